@@ -1,0 +1,38 @@
+cmake_minimum_required(VERSION 3.20)
+project(ctrace VERSION 0.1.0 LANGUAGES C CXX ASM)
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
+endif()
+
+option(CTRACE_TESTS "Build the tests, which need CUnit, Jansson and libxml2" OFF)
+option(CTRACE_WERROR "Treat compiler warnings as errors" OFF)
+
+include(GNUInstallDirs)
+find_package(PkgConfig REQUIRED)
+include(cmake/require.cmake)
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+
+# The command, the plugin and the libraries find each other by lying in one folder.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+add_compile_options(-Wall -Wextra -Wshadow $<$<BOOL:${CTRACE_WERROR}>:-Werror>)
+add_compile_definitions(_GNU_SOURCE CTRACE_VERSION="${PROJECT_VERSION}")
+include_directories(${PROJECT_SOURCE_DIR})
+
+add_subdirectory(converters)
+add_subdirectory(runtime)
+add_subdirectory(plugin)
+add_subdirectory(cli)
+
+if(CTRACE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

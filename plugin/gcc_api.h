@@ -1,0 +1,43 @@
+/* GCC's headers, in the order that they need, and the differences between its versions. */
+#ifndef CTRACE_GCC_API_H
+#define CTRACE_GCC_API_H
+
+/* GCC poisons names that the standard headers use, so it includes those itself. */
+#define INCLUDE_MAP
+#define INCLUDE_STRING
+#define INCLUDE_VECTOR
+
+// clang-format off
+#include <gcc-plugin.h>
+#include <backend.h>
+#include <target.h>
+#include <rtl.h>
+#include <tree.h>
+#include <gimple.h>
+#include <tree-pass.h>
+#include <memmodel.h>
+#include <ssa.h>
+#include <emit-rtl.h>
+#include <cgraph.h>
+#include <context.h>
+#include <diagnostic.h>
+#include <fold-const.h>
+#include <stor-layout.h>
+#include <attribs.h>
+#include <gimplify.h>
+#include <gimple-iterator.h>
+#include <gimple-walk.h>
+#include <langhooks.h>
+#include <output.h>
+#include <debug.h>
+#include <except.h>
+#include <explow.h>
+#include <file-prefix-map.h>
+#include <insn-config.h>
+#include <recog.h>
+#include <opts.h>
+#include <toplev.h>
+#include <varasm.h>
+// clang-format on
+
+#endif

@@ -1,0 +1,42 @@
+/*
+ * System calls without libc. The program may have replaced libc's wrappers, which also set errno
+ * and can be cancellation points. Each returns a negative errno value on failure.
+ */
+#ifndef CTRACE_KERNEL_H
+#define CTRACE_KERNEL_H
+
+#include <stddef.h>
+#include <stdint.h>
+#include <sys/syscall.h>
+
+static inline long kernel_call6(long number, long a, long b, long c, long d, long e, long f)
+{
+	register long r10 __asm__("r10") = d;
+	register long r8 __asm__("r8") = e;
+	register long r9 __asm__("r9") = f;
+	long result;
+
+	__asm__ volatile("syscall"
+			 : "=a"(result)
+			 : "0"(number), "D"(a), "S"(b), "d"(c), "r"(r10), "r"(r8), "r"(r9)
+			 : "rcx", "r11", "memory");
+	return result;
+}
+
+#define KERNEL_ARGUMENTS(number, a, b, c, d, e, f, ...)                                            \
+	number, (long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f)
+
+/* kernel_call(SYS_close, fd) */
+#define kernel_call(...) kernel_call6(KERNEL_ARGUMENTS(__VA_ARGS__, 0, 0, 0, 0, 0, 0, 0))
+
+/* Returns zeroed memory, or NULL. */
+void *kernel_allocate(size_t bytes);
+void kernel_free(void *memory, size_t bytes);
+
+/* Copies from an address that may be wild. Returns how many leading bytes were readable. */
+size_t kernel_read_memory(void *to, uintptr_t from, size_t bytes);
+
+/* Reads the start of a small file as a string. Returns its length. */
+long kernel_read_text(const char *path, char *text, size_t room);
+
+#endif

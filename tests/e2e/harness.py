@@ -1,0 +1,90 @@
+"""Builds and runs programs against the ctrace in $CTRACE_BUILD, each test in its own folder."""
+import collections
+import json
+import os
+import signal
+import subprocess
+import tempfile
+import textwrap
+import unittest
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("CTRACE_BUILD", ROOT / "build")).resolve()
+CTRACE = BUILD / "ctrace"
+PLUGIN = f"-fplugin={BUILD}/ctrace.so"
+WORKLOADS = ROOT / "tests" / "workloads"
+
+
+def plugin_args(*arguments):
+    return [f"-fplugin-arg-ctrace-{argument}" for argument in arguments]
+
+
+def calls_of(report):
+    """Calls by function name, from `report --format=json`."""
+    counts = collections.Counter()
+    for function in report["functions"]:
+        counts[function["name"]] += function["calls"]
+    return {name: count for name, count in counts.items() if count}
+
+
+def arcs_of(report):
+    """Calls by "caller>callee"."""
+    names = [function["name"] for function in report["functions"]]
+    counts = collections.Counter()
+    for arc in report["arcs"]:
+        counts[f"{names[arc['caller']]}>{names[arc['callee']]}"] += arc["calls"]
+    return {name: count for name, count in counts.items() if count}
+
+
+class Case(unittest.TestCase):
+    maxDiff = None
+
+    def setUp(self):
+        scratch = tempfile.TemporaryDirectory(prefix="ctrace-")
+        self.addCleanup(scratch.cleanup)
+        self.dir = Path(scratch.name)
+
+    def write(self, name, text):
+        path = self.dir / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(text if isinstance(text, bytes) else textwrap.dedent(text).encode())
+        return path
+
+    def execute(self, *argv, status=0, env=None, timeout=300, **options):
+        """Runs a command to its end. `status` is the expected one, or None for any."""
+        argv = [str(argument) for argument in argv]
+        options.setdefault("cwd", self.dir)
+        options.setdefault("stdin", subprocess.DEVNULL)
+        with subprocess.Popen(argv, env={**os.environ, **(env or {})}, stdout=subprocess.PIPE,
+                              stderr=subprocess.PIPE, encoding="utf-8", errors="surrogateescape",
+                              start_new_session=True, **options) as child:
+            try:
+                stdout, stderr = child.communicate(timeout=timeout)
+            except subprocess.TimeoutExpired:
+                os.killpg(child.pid, signal.SIGKILL)
+                raise
+        if status is not None:
+            self.assertEqual(child.returncode, status, f"{' '.join(argv)}\n{stderr[-3000:]}")
+        return subprocess.CompletedProcess(argv, child.returncode, stdout, stderr)
+
+    def compile(self, source, *flags, name="main.c", output="prog", probes=True, status=0):
+        """Compiles source text, or the file at a Path."""
+        path = source if isinstance(source, Path) else self.write(name, source).name
+        compiler = "gcc" if str(path).endswith(".c") else "g++"
+        return self.execute(compiler, *[PLUGIN] * probes, f"-I{ROOT}/runtime/include", path,
+                            "-o", output, "-pthread", *flags, status=status)
+
+    def ctrace(self, *arguments, **options):
+        return self.execute(CTRACE, *arguments, **options)
+
+    def record(self, *command, **options):
+        return self.ctrace("record", *(command or ["./prog"]), **options)
+
+    def report(self, *arguments):
+        return json.loads(self.ctrace("report", "--format=json", *arguments).stdout)
+
+    def stacks(self, *arguments):
+        """Self time in nanoseconds by call path, as "main;parse"."""
+        lines = self.ctrace("export", "--format=folded", "--raw", *arguments).stdout.splitlines()
+        return {path: int(weight) for path, weight in (line.rsplit(" ", 1) for line in lines)}
