@@ -10,6 +10,7 @@ option(CTRACE_WERROR "Treat compiler warnings as errors" OFF)
 
 include(GNUInstallDirs)
 find_package(PkgConfig REQUIRED)
+include(cmake/embed.cmake)
 include(cmake/require.cmake)
 
 set(CMAKE_C_STANDARD 11)

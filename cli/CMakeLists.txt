@@ -1,0 +1,10 @@
+# Each cmd_NAME.c is the subcommand NAME.
+file(GLOB commands CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} cmd_*.c)
+list(TRANSFORM commands REPLACE "cmd_(.*)\\.c" "COMMAND(\\1)")
+list(JOIN commands " " commands)
+file(CONFIGURE OUTPUT command_list.h CONTENT "#define EACH_COMMAND ${commands}\n")
+
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_executable(ctrace ${sources})
+target_include_directories(ctrace PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(ctrace PRIVATE converters)

@@ -1,0 +1,20 @@
+ctrace_require(cunit cunit libcunit1-dev)
+ctrace_require(jansson jansson libjansson-dev)
+ctrace_require(libxml libxml-2.0 libxml2-dev)
+
+# Each test_NAME.c is one CTest test, unit_NAME. The other files here serve them all.
+file(GLOB tests CONFIGURE_DEPENDS test_*.c)
+file(GLOB support CONFIGURE_DEPENDS *.c)
+list(FILTER support EXCLUDE REGEX "/test_[^/]*$")
+add_library(unit_support STATIC ${support})
+target_link_libraries(unit_support PUBLIC converters PkgConfig::cunit PkgConfig::jansson
+                                          PkgConfig::libxml)
+
+foreach(test ${tests})
+  get_filename_component(name ${test} NAME_WE)
+  string(REGEX REPLACE "^test_" "unit_" name ${name})
+  add_executable(${name} ${test})
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  target_link_libraries(${name} PRIVATE unit_support)
+  add_test(NAME ${name} COMMAND ${name})
+endforeach()
