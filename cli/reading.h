@@ -1,0 +1,45 @@
+/*
+ * What the commands that read traces share: -o, --raw, the filters, the traces and the warnings.
+ *
+ *	struct reading reading;
+ *	int status = reading_begin(&reading, &syntax, argc, argv);
+ *
+ *	if (status != OPTIONS_PARSED)
+ *		return status;
+ *	int result = reading_read(&reading, &consumer);
+ *
+ *	if (result == 0)
+ *		write_it(reading.out, reading.run);
+ *	return reading_end(&reading, result);
+ */
+#ifndef CTRACE_READING_H
+#define CTRACE_READING_H
+
+#include "cli/options.h"
+#include "converters/filter.h"
+#include "converters/output.h"
+
+struct reading {
+	const char *const *paths; /* ends with NULL */
+	const char *output_path;  /* NULL for standard output */
+	struct filter filter;
+	bool raw;
+	struct output *output;
+	FILE *out;
+	struct run *run; /* empty until reading_read() */
+	struct error error;
+};
+
+/* Parses the command line and opens the output. Returns OPTIONS_PARSED or the exit status. */
+int reading_begin(struct reading *reading, const struct syntax *syntax, int argc, char **argv);
+
+/* Returns 0, or -1 with reading.error. A second pass frees reading.run and makes it anew. */
+int reading_read(struct reading *reading, struct consumer *consumer);
+
+/*
+ * If `result` is 0, keeps the output and prints the run's warnings on standard error. Otherwise
+ * discards it and prints reading.error. Frees everything, and returns the exit status.
+ */
+int reading_end(struct reading *reading, int result);
+
+#endif

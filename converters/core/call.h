@@ -1,0 +1,97 @@
+/* A call, as the tracker hands it to whatever makes an output. */
+#ifndef CTRACE_CALL_H
+#define CTRACE_CALL_H
+
+#include "converters/core/run.h"
+
+enum call_flag {
+	/* Known at entry. */
+	CALL_RESUMED = 1 << 0, /* a later piece of a call: it has time, but does not count again */
+	CALL_FOLDED = 1 << 1,  /* re-enters its own tail chain: it counts, but has no time */
+	CALL_CAPTIONED = 1 << 2,
+	/* Known at its end. */
+	CALL_INFERRED = 1 << 3, /* it was left unseen, no later than end_ns */
+	CALL_SUSPENDED =
+		1 << 4, /* it goes on later: its fiber was switched out, or --range ended */
+	CALL_UNFINISHED = 1 << 5, /* it was still under way where the thread's records end */
+};
+
+struct call_caption {
+	uint32_t size;
+	bool is_text; /* else raw values for the function's template */
+	uint8_t bytes[];
+};
+
+/*
+ * True times are the clock's. Corrected times have the probes' cost taken out, unless run.raw: each
+ * thread has a corrected clock, which never goes back and falls ever further behind the true one.
+ */
+struct call {
+	const struct site *site;
+	struct function *function;
+	uint32_t depth; /* 0 for a root */
+	uint32_t flags;
+	uint64_t begin_ns;            /* true */
+	uint64_t corrected_begin_ns;  /* on the corrected clock */
+	struct call_caption *caption; /* if CALL_CAPTIONED; see call_caption() */
+	/* Known at its end. */
+	uint64_t end_ns;   /* true */
+	uint64_t total_ns; /* corrected */
+	uint64_t self_ns;  /* corrected: total_ns less that of the callees handed over */
+	/* The consumer's, from entry to end. */
+	union {
+		void *pointer;
+		uint64_t number;
+	} data;
+};
+
+/* NULL for a root. Open calls lie in one array, outermost first. */
+static inline struct call *call_parent(struct call *call)
+{
+	return call->depth ? call - 1 : NULL;
+}
+
+/* The call's own share of a measure in run.measures, once it has ended. */
+static inline int64_t call_self(const struct call *call, enum measure measure)
+{
+	return measure == MEASURE_CALLS ? !(call->flags & CALL_RESUMED) : (int64_t)call->self_ns;
+}
+
+enum {
+	CALL_CAPTION_BYTES = 8192
+};
+
+/* Makes the caption's text in `buffer` and returns it; NULL if there is none. Not yet escaped. */
+const char *call_caption(const struct call *call, char buffer[CALL_CAPTION_BYTES]);
+
+/* An event of another LTTng provider. */
+struct instant {
+	const char *name;
+	uint64_t time_ns; /* true */
+	uint32_t depth;   /* that a call made now would have; the tracker fills it in */
+	uint32_t field_count;
+	const struct instant_field {
+		const char *name;
+		const char *value;
+	} * fields;
+};
+
+/*
+ * Takes the calls. Embed it as the first member of your own state; any callback may be NULL.
+ *
+ * Within a thread, entries and ends come in order of time and nest perfectly, and every call that
+ * is entered is ended. Threads come one after another from files but interleaved from LTTng, so
+ * keep what is a thread's in thread.data. A thread that has ended may begin again, later in time.
+ * A pointer to a call or an instant is good only during the callback.
+ */
+struct consumer {
+	void (*begin_thread)(struct consumer *self, struct thread *thread);
+	void (*enter)(struct consumer *self, struct thread *thread, struct call *call);
+	void (*leave)(struct consumer *self, struct thread *thread, struct call *call);
+	void (*instant)(struct consumer *self, struct thread *thread,
+			const struct instant *instant);
+	void (*end_thread)(struct consumer *self, struct thread *thread);
+	bool stop; /* set it to have reading end soon, as after a write error */
+};
+
+#endif

@@ -1,0 +1,30 @@
+/* Decodes the packets of one stream, given in order, and drives a tracker for each thread. */
+#ifndef CTRACE_DECODER_H
+#define CTRACE_DECODER_H
+
+#include "converters/core/call.h"
+#include "converters/core/error.h"
+
+struct decoder;
+
+/* Returns NULL when out of memory. */
+struct decoder *decoder_new(struct run *run, struct trace *trace, struct consumer *consumer);
+
+/*
+ * Decodes `size` bytes of whole records, which followed a packet header that had `begin_ticks`.
+ * Returns 0, or -1 at the first that is unsound: those before it have been handed on, and only
+ * decoder_finish() may follow.
+ */
+int decoder_feed(struct decoder *decoder, const void *records, size_t size, uint64_t begin_ticks,
+		 struct error *error);
+
+/* The thread whose records came last, or NULL. */
+struct thread *decoder_thread(const struct decoder *decoder);
+
+/* Ends open calls as unfinished, at `end_ns` or the last record if that is later, and frees. */
+void decoder_finish(struct decoder *decoder, uint64_t end_ns);
+
+/* The Unix time of a tick. The clock's rate must not be 0. */
+int64_t trace_clock_unix_ns(const struct trace_clock *clock, uint64_t ticks);
+
+#endif

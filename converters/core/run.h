@@ -1,0 +1,167 @@
+/*
+ * All that is known of the traces being read, but for their calls: functions, call sites,
+ * processes, threads, totals and warnings. It grows while they are read. What it hands out stays
+ * at its address until run_free(). No string is NULL; an absent one is empty.
+ *
+ * Times are nanoseconds since their own trace began.
+ */
+#ifndef CTRACE_RUN_H
+#define CTRACE_RUN_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "converters/core/trace_format.h"
+
+struct function {
+	uint32_t index; /* in run.functions */
+	uint32_t flags; /* enum trace_function_flag */
+	uint32_t line;
+	uint32_t source_hash;
+	const char *name;        /* the one to show: the alias, or else the source name */
+	const char *source_name; /* as gprof prints it */
+	const char *bare_name;   /* qualified, without parameters */
+	const char *symbol;
+	const char *alias;
+	const char *file;
+	const char *groups; /* comma-joined */
+	const char *caption_template;
+	/* After reading: the function that stands for it in all builds. Most often itself. */
+	const struct function *merged;
+	uint64_t debt; /* the tracker's */
+};
+
+/* A function, and where it is called from. */
+struct site {
+	uint32_t index; /* in run.sites */
+	uint32_t flags; /* enum trace_site_flag */
+	uint32_t line;
+	const char *file; /* empty for a call from unprobed code */
+	struct function *function;
+};
+
+/* One directory of the command line. */
+struct trace {
+	uint32_t index; /* in run.traces */
+	const char *path;
+	const char *mode; /* how it was recorded, in words: "files" */
+	bool has_origin;
+	int64_t origin_unix_ns;
+	uint64_t wall_ns;
+	uint64_t bytes;
+};
+
+enum process_fate {
+	PROCESS_UNKNOWN, /* still running, or it died unseen */
+	PROCESS_EXITED,  /* it called exit() */
+	PROCESS_REAPED,  /* wait_status says how it ended */
+	PROCESS_REPLACED /* by exec */
+};
+
+/* One program image. Pids recur after exec, and across hosts and traces; the index does not. */
+struct process {
+	uint32_t index; /* in run.processes */
+	uint32_t pid;
+	uint32_t parent_pid;
+	uint64_t image; /* tells apart the images of one pid */
+	struct trace *trace;
+	const char *host;
+	const char *program;
+	const char *command_line;
+	uint64_t begin_ns;
+	uint64_t end_ns; /* unless its fate is unknown */
+	enum process_fate fate;
+	int wait_status;
+	/* What the probes add to a call, in picoseconds: between its two records, and in all. */
+	uint64_t cost_inside_ps;
+	uint64_t cost_total_ps;
+};
+
+struct thread {
+	uint32_t index; /* in run.threads */
+	uint32_t tid;
+	struct process *process;
+	const char *name; /* may change until the thread ends */
+	uint64_t begin_ns;
+	uint64_t end_ns;
+	uint64_t calls; /* before any filter */
+	void *data;     /* the consumer's; NULL at first */
+};
+
+enum measure {
+	MEASURE_TIME,
+	MEASURE_CALLS,
+	MEASURE_ALLOCATED,
+	MEASURE_LEAKED,
+	MEASURE_NET,
+	MEASURE_RUNNING,
+	MEASURE_BLOCKED,
+	MEASURE_INSTRUCTIONS,
+	MEASURE_COUNT,
+};
+
+struct run {
+	struct function **functions;
+	struct site **sites;
+	struct trace **traces;
+	struct process **processes;
+	struct thread **threads;
+	char **warnings; /* one line each; may hold users' text */
+	uint32_t function_count;
+	uint32_t site_count;
+	uint32_t trace_count;
+	uint32_t process_count;
+	uint32_t thread_count;
+	uint32_t warning_count;
+
+	bool raw;          /* set before reading: leave the probes' cost in */
+	unsigned measures; /* 1 << MEASURE_..., for each that was recorded */
+
+	/* Sums over the traces, before any filter; final after reading. */
+	bool complete; /* false when calls are missing: every output must then say so */
+	bool has_cpu_times;
+	uint64_t calls;
+	uint64_t wall_ns;
+	uint64_t utime_ns;
+	uint64_t stime_ns;
+	uint64_t probe_ns; /* the probes' cost, whether or not it was taken out */
+	uint64_t lost_events;
+
+	struct run_lookup *lookup;
+};
+
+/* Whatever returns a pointer returns NULL when out of memory. */
+struct run *run_new(void);
+void run_free(struct run *run);
+
+/* For readers. Strings are copied, and may be NULL. */
+
+struct trace *run_add_trace(struct run *run, const char *path);
+
+/* Each finds the one that is the same, by the fields named, or adds a copy of `like`. */
+
+/* source_name, line, source_hash. A reader that has no hash can make one of the file. */
+struct function *run_function(struct run *run, const struct function *like);
+/* function, file, line, flags */
+struct site *run_site(struct run *run, const struct site *like);
+/* trace, host, pid, image */
+struct process *run_process(struct run *run, const struct process *like);
+/* process, tid */
+struct thread *run_thread(struct run *run, const struct thread *like);
+
+/* A copy that lasts as long as the run. */
+const char *run_string(struct run *run, const char *text);
+
+/* Adds a warning, unless it is there already or there are very many. */
+void run_warn(struct run *run, const char *format, ...) __attribute__((format(printf, 2, 3)));
+/* The same, for a reason why calls are missing: the run is no longer complete. */
+void run_lose(struct run *run, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* Adds up the totals and matches functions across builds, once all traces have been read. */
+void run_finish(struct run *run);
+
+/* The first time asked for becomes the trace's origin, unless it has one. Earlier ones give 0. */
+uint64_t trace_time(struct trace *trace, int64_t unix_ns);
+
+#endif

@@ -1,0 +1,48 @@
+/*
+ * Rebuilds one thread's calls from its events, takes the probes' cost out of their times, and
+ * hands them to a consumer. Any number of trackers may be open at once.
+ *
+ * Times are nanoseconds since the trace began (see trace_time()). One that goes back counts as the
+ * one before it. The cost is that of thread->process when the tracker is made.
+ */
+#ifndef CTRACE_TRACKER_H
+#define CTRACE_TRACKER_H
+
+#include "converters/core/call.h"
+
+struct tracker;
+
+/* Begins the thread. Returns NULL when out of memory. */
+struct tracker *tracker_new(struct run *run, struct thread *thread, struct consumer *consumer,
+			    uint64_t now_ns);
+
+/* Ends the open calls as CALL_UNFINISHED, ends the thread, and frees the tracker. */
+void tracker_finish(struct tracker *tracker, uint64_t now_ns);
+
+struct tracker_entry {
+	const struct site *site;
+	uint32_t flags;      /* 0, CALL_RESUMED, or CALL_FOLDED, which opens nothing */
+	const void *caption; /* or NULL; is copied */
+	uint32_t caption_size;
+	bool caption_is_text;
+};
+
+/* Returns 0, -ENOMEM, or -E2BIG past TRACE_MAX_DEPTH. */
+int tracker_enter(struct tracker *tracker, const struct tracker_entry *entry, uint64_t now_ns);
+
+/*
+ * Ends the innermost call; `flags` is 0, CALL_INFERRED, CALL_SUSPENDED or CALL_UNFINISHED.
+ * Returns false if none is open.
+ */
+bool tracker_leave(struct tracker *tracker, uint32_t flags, uint64_t now_ns);
+void tracker_leave_all(struct tracker *tracker, uint32_t flags, uint64_t now_ns);
+
+/* The recorder itself has worked for this long since the last entry or exit. */
+void tracker_pause(struct tracker *tracker, uint64_t duration_ns);
+
+void tracker_instant(struct tracker *tracker, const struct instant *instant);
+
+/* The innermost open call, or NULL. Good until the next event. */
+struct call *tracker_innermost(struct tracker *tracker);
+
+#endif

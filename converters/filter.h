@@ -1,0 +1,39 @@
+/*
+ * Chooses calls on their way from the tracker to a consumer, which sees a sound tree of the rest.
+ * The time of a call that is left out stays in the self time of its nearest caller that is kept.
+ */
+#ifndef CTRACE_FILTER_H
+#define CTRACE_FILTER_H
+
+#include <glib.h>
+
+#include "converters/core/call.h"
+#include "converters/core/error.h"
+
+/* All zero keeps everything. */
+struct filter {
+	GPtrArray *inside; /* globs; this and the next four may be NULL */
+	GPtrArray *not_inside;
+	GPtrArray *groups;
+	GArray *pids; /* uint32_t */
+	GArray *tids;
+	uint32_t depth; /* levels to keep; 0 for all */
+	uint64_t min_duration_ns;
+	bool has_range;
+	uint64_t range_begin_ns;
+	uint64_t range_end_ns;
+	bool hide_static; /* but for roots, which have no caller to charge */
+};
+
+void filter_clear(struct filter *filter);
+
+/* Whether a glob matches the function's qualified name without parameters, or its alias. */
+bool function_matches(const struct function *function, const char *glob);
+
+/* A consumer that passes on to `next` what the filter keeps; `next` itself if that is all. */
+struct consumer *filter_open(const struct filter *filter, struct consumer *next);
+
+/* Frees what filter_open() made. Returns -1 if some part of the filter matched nothing. */
+int filter_close(struct consumer *filtering, const struct run *run, struct error *error);
+
+#endif

@@ -1,0 +1,24 @@
+/* Reads trace directories of any kind. */
+#ifndef CTRACE_TRACES_H
+#define CTRACE_TRACES_H
+
+#include "converters/core/call.h"
+#include "converters/core/error.h"
+#include "converters/filter.h"
+
+/*
+ * Reads every recording in or below `paths`, which ends with NULL, into a new `run`, and finishes
+ * that. `filter` may be NULL. Damage is a warning in the run. Returns 0, or -1 if a path has
+ * nothing that can be read or the filter matches nothing.
+ */
+int traces_read(struct run *run, const char *const *paths, const struct filter *filter,
+		struct consumer *consumer, struct error *error);
+
+/*
+ * The LTTng reader. `folders` ends with NULL, and lists all the folders of `trace` that have a
+ * metadata file which is not ctrace's own. Returns 0 or -1.
+ */
+int lttng_read(struct run *run, struct trace *trace, const char *const *folders,
+	       struct consumer *consumer, struct error *error);
+
+#endif
