@@ -17,6 +17,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "runtime/caption_abi.h"
+
 #define CTRACE_ABI_VERSION 1
 
 /* Hidden, and one to a module. Each ABI version has its own, so that objects can be mixed. */
@@ -55,23 +57,6 @@ static inline const void *ctrace_follow(const ctrace_offset *offset)
 {
 	return *offset ? (const char *)offset + *offset : NULL;
 }
-
-/* Captions */
-
-enum {
-	CTRACE_MAX_CAPTION_VALUES = 16,
-	CTRACE_MAX_CAPTION_WORDS = 24, /* an asm statement takes 30 operands */
-	CTRACE_MAX_VALUE_HOPS = 8,
-};
-
-/* How to get one value of a caption from the words that the probe passes. */
-struct ctrace_value {
-	uint8_t kind;
-	uint8_t word;
-	uint8_t hops;
-	uint8_t size;
-	int32_t offsets[CTRACE_MAX_VALUE_HOPS];
-};
 
 /* Descriptors */
 

@@ -1,0 +1,37 @@
+/* How the plugin tells the runtime where a caption's values lie. Part of the probe ABI. */
+#ifndef CTRACE_CAPTION_ABI_H
+#define CTRACE_CAPTION_ABI_H
+
+#include <stdint.h>
+
+enum {
+	CTRACE_MAX_CAPTION_VALUES = 16,
+	CTRACE_MAX_CAPTION_WORDS = 24, /* an asm statement takes 30 operands */
+	CTRACE_MAX_VALUE_HOPS = 8,
+};
+
+enum ctrace_value_kind {
+	CTRACE_VALUE_BYTES,          /* `size` bytes, at most 16 */
+	CTRACE_VALUE_BITS,           /* a bit-field, widened to `size` bytes, at most 8 */
+	CTRACE_VALUE_SIGNED_BITS,    /* the same, with a sign */
+	CTRACE_VALUE_STRING,         /* characters up to a zero, or `size` of them if not 0 */
+	CTRACE_VALUE_POINTER_LENGTH, /* the address of some characters, then their number */
+	CTRACE_VALUE_LENGTH_POINTER, /* the same the other way round */
+};
+
+/*
+ * With no hops, the value is the probe's word number `word`, and the next if it needs two.
+ * Otherwise that word is a pointer. Each hop adds its offset to the pointer, and finds there the
+ * next pointer or, after the last hop, the value.
+ */
+struct ctrace_value {
+	uint8_t kind;
+	uint8_t word;
+	uint8_t hops;
+	uint8_t first_bit; /* of a bit-field, below 8 */
+	uint16_t bits;
+	uint16_t size;
+	int32_t offsets[CTRACE_MAX_VALUE_HOPS];
+};
+
+#endif
