@@ -5,6 +5,8 @@
 #ifndef CTRACE_LTTNG_PROVIDER_H
 #define CTRACE_LTTNG_PROVIDER_H
 
+#include <stdbool.h>
+
 #include "converters/core/trace_format.h"
 #include "runtime/probe_abi.h"
 
@@ -19,17 +21,32 @@ struct provider_call {
 	uint32_t depth; /* how many calls are open outside this one */
 	uint64_t frame;
 	const struct ctrace_function *function;
+	/* Of an entry, a reentry or a resumption. */
 	const char *call_file; /* never NULL */
 	uint32_t call_line;
+	uint32_t site_flags;    /* enum trace_site_flag */
 	const uint8_t *caption; /* as caption_capture() wrote it */
 	size_t caption_bytes;
+	/* What the recorder spends around each emit(); 0 if unknown. */
+	uint32_t cost_ns;
 };
 
+/* The functions run with signals blocked, on a stack of 256 KiB, and may change errno. */
 struct provider {
-	/* Some session wants calls while one of these is not 0. */
-	const volatile int *wanted[2];
-	/* Runs with signals blocked, on a stack of 256 KiB, and may change errno. */
+	const volatile int *wanted[4];
+	/*
+	 * For a thread's first probe, wanted or not. It may call malloc(), which emit() would
+	 * otherwise do at some worse moment: in a signal handler, or in the program's allocator.
+	 */
+	void (*prepare_thread)(void);
+	/* After a time of not being wanted, a thread resumes its open calls, outermost first. */
 	void (*emit)(const struct provider_call *call);
 };
+
+static inline bool provider_wanted(const struct provider *provider)
+{
+	return *provider->wanted[0] | *provider->wanted[1] | *provider->wanted[2] |
+	       *provider->wanted[3];
+}
 
 #endif

@@ -1,0 +1,102 @@
+#include "runtime/lttng/host.h"
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <lttng/tracepoint.h>
+#include <lttng/ust-fork.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "runtime/lttng/monotonic.h"
+
+struct host host;
+__thread bool host_is_forking;
+
+static __thread sigset_t mask_before_fork __attribute__((tls_model("initial-exec")));
+
+static void before_fork(void)
+{
+	host_is_forking = true;
+	lttng_ust_before_fork(&mask_before_fork);
+}
+
+static void after_fork_in_parent(void)
+{
+	lttng_ust_after_fork_parent(&mask_before_fork);
+	host_is_forking = false;
+}
+
+static void after_fork_in_child(void)
+{
+	lttng_ust_after_fork_child(&mask_before_fork);
+	host_is_forking = false;
+}
+
+/* With that library wrapping fork(), our handlers would take its locks a second time. */
+static bool has_fork_wrapper(void)
+{
+	Dl_info found;
+
+	/* Sanitizers wrap fork() in their turn, but not this. */
+	return dladdr(dlsym(RTLD_DEFAULT, "daemon"), &found) &&
+	       strstr(found.dli_fname, "liblttng-ust-fork");
+}
+
+static void note_state_dump(void *data, void *session)
+{
+	(void)data;
+	(void)session;
+	host.sessions++;
+}
+
+static void read_command_line(void)
+{
+	int fd = open("/proc/self/cmdline", O_RDONLY | O_CLOEXEC);
+
+	if (fd < 0)
+		return;
+	ssize_t length = read(fd, host.command_line, sizeof host.command_line - 1);
+
+	close(fd);
+	for (ssize_t i = 0; i < length - 1; i++)
+		if (!host.command_line[i])
+			host.command_line[i] = ' ';
+}
+
+static void map_tally(void)
+{
+	const char *path = secure_getenv(TALLY_VARIABLE);
+	int fd = path ? open(path, O_RDWR | O_CLOEXEC) : -1;
+
+	if (fd < 0)
+		return;
+	void *tally = MAP_FAILED;
+
+	if (lseek(fd, 0, SEEK_END) == sizeof *host.tally)
+		tally = mmap(NULL, sizeof *host.tally, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+	close(fd);
+	if (tally == MAP_FAILED)
+		return;
+	host.tally = tally;
+	host.tally->processes++;
+	host.counting = 1;
+}
+
+void host_adopt(void (*in_child)(void))
+{
+	host.image = monotonic_ns();
+	read_command_line();
+	map_tally();
+	/* Other threads go on making calls while the process exits. */
+	tracepoint_disable_destructors();
+	/* LTTng-UST has no hook for a session's start, but dumps its own state then. */
+	lttng_ust_tracepoint_provider_register("lttng_ust_statedump", "end",
+					       (void (*)(void))note_state_dump, NULL,
+					       "struct lttng_ust_session *, session");
+	pthread_atfork(NULL, NULL, in_child);
+	if (!has_fork_wrapper())
+		pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
+}

@@ -1,0 +1,309 @@
+/*
+ * Sends each call as LTTng events that describe themselves.
+ *
+ * A reader may get any part of them: sessions filter, overflow, start late and are cut into
+ * snapshots. So each call has a serial number, an entry names its caller's, and now and then a
+ * thread restates the calls that it has open.
+ */
+#include "runtime/lttng/provider.h"
+
+#include <errno.h>
+#include <lttng/ust-thread.h>
+#include <pthread.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+
+#include "converters/core/caption.h"
+#include "converters/core/lttng_format.h"
+#include "runtime/kernel.h"
+#include "runtime/lttng/call_events.h"
+#include "runtime/lttng/descriptors.h"
+#include "runtime/lttng/host.h"
+#include "runtime/lttng/monotonic.h"
+
+enum {
+	FIRST_CAPACITY = 256,
+	RESTATE_NS = 1000000000,
+	/* A thread that was away for less has had no time to close all descriptors. */
+	BRIEF_ABSENCE_NS = 3000,
+};
+
+struct open_call {
+	const struct ctrace_function *function; /* NULL if it is not sent */
+	const char *call_file;
+	uint64_t frame;
+	/* One that is not sent has the serial number and the nesting of its caller. */
+	uint64_t serial;
+	uint32_t nesting; /* depth + 1 */
+	uint32_t call_line;
+};
+
+struct sender {
+	uint32_t tid;
+	uint32_t count;
+	uint32_t capacity;
+	unsigned sessions_seen;
+	struct open_call *calls;
+	uint64_t serial;
+	uint64_t restated_serial;
+	uint64_t restated_ns;
+	uint64_t left_ns;
+	uint64_t spent_ns;
+};
+
+/* The second is for a child of vfork() or clone(), which runs on its parent's thread variables. */
+static __thread struct sender senders[2] __attribute__((tls_model("initial-exec")));
+static pthread_key_t thread_end;
+
+static const char *text_at(const ctrace_offset *offset)
+{
+	const char *text = ctrace_follow(offset);
+
+	return text ? text : "";
+}
+
+static void describe(struct call_event *event, const struct open_call *call)
+{
+	const struct ctrace_function *function = call->function;
+	const char *name = text_at(&function->name);
+	const char *bare_name = text_at(&function->bare_name);
+	const char *alias = text_at(&function->alias);
+
+	event->function = *alias ? alias : name;
+	event->source_name = *alias ? name : "";
+	event->bare_name = bare_name == name || strcmp(bare_name, name) == 0 ? "" : bare_name;
+	event->symbol = text_at(&function->symbol);
+	event->file = text_at(&function->file);
+	event->groups = text_at(&function->groups);
+	event->line = function->line;
+	event->source_hash = function->source_hash;
+	event->highlight = function->flags & CTRACE_FUNCTION_HIGHLIGHT;
+	event->is_static = function->flags & CTRACE_FUNCTION_STATIC;
+	event->call_file = call->call_file;
+	event->call_line = call->call_line;
+	event->frame = call->frame;
+	event->call = call->serial;
+	event->depth = call->nesting - 1;
+}
+
+static void count(const struct call_event *event, bool is_call)
+{
+	if (!host.tally)
+		return;
+	struct tally_slot *slot = &host.tally->slots[event->tid % TALLY_SLOTS];
+
+	atomic_fetch_add_explicit(&slot->events, 1, memory_order_relaxed);
+	if (is_call)
+		atomic_fetch_add_explicit(&slot->calls, 1, memory_order_relaxed);
+}
+
+static void introduce_thread(const struct call_event *call)
+{
+	char name[16] = "";
+
+	if (!lttng_ust_tracepoint_enabled(ctrace, thread))
+		return;
+	kernel_call(SYS_prctl, PR_GET_NAME, name);
+	struct thread_event event = {
+		.pid = call->pid,
+		.tid = call->tid,
+		.parent_pid = (uint32_t)kernel_call(SYS_getppid),
+		.image = host.image,
+		.thread_name = name,
+		.program = program_invocation_short_name,
+		.command_line = host.command_line,
+	};
+
+	lttng_ust_do_tracepoint(ctrace, thread, &event);
+}
+
+static bool should_restate(const struct sender *sender, uint64_t now_ns)
+{
+	uint64_t entries = sender->serial - sender->restated_serial;
+
+	return sender->sessions_seen != host.sessions ||
+	       now_ns - sender->restated_ns > RESTATE_NS ||
+	       (entries >= RESTATE_ENTRIES && entries >= 8ULL * sender->count);
+}
+
+static void restate(struct sender *sender, struct call_event event)
+{
+	sender->sessions_seen = host.sessions;
+	sender->restated_serial = sender->serial;
+	introduce_thread(&event);
+	for (uint32_t i = 0; i < sender->count; i++) {
+		if (!sender->calls[i].function)
+			continue;
+		describe(&event, &sender->calls[i]);
+		lttng_ust_tracepoint(ctrace, function_open, &event);
+		event.caller = event.call;
+	}
+	sender->restated_ns = monotonic_ns();
+}
+
+static bool make_room(struct sender *sender, uint32_t count)
+{
+	if (count <= sender->capacity)
+		return true;
+	uint32_t capacity = count < FIRST_CAPACITY ? FIRST_CAPACITY : 2 * count;
+	size_t bytes = capacity * sizeof *sender->calls;
+	long calls = sender->calls ? kernel_call(SYS_mremap, sender->calls,
+						 sender->capacity * sizeof *sender->calls, bytes,
+						 MREMAP_MAYMOVE)
+				   : kernel_call(SYS_mmap, NULL, bytes, PROT_READ | PROT_WRITE,
+						 MAP_PRIVATE | MAP_ANONYMOUS, -1);
+
+	if (calls < 0)
+		return false;
+	if (!sender->calls)
+		pthread_setspecific(thread_end, sender);
+	sender->calls = (struct open_call *)calls;
+	sender->capacity = capacity;
+	return true;
+}
+
+static void free_calls(void *unused)
+{
+	(void)unused;
+	for (struct sender *sender = senders; sender < senders + 2; sender++) {
+		if (sender->calls)
+			kernel_call(SYS_munmap, sender->calls,
+				    sender->capacity * sizeof *sender->calls);
+		sender->calls = NULL;
+		sender->capacity = sender->count = 0;
+	}
+}
+
+static struct open_call innermost(const struct sender *sender)
+{
+	return sender->count ? sender->calls[sender->count - 1] : (struct open_call){ 0 };
+}
+
+/* Makes exactly `depth` calls open, whatever this thread has missed. */
+static void align_depth(struct sender *sender, uint32_t depth)
+{
+	while (sender->count < depth) {
+		struct open_call unknown = innermost(sender);
+
+		unknown.function = NULL;
+		sender->calls[sender->count++] = unknown;
+	}
+	sender->count = depth;
+}
+
+static void send_opening(struct sender *sender, const struct provider_call *call,
+			 struct call_event *event)
+{
+	struct open_call caller = innermost(sender);
+	struct open_call opened = {
+		.function = call->function,
+		.call_file = call->call_file,
+		.call_line = call->call_line,
+		.frame = call->frame,
+		.serial = ++sender->serial,
+		.nesting = caller.nesting + 1,
+	};
+	char caption[CAPTION_TEXT_BYTES];
+
+	describe(event, &opened);
+	event->caller = caller.serial;
+	event->folded = call->type == RECORD_REENTRY;
+	if (call->caption_bytes || (call->function->caption && !call->function->value_count)) {
+		caption_format(text_at(&call->function->caption), call->caption,
+			       call->caption_bytes, caption, sizeof caption);
+		event->caption = caption;
+	}
+	count(event, call->type != RECORD_RESUME);
+	if (call->type == RECORD_RESUME)
+		lttng_ust_tracepoint(ctrace, function_resume, event);
+	else
+		lttng_ust_tracepoint(ctrace, function_entry, event);
+	if (event->folded) {
+		count(event, false);
+		lttng_ust_tracepoint(ctrace, function_exit, event);
+	} else {
+		sender->calls[sender->count++] = opened;
+	}
+}
+
+static void send_closing(struct sender *sender, const struct provider_call *call,
+			 struct call_event *event)
+{
+	const struct open_call *closed = &sender->calls[--sender->count];
+
+	if (!closed->function)
+		return;
+	describe(event, closed);
+	event->inferred = call->type == RECORD_INFERRED_EXIT;
+	count(event, false);
+	if (call->type == RECORD_SUSPEND)
+		lttng_ust_tracepoint(ctrace, function_suspend, event);
+	else
+		lttng_ust_tracepoint(ctrace, function_exit, event);
+}
+
+static struct sender *sender_of(uint32_t tid, uint64_t now_ns)
+{
+	struct sender *sender = &senders[senders[0].tid && senders[0].tid != tid];
+
+	/* From the clock, so that serial numbers keep rising over exec and a reused thread id. */
+	if (sender->tid != tid)
+		*sender = (struct sender){ .tid = tid,
+					   .calls = sender->calls,
+					   .capacity = sender->capacity,
+					   .sessions_seen = host.sessions - 1,
+					   .serial = now_ns };
+	return sender;
+}
+
+static void emit(const struct provider_call *call)
+{
+	if (host_is_forking)
+		return;
+	uint64_t now_ns = monotonic_ns();
+	struct sender *sender = sender_of(call->tid, now_ns);
+	bool opens = call->type == RECORD_ENTRY || call->type == RECORD_REENTRY ||
+		     call->type == RECORD_RESUME;
+	struct call_event event = {
+		.pid = call->pid,
+		.tid = call->tid,
+		.program_ns = now_ns - sender->spent_ns,
+		.caption = "",
+	};
+
+	if (!make_room(sender, call->depth + 1)) {
+		count(&event, opens);
+		return;
+	}
+	if (now_ns - sender->left_ns > BRIEF_ABSENCE_NS || descriptors_reconnecting)
+		descriptors_await();
+	align_depth(sender, call->depth + !opens);
+	if (should_restate(sender, now_ns))
+		restate(sender, event);
+	if (!opens)
+		send_closing(sender, call, &event);
+	else if (!(call->site_flags & SITE_CONTINUES_CALLER))
+		send_opening(sender, call, &event);
+	sender->left_ns = monotonic_ns();
+	sender->spent_ns += sender->left_ns - now_ns + call->cost_ns;
+}
+
+static void begin_child(void)
+{
+	senders[0].tid = senders[1].tid = 0;
+}
+
+__attribute__((constructor)) static void begin(void)
+{
+	pthread_key_create(&thread_end, free_calls);
+	host_adopt(begin_child);
+}
+
+__attribute__((visibility("default"))) const struct provider ctrace_lttng_provider = {
+	.wanted = { &lttng_ust_tracepoint_ctrace___function_entry.state,
+		    &lttng_ust_tracepoint_ctrace___function_exit.state, &host.counting,
+		    &descriptors_reconnecting },
+	.prepare_thread = lttng_ust_init_thread,
+	.emit = emit,
+};
