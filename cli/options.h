@@ -29,6 +29,7 @@ struct syntax {
 	const char *description; /* whole lines */
 	const char *example;     /* whole lines, indented by two spaces */
 	struct option_group own;
+	bool stops_at_operand; /* what follows the first operand is not ours */
 };
 
 enum {

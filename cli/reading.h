@@ -20,6 +20,7 @@
 #include "converters/output.h"
 
 struct reading {
+	const char *command;
 	const char *const *paths; /* ends with NULL */
 	const char *output_path;  /* NULL for standard output */
 	struct filter filter;

@@ -9,6 +9,7 @@
 
 #include "converters/core/call.h"
 #include "converters/core/error.h"
+#include "converters/match.h"
 
 /* All zero keeps everything. */
 struct filter {
@@ -27,13 +28,14 @@ struct filter {
 
 void filter_clear(struct filter *filter);
 
-/* Whether a glob matches the function's qualified name without parameters, or its alias. */
-bool function_matches(const struct function *function, const char *glob);
+bool filter_keeps_all(const struct filter *filter);
 
-/* A consumer that passes on to `next` what the filter keeps; `next` itself if that is all. */
+/* A consumer that passes on to `next` what the filter keeps. */
 struct consumer *filter_open(const struct filter *filter, struct consumer *next);
 
-/* Frees what filter_open() made. Returns -1 if some part of the filter matched nothing. */
-int filter_close(struct consumer *filtering, const struct run *run, struct error *error);
+/* After reading: returns -1 if some part of the filter matched nothing. */
+int filter_check(const struct consumer *filtering, const struct run *run, struct error *error);
+
+void filter_close(struct consumer *filtering);
 
 #endif

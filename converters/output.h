@@ -18,6 +18,9 @@ struct output *output_open(const char *path, struct error *error);
 FILE *output_stream(const struct output *output);
 bool output_is_terminal(const struct output *output);
 
+/* The file to remove if the process is interrupted, or NULL. */
+const char *output_temporary_path(const struct output *output);
+
 /* Each frees the output. A pipe that its reader has closed is no failure. Returns 0 or -1. */
 int output_commit(struct output *output, struct error *error);
 void output_discard(struct output *output);

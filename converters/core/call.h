@@ -38,6 +38,7 @@ struct call {
 	uint64_t end_ns;   /* true */
 	uint64_t total_ns; /* corrected */
 	uint64_t self_ns;  /* corrected: total_ns less that of the callees handed over */
+	uint32_t open_parts; /* the tracker's */
 	/* The consumer's, from entry to end. */
 	union {
 		void *pointer;

@@ -10,6 +10,10 @@ struct decoder;
 /* Returns NULL when out of memory. */
 struct decoder *decoder_new(struct run *run, struct trace *trace, struct consumer *consumer);
 
+/* Has `describe` called for each thread before it begins, to add what the records do not say. */
+void decoder_on_thread(struct decoder *decoder,
+		       void (*describe)(void *context, struct thread *thread), void *context);
+
 /*
  * Decodes `size` bytes of whole records, which followed a packet header that had `begin_ticks`.
  * Returns 0, or -1 at the first that is unsound: those before it have been handed on, and only
@@ -24,7 +28,7 @@ struct thread *decoder_thread(const struct decoder *decoder);
 /* Ends open calls as unfinished, at `end_ns` or the last record if that is later, and frees. */
 void decoder_finish(struct decoder *decoder, uint64_t end_ns);
 
-/* The Unix time of a tick. The clock's rate must not be 0. */
-int64_t trace_clock_unix_ns(const struct trace_clock *clock, uint64_t ticks);
+/* Reads the record with which a stream begins. Returns false unless it is there and sound. */
+bool decoder_peek_process(const void *records, size_t size, struct trace_process *process);
 
 #endif

@@ -48,8 +48,11 @@ struct trace {
 	const char *mode; /* how it was recorded, in words: "files" */
 	bool has_origin;
 	int64_t origin_unix_ns;
-	uint64_t wall_ns;
+	uint64_t wall_ns; /* trackers keep it no less than their last time */
 	uint64_t bytes;
+	bool has_cpu_times;
+	uint64_t utime_ns;
+	uint64_t stime_ns;
 };
 
 enum process_fate {

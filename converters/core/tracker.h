@@ -38,7 +38,7 @@ bool tracker_leave(struct tracker *tracker, uint32_t flags, uint64_t now_ns);
 void tracker_leave_all(struct tracker *tracker, uint32_t flags, uint64_t now_ns);
 
 /* The recorder itself has worked for this long since the last entry or exit. */
-void tracker_pause(struct tracker *tracker, uint64_t duration_ns);
+void tracker_pause(struct tracker *tracker, uint64_t duration_ns, uint64_t now_ns);
 
 void tracker_instant(struct tracker *tracker, const struct instant *instant);
 

@@ -4,7 +4,7 @@
  *   @120          the time from here on
  *   main{         an entry. After the name may come, in this order:
  *                   :12       the line of the call, in "caller.c"; else it has no call site
- *                   (text)    the bytes of a caption record
+ *                   (text)    its caption; declare the function with a template that has one #{s}
  *   }             an exit
  *   }?  }~        an inferred exit; a suspension
  *   ~main{        resumes a call

@@ -1,0 +1,390 @@
+#include "converters/core/decoder.h"
+
+#include <errno.h>
+
+#include "converters/core/array.h"
+#include "converters/core/clock.h"
+#include "converters/core/record.h"
+#include "converters/core/tracker_steps.h"
+
+enum { SCALE_PLACES = 48, PLAIN_ENTRY_BYTES = 4, PLAIN_EXIT_BYTES = 2 };
+
+/* clock_unix_ns() less the trace's origin, with a multiplication in place of its division. */
+struct time_scale {
+	uint64_t base_ticks;
+	int64_t base_ns;
+	uint64_t ns_per_tick; /* with SCALE_PLACES binary places */
+};
+
+struct decoder {
+	struct run *run;
+	struct trace *trace;
+	struct consumer *consumer;
+	void (*describe)(void *context, struct thread *thread);
+	void *context;
+
+	struct process *process;
+	struct trace_clock clock;
+	struct time_scale scale;
+	uint64_t ticks; /* of the last sound record */
+	struct thread *thread;
+	struct tracker *tracker;
+
+	/* By their numbers in the stream. */
+	struct function **functions;
+	const struct site **sites;
+	const struct site **plain_sites; /* NULL where an entry needs more than tracker_push() */
+	uint32_t function_count;
+	uint32_t site_count;
+
+	/* An entry that waits for the next record, which may be its caption. */
+	struct tracker_entry waiting;
+	uint64_t waiting_ns;
+};
+
+static const char out_of_memory[] = "out of memory";
+
+static inline int64_t scaled_ns(const struct time_scale *scale, uint64_t ticks)
+{
+	unsigned __int128 elapsed = ticks - scale->base_ticks;
+
+	return scale->base_ns + (uint64_t)(elapsed * scale->ns_per_tick >> SCALE_PLACES);
+}
+
+static uint64_t current_ns(const struct decoder *decoder)
+{
+	int64_t now_ns = scaled_ns(&decoder->scale, decoder->ticks);
+
+	return MAX(now_ns, 0);
+}
+
+struct decoder *decoder_new(struct run *run, struct trace *trace, struct consumer *consumer)
+{
+	struct decoder *decoder = calloc(1, sizeof *decoder);
+
+	if (decoder) {
+		decoder->run = run;
+		decoder->trace = trace;
+		decoder->consumer = consumer;
+	}
+	return decoder;
+}
+
+void decoder_on_thread(struct decoder *decoder,
+		       void (*describe)(void *context, struct thread *thread), void *context)
+{
+	decoder->describe = describe;
+	decoder->context = context;
+}
+
+struct thread *decoder_thread(const struct decoder *decoder)
+{
+	return decoder->thread;
+}
+
+static bool is_sound_process(const struct record *record)
+{
+	return record->type == RECORD_PROCESS &&
+	       clock_is_sound(&record->process.clock, record->ticks) &&
+	       clock_is_sound(&record->process.clock, record->process.begin_ticks);
+}
+
+bool decoder_peek_process(const void *records, size_t size, struct trace_process *process)
+{
+	struct record_cursor cursor = { records, (const uint8_t *)records + size, 0 };
+	struct record record;
+
+	if (record_read(&cursor, &record) || !is_sound_process(&record))
+		return false;
+	*process = record.process;
+	return true;
+}
+
+static const char *define_process(struct decoder *decoder, const struct record *record)
+{
+	const struct trace_process *defined = &record->process;
+	const struct trace_clock *clock = &defined->clock;
+	struct trace *trace = decoder->trace;
+
+	if (!is_sound_process(record))
+		return "the stream does not begin with its process";
+
+	struct process like = {
+		.pid = defined->pid,
+		.parent_pid = defined->parent_pid,
+		.image = defined->begin_ticks,
+		.trace = trace,
+		.host = record->strings[STRING_HOST],
+		.program = record->strings[STRING_PROGRAM],
+		.command_line = record->strings[STRING_COMMAND_LINE],
+		.begin_ns = trace_time(trace, clock_unix_ns(clock, defined->begin_ticks)),
+		.cost_inside_ps = clock_duration_ns(clock, defined->cost_inside),
+		.cost_total_ps = clock_duration_ns(clock, defined->cost_total),
+	};
+	unsigned __int128 second = (unsigned __int128)NS_PER_SECOND << SCALE_PLACES;
+
+	decoder->clock = *clock;
+	decoder->scale = (struct time_scale){
+		.base_ticks = record->ticks,
+		.base_ns = (uint64_t)clock_unix_ns(clock, record->ticks) - trace->origin_unix_ns,
+		.ns_per_tick = (second + clock->ticks_per_second - 1) / clock->ticks_per_second,
+	};
+	decoder->ticks = record->ticks;
+	decoder->process = run_process(decoder->run, &like);
+	return decoder->process ? NULL : out_of_memory;
+}
+
+static const char *define_function(struct decoder *decoder, const struct record *record)
+{
+	struct function like = {
+		.flags = record->function.flags,
+		.line = record->function.line,
+		.source_hash = record->function.source_hash,
+		.source_name = record->strings[STRING_NAME],
+		.bare_name = record->strings[STRING_BARE_NAME],
+		.symbol = record->strings[STRING_SYMBOL],
+		.alias = record->strings[STRING_ALIAS],
+		.file = record->strings[STRING_FILE],
+		.groups = record->strings[STRING_GROUPS],
+		.caption_template = record->strings[STRING_CAPTION],
+	};
+
+	if (record->function.id != decoder->function_count)
+		return "a function is defined out of turn";
+	if (decoder->function_count == TRACE_MAX_SITES)
+		return "there are too many functions";
+
+	struct function *function = run_function(decoder->run, &like);
+
+	if (!function ||
+	    !array_make_room(&decoder->functions, decoder->function_count, sizeof(void *)))
+		return out_of_memory;
+	decoder->functions[decoder->function_count++] = function;
+	return NULL;
+}
+
+static const char *define_site(struct decoder *decoder, const struct record *record)
+{
+	if (record->site.id != decoder->site_count)
+		return "a call site is defined out of turn";
+	if (decoder->site_count == TRACE_MAX_SITES)
+		return "there are too many call sites";
+	if (record->site.function >= decoder->function_count)
+		return "a call site names an unknown function";
+
+	struct site like = { .flags = record->site.flags,
+			     .line = record->site.line,
+			     .file = record->strings[0],
+			     .function = decoder->functions[record->site.function] };
+	const struct site *site = run_site(decoder->run, &like);
+	bool plain = !(like.flags & SITE_CONTINUES_CALLER) && !*like.function->caption_template;
+
+	if (!site || !array_make_room(&decoder->sites, decoder->site_count, sizeof(void *)) ||
+	    !array_make_room(&decoder->plain_sites, decoder->site_count, sizeof(void *)))
+		return out_of_memory;
+	decoder->sites[decoder->site_count] = site;
+	decoder->plain_sites[decoder->site_count++] = plain ? site : NULL;
+	return NULL;
+}
+
+static const char *begin_thread(struct decoder *decoder, const struct record *record)
+{
+	struct thread like = { .tid = record->number,
+			       .process = decoder->process,
+			       .name = record->strings[0] };
+	struct thread *thread = run_thread(decoder->run, &like);
+
+	if (!thread)
+		return out_of_memory;
+	if (decoder->tracker && thread == decoder->thread)
+		return NULL;
+	if (decoder->tracker)
+		tracker_finish(decoder->tracker, 0);
+	if (decoder->describe)
+		decoder->describe(decoder->context, thread);
+	decoder->thread = thread;
+	decoder->tracker = tracker_new(decoder->run, thread, decoder->consumer, current_ns(decoder));
+	return decoder->tracker ? NULL : out_of_memory;
+}
+
+static const char *enter_waiting(struct decoder *decoder)
+{
+	if (!decoder->waiting.site)
+		return NULL;
+
+	int failure = tracker_enter(decoder->tracker, &decoder->waiting, decoder->waiting_ns);
+
+	decoder->waiting = (struct tracker_entry){ 0 };
+	if (failure == -E2BIG)
+		return "calls nest too deeply";
+	return failure ? out_of_memory : NULL;
+}
+
+static const char *enter(struct decoder *decoder, const struct record *record, uint32_t flags)
+{
+	if (record->number >= decoder->site_count)
+		return "a call comes from an unknown site";
+	decoder->waiting.site = decoder->sites[record->number];
+	decoder->waiting.flags = flags;
+	decoder->waiting_ns = current_ns(decoder);
+	return NULL;
+}
+
+static const char *leave(struct decoder *decoder, uint32_t flags)
+{
+	return tracker_leave(decoder->tracker, flags, current_ns(decoder))
+		       ? NULL
+		       : "a call ends that did not begin";
+}
+
+static const char *apply_to_thread(struct decoder *decoder, const struct record *record)
+{
+	switch (record->type) {
+	case RECORD_ENTRY:
+	case RECORD_WIDE_ENTRY:
+		return enter(decoder, record, 0);
+	case RECORD_REENTRY:
+		return enter(decoder, record, CALL_FOLDED);
+	case RECORD_RESUME:
+		return enter(decoder, record, CALL_RESUMED);
+	case RECORD_EXIT:
+		return leave(decoder, 0);
+	case RECORD_INFERRED_EXIT:
+		return leave(decoder, CALL_INFERRED);
+	case RECORD_SUSPEND:
+		return leave(decoder, CALL_SUSPENDED);
+	case RECORD_THREAD_END:
+		tracker_leave_all(decoder->tracker, CALL_INFERRED, current_ns(decoder));
+		decoder->thread->end_ns = MAX(decoder->thread->end_ns, current_ns(decoder));
+		return NULL;
+	default:
+		return NULL;
+	}
+}
+
+static const char *apply(struct decoder *decoder, const struct record *record)
+{
+	if (!decoder->process)
+		return define_process(decoder, record);
+	if (!clock_is_sound(&decoder->clock, record->ticks))
+		return "a time is out of range";
+	if (record->type == RECORD_CAPTION && decoder->waiting.site) {
+		decoder->waiting.caption = record->caption;
+		decoder->waiting.caption_size = record->number;
+	}
+
+	const char *fault = enter_waiting(decoder);
+
+	if (fault)
+		return fault;
+	decoder->ticks = record->ticks;
+	switch (record->type) {
+	case RECORD_PROCESS:
+		return "the stream has a second process";
+	case RECORD_FUNCTION:
+		return define_function(decoder, record);
+	case RECORD_SITE:
+		return define_site(decoder, record);
+	case RECORD_THREAD:
+		return begin_thread(decoder, record);
+	case RECORD_PAUSE:
+		if (decoder->tracker)
+			tracker_pause(decoder->tracker,
+				      clock_duration_ns(&decoder->clock, record->number),
+				      current_ns(decoder));
+		return NULL;
+	default:
+		return decoder->tracker ? apply_to_thread(decoder, record)
+					: "a call belongs to no thread";
+	}
+}
+
+/*
+ * Nearly all of a trace is short entries and exits. This takes them, and stops before any other
+ * record and before anything unsound.
+ */
+static void take_plain_records(struct decoder *decoder, struct record_cursor *cursor)
+{
+	struct tracker *tracker = decoder->tracker;
+	struct consumer *consumer = decoder->consumer;
+	struct tracker_position position = tracker->position;
+	const uint8_t *at = cursor->at;
+	uint64_t ticks = cursor->ticks;
+
+	while (cursor->end - at >= PLAIN_ENTRY_BYTES) {
+		uint32_t bytes;
+
+		memcpy(&bytes, at, sizeof bytes);
+
+		enum trace_form form = bytes & ((1 << TRACE_FORM_BITS) - 1);
+		uint32_t number = bytes >> 16;
+
+		if (form == FORM_ENTRY && number < decoder->site_count &&
+		    decoder->plain_sites[number] && position.innermost != tracker->last) {
+			at += PLAIN_ENTRY_BYTES;
+			ticks = record_short_time(ticks, bytes);
+			tracker_advance(&position, scaled_ns(&decoder->scale, ticks),
+					tracker->caller_cost, tracker->callee_cost);
+			position.calls++;
+
+			struct call *call = tracker_push(&position, decoder->plain_sites[number], 0);
+
+			if (consumer->enter)
+				consumer->enter(consumer, tracker->thread, call);
+		} else if (form == FORM_EXIT && tracker_ends_plainly(&position)) {
+			at += PLAIN_EXIT_BYTES;
+			ticks = record_short_time(ticks, bytes);
+			tracker_advance(&position, scaled_ns(&decoder->scale, ticks),
+					tracker->callee_cost, tracker->caller_cost);
+
+			struct call *call = tracker_pop(&position);
+
+			if (consumer->leave)
+				consumer->leave(consumer, tracker->thread, call);
+		} else {
+			break;
+		}
+	}
+	tracker->position = position;
+	cursor->at = at;
+	cursor->ticks = decoder->ticks = ticks;
+}
+
+int decoder_feed(struct decoder *decoder, const void *records, size_t size, uint64_t begin_ticks,
+		 struct error *error)
+{
+	struct record_cursor cursor = { records, (const uint8_t *)records + size, begin_ticks };
+
+	if (size && begin_ticks < decoder->ticks)
+		return error_set(error, 0, "time goes back");
+	if (size && decoder->process && !clock_is_sound(&decoder->clock, begin_ticks))
+		return error_set(error, 0, "a time is out of range");
+	while (cursor.at < cursor.end) {
+		struct record record;
+		const char *fault = record_read(&cursor, &record);
+
+		if (fault || (fault = apply(decoder, &record)))
+			return error_set(error, 0, "%s", fault);
+		if (decoder->tracker && !decoder->waiting.site)
+			take_plain_records(decoder, &cursor);
+	}
+	return 0;
+}
+
+void decoder_finish(struct decoder *decoder, uint64_t end_ns)
+{
+	const char *fault = enter_waiting(decoder);
+
+	if (fault)
+		run_lose(decoder->run, "%s", fault);
+	if (decoder->tracker) {
+		/* With no call open the thread may have ended long before its process. */
+		bool running = tracker_innermost(decoder->tracker) != NULL;
+
+		tracker_finish(decoder->tracker, running ? MAX(end_ns, current_ns(decoder)) : 0);
+	}
+	free(decoder->functions);
+	free(decoder->sites);
+	free(decoder->plain_sites);
+	free(decoder);
+}

@@ -1,0 +1,347 @@
+#include "converters/core/run.h"
+
+#include <search.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "converters/core/array.h"
+
+enum { MAX_WARNINGS = 20, WARNING_BYTES = 1024 };
+
+/* tsearch() trees. Equal strings are stored once, so that their addresses compare. */
+struct run_lookup {
+	void *strings;
+	void *functions;
+	void *sites;
+	void *processes;
+	void *threads;
+	void *families;
+};
+
+/* The functions of one name in files of one base name: in different builds, maybe one function. */
+struct family {
+	const char *source_name;
+	const char *file_name;
+	const struct function *first;
+	const struct function *latest;
+	uint32_t latest_trace;
+	bool ambiguous; /* some trace has two of them */
+};
+
+#define RETURN_IF_DIFFERENT(a, b, field)                                                           \
+	do {                                                                                       \
+		if ((uint64_t)(a)->field != (uint64_t)(b)->field)                                  \
+			return (uint64_t)(a)->field < (uint64_t)(b)->field ? -1 : 1;               \
+	} while (0)
+
+static int compare_strings(const void *a, const void *b)
+{
+	return strcmp(a, b);
+}
+
+static int compare_functions(const void *left, const void *right)
+{
+	const struct function *a = left, *b = right;
+
+	RETURN_IF_DIFFERENT(a, b, source_hash);
+	RETURN_IF_DIFFERENT(a, b, line);
+	return strcmp(a->source_name, b->source_name);
+}
+
+static int compare_sites(const void *left, const void *right)
+{
+	const struct site *a = left, *b = right;
+
+	RETURN_IF_DIFFERENT(a, b, function);
+	RETURN_IF_DIFFERENT(a, b, line);
+	RETURN_IF_DIFFERENT(a, b, flags);
+	return strcmp(a->file, b->file);
+}
+
+static int compare_processes(const void *left, const void *right)
+{
+	const struct process *a = left, *b = right;
+
+	RETURN_IF_DIFFERENT(a, b, pid);
+	RETURN_IF_DIFFERENT(a, b, image);
+	RETURN_IF_DIFFERENT(a, b, trace);
+	return strcmp(a->host, b->host);
+}
+
+static int compare_threads(const void *left, const void *right)
+{
+	const struct thread *a = left, *b = right;
+
+	RETURN_IF_DIFFERENT(a, b, tid);
+	RETURN_IF_DIFFERENT(a, b, process);
+	return 0;
+}
+
+static int compare_families(const void *left, const void *right)
+{
+	const struct family *a = left, *b = right;
+
+	RETURN_IF_DIFFERENT(a, b, source_name);
+	return strcmp(a->file_name, b->file_name);
+}
+
+static void *find(const void *key, void *const *tree, __compar_fn_t compare)
+{
+	void **node = tfind(key, tree, compare);
+
+	return node ? *node : NULL;
+}
+
+static void *add_copy(const void *key, size_t size, void **tree, __compar_fn_t compare)
+{
+	void *copy = malloc(size);
+
+	if (copy && tsearch(memcpy(copy, key, size), tree, compare))
+		return copy;
+	free(copy);
+	return NULL;
+}
+
+struct run *run_new(void)
+{
+	struct run *run = calloc(1, sizeof *run);
+
+	if (!run || !(run->lookup = calloc(1, sizeof *run->lookup))) {
+		free(run);
+		return NULL;
+	}
+	run->complete = true;
+	run->measures = 1U << MEASURE_TIME | 1U << MEASURE_CALLS;
+	return run;
+}
+
+void run_free(struct run *run)
+{
+	if (!run)
+		return;
+	tdestroy(run->lookup->strings, free);
+	tdestroy(run->lookup->functions, free);
+	tdestroy(run->lookup->sites, free);
+	tdestroy(run->lookup->processes, free);
+	tdestroy(run->lookup->threads, free);
+	tdestroy(run->lookup->families, free);
+	for (uint32_t i = 0; i < run->trace_count; i++)
+		free(run->traces[i]);
+	free(run->functions);
+	free(run->sites);
+	free(run->traces);
+	free(run->processes);
+	free(run->threads);
+	free(run->warnings);
+	free(run->lookup);
+	free(run);
+}
+
+static const char *or_empty(const char *text)
+{
+	return text ? text : "";
+}
+
+const char *run_string(struct run *run, const char *text)
+{
+	if (!text || !*text)
+		return "";
+
+	const char *known = find(text, &run->lookup->strings, compare_strings);
+
+	return known ? known
+		     : add_copy(text, strlen(text) + 1, &run->lookup->strings, compare_strings);
+}
+
+static bool keep(struct run *run, const char **text)
+{
+	*text = run_string(run, *text);
+	return *text != NULL;
+}
+
+struct trace *run_add_trace(struct run *run, const char *path)
+{
+	if (!keep(run, &path) || !array_make_room(&run->traces, run->trace_count, sizeof(void *)))
+		return NULL;
+
+	struct trace *trace = malloc(sizeof *trace);
+
+	if (!trace)
+		return NULL;
+	*trace = (struct trace){ .index = run->trace_count, .path = path, .mode = "" };
+	return run->traces[run->trace_count++] = trace;
+}
+
+static struct family family_key(const struct function *function)
+{
+	return (struct family){ .source_name = function->source_name,
+				.file_name = basename(function->file),
+				.first = function };
+}
+
+/* Notes that the trace being read has this function. */
+static bool join_family(struct run *run, const struct function *function)
+{
+	struct family key = family_key(function);
+	struct family *family = find(&key, &run->lookup->families, compare_families);
+
+	if (!family)
+		family = add_copy(&key, sizeof key, &run->lookup->families, compare_families);
+	if (!family)
+		return false;
+	if (family->latest && family->latest != function &&
+	    family->latest_trace == run->trace_count)
+		family->ambiguous = true;
+	family->latest = function;
+	family->latest_trace = run->trace_count;
+	return true;
+}
+
+static struct function *add_function(struct run *run, struct function *key)
+{
+	if (!key->bare_name || !*key->bare_name)
+		key->bare_name = key->source_name;
+	if (!keep(run, &key->source_name) || !keep(run, &key->bare_name) ||
+	    !keep(run, &key->symbol) || !keep(run, &key->alias) || !keep(run, &key->file) ||
+	    !keep(run, &key->groups) || !keep(run, &key->caption_template) ||
+	    !array_make_room(&run->functions, run->function_count, sizeof(void *)))
+		return NULL;
+	key->name = *key->alias ? key->alias : key->source_name;
+	key->index = run->function_count;
+	key->debt = 0;
+
+	struct function *function =
+		add_copy(key, sizeof *key, &run->lookup->functions, compare_functions);
+
+	if (function)
+		function->merged = run->functions[run->function_count++] = function;
+	return function;
+}
+
+struct function *run_function(struct run *run, const struct function *like)
+{
+	struct function key = *like;
+
+	key.source_name = or_empty(key.source_name);
+
+	struct function *function = find(&key, &run->lookup->functions, compare_functions);
+
+	if (!function)
+		function = add_function(run, &key);
+	return function && join_family(run, function) ? function : NULL;
+}
+
+struct site *run_site(struct run *run, const struct site *like)
+{
+	struct site key = *like;
+
+	key.file = or_empty(key.file);
+	key.index = run->site_count;
+
+	struct site *site = find(&key, &run->lookup->sites, compare_sites);
+
+	if (!site && keep(run, &key.file) &&
+	    array_make_room(&run->sites, run->site_count, sizeof(void *)) &&
+	    (site = add_copy(&key, sizeof key, &run->lookup->sites, compare_sites)))
+		run->sites[run->site_count++] = site;
+	return site;
+}
+
+struct process *run_process(struct run *run, const struct process *like)
+{
+	struct process key = *like;
+
+	key.host = or_empty(key.host);
+	key.index = run->process_count;
+
+	struct process *process = find(&key, &run->lookup->processes, compare_processes);
+
+	if (!process && keep(run, &key.host) && keep(run, &key.program) &&
+	    keep(run, &key.command_line) &&
+	    array_make_room(&run->processes, run->process_count, sizeof(void *)) &&
+	    (process = add_copy(&key, sizeof key, &run->lookup->processes, compare_processes)))
+		run->processes[run->process_count++] = process;
+	return process;
+}
+
+struct thread *run_thread(struct run *run, const struct thread *like)
+{
+	struct thread key = { .index = run->thread_count,
+			      .tid = like->tid,
+			      .process = like->process,
+			      .name = like->name,
+			      .begin_ns = UINT64_MAX };
+	struct thread *thread = find(&key, &run->lookup->threads, compare_threads);
+
+	if (!thread && keep(run, &key.name) &&
+	    array_make_room(&run->threads, run->thread_count, sizeof(void *)) &&
+	    (thread = add_copy(&key, sizeof key, &run->lookup->threads, compare_threads)))
+		run->threads[run->thread_count++] = thread;
+	return thread;
+}
+
+__attribute__((format(printf, 2, 0))) static void warn(struct run *run, const char *format,
+						       va_list arguments)
+{
+	char text[WARNING_BYTES] = "further warnings are left out";
+
+	if (run->warning_count < MAX_WARNINGS)
+		// NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized): a known false alarm
+		vsnprintf(text, sizeof text, format, arguments);
+
+	const char *warning = run_string(run, text);
+
+	for (uint32_t i = 0; i < run->warning_count; i++)
+		if (run->warnings[i] == warning)
+			return;
+	if (warning && array_make_room(&run->warnings, run->warning_count, sizeof(void *)))
+		run->warnings[run->warning_count++] = (char *)warning;
+}
+
+void run_warn(struct run *run, const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	warn(run, format, arguments);
+	va_end(arguments);
+}
+
+void run_lose(struct run *run, const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	warn(run, format, arguments);
+	va_end(arguments);
+	run->complete = false;
+}
+
+void run_finish(struct run *run)
+{
+	run->has_cpu_times = run->trace_count > 0;
+	for (uint32_t i = 0; i < run->trace_count; i++) {
+		const struct trace *trace = run->traces[i];
+
+		run->wall_ns += trace->wall_ns;
+		run->utime_ns += trace->utime_ns;
+		run->stime_ns += trace->stime_ns;
+		run->has_cpu_times &= trace->has_cpu_times;
+	}
+	for (uint32_t i = 0; i < run->function_count; i++) {
+		struct family key = family_key(run->functions[i]);
+		const struct family *family = find(&key, &run->lookup->families, compare_families);
+
+		if (family && !family->ambiguous)
+			run->functions[i]->merged = family->first;
+	}
+}
+
+uint64_t trace_time(struct trace *trace, int64_t unix_ns)
+{
+	if (!trace->has_origin) {
+		trace->has_origin = true;
+		trace->origin_unix_ns = unix_ns;
+	}
+	return unix_ns > trace->origin_unix_ns ? (uint64_t)unix_ns - trace->origin_unix_ns : 0;
+}

@@ -1,0 +1,192 @@
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "converters/core/tracker_steps.h"
+
+enum { FIRST_DEPTH = 16, PS_PER_NS = 1000 };
+
+static uint64_t half_cost(uint64_t cost_ps)
+{
+	return (cost_ps << COST_PLACES) / PS_PER_NS / 2;
+}
+
+/* Depth is a matter of position, so it is set once. */
+static int grow_stack(struct tracker *tracker)
+{
+	size_t old_depth = tracker->stack ? tracker->last - tracker->stack : 0;
+	size_t depth = MAX(2 * old_depth, FIRST_DEPTH);
+
+	if (depth > TRACE_MAX_DEPTH)
+		return -E2BIG;
+
+	struct call *stack = reallocarray(tracker->stack, depth + 1, sizeof *stack);
+
+	if (!stack)
+		return -ENOMEM;
+	for (size_t i = old_depth; i < depth; i++)
+		stack[i + 1] = (struct call){ .depth = i };
+	tracker->stack = stack;
+	tracker->last = stack + depth;
+	tracker->position.innermost = stack + old_depth;
+	return 0;
+}
+
+struct tracker *tracker_new(struct run *run, struct thread *thread, struct consumer *consumer,
+			    uint64_t now_ns)
+{
+	struct tracker *tracker = calloc(1, sizeof *tracker);
+	const struct process *process = thread->process;
+
+	if (!tracker || grow_stack(tracker) < 0) {
+		free(tracker);
+		return NULL;
+	}
+	/* Its open part keeps it from ever ending plainly. */
+	tracker->stack[0] = (struct call){ .function = &tracker->outside, .open_parts = 1 };
+	tracker->position.now_ns = now_ns;
+	tracker->position.corrected_ns = now_ns;
+	tracker->begin_ns = now_ns;
+	if (!run->raw) {
+		uint64_t inside_ps = MIN(process->cost_inside_ps, process->cost_total_ps);
+
+		tracker->callee_cost = half_cost(inside_ps);
+		tracker->caller_cost = half_cost(process->cost_total_ps - inside_ps);
+	}
+	tracker->consumer = consumer;
+	tracker->thread = thread;
+	tracker->run = run;
+	thread->begin_ns = MIN(thread->begin_ns, now_ns);
+	if (consumer->begin_thread)
+		consumer->begin_thread(consumer, thread);
+	return tracker;
+}
+
+void tracker_finish(struct tracker *tracker, uint64_t now_ns)
+{
+	struct thread *thread = tracker->thread;
+	struct trace *trace = thread->process->trace;
+	uint64_t calls = tracker->position.calls;
+
+	tracker_leave_all(tracker, CALL_UNFINISHED, now_ns);
+	now_ns = MAX(now_ns, (uint64_t)tracker->position.now_ns);
+
+	uint64_t probe_ns = calls * thread->process->cost_total_ps / PS_PER_NS + tracker->paused_ns;
+
+	thread->calls += calls;
+	thread->end_ns = MAX(thread->end_ns, now_ns);
+	trace->wall_ns = MAX(trace->wall_ns, now_ns);
+	tracker->run->calls += calls;
+	tracker->run->probe_ns += MIN(probe_ns, now_ns - tracker->begin_ns);
+	if (tracker->consumer->end_thread)
+		tracker->consumer->end_thread(tracker->consumer, thread);
+	free(tracker->stack);
+	free(tracker);
+}
+
+static void end_innermost(struct tracker *tracker, uint32_t flags)
+{
+	struct call *call = tracker_pop(&tracker->position);
+
+	call->flags |= flags;
+	if (tracker->consumer->leave)
+		tracker->consumer->leave(tracker->consumer, tracker->thread, call);
+	if (call->flags & CALL_CAPTIONED)
+		free(call->caption);
+}
+
+static struct call_caption *copy_caption(const struct tracker_entry *entry)
+{
+	struct call_caption *caption = malloc(sizeof *caption + entry->caption_size + 1);
+
+	if (caption) {
+		caption->size = entry->caption_size;
+		caption->is_text = entry->caption_is_text;
+		memcpy(caption->bytes, entry->caption, caption->size);
+		caption->bytes[caption->size] = 0;
+	}
+	return caption;
+}
+
+int tracker_enter(struct tracker *tracker, const struct tracker_entry *entry, uint64_t now_ns)
+{
+	struct tracker_position *position = &tracker->position;
+	struct call_caption *caption = NULL;
+
+	/* No probe ran for a call that is resumed. */
+	if (entry->flags & CALL_RESUMED)
+		tracker_advance(position, now_ns, 0, 0);
+	else
+		tracker_advance(position, now_ns, tracker->caller_cost, tracker->callee_cost);
+
+	if (entry->site->flags & SITE_CONTINUES_CALLER &&
+	    position->innermost->function == entry->site->function) {
+		position->innermost->open_parts += !(entry->flags & CALL_FOLDED);
+		return 0;
+	}
+
+	int failure = position->innermost == tracker->last ? grow_stack(tracker) : 0;
+
+	if (failure)
+		return failure;
+	if (entry->caption && !(caption = copy_caption(entry)))
+		return -ENOMEM;
+
+	struct call *call =
+		tracker_push(position, entry->site, entry->flags | (caption ? CALL_CAPTIONED : 0));
+
+	call->caption = caption;
+	position->calls += !(entry->flags & CALL_RESUMED);
+	if (tracker->consumer->enter)
+		tracker->consumer->enter(tracker->consumer, tracker->thread, call);
+	if (entry->flags & CALL_FOLDED)
+		end_innermost(tracker, 0);
+	return 0;
+}
+
+bool tracker_leave(struct tracker *tracker, uint32_t flags, uint64_t now_ns)
+{
+	struct tracker_position *position = &tracker->position;
+
+	if (position->innermost == tracker->stack)
+		return false;
+	if (flags)
+		tracker_advance(position, now_ns, 0, 0);
+	else
+		tracker_advance(position, now_ns, tracker->callee_cost, tracker->caller_cost);
+	if (position->innermost->open_parts)
+		position->innermost->open_parts--;
+	else
+		end_innermost(tracker, flags);
+	return true;
+}
+
+void tracker_leave_all(struct tracker *tracker, uint32_t flags, uint64_t now_ns)
+{
+	while (tracker_leave(tracker, flags, now_ns))
+		continue;
+}
+
+void tracker_pause(struct tracker *tracker, uint64_t duration_ns, uint64_t now_ns)
+{
+	uint64_t last_ns = tracker->position.now_ns;
+
+	duration_ns = now_ns > last_ns ? MIN(duration_ns, now_ns - last_ns) : 0;
+	tracker->paused_ns += duration_ns;
+	if (!tracker->run->raw)
+		tracker->position.now_ns += duration_ns;
+}
+
+void tracker_instant(struct tracker *tracker, const struct instant *instant)
+{
+	struct instant placed = *instant;
+
+	placed.depth = tracker->position.innermost - tracker->stack;
+	if (tracker->consumer->instant)
+		tracker->consumer->instant(tracker->consumer, tracker->thread, &placed);
+}
+
+struct call *tracker_innermost(struct tracker *tracker)
+{
+	return tracker->position.innermost == tracker->stack ? NULL : tracker->position.innermost;
+}

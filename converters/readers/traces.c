@@ -1,0 +1,133 @@
+#include "converters/readers/traces.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <sys/stat.h>
+
+#include "converters/readers/recording.h"
+
+/* A relay daemon's folders go host/session/archives/chunk/ust/uid/N/64-bit. */
+enum { MAX_FOLDER_DEPTH = 12 };
+
+struct search {
+	struct run *run;
+	GPtrArray *recordings;
+	GPtrArray *other_ctf;
+	GHashTable *seen; /* "device:inode", since links can make loops */
+};
+
+/* Returns 0, or the errno value with which `folder` could not be listed. */
+static int search_folder(struct search *search, const char *folder, int depth)
+{
+	struct stat facts;
+	struct dirent **entries;
+
+	if (stat(folder, &facts) < 0)
+		return errno;
+	if (!S_ISDIR(facts.st_mode))
+		return ENOTDIR;
+	if (!g_hash_table_add(search->seen, g_strdup_printf("%ju:%ju", (uintmax_t)facts.st_dev,
+							    (uintmax_t)facts.st_ino)))
+		return 0;
+
+	enum folder_kind kind = folder_kind(folder);
+
+	if (kind != FOLDER_PLAIN)
+		g_ptr_array_add(kind == FOLDER_RECORDING ? search->recordings : search->other_ctf,
+				g_strdup(folder));
+	if (kind != FOLDER_PLAIN || depth == MAX_FOLDER_DEPTH)
+		return 0;
+
+	int count = scandir(folder, &entries, NULL, alphasort);
+
+	if (count < 0)
+		return errno;
+	for (int i = 0; i < count; i++) {
+		g_autofree char *path = g_build_filename(folder, entries[i]->d_name, NULL);
+		int failure = entries[i]->d_name[0] == '.' ? 0 : search_folder(search, path, depth + 1);
+
+		if (failure && failure != ENOTDIR && failure != ENOENT)
+			run_lose(search->run, "cannot look in %s: %s", path, strerror(failure));
+		free(entries[i]);
+	}
+	free(entries);
+	return 0;
+}
+
+/* One recording that cannot be read is a loss, unless there is nothing else. */
+static int read_recordings(const struct search *search, struct trace *trace,
+			   struct consumer *consumer, struct error *error)
+{
+	g_autoptr(GPtrArray) opened = g_ptr_array_new_with_free_func((GDestroyNotify)recording_free);
+
+	for (guint i = 0; i < search->recordings->len; i++) {
+		struct recording *recording =
+			recording_open(search->recordings->pdata[i], search->run, trace, error);
+
+		if (recording)
+			g_ptr_array_add(opened, recording);
+		else
+			run_lose(search->run, "%s", error->message);
+	}
+	if (!opened->len)
+		return -1;
+	trace->mode = "files";
+	trace->has_cpu_times = true;
+	for (guint i = 0; i < opened->len; i++)
+		recording_read(opened->pdata[i], consumer);
+	return 0;
+}
+
+static int read_found(const struct search *search, const char *path, struct consumer *consumer,
+		      struct error *error)
+{
+	struct trace *trace = run_add_trace(search->run, path);
+
+	if (!trace)
+		return error_set(error, ENOMEM, "cannot read '%s'", path);
+	if (search->recordings->len && read_recordings(search, trace, consumer, error) < 0)
+		return -1;
+	if (!search->other_ctf->len)
+		return 0;
+	g_ptr_array_add(search->other_ctf, NULL);
+	return error_set(error, 0, "'%s' was not recorded by ctrace", path);
+}
+
+static int read_trace(struct run *run, const char *path, struct consumer *consumer,
+		      struct error *error)
+{
+	g_autoptr(GPtrArray) recordings = g_ptr_array_new_with_free_func(g_free);
+	g_autoptr(GPtrArray) other_ctf = g_ptr_array_new_with_free_func(g_free);
+	g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	struct search search = { run, recordings, other_ctf, seen };
+	uint32_t old_warnings = run->warning_count;
+	int failure = search_folder(&search, path, 0);
+
+	if (failure == ENOENT)
+		return error_set(error, 0, "there is no trace '%s'; 'ctrace record PROGRAM' makes one",
+				 path);
+	if (failure)
+		return error_set(error, failure, "cannot read '%s'", path);
+	if (recordings->len || other_ctf->len)
+		return read_found(&search, path, consumer, error);
+	if (run->warning_count > old_warnings)
+		return error_set(error, 0, "%s", run->warnings[old_warnings]);
+	return error_set(error, 0, "'%s' is not a trace: there is no recording in it", path);
+}
+
+int traces_read(struct run *run, const char *const *paths, const struct filter *filter,
+		struct consumer *consumer, struct error *error)
+{
+	struct consumer *filtering =
+		filter && !filter_keeps_all(filter) ? filter_open(filter, consumer) : NULL;
+	int result = 0;
+
+	for (; *paths && result == 0; paths++)
+		result = read_trace(run, *paths, filtering ? filtering : consumer, error);
+	run_finish(run);
+	if (filtering && result == 0)
+		result = filter_check(filtering, run, error);
+	if (filtering)
+		filter_close(filtering);
+	return result;
+}
