@@ -8,7 +8,10 @@
 #include "converters/core/suggest.h"
 #include "converters/core/text.h"
 
-enum { HELP_COLUMN = 30, FIRST_LONG_CODE = 1 << 16 };
+enum {
+	HELP_COLUMN = 30,
+	FIRST_LONG_CODE = 1 << 16
+};
 
 /* An option, with the group that takes it. */
 struct listed {
@@ -78,8 +81,8 @@ static const struct listed *find_option(const GArray *listed, int code)
 static void explain_unknown(const GArray *listed, const char *command, const char *word,
 			    struct error *error)
 {
-	g_autofree char *name = optopt ? g_strdup_printf("-%c", optopt)
-				       : g_strndup(word, strcspn(word, "="));
+	g_autofree char *name =
+		optopt ? g_strdup_printf("-%c", optopt) : g_strndup(word, strcspn(word, "="));
 	struct suggestion suggestion = { .typed = name + strspn(name, "-") };
 
 	for (guint i = 0; !optopt && i < listed->len; i++) {

@@ -19,8 +19,9 @@ struct moment {
 
 struct filtered_thread {
 	/*
-	 * Copies of the open calls that may be kept; their self_ns sums their kept callees until they
-	 * end. Those from `entered` on wait to show that they are long enough, and in the range.
+	 * Copies of the open calls that may be kept; their self_ns sums their kept callees until
+	 * they end. Those from `entered` on wait to show that they are long enough, and in the
+	 * range.
 	 */
 	GArray *calls;
 	uint32_t entered;
@@ -97,9 +98,9 @@ static void interpolate(struct moment *boundary, struct moment before, struct mo
 
 	unsigned __int128 span_ns = after.corrected_ns - before.corrected_ns;
 
-	boundary->corrected_ns = before.corrected_ns + span_ns *
-							       (boundary->true_ns - before.true_ns) /
-							       (after.true_ns - before.true_ns);
+	boundary->corrected_ns =
+		before.corrected_ns +
+		span_ns * (boundary->true_ns - before.true_ns) / (after.true_ns - before.true_ns);
 }
 
 static void move_to(struct filtered_thread *state, struct moment now)
@@ -288,7 +289,8 @@ static int require_ids(const struct run *run, const GArray *ids, bool of_threads
 			found |= id == (of_threads ? run->threads[t]->tid
 						   : run->threads[t]->process->pid);
 		if (!found)
-			return error_set(error, 0, "the trace has no %s %u; 'ctrace info' lists them",
+			return error_set(error, 0,
+					 "the trace has no %s %u; 'ctrace info' lists them",
 					 of_threads ? "thread" : "process", id);
 	}
 	return 0;

@@ -7,7 +7,9 @@
 #include <unistd.h>
 #include <zlib.h>
 
-enum { BUFFER_BYTES = 1 << 16 };
+enum {
+	BUFFER_BYTES = 1 << 16
+};
 
 struct output {
 	char *name;      /* for messages */

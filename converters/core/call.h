@@ -35,9 +35,9 @@ struct call {
 	uint64_t corrected_begin_ns;  /* on the corrected clock */
 	struct call_caption *caption; /* if CALL_CAPTIONED; see call_caption() */
 	/* Known at its end. */
-	uint64_t end_ns;   /* true */
-	uint64_t total_ns; /* corrected */
-	uint64_t self_ns;  /* corrected: total_ns less that of the callees handed over */
+	uint64_t end_ns;     /* true */
+	uint64_t total_ns;   /* corrected */
+	uint64_t self_ns;    /* corrected: total_ns less that of the callees handed over */
 	uint32_t open_parts; /* the tracker's */
 	/* The consumer's, from entry to end. */
 	union {

@@ -7,7 +7,11 @@
 #include "converters/core/record.h"
 #include "converters/core/tracker_steps.h"
 
-enum { SCALE_PLACES = 48, PLAIN_ENTRY_BYTES = 4, PLAIN_EXIT_BYTES = 2 };
+enum {
+	SCALE_PLACES = 48,
+	PLAIN_ENTRY_BYTES = 4,
+	PLAIN_EXIT_BYTES = 2
+};
 
 /* clock_unix_ns() less the trace's origin, with a multiplication in place of its division. */
 struct time_scale {
@@ -203,7 +207,8 @@ static const char *begin_thread(struct decoder *decoder, const struct record *re
 	if (decoder->describe)
 		decoder->describe(decoder->context, thread);
 	decoder->thread = thread;
-	decoder->tracker = tracker_new(decoder->run, thread, decoder->consumer, current_ns(decoder));
+	decoder->tracker =
+		tracker_new(decoder->run, thread, decoder->consumer, current_ns(decoder));
 	return decoder->tracker ? NULL : out_of_memory;
 }
 
@@ -327,7 +332,8 @@ static void take_plain_records(struct decoder *decoder, struct record_cursor *cu
 					tracker->caller_cost, tracker->callee_cost);
 			position.calls++;
 
-			struct call *call = tracker_push(&position, decoder->plain_sites[number], 0);
+			struct call *call =
+				tracker_push(&position, decoder->plain_sites[number], 0);
 
 			if (consumer->enter)
 				consumer->enter(consumer, tracker->thread, call);

@@ -65,7 +65,7 @@ int parse_count(const char *text, uint64_t least, uint64_t most, uint64_t *count
 int parse_size(const char *text, uint64_t *bytes, struct error *error)
 {
 	static const struct unit units[] = {
-		{ "", 1 },	  { "K", 1 << 10 }, { "k", 1 << 10 }, { "M", 1 << 20 },
+		{ "", 1 },        { "K", 1 << 10 }, { "k", 1 << 10 }, { "M", 1 << 20 },
 		{ "m", 1 << 20 }, { "G", 1 << 30 }, { "g", 1 << 30 }, { NULL, 0 },
 	};
 
@@ -77,7 +77,7 @@ int parse_size(const char *text, uint64_t *bytes, struct error *error)
 static bool read_duration(const char *text, size_t length, uint64_t *duration_ns)
 {
 	static const struct unit units[] = {
-		{ "", 0 },	   { "ns", 1 },		{ "us", 1000 }, { "\xc2\xb5s", 1000 },
+		{ "", 0 },         { "ns", 1 },         { "us", 1000 }, { "\xc2\xb5s", 1000 },
 		{ "ms", 1000000 }, { "s", 1000000000 }, { NULL, 0 },
 	};
 

@@ -6,7 +6,10 @@
 
 #include "converters/core/array.h"
 
-enum { MAX_WARNINGS = 20, WARNING_BYTES = 1024 };
+enum {
+	MAX_WARNINGS = 20,
+	WARNING_BYTES = 1024
+};
 
 /* tsearch() trees. Equal strings are stored once, so that their addresses compare. */
 struct run_lookup {

@@ -4,7 +4,10 @@
 
 #include "converters/core/tracker_steps.h"
 
-enum { FIRST_DEPTH = 16, PS_PER_NS = 1000 };
+enum {
+	FIRST_DEPTH = 16,
+	PS_PER_NS = 1000
+};
 
 static uint64_t half_cost(uint64_t cost_ps)
 {

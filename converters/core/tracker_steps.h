@@ -7,7 +7,9 @@
 #include "converters/core/tracker.h"
 
 /* Costs and debts are nanoseconds with this many binary places. */
-enum { COST_PLACES = 16 };
+enum {
+	COST_PLACES = 16
+};
 
 /*
  * A clock that advances in steps makes many intervals shorter than the cost they should lose. What
@@ -29,7 +31,8 @@ struct tracker {
 	struct tracker_position position;
 	struct call *stack; /* its first element stands for the time outside all calls */
 	struct call *last;  /* that there is room for */
-	/* Half of what a call's probes add to the callee, and half of what they add to the caller. */
+	/* Half of what a call's probes add to the callee, and half of what they add to the caller.
+	 */
 	uint64_t callee_cost;
 	uint64_t caller_cost;
 	struct consumer *consumer;

@@ -3,12 +3,16 @@
 #include <dirent.h>
 #include <errno.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <sys/stat.h>
 
 #include "converters/core/clock.h"
 #include "converters/readers/stream.h"
 
-enum { MAX_METADATA_BYTES = 1 << 16, MAX_STATUS_BYTES = 1 << 28 };
+enum {
+	MAX_METADATA_BYTES = 1 << 16,
+	MAX_STATUS_BYTES = 1 << 28
+};
 
 struct recording {
 	char *folder;
@@ -196,7 +200,8 @@ static void add_status(const struct recording *recording, uint32_t streams_found
 		run_warn(run, "%s: the program had no probes; compile it with -fplugin=ctrace.so",
 			 trace->path);
 	if (status->last_ticks && streams_found && trace->has_origin) {
-		uint64_t end_ns = trace_time(trace, clock_unix_ns(&header->clock, status->last_ticks));
+		uint64_t end_ns =
+			trace_time(trace, clock_unix_ns(&header->clock, status->last_ticks));
 
 		trace->wall_ns = MAX(trace->wall_ns, end_ns);
 	}
@@ -213,9 +218,9 @@ void recording_read(struct recording *recording, struct consumer *consumer)
 	for (guint i = 0; i < recording->streams->len; i++) {
 		uint32_t number = g_array_index(recording->streams, uint32_t, i);
 		g_autofree char *path = stream_path(recording, number);
-		uint64_t size = stream_read(&(struct stream_file){ path, number, buffer },
-					    &recording->status, recording->run, recording->trace,
-					    consumer);
+		uint64_t size =
+			stream_read(&(struct stream_file){ path, number, buffer },
+				    &recording->status, recording->run, recording->trace, consumer);
 
 		recording->trace->bytes += size;
 		streams_found += size > 0;

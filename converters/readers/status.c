@@ -183,7 +183,8 @@ void status_describe(const struct status *status, struct run *run, struct thread
 {
 	struct process *process = thread->process;
 	struct image key = { .pid = process->pid, .begin_ticks = process->image };
-	const struct image *image = status->images ? g_hash_table_lookup(status->images, &key) : NULL;
+	const struct image *image =
+		status->images ? g_hash_table_lookup(status->images, &key) : NULL;
 
 	if (!image)
 		return;

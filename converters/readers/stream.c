@@ -9,7 +9,9 @@
 #include "converters/core/decoder.h"
 #include "converters/core/units.h"
 
-enum { HEADER_BYTES = sizeof(struct trace_packet) };
+enum {
+	HEADER_BYTES = sizeof(struct trace_packet)
+};
 
 struct stream {
 	const struct stream_file *file;
@@ -41,7 +43,8 @@ static int check_header(struct stream *stream)
 	    packet->packet_bits / 8 > TRACE_MAX_PACKET_BYTES)
 		return error_set(&stream->fault, 0, "a packet's header is damaged");
 	if (packet->stream != stream->file->number)
-		return error_set(&stream->fault, 0, "a packet belongs to stream %u", packet->stream);
+		return error_set(&stream->fault, 0, "a packet belongs to stream %u",
+				 packet->stream);
 	if (packet->content_bits / 8 > HEADER_BYTES && packet->sequence != stream->sequence++)
 		return error_set(&stream->fault, 0, "a packet is missing or out of order");
 	return 0;

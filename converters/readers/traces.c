@@ -7,7 +7,9 @@
 #include "converters/readers/recording.h"
 
 /* A relay daemon's folders go host/session/archives/chunk/ust/uid/N/64-bit. */
-enum { MAX_FOLDER_DEPTH = 12 };
+enum {
+	MAX_FOLDER_DEPTH = 12
+};
 
 struct search {
 	struct run *run;
@@ -44,7 +46,8 @@ static int search_folder(struct search *search, const char *folder, int depth)
 		return errno;
 	for (int i = 0; i < count; i++) {
 		g_autofree char *path = g_build_filename(folder, entries[i]->d_name, NULL);
-		int failure = entries[i]->d_name[0] == '.' ? 0 : search_folder(search, path, depth + 1);
+		int failure =
+			entries[i]->d_name[0] == '.' ? 0 : search_folder(search, path, depth + 1);
 
 		if (failure && failure != ENOTDIR && failure != ENOENT)
 			run_lose(search->run, "cannot look in %s: %s", path, strerror(failure));
@@ -58,7 +61,8 @@ static int search_folder(struct search *search, const char *folder, int depth)
 static int read_recordings(const struct search *search, struct trace *trace,
 			   struct consumer *consumer, struct error *error)
 {
-	g_autoptr(GPtrArray) opened = g_ptr_array_new_with_free_func((GDestroyNotify)recording_free);
+	g_autoptr(GPtrArray) opened =
+		g_ptr_array_new_with_free_func((GDestroyNotify)recording_free);
 
 	for (guint i = 0; i < search->recordings->len; i++) {
 		struct recording *recording =
@@ -104,8 +108,8 @@ static int read_trace(struct run *run, const char *path, struct consumer *consum
 	int failure = search_folder(&search, path, 0);
 
 	if (failure == ENOENT)
-		return error_set(error, 0, "there is no trace '%s'; 'ctrace record PROGRAM' makes one",
-				 path);
+		return error_set(error, 0,
+				 "there is no trace '%s'; 'ctrace record PROGRAM' makes one", path);
 	if (failure)
 		return error_set(error, failure, "cannot read '%s'", path);
 	if (recordings->len || other_ctf->len)

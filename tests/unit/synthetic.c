@@ -5,7 +5,9 @@
 
 #include "converters/readers/traces.h"
 
-enum { PADDING_BYTES = 24 };
+enum {
+	PADDING_BYTES = 24
+};
 
 struct builder {
 	struct synthetic *trace;
@@ -47,7 +49,8 @@ struct synthetic *synthetic_new(void)
 		.path = g_dir_make_tmp("ctrace-XXXXXX", NULL),
 		.process = { .pid = 100, .parent_pid = 1, .clock = clock },
 		.last_state = PACKET_LAST,
-		.status = { TRACE_STATUS_MAGIC, TRACE_FORMAT_VERSION, .clock = clock, .modules = 1 },
+		.status = { TRACE_STATUS_MAGIC, TRACE_FORMAT_VERSION, .clock = clock,
+			    .modules = 1 },
 		.notes = g_array_new(FALSE, FALSE, sizeof(struct trace_note)),
 		.declared = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
 	};
@@ -184,7 +187,8 @@ static uint32_t define_function(struct builder *builder, const char *word)
 	return id;
 }
 
-static uint32_t define_site(struct builder *builder, const char *word, uint32_t line, uint32_t flags)
+static uint32_t define_site(struct builder *builder, const char *word, uint32_t line,
+			    uint32_t flags)
 {
 	uint32_t function = define_function(builder, word);
 	g_autofree char *key = g_strdup_printf("%u %u %u", function, line, flags);
@@ -260,7 +264,8 @@ void synthetic_stream(struct synthetic *trace, const char *script)
 {
 	g_autoptr(GString) file = g_string_new(NULL);
 	g_autoptr(GString) packet = g_string_new(NULL);
-	g_autoptr(GHashTable) functions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	g_autoptr(GHashTable) functions =
+		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	g_autoptr(GHashTable) sites = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	g_autofree char *words = g_strdup(script);
 	g_autofree char *name =
