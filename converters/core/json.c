@@ -84,20 +84,36 @@ static size_t put_special(struct json *json, const char *text)
 	return length;
 }
 
-static void put_string(struct json *json, const char *text)
+static void put_string(struct json *json, const char *text, size_t size)
 {
 	put_char(json, '"');
-	while (*text) {
+	for (const char *end = text + size; text < end;) {
 		size_t plain = 0;
 
-		while (is_plain(text[plain]))
+		while (text + plain < end && is_plain(text[plain]))
 			plain++;
 		put_bytes(json, text, plain);
 		text += plain;
-		if (*text)
+		if (text < end)
 			text += put_special(json, text);
 	}
 	put_char(json, '"');
+}
+
+static inline void put_key(struct json *json, const char *key)
+{
+	char *at = room_for_token(json);
+	size_t length = 0;
+
+	for (; length < TOKEN_BYTES - 3 && is_plain(key[length]); length++)
+		at[length + 1] = key[length];
+	if (key[length]) {
+		put_string(json, key, strlen(key));
+	} else {
+		at[0] = at[length + 1] = '"';
+		json->used += length + 2;
+	}
+	put_char(json, ':');
 }
 
 static inline void begin_value(struct json *json, const char *key)
@@ -108,10 +124,8 @@ static inline void begin_value(struct json *json, const char *key)
 		put_char(json, '\n');
 	json->after_value = true;
 	json->wants_line = false;
-	if (key) {
-		put_string(json, key);
-		put_char(json, ':');
-	}
+	if (key)
+		put_key(json, key);
 }
 
 static void begin_container(struct json *json, const char *key, char bracket)
@@ -149,8 +163,13 @@ void json_end_array(struct json *json)
 
 void json_text(struct json *json, const char *key, const char *text)
 {
+	json_text_part(json, key, text, strlen(text));
+}
+
+void json_text_part(struct json *json, const char *key, const char *text, size_t size)
+{
 	begin_value(json, key);
-	put_string(json, text);
+	put_string(json, text, size);
 }
 
 static void put_integer(struct json *json, uint64_t value)

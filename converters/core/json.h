@@ -44,6 +44,7 @@ void json_end_array(struct json *json);
 
 /* Invalid UTF-8 becomes U+FFFD, and control characters are escaped. */
 void json_text(struct json *json, const char *key, const char *text);
+void json_text_part(struct json *json, const char *key, const char *text, size_t size);
 void json_unsigned(struct json *json, const char *key, uint64_t value);
 void json_signed(struct json *json, const char *key, int64_t value);
 void json_bool(struct json *json, const char *key, bool value);

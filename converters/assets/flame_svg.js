@@ -1,0 +1,60 @@
+// Brings a flame graph that is a file of its own to life.
+
+function startFlameFile() {
+  const margin = 10;
+  const root = document.documentElement;
+  const header = document.getElementById("header");
+  const heading = document.querySelector(".heading");
+  const title = heading?.textContent ?? "";
+  const top = Number(root.getAttribute("data-top"));
+  const graph = new FlameGraph(/** @type {FlameData} */ (embeddedData()));
+  const controls = new FlameControls(graph);
+  const toolbar = svg("foreignObject", { y: 5, height: 28 }, controls.toolbar);
+  let drawnZoom = graph.root;
+
+  function fitWindow() {
+    // A scroll bar would come and go with the graph's height, and change the width under it.
+    const width = innerWidth - 16;
+    const toolbarWidth = Math.min(480, width);
+    const room = Math.floor((width - toolbarWidth) / 9);
+    toolbar.setAttribute("x", `${width - toolbarWidth}`);
+    toolbar.setAttribute("width", `${toolbarWidth}`);
+    if (heading) heading.textContent = title.length > room ? `${title.slice(0, room)}…` : title;
+    graph.resize(width - margin);
+  }
+
+  function scrollToRoot() {
+    scrollTo(0, graph.data.inverted ? 0 : top + graph.height);
+  }
+
+  graph.addEventListener("change", () => {
+    root.setAttribute("height", `${Math.max(top + graph.height + margin, innerHeight)}`);
+    if (graph.zoomed !== drawnZoom) {
+      drawnZoom = graph.zoomed;
+      graph.drawn.get(drawnZoom)?.scrollIntoView({ block: "center" });
+    }
+  });
+  addEventListener("resize", fitWindow);
+  addEventListener("scroll", () => header?.setAttribute("transform", `translate(0 ${scrollY})`));
+  addEventListener("keydown", (event) => {
+    const wantsSearch =
+      event.key === "/" || (event.key === "f" && (event.ctrlKey || event.metaKey));
+    if (event.key === "Escape") {
+      controls.clear();
+    } else if (wantsSearch && document.activeElement !== controls.input) {
+      event.preventDefault();
+      controls.input.focus();
+    }
+  });
+
+  root.removeAttribute("viewBox");
+  root.setAttribute("width", "100%");
+  graph.element.setAttribute("transform", `translate(${margin} ${top})`);
+  document.getElementById("picture")?.replaceWith(graph.element);
+  header?.append(toolbar);
+  root.append(controls.tooltip);
+  fitWindow();
+  scrollToRoot();
+}
+
+startFlameFile();

@@ -1,0 +1,205 @@
+/*
+ * forp's dump lists calls in the order of their entries, each with its duration. That is known only
+ * at its end, so the entries wait in a spool.
+ */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "converters/core/call_writer.h"
+#include "converters/core/marks.h"
+#include "converters/core/spool.h"
+
+/* The caption's text follows it in the spool. */
+struct entry {
+	struct outcome {
+		uint64_t total_ns;
+		uint32_t flags;
+		uint32_t depth;
+	} outcome;
+	uint64_t parent;
+	uint32_t site;
+	uint32_t process;
+	uint32_t caption_size; /* with the zero; 0 if there is none */
+};
+
+struct open_entry {
+	uint64_t index;  /* in `stack` */
+	uint64_t offset; /* in the spool */
+};
+
+/* A thread's, by depth. */
+struct open_entries {
+	size_t capacity;
+	struct open_entry at[];
+};
+
+struct forp {
+	struct call_writer writer;
+	uint64_t count;
+	bool out_of_memory;
+	char text[CALL_CAPTION_BYTES];
+	struct json json;
+	struct spool spool;
+};
+
+static struct open_entries *make_room(struct thread *thread, uint32_t depth)
+{
+	struct open_entries *open = thread->data;
+	size_t capacity = 2 * (size_t)depth + 16;
+
+	if (open && depth < open->capacity)
+		return open;
+	open = realloc(open, sizeof(*open) + capacity * sizeof(open->at[0]));
+	if (!open)
+		return NULL;
+	open->capacity = capacity;
+	return thread->data = open;
+}
+
+static void enter(struct consumer *consumer, struct thread *thread, struct call *call)
+{
+	struct forp *forp = (struct forp *)consumer;
+	struct open_entries *open = forp->out_of_memory ? NULL : make_room(thread, call->depth);
+
+	if (!open) {
+		forp->out_of_memory = consumer->stop = true;
+		return;
+	}
+
+	const char *caption = call_caption(call, forp->text);
+	struct entry entry;
+
+	memset(&entry, 0, sizeof(entry));
+	entry.parent = call->depth ? open->at[call->depth - 1].index : 0;
+	entry.site = call->site->index;
+	entry.process = thread->process->index;
+	entry.caption_size = caption ? strlen(caption) + 1 : 0;
+	open->at[call->depth].index = ++forp->count;
+	open->at[call->depth].offset = spool_append(&forp->spool, &entry, sizeof(entry));
+	if (caption)
+		spool_append(&forp->spool, caption, entry.caption_size);
+	if (forp->spool.failure)
+		consumer->stop = true;
+}
+
+static void leave(struct consumer *consumer, struct thread *thread, struct call *call)
+{
+	struct forp *forp = (struct forp *)consumer;
+	const struct open_entries *open = thread->data;
+	struct outcome outcome = { call->total_ns, call->flags, call->depth };
+
+	if (!forp->out_of_memory)
+		spool_patch(&forp->spool, open->at[call->depth].offset, &outcome, sizeof(outcome));
+}
+
+static void end_thread(struct consumer *consumer, struct thread *thread)
+{
+	(void)consumer;
+	free(thread->data);
+	thread->data = NULL;
+}
+
+static void write_groups(struct json *json, const char *groups)
+{
+	json_begin_array(json, "groups");
+	while (*groups) {
+		size_t length = strcspn(groups, ",");
+
+		json_text_part(json, NULL, groups, length);
+		groups += length + (groups[length] == ',');
+	}
+	json_end_array(json);
+}
+
+static void write_entry(struct forp *forp, const struct run *run, const struct entry *entry)
+{
+	struct json *json = &forp->json;
+	const struct site *site = run->sites[entry->site];
+	const struct function *function = site->function;
+
+	json_line(json);
+	json_begin_object(json, NULL);
+	if (*site->file) {
+		json_text(json, "file", site->file);
+		json_unsigned(json, "lineno", site->line);
+	}
+	json_text(json, "function", function->name);
+	if (*function->groups)
+		write_groups(json, function->groups);
+	if (entry->caption_size)
+		json_text(json, "caption", forp->text);
+	json_thousandths(json, "usec", entry->outcome.total_ns);
+	json_thousandths(json, "pusec",
+			 (run->processes[entry->process]->cost_total_ps + 500) / 1000);
+	json_unsigned(json, "level", entry->outcome.depth + 1);
+	json_unsigned(json, "parent", entry->parent);
+	marks_json(json, entry->outcome.flags);
+	json_end_object(json);
+}
+
+static void write_stack(struct forp *forp, const struct run *run)
+{
+	struct json *json = &forp->json;
+	struct entry entry;
+
+	json_begin_array(json, "stack");
+	json_line(json);
+	json_begin_object(json, NULL);
+	json_text(json, "function", "{main}");
+	json_thousandths(json, "usec", run->wall_ns);
+	json_unsigned(json, "level", 0);
+	json_end_object(json);
+	for (uint64_t offset = 0;
+	     !json->failure && spool_read(&forp->spool, offset, &entry, sizeof(entry));
+	     offset += sizeof(entry) + entry.caption_size)
+		if (spool_read(&forp->spool, offset + sizeof(entry), forp->text,
+			       entry.caption_size))
+			write_entry(forp, run, &entry);
+	json_end_array(json);
+}
+
+static int finish(struct call_writer *writer, struct run *run)
+{
+	struct forp *forp = (struct forp *)writer;
+	struct json *json = &forp->json;
+
+	spool_rewind(&forp->spool);
+	if (forp->out_of_memory || forp->spool.failure)
+		return forp->out_of_memory ? ENOMEM : forp->spool.failure;
+	json_begin_object(json, NULL);
+	if (run->has_cpu_times) {
+		json_unsigned(json, "utime", run->utime_ns / 1000);
+		json_unsigned(json, "stime", run->stime_ns / 1000);
+	}
+	if (run->warning_count)
+		marks_json_run(json, run);
+	write_stack(forp, run);
+	if (forp->spool.failure)
+		return forp->spool.failure;
+	json_begin_object(json, "inspect");
+	json_end_object(json);
+	json_end_object(json);
+	return json_close(json);
+}
+
+static void free_forp(struct call_writer *writer)
+{
+	spool_close(&((struct forp *)writer)->spool);
+	free(writer);
+}
+
+struct call_writer *forp_new(FILE *out)
+{
+	struct forp *forp = calloc(1, sizeof(*forp));
+
+	if (!forp)
+		return NULL;
+	forp->writer = (struct call_writer){
+		.consumer = { .enter = enter, .leave = leave, .end_thread = end_thread },
+		.finish = finish,
+		.free = free_forp,
+	};
+	json_open(&forp->json, out);
+	return &forp->writer;
+}

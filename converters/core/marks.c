@@ -1,0 +1,57 @@
+#include "converters/core/marks.h"
+
+#include <string.h>
+#include <sys/wait.h>
+
+static const struct mark {
+	uint32_t flag;
+	const char *words;
+	const char *key;
+} marks[] = {
+	{ CALL_RESUMED, "resumed", "resumed" },
+	{ CALL_FOLDED, "tail loop", "tail_loop" },
+	{ CALL_INFERRED, "inferred end", "inferred_end" },
+	{ CALL_SUSPENDED, "suspended", "suspended" },
+	{ CALL_UNFINISHED, "unfinished", "unfinished" },
+	{ 0 },
+};
+
+void marks_print(FILE *out, uint32_t call_flags)
+{
+	for (const struct mark *mark = marks; call_flags && mark->flag; mark++)
+		if (call_flags & mark->flag)
+			fprintf(out, " [%s]", mark->words);
+}
+
+void marks_json(struct json *json, uint32_t call_flags)
+{
+	for (const struct mark *mark = marks; call_flags && mark->flag; mark++)
+		if (call_flags & mark->flag)
+			json_bool(json, mark->key, true);
+}
+
+void marks_json_run(struct json *json, const struct run *run)
+{
+	json_bool(json, "complete", run->complete);
+	if (!run->warning_count)
+		return;
+	json_begin_array(json, "warnings");
+	for (uint32_t i = 0; i < run->warning_count; i++)
+		json_text(json, NULL, run->warnings[i]);
+	json_end_array(json);
+}
+
+const char *marks_death(const struct process *process, char buffer[MARKS_DEATH_BYTES])
+{
+	if (process->fate != PROCESS_REAPED || !WIFSIGNALED(process->wait_status))
+		return NULL;
+
+	int number = WTERMSIG(process->wait_status);
+	const char *name = sigabbrev_np(number);
+
+	if (name)
+		snprintf(buffer, MARKS_DEATH_BYTES, "killed by SIG%s", name);
+	else
+		snprintf(buffer, MARKS_DEATH_BYTES, "killed by signal %d", number);
+	return buffer;
+}

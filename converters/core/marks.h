@@ -1,0 +1,22 @@
+/* What outputs say about calls that did not simply begin and return, and about missing calls. */
+#ifndef CTRACE_MARKS_H
+#define CTRACE_MARKS_H
+
+#include "converters/core/call.h"
+#include "converters/core/json.h"
+
+/* For each call_flag that has a mark: " [inferred end]", or "inferred_end": true. */
+void marks_print(FILE *out, uint32_t call_flags);
+void marks_json(struct json *json, uint32_t call_flags);
+
+/* The members "complete" and, if there are any, "warnings". */
+void marks_json_run(struct json *json, const struct run *run);
+
+enum {
+	MARKS_DEATH_BYTES = 64
+};
+
+/* "killed by SIGSEGV", made in `buffer`; NULL unless a signal is known to have ended it. */
+const char *marks_death(const struct process *process, char buffer[MARKS_DEATH_BYTES]);
+
+#endif

@@ -1,0 +1,71 @@
+/*
+ * Adds up calls by their path from the root, over all threads. Its size is bounded: below
+ * `max_depth` paths are flattened, and when there are too many the lightest join their callers.
+ */
+#ifndef CTRACE_PATH_TREE_H
+#define CTRACE_PATH_TREE_H
+
+#include "converters/core/call.h"
+
+/* One weight of each path: a measure, over the traces from `first_trace` to before `end_trace`. */
+struct path_column {
+	enum measure measure;
+	uint32_t first_trace;
+	uint32_t end_trace;
+};
+
+#define PATH_COLUMN(of) ((struct path_column){ .measure = (of), .end_trace = UINT32_MAX })
+
+enum {
+	PATH_CAPTIONS = 5,
+	PATH_DEFAULT_LIMIT = 1 << 20
+};
+
+/* The different captions of a path's longest calls, longest first. */
+struct path_captions {
+	uint32_t count;
+	struct path_caption {
+		uint64_t total_ns;
+		char *text;
+	} longest[PATH_CAPTIONS];
+};
+
+struct path {
+	const struct function *function; /* NULL for the root, which is path 0 */
+	struct path_captions *captions;  /* or NULL */
+	uint32_t parent;                 /* comes earlier */
+	uint32_t recent_child;
+};
+
+struct path_tree {
+	struct consumer consumer; /* leaves thread.data and call.data alone */
+	struct path *paths;
+	int64_t *weights; /* see path_weights() */
+	uint32_t count;
+	uint32_t limit; /* on `count`; may be set before reading */
+	uint32_t max_depth;
+	uint32_t column_count;
+	struct path_column columns[MEASURE_COUNT];
+
+	uint32_t capacity;
+	uint32_t *slots;   /* a hash table of paths, twice the capacity */
+	uint32_t *cursors; /* each thread's path */
+	uint32_t cursor_count;
+	bool flattened;
+	bool pruned;
+};
+
+struct path_tree *path_tree_new(const struct path_column *columns, uint32_t column_count,
+				uint32_t max_depth);
+void path_tree_free(struct path_tree *tree);
+
+/* After reading: joins the builds of each function, and warns of any detail that was given up. */
+void path_tree_finish(struct path_tree *tree, struct run *run);
+
+/* The path's own weight in each column, without its callees'. */
+static inline int64_t *path_weights(const struct path_tree *tree, uint32_t path)
+{
+	return tree->weights + (size_t)path * tree->column_count;
+}
+
+#endif

@@ -1,0 +1,24 @@
+/* A flame graph's colours. They depend on names alone, so they stay the same from run to run. */
+#ifndef CTRACE_FLAME_COLOUR_H
+#define CTRACE_FLAME_COLOUR_H
+
+#include "converters/writers/flame.h"
+
+struct colour {
+	char text[8]; /* "#rrggbb"; always light enough for black text */
+};
+
+/* Warm without a group, and else the hue of its first group. */
+struct colour flame_function_colour(const struct function *function);
+struct colour flame_frame_colour(const struct flame *flame, const struct flame_frame *frame);
+
+struct flame_key {
+	char *label;
+	struct colour colour;
+	bool highlight;
+};
+
+/* What the colours mean, as struct flame_key: the heaviest groups, and highlights. */
+GArray *flame_legend(const struct flame *flame);
+
+#endif
