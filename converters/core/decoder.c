@@ -40,6 +40,7 @@ struct decoder {
 	const struct site **plain_sites; /* NULL where an entry needs more than tracker_push() */
 	uint32_t function_count;
 	uint32_t site_count;
+	bool allows_gaps; /* which are NULL */
 
 	/* An entry that waits for the next record, which may be its caption. */
 	struct tracker_entry waiting;
@@ -79,6 +80,11 @@ void decoder_on_thread(struct decoder *decoder,
 {
 	decoder->describe = describe;
 	decoder->context = context;
+}
+
+void decoder_allow_gaps(struct decoder *decoder)
+{
+	decoder->allows_gaps = true;
 }
 
 struct thread *decoder_thread(const struct decoder *decoder)
@@ -152,43 +158,55 @@ static const char *define_function(struct decoder *decoder, const struct record 
 		.groups = record->strings[STRING_GROUPS],
 		.caption_template = record->strings[STRING_CAPTION],
 	};
+	uint32_t id = record->function.id;
 
-	if (record->function.id != decoder->function_count)
-		return "a function is defined out of turn";
-	if (decoder->function_count == TRACE_MAX_SITES)
+	if (id >= TRACE_MAX_SITES)
 		return "there are too many functions";
+	if (id != decoder->function_count && !decoder->allows_gaps)
+		return "a function is defined out of turn";
+	for (; decoder->function_count <= id; decoder->function_count++) {
+		if (!array_make_room(&decoder->functions, decoder->function_count, sizeof(void *)))
+			return out_of_memory;
+		decoder->functions[decoder->function_count] = NULL;
+	}
+	decoder->functions[id] = run_function(decoder->run, &like);
+	return decoder->functions[id] ? NULL : out_of_memory;
+}
 
-	struct function *function = run_function(decoder->run, &like);
-
-	if (!function ||
-	    !array_make_room(&decoder->functions, decoder->function_count, sizeof(void *)))
-		return out_of_memory;
-	decoder->functions[decoder->function_count++] = function;
-	return NULL;
+static bool add_empty_site(struct decoder *decoder)
+{
+	if (!array_make_room(&decoder->sites, decoder->site_count, sizeof(void *)) ||
+	    !array_make_room(&decoder->plain_sites, decoder->site_count, sizeof(void *)))
+		return false;
+	decoder->sites[decoder->site_count] = NULL;
+	decoder->plain_sites[decoder->site_count++] = NULL;
+	return true;
 }
 
 static const char *define_site(struct decoder *decoder, const struct record *record)
 {
-	if (record->site.id != decoder->site_count)
-		return "a call site is defined out of turn";
-	if (decoder->site_count == TRACE_MAX_SITES)
+	uint32_t id = record->site.id;
+
+	if (id >= TRACE_MAX_SITES)
 		return "there are too many call sites";
-	if (record->site.function >= decoder->function_count)
+	if (id != decoder->site_count && !decoder->allows_gaps)
+		return "a call site is defined out of turn";
+	if (record->site.function >= decoder->function_count ||
+	    !decoder->functions[record->site.function])
 		return "a call site names an unknown function";
+	while (decoder->site_count <= id)
+		if (!add_empty_site(decoder))
+			return out_of_memory;
 
 	struct site like = { .flags = record->site.flags,
 			     .line = record->site.line,
 			     .file = record->strings[0],
 			     .function = decoder->functions[record->site.function] };
-	const struct site *site = run_site(decoder->run, &like);
 	bool plain = !(like.flags & SITE_CONTINUES_CALLER) && !*like.function->caption_template;
 
-	if (!site || !array_make_room(&decoder->sites, decoder->site_count, sizeof(void *)) ||
-	    !array_make_room(&decoder->plain_sites, decoder->site_count, sizeof(void *)))
-		return out_of_memory;
-	decoder->sites[decoder->site_count] = site;
-	decoder->plain_sites[decoder->site_count++] = plain ? site : NULL;
-	return NULL;
+	decoder->sites[id] = run_site(decoder->run, &like);
+	decoder->plain_sites[id] = plain ? decoder->sites[id] : NULL;
+	return decoder->sites[id] ? NULL : out_of_memory;
 }
 
 static const char *begin_thread(struct decoder *decoder, const struct record *record)
@@ -227,7 +245,7 @@ static const char *enter_waiting(struct decoder *decoder)
 
 static const char *enter(struct decoder *decoder, const struct record *record, uint32_t flags)
 {
-	if (record->number >= decoder->site_count)
+	if (record->number >= decoder->site_count || !decoder->sites[record->number])
 		return "a call comes from an unknown site";
 	decoder->waiting.site = decoder->sites[record->number];
 	decoder->waiting.flags = flags;

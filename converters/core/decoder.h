@@ -14,6 +14,9 @@ struct decoder *decoder_new(struct run *run, struct trace *trace, struct consume
 void decoder_on_thread(struct decoder *decoder,
 		       void (*describe)(void *context, struct thread *thread), void *context);
 
+/* Lets definitions skip numbers, repeat and come in any order, as in a part of a stream. */
+void decoder_allow_gaps(struct decoder *decoder);
+
 /*
  * Decodes `size` bytes of whole records, which followed a packet header that had `begin_ticks`.
  * Returns 0, or -1 at the first that is unsound: those before it have been handed on, and only

@@ -182,34 +182,6 @@ struct recording *recording_open(const char *folder, struct run *run, struct tra
 	return recording;
 }
 
-static void add_status(const struct recording *recording, uint32_t streams_found)
-{
-	const struct status *status = &recording->status;
-	const struct trace_status *header = &status->header;
-	struct trace *trace = recording->trace;
-	struct run *run = recording->run;
-
-	for (uint32_t loss = 1; loss; loss <<= 1)
-		if (header->losses & loss)
-			run_lose(run, "%s: recording stopped early: %s", trace->path,
-				 status_loss_text(loss));
-	if (streams_found < header->streams_created)
-		run_lose(run, "%s: %u of %u stream files are missing or empty", recording->folder,
-			 header->streams_created - streams_found, header->streams_created);
-	if (header->magic && !header->modules && !streams_found)
-		run_warn(run, "%s: the program had no probes; compile it with -fplugin=ctrace.so",
-			 trace->path);
-	if (status->last_ticks && streams_found && trace->has_origin) {
-		uint64_t end_ns =
-			trace_time(trace, clock_unix_ns(&header->clock, status->last_ticks));
-
-		trace->wall_ns = MAX(trace->wall_ns, end_ns);
-	}
-	trace->has_cpu_times &= status->has_cpu_times;
-	trace->utime_ns += status->utime_ns;
-	trace->stime_ns += status->stime_ns;
-}
-
 void recording_read(struct recording *recording, struct consumer *consumer)
 {
 	g_autofree uint8_t *buffer = g_malloc0(TRACE_MAX_PACKET_BYTES);
@@ -225,7 +197,18 @@ void recording_read(struct recording *recording, struct consumer *consumer)
 		recording->trace->bytes += size;
 		streams_found += size > 0;
 	}
-	add_status(recording, streams_found);
+
+	const struct trace_status *header = &recording->status.header;
+
+	status_apply(&recording->status, recording->run, recording->trace);
+	if (streams_found < header->streams_created)
+		run_lose(recording->run, "%s: %u of %u stream files are missing or empty",
+			 recording->folder, header->streams_created - streams_found,
+			 header->streams_created);
+	if (header->magic && !header->modules && !streams_found)
+		run_warn(recording->run,
+			 "%s: the program had no probes; compile it with -fplugin=ctrace.so",
+			 recording->trace->path);
 }
 
 void recording_free(struct recording *recording)

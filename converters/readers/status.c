@@ -204,6 +204,22 @@ void status_describe(const struct status *status, struct run *run, struct thread
 		thread->name = name;
 }
 
+void status_apply(const struct status *status, struct run *run, struct trace *trace)
+{
+	for (uint32_t loss = 1; loss; loss <<= 1)
+		if (status->header.losses & loss)
+			run_lose(run, "%s: recording stopped early: %s", trace->path,
+				 status_loss_text(loss));
+	if (status->last_ticks && trace->has_origin) {
+		int64_t last_ns = clock_unix_ns(&status->header.clock, status->last_ticks);
+
+		trace->wall_ns = MAX(trace->wall_ns, trace_time(trace, last_ns));
+	}
+	trace->has_cpu_times &= status->has_cpu_times;
+	trace->utime_ns += status->utime_ns;
+	trace->stime_ns += status->stime_ns;
+}
+
 const char *status_loss_text(uint32_t loss)
 {
 	switch (loss) {

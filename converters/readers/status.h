@@ -27,6 +27,9 @@ void status_clear(struct status *status);
 /* Gives the thread its latest name, and its process its fate. */
 void status_describe(const struct status *status, struct run *run, struct thread *thread);
 
+/* Adds the losses and the times. It can only clear trace->has_cpu_times, so set that first. */
+void status_apply(const struct status *status, struct run *run, struct trace *trace);
+
 /* Why calls are missing, for one bit of enum trace_loss. */
 const char *status_loss_text(uint32_t loss);
 
