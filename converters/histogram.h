@@ -1,0 +1,53 @@
+/* The spread of durations, in bounded space. Percentiles are within 1%; the ends are exact. */
+#ifndef CTRACE_HISTOGRAM_H
+#define CTRACE_HISTOGRAM_H
+
+#include <glib.h>
+#include <stdint.h>
+
+/* Each doubling has 64 buckets, so a bucket's middle is within 1/128 of all that it holds. */
+enum {
+	HISTOGRAM_BITS = 6
+};
+
+/* All zero is empty. Most rows have few calls, so the first values are kept as they are. */
+struct histogram {
+	uint64_t count;
+	uint64_t min;
+	uint64_t max;
+	uint32_t first_bucket;
+	uint32_t bucket_count; /* 0 while `cells` holds the values themselves */
+	uint64_t *cells;
+};
+
+static inline uint32_t histogram_bucket(uint64_t value)
+{
+	uint32_t shift = 63 - HISTOGRAM_BITS - __builtin_clzll(value | 1 << HISTOGRAM_BITS);
+
+	return (shift << HISTOGRAM_BITS) + (value >> shift);
+}
+
+/* The rare part of histogram_add(). */
+void histogram_add_outside(struct histogram *histogram, uint64_t value);
+
+static inline void histogram_add(struct histogram *histogram, uint64_t value)
+{
+	uint32_t cell = histogram_bucket(value) - histogram->first_bucket;
+
+	if (cell >= histogram->bucket_count) {
+		histogram_add_outside(histogram, value);
+		return;
+	}
+	histogram->cells[cell]++;
+	histogram->count++;
+	histogram->min = MIN(histogram->min, value);
+	histogram->max = MAX(histogram->max, value);
+}
+
+void histogram_merge(struct histogram *into, const struct histogram *from);
+void histogram_clear(struct histogram *histogram);
+
+/* The least value that `percent` of all are no greater than. There must be some. */
+uint64_t histogram_percentile(const struct histogram *histogram, unsigned percent);
+
+#endif

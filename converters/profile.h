@@ -1,0 +1,83 @@
+/* Sums calls into rows: by function, with the arcs between them, or by something else. */
+#ifndef CTRACE_PROFILE_H
+#define CTRACE_PROFILE_H
+
+#include "converters/core/call.h"
+#include "converters/histogram.h"
+#include "converters/nesting.h"
+
+enum profile_by {
+	BY_FUNCTION,
+	BY_GROUP,
+	BY_CAPTION,
+	BY_FILE,
+	BY_LINE, /* a function, and the line that called it */
+	BY_THREAD,
+};
+
+/* As users type them, then NULL. */
+extern const char *const profile_by_names[];
+
+struct row {
+	uint64_t calls;
+	uint64_t self_ns;
+	uint64_t total_ns;          /* nested recursion counts once */
+	struct histogram durations; /* of the calls that came in one piece */
+	uint32_t open;              /* the nesting's */
+	uint32_t index;             /* in profile.rows */
+	char *name;
+	const struct function *function; /* BY_FUNCTION */
+	const struct site *site;         /* BY_LINE */
+	const struct thread *thread;     /* BY_THREAD */
+};
+
+struct arc {
+	const struct function *calling; /* while reading */
+	struct row *caller;             /* NULL for calls that are roots */
+	struct row *callee;
+	uint64_t calls;
+	uint64_t self_ns;  /* the callee's, in these calls */
+	uint64_t total_ns; /* nested recursion counts once */
+	uint32_t open;
+};
+
+struct profile {
+	struct consumer consumer; /* uses call.data and thread.data */
+	struct nesting nesting;
+	enum profile_by by;
+	/* Final after profile_finish(). By function, those that were never called have rows too. */
+	GPtrArray *rows;
+	GPtrArray *arcs;
+	uint64_t total_ns; /* of all calls: what shares are shares of */
+	/* Frees what only reading needed, after putting the rows in their final form. */
+	void (*finish)(struct profile *profile, struct run *run);
+};
+
+struct profile *profile_new(enum profile_by by);
+
+/* Call it once, after reading, also if that failed. The rows then point into the run. */
+void profile_finish(struct profile *profile, struct run *run);
+void profile_free(struct profile *profile);
+
+/* Puts the rows in this order, and numbers them. `compare` is given two `struct row **`. */
+void profile_sort(struct profile *profile, GCompareDataFunc compare, void *data);
+
+/* For the two kinds of profile. */
+
+void profile_init(struct profile *profile, enum profile_by by);
+struct profile *function_profile_new(void);
+struct profile *breakdown_new(enum profile_by by);
+
+/* Takes `name`. */
+struct row *profile_add_row(struct profile *profile, char *name);
+
+/* Adds `from` to `into`, and marks it to be dropped. */
+void row_merge(struct row *into, struct row *from);
+
+static inline void row_add_duration(struct row *row, const struct call *call)
+{
+	if (!(call->flags & (CALL_RESUMED | CALL_FOLDED | CALL_SUSPENDED)))
+		histogram_add(&row->durations, call->total_ns);
+}
+
+#endif
