@@ -8,3 +8,11 @@ file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_executable(ctrace ${sources})
 target_include_directories(ctrace PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(ctrace PRIVATE converters)
+
+ctrace_require(lttng_control lttng-ctl liblttng-ctl-dev)
+target_link_libraries(ctrace PRIVATE PkgConfig::lttng_control)
+
+ctrace_require(ust lttng-ust liblttng-ust-dev)
+file(GLOB forwarder_sources CONFIGURE_DEPENDS forwarder/*.c)
+add_executable(ctrace-forwarder ${forwarder_sources} lttng_folder.c)
+target_link_libraries(ctrace-forwarder PRIVATE core PkgConfig::glib PkgConfig::ust)

@@ -3,16 +3,28 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <limits.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/un.h>
+#include <sys/wait.h>
 
 #include "runtime/kernel.h"
+#include "runtime/lttng/ledger.h"
 
 #define DAEMON_SOCKET "lttng-ust-sock-8"
+
+enum {
+	MAX_PASSED_VARIABLES = 32,
+	START_MS = 3000,
+	FLUSH_MS = 1000
+};
+
+static struct ledger *ledger;
 
 /*
  * A killed daemon leaves its socket's file behind. Connecting with the wrong type tells that from
@@ -74,4 +86,91 @@ const struct provider *lttng_load(const char *runtime_folder)
 			"ctrace: cannot send events to LTTng: %s; is LTTng-UST installed?\n",
 			cause);
 	return NULL;
+}
+
+static bool concerns_forwarder(const char *variable)
+{
+	static const char *const prefixes[] = { "LTTNG_", "HOME=", "LD_LIBRARY_PATH=" };
+
+	for (size_t i = 0; i < sizeof prefixes / sizeof *prefixes; i++)
+		if (strncmp(variable, prefixes[i], strlen(prefixes[i])) == 0)
+			return true;
+	return false;
+}
+
+/* As a grandchild, by a child that ends with no signal, so that the program sees neither. */
+static long start_forwarder(const char *program, const char *folder)
+{
+	const char *arguments[] = { program, folder, NULL };
+	/* It is not the program that waits when a session's buffers are full. */
+	const char *variables[MAX_PASSED_VARIABLES + 1] = { "LTTNG_UST_ALLOW_BLOCKING=1" };
+	size_t count = 1;
+
+	for (char **variable = environ; variable && *variable; variable++)
+		if (count < MAX_PASSED_VARIABLES && concerns_forwarder(*variable))
+			variables[count++] = *variable;
+	long child = kernel_call(SYS_clone, 0);
+	int status = 0;
+
+	if (child == 0) {
+		kernel_call(SYS_setsid);
+		child = kernel_call(SYS_clone, SIGCHLD);
+		if (child == 0)
+			kernel_call(SYS_execve, program, arguments, variables);
+		kernel_call(SYS_exit_group, child < 0 ? -child : 0);
+	}
+	while (child > 0 && kernel_call(SYS_wait4, child, &status, __WALL) == -EINTR)
+		continue;
+	return child < 0 ? child : -WEXITSTATUS(status);
+}
+
+static const char *fail_to_spool(const char *what, int cause)
+{
+	fprintf(stderr, "ctrace: cannot send packed events to LTTng: %s: %s\n", what,
+		strerror(cause));
+	return NULL;
+}
+
+const char *lttng_spool(const char *runtime_folder)
+{
+	static char spool[PATH_MAX];
+	char program[PATH_MAX], folder[PATH_MAX / 2], ledger_path[PATH_MAX];
+	const char *temporary = getenv("TMPDIR");
+
+	if (strcmp(setting(), "packed") != 0)
+		return NULL;
+	snprintf(program, sizeof program, "%s/" FORWARDER_FILE, runtime_folder);
+	if (access(program, X_OK) != 0)
+		return fail_to_spool(program, errno);
+	snprintf(folder, sizeof folder, "%s/ctrace-XXXXXX",
+		 temporary && *temporary == '/' ? temporary : "/tmp");
+	if (!mkdtemp(folder))
+		return fail_to_spool(folder, errno);
+	snprintf(spool, sizeof spool, "%s/" SPOOL_FOLDER, folder);
+	snprintf(ledger_path, sizeof ledger_path, "%s/" LEDGER_FILE, folder);
+	struct ledger *made = mkdir(spool, 0700) == 0 ? ledger_map(ledger_path, true, true) : NULL;
+	long result = made ? start_forwarder(program, folder) : -errno;
+
+	if (result == 0) {
+		/* As long as LTTng-UST itself holds a program for its daemon. */
+		for (int ms = 0; ms < START_MS && !made->ready; ms++)
+			kernel_call(SYS_poll, NULL, 0, 1);
+		ledger = made;
+		return spool;
+	}
+	unlink(ledger_path);
+	rmdir(spool);
+	rmdir(folder);
+	return fail_to_spool(folder, (int)-result);
+}
+
+/* So that `./program; lttng stop` has the last calls. */
+__attribute__((destructor(101))) static void await_forwarder(void)
+{
+	if (!ledger)
+		return;
+	uint32_t asked = ++ledger->flushes_asked;
+
+	for (int ms = 0; ms < FLUSH_MS && !ledger->unwanted && ledger->flushes_done < asked; ms++)
+		kernel_call(SYS_poll, NULL, 0, 1);
 }

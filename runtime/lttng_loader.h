@@ -1,4 +1,4 @@
-/* Decides whether LTTng is in play. This is for a constructor: it uses libc freely. */
+/* Decides whether LTTng is in play. These are for a constructor: they use libc freely. */
 #ifndef CTRACE_LTTNG_LOADER_H
 #define CTRACE_LTTNG_LOADER_H
 
@@ -6,5 +6,11 @@
 
 /* Loads the provider, which starts threads, or returns NULL. */
 const struct provider *lttng_load(const char *runtime_folder);
+
+/*
+ * Under CTRACE_LTTNG=packed, returns a directory to record into, as if CTRACE_OUTPUT named it. A
+ * process of ours sends on what arrives there. Otherwise returns NULL.
+ */
+const char *lttng_spool(const char *runtime_folder);
 
 #endif

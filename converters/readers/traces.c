@@ -94,7 +94,8 @@ static int read_found(const struct search *search, const char *path, struct cons
 	if (!search->other_ctf->len)
 		return 0;
 	g_ptr_array_add(search->other_ctf, NULL);
-	return error_set(error, 0, "'%s' was not recorded by ctrace", path);
+	return lttng_read(search->run, trace, (const char *const *)search->other_ctf->pdata,
+			  consumer, error);
 }
 
 static int read_trace(struct run *run, const char *path, struct consumer *consumer,

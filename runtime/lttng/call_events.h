@@ -40,6 +40,7 @@ struct thread_event {
 	uint32_t tid;
 	uint32_t parent_pid;
 	uint64_t image;
+	uint64_t first_call;
 	const char *thread_name;
 	const char *program;
 	const char *command_line;
@@ -115,6 +116,7 @@ LTTNG_UST_TRACEPOINT_EVENT(ctrace, thread,
 		lttng_ust_field_string(command_line, e->command_line)
 		lttng_ust_field_integer(uint32_t, parent_pid, e->parent_pid)
 		lttng_ust_field_integer_hex(uint64_t, image, e->image)
+		lttng_ust_field_integer_hex(uint64_t, first_call, e->first_call)
 	)
 )
 /* clang-format on */

@@ -7,7 +7,6 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 #include "runtime/lttng/monotonic.h"
@@ -66,30 +65,22 @@ static void read_command_line(void)
 			host.command_line[i] = ' ';
 }
 
-static void map_tally(void)
+static void open_ledger(void)
 {
-	const char *path = secure_getenv(TALLY_VARIABLE);
-	int fd = path ? open(path, O_RDWR | O_CLOEXEC) : -1;
+	const char *path = secure_getenv(LEDGER_VARIABLE);
 
-	if (fd < 0)
-		return;
-	void *tally = MAP_FAILED;
-
-	if (lseek(fd, 0, SEEK_END) == sizeof *host.tally)
-		tally = mmap(NULL, sizeof *host.tally, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-	close(fd);
-	if (tally == MAP_FAILED)
-		return;
-	host.tally = tally;
-	host.tally->processes++;
-	host.counting = 1;
+	host.ledger = path ? ledger_map(path, false, true) : NULL;
+	if (host.ledger) {
+		host.ledger->modules++;
+		host.counting = 1;
+	}
 }
 
 void host_adopt(void (*in_child)(void))
 {
 	host.image = monotonic_ns();
 	read_command_line();
-	map_tally();
+	open_ledger();
 	/* Other threads go on making calls while the process exits. */
 	tracepoint_disable_destructors();
 	/* LTTng-UST has no hook for a session's start, but dumps its own state then. */

@@ -4,13 +4,13 @@
 
 #include <stdbool.h>
 
-#include "runtime/lttng/tally.h"
+#include "runtime/lttng/ledger.h"
 
 struct host {
 	uint64_t image;            /* tells this program from the one before exec */
 	_Atomic unsigned sessions; /* changes when a session starts, or is cleared */
-	struct tally *tally;       /* NULL unless `record` keeps count */
-	int counting;              /* whether there is a tally */
+	struct ledger *ledger;     /* NULL unless `record` keeps count */
+	int counting;              /* whether there is a ledger */
 	char command_line[1024];
 };
 

@@ -44,8 +44,10 @@ struct sender {
 	uint32_t count;
 	uint32_t capacity;
 	unsigned sessions_seen;
+	unsigned stalls; /* in a row */
 	struct open_call *calls;
-	uint64_t serial;
+	uint64_t first_serial;
+	uint64_t serial; /* the last given out */
 	uint64_t restated_serial;
 	uint64_t restated_ns;
 	uint64_t left_ns;
@@ -89,16 +91,22 @@ static void describe(struct call_event *event, const struct open_call *call)
 
 static void count(const struct call_event *event, bool is_call)
 {
-	if (!host.tally)
+	if (!host.ledger)
 		return;
-	struct tally_slot *slot = &host.tally->slots[event->tid % TALLY_SLOTS];
+	struct ledger_slot *slot = &host.ledger->slots[event->tid % LEDGER_SLOTS];
 
 	atomic_fetch_add_explicit(&slot->events, 1, memory_order_relaxed);
 	if (is_call)
 		atomic_fetch_add_explicit(&slot->calls, 1, memory_order_relaxed);
 }
 
-static void introduce_thread(const struct call_event *call)
+/* The session of `record` makes events wait for room; a frozen one must not hold the program. */
+static bool ran_out_of_patience(uint64_t since_ns, uint64_t now_ns)
+{
+	return host.ledger && now_ns - since_ns >= LEDGER_PATIENCE_MS * 1000000ULL;
+}
+
+static void introduce_thread(const struct sender *sender, const struct call_event *call)
 {
 	char name[16] = "";
 
@@ -110,6 +118,7 @@ static void introduce_thread(const struct call_event *call)
 		.tid = call->tid,
 		.parent_pid = (uint32_t)kernel_call(SYS_getppid),
 		.image = host.image,
+		.first_call = sender->first_serial,
 		.thread_name = name,
 		.program = program_invocation_short_name,
 		.command_line = host.command_line,
@@ -127,17 +136,19 @@ static bool should_restate(const struct sender *sender, uint64_t now_ns)
 	       (entries >= RESTATE_ENTRIES && entries >= 8ULL * sender->count);
 }
 
-static void restate(struct sender *sender, struct call_event event)
+static void restate(struct sender *sender, struct call_event event, uint64_t now_ns)
 {
 	sender->sessions_seen = host.sessions;
 	sender->restated_serial = sender->serial;
-	introduce_thread(&event);
+	introduce_thread(sender, &event);
 	for (uint32_t i = 0; i < sender->count; i++) {
 		if (!sender->calls[i].function)
 			continue;
 		describe(&event, &sender->calls[i]);
 		lttng_ust_tracepoint(ctrace, function_open, &event);
 		event.caller = event.call;
+		if (ran_out_of_patience(now_ns, monotonic_ns()))
+			break;
 	}
 	sender->restated_ns = monotonic_ns();
 }
@@ -253,6 +264,7 @@ static struct sender *sender_of(uint32_t tid, uint64_t now_ns)
 					   .calls = sender->calls,
 					   .capacity = sender->capacity,
 					   .sessions_seen = host.sessions - 1,
+					   .first_serial = now_ns + 1,
 					   .serial = now_ns };
 	return sender;
 }
@@ -272,7 +284,8 @@ static void emit(const struct provider_call *call)
 		.caption = "",
 	};
 
-	if (!make_room(sender, call->depth + 1)) {
+	if ((host.ledger && host.ledger->session_losses & SESSION_STALLED) ||
+	    !make_room(sender, call->depth + 1)) {
 		count(&event, opens);
 		return;
 	}
@@ -280,13 +293,17 @@ static void emit(const struct provider_call *call)
 		descriptors_await();
 	align_depth(sender, call->depth + !opens);
 	if (should_restate(sender, now_ns))
-		restate(sender, event);
+		restate(sender, event, now_ns);
 	if (!opens)
 		send_closing(sender, call, &event);
 	else if (!(call->site_flags & SITE_CONTINUES_CALLER))
 		send_opening(sender, call, &event);
 	sender->left_ns = monotonic_ns();
 	sender->spent_ns += sender->left_ns - now_ns + call->cost_ns;
+	/* Once may mean that the program was stopped and continued. */
+	sender->stalls = ran_out_of_patience(now_ns, sender->left_ns) ? sender->stalls + 1 : 0;
+	if (sender->stalls == 2)
+		host.ledger->session_losses |= SESSION_STALLED;
 }
 
 static void begin_child(void)

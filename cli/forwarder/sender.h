@@ -1,0 +1,26 @@
+/* What all that one forwarder sends has in common. */
+#ifndef CTRACE_SENDER_H
+#define CTRACE_SENDER_H
+
+#include <glib.h>
+
+#include "runtime/lttng/ledger.h"
+
+struct sender {
+	uint64_t id;
+	struct ledger *ledger;
+	uint32_t streams; /* numbers given out */
+	uint32_t recordings;
+	int64_t sent_until_ns; /* Unix time */
+
+	/* Of the round in hand. */
+	int64_t now_ns;
+	int64_t unsent_since_ns; /* the oldest record that it leaves behind */
+	uint64_t bytes;
+	bool is_final;
+
+	GByteArray *records; /* room to work in */
+	GByteArray *chunk;
+};
+
+#endif

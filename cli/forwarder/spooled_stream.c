@@ -1,0 +1,229 @@
+#include "cli/forwarder/spooled_stream.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "cli/forwarder/chunker.h"
+#include "cli/forwarder/packed_events.h"
+
+enum {
+	CHUNKS_PER_ROUND = 8
+};
+
+#define ABANDONMENT_CHECK_NS 2000000000LL
+
+struct spooled_stream {
+	char *path;
+	int fd; /* -1 between rounds, when descriptors are scarce */
+	uint32_t number;
+	uint32_t chunks;
+	struct chunker *chunker;
+	off_t packet;   /* where the one in hand begins */
+	uint32_t taken; /* of its bytes; 0 until its header has been seen */
+	uint64_t ticks;
+	int64_t active_ns;
+	bool abandoned;
+};
+
+enum step {
+	STEP_MORE,
+	STEP_CAUGHT_UP,
+	STEP_ENDED,
+	STEP_DAMAGED
+};
+
+struct spooled_stream *spooled_stream_new(struct sender *sender, const char *path)
+{
+	struct spooled_stream *stream = g_new(struct spooled_stream, 1);
+
+	*stream = (struct spooled_stream){ .path = g_strdup(path),
+					   .fd = -1,
+					   .number = sender->streams++,
+					   .chunker = chunker_new(),
+					   .active_ns = sender->now_ns };
+	return stream;
+}
+
+static void send_chunk(struct spooled_stream *stream, struct sender *sender, bool is_last)
+{
+	GByteArray *chunk = sender->chunk;
+	struct packed_chunk *header = (struct packed_chunk *)chunk->data;
+	const uint8_t padding[sizeof(uint64_t)] = { 0 };
+	uint32_t size = chunk->len;
+
+	header->is_last = is_last;
+	header->sent_until_ns = sender->sent_until_ns;
+	g_byte_array_append(chunk, padding, sizeof padding);
+	for (uint32_t offset = 0; offset < size; offset += FRAGMENT_BYTES) {
+		uint32_t words = (MIN(size - offset, FRAGMENT_BYTES) + 7) / 8;
+
+		lttng_ust_tracepoint(ctrace_packed, records, sender->id, stream->number,
+				     stream->chunks, offset, size,
+				     (const uint64_t *)(chunk->data + offset), words);
+		sender->ledger->heartbeat++;
+	}
+}
+
+/* Returns how many of the bytes were whole records. */
+static size_t forward(struct spooled_stream *stream, struct sender *sender, size_t size,
+		      bool is_last)
+{
+	const uint8_t *records = sender->records->data;
+	struct record_cursor cursor = { records, records + size, stream->ticks };
+	bool wanted = lttng_ust_tracepoint_enabled(ctrace_packed, records);
+
+	sender->ledger->slots[0].calls +=
+		chunker_take(stream->chunker, &cursor, wanted ? sender->chunk : NULL);
+	if (cursor.at == records && !is_last)
+		return 0;
+	if (wanted)
+		send_chunk(stream, sender, is_last);
+	sender->ledger->slots[0].events++;
+	sender->ledger->heartbeat++;
+	sender->bytes += cursor.at - records;
+	stream->chunks++;
+	stream->ticks = cursor.ticks;
+	stream->active_ns = sender->now_ns;
+	return cursor.at - records;
+}
+
+static bool read_header(const struct spooled_stream *stream, struct trace_packet *packet)
+{
+	/* Twice, so that no field is older than the magic number and the state that go with it. */
+	struct trace_packet first;
+
+	if (pread(stream->fd, &first, sizeof first, stream->packet) != sizeof first ||
+	    first.magic != TRACE_PACKET_MAGIC ||
+	    pread(stream->fd, packet, sizeof *packet, stream->packet) != sizeof *packet)
+		return false;
+	packet->state = first.state;
+	return true;
+}
+
+static enum step send_records(struct spooled_stream *stream, struct sender *sender, size_t left)
+{
+	/* One record may be larger than a chunk should be. */
+	for (size_t size = MIN(left, chunker_appetite(stream->chunker));; size = left) {
+		g_byte_array_set_size(sender->records, size);
+		if (pread(stream->fd, sender->records->data, size,
+			  stream->packet + stream->taken) != (ssize_t)size)
+			return STEP_DAMAGED;
+		size_t taken = forward(stream, sender, size, false);
+
+		stream->taken += taken;
+		if (taken)
+			return STEP_MORE;
+		if (size == left)
+			return STEP_DAMAGED;
+	}
+}
+
+static enum step take_step(struct spooled_stream *stream, struct sender *sender, uint64_t *freed)
+{
+	struct trace_packet packet;
+
+	if (!read_header(stream, &packet))
+		return STEP_CAUGHT_UP;
+	uint32_t content = packet.content_bits / 8;
+	uint32_t size = packet.packet_bits / 8;
+
+	if (content > MAX(stream->taken, sizeof packet)) {
+		if (content > TRACE_MAX_PACKET_BYTES)
+			return STEP_DAMAGED;
+		if (!stream->taken) {
+			stream->taken = sizeof packet;
+			stream->ticks = packet.begin_ticks;
+		}
+		enum step step = send_records(stream, sender, content - stream->taken);
+
+		/* Chasing a busy writer would make many small chunks. */
+		if (step == STEP_MORE && stream->taken == content && packet.state == PACKET_OPEN)
+			return STEP_CAUGHT_UP;
+		return step;
+	}
+	if (packet.state == PACKET_OPEN)
+		return STEP_CAUGHT_UP;
+	if (packet.state != PACKET_CONTINUED)
+		return STEP_ENDED;
+	if (size < sizeof packet)
+		return STEP_DAMAGED;
+	if (fallocate(stream->fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, stream->packet,
+		      size) == 0)
+		*freed += size;
+	stream->packet += size;
+	stream->taken = 0;
+	return STEP_MORE;
+}
+
+static bool process_is_gone(const struct spooled_stream *stream)
+{
+	pid_t pid = (pid_t)chunker_pid(stream->chunker);
+
+	return pid <= 0 || (kill(pid, 0) != 0 && errno == ESRCH);
+}
+
+/* A pid may be of another namespace; a lease is granted only if no one else has the file. */
+static bool is_abandoned(const struct spooled_stream *stream)
+{
+	if (!process_is_gone(stream) || fcntl(stream->fd, F_SETLEASE, F_WRLCK) != 0)
+		return false;
+	fcntl(stream->fd, F_SETLEASE, F_UNLCK);
+	return true;
+}
+
+static void end_stream(struct spooled_stream *stream, struct sender *sender, uint64_t *freed)
+{
+	struct stat facts;
+
+	if (stream->chunks)
+		forward(stream, sender, 0, true);
+	if (fstat(stream->fd, &facts) == 0 && unlink(stream->path) == 0)
+		*freed += MAX(facts.st_size - stream->packet, 0);
+	if (stream->fd >= 0)
+		close(stream->fd);
+	chunker_free(stream->chunker);
+	g_free(stream->path);
+	g_free(stream);
+}
+
+static enum step send_share(struct spooled_stream *stream, struct sender *sender, uint64_t *freed)
+{
+	enum step step = STEP_MORE;
+
+	for (int i = 0; i < CHUNKS_PER_ROUND && step == STEP_MORE; i++)
+		step = take_step(stream, sender, freed);
+	if (step == STEP_MORE)
+		sender->unsent_since_ns = MIN(sender->unsent_since_ns,
+					      chunker_unix_ns(stream->chunker, stream->ticks));
+	return step;
+}
+
+bool spooled_stream_send(struct spooled_stream *stream, struct sender *sender, uint64_t *freed)
+{
+	if (stream->fd < 0)
+		stream->fd = open(stream->path, O_RDWR | O_CLOEXEC);
+	if (stream->fd < 0 && errno == ENOENT && !sender->is_final)
+		return true; /* its number was claimed a moment ago */
+	enum step step = send_share(stream, sender, freed);
+
+	if (step == STEP_DAMAGED)
+		sender->ledger->session_losses |= SESSION_DAMAGED;
+	if (sender->is_final && step != STEP_ENDED && !process_is_gone(stream))
+		sender->ledger->session_losses |= SESSION_OUTLIVED;
+	if (step >= STEP_ENDED || sender->is_final ||
+	    (step == STEP_CAUGHT_UP && stream->abandoned)) {
+		end_stream(stream, sender, freed);
+		return false;
+	}
+	if (sender->now_ns - stream->active_ns > ABANDONMENT_CHECK_NS) {
+		stream->active_ns = sender->now_ns;
+		stream->abandoned = is_abandoned(stream);
+	}
+	if (stream->fd > sysconf(_SC_OPEN_MAX) / 2) {
+		close(stream->fd);
+		stream->fd = -1;
+	}
+	return true;
+}

@@ -1,0 +1,23 @@
+/* A child of the keeper, in a process group of its own. */
+#ifndef CTRACE_LTTNG_CHILD_H
+#define CTRACE_LTTNG_CHILD_H
+
+#include <stdbool.h>
+#include <sys/types.h>
+
+struct child {
+	pid_t pid; /* 0 if there is none */
+	bool ended;
+	int status; /* 0 if it exited with 0 */
+};
+
+/* Returns true in the child, which gets `death_signal` if the keeper dies. */
+bool child_fork(struct child *child, int death_signal);
+
+/* Waits up to `ms`. The child stays a zombie, so that its group's number is not given out again. */
+bool child_ended(struct child *child, int ms);
+
+/* Ends its whole group at once, and reaps it. */
+void child_kill(struct child *child);
+
+#endif

@@ -1,0 +1,22 @@
+/*
+ * A session daemon that only we know of. One that runs as root is the whole machine's, whatever
+ * its LTTNG_HOME, and a client that runs as root talks to no other. So root's takes another user
+ * id.
+ */
+#ifndef CTRACE_LTTNG_DAEMON_H
+#define CTRACE_LTTNG_DAEMON_H
+
+#include "cli/lttng_child.h"
+#include "cli/lttng_plan.h"
+
+/* The output directory, as the daemon knows it: it may have no right to the folders above. */
+#define DAEMON_OUTPUT "/proc/self/cwd"
+
+/* Returns 0 once it is ready, or -1. Either way daemon_stop() must follow. */
+int daemon_start(struct child *daemon, const struct session_plan *plan, struct error *error);
+void daemon_stop(struct child *daemon, const struct session_plan *plan);
+
+/* Makes this process the daemon's user's. Returns 0 or -1, with errno. */
+int daemon_become_user(void);
+
+#endif

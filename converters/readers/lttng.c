@@ -1,0 +1,289 @@
+/*
+ * Reads LTTng's traces with libbabeltrace2: one graph for each CTF trace, oldest first. One graph
+ * for all would need a descriptor for every stream, and time for every stream at each event.
+ */
+#include "converters/readers/lttng_folders.h"
+#include "converters/readers/lttng_input.h"
+#include "converters/readers/traces.h"
+
+/* The folders that share a UUID: a session's rotated chunks, or its snapshots. */
+struct group {
+	GPtrArray *folders;
+	GPtrArray *mended; /* those of them that are temporary */
+	const char *name;
+	int64_t begin_ns;
+};
+
+struct reader {
+	struct run *run;
+	const bt_component_class_source *source;
+	const bt_component_class_filter *muxer;
+	struct lttng_input *input;
+	struct consumer *consumer;
+	struct error *error; /* the last, which is the result if nothing can be read */
+	bool failed;
+};
+
+static void take_error(struct reader *reader, const char *folder)
+{
+	const bt_error *error = bt_current_thread_take_error();
+	const char *cause =
+		error && bt_error_get_cause_count(error)
+			? bt_error_cause_get_message(bt_error_borrow_cause_by_index(error, 0))
+			: "Babeltrace gave no reason";
+
+	error_set(reader->error, 0, "cannot read all of %s: %.*s", folder,
+		  (int)strcspn(cause, "\n"), cause);
+	run_lose(reader->run, "%s", reader->error->message);
+	reader->failed = true;
+	if (error)
+		bt_error_release(error);
+}
+
+/* Takes the parameters over. Returns NULL on failure. */
+static const bt_value *query(const struct reader *reader, const char *object, bt_value *parameters)
+{
+	bt_query_executor *executor = bt_query_executor_create(
+		bt_component_class_source_as_component_class_const(reader->source), object,
+		parameters);
+	const bt_value *result = NULL;
+
+	if (executor &&
+	    bt_query_executor_query(executor, &result) != BT_QUERY_EXECUTOR_QUERY_STATUS_OK)
+		result = NULL;
+	bt_query_executor_put_ref(executor);
+	bt_value_put_ref(parameters);
+	return result;
+}
+
+static const bt_value *entry_of(const bt_value *map, const char *key)
+{
+	return map && bt_value_is_map(map) ? bt_value_map_borrow_entry_value_const(map, key) : NULL;
+}
+
+static char *uuid_of(const struct reader *reader, const char *folder)
+{
+	bt_value *parameters = bt_value_map_create();
+
+	bt_value_map_insert_string_entry(parameters, "input", folder);
+	bt_value_map_insert_string_entry(parameters, "type", "directory");
+	const bt_value *result = query(reader, "babeltrace.support-info", parameters);
+	const bt_value *uuid = entry_of(result, "group");
+	char *text =
+		g_strdup(uuid && bt_value_is_string(uuid) ? bt_value_string_get(uuid) : folder);
+
+	bt_current_thread_clear_error(); /* it will come again */
+	bt_value_put_ref(result);
+	return text;
+}
+
+static bt_value *inputs_of(const struct group *group)
+{
+	bt_value *parameters = bt_value_map_create();
+	bt_value *inputs;
+
+	bt_value_map_insert_empty_array_entry(parameters, "inputs", &inputs);
+	for (guint i = 0; i < group->folders->len; i++)
+		bt_value_array_append_string_element(inputs, group->folders->pdata[i]);
+	return parameters;
+}
+
+/* Returns false if Babeltrace refuses the trace. */
+static bool find_beginning(const struct reader *reader, struct group *group)
+{
+	const bt_value *traces = query(reader, "babeltrace.trace-infos", inputs_of(group));
+
+	if (!traces)
+		return false;
+	for (uint64_t i = 0; i < bt_value_array_get_length(traces); i++) {
+		const bt_value *streams = entry_of(
+			bt_value_array_borrow_element_by_index_const(traces, i), "stream-infos");
+
+		for (uint64_t j = 0; streams && j < bt_value_array_get_length(streams); j++) {
+			const bt_value *stream =
+				bt_value_array_borrow_element_by_index_const(streams, j);
+			const bt_value *begin = entry_of(entry_of(stream, "range-ns"), "begin");
+
+			if (begin)
+				group->begin_ns =
+					MIN(group->begin_ns, bt_value_integer_signed_get(begin));
+		}
+	}
+	bt_value_put_ref(traces);
+	return true;
+}
+
+static void mend(struct reader *reader, struct group *group)
+{
+	for (guint i = 0; i < group->folders->len; i++) {
+		char *mended = lttng_folder_mend(group->folders->pdata[i]);
+
+		if (!mended)
+			continue;
+		run_lose(reader->run,
+			 "%s: a stream is cut short or damaged; its whole packets were read",
+			 (const char *)group->folders->pdata[i]);
+		g_ptr_array_add(group->mended, mended);
+		group->folders->pdata[i] = mended;
+	}
+}
+
+static void free_group(void *data)
+{
+	struct group *group = data;
+
+	g_ptr_array_unref(group->folders);
+	g_ptr_array_unref(group->mended);
+	g_free(group);
+}
+
+static int compare_groups(const void *left, const void *right)
+{
+	const struct group *a = *(struct group *const *)left, *b = *(struct group *const *)right;
+
+	return (a->begin_ns > b->begin_ns) - (a->begin_ns < b->begin_ns);
+}
+
+static GPtrArray *find_groups(struct reader *reader, struct trace *trace,
+			      const char *const *folders)
+{
+	g_autoptr(GHashTable) by_uuid =
+		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	GPtrArray *groups = g_ptr_array_new_with_free_func(free_group);
+
+	for (; *folders; folders++) {
+		if (lttng_folder_check(*folders, reader->error) < 0) {
+			run_lose(reader->run, "%s", reader->error->message);
+			reader->failed = true;
+			continue;
+		}
+		g_autofree char *uuid = uuid_of(reader, *folders);
+		struct group *group = g_hash_table_lookup(by_uuid, uuid);
+
+		if (!group) {
+			group = g_new(struct group, 1);
+			*group = (struct group){ .folders = g_ptr_array_new(),
+						 .mended = g_ptr_array_new_with_free_func(
+							 (GDestroyNotify)lttng_folder_discard),
+						 .name = *folders,
+						 .begin_ns = INT64_MAX };
+			g_hash_table_insert(by_uuid, g_steal_pointer(&uuid), group);
+			g_ptr_array_add(groups, group);
+		}
+		g_ptr_array_add(group->folders, (char *)*folders);
+		trace->bytes += lttng_folder_bytes(*folders);
+	}
+	for (guint i = 0; i < groups->len; i++) {
+		if (find_beginning(reader, groups->pdata[i]))
+			continue;
+		bt_current_thread_clear_error();
+		mend(reader, groups->pdata[i]);
+		find_beginning(reader, groups->pdata[i]);
+		bt_current_thread_clear_error();
+	}
+	g_ptr_array_sort(groups, compare_groups);
+	return groups;
+}
+
+static bt_graph_simple_sink_component_consume_func_status consume(bt_message_iterator *iterator,
+								  void *data)
+{
+	struct reader *reader = data;
+	bt_message_array_const messages;
+	uint64_t count;
+	bt_message_iterator_next_status status =
+		bt_message_iterator_next(iterator, &messages, &count);
+
+	if (status != BT_MESSAGE_ITERATOR_NEXT_STATUS_OK)
+		return (bt_graph_simple_sink_component_consume_func_status)status;
+	for (uint64_t i = 0; i < count; i++) {
+		lttng_input_take(reader->input, messages[i]);
+		bt_message_put_ref(messages[i]);
+	}
+	return reader->consumer->stop ? BT_GRAPH_SIMPLE_SINK_COMPONENT_CONSUME_FUNC_STATUS_END
+				      : BT_GRAPH_SIMPLE_SINK_COMPONENT_CONSUME_FUNC_STATUS_OK;
+}
+
+static bool run_graph(struct reader *reader, bt_graph *graph, const bt_value *inputs)
+{
+	const bt_component_source *source;
+	const bt_component_filter *muxer;
+	const bt_component_sink *sink;
+
+	if (bt_graph_add_source_component(graph, reader->source, "source", inputs,
+					  BT_LOGGING_LEVEL_NONE, &source) ||
+	    bt_graph_add_filter_component(graph, reader->muxer, "muxer", NULL,
+					  BT_LOGGING_LEVEL_NONE, &muxer) ||
+	    bt_graph_add_simple_sink_component(graph, "ctrace", NULL, consume, NULL, reader, &sink))
+		return false;
+	for (uint64_t i = 0; i < bt_component_source_get_output_port_count(source); i++)
+		if (bt_graph_connect_ports(
+			    graph, bt_component_source_borrow_output_port_by_index_const(source, i),
+			    bt_component_filter_borrow_input_port_by_index_const(muxer, i), NULL))
+			return false;
+	return !bt_graph_connect_ports(
+		       graph, bt_component_filter_borrow_output_port_by_index_const(muxer, 0),
+		       bt_component_sink_borrow_input_port_by_index_const(sink, 0), NULL) &&
+	       bt_graph_run(graph) == BT_GRAPH_RUN_STATUS_OK;
+}
+
+static void read_group(struct reader *reader, const struct group *group)
+{
+	bt_graph *graph = bt_graph_create(0);
+	bt_value *inputs = inputs_of(group);
+
+	if (!graph || !run_graph(reader, graph, inputs))
+		take_error(reader, group->name);
+	bt_value_put_ref(inputs);
+	bt_graph_put_ref(graph);
+}
+
+/* Only among Babeltrace's own, so that no one's scripts are loaded. It stays for the next trace. */
+static const bt_plugin *find_plugin(const char *name, const bt_plugin **found)
+{
+	if (!*found && bt_plugin_find(name, BT_FALSE, BT_FALSE, BT_TRUE, BT_TRUE, BT_FALSE,
+				      found) != BT_PLUGIN_FIND_STATUS_OK)
+		bt_current_thread_clear_error();
+	return *found;
+}
+
+static bool find_components(struct reader *reader)
+{
+	static const bt_plugin *ctf, *utils;
+
+	bt_logging_set_global_level(BT_LOGGING_LEVEL_NONE);
+	if (!find_plugin("ctf", &ctf) || !find_plugin("utils", &utils))
+		return false;
+	reader->source = bt_plugin_borrow_source_component_class_by_name_const(ctf, "fs");
+	reader->muxer = bt_plugin_borrow_filter_component_class_by_name_const(utils, "muxer");
+	return reader->source && reader->muxer;
+}
+
+int lttng_read(struct run *run, struct trace *trace, const char *const *folders,
+	       struct consumer *consumer, struct error *error)
+{
+	struct reader reader = { .run = run, .consumer = consumer, .error = error };
+	bool has_recordings = trace->mode && *trace->mode;
+
+	if (!find_components(&reader))
+		return error_set(error, 0,
+				 "cannot read '%s' without Babeltrace's plugins ctf and utils; "
+				 "install babeltrace2",
+				 trace->path);
+	g_autoptr(GPtrArray) groups = find_groups(&reader, trace, folders);
+
+	/* Of several, the first to be read may not have the first event. */
+	if (groups->len > 1 && ((struct group *)groups->pdata[0])->begin_ns != INT64_MAX)
+		trace_time(trace, ((struct group *)groups->pdata[0])->begin_ns);
+	reader.input = lttng_input_new(run, trace, consumer);
+	for (guint i = 0; i < groups->len && !consumer->stop; i++)
+		read_group(&reader, groups->pdata[i]);
+	if (lttng_input_finish(reader.input) || has_recordings)
+		return 0;
+	if (reader.failed)
+		return -1;
+	return error_set(error, 0,
+			 "'%s' has no ctrace events; compile with -fplugin=ctrace.so, and before "
+			 "the run: lttng enable-event --userspace 'ctrace:*'",
+			 trace->path);
+}

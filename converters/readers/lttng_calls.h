@@ -1,0 +1,24 @@
+/* Sorts the events of the provider `ctrace`, from one session, into processes and threads. */
+#ifndef CTRACE_LTTNG_CALLS_H
+#define CTRACE_LTTNG_CALLS_H
+
+#include "converters/readers/lttng_fields.h"
+#include "converters/readers/lttng_thread.h"
+
+struct lttng_calls;
+
+struct lttng_calls *lttng_calls_new(struct run *run, struct trace *trace, const char *host,
+				    struct consumer *consumer, struct step_faults *faults);
+
+void lttng_calls_step(struct lttng_calls *calls, enum step_kind kind, const bt_event *event,
+		      int64_t unix_ns);
+void lttng_calls_thread(struct lttng_calls *calls, const bt_event *event, int64_t unix_ns);
+void lttng_calls_lose(struct lttng_calls *calls, int64_t until_unix_ns);
+
+/* `record` saw this process end. */
+void lttng_calls_reap(struct lttng_calls *calls, uint32_t pid, int wait_status);
+
+/* Frees them too. */
+void lttng_calls_finish(struct lttng_calls *calls);
+
+#endif

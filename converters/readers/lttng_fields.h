@@ -1,0 +1,29 @@
+/* Values out of Babeltrace's objects. What is absent, or of another type, reads as 0 or "". */
+#ifndef CTRACE_LTTNG_FIELDS_H
+#define CTRACE_LTTNG_FIELDS_H
+
+#include <babeltrace2/babeltrace.h>
+#include <glib.h>
+#include <stdbool.h>
+
+/* `structure` may be NULL. */
+uint64_t field_number(const bt_field *structure, const char *name);
+const char *field_text(const bt_field *structure, const char *name);
+
+/* Appends the bytes of an array of 64-bit words. */
+void field_words(const bt_field *structure, const char *name, GByteArray *to);
+
+/* Appends a field of any type as people read it. */
+void field_format(const bt_field *field, GString *to);
+
+uint64_t environment_number(const bt_trace *trace, const char *name);
+const char *environment_text(const bt_trace *trace, const char *name);
+
+/* Returns false for a message that has no time. */
+bool message_time(const bt_message *message, int64_t *unix_ns);
+int64_t snapshot_time(const bt_clock_snapshot *snapshot);
+
+/* Whether the name of any of the stream's kinds of event begins so. */
+bool stream_has_events(const bt_stream *stream, const char *prefix);
+
+#endif

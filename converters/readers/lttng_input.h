@@ -1,0 +1,24 @@
+/* Reads the messages of a Babeltrace graph, each CTF trace's in order of time, into a run. */
+#ifndef CTRACE_LTTNG_INPUT_H
+#define CTRACE_LTTNG_INPUT_H
+
+#include "converters/core/call.h"
+#include "converters/readers/lttng_fields.h"
+
+#define CALL_PROVIDER "ctrace:"
+#define PACKED_PROVIDER "ctrace_packed:"
+
+struct lttng_input;
+
+struct lttng_input *lttng_input_new(struct run *run, struct trace *trace,
+				    struct consumer *consumer);
+
+void lttng_input_take(struct lttng_input *input, const bt_message *message);
+
+/* For calls from elsewhere, among which other providers' events should also be placed. */
+struct consumer *lttng_input_consumer(struct lttng_input *input);
+
+/* Frees it too. Returns whether there was any event of ctrace's. */
+bool lttng_input_finish(struct lttng_input *input);
+
+#endif
