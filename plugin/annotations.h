@@ -12,6 +12,7 @@ struct annotations {
 	std::string groups; /* comma-joined */
 	std::string caption;
 	location_t caption_location = UNKNOWN_LOCATION;
+	std::vector<std::string> caption_parameters; /* as the annotated prototype names them */
 };
 
 /* Registers the attributes, and the check for tags that no function took. */
@@ -19,5 +20,8 @@ void annotations_register(const char *plugin_name);
 
 /* Reports malformed annotations as compile errors. */
 annotations annotations_of(tree function);
+
+/* True once for each line and subject, so that a template's instances do not repeat a message. */
+bool annotations_first_report(location_t location, const std::string &subject);
 
 #endif

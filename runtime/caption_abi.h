@@ -34,4 +34,9 @@ struct ctrace_value {
 	int32_t offsets[CTRACE_MAX_VALUE_HOPS];
 };
 
+static inline unsigned ctrace_value_stored_bytes(const struct ctrace_value *value)
+{
+	return value->bits ? (value->first_bit + value->bits + 7U) / 8 : value->size;
+}
+
 #endif

@@ -127,11 +127,6 @@ static uint64_t bit_field(const struct ctrace_value *value, const uint64_t *raw)
 						       : field >> spare;
 }
 
-static size_t stored_bytes(const struct ctrace_value *value)
-{
-	return value->bits ? (value->first_bit + value->bits + 7U) / 8 : value->size;
-}
-
 static uint8_t *put_value(struct memory *memory, uint8_t *out, const struct ctrace_value *value,
 			  const uint64_t *words)
 {
@@ -149,7 +144,8 @@ static uint8_t *put_value(struct memory *memory, uint8_t *out, const struct ctra
 	if (value->kind == CTRACE_VALUE_STRING)
 		return put_text(memory, out, address, value->size ? value->size : SIZE_MAX, true);
 	if (value->hops) {
-		if (copy(memory, (uint8_t *)fetched, address, stored_bytes(value), false) < 0)
+		if (copy(memory, (uint8_t *)fetched, address, ctrace_value_stored_bytes(value),
+			 false) < 0)
 			return put_status(out, CAPTION_UNREADABLE);
 		raw = fetched;
 	}

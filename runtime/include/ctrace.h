@@ -12,7 +12,7 @@
 #ifdef __has_attribute
 #if __has_attribute(ctrace_caption)
 #define CTRACE_GROUP(...) __attribute__((ctrace_group(__VA_ARGS__)))
-#define CTRACE_CAPTION(text) __attribute__((ctrace_caption(text)))
+#define CTRACE_CAPTION(text) __attribute__((ctrace_caption(text, __LINE__)))
 #define CTRACE_ALIAS(name) __attribute__((ctrace_alias(name)))
 #define CTRACE_HIGHLIGHT __attribute__((ctrace_highlight))
 #define CTRACE_SKIP __attribute__((ctrace_skip))

@@ -1,0 +1,73 @@
+/*
+ * ccache takes two sources for the same if they preprocess alike, which they do when only a comment
+ * has changed. So the output of -E ends with a comment that holds a digest of the tags. It also
+ * tells a later compilation that there are comments to be found.
+ */
+#include "plugin/preprocessed.h"
+
+#include "plugin/comment_scanner.h"
+#include "plugin/source_files.h"
+
+#define MARK "\n/* ctrace annotations "
+
+/* GCC closes its standard output before a plugin's last turn. */
+static int standard_output = -1;
+
+static void append_mark(void *, void *)
+{
+	unsigned digest = 0;
+	bool has_tags = false;
+
+	if (seen_error())
+		return;
+	for (const source_file *file : source_files_with_tags()) {
+		comment_scanner scanner = {};
+
+		scanner.lexer.text = file->text.data();
+		scanner.lexer.size = file->text.size();
+		for (tagged_comment comment; comment_scanner_next(&scanner, &comment);
+		     has_tags = true) {
+			digest = iterative_hash(&file->text[comment.text.start],
+						comment.text.end - comment.text.start, digest);
+			digest = iterative_hash_object(comment.text.start, digest);
+		}
+	}
+	if (!has_tags)
+		return;
+
+	int output = standard_output >= 0 ? standard_output
+					  : open(compiler_option(OPT_o), O_WRONLY | O_APPEND);
+
+	if (output < 0 || dprintf(output, MARK "%08x */\n", digest) < 0 || close(output) != 0)
+		error("cannot add the digest of the annotations to the preprocessed output: %m");
+}
+
+static void check_sources_were_found(void *, void *)
+{
+	if (num_in_fnames && source_files_with_tags().empty() &&
+	    source_read(in_fnames[0]).rfind(MARK) != std::string::npos)
+		warning_at(UNKNOWN_LOCATION, 0,
+			   "the annotation comments of %qs are lost: its sources are not at the "
+			   "paths that "
+			   "they were preprocessed from",
+			   main_input_filename);
+}
+
+void preprocessed_register(const char *plugin_name)
+{
+	const char *output = compiler_option(OPT_o);
+
+	if (!compiler_option(OPT_E)) {
+		if (compiler_option(OPT_fpreprocessed))
+			register_callback(plugin_name, PLUGIN_FINISH_UNIT, check_sources_were_found,
+					  nullptr);
+		return;
+	}
+	/* These ask for something other than C with line markers. */
+	for (opt_code option : { OPT_M, OPT_MM, OPT_P, OPT_d, OPT_lang_asm })
+		if (compiler_option(option))
+			return;
+	if (!output || !strcmp(output, "-"))
+		standard_output = dup(STDOUT_FILENO);
+	register_callback(plugin_name, PLUGIN_FINISH, append_mark, nullptr);
+}

@@ -1,0 +1,7 @@
+/* Keeps annotation comments from being lost unnoticed where preprocessing is a step of its own. */
+#ifndef CTRACE_PREPROCESSED_H
+#define CTRACE_PREPROCESSED_H
+
+void preprocessed_register(const char *plugin_name);
+
+#endif
