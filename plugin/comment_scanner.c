@@ -4,7 +4,8 @@
 
 /* Follows the tokens of a declaration up to its body or its end. */
 struct declaration {
-	size_t depth; /* in brackets of any kind */
+	size_t depth;  /* in brackets of any kind */
+	size_t angles; /* unclosed `<` outside them */
 	bool after_requires;
 };
 
@@ -23,26 +24,20 @@ static bool is_directive(struct source_token token)
 	return token.kind >= SOURCE_IF;
 }
 
-/* Braces before a function's name, as in `is_small<T>{}` or `requires (T t) { … }`, are no body. */
-static bool ends_declaration(struct declaration *declaration, struct source_lexer ahead,
+/* Braces before a function's name, as in `<int N = int{ 1 }>` or `requires (T t) { … }`, are no
+ * body. */
+static bool ends_declaration(struct declaration *declaration, const struct source_lexer *lexer,
 			     struct source_token token)
 {
-	char mark = token.kind == SOURCE_PUNCTUATION ? ahead.text[token.start] : '\0';
+	char mark = token.kind == SOURCE_PUNCTUATION ? lexer->text[token.start] : '\0';
 	bool after_requires = declaration->after_requires;
 
 	if (!declaration->depth && mark != '(')
-		declaration->after_requires = source_token_is(&ahead, token, "requires");
+		declaration->after_requires = source_token_is(lexer, token, "requires");
 	switch (mark) {
 	case '{':
-		if (!declaration->depth && !after_requires) {
-			struct source_token next = next_code(&ahead);
-
-			if (!source_token_is(&ahead, next, "}"))
-				return true;
-			next = next_code(&ahead);
-			if (next.kind != SOURCE_PUNCTUATION || source_token_is(&ahead, next, "["))
-				return true;
-		}
+		if (!declaration->depth && !declaration->angles && !after_requires)
+			return true;
 		/* fall through */
 	case '(':
 	case '[':
@@ -52,6 +47,12 @@ static bool ends_declaration(struct declaration *declaration, struct source_lexe
 	case ')':
 	case ']':
 		return !declaration->depth--;
+	case '<':
+		declaration->angles += !declaration->depth;
+		return false;
+	case '>':
+		declaration->angles -= !declaration->depth && declaration->angles;
+		return false;
 	default:
 		return mark == ';' && !declaration->depth;
 	}
@@ -108,7 +109,7 @@ static void find_reaches(const struct comment_scanner *scanner, struct tagged_co
 
 		if (!token.in_directive) {
 			saw_code = true;
-			ends |= ends_declaration(&declaration, ahead.lexer, token);
+			ends |= ends_declaration(&declaration, &ahead.lexer, token);
 		}
 		if (!ends) {
 			follow_branches(&ahead, token);

@@ -9,10 +9,12 @@
 #include "plugin/comment_scanner.h"
 #include "plugin/source_files.h"
 
+/* Where a function's name stands, and its first token: on very long lines GCC keeps no column. */
+using function_key = std::pair<location_t, std::string>;
+
 struct definition {
-	location_t location; /* of the name */
+	function_key name;
 	location_t end;
-	std::string word; /* the first token there */
 };
 
 /* A definition, found in its file. */
@@ -26,22 +28,18 @@ struct candidate {
 struct file_contents {
 	std::multimap<int, candidate> candidates_by_line;
 	std::vector<size_t> compiled_lines; /* the offsets of some */
+	bool lacks_columns = false;
 };
 
 static bool enabled;
 static std::vector<definition> definitions;
 static std::vector<location_t> declarations;
 static std::map<std::string, bool> parsed_paths; /* leaves out precompiled headers */
-static std::map<location_t, std::vector<annotation>> annotations_by_function;
+static std::map<function_key, std::vector<annotation>> annotations_by_function;
 
 bool is_written_in_source(tree function)
 {
 	return !DECL_ARTIFICIAL(function) || DECL_LAMBDA_FUNCTION_P(function);
-}
-
-static location_t location_of_name(tree function)
-{
-	return get_pure_location(DECL_SOURCE_LOCATION(function));
 }
 
 static std::string first_token_of(tree function)
@@ -61,13 +59,17 @@ static std::string first_token_of(tree function)
 	return name;
 }
 
+static function_key key_of(tree function)
+{
+	return { get_pure_location(DECL_SOURCE_LOCATION(function)), first_token_of(function) };
+}
+
 static void note_definition(void *gcc_data, void *)
 {
 	tree function = static_cast<tree>(gcc_data);
 
 	if (function && TREE_CODE(function) == FUNCTION_DECL && is_written_in_source(function))
-		definitions.push_back(
-			{ location_of_name(function), input_location, first_token_of(function) });
+		definitions.push_back({ key_of(function), input_location });
 }
 
 static void note_declaration(void *, void *)
@@ -121,15 +123,16 @@ static void recover_columns(const source_file &file, file_contents *contents)
 		places[{ word.first, source_line_at(file, word.second) }].push_back(word.second);
 	for (auto &entry : candidates) {
 		candidate &it = entry.second;
-		const std::vector<size_t> &offsets = places[{ it.function->word, entry.first }];
+		const std::vector<size_t> &offsets =
+			places[{ it.function->name.second, entry.first }];
 		auto line = candidates.equal_range(entry.first);
 		size_t rank = std::count_if(line.first, line.second, [&](const auto &other) {
-			return other.second.function->word == it.function->word &&
+			return other.second.function->name.second == it.function->name.second &&
 			       other.second.position.inclusion == it.position.inclusion &&
 			       other.second.position.column < it.position.column;
 		});
 
-		if (rank < offsets.size())
+		if (it.span.end - it.span.start > 1 && rank < offsets.size())
 			it.span = { offsets[rank], offsets[rank] + 1 };
 	}
 }
@@ -137,13 +140,13 @@ static void recover_columns(const source_file &file, file_contents *contents)
 static std::map<const source_file *, file_contents> locate_definitions()
 {
 	std::map<const source_file *, file_contents> files;
-	std::map<location_t, bool> seen;
+	std::map<function_key, bool> seen;
 	bool has_columns = !compiler_option(OPT_fpreprocessed);
 
 	for (const definition &function : definitions) {
-		source_position at = source_position_of(function.location);
+		source_position at = source_position_of(function.name.first);
 
-		if (!at.file || !seen.emplace(function.location, true).second)
+		if (!at.file || !seen.emplace(function.name, true).second)
 			continue;
 
 		source_position end = source_position_of(function.end);
@@ -152,6 +155,8 @@ static std::map<const source_file *, file_contents> locate_definitions()
 		files[at.file].compiled_lines.push_back(span.start);
 		if (has_columns && at.column)
 			span = { span.start + at.column - 1, span.start + at.column };
+		else
+			files[at.file].lacks_columns = true;
 		files[at.file].candidates_by_line.emplace(
 			at.line,
 			candidate{ &function, at, span,
@@ -164,8 +169,8 @@ static std::map<const source_file *, file_contents> locate_definitions()
 			files[at.file].compiled_lines.push_back(
 				span_of_line(*at.file, at.line).start);
 	}
-	if (!has_columns)
-		for (auto &file : files)
+	for (auto &file : files)
+		if (file.second.lacks_columns)
 			recover_columns(*file.first, &file.second);
 	return files;
 }
@@ -209,7 +214,7 @@ owners_of(const tagged_comment &comment, const source_file &file, const file_con
 static bool was_compiled(const tagged_comment &comment, const source_file &file,
 			 const file_contents &contents)
 {
-	if (!parsed_paths.count(file.path))
+	if (!parsed_paths.count(file.path) && strcmp(file.path, main_input_filename) != 0)
 		return false;
 	if (comment.branch == COMMENT_NO_BRANCH)
 		return true;
@@ -274,7 +279,7 @@ static void attach_comments(const source_file &file, const file_contents &conten
 			const tag_spelling &spelling = tag_spellings[note.kind];
 
 			for (const auto &owner : owners)
-				annotations_by_function[owner.second->function->location].push_back(
+				annotations_by_function[owner.second->function->name].push_back(
 					note);
 			if (owners.empty() &&
 			    warning_at(note.location, 0, "%<@%s%> is attached to no function",
@@ -300,8 +305,7 @@ static void attach_all(void *, void *)
 	/* Those of a precompiled header were not parsed here. */
 	FOR_EACH_DEFINED_FUNCTION(node)
 	if (is_written_in_source(node->decl))
-		definitions.push_back({ location_of_name(node->decl), UNKNOWN_LOCATION,
-					first_token_of(node->decl) });
+		definitions.push_back({ key_of(node->decl), UNKNOWN_LOCATION });
 
 	auto contents = locate_definitions();
 
@@ -315,7 +319,7 @@ std::vector<annotation> doc_comments_of(tree function)
 		return {};
 	attach_all(nullptr, nullptr);
 
-	auto found = annotations_by_function.find(location_of_name(function));
+	auto found = annotations_by_function.find(key_of(function));
 
 	return found == annotations_by_function.end() ? std::vector<annotation>() : found->second;
 }
