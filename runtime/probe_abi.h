@@ -31,9 +31,9 @@
 /* A call's frame is the address of its return address. */
 enum ctrace_hook {
 	/* The stack pointer is the frame. */
-	CTRACE_HOOK_ENTER,	   /* ctrace_body */
-	CTRACE_HOOK_LEAVE,	   /* ctrace_body; ends every call in this frame */
-	CTRACE_HOOK_TAIL,	   /* ctrace_point; before a direct tail call */
+	CTRACE_HOOK_ENTER,         /* ctrace_body */
+	CTRACE_HOOK_LEAVE,         /* ctrace_body; ends every call in this frame */
+	CTRACE_HOOK_TAIL,          /* ctrace_point; before a direct tail call */
 	CTRACE_HOOK_TAIL_INDIRECT, /* ctrace_point; the target has been pushed */
 	/* The stack pointer is as at a call. */
 	CTRACE_HOOK_RETURNED, /* ctrace_body; the callee may have left by a tail call */
@@ -63,7 +63,8 @@ static inline const void *ctrace_follow(const ctrace_offset *offset)
 enum ctrace_function_flag {
 	CTRACE_FUNCTION_HIGHLIGHT = 1 << 0,
 	CTRACE_FUNCTION_STATIC = 1 << 1,
-	CTRACE_FUNCTION_UNCHECKED_CAPTION = 1 << 2,
+	CTRACE_FUNCTION_MEMBER = 1 << 2,
+	CTRACE_FUNCTION_UNCHECKED_CAPTION = 1 << 8,
 };
 
 /* A function of the source. */
@@ -81,12 +82,13 @@ struct ctrace_function {
 	uint32_t line;
 	uint32_t flags;
 	uint32_t source_hash;
-	uint32_t name_hash; /* of the bare name; a tail call knows its target by this */
+	uint32_t name_hash; /* a call knows its target by this */
 };
 
 enum ctrace_place_flag {
 	CTRACE_PLACE_CONTINUES_CALLER = 1 << 0, /* calls a part split off the same function */
 	CTRACE_PLACE_INLINED = 1 << 1,
+	CTRACE_PLACE_WATCHED = 1 << 2, /* a probe follows the call */
 };
 
 /* Where the source makes a call. */
@@ -94,6 +96,7 @@ struct ctrace_place {
 	ctrace_offset file;
 	uint32_t line : 28;
 	uint32_t flags : 4;
+	uint32_t target_hash; /* the callee's name_hash; 0 for an indirect call */
 };
 
 struct ctrace_call {
@@ -106,10 +109,6 @@ struct ctrace_code {
 	uint32_t size;
 };
 
-enum ctrace_body_flag {
-	CTRACE_BODY_VARIABLE_FRAME = 1 << 0, /* alloca, or a realigned stack */
-};
-
 #define CTRACE_BODY_MAGIC 0x9c7ace01U
 
 /*
@@ -119,7 +118,9 @@ enum ctrace_body_flag {
  */
 struct ctrace_body {
 	uint32_t magic;
-	uint32_t flags;
+	/* How far the frame lies above the stack pointer at a call: at least, and how much more. */
+	uint32_t frame_distance;
+	uint32_t frame_slack;
 	ctrace_offset function; /* nothing if only functions inlined here have probes */
 	struct ctrace_code hot;
 	struct ctrace_code cold;
@@ -131,7 +132,6 @@ struct ctrace_body {
 struct ctrace_point {
 	ctrace_offset body;
 	ctrace_offset function; /* the one entered or left */
-	uint32_t target_hash;	/* a direct tail call's: the name_hash of its target */
 	struct ctrace_place place;
 };
 

@@ -38,11 +38,11 @@ enum {
 #define TRACE_PACKET_MAGIC 0xc1fc1fc1U
 
 enum trace_packet_state {
-	PACKET_OPEN,	  /* being written, or its writer died: no checksum. Only unused, empty
+	PACKET_OPEN,      /* being written, or its writer died: no checksum. Only unused, empty
 			     packets may follow. */
 	PACKET_CONTINUED, /* another packet follows */
-	PACKET_LAST,	  /* the stream ends here */
-	PACKET_STOPPED,	  /* the thread ran on unrecorded; the status file says why */
+	PACKET_LAST,      /* the stream ends here */
+	PACKET_STOPPED,   /* the thread ran on unrecorded; the status file says why */
 };
 
 struct trace_packet {
@@ -110,25 +110,26 @@ enum trace_record_type {
 	RECORD_ENTRY = 1,      /* u16 site: a call begins */
 	RECORD_EXIT = 2,       /* the innermost call returns */
 	RECORD_WIDE_ENTRY = 4, /* u32 site: the same as an entry */
-	RECORD_REENTRY,	       /* u32 site: the innermost call tail-calls a function that is already
+	RECORD_REENTRY,        /* u32 site: the innermost call tail-calls a function that is already
 				  in its tail chain. The call and its arc count, but nothing opens;
 				  exits follow for the calls above that function's. */
-	RECORD_RESUME,	       /* u32 site: opens a call that is under way and does not count again.
+	RECORD_RESUME,         /* u32 site: opens a call that is under way and does not count again.
 				  It began before a fork, a fiber switch or the recording. */
 	RECORD_INFERRED_EXIT,  /* the innermost call was left unseen, no later than now */
-	RECORD_SUSPEND,	       /* the innermost call's fiber is switched out */
-	RECORD_CAPTION,	       /* u16 size, bytes: the values for the entry or reentry just before */
-	RECORD_FUNCTION,       /* struct trace_function */
-	RECORD_SITE,	       /* struct trace_site */
-	RECORD_PROCESS,	       /* struct trace_process: a stream's first record */
-	RECORD_THREAD,	       /* u32 tid, string name: what follows is this thread's */
-	RECORD_THREAD_END,     /* ends the open calls. Destructors may still make calls. */
-	RECORD_PAUSE,	       /* u64 ticks: the recorder's own work since the record before */
+	RECORD_SUSPEND,        /* the innermost call's fiber is switched out */
+	RECORD_CAPTION,    /* u16 size, bytes: the values for the entry or reentry just before */
+	RECORD_FUNCTION,   /* struct trace_function */
+	RECORD_SITE,       /* struct trace_site */
+	RECORD_PROCESS,    /* struct trace_process: a stream's first record */
+	RECORD_THREAD,     /* u32 tid, string name: what follows is this thread's */
+	RECORD_THREAD_END, /* ends the open calls. Destructors may still make calls. */
+	RECORD_PAUSE,      /* u64 ticks: the recorder's own work since the record before */
 };
 
 enum trace_function_flag {
 	FUNCTION_HIGHLIGHT = 1 << 0,
 	FUNCTION_STATIC = 1 << 1,
+	FUNCTION_MEMBER = 1 << 2, /* of a C++ class */
 };
 
 /*
@@ -204,7 +205,7 @@ struct trace_status {
 	uint32_t version;
 	uint32_t clock_source;
 	struct trace_clock clock;
-	uint64_t stream_bytes;	  /* taken so far, for --max-size */
+	uint64_t stream_bytes;    /* taken so far, for --max-size */
 	uint32_t streams_claimed; /* the next stream's number */
 	uint32_t streams_created; /* fewer stream files than this means that some are missing */
 	uint32_t losses;
@@ -213,10 +214,10 @@ struct trace_status {
 
 enum trace_note_kind {
 	NOTE_PROCESS_BEGIN = 1, /* `ticks` is trace_process.begin_ticks */
-	NOTE_PROCESS_END,	/* it called exit(); has the CPU times of that process alone */
-	NOTE_PROCESS_REAPED,	/* `record` saw it end; has wait_status, and CPU times that include
+	NOTE_PROCESS_END,       /* it called exit(); has the CPU times of that process alone */
+	NOTE_PROCESS_REAPED,    /* `record` saw it end; has wait_status, and CPU times that include
 				   the children that it waited for */
-	NOTE_THREAD_NAME,	/* a later name of thread `tid` */
+	NOTE_THREAD_NAME,       /* a later name of thread `tid` */
 };
 
 /* Appended in order of time. A note is about the image whose begin was last noted for its pid. */

@@ -1,0 +1,137 @@
+#include "plugin/calls.h"
+
+#include "plugin/source_function.h"
+
+namespace
+{
+
+struct summary {
+	bool probed;
+	bool may_return_unseen;
+};
+
+/* By DECL_UID. GCC writes callees before their callers, where it can. */
+std::map<unsigned, summary> summaries;
+
+uint32_t name_hash_of(tree function)
+{
+	static std::map<unsigned, uint32_t> hashes;
+
+	if (const source_function *source = source_function_of(function))
+		return source->names.hash;
+
+	auto [entry, is_new] = hashes.try_emplace(DECL_UID(function));
+
+	if (is_new)
+		entry->second = names_of(function).hash;
+	return entry->second;
+}
+
+bool is_named(tree function, const char *name)
+{
+	return DECL_NAME(function) && id_equal(DECL_NAME(function), name);
+}
+
+bool is_in_inlined_code(const rtx_insn *call)
+{
+	for (tree block = insn_scope(call); block && TREE_CODE(block) == BLOCK;
+	     block = BLOCK_SUPERCONTEXT(block))
+		if (inlined_function_outer_scope_p(block))
+			return true;
+	return false;
+}
+
+/* One constructor or destructor of the source is several functions, which call each other. */
+bool is_structor_step(tree caller, tree function)
+{
+	caller = DECL_ORIGIN(caller);
+	function = DECL_ORIGIN(function);
+	if (!DECL_CXX_CONSTRUCTOR_P(function) && !DECL_CXX_DESTRUCTOR_P(function))
+		return false;
+	return caller == function;
+}
+
+bool continues_caller(const rtx_insn *call, tree function)
+{
+	const source_function *own = source_function_of(current_function_decl);
+	const source_function *other = source_function_of(function);
+	const cgraph_node *node = cgraph_node::get(function);
+
+	if (!own)
+		return false;
+	if (own == other)
+		return node && node->split_part && !is_in_inlined_code(call) &&
+		       !cgraph_node::get(current_function_decl)->split_part;
+	if (!is_structor_step(current_function_decl, function))
+		return false;
+
+	/* The deleting destructor calls the complete one; with -Os all call a common one. */
+	const std::string &symbol = own->names.symbol;
+	bool deletes = symbol.size() > 4 && symbol.compare(symbol.size() - 4, 4, "D0Ev") == 0;
+
+	return deletes || is_named(function, "__ct ") || is_named(function, "__dt ");
+}
+
+const summary *summary_of(tree function)
+{
+	if (!function || !decl_binds_to_current_def_p(function))
+		return nullptr;
+
+	auto found = summaries.find(DECL_UID(function));
+
+	return found == summaries.end() ? nullptr : &found->second;
+}
+
+} // namespace
+
+callee callee_of(const rtx_insn *call)
+{
+	rtx code = XEXP(get_call_rtx_from(call), 0);
+	rtx address = XEXP(code, 0);
+	tree function = SYMBOL_REF_P(address) ? SYMBOL_REF_DECL(address) : MEM_EXPR(code);
+
+	if (!function || TREE_CODE(function) != FUNCTION_DECL) {
+		if (SYMBOL_REF_P(address))
+			return { NULL_TREE, NULL_RTX, symbol_hash(XSTR(address, 0)), false };
+		return { NULL_TREE, address, 0, false };
+	}
+	if (cgraph_node *node = cgraph_node::get(function))
+		function = node->ultimate_alias_target()->decl;
+	return { function, NULL_RTX, name_hash_of(function), continues_caller(call, function) };
+}
+
+bool callee_may_return_unseen(const rtx_insn *call, const callee &target)
+{
+	if (find_reg_note(call, REG_NORETURN, NULL_RTX))
+		return false;
+	if (!target.function)
+		return target.address;
+	if (const summary *known = summary_of(target.function))
+		return known->may_return_unseen;
+	/* The system's libraries have no probes, and are called too often to watch them anyway. */
+	return source_function_of(target.function) ||
+	       !(DECL_IN_SYSTEM_HEADER(target.function) || fndecl_built_in_p(target.function) ||
+		 DECL_IS_UNDECLARED_BUILTIN(target.function) ||
+		 (DECL_ARTIFICIAL(target.function) && !DECL_CONTEXT(target.function)));
+}
+
+bool callee_is_jump_target(const rtx_insn *call, const callee &target)
+{
+	return find_reg_note(call, REG_SETJMP, NULL_RTX) ||
+	       (target.function && is_named(target.function, "swapcontext"));
+}
+
+void calls_summarise(bool probed)
+{
+	bool unseen = false;
+
+	for (rtx_insn *insn = get_insns(); insn; insn = NEXT_INSN(insn)) {
+		if (!CALL_P(insn) || !SIBLING_CALL_P(insn))
+			continue;
+
+		const summary *known = summary_of(callee_of(insn).function);
+
+		unseen |= !known || known->may_return_unseen || (probed && !known->probed);
+	}
+	summaries[DECL_UID(current_function_decl)] = { probed, unseen };
+}

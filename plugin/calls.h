@@ -1,0 +1,25 @@
+/* What is known of a call instruction's callee. */
+#ifndef CTRACE_CALLS_H
+#define CTRACE_CALLS_H
+
+#include "plugin/gcc_api.h"
+
+struct callee {
+	tree function;      /* NULL if the call is indirect, or the compiler's own */
+	rtx address;        /* set only if it is indirect */
+	uint32_t name_hash; /* 0 if it is indirect */
+	bool continues_caller;
+};
+
+callee callee_of(const rtx_insn *call);
+
+/* After a tail call into unprobed code, a call ends with no exit probe. */
+bool callee_may_return_unseen(const rtx_insn *call, const callee &target);
+
+/* Whether a jump or a fiber switch can arrive as this call's return. */
+bool callee_is_jump_target(const rtx_insn *call, const callee &target);
+
+/* Notes what the tail calls of the current function mean for its callers. */
+void calls_summarise(bool probed);
+
+#endif

@@ -1,0 +1,177 @@
+#include "plugin/machine.h"
+
+#include "plugin/calls.h"
+#include "plugin/markers.h"
+
+namespace
+{
+
+/* Texts hold "{AT&T|Intel}", since -masm may choose either. */
+void emit_asm(const std::string &text, const std::vector<rtx> &operands = {})
+{
+	rtvec inputs = rtvec_alloc(operands.size());
+	rtvec constraints = rtvec_alloc(operands.size());
+
+	for (size_t i = 0; i < operands.size(); i++) {
+		RTVEC_ELT(inputs, i) = copy_rtx(operands[i]);
+		RTVEC_ELT(constraints, i) =
+			gen_rtx_ASM_INPUT_loc(GET_MODE(operands[i]), "X", BUILTINS_LOCATION);
+	}
+
+	rtx pattern = gen_rtx_ASM_OPERANDS(VOIDmode, ggc_strdup(text.c_str()), "", 0, inputs,
+					   constraints, rtvec_alloc(0), BUILTINS_LOCATION);
+
+	MEM_VOLATILE_P(pattern) = true;
+	INSN_LOCATION(emit_insn(pattern)) = UNKNOWN_LOCATION;
+}
+
+/* Returns the label at which the program goes on. */
+std::string emit_skip_unless_on()
+{
+	std::string skip = new_label();
+
+	emit_asm("{cmpb $0, " CTRACE_HOOKS_SYMBOL "(%%rip)|cmp BYTE PTR " CTRACE_HOOKS_SYMBOL
+		 "[rip], 0}\n\tje " +
+		 skip);
+	return skip;
+}
+
+void emit_hook_call(ctrace_hook hook, const std::string &descriptor)
+{
+	std::string slot = CTRACE_HOOKS_SYMBOL "+" +
+			   std::to_string(offsetof(ctrace_hooks, hook) + hook * sizeof(uint64_t));
+
+	emit_asm("{call *" + slot + "(%%rip)|call QWORD PTR " + slot + "[rip]}\n\t{nopl " +
+		 descriptor + "(%%rip)|nop DWORD PTR " + descriptor + "[rip]}");
+}
+
+void emit_load_address(rtx memory)
+{
+	emit_asm("{leaq %0, %%r11|lea r11, %0}", { memory });
+}
+
+void emit_store(rtx scratch, int word)
+{
+	emit_asm("{movq %%r11, %0|mov %0, r11}",
+		 { adjust_address_nv(scratch, DImode, word * sizeof(uint64_t)) });
+}
+
+std::string adjust_cfa(int bytes)
+{
+	return dwarf2out_do_cfi_asm() ? "\n\t.cfi_adjust_cfa_offset " + std::to_string(bytes) : "";
+}
+
+void set_memory_operand(rtx operands, int index, rtx memory)
+{
+	ASM_OPERANDS_INPUT(operands, index) = memory;
+	ASM_OPERANDS_INPUT_CONSTRAINT_EXP(operands, index) =
+		gen_rtx_ASM_INPUT_loc(DImode, "o", BUILTINS_LOCATION);
+}
+
+} // namespace
+
+const char *machine_objection()
+{
+	if (!TARGET_LP64)
+		return "they need 64-bit pointers";
+	if (flag_split_stack > 0)
+		return "they do not work with -fsplit-stack";
+	return nullptr;
+}
+
+void machine_prepare(function *)
+{
+	rtx scratch = NULL_RTX;
+	int scratch_words = 0;
+	marker what;
+
+	for (rtx_insn *insn = get_insns(); insn; insn = NEXT_INSN(insn)) {
+		rtx operands = marker_in_insn(insn, &what);
+
+		/* These probes push while the red zone is live. This flag is what turns it off. */
+		if (operands || (CALL_P(insn) && SIBLING_CALL_P(insn) && callee_of(insn).address))
+			ix86_pc_thunk_call_expanded = true;
+		if (!operands)
+			continue;
+
+		int words = 1 + ASM_OPERANDS_INPUT_LENGTH(operands) - MARKER_FIRST_WORD;
+		rtx frame = plus_constant(Pmode, virtual_incoming_args_rtx, -UNITS_PER_WORD);
+
+		set_memory_operand(operands, MARKER_FRAME, gen_rtx_MEM(DImode, frame));
+		if (!what.enters)
+			continue;
+		if (words > scratch_words) {
+			scratch_words = words;
+			scratch =
+				assign_stack_local(BLKmode, words * UNITS_PER_WORD, BITS_PER_WORD);
+		}
+		set_memory_operand(operands, MARKER_SCRATCH,
+				   gen_rtx_MEM(DImode, copy_rtx(XEXP(scratch, 0))));
+	}
+}
+
+void machine_measure_frame(body_descriptors *body)
+{
+	HOST_WIDE_INT distance = cfun->machine->frame.stack_pointer_offset - UNITS_PER_WORD;
+	HOST_WIDE_INT pushed = 0;
+	bool realigned = crtl->stack_realign_needed;
+
+	for (rtx_insn *insn = get_insns(); insn; insn = NEXT_INSN(insn))
+		if (rtx note =
+			    INSN_P(insn) ? find_reg_note(insn, REG_ARGS_SIZE, NULL_RTX) : NULL_RTX)
+			pushed = MAX(pushed, get_args_size(note).to_constant());
+	body->frame_distance = realigned ? 0 : MIN(distance, INT32_MAX);
+	body->frame_slack = realigned || cfun->calls_alloca || distance > INT32_MAX
+				    ? UINT32_MAX
+				    : MIN(pushed, INT32_MAX);
+}
+
+bool machine_must_come_first(rtx_insn *insn)
+{
+	int code = NONJUMP_INSN_P(insn) ? recog_memoized(insn) : -1;
+
+	return code >= 0 && (strcmp(get_insn_name(code), "nop_endbr") == 0 ||
+			     strcmp(get_insn_name(code), "patchable_area") == 0);
+}
+
+void machine_emit_text(const std::string &text)
+{
+	emit_asm(text);
+}
+
+void machine_emit_probe(ctrace_hook hook, const std::string &descriptor)
+{
+	std::string skip = emit_skip_unless_on();
+
+	emit_hook_call(hook, descriptor);
+	emit_asm(skip + ":");
+}
+
+void machine_emit_indirect_tail_probe(rtx target, const std::string &point)
+{
+	std::string skip = emit_skip_unless_on();
+
+	emit_asm("push{q} %0" + adjust_cfa(UNITS_PER_WORD), { target });
+	emit_hook_call(CTRACE_HOOK_TAIL_INDIRECT, point);
+	emit_asm("{addq $8, %%rsp|add rsp, 8}" + adjust_cfa(-UNITS_PER_WORD) + "\n" + skip + ":");
+}
+
+void machine_emit_point_probe(bool enters, rtx operands, const std::string &point)
+{
+	std::string skip = emit_skip_unless_on();
+
+	emit_load_address(ASM_OPERANDS_INPUT(operands, MARKER_FRAME));
+	if (enters) {
+		rtx scratch = ASM_OPERANDS_INPUT(operands, MARKER_SCRATCH);
+
+		emit_store(scratch, 0);
+		for (int i = MARKER_FIRST_WORD; i < ASM_OPERANDS_INPUT_LENGTH(operands); i++) {
+			emit_asm("{movq %0, %%r11|mov r11, %0}",
+				 { ASM_OPERANDS_INPUT(operands, i) });
+			emit_store(scratch, 1 + i - MARKER_FIRST_WORD);
+		}
+		emit_load_address(scratch);
+	}
+	emit_hook_call(enters ? CTRACE_HOOK_ENTER_POINT : CTRACE_HOOK_LEAVE_POINT, point);
+	emit_asm(skip + ":");
+}

@@ -1,0 +1,79 @@
+/* Where GCC enters the plugin. */
+#include "plugin/machine.h"
+#include "plugin/markers.h"
+#include "plugin/module.h"
+#include "plugin/options.h"
+#include "plugin/pass.h"
+#include "plugin/probes.h"
+#include "plugin/selection.h"
+
+#include <plugin-version.h>
+
+#define EXPORTED __attribute__((visibility("default")))
+
+EXPORTED int plugin_is_GPL_compatible;
+
+namespace
+{
+
+/* The passes can be registered only at the start, and the target's options are final only later. */
+void check_target(void *, void *)
+{
+	if (const char *objection = machine_objection()) {
+		inform(UNKNOWN_LOCATION, "ctrace: this file gets no probes: %s", objection);
+		passes_turn_off();
+	}
+}
+
+void finish_unit(void *, void *)
+{
+	if (seen_error())
+		return;
+	if (probes_were_written())
+		module_write_constructor();
+	selection_explain_chosen();
+}
+
+/*
+ * Probes go into machine code, which link-time optimisation makes when the plugin may be absent:
+ * libtool, for one, drops it from the link line. So files with probes are compiled to the end.
+ */
+void decline_link_time_optimisation()
+{
+	if (!flag_lto)
+		return;
+	flag_lto = nullptr;
+	flag_generate_lto = 0;
+	flag_whole_program = 0;
+}
+
+} // namespace
+
+EXPORTED int plugin_init(plugin_name_args *plugin, plugin_gcc_version *compiler)
+{
+	static plugin_info info = { CTRACE_VERSION, "Inserts entry and exit probes for ctrace." };
+
+	/* Not plugin_default_version_check(): it compares the path that GCC was configured with. */
+	if (strcmp(compiler->basever, gcc_version.basever) != 0 ||
+	    strcmp(compiler->datestamp, gcc_version.datestamp) != 0) {
+		fprintf(stderr,
+			"ctrace: this plugin was built for GCC %s, not for %s. Build ctrace with "
+			"-DCMAKE_C_COMPILER and -DCMAKE_CXX_COMPILER set to this compiler.\n",
+			gcc_version.basever, compiler->basever);
+		return 1;
+	}
+	ctrace_plugin_name = plugin->base_name;
+	register_callback(ctrace_plugin_name, PLUGIN_INFO, nullptr, &info);
+	options_parse(plugin);
+	/* At link time there is only code that was compiled without the plugin. */
+	if (strcmp(lang_hooks.name, "GNU GIMPLE") == 0)
+		return 0;
+
+	decline_link_time_optimisation();
+	annotations_register(ctrace_plugin_name);
+	markers_register();
+	probes_register();
+	register_callback(ctrace_plugin_name, PLUGIN_START_UNIT, check_target, nullptr);
+	register_callback(ctrace_plugin_name, PLUGIN_FINISH_UNIT, finish_unit, nullptr);
+	return 0;
+}
