@@ -80,17 +80,27 @@ void histogram_clear(struct histogram *histogram)
 	*histogram = (struct histogram){ 0 };
 }
 
+bool histogram_bin(const struct histogram *histogram, uint32_t index, struct histogram_bin *bin)
+{
+	if (index >= (histogram->bucket_count ? histogram->bucket_count : histogram->count))
+		return false;
+
+	uint64_t middle = bucket_middle(histogram->first_bucket + index);
+
+	if (histogram->bucket_count)
+		*bin = (struct histogram_bin){ CLAMP(middle, histogram->min, histogram->max),
+					       histogram->cells[index] };
+	else
+		*bin = (struct histogram_bin){ histogram->cells[index], 1 };
+	return true;
+}
+
 uint64_t histogram_percentile(const struct histogram *histogram, unsigned percent)
 {
 	uint64_t rank = MAX((histogram->count * percent + 99) / 100, 1);
-	uint32_t cell = 0;
+	struct histogram_bin bin = { 0 };
 
-	if (!histogram->bucket_count)
-		return histogram->cells[rank - 1];
-	while (rank > histogram->cells[cell])
-		rank -= histogram->cells[cell++];
-
-	uint64_t middle = bucket_middle(histogram->first_bucket + cell);
-
-	return CLAMP(middle, histogram->min, histogram->max);
+	for (uint32_t i = 0; histogram_bin(histogram, i, &bin) && rank > bin.count; i++)
+		rank -= bin.count;
+	return bin.value;
 }

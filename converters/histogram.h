@@ -3,6 +3,7 @@
 #define CTRACE_HISTOGRAM_H
 
 #include <glib.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 /* Each doubling has 64 buckets, so a bucket's middle is within 1/128 of all that it holds. */
@@ -46,6 +47,15 @@ static inline void histogram_add(struct histogram *histogram, uint64_t value)
 
 void histogram_merge(struct histogram *into, const struct histogram *from);
 void histogram_clear(struct histogram *histogram);
+
+/* `count` values, each within 1% of `value`. */
+struct histogram_bin {
+	uint64_t value;
+	uint64_t count;
+};
+
+/* Bins are in order of value. Returns false past the last. */
+bool histogram_bin(const struct histogram *histogram, uint32_t index, struct histogram_bin *bin);
 
 /* The least value that `percent` of all are no greater than. There must be some. */
 uint64_t histogram_percentile(const struct histogram *histogram, unsigned percent);

@@ -6,6 +6,7 @@
 #include <time.h>
 
 #include "converters/core/clock.h"
+#include "converters/core/marks.h"
 #include "converters/core/text.h"
 #include "converters/core/units.h"
 
@@ -146,18 +147,17 @@ static void write_totals(FILE *out, const struct run *run)
 
 static char *describe_fate(const struct process *process)
 {
-	int status = process->wait_status;
+	char buffer[MARKS_DEATH_BYTES];
 
+	if (marks_death(process, buffer))
+		return g_strdup(buffer);
 	switch (process->fate) {
 	case PROCESS_EXITED:
 		return g_strdup("exited");
 	case PROCESS_REPLACED:
 		return g_strdup("ran another program");
 	case PROCESS_REAPED:
-		return WIFSIGNALED(status)
-			       ? g_strdup_printf("killed by signal %d (%s)", WTERMSIG(status),
-						 strsignal(WTERMSIG(status)))
-			       : g_strdup_printf("exited with status %d", WEXITSTATUS(status));
+		return g_strdup_printf("exited with status %d", WEXITSTATUS(process->wait_status));
 	default:
 		return NULL;
 	}

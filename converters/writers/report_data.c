@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "converters/core/json.h"
+#include "converters/core/marks.h"
 #include "converters/core/text.h"
 #include "converters/writers/report_parts.h"
 
@@ -89,13 +90,9 @@ static void write_json_run(struct json *json, const struct run *run)
 	}
 	json_unsigned(json, "probe_ns", run->probe_ns);
 	json_unsigned(json, "lost_events", run->lost_events);
-	json_bool(json, "complete", run->complete);
+	marks_json_run(json, run);
 	json_text(json, "times", "measured");
 	json_bool(json, "raw", run->raw);
-	json_begin_array(json, "warnings");
-	for (uint32_t i = 0; i < run->warning_count; i++)
-		json_text(json, NULL, run->warnings[i]);
-	json_end_array(json);
 }
 
 void report_write_json(const struct report *report)

@@ -101,7 +101,7 @@ static void write_called(const struct graph_table *table, uint64_t n, const char
 static void write_own_numbers(const struct graph_table *table, const struct node *node)
 {
 	write_times(table, node->self_ns, node->children_ns);
-	if (node->outer_calls || node->inner_calls)
+	if (node->outer_calls || node->inner_calls || node->cycle)
 		write_called(table, node->outer_calls, node->inner_calls ? "+" : NULL,
 			     node->inner_calls);
 	else

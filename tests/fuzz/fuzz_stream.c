@@ -1,0 +1,134 @@
+/*
+ * Stream files, through the decoder, the tracker and the filters to the report. The first byte
+ * chooses the options. The rest is more records for a sound stream, or changes to its bytes.
+ *
+ * Sources: tests/unit/synthetic.c tests/unit/transcript.c
+ */
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "converters/readers/stream.h"
+#include "converters/writers/report.h"
+#include "tests/unit/synthetic.h"
+#include "tests/unit/transcript.h"
+
+enum {
+	CHANGES_BYTES = 1 << 0,
+	FILTERED = 1 << 1,
+	CHECKED = 1 << 2,
+	FIRST_CHOICE_BIT = 3
+};
+
+static GString *sound_stream(void)
+{
+	struct synthetic *trace = synthetic_new();
+	g_autofree char *path = g_build_filename(trace->recording, TRACE_STREAM_PREFIX "0", NULL);
+	g_autofree char *bytes = NULL;
+	size_t size = 0;
+
+	trace->process.cost_inside = 2500;
+	trace->process.cost_total = 7000;
+	synthetic_declare(trace, "c",
+			  &(struct function){ .groups = "g,h", .caption_template = "#{s}" });
+	synthetic_stream(trace,
+			 "a{ @5 b:3{ @20 +b{ c(x){ ^a @30 } }? } | pause=2 @40000 ~b{ }~ end "
+			 "thread=7 a{ @40010 b:3{");
+	g_file_get_contents(path, &bytes, &size, NULL);
+	synthetic_free(trace);
+	return g_string_new_len(bytes, size);
+}
+
+/* The packet at `offset`, if it lies within the file. */
+static struct trace_packet *packet_at(const GString *file, size_t offset)
+{
+	if (offset + sizeof(struct trace_packet) > file->len)
+		return NULL;
+
+	struct trace_packet *packet = (struct trace_packet *)(file->str + offset);
+
+	return packet->packet_bits >= 8 && packet->content_bits / 8 >= sizeof *packet &&
+			       offset + packet->content_bits / 8 <= file->len
+		       ? packet
+		       : NULL;
+}
+
+static void add_records(GString *file, const uint8_t *records, size_t size)
+{
+	size_t offset = packet_at(file, 0)->packet_bits / 8;
+	struct trace_packet *last = packet_at(file, offset);
+
+	g_string_truncate(file, offset + last->content_bits / 8);
+	last->packet_bits = last->content_bits += size * 8;
+	g_string_append_len(file, (const char *)records, size);
+}
+
+static void write_stream(int descriptor, unsigned options, const uint8_t *data, size_t size)
+{
+	static GString *sound;
+
+	if (!sound)
+		sound = sound_stream();
+
+	g_autoptr(GString) file = g_string_new_len(sound->str, sound->len);
+	struct trace_packet *packet;
+
+	if (options & CHANGES_BYTES)
+		for (size_t i = 0; i + 3 <= size; i += 3)
+			file->str[(data[i] | data[i + 1] << 8) % file->len] = data[i + 2];
+	else
+		add_records(file, data, size);
+	for (size_t at = 0; (packet = packet_at(file, at)); at += packet->packet_bits / 8)
+		packet->checksum = trace_packet_checksum(packet);
+	if (write(descriptor, file->str, file->len) < 0)
+		abort();
+}
+
+static void read_stream(int descriptor, unsigned options, struct run *run,
+			struct consumer *consumer)
+{
+	static uint8_t buffer[TRACE_MAX_PACKET_BYTES];
+	const struct filter filter = { .depth = 6,
+				       .min_duration_ns = 3,
+				       .has_range = true,
+				       .range_begin_ns = 25,
+				       .range_end_ns = 90000 };
+	g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", descriptor);
+	struct consumer *filtering = filter_open(&filter, consumer);
+
+	stream_read(&(struct stream_file){ path, 0, buffer }, &(struct status){ 0 }, run,
+		    run_add_trace(run, "fuzz"), options & FILTERED ? filtering : consumer);
+	filter_close(filtering);
+	run_finish(run);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	if (!size)
+		return 0;
+
+	unsigned choice = data[0] >> FIRST_CHOICE_BIT;
+	int descriptor = memfd_create("stream", 0);
+	struct run *run = run_new();
+
+	write_stream(descriptor, data[0], data + 1, size - 1);
+	if (data[0] & CHECKED) {
+		struct transcript transcript = transcript_new();
+
+		read_stream(descriptor, data[0], run, &transcript.consumer);
+		g_string_free(transcript.text, TRUE);
+	} else {
+		struct profile *profile = profile_new(choice % (BY_THREAD + 1));
+		struct report_options options = { .format = choice / (BY_THREAD + 1) % 3 };
+		FILE *nowhere = fopencookie(NULL, "w", (cookie_io_functions_t){ 0 });
+		struct error error;
+
+		read_stream(descriptor, data[0], run, &profile->consumer);
+		profile_finish(profile, run);
+		report_write(nowhere, profile, run, &options, &error);
+		profile_free(profile);
+		fclose(nowhere);
+	}
+	run_free(run);
+	close(descriptor);
+	return 0;
+}
