@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <glib.h>
 #include <grp.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/mman.h>
@@ -20,9 +21,33 @@ enum {
 	SHUTDOWN_MS = 3000
 };
 
+/* A sandbox may have no user but root. The daemon then only seems to be another, in a namespace. */
+static bool has_stand_in;
+
 static bool is_root(void)
 {
 	return getuid() == 0;
+}
+
+static int write_setting(const char *path, const char *text)
+{
+	int fd = open(path, O_WRONLY | O_CLOEXEC);
+	ssize_t written = write(fd, text, strlen(text));
+
+	close(fd);
+	return written < 0 ? -1 : 0;
+}
+
+static int seem_stand_in(void)
+{
+	g_autofree char *users = g_strdup_printf("%d %u 1", STAND_IN_ID, geteuid());
+	g_autofree char *groups = g_strdup_printf("%d %u 1", STAND_IN_ID, getegid());
+
+	return unshare(CLONE_NEWUSER) || write_setting("/proc/self/setgroups", "deny") ||
+			       write_setting("/proc/self/uid_map", users) ||
+			       write_setting("/proc/self/gid_map", groups)
+		       ? -1
+		       : 0;
 }
 
 int daemon_become_user(void)
@@ -31,16 +56,22 @@ int daemon_become_user(void)
 
 	if (!is_root())
 		return 0;
-	return setgroups(0, NULL) || setresgid(id, id, id) || setresuid(id, id, id) ? -1 : 0;
+	if (has_stand_in)
+		return setgroups(0, NULL) || setresgid(id, id, id) || setresuid(id, id, id) ? -1
+											    : 0;
+	return seem_stand_in();
 }
 
-static int lend(const char *folder, struct error *error)
+static int lend(const struct session_plan *plan, struct error *error)
 {
-	if (!folder || !is_root() || chown(folder, STAND_IN_ID, STAND_IN_ID) == 0)
+	const char *output = plan->request.output;
+
+	has_stand_in = is_root() && chown(plan->home, STAND_IN_ID, STAND_IN_ID) == 0;
+	if (!has_stand_in || !output || chown(output, STAND_IN_ID, STAND_IN_ID) == 0)
 		return 0;
 	return error_set(error, errno,
 			 "root's private LTTng daemon runs as user %d, who cannot be given %s",
-			 STAND_IN_ID, folder);
+			 STAND_IN_ID, output);
 }
 
 static _Noreturn void become_daemon(const char *program, const struct session_plan *plan, int log)
@@ -86,7 +117,7 @@ int daemon_start(struct child *daemon, const struct session_plan *plan, struct e
 				 "lttng-tools, or record without --lttng");
 	if (mkdir(plan->home, 0700) != 0)
 		return error_set(error, errno, "cannot create %s", plan->home);
-	if (lend(plan->home, error) < 0 || lend(plan->request.output, error) < 0)
+	if (lend(plan, error) < 0)
 		return -1;
 	int log = open(log_path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
 
@@ -110,9 +141,8 @@ void daemon_stop(struct child *daemon, const struct session_plan *plan)
 		child_ended(daemon, SHUTDOWN_MS);
 	}
 	child_kill(daemon);
-	if (!is_root())
-		return;
-	shm_unlink("/lttng-ust-wait-8-" G_STRINGIFY(STAND_IN_ID));
-	if (plan->request.output)
+	if (is_root())
+		shm_unlink("/lttng-ust-wait-8-" G_STRINGIFY(STAND_IN_ID));
+	if (has_stand_in && plan->request.output)
 		folder_reclaim(plan->request.output);
 }

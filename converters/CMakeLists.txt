@@ -15,3 +15,5 @@ file(GLOB assets CONFIGURE_DEPENDS assets/*.js assets/*.css assets/*.html)
 foreach(asset ${assets})
   ctrace_embed(converters ${asset})
 endforeach()
+
+add_subdirectory(babeltrace)

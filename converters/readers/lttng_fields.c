@@ -17,15 +17,18 @@ static const bt_field *member(const bt_field *structure, const char *name)
 			 : NULL;
 }
 
-uint64_t field_number(const bt_field *structure, const char *name)
+uint64_t field_integer(const bt_field *field)
 {
-	const bt_field *field = member(structure, name);
-
 	if (is_a(field, BT_FIELD_CLASS_TYPE_UNSIGNED_INTEGER))
 		return bt_field_integer_unsigned_get_value(field);
 	if (is_a(field, BT_FIELD_CLASS_TYPE_SIGNED_INTEGER))
 		return bt_field_integer_signed_get_value(field);
 	return 0;
+}
+
+uint64_t field_number(const bt_field *structure, const char *name)
+{
+	return field_integer(member(structure, name));
 }
 
 const char *field_text(const bt_field *structure, const char *name)
@@ -57,8 +60,7 @@ void field_words(const bt_field *structure, const char *name, GByteArray *to)
 static void format_integer(const bt_field *field, GString *to)
 {
 	bool is_signed = is_a(field, BT_FIELD_CLASS_TYPE_SIGNED_INTEGER);
-	uint64_t value = is_signed ? (uint64_t)bt_field_integer_signed_get_value(field)
-				   : bt_field_integer_unsigned_get_value(field);
+	uint64_t value = field_integer(field);
 	bt_field_class_enumeration_mapping_label_array labels;
 	uint64_t label_count = 0;
 
@@ -151,9 +153,33 @@ int64_t snapshot_time(const bt_clock_snapshot *snapshot)
 	return unix_ns;
 }
 
-static const bt_stream_class *class_of(const bt_packet *packet)
+const bt_stream *message_stream(const bt_message *message)
 {
-	return bt_stream_borrow_class_const(bt_packet_borrow_stream_const(packet));
+	switch (bt_message_get_type(message)) {
+	case BT_MESSAGE_TYPE_EVENT:
+		return bt_event_borrow_stream_const(bt_message_event_borrow_event_const(message));
+	case BT_MESSAGE_TYPE_STREAM_BEGINNING:
+		return bt_message_stream_beginning_borrow_stream_const(message);
+	case BT_MESSAGE_TYPE_STREAM_END:
+		return bt_message_stream_end_borrow_stream_const(message);
+	case BT_MESSAGE_TYPE_PACKET_BEGINNING:
+		return bt_packet_borrow_stream_const(
+			bt_message_packet_beginning_borrow_packet_const(message));
+	case BT_MESSAGE_TYPE_PACKET_END:
+		return bt_packet_borrow_stream_const(
+			bt_message_packet_end_borrow_packet_const(message));
+	case BT_MESSAGE_TYPE_DISCARDED_EVENTS:
+		return bt_message_discarded_events_borrow_stream_const(message);
+	case BT_MESSAGE_TYPE_DISCARDED_PACKETS:
+		return bt_message_discarded_packets_borrow_stream_const(message);
+	default:
+		return NULL;
+	}
+}
+
+static const bt_stream_class *class_of(const bt_message *message)
+{
+	return bt_stream_borrow_class_const(message_stream(message));
 }
 
 static const bt_clock_snapshot *snapshot_of(const bt_message *message)
@@ -165,13 +191,12 @@ static const bt_clock_snapshot *snapshot_of(const bt_message *message)
 			       : NULL;
 	case BT_MESSAGE_TYPE_PACKET_BEGINNING:
 		return bt_stream_class_packets_have_beginning_default_clock_snapshot(
-			       class_of(bt_message_packet_beginning_borrow_packet_const(message)))
+			       class_of(message))
 			       ? bt_message_packet_beginning_borrow_default_clock_snapshot_const(
 					 message)
 			       : NULL;
 	case BT_MESSAGE_TYPE_PACKET_END:
-		return bt_stream_class_packets_have_end_default_clock_snapshot(
-			       class_of(bt_message_packet_end_borrow_packet_const(message)))
+		return bt_stream_class_packets_have_end_default_clock_snapshot(class_of(message))
 			       ? bt_message_packet_end_borrow_default_clock_snapshot_const(message)
 			       : NULL;
 	case BT_MESSAGE_TYPE_MESSAGE_ITERATOR_INACTIVITY:

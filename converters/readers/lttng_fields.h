@@ -6,6 +6,8 @@
 #include <glib.h>
 #include <stdbool.h>
 
+uint64_t field_integer(const bt_field *field);
+
 /* `structure` may be NULL. */
 uint64_t field_number(const bt_field *structure, const char *name);
 const char *field_text(const bt_field *structure, const char *name);
@@ -18,6 +20,9 @@ void field_format(const bt_field *field, GString *to);
 
 uint64_t environment_number(const bt_trace *trace, const char *name);
 const char *environment_text(const bt_trace *trace, const char *name);
+
+/* NULL for a message that only tells the time. */
+const bt_stream *message_stream(const bt_message *message);
 
 /* Returns false for a message that has no time. */
 bool message_time(const bt_message *message, int64_t *unix_ns);

@@ -132,7 +132,8 @@ static void take_end(struct lttng_input *input, struct session *session, const b
 			 trace->path);
 }
 
-static void take_packed_event(struct lttng_input *input, const bt_event *event, const char *name)
+static void take_packed_event(struct lttng_input *input, const bt_event *event, const char *name,
+			      int64_t unix_ns)
 {
 	struct session *session = session_of(input, bt_event_borrow_stream_const(event));
 	const bt_field *fields = bt_event_borrow_payload_field_const(event);
@@ -147,7 +148,7 @@ static void take_packed_event(struct lttng_input *input, const bt_event *event, 
 	} else if (strcmp(name, "status") == 0) {
 		packed_status(input->packed, fields);
 	} else if (strcmp(name, "progress") == 0) {
-		packed_progress(input->packed, fields);
+		packed_progress(input->packed, fields, unix_ns);
 	} else if (strcmp(name, "begin") == 0) {
 		session->began = true;
 		packed_begin(input->packed);
@@ -169,7 +170,7 @@ static void take_event(struct lttng_input *input, const bt_message *message)
 	if (g_str_has_prefix(name, CALL_PROVIDER))
 		take_call_event(input, event, name + strlen(CALL_PROVIDER), unix_ns);
 	else if (g_str_has_prefix(name, PACKED_PROVIDER))
-		take_packed_event(input, event, name + strlen(PACKED_PROVIDER));
+		take_packed_event(input, event, name + strlen(PACKED_PROVIDER), unix_ns);
 	else
 		instants_add(input->instants, event, unix_ns);
 }
@@ -192,7 +193,7 @@ static struct session *take_loss(struct lttng_input *input, const bt_stream *str
 
 static void take_discarded_events(struct lttng_input *input, const bt_message *message)
 {
-	const bt_stream *stream = bt_message_discarded_events_borrow_stream_const(message);
+	const bt_stream *stream = message_stream(message);
 	bool timed = bt_stream_class_discarded_events_have_default_clock_snapshots(
 		bt_stream_borrow_class_const(stream));
 	struct session *session = take_loss(
@@ -212,7 +213,7 @@ static void take_discarded_events(struct lttng_input *input, const bt_message *m
 
 static void take_discarded_packets(struct lttng_input *input, const bt_message *message)
 {
-	const bt_stream *stream = bt_message_discarded_packets_borrow_stream_const(message);
+	const bt_stream *stream = message_stream(message);
 	bool timed = bt_stream_class_discarded_packets_have_default_clock_snapshots(
 		bt_stream_borrow_class_const(stream));
 	uint64_t count;
@@ -240,8 +241,7 @@ void lttng_input_take(struct lttng_input *input, const bt_message *message)
 	case BT_MESSAGE_TYPE_STREAM_END:
 		/* A trace keeps all its streams and classes alive. */
 		g_hash_table_remove(input->sessions_by_trace,
-				    bt_stream_borrow_trace_const(
-					    bt_message_stream_end_borrow_stream_const(message)));
+				    bt_stream_borrow_trace_const(message_stream(message)));
 		break;
 	default:
 		break;
@@ -254,9 +254,10 @@ static void finish_session(void *key, void *value, void *context)
 	struct lttng_input *input = context;
 	struct run *run = input->run;
 	struct trace *trace = input->trace;
-	/* A live viewer that came late has the end but not the beginning. */
+	/* A live viewer may lack the beginning, and filter.ctrace.calls takes the chunks away. */
+	bool can_tell = session->began && !(session->is_packed && input->has_calls);
 	uint64_t missing =
-		session->began ? session->offered - MIN(session->received, session->offered) : 0;
+		can_tell ? session->offered - MIN(session->received, session->offered) : 0;
 
 	(void)key;
 	if (session->reaped_pid)
@@ -273,7 +274,7 @@ static void finish_session(void *key, void *value, void *context)
 	if (missing > session->discarded)
 		run_lose(run,
 			 "%s: %" PRIu64 " events never reached the trace, as when a process dies "
-					"in the middle of one",
+			 "in the middle of one",
 			 trace->path, missing - session->discarded);
 	if (session->began && !session->ended)
 		run_lose(run, "%s: the recording has no end: it is still going on, or LTTng failed",
@@ -304,7 +305,7 @@ static void report_faults(const struct lttng_input *input, bool began_late)
 	if (faults->unseen_exits)
 		run_warn(run,
 			 "%s: %" PRIu64 " calls have no exit event; they are timed up to the last "
-					"event inside them",
+			 "event inside them",
 			 path, faults->unseen_exits);
 }
 

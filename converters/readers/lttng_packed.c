@@ -11,6 +11,7 @@ enum {
 struct packed_sender {
 	uint64_t id;
 	int64_t sent_until_ns;
+	int64_t heard_ns;
 	GHashTable *streams;  /* by number */
 	GHashTable *statuses; /* by recording: GByteArray, as much of its status file as has come */
 	bool lacks_notes;
@@ -186,10 +187,11 @@ void packed_status(struct packed *packed, const bt_field *fields)
 		g_byte_array_append(file, bytes->data + header_size, bytes->len - header_size);
 }
 
-void packed_progress(struct packed *packed, const bt_field *fields)
+void packed_progress(struct packed *packed, const bt_field *fields, int64_t unix_ns)
 {
 	struct packed_sender *sender = sender_of(packed, fields);
 
+	sender->heard_ns = unix_ns;
 	sender->sent_until_ns =
 		MAX(sender->sent_until_ns, (int64_t)field_number(fields, "sent_until_ns"));
 }
@@ -202,7 +204,7 @@ int64_t packed_complete_until(const struct packed *packed, int64_t since_ns)
 	g_hash_table_iter_init(&senders, packed->senders);
 	for (struct packed_sender *sender;
 	     g_hash_table_iter_next(&senders, NULL, (void **)&sender);)
-		if (sender->sent_until_ns >= since_ns)
+		if (sender->heard_ns >= since_ns)
 			until_ns = MIN(until_ns, sender->sent_until_ns);
 	return until_ns;
 }

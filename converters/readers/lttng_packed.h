@@ -24,7 +24,7 @@ struct packed *packed_new(struct run *run, struct trace *trace, struct consumer 
 struct chunk *packed_records(struct packed *packed, const bt_field *fields);
 void packed_begin(struct packed *packed);
 void packed_status(struct packed *packed, const bt_field *fields);
-void packed_progress(struct packed *packed, const bt_field *fields);
+void packed_progress(struct packed *packed, const bt_field *fields, int64_t unix_ns);
 
 /* A stream's chunks must come in order. Frees the chunk. */
 void packed_decode(struct packed *packed, struct chunk *chunk);

@@ -1,0 +1,126 @@
+/* The Babeltrace 2 plugin `ctrace`: the filter `calls`, and the sinks. See docs/babeltrace.md. */
+#include <glib.h>
+#include <stdbool.h>
+
+#include "converters/babeltrace/sink.h"
+#include "converters/babeltrace/unpacker.h"
+
+struct calls_iterator {
+	bt_message_iterator *upstream;
+	bool has_ended;
+	struct unpacker *unpacker;
+};
+
+static bt_component_class_initialize_method_status
+initialize_filter(bt_self_component_filter *self,
+		  bt_self_component_filter_configuration *configuration, const bt_value *parameters,
+		  void *data)
+{
+	bt_self_component *component = bt_self_component_filter_as_self_component(self);
+	bt_self_component_port_input *in;
+
+	(void)configuration, (void)data;
+	if (!bt_value_map_is_empty(parameters)) {
+		BT_CURRENT_THREAD_ERROR_APPEND_CAUSE_FROM_COMPONENT(
+			component, "filter.ctrace.calls takes no parameters");
+		return BT_COMPONENT_CLASS_INITIALIZE_METHOD_STATUS_ERROR;
+	}
+	if (bt_self_component_filter_add_input_port(self, "in", NULL, &in) ||
+	    bt_self_component_filter_add_output_port(self, "out", NULL, NULL))
+		return BT_COMPONENT_CLASS_INITIALIZE_METHOD_STATUS_ERROR;
+	bt_self_component_set_data(component, in);
+	return BT_COMPONENT_CLASS_INITIALIZE_METHOD_STATUS_OK;
+}
+
+static bt_message_iterator_class_initialize_method_status
+initialize_iterator(bt_self_message_iterator *self,
+		    bt_self_message_iterator_configuration *configuration,
+		    bt_self_component_port_output *port)
+{
+	bt_self_component_port_input *in =
+		bt_self_component_get_data(bt_self_message_iterator_borrow_component(self));
+	struct calls_iterator iterator = { 0 };
+
+	(void)configuration, (void)port;
+	if (bt_message_iterator_create_from_message_iterator(self, in, &iterator.upstream))
+		return BT_MESSAGE_ITERATOR_CLASS_INITIALIZE_METHOD_STATUS_ERROR;
+	iterator.unpacker = unpacker_new(self);
+	bt_self_message_iterator_set_data(self, g_memdup2(&iterator, sizeof iterator));
+	return BT_MESSAGE_ITERATOR_CLASS_INITIALIZE_METHOD_STATUS_OK;
+}
+
+static void finalize_iterator(bt_self_message_iterator *self)
+{
+	struct calls_iterator *iterator = bt_self_message_iterator_get_data(self);
+
+	unpacker_free(iterator->unpacker);
+	bt_message_iterator_put_ref(iterator->upstream);
+	g_free(iterator);
+}
+
+static bt_message_iterator_next_status pull(struct calls_iterator *iterator)
+{
+	bt_message_array_const messages;
+	uint64_t count;
+	bt_message_iterator_next_status status =
+		bt_message_iterator_next(iterator->upstream, &messages, &count);
+
+	for (uint64_t i = 0; status == BT_MESSAGE_ITERATOR_NEXT_STATUS_OK && i < count; i++)
+		unpacker_put(iterator->unpacker, messages[i]);
+	if (status != BT_MESSAGE_ITERATOR_NEXT_STATUS_END)
+		return status;
+	unpacker_end(iterator->unpacker);
+	iterator->has_ended = true;
+	return BT_MESSAGE_ITERATOR_NEXT_STATUS_OK;
+}
+
+static bt_message_iterator_class_next_method_status next_messages(bt_self_message_iterator *self,
+								  bt_message_array_const messages,
+								  uint64_t capacity,
+								  uint64_t *count)
+{
+	struct calls_iterator *iterator = bt_self_message_iterator_get_data(self);
+	bt_message_iterator_next_status status = BT_MESSAGE_ITERATOR_NEXT_STATUS_OK;
+
+	for (*count = 0; status == BT_MESSAGE_ITERATOR_NEXT_STATUS_OK;) {
+		while (*count < capacity && (messages[*count] = unpacker_get(iterator->unpacker)))
+			++*count;
+		if (*count)
+			break;
+		status = iterator->has_ended ? BT_MESSAGE_ITERATOR_NEXT_STATUS_END : pull(iterator);
+	}
+	return (bt_message_iterator_class_next_method_status)status;
+}
+
+/* clang-format off */
+BT_PLUGIN_MODULE();
+BT_PLUGIN(ctrace);
+BT_PLUGIN_DESCRIPTION("Function calls recorded by ctrace");
+BT_PLUGIN_LICENSE("MIT");
+
+BT_PLUGIN_FILTER_COMPONENT_CLASS(calls, next_messages);
+BT_PLUGIN_FILTER_COMPONENT_CLASS_DESCRIPTION(calls,
+	"Turn compact and packed records into ctrace:function_entry and ctrace:function_exit");
+BT_PLUGIN_FILTER_COMPONENT_CLASS_INITIALIZE_METHOD(calls, initialize_filter);
+BT_PLUGIN_FILTER_COMPONENT_CLASS_MESSAGE_ITERATOR_CLASS_INITIALIZE_METHOD(calls,
+	initialize_iterator);
+BT_PLUGIN_FILTER_COMPONENT_CLASS_MESSAGE_ITERATOR_CLASS_FINALIZE_METHOD(calls, finalize_iterator);
+
+#define SINK(name, kind, description) \
+	static bt_component_class_initialize_method_status initialize_##name( \
+		bt_self_component_sink *self, bt_self_component_sink_configuration *configuration, \
+		const bt_value *parameters, void *data) \
+	{ \
+		(void)configuration, (void)data; \
+		return sink_initialize(self, parameters, kind); \
+	} \
+	BT_PLUGIN_SINK_COMPONENT_CLASS(name, sink_consume); \
+	BT_PLUGIN_SINK_COMPONENT_CLASS_DESCRIPTION(name, description); \
+	BT_PLUGIN_SINK_COMPONENT_CLASS_INITIALIZE_METHOD(name, initialize_##name); \
+	BT_PLUGIN_SINK_COMPONENT_CLASS_GRAPH_IS_CONFIGURED_METHOD(name, sink_connect); \
+	BT_PLUGIN_SINK_COMPONENT_CLASS_FINALIZE_METHOD(name, sink_finalize)
+
+SINK(report, SINK_REPORT, "Print the tables of 'ctrace report'");
+SINK(timeline, SINK_TIMELINE, "Write the Trace Event JSON of 'ctrace export'");
+SINK(flame, SINK_FLAME, "Draw the flame graph of 'ctrace flame'");
+/* clang-format on */
