@@ -3,7 +3,8 @@
 /* A field's name follows a letter for its type: text, unsigned or hexadecimal. */
 #define FIRST_CALL_FIELDS "upid", "utid", "xframe", "tfunction", "tfile", "uline", "tgroups"
 #define LAST_CALL_FIELDS                                                                           \
-	"udepth", "xcall", "tsource_name", "tbare_name", "xsource_hash", "uis_static", "uprogram_ns"
+	"udepth", "xcall", "tsource_name", "tbare_name", "xsource_hash", "uis_static",             \
+		"uis_member", "uprogram_ns"
 
 static const char *const opening_fields[] = {
 	FIRST_CALL_FIELDS, "tsymbol", "uhighlight", "tcall_file",     "ucall_line",
@@ -163,6 +164,7 @@ static void fill_call(struct filler *to, const struct named_event *event)
 	     strcmp(function->bare_name, function->source_name) != 0 ? function->bare_name : "");
 	number(to, function->source_hash);
 	number(to, !!(function->flags & FUNCTION_STATIC));
+	number(to, !!(function->flags & FUNCTION_MEMBER));
 	number(to, event->program_ns);
 }
 

@@ -127,7 +127,8 @@ static const struct site *site_of(struct run *run, const bt_field *fields)
 	const char *shown = field_text(fields, "function");
 	const char *source_name = field_text(fields, "source_name");
 	struct function like = {
-		.flags = field_number(fields, "is_static") ? FUNCTION_STATIC : 0,
+		.flags = (field_number(fields, "is_static") ? FUNCTION_STATIC : 0) |
+			 (field_number(fields, "is_member") ? FUNCTION_MEMBER : 0),
 		.line = field_number(fields, "line"),
 		.source_hash = field_number(fields, "source_hash"),
 		.source_name = or_else(source_name, shown),

@@ -31,6 +31,7 @@ struct call_event {
 	const char *bare_name;
 	bool highlight;
 	bool is_static;
+	bool is_member;
 	bool folded;
 	bool inferred;
 };
@@ -70,6 +71,7 @@ struct thread_event {
 	lttng_ust_field_string(bare_name, e->bare_name) \
 	lttng_ust_field_integer_hex(uint32_t, source_hash, e->source_hash) \
 	lttng_ust_field_integer(uint8_t, is_static, e->is_static) \
+	lttng_ust_field_integer(uint8_t, is_member, e->is_member) \
 	lttng_ust_field_integer(uint64_t, program_ns, e->program_ns)
 
 LTTNG_UST_TRACEPOINT_EVENT_CLASS(ctrace, opening,

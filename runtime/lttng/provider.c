@@ -82,6 +82,7 @@ static void describe(struct call_event *event, const struct open_call *call)
 	event->source_hash = function->source_hash;
 	event->highlight = function->flags & CTRACE_FUNCTION_HIGHLIGHT;
 	event->is_static = function->flags & CTRACE_FUNCTION_STATIC;
+	event->is_member = function->flags & CTRACE_FUNCTION_MEMBER;
 	event->call_file = call->call_file;
 	event->call_line = call->call_line;
 	event->frame = call->frame;

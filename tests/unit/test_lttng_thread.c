@@ -117,7 +117,8 @@ static void send_steps(struct trial *trial, struct lttng_thread *thread, struct 
 	for (guint i = session.starts_late ? g_rand_int_range(random, 1, CALLS) : 0;
 	     i < trial->steps->len; i++) {
 		if (session.discards && g_rand_int_range(random, 0, 300) == 0) {
-			i = MIN(i + g_rand_int_range(random, 1, 60), trial->steps->len - 1);
+			i += g_rand_int_range(random, 1, 60);
+			i = MIN(i, trial->steps->len - 1);
 			lossy_until_ns = g_array_index(trial->steps, struct step, i).time_ns;
 		}
 		struct step step = g_array_index(trial->steps, struct step, i);
