@@ -141,18 +141,20 @@ int options_parse(const struct syntax *syntax, const struct option_group *shared
 	list_group(listed, shared);
 	g_array_append_val(listed, ((struct listed){ &help_option, NULL }));
 
-	g_autofree struct option *names = g_new0(struct option, listed->len + 1);
+	g_autoptr(GArray) names = g_array_new(TRUE, FALSE, sizeof(struct option));
 
 	for (guint i = 0; i < listed->len; i++) {
 		const struct option_spec *spec = g_array_index(listed, struct listed, i).spec;
 		int need = argument_need(spec);
 
-		names[i] = (struct option){ spec->name, need, NULL, FIRST_LONG_CODE + i };
+		g_array_append_val(
+			names, ((struct option){ spec->name, need, NULL, FIRST_LONG_CODE + i }));
 		if (spec->key < OPTION_LONG_ONLY)
 			g_string_append_printf(letters, "%c%.*s", spec->key, need, "::");
 	}
 	optind = 0;
-	for (int code; (code = getopt_long(argc, argv, letters->str, names, NULL)) != -1;) {
+	for (int code; (code = getopt_long(argc, argv, letters->str, (struct option *)names->data,
+					   NULL)) != -1;) {
 		const struct listed *option = find_option(listed, code);
 		struct error error;
 

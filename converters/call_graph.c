@@ -54,8 +54,8 @@ static void add_cycle(struct call_graph *graph, GPtrArray *members)
 /* Kosaraju's two walks. */
 static void find_cycles(struct call_graph *graph)
 {
-	g_autofree bool *seen = g_new0(bool, graph->function_count);
-	g_autofree bool *placed = g_new0(bool, graph->function_count);
+	bool *seen = g_new0(bool, graph->function_count);
+	bool *placed = g_new0(bool, graph->function_count);
 	g_autoptr(GPtrArray) finished = g_ptr_array_new();
 
 	for (uint32_t i = 0; i < graph->function_count; i++)
@@ -67,6 +67,8 @@ static void find_cycles(struct call_graph *graph)
 		if (members->len > 1)
 			add_cycle(graph, members);
 	}
+	g_free(seen);
+	g_free(placed);
 }
 
 bool call_graph_is_inner(const struct call_graph *graph, const struct arc *arc)

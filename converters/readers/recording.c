@@ -19,6 +19,7 @@ struct recording {
 	struct run *run;
 	struct trace *trace;
 	struct status status;
+	uint8_t *buffer; /* for one packet; only the pages that are used take memory */
 	GArray *streams; /* their numbers, in order */
 };
 
@@ -145,7 +146,6 @@ static char *stream_path(const struct recording *recording, uint32_t number)
 /* From the streams, which have checksums, and not from the notes, which have none. */
 static void find_origin(const struct recording *recording)
 {
-	g_autofree uint8_t *buffer = g_malloc0(TRACE_MAX_PACKET_BYTES);
 	struct trace *trace = recording->trace;
 
 	for (guint i = 0; i < recording->streams->len; i++) {
@@ -153,7 +153,8 @@ static void find_origin(const struct recording *recording)
 		g_autofree char *path = stream_path(recording, number);
 		struct trace_process process;
 
-		if (!stream_peek(&(struct stream_file){ path, number, buffer }, &process))
+		if (!stream_peek(&(struct stream_file){ path, number, recording->buffer },
+				 &process))
 			continue;
 
 		int64_t begin_ns = clock_unix_ns(&process.clock, process.begin_ticks);
@@ -172,6 +173,7 @@ struct recording *recording_open(const char *folder, struct run *run, struct tra
 	*recording = (struct recording){ .folder = g_strdup(folder),
 					 .run = run,
 					 .trace = trace,
+					 .buffer = g_malloc(TRACE_MAX_PACKET_BYTES),
 					 .streams = g_array_new(FALSE, FALSE, sizeof(uint32_t)) };
 	/* The status comes first: a stream that is made in between must not seem missing. */
 	if (read_side_files(recording, error) < 0 || list_streams(recording, error) < 0) {
@@ -184,14 +186,13 @@ struct recording *recording_open(const char *folder, struct run *run, struct tra
 
 void recording_read(struct recording *recording, struct consumer *consumer)
 {
-	g_autofree uint8_t *buffer = g_malloc0(TRACE_MAX_PACKET_BYTES);
 	uint32_t streams_found = 0;
 
 	for (guint i = 0; i < recording->streams->len; i++) {
 		uint32_t number = g_array_index(recording->streams, uint32_t, i);
 		g_autofree char *path = stream_path(recording, number);
 		uint64_t size =
-			stream_read(&(struct stream_file){ path, number, buffer },
+			stream_read(&(struct stream_file){ path, number, recording->buffer },
 				    &recording->status, recording->run, recording->trace, consumer);
 
 		recording->trace->bytes += size;
@@ -215,6 +216,7 @@ void recording_free(struct recording *recording)
 {
 	status_clear(&recording->status);
 	g_array_unref(recording->streams);
+	g_free(recording->buffer);
 	g_free(recording->folder);
 	g_free(recording);
 }

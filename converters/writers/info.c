@@ -120,7 +120,7 @@ static void write_trace(FILE *out, const struct trace *trace)
 static void write_totals(FILE *out, const struct run *run)
 {
 	uint32_t functions = 0;
-	g_autofree bool *called = g_new0(bool, run->function_count);
+	bool *called = g_new0(bool, run->function_count);
 
 	for (uint32_t i = 0; i < run->site_count; i++) {
 		uint32_t index = run->sites[i]->function->merged->index;
@@ -128,6 +128,7 @@ static void write_totals(FILE *out, const struct run *run)
 		functions += !called[index];
 		called[index] = true;
 	}
+	g_free(called);
 	write_line(out, "Calls:", "%s", units_count(run->calls).text);
 	write_line(out, "Functions:", "%s", units_count(functions).text);
 	write_line(out, "Processes:", "%s", units_count(run->process_count).text);

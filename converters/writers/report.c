@@ -114,7 +114,7 @@ static void choose_graph(struct report *report)
 		if (report->in_graph[i] && choice->only)
 			g_ptr_array_add(reached, row);
 	}
-	for (guint i = 0; i < reached->len; i++) {
+	for (guint i = 0; report->graph && i < reached->len; i++) {
 		const GPtrArray *arcs = call_graph_node(report->graph, reached->pdata[i])->callees;
 
 		for (guint a = 0; a < arcs->len; a++) {
@@ -144,7 +144,7 @@ static char **make_labels(const struct report *report)
 	for (guint i = 0; i < rows->len; i++) {
 		const struct row *row = rows->pdata[i];
 		g_autofree char *label =
-			g_hash_table_contains(shared, row->name)
+			row->function && g_hash_table_contains(shared, row->name)
 				? g_strdup_printf("%s (%s:%u)", row->name, row->function->file,
 						  row->function->line)
 				: g_strdup(row->name);
@@ -183,7 +183,6 @@ static void write_text(struct report *report)
 		report_write_flat(report);
 	if (!options->without_graph && report->graph)
 		report_write_graph(report);
-	g_strfreev(report->labels);
 }
 
 int report_write(FILE *out, struct profile *profile, const struct run *run,
@@ -197,16 +196,14 @@ int report_write(FILE *out, struct profile *profile, const struct run *run,
 		return -1;
 	profile_sort(profile, compare_rows, (void *)options);
 
-	g_autofree bool *in_flat = g_new0(bool, profile->rows->len);
-	g_autofree bool *in_graph = g_new0(bool, profile->rows->len);
 	struct report report = { .out = out,
 				 .run = run,
 				 .options = options,
 				 .profile = profile,
 				 .graph = profile->by == BY_FUNCTION ? call_graph_new(profile)
 								     : NULL,
-				 .in_flat = in_flat,
-				 .in_graph = in_graph };
+				 .in_flat = g_new0(bool, profile->rows->len),
+				 .in_graph = g_new0(bool, profile->rows->len) };
 
 	choose_flat(&report);
 	choose_graph(&report);
@@ -218,5 +215,8 @@ int report_write(FILE *out, struct profile *profile, const struct run *run,
 		report_write_json(&report);
 	if (report.graph)
 		call_graph_free(report.graph);
+	g_free(report.in_flat);
+	g_free(report.in_graph);
+	g_strfreev(report.labels);
 	return 0;
 }

@@ -98,8 +98,8 @@ static void write_json_run(struct json *json, const struct run *run)
 void report_write_json(const struct report *report)
 {
 	const GPtrArray *rows = report->profile->rows;
-	g_autofree struct json *json = g_new(struct json, 1);
-	g_autofree uint32_t *places = g_new0(uint32_t, rows->len);
+	struct json *json = g_new(struct json, 1);
+	uint32_t *places = g_new0(uint32_t, rows->len);
 	uint32_t written = 0;
 
 	json_open(json, report->out);
@@ -119,6 +119,8 @@ void report_write_json(const struct report *report)
 		write_json_arcs(json, report, places);
 	json_end_object(json);
 	json_close(json); /* the stream remembers a failure */
+	g_free(json);
+	g_free(places);
 }
 
 static void write_csv_row(const struct report *report, const struct row *row)

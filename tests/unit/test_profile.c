@@ -176,7 +176,7 @@ static char *sparse_script(GRand *random)
 /* Whatever is no member of a cycle has exactly the time of the arcs that enter it. */
 static bool times_add_up(const struct profile *profile, const struct call_graph *graph)
 {
-	g_autofree uint64_t *entering_ns = g_new0(uint64_t, graph->entries->len + 1);
+	uint64_t *entering_ns = g_new0(uint64_t, graph->entries->len + 1);
 	bool sound = true;
 
 	for (guint i = 0; i < profile->arcs->len; i++) {
@@ -196,6 +196,7 @@ static bool times_add_up(const struct profile *profile, const struct call_graph 
 		sound &= node->cycle || (entering_ns[node->number] == total_ns &&
 					 (!node->row || node->row->total_ns == total_ns));
 	}
+	g_free(entering_ns);
 	return sound;
 }
 
