@@ -71,6 +71,13 @@ static inline uint32_t child_of(struct path_tree *tree, uint32_t parent,
 	return tree->paths[recent].function == function ? recent : look_up(tree, parent, function);
 }
 
+uint32_t path_tree_child(struct path_tree *tree, uint32_t parent, const struct function *function)
+{
+	if (tree->count >= tree->limit)
+		return *find_slot(tree, parent, function);
+	return child_of(tree, parent, function);
+}
+
 static bool wants_caption(const struct path *path, uint64_t total_ns)
 {
 	return !path->captions || path->captions->count < PATH_CAPTIONS ||

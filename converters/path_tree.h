@@ -62,6 +62,9 @@ void path_tree_free(struct path_tree *tree);
 /* After reading: joins the builds of each function, and warns of any detail that was given up. */
 void path_tree_finish(struct path_tree *tree, struct run *run);
 
+/* For numbering paths without reading calls: finds or adds one. Gives 0 if the tree is full. */
+uint32_t path_tree_child(struct path_tree *tree, uint32_t parent, const struct function *function);
+
 /* The path's own weight in each column, without its callees'. */
 static inline int64_t *path_weights(const struct path_tree *tree, uint32_t path)
 {

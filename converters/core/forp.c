@@ -112,6 +112,28 @@ static void write_groups(struct json *json, const char *groups)
 	json_end_array(json);
 }
 
+static bool names_an_operator(const char *name)
+{
+	return strncmp(name, "operator", 8) == 0 && strchr(" ()[]<>=!+-*/%^&|~,", name[8]);
+}
+
+/* The length of "ns::Map<a::b>" in "ns::Map<a::b>::operator std::string". */
+static size_t scope_length(const char *name)
+{
+	size_t length = 0;
+	int brackets = 0;
+
+	for (const char *at = name; *at; at++) {
+		brackets += !!strchr("<({", *at) - !!strchr(">)}", *at);
+		if (brackets || strncmp(at, "::", 2) != 0)
+			continue;
+		length = at - name;
+		if (names_an_operator(at + 2))
+			break;
+	}
+	return length;
+}
+
 static void write_entry(struct forp *forp, const struct run *run, const struct entry *entry)
 {
 	struct json *json = &forp->json;
@@ -125,6 +147,9 @@ static void write_entry(struct forp *forp, const struct run *run, const struct e
 		json_unsigned(json, "lineno", site->line);
 	}
 	json_text(json, "function", function->name);
+	if (function->flags & FUNCTION_MEMBER)
+		json_text_part(json, "class", function->bare_name,
+			       scope_length(function->bare_name));
 	if (*function->groups)
 		write_groups(json, function->groups);
 	if (entry->caption_size)

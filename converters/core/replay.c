@@ -59,7 +59,7 @@ static void print_oldest(struct replay *replay, struct queue *queue, uint64_t co
 
 		if (!replay->failure)
 			replay_print_line(&replay->printer, queue->thread, line);
-		if (ferror_unlocked(replay->printer.out))
+		if (ferror_unlocked(replay->printer.painter.out))
 			fail(replay, errno ? errno : EIO);
 		replay->waiting_bytes -= bytes_of(line);
 		free(line->text);
@@ -214,6 +214,6 @@ struct call_writer *replay_new(FILE *out, bool colour)
 		.finish = finish,
 		.free = free_replay,
 	};
-	replay->printer = (struct replay_printer){ .out = out, .colour = colour };
+	replay->printer = (struct replay_printer){ .painter = { out, colour } };
 	return &replay->writer;
 }

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "converters/core/marks.h"
-#include "converters/core/text.h"
 #include "converters/core/units.h"
 
 enum {
@@ -18,51 +17,27 @@ static const char spaces[] = "                                                  
 
 _Static_assert(sizeof(spaces) > 2 * INDENTED_LEVELS, "enough to indent with");
 
-#define PLAIN "\x1b[0m"
-#define BOLD "\x1b[1m"
-#define FAINT "\x1b[2m"
-#define HIGHLIGHT "\x1b[1;35m"
-#define CAPTION "\x1b[32m"
-#define GROUPS "\x1b[36m"
-#define WARNING "\x1b[33m"
-
-static void paint(const struct replay_printer *printer, const char *colour)
-{
-	if (printer->colour)
-		fputs(colour, printer->out);
-}
-
-static void print_text(const struct replay_printer *printer, const char *colour, const char *before,
-		       const char *text, const char *after)
-{
-	paint(printer, colour);
-	fputs_unlocked(before, printer->out);
-	text_write(printer->out, text, TEXT_TERMINAL);
-	fputs_unlocked(after, printer->out);
-	paint(printer, PLAIN);
-}
-
 static void print_heading(struct replay_printer *printer, const struct thread *thread)
 {
-	FILE *out = printer->out;
+	FILE *out = printer->painter.out;
 	const struct process *process = thread->process;
 
 	if (printer->thread == thread)
 		return;
-	paint(printer, BOLD);
+	paint(&printer->painter, COLOUR_BOLD);
 	fputs(printer->thread ? "\n# " : "# ", out);
 	text_write(out, process->program, TEXT_TERMINAL);
 	fprintf(out, ", pid %u, thread %u", process->pid, thread->tid);
 	if (*thread->name && strcmp(thread->name, process->program) != 0)
-		print_text(printer, BOLD, " (", thread->name, ")");
-	paint(printer, PLAIN);
+		paint_text(&printer->painter, COLOUR_BOLD, " (", thread->name, ")");
+	paint(&printer->painter, COLOUR_PLAIN);
 	fputc('\n', out);
 	printer->thread = thread;
 }
 
 static void print_margin(const struct replay_printer *printer, const struct replay_line *line)
 {
-	FILE *out = printer->out;
+	FILE *out = printer->painter.out;
 	struct units duration = { "" };
 	bool highlighted = line->site && (line->site->function->flags & FUNCTION_HIGHLIGHT);
 
@@ -87,38 +62,38 @@ static void print_call(const struct replay_printer *printer, const struct replay
 	const struct site *site = line->site;
 	const struct function *function = site->function;
 
-	print_text(printer, function->flags & FUNCTION_HIGHLIGHT ? HIGHLIGHT : "",
+	paint_text(&printer->painter, function->flags & FUNCTION_HIGHLIGHT ? COLOUR_MAGENTA : "",
 		   line->kind == LINE_RETURN ? "end of " : "", function->name, "");
 	if (line->text)
-		print_text(printer, CAPTION, "  \"", line->text, "\"");
+		paint_text(&printer->painter, COLOUR_GREEN, "  \"", line->text, "\"");
 	if (*function->groups && line->kind != LINE_RETURN)
-		print_text(printer, GROUPS, "  {", function->groups, "}");
+		paint_text(&printer->painter, COLOUR_CYAN, "  {", function->groups, "}");
 	if (*site->file && line->kind != LINE_RETURN) {
 		char number[24] = ":";
 
 		*units_put_integer(number + 1, site->line) = '\0';
-		print_text(printer, FAINT, "  at ", site->file, number);
+		paint_text(&printer->painter, COLOUR_FAINT, "  at ", site->file, number);
 	}
 	if (line->flags & ~CALL_CAPTIONED) {
-		paint(printer, WARNING);
-		fputc(' ', printer->out);
-		marks_print(printer->out, line->flags);
-		paint(printer, PLAIN);
+		paint(&printer->painter, COLOUR_YELLOW);
+		fputc(' ', printer->painter.out);
+		marks_print(printer->painter.out, line->flags);
+		paint(&printer->painter, COLOUR_PLAIN);
 	}
 }
 
 void replay_print_line(struct replay_printer *printer, const struct thread *thread,
 		       const struct replay_line *line)
 {
-	flockfile(printer->out);
+	flockfile(printer->painter.out);
 	print_heading(printer, thread);
 	print_margin(printer, line);
 	if (line->site)
 		print_call(printer, line);
 	else
-		print_text(printer, GROUPS, "-- ", line->text, "");
-	putc_unlocked('\n', printer->out);
-	funlockfile(printer->out);
+		paint_text(&printer->painter, COLOUR_CYAN, "-- ", line->text, "");
+	putc_unlocked('\n', printer->painter.out);
+	funlockfile(printer->painter.out);
 }
 
 char *replay_describe_stand(const struct call *call)
@@ -143,21 +118,22 @@ void replay_print_stand(struct replay_printer *printer, const struct thread *thr
 	char death[MARKS_DEATH_BYTES];
 
 	print_heading(printer, thread);
-	paint(printer, WARNING);
+	paint(&printer->painter, COLOUR_YELLOW);
 	if (marks_death(thread->process, death))
-		fprintf(printer->out, "# %s; this thread", death);
+		fprintf(printer->painter.out, "# %s; this thread", death);
 	else
-		fputs("# when its records end, this thread", printer->out);
-	print_text(printer, WARNING, " stood in ", stand, "");
-	fputc('\n', printer->out);
+		fputs("# when its records end, this thread", printer->painter.out);
+	paint_text(&printer->painter, COLOUR_YELLOW, " stood in ", stand, "");
+	fputc('\n', printer->painter.out);
 }
 
 void replay_print_warnings(struct replay_printer *printer, const struct run *run)
 {
 	if (!run->complete)
-		print_text(printer, WARNING, "\n", "# This trace is incomplete.", "\n");
+		paint_text(&printer->painter, COLOUR_YELLOW, "\n", "# This trace is incomplete.",
+			   "\n");
 	for (uint32_t i = 0; i < run->warning_count; i++)
-		print_text(printer, WARNING, "# ", run->warnings[i], "\n");
+		paint_text(&printer->painter, COLOUR_YELLOW, "# ", run->warnings[i], "\n");
 }
 
 char *replay_describe_instant(const struct instant *instant)

@@ -2,9 +2,8 @@
 #ifndef CTRACE_REPLAY_LINES_H
 #define CTRACE_REPLAY_LINES_H
 
-#include <stdio.h>
-
 #include "converters/core/call.h"
+#include "converters/core/painter.h"
 
 enum replay_line_kind {
 	LINE_CALL,
@@ -23,8 +22,7 @@ struct replay_line {
 };
 
 struct replay_printer {
-	FILE *out;
-	bool colour;
+	struct painter painter;
 	const struct thread *thread; /* of the line before */
 };
 

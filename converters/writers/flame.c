@@ -211,8 +211,8 @@ static char *describe_change(struct flame *flame)
 		else
 			gone += frame->self_before;
 	}
-	g_string_printf(text,
-			"%s before, %s after. Widths are the new run's; red grew, blue shrank.",
+	g_string_printf(text, "Width is the new %s: %s before, %s after. Red grew, blue shrank.",
+			wording_measure(flame->run, flame->measure),
 			wording_amount(flame->measure, root->total_before).text,
 			wording_amount(flame->measure, root->total).text);
 	if (gone)
@@ -224,9 +224,9 @@ static char *describe_change(struct flame *flame)
 static char *describe_total(const struct flame *flame)
 {
 	return g_strdup_printf(
-		"%s %s%s", wording_amount(flame->measure, flame_frame(flame, 0)->total).text,
-		wording_measure(flame->run, flame->measure),
-		flame->options.reverse ? "; each function comes before its callers" : "");
+		"Width is %s: %s in all.%s", wording_measure(flame->run, flame->measure),
+		wording_amount(flame->measure, flame_frame(flame, 0)->total).text,
+		flame->options.reverse ? " Each function comes before its callers." : "");
 }
 
 struct flame *flame_new(const struct path_tree *tree, const struct run *run,

@@ -10,13 +10,13 @@ static const struct {
 	struct units (*format)(uint64_t amount);
 	const char *phrase;
 } measures[MEASURE_COUNT] = {
-	[MEASURE_TIME] = { "ns", units_duration, "of wall-clock time, without the probes' cost" },
+	[MEASURE_TIME] = { "ns", units_duration, "wall-clock time, without the probes' cost" },
 	[MEASURE_CALLS] = { "count", units_count, "calls" },
-	[MEASURE_ALLOCATED] = { "bytes", units_bytes, "allocated" },
-	[MEASURE_LEAKED] = { "bytes", units_bytes, "never freed" },
-	[MEASURE_NET] = { "bytes", units_bytes, "of heap growth" },
-	[MEASURE_RUNNING] = { "ns", units_duration, "running" },
-	[MEASURE_BLOCKED] = { "ns", units_duration, "blocked" },
+	[MEASURE_ALLOCATED] = { "bytes", units_bytes, "bytes allocated" },
+	[MEASURE_LEAKED] = { "bytes", units_bytes, "bytes never freed" },
+	[MEASURE_NET] = { "bytes", units_bytes, "net growth of the heap" },
+	[MEASURE_RUNNING] = { "ns", units_duration, "time running" },
+	[MEASURE_BLOCKED] = { "ns", units_duration, "time blocked" },
 	[MEASURE_INSTRUCTIONS] = { "count", units_count, "instructions in probed code" },
 };
 
@@ -47,7 +47,7 @@ struct units wording_change(enum measure measure, int64_t change)
 const char *wording_measure(const struct run *run, enum measure measure)
 {
 	if (measure == MEASURE_TIME && run->raw)
-		return "of wall-clock time, with the probes' cost";
+		return "wall-clock time, with the probes' cost";
 	return measures[measure].phrase;
 }
 

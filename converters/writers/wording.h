@@ -14,7 +14,7 @@ struct units wording_amount(enum measure measure, int64_t amount);
 /* The same, with "+" before what is positive. */
 struct units wording_change(enum measure measure, int64_t change);
 
-/* Follows an amount: "of wall-clock time, without the probes' cost". */
+/* "wall-clock time, without the probes' cost". */
 const char *wording_measure(const struct run *run, enum measure measure);
 
 /* The first command line, as a string to g_free(). */

@@ -44,6 +44,29 @@ static void the_probes_cost_stands_apart(void)
 	CU_ASSERT_DOUBLE_EQUAL(json_number_value(field_of(dump, 1, "usec")), 1.0, 0.0101);
 }
 
+static void a_member_has_its_class(void)
+{
+	static const char *const cases[][2] = {
+		{ "ns::Shape::area", "ns::Shape" },
+		{ "Map<a::b, c>::get<d::e>", "Map<a::b, c>" },
+		{ "Text::operator std::string", "Text" },
+		{ "operators::Less::operator<", "operators::Less" },
+	};
+
+	for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+		struct synthetic *trace = synthetic_new();
+
+		synthetic_declare(
+			trace, "f",
+			&(struct function){ .bare_name = cases[i][0], .flags = FUNCTION_MEMBER });
+		synthetic_stream(trace, "f{ }");
+
+		g_autoptr(json_t) dump = dump_of(trace);
+
+		CU_ASSERT_STRING_EQUAL(json_string_value(field_of(dump, 1, "class")), cases[i][1]);
+	}
+}
+
 static void hostile_text_reads_back(void)
 {
 	g_autoptr(json_t) dump = dump_of(annotated_trace("evil(!){ @5 }"));
@@ -78,6 +101,7 @@ static void a_spool_gives_back_what_outgrew_its_memory(void)
 CU_TestInfo unit_tests[] = {
 	UNIT_TEST(the_stack_is_flat_and_in_entry_order),
 	UNIT_TEST(the_probes_cost_stands_apart),
+	UNIT_TEST(a_member_has_its_class),
 	UNIT_TEST(hostile_text_reads_back),
 	UNIT_TEST(a_spool_gives_back_what_outgrew_its_memory),
 	CU_TEST_INFO_NULL,

@@ -18,7 +18,16 @@ char *written_close(void)
 	return text;
 }
 
-char *written_text(struct synthetic *trace, struct call_writer *writer)
+json_t *written_close_json(void)
+{
+	g_autofree char *source = written_close();
+	json_t *value = json_loads(source, JSON_REJECT_DUPLICATES, NULL);
+
+	CU_ASSERT_PTR_NOT_NULL_FATAL(value);
+	return value;
+}
+
+static void play(struct synthetic *trace, struct call_writer *writer)
 {
 	struct run *run = synthetic_read(trace, NULL, &writer->consumer);
 
@@ -26,16 +35,18 @@ char *written_text(struct synthetic *trace, struct call_writer *writer)
 	writer->free(writer);
 	run_free(run);
 	synthetic_free(trace);
+}
+
+char *written_text(struct synthetic *trace, struct call_writer *writer)
+{
+	play(trace, writer);
 	return written_close();
 }
 
 json_t *written_json(struct synthetic *trace, struct call_writer *writer)
 {
-	g_autofree char *source = written_text(trace, writer);
-	json_t *value = json_loads(source, JSON_REJECT_DUPLICATES, NULL);
-
-	CU_ASSERT_PTR_NOT_NULL_FATAL(value);
-	return value;
+	play(trace, writer);
+	return written_close_json();
 }
 
 struct synthetic *annotated_trace(const char *script)

@@ -14,6 +14,9 @@ FILE *written_open(void);
 /* Closes it, and returns what it got, to free(). */
 char *written_close(void);
 
+/* The same, parsed. */
+json_t *written_close_json(void);
+
 /* Plays the trace into a writer on written_open(). Each frees both. */
 char *written_text(struct synthetic *trace, struct call_writer *writer);
 json_t *written_json(struct synthetic *trace, struct call_writer *writer);

@@ -1,0 +1,188 @@
+// Puts the page together.
+
+/**
+ * @typedef {object} PageCall
+ * @property {number} total_ns
+ * @property {number} begin_ns
+ * @property {number} tid
+ * @property {number} depth
+ * @property {string[]} callers
+ * @property {string} export
+ * @property {string} [caption]
+ * @property {boolean} [resumed]
+ * @property {boolean} [inferred_end]
+ * @property {boolean} [suspended]
+ * @property {boolean} [unfinished]
+ *
+ * @typedef {object} PageFunction times are in nanoseconds
+ * @property {number} id
+ * @property {string} name
+ * @property {string} file
+ * @property {number} line
+ * @property {string} groups
+ * @property {string} colour
+ * @property {boolean} highlight
+ * @property {number} calls
+ * @property {number} self
+ * @property {number} total
+ * @property {number} [min]
+ * @property {number} [median]
+ * @property {number} [p99]
+ * @property {number} [max]
+ * @property {[number, number, number, number][]} [bars] place, from, to and calls
+ * @property {PageCall[]} longest
+ *
+ * @typedef {object} PageData
+ * @property {string} times
+ * @property {boolean} complete
+ * @property {string[]} [warnings]
+ * @property {[string, string][]} facts
+ * @property {number} total
+ * @property {PageFunction[]} functions
+ * @property {[number, number, number, number][]} arcs caller's id, callee's id, calls and total
+ * @property {FlameData[]} flames
+ */
+
+/** @param {string} id */
+function part(id) {
+  return /** @type {HTMLElement} */ (document.getElementById(id));
+}
+
+/** @param {PageData} data */
+function showSummary({ facts, complete, warnings = [], times }) {
+  const lines = complete ? warnings : ["This trace is incomplete: calls are missing.", ...warnings];
+  part("title").textContent = document.title;
+  part("facts").append(...drawFacts(facts));
+  part("warnings").append(...lines.map((line) => html("li", {}, line)));
+  part("warnings").hidden = !lines.length;
+  part("times").textContent = `Durations are ${times}.`;
+  part("theme").addEventListener("click", () => {
+    const { style } = document.documentElement;
+    const prefersDark = matchMedia("(prefers-color-scheme: dark)").matches;
+    const isDark = style.colorScheme ? style.colorScheme === "dark" : prefersDark;
+    style.colorScheme = isDark ? "light" : "dark";
+  });
+}
+
+/**
+ * @param {FlameData} data
+ * @param {(id: number | undefined) => void} onZoom
+ */
+function showFlame(data, onZoom) {
+  const roomForTooltip = 200;
+  const graph = new FlameGraph(data);
+  const controls = new FlameControls(graph);
+  const picture = svg("svg", { class: "flame", width: "100%" }, graph.element, controls.tooltip);
+  let zoomed = graph.zoomed;
+
+  graph.addEventListener("change", () => {
+    picture.setAttribute("height", `${Math.max(graph.height, roomForTooltip)}`);
+    if (zoomed === graph.zoomed) return;
+    zoomed = graph.zoomed;
+    onZoom(zoomed.function.id);
+  });
+  part("flame").replaceChildren(picture);
+  part("flame-tools").replaceChildren(controls.toolbar);
+  part("flame-note").replaceChildren(
+    data.subtitle,
+    ...data.legend.flatMap((key) => [drawSwatch(key), key.name]),
+  );
+  graph.resize(part("flame").clientWidth);
+  return graph;
+}
+
+/**
+ * @param {FlameData[]} flames
+ * @param {(id: number | undefined) => void} onZoom
+ */
+function showFlames(flames, onZoom) {
+  const menu = /** @type {HTMLSelectElement} */ (part("measure"));
+  let graph = showFlame(flames[0], onZoom);
+  menu.append(...flames.map(({ measure }) => html("option", {}, measure)));
+  menu.addEventListener("change", () => (graph = showFlame(flames[menu.selectedIndex], onZoom)));
+  addEventListener("resize", () => graph.resize(part("flame").clientWidth));
+}
+
+/**
+ * @param {PageData} data
+ * @param {(group: string) => void} onChoose
+ */
+function showGroups(data, onChoose) {
+  /** @typedef {{name: string, functions: number, calls: number, self: number}} Group */
+  /** @type {Map<string, Group>} */
+  const groups = new Map();
+  for (const about of data.functions) {
+    for (const name of new Set(about.groups.split(",").filter(Boolean))) {
+      const group = groups.get(name) ?? { name, functions: 0, calls: 0, self: 0 };
+      group.functions++;
+      group.calls += about.calls;
+      group.self += about.self;
+      groups.set(name, group);
+    }
+  }
+  /** @type {Column<Group>[]} */
+  const columns = [
+    {
+      heading: "Group",
+      value: (row) => row.name,
+      draw: (row) => linkButton(() => onChoose(row.name), row.name),
+    },
+    { heading: "Functions", value: (row) => row.functions },
+    { heading: "Calls", value: (row) => row.calls },
+    { heading: "Self", value: (row) => row.self, unit: "ns", whole: data.total },
+  ];
+  part("groups").append(new SortableTable(columns, [...groups.values()], 3).element);
+  part("groups").hidden = !groups.size;
+}
+
+function startPage() {
+  const data = /** @type {PageData} */ (embeddedData());
+  const filter = /** @type {HTMLInputElement} */ (part("filter"));
+  /** @type {Column<PageFunction>[]} */
+  const columns = [
+    { heading: "Function", value: (row) => row.name, draw: (row) => functionLink(row, visit) },
+    { heading: "Calls", value: (row) => row.calls },
+    { heading: "Self", value: (row) => row.self, unit: "ns", whole: data.total },
+    { heading: "Total", value: (row) => row.total, unit: "ns", whole: data.total },
+    { heading: "Median", value: (row) => row.median, unit: "ns" },
+    { heading: "99%", value: (row) => row.p99, unit: "ns" },
+    { heading: "Max", value: (row) => row.max, unit: "ns" },
+  ];
+  const table = new SortableTable(columns, data.functions, 2);
+
+  /** @param {PageFunction | undefined} about */
+  function choose(about) {
+    if (!about) return;
+    table.choose(about);
+    part("detail").replaceChildren(...drawDetail(data, about, visit));
+  }
+
+  /** @param {PageFunction} about */
+  function visit(about) {
+    const detail = part("detail");
+    const losesFocus = detail.contains(document.activeElement);
+    choose(about);
+    if (losesFocus) detail.focus({ preventScroll: true });
+    detail.firstElementChild?.scrollIntoView({ block: "nearest" });
+  }
+
+  filter.addEventListener("input", () => {
+    const matches = textMatcher(filter.value);
+    table.setRows(
+      data.functions.filter(({ name, file, groups }) =>
+        [name, file, ...groups.split(",")].some(matches),
+      ),
+    );
+  });
+  showSummary(data);
+  part("functions").append(table.element);
+  showGroups(data, (group) => {
+    filter.value = group;
+    table.setRows(data.functions.filter(({ groups }) => groups.split(",").includes(group)));
+    filter.focus();
+  });
+  choose(data.functions.find((about) => about.highlight) ?? [...table.drawn.keys()][0]);
+  showFlames(data.flames, (id) => choose(data.functions.find((about) => about.id === id)));
+}
+
+startPage();

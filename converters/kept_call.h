@@ -1,0 +1,46 @@
+/* A single call that is remembered after its end, and a list of the longest such. */
+#ifndef CTRACE_KEPT_CALL_H
+#define CTRACE_KEPT_CALL_H
+
+#include <glib.h>
+
+#include "converters/core/call.h"
+#include "converters/core/json.h"
+
+enum {
+	KEPT_CALLERS = 8
+};
+
+struct kept_call {
+	const struct function *function;
+	const struct thread *thread;
+	const struct function *callers[KEPT_CALLERS + 1]; /* innermost first; ends with NULL */
+	char *caption;                                    /* or NULL */
+	GArray *parts;                                    /* the keeper's, or NULL; freed with it */
+	uint64_t begin_ns;
+	uint64_t end_ns;
+	uint64_t total_ns;
+	uint32_t depth;
+	uint32_t flags;
+};
+
+struct kept_call *kept_call_new(const struct thread *thread, const struct call *call);
+void kept_call_free(struct kept_call *call);
+
+/* Its members, into an open object. */
+void kept_call_json(struct json *json, const struct kept_call *call);
+
+/* The command that writes a timeline of just this call, as a string to g_free(). */
+char *kept_call_export_command(const struct kept_call *call);
+
+/* Start with all zero. */
+struct longest_calls {
+	uint64_t least_ns; /* that a call needs to get in */
+	GPtrArray *calls;  /* longest first; NULL while there are none */
+};
+
+/* Takes the call. */
+void longest_calls_add(struct longest_calls *longest, struct kept_call *call, uint32_t limit);
+void longest_calls_clear(struct longest_calls *longest);
+
+#endif

@@ -1,0 +1,29 @@
+/* All that the HTML page shows, gathered in one reading. */
+#ifndef CTRACE_OVERVIEW_H
+#define CTRACE_OVERVIEW_H
+
+#include "converters/kept_call.h"
+#include "converters/path_tree.h"
+#include "converters/profile.h"
+
+struct overview {
+	struct consumer consumer;
+	struct run *run;
+	uint32_t max_depth;
+	struct profile *profile;
+	struct path_tree *tree; /* a column for each recorded measure, in their order */
+	GArray *longest;        /* struct longest_calls, by function */
+};
+
+/* `run` is the one about to be read. */
+struct overview *overview_new(struct run *run, uint32_t max_depth);
+
+/* Call it once, after reading, also if that failed. */
+void overview_finish(struct overview *overview);
+void overview_free(struct overview *overview);
+
+/* Of the function in all builds; NULL if it was never called. */
+const GPtrArray *overview_longest_calls(const struct overview *overview,
+					const struct function *function);
+
+#endif

@@ -1,0 +1,215 @@
+#include "converters/slowest.h"
+
+#include "converters/match.h"
+
+enum {
+	MOST_LEVELS = 8,
+	MOST_PATHS = 1 << 16,
+	/* A call with more parts than this keeps only those that have a share of its time. */
+	FEW_PARTS = 256,
+	LEAST_SHARE = 1000,
+};
+
+#define UNTRACKED UINT32_MAX
+
+enum {
+	UNKNOWN,
+	OTHER,
+	WANTED
+};
+
+struct tally {
+	uint64_t calls;
+	uint64_t total_ns;
+	uint32_t part; /* while a call is being kept */
+	bool entered;
+};
+
+/* A thread's open call of the function. */
+struct watch {
+	uint32_t depth;  /* UNTRACKED if there is none */
+	GArray *tallies; /* by path */
+	GArray *entered; /* the paths, each after its parent */
+};
+
+struct sample {
+	uint64_t count;
+	struct kept_call *call;
+};
+
+static bool is_wanted(struct slowest *slowest, const struct function *function)
+{
+	GByteArray *verdicts = slowest->verdicts;
+
+	while (function->index >= verdicts->len)
+		g_byte_array_append(verdicts, &(guint8){ UNKNOWN }, 1);
+	if (verdicts->data[function->index] == UNKNOWN)
+		verdicts->data[function->index] =
+			function_matches(function, slowest->glob) ? WANTED : OTHER;
+	return verdicts->data[function->index] == WANTED;
+}
+
+static struct tally *tally_of(const struct watch *watch, uint32_t path)
+{
+	return &g_array_index(watch->tallies, struct tally, path);
+}
+
+static void begin_thread(struct consumer *consumer, struct thread *thread)
+{
+	struct watch *watch = thread->data = g_new(struct watch, 1);
+
+	(void)consumer;
+	*watch = (struct watch){ UNTRACKED, g_array_new(FALSE, TRUE, sizeof(struct tally)),
+				 g_array_new(FALSE, FALSE, sizeof(uint32_t)) };
+	g_array_set_size(watch->tallies, 1);
+}
+
+static void end_thread(struct consumer *consumer, struct thread *thread)
+{
+	struct watch *watch = thread->data;
+
+	(void)consumer;
+	g_array_unref(watch->tallies);
+	g_array_unref(watch->entered);
+	g_clear_pointer(&thread->data, g_free);
+}
+
+static void enter_part(struct slowest *slowest, struct watch *watch, struct call *call)
+{
+	uint32_t parent = call_parent(call)->data.number;
+
+	if (parent == UNTRACKED || call->depth - watch->depth > MOST_LEVELS)
+		return;
+
+	uint32_t path = path_tree_child(slowest->paths, parent, call->function);
+
+	if (!path)
+		return;
+	if (path >= watch->tallies->len)
+		g_array_set_size(watch->tallies, path + 1);
+	if (!tally_of(watch, path)->entered)
+		g_array_append_val(watch->entered, path);
+	tally_of(watch, path)->entered = true;
+	call->data.number = path;
+}
+
+static void enter(struct consumer *consumer, struct thread *thread, struct call *call)
+{
+	struct slowest *slowest = (struct slowest *)consumer;
+	struct watch *watch = thread->data;
+	bool wanted = is_wanted(slowest, call->function);
+
+	call->data.number = UNTRACKED;
+	if (watch->depth != UNTRACKED) {
+		slowest->nested_calls += wanted && !(call->flags & CALL_RESUMED);
+		enter_part(slowest, watch, call);
+	} else if (wanted) {
+		watch->depth = call->depth;
+		call->data.number = 0;
+	}
+}
+
+static struct kept_call *keep(const struct slowest *slowest, const struct thread *thread,
+			      const struct call *call)
+{
+	const struct watch *watch = thread->data;
+	struct kept_call *kept = kept_call_new(thread, call);
+	struct part part = { call->function, 0, 1, call->total_ns };
+	uint64_t least_ns = watch->entered->len > FEW_PARTS ? call->total_ns / LEAST_SHARE + 1 : 0;
+
+	kept->parts = g_array_new(FALSE, FALSE, sizeof(part));
+	g_array_append_val(kept->parts, part);
+	for (guint i = 0; i < watch->entered->len; i++) {
+		uint32_t number = g_array_index(watch->entered, uint32_t, i);
+		const struct path *path = &slowest->paths->paths[number];
+		struct tally *tally = tally_of(watch, number);
+
+		if (tally->total_ns < least_ns)
+			continue;
+		part = (struct part){ path->function, tally_of(watch, path->parent)->part,
+				      tally->calls, tally->total_ns };
+		tally->part = kept->parts->len;
+		g_array_append_val(kept->parts, part);
+	}
+	return kept;
+}
+
+static void leave_wanted(struct slowest *slowest, struct thread *thread, const struct call *call)
+{
+	struct watch *watch = thread->data;
+	uint32_t bucket = histogram_bucket(call->total_ns);
+
+	if (bucket >= slowest->samples->len)
+		g_array_set_size(slowest->samples, bucket + 1);
+
+	struct sample *sample = &g_array_index(slowest->samples, struct sample, bucket);
+
+	histogram_add(&slowest->durations, call->total_ns);
+	sample->count++;
+	/* Renewed ever more rarely, so that it is neither costly nor from the warm-up. */
+	if (!(sample->count & (sample->count - 1))) {
+		kept_call_free(sample->call);
+		sample->call = keep(slowest, thread, call);
+	}
+	if (call->total_ns >= slowest->longest.least_ns)
+		longest_calls_add(&slowest->longest, keep(slowest, thread, call), slowest->limit);
+	for (guint i = 0; i < watch->entered->len; i++)
+		*tally_of(watch, g_array_index(watch->entered, uint32_t, i)) = (struct tally){ 0 };
+	if (watch->entered->len)
+		g_array_set_size(watch->entered, 0);
+	watch->depth = UNTRACKED;
+}
+
+static void leave(struct consumer *consumer, struct thread *thread, struct call *call)
+{
+	if (call->data.number == 0) {
+		leave_wanted((struct slowest *)consumer, thread, call);
+	} else if (call->data.number != UNTRACKED) {
+		struct tally *tally = tally_of(thread->data, call->data.number);
+
+		tally->calls += call_self(call, MEASURE_CALLS);
+		tally->total_ns += call->total_ns;
+	}
+}
+
+static void clear_sample(void *sample)
+{
+	kept_call_free(((struct sample *)sample)->call);
+}
+
+struct slowest *slowest_new(const char *glob, uint32_t limit)
+{
+	struct slowest *slowest = g_new(struct slowest, 1);
+
+	*slowest = (struct slowest){
+		.consumer = { .begin_thread = begin_thread, .enter = enter, .leave = leave, .end_thread = end_thread, },
+		.glob = glob,
+		.limit = limit,
+		.verdicts = g_byte_array_new(),
+		.paths = path_tree_new(&PATH_COLUMN(MEASURE_TIME), 1, MOST_LEVELS),
+		.samples = g_array_new(FALSE, TRUE, sizeof(struct sample)),
+	};
+	slowest->paths->limit = MOST_PATHS;
+	g_array_set_clear_func(slowest->samples, clear_sample);
+	return slowest;
+}
+
+void slowest_free(struct slowest *slowest)
+{
+	histogram_clear(&slowest->durations);
+	longest_calls_clear(&slowest->longest);
+	g_byte_array_unref(slowest->verdicts);
+	path_tree_free(slowest->paths);
+	g_array_unref(slowest->samples);
+	g_free(slowest);
+}
+
+const struct kept_call *slowest_median(const struct slowest *slowest)
+{
+	const struct sample *sample = (const struct sample *)slowest->samples->data;
+
+	for (uint64_t seen = sample->count; 2 * seen < slowest->durations.count;
+	     seen += sample->count)
+		sample++;
+	return sample->call;
+}

@@ -1,0 +1,95 @@
+#include "converters/core/marks.h"
+#include "converters/core/painter.h"
+#include "converters/findings.h"
+#include "converters/writers/slowest_report.h"
+#include "converters/writers/wording.h"
+
+#define INDENT "      "
+
+static void write_spread(const struct painter *painter, const struct slowest *slowest,
+			 const struct run *run)
+{
+	const struct histogram *durations = &slowest->durations;
+	FILE *out = painter->out;
+
+	paint_text(painter, COLOUR_BOLD, "", slowest->glob, "");
+	fprintf(out, ": %s call%s", units_count(durations->count).text,
+		durations->count == 1 ? "" : "s");
+	if (slowest->nested_calls)
+		fprintf(out, ", and %s within those", units_count(slowest->nested_calls).text);
+	fprintf(out, "; %s\n", wording_measure(run, MEASURE_TIME));
+	fprintf(out, "min %s, median %s, 90%% %s, 99%% %s, max %s\n",
+		units_duration(durations->min).text,
+		units_duration(histogram_percentile(durations, 50)).text,
+		units_duration(histogram_percentile(durations, 90)).text,
+		units_duration(histogram_percentile(durations, 99)).text,
+		units_duration(durations->max).text);
+}
+
+static void write_finding(const struct painter *painter, const struct finding *finding)
+{
+	FILE *out = painter->out;
+	struct units calls = units_count(finding->slow.calls);
+
+	fprintf(out, INDENT "%*s+%s in ", 2 * (int)finding->level, "",
+		units_duration(finding_extra_ns(finding)).text);
+	paint_text(painter, COLOUR_BOLD, "", finding->slow.function->name, "");
+	if (finding->reason == REASON_OWN_TIME)
+		fputs(" itself\n", out);
+	else if (finding->reason == REASON_ONLY_HERE)
+		fprintf(out, ": not in the median call (calls: %s)\n", calls.text);
+	else if (finding->reason == REASON_MORE_CALLS)
+		fprintf(out, ": more calls (%s against %s)\n", calls.text,
+			units_count(finding->usual.calls).text);
+	else
+		fprintf(out, ": slower calls (%s each against %s)\n",
+			units_duration(finding->slow.total_ns / MAX(finding->slow.calls, 1)).text,
+			units_duration(finding->usual.total_ns / MAX(finding->usual.calls, 1))
+				.text);
+}
+
+static void write_place(const struct painter *painter, const struct kept_call *call)
+{
+	fprintf(painter->out, INDENT "at %s in thread %u", units_duration(call->begin_ns).text,
+		call->thread->tid);
+	if (*call->thread->name)
+		paint_text(painter, "", " (", call->thread->name, ")");
+	for (int i = 0; call->callers[i]; i++)
+		paint_text(painter, "", i ? " < " : ", under ", call->callers[i]->name, "");
+	fputs(call->depth > KEPT_CALLERS ? " < ...\n" : "\n", painter->out);
+}
+
+static void write_call(const struct painter *painter, const struct kept_call *call,
+		       const struct kept_call *median)
+{
+	g_autoptr(GArray) findings = findings_new(call, median);
+	g_autofree char *command = kept_call_export_command(call);
+
+	paint_text(painter, COLOUR_BOLD, "", units_duration(call->total_ns).text, "  ");
+	paint_text(painter, "", "", call->function->name, "");
+	if (call->caption)
+		paint_text(painter, COLOUR_GREEN, "  \"", call->caption, "\"");
+	marks_print(painter->out, call->flags);
+	fputc('\n', painter->out);
+	write_place(painter, call);
+	for (guint i = 0; i < findings->len; i++)
+		write_finding(painter, &g_array_index(findings, struct finding, i));
+	paint_text(painter, COLOUR_FAINT, INDENT "$ ", command, "\n");
+}
+
+void slowest_write_text(FILE *out, const struct slowest *slowest, const struct run *run,
+			bool colour)
+{
+	const struct painter painter = { out, colour };
+	const GPtrArray *calls = slowest->longest.calls;
+
+	write_spread(&painter, slowest, run);
+	if (!run->complete)
+		paint_text(&painter, COLOUR_YELLOW, "",
+			   "The trace is incomplete: slower calls may be missing.", "\n");
+	fputs("\nThe longest calls, and where each took longer than the median call:\n", out);
+	for (guint i = 0; i < calls->len; i++) {
+		fprintf(out, "\n%4u. ", i + 1);
+		write_call(&painter, calls->pdata[i], slowest_median(slowest));
+	}
+}
