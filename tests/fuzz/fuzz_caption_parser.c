@@ -1,0 +1,33 @@
+/* Takes its input for a caption as its author wrote it. */
+/* Sources: plugin/caption_parser.c plugin/source_lexer.c */
+#include <assert.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "plugin/caption_parser.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	char *caption = strndup((const char *)data, size);
+	const char *rest = caption, *covered = caption;
+
+	for (struct caption_piece piece; caption_next_piece(&rest, &piece); covered = rest) {
+		assert(piece.text.start == covered && covered + piece.text.length == rest);
+		for (size_t i = 0; i < piece.step_count; i++) {
+			assert(piece.steps[i].length && piece.steps[i].start > covered);
+			covered = piece.steps[i].start + piece.steps[i].length;
+			assert(covered <= rest);
+		}
+		/* Text goes into the template as it is, so it must open no placeholder. */
+		for (; !piece.step_count && !piece.problem && covered < rest; covered++) {
+			if (*covered == '#') {
+				covered++;
+				assert(covered < rest && *covered == '#');
+			}
+		}
+	}
+	assert(!*rest);
+	free(caption);
+	return 0;
+}

@@ -1,0 +1,33 @@
+/* Takes its input for a source file. */
+/* Sources: plugin/comment_scanner.c plugin/source_lexer.c plugin/tag_parser.c */
+#include <assert.h>
+#include <stdint.h>
+
+#include "plugin/comment_scanner.h"
+#include "plugin/tag_parser.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	const char *text = (const char *)data;
+	struct comment_scanner scanner = { .lexer = { .text = text, .size = size } };
+	size_t previous_end = 0;
+
+	for (struct tagged_comment comment; comment_scanner_next(&scanner, &comment);) {
+		assert(tag_may_be_in(text, size));
+		assert(previous_end <= comment.text.start && text[comment.text.start] == '/');
+
+		size_t end = previous_end = comment.text.end;
+
+		for (size_t i = 0; i < comment.reach_count; i++) {
+			assert(end <= comment.reaches[i].start);
+			end = comment.reaches[i].end;
+			assert(comment.reaches[i].start <= end);
+		}
+		assert(end <= size);
+		if (comment.branch != COMMENT_NO_BRANCH) {
+			assert(text[comment.branch] == '#');
+			assert(comment_branch_end(text, size, comment.branch) <= size);
+		}
+	}
+	return 0;
+}
