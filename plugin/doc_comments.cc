@@ -31,6 +31,8 @@ struct file_contents {
 	bool lacks_columns = false;
 };
 
+static const char LAMBDA_TOKEN[] = "[";
+
 static bool enabled;
 static std::vector<definition> definitions;
 static std::vector<location_t> declarations;
@@ -47,7 +49,7 @@ static std::string first_token_of(tree function)
 	const char *name = DECL_NAME(function) ? IDENTIFIER_POINTER(DECL_NAME(function)) : "";
 
 	if (DECL_LAMBDA_FUNCTION_P(function))
-		return "[";
+		return LAMBDA_TOKEN;
 	if (DECL_CXX_CONSTRUCTOR_P(function) || DECL_CXX_DESTRUCTOR_P(function)) {
 		tree class_name = TYPE_IDENTIFIER(DECL_CONTEXT(function));
 
@@ -103,7 +105,7 @@ static std::multimap<std::string, size_t> index_words(const source_file &file)
 
 		if (token.kind == SOURCE_COMMENT)
 			continue;
-		if (text == "(" || text == "operator" || (text == "[" && !after_operand))
+		if (text == "(" || text == "operator" || (text == LAMBDA_TOKEN && !after_operand))
 			words.emplace(text == "(" ? before : text, token.start);
 		before = text;
 	}
@@ -137,6 +139,20 @@ static void recover_columns(const source_file &file, file_contents *contents)
 	}
 }
 
+/* A lambda in a macro's argument is where it was written, which is after the macro's name. */
+static source_position position_of_name(const function_key &name)
+{
+	source_position used = source_position_of(name.first);
+
+	if (!used.file || name.second != LAMBDA_TOKEN)
+		return used;
+
+	source_position written = source_position_of(
+		linemap_resolve_location(line_table, name.first, LRK_SPELLING_LOCATION, nullptr));
+
+	return written.file == used.file && written.line >= used.line ? written : used;
+}
+
 static std::map<const source_file *, file_contents> locate_definitions()
 {
 	std::map<const source_file *, file_contents> files;
@@ -144,7 +160,7 @@ static std::map<const source_file *, file_contents> locate_definitions()
 	bool has_columns = !compiler_option(OPT_fpreprocessed);
 
 	for (const definition &function : definitions) {
-		source_position at = source_position_of(function.name.first);
+		source_position at = position_of_name(function.name);
 
 		if (!at.file || !seen.emplace(function.name, true).second)
 			continue;
@@ -308,9 +324,13 @@ static void attach_all(void *, void *)
 		definitions.push_back({ key_of(node->decl), UNKNOWN_LOCATION });
 
 	auto contents = locate_definitions();
+	tree being_compiled = current_function_decl;
 
+	/* GCC would say that each message is about that function. */
+	current_function_decl = NULL_TREE;
 	for (const source_file *file : source_files_with_tags())
 		attach_comments(*file, contents[file]);
+	current_function_decl = being_compiled;
 }
 
 std::vector<annotation> doc_comments_of(tree function)

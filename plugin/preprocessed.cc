@@ -53,9 +53,23 @@ static void check_sources_were_found(void *, void *)
 			   main_input_filename);
 }
 
+static bool writes_c_with_line_markers()
+{
+	for (unsigned i = 0; i < save_decoded_options_count; i++) {
+		size_t option = save_decoded_options[i].opt_index;
+
+		if (option == OPT_M || option == OPT_MM || option == OPT_P ||
+		    option == OPT_lang_asm ||
+		    (option == OPT_d && strchr(save_decoded_options[i].arg, 'M')))
+			return false;
+	}
+	return true;
+}
+
 void preprocessed_register(const char *plugin_name)
 {
 	const char *output = compiler_option(OPT_o);
+	struct stat status;
 
 	if (!compiler_option(OPT_E)) {
 		if (compiler_option(OPT_fpreprocessed))
@@ -63,11 +77,11 @@ void preprocessed_register(const char *plugin_name)
 					  nullptr);
 		return;
 	}
-	/* These ask for something other than C with line markers. */
-	for (opt_code option : { OPT_M, OPT_MM, OPT_P, OPT_d, OPT_lang_asm })
-		if (compiler_option(option))
-			return;
+	if (!writes_c_with_line_markers())
+		return;
 	if (!output || !strcmp(output, "-"))
 		standard_output = dup(STDOUT_FILENO);
+	else if (stat(output, &status) == 0 && !S_ISREG(status.st_mode))
+		return; /* a pipe's reader is gone by the time that the digest is known */
 	register_callback(plugin_name, PLUGIN_FINISH, append_mark, nullptr);
 }

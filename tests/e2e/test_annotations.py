@@ -137,6 +137,17 @@ CLASSES = r'''
     template <class T> requires requires(T t) { t + 1; }
     void constrained(S, T) {}
     template <class A, class B> void both(A a, B b) { a("left"), b("right"); }
+    template <class T> struct box {
+        void later(S);
+        /** @ProfileCaption("conversion") */ operator S() { return ""; }
+    };
+    /** @ProfileCaption("later=#1") */
+    template <class T>
+    void box<T>::later(S) {}
+    /** @ProfileCaption("repeated=#1") */
+    void repeated(S) {}
+    void repeated(S);
+    #define CHECK(statement) do { statement; } while (0)
     int main()
     {
         first("first");
@@ -153,11 +164,14 @@ CLASSES = r'''
         // @ProfileCaption("lambda=#1")
         auto lambda = [](S) { [](S) {}("inner"); };
         lambda("lambda");
+        CHECK(both([](S) {}, /* @ProfileCaption("argument=#1") */ [](S) {}));
+        (void)S(box<int>()), box<int>().later("later"), repeated("repeated");
     }
 '''
-CLASS_CAPTIONS = [name if name == "destructor" else f"{name}={name}" for name in """first
-                  constructor method operator friend outside destructor generic generic primary
-                  primary constrained right left lambda""".split()]
+CLASS_CAPTIONS = """first=first constructor=constructor method=method operator=operator
+    friend=friend outside=outside destructor generic=generic generic=generic primary=primary
+    primary=primary constrained=constrained right=right left=left lambda=lambda argument=right
+    conversion later=later repeated=repeated""".split()
 
 ALL_MACROS = """
     #include <ctrace.h>
@@ -241,8 +255,8 @@ class Comments(AnnotatedCase):
         cache = {"CCACHE_DIR": str(self.dir / "cache")}
         for word in ("old", "new", "old"):
             self.write("main.c", ONE % word + MAIN)
-            self.execute("ccache", "gcc", PLUGIN, "-c", "main.c", env=cache)
-            self.execute("gcc", PLUGIN, "main.o", "-o", "prog")
+            self.execute("ccache", "gcc", PLUGIN, "-g3", "-MD", "-c", "main.c", env=cache)
+            self.execute("gcc", "main.o", "-o", "prog")
             self.assertEqual(self.captions(), [f"{word} 0"])
         self.assertIn("cache_miss\t2\n", self.execute("ccache", "--print-stats", env=cache).stdout)
 

@@ -64,6 +64,7 @@ class Values(AnnotatedCase):
             typedef enum { TOP = 0xffffffffffffffff } wide;
             typedef void (*callback)(void);
             #pragma GCC diagnostic ignored "-Wpragmas"
+            #pragma GCC diagnostic ignored "-Wvolatile"
         """
         calls = ""
         for n, (kind, value, _) in enumerate(SCALARS):
@@ -150,7 +151,7 @@ class Values(AnnotatedCase):
                 return inner(2);
             }
             int main(void) { return old(-1, 1.5) + outer(1) - 3; }
-        """, ["-1 1.5", "outer 1", "inner 2"], names=["main.c"])
+        """, ["-1 1.5", "outer 1", "inner 2"], "-Wno-old-style-definition", names=["main.c"])
 
     def test_long_text_is_cut_between_characters(self):
         source = PRELUDE + """
@@ -205,6 +206,16 @@ class Values(AnnotatedCase):
             int main(void) { user((struct user *)8); }
         """, *plugin_args("unchecked-captions"))
         self.execute("./prog", status=0)
+
+    def test_unset_values_draw_no_warning(self):
+        source = PRELUDE + """
+            struct pair { int set, unset; };
+            /** @ProfileCaption("#p.unset") */
+            static inline int first(struct pair p) { return p.set; }
+            int main(void) { struct pair p; p.set = 0; return first(p); }
+        """
+        for way in self.builds(source, levels=["-O2"]):
+            self.assertRegex(self.captions()[0], r"^-?\d+$", way)
 
     def test_a_prototype_keeps_its_own_parameter_names(self):
         self.assert_captions(PRELUDE + """
