@@ -162,25 +162,19 @@ static shape shape_of(object_path *path, size_t template_room)
 	}
 }
 
-static tree assign(compilation *job, tree type, tree_code code, tree operand)
+/* Appends `temporary = expression`, which must be a valid right side in GIMPLE. */
+static tree load(compilation *job, tree expression)
 {
-	tree result = create_tmp_reg(type, "caption");
-	gassign *statement = code == NOP_EXPR ? gimple_build_assign(result, code, operand)
-					      : gimple_build_assign(result, operand);
+	tree temporary = create_tmp_reg(TYPE_MAIN_VARIANT(TREE_TYPE(expression)), "caption");
 
-	/* A caller may leave unset what the function does not use. */
-#if GCCPLUGIN_VERSION_MAJOR >= 12
-	suppress_warning(statement);
-#else
-	gimple_set_no_warning(statement, true);
-#endif
-	gimple_seq_add_stmt_without_update(&job->operands->setup, statement);
-	return result;
+	gimple_seq_add_stmt_without_update(&job->operands->setup,
+					   gimple_build_assign(temporary, expression));
+	return temporary;
 }
 
-static tree load(compilation *job, tree source)
+static tree load_word(compilation *job, tree value)
 {
-	return assign(job, TYPE_MAIN_VARIANT(TREE_TYPE(source)), TREE_CODE(source), source);
+	return load(job, build1(NOP_EXPR, uint64_type_node, value));
 }
 
 static tree integer_of_bits(unsigned bits)
@@ -192,30 +186,22 @@ static tree integer_of_bits(unsigned bits)
 static tree load_bytes(compilation *job, tree parameter, HOST_WIDE_INT offset, unsigned size)
 {
 	tree type = TREE_TYPE(parameter);
-	tree whole = parameter;
+	tree first_bit = bitsize_int(offset * BITS_PER_UNIT);
+	unsigned bits = size * BITS_PER_UNIT;
 
-	if (!AGGREGATE_TYPE_P(type)) {
-		whole = load(job, parameter);
-		if (SCALAR_FLOAT_TYPE_P(type))
-			whole = load(job,
-				     build1(VIEW_CONVERT_EXPR,
-					    integer_of_bits(tree_to_uhwi(TYPE_SIZE(type))), whole));
-		if (offset) {
-			tree high = create_tmp_reg(TREE_TYPE(whole), "caption");
+	if (AGGREGATE_TYPE_P(type))
+		return load_word(job, load(job, build3(BIT_FIELD_REF, integer_of_bits(bits),
+						       parameter, bitsize_int(bits), first_bit)));
 
-			gimple_seq_add_stmt_without_update(
-				&job->operands->setup,
-				gimple_build_assign(
-					high, RSHIFT_EXPR, whole,
-					build_int_cst(integer_type_node, offset * BITS_PER_UNIT)));
-			whole = high;
-		}
-	} else {
-		whole = load(job, build3(BIT_FIELD_REF, integer_of_bits(size * BITS_PER_UNIT),
-					 parameter, bitsize_int(size * BITS_PER_UNIT),
-					 bitsize_int(offset * BITS_PER_UNIT)));
-	}
-	return assign(job, uint64_type_node, NOP_EXPR, whole);
+	tree value = load(job, parameter);
+
+	if (SCALAR_FLOAT_TYPE_P(type))
+		value = load(job, build1(VIEW_CONVERT_EXPR,
+					 integer_of_bits(tree_to_uhwi(TYPE_SIZE(type))), value));
+	if (offset)
+		value = load(job, build2(RSHIFT_EXPR, TREE_TYPE(value), value,
+					 fold_convert(integer_type_node, first_bit)));
+	return load_word(job, value);
 }
 
 /* Each of these returns the number of the first word that it passes. */
@@ -243,8 +229,7 @@ static unsigned pass_pointer(compilation *job, tree parameter, HOST_WIDE_INT off
 static unsigned pass_address(compilation *job, tree parameter)
 {
 	TREE_ADDRESSABLE(parameter) = true;
-	job->operands->words.push_back(assign(job, uint64_type_node, NOP_EXPR,
-					      load(job, build_fold_addr_expr(parameter))));
+	job->operands->words.push_back(load_word(job, load(job, build_fold_addr_expr(parameter))));
 	return job->operands->words.size() - 1;
 }
 

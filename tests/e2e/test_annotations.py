@@ -265,9 +265,8 @@ class Comments(AnnotatedCase):
         self.write("plain.c", MAIN)
         for arguments in (["-E", "plain.c"], ["-M", "tagged.c"], ["-E", "-P", "tagged.c"],
                           ["-E", "-dM", "tagged.c"]):
-            with_plugin, without = (sorted(self.execute("gcc", *plugin, *arguments).stdout.split("\n"))
-                                    for plugin in ([PLUGIN], []))
-            self.assertEqual(with_plugin, without, arguments)
+            self.assertCountEqual(self.execute("gcc", PLUGIN, *arguments).stdout.splitlines(),
+                                  self.execute("gcc", *arguments).stdout.splitlines(), arguments)
 
     def test_missing_sources_are_reported(self):
         source = self.write("gone.c", ONE % "x" + MAIN)
@@ -343,7 +342,8 @@ class Mistakes(AnnotatedCase):
             '@ProfileAlias("a\\0")': "the string holds a zero byte",
             '@ProfileAlias("c:\\dir")': "unknown escape sequence; a backslash is written \\\\",
             f'@ProfileAlias("{"x" * 2049}")': "the text is longer than 2048 bytes",
-            '@ProfileCaption("a"b")': "expected ')' after the string; a quote within it is written \\\"",
+            '@ProfileCaption("a"b")':
+                "expected ')' after the string; a quote within it is written \\\"",
             '@ProfileGroup("a,b")':
                 "a group's name cannot hold a comma; give each group a string of its own",
             '@ProfileHighlight("0")': "it takes no argument",

@@ -1,4 +1,6 @@
 """The exact text of every kind of value that a caption can show."""
+import itertools
+
 from annotated import AnnotatedCase
 from harness import plugin_args
 
@@ -207,15 +209,20 @@ class Values(AnnotatedCase):
         """, *plugin_args("unchecked-captions"))
         self.execute("./prog", status=0)
 
-    def test_unset_values_draw_no_warning(self):
-        source = PRELUDE + """
-            struct pair { int set, unset; };
-            /** @ProfileCaption("#p.unset") */
-            static inline int first(struct pair p) { return p.set; }
-            int main(void) { struct pair p; p.set = 0; return first(p); }
-        """
-        for way in self.builds(source, levels=["-O2"]):
-            self.assertRegex(self.captions()[0], r"^-?\d+$", way)
+    def test_unset_neighbours_draw_no_warning(self):
+        self.assert_captions(PRELUDE + """
+            struct parts { int set : 3, unset : 9; short half, other; char text[8]; };
+            /** @ProfileCaption("#p.set #p.half") */
+            static inline void bits(struct parts p) {}
+            /** @ProfileCaption("#p.text") */
+            static inline void text(struct parts p) {}
+            int main(void)
+            {
+                struct parts p;
+                p.set = 1, p.half = 2, strcpy(p.text, "ab");
+                bits(p), text(p);
+            }
+        """, ["1 2", "ab"], levels=["-O2"])
 
     def test_a_prototype_keeps_its_own_parameter_names(self):
         self.assert_captions(PRELUDE + """
@@ -348,15 +355,14 @@ class Mistakes(AnnotatedCase):
         source = ("#include <ctrace.h>\nstruct secret; struct table { char *name; int größe, "
                   "rows[2]; struct { int x; } at; struct table *next; };\n")
         expected = []
-        for n, (reference, message) in enumerate(mistakes.items()):
-            for form, place in (('/** @ProfileCaption("%s") */', ":5"), ('CTRACE_CAPTION("%s")', "")):
-                name = f"f{n}_{len(place)}"
-                line = source.count("\n") + 1
-                source += form % f"in {reference}"
-                source += f"\n\nvoid {name}(struct table *table, long key, struct secret *secret) {{}}\n"
-                expected.append(f"{line}{place}: error: '{reference}' in the caption of '{name}': {message}")
-        found = self.diagnostics(source, status=1)
-        self.assertCountEqual([line.replace(r"gr\U000000f6\U000000dfe", "größe") for line in found], expected)
+        forms = {'/** @ProfileCaption("in %s") */': ":5", 'CTRACE_CAPTION("in %s")': ""}
+        for (reference, message), form in itertools.product(mistakes.items(), forms):
+            line = source.count("\n") + 1
+            source += form % reference + f"\n\nvoid f{line}"
+            source += "(struct table *table, long key, struct secret *secret) {}\n"
+            expected.append(f"{line}{forms[form]}: error: '{reference}' in the caption of "
+                            f"'f{line}': {message}")
+        self.assertCountEqual(self.diagnostics(source, status=1), expected)
 
     def test_mistakes_in_classes(self):
         self.assertCountEqual(self.diagnostics("""\
@@ -371,10 +377,10 @@ class Mistakes(AnnotatedCase):
         """, name="main.cc", status=1), [
             "3:5: error: '#id' in the caption of 'void job::a()': 'id' is no parameter; "
             "did you mean '#this->id'?",
-            "5:5: error: '#this->v' in the caption of 'void job::b()': 'v' has no fixed place: it is in a "
-            "virtual base, or follows an array of variable length",
-            "7:5: error: '#this->twin' in the caption of 'void job::c()': more than one base class has a "
-            "member 'twin'"])
+            "5:5: error: '#this->v' in the caption of 'void job::b()': 'v' has no fixed place: it "
+            "is in a virtual base, or follows an array of variable length",
+            "7:5: error: '#this->twin' in the caption of 'void job::c()': more than one base class "
+            "has a member 'twin'"])
 
     def test_a_template_reports_once(self):
         found = self.diagnostics("""\
