@@ -69,12 +69,14 @@ static void remember_parameter_names(void *gcc_data, void *)
 static void add_caption(tree function, tree name, tree arguments)
 {
 	expanded_location here = expand_location(DECL_SOURCE_LOCATION(function));
-	tree line = TREE_CHAIN(arguments) ? TREE_VALUE(TREE_CHAIN(arguments)) : NULL_TREE;
+	tree text = TREE_VALUE(chain_index(CAPTION_ARGUMENT_TEXT, arguments));
+	tree given_line = chain_index(CAPTION_ARGUMENT_LINE, arguments);
+	tree line = given_line && tree_fits_shwi_p(TREE_VALUE(given_line))
+			    ? TREE_VALUE(given_line)
+			    : build_int_cst(integer_type_node, here.line);
 
-	if (!line || !tree_fits_shwi_p(line))
-		line = build_int_cst(integer_type_node, here.line);
 	arguments =
-		tree_cons(NULL_TREE, TREE_VALUE(arguments),
+		tree_cons(NULL_TREE, text,
 			  tree_cons(NULL_TREE, line, string_argument(here.file ? here.file : "")));
 	DECL_ATTRIBUTES(function) = tree_cons(name, arguments, DECL_ATTRIBUTES(function));
 	/* C has no parameters yet, and gets here again when the declaration is finished. */

@@ -119,9 +119,11 @@ static uint8_t *put_word(uint8_t *out, uint64_t word, size_t size)
 
 static uint64_t bit_field(const struct ctrace_value *value, const uint64_t *raw)
 {
-	uint64_t field = ((unsigned __int128)raw[1] << 64 | raw[0]) >> value->first_bit;
+	uint64_t field = raw[0] >> value->first_bit;
 	unsigned spare = 64 - value->bits;
 
+	if (value->first_bit > spare)
+		field |= raw[1] << (64 - value->first_bit);
 	field <<= spare;
 	return value->kind == CTRACE_VALUE_SIGNED_BITS ? (uint64_t)((int64_t)field >> spare)
 						       : field >> spare;

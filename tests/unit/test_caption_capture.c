@@ -37,13 +37,13 @@ static void expect(uint32_t flags, const char *expected, unsigned expected_reads
 			      .hops = 2,
 			      .offsets = { offsetof(struct user, name) } } },
 	};
-	uint64_t word = (uintptr_t)&pages.user;
+	uint64_t words[CTRACE_MAX_CAPTION_WORDS] = { (uintptr_t)&pages.user };
 	uint8_t raw[512];
 	char text[512];
 
 	probe.function.values = (char *)probe.values - (char *)&probe.function.values;
 	reads = 0;
-	caption_format("#{i} #{s}", raw, caption_capture(&probe.function, &word, raw), text,
+	caption_format("#{i} #{s}", raw, caption_capture(&probe.function, words, raw), text,
 		       sizeof(text));
 	CU_ASSERT_STRING_EQUAL(text, expected);
 	CU_ASSERT_EQUAL(reads, expected_reads);
