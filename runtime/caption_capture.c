@@ -152,19 +152,15 @@ static uint8_t *put_value(struct memory *memory, uint8_t *out, const struct ctra
 		raw = fetched;
 	}
 
-	switch (value->kind) {
-	case CTRACE_VALUE_POINTER_LENGTH:
+	if (value->kind == CTRACE_VALUE_POINTER_LENGTH)
 		return put_span(memory, out, raw[0], raw[1]);
-	case CTRACE_VALUE_LENGTH_POINTER:
+	if (value->kind == CTRACE_VALUE_LENGTH_POINTER)
 		return put_span(memory, out, raw[1], raw[0]);
-	case CTRACE_VALUE_BITS:
-	case CTRACE_VALUE_SIGNED_BITS:
+	if (value->bits)
 		return put_word(out, bit_field(value, raw), value->size);
-	default:
-		if (value->size > sizeof(*raw))
-			*(unaligned_word *)(out + 1 + sizeof(*raw)) = raw[1];
-		return put_word(out, raw[0], value->size);
-	}
+	if (value->size > sizeof(*raw))
+		*(unaligned_word *)(out + 1 + sizeof(*raw)) = raw[1];
+	return put_word(out, raw[0], value->size);
 }
 
 /* Out of line, so that a caption of plain numbers pays for none of this. */
