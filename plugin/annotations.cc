@@ -213,12 +213,19 @@ static void add_attribute(annotations *notes, tree function, tag_kind kind, tree
 			notes->caption_parameters.emplace_back(text_of(name));
 }
 
+/* GCC moves a coroutine's statements into functions of their own, which run at each resumption. */
+static bool is_coroutine_body(tree function)
+{
+	return !is_written_in_source(function) && DECL_STRUCT_FUNCTION(function) &&
+	       DECL_STRUCT_FUNCTION(function)->coroutine_component;
+}
+
 annotations annotations_of(tree function)
 {
 	annotations notes;
 	std::vector<tree> attributes;
 
-	if (!is_written_in_source(function))
+	if (!is_written_in_source(function) && !is_coroutine_body(function))
 		return notes;
 	for (const annotation &note : doc_comments_of(function))
 		add(&notes, note);
@@ -230,5 +237,10 @@ annotations annotations_of(tree function)
 	for (auto it = attributes.rbegin(); it != attributes.rend(); ++it)
 		add_attribute(&notes, function, kind_of_attribute(get_attribute_name(*it)),
 			      TREE_VALUE(*it));
+	/* Those two are about the call that starts the coroutine. */
+	if (is_coroutine_body(function)) {
+		notes.caption.clear();
+		notes.alias.clear();
+	}
 	return notes;
 }

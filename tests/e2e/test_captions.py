@@ -314,7 +314,7 @@ class Classes(AnnotatedCase):
         """, ["one 1", "one two", "one 2.5", "one {…}", "pack 1 true", "box 8 9", "each 8",
               "lambda 97 1 2", "lambda b 1 3", "plain 4"], names=CXX)
 
-    def test_a_coroutine_has_its_caption_when_called(self):
+    def test_a_coroutine_has_a_caption_once_and_groups_throughout(self):
         self.assert_captions(PRELUDE + """
             #include <coroutine>
             struct task {
@@ -326,11 +326,14 @@ class Classes(AnnotatedCase):
                     void unhandled_exception() {}
                 };
             };
-            /** @ProfileCaption("comment #n") */
+            /** @ProfileCaption("comment #n") @ProfileGroup("async") */
             task a(int n) { co_return; }
             CTRACE_CAPTION("macro #n") task b(int n) { co_return; }
             int main() { a(1), b(2); }
-        """, ["comment 1", "macro 2"], "-std=c++20", names=CXX, levels=["-O2"])
+        """, ["comment 1", "macro 2"], "-std=c++20", names=CXX, levels=["-O0"])
+        grouped = [call["name"] for call in self.slices() if call.get("cat") == "async"]
+        self.assertEqual(len(grouped), 2)
+        self.assertIn(".actor", grouped[1])
 
 
 class Mistakes(AnnotatedCase):
