@@ -24,6 +24,8 @@ set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
+set(CTRACE_LIBRARY_DIR lib/ctrace)
+
 add_compile_options(-Wall -Wextra -Wshadow $<$<BOOL:${CTRACE_WERROR}>:-Werror>)
 add_compile_definitions(_GNU_SOURCE CTRACE_VERSION="${PROJECT_VERSION}")
 include_directories(${PROJECT_SOURCE_DIR})
@@ -32,6 +34,7 @@ add_subdirectory(converters)
 add_subdirectory(runtime)
 add_subdirectory(plugin)
 add_subdirectory(cli)
+include(cmake/install.cmake)
 
 if(CTRACE_TESTS)
   enable_testing()

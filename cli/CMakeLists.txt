@@ -7,7 +7,7 @@ file(CONFIGURE OUTPUT command_list.h CONTENT "#define EACH_COMMAND ${commands}\n
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_executable(ctrace ${sources})
 target_include_directories(ctrace PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(ctrace PRIVATE converters)
+target_link_libraries(ctrace PRIVATE converters recording)
 
 ctrace_require(lttng_control lttng-ctl liblttng-ctl-dev)
 target_link_libraries(ctrace PRIVATE PkgConfig::lttng_control)
@@ -16,3 +16,7 @@ ctrace_require(ust lttng-ust liblttng-ust-dev)
 file(GLOB forwarder_sources CONFIGURE_DEPENDS forwarder/*.c)
 add_executable(ctrace-forwarder ${forwarder_sources} lttng_folder.c)
 target_link_libraries(ctrace-forwarder PRIVATE core PkgConfig::glib PkgConfig::ust)
+
+file(RELATIVE_PATH libraries /${CMAKE_INSTALL_BINDIR} /${CTRACE_LIBRARY_DIR})
+set_source_files_properties(installation.c PROPERTIES COMPILE_DEFINITIONS
+                            "CTRACE_LIBRARIES_FROM_COMMAND=\"${libraries}\"")

@@ -108,17 +108,13 @@ bool callee_may_return_unseen(const rtx_insn *call, const callee &target)
 		return target.address;
 	if (const summary *known = summary_of(target.function))
 		return known->may_return_unseen;
+	if (is_named(target.function, "swapcontext"))
+		return true;
 	/* The system's libraries have no probes, and are called too often to watch them anyway. */
 	return source_function_of(target.function) ||
 	       !(DECL_IN_SYSTEM_HEADER(target.function) || fndecl_built_in_p(target.function) ||
 		 DECL_IS_UNDECLARED_BUILTIN(target.function) ||
 		 (DECL_ARTIFICIAL(target.function) && !DECL_CONTEXT(target.function)));
-}
-
-bool callee_is_jump_target(const rtx_insn *call, const callee &target)
-{
-	return find_reg_note(call, REG_SETJMP, NULL_RTX) ||
-	       (target.function && is_named(target.function, "swapcontext"));
 }
 
 void calls_summarise(bool probed)

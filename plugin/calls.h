@@ -13,11 +13,8 @@ struct callee {
 
 callee callee_of(const rtx_insn *call);
 
-/* After a tail call into unprobed code, a call ends with no exit probe. */
+/* After a tail call into unprobed code, or a switch of fibers, a call ends with no exit probe. */
 bool callee_may_return_unseen(const rtx_insn *call, const callee &target);
-
-/* Whether a jump or a fiber switch can arrive as this call's return. */
-bool callee_is_jump_target(const rtx_insn *call, const callee &target);
 
 /* Notes what the tail calls of the current function mean for its callers. */
 void calls_summarise(bool probed);

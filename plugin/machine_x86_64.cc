@@ -98,7 +98,7 @@ void machine_prepare(function *)
 		rtx frame = plus_constant(Pmode, virtual_incoming_args_rtx, -UNITS_PER_WORD);
 
 		set_memory_operand(operands, MARKER_FRAME, gen_rtx_MEM(DImode, frame));
-		if (!what.enters)
+		if (what.kind != MARKER_ENTERS)
 			continue;
 		if (words > scratch_words) {
 			scratch_words = words;

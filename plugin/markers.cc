@@ -55,7 +55,7 @@ gasm *build_volatile_asm(const char *text, vec<tree, va_gc> *inputs, vec<tree, v
 	return statement;
 }
 
-gasm *build_marker(bool enters, const source_function *source, const caption_operands &caption)
+gasm *build_marker(const marker &what, const caption_operands &caption = {})
 {
 	vec<tree, va_gc> *inputs = nullptr;
 	vec<tree, va_gc> *clobbers = nullptr;
@@ -67,8 +67,7 @@ gasm *build_marker(bool enters, const source_function *source, const caption_ope
 	vec_safe_push(clobbers, build_tree_list(NULL_TREE, text_constant("r11")));
 	if (caption.reads_memory)
 		vec_safe_push(clobbers, build_tree_list(NULL_TREE, text_constant("memory")));
-	return build_volatile_asm(marker_text({ enters, false, source, UNKNOWN_LOCATION }), inputs,
-				  clobbers);
+	return build_volatile_asm(marker_text(what), inputs, clobbers);
 }
 
 /* Before lowering: describes and selects each function, and marks its entry. */
@@ -88,11 +87,12 @@ unsigned mark_entry(function *current)
 
 	gimple_seq marked = caption.setup;
 
-	gimple_seq_add_stmt(&marked, build_marker(true, source, caption));
+	gimple_seq_add_stmt(&marked, build_marker({ source, MARKER_ENTERS }, caption));
 	/* Not a "finally": at -O0 its switch makes GCC warn of returns that cannot happen. */
 	if (flag_exceptions)
-		gimple_seq_add_stmt(&marked, gimple_build_try(body, build_marker(false, source, {}),
-							      GIMPLE_TRY_CATCH));
+		gimple_seq_add_stmt(&marked,
+				    gimple_build_try(body, build_marker({ source, MARKER_UNWINDS }),
+						     GIMPLE_TRY_CATCH));
 	else
 		gimple_seq_add_seq(&marked, body);
 	gimple_set_body(current->decl, gimple_build_bind(NULL_TREE, marked, NULL_TREE));
@@ -114,7 +114,7 @@ unsigned mark_returns(function *current)
 		if (gsi_end_p(last) || gimple_code(gsi_stmt(last)) != GIMPLE_RETURN)
 			continue;
 
-		gasm *leave = build_marker(false, source, {});
+		gasm *leave = build_marker({ source, MARKER_RETURNS });
 
 		gimple_set_location(leave, current->function_end_locus);
 		gimple_set_block(leave, DECL_INITIAL(current->decl));
@@ -136,7 +136,7 @@ bool takes_no_time(gimple *statement)
 	marker what;
 
 	if (marker_in_statement(statement, &what))
-		return !what.enters;
+		return what.kind == MARKER_RETURNS;
 	return is_gimple_debug(statement) || gimple_clobber_p(statement) ||
 	       gimple_assign_copy_p(statement) || gimple_assign_cast_p(statement) ||
 	       gimple_code(statement) == GIMPLE_LABEL || gimple_code(statement) == GIMPLE_NOP ||
@@ -168,13 +168,14 @@ void settle_marker(gimple_stmt_iterator *at, marker what, const source_function 
 
 	what.inlined = what.function != host ||
 		       gimple_block(statement) != DECL_INITIAL(current_function_decl);
-	if (!what.enters && (!what.inlined || (host && host->probed && only_return_follows(*at)))) {
+	if (what.kind == MARKER_RETURNS &&
+	    (!what.inlined || (host && host->probed && only_return_follows(*at)))) {
 		gsi_remove(at, true);
 		return;
 	}
-	if (what.enters && what.inlined)
+	if (what.kind == MARKER_ENTERS && what.inlined)
 		what.call = inlined_call_location(gimple_block(statement));
-	if (what.inlined || !what.function->caption.text.empty())
+	if (what.inlined || what.kind == MARKER_UNWINDS || !what.function->caption.text.empty())
 		statement->string = marker_text(what);
 	else /* Still volatile, so that callers do not merge or drop its calls. */
 		gsi_replace(at, build_volatile_asm("", nullptr, nullptr), false);

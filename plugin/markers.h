@@ -18,11 +18,17 @@
 
 #include "plugin/source_function.h"
 
+enum marker_kind {
+	MARKER_ENTERS,
+	MARKER_RETURNS,
+	MARKER_UNWINDS, /* an exception leaves, which no ordinary probe would see */
+};
+
 struct marker {
-	bool enters;
-	bool inlined;
 	const source_function *function;
-	location_t call; /* where it was inlined */
+	marker_kind kind;
+	bool inlined = false;
+	location_t call = UNKNOWN_LOCATION; /* where it was inlined */
 };
 
 /* A marker's operands. The first two are filled in as memory once there is RTL. */

@@ -69,7 +69,7 @@ void probe_call(rtx_insn *call, body_descriptors *body)
 {
 	callee target = callee_of(call);
 	call_place place = place_of(call, target);
-	bool lands = callee_is_jump_target(call, target);
+	bool lands = find_reg_note(call, REG_SETJMP, NULL_RTX);
 
 	if (lands || callee_may_return_unseen(call, target)) {
 		probe_arrival(call, lands ? CTRACE_HOOK_LANDED : CTRACE_HOOK_RETURNED, *body);
@@ -83,7 +83,9 @@ void probe_marker(rtx_insn *insn, rtx operands, const marker &what, body_descrip
 	std::string point = body->add_point(
 		what.function, { what.call, what.inlined ? unsigned(CTRACE_PLACE_INLINED) : 0, 0 });
 
-	insert_after(insn, [&] { machine_emit_point_probe(what.enters, operands, point); });
+	insert_after(insn, [&] {
+		machine_emit_point_probe(what.kind == MARKER_ENTERS, operands, point);
+	});
 	SET_INSN_DELETED(insn);
 }
 
@@ -146,7 +148,7 @@ unsigned insert_probes(function *current)
 			insns.push_back(insn);
 		if (marker_in_insn(insn, &what)) {
 			has_points = true;
-			enters_at_point |= !what.inlined;
+			enters_at_point |= what.kind == MARKER_ENTERS && !what.inlined;
 		}
 	}
 	calls_summarise(body.function);

@@ -96,8 +96,10 @@ bool has_attribute(tree function, const char *name)
 
 const char *reason_to_skip(tree function, gimple_seq body, const source_function &source)
 {
-	if (DECL_NO_INSTRUMENT_FUNCTION_ENTRY_EXIT(function))
+	if (has_attribute(function, "no_instrument_function"))
 		return "it is no_instrument_function";
+	if (DECL_ARTIFICIAL(function) && source.names.symbol.rfind("_sub_", 0) == 0)
+		return "it starts or stops a sanitizer or a profiler";
 	if (has_attribute(function, "naked"))
 		return "it is naked";
 	if (has_attribute(function, "interrupt"))

@@ -1,0 +1,23 @@
+find_package(Threads REQUIRED)
+
+# Probes run between any two instructions: their code may not touch vector registers, nor call libc.
+set(probe_safe -mgeneral-regs-only -fno-stack-protector -fno-tree-loop-distribute-patterns
+               -U_FORTIFY_SOURCE)
+
+# What `ctrace record` shares with the runtime.
+add_library(recording STATIC clock.c command_line.c kernel.c machine_x86_64.c recording.c settings.c)
+target_compile_options(recording PRIVATE ${probe_safe})
+target_link_libraries(recording PUBLIC core ${CMAKE_DL_LIBS})
+ctrace_embed(recording metadata.tsdl)
+
+file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.c)
+get_target_property(shared_sources recording SOURCES)
+list(REMOVE_ITEM sources ${shared_sources})
+add_library(runtime SHARED ${sources})
+set_target_properties(runtime PROPERTIES OUTPUT_NAME ctrace SOVERSION 1)
+target_compile_options(runtime PRIVATE ${probe_safe})
+target_link_libraries(runtime PRIVATE recording Threads::Threads)
+# Lazy binding would run the loader inside a probe, and threads outlive the library that loaded us.
+target_link_options(runtime PRIVATE LINKER:-z,now,-z,nodelete,-z,defs)
+
+add_subdirectory(lttng)

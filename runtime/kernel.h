@@ -5,6 +5,7 @@
 #ifndef CTRACE_KERNEL_H
 #define CTRACE_KERNEL_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <sys/syscall.h>
@@ -29,6 +30,9 @@ static inline long kernel_call6(long number, long a, long b, long c, long d, lon
 /* kernel_call(SYS_close, fd) */
 #define kernel_call(...) kernel_call6(KERNEL_ARGUMENTS(__VA_ARGS__, 0, 0, 0, 0, 0, 0, 0))
 
+/* Readable and writable. Returns NULL on failure. */
+void *kernel_map(size_t bytes, int flags, int fd, uint64_t offset);
+
 /* Returns zeroed memory, or NULL. */
 void *kernel_allocate(size_t bytes);
 void kernel_free(void *memory, size_t bytes);
@@ -36,7 +40,25 @@ void kernel_free(void *memory, size_t bytes);
 /* Copies from an address that may be wild. Returns how many leading bytes were readable. */
 size_t kernel_read_memory(void *to, uintptr_t from, size_t bytes);
 
+/*
+ * Whether an aligned address that may be wild holds `value`, or can be read at all. These use
+ * futex(), which every sandbox allows.
+ */
+bool kernel_word_equals(uintptr_t address, uint32_t value);
+bool kernel_is_readable(uintptr_t address);
+
 /* Reads the start of a small file as a string. Returns its length. */
 long kernel_read_text(const char *path, char *text, size_t room);
+
+/* Writing beyond it would raise SIGXFSZ in the program. */
+uint64_t kernel_file_size_limit(void);
+
+bool kernel_thread_is_gone(uint32_t tid);
+
+/* While waiting for a lock: lets its holder run, even one of lower priority. */
+void kernel_pause_briefly(void);
+
+/* For building a path. Returns where the zero byte is. */
+char *kernel_append_number(char *to, uint32_t number);
 
 #endif

@@ -49,6 +49,7 @@ struct trace_packet {
 	uint32_t magic;
 	uint32_t packet_bits;  /* with this header and the padding */
 	uint32_t content_bits; /* with this header; grows with each record */
+	uint32_t calls;        /* that begin here, so that they can be counted without decoding */
 	uint32_t state;
 	uint32_t stream;   /* the N of stream-N */
 	uint32_t sequence; /* counts from 0; means nothing in an empty packet */

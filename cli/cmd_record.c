@@ -1,0 +1,267 @@
+/* ctrace record */
+#include <errno.h>
+#include <getopt.h>
+#include <glib.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/shm.h>
+
+#include "cli/command.h"
+#include "cli/installation.h"
+#include "cli/lttng_session.h"
+#include "cli/options.h"
+#include "cli/output_directory.h"
+#include "cli/program.h"
+#include "cli/record_verdict.h"
+#include "cli/recorded.h"
+#include "converters/core/quantity.h"
+#include "runtime/probe_abi.h"
+#include "runtime/settings.h"
+
+enum {
+	OPTION_LTTNG = OPTION_LONG_ONLY,
+	OPTION_LTTNG_URL,
+	OPTION_MAX_SIZE
+};
+
+static const struct option_spec options[] = {
+	{ "output", 'o', "DIR", "write the trace there (default: ctrace.data)" },
+	{ "max-size", OPTION_MAX_SIZE, "SIZE", "stop recording at this size (default: 4G)" },
+	{ "lttng", OPTION_LTTNG, "[packed|events]",
+	  "record through a private, lossless LTTng session" },
+	{ "lttng-url", OPTION_LTTNG_URL, "URL", "stream that session to an lttng-relayd" },
+	{ 0 },
+};
+
+struct request {
+	const char *output;
+	bool lttng;
+	bool lttng_events;
+	const char *lttng_url;
+	GString *runtime_options;
+};
+
+/* All that one run holds. */
+struct job {
+	struct output_directory directory;
+	struct private_session *session;
+	struct recording recording; /* its status is NULL if the program writes no files */
+	struct loss_box *loss_box;
+	char **environment;
+	struct program program;
+};
+
+static void pass_to_runtime(struct request *request, int key, const char *value)
+{
+	const struct option_spec *option = options;
+	g_autofree char *quoted = value ? g_shell_quote(value) : NULL;
+
+	while (option->key != key)
+		option++;
+	g_string_append_printf(request->runtime_options, "--%s%s%s ", option->name,
+			       value ? "=" : "", value ? quoted : "");
+}
+
+static int take_option(void *settings, int key, const char *value, struct error *error)
+{
+	struct request *request = settings;
+	int events = 0;
+
+	switch (key) {
+	case 'o':
+		request->output = value;
+		return *value ? 0 : error_set(error, 0, "the directory's name is empty");
+	case OPTION_LTTNG:
+		events = value ? parse_choice(value, (const char *[]){ "packed", "events", NULL },
+					      error)
+			       : 0;
+		request->lttng = true;
+		request->lttng_events = events == 1;
+		return events < 0 ? -1 : 0;
+	case OPTION_LTTNG_URL:
+		request->lttng = true;
+		request->lttng_url = value;
+		return 0;
+	default:
+		pass_to_runtime(request, key, value);
+		return 0;
+	}
+}
+
+static int check_request(const struct request *request, bool has_program, struct error *error)
+{
+	struct settings settings = SETTINGS_DEFAULT;
+
+	if (settings_parse(&settings, request->runtime_options->str, error))
+		return -1;
+	if (request->lttng_url && request->output)
+		return error_set(error, 0,
+				 "-o does not go with --lttng-url: the relay keeps the trace");
+	if (request->lttng_events && settings.max_size != SETTINGS_DEFAULT.max_size)
+		return error_set(
+			error, 0,
+			"--max-size does not go with --lttng=events: LTTng writes those itself");
+	if (!has_program)
+		return error_set(error, 0,
+				 "record needs a program to run, as in 'ctrace record ./app'");
+	return 0;
+}
+
+static void set_variable(struct job *job, const char *name, const char *value)
+{
+	job->environment = value ? g_environ_setenv(job->environment, name, value, true)
+				 : g_environ_unsetenv(job->environment, name);
+}
+
+/* A process that has lost its rights or its root can still reach this. */
+static void open_loss_box(struct job *job)
+{
+	int id = shmget(IPC_PRIVATE, sizeof *job->loss_box, 0666);
+	struct loss_box *box = shmat(id, NULL, 0);
+
+	/* It stays reachable until `record` ends, however it ends. */
+	shmctl(id, IPC_RMID, NULL);
+	if ((intptr_t)box == -1)
+		return;
+	box->secret = (uint64_t)g_random_int() << 32 | g_random_int();
+
+	g_autofree char *address = g_strdup_printf("%d %" PRIu64, id, box->secret);
+
+	set_variable(job, LOSS_BOX_VARIABLE, address);
+	job->loss_box = box;
+}
+
+static int open_session(struct job *job, const struct request *request, const char *libraries,
+			struct error *error)
+{
+	struct lttng_request wanted = { request->lttng_events, job->directory.path,
+					request->lttng_url, libraries };
+
+	job->session = lttng_session_open(&wanted, error);
+	if (!job->session)
+		return -1;
+	for (char *const *variable = lttng_session_environment(job->session); *variable;
+	     variable++) {
+		g_auto(GStrv) parts = g_strsplit(*variable, "=", 2);
+
+		set_variable(job, parts[0], parts[1]);
+	}
+	if (request->lttng_url)
+		fprintf(stderr, "ctrace: streaming as session %s\n",
+			lttng_session_name(job->session));
+	return 0;
+}
+
+static int prepare(struct job *job, const struct request *request, struct error *error)
+{
+	g_autofree char *libraries = installation_library_folder();
+	g_autofree char *runtime = g_build_filename(libraries, CTRACE_RUNTIME_FILE, NULL);
+
+	if (!g_file_test(runtime, G_FILE_TEST_EXISTS))
+		return error_set(error, 0, "the runtime %s is missing; install ctrace again",
+				 runtime);
+	if (!request->lttng_url &&
+	    output_directory_prepare(&job->directory, request->output, error))
+		return -1;
+	if (request->lttng && open_session(job, request, libraries, error))
+		return -1;
+
+	const char *target = job->session ? lttng_session_spool(job->session) : job->directory.path;
+
+	if (target && recording_join(&job->recording, target, error))
+		return -1;
+	set_variable(job, OUTPUT_VARIABLE, target);
+	set_variable(job, OPTIONS_VARIABLE, request->runtime_options->str);
+	set_variable(job, CTRACE_RUNTIME_VARIABLE, runtime);
+	open_loss_box(job);
+	return 0;
+}
+
+static struct verdict conclude(struct job *job)
+{
+	struct trace_note reaped =
+		recording_end_note(NOTE_PROCESS_REAPED, job->program.pid, &job->program.usage);
+	struct trace_status *status = job->recording.status;
+	struct verdict verdict = { .wait_status = job->program.wait_status };
+
+	reaped.wait_status = job->program.wait_status;
+	if (status) {
+		__atomic_fetch_or(&status->losses, job->loss_box ? job->loss_box->losses : 0,
+				  __ATOMIC_RELAXED);
+		recording_note(&job->recording, &reaped);
+	}
+	if (job->session) {
+		lttng_session_close(job->session, &reaped, &verdict.outcome);
+		return verdict;
+	}
+
+	struct recorded recorded = recorded_tidy(&job->recording);
+
+	if (recording_check_place(&job->recording) || recorded.streams < status->streams_created)
+		__atomic_fetch_or(&status->losses, LOSS_DIRECTORY_GONE, __ATOMIC_RELAXED);
+	verdict.outcome = (struct lttng_outcome){ .calls = recorded.calls,
+						  .bytes = recorded.bytes,
+						  .modules = status->modules,
+						  .losses = status->losses };
+	verdict.still_written = recorded.still_written;
+	return verdict;
+}
+
+static int record(const struct request *request, char **argv)
+{
+	struct job job = { .environment = g_get_environ() };
+	struct error error;
+	int status = prepare(&job, request, &error)
+			     ? EXIT_RECORD_FAILED
+			     : program_start(&job.program, argv, job.environment, &error);
+
+	if (status) {
+		if (job.session)
+			lttng_session_close(job.session, NULL, &(struct lttng_outcome){ 0 });
+		if (job.directory.path)
+			output_directory_undo(&job.directory);
+		command_fail(&error);
+	} else {
+		output_directory_keep(&job.directory);
+		status = program_wait(&job.program);
+
+		struct verdict verdict = conclude(&job);
+
+		verdict.program = argv[0];
+		verdict.directory = request->lttng_url ? NULL : request->output;
+		verdict_print(&verdict);
+	}
+	output_directory_clear(&job.directory);
+	g_strfreev(job.environment);
+	return status;
+}
+
+static int run(int argc, char **argv)
+{
+	g_autoptr(GString) runtime_options = g_string_new("");
+	struct request request = { .runtime_options = runtime_options };
+	const struct syntax syntax = {
+		.operands = "[--] PROGRAM [ARGUMENT...]",
+		.description = "Runs a program that was compiled with the plugin, and records its "
+			       "calls and\n"
+			       "those of its children. An earlier trace is kept as DIR.old.\n",
+		.example = "  ctrace record ./app input.txt\n",
+		.own = { options, take_option, &request },
+		.stops_at_operand = true,
+	};
+	int status = options_parse(&syntax, NULL, argc, argv);
+	struct error error;
+
+	if (status != OPTIONS_PARSED)
+		return status ? EXIT_RECORD_FAILED : 0;
+	if (check_request(&request, optind < argc, &error)) {
+		command_fail(&error);
+		return EXIT_RECORD_FAILED;
+	}
+	if (!request.output)
+		request.output = DEFAULT_TRACE;
+	return record(&request, argv + optind);
+}
+
+const struct command command_record = { "run a program and record its calls", run };

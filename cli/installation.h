@@ -1,0 +1,8 @@
+/* Where the rest of ctrace lies. */
+#ifndef CTRACE_INSTALLATION_H
+#define CTRACE_INSTALLATION_H
+
+/* The folder with the plugin and the runtime, to g_free(). */
+char *installation_library_folder(void);
+
+#endif

@@ -1,0 +1,159 @@
+#include "cli/output_directory.h"
+
+#include <errno.h>
+#include <ftw.h>
+#include <glib.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "converters/core/trace_format.h"
+#include "converters/readers/recording.h"
+
+enum contents {
+	NOTHING_THERE,
+	EMPTY,
+	TRACE
+};
+
+static bool is_recording_file(const char *name)
+{
+	return strcmp(name, TRACE_METADATA_FILE) == 0 || strcmp(name, TRACE_STATUS_FILE) == 0 ||
+	       g_str_has_prefix(name, TRACE_STREAM_PREFIX);
+}
+
+/* Returns the path of something that a recording would not have put there, or NULL. */
+static char *find_foreign(const char *path, bool is_recording)
+{
+	g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
+	char *foreign = folder ? NULL : g_strdup(path);
+
+	for (const char *name; !foreign && (name = g_dir_read_name(folder));) {
+		g_autofree char *inner = g_build_filename(path, name, NULL);
+
+		if (is_recording)
+			foreign = is_recording_file(name) ? NULL : g_steal_pointer(&inner);
+		else if (folder_kind(inner) == FOLDER_RECORDING)
+			foreign = find_foreign(inner, true);
+		else if (strcmp(name, "ust") != 0 || !g_file_test(inner, G_FILE_TEST_IS_DIR))
+			foreign = g_steal_pointer(&inner);
+	}
+	return foreign;
+}
+
+/* Returns an enum contents, or -1. */
+static int examine(const char *path, struct error *error)
+{
+	struct stat status;
+
+	if (lstat(path, &status))
+		return errno == ENOENT ? NOTHING_THERE
+				       : error_set(error, errno, "cannot use %s", path);
+	if (!S_ISDIR(status.st_mode))
+		return error_set(error, 0,
+				 "%s is not a directory; move it, or choose another with -o", path);
+	if (access(path, R_OK | X_OK))
+		return error_set(error, errno, "cannot look into %s", path);
+
+	g_autofree char *foreign = find_foreign(path, false);
+	g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
+
+	if (foreign)
+		return error_set(
+			error, 0,
+			"%s is no part of a trace; move it, or choose another directory with -o",
+			foreign);
+	return g_dir_read_name(folder) ? TRACE : EMPTY;
+}
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *where)
+{
+	(void)status;
+	(void)type;
+	if (where->level)
+		remove(path);
+	return 0;
+}
+
+static void empty_directory(const char *path)
+{
+	enum {
+		OPEN_FOLDERS = 8
+	};
+
+	nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+}
+
+/* Takes `to`, and returns it once `from` is there. */
+static char *move(const char *from, char *to, struct error *error)
+{
+	if (rename(from, to) == 0)
+		return to;
+	error_set(error, errno, "cannot keep %s as %s", from, to);
+	g_free(to);
+	return NULL;
+}
+
+static int set_aside(struct output_directory *directory, struct error *error)
+{
+	g_autofree char *old = g_strconcat(directory->path, ".old", NULL);
+	int contents = examine(old, error);
+
+	if (contents < 0)
+		return -1;
+	if (contents == TRACE &&
+	    !(directory->oldest = move(old, g_strdup_printf("%s.%d", old, getpid()), error)))
+		return -1;
+	directory->old = move(directory->path, g_steal_pointer(&old), error);
+	return directory->old ? 0 : -1;
+}
+
+int output_directory_prepare(struct output_directory *directory, const char *path,
+			     struct error *error)
+{
+	char *real = realpath(path, NULL);
+
+	*directory = (struct output_directory){ .path = g_canonicalize_filename(real ? real : path,
+										NULL) };
+	free(real);
+
+	int contents = examine(directory->path, error);
+
+	if (contents < 0 || (contents == TRACE && set_aside(directory, error)))
+		return -1;
+	if (contents != EMPTY && g_mkdir_with_parents(directory->path, 0777))
+		return error_set(error, errno, "cannot create %s", path);
+	directory->created = contents != EMPTY;
+	directory->is_ours = true;
+	return 0;
+}
+
+void output_directory_keep(struct output_directory *directory)
+{
+	if (directory->oldest) {
+		empty_directory(directory->oldest);
+		rmdir(directory->oldest);
+	}
+}
+
+void output_directory_undo(struct output_directory *directory)
+{
+	g_autofree char *old = g_strconcat(directory->path, ".old", NULL);
+
+	if (directory->is_ours)
+		empty_directory(directory->path);
+	if (directory->created)
+		rmdir(directory->path);
+	if (directory->old)
+		rename(directory->old, directory->path);
+	if (directory->oldest)
+		rename(directory->oldest, old);
+}
+
+void output_directory_clear(struct output_directory *directory)
+{
+	g_free(directory->path);
+	g_free(directory->old);
+	g_free(directory->oldest);
+}

@@ -1,0 +1,76 @@
+#include "cli/record_verdict.h"
+
+#include <glib.h>
+#include <string.h>
+#include <sys/wait.h>
+
+#include "converters/core/text.h"
+#include "converters/core/units.h"
+#include "converters/readers/status.h"
+#include "runtime/command_line.h"
+
+static void add_counts(GString *line, const struct verdict *verdict)
+{
+	const struct lttng_outcome *outcome = &verdict->outcome;
+
+	g_string_append_printf(line, "%s call%s", units_count(outcome->calls).text,
+			       outcome->calls == 1 ? "" : "s");
+	if (verdict->directory)
+		g_string_append_printf(line, ", %s in %s", units_bytes(outcome->bytes).text,
+				       verdict->directory);
+	else
+		g_string_append(line, " sent");
+	if (verdict->still_written)
+		g_string_append(line, " so far; a child process is still recording");
+}
+
+static void add_losses(GString *line, const struct lttng_outcome *outcome)
+{
+	const char *separator = "; INCOMPLETE: ";
+
+	for (uint32_t loss = 1; loss; loss <<= 1) {
+		if (outcome->losses & loss) {
+			g_string_append_printf(line, "%s%s", separator, status_loss_text(loss));
+			separator = "; ";
+		}
+	}
+	if (outcome->trouble.message[0])
+		g_string_append_printf(line, "%s%s", separator, outcome->trouble.message);
+}
+
+static void add_hint(GString *line, const struct verdict *verdict)
+{
+	bool died = WIFSIGNALED(verdict->wait_status);
+	bool is_default = strcmp(verdict->directory, DEFAULT_TRACE) == 0;
+	char *words[] = { "ctrace", died ? "info" : "report", (char *)verdict->directory };
+	char command[PATH_MAX];
+
+	command_line_quote(command, sizeof command, is_default ? 2 : 3, words);
+	g_string_append_printf(line, ". Next: %s", command);
+}
+
+void verdict_print(const struct verdict *verdict)
+{
+	const struct lttng_outcome *outcome = &verdict->outcome;
+	g_autoptr(GString) line = g_string_new("ctrace: ");
+
+	if (!outcome->modules && !outcome->losses && !outcome->trouble.message[0])
+		g_string_append_printf(line,
+				       "no calls recorded: %s has no probes. Compile it with "
+				       "'gcc $(ctrace flags)', and link it dynamically",
+				       verdict->program);
+	else
+		add_counts(line, verdict);
+	add_losses(line, outcome);
+	if (WIFSIGNALED(verdict->wait_status))
+		g_string_append_printf(line, "; the program died of signal %d (%s)",
+				       WTERMSIG(verdict->wait_status),
+				       strsignal(WTERMSIG(verdict->wait_status)));
+	if (outcome->calls && verdict->directory)
+		add_hint(line, verdict);
+
+	char *safe = text_escape(line->str, TEXT_TERMINAL);
+
+	fprintf(stderr, "%s\n", safe ? safe : "ctrace: out of memory");
+	free(safe);
+}

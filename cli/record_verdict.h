@@ -1,0 +1,19 @@
+/* The one line that `record` says at the end. */
+#ifndef CTRACE_RECORD_VERDICT_H
+#define CTRACE_RECORD_VERDICT_H
+
+#include "cli/lttng_session.h"
+
+#define DEFAULT_TRACE "ctrace.data"
+
+struct verdict {
+	const char *program;
+	const char *directory; /* as the user typed it; NULL if a relay has the trace */
+	int wait_status;
+	struct lttng_outcome outcome;
+	bool still_written;
+};
+
+void verdict_print(const struct verdict *verdict);
+
+#endif

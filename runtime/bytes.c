@@ -1,0 +1,47 @@
+/*
+ * The recorder's own copies of what the compiler expects of libc. Those in libc use vector
+ * registers, which hold the program's values, and the program may have replaced them.
+ */
+#include <string.h>
+
+#define HIDDEN(name) __asm__(".hidden " #name)
+
+HIDDEN(memcpy);
+HIDDEN(memmove);
+HIDDEN(memset);
+HIDDEN(strlen);
+
+void *memmove(void *to, const void *from, size_t bytes)
+{
+	char *target = to;
+	const char *source = from;
+
+	if (target < source)
+		for (size_t i = 0; i < bytes; i++)
+			target[i] = source[i];
+	else
+		while (bytes--)
+			target[bytes] = source[bytes];
+	return to;
+}
+
+void *memcpy(void *to, const void *from, size_t bytes)
+{
+	return memmove(to, from, bytes);
+}
+
+void *memset(void *to, int value, size_t bytes)
+{
+	while (bytes--)
+		((char *)to)[bytes] = (char)value;
+	return to;
+}
+
+size_t strlen(const char *text)
+{
+	size_t length = 0;
+
+	while (text[length])
+		length++;
+	return length;
+}

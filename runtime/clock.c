@@ -1,0 +1,106 @@
+#include "runtime/clock.h"
+
+#include <dlfcn.h>
+#include <string.h>
+#include <time.h>
+
+#include "runtime/kernel.h"
+#include "runtime/machine.h"
+
+enum {
+	NS_PER_SECOND = 1000000000,
+	CALIBRATION_NS = 2000000,
+	PAIRING_TRIES = 16
+};
+
+static bool counts_cycles;
+
+/* The kernel's own: libc's may be replaced, by libfaketime or a sanitizer. */
+static int (*vdso_clock_gettime)(clockid_t, struct timespec *);
+
+static int64_t read_ns(clockid_t which)
+{
+	struct timespec now = { 0 };
+
+	if (vdso_clock_gettime)
+		vdso_clock_gettime(which, &now);
+	else
+		kernel_call(SYS_clock_gettime, which, &now);
+	return now.tv_sec * NS_PER_SECOND + now.tv_nsec;
+}
+
+uint64_t clock_ticks(void)
+{
+	return counts_cycles ? machine_cycles() : (uint64_t)read_ns(CLOCK_MONOTONIC);
+}
+
+void clock_use(enum trace_clock_source source)
+{
+	void *vdso = dlopen("linux-vdso.so.1", RTLD_NOW | RTLD_NOLOAD);
+
+	counts_cycles = source == CLOCK_SOURCE_TSC;
+	vdso_clock_gettime = vdso ? dlsym(vdso, "__vdso_clock_gettime") : NULL;
+}
+
+struct moment {
+	uint64_t ticks;
+	int64_t ns;
+};
+
+/* The tightest of several tries, since an interrupt may fall between the reads. */
+static struct moment pair_with(clockid_t which)
+{
+	struct moment best = { 0 };
+	uint64_t narrowest = UINT64_MAX;
+
+	for (int i = 0; i < PAIRING_TRIES; i++) {
+		uint64_t before = clock_ticks();
+		int64_t ns = read_ns(which);
+		uint64_t width = clock_ticks() - before;
+
+		if (width < narrowest) {
+			narrowest = width;
+			best = (struct moment){ before + width / 2, ns };
+		}
+	}
+	return best;
+}
+
+/* The kernel takes the counter off this list when it finds that processors disagree. */
+static bool kernel_trusts_cycles(void)
+{
+	char sources[256];
+
+	kernel_read_text("/sys/devices/system/clocksource/clocksource0/available_clocksource",
+			 sources, sizeof sources);
+	return strstr(sources, "tsc ");
+}
+
+static uint64_t measure_rate(void)
+{
+	struct moment first = pair_with(CLOCK_MONOTONIC);
+
+	kernel_call(SYS_nanosleep, (&(struct timespec){ .tv_nsec = CALIBRATION_NS }));
+	while (read_ns(CLOCK_MONOTONIC) < first.ns + CALIBRATION_NS)
+		continue;
+
+	struct moment last = pair_with(CLOCK_MONOTONIC);
+
+	return (__int128)(last.ticks - first.ticks) * NS_PER_SECOND / (last.ns - first.ns);
+}
+
+enum trace_clock_source clock_calibrate(struct trace_clock *clock)
+{
+	enum trace_clock_source source = machine_cycles_are_steady() && kernel_trusts_cycles()
+						 ? CLOCK_SOURCE_TSC
+						 : CLOCK_SOURCE_MONOTONIC;
+
+	clock_use(source);
+	clock->ticks_per_second = counts_cycles ? measure_rate() : NS_PER_SECOND;
+
+	struct moment now = pair_with(CLOCK_REALTIME);
+
+	clock->epoch_ns =
+		now.ns - (int64_t)((__int128)now.ticks * NS_PER_SECOND / clock->ticks_per_second);
+	return source;
+}

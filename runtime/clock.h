@@ -1,0 +1,15 @@
+/* The clock of a recording: the cycle counter where it can be trusted, else CLOCK_MONOTONIC. */
+#ifndef CTRACE_CLOCK_H
+#define CTRACE_CLOCK_H
+
+#include "converters/core/trace_format.h"
+
+/* Chooses a source and measures its rate, which takes 2 ms. */
+enum trace_clock_source clock_calibrate(struct trace_clock *clock);
+
+/* For a constructor, before clock_ticks(). */
+void clock_use(enum trace_clock_source source);
+
+uint64_t clock_ticks(void);
+
+#endif

@@ -1,0 +1,146 @@
+/*
+ * Commits a probe's work with no lock and no system call. The stores form a restartable sequence:
+ * the kernel aborts it before running a signal handler, whose own probes so never see half of it.
+ * And if a handler's probes ran since the work was planned, the position has moved.
+ */
+#ifndef CTRACE_COMMIT_H
+#define CTRACE_COMMIT_H
+
+#include <sys/rseq.h>
+
+#include "runtime/packet.h"
+#include "runtime/recorder.h"
+
+// clang-format off
+#define COMMIT_BEGIN                                                                               \
+	".pushsection .data.rel.ro, \"aw\"\n"                                                      \
+	".balign 32\n"                                                                             \
+	"3:	.long 0, 0\n"                                                                      \
+	"	.quad 1f, 2f - 1f, 4f\n"                                                           \
+	".popsection\n"                                                                            \
+	".pushsection .text.commit_aborts, \"ax\"\n"                                               \
+	"	.long %c[signature]\n"                                                             \
+	"4:	jmp %l[moved]\n"                                                                   \
+	".popsection\n"                                                                            \
+	"	mov %[rseq], %%rdx\n"                                                              \
+	"	lea 3b(%%rip), %%rax\n"                                                            \
+	"	mov %%rax, %%fs:%c[sequence](%%rdx)\n"                                             \
+	"1:	cmp %[from], %c[position](%[recorder])\n"                                          \
+	"	jne %l[moved]\n"                                                                   \
+	"	mov %c[packet](%[recorder]), %%rdx\n"                                              \
+	"	mov %k[from], %%eax\n"                                                             \
+	"	and %[bytes_mask], %%eax\n"
+
+/* Computes packet_progress() of the new position. */
+#define COMMIT_END                                                                                 \
+	"	mov %k[to], %%eax\n"                                                               \
+	"	and %[bytes_mask], %%eax\n"                                                        \
+	"	mov %[to], %[from]\n"                                                              \
+	"	shl %[above_calls], %[from]\n"                                                     \
+	"	shr %[below_calls], %[from]\n"                                                     \
+	"	shl $32, %[from]\n"                                                                \
+	"	lea (%[from], %%rax, 8), %%rax\n"                                                  \
+	"	mov %%rax, %c[progress](%%rdx)\n"                                                  \
+	"	mov %[to], %c[position](%[recorder])\n"                                            \
+	"2:\n"
+
+#define COMMIT_INPUTS                                                                              \
+	[recorder] "r"(recorder), [rseq] "m"(process.rseq_offset),                                 \
+	[signature] "i"(RSEQ_SIG), [sequence] "i"(offsetof(struct rseq, rseq_cs)),                 \
+	[position] "i"(offsetof(struct recorder, position)),                                       \
+	[packet] "i"(offsetof(struct recorder, stream.packet)),                                    \
+	[progress] "i"(offsetof(struct trace_packet, content_bits)),                               \
+	[bytes_mask] "i"(POSITION_ONE_CALL - 1), [above_calls] "i"(64 - POSITION_EPOCH_SHIFT),     \
+	[below_calls] "i"(64 - POSITION_EPOCH_SHIFT + POSITION_CALLS_SHIFT)
+
+_Static_assert(sizeof(struct open_call) == 40, "the commits store five words");
+
+#define COMMIT static inline __attribute__((always_inline)) bool
+
+/* Up to 8 bytes of records. */
+COMMIT commit_word(struct recorder *recorder, uint64_t from, uint64_t to, uint64_t records)
+{
+	__asm__ volatile goto(COMMIT_BEGIN
+		"	mov %[records], (%%rdx, %%rax)\n"
+		COMMIT_END
+		: [from] "+&r"(from)
+		: COMMIT_INPUTS, [to] "r"(to), [records] "r"(records)
+		: "rax", "rdx", "memory", "cc"
+		: moved);
+	return true;
+moved:
+	return false;
+}
+
+/* An entry record, and the call that it opens above `top`. */
+COMMIT commit_entry(struct recorder *recorder, uint64_t from, uint64_t to, uint32_t record,
+		    struct open_call *top, const uintptr_t *frame, const struct site *site)
+{
+	__asm__ volatile goto(COMMIT_BEGIN
+		"	mov %[record], (%%rdx, %%rax)\n"
+		"	mov %[frame], 40(%[top])\n"
+		"	mov %[site], 48(%[top])\n"
+		"	mov (%[frame]), %%rax\n"
+		"	mov %%rax, 56(%[top])\n"
+		"	movq $0, 64(%[top])\n"
+		"	mov %c[kind](%[site]), %%eax\n"
+		"	mov %%rax, 72(%[top])\n"
+		COMMIT_END
+		: [from] "+&r"(from)
+		: COMMIT_INPUTS, [to] "r"(to), [record] "r"(record), [top] "r"(top), [frame] "r"(frame),
+		  [site] "r"(site), [kind] "i"(offsetof(struct site, kind))
+		: "rax", "rdx", "memory", "cc"
+		: moved);
+	return true;
+moved:
+	return false;
+}
+
+/* Only notes the tail call that `top` goes on to. */
+COMMIT commit_tail(struct recorder *recorder, uint64_t from, struct open_call *top,
+		   const struct ctrace_point *tail)
+{
+	__asm__ volatile goto(COMMIT_BEGIN
+		"	mov %[tail], %[field]\n"
+		"2:\n"
+		: [field] "+m"(top->tail)
+		: COMMIT_INPUTS, [from] "r"(from), [tail] "r"(tail)
+		: "rax", "rdx", "memory", "cc"
+		: moved);
+	return true;
+moved:
+	return false;
+}
+
+/* Any records, copied in whole words, and one open call. */
+COMMIT commit_all(struct recorder *recorder, uint64_t from, uint64_t to, const void *records,
+		  size_t bytes, struct open_call *slot, const struct open_call *call)
+{
+	uint64_t word;
+	size_t at;
+
+	__asm__ volatile goto(COMMIT_BEGIN
+		"	add %%rdx, %%rax\n"
+		"	xor %k[at], %k[at]\n"
+		"5:	mov (%[records], %[at]), %[word]\n"
+		"	mov %[word], (%%rax, %[at])\n"
+		"	add $8, %[at]\n"
+		"	cmp %[bytes], %[at]\n"
+		"	jb 5b\n"
+		".irp field, 0, 8, 16, 24, 32\n"
+		"	mov \\field(%[call]), %[word]\n"
+		"	mov %[word], \\field(%[slot])\n"
+		".endr\n"
+		COMMIT_END
+		: [from] "+&r"(from), [word] "=&r"(word), [at] "=&r"(at)
+		: COMMIT_INPUTS, [to] "r"(to), [records] "r"(records), [bytes] "rm"(bytes), [slot] "r"(slot),
+		  [call] "r"(call)
+		: "rax", "rdx", "memory", "cc"
+		: moved);
+	return true;
+moved:
+	return false;
+}
+// clang-format on
+
+#endif

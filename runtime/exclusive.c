@@ -1,0 +1,127 @@
+#include "runtime/exclusive.h"
+
+#include <signal.h>
+
+#include "runtime/clock.h"
+#include "runtime/kernel.h"
+#include "runtime/nesting.h"
+#include "runtime/threads.h"
+
+enum {
+	BORROWED_STACK_BYTES = 768
+};
+
+struct task {
+	const struct probe *probe; /* NULL at the thread's end */
+	struct recorder *host;
+	uint32_t tid;
+	uint64_t ticks;
+};
+
+uint64_t signals_block(void)
+{
+	const uint64_t all = UINT64_MAX;
+	uint64_t mask = 0;
+
+	kernel_call(SYS_rt_sigprocmask, SIG_SETMASK, &all, &mask, sizeof mask);
+	return mask;
+}
+
+void signals_restore(uint64_t mask)
+{
+	kernel_call(SYS_rt_sigprocmask, SIG_SETMASK, &mask, NULL, sizeof mask);
+}
+
+/* If the stack is about to overflow, it must do so while the program can still handle that. */
+static __attribute__((noinline)) void touch_stack(void)
+{
+	volatile char room[BORROWED_STACK_BYTES];
+
+	room[0] = 0;
+	(void)room[0];
+}
+
+/* Where every probe is exclusive, the measured cost of a probe covers this work. */
+static void note_pause(struct step *step, uint64_t since)
+{
+	struct stream *stream = &step->recorder->stream;
+	uint64_t ticks;
+
+	if (!stream->packet || (!step->recorder->restartable && !step->recorder->sends_events &&
+				stream->packet->begin_ticks < since))
+		return;
+	if (!stream_reserve(stream, RECORD_HEADER_MAX_BYTES + sizeof ticks, step->ticks))
+		return;
+
+	uint64_t now = MAX(clock_ticks(), step->ticks);
+
+	ticks = now - step->ticks;
+	stream_write(stream, RECORD_PAUSE, now, &ticks, sizeof ticks, NULL);
+}
+
+static void run_task(void *argument)
+{
+	const struct task *task = argument;
+	struct recorder *recorder =
+		task->probe ? threads_recorder_of(task->host, task->tid, task->probe) : task->host;
+	struct step step;
+
+	if (!recorder)
+		return;
+	machine_hush_valgrind(true);
+
+	bool wanted = threads_catch_up(&step, recorder, task->tid, task->ticks);
+
+	if (!task->probe) {
+		threads_end_thread(&step);
+	} else if (wanted) {
+		nesting_follow(&step, task->probe);
+		note_pause(&step, task->ticks);
+	}
+	step_end_exclusive(&step);
+	machine_hush_valgrind(false);
+}
+
+/* Only tasks that share one TLS ever compete. Returns false for a probe inside our own work. */
+static bool take_side_stack(struct recorder *host, uint32_t tid)
+{
+	uint32_t holder = 0;
+
+	while (!__atomic_compare_exchange_n(&host->holder, &holder, tid, false, __ATOMIC_ACQUIRE,
+					    __ATOMIC_RELAXED)) {
+		if (holder == tid)
+			return false;
+		if (unforked.generation && !kernel_thread_is_gone(holder)) {
+			kernel_pause_briefly();
+			holder = 0;
+		}
+	}
+	/* Library code that we call may be the program's own, with probes. */
+	host->byte_limit = 0;
+	return true;
+}
+
+void exclusive_follow(const struct probe *probe)
+{
+	touch_stack();
+
+	uint64_t ticks = clock_ticks();
+	uint64_t mask = signals_block();
+
+	if (!current_recorder && !(current_recorder = threads_claim_recorder()))
+		process_lose(LOSS_NO_MEMORY);
+
+	struct task task = { probe, current_recorder, kernel_call(SYS_gettid), ticks };
+
+	if (task.host && take_side_stack(task.host, task.tid)) {
+		machine_run_on_stack(&task, run_task, task.host);
+		__atomic_store_n(&task.host->holder, 0, __ATOMIC_RELEASE);
+	}
+	signals_restore(mask);
+}
+
+void exclusive_end_thread(void *unused)
+{
+	(void)unused;
+	exclusive_follow(NULL);
+}

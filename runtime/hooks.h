@@ -1,0 +1,10 @@
+/* What probes call. */
+#ifndef CTRACE_HOOKS_H
+#define CTRACE_HOOKS_H
+
+#include "runtime/probe_abi.h"
+
+/* Points a module's probes at the hooks that suit this process, and switches them on. */
+void hooks_install(struct ctrace_hooks *hooks);
+
+#endif

@@ -1,0 +1,12 @@
+/*
+ * Turns probes into calls that nest perfectly, whatever the program does: tail calls, longjmp(),
+ * exceptions, signals, fibers. A frame's address tells which call a probe belongs to.
+ */
+#ifndef CTRACE_NESTING_H
+#define CTRACE_NESTING_H
+
+#include "runtime/step.h"
+
+void nesting_follow(struct step *step, const struct probe *probe);
+
+#endif

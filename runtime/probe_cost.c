@@ -1,0 +1,146 @@
+#include "runtime/probe_cost.h"
+
+#include "runtime/clock.h"
+#include "runtime/hooks.h"
+#include "runtime/kernel.h"
+#include "runtime/packet.h"
+#include "runtime/threads.h"
+
+enum {
+	ROUNDS = 9,
+	CALLS = 128,
+	PACKET_BYTES = 8 << 10,
+	THOUSANDTHS = 1000
+};
+
+/* An empty function with probes as the plugin writes them. */
+__attribute__((used)) static struct ctrace_hooks sample_hooks;
+__attribute__((used)) static struct ctrace_body sample_body;
+static struct ctrace_function sample_function;
+
+#define PROBE(hook)                                                                                \
+	"	cmpb $0, sample_hooks(%%rip)\n"                                                          \
+	"	je 1f\n"                                                                                 \
+	"	call *sample_hooks + %c[" #hook "](%%rip)\n"                                       \
+	"	nopl sample_body(%%rip)\n"                                                               \
+	"1:\n"
+
+static __attribute__((naked, noipa)) void sample(void)
+{
+	__asm__(PROBE(enter) PROBE(leave) "ret"
+		:
+		: [enter] "i"(offsetof(struct ctrace_hooks, hook[CTRACE_HOOK_ENTER])),
+		  [leave] "i"(offsetof(struct ctrace_hooks, hook[CTRACE_HOOK_LEAVE])));
+}
+
+static __attribute__((noipa)) uint64_t time_calls(void)
+{
+	uint64_t start = clock_ticks();
+
+	for (int i = 0; i < CALLS; i++)
+		sample();
+	return clock_ticks() - start;
+}
+
+/* Returns 0 if something other than short entries and exits was written. */
+static uint64_t time_inside_calls(const struct trace_packet *packet)
+{
+	struct TRACE_PACKED call {
+		uint16_t entry, site, exit;
+	};
+	const struct call *calls = (const struct call *)(packet + 1);
+	uint64_t ticks = 0;
+
+	if (packet->content_bits / 8 != sizeof *packet + CALLS * sizeof *calls)
+		return 0;
+	for (int i = 0; i < CALLS; i++)
+		ticks += (uint16_t)(calls[i].exit - FORM_EXIT - (calls[i].entry - FORM_ENTRY)) >>
+			 TRACE_FORM_BITS;
+	return ticks;
+}
+
+static uint64_t median(uint64_t *values)
+{
+	for (int i = 1; i < ROUNDS; i++) {
+		for (int at = i; at && values[at - 1] > values[at]; at--) {
+			uint64_t lower = values[at];
+
+			values[at] = values[at - 1];
+			values[at - 1] = lower;
+		}
+	}
+	return values[ROUNDS / 2];
+}
+
+static void rewind_packet(struct recorder *recorder)
+{
+	struct step step;
+
+	recorder->position = sizeof(struct trace_packet);
+	step_begin_exclusive(&step, recorder, 0);
+	step_end_exclusive(&step);
+	recorder->stream.last_ticks = clock_ticks();
+}
+
+/* The sample's caller has no probes, so its site is told to trust any distance. */
+static void make_sites_direct(struct sites *sites)
+{
+	for (size_t i = 0; i <= sites->mask; i++) {
+		for (struct site *site = sites->buckets[i]; site; site = site->next) {
+			site->direct_distance = -(uintptr_t)__builtin_frame_address(0) - INT32_MAX;
+			site->direct_slack = UINT32_MAX;
+		}
+	}
+}
+
+static void measure(struct recorder *recorder)
+{
+	uint64_t plain[ROUNDS], total[ROUNDS], inside[ROUNDS];
+
+	for (int i = 0; i < ROUNDS; i++)
+		plain[i] = time_calls();
+	hooks_install(&sample_hooks);
+	time_calls();
+	make_sites_direct(&recorder->sites);
+	for (int i = 0; i < ROUNDS; i++) {
+		rewind_packet(recorder);
+		total[i] = time_calls();
+		inside[i] = time_inside_calls(recorder->stream.packet);
+	}
+
+	uint64_t added = median(total) - MIN(median(plain), median(total));
+
+	process.cost_total = MIN(added * THOUSANDTHS / CALLS, UINT32_MAX);
+	process.cost_inside = MIN(median(inside) * THOUSANDTHS / CALLS, process.cost_total);
+	if (!process.cost_inside)
+		process.cost_inside = process.cost_total / 2;
+}
+
+void probe_cost_measure(void)
+{
+	struct recorder *recorder = threads_claim_recorder();
+	struct trace_packet *packet = kernel_allocate(PACKET_BYTES);
+	const struct provider *provider = process.provider;
+	static const volatile int never;
+	static const struct provider silent = { .wanted = { &never, &never, &never, &never } };
+
+	if (!recorder || !packet)
+		return;
+	/* The hooks are those of a process with LTTng, but no session may see the sample. */
+	process.provider = provider ? &silent : NULL;
+	sample_body.function =
+		(ctrace_offset)((char *)&sample_function - (char *)&sample_body.function);
+	*packet = packet_unused(0, PACKET_BYTES);
+	recorder->stream = (struct stream){ .packet = packet, .mapped_bytes = PACKET_BYTES };
+	recorder->position = sizeof *packet;
+	current_recorder = recorder;
+	measure(recorder);
+
+	/* The thread starts afresh at its first real probe. */
+	stream_abandon(&recorder->stream);
+	recorder->tid = 0;
+	recorder->position = 0;
+	recorder->byte_limit = 0;
+	recorder->missed_calls = false;
+	process.provider = provider;
+}

@@ -1,0 +1,57 @@
+/* What the threads of a recording process share. */
+#ifndef CTRACE_PROCESS_H
+#define CTRACE_PROCESS_H
+
+#include "runtime/lttng/provider.h"
+#include "runtime/machine.h"
+#include "runtime/recording.h"
+#include "runtime/settings.h"
+
+/* Set before the first probe, and the same after a fork. */
+struct process {
+	struct settings settings;
+	struct recording recording; /* its status is NULL if no files are written */
+	const struct provider *provider;
+	bool has_rseq;
+	long rseq_offset;              /* from the thread pointer */
+	uintptr_t main_thread_pointer; /* 0 if the runtime was loaded by another thread */
+	uintptr_t main_stack_top;
+	uint32_t cost_inside;
+	uint32_t cost_total;
+	char host[72];
+	char program[256];
+	char command_line[4096];
+};
+
+struct process_image {
+	uint32_t pid;
+	uint32_t parent_pid;
+	uint64_t begin_ticks;
+};
+
+/* The kernel zeroes this in a child, however it was forked. */
+struct unforked {
+	/* A thread whose copy differs must catch up with a fork, or with a change of modules. */
+	uint64_t generation;
+	uint32_t lock;
+	struct process_image image;
+	struct recorder *recorders;
+	struct parked_stacks *parked;
+} __attribute__((aligned(MACHINE_PAGE_BYTES)));
+
+extern struct process process __attribute__((visibility("hidden")));
+extern struct unforked unforked __attribute__((visibility("hidden")));
+
+/* Guards `unforked` and the modules. Signals must be blocked. */
+void process_lock(void);
+void process_unlock(void);
+
+/* With the lock. Begins a new image if this process has none yet. */
+void process_advance_generation(void);
+
+/* Notes that the calling process has begun. */
+struct process_image process_begin_image(void);
+
+void process_lose(enum trace_loss loss);
+
+#endif

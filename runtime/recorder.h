@@ -1,0 +1,99 @@
+/* One thread's open calls and its stream. When the thread has ended, a later one takes them over.
+ */
+#ifndef CTRACE_RECORDER_H
+#define CTRACE_RECORDER_H
+
+#include "runtime/process.h"
+#include "runtime/sites.h"
+
+enum open_call_flag {
+	/* The low bits are the site's kind. */
+	CALL_BEGINS_STACK = 1 << 8, /* the first on a fiber's stack */
+};
+
+struct open_call {
+	uintptr_t frame;
+	const struct site *site;
+	uintptr_t return_address;        /* 0 if it is unknown */
+	const struct ctrace_point *tail; /* the tail call that it has gone on to */
+	uint64_t flags;
+};
+
+/*
+ * A position packs all that a probe advances, so that one store commits its work:
+ * depth | epoch | calls in the packet | bytes in the packet.
+ */
+enum {
+	POSITION_CALLS_SHIFT = 19,
+	POSITION_EPOCH_SHIFT = 36,
+	POSITION_DEPTH_SHIFT = 40,
+};
+
+_Static_assert(STREAM_MAX_PACKET_BYTES == 1 << POSITION_CALLS_SHIFT, "a packet's bytes must fit");
+_Static_assert(TRACE_MAX_DEPTH == 1 << (64 - POSITION_DEPTH_SHIFT), "the depth must fit");
+
+#define POSITION_ONE_CALL (1ULL << POSITION_CALLS_SHIFT)
+#define POSITION_ONE_EPOCH (1ULL << POSITION_EPOCH_SHIFT)
+#define POSITION_ONE_LEVEL (1ULL << POSITION_DEPTH_SHIFT)
+
+static inline uint32_t position_bytes(uint64_t position)
+{
+	return position & (POSITION_ONE_CALL - 1);
+}
+
+static inline uint32_t position_calls(uint64_t position)
+{
+	return (position & (POSITION_ONE_EPOCH - 1)) >> POSITION_CALLS_SHIFT;
+}
+
+static inline uint32_t position_depth(uint64_t position)
+{
+	return position >> POSITION_DEPTH_SHIFT;
+}
+
+struct recorder {
+	uint64_t position;
+	uint32_t byte_limit;     /* below it a record fits; 0 makes every probe exclusive */
+	uint32_t depth_limit;    /* the last index of `calls` */
+	struct open_call *calls; /* from 1; the one at 0 has no frame and no site */
+	uint64_t generation;
+	uintptr_t tail_target; /* of the last indirect tail call */
+	struct stream stream;
+	struct sites sites;
+
+	/* The thread's own stack, as far as it has been seen. */
+	uintptr_t stack_low;
+	uintptr_t stack_high;
+	bool stack_low_is_final;
+
+	bool sends_events; /* to LTTng */
+	bool missed_calls; /* while nothing wanted them; the open calls are out of date */
+	bool broken;       /* it could not keep track of the calls */
+	bool announced;    /* the stream has this thread's record */
+	bool restartable;  /* the kernel restarts this thread's commits after a signal */
+	bool is_guest;
+	bool ended;
+	uint32_t tid;
+	uint32_t holder; /* the task that is on the side stack */
+	struct process_image image;
+	char name[16];
+	struct recorder *next;   /* in the process */
+	struct recorder *guests; /* of tasks that share this thread's memory and TLS */
+};
+
+extern __thread struct recorder *current_recorder
+	__attribute__((tls_model("initial-exec"), visibility("hidden")));
+
+static inline bool recorder_writes_file(const struct recorder *recorder)
+{
+	return process.recording.status && !recorder->stream.stopped;
+}
+
+/* Its side stack ends where it begins. Returns NULL when out of memory. */
+struct recorder *recorder_new(void);
+
+/* For a probe on this recorder's thread, with signals blocked. Returns false if there is no room.
+ */
+bool recorder_deepen(struct recorder *recorder);
+
+#endif

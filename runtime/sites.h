@@ -1,0 +1,84 @@
+/* What a thread has learnt about each way into a function, and the numbers that its stream uses. */
+#ifndef CTRACE_SITES_H
+#define CTRACE_SITES_H
+
+#include "runtime/arena.h"
+#include "runtime/modules.h"
+#include "runtime/stream.h"
+
+/* An entry probe, and where it was reached from. */
+struct site_key {
+	uintptr_t probe;
+	uintptr_t origin; /* a return address, a tail call's point, or 0 */
+};
+
+enum site_kind {
+	SITE_UNPROBED_CALLER = 1 << 0,
+	SITE_SIGNAL_HANDLER = 1 << 1,
+	SITE_WATCHED = 1 << 2, /* the caller has a probe where the call returns */
+};
+
+struct site {
+	struct site_key key;
+	struct site *next;
+	/* The hooks record an entry by themselves if the caller's frame is this far above its own.
+	 */
+	uintptr_t direct_distance;
+	uint32_t direct_slack;
+	uint32_t direct_record;
+	uint32_t kind;
+	uint32_t id;
+	const char *name; /* the function's; the linker gives equal names one address */
+	const struct ctrace_function *function;
+
+	struct code_owner callee;
+	struct code_owner caller;
+	const struct ctrace_place *place; /* NULL if it is unknown */
+	uint32_t flags;                   /* enum trace_site_flag */
+	uint32_t frame_distance; /* the callee's, which is needed even if its library is gone */
+};
+
+#define SITE_NEVER_DIRECT (UINTPTR_MAX / 2)
+
+struct sites {
+	struct site **buckets;
+	size_t mask;
+	size_t count;
+	uint32_t site_ids;
+	uint32_t function_ids;
+	struct arena arena;
+};
+
+static inline size_t site_hash(struct site_key key)
+{
+	return (key.probe + key.origin * 9) * 0x9e3779b97f4a7c15 >> 40;
+}
+
+/* Safe while a signal handler adds sites: nothing is freed, and the table only grows. */
+static inline struct site *sites_find(const struct sites *sites, struct site_key key)
+{
+	size_t mask = __atomic_load_n(&sites->mask, __ATOMIC_ACQUIRE);
+	struct site *site = sites->buckets[site_hash(key) & mask];
+
+	while (site && (site->key.probe != key.probe || site->key.origin != key.origin))
+		site = site->next;
+	return site;
+}
+
+/* Also for a new stream, whose numbers start again. */
+void sites_reset(struct sites *sites);
+
+/* Copies `draft`, and defines it in `stream` unless that is NULL. Returns NULL if there is no room.
+ */
+struct site *sites_add(struct sites *sites, const struct site *draft, struct stream *stream,
+		       uint64_t ticks);
+
+/* After a module came or went, its addresses mean something else. */
+void sites_forget_stale(struct sites *sites);
+
+static inline const char *text_at(const ctrace_offset *offset)
+{
+	return *offset ? ctrace_follow(offset) : "";
+}
+
+#endif

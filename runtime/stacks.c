@@ -1,0 +1,109 @@
+#include "runtime/stacks.h"
+
+#include <signal.h>
+#include <sys/param.h>
+
+#include "runtime/kernel.h"
+
+enum {
+	/* No stack is smaller than these, so nearer frames share one. */
+	LEAST_FIBER_STACK_BYTES = 8 << 10,
+	LEAST_SIGNAL_STACK_BYTES = 2 << 10,
+	MOST_STACK_GROWTH_BYTES = 64 << 20,
+};
+
+void stacks_find_own(struct recorder *recorder)
+{
+	/* glibc puts a thread's control block at the top of its stack. */
+	uintptr_t top = (uintptr_t)__builtin_thread_pointer();
+
+	recorder->stack_high = top == process.main_thread_pointer ? process.main_stack_top : top;
+	recorder->stack_low = recorder->stack_high / MACHINE_PAGE_BYTES * MACHINE_PAGE_BYTES;
+	recorder->stack_low_is_final = false;
+}
+
+/* The stack reaches down to the first page that cannot be read: its guard. */
+static bool is_on_own_stack(struct step *step, uintptr_t address)
+{
+	struct recorder *recorder = step->recorder;
+
+	if (address >= recorder->stack_high ||
+	    address + MOST_STACK_GROWTH_BYTES < recorder->stack_low)
+		return false;
+	while (address < recorder->stack_low && !recorder->stack_low_is_final &&
+	       step_needs_exclusive(step)) {
+		if (kernel_is_readable(recorder->stack_low - MACHINE_PAGE_BYTES))
+			recorder->stack_low -= MACHINE_PAGE_BYTES;
+		else
+			recorder->stack_low_is_final = true;
+	}
+	return address >= recorder->stack_low;
+}
+
+static bool share_stack(struct step *step, uintptr_t low, uintptr_t high)
+{
+	return high - low < LEAST_FIBER_STACK_BYTES ||
+	       (is_on_own_stack(step, high) && is_on_own_stack(step, low));
+}
+
+/* Where its callees' frames begin. */
+static uintptr_t bottom_of(const struct open_call *call)
+{
+	return call->tail ? call->frame : call->frame - call->site->frame_distance;
+}
+
+static bool keeps_return_address(struct step *step, const struct open_call *call, uintptr_t frame)
+{
+	if (!call->return_address)
+		return true;
+	if (call->frame > frame && share_stack(step, frame, MAX(frame, bottom_of(call))))
+		return *(const uintptr_t *)call->frame == call->return_address;
+	/* Its stack may have been unmapped. */
+	return !step_needs_exclusive(step) ||
+	       kernel_word_equals(call->frame, (uint32_t)call->return_address);
+}
+
+static bool only_one_is_on_signal_stack(uintptr_t a, uintptr_t b)
+{
+	stack_t stack = { 0 };
+
+	kernel_call(SYS_sigaltstack, NULL, &stack);
+	return (a - (uintptr_t)stack.ss_sp < stack.ss_size) !=
+	       (b - (uintptr_t)stack.ss_sp < stack.ss_size);
+}
+
+/* As a fiber's stack is when it is a local array. */
+static bool is_inside_a_frame(const struct step *step, uintptr_t address)
+{
+	for (uint32_t depth = step->depth; depth; depth--) {
+		const struct open_call *call = step_call(step, depth);
+
+		if (address < call->frame && address >= bottom_of(call))
+			return true;
+	}
+	return false;
+}
+
+bool stacks_call_is_dead(struct step *step, const struct open_call *call, uintptr_t frame)
+{
+	if (call->frame <= frame) {
+		if (frame - call->frame < LEAST_SIGNAL_STACK_BYTES)
+			return true;
+		if (!step_needs_exclusive(step))
+			return false;
+		if (share_stack(step, call->frame, frame) && !is_inside_a_frame(step, frame) &&
+		    !only_one_is_on_signal_stack(call->frame, frame))
+			return true;
+	}
+	return !keeps_return_address(step, call, frame);
+}
+
+bool stacks_switched(struct step *step, uintptr_t frame)
+{
+	if (!step->depth)
+		return false;
+
+	uintptr_t bottom = bottom_of(step_top(step));
+
+	return frame > bottom || !share_stack(step, frame, bottom);
+}

@@ -1,0 +1,188 @@
+/* Where modules enter the runtime, and where it leaves the process. */
+#include <dlfcn.h>
+#include <errno.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/rseq.h>
+#include <sys/shm.h>
+#include <sys/utsname.h>
+
+#include "runtime/clock.h"
+#include "runtime/command_line.h"
+#include "runtime/exclusive.h"
+#include "runtime/hooks.h"
+#include "runtime/kernel.h"
+#include "runtime/lttng_loader.h"
+#include "runtime/probe_cost.h"
+#include "runtime/threads.h"
+
+#define EXPORTED __attribute__((visibility("default")))
+
+extern void *__libc_stack_end;
+
+static bool tell_record(enum trace_loss loss)
+{
+	const char *address = secure_getenv(LOSS_BOX_VARIABLE);
+	char *rest;
+
+	if (!address)
+		return false;
+
+	struct loss_box *box = shmat((int)strtol(address, &rest, 10), NULL, 0);
+	bool is_ours = (intptr_t)box != -1 && box->secret == strtoull(rest, NULL, 10);
+
+	if (is_ours)
+		__atomic_fetch_or(&box->losses, loss, __ATOMIC_RELAXED);
+	if ((intptr_t)box != -1)
+		shmdt(box);
+	return is_ours;
+}
+
+static void complain(const char *subject, const struct error *error)
+{
+	char line[sizeof error->message + 64];
+	int length = snprintf(line, sizeof line, "ctrace: not recording: %s%s\n", subject,
+			      error->message);
+
+	kernel_call(SYS_write, 2, line, length);
+}
+
+static void open_recording(const char *directory)
+{
+	const char *options = secure_getenv(OPTIONS_VARIABLE);
+	struct error error;
+
+	if (options && settings_parse(&process.settings, options, &error)) {
+		complain(OPTIONS_VARIABLE ": ", &error);
+		return;
+	}
+
+	int result = recording_join(&process.recording, directory, &error);
+
+	if (result && !tell_record(loss_of_errno(-result)))
+		complain("", &error);
+}
+
+static void describe_process(int argc, char **argv)
+{
+	struct utsname machine = { 0 };
+
+	kernel_call(SYS_uname, &machine);
+	snprintf(process.host, sizeof process.host, "%s", machine.nodename);
+	snprintf(process.program, sizeof process.program, "%s", program_invocation_short_name);
+	command_line_quote(process.command_line, sizeof process.command_line, argc, argv);
+	process.has_rseq = __rseq_size > 0;
+	process.rseq_offset = __rseq_offset;
+	process.main_stack_top = (uintptr_t)__libc_stack_end;
+	if (kernel_call(SYS_gettid) == kernel_call(SYS_getpid))
+		process.main_thread_pointer = (uintptr_t)__builtin_thread_pointer();
+}
+
+/* For emulators, which accept MADV_WIPEONFORK and ignore it. */
+static void wipe_after_fork(void)
+{
+	if (unforked.image.pid != kernel_call(SYS_getpid))
+		unforked = (struct unforked){ 0 };
+}
+
+static void find_own_folder(char folder[PATH_MAX])
+{
+	Dl_info self;
+	char *slash = dladdr(&process, &self) && realpath(self.dli_fname, folder)
+			      ? strrchr(folder, '/')
+			      : NULL;
+
+	*(slash ? slash : folder) = 0;
+}
+
+static bool is_recording(void)
+{
+	return process.recording.status || process.provider;
+}
+
+static void start(int argc, char **argv)
+{
+	const char *directory = secure_getenv(OUTPUT_VARIABLE);
+	char folder[PATH_MAX];
+
+	find_own_folder(folder);
+	process.settings = SETTINGS_DEFAULT;
+	if ((directory && *directory) || (directory = lttng_spool(folder)))
+		open_recording(directory);
+	process.provider = lttng_load(folder);
+	if (!is_recording())
+		return;
+	if (!process.recording.status)
+		clock_use(CLOCK_SOURCE_MONOTONIC);
+	describe_process(argc, argv);
+	kernel_call(SYS_madvise, &unforked, sizeof unforked, MADV_WIPEONFORK);
+	pthread_atfork(NULL, NULL, wipe_after_fork);
+	threads_watch_for_ends(exclusive_end_thread);
+
+	uint64_t mask = signals_block();
+
+	if (process.recording.status)
+		probe_cost_measure();
+	signals_restore(mask);
+}
+
+/* The loader runs constructors one at a time. */
+EXPORTED void ctrace_module_attach(const struct ctrace_module *module, int argc, char **argv)
+{
+	static bool started;
+
+	if (!started) {
+		started = true;
+		start(argc, argv);
+	}
+	if (!is_recording())
+		return;
+	if (module->abi_version != CTRACE_ABI_VERSION) {
+		process_lose(LOSS_NEWER_PROBES);
+		return;
+	}
+	if (process.recording.status)
+		__atomic_fetch_add(&process.recording.status->modules, 1, __ATOMIC_RELAXED);
+
+	uint64_t mask = signals_block();
+
+	if (modules_add(module))
+		hooks_install(module->hooks);
+	else
+		process_lose(LOSS_NO_MEMORY);
+	signals_restore(mask);
+}
+
+EXPORTED void ctrace_module_detach(const struct ctrace_module *module)
+{
+	if (!is_recording())
+		return;
+
+	uint64_t mask = signals_block();
+
+	modules_remove(module);
+	signals_restore(mask);
+}
+
+static __attribute__((destructor)) void end_process(void)
+{
+	struct rusage usage = { 0 };
+
+	/* A child that has had no probe has nothing to end, and one of vfork() owns nothing. */
+	if (!process.recording.status || unforked.image.pid != kernel_call(SYS_getpid))
+		return;
+
+	uint64_t mask = signals_block();
+
+	threads_end_process(current_recorder);
+	kernel_call(SYS_getrusage, RUSAGE_SELF, &usage);
+
+	struct trace_note note = recording_end_note(NOTE_PROCESS_END, unforked.image.pid, &usage);
+
+	recording_note(&process.recording, &note);
+	signals_restore(mask);
+}

@@ -1,0 +1,279 @@
+#include "runtime/step.h"
+
+#include "runtime/caption_capture.h"
+#include "runtime/clock.h"
+#include "runtime/commit.h"
+#include "runtime/guest.h"
+
+enum {
+	NO_DEPTH = UINT32_MAX,
+	MAX_CAPTION_BYTES = 8 << 10,
+	CALL_RECORD_MAX_BYTES = RECORD_HEADER_MAX_BYTES + sizeof(uint32_t),
+	CAPTION_HEADER_BYTES = 3 + sizeof(uint16_t),
+};
+
+static void begin(struct step *step, struct recorder *recorder, uint64_t position, uint64_t ticks)
+{
+	step->recorder = recorder;
+	step->last_ticks = recorder->stream.last_ticks;
+	/* Two processors' counters may differ by a few ticks. */
+	step->ticks = MAX(ticks, step->last_ticks);
+	step->depth = position_depth(position);
+	step->refused = false;
+	step->calls_begun = 0;
+	step->set_depth = NO_DEPTH;
+	step->bytes = 0;
+}
+
+bool step_begin_plan(struct step *step, struct recorder *recorder, uint64_t position)
+{
+	if (!recorder->byte_limit || recorder->generation != unforked.generation)
+		return false;
+	begin(step, recorder, position, clock_ticks());
+	step->exclusive = false;
+	return true;
+}
+
+bool step_commit_plan(struct step *step, uint64_t position)
+{
+	struct recorder *recorder = step->recorder;
+	struct open_call *slot =
+		step->set_depth == NO_DEPTH ? &step->set_call : &recorder->calls[step->set_depth];
+	uint64_t next = (position & (POSITION_ONE_LEVEL - 1)) + step->bytes +
+			step->calls_begun * POSITION_ONE_CALL + step->depth * POSITION_ONE_LEVEL;
+
+	if (step->refused || position_bytes(position) + step->bytes >= recorder->byte_limit ||
+	    !commit_all(recorder, position, next, step->records, step->bytes, slot,
+			&step->set_call))
+		return false;
+	recorder->stream.last_ticks = step->last_ticks;
+	return true;
+}
+
+void step_begin_exclusive(struct step *step, struct recorder *recorder, uint64_t ticks)
+{
+	uint64_t position = recorder->position;
+
+	begin(step, recorder, position, ticks);
+	step->exclusive = true;
+	/* An aborted commit may have got as far as the packet's header. */
+	if (recorder->stream.packet)
+		packet_publish(recorder->stream.packet, position_bytes(position),
+			       position_calls(position));
+}
+
+void step_end_exclusive(struct step *step)
+{
+	struct recorder *recorder = step->recorder;
+	const struct trace_packet *packet = recorder->stream.packet;
+	uint64_t epoch = (recorder->position + POSITION_ONE_EPOCH) &
+			 (POSITION_ONE_LEVEL - POSITION_ONE_EPOCH);
+	bool plans =
+		packet && recorder->restartable && !recorder->sends_events && !recorder->guests;
+
+	recorder->position =
+		step->depth * POSITION_ONE_LEVEL + epoch +
+		(packet ? packet->calls * POSITION_ONE_CALL + packet->content_bits / 8 : 0);
+	recorder->byte_limit = plans ? recorder->stream.mapped_bytes - STREAM_SLACK_BYTES : 0;
+}
+
+static void give_up(struct step *step, enum trace_loss loss)
+{
+	stream_stop(&step->recorder->stream, loss);
+	step->recorder->broken = true;
+	step->refused = true;
+}
+
+/* Returns NULL if the records are to go nowhere. */
+static inline uint8_t *reserve(struct step *step, size_t bytes)
+{
+	struct stream *stream = &step->recorder->stream;
+
+	if (!step->exclusive) {
+		step->refused |= step->bytes + bytes > STEP_PLAN_BYTES;
+		return step->refused ? NULL : step->records + step->bytes;
+	}
+
+	uint8_t *room = stream->packet ? stream_reserve(stream, bytes, step->ticks) : NULL;
+
+	step->last_ticks = stream->last_ticks;
+	return room;
+}
+
+static inline void written(struct step *step, const uint8_t *end, unsigned calls)
+{
+	step->last_ticks = step->ticks;
+	if (step->exclusive) {
+		stream_commit(&step->recorder->stream, end, calls, step->ticks);
+	} else {
+		step->bytes = end - step->records;
+		step->calls_begun += calls;
+	}
+}
+
+static void send(void *call)
+{
+	process.provider->emit(call);
+}
+
+void step_send_event(struct step *step, enum trace_record_type type, uint32_t depth,
+		     const struct open_call *call, const uint8_t *caption, size_t caption_bytes)
+{
+	const struct site *site = call->site;
+	struct provider_call event = { .type = type,
+				       .pid = step->recorder->image.pid,
+				       .tid = step->recorder->tid,
+				       .depth = depth - 1,
+				       .call_file = "" };
+
+	if (call->frame) {
+		event.frame = call->frame;
+		event.function = site->function;
+		event.call_file = site->place ? text_at(&site->place->file) : "";
+		event.call_line = site->place ? site->place->line : 0;
+		event.site_flags = site->flags;
+		event.caption = caption;
+		event.caption_bytes = caption_bytes;
+	}
+	guest_call_libc(send, &event);
+}
+
+static inline uint8_t *put_call(const struct step *step, uint8_t *at, enum trace_record_type type,
+				uint32_t id)
+{
+	bool narrow = type == RECORD_ENTRY && id <= UINT16_MAX;
+
+	at += record_header(at, type == RECORD_ENTRY && !narrow ? RECORD_WIDE_ENTRY : type,
+			    step->ticks, step->last_ticks);
+	__builtin_memcpy(at, &id, sizeof id);
+	return at + (narrow ? sizeof(uint16_t) : sizeof id);
+}
+
+/* The values lie after the header already. */
+static inline uint8_t *put_caption(const struct step *step, uint8_t *at, uint16_t bytes)
+{
+	at += record_header(at, RECORD_CAPTION, step->ticks, step->ticks);
+	__builtin_memcpy(at, &bytes, sizeof bytes);
+	return at + sizeof bytes + bytes;
+}
+
+static inline bool counts(enum trace_record_type type, const struct site *site)
+{
+	return type != RECORD_RESUME && !(site->flags & SITE_CONTINUES_CALLER);
+}
+
+static void plan_opening(struct step *step, enum trace_record_type type, const struct site *site,
+			 const uint64_t *words)
+{
+	size_t caption_room = words ? CAPTION_HEADER_BYTES + site->function->caption_bytes : 0;
+	uint8_t *at = reserve(step, CALL_RECORD_MAX_BYTES + caption_room);
+
+	if (!at)
+		return;
+	at = put_call(step, at, type, site->id);
+	if (words)
+		at = put_caption(step, at,
+				 caption_capture(site->function, words, at + CAPTION_HEADER_BYTES));
+	written(step, at, counts(type, site));
+}
+
+static __attribute__((noinline)) void write_opening(struct step *step, enum trace_record_type type,
+						    const struct open_call *call,
+						    const uint64_t *words)
+{
+	const struct site *site = call->site;
+	uint8_t caption[MAX_CAPTION_BYTES];
+	bool captioned = words && site->function->caption_bytes <= sizeof caption;
+	size_t caption_bytes = captioned ? caption_capture(site->function, words, caption) : 0;
+	uint8_t *at = reserve(step, CALL_RECORD_MAX_BYTES + CAPTION_HEADER_BYTES + caption_bytes);
+
+	if (at) {
+		at = put_call(step, at, type, site->id);
+		if (captioned) {
+			__builtin_memcpy(at + CAPTION_HEADER_BYTES, caption, caption_bytes);
+			at = put_caption(step, at, caption_bytes);
+		}
+		written(step, at, counts(type, site));
+	}
+	if (step->recorder->sends_events)
+		step_send_event(step, type, step->depth + 1, call, caption, caption_bytes);
+}
+
+void step_replace_top(struct step *step, const struct open_call *call)
+{
+	if (step->exclusive) {
+		step->recorder->calls[step->depth] = *call;
+		return;
+	}
+	step->refused |= step->set_depth != NO_DEPTH && step->set_depth != step->depth;
+	step->set_depth = step->depth;
+	step->set_call = *call;
+}
+
+void step_open(struct step *step, enum trace_record_type type, const struct open_call *call,
+	       const uint64_t *words)
+{
+	struct recorder *recorder = step->recorder;
+
+	if (step->depth == recorder->depth_limit && step_needs_exclusive(step) &&
+	    !recorder_deepen(recorder))
+		give_up(step,
+			step->depth + 1 == TRACE_MAX_DEPTH ? LOSS_FORMAT_LIMIT : LOSS_NO_MEMORY);
+	/*
+	 * An aborted commit may leave the new call in the slot of one that the plan closed. The
+	 * second try finds it in the entry's own frame and closes it, unless that frame is shared.
+	 */
+	if (step->bytes && (type != RECORD_ENTRY || call->site->flags & SITE_INLINED))
+		step_needs_exclusive(step);
+	if (step->refused)
+		return;
+	if (step->exclusive)
+		write_opening(step, type, call, words);
+	else
+		plan_opening(step, type, call->site, words);
+	if (type != RECORD_REENTRY) {
+		step->depth++;
+		step_replace_top(step, call);
+	}
+}
+
+void step_close_to(struct step *step, uint32_t depth, enum trace_record_type type)
+{
+	for (; step->depth > depth && !step->refused; step->depth--) {
+		uint8_t *at = reserve(step, RECORD_HEADER_MAX_BYTES);
+
+		if (at)
+			written(step, at + record_header(at, type, step->ticks, step->last_ticks),
+				0);
+		if (step->exclusive && step->recorder->sends_events)
+			step_send_event(step, type, step->depth, &(struct open_call){ 0 }, NULL, 0);
+	}
+}
+
+const struct site *step_add_site(struct step *step, const struct site *draft)
+{
+	struct recorder *recorder = step->recorder;
+
+	if (!step_needs_exclusive(step))
+		return NULL;
+
+	const struct site *site =
+		sites_add(&recorder->sites, draft,
+			  recorder->stream.packet ? &recorder->stream : NULL, step->ticks);
+
+	if (!site)
+		give_up(step, LOSS_NO_MEMORY);
+	return site;
+}
+
+void step_resume(struct step *step, const struct open_call *call)
+{
+	struct open_call own = *call;
+
+	if (!module_is_mapped(call->site->callee.module) ||
+	    !module_is_mapped(call->site->caller.module))
+		return;
+	own.site = sites_find(&step->recorder->sites, call->site->key);
+	if (own.site || (own.site = step_add_site(step, call->site)))
+		step_open(step, RECORD_RESUME, &own, NULL);
+}

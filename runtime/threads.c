@@ -1,0 +1,288 @@
+#include "runtime/threads.h"
+
+#include <pthread.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/rseq.h>
+
+#include "runtime/clock.h"
+#include "runtime/guest.h"
+#include "runtime/kernel.h"
+#include "runtime/stacks.h"
+
+enum {
+	KEYS_WITHOUT_MALLOC = 32, /* glibc allocates room for later keys */
+	MOST_ENDED_CHECKED = 8,
+};
+
+static pthread_key_t end_key;
+static bool watches_ends;
+
+void threads_watch_for_ends(void (*destructor)(void *))
+{
+	watches_ends =
+		pthread_key_create(&end_key, destructor) == 0 && end_key < KEYS_WITHOUT_MALLOC;
+}
+
+/* A thread that has run our destructor may still run others, so it must be gone as well. */
+static bool is_free(const struct recorder *recorder)
+{
+	return recorder->ended && kernel_thread_is_gone(recorder->tid);
+}
+
+static void enlist(struct recorder *recorder)
+{
+	recorder->next = unforked.recorders;
+	unforked.recorders = recorder;
+}
+
+struct recorder *threads_claim_recorder(void)
+{
+	struct recorder *recorder;
+	unsigned checked = 0;
+
+	process_lock();
+	if (!unforked.generation)
+		process_advance_generation();
+	for (recorder = unforked.recorders; recorder; recorder = recorder->next)
+		if (recorder->ended && checked++ < MOST_ENDED_CHECKED && is_free(recorder))
+			break;
+	if (recorder) {
+		recorder->ended = false;
+		recorder->tid = 0;
+		recorder->byte_limit = 0;
+	} else if ((recorder = recorder_new())) {
+		recorder->image = unforked.image;
+		enlist(recorder);
+	}
+	process_unlock();
+	return recorder;
+}
+
+static bool has_forked(const struct recorder *host)
+{
+	return !unforked.generation || host->image.begin_ticks != unforked.image.begin_ticks ||
+	       host->image.pid != unforked.image.pid;
+}
+
+/* A child of vfork() goes on in its parent's calls while the parent waits. One of clone() does not.
+ */
+static bool runs_beside(const struct recorder *host, const struct probe *probe)
+{
+	return probe->hook == CTRACE_HOOK_ENTER &&
+	       !modules_find(*(const uintptr_t *)probe->stack - 1).module &&
+	       probe->stack - host->calls[position_depth(host->position)].frame + (64 << 10) >
+		       (64 << 10);
+}
+
+struct recorder *threads_recorder_of(struct recorder *host, uint32_t tid, const struct probe *probe)
+{
+	if (!host->tid || host->tid == tid || has_forked(host))
+		return host;
+
+	struct recorder *guest = host->guests;
+
+	while (guest && guest->tid != tid)
+		guest = guest->next;
+	if (guest || !runs_beside(host, probe))
+		return guest ? guest : host;
+	if (!(guest = recorder_new())) {
+		process_lose(LOSS_NO_MEMORY);
+		return NULL;
+	}
+	guest->is_guest = true;
+	guest->image =
+		kernel_call(SYS_getpid) == host->image.pid ? host->image : process_begin_image();
+	guest->next = host->guests;
+	host->guests = guest;
+	/* The hooks cannot tell the two apart, so from now on every probe of either comes here. */
+	host->byte_limit = 0;
+	return guest;
+}
+
+static void watch_this_thread(void *recorder)
+{
+	if (watches_ends)
+		pthread_setspecific(end_key, recorder);
+	if (process.provider && process.provider->prepare_thread)
+		process.provider->prepare_thread();
+}
+
+static void take_thread(struct recorder *recorder, uint32_t tid)
+{
+	const struct rseq *rseq =
+		(void *)((char *)__builtin_thread_pointer() + process.rseq_offset);
+
+	recorder->tid = tid;
+	recorder->announced = false;
+	recorder->sends_events = false;
+	recorder->restartable =
+		process.has_rseq && (int32_t)rseq->cpu_id >= 0 && !recorder->is_guest;
+	kernel_call(SYS_prctl, PR_GET_NAME, recorder->name);
+}
+
+/* The calls that a child inherits go on in a stream of its own. */
+static void leave_parent(struct recorder *recorder, uint32_t tid)
+{
+	stream_abandon(&recorder->stream);
+	process_lock();
+	if (!unforked.generation)
+		process_advance_generation();
+	recorder->image = unforked.image;
+	enlist(recorder);
+	process_unlock();
+	recorder->guests = NULL;
+	take_thread(recorder, tid);
+}
+
+static void begin_stream(struct recorder *recorder, uint64_t ticks)
+{
+	struct trace_process fields = { .pid = recorder->image.pid,
+					.parent_pid = recorder->image.parent_pid,
+					.begin_ticks = recorder->image.begin_ticks,
+					.clock = process.recording.status->clock,
+					.cost_inside = process.cost_inside,
+					.cost_total = process.cost_total };
+
+	sites_reset(&recorder->sites);
+	stream_write(&recorder->stream, RECORD_PROCESS, ticks, &fields, sizeof fields,
+		     (const char *[]){ process.host, process.program, process.command_line, NULL });
+	recorder->announced = false;
+}
+
+static void announce_thread(struct recorder *recorder, uint64_t ticks)
+{
+	stream_write(&recorder->stream, RECORD_THREAD, ticks, &recorder->tid, sizeof recorder->tid,
+		     (const char *[]){ recorder->name, NULL });
+	recorder->announced = true;
+}
+
+static void resume_in_new_stream(struct step *step)
+{
+	struct recorder *recorder = step->recorder;
+	uint32_t depth = step->depth;
+	bool sends_events = recorder->sends_events;
+
+	recorder->sends_events = false;
+	step->depth = 0;
+	for (uint32_t at = 1; at <= depth; at++)
+		step_resume(step, &recorder->calls[at]);
+	recorder->sends_events = sends_events;
+}
+
+static void resume_in_lttng(struct step *step)
+{
+	for (uint32_t depth = 1; depth <= step->depth; depth++) {
+		const struct open_call *call = step_call(step, depth);
+
+		if (module_is_mapped(call->site->callee.module) &&
+		    module_is_mapped(call->site->caller.module))
+			step_send_event(step, RECORD_RESUME, depth, call, NULL, 0);
+	}
+}
+
+static void catch_up_with_process(struct recorder *recorder, uint32_t tid)
+{
+	if (!recorder->is_guest && has_forked(recorder))
+		leave_parent(recorder, tid);
+	if (!recorder->tid) {
+		take_thread(recorder, tid);
+		stacks_find_own(recorder);
+		/* The last thread's trouble may have passed, and its calls have ended. */
+		recorder->stream.stopped = recorder->broken = false;
+		recorder->missed_calls = true;
+		if (!recorder->is_guest)
+			guest_call_libc(watch_this_thread, recorder);
+	}
+
+	/* Acquire: the modules are at least as new as the number. */
+	uint64_t generation = __atomic_load_n(&unforked.generation, __ATOMIC_ACQUIRE);
+
+	if (recorder->generation != generation)
+		sites_forget_stale(&recorder->sites);
+	recorder->generation = generation;
+}
+
+bool threads_catch_up(struct step *step, struct recorder *recorder, uint32_t tid, uint64_t ticks)
+{
+	catch_up_with_process(recorder, tid);
+	step_begin_exclusive(step, recorder, MAX(ticks, recorder->image.begin_ticks));
+	if (recorder->missed_calls)
+		step->depth = 0;
+	recorder->missed_calls = false;
+
+	bool is_new_stream = recorder_writes_file(recorder) && !recorder->stream.packet;
+
+	if (is_new_stream)
+		begin_stream(recorder, step->ticks);
+	if (recorder->stream.packet && !recorder->announced)
+		announce_thread(recorder, step->ticks);
+	if (is_new_stream)
+		resume_in_new_stream(step);
+
+	bool sent_events = recorder->sends_events;
+
+	recorder->sends_events = process.provider && !recorder->is_guest && !recorder->broken &&
+				 provider_wanted(process.provider);
+	if (recorder->sends_events && !sent_events)
+		resume_in_lttng(step);
+	recorder->missed_calls = !recorder->stream.packet && !recorder->sends_events;
+	return !recorder->missed_calls;
+}
+
+static void note_name(struct recorder *recorder, const char *name)
+{
+	struct trace_note note = { .kind = NOTE_THREAD_NAME,
+				   .pid = recorder->image.pid,
+				   .tid = recorder->tid,
+				   .ticks = clock_ticks() };
+	bool changed = false;
+
+	for (size_t i = 0; i < sizeof note.name - 1 && name[i] && name[i] != '\n'; i++)
+		note.name[i] = name[i];
+	for (size_t i = 0; i < sizeof note.name; i++)
+		changed |= note.name[i] != recorder->name[i];
+	if (changed && note.name[0] && process.recording.status)
+		recording_note(&process.recording, &note);
+}
+
+void threads_end_thread(struct step *step)
+{
+	struct recorder *recorder = step->recorder;
+	char name[sizeof recorder->name] = "";
+
+	step_close_to(step, 0, RECORD_INFERRED_EXIT);
+	if (recorder->stream.packet)
+		stream_write(&recorder->stream, RECORD_THREAD_END, step->ticks, NULL, 0, NULL);
+	kernel_call(SYS_prctl, PR_GET_NAME, name);
+	note_name(recorder, name);
+	recorder->ended = true;
+}
+
+static void note_name_of_other(struct recorder *recorder)
+{
+	char path[64] = "/proc/self/task/";
+	char name[sizeof recorder->name + 1];
+
+	memcpy(kernel_append_number(path + strlen(path), recorder->tid), "/comm", sizeof "/comm");
+	kernel_read_text(path, name, sizeof name);
+	note_name(recorder, name);
+}
+
+/* Threads that still run keep their streams open: they may be in the middle of a probe. */
+void threads_end_process(struct recorder *own)
+{
+	process_lock();
+	for (struct recorder *recorder = unforked.recorders; recorder; recorder = recorder->next) {
+		if (!recorder->ended)
+			note_name_of_other(recorder);
+		if (recorder == own || is_free(recorder)) {
+			struct step step;
+
+			step_begin_exclusive(&step, recorder, 0);
+			stream_finish(&recorder->stream);
+			step_end_exclusive(&step);
+		}
+	}
+	process_unlock();
+}
