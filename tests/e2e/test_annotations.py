@@ -286,6 +286,13 @@ class Meaning(AnnotatedCase):
                 self.assertEqual(calls, [("main", None, None, None),
                                          ("find", "database,io,cache", "row 4", True)], way)
 
+    def test_the_example(self):
+        self.compile(ROOT / "examples" / "annotations.c", "-O2", "-Wall", "-Wextra", "-Werror")
+        self.assertEqual(self.captions(), [
+            "order #1", "lock users to WRITE within 0.25 s", "find row 42 in users",
+            "order #2", "lock users to READ within 0.25 s", "find row 5 in users"])
+        self.assertIn("find row 42 in users", self.ctrace("replay").stdout)
+
     def test_sources_compile_without_the_plugin(self):
         for compiler in ("gcc", "clang"):
             for name, standard in zip(LANGUAGES, ("-std=c99", "-std=c++11")):
