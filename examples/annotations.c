@@ -1,10 +1,10 @@
 /*
- * Captions, groups, an alias and a highlight, written both ways.
+ * Captions, groups, an alias and a highlight, written both ways. From the project's root:
  *
- *	gcc -O2 -fplugin=ctrace.so annotations.c -o annotations
- *	ctrace record ./annotations
- *	ctrace replay
- *	ctrace report --by=group
+ *	gcc -O2 -fplugin=build/ctrace.so -Iruntime/include examples/annotations.c -o annotations
+ *	build/ctrace record ./annotations
+ *	build/ctrace replay
+ *	build/ctrace report --by=group
  */
 #include <ctrace.h>
 #include <stdio.h>
