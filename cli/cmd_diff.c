@@ -55,10 +55,11 @@ static const struct option_spec options[] = {
 static int add_gate(GArray *gates, const char *text, struct error *error)
 {
 	g_auto(GStrv) parts = g_strsplit(text, ":", 2);
-	char *end = NULL;
-	double percent = parts[0] && parts[1] ? g_ascii_strtod(parts[1], &end) : NAN;
+	const char *limit = parts[0] && parts[1] ? parts[1] : "";
+	char *end;
+	double percent = g_ascii_strtod(limit, &end);
 
-	if (!isfinite(percent) || percent < 0 || end == parts[1] || strcmp(end, "%") != 0)
+	if (!isfinite(percent) || percent < 0 || end == limit || strcmp(end, "%") != 0)
 		return error_set(error, 0, "'%s' is no limit; write it like time:5%%", text);
 
 	int measure = parse_choice(parts[0], measure_names, error);

@@ -103,6 +103,59 @@ const GPtrArray *overview_longest_calls(const struct overview *overview,
 	return longest_of(overview, function)->calls;
 }
 
+static struct overview_group sum_group(const struct path_tree *tree, const char *name,
+				       GHashTable *members)
+{
+	struct overview_group group = { .name = g_strdup(name) };
+	bool *inside = g_new0(bool, tree->count);
+
+	for (uint32_t i = 1; i < tree->count; i++) {
+		const int64_t *weights = path_weights(tree, i);
+		bool is_member = g_hash_table_contains(members, tree->paths[i].function);
+
+		inside[i] = is_member || inside[tree->paths[i].parent];
+		group.calls += is_member ? weights[MEASURE_CALLS] : 0;
+		group.self_ns += is_member ? weights[MEASURE_TIME] : 0;
+		group.total_ns += inside[i] ? weights[MEASURE_TIME] : 0;
+	}
+	g_free(inside);
+	return group;
+}
+
+static void clear_group(void *group)
+{
+	g_free(((struct overview_group *)group)->name);
+}
+
+GArray *overview_groups(const struct overview *overview)
+{
+	GArray *groups = g_array_new(FALSE, FALSE, sizeof(struct overview_group));
+	g_autoptr(GHashTable) members_by_name = g_hash_table_new_full(
+		g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_hash_table_unref);
+	GHashTableIter each;
+
+	for (uint32_t i = 0; i < overview->run->function_count; i++) {
+		struct function *function = overview->run->functions[i];
+		g_auto(GStrv) names = g_strsplit(function->groups, ",", -1);
+
+		for (char **name = names; *name && overview_longest_calls(overview, function);
+		     name++) {
+			if (!g_hash_table_contains(members_by_name, *name))
+				g_hash_table_insert(members_by_name, g_strdup(*name),
+						    g_hash_table_new(NULL, NULL));
+			g_hash_table_add(g_hash_table_lookup(members_by_name, *name), function);
+		}
+	}
+	g_array_set_clear_func(groups, clear_group);
+	g_hash_table_iter_init(&each, members_by_name);
+	for (void *name, *members; g_hash_table_iter_next(&each, &name, &members);) {
+		struct overview_group group = sum_group(overview->tree, name, members);
+
+		g_array_append_val(groups, group);
+	}
+	return groups;
+}
+
 void overview_free(struct overview *overview)
 {
 	profile_free(overview->profile);

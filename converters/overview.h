@@ -11,7 +11,7 @@ struct overview {
 	struct run *run;
 	uint32_t max_depth;
 	struct profile *profile;
-	struct path_tree *tree; /* a column for each recorded measure, in their order */
+	struct path_tree *tree; /* a column for each recorded measure; time and calls come first */
 	GArray *longest;        /* struct longest_calls, by function */
 };
 
@@ -25,5 +25,15 @@ void overview_free(struct overview *overview);
 /* Of the function in all builds; NULL if it was never called. */
 const GPtrArray *overview_longest_calls(const struct overview *overview,
 					const struct function *function);
+
+struct overview_group {
+	char *name;
+	uint64_t calls;
+	uint64_t self_ns;
+	uint64_t total_ns; /* with any of its functions on the stack */
+};
+
+/* The groups that had calls, as struct overview_group. */
+GArray *overview_groups(const struct overview *overview);
 
 #endif

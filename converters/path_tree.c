@@ -122,7 +122,7 @@ static void free_captions(struct path_captions *captions)
 static void rebuild(struct path_tree *tree, const float *shares, float bar)
 {
 	uint32_t old_count = tree->count;
-	g_autofree uint32_t *moved_to = g_new0(uint32_t, old_count);
+	uint32_t *moved_to = g_new0(uint32_t, old_count);
 
 	tree->count = 1;
 	tree->paths[0].recent_child = 0;
@@ -146,6 +146,7 @@ static void rebuild(struct path_tree *tree, const float *shares, float bar)
 	}
 	for (uint32_t i = 0; i < tree->cursor_count; i++)
 		tree->cursors[i] = moved_to[tree->cursors[i]];
+	g_free(moved_to);
 }
 
 static int compare_floats(const void *left, const void *right)
@@ -157,7 +158,7 @@ static int compare_floats(const void *left, const void *right)
 /* Keeps the heavier half, by their shares of all columns, and the paths of open calls. */
 static void prune(struct path_tree *tree)
 {
-	g_autofree float *shares = g_new0(float, tree->count);
+	float *shares = g_new0(float, tree->count);
 
 	for (uint32_t column = 0; column < tree->column_count; column++) {
 		double whole = 1;
@@ -179,6 +180,7 @@ static void prune(struct path_tree *tree)
 	tree->pruned = true;
 	/* Open calls alone may fill it. */
 	tree->limit = MAX(tree->limit, tree->count + tree->count / 2);
+	g_free(shares);
 }
 
 static void begin_thread(struct consumer *consumer, struct thread *thread)

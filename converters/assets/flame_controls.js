@@ -164,7 +164,9 @@ class FlameControls {
     const height = texts.length * TOOLTIP_LINE_PIXELS + 12;
     const x = Math.max(origin.left, Math.min(pointerX + 12, origin.right - width - 4));
     const below = pointerY + 18;
-    const y = below + height < innerHeight ? below : Math.max(0, pointerY - 12 - height);
+    const scroller = this.tooltip.ownerSVGElement?.parentElement?.getBoundingClientRect();
+    const fitsBelow = below + height < Math.min(innerHeight, scroller?.bottom ?? innerHeight);
+    const y = fitsBelow ? below : Math.max(0, scroller?.top ?? 0, pointerY - 12 - height);
     this.tooltip.prepend(svg("rect", { width, height, rx: 5 }));
     this.tooltip.setAttribute("transform", `translate(${x - origin.left} ${y - origin.top})`);
   }

@@ -10,7 +10,7 @@ function startFlameFile() {
   const graph = new FlameGraph(/** @type {FlameData} */ (embeddedData()));
   const controls = new FlameControls(graph);
   const toolbar = svg("foreignObject", { y: 5, height: 28 }, controls.toolbar);
-  let drawnZoom = graph.root;
+  let drawnHeight = 0;
 
   function fitWindow() {
     // A scroll bar would come and go with the graph's height, and change the width under it.
@@ -23,16 +23,11 @@ function startFlameFile() {
     graph.resize(width - margin);
   }
 
-  function scrollToRoot() {
-    scrollTo(0, graph.data.inverted ? 0 : top + graph.height);
-  }
-
   graph.addEventListener("change", () => {
     root.setAttribute("height", `${Math.max(top + graph.height + margin, innerHeight)}`);
-    if (graph.zoomed !== drawnZoom) {
-      drawnZoom = graph.zoomed;
-      graph.drawn.get(drawnZoom)?.scrollIntoView({ block: "center" });
-    }
+    // New rows come on top, and would push down the ones being looked at.
+    if (!graph.data.inverted) scrollBy(0, graph.height - drawnHeight);
+    drawnHeight = graph.height;
   });
   addEventListener("resize", fitWindow);
   addEventListener("scroll", () => header?.setAttribute("transform", `translate(0 ${scrollY})`));
@@ -54,7 +49,6 @@ function startFlameFile() {
   header?.append(toolbar);
   root.append(controls.tooltip);
   fitWindow();
-  scrollToRoot();
 }
 
 startFlameFile();

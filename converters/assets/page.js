@@ -32,6 +32,8 @@
  * @property {[number, number, number, number][]} [bars] place, from, to and calls
  * @property {PageCall[]} longest
  *
+ * @typedef {{name: string, calls: number, self: number, total: number}} PageGroup
+ *
  * @typedef {object} PageData
  * @property {string} times
  * @property {boolean} complete
@@ -40,6 +42,7 @@
  * @property {number} total
  * @property {PageFunction[]} functions
  * @property {[number, number, number, number][]} arcs caller's id, callee's id, calls and total
+ * @property {PageGroup[]} groups
  * @property {FlameData[]} flames
  */
 
@@ -69,7 +72,7 @@ function showSummary({ facts, complete, warnings = [], times }) {
  * @param {(id: number | undefined) => void} onZoom
  */
 function showFlame(data, onZoom) {
-  const roomForTooltip = 200;
+  const roomForTooltip = 220;
   const graph = new FlameGraph(data);
   const controls = new FlameControls(graph);
   const picture = svg("svg", { class: "flame", width: "100%" }, graph.element, controls.tooltip);
@@ -108,31 +111,20 @@ function showFlames(flames, onZoom) {
  * @param {(group: string) => void} onChoose
  */
 function showGroups(data, onChoose) {
-  /** @typedef {{name: string, functions: number, calls: number, self: number}} Group */
-  /** @type {Map<string, Group>} */
-  const groups = new Map();
-  for (const about of data.functions) {
-    for (const name of new Set(about.groups.split(",").filter(Boolean))) {
-      const group = groups.get(name) ?? { name, functions: 0, calls: 0, self: 0 };
-      group.functions++;
-      group.calls += about.calls;
-      group.self += about.self;
-      groups.set(name, group);
-    }
-  }
-  /** @type {Column<Group>[]} */
+  /** @type {Column<PageGroup>[]} */
   const columns = [
     {
       heading: "Group",
       value: (row) => row.name,
       draw: (row) => linkButton(() => onChoose(row.name), row.name),
     },
-    { heading: "Functions", value: (row) => row.functions },
+
     { heading: "Calls", value: (row) => row.calls },
     { heading: "Self", value: (row) => row.self, unit: "ns", whole: data.total },
+    { heading: "Total", value: (row) => row.total, unit: "ns", whole: data.total },
   ];
-  part("groups").append(new SortableTable(columns, [...groups.values()], 3).element);
-  part("groups").hidden = !groups.size;
+  part("groups").append(new SortableTable(columns, data.groups, 3).element);
+  part("groups").hidden = !data.groups.length;
 }
 
 function startPage() {

@@ -105,7 +105,7 @@ class SortableTable {
       if (whole) {
         cell.className = "share";
         cell.title = formatPercent(amount, whole);
-        cell.style.setProperty("--share", `${Math.min(100, (100 * amount) / whole)}%`);
+        cell.style.setProperty("--share", `${Math.min(1, amount / whole)}`);
       }
       return cell;
     });

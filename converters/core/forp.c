@@ -46,13 +46,15 @@ struct forp {
 static struct open_entries *make_room(struct thread *thread, uint32_t depth)
 {
 	struct open_entries *open = thread->data;
+	size_t known = open ? open->capacity : 0;
 	size_t capacity = 2 * (size_t)depth + 16;
 
-	if (open && depth < open->capacity)
+	if (depth < known)
 		return open;
 	open = realloc(open, sizeof(*open) + capacity * sizeof(open->at[0]));
 	if (!open)
 		return NULL;
+	memset(open->at + known, 0, (capacity - known) * sizeof(open->at[0]));
 	open->capacity = capacity;
 	return thread->data = open;
 }

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "converters/core/units.h"
+#include "converters/writers/flame_colour.h"
 #include "converters/writers/wording.h"
 
 /* A reversed graph has up to one frame for each level of each path. */
@@ -117,7 +118,7 @@ static void add_callers(struct flame *flame, const struct path_tree *tree, uint3
 
 static void add_reversed_frames(struct flame *flame, const struct path_tree *tree)
 {
-	g_autofree struct climber *climbers = g_new(struct climber, tree->count);
+	struct climber *climbers = g_new(struct climber, tree->count);
 	g_autoptr(GArray) spans = g_array_new(FALSE, FALSE, sizeof(struct span));
 	struct span all = { 0, tree->count - 1 };
 
@@ -129,6 +130,7 @@ static void add_reversed_frames(struct flame *flame, const struct path_tree *tre
 	g_array_append_val(spans, all);
 	for (uint32_t i = 0; i < spans->len && spans->len < MOST_REVERSED_FRAMES; i++)
 		add_callers(flame, tree, i, climbers, spans);
+	g_free(climbers);
 }
 
 /* Of equal weights the earlier wins, so a frame always ranks before its children. */
@@ -176,8 +178,8 @@ static void copy_in_order(struct selection *selection, uint32_t index, uint32_t 
 
 void flame_limit(struct flame *flame, uint32_t frame_count)
 {
-	g_autofree uint32_t *kept = g_new0(uint32_t, flame->frames->len + 1);
-	g_autofree uint32_t *first_child = g_new0(uint32_t, flame->frames->len);
+	uint32_t *kept = g_new0(uint32_t, flame->frames->len + 1);
+	uint32_t *first_child = g_new0(uint32_t, flame->frames->len + 1);
 	struct selection selection = { flame, kept, first_child,
 				       g_array_new(FALSE, FALSE, sizeof(struct flame_frame)) };
 	uint32_t count = 1;
@@ -194,6 +196,8 @@ void flame_limit(struct flame *flame, uint32_t frame_count)
 	copy_in_order(&selection, 0, 0);
 	g_array_unref(flame->frames);
 	flame->frames = selection.frames;
+	g_free(kept);
+	g_free(first_child);
 }
 
 static char *describe_change(struct flame *flame)
@@ -239,6 +243,7 @@ struct flame *flame_new(const struct path_tree *tree, const struct run *run,
 		.measure = tree->columns[options->weight_column].measure,
 		.run = run,
 		.frames = g_array_new(FALSE, TRUE, sizeof(struct flame_frame)),
+		.group_hues = flame_group_hues(run),
 		.title = options->title ? g_strdup(options->title) : wording_title(run),
 	};
 	g_array_set_size(flame->frames, 1);
@@ -254,6 +259,7 @@ struct flame *flame_new(const struct path_tree *tree, const struct run *run,
 void flame_free(struct flame *flame)
 {
 	g_array_unref(flame->frames);
+	g_hash_table_unref(flame->group_hues);
 	g_free(flame->title);
 	g_free(flame->subtitle);
 	g_free(flame);

@@ -39,6 +39,7 @@ struct flame {
 	enum measure measure;
 	const struct run *run;
 	GArray *frames; /* each before its children, which go by name */
+	GHashTable *group_hues;
 	char *title;
 	char *subtitle;
 	int64_t largest_change; /* in a frame's own weight */

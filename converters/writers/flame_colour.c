@@ -40,21 +40,54 @@ static char *first_group(const struct function *function)
 	return g_strndup(function->groups, strcspn(function->groups, ","));
 }
 
-/* From green to violet: reds are for functions without a group, and magenta for search. */
-static struct colour group_colour(const char *group, double shade)
+/* Reds are for functions without a group, yellow for highlights and magenta for search. */
+static const struct hue {
+	double degrees;
+	double saturation;
+	double lightness;
+} hues[] = {
+	{ 210, 0.85, 0.72 }, { 120, 0.45, 0.64 }, { 265, 0.70, 0.78 }, { 175, 0.55, 0.56 },
+	{ 75, 0.50, 0.58 },  { 192, 0.80, 0.82 }, { 228, 0.25, 0.68 }, { 145, 0.55, 0.82 },
+};
+
+GHashTable *flame_group_hues(const struct run *run)
 {
-	return from_hsl(85 + 190 * scatter(group, 0), 0.45 + 0.3 * scatter(group, 1),
-			0.66 + 0.08 * scatter(group, 2) + 0.06 * shade);
+	GHashTable *group_hues = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	unsigned taken = 0;
+
+	for (uint32_t i = 0; i < run->function_count; i++)
+		if (*run->functions[i]->groups)
+			g_hash_table_insert(group_hues, first_group(run->functions[i]), NULL);
+
+	g_autoptr(GList) groups =
+		g_list_sort(g_hash_table_get_keys(group_hues), (GCompareFunc)strcmp);
+
+	for (const GList *group = groups; group; group = group->next) {
+		size_t hue = g_str_hash(group->data) % G_N_ELEMENTS(hues);
+
+		while (taken & 1U << hue)
+			hue = (hue + 1) % G_N_ELEMENTS(hues);
+		taken = (taken | 1U << hue) % ((1U << G_N_ELEMENTS(hues)) - 1); /* 0 once all are */
+		g_hash_table_insert(group_hues, g_strdup(group->data), (void *)&hues[hue]);
+	}
+	return group_hues;
 }
 
-struct colour flame_function_colour(const struct function *function)
+static struct colour group_colour(GHashTable *group_hues, const char *group, double shade)
+{
+	const struct hue *hue = g_hash_table_lookup(group_hues, group);
+
+	return from_hsl(hue->degrees, hue->saturation, hue->lightness + 0.06 * (shade - 0.5));
+}
+
+struct colour flame_function_colour(GHashTable *group_hues, const struct function *function)
 {
 	if (!function || !*function->file)
 		return root_colour;
 	if (*function->groups) {
 		g_autofree char *group = first_group(function);
 
-		return group_colour(group, scatter(function->name, 0));
+		return group_colour(group_hues, group, scatter(function->name, 0));
 	}
 	if (function->flags & FUNCTION_HIGHLIGHT)
 		return highlight_colour;
@@ -65,7 +98,7 @@ struct colour flame_function_colour(const struct function *function)
 struct colour flame_frame_colour(const struct flame *flame, const struct flame_frame *frame)
 {
 	if (!flame->options.differential)
-		return flame_function_colour(frame->function);
+		return flame_function_colour(flame->group_hues, frame->function);
 
 	double change = (double)(frame->self - frame->self_before);
 	double strength = fabs(change) / (double)MAX(flame->largest_change, 1);
@@ -104,7 +137,8 @@ GArray *flame_legend(const struct flame *flame)
 	g_ptr_array_sort(grouped, compare_weights);
 	for (uint32_t i = 0; i < grouped->len && legend->len < MOST_LEGEND_GROUPS; i++) {
 		char *group = first_group(((struct flame_frame *)grouped->pdata[i])->function);
-		struct flame_key key = { group, group_colour(group, 0.5), false };
+		struct flame_key key = { group, group_colour(flame->group_hues, group, 0.5),
+					 false };
 
 		if (g_hash_table_contains(listed, group)) {
 			g_free(group);

@@ -9,14 +9,15 @@ enum {
 	MOST_NAME_CHARACTERS = 1000
 };
 
-static void write_function(struct json *json, const struct function *function)
+static void write_function(struct json *json, const struct flame *flame,
+			   const struct function *function)
 {
 	g_autofree char *name =
 		wording_cut(function ? function->name : "all", MOST_NAME_CHARACTERS);
 
 	json_begin_object(json, NULL);
 	json_text(json, "name", name);
-	json_text(json, "colour", flame_function_colour(function).text);
+	json_text(json, "colour", flame_function_colour(flame->group_hues, function).text);
 	if (function && *function->file) {
 		json_unsigned(json, "id", function->index);
 		json_text(json, "file", function->file);
@@ -64,7 +65,7 @@ static void write_frames(struct json *json, const struct flame *flame)
 		g_hash_table_insert(numbers, (void *)function,
 				    GUINT_TO_POINTER(g_hash_table_size(numbers)));
 		json_line(json);
-		write_function(json, function);
+		write_function(json, flame, function);
 	}
 	json_end_array(json);
 	json_begin_array(json, "frames");

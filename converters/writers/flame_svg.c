@@ -138,7 +138,7 @@ static void write_frame(FILE *out, const struct flame *flame, const struct flame
 static void write_frames(FILE *out, const struct flame *flame, int top, uint32_t rows)
 {
 	/* Where the next child of each frame goes. */
-	g_autofree double *next_x = g_new(double, flame->frames->len);
+	double *next_x = g_new(double, flame->frames->len);
 
 	fputs("<g id=\"picture\">\n", out);
 	for (uint32_t i = 0; i < flame->frames->len; i++) {
@@ -152,6 +152,7 @@ static void write_frames(FILE *out, const struct flame *flame, int top, uint32_t
 			write_frame(out, flame, frame, next_x[i], top + (int)row * ROW);
 	}
 	fputs("</g>\n", out);
+	g_free(next_x);
 }
 
 static void write_document(FILE *out, const struct flame *flame)

@@ -41,7 +41,7 @@ struct links {
 void folded_write(FILE *out, const struct path_tree *tree, const struct run *run)
 {
 	g_autoptr(GHashTable) frames = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-	g_autofree struct links *links = g_new0(struct links, tree->count);
+	struct links *links = g_new0(struct links, tree->count);
 	g_autoptr(GString) line = g_string_new(NULL);
 
 	for (uint32_t i = tree->count - 1; i > 0; i--) {
@@ -71,4 +71,5 @@ void folded_write(FILE *out, const struct path_tree *tree, const struct run *run
 	/* The format has no comments, but every reader takes a stack that weighs nothing. */
 	if (!run->complete)
 		fputs("[incomplete trace] 0\n", out);
+	g_free(links);
 }

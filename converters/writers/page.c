@@ -29,15 +29,12 @@ static uint64_t bar_start_ns(uint32_t bar)
 static void write_durations(struct json *json, const struct histogram *durations)
 {
 	uint64_t bars[MOST_BARS] = { 0 };
+	struct histogram_bin bin;
 	uint32_t first = histogram_bucket(durations->min) / BUCKETS_PER_BAR;
 	uint32_t last = histogram_bucket(durations->max) / BUCKETS_PER_BAR;
 
-	for (uint32_t i = 0; i < durations->bucket_count; i++)
-		if (durations->cells[i])
-			bars[(durations->first_bucket + i) / BUCKETS_PER_BAR] +=
-				durations->cells[i];
-	for (uint32_t i = 0; !durations->bucket_count && i < durations->count; i++)
-		bars[histogram_bucket(durations->cells[i]) / BUCKETS_PER_BAR]++;
+	for (uint32_t i = 0; histogram_bin(durations, i, &bin); i++)
+		bars[histogram_bucket(bin.value) / BUCKETS_PER_BAR] += bin.count;
 	json_unsigned(json, "min", durations->min);
 	json_unsigned(json, "median", histogram_percentile(durations, 50));
 	json_unsigned(json, "p99", histogram_percentile(durations, 99));
@@ -57,7 +54,7 @@ static void write_durations(struct json *json, const struct histogram *durations
 }
 
 static void write_function(struct json *json, const struct overview *overview,
-			   const struct row *row)
+			   const struct row *row, GHashTable *group_hues)
 {
 	const struct function *function = row->function;
 	const GPtrArray *longest = overview_longest_calls(overview, function);
@@ -69,7 +66,7 @@ static void write_function(struct json *json, const struct overview *overview,
 	json_text(json, "file", function->file);
 	json_unsigned(json, "line", function->line);
 	json_text(json, "groups", function->groups);
-	json_text(json, "colour", flame_function_colour(function).text);
+	json_text(json, "colour", flame_function_colour(group_hues, function).text);
 	json_bool(json, "highlight", function->flags & FUNCTION_HIGHLIGHT);
 	json_unsigned(json, "calls", row->calls);
 	json_unsigned(json, "self", row->self_ns);
@@ -98,6 +95,7 @@ static int compare_totals(const void *left, const void *right, void *unused)
 static void write_profile(struct json *json, const struct overview *overview)
 {
 	struct profile *profile = overview->profile;
+	g_autoptr(GHashTable) group_hues = flame_group_hues(overview->run);
 
 	profile_sort(profile, compare_totals, NULL);
 	json_unsigned(json, "total", profile->total_ns);
@@ -106,7 +104,7 @@ static void write_profile(struct json *json, const struct overview *overview)
 		const struct row *row = profile->rows->pdata[i];
 
 		if (row->calls || overview_longest_calls(overview, row->function))
-			write_function(json, overview, row);
+			write_function(json, overview, row, group_hues);
 	}
 	json_end_array(json);
 	json_begin_array(json, "arcs");
@@ -126,11 +124,30 @@ static void write_profile(struct json *json, const struct overview *overview)
 	json_end_array(json);
 }
 
+static void write_groups(struct json *json, const struct overview *overview)
+{
+	g_autoptr(GArray) groups = overview_groups(overview);
+
+	json_begin_array(json, "groups");
+	for (guint i = 0; i < groups->len; i++) {
+		const struct overview_group *group =
+			&g_array_index(groups, struct overview_group, i);
+
+		json_begin_object(json, NULL);
+		json_text(json, "name", group->name);
+		json_unsigned(json, "calls", group->calls);
+		json_unsigned(json, "self", group->self_ns);
+		json_unsigned(json, "total", group->total_ns);
+		json_end_object(json);
+	}
+	json_end_array(json);
+}
+
 static void write_flames(struct json *json, const struct overview *overview)
 {
 	json_begin_array(json, "flames");
 	for (uint32_t column = 0; column < overview->tree->column_count; column++) {
-		/* Time and calls are always recorded, so their columns have their own numbers. */
+
 		struct flame_options options = { .inverted = true,
 						 .calls_column = MEASURE_CALLS,
 						 .weight_column = column };
@@ -187,6 +204,7 @@ static void write_data(FILE *out, const struct overview *overview)
 	marks_json_run(json, overview->run);
 	write_facts(json, overview->run);
 	write_profile(json, overview);
+	write_groups(json, overview);
 	write_flames(json, overview);
 	json_end_object(json);
 	json_close(json);

@@ -1,0 +1,110 @@
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { test } from "node:test";
+import { frame, HOSTILE_CAPTION, HOSTILE_NAME, made, openOutput } from "./browser.js";
+
+/** @param {import("playwright-core").Page} page */
+const tooltip = (page) => page.locator(".tooltip text").allTextContents();
+
+/**
+ * But for the outline of the frame under the pointer.
+ * @param {{width: number}} one
+ * @param {{width: number}} other
+ */
+function assertAsWide(one, other) {
+  assert.ok(Math.abs(one.width - other.width) < 2, `${one.width} against ${other.width}`);
+}
+
+/** @param {RegExp} pattern */
+function foldedShare(pattern) {
+  const lines = readFileSync(made("scene.folded"), "utf8").trim().split("\n");
+  const weigh = (/** @type {string[]} */ some) =>
+    some.reduce((sum, line) => sum + Number(line.split(" ").at(-1)), 0);
+  return weigh(lines.filter((line) => pattern.test(line))) / weigh(lines);
+}
+
+test("widths are the shares of the folded stacks", async (t) => {
+  const page = await openOutput(t, "scene.svg");
+  const [all, query] = [await frame(page, "all"), await frame(page, "query")];
+  assert.ok(Math.abs(query.width / all.width - foldedShare(/;query/)) < 0.002);
+  assert.ok(query.y < all.y);
+});
+
+test("a click zooms, and the button and Escape reset", async (t) => {
+  const page = await openOutput(t, "scene.svg");
+  const before = await frame(page, "render");
+  for (const reset of [
+    () => page.getByText("Reset zoom").click(),
+    () => page.keyboard.press("Escape"),
+  ]) {
+    await before.click();
+    assertAsWide(await frame(page, "render"), await frame(page, "all"));
+    assert.equal(await page.getByLabel("query", { exact: true }).count(), 0);
+    await reset();
+    assertAsWide(await frame(page, "render"), before);
+  }
+});
+
+test("search gives the matched share, counting nested matches once", async (t) => {
+  const page = await openOutput(t, "scene.svg");
+  /** @type {[string, RegExp][]} */
+  const searches = [
+    ["^(render|wait_us)$", /;(render|wait_us)/],
+    ["DATABASE", /;query/],
+    ["request 7 ", /;handle/],
+    ["nothing(", /nothing/],
+  ];
+  await page.keyboard.press("/");
+  for (const [query, stacks] of searches) {
+    await page.keyboard.press("Control+A");
+    await page.keyboard.type(query);
+    const share = (100 * foldedShare(stacks)).toFixed(1);
+    assert.equal(await page.locator("output").textContent(), `Matched: ${share}%`);
+    assert.equal((await page.locator(".matched").count()) > 0, share !== "0.0");
+  }
+});
+
+test("a tooltip has the numbers, the place and hostile captions as text", async (t) => {
+  const page = await openOutput(t, "scene.svg");
+  await (await frame(page, "handle")).point();
+  const lines = await tooltip(page);
+  assert.match(lines.join("\n"), /^handle\n.*scene\.c:\d+\ncalls +40\ntotal .*%\)\nself .*%\)\n/s);
+  assert.ok(lines.some((line) => line.endsWith(HOSTILE_CAPTION)));
+  assert.equal(await page.locator(".frame.highlight").getAttribute("aria-label"), "handle");
+});
+
+test("the keyboard walks and zooms", async (t) => {
+  const page = await openOutput(t, "calls.svg");
+  await page.locator(".frames").focus();
+  for (const key of ["ArrowDown", "ArrowDown", "ArrowLeft"]) {
+    await page.keyboard.press(key);
+  }
+  assert.equal((await tooltip(page))[0], HOSTILE_NAME);
+  await page.keyboard.press("Enter");
+  const [all, zoomed] = [await frame(page, "all"), await frame(page, HOSTILE_NAME)];
+  assertAsWide(zoomed, all);
+  assert.ok(zoomed.y > all.y, "--inverted hangs from the top");
+});
+
+test("a tall graph opens at its root, with the toolbar in sight", async (t) => {
+  const page = await openOutput(t, "tall.svg");
+  await page.waitForFunction(() => document.querySelector("#header")?.hasAttribute("transform"));
+  for (const box of [
+    await frame(page, "all"),
+    await page.getByLabel("Search frames").boundingBox(),
+  ]) {
+    assert.ok(box && box.y >= 0 && box.y + box.height <= 800);
+  }
+});
+
+test("a differential graph is red where a function grew", async (t) => {
+  const page = await openOutput(t, "diff.svg");
+  const fills = await page
+    .getByLabel("mix")
+    .locator("rect")
+    .evaluateAll((rects) => rects.map((rect) => rect.getAttribute("fill") ?? ""));
+  const redness = fills.map((fill) => parseInt(fill.slice(1, 3), 16) - parseInt(fill.slice(5), 16));
+  assert.ok(Math.max(...redness) > 100);
+  await (await frame(page, "render")).point();
+  assert.match((await tooltip(page)).join("\n"), /total .*, was .* \(\+/);
+});

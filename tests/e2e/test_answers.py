@@ -1,0 +1,79 @@
+"""slowest and diff, on recorded programs."""
+import json
+import shlex
+
+from harness import WORKLOADS, Case
+
+
+class Slowest(Case):
+    def test_it_explains_the_slow_requests_and_exports_one(self):
+        self.compile(WORKLOADS / "server.c", "-O2")
+        self.record("-o", "my trace", "./prog")
+        report = json.loads(self.ctrace("slowest", "handle", "my trace", "--format=json").stdout)
+        calls = {call["caption"]: call for call in report["slowest"]}
+        text = self.ctrace("slowest", "handle", "my trace").stdout
+        self.assertEqual(report["calls"], 3000)
+        for number in 777, 1777, 2777:
+            caption = f"request {number} from bulk{number}"
+            findings = {each["function"]: each for each in calls[caption]["findings"]
+                        if each["reason"] != "own time"}
+            self.assertIn("query", findings)
+            self.assertRegex(text, rf'handle  "{caption}"\n.* under serve\n(.*\+.*\n)*?.* in query')
+        self.assertIn("in mix: more calls (200,000 against 3)", text)
+
+        self.ctrace(*shlex.split(calls["request 777 from bulk777"]["export"])[1:])
+        events = json.loads((self.dir / "call.json").read_text())["traceEvents"]
+        self.assertEqual([each["args"]["caption"] for each in events if each["name"] == "handle"],
+                         ["request 777 from bulk777"])
+
+    def test_wrong_names_get_help(self):
+        self.compile("void handle(void) {} int main(void) { handle(); }")
+        self.record()
+        self.assertIn("'handle'", self.ctrace("slowest", "handel", status=2).stderr)
+        self.assertIn("function's name", self.ctrace("slowest", status=2).stderr)
+        self.assertIn("filters", self.ctrace("slowest", "handle", "--depth=1", status=2).stderr)
+
+
+class Diff(Case):
+    SOURCE = """
+        #include <stdlib.h>
+        static void mix(void) {}
+        static void query(void) { mix(); }
+        static void render(int n) { while (n--) mix(); }
+        int main(int argc, char **argv) { query(); render(atoi(argv[1])); }"""
+
+    def setUp(self):
+        super().setUp()
+        self.compile(self.write("one/main.c", self.SOURCE), output="old")
+        self.compile(self.write("two/main.c", "\n\n" + self.SOURCE), output="new")
+        self.record("-o", "before", "./old", "100")
+        self.record("-o", "after", "./new", "200")
+
+    def test_an_exact_gate_points_at_the_cause(self):
+        gate = "--fail-above=calls:5%"
+        self.assertRegex(self.ctrace("diff", "before", "after", gate, status=1).stdout,
+                         r"(?s)^FAILED: calls .* 104 to 204 .* mix  most under render < main\n$")
+        self.ctrace("diff", "after", "before", gate)
+        self.ctrace("diff", "before", "before", gate)
+        self.ctrace("diff", "before", "after", gate, "--inside=query")
+        report = json.loads(self.ctrace("diff", "before", "after", gate, "--format=json",
+                                        status=1).stdout)
+        self.assertEqual([(each["name"], each["change"], each["most_under"])
+                          for each in report["functions"]], [("mix", 100, ["render", "main"])])
+
+    def test_operands_keep_their_sides_among_options(self):
+        report = json.loads(self.ctrace("diff", "before", "--format=json", "before", "--vs",
+                                        "after", "--weight", "calls", "after", "before").stdout)
+        self.assertEqual([report[key] for key in ("old_runs", "new_runs", "old", "new")],
+                         [2, 3, 104, 204])
+
+    def test_what_cannot_be_judged_is_refused(self):
+        for arguments, message in (
+                (["before"], "two traces"),
+                (["before", "after", "after"], "--vs"),
+                (["before", "--vs"], "two traces"),
+                (["before", "after", "--fail-above=time"], "time:5%"),
+                (["before", "after", "--fail-above=time:5"], "time:5%"),
+                (["before", "after", "--fail-above=instructions:5%"], "ctrace-instructions")):
+            with self.subTest(arguments):
+                self.assertIn(message, self.ctrace("diff", *arguments, status=2).stderr)

@@ -1,0 +1,40 @@
+"""Makes flame graphs, pages and timelines, and has tests/browser open them in Chromium."""
+from harness import ROOT, WORKLOADS, Case
+
+BROWSER = ROOT / "tests" / "browser"
+
+
+class Browser(Case):
+    def setUp(self):
+        super().setUp()
+        self.assertTrue((BROWSER / "node_modules").is_dir(), "run scripts/install-node-tools")
+        self.compile(BROWSER / "scene.c", "-O2")
+        self.record(status=134)
+
+    def browse(self, script):
+        result = self.execute("node", "--test-reporter=spec", BROWSER / script, status=None,
+                              env={"CTRACE_OUTPUTS": str(self.dir)})
+        self.assertEqual(result.returncode, 0, result.stdout[-6000:] + result.stderr)
+
+    def test_flame_graphs(self):
+        self.ctrace("flame", "-o", "scene.svg")
+        self.ctrace("flame", "--weight=calls", "--inverted", "-o", "calls.svg")
+        self.ctrace("export", "--format=folded", "-o", "scene.folded")
+        for trace, flag in ("old", "-DFAST"), ("new", "-DSLOW"):
+            self.compile(WORKLOADS / "server.c", "-O2", flag)
+            self.record("-o", trace, "./prog", "300")
+        self.ctrace("diff", "old", "new", "--inside", "render", "-o", "diff.svg")
+        self.compile("void f(int n) { if (n) f(n - 1); } int main(void) { f(300); }")
+        self.record()
+        self.ctrace("flame", "--weight=calls", "-o", "tall.svg")
+        self.browse("flame.test.js")
+
+    def test_page(self):
+        self.ctrace("html", "-o", "scene.html")
+        self.browse("page.test.js")
+
+    def test_timeline_viewers(self):
+        self.ctrace("export", "-o", "scene.json")
+        self.ctrace("export", "-o", "scene.json.gz")
+        self.ctrace("export", "--format=forp", "-o", "scene.forp")
+        self.browse("viewers.test.js")
