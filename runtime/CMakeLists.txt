@@ -21,3 +21,10 @@ target_link_libraries(runtime PRIVATE recording Threads::Threads)
 target_link_options(runtime PRIVATE LINKER:-z,now,-z,nodelete,-z,defs)
 
 add_subdirectory(lttng)
+
+# The C API's half that may use libc freely, and the library that watches the allocator.
+file(GLOB parts CONFIGURE_DEPENDS api/CMakeLists.txt memory/CMakeLists.txt)
+foreach(part ${parts})
+  get_filename_component(folder ${part} DIRECTORY)
+  add_subdirectory(${folder})
+endforeach()

@@ -2,6 +2,8 @@
 #ifndef CTRACE_SETTINGS_H
 #define CTRACE_SETTINGS_H
 
+#include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 #include "converters/core/error.h"
@@ -9,8 +11,21 @@
 #define OUTPUT_VARIABLE "CTRACE_OUTPUT"
 #define OPTIONS_VARIABLE "CTRACE_OPTIONS"
 
+/* Each pattern ends with a zero byte. */
+struct globs {
+	size_t bytes;
+	char text[2048];
+};
+
 struct settings {
 	uint64_t max_size;
+	uint64_t last_size; /* 0 to keep all */
+	uint32_t depth;     /* 0 for any */
+	bool summary;
+	bool memory;
+	bool cpu;
+	struct globs inside;
+	struct globs not_inside;
 };
 
 #define SETTINGS_DEFAULT ((struct settings){ .max_size = 4ULL << 30 })

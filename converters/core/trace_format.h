@@ -125,6 +125,10 @@ enum trace_record_type {
 	RECORD_THREAD,     /* u32 tid, string name: what follows is this thread's */
 	RECORD_THREAD_END, /* ends the open calls. Destructors may still make calls. */
 	RECORD_PAUSE,      /* u64 ticks: the recorder's own work since the record before */
+	RECORD_MODE, /* struct trace_mode: follows RECORD_PROCESS, unless all is as by default */
+	RECORD_ALLOCATE, /* struct trace_block: in the innermost call, if there is one */
+	RECORD_FREE,     /* struct trace_block: any thread of the process may have allocated it */
+	RECORD_INSTRUCTIONS, /* u32 count: the innermost call has executed so many more */
 };
 
 enum trace_function_flag {
@@ -178,6 +182,35 @@ struct trace_process {
 	uint32_t cost_total;  /* to one call in all */
 } TRACE_PACKED;
 
+enum trace_mode_flag {
+	MODE_MEMORY = 1 << 0,
+	MODE_MEMORY_UNSEEN = 1 << 1, /* it was asked for, but the program has its own allocator */
+	MODE_SUMMARY = 1 << 2,       /* the stream has no calls; its summary file counts them */
+	MODE_LAST = 1 << 3,
+	MODE_FILTERED = 1 << 4,
+	MODE_CPU = 1 << 5,
+	MODE_INSTRUCTIONS = 1 << 6, /* the record comes again if a library brings this later */
+};
+
+#define TRACE_NO_STREAM UINT32_MAX
+
+/*
+ * A string follows: the options, as typed.
+ *
+ * Under --last, a thread's records are a chain of streams, of which the oldest are deleted. Each
+ * opens alone: it begins by resuming the `open_calls` with which the one before it ends.
+ */
+struct trace_mode {
+	uint32_t flags;
+	uint32_t previous_stream; /* or TRACE_NO_STREAM */
+	uint32_t open_calls;
+} TRACE_PACKED;
+
+struct trace_block {
+	uint64_t serial; /* unique in its process; small, and nearly dense */
+	uint64_t bytes;  /* as asked for */
+} TRACE_PACKED;
+
 /* The status file, which every recording process maps and updates. */
 
 #define TRACE_STATUS_MAGIC 0x7375746174737463ULL /* "ctstatus" */
@@ -194,6 +227,7 @@ enum trace_loss {
 	LOSS_WRITE_ERROR = 1 << 7,
 	LOSS_FORMAT_LIMIT = 1 << 8, /* too deep, or too many sites */
 	LOSS_NEWER_PROBES = 1 << 9, /* a module's plugin is newer than the runtime */
+	LOSS_OVERWRITTEN = 1 << 10, /* --last has dropped older calls */
 };
 
 enum trace_clock_source {
