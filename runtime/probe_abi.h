@@ -141,6 +141,7 @@ struct ctrace_module {
 	uint32_t abi_version;
 	struct ctrace_hooks *hooks;
 	const struct ctrace_body *any_body;
+	long (*counter_offset)(void); /* see instructions_abi.h; NULL if no code is counted */
 };
 
 /* The runtime's entry points, called before a module's constructors and after its destructors. */

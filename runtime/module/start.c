@@ -28,6 +28,9 @@ WEAK(__ctrace_getauxval, getauxval);
 WEAK(__ctrace_environ, __environ);
 WEAK(__ctrace_errno, __errno_location);
 
+/* Any file of the module that counts instructions defines this. */
+extern long __ctrace_counter_offset_1(void) __attribute__((weak, visibility("hidden")));
+
 /* A line of its own: every probe reads it, and no thread should write beside it. */
 __attribute__((visibility("hidden"), aligned(64))) union {
 	struct ctrace_hooks hooks;
@@ -42,7 +45,7 @@ __attribute__((section(CTRACE_BODIES_SECTION),
 
 static const char *volatile const __ctrace_runtime_path = "@RUNTIME_PATH@";
 static struct ctrace_module __ctrace_module = { CTRACE_ABI_VERSION, &__ctrace_hooks.hooks,
-						&__ctrace_any_body };
+						&__ctrace_any_body, __ctrace_counter_offset_1 };
 static __typeof__(ctrace_module_detach) *__ctrace_detach_later;
 
 /* Returns what follows `prefix` in the first variable that starts with it. */
