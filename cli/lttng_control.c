@@ -129,7 +129,8 @@ static int finish(const struct session_plan *plan, struct error *error)
 		return -1;
 	uint64_t discarded = count_discarded(plan);
 
-	if (check(lttng_destroy_session(plan->name), plan, "close", error) < 0)
+	/* A relay must hear of the end. On disk all is there, and this takes half a second. */
+	if (plan->request.url && check(lttng_destroy_session(plan->name), plan, "close", error) < 0)
 		return -1;
 	return discarded ? error_set(error, 0, "LTTng discarded %" PRIu64 " events", discarded) : 0;
 }

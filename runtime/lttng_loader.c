@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
+#include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/un.h>
@@ -15,6 +16,7 @@
 
 #include "runtime/kernel.h"
 #include "runtime/lttng/ledger.h"
+#include "runtime/lttng/monotonic.h"
 
 #define DAEMON_SOCKET "lttng-ust-sock-8"
 
@@ -62,6 +64,24 @@ static const char *setting(void)
 	return getauxval(AT_SECURE) ? "0" : value ? value : "";
 }
 
+/*
+ * With per-process buffers LTTng names a trace by thread name, pid and second, which exec can leave
+ * unchanged. LTTng-UST reads the name as it loads.
+ */
+static void *open_under_own_name(const char *path)
+{
+	char name[16] = "", unique[16];
+
+	kernel_call(SYS_prctl, PR_GET_NAME, name);
+	snprintf(unique, sizeof unique, "%.8s.%06x", name,
+		 (unsigned)(monotonic_ns() / 1000 & 0xffffff));
+	kernel_call(SYS_prctl, PR_SET_NAME, unique);
+	void *library = dlopen(path, RTLD_NOW);
+
+	kernel_call(SYS_prctl, PR_SET_NAME, name);
+	return library;
+}
+
 const struct provider *lttng_load(const char *runtime_folder)
 {
 	const char *value = setting();
@@ -75,7 +95,8 @@ const struct provider *lttng_load(const char *runtime_folder)
 	if (!asked && !any_daemon_listens())
 		return NULL;
 	snprintf(path, sizeof path, "%s/" PROVIDER_FILE, runtime_folder);
-	void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+	void *library =
+		getenv(LEDGER_VARIABLE) ? open_under_own_name(path) : dlopen(path, RTLD_NOW);
 
 	if (library)
 		return dlsym(library, PROVIDER_SYMBOL);
@@ -151,7 +172,7 @@ const char *lttng_spool(const char *runtime_folder)
 	struct ledger *made = mkdir(spool, 0700) == 0 ? ledger_map(ledger_path, true, true) : NULL;
 	long result = made ? start_forwarder(program, folder) : -errno;
 
-	if (result == 0) {
+	if (made && result == 0) {
 		/* As long as LTTng-UST itself holds a program for its daemon. */
 		for (int ms = 0; ms < START_MS && !made->ready; ms++)
 			kernel_call(SYS_poll, NULL, 0, 1);

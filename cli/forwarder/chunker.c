@@ -66,11 +66,6 @@ size_t chunker_appetite(const struct chunker *chunker)
 	return MAX(USUAL_APPETITE, 4UL * RESUME_BYTES * chunker->depth);
 }
 
-uint32_t chunker_pid(const struct chunker *chunker)
-{
-	return chunker->process.pid;
-}
-
 int64_t chunker_unix_ns(const struct chunker *chunker, uint64_t ticks)
 {
 	return chunker->process_record.size ? clock_unix_ns(&chunker->process.clock, ticks) : 0;

@@ -21,8 +21,7 @@ size_t chunker_appetite(const struct chunker *chunker);
  */
 uint64_t chunker_take(struct chunker *chunker, struct record_cursor *cursor, GByteArray *chunk);
 
-/* Each is 0 until the stream's first record has been taken. */
-uint32_t chunker_pid(const struct chunker *chunker);
+/* 0 until the stream's first record has been taken. */
 int64_t chunker_unix_ns(const struct chunker *chunker, uint64_t ticks);
 
 #endif

@@ -121,7 +121,6 @@ static void prepare_process(void)
 
 	/* It ends when the program has. A signal to them both must not cost the last calls. */
 	signal(SIGTERM, SIG_IGN);
-	signal(SIGIO, SIG_IGN); /* from a lease */
 	if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
 		limit.rlim_cur = limit.rlim_max;
 		setrlimit(RLIMIT_NOFILE, &limit);

@@ -67,8 +67,8 @@ static void find_recordings(struct spool *spool, struct sender *sender)
 	g_autoptr(GDir) folder = g_dir_open(spool->path, 0, NULL);
 
 	for (const char *name; folder && (name = g_dir_read_name(folder));) {
-		/* A hidden one is still being made, and will be renamed. */
-		if (*name == '.' || g_hash_table_contains(spool->recordings, name))
+		/* One with a dot is still being made, and will be renamed. */
+		if (strchr(name, '.') || g_hash_table_contains(spool->recordings, name))
 			continue;
 		g_autofree char *path = g_build_filename(spool->path, name, NULL);
 		struct spooled_recording *recording = open_recording(path, sender);

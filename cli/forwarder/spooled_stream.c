@@ -1,7 +1,6 @@
 #include "cli/forwarder/spooled_stream.h"
 
 #include <errno.h>
-#include <signal.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -157,20 +156,10 @@ static enum step take_step(struct spooled_stream *stream, struct sender *sender,
 	return STEP_MORE;
 }
 
-static bool process_is_gone(const struct spooled_stream *stream)
-{
-	pid_t pid = (pid_t)chunker_pid(stream->chunker);
-
-	return pid <= 0 || (kill(pid, 0) != 0 && errno == ESRCH);
-}
-
-/* A pid may be of another namespace; a lease is granted only if no one else has the file. */
+/* The recorder locks the file before its first record, and its mapping keeps the lock. */
 static bool is_abandoned(const struct spooled_stream *stream)
 {
-	if (!process_is_gone(stream) || fcntl(stream->fd, F_SETLEASE, F_WRLCK) != 0)
-		return false;
-	fcntl(stream->fd, F_SETLEASE, F_UNLCK);
-	return true;
+	return stream->chunks && flock(stream->fd, LOCK_EX | LOCK_NB) == 0;
 }
 
 static void end_stream(struct spooled_stream *stream, struct sender *sender, uint64_t *freed)
@@ -210,7 +199,7 @@ bool spooled_stream_send(struct spooled_stream *stream, struct sender *sender, u
 
 	if (step == STEP_DAMAGED)
 		sender->ledger->session_losses |= SESSION_DAMAGED;
-	if (sender->is_final && step != STEP_ENDED && !process_is_gone(stream))
+	if (sender->is_final && step != STEP_ENDED && stream->chunks && !is_abandoned(stream))
 		sender->ledger->session_losses |= SESSION_OUTLIVED;
 	if (step >= STEP_ENDED || sender->is_final ||
 	    (step == STEP_CAUGHT_UP && stream->abandoned)) {

@@ -54,7 +54,7 @@ static void put_field(GByteArray *to, const bt_field *field)
 		g_byte_array_append(to, (const uint8_t *)&value,
 				    bt_field_class_integer_get_field_value_range(class) / 8);
 	} else if (type == BT_FIELD_CLASS_TYPE_STRING) {
-		g_byte_array_append(to, (const uint8_t *)bt_field_string_get_value(field),
+		g_byte_array_append(to, (const uint8_t *)field_string(field),
 				    bt_field_string_get_length(field) + 1);
 	} else if (bt_field_class_type_is(type, BT_FIELD_CLASS_TYPE_ARRAY)) {
 		for (uint64_t i = 0; i < bt_field_array_get_length(field); i++)

@@ -177,6 +177,9 @@ void unpacker_put(struct unpacker *unpacker, const bt_message *message)
 		unpacker->delay_ns = PACKED_DELAY_NS;
 		bt_message_put_ref(message);
 	} else {
+		if (type == BT_MESSAGE_TYPE_EVENT)
+			field_wipe_stale_texts(bt_event_borrow_payload_field_const(
+				bt_message_event_borrow_event_const(message)));
 		if (type == BT_MESSAGE_TYPE_STREAM_BEGINNING &&
 		    stream_has_events(message_stream(message), PACKED_PROVIDER))
 			unpacker->delay_ns = PACKED_DELAY_NS;

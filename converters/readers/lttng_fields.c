@@ -31,11 +31,33 @@ uint64_t field_number(const bt_field *structure, const char *name)
 	return field_integer(member(structure, name));
 }
 
+/* Babeltrace 2.0.4 reuses events, and leaves an earlier text in a string whose length is 0. */
+const char *field_string(const bt_field *field)
+{
+	return is_a(field, BT_FIELD_CLASS_TYPE_STRING) && bt_field_string_get_length(field)
+		       ? bt_field_string_get_value(field)
+		       : "";
+}
+
 const char *field_text(const bt_field *structure, const char *name)
 {
-	const bt_field *field = member(structure, name);
+	return field_string(member(structure, name));
+}
 
-	return is_a(field, BT_FIELD_CLASS_TYPE_STRING) ? bt_field_string_get_value(field) : "";
+void field_wipe_stale_texts(const bt_field *structure)
+{
+	uint64_t count = structure ? bt_field_class_structure_get_member_count(
+					     bt_field_borrow_class_const(structure))
+				   : 0;
+
+	for (uint64_t i = 0; i < count; i++) {
+		const bt_field *field =
+			bt_field_structure_borrow_member_field_by_index_const(structure, i);
+
+		if (is_a(field, BT_FIELD_CLASS_TYPE_STRING) && !*field_string(field) &&
+		    *bt_field_string_get_value(field))
+			bt_field_string_set_value((bt_field *)field, "");
+	}
 }
 
 void field_words(const bt_field *structure, const char *name, GByteArray *to)
@@ -109,7 +131,7 @@ void field_format(const bt_field *field, GString *to)
 	if (is_a(field, BT_FIELD_CLASS_TYPE_INTEGER))
 		format_integer(field, to);
 	else if (is_a(field, BT_FIELD_CLASS_TYPE_STRING))
-		g_string_append(to, bt_field_string_get_value(field));
+		g_string_append(to, field_string(field));
 	else if (is_a(field, BT_FIELD_CLASS_TYPE_SINGLE_PRECISION_REAL))
 		g_string_append_printf(to, "%.7g", bt_field_real_single_precision_get_value(field));
 	else if (is_a(field, BT_FIELD_CLASS_TYPE_DOUBLE_PRECISION_REAL))

@@ -7,10 +7,14 @@
 #include <stdbool.h>
 
 uint64_t field_integer(const bt_field *field);
+const char *field_string(const bt_field *field);
 
 /* `structure` may be NULL. */
 uint64_t field_number(const bt_field *structure, const char *name);
 const char *field_text(const bt_field *structure, const char *name);
+
+/* Makes its empty strings look empty to any reader; see field_string(). */
+void field_wipe_stale_texts(const bt_field *structure);
 
 /* Appends the bytes of an array of 64-bit words. */
 void field_words(const bt_field *structure, const char *name, GByteArray *to);

@@ -94,7 +94,7 @@ static const char *next_text(const char *text)
 static void hand_on_oldest(struct instants *instants, struct lane *lane)
 {
 	g_autofree struct waiting_instant *waiting = g_queue_pop_head(&lane->waiting);
-	g_autofree struct instant_field *fields = g_new(struct instant_field, waiting->field_count);
+	struct instant_field *fields = g_new(struct instant_field, waiting->field_count);
 	struct instant instant = { .name = waiting->texts,
 				   .time_ns = trace_time(instants->trace, waiting->unix_ns),
 				   .depth = lane->depth,
@@ -111,6 +111,7 @@ static void hand_on_oldest(struct instants *instants, struct lane *lane)
 		instants->next->instant(instants->next, lane->thread, &instant);
 	else if (own_tracker(instants, lane, instant.time_ns))
 		tracker_instant(lane->own, &instant);
+	g_free(fields);
 }
 
 static struct lane *catch_up(struct instants *instants, const struct thread *thread,

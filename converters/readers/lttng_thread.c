@@ -127,6 +127,26 @@ static void open_call(struct lttng_thread *self, const struct frame *frame, uint
 		g_array_append_val(self->stack, *frame);
 }
 
+/* So that a call does not seem to come from its caller's caller. A filter's holes are wanted. */
+static void bridge_hole(struct lttng_thread *self, uint32_t depth, uint64_t caller)
+{
+	const struct frame *innermost =
+		self->stack->len ? frame_at(self->stack, self->stack->len - 1) : NULL;
+
+	if (!self->unfiltered || !innermost || innermost->depth + 1 >= depth ||
+	    innermost->serial >= caller)
+		return;
+	struct function *lost =
+		run_function(self->run, &(struct function){ .source_name = LOST_CALLS_NAME,
+							    .bare_name = LOST_CALLS_NAME });
+	struct frame frame = { caller, depth - 1,
+			       lost ? run_site(self->run, &(struct site){ .function = lost })
+				    : NULL };
+
+	if (frame.site)
+		open_call(self, &frame, CALL_RESUMED, NULL);
+}
+
 static void advance(struct lttng_thread *self, const struct step *step)
 {
 	uint64_t elapsed_ns = step->time_ns - MIN(self->time_ns, step->time_ns);
@@ -226,9 +246,11 @@ static void restore_callers(struct lttng_thread *self, const struct step *step)
 	for (guint i = 0; i < callers->len; i++) {
 		if (count_up_to(self->stack, frame_at(callers, i)->serial - 1) < self->stack->len)
 			continue;
+		bridge_hole(self, frame_at(callers, i)->depth, frame_at(callers, i)->serial - 1);
 		open_call(self, frame_at(callers, i), CALL_RESUMED, NULL);
 		self->faults->unseen_entries++;
 	}
+	bridge_hole(self, step->depth, closes(step) ? step->serial - 1 : step->caller);
 }
 
 static void play_waiting(struct lttng_thread *self)

@@ -10,6 +10,8 @@
 
 #include "converters/core/call.h"
 
+#define LOST_CALLS_NAME "[lost calls]"
+
 enum step_kind {
 	STEP_ENTRY,
 	STEP_RESUME,

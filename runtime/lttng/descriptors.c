@@ -29,6 +29,7 @@
 #include <linux/close_range.h>
 #include <stdatomic.h>
 
+#include "converters/core/clock.h"
 #include "runtime/kernel.h"
 #include "runtime/lttng/call_events.h"
 #include "runtime/lttng/monotonic.h"
@@ -41,16 +42,16 @@ enum {
 	/* The kernel's table grows to the highest number, and fork() copies it. */
 	HIGHEST_BASE = 1536,
 	SETTLE_MS = 5,
-	RECONNECT_MS = 2000,
+	RECONNECT_MS = 3000,
 };
 
 struct guard {
 	_Atomic int tripwire; /* a pipe's end among the program's descriptors; 0 if unused */
-	ino_t tripwire_inode;
 	int other_end;
 	int socket;
-	pthread_t listener;
 	pid_t pid;
+	ino_t tripwire_inode;
+	pthread_t listener;
 	sem_t started;
 };
 
@@ -107,14 +108,16 @@ static void replace_closed(void)
 		close(stand_in);
 }
 
-/* Called by the guard or by a probe, whichever sees it first. */
+/* Called by the guard or by a probe. The tripwire changes last: a probe that sees it so must wait.
+ */
 static void note_closing(struct guard *guard, int tripwire)
 {
-	if (!atomic_compare_exchange_strong(&guard->tripwire, &tripwire, -1))
+	if (guard->tripwire != tripwire)
 		return;
 	connections_at_closing = connections;
 	closed_ns = monotonic_ns();
 	descriptors_reconnecting = lttng_ust_tracepoint_enabled(ctrace, function_entry);
+	atomic_compare_exchange_strong(&guard->tripwire, &tripwire, -1);
 }
 
 static bool keep_only(unsigned a, unsigned b)
@@ -131,12 +134,25 @@ static bool keep_only(unsigned a, unsigned b)
 	return true;
 }
 
+/* LTTng names a process's trace by the second in which it connected, and would overwrite it. */
+static void await_next_second(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_REALTIME, &now);
+	/* The daemon reads a coarse clock, which lags. */
+	struct timespec next = { .tv_sec = now.tv_sec + 1, .tv_nsec = 20000000 };
+
+	clock_nanosleep(CLOCK_REALTIME, TIMER_ABSTIME, &next, NULL);
+}
+
 static void *stand_guard(void *argument)
 {
 	struct guard *guard = argument;
 	struct pollfd other_end = { .fd = guard->other_end, .events = POLLIN };
 	int socket = guard->socket;
 	int tripwire = guard->tripwire;
+	uint64_t connected_ns = monotonic_ns();
 	bool has_own_table = keep_only(other_end.fd, socket);
 
 	sem_post(&guard->started);
@@ -148,6 +164,8 @@ static void *stand_guard(void *argument)
 		return NULL; /* dismissed */
 	note_closing(guard, tripwire);
 	poll(NULL, 0, SETTLE_MS); /* the program may be closing them one by one */
+	if (descriptors_reconnecting && monotonic_ns() - connected_ns < 2 * NS_PER_SECOND)
+		await_next_second();
 	/*
 	 * The daemon takes this for our exit. Its closing with a byte unread resets the connection,
 	 * and the listener tries again at once; after an orderly end it would wait for a new

@@ -24,7 +24,8 @@
 
 enum {
 	FIRST_CAPACITY = 256,
-	RESTATE_NS = 1000000000,
+	RESTATE_NS = 100000000,
+	RESTATE_NS_PER_CALL = 20000, /* keeps a deep stack's share of the time small */
 	/* A thread that was away for less has had no time to close all descriptors. */
 	BRIEF_ABSENCE_NS = 3000,
 };
@@ -56,6 +57,7 @@ struct sender {
 
 /* The second is for a child of vfork() or clone(), which runs on its parent's thread variables. */
 static __thread struct sender senders[2] __attribute__((tls_model("initial-exec")));
+static uint32_t own_pid;
 static pthread_key_t thread_end;
 
 static const char *text_at(const ctrace_offset *offset)
@@ -133,7 +135,8 @@ static bool should_restate(const struct sender *sender, uint64_t now_ns)
 	uint64_t entries = sender->serial - sender->restated_serial;
 
 	return sender->sessions_seen != host.sessions ||
-	       now_ns - sender->restated_ns > RESTATE_NS ||
+	       now_ns - sender->restated_ns >
+		       RESTATE_NS + (uint64_t)RESTATE_NS_PER_CALL * sender->count ||
 	       (entries >= RESTATE_ENTRIES && entries >= 8ULL * sender->count);
 }
 
@@ -255,9 +258,9 @@ static void send_closing(struct sender *sender, const struct provider_call *call
 		lttng_ust_tracepoint(ctrace, function_exit, event);
 }
 
-static struct sender *sender_of(uint32_t tid, uint64_t now_ns)
+static struct sender *sender_of(uint32_t pid, uint32_t tid, uint64_t now_ns)
 {
-	struct sender *sender = &senders[senders[0].tid && senders[0].tid != tid];
+	struct sender *sender = &senders[pid != own_pid];
 
 	/* From the clock, so that serial numbers keep rising over exec and a reused thread id. */
 	if (sender->tid != tid)
@@ -275,7 +278,7 @@ static void emit(const struct provider_call *call)
 	if (host_is_forking)
 		return;
 	uint64_t now_ns = monotonic_ns();
-	struct sender *sender = sender_of(call->tid, now_ns);
+	struct sender *sender = sender_of(call->pid, call->tid, now_ns);
 	bool opens = call->type == RECORD_ENTRY || call->type == RECORD_REENTRY ||
 		     call->type == RECORD_RESUME;
 	struct call_event event = {
@@ -307,15 +310,16 @@ static void emit(const struct provider_call *call)
 		host.ledger->session_losses |= SESSION_STALLED;
 }
 
-static void begin_child(void)
+static void note_pid(void)
 {
-	senders[0].tid = senders[1].tid = 0;
+	own_pid = (uint32_t)kernel_call(SYS_getpid);
 }
 
 __attribute__((constructor)) static void begin(void)
 {
 	pthread_key_create(&thread_end, free_calls);
-	host_adopt(begin_child);
+	note_pid();
+	host_adopt(note_pid);
 }
 
 __attribute__((visibility("default"))) const struct provider ctrace_lttng_provider = {

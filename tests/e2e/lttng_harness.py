@@ -3,6 +3,7 @@
 A session daemon that runs as root would record the whole machine. So under root every LTTng
 command runs as a user id of its own, while the traced programs stay root's.
 """
+import concurrent.futures
 import contextlib
 import itertools
 import json
@@ -12,6 +13,7 @@ import signal
 import socket
 import subprocess
 import time
+import unittest
 from pathlib import Path
 
 from harness import BUILD, Case
@@ -55,6 +57,18 @@ def served(requests, whole=False):
     """The service's calls; `whole` if the trace saw it start."""
     return {**dict.fromkeys(["handle", "parse", "store"], requests),
             **dict.fromkeys(["main", "serve"] * whole, 1)}
+
+
+class SideBySide(unittest.TestSuite):
+    def run(self, result, debug=False):
+        with concurrent.futures.ThreadPoolExecutor(5) as pool:
+            list(pool.map(lambda test: test(result), self))
+        return result
+
+
+def side_by_side(loader, classes, pattern):
+    """For a module's `load_tests`: these tests mostly wait for LTTng's timers."""
+    return SideBySide(test for tests in classes for test in tests)
 
 
 def wait_until(condition, what, seconds=20):

@@ -39,6 +39,7 @@ struct trial {
 	uint32_t strangers;   /* calls shown inside one that did not make them */
 	uint32_t wrong_times; /* that are not marked */
 	uint32_t shallow;     /* calls that lack some caller */
+	uint32_t skipped;     /* calls shown directly inside their caller's caller */
 	uint32_t marked;
 };
 
@@ -88,6 +89,12 @@ static void enter(struct consumer *self, struct thread *thread, struct call *cal
 	uint32_t caller = truth->caller;
 
 	(void)thread;
+	if (!call->site->line)
+		return; /* it stands in for lost calls */
+	if (call->depth && !shown_caller)
+		shown_caller = call[-2].site->line;
+	else
+		trial->skipped += call->depth && shown_caller != caller;
 	while (caller && caller != shown_caller)
 		caller = trial->calls[caller].caller;
 	trial->strangers += caller != shown_caller;
@@ -103,6 +110,8 @@ static void leave(struct consumer *self, struct thread *thread, struct call *cal
 
 	(void)thread;
 	trial->marked += call->flags != 0;
+	if (!call->site->line)
+		return;
 	trial->wrong_times += !(call->flags & CALL_UNFINISHED) && call->end_ns != truth->end_ns;
 	trial->wrong_times += call->begin_ns < truth->begin_ns || call->end_ns > truth->end_ns;
 }
@@ -162,6 +171,8 @@ static void check(struct session session)
 		CU_ASSERT_EQUAL(trial->strangers, 0);
 		CU_ASSERT_EQUAL(trial->wrong_times, 0);
 		CU_ASSERT_EQUAL(faults.has_gaps, session.discards && !session.filters);
+		if (!session.filters)
+			CU_ASSERT_EQUAL(trial->skipped, 0);
 		if (is_whole)
 			CU_ASSERT_EQUAL(trial->marked, 0);
 		if (!session.filters && !session.discards)

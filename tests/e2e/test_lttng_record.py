@@ -1,0 +1,271 @@
+"""`ctrace record --lttng`, relays, and what happens when LTTng fails."""
+import concurrent.futures
+import json
+import os
+import re
+import shutil
+import signal
+from pathlib import Path
+
+from harness import CTRACE, WORKLOADS, arcs_of, calls_of
+from lttng_harness import (BABELTRACE, FILTER, SERVICE, LttngCase, descendants,
+                           free_ports, is_running, served, side_by_side, wait_until)
+
+load_tests = side_by_side
+
+MODES = ["--lttng=packed", "--lttng=events"]
+
+
+class Recording(LttngCase):
+    def assert_same_as_files(self, modes, *command):
+        self.record("-o", "files", *command)
+        expected = self.report("files")
+        for mode in modes:
+            self.assertEqual(self.record(mode, *command).stderr.count("missing"), 0)
+            report = self.report()
+            self.assertEqual(calls_of(report), calls_of(expected))
+            self.assertEqual(arcs_of(report), arcs_of(expected))
+            self.assertTrue(report["complete"])
+            self.assertGreater(report["utime_ns"] + report["stime_ns"], 0)
+            yield mode
+
+    def test_the_server_gives_what_files_give(self):
+        self.compile(WORKLOADS / "server.c", "-O2")
+        for _ in self.assert_same_as_files(MODES, "./prog", "300"):
+            self.assertIn("request 299 from user299", self.ctrace("replay").stdout)
+            self.execute("babeltrace2", "--output-format=dummy", "ctrace.data")
+
+    def test_jumps_tail_calls_fibers_and_children_give_what_files_give(self):
+        self.compile(r"""
+            #include <setjmp.h>
+            #include <stdlib.h>
+            #include <sys/wait.h>
+            #include <ucontext.h>
+            #include <unistd.h>
+            #define TRACED __attribute__((noipa))
+            static jmp_buf top;
+            static ucontext_t home, away;
+            static char stack[1 << 16];
+            TRACED int odd(int n);
+            TRACED int even(int n) { return n ? odd(n - 1) : 1; }
+            TRACED int odd(int n) { return n ? even(n - 1) : 0; }
+            TRACED void dive(int n) { if (!n) longjmp(top, 1); dive(n - 1); even(0); }
+            TRACED void yield(void) { swapcontext(&away, &home); even(1); }
+            TRACED void fiber(void) { for (;;) yield(); }
+            int main(int argc, char **argv)
+            {
+                if (argc > 1)
+                    return !even(4);
+                even(1001);
+                if (!setjmp(top))
+                    dive(30000);
+                getcontext(&away);
+                away.uc_stack = (stack_t){ .ss_sp = stack, .ss_size = sizeof stack };
+                makecontext(&away, fiber, 0);
+                for (int i = 0; i < 5; i++)
+                    swapcontext(&home, &away);
+                if (fork() == 0)
+                    even(2), execl(argv[0], argv[0], "child", NULL), abort();
+                wait(NULL);
+            }
+        """, "-O2", "-w")
+        self.assertEqual(list(self.assert_same_as_files(MODES, "./prog")), MODES)
+
+    def test_packed_recording_keeps_up_with_two_threads(self):
+        self.compile(WORKLOADS / "calls.c", "-O2")
+        self.assertIn("6,000,003", self.record("--lttng", "./prog", "3000000", "2").stderr)
+        self.assertEqual(calls_of(self.report())["leaf"], 6000000)
+
+
+class Housekeeping(LttngCase):
+    def setUp(self):
+        super().setUp()
+        self.compile(SERVICE)
+
+    def recording(self, *options, launcher=(CTRACE,)):
+        """Returns the service, and the names of the processes of `record` by pid."""
+        service = self.start_service(*launcher, "record", *options)
+        service.serve(10)
+        return service, descendants(service.process.pid)
+
+    def assert_gone(self, processes, folder):
+        wait_until(lambda: not any(map(is_running, processes)), f"the end of {processes}")
+        self.assertFalse(folder.exists())
+
+    def folder_of(self, processes):
+        forwarder, = [pid for pid, name in processes.items() if name == "ctrace-forwarde"]
+        folder = Path(Path(f"/proc/{forwarder}/cmdline").read_text().split("\0")[1])
+        self.assertTrue(folder.is_dir())
+        return folder
+
+    def test_all_is_saved_and_removed_after_ctrl_c_or_a_crash(self):
+        for mode in MODES:
+            for number in [signal.SIGINT, signal.SIGKILL]:
+                trace = f"{mode[8:]}-{number.name}"
+                service, processes = self.recording(mode, "-o", trace)
+                folder = self.folder_of(processes)
+                os.killpg(service.process.pid, number)
+                service.finish()
+                self.assert_gone(processes, folder)
+                self.assertEqual(calls_of(self.report(trace)), served(10, whole=True), trace)
+                owners = {path.stat().st_uid for path in (self.dir / trace).rglob("*")}
+                self.assertEqual(owners, {os.getuid()})
+
+    def test_an_ordinary_user_beside_a_daemon_of_their_own(self):
+        ctrace = self.copy_of_ctrace() / "ctrace"
+        self.start_daemon()
+        self.session(events="nothing:*")
+        before = self.lttng("list").stdout
+        bystander = self.start_service()
+        for mode in MODES:
+            service, _ = self.recording(mode, launcher=[*self.as_user, ctrace])
+            bystander.serve(100)
+            self.assertEqual(self.lttng("list").stdout, before)
+            self.assertEqual(service.finish()[0], 0)
+            self.assertEqual(calls_of(self.report()), served(10, whole=True))
+        self.assertEqual(self.lttng("list").stdout, before)
+
+    def test_root_beside_the_machines_daemon(self):
+        script = f"""
+            mount -t tmpfs none /run && mount -t tmpfs none /dev/shm || exit
+            lttng-sessiond --no-kernel --quiet & daemon=$!
+            trap 'kill $daemon; wait' EXIT
+            until lttng -n create theirs --no-output; do sleep 0.02; done
+            lttng list > before
+            for mode in packed events; do
+                echo 10 | {CTRACE} record --lttng=$mode -o $mode sh -c './prog; lttng list > during'
+                cmp before during || exit
+            done
+            lttng list | cmp before -
+        """
+        self.execute(*self.namespace("--mount"), "sh", "-c", script, timeout=60)
+        for trace in ["packed", "events"]:
+            self.assertEqual(calls_of(self.report(trace)), served(10, whole=True))
+
+    def test_root_in_a_sandbox_that_has_no_other_user(self):
+        sandbox = self.namespace("--map-root-user")
+        service, _ = self.recording("--lttng", launcher=[*sandbox, CTRACE])
+        self.assertEqual(service.finish()[0], 0)
+        self.assertEqual(calls_of(self.report()), served(10, whole=True))
+
+    def test_a_child_that_lives_on_is_reported(self):
+        os.mkfifo(self.dir / "requests")
+        requests = os.open(self.dir / "requests", os.O_RDWR)
+        self.addCleanup(os.close, requests)
+        for mode in MODES:
+            script = "(./prog < requests 2> /dev/null &) | head -1"
+            self.assertIn("ran on after", self.record(mode, "sh", "-c", script).stderr)
+            self.assertFalse(self.report()["complete"])
+
+    def test_refusals_name_the_cause_and_start_nothing(self):
+        program = [shutil.which("touch"), "started"]
+        absent = "net://127.0.0.1:{}:{}".format(*free_ports(2))
+        for options, env, message in [(["--lttng"], {"PATH": "/nowhere"}, "install lttng-tools"),
+                                      ([f"--lttng-url={absent}"], {}, "is lttng-relayd running"),
+                                      (["--lttng-url=localhost"], {}, "net://HOST"),
+                                      (["--lttng=all"], {}, "packed")]:
+            self.assertIn(message, self.record(*options, *program, env=env, status=125).stderr)
+        self.assertFalse((self.dir / "started").exists())
+        for mode in MODES:
+            self.assertIn("no probes", self.record(mode, *program).stderr)
+
+    def survive(self, mode, victim, number):
+        name = f"{mode}-{victim}-{number.name}"
+        relay, url, _ = self.start_relay(name) if victim == "relay" else (None, None, None)
+        service, processes = self.recording(f"--lttng={mode}",
+                                            f"--lttng-url={url}" if relay else f"-o{name}")
+        folder = self.folder_of(processes)
+
+        def saved():
+            output = self.ctrace("report", "--format=json", name, status=None).stdout
+            return output and calls_of(json.loads(output)).get("store") == 10
+
+        wait_until(saved, f"the first calls of {name}")
+        os.kill(relay.pid if relay else min(pid for pid in processes if victim in processes[pid]),
+                number)
+        service.serve(1500000 if mode == "packed" else 60000)
+        status, stderr = service.finish()
+        self.assertEqual(status, 0, name)
+        self.assertRegex(stderr, "relay" if relay else "sessiond|consumer", name)
+        self.assert_gone(processes, folder)
+        report = self.report(name)
+        self.assertGreaterEqual(calls_of(report)["store"], 10, name)
+        if report["complete"]:
+            self.assertEqual(calls_of(report)["store"], 1500010 if mode == "packed" else 60010)
+
+    def test_the_program_and_its_first_calls_survive_frozen_and_killed_daemons(self):
+        faults = [("packed", "sessiond", signal.SIGSTOP), ("packed", "sessiond", signal.SIGKILL),
+                  ("events", "sessiond", signal.SIGKILL), ("events", "consumerd", signal.SIGSTOP),
+                  ("packed", "relay", signal.SIGSTOP), ("events", "relay", signal.SIGKILL)]
+        with concurrent.futures.ThreadPoolExecutor(len(faults)) as pool:
+            for outcome in [pool.submit(self.survive, *fault) for fault in faults]:
+                outcome.result()
+
+
+class Relays(LttngCase):
+    def setUp(self):
+        super().setUp()
+        self.compile(SERVICE)
+        _, self.url, self.live_url = self.start_relay()
+
+    def test_two_hosts_stay_apart_in_the_timeline_and_add_up_in_tables(self):
+        services = [
+            self.start_service(*self.namespace("--uts", "--pid", "--fork", "--mount-proc"),
+                               "sh", "-c", f'hostname {host} && exec "$@"', "sh",
+                               CTRACE, "record", mode, f"--lttng-url={self.url}")
+            for host, mode in zip(["north", "south"], MODES)]
+        for service, requests in zip(services, [20, 300]):
+            service.serve(requests)
+        self.assertEqual([service.finish()[0] for service in services], [0, 0])
+        report = self.report("relay")
+        self.assertEqual(calls_of(report), {**served(320), "main": 2, "serve": 2})
+        self.assertTrue(report["complete"])
+        events = self.timeline("relay")
+        names = {event["pid"]: event["args"]["name"] for event in events
+                 if event["name"] == "process_name"}
+        hosts = [re.search("north|south", names[event["pid"]])[0] for event in events
+                 if event["name"] == "handle" and event["ph"] != "E"]
+        self.assertEqual((hosts.count("north"), hosts.count("south")), (20, 300))
+
+    def test_a_live_viewer_sees_calls_while_the_program_runs(self):
+        for mode in MODES:
+            service = self.start_service(CTRACE, "record", mode, f"--lttng-url={self.url}")
+            session = f"{self.live_url}/host/{os.uname().nodename}/ctrace-{service.process.pid}"
+            seen = self.dir / f"seen{mode}"
+            self.start("sh", "-c", 'exec "$@" > ' + seen.name, "sh", "stdbuf", "-oL", *BABELTRACE,
+                       "--input-format=lttng-live", session, *FILTER)
+
+            def shows_a_call():
+                service.serve(1)
+                return seen.exists() and 'caption = "request' in seen.read_text()
+
+            wait_until(shows_a_call, f"a live call with {mode}")
+            status, stderr = service.finish()
+            self.assertEqual(status, 0)
+            self.assertIn(f"ctrace-{service.process.pid}", stderr)
+
+
+class BadTraces(LttngCase):
+    def setUp(self):
+        super().setUp()
+        self.compile(WORKLOADS / "calls.c", "-O2")
+        self.record("--lttng", "./prog", "1000000")
+        self.metadata, = (self.dir / "ctrace.data").rglob("metadata")
+
+    def test_a_cut_stream_gives_its_whole_packets(self):
+        stream = max(self.metadata.parent.glob("calls_*"), key=lambda path: path.stat().st_size)
+        os.truncate(stream, stream.stat().st_size - 1)
+        report = self.report()
+        self.assertFalse(report["complete"])
+        self.assertGreater(calls_of(report)["leaf"], 100000)
+
+    def test_unreadable_metadata_is_explained(self):
+        packet = bytearray(self.metadata.read_bytes())
+        packet[35:37] = [2, 0]
+        for content, message in [(b'\x1e{"type": "preamble", "version": 2}\n', "ctf-1.8"),
+                                 (packet, "ctf-1.8"), (b"", "lttng stop"),
+                                 (b"/* CTF 1.8 */ nonsense", "cannot read")]:
+            self.metadata.write_bytes(content)
+            stderr = self.ctrace("report", status=2).stderr
+            self.assertIn(message, stderr)
+            self.assertEqual(stderr.count("\n"), 1, stderr)
