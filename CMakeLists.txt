@@ -34,6 +34,7 @@ add_subdirectory(converters)
 add_subdirectory(runtime)
 add_subdirectory(plugin)
 add_subdirectory(cli)
+add_subdirectory(cli/observer)
 include(cmake/install.cmake)
 
 if(CTRACE_TESTS)

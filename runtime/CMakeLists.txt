@@ -5,7 +5,8 @@ set(probe_safe -mgeneral-regs-only -fno-stack-protector -fno-tree-loop-distribut
                -U_FORTIFY_SOURCE)
 
 # What `ctrace record` shares with the runtime.
-add_library(recording STATIC clock.c command_line.c kernel.c machine_x86_64.c recording.c settings.c)
+add_library(recording STATIC clock.c command_line.c detached.c kernel.c machine_x86_64.c observer.c
+                             recording.c settings.c)
 target_compile_options(recording PRIVATE ${probe_safe})
 target_link_libraries(recording PUBLIC core ${CMAKE_DL_LIBS})
 ctrace_embed(recording metadata.tsdl)

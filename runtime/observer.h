@@ -8,11 +8,16 @@
 #include "runtime/recording.h"
 #include "runtime/settings.h"
 
+#define OBSERVER_PROGRAM "ctrace-observer"
+
 /*
- * For the runtime's first constructor, with --summary or --cpu. Makes sure that this process is
- * observed; under `ctrace record` it is already. Returns 0 or -1.
+ * For the runtime's first constructor; does nothing without --summary or --cpu. Makes sure that
+ * this process is observed; under `ctrace record` it is already. Returns 0 or -1.
  */
 int observer_ensure(const struct recording *recording, const struct settings *settings,
 		    const char *runtime_folder, struct error *error);
+
+/* For `record`: lets the observer end, and waits for that unless it has others to watch. */
+void observer_release(const struct recording *recording);
 
 #endif

@@ -1,0 +1,31 @@
+/*
+ * DIR/RECORDING/.observer is where observers and those whom they watch meet. Locks on its bytes
+ * (of the open-file kind, which a mapping keeps) say who is alive.
+ */
+#ifndef CTRACE_OBSERVER_FORMAT_H
+#define CTRACE_OBSERVER_FORMAT_H
+
+#include <fcntl.h>
+#include <stdint.h>
+
+#define OBSERVER_FILE ".observer"
+
+/* From ROLE_SAMPLER on, each is held by the one observer that has that role. */
+enum observer_role {
+	ROLE_WATCHED, /* shared, by `record` and each recording process */
+	ROLE_SAMPLER,
+};
+
+/* The file's content, which may be absent. */
+struct sampler_state {
+	uint32_t first_stream; /* the earlier ones had ended when the last sampler did */
+	uint32_t begun;        /* how many samplers have */
+	uint32_t finished;     /* fewer means that one is at work, or was killed */
+};
+
+static inline struct flock observer_lock(int64_t role, short type)
+{
+	return (struct flock){ .l_type = type, .l_start = role, .l_len = 1 };
+}
+
+#endif

@@ -1,0 +1,122 @@
+#include "runtime/observer.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <stdio.h>
+#include <sys/mman.h>
+
+#include "converters/core/observer_format.h"
+#include "runtime/detached.h"
+#include "runtime/kernel.h"
+
+enum {
+	PATIENCE_MS = 10000,
+	RELEASE_MS = 1000
+};
+
+/* Keeps the ROLE_WATCHED lock with no descriptor: through fork, until exec or exit. */
+static void *hold;
+static int64_t observer_role;
+
+static long open_meeting_place(const struct recording *recording, int flags)
+{
+	char path[PATH_MAX];
+
+	snprintf(path, sizeof path, "%s/" OBSERVER_FILE, recording->folder);
+	return kernel_call(SYS_openat, AT_FDCWD, path, O_RDWR | O_CLOEXEC | O_NOFOLLOW | flags,
+			   0666);
+}
+
+static bool is_taken(long fd, int64_t role)
+{
+	struct flock lock = observer_lock(role, F_WRLCK);
+
+	return kernel_call(SYS_fcntl, fd, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
+}
+
+/* An observer that is ending has the lock, so one that is seen after this will stay. */
+static long join_the_watched(long fd)
+{
+	struct flock lock = observer_lock(ROLE_WATCHED, F_RDLCK);
+	long result;
+
+	while ((result = kernel_call(SYS_fcntl, fd, F_OFD_SETLKW, &lock)) == -EINTR)
+		continue;
+	if (result == 0 && !(hold = kernel_map(1, MAP_SHARED, (int)fd, 0)))
+		return -ENOMEM;
+	return result;
+}
+
+/* Its answer is a string: why it failed, or an empty one once it is at work. */
+static int await_answer(int line, const char *program, struct error *error)
+{
+	struct pollfd wanted = { .fd = line, .events = POLLIN };
+	long result;
+
+	while ((result = kernel_call(SYS_poll, &wanted, 1, PATIENCE_MS)) == -EINTR)
+		continue;
+	*error = (struct error){ 0 };
+	if (result <= 0 ||
+	    kernel_call(SYS_read, line, error->message, sizeof error->message - 1) <= 0)
+		return error_set(error, 0, "%s did not start; install ctrace again", program);
+	return error->message[0] ? -1 : 0;
+}
+
+static int start(const char *const *arguments, struct error *error)
+{
+	int line[2] = { -1, -1 };
+	long result = kernel_call(SYS_pipe2, line, O_CLOEXEC);
+
+	if (result == 0)
+		result = detached_start(arguments, (const char *[]){ NULL }, line[1]);
+	kernel_call(SYS_close, line[1]);
+	result = result ? error_set(error, (int)-result, "cannot start %s", arguments[0])
+			: await_answer(line[0], arguments[0], error);
+	kernel_call(SYS_close, line[0]);
+	return (int)result;
+}
+
+int observer_ensure(const struct recording *recording, const struct settings *settings,
+		    const char *runtime_folder, struct error *error)
+{
+	if (!settings->summary)
+		return 0;
+
+	char program[PATH_MAX];
+	long fd = open_meeting_place(recording, O_CREAT);
+	long result = fd < 0 ? fd : join_the_watched(fd);
+	bool is_observed = result == 0 && is_taken(fd, ROLE_SAMPLER);
+
+	if (fd >= 0)
+		kernel_call(SYS_close, fd);
+	if (result)
+		return error_set(error, (int)-result, "cannot lock %s/" OBSERVER_FILE,
+				 recording->folder);
+	observer_role = ROLE_SAMPLER;
+	if (is_observed)
+		return 0;
+	snprintf(program, sizeof program, "%s/" OBSERVER_PROGRAM, runtime_folder);
+	return start((const char *[]){ program, "sample", recording->folder, NULL }, error);
+}
+
+/* An observer that is ending has the lock too, but not as a shared one. */
+static bool others_are_watched(long fd)
+{
+	struct flock lock = observer_lock(ROLE_WATCHED, F_WRLCK);
+
+	return kernel_call(SYS_fcntl, fd, F_OFD_GETLK, &lock) == 0 && lock.l_type == F_RDLCK;
+}
+
+void observer_release(const struct recording *recording)
+{
+	long fd = hold ? open_meeting_place(recording, 0) : -1;
+
+	kernel_free(hold, 1);
+	hold = NULL;
+	if (fd < 0)
+		return;
+	for (int ms = 0; ms < RELEASE_MS && !others_are_watched(fd) && is_taken(fd, observer_role);
+	     ms++)
+		kernel_call(SYS_poll, NULL, 0, 1);
+	kernel_call(SYS_close, fd);
+}
