@@ -20,6 +20,7 @@ const struct argument {
 	{ "min-size", nullptr, &options.min_size, nullptr },
 	{ "before-inlining", nullptr, nullptr, &options.before_inlining },
 	{ "unchecked-captions", nullptr, nullptr, &options.unchecked_captions },
+	{ "instructions", nullptr, nullptr, &options.instructions },
 	{ "verbose", nullptr, nullptr, &options.verbose },
 };
 

@@ -15,6 +15,7 @@ struct plugin_options {
 	bool annotated_only = false;
 	bool before_inlining = false;
 	bool unchecked_captions = false;
+	bool instructions = false;
 	bool verbose = false;
 };
 

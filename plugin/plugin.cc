@@ -1,4 +1,5 @@
 /* Where GCC enters the plugin. */
+#include "plugin/instructions.h"
 #include "plugin/machine.h"
 #include "plugin/markers.h"
 #include "plugin/module.h"
@@ -29,7 +30,7 @@ void finish_unit(void *, void *)
 {
 	if (seen_error())
 		return;
-	if (probes_were_written())
+	if (instructions_finish_unit() || probes_were_written())
 		module_write_constructor();
 	selection_explain_chosen();
 }
@@ -73,6 +74,7 @@ EXPORTED int plugin_init(plugin_name_args *plugin, plugin_gcc_version *compiler)
 	annotations_register(ctrace_plugin_name);
 	markers_register();
 	probes_register();
+	instructions_register();
 	register_callback(ctrace_plugin_name, PLUGIN_START_UNIT, check_target, nullptr);
 	register_callback(ctrace_plugin_name, PLUGIN_FINISH_UNIT, finish_unit, nullptr);
 	return 0;

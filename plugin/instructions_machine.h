@@ -1,0 +1,32 @@
+/* What counting instructions needs to know of the processor. */
+#ifndef CTRACE_INSTRUCTIONS_MACHINE_H
+#define CTRACE_INSTRUCTIONS_MACHINE_H
+
+#include "plugin/gcc_api.h"
+
+/* What the program leaves free at some place, for an addition to use. */
+struct free_registers {
+	bool flags;
+	unsigned scratch; /* or INVALID_REGNUM */
+};
+
+bool counter_target_is_supported();
+
+/* How many of the processor's instructions `insn` stands for. */
+unsigned counter_length_of(rtx_insn *insn);
+
+/* How many the current function will be given at its entry by later passes. */
+unsigned counter_length_of_entry();
+
+free_registers counter_free_registers(bitmap live);
+
+/* 0 where an addition need save nothing, and more the slower it is. */
+unsigned counter_addition_cost(free_registers free);
+
+/* These return an instruction's pattern. */
+rtx counter_addition(unsigned length, free_registers free);
+rtx counter_early_setup(); /* for the entry of code that may run before threads have storage */
+
+void counter_write_definitions(bool with_early_setup);
+
+#endif
