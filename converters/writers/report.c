@@ -133,7 +133,7 @@ static char **make_labels(const struct report *report)
 	const GPtrArray *rows = report->profile->rows;
 	g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
 	g_autoptr(GHashTable) shared = g_hash_table_new(g_str_hash, g_str_equal);
-	char **labels = g_new0(char *, rows->len + 1);
+	char **labels = g_new0(char *, rows->len);
 
 	for (guint i = 0; i < rows->len; i++) {
 		const struct row *row = rows->pdata[i];
@@ -183,6 +183,9 @@ static void write_text(struct report *report)
 		report_write_flat(report);
 	if (!options->without_graph && report->graph)
 		report_write_graph(report);
+	for (guint i = 0; i < report->profile->rows->len; i++)
+		free(report->labels[i]);
+	g_free(report->labels);
 }
 
 int report_write(FILE *out, struct profile *profile, const struct run *run,
@@ -217,6 +220,5 @@ int report_write(FILE *out, struct profile *profile, const struct run *run,
 		call_graph_free(report.graph);
 	g_free(report.in_flat);
 	g_free(report.in_graph);
-	g_strfreev(report.labels);
 	return 0;
 }
