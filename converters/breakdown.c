@@ -86,14 +86,22 @@ static GPtrArray *rows_of(struct breakdown *breakdown, const struct thread *thre
 	return known->pdata[number];
 }
 
+static void count_open(void *item, int change)
+{
+	const GPtrArray *rows = item;
+
+	for (guint i = 0; rows && i < rows->len; i++)
+		((struct row *)rows->pdata[i])->open += change;
+}
+
 static void enter(struct consumer *self, struct thread *thread, struct call *call)
 {
 	struct breakdown *breakdown = (struct breakdown *)self;
-	GPtrArray *rows = call->data.pointer = rows_of(breakdown, thread, call);
 
-	for (guint i = 0; rows && i < rows->len; i++)
-		nesting_open(&breakdown->profile.nesting, thread,
-			     &((struct row *)rows->pdata[i])->open);
+	call->data.pointer = rows_of(breakdown, thread, call);
+	nesting_prepare(&breakdown->profile.nesting, thread);
+	nesting_push(&breakdown->profile.nesting, call->data.pointer);
+	count_open(call->data.pointer, 1);
 }
 
 static void leave(struct consumer *self, struct thread *thread, struct call *call)
@@ -101,13 +109,15 @@ static void leave(struct consumer *self, struct thread *thread, struct call *cal
 	struct profile *profile = (struct profile *)self;
 	const GPtrArray *rows = call->data.pointer;
 
+	nesting_prepare(&profile->nesting, thread);
+	nesting_pop(&profile->nesting);
 	profile->total_ns += call->self_ns;
-	for (guint i = rows ? rows->len : 0; i--;) {
+	for (guint i = 0; rows && i < rows->len; i++) {
 		struct row *row = rows->pdata[i];
 
 		row->calls += call_self(call, MEASURE_CALLS);
 		row->self_ns += call->self_ns;
-		row->total_ns += nesting_close(&profile->nesting, thread, call->total_ns);
+		row->total_ns += --row->open ? 0 : call->total_ns;
 		row_add_duration(row, call);
 	}
 }
@@ -165,16 +175,14 @@ static void finish(struct profile *profile, struct run *run)
 	g_ptr_array_unref(breakdown->by_number);
 }
 
-struct profile *breakdown_new(enum profile_by by)
+struct profile *breakdown_new(void)
 {
 	struct breakdown *breakdown = g_new0(struct breakdown, 1);
-	struct profile *profile = &breakdown->profile;
 
-	profile_init(profile, by);
-	profile->consumer.enter = enter;
-	profile->consumer.leave = leave;
-	profile->finish = finish;
+	breakdown->profile = (struct profile){ .consumer = { .enter = enter, .leave = leave },
+					       .nesting.count = count_open,
+					       .finish = finish };
 	breakdown->by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_list);
 	breakdown->by_number = g_ptr_array_new_with_free_func(free_list);
-	return profile;
+	return &breakdown->profile;
 }

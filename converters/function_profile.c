@@ -1,12 +1,15 @@
 /* The profile by function. Calls are counted on their arcs, which are added up at the end. */
 #include "converters/profile.h"
 
+enum {
+	RECENT_BITS = 14
+};
+
 struct function_profile {
 	struct profile profile; /* its rows are in the order of run.functions */
-	/* A site nearly always has the same caller, so its last arc saves a search. */
-	struct arc **last_arcs;
-	uint32_t site_room;
-	GHashTable *arcs; /* by caller and callee */
+	GHashTable *arcs;       /* by caller and callee */
+	/* A look in the table for each call would double the time of a report. */
+	struct arc *recent[1 << RECENT_BITS];
 };
 
 static guint hash_arc(const void *key)
@@ -44,48 +47,89 @@ static struct arc *arc_between(struct function_profile *counting, struct row *ca
 	return arc;
 }
 
-G_GNUC_NO_INLINE static struct arc *
-find_arc(struct function_profile *counting, const struct function *calling, const struct site *site)
+static const struct function *caller_of(struct call *call)
+{
+	return call->depth ? call_parent(call)->function : NULL;
+}
+
+static struct arc **recent_arc(struct function_profile *counting, struct call *call)
+{
+	uint64_t pair = (uintptr_t)call->function + ((uint64_t)(uintptr_t)caller_of(call) << 20);
+
+	return &counting->recent[pair * 0x9e3779b97f4a7c15 >> (64 - RECENT_BITS)];
+}
+
+static void count_open(void *item, int change)
+{
+	struct arc *arc = item;
+
+	arc->open += change;
+	arc->callee->open += change;
+}
+
+static inline void open_arc(struct profile *profile, struct call *call, struct arc *arc)
+{
+	call->data.pointer = arc;
+	nesting_push(&profile->nesting, arc);
+	count_open(arc, 1);
+}
+
+static inline void close_arc(struct profile *profile, const struct call *call)
+{
+	struct arc *arc = call->data.pointer;
+	struct row *row = arc->callee;
+
+	nesting_pop(&profile->nesting);
+	row->total_ns += --row->open ? 0 : call->total_ns;
+	arc->total_ns += --arc->open ? 0 : call->total_ns;
+	arc->calls += call_self(call, MEASURE_CALLS);
+	arc->self_ns += call->self_ns;
+	row_add_duration(row, call);
+}
+
+/* The rare cases stand apart, so that the common ones need save no registers. */
+__attribute__((noinline)) static void enter_slowly(struct function_profile *counting,
+						   struct thread *thread, struct call *call)
 {
 	struct profile *profile = &counting->profile;
+	const struct function *calling = caller_of(call);
 	struct arc *arc = arc_between(counting, calling ? row_of(profile, calling) : NULL,
-				      row_of(profile, site->function));
+				      row_of(profile, call->function));
 
-	if (site->index >= counting->site_room) {
-		uint32_t room = 2 * site->index + 1;
-
-		counting->last_arcs = g_renew(struct arc *, counting->last_arcs, room);
-		while (counting->site_room < room)
-			counting->last_arcs[counting->site_room++] = NULL;
-	}
 	arc->calling = calling;
-	return counting->last_arcs[site->index] = arc;
+	arc->called = call->function;
+	*recent_arc(counting, call) = arc;
+	nesting_prepare(&profile->nesting, thread);
+	open_arc(profile, call, arc);
+}
+
+__attribute__((noinline)) static void leave_slowly(struct profile *profile, struct thread *thread,
+						   struct call *call)
+{
+	nesting_prepare(&profile->nesting, thread);
+	close_arc(profile, call);
 }
 
 static void enter(struct consumer *self, struct thread *thread, struct call *call)
 {
 	struct function_profile *counting = (struct function_profile *)self;
-	const struct function *calling = call->depth ? call_parent(call)->function : NULL;
-	uint32_t site = call->site->index;
-	struct arc *arc = site < counting->site_room ? counting->last_arcs[site] : NULL;
+	struct arc *arc = *recent_arc(counting, call);
 
-	if (!arc || arc->calling != calling)
-		arc = find_arc(counting, calling, call->site);
-	call->data.pointer = arc;
-	nesting_open(&counting->profile.nesting, thread, &arc->open);
-	nesting_open(&counting->profile.nesting, thread, &arc->callee->open);
+	if (G_LIKELY(arc && arc->called == call->function && arc->calling == caller_of(call) &&
+		     nesting_is_prepared(&counting->profile.nesting, thread)))
+		open_arc(&counting->profile, call, arc);
+	else
+		enter_slowly(counting, thread, call);
 }
 
 static void leave(struct consumer *self, struct thread *thread, struct call *call)
 {
-	struct nesting *nesting = &((struct profile *)self)->nesting;
-	struct arc *arc = call->data.pointer;
+	struct profile *profile = (struct profile *)self;
 
-	arc->callee->total_ns += nesting_close(nesting, thread, call->total_ns);
-	arc->total_ns += nesting_close(nesting, thread, call->total_ns);
-	arc->calls += call_self(call, MEASURE_CALLS);
-	arc->self_ns += call->self_ns;
-	row_add_duration(arc->callee, call);
+	if (G_LIKELY(profile->nesting.thread == thread))
+		close_arc(profile, call);
+	else
+		leave_slowly(profile, thread, call);
 }
 
 static struct row *merged_row(struct profile *profile, const struct row *row)
@@ -129,18 +173,15 @@ static void finish(struct profile *profile, struct run *run)
 	}
 	merge_arcs(counting);
 	g_hash_table_unref(counting->arcs);
-	g_free(counting->last_arcs);
 }
 
 struct profile *function_profile_new(void)
 {
 	struct function_profile *counting = g_new0(struct function_profile, 1);
-	struct profile *profile = &counting->profile;
 
-	profile_init(profile, BY_FUNCTION);
-	profile->consumer.enter = enter;
-	profile->consumer.leave = leave;
-	profile->finish = finish;
+	counting->profile = (struct profile){ .consumer = { .enter = enter, .leave = leave },
+					      .nesting.count = count_open,
+					      .finish = finish };
 	counting->arcs = g_hash_table_new(hash_arc, same_arc);
-	return profile;
+	return &counting->profile;
 }

@@ -21,11 +21,22 @@ struct histogram {
 	uint64_t *cells;
 };
 
+/* A double's exponent and first bits. Counting leading zeros is slower on some processors. */
 static inline uint32_t histogram_bucket(uint64_t value)
 {
-	uint32_t shift = 63 - HISTOGRAM_BITS - __builtin_clzll(value | 1 << HISTOGRAM_BITS);
+	enum {
+		MANTISSA_BITS = 52,
+		EXPONENT_BIAS = 1023,
+		EXACT = 2 << HISTOGRAM_BITS
+	};
+	union {
+		double number;
+		uint64_t bits;
+	} half = { (int64_t)(value / 2) };
+	uint32_t bucket = (half.bits >> (MANTISSA_BITS - HISTOGRAM_BITS)) -
+			  ((EXPONENT_BIAS + HISTOGRAM_BITS) << HISTOGRAM_BITS) + EXACT;
 
-	return (shift << HISTOGRAM_BITS) + (value >> shift);
+	return value < EXACT ? value : bucket;
 }
 
 /* The rare part of histogram_add(). */

@@ -4,35 +4,39 @@
 
 static void count_all(const struct nesting *nesting, int change)
 {
-	for (uint32_t **counter = nesting->stack; counter != nesting->top; counter++)
-		**counter += change;
+	for (void **item = nesting->stack; item != nesting->top; item++)
+		nesting->count(*item, change);
 }
 
-void nesting_switch(struct nesting *nesting, struct thread *thread)
+static void switch_thread(struct nesting *nesting, struct thread *thread)
 {
 	g_autofree struct nesting *saved = g_steal_pointer(&thread->data);
 
 	count_all(nesting, -1);
 	if (nesting->thread)
 		nesting->thread->data = g_memdup2(nesting, sizeof *nesting);
-	*nesting = saved ? *saved : (struct nesting){ .thread = thread };
+	*nesting = saved ? *saved : (struct nesting){ .count = nesting->count, .thread = thread };
 	count_all(nesting, 1);
 }
 
-void nesting_grow(struct nesting *nesting)
+void nesting_prepare(struct nesting *nesting, struct thread *thread)
 {
+	if (nesting->thread != thread)
+		switch_thread(nesting, thread);
+	if (nesting->top != nesting->limit)
+		return;
+
 	size_t used = nesting->top - nesting->stack;
 	size_t room = 2 * used + 16;
 
-	nesting->stack = g_renew(uint32_t *, nesting->stack, room);
+	nesting->stack = g_renew(void *, nesting->stack, room);
 	nesting->top = nesting->stack + used;
 	nesting->limit = nesting->stack + room;
 }
 
 void nesting_end_thread(struct nesting *nesting, struct thread *thread)
 {
-	if (nesting->thread != thread)
-		nesting_switch(nesting, thread);
+	nesting_prepare(nesting, thread);
 	g_free(nesting->stack);
-	*nesting = (struct nesting){ 0 };
+	*nesting = (struct nesting){ .count = nesting->count };
 }

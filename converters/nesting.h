@@ -1,42 +1,40 @@
 /*
- * Counts how often each of many things is open on the current thread, so that the time of nested
- * recursion is counted once. The counters are shared by all threads: when another thread's call
- * comes, those of the last are taken back and its own put in.
+ * Keeps count of what is open on the current thread, so that the time of nested recursion is
+ * counted once. The counters are the user's, and are shared by all threads: when another thread's
+ * call comes, the items of the last one are counted out and its own counted in.
  */
 #ifndef CTRACE_NESTING_H
 #define CTRACE_NESTING_H
 
 #include "converters/core/run.h"
 
-/* All zero at first. Uses thread.data. */
+/* Set `count` at first, and nothing else. Uses thread.data. */
 struct nesting {
+	void (*count)(void *item, int change);
 	struct thread *thread;
-	uint32_t **stack;
-	uint32_t **top; /* after the last */
-	uint32_t **limit;
+	void **stack;
+	void **top; /* after the last */
+	void **limit;
 };
 
-void nesting_switch(struct nesting *nesting, struct thread *thread);
-void nesting_grow(struct nesting *nesting);
+/* Makes the thread the current one, with room for another item. */
+void nesting_prepare(struct nesting *nesting, struct thread *thread);
 void nesting_end_thread(struct nesting *nesting, struct thread *thread);
 
-static inline void nesting_open(struct nesting *nesting, struct thread *thread, uint32_t *counter)
+static inline bool nesting_is_prepared(const struct nesting *nesting, const struct thread *thread)
 {
-	if (nesting->thread != thread)
-		nesting_switch(nesting, thread);
-	if (nesting->top == nesting->limit)
-		nesting_grow(nesting);
-	*nesting->top++ = counter;
-	++*counter;
+	return nesting->thread == thread && nesting->top != nesting->limit;
 }
 
-/* Closes what was opened last. Returns `duration_ns` if that was its outermost, and else 0. */
-static inline uint64_t nesting_close(struct nesting *nesting, struct thread *thread,
-				     uint64_t duration_ns)
+/* These two leave the counting to their caller. */
+static inline void nesting_push(struct nesting *nesting, void *item)
 {
-	if (nesting->thread != thread)
-		nesting_switch(nesting, thread);
-	return --**--nesting->top ? 0 : duration_ns;
+	*nesting->top++ = item;
+}
+
+static inline void nesting_pop(struct nesting *nesting)
+{
+	nesting->top--;
 }
 
 #endif

@@ -18,17 +18,15 @@ static void end_thread(struct consumer *self, struct thread *thread)
 	nesting_end_thread(&((struct profile *)self)->nesting, thread);
 }
 
-void profile_init(struct profile *profile, enum profile_by by)
+struct profile *profile_new(enum profile_by by)
 {
+	struct profile *profile = by == BY_FUNCTION ? function_profile_new() : breakdown_new();
+
 	profile->consumer.end_thread = end_thread;
 	profile->by = by;
 	profile->rows = g_ptr_array_new_with_free_func(free_row);
 	profile->arcs = g_ptr_array_new_with_free_func(g_free);
-}
-
-struct profile *profile_new(enum profile_by by)
-{
-	return by == BY_FUNCTION ? function_profile_new() : breakdown_new(by);
+	return profile;
 }
 
 struct row *profile_add_row(struct profile *profile, char *name)

@@ -32,8 +32,9 @@ struct row {
 };
 
 struct arc {
-	const struct function *calling; /* while reading */
-	struct row *caller;             /* NULL for calls that are roots */
+	const struct function *calling; /* this and the next serve only while reading */
+	const struct function *called;
+	struct row *caller; /* NULL for calls that are roots */
 	struct row *callee;
 	uint64_t calls;
 	uint64_t self_ns;  /* the callee's, in these calls */
@@ -62,11 +63,10 @@ void profile_free(struct profile *profile);
 /* Puts the rows in this order, and numbers them. `compare` is given two `struct row **`. */
 void profile_sort(struct profile *profile, GCompareDataFunc compare, void *data);
 
-/* For the two kinds of profile. */
+/* For the two kinds of profile, which profile_new() completes. */
 
-void profile_init(struct profile *profile, enum profile_by by);
 struct profile *function_profile_new(void);
-struct profile *breakdown_new(enum profile_by by);
+struct profile *breakdown_new(void);
 
 /* Takes `name`. */
 struct row *profile_add_row(struct profile *profile, char *name);

@@ -111,7 +111,8 @@ class Decoder(Case):
     def by_decoder(self):
         flags = self.execute("pkg-config", "--cflags", "--libs", "glib-2.0", "babeltrace2").stdout
         self.compile(ROOT / "tests/e2e/print_calls.c", f"-I{ROOT}", f"-L{BUILD}/converters",
-                     "-lconverters", "-lcore", *flags.split(), output="print_calls", probes=False)
+                     "-lconverters", "-lcore", "-lm", *flags.split(), output="print_calls",
+                     probes=False)
         threads = collections.defaultdict(list)
         for line in self.execute("./print_calls", "ctrace.data").stdout.splitlines():
             time, tid, *rest = line.split("\t")
