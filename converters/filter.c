@@ -260,7 +260,11 @@ struct consumer *filter_open(const struct filter *filter, struct consumer *next)
 	struct filtering *filtering = g_new(struct filtering, 1);
 
 	*filtering = (struct filtering){
-		.consumer = { begin_thread, enter, leave, instant, end_thread, false },
+		.consumer = { .begin_thread = begin_thread,
+			      .enter = enter,
+			      .leave = leave,
+			      .instant = instant,
+			      .end_thread = end_thread },
 		.next = next,
 		.filter = *filter,
 		.verdicts = g_array_new(FALSE, TRUE, sizeof(uint8_t)),

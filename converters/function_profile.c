@@ -1,4 +1,5 @@
 /* The profile by function. Calls are counted on their arcs, which are added up at the end. */
+#include "converters/core/plain_records.h"
 #include "converters/profile.h"
 
 enum {
@@ -110,7 +111,7 @@ __attribute__((noinline)) static void leave_slowly(struct profile *profile, stru
 	close_arc(profile, call);
 }
 
-static void enter(struct consumer *self, struct thread *thread, struct call *call)
+static inline void enter(struct consumer *self, struct thread *thread, struct call *call)
 {
 	struct function_profile *counting = (struct function_profile *)self;
 	struct arc *arc = *recent_arc(counting, call);
@@ -122,7 +123,7 @@ static void enter(struct consumer *self, struct thread *thread, struct call *cal
 		enter_slowly(counting, thread, call);
 }
 
-static void leave(struct consumer *self, struct thread *thread, struct call *call)
+static inline void leave(struct consumer *self, struct thread *thread, struct call *call)
 {
 	struct profile *profile = (struct profile *)self;
 
@@ -130,6 +131,11 @@ static void leave(struct consumer *self, struct thread *thread, struct call *cal
 		close_arc(profile, call);
 	else
 		leave_slowly(profile, thread, call);
+}
+
+static void take_plain(struct consumer *self, struct plain_records *records)
+{
+	plain_records_take(records, self, enter, leave);
 }
 
 static struct row *merged_row(struct profile *profile, const struct row *row)
@@ -179,9 +185,11 @@ struct profile *function_profile_new(void)
 {
 	struct function_profile *counting = g_new0(struct function_profile, 1);
 
-	counting->profile = (struct profile){ .consumer = { .enter = enter, .leave = leave },
-					      .nesting.count = count_open,
-					      .finish = finish };
+	counting->profile = (struct profile){
+		.consumer = { .enter = enter, .leave = leave, .take_plain = take_plain },
+		.nesting.count = count_open,
+		.finish = finish
+	};
 	counting->arcs = g_hash_table_new(hash_arc, same_arc);
 	return &counting->profile;
 }

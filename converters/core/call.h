@@ -77,6 +77,8 @@ struct instant {
 	} * fields;
 };
 
+struct plain_records;
+
 /*
  * Takes the calls. Embed it as the first member of your own state; any callback may be NULL.
  *
@@ -92,6 +94,8 @@ struct consumer {
 	void (*instant)(struct consumer *self, struct thread *thread,
 			const struct instant *instant);
 	void (*end_thread)(struct consumer *self, struct thread *thread);
+	/* For speed alone: plain_records_take() with this consumer's enter and leave. */
+	void (*take_plain)(struct consumer *self, struct plain_records *records);
 	bool stop; /* set it to have reading end soon, as after a write error */
 };
 

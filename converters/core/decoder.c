@@ -4,21 +4,7 @@
 
 #include "converters/core/array.h"
 #include "converters/core/clock.h"
-#include "converters/core/record.h"
-#include "converters/core/tracker_steps.h"
-
-enum {
-	SCALE_PLACES = 48,
-	PLAIN_ENTRY_BYTES = 4,
-	PLAIN_EXIT_BYTES = 2
-};
-
-/* clock_unix_ns() less the trace's origin, with a multiplication in place of its division. */
-struct time_scale {
-	uint64_t base_ticks;
-	int64_t base_ns;
-	uint64_t ns_per_tick; /* with SCALE_PLACES binary places */
-};
+#include "converters/core/plain_records.h"
 
 struct decoder {
 	struct run *run;
@@ -37,7 +23,7 @@ struct decoder {
 	/* By their numbers in the stream. */
 	struct function **functions;
 	const struct site **sites;
-	const struct site **plain_sites; /* NULL where an entry needs more than tracker_push() */
+	const struct site **plain_sites;
 	uint32_t function_count;
 	uint32_t site_count;
 	bool allows_gaps; /* which are NULL */
@@ -48,13 +34,6 @@ struct decoder {
 };
 
 static const char out_of_memory[] = "out of memory";
-
-static inline int64_t scaled_ns(const struct time_scale *scale, uint64_t ticks)
-{
-	unsigned __int128 elapsed = ticks - scale->base_ticks;
-
-	return scale->base_ns + (uint64_t)(elapsed * scale->ns_per_tick >> SCALE_PLACES);
-}
 
 static uint64_t current_ns(const struct decoder *decoder)
 {
@@ -322,56 +301,18 @@ static const char *apply(struct decoder *decoder, const struct record *record)
 	}
 }
 
-/*
- * Nearly all of a trace is short entries and exits. This takes them, and stops before any other
- * record and before anything unsound.
- */
 static void take_plain_records(struct decoder *decoder, struct record_cursor *cursor)
 {
-	struct tracker *tracker = decoder->tracker;
 	struct consumer *consumer = decoder->consumer;
-	struct tracker_position position = tracker->position;
-	const uint8_t *at = cursor->at;
-	uint64_t ticks = cursor->ticks;
+	struct plain_records records = { *cursor, decoder->scale, decoder->tracker,
+					 decoder->plain_sites, decoder->site_count };
 
-	while (cursor->end - at >= PLAIN_ENTRY_BYTES) {
-		uint32_t bytes;
-
-		memcpy(&bytes, at, sizeof bytes);
-
-		enum trace_form form = bytes & ((1 << TRACE_FORM_BITS) - 1);
-		uint32_t number = bytes >> 16;
-
-		if (form == FORM_ENTRY && number < decoder->site_count &&
-		    decoder->plain_sites[number] && position.innermost != tracker->last) {
-			at += PLAIN_ENTRY_BYTES;
-			ticks = record_short_time(ticks, bytes);
-			tracker_advance(&position, scaled_ns(&decoder->scale, ticks),
-					tracker->caller_cost, tracker->callee_cost);
-			position.calls++;
-
-			struct call *call =
-				tracker_push(&position, decoder->plain_sites[number], 0);
-
-			if (consumer->enter)
-				consumer->enter(consumer, tracker->thread, call);
-		} else if (form == FORM_EXIT && tracker_ends_plainly(&position)) {
-			at += PLAIN_EXIT_BYTES;
-			ticks = record_short_time(ticks, bytes);
-			tracker_advance(&position, scaled_ns(&decoder->scale, ticks),
-					tracker->callee_cost, tracker->caller_cost);
-
-			struct call *call = tracker_pop(&position);
-
-			if (consumer->leave)
-				consumer->leave(consumer, tracker->thread, call);
-		} else {
-			break;
-		}
-	}
-	tracker->position = position;
-	cursor->at = at;
-	cursor->ticks = decoder->ticks = ticks;
+	if (consumer->take_plain)
+		consumer->take_plain(consumer, &records);
+	else
+		plain_records_take(&records, consumer, consumer->enter, consumer->leave);
+	*cursor = records.cursor;
+	decoder->ticks = cursor->ticks;
 }
 
 int decoder_feed(struct decoder *decoder, const void *records, size_t size, uint64_t begin_ticks,

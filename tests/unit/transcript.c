@@ -69,7 +69,10 @@ static void end_thread(struct consumer *self, struct thread *thread)
 
 struct transcript transcript_new(void)
 {
-	return (struct transcript){ { begin_thread, enter, leave, NULL, end_thread, false },
+	return (struct transcript){ { .begin_thread = begin_thread,
+				      .enter = enter,
+				      .leave = leave,
+				      .end_thread = end_thread },
 				    g_string_new(NULL) };
 }
 
