@@ -145,6 +145,7 @@ static void leave_wanted(struct slowest *slowest, struct thread *thread, const s
 	struct sample *sample = &g_array_index(slowest->samples, struct sample, bucket);
 
 	histogram_add(&slowest->durations, call->total_ns);
+	slowest->pieces += (call->flags & (CALL_RESUMED | CALL_SUSPENDED)) != 0;
 	sample->count++;
 	/* Renewed ever more rarely, so that it is neither costly nor from the warm-up. */
 	if (!(sample->count & (sample->count - 1))) {

@@ -23,6 +23,7 @@ struct slowest {
 	uint32_t limit;
 	struct histogram durations;
 	uint64_t nested_calls;
+	uint64_t pieces; /* how many of the durations are of a part of a call */
 	struct longest_calls longest;
 
 	GByteArray *verdicts;    /* by function */

@@ -172,7 +172,7 @@ class FlameGraph extends EventTarget {
       fragment.append(element);
     }
     this.height = rows * ROW_PIXELS;
-    this.element.classList.toggle("searching", this.query !== "");
+
     this.element.replaceChildren(fragment);
     this.dispatchEvent(new Event("change"));
   }

@@ -92,7 +92,7 @@ class FlameControls {
     const least = formatPercent(sure, graph.root.total);
     const most = formatPercent(sure + unknown, graph.root.total);
     const share = least === most ? least : `${least} to ${most}`;
-    this.matched.textContent = graph.query ? `Matched: ${share}` : "";
+    this.matched.textContent = graph.query ? `Matched: ${share} of all` : "";
     this.reset.disabled = graph.zoomed === graph.root;
     if (!graph.drawn.has(this.selected)) this.selected = graph.zoomed;
     graph.drawn.get(this.selected)?.classList.add("selected");

@@ -49,6 +49,7 @@ void slowest_write_json(FILE *out, const struct slowest *slowest, const struct r
 	marks_json_run(json, run);
 	json_unsigned(json, "calls", durations->count);
 	json_unsigned(json, "nested_calls", slowest->nested_calls);
+	json_unsigned(json, "pieces", slowest->pieces);
 	json_unsigned(json, "min_ns", durations->min);
 	json_unsigned(json, "p50_ns", histogram_percentile(durations, 50));
 	json_unsigned(json, "p90_ns", histogram_percentile(durations, 90));

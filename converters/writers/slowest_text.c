@@ -84,6 +84,11 @@ void slowest_write_text(FILE *out, const struct slowest *slowest, const struct r
 	const GPtrArray *calls = slowest->longest.calls;
 
 	write_spread(&painter, slowest, run);
+	if (slowest->pieces)
+		fprintf(out,
+			"%s of these are pieces of calls, cut by a fork, a fiber switch or "
+			"--range.\n",
+			units_count(slowest->pieces).text);
 	if (!run->complete)
 		paint_text(&painter, COLOUR_YELLOW, "",
 			   "The trace is incomplete: slower calls may be missing.", "\n");

@@ -59,7 +59,7 @@ test("search gives the matched share, counting nested matches once", async (t) =
     await page.keyboard.press("Control+A");
     await page.keyboard.type(query);
     const share = (100 * foldedShare(stacks)).toFixed(1);
-    assert.equal(await page.locator("output").textContent(), `Matched: ${share}%`);
+    assert.equal(await page.locator("output").textContent(), `Matched: ${share}% of all`);
     assert.equal((await page.locator(".matched").count()) > 0, share !== "0.0");
   }
 });

@@ -85,7 +85,17 @@ static void recursion_belongs_to_the_outermost_call(void)
 	CU_ASSERT(json_matches(field_of(report, 0, "total_ns"), "390"));
 }
 
+static void pieces_of_calls_are_counted_as_such(void)
+{
+	g_autoptr(json_t) report = slowest_of("query{ @1500 }~ ~query{ @1700 }", 2);
+
+	CU_ASSERT(json_matches(json_object_get(report, "pieces"), "2"));
+	CU_ASSERT(json_is_true(field_of(report, 0, "suspended")) &&
+		  json_is_true(field_of(report, 1, "resumed")));
+}
+
 CU_TestInfo unit_tests[] = {
+	UNIT_TEST(pieces_of_calls_are_counted_as_such),
 	UNIT_TEST(the_longest_come_first_with_their_places),
 	UNIT_TEST(more_calls_are_told_from_slower_calls),
 	UNIT_TEST(own_time_and_new_callees_show),
