@@ -7,7 +7,11 @@
 #include "converters/core/trace_format.h"
 
 #define HEAP_WATCHER_FILE "libctrace-memory.so.1"
-#define HEAP_WATCHER_SYMBOL "ctrace_heap_watcher"
+#define HEAP_WATCHER_SYMBOL "ctrace_heap_watcher" /* a const struct heap_watcher */
+
+/* Whoever preloads the watcher adds this to ASAN_OPTIONS, for programs with defaults of their own.
+ */
+#define HEAP_ASAN_OPTION "verify_asan_link_order=0"
 
 /* The watcher keeps one for each live block that was recorded. */
 struct heap_block {
@@ -26,6 +30,8 @@ struct heap_watcher {
 	bool (*sees_allocator)(void);
 	/* NULL stops it. Until the first call it only passes requests on. */
 	void (*listen)(heap_listener *listener);
+	/* `listener` hears of each block that goes unreported for want of memory to note it in. */
+	void (*listen_for_loss)(void (*listener)(void));
 };
 
 #endif
