@@ -15,6 +15,7 @@
 #include <stdio.h>
 
 #include "converters/core/call.h"
+#include "converters/core/json.h"
 
 struct call_writer {
 	struct consumer consumer;
@@ -31,5 +32,12 @@ struct call_writer *timeline_new(FILE *out, uint64_t max_calls);
 
 /* The dump of the PHP profiler forp. A large one goes through a temporary file. */
 struct call_writer *forp_new(FILE *out);
+
+/* Has finish() call `write_members` inside the dump's "inspect" object. */
+void forp_set_inspect(struct call_writer *forp, void (*write_members)(struct json *, const void *),
+		      const void *argument);
+
+/* The length of "ns::Map<a::b>" in "ns::Map<a::b>::operator std::string". */
+size_t forp_class_length(const char *bare_name);
 
 #endif

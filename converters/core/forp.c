@@ -19,7 +19,7 @@ struct entry {
 	} outcome;
 	uint64_t parent;
 	uint32_t site;
-	uint32_t process;
+	uint32_t thread;
 	uint32_t caption_size; /* with the zero; 0 if there is none */
 };
 
@@ -38,6 +38,8 @@ struct forp {
 	struct call_writer writer;
 	uint64_t count;
 	bool out_of_memory;
+	void (*write_inspect)(struct json *, const void *);
+	const void *inspect_argument;
 	char text[CALL_CAPTION_BYTES];
 	struct json json;
 	struct spool spool;
@@ -75,7 +77,7 @@ static void enter(struct consumer *consumer, struct thread *thread, struct call 
 	memset(&entry, 0, sizeof(entry));
 	entry.parent = call->depth ? open->at[call->depth - 1].index : 0;
 	entry.site = call->site->index;
-	entry.process = thread->process->index;
+	entry.thread = thread->index;
 	entry.caption_size = caption ? strlen(caption) + 1 : 0;
 	open->at[call->depth].index = ++forp->count;
 	open->at[call->depth].offset = spool_append(&forp->spool, &entry, sizeof(entry));
@@ -119,17 +121,16 @@ static bool names_an_operator(const char *name)
 	return strncmp(name, "operator", 8) == 0 && strchr(" ()[]<>=!+-*/%^&|~,", name[8]);
 }
 
-/* The length of "ns::Map<a::b>" in "ns::Map<a::b>::operator std::string". */
-static size_t scope_length(const char *name)
+size_t forp_class_length(const char *bare_name)
 {
 	size_t length = 0;
 	int brackets = 0;
 
-	for (const char *at = name; *at; at++) {
+	for (const char *at = bare_name; *at; at++) {
 		brackets += !!strchr("<({", *at) - !!strchr(">)}", *at);
 		if (brackets || strncmp(at, "::", 2) != 0)
 			continue;
-		length = at - name;
+		length = at - bare_name;
 		if (names_an_operator(at + 2))
 			break;
 	}
@@ -141,6 +142,7 @@ static void write_entry(struct forp *forp, const struct run *run, const struct e
 	struct json *json = &forp->json;
 	const struct site *site = run->sites[entry->site];
 	const struct function *function = site->function;
+	const struct thread *thread = run->threads[entry->thread];
 
 	json_line(json);
 	json_begin_object(json, NULL);
@@ -151,16 +153,21 @@ static void write_entry(struct forp *forp, const struct run *run, const struct e
 	json_text(json, "function", function->name);
 	if (function->flags & FUNCTION_MEMBER)
 		json_text_part(json, "class", function->bare_name,
-			       scope_length(function->bare_name));
+			       forp_class_length(function->bare_name));
 	if (*function->groups)
 		write_groups(json, function->groups);
 	if (entry->caption_size)
 		json_text(json, "caption", forp->text);
-	json_thousandths(json, "usec", entry->outcome.total_ns);
-	json_thousandths(json, "pusec",
-			 (run->processes[entry->process]->cost_total_ps + 500) / 1000);
+	if (run->measures & 1U << MEASURE_TIME) {
+		json_thousandths(json, "usec", entry->outcome.total_ns);
+		json_thousandths(json, "pusec", (thread->process->cost_total_ps + 500) / 1000);
+	}
 	json_unsigned(json, "level", entry->outcome.depth + 1);
 	json_unsigned(json, "parent", entry->parent);
+	if (run->thread_count > 1)
+		json_unsigned(json, "tid", thread->tid);
+	if (function->flags & FUNCTION_HIGHLIGHT)
+		json_bool(json, "highlight", true);
 	marks_json(json, entry->outcome.flags);
 	json_end_object(json);
 }
@@ -174,7 +181,8 @@ static void write_stack(struct forp *forp, const struct run *run)
 	json_line(json);
 	json_begin_object(json, NULL);
 	json_text(json, "function", "{main}");
-	json_thousandths(json, "usec", run->wall_ns);
+	if (run->measures & 1U << MEASURE_TIME)
+		json_thousandths(json, "usec", run->wall_ns);
 	json_unsigned(json, "level", 0);
 	json_end_object(json);
 	for (uint64_t offset = 0;
@@ -205,9 +213,18 @@ static int finish(struct call_writer *writer, struct run *run)
 	if (forp->spool.failure)
 		return forp->spool.failure;
 	json_begin_object(json, "inspect");
+	if (forp->write_inspect)
+		forp->write_inspect(json, forp->inspect_argument);
 	json_end_object(json);
 	json_end_object(json);
 	return json_close(json);
+}
+
+void forp_set_inspect(struct call_writer *forp, void (*write_members)(struct json *, const void *),
+		      const void *argument)
+{
+	((struct forp *)forp)->write_inspect = write_members;
+	((struct forp *)forp)->inspect_argument = argument;
 }
 
 static void free_forp(struct call_writer *writer)

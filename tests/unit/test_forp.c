@@ -17,12 +17,15 @@ static void the_stack_is_flat_and_in_entry_order(void)
 	CU_ASSERT(json_matches(
 		dump,
 		"{'stack':[{'function':'{main}','usec':9.5,'level':0},"
-		"{'function':'main','usec':9.0,'pusec':0.0,'level':1,'parent':0},"
-		"{'file':'caller.c','lineno':7,'function':'query','groups':['database','io'],"
-		"'caption':'rows of users','usec':2.0,'pusec':0.0,'level':2,'parent':1},"
-		"{'function':'f','usec':0.5,'pusec':0.0,'level':3,'parent':2,'inferred_end':true},"
-		"{'function':'g','usec':0.5,'pusec':0.0,'level':2,'parent':1},"
-		"{'function':'work','usec':0.5,'pusec':0.0,'level':1,'parent':0}],'inspect':{}}"));
+		"{'function':'main','usec':9.0,'pusec':0.0,'level':1,'parent':0,'tid':100},"
+		"{'file':'caller.c','lineno':7,'function':'query','highlight':true,'groups':['"
+		"database','io'],"
+		"'caption':'rows of users','usec':2.0,'pusec':0.0,'level':2,'parent':1,'tid':100},"
+		"{'function':'f','usec':0.5,'pusec':0.0,'level':3,'parent':2,'tid':100,'inferred_"
+		"end':true},"
+		"{'function':'g','usec':0.5,'pusec':0.0,'level':2,'parent':1,'tid':100},"
+		"{'function':'work','usec':0.5,'pusec':0.0,'level':1,'parent':0,'tid':101}],'"
+		"inspect':{}}"));
 }
 
 static json_t *field_of(const json_t *dump, size_t index, const char *key)

@@ -1,0 +1,20 @@
+"""Runs the commands of docs/tutorial.md."""
+import os
+import re
+import shutil
+
+from harness import BUILD, ROOT, WORKLOADS, Case
+
+
+class Tutorial(Case):
+    def test_its_commands_lead_to_the_cause(self):
+        shutil.copy(WORKLOADS / "server.c", self.dir)
+        text = (ROOT / "docs" / "tutorial.md").read_text()
+        script = "".join(re.findall(r"^```sh\n(.*?)^```", text, re.M | re.S))
+        shown = self.execute("sh", "-ec", script,
+                             env={"PATH": f"{BUILD}:{os.environ['PATH']}"}).stdout
+        for expected in ("  call_backend\n", "in mix: more calls (200,000 against 3)",
+                         '"200000 rows for bulk1777"', "medians of 5 old and 5 new runs"):
+            self.assertIn(expected, shown)
+        for name in re.findall(r"-o (\w+\.\w+)", script):
+            self.assertGreater((self.dir / name).stat().st_size, 10000, name)
