@@ -16,18 +16,28 @@
 #include "cli/record_verdict.h"
 #include "cli/recorded.h"
 #include "converters/core/quantity.h"
+#include "runtime/command_line.h"
+#include "runtime/heap.h"
 #include "runtime/probe_abi.h"
 #include "runtime/settings.h"
 
 enum {
 	OPTION_LTTNG = OPTION_LONG_ONLY,
 	OPTION_LTTNG_URL,
-	OPTION_MAX_SIZE
+	OPTION_MAX_SIZE,
+ OPTION_SUMMARY, OPTION_LAST, OPTION_MEMORY, OPTION_CPU, OPTION_INSIDE, OPTION_NOT_INSIDE, OPTION_DEPTH,
 };
 
 static const struct option_spec options[] = {
 	{ "output", 'o', "DIR", "write the trace there (default: ctrace.data)" },
 	{ "max-size", OPTION_MAX_SIZE, "SIZE", "stop recording at this size (default: 4G)" },
+	{ "summary", OPTION_SUMMARY, NULL, "count calls by path and sample time, in bounded space" },
+	{ "last", OPTION_LAST, "SIZE", "keep only each thread's newest SIZE" },
+	{ "memory", OPTION_MEMORY, NULL, "count the bytes allocated and freed in each call" },
+	{ "cpu", OPTION_CPU, NULL, "split time into running, blocked and preempted" },
+	{ "inside", OPTION_INSIDE, "GLOB", "record only these functions and their callees" },
+	{ "not-inside", OPTION_NOT_INSIDE, "GLOB", "never record these functions or their callees" },
+	{ "depth", OPTION_DEPTH, "N", "record only the outermost N levels" },
 	{ "lttng", OPTION_LTTNG, "[packed|events]",
 	  "record through a private, lossless LTTng session" },
 	{ "lttng-url", OPTION_LTTNG_URL, "URL", "stream that session to an lttng-relayd" },
@@ -40,6 +50,7 @@ struct request {
 	bool lttng_events;
 	const char *lttng_url;
 	GString *runtime_options;
+	struct settings settings; /* what those come to */
 };
 
 /* All that one run holds. */
@@ -55,12 +66,18 @@ struct job {
 static void pass_to_runtime(struct request *request, int key, const char *value)
 {
 	const struct option_spec *option = options;
-	g_autofree char *quoted = value ? g_shell_quote(value) : NULL;
+	GString *line = request->runtime_options;
 
 	while (option->key != key)
 		option++;
-	g_string_append_printf(request->runtime_options, "--%s%s%s ", option->name,
-			       value ? "=" : "", value ? quoted : "");
+	g_string_append_printf(line, "%s--%s", line->len ? " " : "", option->name);
+	if (value) {
+		size_t room = strlen(value) * sizeof "'\\''" + sizeof "'...'" * 2;
+		g_autofree char *quoted = g_malloc(room);
+
+		command_line_quote(quoted, room, 1, (char *[]){ (char *)value });
+		g_string_append_printf(line, "=%s", quoted);
+	}
 }
 
 static int take_option(void *settings, int key, const char *value, struct error *error)
@@ -89,16 +106,22 @@ static int take_option(void *settings, int key, const char *value, struct error 
 	}
 }
 
-static int check_request(const struct request *request, bool has_program, struct error *error)
+static int check_request(struct request *request, bool has_program, struct error *error)
 {
-	struct settings settings = SETTINGS_DEFAULT;
+	const struct settings *settings = &request->settings;
 
-	if (settings_parse(&settings, request->runtime_options->str, error))
+	if (settings_parse(&request->settings, request->runtime_options->str, error))
 		return -1;
+	if (request->lttng && settings->summary)
+		return error_set(error, 0, "--summary does not go with --lttng: a summary has no events to send");
+	if (request->lttng && settings->last_size)
+		return error_set(error, 0, "--last does not go with --lttng; use a snapshot session of LTTng's own");
+	if (request->lttng && settings->cpu)
+		return error_set(error, 0, "--cpu does not go with --lttng; LTTng's kernel tracer has sched_switch for that");
 	if (request->lttng_url && request->output)
 		return error_set(error, 0,
 				 "-o does not go with --lttng-url: the relay keeps the trace");
-	if (request->lttng_events && settings.max_size != SETTINGS_DEFAULT.max_size)
+	if (request->lttng_events && settings->max_size != SETTINGS_DEFAULT.max_size)
 		return error_set(
 			error, 0,
 			"--max-size does not go with --lttng=events: LTTng writes those itself");
@@ -153,6 +176,21 @@ static int open_session(struct job *job, const struct request *request, const ch
 	return 0;
 }
 
+/* First in the list, so that it comes before any other allocator. */
+static int preload_heap_watcher(struct job *job, const char *libraries, struct error *error)
+{
+	const char *others = g_environ_getenv(job->environment, "LD_PRELOAD");
+	g_autofree char *watcher = g_build_filename(libraries, HEAP_WATCHER_FILE, NULL);
+	g_autofree char *list = g_strjoin(":", watcher, others, NULL);
+
+	if (!g_file_test(watcher, G_FILE_TEST_EXISTS))
+		return error_set(error, 0, "%s is missing; install ctrace again", watcher);
+	if (strpbrk(watcher, " :"))
+		return error_set(error, 0, "--memory cannot preload %s: LD_PRELOAD allows no space or colon in a path", watcher);
+	set_variable(job, "LD_PRELOAD", list);
+	return 0;
+}
+
 static int prepare(struct job *job, const struct request *request, struct error *error)
 {
 	g_autofree char *libraries = installation_library_folder();
@@ -161,6 +199,8 @@ static int prepare(struct job *job, const struct request *request, struct error 
 	if (!g_file_test(runtime, G_FILE_TEST_EXISTS))
 		return error_set(error, 0, "the runtime %s is missing; install ctrace again",
 				 runtime);
+	if (request->settings.memory && preload_heap_watcher(job, libraries, error))
+		return -1;
 	if (!request->lttng_url &&
 	    output_directory_prepare(&job->directory, request->output, error))
 		return -1;
@@ -198,7 +238,7 @@ static struct verdict conclude(struct job *job)
 
 	struct recorded recorded = recorded_tidy(&job->recording);
 
-	if (recording_check_place(&job->recording) || recorded.streams < status->streams_created)
+	if (recording_check_place(&job->recording) || (!recorded.still_written && recorded.streams < status->streams_created))
 		__atomic_fetch_or(&status->losses, LOSS_DIRECTORY_GONE, __ATOMIC_RELAXED);
 	verdict.outcome = (struct lttng_outcome){ .calls = recorded.calls,
 						  .bytes = recorded.bytes,
@@ -240,7 +280,7 @@ static int record(const struct request *request, char **argv)
 static int run(int argc, char **argv)
 {
 	g_autoptr(GString) runtime_options = g_string_new("");
-	struct request request = { .runtime_options = runtime_options };
+	struct request request = { .runtime_options = runtime_options, .settings = SETTINGS_DEFAULT };
 	const struct syntax syntax = {
 		.operands = "[--] PROGRAM [ARGUMENT...]",
 		.description = "Runs a program that was compiled with the plugin, and records its "

@@ -19,7 +19,7 @@ enum contents {
 
 static bool is_recording_file(const char *name)
 {
-	return strcmp(name, TRACE_METADATA_FILE) == 0 || strcmp(name, TRACE_STATUS_FILE) == 0 ||
+	return strcmp(name, TRACE_METADATA_FILE) == 0 || name[0] == '.' ||
 	       g_str_has_prefix(name, TRACE_STREAM_PREFIX);
 }
 

@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "converters/core/summary_format.h"
 #include "runtime/packet.h"
 
 static bool read_header(int fd, off_t offset, off_t size, struct trace_packet *packet)
@@ -53,19 +54,37 @@ static void tidy_stream(int fd, struct recorded *recorded)
 	recorded->streams += size > 0;
 }
 
+static void count_summary(int fd, struct recorded *recorded)
+{
+	g_autoptr(GMappedFile) file = g_mapped_file_new_from_fd(fd, false, NULL);
+	size_t bytes = file ? g_mapped_file_get_length(file) : 0;
+
+	for (size_t path = 1; path < bytes / sizeof(struct summary_path); path++)
+		recorded->calls += ((struct summary_path *)g_mapped_file_get_contents(file))[path].calls;
+	recorded->bytes += bytes;
+}
+
+static void visit(const char *folder, const char *name, struct recorded *recorded)
+{
+	g_autofree char *path = g_build_filename(folder, name, NULL);
+	bool is_stream = g_str_has_prefix(name, TRACE_STREAM_PREFIX);
+	int fd = is_stream || g_str_has_prefix(name, SUMMARY_FILE_PREFIX) ? open(path, O_RDWR | O_CLOEXEC | O_NOFOLLOW) : -1;
+
+	if (fd < 0)
+		return;
+	if (is_stream)
+		tidy_stream(fd, recorded);
+	else
+		count_summary(fd, recorded);
+	close(fd);
+}
+
 struct recorded recorded_tidy(const struct recording *recording)
 {
+	g_autoptr(GDir) folder = g_dir_open(recording->folder, 0, NULL);
 	struct recorded recorded = { 0 };
 
-	for (uint32_t number = 0; number < recording->status->streams_claimed; number++) {
-		g_autofree char *path =
-			g_strdup_printf("%s/" TRACE_STREAM_PREFIX "%u", recording->folder, number);
-		int fd = open(path, O_RDWR | O_CLOEXEC | O_NOFOLLOW);
-
-		if (fd >= 0) {
-			tidy_stream(fd, &recorded);
-			close(fd);
-		}
-	}
+	for (const char *name; folder && (name = g_dir_read_name(folder));)
+		visit(recording->folder, name, &recorded);
 	return recorded;
 }

@@ -8,9 +8,11 @@
 /* The functions run inside probes, with signals blocked: no libc, and general registers only. */
 struct collector {
 	/* A thread that was in calls at the start may first resume them, or resume them late. */
-	void (*call)(const struct provider_call *call);
+	void (*call)(const struct provider_call *call, uint64_t ticks);
 	/* NULL unless memory is wanted. */
-	void (*heap)(enum trace_record_type type, const struct trace_block *block, uint32_t tid);
+	void (*heap)(enum trace_record_type type, const struct trace_block *block, uint32_t tid, uint64_t ticks);
+	/* Last in each probe. `ticks`, here and above, is the clock at that probe's start. */
+	void (*step_ended)(uint32_t tid, uint64_t ticks);
 };
 
 /*
@@ -21,5 +23,8 @@ int collection_begin(const struct collector *collector);
 
 /* Other threads may still be inside the collector's functions when it returns. */
 void collection_end(void);
+
+/* Of clock_ticks(), once a collection has begun. */
+uint64_t collection_ticks_per_second(void);
 
 #endif

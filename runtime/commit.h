@@ -74,21 +74,21 @@ moved:
 
 /* An entry record, and the call that it opens above `top`. */
 COMMIT commit_entry(struct recorder *recorder, uint64_t from, uint64_t to, uint32_t record,
-		    struct open_call *top, const uintptr_t *frame, const struct site *site)
+		    struct open_call *top, const uintptr_t *frame, const struct site *site,
+		    uint64_t flags)
 {
 	__asm__ volatile goto(COMMIT_BEGIN
-		"	mov %[record], (%%rdx, %%rax)\n"
+		"	movl %[record], (%%rdx, %%rax)\n"
 		"	mov %[frame], 40(%[top])\n"
 		"	mov %[site], 48(%[top])\n"
 		"	mov (%[frame]), %%rax\n"
 		"	mov %%rax, 56(%[top])\n"
 		"	movq $0, 64(%[top])\n"
-		"	mov %c[kind](%[site]), %%eax\n"
-		"	mov %%rax, 72(%[top])\n"
+		"	mov %[flags], 72(%[top])\n"
 		COMMIT_END
 		: [from] "+&r"(from)
-		: COMMIT_INPUTS, [to] "r"(to), [record] "r"(record), [top] "r"(top), [frame] "r"(frame),
-		  [site] "r"(site), [kind] "i"(offsetof(struct site, kind))
+		: COMMIT_INPUTS, [to] "r"(to), [record] "re"(record), [top] "r"(top), [frame] "r"(frame),
+		  [site] "r"(site), [flags] "r"(flags)
 		: "rax", "rdx", "memory", "cc"
 		: moved);
 	return true;

@@ -4,7 +4,8 @@
 
 #include "runtime/clock.h"
 #include "runtime/kernel.h"
-#include "runtime/nesting.h"
+#include "runtime/listeners.h"
+#include "runtime/measures.h"
 #include "runtime/threads.h"
 
 enum {
@@ -12,7 +13,7 @@ enum {
 };
 
 struct task {
-	const struct probe *probe; /* NULL at the thread's end */
+	struct probe *probe; /* NULL at the thread's end */
 	struct recorder *host;
 	uint32_t tid;
 	uint64_t ticks;
@@ -47,7 +48,7 @@ static void note_pause(struct step *step, uint64_t since)
 	struct stream *stream = &step->recorder->stream;
 	uint64_t ticks;
 
-	if (!stream->packet || (!step->recorder->restartable && !step->recorder->sends_events &&
+	if (!stream->packet || process.settings.summary || (!step->recorder->restartable && !step->recorder->listeners &&
 				stream->packet->begin_ticks < since))
 		return;
 	if (!stream_reserve(stream, RECORD_HEADER_MAX_BYTES + sizeof ticks, step->ticks))
@@ -75,10 +76,11 @@ static void run_task(void *argument)
 	if (!task->probe) {
 		threads_end_thread(&step);
 	} else if (wanted) {
-		nesting_follow(&step, task->probe);
+		measures_follow(&step, task->probe);
 		note_pause(&step, task->ticks);
 	}
 	step_end_exclusive(&step);
+	listeners_end_step(&step);
 	machine_hush_valgrind(false);
 }
 
@@ -101,7 +103,7 @@ static bool take_side_stack(struct recorder *host, uint32_t tid)
 	return true;
 }
 
-void exclusive_follow(const struct probe *probe)
+void exclusive_follow(struct probe *probe)
 {
 	touch_stack();
 

@@ -4,7 +4,7 @@
 
 #include "runtime/step.h"
 
-void exclusive_follow(const struct probe *probe);
+void exclusive_follow(struct probe *probe);
 
 /* A pthread key's destructor. */
 void exclusive_end_thread(void *unused);

@@ -10,6 +10,7 @@ enum {
 	ROUNDS = 9,
 	CALLS = 128,
 	PACKET_BYTES = 8 << 10,
+	SUMMARY_ROOM = 16,
 	THOUSANDTHS = 1000
 };
 
@@ -116,31 +117,59 @@ static void measure(struct recorder *recorder)
 		process.cost_inside = process.cost_total / 2;
 }
 
-void probe_cost_measure(void)
+/* A stream and a summary in memory alone. */
+struct scratch {
+	union {
+		struct trace_packet packet;
+		char bytes[PACKET_BYTES];
+	};
+	struct summary_path paths[SUMMARY_ROOM];
+	uint64_t slots[SUMMARY_ROOM];
+};
+
+static void lend(struct recorder *recorder, struct scratch *scratch)
 {
-	struct recorder *recorder = threads_claim_recorder();
-	struct trace_packet *packet = kernel_allocate(PACKET_BYTES);
-	const struct provider *provider = process.provider;
-	static const volatile int never;
-	static const struct provider silent = { .wanted = { &never, &never, &never, &never } };
-
-	if (!recorder || !packet)
+	scratch->packet = packet_unused(0, PACKET_BYTES);
+	recorder->stream = (struct stream){ .packet = &scratch->packet, .mapped_bytes = PACKET_BYTES };
+	recorder->position = sizeof scratch->packet;
+	if (!process.settings.summary)
 		return;
-	/* The hooks are those of a process with LTTng, but no session may see the sample. */
-	process.provider = provider ? &silent : NULL;
-	sample_body.function =
-		(ctrace_offset)((char *)&sample_function - (char *)&sample_body.function);
-	*packet = packet_unused(0, PACKET_BYTES);
-	recorder->stream = (struct stream){ .packet = packet, .mapped_bytes = PACKET_BYTES };
-	recorder->position = sizeof *packet;
-	current_recorder = recorder;
-	measure(recorder);
+	recorder->summary = (struct summary){ .paths = scratch->paths, .slots = scratch->slots,
+					      .mask = SUMMARY_ROOM - 1, .file_bytes = sizeof scratch->paths };
+	summary_header(&recorder->summary)->path_count = 1;
+}
 
-	/* The thread starts afresh at its first real probe. */
-	stream_abandon(&recorder->stream);
+/* The thread starts afresh at its first real probe. */
+static void take_back(struct recorder *recorder)
+{
+	recorder->stream = (struct stream){ 0 };
+	recorder->summary = (struct summary){ 0 };
 	recorder->tid = 0;
 	recorder->position = 0;
 	recorder->byte_limit = 0;
 	recorder->missed_calls = false;
+}
+
+void probe_cost_measure(void)
+{
+	static const volatile int never;
+	static const struct provider silent = { .wanted = { &never, &never, &never, &never } };
+	const struct provider *provider = process.provider;
+	struct settings settings = process.settings;
+	struct recorder *recorder = threads_claim_recorder();
+	struct scratch *scratch = recorder ? kernel_allocate(sizeof *scratch) : NULL;
+
+	if (!scratch)
+		return;
+	/* The hooks are the real ones, but no session may see the sample, and no filter hide it. */
+	process.provider = provider ? &silent : NULL;
+	process.settings.inside.bytes = process.settings.not_inside.bytes = 0;
+	sample_body.function = (ctrace_offset)((char *)&sample_function - (char *)&sample_body.function);
+	current_recorder = recorder;
+	lend(recorder, scratch);
+	measure(recorder);
+	take_back(recorder);
+	kernel_free(scratch, sizeof *scratch);
 	process.provider = provider;
+	process.settings = settings;
 }

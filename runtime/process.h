@@ -2,16 +2,19 @@
 #ifndef CTRACE_PROCESS_H
 #define CTRACE_PROCESS_H
 
-#include "runtime/lttng/provider.h"
+#include "runtime/collection.h"
 #include "runtime/machine.h"
 #include "runtime/recording.h"
 #include "runtime/settings.h"
 
-/* Set before the first probe, and the same after a fork. */
+/* The same after a fork. What changes after the first probe advances the generation. */
 struct process {
 	struct settings settings;
 	struct recording recording; /* its status is NULL if no files are written */
 	const struct provider *provider;
+	const struct collector *collector; /* while the C API collects */
+	uint32_t collections;              /* how many have begun */
+	uint32_t modes;                    /* enum trace_mode_flag */
 	bool has_rseq;
 	long rseq_offset;              /* from the thread pointer */
 	uintptr_t main_thread_pointer; /* 0 if the runtime was loaded by another thread */
@@ -21,6 +24,7 @@ struct process {
 	char host[72];
 	char program[256];
 	char command_line[4096];
+	char options[4096];
 };
 
 struct process_image {

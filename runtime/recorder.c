@@ -26,7 +26,7 @@ struct recorder *recorder_new(void)
 	machine_declare_stack(memory, recorder);
 	recorder->calls = (struct open_call *)(recorder + 1);
 	recorder->depth_limit = FIRST_DEPTH;
-	sites_reset(&recorder->sites);
+	sites_init(&recorder->sites);
 	return recorder;
 }
 

@@ -3,12 +3,20 @@
 #ifndef CTRACE_RECORDER_H
 #define CTRACE_RECORDER_H
 
+#include "runtime/flight.h"
+#include "runtime/instructions.h"
 #include "runtime/process.h"
 #include "runtime/sites.h"
+#include "runtime/summary.h"
 
+/* An open call's flags: summary path | visible depth | these. The lowest are its site's kind. */
 enum open_call_flag {
-	/* The low bits are the site's kind. */
 	CALL_BEGINS_STACK = 1 << 8, /* the first on a fiber's stack */
+	CALL_HIDDEN = 1 << 9,       /* by a filter: it has no records */
+	CALL_INSIDE = 1 << 10,      /* it or a caller matches --inside */
+	CALL_EXCLUDED = 1 << 11,    /* or --not-inside */
+	CALL_LEVEL_SHIFT = 16,
+	CALL_PATH_SHIFT = 40,
 };
 
 struct open_call {
@@ -60,13 +68,18 @@ struct recorder {
 	uintptr_t tail_target; /* of the last indirect tail call */
 	struct stream stream;
 	struct sites sites;
+	struct summary summary;
+	struct instructions_seen instructions;
+	struct flight flight;
 
 	/* The thread's own stack, as far as it has been seen. */
 	uintptr_t stack_low;
 	uintptr_t stack_high;
 	bool stack_low_is_final;
 
-	bool sends_events; /* to LTTng */
+	uint32_t listeners;  /* enum listener */
+	uint32_t collection; /* the last of the process's that it has seen */
+	uint32_t modes;      /* as its stream has stated them */
 	bool missed_calls; /* while nothing wanted them; the open calls are out of date */
 	bool broken;       /* it could not keep track of the calls */
 	bool announced;    /* the stream has this thread's record */
@@ -92,8 +105,7 @@ static inline bool recorder_writes_file(const struct recorder *recorder)
 /* Its side stack ends where it begins. Returns NULL when out of memory. */
 struct recorder *recorder_new(void);
 
-/* For a probe on this recorder's thread, with signals blocked. Returns false if there is no room.
- */
+/* Only in an exclusive step. Returns false if there is no room. */
 bool recorder_deepen(struct recorder *recorder);
 
 #endif

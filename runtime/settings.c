@@ -5,11 +5,9 @@
 #include <string.h>
 
 #include "converters/core/quantity.h"
+#include "converters/core/trace_format.h"
 
-enum {
-	MAX_WORD_BYTES = 1024,
-	LEAST_MAX_SIZE = 4096
-};
+enum { MAX_WORD_BYTES = 2048, LEAST_MAX_SIZE = 4096, LEAST_LAST_SIZE = 64 << 10 };
 
 static int take_max_size(struct settings *settings, const char *value, struct error *error)
 {
@@ -20,12 +18,68 @@ static int take_max_size(struct settings *settings, const char *value, struct er
 	return 0;
 }
 
+static int take_last(struct settings *settings, const char *value, struct error *error)
+{
+	if (parse_size(value, &settings->last_size, error))
+		return -1;
+	if (settings->last_size < LEAST_LAST_SIZE)
+		return error_set(error, 0, "'%s' is too small: give at least 64K", value);
+	return 0;
+}
+
+static int take_depth(struct settings *settings, const char *value, struct error *error)
+{
+	uint64_t depth;
+
+	if (parse_count(value, 1, TRACE_MAX_DEPTH - 1, &depth, error))
+		return -1;
+	settings->depth = depth;
+	return 0;
+}
+
+/* Backslashes stay, since fnmatch() reads "\," as a comma. */
+static int add_globs(struct globs *globs, const char *value, struct error *error)
+{
+	if (strlen(value) >= sizeof globs->text - globs->bytes)
+		return error_set(error, 0, "the patterns take over %zu bytes", sizeof globs->text);
+	for (const char *at = value;; at++) {
+		const char *start = at;
+
+		while (*at && *at != ',')
+			at += at[0] == '\\' && at[1] ? 2 : 1;
+		if (at == start)
+			return error_set(error, 0, "a pattern is empty in '%s'", value);
+		memcpy(globs->text + globs->bytes, start, at - start);
+		globs->bytes += at - start + 1;
+		if (!*at)
+			return 0;
+	}
+}
+
+static int take_inside(struct settings *settings, const char *value, struct error *error)
+{
+	return add_globs(&settings->inside, value, error);
+}
+
+static int take_not_inside(struct settings *settings, const char *value, struct error *error)
+{
+	return add_globs(&settings->not_inside, value, error);
+}
+
+/* One that takes no value sets a flag. */
 static const struct setting {
 	const char *name;
-	bool has_value;
 	int (*take)(struct settings *settings, const char *value, struct error *error);
+	size_t flag_offset;
 } known_settings[] = {
-	{ "--max-size", true, take_max_size },
+	{ "--max-size", take_max_size, 0 },
+	{ "--last", take_last, 0 },
+	{ "--depth", take_depth, 0 },
+	{ "--inside", take_inside, 0 },
+	{ "--not-inside", take_not_inside, 0 },
+	{ "--summary", NULL, offsetof(struct settings, summary) },
+	{ "--memory", NULL, offsetof(struct settings, memory) },
+	{ "--cpu", NULL, offsetof(struct settings, cpu) },
 };
 
 static bool is_blank(char c)
@@ -76,10 +130,14 @@ static int take_option(struct settings *settings, char *word, const char **rest,
 	struct error cause;
 
 	if (!setting)
-		return error_set(error, 0, "'%s' is no option of the runtime's", word);
-	if (value && !setting->has_value)
+		return error_set(error, 0, "'%s' is no option here", word);
+	if (value && !setting->take)
 		return error_set(error, 0, "%s takes no value", setting->name);
-	if (!value && setting->has_value) {
+	if (!setting->take) {
+		*(bool *)((char *)settings + setting->flag_offset) = true;
+		return 0;
+	}
+	if (!value) {
 		int found = next_word(rest, word, error);
 
 		if (found <= 0)
@@ -91,6 +149,19 @@ static int take_option(struct settings *settings, char *word, const char **rest,
 	return 0;
 }
 
+static const char *conflict_in(const struct settings *settings)
+{
+	if (settings->summary && settings->last_size)
+		return "--summary does not go with --last: a summary has no older calls to drop";
+	if (settings->summary && settings->cpu)
+		return "--summary does not go with --cpu, which needs the times of single calls";
+	if (settings->last_size && settings->cpu)
+		return "--last does not go with --cpu: context switches are kept whole";
+	if (settings->last_size > settings->max_size)
+		return "--last is larger than --max-size, which would stop the recording first";
+	return NULL;
+}
+
 int settings_parse(struct settings *settings, const char *text, struct error *error)
 {
 	char word[MAX_WORD_BYTES];
@@ -99,5 +170,7 @@ int settings_parse(struct settings *settings, const char *text, struct error *er
 	while ((found = next_word(&text, word, error)) > 0)
 		if (take_option(settings, word, &text, error))
 			return -1;
+	if (!found && conflict_in(settings))
+		return error_set(error, 0, "%s", conflict_in(settings));
 	return found;
 }

@@ -1,21 +1,29 @@
 #include "runtime/sites.h"
 
+#include "runtime/process.h"
+#include "runtime/summary.h"
+
 enum {
 	FIRST_BUCKETS = 256,
 	BUCKETS_PER_SITE = 4, /* a second step along a chain is a mispredicted branch */
-	FUNCTION_ORIGIN = 1,  /* keys a function's number, among the sites */
 };
 
-void sites_reset(struct sites *sites)
+void sites_init(struct sites *sites)
 {
-	static struct site *no_sites[FIRST_BUCKETS];
+	static struct site *no_sites;
 
-	/* An interrupted probe may hold the old mask, so a table that has grown stays as large. */
-	if (sites->buckets && sites->buckets != no_sites)
-		__builtin_memset(sites->buckets, 0, (sites->mask + 1) * sizeof(struct site *));
-	else
-		sites->buckets = no_sites;
-	sites->count = sites->site_ids = sites->function_ids = 0;
+	sites->buckets = &no_sites;
+}
+
+void sites_undefine_all(struct sites *sites)
+{
+	for (size_t i = 0; i <= sites->mask; i++) {
+		for (struct site *site = sites->buckets[i]; site; site = site->next) {
+			site->defined = false;
+			site->direct_record = 0;
+		}
+	}
+	sites->site_ids = sites->function_ids = 0;
 }
 
 static void link_site(struct site **buckets, size_t mask, struct site *site)
@@ -47,19 +55,21 @@ static bool make_room(struct sites *sites)
 	return true;
 }
 
-static struct site *insert(struct sites *sites, const struct site *draft)
+struct site *sites_add(struct sites *sites, const struct site *draft)
 {
 	struct site *site = make_room(sites) ? arena_allocate(&sites->arena, sizeof *site) : NULL;
 
 	if (site) {
 		*site = *draft;
+		site->defined = false;
+		site->direct_record = 0;
 		link_site(sites->buckets, sites->mask, site);
 		sites->count++;
 	}
 	return site;
 }
 
-static void define_function(const struct ctrace_function *function, uint32_t id,
+void sites_write_function(const struct ctrace_function *function, uint32_t id,
 			    struct stream *stream, uint64_t ticks)
 {
 	const uint32_t shown = FUNCTION_HIGHLIGHT | FUNCTION_STATIC | FUNCTION_MEMBER;
@@ -73,43 +83,41 @@ static void define_function(const struct ctrace_function *function, uint32_t id,
 	stream_write(stream, RECORD_FUNCTION, ticks, &fields, sizeof fields, strings);
 }
 
-static bool define_site(struct sites *sites, struct site *site, struct stream *stream,
-			uint64_t ticks)
+/* The table also numbers functions, under a key that all their copies in a module share. */
+static struct site *number_of_function(struct sites *sites, const struct site *site)
 {
-	struct site_key key = { (uintptr_t)site->function, FUNCTION_ORIGIN };
+	struct site_key key = { (uintptr_t)site->name,
+				(uint64_t)site->function->source_hash << 32 | site->function->line };
 	struct site *number = sites_find(sites, key);
 
-	if (!number) {
-		number = insert(sites, &(struct site){ .key = key,
-						       .callee = site->callee,
-						       .id = sites->function_ids++ });
-		if (!number)
-			return false;
-		define_function(site->function, number->id, stream, ticks);
-	}
-	site->id = sites->site_ids++;
-
-	struct trace_site fields = { site->id, number->id, site->place ? site->place->line : 0,
-				     site->flags };
-
-	stream_write(stream, RECORD_SITE, ticks, &fields, sizeof fields,
-		     (const char *[]){ site->place ? text_at(&site->place->file) : "", NULL });
-	return true;
+	return number ? number : sites_add(sites, &(struct site){ .key = key, .callee = site->callee });
 }
 
-struct site *sites_add(struct sites *sites, const struct site *draft, struct stream *stream,
-		       uint64_t ticks)
+enum trace_loss sites_define(struct sites *sites, struct site *site, struct stream *stream, uint64_t ticks)
 {
-	struct site site = *draft;
+	bool summarises = process.settings.summary;
+	struct site *number = number_of_function(sites, site);
 
-	if (stream && sites->site_ids == TRACE_MAX_SITES)
-		stream_stop(stream, LOSS_FORMAT_LIMIT);
-	else if (stream && !define_site(sites, &site, stream, ticks))
-		return NULL;
-	site.direct_record = site.id << 16 | FORM_ENTRY;
-	if (site.id > UINT16_MAX)
-		site.direct_distance = SITE_NEVER_DIRECT;
-	return insert(sites, &site);
+	if (!number)
+		return LOSS_NO_MEMORY;
+	if (sites->site_ids == TRACE_MAX_SITES || (summarises && sites->function_ids == SUMMARY_MAX_FUNCTIONS))
+		return LOSS_FORMAT_LIMIT;
+	if (!number->defined) {
+		number->defined = true;
+		number->id = sites->function_ids++;
+		sites_write_function(site->function, number->id, stream, ticks);
+	}
+	site->defined = true;
+	site->function_id = number->id;
+	site->id = summarises ? 0 : sites->site_ids++;
+	site->direct_record = site->id <= UINT16_MAX ? site->id << 16 | FORM_ENTRY : 0;
+
+	struct trace_site fields = { site->id, number->id, site->place ? site->place->line : 0, site->flags };
+
+	if (!summarises)
+		stream_write(stream, RECORD_SITE, ticks, &fields, sizeof fields,
+			     (const char *[]){ site->place ? text_at(&site->place->file) : "", NULL });
+	return 0;
 }
 
 static bool is_stale(const struct site *site)

@@ -25,12 +25,14 @@ struct site {
 	 */
 	uintptr_t direct_distance;
 	uint32_t direct_slack;
-	uint32_t direct_record;
-	uint32_t kind;
-	uint32_t id;
+	uint32_t direct_record; /* 0 until the stream defines it, or if its number is too wide */
+	uint32_t kind;          /* and CALL_INSIDE or CALL_EXCLUDED if a filter matches it */
+	uint32_t function_id;
 	const char *name; /* the function's; the linker gives equal names one address */
 	const struct ctrace_function *function;
 
+	uint32_t id;
+	bool defined; /* in the present stream */
 	struct code_owner callee;
 	struct code_owner caller;
 	const struct ctrace_place *place; /* NULL if it is unknown */
@@ -65,13 +67,19 @@ static inline struct site *sites_find(const struct sites *sites, struct site_key
 	return site;
 }
 
-/* Also for a new stream, whose numbers start again. */
-void sites_reset(struct sites *sites);
+void sites_init(struct sites *sites);
 
-/* Copies `draft`, and defines it in `stream` unless that is NULL. Returns NULL if there is no room.
- */
-struct site *sites_add(struct sites *sites, const struct site *draft, struct stream *stream,
-		       uint64_t ticks);
+/* Returns a copy of `draft` that is not yet defined, or NULL when out of memory. */
+struct site *sites_add(struct sites *sites, const struct site *draft);
+
+/* Numbers it and its function. A summary needs only the latter. Returns 0 or the trouble. */
+enum trace_loss sites_define(struct sites *sites, struct site *site, struct stream *stream, uint64_t ticks);
+
+/* For a new stream, whose numbers start again. */
+void sites_undefine_all(struct sites *sites);
+
+void sites_write_function(const struct ctrace_function *function, uint32_t id, struct stream *stream,
+			  uint64_t ticks);
 
 /* After a module came or went, its addresses mean something else. */
 void sites_forget_stale(struct sites *sites);

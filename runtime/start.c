@@ -1,4 +1,5 @@
-/* Where modules enter the runtime, and where it leaves the process. */
+#include "runtime/start.h"
+
 #include <dlfcn.h>
 #include <errno.h>
 #include <pthread.h>
@@ -14,13 +15,12 @@
 #include "runtime/clock.h"
 #include "runtime/command_line.h"
 #include "runtime/exclusive.h"
+#include "runtime/filter.h"
 #include "runtime/hooks.h"
 #include "runtime/kernel.h"
 #include "runtime/lttng_loader.h"
 #include "runtime/probe_cost.h"
 #include "runtime/threads.h"
-
-#define EXPORTED __attribute__((visibility("default")))
 
 extern void *__libc_stack_end;
 
@@ -51,20 +51,39 @@ static void complain(const char *subject, const struct error *error)
 	kernel_call(SYS_write, 2, line, length);
 }
 
-static void open_recording(const char *directory)
+static bool read_settings(void)
 {
 	const char *options = secure_getenv(OPTIONS_VARIABLE);
+	const struct settings *settings = &process.settings;
 	struct error error;
 
-	if (options && settings_parse(&process.settings, options, &error)) {
+	process.settings = SETTINGS_DEFAULT;
+	if (!options)
+		return true;
+	if (settings_parse(&process.settings, options, &error) ||
+	    (!filter_start() && error_set(&error, ENOMEM, "cannot match names"))) {
 		complain(OPTIONS_VARIABLE ": ", &error);
-		return;
+		process.settings = SETTINGS_DEFAULT;
+		return false;
 	}
+	snprintf(process.options, sizeof process.options, "%s", options);
+	process.modes |= (settings->summary ? MODE_SUMMARY : 0) | (settings->last_size ? MODE_LAST : 0) |
+			 (settings->cpu ? MODE_CPU : 0);
+	if (settings->inside.bytes || settings->not_inside.bytes || settings->depth)
+		process.modes |= MODE_FILTERED;
+	if (settings->memory)
+		process.modes |= runtime_heap_watcher() ? MODE_MEMORY : MODE_MEMORY_UNSEEN;
+	return true;
+}
 
+static void open_recording(const char *directory, const char *own_folder)
+{
+	struct error error;
 	int result = recording_join(&process.recording, directory, &error);
 
 	if (result && !tell_record(loss_of_errno(-result)))
 		complain("", &error);
+	(void)own_folder;
 }
 
 static void describe_process(int argc, char **argv)
@@ -99,73 +118,43 @@ static void find_own_folder(char folder[PATH_MAX])
 	*(slash ? slash : folder) = 0;
 }
 
-static bool is_recording(void)
+const struct heap_watcher *runtime_heap_watcher(void)
 {
-	return process.recording.status || process.provider;
+	const struct heap_watcher *watcher = dlsym(RTLD_DEFAULT, HEAP_WATCHER_SYMBOL);
+
+	/* The program must not find our failure there. */
+	if (!watcher)
+		dlerror();
+	return watcher && watcher->sees_allocator() ? watcher : NULL;
 }
 
-static void start(int argc, char **argv)
+void runtime_start(int argc, char **argv)
 {
+	static bool started;
 	const char *directory = secure_getenv(OUTPUT_VARIABLE);
 	char folder[PATH_MAX];
 
-	find_own_folder(folder);
-	process.settings = SETTINGS_DEFAULT;
-	if ((directory && *directory) || (directory = lttng_spool(folder)))
-		open_recording(directory);
-	process.provider = lttng_load(folder);
-	if (!is_recording())
+	if (started)
 		return;
+	started = true;
+	find_own_folder(folder);
+	if (read_settings() && ((directory && *directory) || (directory = lttng_spool(folder))))
+		open_recording(directory, folder);
+	process.provider = lttng_load(folder);
 	if (!process.recording.status)
 		clock_use(CLOCK_SOURCE_MONOTONIC);
 	describe_process(argc, argv);
 	kernel_call(SYS_madvise, &unforked, sizeof unforked, MADV_WIPEONFORK);
 	pthread_atfork(NULL, NULL, wipe_after_fork);
 	threads_watch_for_ends(exclusive_end_thread);
+	if (process.recording.status) {
+		uint64_t mask = signals_block();
 
-	uint64_t mask = signals_block();
-
-	if (process.recording.status)
 		probe_cost_measure();
-	signals_restore(mask);
-}
-
-/* The loader runs constructors one at a time. */
-EXPORTED void ctrace_module_attach(const struct ctrace_module *module, int argc, char **argv)
-{
-	static bool started;
-
-	if (!started) {
-		started = true;
-		start(argc, argv);
+		signals_restore(mask);
 	}
-	if (!is_recording())
-		return;
-	if (module->abi_version != CTRACE_ABI_VERSION) {
-		process_lose(LOSS_NEWER_PROBES);
-		return;
-	}
-	if (process.recording.status)
-		__atomic_fetch_add(&process.recording.status->modules, 1, __ATOMIC_RELAXED);
-
-	uint64_t mask = signals_block();
-
-	if (modules_add(module))
-		hooks_install(module->hooks);
-	else
-		process_lose(LOSS_NO_MEMORY);
-	signals_restore(mask);
-}
-
-EXPORTED void ctrace_module_detach(const struct ctrace_module *module)
-{
-	if (!is_recording())
-		return;
-
-	uint64_t mask = signals_block();
-
-	modules_remove(module);
-	signals_restore(mask);
+	if (process.modes & MODE_MEMORY && (process.recording.status || process.provider))
+		runtime_heap_watcher()->listen(hooks_note_heap);
 }
 
 static __attribute__((destructor)) void end_process(void)

@@ -3,7 +3,8 @@
 #include "runtime/caption_capture.h"
 #include "runtime/clock.h"
 #include "runtime/commit.h"
-#include "runtime/guest.h"
+#include "runtime/filter.h"
+#include "runtime/listeners.h"
 
 enum {
 	NO_DEPTH = UINT32_MAX,
@@ -20,7 +21,9 @@ static void begin(struct step *step, struct recorder *recorder, uint64_t positio
 	step->ticks = MAX(ticks, step->last_ticks);
 	step->depth = position_depth(position);
 	step->refused = false;
+	step->has_closed = false;
 	step->calls_begun = 0;
+	step->counted_path = 0;
 	step->set_depth = NO_DEPTH;
 	step->bytes = 0;
 }
@@ -29,7 +32,7 @@ bool step_begin_plan(struct step *step, struct recorder *recorder, uint64_t posi
 {
 	if (!recorder->byte_limit || recorder->generation != unforked.generation)
 		return false;
-	begin(step, recorder, position, clock_ticks());
+	begin(step, recorder, position, process.settings.summary ? 0 : clock_ticks());
 	step->exclusive = false;
 	return true;
 }
@@ -47,6 +50,11 @@ bool step_commit_plan(struct step *step, uint64_t position)
 			&step->set_call))
 		return false;
 	recorder->stream.last_ticks = step->last_ticks;
+	if (recorder->summary.paths) {
+		if (step->counted_path)
+			summary_add(&recorder->summary.paths[step->counted_path].calls, 1);
+		summary_run_on(&recorder->summary, call_path(step_top(step)));
+	}
 	return true;
 }
 
@@ -69,15 +77,17 @@ void step_end_exclusive(struct step *step)
 	uint64_t epoch = (recorder->position + POSITION_ONE_EPOCH) &
 			 (POSITION_ONE_LEVEL - POSITION_ONE_EPOCH);
 	bool plans =
-		packet && recorder->restartable && !recorder->sends_events && !recorder->guests;
+		packet && recorder->restartable && !recorder->listeners && !recorder->guests;
 
 	recorder->position =
 		step->depth * POSITION_ONE_LEVEL + epoch +
 		(packet ? packet->calls * POSITION_ONE_CALL + packet->content_bits / 8 : 0);
 	recorder->byte_limit = plans ? recorder->stream.mapped_bytes - STREAM_SLACK_BYTES : 0;
+	if (recorder->summary.paths)
+		summary_run_on(&recorder->summary, packet ? call_path(step_top(step)) : 0);
 }
 
-static void give_up(struct step *step, enum trace_loss loss)
+void step_give_up(struct step *step, enum trace_loss loss)
 {
 	stream_stop(&step->recorder->stream, loss);
 	step->recorder->broken = true;
@@ -111,31 +121,16 @@ static inline void written(struct step *step, const uint8_t *end, unsigned calls
 	}
 }
 
-static void send(void *call)
+void step_write(struct step *step, enum trace_record_type type, const void *fields, size_t bytes)
 {
-	process.provider->emit(call);
-}
+	uint8_t *at = reserve(step, RECORD_HEADER_MAX_BYTES + bytes + sizeof(uint64_t));
 
-void step_send_event(struct step *step, enum trace_record_type type, uint32_t depth,
-		     const struct open_call *call, const uint8_t *caption, size_t caption_bytes)
-{
-	const struct site *site = call->site;
-	struct provider_call event = { .type = type,
-				       .pid = step->recorder->image.pid,
-				       .tid = step->recorder->tid,
-				       .depth = depth - 1,
-				       .call_file = "" };
-
-	if (call->frame) {
-		event.frame = call->frame;
-		event.function = site->function;
-		event.call_file = site->place ? text_at(&site->place->file) : "";
-		event.call_line = site->place ? site->place->line : 0;
-		event.site_flags = site->flags;
-		event.caption = caption;
-		event.caption_bytes = caption_bytes;
-	}
-	guest_call_libc(send, &event);
+	if (!at)
+		return;
+	at += record_header(at, type, step->ticks, step->last_ticks);
+	for (size_t i = 0; i < bytes; i += sizeof(uint32_t))
+		__builtin_memcpy(at + i, (const char *)fields + i, sizeof(uint32_t));
+	written(step, at + bytes, 0);
 }
 
 static inline uint8_t *put_call(const struct step *step, uint8_t *at, enum trace_record_type type,
@@ -185,7 +180,7 @@ static __attribute__((noinline)) void write_opening(struct step *step, enum trac
 	uint8_t caption[MAX_CAPTION_BYTES];
 	bool captioned = words && site->function->caption_bytes <= sizeof caption;
 	size_t caption_bytes = captioned ? caption_capture(site->function, words, caption) : 0;
-	uint8_t *at = reserve(step, CALL_RECORD_MAX_BYTES + CAPTION_HEADER_BYTES + caption_bytes);
+	uint8_t *at = process.settings.summary ? NULL : reserve(step, CALL_RECORD_MAX_BYTES + CAPTION_HEADER_BYTES + caption_bytes);
 
 	if (at) {
 		at = put_call(step, at, type, site->id);
@@ -195,8 +190,7 @@ static __attribute__((noinline)) void write_opening(struct step *step, enum trac
 		}
 		written(step, at, counts(type, site));
 	}
-	if (step->recorder->sends_events)
-		step_send_event(step, type, step->depth + 1, call, caption, caption_bytes);
+	listeners_open(step, step->recorder->listeners, type, call_level(step_top(step)), call, caption, caption_bytes);
 }
 
 void step_replace_top(struct step *step, const struct open_call *call)
@@ -210,59 +204,94 @@ void step_replace_top(struct step *step, const struct open_call *call)
 	step->set_call = *call;
 }
 
-void step_open(struct step *step, enum trace_record_type type, const struct open_call *call,
+static void define(struct step *step, const struct site *site)
+{
+	struct recorder *recorder = step->recorder;
+	enum trace_loss loss;
+
+	if (step_needs_exclusive(step) && recorder->stream.packet &&
+	    (loss = sites_define(&recorder->sites, (struct site *)site, &recorder->stream, step->ticks)))
+		step_give_up(step, loss);
+}
+
+/* Returns the path that the call runs on. */
+static uint32_t summarise(struct step *step, enum trace_record_type type, const struct site *site)
+{
+	struct summary *summary = &step->recorder->summary;
+	uint32_t parent = call_path(step_top(step));
+	uint32_t path = summary_find(summary, parent, site->function_id);
+	enum trace_loss loss;
+
+	if (!path && step_needs_exclusive(step) && (loss = summary_extend(summary, parent, site->function_id, &path)))
+		step_give_up(step, loss);
+	if (step->refused)
+		return parent;
+	if (counts(type, site) && step->exclusive)
+		summary->paths[path].calls++;
+	else if (counts(type, site))
+		step->counted_path = path;
+	return summary_runs_on(summary, path);
+}
+
+void step_open(struct step *step, enum trace_record_type type, const struct open_call *given,
 	       const uint64_t *words)
 {
 	struct recorder *recorder = step->recorder;
+	struct open_call call = *given;
+	uint64_t path = call_path(step_top(step));
 
-	if (step->depth == recorder->depth_limit && step_needs_exclusive(step) &&
-	    !recorder_deepen(recorder))
-		give_up(step,
-			step->depth + 1 == TRACE_MAX_DEPTH ? LOSS_FORMAT_LIMIT : LOSS_NO_MEMORY);
+	call.flags = call_flags_under(step_top(step), call.site, call.flags);
+	if (step->depth == recorder->depth_limit && step_needs_exclusive(step) && !recorder_deepen(recorder))
+		step_give_up(step, step->depth + 1 == TRACE_MAX_DEPTH ? LOSS_FORMAT_LIMIT : LOSS_NO_MEMORY);
 	/*
 	 * An aborted commit may leave the new call in the slot of one that the plan closed. The
 	 * second try finds it in the entry's own frame and closes it, unless that frame is shared.
 	 */
-	if (step->bytes && (type != RECORD_ENTRY || call->site->flags & SITE_INLINED))
+	if (step->has_closed && (type != RECORD_ENTRY || call.site->flags & SITE_INLINED))
 		step_needs_exclusive(step);
-	if (step->refused)
-		return;
-	if (step->exclusive)
-		write_opening(step, type, call, words);
-	else
-		plan_opening(step, type, call->site, words);
-	if (type != RECORD_REENTRY) {
+	if (!(call.flags & CALL_HIDDEN)) {
+		if (!call.site->defined)
+			define(step, call.site);
+		if (process.settings.summary && recorder->stream.packet && !step->refused)
+			path = summarise(step, type, call.site);
+		if (step->exclusive && !step->refused)
+			write_opening(step, type, &call, words);
+		else if (!process.settings.summary)
+			plan_opening(step, type, call.site, words);
+	}
+	if (type != RECORD_REENTRY && !step->refused) {
+		call.flags |= path << CALL_PATH_SHIFT;
 		step->depth++;
-		step_replace_top(step, call);
+		step_replace_top(step, &call);
 	}
 }
 
 void step_close_to(struct step *step, uint32_t depth, enum trace_record_type type)
 {
 	for (; step->depth > depth && !step->refused; step->depth--) {
-		uint8_t *at = reserve(step, RECORD_HEADER_MAX_BYTES);
+		const struct open_call *call = step_top(step);
+
+		step->has_closed = true;
+		if (call->flags & CALL_HIDDEN)
+			continue;
+
+		uint8_t *at = process.settings.summary ? NULL : reserve(step, RECORD_HEADER_MAX_BYTES);
 
 		if (at)
-			written(step, at + record_header(at, type, step->ticks, step->last_ticks),
-				0);
-		if (step->exclusive && step->recorder->sends_events)
-			step_send_event(step, type, step->depth, &(struct open_call){ 0 }, NULL, 0);
+			written(step, at + record_header(at, type, step->ticks, step->last_ticks), 0);
+		if (step->exclusive)
+			listeners_close(step, type, call_level(call) - 1);
 	}
 }
 
 const struct site *step_add_site(struct step *step, const struct site *draft)
 {
-	struct recorder *recorder = step->recorder;
+	struct site *site = step_needs_exclusive(step) ? sites_add(&step->recorder->sites, draft) : NULL;
 
-	if (!step_needs_exclusive(step))
-		return NULL;
-
-	const struct site *site =
-		sites_add(&recorder->sites, draft,
-			  recorder->stream.packet ? &recorder->stream : NULL, step->ticks);
-
-	if (!site)
-		give_up(step, LOSS_NO_MEMORY);
+	if (site)
+		site->kind |= filter_match(site->function);
+	else if (!step->refused)
+		step_give_up(step, LOSS_NO_MEMORY);
 	return site;
 }
 

@@ -10,11 +10,21 @@
 
 #include "runtime/recorder.h"
 
+/* An allocation or a free, on its way from the heap watcher. */
+struct heap_note {
+	enum trace_record_type type;
+	struct heap_block *block;
+	bool recorded;
+};
+
+#define HOOK_HEAP CTRACE_HOOK_COUNT /* its argument is a heap_note */
+
 struct probe {
 	enum ctrace_hook hook;
 	uintptr_t address;  /* the hook's return address */
 	uintptr_t stack;    /* the program's stack pointer */
 	uintptr_t argument; /* a point probe's */
+	uint64_t instructions; /* taken from the counters, and not yet recorded */
 };
 
 enum {
@@ -28,7 +38,9 @@ struct step {
 	bool exclusive;
 	bool refused; /* then every further change is ignored */
 	/* The plan. It may set one open call. */
+	bool has_closed;
 	uint32_t calls_begun;
+	uint32_t counted_path; /* of the summary */
 	uint32_t set_depth;
 	struct open_call set_call;
 	uint64_t last_ticks;
@@ -76,8 +88,10 @@ const struct site *step_add_site(struct step *step, const struct site *draft);
 /* Opens again a call of another thread, or of an earlier stream. */
 void step_resume(struct step *step, const struct open_call *call);
 
-/* Tells LTTng of a call that is open, or opens, at `depth`. */
-void step_send_event(struct step *step, enum trace_record_type type, uint32_t depth,
-		     const struct open_call *call, const uint8_t *caption, size_t caption_bytes);
+/* A record that belongs to the innermost call. */
+void step_write(struct step *step, enum trace_record_type type, const void *fields, size_t bytes);
+
+/* Stops recording this thread. */
+void step_give_up(struct step *step, enum trace_loss loss);
 
 #endif

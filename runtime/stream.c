@@ -7,6 +7,7 @@
 #include <sys/mman.h>
 #include <sys/uio.h>
 
+#include "runtime/files.h"
 #include "runtime/kernel.h"
 #include "runtime/packet.h"
 #include "runtime/process.h"
@@ -15,47 +16,9 @@ enum {
 	PAGE = MACHINE_PAGE_BYTES
 };
 
-static char *append(char *to, const char *text)
-{
-	size_t length = strlen(text);
-
-	return (char *)memcpy(to, text, length + 1) + length;
-}
-
-/* No descriptor is kept: the program could close it, and then reuse its number. */
 static long open_file(uint32_t number, int flags)
 {
-	char path[PATH_MAX];
-	int trouble = recording_check_place(&process.recording);
-
-	if (trouble)
-		return trouble;
-	kernel_append_number(
-		append(append(path, process.recording.folder), "/" TRACE_STREAM_PREFIX), number);
-	return kernel_call(SYS_openat, AT_FDCWD, path, O_RDWR | O_CLOEXEC | O_NOFOLLOW | flags,
-			   0666);
-}
-
-/* Takes up to `wanted` bytes of what --max-size allows. Returns 0 if fewer than `needed` remain. */
-static size_t claim_room(size_t needed, size_t wanted)
-{
-	uint64_t *taken = &process.recording.status->stream_bytes;
-	uint64_t limit = process.settings.max_size / PAGE * PAGE;
-	uint64_t before = __atomic_load_n(taken, __ATOMIC_RELAXED);
-	size_t bytes;
-
-	do {
-		if (before + needed > limit)
-			return 0;
-		bytes = MIN(wanted, limit - before);
-	} while (!__atomic_compare_exchange_n(taken, &before, before + bytes, true,
-					      __ATOMIC_RELAXED, __ATOMIC_RELAXED));
-	return bytes;
-}
-
-static void return_room(size_t bytes)
-{
-	__atomic_fetch_sub(&process.recording.status->stream_bytes, bytes, __ATOMIC_RELAXED);
+	return files_open(TRACE_STREAM_PREFIX, number, flags);
 }
 
 /*
@@ -116,7 +79,12 @@ static enum trace_loss begin_packet(struct stream *stream, size_t record_bytes, 
 	struct trace_packet *packet = NULL;
 	uint64_t offset = stream->offset + stream->mapped_bytes;
 	size_t needed = roundup(sizeof *packet + record_bytes + STREAM_SLACK_BYTES, PAGE);
-	size_t claimed = claim_room(needed, MAX(needed, MIN(offset, STREAM_MAX_PACKET_BYTES)));
+	size_t wanted = stream->is_busy ? STREAM_MAX_PACKET_BYTES : offset;
+
+	if (stream->final_bytes)
+		wanted = MIN(wanted, stream->final_bytes - MIN(offset, stream->final_bytes));
+
+	size_t claimed = files_claim_room(needed, MAX(needed, MIN(wanted, STREAM_MAX_PACKET_BYTES)));
 
 	if (!claimed)
 		return LOSS_MAX_SIZE;
@@ -125,7 +93,7 @@ static enum trace_loss begin_packet(struct stream *stream, size_t record_bytes, 
 			      : __atomic_fetch_add(&status->streams_claimed, 1, __ATOMIC_RELAXED);
 	long bytes = extend_file(number, offset, needed, claimed, &packet);
 
-	return_room(claimed - MAX(bytes, 0));
+	files_return_room(claimed - MAX(bytes, 0));
 	if (bytes <= 0)
 		return loss_of_errno((int)-bytes);
 	kernel_call(SYS_madvise, packet, bytes, MADV_POPULATE_WRITE);
@@ -137,9 +105,10 @@ static enum trace_loss begin_packet(struct stream *stream, size_t record_bytes, 
 	else
 		__atomic_fetch_add(&status->streams_created, 1, __ATOMIC_RELAXED);
 	kernel_free(old, stream->mapped_bytes);
-	*stream = (struct stream){
-		.packet = packet, .mapped_bytes = bytes, .last_ticks = ticks, .offset = offset
-	};
+	stream->packet = packet;
+	stream->mapped_bytes = bytes;
+	stream->last_ticks = ticks;
+	stream->offset = offset;
 	return 0;
 }
 
@@ -180,16 +149,17 @@ void stream_write(struct stream *stream, enum trace_record_type type, uint64_t t
 	if (field_bytes)
 		at = (uint8_t *)memcpy(at, fields, field_bytes) + field_bytes;
 	for (const char *const *text = strings; text && *text; text++)
-		at = (uint8_t *)append((char *)at, *text) + 1;
+		at = (uint8_t *)text_append((char *)at, *text) + 1;
 	stream_commit(stream, at, 0, ticks);
 }
 
-static void end_file(struct stream *stream, enum trace_packet_state state)
+static uint64_t end_file(struct stream *stream, enum trace_packet_state state)
 {
 	size_t bytes = stream->mapped_bytes;
+	uint64_t size = stream->offset + bytes;
 
 	if (!bytes)
-		return;
+		return 0;
 
 	long fd = open_file(stream->packet->stream, 0);
 
@@ -197,18 +167,21 @@ static void end_file(struct stream *stream, enum trace_packet_state state)
 	if (fd >= 0 && kernel_call(SYS_lseek, fd, 0, SEEK_END) == (long)(stream->offset + bytes)) {
 		size_t kept = packet_shrink(stream->packet);
 
-		if (kept < bytes && kernel_call(SYS_ftruncate, fd, stream->offset + kept) == 0)
-			return_room(bytes - kept);
+		if (kept < bytes && kernel_call(SYS_ftruncate, fd, stream->offset + kept) == 0) {
+			files_return_room(bytes - kept);
+			size -= bytes - kept;
+		}
 	}
 	if (fd >= 0)
 		kernel_call(SYS_close, fd);
 	kernel_free(stream->packet, bytes);
 	*stream = (struct stream){ .last_ticks = stream->last_ticks };
+	return size;
 }
 
-void stream_finish(struct stream *stream)
+uint64_t stream_finish(struct stream *stream)
 {
-	end_file(stream, PACKET_LAST);
+	return end_file(stream, PACKET_LAST);
 }
 
 void stream_stop(struct stream *stream, enum trace_loss loss)

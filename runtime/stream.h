@@ -18,6 +18,8 @@ struct stream {
 	uint64_t last_ticks;         /* of the last record, or earlier */
 	size_t mapped_bytes;
 	uint64_t offset; /* of the packet in the file */
+	uint64_t final_bytes; /* at which --last ends it, or 0 */
+	bool is_busy; /* its packets need not start small */
 	bool stopped;    /* for good; the status file says why */
 };
 
@@ -51,8 +53,8 @@ void stream_commit(struct stream *stream, const uint8_t *end, unsigned calls, ui
 void stream_write(struct stream *stream, enum trace_record_type type, uint64_t ticks,
 		  const void *fields, size_t field_bytes, const char *const *strings);
 
-/* Ends the file and gives back its unused room. */
-void stream_finish(struct stream *stream);
+/* Ends the file and gives back its unused room. Returns its size. */
+uint64_t stream_finish(struct stream *stream);
 
 void stream_stop(struct stream *stream, enum trace_loss loss);
 

@@ -8,7 +8,9 @@
 #include "runtime/clock.h"
 #include "runtime/guest.h"
 #include "runtime/kernel.h"
+#include "runtime/listeners.h"
 #include "runtime/stacks.h"
+#include "runtime/thread_stream.h"
 
 enum {
 	KEYS_WITHOUT_MALLOC = 32, /* glibc allocates room for later keys */
@@ -115,7 +117,7 @@ static void take_thread(struct recorder *recorder, uint32_t tid)
 
 	recorder->tid = tid;
 	recorder->announced = false;
-	recorder->sends_events = false;
+	recorder->listeners = 0;
 	recorder->restartable =
 		process.has_rseq && (int32_t)rseq->cpu_id >= 0 && !recorder->is_guest;
 	kernel_call(SYS_prctl, PR_GET_NAME, recorder->name);
@@ -125,6 +127,8 @@ static void take_thread(struct recorder *recorder, uint32_t tid)
 static void leave_parent(struct recorder *recorder, uint32_t tid)
 {
 	stream_abandon(&recorder->stream);
+	summary_abandon(&recorder->summary);
+	recorder->flight.count = 0;
 	process_lock();
 	if (!unforked.generation)
 		process_advance_generation();
@@ -135,52 +139,6 @@ static void leave_parent(struct recorder *recorder, uint32_t tid)
 	take_thread(recorder, tid);
 }
 
-static void begin_stream(struct recorder *recorder, uint64_t ticks)
-{
-	struct trace_process fields = { .pid = recorder->image.pid,
-					.parent_pid = recorder->image.parent_pid,
-					.begin_ticks = recorder->image.begin_ticks,
-					.clock = process.recording.status->clock,
-					.cost_inside = process.cost_inside,
-					.cost_total = process.cost_total };
-
-	sites_reset(&recorder->sites);
-	stream_write(&recorder->stream, RECORD_PROCESS, ticks, &fields, sizeof fields,
-		     (const char *[]){ process.host, process.program, process.command_line, NULL });
-	recorder->announced = false;
-}
-
-static void announce_thread(struct recorder *recorder, uint64_t ticks)
-{
-	stream_write(&recorder->stream, RECORD_THREAD, ticks, &recorder->tid, sizeof recorder->tid,
-		     (const char *[]){ recorder->name, NULL });
-	recorder->announced = true;
-}
-
-static void resume_in_new_stream(struct step *step)
-{
-	struct recorder *recorder = step->recorder;
-	uint32_t depth = step->depth;
-	bool sends_events = recorder->sends_events;
-
-	recorder->sends_events = false;
-	step->depth = 0;
-	for (uint32_t at = 1; at <= depth; at++)
-		step_resume(step, &recorder->calls[at]);
-	recorder->sends_events = sends_events;
-}
-
-static void resume_in_lttng(struct step *step)
-{
-	for (uint32_t depth = 1; depth <= step->depth; depth++) {
-		const struct open_call *call = step_call(step, depth);
-
-		if (module_is_mapped(call->site->callee.module) &&
-		    module_is_mapped(call->site->caller.module))
-			step_send_event(step, RECORD_RESUME, depth, call, NULL, 0);
-	}
-}
-
 static void catch_up_with_process(struct recorder *recorder, uint32_t tid)
 {
 	if (!recorder->is_guest && has_forked(recorder))
@@ -188,6 +146,8 @@ static void catch_up_with_process(struct recorder *recorder, uint32_t tid)
 	if (!recorder->tid) {
 		take_thread(recorder, tid);
 		stacks_find_own(recorder);
+		if (!recorder->is_guest)
+			instructions_catch_up(&recorder->instructions, true);
 		/* The last thread's trouble may have passed, and its calls have ended. */
 		recorder->stream.stopped = recorder->broken = false;
 		recorder->missed_calls = true;
@@ -198,8 +158,11 @@ static void catch_up_with_process(struct recorder *recorder, uint32_t tid)
 	/* Acquire: the modules are at least as new as the number. */
 	uint64_t generation = __atomic_load_n(&unforked.generation, __ATOMIC_ACQUIRE);
 
-	if (recorder->generation != generation)
+	if (recorder->generation != generation) {
 		sites_forget_stale(&recorder->sites);
+		if (!recorder->is_guest)
+			instructions_catch_up(&recorder->instructions, false);
+	}
 	recorder->generation = generation;
 }
 
@@ -207,26 +170,16 @@ bool threads_catch_up(struct step *step, struct recorder *recorder, uint32_t tid
 {
 	catch_up_with_process(recorder, tid);
 	step_begin_exclusive(step, recorder, MAX(ticks, recorder->image.begin_ticks));
-	if (recorder->missed_calls)
+	/* Between two collections the probes may have been off. */
+	if (recorder->missed_calls || (!process.recording.status && !process.provider &&
+				       recorder->collection != process.collections)) {
 		step->depth = 0;
-	recorder->missed_calls = false;
-
-	bool is_new_stream = recorder_writes_file(recorder) && !recorder->stream.packet;
-
-	if (is_new_stream)
-		begin_stream(recorder, step->ticks);
-	if (recorder->stream.packet && !recorder->announced)
-		announce_thread(recorder, step->ticks);
-	if (is_new_stream)
-		resume_in_new_stream(step);
-
-	bool sent_events = recorder->sends_events;
-
-	recorder->sends_events = process.provider && !recorder->is_guest && !recorder->broken &&
-				 provider_wanted(process.provider);
-	if (recorder->sends_events && !sent_events)
-		resume_in_lttng(step);
-	recorder->missed_calls = !recorder->stream.packet && !recorder->sends_events;
+		instructions_take(&recorder->instructions);
+	}
+	if (recorder_writes_file(recorder))
+		thread_stream_update(step);
+	listeners_update(step);
+	recorder->missed_calls = !recorder->stream.packet && !recorder->listeners;
 	return !recorder->missed_calls;
 }
 

@@ -41,6 +41,9 @@ struct provider {
 	void (*prepare_thread)(void);
 	/* After a time of not being wanted, a thread resumes its open calls, outermost first. */
 	void (*emit)(const struct provider_call *call);
+	/* RECORD_ALLOCATE, _FREE or _INSTRUCTIONS, in the thread's innermost call. May be NULL. */
+	void (*measure)(enum trace_record_type type, uint32_t pid, uint32_t tid, uint64_t serial,
+			uint64_t amount);
 };
 
 static inline bool provider_wanted(const struct provider *provider)

@@ -1,0 +1,146 @@
+/* Where modules enter the runtime, and what switches their probes on and off. */
+#include <errno.h>
+
+#include "runtime/clock.h"
+#include "runtime/exclusive.h"
+#include "runtime/hooks.h"
+#include "runtime/start.h"
+
+#define EXPORTED __attribute__((visibility("default")))
+
+/* Guarded by the process's lock. */
+static struct attachment {
+	struct attachment *next;
+	const struct ctrace_module *module; /* NULL when it is spare */
+} * attachments;
+
+static uint64_t begin_change(void)
+{
+	uint64_t mask = signals_block();
+
+	process_lock();
+	return mask;
+}
+
+static void end_change(uint64_t mask)
+{
+	bool wanted = process.recording.status || process.provider || process.collector;
+
+	process_advance_generation();
+	for (const struct attachment *each = attachments; each; each = each->next) {
+		if (each->module && wanted)
+			hooks_install(each->module->hooks);
+		else if (each->module)
+			each->module->hooks->on = 0;
+	}
+	process_unlock();
+	signals_restore(mask);
+}
+
+static struct attachment *find_attachment(const struct ctrace_module *module)
+{
+	struct attachment *each = attachments;
+
+	while (each && each->module != module)
+		each = each->next;
+	return each;
+}
+
+static bool remember(const struct ctrace_module *module)
+{
+	static struct arena arena;
+	struct attachment *attachment = find_attachment(NULL);
+
+	if (!attachment && (attachment = arena_allocate(&arena, sizeof *attachment))) {
+		attachment->next = attachments;
+		attachments = attachment;
+	}
+	if (attachment)
+		attachment->module = module;
+	return attachment;
+}
+
+EXPORTED void ctrace_module_attach(const struct ctrace_module *module, int argc, char **argv)
+{
+	bool is_known = module->abi_version == CTRACE_ABI_VERSION;
+
+	/* Before the start, which measures the cost of the hooks that this calls for. */
+	if (is_known && module->counter_offset)
+		process.modes |= MODE_INSTRUCTIONS;
+	runtime_start(argc, argv);
+	if (!is_known) {
+		process_lose(LOSS_NEWER_PROBES);
+		return;
+	}
+	if (process.recording.status)
+		__atomic_fetch_add(&process.recording.status->modules, 1, __ATOMIC_RELAXED);
+
+	long counter_offset = module->counter_offset ? module->counter_offset() : 0;
+	uint64_t mask = signals_block();
+	bool added = modules_add(module);
+
+	process_lock();
+	if (!added || !remember(module))
+		process_lose(LOSS_NO_MEMORY);
+	if (counter_offset && !instructions_add_module(counter_offset))
+		process_lose(LOSS_FORMAT_LIMIT);
+	end_change(mask);
+}
+
+/* Its probes stay on: when the process exits, later destructors may still call into it. */
+EXPORTED void ctrace_module_detach(const struct ctrace_module *module)
+{
+	if (module->abi_version != CTRACE_ABI_VERSION)
+		return;
+
+	long counter_offset = module->counter_offset ? module->counter_offset() : 0;
+	uint64_t mask = signals_block();
+
+	modules_remove(module);
+	process_lock();
+
+	struct attachment *attachment = find_attachment(module);
+
+	if (attachment)
+		attachment->module = NULL;
+	if (counter_offset)
+		instructions_remove_module(counter_offset);
+	end_change(mask);
+}
+
+int collection_begin(const struct collector *collector)
+{
+	runtime_start(0, NULL);
+
+	const struct heap_watcher *watcher = collector->heap ? runtime_heap_watcher() : NULL;
+
+	if (collector->heap && !watcher)
+		return -ENOTSUP;
+
+	uint64_t mask = begin_change();
+
+	process.collections++;
+	__atomic_store_n(&process.collector, collector, __ATOMIC_RELEASE);
+	end_change(mask);
+	if (watcher)
+		watcher->listen(hooks_note_heap);
+	return 0;
+}
+
+void collection_end(void)
+{
+	if (process.collector && process.collector->heap && !(process.modes & MODE_MEMORY))
+		runtime_heap_watcher()->listen(NULL);
+
+	uint64_t mask = begin_change();
+
+	__atomic_store_n(&process.collector, NULL, __ATOMIC_RELEASE);
+	end_change(mask);
+}
+
+uint64_t collection_ticks_per_second(void)
+{
+	enum { NS_PER_SECOND = 1000000000 };
+
+	return process.recording.status ? process.recording.status->clock.ticks_per_second : NS_PER_SECOND;
+}

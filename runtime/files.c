@@ -1,0 +1,61 @@
+#include "runtime/files.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "runtime/kernel.h"
+#include "runtime/process.h"
+
+char *text_append(char *to, const char *text)
+{
+	size_t length = strlen(text);
+
+	return (char *)memcpy(to, text, length + 1) + length;
+}
+
+static long name_file(char path[PATH_MAX], const char *prefix, uint32_t number)
+{
+	char *end = text_append(text_append(path, process.recording.folder), "/");
+
+	kernel_append_number(text_append(end, prefix), number);
+	return recording_check_place(&process.recording);
+}
+
+long files_open(const char *prefix, uint32_t number, int flags)
+{
+	char path[PATH_MAX];
+	long trouble = name_file(path, prefix, number);
+
+	flags |= O_RDWR | O_CLOEXEC | O_NOFOLLOW;
+	return trouble ? trouble : kernel_call(SYS_openat, AT_FDCWD, path, flags, 0666);
+}
+
+long files_remove(const char *prefix, uint32_t number)
+{
+	char path[PATH_MAX];
+	long trouble = name_file(path, prefix, number);
+
+	return trouble ? trouble : kernel_call(SYS_unlinkat, AT_FDCWD, path, 0);
+}
+
+size_t files_claim_room(size_t needed, size_t wanted)
+{
+	uint64_t *taken = &process.recording.status->stream_bytes;
+	uint64_t limit = process.settings.max_size / MACHINE_PAGE_BYTES * MACHINE_PAGE_BYTES;
+	uint64_t before = __atomic_load_n(taken, __ATOMIC_RELAXED);
+	size_t bytes;
+
+	do {
+		if (before + needed > limit)
+			return 0;
+		bytes = MIN(wanted, limit - before);
+	} while (!__atomic_compare_exchange_n(taken, &before, before + bytes, true,
+					      __ATOMIC_RELAXED, __ATOMIC_RELAXED));
+	return bytes;
+}
+
+void files_return_room(size_t bytes)
+{
+	__atomic_fetch_sub(&process.recording.status->stream_bytes, bytes, __ATOMIC_RELAXED);
+}

@@ -1,0 +1,44 @@
+/* Reads the thread-local counters that modules compiled with `instructions` add to. */
+#ifndef CTRACE_RUNTIME_INSTRUCTIONS_H
+#define CTRACE_RUNTIME_INSTRUCTIONS_H
+
+#include <stdbool.h>
+
+#include "runtime/instructions_abi.h"
+
+enum { MAX_COUNTED_MODULES = 64 };
+
+struct instructions_seen {
+	uint32_t modules;
+	struct counters_seen {
+		long offset; /* 0 once the module is detached */
+		uint64_t sum;
+		uint32_t serial; /* of the module */
+	} of[MAX_COUNTED_MODULES];
+};
+
+/* With the process's lock, before advancing the generation. Returns false if there are too many. */
+bool instructions_add_module(long offset);
+void instructions_remove_module(long offset);
+
+/* After a change of modules, or for a new thread, whose earlier instructions belong to no call. */
+void instructions_catch_up(struct instructions_seen *seen, bool is_new_thread);
+
+/* How many were executed since the last time. */
+static inline uint64_t instructions_take(struct instructions_seen *seen)
+{
+	uint64_t taken = 0;
+
+	for (struct counters_seen *each = seen->of; each < seen->of + seen->modules; each++) {
+		uint64_t before = __atomic_load_n(&each->sum, __ATOMIC_ACQUIRE);
+		uint64_t now = each->offset ? ctrace_counters_sum(each->offset) : before;
+		uint64_t found = before;
+
+		/* If a signal handler's probe came between, it took these, for the same call. */
+		__asm__ volatile("cmpxchgq %2, %1" : "+a"(found), "+m"(each->sum) : "r"(now) : "cc");
+		taken += found == before ? now - before : 0;
+	}
+	return taken;
+}
+
+#endif
