@@ -25,18 +25,26 @@ enum {
 	OPTION_LTTNG = OPTION_LONG_ONLY,
 	OPTION_LTTNG_URL,
 	OPTION_MAX_SIZE,
- OPTION_SUMMARY, OPTION_LAST, OPTION_MEMORY, OPTION_CPU, OPTION_INSIDE, OPTION_NOT_INSIDE, OPTION_DEPTH,
+	OPTION_SUMMARY,
+	OPTION_LAST,
+	OPTION_MEMORY,
+	OPTION_CPU,
+	OPTION_INSIDE,
+	OPTION_NOT_INSIDE,
+	OPTION_DEPTH,
 };
 
 static const struct option_spec options[] = {
 	{ "output", 'o', "DIR", "write the trace there (default: ctrace.data)" },
 	{ "max-size", OPTION_MAX_SIZE, "SIZE", "stop recording at this size (default: 4G)" },
-	{ "summary", OPTION_SUMMARY, NULL, "count calls by path and sample time, in bounded space" },
+	{ "summary", OPTION_SUMMARY, NULL,
+	  "count calls by path and sample time, in bounded space" },
 	{ "last", OPTION_LAST, "SIZE", "keep only each thread's newest SIZE" },
 	{ "memory", OPTION_MEMORY, NULL, "count the bytes allocated and freed in each call" },
 	{ "cpu", OPTION_CPU, NULL, "split time into running, blocked and preempted" },
 	{ "inside", OPTION_INSIDE, "GLOB", "record only these functions and their callees" },
-	{ "not-inside", OPTION_NOT_INSIDE, "GLOB", "never record these functions or their callees" },
+	{ "not-inside", OPTION_NOT_INSIDE, "GLOB",
+	  "never record these functions or their callees" },
 	{ "depth", OPTION_DEPTH, "N", "record only the outermost N levels" },
 	{ "lttng", OPTION_LTTNG, "[packed|events]",
 	  "record through a private, lossless LTTng session" },
@@ -113,11 +121,17 @@ static int check_request(struct request *request, bool has_program, struct error
 	if (settings_parse(&request->settings, request->runtime_options->str, error))
 		return -1;
 	if (request->lttng && settings->summary)
-		return error_set(error, 0, "--summary does not go with --lttng: a summary has no events to send");
+		return error_set(
+			error, 0,
+			"--summary does not go with --lttng: a summary has no events to send");
 	if (request->lttng && settings->last_size)
-		return error_set(error, 0, "--last does not go with --lttng; use a snapshot session of LTTng's own");
+		return error_set(
+			error, 0,
+			"--last does not go with --lttng; use a snapshot session of LTTng's own");
 	if (request->lttng && settings->cpu)
-		return error_set(error, 0, "--cpu does not go with --lttng; LTTng's kernel tracer has sched_switch for that");
+		return error_set(error, 0,
+				 "--cpu does not go with --lttng; LTTng's kernel tracer has "
+				 "sched_switch for that");
 	if (request->lttng_url && request->output)
 		return error_set(error, 0,
 				 "-o does not go with --lttng-url: the relay keeps the trace");
@@ -186,7 +200,10 @@ static int preload_heap_watcher(struct job *job, const char *libraries, struct e
 	if (!g_file_test(watcher, G_FILE_TEST_EXISTS))
 		return error_set(error, 0, "%s is missing; install ctrace again", watcher);
 	if (strpbrk(watcher, " :"))
-		return error_set(error, 0, "--memory cannot preload %s: LD_PRELOAD allows no space or colon in a path", watcher);
+		return error_set(
+			error, 0,
+			"--memory cannot preload %s: LD_PRELOAD allows no space or colon in a path",
+			watcher);
 	set_variable(job, "LD_PRELOAD", list);
 	return 0;
 }
@@ -238,7 +255,8 @@ static struct verdict conclude(struct job *job)
 
 	struct recorded recorded = recorded_tidy(&job->recording);
 
-	if (recording_check_place(&job->recording) || (!recorded.still_written && recorded.streams < status->streams_created))
+	if (recording_check_place(&job->recording) ||
+	    (!recorded.still_written && recorded.streams < status->streams_created))
 		__atomic_fetch_or(&status->losses, LOSS_DIRECTORY_GONE, __ATOMIC_RELAXED);
 	verdict.outcome = (struct lttng_outcome){ .calls = recorded.calls,
 						  .bytes = recorded.bytes,
@@ -280,7 +298,8 @@ static int record(const struct request *request, char **argv)
 static int run(int argc, char **argv)
 {
 	g_autoptr(GString) runtime_options = g_string_new("");
-	struct request request = { .runtime_options = runtime_options, .settings = SETTINGS_DEFAULT };
+	struct request request = { .runtime_options = runtime_options,
+				   .settings = SETTINGS_DEFAULT };
 	const struct syntax syntax = {
 		.operands = "[--] PROGRAM [ARGUMENT...]",
 		.description = "Runs a program that was compiled with the plugin, and records its "

@@ -60,7 +60,8 @@ static void count_summary(int fd, struct recorded *recorded)
 	size_t bytes = file ? g_mapped_file_get_length(file) : 0;
 
 	for (size_t path = 1; path < bytes / sizeof(struct summary_path); path++)
-		recorded->calls += ((struct summary_path *)g_mapped_file_get_contents(file))[path].calls;
+		recorded->calls +=
+			((struct summary_path *)g_mapped_file_get_contents(file))[path].calls;
 	recorded->bytes += bytes;
 }
 
@@ -68,7 +69,9 @@ static void visit(const char *folder, const char *name, struct recorded *recorde
 {
 	g_autofree char *path = g_build_filename(folder, name, NULL);
 	bool is_stream = g_str_has_prefix(name, TRACE_STREAM_PREFIX);
-	int fd = is_stream || g_str_has_prefix(name, SUMMARY_FILE_PREFIX) ? open(path, O_RDWR | O_CLOEXEC | O_NOFOLLOW) : -1;
+	int fd = is_stream || g_str_has_prefix(name, SUMMARY_FILE_PREFIX)
+			 ? open(path, O_RDWR | O_CLOEXEC | O_NOFOLLOW)
+			 : -1;
 
 	if (fd < 0)
 		return;

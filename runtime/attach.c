@@ -140,7 +140,10 @@ void collection_end(void)
 
 uint64_t collection_ticks_per_second(void)
 {
-	enum { NS_PER_SECOND = 1000000000 };
+	enum {
+		NS_PER_SECOND = 1000000000
+	};
 
-	return process.recording.status ? process.recording.status->clock.ticks_per_second : NS_PER_SECOND;
+	return process.recording.status ? process.recording.status->clock.ticks_per_second
+					: NS_PER_SECOND;
 }

@@ -10,7 +10,8 @@ struct collector {
 	/* A thread that was in calls at the start may first resume them, or resume them late. */
 	void (*call)(const struct provider_call *call, uint64_t ticks);
 	/* NULL unless memory is wanted. */
-	void (*heap)(enum trace_record_type type, const struct trace_block *block, uint32_t tid, uint64_t ticks);
+	void (*heap)(enum trace_record_type type, const struct trace_block *block, uint32_t tid,
+		     uint64_t ticks);
 	/* Last in each probe. `ticks`, here and above, is the clock at that probe's start. */
 	void (*step_ended)(uint32_t tid, uint64_t ticks);
 };

@@ -21,7 +21,10 @@ enum variant {
 	VARIANT_SUMMARY,
 };
 
-enum { MOST_EXITS_IN_A_WORD = 4, MOST_DIRECT_CAPTION_BYTES = 128 };
+enum {
+	MOST_EXITS_IN_A_WORD = 4,
+	MOST_DIRECT_CAPTION_BYTES = 128
+};
 
 /* The innermost call, as of one position. */
 struct scene {
@@ -64,7 +67,8 @@ INLINE void summarise_instructions(struct scene scene)
 			    instructions_take(&scene.recorder->instructions));
 }
 
-INLINE bool open_in_summary(struct scene scene, const uintptr_t *frame, const struct site *site, uint64_t flags)
+INLINE bool open_in_summary(struct scene scene, const uintptr_t *frame, const struct site *site,
+			    uint64_t flags)
 {
 	struct summary *summary = &scene.recorder->summary;
 	uint32_t counted = summary_find(summary, call_path(scene.top), site->function_id);
@@ -75,8 +79,8 @@ INLINE bool open_in_summary(struct scene scene, const uintptr_t *frame, const st
 	uint64_t path = summary_runs_on(summary, counted);
 
 	summarise_instructions(scene);
-	if (!commit_entry(scene.recorder, scene.position, scene.position + POSITION_ONE_LEVEL, 0, scene.top, frame,
-			  site, flags | path << CALL_PATH_SHIFT))
+	if (!commit_entry(scene.recorder, scene.position, scene.position + POSITION_ONE_LEVEL, 0,
+			  scene.top, frame, site, flags | path << CALL_PATH_SHIFT))
 		return false;
 	summary_add(&summary->paths[counted].calls, 1);
 	summary_run_on(summary, path);
@@ -84,8 +88,8 @@ INLINE bool open_in_summary(struct scene scene, const uintptr_t *frame, const st
 }
 
 static __attribute__((noinline)) KEEPS_REGISTERS bool
-open_with_caption(struct recorder *recorder, uint64_t position, const uintptr_t *frame, const struct site *site,
-		  uint64_t flags, const uint64_t *words)
+open_with_caption(struct recorder *recorder, uint64_t position, const uintptr_t *frame,
+		  const struct site *site, uint64_t flags, const uint64_t *words)
 {
 	struct TRACE_PACKED {
 		uint32_t entry;
@@ -107,21 +111,26 @@ open_with_caption(struct recorder *recorder, uint64_t position, const uintptr_t 
 	records.time = ticks << TRACE_FORM_BITS | FORM_SHORT;
 	records.type = RECORD_CAPTION;
 	records.bytes = value_bytes;
-	return is_short(recorder, ticks) && position_bytes(position) + bytes < recorder->byte_limit &&
-	       commit_all(recorder, position, position + POSITION_ONE_LEVEL + POSITION_ONE_CALL + bytes, &records,
+	return is_short(recorder, ticks) &&
+	       position_bytes(position) + bytes < recorder->byte_limit &&
+	       commit_all(recorder, position,
+			  position + POSITION_ONE_LEVEL + POSITION_ONE_CALL + bytes, &records,
 			  bytes, &recorder->calls[position_depth(position) + 1], &call) &&
 	       note_time(recorder, ticks);
 }
 
 /* `words` are the caption's, or NULL. */
-INLINE bool open_call(enum variant variant, struct scene scene, const uintptr_t *frame, const struct site *site,
-		      const uint64_t *words)
+INLINE bool open_call(enum variant variant, struct scene scene, const uintptr_t *frame,
+		      const struct site *site, const uint64_t *words)
 {
-	uint64_t flags = variant == VARIANT_PLAIN ? site->kind + (scene.top->flags & CALL_LEVEL_BITS) + CALL_ONE_LEVEL
-						  : call_flags_under(scene.top, site, site->kind);
+	uint64_t flags =
+		variant == VARIANT_PLAIN
+			? site->kind + (scene.top->flags & CALL_LEVEL_BITS) + CALL_ONE_LEVEL
+			: call_flags_under(scene.top, site, site->kind);
 	uint64_t next = scene.position + POSITION_ONE_LEVEL;
 
-	if (UNLIKELY(!can_commit(variant, scene) || position_depth(scene.position) >= scene.recorder->depth_limit))
+	if (UNLIKELY(!can_commit(variant, scene) ||
+		     position_depth(scene.position) >= scene.recorder->depth_limit))
 		return false;
 	if (variant != VARIANT_PLAIN && flags & CALL_HIDDEN)
 		return commit_entry(scene.recorder, scene.position, next, 0, scene.top, frame, site,
@@ -136,8 +145,10 @@ INLINE bool open_call(enum variant variant, struct scene scene, const uintptr_t 
 	uint64_t ticks = machine_cycles();
 
 	return is_short(scene.recorder, ticks) &&
-	       commit_entry(scene.recorder, scene.position, next + POSITION_ONE_CALL + sizeof site->direct_record,
-			    site->direct_record | (uint16_t)(ticks << TRACE_FORM_BITS), scene.top, frame, site, flags) &&
+	       commit_entry(scene.recorder, scene.position,
+			    next + POSITION_ONE_CALL + sizeof site->direct_record,
+			    site->direct_record | (uint16_t)(ticks << TRACE_FORM_BITS), scene.top,
+			    frame, site, flags) &&
 	       note_time(scene.recorder, ticks);
 }
 
@@ -150,20 +161,23 @@ INLINE bool lengthens_chain(const struct open_call *top, const struct site *site
 	return true;
 }
 
-INLINE bool direct_enter(enum variant variant, struct recorder *recorder, uintptr_t probe, const uintptr_t *frame,
-			 const uint64_t *words)
+INLINE bool direct_enter(enum variant variant, struct recorder *recorder, uintptr_t probe,
+			 const uintptr_t *frame, const uint64_t *words)
 {
 	struct scene scene = scene_of(recorder);
 	uintptr_t distance = scene.top->frame - (uintptr_t)frame;
 	const struct site *site = sites_find(
-		&recorder->sites, (struct site_key){ probe, distance ? *frame : (uintptr_t)scene.top->tail });
+		&recorder->sites,
+		(struct site_key){ probe, distance ? *frame : (uintptr_t)scene.top->tail });
 
 	if (UNLIKELY(!site || distance - site->direct_distance > site->direct_slack))
 		return false;
-	return (distance || lengthens_chain(scene.top, site)) && open_call(variant, scene, frame, site, words);
+	return (distance || lengthens_chain(scene.top, site)) &&
+	       open_call(variant, scene, frame, site, words);
 }
 
-INLINE bool direct_enter_point(enum variant variant, struct recorder *recorder, uintptr_t probe, const uint64_t *block)
+INLINE bool direct_enter_point(enum variant variant, struct recorder *recorder, uintptr_t probe,
+			       const uint64_t *block)
 {
 	const struct ctrace_point *point = machine_descriptor(probe);
 	const struct ctrace_function *function = ctrace_follow(&point->function);
@@ -176,8 +190,9 @@ INLINE bool direct_enter_point(enum variant variant, struct recorder *recorder, 
 	struct scene scene = scene_of(recorder);
 	const struct site *site = sites_find(&recorder->sites, (struct site_key){ probe, 0 });
 
-	return site && scene.top->frame == (uintptr_t)frame && scene.top->site->callee.body == site->callee.body &&
-	       site->callee.body->function && !(site->flags & SITE_CONTINUES_CALLER) &&
+	return site && scene.top->frame == (uintptr_t)frame &&
+	       scene.top->site->callee.body == site->callee.body && site->callee.body->function &&
+	       !(site->flags & SITE_CONTINUES_CALLER) &&
 	       open_call(variant, scene, frame, site, words);
 }
 
@@ -190,7 +205,8 @@ INLINE bool close_calls(enum variant variant, struct scene scene, bool whole_fra
 	if (UNLIKELY(!can_commit(variant, scene)))
 		return false;
 	do {
-		bool has_record = variant == VARIANT_PLAIN || (variant == VARIANT_FILTERED && !(call->flags & CALL_HIDDEN));
+		bool has_record = variant == VARIANT_PLAIN ||
+				  (variant == VARIANT_FILTERED && !(call->flags & CALL_HIDDEN));
 
 		next += (has_record ? sizeof(uint16_t) : 0) - POSITION_ONE_LEVEL;
 	} while (UNLIKELY((--call)->frame == scene.top->frame) && whole_frame);
@@ -222,12 +238,14 @@ INLINE bool direct_leave(enum variant variant, struct recorder *recorder, uintpt
 	return scene.top->frame == frame && close_calls(variant, scene, true);
 }
 
-INLINE bool direct_leave_point(enum variant variant, struct recorder *recorder, uintptr_t probe, uintptr_t frame)
+INLINE bool direct_leave_point(enum variant variant, struct recorder *recorder, uintptr_t probe,
+			       uintptr_t frame)
 {
 	const struct ctrace_point *point = machine_descriptor(probe);
 	struct scene scene = scene_of(recorder);
 
-	return scene.top->frame == frame && scene.top->site->function == ctrace_follow(&point->function) &&
+	return scene.top->frame == frame &&
+	       scene.top->site->function == ctrace_follow(&point->function) &&
 	       close_calls(variant, scene, false);
 }
 
@@ -242,7 +260,9 @@ INLINE bool direct_tail(struct recorder *recorder, uintptr_t probe, uintptr_t fr
 /* No other stack is this near, so a caller within this distance is the running function. */
 INLINE bool direct_returned(struct recorder *recorder, uintptr_t stack)
 {
-	enum { NEAR_CALLER_BYTES = 4096 };
+	enum {
+		NEAR_CALLER_BYTES = 4096
+	};
 
 	return scene_of(recorder).top->frame - stack < NEAR_CALLER_BYTES;
 }

@@ -48,8 +48,9 @@ static void note_pause(struct step *step, uint64_t since)
 	struct stream *stream = &step->recorder->stream;
 	uint64_t ticks;
 
-	if (!stream->packet || process.settings.summary || (!step->recorder->restartable && !step->recorder->listeners &&
-				stream->packet->begin_ticks < since))
+	if (!stream->packet || process.settings.summary ||
+	    (!step->recorder->restartable && !step->recorder->listeners &&
+	     stream->packet->begin_ticks < since))
 		return;
 	if (!stream_reserve(stream, RECORD_HEADER_MAX_BYTES + sizeof ticks, step->ticks))
 		return;

@@ -24,8 +24,10 @@ static bool matches(const struct globs *globs, const struct ctrace_function *fun
 {
 	const char *alias = ctrace_follow(&function->alias);
 
-	for (const char *glob = globs->text; glob < globs->text + globs->bytes; glob += strlen(glob) + 1)
-		if (fnmatch(glob, text_at(&function->bare_name), 0) == 0 || (alias && fnmatch(glob, alias, 0) == 0))
+	for (const char *glob = globs->text; glob < globs->text + globs->bytes;
+	     glob += strlen(glob) + 1)
+		if (fnmatch(glob, text_at(&function->bare_name), 0) == 0 ||
+		    (alias && fnmatch(glob, alias, 0) == 0))
 			return true;
 	return false;
 }

@@ -4,11 +4,14 @@
 #include "runtime/process.h"
 
 /* More than a plan, so that the step that finds a packet full ends the stream first. */
-enum { MARGIN_BYTES = 1024 };
+enum {
+	MARGIN_BYTES = 1024
+};
 
 static uint64_t share(void)
 {
-	return process.settings.last_size / FLIGHT_STREAMS / MACHINE_PAGE_BYTES * MACHINE_PAGE_BYTES;
+	return process.settings.last_size / FLIGHT_STREAMS / MACHINE_PAGE_BYTES *
+	       MACHINE_PAGE_BYTES;
 }
 
 static uint64_t bytes_written(const struct stream *stream)
@@ -19,7 +22,8 @@ static uint64_t bytes_written(const struct stream *stream)
 void flight_plan(const struct flight *flight, struct stream *stream)
 {
 	/* A very deep stack must leave room for calls, or every probe would begin a stream. */
-	uint64_t least = stream->packet ? roundup(2 * bytes_written(stream), MACHINE_PAGE_BYTES) : 0;
+	uint64_t least =
+		stream->packet ? roundup(2 * bytes_written(stream), MACHINE_PAGE_BYTES) : 0;
 
 	stream->final_bytes = MAX(share(), least);
 	stream->is_busy = flight->count;
@@ -48,7 +52,8 @@ static uint64_t bytes_kept(const struct flight *flight)
 
 uint32_t flight_end_if_full(struct flight *flight, struct stream *stream)
 {
-	if (!stream->packet || !stream->final_bytes || bytes_written(stream) + MARGIN_BYTES < stream->final_bytes)
+	if (!stream->packet || !stream->final_bytes ||
+	    bytes_written(stream) + MARGIN_BYTES < stream->final_bytes)
 		return TRACE_NO_STREAM;
 
 	uint32_t number = stream->packet->stream;

@@ -4,7 +4,9 @@
 
 #include "runtime/stream.h"
 
-enum { FLIGHT_STREAMS = 4 }; /* with the one being written */
+enum {
+	FLIGHT_STREAMS = 4
+}; /* with the one being written */
 
 struct flight {
 	uint32_t count;

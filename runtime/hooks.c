@@ -12,7 +12,8 @@
 INLINE bool is_idle(const struct recorder *recorder)
 {
 	return recorder && recorder->missed_calls && !recorder->guests &&
-	       recorder->generation == unforked.generation && (recorder->broken || !lttng_wants_calls());
+	       recorder->generation == unforked.generation &&
+	       (recorder->broken || !lttng_wants_calls());
 }
 
 static void follow(struct probe *probe)
@@ -35,7 +36,8 @@ static void follow(struct probe *probe)
 }
 
 static KEEPS_REGISTERS __attribute__((noinline)) void
-follow_keeping_registers(enum ctrace_hook hook, uintptr_t address, uintptr_t stack, uintptr_t argument)
+follow_keeping_registers(enum ctrace_hook hook, uintptr_t address, uintptr_t stack,
+			 uintptr_t argument)
 {
 	follow(&(struct probe){ hook, address, stack, argument, 0 });
 }
@@ -66,7 +68,8 @@ INLINE uintptr_t point_argument(void)
 		struct recorder *recorder = current_recorder;                                      \
                                                                                                    \
 		if (UNLIKELY(!recorder || !(shortcut)))                                            \
-			follow_keeping_registers(CTRACE_HOOK_##hook, PROBE_ADDRESS, PROGRAM_STACK, argument); \
+			follow_keeping_registers(CTRACE_HOOK_##hook, PROBE_ADDRESS, PROGRAM_STACK, \
+						 argument);                                        \
 	}
 
 HOOK(general_enter, ENTER, 0, is_idle(recorder))
@@ -96,10 +99,13 @@ HOOK(quick_returned, RETURNED, 0, direct_returned(recorder, PROGRAM_STACK))
 	}
 
 #define DIRECT_HOOKS(name, variant)                                                                \
-	HOOK(name##_enter, ENTER, 0, direct_enter(variant, recorder, PROBE_ADDRESS, __builtin_dwarf_cfa(), NULL)) \
+	HOOK(name##_enter, ENTER, 0,                                                               \
+	     direct_enter(variant, recorder, PROBE_ADDRESS, __builtin_dwarf_cfa(), NULL))          \
 	HOOK(name##_leave, LEAVE, 0, direct_leave(variant, recorder, PROGRAM_STACK))               \
-	HOOK(name##_enter_point, ENTER_POINT, point_argument(), direct_enter_point(variant, recorder, PROBE_ADDRESS, (const uint64_t *)argument)) \
-	HOOK(name##_leave_point, LEAVE_POINT, point_argument(), direct_leave_point(variant, recorder, PROBE_ADDRESS, argument)) \
+	HOOK(name##_enter_point, ENTER_POINT, point_argument(),                                    \
+	     direct_enter_point(variant, recorder, PROBE_ADDRESS, (const uint64_t *)argument))     \
+	HOOK(name##_leave_point, LEAVE_POINT, point_argument(),                                    \
+	     direct_leave_point(variant, recorder, PROBE_ADDRESS, argument))                       \
 	HOOK_TABLE(name, quick_tail, quick_returned)
 
 HOOK_TABLE(general, general_tail, general_returned);
@@ -113,7 +119,8 @@ static void (*const *suitable_hooks(void))(void)
 
 	if (status && process.settings.summary)
 		return summary_hooks;
-	if (!status || status->clock_source != CLOCK_SOURCE_TSC || process.modes & MODE_INSTRUCTIONS)
+	if (!status || status->clock_source != CLOCK_SOURCE_TSC ||
+	    process.modes & MODE_INSTRUCTIONS)
 		return general_hooks;
 	return process.provider || process.modes & MODE_FILTERED ? filtered_hooks : plain_hooks;
 }

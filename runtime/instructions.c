@@ -35,7 +35,8 @@ void instructions_catch_up(struct instructions_seen *seen, bool is_new_thread)
 	process_lock();
 	for (uint32_t i = 0; i < module_count; i++) {
 		if (is_new_thread || seen->of[i].serial != modules[i].serial)
-			seen->of[i] = (struct counters_seen){ modules[i].offset, 0, modules[i].serial };
+			seen->of[i] =
+				(struct counters_seen){ modules[i].offset, 0, modules[i].serial };
 		/* The loader may give an unloaded module's thread-local memory to any other. */
 		if (modules[i].detached)
 			seen->of[i].offset = 0;

@@ -6,7 +6,9 @@
 
 #include "runtime/instructions_abi.h"
 
-enum { MAX_COUNTED_MODULES = 64 };
+enum {
+	MAX_COUNTED_MODULES = 64
+};
 
 struct instructions_seen {
 	uint32_t modules;
@@ -35,7 +37,10 @@ static inline uint64_t instructions_take(struct instructions_seen *seen)
 		uint64_t found = before;
 
 		/* If a signal handler's probe came between, it took these, for the same call. */
-		__asm__ volatile("cmpxchgq %2, %1" : "+a"(found), "+m"(each->sum) : "r"(now) : "cc");
+		__asm__ volatile("cmpxchgq %2, %1"
+				 : "+a"(found), "+m"(each->sum)
+				 : "r"(now)
+				 : "cc");
 		taken += found == before ? now - before : 0;
 	}
 	return taken;

@@ -12,7 +12,9 @@ struct measurement {
 /* It may end at any moment, so it is read once. */
 static const struct collector *collector_among(uint32_t listeners)
 {
-	return listeners & LISTENER_COLLECTOR ? __atomic_load_n(&process.collector, __ATOMIC_ACQUIRE) : NULL;
+	return listeners & LISTENER_COLLECTOR
+		       ? __atomic_load_n(&process.collector, __ATOMIC_ACQUIRE)
+		       : NULL;
 }
 
 static void emit(void *call)
@@ -33,7 +35,8 @@ static void tell(const struct step *step, uint32_t listeners, struct provider_ca
 }
 
 void listeners_open(const struct step *step, uint32_t listeners, enum trace_record_type type,
-		    uint32_t outer_calls, const struct open_call *call, const uint8_t *caption, size_t caption_bytes)
+		    uint32_t outer_calls, const struct open_call *call, const uint8_t *caption,
+		    size_t caption_bytes)
 {
 	const struct site *site = call->site;
 
@@ -43,7 +46,8 @@ void listeners_open(const struct step *step, uint32_t listeners, enum trace_reco
 					      .depth = outer_calls,
 					      .frame = call->frame,
 					      .function = site->function,
-					      .call_file = site->place ? text_at(&site->place->file) : "",
+					      .call_file = site->place ? text_at(&site->place->file)
+								       : "",
 					      .call_line = site->place ? site->place->line : 0,
 					      .site_flags = site->flags,
 					      .caption = caption,
@@ -54,15 +58,16 @@ void listeners_close(const struct step *step, enum trace_record_type type, uint3
 {
 	if (step->recorder->listeners)
 		tell(step, step->recorder->listeners,
-		     &(struct provider_call){ .type = type, .depth = outer_calls, .call_file = "" });
+		     &(struct provider_call){
+			     .type = type, .depth = outer_calls, .call_file = "" });
 }
 
 static void emit_measurement(void *argument)
 {
 	const struct measurement *it = argument;
 
-	process.provider->measure(it->type, it->recorder->image.pid, it->recorder->tid, it->block.serial,
-				  it->block.bytes);
+	process.provider->measure(it->type, it->recorder->image.pid, it->recorder->tid,
+				  it->block.serial, it->block.bytes);
 }
 
 void listeners_measure(const struct step *step, enum trace_record_type type, uint64_t serial,
@@ -73,7 +78,8 @@ void listeners_measure(const struct step *step, enum trace_record_type type, uin
 	const struct collector *collector = collector_among(recorder->listeners);
 	bool is_heap = type != RECORD_INSTRUCTIONS;
 
-	if (recorder->listeners & LISTENER_LTTNG && process.provider->measure && (!is_heap || process.modes & MODE_MEMORY))
+	if (recorder->listeners & LISTENER_LTTNG && process.provider->measure &&
+	    (!is_heap || process.modes & MODE_MEMORY))
 		guest_call_libc(emit_measurement, &measurement);
 	if (collector && collector->heap && is_heap)
 		collector->heap(type, &measurement.block, recorder->tid, step->ticks);
@@ -95,9 +101,10 @@ void listeners_update(struct step *step)
 	if (recorder->collection != process.collections)
 		known &= ~LISTENER_COLLECTOR;
 	recorder->collection = process.collections;
-	recorder->listeners = recorder->broken ? 0
-					       : (lttng_wants_calls() ? LISTENER_LTTNG : 0) |
-							 (process.collector ? LISTENER_COLLECTOR : 0);
+	recorder->listeners = recorder->broken
+				      ? 0
+				      : (lttng_wants_calls() ? LISTENER_LTTNG : 0) |
+						(process.collector ? LISTENER_COLLECTOR : 0);
 
 	uint32_t newcomers = recorder->listeners & ~known;
 
@@ -106,6 +113,7 @@ void listeners_update(struct step *step)
 
 		if (!(call->flags & CALL_HIDDEN) && module_is_mapped(call->site->callee.module) &&
 		    module_is_mapped(call->site->caller.module))
-			listeners_open(step, newcomers, RECORD_RESUME, call_level(call) - 1, call, NULL, 0);
+			listeners_open(step, newcomers, RECORD_RESUME, call_level(call) - 1, call,
+				       NULL, 0);
 	}
 }

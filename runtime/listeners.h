@@ -4,7 +4,10 @@
 
 #include "runtime/step.h"
 
-enum listener { LISTENER_LTTNG = 1 << 0, LISTENER_COLLECTOR = 1 << 1 };
+enum listener {
+	LISTENER_LTTNG = 1 << 0,
+	LISTENER_COLLECTOR = 1 << 1
+};
 
 /* A collector's start advances the generation, but a session's can only be polled for. */
 static inline bool lttng_wants_calls(void)
@@ -19,7 +22,8 @@ void listeners_update(struct step *step);
 
 /* `outer_calls` is how many with records are open outside this one. */
 void listeners_open(const struct step *step, uint32_t listeners, enum trace_record_type type,
-		    uint32_t outer_calls, const struct open_call *call, const uint8_t *caption, size_t caption_bytes);
+		    uint32_t outer_calls, const struct open_call *call, const uint8_t *caption,
+		    size_t caption_bytes);
 void listeners_close(const struct step *step, enum trace_record_type type, uint32_t outer_calls);
 
 /* `type` is RECORD_ALLOCATE, _FREE or _INSTRUCTIONS. */

@@ -5,7 +5,9 @@
 #include "runtime/nesting.h"
 
 /* A block's owner is the address of its path's leak counter, under a mark of the process. */
-enum { OWNER_MARK_SHIFT = 48 };
+enum {
+	OWNER_MARK_SHIFT = 48
+};
 
 static uintptr_t owner_mark(const struct recorder *recorder)
 {

@@ -130,12 +130,15 @@ struct scratch {
 static void lend(struct recorder *recorder, struct scratch *scratch)
 {
 	scratch->packet = packet_unused(0, PACKET_BYTES);
-	recorder->stream = (struct stream){ .packet = &scratch->packet, .mapped_bytes = PACKET_BYTES };
+	recorder->stream =
+		(struct stream){ .packet = &scratch->packet, .mapped_bytes = PACKET_BYTES };
 	recorder->position = sizeof scratch->packet;
 	if (!process.settings.summary)
 		return;
-	recorder->summary = (struct summary){ .paths = scratch->paths, .slots = scratch->slots,
-					      .mask = SUMMARY_ROOM - 1, .file_bytes = sizeof scratch->paths };
+	recorder->summary = (struct summary){ .paths = scratch->paths,
+					      .slots = scratch->slots,
+					      .mask = SUMMARY_ROOM - 1,
+					      .file_bytes = sizeof scratch->paths };
 	summary_header(&recorder->summary)->path_count = 1;
 }
 
@@ -164,7 +167,8 @@ void probe_cost_measure(void)
 	/* The hooks are the real ones, but no session may see the sample, and no filter hide it. */
 	process.provider = provider ? &silent : NULL;
 	process.settings.inside.bytes = process.settings.not_inside.bytes = 0;
-	sample_body.function = (ctrace_offset)((char *)&sample_function - (char *)&sample_body.function);
+	sample_body.function =
+		(ctrace_offset)((char *)&sample_function - (char *)&sample_body.function);
 	current_recorder = recorder;
 	lend(recorder, scratch);
 	measure(recorder);

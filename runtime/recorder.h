@@ -80,10 +80,10 @@ struct recorder {
 	uint32_t listeners;  /* enum listener */
 	uint32_t collection; /* the last of the process's that it has seen */
 	uint32_t modes;      /* as its stream has stated them */
-	bool missed_calls; /* while nothing wanted them; the open calls are out of date */
-	bool broken;       /* it could not keep track of the calls */
-	bool announced;    /* the stream has this thread's record */
-	bool restartable;  /* the kernel restarts this thread's commits after a signal */
+	bool missed_calls;   /* while nothing wanted them; the open calls are out of date */
+	bool broken;         /* it could not keep track of the calls */
+	bool announced;      /* the stream has this thread's record */
+	bool restartable;    /* the kernel restarts this thread's commits after a signal */
 	bool is_guest;
 	bool ended;
 	uint32_t tid;

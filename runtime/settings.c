@@ -7,7 +7,11 @@
 #include "converters/core/quantity.h"
 #include "converters/core/trace_format.h"
 
-enum { MAX_WORD_BYTES = 2048, LEAST_MAX_SIZE = 4096, LEAST_LAST_SIZE = 64 << 10 };
+enum {
+	MAX_WORD_BYTES = 2048,
+	LEAST_MAX_SIZE = 4096,
+	LEAST_LAST_SIZE = 64 << 10
+};
 
 static int take_max_size(struct settings *settings, const char *value, struct error *error)
 {

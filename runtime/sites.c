@@ -70,7 +70,7 @@ struct site *sites_add(struct sites *sites, const struct site *draft)
 }
 
 void sites_write_function(const struct ctrace_function *function, uint32_t id,
-			    struct stream *stream, uint64_t ticks)
+			  struct stream *stream, uint64_t ticks)
 {
 	const uint32_t shown = FUNCTION_HIGHLIGHT | FUNCTION_STATIC | FUNCTION_MEMBER;
 	struct trace_function fields = { id, function->line, function->flags & shown,
@@ -86,21 +86,24 @@ void sites_write_function(const struct ctrace_function *function, uint32_t id,
 /* The table also numbers functions, under a key that all their copies in a module share. */
 static struct site *number_of_function(struct sites *sites, const struct site *site)
 {
-	struct site_key key = { (uintptr_t)site->name,
-				(uint64_t)site->function->source_hash << 32 | site->function->line };
+	struct site_key key = { (uintptr_t)site->name, (uint64_t)site->function->source_hash << 32 |
+							       site->function->line };
 	struct site *number = sites_find(sites, key);
 
-	return number ? number : sites_add(sites, &(struct site){ .key = key, .callee = site->callee });
+	return number ? number
+		      : sites_add(sites, &(struct site){ .key = key, .callee = site->callee });
 }
 
-enum trace_loss sites_define(struct sites *sites, struct site *site, struct stream *stream, uint64_t ticks)
+enum trace_loss sites_define(struct sites *sites, struct site *site, struct stream *stream,
+			     uint64_t ticks)
 {
 	bool summarises = process.settings.summary;
 	struct site *number = number_of_function(sites, site);
 
 	if (!number)
 		return LOSS_NO_MEMORY;
-	if (sites->site_ids == TRACE_MAX_SITES || (summarises && sites->function_ids == SUMMARY_MAX_FUNCTIONS))
+	if (sites->site_ids == TRACE_MAX_SITES ||
+	    (summarises && sites->function_ids == SUMMARY_MAX_FUNCTIONS))
 		return LOSS_FORMAT_LIMIT;
 	if (!number->defined) {
 		number->defined = true;
@@ -112,11 +115,13 @@ enum trace_loss sites_define(struct sites *sites, struct site *site, struct stre
 	site->id = summarises ? 0 : sites->site_ids++;
 	site->direct_record = site->id <= UINT16_MAX ? site->id << 16 | FORM_ENTRY : 0;
 
-	struct trace_site fields = { site->id, number->id, site->place ? site->place->line : 0, site->flags };
+	struct trace_site fields = { site->id, number->id, site->place ? site->place->line : 0,
+				     site->flags };
 
 	if (!summarises)
-		stream_write(stream, RECORD_SITE, ticks, &fields, sizeof fields,
-			     (const char *[]){ site->place ? text_at(&site->place->file) : "", NULL });
+		stream_write(
+			stream, RECORD_SITE, ticks, &fields, sizeof fields,
+			(const char *[]){ site->place ? text_at(&site->place->file) : "", NULL });
 	return 0;
 }
 

@@ -73,13 +73,14 @@ void sites_init(struct sites *sites);
 struct site *sites_add(struct sites *sites, const struct site *draft);
 
 /* Numbers it and its function. A summary needs only the latter. Returns 0 or the trouble. */
-enum trace_loss sites_define(struct sites *sites, struct site *site, struct stream *stream, uint64_t ticks);
+enum trace_loss sites_define(struct sites *sites, struct site *site, struct stream *stream,
+			     uint64_t ticks);
 
 /* For a new stream, whose numbers start again. */
 void sites_undefine_all(struct sites *sites);
 
-void sites_write_function(const struct ctrace_function *function, uint32_t id, struct stream *stream,
-			  uint64_t ticks);
+void sites_write_function(const struct ctrace_function *function, uint32_t id,
+			  struct stream *stream, uint64_t ticks);
 
 /* After a module came or went, its addresses mean something else. */
 void sites_forget_stale(struct sites *sites);

@@ -67,8 +67,8 @@ static bool read_settings(void)
 		return false;
 	}
 	snprintf(process.options, sizeof process.options, "%s", options);
-	process.modes |= (settings->summary ? MODE_SUMMARY : 0) | (settings->last_size ? MODE_LAST : 0) |
-			 (settings->cpu ? MODE_CPU : 0);
+	process.modes |= (settings->summary ? MODE_SUMMARY : 0) |
+			 (settings->last_size ? MODE_LAST : 0) | (settings->cpu ? MODE_CPU : 0);
 	if (settings->inside.bytes || settings->not_inside.bytes || settings->depth)
 		process.modes |= MODE_FILTERED;
 	if (settings->memory)

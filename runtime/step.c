@@ -76,8 +76,7 @@ void step_end_exclusive(struct step *step)
 	const struct trace_packet *packet = recorder->stream.packet;
 	uint64_t epoch = (recorder->position + POSITION_ONE_EPOCH) &
 			 (POSITION_ONE_LEVEL - POSITION_ONE_EPOCH);
-	bool plans =
-		packet && recorder->restartable && !recorder->listeners && !recorder->guests;
+	bool plans = packet && recorder->restartable && !recorder->listeners && !recorder->guests;
 
 	recorder->position =
 		step->depth * POSITION_ONE_LEVEL + epoch +
@@ -180,7 +179,10 @@ static __attribute__((noinline)) void write_opening(struct step *step, enum trac
 	uint8_t caption[MAX_CAPTION_BYTES];
 	bool captioned = words && site->function->caption_bytes <= sizeof caption;
 	size_t caption_bytes = captioned ? caption_capture(site->function, words, caption) : 0;
-	uint8_t *at = process.settings.summary ? NULL : reserve(step, CALL_RECORD_MAX_BYTES + CAPTION_HEADER_BYTES + caption_bytes);
+	uint8_t *at = process.settings.summary
+			      ? NULL
+			      : reserve(step, CALL_RECORD_MAX_BYTES + CAPTION_HEADER_BYTES +
+						      caption_bytes);
 
 	if (at) {
 		at = put_call(step, at, type, site->id);
@@ -190,7 +192,8 @@ static __attribute__((noinline)) void write_opening(struct step *step, enum trac
 		}
 		written(step, at, counts(type, site));
 	}
-	listeners_open(step, step->recorder->listeners, type, call_level(step_top(step)), call, caption, caption_bytes);
+	listeners_open(step, step->recorder->listeners, type, call_level(step_top(step)), call,
+		       caption, caption_bytes);
 }
 
 void step_replace_top(struct step *step, const struct open_call *call)
@@ -210,7 +213,8 @@ static void define(struct step *step, const struct site *site)
 	enum trace_loss loss;
 
 	if (step_needs_exclusive(step) && recorder->stream.packet &&
-	    (loss = sites_define(&recorder->sites, (struct site *)site, &recorder->stream, step->ticks)))
+	    (loss = sites_define(&recorder->sites, (struct site *)site, &recorder->stream,
+				 step->ticks)))
 		step_give_up(step, loss);
 }
 
@@ -222,7 +226,8 @@ static uint32_t summarise(struct step *step, enum trace_record_type type, const 
 	uint32_t path = summary_find(summary, parent, site->function_id);
 	enum trace_loss loss;
 
-	if (!path && step_needs_exclusive(step) && (loss = summary_extend(summary, parent, site->function_id, &path)))
+	if (!path && step_needs_exclusive(step) &&
+	    (loss = summary_extend(summary, parent, site->function_id, &path)))
 		step_give_up(step, loss);
 	if (step->refused)
 		return parent;
@@ -241,8 +246,10 @@ void step_open(struct step *step, enum trace_record_type type, const struct open
 	uint64_t path = call_path(step_top(step));
 
 	call.flags = call_flags_under(step_top(step), call.site, call.flags);
-	if (step->depth == recorder->depth_limit && step_needs_exclusive(step) && !recorder_deepen(recorder))
-		step_give_up(step, step->depth + 1 == TRACE_MAX_DEPTH ? LOSS_FORMAT_LIMIT : LOSS_NO_MEMORY);
+	if (step->depth == recorder->depth_limit && step_needs_exclusive(step) &&
+	    !recorder_deepen(recorder))
+		step_give_up(step, step->depth + 1 == TRACE_MAX_DEPTH ? LOSS_FORMAT_LIMIT
+								      : LOSS_NO_MEMORY);
 	/*
 	 * An aborted commit may leave the new call in the slot of one that the plan closed. The
 	 * second try finds it in the entry's own frame and closes it, unless that frame is shared.
@@ -275,10 +282,12 @@ void step_close_to(struct step *step, uint32_t depth, enum trace_record_type typ
 		if (call->flags & CALL_HIDDEN)
 			continue;
 
-		uint8_t *at = process.settings.summary ? NULL : reserve(step, RECORD_HEADER_MAX_BYTES);
+		uint8_t *at =
+			process.settings.summary ? NULL : reserve(step, RECORD_HEADER_MAX_BYTES);
 
 		if (at)
-			written(step, at + record_header(at, type, step->ticks, step->last_ticks), 0);
+			written(step, at + record_header(at, type, step->ticks, step->last_ticks),
+				0);
 		if (step->exclusive)
 			listeners_close(step, type, call_level(call) - 1);
 	}
@@ -286,7 +295,8 @@ void step_close_to(struct step *step, uint32_t depth, enum trace_record_type typ
 
 const struct site *step_add_site(struct step *step, const struct site *draft)
 {
-	struct site *site = step_needs_exclusive(step) ? sites_add(&step->recorder->sites, draft) : NULL;
+	struct site *site =
+		step_needs_exclusive(step) ? sites_add(&step->recorder->sites, draft) : NULL;
 
 	if (site)
 		site->kind |= filter_match(site->function);

@@ -21,9 +21,9 @@ struct heap_note {
 
 struct probe {
 	enum ctrace_hook hook;
-	uintptr_t address;  /* the hook's return address */
-	uintptr_t stack;    /* the program's stack pointer */
-	uintptr_t argument; /* a point probe's */
+	uintptr_t address;     /* the hook's return address */
+	uintptr_t stack;       /* the program's stack pointer */
+	uintptr_t argument;    /* a point probe's */
 	uint64_t instructions; /* taken from the counters, and not yet recorded */
 };
 

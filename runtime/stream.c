@@ -84,7 +84,8 @@ static enum trace_loss begin_packet(struct stream *stream, size_t record_bytes, 
 	if (stream->final_bytes)
 		wanted = MIN(wanted, stream->final_bytes - MIN(offset, stream->final_bytes));
 
-	size_t claimed = files_claim_room(needed, MAX(needed, MIN(wanted, STREAM_MAX_PACKET_BYTES)));
+	size_t claimed =
+		files_claim_room(needed, MAX(needed, MIN(wanted, STREAM_MAX_PACKET_BYTES)));
 
 	if (!claimed)
 		return LOSS_MAX_SIZE;

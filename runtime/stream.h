@@ -17,10 +17,10 @@ struct stream {
 	struct trace_packet *packet; /* NULL before the first record, and after the last */
 	uint64_t last_ticks;         /* of the last record, or earlier */
 	size_t mapped_bytes;
-	uint64_t offset; /* of the packet in the file */
+	uint64_t offset;      /* of the packet in the file */
 	uint64_t final_bytes; /* at which --last ends it, or 0 */
-	bool is_busy; /* its packets need not start small */
-	bool stopped;    /* for good; the status file says why */
+	bool is_busy;         /* its packets need not start small */
+	bool stopped;         /* for good; the status file says why */
 };
 
 /* Returns the header's length. It may write RECORD_HEADER_MAX_BYTES. */

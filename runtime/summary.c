@@ -25,7 +25,8 @@ static long write_and_map(struct summary *summary, long fd)
 	static const char zeros[GROWTH_BYTES];
 	const struct summary_header first = { .magic = SUMMARY_MAGIC, .path_count = 1 };
 	struct iovec parts[] = { { (void *)&first, summary->file_bytes ? 0 : sizeof first },
-				 { (void *)zeros, sizeof zeros - (summary->file_bytes ? 0 : sizeof first) } };
+				 { (void *)zeros,
+				   sizeof zeros - (summary->file_bytes ? 0 : sizeof first) } };
 	size_t bytes = summary->file_bytes + GROWTH_BYTES;
 
 	if (bytes > kernel_file_size_limit())
@@ -37,7 +38,8 @@ static long write_and_map(struct summary *summary, long fd)
 	if (written != GROWTH_BYTES)
 		return written < 0 ? written : -ENOSPC;
 	if (bytes > summary->mapped_bytes) {
-		size_t mapped_bytes = summary->mapped_bytes ? summary->mapped_bytes * 4 : FIRST_MAPPED_BYTES;
+		size_t mapped_bytes =
+			summary->mapped_bytes ? summary->mapped_bytes * 4 : FIRST_MAPPED_BYTES;
 		struct summary_path *paths = kernel_map(mapped_bytes, MAP_SHARED, (int)fd, 0);
 
 		if (!paths)
@@ -54,7 +56,8 @@ static enum trace_loss grow_file(struct summary *summary)
 	if (!files_claim_room(GROWTH_BYTES, GROWTH_BYTES))
 		return LOSS_MAX_SIZE;
 
-	long fd = files_open(SUMMARY_FILE_PREFIX, summary->number, summary->file_bytes ? 0 : O_CREAT | O_EXCL);
+	long fd = files_open(SUMMARY_FILE_PREFIX, summary->number,
+			     summary->file_bytes ? 0 : O_CREAT | O_EXCL);
 	long result = fd < 0 ? fd : write_and_map(summary, fd);
 
 	if (fd >= 0)
@@ -97,8 +100,8 @@ enum trace_loss summary_begin(struct summary *summary, uint32_t stream)
 	return grow_file(summary);
 }
 
-static enum trace_loss append(struct summary *summary, uint32_t key_parent, const struct summary_path *path,
-			      uint32_t *index)
+static enum trace_loss append(struct summary *summary, uint32_t key_parent,
+			      const struct summary_path *path, uint32_t *index)
 {
 	uint32_t count = summary_header(summary)->path_count;
 	enum trace_loss loss = 0;
@@ -107,12 +110,14 @@ static enum trace_loss append(struct summary *summary, uint32_t key_parent, cons
 		return LOSS_FORMAT_LIMIT;
 	if ((count + 1) * sizeof *path > summary->file_bytes && (loss = grow_file(summary)))
 		return loss;
-	if ((size_t)count * SLOTS_PER_PATH > summary->mask && !grow_table(summary, (summary->mask + 1) * 2))
+	if ((size_t)count * SLOTS_PER_PATH > summary->mask &&
+	    !grow_table(summary, (summary->mask + 1) * 2))
 		return LOSS_NO_MEMORY;
 	summary->paths[count] = *path;
 	/* Release: readers and the sampler trust every path below the count. */
 	__atomic_store_n(&summary_header(summary)->path_count, count + 1, __ATOMIC_RELEASE);
-	place(summary->slots, summary->mask, summary_key(key_parent, path->function) << SUMMARY_PATH_BITS | count);
+	place(summary->slots, summary->mask,
+	      summary_key(key_parent, path->function) << SUMMARY_PATH_BITS | count);
 	*index = count;
 	return 0;
 }
@@ -125,7 +130,8 @@ static bool is_on_path(const struct summary_path *paths, uint32_t path, uint32_t
 }
 
 /* Recursion can go back to an ancestor if no function has first appeared since. Else returns 0. */
-static uint32_t ancestor_to_fold_to(const struct summary_path *paths, uint32_t parent, uint32_t function)
+static uint32_t ancestor_to_fold_to(const struct summary_path *paths, uint32_t parent,
+				    uint32_t function)
 {
 	if (!is_on_path(paths, parent, function))
 		return 0;
@@ -140,19 +146,24 @@ static uint32_t ancestor_to_fold_to(const struct summary_path *paths, uint32_t p
 	return ancestor;
 }
 
-static enum trace_loss find_detached_root(struct summary *summary, uint32_t function, uint32_t *root)
+static enum trace_loss find_detached_root(struct summary *summary, uint32_t function,
+					  uint32_t *root)
 {
 	*root = summary_find(summary, DETACHED_PARENT, function);
 	return *root ? 0
 		     : append(summary, DETACHED_PARENT,
-			      &(struct summary_path){ .function = function, .flags = PATH_DETACHED }, root);
+			      &(struct summary_path){ .function = function,
+						      .flags = PATH_DETACHED },
+			      root);
 }
 
-enum trace_loss summary_extend(struct summary *summary, uint32_t parent, uint32_t function, uint32_t *path)
+enum trace_loss summary_extend(struct summary *summary, uint32_t parent, uint32_t function,
+			       uint32_t *path)
 {
 	struct summary_path added = { .parent = parent,
 				      .function = function,
-				      .folds_to = ancestor_to_fold_to(summary->paths, parent, function) };
+				      .folds_to = ancestor_to_fold_to(summary->paths, parent,
+								      function) };
 	enum trace_loss loss = 0;
 
 	if (!added.folds_to && summary_header(summary)->path_count >= SUMMARY_MAX_FULL_PATHS)

@@ -1,4 +1,5 @@
-/* --summary: a thread's counts by call path, in a mapped file (converters/core/summary_format.h). */
+/* --summary: a thread's counts by call path, in a mapped file (converters/core/summary_format.h).
+ */
 #ifndef CTRACE_RUNTIME_SUMMARY_H
 #define CTRACE_RUNTIME_SUMMARY_H
 
@@ -6,7 +7,10 @@
 #include "converters/core/trace_format.h"
 #include "runtime/arena.h"
 
-enum { SUMMARY_PATH_BITS = 22, SUMMARY_MAX_FUNCTIONS = 1 << (64 - 2 * SUMMARY_PATH_BITS) };
+enum {
+	SUMMARY_PATH_BITS = 22,
+	SUMMARY_MAX_FUNCTIONS = 1 << (64 - 2 * SUMMARY_PATH_BITS)
+};
 
 _Static_assert(SUMMARY_MAX_PATHS == 1 << SUMMARY_PATH_BITS, "a path's index must fit");
 
@@ -36,7 +40,8 @@ static inline size_t summary_hash(uint64_t key)
 }
 
 /* Returns 0 for a new path. Safe while a signal handler adds paths, as sites_find() is. */
-static inline uint32_t summary_find(const struct summary *summary, uint32_t parent, uint32_t function)
+static inline uint32_t summary_find(const struct summary *summary, uint32_t parent,
+				    uint32_t function)
 {
 	uint64_t key = summary_key(parent, function);
 	size_t mask = __atomic_load_n(&summary->mask, __ATOMIC_ACQUIRE);
@@ -68,7 +73,8 @@ static inline void summary_add(uint64_t *counter, uint64_t amount)
 
 /* These are for exclusive steps, and return 0 or the trouble. */
 enum trace_loss summary_begin(struct summary *summary, uint32_t stream);
-enum trace_loss summary_extend(struct summary *summary, uint32_t parent, uint32_t function, uint32_t *path);
+enum trace_loss summary_extend(struct summary *summary, uint32_t parent, uint32_t function,
+			       uint32_t *path);
 
 /* For a forked child: lets go of the parent's file without touching it. */
 void summary_abandon(struct summary *summary);

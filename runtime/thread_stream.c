@@ -5,11 +5,12 @@
 static void write_mode(struct stream *stream, uint64_t ticks, const struct trace_mode *mode)
 {
 	if (mode->flags || *process.options)
-		stream_write(stream, RECORD_MODE, ticks, mode, sizeof *mode, (const char *[]){ process.options, NULL });
+		stream_write(stream, RECORD_MODE, ticks, mode, sizeof *mode,
+			     (const char *[]){ process.options, NULL });
 }
 
-void thread_stream_introduce(struct stream *stream, const struct process_image *image, uint64_t ticks,
-			     const struct trace_mode *mode)
+void thread_stream_introduce(struct stream *stream, const struct process_image *image,
+			     uint64_t ticks, const struct trace_mode *mode)
 {
 	struct trace_process fields = { .pid = image->pid,
 					.parent_pid = image->parent_pid,
@@ -63,8 +64,9 @@ static void begin(struct step *step, uint32_t previous)
 	sites_undefine_all(&recorder->sites);
 	if (process.settings.last_size)
 		flight_plan(&recorder->flight, stream);
-	thread_stream_introduce(stream, &recorder->image, step->ticks,
-				&(struct trace_mode){ recorder->modes, previous, count_recorded_calls(step) });
+	thread_stream_introduce(
+		stream, &recorder->image, step->ticks,
+		&(struct trace_mode){ recorder->modes, previous, count_recorded_calls(step) });
 	announce_thread(recorder, step->ticks);
 	if (process.settings.summary && stream->packet &&
 	    (loss = summary_begin(&recorder->summary, stream->packet->stream)))
@@ -85,6 +87,7 @@ void thread_stream_update(struct step *step)
 		announce_thread(recorder, step->ticks);
 	if (recorder->modes != process.modes) {
 		recorder->modes = process.modes;
-		write_mode(&recorder->stream, step->ticks, &(struct trace_mode){ recorder->modes, TRACE_NO_STREAM, 0 });
+		write_mode(&recorder->stream, step->ticks,
+			   &(struct trace_mode){ recorder->modes, TRACE_NO_STREAM, 0 });
 	}
 }

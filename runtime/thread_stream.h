@@ -5,8 +5,8 @@
 #include "runtime/step.h"
 
 /* The records with which every stream opens. */
-void thread_stream_introduce(struct stream *stream, const struct process_image *image, uint64_t ticks,
-			     const struct trace_mode *mode);
+void thread_stream_introduce(struct stream *stream, const struct process_image *image,
+			     uint64_t ticks, const struct trace_mode *mode);
 
 /* At the start of an exclusive step: brings the stream up to date with its thread. */
 void thread_stream_update(struct step *step);
