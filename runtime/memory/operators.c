@@ -129,11 +129,13 @@ static void pass_delete(struct form *form, void *address, size_t second, size_t 
 	next(address, second, third);
 }
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): it takes the definition for a product */
 #define DEFINE_NEW(symbol, is_aligned)                                                             \
 	EXPORTED void *symbol(size_t bytes, size_t second, size_t third)                           \
 	{                                                                                          \
 		return pass_new(&forms[FORM##symbol], is_aligned, bytes, second, third);           \
 	}
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 #define DEFINE_DELETE(symbol, is_aligned)                                                          \
 	EXPORTED void symbol(void *address, size_t second, size_t third)                           \
