@@ -3,7 +3,6 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <limits.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,8 +11,8 @@
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/un.h>
-#include <sys/wait.h>
 
+#include "runtime/detached.h"
 #include "runtime/kernel.h"
 #include "runtime/lttng/ledger.h"
 #include "runtime/lttng/monotonic.h"
@@ -119,7 +118,6 @@ static bool concerns_forwarder(const char *variable)
 	return false;
 }
 
-/* As a grandchild, by a child that ends with no signal, so that the program sees neither. */
 static long start_forwarder(const char *program, const char *folder)
 {
 	const char *arguments[] = { program, folder, NULL };
@@ -130,19 +128,7 @@ static long start_forwarder(const char *program, const char *folder)
 	for (char **variable = environ; variable && *variable; variable++)
 		if (count < MAX_PASSED_VARIABLES && concerns_forwarder(*variable))
 			variables[count++] = *variable;
-	long child = kernel_call(SYS_clone, 0);
-	int status = 0;
-
-	if (child == 0) {
-		kernel_call(SYS_setsid);
-		child = kernel_call(SYS_clone, SIGCHLD);
-		if (child == 0)
-			kernel_call(SYS_execve, program, arguments, variables);
-		kernel_call(SYS_exit_group, child < 0 ? -child : 0);
-	}
-	while (child > 0 && kernel_call(SYS_wait4, child, &status, __WALL) == -EINTR)
-		continue;
-	return child < 0 ? child : -WEXITSTATUS(status);
+	return detached_start(arguments, variables, -1);
 }
 
 static const char *fail_to_spool(const char *what, int cause)

@@ -28,6 +28,7 @@ struct chunker {
 	GByteArray *kept;
 	struct trace_process process;
 	struct kept_record process_record;
+	struct kept_record mode_record;
 	struct kept_record thread_record;
 	GArray *functions; /* struct definition */
 	GArray *sites;
@@ -159,6 +160,9 @@ static bool follow(struct chunker *chunker, const struct record *record, const u
 		chunker->process = record->process;
 		chunker->process_record = keep(chunker, start, end);
 		return true;
+	case RECORD_MODE:
+		chunker->mode_record = keep(chunker, start, end);
+		return true;
 	case RECORD_THREAD:
 		chunker->thread_record = keep(chunker, start, end);
 		return true;
@@ -232,6 +236,7 @@ uint64_t chunker_take(struct chunker *chunker, struct record_cursor *cursor, GBy
 	chunker->begin_ticks = record_read(&first, &record) ? cursor->ticks : record.ticks;
 	chunker->preface = chunk ? g_byte_array_set_size(chunk, sizeof(struct packed_chunk)) : NULL;
 	repeat(chunker, RECORD_PROCESS, chunker->process_record);
+	repeat(chunker, RECORD_MODE, chunker->mode_record);
 	repeat(chunker, RECORD_THREAD, chunker->thread_record);
 	for (uint32_t i = 0; chunk && i < chunker->depth; i++) {
 		need_site(chunker, chunker->stack[i]);

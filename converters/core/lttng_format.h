@@ -18,7 +18,7 @@ enum {
 /*
  * A run of one stream's records, which can be decoded with no other. After this header come:
  *
- *   the preface   process, thread, and the earlier definitions that the rest uses
+ *   the preface   process, mode, thread, and the earlier definitions that the rest uses
  *   the stack     a RECORD_RESUME for each open call
  *   the records   as the recorder wrote them
  *

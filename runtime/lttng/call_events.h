@@ -36,10 +36,19 @@ struct call_event {
 	bool inferred;
 };
 
+struct measure_event {
+	uint32_t pid;
+	uint32_t tid;
+	uint64_t call;
+	uint64_t block;
+	uint64_t amount;
+};
+
 struct thread_event {
 	uint32_t pid;
 	uint32_t tid;
 	uint32_t parent_pid;
+	uint32_t modes;
 	uint64_t image;
 	uint64_t first_call;
 	const char *thread_name;
@@ -108,6 +117,25 @@ CALL_EVENT(opening, function_open)
 CALL_EVENT(closing, function_exit)
 CALL_EVENT(closing, function_suspend)
 
+LTTNG_UST_TRACEPOINT_EVENT_CLASS(ctrace, measure,
+	LTTNG_UST_TP_ARGS(const struct measure_event *, e),
+	LTTNG_UST_TP_FIELDS(
+		lttng_ust_field_integer(uint32_t, pid, e->pid)
+		lttng_ust_field_integer(uint32_t, tid, e->tid)
+		lttng_ust_field_integer(uint64_t, amount, e->amount)
+		lttng_ust_field_integer(uint64_t, block, e->block)
+		lttng_ust_field_integer_hex(uint64_t, call, e->call)
+	)
+)
+
+#define MEASURE_EVENT(name) \
+	LTTNG_UST_TRACEPOINT_EVENT_INSTANCE(ctrace, measure, ctrace, name, \
+		LTTNG_UST_TP_ARGS(const struct measure_event *, e))
+
+MEASURE_EVENT(allocate)
+MEASURE_EVENT(free)
+MEASURE_EVENT(instructions)
+
 LTTNG_UST_TRACEPOINT_EVENT(ctrace, thread,
 	LTTNG_UST_TP_ARGS(const struct thread_event *, e),
 	LTTNG_UST_TP_FIELDS(
@@ -119,6 +147,7 @@ LTTNG_UST_TRACEPOINT_EVENT(ctrace, thread,
 		lttng_ust_field_integer(uint32_t, parent_pid, e->parent_pid)
 		lttng_ust_field_integer_hex(uint64_t, image, e->image)
 		lttng_ust_field_integer_hex(uint64_t, first_call, e->first_call)
+		lttng_ust_field_integer_hex(uint32_t, modes, e->modes)
 	)
 )
 /* clang-format on */

@@ -57,6 +57,7 @@ struct sender {
 
 /* The second is for a child of vfork() or clone(), which runs on its parent's thread variables. */
 static __thread struct sender senders[2] __attribute__((tls_model("initial-exec")));
+static _Atomic uint32_t modes;
 static uint32_t own_pid;
 static pthread_key_t thread_end;
 
@@ -92,11 +93,11 @@ static void describe(struct call_event *event, const struct open_call *call)
 	event->depth = call->nesting - 1;
 }
 
-static void count(const struct call_event *event, bool is_call)
+static void count(uint32_t tid, bool is_call)
 {
 	if (!host.ledger)
 		return;
-	struct ledger_slot *slot = &host.ledger->slots[event->tid % LEDGER_SLOTS];
+	struct ledger_slot *slot = &host.ledger->slots[tid % LEDGER_SLOTS];
 
 	atomic_fetch_add_explicit(&slot->events, 1, memory_order_relaxed);
 	if (is_call)
@@ -121,6 +122,7 @@ static void introduce_thread(const struct sender *sender, const struct call_even
 		.tid = call->tid,
 		.parent_pid = (uint32_t)kernel_call(SYS_getppid),
 		.image = host.image,
+		.modes = modes,
 		.first_call = sender->first_serial,
 		.thread_name = name,
 		.program = program_invocation_short_name,
@@ -229,13 +231,13 @@ static void send_opening(struct sender *sender, const struct provider_call *call
 			       call->caption_bytes, caption, sizeof caption);
 		event->caption = caption;
 	}
-	count(event, call->type != RECORD_RESUME);
+	count(event->tid, call->type != RECORD_RESUME);
 	if (call->type == RECORD_RESUME)
 		lttng_ust_tracepoint(ctrace, function_resume, event);
 	else
 		lttng_ust_tracepoint(ctrace, function_entry, event);
 	if (event->folded) {
-		count(event, false);
+		count(event->tid, false);
 		lttng_ust_tracepoint(ctrace, function_exit, event);
 	} else {
 		sender->calls[sender->count++] = opened;
@@ -251,7 +253,7 @@ static void send_closing(struct sender *sender, const struct provider_call *call
 		return;
 	describe(event, closed);
 	event->inferred = call->type == RECORD_INFERRED_EXIT;
-	count(event, false);
+	count(event->tid, false);
 	if (call->type == RECORD_SUSPEND)
 		lttng_ust_tracepoint(ctrace, function_suspend, event);
 	else
@@ -273,41 +275,118 @@ static struct sender *sender_of(uint32_t pid, uint32_t tid, uint64_t now_ns)
 	return sender;
 }
 
-static void emit(const struct provider_call *call)
-{
-	if (host_is_forking)
-		return;
-	uint64_t now_ns = monotonic_ns();
-	struct sender *sender = sender_of(call->pid, call->tid, now_ns);
-	bool opens = call->type == RECORD_ENTRY || call->type == RECORD_REENTRY ||
-		     call->type == RECORD_RESUME;
-	struct call_event event = {
-		.pid = call->pid,
-		.tid = call->tid,
-		.program_ns = now_ns - sender->spent_ns,
-		.caption = "",
-	};
+/* A thread's stay in the provider. */
+struct visit {
+	struct sender *sender;
+	uint64_t begin_ns;
+	int cancel_state; /* -1 if it was left alone */
+};
 
+/*
+ * LTTng-UST writes and sleeps, where a pending cancellation would strike. An asynchronous one comes
+ * as a signal, which is blocked, and would strike here if cancelling were disabled and enabled.
+ */
+static int defer_cancellation(void)
+{
+	int type, state = -1;
+
+	pthread_setcanceltype(PTHREAD_CANCEL_DEFERRED, &type);
+	if (type == PTHREAD_CANCEL_DEFERRED)
+		pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &state);
+	else
+		pthread_setcanceltype(type, NULL);
+	return state;
+}
+
+/* Returns false if the event, which then counts as lost, cannot be sent. */
+static bool begin_visit(struct visit *visit, uint32_t pid, uint32_t tid, uint32_t room)
+{
+	visit->begin_ns = monotonic_ns();
+	visit->sender = sender_of(pid, tid, visit->begin_ns);
 	if ((host.ledger && host.ledger->session_losses & SESSION_STALLED) ||
-	    !make_room(sender, call->depth + 1)) {
-		count(&event, opens);
-		return;
-	}
-	if (now_ns - sender->left_ns > BRIEF_ABSENCE_NS || descriptors_reconnecting)
+	    !make_room(visit->sender, room))
+		return false;
+	visit->cancel_state = defer_cancellation();
+	if (visit->begin_ns - visit->sender->left_ns > BRIEF_ABSENCE_NS || descriptors_reconnecting)
 		descriptors_await();
-	align_depth(sender, call->depth + !opens);
-	if (should_restate(sender, now_ns))
-		restate(sender, event, now_ns);
-	if (!opens)
-		send_closing(sender, call, &event);
-	else if (!(call->site_flags & SITE_CONTINUES_CALLER))
-		send_opening(sender, call, &event);
+	return true;
+}
+
+static void end_visit(const struct visit *visit, uint32_t cost_ns)
+{
+	struct sender *sender = visit->sender;
+
+	if (visit->cancel_state >= 0)
+		pthread_setcancelstate(visit->cancel_state, NULL);
 	sender->left_ns = monotonic_ns();
-	sender->spent_ns += sender->left_ns - now_ns + call->cost_ns;
+	sender->spent_ns += sender->left_ns - visit->begin_ns + cost_ns;
 	/* Once may mean that the program was stopped and continued. */
-	sender->stalls = ran_out_of_patience(now_ns, sender->left_ns) ? sender->stalls + 1 : 0;
+	sender->stalls =
+		ran_out_of_patience(visit->begin_ns, sender->left_ns) ? sender->stalls + 1 : 0;
 	if (sender->stalls == 2)
 		host.ledger->session_losses |= SESSION_STALLED;
+}
+
+static void restate_if_due(const struct visit *visit, const struct call_event *event)
+{
+	if (should_restate(visit->sender, visit->begin_ns))
+		restate(visit->sender, *event, visit->begin_ns);
+}
+
+static struct call_event blank_event(const struct visit *visit, uint32_t pid, uint32_t tid)
+{
+	return (struct call_event){ .pid = pid,
+				    .tid = tid,
+				    .program_ns = visit->begin_ns - visit->sender->spent_ns,
+				    .caption = "" };
+}
+
+static void emit(const struct provider_call *call)
+{
+	bool opens = call->type == RECORD_ENTRY || call->type == RECORD_REENTRY ||
+		     call->type == RECORD_RESUME;
+	struct visit visit;
+
+	if (host_is_forking)
+		return;
+	if (!begin_visit(&visit, call->pid, call->tid, call->depth + 1)) {
+		count(call->tid, opens);
+		return;
+	}
+	struct call_event event = blank_event(&visit, call->pid, call->tid);
+
+	align_depth(visit.sender, call->depth + !opens);
+	restate_if_due(&visit, &event);
+	if (!opens)
+		send_closing(visit.sender, call, &event);
+	else if (!(call->site_flags & SITE_CONTINUES_CALLER))
+		send_opening(visit.sender, call, &event);
+	end_visit(&visit, call->cost_ns);
+}
+
+static void measure(enum trace_record_type type, uint32_t pid, uint32_t tid, uint64_t serial,
+		    uint64_t amount)
+{
+	struct visit visit;
+
+	if (type == RECORD_MODE && atomic_exchange(&modes, (uint32_t)amount) != amount)
+		host.sessions++; /* so that threads introduce themselves anew */
+	if (type == RECORD_MODE || host_is_forking)
+		return;
+	count(tid, false);
+	if (!begin_visit(&visit, pid, tid, 0))
+		return;
+	struct call_event blank = blank_event(&visit, pid, tid);
+	struct measure_event event = { pid, tid, innermost(visit.sender).serial, serial, amount };
+
+	restate_if_due(&visit, &blank);
+	if (type == RECORD_ALLOCATE)
+		lttng_ust_tracepoint(ctrace, allocate, &event);
+	else if (type == RECORD_FREE)
+		lttng_ust_tracepoint(ctrace, free, &event);
+	else
+		lttng_ust_tracepoint(ctrace, instructions, &event);
+	end_visit(&visit, 0);
 }
 
 static void note_pid(void)
@@ -328,4 +407,5 @@ __attribute__((visibility("default"))) const struct provider ctrace_lttng_provid
 		    &descriptors_reconnecting },
 	.prepare_thread = lttng_ust_init_thread,
 	.emit = emit,
+	.measure = measure,
 };

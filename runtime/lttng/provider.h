@@ -41,7 +41,10 @@ struct provider {
 	void (*prepare_thread)(void);
 	/* After a time of not being wanted, a thread resumes its open calls, outermost first. */
 	void (*emit)(const struct provider_call *call);
-	/* RECORD_ALLOCATE, _FREE or _INSTRUCTIONS, in the thread's innermost call. May be NULL. */
+	/*
+	 * For RECORD_ALLOCATE, _FREE and _INSTRUCTIONS, in the innermost call. RECORD_MODE gives
+	 * the process's trace_mode flags as `amount`; it may come at any time, wanted or not.
+	 */
 	void (*measure)(enum trace_record_type type, uint32_t pid, uint32_t tid, uint64_t serial,
 			uint64_t amount);
 };

@@ -300,9 +300,7 @@ class Events(Sessions):
             static volatile int sum;
             static inline int twice(int n) { return 2 * n; }
             static int fibonacci(int n) { return n < 2 ? n : fibonacci(n - 1) + fibonacci(n - 2); }
-            static int odd(int n);
-            static int even(int n) { return n ? odd(n - 1) : 1; }
-            __attribute__((noipa)) static int odd(int n) { return n ? even(n - 1) : 0; }
+            static int digits(int n) { return n < 10 ? 1 : 1 + digits(n / 10); }
             static void bail(int n) { if (n % 3 == 0) longjmp(top, 1); }
             static void attempt(int n) { bail(n); sum += twice(n); }
             int main(void)
@@ -310,7 +308,7 @@ class Events(Sessions):
                 for (volatile int i = 0; i < 50; i++)
                     if (!setjmp(top))
                         attempt(i);
-                sum += fibonacci(12) + even(101);
+                sum += fibonacci(12) + digits(sum);
             }
         """)
         self.compile(source, "--coverage", probes=False, output="covered")
@@ -318,7 +316,7 @@ class Events(Sessions):
         coverage = json.loads(self.execute("gcov", "-jt", "covered-work.gcda").stdout)
         expected = {function["name"]: function["execution_count"]
                     for function in coverage["files"][0]["functions"]}
-        self.assertEqual(len(expected), 7)
+        self.assertEqual(len(expected), 6)
         self.compile(source, "-O2", *plugin_args("before-inlining"))
         self.begin()
         self.execute("./prog")
