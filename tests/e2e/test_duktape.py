@@ -1,0 +1,59 @@
+"""The whole pipeline on a real program: Duktape, a JavaScript engine."""
+import json
+import unittest
+import xml.etree.ElementTree as ElementTree
+from pathlib import Path
+
+from gcov import gcov_calls
+from harness import WORKLOADS, Case, arcs_of, calls_of, plugin_args
+
+DUKTAPE = Path("/usr/share/duktape")
+ENGINE = [f"-I{DUKTAPE}", DUKTAPE / "duktape.c", "-lm"]
+SCRIPT = WORKLOADS / "orders.js"
+ROUNDS = 5
+
+
+class Duktape(Case):
+    def build(self, output, *flags, probes=True):
+        self.compile(WORKLOADS / "js.c", *flags, *ENGINE, output=output, probes=probes)
+
+    def test_pipeline(self):
+        self.build("plain", "-O0", probes=False)
+        self.build("js", "-O2")
+        expected = self.execute("./plain", SCRIPT, ROUNDS).stdout
+        self.assertEqual(self.execute("./js", SCRIPT, ROUNDS).stdout, expected)
+        self.assertFalse((self.dir / "ctrace.data").exists())
+        self.assertEqual(self.record("./js", SCRIPT, ROUNDS).stdout, expected)
+
+        report = self.report()
+        calls = calls_of(report)
+        self.assertTrue(report["complete"])
+        trace_bytes = sum(path.stat().st_size for path in self.dir.glob("ctrace.data/*/*"))
+        self.assertLess(trace_bytes / sum(calls.values()), 8)
+
+        # Each error is a longjmp, after which no call may hang under the one that jumped.
+        self.assertGreater(calls["duk_err_longjmp"], 10)
+        self.assertEqual([arc for arc in arcs_of(report) if arc.startswith("duk_err_longjmp>")], [])
+        stacks = self.stacks()
+        self.assertEqual({path.split(";")[0] for path in stacks}, {"main"})
+        self.assertLess(max(path.count(";") for path in stacks), 60)
+        self.assertNotIn("resumed", self.ctrace("replay").stdout)
+
+        self.ctrace("flame", "-o", "js.svg")
+        self.assertTrue(ElementTree.parse(self.dir / "js.svg").getroot().tag.endswith("svg"))
+        self.ctrace("export", "--max-calls=1000", "-o", "js.json")
+        events = json.loads((self.dir / "js.json").read_text())["traceEvents"]
+        self.assertIn("duk_js_execute_bytecode", {event["name"] for event in events})
+
+    def test_counts_equal_gcovs(self):
+        # One binary gives both counts, because the engine's sort takes random pivots.
+        self.build("js", "-O1", "--coverage", *plugin_args("before-inlining"))
+        self.record("./js", SCRIPT, 2)
+        ours = calls_of(self.report())
+        expected = gcov_calls(self, self.dir)
+        self.assertGreater(sum(count > 0 for count in expected.values()), 400)
+        self.assertEqual({name: ours.get(name, 0) for name in expected}, expected)
+
+
+if __name__ == "__main__":
+    unittest.main()
