@@ -1,8 +1,11 @@
 #include "runtime/observer.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <poll.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 
 #include "converters/core/observer_format.h"
@@ -11,7 +14,15 @@
 
 enum {
 	PATIENCE_MS = 10000,
-	RELEASE_MS = 1000
+	RELEASE_MS = 1000,
+	MOST_ANCESTORS = 64
+};
+
+/* Fields of /proc/PID/stat. */
+enum {
+	STAT_STATE = 3,
+	STAT_PARENT = 4,
+	STAT_START_TIME = 22
 };
 
 /* Keeps the ROLE_WATCHED lock with no descriptor: through fork, until exec or exit. */
@@ -76,27 +87,70 @@ static int start(const char *const *arguments, struct error *error)
 	return (int)result;
 }
 
+/* Replaces *pid with its parent's, or 0. */
+static int64_t role_of_tree(int *pid)
+{
+	char path[32], facts[1024];
+	int root = *pid;
+	long long start_time = 0;
+
+	snprintf(path, sizeof path, "/proc/%d/stat", root);
+	kernel_read_text(path, facts, sizeof facts);
+	*pid = 0;
+
+	const char *field = strrchr(facts, ')');
+
+	for (int number = STAT_STATE; field && (field = strchr(field + 1, ' ')); number++) {
+		if (number == STAT_PARENT)
+			*pid = (int)strtol(field, NULL, 10);
+		if (number == STAT_START_TIME)
+			start_time = strtoll(field, NULL, 10);
+	}
+	return gatherer_role(root, start_time);
+}
+
+/* Children inherit the watch. An orphan gets a second observer, which does no harm. */
+static bool is_gathered(long fd)
+{
+	int pid = (int)kernel_call(SYS_getpid);
+
+	observer_role = role_of_tree(&pid);
+	if (is_taken(fd, observer_role))
+		return true;
+	for (int generation = 0; pid && generation < MOST_ANCESTORS; generation++)
+		if (is_taken(fd, role_of_tree(&pid)))
+			return true;
+	return false;
+}
+
 int observer_ensure(const struct recording *recording, const struct settings *settings,
 		    const char *runtime_folder, struct error *error)
 {
-	if (!settings->summary)
+	if (!settings->summary && !settings->cpu)
 		return 0;
+	observer_role = ROLE_SAMPLER;
 
-	char program[PATH_MAX];
 	long fd = open_meeting_place(recording, O_CREAT);
 	long result = fd < 0 ? fd : join_the_watched(fd);
-	bool is_observed = result == 0 && is_taken(fd, ROLE_SAMPLER);
+	bool is_observed =
+		result == 0 && (settings->summary ? is_taken(fd, ROLE_SAMPLER) : is_gathered(fd));
 
 	if (fd >= 0)
 		kernel_call(SYS_close, fd);
 	if (result)
 		return error_set(error, (int)-result, "cannot lock %s/" OBSERVER_FILE,
 				 recording->folder);
-	observer_role = ROLE_SAMPLER;
 	if (is_observed)
 		return 0;
+
+	char program[PATH_MAX], role[24], max_size[24];
+	const char *sampler[] = { program, "sample", recording->folder, NULL };
+	const char *gatherer[] = { program, "gather", recording->folder, role, max_size, NULL };
+
 	snprintf(program, sizeof program, "%s/" OBSERVER_PROGRAM, runtime_folder);
-	return start((const char *[]){ program, "sample", recording->folder, NULL }, error);
+	snprintf(role, sizeof role, "%" PRId64, observer_role);
+	snprintf(max_size, sizeof max_size, "%" PRIu64, settings->max_size);
+	return start(settings->summary ? sampler : gatherer, error);
 }
 
 /* An observer that is ending has the lock too, but not as a shared one. */

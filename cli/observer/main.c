@@ -1,12 +1,14 @@
 /* ctrace-observer: watches a recording from outside. `record` or the runtime starts it. */
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "cli/observer/gatherer.h"
 #include "cli/observer/sampler.h"
 #include "runtime/detached.h"
 
@@ -46,23 +48,40 @@ static void ask_to_wake_on_time(void)
 	prctl(PR_SET_TIMERSLACK, 1);
 }
 
+/* Watching takes a descriptor for each processor and thread that is there at the start. */
+static void allow_many_descriptors(void)
+{
+	struct rlimit limit = { 0 };
+
+	getrlimit(RLIMIT_NOFILE, &limit);
+	limit.rlim_cur = limit.rlim_max;
+	setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+/* Its arguments are `sample FOLDER`, or `gather FOLDER ROLE MAX_SIZE`. */
 int main(int argc, char **argv)
 {
-	struct error error = { "" };
+	bool samples = argc == 3 && strcmp(argv[1], "sample") == 0;
+	bool gathers = argc == 5 && strcmp(argv[1], "gather") == 0;
 
-	if (argc != 3 || strcmp(argv[1], "sample") != 0) {
+	if (!samples && !gathers) {
 		fputs("ctrace-observer is started by 'ctrace record', not by hand\n", stderr);
 		return 2;
 	}
 	drop_inheritance();
 	ask_to_wake_on_time();
+	allow_many_descriptors();
 
+	struct error error = { "" };
 	struct post post;
-	int taken = post_take(&post, argv[2], ROLE_SAMPLER, &error);
+	int64_t role = samples ? ROLE_SAMPLER : strtoll(argv[3], NULL, 10);
+	int taken = post_take(&post, argv[2], role, &error);
 
-	if (taken > 0)
+	if (taken <= 0)
+		post_answer(error.message);
+	else if (samples)
 		sampler_run(&post);
 	else
-		post_answer(error.message);
+		gatherer_run(&post, gatherer_root(role), strtoull(argv[4], NULL, 10));
 	return taken < 0;
 }

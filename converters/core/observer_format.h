@@ -14,7 +14,24 @@
 enum observer_role {
 	ROLE_WATCHED, /* shared, by `record` and each recording process */
 	ROLE_SAMPLER,
+	ROLE_GATHERERS, /* from here on: see gatherer_role() */
 };
+
+enum {
+	PID_BITS = 22
+};
+
+/* That of the observer of a process's tree. Its start time keeps a pid's next owner from matching.
+ */
+static inline int64_t gatherer_role(int pid, int64_t start_time)
+{
+	return ROLE_GATHERERS + (start_time << PID_BITS | pid);
+}
+
+static inline int gatherer_root(int64_t role)
+{
+	return (int)((role - ROLE_GATHERERS) % (1 << PID_BITS));
+}
 
 /* The file's content, which may be absent. */
 struct sampler_state {
