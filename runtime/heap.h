@@ -15,8 +15,8 @@
 
 /* The watcher keeps one for each live block that was recorded. */
 struct heap_block {
-	struct trace_block record;
-	uintptr_t owner; /* the recorder's: 0 at first, and handed back unchanged */
+	struct trace_block record; /* a child's serials go on from its parent's */
+	uintptr_t owner;           /* the recorder's: 0 at first, and handed back unchanged */
 };
 
 /*

@@ -7,6 +7,10 @@
 #include "runtime/memory/block_table.h"
 #include "runtime/memory/symbols.h"
 
+enum {
+	SERIAL_BATCH = 64
+};
+
 _Thread_local struct watched_thread watched_thread __attribute__((tls_model("initial-exec")));
 heap_listener *watcher_listener;
 static void (*loss_listener)(void);
@@ -25,6 +29,19 @@ static void tell_loss(void)
 
 	if (listener)
 		listener();
+}
+
+/* Threads take serials by the batch, so that they seldom write to one cache line. */
+static uint64_t new_serial(void)
+{
+	static uint64_t taken;
+	/* The 0 sends a signal handler that cuts in to a batch of its own. */
+	uint64_t serial = __atomic_exchange_n(&watched_thread.next_serial, 0, __ATOMIC_RELAXED);
+
+	if (serial % SERIAL_BATCH == 0)
+		serial = __atomic_fetch_add(&taken, SERIAL_BATCH, __ATOMIC_RELAXED);
+	__atomic_store_n(&watched_thread.next_serial, serial + 1, __ATOMIC_RELAXED);
+	return serial;
 }
 
 void watcher_retire(struct heap_block *block)
@@ -61,7 +78,7 @@ void *watcher_allocated(void *address, size_t bytes)
 	struct heap_block *block = block_table_add(address);
 
 	if (block) {
-		*block = (struct heap_block){ .record.bytes = bytes };
+		*block = (struct heap_block){ .record = { new_serial(), bytes } };
 		if (!tell(RECORD_ALLOCATE, block))
 			block_table_remove(block);
 	} else {

@@ -17,6 +17,7 @@ struct watched_thread {
 	/* A request of `padded_bytes` stands for one of `asked_bytes` made to operator new. */
 	size_t padded_bytes;
 	size_t asked_bytes;
+	uint64_t next_serial;
 	bool is_muted; /* the allocations are the watcher's own */
 	bool has_freed_null;
 };
