@@ -1,6 +1,6 @@
 #include "plugin/calls.h"
 
-#include "plugin/source_function.h"
+#include "plugin/parts.h"
 
 namespace
 {
@@ -25,51 +25,6 @@ uint32_t name_hash_of(tree function)
 	if (is_new)
 		entry->second = names_of(function).hash;
 	return entry->second;
-}
-
-bool is_named(tree function, const char *name)
-{
-	return DECL_NAME(function) && id_equal(DECL_NAME(function), name);
-}
-
-bool is_in_inlined_code(const rtx_insn *call)
-{
-	for (tree block = insn_scope(call); block && TREE_CODE(block) == BLOCK;
-	     block = BLOCK_SUPERCONTEXT(block))
-		if (inlined_function_outer_scope_p(block))
-			return true;
-	return false;
-}
-
-/* One constructor or destructor of the source is several functions, which call each other. */
-bool is_structor_step(tree caller, tree function)
-{
-	caller = DECL_ORIGIN(caller);
-	function = DECL_ORIGIN(function);
-	if (!DECL_CXX_CONSTRUCTOR_P(function) && !DECL_CXX_DESTRUCTOR_P(function))
-		return false;
-	return caller == function;
-}
-
-bool continues_caller(const rtx_insn *call, tree function)
-{
-	const source_function *own = source_function_of(current_function_decl);
-	const source_function *other = source_function_of(function);
-	const cgraph_node *node = cgraph_node::get(function);
-
-	if (!own)
-		return false;
-	if (own == other)
-		return node && node->split_part && !is_in_inlined_code(call) &&
-		       !cgraph_node::get(current_function_decl)->split_part;
-	if (!is_structor_step(current_function_decl, function))
-		return false;
-
-	/* The deleting destructor calls the complete one; with -Os all call a common one. */
-	const std::string &symbol = own->names.symbol;
-	bool deletes = symbol.size() > 4 && symbol.compare(symbol.size() - 4, 4, "D0Ev") == 0;
-
-	return deletes || is_named(function, "__ct ") || is_named(function, "__dt ");
 }
 
 const summary *summary_of(tree function)
@@ -97,7 +52,8 @@ callee callee_of(const rtx_insn *call)
 	}
 	if (cgraph_node *node = cgraph_node::get(function))
 		function = node->ultimate_alias_target()->decl;
-	return { function, NULL_RTX, name_hash_of(function), continues_caller(call, function) };
+	return { function, NULL_RTX, name_hash_of(function),
+		 parts_call_continues(function, INSN_LOCATION(call)) };
 }
 
 bool callee_may_return_unseen(const rtx_insn *call, const callee &target)
@@ -108,7 +64,7 @@ bool callee_may_return_unseen(const rtx_insn *call, const callee &target)
 		return target.address;
 	if (const summary *known = summary_of(target.function))
 		return known->may_return_unseen;
-	if (is_named(target.function, "swapcontext"))
+	if (target.name_hash == symbol_hash("swapcontext"))
 		return true;
 	/* The system's libraries have no probes, and are called too often to watch them anyway. */
 	return source_function_of(target.function) ||

@@ -27,7 +27,7 @@ struct body_descriptors {
 
 	/* Returns the point's label. */
 	std::string add_point(const source_function *of, const call_place &place);
-	/* Returns the label to put at its return address. */
+	/* Returns the label to put at its return address, or at a tail call's jump. */
 	std::string add_call(const call_place &place);
 	/* For an asm statement in the function's own section. */
 	std::string finish();

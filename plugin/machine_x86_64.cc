@@ -113,17 +113,22 @@ void machine_prepare(function *)
 void machine_measure_frame(body_descriptors *body)
 {
 	HOST_WIDE_INT distance = cfun->machine->frame.stack_pointer_offset - UNITS_PER_WORD;
-	HOST_WIDE_INT pushed = 0;
-	bool realigned = crtl->stack_realign_needed;
+	HOST_WIDE_INT slack = 0;
 
 	for (rtx_insn *insn = get_insns(); insn; insn = NEXT_INSN(insn))
 		if (rtx note =
 			    INSN_P(insn) ? find_reg_note(insn, REG_ARGS_SIZE, NULL_RTX) : NULL_RTX)
-			pushed = MAX(pushed, get_args_size(note).to_constant());
-	body->frame_distance = realigned ? 0 : MIN(distance, INT32_MAX);
-	body->frame_slack = realigned || cfun->calls_alloca || distance > INT32_MAX
-				    ? UINT32_MAX
-				    : MIN(pushed, INT32_MAX);
+			slack = MAX(slack, get_args_size(note).to_constant());
+	/* The layout guesses the padding, and leaves out the two words that may lie above it. */
+	if (crtl->stack_realign_needed) {
+		HOST_WIDE_INT alignment = crtl->stack_alignment_needed / BITS_PER_UNIT;
+
+		distance = MAX(distance - alignment, 0);
+		slack += 3 * alignment + 2 * UNITS_PER_WORD;
+	}
+	body->frame_distance = MIN(distance, INT32_MAX);
+	body->frame_slack =
+		cfun->calls_alloca || distance > INT32_MAX ? UINT32_MAX : MIN(slack, INT32_MAX);
 }
 
 bool machine_must_come_first(rtx_insn *insn)
@@ -160,6 +165,8 @@ void machine_emit_point_probe(bool enters, rtx operands, const std::string &poin
 {
 	std::string skip = emit_skip_unless_on();
 
+	/* GCC tells callers which registers a function spares, from its final instructions. */
+	emit_clobber(gen_rtx_REG(DImode, R11_REG));
 	emit_load_address(ASM_OPERANDS_INPUT(operands, MARKER_FRAME));
 	if (enters) {
 		rtx scratch = ASM_OPERANDS_INPUT(operands, MARKER_SCRATCH);

@@ -1,5 +1,6 @@
 #include "plugin/markers.h"
 
+#include "plugin/parts.h"
 #include "plugin/pass.h"
 #include "plugin/selection.h"
 
@@ -78,6 +79,7 @@ unsigned mark_entry(function *current)
 	caption_operands caption;
 
 	selection_decide(current->decl, body, source);
+	parts_note_handovers(*source, body);
 	/* Also where there is no probe, so that a bad caption is an error in every build. */
 	if (!source->notes.caption.empty() &&
 	    !caption_compile(current->decl, source->notes, &source->caption, &caption))
@@ -123,14 +125,6 @@ unsigned mark_returns(function *current)
 	return 0;
 }
 
-location_t inlined_call_location(tree block)
-{
-	for (; block && TREE_CODE(block) == BLOCK; block = BLOCK_SUPERCONTEXT(block))
-		if (inlined_function_outer_scope_p(block))
-			return LOCATION_LOCUS(BLOCK_SOURCE_LOCATION(block));
-	return UNKNOWN_LOCATION;
-}
-
 bool takes_no_time(gimple *statement)
 {
 	marker what;
@@ -173,8 +167,11 @@ void settle_marker(gimple_stmt_iterator *at, marker what, const source_function 
 		gsi_remove(at, true);
 		return;
 	}
-	if (what.kind == MARKER_ENTERS && what.inlined)
-		what.call = inlined_call_location(gimple_block(statement));
+	if (tree call = inlined_call_around(gimple_block(statement));
+	    call && what.kind == MARKER_ENTERS) {
+		what.call = LOCATION_LOCUS(BLOCK_SOURCE_LOCATION(call));
+		what.continues_caller = parts_inlined_call_continues(call);
+	}
 	if (what.inlined || what.kind == MARKER_UNWINDS || !what.function->caption.text.empty())
 		statement->string = marker_text(what);
 	else /* Still volatile, so that callers do not merge or drop its calls. */

@@ -28,6 +28,7 @@ struct marker {
 	const source_function *function;
 	marker_kind kind;
 	bool inlined = false;
+	bool continues_caller = false;
 	location_t call = UNKNOWN_LOCATION; /* where it was inlined */
 };
 

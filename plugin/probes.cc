@@ -63,6 +63,11 @@ void probe_tail_call(rtx_insn *call, body_descriptors *body)
 		else
 			machine_emit_probe(CTRACE_HOOK_TAIL, point);
 	});
+	/* A target that goes by another name can be recognised only from the jump itself. */
+	if (!target.address && !(target.function && source_function_of(target.function)))
+		insert_label_after(
+			PREV_INSN(call),
+			body->add_call({ UNKNOWN_LOCATION, CTRACE_PLACE_JUMP, target.name_hash }));
 }
 
 void probe_call(rtx_insn *call, body_descriptors *body)
@@ -80,8 +85,9 @@ void probe_call(rtx_insn *call, body_descriptors *body)
 
 void probe_marker(rtx_insn *insn, rtx operands, const marker &what, body_descriptors *body)
 {
-	std::string point = body->add_point(
-		what.function, { what.call, what.inlined ? unsigned(CTRACE_PLACE_INLINED) : 0, 0 });
+	unsigned flags = (what.inlined ? CTRACE_PLACE_INLINED : 0) |
+			 (what.continues_caller ? CTRACE_PLACE_CONTINUES_CALLER : 0);
+	std::string point = body->add_point(what.function, { what.call, flags, 0 });
 
 	insert_after(insn, [&] {
 		machine_emit_point_probe(what.kind == MARKER_ENTERS, operands, point);

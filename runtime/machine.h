@@ -36,6 +36,23 @@ bool machine_cycles_are_steady(void);
 /* Whether a function that returns to `address` is a signal handler. */
 bool machine_is_signal_return(uintptr_t address);
 
+/* Whether the direct call that returns to `address` leads to `function`, maybe through the PLT. */
+bool machine_call_leads_to(uintptr_t address, uintptr_t function);
+
+/* The same for the direct jump at `address`. */
+bool machine_jump_leads_to(uintptr_t address, uintptr_t function);
+
+/* Whether `target` is where a function begins, given where its code is said to begin. */
+static inline bool machine_is_entry_of(uintptr_t target, uintptr_t function)
+{
+	/* Before that there may be room for patching, or a call of mcount(). */
+	enum {
+		MOST_PREFIX_BYTES = 16
+	};
+
+	return function - target < MOST_PREFIX_BYTES;
+}
+
 void machine_run_on_stack(void *argument, void (*run)(void *), void *stack_top);
 
 /* Keeps valgrind from taking a switch to this stack for a huge frame. */

@@ -5,8 +5,6 @@
 #include "runtime/stacks.h"
 
 enum {
-	/* Before the entry probe there may be room for patching, or a call of mcount(). */
-	MOST_ENTRY_PREFIX_BYTES = 16,
 	MOST_NESTED_STACKS = 8,
 	MOST_CALLS_SEARCHED = 256,
 };
@@ -54,8 +52,11 @@ static void make_room_for_stack(struct step *step)
 		parked_suspend(step, innermost_with(step, CALL_BEGINS_STACK, 0));
 }
 
-/* A jump that lands in unprobed code passes no probe, so its victims are found afterwards. */
-static void close_dead_calls(struct step *step, uintptr_t frame)
+/*
+ * A jump that lands in unprobed code passes no probe, so its victims are found afterwards. Returns
+ * the flags of the innermost call from unprobed code that is left.
+ */
+static uint64_t close_dead_calls(struct step *step, uintptr_t frame)
 {
 	while (step->depth && !step->refused) {
 		uint32_t floor =
@@ -69,18 +70,31 @@ static void close_dead_calls(struct step *step, uintptr_t frame)
 		else if (stacks_call_is_dead(step, step_top(step), frame))
 			step_close_to(step, step->depth - 1, RECORD_INFERRED_EXIT);
 		else
-			return;
+			return step_call(step, first)->flags;
 	}
+	return 0;
 }
 
 /* Makes room for a call from unprobed code. Returns its flags. */
 static uint64_t come_from_unprobed(struct step *step, uintptr_t frame, uint64_t flags)
 {
-	close_dead_calls(step, frame);
-	if (flags & SITE_SIGNAL_HANDLER || !stacks_switched(step, frame))
-		return flags | SITE_UNPROBED_CALLER;
-	make_room_for_stack(step);
-	return flags | SITE_UNPROBED_CALLER | CALL_BEGINS_STACK;
+	bool was_away = close_dead_calls(step, frame) & (CALL_BEGINS_STACK | SITE_SIGNAL_HANDLER);
+
+	flags |= SITE_UNPROBED_CALLER;
+	if (flags & SITE_SIGNAL_HANDLER)
+		return flags;
+
+	bool switched = stacks_switched(step, frame);
+	uint32_t away = switched || was_away ? stacks_first_left_behind(step, frame) : 0;
+
+	if (away) {
+		cut_to(step, away - 1);
+		close_dead_calls(step, frame);
+	} else if (switched) {
+		make_room_for_stack(step);
+		flags |= CALL_BEGINS_STACK;
+	}
+	return flags;
 }
 
 static uint32_t depth_of(const struct step *step, const struct activation *running)
@@ -189,11 +203,12 @@ static bool is_watched(const struct step *step)
 
 static bool is_tail_target(const struct step *step, const struct entry *entry)
 {
-	uint32_t hash = step_top(step)->tail->place.target_hash;
-	uintptr_t start = (uintptr_t)ctrace_follow(&entry->body->hot.start);
+	const struct ctrace_point *tail = step_top(step)->tail;
 
-	return hash ? hash == entry->function->name_hash
-		    : start - step->recorder->tail_target < MOST_ENTRY_PREFIX_BYTES;
+	if (!tail->place.target_hash)
+		return machine_is_entry_of(step->recorder->tail_target, entry_address(entry));
+	return tail->place.target_hash == entry->function->name_hash ||
+	       tail_call_reaches_alias(tail, entry);
 }
 
 static void enter(struct step *step, const struct entry *entry)
@@ -315,14 +330,26 @@ static void begin_tail_call(struct step *step, const struct ctrace_point *point,
 	step_replace_top(step, &call);
 }
 
+static bool has_just_returned(const struct open_call *call, uintptr_t stack)
+{
+	return call->tail && call->frame + sizeof call->return_address == stack;
+}
+
 static void come_back(struct step *step, const struct ctrace_body *body, uintptr_t stack)
 {
-	const struct open_call *top = step_top(step);
+	struct activation running = at_call(body, stack);
+	uint32_t depth = step->depth;
 
-	/* The unprobed end of a tail chain has returned just now. */
-	if (top->tail && top->frame + sizeof top->return_address == stack)
-		step_close_to(step, first_in_frame(step) - 1, RECORD_EXIT);
-	arrive_in(step, at_call(body, stack));
+	/* The unprobed end of a tail chain returns unseen, and may have switched fibers before. */
+	while (depth && !call_is(step_call(step, depth), &running) &&
+	       !has_just_returned(step_call(step, depth), stack))
+		depth--;
+	if (depth && has_just_returned(step_call(step, depth), stack)) {
+		cut_to(step, depth);
+		if (!step->refused)
+			step_close_to(step, first_in_frame(step) - 1, RECORD_EXIT);
+	}
+	arrive_in(step, running);
 }
 
 /* A function that calls setjmp() is never inlined, so what is inlined in it was jumped out of. */

@@ -89,6 +89,7 @@ enum ctrace_place_flag {
 	CTRACE_PLACE_CONTINUES_CALLER = 1 << 0, /* calls a part split off the same function */
 	CTRACE_PLACE_INLINED = 1 << 1,
 	CTRACE_PLACE_WATCHED = 1 << 2, /* a probe follows the call */
+	CTRACE_PLACE_JUMP = 1 << 3,    /* a tail call: `return_address` is its jump's own */
 };
 
 /* Where the source makes a call. */

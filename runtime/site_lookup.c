@@ -19,11 +19,8 @@ static struct site draft_site(struct site_key key, const struct ctrace_body *bod
 	return site;
 }
 
-/* A callee that is not the call's target was reached through unprobed code, from elsewhere. */
 static void set_place(struct site *site, const struct ctrace_place *place)
 {
-	if (place->target_hash && place->target_hash != site->function->name_hash)
-		return;
 	site->place = place;
 	if (place->flags & CTRACE_PLACE_CONTINUES_CALLER)
 		site->flags |= SITE_CONTINUES_CALLER;
@@ -40,6 +37,28 @@ static const struct ctrace_place *place_of_call(const struct ctrace_body *body,
 	return NULL;
 }
 
+/* A callee that is not the call's target was reached through unprobed code, from elsewhere. */
+static bool is_target(const struct entry *entry, const struct ctrace_place *place,
+		      uintptr_t return_address)
+{
+	return !place->target_hash || place->target_hash == entry->function->name_hash ||
+	       machine_call_leads_to(return_address, entry_address(entry));
+}
+
+bool tail_call_reaches_alias(const struct ctrace_point *tail, const struct entry *entry)
+{
+	const struct ctrace_body *body = ctrace_follow(&tail->body);
+	const struct ctrace_call *calls = ctrace_follow(&body->calls);
+
+	for (uint32_t i = 0; i < body->call_count; i++)
+		if (calls[i].place.flags & CTRACE_PLACE_JUMP &&
+		    calls[i].place.target_hash == tail->place.target_hash)
+			return machine_jump_leads_to(
+				(uintptr_t)ctrace_follow(&calls[i].return_address),
+				entry_address(entry));
+	return false;
+}
+
 static __attribute__((noinline)) const struct site *
 add_call(struct step *step, const struct entry *entry, struct site_key key)
 {
@@ -51,10 +70,10 @@ add_call(struct step *step, const struct entry *entry, struct site_key key)
 	const struct ctrace_body *caller = site.caller.body;
 	const struct ctrace_place *place = caller ? place_of_call(caller, key.origin) : NULL;
 
-	if (place) {
+	if (place && is_target(entry, place, key.origin))
 		set_place(&site, place);
-		site.kind = place->flags & CTRACE_PLACE_WATCHED ? SITE_WATCHED : 0;
-	}
+	if (place && place->flags & CTRACE_PLACE_WATCHED)
+		site.kind = SITE_WATCHED;
 	if (!place || !caller->function) {
 		site.kind |= SITE_UNPROBED_CALLER;
 		site.kind |= machine_is_signal_return(key.origin) ? SITE_SIGNAL_HANDLER : 0;
@@ -113,7 +132,7 @@ const struct site *site_of_inlined_call(struct step *step, const struct entry *e
 	struct site site = draft_site(key, entry->body, entry->function);
 
 	site.flags = SITE_INLINED;
-	site.place = &point->place;
+	set_place(&site, &point->place);
 	return step_add_site(step, &site);
 }
 

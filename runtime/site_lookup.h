@@ -13,6 +13,14 @@ struct entry {
 	uintptr_t frame;
 };
 
+static inline uintptr_t entry_address(const struct entry *entry)
+{
+	return (uintptr_t)ctrace_follow(&entry->body->hot.start);
+}
+
+/* Whether a direct tail call leads to this function under another name: an alias, or an ifunc. */
+bool tail_call_reaches_alias(const struct ctrace_point *tail, const struct entry *entry);
+
 /* Each returns NULL once the step is refused. */
 const struct site *site_of_call(struct step *step, const struct entry *entry,
 				uintptr_t return_address);

@@ -72,14 +72,19 @@ static bool only_one_is_on_signal_stack(uintptr_t a, uintptr_t b)
 	       (b - (uintptr_t)stack.ss_sp < stack.ss_size);
 }
 
-/* As a fiber's stack is when it is a local array. */
+/* As a fiber's stack is when it is a local array, or comes from alloca(). */
 static bool is_inside_a_frame(const struct step *step, uintptr_t address)
 {
+	const struct open_call *callee = NULL;
+
 	for (uint32_t depth = step->depth; depth; depth--) {
 		const struct open_call *call = step_call(step, depth);
+		bool adjoins = callee && !(callee->flags & SITE_UNPROBED_CALLER);
 
-		if (address < call->frame && address >= bottom_of(call))
+		if (address < call->frame &&
+		    (address >= bottom_of(call) || (adjoins && address > callee->frame)))
 			return true;
+		callee = call;
 	}
 	return false;
 }
@@ -106,4 +111,25 @@ bool stacks_switched(struct step *step, uintptr_t frame)
 	uintptr_t bottom = bottom_of(step_top(step));
 
 	return frame > bottom || !share_stack(step, frame, bottom);
+}
+
+uint32_t stacks_first_left_behind(struct step *step, uintptr_t frame)
+{
+	if (!is_on_own_stack(step, frame) || is_inside_a_frame(step, frame))
+		return 0;
+	for (uint32_t depth = 1; depth <= step->depth; depth++) {
+		const struct open_call *call = step_call(step, depth);
+
+		/* It may be carved from an unprobed frame, and still be the one that runs. */
+		if (call->flags & CALL_BEGINS_STACK)
+			return is_on_own_stack(step, call->frame) &&
+					       !is_inside_a_frame(step, call->frame)
+				       ? 0
+				       : depth;
+		if (call->flags & SITE_SIGNAL_HANDLER &&
+		    (!is_on_own_stack(step, call->frame) ||
+		     only_one_is_on_signal_stack(call->frame, frame)))
+			return depth;
+	}
+	return 0;
 }

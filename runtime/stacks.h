@@ -13,6 +13,9 @@ bool stacks_call_is_dead(struct step *step, const struct open_call *call, uintpt
 /* Whether `frame` is on another stack than the innermost call's. */
 bool stacks_switched(struct step *step, uintptr_t frame);
 
+/* If `frame` is back on the thread's own stack, the depth at which the calls left it; else 0. */
+uint32_t stacks_first_left_behind(struct step *step, uintptr_t frame);
+
 /* Where the calling thread's own stack begins. */
 void stacks_find_own(struct recorder *recorder);
 
