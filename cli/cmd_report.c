@@ -34,7 +34,9 @@ static const struct option_spec own_options[] = {
 	{ "no-graph", 'Q', "[SYM]", "no call graph; or one without SYM" },
 	{ "display-unused-functions", 'z', NULL, "also list functions that were never called" },
 	{ "by", BY, "WHAT", "function, group, caption, file, line or thread" },
-	{ "sort", SORT, "KEY", "self, total, name, max, p99, or a measure: calls" },
+	{ "sort", SORT, "KEY",
+	  "self, total, name, max, p99, or a measure:\ncalls, allocated, freed, net, leaked, "
+	  "running,\nblocked, preempted or instructions" },
 	{ "spread", SPREAD, NULL, "a table with minimum, median, p99 and maximum" },
 	{ "format", FORMAT, "FORMAT", "text, csv or json" },
 };
@@ -195,7 +197,8 @@ static int settle_tables(struct settings *settings, struct error *error)
 	/* A table shows what it is sorted by. */
 	options->spread |= options->sort == SORT_MAX || options->sort == SORT_P99;
 
-	unsigned tables = settings->wanted | (options->spread ? FLAT : 0);
+	unsigned tables = settings->wanted |
+			  (options->spread || options->sort_measure > MEASURE_CALLS ? FLAT : 0);
 
 	if (!tables)
 		tables = (FLAT | GRAPH) & ~settings->mentioned;

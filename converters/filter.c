@@ -151,6 +151,7 @@ static void enter(struct consumer *self, struct thread *thread, struct call *cal
 	call->data.number |= CANDIDATE;
 	g_array_append_val(state->calls, *call);
 	g_array_index(state->calls, struct call, depth).depth = depth;
+	g_array_index(state->calls, struct call, depth).flags &= ~CALL_MEASURED;
 	if (!filter->min_duration_ns && call->begin_ns >= state->range_begin.true_ns)
 		enter_waiting(filtering, thread, state);
 }
@@ -176,6 +177,11 @@ static void leave_kept(struct filtering *filtering, struct thread *thread,
 		filtering->next->leave(filtering->next, thread, kept);
 }
 
+static struct call *innermost_candidate(const struct filtered_thread *state)
+{
+	return &g_array_index(state->calls, struct call, state->calls->len - 1);
+}
+
 static void leave(struct consumer *self, struct thread *thread, struct call *call)
 {
 	struct filtering *filtering = (struct filtering *)self;
@@ -194,10 +200,29 @@ static void leave(struct consumer *self, struct thread *thread, struct call *cal
 	if (call->total_ns >= filtering->filter.min_duration_ns &&
 	    (call->begin_ns >= range_begin_ns || call->end_ns > range_begin_ns))
 		enter_waiting(filtering, thread, state);
-	if (state->entered == state->calls->len)
-		leave_kept(filtering, thread, state, call->flags);
+
+	bool kept = state->entered == state->calls->len;
+
+	if (kept)
+		leave_kept(filtering, thread, state, call->flags & ~CALL_MEASURED);
+	if (!call_pass_amounts_up(innermost_candidate(state), kept))
+		g_error("out of memory");
 	g_array_set_size(state->calls, state->calls->len - 1);
 	self->stop = filtering->next->stop;
+}
+
+static void charge(struct consumer *self, struct thread *thread, enum measure measure,
+		   int64_t amount, uint64_t time_ns)
+{
+	struct filtering *filtering = (struct filtering *)self;
+	struct filtered_thread *state = filtering->threads->pdata[thread->index];
+
+	if (!state || time_ns < state->range_begin.true_ns || time_ns >= state->range_end.true_ns)
+		return;
+	if (state->calls->len && !call_charge(innermost_candidate(state), measure, amount))
+		g_error("out of memory");
+	if (filtering->next->charge)
+		filtering->next->charge(filtering->next, thread, measure, amount, time_ns);
 }
 
 static void instant(struct consumer *self, struct thread *thread, const struct instant *given)
@@ -205,7 +230,7 @@ static void instant(struct consumer *self, struct thread *thread, const struct i
 	struct filtering *filtering = (struct filtering *)self;
 	struct filtered_thread *state = filtering->threads->pdata[thread->index];
 
-	if (!state || !filtering->next->instant || state->excluded ||
+	if (!state || state->excluded ||
 	    ((filtering->filter.inside || filtering->filter.groups) && !state->calls->len) ||
 	    given->time_ns < state->range_begin.true_ns ||
 	    given->time_ns >= state->range_end.true_ns)
@@ -263,7 +288,10 @@ struct consumer *filter_open(const struct filter *filter, struct consumer *next)
 		.consumer = { .begin_thread = begin_thread,
 			      .enter = enter,
 			      .leave = leave,
-			      .instant = instant,
+			      .instant = next->instant ? instant : NULL,
+			      .charge = charge,
+			      .takes_sums = next->takes_sums && !filter->min_duration_ns &&
+					    !filter->has_range && !filter->tids,
 			      .end_thread = end_thread },
 		.next = next,
 		.filter = *filter,

@@ -1,6 +1,6 @@
 /*
  * Chooses calls on their way from the tracker to a consumer, which sees a sound tree of the rest.
- * The time of a call that is left out stays in the self time of its nearest caller that is kept.
+ * The time and amounts of a call that is left out become those of its nearest caller that is kept.
  */
 #ifndef CTRACE_FILTER_H
 #define CTRACE_FILTER_H

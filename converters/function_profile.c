@@ -85,7 +85,7 @@ static inline void close_arc(struct profile *profile, const struct call *call)
 	arc->total_ns += --arc->open ? 0 : call->total_ns;
 	arc->calls += call_self(call, MEASURE_CALLS);
 	arc->self_ns += call->self_ns;
-	row_add_duration(row, call);
+	row_add_details(row, call);
 }
 
 /* The rare cases stand apart, so that the common ones need save no registers. */

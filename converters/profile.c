@@ -23,6 +23,7 @@ struct profile *profile_new(enum profile_by by)
 	struct profile *profile = by == BY_FUNCTION ? function_profile_new() : breakdown_new();
 
 	profile->consumer.end_thread = end_thread;
+	profile->consumer.takes_sums = by == BY_FUNCTION || by == BY_GROUP || by == BY_FILE;
 	profile->by = by;
 	profile->rows = g_ptr_array_new_with_free_func(free_row);
 	profile->arcs = g_ptr_array_new_with_free_func(g_free);
@@ -39,11 +40,19 @@ struct row *profile_add_row(struct profile *profile, char *name)
 	return row;
 }
 
+void row_add_amounts(struct row *row, const struct call *call)
+{
+	for (int i = 0; i < MEASURE_COUNT; i++)
+		row->amounts[i] += call->amounts->own[i];
+}
+
 void row_merge(struct row *into, struct row *from)
 {
 	into->calls += from->calls;
 	into->self_ns += from->self_ns;
 	into->total_ns += from->total_ns;
+	for (int i = 0; i < MEASURE_COUNT; i++)
+		into->amounts[i] += from->amounts[i];
 	histogram_merge(&into->durations, &from->durations);
 	g_clear_pointer(&from->name, g_free);
 }

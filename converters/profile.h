@@ -21,10 +21,11 @@ extern const char *const profile_by_names[];
 struct row {
 	uint64_t calls;
 	uint64_t self_ns;
-	uint64_t total_ns;          /* nested recursion counts once */
-	struct histogram durations; /* of the calls that came in one piece */
-	uint32_t open;              /* the nesting's */
-	uint32_t index;             /* in profile.rows */
+	uint64_t total_ns;              /* nested recursion counts once */
+	struct histogram durations;     /* of the calls that came in one piece */
+	uint32_t open;                  /* the nesting's */
+	int64_t amounts[MEASURE_COUNT]; /* its own, of the measures other than time and calls */
+	uint32_t index;                 /* in profile.rows */
 	char *name;
 	const struct function *function; /* BY_FUNCTION */
 	const struct site *site;         /* BY_LINE */
@@ -74,10 +75,15 @@ struct row *profile_add_row(struct profile *profile, char *name);
 /* Adds `from` to `into`, and marks it to be dropped. */
 void row_merge(struct row *into, struct row *from);
 
-static inline void row_add_duration(struct row *row, const struct call *call)
+void row_add_amounts(struct row *row, const struct call *call);
+
+/* All but the calls and the two times. */
+static inline void row_add_details(struct row *row, const struct call *call)
 {
-	if (!(call->flags & (CALL_RESUMED | CALL_FOLDED | CALL_SUSPENDED)))
+	if (!(call->flags & (CALL_RESUMED | CALL_FOLDED | CALL_SUSPENDED | CALL_SUMMED)))
 		histogram_add(&row->durations, call->total_ns);
+	if (G_UNLIKELY(call->flags & CALL_MEASURED))
+		row_add_amounts(row, call);
 }
 
 #endif

@@ -9,7 +9,10 @@ enum call_flag {
 	CALL_RESUMED = 1 << 0, /* a later piece of a call: it has time, but does not count again */
 	CALL_FOLDED = 1 << 1,  /* re-enters its own tail chain: it counts, but has no time */
 	CALL_CAPTIONED = 1 << 2,
+	CALL_SUMMED =
+		1 << 6, /* stands for `count` calls of a summary; its true times mean nothing */
 	/* Known at its end. */
+	CALL_MEASURED = 1 << 7, /* it has amounts */
 	CALL_INFERRED = 1 << 3, /* it was left unseen, no later than end_ns */
 	CALL_SUSPENDED =
 		1 << 4, /* it goes on later: its fiber was switched out, or --range ended */
@@ -20,6 +23,12 @@ struct call_caption {
 	uint32_t size;
 	bool is_text; /* else raw values for the function's template */
 	uint8_t bytes[];
+};
+
+/* Of the measures other than time and calls. */
+struct call_amounts {
+	int64_t own[MEASURE_COUNT];
+	int64_t of_callees[MEASURE_COUNT];
 };
 
 /*
@@ -34,11 +43,13 @@ struct call {
 	uint64_t begin_ns;            /* true */
 	uint64_t corrected_begin_ns;  /* on the corrected clock */
 	struct call_caption *caption; /* if CALL_CAPTIONED; see call_caption() */
+	uint64_t count;               /* if CALL_SUMMED */
 	/* Known at its end. */
-	uint64_t end_ns;     /* true */
-	uint64_t total_ns;   /* corrected */
-	uint64_t self_ns;    /* corrected: total_ns less that of the callees handed over */
-	uint32_t open_parts; /* the tracker's */
+	struct call_amounts *amounts; /* if CALL_MEASURED; see call_self() */
+	uint64_t end_ns;              /* true */
+	uint64_t total_ns;            /* corrected */
+	uint64_t self_ns;             /* corrected: total_ns less that of the callees handed over */
+	uint32_t open_parts;          /* the tracker's */
 	/* The consumer's, from entry to end. */
 	union {
 		void *pointer;
@@ -55,8 +66,33 @@ static inline struct call *call_parent(struct call *call)
 /* The call's own share of a measure in run.measures, once it has ended. */
 static inline int64_t call_self(const struct call *call, enum measure measure)
 {
-	return measure == MEASURE_CALLS ? !(call->flags & CALL_RESUMED) : (int64_t)call->self_ns;
+	if (measure == MEASURE_TIME)
+		return call->self_ns;
+	if (measure == MEASURE_CALLS)
+		return call->flags & CALL_SUMMED ? call->count : !(call->flags & CALL_RESUMED);
+	return call->flags & CALL_MEASURED ? call->amounts->own[measure] : 0;
 }
+
+/* The same with its callees'; not for MEASURE_CALLS. */
+static inline int64_t call_total(const struct call *call, enum measure measure)
+{
+	if (measure == MEASURE_TIME)
+		return call->total_ns;
+	return call->flags & CALL_MEASURED
+		       ? call->amounts->own[measure] + call->amounts->of_callees[measure]
+		       : 0;
+}
+
+/*
+ * For those who make calls. Each returns false when out of memory.
+ *
+ * A consumer that adds a measure may charge an open call too. It must first charge 0 at the call's
+ * entry, and must tell the next consumer's `charge`.
+ */
+bool call_charge(struct call *call, enum measure measure, int64_t amount);
+
+/* Frees the amounts, and gives them to the parent: as its callees', or else as its own. */
+bool call_pass_amounts_up(struct call *call, bool as_callee);
 
 enum {
 	CALL_CAPTION_BYTES = 8192
@@ -93,10 +129,17 @@ struct consumer {
 	void (*leave)(struct consumer *self, struct thread *thread, struct call *call);
 	void (*instant)(struct consumer *self, struct thread *thread,
 			const struct instant *instant);
+	/*
+	 * An amount falls to the thread's innermost call, if there is one. Those of MEASURE_NET are
+	 * the heap's changes. A consumer that passes calls on must pass these on too.
+	 */
+	void (*charge)(struct consumer *self, struct thread *thread, enum measure measure,
+		       int64_t amount, uint64_t time_ns);
 	void (*end_thread)(struct consumer *self, struct thread *thread);
 	/* For speed alone: plain_records_take() with this consumer's enter and leave. */
 	void (*take_plain)(struct consumer *self, struct plain_records *records);
-	bool stop; /* set it to have reading end soon, as after a write error */
+	bool takes_sums; /* set it if CALL_SUMMED will do; else summaries are refused */
+	bool stop;       /* set it to have reading end soon, as after a write error */
 };
 
 #endif

@@ -6,6 +6,8 @@
 #include "converters/core/clock.h"
 #include "converters/core/plain_records.h"
 
+#define MAX_BLOCK_BYTES (1ULL << 47)
+
 struct decoder {
 	struct run *run;
 	struct trace *trace;
@@ -239,6 +241,17 @@ static const char *leave(struct decoder *decoder, uint32_t flags)
 		       : "a call ends that did not begin";
 }
 
+static const char *change_heap(struct decoder *decoder, const struct record *record)
+{
+	if (record->block.bytes >= MAX_BLOCK_BYTES)
+		return "a block is larger than any memory";
+	if (record->type == RECORD_ALLOCATE)
+		tracker_allocate(decoder->tracker, &record->block, current_ns(decoder));
+	else
+		tracker_release(decoder->tracker, &record->block, current_ns(decoder));
+	return NULL;
+}
+
 static const char *apply_to_thread(struct decoder *decoder, const struct record *record)
 {
 	switch (record->type) {
@@ -255,6 +268,13 @@ static const char *apply_to_thread(struct decoder *decoder, const struct record 
 		return leave(decoder, CALL_INFERRED);
 	case RECORD_SUSPEND:
 		return leave(decoder, CALL_SUSPENDED);
+	case RECORD_ALLOCATE:
+	case RECORD_FREE:
+		return change_heap(decoder, record);
+	case RECORD_INSTRUCTIONS:
+		tracker_charge(decoder->tracker, MEASURE_INSTRUCTIONS, record->number,
+			       current_ns(decoder));
+		return NULL;
 	case RECORD_THREAD_END:
 		tracker_leave_all(decoder->tracker, CALL_INFERRED, current_ns(decoder));
 		decoder->thread->end_ns = MAX(decoder->thread->end_ns, current_ns(decoder));
@@ -283,6 +303,10 @@ static const char *apply(struct decoder *decoder, const struct record *record)
 	switch (record->type) {
 	case RECORD_PROCESS:
 		return "the stream has a second process";
+	case RECORD_MODE:
+		run_set_mode(decoder->run, decoder->process, record->mode.flags,
+			     record->strings[0]);
+		return NULL;
 	case RECORD_FUNCTION:
 		return define_function(decoder, record);
 	case RECORD_SITE:

@@ -24,6 +24,10 @@ static const struct layout {
 	[RECORD_THREAD] = { true, sizeof(uint32_t), 1 },
 	[RECORD_THREAD_END] = { true, 0, 0 },
 	[RECORD_PAUSE] = { true, sizeof(uint64_t), 0 },
+	[RECORD_MODE] = { true, sizeof(struct trace_mode), 1 },
+	[RECORD_ALLOCATE] = { true, sizeof(struct trace_block), 0 },
+	[RECORD_FREE] = { true, sizeof(struct trace_block), 0 },
+	[RECORD_INSTRUCTIONS] = { true, sizeof(uint32_t), 0 },
 };
 
 static const char cut_short[] = "a record is cut short";

@@ -29,10 +29,12 @@ struct record {
 	enum trace_record_type type;
 	uint64_t ticks;
 	union {
-		uint64_t number; /* the site, tid, pause or size of the caption */
+		uint64_t number; /* the site, tid, pause, instructions or size of the caption */
 		struct trace_function function;
 		struct trace_site site;
 		struct trace_process process;
+		struct trace_mode mode;
+		struct trace_block block;
 	};
 	const uint8_t *caption;
 	const char *strings[FUNCTION_STRINGS];

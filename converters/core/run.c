@@ -11,6 +11,9 @@ enum {
 	WARNING_BYTES = 1024
 };
 
+#define BASIC_MEASURES (1U << MEASURE_TIME | 1U << MEASURE_CALLS)
+#define HEAP_MEASURES (1U << MEASURE_ALLOCATED | 1U << MEASURE_FREED | 1U << MEASURE_NET)
+
 /* tsearch() trees. Equal strings are stored once, so that their addresses compare. */
 struct run_lookup {
 	void *strings;
@@ -114,7 +117,7 @@ struct run *run_new(void)
 		return NULL;
 	}
 	run->complete = true;
-	run->measures = 1U << MEASURE_TIME | 1U << MEASURE_CALLS;
+	run->measures = BASIC_MEASURES;
 	return run;
 }
 
@@ -122,6 +125,8 @@ void run_free(struct run *run)
 {
 	if (!run)
 		return;
+	for (uint32_t i = 0; i < run->process_count; i++)
+		serial_set_clear(&run->processes[i]->freed);
 	tdestroy(run->lookup->strings, free);
 	tdestroy(run->lookup->functions, free);
 	tdestroy(run->lookup->sites, free);
@@ -171,7 +176,9 @@ struct trace *run_add_trace(struct run *run, const char *path)
 
 	if (!trace)
 		return NULL;
-	*trace = (struct trace){ .index = run->trace_count, .path = path, .mode = "" };
+	*trace = (struct trace){
+		.index = run->trace_count, .path = path, .mode = "", .measures = BASIC_MEASURES
+	};
 	return run->traces[run->trace_count++] = trace;
 }
 
@@ -250,12 +257,25 @@ struct site *run_site(struct run *run, const struct site *like)
 	return site;
 }
 
+static struct serial_set *scouted_blocks(const struct run *run, struct process key)
+{
+	if (!run->scout || key.trace->index >= run->scout->trace_count)
+		return NULL;
+	key.trace = run->scout->traces[key.trace->index];
+
+	struct process *scouted = find(&key, &run->scout->lookup->processes, compare_processes);
+
+	return scouted ? &scouted->freed : NULL;
+}
+
 struct process *run_process(struct run *run, const struct process *like)
 {
 	struct process key = *like;
 
 	key.host = or_empty(key.host);
 	key.index = run->process_count;
+	key.options = "";
+	key.to_be_freed = scouted_blocks(run, key);
 
 	struct process *process = find(&key, &run->lookup->processes, compare_processes);
 
@@ -265,6 +285,30 @@ struct process *run_process(struct run *run, const struct process *like)
 	    (process = add_copy(&key, sizeof key, &run->lookup->processes, compare_processes)))
 		run->processes[run->process_count++] = process;
 	return process;
+}
+
+void run_add_measures(struct run *run, struct trace *trace, unsigned measures)
+{
+	run->measures |= measures;
+	trace->measures |= measures;
+}
+
+void run_set_mode(struct run *run, struct process *process, uint32_t mode, const char *options)
+{
+	process->mode |= mode;
+	if (options && *options && keep(run, &options))
+		process->options = options;
+	if (mode & MODE_MEMORY_UNSEEN)
+		run_warn(run,
+			 "the memory of %s (pid %u) could not be watched: it has an allocator of "
+			 "its own, or is linked statically",
+			 process->program, process->pid);
+	else if (mode & MODE_MEMORY)
+		run_add_measures(run, process->trace,
+				 HEAP_MEASURES | (process->to_be_freed ? 1U << MEASURE_LEAKED : 0));
+	if (mode & MODE_INSTRUCTIONS)
+		run_add_measures(run, process->trace, 1U << MEASURE_INSTRUCTIONS);
+	run->sampled |= !!(mode & MODE_SUMMARY);
 }
 
 struct thread *run_thread(struct run *run, const struct thread *like)
@@ -320,6 +364,23 @@ void run_lose(struct run *run, const char *format, ...)
 	run->complete = false;
 }
 
+static void qualify_heap(struct run *run)
+{
+	bool may_free_more = !run->complete;
+
+	for (uint32_t i = 0; i < run->process_count; i++) {
+		const struct process *process = run->processes[i];
+
+		if (!(process->mode & (MODE_MEMORY | MODE_MEMORY_UNSEEN)) && *process->command_line)
+			run_warn(run, "%s was recorded without --memory: its bytes are not counted",
+				 process->program);
+		may_free_more |= process->mode & MODE_MEMORY && process->fate == PROCESS_UNKNOWN;
+	}
+	if (may_free_more && run->measures & 1U << MEASURE_LEAKED)
+		run_warn(run, "leaked bytes are upper bounds: the trace may lack frees, since it "
+			      "is incomplete or does not show every process's end");
+}
+
 void run_finish(struct run *run)
 {
 	run->has_cpu_times = run->trace_count > 0;
@@ -330,7 +391,10 @@ void run_finish(struct run *run)
 		run->utime_ns += trace->utime_ns;
 		run->stime_ns += trace->stime_ns;
 		run->has_cpu_times &= trace->has_cpu_times;
+		run->measures &= trace->measures;
 	}
+	if (run->measures & HEAP_MEASURES)
+		qualify_heap(run);
 	for (uint32_t i = 0; i < run->function_count; i++) {
 		struct family key = family_key(run->functions[i]);
 		const struct family *family = find(&key, &run->lookup->families, compare_families);

@@ -12,6 +12,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "converters/core/serial_set.h"
 #include "converters/core/trace_format.h"
 
 struct function {
@@ -50,6 +51,7 @@ struct trace {
 	int64_t origin_unix_ns;
 	uint64_t wall_ns; /* trackers keep it no less than their last time */
 	uint64_t bytes;
+	unsigned measures; /* as in the run */
 	bool has_cpu_times;
 	uint64_t utime_ns;
 	uint64_t stime_ns;
@@ -79,6 +81,12 @@ struct process {
 	/* What the probes add to a call, in picoseconds: between its two records, and in all. */
 	uint64_t cost_inside_ps;
 	uint64_t cost_total_ps;
+	uint32_t mode;       /* enum trace_mode_flag */
+	const char *options; /* with which it was recorded, as typed */
+	/* The blocks that it frees: the scout fills `freed`, and the next reading has
+	 * `to_be_freed`. */
+	struct serial_set freed;
+	struct serial_set *to_be_freed;
 };
 
 struct thread {
@@ -101,7 +109,14 @@ enum measure {
 	MEASURE_RUNNING,
 	MEASURE_BLOCKED,
 	MEASURE_INSTRUCTIONS,
+	MEASURE_FREED,
+	MEASURE_PREEMPTED,
 	MEASURE_COUNT,
+};
+
+struct heap_total {
+	uint64_t bytes;
+	uint64_t blocks; /* 0 in a summary */
 };
 
 struct run {
@@ -122,6 +137,7 @@ struct run {
 	unsigned measures; /* 1 << MEASURE_..., for each that was recorded */
 
 	/* Sums over the traces, before any filter; final after reading. */
+	bool sampled;  /* some trace is a summary: times are sampled, and calls come as sums */
 	bool complete; /* false when calls are missing: every output must then say so */
 	bool has_cpu_times;
 	uint64_t calls;
@@ -130,6 +146,16 @@ struct run {
 	uint64_t stime_ns;
 	uint64_t probe_ns; /* the probes' cost, whether or not it was taken out */
 	uint64_t lost_events;
+	struct heap_total allocated; /* these three also count what happened outside calls */
+	struct heap_total freed;
+	struct heap_total leaked;
+
+	/*
+	 * A leak is charged when its block is allocated, so a first reading, the scout, must have
+	 * seen which blocks are freed.
+	 */
+	bool is_scout;
+	struct run *scout; /* or NULL */
 
 	struct run_lookup *lookup;
 };
@@ -152,6 +178,12 @@ struct site *run_site(struct run *run, const struct site *like);
 struct process *run_process(struct run *run, const struct process *like);
 /* process, tid */
 struct thread *run_thread(struct run *run, const struct thread *like);
+
+/* Adds to the process's mode, and to the measures. Call it before the process's first call. */
+void run_set_mode(struct run *run, struct process *process, uint32_t mode, const char *options);
+
+/* `measures` is a set of 1 << MEASURE_... At the end the run keeps those that all traces have. */
+void run_add_measures(struct run *run, struct trace *trace, unsigned measures);
 
 /* A copy that lasts as long as the run. */
 const char *run_string(struct run *run, const char *text);

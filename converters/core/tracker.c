@@ -87,6 +87,12 @@ void tracker_finish(struct tracker *tracker, uint64_t now_ns)
 	free(tracker);
 }
 
+static void require_memory(struct tracker *tracker, bool had_it)
+{
+	if (!had_it)
+		run_lose(tracker->run, "out of memory: some amounts are not counted");
+}
+
 static void end_innermost(struct tracker *tracker, uint32_t flags)
 {
 	struct call *call = tracker_pop(&tracker->position);
@@ -96,6 +102,7 @@ static void end_innermost(struct tracker *tracker, uint32_t flags)
 		tracker->consumer->leave(tracker->consumer, tracker->thread, call);
 	if (call->flags & CALL_CAPTIONED)
 		free(call->caption);
+	require_memory(tracker, call_pass_amounts_up(call, true));
 }
 
 static struct call_caption *copy_caption(const struct tracker_entry *entry)
@@ -139,7 +146,8 @@ int tracker_enter(struct tracker *tracker, const struct tracker_entry *entry, ui
 		tracker_push(position, entry->site, entry->flags | (caption ? CALL_CAPTIONED : 0));
 
 	call->caption = caption;
-	position->calls += !(entry->flags & CALL_RESUMED);
+	call->count = entry->count;
+	position->calls += call_self(call, MEASURE_CALLS);
 	if (tracker->consumer->enter)
 		tracker->consumer->enter(tracker->consumer, tracker->thread, call);
 	if (entry->flags & CALL_FOLDED)
@@ -178,6 +186,44 @@ void tracker_pause(struct tracker *tracker, uint64_t duration_ns, uint64_t now_n
 	tracker->paused_ns += duration_ns;
 	if (!tracker->run->raw)
 		tracker->position.now_ns += duration_ns;
+}
+
+void tracker_charge(struct tracker *tracker, enum measure measure, int64_t amount, uint64_t now_ns)
+{
+	struct call *call = tracker_innermost(tracker);
+
+	if (call)
+		require_memory(tracker, call_charge(call, measure, amount));
+	if (tracker->consumer->charge)
+		tracker->consumer->charge(tracker->consumer, tracker->thread, measure, amount,
+					  now_ns);
+}
+
+static void count_block(struct tracker *tracker, enum measure measure, struct heap_total *total,
+			const struct trace_block *block, uint64_t now_ns)
+{
+	total->bytes += block->bytes;
+	total->blocks++;
+	tracker_charge(tracker, measure, block->bytes, now_ns);
+}
+
+void tracker_allocate(struct tracker *tracker, const struct trace_block *block, uint64_t now_ns)
+{
+	struct serial_set *to_be_freed = tracker->thread->process->to_be_freed;
+
+	count_block(tracker, MEASURE_ALLOCATED, &tracker->run->allocated, block, now_ns);
+	tracker_charge(tracker, MEASURE_NET, block->bytes, now_ns);
+	if (to_be_freed && !serial_set_has(to_be_freed, block->serial))
+		count_block(tracker, MEASURE_LEAKED, &tracker->run->leaked, block, now_ns);
+}
+
+void tracker_release(struct tracker *tracker, const struct trace_block *block, uint64_t now_ns)
+{
+	count_block(tracker, MEASURE_FREED, &tracker->run->freed, block, now_ns);
+	tracker_charge(tracker, MEASURE_NET, -block->bytes, now_ns);
+	if (tracker->run->is_scout)
+		require_memory(tracker,
+			       serial_set_add(&tracker->thread->process->freed, block->serial));
 }
 
 void tracker_instant(struct tracker *tracker, const struct instant *instant)

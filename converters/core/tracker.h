@@ -25,6 +25,7 @@ struct tracker_entry {
 	const void *caption; /* or NULL; is copied */
 	uint32_t caption_size;
 	bool caption_is_text;
+	uint64_t count; /* with CALL_SUMMED among the flags */
 };
 
 /* Returns 0, -ENOMEM, or -E2BIG past TRACE_MAX_DEPTH. */
@@ -39,6 +40,13 @@ void tracker_leave_all(struct tracker *tracker, uint32_t flags, uint64_t now_ns)
 
 /* The recorder itself has worked for this long since the last entry or exit. */
 void tracker_pause(struct tracker *tracker, uint64_t duration_ns, uint64_t now_ns);
+
+/* Adds to the innermost call, if there is one. */
+void tracker_charge(struct tracker *tracker, enum measure measure, int64_t amount, uint64_t now_ns);
+
+/* These charge all of the heap's measures, and keep the run's totals. */
+void tracker_allocate(struct tracker *tracker, const struct trace_block *block, uint64_t now_ns);
+void tracker_release(struct tracker *tracker, const struct trace_block *block, uint64_t now_ns);
 
 void tracker_instant(struct tracker *tracker, const struct instant *instant);
 

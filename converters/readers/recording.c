@@ -189,6 +189,9 @@ void recording_read(struct recording *recording, struct consumer *consumer)
 	uint32_t streams_found = 0;
 
 	for (guint i = 0; i < recording->streams->len; i++) {
+		if (consumer->stop)
+			return;
+
 		uint32_t number = g_array_index(recording->streams, uint32_t, i);
 		g_autofree char *path = stream_path(recording, number);
 		uint64_t size =

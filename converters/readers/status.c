@@ -208,7 +208,8 @@ void status_apply(const struct status *status, struct run *run, struct trace *tr
 {
 	for (uint32_t loss = 1; loss; loss <<= 1)
 		if (status->header.losses & loss)
-			run_lose(run, "%s: recording stopped early: %s", trace->path,
+			run_lose(run, "%s: %s%s", trace->path,
+				 loss == LOSS_OVERWRITTEN ? "" : "recording stopped early: ",
 				 status_loss_text(loss));
 	if (status->last_ticks && trace->has_origin) {
 		int64_t last_ns = clock_unix_ns(&status->header.clock, status->last_ticks);
@@ -243,6 +244,8 @@ const char *status_loss_text(uint32_t loss)
 		return "calls nested too deeply, or came from too many places";
 	case LOSS_NEWER_PROBES:
 		return "some code was compiled with a newer ctrace than recorded it";
+	case LOSS_OVERWRITTEN:
+		return "--last has dropped the older calls";
 	default:
 		return "the recorder gave a reason that this ctrace does not know";
 	}

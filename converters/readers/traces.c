@@ -120,6 +120,37 @@ static int read_trace(struct run *run, const char *path, struct consumer *consum
 	return error_set(error, 0, "'%s' is not a trace: there is no recording in it", path);
 }
 
+struct scout {
+	struct consumer consumer;
+	const struct run *run;
+};
+
+static void stop_unless_heap_is_watched(struct consumer *self, struct thread *thread,
+					struct call *call)
+{
+	(void)call;
+	self->stop = !(((struct scout *)self)->run->measures & 1U << MEASURE_ALLOCATED) &&
+		     !(thread->process->mode & MODE_MEMORY_UNSEEN);
+}
+
+/* Finds which blocks are freed. A failure will come again in the real reading, which reports it. */
+static struct run *scout_heap(const char *const *paths)
+{
+	struct run *run = run_new();
+	struct scout scout = { { .enter = stop_unless_heap_is_watched, .takes_sums = true }, run };
+	struct error error;
+
+	if (!run)
+		return NULL;
+	run->is_scout = true;
+	while (*paths && !scout.consumer.stop &&
+	       read_trace(run, *paths, &scout.consumer, &error) == 0)
+		paths++;
+	if (scout.consumer.stop)
+		g_clear_pointer(&run, run_free);
+	return run;
+}
+
 int traces_read(struct run *run, const char *const *paths, const struct filter *filter,
 		struct consumer *consumer, struct error *error)
 {
@@ -127,9 +158,11 @@ int traces_read(struct run *run, const char *const *paths, const struct filter *
 		filter && !filter_keeps_all(filter) ? filter_open(filter, consumer) : NULL;
 	int result = 0;
 
+	run->scout = scout_heap(paths);
 	for (; *paths && result == 0; paths++)
 		result = read_trace(run, *paths, filtering ? filtering : consumer, error);
 	run_finish(run);
+	g_clear_pointer(&run->scout, run_free);
 	if (filtering && result == 0)
 		result = filter_check(filtering, run, error);
 	if (filtering)

@@ -78,7 +78,7 @@ struct consumer *info_new(void)
 {
 	struct info *info = g_new(struct info, 1);
 
-	*info = (struct info){ { .begin_thread = begin_thread, .leave = leave },
+	*info = (struct info){ { .begin_thread = begin_thread, .leave = leave, .takes_sums = true },
 			       g_ptr_array_new_with_free_func(free_thread_info) };
 	return &info->consumer;
 }
@@ -117,6 +117,15 @@ static void write_trace(FILE *out, const struct trace *trace)
 	write_line(out, "Size:", "%s", units_bytes(trace->bytes).text);
 }
 
+static void write_heap_total(FILE *out, const char *label, const struct heap_total *total)
+{
+	if (total->blocks)
+		write_line(out, label, "%s bytes in %s blocks", units_count(total->bytes).text,
+			   units_count(total->blocks).text);
+	else
+		write_line(out, label, "%s bytes", units_count(total->bytes).text);
+}
+
 static void write_totals(FILE *out, const struct run *run)
 {
 	uint32_t functions = 0;
@@ -138,6 +147,14 @@ static void write_totals(FILE *out, const struct run *run)
 		write_line(out, "CPU time:", "%s user, %s system",
 			   units_duration(run->utime_ns).text, units_duration(run->stime_ns).text);
 	write_line(out, "Probe cost:", "%s", units_duration(run->probe_ns).text);
+	if (run->measures & 1U << MEASURE_ALLOCATED) {
+		write_heap_total(out, "Allocated:", &run->allocated);
+		write_heap_total(out, "Freed:", &run->freed);
+	}
+	if (run->measures & 1U << MEASURE_LEAKED)
+		write_heap_total(out, "Leaked:", &run->leaked);
+	if (run->sampled)
+		write_line(out, "Times:", "sampled");
 	if (run->lost_events)
 		write_line(out, "Lost:", "%s events", units_count(run->lost_events).text);
 	write_line(out, "Losses:",
@@ -175,6 +192,8 @@ static void write_process(FILE *out, const struct process *process)
 		write_line(out, "  Parent:", "%u", process->parent_pid);
 	write_line(out, "  Command:", "%s",
 		   *process->command_line ? process->command_line : process->program);
+	if (*process->options)
+		write_line(out, "  Options:", "%s", process->options);
 	if (fate)
 		write_line(out, "  End:", "%s, at %s", fate, units_duration(process->end_ns).text);
 	else

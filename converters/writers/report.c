@@ -3,7 +3,7 @@
 #include "converters/match.h"
 #include "converters/writers/report_parts.h"
 
-static uint64_t sort_value(const struct row *row, const struct report_options *options)
+static int64_t sort_value(const struct row *row, const struct report_options *options)
 {
 	switch (options->sort) {
 	case SORT_TOTAL:
@@ -15,7 +15,10 @@ static uint64_t sort_value(const struct row *row, const struct report_options *o
 	case SORT_P99:
 		return row->durations.count ? histogram_percentile(&row->durations, 99) : 0;
 	case SORT_MEASURE:
-		return options->sort_measure == MEASURE_CALLS ? row->calls : row->self_ns;
+		if (options->sort_measure == MEASURE_TIME)
+			return row->self_ns;
+		return options->sort_measure == MEASURE_CALLS ? (int64_t)row->calls
+							      : row->amounts[options->sort_measure];
 	default:
 		return row->self_ns;
 	}
@@ -25,7 +28,7 @@ static int compare_rows(const void *left, const void *right, void *data)
 {
 	const struct report_options *options = data;
 	const struct row *a = *(struct row *const *)left, *b = *(struct row *const *)right;
-	uint64_t a_value = sort_value(a, options), b_value = sort_value(b, options);
+	int64_t a_value = sort_value(a, options), b_value = sort_value(b, options);
 
 	if (a_value != b_value)
 		return a_value < b_value ? 1 : -1;
@@ -155,10 +158,55 @@ static char **make_labels(const struct report *report)
 	return labels;
 }
 
-const char *report_time_kind(const struct report *report)
+const char *report_method(const struct report *report)
 {
-	return report->run->raw ? "wall-clock, with the probes' cost left in"
-				: "wall-clock, with the probes' cost taken out";
+	static const char *const methods[2][2] = {
+		{ "Each call was measured. Times are wall-clock, with the probes' cost taken out.",
+		  "Each call was measured. Times are wall-clock, with the probes' cost left in." },
+		{ "Calls are exact. Times are sampled, wall-clock, with the probes' cost taken "
+		  "out.",
+		  "Calls are exact. Times are sampled, wall-clock, with the probes' cost left "
+		  "in." },
+	};
+
+	return methods[report->run->sampled][report->run->raw];
+}
+
+const struct report_amount *report_next_amount(const struct report *report,
+					       const struct report_amount *amount)
+{
+	static const struct report_amount amounts[] = {
+		{ MEASURE_ALLOCATED, "allocated_bytes" },
+		{ MEASURE_FREED, "freed_bytes" },
+		{ MEASURE_NET, "net_bytes" },
+		{ MEASURE_LEAKED, "leaked_bytes" },
+		{ MEASURE_RUNNING, "running_ns" },
+		{ MEASURE_BLOCKED, "blocked_ns" },
+		{ MEASURE_PREEMPTED, "preempted_ns" },
+		{ MEASURE_INSTRUCTIONS, "instructions" },
+	};
+
+	for (amount = amount ? amount + 1 : amounts; amount < amounts + G_N_ELEMENTS(amounts);
+	     amount++)
+		if (report->run->measures & 1U << amount->measure)
+			return amount;
+	return NULL;
+}
+
+static void write_row_tables(const struct report *report)
+{
+	const struct report_options *options = report->options;
+	bool has_times = options->spread || options->sort_measure <= MEASURE_CALLS;
+
+	if (has_times && (options->spread || !report->graph))
+		report_write_spread(report);
+	else if (has_times)
+		report_write_flat(report);
+	if (!report_next_amount(report, NULL))
+		return;
+	if (has_times)
+		fputs("\f\n", report->out);
+	report_write_amounts(report);
 }
 
 static void write_text(struct report *report)
@@ -177,10 +225,8 @@ static void write_text(struct report *report)
 		}
 		fputc('\n', report->out);
 	}
-	if (!options->without_flat && (options->spread || !report->graph))
-		report_write_spread(report);
-	else if (!options->without_flat)
-		report_write_flat(report);
+	if (!options->without_flat)
+		write_row_tables(report);
 	if (!options->without_graph && report->graph)
 		report_write_graph(report);
 	for (guint i = 0; i < report->profile->rows->len; i++)
@@ -197,6 +243,10 @@ int report_write(FILE *out, struct profile *profile, const struct run *run,
 	    require_symbols(run, options->graph.without, error) < 0 ||
 	    measure_require(run, options->sort_measure, error) < 0)
 		return -1;
+	if (run->sampled && options->spread)
+		return error_set(
+			error, 0,
+			"a summary has no durations of single calls; record without --summary");
 	profile_sort(profile, compare_rows, (void *)options);
 
 	struct report report = { .out = out,

@@ -41,7 +41,7 @@ static void write_json_identity(struct json *json, const struct row *row)
 	}
 }
 
-static void write_json_row(struct json *json, const struct row *row)
+static void write_json_row(struct json *json, const struct report *report, const struct row *row)
 {
 	json_line(json);
 	json_begin_object(json, NULL);
@@ -55,6 +55,8 @@ static void write_json_row(struct json *json, const struct row *row)
 		json_unsigned(json, "p99_ns", histogram_percentile(&row->durations, 99));
 		json_unsigned(json, "max_ns", row->durations.max);
 	}
+	for (const struct report_amount *each = NULL; (each = report_next_amount(report, each));)
+		json_signed(json, each->field, row->amounts[each->measure]);
 	json_end_object(json);
 }
 
@@ -91,7 +93,7 @@ static void write_json_run(struct json *json, const struct run *run)
 	json_unsigned(json, "probe_ns", run->probe_ns);
 	json_unsigned(json, "lost_events", run->lost_events);
 	marks_json_run(json, run);
-	json_text(json, "times", "measured");
+	json_text(json, "times", run->sampled ? "sampled" : "measured");
 	json_bool(json, "raw", run->raw);
 }
 
@@ -111,7 +113,7 @@ void report_write_json(const struct report *report)
 	for (guint i = 0; i < rows->len; i++) {
 		if (!is_chosen(report, rows->pdata[i]))
 			continue;
-		write_json_row(json, rows->pdata[i]);
+		write_json_row(json, report, rows->pdata[i]);
 		places[i] = written++;
 	}
 	json_end_array(json);
@@ -142,16 +144,22 @@ static void write_csv_row(const struct report *report, const struct row *row)
 			durations->max);
 	else
 		fputs(",,,,", out);
-	fprintf(out, ",%s\n", report->run->complete ? "true" : "false");
+	for (const struct report_amount *each = NULL; (each = report_next_amount(report, each));)
+		fprintf(out, ",%" PRId64, row->amounts[each->measure]);
+	fprintf(out, ",%s,%s\n", report->run->sampled ? "sampled" : "measured",
+		report->run->complete ? "true" : "false");
 }
 
-/* CSV has no place for a remark, so every line says whether the trace is complete. */
+/* CSV has no place for a remark, so every line says what kind its numbers are. */
 void report_write_csv(const struct report *report)
 {
 	const GPtrArray *rows = report->profile->rows;
 
-	fprintf(report->out, "name,%scalls,self_ns,total_ns,min_ns,p50_ns,p99_ns,max_ns,complete\n",
+	fprintf(report->out, "name,%scalls,self_ns,total_ns,min_ns,p50_ns,p99_ns,max_ns",
 		report->graph ? "file,line,groups," : "");
+	for (const struct report_amount *each = NULL; (each = report_next_amount(report, each));)
+		fprintf(report->out, ",%s", each->field);
+	fputs(",times,complete\n", report->out);
 	for (guint i = 0; i < rows->len; i++)
 		if (is_chosen(report, rows->pdata[i]))
 			write_csv_row(report, rows->pdata[i]);

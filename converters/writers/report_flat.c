@@ -1,9 +1,11 @@
-/* The tables with a line for each row: gprof's flat profile, and the one with the spread. */
+/* The tables with a line for each row: gprof's flat profile, the spread, and the other measures. */
 #include <inttypes.h>
 
+#include "converters/core/measure.h"
 #include "converters/core/units.h"
 #include "converters/writers/decimal_column.h"
 #include "converters/writers/report_parts.h"
+#include "converters/writers/wording.h"
 
 static const char flat_explanation[] =
 	"\n"
@@ -134,8 +136,7 @@ void report_write_flat(const struct report *report)
 	double values[COLUMN_COUNT] = { 0 };
 	FILE *out = report->out;
 
-	fprintf(out, "Flat profile:\n\nEach call was measured. Times are %s.\n",
-		report_time_kind(report));
+	fprintf(out, "Flat profile:\n\n%s\n", report_method(report));
 	/* "cumulative" is one letter wider than gprof's column. */
 	table.columns[CUMULATIVE].width++;
 	write_heading(out, &table, "  %  ",
@@ -178,8 +179,7 @@ void report_write_spread(const struct report *report)
 	const char *by = profile_by_names[profile->by];
 	int calls_width = MAX(digits_of(report->run->calls), 8);
 
-	fprintf(report->out, "Profile by %s:\n\nEach call was measured. Times are %s.\n", by,
-		report_time_kind(report));
+	fprintf(report->out, "Profile by %s:\n\n%s\n", by, report_method(report));
 	fprintf(report->out, "%% time %9s %9s %*s %9s %9s %9s %9s  %s\n", "self", "total",
 		calls_width, "calls", "min", "median", "p99", "max", by);
 	for (guint i = 0; i < profile->rows->len; i++)
@@ -187,4 +187,41 @@ void report_write_spread(const struct report *report)
 			write_spread_line(report, profile->rows->pdata[i], calls_width);
 	if (!report->options->brief)
 		fputs(spread_explanation, report->out);
+}
+
+static int amount_width(const struct report_amount *amount)
+{
+	return amount->measure == MEASURE_INSTRUCTIONS ? 17 : 10;
+}
+
+void report_write_amounts(const struct report *report)
+{
+	const struct profile *profile = report->profile;
+	const char *by = profile_by_names[profile->by];
+	int calls_width = MAX(digits_of(report->run->calls), 8);
+	FILE *out = report->out;
+
+	fprintf(out,
+		"Measures by %s:\n\nEach row has its own amounts, without its probed callees'.\n",
+		by);
+	for (const struct report_amount *each = NULL; (each = report_next_amount(report, each));)
+		fprintf(out, "%*s ", amount_width(each), measure_names[each->measure]);
+	fprintf(out, "%*s  %s\n", calls_width, "calls", by);
+	for (guint i = 0; i < profile->rows->len; i++) {
+		const struct row *row = profile->rows->pdata[i];
+
+		if (!report->in_flat[i])
+			continue;
+		for (const struct report_amount *each = NULL;
+		     (each = report_next_amount(report, each));)
+			fprintf(out, "%*s ", amount_width(each),
+				wording_amount(each->measure, row->amounts[each->measure]).text);
+		fprintf(out, "%*" PRIu64 "  %s\n", calls_width, row->calls, report->labels[i]);
+	}
+	if (report->options->brief)
+		return;
+	fputc('\n', out);
+	for (const struct report_amount *each = NULL; (each = report_next_amount(report, each));)
+		fprintf(out, " %-13s %s\n", measure_names[each->measure],
+			wording_measure(report->run, each->measure));
 }

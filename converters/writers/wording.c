@@ -18,6 +18,8 @@ static const struct {
 	[MEASURE_RUNNING] = { "ns", units_duration, "time running" },
 	[MEASURE_BLOCKED] = { "ns", units_duration, "time blocked" },
 	[MEASURE_INSTRUCTIONS] = { "count", units_count, "instructions in probed code" },
+	[MEASURE_FREED] = { "bytes", units_bytes, "bytes freed" },
+	[MEASURE_PREEMPTED] = { "ns", units_duration, "time preempted" },
 };
 
 const char *wording_unit(enum measure measure)

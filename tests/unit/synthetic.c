@@ -48,6 +48,7 @@ struct synthetic *synthetic_new(void)
 	*trace = (struct synthetic){
 		.path = g_dir_make_tmp("ctrace-XXXXXX", NULL),
 		.process = { .pid = 100, .parent_pid = 1, .clock = clock },
+		.mode.previous_stream = TRACE_NO_STREAM,
 		.last_state = PACKET_LAST,
 		.status = { TRACE_STATUS_MAGIC, TRACE_FORMAT_VERSION, .clock = clock,
 			    .modules = 1 },
@@ -247,6 +248,13 @@ static void put_word(struct builder *builder, const char *word)
 	} else if (g_str_has_prefix(word, "pause=")) {
 		put_header(builder, RECORD_PAUSE);
 		put_number(builder, number, 8);
+	} else if (g_str_has_prefix(word, "alloc=") || g_str_has_prefix(word, "free=")) {
+		put_header(builder, *word == 'a' ? RECORD_ALLOCATE : RECORD_FREE);
+		put_number(builder, number, 8);
+		put_number(builder, strtoull(word + strcspn(word, ",") + 1, NULL, 10), 8);
+	} else if (g_str_has_prefix(word, "executed=")) {
+		put_header(builder, RECORD_INSTRUCTIONS);
+		put_number(builder, number, 4);
 	} else if (strcmp(word, "end") == 0) {
 		put_header(builder, RECORD_THREAD_END);
 	} else if (strcmp(word, "|") == 0) {
@@ -277,6 +285,11 @@ void synthetic_stream(struct synthetic *trace, const char *script)
 	put_header(&builder, RECORD_PROCESS);
 	put(&builder, &trace->process, sizeof trace->process);
 	put(&builder, "host\0prog\0./prog", sizeof "host\0prog\0./prog");
+	if (trace->mode.flags) {
+		put_header(&builder, RECORD_MODE);
+		put(&builder, &trace->mode, sizeof trace->mode);
+		put_string(&builder, "--options", "");
+	}
 	if (!g_str_has_prefix(script, "thread="))
 		put_thread(&builder, trace->process.pid);
 	for (char *rest = words; rest;)

@@ -4,15 +4,18 @@
  *   @120          the time from here on
  *   main{         an entry. After the name may come, in this order:
  *                   :12       the line of the call, in "caller.c"; else it has no call site
- *                   (text)    its caption; declare the function with a template that has one #{s}
+ *                   (text)    its caption; declare the function with a template of one #{s}
  *   }             an exit
  *   }?  }~        an inferred exit; a suspension
  *   ~main{        resumes a call
  *   +main{        enters a part split off the innermost call
  *   ^main         a reentry
- *   thread=7      what follows is this thread's. A stream starts with the thread whose tid is its
- * pid. end           the thread ends pause=30      the recorder's own work |             a new
- * packet
+ *   thread=7      what follows is this thread's; at first the tid is the pid
+ *   end           the thread ends
+ *   pause=30      the recorder's own work
+ *   alloc=3,64    block 3 gets 64 bytes; likewise free=3,64
+ *   executed=9    instructions
+ *   |             a new packet
  *
  * "@0 main{ @10 parse:7{ @30 } @50 }". A function is at line 1 of "NAME.c", unless declared.
  */
@@ -29,6 +32,7 @@ struct synthetic {
 	char *recording; /* the folder in it that has the files */
 	/* For the streams that follow. At first: pid 100, no cost, PACKET_LAST. */
 	struct trace_process process;
+	struct trace_mode mode; /* is written if it has flags */
 	enum trace_packet_state last_state;
 	struct trace_status status; /* is saved with each stream and note */
 	GArray *notes;

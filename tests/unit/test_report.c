@@ -121,7 +121,8 @@ static void users_text_stays_text(void)
 	const char *name = "";
 
 	CU_ASSERT(has(text, ";\\n\\t") && !strchr(text, '\x1b') && g_utf8_validate(text, -1, NULL));
-	CU_ASSERT(has(csv, "complete\n\"'=\"\"q\"\" ") && has(csv, "\",1,1,1,1,1,1,1,true\n"));
+	CU_ASSERT(has(csv, "complete\n\"'=\"\"q\"\" ") &&
+		  has(csv, "\",1,1,1,1,1,1,1,measured,true\n"));
 	CU_ASSERT(!json_unpack(json, "{s:[{s:s}]}", "rows", "name", &name));
 	CU_ASSERT_STRING_EQUAL(name, "=" HOSTILE_TEXT_IN_JSON);
 }

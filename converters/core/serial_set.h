@@ -1,0 +1,19 @@
+/* A set of the serial numbers of heap blocks. */
+#ifndef CTRACE_SERIAL_SET_H
+#define CTRACE_SERIAL_SET_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* All zero is empty. A bit for each serial number, in pages, since damage can make them sparse. */
+struct serial_set {
+	void *pages; /* a tsearch() tree */
+	struct serial_page *recent;
+};
+
+/* Returns false when out of memory. */
+bool serial_set_add(struct serial_set *set, uint64_t serial);
+bool serial_set_has(struct serial_set *set, uint64_t serial);
+void serial_set_clear(struct serial_set *set);
+
+#endif
