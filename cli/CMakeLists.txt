@@ -18,5 +18,6 @@ add_executable(ctrace-forwarder ${forwarder_sources} lttng_folder.c)
 target_link_libraries(ctrace-forwarder PRIVATE core PkgConfig::glib PkgConfig::ust)
 
 file(RELATIVE_PATH libraries /${CMAKE_INSTALL_BINDIR} /${CTRACE_LIBRARY_DIR})
-set_source_files_properties(installation.c PROPERTIES COMPILE_DEFINITIONS
-                            "CTRACE_LIBRARIES_FROM_COMMAND=\"${libraries}\"")
+file(RELATIVE_PATH headers /${CMAKE_INSTALL_BINDIR} /${CMAKE_INSTALL_INCLUDEDIR})
+set_property(SOURCE installation.c PROPERTY COMPILE_DEFINITIONS
+             CTRACE_LIBRARIES_FROM_COMMAND="${libraries}" CTRACE_HEADERS_FROM_COMMAND="${headers}")

@@ -28,7 +28,9 @@ static int run(int argc, char **argv)
 
 	g_autofree char *folder = installation_library_folder();
 
-	printf("-fplugin=%s/ctrace.so\n", folder);
+	g_autofree char *headers = installation_header_folder();
+
+	printf("-fplugin=%s/ctrace.so -I%s\n", folder, headers);
 	return 0;
 }
 

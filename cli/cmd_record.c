@@ -10,6 +10,7 @@
 #include "cli/command.h"
 #include "cli/installation.h"
 #include "cli/lttng_session.h"
+#include "cli/observation.h"
 #include "cli/options.h"
 #include "cli/output_directory.h"
 #include "cli/program.h"
@@ -67,6 +68,8 @@ struct job {
 	struct private_session *session;
 	struct recording recording; /* its status is NULL if the program writes no files */
 	struct loss_box *loss_box;
+	struct observation observation;
+	bool observed;
 	char **environment;
 	struct program program;
 };
@@ -195,6 +198,8 @@ static int preload_heap_watcher(struct job *job, const char *libraries, struct e
 {
 	const char *others = g_environ_getenv(job->environment, "LD_PRELOAD");
 	g_autofree char *watcher = g_build_filename(libraries, HEAP_WATCHER_FILE, NULL);
+	const char *sanitizer = g_environ_getenv(job->environment, "ASAN_OPTIONS");
+	g_autofree char *sanitizer_options = g_strjoin(":", HEAP_ASAN_OPTION, sanitizer, NULL);
 	g_autofree char *list = g_strjoin(":", watcher, others, NULL);
 
 	if (!g_file_test(watcher, G_FILE_TEST_EXISTS))
@@ -205,6 +210,7 @@ static int preload_heap_watcher(struct job *job, const char *libraries, struct e
 			"--memory cannot preload %s: LD_PRELOAD allows no space or colon in a path",
 			watcher);
 	set_variable(job, "LD_PRELOAD", list);
+	set_variable(job, "ASAN_OPTIONS", sanitizer_options);
 	return 0;
 }
 
@@ -232,7 +238,9 @@ static int prepare(struct job *job, const struct request *request, struct error 
 	set_variable(job, OPTIONS_VARIABLE, request->runtime_options->str);
 	set_variable(job, CTRACE_RUNTIME_VARIABLE, runtime);
 	open_loss_box(job);
-	return 0;
+	job->observed = !observation_begin(&job->observation, &job->recording, &request->settings,
+					   libraries, error);
+	return job->observed ? 0 : -1;
 }
 
 static struct verdict conclude(struct job *job)
@@ -248,10 +256,11 @@ static struct verdict conclude(struct job *job)
 				  __ATOMIC_RELAXED);
 		recording_note(&job->recording, &reaped);
 	}
-	if (job->session) {
+	if (job->session)
 		lttng_session_close(job->session, &reaped, &verdict.outcome);
+	observation_end(&job->observation, job->directory.path, &job->program);
+	if (job->session)
 		return verdict;
-	}
 
 	struct recorded recorded = recorded_tidy(&job->recording);
 
@@ -277,6 +286,8 @@ static int record(const struct request *request, char **argv)
 	if (status) {
 		if (job.session)
 			lttng_session_close(job.session, NULL, &(struct lttng_outcome){ 0 });
+		if (job.observed)
+			observation_end(&job.observation, job.directory.path, NULL);
 		if (job.directory.path)
 			output_directory_undo(&job.directory);
 		command_fail(&error);

@@ -6,14 +6,23 @@
 #include "runtime/probe_abi.h"
 
 /* Relative to the command, so that an installation can be moved. */
-char *installation_library_folder(void)
+static char *find_folder(const char *in_build, const char *installed)
 {
 	g_autofree char *command = g_file_read_link("/proc/self/exe", NULL);
 	g_autofree char *folder =
 		g_path_get_dirname(command ? command : (const char *)getauxval(AT_EXECFN));
 	g_autofree char *beside = g_build_filename(folder, CTRACE_RUNTIME_FILE, NULL);
 
-	if (g_file_test(beside, G_FILE_TEST_EXISTS))
-		return g_steal_pointer(&folder);
-	return g_canonicalize_filename(CTRACE_LIBRARIES_FROM_COMMAND, folder);
+	return g_canonicalize_filename(
+		g_file_test(beside, G_FILE_TEST_EXISTS) ? in_build : installed, folder);
+}
+
+char *installation_library_folder(void)
+{
+	return find_folder(".", CTRACE_LIBRARIES_FROM_COMMAND);
+}
+
+char *installation_header_folder(void)
+{
+	return find_folder("include", CTRACE_HEADERS_FROM_COMMAND);
 }

@@ -21,6 +21,8 @@ target_link_libraries(runtime PRIVATE recording Threads::Threads)
 # Lazy binding would run the loader inside a probe, and threads outlive the library that loaded us.
 target_link_options(runtime PRIVATE LINKER:-z,now,-z,nodelete,-z,defs)
 
+configure_file(include/ctrace.h ${PROJECT_BINARY_DIR}/include/ctrace.h COPYONLY)
+
 add_subdirectory(lttng)
 
 # The C API's half that may use libc freely, and the library that watches the allocator.

@@ -75,6 +75,9 @@ EXPORTED void ctrace_module_attach(const struct ctrace_module *module, int argc,
 	if (process.recording.status)
 		__atomic_fetch_add(&process.recording.status->modules, 1, __ATOMIC_RELAXED);
 
+	if (process.provider)
+		process.provider->measure(RECORD_MODE, 0, 0, 0, process.modes);
+
 	long counter_offset = module->counter_offset ? module->counter_offset() : 0;
 	uint64_t mask = signals_block();
 	bool added = modules_add(module);

@@ -1,6 +1,6 @@
 /* The clock of a recording: the cycle counter where it can be trusted, else CLOCK_MONOTONIC. */
-#ifndef CTRACE_CLOCK_H
-#define CTRACE_CLOCK_H
+#ifndef CTRACE_RUNTIME_CLOCK_H
+#define CTRACE_RUNTIME_CLOCK_H
 
 #include "converters/core/trace_format.h"
 

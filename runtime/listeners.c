@@ -78,8 +78,7 @@ void listeners_measure(const struct step *step, enum trace_record_type type, uin
 	const struct collector *collector = collector_among(recorder->listeners);
 	bool is_heap = type != RECORD_INSTRUCTIONS;
 
-	if (recorder->listeners & LISTENER_LTTNG && process.provider->measure &&
-	    (!is_heap || process.modes & MODE_MEMORY))
+	if (recorder->listeners & LISTENER_LTTNG && (!is_heap || process.modes & MODE_MEMORY))
 		guest_call_libc(emit_measurement, &measurement);
 	if (collector && collector->heap && is_heap)
 		collector->heap(type, &measurement.block, recorder->tid, step->ticks);

@@ -19,6 +19,7 @@
 #include "runtime/hooks.h"
 #include "runtime/kernel.h"
 #include "runtime/lttng_loader.h"
+#include "runtime/observer.h"
 #include "runtime/probe_cost.h"
 #include "runtime/threads.h"
 
@@ -45,8 +46,7 @@ static bool tell_record(enum trace_loss loss)
 static void complain(const char *subject, const struct error *error)
 {
 	char line[sizeof error->message + 64];
-	int length = snprintf(line, sizeof line, "ctrace: not recording: %s%s\n", subject,
-			      error->message);
+	int length = snprintf(line, sizeof line, "ctrace: %s%s\n", subject, error->message);
 
 	kernel_call(SYS_write, 2, line, length);
 }
@@ -62,7 +62,7 @@ static bool read_settings(void)
 		return true;
 	if (settings_parse(&process.settings, options, &error) ||
 	    (!filter_start() && error_set(&error, ENOMEM, "cannot match names"))) {
-		complain(OPTIONS_VARIABLE ": ", &error);
+		complain("not recording: " OPTIONS_VARIABLE ": ", &error);
 		process.settings = SETTINGS_DEFAULT;
 		return false;
 	}
@@ -82,8 +82,9 @@ static void open_recording(const char *directory, const char *own_folder)
 	int result = recording_join(&process.recording, directory, &error);
 
 	if (result && !tell_record(loss_of_errno(-result)))
-		complain("", &error);
-	(void)own_folder;
+		complain("not recording: ", &error);
+	if (!result && observer_ensure(&process.recording, &process.settings, own_folder, &error))
+		complain("recording counts alone: ", &error);
 }
 
 static void describe_process(int argc, char **argv)
@@ -118,6 +119,11 @@ static void find_own_folder(char folder[PATH_MAX])
 	*(slash ? slash : folder) = 0;
 }
 
+static void lose_block(void)
+{
+	process_lose(LOSS_NO_MEMORY);
+}
+
 const struct heap_watcher *runtime_heap_watcher(void)
 {
 	const struct heap_watcher *watcher = dlsym(RTLD_DEFAULT, HEAP_WATCHER_SYMBOL);
@@ -125,6 +131,8 @@ const struct heap_watcher *runtime_heap_watcher(void)
 	/* The program must not find our failure there. */
 	if (!watcher)
 		dlerror();
+	else
+		watcher->listen_for_loss(lose_block);
 	return watcher && watcher->sees_allocator() ? watcher : NULL;
 }
 

@@ -52,7 +52,9 @@ class Duktape(Case):
         ours = calls_of(self.report())
         expected = gcov_calls(self, self.dir)
         self.assertGreater(sum(count > 0 for count in expected.values()), 400)
-        self.assertEqual({name: ours.get(name, 0) for name in expected}, expected)
+        wrong = {name: (ours.get(name, 0), count) for name, count in expected.items()
+                 if ours.get(name, 0) != count}
+        self.assertEqual(wrong, {})
 
 
 if __name__ == "__main__":

@@ -1,0 +1,64 @@
+"""How fast traces are read, against uftrace."""
+from typing import Iterator
+
+from common import (CTRACE, ORDERS, WORK, Command, Row, best_seconds, peak_bytes, record, remove,
+                    run)
+from recording import build_calls, build_duktape
+
+MB = 1_000_000
+
+
+def duktape() -> Iterator[Row]:
+    build_duktape()
+    remove("trace")
+    run(record("./js", ORDERS, 50, output="trace"))
+    run(["uftrace", "record", "--no-sched", "-d", "trace-uftrace", "./js-pg", ORDERS, 50])
+    ours: dict[str, Command] = {
+        "report": [CTRACE, "report", "trace"],
+        "flame": [CTRACE, "flame", "trace"],
+        "export": [CTRACE, "export", "--max-calls=0", "trace"],
+        "slowest": [CTRACE, "slowest", "duk_hobject_getprop", "trace"],
+        "diff": [CTRACE, "diff", "trace", "trace"],
+        "html": [CTRACE, "html", "trace"],
+    }
+    took = best_seconds(ours)
+    # One try, since each takes many seconds.
+    theirs = best_seconds({
+        "report": ["uftrace", "report", "-d", "trace-uftrace"],
+        "flame": ["uftrace", "dump", "--flame-graph", "-d", "trace-uftrace"],
+        "export": ["uftrace", "dump", "--chrome", "-d", "trace-uftrace"],
+    }, tries=1)
+    for name, target in (("report", 20), ("flame", 20), ("export", 8)):
+        ratio = theirs[name] / took[name]
+        yield Row(f"`{' '.join(map(str, ours[name][1:-1]))}`, Duktape, against uftrace",
+                  f"{ratio:.0f}x faster", f"{target}x", ratio >= target,
+                  f"{took[name]:.2f} s and {theirs[name]:.1f} s")
+    peak = peak_bytes(ours["report"]) / MB
+    yield Row("Memory of `report`, Duktape", f"{peak:.0f} MB", "100 MB", peak < 100)
+    for name, traces in (("slowest", 1), ("diff", 2), ("html", 1)):
+        ratio = took[name] / traces / took["report"]
+        yield Row(f"`{name}` per trace, against `report`", f"{ratio:.1f}x", "3x", ratio <= 3,
+                  f"{peak_bytes(ours[name]) / MB:.0f} MB")
+    for name, limit in (("html", 10), ("flame", 2), ("export", 150)):
+        run([CTRACE, name, "-o", "scratch", "trace"])
+        size = (WORK / "scratch").stat().st_size / MB
+        yield Row(f"Size of the default `{name}`, Duktape", f"{size:.1f} MB", f"{limit} MB",
+                  size < limit)
+    remove("scratch")
+    remove("trace")
+
+
+def growth() -> Iterator[Row]:
+    build_calls()
+    remove("trace")
+    for millions in (10, 100):
+        run(record("./calls", millions * 1_000_000, output=f"trace-{millions}"))
+    took = best_seconds({size: [CTRACE, "report", f"trace-{size}"] for size in ("10", "100")})
+    ratio = took["100"] / took["10"]
+    yield Row("`report` on 100 M calls against 10 M: time", f"{ratio:.1f}x", "12x", ratio <= 12)
+    commands = {"report": [], "slowest": ["leaf"], "html": [], "diff": ["trace-10"]}
+    for name, words in commands.items():
+        small, large = (peak_bytes([CTRACE, name, *words, f"trace-{size}"]) for size in (10, 100))
+        yield Row(f"`{name}` on 100 M calls against 10 M: memory", f"{large / small:.2f}x", "1.5x",
+                  large / small <= 1.5)
+    remove("trace")

@@ -1,0 +1,117 @@
+"""What probes cost the program, against uftrace, gprof and heaptrack."""
+import json
+from typing import Iterator
+
+from common import (CTRACE, DUKTAPE, ORDERS, PLUGIN, ROOT, WORK, WORKLOADS, Row, best_seconds,
+                    build, record, remove, run, size_of)
+
+CALLS = 20_000_000
+CAPTIONS = str(ROOT / "tests" / "bench" / "captions.c")
+
+
+def build_duktape() -> None:
+    build({"js-plain": DUKTAPE, "js": [PLUGIN, *DUKTAPE], "js-pg": ["-pg", *DUKTAPE]})
+
+
+def build_calls() -> None:
+    build({"calls-plain": [WORKLOADS / "calls.c"], "calls": [PLUGIN, WORKLOADS / "calls.c"]})
+
+
+def calls_in(trace: str) -> int:
+    report = json.loads(run([CTRACE, "report", "--format=json", trace], capture=True))
+    return sum(function["calls"] for function in report["functions"])
+
+
+def duktape() -> Iterator[Row]:
+    build_duktape()
+    job = [ORDERS, "50"]
+    took = best_seconds({
+        "plain": ["./js-plain", *job],
+        "off": ["./js", *job],
+        "record": record("./js", *job),
+        "summary": record("--summary", "./js", *job),
+        "filtered": record("--depth=3", "./js", *job),
+        "memory": record("--memory", "./js", *job),
+        "gprof": ["./js-pg", *job],
+        "uftrace": ["uftrace", "record", "--no-sched", "-d", "scratch", "./js-pg", *job],
+        "heaptrack": ["heaptrack", "-o", "scratch", "./js-plain", *job],
+    })
+    run(record("./js", *job))
+    calls, size = calls_in("scratch"), size_of("scratch")
+    remove("scratch")
+    adds = {name: seconds - took["plain"] for name, seconds in took.items()}
+
+    def each(name: str) -> str:
+        return f"{adds[name] / calls * 1e9:.1f} ns"
+
+    ratio = adds["uftrace"] / adds["record"]
+    yield Row("Recording adds, Duktape, against uftrace", f"1/{ratio:.1f}", "1/5", ratio >= 5,
+              f"{each('record')} and {each('uftrace')} a call; {calls:,} calls")
+    ratio = took["off"] / took["plain"]
+    yield Row("Probed but not recording, Duktape", f"{ratio:.2f}x", "1.15x", ratio <= 1.15,
+              f"plain takes {took['plain'] * 1e3:.0f} ms")
+    yield Row("Trace size, Duktape", f"{size / calls:.1f} bytes a call", "12", size / calls <= 12)
+    ratio = adds["summary"] / adds["gprof"]
+    yield Row("`--summary` adds, Duktape, against gprof", f"{ratio:.2f}x", "1x", ratio < 1,
+              f"{each('summary')} and {each('gprof')} a call")
+    ratio = adds["filtered"] / adds["record"]
+    yield Row("`--depth=3` adds, against recording all", f"{ratio:.2f}x", "1x", ratio < 1,
+              f"{each('filtered')} a call")
+    longer = took["memory"] - took["record"]
+    ratio = longer / adds["heaptrack"]
+    yield Row("`--memory` adds to a recording, against heaptrack", f"{ratio:.2f}x", "0.25x",
+              ratio <= 0.25, f"{longer * 1e3:.0f} ms and {adds['heaptrack'] * 1e3:.0f} ms")
+
+    sizes = []
+    for rounds in (50, 500):
+        run(record("--summary", "./js", ORDERS, rounds))
+        sizes.append(size_of("scratch"))
+        remove("scratch")
+    yield Row("Summary of 10 times the rounds", f"{sizes[1] / sizes[0]:.2f}x", "2x",
+              sizes[1] < 2 * sizes[0], f"{sizes[0] // 1024} KiB for 50")
+
+
+def empty_calls() -> Iterator[Row]:
+    build_calls()
+    build({"captions-plain": [CAPTIONS], "captions": [PLUGIN, CAPTIONS],
+           "captions-unchecked": [PLUGIN, "-fplugin-arg-ctrace-unchecked-captions", CAPTIONS]})
+    few = CALLS // 40
+    took = best_seconds({
+        "plain": ["./calls-plain", CALLS],
+        "one": record("./calls", CALLS),
+        "two": record("./calls", CALLS, 2),
+        "cycles": ["./captions-plain", CALLS, "cycles"],
+        "bare": record("./captions", CALLS, "plain"),
+        "integers": record("./captions", CALLS, "integers"),
+        "checked": record("./captions", few, "string"),
+        "unchecked": record("./captions-unchecked", few, "string"),
+        "start": record("./captions", 1, "string"),
+    })
+    ns = {name: (seconds - took["plain"]) / CALLS * 1e9 for name, seconds in took.items()}
+    ratio = ns["one"] / ns["cycles"]
+    yield Row("Recording adds, `calls.c`, against two counter reads", f"{ratio:.2f}x", "1.6x",
+              ratio <= 1.6, f"{ns['one']:.1f} ns and {ns['cycles']:.1f} ns")
+    ratio = ns["two"] / ns["one"]
+    yield Row("Cost per call on two threads, against one", f"{ratio:.2f}x", "1.2x", ratio <= 1.2)
+    ratio = ns["integers"] / ns["bare"] - 1
+    yield Row("A caption of two integers adds, in plain calls", f"{ratio:.2f}", "1", ratio <= 1,
+              f"{ns['integers'] - ns['bare']:.1f} ns")
+    checked, unchecked = ((took[name] - took["start"]) / few * 1e9 - ns["bare"]
+                          for name in ("checked", "unchecked"))
+    yield Row("A caption of a 16-byte string adds", f"{checked:.0f} ns", "", None,
+              f"{unchecked:.0f} ns with `unchecked-captions`")
+
+
+def footprint() -> Iterator[Row]:
+    build_duktape()
+    build_calls()
+    took = best_seconds({name: ["gcc", "-O2", *flags, *DUKTAPE, "-o", "scratch"]
+                         for name, flags in (("plain", []), ("probed", [PLUGIN]))}, tries=1)
+    ratio = took["probed"] / took["plain"]
+    yield Row("Compiling Duktape", f"{ratio:.2f}x", "1.3x", ratio <= 1.3, "one try")
+    plain, probed = ((WORK / name).stat().st_size for name in ("js-plain", "js"))
+    yield Row("Size of Duktape's binary", f"{probed / plain:.2f}x", "", None)
+    took = best_seconds({"plain": ["./calls-plain", 1], "off": ["./calls", 1],
+                         "record": record("./calls", 1)}, tries=30)
+    yield Row("Start-up adds, under `record`", f"{(took['record'] - took['plain']) * 1e3:.1f} ms",
+              "", None, f"{(took['off'] - took['plain']) * 1e3:.2f} ms when not recording")
