@@ -7,7 +7,6 @@
 #include <signal.h>
 #include <stdio.h>
 #include <sys/random.h>
-#include <sys/resource.h>
 
 #include "cli/forwarder/packed_events.h"
 #include "cli/forwarder/spool.h"
@@ -117,14 +116,8 @@ static void finish(struct spool *spool, struct sender *sender)
 
 static void prepare_process(void)
 {
-	struct rlimit limit;
-
 	/* It ends when the program has. A signal to them both must not cost the last calls. */
 	signal(SIGTERM, SIG_IGN);
-	if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
-		limit.rlim_cur = limit.rlim_max;
-		setrlimit(RLIMIT_NOFILE, &limit);
-	}
 	(void)!chdir("/");
 }
 

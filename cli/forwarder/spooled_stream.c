@@ -1,6 +1,5 @@
 #include "cli/forwarder/spooled_stream.h"
 
-#include <errno.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -15,7 +14,8 @@ enum {
 
 struct spooled_stream {
 	char *path;
-	int fd; /* -1 between rounds, when descriptors are scarce */
+	int fd;                            /* open only while there is something to read */
+	const struct trace_packet *header; /* of the packet in hand, once that is in use */
 	uint32_t number;
 	uint32_t chunks;
 	struct chunker *chunker;
@@ -88,17 +88,40 @@ static size_t forward(struct spooled_stream *stream, struct sender *sender, size
 	return cursor.at - records;
 }
 
-static bool read_header(const struct spooled_stream *stream, struct trace_packet *packet)
+static int descriptor(struct spooled_stream *stream)
 {
-	/* Twice, so that no field is older than the magic number and the state that go with it. */
-	struct trace_packet first;
+	if (stream->fd < 0)
+		stream->fd = open(stream->path, O_RDWR | O_CLOEXEC);
+	return stream->fd;
+}
 
-	if (pread(stream->fd, &first, sizeof first, stream->packet) != sizeof first ||
-	    first.magic != TRACE_PACKET_MAGIC ||
-	    pread(stream->fd, packet, sizeof *packet, stream->packet) != sizeof *packet)
+/* read() may tear a number that is being stored. A packet that is not yet in use may be cut off. */
+static bool map_header(struct spooled_stream *stream)
+{
+	struct trace_packet packet;
+
+	if (stream->header)
+		return true;
+	if (pread(descriptor(stream), &packet, sizeof packet, stream->packet) != sizeof packet ||
+	    packet.magic != TRACE_PACKET_MAGIC ||
+	    (packet.content_bits == 8 * sizeof packet && packet.state == PACKET_OPEN))
 		return false;
-	packet->state = first.state;
-	return true;
+	void *header = mmap(NULL, sizeof packet, PROT_READ, MAP_SHARED, stream->fd, stream->packet);
+
+	stream->header = header == MAP_FAILED ? NULL : header;
+	return stream->header != NULL;
+}
+
+static void unmap_header(struct spooled_stream *stream)
+{
+	if (stream->header)
+		munmap((void *)stream->header, sizeof *stream->header);
+	stream->header = NULL;
+}
+
+static uint32_t load(const struct trace_packet *header, size_t offset)
+{
+	return __atomic_load_n((const uint32_t *)((const char *)header + offset), __ATOMIC_ACQUIRE);
 }
 
 static enum step send_records(struct spooled_stream *stream, struct sender *sender, size_t left)
@@ -106,7 +129,7 @@ static enum step send_records(struct spooled_stream *stream, struct sender *send
 	/* One record may be larger than a chunk should be. */
 	for (size_t size = MIN(left, chunker_appetite(stream->chunker));; size = left) {
 		g_byte_array_set_size(sender->records, size);
-		if (pread(stream->fd, sender->records->data, size,
+		if (pread(descriptor(stream), sender->records->data, size,
 			  stream->packet + stream->taken) != (ssize_t)size)
 			return STEP_DAMAGED;
 		size_t taken = forward(stream, sender, size, false);
@@ -121,35 +144,36 @@ static enum step send_records(struct spooled_stream *stream, struct sender *send
 
 static enum step take_step(struct spooled_stream *stream, struct sender *sender, uint64_t *freed)
 {
-	struct trace_packet packet;
-
-	if (!read_header(stream, &packet))
+	if (!map_header(stream))
 		return STEP_CAUGHT_UP;
-	uint32_t content = packet.content_bits / 8;
-	uint32_t size = packet.packet_bits / 8;
+	/* The state first, so that the length is final if the state says so. */
+	uint32_t state = load(stream->header, offsetof(struct trace_packet, state));
+	uint32_t content = load(stream->header, offsetof(struct trace_packet, content_bits)) / 8;
+	uint32_t size = stream->header->packet_bits / 8;
 
-	if (content > MAX(stream->taken, sizeof packet)) {
+	if (content > MAX(stream->taken, sizeof *stream->header)) {
 		if (content > TRACE_MAX_PACKET_BYTES)
 			return STEP_DAMAGED;
 		if (!stream->taken) {
-			stream->taken = sizeof packet;
-			stream->ticks = packet.begin_ticks;
+			stream->taken = sizeof *stream->header;
+			stream->ticks = stream->header->begin_ticks;
 		}
 		enum step step = send_records(stream, sender, content - stream->taken);
 
 		/* Chasing a busy writer would make many small chunks. */
-		if (step == STEP_MORE && stream->taken == content && packet.state == PACKET_OPEN)
+		if (step == STEP_MORE && stream->taken == content && state == PACKET_OPEN)
 			return STEP_CAUGHT_UP;
 		return step;
 	}
-	if (packet.state == PACKET_OPEN)
+	if (state == PACKET_OPEN)
 		return STEP_CAUGHT_UP;
-	if (packet.state != PACKET_CONTINUED)
+	if (state != PACKET_CONTINUED)
 		return STEP_ENDED;
-	if (size < sizeof packet)
+	if (size < sizeof *stream->header)
 		return STEP_DAMAGED;
-	if (fallocate(stream->fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, stream->packet,
-		      size) == 0)
+	unmap_header(stream);
+	if (fallocate(descriptor(stream), FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
+		      stream->packet, size) == 0)
 		*freed += size;
 	stream->packet += size;
 	stream->taken = 0;
@@ -157,9 +181,9 @@ static enum step take_step(struct spooled_stream *stream, struct sender *sender,
 }
 
 /* The recorder locks the file before its first record, and its mapping keeps the lock. */
-static bool is_abandoned(const struct spooled_stream *stream)
+static bool is_abandoned(struct spooled_stream *stream)
 {
-	return stream->chunks && flock(stream->fd, LOCK_EX | LOCK_NB) == 0;
+	return stream->chunks && flock(descriptor(stream), LOCK_EX | LOCK_NB) == 0;
 }
 
 static void end_stream(struct spooled_stream *stream, struct sender *sender, uint64_t *freed)
@@ -168,7 +192,8 @@ static void end_stream(struct spooled_stream *stream, struct sender *sender, uin
 
 	if (stream->chunks)
 		forward(stream, sender, 0, true);
-	if (fstat(stream->fd, &facts) == 0 && unlink(stream->path) == 0)
+	unmap_header(stream);
+	if (stat(stream->path, &facts) == 0 && unlink(stream->path) == 0)
 		*freed += MAX(facts.st_size - stream->packet, 0);
 	if (stream->fd >= 0)
 		close(stream->fd);
@@ -191,10 +216,6 @@ static enum step send_share(struct spooled_stream *stream, struct sender *sender
 
 bool spooled_stream_send(struct spooled_stream *stream, struct sender *sender, uint64_t *freed)
 {
-	if (stream->fd < 0)
-		stream->fd = open(stream->path, O_RDWR | O_CLOEXEC);
-	if (stream->fd < 0 && errno == ENOENT && !sender->is_final)
-		return true; /* its number was claimed a moment ago */
 	enum step step = send_share(stream, sender, freed);
 
 	if (step == STEP_DAMAGED)
@@ -210,7 +231,7 @@ bool spooled_stream_send(struct spooled_stream *stream, struct sender *sender, u
 		stream->active_ns = sender->now_ns;
 		stream->abandoned = is_abandoned(stream);
 	}
-	if (stream->fd > sysconf(_SC_OPEN_MAX) / 2) {
+	if (stream->fd >= 0) {
 		close(stream->fd);
 		stream->fd = -1;
 	}
