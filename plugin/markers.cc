@@ -4,6 +4,8 @@
 #include "plugin/pass.h"
 #include "plugin/selection.h"
 
+#include <ipa-utils.h>
+
 namespace
 {
 
@@ -14,6 +16,8 @@ std::vector<marker> markers;
 
 /* The function that last had markers after inlining. */
 int marked_function_uid = -1;
+
+opt_pass *held_tail_call_pass;
 
 const char *marker_text(const marker &what)
 {
@@ -214,12 +218,49 @@ bool has_markers(function *current)
 /* Splitting would part an entry from its exit, and a loop made of recursion would lose calls. */
 void hold_back_passes(void *gate, void *)
 {
-	if (markers.empty() || !cfun || !current_pass->name)
+	bool *runs = static_cast<bool *>(gate);
+
+	if (markers.empty() || !cfun || !current_pass->name || !*runs)
 		return;
-	if ((strcmp(current_pass->name, "fnsplit") == 0 && has_markers(cfun)) ||
-	    (strcmp(current_pass->name, "tailr") == 0 &&
-	     marked_function_uid == int(DECL_UID(cfun->decl))))
-		*static_cast<bool *>(gate) = false;
+
+	bool had_markers = marked_function_uid == int(DECL_UID(cfun->decl));
+
+	if (strcmp(current_pass->name, "fnsplit") == 0) {
+		*runs = !has_markers(cfun);
+	} else if (had_markers && strcmp(current_pass->name, "tailr") == 0) {
+		*runs = false;
+	} else if (had_markers && strcmp(current_pass->name, "tailc") == 0) {
+		*runs = false;
+		held_tail_call_pass = current_pass;
+	}
+}
+
+/* GCC's pass makes such loops too, unless it cannot see whom the calls go to. */
+unsigned find_tail_calls_blindly(function *current)
+{
+	opt_pass *pass = std::exchange(held_tail_call_pass, nullptr);
+	std::vector<std::pair<gcall *, tree>> hidden;
+	basic_block block;
+
+	if (!pass)
+		return 0;
+	FOR_EACH_BB_FN (block, current) {
+		for (gimple_stmt_iterator at = gsi_start_bb(block); !gsi_end_p(at); gsi_next(&at)) {
+			gcall *call = dyn_cast<gcall *>(gsi_stmt(at));
+			tree callee = call ? gimple_call_fndecl(call) : NULL_TREE;
+
+			if (!callee || !recursive_call_p(current->decl, callee))
+				continue;
+			hidden.emplace_back(call, gimple_call_fn(call));
+			gimple_call_set_fn(call, build_zero_cst(TREE_TYPE(gimple_call_fn(call))));
+		}
+	}
+
+	unsigned todo = pass->execute(current);
+
+	for (auto [call, address] : hidden)
+		gimple_call_set_fn(call, address);
+	return todo;
 }
 
 } // namespace
@@ -231,6 +272,8 @@ void markers_register()
 		      "*warn_function_return");
 	pass_register(GIMPLE_PASS, "ctrace_settle", settle_markers, PASS_POS_INSERT_AFTER,
 		      "ehdisp");
+	pass_register(GIMPLE_PASS, "ctrace_tail", find_tail_calls_blindly, PASS_POS_INSERT_AFTER,
+		      "tailc");
 	register_callback(ctrace_plugin_name, PLUGIN_OVERRIDE_GATE, hold_back_passes, nullptr);
 }
 

@@ -68,20 +68,26 @@ static void sort_ranges(struct code_range *ranges, size_t count)
 	}
 }
 
+struct body_span modules_bodies_around(const struct ctrace_body *any_body)
+{
+	struct body_span span = { any_body, any_body };
+
+	while (is_body(span.first - 1, span.first))
+		span.first--;
+	while (is_body(span.last + 1, span.last))
+		span.last++;
+	return span;
+}
+
 static bool index_bodies(struct module *module)
 {
-	const struct ctrace_body *first = module->any_body;
-	const struct ctrace_body *last = module->any_body;
+	struct body_span span = modules_bodies_around(module->any_body);
 
-	while (is_body(first - 1, first))
-		first--;
-	while (is_body(last + 1, last))
-		last++;
-	module->range_room = 2 * (last - first + 1);
+	module->range_room = 2 * (span.last - span.first + 1);
 	module->ranges = kernel_allocate(module->range_room * sizeof *module->ranges);
 	if (!module->ranges)
 		return false;
-	for (const struct ctrace_body *body = first; body <= last; body++) {
+	for (const struct ctrace_body *body = span.first; body <= span.last; body++) {
 		add_range(module, body, &body->hot);
 		add_range(module, body, &body->cold);
 	}

@@ -14,6 +14,14 @@ struct code_owner {
 	const struct ctrace_body *body;
 };
 
+/* All of a module's bodies, `last` included. Some have no function. */
+struct body_span {
+	const struct ctrace_body *first;
+	const struct ctrace_body *last;
+};
+
+struct body_span modules_bodies_around(const struct ctrace_body *any_body);
+
 /* These three take the process's lock, so signals must be blocked. */
 bool modules_add(const struct ctrace_module *description);
 void modules_remove(const struct ctrace_module *description);

@@ -21,7 +21,6 @@ extern int *__errno_location(void);
 
 WEAK(__ctrace_attach, ctrace_module_attach);
 WEAK(__ctrace_detach, ctrace_module_detach);
-WEAK(__ctrace_dlopen, dlopen);
 WEAK(__ctrace_dlsym, dlsym);
 WEAK(__ctrace_dlerror, dlerror);
 WEAK(__ctrace_getauxval, getauxval);
@@ -87,7 +86,7 @@ INLINE bool may_record(void)
 /* In a static program dlopen() would bring in a second C library. */
 INLINE bool can_load(void)
 {
-	if (!__ctrace_dlopen || !__ctrace_dlsym || !__ctrace_dlerror || !__ctrace_getauxval ||
+	if (!__ctrace_dlsym || !__ctrace_dlerror || !__ctrace_getauxval ||
 	    __ctrace_getauxval(AT_SECURE))
 		return false;
 
@@ -103,12 +102,14 @@ INLINE void *load_runtime(void)
 {
 	const char *paths[] = { __ctrace_variable(CTRACE_RUNTIME_VARIABLE "="),
 				__ctrace_runtime_path, CTRACE_RUNTIME_FILE };
+	/* Naming it would make the linker warn about every static program. */
+	__typeof__(dlopen) *load = __ctrace_dlsym(RTLD_DEFAULT, "dlopen");
 	/* A process has one runtime, whichever installation its modules were built with. */
-	void *runtime = __ctrace_dlopen(CTRACE_RUNTIME_FILE, RTLD_NOW | RTLD_NOLOAD);
+	void *runtime = load ? load(CTRACE_RUNTIME_FILE, RTLD_NOW | RTLD_NOLOAD) : NULL;
 
-	for (int i = 0; i < 3 && !runtime; i++)
+	for (int i = 0; i < 3 && load && !runtime; i++)
 		if (paths[i] && *paths[i])
-			runtime = __ctrace_dlopen(paths[i], RTLD_NOW);
+			runtime = load(paths[i], RTLD_NOW);
 	__ctrace_dlerror();
 	return runtime;
 }
