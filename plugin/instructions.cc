@@ -1,5 +1,6 @@
 #include "plugin/instructions.h"
 
+#include "plugin/calls.h"
 #include "plugin/instructions_machine.h"
 #include "plugin/markers.h"
 #include "plugin/options.h"
@@ -8,6 +9,7 @@
 #include <cfganal.h>
 #include <cfgrtl.h>
 #include <df.h>
+#include <fnmatch.h>
 
 namespace
 {
@@ -193,6 +195,18 @@ void instructions_register()
 	pass_register(RTL_PASS, "ctrace_instructions", count_instructions, PASS_POS_INSERT_BEFORE,
 		      "vartrack");
 	register_callback(ctrace_plugin_name, PLUGIN_START_UNIT, check_target, nullptr);
+}
+
+bool instructions_need_probe_before(rtx_insn *call)
+{
+	if (!options.instructions)
+		return false;
+
+	tree target = callee_of(call).function;
+	const char *name = target && DECL_NAME(target) ? IDENTIFIER_POINTER(DECL_NAME(target)) : "";
+
+	return find_reg_note(call, REG_NORETURN, NULL_RTX) || fnmatch("exec[lv]*", name, 0) == 0 ||
+	       strcmp(name, "fexecve") == 0;
 }
 
 bool instructions_finish_unit()

@@ -3,6 +3,7 @@
 #include "runtime/instructions_abi.h"
 
 #include <asm/prctl.h>
+#include <df.h>
 #include <regs.h>
 #include <sys/syscall.h>
 
@@ -206,10 +207,15 @@ free_registers counter_free_registers(bitmap live)
 	if (cfun->machine->no_caller_saved_registers)
 		return free;
 	/* Not %rax, which is where the flags are kept. */
-	for (unsigned regno : { CX_REG, DX_REG, R8_REG, R9_REG, R10_REG, R11_REG })
-		if (!bitmap_bit_p(live, regno) && !fixed_regs[regno] &&
-		    crtl->abi->clobbers_full_reg_p(regno))
-			free.scratch = regno;
+	for (unsigned regno : { CX_REG, DX_REG, R8_REG, R9_REG, R10_REG, R11_REG }) {
+		if (bitmap_bit_p(live, regno) || fixed_regs[regno] ||
+		    !crtl->abi->clobbers_full_reg_p(regno))
+			continue;
+		free.scratch = regno;
+		/* One that the function uses anyway costs its callers nothing. */
+		if (df_regs_ever_live_p(regno))
+			break;
+	}
 	return free;
 }
 
