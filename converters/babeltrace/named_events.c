@@ -12,9 +12,10 @@ static const char *const opening_fields[] = {
 };
 static const char *const closing_fields[] = { FIRST_CALL_FIELDS, "uinferred", LAST_CALL_FIELDS,
 					      NULL };
-static const char *const thread_fields[] = {
-	"upid", "utid", "tthread_name", "tprogram", "tcommand_line", "uparent_pid", "ximage", NULL
-};
+static const char *const thread_fields[] = { "upid",     "utid",          "tthread_name",
+					     "tprogram", "tcommand_line", "uparent_pid",
+					     "ximage",   "xmodes",        NULL };
+static const char *const measure_fields[] = { "upid", "utid", "uamount", "xcall", NULL };
 static const char *const warning_fields[] = { "ttext", "ucalls_missing", NULL };
 
 static const struct {
@@ -25,6 +26,9 @@ static const struct {
 	[NAMED_RESUME] = { "ctrace:function_resume", opening_fields },
 	[NAMED_EXIT] = { "ctrace:function_exit", closing_fields },
 	[NAMED_SUSPEND] = { "ctrace:function_suspend", closing_fields },
+	[NAMED_ALLOCATE] = { "ctrace:allocate", measure_fields },
+	[NAMED_FREE] = { "ctrace:free", measure_fields },
+	[NAMED_INSTRUCTIONS] = { "ctrace:instructions", measure_fields },
 	[NAMED_THREAD] = { "ctrace:thread", thread_fields },
 	[NAMED_WARNING] = { "ctrace:warning", warning_fields },
 };
@@ -179,6 +183,11 @@ static void fill(struct filler *to, const struct named_event *event)
 
 	number(to, process->pid);
 	number(to, event->thread->tid);
+	if (kinds[event->kind].fields == measure_fields) {
+		number(to, event->amount);
+		number(to, event->serial);
+		return;
+	}
 	if (event->kind != NAMED_THREAD) {
 		fill_call(to, event);
 		return;
@@ -188,6 +197,7 @@ static void fill(struct filler *to, const struct named_event *event)
 	text(to, process->command_line);
 	number(to, process->parent_pid);
 	number(to, process->image);
+	number(to, process->mode);
 }
 
 void named_events_add(struct named_events *events, const struct named_event *event, int64_t unix_ns,

@@ -13,6 +13,9 @@ enum named_kind {
 	NAMED_RESUME,
 	NAMED_EXIT,
 	NAMED_SUSPEND,
+	NAMED_ALLOCATE,
+	NAMED_FREE,
+	NAMED_INSTRUCTIONS,
 	NAMED_THREAD,
 	NAMED_WARNING,
 	NAMED_KINDS
@@ -27,6 +30,7 @@ struct named_event {
 	uint64_t serial;
 	uint64_t caller;
 	uint64_t program_ns;
+	uint64_t amount;
 	char *text; /* a caption or a warning; may be NULL */
 };
 

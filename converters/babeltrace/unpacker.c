@@ -47,7 +47,8 @@ struct unpacker {
 
 struct thread_state {
 	uint64_t serial;
-	bool introduced;
+	uint64_t innermost;
+	uint32_t mode; /* as last introduced */
 };
 
 static int compare_pending(const void *left, const void *right, void *unused)
@@ -74,18 +75,45 @@ static void hold_event(struct unpacker *unpacker, struct named_event event, uint
 	hold(unpacker, (struct pending){ .unix_ns = (int64_t)unix_ns, .event = event });
 }
 
+static struct thread_state *introduce(struct unpacker *unpacker, struct thread *thread,
+				      uint64_t unix_ns)
+{
+	struct thread_state *state = thread->data;
+
+	if (!state || state->mode != thread->process->mode)
+		hold_event(unpacker, (struct named_event){ .kind = NAMED_THREAD, .thread = thread },
+			   unix_ns);
+	if (!state)
+		thread->data = state = g_new0(struct thread_state, 1);
+	state->mode = thread->process->mode;
+	return state;
+}
+
+static void charge(struct consumer *self, struct thread *thread, enum measure measure,
+		   int64_t amount, uint64_t unix_ns)
+{
+	struct unpacker *unpacker = (struct unpacker *)self;
+	struct named_event event = { .thread = thread, .amount = amount };
+
+	if (measure == MEASURE_ALLOCATED)
+		event.kind = NAMED_ALLOCATE;
+	else if (measure == MEASURE_FREED)
+		event.kind = NAMED_FREE;
+	else if (measure == MEASURE_INSTRUCTIONS)
+		event.kind = NAMED_INSTRUCTIONS;
+	else
+		return;
+	event.serial = introduce(unpacker, thread, unix_ns)->innermost;
+	hold_event(unpacker, event, unix_ns);
+}
+
 static void enter(struct consumer *self, struct thread *thread, struct call *call)
 {
 	struct unpacker *unpacker = (struct unpacker *)self;
-	struct thread_state *state =
-		thread->data ? thread->data : (thread->data = g_new0(struct thread_state, 1));
+	struct thread_state *state = introduce(unpacker, thread, call->begin_ns);
 	char caption[CALL_CAPTION_BYTES];
 
-	if (!state->introduced)
-		hold_event(unpacker, (struct named_event){ .kind = NAMED_THREAD, .thread = thread },
-			   call->begin_ns);
-	state->introduced = true;
-	call->data.number = ++state->serial;
+	call->data.number = state->innermost = ++state->serial;
 	hold_event(unpacker,
 		   (struct named_event){ .kind = call->flags & CALL_RESUMED ? NAMED_RESUME
 									    : NAMED_ENTRY,
@@ -102,6 +130,9 @@ static void enter(struct consumer *self, struct thread *thread, struct call *cal
 
 static void leave(struct consumer *self, struct thread *thread, struct call *call)
 {
+	struct thread_state *state = thread->data;
+
+	state->innermost = call->depth ? call_parent(call)->data.number : 0;
 	if (call->flags & CALL_UNFINISHED)
 		return;
 	hold_event((struct unpacker *)self,
@@ -126,7 +157,7 @@ struct unpacker *unpacker_new(bt_self_message_iterator *iterator)
 	struct unpacker *unpacker = g_new0(struct unpacker, 1);
 
 	trace->has_origin = true; /* of 0, so that calls' times are Unix times */
-	unpacker->consumer = (struct consumer){ .enter = enter, .leave = leave };
+	unpacker->consumer = (struct consumer){ .enter = enter, .leave = leave, .charge = charge };
 	unpacker->run = run;
 	unpacker->compact = compact_new(run, trace, &unpacker->consumer);
 	unpacker->packed = packed_new(run, trace, &unpacker->consumer);

@@ -1,5 +1,7 @@
 #include "converters/readers/lttng_calls.h"
 
+#define MAX_AMOUNT ((1ULL << 47) - 1) /* so that no damage makes a sum overflow */
+
 struct seen_thread {
 	struct thread *thread;
 	struct lttng_thread *matcher;
@@ -20,11 +22,13 @@ struct lttng_calls {
 	struct consumer *consumer;
 	struct step_faults *faults;
 	GHashTable *processes; /* by pid */
+	uint64_t images;       /* numbers them, the same in every reading */
 	int64_t lossy_until_unix_ns;
 };
 
 struct lttng_calls *lttng_calls_new(struct run *run, struct trace *trace, const char *host,
-				    struct consumer *consumer, struct step_faults *faults)
+				    uint32_t number, struct consumer *consumer,
+				    struct step_faults *faults)
 {
 	struct lttng_calls *calls = g_new(struct lttng_calls, 1);
 
@@ -33,6 +37,7 @@ struct lttng_calls *lttng_calls_new(struct run *run, struct trace *trace, const 
 				       .host = g_strdup(host),
 				       .consumer = consumer,
 				       .faults = faults,
+				       .images = (uint64_t)number << 32,
 				       .processes = g_hash_table_new(NULL, NULL) };
 	return calls;
 }
@@ -81,7 +86,7 @@ static struct seen_process *process_of(struct lttng_calls *calls, const bt_event
 		const bt_trace *trace =
 			bt_stream_borrow_trace_const(bt_event_borrow_stream_const(event));
 		struct process like = { .pid = pid,
-					.image = calls->run->process_count, /* like no other */
+					.image = ++calls->images,
 					.trace = calls->trace,
 					.host = calls->host,
 					.program = environment_text(trace, "procname"),
@@ -161,13 +166,18 @@ void lttng_calls_step(struct lttng_calls *calls, enum step_kind kind, const bt_e
 		.caller = field_number(fields, "caller"),
 		.time_ns = trace_time(calls->trace, unix_ns),
 		.program_ns = field_number(fields, "program_ns"),
-		.site = site_of(calls->run, fields),
+
 		.caption = *caption ? caption : NULL,
 	};
 	struct seen_thread *thread =
 		thread_of(calls, process_of(calls, event, step.time_ns), event);
 	int64_t lossy_until = calls->lossy_until_unix_ns;
 
+	if (kind < STEP_ALLOCATE)
+		step.site = site_of(calls->run, fields);
+	else
+		step.block = (struct trace_block){ field_number(fields, "block"),
+						   field_number(fields, "amount") & MAX_AMOUNT };
 	if (kind == STEP_ENTRY && field_number(fields, "folded"))
 		step.flags = CALL_FOLDED;
 	if (kind == STEP_EXIT && field_number(fields, "inferred"))
@@ -204,6 +214,8 @@ void lttng_calls_thread(struct lttng_calls *calls, const bt_event *event, int64_
 	set_text(calls->run, &process->process->program, field_text(fields, "program"));
 	set_text(calls->run, &process->process->command_line, field_text(fields, "command_line"));
 	set_text(calls->run, &thread->thread->name, field_text(fields, "thread_name"));
+	run_set_mode(calls->run, process->process, field_number(fields, "modes") & ~MODE_SUMMARY,
+		     NULL);
 	lttng_thread_unfiltered(thread->matcher);
 }
 

@@ -7,8 +7,10 @@
 
 struct lttng_calls;
 
+/* `number` tells the session from the others in its trace. */
 struct lttng_calls *lttng_calls_new(struct run *run, struct trace *trace, const char *host,
-				    struct consumer *consumer, struct step_faults *faults);
+				    uint32_t number, struct consumer *consumer,
+				    struct step_faults *faults);
 
 void lttng_calls_step(struct lttng_calls *calls, enum step_kind kind, const bt_event *event,
 		      int64_t unix_ns);

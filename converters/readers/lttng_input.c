@@ -72,6 +72,7 @@ static struct session *session_of(struct lttng_input *input, const bt_stream *st
 	if (!session) {
 		session = g_new0(struct session, 1);
 		session->calls = lttng_calls_new(input->run, input->trace, host,
+						 g_hash_table_size(input->sessions),
 						 lttng_input_consumer(input), &input->faults);
 		g_hash_table_insert(input->sessions, g_steal_pointer(&key), session);
 	}
@@ -83,15 +84,20 @@ static struct session *session_of(struct lttng_input *input, const bt_stream *st
 static void take_call_event(struct lttng_input *input, const bt_event *event, const char *name,
 			    int64_t unix_ns)
 {
-	static const char *const step_names[] = { [STEP_ENTRY] = "function_entry",
-						  [STEP_RESUME] = "function_resume",
-						  [STEP_OPEN] = "function_open",
-						  [STEP_EXIT] = "function_exit",
-						  [STEP_SUSPEND] = "function_suspend" };
+	static const char *const step_names[STEP_KINDS] = {
+		[STEP_ENTRY] = "function_entry",
+		[STEP_RESUME] = "function_resume",
+		[STEP_OPEN] = "function_open",
+		[STEP_EXIT] = "function_exit",
+		[STEP_SUSPEND] = "function_suspend",
+		[STEP_ALLOCATE] = "allocate",
+		[STEP_FREE] = "free",
+		[STEP_INSTRUCTIONS] = "instructions",
+	};
 	struct session *session = session_of(input, bt_event_borrow_stream_const(event));
 	const bt_field *fields = bt_event_borrow_payload_field_const(event);
 
-	for (enum step_kind kind = 0; kind < G_N_ELEMENTS(step_names); kind++) {
+	for (enum step_kind kind = 0; kind < STEP_KINDS; kind++) {
 		if (strcmp(name, step_names[kind]) == 0) {
 			input->has_calls = true;
 			session->received += kind != STEP_OPEN;

@@ -160,6 +160,14 @@ static void leave(struct consumer *self, struct thread *thread, struct call *cal
 		instants->next->leave(instants->next, thread, call);
 }
 
+static void charge(struct consumer *self, struct thread *thread, enum measure measure,
+		   int64_t amount, uint64_t time_ns)
+{
+	struct consumer *next = ((struct instants *)self)->next;
+
+	next->charge(next, thread, measure, amount, time_ns);
+}
+
 static void end_thread(struct consumer *self, struct thread *thread)
 {
 	struct instants *instants = (struct instants *)self;
@@ -179,6 +187,7 @@ struct instants *instants_new(struct run *run, struct trace *trace, struct consu
 	*instants = (struct instants){ .consumer = { .begin_thread = begin_thread,
 						     .enter = enter,
 						     .leave = leave,
+						     .charge = next->charge ? charge : NULL,
 						     .end_thread = end_thread },
 				       .next = next,
 				       .run = run,

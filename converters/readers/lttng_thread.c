@@ -70,6 +70,11 @@ static bool closes(const struct step *step)
 	return step->kind == STEP_EXIT || step->kind == STEP_SUSPEND;
 }
 
+static bool is_measure(const struct step *step)
+{
+	return step->kind >= STEP_ALLOCATE;
+}
+
 static bool is_new(const struct step *step)
 {
 	return step->kind == STEP_ENTRY || step->kind == STEP_RESUME;
@@ -185,6 +190,24 @@ static int callers_confirmed(const struct lttng_thread *self, const struct step 
 		       : -1;
 }
 
+static void charge(struct lttng_thread *self, const struct step *step)
+{
+	guint place = place_of(self->stack, step->serial);
+
+	/* Its call was lost. Under a filter it falls to the nearest call that was kept. */
+	if (self->unfiltered && step->serial && !place)
+		return;
+	if (place || !step->serial)
+		abandon_above(self, place);
+	if (step->kind == STEP_ALLOCATE)
+		tracker_allocate(self->tracker, &step->block, step->time_ns);
+	else if (step->kind == STEP_FREE)
+		tracker_release(self->tracker, &step->block, step->time_ns);
+	else
+		tracker_charge(self->tracker, MEASURE_INSTRUCTIONS, (int64_t)step->block.bytes,
+			       step->time_ns);
+}
+
 static void play(struct lttng_thread *self, const struct step *step, guint kept)
 {
 	struct frame frame = { step->serial, step->depth, step->site };
@@ -225,7 +248,8 @@ static GArray *find_callers(struct lttng_thread *self, const struct step *step)
 	for (const struct step *later = step + 1; later < step + reach; later++) {
 		struct frame frame = { later->serial, later->depth, later->site };
 
-		if (!is_new(later) && later->serial < step->serial && later->depth < step->depth)
+		if (!is_new(later) && !is_measure(later) && later->serial < step->serial &&
+		    later->depth < step->depth)
 			g_array_append_val(callers, frame);
 	}
 	g_array_sort(callers, compare_frames);
@@ -257,6 +281,11 @@ static void play_waiting(struct lttng_thread *self)
 {
 	for (; self->next < self->waiting->len; self->next++) {
 		struct step *step = &g_array_index(self->waiting, struct step, self->next);
+
+		if (is_measure(step)) {
+			charge(self, step);
+			continue;
+		}
 		int kept = callers_confirmed(self, step);
 
 		if (kept < 0 && self->next >= self->horizon)
@@ -276,7 +305,8 @@ static void wait_for_callers(struct lttng_thread *self, struct step step, bool e
 
 	step.caption = g_strdup(step.caption);
 	g_array_append_val(self->waiting, step);
-	if (count >= MAX_WAITING || (step.depth == 0 && step.kind != STEP_OPEN))
+	if (count >= MAX_WAITING ||
+	    (step.depth == 0 && step.kind != STEP_OPEN && !is_measure(&step)))
 		self->horizon = count + 1;
 	else if (ends_restatement)
 		self->horizon = count;
@@ -287,7 +317,8 @@ static void wait_for_callers(struct lttng_thread *self, struct step step, bool e
 /* Two channels of a session may both have an event, and a folded call's exit adds nothing. */
 static bool is_repeat(const struct lttng_thread *self, const struct step *step)
 {
-	return step->serial == (is_new(step) ? self->last_opened : self->last_closed);
+	return !is_measure(step) &&
+	       step->serial == (is_new(step) ? self->last_opened : self->last_closed);
 }
 
 void lttng_thread_take(struct lttng_thread *self, struct step step, uint64_t lossy_until_ns)
@@ -310,6 +341,10 @@ void lttng_thread_take(struct lttng_thread *self, struct step step, uint64_t los
 	if (closes(&step) || step.flags & CALL_FOLDED)
 		self->last_closed = step.serial;
 	self->restating = step.kind == STEP_OPEN;
+	if (is_measure(&step) && !self->waiting->len) {
+		charge(self, &step);
+		return;
+	}
 	int kept = self->waiting->len ? -1 : callers_confirmed(self, &step);
 
 	if (kept >= 0)

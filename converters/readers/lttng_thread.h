@@ -17,7 +17,12 @@ enum step_kind {
 	STEP_RESUME,
 	STEP_OPEN,
 	STEP_EXIT,
-	STEP_SUSPEND
+	STEP_SUSPEND,
+	/* Of these, `serial` is that of the innermost call, or 0. */
+	STEP_ALLOCATE,
+	STEP_FREE,
+	STEP_INSTRUCTIONS,
+	STEP_KINDS
 };
 
 struct step {
@@ -29,8 +34,9 @@ struct step {
 	uint64_t time_ns;
 	uint64_t program_ns; /* a clock that stands still during probes */
 	const struct site *site;
-	const char *caption; /* or NULL */
-	bool after_loss;     /* set by lttng_thread_take() */
+	struct trace_block block; /* its bytes are the count of instructions too */
+	const char *caption;      /* or NULL */
+	bool after_loss;          /* set by lttng_thread_take() */
 };
 
 /* What the threads of a trace found amiss. */

@@ -32,6 +32,7 @@
 #include "converters/core/clock.h"
 #include "runtime/kernel.h"
 #include "runtime/lttng/call_events.h"
+#include "runtime/lttng/host.h"
 #include "runtime/lttng/monotonic.h"
 
 #define EXPORTED __attribute__((visibility("default")))
@@ -274,8 +275,10 @@ EXPORTED int lttng_ust_add_fd_to_tracker(int fd)
 		return -EMFILE;
 	fd = move_up(fd);
 	tracked[tracked_count++].fd = fd;
-	if (fstat(fd, &status) == 0 && S_ISSOCK(status.st_mode))
+	if (fstat(fd, &status) == 0 && S_ISSOCK(status.st_mode)) {
+		host_works_for_lttng = 1;
 		post_guard(fd);
+	}
 	return fd;
 }
 

@@ -12,26 +12,26 @@
 #include "runtime/lttng/monotonic.h"
 
 struct host host;
-__thread bool host_is_forking;
+__thread unsigned host_works_for_lttng;
 
 static __thread sigset_t mask_before_fork __attribute__((tls_model("initial-exec")));
 
 static void before_fork(void)
 {
-	host_is_forking = true;
+	host_works_for_lttng++;
 	lttng_ust_before_fork(&mask_before_fork);
 }
 
 static void after_fork_in_parent(void)
 {
 	lttng_ust_after_fork_parent(&mask_before_fork);
-	host_is_forking = false;
+	host_works_for_lttng--;
 }
 
 static void after_fork_in_child(void)
 {
 	lttng_ust_after_fork_child(&mask_before_fork);
-	host_is_forking = false;
+	host_works_for_lttng--;
 }
 
 /* With that library wrapping fork(), our handlers would take its locks a second time. */

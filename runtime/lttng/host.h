@@ -2,8 +2,6 @@
 #ifndef CTRACE_LTTNG_HOST_H
 #define CTRACE_LTTNG_HOST_H
 
-#include <stdbool.h>
-
 #include "runtime/lttng/ledger.h"
 
 struct host {
@@ -16,8 +14,9 @@ struct host {
 
 extern struct host host;
 
-/* Set while LTTng-UST is between the halves of a fork, and cannot take this thread's events. */
-extern __thread bool host_is_forking __attribute__((tls_model("initial-exec")));
+/* In LTTng-UST's own threads, and while it handles a fork: calls of the program's malloc() are its.
+ */
+extern __thread unsigned host_works_for_lttng __attribute__((tls_model("initial-exec")));
 
 /* `in_child` runs after each fork(). */
 void host_adopt(void (*in_child)(void));

@@ -59,6 +59,7 @@ struct sender {
 static __thread struct sender senders[2] __attribute__((tls_model("initial-exec")));
 static _Atomic uint32_t modes;
 static uint32_t own_pid;
+static _Atomic uint32_t exiting_tid;
 static pthread_key_t thread_end;
 
 static const char *text_at(const ctrace_offset *offset)
@@ -347,7 +348,7 @@ static void emit(const struct provider_call *call)
 		     call->type == RECORD_RESUME;
 	struct visit visit;
 
-	if (host_is_forking)
+	if (host_works_for_lttng)
 		return;
 	if (!begin_visit(&visit, call->pid, call->tid, call->depth + 1)) {
 		count(call->tid, opens);
@@ -371,7 +372,7 @@ static void measure(enum trace_record_type type, uint32_t pid, uint32_t tid, uin
 
 	if (type == RECORD_MODE && atomic_exchange(&modes, (uint32_t)amount) != amount)
 		host.sessions++; /* so that threads introduce themselves anew */
-	if (type == RECORD_MODE || host_is_forking)
+	if (type == RECORD_MODE || host_works_for_lttng || tid == exiting_tid)
 		return;
 	count(tid, false);
 	if (!begin_visit(&visit, pid, tid, 0))
@@ -399,6 +400,12 @@ __attribute__((constructor)) static void begin(void)
 	pthread_key_create(&thread_end, free_calls);
 	note_pid();
 	host_adopt(note_pid);
+}
+
+/* LTTng-UST's destructor is next, and what it frees is not the program's. */
+__attribute__((destructor)) static void end(void)
+{
+	exiting_tid = (uint32_t)kernel_call(SYS_gettid);
 }
 
 __attribute__((visibility("default"))) const struct provider ctrace_lttng_provider = {

@@ -1,15 +1,12 @@
-#!/usr/bin/env python3
-"""Packed LTTng recording and reading, against LTTng's own function tracer, on calls.c.
-
-Uses the ctrace in $CTRACE_BUILD. Exits 1 if a target is missed.
-"""
-import argparse
+"""Packed LTTng recording and reading, against LTTng's own function tracer, on calls.c."""
 import shutil
 import sys
 import time
-from pathlib import Path
+from typing import Iterator
 
-sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "e2e"))
+from common import ROOT, TRIES, Row
+
+sys.path.append(str(ROOT / "tests" / "e2e"))
 from harness import CTRACE, WORKLOADS, calls_of  # noqa: E402
 from lttng_harness import LttngCase  # noqa: E402
 
@@ -41,7 +38,7 @@ class Bench(LttngCase):
         shutil.rmtree(self.dir / "s")
         return recording, reading, 0
 
-    def measure(self, calls, rounds):
+    def measure(self, calls, tries):
         """By tracer: nanoseconds a call that recording adds and that reading takes; calls lost."""
         source = WORKLOADS / "calls.c"
         self.compile(source, "-O2", output="probed")
@@ -53,7 +50,7 @@ class Bench(LttngCase):
                    "events": (lambda n: self.ours("events", n), calls // 50),
                    "peer": (self.peer, calls // 10)}
         runs = {name: [] for name in tracers}
-        for _ in range(rounds):
+        for _ in range(tries):
             for name, (run, count) in tracers.items():
                 runs[name].append((run(1), run(count)))
 
@@ -67,30 +64,21 @@ class Bench(LttngCase):
                 for name in ["packed", "events", "peer"]}
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--calls", type=int, default=50_000_000)
-    parser.add_argument("--rounds", type=int, default=5)
-    options = parser.parse_args()
+def packed(calls: int = 50_000_000) -> Iterator[Row]:
     bench = Bench()
     bench.setUp()
     try:
-        figures = bench.measure(options.calls, options.rounds)
+        figures = bench.measure(calls, TRIES)
     finally:
         bench.doCleanups()
-    for name, (adds, reads, lost) in figures.items():
-        label = "cyg-profile-fast" if name == "peer" else f"--lttng={name}"
-        print(f"{label:<18} adds {adds:7.1f} ns a call, is read in {reads:7.1f}, loses {lost}")
     (adds, reads, lost), (peer_adds, peer_reads, _) = figures["packed"], figures["peer"]
-    verdicts = [("calls lost", lost, "none", lost == 0),
-                ("adds, against cyg-profile-fast", f"1/{peer_adds / adds:.1f}", "at most 1/6",
-                 6 * adds <= peer_adds),
-                ("reads, against babeltrace2 -o dummy", f"{peer_reads / reads:.1f}x",
-                 "at least 3x", 3 * reads <= peer_reads)]
-    for what, figure, target, holds in verdicts:
-        print(f"packed LTTng: {what:<44}{figure:>10}   {target:<14}{'ok' if holds else 'MISSED'}")
-    return 0 if all(holds for *_, holds in verdicts) else 1
-
-
-if __name__ == "__main__":
-    sys.exit(main())
+    event_adds, event_reads, _ = figures["events"]
+    yield Row(f"Packed LTTng loses, of {calls:,} calls", str(lost), "0", lost == 0)
+    yield Row("Packed LTTng adds, against `liblttng-ust-cyg-profile-fast`",
+              f"1/{peer_adds / adds:.1f}", "1/6", 6 * adds <= peer_adds,
+              f"{adds:.0f} ns and {peer_adds:.0f} ns a call")
+    yield Row("`report` on it, against `babeltrace2 -o dummy` on that tracer's trace",
+              f"{peer_reads / reads:.0f}× faster", "3×", 3 * reads <= peer_reads,
+              f"{reads:.0f} ns and {peer_reads:.0f} ns a call")
+    yield Row("An LTTng event each adds, against that tracer", f"{event_adds / peer_adds:.1f}×",
+              "", None, f"{event_adds:.0f} ns a call; `report` takes {event_reads:.0f} ns")

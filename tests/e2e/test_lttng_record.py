@@ -7,7 +7,7 @@ import shutil
 import signal
 from pathlib import Path
 
-from harness import CTRACE, WORKLOADS, arcs_of, calls_of
+from harness import CTRACE, WORKLOADS, arcs_of, calls_of, plugin_args
 from lttng_harness import (BABELTRACE, FILTER, SERVICE, LttngCase, descendants,
                            free_ports, is_running, served, side_by_side, wait_until)
 
@@ -70,6 +70,28 @@ class Recording(LttngCase):
             }
         """, "-O2", "-w")
         self.assertEqual(list(self.assert_same_as_files(MODES, "./prog")), MODES)
+
+    def test_memory_and_instructions_travel(self):
+        self.compile(WORKLOADS / "server.c", "-O2", *plugin_args("instructions"))
+
+        def measures(report, names=("allocated_bytes", "freed_bytes", "instructions")):
+            return {function["name"]: [function[name] for name in names]
+                    for function in report["functions"]
+                    if function["name"] in ["parse", "open_session", "mix", "query"]}
+
+        self.record("--memory", "-o", "files", "./prog", "50")
+        expected = self.report("files")
+        self.assertEqual(measures(expected, ["leaked_bytes"])["open_session"], [5 * 256])
+        for mode in MODES:
+            self.record("--memory", mode, "./prog", "50")
+            report = self.report()
+            self.assertTrue(report["complete"])
+            self.assertEqual(measures(report), measures(expected))
+            self.assertEqual(measures(report, ["leaked_bytes"]),
+                             measures(expected, ["leaked_bytes"]))
+            sunk = self.execute(*BABELTRACE, "ctrace.data", *FILTER,
+                                "--component=sink.ctrace.report", "--params=format=json")
+            self.assertEqual(measures(json.loads(sunk.stdout)), measures(expected))
 
     def test_packed_recording_keeps_up_with_two_threads(self):
         self.compile(WORKLOADS / "calls.c", "-O2")

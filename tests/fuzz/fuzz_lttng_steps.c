@@ -25,7 +25,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	const struct fuzzed_step *steps = (const struct fuzzed_step *)data;
 
 	for (const struct fuzzed_step *at = steps; at < steps + size / sizeof *steps; at++) {
-		struct step step = { .kind = at->kind % (STEP_SUSPEND + 1),
+		struct step step = { .kind = at->kind % STEP_KINDS,
 				     .depth = at->depth,
 				     .serial = at->serial,
 				     .caller = at->caller,
