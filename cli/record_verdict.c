@@ -4,10 +4,13 @@
 #include <string.h>
 #include <sys/wait.h>
 
+#include "cli/record_advice.h"
 #include "converters/core/text.h"
 #include "converters/core/units.h"
 #include "converters/readers/status.h"
 #include "runtime/command_line.h"
+
+enum { LARGE_TRACE_CALLS = 1000000 };
 
 static void add_counts(GString *line, const struct verdict *verdict)
 {
@@ -62,10 +65,14 @@ void verdict_print(const struct verdict *verdict)
 	else
 		add_counts(line, verdict);
 	add_losses(line, outcome);
+	if (verdict->is_filtered && outcome->modules && !outcome->calls)
+		g_string_append(line, "; the filters let no call through");
 	if (WIFSIGNALED(verdict->wait_status))
 		g_string_append_printf(line, "; the program died of signal %d (%s)",
 				       WTERMSIG(verdict->wait_status),
 				       strsignal(WTERMSIG(verdict->wait_status)));
+	if (verdict->has_every_call && outcome->calls >= LARGE_TRACE_CALLS)
+		advice_on_tiny_functions(line, verdict->directory);
 	if (outcome->calls && verdict->directory)
 		add_hint(line, verdict);
 

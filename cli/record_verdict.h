@@ -12,6 +12,8 @@ struct verdict {
 	int wait_status;
 	struct lttng_outcome outcome;
 	bool still_written;
+	bool has_every_call; /* in plain files, which are quick to look into */
+	bool is_filtered;
 };
 
 void verdict_print(const struct verdict *verdict);

@@ -11,7 +11,7 @@ enum {
 
 static uintptr_t owner_mark(const struct recorder *recorder)
 {
-	return (uintptr_t)recorder->image.pid << OWNER_MARK_SHIFT;
+	return (uintptr_t)recorder->image.forks << OWNER_MARK_SHIFT;
 }
 
 static struct summary_path *innermost_path(const struct step *step)

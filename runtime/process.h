@@ -31,6 +31,7 @@ struct process_image {
 	uint32_t pid;
 	uint32_t parent_pid;
 	uint64_t begin_ticks;
+	uint32_t forks; /* more than in any process that it was forked from */
 };
 
 /* The kernel zeroes this in a child, however it was forked. */

@@ -223,7 +223,7 @@ static uint32_t summarise(struct step *step, enum trace_record_type type, const 
 {
 	struct summary *summary = &step->recorder->summary;
 	uint32_t parent = call_path(step_top(step));
-	uint32_t path = summary_find(summary, parent, site->function_id);
+	uint32_t path = summary_find_anywhere(summary, parent, site->function_id);
 	enum trace_loss loss;
 
 	if (!path && step_needs_exclusive(step) &&

@@ -157,18 +157,34 @@ static enum trace_loss find_detached_root(struct summary *summary, uint32_t func
 			      root);
 }
 
-enum trace_loss summary_extend(struct summary *summary, uint32_t parent, uint32_t function,
-			       uint32_t *path)
+static bool is_full(const struct summary *summary)
 {
-	struct summary_path added = { .parent = parent,
-				      .function = function,
-				      .folds_to = ancestor_to_fold_to(summary->paths, parent,
-								      function) };
+	return summary_header(summary)->path_count >= SUMMARY_MAX_FULL_PATHS;
+}
+
+uint32_t summary_find_anywhere(const struct summary *summary, uint32_t parent, uint32_t function)
+{
+	uint32_t path = summary_find(summary, parent, function);
+
+	if (path || !parent || !is_full(summary))
+		return path;
+
+	uint32_t root = summary_find(summary, DETACHED_PARENT, summary->paths[parent].function);
+
+	return root ? summary_find(summary, root, function) : 0;
+}
+
+/* Once the paths are full, the summary grows only by one path for each function and each arc. */
+enum trace_loss summary_extend(struct summary *summary, uint32_t parent, uint32_t function, uint32_t *path)
+{
+	struct summary_path added = { .parent = parent, .function = function };
 	enum trace_loss loss = 0;
 
-	if (!added.folds_to && summary_header(summary)->path_count >= SUMMARY_MAX_FULL_PATHS)
-		loss = find_detached_root(summary, function, &added.folds_to);
-	return loss ? loss : append(summary, parent, &added, path);
+	if (!is_full(summary))
+		added.folds_to = ancestor_to_fold_to(summary->paths, parent, function);
+	else if (!(loss = find_detached_root(summary, function, &added.folds_to)) && parent)
+		loss = find_detached_root(summary, summary->paths[parent].function, &added.parent);
+	return loss ? loss : append(summary, added.parent, &added, path);
 }
 
 void summary_abandon(struct summary *summary)

@@ -71,6 +71,9 @@ static inline void summary_add(uint64_t *counter, uint64_t amount)
 	__asm__("addq %1, %0" : "+m"(*counter) : "er"(amount) : "cc");
 }
 
+/* The same, but once the paths are full it also finds the arc among the detached ones. */
+uint32_t summary_find_anywhere(const struct summary *summary, uint32_t parent, uint32_t function);
+
 /* These are for exclusive steps, and return 0 or the trouble. */
 enum trace_loss summary_begin(struct summary *summary, uint32_t stream);
 enum trace_loss summary_extend(struct summary *summary, uint32_t parent, uint32_t function,

@@ -12,6 +12,27 @@ ENGINE = [f"-I{DUKTAPE}", DUKTAPE / "duktape.c", "-lm"]
 SCRIPT = WORKLOADS / "orders.js"
 ROUNDS = 5
 
+# Duktape seeds its sort and its hashes with the time and with its first block's address.
+FIXED_SEEDS = """
+    #include <sys/mman.h>
+    #include <sys/time.h>
+    #define UNPROBED __attribute__((no_instrument_function, no_profile_instrument_function))
+    void *__real_malloc(size_t);
+    void __real_free(void *);
+    static void *first;
+    UNPROBED void *__wrap_malloc(size_t bytes)
+    {
+        return first ? __real_malloc(bytes) : (first = mmap((void *)0x10000000, bytes, 3,
+                                                            MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+    }
+    UNPROBED void __wrap_free(void *block) { if (block != first) __real_free(block); }
+    UNPROBED int __wrap_gettimeofday(struct timeval *now, void *zone)
+    {
+        *now = (struct timeval){0};
+        return 0;
+    }
+"""
+
 
 class Duktape(Case):
     def build(self, output, *flags, probes=True):
@@ -46,9 +67,13 @@ class Duktape(Case):
         self.assertIn("duk_js_execute_bytecode", {event["name"] for event in events})
 
     def test_counts_equal_gcovs(self):
-        # One binary gives both counts, because the engine's sort takes random pivots.
-        self.build("js", "-O1", "--coverage", *plugin_args("before-inlining"))
-        self.record("./js", SCRIPT, 2)
+        seeds = [self.write("seeds.c", FIXED_SEEDS), "-Wl,--wrap=malloc,--wrap=free",
+                 "-Wl,--wrap=gettimeofday"]
+        # With optimisation, gcov counts each longjmp into a function as another call of it.
+        self.build("covered", "-O0", "--coverage", *seeds, probes=False)
+        self.build("js", "-O2", *plugin_args("before-inlining"), *seeds)
+        self.execute("./covered", SCRIPT, ROUNDS)
+        self.record("./js", SCRIPT, ROUNDS)
         ours = calls_of(self.report())
         expected = gcov_calls(self, self.dir)
         self.assertGreater(sum(count > 0 for count in expected.values()), 400)

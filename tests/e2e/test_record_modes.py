@@ -1,0 +1,219 @@
+"""--summary, --last, and the filters of `record`."""
+import subprocess
+import time
+import unittest
+
+from harness import CTRACE, WORKLOADS, Case, arcs_of, calls_of
+
+TREE = """
+    #define OPAQUE __attribute__((noipa))
+    static volatile int sink;
+    OPAQUE void leaf(void) { sink++; }
+    OPAQUE void parse(void) { leaf(); leaf(); sink++; }
+    OPAQUE void draw(void) { leaf(); sink++; }
+    /** @ProfileAlias("serve") */
+    OPAQUE void handle(void) { parse(); draw(); }
+    int main(void)
+    {
+        for (int i = 0; i < 1000; i++)
+            handle();
+        parse();
+        return sink == 0;
+    }
+"""
+
+# Walks through functions at random, so that nearly every call is on a path of its own.
+MAZE = """
+    #include <stdio.h>
+    #include <stdlib.h>
+    static unsigned state = 1;
+    static long arcs[24][24];
+    static void (*rooms[24])(int);
+    static inline __attribute__((always_inline)) void go(int from, int left)
+    {
+        int to = (state = state * 1103515245 + 12345) / 65536 % 24;
+        if (left)
+            rooms[to](left - 1), arcs[from][to]++;
+    }
+    #define ROOM(n) void room##n(int left) { go(n, left); }
+    #define NAME(n) room##n,
+    #define EACH(f) f(0) f(1) f(2) f(3) f(4) f(5) f(6) f(7) f(8) f(9) f(10) f(11) f(12) f(13) \\
+                    f(14) f(15) f(16) f(17) f(18) f(19) f(20) f(21) f(22) f(23)
+    EACH(ROOM)
+    static void (*rooms[24])(int) = { EACH(NAME) };
+    int main(int argc, char **argv)
+    {
+        for (int i = atoi(argv[1]); i; i--)
+            room0(20);
+        for (int i = 0; i < 24 * 24; i++)
+            printf("room%d>room%d %ld\\n", i / 24, i % 24, arcs[i / 24][i % 24]);
+    }
+"""
+
+FOREVER = """
+    #include <stdio.h>
+    #define OPAQUE __attribute__((noipa))
+    static volatile long sink;
+    OPAQUE void leaf(void) { sink++; }
+    OPAQUE void batch(void) { for (int i = 0; i < 100; i++) leaf(); }
+    OPAQUE void serve(void)
+    {
+        for (long i = 0;; i++) {
+            batch();
+            if (i == 20000)
+                puts("warm"), fflush(stdout);
+        }
+    }
+    int main(void) { serve(); return 1; }
+"""
+
+
+class Modes(Case):
+    def bytes_in(self, name="ctrace.data"):
+        return sum(path.stat().st_size for path in (self.dir / name).glob("*/*"))
+
+    def start_forever(self, *options):
+        self.compile(FOREVER, "-O2")
+        recorder = subprocess.Popen([CTRACE, "record", *options, "./prog"], cwd=self.dir,
+                                    stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
+        self.addCleanup(recorder.stdout.close)
+        self.addCleanup(recorder.wait)
+        self.addCleanup(recorder.terminate)
+        self.assertEqual(recorder.stdout.readline(), b"warm\n")
+        return recorder
+
+
+class Filters(Modes):
+    EXPECTED = {
+        ("--inside=parse",): {"parse": 1001, "leaf": 2002},
+        ("--inside=serve",): {"serve": 1000, "parse": 1000, "draw": 1000, "leaf": 3000},
+        ("--inside", "pa*,draw"): {"parse": 1001, "draw": 1000, "leaf": 3002},
+        ("--not-inside=parse",): {"main": 1, "serve": 1000, "draw": 1000, "leaf": 1000},
+        ("--depth=2",): {"main": 1, "serve": 1000, "parse": 1},
+        ("--inside=handle", "--depth=2", "--not-inside=draw"): {"serve": 1000, "parse": 1000},
+    }
+
+    def test_they_select_what_the_readers_filters_do(self):
+        for level in ("-O0", "-O2"):
+            self.compile(TREE, level)
+            self.record("-o", "whole", "./prog")
+            for options, expected in self.EXPECTED.items():
+                read = self.report(*options, "whole")
+                for mode in ((), ("--summary",)):
+                    with self.subTest(level=level, options=options, mode=mode):
+                        self.record(*options, *mode, "./prog")
+                        report = self.report()
+                        self.assertEqual(calls_of(report), expected)
+                        self.assertEqual(arcs_of(report), arcs_of(read))
+                        self.assertTrue(report["complete"])
+
+    def test_through_the_environment(self):
+        self.compile(TREE, "-O2")
+        self.execute("./prog", env={"CTRACE_OUTPUT": "out", "CTRACE_OPTIONS": "--inside 'dr*'"})
+        self.assertEqual(calls_of(self.report("out")), {"draw": 1000, "leaf": 1000})
+        self.assertIn("--inside", self.ctrace("info", "out").stdout)
+
+    def test_one_that_matches_nothing_is_named(self):
+        self.compile(TREE, "-O2")
+        self.assertIn("let no call through", self.record("--inside=prase", "./prog").stderr)
+
+    def test_tiny_functions_are_pointed_out(self):
+        self.compile(WORKLOADS / "calls.c", "-O2")
+        self.assertIn("--not-inside leaf ", self.record("./prog", 1000000).stderr)
+        self.assertIn(" 2 calls", self.record("--not-inside", "leaf", "./prog", 1000000).stderr)
+
+    def test_options_that_do_not_combine(self):
+        for options in (("--summary", "--last=1M"), ("--summary", "--cpu"), ("--last=1M", "--cpu"),
+                        ("--summary", "--lttng"), ("--last=1M", "--lttng"), ("--cpu", "--lttng")):
+            with self.subTest(options=options):
+                refused = self.record(*options, "touch", "ran", status=125)
+                self.assertRegex(refused.stderr, r"^ctrace: --\w+ does not go with --\w+\W.*\n$")
+                self.assertEqual(list(self.dir.iterdir()), [])
+
+
+class Summary(Modes):
+    def test_counts_are_exact_and_times_sampled(self):
+        self.compile(WORKLOADS / "server.c", "-O2")
+        self.record("-o", "whole", "./prog", 800)
+        self.record("--summary", "./prog", 800)
+        whole, summary = self.report("whole"), self.report()
+        self.assertEqual(calls_of(summary), calls_of(whole))
+        self.assertEqual(arcs_of(summary), arcs_of(whole))
+        self.assertEqual((summary["times"], summary["complete"]), ("sampled", True))
+        self.assertIn("serve;handle;call_backend", self.stacks())
+        self.assertIn("summary", self.ctrace("replay", status=2).stderr)
+
+    def test_hostile_paths_stay_bounded_and_exact(self):
+        self.compile(MAZE, "-O1")
+        printed = self.record("--summary", "./prog", 40000).stdout.splitlines()
+        expected = {arc: int(count) for arc, count in map(str.split, printed)}
+        self.assertEqual(arcs_of(self.report()), {**expected, "main>room0": 40000})
+        size = self.bytes_in()
+        self.record("--summary", "./prog", 160000)
+        self.assertLess(self.bytes_in(), min(2 * size, 64 << 20))
+
+    def test_it_is_read_while_running_and_after_a_kill(self):
+        recorder = self.start_forever("--summary")
+        early = calls_of(self.report())
+        self.assertGreater(early["leaf"], 2000000)
+        program = (self.dir / f"/proc/{recorder.pid}/task/{recorder.pid}/children").read_text()
+        for pid in program.split():
+            if (self.dir / f"/proc/{pid}/comm").read_text() == "prog\n":
+                self.execute("kill", "-KILL", pid)
+        self.assertEqual(recorder.wait(), 128 + 9)
+        late = calls_of(self.report())
+        self.assertGreaterEqual(late["leaf"], early["leaf"])
+        self.assertIn(late["batch"] * 100 - late["leaf"], range(101))
+
+
+class Last(Modes):
+    SOUND = {"main", "main;serve", "main;serve;batch", "main;serve;batch;leaf"}
+
+    def test_it_keeps_the_newest_calls_under_their_callers(self):
+        self.compile(WORKLOADS / "calls.c", "-O2")
+        said = self.record("--last=256K", "./prog", 2000000).stderr
+        self.assertIn("INCOMPLETE", said)
+        self.assertLessEqual(self.bytes_in(), (256 + 16) << 10)
+        report = self.report()
+        self.assertFalse(report["complete"])
+        self.assertGreater(calls_of(report)["leaf"], 30000)
+        self.assertIn("main;work;leaf", self.stacks())
+        self.execute("babeltrace2", "-o", "dummy", "ctrace.data")
+
+    def test_a_short_run_is_whole(self):
+        self.compile(TREE, "-O2")
+        self.record("-o", "whole", "./prog")
+        self.record("--last=64K", "./prog")
+        report = self.report()
+        self.assertTrue(report["complete"])
+        self.assertEqual(arcs_of(report), arcs_of(self.report("whole")))
+
+    def test_snapshots_have_sound_stacks(self):
+        self.start_forever("--last=1M")
+        for number in range(10):
+            self.ctrace("snapshot", "-o", f"copy-{number}")
+            self.assertLessEqual(set(self.stacks(f"copy-{number}")), self.SOUND)
+            self.assertGreater(calls_of(self.report(f"copy-{number}"))["leaf"], 10000)
+            time.sleep(0.01)
+        self.execute("babeltrace2", "-o", "dummy", "copy-9")
+
+    def test_ended_threads_do_not_add_up(self):
+        self.compile("""
+            #include <pthread.h>
+            __attribute__((noipa)) void leaf(void) {}
+            void *work(void *unused) { for (int i = 0; i < 2000; i++) leaf(); return unused; }
+            int main(void)
+            {
+                for (int i = 0; i < 1000; i++) {
+                    pthread_t thread;
+                    pthread_create(&thread, 0, work, 0);
+                    pthread_join(thread, 0);
+                }
+            }
+        """, "-O2")
+        self.record("--last=64K", "./prog")
+        self.assertLess(self.bytes_in(), 512 << 10)
+
+
+if __name__ == "__main__":
+    unittest.main()
