@@ -299,8 +299,10 @@ static int record(const struct request *request, char **argv)
 
 		verdict.program = argv[0];
 		verdict.directory = request->lttng_url ? NULL : request->output;
-		verdict.has_every_call = !request->lttng && !request->settings.summary && !request->settings.memory && !request->settings.cpu;
-		verdict.is_filtered = request->settings.inside.bytes || request->settings.not_inside.bytes;
+		verdict.has_every_call = !request->lttng && !request->settings.summary &&
+					 !request->settings.memory && !request->settings.cpu;
+		verdict.is_filtered =
+			request->settings.inside.bytes || request->settings.not_inside.bytes;
 		verdict_print(&verdict);
 	}
 	output_directory_clear(&job.directory);

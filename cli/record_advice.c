@@ -67,7 +67,8 @@ static void advise(GString *line, struct sample *sample)
 	char option[1024];
 
 	g_array_sort(sample->tallies, by_tiny_calls);
-	for (guint i = 0; i < MIN(MOST_NAMED, sample->tallies->len) && calls * 2 <= sample->calls; i++) {
+	for (guint i = 0; i < MIN(MOST_NAMED, sample->tallies->len) && calls * 2 <= sample->calls;
+	     i++) {
 		const struct tally *tally = &g_array_index(sample->tallies, struct tally, i);
 
 		if (tiny_calls(tally)) {
@@ -78,7 +79,8 @@ static void advise(GString *line, struct sample *sample)
 	if (calls * 2 <= sample->calls || globs->len > sizeof option / 2)
 		return;
 	command_line_quote(option, sizeof option, 2, (char *[]){ "--not-inside", globs->str });
-	g_string_append_printf(line, ". Tiny functions make %s of the first %s calls; %s leaves them out",
+	g_string_append_printf(line,
+			       ". Tiny functions make %s of the first %s calls; %s leaves them out",
 			       units_percent((double)calls, (double)sample->calls).text,
 			       units_count(sample->calls).text, option);
 }
@@ -92,7 +94,8 @@ void advice_on_tiny_functions(GString *line, const char *directory)
 
 	if (!run)
 		return;
-	if (traces_read(run, (const char *[]){ directory, NULL }, NULL, &sample.consumer, &error) == 0)
+	if (traces_read(run, (const char *[]){ directory, NULL }, NULL, &sample.consumer, &error) ==
+	    0)
 		advise(line, &sample);
 	run_free(run);
 }

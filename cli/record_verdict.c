@@ -10,7 +10,9 @@
 #include "converters/readers/status.h"
 #include "runtime/command_line.h"
 
-enum { LARGE_TRACE_CALLS = 1000000 };
+enum {
+	LARGE_TRACE_CALLS = 1000000
+};
 
 static void add_counts(GString *line, const struct verdict *verdict)
 {

@@ -20,7 +20,8 @@ void process_unlock(void)
 struct process_image process_begin_image(void)
 {
 	static uint32_t forks;
-	struct process_image image = { kernel_call(SYS_getpid), kernel_call(SYS_getppid), clock_ticks(), forks++ };
+	struct process_image image = { kernel_call(SYS_getpid), kernel_call(SYS_getppid),
+				       clock_ticks(), forks++ };
 
 	if (process.recording.status)
 		recording_note(&process.recording,

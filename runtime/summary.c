@@ -175,7 +175,8 @@ uint32_t summary_find_anywhere(const struct summary *summary, uint32_t parent, u
 }
 
 /* Once the paths are full, the summary grows only by one path for each function and each arc. */
-enum trace_loss summary_extend(struct summary *summary, uint32_t parent, uint32_t function, uint32_t *path)
+enum trace_loss summary_extend(struct summary *summary, uint32_t parent, uint32_t function,
+			       uint32_t *path)
 {
 	struct summary_path added = { .parent = parent, .function = function };
 	enum trace_loss loss = 0;
