@@ -62,6 +62,9 @@ static int write_folded(struct reading *reading, enum measure weight)
 		result = measure_require(reading->run, weight, &reading->error);
 	if (result == 0) {
 		path_tree_finish(tree, reading->run);
+		if (reading->run->sampled && weight == MEASURE_TIME)
+			run_warn(reading->run,
+				 "these times are sampled, as the trace is a summary");
 		folded_write(reading->out, tree, reading->run);
 	}
 	path_tree_free(tree);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "converters/core/measure.h"
+#include "converters/core/plain_records.h"
 
 struct sums {
 	int64_t self[MEASURE_COUNT];
@@ -30,23 +31,29 @@ static void begin_thread(struct consumer *consumer, struct thread *thread)
 	tree->begin_thread(tree, thread);
 }
 
-static void enter(struct consumer *consumer, struct thread *thread, struct call *call)
+static inline void enter(struct consumer *consumer, struct thread *thread, struct call *call)
 {
-	struct consumer *tree = &((struct comparison *)consumer)->tree->consumer;
-
-	tree->enter(tree, thread, call);
+	path_tree_enter(((struct comparison *)consumer)->tree, thread, call);
 }
 
-static void leave(struct consumer *consumer, struct thread *thread, struct call *call)
+static inline void leave(struct consumer *consumer, struct thread *thread, struct call *call)
 {
 	struct comparison *comparison = (struct comparison *)consumer;
 	struct sums *sums =
 		sums_of(comparison, thread->process->trace->index, call->function->index);
 
 	sums->ran = true;
-	for (unsigned rest = comparison->measures; rest; rest &= rest - 1)
-		sums->self[__builtin_ctz(rest)] += call_self(call, __builtin_ctz(rest));
-	comparison->tree->consumer.leave(&comparison->tree->consumer, thread, call);
+	sums->self[MEASURE_TIME] += call_self(call, MEASURE_TIME);
+	sums->self[MEASURE_CALLS] += call_self(call, MEASURE_CALLS);
+	for (int measure = MEASURE_CALLS + 1;
+	     (call->flags & CALL_MEASURED) && measure < MEASURE_COUNT; measure++)
+		sums->self[measure] += call_self(call, measure);
+	path_tree_leave(comparison->tree, thread, call);
+}
+
+static void take_plain(struct consumer *consumer, struct plain_records *records)
+{
+	plain_records_take(records, consumer, enter, leave);
 }
 
 struct comparison *comparison_new(uint32_t old_traces, uint32_t new_traces, enum measure measure,
@@ -61,7 +68,7 @@ struct comparison *comparison_new(uint32_t old_traces, uint32_t new_traces, enum
 	};
 
 	*comparison = (struct comparison){
-		.consumer = { .begin_thread = begin_thread, .enter = enter, .leave = leave },
+		.consumer = { .begin_thread = begin_thread, .enter = enter, .leave = leave, .take_plain = take_plain, .takes_sums = true, },
 		.measure = measure,
 		.trace_counts = { old_traces, new_traces },
 		.gates = gates,
@@ -206,7 +213,8 @@ static int check_gates_can_decide(const struct comparison *comparison, const str
 
 static bool is_noisy(enum measure measure)
 {
-	return measure == MEASURE_TIME || measure == MEASURE_RUNNING || measure == MEASURE_BLOCKED;
+	return measure == MEASURE_TIME || measure == MEASURE_RUNNING ||
+	       measure == MEASURE_BLOCKED || measure == MEASURE_PREEMPTED;
 }
 
 int comparison_finish(struct comparison *comparison, struct run *run, struct error *error)

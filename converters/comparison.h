@@ -56,7 +56,7 @@ struct comparison {
 	uint32_t trace_counts[SIDE_COUNT];
 	GArray *gates; /* struct gate; borrowed */
 	struct path_tree *tree;
-	unsigned measures; /* to add up */
+	unsigned measures; /* that the traces must have */
 	GArray **sums;     /* for each trace, by function */
 	/* After comparison_finish(). */
 	struct change whole;

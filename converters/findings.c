@@ -34,10 +34,27 @@ static struct part without_callees(const GArray *parts, uint32_t index)
 {
 	struct part own = part_at(parts, index);
 
-	for (uint32_t i = 1; i < parts->len; i++)
-		if (part_at(parts, i).parent == index)
-			own.total_ns -= part_at(parts, i).total_ns;
+	for (uint32_t i = 1; i < parts->len; i++) {
+		struct part callee = part_at(parts, i);
+
+		if (callee.parent != index)
+			continue;
+		own.total_ns -= callee.total_ns;
+		own.blocked_ns -= callee.blocked_ns;
+		own.preempted_ns -= callee.preempted_ns;
+	}
 	return own;
+}
+
+/* Waiting is the reason if it makes up more than half of the difference. */
+static enum reason waiting_or(enum reason otherwise, const struct part *slow,
+			      const struct part *usual)
+{
+	uint64_t half_ns = (slow->total_ns - usual->total_ns) / 2;
+
+	if (slow->blocked_ns > usual->blocked_ns + half_ns)
+		return REASON_BLOCKED;
+	return slow->preempted_ns > usual->preempted_ns + half_ns ? REASON_PREEMPTED : otherwise;
 }
 
 /* Whichever grew by the larger factor: the number of calls, or the time of each. */
@@ -49,7 +66,8 @@ static enum reason reason_for(const struct part *slow, const struct part *usual)
 	double more = (double)MAX(slow->calls, 1) / (double)MAX(usual->calls, 1);
 	double slower = (double)slow->total_ns / (double)MAX(usual->total_ns, 1) / more;
 
-	return more > 1 && more >= slower ? REASON_MORE_CALLS : REASON_SLOWER_CALLS;
+	return more > 1 && more >= slower ? REASON_MORE_CALLS
+					  : waiting_or(REASON_SLOWER_CALLS, slow, usual);
 }
 
 static void consider(const struct search *search, GArray *candidates, struct candidate *candidate)

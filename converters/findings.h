@@ -8,6 +8,8 @@ enum reason {
 	REASON_ONLY_HERE,
 	REASON_MORE_CALLS,
 	REASON_SLOWER_CALLS,
+	REASON_BLOCKED, /* this and the next need --cpu */
+	REASON_PREEMPTED,
 	REASON_OWN_TIME, /* the function's own, as against its probed callees' */
 };
 

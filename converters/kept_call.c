@@ -13,6 +13,7 @@ struct kept_call *kept_call_new(const struct thread *thread, const struct call *
 		.function = call->function,
 		.thread = thread,
 		.caption = g_strdup(call_caption(call, buffer)),
+		.figures = figures_of(call),
 		.begin_ns = call->begin_ns,
 		.end_ns = call->end_ns,
 		.total_ns = call->total_ns,
@@ -50,6 +51,7 @@ void kept_call_json(struct json *json, const struct kept_call *call)
 	for (const struct function *const *caller = call->callers; *caller; caller++)
 		json_text(json, NULL, (*caller)->name);
 	json_end_array(json);
+	figures_json(json, &call->figures);
 	marks_json(json, call->flags);
 	json_text(json, "export", command);
 }

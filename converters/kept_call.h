@@ -4,8 +4,7 @@
 
 #include <glib.h>
 
-#include "converters/core/call.h"
-#include "converters/core/json.h"
+#include "converters/core/figures.h"
 
 enum {
 	KEPT_CALLERS = 8
@@ -17,6 +16,7 @@ struct kept_call {
 	const struct function *callers[KEPT_CALLERS + 1]; /* innermost first; ends with NULL */
 	char *caption;                                    /* or NULL */
 	GArray *parts;                                    /* the keeper's, or NULL; freed with it */
+	struct figures figures;
 	uint64_t begin_ns;
 	uint64_t end_ns;
 	uint64_t total_ns;

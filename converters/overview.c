@@ -1,23 +1,10 @@
 #include "converters/overview.h"
 
+#include "converters/core/plain_records.h"
+
 enum {
 	CALLS_PER_FUNCTION = 5
 };
-
-/* Which measures were recorded is known once reading has begun. */
-static struct consumer *tree_of(struct overview *overview)
-{
-	struct path_column columns[MEASURE_COUNT];
-	uint32_t count = 0;
-
-	if (overview->tree)
-		return &overview->tree->consumer;
-	for (int measure = 0; measure < MEASURE_COUNT; measure++)
-		if (overview->run->measures & 1U << measure)
-			columns[count++] = PATH_COLUMN(measure);
-	overview->tree = path_tree_new(columns, count, overview->max_depth);
-	return &overview->tree->consumer;
-}
 
 static struct longest_calls *longest_of(const struct overview *overview,
 					const struct function *function)
@@ -31,7 +18,7 @@ static void begin_thread(struct consumer *consumer, struct thread *thread)
 {
 	struct overview *overview = (struct overview *)consumer;
 	struct consumer *profile = &overview->profile->consumer;
-	struct consumer *tree = tree_of(overview);
+	struct consumer *tree = &overview->tree->consumer;
 
 	if (profile->begin_thread)
 		profile->begin_thread(profile, thread);
@@ -43,7 +30,7 @@ static void enter(struct consumer *consumer, struct thread *thread, struct call 
 	struct overview *overview = (struct overview *)consumer;
 
 	overview->profile->consumer.enter(&overview->profile->consumer, thread, call);
-	overview->tree->consumer.enter(&overview->tree->consumer, thread, call);
+	path_tree_enter(overview->tree, thread, call);
 }
 
 static void leave(struct consumer *consumer, struct thread *thread, struct call *call)
@@ -52,9 +39,14 @@ static void leave(struct consumer *consumer, struct thread *thread, struct call 
 	struct longest_calls *longest = longest_of(overview, call->function);
 
 	overview->profile->consumer.leave(&overview->profile->consumer, thread, call);
-	overview->tree->consumer.leave(&overview->tree->consumer, thread, call);
-	if (call->total_ns >= longest->least_ns && !(call->flags & CALL_FOLDED))
+	path_tree_leave(overview->tree, thread, call);
+	if (call->total_ns >= longest->least_ns && !(call->flags & (CALL_FOLDED | CALL_SUMMED)))
 		longest_calls_add(longest, kept_call_new(thread, call), CALLS_PER_FUNCTION);
+}
+
+static void take_plain(struct consumer *consumer, struct plain_records *records)
+{
+	plain_records_take(records, consumer, enter, leave);
 }
 
 static void end_thread(struct consumer *consumer, struct thread *thread)
@@ -68,11 +60,16 @@ static void end_thread(struct consumer *consumer, struct thread *thread)
 struct overview *overview_new(struct run *run, uint32_t max_depth)
 {
 	struct overview *overview = g_new(struct overview, 1);
+	struct path_column columns[MEASURE_COUNT];
 
+	for (int measure = 0; measure < MEASURE_COUNT; measure++)
+		columns[measure] = PATH_COLUMN(measure);
 	*overview = (struct overview){
-		.consumer = { .begin_thread = begin_thread, .enter = enter, .leave = leave, .end_thread = end_thread, },
+		.consumer = { .begin_thread = begin_thread, .enter = enter, .leave = leave, .end_thread = end_thread,
+.take_plain = take_plain,
+.takes_sums = true, },
 		.run = run,
-		.max_depth = max_depth,
+		.tree = path_tree_new(columns, MEASURE_COUNT, max_depth),
 		.profile = profile_new(BY_FUNCTION),
 		.longest = g_array_new(FALSE, TRUE, sizeof(struct longest_calls)),
 	};
@@ -85,7 +82,7 @@ void overview_finish(struct overview *overview)
 	struct run *run = overview->run;
 
 	profile_finish(overview->profile, run);
-	tree_of(overview);
+
 	path_tree_finish(overview->tree, run);
 	for (uint32_t i = 0; i < run->function_count; i++) {
 		const struct function *function = run->functions[i];
@@ -138,8 +135,7 @@ GArray *overview_groups(const struct overview *overview)
 		struct function *function = overview->run->functions[i];
 		g_auto(GStrv) names = g_strsplit(function->groups, ",", -1);
 
-		for (char **name = names; *name && overview_longest_calls(overview, function);
-		     name++) {
+		for (char **name = names; *name; name++) {
 			if (!g_hash_table_contains(members_by_name, *name))
 				g_hash_table_insert(members_by_name, g_strdup(*name),
 						    g_hash_table_new(NULL, NULL));
@@ -151,7 +147,10 @@ GArray *overview_groups(const struct overview *overview)
 	for (void *name, *members; g_hash_table_iter_next(&each, &name, &members);) {
 		struct overview_group group = sum_group(overview->tree, name, members);
 
-		g_array_append_val(groups, group);
+		if (group.calls || group.total_ns)
+			g_array_append_val(groups, group);
+		else
+			clear_group(&group);
 	}
 	return groups;
 }

@@ -9,9 +9,8 @@
 struct overview {
 	struct consumer consumer;
 	struct run *run;
-	uint32_t max_depth;
 	struct profile *profile;
-	struct path_tree *tree; /* a column for each recorded measure; time and calls come first */
+	struct path_tree *tree; /* its columns are the measures */
 	GArray *longest;        /* struct longest_calls, by function */
 };
 
@@ -22,7 +21,7 @@ struct overview *overview_new(struct run *run, uint32_t max_depth);
 void overview_finish(struct overview *overview);
 void overview_free(struct overview *overview);
 
-/* Of the function in all builds; NULL if it was never called. */
+/* Of the function in all builds; NULL if there are none. */
 const GPtrArray *overview_longest_calls(const struct overview *overview,
 					const struct function *function);
 

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "converters/core/plain_records.h"
 #include "converters/core/units.h"
 
 /* Stands at `max_depth`. Every function that ran below is its child, so self times stay exact. */
@@ -183,10 +184,28 @@ static void prune(struct path_tree *tree)
 	g_free(shares);
 }
 
+static bool takes_trace(const struct path_column *column, const struct thread *thread)
+{
+	uint32_t trace = thread->process->trace->index;
+
+	return trace >= column->first_trace && trace < column->end_trace;
+}
+
 static void begin_thread(struct consumer *consumer, struct thread *thread)
 {
 	struct path_tree *tree = (struct path_tree *)consumer;
 
+	tree->masked_columns = 0;
+	for (uint32_t i = 0; i < tree->column_count; i++) {
+		const struct path_column *column = &tree->columns[i];
+
+		tree->time_masks[i] =
+			-(takes_trace(column, thread) && column->measure == MEASURE_TIME);
+		tree->call_masks[i] =
+			-(takes_trace(column, thread) && column->measure == MEASURE_CALLS);
+		if (tree->time_masks[i] || tree->call_masks[i])
+			tree->masked_columns = i + 1;
+	}
 	if (thread->index < tree->cursor_count)
 		return;
 	tree->cursors = g_renew(uint32_t, tree->cursors, 2 * thread->index + 1);
@@ -194,48 +213,52 @@ static void begin_thread(struct consumer *consumer, struct thread *thread)
 		tree->cursors[tree->cursor_count++] = 0;
 }
 
-static void enter(struct consumer *consumer, struct thread *thread, struct call *call)
+void path_tree_enter_slowly(struct path_tree *tree, const struct thread *thread,
+			    const struct call *call)
 {
-	struct path_tree *tree = (struct path_tree *)consumer;
 	uint32_t *cursor = &tree->cursors[thread->index];
 
-	if (G_UNLIKELY(tree->count + 1 >= tree->limit))
+	if (tree->count + 1 >= tree->limit)
 		prune(tree);
-	if (G_LIKELY(call->depth < tree->max_depth)) {
-		*cursor = child_of(tree, *cursor, call->function);
+	if (call->depth < tree->max_depth) {
+		*cursor = look_up(tree, *cursor, call->function);
 	} else if (call->depth == tree->max_depth) {
-		*cursor = child_of(tree, *cursor, &deeper_calls);
+		*cursor = look_up(tree, *cursor, &deeper_calls);
 		tree->flattened = true;
 	}
 }
 
-G_GNUC_NO_INLINE static void take_caption(struct path *path, const struct call *call)
+void path_tree_leave_slowly(struct path_tree *tree, const struct thread *thread,
+			    const struct call *call)
 {
+	uint32_t *cursor = &tree->cursors[thread->index];
+	uint32_t path = *cursor;
 	char buffer[CALL_CAPTION_BYTES];
 
-	if (wants_caption(path, call->total_ns))
-		add_caption(path, call->total_ns, call_caption(call, buffer));
+	if (call->depth <= tree->max_depth)
+		*cursor = tree->paths[path].parent;
+	if (call->depth >= tree->max_depth)
+		path = child_of(tree, path, call->function);
+	for (uint32_t i = 0; i < tree->column_count; i++)
+		if (takes_trace(&tree->columns[i], thread))
+			path_weights(tree, path)[i] += call_self(call, tree->columns[i].measure);
+	if ((call->flags & CALL_CAPTIONED) && wants_caption(&tree->paths[path], call->total_ns))
+		add_caption(&tree->paths[path], call->total_ns, call_caption(call, buffer));
 }
 
-static void leave(struct consumer *consumer, struct thread *thread, struct call *call)
+static inline void enter(struct consumer *consumer, struct thread *thread, struct call *call)
 {
-	struct path_tree *tree = (struct path_tree *)consumer;
-	uint32_t *cursor = &tree->cursors[thread->index];
-	uint32_t trace = thread->process->trace->index;
-	uint32_t path = *cursor;
+	path_tree_enter((struct path_tree *)consumer, thread, call);
+}
 
-	if (G_LIKELY(call->depth <= tree->max_depth))
-		*cursor = tree->paths[path].parent;
-	if (G_UNLIKELY(call->depth >= tree->max_depth))
-		path = child_of(tree, path, call->function);
+static inline void leave(struct consumer *consumer, struct thread *thread, struct call *call)
+{
+	path_tree_leave((struct path_tree *)consumer, thread, call);
+}
 
-	int64_t *weights = path_weights(tree, path);
-
-	for (uint32_t i = 0, count = tree->column_count; i < count; i++)
-		if (trace >= tree->columns[i].first_trace && trace < tree->columns[i].end_trace)
-			weights[i] += call_self(call, tree->columns[i].measure);
-	if (call->flags & CALL_CAPTIONED)
-		take_caption(&tree->paths[path], call);
+static void take_plain(struct consumer *consumer, struct plain_records *records)
+{
+	plain_records_take(records, consumer, enter, leave);
 }
 
 struct path_tree *path_tree_new(const struct path_column *columns, uint32_t column_count,
@@ -244,7 +267,7 @@ struct path_tree *path_tree_new(const struct path_column *columns, uint32_t colu
 	struct path_tree *tree = g_new(struct path_tree, 1);
 
 	*tree = (struct path_tree){
-		.consumer = { .begin_thread = begin_thread, .enter = enter, .leave = leave },
+		.consumer = { .begin_thread = begin_thread, .enter = enter, .leave = leave, .take_plain = take_plain, .takes_sums = true, },
 		.limit = PATH_DEFAULT_LIMIT,
 		.max_depth = max_depth,
 		.column_count = column_count,

@@ -51,6 +51,10 @@ struct path_tree {
 	uint32_t *slots;   /* a hash table of paths, twice the capacity */
 	uint32_t *cursors; /* each thread's path */
 	uint32_t cursor_count;
+	/* For the trace being read: all ones where a column takes time, or calls. */
+	int64_t time_masks[MEASURE_COUNT];
+	int64_t call_masks[MEASURE_COUNT];
+	uint32_t masked_columns; /* none of the later ones does */
 	bool flattened;
 	bool pruned;
 };
@@ -69,6 +73,42 @@ uint32_t path_tree_child(struct path_tree *tree, uint32_t parent, const struct f
 static inline int64_t *path_weights(const struct path_tree *tree, uint32_t path)
 {
 	return tree->weights + (size_t)path * tree->column_count;
+}
+
+/* The consumer's enter and leave, inline for the consumers that hold a tree, and their rare parts.
+ */
+
+void path_tree_enter_slowly(struct path_tree *tree, const struct thread *thread,
+			    const struct call *call);
+void path_tree_leave_slowly(struct path_tree *tree, const struct thread *thread,
+			    const struct call *call);
+
+static inline void path_tree_enter(struct path_tree *tree, const struct thread *thread,
+				   const struct call *call)
+{
+	uint32_t *cursor = &tree->cursors[thread->index];
+	uint32_t recent = tree->paths[*cursor].recent_child;
+
+	if (tree->paths[recent].function == call->function && call->depth < tree->max_depth)
+		*cursor = recent;
+	else
+		path_tree_enter_slowly(tree, thread, call);
+}
+
+static inline void path_tree_leave(struct path_tree *tree, const struct thread *thread,
+				   const struct call *call)
+{
+	uint32_t *cursor = &tree->cursors[thread->index];
+	int64_t *weights = path_weights(tree, *cursor);
+	int64_t self_ns = call->self_ns;
+
+	if (call->flags || call->depth >= tree->max_depth) {
+		path_tree_leave_slowly(tree, thread, call);
+		return;
+	}
+	*cursor = tree->paths[*cursor].parent;
+	for (uint32_t i = 0; i < tree->masked_columns; i++)
+		weights[i] += (self_ns & tree->time_masks[i]) + (1 & tree->call_masks[i]);
 }
 
 #endif

@@ -21,6 +21,8 @@ enum {
 struct tally {
 	uint64_t calls;
 	uint64_t total_ns;
+	uint64_t blocked_ns;
+	uint64_t preempted_ns;
 	uint32_t part; /* while a call is being kept */
 	bool entered;
 };
@@ -114,7 +116,12 @@ static struct kept_call *keep(const struct slowest *slowest, const struct thread
 {
 	const struct watch *watch = thread->data;
 	struct kept_call *kept = kept_call_new(thread, call);
-	struct part part = { call->function, 0, 1, call->total_ns };
+	struct part part = { call->function,
+			     0,
+			     1,
+			     call->total_ns,
+			     call_total(call, MEASURE_BLOCKED),
+			     call_total(call, MEASURE_PREEMPTED) };
 	uint64_t least_ns = watch->entered->len > FEW_PARTS ? call->total_ns / LEAST_SHARE + 1 : 0;
 
 	kept->parts = g_array_new(FALSE, FALSE, sizeof(part));
@@ -126,8 +133,9 @@ static struct kept_call *keep(const struct slowest *slowest, const struct thread
 
 		if (tally->total_ns < least_ns)
 			continue;
-		part = (struct part){ path->function, tally_of(watch, path->parent)->part,
-				      tally->calls, tally->total_ns };
+		part = (struct part){ path->function,    tally_of(watch, path->parent)->part,
+				      tally->calls,      tally->total_ns,
+				      tally->blocked_ns, tally->preempted_ns };
 		tally->part = kept->parts->len;
 		g_array_append_val(kept->parts, part);
 	}
@@ -170,6 +178,8 @@ static void leave(struct consumer *consumer, struct thread *thread, struct call 
 
 		tally->calls += call_self(call, MEASURE_CALLS);
 		tally->total_ns += call->total_ns;
+		tally->blocked_ns += call_total(call, MEASURE_BLOCKED);
+		tally->preempted_ns += call_total(call, MEASURE_PREEMPTED);
 	}
 }
 

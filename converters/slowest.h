@@ -15,6 +15,8 @@ struct part {
 	uint32_t parent; /* comes earlier */
 	uint64_t calls;
 	uint64_t total_ns;
+	uint64_t blocked_ns;
+	uint64_t preempted_ns;
 };
 
 struct slowest {

@@ -25,6 +25,7 @@
  * @property {number} calls
  * @property {number} self
  * @property {number} total
+ * @property {Record<string, number>} own by measure, for those other than time and calls
  * @property {number} [min]
  * @property {number} [median]
  * @property {number} [p99]
@@ -36,6 +37,7 @@
  *
  * @typedef {object} PageData
  * @property {string} times
+ * @property {boolean} sampled
  * @property {boolean} complete
  * @property {string[]} [warnings]
  * @property {[string, string][]} facts
@@ -52,13 +54,14 @@ function part(id) {
 }
 
 /** @param {PageData} data */
-function showSummary({ facts, complete, warnings = [], times }) {
+function showSummary({ facts, complete, warnings = [], times, flames }) {
   const lines = complete ? warnings : ["This trace is incomplete: calls are missing.", ...warnings];
   part("title").textContent = document.title;
   part("facts").append(...drawFacts(facts));
   part("warnings").append(...lines.map((line) => html("li", {}, line)));
   part("warnings").hidden = !lines.length;
-  part("times").textContent = `Durations are ${times}.`;
+  part("times").textContent =
+    `Durations are ${times}.${flames.length > 2 ? " Other measures leave out callees." : ""}`;
   part("theme").addEventListener("click", () => {
     const { style } = document.documentElement;
     const prefersDark = matchMedia("(prefers-color-scheme: dark)").matches;
@@ -136,11 +139,23 @@ function startPage() {
     { heading: "Calls", value: (row) => row.calls },
     { heading: "Self", value: (row) => row.self, unit: "ns", whole: data.total },
     { heading: "Total", value: (row) => row.total, unit: "ns", whole: data.total },
+    ...otherMeasures(data).map(({ measure, heading, unit }) => ({
+      heading,
+      unit,
+      value: (/** @type {PageFunction} */ row) => row.own[measure],
+    })),
+  ];
+  /** @type {Column<PageFunction>[]} */
+  const spread = [
     { heading: "Median", value: (row) => row.median, unit: "ns" },
     { heading: "99%", value: (row) => row.p99, unit: "ns" },
     { heading: "Max", value: (row) => row.max, unit: "ns" },
   ];
-  const table = new SortableTable(columns, data.functions, 2);
+  const table = new SortableTable(
+    data.sampled ? columns : [...columns, ...spread],
+    data.functions,
+    2,
+  );
 
   /** @param {PageFunction | undefined} about */
   function choose(about) {

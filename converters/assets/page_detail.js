@@ -1,5 +1,14 @@
 // The panel about the chosen function.
-/* exported drawDetail, drawFacts, drawSwatch, functionLink */
+/* exported drawDetail, drawFacts, drawSwatch, functionLink, otherMeasures */
+
+/** @param {PageData} data */
+function otherMeasures({ flames }) {
+  return flames.slice(2).map(({ measure, unit }) => ({
+    measure,
+    unit,
+    heading: measure[0].toUpperCase() + measure.slice(1),
+  }));
+}
 
 /** @param {[string, string][]} facts */
 function drawFacts(facts) {
@@ -123,6 +132,12 @@ function drawDetail(data, about, choose) {
         ["Self", share(about.self)],
         ["Total", share(about.total)],
       ]),
+      ...drawFacts(
+        otherMeasures(data).map(({ measure, heading, unit }) => [
+          heading,
+          formatAmount(about.own[measure], unit),
+        ]),
+      ),
     ),
     ...drawNeighbours("Callers", neighbours(1), about.total, choose),
     ...drawNeighbours("Callees", neighbours(0), about.total, choose),
@@ -133,7 +148,9 @@ function drawDetail(data, about, choose) {
       : html(
           "p",
           { class: "note" },
-          "Left out to keep the page small; “ctrace slowest” lists them.",
+          data.sampled
+            ? "A summary has no single calls."
+            : "Left out to keep the page small; “ctrace slowest” lists them.",
         ),
   ];
 }

@@ -37,6 +37,9 @@ struct call_writer *forp_new(FILE *out);
 void forp_set_inspect(struct call_writer *forp, void (*write_members)(struct json *, const void *),
 		      const void *argument);
 
+/* Gives `pusec` by index in `stack`, in place of the processes' estimates. It is not copied. */
+void forp_set_probe_costs(struct call_writer *forp, const uint64_t *probe_ns);
+
 /* The length of "ns::Map<a::b>" in "ns::Map<a::b>::operator std::string". */
 size_t forp_class_length(const char *bare_name);
 

@@ -14,6 +14,7 @@
 struct entry {
 	struct outcome {
 		uint64_t total_ns;
+		int64_t bytes;
 		uint32_t flags;
 		uint32_t depth;
 	} outcome;
@@ -37,6 +38,8 @@ struct open_entries {
 struct forp {
 	struct call_writer writer;
 	uint64_t count;
+	int64_t heap_bytes;
+	const uint64_t *probe_ns;
 	bool out_of_memory;
 	void (*write_inspect)(struct json *, const void *);
 	const void *inspect_argument;
@@ -91,10 +94,20 @@ static void leave(struct consumer *consumer, struct thread *thread, struct call 
 {
 	struct forp *forp = (struct forp *)consumer;
 	const struct open_entries *open = thread->data;
-	struct outcome outcome = { call->total_ns, call->flags, call->depth };
+	struct outcome outcome = { call->total_ns, call_total(call, MEASURE_NET), call->flags,
+				   call->depth };
 
 	if (!forp->out_of_memory)
 		spool_patch(&forp->spool, open->at[call->depth].offset, &outcome, sizeof(outcome));
+}
+
+static void charge(struct consumer *consumer, struct thread *thread, enum measure measure,
+		   int64_t amount, uint64_t time_ns)
+{
+	(void)thread;
+	(void)time_ns;
+	if (measure == MEASURE_NET)
+		((struct forp *)consumer)->heap_bytes += amount;
 }
 
 static void end_thread(struct consumer *consumer, struct thread *thread)
@@ -137,7 +150,8 @@ size_t forp_class_length(const char *bare_name)
 	return length;
 }
 
-static void write_entry(struct forp *forp, const struct run *run, const struct entry *entry)
+static void write_entry(struct forp *forp, const struct run *run, const struct entry *entry,
+			uint64_t index)
 {
 	struct json *json = &forp->json;
 	const struct site *site = run->sites[entry->site];
@@ -160,8 +174,12 @@ static void write_entry(struct forp *forp, const struct run *run, const struct e
 		json_text(json, "caption", forp->text);
 	if (run->measures & 1U << MEASURE_TIME) {
 		json_thousandths(json, "usec", entry->outcome.total_ns);
-		json_thousandths(json, "pusec", (thread->process->cost_total_ps + 500) / 1000);
+		json_thousandths(json, "pusec",
+				 forp->probe_ns ? forp->probe_ns[index]
+						: (thread->process->cost_total_ps + 500) / 1000);
 	}
+	if (run->measures & 1U << MEASURE_NET)
+		json_signed(json, "bytes", entry->outcome.bytes);
 	json_unsigned(json, "level", entry->outcome.depth + 1);
 	json_unsigned(json, "parent", entry->parent);
 	if (run->thread_count > 1)
@@ -183,14 +201,18 @@ static void write_stack(struct forp *forp, const struct run *run)
 	json_text(json, "function", "{main}");
 	if (run->measures & 1U << MEASURE_TIME)
 		json_thousandths(json, "usec", run->wall_ns);
+	if (run->measures & 1U << MEASURE_TIME && forp->probe_ns)
+		json_thousandths(json, "pusec", forp->probe_ns[0]);
+	if (run->measures & 1U << MEASURE_NET)
+		json_signed(json, "bytes", forp->heap_bytes);
 	json_unsigned(json, "level", 0);
 	json_end_object(json);
-	for (uint64_t offset = 0;
+	for (uint64_t offset = 0, index = 1;
 	     !json->failure && spool_read(&forp->spool, offset, &entry, sizeof(entry));
 	     offset += sizeof(entry) + entry.caption_size)
 		if (spool_read(&forp->spool, offset + sizeof(entry), forp->text,
 			       entry.caption_size))
-			write_entry(forp, run, &entry);
+			write_entry(forp, run, &entry, index++);
 	json_end_array(json);
 }
 
@@ -227,6 +249,11 @@ void forp_set_inspect(struct call_writer *forp, void (*write_members)(struct jso
 	((struct forp *)forp)->inspect_argument = argument;
 }
 
+void forp_set_probe_costs(struct call_writer *forp, const uint64_t *probe_ns)
+{
+	((struct forp *)forp)->probe_ns = probe_ns;
+}
+
 static void free_forp(struct call_writer *writer)
 {
 	spool_close(&((struct forp *)writer)->spool);
@@ -240,7 +267,10 @@ struct call_writer *forp_new(FILE *out)
 	if (!forp)
 		return NULL;
 	forp->writer = (struct call_writer){
-		.consumer = { .enter = enter, .leave = leave, .end_thread = end_thread },
+		.consumer = { .enter = enter,
+			      .leave = leave,
+			      .charge = charge,
+			      .end_thread = end_thread },
 		.finish = finish,
 		.free = free_forp,
 	};

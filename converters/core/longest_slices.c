@@ -1,6 +1,13 @@
 #include "converters/core/longest_slices.h"
 
 #include <stdlib.h>
+#include <string.h>
+
+static void clear_slice(const struct slice *slice)
+{
+	free(slice->caption);
+	free(slice->figures);
+}
 
 /*
  * Finds the duration of the longest slice to drop, a byte at a time from the top. `room` becomes
@@ -48,7 +55,7 @@ void longest_slices_trim(struct longest_slices *longest)
 		if (slice->duration_ns == longest->bar_ns && room)
 			room--;
 		else if (slice->duration_ns <= longest->bar_ns) {
-			free(slice->caption);
+			clear_slice(slice);
 			continue;
 		}
 		longest->slices[kept++] = *slice;
@@ -62,14 +69,19 @@ bool longest_slices_add(struct longest_slices *longest, const struct slice *slic
 		size_t capacity = longest->capacity * 2 + 1024;
 		struct slice *slices = reallocarray(longest->slices, capacity, sizeof(*slices));
 
-		if (!slices) {
-			free(slice->caption);
+		if (!slices)
 			return false;
-		}
 		longest->slices = slices;
 		longest->capacity = capacity;
 	}
-	longest->slices[longest->count++] = *slice;
+
+	struct slice *copy = &longest->slices[longest->count++];
+
+	*copy = *slice;
+	copy->caption = slice->caption ? strdup(slice->caption) : NULL;
+	copy->figures = slice->figures ? figures_copy(slice->figures) : NULL;
+	if ((slice->caption && !copy->caption) || (slice->figures && !copy->figures))
+		return false;
 	/* Trimming in batches costs each slice a constant. */
 	if (longest->count / 2 >= longest->limit)
 		longest_slices_trim(longest);
@@ -79,7 +91,7 @@ bool longest_slices_add(struct longest_slices *longest, const struct slice *slic
 void longest_slices_clear(struct longest_slices *longest)
 {
 	for (size_t i = 0; i < longest->count; i++)
-		free(longest->slices[i].caption);
+		clear_slice(&longest->slices[i]);
 	free(longest->slices);
 	*longest = (struct longest_slices){ .limit = longest->limit };
 }

@@ -2,14 +2,15 @@
 #ifndef CTRACE_LONGEST_SLICES_H
 #define CTRACE_LONGEST_SLICES_H
 
-#include "converters/core/call.h"
+#include "converters/core/figures.h"
 
 struct slice {
 	uint64_t begin_ns;
 	uint64_t duration_ns;
 	const struct site *site;
 	const struct thread *thread;
-	char *caption; /* or NULL */
+	char *caption;           /* or NULL */
+	struct figures *figures; /* or NULL */
 	uint32_t flags;
 };
 
@@ -22,7 +23,7 @@ struct longest_slices {
 	uint64_t bar_ns; /* no slice that was dropped is longer */
 };
 
-/* Takes a slice that is longer than bar_ns, and its caption. Returns false when out of memory. */
+/* Copies a slice that is longer than bar_ns. Returns false when out of memory. */
 bool longest_slices_add(struct longest_slices *longest, const struct slice *slice);
 
 /* Drops the shortest until at most `limit` are left. */

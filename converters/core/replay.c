@@ -49,7 +49,8 @@ static struct replay_line *line_at(const struct queue *queue, uint64_t number)
 
 static size_t bytes_of(const struct replay_line *line)
 {
-	return sizeof(*line) + (line->text ? strlen(line->text) : 0);
+	return sizeof(*line) + (line->text ? strlen(line->text) : 0) +
+	       (line->figures ? sizeof(*line->figures) : 0);
 }
 
 static void print_oldest(struct replay *replay, struct queue *queue, uint64_t count)
@@ -63,6 +64,7 @@ static void print_oldest(struct replay *replay, struct queue *queue, uint64_t co
 			fail(replay, errno ? errno : EIO);
 		replay->waiting_bytes -= bytes_of(line);
 		free(line->text);
+		free(line->figures);
 	}
 }
 
@@ -131,6 +133,22 @@ static void enter(struct consumer *consumer, struct thread *thread, struct call 
 	push(replay, queue, &line);
 }
 
+static void complete_line(struct replay *replay, struct replay_line *line, const struct call *call)
+{
+	line->flags = call->flags;
+	line->total_ns = call->total_ns;
+	if (!(call->flags & CALL_MEASURED))
+		return;
+
+	struct figures figures = figures_of(call);
+
+	line->figures = figures_copy(&figures);
+	if (line->figures)
+		replay->waiting_bytes += sizeof(figures);
+	else
+		fail(replay, ENOMEM);
+}
+
 static void leave(struct consumer *consumer, struct thread *thread, struct call *call)
 {
 	struct replay *replay = (struct replay *)consumer;
@@ -140,18 +158,17 @@ static void leave(struct consumer *consumer, struct thread *thread, struct call 
 		return;
 	if ((call->flags & CALL_UNFINISHED) && !queue->stand)
 		queue->stand = replay_describe_stand(call);
-	if (call->data.number >= queue->first) {
-		struct replay_line *waiting = line_at(queue, call->data.number);
 
-		waiting->kind = LINE_CALL;
-		waiting->flags = call->flags;
-		waiting->total_ns = call->total_ns;
-	} else {
+	if (call->data.number < queue->first) {
 		struct replay_line line = line_of(call, LINE_RETURN);
 
-		line.total_ns = call->total_ns;
+		call->data.number = queue->end;
 		push(replay, queue, &line);
+	} else {
+		line_at(queue, call->data.number)->kind = LINE_CALL;
 	}
+	if (!replay->failure)
+		complete_line(replay, line_at(queue, call->data.number), call);
 }
 
 static void take_instant(struct consumer *consumer, struct thread *thread,

@@ -8,6 +8,7 @@
 
 enum {
 	DURATION_COLUMNS = 9,
+	BYTES_COLUMNS = 11,
 	INDENTED_LEVELS = 40, /* past these the indentation starts over, behind the depth */
 	STAND_LEVELS = 12,
 };
@@ -35,22 +36,34 @@ static void print_heading(struct replay_printer *printer, const struct thread *t
 	printer->thread = thread;
 }
 
+static void print_column(FILE *out, const char *sign, const char *text, size_t columns)
+{
+	size_t length = strlen(sign) + strlen(text);
+
+	fwrite_unlocked(spaces, 1, length < columns ? columns - length : 0, out);
+	fputs_unlocked(sign, out);
+	fputs_unlocked(text, out);
+}
+
 static void print_margin(const struct replay_printer *printer, const struct replay_line *line)
 {
 	FILE *out = printer->painter.out;
-	struct units duration = { "" };
+	unsigned measures = printer->thread->process->trace->measures;
 	bool highlighted = line->site && (line->site->function->flags & FUNCTION_HIGHLIGHT);
+	const char *unknown = line->kind == LINE_OPEN_CALL ? "..."
+			      : line->kind == LINE_INSTANT ? ""
+							   : NULL;
+	int64_t bytes = line->figures ? line->figures->of[MEASURE_NET] : 0;
 
-	if (line->kind == LINE_OPEN_CALL)
-		strcpy(duration.text, "...");
-	else if (line->kind != LINE_INSTANT)
-		duration = units_duration(line->total_ns);
-
-	size_t length = strlen(duration.text);
-
-	if (length < DURATION_COLUMNS)
-		fwrite_unlocked(spaces, 1, DURATION_COLUMNS - length, out);
-	fputs_unlocked(duration.text, out);
+	if (measures & 1U << MEASURE_TIME)
+		print_column(out, "", unknown ? unknown : units_duration(line->total_ns).text,
+			     DURATION_COLUMNS);
+	if (measures & 1U << MEASURE_NET)
+		print_column(out,
+			     bytes < 0 ? "-"
+			     : bytes   ? "+"
+				       : "",
+			     unknown ? unknown : units_bytes(llabs(bytes)).text, BYTES_COLUMNS);
 	fputs_unlocked(highlighted ? " * " : "   ", out);
 	if (line->depth >= INDENTED_LEVELS)
 		fprintf(out, "+%u ", line->depth - line->depth % INDENTED_LEVELS);
@@ -74,7 +87,9 @@ static void print_call(const struct replay_printer *printer, const struct replay
 		*units_put_integer(number + 1, site->line) = '\0';
 		paint_text(&printer->painter, COLOUR_FAINT, "  at ", site->file, number);
 	}
-	if (line->flags & ~CALL_CAPTIONED) {
+	if (line->figures)
+		figures_print(printer->painter.out, line->figures);
+	if (line->flags & ~(CALL_CAPTIONED | CALL_MEASURED)) {
 		paint(&printer->painter, COLOUR_YELLOW);
 		fputc(' ', printer->painter.out);
 		marks_print(printer->painter.out, line->flags);

@@ -2,7 +2,7 @@
 #ifndef CTRACE_REPLAY_LINES_H
 #define CTRACE_REPLAY_LINES_H
 
-#include "converters/core/call.h"
+#include "converters/core/figures.h"
 #include "converters/core/painter.h"
 
 enum replay_line_kind {
@@ -15,6 +15,7 @@ enum replay_line_kind {
 struct replay_line {
 	const struct site *site; /* NULL for an instant */
 	char *text;              /* the caption or NULL; an instant's name and fields */
+	struct figures *figures; /* or NULL */
 	uint64_t total_ns;
 	uint32_t depth;
 	uint16_t flags;

@@ -10,6 +10,7 @@
 #include <string.h>
 
 #include "converters/core/call_writer.h"
+#include "converters/core/heap_counter.h"
 #include "converters/core/longest_slices.h"
 #include "converters/core/marks.h"
 #include "converters/core/timeline_lanes.h"
@@ -24,6 +25,7 @@ struct site_members {
 struct timeline {
 	struct call_writer writer;
 	struct lanes lanes;
+	struct heap_counter heap;
 	struct longest_slices longest; /* its limit is 0 if all are written */
 	struct site_members *sites;
 	size_t site_capacity;
@@ -111,6 +113,8 @@ static void write_slice(struct timeline *timeline, const struct slice *slice)
 	json_verbatim(json, timeline->sites[site].text, timeline->sites[site].size);
 	if (slice->caption)
 		json_text(json, "caption", slice->caption);
+	if (slice->figures)
+		figures_json(json, slice->figures);
 	if (slice->flags)
 		marks_json(json, slice->flags);
 	json_end_object(json);
@@ -141,6 +145,30 @@ static void enter(struct consumer *consumer, struct thread *thread, struct call 
 		call->data.number = claim_time(thread->data, call->begin_ns);
 }
 
+static void take_slice(struct timeline *timeline, const struct thread *thread,
+		       const struct call *call, uint64_t duration_ns)
+{
+	struct figures figures;
+	struct slice slice = {
+		.begin_ns = call->data.number,
+		.duration_ns = duration_ns,
+		.site = call->site,
+		.thread = thread,
+		.flags = call->flags,
+	};
+
+	if ((call->flags & CALL_CAPTIONED) && call_caption(call, timeline->caption))
+		slice.caption = timeline->caption;
+	if (call->flags & CALL_MEASURED) {
+		figures = figures_of(call);
+		slice.figures = &figures;
+	}
+	if (!timeline->longest.limit)
+		write_slice(timeline, &slice);
+	else if (!longest_slices_add(&timeline->longest, &slice))
+		run_out_of_memory(timeline);
+}
+
 static void leave(struct consumer *consumer, struct thread *thread, struct call *call)
 {
 	struct timeline *timeline = (struct timeline *)consumer;
@@ -148,23 +176,21 @@ static void leave(struct consumer *consumer, struct thread *thread, struct call 
 	if (timeline->out_of_memory)
 		return;
 
-	struct slice slice = {
-		.begin_ns = call->data.number,
-		.duration_ns = claim_time(thread->data, call->end_ns) - call->data.number,
-		.site = call->site,
-		.thread = thread,
-		.flags = call->flags,
-	};
+	uint64_t duration_ns = claim_time(thread->data, call->end_ns) - call->data.number;
 
 	timeline->calls++;
-	if (slice.duration_ns <= timeline->longest.bar_ns)
-		return;
-	if ((call->flags & CALL_CAPTIONED) && call_caption(call, timeline->caption))
-		slice.caption = timeline->caption;
-	if (!timeline->longest.limit)
-		write_slice(timeline, &slice);
-	else if ((slice.caption && !(slice.caption = strdup(slice.caption))) ||
-		 !longest_slices_add(&timeline->longest, &slice))
+	if (duration_ns > timeline->longest.bar_ns)
+		take_slice(timeline, thread, call, duration_ns);
+}
+
+static void charge(struct consumer *consumer, struct thread *thread, enum measure measure,
+		   int64_t amount, uint64_t time_ns)
+{
+	struct timeline *timeline = (struct timeline *)consumer;
+
+	if (measure == MEASURE_NET && !timeline->out_of_memory &&
+	    !heap_counter_add(&timeline->heap,
+			      &(struct heap_change){ thread->data, time_ns, amount }))
 		run_out_of_memory(timeline);
 }
 
@@ -228,6 +254,7 @@ static int finish(struct call_writer *writer, struct run *run)
 		write_slice(timeline, &longest->slices[i]);
 	if (timeline->out_of_memory || json->failure)
 		return json->failure ? json->failure : ENOMEM;
+	heap_counter_write(&timeline->heap, json);
 	warn_of_omissions(timeline, run);
 	if (!run->complete || longest->bar_ns)
 		label = run->complete ? "longest calls only" : "incomplete trace";
@@ -261,6 +288,7 @@ static void free_timeline(struct call_writer *writer)
 		free(timeline->sites[i].text);
 	free(timeline->sites);
 	longest_slices_clear(&timeline->longest);
+	heap_counter_clear(&timeline->heap);
 	lanes_clear(&timeline->lanes);
 	free(timeline);
 }
@@ -272,7 +300,8 @@ struct call_writer *timeline_new(FILE *out, uint64_t max_calls)
 	if (!timeline)
 		return NULL;
 	timeline->writer = (struct call_writer){
-		.consumer = { .begin_thread = begin_thread, .enter = enter, .leave = leave, .instant = take_instant, },
+		.consumer = { .begin_thread = begin_thread, .enter = enter, .leave = leave, .instant = take_instant,
+.charge = charge, },
 		.finish = finish,
 		.free = free_timeline,
 	};

@@ -13,7 +13,7 @@ enum {
 	REVERSED_RESOLUTION = 100000
 };
 
-/* A column that sums several traces of one side is drawn as their mean. */
+/* No width is negative. A column that sums several traces of one side is drawn as their mean. */
 static int64_t weight_of(const struct flame *flame, const struct path_tree *tree, uint32_t path,
 			 uint32_t column)
 {
@@ -225,12 +225,22 @@ static char *describe_change(struct flame *flame)
 	return g_string_free(text, FALSE);
 }
 
-static char *describe_total(const struct flame *flame)
+static char *describe_total(const struct flame *flame, const struct path_tree *tree)
 {
-	return g_strdup_printf(
-		"Width is %s: %s in all.%s", wording_measure(flame->run, flame->measure),
-		wording_amount(flame->measure, flame_frame(flame, 0)->total).text,
-		flame->options.reverse ? " Each function comes before its callers." : "");
+	GString *text = g_string_new(NULL);
+	int64_t negative = 0;
+
+	for (uint32_t i = 0; i < tree->count; i++)
+		negative += MIN(path_weights(tree, i)[flame->options.weight_column], 0);
+	g_string_printf(text, "Width is %s: %s in all.",
+			wording_measure(flame->run, flame->measure),
+			wording_amount(flame->measure, flame_frame(flame, 0)->total).text);
+	if (negative)
+		g_string_append_printf(text, " Paths that shrank it, by %s, are not drawn.",
+				       wording_amount(flame->measure, -negative).text);
+	if (flame->options.reverse)
+		g_string_append(text, " Each function comes before its callers.");
+	return g_string_free(text, FALSE);
 }
 
 struct flame *flame_new(const struct path_tree *tree, const struct run *run,
@@ -251,7 +261,8 @@ struct flame *flame_new(const struct path_tree *tree, const struct run *run,
 		add_reversed_frames(flame, tree);
 	else
 		add_forward_frames(flame, tree);
-	flame->subtitle = options->differential ? describe_change(flame) : describe_total(flame);
+	flame->subtitle =
+		options->differential ? describe_change(flame) : describe_total(flame, tree);
 	flame_limit(flame, FLAME_MAX_FRAMES);
 	return flame;
 }

@@ -2,6 +2,7 @@
 #include "converters/writers/page.h"
 
 #include "converters/core/marks.h"
+#include "converters/core/measure.h"
 #include "converters/core/text.h"
 #include "converters/writers/flame.h"
 #include "converters/writers/flame_colour.h"
@@ -14,6 +15,7 @@ extern const char embedded_page_html[], embedded_page_css[], embedded_flame_css[
 enum {
 	BUCKETS_PER_BAR = 1 << (HISTOGRAM_BITS - 2), /* four bars to each doubling */
 	MOST_BARS = 256,
+	FRAMES_IN_ALL = 100000,
 	/* Single calls take most of the page's bytes, so the lightest functions go without. */
 	FUNCTIONS_WITH_CALLS = 2000,
 };
@@ -71,6 +73,11 @@ static void write_function(struct json *json, const struct overview *overview,
 	json_unsigned(json, "calls", row->calls);
 	json_unsigned(json, "self", row->self_ns);
 	json_unsigned(json, "total", row->total_ns);
+	json_begin_object(json, "own");
+	for (int measure = MEASURE_CALLS + 1; measure < MEASURE_COUNT; measure++)
+		if (overview->run->measures & 1U << measure)
+			json_signed(json, measure_names[measure], row->amounts[measure]);
+	json_end_object(json);
 	if (row->durations.count)
 		write_durations(json, &row->durations);
 	json_begin_array(json, "longest");
@@ -103,7 +110,7 @@ static void write_profile(struct json *json, const struct overview *overview)
 	for (guint i = 0; i < profile->rows->len; i++) {
 		const struct row *row = profile->rows->pdata[i];
 
-		if (row->calls || overview_longest_calls(overview, row->function))
+		if (row->calls || row->total_ns || overview_longest_calls(overview, row->function))
 			write_function(json, overview, row, group_hues);
 	}
 	json_end_array(json);
@@ -145,14 +152,19 @@ static void write_groups(struct json *json, const struct overview *overview)
 
 static void write_flames(struct json *json, const struct overview *overview)
 {
+	unsigned measures = overview->run->measures;
+
 	json_begin_array(json, "flames");
-	for (uint32_t column = 0; column < overview->tree->column_count; column++) {
+	for (uint32_t measure = 0; measure < MEASURE_COUNT; measure++) {
+		if (!(measures & 1U << measure))
+			continue;
 
 		struct flame_options options = { .inverted = true,
 						 .calls_column = MEASURE_CALLS,
-						 .weight_column = column };
+						 .weight_column = measure };
 		struct flame *flame = flame_new(overview->tree, overview->run, &options);
 
+		flame_limit(flame, FRAMES_IN_ALL / __builtin_popcount(measures));
 		flame_write_json(json, NULL, flame);
 		flame_free(flame);
 	}
@@ -179,6 +191,10 @@ static void write_facts(struct json *json, const struct run *run)
 	}
 	write_fact(json, "Calls recorded", units_count(run->calls).text);
 	write_fact(json, "Probes' cost", units_duration(run->probe_ns).text);
+	if (run->measures & 1U << MEASURE_ALLOCATED)
+		write_fact(json, "Allocated", units_bytes(run->allocated.bytes).text);
+	if (run->measures & 1U << MEASURE_LEAKED)
+		write_fact(json, "Never freed", units_bytes(run->leaked.bytes).text);
 	write_fact(json, "Threads", units_count(run->thread_count).text);
 	if (run->process_count > 1)
 		write_fact(json, "Processes", units_count(run->process_count).text);
@@ -201,6 +217,7 @@ static void write_data(FILE *out, const struct overview *overview)
 	json->in_markup = true;
 	json_begin_object(json, NULL);
 	json_text(json, "times", wording_measure(overview->run, MEASURE_TIME));
+	json_bool(json, "sampled", overview->run->sampled);
 	marks_json_run(json, overview->run);
 	write_facts(json, overview->run);
 	write_profile(json, overview);

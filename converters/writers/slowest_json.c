@@ -6,6 +6,8 @@ static const char *const reason_names[] = {
 	[REASON_ONLY_HERE] = "not in the median call",
 	[REASON_MORE_CALLS] = "more calls",
 	[REASON_SLOWER_CALLS] = "slower calls",
+	[REASON_BLOCKED] = "blocked",
+	[REASON_PREEMPTED] = "preempted",
 	[REASON_OWN_TIME] = "own time",
 };
 

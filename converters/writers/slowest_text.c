@@ -38,6 +38,14 @@ static void write_finding(const struct painter *painter, const struct finding *f
 		fputs(" itself\n", out);
 	else if (finding->reason == REASON_ONLY_HERE)
 		fprintf(out, ": not in the median call (calls: %s)\n", calls.text);
+	else if (finding->reason == REASON_BLOCKED)
+		fprintf(out, ": blocked (%s against %s)\n",
+			units_duration(finding->slow.blocked_ns).text,
+			units_duration(finding->usual.blocked_ns).text);
+	else if (finding->reason == REASON_PREEMPTED)
+		fprintf(out, ": preempted (%s against %s)\n",
+			units_duration(finding->slow.preempted_ns).text,
+			units_duration(finding->usual.preempted_ns).text);
 	else if (finding->reason == REASON_MORE_CALLS)
 		fprintf(out, ": more calls (%s against %s)\n", calls.text,
 			units_count(finding->usual.calls).text);
@@ -69,6 +77,7 @@ static void write_call(const struct painter *painter, const struct kept_call *ca
 	paint_text(painter, "", "", call->function->name, "");
 	if (call->caption)
 		paint_text(painter, COLOUR_GREEN, "  \"", call->caption, "\"");
+	figures_print(painter->out, &call->figures);
 	marks_print(painter->out, call->flags);
 	fputc('\n', painter->out);
 	write_place(painter, call);

@@ -48,6 +48,9 @@ struct units wording_change(enum measure measure, int64_t change)
 
 const char *wording_measure(const struct run *run, enum measure measure)
 {
+	if (measure == MEASURE_TIME && run->sampled)
+		return run->raw ? "sampled time, with the probes' cost"
+				: "sampled time, without the probes' cost";
 	if (measure == MEASURE_TIME && run->raw)
 		return "wall-clock time, with the probes' cost";
 	return measures[measure].phrase;

@@ -73,10 +73,18 @@ static void too_many_paths_lose_detail_but_no_weight(void)
 	CU_ASSERT(g_strv_contains((const char *const *)lines, "main;late;heavy 80000000"));
 }
 
+static void paths_weigh_bytes(void)
+{
+	expect(memory_trace(), MEASURE_ALLOCATED, 9, "main;keep 32\nmain;make 100\n");
+	expect(memory_trace(), MEASURE_LEAKED, 9, "main;keep 32\n");
+	expect(memory_trace(), MEASURE_NET, 9, "main;keep 32\nmain;make 100\nmain;drop -100\n");
+}
+
 CU_TestInfo unit_tests[] = {
 	UNIT_TEST(paths_weigh_self_time_or_calls_over_all_threads),
 	UNIT_TEST(deep_calls_keep_their_self_time),
 	UNIT_TEST(names_cannot_pass_for_syntax),
 	UNIT_TEST(too_many_paths_lose_detail_but_no_weight),
+	UNIT_TEST(paths_weigh_bytes),
 	CU_TEST_INFO_NULL,
 };

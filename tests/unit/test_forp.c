@@ -101,11 +101,21 @@ static void a_spool_gives_back_what_outgrew_its_memory(void)
 	spool_close(spool);
 }
 
+static void bytes_are_signed_and_include_callees(void)
+{
+	static const char *const bytes[] = { "40", "32", "32", "100", "-100" };
+	g_autoptr(json_t) dump = dump_of(memory_trace());
+
+	for (size_t i = 0; i < G_N_ELEMENTS(bytes); i++)
+		CU_ASSERT(json_matches(field_of(dump, i, "bytes"), bytes[i]));
+}
+
 CU_TestInfo unit_tests[] = {
 	UNIT_TEST(the_stack_is_flat_and_in_entry_order),
 	UNIT_TEST(the_probes_cost_stands_apart),
 	UNIT_TEST(a_member_has_its_class),
 	UNIT_TEST(hostile_text_reads_back),
 	UNIT_TEST(a_spool_gives_back_what_outgrew_its_memory),
+	UNIT_TEST(bytes_are_signed_and_include_callees),
 	CU_TEST_INFO_NULL,
 };

@@ -146,6 +146,18 @@ static void a_call_that_outlasts_the_queue_gets_a_second_line(void)
 	CU_ASSERT(g_str_has_suffix(text, "     1 ns     f\n  3.00 ms   end of f\n"));
 }
 
+static void memory_adds_a_column(void)
+{
+	g_autofree char *text = replay_of(memory_trace());
+
+	CU_ASSERT_STRING_EQUAL(
+		after_heading(text),
+		"    40 ns      +32 B   main  (allocated 132 B, freed 100 B, leaked 32 B)\n"
+		"    10 ns      +32 B     keep  (allocated 32 B, leaked 32 B)\n"
+		"    10 ns     +100 B     make  (allocated 100 B)\n"
+		"    10 ns     -100 B     drop  (freed 100 B)\n");
+}
+
 CU_TestInfo unit_tests[] = {
 	UNIT_TEST(a_call_is_one_line),
 	UNIT_TEST(hostile_text_stays_on_its_line),
@@ -153,5 +165,6 @@ CU_TestInfo unit_tests[] = {
 	UNIT_TEST(deep_recursion_keeps_lines_short),
 	UNIT_TEST(interleaved_threads_come_apart),
 	UNIT_TEST(a_call_that_outlasts_the_queue_gets_a_second_line),
+	UNIT_TEST(memory_adds_a_column),
 	CU_TEST_INFO_NULL,
 };

@@ -155,6 +155,54 @@ static void an_incomplete_trace_says_so(void)
 	CU_ASSERT(json_is_true(json_object_get(first_args(timeline, "f"), "unfinished")));
 }
 
+static json_int_t heap_at(const json_t *points, size_t index)
+{
+	return json_integer_value(
+		json_object_get(json_object_get(json_array_get(points, index), "args"), "bytes"));
+}
+
+static void slices_have_bytes_and_the_heap_a_counter(void)
+{
+	static const json_int_t heap[] = { 8, 40, 140, 40 };
+	g_autoptr(json_t) timeline = timeline_of(memory_trace(), 10);
+	g_autoptr(json_t) points = events_with(timeline, "ph", "C");
+
+	CU_ASSERT(json_matches(first_args(timeline, "drop"),
+			       "{'file':'drop.c','line':1,'freed_bytes':100,'net_bytes':-100}"));
+	CU_ASSERT_EQUAL(json_array_size(points), G_N_ELEMENTS(heap));
+	for (size_t i = 0; i < G_N_ELEMENTS(heap); i++)
+		CU_ASSERT_EQUAL(heap_at(points, i), heap[i]);
+}
+
+/* Two threads take turns to allocate a byte every nanosecond. */
+static void a_busy_heap_has_fewer_points_and_each_is_exact(void)
+{
+	enum {
+		CHANGES = 150000
+	};
+	struct synthetic *trace = synthetic_new();
+
+	trace->mode.flags = MODE_MEMORY;
+	for (int thread = 0; thread < 2; thread++) {
+		g_autoptr(GString) script = g_string_new(NULL);
+
+		g_string_printf(script, "thread=%d f{", 101 + thread);
+		for (int now = 1 + thread; now <= CHANGES; now += 2)
+			g_string_append_printf(script, " @%d alloc=%d,1", now, now);
+		synthetic_stream(trace, script->str);
+	}
+
+	g_autoptr(json_t) timeline = timeline_of(trace, 0);
+	g_autoptr(json_t) points = events_with(timeline, "ph", "C");
+	size_t count = json_array_size(points);
+
+	CU_ASSERT(count > 10000 && count < 40000);
+	CU_ASSERT_EQUAL(heap_at(points, count - 1), CHANGES);
+	for (size_t i = 0; i < count; i++)
+		CU_ASSERT_DOUBLE_EQUAL(1000 * number_at(points, i, "ts"),
+				       (double)heap_at(points, i), 0.01);
+}
+
 CU_TestInfo unit_tests[] = {
 	UNIT_TEST(a_slice_has_its_annotations_and_true_times),
 	UNIT_TEST(hostile_text_reads_back),
@@ -162,5 +210,7 @@ CU_TestInfo unit_tests[] = {
 	UNIT_TEST(max_calls_keeps_the_longest_and_says_so),
 	UNIT_TEST(a_caller_outlasts_callees_with_its_times),
 	UNIT_TEST(an_incomplete_trace_says_so),
+	UNIT_TEST(slices_have_bytes_and_the_heap_a_counter),
+	UNIT_TEST(a_busy_heap_has_fewer_points_and_each_is_exact),
 	CU_TEST_INFO_NULL,
 };

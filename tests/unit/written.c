@@ -70,6 +70,19 @@ struct synthetic *annotated_trace(const char *script)
 	return trace;
 }
 
+struct synthetic *memory_trace(void)
+{
+	struct synthetic *trace = synthetic_new();
+
+	trace->mode.flags = MODE_MEMORY;
+	synthetic_note(trace, &(struct trace_note){ .kind = NOTE_PROCESS_BEGIN, .pid = 100 });
+	synthetic_note(trace,
+		       &(struct trace_note){ .kind = NOTE_PROCESS_END, .pid = 100, .ticks = 40 });
+	synthetic_stream(trace, "alloc=1,8 main{ keep{ @10 alloc=2,32 } make{ @20 alloc=3,100 } "
+				"drop{ @30 free=3,100 } @40 } end");
+	return trace;
+}
+
 char *recursion_script(unsigned depth)
 {
 	GString *script = g_string_new(NULL);

@@ -24,6 +24,9 @@ json_t *written_json(struct synthetic *trace, struct call_writer *writer);
 /* A trace of one stream, in which `query` has every annotation and `evil` is hostile throughout. */
 struct synthetic *annotated_trace(const char *script);
 
+/* 8 bytes leak outside calls and 32 in `keep`; `make` allocates 100, which `drop` frees. */
+struct synthetic *memory_trace(void);
+
 /* "f{ f{ ... } }", a nanosecond apart, to g_free(). */
 char *recursion_script(unsigned depth);
 
