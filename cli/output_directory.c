@@ -17,26 +17,47 @@ enum contents {
 	TRACE
 };
 
-static bool is_recording_file(const char *name)
+/* Whose files a folder may hold. */
+enum writer {
+	WRITER_UNKNOWN,
+	WRITER_RUNTIME,
+	WRITER_LTTNG
+};
+
+static bool is_written_by(enum writer writer, const char *name)
 {
-	return strcmp(name, TRACE_METADATA_FILE) == 0 || name[0] == '.' ||
-	       g_str_has_prefix(name, TRACE_STREAM_PREFIX);
+	if (writer == WRITER_RUNTIME)
+		return strcmp(name, TRACE_METADATA_FILE) == 0 || name[0] == '.' ||
+		       g_str_has_prefix(name, TRACE_STREAM_PREFIX);
+	/* LTTng numbers a channel's streams, and their indexes. */
+	return writer == WRITER_LTTNG &&
+	       g_regex_match_simple("^(metadata|.+_\\d+(\\.idx)?)$", name, 0, 0);
+}
+
+static enum writer writer_of(const char *folder, const char *name, enum writer outer)
+{
+	if (outer == WRITER_LTTNG || (outer == WRITER_UNKNOWN && strcmp(name, "ust") == 0))
+		return WRITER_LTTNG;
+	return outer == WRITER_UNKNOWN && folder_kind(folder) == FOLDER_RECORDING ? WRITER_RUNTIME
+										  : WRITER_UNKNOWN;
 }
 
 /* Returns the path of something that a recording would not have put there, or NULL. */
-static char *find_foreign(const char *path, bool is_recording)
+static char *find_foreign(const char *path, enum writer writer)
 {
 	g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
 	char *foreign = folder ? NULL : g_strdup(path);
 
 	for (const char *name; !foreign && (name = g_dir_read_name(folder));) {
 		g_autofree char *inner = g_build_filename(path, name, NULL);
+		struct stat status;
+		bool is_folder = lstat(inner, &status) == 0 && S_ISDIR(status.st_mode);
+		enum writer inner_writer =
+			is_folder ? writer_of(inner, name, writer) : WRITER_UNKNOWN;
 
-		if (is_recording)
-			foreign = is_recording_file(name) ? NULL : g_steal_pointer(&inner);
-		else if (folder_kind(inner) == FOLDER_RECORDING)
-			foreign = find_foreign(inner, true);
-		else if (strcmp(name, "ust") != 0 || !g_file_test(inner, G_FILE_TEST_IS_DIR))
+		if (inner_writer != WRITER_UNKNOWN)
+			foreign = find_foreign(inner, inner_writer);
+		else if (is_folder || !is_written_by(writer, name))
 			foreign = g_steal_pointer(&inner);
 	}
 	return foreign;
@@ -56,7 +77,7 @@ static int examine(const char *path, struct error *error)
 	if (access(path, R_OK | X_OK))
 		return error_set(error, errno, "cannot look into %s", path);
 
-	g_autofree char *foreign = find_foreign(path, false);
+	g_autofree char *foreign = find_foreign(path, WRITER_UNKNOWN);
 	g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
 
 	if (foreign)
@@ -109,6 +130,15 @@ static int set_aside(struct output_directory *directory, struct error *error)
 	return directory->old ? 0 : -1;
 }
 
+static unsigned missing_folders(const char *path)
+{
+	g_autofree char *parent = g_path_get_dirname(path);
+
+	return g_file_test(path, G_FILE_TEST_EXISTS) || strcmp(parent, path) == 0
+		       ? 0
+		       : 1 + missing_folders(parent);
+}
+
 int output_directory_prepare(struct output_directory *directory, const char *path,
 			     struct error *error)
 {
@@ -122,9 +152,9 @@ int output_directory_prepare(struct output_directory *directory, const char *pat
 
 	if (contents < 0 || (contents == TRACE && set_aside(directory, error)))
 		return -1;
+	directory->folders_made = missing_folders(directory->path);
 	if (contents != EMPTY && g_mkdir_with_parents(directory->path, 0777))
 		return error_set(error, errno, "cannot create %s", path);
-	directory->created = contents != EMPTY;
 	directory->is_ours = true;
 	return 0;
 }
@@ -140,11 +170,14 @@ void output_directory_keep(struct output_directory *directory)
 void output_directory_undo(struct output_directory *directory)
 {
 	g_autofree char *old = g_strconcat(directory->path, ".old", NULL);
+	g_autofree char *made = g_strdup(directory->path);
 
 	if (directory->is_ours)
 		empty_directory(directory->path);
-	if (directory->created)
-		rmdir(directory->path);
+	for (unsigned i = 0; i < directory->folders_made; i++) {
+		rmdir(made);
+		*strrchr(made, '/') = 0;
+	}
 	if (directory->old)
 		rename(directory->old, directory->path);
 	if (directory->oldest)

@@ -7,11 +7,11 @@
 #include "converters/core/error.h"
 
 struct output_directory {
-	char *path;   /* absolute */
-	char *old;    /* where the earlier trace went, or NULL */
-	char *oldest; /* where the one before that waits to be removed, or NULL */
-	bool created;
-	bool is_ours; /* it was empty, so all in it is this recording */
+	char *path;            /* absolute */
+	char *old;             /* where the earlier trace went, or NULL */
+	char *oldest;          /* where the one before that waits to be removed, or NULL */
+	unsigned folders_made; /* the last so many of `path` */
+	bool is_ours;          /* it was empty, so all in it is this recording */
 };
 
 /* Leaves an empty directory. One that holds anything but a trace is refused, untouched. */

@@ -52,22 +52,27 @@ static void make_room_for_stack(struct step *step)
 		parked_suspend(step, innermost_with(step, CALL_BEGINS_STACK, 0));
 }
 
+static uint32_t search_floor(const struct step *step)
+{
+	return step->depth > MOST_CALLS_SEARCHED ? step->depth - MOST_CALLS_SEARCHED : 0;
+}
+
 /*
  * A jump that lands in unprobed code passes no probe, so its victims are found afterwards. Returns
  * the flags of the innermost call from unprobed code that is left.
  */
-static uint64_t close_dead_calls(struct step *step, uintptr_t frame)
+static uint64_t close_dead_calls(struct step *step, uintptr_t frame, bool interrupts)
 {
 	while (step->depth && !step->refused) {
-		uint32_t floor =
-			step->depth > MOST_CALLS_SEARCHED ? step->depth - MOST_CALLS_SEARCHED : 0;
-		uint32_t first = innermost_with(step, SITE_UNPROBED_CALLER, floor);
+		uint32_t first = innermost_with(step, SITE_UNPROBED_CALLER, search_floor(step));
+		bool has_callees = first && first < step->depth;
 
 		/* Such a jump ends all that the unprobed code had called. */
-		if (first && first < step->depth &&
-		    stacks_call_is_dead(step, step_call(step, first), frame))
+		if (has_callees && stacks_call_is_dead(step, step_call(step, first), frame))
 			cut_to(step, first - 1);
-		else if (stacks_call_is_dead(step, step_top(step), frame))
+		/* A signal may have come just before the probe that knows how those ended. */
+		else if (!(has_callees && interrupts) &&
+			 stacks_call_is_dead(step, step_top(step), frame))
 			step_close_to(step, step->depth - 1, RECORD_INFERRED_EXIT);
 		else
 			return step_call(step, first)->flags;
@@ -75,26 +80,43 @@ static uint64_t close_dead_calls(struct step *step, uintptr_t frame)
 	return 0;
 }
 
+/* The innermost calls look alive, but lie elsewhere. Returns from which depth on they are not. */
+static uint32_t first_abandoned(struct step *step, uintptr_t frame)
+{
+	uint32_t left_behind = stacks_first_left_behind(step, frame);
+
+	for (uint32_t depth = search_floor(step) + 1; depth < step->depth && !left_behind; depth++)
+		if (step_call(step, depth)->flags & SITE_UNPROBED_CALLER &&
+		    stacks_call_is_dead(step, step_call(step, depth), frame))
+			return depth;
+	return left_behind;
+}
+
 /* Makes room for a call from unprobed code. Returns its flags. */
 static uint64_t come_from_unprobed(struct step *step, uintptr_t frame, uint64_t flags)
 {
-	bool was_away = close_dead_calls(step, frame) & (CALL_BEGINS_STACK | SITE_SIGNAL_HANDLER);
+	bool interrupts = flags & SITE_SIGNAL_HANDLER;
+	uint64_t outer_flags = close_dead_calls(step, frame, interrupts);
 
 	flags |= SITE_UNPROBED_CALLER;
-	if (flags & SITE_SIGNAL_HANDLER)
+	if (interrupts)
 		return flags;
 
 	bool switched = stacks_switched(step, frame);
-	uint32_t away = switched || was_away ? stacks_first_left_behind(step, frame) : 0;
+	uint32_t abandoned = switched ? first_abandoned(step, frame)
+			     : outer_flags & (CALL_BEGINS_STACK | SITE_SIGNAL_HANDLER)
+				     ? stacks_first_left_behind(step, frame)
+				     : 0;
 
-	if (away) {
-		cut_to(step, away - 1);
-		close_dead_calls(step, frame);
-	} else if (switched) {
-		make_room_for_stack(step);
-		flags |= CALL_BEGINS_STACK;
+	if (abandoned) {
+		cut_to(step, abandoned - 1);
+		close_dead_calls(step, frame, false);
+		switched = stacks_switched(step, frame);
 	}
-	return flags;
+	if (!switched)
+		return flags;
+	make_room_for_stack(step);
+	return flags | CALL_BEGINS_STACK;
 }
 
 static uint32_t depth_of(const struct step *step, const struct activation *running)
@@ -144,7 +166,7 @@ static inline void arrive_in(struct step *step, struct activation running)
 	if (running.body->function)
 		resume_unseen(step, &running, ctrace_follow(&running.body->function));
 	else
-		close_dead_calls(step, running.lowest_frame);
+		close_dead_calls(step, running.lowest_frame, false);
 }
 
 /* The outermost of the calls that share the innermost one's frame. */

@@ -40,10 +40,21 @@ static bool is_on_own_stack(struct step *step, uintptr_t address)
 	return address >= recorder->stack_low;
 }
 
+/* How many of the two addresses. */
+static int count_on_signal_stack(uintptr_t a, uintptr_t b)
+{
+	stack_t stack = { 0 };
+
+	kernel_call(SYS_sigaltstack, NULL, &stack);
+	return (a - (uintptr_t)stack.ss_sp < stack.ss_size) +
+	       (b - (uintptr_t)stack.ss_sp < stack.ss_size);
+}
+
 static bool share_stack(struct step *step, uintptr_t low, uintptr_t high)
 {
 	return high - low < LEAST_FIBER_STACK_BYTES ||
-	       (is_on_own_stack(step, high) && is_on_own_stack(step, low));
+	       (is_on_own_stack(step, high) && is_on_own_stack(step, low)) ||
+	       (step_needs_exclusive(step) && count_on_signal_stack(low, high) == 2);
 }
 
 /* Where its callees' frames begin. */
@@ -61,15 +72,6 @@ static bool keeps_return_address(struct step *step, const struct open_call *call
 	/* Its stack may have been unmapped. */
 	return !step_needs_exclusive(step) ||
 	       kernel_word_equals(call->frame, (uint32_t)call->return_address);
-}
-
-static bool only_one_is_on_signal_stack(uintptr_t a, uintptr_t b)
-{
-	stack_t stack = { 0 };
-
-	kernel_call(SYS_sigaltstack, NULL, &stack);
-	return (a - (uintptr_t)stack.ss_sp < stack.ss_size) !=
-	       (b - (uintptr_t)stack.ss_sp < stack.ss_size);
 }
 
 /* As a fiber's stack is when it is a local array, or comes from alloca(). */
@@ -97,7 +99,7 @@ bool stacks_call_is_dead(struct step *step, const struct open_call *call, uintpt
 		if (!step_needs_exclusive(step))
 			return false;
 		if (share_stack(step, call->frame, frame) && !is_inside_a_frame(step, frame) &&
-		    !only_one_is_on_signal_stack(call->frame, frame))
+		    count_on_signal_stack(call->frame, frame) != 1)
 			return true;
 	}
 	return !keeps_return_address(step, call, frame);
@@ -128,7 +130,7 @@ uint32_t stacks_first_left_behind(struct step *step, uintptr_t frame)
 				       : depth;
 		if (call->flags & SITE_SIGNAL_HANDLER &&
 		    (!is_on_own_stack(step, call->frame) ||
-		     only_one_is_on_signal_stack(call->frame, frame)))
+		     count_on_signal_stack(call->frame, frame) == 1))
 			return depth;
 	}
 	return 0;
