@@ -70,7 +70,8 @@ class Arguments(Case):
                 return even(100001 * argc) + down(100000 * argc) + !product(9 * argc);
             }"""
         everything = {"main": 1, "even": 50001, "odd": 50001, "down": 100001, "product": 10}
-        for argument, calls in ("before-inlining", everything), ("annotated-only", {"down": 100001}):
+        for argument, calls in (("before-inlining", everything),
+                                ("annotated-only", {"down": 100001})):
             for level in "-O2", "-O3", "-Os":
                 with self.subTest(argument=argument, level=level):
                     self.compile(source, level, "-fchecking", *plugin_args(argument))
@@ -159,7 +160,8 @@ class Rows(Case):
                 if (__builtin_expect(n % 2, 1))
                     return 0;
                 for (int i = 0; i < n; i++)
-                    sink += printf("%d %d\\n", i, n) + printf("%d\\n", i * n) + puts("-") + puts("=");
+                    sink += printf("%d %d\\n", i, n) + printf("%d\\n", i * n)
+                            + puts("-") + puts("=");
                 return 1;
             }
             int (*volatile unseen)(int) = guarded;
@@ -232,7 +234,8 @@ class Rows(Case):
             int main(int n, char **argv) { return !(one(n) + two(n + 1) + left(n) + right(n)); }
             """, "-O2", "left.o", "right.o")
         self.record()
-        self.assertEqual(sorted((each["name"], each["calls"]) for each in self.report()["functions"]),
+        rows = self.report()["functions"]
+        self.assertEqual(sorted((row["name"], row["calls"]) for row in rows),
                          [(name, 1) for name in "helper helper left main one right two".split()])
 
     def test_two_lambdas_on_one_line_have_a_row_each(self):

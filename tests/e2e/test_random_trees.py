@@ -1,0 +1,65 @@
+"""Random call trees, with jumps, signals and threads, come back from the recorder as they were.
+
+CTRACE_TREE_SEEDS sets how many seeds each build gets.
+"""
+import collections
+import os
+import re
+
+from harness import CTRACE, ROOT, Case
+from surroundings import WITHOUT_RSEQ, without_cycle_counter
+
+SEEDS = int(os.environ.get("CTRACE_TREE_SEEDS", 4))
+CALL = re.compile(r" *[\d.]+ \S+   (?:\+(\d+) )?( *)(\w+)")
+
+
+class RandomTrees(Case):
+    def recorded_trees(self):
+        """Each thread's calls in the program's words, and the timer's calls apart."""
+        trees, ticks = collections.defaultdict(list), 0
+        for line in self.ctrace("replay").stdout.splitlines():
+            if heading := re.match(r"# prog, pid \d+, thread (\d+)", line):
+                thread = heading[1]
+            elif line:
+                hidden_levels, indent, name = CALL.match(line).groups()
+                depth = int(hidden_levels or 0) + len(indent) // 2
+                mark = "".join(re.findall(r" \[.*\]", line)).replace("[inferred end]", "jumped")
+                if name == "tick" and not mark:
+                    ticks += 1
+                else:
+                    trees[thread].append(f"{depth} {name}{mark}")
+        return trees, ticks
+
+    def check(self, flags, prefix=()):
+        self.compile(ROOT / "tests/programs/random_tree.c", *flags.split())
+        for seed in range(SEEDS):
+            run = self.execute(*prefix, CTRACE, "record", "./prog", seed)
+            *lines, ticks = run.stdout.splitlines()
+            walked = collections.defaultdict(list)
+            for thread, call in (line.split(" ", 1) for line in lines):
+                walked[thread].append(call)
+            trees, recorded_ticks = self.recorded_trees()
+            self.assertEqual(set(trees), set(walked))
+            for thread, calls in walked.items():
+                # Not assertEqual on the lists, whose comparison would take minutes to print.
+                for at, (seen, made) in enumerate(zip(trees[thread], calls)):
+                    if seen != made:
+                        self.fail(f"seed {seed}, call {at}: {seen!r} for {made!r}, after "
+                                  f"{calls[max(at - 12, 0):at]}")
+                self.assertEqual(len(trees[thread]), len(calls))
+            self.assertEqual(recorded_ticks, int(ticks))
+
+    def test_unoptimised(self):
+        self.check("-O0")
+
+    def test_optimised(self):
+        self.check("-O2")
+
+    def test_before_inlining(self):
+        self.check("-O2 -fplugin-arg-ctrace-before-inlining")
+
+    def test_without_restartable_sequences(self):
+        self.check("-O2", WITHOUT_RSEQ)
+
+    def test_with_the_monotonic_clock(self):
+        self.check("-O2", without_cycle_counter(self))
