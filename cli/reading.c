@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <unistd.h>
 
+#include "cli/progress.h"
 #include "converters/core/quantity.h"
 #include "converters/core/text.h"
 #include "converters/readers/traces.h"
@@ -168,11 +169,16 @@ int reading_read(struct reading *reading, struct consumer *consumer)
 		renew_run(reading);
 	if (refuse_files(reading) < 0)
 		return -1;
-	return traces_read(reading->run, reading->paths, &reading->filter, consumer,
-			   &reading->error);
+	progress_begin(reading->run, reading->output);
+
+	int result = traces_read(reading->run, reading->paths, &reading->filter, consumer,
+				 &reading->error);
+
+	progress_end();
+	return result;
 }
 
-static void print_warnings(const struct run *run)
+void reading_print_warnings(const struct run *run)
 {
 	for (uint32_t i = 0; run && i < run->warning_count; i++) {
 		fputs("ctrace: warning: ", stderr);
@@ -191,7 +197,7 @@ int reading_end(struct reading *reading, int result)
 		output_discard(reading->output);
 	/* Missing calls may be why a filter matched nothing. */
 	if (result == 0 || (reading->run && reading->run->calls))
-		print_warnings(reading->run);
+		reading_print_warnings(reading->run);
 	run_free(reading->run);
 	filter_clear(&reading->filter);
 	return result == 0 ? 0 : command_fail(&reading->error);

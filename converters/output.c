@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <glib.h>
+#include <stdio_ext.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
@@ -18,6 +19,7 @@ struct output {
 	int descriptor;
 	gzFile gzip;
 	FILE *stream;
+	bool has_written;
 	int failure; /* the errno of the first write that failed */
 	char buffer[BUFFER_BYTES];
 };
@@ -26,6 +28,7 @@ static ssize_t write_bytes(void *cookie, const char *bytes, size_t size)
 {
 	struct output *output = cookie;
 
+	output->has_written = true;
 	for (size_t done = 0; done < size && !output->failure;) {
 		size_t part = MIN(size - done, INT_MAX);
 
@@ -122,6 +125,11 @@ FILE *output_stream(const struct output *output)
 bool output_is_terminal(const struct output *output)
 {
 	return isatty(output->descriptor);
+}
+
+bool output_is_showing(const struct output *output)
+{
+	return !output->temporary && (output->has_written || __fpending(output->stream));
 }
 
 const char *output_temporary_path(const struct output *output)

@@ -18,6 +18,9 @@ struct output *output_open(const char *path, struct error *error);
 FILE *output_stream(const struct output *output);
 bool output_is_terminal(const struct output *output);
 
+/* Whether something has been written, other than to a temporary file. */
+bool output_is_showing(const struct output *output);
+
 /* The file to remove if the process is interrupted, or NULL. */
 const char *output_temporary_path(const struct output *output);
 

@@ -60,7 +60,7 @@ static void find_writer(struct sampled_file *file)
 		struct trace_packet packet;
 		uint8_t records[STREAM_HEAD_BYTES];
 	} head;
-	struct trace_process process;
+	struct stream_start start;
 	int fd = open_numbered(TRACE_STREAM_PREFIX, file->number);
 
 	if (fd < 0)
@@ -71,11 +71,10 @@ static void find_writer(struct sampled_file *file)
 	close(fd);
 	if (bytes > (ssize_t)sizeof head.packet &&
 	    head.packet.content_bits / 8 > sizeof head.packet &&
-	    decoder_peek_process(head.records,
-				 MIN(bytes, head.packet.content_bits / 8) - sizeof head.packet,
-				 &process)) {
-		file->pid = process.pid;
-		file->image = process.begin_ticks;
+	    decoder_peek(head.records,
+			 MIN(bytes, head.packet.content_bits / 8) - sizeof head.packet, &start)) {
+		file->pid = start.process.pid;
+		file->image = start.process.begin_ticks;
 	}
 }
 

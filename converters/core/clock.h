@@ -8,14 +8,24 @@
 
 #define NS_PER_SECOND 1000000000U
 
-/* Whether the clock could be real, and could read `ticks`. The others here require it. */
+/* Times up to this stay far from overflow, with the epoch added. */
+#define CLOCK_LIMIT_NS (INT64_MAX / 4)
+
+static inline uint64_t clock_last_ticks(const struct trace_clock *clock)
+{
+	uint64_t ticks;
+
+	return __builtin_mul_overflow(clock->ticks_per_second, CLOCK_LIMIT_NS / NS_PER_SECOND,
+				      &ticks)
+		       ? UINT64_MAX
+		       : ticks;
+}
+
+/* Whether the clock could be real, and could read `ticks`. Those below require it. */
 static inline bool clock_is_sound(const struct trace_clock *clock, uint64_t ticks)
 {
-	const int64_t latest_epoch_ns = INT64_MAX / 2;
-
-	return clock->ticks_per_second >= 1000000 && clock->epoch_ns < latest_epoch_ns &&
-	       clock->epoch_ns > -latest_epoch_ns / 2 &&
-	       ticks / clock->ticks_per_second < latest_epoch_ns / 2 / NS_PER_SECOND;
+	return clock->ticks_per_second >= 1000000 && clock->epoch_ns < 2 * CLOCK_LIMIT_NS &&
+	       clock->epoch_ns > -CLOCK_LIMIT_NS && ticks <= clock_last_ticks(clock);
 }
 
 static inline uint64_t clock_duration_ns(const struct trace_clock *clock, uint64_t ticks)

@@ -17,6 +17,7 @@ struct decoder {
 
 	struct process *process;
 	struct trace_clock clock;
+	uint64_t last_sound_ticks;
 	struct time_scale scale;
 	uint64_t ticks; /* of the last sound record */
 	struct thread *thread;
@@ -29,6 +30,9 @@ struct decoder {
 	uint32_t function_count;
 	uint32_t site_count;
 	bool allows_gaps; /* which are NULL */
+
+	bool joins_chain; /* its next mode record says how many calls go on */
+	uint32_t resumes_to_skip;
 
 	/* An entry that waits for the next record, which may be its caption. */
 	struct tracker_entry waiting;
@@ -68,6 +72,19 @@ void decoder_allow_gaps(struct decoder *decoder)
 	decoder->allows_gaps = true;
 }
 
+void decoder_continue(struct decoder *decoder)
+{
+	decoder->process = NULL;
+	decoder->function_count = 0;
+	decoder->site_count = 0;
+	decoder->joins_chain = true;
+}
+
+struct function *decoder_function(const struct decoder *decoder, uint32_t number)
+{
+	return number < decoder->function_count ? decoder->functions[number] : NULL;
+}
+
 struct thread *decoder_thread(const struct decoder *decoder)
 {
 	return decoder->thread;
@@ -80,14 +97,16 @@ static bool is_sound_process(const struct record *record)
 	       clock_is_sound(&record->process.clock, record->process.begin_ticks);
 }
 
-bool decoder_peek_process(const void *records, size_t size, struct trace_process *process)
+bool decoder_peek(const void *records, size_t size, struct stream_start *start)
 {
 	struct record_cursor cursor = { records, (const uint8_t *)records + size, 0 };
 	struct record record;
 
 	if (record_read(&cursor, &record) || !is_sound_process(&record))
 		return false;
-	*process = record.process;
+	*start = (struct stream_start){ record.process, { .previous_stream = TRACE_NO_STREAM } };
+	if (!record_read(&cursor, &record) && record.type == RECORD_MODE)
+		start->mode = record.mode;
 	return true;
 }
 
@@ -115,6 +134,7 @@ static const char *define_process(struct decoder *decoder, const struct record *
 	unsigned __int128 second = (unsigned __int128)NS_PER_SECOND << SCALE_PLACES;
 
 	decoder->clock = *clock;
+	decoder->last_sound_ticks = clock_last_ticks(clock);
 	decoder->scale = (struct time_scale){
 		.base_ticks = record->ticks,
 		.base_ns = (uint64_t)clock_unix_ns(clock, record->ticks) - trace->origin_unix_ns,
@@ -203,6 +223,7 @@ static const char *begin_thread(struct decoder *decoder, const struct record *re
 		return NULL;
 	if (decoder->tracker)
 		tracker_finish(decoder->tracker, 0);
+	decoder->resumes_to_skip = 0;
 	if (decoder->describe)
 		decoder->describe(decoder->context, thread);
 	decoder->thread = thread;
@@ -261,7 +282,10 @@ static const char *apply_to_thread(struct decoder *decoder, const struct record 
 	case RECORD_REENTRY:
 		return enter(decoder, record, CALL_FOLDED);
 	case RECORD_RESUME:
-		return enter(decoder, record, CALL_RESUMED);
+		if (!decoder->resumes_to_skip)
+			return enter(decoder, record, CALL_RESUMED);
+		decoder->resumes_to_skip--;
+		return NULL;
 	case RECORD_EXIT:
 		return leave(decoder, 0);
 	case RECORD_INFERRED_EXIT:
@@ -286,9 +310,7 @@ static const char *apply_to_thread(struct decoder *decoder, const struct record 
 
 static const char *apply(struct decoder *decoder, const struct record *record)
 {
-	if (!decoder->process)
-		return define_process(decoder, record);
-	if (!clock_is_sound(&decoder->clock, record->ticks))
+	if (decoder->process && record->ticks > decoder->last_sound_ticks)
 		return "a time is out of range";
 	if (record->type == RECORD_CAPTION && decoder->waiting.site) {
 		decoder->waiting.caption = record->caption;
@@ -299,11 +321,16 @@ static const char *apply(struct decoder *decoder, const struct record *record)
 
 	if (fault)
 		return fault;
+	if (!decoder->process)
+		return define_process(decoder, record);
 	decoder->ticks = record->ticks;
 	switch (record->type) {
 	case RECORD_PROCESS:
 		return "the stream has a second process";
 	case RECORD_MODE:
+		if (decoder->joins_chain)
+			decoder->resumes_to_skip = record->mode.open_calls;
+		decoder->joins_chain = false;
 		run_set_mode(decoder->run, decoder->process, record->mode.flags,
 			     record->strings[0]);
 		return NULL;
@@ -346,7 +373,7 @@ int decoder_feed(struct decoder *decoder, const void *records, size_t size, uint
 
 	if (size && begin_ticks < decoder->ticks)
 		return error_set(error, 0, "time goes back");
-	if (size && decoder->process && !clock_is_sound(&decoder->clock, begin_ticks))
+	if (size && decoder->process && begin_ticks > decoder->last_sound_ticks)
 		return error_set(error, 0, "a time is out of range");
 	while (cursor.at < cursor.end) {
 		struct record record;

@@ -25,13 +25,25 @@ void decoder_allow_gaps(struct decoder *decoder);
 int decoder_feed(struct decoder *decoder, const void *records, size_t size, uint64_t begin_ticks,
 		 struct error *error);
 
+/* The records that follow are those of the next stream of a chain, in which open calls go on. */
+void decoder_continue(struct decoder *decoder);
+
+/* The function with this number in the stream, or NULL. */
+struct function *decoder_function(const struct decoder *decoder, uint32_t number);
+
 /* The thread whose records came last, or NULL. */
 struct thread *decoder_thread(const struct decoder *decoder);
 
 /* Ends open calls as unfinished, at `end_ns` or the last record if that is later, and frees. */
 void decoder_finish(struct decoder *decoder, uint64_t end_ns);
 
-/* Reads the record with which a stream begins. Returns false unless it is there and sound. */
-bool decoder_peek_process(const void *records, size_t size, struct trace_process *process);
+/* What a stream begins with. Without a record of its own, the mode is the default. */
+struct stream_start {
+	struct trace_process process;
+	struct trace_mode mode;
+};
+
+/* Returns false unless the process is there and sound. */
+bool decoder_peek(const void *records, size_t size, struct stream_start *start);
 
 #endif

@@ -7,6 +7,7 @@
 #include "converters/core/array.h"
 
 enum {
+	FEW_SAMPLES = 100,
 	MAX_WARNINGS = 20,
 	WARNING_BYTES = 1024
 };
@@ -393,6 +394,9 @@ void run_finish(struct run *run)
 		run->has_cpu_times &= trace->has_cpu_times;
 		run->measures &= trace->measures;
 	}
+	if (run->sampled && run->samples < FEW_SAMPLES)
+		run_warn(run, "times are rough: the summary has only %u samples",
+			 (unsigned)run->samples);
 	if (run->measures & HEAP_MEASURES)
 		qualify_heap(run);
 	for (uint32_t i = 0; i < run->function_count; i++) {

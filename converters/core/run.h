@@ -146,6 +146,7 @@ struct run {
 	uint64_t stime_ns;
 	uint64_t probe_ns; /* the probes' cost, whether or not it was taken out */
 	uint64_t lost_events;
+	uint64_t samples;            /* of summaries */
 	struct heap_total allocated; /* these three also count what happened outside calls */
 	struct heap_total freed;
 	struct heap_total leaked;
@@ -156,6 +157,11 @@ struct run {
 	 */
 	bool is_scout;
 	struct run *scout; /* or NULL */
+
+	/* Of stream files. */
+	uint64_t bytes_to_read;
+	uint64_t bytes_read;
+	void (*show_progress)(const struct run *run); /* or NULL */
 
 	struct run_lookup *lookup;
 };

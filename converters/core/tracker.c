@@ -50,7 +50,8 @@ struct tracker *tracker_new(struct run *run, struct thread *thread, struct consu
 	tracker->position.now_ns = now_ns;
 	tracker->position.corrected_ns = now_ns;
 	tracker->begin_ns = now_ns;
-	if (!run->raw) {
+	/* A summary's reader has taken the cost out already. */
+	if (!run->raw && !(process->mode & MODE_SUMMARY)) {
 		uint64_t inside_ps = MIN(process->cost_inside_ps, process->cost_total_ps);
 
 		tracker->callee_cost = half_cost(inside_ps);

@@ -1,17 +1,25 @@
 #include "converters/readers/recording.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <inttypes.h>
-#include <stdio.h>
-#include <sys/stat.h>
+#include <unistd.h>
 
 #include "converters/core/clock.h"
+#include "converters/readers/folder.h"
+#include "converters/readers/status.h"
 #include "converters/readers/stream.h"
+#include "converters/readers/summary.h"
 
 enum {
 	MAX_METADATA_BYTES = 1 << 16,
 	MAX_STATUS_BYTES = 1 << 28
+};
+
+struct listed_stream {
+	uint32_t number;
+	bool is_summary;
+	bool has_previous;          /* in the list, so that it is read after that one */
+	struct listed_stream *next; /* in its chain */
 };
 
 struct recording {
@@ -19,31 +27,13 @@ struct recording {
 	struct run *run;
 	struct trace *trace;
 	struct status status;
-	uint8_t *buffer; /* for one packet; only the pages that are used take memory */
-	GArray *streams; /* their numbers, in order */
+	struct trace_packet *packet;   /* only the pages that are used take memory */
+	struct listed_stream *streams; /* in order of number */
+	uint32_t stream_count;
+	uint32_t streams_found; /* and not empty */
+	bool is_flight;         /* --last deletes streams, even while we read */
+	bool has_summaries;
 };
-
-/* Reads up to `limit` bytes. Returns NULL with errno set. */
-static GString *read_file(const char *folder, const char *name, size_t limit)
-{
-	g_autofree char *path = g_build_filename(folder, name, NULL);
-	struct stat facts;
-
-	if (stat(path, &facts) < 0)
-		return NULL;
-	errno = EINVAL;
-
-	FILE *file = S_ISREG(facts.st_mode) ? fopen(path, "re") : NULL;
-
-	if (!file)
-		return NULL;
-
-	GString *bytes = g_string_set_size(g_string_new(NULL), MIN((size_t)facts.st_size, limit));
-
-	g_string_truncate(bytes, fread(bytes->str, 1, bytes->len, file));
-	fclose(file);
-	return bytes;
-}
 
 uint64_t metadata_version(const char *text, size_t size)
 {
@@ -56,7 +46,7 @@ uint64_t metadata_version(const char *text, size_t size)
 
 static uint64_t folder_version(const char *folder)
 {
-	g_autoptr(GString) text = read_file(folder, TRACE_METADATA_FILE, MAX_METADATA_BYTES);
+	g_autoptr(GString) text = folder_read(folder, TRACE_METADATA_FILE, MAX_METADATA_BYTES);
 
 	return text ? metadata_version(text->str, text->len) : 0;
 }
@@ -71,7 +61,7 @@ static bool has_file(const char *folder, const char *name)
 enum folder_kind folder_kind(const char *folder)
 {
 	const uint64_t magic = TRACE_STATUS_MAGIC;
-	g_autoptr(GString) start = read_file(folder, TRACE_STATUS_FILE, sizeof magic);
+	g_autoptr(GString) start = folder_read(folder, TRACE_STATUS_FILE, sizeof magic);
 
 	if ((start && start->len == sizeof magic && !memcmp(start->str, &magic, sizeof magic)) ||
 	    folder_version(folder) || has_file(folder, TRACE_STREAM_PREFIX "0"))
@@ -84,7 +74,7 @@ static int read_side_files(struct recording *recording, struct error *error)
 {
 	const char *folder = recording->folder;
 	uint64_t version = folder_version(folder);
-	g_autoptr(GString) bytes = read_file(folder, TRACE_STATUS_FILE, MAX_STATUS_BYTES);
+	g_autoptr(GString) bytes = folder_read(folder, TRACE_STATUS_FILE, MAX_STATUS_BYTES);
 	struct error cause;
 	int result = bytes ? status_parse(&recording->status, bytes->str, bytes->len, &cause)
 			   : error_set(&cause, 0, "%s", strerror(errno));
@@ -110,116 +100,228 @@ static int read_side_files(struct recording *recording, struct error *error)
 	return 0;
 }
 
-static int compare_numbers(const void *left, const void *right)
+static struct stream open_stream(const struct recording *recording, uint32_t number)
 {
-	uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
+	return (struct stream){ .descriptor = folder_open_numbered(recording->folder,
+								   TRACE_STREAM_PREFIX, number),
+				.number = number,
+				.packet = recording->packet };
+}
+
+static bool peek(const struct recording *recording, uint32_t number, struct stream_start *start)
+{
+	struct stream stream = open_stream(recording, number);
+
+	if (stream.descriptor < 0)
+		return false;
+	stream_next(&stream);
+	recording->run->bytes_to_read += lseek(stream.descriptor, 0, SEEK_END);
+	close(stream.descriptor);
+	return decoder_peek(stream.packet + 1, stream.record_bytes, start);
+}
+
+static int compare_with_listed(const void *number, const void *listed)
+{
+	uint32_t a = *(const uint32_t *)number, b = ((const struct listed_stream *)listed)->number;
 
 	return (a > b) - (a < b);
 }
 
-static int list_streams(struct recording *recording, struct error *error)
+static void lose_overwritten(const struct recording *recording)
 {
-	DIR *folder = opendir(recording->folder);
-
-	if (!folder)
-		return error_set(error, errno, "cannot read %s", recording->folder);
-	for (const struct dirent *entry; (entry = readdir(folder));) {
-		if (!g_str_has_prefix(entry->d_name, TRACE_STREAM_PREFIX))
-			continue;
-
-		uint32_t number = strtoul(entry->d_name + strlen(TRACE_STREAM_PREFIX), NULL, 10);
-		g_autofree char *name = g_strdup_printf(TRACE_STREAM_PREFIX "%u", number);
-
-		if (strcmp(name, entry->d_name) == 0)
-			g_array_append_val(recording->streams, number);
-	}
-	closedir(folder);
-	g_array_sort(recording->streams, compare_numbers);
-	return 0;
+	run_lose(recording->run, "%s: %s", recording->trace->path,
+		 status_loss_text(LOSS_OVERWRITTEN));
 }
 
-static char *stream_path(const struct recording *recording, uint32_t number)
+/* The origin comes from the streams, which have checksums, and not from the notes. */
+static void add_stream(struct recording *recording, uint32_t number)
 {
-	return g_strdup_printf("%s/" TRACE_STREAM_PREFIX "%u", recording->folder, number);
-}
-
-/* From the streams, which have checksums, and not from the notes, which have none. */
-static void find_origin(const struct recording *recording)
-{
+	struct listed_stream *listed = &recording->streams[recording->stream_count++];
 	struct trace *trace = recording->trace;
+	struct stream_start start;
 
-	for (guint i = 0; i < recording->streams->len; i++) {
-		uint32_t number = g_array_index(recording->streams, uint32_t, i);
-		g_autofree char *path = stream_path(recording, number);
-		struct trace_process process;
+	listed->number = number;
+	if (!peek(recording, number, &start))
+		return;
 
-		if (!stream_peek(&(struct stream_file){ path, number, recording->buffer },
-				 &process))
-			continue;
+	int64_t begin_ns = clock_unix_ns(&start.process.clock, start.process.begin_ticks);
+	uint32_t previous_number = start.mode.previous_stream;
+	struct listed_stream *previous =
+		bsearch(&previous_number, recording->streams, recording->stream_count - 1,
+			sizeof *listed, compare_with_listed);
 
-		int64_t begin_ns = clock_unix_ns(&process.clock, process.begin_ticks);
-
-		if (!trace->has_origin || begin_ns < trace->origin_unix_ns)
-			trace->origin_unix_ns = begin_ns;
-		trace->has_origin = true;
-	}
+	if (!trace->has_origin || begin_ns < trace->origin_unix_ns)
+		trace->origin_unix_ns = begin_ns;
+	trace->has_origin = true;
+	listed->has_previous = previous && !previous->next;
+	if (listed->has_previous)
+		previous->next = listed;
+	else if (previous_number != TRACE_NO_STREAM)
+		lose_overwritten(recording);
+	listed->is_summary = start.mode.flags & MODE_SUMMARY;
+	recording->has_summaries |= listed->is_summary;
+	recording->is_flight |= !!(start.mode.flags & MODE_LAST);
 }
 
 struct recording *recording_open(const char *folder, struct run *run, struct trace *trace,
 				 struct error *error)
 {
 	struct recording *recording = g_new(struct recording, 1);
+	g_autoptr(GArray) numbers = NULL;
 
-	*recording = (struct recording){ .folder = g_strdup(folder),
-					 .run = run,
-					 .trace = trace,
-					 .buffer = g_malloc(TRACE_MAX_PACKET_BYTES),
-					 .streams = g_array_new(FALSE, FALSE, sizeof(uint32_t)) };
+	*recording = (struct recording){ .folder = g_strdup(folder), .run = run, .trace = trace };
 	/* The status comes first: a stream that is made in between must not seem missing. */
-	if (read_side_files(recording, error) < 0 || list_streams(recording, error) < 0) {
+	if (read_side_files(recording, error) < 0 ||
+	    !(numbers = folder_list(folder, TRACE_STREAM_PREFIX, error))) {
 		recording_free(recording);
 		return NULL;
 	}
-	find_origin(recording);
+	recording->packet = g_malloc(TRACE_MAX_PACKET_BYTES);
+	recording->streams = g_new0(struct listed_stream, numbers->len + 1);
+	for (guint i = 0; i < numbers->len; i++)
+		add_stream(recording, g_array_index(numbers, uint32_t, i));
 	return recording;
+}
+
+bool recording_has_summaries(const struct recording *recording)
+{
+	return recording->has_summaries;
+}
+
+/* Returns whether its last records are known to be the thread's last so far. */
+static bool decode_stream(struct recording *recording, uint32_t number, struct decoder *decoder,
+			  const struct consumer *consumer)
+{
+	struct stream stream = open_stream(recording, number);
+
+	if (stream.descriptor < 0 && errno == ENOENT && recording->is_flight)
+		lose_overwritten(recording);
+	else if (stream.descriptor < 0)
+		run_lose(recording->run, "cannot read %s/" TRACE_STREAM_PREFIX "%u: %s",
+			 recording->folder, number, strerror(errno));
+	if (stream.descriptor < 0)
+		return false;
+
+	off_t size = lseek(stream.descriptor, 0, SEEK_END);
+
+	if (size > 0) {
+		recording->streams_found++;
+		recording->trace->bytes += size;
+		stream_decode(&stream, decoder, recording->run, consumer);
+	}
+	if (stream.has_fault)
+		stream_report_fault(&stream, recording->folder, recording->run);
+	close(stream.descriptor);
+	if (!stream.has_begun || stream.has_fault)
+		return false;
+	if (stream.packet->state == PACKET_STOPPED &&
+	    !(recording->status.header.losses & ~LOSS_OVERWRITTEN))
+		run_lose(recording->run, "%s/" TRACE_STREAM_PREFIX "%u: recording stopped early",
+			 recording->folder, number);
+	return stream.packet->state != PACKET_STOPPED;
+}
+
+static bool decode_summary(struct recording *recording, uint32_t number, struct decoder *decoder,
+			   struct consumer *consumer)
+{
+	int descriptor = folder_open_numbered(recording->folder, SUMMARY_FILE_PREFIX, number);
+	g_autoptr(GArray) paths = NULL;
+	struct error cause;
+
+	if (descriptor < 0) {
+		error_set(&cause, errno, "it cannot be read");
+	} else {
+		paths = summary_load(descriptor, &cause);
+		recording->trace->bytes += lseek(descriptor, 0, SEEK_END);
+		close(descriptor);
+	}
+
+	bool sound = decode_stream(recording, number, decoder, consumer);
+
+	/* A stream that defines no function has counted no call. */
+	if (!decoder_thread(decoder) || (!paths && !decoder_function(decoder, 0)))
+		return sound;
+	if (!paths || summary_play(paths, decoder, recording->run, consumer, &cause) < 0)
+		run_lose(recording->run, "%s/" SUMMARY_FILE_PREFIX "%u: %s", recording->folder,
+			 number, cause.message);
+	return sound;
+}
+
+static void describe_thread(void *context, struct thread *thread)
+{
+	const struct recording *recording = context;
+
+	status_describe(&recording->status, recording->run, thread);
+}
+
+/* Reads a chain of streams as one, as far as it is sound. Returns the stream after that, or NULL.
+ */
+static const struct listed_stream *read_chain(struct recording *recording,
+					      const struct listed_stream *listed,
+					      struct consumer *consumer)
+{
+	struct decoder *decoder = decoder_new(recording->run, recording->trace, consumer);
+	bool sound;
+
+	if (!decoder)
+		g_error("out of memory");
+	decoder_on_thread(decoder, describe_thread, recording);
+	for (;; listed = listed->next) {
+		sound = listed->is_summary
+				? decode_summary(recording, listed->number, decoder, consumer)
+				: decode_stream(recording, listed->number, decoder, consumer);
+		if (!sound || !listed->next)
+			break;
+		decoder_continue(decoder);
+	}
+	decoder_finish(decoder, sound && decoder_thread(decoder)
+					? decoder_thread(decoder)->process->end_ns
+					: 0);
+	return listed->next;
+}
+
+static void check_for_missing(const struct recording *recording)
+{
+	const struct trace_status *header = &recording->status.header;
+	uint32_t found = recording->streams_found;
+
+	if (found < header->streams_created && !(recording->is_flight && !recording->run->complete))
+		run_lose(recording->run, "%s: %u of %u stream files are missing or empty",
+			 recording->folder, header->streams_created - found,
+			 header->streams_created);
+	if (header->magic && !header->modules && !found)
+		run_warn(recording->run,
+			 "%s: the program had no probes; compile it with -fplugin=ctrace.so",
+			 recording->trace->path);
+	if (!recording->has_summaries)
+		return;
+
+	struct sampler_state sampler = summary_sampler_state(recording->folder);
+
+	if (!sampler.begun || sampler.finished < sampler.begun)
+		run_warn(recording->run,
+			 "%s: time is missing, since the sampler %s; the counts are exact",
+			 recording->trace->path, sampler.begun ? "was killed" : "did not run");
 }
 
 void recording_read(struct recording *recording, struct consumer *consumer)
 {
-	uint32_t streams_found = 0;
+	for (uint32_t i = 0; i < recording->stream_count; i++) {
+		const struct listed_stream *listed = &recording->streams[i];
 
-	for (guint i = 0; i < recording->streams->len; i++) {
-		if (consumer->stop)
-			return;
-
-		uint32_t number = g_array_index(recording->streams, uint32_t, i);
-		g_autofree char *path = stream_path(recording, number);
-		uint64_t size =
-			stream_read(&(struct stream_file){ path, number, recording->buffer },
-				    &recording->status, recording->run, recording->trace, consumer);
-
-		recording->trace->bytes += size;
-		streams_found += size > 0;
+		for (listed = listed->has_previous ? NULL : listed; listed && !consumer->stop;)
+			listed = read_chain(recording, listed, consumer);
 	}
-
-	const struct trace_status *header = &recording->status.header;
-
 	status_apply(&recording->status, recording->run, recording->trace);
-	if (streams_found < header->streams_created)
-		run_lose(recording->run, "%s: %u of %u stream files are missing or empty",
-			 recording->folder, header->streams_created - streams_found,
-			 header->streams_created);
-	if (header->magic && !header->modules && !streams_found)
-		run_warn(recording->run,
-			 "%s: the program had no probes; compile it with -fplugin=ctrace.so",
-			 recording->trace->path);
+	if (!consumer->stop)
+		check_for_missing(recording);
 }
 
 void recording_free(struct recording *recording)
 {
 	status_clear(&recording->status);
-	g_array_unref(recording->streams);
-	g_free(recording->buffer);
+	g_free(recording->streams);
+	g_free(recording->packet);
 	g_free(recording->folder);
 	g_free(recording);
 }

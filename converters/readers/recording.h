@@ -24,6 +24,7 @@ struct recording;
  */
 struct recording *recording_open(const char *folder, struct run *run, struct trace *trace,
 				 struct error *error);
+bool recording_has_summaries(const struct recording *recording);
 void recording_read(struct recording *recording, struct consumer *consumer);
 void recording_free(struct recording *recording);
 

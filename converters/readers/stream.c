@@ -1,37 +1,15 @@
 #include "converters/readers/stream.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
-#include <sys/stat.h>
+#include <sys/param.h>
 #include <unistd.h>
 
-#include "converters/core/decoder.h"
 #include "converters/core/units.h"
 
 enum {
 	HEADER_BYTES = sizeof(struct trace_packet)
 };
-
-struct stream {
-	const struct stream_file *file;
-	const struct status *status;
-	struct run *run;
-	int descriptor;
-	uint64_t offset; /* of the packet being read */
-	uint32_t sequence;
-	struct trace_packet *packet;
-	size_t record_bytes; /* that it has, and that can be trusted */
-	struct error fault;
-};
-
-static struct stream open_stream(const struct stream_file *file)
-{
-	/* Without O_NONBLOCK a named pipe in a stream's place would hang us. */
-	return (struct stream){ .file = file,
-				.descriptor = open(file->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK),
-				.packet = (struct trace_packet *)file->buffer };
-}
 
 static int check_header(struct stream *stream)
 {
@@ -42,7 +20,7 @@ static int check_header(struct stream *stream)
 	    packet->content_bits / 8 < HEADER_BYTES || packet->content_bits > packet->packet_bits ||
 	    packet->packet_bits / 8 > TRACE_MAX_PACKET_BYTES)
 		return error_set(&stream->fault, 0, "a packet's header is damaged");
-	if (packet->stream != stream->file->number)
+	if (packet->stream != stream->number)
 		return error_set(&stream->fault, 0, "a packet belongs to stream %u",
 				 packet->stream);
 	if (packet->content_bits / 8 > HEADER_BYTES && packet->sequence != stream->sequence++)
@@ -56,7 +34,6 @@ static int read_packet(struct stream *stream)
 	struct trace_packet *packet = stream->packet;
 	ssize_t got = pread(stream->descriptor, packet, HEADER_BYTES, stream->offset);
 
-	stream->record_bytes = 0;
 	if (got < HEADER_BYTES)
 		return got < 0 ? error_set(&stream->fault, errno, "it cannot be read")
 			       : error_set(&stream->fault, 0, "it is cut short");
@@ -75,17 +52,6 @@ static int read_packet(struct stream *stream)
 	return got == size ? 0 : error_set(&stream->fault, 0, "it is cut short");
 }
 
-bool stream_peek(const struct stream_file *file, struct trace_process *process)
-{
-	struct stream stream = open_stream(file);
-
-	if (stream.descriptor < 0)
-		return false;
-	read_packet(&stream);
-	close(stream.descriptor);
-	return decoder_peek_process(stream.packet + 1, stream.record_bytes, process);
-}
-
 /* A packet that seems to be the last must be so, unless its writer has moved on since. */
 static int check_end(struct stream *stream)
 {
@@ -102,79 +68,57 @@ static int check_end(struct stream *stream)
 	return error_set(&stream->fault, 0, "records follow the last packet");
 }
 
-static int decode_packets(struct stream *stream, struct decoder *decoder,
-			  const struct consumer *consumer)
+bool stream_next(struct stream *stream)
 {
 	const struct trace_packet *packet = stream->packet;
 
-	for (; !consumer->stop; stream->offset += packet->packet_bits / 8) {
-		int result = read_packet(stream);
+	stream->record_bytes = 0;
+	if (stream->has_fault)
+		return false;
+	if (stream->has_begun && packet->state != PACKET_CONTINUED) {
+		stream->has_fault = check_end(stream) < 0;
+		return false;
+	}
+	if (stream->has_begun)
+		stream->offset += packet->packet_bits / 8;
+	stream->has_begun = true;
+	stream->has_fault = read_packet(stream) < 0;
+	if (stream->has_fault)
+		stream->offset += stream->record_bytes;
+	return !stream->has_fault || stream->record_bytes;
+}
+
+void stream_decode(struct stream *stream, struct decoder *decoder, struct run *run,
+		   const struct consumer *consumer)
+{
+	while (!consumer->stop && stream_next(stream)) {
 		struct error cause;
 
-		if (decoder_feed(decoder, packet + 1, stream->record_bytes, packet->begin_ticks,
-				 result < 0 ? &cause : &stream->fault) < 0)
-			return -1;
-		if (result < 0) {
-			stream->offset += stream->record_bytes;
-			return -1;
+		/* In a packet that is cut short, the last record's fault is no news. */
+		if (decoder_feed(decoder, stream->packet + 1, stream->record_bytes,
+				 stream->packet->begin_ticks, &cause) < 0 &&
+		    !stream->has_fault) {
+			stream->fault = cause;
+			stream->has_fault = true;
 		}
-		if (packet->state != PACKET_CONTINUED)
-			return check_end(stream);
+		run->bytes_read += stream->packet->packet_bits / 8;
+		if (run->show_progress)
+			run->show_progress(run);
 	}
-	return 0;
 }
 
-static void describe_thread(void *context, struct thread *thread)
+void stream_report_fault(const struct stream *stream, const char *folder, struct run *run)
 {
-	const struct stream *stream = context;
+	off_t end = lseek(stream->descriptor, 0, SEEK_END);
+	uint64_t size = MAX(end, 0);
 
-	status_describe(stream->status, stream->run, thread);
-}
-
-static void report_damage(const struct stream *stream, uint64_t size)
-{
 	if (size > stream->offset + HEADER_BYTES)
-		run_lose(stream->run, "%s: %s; up to %s after byte %" PRIu64 " were skipped",
-			 stream->file->path, stream->fault.message,
+		run_lose(run,
+			 "%s/" TRACE_STREAM_PREFIX "%u: %s; up to %s after byte %" PRIu64
+			 " were skipped",
+			 folder, stream->number, stream->fault.message,
 			 units_bytes(size - stream->offset).text, stream->offset);
 	else
-		run_lose(stream->run, "%s: %s at byte %" PRIu64, stream->file->path,
-			 stream->fault.message, size);
-}
-
-static void decode_stream(struct stream *stream, uint64_t size, struct trace *trace,
-			  struct consumer *consumer)
-{
-	struct decoder *decoder = decoder_new(stream->run, trace, consumer);
-	uint64_t end_ns = 0;
-
-	if (!decoder)
-		g_error("out of memory");
-	decoder_on_thread(decoder, describe_thread, stream);
-	if (decode_packets(stream, decoder, consumer) < 0) {
-		report_damage(stream, size);
-	} else if (stream->packet->state == PACKET_STOPPED) {
-		if (!stream->status->header.losses)
-			run_lose(stream->run, "%s: recording stopped early", stream->file->path);
-	} else if (decoder_thread(decoder)) {
-		end_ns = decoder_thread(decoder)->process->end_ns;
-	}
-	decoder_finish(decoder, end_ns);
-}
-
-uint64_t stream_read(const struct stream_file *file, const struct status *status, struct run *run,
-		     struct trace *trace, struct consumer *consumer)
-{
-	struct stream stream = open_stream(file);
-	struct stat facts = { 0 };
-
-	stream.status = status;
-	stream.run = run;
-	if (stream.descriptor < 0 || fstat(stream.descriptor, &facts) < 0)
-		run_lose(run, "cannot read %s: %s", file->path, strerror(errno));
-	else if (facts.st_size)
-		decode_stream(&stream, facts.st_size, trace, consumer);
-	if (stream.descriptor >= 0)
-		close(stream.descriptor);
-	return facts.st_size;
+		run_lose(run, "%s/" TRACE_STREAM_PREFIX "%u: %s at byte %" PRIu64, folder,
+			 stream->number, stream->fault.message, size);
 }

@@ -2,20 +2,29 @@
 #ifndef CTRACE_STREAM_H
 #define CTRACE_STREAM_H
 
-#include "converters/core/call.h"
-#include "converters/readers/status.h"
+#include "converters/core/decoder.h"
 
-struct stream_file {
-	const char *path;
+/* Set the first three, and zero the rest. */
+struct stream {
+	int descriptor;
 	uint32_t number;
-	uint8_t *buffer; /* of TRACE_MAX_PACKET_BYTES */
+	struct trace_packet *packet; /* a buffer of TRACE_MAX_PACKET_BYTES */
+	size_t record_bytes;         /* of that packet, which can be trusted */
+	uint64_t offset;             /* of that packet; after a fault, of what was skipped */
+	uint32_t sequence;
+	bool has_begun;
+	bool has_fault;
+	struct error fault;
 };
 
-/* Finds the stream's process. Returns false if its first packet is unsound. */
-bool stream_peek(const struct stream_file *file, struct trace_process *process);
+/* Reads the next packet, or what there is of one that is cut short. Returns false if none is. */
+bool stream_next(struct stream *stream);
 
-/* Hands on the calls up to the first damage, which becomes a loss. Returns the file's size. */
-uint64_t stream_read(const struct stream_file *file, const struct status *status, struct run *run,
-		     struct trace *trace, struct consumer *consumer);
+/* Decodes the packets, up to the first fault of either kind or until the consumer stops. */
+void stream_decode(struct stream *stream, struct decoder *decoder, struct run *run,
+		   const struct consumer *consumer);
+
+/* Notes the fault as a loss. */
+void stream_report_fault(const struct stream *stream, const char *folder, struct run *run);
 
 #endif

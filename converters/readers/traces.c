@@ -76,6 +76,17 @@ static int read_recordings(const struct search *search, struct trace *trace,
 	if (!opened->len)
 		return -1;
 	trace->mode = "files";
+	for (guint i = 0; i < opened->len; i++) {
+		if (!recording_has_summaries(opened->pdata[i]))
+			continue;
+		if (!consumer->takes_sums)
+			return error_set(error, 0,
+					 "'%s' is a summary, which has no single calls, captions, "
+					 "call sites or threads; for this command or its options, "
+					 "record without --summary",
+					 trace->path);
+		trace->mode = "summary";
+	}
 	trace->has_cpu_times = true;
 	for (guint i = 0; i < opened->len; i++)
 		recording_read(opened->pdata[i], consumer);

@@ -128,7 +128,7 @@ static void write_heap_total(FILE *out, const char *label, const struct heap_tot
 
 static void write_totals(FILE *out, const struct run *run)
 {
-	uint32_t functions = 0;
+	uint32_t functions = 0, threads = 0;
 	bool *called = g_new0(bool, run->function_count);
 
 	for (uint32_t i = 0; i < run->site_count; i++) {
@@ -138,10 +138,12 @@ static void write_totals(FILE *out, const struct run *run)
 		called[index] = true;
 	}
 	g_free(called);
+	for (uint32_t i = 0; i < run->thread_count; i++)
+		threads += run->threads[i]->tid != 0;
 	write_line(out, "Calls:", "%s", units_count(run->calls).text);
 	write_line(out, "Functions:", "%s", units_count(functions).text);
 	write_line(out, "Processes:", "%s", units_count(run->process_count).text);
-	write_line(out, "Threads:", "%s", units_count(run->thread_count).text);
+	write_line(out, "Threads:", "%s", units_count(threads).text);
 	write_line(out, "Wall time:", "%s", units_duration(run->wall_ns).text);
 	if (run->has_cpu_times)
 		write_line(out, "CPU time:", "%s user, %s system",
@@ -154,7 +156,8 @@ static void write_totals(FILE *out, const struct run *run)
 	if (run->measures & 1U << MEASURE_LEAKED)
 		write_heap_total(out, "Leaked:", &run->leaked);
 	if (run->sampled)
-		write_line(out, "Times:", "sampled");
+		write_line(out, "Times:", "sampled, from %s samples",
+			   units_count(run->samples).text);
 	if (run->lost_events)
 		write_line(out, "Lost:", "%s events", units_count(run->lost_events).text);
 	write_line(out, "Losses:",
@@ -206,6 +209,13 @@ static void write_thread(FILE *out, const struct thread_info *noted)
 {
 	const struct thread *thread = noted->thread;
 
+	if (thread->process->mode & MODE_SUMMARY) {
+		if (thread->tid)
+			write_line(out, "  Thread:", "%u %s", thread->tid, thread->name);
+		else
+			write_line(out, "  Calls:", "%s", units_count(noted->calls).text);
+		return;
+	}
 	write_line(out, "  Thread:", "%u%s%s: %s call%s, from %s to %s", thread->tid,
 		   *thread->name ? " " : "", thread->name, units_count(noted->calls).text,
 		   noted->calls == 1 ? "" : "s", units_duration(thread->begin_ns).text,
@@ -219,10 +229,12 @@ static void write_thread(FILE *out, const struct thread_info *noted)
 
 static int compare_processes(const void *left, const void *right)
 {
-	uint32_t a = (*(struct thread_info *const *)left)->thread->process->index;
-	uint32_t b = (*(struct thread_info *const *)right)->thread->process->index;
+	const struct thread *a = (*(struct thread_info *const *)left)->thread;
+	const struct thread *b = (*(struct thread_info *const *)right)->thread;
 
-	return (a > b) - (a < b);
+	if (a->process != b->process)
+		return a->process->index < b->process->index ? -1 : 1;
+	return !!a->tid - !!b->tid;
 }
 
 void info_write(FILE *out, const struct consumer *info, const struct run *run)

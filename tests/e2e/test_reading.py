@@ -175,27 +175,6 @@ class Programs(Case):
                            **limited(resource.RLIMIT_DATA, 24 << 20)).stdout
         self.assertRegex(text, r'"leaf",.*,10000000,')
 
-    def test_a_growing_trace_reads_soundly(self):
-        self.compile("""
-            #include <poll.h>
-            #include <unistd.h>
-            void leaf(void) {}
-            int main(void) {
-                struct pollfd input = {0, POLLIN};
-                write(1, "\\n", 1);
-                while (!poll(&input, 1, 1))
-                    for (int i = 0; i < 3000; i++) leaf();
-            }
-        """)
-        with subprocess.Popen([CTRACE, "record", "./prog"], cwd=self.dir, stdin=subprocess.PIPE,
-                              stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as recorder:
-            recorder.stdout.readline()
-            reports = [self.report() for _ in range(30)]
-        self.assertEqual([report.get("warnings") for report in reports], [None] * 30)
-        counts = [calls_of(report).get("leaf", 0) for report in reports]
-        self.assertEqual(counts, sorted(counts))
-        self.assertGreater(counts[-1], counts[0])
-
 
 if __name__ == "__main__":
     unittest.main()

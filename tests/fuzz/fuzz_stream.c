@@ -26,13 +26,14 @@ static GString *sound_stream(void)
 	g_autofree char *bytes = NULL;
 	size_t size = 0;
 
+	trace->mode.flags = MODE_MEMORY;
 	trace->process.cost_inside = 2500;
 	trace->process.cost_total = 7000;
 	synthetic_declare(trace, "c",
 			  &(struct function){ .groups = "g,h", .caption_template = "#{s}" });
-	synthetic_stream(trace,
-			 "a{ @5 b:3{ @20 +b{ c(x){ ^a @30 } }? } | pause=2 @40000 ~b{ }~ end "
-			 "thread=7 a{ @40010 b:3{");
+	synthetic_stream(trace, "a{ alloc=1,8 @5 b:3{ free=1,8 executed=3 @20 +b{ c(x){ ^a @30 } "
+				"}? } | pause=2 @40000 ~b{ }~ end "
+				"thread=7 a{ @40010 b:3{");
 	g_file_get_contents(path, &bytes, &size, NULL);
 	synthetic_free(trace);
 	return g_string_new_len(bytes, size);
@@ -92,11 +93,14 @@ static void read_stream(int descriptor, unsigned options, struct run *run,
 				       .has_range = true,
 				       .range_begin_ns = 25,
 				       .range_end_ns = 90000 };
-	g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", descriptor);
 	struct consumer *filtering = filter_open(&filter, consumer);
+	struct consumer *first = options & FILTERED ? filtering : consumer;
+	struct decoder *decoder = decoder_new(run, run_add_trace(run, "fuzz"), first);
+	struct stream stream = { .descriptor = descriptor,
+				 .packet = (struct trace_packet *)buffer };
 
-	stream_read(&(struct stream_file){ path, 0, buffer }, &(struct status){ 0 }, run,
-		    run_add_trace(run, "fuzz"), options & FILTERED ? filtering : consumer);
+	stream_decode(&stream, decoder, run, first);
+	decoder_finish(decoder, 0);
 	filter_close(filtering);
 	run_finish(run);
 }
@@ -110,6 +114,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	int descriptor = memfd_create("stream", 0);
 	struct run *run = run_new();
 
+	run->is_scout = true;
 	write_stream(descriptor, data[0], data + 1, size - 1);
 	if (data[0] & CHECKED) {
 		struct transcript transcript = transcript_new();

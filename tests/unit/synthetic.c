@@ -255,6 +255,8 @@ static void put_word(struct builder *builder, const char *word)
 	} else if (g_str_has_prefix(word, "executed=")) {
 		put_header(builder, RECORD_INSTRUCTIONS);
 		put_number(builder, number, 4);
+	} else if (g_str_has_prefix(word, "define=")) {
+		define_function(builder, word + strlen("define="));
 	} else if (strcmp(word, "end") == 0) {
 		put_header(builder, RECORD_THREAD_END);
 	} else if (strcmp(word, "|") == 0) {
@@ -278,7 +280,8 @@ void synthetic_stream(struct synthetic *trace, const char *script)
 	g_autofree char *words = g_strdup(script);
 	g_autofree char *name =
 		g_strdup_printf(TRACE_STREAM_PREFIX "%u", trace->status.streams_claimed);
-	uint64_t begin = trace->process.begin_ticks;
+	uint64_t begin = trace->mode.open_calls ? strtoull(script + 1, NULL, 10)
+						: trace->process.begin_ticks;
 	struct builder builder = { trace, file, packet, 0, begin, begin, functions, sites };
 
 	begin_packet(&builder);

@@ -15,6 +15,7 @@
  *   pause=30      the recorder's own work
  *   alloc=3,64    block 3 gets 64 bytes; likewise free=3,64
  *   executed=9    instructions
+ *   define=f      defines a function, and does not call it
  *   |             a new packet
  *
  * "@0 main{ @10 parse:7{ @30 } @50 }". A function is at line 1 of "NAME.c", unless declared.
@@ -32,7 +33,8 @@ struct synthetic {
 	char *recording; /* the folder in it that has the files */
 	/* For the streams that follow. At first: pid 100, no cost, PACKET_LAST. */
 	struct trace_process process;
-	struct trace_mode mode; /* is written if it has flags */
+	struct trace_mode mode; /* is written if it has flags; with open calls, begin the script
+				   with a time */
 	enum trace_packet_state last_state;
 	struct trace_status status; /* is saved with each stream and note */
 	GArray *notes;

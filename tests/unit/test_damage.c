@@ -149,6 +149,33 @@ static void a_stopped_thread_does_not_run_to_its_process_s_end(void)
 	CU_ASSERT(is_incomplete(trace, "--max-size", "a{ b{ }!0/0 }!5/5"));
 }
 
+static struct synthetic *chain(void)
+{
+	static const char *const scripts[] = { "main{ @1 a{", "@5 ~main{ ~a{ @6 } b{",
+					       "@9 ~main{ ~b{ @10 } }" };
+	struct synthetic *trace = synthetic_new();
+
+	for (uint32_t i = 0; i < G_N_ELEMENTS(scripts); i++) {
+		trace->mode =
+			(struct trace_mode){ MODE_LAST, i ? i - 1 : TRACE_NO_STREAM, i ? 2 : 0 };
+		synthetic_stream(trace, scripts[i]);
+	}
+	return trace;
+}
+
+static void a_chain_is_joined_as_far_as_it_is_there(void)
+{
+	struct synthetic *trace = chain();
+	struct outcome whole = read_trace(trace);
+
+	CU_ASSERT(whole.complete && !strcmp(whole.calls, "main{ a{ }5/5 b{ }4/4 }10/1"));
+	unlink(path_of(trace, STREAM));
+	CU_ASSERT(is_incomplete(trace, "--last has dropped", "~main{ ~a{ }1/1 b{ }4/4 }5/0"));
+	trace = chain();
+	CU_ASSERT_EQUAL(truncate(path_of(trace, TRACE_STREAM_PREFIX "1"), 10), 0);
+	CU_ASSERT(is_incomplete(trace, "cut short", "main{ a{ }!0/0 }!1/1 ~main{ ~b{ }1/1 }1/0"));
+}
+
 static void side_files(void)
 {
 	static const char newer[] = TRACE_METADATA_TRACER TRACE_METADATA_VERSION "2;";
@@ -234,6 +261,7 @@ CU_TestInfo unit_tests[] = {
 	UNIT_TEST(reading_stops_at_the_first_damage),
 	UNIT_TEST(missing_streams_are_noticed),
 	UNIT_TEST(a_stopped_thread_does_not_run_to_its_process_s_end),
+	UNIT_TEST(a_chain_is_joined_as_far_as_it_is_there),
 	UNIT_TEST(side_files),
 	UNIT_TEST(overlong_names_are_refused),
 	UNIT_TEST(random_damage_is_never_silent),

@@ -72,6 +72,16 @@ static void short_runs_show_their_times(void)
 	CU_ASSERT(has(text, "  0.000000003        1     0.003     0.003  leaf\n"));
 }
 
+static void unused_functions_show_on_request(void)
+{
+	g_autofree char *without = report_of(annotated_trace("define=idle main{ @1 }"), BY_FUNCTION,
+					     (struct report_options){ 0 });
+	g_autofree char *with = report_of(annotated_trace("define=idle main{ @1 }"), BY_FUNCTION,
+					  (struct report_options){ .with_unused = true });
+
+	CU_ASSERT(!strstr(without, "idle") && has(with, "   idle\n") && has(with, "idle [2]\n"));
+}
+
 static void namesakes_are_told_apart(void)
 {
 	struct synthetic *trace = synthetic_new();
@@ -148,6 +158,7 @@ static void every_format_says_that_calls_are_missing(void)
 CU_TestInfo unit_tests[] = {
 	UNIT_TEST(gprof_layout),
 	UNIT_TEST(short_runs_show_their_times),
+	UNIT_TEST(unused_functions_show_on_request),
 	UNIT_TEST(namesakes_are_told_apart),
 	UNIT_TEST(json_leaves_out_what_is_unknown),
 	UNIT_TEST(users_text_stays_text),

@@ -1,0 +1,64 @@
+#include <getopt.h>
+#include <signal.h>
+
+#include "cli/command.h"
+#include "cli/reading.h"
+#include "converters/core/text.h"
+#include "converters/core/units.h"
+#include "converters/snapshot.h"
+
+static const struct option_spec options[] = {
+	{ "output", 'o', "COPY", "the new trace directory" },
+	{ 0 },
+};
+
+static int take_option(void *settings, int key, const char *value, struct error *error)
+{
+	(void)key;
+	(void)error;
+	((struct snapshot *)settings)->target = value;
+	return 0;
+}
+
+static int take(struct snapshot *snapshot, int operands, struct error *error)
+{
+	if (operands > 1)
+		return error_set(error, 0, "snapshot copies one trace; name the copy with -o COPY");
+	if (!snapshot->target || !*snapshot->target)
+		return error_set(error, 0, "snapshot needs a name for the copy: -o COPY");
+	signal(SIGXFSZ, SIG_IGN); /* the write fails instead, and we say why */
+	if (snapshot_take(snapshot, error) < 0)
+		return -1;
+	reading_print_warnings(snapshot->run);
+	fprintf(stderr, "ctrace: %s in ", units_bytes(snapshot->bytes).text);
+	text_write(stderr, snapshot->target, TEXT_TERMINAL);
+	fputc('\n', stderr);
+	return 0;
+}
+
+static int run(int argc, char **argv)
+{
+	struct snapshot snapshot = { 0 };
+	const struct syntax syntax = {
+		.operands = "[TRACE] -o COPY",
+		.description =
+			"Copies a trace, ctrace.data unless given, while its program runs on.\n",
+		.example = "  ctrace record --last 8M ./server &\n"
+			   "  ctrace snapshot -o slow-moment\n",
+		.own = { options, take_option, &snapshot },
+	};
+	struct error error;
+	int status = options_parse(&syntax, NULL, argc, argv);
+
+	if (status != OPTIONS_PARSED)
+		return status;
+	snapshot.source = optind < argc ? argv[optind] : "ctrace.data";
+	snapshot.run = run_new();
+	if (!snapshot.run)
+		g_error("out of memory");
+	status = take(&snapshot, argc - optind, &error) == 0 ? 0 : command_fail(&error);
+	run_free(snapshot.run);
+	return status;
+}
+
+const struct command command_snapshot = { "copy a trace while its program runs", run };
