@@ -32,8 +32,11 @@ struct units units_decimal(double value, unsigned places)
 	for (unsigned i = 0; i < places; i++)
 		scale *= 10;
 
-	double whole = floor(fabs(value));
-	double fraction = round((fabs(value) - whole) * (double)scale);
+	/* By casts, so that the programs that link this need no libm. Large doubles are whole. */
+	double size = fabs(value);
+	double whole = size < 0x1p53 ? (double)(uint64_t)size : size;
+	double fraction =
+		size < 0x1p53 ? (double)(uint64_t)((size - whole) * (double)scale + 0.5) : 0;
 
 	if (fraction >= (double)scale) {
 		whole++;
