@@ -1,19 +1,61 @@
 #include "cli/observation.h"
 
+#include <glib.h>
+
+#include "cli/clock_rate.h"
+#include "cli/perf_access.h"
+#include "cli/usage.h"
 #include "runtime/observer.h"
+
+enum {
+	NS_PER_US = 1000
+};
 
 int observation_begin(struct observation *observation, const struct recording *recording,
 		      const struct settings *settings, const char *runtime_folder,
 		      struct error *error)
 {
-	*observation = (struct observation){ .recording = recording };
-	return recording->status ? observer_ensure(recording, settings, runtime_folder, error) : 0;
+	if (recording->status && observer_ensure(recording, settings, runtime_folder, error))
+		return -1;
+	*observation = (struct observation){
+		.recording = recording,
+		.instructions = counter_open(PERF_TYPE_HARDWARE, PERF_COUNT_HW_INSTRUCTIONS),
+		.cycles = counter_open(PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES),
+	};
+	observation->begin_us = g_get_monotonic_time();
+	return 0;
 }
 
-void observation_end(struct observation *observation, const char *directory,
-		     const struct program *program)
+static void take_kernel_counts(struct usage *usage, const struct rusage *counts)
 {
-	(void)directory;
-	(void)program;
+	struct trace_note note = recording_end_note(NOTE_PROCESS_REAPED, 0, counts);
+
+	usage->origin = USAGE_REAPED;
+	usage->utime_ns = note.utime_ns;
+	usage->stime_ns = note.stime_ns;
+	usage->peak_memory_bytes = note.peak_memory_bytes;
+	usage->voluntary_switches = counts->ru_nvcsw;
+	usage->involuntary_switches = counts->ru_nivcsw;
+	usage->minor_faults = counts->ru_minflt;
+	usage->major_faults = counts->ru_majflt;
+}
+
+void observation_end(struct observation *observation, const struct program *program)
+{
+	struct usage *usage = &observation->usage;
+
+	usage->wall_ns = (g_get_monotonic_time() - observation->begin_us) * NS_PER_US;
+	usage->hardware_instructions =
+		counter_finish(&observation->instructions, &usage->counter_trouble);
+	usage->hardware_cycles = counter_finish(&observation->cycles, &usage->counter_trouble);
+	if (program) {
+		take_kernel_counts(usage, &program->usage);
+		usage->clock_hz = clock_rate_measure();
+	}
 	observer_release(observation->recording);
+}
+
+void observation_save(const struct observation *observation, const char *folder)
+{
+	usage_save(&observation->usage, folder);
 }

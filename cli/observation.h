@@ -2,12 +2,18 @@
 #ifndef CTRACE_OBSERVATION_H
 #define CTRACE_OBSERVATION_H
 
+#include "cli/counters.h"
 #include "cli/program.h"
+#include "converters/usage.h"
 #include "runtime/recording.h"
 #include "runtime/settings.h"
 
 struct observation {
 	const struct recording *recording; /* its status is NULL if the program writes no files */
+	struct counter instructions;
+	struct counter cycles;
+	int64_t begin_us;
+	struct usage usage;
 };
 
 /*
@@ -19,10 +25,12 @@ int observation_begin(struct observation *observation, const struct recording *r
 		      struct error *error);
 
 /*
- * Once the program has been reaped, and any LTTng session closed. `directory` is the trace's, or
- * NULL if there is none here; `program` is NULL if it could not be started.
+ * As soon as the program has been reaped and that has been noted. `program` is NULL if it could not
+ * be started.
  */
-void observation_end(struct observation *observation, const char *directory,
-		     const struct program *program);
+void observation_end(struct observation *observation, const struct program *program);
+
+/* Keeps what the run used, for `stat`: in the recording's folder, or in LTTng's `ust`. */
+void observation_save(const struct observation *observation, const char *folder);
 
 #endif

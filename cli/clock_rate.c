@@ -1,0 +1,45 @@
+#include "cli/clock_rate.h"
+
+#include <sys/param.h>
+#include <time.h>
+
+#include "converters/core/clock.h"
+
+enum {
+	ADDS_PER_ROUND = 64,
+	ROUNDS = 4096,
+	TRIES = 10
+};
+
+static uint64_t now_ns(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC_RAW, &now);
+	return now.tv_sec * NS_PER_SECOND + now.tv_nsec;
+}
+
+/* Each add waits one cycle for the last. Newer cores would fold the adding of a constant. */
+static uint64_t time_chain_ns(void)
+{
+	uint64_t begin_ns = now_ns(), sum = 1;
+
+	for (int i = 0; i < ROUNDS; i++)
+		__asm__ volatile(".rept %c2\n\tadd %1, %0\n\t.endr"
+				 : "+&r"(sum)
+				 : "r"(begin_ns), "i"(ADDS_PER_ROUND)
+				 : "cc");
+	return now_ns() - begin_ns;
+}
+
+uint64_t clock_rate_measure(void)
+{
+	uint64_t shortest_ns = UINT64_MAX;
+
+	for (int i = 0; i < TRIES; i++) {
+		uint64_t chain_ns = time_chain_ns();
+
+		shortest_ns = MIN(shortest_ns, chain_ns);
+	}
+	return shortest_ns ? (uint64_t)ROUNDS * ADDS_PER_ROUND * NS_PER_SECOND / shortest_ns : 0;
+}
