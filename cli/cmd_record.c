@@ -256,11 +256,13 @@ static struct verdict conclude(struct job *job)
 				  __ATOMIC_RELAXED);
 		recording_note(&job->recording, &reaped);
 	}
-	if (job->session)
+	observation_end(&job->observation, &job->program);
+	if (job->session) {
 		lttng_session_close(job->session, &reaped, &verdict.outcome);
-	observation_end(&job->observation, job->directory.path, &job->program);
-	if (job->session)
+		observation_save_for_lttng(&job->observation, job->directory.path);
 		return verdict;
+	}
+	observation_save(&job->observation);
 
 	struct recorded recorded = recorded_tidy(&job->recording);
 
@@ -287,7 +289,7 @@ static int record(const struct request *request, char **argv)
 		if (job.session)
 			lttng_session_close(job.session, NULL, &(struct lttng_outcome){ 0 });
 		if (job.observed)
-			observation_end(&job.observation, job.directory.path, NULL);
+			observation_end(&job.observation, NULL);
 		if (job.directory.path)
 			output_directory_undo(&job.directory);
 		command_fail(&error);

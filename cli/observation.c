@@ -55,7 +55,16 @@ void observation_end(struct observation *observation, const struct program *prog
 	observer_release(observation->recording);
 }
 
-void observation_save(const struct observation *observation, const char *folder)
+void observation_save(const struct observation *observation)
 {
-	usage_save(&observation->usage, folder);
+	if (recording_check_place(observation->recording) == 0)
+		usage_save(&observation->usage, observation->recording->folder);
+}
+
+void observation_save_for_lttng(const struct observation *observation, const char *directory)
+{
+	g_autofree char *folder = directory ? g_build_filename(directory, "ust", NULL) : NULL;
+
+	if (folder)
+		usage_save(&observation->usage, folder);
 }

@@ -30,7 +30,8 @@ int observation_begin(struct observation *observation, const struct recording *r
  */
 void observation_end(struct observation *observation, const struct program *program);
 
-/* Keeps what the run used, for `stat`: in the recording's folder, or in LTTng's `ust`. */
-void observation_save(const struct observation *observation, const char *folder);
+/* Each keeps what the run used, for `stat`. `directory` is the trace's; NULL if a relay has it. */
+void observation_save(const struct observation *observation);
+void observation_save_for_lttng(const struct observation *observation, const char *directory);
 
 #endif

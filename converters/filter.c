@@ -290,6 +290,7 @@ struct consumer *filter_open(const struct filter *filter, struct consumer *next)
 			      .leave = leave,
 			      .instant = next->instant ? instant : NULL,
 			      .charge = charge,
+			      .cuts_ns = { filter->range_begin_ns, filter->range_end_ns },
 			      .takes_sums = next->takes_sums && !filter->min_duration_ns &&
 					    !filter->has_range && !filter->tids,
 			      .end_thread = end_thread },

@@ -41,7 +41,7 @@ bool call_pass_amounts_up(struct call *call, bool as_callee)
 
 	bool passed = parent && call_charge(parent, MEASURE_NET, 0);
 
-	for (int i = 0; passed && i < MEASURE_COUNT; i++)
+	for (int i = 0; passed && i < AMOUNT_COUNT; i++)
 		(as_callee ? parent->amounts->of_callees : parent->amounts->own)[i] +=
 			call->amounts->own[i] + call->amounts->of_callees[i];
 	free(call->amounts);

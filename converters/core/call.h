@@ -27,8 +27,8 @@ struct call_caption {
 
 /* Of the measures other than time and calls. */
 struct call_amounts {
-	int64_t own[MEASURE_COUNT];
-	int64_t of_callees[MEASURE_COUNT];
+	int64_t own[AMOUNT_COUNT];
+	int64_t of_callees[AMOUNT_COUNT];
 };
 
 /*
@@ -138,8 +138,9 @@ struct consumer {
 	void (*end_thread)(struct consumer *self, struct thread *thread);
 	/* For speed alone: plain_records_take() with this consumer's enter and leave. */
 	void (*take_plain)(struct consumer *self, struct plain_records *records);
-	bool takes_sums; /* set it if CALL_SUMMED will do; else summaries are refused */
-	bool stop;       /* set it to have reading end soon, as after a write error */
+	uint64_t cuts_ns[2]; /* true times, in order, that no charge of time may span */
+	bool takes_sums;     /* set it if CALL_SUMMED will do; else summaries are refused */
+	bool stop;           /* set it to have reading end soon, as after a write error */
 };
 
 #endif

@@ -381,7 +381,7 @@ int decoder_feed(struct decoder *decoder, const void *records, size_t size, uint
 
 		if (fault || (fault = apply(decoder, &record)))
 			return error_set(error, 0, "%s", fault);
-		if (decoder->tracker && !decoder->waiting.site)
+		if (decoder->tracker && !decoder->waiting.site && !decoder->trace->schedules)
 			take_plain_records(decoder, &cursor);
 	}
 	return 0;

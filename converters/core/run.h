@@ -51,7 +51,8 @@ struct trace {
 	int64_t origin_unix_ns;
 	uint64_t wall_ns; /* trackers keep it no less than their last time */
 	uint64_t bytes;
-	unsigned measures; /* as in the run */
+	unsigned measures;           /* as in the run */
+	struct schedules *schedules; /* while a recording that has them is read */
 	bool has_cpu_times;
 	uint64_t utime_ns;
 	uint64_t stime_ns;
@@ -112,6 +113,9 @@ enum measure {
 	MEASURE_FREED,
 	MEASURE_PREEMPTED,
 	MEASURE_COUNT,
+	/* Calls have this amount with MEASURE_BLOCKED, but it weighs nothing. */
+	AMOUNT_SWITCHES = MEASURE_COUNT,
+	AMOUNT_COUNT,
 };
 
 struct heap_total {

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "converters/core/schedule.h"
 #include "converters/core/tracker_steps.h"
 
 enum {
@@ -57,6 +58,10 @@ struct tracker *tracker_new(struct run *run, struct thread *thread, struct consu
 		tracker->callee_cost = half_cost(inside_ps);
 		tracker->caller_cost = half_cost(process->cost_total_ps - inside_ps);
 	}
+	if (process->trace->schedules)
+		tracker->schedule = schedule_open(process->trace->schedules, thread, now_ns);
+	if (process->trace->schedules && !tracker->schedule)
+		run_lose(run, "out of memory: some amounts are not counted");
 	tracker->consumer = consumer;
 	tracker->thread = thread;
 	tracker->run = run;
@@ -84,6 +89,7 @@ void tracker_finish(struct tracker *tracker, uint64_t now_ns)
 	tracker->run->probe_ns += MIN(probe_ns, now_ns - tracker->begin_ns);
 	if (tracker->consumer->end_thread)
 		tracker->consumer->end_thread(tracker->consumer, thread);
+	schedule_close(tracker->schedule);
 	free(tracker->stack);
 	free(tracker);
 }
@@ -92,6 +98,52 @@ static void require_memory(struct tracker *tracker, bool had_it)
 {
 	if (!had_it)
 		run_lose(tracker->run, "out of memory: some amounts are not counted");
+}
+
+static void charge_split(struct tracker *tracker, uint64_t begin_ns, uint64_t end_ns,
+			 uint64_t kept_ns)
+{
+	struct time_split split = schedule_advance(tracker->schedule, end_ns, kept_ns);
+
+	if (split.running_ns)
+		tracker_charge(tracker, MEASURE_RUNNING, split.running_ns, begin_ns);
+	if (split.blocked_ns)
+		tracker_charge(tracker, MEASURE_BLOCKED, split.blocked_ns, begin_ns);
+	if (split.preempted_ns)
+		tracker_charge(tracker, MEASURE_PREEMPTED, split.preempted_ns, begin_ns);
+	if (split.switches)
+		tracker_charge(tracker, AMOUNT_SWITCHES, split.switches, begin_ns);
+}
+
+static void split_time(struct tracker *tracker, uint64_t begin_ns, uint64_t kept_ns)
+{
+	const uint64_t *cuts_ns = tracker->consumer->cuts_ns;
+	uint64_t end_ns = tracker->position.now_ns;
+
+	for (const uint64_t *cut_ns = cuts_ns; cut_ns < cuts_ns + 2; cut_ns++) {
+		if (*cut_ns <= begin_ns || *cut_ns >= end_ns)
+			continue;
+
+		uint64_t part_ns =
+			(unsigned __int128)kept_ns * (*cut_ns - begin_ns) / (end_ns - begin_ns);
+
+		charge_split(tracker, begin_ns, *cut_ns, part_ns);
+		begin_ns = *cut_ns;
+		kept_ns -= part_ns;
+	}
+	charge_split(tracker, begin_ns, end_ns, kept_ns);
+}
+
+static void advance(struct tracker *tracker, uint64_t now_ns, uint64_t cost_before,
+		    uint64_t cost_after)
+{
+	struct tracker_position *position = &tracker->position;
+	uint64_t begin_ns = position->now_ns;
+	uint64_t corrected_ns = position->corrected_ns;
+
+	tracker_advance(position, now_ns, cost_before, cost_after);
+	if (tracker->schedule)
+		split_time(tracker, begin_ns, position->corrected_ns - corrected_ns);
 }
 
 static void end_innermost(struct tracker *tracker, uint32_t flags)
@@ -126,9 +178,9 @@ int tracker_enter(struct tracker *tracker, const struct tracker_entry *entry, ui
 
 	/* No probe ran for a call that is resumed. */
 	if (entry->flags & CALL_RESUMED)
-		tracker_advance(position, now_ns, 0, 0);
+		advance(tracker, now_ns, 0, 0);
 	else
-		tracker_advance(position, now_ns, tracker->caller_cost, tracker->callee_cost);
+		advance(tracker, now_ns, tracker->caller_cost, tracker->callee_cost);
 
 	if (entry->site->flags & SITE_CONTINUES_CALLER &&
 	    position->innermost->function == entry->site->function) {
@@ -163,9 +215,9 @@ bool tracker_leave(struct tracker *tracker, uint32_t flags, uint64_t now_ns)
 	if (position->innermost == tracker->stack)
 		return false;
 	if (flags)
-		tracker_advance(position, now_ns, 0, 0);
+		advance(tracker, now_ns, 0, 0);
 	else
-		tracker_advance(position, now_ns, tracker->callee_cost, tracker->caller_cost);
+		advance(tracker, now_ns, tracker->callee_cost, tracker->caller_cost);
 	if (position->innermost->open_parts)
 		position->innermost->open_parts--;
 	else

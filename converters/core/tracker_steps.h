@@ -41,6 +41,7 @@ struct tracker {
 	struct function outside;
 	uint64_t begin_ns;
 	uint64_t paused_ns;
+	struct schedule *schedule; /* or NULL */
 };
 
 /* Gives the time since the last event to the innermost call, less the probes' share of it. */
