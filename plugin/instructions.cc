@@ -91,6 +91,7 @@ unsigned count_block(basic_block block, unsigned uncounted)
 		current.offer(*at);
 		if (!at->before)
 			break;
+		current.length += counter_added_before(at->before);
 		if (!marker_in_insn(at->before, &what)) {
 			current.length += counter_length_of(at->before);
 			if (CALL_P(at->before))
@@ -131,7 +132,7 @@ void count_blocks(function *current)
 	df_analyze();
 	/* A block's only predecessor comes before it. */
 	order.resize(pre_and_rev_post_order_compute(nullptr, order.data(), false));
-	uncounted[ENTRY_BLOCK] = counter_length_of_entry();
+	uncounted[ENTRY_BLOCK] = counter_added_at_entry();
 	for (int index : order) {
 		basic_block block = BASIC_BLOCK_FOR_FN(current, index);
 

@@ -15,8 +15,9 @@ bool counter_target_is_supported();
 /* How many of the processor's instructions `insn` stands for. */
 unsigned counter_length_of(rtx_insn *insn);
 
-/* How many the current function will be given at its entry by later passes. */
-unsigned counter_length_of_entry();
+/* How many later passes will add at the current function's entry, and before an instruction. */
+unsigned counter_added_at_entry();
+unsigned counter_added_before(rtx_insn *insn);
 
 free_registers counter_free_registers(bitmap live);
 

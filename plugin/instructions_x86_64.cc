@@ -191,11 +191,21 @@ unsigned counter_length_of(rtx_insn *insn)
 	return recog_memoized(insn) < 0 ? 1 : length_of_pattern(INSN_CODE(insn));
 }
 
-unsigned counter_length_of_entry()
+unsigned counter_added_at_entry()
 {
 	bool gets_endbr = (flag_cf_protection & CF_BRANCH) && !flag_manual_endbr &&
 			  !lookup_attribute("nocf_check", TYPE_ATTRIBUTES(TREE_TYPE(cfun->decl))) &&
 			  !cgraph_node::get(cfun->decl)->only_called_directly_p();
+
+	return gets_endbr;
+}
+
+unsigned counter_added_before(rtx_insn *insn)
+{
+	rtx_insn *previous = prev_nonnote_nondebug_insn(insn);
+	bool gets_endbr = (flag_cf_protection & CF_BRANCH) && previous &&
+			  (LABEL_P(previous) ? LABEL_PRESERVE_P(previous)
+					     : find_reg_note(previous, REG_SETJMP, NULL_RTX) != NULL_RTX);
 
 	return gets_endbr;
 }
