@@ -203,9 +203,10 @@ unsigned counter_added_at_entry()
 unsigned counter_added_before(rtx_insn *insn)
 {
 	rtx_insn *previous = prev_nonnote_nondebug_insn(insn);
-	bool gets_endbr = (flag_cf_protection & CF_BRANCH) && previous &&
-			  (LABEL_P(previous) ? LABEL_PRESERVE_P(previous)
-					     : find_reg_note(previous, REG_SETJMP, NULL_RTX) != NULL_RTX);
+	bool gets_endbr =
+		(flag_cf_protection & CF_BRANCH) && previous &&
+		(LABEL_P(previous) ? LABEL_PRESERVE_P(previous)
+				   : find_reg_note(previous, REG_SETJMP, NULL_RTX) != NULL_RTX);
 
 	return gets_endbr;
 }
