@@ -255,6 +255,7 @@ static struct verdict conclude(struct job *job)
 		__atomic_fetch_or(&status->losses, job->loss_box ? job->loss_box->losses : 0,
 				  __ATOMIC_RELAXED);
 		recording_note(&job->recording, &reaped);
+		verdict.allocator_unseen = status->modes & MODE_MEMORY_UNSEEN;
 	}
 	observation_end(&job->observation, &job->program);
 	if (job->session) {

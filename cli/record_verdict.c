@@ -67,6 +67,9 @@ void verdict_print(const struct verdict *verdict)
 	else
 		add_counts(line, verdict);
 	add_losses(line, outcome);
+	if (verdict->allocator_unseen)
+		g_string_append(line,
+				"; no bytes were counted in a process that has its own allocator");
 	if (verdict->is_filtered && outcome->modules && !outcome->calls)
 		g_string_append(line, "; the filters let no call through");
 	if (WIFSIGNALED(verdict->wait_status))

@@ -14,6 +14,7 @@ struct verdict {
 	bool still_written;
 	bool has_every_call; /* in plain files, which are quick to look into */
 	bool is_filtered;
+	bool allocator_unseen;
 };
 
 void verdict_print(const struct verdict *verdict);

@@ -3,6 +3,7 @@
 
 #include "runtime/clock.h"
 #include "runtime/exclusive.h"
+#include "runtime/function_list.h"
 #include "runtime/hooks.h"
 #include "runtime/start.h"
 
@@ -72,8 +73,11 @@ EXPORTED void ctrace_module_attach(const struct ctrace_module *module, int argc,
 		process_lose(LOSS_NEWER_PROBES);
 		return;
 	}
-	if (process.recording.status)
+	if (process.recording.status) {
 		__atomic_fetch_add(&process.recording.status->modules, 1, __ATOMIC_RELAXED);
+		__atomic_fetch_or(&process.recording.status->modes, process.modes,
+				  __ATOMIC_RELAXED);
+	}
 
 	if (process.provider)
 		process.provider->measure(RECORD_MODE, 0, 0, 0, process.modes);
@@ -82,6 +86,8 @@ EXPORTED void ctrace_module_attach(const struct ctrace_module *module, int argc,
 	uint64_t mask = signals_block();
 	bool added = modules_add(module);
 
+	if (added && process.recording.status)
+		function_list_write(module);
 	process_lock();
 	if (!added || !remember(module))
 		process_lose(LOSS_NO_MEMORY);
@@ -95,6 +101,9 @@ EXPORTED void ctrace_module_detach(const struct ctrace_module *module)
 {
 	if (module->abi_version != CTRACE_ABI_VERSION)
 		return;
+	/* Its counters are about to go, and the thread may never pass another probe. */
+	if (module->counter_offset && current_recorder)
+		hooks_probe_nothing();
 
 	long counter_offset = module->counter_offset ? module->counter_offset() : 0;
 	uint64_t mask = signals_block();
@@ -139,6 +148,11 @@ void collection_end(void)
 
 	__atomic_store_n(&process.collector, NULL, __ATOMIC_RELEASE);
 	end_change(mask);
+}
+
+void collection_probe_nothing(void)
+{
+	hooks_probe_nothing();
 }
 
 uint64_t collection_ticks_per_second(void)

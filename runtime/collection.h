@@ -25,6 +25,9 @@ int collection_begin(const struct collector *collector);
 /* Other threads may still be inside the collector's functions when it returns. */
 void collection_end(void);
 
+/* Takes a probe's whole path, with nothing to record, so that its cost can be timed. */
+void collection_probe_nothing(void);
+
 /* Of clock_ticks(), once a collection has begun. */
 uint64_t collection_ticks_per_second(void);
 

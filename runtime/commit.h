@@ -31,7 +31,10 @@
 	"	mov %k[from], %%eax\n"                                                             \
 	"	and %[bytes_mask], %%eax\n"
 
-/* Computes packet_progress() of the new position. */
+/*
+ * Computes packet_progress() of the new position, and publishes it in a sequence of its own: the
+ * forwarder sends what is published, so an abort must not take that back.
+ */
 #define COMMIT_END                                                                                 \
 	"	mov %k[to], %%eax\n"                                                               \
 	"	and %[bytes_mask], %%eax\n"                                                        \
@@ -40,9 +43,24 @@
 	"	shr %[below_calls], %[from]\n"                                                     \
 	"	shl $32, %[from]\n"                                                                \
 	"	lea (%[from], %%rax, 8), %%rax\n"                                                  \
-	"	mov %%rax, %c[progress](%%rdx)\n"                                                  \
 	"	mov %[to], %c[position](%[recorder])\n"                                            \
-	"2:\n"
+	".pushsection .data.rel.ro, \"aw\"\n"                                                      \
+	".balign 32\n"                                                                             \
+	"8:	.long 0, 0\n"                                                                      \
+	"	.quad 6f, 7f - 6f, 9f\n"                                                           \
+	".popsection\n"                                                                            \
+	".pushsection .text.commit_aborts, \"ax\"\n"                                               \
+	"	.long %c[signature]\n"                                                             \
+	"9:	jmp 2f\n"                                                                          \
+	".popsection\n"                                                                            \
+	"2:	mov %[rseq], %%rdx\n"                                                              \
+	"	lea 8b(%%rip), %[from]\n"                                                          \
+	"	mov %[from], %%fs:%c[sequence](%%rdx)\n"                                           \
+	"6:	cmp %[to], %c[position](%[recorder])\n"                                            \
+	"	jne 7f\n"                                                                          \
+	"	mov %c[packet](%[recorder]), %%rdx\n"                                              \
+	"	mov %%rax, %c[progress](%%rdx)\n"                                                  \
+	"7:\n"
 
 #define COMMIT_INPUTS                                                                              \
 	[recorder] "r"(recorder), [rseq] "m"(process.rseq_offset),                                 \

@@ -263,8 +263,14 @@ INLINE bool direct_returned(struct recorder *recorder, uintptr_t stack)
 	enum {
 		NEAR_CALLER_BYTES = 4096
 	};
+	struct scene scene = scene_of(recorder);
 
-	return scene_of(recorder).top->frame - stack < NEAR_CALLER_BYTES;
+	/* The plugin also puts this probe before calls that never return, for their instructions.
+	 */
+	if (UNLIKELY(recorder->instructions.modules) && can_commit(VARIANT_SUMMARY, scene) &&
+	    recorder->summary.paths)
+		summarise_instructions(scene);
+	return scene.top->frame - stack < NEAR_CALLER_BYTES;
 }
 
 #endif

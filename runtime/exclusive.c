@@ -75,6 +75,8 @@ static void run_task(void *argument)
 	bool wanted = threads_catch_up(&step, recorder, task->tid, task->ticks);
 
 	if (!task->probe) {
+		if (wanted)
+			measures_follow(&step, &(struct probe){ .hook = HOOK_NOTHING });
 		threads_end_thread(&step);
 	} else if (wanted) {
 		measures_follow(&step, task->probe);

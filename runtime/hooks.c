@@ -42,6 +42,11 @@ follow_keeping_registers(enum ctrace_hook hook, uintptr_t address, uintptr_t sta
 	follow(&(struct probe){ hook, address, stack, argument, 0 });
 }
 
+void hooks_probe_nothing(void)
+{
+	follow_keeping_registers(HOOK_NOTHING, 0, 0, 0);
+}
+
 bool hooks_note_heap(enum trace_record_type type, struct heap_block *block)
 {
 	struct heap_note note = { type, block, false };

@@ -8,6 +8,8 @@
 /* Points a module's probes at the hooks that suit the process now, and switches them on. */
 void hooks_install(struct ctrace_hooks *hooks);
 
+void hooks_probe_nothing(void);
+
 heap_listener hooks_note_heap;
 
 #endif

@@ -82,5 +82,6 @@ void measures_follow(struct step *step, struct probe *probe)
 	}
 	if (process.modes & MODE_INSTRUCTIONS)
 		charge_instructions(step, probe);
-	nesting_follow(step, probe);
+	if (probe->hook != HOOK_NOTHING)
+		nesting_follow(step, probe);
 }

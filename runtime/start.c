@@ -146,6 +146,10 @@ void runtime_start(int argc, char **argv)
 		return;
 	started = true;
 	find_own_folder(folder);
+	/* Each later module asks for us by this name; the loader's note of it is not the program's
+	 * leak. */
+	if (!dlopen(CTRACE_RUNTIME_FILE, RTLD_NOW | RTLD_NOLOAD))
+		dlerror();
 	if (read_settings() && ((directory && *directory) || (directory = lttng_spool(folder))))
 		open_recording(directory, folder);
 	process.provider = lttng_load(folder);

@@ -64,7 +64,7 @@ void step_begin_exclusive(struct step *step, struct recorder *recorder, uint64_t
 
 	begin(step, recorder, position, ticks);
 	step->exclusive = true;
-	/* An aborted commit may have got as far as the packet's header. */
+	/* An interrupted commit may not have got as far as the packet's header. */
 	if (recorder->stream.packet)
 		packet_publish(recorder->stream.packet, position_bytes(position),
 			       position_calls(position));

@@ -17,7 +17,8 @@ struct heap_note {
 	bool recorded;
 };
 
-#define HOOK_HEAP CTRACE_HOOK_COUNT /* its argument is a heap_note */
+#define HOOK_HEAP CTRACE_HOOK_COUNT  /* its argument is a heap_note */
+#define HOOK_NOTHING (HOOK_HEAP + 1) /* only charges instructions */
 
 struct probe {
 	enum ctrace_hook hook;

@@ -235,6 +235,10 @@ enum trace_clock_source {
 	CLOCK_SOURCE_TSC,
 };
 
+enum {
+	TRACE_MAX_LISTED_MODULES = 127
+};
+
 struct trace_status {
 	uint64_t magic;
 	uint32_t version;
@@ -244,7 +248,10 @@ struct trace_status {
 	uint32_t streams_claimed; /* the next stream's number */
 	uint32_t streams_created; /* fewer stream files than this means that some are missing */
 	uint32_t losses;
+	uint32_t modes;   /* of any process: enum trace_mode_flag */
 	uint32_t modules; /* with probes, over all processes */
+	uint32_t listed_modules[TRACE_MAX_LISTED_MODULES]; /* hashes of those whose functions a
+							      stream lists */
 };
 
 enum trace_note_kind {

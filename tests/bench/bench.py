@@ -2,6 +2,7 @@
 import sys
 from typing import Callable, Iterator
 
+import lttng
 import reading
 import recording
 from common import WORK, Row, describe_machine
@@ -12,6 +13,7 @@ BENCHMARKS: dict[str, Callable[[], Iterator[Row]]] = {
     "footprint": recording.footprint,
     "reading": reading.duktape,
     "growth": reading.growth,
+    "lttng": lttng.packed,
 }
 
 

@@ -131,6 +131,16 @@ class Filters(Modes):
                 self.assertEqual(list(self.dir.iterdir()), [])
 
 
+class UnusedFunctions(Modes):
+    def test_they_are_listed_once_for_all_processes(self):
+        self.compile("void unused(void) {}\nint main(void) {}")
+        self.record("sh", "-c", "./prog; ./prog; ./prog")
+        self.assertIn("unused", self.ctrace("report", "-b", "-p", "-z").stdout)
+        self.assertNotIn("unused", self.ctrace("report", "-b", "-p").stdout)
+        events = self.execute("babeltrace2", "ctrace.data").stdout
+        self.assertEqual(events.count(' name = "unused"'), 1)
+
+
 class Summary(Modes):
     def test_counts_are_exact_and_times_sampled(self):
         self.compile(WORKLOADS / "server.c", "-O2")

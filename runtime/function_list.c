@@ -1,0 +1,57 @@
+#include "runtime/function_list.h"
+
+#include "runtime/clock.h"
+#include "runtime/thread_stream.h"
+
+/* Under a tight --max-size the room is for calls. */
+enum {
+	LEAST_ROOM_PER_FUNCTION = 4096
+};
+
+static uint32_t hash_functions(struct body_span bodies)
+{
+	uint32_t hash = 1;
+
+	for (const struct ctrace_body *body = bodies.first; body <= bodies.last; body++) {
+		const struct ctrace_function *function = ctrace_follow(&body->function);
+
+		if (function)
+			hash = (hash * 31 + function->name_hash) * 31 + function->source_hash;
+	}
+	return hash | 1;
+}
+
+/* Once the table is full, later modules go unlisted rather than listed by every process. */
+static bool is_first_to_claim(uint32_t hash)
+{
+	uint32_t *listed = process.recording.status->listed_modules;
+
+	for (size_t i = 0; i < TRACE_MAX_LISTED_MODULES; i++) {
+		uint32_t found = 0;
+
+		if (__atomic_compare_exchange_n(&listed[i], &found, hash, false, __ATOMIC_RELAXED,
+						__ATOMIC_RELAXED) ||
+		    found == hash)
+			return !found;
+	}
+	return false;
+}
+
+void function_list_write(const struct ctrace_module *module)
+{
+	struct body_span bodies = modules_bodies_around(module->any_body);
+	uint64_t count = bodies.last - bodies.first;
+	uint64_t ticks = clock_ticks();
+	struct stream stream = { 0 };
+	uint32_t id = 0;
+
+	if (!count || count * LEAST_ROOM_PER_FUNCTION + (1 << 20) > process.settings.max_size ||
+	    !is_first_to_claim(hash_functions(bodies)))
+		return;
+	thread_stream_introduce(&stream, &unforked.image, ticks,
+				&(struct trace_mode){ process.modes, TRACE_NO_STREAM, 0 });
+	for (const struct ctrace_body *body = bodies.first; body <= bodies.last; body++)
+		if (body->function)
+			sites_write_function(ctrace_follow(&body->function), id++, &stream, ticks);
+	stream_finish(&stream);
+}
