@@ -330,6 +330,24 @@ class Files(Measuring, Case):
             self.assertIn("forget", labels)
             self.assertEqual("scratch" in labels, has_scratch)
 
+    def test_timeline_has_a_heap_counter(self):
+        self.compile(SHOP, "-O2")
+        self.watch()
+        events = json.loads(self.ctrace("export").stdout)["traceEvents"]
+        levels = [sum(event["args"].values())
+                  for event in sorted(events, key=lambda event: event.get("ts", 0))
+                  if event["ph"] == "C"]
+        self.assertEqual((max(levels), levels[-1]), (1000, 235))
+
+    def test_forp_has_the_net_change_with_callees(self):
+        self.compile(SHOP, "-O2")
+        self.watch()
+        stack = json.loads(self.ctrace("export", "--format=forp").stdout)["stack"]
+        self.assertEqual([(entry["function"], entry["bytes"]) for entry in stack], [
+            ("{main}", 235), ("main", 235),
+            *[("scratch", 0), ("make", 1000), ("drop", -1000)] * 2, ("forget", 30), ("make", 30),
+            ("make", 50), ("grow", 150), ("family", 0), ("in_libc", 5)])
+
     def test_without_the_option_there_are_no_bytes(self):
         self.compile(SHOP, f"-L{BUILD}", f"-Wl,-rpath,{BUILD}", "-lctrace-memory")
         self.record()
@@ -365,6 +383,10 @@ class Files(Measuring, Case):
         self.watch()
         self.assertEqual(self.stacks("--weight=leaked"),
                          {"main;parse_setting;copy_text": 250 * len("verbose\0")})
+
+
+class Summary(Measuring, Case):
+    options = ["--summary"]
 
 
 class PackedLttng(Measuring, LttngCase):
