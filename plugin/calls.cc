@@ -27,6 +27,22 @@ uint32_t name_hash_of(tree function)
 	return entry->second;
 }
 
+bool is_system_function(tree function)
+{
+	return !source_function_of(function) &&
+	       (DECL_IN_SYSTEM_HEADER(function) || fndecl_built_in_p(function) ||
+		DECL_IS_UNDECLARED_BUILTIN(function) ||
+		(DECL_ARTIFICIAL(function) && !DECL_CONTEXT(function)));
+}
+
+bool is_callback(tree function)
+{
+	return cgraph_node::get(function)->address_taken || DECL_VIRTUAL_P(function) ||
+	       DECL_STATIC_CONSTRUCTOR(function) || DECL_STATIC_DESTRUCTOR(function) ||
+	       cgraph_node::get(function)->parallelized_function ||
+	       (DECL_NAME(function) && MAIN_NAME_P(DECL_NAME(function)));
+}
+
 const summary *summary_of(tree function)
 {
 	if (!function || !decl_binds_to_current_def_p(function))
@@ -67,10 +83,7 @@ bool callee_may_return_unseen(const rtx_insn *call, const callee &target)
 	if (target.name_hash == symbol_hash("swapcontext"))
 		return true;
 	/* The system's libraries have no probes, and are called too often to watch them anyway. */
-	return source_function_of(target.function) ||
-	       !(DECL_IN_SYSTEM_HEADER(target.function) || fndecl_built_in_p(target.function) ||
-		 DECL_IS_UNDECLARED_BUILTIN(target.function) ||
-		 (DECL_ARTIFICIAL(target.function) && !DECL_CONTEXT(target.function)));
+	return !is_system_function(target.function);
 }
 
 void calls_summarise(bool probed)
@@ -86,4 +99,21 @@ void calls_summarise(bool probed)
 		unseen |= !known || known->may_return_unseen || (probed && !known->probed);
 	}
 	summaries[DECL_UID(current_function_decl)] = { probed, unseen };
+}
+
+void calls_keep_callback_exits(function *current)
+{
+	basic_block block;
+
+	if (!is_callback(current->decl))
+		return;
+	FOR_EACH_BB_FN (block, current) {
+		for (gimple_stmt_iterator at = gsi_start_bb(block); !gsi_end_p(at); gsi_next(&at)) {
+			gcall *call = dyn_cast<gcall *>(gsi_stmt(at));
+			tree callee = call ? gimple_call_fndecl(call) : NULL_TREE;
+
+			if (callee && is_system_function(callee) && !gimple_call_must_tail_p(call))
+				gimple_call_set_tail(call, false);
+		}
+	}
 }

@@ -94,8 +94,11 @@ unsigned mark_entry(function *current)
 	gimple_seq marked = caption.setup;
 
 	gimple_seq_add_stmt(&marked, build_marker({ source, MARKER_ENTERS }, caption));
-	/* Not a "finally": at -O0 its switch makes GCC warn of returns that cannot happen. */
-	if (flag_exceptions)
+	/*
+	 * Not a "finally": at -O0 its switch makes GCC warn of returns that cannot happen. Not in
+	 * C, where such a handler would swallow the exception.
+	 */
+	if (flag_exceptions && lang_hooks.eh_protect_cleanup_actions)
 		gimple_seq_add_stmt(&marked,
 				    gimple_build_try(body, build_marker({ source, MARKER_UNWINDS }),
 						     GIMPLE_TRY_CATCH));

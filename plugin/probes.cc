@@ -1,6 +1,7 @@
 #include "plugin/probes.h"
 
 #include "plugin/calls.h"
+#include "plugin/instructions.h"
 #include "plugin/machine.h"
 #include "plugin/markers.h"
 #include "plugin/pass.h"
@@ -76,6 +77,9 @@ void probe_call(rtx_insn *call, body_descriptors *body)
 	call_place place = place_of(call, target);
 	bool lands = find_reg_note(call, REG_SETJMP, NULL_RTX);
 
+	if (instructions_need_probe_before(call))
+		insert_after(PREV_INSN(call),
+			     [&] { machine_emit_probe(CTRACE_HOOK_RETURNED, body->label); });
 	if (lands || callee_may_return_unseen(call, target)) {
 		probe_arrival(call, lands ? CTRACE_HOOK_LANDED : CTRACE_HOOK_RETURNED, *body);
 		place.flags |= CTRACE_PLACE_WATCHED;
@@ -182,6 +186,13 @@ unsigned insert_probes(function *current)
 	return 0;
 }
 
+unsigned keep_exits(function *current)
+{
+	if (probed_source(current))
+		calls_keep_callback_exits(current);
+	return 0;
+}
+
 unsigned prepare(function *current)
 {
 	machine_prepare(current);
@@ -192,6 +203,7 @@ unsigned prepare(function *current)
 
 void probes_register()
 {
+	pass_register(GIMPLE_PASS, "ctrace_exits", keep_exits, PASS_POS_INSERT_BEFORE, "optimized");
 	pass_register(RTL_PASS, "ctrace_prepare", prepare, PASS_POS_INSERT_BEFORE, "vregs");
 	pass_register(RTL_PASS, "ctrace_probes", insert_probes, PASS_POS_INSERT_BEFORE, "shorten");
 }

@@ -138,8 +138,9 @@ void selection_decide(tree function, gimple_seq body, source_function *source)
 	location_t where = DECL_SOURCE_LOCATION(function);
 
 	source->probed = !reason;
+	/* A marker is an asm statement, which a transaction may not hold. */
 	source->marked =
-		source->probed && body &&
+		source->probed && body && !flag_tm &&
 		(source->notes.present || (options.before_inlining && !is_wrapper(function)));
 	if (options.verbose && reason)
 		inform(where, "ctrace: %qs not probed: %s", source->names.name.c_str(), reason);

@@ -18,12 +18,13 @@
 #define INLINE static inline __attribute__((always_inline))
 
 extern int *__errno_location(void);
+extern __typeof__(getauxval) __getauxval;
 
 WEAK(__ctrace_attach, ctrace_module_attach);
 WEAK(__ctrace_detach, ctrace_module_detach);
 WEAK(__ctrace_dlsym, dlsym);
 WEAK(__ctrace_dlerror, dlerror);
-WEAK(__ctrace_getauxval, getauxval);
+WEAK(__ctrace_getauxval, __getauxval);
 WEAK(__ctrace_environ, __environ);
 WEAK(__ctrace_errno, __errno_location);
 

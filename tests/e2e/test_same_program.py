@@ -187,6 +187,25 @@ class Compiler(Case):
                                      *flags, name="main.cc")
                 self.assertEqual(built.stderr, "")
 
+    def test_gnu_extensions(self):
+        for flags in ("-O0", "-O2 -fPIC -fno-plt", f"-O0 -fexceptions {BEFORE_INLINING}",
+                      f"-O3 -g -fexceptions -fnon-call-exceptions {BEFORE_INLINING}"):
+            with self.subTest(flags):
+                self.compile(ROOT / "tests/programs/extensions.c", "-fopenmp", "-fchecking",
+                             "-Wall", "-Werror", *flags.split())
+                for run in self.execute("./prog"), self.record():
+                    self.assertEqual(run.stdout, "5 1 3 4 2 3 4 2 3 4\n")
+                self.assertEqual(marks_of(self), {"jump [inferred end]": 1})
+
+    def test_transactional_memory(self):
+        self.compile("""
+            int count;
+            __attribute__((transaction_safe, noinline)) void bump(void) { count++; }
+            int main(void) { __transaction_atomic { bump(); } return count - 1; }""",
+                     "-fgnu-tm", "-O2", BEFORE_INLINING)
+        self.record()
+        self.assertEqual(calls_of(self.report()), {"main": 1, "bump": 1})
+
     def test_modes_that_make_no_code(self):
         self.write("common.h", "static inline int twice(int n) { return 2 * n; }\n")
         for mode in "-E", "-M", "-fsyntax-only":
