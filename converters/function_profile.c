@@ -1,5 +1,6 @@
 /* The profile by function. Calls are counted on their arcs, which are added up at the end. */
 #include "converters/core/plain_records.h"
+#include "converters/core/units.h"
 #include "converters/profile.h"
 
 enum {
@@ -164,6 +165,29 @@ static void merge_arcs(struct function_profile *counting)
 	}
 }
 
+/* Counted code takes a nanosecond or two for an instruction, at the very most. */
+static void warn_of_uncounted_time(const struct profile *profile, struct run *run)
+{
+	enum {
+		SLOWEST_NS_PER_INSTRUCTION = 20,
+		LEAST_PERCENT = 5,
+		LEAST_NS = 1000000
+	};
+
+	for (guint i = 0; i < profile->rows->len; i++) {
+		const struct row *row = profile->rows->pdata[i];
+
+		if (row->name &&
+		    row->self_ns >= MAX(profile->total_ns / 100 * LEAST_PERCENT, LEAST_NS) &&
+		    row->self_ns / SLOWEST_NS_PER_INSTRUCTION >
+			    (uint64_t)row->amounts[MEASURE_INSTRUCTIONS])
+			run_warn(run,
+				 "%s has %s of the time but few instructions: libraries, the "
+				 "kernel and waiting are not counted",
+				 row->name, units_percent(row->self_ns, profile->total_ns).text);
+	}
+}
+
 static void finish(struct profile *profile, struct run *run)
 {
 	struct function_profile *counting = (struct function_profile *)profile;
@@ -178,6 +202,8 @@ static void finish(struct profile *profile, struct run *run)
 			row_merge(merged_row(profile, row), row);
 	}
 	merge_arcs(counting);
+	if (run->measures & 1U << MEASURE_INSTRUCTIONS)
+		warn_of_uncounted_time(profile, run);
 	g_hash_table_unref(counting->arcs);
 }
 

@@ -120,8 +120,8 @@ static void write_trace(FILE *out, const struct trace *trace)
 static void write_heap_total(FILE *out, const char *label, const struct heap_total *total)
 {
 	if (total->blocks)
-		write_line(out, label, "%s bytes in %s blocks", units_count(total->bytes).text,
-			   units_count(total->blocks).text);
+		write_line(out, label, "%s bytes in %s block%s", units_count(total->bytes).text,
+			   units_count(total->blocks).text, total->blocks == 1 ? "" : "s");
 	else
 		write_line(out, label, "%s bytes", units_count(total->bytes).text);
 }

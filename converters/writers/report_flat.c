@@ -194,29 +194,44 @@ static int amount_width(const struct report_amount *amount)
 	return amount->measure == MEASURE_INSTRUCTIONS ? 17 : 10;
 }
 
+static int compare_amounts(const void *left, const void *right, void *measure)
+{
+	int64_t a = (*(struct row *const *)left)->amounts[*(const enum measure *)measure];
+	int64_t b = (*(struct row *const *)right)->amounts[*(const enum measure *)measure];
+
+	return (a < b) - (a > b);
+}
+
 void report_write_amounts(const struct report *report)
 {
 	const struct profile *profile = report->profile;
 	const char *by = profile_by_names[profile->by];
 	int calls_width = MAX(digits_of(report->run->calls), 8);
+	g_autoptr(GPtrArray) rows = g_ptr_array_new();
 	FILE *out = report->out;
 
+	g_ptr_array_extend(rows, profile->rows, NULL, NULL);
+	/* Unless asked for another order, by the first column. */
+	if (report->options->sort == SORT_SELF)
+		g_ptr_array_sort_with_data(rows, compare_amounts,
+					   (void *)&report_next_amount(report, NULL)->measure);
 	fprintf(out,
 		"Measures by %s:\n\nEach row has its own amounts, without its probed callees'.\n",
 		by);
 	for (const struct report_amount *each = NULL; (each = report_next_amount(report, each));)
 		fprintf(out, "%*s ", amount_width(each), measure_names[each->measure]);
 	fprintf(out, "%*s  %s\n", calls_width, "calls", by);
-	for (guint i = 0; i < profile->rows->len; i++) {
-		const struct row *row = profile->rows->pdata[i];
+	for (guint i = 0; i < rows->len; i++) {
+		const struct row *row = rows->pdata[i];
 
-		if (!report->in_flat[i])
+		if (!report->in_flat[row->index])
 			continue;
 		for (const struct report_amount *each = NULL;
 		     (each = report_next_amount(report, each));)
 			fprintf(out, "%*s ", amount_width(each),
 				wording_amount(each->measure, row->amounts[each->measure]).text);
-		fprintf(out, "%*" PRIu64 "  %s\n", calls_width, row->calls, report->labels[i]);
+		fprintf(out, "%*" PRIu64 "  %s\n", calls_width, row->calls,
+			report->labels[row->index]);
 	}
 	if (report->options->brief)
 		return;

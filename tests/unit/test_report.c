@@ -82,6 +82,32 @@ static void unused_functions_show_on_request(void)
 	CU_ASSERT(!strstr(without, "idle") && has(with, "   idle\n") && has(with, "idle [2]\n"));
 }
 
+static char *measured_report(struct report_options options)
+{
+	struct synthetic *trace = synthetic_new();
+
+	trace->mode.flags = MODE_MEMORY | MODE_INSTRUCTIONS;
+	synthetic_stream(
+		trace,
+		"main{ executed=4000000 @6000000 sleep{ executed=9 alloc=1,2048 @8000000 } }");
+	return report_of(trace, BY_FUNCTION, options);
+}
+
+static void other_measures_have_their_table_and_fields(void)
+{
+	g_autofree char *text = measured_report((struct report_options){ 0 });
+	g_autofree char *json = measured_report((struct report_options){ .format = REPORT_JSON });
+
+	CU_ASSERT(has(
+		text,
+		" allocated      freed        net     leaked      instructions    calls  function\n"
+		"  2.00 KiB        0 B   2.00 KiB   2.00 KiB                 9        1  sleep\n"
+		"       0 B        0 B        0 B        0 B         4,000,000        1  main\n"));
+	CU_ASSERT(has(json, "\"leaked_bytes\":2048,\"instructions\":9}") &&
+		  !strstr(json, "running_ns"));
+	CU_ASSERT(has(json, "sleep has 25.0% of the time") && !strstr(json, "main has"));
+}
+
 static void namesakes_are_told_apart(void)
 {
 	struct synthetic *trace = synthetic_new();
@@ -159,6 +185,7 @@ CU_TestInfo unit_tests[] = {
 	UNIT_TEST(gprof_layout),
 	UNIT_TEST(short_runs_show_their_times),
 	UNIT_TEST(unused_functions_show_on_request),
+	UNIT_TEST(other_measures_have_their_table_and_fields),
 	UNIT_TEST(namesakes_are_told_apart),
 	UNIT_TEST(json_leaves_out_what_is_unknown),
 	UNIT_TEST(users_text_stays_text),
