@@ -11,6 +11,7 @@
 #include "runtime/commit.h"
 #include "runtime/filter.h"
 #include "runtime/listeners.h"
+#include "runtime/summary_hooks.h"
 
 #define INLINE static inline __attribute__((always_inline))
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
@@ -84,6 +85,10 @@ INLINE bool open_in_summary(struct scene scene, const uintptr_t *frame, const st
 		return false;
 	summary_add(&summary->paths[counted].calls, 1);
 	summary_run_on(summary, path);
+	memo_write(summary, scene.top,
+		   &(struct open_call){ (uintptr_t)frame, site, *frame, NULL,
+					flags | path << CALL_PATH_SHIFT },
+		   &summary->paths[counted].calls);
 	return true;
 }
 
@@ -100,7 +105,7 @@ open_with_caption(struct recorder *recorder, uint64_t position, const uintptr_t 
 	} records;
 	struct open_call call = { (uintptr_t)frame, site, *frame, NULL, flags };
 
-	if (site->function->caption_bytes > MOST_DIRECT_CAPTION_BYTES)
+	if (site->function->caption_bytes > MOST_DIRECT_CAPTION_BYTES || site->has_slow_caption)
 		return false;
 
 	size_t value_bytes = caption_capture(site->function, words, records.values);

@@ -43,22 +43,13 @@ static __attribute__((noinline)) void touch_stack(void)
 }
 
 /* Where every probe is exclusive, the measured cost of a probe covers this work. */
-static void note_pause(struct step *step, uint64_t since)
+static bool is_a_pause(const struct recorder *recorder, const struct probe *probe, uint64_t since)
 {
-	struct stream *stream = &step->recorder->stream;
-	uint64_t ticks;
+	const struct trace_packet *packet = recorder->stream.packet;
 
-	if (!stream->packet || process.settings.summary ||
-	    (!step->recorder->restartable && !step->recorder->listeners &&
-	     stream->packet->begin_ticks < since))
-		return;
-	if (!stream_reserve(stream, RECORD_HEADER_MAX_BYTES + sizeof ticks, step->ticks))
-		return;
-
-	uint64_t now = MAX(clock_ticks(), step->ticks);
-
-	ticks = now - step->ticks;
-	stream_write(stream, RECORD_PAUSE, now, &ticks, sizeof ticks, NULL);
+	return packet && !process.settings.summary &&
+	       (recorder->restartable || recorder->listeners || packet->begin_ticks >= since ||
+		probe->hook == CTRACE_HOOK_ENTER_POINT);
 }
 
 static void run_task(void *argument)
@@ -80,10 +71,12 @@ static void run_task(void *argument)
 		threads_end_thread(&step);
 	} else if (wanted) {
 		measures_follow(&step, task->probe);
-		note_pause(&step, task->ticks);
+	}
+	listeners_end_step(&step);
+	if (task->probe && is_a_pause(recorder, task->probe, task->ticks)) {
+		step_pause(&step);
 	}
 	step_end_exclusive(&step);
-	listeners_end_step(&step);
 	machine_hush_valgrind(false);
 }
 

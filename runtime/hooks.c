@@ -67,7 +67,7 @@ INLINE uintptr_t point_argument(void)
 
 /* `shortcut` may use `recorder` and `argument`, and is true if it has done all. */
 #define HOOK(name, hook, read_argument, shortcut)                                                  \
-	static KEEPS_REGISTERS void name(void)                                                     \
+	KEEPS_REGISTERS void name(void)                                                            \
 	{                                                                                          \
 		uintptr_t argument = read_argument;                                                \
 		struct recorder *recorder = current_recorder;                                      \
@@ -118,22 +118,37 @@ DIRECT_HOOKS(plain, VARIANT_PLAIN);
 DIRECT_HOOKS(filtered, VARIANT_FILTERED);
 DIRECT_HOOKS(summary, VARIANT_SUMMARY);
 
-static void (*const *suitable_hooks(void))(void)
+static void choose_hooks(void (*chosen[CTRACE_HOOK_COUNT])(void))
 {
 	const struct trace_status *status = process.recording.status;
+	bool summarises = status && process.settings.summary;
+	bool counts = process.modes & MODE_INSTRUCTIONS;
+	bool is_plain = !process.provider && !(process.modes & MODE_FILTERED);
+	bool is_direct = status && status->clock_source == CLOCK_SOURCE_TSC && !counts;
 
-	if (status && process.settings.summary)
-		return summary_hooks;
-	if (!status || status->clock_source != CLOCK_SOURCE_TSC ||
-	    process.modes & MODE_INSTRUCTIONS)
-		return general_hooks;
-	return process.provider || process.modes & MODE_FILTERED ? filtered_hooks : plain_hooks;
+	__builtin_memcpy(chosen,
+			 summarises   ? summary_hooks
+			 : !is_direct ? general_hooks
+			 : is_plain   ? plain_hooks
+				      : filtered_hooks,
+			 sizeof general_hooks);
+	if ((summarises || is_direct) && !counts)
+		chosen[CTRACE_HOOK_RETURNED] = memo_returned;
+	if (summarises && is_plain && instructions_module_count() <= 1) {
+		chosen[CTRACE_HOOK_ENTER] =
+			instructions_module_count() ? memo_enter_counting : memo_enter;
+		chosen[CTRACE_HOOK_LEAVE] =
+			instructions_module_count() ? memo_leave_counting : memo_leave;
+	}
 }
 
 void hooks_install(struct ctrace_hooks *hooks)
 {
+	void (*chosen[CTRACE_HOOK_COUNT])(void);
+
+	choose_hooks(chosen);
 	for (int hook = 0; hook < CTRACE_HOOK_COUNT; hook++)
-		__atomic_store_n(&hooks->hook[hook], suitable_hooks()[hook], __ATOMIC_RELAXED);
+		__atomic_store_n(&hooks->hook[hook], chosen[hook], __ATOMIC_RELAXED);
 	/* Release: a thread that sees the switch on finds the hooks there. */
 	__atomic_store_n(&hooks->on, 1, __ATOMIC_RELEASE);
 }

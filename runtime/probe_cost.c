@@ -119,6 +119,7 @@ static void measure(struct recorder *recorder)
 
 /* A stream and a summary in memory alone. */
 struct scratch {
+	struct summary_memo memos[1 << SUMMARY_MEMO_BITS];
 	union {
 		struct trace_packet packet;
 		char bytes[PACKET_BYTES];
@@ -137,6 +138,7 @@ static void lend(struct recorder *recorder, struct scratch *scratch)
 		return;
 	recorder->summary = (struct summary){ .paths = scratch->paths,
 					      .slots = scratch->slots,
+					      .memos = scratch->memos,
 					      .mask = SUMMARY_ROOM - 1,
 					      .file_bytes = sizeof scratch->paths };
 	summary_header(&recorder->summary)->path_count = 1;

@@ -32,7 +32,8 @@ struct site {
 	const struct ctrace_function *function;
 
 	uint32_t id;
-	bool defined; /* in the present stream */
+	bool defined;          /* in the present stream */
+	bool has_slow_caption; /* it takes system calls */
 	struct code_owner callee;
 	struct code_owner caller;
 	const struct ctrace_place *place; /* NULL if it is unknown */

@@ -82,6 +82,8 @@ void step_end_exclusive(struct step *step)
 		step->depth * POSITION_ONE_LEVEL + epoch +
 		(packet ? packet->calls * POSITION_ONE_CALL + packet->content_bits / 8 : 0);
 	recorder->byte_limit = plans ? recorder->stream.mapped_bytes - STREAM_SLACK_BYTES : 0;
+	/* A handler may have jumped out of the writing. */
+	recorder->summary.is_writing_memo = false;
 	if (recorder->summary.paths)
 		summary_run_on(&recorder->summary, packet ? call_path(step_top(step)) : 0);
 }
@@ -132,6 +134,18 @@ void step_write(struct step *step, enum trace_record_type type, const void *fiel
 	written(step, at + bytes, 0);
 }
 
+void step_pause(struct step *step)
+{
+	/* First, since a new packet would be part of the pause. */
+	if (!reserve(step, RECORD_HEADER_MAX_BYTES + 2 * sizeof(uint64_t)))
+		return;
+
+	uint64_t ticks = MAX(clock_ticks(), step->ticks) - step->ticks;
+
+	step->ticks += ticks;
+	step_write(step, RECORD_PAUSE, &ticks, sizeof ticks);
+}
+
 static inline uint8_t *put_call(const struct step *step, uint8_t *at, enum trace_record_type type,
 				uint32_t id)
 {
@@ -169,6 +183,8 @@ static void plan_opening(struct step *step, enum trace_record_type type, const s
 		at = put_caption(step, at,
 				 caption_capture(site->function, words, at + CAPTION_HEADER_BYTES));
 	written(step, at, counts(type, site));
+	if (words && site->has_slow_caption)
+		step_pause(step);
 }
 
 static __attribute__((noinline)) void write_opening(struct step *step, enum trace_record_type type,
@@ -293,15 +309,27 @@ void step_close_to(struct step *step, uint32_t depth, enum trace_record_type typ
 	}
 }
 
+static bool has_slow_caption(const struct ctrace_function *function)
+{
+	const struct ctrace_value *values = ctrace_follow(&function->values);
+
+	for (uint32_t i = 0; i < function->value_count; i++)
+		if (values[i].hops || values[i].kind >= CTRACE_VALUE_STRING)
+			return !(function->flags & CTRACE_FUNCTION_UNCHECKED_CAPTION);
+	return false;
+}
+
 const struct site *step_add_site(struct step *step, const struct site *draft)
 {
 	struct site *site =
 		step_needs_exclusive(step) ? sites_add(&step->recorder->sites, draft) : NULL;
 
-	if (site)
+	if (site) {
 		site->kind |= filter_match(site->function);
-	else if (!step->refused)
+		site->has_slow_caption = has_slow_caption(site->function);
+	} else if (!step->refused) {
 		step_give_up(step, LOSS_NO_MEMORY);
+	}
 	return site;
 }
 

@@ -92,6 +92,9 @@ void step_resume(struct step *step, const struct open_call *call);
 /* A record that belongs to the innermost call. */
 void step_write(struct step *step, enum trace_record_type type, const void *fields, size_t bytes);
 
+/* Records the time since the step began as the recorder's own, and moves the step's time on. */
+void step_pause(struct step *step);
+
 /* Stops recording this thread. */
 void step_give_up(struct step *step, enum trace_loss loss);
 

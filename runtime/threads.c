@@ -160,6 +160,7 @@ static void catch_up_with_process(struct recorder *recorder, uint32_t tid)
 
 	if (recorder->generation != generation) {
 		sites_forget_stale(&recorder->sites);
+		summary_forget_memos(&recorder->summary);
 		if (!recorder->is_guest)
 			instructions_catch_up(&recorder->instructions, false);
 	}

@@ -2,6 +2,7 @@
 import sys
 from typing import Callable, Iterator
 
+import instructions
 import lttng
 import reading
 import recording
@@ -14,6 +15,9 @@ BENCHMARKS: dict[str, Callable[[], Iterator[Row]]] = {
     "reading": reading.duktape,
     "growth": reading.growth,
     "lttng": lttng.packed,
+    "accuracy": instructions.accuracy,
+    "repeats": instructions.repeats,
+    "counting": instructions.cost,
 }
 
 

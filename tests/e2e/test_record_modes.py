@@ -131,6 +131,20 @@ class Filters(Modes):
                 self.assertEqual(list(self.dir.iterdir()), [])
 
 
+class Pauses(Modes):
+    def test_checking_a_captions_pointer_is_the_recorders_time(self):
+        self.compile("""
+            /** @ProfileCaption("#name") */
+            __attribute__((noipa)) void greet(const char *name) {}
+            int main(void) { for (int i = 0; i < 1000; i++) greet("you"); }
+        """, "-O2")
+        self.record()
+        events = self.execute("babeltrace2", "ctrace.data").stdout.splitlines()
+        kinds = [line.split()[2] for line in events]
+        after_captions = [kinds[at + 1] for at, kind in enumerate(kinds) if kind == "caption:"]
+        self.assertEqual(after_captions, ["pause:"] * 1000)
+
+
 class UnusedFunctions(Modes):
     def test_they_are_listed_once_for_all_processes(self):
         self.compile("void unused(void) {}\nint main(void) {}")
@@ -177,7 +191,8 @@ class Summary(Modes):
 
 
 class Last(Modes):
-    SOUND = {"main", "main;serve", "main;serve;batch", "main;serve;batch;leaf"}
+    SOUND = {"main", "main;serve", "main;serve;batch", "main;serve;batch;leaf",
+             "[incomplete trace]"}
 
     def test_it_keeps_the_newest_calls_under_their_callers(self):
         self.compile(WORKLOADS / "calls.c", "-O2")
