@@ -365,7 +365,8 @@ class Files(Measuring, Case):
 
     def test_script_that_preloads_another_allocator_first(self):
         self.compile(SHOP)
-        self.watch("sh", "-c", f'LD_PRELOAD="{JEMALLOC} $LD_PRELOAD" ./prog')
+        said = self.watch("sh", "-c", f'LD_PRELOAD="{JEMALLOC} $LD_PRELOAD" ./prog').stderr
+        self.assertIn("allocator", said)
         self.assert_unseen()
 
     def test_address_sanitizer_runs_as_it_does_unrecorded(self):
