@@ -53,7 +53,9 @@ bool hooks_note_heap(enum trace_record_type type, struct heap_block *block)
 
 	/* LTTng's own threads allocate while they hold the locks that an event needs. */
 	if (current_recorder || !process.provider || type == RECORD_FREE)
-		follow(&(struct probe){ .hook = HOOK_HEAP, .argument = (uintptr_t)&note });
+		follow(&(struct probe){ .hook = HOOK_HEAP,
+					.stack = (uintptr_t)&note,
+					.argument = (uintptr_t)&note });
 	return note.recorded;
 }
 

@@ -77,7 +77,9 @@ static void charge_instructions(struct step *step, struct probe *probe)
 void measures_follow(struct step *step, struct probe *probe)
 {
 	if (probe->hook == HOOK_HEAP) {
-		charge_heap(step, (struct heap_note *)probe->argument);
+		nesting_close_abandoned(step, probe->stack);
+		if (!step->refused)
+			charge_heap(step, (struct heap_note *)probe->argument);
 		return;
 	}
 	if (process.modes & MODE_INSTRUCTIONS)

@@ -92,6 +92,11 @@ static uint32_t first_abandoned(struct step *step, uintptr_t frame)
 	return left_behind;
 }
 
+void nesting_close_abandoned(struct step *step, uintptr_t stack)
+{
+	close_dead_calls(step, stack, true);
+}
+
 /* Makes room for a call from unprobed code. Returns its flags. */
 static uint64_t come_from_unprobed(struct step *step, uintptr_t frame, uint64_t flags)
 {

@@ -9,4 +9,7 @@
 
 void nesting_follow(struct step *step, const struct probe *probe);
 
+/* For unprobed code that runs at `stack`: ends the calls that a jump into it has left. */
+void nesting_close_abandoned(struct step *step, uintptr_t stack);
+
 #endif

@@ -126,6 +126,30 @@ class Measuring:
         self.assertEqual(self.bytes(), {"parents": (600021, 0, 1), "childs": (54300, 0, 4300),
                                         "drop": (0, 650041, 0)})
 
+    def test_allocation_after_a_jump_into_unprobed_code(self):
+        self.compile(PROLOGUE + """
+            #include <setjmp.h>
+            static jmp_buf back;
+            CALL void leave(int depth) {
+                if (depth)
+                    leave(depth - 1);
+                else
+                    longjmp(back, 1);
+                kept = NULL;
+            }
+            CALL __attribute__((no_instrument_function)) void unprobed(int depth) {
+                if (!setjmp(back))
+                    leave(depth);
+                kept = malloc(1);
+            }
+            int main(void) {
+                for (int depth = 0; depth < 40; depth++)
+                    unprobed(depth);
+            }
+            """, "-O2")
+        self.watch()
+        self.assertEqual(self.stacks("--weight=leaked"), {"main": 40})
+
     def test_allocator_of_the_programs_own_gets_a_message(self):
         self.compile(SHOP + """
             void *__libc_malloc(size_t);
