@@ -28,6 +28,7 @@ static void tell(const struct step *step, uint32_t listeners, struct provider_ca
 
 	call->pid = step->recorder->image.pid;
 	call->tid = step->recorder->tid;
+	call->cost_ns = process.event_cost_ns;
 	if (listeners & LISTENER_LTTNG)
 		guest_call_libc(emit, call);
 	if (collector)

@@ -1,6 +1,8 @@
 #include "runtime/probe_cost.h"
 
 #include "runtime/clock.h"
+#include "runtime/exclusive.h"
+#include "runtime/guest.h"
 #include "runtime/hooks.h"
 #include "runtime/kernel.h"
 #include "runtime/packet.h"
@@ -178,4 +180,29 @@ void probe_cost_measure(void)
 	kernel_free(scratch, sizeof *scratch);
 	process.provider = provider;
 	process.settings = settings;
+}
+
+static void send_nothing(void *unused)
+{
+	(void)unused;
+}
+
+/* Nearly all of it is three system calls and the vector registers. */
+void probe_cost_measure_events(void)
+{
+	enum {
+		NS_PER_SECOND = 1000000000
+	};
+	uint64_t ticks[ROUNDS];
+
+	for (int i = 0; i < ROUNDS; i++) {
+		uint64_t start = clock_ticks();
+		uint64_t mask = signals_block();
+
+		kernel_call(SYS_gettid);
+		guest_call_libc(send_nothing, NULL);
+		signals_restore(mask);
+		ticks[i] = clock_ticks() - start;
+	}
+	process.event_cost_ns = median(ticks) * NS_PER_SECOND / collection_ticks_per_second();
 }

@@ -5,4 +5,7 @@
 /* Sets the process's costs. For its first constructor, with signals blocked. */
 void probe_cost_measure(void);
 
+/* The same for the way to LTTng's provider, which times its own work. */
+void probe_cost_measure_events(void);
+
 #endif

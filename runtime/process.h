@@ -21,6 +21,7 @@ struct process {
 	uintptr_t main_stack_top;
 	uint32_t cost_inside;
 	uint32_t cost_total;
+	uint32_t event_cost_ns; /* around each of LTTng's */
 	char host[72];
 	char program[256];
 	char command_line[4096];

@@ -159,6 +159,8 @@ void runtime_start(int argc, char **argv)
 	kernel_call(SYS_madvise, &unforked, sizeof unforked, MADV_WIPEONFORK);
 	pthread_atfork(NULL, NULL, wipe_after_fork);
 	threads_watch_for_ends(exclusive_end_thread);
+	if (process.provider)
+		probe_cost_measure_events();
 	if (process.recording.status) {
 		uint64_t mask = signals_block();
 
