@@ -1,6 +1,7 @@
 #include "plugin/annotations.h"
 
 #include "plugin/doc_comments.h"
+#include "plugin/inspect.h"
 #include "plugin/preprocessed.h"
 #include "plugin/source_files.h"
 
@@ -134,6 +135,7 @@ void annotations_register(const char *plugin_name)
 	register_callback(plugin_name, PLUGIN_FINISH_DECL, remember_parameter_names, nullptr);
 	doc_comments_register(plugin_name);
 	preprocessed_register(plugin_name);
+	inspect_register();
 }
 
 bool annotations_first_report(location_t location, const std::string &subject)

@@ -7,160 +7,21 @@
  */
 #include "plugin/caption.h"
 
-#include "plugin/caption_reference.h"
+#include "plugin/caption_value.h"
 #include "plugin/members.h"
 
 extern "C" {
 #include "converters/core/caption.h"
 }
 
-constexpr int WORD_BYTES = 8;
-constexpr int WORD_BITS = 64;
-/* A status and a length, and one character too many to show that the text goes on. */
-constexpr int TEXT_RECORD_BYTES = 3 + CAPTION_MAX_STRING_BYTES + 1;
 /* A template is a string of the trace. Later enumerators are shown as numbers. */
 constexpr int MAX_TEMPLATE_BYTES = 60000;
-
-/* How a value is read and shown. */
-struct shape {
-	ctrace_value_kind kind;
-	unsigned size;
-	std::string placeholder; /* empty if the type cannot be shown */
-};
 
 struct compilation {
 	caption_layout *layout;
 	caption_operands *operands;
 	std::map<std::pair<tree, HOST_WIDE_INT>, unsigned> pointer_words; /* by where they lie */
 };
-
-static bool is_character(tree type)
-{
-	tree name = TYPE_IDENTIFIER(TYPE_MAIN_VARIANT(type));
-
-	return TYPE_MAIN_VARIANT(type) == char_type_node ||
-	       (TREE_CODE(type) == INTEGER_TYPE && name && id_equal(name, "char8_t"));
-}
-
-static shape scalar_shape(char letter, unsigned size)
-{
-	return { CTRACE_VALUE_BYTES, size, letter + std::to_string(size) };
-}
-
-static shape enumeration_shape(tree type, size_t room)
-{
-	shape result = scalar_shape(TYPE_UNSIGNED(type) ? 'E' : 'e', int_size_in_bytes(type));
-	char separator = ':';
-
-	for (tree entry = TYPE_VALUES(TYPE_MAIN_VARIANT(type)); entry; entry = TREE_CHAIN(entry)) {
-		tree value = TREE_VALUE(entry);
-
-		if (TREE_CODE(value) == CONST_DECL)
-			value = DECL_INITIAL(value);
-		if (!value || (!tree_fits_shwi_p(value) && !tree_fits_uhwi_p(value)))
-			continue;
-
-		std::string pair = tree_fits_shwi_p(value) ? std::to_string(tree_to_shwi(value))
-							   : std::to_string(tree_to_uhwi(value));
-
-		pair += std::string("=") + IDENTIFIER_POINTER(TREE_PURPOSE(entry));
-		if (result.placeholder.size() + pair.size() >= room)
-			break;
-		result.placeholder += separator + pair;
-		separator = ',';
-	}
-	return result;
-}
-
-static shape float_shape(tree type)
-{
-	static const std::map<int, unsigned> bytes_by_precision = {
-		{ 11, 2 }, { 24, 4 }, { 53, 8 }, { 64, 10 }, { 113, 16 }
-	};
-	const real_format *format = REAL_MODE_FORMAT(TYPE_MODE(type));
-	auto found = bytes_by_precision.find(format->p);
-
-	return format->b == 2 && found != bytes_by_precision.end()
-		       ? scalar_shape('f', found->second)
-		       : shape{};
-}
-
-static shape array_shape(tree type)
-{
-	HOST_WIDE_INT size = int_size_in_bytes(type);
-
-	if (!is_character(TREE_TYPE(type)))
-		return {};
-	/* `char name[1]` at a structure's end is the old spelling of `char name[]`. */
-	return { CTRACE_VALUE_STRING,
-		 size > 1 && size <= CAPTION_MAX_STRING_BYTES ? static_cast<unsigned>(size) : 0,
-		 "s" };
-}
-
-/* libstdc++'s std::string and std::string_view. */
-static shape string_class_shape(object_path *path)
-{
-	object_path pointer = *path, length = *path;
-	bool found = false;
-
-	if (is_standard_class(path->type, "basic_string"))
-		found = path_enter_member(&pointer, "_M_dataplus") &&
-			path_enter_member(&pointer, "_M_p");
-	else if (is_standard_class(path->type, "basic_string_view"))
-		found = path_enter_member(&pointer, "_M_str");
-	if (!found || TREE_CODE(pointer.type) != POINTER_TYPE ||
-	    !is_character(TREE_TYPE(pointer.type)))
-		return {};
-	/* The string of the ABI before C++11 is a pointer alone. */
-	if (!path_enter_member(&length, "_M_string_length") &&
-	    !path_enter_member(&length, "_M_len")) {
-		*path = pointer;
-		path_follow_pointer(path);
-		return { CTRACE_VALUE_STRING, 0, "s" };
-	}
-
-	HOST_WIDE_INT distance = length.bit_offsets.back() - pointer.bit_offsets.back();
-
-	if (distance != WORD_BITS && distance != -WORD_BITS)
-		return {};
-	*path = distance > 0 ? pointer : length;
-	return { distance > 0 ? CTRACE_VALUE_POINTER_LENGTH : CTRACE_VALUE_LENGTH_POINTER,
-		 2 * WORD_BYTES, "s" };
-}
-
-/* Moves `path` on to the bytes that are to be read. */
-static shape shape_of(object_path *path, size_t template_room)
-{
-	path_enter_smart_pointer(path);
-
-	tree type = path->type;
-	HOST_WIDE_INT size = int_size_in_bytes(type);
-
-	if (INTEGRAL_TYPE_P(type) &&
-	    (size < 1 || size > 2 * WORD_BYTES || (path->bits && size > WORD_BYTES)))
-		return {};
-	switch (TREE_CODE(type)) {
-	case BOOLEAN_TYPE:
-		return scalar_shape('b', size);
-	case INTEGER_TYPE:
-		return scalar_shape(TYPE_UNSIGNED(type) ? 'u' : 'i', size);
-	case ENUMERAL_TYPE:
-		return enumeration_shape(type, template_room);
-	case REAL_TYPE:
-		return float_shape(type);
-	case POINTER_TYPE:
-		if (!is_character(TREE_TYPE(type)))
-			return scalar_shape('p', size);
-		path_follow_pointer(path);
-		return { CTRACE_VALUE_STRING, 0, "s" };
-	case ARRAY_TYPE:
-		return array_shape(type);
-	case RECORD_TYPE:
-		return string_class_shape(path);
-	default:
-		return {};
-	}
-}
 
 /* Appends `temporary = expression`, which must be a valid right side in GIMPLE. */
 static tree load(compilation *job, tree expression)
@@ -237,14 +98,8 @@ static std::string add_value(compilation *job, const object_path &path, const sh
 {
 	std::vector<HOST_WIDE_INT> hops(path.bit_offsets.begin() + 1, path.bit_offsets.end());
 	HOST_WIDE_INT offset = path.bit_offsets[0] / BITS_PER_UNIT;
-	ctrace_value value = {};
+	ctrace_value value = value_of(path, form);
 
-	value.kind = !path.bits                 ? form.kind
-		     : TYPE_UNSIGNED(path.type) ? CTRACE_VALUE_BITS
-						: CTRACE_VALUE_SIGNED_BITS;
-	value.size = form.size;
-	value.bits = path.bits;
-	value.first_bit = path.bit_offsets.back() % BITS_PER_UNIT;
 	if (!hops.empty()) {
 		value.word = pass_pointer(job, path.parameter, offset);
 	} else if (form.kind == CTRACE_VALUE_STRING) {
@@ -255,14 +110,8 @@ static std::string add_value(compilation *job, const object_path &path, const sh
 			pass_bytes(job, path.parameter, offset, ctrace_value_stored_bytes(&value));
 	}
 
-	if (hops.size() > CTRACE_MAX_VALUE_HOPS)
-		return "it follows more than " + std::to_string(CTRACE_MAX_VALUE_HOPS) +
-		       " pointers";
-	for (HOST_WIDE_INT hop : hops) {
-		if (hop / BITS_PER_UNIT > INT32_MAX)
-			return "a member lies more than 2 GiB into its structure";
-		value.offsets[value.hops++] = hop / BITS_PER_UNIT;
-	}
+	if (std::string problem = value_set_hops(&value, hops); !problem.empty())
+		return problem;
 	if (job->layout->values.size() == CTRACE_MAX_CAPTION_VALUES ||
 	    job->operands->words.size() > CTRACE_MAX_CAPTION_WORDS)
 		return "a caption holds at most " + std::to_string(CTRACE_MAX_CAPTION_VALUES) +
@@ -274,7 +123,8 @@ static std::string add_value(compilation *job, const object_path &path, const sh
 	job->operands->reads_memory |= is_text || value.hops;
 	job->layout->values.push_back(value);
 	/* The runtime stores whole words. */
-	job->layout->max_bytes += is_text ? TEXT_RECORD_BYTES : 1 + ROUND_UP(form.size, WORD_BYTES);
+	job->layout->max_bytes +=
+		is_text ? unsigned(CAPTION_MAX_VALUE_BYTES) : 1 + ROUND_UP(form.size, WORD_BYTES);
 	job->layout->text += "#{" + form.placeholder + "}";
 	return "";
 }

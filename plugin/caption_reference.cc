@@ -56,7 +56,7 @@ static void follow_references(object_path *path)
 		path_follow_pointer(path);
 }
 
-static void enter(object_path *path, const member &it)
+void path_enter(object_path *path, const member &it)
 {
 	tree declared_type = DECL_BIT_FIELD_TYPE(it.field);
 
@@ -77,7 +77,7 @@ bool path_enter_member(object_path *path, const char *name)
 
 	if (!found || found->bit_offset < 0)
 		return false;
-	enter(path, *found);
+	path_enter(path, *found);
 	return true;
 }
 
@@ -209,7 +209,7 @@ static std::string step_to_member(object_path *path, const std::string &so_far,
 				      "array of variable length";
 	if (found->ambiguous)
 		return "more than one base class has a member " + quoted(name);
-	enter(path, *found);
+	path_enter(path, *found);
 	return "";
 }
 

@@ -4,6 +4,7 @@
 
 #include "plugin/annotations.h"
 #include "plugin/caption_parser.h"
+#include "plugin/members.h"
 
 /*
  * Where an object lies. The first offset is into the parameter. Each one but the last finds a
@@ -22,6 +23,9 @@ std::string reference_resolve(tree function, const annotations &notes,
 
 /* From a pointer to its target. */
 void path_follow_pointer(object_path *path);
+
+/* To a member with a fixed place. */
+void path_enter(object_path *path, const member &it);
 
 /* To a member, if there is one of this name with a fixed place. */
 bool path_enter_member(object_path *path, const char *name);

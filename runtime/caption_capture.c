@@ -129,20 +129,29 @@ static uint64_t bit_field(const struct ctrace_value *value, const uint64_t *raw)
 						       : field >> spare;
 }
 
+static enum caption_status follow_hops(struct memory *memory, const struct ctrace_value *value,
+				       uint64_t *address)
+{
+	for (unsigned hop = 0; hop < value->hops; hop++) {
+		if (hop && copy(memory, (uint8_t *)address, *address, sizeof(*address), false) < 0)
+			return CAPTION_UNREADABLE;
+		if (!*address)
+			return CAPTION_NULL;
+		*address += value->offsets[hop];
+	}
+	return CAPTION_VALUE;
+}
+
 static uint8_t *put_value(struct memory *memory, uint8_t *out, const struct ctrace_value *value,
 			  const uint64_t *words)
 {
 	const uint64_t *raw = words + value->word;
 	uint64_t fetched[2] = { 0, 0 };
 	uint64_t address = *raw;
+	enum caption_status status = follow_hops(memory, value, &address);
 
-	for (unsigned hop = 0; hop < value->hops; hop++) {
-		if (hop && copy(memory, (uint8_t *)&address, address, sizeof(address), false) < 0)
-			return put_status(out, CAPTION_UNREADABLE);
-		if (!address)
-			return put_status(out, CAPTION_NULL);
-		address += value->offsets[hop];
-	}
+	if (status != CAPTION_VALUE)
+		return put_status(out, status);
 	if (value->kind == CTRACE_VALUE_STRING)
 		return put_text(memory, out, address, value->size ? value->size : SIZE_MAX, true);
 	if (value->hops) {
@@ -193,4 +202,16 @@ size_t caption_capture(const struct ctrace_function *function, const uint64_t *w
 		at = put_word(at, words[value->word], value->size);
 	}
 	return at - out;
+}
+
+size_t caption_capture_value(const struct ctrace_value *value, uint64_t word, uint8_t *out)
+{
+	return put_values(value, value + 1, &word, out, false) - out;
+}
+
+bool caption_locate(const struct ctrace_value *value, uint64_t *address)
+{
+	struct memory memory = { .unchecked = false };
+
+	return follow_hops(&memory, value, address) == CAPTION_VALUE;
 }

@@ -29,7 +29,9 @@ enum caption_status {
 
 enum {
 	CAPTION_MAX_STRING_BYTES = 256, /* in one value */
-	CAPTION_TEXT_BYTES = 8192,      /* a good size for caption_format()'s buffer */
+	/* A status and a length, and one character too many to show that the text goes on. */
+	CAPTION_MAX_VALUE_BYTES = 3 + CAPTION_MAX_STRING_BYTES + 1,
+	CAPTION_TEXT_BYTES = 8192, /* a good size for caption_format()'s buffer */
 };
 
 /*

@@ -1,4 +1,4 @@
-/* ctrace's public header. */
+/* ctrace's public header: annotations, and the profile from inside the program. */
 #ifndef CTRACE_H
 #define CTRACE_H
 
@@ -16,6 +16,7 @@
 #define CTRACE_ALIAS(name) __attribute__((ctrace_alias(name)))
 #define CTRACE_HIGHLIGHT __attribute__((ctrace_highlight))
 #define CTRACE_SKIP __attribute__((ctrace_skip))
+#define CTRACE_HAS_PLUGIN_
 #endif
 #endif
 
@@ -26,5 +27,168 @@
 #define CTRACE_HIGHLIGHT
 #define CTRACE_SKIP
 #endif
+
+#if !__STDC_HOSTED__
+#define CTRACE_INSPECT(name, ...) ((void)(__VA_ARGS__))
+#else
+#include <stdio.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#pragma GCC visibility push(default)
+
+/*
+ * The C API needs -lctrace. Functions that return int give 0 or a negative errno value. Any thread
+ * may call them, but no signal handler.
+ */
+
+#define CTRACE_FLAG_TIME 0x01U   /* usec and pusec */
+#define CTRACE_FLAG_MEMORY 0x02U /* bytes; needs -lctrace-memory */
+#define CTRACE_FLAG_CPU 0x04U    /* utime and stime */
+#define CTRACE_FLAG_CAPTION 0x08U
+#define CTRACE_FLAG_ALIAS 0x10U
+#define CTRACE_FLAG_GROUPS 0x20U
+#define CTRACE_FLAG_HIGHLIGHT 0x40U
+#define CTRACE_FLAG_ALL 0x7fU
+
+/* Begins to collect the calls of all threads, in place of the profile collected before. */
+int ctrace_start(unsigned flags);
+
+/* Stops, and closes the calls that are open. */
+int ctrace_end(void);
+
+/* The memory that each later collection may fill: 256 MiB at first, from 64 KiB to 16 GiB. */
+int ctrace_set_limit(size_t bytes);
+
+/* The outputs end the collection if it is under way. Each may be called any number of times. */
+int ctrace_print(FILE *out);
+int ctrace_json(FILE *out);
+int ctrace_trace_event_json(const char *path);
+
+/* An absent text is NULL, an absent `bytes` is this, and any other absent number is -1. */
+#define CTRACE_NO_BYTES (-__LONG_MAX__ - 1)
+
+struct ctrace_entry {
+	const char *file; /* where the call was made */
+	const char *function;
+#ifdef __cplusplus
+	const char *class_name;
+#else
+	__extension__ union {
+		const char *class_name;
+		const char *class;
+	};
+#endif
+	const char *const *groups; /* ends with NULL */
+	const char *caption;
+	double usec;  /* the call's duration without the probes' cost */
+	double pusec; /* its own probes' cost */
+	long bytes;   /* the heap's net change, callees included */
+	int lineno;
+	int level;
+	int parent; /* an index of `stack` */
+	int tid;
+	int highlight;
+	int unfinished; /* it was still open when the collection ended */
+};
+
+struct ctrace_profile {
+	long utime; /* of the process during the collection, in microseconds */
+	long stime;
+	size_t count;
+	struct ctrace_entry *stack;  /* {main}, then each thread's calls in order of entry */
+	const char *const *warnings; /* ends with NULL */
+	unsigned flags;              /* what was collected */
+	int complete;                /* 0 if calls are missing */
+};
+
+/* The profile lasts until it is freed. On failure, returns NULL and sets errno. */
+struct ctrace_profile *ctrace_dump(void);
+void ctrace_profile_free(struct ctrace_profile *profile);
+
+/*
+ * CTRACE_INSPECT("name", expression) notes a value in the current call: its type, and its members
+ * and elements to depth 2. The expression is evaluated once, whether or not calls are being
+ * collected. It needs no library. Without the plugin, only the name and the place are noted.
+ */
+#define CTRACE_INSPECT(name, ...) CTRACE_INSPECT_(name, (__VA_ARGS__))
+
+/* What follows serves that macro. */
+
+#define CTRACE_INLINE_                                                                             \
+	extern __inline__                                                                          \
+		__attribute__((__gnu_inline__, __always_inline__, __no_instrument_function__))
+
+__attribute__((__weak__)) void ctrace_inspect_1(const char *, const char *, int, const char *,
+						const volatile void *);
+
+#pragma GCC visibility pop
+
+CTRACE_INLINE_ void ctrace_inspect_at_(const char *ctrace_name, const char *ctrace_file,
+				       int ctrace_line, const char *ctrace_shape,
+				       const volatile void *ctrace_object)
+{
+	if (ctrace_inspect_1)
+		ctrace_inspect_1(ctrace_name, ctrace_file, ctrace_line, ctrace_shape,
+				 ctrace_object);
+}
+
+#if defined __cplusplus && __cplusplus >= 201103L
+#define CTRACE_NULL_ nullptr
+#else
+#define CTRACE_NULL_ NULL
+#endif
+
+#ifdef CTRACE_HAS_PLUGIN_
+/* The plugin replaces the calls of these two. A null pointer to a type stands for that type. */
+CTRACE_INLINE_ const char *ctrace_shape_of_(int ctrace_unused __attribute__((__unused__)), ...)
+{
+	return CTRACE_NULL_;
+}
+
+CTRACE_INLINE_ const void *ctrace_address_of_(int ctrace_unused __attribute__((__unused__)), ...)
+{
+	return CTRACE_NULL_;
+}
+#endif
+
+#ifdef __cplusplus
+}
+
+extern "C++" {
+template <class Type>
+inline __attribute__((__always_inline__, __no_instrument_function__)) void
+ctrace_inspect_object_(const char *ctrace_name, const char *ctrace_file, int ctrace_line,
+		       const Type &ctrace_object __attribute__((__unused__)))
+{
+#ifdef CTRACE_HAS_PLUGIN_
+	ctrace_inspect_at_(
+		ctrace_name, ctrace_file, ctrace_line,
+		ctrace_shape_of_(0, static_cast<Type *>(CTRACE_NULL_)),
+		reinterpret_cast<const volatile void *>(__builtin_addressof(ctrace_object)));
+#else
+	ctrace_inspect_at_(ctrace_name, ctrace_file, ctrace_line, CTRACE_NULL_, CTRACE_NULL_);
+#endif
+}
+}
+
+#define CTRACE_INSPECT_(name, value) ctrace_inspect_object_(name, __FILE__, __LINE__, value)
+#elif defined CTRACE_HAS_PLUGIN_
+/* An array, which counts as a pointer here, must keep its type; a bit-field must lose it. */
+#define CTRACE_TYPE_OF_(value)                                                                     \
+	(__typeof__(__builtin_choose_expr(__builtin_classify_type(value) ==                        \
+						  __builtin_classify_type(""),                     \
+					  value, ((void)0, value))) *)0
+#define CTRACE_INSPECT_(name, value)                                                               \
+	ctrace_inspect_at_(name, __FILE__, __LINE__, ctrace_shape_of_(0, CTRACE_TYPE_OF_(value)),  \
+			   ctrace_address_of_(0, CTRACE_TYPE_OF_(value), value))
+#else
+#define CTRACE_INSPECT_(name, value)                                                               \
+	((void)(value), ctrace_inspect_at_(name, __FILE__, __LINE__, NULL, NULL))
+#endif
+
+#endif /* __STDC_HOSTED__ */
 
 #endif

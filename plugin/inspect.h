@@ -1,0 +1,7 @@
+/* The compiler's share of CTRACE_INSPECT. */
+#ifndef CTRACE_INSPECT_H
+#define CTRACE_INSPECT_H
+
+void inspect_register();
+
+#endif

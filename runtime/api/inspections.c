@@ -1,0 +1,244 @@
+#include "runtime/api/inspections.h"
+
+#include "converters/core/array.h"
+#include "converters/core/text.h"
+#include "runtime/inspect_abi.h"
+
+struct inspection {
+	const struct event_texts *event;
+	uint32_t call;
+	uint32_t first_value;
+	uint32_t value_count; /* fewer than were noted if the log filled up */
+};
+
+/* A walk over one inspection's values, each of which comes before its parts. */
+struct cursor {
+	const struct event_value *const *next;
+	const struct event_value *const *end;
+};
+
+static const char *text_after(const char *text)
+{
+	return text + strlen(text) + 1;
+}
+
+static const char *type_of(const struct event_value *value)
+{
+	return text_after(value->texts);
+}
+
+static const char *shown_text(const struct event_value *value)
+{
+	return value->has_value ? text_after(type_of(value)) : NULL;
+}
+
+static struct cursor cursor_of(const struct inspections *all, const struct inspection *inspection)
+{
+	const struct event_value *const *first = all->values + inspection->first_value;
+
+	return (struct cursor){ first, first + inspection->value_count };
+}
+
+static bool has_more(const struct cursor *cursor, const struct event_value *whole)
+{
+	return cursor->next < cursor->end &&
+	       (*cursor->next)->head.event.detail > whole->head.event.detail;
+}
+
+bool inspections_add(struct inspections *all, const struct event_texts *event, uint32_t call)
+{
+	if (!array_make_room(&all->each, all->count, sizeof *all->each))
+		return false;
+	all->each[all->count++] = (struct inspection){ event, call, all->value_count, 0 };
+	return true;
+}
+
+bool inspections_add_value(struct inspections *all, const struct event_value *value)
+{
+	if (!array_make_room(&all->values, all->value_count, sizeof(void *)))
+		return false;
+	all->values[all->value_count++] = value;
+	all->each[all->count - 1].value_count++;
+	return true;
+}
+
+void inspections_free(struct inspections *all)
+{
+	free(all->each);
+	free(all->values);
+}
+
+/* Instants */
+
+/* The way from the whole to a part, such as .corners[2] */
+struct path {
+	const struct path *outer;
+	const char *member; /* NULL for an element */
+	uint64_t index;
+};
+
+static void print_path(FILE *out, const struct path *path)
+{
+	if (!path)
+		return;
+	print_path(out, path->outer);
+	if (path->member)
+		fprintf(out, ".%s", path->member);
+	else
+		fprintf(out, "[%lu]", path->index);
+}
+
+/* Prints names and texts in turn, each with its zero byte. Returns how many pairs. */
+static uint32_t print_fields(FILE *out, struct cursor *cursor, const struct path *path)
+{
+	const struct event_value *value = *cursor->next++;
+	const char *text = shown_text(value) || value->part_count ? shown_text(value) : "{}";
+	struct path part = { .outer = path };
+	uint32_t count = 0;
+
+	if (text) {
+		print_path(out, path);
+		fprintf(out, "%s%c%s%c", path ? "" : "value", 0, text, 0);
+		count++;
+	}
+	for (; has_more(cursor, value); part.index++) {
+		part.member =
+			value->head.number == CTRACE_PARTS_MEMBERS ? (*cursor->next)->texts : NULL;
+		count += print_fields(out, cursor, &part);
+	}
+	if (value->head.number && part.index < value->part_count) {
+		print_path(out, path);
+		fprintf(out, "…%c%lu more%c", 0, value->part_count - part.index, 0);
+		count++;
+	}
+	return count;
+}
+
+bool inspections_tell_last(const struct inspections *all, struct tracker *tracker, uint64_t now_ns)
+{
+	const struct inspection *last = &all->each[all->count - 1];
+	struct cursor cursor = cursor_of(all, last);
+	struct instant instant = { .name = last->event->texts, .time_ns = now_ns };
+	char *texts = NULL;
+	size_t size;
+	FILE *out = open_memstream(&texts, &size);
+
+	if (!out)
+		return false;
+	if (last->value_count && *type_of(*cursor.next)) {
+		fprintf(out, "type%c%s%c", 0, type_of(*cursor.next), 0);
+		instant.field_count++;
+	}
+	if (last->value_count)
+		instant.field_count += print_fields(out, &cursor, NULL);
+
+	bool failed = ferror(out);
+	struct instant_field *fields = fclose(out) || failed || !texts
+					       ? NULL
+					       : calloc(instant.field_count + 1, sizeof *fields);
+
+	if (fields) {
+		for (uint32_t i = 0; i < instant.field_count; i++) {
+			fields[i].name = i ? text_after(fields[i - 1].value) : texts;
+			fields[i].value = text_after(fields[i].name);
+		}
+		instant.fields = fields;
+		tracker_instant(tracker, &instant);
+	}
+	free(texts);
+	free(fields);
+	return instant.fields;
+}
+
+/* JSON */
+
+static void write_value(struct json *json, struct cursor *cursor)
+{
+	const struct event_value *value = *cursor->next++;
+	bool has_members = value->head.number == CTRACE_PARTS_MEMBERS;
+	uint64_t shown = 0;
+
+	if (*type_of(value))
+		json_text(json, "type", type_of(value));
+	if (shown_text(value))
+		json_text(json, "value", shown_text(value));
+	if (value->head.number == CTRACE_PARTS_NONE)
+		return;
+	if (has_members)
+		json_begin_object(json, "members");
+	else
+		json_begin_array(json, "elements");
+	for (; has_more(cursor, value); shown++) {
+		json_begin_object(json, has_members ? (*cursor->next)->texts : NULL);
+		write_value(json, cursor);
+		json_end_object(json);
+	}
+	if (has_members)
+		json_end_object(json);
+	else
+		json_end_array(json);
+	if (shown < value->part_count)
+		json_unsigned(json, "left_out", value->part_count - shown);
+}
+
+/* Leaves the object open. */
+static void begin_inspection(struct json *json, const char *key, const struct inspections *all,
+			     const struct inspection *inspection)
+{
+	struct cursor cursor = cursor_of(all, inspection);
+
+	json_line(json);
+	json_begin_object(json, key);
+	json_text(json, "file", text_after(inspection->event->texts));
+	json_unsigned(json, "lineno", inspection->event->head.event.detail);
+	json_unsigned(json, "call", inspection->call);
+	if (inspection->value_count)
+		write_value(json, &cursor);
+}
+
+/* As they will be written: names that differ only in invalid bytes make one key. */
+static int compare_names(const struct inspection *left, const struct inspection *right)
+{
+	const char *a = left->event->texts, *b = right->event->texts;
+
+	while (*a && *b) {
+		uint32_t of_a, of_b;
+
+		a += text_decode(a, &of_a);
+		b += text_decode(b, &of_b);
+		if (of_a != of_b)
+			return of_a < of_b ? -1 : 1;
+	}
+	return !!*a - !!*b;
+}
+
+static int compare_inspections(const void *left, const void *right)
+{
+	const struct inspection *a = left, *b = right;
+	int order = compare_names(a, b);
+
+	return order ? order : (a->event > b->event) - (a->event < b->event);
+}
+
+void inspections_write_json(struct json *json, const void *inspections)
+{
+	const struct inspections *all = inspections;
+
+	if (all->count)
+		qsort(all->each, all->count, sizeof *all->each, compare_inspections);
+	for (uint32_t first = 0, last = 0; first < all->count; first = ++last) {
+		while (last + 1 < all->count &&
+		       !compare_names(&all->each[first], &all->each[last + 1]))
+			last++;
+		begin_inspection(json, all->each[last].event->texts, all, &all->each[last]);
+		if (first < last) {
+			json_begin_array(json, "earlier");
+			for (uint32_t i = first; i < last; i++) {
+				begin_inspection(json, NULL, all, &all->each[i]);
+				json_end_object(json);
+			}
+			json_end_array(json);
+		}
+		json_end_object(json);
+	}
+}

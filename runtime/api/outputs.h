@@ -1,0 +1,14 @@
+/* The profile as text and as JSON, by the writers that the command uses. */
+#ifndef CTRACE_API_OUTPUTS_H
+#define CTRACE_API_OUTPUTS_H
+
+#include <stdio.h>
+
+#include "runtime/api/session.h"
+
+/* Each returns 0 or a negative errno value. */
+int output_tree(const struct session *session, FILE *out);
+int output_forp(const struct session *session, FILE *out);
+int output_timeline(const struct session *session, const char *path);
+
+#endif

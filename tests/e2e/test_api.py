@@ -1,0 +1,485 @@
+"""ctrace_start() and the outputs, in real programs."""
+import json
+import re
+import statistics
+
+from api_harness import LIBRARY, WITH_MEMORY, ApiCase, parse, tree
+from harness import CTRACE, ROOT, calls_of
+
+FLAGS = dict(TIME=1, MEMORY=2, CPU=4, CAPTION=8, ALIAS=16, GROUPS=32, HIGHLIGHT=64)
+
+KEEPER = r"""
+    void *kept;
+    CALLED void keep(void) { kept = malloc(32); }
+    int main(void)
+    {
+        assert(ctrace_start(CTRACE_FLAG_ALL) == 0);
+        keep();
+        assert(ctrace_end() == 0);
+
+        struct ctrace_profile *p = ctrace_dump();
+        assert(p->count == 2 && p->complete && p->utime >= 0 && p->stime >= 0);
+        for (struct ctrace_entry *e = p->stack; e < p->stack + p->count; e++)
+            fprintf(stderr, "%s %s:%d %d %d %ld %.3f %.3f\n", e->function, e->file ? e->file : "",
+                    e->lineno, e->level, e->parent, e->bytes, e->usec, e->pusec);
+        ctrace_profile_free(p);
+        return ctrace_json(stdout);
+    }
+"""
+
+
+class Fields(ApiCase):
+    def test_a_function_that_keeps_32_bytes(self):
+        for name, level, function in (("main.c", "-O0", "keep"), ("main.c", "-O2", "keep"),
+                                      ("main.cc", "-O2", "keep()")):
+            self.build(KEEPER, level, name=name)
+            result = self.execute("./prog")
+            root, call = parse(result.stdout)["stack"]
+            self.assertEqual((root["function"], root["level"], root["bytes"]), ("{main}", 0, 32))
+            self.assertEqual(call, dict(file=name, lineno=6, function=function, level=1, parent=0,
+                                        bytes=32, usec=call["usec"], pusec=call["pusec"]))
+            self.assertGreater(call["pusec"], 0)
+            self.assertGreater(root["usec"], call["usec"])
+            self.assertEqual(result.stderr.splitlines(), [
+                f"{{main}} :-1 0 -1 32 {root['usec']:.3f} {root['pusec']:.3f}",
+                f"{function} {name}:6 1 0 32 {call['usec']:.3f} {call['pusec']:.3f}"])
+
+    def test_bytes_are_absent_without_the_watcher(self):
+        self.build(KEEPER, libraries=LIBRARY)
+        result = self.execute("./prog")
+        dump = parse(result.stdout)
+        self.assertEqual(["bytes" in entry for entry in dump["stack"]], [False, False])
+        self.assertIn("-lctrace-memory", dump["warnings"][0])
+        self.assertEqual(result.stderr.count(f" {-2 ** 63} "), 2)
+
+    def test_bytes_are_net_and_include_callees(self):
+        self.build("""
+            void *a, *b;
+            CALLED void take(void) { a = malloc(100); b = strdup("12345"); }
+            CALLED void give(void) { free(a); }
+            CALLED void both(void) { take(); give(); b = realloc(b, 10); }
+            int main(void) { ctrace_start(CTRACE_FLAG_ALL); both(); free(b); ctrace_json(stdout); }
+        """)
+        self.assertEqual([entry["bytes"] for entry in self.dump()["stack"]], [0, 10, 106, -100])
+
+    def test_each_flag_gives_its_own_fields(self):
+        self.build(r"""
+            void *kept;
+            struct Table {
+                CTRACE_ALIAS("find") CTRACE_GROUP("db", "io") CTRACE_HIGHLIGHT
+                CTRACE_CAPTION("row #key") CALLED void look(int key) { kept = malloc(key); }
+            };
+            int main(int, char **argv)
+            {
+                unsigned flags = atoi(argv[1]);
+                assert(ctrace_start(flags) == 0);
+                Table().look(42);
+                ctrace_profile *p = ctrace_dump();
+                ctrace_entry e = p->stack[1];
+                assert(p->flags == flags && !strcmp(e.class_name, "Table"));
+                assert(!e.groups || (!strcmp(e.groups[1], "io") && !e.groups[2]));
+                assert(!e.caption || !strcmp(e.caption, "row 42"));
+                assert(flags == ((e.usec >= 0) | (e.bytes != CTRACE_NO_BYTES) << 1 |
+                                 (p->utime >= 0) << 2 | !!e.caption << 3 |
+                                 !strcmp(e.function, "find") << 4 | !!e.groups << 5 |
+                                 (unsigned)e.highlight << 6));
+                assert(ctrace_trace_event_json("t.json") == (flags & 1 ? 0 : -ENODATA));
+                return ctrace_json(stdout) || ctrace_print(fopen("tree", "w"));
+            }
+        """, name="main.cc")
+        for flags in (0, *FLAGS.values(), 127):
+            dump = self.dump(flags)
+            call = dump["stack"][1]
+            given = dict(TIME="usec" in call or "pusec" in call, MEMORY="bytes" in call,
+                         CPU="utime" in dump, CAPTION="caption" in call,
+                         ALIAS=call["function"] == "find", GROUPS="groups" in call,
+                         HIGHLIGHT="highlight" in call)
+            self.assertEqual(given, {name: bool(flags & bit) for name, bit in FLAGS.items()})
+            line = (self.dir / "tree").read_text().splitlines()[1]
+            self.assertEqual((bool(re.search(r"\d [num]?s ", line)), "42 B" in line, "*" in line),
+                             (given["TIME"], given["MEMORY"], given["HIGHLIGHT"]), line)
+
+    def test_usec_leaves_out_what_pusec_gives(self):
+        self.build("""
+            CALLED void empty(void) { __asm__(""); }
+            CALLED void busy(void) { for (int i = 0; i < 100; i++) empty(); __asm__(""); }
+            CALLED void nap(void) { usleep(20000); }
+            int main(void)
+            {
+                ctrace_start(CTRACE_FLAG_ALL);
+                for (int i = 0; i < 51; i++)
+                    busy();
+                nap();
+                return ctrace_json(stdout);
+            }
+        """)
+        stack = self.dump()["stack"]
+        shares = [entry["usec"] / sum(callee["pusec"] for callee in stack[at + 1:at + 101])
+                  for at, entry in enumerate(stack) if entry["function"] == "busy"]
+        self.assertLess(statistics.median(shares), 0.5)
+        self.assertGreaterEqual(stack[-1]["usec"], 19900)
+        self.assertLess(stack[-1]["usec"], stack[0]["usec"])
+
+    def test_hostile_text_stays_text(self):
+        self.build(r"""
+            #include "tests/unit/hostile_text.h"
+            CTRACE_CAPTION("#text") CTRACE_ALIAS("a\"</b>") static void say(const char *text)
+            {
+                CTRACE_INSPECT(text, text);
+                CTRACE_INSPECT("twin \xfe", 1);
+                CTRACE_INSPECT("twin \xfd", 2);
+            }
+            int main(void)
+            {
+                ctrace_start(CTRACE_FLAG_ALL);
+                say(HOSTILE_TEXT);
+                fputs(HOSTILE_TEXT_IN_JSON, stderr);
+                return ctrace_json(stdout) || ctrace_trace_event_json("t.json") ||
+                       ctrace_print(fopen("tree", "w"));
+            }
+        """, f"-I{ROOT}")
+        result = self.execute("./prog")
+        text = result.stderr.replace("\t\n", "\t\r")  # as it was before universal newlines
+        dump = parse(result.stdout)
+        self.assertEqual((dump["stack"][1]["function"], dump["stack"][1]["caption"]),
+                         ('a"</b>', text))
+        self.assertEqual({name: it["value"] for name, it in dump["inspect"].items()},
+                         {text: text, "twin \ufffd": "2"})
+        events = {event["name"]: event["args"]
+                  for event in parse((self.dir / "t.json").read_text())["traceEvents"]}
+        self.assertEqual((events['a"</b>']["caption"], events[text]["value"]), (text, text))
+        lines = (self.dir / "tree").read_bytes().decode().split("\n")
+        self.assertEqual([line.isprintable() for line in lines], [True] * 6)
+
+
+class Lifetime(ApiCase):
+    def test_starts_and_ends_at_any_depth_and_again(self):
+        source = r"""
+            CALLED void leaf(void) { __asm__(""); }
+            CALLED void begin(void) { assert(ctrace_start(CTRACE_FLAG_ALL) == 0); leaf(); }
+            CALLED void outer_begin(void) { begin(); leaf(); }
+            CALLED void end(void) { leaf(); assert(ctrace_end() == 0); leaf(); }
+            CALLED void outer_end(void) { end(); leaf(); }
+            int main(void)
+            {
+                for (int i = 0; i < 3; i++) {
+                    outer_begin();
+                    outer_end();
+                    ctrace_json(stdout);
+                    putchar('\f');
+                }
+            }
+        """
+        for level in ("-O0", "-O2"):
+            self.build(source, level)
+            dumps = self.dumps("./prog")
+            self.assertEqual([tree(dump) for dump in dumps],
+                             [["leaf", "leaf", "outer_end", " end", "  leaf"]] * 3)
+            self.assertEqual([(entry["parent"], "unfinished" in entry)
+                              for entry in dumps[2]["stack"][1:]],
+                             [(0, False), (0, False), (0, True), (3, True), (4, False)])
+
+    def test_misuse_returns_errors(self):
+        self.write("old.json", "old")
+        self.build(r"""
+            #include <signal.h>
+            #include <sys/resource.h>
+            static ssize_t call_again(void *result, const char *bytes, size_t size)
+            {
+                *(int *)result = ctrace_start(0) + !bytes;
+                return size;
+            }
+            int main(void)
+            {
+                int inner = 0;
+                assert(ctrace_end() == -EALREADY);
+                assert(!ctrace_dump() && errno == ENODATA);
+                assert(ctrace_print(stdout) == -ENODATA && ctrace_json(stdout) == -ENODATA);
+                assert(ctrace_start(0x80) == -EINVAL);
+                assert(ctrace_set_limit(1) == -EINVAL && ctrace_set_limit(-1) == -EINVAL);
+                errno = EDOM;
+                assert(ctrace_start(CTRACE_FLAG_ALL) == 0);
+                assert(ctrace_start(CTRACE_FLAG_ALL) == -EALREADY);
+                assert(ctrace_print(NULL) == -EINVAL && ctrace_json(NULL) == -EINVAL);
+                assert(ctrace_trace_event_json(NULL) == -EINVAL);
+                assert(ctrace_end() == 0 && ctrace_end() == -EALREADY);
+                assert(ctrace_trace_event_json("no/such/folder") == -ENOENT);
+                assert(ctrace_trace_event_json(".") == -EISDIR);
+                assert(errno == EDOM);
+                assert(ctrace_json(fopen("/dev/full", "w")) == -ENOSPC);
+                assert(ctrace_print(fopen("/dev/full", "w")) == -ENOSPC);
+                assert(ctrace_json(fopen("old.json", "r")) == -EBADF);
+                assert(ctrace_json(fopencookie(&inner, "w", (cookie_io_functions_t){
+                    .write = call_again })) == 0 && inner == -EDEADLK);
+                signal(SIGXFSZ, SIG_IGN);
+                setrlimit(RLIMIT_FSIZE, &(struct rlimit){ 10, 10 });
+                assert(ctrace_trace_event_json("old.json") == -EFBIG);
+                ctrace_profile_free(NULL);
+                setrlimit(RLIMIT_AS, &(struct rlimit){ 1 << 30, 1 << 30 });
+                assert(ctrace_set_limit(2ul << 30) == 0 && ctrace_start(0) == -ENOMEM);
+                return ctrace_json(stdout);
+            }
+        """)
+        self.assertIn("no calls were seen", self.dump()["warnings"][0])
+        self.assertEqual([path.read_text() for path in self.dir.glob("old.json*")], ["old"])
+
+    def test_past_its_limit_the_profile_is_incomplete(self):
+        self.build(r"""
+            #include <sys/resource.h>
+            CALLED void leaf(void) { __asm__(""); }
+            CALLED void loop(int n) { while (n--) leaf(); CTRACE_INSPECT("n", n); }
+            int main(void)
+            {
+                struct rusage before, after;
+                ctrace_set_limit(64 << 10);
+                ctrace_start(CTRACE_FLAG_ALL);
+                getrusage(RUSAGE_SELF, &before);
+                loop(200000);
+                getrusage(RUSAGE_SELF, &after);
+                assert(after.ru_maxrss - before.ru_maxrss < 2048);
+                assert(!ctrace_dump()->complete && ctrace_dump()->warnings[0]);
+                ctrace_print(stderr);
+                ctrace_trace_event_json("t.json");
+                ctrace_json(stdout);
+                putchar('\f');
+                ctrace_start(CTRACE_FLAG_ALL);
+                loop(1);
+                ctrace_json(stdout);
+                putchar('\f');
+            }
+        """)
+        result = self.execute("./prog")
+        full, small = map(parse, result.stdout.split("\f")[:2])
+        self.assertIs(full["complete"], False)
+        self.assertIn("64.0 KiB", full["warnings"][0])
+        self.assertTrue(full["stack"][1]["unfinished"])
+        self.assertIn(len(full["stack"]), range(750, 820))
+        self.assertIn("incomplete", result.stderr)
+        self.assertIs(json.loads((self.dir / "t.json").read_text())["otherData"]["complete"], False)
+        self.assertEqual((tree(small), "complete" in small), (["loop", " leaf"], False))
+
+    def test_all_threads_old_and_new(self):
+        self.build(r"""
+            static pthread_barrier_t barrier;
+            CALLED void leaf(void) { __asm__(""); }
+            CALLED void work(void) { for (int i = 0; i < 500; i++) leaf(); }
+            static void *old(void *name)
+            {
+                pthread_setname_np(pthread_self(), name);
+                pthread_barrier_wait(&barrier);
+                pthread_barrier_wait(&barrier);
+                work();
+                return NULL;
+            }
+            static void *young(void *name)
+            {
+                pthread_setname_np(pthread_self(), name);
+                work();
+                return NULL;
+            }
+            int main(void)
+            {
+                pthread_t threads[4];
+                pthread_barrier_init(&barrier, NULL, 2);
+                pthread_create(&threads[0], NULL, old, "old");
+                pthread_barrier_wait(&barrier);
+                ctrace_start(CTRACE_FLAG_ALL);
+                pthread_barrier_wait(&barrier);
+                for (int i = 1; i < 4; i++)
+                    pthread_create(&threads[i], NULL, young, "young");
+                for (int i = 0; i < 4; i++)
+                    pthread_join(threads[i], NULL);
+                return ctrace_json(stdout) || ctrace_trace_event_json("t.json");
+            }
+        """)
+        stack = self.dump()["stack"]
+        threads = {}
+        for entry in stack[1:]:
+            threads.setdefault(entry["tid"], []).append(
+                f"{stack[entry['parent']]['function']}>{entry['function']}")
+        leaves = ["work>leaf"] * 500
+        self.assertEqual(sorted(threads.values()),
+                         [["{main}>work", *leaves]] + [["{main}>young", "young>work", *leaves]] * 3)
+        names = [event["args"]["name"]
+                 for event in json.loads((self.dir / "t.json").read_text())["traceEvents"]
+                 if event["name"] == "thread_name" and event["tid"] in threads]
+        self.assertEqual(sorted(names), ["old", "young", "young", "young"])
+
+    def test_ends_and_forks_while_threads_and_signals_run(self):
+        self.build(r"""
+            #include <signal.h>
+            #include <sys/time.h>
+            CTRACE_CAPTION("#n") CALLED void leaf(int n) { CTRACE_INSPECT("n", n); }
+            CALLED void branch(void) { void *volatile p = malloc(8); leaf(7); free(p); }
+            static void handler(int signal) { leaf(7 + !signal); }
+            static void *spin(void *unused) { for (;;) branch(); return unused; }
+            static size_t check(void)
+            {
+                struct ctrace_profile *p = ctrace_dump();
+                size_t count = p ? p->count : 0;
+                for (size_t i = 1; i < count; i++) {
+                    struct ctrace_entry *e = &p->stack[i], *parent = &p->stack[e->parent];
+                    assert(e->level == parent->level + 1 && e->usec <= parent->usec);
+                    assert(strcmp(e->function, "leaf") || !strcmp(e->caption, "7"));
+                }
+                ctrace_profile_free(p);
+                return count;
+            }
+            static void *forker(void *unused)
+            {
+                for (int i = 0, status; i < 30; i++) {
+                    if (!fork()) {
+                        check();
+                        assert(ctrace_start(CTRACE_FLAG_ALL) == 0);
+                        branch();
+                        _exit(ctrace_end() || check() != 3);
+                    }
+                    assert(wait(&status) > 0 && status == 0);
+                }
+                return unused;
+            }
+            int main(void)
+            {
+                pthread_t thread;
+                size_t calls = 0;
+                signal(SIGPROF, handler);
+                setitimer(ITIMER_PROF, &(struct itimerval){ { 0, 500 }, { 0, 500 } }, NULL);
+                ctrace_set_limit(256 << 10);
+                for (int i = 0; i < 2; i++)
+                    pthread_create(&thread, NULL, spin, NULL);
+                pthread_create(&thread, NULL, forker, NULL);
+                while (calls < 20000 || pthread_tryjoin_np(thread, NULL)) {
+                    assert(ctrace_start(CTRACE_FLAG_ALL) == 0);
+                    usleep(100);
+                    calls += check() - 1;
+                }
+            }
+        """)
+        self.execute("./prog", timeout=120)
+
+    def test_a_child_collects_its_own_calls(self):
+        self.build(r"""
+            #include <sys/syscall.h>
+            CALLED void before(void) { __asm__(""); }
+            CALLED void in_child(void) { __asm__(""); }
+            CALLED void split(bool raw)
+            {
+                if (raw ? syscall(SYS_fork) : fork()) {
+                    wait(NULL);
+                    return;
+                }
+                in_child();
+                assert(ctrace_end() == 0);
+                ctrace_json(stdout);
+                putchar('\f');
+                exit(0);
+            }
+            int main(void)
+            {
+                ctrace_start(CTRACE_FLAG_ALL);
+                before();
+                split(false);
+                split(true);
+                ctrace_json(stdout);
+                putchar('\f');
+            }
+        """)
+        child, raw_child, parent = self.dumps("./prog")
+        self.assertEqual((tree(child), "complete" in child), (["in_child"], False))
+        self.assertEqual((tree(raw_child), raw_child["complete"]), ([], False))
+        self.assertEqual(tree(parent), ["before", "split", "split"])
+
+    def test_libraries_come_and_go(self):
+        for name in ("one", "two"):
+            self.build(f"""
+                CTRACE_CAPTION("{name} #n") CTRACE_ALIAS("{name}") void run(int n)
+                {{ struct {{ int {name}; }} s = {{ n }}; CTRACE_INSPECT("{name}", s); }}
+            """, "-shared", "-fPIC", output=f"{name}.so", libraries=())
+        self.build(r"""
+            #include <dlfcn.h>
+            int main(void)
+            {
+                ctrace_start(CTRACE_FLAG_ALL);
+                for (int i = 0; i < 3; i++) {
+                    void *library = dlopen(i % 2 ? "./two.so" : "./one.so", RTLD_NOW);
+                    ((void (*)(int))dlsym(library, "run"))(i);
+                    dlclose(library);
+                }
+                return ctrace_json(stdout);
+            }
+        """)
+        dump = self.dump()
+        self.assertEqual([(entry["function"], entry["caption"]) for entry in dump["stack"][1:]],
+                         [("one", "one 0"), ("two", "two 1"), ("one", "one 2")])
+        self.assertEqual(dump["inspect"]["two"]["members"], {"two": dict(type="int", value="1")})
+
+    def test_jumps_tail_loops_and_fibers(self):
+        self.build(r"""
+            #include <setjmp.h>
+            #include <ucontext.h>
+            static jmp_buf back;
+            static ucontext_t home, away;
+            static char stack[1 << 16];
+            CALLED void leaf(void) { __asm__(""); }
+            CALLED void jump(void) { longjmp(back, 1); }
+            CALLED void pong(int n);
+            CALLED void ping(int n) { if (n) pong(n - 1); }
+            CALLED void pong(int n) { ping(n); }
+            CALLED void step(void) { swapcontext(&away, &home); leaf(); __asm__(""); }
+            CALLED void fiber(void) { for (;;) step(); }
+            int main(void)
+            {
+                getcontext(&away);
+                away.uc_stack = (stack_t){ .ss_sp = stack, .ss_size = sizeof stack };
+                makecontext(&away, fiber, 0);
+                swapcontext(&home, &away);
+                ctrace_start(CTRACE_FLAG_ALL);
+                if (!setjmp(back))
+                    jump();
+                ping(1);
+                swapcontext(&home, &away);
+                swapcontext(&home, &away);
+                return ctrace_json(stdout);
+            }
+        """)
+        dump = self.dump()
+        self.assertEqual(tree(dump), ["jump", "ping", " pong", "  ping", "leaf", "step",
+                                      "step", " leaf", "step"])
+        self.assertTrue(dump["stack"][1]["inferred_end"])
+        self.assertEqual([at for at, entry in enumerate(dump["stack"]) if "resumed" in entry], [7])
+
+    def test_beside_a_recording(self):
+        self.build(r"""
+            void *kept;
+            CALLED void leaf(void) { kept = malloc(5); }
+            CALLED void branch(void) { leaf(); __asm__(""); }
+            int main(void)
+            {
+                for (int i = 0; i < 2; i++) {
+                    branch();
+                    ctrace_start(CTRACE_FLAG_ALL);
+                    branch();
+                    ctrace_json(stdout);
+                    putchar('\f');
+                }
+                branch();
+            }
+        """)
+        for options in ([], ["--memory"], ["--summary"]):
+            for dump in self.dumps(CTRACE, "record", *options, "./prog"):
+                self.assertEqual(tree(dump), ["branch", " leaf"])
+                self.assertEqual([entry["bytes"] for entry in dump["stack"]], [5, 5, 5])
+            self.assertEqual(calls_of(self.report()), dict(main=1, branch=5, leaf=5))
+        self.assertIs(self.dumps(CTRACE, "record", "--depth=2", "./prog")[0]["complete"], False)
+
+
+class Example(ApiCase):
+    def test_it_runs_clean_under_the_address_sanitizer(self):
+        self.compile(ROOT / "examples/api.c", "-O2", "-fsanitize=address", *LIBRARY)
+        self.assertIn('"load user 2"', self.execute("./prog", "t.json").stdout)
+
+    def test_it_shows_what_was_kept(self):
+        self.compile(ROOT / "examples/api.c", "-O2", "-Wall", "-Wextra", "-Werror", *WITH_MEMORY)
+        output = self.execute("./prog").stdout
+        self.assertIn('"load user 1" kept 36 bytes', output)
+        self.assertIn(".id = 2, .name = Grace, .scores[0] = 7", output)
