@@ -76,6 +76,8 @@ const char *machine_objection()
 		return "they need 64-bit pointers";
 	if (flag_split_stack > 0)
 		return "they do not work with -fsplit-stack";
+	if (TARGET_CALL_MS2SYSV_XLOGUES)
+		return "they do not work with -mcall-ms2sysv-xlogues";
 	return nullptr;
 }
 

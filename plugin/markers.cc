@@ -1,10 +1,9 @@
 #include "plugin/markers.h"
 
+#include "plugin/marked_tails.h"
 #include "plugin/parts.h"
 #include "plugin/pass.h"
 #include "plugin/selection.h"
-
-#include <ipa-utils.h>
 
 namespace
 {
@@ -13,11 +12,6 @@ namespace
 const char PREFIX[] = "# ctrace marker ";
 
 std::vector<marker> markers;
-
-/* The function that last had markers after inlining. */
-int marked_function_uid = -1;
-
-opt_pass *held_tail_call_pass;
 
 const char *marker_text(const marker &what)
 {
@@ -31,13 +25,6 @@ bool parse_marker(const char *text, marker *found)
 		return false;
 	*found = markers.at(strtoul(text + sizeof PREFIX - 1, nullptr, 10));
 	return true;
-}
-
-bool marker_in_statement(gimple *statement, marker *found)
-{
-	gasm *assembly = dyn_cast<gasm *>(statement);
-
-	return assembly && parse_marker(gimple_asm_string(assembly), found);
 }
 
 tree text_constant(const char *text)
@@ -132,36 +119,6 @@ unsigned mark_returns(function *current)
 	return 0;
 }
 
-bool takes_no_time(gimple *statement)
-{
-	marker what;
-
-	if (marker_in_statement(statement, &what))
-		return what.kind == MARKER_RETURNS;
-	return is_gimple_debug(statement) || gimple_clobber_p(statement) ||
-	       gimple_assign_copy_p(statement) || gimple_assign_cast_p(statement) ||
-	       gimple_code(statement) == GIMPLE_LABEL || gimple_code(statement) == GIMPLE_NOP ||
-	       gimple_code(statement) == GIMPLE_PREDICT;
-}
-
-/* Then the function's own exit ends the inlined call, and a tail call can stay one. */
-bool only_return_follows(gimple_stmt_iterator at)
-{
-	enum {
-		MAX_BLOCKS = 64
-	};
-
-	for (int blocks = 0; blocks < MAX_BLOCKS; blocks++) {
-		for (; !gsi_end_p(at); gsi_next(&at))
-			if (!takes_no_time(gsi_stmt(at)))
-				return gimple_code(gsi_stmt(at)) == GIMPLE_RETURN;
-		if (!single_succ_p(gsi_bb(at)))
-			break;
-		at = gsi_start_bb(single_succ(gsi_bb(at)));
-	}
-	return false;
-}
-
 /* Leaves `at` on the next statement. */
 void settle_marker(gimple_stmt_iterator *at, marker what, const source_function *host)
 {
@@ -190,6 +147,7 @@ unsigned settle_markers(function *current)
 {
 	basic_block block;
 	marker what;
+	bool found_any = false;
 
 	if (markers.empty())
 		return 0;
@@ -199,11 +157,11 @@ unsigned settle_markers(function *current)
 				gsi_next(&at);
 				continue;
 			}
-			marked_function_uid = DECL_UID(current->decl);
+			found_any = true;
 			settle_marker(&at, what, source_function_of(current->decl));
 		}
 	}
-	return 0;
+	return found_any ? marked_tails_keep(current) : 0;
 }
 
 bool has_markers(function *current)
@@ -218,52 +176,12 @@ bool has_markers(function *current)
 	return false;
 }
 
-/* Splitting would part an entry from its exit, and a loop made of recursion would lose calls. */
-void hold_back_passes(void *gate, void *)
+/* Splitting would part an entry from its exit. */
+void hold_back_splitting(void *gate, void *)
 {
-	bool *runs = static_cast<bool *>(gate);
-
-	if (markers.empty() || !cfun || !current_pass->name || !*runs)
-		return;
-
-	bool had_markers = marked_function_uid == int(DECL_UID(cfun->decl));
-
-	if (strcmp(current_pass->name, "fnsplit") == 0) {
-		*runs = !has_markers(cfun);
-	} else if (had_markers && strcmp(current_pass->name, "tailr") == 0) {
-		*runs = false;
-	} else if (had_markers && strcmp(current_pass->name, "tailc") == 0) {
-		*runs = false;
-		held_tail_call_pass = current_pass;
-	}
-}
-
-/* GCC's pass makes such loops too, unless it cannot see whom the calls go to. */
-unsigned find_tail_calls_blindly(function *current)
-{
-	opt_pass *pass = std::exchange(held_tail_call_pass, nullptr);
-	std::vector<std::pair<gcall *, tree>> hidden;
-	basic_block block;
-
-	if (!pass)
-		return 0;
-	FOR_EACH_BB_FN (block, current) {
-		for (gimple_stmt_iterator at = gsi_start_bb(block); !gsi_end_p(at); gsi_next(&at)) {
-			gcall *call = dyn_cast<gcall *>(gsi_stmt(at));
-			tree callee = call ? gimple_call_fndecl(call) : NULL_TREE;
-
-			if (!callee || !recursive_call_p(current->decl, callee))
-				continue;
-			hidden.emplace_back(call, gimple_call_fn(call));
-			gimple_call_set_fn(call, build_zero_cst(TREE_TYPE(gimple_call_fn(call))));
-		}
-	}
-
-	unsigned todo = pass->execute(current);
-
-	for (auto [call, address] : hidden)
-		gimple_call_set_fn(call, address);
-	return todo;
+	if (!markers.empty() && cfun && current_pass->name &&
+	    strcmp(current_pass->name, "fnsplit") == 0 && has_markers(cfun))
+		*static_cast<bool *>(gate) = false;
 }
 
 } // namespace
@@ -275,9 +193,15 @@ void markers_register()
 		      "*warn_function_return");
 	pass_register(GIMPLE_PASS, "ctrace_settle", settle_markers, PASS_POS_INSERT_AFTER,
 		      "ehdisp");
-	pass_register(GIMPLE_PASS, "ctrace_tail", find_tail_calls_blindly, PASS_POS_INSERT_AFTER,
-		      "tailc");
-	register_callback(ctrace_plugin_name, PLUGIN_OVERRIDE_GATE, hold_back_passes, nullptr);
+	register_callback(ctrace_plugin_name, PLUGIN_OVERRIDE_GATE, hold_back_splitting, nullptr);
+	marked_tails_register();
+}
+
+bool marker_in_statement(gimple *statement, marker *found)
+{
+	gasm *assembly = dyn_cast<gasm *>(statement);
+
+	return assembly && parse_marker(gimple_asm_string(assembly), found);
 }
 
 rtx marker_in_insn(const rtx_insn *insn, marker *found)

@@ -41,6 +41,8 @@ enum {
 
 void markers_register();
 
+bool marker_in_statement(gimple *statement, marker *found);
+
 /* Returns the asm's operands if `insn` is a marker, else NULL. */
 rtx marker_in_insn(const rtx_insn *insn, marker *found);
 

@@ -8,6 +8,7 @@
 #include <limits.h>
 #include <stdbool.h>
 #include <sys/auxv.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 #include "runtime/kernel.h"
@@ -15,6 +16,8 @@
 
 /* Unlike a weak declaration, this leaves the file's own references as they are. */
 #define WEAK(name, target) static __typeof__(target) name __attribute__((weakref(#target)))
+/* Not in .bss, where gigabytes of the program's arrays may lie between it and the code. */
+#define NEAR_DATA(name) __attribute__((section(".data.__ctrace_" #name)))
 #define INLINE static inline __attribute__((always_inline))
 
 extern int *__errno_location(void);
@@ -35,7 +38,7 @@ extern long __ctrace_counter_offset_1(void) __attribute__((weak, visibility("hid
 __attribute__((visibility("hidden"), aligned(64))) union {
 	struct ctrace_hooks hooks;
 	char lines[128];
-} __ctrace_hooks __asm__(CTRACE_HOOKS_SYMBOL);
+} __ctrace_hooks __asm__(CTRACE_HOOKS_SYMBOL) NEAR_DATA(hooks);
 
 /* It has no code, but shows where the module's other bodies lie. */
 __attribute__((section(CTRACE_BODIES_SECTION),
@@ -46,7 +49,7 @@ __attribute__((section(CTRACE_BODIES_SECTION),
 static const char *volatile const __ctrace_runtime_path = "@RUNTIME_PATH@";
 static struct ctrace_module __ctrace_module = { CTRACE_ABI_VERSION, &__ctrace_hooks.hooks,
 						&__ctrace_any_body, __ctrace_counter_offset_1 };
-static __typeof__(ctrace_module_detach) *__ctrace_detach_later;
+static __typeof__(ctrace_module_detach) *__ctrace_detach_later NEAR_DATA(detach_later);
 
 /* Returns what follows `prefix` in the first variable that starts with it. */
 static const char *__ctrace_variable(const char *prefix)
@@ -99,6 +102,21 @@ INLINE bool can_load(void)
 	return false;
 }
 
+/* Whoever asked for a trace must not take one that lacks this process for whole. */
+INLINE void complain(const char *cause)
+{
+	const char *output = __ctrace_variable("CTRACE_OUTPUT=");
+	const char *parts[] = { "ctrace: not recording: ", cause, "\n" };
+	struct iovec line[3];
+
+	if (!output || !*output || !cause)
+		return;
+	for (int i = 0; i < 3; i++)
+		for (line[i] = (struct iovec){ (void *)parts[i], 0 }; parts[i][line[i].iov_len];)
+			line[i].iov_len++;
+	kernel_call(SYS_writev, STDERR_FILENO, line, 3);
+}
+
 INLINE void *load_runtime(void)
 {
 	const char *paths[] = { __ctrace_variable(CTRACE_RUNTIME_VARIABLE "="),
@@ -111,7 +129,11 @@ INLINE void *load_runtime(void)
 	for (int i = 0; i < 3 && load && !runtime; i++)
 		if (paths[i] && *paths[i])
 			runtime = load(paths[i], RTLD_NOW);
-	__ctrace_dlerror();
+
+	const char *cause = __ctrace_dlerror();
+
+	if (!runtime)
+		complain(cause);
 	return runtime;
 }
 

@@ -198,5 +198,7 @@ class Environment(Recording):
     def test_it_runs_where_ctrace_is_not_installed(self):
         program = self.dir / "prog"
         program.write_bytes(program.read_bytes().replace(b"libctrace.so", b"libabsent.so"))
-        self.assertEqual(self.execute("./prog", 5, env={"CTRACE_OUTPUT": "trace"}).stderr, "")
+        self.assertEqual(self.execute("./prog", 5, env={"LTTNG_HOME": "."}).stderr, "")
+        self.assertRegex(self.execute("./prog", 5, env={"CTRACE_OUTPUT": "trace"}).stderr,
+                         r"\Actrace: not recording: libabsent.so.1: cannot open .*\n\Z")
         self.assertFalse((self.dir / "trace").exists())

@@ -5,7 +5,7 @@ import re
 import shutil
 
 from calls_seen import marks_of, stacks_of
-from harness import BUILD, CTRACE, PLUGIN, ROOT, Case, calls_of, plugin_args
+from harness import BUILD, PLUGIN, ROOT, Case, calls_of, plugin_args
 
 ORDINARY = ROOT / "tests" / "programs" / "ordinary.c"
 CASES = ROOT / "tests" / "cases"
@@ -108,6 +108,12 @@ class Flags(Ordinary):
                 self.assertEqual(self.execute("./prog").stdout, OUTPUT)
                 self.assertEqual(self.record().stdout, OUTPUT)
 
+    def test_gigabytes_of_static_data(self):
+        source = "char huge[3L << 30]; int main(int argc, char **argv) { return huge[argc]; }"
+        for model in "medium", "large":
+            self.compile(source, f"-mcmodel={model}")
+            self.assertIn("1 call", self.record().stderr)
+
     def test_a_program_without_libc_links_and_runs(self):
         self.compile('void _start(void) { asm("syscall" : : "a"(60), "D"(7)); }', *STRICT, "-O2",
                      "-nostdlib", "-static")
@@ -115,7 +121,7 @@ class Flags(Ordinary):
 
     def test_targets_without_probes_compile_with_a_note(self):
         source = '/** @ProfileCaption("#n") */\nint twice(int n) { return 2 * n; }'
-        for flag in "-m32", "-mx32", "-fsplit-stack":
+        for flag in "-m32", "-mx32", "-fsplit-stack", "-mcall-ms2sysv-xlogues":
             with self.subTest(flag):
                 probed = self.compile(source, flag, "-O2", "-S", "-Werror", output="-")
                 plain = self.compile(source, flag, "-O2", "-S", output="-", probes=False)
@@ -217,19 +223,23 @@ class Compiler(Case):
         self.assertEqual(stacks_of(self), {"main": 1, "main;twice": 1})
 
     def test_a_loop_of_tail_calls_keeps_a_constant_stack(self):
-        self.compile("""
+        source = """
             #define TRACED __attribute__((noipa))
             long ping(long n);
             long (*volatile next)(long) = ping;
-            TRACED long pong(long n) { return next(n); }
+            /** @ProfileGroup("inlined") */
+            static inline long pong(long n) { return next(n); }
             /** @ProfileCaption("#n") */
             TRACED long pang(long n) { return pong(n); }
             TRACED long ping(long n) { return n ? pang(n - 1) : 0; }
-            int main(void) { return ping(300000) != 0; }""", "-O2")
-        self.execute("prlimit", "--stack=262144", CTRACE, "record", "./prog")
-        self.assertEqual(calls_of(self.report()),
-                         {"main": 1, "ping": 300001, "pang": 300000, "pong": 300000})
-        self.assertLessEqual(max(path.count(";") for path in stacks_of(self)), 4)
+            int main(void) { return ping(100000) != 0; }"""
+        for name, flags in ("main.c", []), ("main.cc", []), ("main.cc", [BEFORE_INLINING]):
+            with self.subTest(name=name, flags=flags):
+                self.compile(source, "-O2", "-fchecking", *flags, name=name)
+                self.record("prlimit", "--stack=262144", "./prog")
+                stacks = stacks_of(self)
+                self.assertEqual(sum(stacks.values()), 300002)
+                self.assertLessEqual(max(path.count(";") for path in stacks), 4)
 
 
 class Tools(Ordinary):
