@@ -15,7 +15,7 @@ target_link_libraries(ctrace PRIVATE PkgConfig::lttng_control)
 ctrace_require(ust lttng-ust liblttng-ust-dev)
 file(GLOB forwarder_sources CONFIGURE_DEPENDS forwarder/*.c)
 add_executable(ctrace-forwarder ${forwarder_sources} lttng_folder.c)
-target_link_libraries(ctrace-forwarder PRIVATE core PkgConfig::glib PkgConfig::ust)
+target_link_libraries(ctrace-forwarder PRIVATE core PkgConfig::glib PkgConfig::zlib PkgConfig::ust)
 
 file(RELATIVE_PATH libraries /${CMAKE_INSTALL_BINDIR} /${CTRACE_LIBRARY_DIR})
 file(RELATIVE_PATH headers /${CMAKE_INSTALL_BINDIR} /${CMAKE_INSTALL_INCLUDEDIR})

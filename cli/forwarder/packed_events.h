@@ -11,7 +11,10 @@
 
 #include "converters/core/lttng_format.h"
 
-/* Bytes travel as 64-bit words, because Babeltrace's time goes by the element. */
+/*
+ * Bytes travel as 64-bit words, because Babeltrace's time goes by the element. Their count has 16
+ * bits, because it allocates whatever a damaged one says.
+ */
 
 /* clang-format off */
 LTTNG_UST_TRACEPOINT_EVENT(ctrace_packed, records,
@@ -23,7 +26,7 @@ LTTNG_UST_TRACEPOINT_EVENT(ctrace_packed, records,
 		lttng_ust_field_integer(uint32_t, chunk, chunk)
 		lttng_ust_field_integer(uint32_t, offset, offset)
 		lttng_ust_field_integer(uint32_t, chunk_size, size)
-		lttng_ust_field_sequence_hex(uint64_t, words, words, uint32_t, count)
+		lttng_ust_field_sequence_hex(uint64_t, words, words, uint16_t, count)
 	)
 )
 
@@ -34,7 +37,7 @@ LTTNG_UST_TRACEPOINT_EVENT(ctrace_packed, status,
 		lttng_ust_field_integer_hex(uint64_t, sender, sender)
 		lttng_ust_field_integer(uint32_t, recording, recording)
 		lttng_ust_field_integer(uint32_t, first_note, first_note)
-		lttng_ust_field_sequence_hex(uint64_t, words, words, uint32_t, count)
+		lttng_ust_field_sequence_hex(uint64_t, words, words, uint16_t, count)
 	)
 )
 

@@ -2,6 +2,7 @@
 
 #include <string.h>
 #include <sys/stat.h>
+#include <zlib.h>
 
 #include "cli/forwarder/chunker.h"
 #include "cli/forwarder/packed_events.h"
@@ -54,6 +55,7 @@ static void send_chunk(struct spooled_stream *stream, struct sender *sender, boo
 
 	header->is_last = is_last;
 	header->sent_until_ns = sender->sent_until_ns;
+	header->checksum = crc32(0, chunk->data + CHUNK_CHECKED_FROM, size - CHUNK_CHECKED_FROM);
 	g_byte_array_append(chunk, padding, sizeof padding);
 	for (uint32_t offset = 0; offset < size; offset += FRAGMENT_BYTES) {
 		uint32_t words = (MIN(size - offset, FRAGMENT_BYTES) + 7) / 8;

@@ -41,9 +41,11 @@ initialize_iterator(bt_self_message_iterator *self,
 		bt_self_component_get_data(bt_self_message_iterator_borrow_component(self));
 	struct calls_iterator iterator = { 0 };
 
-	(void)configuration, (void)port;
+	(void)port;
 	if (bt_message_iterator_create_from_message_iterator(self, in, &iterator.upstream))
 		return BT_MESSAGE_ITERATOR_CLASS_INITIALIZE_METHOD_STATUS_ERROR;
+	bt_self_message_iterator_configuration_set_can_seek_forward(
+		configuration, bt_message_iterator_can_seek_forward(iterator.upstream));
 	iterator.unpacker = unpacker_new(self);
 	bt_self_message_iterator_set_data(self, g_memdup2(&iterator, sizeof iterator));
 	return BT_MESSAGE_ITERATOR_CLASS_INITIALIZE_METHOD_STATUS_OK;
@@ -92,6 +94,28 @@ static bt_message_iterator_class_next_method_status next_messages(bt_self_messag
 	return (bt_message_iterator_class_next_method_status)status;
 }
 
+/* A trimmer needs these two; Babeltrace finds any later time by reading on. */
+static bt_message_iterator_class_can_seek_beginning_method_status
+can_rewind(bt_self_message_iterator *self, bt_bool *can)
+{
+	struct calls_iterator *iterator = bt_self_message_iterator_get_data(self);
+
+	return (bt_message_iterator_class_can_seek_beginning_method_status)
+		bt_message_iterator_can_seek_beginning(iterator->upstream, can);
+}
+
+static bt_message_iterator_class_seek_beginning_method_status
+rewind_iterator(bt_self_message_iterator *self)
+{
+	struct calls_iterator *iterator = bt_self_message_iterator_get_data(self);
+
+	unpacker_free(iterator->unpacker);
+	iterator->unpacker = unpacker_new(self);
+	iterator->has_ended = false;
+	return (bt_message_iterator_class_seek_beginning_method_status)
+		bt_message_iterator_seek_beginning(iterator->upstream);
+}
+
 /* clang-format off */
 BT_PLUGIN_MODULE();
 BT_PLUGIN(ctrace);
@@ -105,6 +129,8 @@ BT_PLUGIN_FILTER_COMPONENT_CLASS_INITIALIZE_METHOD(calls, initialize_filter);
 BT_PLUGIN_FILTER_COMPONENT_CLASS_MESSAGE_ITERATOR_CLASS_INITIALIZE_METHOD(calls,
 	initialize_iterator);
 BT_PLUGIN_FILTER_COMPONENT_CLASS_MESSAGE_ITERATOR_CLASS_FINALIZE_METHOD(calls, finalize_iterator);
+BT_PLUGIN_FILTER_COMPONENT_CLASS_MESSAGE_ITERATOR_CLASS_SEEK_BEGINNING_METHODS(calls,
+	rewind_iterator, can_rewind);
 
 #define SINK(name, kind, description) \
 	static bt_component_class_initialize_method_status initialize_##name( \

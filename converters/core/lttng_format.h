@@ -25,7 +25,8 @@ enum {
  * A reader that has decoded every chunk before skips the first two.
  */
 struct packed_chunk {
-	uint32_t version; /* TRACE_FORMAT_VERSION */
+	uint32_t version;  /* TRACE_FORMAT_VERSION */
+	uint32_t checksum; /* the CRC-32 of all that follows it */
 	uint32_t preface_bytes;
 	uint32_t stack_bytes;
 	uint32_t is_last;
@@ -33,6 +34,8 @@ struct packed_chunk {
 	int64_t begin_ns;      /* the same as Unix time */
 	int64_t sent_until_ns; /* the sender had sent all records, of any stream, up to then */
 } TRACE_PACKED;
+
+#define CHUNK_CHECKED_FROM offsetof(struct packed_chunk, preface_bytes)
 
 /* Why a session of `record` lacks calls, beyond enum trace_loss. */
 enum session_loss {

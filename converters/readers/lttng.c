@@ -18,7 +18,8 @@ struct reader {
 	struct run *run;
 	const bt_component_class_source *source;
 	const bt_component_class_filter *muxer;
-	struct lttng_input *input;
+	struct lttng_input *input; /* NULL while only looking for the first time */
+	int64_t first_ns;
 	struct consumer *consumer;
 	struct error *error; /* the last, which is the result if nothing can be read */
 	bool failed;
@@ -40,40 +41,27 @@ static void take_error(struct reader *reader, const char *folder)
 		bt_error_release(error);
 }
 
-/* Takes the parameters over. Returns NULL on failure. */
-static const bt_value *query(const struct reader *reader, const char *object, bt_value *parameters)
-{
-	bt_query_executor *executor = bt_query_executor_create(
-		bt_component_class_source_as_component_class_const(reader->source), object,
-		parameters);
-	const bt_value *result = NULL;
-
-	if (executor &&
-	    bt_query_executor_query(executor, &result) != BT_QUERY_EXECUTOR_QUERY_STATUS_OK)
-		result = NULL;
-	bt_query_executor_put_ref(executor);
-	bt_value_put_ref(parameters);
-	return result;
-}
-
-static const bt_value *entry_of(const bt_value *map, const char *key)
-{
-	return map && bt_value_is_map(map) ? bt_value_map_borrow_entry_value_const(map, key) : NULL;
-}
-
+/* Or the folder's path, if it has none. */
 static char *uuid_of(const struct reader *reader, const char *folder)
 {
 	bt_value *parameters = bt_value_map_create();
+	const bt_value *result = NULL, *uuid = NULL;
 
 	bt_value_map_insert_string_entry(parameters, "input", folder);
 	bt_value_map_insert_string_entry(parameters, "type", "directory");
-	const bt_value *result = query(reader, "babeltrace.support-info", parameters);
-	const bt_value *uuid = entry_of(result, "group");
-	char *text =
-		g_strdup(uuid && bt_value_is_string(uuid) ? bt_value_string_get(uuid) : folder);
+	bt_query_executor *query = bt_query_executor_create(
+		bt_component_class_source_as_component_class_const(reader->source),
+		"babeltrace.support-info", parameters);
+
+	if (query && bt_query_executor_query(query, &result) == BT_QUERY_EXECUTOR_QUERY_STATUS_OK &&
+	    bt_value_is_map(result))
+		uuid = bt_value_map_borrow_entry_value_const(result, "group");
+	char *text = g_strdup(uuid ? bt_value_string_get(uuid) : folder);
 
 	bt_current_thread_clear_error(); /* it will come again */
 	bt_value_put_ref(result);
+	bt_query_executor_put_ref(query);
+	bt_value_put_ref(parameters);
 	return text;
 }
 
@@ -88,44 +76,18 @@ static bt_value *inputs_of(const struct group *group)
 	return parameters;
 }
 
-/* Returns false if Babeltrace refuses the trace. */
-static bool find_beginning(const struct reader *reader, struct group *group)
+static void add_folder(struct reader *reader, struct group *group, const char *folder)
 {
-	const bt_value *traces = query(reader, "babeltrace.trace-infos", inputs_of(group));
+	bool is_cut;
+	char *mended = lttng_folder_mend(folder, &is_cut);
 
-	if (!traces)
-		return false;
-	for (uint64_t i = 0; i < bt_value_array_get_length(traces); i++) {
-		const bt_value *streams = entry_of(
-			bt_value_array_borrow_element_by_index_const(traces, i), "stream-infos");
-
-		for (uint64_t j = 0; streams && j < bt_value_array_get_length(streams); j++) {
-			const bt_value *stream =
-				bt_value_array_borrow_element_by_index_const(streams, j);
-			const bt_value *begin = entry_of(entry_of(stream, "range-ns"), "begin");
-
-			if (begin)
-				group->begin_ns =
-					MIN(group->begin_ns, bt_value_integer_signed_get(begin));
-		}
-	}
-	bt_value_put_ref(traces);
-	return true;
-}
-
-static void mend(struct reader *reader, struct group *group)
-{
-	for (guint i = 0; i < group->folders->len; i++) {
-		char *mended = lttng_folder_mend(group->folders->pdata[i]);
-
-		if (!mended)
-			continue;
+	if (is_cut)
 		run_lose(reader->run,
-			 "%s: a stream is cut short or damaged; its whole packets were read",
-			 (const char *)group->folders->pdata[i]);
+			 "%s: a stream is cut short or damaged; the packets before that were read",
+			 folder);
+	if (mended)
 		g_ptr_array_add(group->mended, mended);
-		group->folders->pdata[i] = mended;
-	}
+	g_ptr_array_add(group->folders, mended ? mended : (char *)folder);
 }
 
 static void free_group(void *data)
@@ -165,23 +127,13 @@ static GPtrArray *find_groups(struct reader *reader, struct trace *trace,
 			*group = (struct group){ .folders = g_ptr_array_new(),
 						 .mended = g_ptr_array_new_with_free_func(
 							 (GDestroyNotify)lttng_folder_discard),
-						 .name = *folders,
-						 .begin_ns = INT64_MAX };
+						 .name = *folders };
 			g_hash_table_insert(by_uuid, g_steal_pointer(&uuid), group);
 			g_ptr_array_add(groups, group);
 		}
-		g_ptr_array_add(group->folders, (char *)*folders);
+		add_folder(reader, group, *folders);
 		trace->bytes += lttng_folder_bytes(*folders);
 	}
-	for (guint i = 0; i < groups->len; i++) {
-		if (find_beginning(reader, groups->pdata[i]))
-			continue;
-		bt_current_thread_clear_error();
-		mend(reader, groups->pdata[i]);
-		find_beginning(reader, groups->pdata[i]);
-		bt_current_thread_clear_error();
-	}
-	g_ptr_array_sort(groups, compare_groups);
 	return groups;
 }
 
@@ -197,11 +149,16 @@ static bt_graph_simple_sink_component_consume_func_status consume(bt_message_ite
 	if (status != BT_MESSAGE_ITERATOR_NEXT_STATUS_OK)
 		return (bt_graph_simple_sink_component_consume_func_status)status;
 	for (uint64_t i = 0; i < count; i++) {
-		lttng_input_take(reader->input, messages[i]);
+		if (reader->input)
+			lttng_input_take(reader->input, messages[i]);
+		else if (reader->first_ns == INT64_MAX)
+			message_time(messages[i], &reader->first_ns);
 		bt_message_put_ref(messages[i]);
 	}
-	return reader->consumer->stop ? BT_GRAPH_SIMPLE_SINK_COMPONENT_CONSUME_FUNC_STATUS_END
-				      : BT_GRAPH_SIMPLE_SINK_COMPONENT_CONSUME_FUNC_STATUS_OK;
+	bool is_enough = reader->input ? reader->consumer->stop : reader->first_ns != INT64_MAX;
+
+	return is_enough ? BT_GRAPH_SIMPLE_SINK_COMPONENT_CONSUME_FUNC_STATUS_END
+			 : BT_GRAPH_SIMPLE_SINK_COMPONENT_CONSUME_FUNC_STATUS_OK;
 }
 
 static bool run_graph(struct reader *reader, bt_graph *graph, const bt_value *inputs)
@@ -227,15 +184,36 @@ static bool run_graph(struct reader *reader, bt_graph *graph, const bt_value *in
 	       bt_graph_run(graph) == BT_GRAPH_RUN_STATUS_OK;
 }
 
-static void read_group(struct reader *reader, const struct group *group)
+/* Leaves the cause of a failure with Babeltrace. */
+static bool read_group(struct reader *reader, const struct group *group)
 {
 	bt_graph *graph = bt_graph_create(0);
 	bt_value *inputs = inputs_of(group);
+	bool succeeded = graph && run_graph(reader, graph, inputs);
+	const bt_error *cause = bt_current_thread_take_error();
 
-	if (!graph || !run_graph(reader, graph, inputs))
-		take_error(reader, group->name);
 	bt_value_put_ref(inputs);
 	bt_graph_put_ref(graph);
+	if (cause)
+		bt_current_thread_move_error(cause);
+	return succeeded;
+}
+
+/* By reading: the query that tells a trace's range aborts on a damaged one. */
+static void sort_groups(struct reader *reader, GPtrArray *groups, struct trace *trace)
+{
+	for (guint i = 0; i < groups->len; i++) {
+		struct group *group = groups->pdata[i];
+
+		reader->first_ns = INT64_MAX;
+		read_group(reader, group);
+		bt_current_thread_clear_error(); /* it will come again */
+		group->begin_ns = reader->first_ns;
+	}
+	g_ptr_array_sort(groups, compare_groups);
+	/* The first to be read may not have the first event. */
+	if (((struct group *)groups->pdata[0])->begin_ns != INT64_MAX)
+		trace_time(trace, ((struct group *)groups->pdata[0])->begin_ns);
 }
 
 /* Only among Babeltrace's own, so that no one's scripts are loaded. It stays for the next trace. */
@@ -272,12 +250,12 @@ int lttng_read(struct run *run, struct trace *trace, const char *const *folders,
 				 trace->path);
 	g_autoptr(GPtrArray) groups = find_groups(&reader, trace, folders);
 
-	/* Of several, the first to be read may not have the first event. */
-	if (groups->len > 1 && ((struct group *)groups->pdata[0])->begin_ns != INT64_MAX)
-		trace_time(trace, ((struct group *)groups->pdata[0])->begin_ns);
+	if (groups->len > 1)
+		sort_groups(&reader, groups, trace);
 	reader.input = lttng_input_new(run, trace, consumer);
 	for (guint i = 0; i < groups->len && !consumer->stop; i++)
-		read_group(&reader, groups->pdata[i]);
+		if (!read_group(&reader, groups->pdata[i]))
+			take_error(&reader, ((struct group *)groups->pdata[i])->name);
 	if (lttng_input_finish(reader.input) || has_recordings)
 		return 0;
 	if (reader.failed)

@@ -2,6 +2,7 @@
 #ifndef CTRACE_LTTNG_FOLDERS_H
 #define CTRACE_LTTNG_FOLDERS_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #include "converters/core/error.h"
@@ -13,10 +14,11 @@ uint64_t lttng_folder_bytes(const char *folder);
 
 /*
  * One stream that ends in half a packet, as a killed or still running daemon leaves it, makes
- * Babeltrace refuse them all. Returns a temporary folder in which each has only its whole packets,
- * or NULL if none was cut.
+ * Babeltrace refuse them all; a damaged header or index can make it abort. Returns a temporary
+ * folder with no index and only the sound packets, or NULL if there is no need. `is_cut` tells
+ * whether any were left out.
  */
-char *lttng_folder_mend(const char *folder);
+char *lttng_folder_mend(const char *folder, bool *is_cut);
 void lttng_folder_discard(char *mended);
 
 #endif

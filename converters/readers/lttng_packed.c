@@ -1,5 +1,7 @@
 #include "converters/readers/lttng_packed.h"
 
+#include <zlib.h>
+
 #include "converters/core/decoder.h"
 #include "converters/core/record.h"
 #include "converters/readers/status.h"
@@ -121,6 +123,8 @@ static struct chunk *complete_chunk(struct packed *packed, struct packed_stream 
 	stream->assembled = chunk->number + 1;
 	memcpy(header, chunk->bytes->data, sizeof *header);
 	if (header->version == TRACE_FORMAT_VERSION &&
+	    header->checksum ==
+		    crc32(0, chunk->bytes->data + CHUNK_CHECKED_FROM, size - CHUNK_CHECKED_FROM) &&
 	    (uint64_t)header->preface_bytes + header->stack_bytes <= size - sizeof *header) {
 		stream->sender->sent_until_ns =
 			MAX(stream->sender->sent_until_ns, header->sent_until_ns);

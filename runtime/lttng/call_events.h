@@ -152,6 +152,8 @@ LTTNG_UST_TRACEPOINT_EVENT(ctrace, thread,
 )
 /* clang-format on */
 
+#define events_are_enabled() (lttng_ust_tracepoint_enabled(ctrace, function_entry) != 0)
+
 #endif
 
 #include <lttng/tracepoint-event.h>

@@ -52,11 +52,12 @@ struct guard {
 	int socket;
 	pid_t pid;
 	ino_t tripwire_inode;
+	uint64_t connected_ns;
 	pthread_t listener;
 	sem_t started;
 };
 
-volatile int descriptors_reconnecting;
+volatile int descriptors_were_in_use;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static __thread unsigned lock_depth __attribute__((tls_model("initial-exec")));
@@ -66,7 +67,7 @@ static unsigned tracked_count;
 static struct guard guards[MAX_GUARDS];
 static _Atomic unsigned connections;
 static _Atomic unsigned connections_at_closing;
-static _Atomic uint64_t closed_ns;
+static _Atomic uint64_t reconnect_deadline_ns; /* 0 unless the program has closed them */
 
 static int move_up(int fd)
 {
@@ -109,15 +110,11 @@ static void replace_closed(void)
 		close(stand_in);
 }
 
-/* Called by the guard or by a probe. The tripwire changes last: a probe that sees it so must wait.
- */
+/* A probe or the listener may see it first. The tripwire changes last, for other probes' sake. */
 static void note_closing(struct guard *guard, int tripwire)
 {
-	if (guard->tripwire != tripwire)
-		return;
 	connections_at_closing = connections;
-	closed_ns = monotonic_ns();
-	descriptors_reconnecting = lttng_ust_tracepoint_enabled(ctrace, function_entry);
+	reconnect_deadline_ns = monotonic_ns() + RECONNECT_MS * 1000000ULL;
 	atomic_compare_exchange_strong(&guard->tripwire, &tripwire, -1);
 }
 
@@ -152,8 +149,7 @@ static void *stand_guard(void *argument)
 	struct guard *guard = argument;
 	struct pollfd other_end = { .fd = guard->other_end, .events = POLLIN };
 	int socket = guard->socket;
-	int tripwire = guard->tripwire;
-	uint64_t connected_ns = monotonic_ns();
+
 	bool has_own_table = keep_only(other_end.fd, socket);
 
 	sem_post(&guard->started);
@@ -162,11 +158,8 @@ static void *stand_guard(void *argument)
 	while (poll(&other_end, 1, -1) < 0 && errno == EINTR)
 		;
 	if (other_end.revents & POLLIN)
-		return NULL; /* dismissed */
-	note_closing(guard, tripwire);
+		return NULL;      /* dismissed */
 	poll(NULL, 0, SETTLE_MS); /* the program may be closing them one by one */
-	if (descriptors_reconnecting && monotonic_ns() - connected_ns < 2 * NS_PER_SECOND)
-		await_next_second();
 	/*
 	 * The daemon takes this for our exit. Its closing with a byte unread resets the connection,
 	 * and the listener tries again at once; after an orderly end it would wait for a new
@@ -199,6 +192,7 @@ static void post_guard(int socket)
 	guard->socket = socket;
 	guard->listener = pthread_self();
 	guard->pid = getpid();
+	guard->connected_ns = monotonic_ns();
 	guard->tripwire = move_up(ends[1]);
 	sem_init(&guard->started, 0, 0);
 	if (pthread_create(&thread, NULL, stand_guard, guard) == 0) {
@@ -213,15 +207,24 @@ static void post_guard(int socket)
 
 static void dismiss_guard(struct guard *guard)
 {
-	int tripwire = atomic_exchange(&guard->tripwire, 0);
+	int tripwire = guard->tripwire;
 	struct stat status;
-
-	if (fstat(tripwire, &status) != 0 || status.st_ino != guard->tripwire_inode)
-		return;
+	bool is_intact = fstat(tripwire, &status) == 0 && status.st_ino == guard->tripwire_inode;
 	/* A forked child has a copy of the tripwire, but the guard is its parent's. */
-	if (guard->pid == getpid())
+	bool is_ours = guard->pid == getpid();
+
+	if (is_ours && !is_intact && tripwire > 0)
+		note_closing(guard, tripwire);
+	if (!is_ours)
+		reconnect_deadline_ns = 0;
+	guard->tripwire = 0;
+	if (is_intact && is_ours)
 		(void)!write(tripwire, "", 1);
-	close(tripwire);
+	if (is_intact)
+		close(tripwire);
+	else if (is_ours && descriptors_were_in_use &&
+		 monotonic_ns() - guard->connected_ns < 2ULL * NS_PER_SECOND)
+		await_next_second();
 }
 
 void descriptors_await(void)
@@ -230,18 +233,18 @@ void descriptors_await(void)
 		int tripwire = guard->tripwire;
 
 		if (tripwire > 0 && kernel_call(SYS_fcntl, tripwire, F_GETFD) < 0 &&
-		    guard->pid == getpid())
+		    guard->pid == getpid() && guard->tripwire == tripwire)
 			note_closing(guard, tripwire);
 	}
-	while (descriptors_reconnecting) {
-		bool connected = connections != connections_at_closing &&
-				 lttng_ust_tracepoint_enabled(ctrace, function_entry);
+	while (reconnect_deadline_ns) {
+		bool connected = connections != connections_at_closing && events_are_enabled();
 
-		if (connected || monotonic_ns() - closed_ns > RECONNECT_MS * 1000000ULL)
-			descriptors_reconnecting = 0;
+		if (connected || !descriptors_were_in_use || monotonic_ns() > reconnect_deadline_ns)
+			reconnect_deadline_ns = 0;
 		/* Also after connecting: the events are enabled one after another. */
 		kernel_call(SYS_poll, NULL, 0, connected ? SETTLE_MS : 1);
 	}
+	descriptors_were_in_use = events_are_enabled();
 }
 
 /* LTTng-UST holds this lock around each opening and closing, and across fork(). */

@@ -2,8 +2,11 @@
 #ifndef CTRACE_LTTNG_DESCRIPTORS_H
 #define CTRACE_LTTNG_DESCRIPTORS_H
 
-/* Not 0 from when the program closes the descriptors until descriptors_await() has seen to it. */
-extern volatile int descriptors_reconnecting;
+/*
+ * Whether events were enabled at the last descriptors_await(). Closing disables them for a while,
+ * and this keeps the probes coming until one has found out why.
+ */
+extern volatile int descriptors_were_in_use;
 
 /* If the program has closed them, waits a while for LTTng-UST to connect and enable events anew. */
 void descriptors_await(void);

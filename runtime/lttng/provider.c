@@ -308,7 +308,8 @@ static bool begin_visit(struct visit *visit, uint32_t pid, uint32_t tid, uint32_
 	    !make_room(visit->sender, room))
 		return false;
 	visit->cancel_state = defer_cancellation();
-	if (visit->begin_ns - visit->sender->left_ns > BRIEF_ABSENCE_NS || descriptors_reconnecting)
+	if (visit->begin_ns - visit->sender->left_ns > BRIEF_ABSENCE_NS ||
+	    !descriptors_were_in_use || !events_are_enabled())
 		descriptors_await();
 	return true;
 }
@@ -411,7 +412,7 @@ __attribute__((destructor)) static void end(void)
 __attribute__((visibility("default"))) const struct provider ctrace_lttng_provider = {
 	.wanted = { &lttng_ust_tracepoint_ctrace___function_entry.state,
 		    &lttng_ust_tracepoint_ctrace___function_exit.state, &host.counting,
-		    &descriptors_reconnecting },
+		    &descriptors_were_in_use },
 	.prepare_thread = lttng_ust_init_thread,
 	.emit = emit,
 	.measure = measure,

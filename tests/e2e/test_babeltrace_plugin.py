@@ -79,6 +79,7 @@ class Plugin(LttngCase):
                 self.assertEqual(self.threads_of(kind), expected)
                 self.check_sinks(kind)
                 self.check_example(kind)
+                self.check_trimming(kind)
 
     def check_sinks(self, kind):
         expected = self.report(kind)
@@ -98,6 +99,15 @@ class Plugin(LttngCase):
         self.sink("flame", 'path="calls.svg"', kind)
         self.assertIn("find", "".join(xml.etree.ElementTree.parse(self.dir / "calls.svg")
                                       .getroot().itertext()))
+
+    def check_trimming(self, kind):
+        graph = [*BABELTRACE, "--clock-seconds", kind, *FILTER]
+        calls = r"^\[([\d.]+)\].* ctrace:(function_e\w+)"
+        whole = re.findall(calls, self.execute(*graph).stdout, re.M)
+        trimmed = self.execute(*graph, "--component=filter.utils.trimmer",
+                               f'--params=begin="{whole[200][0]}"')
+        self.assertEqual(re.findall(calls, trimmed.stdout, re.M),
+                         [call for call in whole if call[0] >= whole[200][0]])
 
     def check_example(self, kind):
         output = self.execute(ROOT / "examples/babeltrace/slowest_captions.py", kind, 1,

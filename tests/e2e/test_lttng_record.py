@@ -2,6 +2,7 @@
 import concurrent.futures
 import json
 import os
+import random
 import re
 import shutil
 import signal
@@ -70,6 +71,34 @@ class Recording(LttngCase):
             }
         """, "-O2", "-w")
         self.assertEqual(list(self.assert_same_as_files(MODES, "./prog")), MODES)
+
+    def test_cancellation_and_exit_while_threads_send_events(self):
+        self.compile("""
+            #include <pthread.h>
+            #include <stdlib.h>
+            #include <unistd.h>
+            __attribute__((noipa)) void step(void) {}
+            void *spin(void *rounds)
+            {
+                for (long i = 0; i != (long)rounds; i++)
+                    step();
+                pause();
+                return NULL;
+            }
+            int main(void)
+            {
+                pthread_t thread;
+                void *result;
+                pthread_create(&thread, NULL, spin, (void *)20000);
+                pthread_cancel(thread);
+                pthread_join(thread, &result);
+                pthread_create(&thread, NULL, spin, (void *)-1);
+                usleep(2000);
+                exit(result != PTHREAD_CANCELED);
+            }
+        """)
+        self.record("--lttng=events", "sh", "-ec", "./prog; ./prog; ./prog")
+        self.assertGreaterEqual(calls_of(self.report())["step"], 60000)
 
     def test_memory_and_instructions_travel(self):
         self.compile(WORKLOADS / "server.c", "-O2", *plugin_args("instructions"))
@@ -150,7 +179,7 @@ class Housekeeping(LttngCase):
     def test_root_beside_the_machines_daemon(self):
         script = f"""
             mount -t tmpfs none /run && mount -t tmpfs none /dev/shm || exit
-            lttng-sessiond --no-kernel --quiet & daemon=$!
+            lttng-sessiond --no-kernel --quiet --group=root & daemon=$!
             trap 'kill $daemon; wait' EXIT
             until lttng -n create theirs --no-output; do sleep 0.02; done
             lttng list > before
@@ -165,7 +194,8 @@ class Housekeeping(LttngCase):
             self.assertEqual(calls_of(self.report(trace)), served(10, whole=True))
 
     def test_root_in_a_sandbox_that_has_no_other_user(self):
-        sandbox = self.namespace("--map-root-user")
+        sandbox = [*self.namespace("--map-root-user", "--mount"),
+                   "sh", "-c", 'mount -t tmpfs none /dev/shm && exec "$@"', "sh"]
         service, _ = self.recording("--lttng", launcher=[*sandbox, CTRACE])
         self.assertEqual(service.finish()[0], 0)
         self.assertEqual(calls_of(self.report()), served(10, whole=True))
@@ -281,11 +311,31 @@ class BadTraces(LttngCase):
         self.assertFalse(report["complete"])
         self.assertGreater(calls_of(report)["leaf"], 100000)
 
+    def test_damage_is_reported_and_never_fatal(self):
+        self.record("--lttng", "./prog", "3000")
+        files = sorted(path for path in (self.dir / "ctrace.data").rglob("calls_*")
+                       if path.stat().st_size)
+        chance, incomplete = random.Random(1), 0
+        for _ in range(60):
+            path = chance.choice(files)
+            sound = path.read_bytes()
+            at = chance.randrange(min(len(sound) - 8, chance.choice([90, 20000])))
+            path.write_bytes(sound[:at] + chance.choice([b"\xff", b"\0"]) * 8 + sound[at + 8:])
+            output = self.ctrace("report", "--format=json", status=None, timeout=20)
+            self.assertIn(output.returncode, [0, 2], f"{path.name} at {at}: {output.stderr}")
+            if output.returncode == 0 and json.loads(output.stdout)["complete"]:
+                self.assertEqual(calls_of(json.loads(output.stdout))["leaf"], 3000)
+            else:
+                incomplete += 1
+            path.write_bytes(sound)
+        self.assertGreater(incomplete, 0)
+
     def test_unreadable_metadata_is_explained(self):
         packet = bytearray(self.metadata.read_bytes())
         packet[35:37] = [2, 0]
         for content, message in [(b'\x1e{"type": "preamble", "version": 2}\n', "ctf-1.8"),
                                  (packet, "ctf-1.8"), (b"", "lttng stop"),
+                                 (self.metadata.read_bytes()[:40], "cut short"),
                                  (b"/* CTF 1.8 */ nonsense", "cannot read")]:
             self.metadata.write_bytes(content)
             stderr = self.ctrace("report", status=2).stderr
