@@ -275,6 +275,11 @@ INLINE bool direct_returned(struct recorder *recorder, uintptr_t stack)
 	if (UNLIKELY(recorder->instructions.modules) && can_commit(VARIANT_SUMMARY, scene) &&
 	    recorder->summary.paths)
 		summarise_instructions(scene);
+	/* The unprobed end of a tail chain has returned just now. */
+	if (scene.top->tail && scene.top->frame + sizeof(uintptr_t) == stack &&
+	    (recorder->summary.paths ? close_calls(VARIANT_SUMMARY, scene, true)
+				     : close_calls(VARIANT_FILTERED, scene, true)))
+		scene = scene_of(recorder);
 	return scene.top->frame - stack < NEAR_CALLER_BYTES;
 }
 
