@@ -26,12 +26,13 @@ enum writer {
 
 static bool is_written_by(enum writer writer, const char *name)
 {
-	if (writer == WRITER_RUNTIME)
-		return strcmp(name, TRACE_METADATA_FILE) == 0 || name[0] == '.' ||
-		       g_str_has_prefix(name, TRACE_STREAM_PREFIX);
+	if (writer == WRITER_UNKNOWN)
+		return false;
+	if (name[0] == '.' || strcmp(name, TRACE_METADATA_FILE) == 0)
+		return true;
 	/* LTTng numbers a channel's streams, and their indexes. */
-	return writer == WRITER_LTTNG &&
-	       g_regex_match_simple("^(metadata|.+_\\d+(\\.idx)?)$", name, 0, 0);
+	return writer == WRITER_RUNTIME ? g_str_has_prefix(name, TRACE_STREAM_PREFIX)
+					: g_regex_match_simple("_\\d+(\\.idx)?$", name, 0, 0);
 }
 
 static enum writer writer_of(const char *folder, const char *name, enum writer outer)

@@ -35,6 +35,16 @@ bool is_system_function(tree function)
 		(DECL_ARTIFICIAL(function) && !DECL_CONTEXT(function)));
 }
 
+/* What these find depends on where they return to. */
+bool looks_at_its_caller(tree function)
+{
+	for (const char *name : { "backtrace", "dl_iterate_phdr", "dlmopen", "dlopen", "dlsym",
+				  "dlvsym", "_Unwind_Backtrace" })
+		if (DECL_NAME(function) && id_equal(DECL_NAME(function), name))
+			return true;
+	return false;
+}
+
 bool is_callback(tree function)
 {
 	return cgraph_node::get(function)->address_taken || DECL_VIRTUAL_P(function) ||
@@ -112,7 +122,8 @@ void calls_keep_callback_exits(function *current)
 			gcall *call = dyn_cast<gcall *>(gsi_stmt(at));
 			tree callee = call ? gimple_call_fndecl(call) : NULL_TREE;
 
-			if (callee && is_system_function(callee) && !gimple_call_must_tail_p(call))
+			if (callee && is_system_function(callee) && !looks_at_its_caller(callee) &&
+			    !gimple_call_must_tail_p(call))
 				gimple_call_set_tail(call, false);
 		}
 	}

@@ -42,6 +42,11 @@ class Directory(Recording):
         self.assertEqual((self.steps(), self.steps("ctrace.data.old")), (3, 2))
         self.assertEqual(len(list(self.dir.glob("ctrace.data*"))), 2)
 
+    def test_a_trace_of_lttngs_is_kept_too(self):
+        for steps in 1, 2:
+            self.record("--lttng", "./prog", steps)
+        self.assertEqual((self.steps(), self.steps("ctrace.data.old")), (2, 1))
+
     def test_names_as_people_type_them(self):
         (self.dir / "real").mkdir()
         (self.dir / "link").symlink_to("real")

@@ -94,6 +94,21 @@ class Flags(Ordinary):
         self.compile("int run(void); int main(void) { return run(); }", "-O2", "./library.so")
         self.check_recording()
 
+    def test_a_callback_that_jumps_to_dlopen_searches_its_callers_path(self):
+        self.write("private/empty.c", "int empty;")
+        self.execute("gcc", "-shared", "private/empty.c", "-o", "private/libempty.so")
+        self.write("host.c",
+                   'int host(void *(*load)(const char *)) { return !load("libempty.so"); }')
+        self.execute("gcc", "-shared", "-fPIC", "host.c", "-o", "host.so", "-Wl,-rpath,private")
+        source = """
+            #include <dlfcn.h>
+            int host(void *(*load)(const char *));
+            static void *load(const char *name) { return dlopen(name, RTLD_NOW); }
+            int main(void) { return host(load); }"""
+        for probes in False, True:
+            self.compile(source, "-O2", "./host.so", probes=probes)
+            self.record()
+
     def test_objects_linked_in_two_steps(self):
         self.compile(ORDINARY, "-O2", "-DLIBRARY", "-c", output="ordinary.o")
         self.compile("int run(void); int main(void) { return run(); }", "-c", output="main.o")

@@ -1,9 +1,9 @@
-__attribute__((noipa)) int advance(void)
+__attribute__((noipa)) int count_up(void)
 {
 	return 2;
 }
 
 int run(void)
 {
-	return advance() + 1;
+	return count_up() + 1;
 }
