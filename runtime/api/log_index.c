@@ -1,9 +1,9 @@
 #include "runtime/api/log_index.h"
 
-#include <search.h>
 #include <sys/param.h>
 
 #include "converters/core/array.h"
+#include "converters/core/search_tree.h"
 
 /* The first entry of one function in one frame. */
 struct beginning {
@@ -32,16 +32,6 @@ static struct beginning beginning_of(const struct event_log *log, const struct e
 	const struct event_site *site = (struct event_site *)event_at(log, entry->head.number);
 
 	return (struct beginning){ site->identity.function, entry->frame, entry };
-}
-
-static void *add_copy(const void *key, size_t size, void **tree, __compar_fn_t compare)
-{
-	void *copy = malloc(size);
-
-	if (copy && tsearch(memcpy(copy, key, size), tree, compare))
-		return copy;
-	free(copy);
-	return NULL;
 }
 
 static struct indexed_thread *thread_of(struct log_index *index, uint32_t tid)

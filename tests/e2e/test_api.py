@@ -5,6 +5,7 @@ import statistics
 
 from api_harness import LIBRARY, WITH_MEMORY, ApiCase, parse, tree
 from harness import CTRACE, ROOT, calls_of
+from lttng_harness import LttngCase
 
 FLAGS = dict(TIME=1, MEMORY=2, CPU=4, CAPTION=8, ALIAS=16, GROUPS=32, HIGHLIGHT=64)
 
@@ -178,6 +179,53 @@ class Lifetime(ApiCase):
             self.assertEqual([(entry["parent"], "unfinished" in entry)
                               for entry in dumps[2]["stack"][1:]],
                              [(0, False), (0, False), (0, True), (3, True), (4, False)])
+
+    def test_nothing_lingers_from_an_earlier_collection(self):
+        self.build(r"""
+            void *block;
+            volatile int rounds = 2;
+            CALLED void take(void) { block = malloc(20); }
+            CALLED void give(void) { free(block); }
+            CALLED void stop(void) { ctrace_end(); }
+            int main(void)
+            {
+                for (int i = 0; i < rounds; i++) {
+                    take();
+                    ctrace_start(CTRACE_FLAG_ALL);
+                    give();
+                    take();
+                    stop();
+                    give();
+                    ctrace_json(stdout);
+                    putchar('\f');
+                }
+            }
+        """)
+        self.assertEqual([[(entry["function"], entry["lineno"], entry["bytes"])
+                           for entry in dump["stack"][1:]] for dump in self.dumps("./prog")],
+                         [[("give", 11, 0), ("take", 12, 20), ("stop", 13, 0)]] * 2)
+
+    def test_a_small_stack_is_enough(self):
+        self.build("""
+            CALLED void visit(void) { CTRACE_INSPECT("stream", stdin); }
+            static void *run(void *unused)
+            {
+                ctrace_start(CTRACE_FLAG_ALL);
+                visit();
+                assert(!ctrace_json(stdout) && !ctrace_print(fopen("tree", "w")));
+                assert(!ctrace_trace_event_json("t.json") && ctrace_dump());
+                return unused;
+            }
+            int main(void)
+            {
+                pthread_t thread;
+                pthread_attr_t attributes;
+                pthread_attr_init(&attributes);
+                assert(pthread_attr_setstacksize(&attributes, 32 << 10) == 0);
+                return pthread_create(&thread, &attributes, run, 0) || pthread_join(thread, 0);
+            }
+        """)
+        self.assertEqual(tree(self.dump()), ["visit"])
 
     def test_misuse_returns_errors(self):
         self.write("old.json", "old")
@@ -448,7 +496,10 @@ class Lifetime(ApiCase):
         self.assertTrue(dump["stack"][1]["inferred_end"])
         self.assertEqual([at for at, entry in enumerate(dump["stack"]) if "resumed" in entry], [7])
 
-    def test_beside_a_recording(self):
+
+class Beside(ApiCase, LttngCase):
+    def setUp(self):
+        super().setUp()
         self.build(r"""
             void *kept;
             CALLED void leaf(void) { kept = malloc(5); }
@@ -465,12 +516,17 @@ class Lifetime(ApiCase):
                 branch();
             }
         """)
-        for options in ([], ["--memory"], ["--summary"]):
-            for dump in self.dumps(CTRACE, "record", *options, "./prog"):
-                self.assertEqual(tree(dump), ["branch", " leaf"])
-                self.assertEqual([entry["bytes"] for entry in dump["stack"]], [5, 5, 5])
-            self.assertEqual(calls_of(self.report()), dict(main=1, branch=5, leaf=5))
-        self.assertIs(self.dumps(CTRACE, "record", "--depth=2", "./prog")[0]["complete"], False)
+
+    def test_a_recording_and_the_profile_both_get_every_call(self):
+        for options in ([], ["--memory"], ["--summary"], ["--lttng=events"]):
+            dumps = self.dumps(CTRACE, "record", *options, "./prog")
+            self.assertEqual([(tree(dump), [entry["bytes"] for entry in dump["stack"]])
+                              for dump in dumps], [(["branch", " leaf"], [5, 5, 5])] * 2, options)
+            self.assertEqual(calls_of(self.report()), dict(main=1, branch=5, leaf=5), options)
+
+    def test_a_recordings_filter_makes_the_profile_incomplete(self):
+        dump = self.dumps(CTRACE, "record", "--depth=2", "./prog")[0]
+        self.assertEqual((tree(dump), dump["complete"]), (["branch"], False))
 
 
 class Example(ApiCase):

@@ -1,0 +1,20 @@
+/* Filling a tsearch() tree with copies. */
+#ifndef CTRACE_SEARCH_TREE_H
+#define CTRACE_SEARCH_TREE_H
+
+#include <search.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* `key` must not be in the tree yet. Returns the copy, or NULL when out of memory. */
+static inline void *add_copy(const void *key, size_t size, void **tree, __compar_fn_t compare)
+{
+	void *copy = malloc(size);
+
+	if (copy && tsearch(memcpy(copy, key, size), tree, compare))
+		return copy;
+	free(copy);
+	return NULL;
+}
+
+#endif
