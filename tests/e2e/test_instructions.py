@@ -149,6 +149,9 @@ class Exact(Counted):
 
 
 class Modes(Counted):
+    def test_summary(self):
+        self.assert_exact(SHAPES, "-O2", record=["--summary"])
+
     def test_last(self):
         self.assert_exact(SHAPES, "-O2", record=["--last=4M"])
 
@@ -216,6 +219,56 @@ class Charging(Counted):
         self.assertEqual(counts["work"], 10 * self.work_alone(100000))
         self.assertLess(counts["main"], 500)
         self.assertEqual([self.counts() for _ in range(9)], [counts] * 9)
+
+    def test_the_last_stretch_before_an_end(self):
+        self.compile(r"""
+            #include <pthread.h>
+            #include <stdlib.h>
+            #include <unistd.h>
+            #define ENDS_BY(name, end) static void *name(void *unused) \
+                { for (volatile int i = 0; i < 1000; i++) {} end; return unused; }
+            ENDS_BY(by_exit, exit(0))
+            ENDS_BY(by_raw_exit, _exit(0))
+            ENDS_BY(by_exec, execl("/bin/true", "true", NULL))
+            ENDS_BY(by_thread_exit, pthread_exit(NULL))
+            ENDS_BY(by_cancel, pthread_cancel(pthread_self()); pthread_testcancel())
+            int main(int argc, char **argv)
+            {
+                void *(*ends[])(void *) = { by_exit, by_raw_exit, by_exec, by_thread_exit,
+                                            by_cancel };
+                pthread_t thread;
+                pthread_create(&thread, NULL, ends[atoi(argv[1])], NULL);
+                pthread_join(thread, NULL);
+            }
+        """, "-O2", *COUNTING)
+        for index, end in enumerate(["exit", "raw_exit", "exec", "thread_exit", "cancel"]):
+            for mode in [], ["--summary"]:
+                self.assertAlmostEqual(self.counts(*mode, "./prog", index)[f"by_{end}"], 6000,
+                                       delta=20, msg=f"{end} {mode}")
+
+    def test_signals_take_nothing_and_add_nothing(self):
+        self.compile(WORK + r"""
+            #include <signal.h>
+            #include <stddef.h>
+            #include <sys/time.h>
+            static volatile int ticks;
+            OWN static void tick(int number) { ticks++; }
+            int main(int argc, char **argv)
+            {
+                signal(SIGALRM, tick);
+                raise(SIGALRM);
+                if (argc == 1) return work(50), 0;
+                setitimer(ITIMER_REAL, &(struct itimerval){ { 0, 100 }, { 0, 100 } }, NULL);
+                while (ticks < 1000) work(50);
+                signal(SIGALRM, SIG_IGN);
+            }
+        """, "-O2", *COUNTING)
+        each = self.counts()
+        for mode in [], ["--summary"]:
+            counts = self.counts(*mode, "./prog", "interrupted")
+            calls = calls_of(self.report())
+            for function in "work", "tick":
+                self.assertEqual(counts[function], calls[function] * each[function], function)
 
     def test_libraries_that_come_and_go(self):
         self.write("hide.map", "{ global: work; local: *; };")
