@@ -2,7 +2,9 @@
 #ifndef CTRACE_COMMAND_H
 #define CTRACE_COMMAND_H
 
-enum { EXIT_USAGE = 2 };
+enum {
+	EXIT_USAGE = 2
+};
 
 struct command {
 	const char *summary;

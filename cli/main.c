@@ -10,11 +10,11 @@
 EACH_COMMAND
 #undef COMMAND
 
-#define COMMAND(name) {#name, &command_##name},
+#define COMMAND(name) { #name, &command_##name },
 static const struct named_command {
 	const char *name;
 	const struct command *command;
-} commands[] = {EACH_COMMAND{NULL, NULL}};
+} commands[] = { EACH_COMMAND{ NULL, NULL } };
 
 static void print_help(FILE *out)
 {
@@ -31,7 +31,7 @@ static void print_help(FILE *out)
 
 static int run(int argc, char **argv)
 {
-	struct suggestion suggestion = {.typed = argv[0]};
+	struct suggestion suggestion = { .typed = argv[0] };
 
 	for (const struct named_command *each = commands; each->name; each++) {
 		if (strcmp(each->name, argv[0]) == 0)
@@ -53,7 +53,7 @@ int main(int argc, char **argv)
 		return EXIT_USAGE;
 	}
 	if (strcmp(argv[1], "help") == 0 && argc > 2)
-		return run(2, (char *[]){argv[2], "--help", NULL});
+		return run(2, (char *[]){ argv[2], "--help", NULL });
 	if (!strcmp(argv[1], "--help") || !strcmp(argv[1], "-h") || !strcmp(argv[1], "help")) {
 		print_help(stdout);
 		return 0;

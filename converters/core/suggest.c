@@ -4,7 +4,9 @@
 #include <string.h>
 #include <sys/param.h>
 
-enum { COMPARED_BYTES = 63 };
+enum {
+	COMPARED_BYTES = 63
+};
 
 static int differ(char a, char b)
 {

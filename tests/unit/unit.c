@@ -2,7 +2,7 @@
 
 int main(int argc, char **argv)
 {
-	CU_SuiteInfo suites[] = {{.pName = argv[0], .pTests = unit_tests}, CU_SUITE_INFO_NULL};
+	CU_SuiteInfo suites[] = { { .pName = argv[0], .pTests = unit_tests }, CU_SUITE_INFO_NULL };
 
 	(void)argc;
 	if (CU_initialize_registry() || CU_register_suites(suites) || CU_basic_run_tests())
