@@ -252,7 +252,7 @@ void info_write(FILE *out, const struct consumer *info, const struct run *run)
 	for (guint i = 0; i < threads->len; i++) {
 		const struct thread_info *noted = threads->pdata[i];
 
-		if (noted->thread->process != process)
+		if (!process || noted->thread->process != process)
 			write_process(out, noted->thread->process);
 		process = noted->thread->process;
 		write_thread(out, noted);

@@ -122,6 +122,13 @@ class Gprof(Case):
         self.assertEqual(flat_calls(self.ctrace("report", "-padd(long, long)").stdout),
                          {"add(long, long)": "3"})
 
+    def test_unused_functions(self):
+        self.profile(C_PROGRAM)
+        for text in self.tables("-z"):
+            self.assertIsNone(flat_calls(text)["unused"])
+        for text in self.tables():
+            self.assertNotIn("unused", text)
+
     def test_static_functions_are_charged_to_their_callers(self):
         self.profile(C_PROGRAM)
         ours, theirs = self.tables("-a")
