@@ -109,7 +109,8 @@ class Decoder(Case):
         return {tid: lines for tid, lines in threads.items() if lines}
 
     def by_decoder(self):
-        flags = self.execute("pkg-config", "--cflags", "--libs", "glib-2.0", "babeltrace2").stdout
+        flags = self.execute("pkg-config", "--cflags", "--libs", "glib-2.0", "babeltrace2",
+                             "zlib").stdout
         self.compile(ROOT / "tests/e2e/print_calls.c", f"-I{ROOT}", f"-L{BUILD}/converters",
                      "-lconverters", "-lcore", "-lm", *flags.split(), output="print_calls",
                      probes=False)

@@ -77,7 +77,7 @@ class Snapshot(Case):
 
     def test_damage_is_carried_over_as_a_loss(self):
         self.record()
-        stream, = self.dir.glob("ctrace.data/*/stream-0")
+        stream = max(self.dir.glob("ctrace.data/*/stream-*"), key=lambda path: path.stat().st_size)
         stream.write_bytes(stream.read_bytes()[:9000])
         self.assertIn("cut short", self.ctrace("snapshot", "-o", "copy").stderr)
         self.assertFalse(self.report("copy")["complete"])
