@@ -3,6 +3,7 @@
 
 #include "cli/command.h"
 #include "cli/reading.h"
+#include "cli/usage.h"
 #include "converters/core/text.h"
 #include "converters/core/units.h"
 #include "converters/snapshot.h"
@@ -38,7 +39,7 @@ static int take(struct snapshot *snapshot, int operands, struct error *error)
 
 static int run(int argc, char **argv)
 {
-	struct snapshot snapshot = { 0 };
+	struct snapshot snapshot = { .supplement = usage_snapshot };
 	const struct syntax syntax = {
 		.operands = "[TRACE] -o COPY",
 		.description =

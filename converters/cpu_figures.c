@@ -154,7 +154,8 @@ static bool hardly_waited(const struct stat_subject *subject)
 {
 	const struct usage *usage = &subject->usage;
 
-	return subject->run->thread_count == 1 && usage->origin == USAGE_REAPED &&
+	return subject->run->thread_count == 1 && !subject->run->sampled &&
+	       usage->origin == USAGE_REAPED &&
 	       usage->wall_ns < cpu_ns(usage) + subject->total.work.time_ns / NEGLIGIBLE_SHARE;
 }
 

@@ -201,6 +201,8 @@ static int copy_recording(struct copy *copy, struct error *error)
 	if (sampler.begun)
 		save(copy, OBSERVER_FILE, &sampler, sizeof sampler);
 	save_status(copy, status);
+	if (copy->snapshot->supplement)
+		copy->snapshot->supplement(copy->from, copy->to);
 	if (copy->failure)
 		return error_set(error, copy->failure, "cannot copy %s to '%s'", copy->from,
 				 copy->snapshot->target);

@@ -9,7 +9,9 @@ struct snapshot {
 	const char *source;
 	const char *target; /* must not exist, or be an empty directory */
 	struct run *run;    /* for warnings of damage */
-	uint64_t bytes;     /* comes back: the size of the copy */
+	/* Adds to the copy of each recording's folder; may be NULL. */
+	void (*supplement)(const char *folder, const char *copy);
+	uint64_t bytes; /* comes back: the size of the copy */
 };
 
 /* Returns 0, or -1 and leaves nothing. */

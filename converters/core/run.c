@@ -309,6 +309,9 @@ void run_set_mode(struct run *run, struct process *process, uint32_t mode, const
 				 HEAP_MEASURES | (process->to_be_freed ? 1U << MEASURE_LEAKED : 0));
 	if (mode & MODE_INSTRUCTIONS)
 		run_add_measures(run, process->trace, 1U << MEASURE_INSTRUCTIONS);
+	if (mode & MODE_CPU && !(process->trace->measures & 1U << MEASURE_RUNNING))
+		run_warn(run, "%s was recorded with --cpu, but has no context switches",
+			 process->trace->path);
 	run->sampled |= !!(mode & MODE_SUMMARY);
 }
 

@@ -40,10 +40,13 @@ struct schedules *schedules_open(const char *folder, struct run *run, struct tra
 	switch_files_await(folder);
 	if (schedules->index.folder)
 		switch_index_build(&schedules->index);
-	if (schedules->index.file_count)
-		return schedules;
-	schedules_close(schedules);
-	return NULL;
+	if (!schedules->index.file_count) {
+		schedules_close(schedules);
+		return NULL;
+	}
+	run_add_measures(run, trace,
+			 1U << MEASURE_RUNNING | 1U << MEASURE_BLOCKED | 1U << MEASURE_PREEMPTED);
+	return schedules;
 }
 
 static const char *why_unknown(const struct schedules *schedules)

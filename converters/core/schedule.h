@@ -7,7 +7,7 @@
 struct schedules; /* one recording's */
 struct schedule;  /* one thread's */
 
-/* The trace must have its origin. Returns NULL if the recording has none that can be read. */
+/* Adds their measures to a trace that has its origin. Returns NULL if none can be read. */
 struct schedules *schedules_open(const char *folder, struct run *run, struct trace *trace);
 
 /* Warns of time that could not be split. Takes NULL. */

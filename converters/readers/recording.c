@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "converters/core/clock.h"
+#include "converters/core/schedule.h"
 #include "converters/readers/folder.h"
 #include "converters/readers/status.h"
 #include "converters/readers/stream.h"
@@ -306,13 +307,17 @@ static void check_for_missing(const struct recording *recording)
 
 void recording_read(struct recording *recording, struct consumer *consumer)
 {
+	struct trace *trace = recording->trace;
+
+	trace->schedules = schedules_open(recording->folder, recording->run, trace);
 	for (uint32_t i = 0; i < recording->stream_count; i++) {
 		const struct listed_stream *listed = &recording->streams[i];
 
 		for (listed = listed->has_previous ? NULL : listed; listed && !consumer->stop;)
 			listed = read_chain(recording, listed, consumer);
 	}
-	status_apply(&recording->status, recording->run, recording->trace);
+	schedules_close(g_steal_pointer(&trace->schedules));
+	status_apply(&recording->status, recording->run, trace);
 	if (!consumer->stop)
 		check_for_missing(recording);
 }

@@ -62,7 +62,8 @@ static void write_thread(struct json *json, const struct stat_subject *subject,
 	json_line(json);
 	json_begin_object(json, NULL);
 	json_unsigned(json, "pid", of_thread->thread->process->pid);
-	json_unsigned(json, "tid", of_thread->thread->tid);
+	if (!subject->run->sampled)
+		json_unsigned(json, "tid", of_thread->thread->tid);
 	json_text(json, "name", of_thread->thread->name);
 	write_values(json, &figures);
 	json_end_object(json);

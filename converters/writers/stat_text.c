@@ -192,7 +192,7 @@ static void write_threads(FILE *out, const struct stat_subject *subject, GPtrArr
 	for (size_t c = 0; c < G_N_ELEMENTS(columns); c++)
 		if (has_column[c])
 			fprintf(out, "%*s ", columns[c].width, columns[c].title);
-	fputs(" thread\n", out);
+	fputs(subject->run->sampled ? " process\n" : " thread\n", out);
 	for (guint i = 0; i < shown; i++) {
 		const struct thread *thread = ((struct thread_work *)threads->pdata[i])->thread;
 
@@ -200,8 +200,10 @@ static void write_threads(FILE *out, const struct stat_subject *subject, GPtrArr
 			if (has_column[c])
 				fprintf(out, "%*s ", columns[c].width,
 					value_text(&figures[i], columns[c].id).text);
-		fprintf(out, " %u%s", thread->tid, *thread->name ? " " : "");
-		text_write(out, thread->name, TEXT_TERMINAL);
+		/* A summary keeps a process's threads together. */
+		fprintf(out, " %u ", thread->tid ?: thread->process->pid);
+		text_write(out, thread->tid ? thread->name : thread->process->program,
+			   TEXT_TERMINAL);
 		fputc('\n', out);
 	}
 	if (shown < threads->len)
