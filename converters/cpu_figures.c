@@ -8,6 +8,7 @@
 #define NEEDS_CPU "record with 'ctrace record --cpu'"
 
 enum {
+	PS_PER_NS = 1000,
 	NS_PER_US = 1000,
 	HZ_PER_MHZ = 1000000,
 	SUSPECT_CPI = 4,
@@ -83,6 +84,13 @@ static void take_whole_run(struct figure *of, const struct stat_subject *subject
 
 static void take_part(struct figure *of, const struct stat_subject *subject)
 {
+	const struct workload_total *total = &subject->total;
+
+	if (subject->scope == SCOPE_STRETCH)
+		know(&of[FIGURE_WALL], total->span_ns, "from the first call to the last");
+	else if (!subject->run->sampled)
+		know(&of[FIGURE_WALL], total->work.time_ns + total->work.probe_ns,
+		     "in the calls, with the probes' cost");
 	for (int id = FIGURE_USER; id <= FIGURE_FAULTS; id++)
 		lack(&of[id], "kept for the whole run only; leave out the filters");
 	of[FIGURE_CPU_USE] = (struct figure){ 0 };
@@ -159,10 +167,22 @@ static bool hardly_waited(const struct stat_subject *subject)
 	       usage->wall_ns < cpu_ns(usage) + subject->total.work.time_ns / NEGLIGIBLE_SHARE;
 }
 
+/* Without the recorder's pauses, in which the thread may have been preempted. */
+static uint64_t probe_cpu_ns(const struct stat_subject *subject)
+{
+	const struct run *run = subject->run;
+	double cost_ps = 0;
+
+	for (uint32_t i = 0; i < run->thread_count; i++)
+		cost_ps += (double)run->threads[i]->calls * run->threads[i]->process->cost_total_ps;
+	return MIN(probe_ns(subject), (uint64_t)(cost_ps / PS_PER_NS));
+}
+
 /* The time in which the counted instructions ran. The note says what stands for it. */
 static struct figure running_time(const struct figure *of, const struct stat_subject *subject)
 {
 	const struct work *work = &subject->total.work;
+	uint64_t probes_ns = probe_cpu_ns(subject);
 	struct figure time = { 0 };
 
 	if (of[FIGURE_RUNNING].is_known)
@@ -170,9 +190,8 @@ static struct figure running_time(const struct figure *of, const struct stat_sub
 	else if (hardly_waited(subject))
 		know(&time, work->time_ns, "work time (the program hardly waited)");
 	else if (subject->scope == SCOPE_RUN && subject->run->complete &&
-		 subject->usage.origin >= USAGE_TIMES &&
-		 cpu_ns(&subject->usage) > probe_ns(subject))
-		know(&time, MIN(cpu_ns(&subject->usage) - probe_ns(subject), work->time_ns),
+		 subject->usage.origin >= USAGE_TIMES && cpu_ns(&subject->usage) > probes_ns)
+		know(&time, MIN(cpu_ns(&subject->usage) - probes_ns, work->time_ns),
 		     subject->run->raw ? "CPU time" : "CPU time without the probes' cost");
 	return time;
 }

@@ -154,9 +154,9 @@ static const struct column {
 	{ "preempted", FIGURE_PREEMPTED, 9 },
 	{ "switches", FIGURE_SWITCHES, 9 },
 	{ "instructions", FIGURE_INSTRUCTIONS, 15 },
-	{ "CPI", FIGURE_CPI, 6 },
-	{ "MIPS", FIGURE_MIPS, 7 },
-	{ "required", FIGURE_REQUIRED, 10 },
+	{ "CPI", FIGURE_CPI, 7 },
+	{ "MIPS", FIGURE_MIPS, 9 },
+	{ "required", FIGURE_REQUIRED, 13 },
 };
 
 /* Busiest first, by the best measure that there is. */

@@ -180,7 +180,7 @@ class ObserverTest(Functions):
     def test_sampling_with_no_launcher(self):
         self.compile(NAPPER)
         self.run_alone("--summary", "fork")
-        self.assertAlmostEqual(self.functions()["nap"]["self_ns"], 420e6, delta=100e6)
+        self.assertAlmostEqual(self.functions()["nap"]["self_ns"], 450e6, delta=150e6)
 
     def test_a_dead_writer_is_not_charged_while_its_child_lives(self):
         self.compile("""

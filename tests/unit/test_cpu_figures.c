@@ -12,7 +12,14 @@ static struct figures figures;
 /* 600 million instructions in 2.1 s. Of 0.7 s of CPU time at 2 GHz, 0.1 s went to probes. */
 static struct stat_subject example(void)
 {
-	run = (struct run){ .complete = true, .measures = 1U << MEASURE_INSTRUCTIONS };
+	static struct process process = { .cost_total_ps = 50000 };
+	static struct thread thread = { .process = &process, .calls = 2000000 };
+	static struct thread *threads[] = { &thread };
+
+	run = (struct run){ .threads = threads,
+			    .thread_count = 1,
+			    .complete = true,
+			    .measures = 1U << MEASURE_INSTRUCTIONS };
 	return (struct stat_subject){
 		.run = &run,
 		.usage = { .origin = USAGE_REAPED,
