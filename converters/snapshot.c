@@ -130,31 +130,43 @@ static void copy_stream(struct copy *copy, struct stream *stream)
 	copy->streams++;
 }
 
-/* Newest first, since --last deletes the oldest. */
-static void copy_streams(struct copy *copy, const GArray *numbers)
+/* Opens newest first, since --last deletes the oldest. Returns whether all were still there. */
+static bool open_streams(struct copy *copy, const uint32_t *numbers, guint count, int *descriptors)
 {
-	for (guint end = numbers->len; end && !copy->failure;) {
+	bool all_there = true;
+
+	for (guint i = count; i--;) {
+		descriptors[i] = folder_open_numbered(copy->from, TRACE_STREAM_PREFIX, numbers[i]);
+		if (descriptors[i] < 0 && errno != ENOENT)
+			copy->failure = errno;
+		all_there &= descriptors[i] >= 0;
+	}
+	return all_there;
+}
+
+/* Unless this is the last try, copies nothing and returns false if the list has gone stale. */
+static bool copy_streams(struct copy *copy, const GArray *list, bool last_try)
+{
+	bool fresh = true;
+
+	for (guint end = list->len; end && fresh && !copy->failure;) {
 		guint count = MIN(end, STREAMS_AT_ONCE);
+		const uint32_t *numbers = &g_array_index(list, uint32_t, end - count);
 		int descriptors[STREAMS_AT_ONCE];
 
-		end -= count;
-		for (guint i = count; i--;) {
-			descriptors[i] =
-				folder_open_numbered(copy->from, TRACE_STREAM_PREFIX,
-						     g_array_index(numbers, uint32_t, end + i));
-			if (descriptors[i] < 0 && errno != ENOENT)
-				copy->failure = errno;
-		}
+		fresh = open_streams(copy, numbers, count, descriptors) || last_try ||
+			end < list->len;
 		for (guint i = 0; i < count; i++) {
-			if (descriptors[i] < 0)
-				continue;
-			copy_stream(copy, &(struct stream){ .descriptor = descriptors[i],
-							    .number = g_array_index(
-								    numbers, uint32_t, end + i),
-							    .packet = copy->packet });
-			close(descriptors[i]);
+			if (descriptors[i] >= 0 && fresh)
+				copy_stream(copy, &(struct stream){ .descriptor = descriptors[i],
+								    .number = numbers[i],
+								    .packet = copy->packet });
+			if (descriptors[i] >= 0)
+				close(descriptors[i]);
 		}
+		end -= count;
 	}
+	return fresh || copy->failure;
 }
 
 /* Notes from before the streams were copied, since later ones would lengthen their open calls. */
@@ -187,13 +199,13 @@ static int copy_recording(struct copy *copy, struct error *error)
 	copy_numbered_files(copy, SUMMARY_FILE_PREFIX);
 
 	/* A fast program can replace all its streams between the listing and the opening. */
-	for (int tries = 0; !copy->streams && tries < LISTING_TRIES; tries++) {
+	for (int tries = 1;; tries++) {
 		g_autoptr(GArray) numbers = folder_list(copy->from, TRACE_STREAM_PREFIX, error);
 
 		if (!numbers)
 			return -1;
-		copy->unwritten = 0;
-		copy_streams(copy, numbers);
+		if (copy_streams(copy, numbers, tries == LISTING_TRIES))
+			break;
 	}
 	switch_files_await(copy->from);
 	copy_numbered_files(copy, SWITCH_FILE_PREFIX);
