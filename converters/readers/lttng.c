@@ -2,6 +2,9 @@
  * Reads LTTng's traces with libbabeltrace2: one graph for each CTF trace, oldest first. One graph
  * for all would need a descriptor for every stream, and time for every stream at each event.
  */
+#include <signal.h>
+#include <unistd.h>
+
 #include "converters/readers/lttng_folders.h"
 #include "converters/readers/lttng_input.h"
 #include "converters/readers/traces.h"
@@ -237,8 +240,8 @@ static bool find_components(struct reader *reader)
 	return reader->source && reader->muxer;
 }
 
-int lttng_read(struct run *run, struct trace *trace, const char *const *folders,
-	       struct consumer *consumer, struct error *error)
+static int read_folders(struct run *run, struct trace *trace, const char *const *folders,
+			struct consumer *consumer, struct error *error)
 {
 	struct reader reader = { .run = run, .consumer = consumer, .error = error };
 	bool has_recordings = trace->mode && *trace->mode;
@@ -264,4 +267,25 @@ int lttng_read(struct run *run, struct trace *trace, const char *const *folders,
 			 "'%s' has no ctrace events; compile with -fplugin=ctrace.so, and before "
 			 "the run: lttng enable-event --userspace 'ctrace:*'",
 			 trace->path);
+}
+
+/* Only Babeltrace can check the events, and some damage in them makes it abort. */
+static void explain_abort(int number)
+{
+	static const char message[] = "ctrace: Babeltrace gave up on an LTTng trace: one of its "
+				      "stream files is damaged\n";
+
+	(void)number;
+	(void)!write(STDERR_FILENO, message, sizeof message - 1);
+	_exit(2);
+}
+
+int lttng_read(struct run *run, struct trace *trace, const char *const *folders,
+	       struct consumer *consumer, struct error *error)
+{
+	sighandler_t before = signal(SIGABRT, explain_abort);
+	int result = read_folders(run, trace, folders, consumer, error);
+
+	signal(SIGABRT, before);
+	return result;
 }

@@ -15,6 +15,8 @@ from lttng_harness import (BABELTRACE, FILTER, SERVICE, LttngCase, descendants,
 load_tests = side_by_side
 
 MODES = ["--lttng=packed", "--lttng=events"]
+# A root that is none cannot open the files that LTTng-UST has left there for the real one.
+OWN_SHM = "mount -t tmpfs none /dev/shm"
 
 
 class Recording(LttngCase):
@@ -195,7 +197,7 @@ class Housekeeping(LttngCase):
 
     def test_root_in_a_sandbox_that_has_no_other_user(self):
         sandbox = [*self.namespace("--map-root-user", "--mount"),
-                   "sh", "-c", 'mount -t tmpfs none /dev/shm && exec "$@"', "sh"]
+                   "sh", "-c", f'{OWN_SHM} && exec "$@"', "sh"]
         service, _ = self.recording("--lttng", launcher=[*sandbox, CTRACE])
         self.assertEqual(service.finish()[0], 0)
         self.assertEqual(calls_of(self.report()), served(10, whole=True))
@@ -263,7 +265,7 @@ class Relays(LttngCase):
     def test_two_hosts_stay_apart_in_the_timeline_and_add_up_in_tables(self):
         services = [
             self.start_service(*self.namespace("--uts", "--pid", "--fork", "--mount-proc"),
-                               "sh", "-c", f'hostname {host} && exec "$@"', "sh",
+                               "sh", "-c", f'{OWN_SHM} && hostname {host} && exec "$@"', "sh",
                                CTRACE, "record", mode, f"--lttng-url={self.url}")
             for host, mode in zip(["north", "south"], MODES)]
         for service, requests in zip(services, [20, 300]):
