@@ -263,6 +263,7 @@ static struct verdict conclude(struct job *job)
 		observation_save_for_lttng(&job->observation, job->directory.path);
 		return verdict;
 	}
+	g_assert(status);
 	observation_save(&job->observation);
 
 	struct recorded recorded = recorded_tidy(&job->recording);

@@ -185,7 +185,7 @@ INLINE bool direct_enter_point(enum variant variant, struct recorder *recorder, 
 			       const uint64_t *block)
 {
 	const struct ctrace_point *point = machine_descriptor(probe);
-	const struct ctrace_function *function = ctrace_follow(&point->function);
+	const struct ctrace_function *function = ctrace_reach(&point->function);
 	const uintptr_t *frame = (const uintptr_t *)block[0];
 	const uint64_t *words = function->caption ? block + 1 : NULL;
 
@@ -250,7 +250,7 @@ INLINE bool direct_leave_point(enum variant variant, struct recorder *recorder, 
 	struct scene scene = scene_of(recorder);
 
 	return scene.top->frame == frame &&
-	       scene.top->site->function == ctrace_follow(&point->function) &&
+	       scene.top->site->function == ctrace_reach(&point->function) &&
 	       close_calls(variant, scene, false);
 }
 

@@ -53,9 +53,15 @@ struct ctrace_hooks {
 /* Counted from its own address, so that descriptors need no relocation. 0 refers to nothing. */
 typedef int32_t ctrace_offset;
 
+/* For one that is never 0. */
+static inline const void *ctrace_reach(const ctrace_offset *offset)
+{
+	return (const char *)offset + *offset;
+}
+
 static inline const void *ctrace_follow(const ctrace_offset *offset)
 {
-	return *offset ? (const char *)offset + *offset : NULL;
+	return *offset ? ctrace_reach(offset) : NULL;
 }
 
 /* Descriptors */

@@ -159,7 +159,7 @@ static uint64_t end_file(struct stream *stream, enum trace_packet_state state)
 	size_t bytes = stream->mapped_bytes;
 	uint64_t size = stream->offset + bytes;
 
-	if (!bytes)
+	if (!stream->packet)
 		return 0;
 
 	long fd = open_file(stream->packet->stream, 0);
