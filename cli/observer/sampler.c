@@ -258,6 +258,8 @@ void sampler_run(const struct post *post)
 		find_new_files(&sampler);
 		sample(&sampler, sampler.now_ns - before_ns);
 	}
+	for (struct awaited *awaited; (awaited = sampler.awaited); free(awaited))
+		sampler.awaited = awaited->next;
 	state.first_stream = sampler.next_stream;
 	state.finished++;
 	save(post, &state);

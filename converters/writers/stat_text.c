@@ -103,9 +103,9 @@ static void write_wrapped(FILE *out, const char *text, int indent)
 
 static void write_target(FILE *out, const struct target *target)
 {
-	g_autofree char *k = g_ascii_formatd(g_malloc(G_ASCII_DTOSTR_BUF_SIZE),
-					     G_ASCII_DTOSTR_BUF_SIZE, "%g", target->k);
+	char k[G_ASCII_DTOSTR_BUF_SIZE];
 
+	g_ascii_formatd(k, sizeof k, "%g", target->k);
 	if (target->core)
 		fprintf(out, "\nOn one %s, with k = %s DMIPS/MHz:\n", target->core, k);
 	else
@@ -126,15 +126,12 @@ static void write_figures(FILE *out, const struct figures *figures, const struct
 		if (id == FIGURE_REQUIRED)
 			write_target(out, target);
 
+		bool repeats = strcmp(note, last_note) == 0 && !rows[id].begins_part &&
+			       id != FIGURE_REQUIRED;
 		int indent = fprintf(out, "%-*s %*s  ", LABEL_COLUMNS, rows[id].label,
 				     VALUE_COLUMNS, value_text(figures, id).text);
 
-		write_wrapped(out,
-			      strcmp(note, last_note) || rows[id].begins_part ||
-					      id == FIGURE_REQUIRED
-				      ? note
-				      : "likewise",
-			      indent);
+		write_wrapped(out, repeats ? "likewise" : note, indent);
 		last_note = note;
 	}
 	if (figures->of[FIGURE_REQUIRED].is_known) {
