@@ -55,6 +55,16 @@ class Measures(Case):
         self.ctrace("diff", "normal", "fast", gate)
         self.ctrace("diff", "normal", "again", gate)
 
+    def test_waiting(self):
+        self.record_server("--cpu", requests="900")
+        blocked = self.stacks("--weight=blocked")
+        self.assertGreater(blocked["serve;handle;call_backend"], 900 * 100000)
+        self.assertIn("Width is time running", self.ctrace("flame", "--weight=running").stdout)
+        self.assertRegex(self.ctrace("replay").stdout, r"call_backend .*blocked \d")
+        self.assertTrue(any(each["args"].get("blocked_ns") for each in self.timeline()
+                            if each["name"] == "call_backend"))
+        self.assertIn("in query: blocked", self.ctrace("slowest", "handle").stdout)
+
     def test_a_summary_says_that_its_times_are_sampled(self):
         self.record_server("--summary", requests="600")
         self.assertEqual(self.stacks("--weight=calls")["serve;handle;check_headers;mix"], 5400)
