@@ -35,7 +35,8 @@ class Install(Case):
 
         # The program outlives the installation.
         (self.dir / "moved").rename(self.dir / "gone")
-        self.assertEqual(self.execute("./prog", env={"CTRACE_OUTPUT": "none"}).stderr, "")
+        self.assertEqual(self.execute("./prog").stderr, "")
+        self.assertIn("not recording", self.execute("./prog", env={"CTRACE_OUTPUT": "no"}).stderr)
 
     def test_system_install_links_the_plugin_where_gcc_looks(self):
         root = self.dir / "root"
