@@ -53,7 +53,7 @@ class Ordinary(Case):
         self.assertEqual((alone.stdout, alone.stderr), (OUTPUT, ""))
         recorded = self.record(*command)
         self.assertIn(OUTPUT, recorded.stdout)
-        self.assertRegex(recorded.stderr, r"\Actrace: \d+ calls[^\n]*\n\Z")
+        self.assertRegex(recorded.stderr, r"\Actrace: [\d,]+ calls[^\n]*\n\Z")
         self.assertEqual(stacks_of(self), STACKS)
         self.assertEqual(marks_of(self), {})
         for line in self.ctrace("replay").stdout.splitlines()[2:]:
@@ -278,7 +278,7 @@ class Tools(Ordinary):
                     self.compile(CASES / case / "main.c", "-O1", f"-fsanitize={sanitizer}", "-lm")
                     recorded = self.record()
                     self.assertEqual(recorded.stdout, self.execute("./prog").stdout)
-                    self.assertRegex(recorded.stderr, r"\Actrace: \d+ calls[^\n]*\n\Z")
+                    self.assertRegex(recorded.stderr, r"\Actrace: [\d,]+ calls[^\n]*\n\Z")
 
     def test_a_set_user_id_program_ignores_the_variables(self):
         if os.geteuid() or os.statvfs(self.dir).f_flag & os.ST_NOSUID:
