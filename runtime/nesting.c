@@ -296,8 +296,8 @@ static void enter_at_point(struct step *step, const struct probe *probe)
 {
 	const struct ctrace_point *point = machine_descriptor(probe->address);
 	const uint64_t *block = (const uint64_t *)probe->argument;
-	struct entry entry = { probe->address, ctrace_follow(&point->body),
-			       ctrace_follow(&point->function), block + 1, block[0] };
+	struct entry entry = { probe->address, ctrace_reach(&point->body),
+			       ctrace_reach(&point->function), block + 1, block[0] };
 
 	if (!entry.function->caption)
 		entry.words = NULL;
@@ -322,8 +322,8 @@ static void enter_at_point(struct step *step, const struct probe *probe)
 static void leave_at_point(struct step *step, const struct probe *probe)
 {
 	const struct ctrace_point *point = machine_descriptor(probe->address);
-	const struct ctrace_function *function = ctrace_follow(&point->function);
-	struct activation running = at_frame(ctrace_follow(&point->body), probe->argument);
+	const struct ctrace_function *function = ctrace_reach(&point->function);
+	struct activation running = at_frame(ctrace_reach(&point->body), probe->argument);
 	uint32_t depth;
 
 	arrive_in(step, running);
@@ -347,7 +347,7 @@ static void leave(struct step *step, const struct ctrace_body *body, uintptr_t f
 
 static void begin_tail_call(struct step *step, const struct ctrace_point *point, uintptr_t frame)
 {
-	arrive_in(step, at_frame(ctrace_follow(&point->body), frame));
+	arrive_in(step, at_frame(ctrace_reach(&point->body), frame));
 	if (step->refused || !step->depth)
 		return;
 
@@ -409,7 +409,7 @@ void nesting_follow(struct step *step, const struct probe *probe)
 
 	switch (probe->hook) {
 	case CTRACE_HOOK_ENTER:
-		enter(step, &(struct entry){ probe->address, body, ctrace_follow(&body->function),
+		enter(step, &(struct entry){ probe->address, body, ctrace_reach(&body->function),
 					     NULL, probe->stack });
 		break;
 	case CTRACE_HOOK_LEAVE:

@@ -47,7 +47,7 @@ static bool is_target(const struct entry *entry, const struct ctrace_place *plac
 
 bool tail_call_reaches_alias(const struct ctrace_point *tail, const struct entry *entry)
 {
-	const struct ctrace_body *body = ctrace_follow(&tail->body);
+	const struct ctrace_body *body = ctrace_reach(&tail->body);
 	const struct ctrace_call *calls = ctrace_follow(&body->calls);
 
 	for (uint32_t i = 0; i < body->call_count; i++)
@@ -101,7 +101,7 @@ add_tail_call(struct step *step, const struct entry *entry, const struct ctrace_
 
 	site.flags = SITE_TAIL_CALL;
 	if (tail) {
-		const struct ctrace_body *caller = ctrace_follow(&tail->body);
+		const struct ctrace_body *caller = ctrace_reach(&tail->body);
 
 		site.caller = modules_find((uintptr_t)ctrace_follow(&caller->hot.start));
 		set_place(&site, &tail->place);

@@ -71,10 +71,13 @@ static bool has_forked(const struct recorder *host)
  */
 static bool runs_beside(const struct recorder *host, const struct probe *probe)
 {
+	const struct open_call *top = &host->calls[position_depth(host->position)];
+	/* Not the frame itself, in which the child's stack may be an array. */
+	uintptr_t bottom = top->frame - (top->site ? top->site->frame_distance : 0);
+
 	return probe->hook == CTRACE_HOOK_ENTER &&
 	       !modules_find(*(const uintptr_t *)probe->stack - 1).module &&
-	       probe->stack - host->calls[position_depth(host->position)].frame + (64 << 10) >
-		       (64 << 10);
+	       bottom - probe->stack > (64 << 10);
 }
 
 struct recorder *threads_recorder_of(struct recorder *host, uint32_t tid, const struct probe *probe)

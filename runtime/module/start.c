@@ -15,6 +15,7 @@
 #include "runtime/probe_abi.h"
 
 /* Unlike a weak declaration, this leaves the file's own references as they are. */
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it declares the name
 #define WEAK(name, target) static __typeof__(target) name __attribute__((weakref(#target)))
 /* Not in .bss, where gigabytes of the program's arrays may lie between it and the code. */
 #define NEAR_DATA(name) __attribute__((section(".data.__ctrace_" #name)))
