@@ -8,7 +8,7 @@ std::map<std::pair<unsigned, location_t>, bool> handovers;
 
 bool is_named(tree function, const char *name)
 {
-	return DECL_NAME(function) && id_equal(DECL_NAME(function), name);
+	return function && DECL_NAME(function) && id_equal(DECL_NAME(function), name);
 }
 
 /* Returns NULL unless it is a constructor or a destructor. */

@@ -9,7 +9,6 @@ int error_set(struct error *error, int cause, const char *format, ...)
 	va_list arguments;
 
 	va_start(arguments, format);
-	// NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized): a known false alarm
 	vsnprintf(error->message, sizeof error->message, format, arguments);
 	va_end(arguments);
 

@@ -337,7 +337,6 @@ __attribute__((format(printf, 2, 0))) static void warn(struct run *run, const ch
 	char text[WARNING_BYTES] = "further warnings are left out";
 
 	if (run->warning_count < MAX_WARNINGS)
-		// NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized): a known false alarm
 		vsnprintf(text, sizeof text, format, arguments);
 
 	const char *warning = run_string(run, text);

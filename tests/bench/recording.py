@@ -2,8 +2,8 @@
 import json
 from typing import Iterator
 
-from common import (CTRACE, DUKTAPE, ORDERS, PLUGIN, ROOT, WORK, WORKLOADS, Row, best_seconds,
-                    build, record, remove, run, size_of)
+from common import (CTRACE, DUKTAPE, ORDERS, PLUGIN, ROOT, TRIES, WORK, WORKLOADS, Row,
+                    best_seconds, build, record, remove, run, size_of)
 
 CALLS = 20_000_000
 CAPTIONS = str(ROOT / "tests" / "bench" / "captions.c")
@@ -17,9 +17,18 @@ def build_calls() -> None:
     build({"calls-plain": [WORKLOADS / "calls.c"], "calls": [PLUGIN, WORKLOADS / "calls.c"]})
 
 
-def calls_in(trace: str) -> int:
+def total_in(trace: str, field: str) -> int:
     report = json.loads(run([CTRACE, "report", "--format=json", trace], capture=True))
-    return sum(function["calls"] for function in report["functions"])
+    return sum(function[field] for function in report["functions"])
+
+
+def reported_seconds(*words: str) -> float:
+    best = float("inf")
+    for _ in range(TRIES):
+        run(record(*words))
+        best = min(best, total_in("scratch", "self_ns") / 1e9)
+        remove("scratch")
+    return best
 
 
 def duktape() -> Iterator[Row]:
@@ -37,7 +46,7 @@ def duktape() -> Iterator[Row]:
         "heaptrack": ["heaptrack", "-o", "scratch", "./js-plain", *job],
     })
     run(record("./js", *job))
-    calls, size = calls_in("scratch"), size_of("scratch")
+    calls, size = total_in("scratch", "calls"), size_of("scratch")
     remove("scratch")
     adds = {name: seconds - took["plain"] for name, seconds in took.items()}
 
@@ -61,6 +70,10 @@ def duktape() -> Iterator[Row]:
     ratio = longer / adds["heaptrack"]
     yield Row("`--memory` adds to a recording, against heaptrack", f"{ratio:.2f}x", "0.25x",
               ratio <= 0.25, f"{longer * 1e3:.0f} ms and {adds['heaptrack'] * 1e3:.0f} ms")
+    whole, summary = (reported_seconds(*mode, "./js", *job) / took["plain"]
+                      for mode in ([], ["--summary"]))
+    yield Row("Corrected time of Duktape, against the plain run", f"{whole:.2f}x", "", None,
+              f"{summary:.2f}x with `--summary`")
 
     sizes = []
     for rounds in (50, 500):
