@@ -8,7 +8,7 @@ std::map<std::pair<unsigned, location_t>, bool> handovers;
 
 bool is_named(tree function, const char *name)
 {
-	return function && DECL_NAME(function) && id_equal(DECL_NAME(function), name);
+	return DECL_NAME(function) && id_equal(DECL_NAME(function), name);
 }
 
 /* Returns NULL unless it is a constructor or a destructor. */
@@ -34,7 +34,7 @@ tree note_handover(gimple_stmt_iterator *at, bool *, walk_stmt_info *walk)
 	tree callee = is_gimple_call(call) ? gimple_call_fndecl(call) : NULL_TREE;
 	tree type = class_built_by(current_function_decl);
 
-	if (class_built_by(callee) == type &&
+	if (type && callee && class_built_by(callee) == type &&
 	    (is_named(current_function_decl, "__dt_del ") || is_named(callee, "__ct ") ||
 	     is_named(callee, "__dt ")))
 		handovers[handover_key(type, gimple_location(call))] |=
