@@ -3,7 +3,7 @@ function(ctrace_embed target file)
   get_filename_component(path ${file} ABSOLUTE)
   get_filename_component(name ${file} NAME)
   string(MAKE_C_IDENTIFIER embedded_${name} symbol)
-  set(source ${CMAKE_CURRENT_BINARY_DIR}/${symbol}.s)
+  set(source ${CMAKE_CURRENT_BINARY_DIR}/${target}.embedded/${symbol}.s)
   file(CONFIGURE OUTPUT ${source} CONTENT "\
 	.section .rodata.${symbol}, \"a\"
 	.globl ${symbol}

@@ -7,5 +7,5 @@ install(FILES runtime/include/ctrace.h TYPE INCLUDE)
 # name: its own plugin folder for `ctrace`, and the loader's path for `ctrace.so`.
 install(CODE "
   set(library_dir ${CTRACE_LIBRARY_DIR})
-  set(plugin_dirs ${CTRACE_GCC_PLUGIN_DIR} /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE})
+  set(plugin_dirs ${CTRACE_GCC_PLUGIN_DIRS} /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE})
   include(${CMAKE_CURRENT_LIST_DIR}/install_links.cmake)")

@@ -1,32 +1,88 @@
-execute_process(COMMAND ${CMAKE_C_COMPILER} -print-file-name=plugin
-                OUTPUT_VARIABLE gcc_plugin_dir OUTPUT_STRIP_TRAILING_WHITESPACE)
-set(CTRACE_GCC_PLUGIN_DIR ${gcc_plugin_dir} PARENT_SCOPE)
-if(NOT EXISTS ${gcc_plugin_dir}/include/gcc-plugin.h)
-  string(REGEX MATCH "^[0-9]+" major ${CMAKE_C_COMPILER_VERSION})
-  message(FATAL_ERROR "GCC's plugin headers are missing. On Debian: "
-                      "apt-get install gcc-${major}-plugin-dev")
-endif()
+# GCC has no stable ABI, so the passes are built once for each compiler, as
+# ctrace-gcc-VERSION-TARGET.so. Users name ctrace.so, which loads the right one.
+set(CTRACE_COMPILERS "" CACHE STRING
+    "More GCCs to build the plugin for, as in gcc-11;aarch64-linux-gnu-gcc;/opt/gcc/bin/gcc")
+
+include(${PROJECT_SOURCE_DIR}/cmake/gcc_query.cmake)
+
+file(GLOB parser_sources CONFIGURE_DEPENDS *.c)
+add_library(plugin-parsers STATIC ${parser_sources})
+target_link_libraries(plugin-parsers PUBLIC core)
 
 # The modules' constructor is written in C, and reaches users' files as assembly.
-set(start ${PROJECT_SOURCE_DIR}/runtime/module/start.c)
-add_custom_command(
-  OUTPUT module_start.s
-  COMMAND ${CMAKE_C_COMPILER} -S -Os -fPIC -D_GNU_SOURCE -I${PROJECT_SOURCE_DIR}
-          -Wall -Wextra $<$<BOOL:${CTRACE_WERROR}>:-Werror> -ffreestanding -fno-common
-          -ffunction-sections -fdata-sections -fno-merge-constants -fno-stack-protector
-          -fno-asynchronous-unwind-tables -fno-reorder-functions -fcf-protection=branch
-          ${start} -o module_start.plain.s
-  COMMAND ${CMAKE_COMMAND} -DINPUT=module_start.plain.s -DOUTPUT=module_start.s
-          -P ${PROJECT_SOURCE_DIR}/cmake/module_start.cmake
-  DEPENDS ${start} ../runtime/probe_abi.h ../runtime/kernel.h ../cmake/module_start.cmake
-  COMMAND_EXPAND_LISTS VERBATIM)
+function(ctrace_embed_module_start target compiler processor)
+  set(start ${PROJECT_SOURCE_DIR}/runtime/module/start.c)
+  set(output ${CMAKE_CURRENT_BINARY_DIR}/${target}.embedded/module_start.s)
+  file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/${target}.embedded)
+  add_custom_command(
+    OUTPUT ${output}
+    COMMAND ${compiler} -S -Os -fPIC -D_GNU_SOURCE -I${PROJECT_SOURCE_DIR}
+            -Wall -Wextra $<$<BOOL:${CTRACE_WERROR}>:-Werror> -ffreestanding -fno-common
+            -ffunction-sections -fdata-sections -fno-merge-constants -fno-stack-protector
+            -fno-asynchronous-unwind-tables -fno-reorder-functions
+            $<$<STREQUAL:${processor},x86_64>:-fcf-protection=branch>
+            ${start} -o ${output}.plain
+    COMMAND ${CMAKE_COMMAND} -DINPUT=${output}.plain -DOUTPUT=${output}
+            -P ${PROJECT_SOURCE_DIR}/cmake/module_start.cmake
+    DEPENDS ${start} ../runtime/probe_abi.h ../runtime/kernel.h ../cmake/module_start.cmake
+    COMMAND_EXPAND_LISTS VERBATIM)
+  set_source_files_properties(${output} PROPERTIES HEADER_FILE_ONLY ON)
+  target_sources(${target} PRIVATE ${output})
+  ctrace_embed(${target} ${output})
+endfunction()
 
-file(GLOB sources CONFIGURE_DEPENDS *.cc *.c)
-add_library(plugin MODULE ${sources} ${CMAKE_CURRENT_BINARY_DIR}/module_start.s)
-set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/module_start.s
-                            PROPERTIES HEADER_FILE_ONLY ON)
-ctrace_embed(plugin ${CMAKE_CURRENT_BINARY_DIR}/module_start.s)
+# The host's C++ compiler builds them all, each against the headers of the GCC that it serves.
+function(ctrace_add_passes target compiler processor plugin_dir)
+  file(GLOB sources CONFIGURE_DEPENDS *.cc)
+  if(processor STREQUAL x86_64)
+    list(FILTER sources EXCLUDE REGEX "_portable\\.cc$")
+  else()
+    list(FILTER sources EXCLUDE REGEX "_x86_64\\.cc$")
+  endif()
+  add_library(${target} MODULE ${sources})
+  set_target_properties(${target} PROPERTIES PREFIX "")
+  ctrace_embed_module_start(${target} ${compiler} ${processor})
+  target_include_directories(${target} SYSTEM PRIVATE ${plugin_dir}/include)
+  target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-rtti -fno-exceptions>)
+  target_precompile_headers(${target} PRIVATE
+                            $<$<COMPILE_LANGUAGE:CXX>:${CMAKE_CURRENT_SOURCE_DIR}/gcc_api.h>)
+  target_link_libraries(${target} PRIVATE plugin-parsers)
+  install(TARGETS ${target} DESTINATION ${CTRACE_LIBRARY_DIR})
+endfunction()
+
+set(targets "")
+set(table "")
+set(plugin_dirs "")
+set(processors "")
+foreach(compiler ${CMAKE_C_COMPILER} ${CTRACE_COMPILERS})
+  ctrace_query_gcc(${compiler})
+  set(target ctrace-gcc-${gcc_version}-${gcc_machine})
+  if(TARGET ${target})
+    continue()
+  endif()
+  ctrace_add_passes(${target} ${compiler} ${gcc_processor} ${gcc_plugin_dir})
+  # Linters go through a file once for each of its commands.
+  if(gcc_processor IN_LIST processors)
+    set_target_properties(${target} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+  endif()
+  list(APPEND processors ${gcc_processor})
+  list(APPEND targets ${target})
+  list(APPEND plugin_dirs ${gcc_plugin_dir})
+  string(APPEND table
+         "{ \"${gcc_version}\", \"${gcc_date}\", \"${gcc_target}\", \"${target}.so\" },\n")
+endforeach()
+set(CTRACE_GCC_PLUGIN_DIRS ${plugin_dirs} PARENT_SCOPE)
+
+add_library(plugin MODULE loader/loader.c)
 set_target_properties(plugin PROPERTIES PREFIX "" OUTPUT_NAME ctrace)
-target_include_directories(plugin SYSTEM PRIVATE ${gcc_plugin_dir}/include)
-target_compile_options(plugin PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-rtti -fno-exceptions>)
-target_link_libraries(plugin PRIVATE core)
+file(CONFIGURE OUTPUT builds.inc CONTENT "${table}")
+target_include_directories(plugin PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(plugin PRIVATE ${CMAKE_DL_LIBS})
+
+# ccache and build systems watch only the file that -fplugin names, so it changes with the passes.
+set(digests ${CMAKE_CURRENT_BINARY_DIR}/digests.txt)
+list(TRANSFORM targets APPEND .so OUTPUT_VARIABLE files)
+add_custom_command(OUTPUT ${digests} COMMAND ${CMAKE_COMMAND} -E sha256sum ${files} > ${digests}
+                   DEPENDS ${targets} WORKING_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY} VERBATIM)
+target_sources(plugin PRIVATE ${digests})
+ctrace_embed(plugin ${digests})

@@ -3,7 +3,6 @@
  * definition is noted as it is parsed, since those that nothing uses reach no pass and must still
  * keep their comments from the next function.
  */
-#define INCLUDE_ALGORITHM
 #include "plugin/doc_comments.h"
 
 #include "plugin/comment_scanner.h"

@@ -3,7 +3,9 @@
 #define CTRACE_GCC_API_H
 
 /* GCC poisons names that the standard headers use, so it includes those itself. */
+#define INCLUDE_ALGORITHM
 #define INCLUDE_MAP
+#define INCLUDE_MEMORY
 #define INCLUDE_STRING
 #define INCLUDE_VECTOR
 

@@ -179,9 +179,9 @@ void check_thread_storage()
 	}
 	if (bytes > SAFE_BYTES)
 		inform(UNKNOWN_LOCATION,
-		       "ctrace: %qs has %wu bytes of thread-local variables; to %<dlopen%> a "
+		       "ctrace: %qs has %lu bytes of thread-local variables; to %<dlopen%> a "
 		       "library that has them and counts instructions, set "
-		       "%<GLIBC_TUNABLES=glibc.rtld.optional_static_tls=%wu%> or more",
+		       "%<GLIBC_TUNABLES=glibc.rtld.optional_static_tls=%lu%> or more",
 		       main_input_filename, bytes, bytes + SAFE_BYTES);
 }
 

@@ -1,4 +1,4 @@
-/* Where GCC enters the plugin. */
+/* Where the loader enters the passes, once it has seen that they were built for this compiler. */
 #include "plugin/instructions.h"
 #include "plugin/machine.h"
 #include "plugin/markers.h"
@@ -7,12 +7,6 @@
 #include "plugin/pass.h"
 #include "plugin/probes.h"
 #include "plugin/selection.h"
-
-#include <plugin-version.h>
-
-#define EXPORTED __attribute__((visibility("default")))
-
-EXPORTED int plugin_is_GPL_compatible;
 
 namespace
 {
@@ -50,19 +44,10 @@ void decline_link_time_optimisation()
 
 } // namespace
 
-EXPORTED int plugin_init(plugin_name_args *plugin, plugin_gcc_version *compiler)
+extern "C" __attribute__((visibility("default"))) int ctrace_passes_start(plugin_name_args *plugin)
 {
 	static plugin_info info = { CTRACE_VERSION, "Inserts entry and exit probes for ctrace." };
 
-	/* Not plugin_default_version_check(): it compares the path that GCC was configured with. */
-	if (strcmp(compiler->basever, gcc_version.basever) != 0 ||
-	    strcmp(compiler->datestamp, gcc_version.datestamp) != 0) {
-		fprintf(stderr,
-			"ctrace: this plugin was built for GCC %s, not for %s. Build ctrace with "
-			"-DCMAKE_C_COMPILER and -DCMAKE_CXX_COMPILER set to this compiler.\n",
-			gcc_version.basever, compiler->basever);
-		return 1;
-	}
 	ctrace_plugin_name = plugin->base_name;
 	register_callback(ctrace_plugin_name, PLUGIN_INFO, nullptr, &info);
 	options_parse(plugin);

@@ -1,4 +1,3 @@
-#define INCLUDE_ALGORITHM
 #include "plugin/source_files.h"
 
 #include <iconv.h>

@@ -1,0 +1,120 @@
+/*
+ * ctrace.so: loads the passes that were built for the running compiler. It uses no symbol of GCC's,
+ * so any version and any front end can load it, and hear what is wrong.
+ */
+#include <dlfcn.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define EXPORTED __attribute__((visibility("default")))
+
+/* GCC's plugin_gcc_version, whose header is C++. It has not changed since plugins came. */
+struct compiler {
+	const char *version;
+	const char *date;
+	const char *phase;
+	const char *revision;
+	const char *configuration;
+};
+
+static const struct build {
+	const char *version;
+	const char *date;
+	const char *target;
+	const char *file;
+} builds[] = {
+#include "builds.inc"
+	{ 0 },
+};
+
+EXPORTED int plugin_is_GPL_compatible;
+
+/* Nothing else tells a cross compiler from a native one. The name ends at a space. */
+static const char *target_of(const struct compiler *compiler)
+{
+	static const char option[] = " --target=";
+	const char *found = strstr(compiler->configuration, option);
+
+	return found ? found + strlen(option) : "";
+}
+
+/* Not the whole configuration, as GCC's own check has it: conda rewrites the paths in it. */
+static bool serves(const struct build *build, const struct compiler *compiler)
+{
+	const char *target = target_of(compiler);
+
+	return strcmp(build->version, compiler->version) == 0 &&
+	       strcmp(build->date, compiler->date) == 0 &&
+	       strlen(build->target) == strcspn(target, " ") &&
+	       strncmp(build->target, target, strlen(build->target)) == 0;
+}
+
+static void list_compiler(const char *role, const char *version, const char *date,
+			  const char *target)
+{
+	fprintf(stderr, "  %-14s GCC %s (%s)%s%.*s\n", role, version, date, *target ? " for " : "",
+		(int)strcspn(target, " "), target);
+}
+
+static int refuse(const struct compiler *compiler)
+{
+	/* The driver says how it was called. */
+	const char *driver = getenv("COLLECT_GCC");
+
+	fputs("ctrace: the plugin was not built for this compiler.\n", stderr);
+	list_compiler("this compiler:", compiler->version, compiler->date, target_of(compiler));
+	for (const struct build *build = builds; build->file; build++)
+		list_compiler("built for:", build->version, build->date, build->target);
+	fprintf(stderr,
+		"Add it to CTRACE_COMPILERS, a list with semicolons, in ctrace's sources:\n"
+		"  cmake -B build -DCTRACE_COMPILERS='%s' && cmake --build build\n"
+		"Then install again, if ctrace was installed.\n",
+		driver ? driver : "PATH/TO/gcc");
+	return 1;
+}
+
+/* Returns NULL, with errno set, on failure. */
+static char *path_beside_loader(const char *file)
+{
+	Dl_info self;
+	/* GCC may have come through a link. */
+	char *own = dladdr(builds, &self) ? realpath(self.dli_fname, NULL) : NULL;
+	char *path = NULL;
+
+	if (own && asprintf(&path, "%.*s/%s", (int)(strrchr(own, '/') - own), own, file) < 0)
+		path = NULL;
+	free(own);
+	return path;
+}
+
+EXPORTED int plugin_init(void *arguments, const struct compiler *compiler)
+{
+	const struct build *build = builds;
+
+	while (build->file && !serves(build, compiler))
+		build++;
+	if (!build->file)
+		return refuse(compiler);
+
+	char *path = path_beside_loader(build->file);
+
+	if (!path) {
+		perror("ctrace: cannot find the plugin's folder");
+		return 1;
+	}
+
+	void *passes = dlopen(path, RTLD_NOW);
+	int (*start)(void *) = passes ? dlsym(passes, "ctrace_passes_start") : NULL;
+
+	free(path);
+	if (!start) {
+		fprintf(stderr,
+			"ctrace: cannot load the passes for GCC %s: %s\n"
+			"Build and install ctrace again.\n",
+			compiler->version, dlerror());
+		return 1;
+	}
+	return start(arguments);
+}
