@@ -30,7 +30,7 @@ static int run(int argc, char **argv)
 
 	g_autofree char *headers = installation_header_folder();
 
-	printf("-fplugin=%s/ctrace.so -I%s\n", folder, headers);
+	printf("-fplugin=%s/ctrace.so -I%s -L%s\n", folder, headers, folder);
 	return 0;
 }
 

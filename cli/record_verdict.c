@@ -60,16 +60,17 @@ void verdict_print(const struct verdict *verdict)
 	g_autoptr(GString) line = g_string_new("ctrace: ");
 
 	if (!outcome->modules && !outcome->losses && !outcome->trouble.message[0])
-		g_string_append_printf(line,
-				       "no calls recorded: %s has no probes. Compile it with "
-				       "'gcc $(ctrace flags)', and link it dynamically",
-				       verdict->program);
+		g_string_append_printf(
+			line,
+			"no calls recorded: %s has no probes, or no runtime. Compile it "
+			"with 'gcc $(ctrace flags)', and add -lctrace if it is static",
+			verdict->program);
 	else
 		add_counts(line, verdict);
 	add_losses(line, outcome);
 	if (verdict->allocator_unseen)
-		g_string_append(line,
-				"; no bytes were counted in a process that has its own allocator");
+		g_string_append(line, "; no bytes were counted in a process that is static or has "
+				      "its own allocator");
 	if (verdict->is_filtered && outcome->modules && !outcome->calls)
 		g_string_append(line, "; the filters let no call through");
 	if (WIFSIGNALED(verdict->wait_status))

@@ -15,7 +15,7 @@ if(CMAKE_INSTALL_PREFIX MATCHES "^/usr(/local)?/?$")
   endforeach()
   list(GET plugin_dirs -1 loader_dir)
   foreach(name libctrace.so libctrace.so.1 libctrace-memory.so libctrace-memory.so.1
-               libctrace-memory-anchor.o libctrace-memory-stub.so)
+               libctrace-memory-anchor.o libctrace-memory-stub.so libctrace.a libctrace-static.a)
     ctrace_link(${loader_dir} ${name})
   endforeach()
 endif()

@@ -6,7 +6,7 @@ set(probe_safe -mgeneral-regs-only -fno-stack-protector -fno-tree-loop-distribut
 
 # What `ctrace record` shares with the runtime.
 add_library(recording STATIC clock.c command_line.c detached.c kernel.c machine_x86_64.c observer.c
-                             recording.c settings.c)
+                             loader.c recording.c settings.c)
 target_compile_options(recording PRIVATE ${probe_safe})
 target_link_libraries(recording PUBLIC core ${CMAKE_DL_LIBS})
 ctrace_embed(recording metadata.tsdl)
@@ -14,9 +14,10 @@ ctrace_embed(recording metadata.tsdl)
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.c)
 get_target_property(shared_sources recording SOURCES)
 list(REMOVE_ITEM sources ${shared_sources})
-add_library(runtime SHARED ${sources})
+add_library(runtime-objects OBJECT ${sources})
+target_compile_options(runtime-objects PRIVATE ${probe_safe})
+add_library(runtime SHARED $<TARGET_OBJECTS:runtime-objects>)
 set_target_properties(runtime PROPERTIES OUTPUT_NAME ctrace SOVERSION 1)
-target_compile_options(runtime PRIVATE ${probe_safe})
 target_link_libraries(runtime PRIVATE recording Threads::Threads)
 # Lazy binding would run the loader inside a probe, and threads outlive the library that loaded us.
 target_link_options(runtime PRIVATE LINKER:-z,now,-z,nodelete,-z,defs)
@@ -24,6 +25,7 @@ target_link_options(runtime PRIVATE LINKER:-z,now,-z,nodelete,-z,defs)
 configure_file(include/ctrace.h ${PROJECT_BINARY_DIR}/include/ctrace.h COPYONLY)
 
 add_subdirectory(lttng)
+add_subdirectory(static)
 
 # The C API's half that may use libc freely, and the library that watches the allocator.
 file(GLOB parts CONFIGURE_DEPENDS api/CMakeLists.txt memory/CMakeLists.txt)

@@ -1,10 +1,10 @@
 #include "runtime/clock.h"
 
-#include <dlfcn.h>
 #include <string.h>
 #include <time.h>
 
 #include "runtime/kernel.h"
+#include "runtime/loader.h"
 #include "runtime/machine.h"
 
 enum {
@@ -14,16 +14,14 @@ enum {
 };
 
 static bool counts_cycles;
-
-/* The kernel's own: libc's may be replaced, by libfaketime or a sanitizer. */
-static int (*vdso_clock_gettime)(clockid_t, struct timespec *);
+static clock_reader *true_clock;
 
 static int64_t read_ns(clockid_t which)
 {
 	struct timespec now = { 0 };
 
-	if (vdso_clock_gettime)
-		vdso_clock_gettime(which, &now);
+	if (true_clock)
+		true_clock(which, &now);
 	else
 		kernel_call(SYS_clock_gettime, which, &now);
 	return now.tv_sec * NS_PER_SECOND + now.tv_nsec;
@@ -36,10 +34,8 @@ uint64_t clock_ticks(void)
 
 void clock_use(enum trace_clock_source source)
 {
-	void *vdso = dlopen("linux-vdso.so.1", RTLD_NOW | RTLD_NOLOAD);
-
 	counts_cycles = source == CLOCK_SOURCE_TSC;
-	vdso_clock_gettime = vdso ? dlsym(vdso, "__vdso_clock_gettime") : NULL;
+	true_clock = loader_true_clock();
 }
 
 struct moment {

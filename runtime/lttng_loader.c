@@ -1,6 +1,5 @@
 #include "runtime/lttng_loader.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <limits.h>
 #include <stdio.h>
@@ -14,6 +13,7 @@
 
 #include "runtime/detached.h"
 #include "runtime/kernel.h"
+#include "runtime/loader.h"
 #include "runtime/lttng/ledger.h"
 #include "runtime/lttng/monotonic.h"
 
@@ -67,7 +67,7 @@ static const char *setting(void)
  * With per-process buffers LTTng names a trace by thread name, pid and second, which exec can leave
  * unchanged. LTTng-UST reads the name as it loads.
  */
-static void *open_under_own_name(const char *path)
+static void *load_under_own_name(const char *path, const char **cause)
 {
 	char name[16] = "", unique[16];
 
@@ -75,10 +75,10 @@ static void *open_under_own_name(const char *path)
 	snprintf(unique, sizeof unique, "%.8s.%06x", name,
 		 (unsigned)(monotonic_ns() / 1000 & 0xffffff));
 	kernel_call(SYS_prctl, PR_SET_NAME, unique);
-	void *library = dlopen(path, RTLD_NOW);
+	void *provider = loader_load(path, PROVIDER_SYMBOL, cause);
 
 	kernel_call(SYS_prctl, PR_SET_NAME, name);
-	return library;
+	return provider;
 }
 
 const struct provider *lttng_load(const char *runtime_folder)
@@ -94,18 +94,16 @@ const struct provider *lttng_load(const char *runtime_folder)
 	if (!asked && !any_daemon_listens())
 		return NULL;
 	snprintf(path, sizeof path, "%s/" PROVIDER_FILE, runtime_folder);
-	void *library =
-		getenv(LEDGER_VARIABLE) ? open_under_own_name(path) : dlopen(path, RTLD_NOW);
+	const char *cause = NULL;
+	void *provider = getenv(LEDGER_VARIABLE) ? load_under_own_name(path, &cause)
+						 : loader_load(path, PROVIDER_SYMBOL, &cause);
 
-	if (library)
-		return dlsym(library, PROVIDER_SYMBOL);
-	const char *cause = dlerror(); /* which also hides it from the program */
-
-	if (asked)
+	if (!provider && asked)
 		fprintf(stderr,
-			"ctrace: cannot send events to LTTng: %s; is LTTng-UST installed?\n",
+			"ctrace: cannot send events to LTTng: %s. That takes LTTng-UST and a "
+			"dynamically linked program\n",
 			cause);
-	return NULL;
+	return provider;
 }
 
 static bool concerns_forwarder(const char *variable)
@@ -171,8 +169,7 @@ const char *lttng_spool(const char *runtime_folder)
 	return fail_to_spool(folder, (int)-result);
 }
 
-/* So that `./program; lttng stop` has the last calls. */
-__attribute__((destructor(101))) static void await_forwarder(void)
+void lttng_await_forwarder(void)
 {
 	if (!ledger)
 		return;

@@ -13,4 +13,7 @@ const struct provider *lttng_load(const char *runtime_folder);
  */
 const char *lttng_spool(const char *runtime_folder);
 
+/* At exit, so that `./program; lttng stop` has the last calls. */
+void lttng_await_forwarder(void);
+
 #endif

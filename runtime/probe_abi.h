@@ -23,6 +23,7 @@
 
 /* Hidden, and one to a module. Each ABI version has its own, so that objects can be mixed. */
 #define CTRACE_HOOKS_SYMBOL "__ctrace_hooks_1"
+#define CTRACE_RUNTIME_PATH_SYMBOL "__ctrace_runtime_path_1"
 #define CTRACE_BODIES_SECTION ".ctrace.bodies.1"
 
 #define CTRACE_RUNTIME_FILE "libctrace.so.1"

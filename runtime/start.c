@@ -1,6 +1,5 @@
 #include "runtime/start.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -18,6 +17,7 @@
 #include "runtime/filter.h"
 #include "runtime/hooks.h"
 #include "runtime/kernel.h"
+#include "runtime/loader.h"
 #include "runtime/lttng_loader.h"
 #include "runtime/observer.h"
 #include "runtime/probe_cost.h"
@@ -111,10 +111,8 @@ static void wipe_after_fork(void)
 
 static void find_own_folder(char folder[PATH_MAX])
 {
-	Dl_info self;
-	char *slash = dladdr(&process, &self) && realpath(self.dli_fname, folder)
-			      ? strrchr(folder, '/')
-			      : NULL;
+	const char *path = loader_runtime_path();
+	char *slash = path && realpath(path, folder) ? strrchr(folder, '/') : NULL;
 
 	*(slash ? slash : folder) = 0;
 }
@@ -126,12 +124,9 @@ static void lose_block(void)
 
 const struct heap_watcher *runtime_heap_watcher(void)
 {
-	const struct heap_watcher *watcher = dlsym(RTLD_DEFAULT, HEAP_WATCHER_SYMBOL);
+	const struct heap_watcher *watcher = loader_find(HEAP_WATCHER_SYMBOL);
 
-	/* The program must not find our failure there. */
-	if (!watcher)
-		dlerror();
-	else
+	if (watcher)
 		watcher->listen_for_loss(lose_block);
 	return watcher && watcher->sees_allocator() ? watcher : NULL;
 }
@@ -146,10 +141,7 @@ void runtime_start(int argc, char **argv)
 		return;
 	started = true;
 	find_own_folder(folder);
-	/* Each later module asks for us by this name; the loader's note of it is not the program's
-	 * leak. */
-	if (!dlopen(CTRACE_RUNTIME_FILE, RTLD_NOW | RTLD_NOLOAD))
-		dlerror();
+	loader_register_runtime();
 	if (read_settings() && ((directory && *directory) || (directory = lttng_spool(folder))))
 		open_recording(directory, folder);
 	process.provider = lttng_load(folder);
@@ -171,7 +163,7 @@ void runtime_start(int argc, char **argv)
 		runtime_heap_watcher()->listen(hooks_note_heap);
 }
 
-static __attribute__((destructor)) void end_process(void)
+static void end_process(void)
 {
 	struct rusage usage = { 0 };
 
@@ -189,3 +181,12 @@ static __attribute__((destructor)) void end_process(void)
 	recording_note(&process.recording, &note);
 	signals_restore(mask);
 }
+
+static void stop(void)
+{
+	end_process();
+	lttng_await_forwarder();
+}
+
+/* Priority 0: in a static program too, after the program's own destructors. */
+static void (*run_last)(void) __attribute__((section(".fini_array.00000"), used)) = stop;

@@ -47,7 +47,8 @@ __attribute__((section(CTRACE_BODIES_SECTION),
 	.magic = CTRACE_BODY_MAGIC
 };
 
-static const char *volatile const __ctrace_runtime_path = "@RUNTIME_PATH@";
+__attribute__((visibility("hidden"))) const char *volatile const __ctrace_runtime_path __asm__(
+	CTRACE_RUNTIME_PATH_SYMBOL) = "@RUNTIME_PATH@";
 static struct ctrace_module __ctrace_module = { CTRACE_ABI_VERSION, &__ctrace_hooks.hooks,
 						&__ctrace_any_body, __ctrace_counter_offset_1 };
 static __typeof__(ctrace_module_detach) *__ctrace_detach_later NEAR_DATA(detach_later);
@@ -88,21 +89,6 @@ INLINE bool may_record(void)
 	       kernel_call(SYS_access, "/var/run/lttng", F_OK) == 0 || home_has_lttng();
 }
 
-/* In a static program dlopen() would bring in a second C library. */
-INLINE bool can_load(void)
-{
-	if (!__ctrace_dlsym || !__ctrace_dlerror || !__ctrace_getauxval ||
-	    __ctrace_getauxval(AT_SECURE))
-		return false;
-
-	const Elf64_Phdr *headers = (const Elf64_Phdr *)__ctrace_getauxval(AT_PHDR);
-
-	for (size_t i = 0; headers && i < __ctrace_getauxval(AT_PHNUM); i++)
-		if (headers[i].p_type == PT_INTERP)
-			return true;
-	return false;
-}
-
 /* Whoever asked for a trace must not take one that lacks this process for whole. */
 INLINE void complain(const char *cause)
 {
@@ -116,6 +102,27 @@ INLINE void complain(const char *cause)
 		for (line[i] = (struct iovec){ (void *)parts[i], 0 }; parts[i][line[i].iov_len];)
 			line[i].iov_len++;
 	kernel_call(SYS_writev, STDERR_FILENO, line, 3);
+}
+
+INLINE bool is_static(void)
+{
+	const Elf64_Phdr *headers =
+		__ctrace_getauxval ? (const Elf64_Phdr *)__ctrace_getauxval(AT_PHDR) : NULL;
+
+	for (size_t i = 0; headers && i < __ctrace_getauxval(AT_PHNUM); i++)
+		if (headers[i].p_type == PT_INTERP)
+			return false;
+	return true;
+}
+
+INLINE bool can_load(void)
+{
+	/* There dlopen() would bring in a second C library. */
+	if (is_static()) {
+		complain("a static program must be linked with -lctrace");
+		return false;
+	}
+	return __ctrace_dlsym && __ctrace_dlerror && !__ctrace_getauxval(AT_SECURE);
 }
 
 INLINE void *load_runtime(void)

@@ -42,6 +42,8 @@ FLAGS = [
     "-O2 -fno-asynchronous-unwind-tables -s", "-O2 -fno-dwarf2-cfi-asm",
     "-O2 -mindirect-branch=thunk -mfunction-return=thunk", "-O2 -fzero-call-used-regs=all",
     "-O2 --coverage", "-O2 -fno-toplevel-reorder -fvisibility=hidden",
+    "-O2 -static -lctrace", "-O2 -static-pie -lctrace -Wl,--gc-sections -s",
+    "-O2 -static -lctrace -fuse-ld=gold",
     "-O2 -fsanitize=address", "-O2 -fsanitize=thread",
     "-O2 -fsanitize=undefined -fno-sanitize-recover",
 ]
@@ -65,7 +67,7 @@ def build_and_check(flags):
     case = Ordinary()
     case.setUp()
     try:
-        case.compile(ORDINARY, *STRICT, *flags.split())
+        case.compile(ORDINARY, *STRICT, f"-L{BUILD}", *flags.split())
         case.check_recording()
     finally:
         case.doCleanups()
@@ -115,13 +117,6 @@ class Flags(Ordinary):
         self.execute("ld", "-r", "ordinary.o", "main.o", "-o", "both.o")
         self.execute("gcc", "both.o", "-o", "prog")
         self.check_recording()
-
-    def test_static_programs_run(self):
-        for flag in "-static", "-static-pie":
-            with self.subTest(flag):
-                self.compile(ORDINARY, *STRICT, "-O2", flag)
-                self.assertEqual(self.execute("./prog").stdout, OUTPUT)
-                self.assertEqual(self.record().stdout, OUTPUT)
 
     def test_gigabytes_of_static_data(self):
         source = "char huge[3L << 30]; int main(int argc, char **argv) { return huge[argc]; }"

@@ -1,0 +1,49 @@
+#include "runtime/loader.h"
+
+#include <dlfcn.h>
+
+#include "runtime/probe_abi.h"
+
+/* The program must not find our failure in dlerror(). */
+static void *quietly(void *result)
+{
+	if (!result)
+		dlerror();
+	return result;
+}
+
+const char *loader_runtime_path(void)
+{
+	static const char inside;
+	Dl_info self;
+
+	return dladdr(&inside, &self) ? self.dli_fname : NULL;
+}
+
+/* Done now, so that the loader's note of the name does not pass for the program's leak. */
+void loader_register_runtime(void)
+{
+	quietly(dlopen(CTRACE_RUNTIME_FILE, RTLD_NOW | RTLD_NOLOAD));
+}
+
+void *loader_find(const char *symbol)
+{
+	return quietly(dlsym(RTLD_DEFAULT, symbol));
+}
+
+void *loader_load(const char *path, const char *symbol, const char **cause)
+{
+	void *library = dlopen(path, RTLD_NOW);
+	void *found = library ? dlsym(library, symbol) : NULL;
+
+	if (!found)
+		*cause = dlerror();
+	return found;
+}
+
+clock_reader *loader_true_clock(void)
+{
+	void *vdso = quietly(dlopen("linux-vdso.so.1", RTLD_NOW | RTLD_NOLOAD));
+
+	return vdso ? quietly(dlsym(vdso, "__vdso_clock_gettime")) : NULL;
+}

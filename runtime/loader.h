@@ -1,0 +1,24 @@
+/* All that the runtime asks of the dynamic loader. static/loader.c answers where there is none. */
+#ifndef CTRACE_LOADER_H
+#define CTRACE_LOADER_H
+
+#include <time.h>
+
+typedef int clock_reader(clockid_t, struct timespec *);
+
+/* Where CTRACE_RUNTIME_FILE lies, among the helper programs; NULL if that is not known. */
+const char *loader_runtime_path(void);
+
+/* Lets later modules find this runtime by its name. */
+void loader_register_runtime(void);
+
+/* NULL if nothing that is loaded has the symbol. */
+void *loader_find(const char *symbol);
+
+/* Loads a library for its symbol. On failure, returns NULL and sets *cause. */
+void *loader_load(const char *path, const char *symbol, const char **cause);
+
+/* Not clock_gettime(), which libfaketime, a sanitizer or the program may replace. May be NULL. */
+clock_reader *loader_true_clock(void);
+
+#endif

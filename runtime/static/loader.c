@@ -1,0 +1,43 @@
+/* A static program has no loader: dlopen() there would bring in a second C library. */
+#include "runtime/loader.h"
+
+#include <stdlib.h>
+
+#include "runtime/probe_abi.h"
+
+extern clock_reader __clock_gettime;
+
+/* It is missing from a program that uses the C API but has no probes. */
+extern const char *const built_beside __asm__(CTRACE_RUNTIME_PATH_SYMBOL) __attribute__((weak));
+
+const char *loader_runtime_path(void)
+{
+	const char *path = secure_getenv(CTRACE_RUNTIME_VARIABLE);
+
+	if (path && *path)
+		return path;
+	return &built_beside ? built_beside : NULL;
+}
+
+void loader_register_runtime(void)
+{
+}
+
+void *loader_find(const char *symbol)
+{
+	(void)symbol;
+	return NULL;
+}
+
+void *loader_load(const char *path, const char *symbol, const char **cause)
+{
+	(void)path;
+	(void)symbol;
+	*cause = "this program is static";
+	return NULL;
+}
+
+clock_reader *loader_true_clock(void)
+{
+	return __clock_gettime;
+}
