@@ -262,6 +262,15 @@ INLINE bool direct_tail(struct recorder *recorder, uintptr_t probe, uintptr_t fr
 	       commit_tail(recorder, scene.position, scene.top, machine_descriptor(probe));
 }
 
+/* The probe has pushed the target. */
+INLINE bool direct_tail_indirect(struct recorder *recorder, uintptr_t probe, uintptr_t stack)
+{
+	if (!direct_tail(recorder, probe, stack + sizeof(uintptr_t)))
+		return false;
+	recorder->tail_target = *(const uintptr_t *)stack;
+	return true;
+}
+
 /* No other stack is this near, so a caller within this distance is the running function. */
 INLINE bool direct_returned(struct recorder *recorder, uintptr_t stack)
 {

@@ -90,15 +90,17 @@ HOOK(general_enter_point, ENTER_POINT, point_argument(), is_idle(recorder))
 HOOK(general_leave_point, LEAVE_POINT, point_argument(), is_idle(recorder))
 
 HOOK(quick_tail, TAIL, 0, direct_tail(recorder, PROBE_ADDRESS, PROGRAM_STACK))
+HOOK(quick_tail_indirect, TAIL_INDIRECT, 0,
+     direct_tail_indirect(recorder, PROBE_ADDRESS, PROGRAM_STACK))
 HOOK(quick_returned, RETURNED, 0, direct_returned(recorder, PROGRAM_STACK))
 
-#define HOOK_TABLE(name, tail, returned)                                                           \
+#define HOOK_TABLE(name, way)                                                                      \
 	static void (*const name##_hooks[])(void) = {                                              \
 		[CTRACE_HOOK_ENTER] = name##_enter,                                                \
 		[CTRACE_HOOK_LEAVE] = name##_leave,                                                \
-		[CTRACE_HOOK_TAIL] = (tail),                                                       \
-		[CTRACE_HOOK_TAIL_INDIRECT] = general_tail_indirect,                               \
-		[CTRACE_HOOK_RETURNED] = (returned),                                               \
+		[CTRACE_HOOK_TAIL] = way##_tail,                                                   \
+		[CTRACE_HOOK_TAIL_INDIRECT] = way##_tail_indirect,                                 \
+		[CTRACE_HOOK_RETURNED] = way##_returned,                                           \
 		[CTRACE_HOOK_LANDED] = general_landed,                                             \
 		[CTRACE_HOOK_CAUGHT] = general_caught,                                             \
 		[CTRACE_HOOK_ENTER_POINT] = name##_enter_point,                                    \
@@ -113,9 +115,9 @@ HOOK(quick_returned, RETURNED, 0, direct_returned(recorder, PROGRAM_STACK))
 	     direct_enter_point(variant, recorder, PROBE_ADDRESS, (const uint64_t *)argument))     \
 	HOOK(name##_leave_point, LEAVE_POINT, point_argument(),                                    \
 	     direct_leave_point(variant, recorder, PROBE_ADDRESS, argument))                       \
-	HOOK_TABLE(name, quick_tail, quick_returned)
+	HOOK_TABLE(name, quick)
 
-HOOK_TABLE(general, general_tail, general_returned);
+HOOK_TABLE(general, general);
 DIRECT_HOOKS(plain, VARIANT_PLAIN);
 DIRECT_HOOKS(filtered, VARIANT_FILTERED);
 DIRECT_HOOKS(summary, VARIANT_SUMMARY);
