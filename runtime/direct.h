@@ -11,7 +11,6 @@
 #include "runtime/commit.h"
 #include "runtime/filter.h"
 #include "runtime/listeners.h"
-#include "runtime/summary_hooks.h"
 
 #define INLINE static inline __attribute__((always_inline))
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
@@ -85,10 +84,6 @@ INLINE bool open_in_summary(struct scene scene, const uintptr_t *frame, const st
 		return false;
 	summary_add(&summary->paths[counted].calls, 1);
 	summary_run_on(summary, path);
-	memo_write(summary, scene.top,
-		   &(struct open_call){ (uintptr_t)frame, site, *frame, NULL,
-					flags | path << CALL_PATH_SHIFT },
-		   &summary->paths[counted].calls);
 	return true;
 }
 

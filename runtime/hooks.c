@@ -4,6 +4,7 @@
 #include "runtime/direct.h"
 #include "runtime/exclusive.h"
 #include "runtime/measures.h"
+#include "runtime/summary_hooks.h"
 
 #define PROBE_ADDRESS ((uintptr_t)__builtin_return_address(0))
 #define PROGRAM_STACK ((uintptr_t)__builtin_dwarf_cfa())
@@ -23,6 +24,8 @@ static void follow(struct probe *probe)
 	if (is_idle(recorder))
 		return;
 	if (recorder && !lttng_wants_calls()) {
+		contexts_unfold_for(recorder, probe->hook, probe->stack);
+
 		uint64_t position = scene_of(recorder).position;
 		struct step step;
 
@@ -107,20 +110,59 @@ HOOK(quick_returned, RETURNED, 0, direct_returned(recorder, PROGRAM_STACK))
 		[CTRACE_HOOK_LEAVE_POINT] = name##_leave_point,                                    \
 	}
 
+/* Ahead of the direct way in a summary. */
+INLINE bool unfolded(enum variant variant, struct recorder *recorder, enum ctrace_hook hook,
+		     uintptr_t stack)
+{
+	if (variant == VARIANT_SUMMARY)
+		contexts_unfold_for(recorder, hook, stack);
+	return true;
+}
+
+#define UNFOLDED(variant, hook) unfolded(variant, recorder, CTRACE_HOOK_##hook, PROGRAM_STACK)
+
 #define DIRECT_HOOKS(name, variant)                                                                \
 	HOOK(name##_enter, ENTER, 0,                                                               \
 	     direct_enter(variant, recorder, PROBE_ADDRESS, __builtin_dwarf_cfa(), NULL))          \
 	HOOK(name##_leave, LEAVE, 0, direct_leave(variant, recorder, PROGRAM_STACK))               \
 	HOOK(name##_enter_point, ENTER_POINT, point_argument(),                                    \
-	     direct_enter_point(variant, recorder, PROBE_ADDRESS, (const uint64_t *)argument))     \
+	     UNFOLDED(variant, ENTER_POINT) &&                                                     \
+		     direct_enter_point(variant, recorder, PROBE_ADDRESS,                          \
+					(const uint64_t *)argument))                               \
 	HOOK(name##_leave_point, LEAVE_POINT, point_argument(),                                    \
-	     direct_leave_point(variant, recorder, PROBE_ADDRESS, argument))                       \
+	     UNFOLDED(variant, LEAVE_POINT) &&                                                     \
+		     direct_leave_point(variant, recorder, PROBE_ADDRESS, argument))               \
 	HOOK_TABLE(name, quick)
 
 HOOK_TABLE(general, general);
 DIRECT_HOOKS(plain, VARIANT_PLAIN);
 DIRECT_HOOKS(filtered, VARIANT_FILTERED);
 DIRECT_HOOKS(summary, VARIANT_SUMMARY);
+
+/* The direct way, and then back to the contexts. */
+INLINE bool fold_after(enum ctrace_hook hook, struct recorder *recorder, uintptr_t probe,
+		       uintptr_t stack)
+{
+	contexts_unfold_for(recorder, hook, stack);
+
+	uint64_t position = scene_of(recorder).position;
+	bool done = hook == CTRACE_HOOK_ENTER  ? direct_enter(VARIANT_SUMMARY, recorder, probe,
+							      (const uintptr_t *)stack, NULL)
+		    : hook == CTRACE_HOOK_TAIL ? direct_tail(recorder, probe, stack)
+					       : direct_tail_indirect(recorder, probe, stack);
+
+	if (done)
+		contexts_fold(recorder,
+			      position + (hook == CTRACE_HOOK_ENTER ? POSITION_ONE_LEVEL : 0));
+	return done;
+}
+
+#define FOLDING_HOOK(name, hook)                                                                   \
+	HOOK(name, hook, 0, fold_after(CTRACE_HOOK_##hook, recorder, PROBE_ADDRESS, PROGRAM_STACK))
+
+FOLDING_HOOK(folding_enter, ENTER)
+FOLDING_HOOK(folding_tail, TAIL)
+FOLDING_HOOK(folding_tail_indirect, TAIL_INDIRECT)
 
 static void choose_hooks(void (*chosen[CTRACE_HOOK_COUNT])(void))
 {
@@ -137,13 +179,14 @@ static void choose_hooks(void (*chosen[CTRACE_HOOK_COUNT])(void))
 				      : filtered_hooks,
 			 sizeof general_hooks);
 	if ((summarises || is_direct) && !counts)
-		chosen[CTRACE_HOOK_RETURNED] = memo_returned;
-	if (summarises && is_plain && instructions_module_count() <= 1) {
-		chosen[CTRACE_HOOK_ENTER] =
-			instructions_module_count() ? memo_enter_counting : memo_enter;
-		chosen[CTRACE_HOOK_LEAVE] =
-			instructions_module_count() ? memo_leave_counting : memo_leave;
-	}
+		chosen[CTRACE_HOOK_RETURNED] = array_returned;
+	if (!summarises || !is_plain || instructions_module_count() > 1)
+		return;
+	chosen[CTRACE_HOOK_ENTER] = counts ? counting_enter : context_enter;
+	chosen[CTRACE_HOOK_LEAVE] = counts ? counting_leave : context_leave;
+	chosen[CTRACE_HOOK_RETURNED] = counts ? counting_returned : context_returned;
+	chosen[CTRACE_HOOK_TAIL] = context_tail;
+	chosen[CTRACE_HOOK_TAIL_INDIRECT] = context_tail_indirect;
 }
 
 void hooks_install(struct ctrace_hooks *hooks)

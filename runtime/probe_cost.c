@@ -1,6 +1,7 @@
 #include "runtime/probe_cost.h"
 
 #include "runtime/clock.h"
+#include "runtime/contexts.h"
 #include "runtime/exclusive.h"
 #include "runtime/guest.h"
 #include "runtime/hooks.h"
@@ -79,6 +80,7 @@ static void rewind_packet(struct recorder *recorder)
 {
 	struct step step;
 
+	contexts_unfold(recorder);
 	recorder->position = sizeof(struct trace_packet);
 	step_begin_exclusive(&step, recorder, 0);
 	step_end_exclusive(&step);
@@ -121,7 +123,7 @@ static void measure(struct recorder *recorder)
 
 /* A stream and a summary in memory alone. */
 struct scratch {
-	struct summary_memo memos[1 << SUMMARY_MEMO_BITS];
+	struct context_table contexts;
 	union {
 		struct trace_packet packet;
 		char bytes[PACKET_BYTES];
@@ -140,10 +142,10 @@ static void lend(struct recorder *recorder, struct scratch *scratch)
 		return;
 	recorder->summary = (struct summary){ .paths = scratch->paths,
 					      .slots = scratch->slots,
-					      .memos = scratch->memos,
 					      .mask = SUMMARY_ROOM - 1,
 					      .file_bytes = sizeof scratch->paths };
 	summary_header(&recorder->summary)->path_count = 1;
+	recorder->contexts.table = &scratch->contexts;
 }
 
 /* The thread starts afresh at its first real probe. */
@@ -151,6 +153,7 @@ static void take_back(struct recorder *recorder)
 {
 	recorder->stream = (struct stream){ 0 };
 	recorder->summary = (struct summary){ 0 };
+	recorder->contexts = (struct contexts){ 0 };
 	recorder->tid = 0;
 	recorder->position = 0;
 	recorder->byte_limit = 0;

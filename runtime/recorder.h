@@ -15,6 +15,7 @@ enum open_call_flag {
 	CALL_HIDDEN = 1 << 9,       /* by a filter: it has no records */
 	CALL_INSIDE = 1 << 10,      /* it or a caller matches --inside */
 	CALL_EXCLUDED = 1 << 11,    /* or --not-inside */
+	CALL_FOLDED = 1 << 12,      /* see contexts.h */
 	CALL_LEVEL_SHIFT = 16,
 	CALL_PATH_SHIFT = 40,
 };
@@ -59,6 +60,18 @@ static inline uint32_t position_depth(uint64_t position)
 	return position >> POSITION_DEPTH_SHIFT;
 }
 
+/* See contexts.h. */
+struct contexts {
+	struct context *present; /* NULL unless the recorder is folded */
+	struct context *last_entered;
+	uint64_t generation;
+	struct context_table *table;
+	uint64_t array_position; /* while it is folded */
+	uint32_t count;
+	uint32_t misses; /* since the table filled up */
+	bool is_folding;
+};
+
 struct recorder {
 	uint64_t position;
 	uint32_t byte_limit;     /* below it a record fits; 0 makes every probe exclusive */
@@ -69,6 +82,7 @@ struct recorder {
 	struct stream stream;
 	struct sites sites;
 	struct summary summary;
+	struct contexts contexts;
 	struct instructions_seen instructions;
 	struct flight flight;
 

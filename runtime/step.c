@@ -3,6 +3,7 @@
 #include "runtime/caption_capture.h"
 #include "runtime/clock.h"
 #include "runtime/commit.h"
+#include "runtime/contexts.h"
 #include "runtime/filter.h"
 #include "runtime/listeners.h"
 
@@ -30,7 +31,8 @@ static void begin(struct step *step, struct recorder *recorder, uint64_t positio
 
 bool step_begin_plan(struct step *step, struct recorder *recorder, uint64_t position)
 {
-	if (!recorder->byte_limit || recorder->generation != unforked.generation)
+	if (position_bytes(position) >= recorder->byte_limit ||
+	    recorder->generation != unforked.generation)
 		return false;
 	begin(step, recorder, position, process.settings.summary ? 0 : clock_ticks());
 	step->exclusive = false;
@@ -60,6 +62,8 @@ bool step_commit_plan(struct step *step, uint64_t position)
 
 void step_begin_exclusive(struct step *step, struct recorder *recorder, uint64_t ticks)
 {
+	contexts_unfold(recorder);
+
 	uint64_t position = recorder->position;
 
 	begin(step, recorder, position, ticks);
@@ -82,8 +86,6 @@ void step_end_exclusive(struct step *step)
 		step->depth * POSITION_ONE_LEVEL + epoch +
 		(packet ? packet->calls * POSITION_ONE_CALL + packet->content_bits / 8 : 0);
 	recorder->byte_limit = plans ? recorder->stream.mapped_bytes - STREAM_SLACK_BYTES : 0;
-	/* A handler may have jumped out of the writing. */
-	recorder->summary.is_writing_memo = false;
 	if (recorder->summary.paths)
 		summary_run_on(&recorder->summary, packet ? call_path(step_top(step)) : 0);
 }

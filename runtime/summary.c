@@ -88,19 +88,8 @@ static bool grow_table(struct summary *summary, size_t size)
 	return true;
 }
 
-void summary_forget_memos(struct summary *summary)
-{
-	/* This fails on memory that the program has locked. */
-	if (summary->memos &&
-	    kernel_call(SYS_madvise, summary->memos, SUMMARY_MEMO_BYTES, MADV_DONTNEED))
-		__builtin_memset(summary->memos, 0, SUMMARY_MEMO_BYTES);
-}
-
 enum trace_loss summary_begin(struct summary *summary, uint32_t stream)
 {
-	summary_forget_memos(summary);
-	if (!summary->memos && !(summary->memos = kernel_allocate(SUMMARY_MEMO_BYTES)))
-		return LOSS_NO_MEMORY;
 	summary->paths = NULL;
 	summary->file_bytes = summary->mapped_bytes = 0;
 	summary->number = stream;

@@ -16,30 +16,10 @@ enum {
 
 _Static_assert(SUMMARY_MAX_PATHS == 1 << SUMMARY_PATH_BITS, "a path's index must fit");
 
-/* A call that was made before, with all that decides its path and all that opening it needs. */
-struct summary_memo {
-	uintptr_t probe; /* 0 if it is empty */
-	uintptr_t return_address;
-	const void *caller_tail;
-	uintptr_t caller_distance;
-	uint32_t caller_key;
-	uint32_t path;
-	const void *site;
-	uint64_t flags_added;
-	uint64_t *counter;
-};
-
-enum {
-	SUMMARY_MEMO_BITS = 12,
-	SUMMARY_MEMO_BYTES = sizeof(struct summary_memo) << SUMMARY_MEMO_BITS
-};
-
 struct summary {
 	struct summary_path *paths; /* NULL without --summary */
 	uint64_t *slots;            /* function | parent | path, by hash; 0 is free */
 	size_t mask;
-	struct summary_memo *memos; /* by hash; a later one replaces an earlier */
-	volatile bool is_writing_memo;
 	size_t file_bytes;
 	size_t mapped_bytes;
 	uint32_t number;
@@ -100,9 +80,6 @@ uint32_t summary_find_anywhere(const struct summary *summary, uint32_t parent, u
 enum trace_loss summary_begin(struct summary *summary, uint32_t stream);
 enum trace_loss summary_extend(struct summary *summary, uint32_t parent, uint32_t function,
 			       uint32_t *path);
-
-/* After a change of modules, whose addresses they hold. */
-void summary_forget_memos(struct summary *summary);
 
 /* For a forked child: lets go of the parent's file without touching it. */
 void summary_abandon(struct summary *summary);

@@ -2,56 +2,53 @@
 
 #include <sys/rseq.h>
 
-#define AT(name, type, field) [name] "i"(offsetof(struct type, field))
+#include "runtime/contexts.h"
 
-/* One statement may have 30 operands, so the offsets become the assembler's own constants. */
-__attribute__((used)) static void define_offsets(void)
+#define CONSTANT(name, value) __asm__(".set .L" #name ", %c0" : : "i"(value))
+#define AT(name, type, field) CONSTANT(name, offsetof(struct type, field))
+
+/* For the assembler. */
+__attribute__((used)) static void define_constants(void)
 {
-	__asm__(".set .Lposition, %c[position]\n"
-		".set .Lbyte_limit, %c[byte_limit]\n"
-		".set .Ldepth_limit, %c[depth_limit]\n"
-		".set .Lcalls, %c[calls]\n"
-		".set .Lgeneration, %c[generation]\n"
-		".set .Lpaths, %c[paths]\n"
-		".set .Lmemos, %c[memos]\n"
-		".set .Lcounters, %c[counters]\n"
-		".set .Lcounted, %c[counted]\n"
-		".set .Lrunning_path, %c[running_path]\n"
-		".set .Linstructions, %c[instructions]\n"
-		".set .Lrseq_offset, %c[rseq_offset]\n"
-		".set .Lrseq_cs, %c[rseq_cs]\n"
-		".set .Lsignature, %c[signature]\n"
-		".set .Lhash_factor, %c[hash_factor]\n"
-		".set .Lmemo_bits, %c[memo_bits]\n"
-		:
-		: AT(position, recorder, position), AT(byte_limit, recorder, byte_limit),
-		  AT(depth_limit, recorder, depth_limit), AT(calls, recorder, calls),
-		  AT(generation, recorder, generation), AT(paths, recorder, summary.paths),
-		  AT(memos, recorder, summary.memos),
-		  AT(counters, recorder, instructions.of[0].offset),
-		  AT(counted, recorder, instructions.of[0].sum),
-		  AT(running_path, summary_header, running_path),
-		  AT(instructions, summary_path, instructions),
-		  AT(rseq_offset, process, rseq_offset),
-		  AT(rseq_cs, rseq, rseq_cs), [signature] "i"(RSEQ_SIG),
-		  [hash_factor] "i"(MEMO_HASH_FACTOR), [memo_bits] "i"(SUMMARY_MEMO_BITS));
+	AT(position, recorder, position);
+	AT(byte_limit, recorder, byte_limit);
+	AT(calls, recorder, calls);
+	AT(tail_target, recorder, tail_target);
+	AT(paths, recorder, summary.paths);
+	AT(present, recorder, contexts.present);
+	AT(last_entered, recorder, contexts.last_entered);
+	AT(generation, recorder, contexts.generation);
+	AT(table, recorder, contexts.table);
+	AT(counters, recorder, instructions.of[0].offset);
+	AT(counted, recorder, instructions.of[0].sum);
+	AT(probe, context, probe);
+	AT(return_address, context, return_address);
+	AT(frame, context, frame);
+	AT(from, context, from);
+	AT(next_in_bucket, context, next_in_bucket);
+	AT(follower, context, follower);
+	AT(after_return, context, after_return);
+	AT(counter, context, counter);
+	AT(path, context, path);
+	AT(path_after_return, context, path_after_return);
+	AT(tail, context_table, calls[0].innermost.tail);
+	AT(buckets, context_table, buckets);
+	AT(running_path, summary_header, running_path);
+	AT(instructions, summary_path, instructions);
+	AT(rseq_offset, process, rseq_offset);
+	AT(rseq_cs, rseq, rseq_cs);
+	CONSTANT(signature, RSEQ_SIG);
+	CONSTANT(hash_factor, CONTEXT_HASH_FACTOR);
+	CONSTANT(bucket_bits, CONTEXT_BUCKET_BITS);
 }
 
-_Static_assert(POSITION_DEPTH_SHIFT == 40 && CALL_PATH_SHIFT == 40,
-	       "the assembly spells these out");
-_Static_assert(sizeof(struct open_call) == 40 && sizeof(struct summary_memo) == 64 &&
-		       sizeof(struct summary_path) == 64 && !offsetof(struct unforked, generation),
+_Static_assert(POSITION_DEPTH_SHIFT == 40 && sizeof(struct open_call) == 40 &&
+		       sizeof(struct summary_path) == 64 && !offsetof(struct open_call, frame) &&
+		       !offsetof(struct unforked, generation),
 	       "the assembly spells these out");
 
 // clang-format off
 __asm__(".pushsection .text\n"
-	/* struct open_call and struct summary_memo */
-	".set .Lframe, 0; .set .Lsite, 8; .set .Lreturn, 16; .set .Ltail, 24; .set .Lflags, 32\n"
-	".set .Lcall, 40\n"
-	".set .Lm_probe, 0; .set .Lm_return, 8; .set .Lm_tail, 16; .set .Lm_distance, 24\n"
-	".set .Lm_key, 32; .set .Lm_path, 36; .set .Lm_site, 40; .set .Lm_flags, 48\n"
-	".set .Lm_counter, 56\n"
-
 	".macro each instruction, adjustment, registers:vararg\n"
 	".irp register, \\registers\n"
 	"	\\instruction %\\register\n"
@@ -59,22 +56,25 @@ __asm__(".pushsection .text\n"
 	".endr\n"
 	".endm\n"
 
-	/* Leaves the recorder in %rdi. Local label 8 is the way out, with nothing done. */
+	/* Leaves the recorder in %rdx. Local label 8 is the way out, with nothing done. */
 	".macro begin name, registers:vararg\n"
-	"	.globl \\name; .hidden \\name; .type \\name, @function; .balign 32\n"
+	"	.globl \\name; .hidden \\name; .type \\name, @function; .balign 64\n"
 	"\\name:	.cfi_startproc\n"
 	"	each push, 8, \\registers\n"
-	"	mov current_recorder@gottpoff(%rip), %rdi\n"
-	"	mov %fs:(%rdi), %rdi\n"
-	"	test %rdi, %rdi\n"
+	"	mov current_recorder@gottpoff(%rip), %rdx\n"
+	"	mov %fs:(%rdx), %rdx\n"
+	"	test %rdx, %rdx\n"
 	"	jz 8f\n"
 	".endm\n"
 
-	".macro finish name, otherwise, registers:vararg\n"
+	".macro return registers:vararg\n"
 	"	.cfi_remember_state\n"
 	"	each pop, -8, \\registers\n"
 	"	ret\n"
 	"	.cfi_restore_state\n"
+	".endm\n"
+
+	".macro end name, otherwise, registers:vararg\n"
 	"	.long .Lsignature\n"
 	"8:	each pop, -8, \\registers\n"
 	"	jmp \\otherwise\n"
@@ -83,146 +83,190 @@ __asm__(".pushsection .text\n"
 
 	".macro check_ready\n"
 	"	mov unforked(%rip), %rax\n"
-	"	cmp %rax, .Lgeneration(%rdi)\n"
+	"	cmp %rax, .Lgeneration(%rdx)\n"
 	"	jne 8f\n"
-	"	cmpl $0, .Lbyte_limit(%rdi)\n"
+	"	cmpl $0, .Lbyte_limit(%rdx)\n"
 	"	je 8f\n"
 	".endm\n"
 
-	/* From here to label 2, a signal goes to label 8 first. */
+	/* The context goes to %rcx. From here to label 2, a signal goes to label 8 first. */
 	".macro restartable\n"
 	"	.pushsection .data.rel.ro, \"aw\"; .balign 32\n"
 	"3:	.quad 0, 1f, 2f - 1f, 8f\n"
 	"	.popsection\n"
-	"	mov process + .Lrseq_offset(%rip), %rdx\n"
+	"	mov process + .Lrseq_offset(%rip), %rcx\n"
 	"	lea 3b(%rip), %rax\n"
-	"	mov %rax, %fs:.Lrseq_cs(%rdx)\n"
-	"1:	check_ready\n"
-	".endm\n"
-
-	/* The depth goes to %eax, and the innermost call to %rdx. */
-	".macro find_top\n"
-	"	mov .Lposition(%rdi), %rax\n"
-	"	shr $40, %rax\n"
-	"	lea (%rax, %rax, 4), %rdx\n"
-	"	shl $3, %rdx\n"
-	"	add .Lcalls(%rdi), %rdx\n"
+	"	mov %rax, %fs:.Lrseq_cs(%rcx)\n"
+	"1:	mov .Lpresent(%rdx), %rcx\n"
+	"	test %rcx, %rcx\n"
+	"	jz 8f\n"
+	"	check_ready\n"
 	".endm\n"
 
 	/* As instructions_take() does, for the running path. */
 	".macro charge_instructions\n"
 	"	check_ready\n"
-	"	mov .Lcounted(%rdi), %rax\n"
-	"	mov .Lcounters(%rdi), %rdx\n"
-	"	test %rdx, %rdx\n"
+	"	mov .Lcounters(%rdx), %rax\n"
+	"	test %rax, %rax\n"
 	"	jz 8f\n"
-	"	mov %fs:(%rdx), %rsi\n"
-	"	add %fs:8(%rdx), %rsi\n"
-	"	add %fs:16(%rdx), %rsi\n"
-	"	add %fs:24(%rdx), %rsi\n"
-	"	cmpxchg %rsi, .Lcounted(%rdi)\n"
+	"	pushq .Lcounted(%rdx); .cfi_adjust_cfa_offset 8\n"
+	"	mov %fs:(%rax), %rcx\n"
+	"	add %fs:8(%rax), %rcx\n"
+	"	add %fs:16(%rax), %rcx\n"
+	"	add %fs:24(%rax), %rcx\n"
+	"	each pop, -8, rax\n"
+	"	cmpxchg %rcx, .Lcounted(%rdx)\n"
 	"	jne 8f\n"
-	"	sub %rax, %rsi\n"
-	"	find_top\n"
-	"	mov .Lflags + 4(%rdx), %eax\n"
-	"	shr $8, %eax\n"
+	"	sub %rax, %rcx\n"
+	"	mov .Lpaths(%rdx), %rax\n"
+	"	mov .Lrunning_path(%rax), %eax\n"
 	"	shl $6, %eax\n"
-	"	add .Lpaths(%rdi), %rax\n"
-	"	add %rsi, .Linstructions(%rax)\n"
+	"	add .Lpaths(%rdx), %rax\n"
+	"	add %rcx, .Linstructions(%rax)\n"
 	".endm\n"
 
-	/* The probe's address is at 40(%rsp), and the frame is 48(%rsp). */
+	/* Whether %rcx steps to %rax by the key in %rdi, with the frame that far up the stack. */
+	".macro compare_context frame, otherwise\n"
+	"	cmp .Lprobe(%rax), %rdi\n"
+	"	jne \\otherwise\n"
+	"	cmp .Lfrom(%rax), %ecx\n"
+	"	jne \\otherwise\n"
+	"	mov \\frame(%rsp), %rsi\n"
+	"	cmp .Lreturn_address(%rax), %rsi\n"
+	"	jne \\otherwise\n"
+	"	lea \\frame(%rsp), %rsi\n"
+	"	cmp .Lframe(%rax), %rsi\n"
+	"	jne \\otherwise\n"
+	".endm\n"
+
+	".macro step_to_follower frame\n"
+	"5:	restartable\n"
+	"	mov .Llast_entered(%rdx), %rax\n"
+	"	mov .Lfollower(%rax), %rax\n"
+	"	compare_context \\frame, 6f\n"
+	"	mov %rax, .Llast_entered(%rdx)\n"
+	".endm\n"
+
+	/* It only corrects the guess, which is then checked again, so a signal may interrupt it. */
+	".macro find_follower frame\n"
+	"6:	mov \\frame(%rsp), %eax\n"
+	"	lea \\frame(%rsp), %rsi\n"
+	"	lea (%rdi, %rax, 2), %eax\n"
+	"	lea (%rax, %rsi, 4), %eax\n"
+	"	lea (%rax, %rcx, 8), %eax\n"
+	"	imul $.Lhash_factor, %eax, %eax\n"
+	"	shr $32 - .Lbucket_bits, %eax\n"
+	"	mov .Ltable(%rdx), %rsi\n"
+	"	mov .Lbuckets(%rsi, %rax, 4), %eax\n"
+	"7:	test %eax, %eax\n"
+	"	jz 8f\n"
+	"	add .Ltable(%rdx), %rax\n"
+	"	compare_context \\frame, 9f\n"
+	"	mov .Llast_entered(%rdx), %rsi\n"
+	"	mov %rax, .Lfollower(%rsi)\n"
+	"	jmp 5b\n"
+	"9:	mov .Lnext_in_bucket(%rax), %eax\n"
+	"	jmp 7b\n"
+	".endm\n"
+
 	".macro enter_call name, first\n"
 	"	begin \\name, rax, rcx, rdx, rsi, rdi\n"
 	"	\\first\n"
-	"	restartable\n"
-	"	find_top\n"
-	"	cmp .Ldepth_limit(%rdi), %eax\n"
-	"	jae 8f\n"
-	"	mov 40(%rsp), %rsi\n"
-	"	mov 48(%rsp), %rcx\n"
-	"	mov .Lflags + 4(%rdx), %eax\n"
-	"	shl $4, %eax\n"
-	"	lea (%rsi, %rcx, 2), %esi\n"
-	"	xor %esi, %eax\n"
-	"	imul $.Lhash_factor, %eax, %eax\n"
-	"	shr $32 - .Lmemo_bits, %eax\n"
-	"	shl $6, %eax\n"
-	"	add .Lmemos(%rdi), %rax\n"
-	"	mov %rcx, .Lcall + .Lreturn(%rdx)\n"
-	"	xor .Lm_return(%rax), %rcx\n"
-	"	mov 40(%rsp), %rsi\n"
-	"	xor .Lm_probe(%rax), %rsi\n"
-	"	or %rsi, %rcx\n"
-	"	mov .Lflags + 4(%rdx), %esi\n"
-	"	xor .Lm_key(%rax), %esi\n"
-	"	or %rsi, %rcx\n"
-	"	mov .Ltail(%rdx), %rsi\n"
-	"	xor .Lm_tail(%rax), %rsi\n"
-	"	or %rsi, %rcx\n"
-	"	jnz 8f\n"
-	"	mov %rcx, .Lcall + .Ltail(%rdx)\n"
-	"	lea 48(%rsp), %rsi\n"
-	"	mov .Lframe(%rdx), %rcx\n"
-	"	sub %rsi, %rcx\n"
-	"	cmp .Lm_distance(%rax), %rcx\n"
-	"	jne 8f\n"
-	/* A longer tail chain may hold this function already. */
-	"	cmp .Lframe - .Lcall(%rdx), %rsi\n"
-	"	je 8f\n"
-	"	mov %rsi, .Lcall + .Lframe(%rdx)\n"
-	"	mov .Lm_site(%rax), %rsi\n"
-	"	mov %rsi, .Lcall + .Lsite(%rdx)\n"
-	"	mov .Lflags(%rdx), %esi\n"
-	"	and $0xffff0000, %esi\n"
-	"	add .Lm_flags(%rax), %rsi\n"
-	"	mov %rsi, .Lcall + .Lflags(%rdx)\n"
-	"	mov .Lm_path(%rax), %esi\n"
-	"	mov .Lm_counter(%rax), %rcx\n"
-	"	mov .Lpaths(%rdi), %rdx\n"
-	"	movabs $1 << 40, %rax\n"
-	"	add %rax, .Lposition(%rdi)\n"
-	"2:	mov %esi, .Lrunning_path(%rdx)\n"
+	"	mov 40(%rsp), %rdi\n"
+	"	step_to_follower 48\n"
+	"	mov .Lcounter(%rax), %rcx\n"
+	"	mov .Lpath(%rax), %esi\n"
+	"	mov .Lpaths(%rdx), %rdi\n"
+	"	mov %rax, .Lpresent(%rdx)\n"
+	"2:	mov %esi, .Lrunning_path(%rdi)\n"
 	"	incq (%rcx)\n"
-	"	finish \\name, summary_enter, rdi, rsi, rdx, rcx, rax\n"
+	"	return rdi, rsi, rdx, rcx, rax\n"
+	"	find_follower 48\n"
+	"	end \\name, folding_enter, rdi, rsi, rdx, rcx, rax\n"
 	".endm\n"
 
-	/* The frame is 40(%rsp). */
+	/* Its key is machine_descriptor(). An indirect one has pushed its target. */
+	".macro tail_call name, otherwise, pushed\n"
+	"	begin \\name, rax, rcx, rdx, rsi, rdi\n"
+	"	mov 40(%rsp), %rdi\n"
+	"	movslq 3(%rdi), %rax\n"
+	"	lea 7(%rdi, %rax), %rdi\n"
+	"	step_to_follower 48+\\pushed\n"
+	".if \\pushed\n"
+	"	mov 48(%rsp), %rsi\n"
+	"	mov %rsi, .Ltail_target(%rdx)\n"
+	".endif\n"
+	"	mov %rax, .Lpresent(%rdx)\n"
+	"2:	return rdi, rsi, rdx, rcx, rax\n"
+	"	find_follower 48+\\pushed\n"
+	"	end \\name, \\otherwise, rdi, rsi, rdx, rcx, rax\n"
+	".endm\n"
+
+	/* If the innermost call's frame is that far up the stack. */
+	".macro leave_context frame\n"
+	"	lea \\frame(%rsp), %rax\n"
+	"	cmp .Lframe(%rcx), %rax\n"
+	"	jne 8f\n"
+	"	mov .Lpath_after_return(%rcx), %eax\n"
+	"	mov .Lafter_return(%rcx), %rcx\n"
+	"	mov %rcx, .Lpresent(%rdx)\n"
+	"2:	mov .Lpaths(%rdx), %rcx\n"
+	"	mov %eax, .Lrunning_path(%rcx)\n"
+	".endm\n"
+
 	".macro leave_frame name, first\n"
-	"	begin \\name, rax, rdx, rsi, rdi\n"
+	"	begin \\name, rax, rcx, rdx\n"
 	"	\\first\n"
 	"	restartable\n"
-	"	find_top\n"
-	"	lea 40(%rsp), %rsi\n"
-	"	cmp .Lframe(%rdx), %rsi\n"
-	"	jne 8f\n"
-	"	xor %eax, %eax\n"
-	"4:	sub $.Lcall, %rdx\n"
-	"	inc %eax\n"
-	"	cmp .Lframe(%rdx), %rsi\n"
-	"	je 4b\n"
-	"	mov .Lflags + 4(%rdx), %esi\n"
-	"	shr $8, %esi\n"
-	"	mov .Lpaths(%rdi), %rdx\n"
-	"	shl $40, %rax\n"
-	"	sub %rax, .Lposition(%rdi)\n"
-	"2:	mov %esi, .Lrunning_path(%rdx)\n"
-	"	finish \\name, summary_leave, rdi, rsi, rdx, rax\n"
+	"	leave_context 32\n"
+	"	return rdx, rcx, rax\n"
+	"	end \\name, summary_leave, rdx, rcx, rax\n"
 	".endm\n"
 
-	"enter_call memo_enter\n"
-	"enter_call memo_enter_counting, charge_instructions\n"
-	"leave_frame memo_leave\n"
-	"leave_frame memo_leave_counting, charge_instructions\n"
+	/* Whether the frame in that register is the running function's, as in direct_returned(). */
+	".macro compare_near frame, stack\n"
+	"	sub %rsp, \\frame\n"
+	"	sub $\\stack, \\frame\n"
+	"	cmp $4096, \\frame\n"
+	".endm\n"
 
-	/* As direct_returned() does. */
-	"begin memo_returned, rax, rdx, rdi\n"
-	"	find_top\n"
-	"	mov .Lframe(%rdx), %rax\n"
-	"	lea 32(%rsp), %rdx\n"
-	"	sub %rdx, %rax\n"
-	"	cmp $4096, %rax\n"
+	".macro come_back name, otherwise, first\n"
+	"	begin \\name, rax, rcx, rdx\n"
+	"	\\first\n"
+	"5:	mov .Lpresent(%rdx), %rcx\n"
+	"	test %rcx, %rcx\n"
+	"	jz 8f\n"
+	"	mov .Lframe(%rcx), %rax\n"
+	"	compare_near %rax, 32\n"
+	"	jae 6f\n"
+	"	return rdx, rcx, rax\n"
+	/* The unprobed end of a tail chain may have returned just now. */
+	"6:	restartable\n"
+	"	cmpq $0, .Ltail(%rcx)\n"
+	"	je 8f\n"
+	"	leave_context 24\n"
+	"	jmp 5b\n"
+	"	end \\name, \\otherwise, rdx, rcx, rax\n"
+	".endm\n"
+
+	"enter_call context_enter\n"
+	"enter_call counting_enter, charge_instructions\n"
+	"leave_frame context_leave\n"
+	"leave_frame counting_leave, charge_instructions\n"
+	"come_back context_returned, array_returned\n"
+	"come_back counting_returned, quick_returned, charge_instructions\n"
+	"tail_call context_tail, folding_tail, 0\n"
+	"tail_call context_tail_indirect, folding_tail_indirect, 8\n"
+
+	"begin array_returned, rax, rdx\n"
+	"	mov .Lposition(%rdx), %rax\n"
+	"	shr $40, %rax\n"
+	"	lea (%rax, %rax, 4), %rax\n"
+	"	mov .Lcalls(%rdx), %rdx\n"
+	"	mov (%rdx, %rax, 8), %rax\n"
+	"	compare_near %rax, 24\n"
 	"	jae 8f\n"
-	"finish memo_returned, quick_returned, rdi, rdx, rax\n"
+	"	return rdx, rax\n"
+	"end array_returned, quick_returned, rdx, rax\n"
 	".popsection\n");
 // clang-format on

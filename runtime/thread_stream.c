@@ -1,5 +1,6 @@
 #include "runtime/thread_stream.h"
 
+#include "runtime/contexts.h"
 #include "runtime/filter.h"
 
 static void write_mode(struct stream *stream, uint64_t ticks, const struct trace_mode *mode)
@@ -69,7 +70,9 @@ static void begin(struct step *step, uint32_t previous)
 		&(struct trace_mode){ recorder->modes, previous, count_recorded_calls(step) });
 	announce_thread(recorder, step->ticks);
 	if (process.settings.summary && stream->packet &&
-	    (loss = summary_begin(&recorder->summary, stream->packet->stream)))
+	    (loss = contexts_begin(&recorder->contexts)
+			    ? summary_begin(&recorder->summary, stream->packet->stream)
+			    : LOSS_NO_MEMORY))
 		stream_stop(stream, loss);
 	resume_open_calls(step);
 	if (process.settings.last_size)

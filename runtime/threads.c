@@ -6,6 +6,7 @@
 #include <sys/rseq.h>
 
 #include "runtime/clock.h"
+#include "runtime/contexts.h"
 #include "runtime/guest.h"
 #include "runtime/kernel.h"
 #include "runtime/listeners.h"
@@ -71,13 +72,9 @@ static bool has_forked(const struct recorder *host)
  */
 static bool runs_beside(const struct recorder *host, const struct probe *probe)
 {
-	const struct open_call *top = &host->calls[position_depth(host->position)];
-	/* Not the frame itself, in which the child's stack may be an array. */
-	uintptr_t bottom = top->frame - (top->site ? top->site->frame_distance : 0);
-
 	return probe->hook == CTRACE_HOOK_ENTER &&
 	       !modules_find(*(const uintptr_t *)probe->stack - 1).module &&
-	       bottom - probe->stack > (64 << 10);
+	       lies_far_from(recorder_innermost(host), probe->stack);
 }
 
 struct recorder *threads_recorder_of(struct recorder *host, uint32_t tid, const struct probe *probe)
@@ -152,7 +149,7 @@ static void catch_up_with_process(struct recorder *recorder, uint32_t tid)
 		if (!recorder->is_guest)
 			instructions_catch_up(&recorder->instructions, true);
 		/* The last thread's trouble may have passed, and its calls have ended. */
-		recorder->stream.stopped = recorder->broken = false;
+		recorder->stream.stopped = recorder->broken = recorder->contexts.is_folding = false;
 		recorder->missed_calls = true;
 		if (!recorder->is_guest)
 			guest_call_libc(watch_this_thread, recorder);
@@ -163,7 +160,6 @@ static void catch_up_with_process(struct recorder *recorder, uint32_t tid)
 
 	if (recorder->generation != generation) {
 		sites_forget_stale(&recorder->sites);
-		summary_forget_memos(&recorder->summary);
 		if (!recorder->is_guest)
 			instructions_catch_up(&recorder->instructions, false);
 	}
