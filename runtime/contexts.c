@@ -119,6 +119,19 @@ static struct context *context_of_array(struct contexts *contexts, struct open_c
 	return context;
 }
 
+/*
+ * The hooks do not check where an indirect tail call went. That makes no difference to a summary if
+ * the chain's caller would have seen it return.
+ */
+static bool hooks_can_enter(const struct open_call *call)
+{
+	if (!(call->site->flags & SITE_TAIL_CALL) || call->site->place->target_hash)
+		return true;
+	while (call[-1].frame == call->frame)
+		call--;
+	return call->flags & SITE_WATCHED;
+}
+
 static void fold(struct recorder *recorder, uint64_t position)
 {
 	struct contexts *contexts = &recorder->contexts;
@@ -135,7 +148,7 @@ static void fold(struct recorder *recorder, uint64_t position)
 
 	if (!context) {
 		contexts->misses++;
-	} else if (!context->probe) {
+	} else if (!context->probe && hooks_can_enter(&calls[depth])) {
 		const struct site *site = calls[depth].site;
 		uint32_t counted = summary_find(&recorder->summary, call_path(&calls[depth - 1]),
 						site->function_id);

@@ -161,6 +161,14 @@ INLINE bool lengthens_chain(const struct open_call *top, const struct site *site
 	return true;
 }
 
+/* An indirect one may have gone to unprobed code. */
+INLINE bool is_tail_target(const struct recorder *recorder, const struct site *site)
+{
+	return site->place->target_hash ||
+	       machine_is_entry_of(recorder->tail_target,
+				   (uintptr_t)ctrace_reach(&site->callee.body->hot.start));
+}
+
 INLINE bool direct_enter(enum variant variant, struct recorder *recorder, uintptr_t probe,
 			 const uintptr_t *frame, const uint64_t *words)
 {
@@ -172,7 +180,7 @@ INLINE bool direct_enter(enum variant variant, struct recorder *recorder, uintpt
 
 	if (UNLIKELY(!site || distance - site->direct_distance > site->direct_slack))
 		return false;
-	return (distance || lengthens_chain(scene.top, site)) &&
+	return (distance || (is_tail_target(recorder, site) && lengthens_chain(scene.top, site))) &&
 	       open_call(variant, scene, frame, site, words);
 }
 

@@ -106,7 +106,7 @@ add_tail_call(struct step *step, const struct entry *entry, const struct ctrace_
 		site.caller = modules_find((uintptr_t)ctrace_follow(&caller->hot.start));
 		set_place(&site, &tail->place);
 	}
-	if (site.place && site.place->target_hash && site.flags == SITE_TAIL_CALL)
+	if (site.place && site.flags == SITE_TAIL_CALL)
 		site.direct_distance = 0;
 	return step_add_site(step, &site);
 }
