@@ -6,3 +6,4 @@
  */
 EXTERN(ctrace_start)
 INPUT(libctrace-static.a)
+ASSERT(DEFINED(__libc_setup_tls), "libctrace.a is for -static programs; others link libctrace.so")
