@@ -6,32 +6,27 @@
 
 extern "C" const char embedded_module_start_s[];
 
-namespace
-{
-
-/* The runtime lies beside the plugin. */
-std::string runtime_path()
+std::string path_beside_plugin(const char *file)
 {
 	Dl_info plugin;
 
 	if (!dladdr(embedded_module_start_s, &plugin))
-		return CTRACE_RUNTIME_FILE;
+		return file;
 
 	char *path = lrealpath(plugin.dli_fname);
 	std::string folder(path, lbasename(path) - path);
 
 	free(path);
-	return folder + CTRACE_RUNTIME_FILE;
+	return folder + file;
 }
-
-} // namespace
 
 void module_write_constructor()
 {
 	std::string text = embedded_module_start_s;
 	const std::string placeholder = "\"@RUNTIME_PATH@\"";
 
-	text.replace(text.find(placeholder), placeholder.size(), assembler_string(runtime_path()));
+	text.replace(text.find(placeholder), placeholder.size(),
+		     assembler_string(path_beside_plugin(CTRACE_RUNTIME_FILE)));
 	fprintf(asm_out_file, "\t.att_syntax\n\t.pushsection .text\n%s\t.popsection\n%s",
 		text.c_str(), ix86_asm_dialect == ASM_INTEL ? "\t.intel_syntax noprefix\n" : "");
 }

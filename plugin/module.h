@@ -2,6 +2,10 @@
 #ifndef CTRACE_PLUGIN_MODULE_H
 #define CTRACE_PLUGIN_MODULE_H
 
+#include "plugin/gcc_api.h"
+
+std::string path_beside_plugin(const char *file);
+
 void module_write_constructor();
 
 #endif

@@ -6,20 +6,23 @@
 #include "plugin/preprocessed.h"
 
 #include "plugin/comment_scanner.h"
+#include "plugin/descriptors.h"
+#include "plugin/module.h"
 #include "plugin/source_files.h"
+
+#include <cpplib.h>
 
 #define MARK "\n/* ctrace annotations "
 
 /* GCC closes its standard output before a plugin's last turn. */
 static int standard_output = -1;
 
-static void append_mark(void *, void *)
+static std::string mark_of_tags()
 {
 	unsigned digest = 0;
 	bool has_tags = false;
+	char mark[sizeof MARK + 16];
 
-	if (seen_error())
-		return;
 	for (const source_file *file : source_files_with_tags()) {
 		comment_scanner scanner = {};
 
@@ -32,14 +35,51 @@ static void append_mark(void *, void *)
 			digest = iterative_hash_object(comment.text.start, digest);
 		}
 	}
-	if (!has_tags)
+	snprintf(mark, sizeof mark, MARK "%08x */\n", digest);
+	return has_tags ? mark : "";
+}
+
+/*
+ * ccache cannot find a plugin that has a short name, and so misses its changes. A line marker makes
+ * it a header, which the direct mode watches; the other mode sees its digest as the line's number.
+ */
+static std::string mark_of_plugin()
+{
+	/* ccache sets this for the compiler, so as not to be run twice. */
+	if (!getenv("CCACHE_DISABLE"))
+		return "";
+
+	std::string path = path_beside_plugin("ctrace.so");
+	std::string bytes = source_read(path.c_str());
+
+	return "# " + std::to_string(iterative_hash(bytes.data(), bytes.size(), 0) & INT_MAX) +
+	       " " + assembler_string(path) + "\n";
+}
+
+static void append_marks(void *, void *)
+{
+	std::string marks = seen_error() ? "" : mark_of_tags() + mark_of_plugin();
+
+	if (marks.empty())
 		return;
 
 	int output = standard_output >= 0 ? standard_output
 					  : open(compiler_option(OPT_o), O_WRONLY | O_APPEND);
 
-	if (output < 0 || dprintf(output, MARK "%08x */\n", digest) < 0 || close(output) != 0)
-		error("cannot add the digest of the annotations to the preprocessed output: %m");
+	if (output < 0 || dprintf(output, "%s", marks.c_str()) < 0 || close(output) != 0)
+		error("cannot add ctrace%'s digests to the preprocessed output: %m");
+}
+
+/* GCC takes a precompiled header whichever plugins made it. */
+static void check_precompiled_header(void *, void *)
+{
+	tree name = maybe_get_identifier("CTRACE_LACKS_PLUGIN_");
+
+	if (name && cpp_macro_p(CPP_HASHNODE(GCC_IDENT_TO_HT_IDENT(name))))
+		warning_at(UNKNOWN_LOCATION, 0,
+			   "the annotation macros of %qs are lost: %<ctrace.h%> was precompiled "
+			   "without the plugin",
+			   main_input_filename);
 }
 
 static void check_sources_were_found(void *, void *)
@@ -72,6 +112,8 @@ void preprocessed_register(const char *plugin_name)
 	struct stat status;
 
 	if (!compiler_option(OPT_E)) {
+		register_callback(plugin_name, PLUGIN_FINISH_UNIT, check_precompiled_header,
+				  nullptr);
 		if (compiler_option(OPT_fpreprocessed))
 			register_callback(plugin_name, PLUGIN_FINISH_UNIT, check_sources_were_found,
 					  nullptr);
@@ -83,5 +125,5 @@ void preprocessed_register(const char *plugin_name)
 		standard_output = dup(STDOUT_FILENO);
 	else if (stat(output, &status) == 0 && !S_ISREG(status.st_mode))
 		return; /* a pipe's reader is gone by the time that the digest is known */
-	register_callback(plugin_name, PLUGIN_FINISH, append_mark, nullptr);
+	register_callback(plugin_name, PLUGIN_FINISH, append_marks, nullptr);
 }

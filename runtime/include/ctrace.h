@@ -26,6 +26,7 @@
 #define CTRACE_ALIAS(name)
 #define CTRACE_HIGHLIGHT
 #define CTRACE_SKIP
+#define CTRACE_LACKS_PLUGIN_
 #endif
 
 #if !__STDC_HOSTED__
