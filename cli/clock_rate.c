@@ -7,7 +7,7 @@
 
 enum {
 	ADDS_PER_ROUND = 64,
-	ROUNDS = 4096,
+	ROUNDS = 1024,
 	TRIES = 10
 };
 

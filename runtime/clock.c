@@ -1,6 +1,7 @@
 #include "runtime/clock.h"
 
 #include <string.h>
+#include <sys/param.h>
 #include <time.h>
 
 #include "runtime/kernel.h"
@@ -9,8 +10,8 @@
 
 enum {
 	NS_PER_SECOND = 1000000000,
-	CALIBRATION_NS = 2000000,
-	PAIRING_TRIES = 16
+	CALIBRATION_NS = 400000,
+	PAIRING_TRIES = 64
 };
 
 static bool counts_cycles;
@@ -43,23 +44,29 @@ struct moment {
 	int64_t ns;
 };
 
-/* The tightest of several tries, since an interrupt may fall between the reads. */
+/* The mean of the tight tries: an interrupt may fall between the reads, and clocks go in steps. */
 static struct moment pair_with(clockid_t which)
 {
-	struct moment best = { 0 };
-	uint64_t narrowest = UINT64_MAX;
+	struct moment tries[PAIRING_TRIES], sum = { 0 };
+	uint64_t widths[PAIRING_TRIES], narrowest = UINT64_MAX;
+	int count = 0;
 
 	for (int i = 0; i < PAIRING_TRIES; i++) {
 		uint64_t before = clock_ticks();
-		int64_t ns = read_ns(which);
-		uint64_t width = clock_ticks() - before;
 
-		if (width < narrowest) {
-			narrowest = width;
-			best = (struct moment){ before + width / 2, ns };
+		tries[i].ns = read_ns(which);
+		widths[i] = clock_ticks() - before;
+		tries[i].ticks = before + widths[i] / 2;
+		narrowest = MIN(narrowest, widths[i]);
+	}
+	for (int i = 0; i < PAIRING_TRIES; i++) {
+		if (widths[i] <= 2 * narrowest) {
+			sum.ticks += tries[i].ticks - tries[0].ticks;
+			sum.ns += tries[i].ns - tries[0].ns;
+			count++;
 		}
 	}
-	return best;
+	return (struct moment){ tries[0].ticks + sum.ticks / count, tries[0].ns + sum.ns / count };
 }
 
 /* The kernel takes the counter off this list when it finds that processors disagree. */
@@ -76,7 +83,6 @@ static uint64_t measure_rate(void)
 {
 	struct moment first = pair_with(CLOCK_MONOTONIC);
 
-	kernel_call(SYS_nanosleep, (&(struct timespec){ .tv_nsec = CALIBRATION_NS }));
 	while (read_ns(CLOCK_MONOTONIC) < first.ns + CALIBRATION_NS)
 		continue;
 

@@ -14,7 +14,8 @@
 
 enum {
 	PATIENCE_MS = 10000,
-	RELEASE_MS = 1000,
+	RELEASE_PAUSE_NS = 50000,
+	RELEASE_PAUSES = 10000,
 	MOST_ANCESTORS = 64
 };
 
@@ -169,8 +170,8 @@ void observer_release(const struct recording *recording)
 	hold = NULL;
 	if (fd < 0)
 		return;
-	for (int ms = 0; ms < RELEASE_MS && !others_are_watched(fd) && is_taken(fd, observer_role);
-	     ms++)
-		kernel_call(SYS_poll, NULL, 0, 1);
+	for (int i = 0;
+	     i < RELEASE_PAUSES && !others_are_watched(fd) && is_taken(fd, observer_role); i++)
+		kernel_call(SYS_nanosleep, (&(struct timespec){ .tv_nsec = RELEASE_PAUSE_NS }));
 	kernel_call(SYS_close, fd);
 }
