@@ -9,8 +9,7 @@ add_executable(ctrace ${sources})
 target_include_directories(ctrace PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(ctrace PRIVATE converters recording)
 
-ctrace_require(lttng_control lttng-ctl liblttng-ctl-dev)
-target_link_libraries(ctrace PRIVATE PkgConfig::lttng_control)
+add_subdirectory(keeper)
 
 ctrace_require(ust lttng-ust liblttng-ust-dev)
 file(GLOB forwarder_sources CONFIGURE_DEPENDS forwarder/*.c)

@@ -2,13 +2,14 @@
 
 #include <errno.h>
 #include <glib.h>
+#include <spawn.h>
 #include <stdlib.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 
+#include "cli/keeper/plan.h"
 #include "cli/lttng_folder.h"
-#include "cli/lttng_keeper.h"
 #include "runtime/lttng/ledger.h"
 
 /* Socket paths end at 108 bytes, and the daemon's longest takes over 50 below this. */
@@ -73,22 +74,49 @@ static void session_free(struct private_session *session)
 	g_free(session);
 }
 
+/* Returns 0 or an errno value. */
+static int spawn_keeper(struct private_session *session, int line)
+{
+	const struct session_plan *plan = &session->plan;
+	g_autofree char *program =
+		g_build_filename(plan->request.runtime_folder, KEEPER_FILE, NULL);
+	const char *arguments[KEEPER_ARGUMENT_COUNT + 1] = {
+		program,
+		[KEEPER_EVENTS] = plan->request.events ? "events" : "",
+		[KEEPER_OUTPUT] = plan->request.output ? plan->request.output : "",
+		[KEEPER_URL] = plan->request.url ? plan->request.url : "",
+		[KEEPER_RUNTIME_FOLDER] = plan->request.runtime_folder,
+		[KEEPER_NAME] = plan->name,
+		[KEEPER_FOLDER] = plan->folder,
+		[KEEPER_HOME] = plan->home,
+	};
+	posix_spawn_file_actions_t actions;
+
+	posix_spawn_file_actions_init(&actions);
+	posix_spawn_file_actions_adddup2(&actions, line, STDIN_FILENO);
+
+	int cause =
+		posix_spawn(&session->keeper, program, &actions, NULL, (char **)arguments, environ);
+
+	posix_spawn_file_actions_destroy(&actions);
+	return cause;
+}
+
 static int start_keeper(struct private_session *session, struct error *error)
 {
 	int ends[2];
 
 	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0)
 		return error_set(error, errno, "cannot start the LTTng session");
-	session->keeper = fork();
-	if (session->keeper == 0)
-		keeper_run(&session->plan, ends[1]);
-	int cause = errno;
+
+	int cause = spawn_keeper(session, ends[1]);
 
 	close(ends[1]);
 	session->line = ends[0];
-	if (session->keeper < 0) {
+	if (cause) {
 		close(ends[0]);
-		return error_set(error, cause, "cannot start the LTTng session");
+		return error_set(error, cause, "cannot run %s/" KEEPER_FILE,
+				 session->plan.request.runtime_folder);
 	}
 	if (!receive(session->line, error, sizeof *error))
 		return error_set(error, 0, "the process that keeps the LTTng session was killed");

@@ -1,4 +1,4 @@
-#include "cli/lttng_daemon.h"
+#include "cli/keeper/daemon.h"
 
 #include <errno.h>
 #include <fcntl.h>

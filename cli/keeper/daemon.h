@@ -3,11 +3,11 @@
  * its LTTNG_HOME, and a client that runs as root talks to no other. So root's takes another user
  * id.
  */
-#ifndef CTRACE_LTTNG_DAEMON_H
-#define CTRACE_LTTNG_DAEMON_H
+#ifndef CTRACE_KEEPER_DAEMON_H
+#define CTRACE_KEEPER_DAEMON_H
 
-#include "cli/lttng_child.h"
-#include "cli/lttng_plan.h"
+#include "cli/keeper/child.h"
+#include "cli/keeper/plan.h"
 
 /* The output directory, as the daemon knows it: it may have no right to the folders above. */
 #define DAEMON_OUTPUT "/proc/self/cwd"

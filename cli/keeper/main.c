@@ -1,5 +1,10 @@
-#include "cli/lttng_keeper.h"
-
+/*
+ * Sets a private LTTng session up, and takes it down whatever happens to `record`.
+ *
+ * Its standard input is a line to `record`. It sends a struct error down that, empty if all is
+ * ready. Then it waits for a struct trace_note, or for the line to close, and answers with a struct
+ * lttng_outcome.
+ */
 #include <errno.h>
 #include <glib.h>
 #include <signal.h>
@@ -7,9 +12,9 @@
 #include <sys/socket.h>
 #include <sys/stat.h>
 
-#include "cli/lttng_child.h"
-#include "cli/lttng_control.h"
-#include "cli/lttng_daemon.h"
+#include "cli/keeper/child.h"
+#include "cli/keeper/control.h"
+#include "cli/keeper/daemon.h"
 #include "cli/lttng_folder.h"
 #include "runtime/lttng/ledger.h"
 
@@ -25,14 +30,13 @@ struct keeper {
 };
 
 /* Whoever reads the output of `record` must not have to wait for this process. */
-static void detach(int line)
+static void detach(void)
 {
 	sigset_t none;
 
 	setsid();
-	prctl(PR_SET_NAME, "ctrace-keeper");
 	prctl(PR_SET_CHILD_SUBREAPER, 1);
-	dup3(line, LINE, O_CLOEXEC);
+	dup3(STDIN_FILENO, LINE, O_CLOEXEC);
 	closefrom(LINE + 1);
 	int null = open("/dev/null", O_RDWR);
 
@@ -139,16 +143,16 @@ static void take_down(struct keeper *keeper)
 	folder_remove(keeper->plan->folder);
 }
 
-void keeper_run(const struct session_plan *plan, int line)
+static int keep(const struct session_plan *plan)
 {
 	struct keeper keeper = { .plan = plan };
 	struct lttng_outcome outcome = { 0 };
 
-	detach(line);
+	detach();
 	if (set_up(&keeper, &outcome.trouble) < 0) {
 		take_down(&keeper);
 		send(LINE, &outcome.trouble, sizeof outcome.trouble, MSG_NOSIGNAL);
-		_exit(1);
+		return 1;
 	}
 	struct ledger *ledger = keeper.ledger;
 
@@ -162,5 +166,21 @@ void keeper_run(const struct session_plan *plan, int line)
 	outcome.modules = ledger->modules;
 	outcome.losses = ledger->trace_losses;
 	send(LINE, &outcome, sizeof outcome, MSG_NOSIGNAL);
-	_exit(0);
+	return 0;
+}
+
+int main(int argc, char **argv)
+{
+	if (argc != KEEPER_ARGUMENT_COUNT) {
+		g_printerr(KEEPER_FILE " is for 'ctrace record --lttng' to run\n");
+		return 2;
+	}
+	return keep(&(struct session_plan){
+		.request = { .events = *argv[KEEPER_EVENTS],
+			     .output = *argv[KEEPER_OUTPUT] ? argv[KEEPER_OUTPUT] : NULL,
+			     .url = *argv[KEEPER_URL] ? argv[KEEPER_URL] : NULL,
+			     .runtime_folder = argv[KEEPER_RUNTIME_FOLDER] },
+		.name = argv[KEEPER_NAME],
+		.folder = argv[KEEPER_FOLDER],
+		.home = argv[KEEPER_HOME] });
 }

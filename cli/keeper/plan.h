@@ -1,6 +1,6 @@
 /* What the parts of a private session share. */
-#ifndef CTRACE_LTTNG_PLAN_H
-#define CTRACE_LTTNG_PLAN_H
+#ifndef CTRACE_KEEPER_PLAN_H
+#define CTRACE_KEEPER_PLAN_H
 
 #include "cli/lttng_session.h"
 
@@ -14,6 +14,20 @@ struct session_plan {
 	char *name;
 	char *folder; /* temporary; has the ledger, the spool and the home */
 	char *home;   /* the daemon's LTTNG_HOME */
+};
+
+#define KEEPER_FILE "ctrace-keeper"
+
+/* The plan, on the keeper's command line. An empty word stands for false or NULL. */
+enum keeper_argument {
+	KEEPER_EVENTS = 1,
+	KEEPER_OUTPUT,
+	KEEPER_URL,
+	KEEPER_RUNTIME_FOLDER,
+	KEEPER_NAME,
+	KEEPER_FOLDER,
+	KEEPER_HOME,
+	KEEPER_ARGUMENT_COUNT
 };
 
 #endif

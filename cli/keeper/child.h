@@ -1,6 +1,6 @@
 /* A child of the keeper, in a process group of its own. */
-#ifndef CTRACE_LTTNG_CHILD_H
-#define CTRACE_LTTNG_CHILD_H
+#ifndef CTRACE_KEEPER_CHILD_H
+#define CTRACE_KEEPER_CHILD_H
 
 #include <stdbool.h>
 #include <sys/types.h>

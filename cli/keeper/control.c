@@ -1,4 +1,4 @@
-#include "cli/lttng_control.h"
+#include "cli/keeper/control.h"
 
 #include <errno.h>
 #include <glib.h>
@@ -6,7 +6,7 @@
 #include <lttng/lttng.h>
 #include <signal.h>
 
-#include "cli/lttng_daemon.h"
+#include "cli/keeper/daemon.h"
 #include "runtime/lttng/ledger.h"
 
 #define CHANNEL "calls"

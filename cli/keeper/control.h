@@ -1,8 +1,8 @@
 /* Commands to the private daemon. Each gives up on one that is frozen, and returns 0 or -1. */
-#ifndef CTRACE_LTTNG_CONTROL_H
-#define CTRACE_LTTNG_CONTROL_H
+#ifndef CTRACE_KEEPER_CONTROL_H
+#define CTRACE_KEEPER_CONTROL_H
 
-#include "cli/lttng_plan.h"
+#include "cli/keeper/plan.h"
 
 int control_start(const struct session_plan *plan, struct error *error);
 

@@ -1,4 +1,4 @@
-#include "cli/lttng_child.h"
+#include "cli/keeper/child.h"
 
 #include <poll.h>
 #include <signal.h>
