@@ -6,7 +6,7 @@ import collections
 import os
 import re
 
-from harness import CTRACE, ROOT, Case
+from harness import CTRACE, ROOT, Case, arcs_of, calls_of
 from surroundings import WITHOUT_RSEQ, without_cycle_counter
 
 SEEDS = int(os.environ.get("CTRACE_TREE_SEEDS", 4))
@@ -63,3 +63,17 @@ class RandomTrees(Case):
 
     def test_with_the_monotonic_clock(self):
         self.check("-O2", without_cycle_counter(self))
+
+    def test_summary_has_the_same_arcs(self):
+        self.compile(ROOT / "tests/programs/random_tree.c", "-O2")
+        for seed in range(SEEDS):
+            *lines, ticks = self.record("--summary", "./prog", seed).stdout.splitlines()
+            walked, callers = collections.Counter(), {}
+            for thread, depth, name, *_ in map(str.split, lines):
+                callers[thread, int(depth)] = name
+                if int(depth):
+                    walked[f"{callers[thread, int(depth) - 1]}>{name}"] += 1
+            report = self.report()
+            self.assertEqual({arc: calls for arc, calls in arcs_of(report).items()
+                              if not arc.endswith(">tick")}, dict(walked))
+            self.assertEqual(calls_of(report).get("tick", 0), int(ticks))

@@ -50,6 +50,36 @@ MAZE = """
     }
 """
 
+# Repeats some stacks and outgrows the table of them, while a timer's handler makes calls too.
+INTERRUPTED = """
+    #include <signal.h>
+    #include <stdio.h>
+    #include <sys/time.h>
+    #define OPAQUE __attribute__((noipa))
+    static long ticks;
+    static volatile int sink;
+    OPAQUE void leaf(void) { sink++; }
+    OPAQUE void relay(void) { leaf(); }
+    OPAQUE void jump(void (*to)(void)) { to(); }
+    OPAQUE void note(void) { ticks++; }
+    OPAQUE void tick(int signal) { note(); sink++; }
+    OPAQUE void split(int depth)
+    {
+        if (depth) { split(depth - 1); split(depth - 1); } else jump(relay);
+        sink++;
+    }
+    int main(void)
+    {
+        signal(SIGALRM, tick);
+        setitimer(ITIMER_REAL, &(struct itimerval){ { 0, 50 }, { 0, 50 } }, NULL);
+        for (int i = 0; i < 1 << 18; i++)
+            split(3);
+        split(21);
+        signal(SIGALRM, SIG_IGN);
+        printf("%ld", ticks);
+    }
+"""
+
 FOREVER = """
     #include <stdio.h>
     #define OPAQUE __attribute__((noipa))
@@ -175,6 +205,16 @@ class Summary(Modes):
         size = self.bytes_in()
         self.record("--summary", "./prog", 160000)
         self.assertLess(self.bytes_in(), min(2 * size, 64 << 20))
+
+    def test_signals_and_branching_recursion_lose_nothing(self):
+        self.compile(INTERRUPTED, "-O2")
+        ticks = int(self.record("--summary", "./prog").stdout)
+        arcs = {arc: calls for arc, calls in arcs_of(self.report()).items()
+                if not arc.endswith(">tick")}
+        leaves, roots = 2**22, 2**18 + 1
+        self.assertEqual(arcs, {"main>split": roots, "split>split": 2 * (leaves - roots),
+                                "split>jump": leaves, "jump>relay": leaves, "relay>leaf": leaves,
+                                "tick>note": ticks})
 
     def test_it_is_read_while_running_and_after_a_kill(self):
         recorder = self.start_forever("--summary")
