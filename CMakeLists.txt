@@ -1,15 +1,22 @@
 cmake_minimum_required(VERSION 3.20)
-project(ctrace VERSION 0.1.0 LANGUAGES C CXX ASM)
+
+if(NOT CMAKE_CURRENT_SOURCE_DIR STREQUAL CMAKE_SOURCE_DIR)
+  include(cmake/subproject.cmake)
+  return()
+endif()
+
+project(ctrace VERSION 0.1.0 LANGUAGES C ASM
+        DESCRIPTION "structured tracing of C and C++ programs, through a GCC plugin")
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
 endif()
 
 option(CTRACE_TESTS "Build the tests, which need CUnit, Jansson and libxml2" OFF)
+option(CTRACE_MANUAL "Build the man pages, which need scdoc" ON)
 option(CTRACE_WERROR "Treat compiler warnings as errors" OFF)
 
 include(GNUInstallDirs)
-find_package(PkgConfig REQUIRED)
 include(cmake/embed.cmake)
 include(cmake/require.cmake)
 
@@ -25,6 +32,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 set(CTRACE_LIBRARY_DIR lib/ctrace)
+set(CTRACE_BABELTRACE_DIR ${CMAKE_INSTALL_LIBDIR}/babeltrace2/plugins)
 
 add_compile_options(-Wall -Wextra -Wshadow $<$<BOOL:${CTRACE_WERROR}>:-Werror>)
 add_compile_definitions(_GNU_SOURCE CTRACE_VERSION="${PROJECT_VERSION}")
@@ -35,7 +43,11 @@ add_subdirectory(runtime)
 add_subdirectory(plugin)
 add_subdirectory(cli)
 add_subdirectory(cli/observer)
+if(CTRACE_MANUAL)
+  add_subdirectory(man)
+endif()
 include(cmake/install.cmake)
+include(cmake/package.cmake)
 
 if(CTRACE_TESTS)
   enable_testing()

@@ -4,8 +4,10 @@ list(TRANSFORM commands REPLACE "cmd_(.*)\\.c" "COMMAND(\\1)")
 list(JOIN commands " " commands)
 file(CONFIGURE OUTPUT command_list.h CONTENT "#define EACH_COMMAND ${commands}\n")
 
-file(GLOB sources CONFIGURE_DEPENDS *.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c doctor/*.c)
+list(FILTER sources EXCLUDE REGEX "/sample\\.c$")
 add_executable(ctrace ${sources})
+ctrace_embed(ctrace doctor/sample.c)
 target_include_directories(ctrace PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(ctrace PRIVATE converters recording)
 

@@ -1,36 +1,60 @@
 /* ctrace flags */
-#include <getopt.h>
 #include <glib.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "cli/command.h"
 #include "cli/installation.h"
 #include "cli/options.h"
 
+static const struct option_spec options[] = {
+	{ "libs", OPTION_LONG_ONLY, NULL, "print what links the C API instead" },
+	{ 0 },
+};
+
+static int take_libs(void *libs, int key, const char *value, struct error *error)
+{
+	(void)key, (void)value, (void)error;
+	*(bool *)libs = true;
+	return 0;
+}
+
+/* A plain $(...) would keep quotes, so a path has them only where it can do no good without. */
+static char *quote_if_needed(const char *path)
+{
+	if (!strpbrk(path, " \t\n'\"\\$`;&|<>()*?["))
+		return g_strdup(path);
+	return g_shell_quote(path);
+}
+
 static int run(int argc, char **argv)
 {
-	static const struct option_spec none[] = { { 0 } };
+	bool libs = false;
 	const struct syntax syntax = {
 		.operands = "",
 		.description = "Prints what to give the compiler so that it inserts probes.\n",
-		.example = "  gcc -O2 $(ctrace flags) app.c -o app\n",
-		.own = { .options = none },
+		.example = "  gcc -O2 $(ctrace flags) app.c -o app\n"
+			   "  gcc -O2 $(ctrace flags) api.c -o api $(ctrace flags --libs)\n",
+		.own = { options, take_libs, &libs },
 	};
 	int status = options_parse(&syntax, NULL, argc, argv);
-	struct error error;
 
 	if (status != OPTIONS_PARSED)
 		return status;
-	if (optind < argc) {
-		error_set(&error, 0, "flags takes no operand, but got '%s'", argv[optind]);
-		return command_fail(&error);
-	}
 
-	g_autofree char *folder = installation_library_folder();
+	g_autofree char *library_folder = installation_library_folder();
+	g_autofree char *header_folder = installation_header_folder();
+	g_autofree char *libraries = quote_if_needed(library_folder);
+	g_autofree char *headers = quote_if_needed(header_folder);
 
-	g_autofree char *headers = installation_header_folder();
-
-	printf("-fplugin=%s/ctrace.so -I%s -L%s\n", folder, headers, folder);
+	if (strcmp(libraries, library_folder) != 0)
+		fputs("ctrace: the paths are quoted, so a shell must read them: use eval or make "
+		      "CC=...\n",
+		      stderr);
+	if (libs)
+		printf("-L%s -Xlinker -rpath=%s -lctrace\n", libraries, libraries);
+	else
+		printf("-fplugin=%s/" PLUGIN_FILE " -I%s -L%s\n", libraries, headers, libraries);
 	return 0;
 }
 

@@ -200,15 +200,23 @@ static int preload_heap_watcher(struct job *job, const char *libraries, struct e
 	g_autofree char *watcher = g_build_filename(libraries, HEAP_WATCHER_FILE, NULL);
 	const char *sanitizer = g_environ_getenv(job->environment, "ASAN_OPTIONS");
 	g_autofree char *sanitizer_options = g_strjoin(":", HEAP_ASAN_OPTION, sanitizer, NULL);
-	g_autofree char *list = g_strjoin(":", watcher, others, NULL);
+	/* LD_PRELOAD splits at spaces too. The search path does not. */
+	bool by_name = strchr(libraries, ' ');
+	g_autofree char *list = g_strjoin(":", by_name ? HEAP_WATCHER_FILE : watcher, others, NULL);
+	const char *searched = g_environ_getenv(job->environment, "LD_LIBRARY_PATH");
+	g_autofree char *search_path =
+		g_strjoin(":", libraries, searched && *searched ? searched : NULL, NULL);
 
 	if (!g_file_test(watcher, G_FILE_TEST_EXISTS))
 		return error_set(error, 0, "%s is missing; install ctrace again", watcher);
-	if (strpbrk(watcher, " :"))
+	if (strpbrk(libraries, by_name ? ":;" : ":"))
 		return error_set(
 			error, 0,
-			"--memory cannot preload %s: LD_PRELOAD allows no space or colon in a path",
+			"--memory cannot preload %s: the loader splits paths at ':' and ';'; "
+			"move ctrace to a path without them",
 			watcher);
+	if (by_name)
+		set_variable(job, "LD_LIBRARY_PATH", search_path);
 	set_variable(job, "LD_PRELOAD", list);
 	set_variable(job, "ASAN_OPTIONS", sanitizer_options);
 	return 0;

@@ -5,12 +5,18 @@
 
 #include "runtime/probe_abi.h"
 
+char *installation_command(void)
+{
+	char *command = g_file_read_link("/proc/self/exe", NULL);
+
+	return command ? command : g_strdup((const char *)getauxval(AT_EXECFN));
+}
+
 /* Relative to the command, so that an installation can be moved. */
 static char *find_folder(const char *in_build, const char *installed)
 {
-	g_autofree char *command = g_file_read_link("/proc/self/exe", NULL);
-	g_autofree char *folder =
-		g_path_get_dirname(command ? command : (const char *)getauxval(AT_EXECFN));
+	g_autofree char *command = installation_command();
+	g_autofree char *folder = g_path_get_dirname(command);
 	g_autofree char *beside = g_build_filename(folder, CTRACE_RUNTIME_FILE, NULL);
 
 	return g_canonicalize_filename(

@@ -2,7 +2,10 @@
 #ifndef CTRACE_INSTALLATION_H
 #define CTRACE_INSTALLATION_H
 
-/* The folder with the plugin and the runtime, and the one with ctrace.h. Both are to g_free(). */
+#define PLUGIN_FILE "ctrace.so"
+
+/* This command, the folder with the plugin and the runtime, and the one with ctrace.h: g_free(). */
+char *installation_command(void);
 char *installation_library_folder(void);
 char *installation_header_folder(void);
 

@@ -25,7 +25,7 @@ static void print_help(FILE *out)
 	      "  gcc -O2 -fplugin=ctrace.so app.c -o app\n"
 	      "  ctrace record ./app\n"
 	      "  ctrace report\n\n"
-	      "`ctrace COMMAND --help` lists a command's options.\n",
+	      "`ctrace COMMAND --help` lists a command's options, and `man ctrace` says more.\n",
 	      out);
 }
 

@@ -56,8 +56,8 @@ static void print_option(const struct option_spec *spec)
 
 static int print_help(const struct syntax *syntax, const char *command, const GArray *listed)
 {
-	printf("Usage: ctrace %s [OPTIONS] %s\n\n%s\nOptions:\n", command, syntax->operands,
-	       syntax->description);
+	printf("Usage: ctrace %s [OPTIONS]%s%s\n\n%s\nOptions:\n", command,
+	       *syntax->operands ? " " : "", syntax->operands, syntax->description);
 	for (guint i = 0; i < listed->len; i++)
 		if (g_array_index(listed, struct listed, i).spec->help)
 			print_option(g_array_index(listed, struct listed, i).spec);
@@ -162,6 +162,12 @@ int options_parse(const struct syntax *syntax, const struct option_group *shared
 			return print_help(syntax, argv[0], listed);
 		if (take_option(listed, code, argv, &error) < 0)
 			return command_fail(&error);
+	}
+	if (optind < argc && !*syntax->operands) {
+		struct error error;
+
+		error_set(&error, 0, "%s takes no operand, but got '%s'", argv[0], argv[optind]);
+		return command_fail(&error);
 	}
 	return OPTIONS_PARSED;
 }

@@ -25,7 +25,7 @@ struct option_group {
 };
 
 struct syntax {
-	const char *operands;    /* "[TRACE...]" */
+	const char *operands;    /* "[TRACE...]"; with "", operands are refused */
 	const char *description; /* whole lines */
 	const char *example;     /* whole lines, indented by two spaces */
 	struct option_group own;

@@ -8,4 +8,4 @@ target_link_options(babeltrace-plugin-ctrace PRIVATE LINKER:-z,defs)
 # Babeltrace's macros count on it.
 set_source_files_properties(plugin.c PROPERTIES COMPILE_OPTIONS -fvisibility=default)
 
-install(TARGETS babeltrace-plugin-ctrace DESTINATION ${CMAKE_INSTALL_LIBDIR}/babeltrace2/plugins)
+install(TARGETS babeltrace-plugin-ctrace DESTINATION ${CTRACE_BABELTRACE_DIR})

@@ -4,6 +4,7 @@ import os
 import shutil
 
 from harness import BUILD, WORKLOADS, Case
+from surroundings import without_perf_events
 
 NAPPER = """
     #include <errno.h>
@@ -29,27 +30,6 @@ NAPPER = """
         nap();
         spin();
         wait(NULL);
-    }
-"""
-
-FORBIDDER = """
-    #include <errno.h>
-    #include <linux/filter.h>
-    #include <linux/seccomp.h>
-    #include <sys/prctl.h>
-    #include <sys/syscall.h>
-    #include <unistd.h>
-    int main(int argc, char **argv)
-    {
-        struct sock_filter rules[] = {
-            BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 0),
-            BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_perf_event_open, 0, 1),
-            BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EPERM),
-            BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
-        };
-        prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
-        prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){ 4, rules });
-        execv(argv[1], argv + 1);
     }
 """
 
@@ -171,9 +151,8 @@ class SplitTest(Functions):
 
 class ObserverTest(Functions):
     def test_a_refusal_comes_before_the_program(self):
-        self.compile(FORBIDDER, output="forbid", probes=False)
-        refused = self.execute("./forbid", BUILD / "ctrace", "record", "--cpu", "touch", "ran",
-                               status=125)
+        refused = self.execute(*without_perf_events(self), BUILD / "ctrace", "record", "--cpu",
+                               "touch", "ran", status=125)
         self.assertIn("seccomp", refused.stderr)
         self.assertFalse((self.dir / "ran").exists())
 

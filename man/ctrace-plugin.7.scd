@@ -1,0 +1,98 @@
+CTRACE-PLUGIN(7) "ctrace @VERSION@"
+
+# NAME
+
+ctrace-plugin - the GCC plugin that inserts ctrace's probes
+
+# SYNOPSIS
+
+*gcc -fplugin=ctrace.so* [*-fplugin-arg-ctrace-*_ARGUMENT_...] _FILE_...
+
+*gcc $(ctrace flags)* [*-fplugin-arg-ctrace-*_ARGUMENT_...] _FILE_...
+
+# DESCRIPTION
+
+The plugin probes every function that survives inlining, and every annotated
+function even where it is inlined. It leaves *no_instrument_function* and
+*naked* functions alone. No other flag is needed: no *-g*, and no
+library.
+
+The first form needs ctrace in _/usr_ or _/usr/local_. The plugin
+serves the compilers that it was built for, and tells any other how to add it.
+Files with probes take no part in link-time optimisation.
+
+# ARGUMENTS
+
+Each goes after *-fplugin*, and may repeat. An exclusion beats an
+inclusion.
+
+*include*=_GLOB_,...
+	Probe only these functions, by qualified name without parameters, or by alias.
+
+*exclude*=_GLOB_,...
+	Do not probe these functions.
+
+*include-file*=_GLOB_,...
+	Probe only the functions in these files. A pattern may match from any folder
+	on.
+
+*exclude-file*=_GLOB_,...
+	Do not probe the functions in these files.
+
+*annotated-only*
+	Probe annotated functions alone.
+
+*min-size*=_N_
+	Skip loop-free functions of fewer than _N_ statements, unless they are
+	annotated.
+
+*before-inlining*
+	Probe every function of the source, so that counts equal gcov's.
+
+*unchecked-captions*
+	Read caption values without checking that their addresses are mapped.
+
+*instructions*
+	Also count executed instructions, with no hardware counter.
+
+*verbose*
+	Say what was probed, and why not.
+
+# ANNOTATIONS
+
+Write each as a tag in a doc comment directly above a definition, or as a macro
+from _ctrace.h_ before a definition or a prototype. Both compile without
+the plugin.
+
+*@ProfileCaption*("_TEXT_"), *CTRACE_CAPTION*("_TEXT_")
+	Text for each call, filled in at entry. *#1* is the first parameter,
+	*#key* a parameter by name, *#table->name* a member, *#{key}* a
+	delimited reference, and *##* a plain *#*.
+
+*@ProfileGroup*("_NAME_", ...), *CTRACE_GROUP*("_NAME_", ...)
+	The function's groups. Callees do not inherit them.
+
+*@ProfileAlias*("_NAME_"), *CTRACE_ALIAS*("_NAME_")
+	The name that every output shows.
+
+*@ProfileHighlight*, *CTRACE_HIGHLIGHT*
+	Mark the calls in the pictures.
+
+*@ProfileSkip*, *CTRACE_SKIP*
+	Give the function no probe.
+
+# EXAMPLES
+
+```
+/** @ProfileCaption("find row #key in #table->name") */
+struct row *find(struct table *table, long key) { ... }
+```
+
+```
+gcc -O2 -fplugin=ctrace.so -fplugin-arg-ctrace-min-size=10 -c db.c
+```
+
+# SEE ALSO
+
+*ctrace*(1), *ctrace-doctor*(1), *ctrace-flags*(1), *gcc*(1),
+*ctrace*(3)

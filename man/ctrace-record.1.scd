@@ -1,0 +1,82 @@
+CTRACE-RECORD(1) "ctrace @VERSION@"
+
+# NAME
+
+ctrace-record - run a program and record its calls
+
+# SYNOPSIS
+
+*ctrace record* [_OPTION_...] [*--*] _PROGRAM_ [_ARG_...]
+
+# DESCRIPTION
+
+Runs a program that was compiled with the plugin, and records the calls of all
+its threads and child processes. Standard streams and signals pass through.
+At the end, one line on standard error gives the calls, the size and anything
+lost.
+
+An earlier trace becomes _DIR_*.old*. A directory that holds
+anything but a trace is refused and left as it is.
+
+# OPTIONS
+
+No two of *--summary*, *--last*, *--cpu* and *--lttng* go
+together.
+
+*-o*, *--output*=_DIR_
+	Write the trace there. The default is *ctrace.data*.
+
+*--max-size*=_SIZE_
+	Stop recording at this size, 4G by default. The program runs on.
+
+*--summary*
+	Count the calls on each call path exactly, and sample the times. Space is
+	bounded, however long the run.
+
+*--last*=_SIZE_
+	Keep only each thread's newest _SIZE_.
+
+*--memory*
+	Count the bytes that each call allocates and frees.
+
+*--cpu*
+	Split each call's time into running, blocked and preempted. This needs
+	*perf_event_open*(2).
+
+*--inside*=_GLOB_
+	Record only these functions and their callees.
+
+*--not-inside*=_GLOB_
+	Never record these functions or their callees.
+
+*--depth*=_N_
+	Record only the outermost _N_ levels.
+
+*--lttng*[=*packed*|*events*]
+	Record through a private, lossless LTTng session. The default, *packed*,
+	sends calls in batches; *events* sends an event for each entry and exit.
+
+*--lttng-url*=_URL_
+	Stream that session to a relay at
+	*net://*_HOST_[:_CONTROL_:_DATA_], and store nothing here.
+
+*-h*, *--help*
+	List the options.
+
+# EXIT STATUS
+
+That of the program, or 128 + _N_ if signal _N_ ended it. It is 125 if
+*record* itself fails, 126 if the program cannot be run, and 127 if it is
+not found.
+
+# EXAMPLES
+
+```
+ctrace record ./app input.txt
+ctrace record --last 8M ./service
+```
+
+# SEE ALSO
+
+*ctrace*(1), *ctrace-report*(1), *ctrace-snapshot*(1),
+*ctrace-plugin*(7), *lttng-relayd*(8)

@@ -1,0 +1,30 @@
+CTRACE-REPLAY(1) "ctrace @VERSION@"
+
+# NAME
+
+ctrace-replay - print every call in order
+
+# SYNOPSIS
+
+*ctrace replay* [_OPTION_...] [_TRACE_...]
+
+# DESCRIPTION
+
+Prints the call tree, thread by thread. A line has the call's duration, an
+asterisk for a highlight, the name, the caption, the groups, and the place that
+it was called from. Colour is used on a terminal, unless *NO_COLOR* is
+set.
+
+# OPTIONS
+
+; include reading-options.inc
+
+# EXAMPLES
+
+```
+ctrace replay --inside handle --min-duration 1ms
+```
+
+# SEE ALSO
+
+*ctrace*(1), *ctrace-export*(1), *ctrace-slowest*(1)

@@ -1,0 +1,35 @@
+CTRACE-SLOWEST(1) "ctrace @VERSION@"
+
+# NAME
+
+ctrace-slowest - explain a function's longest calls
+
+# SYNOPSIS
+
+*ctrace slowest* [_OPTION_...] _FUNCTION_ [_TRACE_...]
+
+# DESCRIPTION
+
+Gives the spread of a function's durations, then its longest calls with their
+captions, and the callees in which each took longer than the median call.
+_FUNCTION_ is a name, an alias or a _GLOB_.
+
+# OPTIONS
+
+*--top*=_N_
+	List the _N_ longest calls. The default is 15.
+
+*--format*=_FORMAT_
+	Write *text* (the default) or *json*.
+
+; include reading-options.inc
+
+# EXAMPLES
+
+```
+ctrace slowest --top=3 handle
+```
+
+# SEE ALSO
+
+*ctrace*(1), *ctrace-export*(1), *ctrace-report*(1)

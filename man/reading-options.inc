@@ -1,0 +1,40 @@
+*-o*, *--output*=_FILE_
+	Write to _FILE_, compressed if it ends in *.gz*. An existing file is
+	replaced only once the new one is whole.
+
+*--raw*
+	Leave the probes' own cost in the times.
+
+*-h*, *--help*
+	List the options.
+
+# FILTERS
+
+Filters combine, and those with lists may repeat. The time of a call that is
+left out stays with its nearest caller that is kept. A filter that matches
+nothing is an error.
+
+*--inside*=_GLOB_,...
+	Keep these functions, which become roots, and their callees.
+
+*--not-inside*=_GLOB_,...
+	Leave out these functions and their callees.
+
+*--group*=_GLOB_,...
+	Keep the functions in these groups.
+
+*--depth*=_N_
+	Keep the outermost _N_ levels of what the other filters keep.
+
+*--min-duration*=_TIME_
+	Keep the calls that last at least this long.
+
+*--pid*=_N_,...
+	Keep these processes.
+
+*--tid*=_N_,...
+	Keep these threads.
+
+*--range*=_A_~_B_
+	Keep this stretch, counted from each trace's beginning. Either end may be
+	left out.
