@@ -6,6 +6,7 @@ import instructions
 import lttng
 import reading
 import recording
+import truth
 from common import WORK, Row, describe_machine
 
 BENCHMARKS: dict[str, Callable[[], Iterator[Row]]] = {
@@ -15,6 +16,8 @@ BENCHMARKS: dict[str, Callable[[], Iterator[Row]]] = {
     "reading": reading.duktape,
     "growth": reading.growth,
     "lttng": lttng.packed,
+    "agreement": truth.agreement,
+    "function": truth.one_function,
     "accuracy": instructions.accuracy,
     "repeats": instructions.repeats,
     "counting": instructions.cost,
@@ -27,11 +30,12 @@ def main(names: list[str]) -> int:
         return 2
     WORK.mkdir(parents=True, exist_ok=True)
     print(f"{describe_machine()}\n")
-    print("| Measure | Measured | Target | |\n|---|---|---|---|")
+    print("| Measure | Measured | Must | Aim | |\n|---|---|---|---|---|")
     for name in names or BENCHMARKS:
         for row in BENCHMARKS[name]():
             measured = f"**{row.measured}, missed**" if row.holds is False else row.measured
-            print(f"| {row.measure} | {measured} | {row.target} | {row.detail} |", flush=True)
+            print(f"| {row.measure} | {measured} | {row.target} | {row.aim} | {row.detail} |",
+                  flush=True)
     return 0
 
 

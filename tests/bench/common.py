@@ -17,6 +17,7 @@ CTRACE = str(BUILD / "ctrace")
 PLUGIN = f"-fplugin={BUILD}/ctrace.so"
 WORKLOADS = ROOT / "tests" / "workloads"
 DUKTAPE = ["-I/usr/share/duktape", str(WORKLOADS / "js.c"), "/usr/share/duktape/duktape.c", "-lm"]
+ROUTES = [str(WORKLOADS / "routes.cc"), "-lstdc++"]
 ORDERS = str(WORKLOADS / "orders.js")
 TRIES = int(os.environ.get("BENCH_TRIES", "5"))
 
@@ -30,6 +31,7 @@ class Row:
     target: str
     holds: Optional[bool]
     detail: str = ""
+    aim: str = ""
 
 
 def run(command: Command, capture: bool = False) -> str:

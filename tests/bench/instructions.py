@@ -7,14 +7,13 @@ import subprocess
 import sys
 from typing import Iterator
 
-from common import (CTRACE, DUKTAPE, ORDERS, PLUGIN, ROOT, WORK, WORKLOADS, Command, Row,
+from common import (CTRACE, DUKTAPE, ORDERS, PLUGIN, ROOT, ROUTES, WORK, Command, Row,
                     best_seconds, build, record, remove, run)
 
 sys.path.append(str(ROOT / "tests" / "e2e"))
 from callgrind import callgrind, instructions_of  # noqa: E402
 
 COUNTING = [PLUGIN, "-fplugin-arg-ctrace-instructions"]
-ROUTES = [WORKLOADS / "routes.cc", "-lstdc++"]
 RUNS = 10
 
 

@@ -2,7 +2,7 @@
 import json
 from typing import Iterator
 
-from common import (CTRACE, DUKTAPE, ORDERS, PLUGIN, ROOT, TRIES, WORK, WORKLOADS, Row,
+from common import (CTRACE, DUKTAPE, ORDERS, PLUGIN, ROOT, WORK, WORKLOADS, Row,
                     best_seconds, build, record, remove, run, size_of)
 
 CALLS = 20_000_000
@@ -17,18 +17,9 @@ def build_calls() -> None:
     build({"calls-plain": [WORKLOADS / "calls.c"], "calls": [PLUGIN, WORKLOADS / "calls.c"]})
 
 
-def total_in(trace: str, field: str) -> int:
+def calls_in(trace: str) -> int:
     report = json.loads(run([CTRACE, "report", "--format=json", trace], capture=True))
-    return sum(function[field] for function in report["functions"])
-
-
-def reported_seconds(*words: str) -> float:
-    best = float("inf")
-    for _ in range(TRIES):
-        run(record(*words))
-        best = min(best, total_in("scratch", "self_ns") / 1e9)
-        remove("scratch")
-    return best
+    return sum(function["calls"] for function in report["functions"])
 
 
 def duktape() -> Iterator[Row]:
@@ -46,7 +37,7 @@ def duktape() -> Iterator[Row]:
         "heaptrack": ["heaptrack", "-o", "scratch", "./js-plain", *job],
     })
     run(record("./js", *job))
-    calls, size = total_in("scratch", "calls"), size_of("scratch")
+    calls, size = calls_in("scratch"), size_of("scratch")
     remove("scratch")
     adds = {name: seconds - took["plain"] for name, seconds in took.items()}
 
@@ -55,14 +46,15 @@ def duktape() -> Iterator[Row]:
 
     ratio = adds["uftrace"] / adds["record"]
     yield Row("Recording adds, Duktape, against uftrace", f"1/{ratio:.1f}", "1/5", ratio >= 5,
-              f"{each('record')} and {each('uftrace')} a call; {calls:,} calls")
+              f"{each('record')} and {each('uftrace')} a call; {calls:,} calls", "1/8")
     ratio = took["off"] / took["plain"]
     yield Row("Probed but not recording, Duktape", f"{ratio:.2f}x", "1.15x", ratio <= 1.15,
-              f"plain takes {took['plain'] * 1e3:.0f} ms")
-    yield Row("Trace size, Duktape", f"{size / calls:.1f} bytes a call", "12", size / calls <= 12)
+              f"plain takes {took['plain'] * 1e3:.0f} ms", "1.03x")
+    yield Row("Trace size, Duktape", f"{size / calls:.1f} bytes a call", "12", size / calls <= 12,
+              aim="8")
     ratio = adds["summary"] / adds["gprof"]
     yield Row("`--summary` adds, Duktape, against gprof", f"{ratio:.2f}x", "1x", ratio < 1,
-              f"{each('summary')} and {each('gprof')} a call")
+              f"{each('summary')} and {each('gprof')} a call", "0.5x")
     ratio = adds["filtered"] / adds["record"]
     yield Row("`--depth=3` adds, against recording all", f"{ratio:.2f}x", "1x", ratio < 1,
               f"{each('filtered')} a call")
@@ -70,10 +62,6 @@ def duktape() -> Iterator[Row]:
     ratio = longer / adds["heaptrack"]
     yield Row("`--memory` adds to a recording, against heaptrack", f"{ratio:.2f}x", "0.25x",
               ratio <= 0.25, f"{longer * 1e3:.0f} ms and {adds['heaptrack'] * 1e3:.0f} ms")
-    whole, summary = (reported_seconds(*mode, "./js", *job) / took["plain"]
-                      for mode in ([], ["--summary"]))
-    yield Row("Corrected time of Duktape, against the plain run", f"{whole:.2f}x", "", None,
-              f"{summary:.2f}x with `--summary`")
 
     sizes = []
     for rounds in (50, 500):
@@ -103,9 +91,10 @@ def empty_calls() -> Iterator[Row]:
     ns = {name: (seconds - took["plain"]) / CALLS * 1e9 for name, seconds in took.items()}
     ratio = ns["one"] / ns["cycles"]
     yield Row("Recording adds, `calls.c`, against two counter reads", f"{ratio:.2f}x", "1.6x",
-              ratio <= 1.6, f"{ns['one']:.1f} ns and {ns['cycles']:.1f} ns")
+              ratio <= 1.6, f"{ns['one']:.1f} ns and {ns['cycles']:.1f} ns", "1.25x")
     ratio = ns["two"] / ns["one"]
-    yield Row("Cost per call on two threads, against one", f"{ratio:.2f}x", "1.2x", ratio <= 1.2)
+    yield Row("Cost per call on two threads, against one", f"{ratio:.2f}x", "1.2x", ratio <= 1.2,
+              aim="1.05x")
     ratio = ns["integers"] / ns["bare"] - 1
     yield Row("A caption of two integers adds, in plain calls", f"{ratio:.2f}", "1", ratio <= 1,
               f"{ns['integers'] - ns['bare']:.1f} ns")
@@ -119,9 +108,9 @@ def footprint() -> Iterator[Row]:
     build_duktape()
     build_calls()
     took = best_seconds({name: ["gcc", "-O2", *flags, *DUKTAPE, "-o", "scratch"]
-                         for name, flags in (("plain", []), ("probed", [PLUGIN]))}, tries=1)
+                         for name, flags in (("plain", []), ("probed", [PLUGIN]))})
     ratio = took["probed"] / took["plain"]
-    yield Row("Compiling Duktape", f"{ratio:.2f}x", "1.3x", ratio <= 1.3, "one try")
+    yield Row("Compiling Duktape", f"{ratio:.2f}x", "1.3x", ratio <= 1.3, aim="1.1x")
     plain, probed = ((WORK / name).stat().st_size for name in ("js-plain", "js"))
     yield Row("Size of Duktape's binary", f"{probed / plain:.2f}x", "", None)
     took = best_seconds({"plain": ["./calls-plain", 1], "off": ["./calls", 1],
