@@ -303,7 +303,7 @@ static void wait_for_callers(struct lttng_thread *self, struct step step, bool e
 {
 	guint count = self->waiting->len;
 
-	step.caption = g_strdup(step.caption);
+	step.caption = is_measure(&step) ? NULL : g_strdup(step.caption);
 	g_array_append_val(self->waiting, step);
 	if (count >= MAX_WAITING ||
 	    (step.depth == 0 && step.kind != STEP_OPEN && !is_measure(&step)))
