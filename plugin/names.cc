@@ -21,6 +21,29 @@ std::string demangle(const char *symbol, int style)
 	return name;
 }
 
+/* As gdb has it: module::procedure::contained. */
+std::string fortran_name(tree declaration)
+{
+	tree scope = DECL_CONTEXT(declaration);
+	std::string name = IDENTIFIER_POINTER(DECL_NAME(declaration));
+
+	if (scope && (TREE_CODE(scope) == NAMESPACE_DECL || TREE_CODE(scope) == FUNCTION_DECL))
+		return fortran_name(scope) + "::" + name;
+	return name;
+}
+
+/* An OpenMP body has no scope, and is named after its procedure's symbol: MAIN__._omp_fn.0. */
+std::string fortran_function_name(tree function, const std::string &symbol)
+{
+	static std::map<std::string, std::string> by_symbol;
+	size_t suffix = symbol.find("._omp_");
+	auto host = by_symbol.find(symbol.substr(0, suffix));
+
+	if (suffix != std::string::npos && host != by_symbol.end())
+		return host->second + symbol.substr(suffix);
+	return by_symbol[symbol] = fortran_name(function);
+}
+
 uint32_t nonzero_hash(const char *text)
 {
 	return MAX(iterative_hash(text, strlen(text), 0), 1U);
@@ -40,7 +63,10 @@ function_names names_of(tree function)
 	if (names.name.empty()) {
 		tree name = DECL_NAME(function);
 
-		names.name = name ? IDENTIFIER_POINTER(name) : symbol;
+		if (name && lang_GNU_Fortran())
+			names.name = fortran_function_name(function, symbol);
+		else
+			names.name = name ? IDENTIFIER_POINTER(name) : symbol;
 		names.bare_name = names.name;
 	}
 	/* The compiler's own functions, such as a coroutine's body, differ by a suffix alone. */

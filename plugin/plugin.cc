@@ -54,6 +54,12 @@ extern "C" __attribute__((visibility("default"))) int ctrace_passes_start(plugin
 	/* At link time there is only code that was compiled without the plugin. */
 	if (strcmp(lang_hooks.name, "GNU GIMPLE") == 0)
 		return 0;
+	if (!lang_GNU_C() && !lang_GNU_CXX() && !lang_GNU_Fortran()) {
+		inform(UNKNOWN_LOCATION,
+		       "ctrace: this file gets no probes: they are for C, C++ and Fortran, not %s",
+		       lang_hooks.name);
+		return 0;
+	}
 
 	decline_link_time_optimisation();
 	annotations_register(ctrace_plugin_name);

@@ -94,12 +94,21 @@ bool has_attribute(tree function, const char *name)
 	       lookup_attribute(name, TYPE_ATTRIBUTES(TREE_TYPE(function)));
 }
 
+/* gfortran moves the statements of a procedure with ENTRY into master.N.NAME. */
+bool is_shared_by_entries(tree function)
+{
+	return lang_GNU_Fortran() && DECL_NAME(function) &&
+	       fnmatch("master.[0-9]*.*", IDENTIFIER_POINTER(DECL_NAME(function)), 0) == 0;
+}
+
 const char *reason_to_skip(tree function, gimple_seq body, const source_function &source)
 {
 	if (has_attribute(function, "no_instrument_function"))
 		return "it is no_instrument_function";
 	if (DECL_ARTIFICIAL(function) && source.names.symbol.rfind("_sub_", 0) == 0)
 		return "it starts or stops a sanitizer or a profiler";
+	if (is_shared_by_entries(function))
+		return "it counts as the ENTRY that it was called through";
 	if (has_attribute(function, "naked"))
 		return "it is naked";
 	if (has_attribute(function, "interrupt"))
