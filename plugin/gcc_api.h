@@ -40,6 +40,14 @@
 #include <opts.h>
 #include <toplev.h>
 #include <varasm.h>
+#include <bversion.h>
 // clang-format on
+
+#if BUILDING_GCC_MAJOR >= 14
+#define X86_SAVES_EVERY_REGISTER(function)                                                         \
+	((function)->machine->call_saved_registers == TYPE_NO_CALLER_SAVED_REGISTERS)
+#else
+#define X86_SAVES_EVERY_REGISTER(function) ((function)->machine->no_caller_saved_registers)
+#endif
 
 #endif

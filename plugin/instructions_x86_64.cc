@@ -215,7 +215,7 @@ free_registers counter_free_registers(bitmap live)
 {
 	free_registers free = { !bitmap_bit_p(live, FLAGS_REG), INVALID_REGNUM };
 
-	if (cfun->machine->no_caller_saved_registers)
+	if (X86_SAVES_EVERY_REGISTER(cfun))
 		return free;
 	/* Not %rax, which is where the flags are kept. */
 	for (unsigned regno : { CX_REG, DX_REG, R8_REG, R9_REG, R10_REG, R11_REG }) {

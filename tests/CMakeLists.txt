@@ -12,3 +12,14 @@ foreach(script ${scripts})
   set_tests_properties(${name} PROPERTIES
                        ENVIRONMENT CTRACE_BUILD=${PROJECT_BINARY_DIR} TIMEOUT 900)
 endforeach()
+
+# GCC 11 repeats the tests that lean hardest on the compiler. scripts/compilers runs more.
+if(gcc-11 IN_LIST CTRACE_COMPILERS)
+  add_test(NAME gcc_11 WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/e2e
+           COMMAND Python3::Interpreter -B -m unittest test_plugin test_annotations test_fortran
+                   test_cases.Cases.test_every_case_in_every_build)
+  set(cases "abi_conventions coroutines cxx_names exception_unwind ifunc_clones longjmp_frames \
+nested_functions openmp registers_across_inlined tail_calls tail_thunks")
+  set_tests_properties(gcc_11 PROPERTIES TIMEOUT 900 ENVIRONMENT
+    "CTRACE_BUILD=${PROJECT_BINARY_DIR};CTRACE_TEST_GCC=gcc-11;CTRACE_TEST_CASES=${cases}")
+endif()

@@ -1,9 +1,13 @@
 """Builds and runs programs against the ctrace in $CTRACE_BUILD, each test in its own folder."""
+import atexit
 import collections
 import json
 import os
+import shlex
+import shutil
 import signal
 import subprocess
+import sys
 import tempfile
 import textwrap
 import unittest
@@ -14,6 +18,25 @@ BUILD = Path(os.environ.get("CTRACE_BUILD", ROOT / "build")).resolve()
 CTRACE = BUILD / "ctrace"
 PLUGIN = f"-fplugin={BUILD}/ctrace.so"
 WORKLOADS = ROOT / "tests" / "workloads"
+
+
+def choose_compiler(gcc):
+    """Makes the plain names gcc, g++, gfortran and gcov mean `gcc` and its companions."""
+    path = Path(shutil.which(gcc) or sys.exit(f"CTRACE_TEST_GCC: there is no {gcc}")).absolute()
+    folder = tempfile.mkdtemp(prefix="ctrace-gcc-")
+    atexit.register(shutil.rmtree, folder)
+    os.chmod(folder, 0o755)
+    for tool in "gcc", "g++", "gfortran", "gcov":
+        # Not links: GCC finds its parts from the path that it is called by.
+        real = path.with_name(path.name.replace("gcc", tool))
+        Path(folder, tool).write_text(f'#!/bin/sh\nexec {shlex.quote(str(real))} "$@"\n')
+        Path(folder, tool).chmod(0o755)
+    os.environ["PATH"] = f"{folder}:{os.environ['PATH']}"
+
+
+if "CTRACE_TEST_GCC" in os.environ:
+    choose_compiler(os.environ["CTRACE_TEST_GCC"])
+GCC_MAJOR = int(subprocess.check_output(["gcc", "-dumpversion"], text=True).split(".")[0])
 
 
 def plugin_args(*arguments):

@@ -215,10 +215,16 @@ class Comments(AnnotatedCase):
 
     def test_first_and_very_long_lines(self):
         one_line = (ONE % "é").replace("\n", " ") + MAIN
-        for source, flags in ((one_line.encode("utf-8-sig"), []),
-                              (one_line.encode("latin-1"), ["-finput-charset=latin1"]),
-                              (b"void e(void) {}" + b" " * 5000 + one_line.encode(), [])):
-            self.assert_captions(source, ["é 0"], *flags, names=["main.c"], levels=["-O0"])
+        for source in (one_line.encode("utf-8-sig"),
+                       b"void e(void) {}" + b" " * 5000 + one_line.encode()):
+            self.assert_captions(source, ["é 0"], names=["main.c"], levels=["-O0"])
+
+    def test_another_input_charset(self):
+        latin = "-finput-charset=latin1"
+        if "no iconv" in self.compile("", latin, "-c", probes=False, status=None).stderr:
+            self.skipTest("this GCC was built without iconv")
+        self.assert_captions((ONE % "é" + MAIN).encode("latin-1"), ["é 0"], latin,
+                             names=["main.c"], levels=["-O0"])
 
     def test_headers(self):
         self.write("system/twice.h", '/** @ProfileCaption("twice #1") */\nvoid NAME(int n) {}\n')

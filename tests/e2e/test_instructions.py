@@ -1,9 +1,11 @@
 """-fplugin-arg-ctrace-instructions: what is counted, and for which call. Callgrind is the judge."""
 from callgrind import callgrind, instructions_of
-from harness import WORKLOADS, Case, calls_of, plugin_args
+from harness import GCC_MAJOR, WORKLOADS, Case, calls_of, plugin_args
 from lttng_harness import side_by_side as load_tests  # noqa: F401
 
 COUNTING = plugin_args("instructions")
+# From 16 on, GCC would add to a volatile variable in one instruction, not three.
+UNFUSED = ["-fno-fuse-ops-with-volatile-access"] * (GCC_MAJOR >= 16)
 
 # Callgrind also counts padding and the linker's stubs. Without them it must agree exactly.
 BARE = ["-fno-align-loops", "-fno-align-jumps", "-fno-align-labels", "-fno-plt"]
@@ -191,7 +193,7 @@ class Charging(Counted):
             /** @ProfileCaption("#n") */
             __attribute__((noipa)) static void captioned(int n) { SPIN(n); inlined(2 * n); }
             int main(int argc, char **argv) { captioned(argc * 1000); }
-        """, "-O2", *COUNTING)
+        """, "-O2", *COUNTING, *UNFUSED)
         once, twice = self.counts(), self.counts("./prog", "more")
         self.assertEqual(once["main"], twice["main"])
         # A step is a load, an addition and a store, then the loop's addition, test and jump.
@@ -240,7 +242,7 @@ class Charging(Counted):
                 pthread_create(&thread, NULL, ends[atoi(argv[1])], NULL);
                 pthread_join(thread, NULL);
             }
-        """, "-O2", *COUNTING)
+        """, "-O2", *COUNTING, *UNFUSED)
         for index, end in enumerate(["exit", "raw_exit", "exec", "thread_exit", "cancel"]):
             for mode in [], ["--summary"]:
                 self.assertAlmostEqual(self.counts(*mode, "./prog", index)[f"by_{end}"], 6000,
