@@ -43,6 +43,12 @@
 #include <bversion.h>
 // clang-format on
 
+#if BUILDING_GCC_MAJOR >= 15
+#define HAS_MUSTTAIL_CALL(function) ((function)->has_musttail)
+#else
+#define HAS_MUSTTAIL_CALL(function) false
+#endif
+
 #if BUILDING_GCC_MAJOR >= 14
 #define X86_SAVES_EVERY_REGISTER(function)                                                         \
 	((function)->machine->call_saved_registers == TYPE_NO_CALLER_SAVED_REGISTERS)

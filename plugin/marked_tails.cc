@@ -143,7 +143,7 @@ unsigned marked_tails_keep(function *current)
 
 		if (!call || lookup_stmt_eh_lp(call) <= 0)
 			continue;
-		if (may_jump && is_held_by_markers(block)) {
+		if ((may_jump || gimple_call_must_tail_p(call)) && is_held_by_markers(block)) {
 			remove_stmt_from_eh_lp(call);
 			bitmap_set_bit(released, block->index);
 		} else { /* A coroutine's transfer comes marked as one. */

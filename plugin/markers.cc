@@ -126,8 +126,12 @@ void settle_marker(gimple_stmt_iterator *at, marker what, const source_function 
 
 	what.inlined = what.function != host ||
 		       gimple_block(statement) != DECL_INITIAL(current_function_decl);
+
+	/* The host's own exit serves as well. A "musttail" call allows nothing after it. */
+	bool may_go = (host && host->probed) || HAS_MUSTTAIL_CALL(cfun);
+
 	if (what.kind == MARKER_RETURNS &&
-	    (!what.inlined || (host && host->probed && only_return_follows(*at)))) {
+	    (!what.inlined || (may_go && only_return_follows(*at)))) {
 		gsi_remove(at, true);
 		return;
 	}
