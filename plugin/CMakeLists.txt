@@ -68,8 +68,9 @@ foreach(compiler ${CMAKE_C_COMPILER} ${CTRACE_COMPILERS})
   list(APPEND processors ${gcc_processor})
   list(APPEND targets ${target})
   list(APPEND plugin_dirs ${gcc_plugin_dir})
-  string(APPEND table
-         "{ \"${gcc_version}\", \"${gcc_date}\", \"${gcc_target}\", \"${target}.so\" },\n")
+  string(REGEX REPLACE "[\"\\]" "\\\\\\0" driver ${compiler})
+  string(APPEND table "{ \"${gcc_version}\", \"${gcc_date}\", \"${gcc_target}\", "
+                      "\"${target}.so\", \"${driver}\" },\n")
 endforeach()
 set(CTRACE_GCC_PLUGIN_DIRS ${plugin_dirs} PARENT_SCOPE)
 

@@ -24,6 +24,7 @@ static const struct build {
 	const char *date;
 	const char *target;
 	const char *file;
+	const char *driver;
 } builds[] = {
 #include "builds.inc"
 	{ 0 },
@@ -58,6 +59,15 @@ static void list_compiler(const char *role, const char *version, const char *dat
 		(int)strcspn(target, " "), target);
 }
 
+static void print_inside_quotes(const char *text)
+{
+	for (; *text; text++)
+		if (*text == '\'')
+			fputs("'\\''", stderr);
+		else
+			fputc(*text, stderr);
+}
+
 static int refuse(const struct compiler *compiler)
 {
 	/* The driver says how it was called. */
@@ -67,11 +77,15 @@ static int refuse(const struct compiler *compiler)
 	list_compiler("this compiler:", compiler->version, compiler->date, target_of(compiler));
 	for (const struct build *build = builds; build->file; build++)
 		list_compiler("built for:", build->version, build->date, build->target);
-	fprintf(stderr,
-		"Add it to CTRACE_COMPILERS, a list with semicolons, in ctrace's sources:\n"
-		"  cmake -B build -DCTRACE_COMPILERS='%s' && cmake --build build\n"
-		"Then install again, if ctrace was installed.\n",
-		driver ? driver : "PATH/TO/gcc");
+	fputs("To add it, run this in ctrace's sources, and install again:\n"
+	      "  cmake -B build -DCTRACE_COMPILERS='",
+	      stderr);
+	for (const struct build *build = builds; build->file; build++) {
+		print_inside_quotes(build->driver);
+		fputc(';', stderr);
+	}
+	print_inside_quotes(driver ? driver : "PATH/TO/gcc");
+	fputs("' && cmake --build build\n", stderr);
 	return 1;
 }
 

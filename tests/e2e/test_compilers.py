@@ -1,6 +1,7 @@
 """One ctrace.so serves several compilers, and tells the others what to do."""
 import hashlib
 import re
+import shlex
 import shutil
 import unittest
 from pathlib import Path
@@ -12,7 +13,7 @@ MAIN = "int main(void) { return 0; }"
 
 class Served(Case):
     def test_two_compilers_in_one_program(self):
-        if not any(BUILD.glob("ctrace-gcc-11.*.so")):
+        if b"ctrace-gcc-11." not in (BUILD / "ctrace.so").read_bytes():
             self.skipTest("gcc-11 is not in CTRACE_COMPILERS")
         self.write("old.c", "void new(void); void old(void) { new(); }")
         self.execute("gcc-11", PLUGIN, "-c", "old.c")
@@ -51,7 +52,8 @@ class Refused(Case):
                 "target": "".join(re.findall(r' --target=([^ "]*)', text))}
 
     def build_loader(self, version, date, target):
-        self.write("builds.inc", f'{{ "{version}", "{date}", "{target}", "passes.so" }},')
+        self.write("builds.inc",
+                   f'{{ "{version}", "{date}", "{target}", "passes.so", "/o\'s dir/gcc" }},')
         self.execute("gcc", "-shared", "-fPIC", "-D_GNU_SOURCE", "-I.",
                      ROOT / "plugin/loader/loader.c", "-o", "ctrace.so")
 
@@ -70,7 +72,8 @@ class Refused(Case):
                 message = self.refusal()
                 self.assertIn(f"this compiler: GCC {own['version']} ({own['date']})", message)
                 self.assertRegex(message, f"built for: .*{next(iter(change.values()))}")
-                self.assertRegex(message, r"-DCTRACE_COMPILERS='\S*gcc\S*'")
+                command = shlex.split(re.search("cmake .*", message)[0])
+                self.assertRegex(command[3], r"^-DCTRACE_COMPILERS=/o's dir/gcc;\S*gcc\S*$")
 
     def test_every_front_end_hears_why(self):
         self.build_loader("11.1.0", "20210427", "")
