@@ -5,7 +5,7 @@
 function(ctrace_instrument)
   cmake_parse_arguments(PARSE_ARGV 0 given "" "" "TARGET;ARGUMENTS")
   set(targets ${given_UNPARSED_ARGUMENTS} ${given_TARGET})
-  if(targets STREQUAL "" OR NOT DEFINED targets)
+  if(NOT DEFINED targets)
     message(FATAL_ERROR "ctrace_instrument() needs a target.")
   endif()
   foreach(language C CXX Fortran)

@@ -50,6 +50,14 @@ class Doctor(Installed):
                 self.assertRegex(checks[check], f"^FAIL .*{said}")
                 self.assertEqual(checks["lttng"], "- not tried")
 
+    def test_a_plugin_for_another_release(self):
+        prefix = self.install_and_move()
+        plugin = prefix / "lib/ctrace/ctrace.so"
+        version = self.execute("gcc", "-dumpfullversion").stdout.strip().encode()
+        plugin.write_bytes(plugin.read_bytes().replace(version, b"99" + version[2:]))
+        self.assertRegex(self.doctor(ctrace=prefix / "bin/ctrace", status=1)["plugin"],
+                         "^FAIL .*not built for this compiler.*GCC 99.*fix: .*CTRACE_COMPILERS")
+
     def test_a_broken_installation(self):
         prefix = self.install_and_move()
         ctrace = prefix / "bin/ctrace"

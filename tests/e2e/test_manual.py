@@ -12,7 +12,7 @@ COMPLETE = r"""
     compopt() { :; }
     shift
     for COMP_LINE; do
-        read -ra COMP_WORDS <<<"$(sed 's/[=:]/ & /g' <<<"$COMP_LINE")"
+        read -ra COMP_WORDS <<<"$(sed 's/[=:]\+/ & /g' <<<"$COMP_LINE")"
         [[ $COMP_LINE != *' ' ]] || COMP_WORDS+=('')
         COMP_CWORD=$((${#COMP_WORDS[@]} - 1)) COMP_POINT=${#COMP_LINE} COMPREPLY=()
         _ctrace "${COMP_WORDS[0]}" "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"
@@ -107,6 +107,7 @@ class Manual(Case):
             "record -o t": ["trace"],
             "record --last 1M --su": ["--summary"],
             "record --lttng-url net://host --me": ["--memory"],
+            "record --inside a::b --not-inside=c::d --me": ["--memory"],
             "record --depth=3 -o trace --lttng other i": ["its-own-word"],
             "record -- other i": ["its-own-word"],
             "record other --": [],
