@@ -11,6 +11,11 @@ enum {
 	DEMANGLE_WITH_PARAMETERS = 3
 };
 
+enum {
+	PRINT_QUALIFIED_NAME = 1,
+	PRINT_DECLARATION = 2
+};
+
 /* Returns nothing for a symbol that is not C++. */
 std::string demangle(const char *symbol, int style)
 {
@@ -58,6 +63,11 @@ function_names names_of(tree function)
 	function_names names = { symbol, demangle(symbol, DEMANGLE_WITH_PARAMETERS),
 				 demangle(symbol, DEMANGLE_BARE), 0 };
 
+	/* The demangler gives up on very long symbols, and on conversion templates. */
+	if (names.name.empty() && lang_GNU_CXX() && strncmp(symbol, "_Z", 2) == 0) {
+		names.name = lang_hooks.decl_printable_name(function, PRINT_DECLARATION);
+		names.bare_name = lang_hooks.decl_printable_name(function, PRINT_QUALIFIED_NAME);
+	}
 	/* Not the symbol in C++: callers name one of a constructor's, and reach another. */
 	names.hash = nonzero_hash(names.name.empty() ? symbol : names.bare_name.c_str());
 	if (names.name.empty()) {

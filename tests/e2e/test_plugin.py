@@ -135,6 +135,29 @@ class Names(Case):
         self.record()
         self.assertEqual(calls_of(self.report()), dict.fromkeys(["main", *printed], 1))
 
+    def test_what_the_demangler_cannot_read_keeps_its_scope(self):
+        self.compile("""
+            namespace ns {
+                template <class T> struct Box {};
+                template <class... T> struct List {
+                    template <class U> operator Box<U>() const { return {}; }
+                    List() {}
+                    void get() {}
+                };
+            }
+            int main() {
+                ns::Box<int> one = ns::List<char>();
+                ns::Box<long> other = ns::List<char>();
+                ns::List<%s>().get();
+            }""" % ", ".join(["int"] * 1100), name="main.cc")
+        self.record()
+        names = sorted(calls_of(self.report()))
+        self.assertEqual([name for name in names if "ns::List<" not in name], ["main"])
+        self.assertEqual(len(names), 6)
+        for pattern in r"::operator ns::Box<.*U = int", r"::operator ns::Box<.*U = long", "::get":
+            self.assertRegex("\n".join(names), pattern)
+        self.assertEqual(self.ctrace("replay", "--inside", "ns::List<*").stdout.count(" at "), 6)
+
     def test_any_path_and_a_very_long_name(self):
         name, path = "é" + "x" * 70000, 'a "b" %1 {c|d} \\ ü.c'
         self.compile(f"int {name}(void) {{ return 0; }}\nint main(void) {{ return {name}(); }}",
