@@ -4,6 +4,7 @@
 /**
  * @typedef {object} FlameFunction
  * @property {string} name
+ * @property {string[]} [shorter] forms of a C++ name, the longest first
  * @property {string} colour
  * @property {number} [id]
  * @property {string} [file]
@@ -184,7 +185,7 @@ class FlameGraph extends EventTarget {
    * @param {number} width
    */
   drawFrame(frame, x, y, width) {
-    const { name, colour, highlight } = frame.function;
+    const { name, shorter = [], colour, highlight } = frame.function;
     const fill = frame.extras.colour ?? colour;
     const gap = width > 3 ? 0.6 : 0;
     const element = svg(
@@ -198,8 +199,9 @@ class FlameGraph extends EventTarget {
 
     const room = Math.floor((width - 6) / CHARACTER_PIXELS);
     if (room >= 3) {
-      const characters = [...name];
-      const label = characters.length > room ? `${characters.slice(0, room - 1).join("")}…` : name;
+      const forms = [name, ...shorter];
+      const start = [...forms[forms.length - 1]].slice(0, room - 1).join("");
+      const label = forms.find((form) => [...form].length <= room) ?? `${start}…`;
       element.append(svg("text", { x: x + 3, y: y + 12 }, label));
     }
     return element;

@@ -139,6 +139,8 @@ size_t forp_class_length(const char *bare_name)
 	size_t length = 0;
 	int brackets = 0;
 
+	if (names_an_operator(bare_name))
+		return 0;
 	for (const char *at = bare_name; *at; at++) {
 		brackets += !!strchr("<({", *at) - !!strchr(">)}", *at);
 		if (brackets || strncmp(at, "::", 2) != 0)

@@ -14,9 +14,19 @@ static void write_function(struct json *json, const struct flame *flame,
 {
 	g_autofree char *name =
 		wording_cut(function ? function->name : "all", MOST_NAME_CHARACTERS);
+	g_auto(GStrv) shorter = wording_shorter_names(function);
 
 	json_begin_object(json, NULL);
 	json_text(json, "name", name);
+	if (*shorter) {
+		json_begin_array(json, "shorter");
+		for (char **each = shorter; *each; each++) {
+			g_autofree char *cut = wording_cut(*each, MOST_NAME_CHARACTERS);
+
+			json_text(json, NULL, cut);
+		}
+		json_end_array(json);
+	}
 	json_text(json, "colour", flame_function_colour(flame->group_hues, function).text);
 	if (function && *function->file) {
 		json_unsigned(json, "id", function->index);

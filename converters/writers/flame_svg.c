@@ -114,6 +114,17 @@ static void write_tooltip(FILE *out, const struct flame *flame, const struct fla
 	fputs("</title>", out);
 }
 
+/* The longest form of the name that fits, or else the start of the shortest. */
+static void write_label(FILE *out, const struct function *function, size_t characters)
+{
+	g_auto(GStrv) shorter = wording_shorter_names(function);
+	const char *label = function ? function->name : "all";
+
+	for (char **next = shorter; *next && text_length(label) > characters; next++)
+		label = *next;
+	write_cut(out, label, characters);
+}
+
 static void write_frame(FILE *out, const struct flame *flame, const struct flame_frame *frame,
 			double x, int y)
 {
@@ -129,7 +140,7 @@ static void write_frame(FILE *out, const struct flame *flame, const struct flame
 		flame_frame_colour(flame, frame).text);
 	if (characters >= 3) {
 		fprintf(out, "<text x=\"%s\" y=\"%d\">", units_decimal(x + 3, 1).text, y + 12);
-		write_cut(out, function ? function->name : "all", characters);
+		write_label(out, function, characters);
 		fputs("</text>", out);
 	}
 	fputs("</g>\n", out);

@@ -200,7 +200,8 @@ static void write_process(FILE *out, const struct process *process)
 	if (fate)
 		write_line(out, "  End:", "%s, at %s", fate, units_duration(process->end_ns).text);
 	else
-		write_line(out, "  End:", "not recorded: it was killed, or it ran on");
+		write_line(out, "  End:",
+			   "not recorded: it was killed, called _exit or exec, or ran on");
 	if (process->cost_total_ps)
 		write_line(out, "  Probes:", "%.1f ns a call", process->cost_total_ps / 1000.0);
 }

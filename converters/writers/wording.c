@@ -3,6 +3,7 @@
 #include <glib.h>
 #include <stdlib.h>
 
+#include "converters/core/call_writer.h"
 #include "converters/core/text.h"
 
 static const struct {
@@ -56,17 +57,42 @@ const char *wording_measure(const struct run *run, enum measure measure)
 	return measures[measure].phrase;
 }
 
-char *wording_title(const struct run *run)
+static unsigned count_programs(const struct run *run, const struct trace *trace)
 {
-	const struct process *first = NULL;
+	g_autoptr(GHashTable) programs = g_hash_table_new(g_str_hash, g_str_equal);
 
 	for (uint32_t i = 0; i < run->process_count; i++)
-		if (!first || (run->processes[i]->trace == first->trace &&
-			       run->processes[i]->begin_ns < first->begin_ns))
-			first = run->processes[i];
-	if (!first || !(*first->command_line || *first->program))
+		if (run->processes[i]->trace == trace && *run->processes[i]->program)
+			g_hash_table_add(programs, (void *)run->processes[i]->program);
+	return g_hash_table_size(programs);
+}
+
+char *wording_title(const struct run *run)
+{
+	if (!run->process_count)
 		return g_strdup("ctrace");
-	return wording_cut(*first->command_line ? first->command_line : first->program, 100);
+
+	const struct process *first = run->processes[0];
+
+	for (uint32_t i = 1; i < run->process_count; i++)
+		if (run->processes[i]->trace == first->trace &&
+		    run->processes[i]->begin_ns < first->begin_ns)
+			first = run->processes[i];
+	if (!*first->command_line && !*first->program)
+		return g_strdup("ctrace");
+
+	char *command =
+		wording_cut(*first->command_line ? first->command_line : first->program, 100);
+	unsigned programs = count_programs(run, first->trace);
+
+	if (programs < 2)
+		return command;
+
+	char *title = g_strdup_printf("%s programs, starting with %s", units_count(programs).text,
+				      command);
+
+	g_free(command);
+	return title;
 }
 
 char *wording_cut(const char *text, size_t characters)
@@ -78,4 +104,36 @@ char *wording_cut(const char *text, size_t characters)
 	for (uint32_t code; characters > 1; characters--)
 		end += text_decode(end, &code);
 	return g_strdup_printf("%.*s…", (int)(end - text), text);
+}
+
+/* What follows the scope, without template arguments. */
+static char *last_name(const char *qualified)
+{
+	size_t scope_length = forp_class_length(qualified);
+	const char *name = qualified + (scope_length ? scope_length + strlen("::") : 0);
+
+	return g_str_has_prefix(name, "operator") || *name == '{'
+		       ? g_strdup(name)
+		       : g_strndup(name, strcspn(name, "<"));
+}
+
+char **wording_shorter_names(const struct function *function)
+{
+	g_autoptr(GStrvBuilder) names = g_strv_builder_new();
+
+	/* A frame that stands for several has a name alone. */
+	if (!function || !function->bare_name || *function->alias)
+		return g_strv_builder_end(names);
+
+	g_autofree char *scope =
+		g_strndup(function->bare_name, forp_class_length(function->bare_name));
+	g_autofree char *outer = last_name(scope);
+	g_autofree char *own = last_name(function->bare_name);
+	g_autofree char *both = g_strconcat(outer, "::", own, NULL);
+
+	if (*outer)
+		g_strv_builder_add(names, both);
+	if (*own && strcmp(own, function->name) != 0)
+		g_strv_builder_add(names, own);
+	return g_strv_builder_end(names);
 }

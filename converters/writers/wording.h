@@ -17,10 +17,13 @@ struct units wording_change(enum measure measure, int64_t change);
 /* "wall-clock time, without the probes' cost". */
 const char *wording_measure(const struct run *run, enum measure measure);
 
-/* The first command line, as a string to g_free(). */
+/* The first command line, and how many programs ran if several did, as a string to g_free(). */
 char *wording_title(const struct run *run);
 
 /* At most `characters` of the text, ending in "…" if it was cut, as a string to g_free(). */
 char *wording_cut(const char *text, size_t characters);
+
+/* "Map::find" and "find" for "int ns::Map<int>::find<K>(K)", to g_strfreev(). None for a C name. */
+char **wording_shorter_names(const struct function *function);
 
 #endif

@@ -108,3 +108,12 @@ test("a differential graph is red where a function grew", async (t) => {
   await (await frame(page, "render")).point();
   assert.match((await tooltip(page)).join("\n"), /total .*, was .* \(\+/);
 });
+
+test("a C++ name shrinks to fit, and grows when zoomed", async (t) => {
+  const page = await openOutput(t, "long_names.svg");
+  const find = page.getByLabel(/::find</);
+  assert.equal(await find.textContent(), "Table::find");
+  assert.equal(await page.getByLabel(/::insert/).textContent(), "insert");
+  await find.click();
+  assert.equal(await find.textContent(), await find.getAttribute("aria-label"));
+});

@@ -27,6 +27,9 @@ class Browser(Case):
         self.compile("void f(int n) { if (n) f(n - 1); } int main(void) { f(300); }")
         self.record()
         self.ctrace("flame", "--weight=calls", "-o", "tall.svg")
+        self.compile(BROWSER / "long_names.cc")
+        self.record()
+        self.ctrace("flame", "--weight=calls", "-o", "long_names.svg")
         self.browse("flame.test.js")
 
     def test_page(self):

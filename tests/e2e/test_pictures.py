@@ -6,7 +6,7 @@ import re
 import shlex
 import xml.etree.ElementTree
 
-from harness import CTRACE, WORKLOADS, Case, calls_of
+from harness import CTRACE, ROOT, WORKLOADS, Case, calls_of
 
 COMMANDS = (["flame"], ["replay"], ["html"], ["export"], ["export", "--format=folded"],
             ["export", "--format=forp"], ["slowest", "*"])
@@ -170,3 +170,28 @@ class HardTraces(Case):
         stack = json.loads(self.ctrace("export", "--format=forp").stdout)["stack"]
         self.assertEqual({each["function"]: each["class"] for each in stack if "class" in each},
                          {"geo::Box::area()": "geo::Box"})
+
+    def flame_texts(self, *arguments):
+        """The frames' labels, then the heading and the line below it."""
+        svg = xml.etree.ElementTree.fromstring(self.ctrace("flame", *arguments).stdout)
+        return [each.text for each in svg.iterfind(".//{*}text")]
+
+    def test_a_cpp_name_that_does_not_fit_keeps_its_end(self):
+        self.compile(ROOT / "tests" / "browser" / "long_names.cc")
+        self.record()
+        self.assertCountEqual(self.flame_texts("--weight=calls")[:-2], [
+            "all", "main", "operator<<", "Table::find", "storage::detail::wide(int)", "insert",
+            "reorga…"])
+
+    def test_the_heading_of_several_programs_says_so(self):
+        for output in "one", "two":
+            self.compile("int main(void) { return 0; }", output=output)
+        self.record("sh", "-c", "./one; ./one")
+        self.assertEqual(self.flame_texts()[-2], "./one")
+        self.record("sh", "-c", "./one; ./two; ./two")
+        self.assertEqual(self.flame_texts()[-2], "2 programs, starting with ./one")
+
+    def test_info_allows_that_a_process_left_by_exit(self):
+        self.compile("#include <unistd.h>\nint main(void) { _exit(0); }")
+        self.execute("./prog", env={"CTRACE_OUTPUT": "ctrace.data"})
+        self.assertRegex(self.ctrace("info").stdout, "End: +not recorded: .*_exit")
