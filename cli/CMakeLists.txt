@@ -10,6 +10,7 @@ add_executable(ctrace ${sources})
 ctrace_embed(ctrace doctor/sample.c)
 target_include_directories(ctrace PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(ctrace PRIVATE converters recording)
+add_dependencies(ctrace ctrace-observer)
 
 add_subdirectory(keeper)
 

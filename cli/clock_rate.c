@@ -20,15 +20,16 @@ static uint64_t now_ns(void)
 }
 
 /* Each add waits one cycle for the last. Newer cores would fold the adding of a constant. */
-static uint64_t time_chain_ns(void)
+static __attribute__((optimize("O2"))) uint64_t time_chain_ns(void)
 {
 	uint64_t begin_ns = now_ns(), sum = 1;
 
 	for (int i = 0; i < ROUNDS; i++)
-		__asm__ volatile(".rept %c2\n\tadd %1, %0\n\t.endr"
-				 : "+&r"(sum)
-				 : "r"(begin_ns), "i"(ADDS_PER_ROUND)
-				 : "cc");
+#pragma GCC unroll ADDS_PER_ROUND
+		for (int add = 0; add < ADDS_PER_ROUND; add++) {
+			sum += begin_ns;
+			__asm__ volatile("" : "+r"(sum));
+		}
 	return now_ns() - begin_ns;
 }
 

@@ -2,11 +2,6 @@ ctrace_require(glib glib-2.0 libglib2.0-dev)
 ctrace_require(zlib zlib zlib1g-dev)
 ctrace_require(babeltrace babeltrace2 libbabeltrace2-dev)
 
-# The core needs libc alone, so that it can run inside users' programs.
-file(GLOB core_sources CONFIGURE_DEPENDS core/*.c)
-add_library(core STATIC ${core_sources})
-target_link_libraries(core PUBLIC m)
-
 file(GLOB converter_sources CONFIGURE_DEPENDS *.c readers/*.c writers/*.c)
 add_library(converters STATIC ${converter_sources})
 target_link_libraries(converters PUBLIC core PkgConfig::glib PkgConfig::zlib PkgConfig::babeltrace)

@@ -16,15 +16,18 @@ function(ctrace_embed_module_start target compiler processor)
   file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/${target}.embedded)
   add_custom_command(
     OUTPUT ${output}
-    COMMAND ${compiler} -S -Os -fPIC -D_GNU_SOURCE -I${PROJECT_SOURCE_DIR}
+    COMMAND ${compiler} -S -Os -fPIC -D_GNU_SOURCE $<$<BOOL:${probe_definition}>:-D${probe_definition}>
+            -I${PROJECT_SOURCE_DIR}
             -Wall -Wextra $<$<BOOL:${CTRACE_WERROR}>:-Werror> -ffreestanding -fno-common
             -ffunction-sections -fdata-sections -fno-merge-constants -fno-stack-protector
-            -fno-asynchronous-unwind-tables -fno-reorder-functions
+            -fno-asynchronous-unwind-tables -fno-unwind-tables -fno-reorder-functions
+            -fno-section-anchors
             $<$<STREQUAL:${processor},x86_64>:-fcf-protection=branch>
             ${start} -o ${output}.plain
     COMMAND ${CMAKE_COMMAND} -DINPUT=${output}.plain -DOUTPUT=${output}
             -P ${PROJECT_SOURCE_DIR}/cmake/module_start.cmake
-    DEPENDS ${start} ../runtime/probe_abi.h ../runtime/kernel.h ../cmake/module_start.cmake
+    DEPENDS ${start} ../runtime/probe_abi.h ../runtime/kernel.h ../runtime/machine_${probe}.h
+            ../cmake/module_start.cmake
     COMMAND_EXPAND_LISTS VERBATIM)
   set_source_files_properties(${output} PROPERTIES HEADER_FILE_ONLY ON)
   target_sources(${target} PRIVATE ${output})
@@ -34,11 +37,8 @@ endfunction()
 # The host's C++ compiler builds them all, each against the headers of the GCC that it serves.
 function(ctrace_add_passes target compiler processor plugin_dir)
   file(GLOB sources CONFIGURE_DEPENDS *.cc)
-  if(processor STREQUAL x86_64)
-    list(FILTER sources EXCLUDE REGEX "_portable\\.cc$")
-  else()
-    list(FILTER sources EXCLUDE REGEX "_x86_64\\.cc$")
-  endif()
+  ctrace_choose_probe(${processor})
+  list(FILTER sources EXCLUDE REGEX ${other_probes_files})
   add_library(${target} MODULE ${sources})
   set_target_properties(${target} PROPERTIES PREFIX "")
   ctrace_embed_module_start(${target} ${compiler} ${processor})
@@ -61,6 +61,12 @@ foreach(compiler ${CMAKE_C_COMPILER} ${CTRACE_COMPILERS})
     continue()
   endif()
   ctrace_add_passes(${target} ${compiler} ${gcc_processor} ${gcc_plugin_dir})
+  if(gcc_processor STREQUAL CMAKE_SYSTEM_PROCESSOR)
+    target_compile_definitions(${target} PRIVATE CTRACE_RUNTIME_FOLDER="")
+  else()
+    target_compile_definitions(${target} PRIVATE CTRACE_RUNTIME_FOLDER="${gcc_machine}/")
+    ctrace_add_cross_runtime(${compiler} ${gcc_machine} ${gcc_processor})
+  endif()
   # Linters go through a file once for each of its commands.
   if(gcc_processor IN_LIST processors)
     set_target_properties(${target} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)

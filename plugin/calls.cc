@@ -63,6 +63,15 @@ const summary *summary_of(tree function)
 	return found == summaries.end() ? nullptr : &found->second;
 }
 
+void set_function(callee *target, tree function)
+{
+	if (cgraph_node *node = cgraph_node::get(function))
+		function = node->ultimate_alias_target()->decl;
+	target->function = function;
+	target->name_hash = name_hash_of(function);
+	target->continues_caller = parts_call_continues(function, target->location);
+}
+
 } // namespace
 
 callee callee_of(const rtx_insn *call)
@@ -70,24 +79,36 @@ callee callee_of(const rtx_insn *call)
 	rtx code = XEXP(get_call_rtx_from(call), 0);
 	rtx address = XEXP(code, 0);
 	tree function = SYMBOL_REF_P(address) ? SYMBOL_REF_DECL(address) : MEM_EXPR(code);
+	callee target = { INSN_LOCATION(call) };
 
-	if (!function || TREE_CODE(function) != FUNCTION_DECL) {
-		if (SYMBOL_REF_P(address))
-			return { NULL_TREE, NULL_RTX, symbol_hash(XSTR(address, 0)), false };
-		return { NULL_TREE, address, 0, false };
-	}
-	if (cgraph_node *node = cgraph_node::get(function))
-		function = node->ultimate_alias_target()->decl;
-	return { function, NULL_RTX, name_hash_of(function),
-		 parts_call_continues(function, INSN_LOCATION(call)) };
+	target.returns = !find_reg_note(call, REG_NORETURN, NULL_RTX);
+	target.lands = find_reg_note(call, REG_SETJMP, NULL_RTX);
+	if (function && TREE_CODE(function) == FUNCTION_DECL)
+		set_function(&target, function);
+	else if (SYMBOL_REF_P(address))
+		target.name_hash = symbol_hash(XSTR(address, 0));
+	else
+		target.address = address;
+	return target;
 }
 
-bool callee_may_return_unseen(const rtx_insn *call, const callee &target)
+callee callee_of(const gcall *call)
 {
-	if (find_reg_note(call, REG_NORETURN, NULL_RTX))
-		return false;
+	callee target = { gimple_location(call) };
+
+	target.returns = !gimple_call_noreturn_p(call);
+	target.lands = gimple_call_flags(call) & ECF_RETURNS_TWICE;
+	if (tree function = gimple_call_fndecl(call))
+		set_function(&target, function);
+	return target;
+}
+
+bool callee_needs_watching(const callee &target)
+{
+	if (target.lands || !target.returns)
+		return target.lands;
 	if (!target.function)
-		return target.address;
+		return !target.name_hash;
 	if (const summary *known = summary_of(target.function))
 		return known->may_return_unseen;
 	if (target.name_hash == symbol_hash("swapcontext"))

@@ -5,16 +5,23 @@
 #include "plugin/gcc_api.h"
 
 struct callee {
-	tree function;      /* NULL if the call is indirect, or the compiler's own */
-	rtx address;        /* set only if it is indirect */
-	uint32_t name_hash; /* 0 if it is indirect */
-	bool continues_caller;
+	location_t location = UNKNOWN_LOCATION; /* of the call */
+	tree function = NULL_TREE; /* NULL if the call is indirect, or the compiler's own */
+	rtx address = NULL_RTX;    /* of an indirect call, once there is RTL */
+	uint32_t name_hash = 0;    /* 0 if it is indirect */
+	bool continues_caller = false;
+	bool returns = true;
+	bool lands = false; /* it returns twice, as setjmp() does */
 };
 
 callee callee_of(const rtx_insn *call);
+callee callee_of(const gcall *call);
 
-/* After a tail call into unprobed code, or a switch of fibers, a call ends with no exit probe. */
-bool callee_may_return_unseen(const rtx_insn *call, const callee &target);
+/*
+ * Whether a probe must follow the call. After a tail call into unprobed code, a switch of fibers or
+ * a jump, calls end with no exit probe.
+ */
+bool callee_needs_watching(const callee &target);
 
 /*
  * A callback that jumps into a system library returns to unprobed code unseen, and would be charged

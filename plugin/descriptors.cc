@@ -158,6 +158,12 @@ std::string body_descriptors::add_call(const call_place &place)
 	return return_address;
 }
 
+void body_descriptors::add_alias(uint32_t name_hash)
+{
+	calls += offset_field("") + place_fields({ UNKNOWN_LOCATION, 0, name_hash });
+	call_count++;
+}
+
 std::string body_descriptors::finish()
 {
 	std::string call_table = new_label();

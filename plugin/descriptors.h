@@ -29,6 +29,8 @@ struct body_descriptors {
 	std::string add_point(const source_function *of, const call_place &place);
 	/* Returns the label to put at its return address, or at a tail call's jump. */
 	std::string add_call(const call_place &place);
+	/* Another name by which other files may call it. */
+	void add_alias(uint32_t name_hash);
 	/* For an asm statement in the function's own section. */
 	std::string finish();
 

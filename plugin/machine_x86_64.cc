@@ -1,31 +1,13 @@
-#include "plugin/machine.h"
+#include "plugin/machine_x86_64.h"
 
+#include "plugin/bodies.h"
 #include "plugin/calls.h"
 #include "plugin/markers.h"
 
 namespace
 {
 
-/* Texts hold "{AT&T|Intel}", since -masm may choose either. */
-void emit_asm(const std::string &text, const std::vector<rtx> &operands = {})
-{
-	rtvec inputs = rtvec_alloc(operands.size());
-	rtvec constraints = rtvec_alloc(operands.size());
-
-	for (size_t i = 0; i < operands.size(); i++) {
-		RTVEC_ELT(inputs, i) = copy_rtx(operands[i]);
-		RTVEC_ELT(constraints, i) =
-			gen_rtx_ASM_INPUT_loc(GET_MODE(operands[i]), "X", BUILTINS_LOCATION);
-	}
-
-	rtx pattern = gen_rtx_ASM_OPERANDS(VOIDmode, ggc_strdup(text.c_str()), "", 0, inputs,
-					   constraints, rtvec_alloc(0), BUILTINS_LOCATION);
-
-	MEM_VOLATILE_P(pattern) = true;
-	INSN_LOCATION(emit_insn(pattern)) = UNKNOWN_LOCATION;
-}
-
-/* Returns the label at which the program goes on. */
+/* Returns the label at which to go on. Texts hold "{AT&T|Intel}", as -masm may choose either. */
 std::string emit_skip_unless_on()
 {
 	std::string skip = new_label();
@@ -112,25 +94,9 @@ void machine_prepare(function *)
 	}
 }
 
-void machine_measure_frame(body_descriptors *body)
+poly_int64 machine_frame_bytes()
 {
-	HOST_WIDE_INT distance = cfun->machine->frame.stack_pointer_offset - UNITS_PER_WORD;
-	HOST_WIDE_INT slack = 0;
-
-	for (rtx_insn *insn = get_insns(); insn; insn = NEXT_INSN(insn))
-		if (rtx note =
-			    INSN_P(insn) ? find_reg_note(insn, REG_ARGS_SIZE, NULL_RTX) : NULL_RTX)
-			slack = MAX(slack, get_args_size(note).to_constant());
-	/* The layout guesses the padding, and leaves out the two words that may lie above it. */
-	if (crtl->stack_realign_needed) {
-		HOST_WIDE_INT alignment = crtl->stack_alignment_needed / BITS_PER_UNIT;
-
-		distance = MAX(distance - alignment, 0);
-		slack += 3 * alignment + 2 * UNITS_PER_WORD;
-	}
-	body->frame_distance = MIN(distance, INT32_MAX);
-	body->frame_slack =
-		cfun->calls_alloca || distance > INT32_MAX ? UINT32_MAX : MIN(slack, INT32_MAX);
+	return cfun->machine->frame.stack_pointer_offset;
 }
 
 bool machine_must_come_first(rtx_insn *insn)
@@ -141,9 +107,10 @@ bool machine_must_come_first(rtx_insn *insn)
 			     strcmp(get_insn_name(code), "patchable_area") == 0);
 }
 
-void machine_emit_text(const std::string &text)
+void machine_write_assembly(const std::string &text)
 {
-	emit_asm(text);
+	fprintf(asm_out_file, "\t.att_syntax\n%s%s", text.c_str(),
+		ix86_asm_dialect == ASM_INTEL ? "\t.intel_syntax noprefix\n" : "");
 }
 
 void machine_emit_probe(ctrace_hook hook, const std::string &descriptor)

@@ -1,6 +1,6 @@
 #include "plugin/module.h"
 
-#include "plugin/descriptors.h"
+#include "plugin/machine.h"
 
 #include <dlfcn.h>
 
@@ -25,8 +25,8 @@ void module_write_constructor()
 	std::string text = embedded_module_start_s;
 	const std::string placeholder = "\"@RUNTIME_PATH@\"";
 
-	text.replace(text.find(placeholder), placeholder.size(),
-		     assembler_string(path_beside_plugin(CTRACE_RUNTIME_FILE)));
-	fprintf(asm_out_file, "\t.att_syntax\n\t.pushsection .text\n%s\t.popsection\n%s",
-		text.c_str(), ix86_asm_dialect == ASM_INTEL ? "\t.intel_syntax noprefix\n" : "");
+	text.replace(
+		text.find(placeholder), placeholder.size(),
+		assembler_string(path_beside_plugin(CTRACE_RUNTIME_FOLDER CTRACE_RUNTIME_FILE)));
+	machine_write_assembly("\t.pushsection .text\n" + text + "\t.popsection\n");
 }

@@ -1,4 +1,5 @@
 /* Where the loader enters the passes, once it has seen that they were built for this compiler. */
+#include "plugin/bodies.h"
 #include "plugin/instructions.h"
 #include "plugin/machine.h"
 #include "plugin/markers.h"
@@ -24,7 +25,7 @@ void finish_unit(void *, void *)
 {
 	if (seen_error())
 		return;
-	if (instructions_finish_unit() || probes_were_written())
+	if (instructions_finish_unit() || bodies_were_written())
 		module_write_constructor();
 	selection_explain_chosen();
 }

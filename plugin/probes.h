@@ -1,21 +1,12 @@
-/*
- * Puts the probes into finished code, where no optimisation can see or move them:
- *
- *	f:			f:	ENTER
- *		call g			call g
- *					RETURNED	if g may end in a tail call
- *		je 1f			je 1f
- *		 		=>	LEAVE
- *		ret			ret
- *	1:			1:	TAIL
- *		jmp h			jmp h
- */
+/* Chooses the code that gets probes. probes_x86_64.cc or probes_portable.cc puts them in. */
 #ifndef CTRACE_PROBES_H
 #define CTRACE_PROBES_H
 
+#include "plugin/source_function.h"
+
 void probes_register();
 
-/* Whether any function of this file has a probe. */
-bool probes_were_written();
+/* NULL if `current` gets no probes of its own. */
+const source_function *probed_source(function *current);
 
 #endif

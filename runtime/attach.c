@@ -32,7 +32,7 @@ static void end_change(uint64_t mask)
 		if (each->module && wanted)
 			hooks_install(each->module->hooks);
 		else if (each->module)
-			each->module->hooks->on = 0;
+			hooks_switch_off(each->module->hooks);
 	}
 	process_unlock();
 	signals_restore(mask);

@@ -15,6 +15,13 @@ enum {
 };
 
 static bool counts_cycles;
+
+/* An emulated program cannot read the counter of the `ctrace record` that started it. */
+static struct {
+	int64_t zero_ns;
+	uint64_t ticks_per_ns; /* times 2 to the 32 */
+} imitated;
+
 static clock_reader *true_clock;
 
 static int64_t read_ns(clockid_t which)
@@ -30,12 +37,20 @@ static int64_t read_ns(clockid_t which)
 
 uint64_t clock_ticks(void)
 {
-	return counts_cycles ? machine_cycles() : (uint64_t)read_ns(CLOCK_MONOTONIC);
+	if (counts_cycles)
+		return machine_cycles();
+
+	int64_t ns = read_ns(CLOCK_MONOTONIC);
+
+	if (!MACHINE_IS_TUNED && imitated.ticks_per_ns)
+		return (__int128)(ns - imitated.zero_ns) * imitated.ticks_per_ns >> 32;
+	return ns;
 }
 
 void clock_use(enum trace_clock_source source)
 {
-	counts_cycles = source == CLOCK_SOURCE_TSC;
+	counts_cycles = MACHINE_IS_TUNED && source == CLOCK_SOURCE_TSC;
+	imitated.ticks_per_ns = 0;
 	true_clock = loader_true_clock();
 }
 
@@ -67,6 +82,18 @@ static struct moment pair_with(clockid_t which)
 		}
 	}
 	return (struct moment){ tries[0].ticks + sum.ticks / count, tries[0].ns + sum.ns / count };
+}
+
+void clock_join(const struct trace_status *status)
+{
+	clock_use(status->clock_source);
+	if (counts_cycles || status->clock_source != CLOCK_SOURCE_TSC)
+		return;
+
+	struct moment now = pair_with(CLOCK_REALTIME);
+
+	imitated.zero_ns = status->clock.epoch_ns - (now.ns - (int64_t)now.ticks);
+	imitated.ticks_per_ns = ((__int128)status->clock.ticks_per_second << 32) / NS_PER_SECOND;
 }
 
 /* The kernel takes the counter off this list when it finds that processors disagree. */

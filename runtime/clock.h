@@ -10,6 +10,9 @@ enum trace_clock_source clock_calibrate(struct trace_clock *clock);
 /* For a constructor, before clock_ticks(). */
 void clock_use(enum trace_clock_source source);
 
+/* Uses the clock of a recording that another process may have begun. */
+void clock_join(const struct trace_status *status);
+
 uint64_t clock_ticks(void);
 
 #endif

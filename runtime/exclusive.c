@@ -3,6 +3,7 @@
 #include <signal.h>
 
 #include "runtime/clock.h"
+#include "runtime/commit.h"
 #include "runtime/kernel.h"
 #include "runtime/listeners.h"
 #include "runtime/measures.h"
@@ -63,6 +64,7 @@ static void run_task(void *argument)
 		return;
 	machine_hush_valgrind(true);
 
+	bool aborted = commit_abort_interrupted(recorder);
 	bool wanted = threads_catch_up(&step, recorder, task->tid, task->ticks);
 
 	if (!task->probe) {
@@ -73,9 +75,8 @@ static void run_task(void *argument)
 		measures_follow(&step, task->probe);
 	}
 	listeners_end_step(&step);
-	if (task->probe && is_a_pause(recorder, task->probe, task->ticks)) {
+	if (task->probe && (aborted || is_a_pause(recorder, task->probe, task->ticks)))
 		step_pause(&step);
-	}
 	step_end_exclusive(&step);
 	machine_hush_valgrind(false);
 }

@@ -7,6 +7,7 @@
 
 /* Points a module's probes at the hooks that suit the process now, and switches them on. */
 void hooks_install(struct ctrace_hooks *hooks);
+void hooks_switch_off(struct ctrace_hooks *hooks);
 
 void hooks_probe_nothing(void);
 

@@ -5,6 +5,7 @@
 #include <stdbool.h>
 
 #include "runtime/instructions_abi.h"
+#include "runtime/machine.h"
 
 enum {
 	MAX_COUNTED_MODULES = 64
@@ -35,14 +36,9 @@ static inline uint64_t instructions_take(struct instructions_seen *seen)
 	for (struct counters_seen *each = seen->of; each < seen->of + seen->modules; each++) {
 		uint64_t before = __atomic_load_n(&each->sum, __ATOMIC_ACQUIRE);
 		uint64_t now = each->offset ? ctrace_counters_sum(each->offset) : before;
-		uint64_t found = before;
 
 		/* If a signal handler's probe came between, it took these, for the same call. */
-		__asm__ volatile("cmpxchgq %2, %1"
-				 : "+a"(found), "+m"(each->sum)
-				 : "r"(now)
-				 : "cc");
-		taken += found == before ? now - before : 0;
+		taken += machine_replace(&each->sum, before, now) ? now - before : 0;
 	}
 	return taken;
 }

@@ -11,9 +11,11 @@
 
 void *kernel_map(size_t bytes, int flags, int fd, uint64_t offset)
 {
-	long address = kernel_call(SYS_mmap, 0, bytes, PROT_READ | PROT_WRITE, flags, fd, offset);
+	size_t skipped = offset % machine_page_bytes();
+	long address = kernel_call(SYS_mmap, 0, skipped + bytes, PROT_READ | PROT_WRITE, flags, fd,
+				   offset - skipped);
 
-	return address < 0 ? NULL : (void *)address;
+	return address < 0 ? NULL : (char *)address + skipped;
 }
 
 void *kernel_allocate(size_t bytes)
@@ -23,8 +25,32 @@ void *kernel_allocate(size_t bytes)
 
 void kernel_free(void *memory, size_t bytes)
 {
+	size_t skipped = (uintptr_t)memory % machine_page_bytes();
+
 	if (memory)
-		kernel_call(SYS_munmap, memory, bytes);
+		kernel_call(SYS_munmap, (char *)memory - skipped, skipped + bytes);
+}
+
+void kernel_replace(void *memory, size_t bytes)
+{
+	size_t skipped = (uintptr_t)memory % machine_page_bytes();
+
+	kernel_call(SYS_mmap, (char *)memory - skipped, skipped + bytes, PROT_READ | PROT_WRITE,
+		    MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0);
+}
+
+/* For emulators, which have no process_vm_readv(). */
+static __attribute__((noinline, cold)) size_t read_mapped_pages(char *to, uintptr_t from,
+								size_t bytes)
+{
+	size_t done = 0;
+
+	for (; done < bytes; done++, from++) {
+		if ((!done || from % MACHINE_PAGE_BYTES == 0) && !kernel_is_readable(from & -4))
+			break;
+		to[done] = *(const volatile char *)from;
+	}
+	return done;
 }
 
 size_t kernel_read_memory(void *to, uintptr_t from, size_t bytes)
@@ -35,7 +61,7 @@ size_t kernel_read_memory(void *to, uintptr_t from, size_t bytes)
 	long copied =
 		kernel_call(SYS_process_vm_readv, kernel_call(SYS_gettid), &local, 1, &remote, 1);
 
-	return MAX(copied, 0);
+	return copied == -ENOSYS ? read_mapped_pages(to, from, bytes) : (size_t)MAX(copied, 0);
 }
 
 /* Requeueing no waiters does nothing but compare. */
@@ -80,6 +106,13 @@ void kernel_pause_briefly(void)
 	const struct timespec moment = { .tv_nsec = 1000 };
 
 	kernel_call(SYS_nanosleep, &moment);
+}
+
+long kernel_poll(struct pollfd *wanted, int ms)
+{
+	struct timespec patience = { ms / 1000, ms % 1000 * 1000000L };
+
+	return kernel_call(SYS_ppoll, wanted, wanted ? 1 : 0, &patience);
 }
 
 bool kernel_thread_is_gone(uint32_t tid)

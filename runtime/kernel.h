@@ -5,37 +5,29 @@
 #ifndef CTRACE_KERNEL_H
 #define CTRACE_KERNEL_H
 
+#include <poll.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <sys/syscall.h>
 
-static inline long kernel_call6(long number, long a, long b, long c, long d, long e, long f)
-{
-	register long r10 __asm__("r10") = d;
-	register long r8 __asm__("r8") = e;
-	register long r9 __asm__("r9") = f;
-	long result;
-
-	__asm__ volatile("syscall"
-			 : "=a"(result)
-			 : "0"(number), "D"(a), "S"(b), "d"(c), "r"(r10), "r"(r8), "r"(r9)
-			 : "rcx", "r11", "memory");
-	return result;
-}
+#include "runtime/machine.h"
 
 #define KERNEL_ARGUMENTS(number, a, b, c, d, e, f, ...)                                            \
 	number, (long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f)
 
 /* kernel_call(SYS_close, fd) */
-#define kernel_call(...) kernel_call6(KERNEL_ARGUMENTS(__VA_ARGS__, 0, 0, 0, 0, 0, 0, 0))
+#define kernel_call(...) machine_system_call(KERNEL_ARGUMENTS(__VA_ARGS__, 0, 0, 0, 0, 0, 0, 0))
 
-/* Readable and writable. Returns NULL on failure. */
+/* Readable and writable, from any multiple of MACHINE_PAGE_BYTES. Returns NULL on failure. */
 void *kernel_map(size_t bytes, int flags, int fd, uint64_t offset);
 
 /* Returns zeroed memory, or NULL. */
 void *kernel_allocate(size_t bytes);
 void kernel_free(void *memory, size_t bytes);
+
+/* Puts zeroed memory in a mapping's place. */
+void kernel_replace(void *memory, size_t bytes);
 
 /* Copies from an address that may be wild. Returns how many leading bytes were readable. */
 size_t kernel_read_memory(void *to, uintptr_t from, size_t bytes);
@@ -57,6 +49,9 @@ bool kernel_thread_is_gone(uint32_t tid);
 
 /* While waiting for a lock: lets its holder run, even one of lower priority. */
 void kernel_pause_briefly(void);
+
+/* As poll() does for one descriptor, or for none if it is NULL. */
+long kernel_poll(struct pollfd *wanted, int ms);
 
 /* For building a path. Returns where the zero byte is. */
 char *kernel_append_number(char *to, uint32_t number);

@@ -1,6 +1,7 @@
 #include "runtime/loader.h"
 
 #include <dlfcn.h>
+#include <gnu/lib-names.h>
 
 #include "runtime/probe_abi.h"
 
@@ -31,6 +32,13 @@ void *loader_find(const char *symbol)
 	return quietly(dlsym(RTLD_DEFAULT, symbol));
 }
 
+void *loader_find_in_libc(const char *symbol)
+{
+	void *libc = quietly(dlopen(LIBC_SO, RTLD_NOW | RTLD_NOLOAD));
+
+	return libc ? quietly(dlsym(libc, symbol)) : NULL;
+}
+
 void *loader_load(const char *path, const char *symbol, const char **cause)
 {
 	void *library = dlopen(path, RTLD_NOW);
@@ -44,6 +52,10 @@ void *loader_load(const char *path, const char *symbol, const char **cause)
 clock_reader *loader_true_clock(void)
 {
 	void *vdso = quietly(dlopen("linux-vdso.so.1", RTLD_NOW | RTLD_NOLOAD));
+	void *reader = vdso ? quietly(dlsym(vdso, "__vdso_clock_gettime")) : NULL;
 
-	return vdso ? quietly(dlsym(vdso, "__vdso_clock_gettime")) : NULL;
+	/* Processors differ in its name. */
+	if (vdso && !reader)
+		reader = quietly(dlsym(vdso, "__kernel_clock_gettime"));
+	return reader ? reader : loader_find_in_libc("clock_gettime");
 }

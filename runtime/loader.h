@@ -15,6 +15,9 @@ void loader_register_runtime(void);
 /* NULL if nothing that is loaded has the symbol. */
 void *loader_find(const char *symbol);
 
+/* The C library's own, whatever has replaced it. NULL if that cannot be told. */
+void *loader_find_in_libc(const char *symbol);
+
 /* Loads a library for its symbol. On failure, returns NULL and sets *cause. */
 void *loader_load(const char *path, const char *symbol, const char **cause);
 

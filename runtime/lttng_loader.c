@@ -159,7 +159,7 @@ const char *lttng_spool(const char *runtime_folder)
 	if (made && result == 0) {
 		/* As long as LTTng-UST itself holds a program for its daemon. */
 		for (int ms = 0; ms < START_MS && !made->ready; ms++)
-			kernel_call(SYS_poll, NULL, 0, 1);
+			kernel_poll(NULL, 1);
 		ledger = made;
 		return spool;
 	}
@@ -176,5 +176,5 @@ void lttng_await_forwarder(void)
 	uint32_t asked = ++ledger->flushes_asked;
 
 	for (int ms = 0; ms < FLUSH_MS && !ledger->unwanted && ledger->flushes_done < asked; ms++)
-		kernel_call(SYS_poll, NULL, 0, 1);
+		kernel_poll(NULL, 1);
 }

@@ -6,29 +6,19 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* For hooks and what they call: they run where the program expects no call. */
-#define KEEPS_REGISTERS __attribute__((no_caller_saved_registers))
+#ifdef CTRACE_PORTABLE
+#include "runtime/machine_portable.h"
+#else
+#include "runtime/machine_x86_64.h"
+#endif
 
+/* The smallest that there is, and the unit of a trace's files. */
 enum {
 	MACHINE_PAGE_BYTES = 4096
 };
 
-static inline uint64_t machine_cycles(void)
-{
-	return __builtin_ia32_rdtsc();
-}
-
-/* `probe` is a hook's return address. */
-static inline const void *machine_descriptor(uintptr_t probe)
-{
-	typedef int32_t unaligned __attribute__((aligned(1), may_alias));
-	enum {
-		NOP_OPCODE_BYTES = 3,
-		NOP_BYTES = 7
-	};
-
-	return (const char *)probe + NOP_BYTES + *(const unaligned *)(probe + NOP_OPCODE_BYTES);
-}
+/* Before the first probe. */
+void machine_start(void);
 
 /* Whether the cycle counter runs at one rate, also while the processor sleeps. */
 bool machine_cycles_are_steady(void);

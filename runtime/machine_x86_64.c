@@ -4,6 +4,10 @@
 
 #include "runtime/kernel.h"
 
+void machine_start(void)
+{
+}
+
 bool machine_cycles_are_steady(void)
 {
 	enum {

@@ -214,12 +214,12 @@ static void extend_tail_chain(struct step *step, const struct open_call *call,
 }
 
 /* Whether the innermost call has gone on to another function, and may not have returned yet. */
-static bool is_in_tail_call(const struct step *step, uintptr_t frame)
+static bool is_in_tail_call(const struct step *step, const struct open_call *call)
 {
 	const struct open_call *top = step_top(step);
 
-	return top->frame == frame && top->tail &&
-	       (!top->return_address || top->return_address == *(const uintptr_t *)frame);
+	return top->frame == call->frame && top->tail &&
+	       (!top->return_address || top->return_address == call->return_address);
 }
 
 /* If it had returned, its caller's probe would have closed it. */
@@ -240,10 +240,9 @@ static bool is_tail_target(const struct step *step, const struct entry *entry)
 
 static void enter(struct step *step, const struct entry *entry)
 {
-	struct open_call call = { .frame = entry->frame,
-				  .return_address = *(const uintptr_t *)entry->frame };
+	struct open_call call = { .frame = entry->frame, .return_address = *entry->return_slot };
 
-	if (is_in_tail_call(step, call.frame) &&
+	if (is_in_tail_call(step, &call) &&
 	    module_is_attached(step_top(step)->site->callee.module)) {
 		bool is_target = is_tail_target(step, entry);
 
@@ -287,7 +286,7 @@ static uint64_t enter_unprobed_host(struct step *step, const struct open_call *c
 		cut_to(step, depth);
 		return 0;
 	}
-	if (is_in_tail_call(step, call->frame) && is_watched(step))
+	if (is_in_tail_call(step, call) && is_watched(step))
 		return 0;
 	return come_from_unprobed(step, call->frame, 0);
 }
@@ -296,8 +295,12 @@ static void enter_at_point(struct step *step, const struct probe *probe)
 {
 	const struct ctrace_point *point = machine_descriptor(probe->address);
 	const uint64_t *block = (const uint64_t *)probe->argument;
-	struct entry entry = { probe->address, ctrace_reach(&point->body),
-			       ctrace_reach(&point->function), block + 1, block[0] };
+	struct entry entry = { probe->address,
+			       ctrace_reach(&point->body),
+			       ctrace_reach(&point->function),
+			       block + 1,
+			       block[0],
+			       machine_return_slot(block[0], probe->argument) };
 
 	if (!entry.function->caption)
 		entry.words = NULL;
@@ -308,7 +311,7 @@ static void enter_at_point(struct step *step, const struct probe *probe)
 
 	struct open_call call = { .frame = entry.frame,
 				  .site = site_of_inlined_call(step, &entry, point),
-				  .return_address = *(const uintptr_t *)entry.frame };
+				  .return_address = *entry.return_slot };
 
 	if (!call.site)
 		return;
@@ -410,13 +413,14 @@ void nesting_follow(struct step *step, const struct probe *probe)
 	switch (probe->hook) {
 	case CTRACE_HOOK_ENTER:
 		enter(step, &(struct entry){ probe->address, body, ctrace_reach(&body->function),
-					     NULL, probe->stack });
+					     NULL, probe->stack,
+					     machine_return_slot(probe->stack, probe->argument) });
 		break;
 	case CTRACE_HOOK_LEAVE:
 		leave(step, body, probe->stack);
 		break;
 	case CTRACE_HOOK_TAIL_INDIRECT:
-		step->recorder->tail_target = *(const uintptr_t *)probe->stack;
+		step->recorder->tail_target = machine_tail_target(probe->stack, probe->argument);
 		begin_tail_call(step, descriptor, probe->stack + sizeof(uintptr_t));
 		break;
 	case CTRACE_HOOK_TAIL:

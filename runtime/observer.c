@@ -65,7 +65,7 @@ static int await_answer(int line, const char *program, struct error *error)
 	struct pollfd wanted = { .fd = line, .events = POLLIN };
 	long result;
 
-	while ((result = kernel_call(SYS_poll, &wanted, 1, PATIENCE_MS)) == -EINTR)
+	while ((result = kernel_poll(&wanted, PATIENCE_MS)) == -EINTR)
 		continue;
 	*error = (struct error){ 0 };
 	if (result <= 0 ||

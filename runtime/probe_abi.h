@@ -1,7 +1,7 @@
 /*
  * What the plugin puts into users' binaries and the runtime relies on. docs/probe-abi.md explains.
  *
- * A probe tests its module's switch, and calls one of the module's hooks if it is on:
+ * On x86-64 a probe tests its module's switch, and calls one of the module's hooks if it is on:
  *
  *	cmpb	$0, hooks(%rip)
  *	je	1f
@@ -10,6 +10,7 @@
  *   1:
  *
  * A hook keeps every register but the flags, and finds the descriptor at its return address.
+ * The portable probe is `if (hook) hook(descriptor, argument)`; hooks_portable.c has the arguments.
  */
 #ifndef CTRACE_PROBE_ABI_H
 #define CTRACE_PROBE_ABI_H
@@ -19,7 +20,11 @@
 
 #include "runtime/caption_abi.h"
 
+#ifdef CTRACE_PORTABLE
+#define CTRACE_ABI_VERSION 0x10001
+#else
 #define CTRACE_ABI_VERSION 1
+#endif
 
 /* Hidden, and one to a module. Each ABI version has its own, so that objects can be mixed. */
 #define CTRACE_HOOKS_SYMBOL "__ctrace_hooks_1"
@@ -107,6 +112,7 @@ struct ctrace_place {
 	uint32_t target_hash; /* the callee's name_hash; 0 for an indirect call */
 };
 
+/* With no return address, it gives the hash of one of the body's own aliases. */
 struct ctrace_call {
 	ctrace_offset return_address;
 	struct ctrace_place place;

@@ -7,6 +7,7 @@
 #include "runtime/hooks.h"
 #include "runtime/kernel.h"
 #include "runtime/packet.h"
+#include "runtime/sample.h"
 #include "runtime/threads.h"
 
 enum {
@@ -17,25 +18,9 @@ enum {
 	THOUSANDTHS = 1000
 };
 
-/* An empty function with probes as the plugin writes them. */
-__attribute__((used)) static struct ctrace_hooks sample_hooks;
-__attribute__((used)) static struct ctrace_body sample_body;
+struct ctrace_hooks sample_hooks;
+struct ctrace_body sample_body;
 static struct ctrace_function sample_function;
-
-#define PROBE(hook)                                                                                \
-	"	cmpb $0, sample_hooks(%%rip)\n"                                                          \
-	"	je 1f\n"                                                                                 \
-	"	call *sample_hooks + %c[" #hook "](%%rip)\n"                                       \
-	"	nopl sample_body(%%rip)\n"                                                               \
-	"1:\n"
-
-static __attribute__((naked, noipa)) void sample(void)
-{
-	__asm__(PROBE(enter) PROBE(leave) "ret"
-		:
-		: [enter] "i"(offsetof(struct ctrace_hooks, hook[CTRACE_HOOK_ENTER])),
-		  [leave] "i"(offsetof(struct ctrace_hooks, hook[CTRACE_HOOK_LEAVE])));
-}
 
 static __attribute__((noipa)) uint64_t time_calls(void)
 {

@@ -42,6 +42,12 @@ void process_advance_generation(void)
 	__atomic_store_n(&unforked.generation, ++generations, __ATOMIC_RELEASE);
 }
 
+void process_wipe_if_forked(void)
+{
+	if (unforked.image.pid != kernel_call(SYS_getpid))
+		unforked = (struct unforked){ 0 };
+}
+
 void process_lose(enum trace_loss loss)
 {
 	if (process.recording.status)

@@ -15,6 +15,7 @@ struct process {
 	const struct collector *collector; /* while the C API collects */
 	uint32_t collections;              /* how many have begun */
 	uint32_t modes;                    /* enum trace_mode_flag */
+	bool forks_go_unseen;              /* the kernel does not wipe `unforked` */
 	bool has_rseq;
 	long rseq_offset;              /* from the thread pointer */
 	uintptr_t main_thread_pointer; /* 0 if the runtime was loaded by another thread */
@@ -43,7 +44,7 @@ struct unforked {
 	struct process_image image;
 	struct recorder *recorders;
 	struct parked_stacks *parked;
-} __attribute__((aligned(MACHINE_PAGE_BYTES)));
+} __attribute__((aligned(MACHINE_LARGEST_PAGE_BYTES)));
 
 extern struct process process __attribute__((visibility("hidden")));
 extern struct unforked unforked __attribute__((visibility("hidden")));
@@ -57,6 +58,9 @@ void process_advance_generation(void);
 
 /* Notes that the calling process has begun. */
 struct process_image process_begin_image(void);
+
+/* Does for a child what the kernel should have done. */
+void process_wipe_if_forked(void);
 
 void process_lose(enum trace_loss loss);
 

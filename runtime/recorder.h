@@ -72,6 +72,18 @@ struct contexts {
 	bool is_folding;
 };
 
+/* For commit_portable.c. A decoy is the memory that an interrupted commit was left with. */
+struct commit_state {
+	uint64_t running;    /* 0, or a commit's own number */
+	uint64_t decoy_user; /* the same, until that commit ends */
+	void *decoy_packet;
+	size_t decoy_packet_bytes;
+	struct open_call *decoy_calls;
+	uint32_t decoy_depth_limit;
+	uint32_t decoys_left;
+	bool gave_up;
+};
+
 struct recorder {
 	uint64_t position;
 	uint32_t byte_limit;     /* below it a record fits; 0 makes every probe exclusive */
@@ -85,6 +97,7 @@ struct recorder {
 	struct contexts contexts;
 	struct instructions_seen instructions;
 	struct flight flight;
+	struct commit_state commit;
 
 	/* The thread's own stack, as far as it has been seen. */
 	uintptr_t stack_low;
@@ -97,7 +110,7 @@ struct recorder {
 	bool missed_calls;   /* while nothing wanted them; the open calls are out of date */
 	bool broken;         /* it could not keep track of the calls */
 	bool announced;      /* the stream has this thread's record */
-	bool restartable;    /* the kernel restarts this thread's commits after a signal */
+	bool restartable;    /* a signal aborts this thread's commits */
 	bool is_guest;
 	bool ended;
 	uint32_t tid;

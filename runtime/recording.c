@@ -88,7 +88,8 @@ static long create(const struct recording *recording)
 
 	result = folder < 0 ? folder : write_first_files(folder);
 	if (!result)
-		result = kernel_call(SYS_renameat, AT_FDCWD, draft, AT_FDCWD, recording->folder);
+		result =
+			kernel_call(SYS_renameat2, AT_FDCWD, draft, AT_FDCWD, recording->folder, 0);
 	if (result) {
 		kernel_call(SYS_unlinkat, folder, TRACE_STATUS_FILE, 0);
 		kernel_call(SYS_unlinkat, folder, TRACE_METADATA_FILE, 0);
@@ -147,7 +148,7 @@ int recording_join(struct recording *recording, const char *directory, struct er
 	if (result)
 		error_set(error, (int)-result, "cannot record into %s", directory);
 	else
-		clock_use(recording->status->clock_source);
+		clock_join(recording->status);
 	return (int)result;
 }
 

@@ -19,6 +19,14 @@ static struct site draft_site(struct site_key key, const struct ctrace_body *bod
 	return site;
 }
 
+static struct site draft_entry(struct site_key key, const struct entry *entry)
+{
+	struct site site = draft_site(key, entry->body, entry->function);
+
+	site.slot_distance = entry->frame - (uintptr_t)entry->return_slot;
+	return site;
+}
+
 static void set_place(struct site *site, const struct ctrace_place *place)
 {
 	site->place = place;
@@ -32,9 +40,21 @@ static const struct ctrace_place *place_of_call(const struct ctrace_body *body,
 	const struct ctrace_call *calls = ctrace_follow(&body->calls);
 
 	for (uint32_t i = 0; i < body->call_count; i++)
-		if ((uintptr_t)ctrace_follow(&calls[i].return_address) == return_address)
+		if ((uintptr_t)ctrace_follow(&calls[i].return_address) - return_address <=
+		    MACHINE_BYTES_AFTER_CALL)
 			return &calls[i].place;
 	return NULL;
+}
+
+/* The portable probe lists them, since it cannot read a call's target from its instruction. */
+static bool has_alias(const struct ctrace_body *body, uint32_t name_hash)
+{
+	const struct ctrace_call *calls = ctrace_follow(&body->calls);
+
+	for (uint32_t i = body->call_count; i-- && !calls[i].return_address;)
+		if (calls[i].place.target_hash == name_hash)
+			return true;
+	return false;
 }
 
 /* A callee that is not the call's target was reached through unprobed code, from elsewhere. */
@@ -42,6 +62,7 @@ static bool is_target(const struct entry *entry, const struct ctrace_place *plac
 		      uintptr_t return_address)
 {
 	return !place->target_hash || place->target_hash == entry->function->name_hash ||
+	       has_alias(entry->body, place->target_hash) ||
 	       machine_call_leads_to(return_address, entry_address(entry));
 }
 
@@ -56,13 +77,13 @@ bool tail_call_reaches_alias(const struct ctrace_point *tail, const struct entry
 			return machine_jump_leads_to(
 				(uintptr_t)ctrace_follow(&calls[i].return_address),
 				entry_address(entry));
-	return false;
+	return has_alias(entry->body, tail->place.target_hash);
 }
 
 static __attribute__((noinline)) const struct site *
 add_call(struct step *step, const struct entry *entry, struct site_key key)
 {
-	struct site site = draft_site(key, entry->body, entry->function);
+	struct site site = draft_entry(key, entry);
 
 	/* A call that never returns may be its function's last instruction. */
 	site.caller = modules_find(key.origin - 1);
@@ -96,8 +117,7 @@ const struct site *site_of_call(struct step *step, const struct entry *entry,
 static __attribute__((noinline)) const struct site *
 add_tail_call(struct step *step, const struct entry *entry, const struct ctrace_point *tail)
 {
-	struct site site = draft_site((struct site_key){ entry->probe, (uintptr_t)tail },
-				      entry->body, entry->function);
+	struct site site = draft_entry((struct site_key){ entry->probe, (uintptr_t)tail }, entry);
 
 	site.flags = SITE_TAIL_CALL;
 	if (tail) {
@@ -129,7 +149,7 @@ const struct site *site_of_inlined_call(struct step *step, const struct entry *e
 	if (known || !step_needs_exclusive(step))
 		return known;
 
-	struct site site = draft_site(key, entry->body, entry->function);
+	struct site site = draft_entry(key, entry);
 
 	site.flags = SITE_INLINED;
 	set_place(&site, &point->place);

@@ -11,6 +11,7 @@ struct entry {
 	const struct ctrace_function *function;
 	const uint64_t *words; /* its caption's, or NULL */
 	uintptr_t frame;
+	const uintptr_t *return_slot;
 };
 
 static inline uintptr_t entry_address(const struct entry *entry)

@@ -39,6 +39,7 @@ struct site {
 	const struct ctrace_place *place; /* NULL if it is unknown */
 	uint32_t flags;                   /* enum trace_site_flag */
 	uint32_t frame_distance; /* the callee's, which is needed even if its library is gone */
+	uint32_t slot_distance;  /* from where it keeps its return address, up to its frame */
 };
 
 #define SITE_NEVER_DIRECT (UINTPTR_MAX / 2)

@@ -63,15 +63,46 @@ static uintptr_t bottom_of(const struct open_call *call)
 	return call->tail ? call->frame : call->frame - call->site->frame_distance;
 }
 
+/* The portable probe's copy of a return address goes with the frame, at a tail call. */
+static bool has_given_up_slot(const struct step *step, const struct open_call *call)
+{
+	if (MACHINE_IS_TUNED)
+		return false;
+	for (uint32_t depth = step->depth; depth; depth--) {
+		const struct open_call *inner = step_call(step, depth);
+
+		if (inner->frame == call->frame && inner->tail)
+			return true;
+		if (inner == call)
+			break;
+	}
+	return false;
+}
+
+/* Otherwise a guard page may lie between them. */
+static bool is_readable_between(struct step *step, uintptr_t low, uintptr_t high)
+{
+	return low / MACHINE_PAGE_BYTES == high / MACHINE_PAGE_BYTES ||
+	       (is_on_own_stack(step, low) && is_on_own_stack(step, high));
+}
+
 static bool keeps_return_address(struct step *step, const struct open_call *call, uintptr_t frame)
 {
 	if (!call->return_address)
 		return true;
-	if (call->frame > frame && share_stack(step, frame, MAX(frame, bottom_of(call))))
-		return *(const uintptr_t *)call->frame == call->return_address;
+
+	bool is_above =
+		call->frame > frame && share_stack(step, frame, MAX(frame, bottom_of(call)));
+	uintptr_t slot = call->frame - (MACHINE_IS_TUNED ? 0 : call->site->slot_distance);
+
+	if (has_given_up_slot(step, call))
+		return !is_above || !is_readable_between(step, frame, call->frame) ||
+		       machine_tail_target_may_run(call->frame, call->return_address, frame);
+	if (is_above)
+		return *(const uintptr_t *)slot == call->return_address;
 	/* Its stack may have been unmapped. */
 	return !step_needs_exclusive(step) ||
-	       kernel_word_equals(call->frame, (uint32_t)call->return_address);
+	       kernel_word_equals(slot, (uint32_t)call->return_address);
 }
 
 /* As a fiber's stack is when it is a local array, or comes from alloca(). */

@@ -102,11 +102,13 @@ static void describe_process(int argc, char **argv)
 		process.main_thread_pointer = (uintptr_t)__builtin_thread_pointer();
 }
 
-/* For emulators, which accept MADV_WIPEONFORK and ignore it. */
-static void wipe_after_fork(void)
+/* Emulators accept any advice, even one that does not exist, and ignore it. */
+static void watch_for_forks(void)
 {
-	if (unforked.image.pid != kernel_call(SYS_getpid))
-		unforked = (struct unforked){ 0 };
+	kernel_call(SYS_madvise, &unforked, sizeof unforked, MADV_WIPEONFORK);
+	process.forks_go_unseen =
+		!MACHINE_IS_TUNED && kernel_call(SYS_madvise, &unforked, sizeof unforked, -1) == 0;
+	pthread_atfork(NULL, NULL, process_wipe_if_forked);
 }
 
 static void find_own_folder(char folder[PATH_MAX])
@@ -140,6 +142,7 @@ void runtime_start(int argc, char **argv)
 	if (started)
 		return;
 	started = true;
+	machine_start();
 	find_own_folder(folder);
 	loader_register_runtime();
 	if (read_settings() && ((directory && *directory) || (directory = lttng_spool(folder))))
@@ -148,8 +151,7 @@ void runtime_start(int argc, char **argv)
 	if (!process.recording.status)
 		clock_use(CLOCK_SOURCE_MONOTONIC);
 	describe_process(argc, argv);
-	kernel_call(SYS_madvise, &unforked, sizeof unforked, MADV_WIPEONFORK);
-	pthread_atfork(NULL, NULL, wipe_after_fork);
+	watch_for_forks();
 	threads_watch_for_ends(exclusive_end_thread);
 	if (process.provider)
 		probe_cost_measure_events();

@@ -6,6 +6,7 @@
 #include "runtime/contexts.h"
 #include "runtime/filter.h"
 #include "runtime/listeners.h"
+#include "runtime/packet.h"
 
 enum {
 	NO_DEPTH = UINT32_MAX,
@@ -80,7 +81,8 @@ void step_end_exclusive(struct step *step)
 	const struct trace_packet *packet = recorder->stream.packet;
 	uint64_t epoch = (recorder->position + POSITION_ONE_EPOCH) &
 			 (POSITION_ONE_LEVEL - POSITION_ONE_EPOCH);
-	bool plans = packet && recorder->restartable && !recorder->listeners && !recorder->guests;
+	bool plans = packet && recorder->restartable && !recorder->listeners && !recorder->guests &&
+		     !recorder->commit.gave_up;
 
 	recorder->position =
 		step->depth * POSITION_ONE_LEVEL + epoch +

@@ -192,6 +192,29 @@ void stream_stop(struct stream *stream, enum trace_loss loss)
 	stream->stopped = true;
 }
 
+void stream_move(struct stream *stream)
+{
+	struct trace_packet *old = stream->packet;
+	size_t bytes = stream->mapped_bytes;
+
+	if (!old)
+		return;
+
+	long fd = open_file(old->stream, 0);
+
+	stream->packet = fd < 0 ? NULL : kernel_map(bytes, MAP_SHARED, (int)fd, stream->offset);
+	if (fd >= 0) {
+		kernel_call(SYS_flock, fd, LOCK_SH | LOCK_NB);
+		kernel_call(SYS_close, fd);
+	}
+	if (!stream->packet) {
+		process_lose(fd < 0 ? loss_of_errno((int)-fd) : LOSS_NO_MEMORY);
+		packet_seal(old, PACKET_STOPPED);
+		*stream = (struct stream){ .last_ticks = stream->last_ticks, .stopped = true };
+	}
+	kernel_replace(old, bytes);
+}
+
 void stream_abandon(struct stream *stream)
 {
 	kernel_free(stream->packet, stream->mapped_bytes);

@@ -58,6 +58,9 @@ uint64_t stream_finish(struct stream *stream);
 
 void stream_stop(struct stream *stream, enum trace_loss loss);
 
+/* Maps the packet at a new address, or stops. The old address then leads to memory of no use. */
+void stream_move(struct stream *stream);
+
 /* For a forked child: lets go of the parent's file without touching it. */
 void stream_abandon(struct stream *stream);
 

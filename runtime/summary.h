@@ -8,6 +8,7 @@
 #include "converters/core/summary_format.h"
 #include "converters/core/trace_format.h"
 #include "runtime/arena.h"
+#include "runtime/machine.h"
 
 enum {
 	SUMMARY_PATH_BITS = 22,
@@ -70,7 +71,7 @@ static inline void summary_run_on(const struct summary *summary, uint32_t path)
 /* One instruction, so that no signal handler's addition is lost. */
 static inline void summary_add(uint64_t *counter, uint64_t amount)
 {
-	__asm__("addq %1, %0" : "+m"(*counter) : "er"(amount) : "cc");
+	machine_add(counter, amount);
 }
 
 /* The same, but once the paths are full it also finds the arc among the detached ones. */

@@ -3,9 +3,9 @@
 #include <pthread.h>
 #include <string.h>
 #include <sys/prctl.h>
-#include <sys/rseq.h>
 
 #include "runtime/clock.h"
+#include "runtime/commit.h"
 #include "runtime/contexts.h"
 #include "runtime/guest.h"
 #include "runtime/kernel.h"
@@ -73,7 +73,7 @@ static bool has_forked(const struct recorder *host)
 static bool runs_beside(const struct recorder *host, const struct probe *probe)
 {
 	return probe->hook == CTRACE_HOOK_ENTER &&
-	       !modules_find(*(const uintptr_t *)probe->stack - 1).module &&
+	       !modules_find(*machine_return_slot(probe->stack, probe->argument) - 1).module &&
 	       lies_far_from(recorder_innermost(host), probe->stack);
 }
 
@@ -112,14 +112,10 @@ static void watch_this_thread(void *recorder)
 
 static void take_thread(struct recorder *recorder, uint32_t tid)
 {
-	const struct rseq *rseq =
-		(void *)((char *)__builtin_thread_pointer() + process.rseq_offset);
-
 	recorder->tid = tid;
 	recorder->announced = false;
 	recorder->listeners = 0;
-	recorder->restartable =
-		process.has_rseq && (int32_t)rseq->cpu_id >= 0 && !recorder->is_guest;
+	recorder->restartable = commit_suits_thread() && !recorder->is_guest;
 	kernel_call(SYS_prctl, PR_GET_NAME, recorder->name);
 }
 

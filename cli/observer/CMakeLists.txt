@@ -1,5 +1,4 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_executable(ctrace-observer ${sources} ../perf_access.c)
 target_link_libraries(ctrace-observer PRIVATE recording)
-add_dependencies(ctrace ctrace-observer)
 install(TARGETS ctrace-observer DESTINATION ${CTRACE_LIBRARY_DIR})

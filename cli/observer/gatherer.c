@@ -168,7 +168,7 @@ void gatherer_run(const struct post *post, int root_pid, uint64_t max_size)
 	struct error error;
 
 	gatherer.writer = (struct switch_writer){ .status = post->status, .max_size = max_size };
-	clock_use(post->status->clock_source);
+	clock_join(post->status);
 	gatherer.now = read_both_clocks();
 
 	struct switch_rings *rings = switch_rings_open(root_pid, &error);

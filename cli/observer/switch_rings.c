@@ -69,7 +69,7 @@ static int watch(struct switch_rings *rings, int tid, int cpu)
 
 static bool map_rings(struct switch_rings *rings)
 {
-	size_t bytes = MACHINE_PAGE_BYTES + rings->ring_bytes;
+	size_t bytes = machine_page_bytes() + rings->ring_bytes;
 
 	for (uint32_t i = 0; i < rings->ring_count; i++) {
 		struct ring *ring = &rings->rings[i];
@@ -99,7 +99,7 @@ static int make_rings(struct switch_rings *rings, int pid, struct error *error)
 		else if (errno != ENODEV) /* which means that it is offline */
 			return perf_explain(PURPOSE, errno, error);
 	}
-	for (rings->ring_bytes = LARGEST_RING_BYTES; rings->ring_bytes >= MACHINE_PAGE_BYTES;
+	for (rings->ring_bytes = LARGEST_RING_BYTES; rings->ring_bytes >= machine_page_bytes();
 	     rings->ring_bytes /= 2)
 		if (map_rings(rings))
 			return 0;
@@ -155,7 +155,7 @@ bool switch_rings_wait(struct switch_rings *rings, int ms)
 static void copy_out(const struct switch_rings *rings, const struct ring *ring, uint64_t position,
 		     void *to, size_t bytes)
 {
-	const char *data = (const char *)ring->page + MACHINE_PAGE_BYTES;
+	const char *data = (const char *)ring->page + machine_page_bytes();
 
 	for (size_t done = 0; done < bytes; done += sizeof(uint64_t))
 		memcpy((char *)to + done, data + ((position + done) & (rings->ring_bytes - 1)),

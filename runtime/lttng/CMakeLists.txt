@@ -3,6 +3,6 @@ find_package(Threads REQUIRED)
 
 add_library(ctrace-lttng SHARED provider.c call_events.c descriptors.c host.c)
 set_target_properties(ctrace-lttng PROPERTIES SOVERSION 1)
-target_link_libraries(ctrace-lttng PRIVATE core PkgConfig::ust lttng-ust-tracepoint
+target_link_libraries(ctrace-lttng PRIVATE recording PkgConfig::ust lttng-ust-tracepoint
                                            Threads::Threads ${CMAKE_DL_LIBS})
 target_link_options(ctrace-lttng PRIVATE LINKER:-z,now,-z,nodelete,-z,defs)

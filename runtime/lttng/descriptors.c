@@ -242,7 +242,7 @@ void descriptors_await(void)
 		if (connected || !descriptors_were_in_use || monotonic_ns() > reconnect_deadline_ns)
 			reconnect_deadline_ns = 0;
 		/* Also after connecting: the events are enabled one after another. */
-		kernel_call(SYS_poll, NULL, 0, connected ? SETTLE_MS : 1);
+		kernel_poll(NULL, connected ? SETTLE_MS : 1);
 	}
 	descriptors_were_in_use = events_are_enabled();
 }

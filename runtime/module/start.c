@@ -5,6 +5,7 @@
  */
 #include <dlfcn.h>
 #include <elf.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <stdbool.h>
 #include <sys/auxv.h>
@@ -23,6 +24,7 @@
 
 extern int *__errno_location(void);
 extern __typeof__(getauxval) __getauxval;
+extern __typeof__(write) __write;
 
 WEAK(__ctrace_attach, ctrace_module_attach);
 WEAK(__ctrace_detach, ctrace_module_detach);
@@ -31,6 +33,12 @@ WEAK(__ctrace_dlerror, dlerror);
 WEAK(__ctrace_getauxval, __getauxval);
 WEAK(__ctrace_environ, __environ);
 WEAK(__ctrace_errno, __errno_location);
+WEAK(__ctrace_write, __write);
+
+#ifdef CTRACE_PORTABLE
+WEAK(__ctrace_syscall, syscall);
+#define machine_system_call(...) (__ctrace_syscall ? __ctrace_syscall(__VA_ARGS__) : -1)
+#endif
 
 /* Any file of the module that counts instructions defines this. */
 extern long __ctrace_counter_offset_1(void) __attribute__((weak, visibility("hidden")));
@@ -67,6 +75,11 @@ static const char *__ctrace_variable(const char *prefix)
 	return NULL;
 }
 
+INLINE bool exists(const char *path)
+{
+	return kernel_call(SYS_faccessat, AT_FDCWD, path, F_OK) == 0;
+}
+
 INLINE bool home_has_lttng(void)
 {
 	const char *parts[] = { __ctrace_variable("HOME="), "/.lttng" };
@@ -79,14 +92,14 @@ INLINE bool home_has_lttng(void)
 		for (const char *at = parts[i]; *at && length < sizeof path - 1; at++)
 			path[length++] = *at;
 	path[length] = 0;
-	return kernel_call(SYS_access, path, F_OK) == 0;
+	return exists(path);
 }
 
 /* Most runs record nothing, and should not pay for loading the runtime to learn that. */
 INLINE bool may_record(void)
 {
 	return __ctrace_variable("CTRACE_") || __ctrace_variable("LTTNG_") ||
-	       kernel_call(SYS_access, "/var/run/lttng", F_OK) == 0 || home_has_lttng();
+	       exists("/var/run/lttng") || home_has_lttng();
 }
 
 /* Whoever asked for a trace must not take one that lacks this process for whole. */
@@ -101,7 +114,10 @@ INLINE void complain(const char *cause)
 	for (int i = 0; i < 3; i++)
 		for (line[i] = (struct iovec){ (void *)parts[i], 0 }; parts[i][line[i].iov_len];)
 			line[i].iov_len++;
-	kernel_call(SYS_writev, STDERR_FILENO, line, 3);
+	/* A static program may lack syscall(). */
+	if (kernel_call(SYS_writev, STDERR_FILENO, line, 3) < 0 && !MACHINE_IS_TUNED)
+		for (int i = 0; i < 3 && __ctrace_write; i++)
+			__ctrace_write(STDERR_FILENO, line[i].iov_base, line[i].iov_len);
 }
 
 INLINE bool is_static(void)

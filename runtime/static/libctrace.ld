@@ -5,5 +5,5 @@
  * any name that they do not use brings in all of it.
  */
 EXTERN(ctrace_start)
-INPUT(libctrace-static.a)
+INPUT(libctrace-static.a -lm)
 ASSERT(DEFINED(__libc_setup_tls), "libctrace.a is for -static programs; others link libctrace.so")

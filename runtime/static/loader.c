@@ -29,6 +29,11 @@ void *loader_find(const char *symbol)
 	return NULL;
 }
 
+void *loader_find_in_libc(const char *symbol)
+{
+	return loader_find(symbol);
+}
+
 void *loader_load(const char *path, const char *symbol, const char **cause)
 {
 	(void)path;

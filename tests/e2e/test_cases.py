@@ -9,6 +9,7 @@ import shutil
 import unittest
 
 from calls_seen import bare, marks_of, stacks_of
+from emulation import emulator_for, processor_of
 from harness import CTRACE, PLUGIN, ROOT, Case, arcs_of, calls_of
 from surroundings import WITHOUT_RSEQ, without_cycle_counter
 
@@ -17,6 +18,7 @@ BUILDS = {"O0": "-O0", "O2": "-O2", "before-inlining": "-O2 -fplugin-arg-ctrace-
 RECORD_OPTIONS = shlex.split(os.environ.get("CTRACE_TEST_RECORD", ""))
 EXTRA_FLAGS = os.environ.get("CTRACE_TEST_FLAGS", "")
 CHOSEN = os.environ.get("CTRACE_TEST_CASES", "").split()
+GCC = os.environ.get("CTRACE_TEST_CROSS", "gcc")
 AT_ONCE = 2
 # These lean hardest on the way in which a probe commits its work.
 INTERRUPTED = ["clone_vm", "fibers", "fork_without_handlers", "siglongjmp_timeout", "signal_timer",
@@ -26,15 +28,18 @@ INTERRUPTED = ["clone_vm", "fibers", "fork_without_handlers", "siglongjmp_timeou
 class OneBuild(Case):
     """One case, compiled in one way."""
 
-    def check(self, name, build, prefix):
+    def check(self, name, build, prefix, gcc):
         case = json.loads((CASES / name / "case.json").read_text())
         case.update(case.get(build, {}))
+        if case.get("processor", processor_of(gcc)) != processor_of(gcc):
+            self.skipTest(f"it is written for {case['processor']}")
         shutil.copytree(CASES / name, self.dir, dirs_exist_ok=True)
-        tools = {"CC": "gcc", "CXX": "g++", "CFLAGS": f"{PLUGIN} {BUILDS[build]} {EXTRA_FLAGS}"}
-        for command in case["build"]:
-            self.execute("sh", "-c", command, env=tools)
+        emulator = emulator_for(gcc)
+        program, status = emulator + case["run"].split(), case["exit"]
+        if emulator and "beyond_emulator" in case:
+            self.skip_if_plain_build_fails(case, gcc, program)
+        self.build(case, gcc, f"{PLUGIN} {BUILDS[build]} {EXTRA_FLAGS}")
 
-        program, status = case["run"].split(), case["exit"]
         alone = self.execute(*program, status=status, timeout=60)
         recorded = self.execute(*prefix, CTRACE, "record", *RECORD_OPTIONS, "--", *program,
                                 timeout=60, status=128 - status if status < 0 else status)
@@ -46,6 +51,17 @@ class OneBuild(Case):
         # Other ways of recording keep no single calls, or not all of them.
         if not RECORD_OPTIONS:
             self.check_marks(case.get("marks", {}))
+
+    def build(self, case, gcc, flags):
+        tools = {"CC": gcc, "CXX": gcc.replace("gcc", "g++"), "CFLAGS": flags}
+        for command in case["build"]:
+            self.execute("sh", "-c", command, env=tools)
+
+    def skip_if_plain_build_fails(self, case, gcc, program):
+        self.build(case, gcc, "-O2")
+        plain = self.execute(*program, status=None, timeout=60)
+        if (plain.returncode, plain.stdout) != (case["exit"], case.get("stdout", plain.stdout)):
+            self.skipTest(f"the plain build fails too: {case['beyond_emulator']}")
 
     def check_counts(self, case, stdout):
         report = self.report()
@@ -67,11 +83,11 @@ class OneBuild(Case):
         self.assertEqual(counted(marks_of(self)), counted(expected))
 
 
-def run_build(name, build, prefix):
+def run_build(name, build, prefix=(), gcc=GCC):
     one = OneBuild()
     one.setUp()
     try:
-        one.check(name, build, prefix)
+        one.check(name, build, prefix, gcc)
     finally:
         one.doCleanups()
 

@@ -4,6 +4,14 @@
 
 #define TRACED __attribute__((noipa))
 
+#if defined __x86_64__
+#define JUMP "jmp"
+#elif defined __riscv
+#define JUMP "j"
+#else
+#define JUMP "b"
+#endif
+
 enum {
 	NEXT,
 	ADD,
@@ -35,7 +43,7 @@ twice:
 stop:
 	return value;
 fail:
-	__asm__ goto("jmp %l0" : : : : failed);
+	__asm__ goto(JUMP " %l0" : : : : failed);
 	return 0;
 failed:
 	return -value;

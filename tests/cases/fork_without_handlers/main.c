@@ -1,5 +1,6 @@
 #define _GNU_SOURCE
 #include <pthread.h>
+#include <signal.h>
 #include <stdio.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -23,7 +24,7 @@ TRACED int work(int steps)
 
 TRACED int split(int bare)
 {
-	pid_t child = bare ? (pid_t)syscall(SYS_fork) : _Fork();
+	pid_t child = bare ? (pid_t)syscall(SYS_clone, SIGCHLD, 0, 0, 0, 0) : _Fork();
 	int status;
 
 	if (!child)

@@ -37,7 +37,10 @@ static int (*pick_counter(void))(unsigned)
 
 int count_bits(unsigned word) __attribute__((ifunc("pick_counter")));
 
-__attribute__((target_clones("avx2", "sse4.2", "default"))) int sum_doubled(int count)
+#ifdef __x86_64__
+__attribute__((target_clones("avx2", "sse4.2", "default")))
+#endif
+int sum_doubled(int count)
 {
 	int sum = 0;
 	for (int i = 0; i < count; i++)

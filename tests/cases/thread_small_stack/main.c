@@ -1,5 +1,6 @@
-/* Threads run on 16 KiB stacks and use 3 KiB themselves, which leaves little for
-   large thread-local data or for a probe's slow path. */
+/* Threads run on the smallest stacks, 16 KiB on x86-64, and use 3 KiB themselves,
+   which leaves little for large thread-local data or for a probe's slow path. */
+#include <limits.h>
 #include <pthread.h>
 #include <stdio.h>
 
@@ -31,7 +32,7 @@ TRACED int main(void)
 	pthread_attr_t attr;
 	int stamped = 0;
 	pthread_attr_init(&attr);
-	if (pthread_attr_setstacksize(&attr, 16 << 10))
+	if (pthread_attr_setstacksize(&attr, PTHREAD_STACK_MIN))
 		return 1;
 	for (int i = 0; i < THREADS; i++) {
 		pthread_t thread;

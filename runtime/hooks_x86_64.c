@@ -2,64 +2,17 @@
 #include "runtime/hooks.h"
 
 #include "runtime/direct.h"
-#include "runtime/exclusive.h"
-#include "runtime/measures.h"
+#include "runtime/follow.h"
 #include "runtime/summary_hooks.h"
 
 #define PROBE_ADDRESS ((uintptr_t)__builtin_return_address(0))
 #define PROGRAM_STACK ((uintptr_t)__builtin_dwarf_cfa())
-
-/* With a session daemon up and no session, this is all that a probe does. */
-INLINE bool is_idle(const struct recorder *recorder)
-{
-	return recorder && recorder->missed_calls && !recorder->guests &&
-	       recorder->generation == unforked.generation &&
-	       (recorder->broken || !lttng_wants_calls());
-}
-
-static void follow(struct probe *probe)
-{
-	struct recorder *recorder = current_recorder;
-
-	if (is_idle(recorder))
-		return;
-	if (recorder && !lttng_wants_calls()) {
-		contexts_unfold_for(recorder, probe->hook, probe->stack);
-
-		uint64_t position = scene_of(recorder).position;
-		struct step step;
-
-		if (step_begin_plan(&step, recorder, position)) {
-			measures_follow(&step, probe);
-			if (step_commit_plan(&step, position))
-				return;
-		}
-	}
-	exclusive_follow(probe);
-}
 
 static KEEPS_REGISTERS __attribute__((noinline)) void
 follow_keeping_registers(enum ctrace_hook hook, uintptr_t address, uintptr_t stack,
 			 uintptr_t argument)
 {
 	follow(&(struct probe){ hook, address, stack, argument, 0 });
-}
-
-void hooks_probe_nothing(void)
-{
-	follow_keeping_registers(HOOK_NOTHING, 0, 0, 0);
-}
-
-bool hooks_note_heap(enum trace_record_type type, struct heap_block *block)
-{
-	struct heap_note note = { type, block, false };
-
-	/* LTTng's own threads allocate while they hold the locks that an event needs. */
-	if (current_recorder || !process.provider || type == RECORD_FREE)
-		follow(&(struct probe){ .hook = HOOK_HEAP,
-					.stack = (uintptr_t)&note,
-					.argument = (uintptr_t)&note });
-	return note.recorded;
 }
 
 INLINE uintptr_t point_argument(void)
@@ -198,4 +151,9 @@ void hooks_install(struct ctrace_hooks *hooks)
 		__atomic_store_n(&hooks->hook[hook], chosen[hook], __ATOMIC_RELAXED);
 	/* Release: a thread that sees the switch on finds the hooks there. */
 	__atomic_store_n(&hooks->on, 1, __ATOMIC_RELEASE);
+}
+
+void hooks_switch_off(struct ctrace_hooks *hooks)
+{
+	hooks->on = 0;
 }

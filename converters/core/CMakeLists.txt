@@ -1,0 +1,4 @@
+# The core needs libc alone, so that it can run inside users' programs.
+file(GLOB core_sources CONFIGURE_DEPENDS *.c)
+add_library(core STATIC ${core_sources})
+target_link_libraries(core PUBLIC m)
