@@ -18,7 +18,6 @@ BUILDS = {"O0": "-O0", "O2": "-O2", "before-inlining": "-O2 -fplugin-arg-ctrace-
 RECORD_OPTIONS = shlex.split(os.environ.get("CTRACE_TEST_RECORD", ""))
 EXTRA_FLAGS = os.environ.get("CTRACE_TEST_FLAGS", "")
 CHOSEN = os.environ.get("CTRACE_TEST_CASES", "").split()
-GCC = os.environ.get("CTRACE_TEST_CROSS", "gcc")
 AT_ONCE = 2
 # These lean hardest on the way in which a probe commits its work.
 INTERRUPTED = ["clone_vm", "fibers", "fork_without_handlers", "siglongjmp_timeout", "signal_timer",
@@ -83,7 +82,7 @@ class OneBuild(Case):
         self.assertEqual(counted(marks_of(self)), counted(expected))
 
 
-def run_build(name, build, prefix=(), gcc=GCC):
+def run_build(name, build, prefix=(), gcc="gcc"):
     one = OneBuild()
     one.setUp()
     try:
