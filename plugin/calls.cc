@@ -35,6 +35,36 @@ bool is_system_function(tree function)
 		(DECL_ARTIFICIAL(function) && !DECL_CONTEXT(function)));
 }
 
+std::string real_path(const char *path)
+{
+	char *real = lrealpath(path);
+	std::string copy = real;
+
+	free(real);
+	return copy;
+}
+
+/* CMake gives the headers of every imported library this way, and it may well have probes. */
+bool is_declared_under_isystem(tree function)
+{
+	static std::map<const char *, bool> by_file;
+	const char *file = DECL_SOURCE_FILE(function);
+
+	if (!file)
+		return false;
+
+	auto [entry, is_new] = by_file.try_emplace(file);
+
+	for (unsigned i = 0; is_new && i < save_decoded_options_count; i++) {
+		const cl_decoded_option &option = save_decoded_options[i];
+
+		if (option.opt_index == OPT_isystem &&
+		    real_path(file).rfind(real_path(option.arg) + "/", 0) == 0)
+			entry->second = true;
+	}
+	return entry->second;
+}
+
 /* What these find depends on where they return to. */
 bool looks_at_its_caller(tree function)
 {
@@ -114,7 +144,7 @@ bool callee_needs_watching(const callee &target)
 	if (target.name_hash == symbol_hash("swapcontext"))
 		return true;
 	/* The system's libraries have no probes, and are called too often to watch them anyway. */
-	return !is_system_function(target.function);
+	return !is_system_function(target.function) || is_declared_under_isystem(target.function);
 }
 
 void calls_summarise(bool probed)

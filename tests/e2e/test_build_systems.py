@@ -3,7 +3,7 @@ import os
 import re
 import shutil
 
-from calls_seen import stacks_of
+from calls_seen import marks_of, stacks_of
 from harness import BUILD, PLUGIN, ROOT, Case, calls_of
 
 PAGE = (ROOT / "docs" / "build-systems.md").read_text()
@@ -72,6 +72,20 @@ class Recipes(Project):
         for linker in "gold", "bfd":
             self.follow("Linkers, unused sections and strip", "gold", linker)
             self.assertIn("no symbols", self.shell("nm app").stderr)
+
+    def test_a_library_whose_headers_come_by_isystem_has_its_ends_seen(self):
+        header = self.write("vendor/release.h", "void release(void *block);")
+        self.compile("#include <stdlib.h>\nvoid release(void *block) { free(block); }", "-O2", "-c",
+                     output="release.o")
+        for folder in header.parent, "vendor/../vendor/":
+            self.compile("""
+                #include <release.h>
+                #include <unistd.h>
+                int main(void) { release(0); return usleep(1) != 0; }""",
+                         "-O2", "-isystem", folder, "release.o")
+            self.record()
+            self.assertEqual((stacks_of(self), marks_of(self)),
+                             ({"main": 1, "main;release": 1}, {}))
 
     def test_a_suite_of_hundreds_of_processes_at_once(self):
         # No test ends before all have begun, and every other one starts in another folder.
