@@ -20,7 +20,8 @@ in quotes. A shell must then read the output again, as it does under
 # OPTIONS
 
 *--libs*
-	Print what links the C API instead, with a run path.
+	Print what links the C API instead, with a run path. A static program
+	takes a plain *-lctrace* in its place, and needs it to record at all.
 
 *-h*, *--help*
 	List the options.
