@@ -14,7 +14,7 @@ static struct {
 	int percent; /* that is shown, or -1 */
 } bar = { .percent = -1 };
 
-static void show(const struct run *run)
+static void show(struct run *run)
 {
 	static const char full[BAR_WIDTH + 1] = "##############################";
 	int percent = MIN(100 * run->bytes_read / MAX(run->bytes_to_read, 1), 100);

@@ -40,6 +40,26 @@ static GPtrArray *caption_rows(struct breakdown *breakdown, const struct call *c
 	return breakdown->other_captions = keyed_rows(breakdown, "(other captions)");
 }
 
+static struct row *thread_row(struct breakdown *breakdown, const struct thread *thread)
+{
+	g_autofree char *key = g_strdup_printf("%u", thread->index);
+	struct row *row = keyed_rows(breakdown, key)->pdata[0];
+
+	row->thread = thread;
+	return row;
+}
+
+/* Sites also differ in what a line does not show, such as being a tail call. */
+static struct row *line_row(struct breakdown *breakdown, const struct site *site)
+{
+	g_autofree char *key =
+		g_strdup_printf("%u %u %s", site->function->index, site->line, site->file);
+	struct row *row = keyed_rows(breakdown, key)->pdata[0];
+
+	row->site = site;
+	return row;
+}
+
 static GPtrArray *make_rows(struct breakdown *breakdown, const struct thread *thread,
 			    const struct site *site)
 {
@@ -57,16 +77,8 @@ static GPtrArray *make_rows(struct breakdown *breakdown, const struct thread *th
 	} else if (by == BY_FILE) {
 		g_ptr_array_extend(rows, keyed_rows(breakdown, function->file), NULL, NULL);
 	} else {
-		/* Sites also differ in what a line does not show, such as being a tail call. */
-		g_autofree char *key = by == BY_THREAD
-					       ? g_strdup_printf("%u", thread->index)
-					       : g_strdup_printf("%u %u %s", function->index,
-								 site->line, site->file);
-		struct row *row = keyed_rows(breakdown, key)->pdata[0];
-
-		row->site = by == BY_LINE ? site : NULL;
-		row->thread = by == BY_THREAD ? thread : NULL;
-		g_ptr_array_add(rows, row);
+		g_ptr_array_add(rows, by == BY_THREAD ? thread_row(breakdown, thread)
+						      : line_row(breakdown, site));
 	}
 	return rows;
 }
@@ -122,6 +134,27 @@ static void leave(struct consumer *self, struct thread *thread, struct call *cal
 	}
 }
 
+static struct row *row_in_whole(struct breakdown *whole, const struct row *row)
+{
+	if (row->thread)
+		return thread_row(whole, row->thread->in_whole);
+	if (row->site)
+		return line_row(whole, row->site->in_whole);
+	return keyed_rows(whole, row->name)->pdata[0];
+}
+
+static void absorb(struct consumer *self, struct consumer *part, const struct run *its_run)
+{
+	struct breakdown *into = (struct breakdown *)self;
+	struct profile *from = (struct profile *)part;
+
+	(void)its_run;
+	for (guint i = 0; i < from->rows->len; i++)
+		row_merge(row_in_whole(into, from->rows->pdata[i]), from->rows->pdata[i]);
+	into->profile.total_ns += from->total_ns;
+	profile_free(from);
+}
+
 static void name_thread_row(struct row *row)
 {
 	const struct thread *thread = row->thread;
@@ -171,6 +204,12 @@ static void finish(struct profile *profile, struct run *run)
 			 MAX_CAPTION_ROWS);
 	if (profile->by == BY_CAPTION && !profile->rows->len)
 		run_warn(run, "no call has a caption; @ProfileCaption gives a function one");
+}
+
+static void clear(struct profile *profile)
+{
+	struct breakdown *breakdown = (struct breakdown *)profile;
+
 	g_hash_table_unref(breakdown->by_key);
 	g_ptr_array_unref(breakdown->by_number);
 }
@@ -179,9 +218,11 @@ struct profile *breakdown_new(void)
 {
 	struct breakdown *breakdown = g_new0(struct breakdown, 1);
 
-	breakdown->profile = (struct profile){ .consumer = { .enter = enter, .leave = leave },
-					       .nesting.count = count_open,
-					       .finish = finish };
+	breakdown->profile =
+		(struct profile){ .consumer = { .enter = enter, .leave = leave, .absorb = absorb },
+				  .nesting.count = count_open,
+				  .finish = finish,
+				  .clear = clear };
 	breakdown->by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_list);
 	breakdown->by_number = g_ptr_array_new_with_free_func(free_list);
 	return &breakdown->profile;

@@ -56,6 +56,35 @@ static void take_plain(struct consumer *consumer, struct plain_records *records)
 	plain_records_take(records, consumer, enter, leave);
 }
 
+static void add_sums(struct sums *to, const struct sums *from)
+{
+	to->ran |= from->ran;
+	for (int measure = 0; measure < MEASURE_COUNT; measure++)
+		to->self[measure] += from->self[measure];
+}
+
+static struct consumer *split(const struct consumer *consumer)
+{
+	const struct comparison *whole = (const struct comparison *)consumer;
+
+	return &comparison_new(whole->trace_counts[SIDE_OLD], whole->trace_counts[SIDE_NEW],
+			       whole->measure, whole->gates, whole->tree->max_depth)
+			->consumer;
+}
+
+static void absorb(struct consumer *consumer, struct consumer *part, const struct run *its_run)
+{
+	struct comparison *into = (struct comparison *)consumer, *from = (struct comparison *)part;
+	struct path_tree *tree = g_steal_pointer(&from->tree);
+	uint32_t trace = its_run->traces[0]->index;
+
+	into->tree->consumer.absorb(&into->tree->consumer, &tree->consumer, its_run);
+	for (uint32_t i = 0; i < its_run->function_count; i++)
+		add_sums(sums_of(into, trace, its_run->functions[i]->in_whole->index),
+			 sums_of(from, trace, i));
+	comparison_free(from);
+}
+
 struct comparison *comparison_new(uint32_t old_traces, uint32_t new_traces, enum measure measure,
 				  GArray *gates, uint32_t max_depth)
 {
@@ -68,7 +97,7 @@ struct comparison *comparison_new(uint32_t old_traces, uint32_t new_traces, enum
 	};
 
 	*comparison = (struct comparison){
-		.consumer = { .begin_thread = begin_thread, .enter = enter, .leave = leave, .take_plain = take_plain, .takes_sums = true, },
+		.consumer = { .begin_thread = begin_thread, .enter = enter, .leave = leave, .take_plain = take_plain, .split = split, .absorb = absorb, .takes_sums = true, },
 		.measure = measure,
 		.trace_counts = { old_traces, new_traces },
 		.gates = gates,
@@ -90,15 +119,8 @@ void comparison_free(struct comparison *comparison)
 		g_array_unref(comparison->sums[i]);
 	g_free(comparison->sums);
 	g_array_unref(comparison->changes);
-	path_tree_free(comparison->tree);
+	g_clear_pointer(&comparison->tree, path_tree_free);
 	g_free(comparison);
-}
-
-static void add_sums(struct sums *to, const struct sums *from)
-{
-	to->ran |= from->ran;
-	for (int measure = 0; measure < MEASURE_COUNT; measure++)
-		to->self[measure] += from->self[measure];
 }
 
 /* Joins the builds of each function, and puts the trace's total after the last function. */

@@ -280,6 +280,23 @@ static void end_thread(struct consumer *self, struct thread *thread)
 		filtering->next->end_thread(filtering->next, thread);
 }
 
+static struct consumer *split(const struct consumer *self)
+{
+	const struct filtering *filtering = (const struct filtering *)self;
+
+	return filter_open(&filtering->filter, filtering->next->split(filtering->next));
+}
+
+static void absorb(struct consumer *self, struct consumer *part, const struct run *its_run)
+{
+	struct filtering *into = (struct filtering *)self;
+	const struct filtering *from = (const struct filtering *)part;
+
+	into->kept_any |= from->kept_any;
+	into->next->absorb(into->next, from->next, its_run);
+	filter_close(part);
+}
+
 struct consumer *filter_open(const struct filter *filter, struct consumer *next)
 {
 	struct filtering *filtering = g_new(struct filtering, 1);
@@ -290,6 +307,8 @@ struct consumer *filter_open(const struct filter *filter, struct consumer *next)
 			      .leave = leave,
 			      .instant = next->instant ? instant : NULL,
 			      .charge = charge,
+			      .split = next->split ? split : NULL,
+			      .absorb = absorb,
 			      .cuts_ns = { filter->range_begin_ns, filter->range_end_ns },
 			      .takes_sums = next->takes_sums && !filter->min_duration_ns &&
 					    !filter->has_range && !filter->tids,

@@ -139,6 +139,30 @@ static void take_plain(struct consumer *self, struct plain_records *records)
 	plain_records_take(records, self, enter, leave);
 }
 
+static void add_arc(struct arc *into, const struct arc *from)
+{
+	into->calls += from->calls;
+	into->self_ns += from->self_ns;
+	into->total_ns += from->total_ns;
+}
+
+static void absorb(struct consumer *self, struct consumer *part, const struct run *its_run)
+{
+	struct profile *into = (struct profile *)self, *from = (struct profile *)part;
+
+	for (guint i = 0; i < from->rows->len; i++)
+		row_merge(row_of(into, its_run->functions[i]->in_whole), from->rows->pdata[i]);
+	for (guint i = 0; i < from->arcs->len; i++) {
+		const struct arc *arc = from->arcs->pdata[i];
+		struct row *caller = arc->calling ? row_of(into, arc->calling->in_whole) : NULL;
+
+		add_arc(arc_between((struct function_profile *)into, caller,
+				    row_of(into, arc->called->in_whole)),
+			arc);
+	}
+	profile_free(from);
+}
+
 static struct row *merged_row(struct profile *profile, const struct row *row)
 {
 	return row ? row_of(profile, row->function->merged) : NULL;
@@ -156,9 +180,7 @@ static void merge_arcs(struct function_profile *counting)
 		struct arc *into = arc_between(counting, merged_row(profile, from->caller),
 					       merged_row(profile, from->callee));
 
-		into->calls += from->calls;
-		into->self_ns += from->self_ns;
-		into->total_ns += from->total_ns;
+		add_arc(into, from);
 		into->callee->calls += from->calls;
 		into->callee->self_ns += from->self_ns;
 		profile->total_ns += from->self_ns;
@@ -204,18 +226,24 @@ static void finish(struct profile *profile, struct run *run)
 	merge_arcs(counting);
 	if (run->measures & 1U << MEASURE_INSTRUCTIONS)
 		warn_of_uncounted_time(profile, run);
-	g_hash_table_unref(counting->arcs);
+}
+
+static void clear(struct profile *profile)
+{
+	g_hash_table_unref(((struct function_profile *)profile)->arcs);
 }
 
 struct profile *function_profile_new(void)
 {
 	struct function_profile *counting = g_new0(struct function_profile, 1);
 
-	counting->profile = (struct profile){
-		.consumer = { .enter = enter, .leave = leave, .take_plain = take_plain },
-		.nesting.count = count_open,
-		.finish = finish
-	};
+	counting->profile = (struct profile){ .consumer = { .enter = enter,
+							    .leave = leave,
+							    .take_plain = take_plain,
+							    .absorb = absorb },
+					      .nesting.count = count_open,
+					      .finish = finish,
+					      .clear = clear };
 	counting->arcs = g_hash_table_new(hash_arc, same_arc);
 	return &counting->profile;
 }

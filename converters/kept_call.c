@@ -35,6 +35,14 @@ void kept_call_free(struct kept_call *call)
 	g_free(call);
 }
 
+void kept_call_move_to_whole(struct kept_call *call)
+{
+	call->function = call->function->in_whole;
+	call->thread = call->thread->in_whole;
+	for (const struct function **caller = call->callers; *caller; caller++)
+		*caller = (*caller)->in_whole;
+}
+
 void kept_call_json(struct json *json, const struct kept_call *call)
 {
 	g_autofree char *command = kept_call_export_command(call);
@@ -89,6 +97,13 @@ void longest_calls_add(struct longest_calls *longest, struct kept_call *call, ui
 		g_ptr_array_set_size(calls, (gint)limit);
 		longest->least_ns = total_at(calls, limit - 1) + 1;
 	}
+}
+
+void longest_calls_merge(struct longest_calls *into, struct longest_calls *from, uint32_t limit)
+{
+	for (guint i = 0; from->calls && i < from->calls->len; i++)
+		longest_calls_add(into, g_steal_pointer(&from->calls->pdata[i]), limit);
+	longest_calls_clear(from);
 }
 
 void longest_calls_clear(struct longest_calls *longest)

@@ -27,6 +27,9 @@ struct kept_call {
 struct kept_call *kept_call_new(const struct thread *thread, const struct call *call);
 void kept_call_free(struct kept_call *call);
 
+/* Points it at the run that has absorbed its own. Its parts are left to the keeper. */
+void kept_call_move_to_whole(struct kept_call *call);
+
 /* Its members, into an open object. */
 void kept_call_json(struct json *json, const struct kept_call *call);
 
@@ -41,6 +44,8 @@ struct longest_calls {
 
 /* Takes the call. */
 void longest_calls_add(struct longest_calls *longest, struct kept_call *call, uint32_t limit);
+/* Takes all calls of `from`, and clears it. */
+void longest_calls_merge(struct longest_calls *into, struct longest_calls *from, uint32_t limit);
 void longest_calls_clear(struct longest_calls *longest);
 
 #endif

@@ -57,6 +57,30 @@ static void end_thread(struct consumer *consumer, struct thread *thread)
 		profile->end_thread(profile, thread);
 }
 
+static struct consumer *split(const struct consumer *consumer)
+{
+	return &overview_new(NULL, ((const struct overview *)consumer)->tree->max_depth)->consumer;
+}
+
+static void absorb(struct consumer *consumer, struct consumer *part, const struct run *its_run)
+{
+	struct overview *into = (struct overview *)consumer, *from = (struct overview *)part;
+
+	into->profile->consumer.absorb(&into->profile->consumer, &from->profile->consumer, its_run);
+	into->tree->consumer.absorb(&into->tree->consumer, &from->tree->consumer, its_run);
+	for (uint32_t i = 0; i < its_run->function_count; i++) {
+		const struct function *function = its_run->functions[i];
+		struct longest_calls *longest = longest_of(from, function);
+
+		for (guint j = 0; longest->calls && j < longest->calls->len; j++)
+			kept_call_move_to_whole(longest->calls->pdata[j]);
+		longest_calls_merge(longest_of(into, function->in_whole), longest,
+				    CALLS_PER_FUNCTION);
+	}
+	g_array_unref(from->longest);
+	g_free(from);
+}
+
 struct overview *overview_new(struct run *run, uint32_t max_depth)
 {
 	struct overview *overview = g_new(struct overview, 1);
@@ -67,6 +91,8 @@ struct overview *overview_new(struct run *run, uint32_t max_depth)
 	*overview = (struct overview){
 		.consumer = { .begin_thread = begin_thread, .enter = enter, .leave = leave, .end_thread = end_thread,
 .take_plain = take_plain,
+.split = split,
+.absorb = absorb,
 .takes_sums = true, },
 		.run = run,
 		.tree = path_tree_new(columns, MEASURE_COUNT, max_depth),
@@ -86,11 +112,11 @@ void overview_finish(struct overview *overview)
 	path_tree_finish(overview->tree, run);
 	for (uint32_t i = 0; i < run->function_count; i++) {
 		const struct function *function = run->functions[i];
-		GPtrArray *calls = longest_of(overview, function)->calls;
+		struct longest_calls *longest = longest_of(overview, function);
 
-		while (function->merged != function && calls && calls->len)
-			longest_calls_add(longest_of(overview, function->merged),
-					  g_ptr_array_steal_index(calls, 0), CALLS_PER_FUNCTION);
+		if (function->merged != function)
+			longest_calls_merge(longest_of(overview, function->merged), longest,
+					    CALLS_PER_FUNCTION);
 	}
 }
 

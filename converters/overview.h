@@ -14,7 +14,7 @@ struct overview {
 	GArray *longest;        /* struct longest_calls, by function */
 };
 
-/* `run` is the one about to be read. */
+/* `run` is the one about to be read; only overview_finish() needs it. */
 struct overview *overview_new(struct run *run, uint32_t max_depth);
 
 /* Call it once, after reading, also if that failed. */

@@ -109,6 +109,19 @@ static void add_caption(struct path *path, uint64_t total_ns, const char *text)
 	longest[at] = (struct path_caption){ total_ns, g_strdup(text) };
 }
 
+static void add_captions(struct path *to, const struct path *from)
+{
+	for (uint32_t i = 0; from->captions && i < from->captions->count; i++)
+		add_caption(to, from->captions->longest[i].total_ns,
+			    from->captions->longest[i].text);
+}
+
+static void add_weights(struct path_tree *tree, uint32_t path, const int64_t *weights)
+{
+	for (uint32_t column = 0; column < tree->column_count; column++)
+		path_weights(tree, path)[column] += weights[column];
+}
+
 static void free_captions(struct path_captions *captions)
 {
 	for (uint32_t i = 0; captions && i < captions->count; i++)
@@ -136,12 +149,9 @@ static void rebuild(struct path_tree *tree, const float *shares, float bar)
 		memcpy(weights, path_weights(tree, i), tree->column_count * sizeof(*weights));
 		if (!shares || shares[i] > bar || to == 0) {
 			to = look_up(tree, to, shares ? old.function : old.function->merged);
-			for (uint32_t j = 0; old.captions && j < old.captions->count; j++)
-				add_caption(&tree->paths[to], old.captions->longest[j].total_ns,
-					    old.captions->longest[j].text);
+			add_captions(&tree->paths[to], &old);
 		}
-		for (uint32_t column = 0; column < tree->column_count; column++)
-			path_weights(tree, to)[column] += weights[column];
+		add_weights(tree, to, weights);
 		moved_to[i] = to;
 		free_captions(old.captions);
 	}
@@ -156,7 +166,8 @@ static int compare_floats(const void *left, const void *right)
 	       (*(const float *)left < *(const float *)right);
 }
 
-/* Keeps the heavier half, by their shares of all columns, and the paths of open calls. */
+/* Keeps half the limit: the heaviest by their shares of all columns, and the paths of open calls.
+ */
 static void prune(struct path_tree *tree)
 {
 	float *shares = g_new0(float, tree->count);
@@ -175,9 +186,10 @@ static void prune(struct path_tree *tree)
 		shares[tree->paths[i].parent] += shares[i];
 
 	g_autofree float *sorted = g_memdup2(shares, tree->count * sizeof(*shares));
+	uint32_t kept = (MIN(tree->count, tree->limit) + 1) / 2;
 
 	qsort(sorted, tree->count, sizeof(*sorted), compare_floats);
-	rebuild(tree, shares, fminf(sorted[tree->count / 2], FLT_MAX));
+	rebuild(tree, shares, fminf(sorted[tree->count - kept], FLT_MAX));
 	tree->pruned = true;
 	/* Open calls alone may fill it. */
 	tree->limit = MAX(tree->limit, tree->count + tree->count / 2);
@@ -261,13 +273,42 @@ static void take_plain(struct consumer *consumer, struct plain_records *records)
 	plain_records_take(records, consumer, enter, leave);
 }
 
+static struct consumer *split(const struct consumer *self)
+{
+	const struct path_tree *tree = (const struct path_tree *)self;
+
+	return &path_tree_new(tree->columns, tree->column_count, tree->max_depth)->consumer;
+}
+
+static void absorb(struct consumer *self, struct consumer *part, const struct run *its_run)
+{
+	struct path_tree *into = (struct path_tree *)self, *from = (struct path_tree *)part;
+	g_autofree uint32_t *moved_to = g_new0(uint32_t, from->count);
+
+	(void)its_run;
+	for (uint32_t i = 1; i < from->count; i++) {
+		const struct path *path = &from->paths[i];
+		const struct function *function =
+			path->function == &deeper_calls ? &deeper_calls : path->function->in_whole;
+
+		moved_to[i] = look_up(into, moved_to[path->parent], function);
+		add_captions(&into->paths[moved_to[i]], path);
+		add_weights(into, moved_to[i], path_weights(from, i));
+	}
+	into->flattened |= from->flattened;
+	into->pruned |= from->pruned;
+	path_tree_free(from);
+	if (into->count >= into->limit)
+		prune(into);
+}
+
 struct path_tree *path_tree_new(const struct path_column *columns, uint32_t column_count,
 				uint32_t max_depth)
 {
 	struct path_tree *tree = g_new(struct path_tree, 1);
 
 	*tree = (struct path_tree){
-		.consumer = { .begin_thread = begin_thread, .enter = enter, .leave = leave, .take_plain = take_plain, .takes_sums = true, },
+		.consumer = { .begin_thread = begin_thread, .enter = enter, .leave = leave, .take_plain = take_plain, .split = split, .absorb = absorb, .takes_sums = true, },
 		.limit = PATH_DEFAULT_LIMIT,
 		.max_depth = max_depth,
 		.column_count = column_count,

@@ -18,12 +18,19 @@ static void end_thread(struct consumer *self, struct thread *thread)
 	nesting_end_thread(&((struct profile *)self)->nesting, thread);
 }
 
+static struct consumer *split(const struct consumer *self)
+{
+	return &profile_new(((const struct profile *)self)->by)->consumer;
+}
+
 struct profile *profile_new(enum profile_by by)
 {
 	struct profile *profile = by == BY_FUNCTION ? function_profile_new() : breakdown_new();
 
 	profile->consumer.end_thread = end_thread;
 	profile->consumer.takes_sums = by == BY_FUNCTION || by == BY_GROUP || by == BY_FILE;
+	/* Which captions get rows of their own depends on all that came before. */
+	profile->consumer.split = by == BY_CAPTION ? NULL : split;
 	profile->by = by;
 	profile->rows = g_ptr_array_new_with_free_func(free_row);
 	profile->arcs = g_ptr_array_new_with_free_func(g_free);
@@ -80,6 +87,7 @@ void profile_sort(struct profile *profile, GCompareDataFunc compare, void *data)
 
 void profile_free(struct profile *profile)
 {
+	profile->clear(profile);
 	g_ptr_array_unref(profile->rows);
 	g_ptr_array_unref(profile->arcs);
 	g_free(profile);

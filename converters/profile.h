@@ -51,8 +51,9 @@ struct profile {
 	GPtrArray *rows;
 	GPtrArray *arcs;
 	uint64_t total_ns; /* of all calls: what shares are shares of */
-	/* Frees what only reading needed, after putting the rows in their final form. */
+	/* Of each kind: one puts the rows in their final form, the other frees its own members. */
 	void (*finish)(struct profile *profile, struct run *run);
+	void (*clear)(struct profile *profile);
 };
 
 struct profile *profile_new(enum profile_by by);

@@ -142,15 +142,17 @@ static struct kept_call *keep(const struct slowest *slowest, const struct thread
 	return kept;
 }
 
+static struct sample *sample_of(const struct slowest *slowest, uint32_t bucket)
+{
+	if (bucket >= slowest->samples->len)
+		g_array_set_size(slowest->samples, bucket + 1);
+	return &g_array_index(slowest->samples, struct sample, bucket);
+}
+
 static void leave_wanted(struct slowest *slowest, struct thread *thread, const struct call *call)
 {
 	struct watch *watch = thread->data;
-	uint32_t bucket = histogram_bucket(call->total_ns);
-
-	if (bucket >= slowest->samples->len)
-		g_array_set_size(slowest->samples, bucket + 1);
-
-	struct sample *sample = &g_array_index(slowest->samples, struct sample, bucket);
+	struct sample *sample = sample_of(slowest, histogram_bucket(call->total_ns));
 
 	histogram_add(&slowest->durations, call->total_ns);
 	slowest->pieces += (call->flags & (CALL_RESUMED | CALL_SUSPENDED)) != 0;
@@ -183,6 +185,49 @@ static void leave(struct consumer *consumer, struct thread *thread, struct call 
 	}
 }
 
+static struct consumer *split(const struct consumer *consumer)
+{
+	const struct slowest *whole = (const struct slowest *)consumer;
+
+	return &slowest_new(whole->glob, whole->limit)->consumer;
+}
+
+static struct kept_call *move_to_whole(struct kept_call *call)
+{
+	kept_call_move_to_whole(call);
+	for (guint i = 0; i < call->parts->len; i++) {
+		struct part *part = &g_array_index(call->parts, struct part, i);
+
+		part->function = part->function->in_whole;
+	}
+	return call;
+}
+
+static void absorb_sample(struct sample *into, struct sample *from)
+{
+	if (from->count > into->count) {
+		kept_call_free(into->call);
+		into->call = move_to_whole(g_steal_pointer(&from->call));
+	}
+	into->count += from->count;
+}
+
+static void absorb(struct consumer *consumer, struct consumer *part, const struct run *its_run)
+{
+	struct slowest *into = (struct slowest *)consumer, *from = (struct slowest *)part;
+
+	(void)its_run;
+	histogram_merge(&into->durations, &from->durations);
+	into->nested_calls += from->nested_calls;
+	into->pieces += from->pieces;
+	for (guint i = 0; from->longest.calls && i < from->longest.calls->len; i++)
+		move_to_whole(from->longest.calls->pdata[i]);
+	longest_calls_merge(&into->longest, &from->longest, into->limit);
+	for (guint i = 0; i < from->samples->len; i++)
+		absorb_sample(sample_of(into, i), sample_of(from, i));
+	slowest_free(from);
+}
+
 static void clear_sample(void *sample)
 {
 	kept_call_free(((struct sample *)sample)->call);
@@ -193,7 +238,7 @@ struct slowest *slowest_new(const char *glob, uint32_t limit)
 	struct slowest *slowest = g_new(struct slowest, 1);
 
 	*slowest = (struct slowest){
-		.consumer = { .begin_thread = begin_thread, .enter = enter, .leave = leave, .end_thread = end_thread, },
+		.consumer = { .begin_thread = begin_thread, .enter = enter, .leave = leave, .end_thread = end_thread, .split = split, .absorb = absorb, },
 		.glob = glob,
 		.limit = limit,
 		.verdicts = g_byte_array_new(),

@@ -1,11 +1,11 @@
 #include "converters/workload.h"
 
 static struct thread_work *work_of(struct workload *workload, struct thread *thread,
-				   const struct call *call)
+				   uint64_t begin_ns, bool begins_resumed)
 {
 	if (!thread->data) {
-		struct thread_work first = { thread, .begin_ns = call->begin_ns,
-					     .begins_resumed = call->flags & CALL_RESUMED };
+		struct thread_work first = { thread, .begin_ns = begin_ns,
+					     .begins_resumed = begins_resumed };
 
 		thread->data = g_memdup2(&first, sizeof first);
 		g_ptr_array_add(workload->threads, thread->data);
@@ -18,7 +18,8 @@ static void leave(struct consumer *self, struct thread *thread, struct call *cal
 	if (call->depth)
 		return;
 
-	struct thread_work *of_thread = work_of((struct workload *)self, thread, call);
+	struct thread_work *of_thread = work_of((struct workload *)self, thread, call->begin_ns,
+						call->flags & CALL_RESUMED);
 	struct work *work = &of_thread->work;
 
 	work->calls += call_self(call, MEASURE_CALLS);
@@ -33,21 +34,6 @@ static void leave(struct consumer *self, struct thread *thread, struct call *cal
 	of_thread->end_ns = MAX(of_thread->end_ns, call->end_ns);
 }
 
-struct workload *workload_new(void)
-{
-	struct workload *workload = g_new(struct workload, 1);
-
-	*workload = (struct workload){ { .leave = leave, .takes_sums = true },
-				       g_ptr_array_new_with_free_func(g_free) };
-	return workload;
-}
-
-void workload_free(struct workload *workload)
-{
-	g_ptr_array_unref(workload->threads);
-	g_free(workload);
-}
-
 static void add_work(struct work *sum, const struct work *work)
 {
 	sum->calls += work->calls;
@@ -56,6 +42,45 @@ static void add_work(struct work *sum, const struct work *work)
 	for (int amount = 0; amount < AMOUNT_COUNT; amount++)
 		sum->amounts[amount] += work->amounts[amount];
 	sum->heaviest_instructions = MAX(sum->heaviest_instructions, work->heaviest_instructions);
+}
+
+static struct consumer *split(const struct consumer *self)
+{
+	(void)self;
+	return &workload_new()->consumer;
+}
+
+static void absorb(struct consumer *self, struct consumer *part, const struct run *its_run)
+{
+	const GPtrArray *threads = ((struct workload *)part)->threads;
+
+	(void)its_run;
+	for (guint i = 0; i < threads->len; i++) {
+		const struct thread_work *from = threads->pdata[i];
+		struct thread_work *into = work_of((struct workload *)self, from->thread->in_whole,
+						   from->begin_ns, from->begins_resumed);
+
+		add_work(&into->work, &from->work);
+		into->end_ns = MAX(into->end_ns, from->end_ns);
+	}
+	workload_free((struct workload *)part);
+}
+
+struct workload *workload_new(void)
+{
+	struct workload *workload = g_new(struct workload, 1);
+
+	*workload = (struct workload){
+		{ .leave = leave, .split = split, .absorb = absorb, .takes_sums = true },
+		g_ptr_array_new_with_free_func(g_free)
+	};
+	return workload;
+}
+
+void workload_free(struct workload *workload)
+{
+	g_ptr_array_unref(workload->threads);
+	g_free(workload);
 }
 
 static void add_trace(struct workload_total *total, const struct workload *workload,

@@ -8,6 +8,7 @@
 
 enum {
 	FEW_SAMPLES = 100,
+	LEAST_PART_BYTES = 2 << 20,
 	MAX_WARNINGS = 20,
 	WARNING_BYTES = 1024
 };
@@ -119,6 +120,7 @@ struct run *run_new(void)
 	}
 	run->complete = true;
 	run->measures = BASIC_MEASURES;
+	run->least_part_bytes = LEAST_PART_BYTES;
 	return run;
 }
 

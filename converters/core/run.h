@@ -30,7 +30,8 @@ struct function {
 	const char *caption_template;
 	/* After reading: the function that stands for it in all builds. Most often itself. */
 	const struct function *merged;
-	uint64_t debt; /* the tracker's */
+	struct function *in_whole; /* see run_absorb() */
+	uint64_t debt;             /* the tracker's */
 };
 
 /* A function, and where it is called from. */
@@ -40,6 +41,7 @@ struct site {
 	uint32_t line;
 	const char *file; /* empty for a call from unprobed code */
 	struct function *function;
+	const struct site *in_whole;
 };
 
 /* One directory of the command line. */
@@ -87,7 +89,8 @@ struct process {
 	/* The blocks that it frees: the scout fills `freed`, and the next reading has
 	 * `to_be_freed`. */
 	struct serial_set freed;
-	struct serial_set *to_be_freed;
+	const struct serial_set *to_be_freed;
+	struct process *in_whole;
 };
 
 struct thread {
@@ -99,6 +102,7 @@ struct thread {
 	uint64_t end_ns;
 	uint64_t calls; /* before any filter */
 	void *data;     /* the consumer's; NULL at first */
+	struct thread *in_whole;
 };
 
 enum measure {
@@ -165,7 +169,10 @@ struct run {
 	/* Of stream files. */
 	uint64_t bytes_to_read;
 	uint64_t bytes_read;
-	void (*show_progress)(const struct run *run); /* or NULL */
+	void (*show_progress)(struct run *run); /* or NULL */
+
+	uint64_t least_part_bytes; /* of streams, to be worth a thread; may be set before reading */
+	struct run *whole;         /* that this is a part of, or NULL */
 
 	struct run_lookup *lookup;
 };
@@ -202,6 +209,15 @@ const char *run_string(struct run *run, const char *text);
 void run_warn(struct run *run, const char *format, ...) __attribute__((format(printf, 2, 3)));
 /* The same, for a reason why calls are missing: the run is no longer complete. */
 void run_lose(struct run *run, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* An empty run, into which another thread can read a part of `trace`; that is its traces[0]. */
+struct run *run_split(struct run *whole, const struct trace *trace);
+
+/*
+ * Adds a part to its whole, as if it had been read there. Its functions, sites, processes and
+ * threads then have their counterparts in `in_whole`. Returns false when out of memory.
+ */
+bool run_absorb(struct trace *trace, struct run *part);
 
 /* Adds up the totals and matches functions across builds, once all traces have been read. */
 void run_finish(struct run *run);

@@ -12,8 +12,9 @@
 struct schedules {
 	struct switch_index index;
 	struct trace *trace;
-	uint64_t unknown_ns;
-	bool missed_threads;
+	/* Threads that read at once add to these two. */
+	_Atomic uint64_t unknown_ns;
+	_Atomic bool missed_threads;
 };
 
 struct schedule {
@@ -168,7 +169,8 @@ struct schedule *schedule_open(struct schedules *schedules, const struct thread 
 		schedule->until_ns = time_of(schedule, schedule->file->header.until_ticks);
 		find_next_change(schedule);
 	}
-	schedules->missed_threads |= !place;
+	if (!place)
+		schedules->missed_threads = true;
 	pass_time(schedule, now_ns, (uint64_t[STATE_COUNT]){ 0 });
 	return schedule;
 }
@@ -192,7 +194,8 @@ struct time_split schedule_advance(struct schedule *schedule, uint64_t now_ns, u
 		*part_ns = MIN(*part_ns, kept_ns);
 		kept_ns -= *part_ns;
 	}
-	schedule->schedules->unknown_ns += spent_ns[STATE_UNKNOWN];
+	if (spent_ns[STATE_UNKNOWN])
+		schedule->schedules->unknown_ns += spent_ns[STATE_UNKNOWN];
 	return (struct time_split){ spent_ns[STATE_RUNNING], spent_ns[STATE_BLOCKED],
 				    spent_ns[STATE_PREEMPTED], switches };
 }

@@ -62,6 +62,8 @@ struct tracker *tracker_new(struct run *run, struct thread *thread, struct consu
 		tracker->schedule = schedule_open(process->trace->schedules, thread, now_ns);
 	if (process->trace->schedules && !tracker->schedule)
 		run_lose(run, "out of memory: some amounts are not counted");
+	if (process->to_be_freed)
+		tracker->to_be_freed = *process->to_be_freed;
 	tracker->consumer = consumer;
 	tracker->thread = thread;
 	tracker->run = run;
@@ -262,11 +264,10 @@ static void count_block(struct tracker *tracker, enum measure measure, struct he
 
 void tracker_allocate(struct tracker *tracker, const struct trace_block *block, uint64_t now_ns)
 {
-	struct serial_set *to_be_freed = tracker->thread->process->to_be_freed;
-
 	count_block(tracker, MEASURE_ALLOCATED, &tracker->run->allocated, block, now_ns);
 	tracker_charge(tracker, MEASURE_NET, block->bytes, now_ns);
-	if (to_be_freed && !serial_set_has(to_be_freed, block->serial))
+	if (tracker->thread->process->to_be_freed &&
+	    !serial_set_has(&tracker->to_be_freed, block->serial))
 		count_block(tracker, MEASURE_LEAKED, &tracker->run->leaked, block, now_ns);
 }
 

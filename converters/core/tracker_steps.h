@@ -42,6 +42,8 @@ struct tracker {
 	uint64_t begin_ns;
 	uint64_t paused_ns;
 	struct schedule *schedule; /* or NULL */
+	/* A copy, since a look moves its cursor and other threads look too. */
+	struct serial_set to_be_freed;
 };
 
 /* Gives the time since the last event to the innermost call, less the probes' share of it. */

@@ -7,6 +7,7 @@
 #include "converters/core/clock.h"
 #include "converters/core/schedule.h"
 #include "converters/readers/folder.h"
+#include "converters/readers/parts.h"
 #include "converters/readers/status.h"
 #include "converters/readers/stream.h"
 #include "converters/readers/summary.h"
@@ -18,7 +19,9 @@ enum {
 
 struct listed_stream {
 	uint32_t number;
+	uint64_t bytes; /* when it was listed; 0 if it cannot be decoded */
 	bool is_summary;
+	bool is_found;              /* when it was read, and not empty */
 	bool has_previous;          /* in the list, so that it is read after that one */
 	struct listed_stream *next; /* in its chain */
 };
@@ -31,8 +34,8 @@ struct recording {
 	struct trace_packet *packet;   /* only the pages that are used take memory */
 	struct listed_stream *streams; /* in order of number */
 	uint32_t stream_count;
-	uint32_t streams_found; /* and not empty */
-	bool is_flight;         /* --last deletes streams, even while we read */
+	GArray *part_starts; /* uint32_t: places in `streams`, and last its end */
+	bool is_flight;      /* --last deletes streams, even while we read */
 	bool has_summaries;
 };
 
@@ -109,16 +112,23 @@ static struct stream open_stream(const struct recording *recording, uint32_t num
 				.packet = recording->packet };
 }
 
-static bool peek(const struct recording *recording, uint32_t number, struct stream_start *start)
+static bool peek(const struct recording *recording, struct listed_stream *listed,
+		 struct stream_start *start)
 {
-	struct stream stream = open_stream(recording, number);
+	struct stream stream = open_stream(recording, listed->number);
 
 	if (stream.descriptor < 0)
 		return false;
 	stream_next(&stream);
-	recording->run->bytes_to_read += lseek(stream.descriptor, 0, SEEK_END);
+
+	off_t size = lseek(stream.descriptor, 0, SEEK_END);
+
 	close(stream.descriptor);
-	return decoder_peek(stream.packet + 1, stream.record_bytes, start);
+	if (!decoder_peek(stream.packet + 1, stream.record_bytes, start))
+		return false;
+	listed->bytes = size;
+	recording->run->bytes_to_read += size;
+	return true;
 }
 
 static int compare_with_listed(const void *number, const void *listed)
@@ -142,7 +152,7 @@ static void add_stream(struct recording *recording, uint32_t number)
 	struct stream_start start;
 
 	listed->number = number;
-	if (!peek(recording, number, &start))
+	if (!peek(recording, listed, &start))
 		return;
 
 	int64_t begin_ns = clock_unix_ns(&start.process.clock, start.process.begin_ticks);
@@ -190,9 +200,10 @@ bool recording_has_summaries(const struct recording *recording)
 }
 
 /* Returns whether its last records are known to be the thread's last so far. */
-static bool decode_stream(struct recording *recording, uint32_t number, struct decoder *decoder,
-			  const struct consumer *consumer)
+static bool decode_stream(struct recording *recording, struct listed_stream *listed,
+			  struct decoder *decoder, const struct consumer *consumer)
 {
+	uint32_t number = listed->number;
 	struct stream stream = open_stream(recording, number);
 
 	if (stream.descriptor < 0 && errno == ENOENT && recording->is_flight)
@@ -206,7 +217,7 @@ static bool decode_stream(struct recording *recording, uint32_t number, struct d
 	off_t size = lseek(stream.descriptor, 0, SEEK_END);
 
 	if (size > 0) {
-		recording->streams_found++;
+		listed->is_found = true;
 		recording->trace->bytes += size;
 		stream_decode(&stream, decoder, recording->run, consumer);
 	}
@@ -222,9 +233,10 @@ static bool decode_stream(struct recording *recording, uint32_t number, struct d
 	return stream.packet->state != PACKET_STOPPED;
 }
 
-static bool decode_summary(struct recording *recording, uint32_t number, struct decoder *decoder,
-			   struct consumer *consumer)
+static bool decode_summary(struct recording *recording, struct listed_stream *listed,
+			   struct decoder *decoder, struct consumer *consumer)
 {
+	uint32_t number = listed->number;
 	int descriptor = folder_open_numbered(recording->folder, SUMMARY_FILE_PREFIX, number);
 	g_autoptr(GArray) paths = NULL;
 	struct error cause;
@@ -237,7 +249,7 @@ static bool decode_summary(struct recording *recording, uint32_t number, struct 
 		close(descriptor);
 	}
 
-	bool sound = decode_stream(recording, number, decoder, consumer);
+	bool sound = decode_stream(recording, listed, decoder, consumer);
 
 	/* A stream that defines no function has counted no call. */
 	if (!decoder_thread(decoder) || (!paths && !decoder_function(decoder, 0)))
@@ -257,9 +269,8 @@ static void describe_thread(void *context, struct thread *thread)
 
 /* Reads a chain of streams as one, as far as it is sound. Returns the stream after that, or NULL.
  */
-static const struct listed_stream *read_chain(struct recording *recording,
-					      const struct listed_stream *listed,
-					      struct consumer *consumer)
+static struct listed_stream *read_chain(struct recording *recording, struct listed_stream *listed,
+					struct consumer *consumer)
 {
 	struct decoder *decoder = decoder_new(recording->run, recording->trace, consumer);
 	bool sound;
@@ -268,9 +279,8 @@ static const struct listed_stream *read_chain(struct recording *recording,
 		g_error("out of memory");
 	decoder_on_thread(decoder, describe_thread, recording);
 	for (;; listed = listed->next) {
-		sound = listed->is_summary
-				? decode_summary(recording, listed->number, decoder, consumer)
-				: decode_stream(recording, listed->number, decoder, consumer);
+		sound = listed->is_summary ? decode_summary(recording, listed, decoder, consumer)
+					   : decode_stream(recording, listed, decoder, consumer);
 		if (!sound || !listed->next)
 			break;
 		decoder_continue(decoder);
@@ -284,8 +294,10 @@ static const struct listed_stream *read_chain(struct recording *recording,
 static void check_for_missing(const struct recording *recording)
 {
 	const struct trace_status *header = &recording->status.header;
-	uint32_t found = recording->streams_found;
+	uint32_t found = 0;
 
+	for (uint32_t i = 0; i < recording->stream_count; i++)
+		found += recording->streams[i].is_found;
 	if (found < header->streams_created && !(recording->is_flight && !recording->run->complete))
 		run_lose(recording->run, "%s: %u of %u stream files are missing or empty",
 			 recording->folder, header->streams_created - found,
@@ -305,17 +317,66 @@ static void check_for_missing(const struct recording *recording)
 			 recording->trace->path, sampler.begun ? "was killed" : "did not run");
 }
 
-void recording_read(struct recording *recording, struct consumer *consumer)
+/* Reads the chains that begin at these places in the list. */
+static void read_chains(struct recording *recording, uint32_t begin, uint32_t end,
+			struct consumer *consumer)
 {
-	struct trace *trace = recording->trace;
-
-	trace->schedules = schedules_open(recording->folder, recording->run, trace);
-	for (uint32_t i = 0; i < recording->stream_count; i++) {
-		const struct listed_stream *listed = &recording->streams[i];
+	for (uint32_t i = begin; i < end; i++) {
+		struct listed_stream *listed = &recording->streams[i];
 
 		for (listed = listed->has_previous ? NULL : listed; listed && !consumer->stop;)
 			listed = read_chain(recording, listed, consumer);
 	}
+}
+
+static void read_part(const struct part_reading *part)
+{
+	struct recording view = *(const struct recording *)part->context;
+	const uint32_t *starts = &g_array_index(view.part_starts, uint32_t, part->number);
+
+	view.run = part->run;
+	view.trace = part->trace;
+	view.packet = g_malloc(TRACE_MAX_PACKET_BYTES);
+	read_chains(&view, starts[0], starts[1], part->consumer);
+	g_free(view.packet);
+}
+
+/* By size alone: debts and pruning are each part's own, and the cores must not change them. */
+static uint32_t divide(struct recording *recording)
+{
+	GArray *starts = recording->part_starts = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+	uint64_t bytes = 0;
+
+	for (uint32_t i = 0; i < recording->stream_count; i++) {
+		const struct listed_stream *listed = &recording->streams[i];
+
+		if (listed->has_previous)
+			continue;
+		if (!starts->len || bytes >= recording->run->least_part_bytes) {
+			g_array_append_val(starts, i);
+			bytes = 0;
+		}
+		for (; listed; listed = listed->next)
+			bytes += listed->bytes;
+	}
+	g_array_append_val(starts, recording->stream_count);
+	return starts->len - 1;
+}
+
+void recording_read(struct recording *recording, struct consumer *consumer)
+{
+	struct trace *trace = recording->trace;
+	const struct part_reading whole = {
+		read_part, recording, 0, recording->run, trace, consumer
+	};
+	uint32_t part_count = divide(recording);
+
+	trace->schedules = schedules_open(recording->folder, recording->run, trace);
+	if (consumer->split && part_count > 1)
+		parts_read(&whole, part_count);
+	else
+		read_chains(recording, 0, recording->stream_count, consumer);
+	g_clear_pointer(&recording->part_starts, g_array_unref);
 	schedules_close(g_steal_pointer(&trace->schedules));
 	status_apply(&recording->status, recording->run, trace);
 	if (!consumer->stop)

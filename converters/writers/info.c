@@ -68,6 +68,32 @@ static void leave(struct consumer *self, struct thread *thread, struct call *cal
 		noted->frames_left_out++;
 }
 
+static struct consumer *split(const struct consumer *self)
+{
+	(void)self;
+	return info_new();
+}
+
+static void absorb(struct consumer *self, struct consumer *part, const struct run *its_run)
+{
+	const GPtrArray *threads = ((struct info *)part)->threads;
+
+	(void)its_run;
+	for (guint i = 0; i < threads->len; i++) {
+		struct thread_info *from = threads->pdata[i];
+
+		begin_thread(self, from->thread->in_whole);
+
+		struct thread_info *into = from->thread->in_whole->data;
+
+		while (from->frames->len && into->frames->len < MAX_FRAMES_SHOWN)
+			g_ptr_array_add(into->frames, g_ptr_array_steal_index(from->frames, 0));
+		into->frames_left_out += from->frames_left_out + from->frames->len;
+		into->calls += from->calls;
+	}
+	info_free(part);
+}
+
 static void free_thread_info(void *data)
 {
 	g_ptr_array_unref(((struct thread_info *)data)->frames);
@@ -78,7 +104,11 @@ struct consumer *info_new(void)
 {
 	struct info *info = g_new(struct info, 1);
 
-	*info = (struct info){ { .begin_thread = begin_thread, .leave = leave, .takes_sums = true },
+	*info = (struct info){ { .begin_thread = begin_thread,
+				 .leave = leave,
+				 .split = split,
+				 .absorb = absorb,
+				 .takes_sums = true },
 			       g_ptr_array_new_with_free_func(free_thread_info) };
 	return &info->consumer;
 }
