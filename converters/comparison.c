@@ -209,6 +209,8 @@ static void list_changes(struct comparison *comparison, const struct run *run)
 		struct change change = compare(comparison, i, comparison->measure);
 
 		change.function = run->functions[i];
+		change.uncertain = comparison->measure == MEASURE_TIME &&
+				   function_is_uncertain(change.function);
 		g_array_append_val(changes, change);
 	}
 	find_paths(comparison);

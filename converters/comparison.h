@@ -34,7 +34,8 @@ struct change {
 	struct spread self[SIDE_COUNT];
 	int64_t calls[SIDE_COUNT];
 	enum verdict verdict;
-	uint32_t path; /* in the tree: where the most of it happened, or 0 */
+	bool uncertain; /* it compares time, and the function's is mostly correction */
+	uint32_t path;  /* in the tree: where the most of it happened, or 0 */
 };
 
 static inline int64_t change_amount(const struct change *change)

@@ -156,6 +156,16 @@ static void enter(struct consumer *self, struct thread *thread, struct call *cal
 		enter_waiting(filtering, thread, state);
 }
 
+/* Gives the call's margin to its function, at its caller's expense; with a sign of -1, back. */
+static void move_margin(struct call *call, int sign)
+{
+	int64_t margin_ns = sign * (2 * call->total_ns - (call->end_ns - call->begin_ns));
+
+	call->function->margin_ns += margin_ns;
+	if (call->depth)
+		call_parent(call)->function->margin_ns -= margin_ns;
+}
+
 /* Ends the innermost kept call where the thread now stands, or where the range ended. */
 static void leave_kept(struct filtering *filtering, struct thread *thread,
 		       struct filtered_thread *state, uint32_t flags)
@@ -171,6 +181,7 @@ static void leave_kept(struct filtering *filtering, struct thread *thread,
 	kept->end_ns = end.true_ns;
 	kept->total_ns = end.corrected_ns - kept->corrected_begin_ns;
 	kept->self_ns = kept->total_ns - kept->self_ns;
+	move_margin(kept, 1);
 	if (kept->depth)
 		call_parent(kept)->self_ns += kept->total_ns;
 	if (filtering->next->leave)
@@ -187,6 +198,8 @@ static void leave(struct consumer *self, struct thread *thread, struct call *cal
 	struct filtering *filtering = (struct filtering *)self;
 	struct filtered_thread *state = filtering->threads->pdata[thread->index];
 
+	/* Margins go where self times do, so only the calls that are kept get theirs again. */
+	move_margin(call, -1);
 	if (!state)
 		return;
 	move_to(state, (struct moment){ call->end_ns, call->corrected_begin_ns + call->total_ns });

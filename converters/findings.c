@@ -133,3 +133,25 @@ GArray *findings_new(const struct kept_call *slow, const struct kept_call *usual
 	}
 	return findings;
 }
+
+static void add_if_uncertain(GPtrArray *functions, const struct function *function)
+{
+	if (function_is_uncertain(function) && !g_ptr_array_find(functions, function->merged, NULL))
+		g_ptr_array_add(functions, (void *)function->merged);
+}
+
+GPtrArray *findings_uncertain(const struct slowest *slowest)
+{
+	GPtrArray *functions = g_ptr_array_new();
+
+	for (guint i = 0; i < slowest->longest.calls->len; i++) {
+		const struct kept_call *call = slowest->longest.calls->pdata[i];
+		g_autoptr(GArray) findings = findings_new(call, slowest_median(slowest));
+
+		add_if_uncertain(functions, call->function);
+		for (guint j = 0; j < findings->len; j++)
+			add_if_uncertain(functions,
+					 g_array_index(findings, struct finding, j).slow.function);
+	}
+	return functions;
+}

@@ -28,4 +28,7 @@ static inline uint64_t finding_extra_ns(const struct finding *finding)
 /* Each finding accounts for a tenth or more of the difference; the largest come first. */
 GArray *findings_new(const struct kept_call *slow, const struct kept_call *usual);
 
+/* The functions with uncertain self time, among those of the longest calls and their findings. */
+GPtrArray *findings_uncertain(const struct slowest *slowest);
+
 #endif

@@ -76,6 +76,11 @@ struct row *profile_add_row(struct profile *profile, char *name);
 /* Adds `from` to `into`, and marks it to be dropped. */
 void row_merge(struct row *into, struct row *from);
 
+static inline bool row_is_uncertain(const struct row *row)
+{
+	return row->function && function_is_uncertain(row->function);
+}
+
 void row_add_amounts(struct row *row, const struct call *call);
 
 /* All but the calls and the two times. */

@@ -1,6 +1,9 @@
 // What the flame graph and the page share. Users' text only ever goes into text nodes.
 "use strict";
 /* exported formatAmount, formatCount, formatPercent, html, svg, embeddedData, textMatcher */
+/* exported UNCERTAIN */
+
+const UNCERTAIN = "uncertain self time: over half of it was the probes' cost";
 
 /** @typedef {"ns" | "bytes" | "count"} Unit */
 

@@ -11,6 +11,7 @@
  * @property {number} [line]
  * @property {string} [groups]
  * @property {boolean} [highlight]
+ * @property {boolean} [uncertain]
  *
  * @typedef {object} FrameExtras
  * @property {[number, string][]} [captions] the longest calls' nanoseconds and captions

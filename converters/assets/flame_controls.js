@@ -33,6 +33,7 @@ function describeFrame(graph, frame) {
     lines.push(`total  ${amount(frame.total, totalBefore)}`);
     if (file) lines.push(`self   ${amount(frame.self, selfBefore)}`);
   }
+  if (frame.function.uncertain) lines.push(UNCERTAIN);
   if (captions.length) lines.push("longest calls:");
   for (const [ns, text] of captions) lines.push(`${formatAmount(ns, "ns").padStart(9)}  ${text}`);
   return lines;

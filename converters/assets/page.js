@@ -22,6 +22,7 @@
  * @property {string} groups
  * @property {string} colour
  * @property {boolean} highlight
+ * @property {boolean} uncertain
  * @property {number} calls
  * @property {number} self
  * @property {number} total
@@ -137,7 +138,13 @@ function startPage() {
   const columns = [
     { heading: "Function", value: (row) => row.name, draw: (row) => functionLink(row, visit) },
     { heading: "Calls", value: (row) => row.calls },
-    { heading: "Self", value: (row) => row.self, unit: "ns", whole: data.total },
+    {
+      heading: "Self",
+      value: (row) => row.self,
+      unit: "ns",
+      whole: data.total,
+      uncertain: (row) => row.uncertain,
+    },
     { heading: "Total", value: (row) => row.total, unit: "ns", whole: data.total },
     ...otherMeasures(data).map(({ measure, heading, unit }) => ({
       heading,

@@ -139,6 +139,7 @@ function drawDetail(data, about, choose) {
         ]),
       ),
     ),
+    ...(about.uncertain ? [html("p", { class: "note" }, `It has ${UNCERTAIN}.`)] : []),
     ...drawNeighbours("Callers", neighbours(1), about.total, choose),
     ...drawNeighbours("Callees", neighbours(0), about.total, choose),
     ...drawDurations(about),

@@ -10,6 +10,7 @@ const ROWS_AT_A_TIME = 200;
  * @property {(row: Row) => number | string | undefined} value what it sorts by
  * @property {Unit} [unit]
  * @property {number} [whole] draws a bar for the value's share of this
+ * @property {(row: Row) => boolean} [uncertain]
  * @property {(row: Row) => Node} [draw]
  */
 
@@ -97,7 +98,7 @@ class SortableTable {
 
   /** @param {Row} row */
   drawRow(row) {
-    const cells = this.columns.map(({ value, unit = "count", whole, draw }) => {
+    const cells = this.columns.map(({ value, unit = "count", whole, uncertain, draw }) => {
       const amount = value(row);
       if (draw) return html("td", {}, draw(row));
       if (typeof amount !== "number") return html("td");
@@ -106,6 +107,10 @@ class SortableTable {
         cell.className = "share";
         cell.title = formatPercent(amount, whole);
         cell.style.setProperty("--share", `${Math.min(1, amount / whole)}`);
+      }
+      if (uncertain?.(row)) {
+        cell.prepend("~");
+        cell.title += `; ${UNCERTAIN}`;
       }
       return cell;
     });

@@ -222,6 +222,7 @@ static struct function *add_function(struct run *run, struct function *key)
 	key->name = *key->alias ? key->alias : key->source_name;
 	key->index = run->function_count;
 	key->debt = 0;
+	key->margin_ns = 0;
 
 	struct function *function =
 		add_copy(key, sizeof *key, &run->lookup->functions, compare_functions);
@@ -407,8 +408,10 @@ void run_finish(struct run *run)
 		struct family key = family_key(run->functions[i]);
 		const struct family *family = find(&key, &run->lookup->families, compare_families);
 
-		if (family && !family->ambiguous)
-			run->functions[i]->merged = family->first;
+		if (!family || family->ambiguous || family->first == run->functions[i])
+			continue;
+		run->functions[i]->merged = family->first;
+		run->functions[family->first->index]->margin_ns += run->functions[i]->margin_ns;
 	}
 }
 

@@ -32,7 +32,15 @@ struct function {
 	const struct function *merged;
 	struct function *in_whole; /* see run_absorb() */
 	uint64_t debt;             /* the tracker's */
+	/* Its self time, less what the correction took out of that. After reading: see `merged`. */
+	int64_t margin_ns;
 };
+
+/* After reading: whether more than half of its raw self time was taken out as the probes' cost. */
+static inline bool function_is_uncertain(const struct function *function)
+{
+	return function->merged->margin_ns < 0;
+}
 
 /* A function, and where it is called from. */
 struct site {

@@ -23,6 +23,8 @@ struct run *run_split(struct run *whole, const struct trace *trace)
 static bool absorb_function(struct run *whole, struct function *function)
 {
 	function->in_whole = run_function(whole, function);
+	if (function->in_whole)
+		function->in_whole->margin_ns += function->margin_ns;
 	return function->in_whole != NULL;
 }
 

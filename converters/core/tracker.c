@@ -233,6 +233,12 @@ void tracker_leave_all(struct tracker *tracker, uint32_t flags, uint64_t now_ns)
 		continue;
 }
 
+void tracker_discount(struct tracker *tracker, uint64_t cost_ns)
+{
+	tracker->position.now_ns += cost_ns;
+	tracker->position.innermost->function->margin_ns -= cost_ns;
+}
+
 void tracker_pause(struct tracker *tracker, uint64_t duration_ns, uint64_t now_ns)
 {
 	uint64_t last_ns = tracker->position.now_ns;
@@ -240,7 +246,7 @@ void tracker_pause(struct tracker *tracker, uint64_t duration_ns, uint64_t now_n
 	duration_ns = now_ns > last_ns ? MIN(duration_ns, now_ns - last_ns) : 0;
 	tracker->paused_ns += duration_ns;
 	if (!tracker->run->raw)
-		tracker->position.now_ns += duration_ns;
+		tracker_discount(tracker, duration_ns);
 }
 
 void tracker_charge(struct tracker *tracker, enum measure measure, int64_t amount, uint64_t now_ns)

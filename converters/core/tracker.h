@@ -38,6 +38,9 @@ int tracker_enter(struct tracker *tracker, const struct tracker_entry *entry, ui
 bool tracker_leave(struct tracker *tracker, uint32_t flags, uint64_t now_ns);
 void tracker_leave_all(struct tracker *tracker, uint32_t flags, uint64_t now_ns);
 
+/* So much time passes, all of it the probes' cost. */
+void tracker_discount(struct tracker *tracker, uint64_t cost_ns);
+
 /* The recorder itself has worked for this long since the last entry or exit. */
 void tracker_pause(struct tracker *tracker, uint64_t duration_ns, uint64_t now_ns);
 

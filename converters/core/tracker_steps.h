@@ -58,6 +58,7 @@ static inline void tracker_advance(struct tracker_position *position, int64_t no
 
 	debt -= paid_ns << COST_PLACES;
 	call->function->debt = MIN(debt, MAX_DEBT);
+	call->function->margin_ns += interval_ns - 2 * paid_ns;
 	call->self_ns += interval_ns - paid_ns;
 	position->corrected_ns += interval_ns - paid_ns;
 	position->now_ns = later_ns;

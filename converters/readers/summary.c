@@ -119,7 +119,8 @@ static bool enter_path(struct playing *playing, uint32_t index)
 				       "are exact, but some time lies under roots of its own and "
 				       "is missing from its callers' totals");
 	charge_amounts(playing, path);
-	playing->now_ns += path->sampled_ns - MIN(cost_ns, path->sampled_ns);
+	tracker_discount(playing->tracker, MIN(cost_ns, path->sampled_ns));
+	playing->now_ns += path->sampled_ns;
 	return true;
 }
 

@@ -34,6 +34,8 @@ static void write_function(struct json *json, const struct change *change, const
 	json_text(json, "name", change->function->name);
 	json_text(json, "file", change->function->file);
 	write_amounts(json, change);
+	if (change->uncertain)
+		json_bool(json, "uncertain", true);
 	json_signed(json, "old_calls", change->calls[SIDE_OLD]);
 	json_signed(json, "new_calls", change->calls[SIDE_NEW]);
 	json_begin_array(json, "most_under");

@@ -133,6 +133,7 @@ static void write_row(const struct table *table, const struct change *change)
 			   });
 	paint(&table->painter, COLOUR_PLAIN);
 	write_text(table, change->function->name);
+	fputs(change->uncertain ? " (uncertain)" : "", table->painter.out);
 	fputs(table->style->markdown ? " | " : "", table->painter.out);
 	write_callers(table, change->path);
 	fputs(table->style->markdown ? " |\n" : "\n", table->painter.out);
@@ -154,6 +155,7 @@ void diff_write_table(FILE *out, const struct comparison *comparison, const stru
 	const struct table table = { { out, style->colour }, comparison, style };
 	uint32_t changed = 0;
 	uint32_t noisy = 0;
+	bool any_uncertain = false;
 
 	write_summary(&table, run);
 	for (uint32_t i = 0; i < comparison->changes->len; i++) {
@@ -165,11 +167,15 @@ void diff_write_table(FILE *out, const struct comparison *comparison, const stru
 		}
 		if (!changed++)
 			write_heading(&table);
-		if (!style->rows || changed <= style->rows)
-			write_row(&table, change);
+		if (style->rows && changed > style->rows)
+			continue;
+		write_row(&table, change);
+		any_uncertain |= change->uncertain;
 	}
 	if (!changed)
 		fputs("No function changed.\n", out);
+	if (any_uncertain)
+		fputs("\nThose marked have " WORDING_UNCERTAIN ".\n", out);
 	if (style->rows && changed > style->rows)
 		fprintf(out, "\nSmaller changes, which --top 0 lists: %u.\n",
 			changed - style->rows);

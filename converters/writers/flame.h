@@ -58,6 +58,11 @@ static inline struct flame_frame *flame_frame(const struct flame *flame, uint32_
 	return &g_array_index(flame->frames, struct flame_frame, index);
 }
 
+static inline bool flame_is_uncertain(const struct flame *flame, const struct function *function)
+{
+	return flame->measure == MEASURE_TIME && function && function_is_uncertain(function);
+}
+
 /* What assets/flame.js draws. */
 void flame_write_json(struct json *json, const char *key, const struct flame *flame);
 

@@ -37,6 +37,8 @@ static void write_function(struct json *json, const struct flame *flame,
 		json_text(json, "groups", function->groups);
 	if (function && (function->flags & FUNCTION_HIGHLIGHT))
 		json_bool(json, "highlight", true);
+	if (flame_is_uncertain(flame, function))
+		json_bool(json, "uncertain", true);
 	json_end_object(json);
 }
 

@@ -111,6 +111,8 @@ static void write_tooltip(FILE *out, const struct flame *flame, const struct fla
 		fprintf(out, "\n%s: ", units_duration(frame->captions->longest[i].total_ns).text);
 		text_write(out, frame->captions->longest[i].text, TEXT_XML);
 	}
+	if (flame_is_uncertain(flame, function))
+		fputs("\n" WORDING_UNCERTAIN, out);
 	fputs("</title>", out);
 }
 

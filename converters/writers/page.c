@@ -70,6 +70,7 @@ static void write_function(struct json *json, const struct overview *overview,
 	json_text(json, "groups", function->groups);
 	json_text(json, "colour", flame_function_colour(group_hues, function).text);
 	json_bool(json, "highlight", function->flags & FUNCTION_HIGHLIGHT);
+	json_bool(json, "uncertain", row_is_uncertain(row));
 	json_unsigned(json, "calls", row->calls);
 	json_unsigned(json, "self", row->self_ns);
 	json_unsigned(json, "total", row->total_ns);

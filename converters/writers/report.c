@@ -2,6 +2,7 @@
 #include "converters/core/text.h"
 #include "converters/match.h"
 #include "converters/writers/report_parts.h"
+#include "converters/writers/wording.h"
 
 static int64_t sort_value(const struct row *row, const struct report_options *options)
 {
@@ -193,6 +194,18 @@ const struct report_amount *report_next_amount(const struct report *report,
 	return NULL;
 }
 
+/* A note, since a mark in a table would become part of a name for those who parse gprof's. */
+static void write_uncertain(const struct report *report, const bool *is_shown)
+{
+	const GPtrArray *rows = report->profile->rows;
+	g_autoptr(GPtrArray) names = g_ptr_array_new();
+
+	for (guint i = 0; i < rows->len; i++)
+		if (is_shown[i] && row_is_uncertain(rows->pdata[i]))
+			g_ptr_array_add(names, report->labels[i]);
+	wording_write_uncertain(report->out, names);
+}
+
 static void write_row_tables(const struct report *report)
 {
 	const struct report_options *options = report->options;
@@ -202,6 +215,8 @@ static void write_row_tables(const struct report *report)
 		report_write_spread(report);
 	else if (has_times)
 		report_write_flat(report);
+	if (has_times)
+		write_uncertain(report, report->in_flat);
 	if (!report_next_amount(report, NULL))
 		return;
 	if (has_times)
@@ -229,6 +244,8 @@ static void write_text(struct report *report)
 		write_row_tables(report);
 	if (!options->without_graph && report->graph)
 		report_write_graph(report);
+	if (options->without_flat)
+		write_uncertain(report, report->in_graph);
 	for (guint i = 0; i < report->profile->rows->len; i++)
 		free(report->labels[i]);
 	g_free(report->labels);

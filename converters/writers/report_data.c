@@ -49,6 +49,8 @@ static void write_json_row(struct json *json, const struct report *report, const
 	json_unsigned(json, "calls", row->calls);
 	json_unsigned(json, "self_ns", row->self_ns);
 	json_unsigned(json, "total_ns", row->total_ns);
+	if (row_is_uncertain(row))
+		json_bool(json, "uncertain", true);
 	if (row->durations.count) {
 		json_unsigned(json, "min_ns", row->durations.min);
 		json_unsigned(json, "p50_ns", histogram_percentile(&row->durations, 50));
@@ -146,6 +148,8 @@ static void write_csv_row(const struct report *report, const struct row *row)
 		fputs(",,,,", out);
 	for (const struct report_amount *each = NULL; (each = report_next_amount(report, each));)
 		fprintf(out, ",%" PRId64, row->amounts[each->measure]);
+	if (row->function)
+		fputs(row_is_uncertain(row) ? ",true" : ",false", out);
 	fprintf(out, ",%s,%s\n", report->run->sampled ? "sampled" : "measured",
 		report->run->complete ? "true" : "false");
 }
@@ -159,7 +163,7 @@ void report_write_csv(const struct report *report)
 		report->graph ? "file,line,groups," : "");
 	for (const struct report_amount *each = NULL; (each = report_next_amount(report, each));)
 		fprintf(report->out, ",%s", each->field);
-	fputs(",times,complete\n", report->out);
+	fprintf(report->out, "%s,times,complete\n", report->graph ? ",uncertain" : "");
 	for (guint i = 0; i < rows->len; i++)
 		if (is_chosen(report, rows->pdata[i]))
 			write_csv_row(report, rows->pdata[i]);

@@ -43,6 +43,7 @@ void slowest_write_json(FILE *out, const struct slowest *slowest, const struct r
 {
 	g_autofree struct json *json = g_new(struct json, 1);
 	const struct histogram *durations = &slowest->durations;
+	g_autoptr(GPtrArray) uncertain = findings_uncertain(slowest);
 
 	json_open(json, out);
 	json_begin_object(json, NULL);
@@ -57,6 +58,10 @@ void slowest_write_json(FILE *out, const struct slowest *slowest, const struct r
 	json_unsigned(json, "p90_ns", histogram_percentile(durations, 90));
 	json_unsigned(json, "p99_ns", histogram_percentile(durations, 99));
 	json_unsigned(json, "max_ns", durations->max);
+	json_begin_array(json, "uncertain");
+	for (guint i = 0; i < uncertain->len; i++)
+		json_text(json, NULL, ((const struct function *)uncertain->pdata[i])->name);
+	json_end_array(json);
 	json_begin_array(json, "slowest");
 	for (guint i = 0; i < slowest->longest.calls->len; i++)
 		write_call(json, slowest->longest.calls->pdata[i], slowest_median(slowest));

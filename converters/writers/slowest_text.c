@@ -86,6 +86,22 @@ static void write_call(const struct painter *painter, const struct kept_call *ca
 	paint_text(painter, COLOUR_FAINT, INDENT "$ ", command, "\n");
 }
 
+static void write_uncertain(FILE *out, const struct slowest *slowest)
+{
+	g_autoptr(GPtrArray) functions = findings_uncertain(slowest);
+	g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(free);
+
+	for (guint i = 0; i < functions->len; i++) {
+		char *name = text_escape(((const struct function *)functions->pdata[i])->name,
+					 TEXT_TERMINAL);
+
+		if (!name)
+			g_error("out of memory");
+		g_ptr_array_add(names, name);
+	}
+	wording_write_uncertain(out, names);
+}
+
 void slowest_write_text(FILE *out, const struct slowest *slowest, const struct run *run,
 			bool colour)
 {
@@ -106,4 +122,5 @@ void slowest_write_text(FILE *out, const struct slowest *slowest, const struct r
 		fprintf(out, "\n%4u. ", i + 1);
 		write_call(&painter, calls->pdata[i], slowest_median(slowest));
 	}
+	write_uncertain(out, slowest);
 }

@@ -1,6 +1,5 @@
 #include "converters/writers/wording.h"
 
-#include <glib.h>
 #include <stdlib.h>
 
 #include "converters/core/call_writer.h"
@@ -65,6 +64,29 @@ static unsigned count_programs(const struct run *run, const struct trace *trace)
 		if (run->processes[i]->trace == trace && *run->processes[i]->program)
 			g_hash_table_add(programs, (void *)run->processes[i]->program);
 	return g_hash_table_size(programs);
+}
+
+void wording_write_uncertain(FILE *out, const GPtrArray *names)
+{
+	enum {
+		COLUMNS = 90
+	};
+	size_t column = COLUMNS;
+
+	if (!names->len)
+		return;
+	fputs("\nThese have " WORDING_UNCERTAIN ".", out);
+	for (guint i = 0; i < names->len; i++) {
+		size_t width = text_length(names->pdata[i]) + 2;
+
+		if (column + width > COLUMNS) {
+			fputc('\n', out);
+			column = 0;
+		}
+		fprintf(out, " %s%c", (const char *)names->pdata[i],
+			i + 1 < names->len ? ';' : '\n');
+		column += width;
+	}
 }
 
 char *wording_title(const struct run *run)

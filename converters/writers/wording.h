@@ -2,8 +2,14 @@
 #ifndef CTRACE_WORDING_H
 #define CTRACE_WORDING_H
 
+#include <glib.h>
+#include <stdio.h>
+
 #include "converters/core/run.h"
 #include "converters/core/units.h"
+
+/* Of a function for which function_is_uncertain() holds. assets/common.js has the same words. */
+#define WORDING_UNCERTAIN "uncertain self time: over half of it was the probes' cost"
 
 /* "ns", "bytes" or "count" */
 const char *wording_unit(enum measure measure);
@@ -16,6 +22,10 @@ struct units wording_change(enum measure measure, int64_t change);
 
 /* "wall-clock time, without the probes' cost". */
 const char *wording_measure(const struct run *run, enum measure measure);
+
+/* A paragraph that lists these names, which must be fit for a terminal; nothing if there are none.
+ */
+void wording_write_uncertain(FILE *out, const GPtrArray *names);
 
 /* The first command line, and how many programs ran if several did, as a string to g_free(). */
 char *wording_title(const struct run *run);

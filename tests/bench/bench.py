@@ -14,6 +14,7 @@ BENCHMARKS: dict[str, Callable[[], Iterator[Row]]] = {
     "calls": recording.empty_calls,
     "footprint": recording.footprint,
     "reading": reading.duktape,
+    "cores": reading.cores,
     "growth": reading.growth,
     "lttng": lttng.packed,
     "agreement": truth.agreement,

@@ -1,4 +1,5 @@
 """How fast traces are read, against uftrace."""
+import os
 from typing import Iterator
 
 from common import (CTRACE, ORDERS, WORK, Command, Row, best_seconds, peak_bytes, record, remove,
@@ -22,17 +23,16 @@ def duktape() -> Iterator[Row]:
         "html": [CTRACE, "html", "trace"],
     }
     took = best_seconds(ours)
-    # One try, since each takes many seconds.
     theirs = best_seconds({
         "report": ["uftrace", "report", "-d", "trace-uftrace"],
         "flame": ["uftrace", "dump", "--flame-graph", "-d", "trace-uftrace"],
         "export": ["uftrace", "dump", "--chrome", "-d", "trace-uftrace"],
-    }, tries=1)
-    for name, target in (("report", 20), ("flame", 20), ("export", 8)):
+    })
+    for name, target, aim in (("report", 20, 50), ("flame", 20, 50), ("export", 8, 15)):
         ratio = theirs[name] / took[name]
         yield Row(f"`{' '.join(map(str, ours[name][1:-1]))}`, Duktape, against uftrace",
                   f"{ratio:.0f}x faster", f"{target}x", ratio >= target,
-                  f"{took[name]:.2f} s and {theirs[name]:.1f} s")
+                  f"{took[name]:.2f} s and {theirs[name]:.1f} s", aim=f"{aim}x")
     peak = peak_bytes(ours["report"]) / MB
     yield Row("Memory of `report`, Duktape", f"{peak:.0f} MB", "100 MB", peak < 100)
     for name, traces in (("slowest", 1), ("diff", 2), ("html", 1)):
@@ -45,6 +45,19 @@ def duktape() -> Iterator[Row]:
         yield Row(f"Size of the default `{name}`, Duktape", f"{size:.1f} MB", f"{limit} MB",
                   size < limit)
     remove("scratch")
+    remove("trace")
+
+
+def cores() -> Iterator[Row]:
+    build_calls()
+    remove("trace")
+    run(record("./calls", 20_000_000, 2, output="trace"))
+    report = [CTRACE, "report", "trace"]
+    allowed = os.sched_getaffinity(0)
+    took = best_seconds({"all": report, "one": ["taskset", "-c", min(allowed), *report]})
+    yield Row(f"`report` on two threads' calls, {len(allowed)} cores against one",
+              f"{took['one'] / took['all']:.1f}x faster", "", None,
+              f"{took['all']:.2f} s and {took['one']:.2f} s", aim="2x")
     remove("trace")
 
 

@@ -3,6 +3,7 @@ import csv
 import gzip
 import io
 import os
+import re
 import resource
 import stat
 import subprocess
@@ -165,7 +166,7 @@ class Programs(Case):
         """)
         self.record()
         text = self.ctrace("report", "--format=csv", **limited(resource.RLIMIT_NOFILE, 64)).stdout
-        self.assertRegex(text, r'"work",.*,2000,.*,true')
+        self.assertRegex(text, r'"work",.*,2000,.*,true\n')
 
     def test_memory_does_not_grow_with_calls(self):
         """The limit on data is less than the trace's size."""
@@ -174,6 +175,51 @@ class Programs(Case):
         text = self.ctrace("report", "--format=csv",
                            **limited(resource.RLIMIT_DATA, 24 << 20)).stdout
         self.assertRegex(text, r'"leaf",.*,10000000,')
+
+
+class Cores(Case):
+    """Each of the program's streams is large enough to be read by a thread of its own."""
+
+    COMMANDS = ("report", "report --by=thread --inside=work", "report --by=line --format=json",
+                "flame", "export --format=folded --min-duration=1us", "html", "slowest leaf",
+                "diff ctrace.data ctrace.data", "info")
+
+    def setUp(self):
+        super().setUp()
+        if len(os.sched_getaffinity(0)) < 2:
+            self.skipTest("there is only one core")
+        self.compile(WORKLOADS / "calls.c", "-O2")
+        self.record("./prog", "400000", "7")
+
+    def assert_as_on_one_core(self, command):
+        one = self.execute("taskset", "-c", min(os.sched_getaffinity(0)), CTRACE, *command.split())
+        every = self.ctrace(*command.split(), **limited(resource.RLIMIT_NOFILE, 80))
+        self.assertEqual((every.stdout, every.stderr), (one.stdout, one.stderr))
+        return every
+
+    def test_the_cores_change_nothing(self):
+        self.assertEqual(calls_of(self.report())["leaf"], 7 * 400000)
+        for command in self.COMMANDS:
+            with self.subTest(command):
+                self.assert_as_on_one_core(command)
+
+    def test_damage_is_reported_in_order(self):
+        streams = sorted(self.dir.glob("ctrace.data/*/stream-*"))
+        damaged = [stream for stream in streams if stream.stat().st_size > 2_300_000][::2]
+        for stream in damaged:
+            os.truncate(stream, 2_300_000)
+        warnings = self.assert_as_on_one_core("report").stderr
+        self.assertEqual(re.findall(r"(stream-\d+): it is cut short", warnings),
+                         [stream.name for stream in damaged])
+        self.assertIn("incomplete", warnings)
+
+    def test_reading_goes_on_when_no_thread_can_be_made(self):
+        def leave_no_room_for_a_stack():
+            resource.setrlimit(resource.RLIMIT_STACK, (1 << 30, 1 << 30))
+            resource.setrlimit(resource.RLIMIT_DATA, (1 << 28, 1 << 28))
+
+        self.assertEqual(self.ctrace("report", preexec_fn=leave_no_room_for_a_stack).stdout,
+                         self.ctrace("report").stdout)
 
 
 if __name__ == "__main__":

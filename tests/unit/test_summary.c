@@ -63,6 +63,21 @@ static void paths_become_calls_without_the_probes_cost(void)
 	run_free(run);
 }
 
+static void what_is_mostly_cost_is_uncertain(void)
+{
+	const struct summary_path paths[] = {
+		{ .parent = 0, .function = WALK, .calls = 50, .sampled_ns = 100 },
+		{ .parent = 0, .function = LEAF, .calls = 51, .sampled_ns = 100 },
+	};
+	struct transcript transcript;
+	struct run *run = read_into(summary_of(paths, G_N_ELEMENTS(paths)), &transcript);
+
+	CU_ASSERT(transcript_is(&transcript, "walk{ }50/50 leaf{ }49/49"));
+	CU_ASSERT_FALSE(function_is_uncertain(run->functions[WALK]));
+	CU_ASSERT(function_is_uncertain(run->functions[LEAF]));
+	run_free(run);
+}
+
 static void unsound_paths_are_skipped(void)
 {
 	static const struct summary_path bad[] = {
@@ -115,6 +130,7 @@ static void what_needs_single_calls_is_refused(void)
 
 CU_TestInfo unit_tests[] = {
 	UNIT_TEST(paths_become_calls_without_the_probes_cost),
+	UNIT_TEST(what_is_mostly_cost_is_uncertain),
 	UNIT_TEST(unsound_paths_are_skipped),
 	UNIT_TEST(detached_paths_get_a_warning),
 	UNIT_TEST(what_needs_single_calls_is_refused),
