@@ -45,7 +45,19 @@ void decline_link_time_optimisation()
 
 } // namespace
 
-extern "C" __attribute__((visibility("default"))) int ctrace_passes_start(plugin_name_args *plugin)
+#define EXPORTED __attribute__((visibility("default")))
+
+EXPORTED int plugin_is_GPL_compatible;
+
+/* GCC comes here only if -fplugin names this file, which nothing has matched to the compiler. */
+EXPORTED int plugin_init(plugin_name_args *plugin, plugin_gcc_version *)
+{
+	fprintf(stderr, "ctrace: %s is only a part of the plugin; name the ctrace.so beside it.\n",
+		plugin->full_name);
+	return 1;
+}
+
+extern "C" EXPORTED int ctrace_passes_start(plugin_name_args *plugin)
 {
 	static plugin_info info = { CTRACE_VERSION, "Inserts entry and exit probes for ctrace." };
 

@@ -87,6 +87,13 @@ class Refused(Case):
         shutil.copy(BUILD / "ctrace.so", self.dir)
         self.assertRegex(self.refusal(), r"cannot load the passes .*/ctrace-gcc-.*No such file")
 
+    def test_the_passes_without_their_loader(self):
+        version, machine = (self.execute("gcc", option).stdout.strip()
+                            for option in ("-dumpfullversion", "-dumpmachine"))
+        failed = self.compile(MAIN, f"-fplugin={BUILD}/ctrace-gcc-{version}-{machine}.so",
+                              probes=False, status=1)
+        self.assertIn("name the ctrace.so beside it", failed.stderr)
+
     def test_cmake_names_what_is_wrong_with_a_compiler(self):
         self.write("headless", """\
             #!/bin/sh

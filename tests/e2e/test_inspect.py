@@ -56,7 +56,7 @@ class Values(ApiCase):
             ("byte", "uint8_t", "200"),
             ("ratio", "float", "0.1"),
             ("2.5L", "long double", "2.5"),
-            ("(bool)2", "bool" if GCC_MAJOR >= 15 else "_Bool", "true"),
+            ("(bool)2", "bool" if GCC_MAJOR >= 16 else "_Bool", "true"),
             ("colour", "enum colour", "GREEN"),
             ("word", "char[6]", "hello"),
             ("word + 1", "char *", "ello"),
