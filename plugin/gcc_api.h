@@ -8,6 +8,8 @@
 #define INCLUDE_MEMORY
 #define INCLUDE_STRING
 #define INCLUDE_VECTOR
+/* GCC 11 does not know INCLUDE_MEMORY. */
+#include <memory>
 
 // clang-format off
 #include <gcc-plugin.h>
