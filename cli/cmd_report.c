@@ -216,6 +216,12 @@ static int report(struct reading *reading, struct settings *settings)
 	reading->filter.hide_static = settings->hide_static;
 
 	struct profile *profile = profile_new(settings->by);
+
+	/* gprof's tables have no durations of single calls. */
+	profile->skips_durations = settings->by == BY_FUNCTION &&
+				   settings->options.format == REPORT_TEXT &&
+				   !settings->options.spread;
+
 	int result = reading_read(reading, &profile->consumer);
 
 	profile_finish(profile, reading->run);

@@ -130,7 +130,7 @@ static void leave(struct consumer *self, struct thread *thread, struct call *cal
 		row->calls += call_self(call, MEASURE_CALLS);
 		row->self_ns += call->self_ns;
 		row->total_ns += --row->open ? 0 : call->total_ns;
-		row_add_details(row, call);
+		row_add_details(profile, row, call);
 	}
 }
 

@@ -80,13 +80,15 @@ static inline void close_arc(struct profile *profile, const struct call *call)
 {
 	struct arc *arc = call->data.pointer;
 	struct row *row = arc->callee;
+	uint64_t calls = call_self(call, MEASURE_CALLS);
 
+	/* First, while the compiler still knows the flags of a plain call. */
+	row_add_details(profile, row, call);
 	nesting_pop(&profile->nesting);
 	row->total_ns += --row->open ? 0 : call->total_ns;
 	arc->total_ns += --arc->open ? 0 : call->total_ns;
-	arc->calls += call_self(call, MEASURE_CALLS);
+	arc->calls += calls;
 	arc->self_ns += call->self_ns;
-	row_add_details(row, call);
 }
 
 /* The rare cases stand apart, so that the common ones need save no registers. */

@@ -19,9 +19,14 @@ static void cover(struct histogram *histogram, uint64_t min, uint64_t max)
 {
 	histogram->min = histogram->count ? MIN(histogram->min, min) : min;
 	histogram->max = MAX(histogram->max, max);
+	histogram->span = histogram->max - histogram->min + 1;
 
 	uint32_t first = histogram_bucket(histogram->min) / OCTAVE * OCTAVE;
 	uint32_t count = (histogram_bucket(histogram->max) / OCTAVE + 1) * OCTAVE - first;
+
+	if (count == histogram->bucket_count)
+		return;
+
 	uint64_t *cells = g_new0(uint64_t, count);
 
 	if (histogram->bucket_count)

@@ -16,6 +16,7 @@ struct histogram {
 	uint64_t count;
 	uint64_t min;
 	uint64_t max;
+	uint64_t span; /* how many values lie from min to max; 0 without buckets */
 	uint32_t first_bucket;
 	uint32_t bucket_count; /* 0 while `cells` holds the values themselves */
 	uint64_t *cells;
@@ -36,7 +37,8 @@ static inline uint32_t histogram_bucket(uint64_t value)
 	uint32_t bucket = (half.bits >> (MANTISSA_BITS - HISTOGRAM_BITS)) -
 			  ((EXPONENT_BIAS + HISTOGRAM_BITS) << HISTOGRAM_BITS) + EXACT;
 
-	return value < EXACT ? value : bucket;
+	/* A mask, since a branch here could not be predicted. */
+	return bucket ^ ((bucket ^ value) & -(value < EXACT));
 }
 
 /* The rare part of histogram_add(). */
@@ -44,16 +46,12 @@ void histogram_add_outside(struct histogram *histogram, uint64_t value);
 
 static inline void histogram_add(struct histogram *histogram, uint64_t value)
 {
-	uint32_t cell = histogram_bucket(value) - histogram->first_bucket;
-
-	if (cell >= histogram->bucket_count) {
+	if (G_UNLIKELY(value - histogram->min >= histogram->span)) {
 		histogram_add_outside(histogram, value);
 		return;
 	}
-	histogram->cells[cell]++;
+	histogram->cells[histogram_bucket(value) - histogram->first_bucket]++;
 	histogram->count++;
-	histogram->min = MIN(histogram->min, value);
-	histogram->max = MAX(histogram->max, value);
 }
 
 void histogram_merge(struct histogram *into, const struct histogram *from);

@@ -21,10 +21,7 @@ static const struct function deeper_calls = {
 static uint32_t *find_slot(const struct path_tree *tree, uint32_t parent,
 			   const struct function *function)
 {
-	uint64_t hash =
-		((uintptr_t)function + ((uint64_t)parent << 32) + parent) * 0x9e3779b97f4a7c15;
-
-	for (size_t at = hash >> 36;; at++) {
+	for (size_t at = path_hash(parent, function) >> 36;; at++) {
 		uint32_t *slot = &tree->slots[at & (2 * (size_t)tree->capacity - 1)];
 		const struct path *path = &tree->paths[*slot];
 
@@ -61,22 +58,14 @@ static uint32_t look_up(struct path_tree *tree, uint32_t parent, const struct fu
 
 	if (!*slot)
 		*slot = append(tree, parent, function);
-	return tree->paths[parent].recent_child = *slot;
-}
-
-static inline uint32_t child_of(struct path_tree *tree, uint32_t parent,
-				const struct function *function)
-{
-	uint32_t recent = tree->paths[parent].recent_child;
-
-	return tree->paths[recent].function == function ? recent : look_up(tree, parent, function);
+	return *path_tree_recent(tree, parent, function) = *slot;
 }
 
 uint32_t path_tree_child(struct path_tree *tree, uint32_t parent, const struct function *function)
 {
 	if (tree->count >= tree->limit)
 		return *find_slot(tree, parent, function);
-	return child_of(tree, parent, function);
+	return look_up(tree, parent, function);
 }
 
 static bool wants_caption(const struct path *path, uint64_t total_ns)
@@ -139,7 +128,7 @@ static void rebuild(struct path_tree *tree, const float *shares, float bar)
 	uint32_t *moved_to = g_new0(uint32_t, old_count);
 
 	tree->count = 1;
-	tree->paths[0].recent_child = 0;
+	memset(tree->recent, 0, sizeof tree->recent);
 	memset(tree->slots, 0, 2 * (size_t)tree->capacity * sizeof(*tree->slots));
 	for (uint32_t i = 1; i < old_count; i++) {
 		struct path old = tree->paths[i];
@@ -250,7 +239,7 @@ void path_tree_leave_slowly(struct path_tree *tree, const struct thread *thread,
 	if (call->depth <= tree->max_depth)
 		*cursor = tree->paths[path].parent;
 	if (call->depth >= tree->max_depth)
-		path = child_of(tree, path, call->function);
+		path = look_up(tree, path, call->function);
 	for (uint32_t i = 0; i < tree->column_count; i++)
 		if (takes_trace(&tree->columns[i], thread))
 			path_weights(tree, path)[i] += call_self(call, tree->columns[i].measure);

@@ -18,6 +18,7 @@ struct path_column {
 
 enum {
 	PATH_CAPTIONS = 5,
+	PATH_RECENT_BITS = 14,
 	PATH_DEFAULT_LIMIT = 1 << 20
 };
 
@@ -34,7 +35,6 @@ struct path {
 	const struct function *function; /* NULL for the root, which is path 0 */
 	struct path_captions *captions;  /* or NULL */
 	uint32_t parent;                 /* comes earlier */
-	uint32_t recent_child;
 };
 
 struct path_tree {
@@ -57,6 +57,7 @@ struct path_tree {
 	uint32_t masked_columns; /* none of the later ones does */
 	bool flattened;
 	bool pruned;
+	uint32_t recent[1 << PATH_RECENT_BITS]; /* by hash: paths that need no search */
 };
 
 struct path_tree *path_tree_new(const struct path_column *columns, uint32_t column_count,
@@ -75,6 +76,17 @@ static inline int64_t *path_weights(const struct path_tree *tree, uint32_t path)
 	return tree->weights + (size_t)path * tree->column_count;
 }
 
+static inline uint64_t path_hash(uint32_t parent, const struct function *function)
+{
+	return ((uintptr_t)function + ((uint64_t)parent << 24)) * 0x9e3779b97f4a7c15;
+}
+
+static inline uint32_t *path_tree_recent(struct path_tree *tree, uint32_t parent,
+					 const struct function *function)
+{
+	return &tree->recent[path_hash(parent, function) >> (64 - PATH_RECENT_BITS)];
+}
+
 /* The consumer's enter and leave, inline for the consumers that hold a tree, and their rare parts.
  */
 
@@ -87,9 +99,10 @@ static inline void path_tree_enter(struct path_tree *tree, const struct thread *
 				   const struct call *call)
 {
 	uint32_t *cursor = &tree->cursors[thread->index];
-	uint32_t recent = tree->paths[*cursor].recent_child;
+	uint32_t recent = *path_tree_recent(tree, *cursor, call->function);
 
-	if (tree->paths[recent].function == call->function && call->depth < tree->max_depth)
+	if (tree->paths[recent].function == call->function &&
+	    tree->paths[recent].parent == *cursor && call->depth < tree->max_depth)
 		*cursor = recent;
 	else
 		path_tree_enter_slowly(tree, thread, call);

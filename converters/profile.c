@@ -20,7 +20,11 @@ static void end_thread(struct consumer *self, struct thread *thread)
 
 static struct consumer *split(const struct consumer *self)
 {
-	return &profile_new(((const struct profile *)self)->by)->consumer;
+	const struct profile *whole = (const struct profile *)self;
+	struct profile *part = profile_new(whole->by);
+
+	part->skips_durations = whole->skips_durations;
+	return &part->consumer;
 }
 
 struct profile *profile_new(enum profile_by by)

@@ -47,6 +47,7 @@ struct profile {
 	struct consumer consumer; /* uses call.data and thread.data */
 	struct nesting nesting;
 	enum profile_by by;
+	bool skips_durations; /* may be set before reading, to save time */
 	/* Final after profile_finish(). By function, those that were never called have rows too. */
 	GPtrArray *rows;
 	GPtrArray *arcs;
@@ -84,11 +85,15 @@ static inline bool row_is_uncertain(const struct row *row)
 void row_add_amounts(struct row *row, const struct call *call);
 
 /* All but the calls and the two times. */
-static inline void row_add_details(struct row *row, const struct call *call)
+static inline void row_add_details(const struct profile *profile, struct row *row,
+				   const struct call *call)
 {
-	if (!(call->flags & (CALL_RESUMED | CALL_FOLDED | CALL_SUSPENDED | CALL_SUMMED)))
+	uint32_t flags = call->flags;
+
+	if (!(flags & (CALL_RESUMED | CALL_FOLDED | CALL_SUSPENDED | CALL_SUMMED)) &&
+	    !profile->skips_durations)
 		histogram_add(&row->durations, call->total_ns);
-	if (G_UNLIKELY(call->flags & CALL_MEASURED))
+	if (G_UNLIKELY(flags & CALL_MEASURED))
 		row_add_amounts(row, call);
 }
 

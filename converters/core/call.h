@@ -37,10 +37,10 @@ struct call_amounts {
  */
 struct call {
 	const struct site *site;
-	struct function *function;
 	uint32_t depth; /* 0 for a root */
 	uint32_t flags;
-	uint64_t begin_ns;            /* true */
+	struct function *function; /* apart from `site`: GCC would store the two as a slow vector */
+	uint64_t begin_ns;         /* true */
 	uint64_t corrected_begin_ns;  /* on the corrected clock */
 	struct call_caption *caption; /* if CALL_CAPTIONED; see call_caption() */
 	uint64_t count;               /* if CALL_SUMMED */

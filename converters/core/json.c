@@ -210,15 +210,7 @@ void json_decimal(struct json *json, const char *key, double value, unsigned pla
 void json_thousandths(struct json *json, const char *key, uint64_t value)
 {
 	begin_value(json, key);
-
-	char *at = units_put_integer(room_for_token(json), value / 1000);
-	unsigned fraction = value % 1000;
-
-	at[0] = '.';
-	at[1] = (char)('0' + fraction / 100);
-	at[2] = (char)('0' + fraction / 10 % 10);
-	at[3] = (char)('0' + fraction % 10);
-	json->used = at + 4 - json->buffer;
+	json->used = units_put_thousandths(room_for_token(json), value) - json->buffer;
 }
 
 void json_line(struct json *json)
@@ -230,4 +222,12 @@ void json_verbatim(struct json *json, const char *text, size_t size)
 {
 	begin_value(json, NULL);
 	put_bytes(json, text, size);
+}
+
+char *json_reserve(struct json *json, size_t size)
+{
+	begin_value(json, NULL);
+	if (json->used > sizeof(json->buffer) - size)
+		flush(json);
+	return json->buffer + json->used;
 }

@@ -61,4 +61,13 @@ void json_line(struct json *json);
 /* Adds values, or members, that are JSON already. */
 void json_verbatim(struct json *json, const char *text, size_t size);
 
+/* The same without a copy: write at most `size` bytes, few beside the buffer's, and say where they
+ * end. */
+char *json_reserve(struct json *json, size_t size);
+
+static inline void json_commit(struct json *json, const char *end)
+{
+	json->used = end - json->buffer;
+}
+
 #endif

@@ -13,6 +13,7 @@
 #include "converters/core/heap_counter.h"
 #include "converters/core/longest_slices.h"
 #include "converters/core/marks.h"
+#include "converters/core/plain_records.h"
 #include "converters/core/timeline_lanes.h"
 #include "converters/core/units.h"
 
@@ -92,11 +93,29 @@ static bool prepare_site(struct timeline *timeline, const struct site *site)
 	return true;
 }
 
+#define PUT_LITERAL(at, text) ((char *)memcpy(at, text, sizeof(text) - 1) + sizeof(text) - 1)
+
+/* By hand, as member by member it would take most of an export's time. Leaves the event open. */
+static void begin_slice(struct json *json, const struct slice *slice)
+{
+	enum {
+		MOST_BYTES = 128
+	};
+	const struct lane *lane = slice->thread->data;
+
+	json_line(json);
+
+	char *at = PUT_LITERAL(json_reserve(json, MOST_BYTES), "{\"ph\":\"X\",");
+
+	memcpy(at, lane->members, sizeof(lane->members));
+	at = units_put_thousandths(PUT_LITERAL(at + lane->members_size, ",\"ts\":"),
+				   slice->begin_ns);
+	json_commit(json, units_put_thousandths(PUT_LITERAL(at, ",\"dur\":"), slice->duration_ns));
+}
+
 static void write_slice(struct timeline *timeline, const struct slice *slice)
 {
-	static const char phase[] = "\"ph\":\"X\"";
 	struct json *json = &timeline->json;
-	const struct lane *lane = slice->thread->data;
 	uint32_t site = slice->site->index;
 
 	if ((site >= timeline->site_capacity || !timeline->sites[site].text) &&
@@ -104,12 +123,7 @@ static void write_slice(struct timeline *timeline, const struct slice *slice)
 		run_out_of_memory(timeline);
 		return;
 	}
-	json_line(json);
-	json_begin_object(json, NULL);
-	json_verbatim(json, phase, sizeof(phase) - 1);
-	json_verbatim(json, lane->members, lane->members_size);
-	json_thousandths(json, "ts", slice->begin_ns);
-	json_thousandths(json, "dur", slice->duration_ns);
+	begin_slice(json, slice);
 	json_verbatim(json, timeline->sites[site].text, timeline->sites[site].size);
 	if (slice->caption)
 		json_text(json, "caption", slice->caption);
@@ -139,7 +153,7 @@ static uint64_t claim_time(struct lane *lane, uint64_t time_ns)
 	return time_ns;
 }
 
-static void enter(struct consumer *consumer, struct thread *thread, struct call *call)
+static inline void enter(struct consumer *consumer, struct thread *thread, struct call *call)
 {
 	if (!((struct timeline *)consumer)->out_of_memory)
 		call->data.number = claim_time(thread->data, call->begin_ns);
@@ -169,7 +183,7 @@ static void take_slice(struct timeline *timeline, const struct thread *thread,
 		run_out_of_memory(timeline);
 }
 
-static void leave(struct consumer *consumer, struct thread *thread, struct call *call)
+static inline void leave(struct consumer *consumer, struct thread *thread, struct call *call)
 {
 	struct timeline *timeline = (struct timeline *)consumer;
 
@@ -181,6 +195,11 @@ static void leave(struct consumer *consumer, struct thread *thread, struct call 
 	timeline->calls++;
 	if (duration_ns > timeline->longest.bar_ns)
 		take_slice(timeline, thread, call, duration_ns);
+}
+
+static void take_plain(struct consumer *consumer, struct plain_records *records)
+{
+	plain_records_take(records, consumer, enter, leave);
 }
 
 static void charge(struct consumer *consumer, struct thread *thread, enum measure measure,
@@ -301,7 +320,8 @@ struct call_writer *timeline_new(FILE *out, uint64_t max_calls)
 		return NULL;
 	timeline->writer = (struct call_writer){
 		.consumer = { .begin_thread = begin_thread, .enter = enter, .leave = leave, .instant = take_instant,
-.charge = charge, },
+.charge = charge,
+.take_plain = take_plain, },
 		.finish = finish,
 		.free = free_timeline,
 	};

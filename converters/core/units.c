@@ -1,5 +1,6 @@
 #include "converters/core/units.h"
 
+#include <endian.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -22,6 +23,41 @@ char *units_put_integer(char *at, uint64_t value)
 	if (digit > at)
 		*at = (char)('0' + value);
 	return at + digits;
+}
+
+/* The digits of a value below 10^8, one in each byte from the lowest: halved thrice, side by side.
+ */
+static uint64_t eight_digits(uint32_t value)
+{
+	uint64_t fours = value / 10000 | (uint64_t)(value % 10000) << 32;
+	uint64_t hundreds = fours * 10486 >> 20 & 0x7f0000007f; /* 10486 is 2^20 / 100 */
+	uint64_t twos = hundreds | (fours - 100 * hundreds) << 16;
+	uint64_t tens = twos * 103 >> 10 & 0xf000f000f000f; /* 103 is 2^10 / 10 */
+
+	return tens | (twos - 10 * tens) << 8;
+}
+
+/* A timeline has two for each call, so the last eight digits take no loop. */
+char *units_put_thousandths(char *at, uint64_t value)
+{
+	enum {
+		EIGHT_DIGITS = 100000000
+	};
+	uint64_t digits = eight_digits(value % EIGHT_DIGITS);
+	unsigned zeros = 0;
+
+	if (value >= EIGHT_DIGITS)
+		at = units_put_integer(at, value / EIGHT_DIGITS);
+	else
+		zeros = __builtin_ctzll(digits | 1ULL << 32) / 8;
+	digits |= 0x3030303030303030;
+
+	uint64_t whole = htole64(digits >> 8 * zeros);
+	uint32_t fraction = htole32((digits >> 40) << 8 | '.');
+
+	memcpy(at, &whole, sizeof whole);
+	memcpy(at + 5 - zeros, &fraction, sizeof fraction);
+	return at + 9 - zeros;
 }
 
 struct units units_decimal(double value, unsigned places)

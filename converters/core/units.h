@@ -17,4 +17,8 @@ struct units units_decimal(double value, unsigned places); /* as "%.*f"; up to 9
 /* Writes at most 20 digits and no zero byte; returns their end. */
 char *units_put_integer(char *at, uint64_t value);
 
+/* Puts value / 1000 with three places, and returns its end. It needs 21 bytes, whatever the value.
+ */
+char *units_put_thousandths(char *at, uint64_t value);
+
 #endif

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "converters/core/json.h"
+#include "converters/core/units.h"
 #include "tests/unit/hostile_text.h"
 #include "tests/unit/unit.h"
 
@@ -78,9 +79,25 @@ static void a_failed_write_is_reported(void)
 	fclose(json.out);
 }
 
+static void thousandths_are_exact_at_every_length(void)
+{
+	for (uint64_t near = 1; near < UINT64_MAX / 2; near += near / 64 + 1) {
+		for (int i = 0; i < 2; i++) {
+			uint64_t value = i ? -near : near - 1;
+			g_autofree char *expected = g_strdup_printf(
+				"%ju.%03ju", (uintmax_t)value / 1000, (uintmax_t)value % 1000);
+			char text[32];
+
+			*units_put_thousandths(text, value) = 0;
+			CU_ASSERT_STRING_EQUAL(text, expected);
+		}
+	}
+}
+
 CU_TestInfo unit_tests[] = {
 	UNIT_TEST(values_get_their_commas),
 	UNIT_TEST(jansson_reads_hostile_text_back_across_buffers),
 	UNIT_TEST(a_failed_write_is_reported),
+	UNIT_TEST(thousandths_are_exact_at_every_length),
 	CU_TEST_INFO_NULL,
 };
