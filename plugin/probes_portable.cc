@@ -311,6 +311,17 @@ unsigned insert_probes(function *current)
 	return TODO_update_ssa_only_virtuals;
 }
 
+/* Where GCC realigns the stack by copying the return address, its CFA is that of the copy. */
+unsigned find_true_frame(function *)
+{
+	if (!probed || !crtl->drap_reg)
+		return 0;
+	for (rtx_insn *insn = get_insns(); insn; insn = NEXT_INSN(insn))
+		if (INSN_P(insn))
+			replace_rtx(PATTERN(insn), virtual_cfa_rtx, virtual_incoming_args_rtx);
+	return 0;
+}
+
 bool calls_hook(const rtx_insn *call)
 {
 	tree code = MEM_EXPR(XEXP(get_call_rtx_from(call), 0));
@@ -345,5 +356,6 @@ void machine_register_probes()
 {
 	pass_register(GIMPLE_PASS, "ctrace_probes", insert_probes, PASS_POS_INSERT_AFTER,
 		      "optimized");
+	pass_register(RTL_PASS, "ctrace_frame", find_true_frame, PASS_POS_INSERT_BEFORE, "vregs");
 	pass_register(RTL_PASS, "ctrace_body", describe_body, PASS_POS_INSERT_BEFORE, "shorten");
 }

@@ -35,7 +35,9 @@ static inline uint64_t instructions_take(struct instructions_seen *seen)
 
 	for (struct counters_seen *each = seen->of; each < seen->of + seen->modules; each++) {
 		uint64_t before = __atomic_load_n(&each->sum, __ATOMIC_ACQUIRE);
-		uint64_t now = each->offset ? ctrace_counters_sum(each->offset) : before;
+		uint64_t now = each->offset
+				       ? ctrace_counters_sum(machine_thread_pointer(), each->offset)
+				       : before;
 
 		/* If a signal handler's probe came between, it took these, for the same call. */
 		taken += machine_replace(&each->sum, before, now) ? now - before : 0;

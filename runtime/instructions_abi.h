@@ -27,10 +27,9 @@
 #define CTRACE_COUNTER_OFFSET_SYMBOL "__ctrace_counter_offset_1"
 
 /* The instructions that this thread has executed in the module whose counters lie at `offset`. */
-static inline uint64_t ctrace_counters_sum(long offset)
+static inline uint64_t ctrace_counters_sum(uintptr_t thread_pointer, long offset)
 {
-	const volatile uint64_t *counters =
-		(const volatile uint64_t *)((char *)__builtin_thread_pointer() + offset);
+	const volatile uint64_t *counters = (const volatile uint64_t *)(thread_pointer + offset);
 
 	return counters[0] + counters[1] + counters[2] + counters[3];
 }

@@ -34,6 +34,12 @@ size_t machine_page_bytes(void)
 	return getpagesize();
 }
 
+/* Not every GCC has the built-in, and any address in the thread's own storage will do. */
+uintptr_t machine_thread_pointer(void)
+{
+	return (uintptr_t)&errno;
+}
+
 bool machine_cycles_are_steady(void)
 {
 	return false;
@@ -46,6 +52,7 @@ bool machine_is_signal_return(uintptr_t address)
 		{ 0xd2801168, 0xd4000001 }, /* AArch64: mov x8, 139; svc 0 */
 		{ 0x08b00893, 0x00000073 }, /* RISC-V: li a7, 139; ecall */
 		{ 0x38210080, 0x380000ac }, /* POWER: addi r1, r1, 128; li r0, 172 */
+		{ 0x380000ac, 0x44000002 }, /* POWER under qemu: li r0, 172; sc */
 		{ 0x0fc0c748, 0x0f000000 }, /* x86-64: mov $15, %rax; syscall */
 	};
 

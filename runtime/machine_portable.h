@@ -23,6 +23,7 @@ enum {
 };
 
 size_t machine_page_bytes(void);
+uintptr_t machine_thread_pointer(void);
 bool machine_tail_target_may_run(uintptr_t high, uintptr_t return_address, uintptr_t low);
 long machine_system_call(long number, long a, long b, long c, long d, long e, long f);
 

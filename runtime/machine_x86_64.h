@@ -34,6 +34,11 @@ static inline long machine_system_call(long number, long a, long b, long c, long
 	return result;
 }
 
+static inline uintptr_t machine_thread_pointer(void)
+{
+	return (uintptr_t)__builtin_thread_pointer();
+}
+
 static inline uint64_t machine_cycles(void)
 {
 	return __builtin_ia32_rdtsc();

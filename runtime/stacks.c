@@ -15,7 +15,7 @@ enum {
 void stacks_find_own(struct recorder *recorder)
 {
 	/* glibc puts a thread's control block at the top of its stack. */
-	uintptr_t top = (uintptr_t)__builtin_thread_pointer();
+	uintptr_t top = machine_thread_pointer();
 
 	recorder->stack_high = top == process.main_thread_pointer ? process.main_stack_top : top;
 	recorder->stack_low = recorder->stack_high / MACHINE_PAGE_BYTES * MACHINE_PAGE_BYTES;

@@ -99,7 +99,7 @@ static void describe_process(int argc, char **argv)
 	process.rseq_offset = __rseq_offset;
 	process.main_stack_top = (uintptr_t)__libc_stack_end;
 	if (kernel_call(SYS_gettid) == kernel_call(SYS_getpid))
-		process.main_thread_pointer = (uintptr_t)__builtin_thread_pointer();
+		process.main_thread_pointer = machine_thread_pointer();
 }
 
 /* Emulators accept any advice, even one that does not exist, and ignore it. */

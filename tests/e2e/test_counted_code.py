@@ -54,7 +54,7 @@ ASK = "int answer(void), cloned(void); int main(void) { return answer() + cloned
 # What one more turn of the chooser's loop adds to the module's counters.
 STEP = r"""
     #include "runtime/instructions_abi.h"
-    #define SUM ctrace_counters_sum(__ctrace_counter_offset_1())
+    #define SUM ctrace_counters_sum((long)__builtin_thread_pointer(), __ctrace_counter_offset_1())
     long __ctrace_counter_offset_1(void);
     int choose(int);
     static long cost(int turns) { long before = SUM; choose(turns); return SUM - before; }
