@@ -5,8 +5,8 @@ from test_cases import run_build
 
 GCC = "aarch64-linux-gnu-gcc"
 # scripts/test-processors runs all the cases.
-CASES = ["exception_unwind", "fibers_carved", "fork_without_handlers", "longjmp_untraced",
-         "qsort_comparator", "siglongjmp_timeout", "signal_timer", "tail_from_unprobed"]
+CASES = ["exception_unwind", "fibers_carved", "fibers_preempted", "fork_without_handlers",
+         "longjmp_untraced", "qsort_comparator", "signal_timer", "tail_from_unprobed"]
 
 COUNTED = """
     __attribute__((noipa)) int leaf(int n) { return n & 1; }
