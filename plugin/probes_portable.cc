@@ -42,7 +42,7 @@ struct probed_function {
 	std::vector<probe> probes;
 };
 
-std::unique_ptr<probed_function> probed;
+probed_function *probed;
 
 /* It is defined by assembly in this file, of which GCC knows nothing. */
 tree assembled_variable(const std::string &name, tree type)
@@ -218,6 +218,12 @@ void probe_marker(gasm *statement, const marker &what)
 	release_defs(statement);
 }
 
+bool is_return(gimple *statement)
+{
+	return gimple_code(statement) == GIMPLE_RETURN ||
+	       gimple_call_builtin_p(statement, BUILT_IN_RETURN);
+}
+
 void probe_statement(gimple *statement)
 {
 	gcall *call = dyn_cast<gcall *>(statement);
@@ -225,12 +231,12 @@ void probe_statement(gimple *statement)
 
 	if (marker_in_statement(statement, &what))
 		probe_marker(as_a<gasm *>(statement), what);
+	else if (is_return(statement) && probed->body.function)
+		insert_before(statement, build_probe(CTRACE_HOOK_LEAVE, probed->body.label));
 	else if (call && !gimple_call_internal_p(call))
 		probe_call(call);
 	else if (glabel *label = dyn_cast<glabel *>(statement))
 		probe_label(label);
-	else if (gimple_code(statement) == GIMPLE_RETURN && probed->body.function)
-		insert_before(statement, build_probe(CTRACE_HOOK_LEAVE, probed->body.label));
 }
 
 void guard(const probe &unguarded)
@@ -289,11 +295,11 @@ unsigned insert_probes(function *current)
 		block_words = MAX(block_words, gimple_asm_ninputs(as_a<gasm *>(statement)) -
 						       MARKER_FIRST_WORD + BLOCK_FIRST_WORD);
 	}
-	probed.reset();
+	delete std::exchange(probed, nullptr);
 	if (!probed_source(current) && !has_points)
 		return 0;
 
-	probed = std::make_unique<probed_function>();
+	probed = new probed_function;
 	probed->body.function = probed_source(current);
 	declare_variables(block_words);
 	free_dominance_info(CDI_DOMINATORS);
@@ -346,7 +352,6 @@ unsigned describe_body(function *current)
 			body_add_call(&probed->body, insn, callee_of(insn));
 	cgraph_node::get(current->decl)->call_for_symbol_and_aliases(add_alias, nullptr, true);
 	body_write(&probed->body);
-	probed.reset();
 	return 0;
 }
 

@@ -55,6 +55,7 @@ bool hooks_note_heap(enum trace_record_type type, struct heap_block *block)
 	if (current_recorder || !process.provider || type == RECORD_FREE)
 		follow(&(struct probe){ .hook = HOOK_HEAP,
 					.stack = (uintptr_t)&note,
-					.argument = (uintptr_t)&note });
+					.argument = (uintptr_t)&note,
+					.own_frame = __builtin_frame_address(0) });
 	return note.recorded;
 }

@@ -12,7 +12,7 @@ static KEEPS_REGISTERS __attribute__((noinline)) void
 follow_keeping_registers(enum ctrace_hook hook, uintptr_t address, uintptr_t stack,
 			 uintptr_t argument)
 {
-	follow(&(struct probe){ hook, address, stack, argument, 0 });
+	follow(&(struct probe){ hook, address, stack, argument, 0, NULL });
 }
 
 INLINE uintptr_t point_argument(void)

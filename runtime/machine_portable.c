@@ -63,19 +63,25 @@ bool machine_is_signal_return(uintptr_t address)
 }
 
 /* Code that has made a call has saved its own return address, in a place that its ABI gives. */
-bool machine_tail_target_may_run(uintptr_t high, __attribute__((unused)) uintptr_t return_address,
-				 __attribute__((unused)) uintptr_t low)
+bool machine_tail_target_may_run(uintptr_t high, uintptr_t return_address, uintptr_t low,
+				 const void *own_frame)
 {
 	const uintptr_t *callers_stack = (const uintptr_t *)high + 1;
 
+	(void)return_address;
+	(void)low;
+	(void)own_frame;
 #if defined __aarch64__
 	/* Each frame's record holds its caller's record, and its return address, perhaps signed. */
-	const uintptr_t *record = (const uintptr_t *)low + 1;
+	for (const uintptr_t *record = own_frame; record + 1 < callers_stack;
+	     record = (const uintptr_t *)record[0]) {
+		bool leads_on = record[0] > (uintptr_t)record && record[0] % sizeof *record == 0;
 
-	while (record + 1 < callers_stack && (uint32_t)record[1] != (uint32_t)return_address &&
-	       record[0] > (uintptr_t)record && record[0] % sizeof *record == 0)
-		record = (const uintptr_t *)record[0];
-	return record != callers_stack;
+		if (!leads_on ||
+		    ((uintptr_t)record > low && (uint32_t)record[1] == (uint32_t)return_address))
+			return true;
+	}
+	return false;
 #elif defined __powerpc64__
 	return callers_stack[2] == return_address;
 #elif defined __riscv || defined __x86_64__

@@ -24,7 +24,8 @@ enum {
 
 size_t machine_page_bytes(void);
 uintptr_t machine_thread_pointer(void);
-bool machine_tail_target_may_run(uintptr_t high, uintptr_t return_address, uintptr_t low);
+bool machine_tail_target_may_run(uintptr_t high, uintptr_t return_address, uintptr_t low,
+				 const void *own_frame);
 long machine_system_call(long number, long a, long b, long c, long d, long e, long f);
 
 /* Never used: clock.c finds that the counter is not steady. */
@@ -41,8 +42,14 @@ static inline const void *machine_descriptor(uintptr_t probe)
 
 static inline const uintptr_t *machine_return_slot(uintptr_t frame, uintptr_t block)
 {
+#ifdef __x86_64__
+	/* Here GCC may realign the frame, and the block then has no fixed place in it. */
+	(void)block;
+	return (const uintptr_t *)frame;
+#else
 	(void)frame;
 	return (const uintptr_t *)block - 1;
+#endif
 }
 
 static inline uintptr_t machine_tail_target(uintptr_t stack, uintptr_t argument)

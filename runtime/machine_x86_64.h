@@ -65,9 +65,10 @@ static inline const uintptr_t *machine_return_slot(uintptr_t frame, uintptr_t bl
 
 /* Whether unprobed code that took over the frame at `high` may have led to the one at `low`. */
 static inline bool machine_tail_target_may_run(uintptr_t high, uintptr_t return_address,
-					       uintptr_t low)
+					       uintptr_t low, const void *own_frame)
 {
 	(void)low;
+	(void)own_frame;
 	return *(const uintptr_t *)high == return_address;
 }
 

@@ -76,6 +76,8 @@ static void charge_instructions(struct step *step, struct probe *probe)
 
 void measures_follow(struct step *step, struct probe *probe)
 {
+	if (!MACHINE_IS_TUNED)
+		step->own_frame = probe->own_frame;
 	if (probe->hook == HOOK_HEAP) {
 		nesting_close_abandoned(step, probe->stack);
 		if (!step->refused)

@@ -97,7 +97,8 @@ static bool keeps_return_address(struct step *step, const struct open_call *call
 
 	if (has_given_up_slot(step, call))
 		return !is_above || !is_readable_between(step, frame, call->frame) ||
-		       machine_tail_target_may_run(call->frame, call->return_address, frame);
+		       machine_tail_target_may_run(call->frame, call->return_address, frame,
+						   step->own_frame);
 	if (is_above)
 		return *(const uintptr_t *)slot == call->return_address;
 	/* Its stack may have been unmapped. */

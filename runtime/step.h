@@ -26,6 +26,7 @@ struct probe {
 	uintptr_t stack;       /* the program's stack pointer */
 	uintptr_t argument;    /* a point probe's */
 	uint64_t instructions; /* taken from the counters, and not yet recorded */
+	const void *own_frame; /* the hook's, for the portable probe */
 };
 
 enum {
@@ -35,6 +36,7 @@ enum {
 struct step {
 	struct recorder *recorder;
 	uint64_t ticks;
+	const void *own_frame; /* its probe's */
 	uint32_t depth;
 	bool exclusive;
 	bool refused; /* then every further change is ignored */

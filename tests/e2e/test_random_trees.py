@@ -6,10 +6,12 @@ import collections
 import os
 import re
 
+from emulation import emulator_for
 from harness import CTRACE, ROOT, Case, arcs_of, calls_of
 from surroundings import WITHOUT_RSEQ, without_cycle_counter
 
 SEEDS = int(os.environ.get("CTRACE_TREE_SEEDS", 4))
+PROGRAM = [*emulator_for("gcc"), "./prog"]
 CALL = re.compile(r" *[\d.]+ \S+   (?:\+(\d+) )?( *)(\w+)")
 
 
@@ -33,7 +35,7 @@ class RandomTrees(Case):
     def check(self, flags, prefix=()):
         self.compile(ROOT / "tests/programs/random_tree.c", *flags.split())
         for seed in range(SEEDS):
-            run = self.execute(*prefix, CTRACE, "record", "./prog", seed)
+            run = self.execute(*prefix, CTRACE, "record", *PROGRAM, seed)
             *lines, ticks = run.stdout.splitlines()
             walked = collections.defaultdict(list)
             for thread, call in (line.split(" ", 1) for line in lines):
@@ -67,7 +69,7 @@ class RandomTrees(Case):
     def test_summary_has_the_same_arcs(self):
         self.compile(ROOT / "tests/programs/random_tree.c", "-O2")
         for seed in range(SEEDS):
-            *lines, ticks = self.record("--summary", "./prog", seed).stdout.splitlines()
+            *lines, ticks = self.record("--summary", *PROGRAM, seed).stdout.splitlines()
             walked, callers = collections.Counter(), {}
             for thread, depth, name, *_ in map(str.split, lines):
                 callers[thread, int(depth)] = name
