@@ -272,7 +272,7 @@ static struct consumer *split(const struct consumer *self)
 static void absorb(struct consumer *self, struct consumer *part, const struct run *its_run)
 {
 	struct path_tree *into = (struct path_tree *)self, *from = (struct path_tree *)part;
-	g_autofree uint32_t *moved_to = g_new0(uint32_t, from->count);
+	uint32_t *moved_to = g_new0(uint32_t, from->count);
 
 	(void)its_run;
 	for (uint32_t i = 1; i < from->count; i++) {
@@ -286,6 +286,7 @@ static void absorb(struct consumer *self, struct consumer *part, const struct ru
 	}
 	into->flattened |= from->flattened;
 	into->pruned |= from->pruned;
+	g_free(moved_to);
 	path_tree_free(from);
 	if (into->count >= into->limit)
 		prune(into);

@@ -22,7 +22,7 @@ static uint32_t parts_at_once(void)
 
 	if (sched_getaffinity(0, sizeof cores, &cores) < 0)
 		return MOST_PARTS_AT_ONCE;
-	return MIN(PARTS_PER_CORE * CPU_COUNT(&cores), MOST_PARTS_AT_ONCE);
+	return CLAMP(PARTS_PER_CORE * CPU_COUNT(&cores), 1, MOST_PARTS_AT_ONCE);
 }
 
 static void pass_progress_on(struct run *part)
@@ -80,7 +80,7 @@ void parts_read(const struct part_reading *whole, uint32_t count)
 
 	for (uint32_t started = 0, finished = 0; finished < count; finished++) {
 		for (; started < count && started < finished + at_once; started++)
-			start(&workers[started % at_once], whole, started);
-		finish(&workers[finished % at_once], whole);
+			start(&workers[started % MOST_PARTS_AT_ONCE], whole, started);
+		finish(&workers[finished % MOST_PARTS_AT_ONCE], whole);
 	}
 }
