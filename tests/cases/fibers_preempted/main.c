@@ -29,7 +29,7 @@ TRACED int branch(long *count)
 	return 1;
 }
 
-static void set_timer_blocked(int how)
+__attribute__((no_instrument_function)) static void set_timer_blocked(int how)
 {
 	sigset_t timer;
 
