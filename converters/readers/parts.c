@@ -77,10 +77,13 @@ void parts_read(const struct part_reading *whole, uint32_t count)
 {
 	struct worker workers[MOST_PARTS_AT_ONCE];
 	uint32_t at_once = parts_at_once();
+	uint32_t finished = 0;
 
-	for (uint32_t started = 0, finished = 0; finished < count; finished++) {
-		for (; started < count && started < finished + at_once; started++)
-			start(&workers[started % MOST_PARTS_AT_ONCE], whole, started);
-		finish(&workers[finished % MOST_PARTS_AT_ONCE], whole);
+	for (uint32_t number = 0; number < count; number++) {
+		start(&workers[number % MOST_PARTS_AT_ONCE], whole, number);
+		if (number + 1 >= at_once)
+			finish(&workers[finished++ % MOST_PARTS_AT_ONCE], whole);
 	}
+	while (finished < count)
+		finish(&workers[finished++ % MOST_PARTS_AT_ONCE], whole);
 }
