@@ -85,12 +85,16 @@ static inline void machine_add(uint64_t *counter, uint64_t amount)
 	__asm__("addq %1, %0" : "+m"(*counter) : "er"(amount) : "cc");
 }
 
-static inline bool machine_replace(uint64_t *word, uint64_t before, uint64_t after)
-{
-	uint64_t found = before;
-
-	__asm__ volatile("cmpxchgq %2, %1" : "+a"(found), "+m"(*word) : "r"(after) : "cc");
-	return found == before;
-}
+/* Whether it found `before`, and so stored `after`. As a function it costs the hooks a register. */
+#define machine_replace(word, before, after)                                                       \
+	({                                                                                         \
+		uint64_t found = (before);                                                         \
+                                                                                                   \
+		__asm__ volatile("cmpxchgq %2, %1"                                                 \
+				 : "+a"(found), "+m"(*(word))                                      \
+				 : "r"(after)                                                      \
+				 : "cc");                                                          \
+		found == (before);                                                                 \
+	})
 
 #endif
