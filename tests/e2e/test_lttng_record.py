@@ -334,10 +334,12 @@ class BadTraces(LttngCase):
 
     def test_unreadable_metadata_is_explained(self):
         packet = bytearray(self.metadata.read_bytes())
+        # Inside the text, which does not always begin in the first packet.
+        cut = packet[:packet.index(b"typealias")]
         packet[35:37] = [2, 0]
         for content, message in [(b'\x1e{"type": "preamble", "version": 2}\n', "ctf-1.8"),
                                  (packet, "ctf-1.8"), (b"", "lttng stop"),
-                                 (self.metadata.read_bytes()[:40], "cut short"),
+                                 (cut, "cut short"),
                                  (b"/* CTF 1.8 */ nonsense", "cannot read")]:
             self.metadata.write_bytes(content)
             stderr = self.ctrace("report", status=2).stderr
