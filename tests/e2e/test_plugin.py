@@ -154,7 +154,9 @@ class Names(Case):
         names = sorted(calls_of(self.report()))
         self.assertEqual([name for name in names if "ns::List<" not in name], ["main"])
         self.assertEqual(len(names), 6)
-        for pattern in r"::operator ns::Box<.*U = int", r"::operator ns::Box<.*U = long", "::get":
+        # From GCC 14 on, the demangler reads the conversions.
+        for pattern in (r"::operator ns::Box<(.*U = )?int", r"::operator ns::Box<(.*U = )?long",
+                        "::get"):
             self.assertRegex("\n".join(names), pattern)
         self.assertEqual(self.ctrace("replay", "--inside", "ns::List<*").stdout.count(" at "), 6)
 
