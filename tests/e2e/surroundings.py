@@ -43,3 +43,9 @@ def without_perf_events(test):
     """As in a container."""
     test.compile(FORBIDDER, name="forbid.c", output="forbid", probes=False)
     return [test.dir / "forbid"]
+
+
+def needs_perf_events(test):
+    trial = test.record("--cpu", "-o", "trial", "true", status=None)
+    if "--cpu cannot watch" in trial.stderr:
+        test.skipTest(trial.stderr)

@@ -72,6 +72,10 @@ class Fields(ApiCase):
             };
             int main(int, char **argv)
             {
+                static_assert(CTRACE_FLAG_TIME == 1 && CTRACE_FLAG_MEMORY == 2 &&
+                              CTRACE_FLAG_CPU == 4 && CTRACE_FLAG_CAPTION == 8 &&
+                              CTRACE_FLAG_ALIAS == 16 && CTRACE_FLAG_GROUPS == 32 &&
+                              CTRACE_FLAG_HIGHLIGHT == 64);
                 unsigned flags = atoi(argv[1]);
                 assert(ctrace_start(flags) == 0);
                 Table().look(42);

@@ -4,7 +4,7 @@ import os
 import shutil
 
 from harness import BUILD, WORKLOADS, Case
-from surroundings import without_perf_events
+from surroundings import needs_perf_events, without_perf_events
 
 NAPPER = """
     #include <errno.h>
@@ -49,9 +49,7 @@ class Functions(Case):
 class SplitTest(Functions):
     def setUp(self):
         super().setUp()
-        trial = self.record("--cpu", "-o", "trial", "true", status=None)
-        if "--cpu cannot watch" in trial.stderr:
-            self.skipTest(trial.stderr)
+        needs_perf_events(self)
 
     def assert_parts_add_up(self, functions):
         for name, function in functions.items():
