@@ -1,0 +1,71 @@
+"""What each release wrote still works: its traces open whole, and its probed code records."""
+import json
+
+from calls_seen import stacks_of
+from harness import BUILD, ROOT, Case, calls_of
+
+RELEASES = sorted(path for path in (ROOT / "tests" / "released").iterdir() if path.is_dir())
+CALLS = {"main": 1, "find": 1, "inlined": 3, "dispatch": 3, "relay": 3, "leaf": 4, "give_up": 1,
+         "work": 1, "quit": 1, "clean_up": 1}
+CAPTION = "row 42 in users, GREEN at 0.5"
+
+
+def rows_of(report):
+    """Every figure, by a key that does not depend on the order of rows."""
+    names = [function["name"] for function in report["functions"]]
+    figures = {(field,): value for field, value in report.items()
+               if field not in ("functions", "arcs", "warnings")}
+    for function in report["functions"]:
+        figures.update({(function["name"], field): value for field, value in function.items()})
+    for arc in report["arcs"]:
+        figures.update({(names[arc["caller"]], names[arc["callee"]], field): arc[field]
+                        for field in ("calls", "total_ns")})
+    return figures
+
+
+class Released(Case):
+    def setUp(self):
+        super().setUp()
+        self.assertTrue(RELEASES)
+
+    def test_traces_give_the_figures_that_they_gave(self):
+        for trace in (trace for release in RELEASES for trace in (release / "traces").iterdir()):
+            with self.subTest(str(trace)):
+                then = json.loads((trace.parents[1] / f"{trace.name}.json").read_text())
+                now = rows_of(self.report("--raw", trace))
+                self.assertTrue(then["complete"])
+                self.assertEqual({key: now.get(key) for key in rows_of(then)}, rows_of(then))
+                if trace.name != "filtered":
+                    self.assertEqual(calls_of(then), CALLS)
+                if trace.name != "summary":
+                    self.assertIn(CAPTION, self.ctrace("replay", trace).stdout)
+                self.execute("babeltrace2", "--output-format=dummy", trace)
+
+    def test_probed_code_records(self):
+        for release in RELEASES:
+            self.execute("gcc", release / "x86_64.s", "-o", "prog")
+            self.execute("./prog")
+            for options in (["--summary"], []):
+                self.record(*options, "./prog")
+                self.assertEqual(calls_of(self.report()), CALLS)
+            self.assertEqual(stacks_of(self)["main;dispatch;relay;leaf"], 3)
+            self.assertIn(CAPTION, self.ctrace("replay").stdout)
+
+    def test_counted_code_counts_the_same(self):
+        for release in RELEASES:
+            self.execute("gcc", release / "x86_64-counted.s", "-o", "prog")
+            self.record()
+            then, now = ({function["name"]: function["instructions"]
+                          for function in report["functions"]}
+                         for report in (json.loads((release / "measures.json").read_text()),
+                                        self.report()))
+            self.assertEqual(now, then)
+
+    def test_code_that_calls_the_api(self):
+        for release in RELEASES:
+            self.execute("gcc", release / "x86_64-api.s", "-o", "prog", f"-L{BUILD}", "-lctrace",
+                         "-lctrace-memory", f"-Wl,-rpath,{BUILD}")
+            dump = json.loads(self.execute("./prog", "api").stdout)
+            self.assertEqual((dump["stack"][1]["caption"], dump["stack"][1]["bytes"]),
+                             (CAPTION, 42))
+            self.assertIn("users", json.dumps(dump["inspect"]["table"]))
