@@ -7,11 +7,15 @@ namespace
 
 struct summary {
 	bool probed;
-	bool may_return_unseen;
+	bool may_return_unseen;             /* as far as was known when it was written */
+	std::vector<unsigned> tail_callees; /* 0 for one that may lie elsewhere */
 };
 
 /* By DECL_UID. GCC writes callees before their callers, where it can. */
 std::map<unsigned, summary> summaries;
+
+/* The callees whose verdict has been asked for. */
+std::set<unsigned> awaited;
 
 uint32_t name_hash_of(tree function)
 {
@@ -83,14 +87,32 @@ bool is_callback(tree function)
 	       (DECL_NAME(function) && MAIN_NAME_P(DECL_NAME(function)));
 }
 
-const summary *summary_of(tree function)
+unsigned key_of(tree function)
 {
-	if (!function || !decl_binds_to_current_def_p(function))
-		return nullptr;
+	return function && decl_binds_to_current_def_p(function) ? DECL_UID(function) : 0;
+}
 
-	auto found = summaries.find(DECL_UID(function));
+const summary *summary_of(unsigned key)
+{
+	auto found = summaries.find(key);
 
 	return found == summaries.end() ? nullptr : &found->second;
+}
+
+bool ends_unseen(const summary &caller)
+{
+	for (unsigned key : caller.tail_callees) {
+		const summary *known = summary_of(key);
+
+		if (!known || known->may_return_unseen || (caller.probed && !known->probed))
+			return true;
+	}
+	return false;
+}
+
+std::string verdict_symbol(unsigned key)
+{
+	return ".Lctrace_seen_" + std::to_string(key);
 }
 
 void set_function(callee *target, tree function)
@@ -139,7 +161,7 @@ bool callee_needs_watching(const callee &target)
 		return target.lands;
 	if (!target.function)
 		return !target.name_hash;
-	if (const summary *known = summary_of(target.function))
+	if (const summary *known = summary_of(key_of(target.function)))
 		return known->may_return_unseen;
 	if (target.name_hash == symbol_hash("swapcontext"))
 		return true;
@@ -147,19 +169,39 @@ bool callee_needs_watching(const callee &target)
 	return !is_system_function(target.function) || is_declared_under_isystem(target.function);
 }
 
+std::string callee_verdict(const callee &target)
+{
+	unsigned key = key_of(target.function);
+
+	if (!key || target.lands || target.name_hash == symbol_hash("swapcontext"))
+		return "0";
+	return verdict_symbol(*awaited.insert(key).first);
+}
+
 void calls_summarise(bool probed)
 {
-	bool unseen = false;
+	summary own = { probed, false, {} };
 
-	for (rtx_insn *insn = get_insns(); insn; insn = NEXT_INSN(insn)) {
-		if (!CALL_P(insn) || !SIBLING_CALL_P(insn))
-			continue;
+	for (rtx_insn *insn = get_insns(); insn; insn = NEXT_INSN(insn))
+		if (CALL_P(insn) && SIBLING_CALL_P(insn))
+			own.tail_callees.push_back(key_of(callee_of(insn).function));
+	own.may_return_unseen = ends_unseen(own);
+	summaries[DECL_UID(current_function_decl)] = own;
+}
 
-		const summary *known = summary_of(callee_of(insn).function);
-
-		unseen |= !known || known->may_return_unseen || (probed && !known->probed);
+void calls_write_verdicts()
+{
+	for (auto &[key, each] : summaries)
+		each.may_return_unseen = false;
+	for (bool spreading = true; spreading;) {
+		spreading = false;
+		for (auto &[key, each] : summaries)
+			if (!each.may_return_unseen && ends_unseen(each))
+				spreading = each.may_return_unseen = true;
 	}
-	summaries[DECL_UID(current_function_decl)] = { probed, unseen };
+	for (unsigned key : awaited)
+		fprintf(asm_out_file, "\t.set %s, %d\n", verdict_symbol(key).c_str(),
+			summary_of(key) && !summary_of(key)->may_return_unseen);
 }
 
 void calls_keep_callback_exits(function *current)

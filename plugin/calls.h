@@ -32,4 +32,13 @@ void calls_keep_callback_exits(function *current);
 /* Notes what the tail calls of the current function mean for its callers. */
 void calls_summarise(bool probed);
 
+/*
+ * A callee that comes later in the file has to be watched in case. This is an expression for the
+ * assembler, which is 1 if that turns out to be needless, and else 0.
+ */
+std::string callee_verdict(const callee &target);
+
+/* At the end of the file. */
+void calls_write_verdicts();
+
 #endif

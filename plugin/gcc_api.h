@@ -6,6 +6,7 @@
 #define INCLUDE_ALGORITHM
 #define INCLUDE_MAP
 #define INCLUDE_MEMORY
+#define INCLUDE_SET
 #define INCLUDE_STRING
 #define INCLUDE_VECTOR
 /* GCC 11 does not know INCLUDE_MEMORY. */

@@ -8,13 +8,13 @@ namespace
 {
 
 /* Returns the label at which to go on. Texts hold "{AT&T|Intel}", as -masm may choose either. */
-std::string emit_skip_unless_on()
+std::string emit_skip_unless_on(const std::string &is_needless = "0")
 {
 	std::string skip = new_label();
+	std::string byte = CTRACE_HOOKS_SYMBOL "+" + is_needless;
 
-	emit_asm("{cmpb $0, " CTRACE_HOOKS_SYMBOL "(%%rip)|cmp BYTE PTR " CTRACE_HOOKS_SYMBOL
-		 "[rip], 0}\n\tje " +
-		 skip);
+	static_assert(offsetof(ctrace_hooks, never_on) == 1);
+	emit_asm("{cmpb $0, " + byte + "(%%rip)|cmp BYTE PTR " + byte + "[rip], 0}\n\tje " + skip);
 	return skip;
 }
 
@@ -113,9 +113,10 @@ void machine_write_assembly(const std::string &text)
 		ix86_asm_dialect == ASM_INTEL ? "\t.intel_syntax noprefix\n" : "");
 }
 
-void machine_emit_probe(ctrace_hook hook, const std::string &descriptor)
+void machine_emit_probe(ctrace_hook hook, const std::string &descriptor,
+			const std::string &is_needless)
 {
-	std::string skip = emit_skip_unless_on();
+	std::string skip = emit_skip_unless_on(is_needless);
 
 	emit_hook_call(hook, descriptor);
 	emit_asm(skip + ":");

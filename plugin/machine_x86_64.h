@@ -11,7 +11,8 @@ void machine_prepare(function *current);
 bool machine_must_come_first(rtx_insn *insn);
 
 /* These add to the current sequence of instructions. */
-void machine_emit_probe(ctrace_hook hook, const std::string &descriptor);
+void machine_emit_probe(ctrace_hook hook, const std::string &descriptor,
+			const std::string &is_needless = "0");
 void machine_emit_indirect_tail_probe(rtx target, const std::string &point);
 void machine_emit_point_probe(bool enters, rtx marker_operands, const std::string &point);
 

@@ -1,5 +1,6 @@
 /* Where the loader enters the passes, once it has seen that they were built for this compiler. */
 #include "plugin/bodies.h"
+#include "plugin/calls.h"
 #include "plugin/instructions.h"
 #include "plugin/machine.h"
 #include "plugin/markers.h"
@@ -25,6 +26,7 @@ void finish_unit(void *, void *)
 {
 	if (seen_error())
 		return;
+	calls_write_verdicts();
 	if (instructions_finish_unit() || bodies_were_written())
 		module_write_constructor();
 	selection_explain_chosen();

@@ -31,9 +31,11 @@ rtx_insn *arrival_after(rtx_insn *place)
 	return place;
 }
 
-void probe_arrival(rtx_insn *place, ctrace_hook hook, const body_descriptors &body)
+void probe_arrival(rtx_insn *place, ctrace_hook hook, const body_descriptors &body,
+		   const std::string &is_needless = "0")
 {
-	insert_after(arrival_after(place), [&] { machine_emit_probe(hook, body.label); });
+	insert_after(arrival_after(place),
+		     [&] { machine_emit_probe(hook, body.label, is_needless); });
 }
 
 void probe_tail_call(rtx_insn *call, body_descriptors *body)
@@ -62,8 +64,8 @@ void probe_call(rtx_insn *call, body_descriptors *body)
 		insert_after(PREV_INSN(call),
 			     [&] { machine_emit_probe(CTRACE_HOOK_RETURNED, body->label); });
 	if (callee_needs_watching(target))
-		probe_arrival(call, target.lands ? CTRACE_HOOK_LANDED : CTRACE_HOOK_RETURNED,
-			      *body);
+		probe_arrival(call, target.lands ? CTRACE_HOOK_LANDED : CTRACE_HOOK_RETURNED, *body,
+			      callee_verdict(target));
 	body_add_call(body, call, target);
 }
 

@@ -53,6 +53,7 @@ enum ctrace_hook {
 
 struct ctrace_hooks {
 	uint8_t on;
+	uint8_t never_on; /* the switch of probes that turned out to be needless */
 	void (*hook[CTRACE_HOOK_COUNT])(void);
 };
 

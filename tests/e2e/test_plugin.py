@@ -321,3 +321,22 @@ class CallSites(Case):
                 calls = re.findall(r"s [ *] +(\w+)(?:  at main\.c(:\d+))?$",
                                    self.ctrace("replay").stdout, re.M)
                 self.assertEqual(["".join(call) for call in calls], expected)
+
+
+class LaterCallees(Case):
+    def test_only_those_that_may_end_unseen_are_watched(self):
+        self.compile("""
+            #include <unistd.h>
+            #define OPAQUE __attribute__((noipa))
+            void to_probed(void), to_library(void), naps(void), leaf(void);
+            int main(void) { to_probed(); to_library(); usleep(1); }
+            OPAQUE void to_probed(void) { leaf(); }
+            OPAQUE void to_library(void) { naps(); }
+            OPAQUE void naps(void) { usleep(1); }
+            OPAQUE void leaf(void) {}
+        """, "-O2", "-fno-toplevel-reorder", "-S", output="prog.s")
+        verdicts = re.findall(r"\.set \.Lctrace_seen_\d+, (\d)", (self.dir / "prog.s").read_text())
+        self.assertEqual(verdicts, ["1", "0"])
+        self.execute("gcc", "prog.s", "-o", "prog")
+        self.record()
+        self.assertNotIn("inferred", self.ctrace("replay").stdout)
