@@ -12,6 +12,8 @@ from common import WORK, Row, describe_machine
 BENCHMARKS: dict[str, Callable[[], Iterator[Row]]] = {
     "duktape": recording.duktape,
     "calls": recording.empty_calls,
+    "shapes": recording.shapes,
+    "compiling": recording.compiling,
     "footprint": recording.footprint,
     "reading": reading.duktape,
     "cores": reading.cores,

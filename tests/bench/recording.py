@@ -2,11 +2,12 @@
 import json
 from typing import Iterator
 
-from common import (CTRACE, DUKTAPE, ORDERS, PLUGIN, ROOT, WORK, WORKLOADS, Row,
-                    best_seconds, build, record, remove, run, size_of)
+from common import (BUILD, CTRACE, DUKTAPE, ORDERS, PLUGIN, ROOT, WORK, WORKLOADS, Row,
+                    best_seconds, build, peak_bytes, record, remove, run, size_of)
 
 CALLS = 20_000_000
 CAPTIONS = str(ROOT / "tests" / "bench" / "captions.c")
+SHAPES = [str(ROOT / "tests" / "bench" / "shapes.c"), f"-I{BUILD}/include"]
 
 
 def build_duktape() -> None:
@@ -104,15 +105,49 @@ def empty_calls() -> Iterator[Row]:
               f"{unchecked:.0f} ns with `unchecked-captions`")
 
 
-def footprint() -> Iterator[Row]:
-    build_duktape()
-    build_calls()
+def shapes() -> Iterator[Row]:
+    build({"shapes-plain": SHAPES, "shapes": [PLUGIN, *SHAPES], "shapes-pg": ["-pg", *SHAPES],
+           "shapes-api": [PLUGIN, "-DWITH_API", *SHAPES, f"-L{BUILD}", f"-Wl,-rpath,{BUILD}",
+                          "-lctrace"]})
+    levels, few, threads = 24, 200_000, 2000
+    took = best_seconds({"plain": ["./shapes-plain", "branches", levels],
+                         "summary": record("--summary", "./shapes", "branches", levels),
+                         "gprof": ["./shapes-pg", "branches", levels],
+                         "start": ["./shapes-api", "collected", 1],
+                         "api": ["./shapes-api", "collected", few]})
+    ours, theirs = ((took[name] - took["plain"]) / 2**levels * 1e9 for name in ("summary", "gprof"))
+    yield Row("`--summary` adds, branching recursion, against gprof", f"{ours / theirs:.1f}x", "",
+              None, f"{ours:.1f} ns and {theirs:.1f} ns a call")
+    yield Row("Collecting with the C API adds",
+              f"{(took['api'] - took['start']) / few * 1e9:.0f} ns a call", "", None)
+    plain = peak_bytes(["./shapes-plain", "threads", threads])
+    kib = []
+    for options in ([], ["--summary"]):
+        kib.append((peak_bytes(record(*options, "./shapes", "threads", threads)) - plain)
+                   / threads / 1024)
+        remove("scratch")
+    yield Row("Memory for a thread that makes few calls", f"{kib[0]:.0f} KiB", "", None,
+              f"{kib[1]:.0f} KiB with `--summary`")
+
+
+def compiling() -> Iterator[Row]:
     took = best_seconds({name: ["gcc", "-O2", *flags, *DUKTAPE, "-o", "scratch"]
                          for name, flags in (("plain", []), ("probed", [PLUGIN]))})
     ratio = took["probed"] / took["plain"]
-    yield Row("Compiling Duktape", f"{ratio:.2f}x", "1.3x", ratio <= 1.3, aim="1.1x")
+    yield Row("Compiling Duktape", f"{ratio:.2f}x", "1.3x", ratio <= 1.3,
+              f"plain takes {took['plain']:.1f} s", "1.1x")
+
+
+def code_bytes(name: str) -> int:
+    return int(run(["size", "--format=gnu", name], capture=True).splitlines()[1].split()[0])
+
+
+def footprint() -> Iterator[Row]:
+    build_duktape()
+    build_calls()
     plain, probed = ((WORK / name).stat().st_size for name in ("js-plain", "js"))
-    yield Row("Size of Duktape's binary", f"{probed / plain:.2f}x", "", None)
+    yield Row("Size of Duktape's code", f"{code_bytes('js') / code_bytes('js-plain'):.2f}x", "",
+              None, f"{probed / plain:.2f}x for the file, with its descriptors")
     took = best_seconds({"plain": ["./calls-plain", 1], "off": ["./calls", 1],
                          "record": record("./calls", 1)}, tries=30)
     yield Row("Start-up adds, under `record`", f"{(took['record'] - took['plain']) * 1e3:.1f} ms",
