@@ -48,7 +48,7 @@ static uint64_t time_inside_calls(const struct trace_packet *packet)
 	return ticks;
 }
 
-static uint64_t median(uint64_t *values)
+static uint64_t ranked(uint64_t *values, int rank)
 {
 	for (int i = 1; i < ROUNDS; i++) {
 		for (int at = i; at && values[at - 1] > values[at]; at--) {
@@ -58,7 +58,7 @@ static uint64_t median(uint64_t *values)
 			values[at - 1] = lower;
 		}
 	}
-	return values[ROUNDS / 2];
+	return values[rank];
 }
 
 static void rewind_packet(struct recorder *recorder)
@@ -98,11 +98,16 @@ static void measure(struct recorder *recorder)
 		inside[i] = time_inside_calls(recorder->stream.packet);
 	}
 
-	uint64_t added = median(total) - MIN(median(plain), median(total));
+	/* Summary hooks overlap with the program's own work, so even their best round is dear. */
+	int rank = process.settings.summary ? 0 : ROUNDS / 2;
+	uint64_t added = ranked(total, rank) - MIN(ranked(plain, rank), ranked(total, rank));
 
 	process.cost_total = MIN(added * THOUSANDTHS / CALLS, UINT32_MAX);
-	process.cost_inside = MIN(median(inside) * THOUSANDTHS / CALLS, process.cost_total);
-	if (!process.cost_inside)
+	process.cost_inside = MIN(ranked(inside, rank) * THOUSANDTHS / CALLS, process.cost_total);
+	/* An entry's work is done before the sampler sees the callee, and a return's is slight. */
+	if (process.settings.summary)
+		process.cost_inside = process.cost_total / 8;
+	else if (!process.cost_inside)
 		process.cost_inside = process.cost_total / 2;
 }
 
@@ -192,5 +197,6 @@ void probe_cost_measure_events(void)
 		signals_restore(mask);
 		ticks[i] = clock_ticks() - start;
 	}
-	process.event_cost_ns = median(ticks) * NS_PER_SECOND / collection_ticks_per_second();
+	process.event_cost_ns =
+		ranked(ticks, ROUNDS / 2) * NS_PER_SECOND / collection_ticks_per_second();
 }

@@ -12,9 +12,12 @@
 #include <sys/param.h>
 #include <unistd.h>
 
+#include "cli/observer/post.h"
 #include "converters/core/decoder.h"
 
 enum {
+	MOST_LOOKS = 8,
+	NS_BETWEEN_LOOKS = 500,
 	FIRST_MAPPED_PATHS = 1024,
 	STREAM_HEAD_BYTES = TRACE_MAX_STRING_BYTES + 1024 /* for a command line */
 };
@@ -162,6 +165,7 @@ static enum sighting look(struct sampled_file *file)
 	bool moved = !file->is_new && (path != file->seen_path || calls != file->seen_calls);
 
 	file->seen_path = path;
+	file->is_busy = moved;
 	file->seen_calls = calls;
 	return moved ? SIGHTING_MOVED : SIGHTING_STILL;
 }
@@ -178,17 +182,36 @@ enum sighting sampled_file_look(struct sampled_file *file)
 	return sighting;
 }
 
-void sampled_file_charge(struct sampled_file *file, uint64_t elapsed_ns, uint64_t interval_ns)
+/* Waking costs the program more than looking does, and a busy thread soon stands elsewhere. */
+static void charge(struct sampled_file *file, uint64_t elapsed_ns, int looks)
 {
-	struct summary_header *header = (void *)file->paths;
+	const struct summary_header *header = (const void *)file->paths;
+	uint32_t paths[MOST_LOOKS] = { file->seen_path };
 
-	if (!file->seen_path)
-		return;
+	for (int i = 1; i < looks; i++) {
+		for (uint64_t until_ns = monotonic_ns() + NS_BETWEEN_LOOKS;
+		     monotonic_ns() < until_ns;)
+			continue;
+		paths[i] = __atomic_load_n(&header->running_path, __ATOMIC_RELAXED);
+	}
+	for (int i = 0; i < looks; i++)
+		if (paths[i] && paths[i] < SUMMARY_MAX_PATHS && map_through(file, paths[i]))
+			file->paths[paths[i]].sampled_ns += elapsed_ns / looks;
+}
+
+void sampled_file_charge(struct sampled_file *file, uint64_t elapsed_ns, uint64_t interval_ns,
+			 bool has_time)
+{
 	if (sigsetjmp(escape, false))
 		return;
 	set_touching(true);
-	file->paths[file->seen_path].sampled_ns += elapsed_ns;
-	header->samples++;
-	header->interval_ns = MAX(header->interval_ns, interval_ns);
+	charge(file, elapsed_ns, has_time && file->is_busy ? MOST_LOOKS : 1);
+
+	struct summary_header *header = (void *)file->paths;
+
+	if (file->seen_path) {
+		header->samples++;
+		header->interval_ns = MAX(header->interval_ns, interval_ns);
+	}
 	set_touching(false);
 }

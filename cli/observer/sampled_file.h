@@ -16,6 +16,7 @@ struct sampled_file {
 	size_t mapped_paths;
 	uint32_t seen_path;
 	uint64_t seen_calls;
+	bool is_busy;
 	bool is_new;
 };
 
@@ -38,7 +39,8 @@ enum sighting {
 /* Notes the running path. */
 enum sighting sampled_file_look(struct sampled_file *file);
 
-/* Charges the path that was noted. */
-void sampled_file_charge(struct sampled_file *file, uint64_t elapsed_ns, uint64_t interval_ns);
+/* Charges the path that was noted. If it `has_time`, it shares that with a few more looks. */
+void sampled_file_charge(struct sampled_file *file, uint64_t elapsed_ns, uint64_t interval_ns,
+			 bool has_time);
 
 #endif

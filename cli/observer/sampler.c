@@ -12,11 +12,12 @@
 #include "converters/core/clock.h"
 
 enum {
-	SHORTEST_INTERVAL_NS = 200000,
+	SHORTEST_INTERVAL_NS = 400000,
 	LONGEST_INTERVAL_NS = 2000000, /* unless threads are many */
 	INTERVALS_PER_AGE = 1000,      /* between the two, it is this share of the run so far */
 	INTERVAL_NS_PER_FILE = 4000,   /* some forty times what a look takes */
 	INTERVAL_NS_PER_CHECK = 100000,
+	FEW_FILES = 16,
 	GRACE_NS = 1000000000, /* for the files of a stream whose number has been claimed */
 	LONGEST_RETRY_NS = 50000000,
 };
@@ -188,7 +189,8 @@ static void charge(const struct sampler *sampler, struct writer *writer, uint64_
 			file->is_new ? MIN(elapsed_ns, 2 * sampler->interval_ns) : elapsed_ns;
 
 		if (!writer->is_dead)
-			sampled_file_charge(file, share_ns, sampler->interval_ns);
+			sampled_file_charge(file, share_ns, sampler->interval_ns,
+					    sampler->file_count <= FEW_FILES);
 		file->is_new = false;
 	}
 }
