@@ -64,6 +64,11 @@ def duktape() -> Iterator[Row]:
     yield Row("`--memory` adds to a recording, against heaptrack", f"{ratio:.2f}x", "0.25x",
               ratio <= 0.25, f"{longer * 1e3:.0f} ms and {adds['heaptrack'] * 1e3:.0f} ms")
 
+    job = [ORDERS, "500"]
+    took = best_seconds({"plain": ["./js-plain", *job], "gprof": ["./js-pg", *job],
+                         "summary": record("--summary", "./js", *job)})
+    ratio = (took["summary"] - took["plain"]) / (took["gprof"] - took["plain"])
+    yield Row("`--summary` adds, 10 times the rounds, against gprof", f"{ratio:.2f}x", "", None)
     sizes = []
     for rounds in (50, 500):
         run(record("--summary", "./js", ORDERS, rounds))
