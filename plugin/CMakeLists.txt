@@ -1,5 +1,6 @@
 # GCC has no stable ABI, so the passes are built once for each compiler, as
 # ctrace-gcc-VERSION-TARGET.so. Users name ctrace.so, which loads the right one.
+set(CTRACE_GCC ${CMAKE_C_COMPILER} CACHE STRING "The GCC to build the plugin for")
 set(CTRACE_COMPILERS "" CACHE STRING
     "More GCCs to build the plugin for, as in gcc-11;aarch64-linux-gnu-gcc;/opt/gcc/bin/gcc")
 
@@ -54,7 +55,7 @@ set(targets "")
 set(table "")
 set(plugin_dirs "")
 set(processors "")
-foreach(compiler ${CMAKE_C_COMPILER} ${CTRACE_COMPILERS})
+foreach(compiler ${CTRACE_GCC} ${CTRACE_COMPILERS})
   ctrace_query_gcc(${compiler})
   set(target ctrace-gcc-${gcc_version}-${gcc_machine})
   if(TARGET ${target})
