@@ -112,8 +112,8 @@ class Decoder(Case):
         flags = self.execute("pkg-config", "--cflags", "--libs", "glib-2.0", "babeltrace2",
                              "zlib").stdout
         self.compile(ROOT / "tests/e2e/print_calls.c", f"-I{ROOT}", f"-L{BUILD}/converters",
-                     "-lconverters", "-lcore", "-lm", *flags.split(), output="print_calls",
-                     probes=False)
+                     f"-L{BUILD}/converters/core", "-lconverters", "-lcore", "-lm", *flags.split(),
+                     output="print_calls", probes=False)
         threads = collections.defaultdict(list)
         for line in self.execute("./print_calls", "ctrace.data").stdout.splitlines():
             time, tid, *rest = line.split("\t")

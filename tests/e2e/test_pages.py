@@ -58,7 +58,8 @@ class Pages(Case):
 
     def test_links(self):
         for page in PAGES.values():
-            for file, heading in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+            prose = re.sub(r"^```.*?^```", "", page.read_text(), flags=re.M | re.S)
+            for file, heading in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", prose):
                 target = page.parent / file if file else page
                 self.assertTrue(target.exists(), f"{page.name} links to {file}")
                 if heading:
