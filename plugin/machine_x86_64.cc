@@ -7,15 +7,35 @@
 namespace
 {
 
-/* Returns the label at which to go on. Texts hold "{AT&T|Intel}", as -masm may choose either. */
-std::string emit_skip_unless_on(const std::string &is_needless = "0")
+/* Texts hold "{AT&T|Intel}", as -masm may choose either. */
+std::string test_of_switch(const std::string &is_needless = "0")
 {
-	std::string skip = new_label();
 	std::string byte = CTRACE_HOOKS_SYMBOL "+" + is_needless;
 
 	static_assert(offsetof(ctrace_hooks, never_on) == 1);
-	emit_asm("{cmpb $0, " + byte + "(%%rip)|cmp BYTE PTR " + byte + "[rip], 0}\n\tje " + skip);
+	return "{cmpb $0, " + byte + "(%%rip)|cmp BYTE PTR " + byte + "[rip], 0}";
+}
+
+/* Returns the label at which to go on. */
+std::string emit_skip_unless_on()
+{
+	std::string skip = new_label();
+
+	emit_asm(test_of_switch() + "\n\tje " + skip);
 	return skip;
+}
+
+/* A jump that GCC knows of, so that it writes unwind tables for the target. */
+void emit_known_jump(rtx_code_label *target, bool unless_zero)
+{
+	rtx to = gen_rtx_LABEL_REF(VOIDmode, target);
+	rtx test = gen_rtx_NE(VOIDmode, gen_rtx_REG(CCZmode, FLAGS_REG), const0_rtx);
+	rtx_insn *jump = emit_jump_insn(gen_rtx_SET(
+		pc_rtx, unless_zero ? gen_rtx_IF_THEN_ELSE(VOIDmode, test, to, pc_rtx) : to));
+
+	INSN_LOCATION(jump) = UNKNOWN_LOCATION;
+	JUMP_LABEL(jump) = target;
+	LABEL_NUSES(target)++;
 }
 
 void emit_hook_call(ctrace_hook hook, const std::string &descriptor)
@@ -113,13 +133,51 @@ void machine_write_assembly(const std::string &text)
 		ix86_asm_dialect == ASM_INTEL ? "\t.intel_syntax noprefix\n" : "");
 }
 
-void machine_emit_probe(ctrace_hook hook, const std::string &descriptor,
-			const std::string &is_needless)
+void machine_emit_probe(ctrace_hook hook, const std::string &descriptor)
 {
-	std::string skip = emit_skip_unless_on(is_needless);
+	std::string skip = emit_skip_unless_on();
 
 	emit_hook_call(hook, descriptor);
 	emit_asm(skip + ":");
+}
+
+void machine_emit_leave_probe(rtx_insn *ret, const std::string &descriptor)
+{
+	/* One that changes the unwind state cannot be repeated. */
+	if (RTX_FRAME_RELATED_P(ret)) {
+		machine_emit_probe(CTRACE_HOOK_LEAVE, descriptor);
+		return;
+	}
+
+	std::string on = new_label();
+
+	emit_asm(test_of_switch() + "\n\tjne " + on);
+	INSN_LOCATION(get_last_insn()) = INSN_LOCATION(ret);
+
+	rtx_insn *copy = emit_jump_insn(copy_insn(PATTERN(ret)));
+
+	INSN_LOCATION(copy) = UNKNOWN_LOCATION;
+	JUMP_LABEL(copy) = JUMP_LABEL(ret);
+	emit_asm(on + ":");
+	emit_hook_call(CTRACE_HOOK_LEAVE, descriptor);
+}
+
+detour machine_emit_detour_test(const std::string &is_needless)
+{
+	detour labels = { gen_label_rtx(), gen_label_rtx() };
+
+	emit_asm(test_of_switch(is_needless));
+	emit_known_jump(labels.away, true);
+	emit_label(labels.back);
+	return labels;
+}
+
+void machine_emit_detour(const detour &labels, ctrace_hook hook, const std::string &descriptor)
+{
+	emit_label(labels.away);
+	emit_hook_call(hook, descriptor);
+	emit_known_jump(labels.back, false);
+	emit_barrier();
 }
 
 void machine_emit_indirect_tail_probe(rtx target, const std::string &point)

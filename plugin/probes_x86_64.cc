@@ -31,11 +31,24 @@ rtx_insn *arrival_after(rtx_insn *place)
 	return place;
 }
 
-void probe_arrival(rtx_insn *place, ctrace_hook hook, const body_descriptors &body,
-		   const std::string &is_needless = "0")
+void probe_arrival(rtx_insn *place, ctrace_hook hook, const body_descriptors &body)
 {
-	insert_after(arrival_after(place),
-		     [&] { machine_emit_probe(hook, body.label, is_needless); });
+	insert_after(arrival_after(place), [&] { machine_emit_probe(hook, body.label); });
+}
+
+/* `next_part` is where the function goes on in another section, if it does. */
+void probe_return_from(rtx_insn *call, const callee &target, const body_descriptors &body,
+		       rtx_insn *next_part)
+{
+	detour labels;
+
+	insert_after(arrival_after(call),
+		     [&] { labels = machine_emit_detour_test(callee_verdict(target)); });
+	insert_after(next_part ? PREV_INSN(next_part) : get_last_insn(), [&] {
+		machine_emit_detour(labels,
+				    target.lands ? CTRACE_HOOK_LANDED : CTRACE_HOOK_RETURNED,
+				    body.label);
+	});
 }
 
 void probe_tail_call(rtx_insn *call, body_descriptors *body)
@@ -56,7 +69,7 @@ void probe_tail_call(rtx_insn *call, body_descriptors *body)
 			body->add_call({ UNKNOWN_LOCATION, CTRACE_PLACE_JUMP, target.name_hash }));
 }
 
-void probe_call(rtx_insn *call, body_descriptors *body)
+void probe_call(rtx_insn *call, body_descriptors *body, rtx_insn *next_part)
 {
 	callee target = callee_of(call);
 
@@ -64,8 +77,7 @@ void probe_call(rtx_insn *call, body_descriptors *body)
 		insert_after(PREV_INSN(call),
 			     [&] { machine_emit_probe(CTRACE_HOOK_RETURNED, body->label); });
 	if (callee_needs_watching(target))
-		probe_arrival(call, target.lands ? CTRACE_HOOK_LANDED : CTRACE_HOOK_RETURNED, *body,
-			      callee_verdict(target));
+		probe_return_from(call, target, *body, next_part);
 	body_add_call(body, call, target);
 }
 
@@ -99,13 +111,16 @@ unsigned insert_probes(function *current)
 {
 	body_descriptors body;
 	std::vector<rtx_insn *> insns;
+	rtx_insn *next_part = nullptr;
 	bool has_points = false;
 	bool enters_at_point = false;
 	marker what;
 
 	body.function = probed_source(current);
 	for (rtx_insn *insn = get_insns(); insn; insn = NEXT_INSN(insn)) {
-		if (NONDEBUG_INSN_P(insn))
+		if (NOTE_P(insn) && NOTE_KIND(insn) == NOTE_INSN_SWITCH_TEXT_SECTIONS)
+			next_part = insn;
+		if (NONDEBUG_INSN_P(insn) || insn == next_part)
 			insns.push_back(insn);
 		if (marker_in_insn(insn, &what)) {
 			has_points = true;
@@ -119,15 +134,17 @@ unsigned insert_probes(function *current)
 	if (body.function && !enters_at_point)
 		probe_arrival(get_insns(), CTRACE_HOOK_ENTER, body);
 	for (rtx_insn *insn : insns) {
-		if (rtx operands = marker_in_insn(insn, &what))
+		if (insn == next_part)
+			next_part = nullptr;
+		else if (rtx operands = marker_in_insn(insn, &what))
 			probe_marker(insn, operands, what, &body);
 		else if (CALL_P(insn) && !SIBLING_CALL_P(insn))
-			probe_call(insn, &body);
+			probe_call(insn, &body, next_part);
 		else if (CALL_P(insn) && body.function)
 			probe_tail_call(insn, &body);
 		else if (JUMP_P(insn) && returnjump_p(insn) && body.function)
 			insert_after(PREV_INSN(insn),
-				     [&] { machine_emit_probe(CTRACE_HOOK_LEAVE, body.label); });
+				     [&] { machine_emit_leave_probe(insn, body.label); });
 	}
 	probe_landing_places(current, body);
 	body_write(&body);

@@ -1,20 +1,35 @@
 #include "runtime/process.h"
 
+#include <linux/futex.h>
+
 #include "runtime/clock.h"
 #include "runtime/kernel.h"
+
+enum {
+	UNLOCKED,
+	LOCKED,
+	AWAITED
+};
 
 struct process process;
 struct unforked unforked;
 
+/* Waiters sleep: hundreds of new threads that polled would starve the holder. */
 void process_lock(void)
 {
-	while (__atomic_exchange_n(&unforked.lock, 1, __ATOMIC_ACQUIRE))
-		kernel_pause_briefly();
+	uint32_t state = UNLOCKED;
+
+	if (__atomic_compare_exchange_n(&unforked.lock, &state, LOCKED, false, __ATOMIC_ACQUIRE,
+					__ATOMIC_RELAXED))
+		return;
+	while (__atomic_exchange_n(&unforked.lock, AWAITED, __ATOMIC_ACQUIRE) != UNLOCKED)
+		kernel_call(SYS_futex, &unforked.lock, FUTEX_WAIT_PRIVATE, AWAITED, NULL);
 }
 
 void process_unlock(void)
 {
-	__atomic_store_n(&unforked.lock, 0, __ATOMIC_RELEASE);
+	if (__atomic_exchange_n(&unforked.lock, UNLOCKED, __ATOMIC_RELEASE) == AWAITED)
+		kernel_call(SYS_futex, &unforked.lock, FUTEX_WAKE_PRIVATE, 1);
 }
 
 struct process_image process_begin_image(void)
