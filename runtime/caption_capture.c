@@ -117,6 +117,18 @@ static uint8_t *put_word(uint8_t *out, uint64_t word, size_t size)
 	return out + 1 + size;
 }
 
+/* Most numbers are small, and a trace's bytes cost more time than finding that out. */
+static uint8_t *put_narrow_word(uint8_t *out, uint64_t word, size_t size)
+{
+	size_t needed = 1 + (word + 0x80 > UINT8_MAX) + 2 * (word + 0x8000 > UINT16_MAX) +
+			4 * (word + 0x80000000 > UINT32_MAX);
+	size_t stored = smaller(needed, size);
+	uint8_t *end = put_word(out, word, stored);
+
+	out[0] = CAPTION_NARROW + stored;
+	return end;
+}
+
 static uint64_t bit_field(const struct ctrace_value *value, const uint64_t *raw)
 {
 	uint64_t field = raw[0] >> value->first_bit;
@@ -199,7 +211,7 @@ size_t caption_capture(const struct ctrace_function *function, const uint64_t *w
 			return put_values(value, value + left, words, at,
 					  function->flags & CTRACE_FUNCTION_UNCHECKED_CAPTION) -
 			       out;
-		at = put_word(at, words[value->word], value->size);
+		at = put_narrow_word(at, words[value->word], value->size);
 	}
 	return at - out;
 }

@@ -92,10 +92,10 @@ open_with_caption(struct recorder *recorder, uint64_t position, const uintptr_t 
 		  const struct site *site, uint64_t flags, const uint64_t *words)
 {
 	struct TRACE_PACKED {
-		uint32_t entry;
-		uint16_t time;
-		uint8_t type;
-		uint16_t bytes;
+		/* One store, or the commit's load stalls: entry, time, type and half of the size.
+		 */
+		uint64_t head;
+		uint8_t rest_of_size;
 		uint8_t values[MOST_DIRECT_CAPTION_BYTES + sizeof(uint64_t)];
 	} records;
 	struct open_call call = { (uintptr_t)frame, site, *frame, NULL, flags };
@@ -103,14 +103,15 @@ open_with_caption(struct recorder *recorder, uint64_t position, const uintptr_t 
 	if (site->function->caption_bytes > MOST_DIRECT_CAPTION_BYTES || site->has_slow_caption)
 		return false;
 
+	records.rest_of_size = 0;
+
 	size_t value_bytes = caption_capture(site->function, words, records.values);
 	size_t bytes = sizeof records - sizeof records.values + value_bytes;
 	uint64_t ticks = machine_cycles();
+	uint64_t time = (uint16_t)(ticks << TRACE_FORM_BITS);
 
-	records.entry = site->direct_record | (uint16_t)(ticks << TRACE_FORM_BITS);
-	records.time = ticks << TRACE_FORM_BITS | FORM_SHORT;
-	records.type = RECORD_CAPTION;
-	records.bytes = value_bytes;
+	records.head = site->direct_record | time | (time | FORM_SHORT) << 32 |
+		       (uint64_t)RECORD_CAPTION << 48 | value_bytes << 56;
 	return is_short(recorder, ticks) &&
 	       position_bytes(position) + bytes < recorder->byte_limit &&
 	       commit_all(recorder, position,

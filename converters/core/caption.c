@@ -134,16 +134,17 @@ static void put_integer(struct output *out, const struct placeholder *place, uin
 		put(out, first, end - first);
 }
 
-static bool put_scalar(struct output *out, const struct placeholder *place, struct input *in)
+static bool put_scalar(struct output *out, const struct placeholder *place, struct input *in,
+		       size_t stored)
 {
 	char buffer[FLOAT_TEXT_BYTES] = "";
-	const uint8_t *payload = take(in, place->size);
+	const uint8_t *payload = take(in, stored);
 	uint128 bits = 0;
 
-	if (!payload || !place->size || place->size > sizeof(bits))
+	if (!payload || !stored || stored > place->size || place->size > sizeof(bits))
 		return false;
 	for (size_t i = place->size; i--;)
-		bits = bits << 8 | payload[i];
+		bits = bits << 8 | (i < stored ? payload[i] : payload[stored - 1] >> 7 ? 0xff : 0);
 
 	switch (place->type) {
 	case 'i':
@@ -178,7 +179,10 @@ static bool put_value(struct output *out, const struct placeholder *place, struc
 
 	switch (status ? *status : -1) {
 	case CAPTION_VALUE:
-		return place->type == 's' ? put_text(out, in, false) : put_scalar(out, place, in);
+		return place->type == 's' ? put_text(out, in, false)
+					  : put_scalar(out, place, in, place->size);
+	case CAPTION_NARROW + 1 ... CAPTION_NARROW + 8:
+		return put_scalar(out, place, in, *status - CAPTION_NARROW);
 	case CAPTION_CUT:
 		return place->type == 's' && put_text(out, in, true);
 	case CAPTION_NULL:

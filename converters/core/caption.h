@@ -25,6 +25,9 @@ enum caption_status {
 	CAPTION_CUT,        /* the start of a longer text */
 	CAPTION_NULL,       /* no payload */
 	CAPTION_UNREADABLE, /* no payload */
+	/* Plus N, from 1 to 8: the payload is a scalar's lowest N bytes, and its top bit the rest.
+	 */
+	CAPTION_NARROW = 0x10,
 };
 
 enum {

@@ -19,6 +19,14 @@ static void values_fill_their_places(void)
 	EXPECT("#{s} #{u1} #{p}", "\2\3\0\x10\0\0\0\0\0\0\0", "(null) (unreadable) 0x10");
 }
 
+static void narrow_values_extend_their_top_bit(void)
+{
+	EXPECT("#{i} #{i} #{u4}", "\x11\x2a\x12\x7f\xff\x11\xfe", "42 -129 4294967294");
+	EXPECT("#{u} #{f4}", "\x12\x80\0\x11\0", "128 0");
+	EXPECT("#{u1}", "\x12\1\2", "(missing)");
+	EXPECT("#{s}", "\x11\1", "(missing)");
+}
+
 static void an_enumerator_must_match_in_full(void)
 {
 	EXPECT("#{e1:10=TEN,1=ONE,-1=NONE}", "\0\1", "ONE");
@@ -50,6 +58,7 @@ static void a_full_buffer_is_cut_between_characters(void)
 
 CU_TestInfo unit_tests[] = {
 	UNIT_TEST(values_fill_their_places),
+	UNIT_TEST(narrow_values_extend_their_top_bit),
 	UNIT_TEST(an_enumerator_must_match_in_full),
 	UNIT_TEST(a_zero_byte_does_not_end_the_text),
 	UNIT_TEST(nothing_is_guessed_after_damage),

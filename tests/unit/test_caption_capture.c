@@ -71,9 +71,35 @@ static void unchecked_captions_ask_no_kernel(void)
 	expect(CTRACE_FUNCTION_UNCHECKED_CAPTION, "9 (null)", 0);
 }
 
+static void numbers_keep_their_value_at_every_width(void)
+{
+	struct {
+		struct ctrace_function function;
+		struct ctrace_value value;
+	} probe = { { .value_count = 1 }, { .kind = CTRACE_VALUE_BYTES, .size = 8 } };
+	uint8_t raw[16];
+	char text[32], expected[32];
+
+	probe.function.values = (char *)&probe.value - (char *)&probe.function.values;
+	for (int bit = 0; bit < 64; bit++) {
+		uint64_t power = UINT64_C(1) << bit;
+		const uint64_t words[] = { power - 1, power, -power, -power - 1 };
+
+		for (size_t i = 0; i < sizeof words / sizeof *words; i++) {
+			size_t size = caption_capture(&probe.function, &words[i], raw);
+
+			caption_format("#{i}", raw, size, text, sizeof(text));
+			snprintf(expected, sizeof(expected), "%lld", (long long)words[i]);
+			CU_ASSERT_STRING_EQUAL(text, expected);
+			CU_ASSERT(bit >= 7 || size == 2);
+		}
+	}
+}
+
 CU_TestInfo unit_tests[] = {
 	UNIT_TEST(neighbours_share_one_read),
 	UNIT_TEST(no_page_is_touched_beyond_the_value),
 	UNIT_TEST(unchecked_captions_ask_no_kernel),
+	UNIT_TEST(numbers_keep_their_value_at_every_width),
 	CU_TEST_INFO_NULL,
 };
