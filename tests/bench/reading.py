@@ -25,7 +25,8 @@ def duktape() -> Iterator[Row]:
     took = best_seconds(ours)
     theirs = best_seconds({
         "report": ["uftrace", "report", "-d", "trace-uftrace"],
-        "flame": ["uftrace", "dump", "--flame-graph", "-d", "trace-uftrace"],
+        # uftrace 0.13 can crash late in this trace. Its time is then too short, in its favour.
+        "flame": ["sh", "-c", "uftrace dump --flame-graph -d trace-uftrace || [ $? = 139 ]"],
         "export": ["uftrace", "dump", "--chrome", "-d", "trace-uftrace"],
     })
     for name, target, aim in (("report", 20, 50), ("flame", 20, 50), ("export", 8, 15)):

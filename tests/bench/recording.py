@@ -133,6 +133,12 @@ def shapes() -> Iterator[Row]:
         remove("scratch")
     yield Row("Memory for a thread that makes few calls", f"{kib[0]:.0f} KiB", "", None,
               f"{kib[1]:.0f} KiB with `--summary`")
+    took = best_seconds({"plain": ["./shapes-plain", "threads", threads],
+                         "record": record("./shapes", "threads", threads),
+                         "summary": record("--summary", "./shapes", "threads", threads)})
+    us = {name: (seconds - took["plain"]) / threads * 1e6 for name, seconds in took.items()}
+    yield Row(f"Each of {threads:,} threads adds", f"{us['record']:.0f} µs", "", None,
+              f"{us['summary']:.0f} µs with `--summary`")
 
 
 def compiling() -> Iterator[Row]:
