@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <lttng/tracepoint.h>
 #include <lttng/ust-fork.h>
+#include <lttng/ust-thread.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
@@ -76,13 +77,19 @@ static void open_ledger(void)
 	}
 }
 
+void host_prepare_thread(void)
+{
+	lttng_ust_init_thread();
+	/* Threads go on making calls during exit(). In our constructor this is too early to work.
+	 */
+	tracepoint_disable_destructors();
+}
+
 void host_adopt(void (*in_child)(void))
 {
 	host.image = monotonic_ns();
 	read_command_line();
 	open_ledger();
-	/* Other threads go on making calls while the process exits. */
-	tracepoint_disable_destructors();
 	/* LTTng-UST has no hook for a session's start, but dumps its own state then. */
 	lttng_ust_tracepoint_provider_register("lttng_ust_statedump", "end",
 					       (void (*)(void))note_state_dump, NULL,

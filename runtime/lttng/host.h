@@ -21,4 +21,7 @@ extern __thread unsigned host_works_for_lttng __attribute__((tls_model("initial-
 /* `in_child` runs after each fork(). */
 void host_adopt(void (*in_child)(void));
 
+/* Before a thread's first event. */
+void host_prepare_thread(void);
+
 #endif

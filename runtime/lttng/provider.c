@@ -8,7 +8,6 @@
 #include "runtime/lttng/provider.h"
 
 #include <errno.h>
-#include <lttng/ust-thread.h>
 #include <pthread.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -413,7 +412,7 @@ __attribute__((visibility("default"))) const struct provider ctrace_lttng_provid
 	.wanted = { &lttng_ust_tracepoint_ctrace___function_entry.state,
 		    &lttng_ust_tracepoint_ctrace___function_exit.state, &host.counting,
 		    &descriptors_were_in_use },
-	.prepare_thread = lttng_ust_init_thread,
+	.prepare_thread = host_prepare_thread,
 	.emit = emit,
 	.measure = measure,
 };

@@ -102,6 +102,13 @@ class Recording(LttngCase):
         self.record("--lttng=events", "sh", "-ec", "./prog; ./prog; ./prog")
         self.assertGreaterEqual(calls_of(self.report())["step"], 60000)
 
+    def test_exit_leaves_what_a_thread_in_the_middle_of_an_event_will_call(self):
+        self.compile("int main(void) {}")
+        shown = self.execute("gdb", "-batch", "-ex", "catch syscall exit_group", "-ex", "run",
+                             "-ex", "print lttng_ust_tracepoint_dlopen.rcu_read_unlock_sym",
+                             "./prog", env={"CTRACE_LTTNG": "1"}).stdout
+        self.assertIn("<lttng_ust_tp_rcu_read_unlock>", shown)
+
     def test_memory_and_instructions_travel(self):
         self.compile(WORKLOADS / "server.c", "-O2", *plugin_args("instructions"))
 
