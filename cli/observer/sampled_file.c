@@ -16,8 +16,9 @@
 #include "converters/core/decoder.h"
 
 enum {
-	MOST_LOOKS = 8,
-	NS_BETWEEN_LOOKS = 500,
+	MOST_LOOKS = 32, /* in one round, for all threads */
+	MOST_LOOKS_IN_VAIN = 4,
+	NS_BETWEEN_LOOKS = 1000,
 	FIRST_MAPPED_PATHS = 1024,
 	STREAM_HEAD_BYTES = TRACE_MAX_STRING_BYTES + 1024 /* for a command line */
 };
@@ -187,12 +188,17 @@ static void charge(struct sampled_file *file, uint64_t elapsed_ns, int looks)
 {
 	const struct summary_header *header = (const void *)file->paths;
 	uint32_t paths[MOST_LOOKS] = { file->seen_path };
+	bool moves = false;
 
 	for (int i = 1; i < looks; i++) {
 		for (uint64_t until_ns = monotonic_ns() + NS_BETWEEN_LOOKS;
 		     monotonic_ns() < until_ns;)
 			continue;
 		paths[i] = __atomic_load_n(&header->running_path, __ATOMIC_RELAXED);
+		moves |= paths[i] != paths[0];
+		/* The thread may be waiting for this very processor. */
+		if (!moves && i == MOST_LOOKS_IN_VAIN)
+			looks = i + 1;
 	}
 	for (int i = 0; i < looks; i++)
 		if (paths[i] && paths[i] < SUMMARY_MAX_PATHS && map_through(file, paths[i]))
@@ -200,12 +206,12 @@ static void charge(struct sampled_file *file, uint64_t elapsed_ns, int looks)
 }
 
 void sampled_file_charge(struct sampled_file *file, uint64_t elapsed_ns, uint64_t interval_ns,
-			 bool has_time)
+			 size_t file_count)
 {
 	if (sigsetjmp(escape, false))
 		return;
 	set_touching(true);
-	charge(file, elapsed_ns, has_time && file->is_busy ? MOST_LOOKS : 1);
+	charge(file, elapsed_ns, file->is_busy ? (int)MAX(MOST_LOOKS / file_count, 1) : 1);
 
 	struct summary_header *header = (void *)file->paths;
 

@@ -39,8 +39,8 @@ enum sighting {
 /* Notes the running path. */
 enum sighting sampled_file_look(struct sampled_file *file);
 
-/* Charges the path that was noted. If it `has_time`, it shares that with a few more looks. */
+/* Charges the path that was noted. It shares that with more looks, the fewer the files are. */
 void sampled_file_charge(struct sampled_file *file, uint64_t elapsed_ns, uint64_t interval_ns,
-			 bool has_time);
+			 size_t file_count);
 
 #endif

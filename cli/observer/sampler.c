@@ -17,7 +17,6 @@ enum {
 	INTERVALS_PER_AGE = 1000,      /* between the two, it is this share of the run so far */
 	INTERVAL_NS_PER_FILE = 4000,   /* some forty times what a look takes */
 	INTERVAL_NS_PER_CHECK = 100000,
-	FEW_FILES = 16,
 	GRACE_NS = 1000000000, /* for the files of a stream whose number has been claimed */
 	LONGEST_RETRY_NS = 50000000,
 };
@@ -190,7 +189,7 @@ static void charge(const struct sampler *sampler, struct writer *writer, uint64_
 
 		if (!writer->is_dead)
 			sampled_file_charge(file, share_ns, sampler->interval_ns,
-					    sampler->file_count <= FEW_FILES);
+					    sampler->file_count);
 		file->is_new = false;
 	}
 }

@@ -2,13 +2,14 @@
 import collections
 import json
 import re
+from statistics import median
 from typing import Iterator
 
 from common import (CTRACE, DUKTAPE, ORDERS, PLUGIN, ROOT, ROUTES, TRIES, WORK, Row, best_seconds,
                     build, record, remove, run)
 
 TIMED = ROOT / "tests" / "bench" / "timed.c"
-SAMPLED_SECONDS = 2
+SAMPLED_SECONDS = 4
 Profile = collections.Counter[str]
 
 
@@ -58,12 +59,11 @@ def program_rows(title: str, program: str, arguments: list[str]) -> Iterator[Row
                         for _ in range(2))
     for kind, options in (("full trace", []), ("`--summary`", ["--summary"])):
         profiles = [self_times(*options, f"./{program}", *arguments) for _ in range(TRIES)]
-        best = max(profiles, key=lambda profile: agreement_of(profile, reference))
-        score = agreement_of(best, reference)
-        worst = min(agreement_of(profile, reference) for profile in profiles)
-        yield Row(f"Agreement with perf, {title}, {kind}", f"{score:.0f}%", "75%", score >= 75,
-                  f"worst try {worst:.0f}%; times add up to {best.total() / 1e9 / seconds:.2f}x "
-                  "the plain run", "90%")
+        scores = [agreement_of(profile, reference) for profile in profiles]
+        score, total_ns = median(scores), median(profile.total() for profile in profiles)
+        yield Row(f"Agreement with perf, {title}, {kind}", f"{score:.1f}%", "75%", score >= 75,
+                  f"tries from {min(scores):.0f}% to {max(scores):.0f}%; times add up to "
+                  f"{total_ns / 1e9 / seconds:.2f}x the plain run", "90%")
     yield Row(f"Agreement of a second perf run, {title}", f"{agreement_of(again, reference):.0f}%",
               "", None)
 
@@ -83,6 +83,7 @@ def one_function() -> Iterator[Row]:
         clocked.append(int(run(["./timed-plain", steps], capture=True)))
         corrected += [function["p50_ns"] for function in reported("./timed", steps)
                       if function["name"] == "hundred_calls"]
-    error = 100 * (min(corrected) / min(clocked) - 1)
+    ours, theirs = median(corrected), median(clocked)
+    error = 100 * (ours / theirs - 1)
     yield Row("Median corrected time of a 50 µs function that makes 100 calls", f"{error:+.1f}%",
-              "5%", abs(error) <= 5, f"{min(corrected):,} ns and {min(clocked):,} ns", "2%")
+              "5%", abs(error) <= 5, f"{ours:,.0f} ns and {theirs:,.0f} ns", "2%")
