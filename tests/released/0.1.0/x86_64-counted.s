@@ -7,7 +7,7 @@ leaf:
 	.cfi_startproc
 #APP
 	.Lctrace3:
-	cmpb $0, __ctrace_hooks_1(%rip)
+	cmpb $0, __ctrace_hooks_1+0(%rip)
 	je .Lctrace1
 	call *__ctrace_hooks_1+8(%rip)
 	nopl .Lctrace0(%rip)
@@ -20,11 +20,14 @@ leaf:
 	addl	$1, %eax
 	movl	%eax, sink(%rip)
 #APP
-	cmpb $0, __ctrace_hooks_1(%rip)
-	je .Lctrace2
+	cmpb $0, __ctrace_hooks_1+0(%rip)
+	jne .Lctrace2
+#NO_APP
+	ret
+#APP
+	.Lctrace2:
 	call *__ctrace_hooks_1+16(%rip)
 	nopl .Lctrace0(%rip)
-	.Lctrace2:
 #NO_APP
 	ret
 #APP
@@ -58,7 +61,7 @@ leaf:
 	.long 0
 	.long 32
 	.long 2
-	.long 859612249
+	.long 243505999
 	.long 157643503
 .Lctrace5:
 	.popsection
@@ -77,7 +80,7 @@ relay:
 	.cfi_startproc
 #APP
 	.Lctrace16:
-	cmpb $0, __ctrace_hooks_1(%rip)
+	cmpb $0, __ctrace_hooks_1+0(%rip)
 	je .Lctrace10
 	call *__ctrace_hooks_1+8(%rip)
 	nopl .Lctrace9(%rip)
@@ -85,7 +88,7 @@ relay:
 #NO_APP
 #APP
 	addq $1, %fs:__ctrace_counters_1@tpoff+8
-	cmpb $0, __ctrace_hooks_1(%rip)
+	cmpb $0, __ctrace_hooks_1+0(%rip)
 	je .Lctrace15
 	call *__ctrace_hooks_1+24(%rip)
 	nopl .Lctrace11(%rip)
@@ -123,7 +126,7 @@ relay:
 	.long 0
 	.long 53
 	.long 2
-	.long 859612249
+	.long 243505999
 	.long 2395892705
 .Lctrace11:
 	.long .Lctrace9-.
@@ -148,7 +151,7 @@ dispatch:
 	.cfi_startproc
 #APP
 	.Lctrace26:
-	cmpb $0, __ctrace_hooks_1(%rip)
+	cmpb $0, __ctrace_hooks_1+0(%rip)
 	je .Lctrace20
 	call *__ctrace_hooks_1+8(%rip)
 	nopl .Lctrace19(%rip)
@@ -156,7 +159,7 @@ dispatch:
 #NO_APP
 #APP
 	addq $1, %fs:__ctrace_counters_1@tpoff+16
-	cmpb $0, __ctrace_hooks_1(%rip)
+	cmpb $0, __ctrace_hooks_1+0(%rip)
 	je .Lctrace25
 	pushq %rdi
 	.cfi_adjust_cfa_offset 8
@@ -198,7 +201,7 @@ dispatch:
 	.long 0
 	.long 58
 	.long 2
-	.long 859612249
+	.long 243505999
 	.long 224528140
 .Lctrace21:
 	.long .Lctrace19-.
@@ -223,7 +226,7 @@ clean_up:
 	.cfi_startproc
 #APP
 	.Lctrace32:
-	cmpb $0, __ctrace_hooks_1(%rip)
+	cmpb $0, __ctrace_hooks_1+0(%rip)
 	je .Lctrace30
 	call *__ctrace_hooks_1+8(%rip)
 	nopl .Lctrace29(%rip)
@@ -236,11 +239,14 @@ clean_up:
 	addl	(%rdi), %eax
 	movl	%eax, sink(%rip)
 #APP
-	cmpb $0, __ctrace_hooks_1(%rip)
-	je .Lctrace31
+	cmpb $0, __ctrace_hooks_1+0(%rip)
+	jne .Lctrace31
+#NO_APP
+	ret
+#APP
+	.Lctrace31:
 	call *__ctrace_hooks_1+16(%rip)
 	nopl .Lctrace29(%rip)
-	.Lctrace31:
 #NO_APP
 	ret
 #APP
@@ -274,7 +280,7 @@ clean_up:
 	.long 0
 	.long 68
 	.long 2
-	.long 859612249
+	.long 243505999
 	.long 1778935561
 .Lctrace34:
 	.popsection
@@ -293,7 +299,7 @@ quit:
 	.cfi_startproc
 #APP
 	.Lctrace43:
-	cmpb $0, __ctrace_hooks_1(%rip)
+	cmpb $0, __ctrace_hooks_1+0(%rip)
 	je .Lctrace39
 	call *__ctrace_hooks_1+8(%rip)
 	nopl .Lctrace38(%rip)
@@ -306,7 +312,7 @@ quit:
 	.cfi_def_cfa_offset 16
 	xorl	%edi, %edi
 #APP
-	cmpb $0, __ctrace_hooks_1(%rip)
+	cmpb $0, __ctrace_hooks_1+0(%rip)
 	je .Lctrace40
 	call *__ctrace_hooks_1+40(%rip)
 	nopl .Lctrace38(%rip)
@@ -345,7 +351,7 @@ quit:
 	.long 0
 	.long 73
 	.long 2
-	.long 859612249
+	.long 243505999
 	.long 2281650289
 .Lctrace45:
 	.long .Lctrace41-.
@@ -374,7 +380,7 @@ work:
 	.cfi_lsda 0x1b,.LLSDA35
 #APP
 	.Lctrace59:
-	cmpb $0, __ctrace_hooks_1(%rip)
+	cmpb $0, __ctrace_hooks_1+0(%rip)
 	je .Lctrace49
 	call *__ctrace_hooks_1+8(%rip)
 	nopl .Lctrace48(%rip)
@@ -418,17 +424,20 @@ work:
 	popq	%rbx
 	.cfi_def_cfa_offset 8
 #APP
-	cmpb $0, __ctrace_hooks_1(%rip)
-	je .Lctrace54
+	cmpb $0, __ctrace_hooks_1+0(%rip)
+	jne .Lctrace54
+#NO_APP
+	ret
+#APP
+	.Lctrace54:
 	call *__ctrace_hooks_1+16(%rip)
 	nopl .Lctrace48(%rip)
-	.Lctrace54:
 #NO_APP
 	ret
 .L10:
 	.cfi_restore_state
 #APP
-	cmpb $0, __ctrace_hooks_1(%rip)
+	cmpb $0, __ctrace_hooks_1+0(%rip)
 	je .Lctrace58
 	call *__ctrace_hooks_1+56(%rip)
 	nopl .Lctrace48(%rip)
@@ -481,7 +490,7 @@ work.cold:
 #NO_APP
 	movq	%rbx, %rdi
 #APP
-	cmpb $0, __ctrace_hooks_1(%rip)
+	cmpb $0, __ctrace_hooks_1+0(%rip)
 	je .Lctrace56
 	call *__ctrace_hooks_1+40(%rip)
 	nopl .Lctrace48(%rip)
@@ -521,7 +530,7 @@ work.cold:
 	.long 0
 	.long 78
 	.long 2
-	.long 859612249
+	.long 243505999
 	.long 1261544095
 .Lctrace63:
 	.long .Lctrace50-.
@@ -1041,7 +1050,7 @@ find_row:
 .LFB28:
 	.cfi_startproc
 #APP
-	.Lctrace83:
+	.Lctrace82:
 #NO_APP
 	pushq	%rbx
 	.cfi_def_cfa_offset 16
@@ -1050,7 +1059,7 @@ find_row:
 	subq	$32, %rsp
 	.cfi_def_cfa_offset 48
 #APP
-	cmpb $0, __ctrace_hooks_1(%rip)
+	cmpb $0, __ctrace_hooks_1+0(%rip)
 	je .Lctrace75
 	leaq 40(%rsp), %r11
 	movq %r11, 8(%rsp)
@@ -1076,13 +1085,11 @@ find_row:
 	leaq	.LC3(%rip), %rdi
 	call	ctrace_inspect_1@PLT
 #APP
-	.Lctrace77:
-	cmpb $0, __ctrace_hooks_1(%rip)
-	je .Lctrace76
-	call *__ctrace_hooks_1+40(%rip)
-	nopl .Lctrace66(%rip)
 	.Lctrace76:
+	cmpb $0, __ctrace_hooks_1+0(%rip)
 #NO_APP
+	jne	.L20
+.L21:
 .L15:
 #APP
 	addq $2, %fs:__ctrace_counters_1@tpoff+8
@@ -1090,37 +1097,48 @@ find_row:
 	movl	$100, %edi
 	call	malloc@PLT
 #APP
-	.Lctrace79:
+	.Lctrace78:
 	addq $3, %fs:__ctrace_counters_1@tpoff+16
 #NO_APP
 	movq	%rax, %rdi
 	movq	%rax, kept(%rip)
 	call	free@PLT
 #APP
-	.Lctrace80:
+	.Lctrace79:
 	addq $2, %fs:__ctrace_counters_1@tpoff+24
 #NO_APP
 	movq	%rbx, %rdi
 	call	malloc@PLT
 #APP
-	.Lctrace81:
+	.Lctrace80:
 	addq $4, %fs:__ctrace_counters_1@tpoff+0
 #NO_APP
 	movq	%rax, kept(%rip)
 	addq	$32, %rsp
+	.cfi_remember_state
 	.cfi_def_cfa_offset 16
 	popq	%rbx
 	.cfi_def_cfa_offset 8
 #APP
-	cmpb $0, __ctrace_hooks_1(%rip)
-	je .Lctrace82
-	call *__ctrace_hooks_1+16(%rip)
-	nopl .Lctrace66(%rip)
-	.Lctrace82:
+	cmpb $0, __ctrace_hooks_1+0(%rip)
+	jne .Lctrace81
 #NO_APP
 	ret
 #APP
-	.Lctrace84:
+	.Lctrace81:
+	call *__ctrace_hooks_1+16(%rip)
+	nopl .Lctrace66(%rip)
+#NO_APP
+	ret
+.L20:
+	.cfi_restore_state
+#APP
+	call *__ctrace_hooks_1+40(%rip)
+	nopl .Lctrace66(%rip)
+#NO_APP
+	jmp	.L21
+#APP
+	.Lctrace83:
 		.pushsection .ctrace.bodies.1,"a?",@progbits,unique,1
 	.balign 4
 .Lctrace66:
@@ -1128,11 +1146,11 @@ find_row:
 	.long 40
 	.long 0
 	.long .Lctrace68-.
-	.long .Lctrace83-.
-	.long .Lctrace84-.Lctrace83
+	.long .Lctrace82-.
+	.long .Lctrace83-.Lctrace82
 	.long 0
 	.long 0
-	.long .Lctrace85-.
+	.long .Lctrace84-.
 	.long 4
 	.popsection
 	.pushsection .rodata.ctrace,"a?",@progbits,unique,1
@@ -1150,7 +1168,7 @@ find_row:
 	.long 287
 	.long 41
 	.long 3
-	.long 859612249
+	.long 243505999
 	.long 1152591592
 .Lctrace69:
 	.long 0
@@ -1199,20 +1217,20 @@ find_row:
 	.long 0
 	.long 0
 	.long 0
-.Lctrace85:
+.Lctrace84:
+	.long .Lctrace76-.
 	.long .Lctrace77-.
-	.long .Lctrace78-.
 	.long 1073741959
 	.long 2478280379
-	.long .Lctrace79-.
+	.long .Lctrace78-.
 	.long .Lctrace72-.
 	.long 44
 	.long 2203516593
-	.long .Lctrace80-.
+	.long .Lctrace79-.
 	.long .Lctrace72-.
 	.long 44
 	.long 1868566645
-	.long .Lctrace81-.
+	.long .Lctrace80-.
 	.long .Lctrace72-.
 	.long 45
 	.long 2203516593
@@ -1223,7 +1241,7 @@ find_row:
 .Lctrace72:	.string "sample.c"
 .Lctrace73:	.string "database,io"
 .Lctrace74:	.string "row #\173i8\175 in #\173s\175, #\173E4:0=RED,1=GREEN\175 at #\173f8\175"
-.Lctrace78:	.string "./ctrace.h"
+.Lctrace77:	.string "./ctrace.h"
 	.popsection
 #NO_APP
 	.cfi_endproc
@@ -1235,12 +1253,12 @@ give_up:
 .LFB32:
 	.cfi_startproc
 #APP
-	.Lctrace91:
-	cmpb $0, __ctrace_hooks_1(%rip)
-	je .Lctrace87
+	.Lctrace90:
+	cmpb $0, __ctrace_hooks_1+0(%rip)
+	je .Lctrace86
 	call *__ctrace_hooks_1+8(%rip)
-	nopl .Lctrace86(%rip)
-	.Lctrace87:
+	nopl .Lctrace85(%rip)
+	.Lctrace86:
 #NO_APP
 #APP
 	addq $4, %fs:__ctrace_counters_1@tpoff+8
@@ -1250,38 +1268,38 @@ give_up:
 	movl	$1, %esi
 	leaq	way_out(%rip), %rdi
 #APP
-	cmpb $0, __ctrace_hooks_1(%rip)
-	je .Lctrace88
+	cmpb $0, __ctrace_hooks_1+0(%rip)
+	je .Lctrace87
 	call *__ctrace_hooks_1+40(%rip)
-	nopl .Lctrace86(%rip)
-	.Lctrace88:
+	nopl .Lctrace85(%rip)
+	.Lctrace87:
 #NO_APP
 	call	longjmp@PLT
 #APP
-	.Lctrace89:
-	.Lctrace92:
+	.Lctrace88:
+	.Lctrace91:
 		.pushsection .ctrace.bodies.1,"a?",@progbits,unique,1
 	.balign 4
-.Lctrace86:
+.Lctrace85:
 	.long 2625293825
 	.long 8
 	.long 0
-	.long .Lctrace94-.
-	.long .Lctrace91-.
-	.long .Lctrace92-.Lctrace91
-	.long 0
-	.long 0
 	.long .Lctrace93-.
+	.long .Lctrace90-.
+	.long .Lctrace91-.Lctrace90
+	.long 0
+	.long 0
+	.long .Lctrace92-.
 	.long 1
 	.popsection
 	.pushsection .rodata.ctrace,"a?",@progbits,unique,1
 	.balign 4
-.Lctrace94:
-	.long .Lctrace95-.
-	.long .Lctrace95-.
-	.long .Lctrace95-.
+.Lctrace93:
+	.long .Lctrace94-.
+	.long .Lctrace94-.
+	.long .Lctrace94-.
 	.long 0
-	.long .Lctrace90-.
+	.long .Lctrace89-.
 	.long 0
 	.long 0
 	.long 0
@@ -1289,17 +1307,17 @@ give_up:
 	.long 0
 	.long 63
 	.long 2
-	.long 859612249
+	.long 243505999
 	.long 120733407
-.Lctrace93:
+.Lctrace92:
+	.long .Lctrace88-.
 	.long .Lctrace89-.
-	.long .Lctrace90-.
 	.long 65
 	.long 1939116560
 	.popsection
 	.pushsection .rodata.ctrace.str1.1,"aMS",@progbits,1
-.Lctrace90:	.string "sample.c"
-.Lctrace95:	.string "give_up"
+.Lctrace89:	.string "sample.c"
+.Lctrace94:	.string "give_up"
 	.popsection
 #NO_APP
 	.cfi_endproc
@@ -1320,12 +1338,12 @@ main:
 .LFB36:
 	.cfi_startproc
 #APP
-	.Lctrace123:
-	cmpb $0, __ctrace_hooks_1(%rip)
-	je .Lctrace97
+	.Lctrace120:
+	cmpb $0, __ctrace_hooks_1+0(%rip)
+	je .Lctrace96
 	call *__ctrace_hooks_1+8(%rip)
-	nopl .Lctrace96(%rip)
-	.Lctrace97:
+	nopl .Lctrace95(%rip)
+	.Lctrace96:
 #NO_APP
 #APP
 	addq $7, %fs:__ctrace_counters_1@tpoff+16
@@ -1341,13 +1359,13 @@ main:
 	.cfi_def_cfa_offset 112
 	movq	%rax, 8(%rsp)
 	cmpl	$1, %edi
-	jle	.L23
+	jle	.L25
 #APP
 	addq $2, %fs:__ctrace_counters_1@tpoff+24
 #NO_APP
 	movq	8(%rsi), %rax
 	movq	%rax, 8(%rsp)
-.L23:
+.L25:
 #APP
 	addq $10, %fs:__ctrace_counters_1@tpoff+0
 #NO_APP
@@ -1362,65 +1380,65 @@ main:
 	movq	%rax, 56(%rsp)
 	call	find_row
 #APP
-	.Lctrace98:
+	.Lctrace97:
 #NO_APP
-.L24:
+.L26:
 #APP
-	cmpb $0, __ctrace_hooks_1(%rip)
-	je .Lctrace105
+	cmpb $0, __ctrace_hooks_1+0(%rip)
+	je .Lctrace104
 	leaq 104(%rsp), %r11
 	movq %r11, 16(%rsp)
 	movq %rbx, %r11
 	movq %r11, 24(%rsp)
 	leaq 16(%rsp), %r11
 	call *__ctrace_hooks_1+64(%rip)
-	nopl .Lctrace100(%rip)
-	.Lctrace105:
+	nopl .Lctrace99(%rip)
+	.Lctrace104:
 	addq $3, %fs:__ctrace_counters_1@tpoff+8
 #NO_APP
 	movl	sink(%rip), %eax
 	addl	%ebx, %eax
 	movl	%eax, sink(%rip)
 #APP
-	cmpb $0, __ctrace_hooks_1(%rip)
-	je .Lctrace107
+	cmpb $0, __ctrace_hooks_1+0(%rip)
+	je .Lctrace106
 	leaq 104(%rsp), %r11
 	call *__ctrace_hooks_1+72(%rip)
-	nopl .Lctrace106(%rip)
-	.Lctrace107:
+	nopl .Lctrace105(%rip)
+	.Lctrace106:
 	addq $3, %fs:__ctrace_counters_1@tpoff+16
 #NO_APP
 	movq	%rbp, %rdi
 	addq	$1, %rbx
 	call	dispatch
 #APP
-	.Lctrace109:
-	cmpb $0, __ctrace_hooks_1(%rip)
-	je .Lctrace108
-	call *__ctrace_hooks_1+40(%rip)
-	nopl .Lctrace96(%rip)
-	.Lctrace108:
+	.Lctrace107:
+	cmpb $0, __ctrace_hooks_1+.Lctrace_seen_4749(%rip)
+#NO_APP
+	jne	.L39
+.L40:
+#APP
 	addq $2, %fs:__ctrace_counters_1@tpoff+24
 #NO_APP
 	cmpq	$3, %rbx
-	jne	.L24
+	jne	.L26
 #APP
 	addq $2, %fs:__ctrace_counters_1@tpoff+0
 #NO_APP
 	leaq	way_out(%rip), %rdi
 	call	_setjmp@PLT
 #APP
-	.Lctrace111:
-	cmpb $0, __ctrace_hooks_1(%rip)
-	je .Lctrace110
-	call *__ctrace_hooks_1+48(%rip)
-	nopl .Lctrace96(%rip)
-	.Lctrace110:
+	.Lctrace108:
+	cmpb $0, __ctrace_hooks_1+0(%rip)
+#NO_APP
+	jne	.L41
+.L42:
+#APP
 	addq $2, %fs:__ctrace_counters_1@tpoff+8
 #NO_APP
 	testl	%eax, %eax
-	je	.L26
-.L28:
+	je	.L28
+.L30:
 #APP
 	addq $5, %fs:__ctrace_counters_1@tpoff+0
 #NO_APP
@@ -1430,41 +1448,41 @@ main:
 	xorl	%esi, %esi
 	call	pthread_create@PLT
 #APP
-	.Lctrace112:
+	.Lctrace109:
 	addq $3, %fs:__ctrace_counters_1@tpoff+8
 #NO_APP
 	movq	40(%rsp), %rdi
 	xorl	%esi, %esi
 	call	pthread_join@PLT
 #APP
-	.Lctrace113:
+	.Lctrace110:
 	addq $1, %fs:__ctrace_counters_1@tpoff+16
 #NO_APP
 	call	fork@PLT
 #APP
-	.Lctrace114:
+	.Lctrace111:
 #NO_APP
 	testl	%eax, %eax
-	je	.L35
+	je	.L37
 #APP
 	addq $4, %fs:__ctrace_counters_1@tpoff+24
 #NO_APP
 	xorl	%edi, %edi
 	call	wait@PLT
 #APP
-	.Lctrace115:
+	.Lctrace112:
 	addq $3, %fs:__ctrace_counters_1@tpoff+0
 #NO_APP
 	movq	8(%rsp), %rdi
 	leaq	.LC7(%rip), %rsi
 	call	strcmp@PLT
 #APP
-	.Lctrace116:
+	.Lctrace113:
 	addq $2, %fs:__ctrace_counters_1@tpoff+8
 #NO_APP
 	testl	%eax, %eax
-	je	.L36
-.L30:
+	je	.L38
+.L32:
 #APP
 	addq $5, %fs:__ctrace_counters_1@tpoff+0
 #NO_APP
@@ -1477,90 +1495,105 @@ main:
 	popq	%rbp
 	.cfi_def_cfa_offset 8
 #APP
-	cmpb $0, __ctrace_hooks_1(%rip)
-	je .Lctrace117
-	call *__ctrace_hooks_1+16(%rip)
-	nopl .Lctrace96(%rip)
-	.Lctrace117:
+	cmpb $0, __ctrace_hooks_1+0(%rip)
+	jne .Lctrace114
 #NO_APP
 	ret
-.L35:
+#APP
+	.Lctrace114:
+	call *__ctrace_hooks_1+16(%rip)
+	nopl .Lctrace95(%rip)
+#NO_APP
+	ret
+.L37:
 	.cfi_restore_state
 #APP
 	addq $3, %fs:__ctrace_counters_1@tpoff+8
 #NO_APP
 	call	leaf
 #APP
-	.Lctrace118:
+	.Lctrace115:
 	addq $2, %fs:__ctrace_counters_1@tpoff+16
 #NO_APP
 	xorl	%edi, %edi
 #APP
-	cmpb $0, __ctrace_hooks_1(%rip)
-	je .Lctrace119
+	cmpb $0, __ctrace_hooks_1+0(%rip)
+	je .Lctrace116
 	call *__ctrace_hooks_1+40(%rip)
-	nopl .Lctrace96(%rip)
-	.Lctrace119:
+	nopl .Lctrace95(%rip)
+	.Lctrace116:
 #NO_APP
 	call	_exit@PLT
 #APP
-	.Lctrace120:
+	.Lctrace117:
 #NO_APP
-.L26:
+.L28:
 #APP
 	addq $1, %fs:__ctrace_counters_1@tpoff+16
 #NO_APP
 	call	give_up
 #APP
-	.Lctrace121:
+	.Lctrace118:
 	addq $1, %fs:__ctrace_counters_1@tpoff+24
 #NO_APP
-	jmp	.L28
-.L36:
+	jmp	.L30
+.L38:
 #APP
 	addq $2, %fs:__ctrace_counters_1@tpoff+16
 #NO_APP
 	movl	$9, %edi
 	call	raise@PLT
 #APP
-	.Lctrace122:
+	.Lctrace119:
 	addq $1, %fs:__ctrace_counters_1@tpoff+24
 #NO_APP
-	jmp	.L30
+	jmp	.L32
+.L39:
 #APP
-	.Lctrace124:
+	call *__ctrace_hooks_1+40(%rip)
+	nopl .Lctrace95(%rip)
+#NO_APP
+	jmp	.L40
+.L41:
+#APP
+	call *__ctrace_hooks_1+48(%rip)
+	nopl .Lctrace95(%rip)
+#NO_APP
+	jmp	.L42
+#APP
+	.Lctrace121:
 		.pushsection .ctrace.bodies.1,"a?",@progbits,unique,2
 	.balign 4
-.Lctrace96:
+.Lctrace95:
 	.long 2625293825
 	.long 104
 	.long 0
-	.long .Lctrace126-.
 	.long .Lctrace123-.
-	.long .Lctrace124-.Lctrace123
+	.long .Lctrace120-.
+	.long .Lctrace121-.Lctrace120
 	.long 0
 	.long 0
-	.long .Lctrace125-.
+	.long .Lctrace122-.
 	.long 12
 	.popsection
 	.pushsection .rodata.ctrace,"a?",@progbits,unique,2
 	.balign 4
-.Lctrace101:
-	.long .Lctrace103-.
-	.long .Lctrace103-.
-	.long .Lctrace103-.
-	.long 0
-	.long .Lctrace99-.
-	.long 0
-	.long .Lctrace104-.
+.Lctrace100:
 	.long .Lctrace102-.
+	.long .Lctrace102-.
+	.long .Lctrace102-.
+	.long 0
+	.long .Lctrace98-.
+	.long 0
+	.long .Lctrace103-.
+	.long .Lctrace101-.
 	.long 1
 	.long 9
 	.long 48
 	.long 2
-	.long 859612249
+	.long 243505999
 	.long 4029034394
-.Lctrace102:
+.Lctrace101:
 	.long 0
 	.long 262144
 	.long 0
@@ -1571,12 +1604,12 @@ main:
 	.long 0
 	.long 0
 	.long 0
-.Lctrace126:
-	.long .Lctrace127-.
-	.long .Lctrace127-.
-	.long .Lctrace127-.
+.Lctrace123:
+	.long .Lctrace124-.
+	.long .Lctrace124-.
+	.long .Lctrace124-.
 	.long 0
-	.long .Lctrace99-.
+	.long .Lctrace98-.
 	.long 0
 	.long 0
 	.long 0
@@ -1584,75 +1617,75 @@ main:
 	.long 0
 	.long 87
 	.long 0
-	.long 859612249
+	.long 243505999
 	.long 85441308
-.Lctrace100:
-	.long .Lctrace96-.
-	.long .Lctrace101-.
-	.long .Lctrace99-.
+.Lctrace99:
+	.long .Lctrace95-.
+	.long .Lctrace100-.
+	.long .Lctrace98-.
 	.long 536871010
 	.long 0
-.Lctrace106:
-	.long .Lctrace96-.
-	.long .Lctrace101-.
+.Lctrace105:
+	.long .Lctrace95-.
+	.long .Lctrace100-.
 	.long 0
 	.long 536870912
 	.long 0
-.Lctrace125:
+.Lctrace122:
+	.long .Lctrace97-.
 	.long .Lctrace98-.
-	.long .Lctrace99-.
 	.long 96
 	.long 1152591592
-	.long .Lctrace109-.
-	.long .Lctrace99-.
+	.long .Lctrace107-.
+	.long .Lctrace98-.
 	.long 1073741923
 	.long 224528140
-	.long .Lctrace111-.
-	.long .Lctrace99-.
+	.long .Lctrace108-.
+	.long .Lctrace98-.
 	.long 1073741925
 	.long 3289955570
-	.long .Lctrace112-.
-	.long .Lctrace99-.
+	.long .Lctrace109-.
+	.long .Lctrace98-.
 	.long 103
 	.long 2148688453
-	.long .Lctrace113-.
-	.long .Lctrace99-.
+	.long .Lctrace110-.
+	.long .Lctrace98-.
 	.long 104
 	.long 1952045609
-	.long .Lctrace114-.
-	.long .Lctrace99-.
+	.long .Lctrace111-.
+	.long .Lctrace98-.
 	.long 105
 	.long 3552193036
-	.long .Lctrace115-.
-	.long .Lctrace99-.
+	.long .Lctrace112-.
+	.long .Lctrace98-.
 	.long 109
 	.long 2526768748
-	.long .Lctrace116-.
-	.long .Lctrace99-.
+	.long .Lctrace113-.
+	.long .Lctrace98-.
 	.long 110
 	.long 961871683
-	.long .Lctrace118-.
-	.long .Lctrace99-.
+	.long .Lctrace115-.
+	.long .Lctrace98-.
 	.long 106
 	.long 157643503
-	.long .Lctrace120-.
-	.long .Lctrace99-.
+	.long .Lctrace117-.
+	.long .Lctrace98-.
 	.long 107
 	.long 3909281154
-	.long .Lctrace121-.
-	.long .Lctrace99-.
+	.long .Lctrace118-.
+	.long .Lctrace98-.
 	.long 102
 	.long 120733407
-	.long .Lctrace122-.
-	.long .Lctrace99-.
+	.long .Lctrace119-.
+	.long .Lctrace98-.
 	.long 111
 	.long 1495074780
 	.popsection
 	.pushsection .rodata.ctrace.str1.1,"aMS",@progbits,1
-.Lctrace99:	.string "sample.c"
-.Lctrace103:	.string "inlined"
-.Lctrace104:	.string "step #\173i4\175"
-.Lctrace127:	.string "main"
+.Lctrace98:	.string "sample.c"
+.Lctrace102:	.string "inlined"
+.Lctrace103:	.string "step #\173i4\175"
+.Lctrace124:	.string "main"
 	.popsection
 #NO_APP
 	.cfi_endproc
@@ -1679,6 +1712,7 @@ main:
 DW.ref.__gcc_personality_v0:
 	.quad	__gcc_personality_v0
 	.ident	"GCC: (Debian 12.2.0-14+deb12u1) 12.2.0"
+	.set .Lctrace_seen_4749, 0
 	.att_syntax
 	.pushsection .tbss.__ctrace_counters_1,"awTG",@nobits,__ctrace_counters_1,comdat
 	.globl __ctrace_counters_1
@@ -1807,9 +1841,9 @@ __ctrace_start:
 	xorl	%r10d, %r10d
 	xorl	%r8d, %r8d
 	xorl	%r9d, %r9d
-	movl	$21, %eax
-	leaq	.Lctrace_module_C3(%rip), %rdi
-	movq	%r14, %rsi
+	movl	$269, %eax
+	leaq	.Lctrace_module_C3(%rip), %rsi
+	movq	$-100, %rdi
 	movq	%r14, %rdx
 	syscall
 	testq	%rax, %rax
@@ -1846,13 +1880,13 @@ __ctrace_start:
 	jne	.Lctrace_module_107
 .Lctrace_module_25:
 	movb	$0, 64(%rsp,%rdx)
-	xorl	%edx, %edx
-	leaq	64(%rsp), %rdi
+	leaq	64(%rsp), %rsi
 	xorl	%r10d, %r10d
 	xorl	%r8d, %r8d
 	xorl	%r9d, %r9d
-	movl	$21, %eax
-	movq	%rdx, %rsi
+	movl	$269, %eax
+	movq	$-100, %rdi
+	xorl	%edx, %edx
 	syscall
 	testq	%rax, %rax
 	je	.Lctrace_module_19

@@ -7,7 +7,7 @@ leaf:
 	.cfi_startproc
 #APP
 	.Lctrace3:
-	cmpb $0, __ctrace_hooks_1(%rip)
+	cmpb $0, __ctrace_hooks_1+0(%rip)
 	je .Lctrace1
 	call *__ctrace_hooks_1+8(%rip)
 	nopl .Lctrace0(%rip)
@@ -17,11 +17,14 @@ leaf:
 	addl	$1, %eax
 	movl	%eax, sink(%rip)
 #APP
-	cmpb $0, __ctrace_hooks_1(%rip)
-	je .Lctrace2
+	cmpb $0, __ctrace_hooks_1+0(%rip)
+	jne .Lctrace2
+#NO_APP
+	ret
+#APP
+	.Lctrace2:
 	call *__ctrace_hooks_1+16(%rip)
 	nopl .Lctrace0(%rip)
-	.Lctrace2:
 #NO_APP
 	ret
 #APP
@@ -55,7 +58,7 @@ leaf:
 	.long 0
 	.long 32
 	.long 2
-	.long 859612249
+	.long 243505999
 	.long 157643503
 .Lctrace5:
 	.popsection
@@ -74,14 +77,14 @@ relay:
 	.cfi_startproc
 #APP
 	.Lctrace16:
-	cmpb $0, __ctrace_hooks_1(%rip)
+	cmpb $0, __ctrace_hooks_1+0(%rip)
 	je .Lctrace10
 	call *__ctrace_hooks_1+8(%rip)
 	nopl .Lctrace9(%rip)
 	.Lctrace10:
 #NO_APP
 #APP
-	cmpb $0, __ctrace_hooks_1(%rip)
+	cmpb $0, __ctrace_hooks_1+0(%rip)
 	je .Lctrace15
 	call *__ctrace_hooks_1+24(%rip)
 	nopl .Lctrace11(%rip)
@@ -119,7 +122,7 @@ relay:
 	.long 0
 	.long 53
 	.long 2
-	.long 859612249
+	.long 243505999
 	.long 2395892705
 .Lctrace11:
 	.long .Lctrace9-.
@@ -144,14 +147,14 @@ dispatch:
 	.cfi_startproc
 #APP
 	.Lctrace26:
-	cmpb $0, __ctrace_hooks_1(%rip)
+	cmpb $0, __ctrace_hooks_1+0(%rip)
 	je .Lctrace20
 	call *__ctrace_hooks_1+8(%rip)
 	nopl .Lctrace19(%rip)
 	.Lctrace20:
 #NO_APP
 #APP
-	cmpb $0, __ctrace_hooks_1(%rip)
+	cmpb $0, __ctrace_hooks_1+0(%rip)
 	je .Lctrace25
 	pushq %rdi
 	.cfi_adjust_cfa_offset 8
@@ -193,7 +196,7 @@ dispatch:
 	.long 0
 	.long 58
 	.long 2
-	.long 859612249
+	.long 243505999
 	.long 224528140
 .Lctrace21:
 	.long .Lctrace19-.
@@ -218,7 +221,7 @@ clean_up:
 	.cfi_startproc
 #APP
 	.Lctrace32:
-	cmpb $0, __ctrace_hooks_1(%rip)
+	cmpb $0, __ctrace_hooks_1+0(%rip)
 	je .Lctrace30
 	call *__ctrace_hooks_1+8(%rip)
 	nopl .Lctrace29(%rip)
@@ -228,11 +231,14 @@ clean_up:
 	addl	(%rdi), %eax
 	movl	%eax, sink(%rip)
 #APP
-	cmpb $0, __ctrace_hooks_1(%rip)
-	je .Lctrace31
+	cmpb $0, __ctrace_hooks_1+0(%rip)
+	jne .Lctrace31
+#NO_APP
+	ret
+#APP
+	.Lctrace31:
 	call *__ctrace_hooks_1+16(%rip)
 	nopl .Lctrace29(%rip)
-	.Lctrace31:
 #NO_APP
 	ret
 #APP
@@ -266,7 +272,7 @@ clean_up:
 	.long 0
 	.long 68
 	.long 2
-	.long 859612249
+	.long 243505999
 	.long 1778935561
 .Lctrace34:
 	.popsection
@@ -285,7 +291,7 @@ quit:
 	.cfi_startproc
 #APP
 	.Lctrace42:
-	cmpb $0, __ctrace_hooks_1(%rip)
+	cmpb $0, __ctrace_hooks_1+0(%rip)
 	je .Lctrace39
 	call *__ctrace_hooks_1+8(%rip)
 	nopl .Lctrace38(%rip)
@@ -327,7 +333,7 @@ quit:
 	.long 0
 	.long 73
 	.long 2
-	.long 859612249
+	.long 243505999
 	.long 2281650289
 .Lctrace44:
 	.long .Lctrace40-.
@@ -356,7 +362,7 @@ work:
 	.cfi_lsda 0x1b,.LLSDA35
 #APP
 	.Lctrace57:
-	cmpb $0, __ctrace_hooks_1(%rip)
+	cmpb $0, __ctrace_hooks_1+0(%rip)
 	je .Lctrace48
 	call *__ctrace_hooks_1+8(%rip)
 	nopl .Lctrace47(%rip)
@@ -394,17 +400,20 @@ work:
 	popq	%rbx
 	.cfi_def_cfa_offset 8
 #APP
-	cmpb $0, __ctrace_hooks_1(%rip)
-	je .Lctrace53
+	cmpb $0, __ctrace_hooks_1+0(%rip)
+	jne .Lctrace53
+#NO_APP
+	ret
+#APP
+	.Lctrace53:
 	call *__ctrace_hooks_1+16(%rip)
 	nopl .Lctrace47(%rip)
-	.Lctrace53:
 #NO_APP
 	ret
 .L10:
 	.cfi_restore_state
 #APP
-	cmpb $0, __ctrace_hooks_1(%rip)
+	cmpb $0, __ctrace_hooks_1+0(%rip)
 	je .Lctrace56
 	call *__ctrace_hooks_1+56(%rip)
 	nopl .Lctrace47(%rip)
@@ -486,7 +495,7 @@ work.cold:
 	.long 0
 	.long 78
 	.long 2
-	.long 859612249
+	.long 243505999
 	.long 1261544095
 .Lctrace61:
 	.long .Lctrace49-.
@@ -1006,7 +1015,7 @@ find_row:
 .LFB28:
 	.cfi_startproc
 #APP
-	.Lctrace81:
+	.Lctrace80:
 #NO_APP
 	pushq	%rbx
 	.cfi_def_cfa_offset 16
@@ -1015,7 +1024,7 @@ find_row:
 	subq	$32, %rsp
 	.cfi_def_cfa_offset 48
 #APP
-	cmpb $0, __ctrace_hooks_1(%rip)
+	cmpb $0, __ctrace_hooks_1+0(%rip)
 	je .Lctrace73
 	leaq 40(%rsp), %r11
 	movq %r11, 8(%rsp)
@@ -1037,45 +1046,54 @@ find_row:
 	leaq	.LC3(%rip), %rdi
 	call	ctrace_inspect_1@PLT
 #APP
-	.Lctrace75:
-	cmpb $0, __ctrace_hooks_1(%rip)
-	je .Lctrace74
-	call *__ctrace_hooks_1+40(%rip)
-	nopl .Lctrace64(%rip)
 	.Lctrace74:
+	cmpb $0, __ctrace_hooks_1+0(%rip)
 #NO_APP
+	jne	.L20
+.L21:
 .L15:
 	movl	$100, %edi
 	call	malloc@PLT
 #APP
-	.Lctrace77:
+	.Lctrace76:
 #NO_APP
 	movq	%rax, %rdi
 	movq	%rax, kept(%rip)
 	call	free@PLT
 #APP
-	.Lctrace78:
+	.Lctrace77:
 #NO_APP
 	movq	%rbx, %rdi
 	call	malloc@PLT
 #APP
-	.Lctrace79:
+	.Lctrace78:
 #NO_APP
 	movq	%rax, kept(%rip)
 	addq	$32, %rsp
+	.cfi_remember_state
 	.cfi_def_cfa_offset 16
 	popq	%rbx
 	.cfi_def_cfa_offset 8
 #APP
-	cmpb $0, __ctrace_hooks_1(%rip)
-	je .Lctrace80
-	call *__ctrace_hooks_1+16(%rip)
-	nopl .Lctrace64(%rip)
-	.Lctrace80:
+	cmpb $0, __ctrace_hooks_1+0(%rip)
+	jne .Lctrace79
 #NO_APP
 	ret
 #APP
-	.Lctrace82:
+	.Lctrace79:
+	call *__ctrace_hooks_1+16(%rip)
+	nopl .Lctrace64(%rip)
+#NO_APP
+	ret
+.L20:
+	.cfi_restore_state
+#APP
+	call *__ctrace_hooks_1+40(%rip)
+	nopl .Lctrace64(%rip)
+#NO_APP
+	jmp	.L21
+#APP
+	.Lctrace81:
 		.pushsection .ctrace.bodies.1,"a?",@progbits,unique,1
 	.balign 4
 .Lctrace64:
@@ -1083,11 +1101,11 @@ find_row:
 	.long 40
 	.long 0
 	.long .Lctrace66-.
-	.long .Lctrace81-.
-	.long .Lctrace82-.Lctrace81
+	.long .Lctrace80-.
+	.long .Lctrace81-.Lctrace80
 	.long 0
 	.long 0
-	.long .Lctrace83-.
+	.long .Lctrace82-.
 	.long 4
 	.popsection
 	.pushsection .rodata.ctrace,"a?",@progbits,unique,1
@@ -1105,7 +1123,7 @@ find_row:
 	.long 287
 	.long 41
 	.long 3
-	.long 859612249
+	.long 243505999
 	.long 1152591592
 .Lctrace67:
 	.long 0
@@ -1154,20 +1172,20 @@ find_row:
 	.long 0
 	.long 0
 	.long 0
-.Lctrace83:
+.Lctrace82:
+	.long .Lctrace74-.
 	.long .Lctrace75-.
-	.long .Lctrace76-.
 	.long 1073741959
 	.long 2478280379
-	.long .Lctrace77-.
+	.long .Lctrace76-.
 	.long .Lctrace70-.
 	.long 44
 	.long 2203516593
-	.long .Lctrace78-.
+	.long .Lctrace77-.
 	.long .Lctrace70-.
 	.long 44
 	.long 1868566645
-	.long .Lctrace79-.
+	.long .Lctrace78-.
 	.long .Lctrace70-.
 	.long 45
 	.long 2203516593
@@ -1178,7 +1196,7 @@ find_row:
 .Lctrace70:	.string "sample.c"
 .Lctrace71:	.string "database,io"
 .Lctrace72:	.string "row #\173i8\175 in #\173s\175, #\173E4:0=RED,1=GREEN\175 at #\173f8\175"
-.Lctrace76:	.string "./ctrace.h"
+.Lctrace75:	.string "./ctrace.h"
 	.popsection
 #NO_APP
 	.cfi_endproc
@@ -1190,12 +1208,12 @@ give_up:
 .LFB32:
 	.cfi_startproc
 #APP
-	.Lctrace88:
-	cmpb $0, __ctrace_hooks_1(%rip)
-	je .Lctrace85
+	.Lctrace87:
+	cmpb $0, __ctrace_hooks_1+0(%rip)
+	je .Lctrace84
 	call *__ctrace_hooks_1+8(%rip)
-	nopl .Lctrace84(%rip)
-	.Lctrace85:
+	nopl .Lctrace83(%rip)
+	.Lctrace84:
 #NO_APP
 	subq	$8, %rsp
 	.cfi_def_cfa_offset 16
@@ -1203,30 +1221,30 @@ give_up:
 	leaq	way_out(%rip), %rdi
 	call	longjmp@PLT
 #APP
-	.Lctrace86:
-	.Lctrace89:
+	.Lctrace85:
+	.Lctrace88:
 		.pushsection .ctrace.bodies.1,"a?",@progbits,unique,1
 	.balign 4
-.Lctrace84:
+.Lctrace83:
 	.long 2625293825
 	.long 8
 	.long 0
-	.long .Lctrace91-.
-	.long .Lctrace88-.
-	.long .Lctrace89-.Lctrace88
-	.long 0
-	.long 0
 	.long .Lctrace90-.
+	.long .Lctrace87-.
+	.long .Lctrace88-.Lctrace87
+	.long 0
+	.long 0
+	.long .Lctrace89-.
 	.long 1
 	.popsection
 	.pushsection .rodata.ctrace,"a?",@progbits,unique,1
 	.balign 4
-.Lctrace91:
-	.long .Lctrace92-.
-	.long .Lctrace92-.
-	.long .Lctrace92-.
+.Lctrace90:
+	.long .Lctrace91-.
+	.long .Lctrace91-.
+	.long .Lctrace91-.
 	.long 0
-	.long .Lctrace87-.
+	.long .Lctrace86-.
 	.long 0
 	.long 0
 	.long 0
@@ -1234,17 +1252,17 @@ give_up:
 	.long 0
 	.long 63
 	.long 2
-	.long 859612249
+	.long 243505999
 	.long 120733407
-.Lctrace90:
+.Lctrace89:
+	.long .Lctrace85-.
 	.long .Lctrace86-.
-	.long .Lctrace87-.
 	.long 65
 	.long 1939116560
 	.popsection
 	.pushsection .rodata.ctrace.str1.1,"aMS",@progbits,1
-.Lctrace87:	.string "sample.c"
-.Lctrace92:	.string "give_up"
+.Lctrace86:	.string "sample.c"
+.Lctrace91:	.string "give_up"
 	.popsection
 #NO_APP
 	.cfi_endproc
@@ -1265,12 +1283,12 @@ main:
 .LFB36:
 	.cfi_startproc
 #APP
-	.Lctrace119:
-	cmpb $0, __ctrace_hooks_1(%rip)
-	je .Lctrace94
+	.Lctrace116:
+	cmpb $0, __ctrace_hooks_1+0(%rip)
+	je .Lctrace93
 	call *__ctrace_hooks_1+8(%rip)
-	nopl .Lctrace93(%rip)
-	.Lctrace94:
+	nopl .Lctrace92(%rip)
+	.Lctrace93:
 #NO_APP
 	pushq	%rbp
 	.cfi_def_cfa_offset 16
@@ -1283,10 +1301,10 @@ main:
 	.cfi_def_cfa_offset 112
 	movq	%rax, 8(%rsp)
 	cmpl	$1, %edi
-	jle	.L23
+	jle	.L25
 	movq	8(%rsi), %rax
 	movq	%rax, 8(%rsp)
-.L23:
+.L25:
 	leaq	.LC5(%rip), %rax
 	leaq	48(%rsp), %rdi
 	movl	$42, %esi
@@ -1298,92 +1316,88 @@ main:
 	movq	%rax, 56(%rsp)
 	call	find_row
 #APP
-	.Lctrace95:
+	.Lctrace94:
 #NO_APP
-.L24:
+.L26:
 #APP
-	cmpb $0, __ctrace_hooks_1(%rip)
-	je .Lctrace102
+	cmpb $0, __ctrace_hooks_1+0(%rip)
+	je .Lctrace101
 	leaq 104(%rsp), %r11
 	movq %r11, 16(%rsp)
 	movq %rbx, %r11
 	movq %r11, 24(%rsp)
 	leaq 16(%rsp), %r11
 	call *__ctrace_hooks_1+64(%rip)
-	nopl .Lctrace97(%rip)
-	.Lctrace102:
+	nopl .Lctrace96(%rip)
+	.Lctrace101:
 #NO_APP
 	movl	sink(%rip), %eax
 	addl	%ebx, %eax
 	movl	%eax, sink(%rip)
 #APP
-	cmpb $0, __ctrace_hooks_1(%rip)
-	je .Lctrace104
+	cmpb $0, __ctrace_hooks_1+0(%rip)
+	je .Lctrace103
 	leaq 104(%rsp), %r11
 	call *__ctrace_hooks_1+72(%rip)
-	nopl .Lctrace103(%rip)
-	.Lctrace104:
+	nopl .Lctrace102(%rip)
+	.Lctrace103:
 #NO_APP
 	movq	%rbp, %rdi
 	addq	$1, %rbx
 	call	dispatch
 #APP
-	.Lctrace106:
-	cmpb $0, __ctrace_hooks_1(%rip)
-	je .Lctrace105
-	call *__ctrace_hooks_1+40(%rip)
-	nopl .Lctrace93(%rip)
-	.Lctrace105:
+	.Lctrace104:
+	cmpb $0, __ctrace_hooks_1+.Lctrace_seen_4749(%rip)
 #NO_APP
+	jne	.L39
+.L40:
 	cmpq	$3, %rbx
-	jne	.L24
+	jne	.L26
 	leaq	way_out(%rip), %rdi
 	call	_setjmp@PLT
 #APP
-	.Lctrace108:
-	cmpb $0, __ctrace_hooks_1(%rip)
-	je .Lctrace107
-	call *__ctrace_hooks_1+48(%rip)
-	nopl .Lctrace93(%rip)
-	.Lctrace107:
+	.Lctrace105:
+	cmpb $0, __ctrace_hooks_1+0(%rip)
 #NO_APP
+	jne	.L41
+.L42:
 	testl	%eax, %eax
-	je	.L26
-.L28:
+	je	.L28
+.L30:
 	xorl	%ecx, %ecx
 	leaq	40(%rsp), %rdi
 	leaq	work(%rip), %rdx
 	xorl	%esi, %esi
 	call	pthread_create@PLT
 #APP
-	.Lctrace109:
+	.Lctrace106:
 #NO_APP
 	movq	40(%rsp), %rdi
 	xorl	%esi, %esi
 	call	pthread_join@PLT
 #APP
-	.Lctrace110:
+	.Lctrace107:
 #NO_APP
 	call	fork@PLT
 #APP
-	.Lctrace111:
+	.Lctrace108:
 #NO_APP
 	testl	%eax, %eax
-	je	.L35
+	je	.L37
 	xorl	%edi, %edi
 	call	wait@PLT
 #APP
-	.Lctrace112:
+	.Lctrace109:
 #NO_APP
 	movq	8(%rsp), %rdi
 	leaq	.LC7(%rip), %rsi
 	call	strcmp@PLT
 #APP
-	.Lctrace113:
+	.Lctrace110:
 #NO_APP
 	testl	%eax, %eax
-	je	.L36
-.L30:
+	je	.L38
+.L32:
 	addq	$88, %rsp
 	.cfi_remember_state
 	.cfi_def_cfa_offset 24
@@ -1393,71 +1407,86 @@ main:
 	popq	%rbp
 	.cfi_def_cfa_offset 8
 #APP
-	cmpb $0, __ctrace_hooks_1(%rip)
-	je .Lctrace114
-	call *__ctrace_hooks_1+16(%rip)
-	nopl .Lctrace93(%rip)
-	.Lctrace114:
+	cmpb $0, __ctrace_hooks_1+0(%rip)
+	jne .Lctrace111
 #NO_APP
 	ret
-.L35:
+#APP
+	.Lctrace111:
+	call *__ctrace_hooks_1+16(%rip)
+	nopl .Lctrace92(%rip)
+#NO_APP
+	ret
+.L37:
 	.cfi_restore_state
 	call	leaf
 #APP
-	.Lctrace115:
+	.Lctrace112:
 #NO_APP
 	xorl	%edi, %edi
 	call	_exit@PLT
 #APP
-	.Lctrace116:
+	.Lctrace113:
 #NO_APP
-.L26:
+.L28:
 	call	give_up
 #APP
-	.Lctrace117:
+	.Lctrace114:
 #NO_APP
-	jmp	.L28
-.L36:
+	jmp	.L30
+.L38:
 	movl	$9, %edi
 	call	raise@PLT
 #APP
-	.Lctrace118:
+	.Lctrace115:
 #NO_APP
-	jmp	.L30
+	jmp	.L32
+.L39:
 #APP
-	.Lctrace120:
+	call *__ctrace_hooks_1+40(%rip)
+	nopl .Lctrace92(%rip)
+#NO_APP
+	jmp	.L40
+.L41:
+#APP
+	call *__ctrace_hooks_1+48(%rip)
+	nopl .Lctrace92(%rip)
+#NO_APP
+	jmp	.L42
+#APP
+	.Lctrace117:
 		.pushsection .ctrace.bodies.1,"a?",@progbits,unique,2
 	.balign 4
-.Lctrace93:
+.Lctrace92:
 	.long 2625293825
 	.long 104
 	.long 0
-	.long .Lctrace122-.
 	.long .Lctrace119-.
-	.long .Lctrace120-.Lctrace119
+	.long .Lctrace116-.
+	.long .Lctrace117-.Lctrace116
 	.long 0
 	.long 0
-	.long .Lctrace121-.
+	.long .Lctrace118-.
 	.long 12
 	.popsection
 	.pushsection .rodata.ctrace,"a?",@progbits,unique,2
 	.balign 4
-.Lctrace98:
-	.long .Lctrace100-.
-	.long .Lctrace100-.
-	.long .Lctrace100-.
-	.long 0
-	.long .Lctrace96-.
-	.long 0
-	.long .Lctrace101-.
+.Lctrace97:
 	.long .Lctrace99-.
+	.long .Lctrace99-.
+	.long .Lctrace99-.
+	.long 0
+	.long .Lctrace95-.
+	.long 0
+	.long .Lctrace100-.
+	.long .Lctrace98-.
 	.long 1
 	.long 9
 	.long 48
 	.long 2
-	.long 859612249
+	.long 243505999
 	.long 4029034394
-.Lctrace99:
+.Lctrace98:
 	.long 0
 	.long 262144
 	.long 0
@@ -1468,12 +1497,12 @@ main:
 	.long 0
 	.long 0
 	.long 0
-.Lctrace122:
-	.long .Lctrace123-.
-	.long .Lctrace123-.
-	.long .Lctrace123-.
+.Lctrace119:
+	.long .Lctrace120-.
+	.long .Lctrace120-.
+	.long .Lctrace120-.
 	.long 0
-	.long .Lctrace96-.
+	.long .Lctrace95-.
 	.long 0
 	.long 0
 	.long 0
@@ -1481,75 +1510,75 @@ main:
 	.long 0
 	.long 87
 	.long 0
-	.long 859612249
+	.long 243505999
 	.long 85441308
-.Lctrace97:
-	.long .Lctrace93-.
-	.long .Lctrace98-.
-	.long .Lctrace96-.
+.Lctrace96:
+	.long .Lctrace92-.
+	.long .Lctrace97-.
+	.long .Lctrace95-.
 	.long 536871010
 	.long 0
-.Lctrace103:
-	.long .Lctrace93-.
-	.long .Lctrace98-.
+.Lctrace102:
+	.long .Lctrace92-.
+	.long .Lctrace97-.
 	.long 0
 	.long 536870912
 	.long 0
-.Lctrace121:
+.Lctrace118:
+	.long .Lctrace94-.
 	.long .Lctrace95-.
-	.long .Lctrace96-.
 	.long 96
 	.long 1152591592
-	.long .Lctrace106-.
-	.long .Lctrace96-.
+	.long .Lctrace104-.
+	.long .Lctrace95-.
 	.long 1073741923
 	.long 224528140
-	.long .Lctrace108-.
-	.long .Lctrace96-.
+	.long .Lctrace105-.
+	.long .Lctrace95-.
 	.long 1073741925
 	.long 3289955570
-	.long .Lctrace109-.
-	.long .Lctrace96-.
+	.long .Lctrace106-.
+	.long .Lctrace95-.
 	.long 103
 	.long 2148688453
-	.long .Lctrace110-.
-	.long .Lctrace96-.
+	.long .Lctrace107-.
+	.long .Lctrace95-.
 	.long 104
 	.long 1952045609
-	.long .Lctrace111-.
-	.long .Lctrace96-.
+	.long .Lctrace108-.
+	.long .Lctrace95-.
 	.long 105
 	.long 3552193036
-	.long .Lctrace112-.
-	.long .Lctrace96-.
+	.long .Lctrace109-.
+	.long .Lctrace95-.
 	.long 109
 	.long 2526768748
-	.long .Lctrace113-.
-	.long .Lctrace96-.
+	.long .Lctrace110-.
+	.long .Lctrace95-.
 	.long 110
 	.long 961871683
-	.long .Lctrace115-.
-	.long .Lctrace96-.
+	.long .Lctrace112-.
+	.long .Lctrace95-.
 	.long 106
 	.long 157643503
-	.long .Lctrace116-.
-	.long .Lctrace96-.
+	.long .Lctrace113-.
+	.long .Lctrace95-.
 	.long 107
 	.long 3909281154
-	.long .Lctrace117-.
-	.long .Lctrace96-.
+	.long .Lctrace114-.
+	.long .Lctrace95-.
 	.long 102
 	.long 120733407
-	.long .Lctrace118-.
-	.long .Lctrace96-.
+	.long .Lctrace115-.
+	.long .Lctrace95-.
 	.long 111
 	.long 1495074780
 	.popsection
 	.pushsection .rodata.ctrace.str1.1,"aMS",@progbits,1
-.Lctrace96:	.string "sample.c"
-.Lctrace100:	.string "inlined"
-.Lctrace101:	.string "step #\173i4\175"
-.Lctrace123:	.string "main"
+.Lctrace95:	.string "sample.c"
+.Lctrace99:	.string "inlined"
+.Lctrace100:	.string "step #\173i4\175"
+.Lctrace120:	.string "main"
 	.popsection
 #NO_APP
 	.cfi_endproc
@@ -1576,6 +1605,7 @@ main:
 DW.ref.__gcc_personality_v0:
 	.quad	__gcc_personality_v0
 	.ident	"GCC: (Debian 12.2.0-14+deb12u1) 12.2.0"
+	.set .Lctrace_seen_4749, 0
 	.att_syntax
 	.pushsection .text
 	.text
@@ -1681,9 +1711,9 @@ __ctrace_start:
 	xorl	%r10d, %r10d
 	xorl	%r8d, %r8d
 	xorl	%r9d, %r9d
-	movl	$21, %eax
-	leaq	.Lctrace_module_C3(%rip), %rdi
-	movq	%r14, %rsi
+	movl	$269, %eax
+	leaq	.Lctrace_module_C3(%rip), %rsi
+	movq	$-100, %rdi
 	movq	%r14, %rdx
 	syscall
 	testq	%rax, %rax
@@ -1720,13 +1750,13 @@ __ctrace_start:
 	jne	.Lctrace_module_107
 .Lctrace_module_25:
 	movb	$0, 64(%rsp,%rdx)
-	xorl	%edx, %edx
-	leaq	64(%rsp), %rdi
+	leaq	64(%rsp), %rsi
 	xorl	%r10d, %r10d
 	xorl	%r8d, %r8d
 	xorl	%r9d, %r9d
-	movl	$21, %eax
-	movq	%rdx, %rsi
+	movl	$269, %eax
+	movq	$-100, %rdi
+	xorl	%edx, %edx
 	syscall
 	testq	%rax, %rax
 	je	.Lctrace_module_19
