@@ -87,6 +87,9 @@ def empty_calls() -> Iterator[Row]:
         "plain": ["./calls-plain", CALLS],
         "one": record("./calls", CALLS),
         "two": record("./calls", CALLS, 2),
+        # Two cores may be halves of one. Processes that share nothing show what that costs.
+        "apart": ["sh", "-c", '"$0" record -o scratch-a "$@" & "$0" record -o scratch-b "$@" '
+                  "&& wait $!", CTRACE, "./calls", CALLS],
         "cycles": ["./captions-plain", CALLS, "cycles"],
         "bare": record("./captions", CALLS, "plain"),
         "integers": record("./captions", CALLS, "integers"),
@@ -100,7 +103,7 @@ def empty_calls() -> Iterator[Row]:
               ratio <= 1.6, f"{ns['one']:.1f} ns and {ns['cycles']:.1f} ns", "1.25x")
     ratio = ns["two"] / ns["one"]
     yield Row("Cost per call on two threads, against one", f"{ratio:.2f}x", "1.2x", ratio <= 1.2,
-              aim="1.05x")
+              f"{ns['apart'] / ns['one']:.2f}x for two separate recordings at once", "1.05x")
     ratio = ns["integers"] / ns["bare"] - 1
     yield Row("A caption of two integers adds, in plain calls", f"{ratio:.2f}", "1", ratio <= 1,
               f"{ns['integers'] - ns['bare']:.1f} ns")
