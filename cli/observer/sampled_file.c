@@ -183,14 +183,15 @@ enum sighting sampled_file_look(struct sampled_file *file)
 	return sighting;
 }
 
-/* Waking costs the program more than looking does, and a busy thread soon stands elsewhere. */
-static void charge(struct sampled_file *file, uint64_t elapsed_ns, int looks)
+/*
+ * Waking costs the program more than looking does, and a busy thread soon stands elsewhere.
+ * Fills `paths` after the first, and returns how many it then holds.
+ */
+static int look_again(const struct summary_header *header, uint32_t *paths, int most_looks)
 {
-	const struct summary_header *header = (const void *)file->paths;
-	uint32_t paths[MOST_LOOKS] = { file->seen_path };
 	bool moves = false;
 
-	for (int i = 1; i < looks; i++) {
+	for (int i = 1; i < most_looks; i++) {
 		for (uint64_t until_ns = monotonic_ns() + NS_BETWEEN_LOOKS;
 		     monotonic_ns() < until_ns;)
 			continue;
@@ -198,8 +199,16 @@ static void charge(struct sampled_file *file, uint64_t elapsed_ns, int looks)
 		moves |= paths[i] != paths[0];
 		/* The thread may be waiting for this very processor. */
 		if (!moves && i == MOST_LOOKS_IN_VAIN)
-			looks = i + 1;
+			return i + 1;
 	}
+	return most_looks;
+}
+
+static void charge(struct sampled_file *file, uint64_t elapsed_ns, int most_looks)
+{
+	uint32_t paths[MOST_LOOKS] = { file->seen_path };
+	int looks = look_again((const void *)file->paths, paths, most_looks);
+
 	for (int i = 0; i < looks; i++)
 		if (paths[i] && paths[i] < SUMMARY_MAX_PATHS && map_through(file, paths[i]))
 			file->paths[paths[i]].sampled_ns += elapsed_ns / looks;

@@ -39,7 +39,7 @@ enum sighting {
 /* Notes the running path. */
 enum sighting sampled_file_look(struct sampled_file *file);
 
-/* Charges the path that was noted. It shares that with more looks, the fewer the files are. */
+/* Charges the noted path. A busy file splits the time among more looks, if the files are few. */
 void sampled_file_charge(struct sampled_file *file, uint64_t elapsed_ns, uint64_t interval_ns,
 			 size_t file_count);
 

@@ -80,8 +80,7 @@ static void open_ledger(void)
 void host_prepare_thread(void)
 {
 	lttng_ust_init_thread();
-	/* Threads go on making calls during exit(). In our constructor this is too early to work.
-	 */
+	/* Threads go on making calls during exit(). Our constructor runs too early for this. */
 	tracepoint_disable_destructors();
 }
 
