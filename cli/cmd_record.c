@@ -66,7 +66,8 @@ struct request {
 struct job {
 	struct output_directory directory;
 	struct private_session *session;
-	struct recording recording; /* its status is NULL if the program writes no files */
+	struct recording recording;
+	bool writes_files; /* if not, only the observer uses the recording */
 	struct loss_box *loss_box;
 	struct observation observation;
 	bool observed;
@@ -131,10 +132,6 @@ static int check_request(struct request *request, bool has_program, struct error
 		return error_set(
 			error, 0,
 			"--last does not go with --lttng; use a snapshot session of LTTng's own");
-	if (request->lttng && settings->cpu)
-		return error_set(error, 0,
-				 "--cpu does not go with --lttng; LTTng's kernel tracer has "
-				 "sched_switch for that");
 	if (request->lttng_url && request->output)
 		return error_set(error, 0,
 				 "-o does not go with --lttng-url: the relay keeps the trace");
@@ -240,9 +237,10 @@ static int prepare(struct job *job, const struct request *request, struct error 
 
 	const char *target = job->session ? lttng_session_spool(job->session) : job->directory.path;
 
-	if (target && recording_join(&job->recording, target, error))
+	if (recording_join(&job->recording, target, error))
 		return -1;
-	set_variable(job, OUTPUT_VARIABLE, target);
+	job->writes_files = !request->lttng_events;
+	set_variable(job, OUTPUT_VARIABLE, job->writes_files ? target : NULL);
 	set_variable(job, OPTIONS_VARIABLE, request->runtime_options->str);
 	set_variable(job, CTRACE_RUNTIME_VARIABLE, runtime);
 	open_loss_box(job);
@@ -259,7 +257,7 @@ static struct verdict conclude(struct job *job)
 	struct verdict verdict = { .wait_status = job->program.wait_status };
 
 	reaped.wait_status = job->program.wait_status;
-	if (status) {
+	if (job->writes_files) {
 		__atomic_fetch_or(&status->losses, job->loss_box ? job->loss_box->losses : 0,
 				  __ATOMIC_RELAXED);
 		recording_note(&job->recording, &reaped);
@@ -271,7 +269,6 @@ static struct verdict conclude(struct job *job)
 		observation_save_for_lttng(&job->observation, job->directory.path);
 		return verdict;
 	}
-	g_assert(status);
 	observation_save(&job->observation);
 
 	struct recorded recorded = recorded_tidy(&job->recording);

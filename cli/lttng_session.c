@@ -138,11 +138,13 @@ struct private_session *lttng_session_open(const struct lttng_request *request, 
 		return NULL;
 	struct private_session *session = g_new0(struct private_session, 1);
 
+	/* A pid would not do as the name: containers share them, and a relay would mix the files.
+	 */
 	session->plan = (struct session_plan){ .request = *request,
-					       .name = g_strdup_printf("ctrace-%d", getpid()),
+					       .name = g_path_get_basename(folder),
 					       .folder = folder,
 					       .home = g_build_filename(folder, "home", NULL) };
-	session->spool = request->events ? NULL : g_build_filename(folder, SPOOL_FOLDER, NULL);
+	session->spool = g_build_filename(folder, SPOOL_FOLDER, NULL);
 	session->environment = environment_for(&session->plan);
 	if (start_keeper(session, error) == 0)
 		return session;

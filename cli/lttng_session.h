@@ -33,7 +33,7 @@ struct private_session;
 struct private_session *lttng_session_open(const struct lttng_request *request,
 					   struct error *error);
 
-/* The directory to record into as if -o had named it. NULL for events: write no files then. */
+/* The directory to record into as if -o had named it. With events, only the observer does. */
 const char *lttng_session_spool(const struct private_session *session);
 
 /* What to put into the program's environment, as NAME=VALUE, ending with NULL. */

@@ -15,7 +15,7 @@ int observation_begin(struct observation *observation, const struct recording *r
 		      const struct settings *settings, const char *runtime_folder,
 		      struct error *error)
 {
-	if (recording->status && observer_ensure(recording, settings, runtime_folder, error))
+	if (observer_ensure(recording, settings, runtime_folder, error))
 		return -1;
 	*observation = (struct observation){
 		.recording = recording,

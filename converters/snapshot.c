@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "converters/core/switch_index.h"
+#include "converters/core/switch_file.h"
 #include "converters/readers/folder.h"
 #include "converters/readers/recording.h"
 #include "converters/readers/stream.h"

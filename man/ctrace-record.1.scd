@@ -20,8 +20,8 @@ anything but a trace is refused and left as it is.
 
 # OPTIONS
 
-No two of *--summary*, *--last*, *--cpu* and *--lttng* go
-together.
+*--summary* and *--last* go neither with each other, nor with *--cpu* or
+*--lttng*.
 
 *-o*, *--output*=_DIR_
 	Write the trace there. The default is *ctrace.data*.

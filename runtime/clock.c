@@ -118,12 +118,8 @@ static uint64_t measure_rate(void)
 	return (__int128)(last.ticks - first.ticks) * NS_PER_SECOND / (last.ns - first.ns);
 }
 
-enum trace_clock_source clock_calibrate(struct trace_clock *clock)
+void clock_calibrate_source(enum trace_clock_source source, struct trace_clock *clock)
 {
-	enum trace_clock_source source = machine_cycles_are_steady() && kernel_trusts_cycles()
-						 ? CLOCK_SOURCE_TSC
-						 : CLOCK_SOURCE_MONOTONIC;
-
 	clock_use(source);
 	clock->ticks_per_second = counts_cycles ? measure_rate() : NS_PER_SECOND;
 
@@ -131,5 +127,14 @@ enum trace_clock_source clock_calibrate(struct trace_clock *clock)
 
 	clock->epoch_ns =
 		now.ns - (int64_t)((__int128)now.ticks * NS_PER_SECOND / clock->ticks_per_second);
+}
+
+enum trace_clock_source clock_calibrate(struct trace_clock *clock)
+{
+	enum trace_clock_source source = machine_cycles_are_steady() && kernel_trusts_cycles()
+						 ? CLOCK_SOURCE_TSC
+						 : CLOCK_SOURCE_MONOTONIC;
+
+	clock_calibrate_source(source, clock);
 	return source;
 }

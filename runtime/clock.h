@@ -7,6 +7,9 @@
 /* Chooses a source and measures its rate, which takes 2 ms. */
 enum trace_clock_source clock_calibrate(struct trace_clock *clock);
 
+/* Uses that source, and measures its rate. */
+void clock_calibrate_source(enum trace_clock_source source, struct trace_clock *clock);
+
 /* For a constructor, before clock_ticks(). */
 void clock_use(enum trace_clock_source source);
 

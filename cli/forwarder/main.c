@@ -66,6 +66,7 @@ static bool send_round(struct spool *spool, struct sender *sender)
 	uint32_t flushes = ledger->flushes_asked;
 
 	ledger->unwanted = !lttng_ust_tracepoint_enabled(ctrace_packed, records);
+	sender->is_awaited = sender->is_final || flushes != ledger->flushes_done;
 	sender->now_ns = unix_ns();
 	sender->unsent_since_ns = nothing_unsent;
 	sender->bytes = 0;

@@ -19,13 +19,15 @@
 /* clang-format off */
 LTTNG_UST_TRACEPOINT_EVENT(ctrace_packed, records,
 	LTTNG_UST_TP_ARGS(uint64_t, sender, uint32_t, stream, uint32_t, chunk, uint32_t, offset,
-			  uint32_t, size, const uint64_t *, words, uint32_t, count),
+			  uint32_t, size, uint8_t, has_switches, const uint64_t *, words,
+			  uint32_t, count),
 	LTTNG_UST_TP_FIELDS(
 		lttng_ust_field_integer_hex(uint64_t, sender, sender)
 		lttng_ust_field_integer(uint32_t, stream_number, stream)
 		lttng_ust_field_integer(uint32_t, chunk, chunk)
 		lttng_ust_field_integer(uint32_t, offset, offset)
 		lttng_ust_field_integer(uint32_t, chunk_size, size)
+		lttng_ust_field_integer(uint8_t, has_switches, has_switches)
 		lttng_ust_field_sequence_hex(uint64_t, words, words, uint16_t, count)
 	)
 )
@@ -37,6 +39,17 @@ LTTNG_UST_TRACEPOINT_EVENT(ctrace_packed, status,
 		lttng_ust_field_integer_hex(uint64_t, sender, sender)
 		lttng_ust_field_integer(uint32_t, recording, recording)
 		lttng_ust_field_integer(uint32_t, first_note, first_note)
+		lttng_ust_field_sequence_hex(uint64_t, words, words, uint16_t, count)
+	)
+)
+
+LTTNG_UST_TRACEPOINT_EVENT(ctrace_packed, switches,
+	LTTNG_UST_TP_ARGS(uint64_t, sender, uint32_t, file_number, uint8_t, is_last,
+			  const uint64_t *, words, uint32_t, count),
+	LTTNG_UST_TP_FIELDS(
+		lttng_ust_field_integer_hex(uint64_t, sender, sender)
+		lttng_ust_field_integer(uint32_t, file_number, file_number)
+		lttng_ust_field_integer(uint8_t, is_last, is_last)
 		lttng_ust_field_sequence_hex(uint64_t, words, words, uint16_t, count)
 	)
 )

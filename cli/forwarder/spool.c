@@ -4,6 +4,8 @@
 
 #include "cli/forwarder/packed_events.h"
 #include "cli/forwarder/spooled_stream.h"
+#include "cli/forwarder/spooled_switches.h"
+#include "converters/core/switch_file.h"
 
 struct spool {
 	char *path;
@@ -19,7 +21,9 @@ struct spooled_recording {
 	uint32_t notes_sent;
 	uint32_t losses_sent;
 	uint32_t modules_seen;
+	uint32_t switch_files_seen;
 	GPtrArray *streams;
+	GPtrArray *switch_files;
 };
 
 struct status_message {
@@ -58,7 +62,8 @@ static struct spooled_recording *open_recording(const char *path, struct sender 
 						 .number = sender->recordings++,
 						 .status_fd = fd,
 						 .status = status,
-						 .streams = g_ptr_array_new() };
+						 .streams = g_ptr_array_new(),
+						 .switch_files = g_ptr_array_new() };
 	return recording;
 }
 
@@ -100,6 +105,24 @@ static void send_status(struct spooled_recording *recording, struct sender *send
 	}
 }
 
+static void send_switches(struct spooled_recording *recording, struct sender *sender,
+			  uint64_t *freed)
+{
+	GPtrArray *files = recording->switch_files;
+
+	for (struct spooled_switches *file;
+	     (file = spooled_switches_open(recording->path, recording->switch_files_seen, sender));
+	     recording->switch_files_seen++)
+		g_ptr_array_add(files, file);
+	if (sender->is_awaited && files->len)
+		switch_files_await(recording->path);
+	for (guint i = 0; i < files->len;)
+		if (spooled_switches_send(files->pdata[i], sender, freed))
+			i++;
+		else
+			g_ptr_array_remove_index_fast(files, i);
+}
+
 static void send_recording(void *name, void *value, void *context)
 {
 	struct spooled_recording *recording = value;
@@ -110,6 +133,7 @@ static void send_recording(void *name, void *value, void *context)
 	(void)name;
 	/* First, so that a reader knows how a process ended by the time its streams end. */
 	send_status(recording, sender);
+	send_switches(recording, sender, &freed);
 	for (; recording->streams_seen < claimed; recording->streams_seen++) {
 		g_autofree char *path = g_strdup_printf("%s/" TRACE_STREAM_PREFIX "%u",
 							recording->path, recording->streams_seen);

@@ -61,7 +61,7 @@ static void send_chunk(struct spooled_stream *stream, struct sender *sender, boo
 		uint32_t words = (MIN(size - offset, FRAGMENT_BYTES) + 7) / 8;
 
 		lttng_ust_tracepoint(ctrace_packed, records, sender->id, stream->number,
-				     stream->chunks, offset, size,
+				     stream->chunks, offset, size, sender->switch_files > 0,
 				     (const uint64_t *)(chunk->data + offset), words);
 		sender->ledger->heartbeat++;
 	}

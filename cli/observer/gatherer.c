@@ -7,10 +7,13 @@
 
 #include "cli/observer/switch_rings.h"
 #include "cli/observer/switch_writer.h"
+#include "converters/core/clock.h"
 #include "runtime/clock.h"
+#include "runtime/lttng/ledger.h"
 
 enum {
 	DRAIN_MS = 10,
+	RESTATE_NS = 50000000,
 	PAIRING_TRIES = 8,
 	HELD_CHANGES = 1024
 };
@@ -32,6 +35,7 @@ struct gatherer {
 	struct moment before, now;
 	uint64_t whole_since_ticks; /* no event has been missed from then on */
 	uint64_t gap_ticks;
+	uint64_t restated_ns;
 	/* Changes of one thread, on their way to the writer. */
 	uint64_t held[HELD_CHANGES];
 	uint32_t held_count;
@@ -72,6 +76,13 @@ static void flush(struct gatherer *gatherer, struct watched_thread *thread)
 	gatherer->held_count = 0;
 }
 
+static void hold_last_change(struct gatherer *gatherer, struct watched_thread *thread)
+{
+	gatherer->held[gatherer->held_count++] = switch_change(thread->last_ticks, thread->state);
+	if (gatherer->held_count == HELD_CHANGES)
+		flush(gatherer, thread);
+}
+
 static void change(struct gatherer *gatherer, struct watched_thread *thread,
 		   enum thread_state state, uint64_t ticks)
 {
@@ -79,9 +90,7 @@ static void change(struct gatherer *gatherer, struct watched_thread *thread,
 		return;
 	thread->state = state;
 	thread->last_ticks = MAX(thread->last_ticks, ticks);
-	gatherer->held[gatherer->held_count++] = thread->last_ticks << SWITCH_STATE_BITS | state;
-	if (gatherer->held_count == HELD_CHANGES)
-		flush(gatherer, thread);
+	hold_last_change(gatherer, thread);
 }
 
 static int compare_threads(const void *left, const void *right)
@@ -120,6 +129,8 @@ static const struct switch_event *take_thread(struct gatherer *gatherer,
 	struct watched_thread *thread = thread_of(gatherer, event);
 	const struct switch_block *block = &thread->chain.block;
 
+	if (thread->state != STATE_UNKNOWN && gatherer->writer.is_forwarded)
+		hold_last_change(gatherer, thread);
 	if (thread->state == STATE_UNKNOWN && event->was_running)
 		change(gatherer, thread, STATE_RUNNING, gatherer->whole_since_ticks);
 	for (; event < end && event->pid == block->pid && event->tid == block->tid; event++)
@@ -143,6 +154,16 @@ static void forget_state(const void *node, VISIT visit, void *context)
 	}
 }
 
+static void restate_if_running(const void *node, VISIT visit, void *gatherer)
+{
+	struct watched_thread *thread = *(struct watched_thread *const *)node;
+
+	if ((visit == leaf || visit == postorder) && thread->state == STATE_RUNNING) {
+		hold_last_change(gatherer, thread);
+		flush(gatherer, thread);
+	}
+}
+
 static void gather(struct gatherer *gatherer, struct switch_rings *rings)
 {
 	gatherer->before = gatherer->now;
@@ -159,21 +180,44 @@ static void gather(struct gatherer *gatherer, struct switch_rings *rings)
 		gatherer->whole_since_ticks = ticks_at(gatherer, batch.gap_end_ns);
 		gatherer->writer.header.overflows++;
 	}
+	if (gatherer->writer.is_forwarded &&
+	    gatherer->now.ns - gatherer->restated_ns > RESTATE_NS) {
+		twalk_r(gatherer->threads, restate_if_running, gatherer);
+		gatherer->restated_ns = gatherer->now.ns;
+	}
 	switch_writer_commit(&gatherer->writer, gatherer->now.ticks);
+}
+
+/* Switches must be on the clock of the calls, and LTTng itself times those sent one by one. */
+static struct switch_writer prepare_writer(const struct post *post, const struct ledger *ledger,
+					   uint64_t max_size)
+{
+	struct trace_clock clock = post->status->clock;
+
+	if (ledger && ledger->mode == LEDGER_RECORD_EVENTS)
+		clock_calibrate_source(CLOCK_SOURCE_MONOTONIC, &clock);
+	else
+		clock_join(post->status);
+	return (struct switch_writer){ .header.clock = clock,
+				       .status = post->status,
+				       .max_size = max_size,
+				       .is_forwarded = ledger };
 }
 
 void gatherer_run(const struct post *post, int root_pid, uint64_t max_size)
 {
 	static struct gatherer gatherer;
+	const struct ledger *ledger = ledger_map(LEDGER_FROM_SPOOLED_RECORDING, false, false);
 	struct error error;
 
-	gatherer.writer = (struct switch_writer){ .status = post->status, .max_size = max_size };
-	clock_join(post->status);
+	gatherer.writer = prepare_writer(post, ledger, max_size);
 	gatherer.now = read_both_clocks();
 
+	/* The forwarder looks for the files in turn. */
+	uint32_t first_number = gatherer.writer.is_forwarded ? 0 : root_pid;
 	struct switch_rings *rings = switch_rings_open(root_pid, &error);
 
-	if (!rings || switch_writer_open(&gatherer.writer, root_pid, &error) < 0) {
+	if (!rings || switch_writer_open(&gatherer.writer, first_number, &error) < 0) {
 		post_answer(error.message);
 		return;
 	}
@@ -183,6 +227,11 @@ void gatherer_run(const struct post *post, int root_pid, uint64_t max_size)
 		is_wanted = switch_rings_wait(rings, DRAIN_MS) && !post_is_deserted(post);
 		gather(&gatherer, rings);
 	}
+	/* No call can follow, but those of a process that died unseen last until the forwarder
+	 * ends. */
+	if (ledger && ledger->mode != LEDGER_RECORD_EVENTS)
+		switch_writer_commit(&gatherer.writer,
+				     clock_last_ticks(&gatherer.writer.header.clock));
 	/* Whoever waits for these need not wait while the kernel takes the events down. */
 	close(gatherer.writer.descriptor);
 	close(post->meeting_place);

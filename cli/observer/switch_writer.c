@@ -2,12 +2,12 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <sys/file.h>
 #include <sys/param.h>
 #include <unistd.h>
 
+#include "converters/core/lttng_format.h"
 #include "runtime/recording.h"
 
 enum {
@@ -31,8 +31,8 @@ int switch_writer_open(struct switch_writer *writer, uint32_t number, struct err
 		snprintf(name, sizeof name, SWITCH_FILE_PREFIX "%u", number++);
 		writer->descriptor = open(name, O_WRONLY | O_CREAT | O_EXCL, 0666);
 	} while (writer->descriptor < 0 && errno == EEXIST);
-	writer->header = (struct switch_header){ SWITCH_MAGIC, writer->status->clock,
-						 .file_bytes = sizeof writer->header };
+	writer->header.magic = SWITCH_MAGIC;
+	writer->header.file_bytes = sizeof writer->header;
 	if (writer->descriptor < 0 || flock(writer->descriptor, LOCK_EX) < 0)
 		return error_set(error, errno, "cannot create the file of context switches");
 	switch_writer_commit(writer, 0);
@@ -42,11 +42,13 @@ int switch_writer_open(struct switch_writer *writer, uint32_t number, struct err
 }
 
 /* Blocks double in size, so that both quiet and busy threads take few bytes and few blocks. */
-static void begin_block(struct switch_writer *writer, struct switch_chain *chain)
+static void begin_block(struct switch_writer *writer, struct switch_chain *chain, uint32_t waiting)
 {
 	struct switch_block *block = &chain->block;
 
-	block->capacity = MIN(MAX(2 * block->capacity, FIRST_CAPACITY), SWITCH_MAX_CAPACITY);
+	block->capacity = writer->is_forwarded ? MIN(waiting, SENT_BLOCK_CAPACITY)
+					       : MIN(MAX(2 * block->capacity, FIRST_CAPACITY),
+						     SWITCH_MAX_CAPACITY);
 	block->count = 0;
 	block->checksum = switch_block_checksum(block);
 
@@ -83,7 +85,7 @@ void switch_writer_append(struct switch_writer *writer, struct switch_chain *cha
 {
 	for (uint32_t done = 0; done < count && !writer->header.losses;) {
 		if (chain->block.count == chain->block.capacity)
-			begin_block(writer, chain);
+			begin_block(writer, chain, count - done);
 		else
 			done += fill_block(writer, chain, changes + done, count - done);
 	}

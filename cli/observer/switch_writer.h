@@ -2,14 +2,17 @@
 #ifndef CTRACE_SWITCH_WRITER_H
 #define CTRACE_SWITCH_WRITER_H
 
+#include <stdbool.h>
+
 #include "converters/core/error.h"
 #include "converters/core/switch_format.h"
 
 struct switch_writer {
 	int descriptor;
-	struct switch_header header;
+	struct switch_header header; /* its clock is set at first */
 	struct trace_status *status;
 	uint64_t max_size; /* of the whole recording */
+	bool is_forwarded; /* to LTTng: a block is then written once, and full */
 };
 
 /* A thread's newest block. Only its pid and tid are set at first. */

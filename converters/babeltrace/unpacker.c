@@ -45,7 +45,7 @@ struct unpacker {
 	bool streams_ended;
 };
 
-struct thread_state {
+struct unpacked_thread {
 	uint64_t serial;
 	uint64_t innermost;
 	uint32_t mode; /* as last introduced */
@@ -75,16 +75,16 @@ static void hold_event(struct unpacker *unpacker, struct named_event event, uint
 	hold(unpacker, (struct pending){ .unix_ns = (int64_t)unix_ns, .event = event });
 }
 
-static struct thread_state *introduce(struct unpacker *unpacker, struct thread *thread,
-				      uint64_t unix_ns)
+static struct unpacked_thread *introduce(struct unpacker *unpacker, struct thread *thread,
+					 uint64_t unix_ns)
 {
-	struct thread_state *state = thread->data;
+	struct unpacked_thread *state = thread->data;
 
 	if (!state || state->mode != thread->process->mode)
 		hold_event(unpacker, (struct named_event){ .kind = NAMED_THREAD, .thread = thread },
 			   unix_ns);
 	if (!state)
-		thread->data = state = g_new0(struct thread_state, 1);
+		thread->data = state = g_new0(struct unpacked_thread, 1);
 	state->mode = thread->process->mode;
 	return state;
 }
@@ -110,7 +110,7 @@ static void charge(struct consumer *self, struct thread *thread, enum measure me
 static void enter(struct consumer *self, struct thread *thread, struct call *call)
 {
 	struct unpacker *unpacker = (struct unpacker *)self;
-	struct thread_state *state = introduce(unpacker, thread, call->begin_ns);
+	struct unpacked_thread *state = introduce(unpacker, thread, call->begin_ns);
 	char caption[CALL_CAPTION_BYTES];
 
 	call->data.number = state->innermost = ++state->serial;
@@ -130,7 +130,7 @@ static void enter(struct consumer *self, struct thread *thread, struct call *cal
 
 static void leave(struct consumer *self, struct thread *thread, struct call *call)
 {
-	struct thread_state *state = thread->data;
+	struct unpacked_thread *state = thread->data;
 
 	state->innermost = call->depth ? call_parent(call)->data.number : 0;
 	if (call->flags & CALL_UNFINISHED)
@@ -179,7 +179,7 @@ static bool take_packed(struct unpacker *unpacker, const bt_event *event)
 		packed_progress(unpacker->packed, fields, unpacker->upstream_ns);
 	else if (g_strcmp0(name, PACKED_PROVIDER "status") == 0)
 		packed_status(unpacker->packed, fields);
-	else
+	else if (g_strcmp0(name, PACKED_PROVIDER "switches") != 0)
 		return false;
 	/* It waits as it is, which takes far less room than its events. */
 	if (chunk) {

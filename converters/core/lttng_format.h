@@ -5,6 +5,7 @@
 #ifndef CTRACE_LTTNG_FORMAT_H
 #define CTRACE_LTTNG_FORMAT_H
 
+#include "converters/core/switch_format.h"
 #include "converters/core/trace_format.h"
 
 enum {
@@ -36,6 +37,21 @@ struct packed_chunk {
 } TRACE_PACKED;
 
 #define CHUNK_CHECKED_FROM offsetof(struct packed_chunk, preface_bytes)
+
+enum {
+	SENT_BLOCK_CAPACITY = 256
+};
+
+/*
+ * The next blocks of a switch file, each full. The header's `file_bytes` is where they end.
+ *
+ * So that any stretch can be read alone, a thread's new changes follow a repeat of its last one.
+ * A thread that keeps running has its last change repeated now and then.
+ */
+struct packed_switches {
+	struct switch_header header;
+	uint8_t blocks[FRAGMENT_BYTES - sizeof(struct switch_header)];
+};
 
 /* Why a session of `record` lacks calls, beyond enum trace_loss. */
 enum session_loss {

@@ -4,7 +4,6 @@
 #include <sys/param.h>
 
 #include "converters/core/clock.h"
-#include "converters/core/switch_index.h"
 #include "converters/core/units.h"
 
 #define NEVER UINT64_MAX
@@ -30,24 +29,28 @@ struct schedule {
 	struct switch_changes read;
 };
 
-struct schedules *schedules_open(const char *folder, struct run *run, struct trace *trace)
+struct schedules *schedules_adopt(struct switch_index *index, struct trace *trace)
 {
-	struct schedules *schedules = malloc(sizeof *schedules);
+	struct schedules *schedules = index->file_count ? malloc(sizeof *schedules) : NULL;
 
-	if (!schedules)
-		return NULL;
-	*schedules =
-		(struct schedules){ .index = { run_string(run, folder), run }, .trace = trace };
-	switch_files_await(folder);
-	if (schedules->index.folder)
-		switch_index_build(&schedules->index);
-	if (!schedules->index.file_count) {
-		schedules_close(schedules);
+	if (!schedules) {
+		switch_index_clear(index);
 		return NULL;
 	}
-	run_add_measures(run, trace,
+	*schedules = (struct schedules){ .index = *index, .trace = trace };
+	run_add_measures(index->run, trace,
 			 1U << MEASURE_RUNNING | 1U << MEASURE_BLOCKED | 1U << MEASURE_PREEMPTED);
 	return schedules;
+}
+
+struct schedules *schedules_open(const char *folder, struct run *run, struct trace *trace)
+{
+	struct switch_index index = { .folder = run_string(run, folder), .run = run };
+
+	switch_files_await(folder);
+	if (index.folder)
+		switch_index_build(&index);
+	return schedules_adopt(&index, trace);
 }
 
 static const char *why_unknown(const struct schedules *schedules)
@@ -66,6 +69,9 @@ static const char *why_unknown(const struct schedules *schedules)
 		if (file->header.overflows)
 			return "context switches came faster than they could be gathered; a higher "
 			       "'ulimit -l' gives them more room";
+		if (file->is_partial)
+			return "LTTng lost their context switches, or the trace begins or ends "
+			       "there";
 		if (file->is_live)
 			return "the program is still running";
 	}

@@ -2,13 +2,16 @@
 #ifndef CTRACE_SCHEDULE_H
 #define CTRACE_SCHEDULE_H
 
-#include "converters/core/run.h"
+#include "converters/core/switch_index.h"
 
 struct schedules; /* one recording's */
 struct schedule;  /* one thread's */
 
 /* Adds their measures to a trace that has its origin. Returns NULL if none can be read. */
 struct schedules *schedules_open(const char *folder, struct run *run, struct trace *trace);
+
+/* The same for an index that is filled already, which it takes over. */
+struct schedules *schedules_adopt(struct switch_index *index, struct trace *trace);
 
 /* Warns of time that could not be split. Takes NULL. */
 void schedules_close(struct schedules *schedules);

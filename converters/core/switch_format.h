@@ -35,7 +35,7 @@ enum {
 	SWITCH_MAX_CAPACITY = 4096
 };
 
-/* Room for `capacity` changes follows, each a u64: ticks << SWITCH_STATE_BITS | the new state. */
+/* Room for `capacity` changes follows, each a switch_change(). */
 struct switch_block {
 	uint32_t pid;
 	uint32_t tid;
@@ -43,6 +43,11 @@ struct switch_block {
 	uint32_t count;
 	uint64_t checksum;
 };
+
+static inline uint64_t switch_change(uint64_t ticks, enum thread_state state)
+{
+	return ticks << SWITCH_STATE_BITS | state;
+}
 
 static inline uint64_t switch_checksum_add(uint64_t checksum, uint64_t word)
 {

@@ -21,8 +21,12 @@ struct reader {
 	struct run *run;
 	const bt_component_class_source *source;
 	const bt_component_class_filter *muxer;
-	struct lttng_input *input; /* NULL while only looking for the first time */
+	GPtrArray *groups;
+	/* What this reading does with each message. It returns whether it wants more. */
+	bool (*take)(struct reader *reader, const bt_message *message);
+	struct lttng_input *input;
 	int64_t first_ns;
+	bool has_packed_stream;
 	struct consumer *consumer;
 	struct error *error; /* the last, which is the result if nothing can be read */
 	bool failed;
@@ -140,28 +144,47 @@ static GPtrArray *find_groups(struct reader *reader, struct trace *trace,
 	return groups;
 }
 
+static bool take_first_time(struct reader *reader, const bt_message *message)
+{
+	return !message_time(message, &reader->first_ns);
+}
+
+/* Every stream begins before the first event. */
+static bool take_ahead(struct reader *reader, const bt_message *message)
+{
+	bt_message_type type = bt_message_get_type(message);
+
+	if (type == BT_MESSAGE_TYPE_STREAM_BEGINNING)
+		reader->has_packed_stream |=
+			stream_has_events(message_stream(message), PACKED_PROVIDER);
+	lttng_input_preview(reader->input, message);
+	return reader->has_packed_stream || type != BT_MESSAGE_TYPE_EVENT;
+}
+
+static bool take_in_full(struct reader *reader, const bt_message *message)
+{
+	lttng_input_take(reader->input, message);
+	return !reader->consumer->stop;
+}
+
 static bt_graph_simple_sink_component_consume_func_status consume(bt_message_iterator *iterator,
 								  void *data)
 {
 	struct reader *reader = data;
 	bt_message_array_const messages;
 	uint64_t count;
+	bool wants_more = true;
 	bt_message_iterator_next_status status =
 		bt_message_iterator_next(iterator, &messages, &count);
 
 	if (status != BT_MESSAGE_ITERATOR_NEXT_STATUS_OK)
 		return (bt_graph_simple_sink_component_consume_func_status)status;
 	for (uint64_t i = 0; i < count; i++) {
-		if (reader->input)
-			lttng_input_take(reader->input, messages[i]);
-		else if (reader->first_ns == INT64_MAX)
-			message_time(messages[i], &reader->first_ns);
+		wants_more = wants_more && reader->take(reader, messages[i]);
 		bt_message_put_ref(messages[i]);
 	}
-	bool is_enough = reader->input ? reader->consumer->stop : reader->first_ns != INT64_MAX;
-
-	return is_enough ? BT_GRAPH_SIMPLE_SINK_COMPONENT_CONSUME_FUNC_STATUS_END
-			 : BT_GRAPH_SIMPLE_SINK_COMPONENT_CONSUME_FUNC_STATUS_OK;
+	return wants_more ? BT_GRAPH_SIMPLE_SINK_COMPONENT_CONSUME_FUNC_STATUS_OK
+			  : BT_GRAPH_SIMPLE_SINK_COMPONENT_CONSUME_FUNC_STATUS_END;
 }
 
 static bool run_graph(struct reader *reader, bt_graph *graph, const bt_value *inputs)
@@ -205,6 +228,7 @@ static bool read_group(struct reader *reader, const struct group *group)
 /* By reading: the query that tells a trace's range aborts on a damaged one. */
 static void sort_groups(struct reader *reader, GPtrArray *groups, struct trace *trace)
 {
+	reader->take = take_first_time;
 	for (guint i = 0; i < groups->len; i++) {
 		struct group *group = groups->pdata[i];
 
@@ -217,6 +241,18 @@ static void sort_groups(struct reader *reader, GPtrArray *groups, struct trace *
 	/* The first to be read may not have the first event. */
 	if (((struct group *)groups->pdata[0])->begin_ns != INT64_MAX)
 		trace_time(trace, ((struct group *)groups->pdata[0])->begin_ns);
+}
+
+static void read_ahead(void *context)
+{
+	struct reader ahead = *(struct reader *)context;
+
+	ahead.take = take_ahead;
+	for (guint i = 0; i < ahead.groups->len; i++) {
+		ahead.has_packed_stream = false;
+		read_group(&ahead, ahead.groups->pdata[i]);
+		bt_current_thread_clear_error(); /* it will come again */
+	}
 }
 
 /* Only among Babeltrace's own, so that no one's scripts are loaded. It stays for the next trace. */
@@ -255,7 +291,11 @@ static int read_folders(struct run *run, struct trace *trace, const char *const 
 
 	if (groups->len > 1)
 		sort_groups(&reader, groups, trace);
+	reader.groups = groups;
+	reader.take = take_in_full;
 	reader.input = lttng_input_new(run, trace, consumer);
+	if (!run->is_scout)
+		lttng_input_allow_reading_ahead(reader.input, read_ahead, &reader);
 	for (guint i = 0; i < groups->len && !consumer->stop; i++)
 		if (!read_group(&reader, groups->pdata[i]))
 			take_error(&reader, ((struct group *)groups->pdata[i])->name);

@@ -5,6 +5,7 @@
 #include "converters/readers/lttng_calls.h"
 #include "converters/readers/lttng_instants.h"
 #include "converters/readers/lttng_packed.h"
+#include "converters/readers/lttng_switches.h"
 
 /* One LTTng session on one host. With per-process buffers it is many CTF traces. */
 struct session {
@@ -17,6 +18,7 @@ struct session {
 	bool is_packed;
 	bool ended;
 	uint64_t offered;
+	struct schedules *schedules; /* for calls that are not packed; or NULL */
 	uint32_t reaped_pid;
 	int wait_status;
 };
@@ -26,12 +28,16 @@ struct lttng_input {
 	struct trace *trace;
 	struct instants *instants;
 	struct packed *packed;
+	struct lttng_switches *switches;
+	void (*read_ahead)(void *context); /* NULL once it has been called */
+	void *context;
 	struct step_faults faults;
 	GHashTable *sessions;          /* by host, name and time of creation */
 	GHashTable *sessions_by_trace; /* holds references, so that no address recurs */
 	uint64_t lost_packets;
 	bool has_calls;
 	bool has_packed;
+	bool has_unsplit_calls;
 };
 
 static void put_trace(void *trace)
@@ -47,6 +53,7 @@ struct lttng_input *lttng_input_new(struct run *run, struct trace *trace, struct
 	input->trace = trace;
 	input->instants = instants_new(run, trace, consumer);
 	input->packed = packed_new(run, trace, instants_consumer(input->instants));
+	input->switches = lttng_switches_new(run, trace);
 	input->sessions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
 	input->sessions_by_trace = g_hash_table_new_full(NULL, NULL, put_trace, NULL);
 	return input;
@@ -55,6 +62,46 @@ struct lttng_input *lttng_input_new(struct run *run, struct trace *trace, struct
 struct consumer *lttng_input_consumer(struct lttng_input *input)
 {
 	return instants_consumer(input->instants);
+}
+
+void lttng_input_allow_reading_ahead(struct lttng_input *input, void (*read_ahead)(void *context),
+				     void *context)
+{
+	input->read_ahead = read_ahead;
+	input->context = context;
+}
+
+void lttng_input_preview(struct lttng_input *input, const bt_message *message)
+{
+	if (bt_message_get_type(message) != BT_MESSAGE_TYPE_EVENT)
+		return;
+	const bt_event *event = bt_message_event_borrow_event_const(message);
+
+	if (g_strcmp0(bt_event_class_get_name(bt_event_borrow_class_const(event)),
+		      PACKED_PROVIDER "switches") != 0)
+		return;
+	const bt_field *fields = bt_event_borrow_payload_field_const(event);
+	g_autoptr(GByteArray) bytes = g_byte_array_new();
+
+	field_words(fields, "words", bytes);
+	lttng_switches_take(input->switches, field_number(fields, "sender"),
+			    field_number(fields, "file_number"), field_number(fields, "is_last"),
+			    bytes);
+}
+
+static struct schedules *schedules_of_sender(struct lttng_input *input, const bt_field *fields)
+{
+	if (input->read_ahead)
+		input->read_ahead(input->context);
+	input->read_ahead = NULL;
+	return lttng_switches_schedules(input->switches, field_number(fields, "sender"));
+}
+
+/* A thread keeps those that the trace has at its first call. */
+static void use_schedules(struct lttng_input *input, struct schedules *schedules)
+{
+	input->trace->schedules = schedules;
+	input->has_unsplit_calls |= !schedules;
 }
 
 static struct session *session_of(struct lttng_input *input, const bt_stream *stream)
@@ -100,6 +147,7 @@ static void take_call_event(struct lttng_input *input, const bt_event *event, co
 	for (enum step_kind kind = 0; kind < STEP_KINDS; kind++) {
 		if (strcmp(name, step_names[kind]) == 0) {
 			input->has_calls = true;
+			use_schedules(input, session->schedules);
 			session->received += kind != STEP_OPEN;
 			lttng_calls_step(session->calls, kind, event, unix_ns);
 			return;
@@ -149,8 +197,16 @@ static void take_packed_event(struct lttng_input *input, const bt_event *event, 
 
 		input->has_packed = true;
 		session->received += chunk != NULL;
-		if (chunk)
+		if (chunk) {
+			use_schedules(input, field_number(fields, "has_switches")
+						     ? schedules_of_sender(input, fields)
+						     : NULL);
 			packed_decode(input->packed, chunk);
+		}
+	} else if (strcmp(name, "switches") == 0) {
+		/* The forwarder's trace is older than the programs', so this comes first. */
+		if (session->began && !session->is_packed)
+			session->schedules = schedules_of_sender(input, fields);
 	} else if (strcmp(name, "status") == 0) {
 		packed_status(input->packed, fields);
 	} else if (strcmp(name, "progress") == 0) {
@@ -301,6 +357,11 @@ static void report_faults(const struct lttng_input *input, bool began_late)
 			run,
 			"%s: calls are missing: overwritten, or made while the session was stopped",
 			path);
+	if (input->has_unsplit_calls && input->trace->measures & 1U << MEASURE_RUNNING)
+		run_warn(run,
+			 "%s: some processes have no context switches; their time is counted as "
+			 "neither running, blocked nor preempted",
+			 path);
 	if (faults->overflowed)
 		run_lose(run, "%s: calls nest too deeply", path);
 	if (faults->unseen_entries || began_late)
@@ -331,6 +392,8 @@ bool lttng_input_finish(struct lttng_input *input)
 	g_hash_table_foreach(input->sessions, finish_session, input);
 	report_faults(input, packed_finish(input->packed));
 	instants_finish(input->instants);
+	trace->schedules = NULL;
+	lttng_switches_free(input->switches);
 	g_hash_table_unref(input->sessions_by_trace);
 	g_hash_table_unref(input->sessions);
 	g_free(input);

@@ -13,6 +13,14 @@ struct lttng_input;
 struct lttng_input *lttng_input_new(struct run *run, struct trace *trace,
 				    struct consumer *consumer);
 
+/*
+ * Context switches come later than their calls. If the trace turns out to have any, `read_ahead`
+ * is called once, and gives every message to lttng_input_preview(). Without it they go unused.
+ */
+void lttng_input_allow_reading_ahead(struct lttng_input *input, void (*read_ahead)(void *context),
+				     void *context);
+void lttng_input_preview(struct lttng_input *input, const bt_message *message);
+
 void lttng_input_take(struct lttng_input *input, const bt_message *message);
 
 /* For calls from elsewhere, among which other providers' events should also be placed. */

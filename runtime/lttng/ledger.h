@@ -18,6 +18,7 @@
 #define LEDGER_VARIABLE "CTRACE_LTTNG_LEDGER"
 #define LEDGER_FILE "ledger"
 #define SPOOL_FOLDER "spool"
+#define LEDGER_FROM_SPOOLED_RECORDING "../../" SPOOL_FOLDER "/../" LEDGER_FILE
 #define FORWARDER_FILE "ctrace-forwarder"
 
 enum {

@@ -291,7 +291,8 @@ class Relays(LttngCase):
     def test_a_live_viewer_sees_calls_while_the_program_runs(self):
         for mode in MODES:
             service = self.start_service(CTRACE, "record", mode, f"--lttng-url={self.url}")
-            session = f"{self.live_url}/host/{os.uname().nodename}/ctrace-{service.process.pid}"
+            name = service.process.stderr.readline().split("streaming as session ")[1].strip()
+            session = f"{self.live_url}/host/{os.uname().nodename}/{name}"
             seen = self.dir / f"seen{mode}"
             self.start("sh", "-c", 'exec "$@" > ' + seen.name, "sh", "stdbuf", "-oL", *BABELTRACE,
                        "--input-format=lttng-live", session, *FILTER)
@@ -301,9 +302,7 @@ class Relays(LttngCase):
                 return seen.exists() and 'caption = "request' in seen.read_text()
 
             wait_until(shows_a_call, f"a live call with {mode}")
-            status, stderr = service.finish()
-            self.assertEqual(status, 0)
-            self.assertIn(f"ctrace-{service.process.pid}", stderr)
+            self.assertEqual(service.finish()[0], 0)
 
 
 class BadTraces(LttngCase):

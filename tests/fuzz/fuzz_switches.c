@@ -1,9 +1,12 @@
-/* A switch file. Its checksums are made right, so that what lies behind them is reached. */
+/*
+ * A switch file, and the same bytes as LTTng's events. Its checksums are made right, so that what
+ * lies behind them is reached.
+ */
 #include <glib.h>
 #include <glib/gstdio.h>
 
 #include "converters/core/schedule.h"
-#include "converters/core/switch_format.h"
+#include "converters/readers/lttng_switches.h"
 
 enum {
 	STEP_NS = 1000,
@@ -66,6 +69,29 @@ static void use_file(const void *bytes, size_t size)
 	g_rmdir(folder);
 }
 
+/* The second event comes after a gap. */
+static void use_as_events(const GString *file, struct switch_header header)
+{
+	struct run *run = run_new();
+	struct trace *trace = run_add_trace(run, "trace");
+	struct lttng_switches *switches = lttng_switches_new(run, trace);
+	g_autoptr(GByteArray) message =
+		g_byte_array_append(g_byte_array_new(), (const void *)file->str, file->len);
+
+	trace->has_origin = true;
+	lttng_switches_take(switches, 0, 0, false, message);
+	header.file_bytes *= 2;
+	header.checksum = switch_header_checksum(&header);
+	memcpy(message->data, &header, sizeof header);
+	lttng_switches_take(switches, 0, 0, true, message);
+	lttng_switches_take(switches, 0, 1, true,
+			    g_byte_array_remove_range(message, 0, sizeof header));
+	for (uint32_t tid = 0; tid < 2; tid++)
+		follow_thread(lttng_switches_schedules(switches, 0), tid);
+	lttng_switches_free(switches);
+	run_free(run);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	struct switch_header header = { SWITCH_MAGIC, .clock = { 1000000000, 0 },
@@ -80,5 +106,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	mend_blocks(file);
 	use_file(data, size);
 	use_file(file->str, file->len);
+	use_as_events(file, header);
 	return 0;
 }
