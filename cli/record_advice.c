@@ -7,7 +7,7 @@
 #include "runtime/command_line.h"
 
 enum {
-	CALLS_READ = 300000, /* a few milliseconds' worth */
+	CALLS_READ = 100000, /* two milliseconds' worth */
 	MOST_NAMED = 5,
 	TINY_NS = 100,
 };

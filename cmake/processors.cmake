@@ -12,7 +12,7 @@ function(ctrace_choose_probe processor)
   else()
     set(probe portable PARENT_SCOPE)
     set(probe_definition CTRACE_PORTABLE PARENT_SCOPE)
-    set(other_probes_files "(_x86_64|summary_hooks)\\.cc?$" PARENT_SCOPE)
+    set(other_probes_files "_x86_64\\.cc?$" PARENT_SCOPE)
   endif()
 endfunction()
 

@@ -174,7 +174,7 @@ static uint64_t probe_cpu_ns(const struct stat_subject *subject)
 	double cost_ps = 0;
 
 	for (uint32_t i = 0; i < run->thread_count; i++)
-		cost_ps += (double)run->threads[i]->calls * run->threads[i]->process->cost_total_ps;
+		cost_ps += (double)run->threads[i]->cost_ps;
 	return MIN(probe_ns(subject), (uint64_t)(cost_ps / PS_PER_NS));
 }
 

@@ -2,8 +2,8 @@
  * The stacks of open calls that a summarising thread has had before, each as one object.
  *
  * While the recorder is *folded*, its present context stands for all its open calls, and the hooks
- * of summary_hooks.c only step from one context to another. Everything else works on the array of
- * open calls, and must unfold first. A folded position fails every commit that has not.
+ * of summary_hooks_x86_64.c only step from one context to another. Everything else works on the
+ * array of open calls, and must unfold first. A folded position fails every commit that has not.
  */
 #ifndef CTRACE_RUNTIME_CONTEXTS_H
 #define CTRACE_RUNTIME_CONTEXTS_H

@@ -275,12 +275,8 @@ INLINE bool direct_tail_indirect(struct recorder *recorder, uintptr_t probe, uin
 	return true;
 }
 
-/* No other stack is this near, so a caller within this distance is the running function. */
 INLINE bool direct_returned(struct recorder *recorder, uintptr_t stack)
 {
-	enum {
-		NEAR_CALLER_BYTES = 4096
-	};
 	struct scene scene = scene_of(recorder);
 
 	/* The plugin also puts this probe before calls that never return, for their instructions.

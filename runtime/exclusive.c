@@ -7,6 +7,7 @@
 #include "runtime/kernel.h"
 #include "runtime/listeners.h"
 #include "runtime/measures.h"
+#include "runtime/probe_cost.h"
 #include "runtime/threads.h"
 
 enum {
@@ -64,9 +65,13 @@ static void run_task(void *argument)
 		return;
 	machine_hush_valgrind(true);
 
+	struct trace_cost cost;
 	bool aborted = commit_abort_interrupted(recorder);
+	bool has_cost = task->probe && probe_cost_measure_again(recorder, task->ticks, &cost);
 	bool wanted = threads_catch_up(&step, recorder, task->tid, task->ticks);
 
+	if (has_cost)
+		step_write(&step, RECORD_COST, &cost, sizeof cost);
 	if (!task->probe) {
 		if (wanted)
 			measures_follow(&step, &(struct probe){ .hook = HOOK_NOTHING });

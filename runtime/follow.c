@@ -24,7 +24,7 @@ void follow(struct probe *probe)
 
 	if (!MACHINE_IS_TUNED && process.forks_go_unseen)
 		look_for_fork();
-	if (is_idle(recorder))
+	if (is_idle(recorder) || (recorder && is_on_side_stack(recorder, probe->stack)))
 		return;
 	if (recorder && !lttng_wants_calls()) {
 		contexts_unfold_for(recorder, probe->hook, probe->stack);

@@ -1,9 +1,9 @@
 /* A hook tries the direct way, then a planned step, and then takes the step exclusively. */
 #include "runtime/hooks.h"
 
+#include "runtime/assembly_hooks.h"
 #include "runtime/direct.h"
 #include "runtime/follow.h"
-#include "runtime/summary_hooks.h"
 
 #define PROBE_ADDRESS ((uintptr_t)__builtin_return_address(0))
 #define PROGRAM_STACK ((uintptr_t)__builtin_dwarf_cfa())
@@ -133,6 +133,10 @@ static void choose_hooks(void (*chosen[CTRACE_HOOK_COUNT])(void))
 			 sizeof general_hooks);
 	if ((summarises || is_direct) && !counts)
 		chosen[CTRACE_HOOK_RETURNED] = array_returned;
+	if (!summarises && is_direct && is_plain) {
+		chosen[CTRACE_HOOK_ENTER] = stream_enter;
+		chosen[CTRACE_HOOK_LEAVE] = stream_leave;
+	}
 	if (!summarises || !is_plain || instructions_module_count() > 1)
 		return;
 	chosen[CTRACE_HOOK_ENTER] = counts ? counting_enter : context_enter;

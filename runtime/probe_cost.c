@@ -15,12 +15,32 @@ enum {
 	CALLS = 128,
 	PACKET_BYTES = 8 << 10,
 	SUMMARY_ROOM = 16,
-	THOUSANDTHS = 1000
+	THOUSANDTHS = 1000,
+	LATER_ROUNDS = 3,
+	BUSY_CALLS = 4096, /* in one packet */
+	TICKS_BETWEEN_MEASUREMENTS = 1 << 21,
 };
 
 struct ctrace_hooks sample_hooks;
 struct ctrace_body sample_body;
 static struct ctrace_function sample_function;
+static struct site sample_site;
+static uint64_t unprobed_ticks; /* of one round */
+
+static __attribute__((noipa)) void unprobed(void)
+{
+	__asm__ volatile("");
+}
+
+/* Even a probe that is off has a cost, so the sample cannot stand for the plain build. */
+static uint64_t time_unprobed_calls(void)
+{
+	uint64_t start = clock_ticks();
+
+	for (int i = 0; i < CALLS; i++)
+		unprobed();
+	return clock_ticks() - start;
+}
 
 static __attribute__((noipa)) uint64_t time_calls(void)
 {
@@ -48,9 +68,9 @@ static uint64_t time_inside_calls(const struct trace_packet *packet)
 	return ticks;
 }
 
-static uint64_t ranked(uint64_t *values, int rank)
+static uint64_t ranked(uint64_t *values, int count, int rank)
 {
-	for (int i = 1; i < ROUNDS; i++) {
+	for (int i = 1; i < count; i++) {
 		for (int at = i; at && values[at - 1] > values[at]; at--) {
 			uint64_t lower = values[at];
 
@@ -59,6 +79,14 @@ static uint64_t ranked(uint64_t *values, int rank)
 		}
 	}
 	return values[rank];
+}
+
+static struct trace_cost cost_of_round(uint64_t total_ticks, uint64_t inside_ticks)
+{
+	uint64_t added = total_ticks - MIN(unprobed_ticks, total_ticks);
+	uint32_t total = MIN(added * THOUSANDTHS / CALLS, UINT32_MAX);
+
+	return (struct trace_cost){ MIN(inside_ticks * THOUSANDTHS / CALLS, total), total };
 }
 
 static void rewind_packet(struct recorder *recorder)
@@ -79,6 +107,8 @@ static void make_sites_direct(struct sites *sites)
 		for (struct site *site = sites->buckets[i]; site; site = site->next) {
 			site->direct_distance = -(uintptr_t)__builtin_frame_address(0) - INT32_MAX;
 			site->direct_slack = UINT32_MAX;
+			if (site->direct_record)
+				sample_site = *site;
 		}
 	}
 }
@@ -87,8 +117,12 @@ static void measure(struct recorder *recorder)
 {
 	uint64_t plain[ROUNDS], total[ROUNDS], inside[ROUNDS];
 
+	/* Summary hooks overlap with the program's own work, so take the least that they may cost. */
+	bool is_summary = process.settings.summary;
+	int rank = is_summary ? 0 : ROUNDS / 2;
+
 	for (int i = 0; i < ROUNDS; i++)
-		plain[i] = time_calls();
+		plain[i] = is_summary ? time_calls() : time_unprobed_calls();
 	hooks_install(&sample_hooks);
 	time_calls();
 	make_sites_direct(&recorder->sites);
@@ -97,18 +131,13 @@ static void measure(struct recorder *recorder)
 		total[i] = time_calls();
 		inside[i] = time_inside_calls(recorder->stream.packet);
 	}
-
-	/* Summary hooks overlap with the program's own work, so even their best round is dear. */
-	int rank = process.settings.summary ? 0 : ROUNDS / 2;
-	uint64_t added = ranked(total, rank) - MIN(ranked(plain, rank), ranked(total, rank));
-
-	process.cost_total = MIN(added * THOUSANDTHS / CALLS, UINT32_MAX);
-	process.cost_inside = MIN(ranked(inside, rank) * THOUSANDTHS / CALLS, process.cost_total);
+	unprobed_ticks = ranked(plain, ROUNDS, rank);
+	process.cost = cost_of_round(ranked(total, ROUNDS, rank), ranked(inside, ROUNDS, rank));
 	/* An entry's work is done before the sampler sees the callee, and a return's is slight. */
-	if (process.settings.summary)
-		process.cost_inside = process.cost_total / 8;
-	else if (!process.cost_inside)
-		process.cost_inside = process.cost_total / 2;
+	if (is_summary)
+		process.cost.inside = process.cost.total / 8;
+	else if (!process.cost.inside)
+		process.cost.inside = process.cost.total / 2;
 }
 
 /* A stream and a summary in memory alone. */
@@ -175,6 +204,60 @@ void probe_cost_measure(void)
 	process.settings = settings;
 }
 
+/* The sample is called above the thread's open calls, and follow() ignores it if it gets there. */
+static struct trace_cost measure_aside(struct recorder *recorder, struct site *site)
+{
+	struct {
+		struct trace_packet packet;
+		uint64_t room[CALLS];
+	} aside;
+	struct stream stream = recorder->stream;
+	uint64_t position = recorder->position;
+	uint64_t total[LATER_ROUNDS], inside[LATER_ROUNDS];
+	bool is_whole = true;
+
+	site->direct_record = FORM_ENTRY;
+	site->direct_distance = recorder->calls[position_depth(position)].frame - (uintptr_t)recorder;
+	recorder->stream.packet = &aside.packet;
+	recorder->byte_limit = sizeof aside - STREAM_SLACK_BYTES;
+	for (int i = 0; i < LATER_ROUNDS; i++) {
+		aside.packet = packet_unused(0, sizeof aside);
+		recorder->position = (position & -POSITION_ONE_EPOCH) + sizeof aside.packet;
+		recorder->stream.last_ticks = clock_ticks();
+		total[i] = time_calls();
+		inside[i] = time_inside_calls(&aside.packet);
+		is_whole &= inside[i] > 0;
+	}
+	recorder->byte_limit = 0;
+	recorder->position = position;
+	recorder->stream = stream;
+	return is_whole ? cost_of_round(ranked(total, LATER_ROUNDS, LATER_ROUNDS / 2),
+					ranked(inside, LATER_ROUNDS, LATER_ROUNDS / 2))
+			: (struct trace_cost){ 0 };
+}
+
+bool probe_cost_measure_again(struct recorder *recorder, uint64_t ticks, struct trace_cost *cost)
+{
+	if (!MACHINE_IS_TUNED || !sample_site.key.probe || !recorder->restartable ||
+	    recorder->listeners || recorder->guests ||
+	    position_calls(recorder->position) < BUSY_CALLS ||
+	    ticks - recorder->cost_ticks < TICKS_BETWEEN_MEASUREMENTS)
+		return false;
+	recorder->cost_ticks = ticks;
+
+	struct site *site = sites_find(&recorder->sites, sample_site.key);
+
+	if (!site && !(site = sites_add(&recorder->sites, &sample_site)))
+		return false;
+
+	struct trace_cost before = recorder->cost.total ? recorder->cost : process.cost;
+
+	recorder->cost = measure_aside(recorder, site);
+	/* Taking out too much loses a function's time, while too little only blurs it. */
+	*cost = recorder->cost.total < before.total ? recorder->cost : before;
+	return recorder->cost.total;
+}
+
 static void send_nothing(void *unused)
 {
 	(void)unused;
@@ -198,5 +281,5 @@ void probe_cost_measure_events(void)
 		ticks[i] = clock_ticks() - start;
 	}
 	process.event_cost_ns =
-		ranked(ticks, ROUNDS / 2) * NS_PER_SECOND / collection_ticks_per_second();
+		ranked(ticks, ROUNDS, ROUNDS / 2) * NS_PER_SECOND / collection_ticks_per_second();
 }

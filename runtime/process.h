@@ -20,8 +20,7 @@ struct process {
 	long rseq_offset;              /* from the thread pointer */
 	uintptr_t main_thread_pointer; /* 0 if the runtime was loaded by another thread */
 	uintptr_t main_stack_top;
-	uint32_t cost_inside;
-	uint32_t cost_total;
+	struct trace_cost cost;
 	uint32_t event_cost_ns; /* around each of LTTng's */
 	char host[72];
 	char program[256];

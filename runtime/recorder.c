@@ -5,7 +5,6 @@
 #include "runtime/kernel.h"
 
 enum {
-	SIDE_STACK_BYTES = 32 << 10,
 	LTTNG_SIDE_STACK_BYTES = 288 << 10,
 	FIRST_DEPTH = 63,
 };

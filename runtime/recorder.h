@@ -28,6 +28,11 @@ struct open_call {
 	uint64_t flags;
 };
 
+/* No other stack is this near, so an open call within this distance is the running function's. */
+enum {
+	NEAR_CALLER_BYTES = 4096
+};
+
 /*
  * A position packs all that a probe advances, so that one store commits its work:
  * depth | epoch | calls in the packet | bytes in the packet.
@@ -98,6 +103,8 @@ struct recorder {
 	struct instructions_seen instructions;
 	struct flight flight;
 	struct commit_state commit;
+	uint64_t cost_ticks; /* when the cost was last measured */
+	struct trace_cost cost;
 
 	/* The thread's own stack, as far as it has been seen. */
 	uintptr_t stack_low;
@@ -127,6 +134,15 @@ extern __thread struct recorder *current_recorder
 static inline bool recorder_writes_file(const struct recorder *recorder)
 {
 	return process.recording.status && !recorder->stream.stopped;
+}
+
+enum {
+	SIDE_STACK_BYTES = 32 << 10 /* at least */
+};
+
+static inline bool is_on_side_stack(const struct recorder *recorder, uintptr_t address)
+{
+	return (uintptr_t)recorder - address < SIDE_STACK_BYTES;
 }
 
 /* Its side stack ends where it begins. Returns NULL when out of memory. */

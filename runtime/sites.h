@@ -53,9 +53,13 @@ struct sites {
 	struct arena arena;
 };
 
+#define SITE_HASH_FACTOR 0x9e3779b97f4a7c15
+#define SITE_HASH_SHIFT 40
+
+/* stream_enter() computes it too. */
 static inline size_t site_hash(struct site_key key)
 {
-	return (key.probe + key.origin * 9) * 0x9e3779b97f4a7c15 >> 40;
+	return (key.probe + key.origin * 9) * SITE_HASH_FACTOR >> SITE_HASH_SHIFT;
 }
 
 /* Safe while a signal handler adds sites: nothing is freed, and the table only grows. */

@@ -17,8 +17,7 @@ void thread_stream_introduce(struct stream *stream, const struct process_image *
 					.parent_pid = image->parent_pid,
 					.begin_ticks = image->begin_ticks,
 					.clock = process.recording.status->clock,
-					.cost_inside = process.cost_inside,
-					.cost_total = process.cost_total };
+					.cost = process.cost };
 
 	stream_write(stream, RECORD_PROCESS, ticks, &fields, sizeof fields,
 		     (const char *[]){ process.host, process.program, process.command_line, NULL });

@@ -128,8 +128,8 @@ static const char *define_process(struct decoder *decoder, const struct record *
 		.program = record->strings[STRING_PROGRAM],
 		.command_line = record->strings[STRING_COMMAND_LINE],
 		.begin_ns = trace_time(trace, clock_unix_ns(clock, defined->begin_ticks)),
-		.cost_inside_ps = clock_duration_ns(clock, defined->cost_inside),
-		.cost_total_ps = clock_duration_ns(clock, defined->cost_total),
+		.cost_inside_ps = clock_duration_ns(clock, defined->cost.inside),
+		.cost_total_ps = clock_duration_ns(clock, defined->cost.total),
 	};
 	unsigned __int128 second = (unsigned __int128)NS_PER_SECOND << SCALE_PLACES;
 
@@ -298,6 +298,11 @@ static const char *apply_to_thread(struct decoder *decoder, const struct record 
 	case RECORD_INSTRUCTIONS:
 		tracker_charge(decoder->tracker, MEASURE_INSTRUCTIONS, record->number,
 			       current_ns(decoder));
+		return NULL;
+	case RECORD_COST:
+		tracker_set_cost(decoder->tracker,
+				 clock_duration_ns(&decoder->clock, record->cost.inside),
+				 clock_duration_ns(&decoder->clock, record->cost.total));
 		return NULL;
 	case RECORD_THREAD_END:
 		tracker_leave_all(decoder->tracker, CALL_INFERRED, current_ns(decoder));

@@ -178,7 +178,7 @@ static void write_entry(struct forp *forp, const struct run *run, const struct e
 		json_thousandths(json, "usec", entry->outcome.total_ns);
 		json_thousandths(json, "pusec",
 				 forp->probe_ns ? forp->probe_ns[index]
-						: (thread->process->cost_total_ps + 500) / 1000);
+						: (thread_mean_cost_ps(thread) + 500) / 1000);
 	}
 	if (run->measures & 1U << MEASURE_NET)
 		json_signed(json, "bytes", entry->outcome.bytes);

@@ -28,6 +28,7 @@ static const struct layout {
 	[RECORD_ALLOCATE] = { true, sizeof(struct trace_block), 0 },
 	[RECORD_FREE] = { true, sizeof(struct trace_block), 0 },
 	[RECORD_INSTRUCTIONS] = { true, sizeof(uint32_t), 0 },
+	[RECORD_COST] = { true, sizeof(struct trace_cost), 0 },
 };
 
 static const char cut_short[] = "a record is cut short";

@@ -35,6 +35,7 @@ struct record {
 		struct trace_process process;
 		struct trace_mode mode;
 		struct trace_block block;
+		struct trace_cost cost;
 	};
 	const uint8_t *caption;
 	const char *strings[FUNCTION_STRINGS];

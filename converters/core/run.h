@@ -109,9 +109,16 @@ struct thread {
 	uint64_t begin_ns;
 	uint64_t end_ns;
 	uint64_t calls; /* before any filter */
+	uint64_t cost_ps; /* of those calls' probes */
 	void *data;     /* the consumer's; NULL at first */
 	struct thread *in_whole;
 };
+
+/* After reading. */
+static inline uint64_t thread_mean_cost_ps(const struct thread *thread)
+{
+	return thread->calls ? thread->cost_ps / thread->calls : thread->process->cost_total_ps;
+}
 
 enum measure {
 	MEASURE_TIME,

@@ -69,6 +69,7 @@ static bool absorb_thread(struct run *whole, struct thread *thread)
 	into->begin_ns = MIN(into->begin_ns, thread->begin_ns);
 	into->end_ns = MAX(into->end_ns, thread->end_ns);
 	into->calls += thread->calls;
+	into->cost_ps += thread->cost_ps;
 	return true;
 }
 

@@ -66,6 +66,7 @@ static inline uint64_t trace_packet_checksum(const struct trace_packet *packet)
 	uint64_t sum = packet->begin_ticks + packet->content_bits;
 	uint64_t sum_of_sums = 0;
 
+#pragma GCC unroll 4
 	for (; end - at >= 8; at += 8) {
 		sum += *(const word *)at;
 		sum_of_sums += sum;
@@ -129,6 +130,7 @@ enum trace_record_type {
 	RECORD_ALLOCATE, /* struct trace_block: in the innermost call, if there is one */
 	RECORD_FREE,     /* struct trace_block: any thread of the process may have allocated it */
 	RECORD_INSTRUCTIONS, /* u32 count: the innermost call has executed so many more */
+	RECORD_COST,         /* struct trace_cost: replaces the process's, for this thread */
 };
 
 enum trace_function_flag {
@@ -171,15 +173,19 @@ struct trace_clock {
 	int64_t epoch_ns; /* the Unix time of tick 0 */
 } TRACE_PACKED;
 
+/* What the probes add, in thousandths of a tick. */
+struct trace_cost {
+	uint32_t inside; /* between the two records of an empty call */
+	uint32_t total;  /* to one call in all */
+} TRACE_PACKED;
+
 /* Strings follow: host name, program name, and the command line quoted as for a shell. */
 struct trace_process {
 	uint32_t pid;
 	uint32_t parent_pid;
 	uint64_t begin_ticks; /* with the pid, tells one program image from another */
 	struct trace_clock clock;
-	/* What the probes add, measured at start, in thousandths of a tick. */
-	uint32_t cost_inside; /* between the two records of an empty call */
-	uint32_t cost_total;  /* to one call in all */
+	struct trace_cost cost; /* as measured at its start */
 } TRACE_PACKED;
 
 enum trace_mode_flag {

@@ -36,6 +36,23 @@ static int grow_stack(struct tracker *tracker)
 	return 0;
 }
 
+static void add_up_cost(struct tracker *tracker)
+{
+	tracker->spent_ps += (tracker->position.calls - tracker->costed_calls) * tracker->call_cost_ps;
+	tracker->costed_calls = tracker->position.calls;
+}
+
+void tracker_set_cost(struct tracker *tracker, uint64_t inside_ps, uint64_t total_ps)
+{
+	add_up_cost(tracker);
+	tracker->call_cost_ps = total_ps;
+	/* A summary's reader has taken the cost out already. */
+	if (tracker->run->raw || tracker->thread->process->mode & MODE_SUMMARY)
+		return;
+	tracker->callee_cost = half_cost(MIN(inside_ps, total_ps));
+	tracker->caller_cost = half_cost(total_ps - MIN(inside_ps, total_ps));
+}
+
 struct tracker *tracker_new(struct run *run, struct thread *thread, struct consumer *consumer,
 			    uint64_t now_ns)
 {
@@ -51,13 +68,6 @@ struct tracker *tracker_new(struct run *run, struct thread *thread, struct consu
 	tracker->position.now_ns = now_ns;
 	tracker->position.corrected_ns = now_ns;
 	tracker->begin_ns = now_ns;
-	/* A summary's reader has taken the cost out already. */
-	if (!run->raw && !(process->mode & MODE_SUMMARY)) {
-		uint64_t inside_ps = MIN(process->cost_inside_ps, process->cost_total_ps);
-
-		tracker->callee_cost = half_cost(inside_ps);
-		tracker->caller_cost = half_cost(process->cost_total_ps - inside_ps);
-	}
 	if (process->trace->schedules)
 		tracker->schedule = schedule_open(process->trace->schedules, thread, now_ns);
 	if (process->trace->schedules && !tracker->schedule)
@@ -67,6 +77,7 @@ struct tracker *tracker_new(struct run *run, struct thread *thread, struct consu
 	tracker->consumer = consumer;
 	tracker->thread = thread;
 	tracker->run = run;
+	tracker_set_cost(tracker, process->cost_inside_ps, process->cost_total_ps);
 	thread->begin_ns = MIN(thread->begin_ns, now_ns);
 	if (consumer->begin_thread)
 		consumer->begin_thread(consumer, thread);
@@ -81,10 +92,12 @@ void tracker_finish(struct tracker *tracker, uint64_t now_ns)
 
 	tracker_leave_all(tracker, CALL_UNFINISHED, now_ns);
 	now_ns = MAX(now_ns, (uint64_t)tracker->position.now_ns);
+	add_up_cost(tracker);
 
-	uint64_t probe_ns = calls * thread->process->cost_total_ps / PS_PER_NS + tracker->paused_ns;
+	uint64_t probe_ns = tracker->spent_ps / PS_PER_NS + tracker->paused_ns;
 
 	thread->calls += calls;
+	thread->cost_ps += tracker->spent_ps;
 	thread->end_ns = MAX(thread->end_ns, now_ns);
 	trace->wall_ns = MAX(trace->wall_ns, now_ns);
 	tracker->run->calls += calls;

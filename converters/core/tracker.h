@@ -3,7 +3,7 @@
  * hands them to a consumer. Any number of trackers may be open at once.
  *
  * Times are nanoseconds since the trace began (see trace_time()). One that goes back counts as the
- * one before it. The cost is that of thread->process when the tracker is made.
+ * one before it. At first the cost is that of thread->process.
  */
 #ifndef CTRACE_TRACKER_H
 #define CTRACE_TRACKER_H
@@ -37,6 +37,9 @@ int tracker_enter(struct tracker *tracker, const struct tracker_entry *entry, ui
  */
 bool tracker_leave(struct tracker *tracker, uint32_t flags, uint64_t now_ns);
 void tracker_leave_all(struct tracker *tracker, uint32_t flags, uint64_t now_ns);
+
+/* What the probes add to each call from now on, as in struct process. */
+void tracker_set_cost(struct tracker *tracker, uint64_t inside_ps, uint64_t total_ps);
 
 /* So much time passes, all of it the probes' cost. */
 void tracker_discount(struct tracker *tracker, uint64_t cost_ns);

@@ -35,6 +35,9 @@ struct tracker {
 	 */
 	uint64_t callee_cost;
 	uint64_t caller_cost;
+	uint64_t call_cost_ps;
+	uint64_t costed_calls; /* the first so many, whose probes have cost `spent_ps` */
+	uint64_t spent_ps;
 	struct consumer *consumer;
 	struct thread *thread;
 	struct run *run;

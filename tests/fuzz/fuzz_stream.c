@@ -27,8 +27,8 @@ static GString *sound_stream(void)
 	size_t size = 0;
 
 	trace->mode.flags = MODE_MEMORY;
-	trace->process.cost_inside = 2500;
-	trace->process.cost_total = 7000;
+	trace->process.cost.inside = 2500;
+	trace->process.cost.total = 7000;
 	synthetic_declare(trace, "c",
 			  &(struct function){ .groups = "g,h", .caption_template = "#{s}" });
 	synthetic_stream(trace, "a{ alloc=1,8 @5 b:3{ free=1,8 executed=3 @20 +b{ c(x){ ^a @30 } "

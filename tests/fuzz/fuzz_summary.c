@@ -19,8 +19,8 @@ static void add_record(GString *records, enum trace_record_type type, const void
 static void define_functions(struct decoder *decoder)
 {
 	const struct trace_process process = { .clock.ticks_per_second = 1000000000,
-					       .cost_inside = 4000,
-					       .cost_total = 9000 };
+					       .cost.inside = 4000,
+					       .cost.total = 9000 };
 	g_autoptr(GString) records = g_string_new(NULL);
 	struct error error;
 

@@ -17,8 +17,8 @@ static struct synthetic *random_trace(GRand *random)
 	struct synthetic *trace = synthetic_new();
 
 	/* A damaged trace may claim more inside a call than in all. */
-	trace->process.cost_inside = g_rand_int_range(random, 0, 100000);
-	trace->process.cost_total = g_rand_int_range(random, 0, 200000);
+	trace->process.cost.inside = g_rand_int_range(random, 0, 100000);
+	trace->process.cost.total = g_rand_int_range(random, 0, 200000);
 	for (int tid = 1; tid <= 2; tid++) {
 		g_autoptr(GString) script = g_string_new(NULL);
 
@@ -143,8 +143,8 @@ static struct synthetic *short_query(const char *script)
 {
 	struct synthetic *trace = synthetic_new();
 
-	trace->process.cost_inside = 10000;
-	trace->process.cost_total = 20000;
+	trace->process.cost.inside = 10000;
+	trace->process.cost.total = 20000;
 	synthetic_stream(trace, script);
 	return trace;
 }

@@ -12,8 +12,8 @@ static struct figures figures;
 /* 600 million instructions in 2.1 s. Of 0.7 s of CPU time at 2 GHz, 0.1 s went to probes. */
 static struct stat_subject example(void)
 {
-	static struct process process = { .cost_total_ps = 50000 };
-	static struct thread thread = { .process = &process, .calls = 2000000 };
+	static struct process process;
+	static struct thread thread = { .process = &process, .cost_ps = 100000000000 };
 	static struct thread *threads[] = { &thread };
 
 	run = (struct run){ .threads = threads,

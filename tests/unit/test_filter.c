@@ -137,8 +137,8 @@ static struct synthetic *random_trace(GRand *random, uint64_t *end_ns)
 				       g_rand_int_range(random, 0, 3));
 		depth += enters ? 1 : -1;
 	}
-	trace->process.cost_inside = 4300;
-	trace->process.cost_total = 11700;
+	trace->process.cost.inside = 4300;
+	trace->process.cost.total = 11700;
 	synthetic_stream(trace, script->str);
 	return trace;
 }

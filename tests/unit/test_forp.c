@@ -37,8 +37,8 @@ static void the_probes_cost_stands_apart(void)
 {
 	struct synthetic *trace = synthetic_new();
 
-	trace->process.cost_inside = 20000;
-	trace->process.cost_total = 50000;
+	trace->process.cost.inside = 20000;
+	trace->process.cost.total = 50000;
 	synthetic_stream(trace, "@0 f{ @1020 }");
 
 	g_autoptr(json_t) dump = dump_of(trace);

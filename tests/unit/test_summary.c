@@ -22,8 +22,8 @@ static struct synthetic *summary_of(const struct summary_path *paths, uint32_t c
 	g_autofree char *observer = g_build_filename(trace->recording, OBSERVER_FILE, NULL);
 
 	trace->mode.flags = MODE_SUMMARY;
-	trace->process.cost_inside = 1000;
-	trace->process.cost_total = 3000;
+	trace->process.cost.inside = 1000;
+	trace->process.cost.total = 3000;
 	synthetic_stream(trace, "define=main define=walk define=leaf");
 	g_string_append_len(file, (const char *)paths, count * sizeof *paths);
 	CU_ASSERT(g_file_set_contents(path, file->str, file->len, NULL));

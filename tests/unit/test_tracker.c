@@ -20,8 +20,8 @@ static struct synthetic *with_cost(uint32_t inside, uint32_t total, const char *
 {
 	struct synthetic *trace = synthetic_new();
 
-	trace->process.cost_inside = inside;
-	trace->process.cost_total = total;
+	trace->process.cost.inside = inside;
+	trace->process.cost.total = total;
 	synthetic_declare(trace, "find", &(struct function){ .caption_template = "row #{s}" });
 	synthetic_stream(trace, script);
 	return trace;
@@ -117,7 +117,7 @@ static void ticks_become_nanoseconds(void)
 
 	trace->process.clock.ticks_per_second = 3000000000;
 	trace->process.begin_ticks = 90000000000000000;
-	trace->process.cost_inside = trace->process.cost_total = 30000;
+	trace->process.cost.inside = trace->process.cost.total = 30000;
 	synthetic_stream(trace, "a{ @90010800000000000 }");
 	CU_ASSERT(reads_as(trace, "a{ }3599999999990/3599999999990"));
 }

@@ -1,18 +1,12 @@
-#include "runtime/summary_hooks.h"
-
-#include <sys/rseq.h>
-
+/* A summary reads no clock. Its hooks only step between known contexts (contexts.h). */
 #include "runtime/contexts.h"
-
-#define CONSTANT(name, value) __asm__(".set .L" #name ", %c0" : : "i"(value))
-#define AT(name, type, field) CONSTANT(name, offsetof(struct type, field))
+#include "runtime/hook_macros_x86_64.h"
 
 /* For the assembler. */
 __attribute__((used)) static void define_constants(void)
 {
-	AT(position, recorder, position);
+	DEFINE_HOOK_CONSTANTS();
 	AT(byte_limit, recorder, byte_limit);
-	AT(calls, recorder, calls);
 	AT(tail_target, recorder, tail_target);
 	AT(paths, recorder, summary.paths);
 	AT(present, recorder, contexts.present);
@@ -35,69 +29,26 @@ __attribute__((used)) static void define_constants(void)
 	AT(buckets, context_table, buckets);
 	AT(running_path, summary_header, running_path);
 	AT(instructions, summary_path, instructions);
-	AT(rseq_offset, process, rseq_offset);
-	AT(rseq_cs, rseq, rseq_cs);
-	CONSTANT(signature, RSEQ_SIG);
 	CONSTANT(hash_factor, CONTEXT_HASH_FACTOR);
 	CONSTANT(bucket_bits, CONTEXT_BUCKET_BITS);
 }
 
-_Static_assert(POSITION_DEPTH_SHIFT == 40 && sizeof(struct open_call) == 40 &&
-		       sizeof(struct summary_path) == 64 && !offsetof(struct open_call, frame) &&
-		       !offsetof(struct unforked, generation),
-	       "the assembly spells these out");
+_Static_assert(sizeof(struct summary_path) == 64, "the assembly spells this out");
 
 // clang-format off
 __asm__(".pushsection .text\n"
-	".macro each instruction, adjustment, registers:vararg\n"
-	".irp register, \\registers\n"
-	"	\\instruction %\\register\n"
-	"	.cfi_adjust_cfa_offset \\adjustment\n"
-	".endr\n"
-	".endm\n"
-
-	/* Leaves the recorder in %rdx. Local label 8 is the way out, with nothing done. */
-	".macro begin name, registers:vararg\n"
-	"	.globl \\name; .hidden \\name; .type \\name, @function; .balign 64\n"
-	"\\name:	.cfi_startproc\n"
-	"	each push, 8, \\registers\n"
-	"	mov current_recorder@gottpoff(%rip), %rdx\n"
-	"	mov %fs:(%rdx), %rdx\n"
-	"	test %rdx, %rdx\n"
-	"	jz 8f\n"
-	".endm\n"
-
-	".macro return registers:vararg\n"
-	"	.cfi_remember_state\n"
-	"	each pop, -8, \\registers\n"
-	"	ret\n"
-	"	.cfi_restore_state\n"
-	".endm\n"
-
-	".macro end name, otherwise, registers:vararg\n"
-	"	.long .Lsignature\n"
-	"8:	each pop, -8, \\registers\n"
-	"	jmp \\otherwise\n"
-	"	.cfi_endproc; .size \\name, . - \\name\n"
-	".endm\n"
+	HOOK_MACROS
 
 	".macro check_ready\n"
-	"	mov unforked(%rip), %rax\n"
-	"	cmp %rax, .Lgeneration(%rdx)\n"
-	"	jne 8f\n"
+	"	check_generation %rdx\n"
 	"	cmpl $0, .Lbyte_limit(%rdx)\n"
 	"	je 8f\n"
 	".endm\n"
 
-	/* The context goes to %rcx. From here to label 2, a signal goes to label 8 first. */
+	/* The context goes to %rcx. */
 	".macro restartable\n"
-	"	.pushsection .data.rel.ro, \"aw\"; .balign 32\n"
-	"3:	.quad 0, 1f, 2f - 1f, 8f\n"
-	"	.popsection\n"
-	"	mov process + .Lrseq_offset(%rip), %rcx\n"
-	"	lea 3b(%rip), %rax\n"
-	"	mov %rax, %fs:.Lrseq_cs(%rcx)\n"
-	"1:	mov .Lpresent(%rdx), %rcx\n"
+	"	begin_sequence 8f\n"
+	"	mov .Lpresent(%rdx), %rcx\n"
 	"	test %rcx, %rcx\n"
 	"	jz 8f\n"
 	"	check_ready\n"
@@ -170,7 +121,7 @@ __asm__(".pushsection .text\n"
 	".endm\n"
 
 	".macro enter_call name, first\n"
-	"	begin \\name, rax, rcx, rdx, rsi, rdi\n"
+	"	begin \\name, %rdx, rax, rcx, rdx, rsi, rdi\n"
 	"	\\first\n"
 	"	mov 40(%rsp), %rdi\n"
 	"	step_to_follower 48\n"
@@ -187,7 +138,7 @@ __asm__(".pushsection .text\n"
 
 	/* Its key is machine_descriptor(). An indirect one has pushed its target. */
 	".macro tail_call name, otherwise, pushed\n"
-	"	begin \\name, rax, rcx, rdx, rsi, rdi\n"
+	"	begin \\name, %rdx, rax, rcx, rdx, rsi, rdi\n"
 	"	mov 40(%rsp), %rdi\n"
 	"	movslq 3(%rdi), %rax\n"
 	"	lea 7(%rdi, %rax), %rdi\n"
@@ -215,7 +166,7 @@ __asm__(".pushsection .text\n"
 	".endm\n"
 
 	".macro leave_frame name, first\n"
-	"	begin \\name, rax, rcx, rdx\n"
+	"	begin \\name, %rdx, rax, rcx, rdx\n"
 	"	\\first\n"
 	"	restartable\n"
 	"	leave_context 32\n"
@@ -223,15 +174,8 @@ __asm__(".pushsection .text\n"
 	"	end \\name, summary_leave, rdx, rcx, rax\n"
 	".endm\n"
 
-	/* Whether the frame in that register is the running function's, as in direct_returned(). */
-	".macro compare_near frame, stack\n"
-	"	sub %rsp, \\frame\n"
-	"	sub $\\stack, \\frame\n"
-	"	cmp $4096, \\frame\n"
-	".endm\n"
-
 	".macro come_back name, otherwise, first\n"
-	"	begin \\name, rax, rcx, rdx\n"
+	"	begin \\name, %rdx, rax, rcx, rdx\n"
 	"	\\first\n"
 	"5:	mov .Lpresent(%rdx), %rcx\n"
 	"	test %rcx, %rcx\n"
@@ -257,16 +201,5 @@ __asm__(".pushsection .text\n"
 	"come_back counting_returned, quick_returned, charge_instructions\n"
 	"tail_call context_tail, folding_tail, 0\n"
 	"tail_call context_tail_indirect, folding_tail_indirect, 8\n"
-
-	"begin array_returned, rax, rdx\n"
-	"	mov .Lposition(%rdx), %rax\n"
-	"	shr $40, %rax\n"
-	"	lea (%rax, %rax, 4), %rax\n"
-	"	mov .Lcalls(%rdx), %rdx\n"
-	"	mov (%rdx, %rax, 8), %rax\n"
-	"	compare_near %rax, 24\n"
-	"	jae 8f\n"
-	"	return rdx, rax\n"
-	"end array_returned, quick_returned, rdx, rax\n"
 	".popsection\n");
 // clang-format on
