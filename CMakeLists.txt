@@ -39,6 +39,8 @@ endif()
 set(CTRACE_BABELTRACE_DIR ${CMAKE_INSTALL_LIBDIR}/babeltrace2/plugins)
 
 add_compile_options(-Wall -Wextra -Wshadow $<$<BOOL:${CTRACE_WERROR}>:-Werror>)
+# The runtime's assembly and its static library need the objects as they were compiled.
+add_compile_options(-fno-lto)
 add_compile_definitions(_GNU_SOURCE CTRACE_VERSION="${PROJECT_VERSION}")
 include_directories(${PROJECT_SOURCE_DIR})
 

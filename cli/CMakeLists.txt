@@ -16,7 +16,7 @@ add_subdirectory(keeper)
 
 ctrace_require(ust lttng-ust liblttng-ust-dev)
 file(GLOB forwarder_sources CONFIGURE_DEPENDS forwarder/*.c)
-add_executable(ctrace-forwarder ${forwarder_sources} lttng_folder.c)
+add_executable(ctrace-forwarder ${forwarder_sources} ../converters/whole_folder.c)
 target_link_libraries(ctrace-forwarder PRIVATE core PkgConfig::glib PkgConfig::zlib PkgConfig::ust)
 
 file(RELATIVE_PATH libraries /${CMAKE_INSTALL_BINDIR} /${CTRACE_LIBRARY_DIR})

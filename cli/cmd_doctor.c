@@ -5,9 +5,9 @@
 #include "cli/command.h"
 #include "cli/doctor/examination.h"
 #include "cli/installation.h"
-#include "cli/lttng_folder.h"
 #include "cli/options.h"
 #include "converters/core/text.h"
+#include "converters/whole_folder.h"
 
 enum {
 	EXIT_BROKEN = 1,

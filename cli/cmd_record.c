@@ -249,12 +249,12 @@ static int prepare(struct job *job, const struct request *request, struct error 
 	return job->observed ? 0 : -1;
 }
 
-static struct verdict conclude(struct job *job)
+static struct record_verdict conclude(struct job *job)
 {
 	struct trace_note reaped =
 		recording_end_note(NOTE_PROCESS_REAPED, job->program.pid, &job->program.usage);
 	struct trace_status *status = job->recording.status;
-	struct verdict verdict = { .wait_status = job->program.wait_status };
+	struct record_verdict verdict = { .wait_status = job->program.wait_status };
 
 	reaped.wait_status = job->program.wait_status;
 	if (job->writes_files) {
@@ -304,7 +304,7 @@ static int record(const struct request *request, char **argv)
 		output_directory_keep(&job.directory);
 		status = program_wait(&job.program);
 
-		struct verdict verdict = conclude(&job);
+		struct record_verdict verdict = conclude(&job);
 
 		verdict.program = argv[0];
 		verdict.directory = request->lttng_url ? NULL : request->output;

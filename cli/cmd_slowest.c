@@ -59,7 +59,7 @@ static int find_slowest(struct reading *reading, const char *glob, const struct 
 
 static int run(int argc, char **argv)
 {
-	static const char *const default_paths[] = { "ctrace.data", NULL };
+	static const char *const default_paths[] = { DEFAULT_TRACE, NULL };
 	struct settings settings = { FORMAT_TEXT, 15 };
 	const struct syntax syntax = {
 		.operands = "FUNCTION [TRACE...]",

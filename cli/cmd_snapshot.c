@@ -4,6 +4,7 @@
 #include "cli/command.h"
 #include "cli/reading.h"
 #include "cli/usage.h"
+#include "converters/core/marks.h"
 #include "converters/core/text.h"
 #include "converters/core/units.h"
 #include "converters/snapshot.h"
@@ -30,7 +31,7 @@ static int take(struct snapshot *snapshot, int operands, struct error *error)
 	signal(SIGXFSZ, SIG_IGN); /* the write fails instead, and we say why */
 	if (snapshot_take(snapshot, error) < 0)
 		return -1;
-	reading_print_warnings(snapshot->run);
+	marks_print_warnings(stderr, snapshot->run);
 	fprintf(stderr, "ctrace: %s in ", units_bytes(snapshot->bytes).text);
 	text_write(stderr, snapshot->target, TEXT_TERMINAL);
 	fputc('\n', stderr);
@@ -53,7 +54,7 @@ static int run(int argc, char **argv)
 
 	if (status != OPTIONS_PARSED)
 		return status;
-	snapshot.source = optind < argc ? argv[optind] : "ctrace.data";
+	snapshot.source = optind < argc ? argv[optind] : DEFAULT_TRACE;
 	snapshot.run = run_new();
 	if (!snapshot.run)
 		g_error("out of memory");

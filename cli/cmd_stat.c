@@ -5,7 +5,7 @@
 #include "cli/usage.h"
 #include "converters/core/quantity.h"
 #include "converters/core/units.h"
-#include "converters/cores.h"
+#include "converters/target_cores.h"
 #include "converters/writers/stat_report.h"
 
 #define LEAST_K 0.001
@@ -83,10 +83,9 @@ static int take_option(void *settings, int key, const char *value, struct error 
 	}
 }
 
-/* --not-inside and --depth change nothing here: callers keep what those leave out. */
 static enum scope scope_of(const struct filter *filter, const struct run *run)
 {
-	if (filter->inside || filter->groups || filter->min_duration_ns)
+	if (filter->inside || filter->groups || filter->min_duration_ns || run->filtered)
 		return SCOPE_CALLS;
 	if (filter->pids || filter->tids || filter->has_range)
 		return run->sampled ? SCOPE_CALLS : SCOPE_STRETCH;
@@ -131,6 +130,10 @@ static int write_stat(struct reading *reading, const struct request *request)
 
 	if (result == 0)
 		result = keep_to_whole_stretch(reading, &workload);
+	if (reading->filter.not_inside || reading->filter.depth)
+		run_warn(reading->run,
+			 "--not-inside and --depth change no total: callers keep what "
+			 "they leave out");
 	if (result == 0) {
 		struct stat_subject subject = { reading->run, usage_of_run(reading->run),
 						scope_of(&reading->filter, reading->run),

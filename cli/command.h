@@ -6,6 +6,8 @@ enum {
 	EXIT_USAGE = 2
 };
 
+#define DEFAULT_TRACE "ctrace.data"
+
 struct command {
 	const char *summary;
 	int (*run)(int argc, char **argv); /* argv[0] is its name; returns the exit status */

@@ -9,7 +9,7 @@
 #include <sys/wait.h>
 
 #include "cli/keeper/plan.h"
-#include "cli/lttng_folder.h"
+#include "converters/whole_folder.h"
 #include "runtime/lttng/ledger.h"
 
 /* Socket paths end at 108 bytes, and the daemon's longest takes over 50 below this. */

@@ -29,7 +29,7 @@ struct lttng_outcome {
 
 struct private_session;
 
-/* Forks, so call it before starting any thread. Returns NULL on failure. */
+/* Returns NULL on failure. */
 struct private_session *lttng_session_open(const struct lttng_request *request,
 					   struct error *error);
 

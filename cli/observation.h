@@ -9,7 +9,7 @@
 #include "runtime/settings.h"
 
 struct observation {
-	const struct recording *recording; /* its status is NULL if the program writes no files */
+	const struct recording *recording;
 	struct counter instructions;
 	struct counter cycles;
 	int64_t begin_us;

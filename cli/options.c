@@ -84,14 +84,20 @@ static void explain_unknown(const GArray *listed, const char *command, const cha
 	g_autofree char *name =
 		optopt ? g_strdup_printf("-%c", optopt) : g_strndup(word, strcspn(word, "="));
 	struct suggestion suggestion = { .typed = name + strspn(name, "-") };
+	g_autoptr(GString) begun = g_string_new("");
 
 	for (guint i = 0; !optopt && i < listed->len; i++) {
 		const struct option_spec *spec = g_array_index(listed, struct listed, i).spec;
 
 		if (spec->help)
 			suggestion_offer(&suggestion, spec->name);
+		if (spec->name && g_str_has_prefix(spec->name, suggestion.typed))
+			g_string_append_printf(begun, "%s--%s", begun->len ? " or " : "",
+					       spec->name);
 	}
-	if (suggestion.best)
+	if (begun->len)
+		error_set(error, 0, "'%s' could mean %s", name, begun->str);
+	else if (suggestion.best)
 		error_set(error, 0, "%s has no option '%s'; did you mean '--%s'?", command, name,
 			  suggestion.best);
 	else

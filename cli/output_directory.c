@@ -1,7 +1,6 @@
 #include "cli/output_directory.h"
 
 #include <errno.h>
-#include <ftw.h>
 #include <glib.h>
 #include <stdio.h>
 #include <string.h>
@@ -10,6 +9,10 @@
 
 #include "converters/core/trace_format.h"
 #include "converters/readers/recording.h"
+#include "converters/whole_folder.h"
+
+/* With the names that they have while they are written. */
+#define OWN_HIDDEN_FILES "^\\.(status|usage|observer|summary-|switches-)"
 
 enum contents {
 	NOTHING_THERE,
@@ -17,34 +20,47 @@ enum contents {
 	TRACE
 };
 
-/* Whose files a folder may hold. */
-enum writer {
-	WRITER_UNKNOWN,
-	WRITER_RUNTIME,
-	WRITER_LTTNG
+enum place {
+	PLACE_UNKNOWN,
+	PLACE_RECORDING,
+	PLACE_UST,
+	PLACE_BELOW_UST,
+	PLACE_LTTNG_TRACE,
 };
 
-static bool is_written_by(enum writer writer, const char *name)
+/* The names of the files that we write there. LTTng numbers a channel's streams and indexes. */
+static const char *const own_files[] = {
+	[PLACE_RECORDING] =
+		"^(" TRACE_METADATA_FILE "|" TRACE_STREAM_PREFIX "\\d+)$|" OWN_HIDDEN_FILES,
+	[PLACE_UST] = OWN_HIDDEN_FILES,
+	[PLACE_LTTNG_TRACE] = "^" TRACE_METADATA_FILE "$|_\\d+(\\.idx)?$",
+};
+
+static bool belongs_in(enum place place, const char *name)
 {
-	if (writer == WRITER_UNKNOWN)
-		return false;
-	if (name[0] == '.' || strcmp(name, TRACE_METADATA_FILE) == 0)
-		return true;
-	/* LTTng numbers a channel's streams, and their indexes. */
-	return writer == WRITER_RUNTIME ? g_str_has_prefix(name, TRACE_STREAM_PREFIX)
-					: g_regex_match_simple("_\\d+(\\.idx)?$", name, 0, 0);
+	return own_files[place] && g_regex_match_simple(own_files[place], name, 0, 0);
 }
 
-static enum writer writer_of(const char *folder, const char *name, enum writer outer)
+static enum place place_of(const char *folder, const char *name, enum place outer)
 {
-	if (outer == WRITER_LTTNG || (outer == WRITER_UNKNOWN && strcmp(name, "ust") == 0))
-		return WRITER_LTTNG;
-	return outer == WRITER_UNKNOWN && folder_kind(folder) == FOLDER_RECORDING ? WRITER_RUNTIME
-										  : WRITER_UNKNOWN;
+	switch (outer) {
+	case PLACE_UNKNOWN:
+		if (strcmp(name, "ust") == 0)
+			return PLACE_UST;
+		return folder_has_our_mark(folder) ? PLACE_RECORDING : PLACE_UNKNOWN;
+	case PLACE_UST:
+	case PLACE_BELOW_UST:
+		return folder_kind(folder) == FOLDER_OTHER_CTF ? PLACE_LTTNG_TRACE
+							       : PLACE_BELOW_UST;
+	case PLACE_LTTNG_TRACE:
+		return strcmp(name, "index") == 0 ? PLACE_LTTNG_TRACE : PLACE_UNKNOWN;
+	default:
+		return PLACE_UNKNOWN;
+	}
 }
 
 /* Returns the path of something that a recording would not have put there, or NULL. */
-static char *find_foreign(const char *path, enum writer writer)
+static char *find_foreign(const char *path, enum place place)
 {
 	g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
 	char *foreign = folder ? NULL : g_strdup(path);
@@ -53,12 +69,11 @@ static char *find_foreign(const char *path, enum writer writer)
 		g_autofree char *inner = g_build_filename(path, name, NULL);
 		struct stat status;
 		bool is_folder = lstat(inner, &status) == 0 && S_ISDIR(status.st_mode);
-		enum writer inner_writer =
-			is_folder ? writer_of(inner, name, writer) : WRITER_UNKNOWN;
+		enum place inner_place = is_folder ? place_of(inner, name, place) : PLACE_UNKNOWN;
 
-		if (inner_writer != WRITER_UNKNOWN)
-			foreign = find_foreign(inner, inner_writer);
-		else if (is_folder || !is_written_by(writer, name))
+		if (inner_place != PLACE_UNKNOWN)
+			foreign = find_foreign(inner, inner_place);
+		else if (is_folder || !belongs_in(place, name))
 			foreign = g_steal_pointer(&inner);
 	}
 	return foreign;
@@ -78,7 +93,7 @@ static int examine(const char *path, struct error *error)
 	if (access(path, R_OK | X_OK))
 		return error_set(error, errno, "cannot look into %s", path);
 
-	g_autofree char *foreign = find_foreign(path, WRITER_UNKNOWN);
+	g_autofree char *foreign = find_foreign(path, PLACE_UNKNOWN);
 	g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
 
 	if (foreign)
@@ -87,24 +102,6 @@ static int examine(const char *path, struct error *error)
 			"%s is no part of a trace; move it, or choose another directory with -o",
 			foreign);
 	return g_dir_read_name(folder) ? TRACE : EMPTY;
-}
-
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *where)
-{
-	(void)status;
-	(void)type;
-	if (where->level)
-		remove(path);
-	return 0;
-}
-
-static void empty_directory(const char *path)
-{
-	enum {
-		OPEN_FOLDERS = 8
-	};
-
-	nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
 }
 
 /* Takes `to`, and returns it once `from` is there. */
@@ -157,15 +154,19 @@ int output_directory_prepare(struct output_directory *directory, const char *pat
 	if (contents != EMPTY && g_mkdir_with_parents(directory->path, 0777))
 		return error_set(error, errno, "cannot create %s", path);
 	directory->is_ours = true;
+
+	struct stat old;
+
+	/* Traces hold captions and command lines, so a private directory stays one. */
+	if (directory->old && stat(directory->old, &old) == 0)
+		chmod(directory->path, old.st_mode & ALLPERMS);
 	return 0;
 }
 
 void output_directory_keep(struct output_directory *directory)
 {
-	if (directory->oldest) {
-		empty_directory(directory->oldest);
-		rmdir(directory->oldest);
-	}
+	if (directory->oldest)
+		folder_remove(directory->oldest);
 }
 
 void output_directory_undo(struct output_directory *directory)
@@ -174,7 +175,7 @@ void output_directory_undo(struct output_directory *directory)
 	g_autofree char *made = g_strdup(directory->path);
 
 	if (directory->is_ours)
-		empty_directory(directory->path);
+		folder_empty(directory->path);
 	for (unsigned i = 0; i < directory->folders_made; i++) {
 		rmdir(made);
 		*strrchr(made, '/') = 0;

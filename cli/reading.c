@@ -4,9 +4,10 @@
 #include <signal.h>
 #include <unistd.h>
 
+#include "cli/command.h"
 #include "cli/progress.h"
+#include "converters/core/marks.h"
 #include "converters/core/quantity.h"
-#include "converters/core/text.h"
 #include "converters/readers/traces.h"
 
 enum {
@@ -121,7 +122,7 @@ static void renew_run(struct reading *reading)
 
 int reading_begin(struct reading *reading, const struct syntax *syntax, int argc, char **argv)
 {
-	static const char *const default_paths[] = { "ctrace.data", NULL };
+	static const char *const default_paths[] = { DEFAULT_TRACE, NULL };
 	struct option_group shared = { shared_options, take_shared, reading };
 
 	*reading = (struct reading){ .command = argv[0] };
@@ -178,17 +179,6 @@ int reading_read(struct reading *reading, struct consumer *consumer)
 	return result;
 }
 
-void reading_print_warnings(const struct run *run)
-{
-	for (uint32_t i = 0; run && i < run->warning_count; i++) {
-		fputs("ctrace: warning: ", stderr);
-		text_write(stderr, run->warnings[i], TEXT_TERMINAL);
-		fputc('\n', stderr);
-	}
-	if (run && !run->complete)
-		fputs("ctrace: warning: the trace is incomplete: calls are missing\n", stderr);
-}
-
 int reading_end(struct reading *reading, int result)
 {
 	if (result == 0)
@@ -196,8 +186,8 @@ int reading_end(struct reading *reading, int result)
 	else if (reading->output)
 		output_discard(reading->output);
 	/* Missing calls may be why a filter matched nothing. */
-	if (result == 0 || (reading->run && reading->run->calls))
-		reading_print_warnings(reading->run);
+	if (reading->run && (result == 0 || reading->run->calls))
+		marks_print_warnings(stderr, reading->run);
 	run_free(reading->run);
 	filter_clear(&reading->filter);
 	return result == 0 ? 0 : command_fail(&reading->error);

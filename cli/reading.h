@@ -43,7 +43,4 @@ int reading_read(struct reading *reading, struct consumer *consumer);
  */
 int reading_end(struct reading *reading, int result);
 
-/* On standard error. `run` may be NULL. */
-void reading_print_warnings(const struct run *run);
-
 #endif

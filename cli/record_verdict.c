@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/wait.h>
 
+#include "cli/command.h"
 #include "cli/record_advice.h"
 #include "converters/core/text.h"
 #include "converters/core/units.h"
@@ -14,7 +15,7 @@ enum {
 	LARGE_TRACE_CALLS = 1000000
 };
 
-static void add_counts(GString *line, const struct verdict *verdict)
+static void add_counts(GString *line, const struct record_verdict *verdict)
 {
 	const struct lttng_outcome *outcome = &verdict->outcome;
 
@@ -43,7 +44,7 @@ static void add_losses(GString *line, const struct lttng_outcome *outcome)
 		g_string_append_printf(line, "%s%s", separator, outcome->trouble.message);
 }
 
-static void add_hint(GString *line, const struct verdict *verdict)
+static void add_hint(GString *line, const struct record_verdict *verdict)
 {
 	bool died = WIFSIGNALED(verdict->wait_status);
 	bool is_default = strcmp(verdict->directory, DEFAULT_TRACE) == 0;
@@ -54,7 +55,7 @@ static void add_hint(GString *line, const struct verdict *verdict)
 	g_string_append_printf(line, ". Next: %s", command);
 }
 
-void verdict_print(const struct verdict *verdict)
+void verdict_print(const struct record_verdict *verdict)
 {
 	const struct lttng_outcome *outcome = &verdict->outcome;
 	g_autoptr(GString) line = g_string_new("ctrace: ");

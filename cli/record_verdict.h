@@ -4,9 +4,7 @@
 
 #include "cli/lttng_session.h"
 
-#define DEFAULT_TRACE "ctrace.data"
-
-struct verdict {
+struct record_verdict {
 	const char *program;
 	const char *directory; /* as the user typed it; NULL if a relay has the trace */
 	int wait_status;
@@ -17,6 +15,6 @@ struct verdict {
 	bool allocator_unseen;
 };
 
-void verdict_print(const struct verdict *verdict);
+void verdict_print(const struct record_verdict *verdict);
 
 #endif

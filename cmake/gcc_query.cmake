@@ -27,7 +27,7 @@ function(ctrace_query_gcc compiler)
   set(stamp ${plugin_dir}/include/plugin-version.h)
   if(NOT EXISTS ${stamp})
     set(package gcc-${major}-plugin-dev)
-    if(NOT processor STREQUAL CMAKE_HOST_SYSTEM_PROCESSOR)
+    if(NOT processor STREQUAL own_processor)
       string(APPEND package -${machine})
     endif()
     message(FATAL_ERROR "The plugin headers of '${compiler}' are missing. On Debian: "

@@ -11,6 +11,9 @@ install(TARGETS plugin ctrace-lttng ctrace-forwarder DESTINATION ${CTRACE_LIBRAR
 install(FILES runtime/include/ctrace.h TYPE INCLUDE)
 install(FILES completion/ctrace DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
 install(FILES LICENSE TYPE DOC RENAME copyright)
+install(FILES README.md TYPE DOC)
+file(GLOB pages CONFIGURE_DEPENDS docs/*)
+install(FILES ${pages} DESTINATION ${CMAKE_INSTALL_DOCDIR}/docs)
 
 # The pkg-config file and the CMake package, for the build folder and for an installation. Each
 # gets the way from itself to the prefix, and from there to the rest.
@@ -19,7 +22,7 @@ function(ctrace_describe folder pkgconfig_to_prefix cmake_to_prefix commands lib
   configure_file(cmake/ctraceConfig.cmake.in ${folder}/ctraceConfig.cmake @ONLY)
   configure_file(cmake/ctraceInstrument.cmake ${folder} COPYONLY)
   write_basic_package_version_file(${folder}/ctraceConfigVersion.cmake
-                                   COMPATIBILITY SameMinorVersion ARCH_INDEPENDENT)
+                                   COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
 endfunction()
 
 include(CMakePackageConfigHelpers)

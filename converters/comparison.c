@@ -97,7 +97,13 @@ struct comparison *comparison_new(uint32_t old_traces, uint32_t new_traces, enum
 	};
 
 	*comparison = (struct comparison){
-		.consumer = { .begin_thread = begin_thread, .enter = enter, .leave = leave, .take_plain = take_plain, .split = split, .absorb = absorb, .takes_sums = true, },
+		.consumer = { .begin_thread = begin_thread,
+			      .enter = enter,
+			      .leave = leave,
+			      .take_plain = take_plain,
+			      .split = split,
+			      .absorb = absorb,
+			      .takes_sums = true },
 		.measure = measure,
 		.trace_counts = { old_traces, new_traces },
 		.gates = gates,
@@ -228,6 +234,20 @@ static int check_gates_can_decide(const struct comparison *comparison, const str
 {
 	if (!run->complete)
 		return error_set(error, 0, "--fail-above cannot pass an incomplete trace");
+	for (uint32_t i = 0; i < comparison->gates->len; i++) {
+		enum measure measure = g_array_index(comparison->gates, struct gate, i).measure;
+
+		if (run->partial_measures & 1U << measure)
+			return error_set(error, 0,
+					 "--fail-above cannot judge '%s': some is missing",
+					 measure_names[measure]);
+	}
+	for (uint32_t i = 1; run->filtered && i < run->process_count; i++)
+		if (strcmp(run->processes[i]->options, run->processes[0]->options) != 0)
+			return error_set(error, 0,
+					 "--fail-above cannot compare recordings with different "
+					 "filters: '%s' and '%s'",
+					 run->processes[0]->options, run->processes[i]->options);
 	for (uint32_t i = 0; i < trace_count(comparison); i++)
 		if (!sums_of(comparison, i, run->function_count)->ran)
 			return error_set(error, 0, "--fail-above has no calls to judge in '%s'",

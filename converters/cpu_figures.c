@@ -128,9 +128,9 @@ static double delay_by_probes_ns(const struct stat_subject *subject)
 	double longest_ns = subject->total.most_thread_probe_ns;
 
 	if (usage->origin < USAGE_TIMES || !usage->wall_ns)
-		return subject->run->sampled
-			       ? (double)probe_ns(subject) / MAX(subject->run->thread_count, 1)
-			       : longest_ns;
+		return subject->run->sampled ? (double)probe_ns(subject) /
+						       MAX(run_real_thread_count(subject->run), 1)
+					     : longest_ns;
 
 	double busy_processors = MAX(1.0, (double)cpu_ns(usage) / usage->wall_ns);
 
@@ -331,11 +331,11 @@ static void take_required(struct figure *of, const struct stat_subject *subject)
 		     "to do any one call in %s", budget.text);
 }
 
-void figures_derive(struct figures *figures, const struct stat_subject *subject)
+void figures_derive(struct cpu_figures *figures, const struct stat_subject *subject)
 {
 	struct figure *of = figures->of;
 
-	*figures = (struct figures){ 0 };
+	*figures = (struct cpu_figures){ 0 };
 	if (subject->scope == SCOPE_RUN) {
 		take_whole_run(of, subject);
 		take_hardware(of, &subject->usage);
@@ -350,7 +350,7 @@ void figures_derive(struct figures *figures, const struct stat_subject *subject)
 	take_required(of, subject);
 }
 
-void figures_derive_thread(struct figures *figures, const struct stat_subject *subject,
+void figures_derive_thread(struct cpu_figures *figures, const struct stat_subject *subject,
 			   const struct thread_work *thread)
 {
 	struct stat_subject of_thread = *subject;

@@ -37,7 +37,7 @@ struct figure {
 	char note[256]; /* its source, or why it is not known; empty if it does not apply */
 };
 
-struct figures {
+struct cpu_figures {
 	struct figure of[FIGURE_COUNT];
 };
 
@@ -61,10 +61,10 @@ struct stat_subject {
 	struct target target;
 };
 
-void figures_derive(struct figures *figures, const struct stat_subject *subject);
+void figures_derive(struct cpu_figures *figures, const struct stat_subject *subject);
 
 /* The same for one thread of the subject. */
-void figures_derive_thread(struct figures *figures, const struct stat_subject *subject,
+void figures_derive_thread(struct cpu_figures *figures, const struct stat_subject *subject,
 			   const struct thread_work *thread);
 
 #endif

@@ -66,6 +66,8 @@ static int open_descriptor(struct output *output, const char *path)
 
 	if (!*path || (!exists && errno != ENOENT))
 		return -1;
+	if (!exists && g_file_test(path, G_FILE_TEST_IS_SYMLINK))
+		return open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
 	if (names_a_descriptor(path) || (exists && !S_ISREG(old.st_mode)))
 		return open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
 	if (exists && access(path, W_OK) < 0)

@@ -2,7 +2,6 @@
 
 #include <dirent.h>
 #include <errno.h>
-#include <ftw.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -12,6 +11,7 @@
 #include "converters/readers/recording.h"
 #include "converters/readers/stream.h"
 #include "converters/readers/summary.h"
+#include "converters/whole_folder.h"
 
 enum {
 	STREAMS_AT_ONCE = 256, /* an open file outlasts its deletion by --last */
@@ -257,18 +257,11 @@ static int find_recordings(const char *source, GPtrArray *folders, struct error 
 	closedir(entries);
 	if (!folders->len)
 		return error_set(error, 0,
-				 "'%s' is not a file trace; for an LTTng session, use 'lttng "
+				 "'%s' is not a file trace's own directory; for an LTTng session, "
+				 "use 'lttng "
 				 "snapshot record' or 'lttng rotate'",
 				 source);
 	return 0;
-}
-
-static int remove_entry(const char *path, const struct stat *facts, int kind, struct FTW *walk)
-{
-	(void)facts;
-	(void)kind;
-	(void)walk;
-	return remove(path);
 }
 
 static bool is_taken(const char *path)
@@ -298,6 +291,6 @@ int snapshot_take(struct snapshot *snapshot, struct error *error)
 	if (result == 0 && rename(temporary, target) < 0)
 		result = error_set(error, errno, "cannot write '%s'", snapshot->target);
 	if (result < 0)
-		nftw(temporary, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+		folder_remove(temporary);
 	return result;
 }

@@ -25,6 +25,7 @@ were open end at their thread's last record.
 
 ```
 ctrace record --last 8M ./server &
+sleep 1    # or until it is slow
 ctrace snapshot -o slow-moment
 ```
 

@@ -121,5 +121,7 @@ unreadable input or unwritable output. *record*, *diff* and
 
 # SEE ALSO
 
+The manual, in _share/doc/ctrace_ under the installation's prefix.
+
 *babeltrace2*(1), *gprof*(1), *lttng*(1), *ctrace*(3),
 *ctrace-plugin*(7)

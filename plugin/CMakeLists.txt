@@ -28,7 +28,7 @@ function(ctrace_embed_module_start target compiler processor)
     COMMAND ${CMAKE_COMMAND} -DINPUT=${output}.plain -DOUTPUT=${output}
             -P ${PROJECT_SOURCE_DIR}/cmake/module_start.cmake
     DEPENDS ${start} ../runtime/probe_abi.h ../runtime/kernel.h ../runtime/machine_${probe}.h
-            ../cmake/module_start.cmake
+            ../runtime/machine.h ../runtime/caption_abi.h ../cmake/module_start.cmake
     COMMAND_EXPAND_LISTS VERBATIM)
   set_source_files_properties(${output} PROPERTIES HEADER_FILE_ONLY ON)
   target_sources(${target} PRIVATE ${output})
@@ -55,6 +55,10 @@ set(targets "")
 set(table "")
 set(plugin_dirs "")
 set(processors "")
+# In GCC's words, which are not always CMake's: powerpc64le is its ppc64le.
+ctrace_ask_gcc(own_machine ${CMAKE_C_COMPILER} -dumpmachine)
+string(REGEX MATCH "^[^-]+" own_processor ${own_machine})
+
 foreach(compiler ${CTRACE_GCC} ${CTRACE_COMPILERS})
   ctrace_query_gcc(${compiler})
   set(target ctrace-gcc-${gcc_version}-${gcc_machine})
@@ -62,7 +66,7 @@ foreach(compiler ${CTRACE_GCC} ${CTRACE_COMPILERS})
     continue()
   endif()
   ctrace_add_passes(${target} ${compiler} ${gcc_processor} ${gcc_plugin_dir})
-  if(gcc_processor STREQUAL CMAKE_SYSTEM_PROCESSOR)
+  if(gcc_processor STREQUAL own_processor)
     target_compile_definitions(${target} PRIVATE CTRACE_RUNTIME_FOLDER="")
   else()
     target_compile_definitions(${target} PRIVATE CTRACE_RUNTIME_FOLDER="${gcc_machine}/")

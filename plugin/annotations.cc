@@ -140,14 +140,11 @@ void annotations_register(const char *plugin_name)
 
 bool annotations_first_report(location_t location, const std::string &subject)
 {
-	static std::map<std::string, bool> reported;
+	static std::set<std::string> reported;
 	expanded_location at = expand_location(location);
+	std::string place = std::string(at.file ? at.file : "") + ':' + std::to_string(at.line);
 
-	return reported
-		.emplace(std::string(at.file ? at.file : "") + ':' + std::to_string(at.line) + ':' +
-				 subject,
-			 true)
-		.second;
+	return reported.insert(place + ':' + subject).second;
 }
 
 static void add_groups(std::string *groups, const std::string &more)

@@ -35,7 +35,7 @@ static const char LAMBDA_TOKEN[] = "[";
 static bool enabled;
 static std::vector<definition> definitions;
 static std::vector<location_t> declarations;
-static std::map<std::string, bool> parsed_paths; /* leaves out precompiled headers */
+static std::set<std::string> parsed_paths; /* leaves out precompiled headers */
 static std::map<function_key, std::vector<annotation>> annotations_by_function;
 
 bool is_written_in_source(tree function)
@@ -80,7 +80,7 @@ static void note_declaration(void *, void *)
 
 static void note_file(void *path, void *)
 {
-	parsed_paths[static_cast<const char *>(path)] = true;
+	parsed_paths.insert(static_cast<const char *>(path));
 }
 
 static source_span span_of_line(const source_file &file, size_t line)
@@ -155,13 +155,13 @@ static source_position position_of_name(const function_key &name)
 static std::map<const source_file *, file_contents> locate_definitions()
 {
 	std::map<const source_file *, file_contents> files;
-	std::map<function_key, bool> seen;
+	std::set<function_key> seen;
 	bool has_columns = !compiler_option(OPT_fpreprocessed);
 
 	for (const definition &function : definitions) {
 		source_position at = position_of_name(function.name);
 
-		if (!at.file || !seen.emplace(function.name, true).second)
+		if (!at.file || !seen.insert(function.name).second)
 			continue;
 
 		source_position end = source_position_of(function.end);

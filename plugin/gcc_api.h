@@ -46,6 +46,19 @@
 #include <bversion.h>
 // clang-format on
 
+inline bool is_named(tree function, const char *name)
+{
+	return function && DECL_P(function) && DECL_NAME(function) &&
+	       id_equal(DECL_NAME(function), name);
+}
+
+/* On the declaration or on its type. */
+inline bool has_attribute(tree function, const char *name)
+{
+	return lookup_attribute(name, DECL_ATTRIBUTES(function)) ||
+	       lookup_attribute(name, TYPE_ATTRIBUTES(TREE_TYPE(function)));
+}
+
 #if BUILDING_GCC_MAJOR >= 15
 #define HAS_MUSTTAIL_CALL(function) ((function)->has_musttail)
 #else

@@ -22,12 +22,6 @@ enum argument {
 	ARGUMENT_VALUE,
 };
 
-static bool is_named(tree function, const char *name)
-{
-	return function && DECL_P(function) && DECL_NAME(function) &&
-	       id_equal(DECL_NAME(function), name);
-}
-
 static tree inspected_type(gcall *call)
 {
 	tree type = TREE_TYPE(TREE_TYPE(gimple_call_arg(call, ARGUMENT_TYPE)));

@@ -117,10 +117,8 @@ bool is_ifunc(cgraph_node *node, void *)
 bool is_left_alone(function *current)
 {
 	for (const char *name : { "no_instrument_function", "naked", "interrupt" })
-		for (tree attributes :
-		     { DECL_ATTRIBUTES(current->decl), TYPE_ATTRIBUTES(TREE_TYPE(current->decl)) })
-			if (lookup_attribute(name, attributes))
-				return true;
+		if (has_attribute(current->decl, name))
+			return true;
 	return current->calls_eh_return;
 }
 

@@ -6,11 +6,6 @@ namespace
 /* By class and location, which outlast inlining. True if the caller keeps its probes there. */
 std::map<std::pair<unsigned, location_t>, bool> handovers;
 
-bool is_named(tree function, const char *name)
-{
-	return DECL_NAME(function) && id_equal(DECL_NAME(function), name);
-}
-
 /* Returns NULL unless it is a constructor or a destructor. */
 tree class_built_by(tree function)
 {

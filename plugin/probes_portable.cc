@@ -1,12 +1,16 @@
 /*
  * The portable probe is an ordinary call, added when GIMPLE has been optimised for the last time:
  *
- *	int f(int n)			int f(int n)
- *	{				{
- *					    if (enter) enter(&body, block of return address and
- *frame); g();		=>	    g(); if (returned) returned(&body, 0); if (tail) tail(&point,
- *frame); return h(n);		    r = h(n); if (leave) leave(&body, frame); return r; }
- *}
+ *	int f(int n)          int f(int n)
+ *	{                     {
+ *	                          if (enter) enter(&body, block);
+ *	    g();        =>        g();
+ *	                          if (returned) returned(&body, 0);
+ *	                          if (tail) tail(&point, frame);
+ *	    return h(n);          r = h(n);
+ *	                          if (leave) leave(&body, frame);
+ *	                          return r;
+ *	}                     }
  *
  * GCC has chosen its tail calls by then. Where it makes one a jump, it drops all that follows.
  */

@@ -94,7 +94,6 @@ void probe_marker(rtx_insn *insn, rtx operands, const marker &what, body_descrip
 void probe_landing_places(function *current, const body_descriptors &body)
 {
 	std::map<rtx_insn *, ctrace_hook> places;
-	std::vector<rtx_insn *> in_order;
 	eh_landing_pad pad;
 
 	for (unsigned i = 1; vec_safe_iterate(current->eh->lp_array, i, &pad); i++)

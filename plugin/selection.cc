@@ -88,12 +88,6 @@ bool path_matches(const glob_list &globs, const std::string &path)
 	return false;
 }
 
-bool has_attribute(tree function, const char *name)
-{
-	return lookup_attribute(name, DECL_ATTRIBUTES(function)) ||
-	       lookup_attribute(name, TYPE_ATTRIBUTES(TREE_TYPE(function)));
-}
-
 /* gfortran moves the statements of a procedure with ENTRY into master.N.NAME. */
 bool is_shared_by_entries(tree function)
 {

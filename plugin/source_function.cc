@@ -1,6 +1,7 @@
 #include "plugin/source_function.h"
 
 #include "plugin/options.h"
+#include "plugin/source_files.h"
 
 namespace
 {
@@ -31,20 +32,9 @@ uint32_t hash_file(const std::string &path)
 	/* One header goes by many paths, but two copies of a source file are two files. */
 	const char *name = path == main_input_filename ? remap_debug_filename(path.c_str())
 						       : lbasename(path.c_str());
-	uint32_t hash = iterative_hash(name, strlen(name), 0);
-	struct stat status;
+	std::string bytes = source_read(path.c_str());
 
-	/* Reading a pipe again would wait for ever. */
-	if (stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode))
-		return hash;
-	if (FILE *file = fopen(path.c_str(), "rb")) {
-		char block[1 << 14];
-
-		while (size_t length = fread(block, 1, sizeof block, file))
-			hash = iterative_hash(block, length, hash);
-		fclose(file);
-	}
-	return hash;
+	return iterative_hash(bytes.data(), bytes.size(), iterative_hash(name, strlen(name), 0));
 }
 
 } // namespace

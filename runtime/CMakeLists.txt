@@ -32,8 +32,5 @@ configure_file(include/ctrace.h ${PROJECT_BINARY_DIR}/include/ctrace.h COPYONLY)
 add_subdirectory(static)
 
 # The C API's half that may use libc freely, and the library that watches the allocator.
-file(GLOB parts CONFIGURE_DEPENDS api/CMakeLists.txt memory/CMakeLists.txt)
-foreach(part ${parts})
-  get_filename_component(folder ${part} DIRECTORY)
-  add_subdirectory(${folder})
-endforeach()
+add_subdirectory(api)
+add_subdirectory(memory)

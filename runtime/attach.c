@@ -1,10 +1,12 @@
 /* Where modules enter the runtime, and what switches their probes on and off. */
 #include <errno.h>
 
+#include "converters/core/clock.h"
 #include "runtime/clock.h"
 #include "runtime/exclusive.h"
 #include "runtime/function_list.h"
 #include "runtime/hooks.h"
+#include "runtime/kernel.h"
 #include "runtime/start.h"
 
 #define EXPORTED __attribute__((visibility("default")))
@@ -157,10 +159,6 @@ void collection_probe_nothing(void)
 
 uint64_t collection_ticks_per_second(void)
 {
-	enum {
-		NS_PER_SECOND = 1000000000
-	};
-
 	return process.recording.status ? process.recording.status->clock.ticks_per_second
 					: NS_PER_SECOND;
 }

@@ -4,12 +4,12 @@
 #include <sys/param.h>
 #include <time.h>
 
+#include "converters/core/clock.h"
 #include "runtime/kernel.h"
 #include "runtime/loader.h"
 #include "runtime/machine.h"
 
 enum {
-	NS_PER_SECOND = 1000000000,
 	CALIBRATION_NS = 400000,
 	PAIRING_TRIES = 64
 };

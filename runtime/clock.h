@@ -4,7 +4,7 @@
 
 #include "converters/core/trace_format.h"
 
-/* Chooses a source and measures its rate, which takes 2 ms. */
+/* Chooses a source and measures its rate. */
 enum trace_clock_source clock_calibrate(struct trace_clock *clock);
 
 /* Uses that source, and measures its rate. */

@@ -77,8 +77,9 @@ static inline bool commit_abort_interrupted(struct recorder *recorder)
 	"	mov %%rax, %c[progress](%%rdx)\n"                                                  \
 	"7:\n"
 
-#define COMMIT_INPUTS                                                                              \
-	[recorder] "r"(recorder), [rseq] "m"(process.rseq_offset),                                 \
+#define COMMIT_INPUTS COMMIT_INPUTS_WITH(process.rseq_offset)
+#define COMMIT_INPUTS_WITH(rseq_offset)                                                            \
+	[recorder] "r"(recorder), [rseq] "m"(rseq_offset),                                         \
 	[signature] "i"(RSEQ_SIG), [sequence] "i"(offsetof(struct rseq, rseq_cs)),                 \
 	[position] "i"(offsetof(struct recorder, position)),                                       \
 	[packet] "i"(offsetof(struct recorder, stream.packet)),                                    \
@@ -202,7 +203,7 @@ moved:
  * Finds how many calls the array still shares with the context, and copies the others. At each
  * moment the array's position counts only calls that are in place, so it can begin again.
  */
-COMMIT commit_unfold(struct recorder *recorder)
+COMMIT commit_unfold(struct recorder *recorder, long rseq_offset)
 {
 	__asm__ volatile goto(COMMIT_ARM
 		"	cmpq %[folded], %c[position](%[recorder])\n"
@@ -246,7 +247,7 @@ COMMIT commit_unfold(struct recorder *recorder)
 		"9:	mov %%r8, %c[position](%[recorder])\n"
 		"2:\n"
 		:
-		: COMMIT_INPUTS, CONTEXTS_INPUTS, [calls] "i"(offsetof(struct recorder, calls)),
+		: COMMIT_INPUTS_WITH(rseq_offset), CONTEXTS_INPUTS, [calls] "i"(offsetof(struct recorder, calls)),
 		  [table] "i"(offsetof(struct recorder, contexts.table)),
 		  [by_depth] "i"(offsetof(struct context_table, by_depth)),
 		  [call] "i"(offsetof(struct context_table, calls[0].innermost)),

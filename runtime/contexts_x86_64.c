@@ -178,6 +178,14 @@ void contexts_fold(struct recorder *recorder, uint64_t position)
 
 void contexts_unfold_now(struct recorder *recorder)
 {
-	while (!commit_unfold(recorder))
-		continue;
+	static __thread struct rseq unregistered __attribute__((tls_model("initial-exec")));
+
+	if (commit_unfold(recorder, process.rseq_offset))
+		return;
+
+	/* A debugger that single-steps would abort every try. */
+	uint64_t mask = signals_block();
+
+	commit_unfold(recorder, (char *)&unregistered - (char *)__builtin_thread_pointer());
+	signals_restore(mask);
 }

@@ -2,17 +2,10 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 
 #include "runtime/kernel.h"
-
-static uint64_t set_signal_mask(uint64_t mask)
-{
-	uint64_t before = 0;
-
-	kernel_call(SYS_rt_sigprocmask, SIG_SETMASK, &mask, &before, sizeof mask);
-	return before;
-}
 
 static void become(const char *const *arguments, const char *const *variables, int line)
 {
@@ -20,15 +13,32 @@ static void become(const char *const *arguments, const char *const *variables, i
 		kernel_call(SYS_dup3, line, DETACHED_LINE, 0);
 		kernel_call(SYS_fcntl, DETACHED_LINE, F_SETFD, 0);
 	}
-	set_signal_mask(0);
+	signals_restore(0);
 	kernel_call(SYS_execve, arguments[0], arguments, variables);
+}
+
+static bool adopts_orphans(void)
+{
+	int is_subreaper = 0;
+
+	kernel_call(SYS_prctl, PR_GET_CHILD_SUBREAPER, &is_subreaper);
+	return is_subreaper || kernel_call(SYS_getpid) == 1;
+}
+
+/* The program would adopt the helper, and might wait for it. wait() does not see this process. */
+static void stay_parent(long helper)
+{
+	kernel_call(SYS_prctl, PR_SET_PDEATHSIG, SIGKILL);
+	kernel_call(SYS_close_range, 0, UINT32_MAX, 0);
+	kernel_call(SYS_wait4, helper, NULL, 0);
 }
 
 /* As a grandchild, by a child that ends with no signal. */
 long detached_start(const char *const *arguments, const char *const *variables, int line)
 {
 	/* A signal to the process group must not run the program's handler in the child. */
-	uint64_t mask = set_signal_mask(UINT64_MAX);
+	uint64_t mask = signals_block();
+	bool adopts = adopts_orphans();
 	long child = kernel_call(SYS_clone, 0);
 	int status = 0;
 
@@ -37,10 +47,12 @@ long detached_start(const char *const *arguments, const char *const *variables, 
 		child = kernel_call(SYS_clone, SIGCHLD);
 		if (child == 0)
 			become(arguments, variables, line);
+		else if (child > 0 && adopts)
+			stay_parent(child);
 		kernel_call(SYS_exit_group, child < 0 ? -child : 0);
 	}
-	while (child > 0 && kernel_call(SYS_wait4, child, &status, __WALL) == -EINTR)
+	while (child > 0 && !adopts && kernel_call(SYS_wait4, child, &status, __WALL) == -EINTR)
 		continue;
-	set_signal_mask(mask);
+	signals_restore(mask);
 	return child < 0 ? child : -WEXITSTATUS(status);
 }

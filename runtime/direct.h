@@ -76,14 +76,14 @@ INLINE bool open_in_summary(struct scene scene, const uintptr_t *frame, const st
 	if (UNLIKELY(!counted))
 		return false;
 
-	uint64_t path = summary_runs_on(summary, counted);
+	uint64_t path = summary_time_path(summary, counted);
 
 	summarise_instructions(scene);
 	if (!commit_entry(scene.recorder, scene.position, scene.position + POSITION_ONE_LEVEL, 0,
 			  scene.top, frame, site, flags | path << CALL_PATH_SHIFT))
 		return false;
 	summary_add(&summary->paths[counted].calls, 1);
-	summary_run_on(summary, path);
+	summary_set_running(summary, path);
 	return true;
 }
 
@@ -226,7 +226,7 @@ INLINE bool close_calls(enum variant variant, struct scene scene, bool whole_fra
 		summarise_instructions(scene);
 		if (!commit_word(scene.recorder, scene.position, next, 0))
 			return false;
-		summary_run_on(&scene.recorder->summary, call_path(call));
+		summary_set_running(&scene.recorder->summary, call_path(call));
 		return true;
 	}
 	if (variant == VARIANT_FILTERED && !bytes)

@@ -1,7 +1,5 @@
 #include "runtime/exclusive.h"
 
-#include <signal.h>
-
 #include "runtime/clock.h"
 #include "runtime/commit.h"
 #include "runtime/kernel.h"
@@ -20,20 +18,6 @@ struct task {
 	uint32_t tid;
 	uint64_t ticks;
 };
-
-uint64_t signals_block(void)
-{
-	const uint64_t all = UINT64_MAX;
-	uint64_t mask = 0;
-
-	kernel_call(SYS_rt_sigprocmask, SIG_SETMASK, &all, &mask, sizeof mask);
-	return mask;
-}
-
-void signals_restore(uint64_t mask)
-{
-	kernel_call(SYS_rt_sigprocmask, SIG_SETMASK, &mask, NULL, sizeof mask);
-}
 
 /* If the stack is about to overflow, it must do so while the program can still handle that. */
 static __attribute__((noinline)) void touch_stack(void)

@@ -9,8 +9,4 @@ void exclusive_follow(struct probe *probe);
 /* A pthread key's destructor. */
 void exclusive_end_thread(void *unused);
 
-/* Blocks every signal, and returns the mask to restore. */
-uint64_t signals_block(void);
-void signals_restore(uint64_t mask);
-
 #endif

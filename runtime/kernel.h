@@ -45,6 +45,10 @@ long kernel_read_text(const char *path, char *text, size_t room);
 /* Writing beyond it would raise SIGXFSZ in the program. */
 uint64_t kernel_file_size_limit(void);
 
+/* Blocks every signal, and returns the mask to restore. */
+uint64_t signals_block(void);
+void signals_restore(uint64_t mask);
+
 bool kernel_thread_is_gone(uint32_t tid);
 
 /* While waiting for a lock: lets its holder run, even one of lower priority. */

@@ -21,10 +21,18 @@ const char *loader_runtime_path(void)
 	return dladdr(&inside, &self) ? self.dli_fname : NULL;
 }
 
-/* Done now, so that the loader's note of the name does not pass for the program's leak. */
+/*
+ * Later modules then find the runtime whatever has become of the environment. It is done now, so
+ * that the loader's note of the name does not pass for the program's leak.
+ */
 void loader_register_runtime(void)
 {
-	quietly(dlopen(CTRACE_RUNTIME_FILE, RTLD_NOW | RTLD_NOLOAD));
+	void *runtime = quietly(dlopen(CTRACE_RUNTIME_FILE, RTLD_NOW | RTLD_NOLOAD));
+	Lmid_t space;
+
+	/* glibc has a global scope only in its first namespace. */
+	if (runtime && dlinfo(runtime, RTLD_DI_LMID, &space) == 0 && space == LM_ID_BASE)
+		quietly(dlopen(CTRACE_RUNTIME_FILE, RTLD_NOW | RTLD_NOLOAD | RTLD_GLOBAL));
 }
 
 void *loader_find(const char *symbol)

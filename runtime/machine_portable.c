@@ -31,7 +31,9 @@ long machine_system_call(long number, long a, long b, long c, long d, long e, lo
 
 size_t machine_page_bytes(void)
 {
-	return getpagesize();
+	extern int __getpagesize(void); /* glibc's own name for it, which no program replaces */
+
+	return __getpagesize();
 }
 
 /* Not every GCC has the built-in, and any address in the thread's own storage will do. */

@@ -71,6 +71,11 @@ static inline const void *ctrace_follow(const ctrace_offset *offset)
 	return *offset ? ctrace_reach(offset) : NULL;
 }
 
+static inline const char *text_at(const ctrace_offset *offset)
+{
+	return *offset ? (const char *)ctrace_reach(offset) : "";
+}
+
 /* Descriptors */
 
 enum ctrace_function_flag {

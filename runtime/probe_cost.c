@@ -1,5 +1,6 @@
 #include "runtime/probe_cost.h"
 
+#include "converters/core/clock.h"
 #include "runtime/clock.h"
 #include "runtime/contexts.h"
 #include "runtime/exclusive.h"
@@ -117,7 +118,8 @@ static void measure(struct recorder *recorder)
 {
 	uint64_t plain[ROUNDS], total[ROUNDS], inside[ROUNDS];
 
-	/* Summary hooks overlap with the program's own work, so take the least that they may cost. */
+	/* Summary hooks overlap with the program's own work, so take the least that they may cost.
+	 */
 	bool is_summary = process.settings.summary;
 	int rank = is_summary ? 0 : ROUNDS / 2;
 
@@ -217,7 +219,8 @@ static struct trace_cost measure_aside(struct recorder *recorder, struct site *s
 	bool is_whole = true;
 
 	site->direct_record = FORM_ENTRY;
-	site->direct_distance = recorder->calls[position_depth(position)].frame - (uintptr_t)recorder;
+	site->direct_distance =
+		recorder->calls[position_depth(position)].frame - (uintptr_t)recorder;
 	recorder->stream.packet = &aside.packet;
 	recorder->byte_limit = sizeof aside - STREAM_SLACK_BYTES;
 	for (int i = 0; i < LATER_ROUNDS; i++) {
@@ -266,9 +269,6 @@ static void send_nothing(void *unused)
 /* Nearly all of it is three system calls and the vector registers. */
 void probe_cost_measure_events(void)
 {
-	enum {
-		NS_PER_SECOND = 1000000000
-	};
 	uint64_t ticks[ROUNDS];
 
 	for (int i = 0; i < ROUNDS; i++) {

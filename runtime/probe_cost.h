@@ -8,8 +8,8 @@
 void probe_cost_measure(void);
 
 /*
- * The cost changes with the processor's speed and its other work, so a busy thread measures it again
- * and again. For the start of an exclusive step. Returns whether it has set `cost`.
+ * The cost changes with the processor's speed and its other work, so a busy thread measures it
+ * again and again. For the start of an exclusive step. Returns whether it has set `cost`.
  */
 bool probe_cost_measure_again(struct recorder *recorder, uint64_t ticks, struct trace_cost *cost);
 

@@ -9,23 +9,29 @@
 #include <sys/stat.h>
 #include <sys/uio.h>
 
+#include "converters/core/clock.h"
 #include "runtime/clock.h"
 #include "runtime/kernel.h"
 
 extern const char embedded_metadata_tsdl[];
 
-enum {
-	NS_PER_SECOND = 1000000000
-};
-
 static long make_folders(char *path)
 {
+	long cause = -ENOENT;
+
 	for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
 		*slash = 0;
-		kernel_call(SYS_mkdirat, AT_FDCWD, path, 0777);
+
+		long made = kernel_call(SYS_mkdirat, AT_FDCWD, path, 0777);
+
+		if (made && made != -EEXIST && made != -ENOENT)
+			cause = made;
 		*slash = '/';
 	}
-	return kernel_call(SYS_mkdirat, AT_FDCWD, path, 0777);
+
+	long made = kernel_call(SYS_mkdirat, AT_FDCWD, path, 0777);
+
+	return made == -ENOENT ? cause : made;
 }
 
 static long write_file(long folder, const char *name, const struct iovec parts[2])
@@ -160,19 +166,14 @@ int recording_check_place(const struct recording *recording)
 	return result ? result : file.st_ino == recording->status_inode ? 0 : -ENOENT;
 }
 
-static uint64_t nanoseconds(struct timeval time)
-{
-	return time.tv_sec * NS_PER_SECOND + time.tv_usec * 1000;
-}
-
 struct trace_note recording_end_note(enum trace_note_kind kind, uint32_t pid,
 				     const struct rusage *usage)
 {
 	return (struct trace_note){ .kind = kind,
 				    .pid = pid,
 				    .ticks = clock_ticks(),
-				    .utime_ns = nanoseconds(usage->ru_utime),
-				    .stime_ns = nanoseconds(usage->ru_stime),
+				    .utime_ns = timeval_ns(usage->ru_utime),
+				    .stime_ns = timeval_ns(usage->ru_stime),
 				    .peak_memory_bytes = usage->ru_maxrss * 1024 };
 }
 

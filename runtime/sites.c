@@ -72,8 +72,7 @@ struct site *sites_add(struct sites *sites, const struct site *draft)
 void sites_write_function(const struct ctrace_function *function, uint32_t id,
 			  struct stream *stream, uint64_t ticks)
 {
-	const uint32_t shown = FUNCTION_HIGHLIGHT | FUNCTION_STATIC | FUNCTION_MEMBER;
-	struct trace_function fields = { id, function->line, function->flags & shown,
+	struct trace_function fields = { id, function->line, function_flags_in_trace(function),
 					 function->source_hash };
 	const char *strings[] = { text_at(&function->name),    text_at(&function->bare_name),
 				  text_at(&function->symbol),  text_at(&function->alias),

@@ -24,7 +24,7 @@ struct site {
 	/* The hooks record an entry by themselves if the caller's frame is this far above its own.
 	 */
 	uintptr_t direct_distance;
-	uint32_t direct_slack;
+	uintptr_t direct_slack;
 	uint32_t direct_record; /* 0 until the stream defines it, or if its number is too wide */
 	uint32_t kind;          /* and CALL_INSIDE or CALL_EXCLUDED if a filter matches it */
 	uint32_t function_id;
@@ -91,9 +91,14 @@ void sites_write_function(const struct ctrace_function *function, uint32_t id,
 /* After a module came or went, its addresses mean something else. */
 void sites_forget_stale(struct sites *sites);
 
-static inline const char *text_at(const ctrace_offset *offset)
+_Static_assert((int)CTRACE_FUNCTION_HIGHLIGHT == FUNCTION_HIGHLIGHT &&
+		       (int)CTRACE_FUNCTION_STATIC == FUNCTION_STATIC &&
+		       (int)CTRACE_FUNCTION_MEMBER == FUNCTION_MEMBER,
+	       "the trace takes these flags as they are");
+
+static inline uint32_t function_flags_in_trace(const struct ctrace_function *function)
 {
-	return *offset ? ctrace_follow(offset) : "";
+	return function->flags & (FUNCTION_HIGHLIGHT | FUNCTION_STATIC | FUNCTION_MEMBER);
 }
 
 #endif

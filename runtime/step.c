@@ -56,7 +56,7 @@ bool step_commit_plan(struct step *step, uint64_t position)
 	if (recorder->summary.paths) {
 		if (step->counted_path)
 			summary_add(&recorder->summary.paths[step->counted_path].calls, 1);
-		summary_run_on(&recorder->summary, call_path(step_top(step)));
+		summary_set_running(&recorder->summary, call_path(step_top(step)));
 	}
 	return true;
 }
@@ -89,7 +89,7 @@ void step_end_exclusive(struct step *step)
 		(packet ? packet->calls * POSITION_ONE_CALL + packet->content_bits / 8 : 0);
 	recorder->byte_limit = plans ? recorder->stream.mapped_bytes - STREAM_SLACK_BYTES : 0;
 	if (recorder->summary.paths)
-		summary_run_on(&recorder->summary, packet ? call_path(step_top(step)) : 0);
+		summary_set_running(&recorder->summary, packet ? call_path(step_top(step)) : 0);
 }
 
 void step_give_up(struct step *step, enum trace_loss loss)
@@ -255,7 +255,7 @@ static uint32_t summarise(struct step *step, enum trace_record_type type, const 
 		summary->paths[path].calls++;
 	else if (counts(type, site))
 		step->counted_path = path;
-	return summary_runs_on(summary, path);
+	return summary_time_path(summary, path);
 }
 
 void step_open(struct step *step, enum trace_record_type type, const struct open_call *given,

@@ -58,12 +58,12 @@ static inline uint32_t summary_find(const struct summary *summary, uint32_t pare
 	return slot & (SUMMARY_MAX_PATHS - 1);
 }
 
-static inline uint32_t summary_runs_on(const struct summary *summary, uint32_t path)
+static inline uint32_t summary_time_path(const struct summary *summary, uint32_t path)
 {
 	return summary->paths[path].folds_to ? summary->paths[path].folds_to : path;
 }
 
-static inline void summary_run_on(const struct summary *summary, uint32_t path)
+static inline void summary_set_running(const struct summary *summary, uint32_t path)
 {
 	__atomic_store_n(&summary_header(summary)->running_path, path, __ATOMIC_RELAXED);
 }

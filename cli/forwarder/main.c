@@ -10,7 +10,7 @@
 
 #include "cli/forwarder/packed_events.h"
 #include "cli/forwarder/spool.h"
-#include "cli/lttng_folder.h"
+#include "converters/whole_folder.h"
 
 enum {
 	BUSY_BYTES = 64 << 10,

@@ -12,7 +12,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "cli/lttng_folder.h"
+#include "converters/whole_folder.h"
 
 /* Debian and systemd both leave this id unused. Other services share `nobody`. */
 #define STAND_IN_ID 65533

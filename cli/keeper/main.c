@@ -15,7 +15,7 @@
 #include "cli/keeper/child.h"
 #include "cli/keeper/control.h"
 #include "cli/keeper/daemon.h"
-#include "cli/lttng_folder.h"
+#include "converters/whole_folder.h"
 #include "runtime/lttng/ledger.h"
 
 enum {

@@ -214,8 +214,7 @@ static void charge(struct sampled_file *file, uint64_t elapsed_ns, int most_look
 			file->paths[paths[i]].sampled_ns += elapsed_ns / looks;
 }
 
-void sampled_file_charge(struct sampled_file *file, uint64_t elapsed_ns, uint64_t interval_ns,
-			 size_t file_count)
+void sampled_file_charge(struct sampled_file *file, uint64_t elapsed_ns, size_t file_count)
 {
 	if (sigsetjmp(escape, false))
 		return;
@@ -224,9 +223,7 @@ void sampled_file_charge(struct sampled_file *file, uint64_t elapsed_ns, uint64_
 
 	struct summary_header *header = (void *)file->paths;
 
-	if (file->seen_path) {
+	if (file->seen_path)
 		header->samples++;
-		header->interval_ns = MAX(header->interval_ns, interval_ns);
-	}
 	set_touching(false);
 }

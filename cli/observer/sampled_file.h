@@ -40,7 +40,6 @@ enum sighting {
 enum sighting sampled_file_look(struct sampled_file *file);
 
 /* Charges the noted path. A busy file splits the time among more looks, if the files are few. */
-void sampled_file_charge(struct sampled_file *file, uint64_t elapsed_ns, uint64_t interval_ns,
-			 size_t file_count);
+void sampled_file_charge(struct sampled_file *file, uint64_t elapsed_ns, size_t file_count);
 
 #endif

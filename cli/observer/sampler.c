@@ -188,8 +188,7 @@ static void charge(const struct sampler *sampler, struct writer *writer, uint64_
 			file->is_new ? MIN(elapsed_ns, 2 * sampler->interval_ns) : elapsed_ns;
 
 		if (!writer->is_dead)
-			sampled_file_charge(file, share_ns, sampler->interval_ns,
-					    sampler->file_count);
+			sampled_file_charge(file, share_ns, sampler->file_count);
 		file->is_new = false;
 	}
 }

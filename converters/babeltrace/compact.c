@@ -2,6 +2,7 @@
 
 #include "converters/core/decoder.h"
 #include "converters/readers/lttng_fields.h"
+#include "converters/readers/status.h"
 
 struct compact_stream {
 	struct decoder *decoder; /* NULL once it has failed */
@@ -16,6 +17,8 @@ struct compact {
 	GHashTable *streams; /* by bt_stream */
 	GPtrArray *entered;  /* the streams that have had an entry since the last flush */
 	GByteArray *record;
+	GHashTable *numbers;          /* of the streams */
+	GHashTable *previous_numbers; /* of those that they continue */
 	bool found;
 };
 
@@ -38,6 +41,8 @@ struct compact *compact_new(struct run *run, struct trace *trace, struct consume
 				  .consumer = consumer,
 				  .streams = g_hash_table_new_full(NULL, NULL, NULL, free_stream),
 				  .entered = g_ptr_array_new(),
+				  .numbers = g_hash_table_new(NULL, NULL),
+				  .previous_numbers = g_hash_table_new(NULL, NULL),
 				  .record = g_byte_array_new() };
 	return compact;
 }
@@ -86,6 +91,25 @@ static void feed(struct compact *compact, struct compact_stream *stream)
 	decoder_finish(g_steal_pointer(&stream->decoder), 0);
 }
 
+static void take_mode(struct compact *compact, const bt_field *fields)
+{
+	uint32_t previous = field_number(fields, "previous_stream");
+
+	if (previous != TRACE_NO_STREAM)
+		g_hash_table_add(compact->previous_numbers, GUINT_TO_POINTER(previous));
+	if (field_number(fields, "flags") & MODE_SUMMARY)
+		run_lose(compact->run, "a summary has no events; read it with 'ctrace report'");
+}
+
+static void take_packet(struct compact *compact, const bt_packet *packet)
+{
+	const bt_field *context = bt_packet_borrow_context_field_const(packet);
+
+	g_hash_table_add(compact->numbers, GUINT_TO_POINTER(field_number(context, "stream")));
+	if (field_number(context, "state") == PACKET_STOPPED)
+		run_lose(compact->run, "recording stopped early; 'ctrace info' says why");
+}
+
 static void take_event(struct compact *compact, struct compact_stream *stream,
 		       const bt_message *message)
 {
@@ -99,6 +123,8 @@ static void take_event(struct compact *compact, struct compact_stream *stream,
 			   type == RECORD_REENTRY || type == RECORD_RESUME;
 	if (stream->may_wait && !g_ptr_array_find(compact->entered, stream, NULL))
 		g_ptr_array_add(compact->entered, stream);
+	if (type == RECORD_MODE)
+		take_mode(compact, fields);
 	begin_record(compact->record, type, stream->ticks);
 	if (fields)
 		put_field(compact->record, fields);
@@ -153,11 +179,7 @@ bool compact_take(struct compact *compact, const bt_message *message)
 	if (type == BT_MESSAGE_TYPE_EVENT) {
 		take_event(compact, stream, message);
 	} else if (type == BT_MESSAGE_TYPE_PACKET_BEGINNING) {
-		const bt_packet *packet = bt_message_packet_beginning_borrow_packet_const(message);
-
-		if (field_number(bt_packet_borrow_context_field_const(packet), "state") ==
-		    PACKET_STOPPED)
-			run_lose(compact->run, "recording stopped early; 'ctrace info' says why");
+		take_packet(compact, bt_message_packet_beginning_borrow_packet_const(message));
 	} else if (type == BT_MESSAGE_TYPE_STREAM_END) {
 		g_ptr_array_remove_fast(compact->entered, stream);
 		g_hash_table_remove(compact->streams, source);
@@ -165,10 +187,20 @@ bool compact_take(struct compact *compact, const bt_message *message)
 	return true;
 }
 
+static gboolean is_not_among(void *number, void *value, void *numbers)
+{
+	(void)value;
+	return !g_hash_table_contains(numbers, number);
+}
+
 bool compact_finish(struct compact *compact)
 {
 	bool found = compact->found;
 
+	if (g_hash_table_foreach_remove(compact->previous_numbers, is_not_among, compact->numbers))
+		run_lose(compact->run, "%s", status_loss_text(LOSS_OVERWRITTEN));
+	g_hash_table_unref(compact->numbers);
+	g_hash_table_unref(compact->previous_numbers);
 	g_hash_table_unref(compact->streams);
 	g_ptr_array_unref(compact->entered);
 	g_byte_array_unref(compact->record);

@@ -2,8 +2,8 @@
 
 #include "converters/babeltrace/compact.h"
 #include "converters/core/call_writer.h"
+#include "converters/core/marks.h"
 #include "converters/core/quantity.h"
-#include "converters/core/text.h"
 #include "converters/output.h"
 #include "converters/readers/lttng_input.h"
 #include "converters/writers/flame.h"
@@ -121,11 +121,7 @@ static int finish(struct sink *sink)
 	if (write_result(sink) < 0 ||
 	    output_commit(g_steal_pointer(&sink->output), &sink->error) < 0)
 		return -1;
-	for (uint32_t i = 0; i < run->warning_count; i++) {
-		g_autofree char *line = text_escape(run->warnings[i], TEXT_TERMINAL);
-
-		fprintf(stderr, "ctrace: warning: %s\n", line);
-	}
+	marks_print_warnings(stderr, run);
 	return 0;
 }
 

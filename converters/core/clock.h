@@ -3,6 +3,7 @@
 #define CTRACE_CLOCK_H
 
 #include <stdbool.h>
+#include <sys/time.h>
 
 #include "converters/core/trace_format.h"
 
@@ -36,6 +37,11 @@ static inline uint64_t clock_duration_ns(const struct trace_clock *clock, uint64
 static inline int64_t clock_unix_ns(const struct trace_clock *clock, uint64_t ticks)
 {
 	return clock->epoch_ns + (int64_t)clock_duration_ns(clock, ticks);
+}
+
+static inline uint64_t timeval_ns(struct timeval time)
+{
+	return (uint64_t)time.tv_sec * NS_PER_SECOND + time.tv_usec * 1000;
 }
 
 #endif

@@ -3,6 +3,8 @@
 #include <string.h>
 #include <sys/wait.h>
 
+#include "converters/core/text.h"
+
 static const struct mark {
 	uint32_t flag;
 	const char *words;
@@ -30,6 +32,17 @@ void marks_json(struct json *json, uint32_t call_flags)
 			json_bool(json, mark->key, true);
 }
 
+void marks_print_warnings(FILE *out, const struct run *run)
+{
+	for (uint32_t i = 0; i < run->warning_count; i++) {
+		fputs("ctrace: warning: ", out);
+		text_write(out, run->warnings[i], TEXT_TERMINAL);
+		fputc('\n', out);
+	}
+	if (!run->complete)
+		fputs("ctrace: warning: the trace is incomplete: calls are missing\n", out);
+}
+
 void marks_json_run(struct json *json, const struct run *run)
 {
 	json_bool(json, "complete", run->complete);
@@ -39,6 +52,14 @@ void marks_json_run(struct json *json, const struct run *run)
 	for (uint32_t i = 0; i < run->warning_count; i++)
 		json_text(json, NULL, run->warnings[i]);
 	json_end_array(json);
+}
+
+void marks_json_figures(struct json *json, const struct run *run)
+{
+	marks_json_run(json, run);
+	json_text(json, "times", run->sampled ? "sampled" : "measured");
+	json_bool(json, "raw", run->raw);
+	json_bool(json, "filtered", run->filtered);
 }
 
 const char *marks_death(const struct process *process, char buffer[MARKS_DEATH_BYTES])

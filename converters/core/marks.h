@@ -12,6 +12,12 @@ void marks_json(struct json *json, uint32_t call_flags);
 /* The members "complete" and, if there are any, "warnings". */
 void marks_json_run(struct json *json, const struct run *run);
 
+/* The same for a terminal. */
+void marks_print_warnings(FILE *out, const struct run *run);
+
+/* marks_json_run(), and what kind of figures follow: "times", "raw" and "filtered". */
+void marks_json_figures(struct json *json, const struct run *run);
+
 enum {
 	MARKS_DEATH_BYTES = 64
 };

@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "converters/core/array.h"
+#include "converters/core/search_tree.h"
 
 enum {
 	FEW_SAMPLES = 100,
@@ -98,16 +99,6 @@ static void *find(const void *key, void *const *tree, __compar_fn_t compare)
 	void **node = tfind(key, tree, compare);
 
 	return node ? *node : NULL;
-}
-
-static void *add_copy(const void *key, size_t size, void **tree, __compar_fn_t compare)
-{
-	void *copy = malloc(size);
-
-	if (copy && tsearch(memcpy(copy, key, size), tree, compare))
-		return copy;
-	free(copy);
-	return NULL;
 }
 
 struct run *run_new(void)
@@ -305,7 +296,7 @@ void run_set_mode(struct run *run, struct process *process, uint32_t mode, const
 	if (mode & MODE_MEMORY_UNSEEN)
 		run_warn(run,
 			 "the memory of %s (pid %u) could not be watched: it has an allocator of "
-			 "its own, or is linked statically",
+			 "its own, is linked statically, or ran without libctrace-memory",
 			 process->program, process->pid);
 	else if (mode & MODE_MEMORY)
 		run_add_measures(run, process->trace,
@@ -380,6 +371,8 @@ static void qualify_heap(struct run *run)
 		if (!(process->mode & (MODE_MEMORY | MODE_MEMORY_UNSEEN)) && *process->command_line)
 			run_warn(run, "%s was recorded without --memory: its bytes are not counted",
 				 process->program);
+		if (process->mode & MODE_MEMORY_UNSEEN)
+			run->partial_measures |= HEAP_MEASURES | 1U << MEASURE_LEAKED;
 		may_free_more |= process->mode & MODE_MEMORY && process->fate == PROCESS_UNKNOWN;
 	}
 	if (may_free_more && run->measures & 1U << MEASURE_LEAKED)
@@ -399,6 +392,8 @@ void run_finish(struct run *run)
 		run->has_cpu_times &= trace->has_cpu_times;
 		run->measures &= trace->measures;
 	}
+	for (uint32_t i = 0; i < run->process_count; i++)
+		run->filtered |= !!(run->processes[i]->mode & MODE_FILTERED);
 	if (run->sampled && run->samples < FEW_SAMPLES)
 		run_warn(run, "times are rough: the summary has only %u samples",
 			 (unsigned)run->samples);
@@ -413,6 +408,15 @@ void run_finish(struct run *run)
 		run->functions[i]->merged = family->first;
 		run->functions[family->first->index]->margin_ns += run->functions[i]->margin_ns;
 	}
+}
+
+uint32_t run_real_thread_count(const struct run *run)
+{
+	uint32_t count = 0;
+
+	for (uint32_t i = 0; i < run->thread_count; i++)
+		count += run->threads[i]->tid || !(run->threads[i]->process->mode & MODE_SUMMARY);
+	return count;
 }
 
 uint64_t trace_time(struct trace *trace, int64_t unix_ns)

@@ -108,9 +108,9 @@ struct thread {
 	const char *name; /* may change until the thread ends */
 	uint64_t begin_ns;
 	uint64_t end_ns;
-	uint64_t calls; /* before any filter */
+	uint64_t calls;   /* before any filter */
 	uint64_t cost_ps; /* of those calls' probes */
-	void *data;     /* the consumer's; NULL at first */
+	void *data;       /* the consumer's; NULL at first */
 	struct thread *in_whole;
 };
 
@@ -162,6 +162,8 @@ struct run {
 	/* Sums over the traces, before any filter; final after reading. */
 	bool sampled;  /* some trace is a summary: times are sampled, and calls come as sums */
 	bool complete; /* false when calls are missing: every output must then say so */
+	unsigned partial_measures; /* of which some is known to be missing; a warning says why */
+	bool filtered;             /* some process recorded only the calls that its options chose */
 	bool has_cpu_times;
 	uint64_t calls;
 	uint64_t wall_ns;
@@ -236,6 +238,9 @@ bool run_absorb(struct trace *trace, struct run *part);
 
 /* Adds up the totals and matches functions across builds, once all traces have been read. */
 void run_finish(struct run *run);
+
+/* Leaves out the stand-ins that summaries have for all of a process's threads. */
+uint32_t run_real_thread_count(const struct run *run);
 
 /* The first time asked for becomes the trace's origin, unless it has one. Earlier ones give 0. */
 uint64_t trace_time(struct trace *trace, int64_t unix_ns);

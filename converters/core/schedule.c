@@ -84,12 +84,15 @@ void schedules_close(struct schedules *schedules)
 {
 	if (!schedules)
 		return;
-	if (schedules->unknown_ns)
+	if (schedules->unknown_ns) {
+		schedules->index.run->partial_measures |=
+			1U << MEASURE_RUNNING | 1U << MEASURE_BLOCKED | 1U << MEASURE_PREEMPTED;
 		run_warn(schedules->index.run,
 			 "%s: %s of the threads' time is counted as neither running, blocked nor "
 			 "preempted: %s",
 			 schedules->trace->path, units_duration(schedules->unknown_ns).text,
 			 why_unknown(schedules));
+	}
 	switch_index_clear(&schedules->index);
 	free(schedules);
 }

@@ -21,10 +21,10 @@ enum {
 /* It takes the place of path 0, which stands for no call. The file grows before path_count does. */
 struct summary_header {
 	uint64_t magic;
-	uint32_t path_count;      /* with path 0 */
-	uint32_t running_path;    /* for the sampler */
-	uint64_t samples;         /* the sampler's: how many fell on a path */
-	uint64_t interval_ns;     /* the sampler's: the longest that it aimed for */
+	uint32_t path_count;   /* with path 0 */
+	uint32_t running_path; /* for the sampler */
+	uint64_t samples;      /* the sampler's: how many fell on a path */
+	uint64_t unused;
 	uint64_t allocated_bytes; /* outside any call */
 	uint64_t freed_bytes;
 	uint64_t leaked_bytes;

@@ -38,7 +38,8 @@ static int grow_stack(struct tracker *tracker)
 
 static void add_up_cost(struct tracker *tracker)
 {
-	tracker->spent_ps += (tracker->position.calls - tracker->costed_calls) * tracker->call_cost_ps;
+	tracker->spent_ps +=
+		(tracker->position.calls - tracker->costed_calls) * tracker->call_cost_ps;
 	tracker->costed_calls = tracker->position.calls;
 }
 

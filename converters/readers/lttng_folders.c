@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "converters/core/trace_format.h"
+#include "converters/whole_folder.h"
 
 #define METADATA_PACKET_MAGIC 0x75d11d57U
 
@@ -218,13 +219,6 @@ char *lttng_folder_mend(const char *folder, bool *is_cut)
 
 void lttng_folder_discard(char *mended)
 {
-	g_autoptr(GDir) listing = g_dir_open(mended, 0, NULL);
-
-	for (const char *name; listing && (name = g_dir_read_name(listing));) {
-		g_autofree char *path = g_build_filename(mended, name, NULL);
-
-		unlink(path);
-	}
-	rmdir(mended);
+	folder_remove(mended);
 	g_free(mended);
 }

@@ -62,13 +62,18 @@ static bool has_file(const char *folder, const char *name)
 	return g_file_test(path, G_FILE_TEST_IS_REGULAR);
 }
 
-enum folder_kind folder_kind(const char *folder)
+bool folder_has_our_mark(const char *folder)
 {
 	const uint64_t magic = TRACE_STATUS_MAGIC;
 	g_autoptr(GString) start = folder_read(folder, TRACE_STATUS_FILE, sizeof magic);
 
-	if ((start && start->len == sizeof magic && !memcmp(start->str, &magic, sizeof magic)) ||
-	    folder_version(folder) || has_file(folder, TRACE_STREAM_PREFIX "0"))
+	return (start && start->len == sizeof magic && !memcmp(start->str, &magic, sizeof magic)) ||
+	       folder_version(folder);
+}
+
+enum folder_kind folder_kind(const char *folder)
+{
+	if (folder_has_our_mark(folder) || has_file(folder, TRACE_STREAM_PREFIX "0"))
 		return FOLDER_RECORDING;
 	return has_file(folder, TRACE_METADATA_FILE) ? FOLDER_OTHER_CTF : FOLDER_PLAIN;
 }
@@ -311,10 +316,11 @@ static void check_for_missing(const struct recording *recording)
 
 	struct sampler_state sampler = summary_sampler_state(recording->folder);
 
-	if (!sampler.begun || sampler.finished < sampler.begun)
-		run_warn(recording->run,
-			 "%s: time is missing, since the sampler %s; the counts are exact",
-			 recording->trace->path, sampler.begun ? "was killed" : "did not run");
+	if (sampler.begun && sampler.finished >= sampler.begun)
+		return;
+	recording->run->partial_measures |= 1U << MEASURE_TIME;
+	run_warn(recording->run, "%s: time is missing, since the sampler %s; the counts are exact",
+		 recording->trace->path, sampler.begun ? "was killed" : "did not run");
 }
 
 /* Reads the chains that begin at these places in the list. */

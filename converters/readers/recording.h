@@ -11,7 +11,11 @@ enum folder_kind {
 	FOLDER_OTHER_CTF,
 };
 
+/* A damaged recording is known by a stream's name alone. */
 enum folder_kind folder_kind(const char *folder);
+
+/* Whether its status or its metadata is ctrace's. */
+bool folder_has_our_mark(const char *folder);
 
 /* The format version that a metadata text states; 0 if it is not ctrace's. */
 uint64_t metadata_version(const char *text, size_t size);

@@ -93,6 +93,22 @@ static int read_recordings(const struct search *search, struct trace *trace,
 	return 0;
 }
 
+static void warn_of_several_traces(const struct search *search, const char *path)
+{
+	g_autofree char *first = g_path_get_dirname(search->recordings->pdata[0]);
+
+	for (guint i = 1; i < search->recordings->len; i++) {
+		g_autofree char *other = g_path_get_dirname(search->recordings->pdata[i]);
+
+		if (strcmp(first, other) == 0)
+			continue;
+		run_warn(search->run,
+			 "%s holds several traces, such as %s and %s, which are read as one run",
+			 path, first, other);
+		return;
+	}
+}
+
 static int read_found(const struct search *search, const char *path, struct consumer *consumer,
 		      struct error *error)
 {
@@ -100,6 +116,8 @@ static int read_found(const struct search *search, const char *path, struct cons
 
 	if (!trace)
 		return error_set(error, ENOMEM, "cannot read '%s'", path);
+	if (search->recordings->len)
+		warn_of_several_traces(search, path);
 	if (search->recordings->len && read_recordings(search, trace, consumer, error) < 0)
 		return -1;
 	if (!search->other_ctf->len)

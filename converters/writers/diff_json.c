@@ -33,6 +33,7 @@ static void write_function(struct json *json, const struct change *change, const
 	json_begin_object(json, NULL);
 	json_text(json, "name", change->function->name);
 	json_text(json, "file", change->function->file);
+	json_unsigned(json, "line", change->function->line);
 	write_amounts(json, change);
 	if (change->uncertain)
 		json_bool(json, "uncertain", true);
@@ -57,7 +58,7 @@ void diff_write_json(FILE *out, const struct comparison *comparison, const struc
 	json_unsigned(json, "old_runs", comparison->trace_counts[SIDE_OLD]);
 	json_unsigned(json, "new_runs", comparison->trace_counts[SIDE_NEW]);
 	write_amounts(json, &comparison->whole);
-	marks_json_run(json, run);
+	marks_json_figures(json, run);
 	json_begin_array(json, "gates");
 	for (uint32_t i = 0; i < comparison->gates->len; i++)
 		write_gate(json, &g_array_index(comparison->gates, struct gate, i));

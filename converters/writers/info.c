@@ -233,7 +233,8 @@ static void write_process(FILE *out, const struct process *process)
 		write_line(out, "  End:",
 			   "not recorded: it was killed, called _exit or exec, or ran on");
 	if (process->cost_total_ps)
-		write_line(out, "  Probes:", "%.1f ns a call at its start", process->cost_total_ps / 1000.0);
+		write_line(out, "  Probes:", "%.1f ns a call at its start",
+			   process->cost_total_ps / 1000.0);
 }
 
 static void write_thread(FILE *out, const struct thread_info *noted)

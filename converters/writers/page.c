@@ -196,7 +196,7 @@ static void write_facts(struct json *json, const struct run *run)
 		write_fact(json, "Allocated", units_bytes(run->allocated.bytes).text);
 	if (run->measures & 1U << MEASURE_LEAKED)
 		write_fact(json, "Never freed", units_bytes(run->leaked.bytes).text);
-	write_fact(json, "Threads", units_count(run->thread_count).text);
+	write_fact(json, "Threads", units_count(run_real_thread_count(run)).text);
 	if (run->process_count > 1)
 		write_fact(json, "Processes", units_count(run->process_count).text);
 	if (run->trace_count > 1)

@@ -94,9 +94,7 @@ static void write_json_run(struct json *json, const struct run *run)
 	}
 	json_unsigned(json, "probe_ns", run->probe_ns);
 	json_unsigned(json, "lost_events", run->lost_events);
-	marks_json_run(json, run);
-	json_text(json, "times", run->sampled ? "sampled" : "measured");
-	json_bool(json, "raw", run->raw);
+	marks_json_figures(json, run);
 }
 
 void report_write_json(const struct report *report)
@@ -127,18 +125,51 @@ void report_write_json(const struct report *report)
 	g_free(places);
 }
 
+static const char *csv_identity_columns(enum profile_by by)
+{
+	switch (by) {
+	case BY_FUNCTION:
+		return "name,file,line,groups";
+	case BY_LINE:
+		return "name,function,file,line";
+	case BY_THREAD:
+		return "name,host,pid,tid";
+	default:
+		return "name";
+	}
+}
+
+static void write_csv_text(FILE *out, const char *text)
+{
+	fputc(',', out);
+	text_write(out, text, TEXT_CSV);
+}
+
+static void write_csv_identity(FILE *out, const struct row *row)
+{
+	text_write(out, row->name, TEXT_CSV);
+	if (row->function) {
+		write_csv_text(out, row->function->file);
+		fprintf(out, ",%u", row->function->line);
+		write_csv_text(out, row->function->groups);
+	}
+	if (row->site) {
+		write_csv_text(out, row->site->function->name);
+		write_csv_text(out, row->site->file);
+		fprintf(out, *row->site->file ? ",%u" : ",", row->site->line);
+	}
+	if (row->thread) {
+		write_csv_text(out, row->thread->process->host);
+		fprintf(out, ",%u,%u", row->thread->process->pid, row->thread->tid);
+	}
+}
+
 static void write_csv_row(const struct report *report, const struct row *row)
 {
 	const struct histogram *durations = &row->durations;
 	FILE *out = report->out;
 
-	text_write(out, row->name, TEXT_CSV);
-	if (row->function) {
-		fputc(',', out);
-		text_write(out, row->function->file, TEXT_CSV);
-		fprintf(out, ",%u,", row->function->line);
-		text_write(out, row->function->groups, TEXT_CSV);
-	}
+	write_csv_identity(out, row);
 	fprintf(out, ",%" PRIu64 ",%" PRIu64 ",%" PRIu64, row->calls, row->self_ns, row->total_ns);
 	if (durations->count)
 		fprintf(out, ",%" PRIu64 ",%" PRIu64 ",%" PRIu64 ",%" PRIu64, durations->min,
@@ -159,8 +190,8 @@ void report_write_csv(const struct report *report)
 {
 	const GPtrArray *rows = report->profile->rows;
 
-	fprintf(report->out, "name,%scalls,self_ns,total_ns,min_ns,p50_ns,p99_ns,max_ns",
-		report->graph ? "file,line,groups," : "");
+	fprintf(report->out, "%s,calls,self_ns,total_ns,min_ns,p50_ns,p99_ns,max_ns",
+		csv_identity_columns(report->profile->by));
 	for (const struct report_amount *each = NULL; (each = report_next_amount(report, each));)
 		fprintf(report->out, ",%s", each->field);
 	fprintf(report->out, "%s,times,complete\n", report->graph ? ",uncertain" : "");

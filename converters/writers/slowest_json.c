@@ -3,12 +3,9 @@
 #include "converters/writers/slowest_report.h"
 
 static const char *const reason_names[] = {
-	[REASON_ONLY_HERE] = "not in the median call",
-	[REASON_MORE_CALLS] = "more calls",
-	[REASON_SLOWER_CALLS] = "slower calls",
-	[REASON_BLOCKED] = "blocked",
-	[REASON_PREEMPTED] = "preempted",
-	[REASON_OWN_TIME] = "own time",
+	[REASON_ONLY_HERE] = "only_here",       [REASON_MORE_CALLS] = "more_calls",
+	[REASON_SLOWER_CALLS] = "slower_calls", [REASON_BLOCKED] = "blocked",
+	[REASON_PREEMPTED] = "preempted",       [REASON_OWN_TIME] = "own_time",
 };
 
 static void write_finding(struct json *json, const struct finding *finding)
@@ -49,7 +46,7 @@ void slowest_write_json(FILE *out, const struct slowest *slowest, const struct r
 	json_begin_object(json, NULL);
 	json_unsigned(json, "version", 1);
 	json_text(json, "function", slowest->glob);
-	marks_json_run(json, run);
+	marks_json_figures(json, run);
 	json_unsigned(json, "calls", durations->count);
 	json_unsigned(json, "nested_calls", slowest->nested_calls);
 	json_unsigned(json, "pieces", slowest->pieces);
@@ -58,7 +55,7 @@ void slowest_write_json(FILE *out, const struct slowest *slowest, const struct r
 	json_unsigned(json, "p90_ns", histogram_percentile(durations, 90));
 	json_unsigned(json, "p99_ns", histogram_percentile(durations, 99));
 	json_unsigned(json, "max_ns", durations->max);
-	json_begin_array(json, "uncertain");
+	json_begin_array(json, "uncertain_functions");
 	for (guint i = 0; i < uncertain->len; i++)
 		json_text(json, NULL, ((const struct function *)uncertain->pdata[i])->name);
 	json_end_array(json);

@@ -1,5 +1,5 @@
 #include "converters/core/marks.h"
-#include "converters/cores.h"
+#include "converters/target_cores.h"
 #include "converters/writers/stat_report.h"
 
 enum {
@@ -34,7 +34,7 @@ static const struct {
 	[FIGURE_HEAVIEST_REQUIRED] = { "heaviest_call_required_mhz", RATIO_PLACES },
 };
 
-static void write_values(struct json *json, const struct figures *figures)
+static void write_values(struct json *json, const struct cpu_figures *figures)
 {
 	for (int id = 0; id < FIGURE_COUNT; id++)
 		if (figures->of[id].is_known)
@@ -42,7 +42,7 @@ static void write_values(struct json *json, const struct figures *figures)
 				     members[id].places);
 }
 
-static void write_notes(struct json *json, const char *key, const struct figures *figures,
+static void write_notes(struct json *json, const char *key, const struct cpu_figures *figures,
 			bool of_known)
 {
 	json_line(json);
@@ -56,7 +56,7 @@ static void write_notes(struct json *json, const char *key, const struct figures
 static void write_thread(struct json *json, const struct stat_subject *subject,
 			 const struct thread_work *of_thread)
 {
-	struct figures figures;
+	struct cpu_figures figures;
 
 	figures_derive_thread(&figures, subject, of_thread);
 	json_line(json);
@@ -74,15 +74,14 @@ void stat_write_json(FILE *out, const struct stat_subject *subject, const struct
 	static const char *const scopes[] = { "run", "stretch", "calls" };
 	g_autofree struct json *json = g_new(struct json, 1);
 	const struct target *target = &subject->target;
-	struct figures figures;
+	struct cpu_figures figures;
 
 	figures_derive(&figures, subject);
 	json_open(json, out);
 	json_begin_object(json, NULL);
 	json_unsigned(json, "version", 1);
 	json_text(json, "scope", scopes[subject->scope]);
-	json_text(json, "times", subject->run->sampled ? "sampled" : "measured");
-	marks_json_run(json, subject->run);
+	marks_json_figures(json, subject->run);
 	write_values(json, &figures);
 	if (target->core)
 		json_text(json, "core", target->core);
@@ -108,8 +107,16 @@ void cores_write_json(FILE *out)
 
 	json_open(json, out);
 	json_begin_object(json, NULL);
-	for (const struct core *core = cores; core->name; core++)
-		json_decimal(json, core->name, core->k, 2);
+	json_unsigned(json, "version", 1);
+	json_begin_array(json, "cores");
+	for (const struct core *core = cores; core->name; core++) {
+		json_line(json);
+		json_begin_object(json, NULL);
+		json_text(json, "name", core->name);
+		json_decimal(json, "k", core->k, 2);
+		json_end_object(json);
+	}
+	json_end_array(json);
 	json_end_object(json);
 	json_close(json);
 }

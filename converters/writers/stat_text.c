@@ -2,7 +2,7 @@
 
 #include "converters/core/text.h"
 #include "converters/core/units.h"
-#include "converters/cores.h"
+#include "converters/target_cores.h"
 #include "converters/writers/stat_report.h"
 #include "converters/writers/wording.h"
 
@@ -59,7 +59,7 @@ static struct units ratio(double value)
 	return units_decimal(value, value > 0 ? MIN(2 - (int)floor(log10(value)), 9) : 0);
 }
 
-static struct units value_text(const struct figures *figures, enum figure_id id)
+static struct units value_text(const struct cpu_figures *figures, enum figure_id id)
 {
 	double value = figures->of[id].value;
 	struct units text = { "-" };
@@ -112,7 +112,7 @@ static void write_target(FILE *out, const struct target *target)
 		fprintf(out, "\nOn one core with k = %s DMIPS/MHz (--core names another):\n", k);
 }
 
-static void write_figures(FILE *out, const struct figures *figures, const struct target *target)
+static void write_figures(FILE *out, const struct cpu_figures *figures, const struct target *target)
 {
 	const char *last_note = "";
 
@@ -176,7 +176,7 @@ static int compare_threads(const void *left, const void *right)
 static void write_threads(FILE *out, const struct stat_subject *subject, GPtrArray *threads)
 {
 	guint shown = MIN(threads->len, MOST_THREADS_SHOWN);
-	g_autofree struct figures *figures = g_new(struct figures, shown);
+	g_autofree struct cpu_figures *figures = g_new(struct cpu_figures, shown);
 	bool has_column[G_N_ELEMENTS(columns)] = { false };
 
 	g_ptr_array_sort(threads, compare_threads);
@@ -214,7 +214,7 @@ void stat_write_text(FILE *out, const struct stat_subject *subject, const struct
 {
 	static const char *const scopes[] = { "", "Part of: ", "Some calls of: " };
 	g_autofree char *title = wording_title(subject->run);
-	struct figures figures;
+	struct cpu_figures figures;
 
 	fputs(scopes[subject->scope], out);
 	text_write(out, title, TEXT_TERMINAL);

@@ -55,7 +55,6 @@ static void note_name(uint32_t tid)
 static struct event_site *write_site(const struct provider_call *call,
 				     const struct site_identity *identity)
 {
-	const uint32_t shown = FUNCTION_HIGHLIGHT | FUNCTION_STATIC | FUNCTION_MEMBER;
 	const struct ctrace_function *function = call->function;
 	const char *texts[] = { text_at(&function->name),
 				text_at(&function->bare_name),
@@ -70,9 +69,9 @@ static struct event_site *write_site(const struct provider_call *call,
 
 	if (site) {
 		site->identity = *identity;
-		site->function =
-			(struct trace_function){ 0, function->line, function->flags & shown,
-						 function->source_hash };
+		site->function = (struct trace_function){ 0, function->line,
+							  function_flags_in_trace(function),
+							  function->source_hash };
 		event_publish(&site->head.event, EVENT_SITE, call->tid);
 	}
 	return site;

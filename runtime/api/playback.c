@@ -9,7 +9,7 @@
 #include "runtime/api/log_index.h"
 #include "runtime/kernel.h"
 
-struct open_call {
+struct played_call {
 	const struct function *function; /* NULL if it is unknown */
 	uint32_t number;                 /* its own, or that of the call which stands for it */
 	bool is_listed;
@@ -22,7 +22,7 @@ struct player {
 	struct process *process;
 	/* Of the thread that is being played. */
 	struct tracker *tracker;
-	struct open_call *open;
+	struct played_call *open;
 	uint32_t depth;
 	uint32_t room;
 	uint32_t payer; /* the call that this probe has entered or left; else 0 */
@@ -30,12 +30,12 @@ struct player {
 	uint64_t now_ns;
 };
 
-static struct open_call innermost(const struct player *player)
+static struct played_call innermost(const struct player *player)
 {
-	return player->depth ? player->open[player->depth - 1] : (struct open_call){ 0 };
+	return player->depth ? player->open[player->depth - 1] : (struct played_call){ 0 };
 }
 
-static bool push(struct player *player, struct open_call call)
+static bool push(struct player *player, struct played_call call)
 {
 	if (player->depth == player->room) {
 		if (!array_make_room(&player->open, player->room, sizeof call))
@@ -95,7 +95,7 @@ static int enter(struct player *player, const struct event_entry *event)
 
 	close_to(player, depth, CALL_INFERRED);
 	while (player->depth < depth)
-		if (!push(player, (struct open_call){ .number = innermost(player).number }))
+		if (!push(player, (struct played_call){ .number = innermost(player).number }))
 			return -ENOMEM;
 
 	struct tracker_entry entry = { .site = site_of(player, event),
@@ -104,8 +104,8 @@ static int enter(struct player *player, const struct event_entry *event)
 									: 0,
 				       .caption = event->has_caption ? event->caption : NULL,
 				       .caption_size = event->caption_bytes };
-	struct open_call call = { entry.site->function, innermost(player).number,
-				  is_listed(player, event) };
+	struct played_call call = { entry.site->function, innermost(player).number,
+				    is_listed(player, event) };
 
 	if (call.is_listed) {
 		int failure = tracker_enter(player->tracker, &entry, catch_up(player));

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <sys/resource.h>
 
+#include "converters/core/clock.h"
 #include "runtime/api/collector.h"
 #include "runtime/clock.h"
 #include "runtime/collection.h"
@@ -13,19 +14,14 @@
 /* A fork by another thread may catch the session half made. */
 static _Atomic bool is_changing;
 
-static uint64_t ns_of(struct timeval time)
-{
-	return (time.tv_sec * 1000000ULL + time.tv_usec) * 1000;
-}
-
 /* Turns the session's CPU times into those since then. */
 static void read_cpu_times(struct session *session)
 {
 	struct rusage usage = { 0 };
 
 	kernel_call(SYS_getrusage, RUSAGE_SELF, &usage);
-	session->utime_ns = ns_of(usage.ru_utime) - session->utime_ns;
-	session->stime_ns = ns_of(usage.ru_stime) - session->stime_ns;
+	session->utime_ns = timeval_ns(usage.ru_utime) - session->utime_ns;
+	session->stime_ns = timeval_ns(usage.ru_stime) - session->stime_ns;
 }
 
 static int listen_to_recorder(struct session *session)

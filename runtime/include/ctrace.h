@@ -92,7 +92,8 @@ struct ctrace_entry {
 	int parent; /* an index of `stack` */
 	int tid;
 	int highlight;
-	int unfinished; /* it was still open when the collection ended */
+	int unfinished;   /* it was still open when the collection ended */
+	long reserved[4]; /* so that later fields leave the array as it is */
 };
 
 struct ctrace_profile {

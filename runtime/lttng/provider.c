@@ -29,7 +29,7 @@ enum {
 	BRIEF_ABSENCE_NS = 3000,
 };
 
-struct open_call {
+struct told_call {
 	const struct ctrace_function *function; /* NULL if it is not sent */
 	const char *call_file;
 	uint64_t frame;
@@ -45,7 +45,7 @@ struct sender {
 	uint32_t capacity;
 	unsigned sessions_seen;
 	unsigned stalls; /* in a row */
-	struct open_call *calls;
+	struct told_call *calls;
 	uint64_t first_serial;
 	uint64_t serial; /* the last given out */
 	uint64_t restated_serial;
@@ -61,14 +61,7 @@ static uint32_t own_pid;
 static _Atomic uint32_t exiting_tid;
 static pthread_key_t thread_end;
 
-static const char *text_at(const ctrace_offset *offset)
-{
-	const char *text = ctrace_follow(offset);
-
-	return text ? text : "";
-}
-
-static void describe(struct call_event *event, const struct open_call *call)
+static void describe(struct call_event *event, const struct told_call *call)
 {
 	const struct ctrace_function *function = call->function;
 	const char *name = text_at(&function->name);
@@ -175,7 +168,7 @@ static bool make_room(struct sender *sender, uint32_t count)
 		return false;
 	if (!sender->calls)
 		pthread_setspecific(thread_end, sender);
-	sender->calls = (struct open_call *)calls;
+	sender->calls = (struct told_call *)calls;
 	sender->capacity = capacity;
 	return true;
 }
@@ -192,16 +185,16 @@ static void free_calls(void *unused)
 	}
 }
 
-static struct open_call innermost(const struct sender *sender)
+static struct told_call innermost(const struct sender *sender)
 {
-	return sender->count ? sender->calls[sender->count - 1] : (struct open_call){ 0 };
+	return sender->count ? sender->calls[sender->count - 1] : (struct told_call){ 0 };
 }
 
 /* Makes exactly `depth` calls open, whatever this thread has missed. */
 static void align_depth(struct sender *sender, uint32_t depth)
 {
 	while (sender->count < depth) {
-		struct open_call unknown = innermost(sender);
+		struct told_call unknown = innermost(sender);
 
 		unknown.function = NULL;
 		sender->calls[sender->count++] = unknown;
@@ -212,8 +205,8 @@ static void align_depth(struct sender *sender, uint32_t depth)
 static void send_opening(struct sender *sender, const struct provider_call *call,
 			 struct call_event *event)
 {
-	struct open_call caller = innermost(sender);
-	struct open_call opened = {
+	struct told_call caller = innermost(sender);
+	struct told_call opened = {
 		.function = call->function,
 		.call_file = call->call_file,
 		.call_line = call->call_line,
@@ -247,7 +240,7 @@ static void send_opening(struct sender *sender, const struct provider_call *call
 static void send_closing(struct sender *sender, const struct provider_call *call,
 			 struct call_event *event)
 {
-	const struct open_call *closed = &sender->calls[--sender->count];
+	const struct told_call *closed = &sender->calls[--sender->count];
 
 	if (!closed->function)
 		return;

@@ -16,7 +16,7 @@ class Slowest(Case):
         for number in 777, 1777, 2777:
             caption = f"request {number} from bulk{number}"
             findings = {each["function"]: each for each in calls[caption]["findings"]
-                        if each["reason"] != "own time"}
+                        if each["reason"] != "own_time"}
             self.assertIn("query", findings)
             self.assertRegex(text, rf'handle  "{caption}"\n.* under serve\n(.*\+.*\n)*?.* in query')
         self.assertIn("in mix: more calls (200,000 against 3)", text)
@@ -66,6 +66,22 @@ class Diff(Case):
                                         "after", "--weight", "calls", "after", "before").stdout)
         self.assertEqual([report[key] for key in ("old_runs", "new_runs", "old", "new")],
                          [2, 3, 104, 204])
+
+    def test_a_gate_refuses_recordings_with_different_filters(self):
+        self.record("--depth=1", "-o", "shallow", "./new", "200")
+        self.assertTrue(self.report("shallow")["filtered"])
+        self.assertFalse(self.report("before")["filtered"])
+        self.assertIn("different filters", self.ctrace("diff", "before", "shallow",
+                                                       "--fail-above=calls:0%", status=2).stderr)
+        self.ctrace("diff", "shallow", "shallow", "--fail-above=calls:0%")
+
+    def test_a_gate_refuses_a_measure_that_is_partly_missing(self):
+        self.record("--summary", "-o", "unsampled", "./new", "200")
+        next(self.dir.glob("unsampled/*/.observer")).write_bytes(b"")
+        traces = ["before", "unsampled"]
+        self.assertIn("cannot judge 'time'",
+                      self.ctrace("diff", *traces, "--fail-above=time:5%", status=2).stderr)
+        self.ctrace("diff", *traces, "--fail-above=calls:5%", status=1)
 
     def test_what_cannot_be_judged_is_refused(self):
         for arguments, message in (

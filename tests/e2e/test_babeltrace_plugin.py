@@ -133,3 +133,13 @@ class Plugin(LttngCase):
             output = self.sink("report", "format=json", "ctrace.data", *FILTER)
             self.assertFalse(json.loads(output.stdout)["complete"])
             self.assertIn("stopped early", output.stderr)
+
+    def test_sinks_call_a_trace_whole_only_if_it_has_every_call(self):
+        self.compile(ROOT / "tests/workloads/calls.c", "-O2")
+        for option, calls, cause in (("--last=64K", 200000, "--last has dropped"),
+                                     ("--summary", 100, "a summary has no events"),
+                                     ("--last=256K", 20000, "")):
+            self.record(option, "./prog", calls)
+            output = self.sink("report", "format=json", "ctrace.data")
+            self.assertEqual(json.loads(output.stdout)["complete"], not cause)
+            self.assertIn(cause, output.stderr)

@@ -106,7 +106,8 @@ class Recipes(Project):
         for options in "", "--summary":
             with self.subTest(options):
                 self.env["CTRACE_OPTIONS"] = options
-                run = self.shell("rm -rf [0-9]* arrivals suite.data\n" + RECIPES["Test suites"])
+                run = self.shell("rm -rf [0-9]* arrivals suite.data\n"
+                                 + RECIPES["Test suites"].replace("-j8", "-j300"))
                 self.assertEqual(run.stderr, "")
                 self.assertRegex(run.stdout, r" 2400 .* is_prime\n")
                 report = self.report("suite.data")

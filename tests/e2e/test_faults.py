@@ -65,10 +65,11 @@ class SuddenDeath(Misfortune):
                 self.check_trace()
 
     def test_killing_record_loses_nothing(self):
-        run = self.record("./prog", "kill-record", status=-signal.SIGKILL)
-        self.assertEqual(run.stdout, "unharmed\n")
-        report = self.report()
-        self.assertEqual((calls_of(report)["step"], report["complete"]), (ALL_STEPS, True))
+        for options in ["--summary"], ["--last=64M"], []:
+            run = self.record(*options, "./prog", "kill-record", status=-signal.SIGKILL)
+            self.assertEqual(run.stdout, "unharmed\n")
+            report = self.report()
+            self.assertEqual((calls_of(report)["step"], report["complete"]), (ALL_STEPS, True))
         self.check_babeltrace()
 
     def test_a_kill_at_any_moment_leaves_a_readable_trace(self):
@@ -118,7 +119,7 @@ class NoRoomNoPermission(Misfortune):
         streams = (self.dir / "ctrace.data").glob("*/stream-*")
         self.assertLessEqual(sum(stream.stat().st_size for stream in streams), 100 << 10)
         for command in ("report", "info", "replay", "flame", "html", "slowest work", "export",
-                        "export --format=folded", "diff ctrace.data ctrace.data"):
+                        "stat", "export --format=folded", "diff ctrace.data ctrace.data"):
             with self.subTest(command):
                 self.assertIn("incomplete", self.ctrace(*command.split()).stdout.lower())
         self.assertRegex(self.ctrace("export", "--format=forp").stdout, r'"complete": ?false')
@@ -203,3 +204,10 @@ class NoRoomNoPermission(Misfortune):
         run = self.execute("./prog", env={"CTRACE_OUTPUT": "prog/trace"})
         self.assertEqual(run.stdout, "unharmed\n")
         self.assertRegex(run.stderr, r"\Actrace: not recording: .*prog/trace: Not a directory\n\Z")
+
+    def test_an_output_that_is_unwritable_from_the_start(self):
+        (self.dir / "disk").mkdir()
+        prefix = after_mounting(self, f"mount -t tmpfs -o ro none {self.dir}/disk")
+        run = self.execute(*prefix, "./prog", env={"CTRACE_OUTPUT": "disk/trace"})
+        self.assertEqual(run.stdout, "unharmed\n")
+        self.assertRegex(run.stderr, r"\Actrace: not recording: .*Read-only file system\n\Z")

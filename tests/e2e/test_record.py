@@ -63,7 +63,8 @@ class Directory(Recording):
             self.record("-o", trace, "./prog")
         recording = next((self.dir / "deep").iterdir()).relative_to(self.dir)
         for path in ("notes/todo", "mixed/todo", f"{recording}/todo", "sound.old/todo",
-                     "hidden/.todo", "lookalike/ust/todo"):
+                     "hidden/.todo", "lookalike/ust/todo", "camera/front/stream-0",
+                     "results/ust/data/run_2024", "hidden_below/ust/data/.todo"):
             self.write(path, "keep me")
             output = path.split("/")[0].removesuffix(".old")
             with self.subTest(path):
@@ -71,6 +72,12 @@ class Directory(Recording):
         self.assertIn("is not a directory", self.refused("-o", "main.c", "./prog"))
         self.assertIn("Not a directory", self.refused("-o", "main.c/trace", "./prog"))
         self.assertIn("is no part of a trace", self.refused("-o", ".", "./prog"))
+
+    def test_a_private_directory_stays_private(self):
+        (self.dir / "ctrace.data").mkdir(0o700)
+        for _ in range(3):
+            self.record("./prog", 1)
+            self.assertEqual((self.dir / "ctrace.data").stat().st_mode & 0o777, 0o700)
 
     def test_a_program_that_cannot_start_costs_no_trace(self):
         self.refused("-o", "new/deep/trace", "./absent", status=127)

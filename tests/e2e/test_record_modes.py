@@ -1,4 +1,5 @@
 """--summary, --last, and the filters of `record`."""
+import re
 import subprocess
 import time
 import unittest
@@ -175,6 +176,20 @@ class Pauses(Modes):
         self.assertEqual(after_captions, ["pause:"] * 1000)
 
 
+class Cost(Modes):
+    def test_a_busy_thread_measures_it_again_and_records_no_sample(self):
+        self.compile(WORKLOADS / "calls.c", "-O2")
+        self.record("./prog", 300000)
+        self.assertEqual(calls_of(self.report()), {"main": 1, "work": 1, "leaf": 300000})
+        if "freq = 1000000000;" in next(self.dir.glob("ctrace.data/*/metadata")).read_text():
+            self.skipTest("needs the cycle counter")
+        events = self.execute("sh", "-c", "babeltrace2 ctrace.data | grep ' cost: '").stdout
+        costs = re.findall(r"inside = (\d+), total = (\d+)", events)
+        self.assertTrue(costs)
+        for inside, total in costs:
+            self.assertIn(int(inside), range(1, int(total) + 1))
+
+
 class UnusedFunctions(Modes):
     def test_they_are_listed_once_for_all_processes(self):
         self.compile("void unused(void) {}\nint main(void) {}")
@@ -196,6 +211,49 @@ class Summary(Modes):
         self.assertEqual((summary["times"], summary["complete"]), ("sampled", True))
         self.assertIn("serve;handle;call_backend", self.stacks())
         self.assertIn("summary", self.ctrace("replay", status=2).stderr)
+        threads = self.ctrace("info").stdout.count("Thread:")
+        self.assertRegex(self.ctrace("html").stdout, rf'"Threads"\W+(value\W+)?{threads}"')
+
+    def test_a_program_that_adopts_orphans_does_not_wait_for_the_sampler(self):
+        self.compile("""
+            #include <sys/prctl.h>
+            #include <unistd.h>
+            int main(int argc, char **argv) {
+                prctl(PR_SET_CHILD_SUBREAPER, 1);
+                return execv(argv[1], argv + 1);
+            }""", output="adopt", probes=False)
+        self.compile("""
+            #include <sys/wait.h>
+            #include <unistd.h>
+            int main(void) { usleep(100000); return wait(NULL) != -1; }""")
+        self.execute("./adopt", "./prog", timeout=20,
+                     env={"CTRACE_OUTPUT": "ctrace.data", "CTRACE_OPTIONS": "--summary"})
+        self.assertGreater(self.report()["functions"][0]["self_ns"], 50000000)
+
+    def test_a_debugger_can_single_step_through_its_probes(self):
+        self.compile("""
+            #include <signal.h>
+            #include <sys/ptrace.h>
+            #include <sys/wait.h>
+            #include <unistd.h>
+            __attribute__((noipa)) void leaf(void) {}
+            int main(void) {
+                int status, steps = 0;
+                pid_t child = fork();
+                for (int i = 0; !child; i++) {
+                    if (i == 10)
+                        ptrace(PTRACE_TRACEME, 0, 0, 0), raise(SIGSTOP);
+                    if (i == 12)
+                        _exit(0);
+                    leaf();
+                }
+                while (wait(&status) > 0 && WIFSTOPPED(status) && steps++ < 100000)
+                    ptrace(PTRACE_SINGLESTEP, child, 0, 0);
+                kill(child, SIGKILL);
+                return status != 0;
+            }""", "-O1")
+        self.record("--summary", "./prog")
+        self.assertEqual(calls_of(self.report())["leaf"], 12)
 
     def test_hostile_paths_stay_bounded_and_exact(self):
         self.compile(MAZE, "-O1")
@@ -244,6 +302,16 @@ class Last(Modes):
         self.assertGreater(calls_of(report)["leaf"], 30000)
         self.assertIn("main;work;leaf", self.stacks())
         self.execute("babeltrace2", "-o", "dummy", "ctrace.data")
+
+    def test_it_keeps_what_led_up_to_a_crash(self):
+        self.compile("""
+            __attribute__((noipa)) void leaf(void) {}
+            __attribute__((noipa)) void crash(void) { *(volatile int *)0 = 0; }
+            int main(void) { for (int i = 0; i < 100000; i++) leaf(); crash(); }""")
+        self.execute("./prog", status=-11,
+                     env={"CTRACE_OUTPUT": "ctrace.data", "CTRACE_OPTIONS": "--last 64K"})
+        self.assertIn(calls_of(self.report())["leaf"], range(5000, 12000))
+        self.assertRegex(self.ctrace("info").stdout, r"stood in crash .*\n +under main")
 
     def test_a_short_run_is_whole(self):
         self.compile(TREE, "-O2")

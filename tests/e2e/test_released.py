@@ -35,7 +35,7 @@ class Released(Case):
                 now = rows_of(self.report("--raw", trace))
                 self.assertTrue(then["complete"])
                 self.assertEqual({key: now.get(key) for key in rows_of(then)}, rows_of(then))
-                if trace.name != "filtered":
+                if trace.name not in ("filtered", "busy"):
                     self.assertEqual(calls_of(then), CALLS)
                 if trace.name != "summary":
                     self.assertIn(CAPTION, self.ctrace("replay", trace).stdout)

@@ -1,4 +1,5 @@
 """Each value of each promised option has its effect, and each command takes each filter."""
+import csv
 import json
 import re
 
@@ -56,6 +57,33 @@ class Spellings(Case):
             for kind in ("text", "csv", "json"):
                 self.assertIn(row, self.ctrace("report", f"--by={by}", f"--format={kind}").stdout)
 
+    def test_csv_has_the_fields_of_json(self):
+        for by in "function", "group", "caption", "file", "line", "thread":
+            report = self.report(f"--by={by}")
+            table = csv.DictReader(self.ctrace("report", f"--by={by}", "--format=csv").stdout
+                                   .splitlines())
+            for row, line in zip(report.get("rows") or report["functions"], table, strict=True):
+                for field in set(row) - {"groups", "uncertain"}:
+                    self.assertEqual(line[field], str(row[field]), (by, field))
+
+    def test_each_gate_can_fail(self):
+        self.compile("int main(void) { return 0; }", *plugin_args("instructions"), output="idle")
+        self.record("--memory", "--cpu", "-o", "idle.data", "./idle")
+        for measure in HEAVIEST:
+            self.ctrace("diff", f"--fail-above={measure}:5%", *["idle.data"] * 5, "--vs",
+                        *["ctrace.data"] * 5, status=1)
+
+    def test_raw_leaves_the_probes_in(self):
+        raw, corrected = ({function["name"]: function["total_ns"]
+                           for function in self.report(*options)["functions"]}
+                          for options in (["--raw"], []))
+        self.assertGreater(raw["main"], corrected["main"])
+
+    def test_forp_has_cpu_times_in_microseconds(self):
+        dump, report = json.loads(self.ctrace("export", "--format=forp").stdout), self.report()
+        self.assertEqual((dump["utime"], dump["stime"]),
+                         (report["utime_ns"] // 1000, report["stime_ns"] // 1000))
+
     def test_every_command_takes_every_filter(self):
         pid = re.search(r"pid (\d+)", self.ctrace("replay").stdout)[1]
         self.assertEqual(calls_of(self.report("--group=waits")), {"nap": 1})
@@ -80,3 +108,70 @@ class Spellings(Case):
         stat = json.loads(self.ctrace("stat", "--format=json", "--k", "2").stdout)
         self.assertLessEqual({"cpu_percent", "instructions", "cpi", "mips", "required_mhz"},
                              set(stat))
+        self.assertAlmostEqual(stat["required_mhz"], stat["mips"] / 2, places=4)
+
+
+class OtherSpellings(Case):
+    def test_filters_select_processes_threads_and_long_calls(self):
+        self.compile("""
+            #include <pthread.h>
+            #include <stdio.h>
+            #include <sys/wait.h>
+            #include <unistd.h>
+            void in_child(void) { printf("%d\\n", getpid()); }
+            void *in_thread(void *unused) { printf("%d\\n", gettid()); return unused; }
+            void lasting(void) { usleep(600000); }
+            int main(void) {
+                pthread_t thread;
+                if (!fork())
+                    return in_child(), 0;
+                wait(NULL);
+                pthread_create(&thread, NULL, in_thread, NULL);
+                pthread_join(thread, NULL);
+                lasting();
+            }""", "-D_GNU_SOURCE")
+        pid, tid = self.record().stdout.split()
+        self.assertEqual(calls_of(self.report("--pid", pid)), {"in_child": 1})
+        self.assertEqual(calls_of(self.report("--tid", tid)), {"in_thread": 1})
+        self.assertEqual(calls_of(self.report("--min-duration=500ms")), {"main": 1, "lasting": 1})
+
+    def test_unchecked_captions_trust_their_pointers(self):
+        source = """
+            /** @ProfileCaption("#name") */
+            void greet(const char *name) {}
+            int main(void) { greet((const char *)8); }"""
+        self.compile(source)
+        self.record()
+        self.compile(source, *plugin_args("unchecked-captions"))
+        self.record(status=128 + 11)
+
+    def test_a_naked_function_has_no_row(self):
+        self.compile("""
+            __attribute__((naked)) void bare(void) { __asm__("ret"); }
+            int main(void) { bare(); }""")
+        self.record()
+        self.assertEqual(calls_of(self.report()), {"main": 1})
+
+    def test_a_page_marks_highlighted_functions(self):
+        for tag in "@ProfileHighlight", "":
+            self.compile(f"/** {tag} */\nint main(void) {{}}")
+            self.record()
+            self.assertEqual(bool(re.search(r'"highlight": ?true', self.ctrace("html").stdout)),
+                             bool(tag))
+
+    def test_an_ambiguous_option_is_called_so(self):
+        self.assertIn("could mean", self.ctrace("report", "--min", "1ms", status=2).stderr)
+
+    def test_output_goes_through_a_link_to_a_new_file(self):
+        self.compile("int main(void) {}")
+        self.record()
+        (self.dir / "link").symlink_to("target")
+        self.ctrace("report", "-o", "link")
+        self.assertIn("main", (self.dir / "target").read_text())
+
+    def test_a_folder_of_traces_is_said_to_be_read_as_one(self):
+        self.compile("int main(void) {}")
+        for trace in "runs/1", "runs/2":
+            self.record("-o", trace, "./prog")
+        self.assertIn("read as one run", self.report("runs")["warnings"][0])
+        self.assertNotIn("warnings", self.report("runs/1", "runs/2"))

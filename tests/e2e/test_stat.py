@@ -59,8 +59,16 @@ class StatTest(Case):
         self.assertLess(stat["work_ns"], stat["wall_ns"] / 2)
         self.assertGreater(stat["mips"], 0)
 
+    def test_a_filtered_recording_does_not_pass_for_the_whole_run(self):
+        self.compile("void work(void) {} int main(void) { work(); }")
+        self.record("--inside=work", "./prog")
+        self.assertEqual(self.stat()["scope"], "calls")
+        self.record()
+        self.assertEqual(self.stat()["scope"], "run")
+        self.assertIn("change no total", self.stat("--not-inside=work")["warnings"][0])
+
     def test_cores_and_bad_options(self):
-        cores = self.stat("--core", "list")
+        cores = {core["name"]: core["k"] for core in self.stat("--core", "list")["cores"]}
         self.assertEqual((len(cores), cores["Cortex-M0+"], cores["SC300"]), (36, 0.95, 1.25))
         for arguments, words in [(["--core", "cortex-m44"], "did you mean M4?"),
                                  (["--k", "0"], "DMIPS"), (["--k", "nan"], "DMIPS"),

@@ -107,6 +107,9 @@ int main(int argc, char **argv)
 		_exit(0);
 	}
 	wait(NULL);
+	if (strcmp(mode, "busy") == 0)
+		for (int i = 0; i < 12000; i++)
+			leaf();
 	if (strcmp(mode, "die") == 0)
 		raise(SIGKILL);
 #ifdef WITH_API

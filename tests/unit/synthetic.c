@@ -248,6 +248,10 @@ static void put_word(struct builder *builder, const char *word)
 	} else if (g_str_has_prefix(word, "pause=")) {
 		put_header(builder, RECORD_PAUSE);
 		put_number(builder, number, 8);
+	} else if (g_str_has_prefix(word, "cost=")) {
+		put_header(builder, RECORD_COST);
+		put_number(builder, number * 1000, 4);
+		put_number(builder, strtoull(word + strcspn(word, ",") + 1, NULL, 10) * 1000, 4);
 	} else if (g_str_has_prefix(word, "alloc=") || g_str_has_prefix(word, "free=")) {
 		put_header(builder, *word == 'a' ? RECORD_ALLOCATE : RECORD_FREE);
 		put_number(builder, number, 8);

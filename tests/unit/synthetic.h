@@ -13,6 +13,7 @@
  *   thread=7      what follows is this thread's; at first the tid is the pid
  *   end           the thread ends
  *   pause=30      the recorder's own work
+ *   cost=10,30    the probes' cost from here on: inside a call, and in all
  *   alloc=3,64    block 3 gets 64 bytes; likewise free=3,64
  *   executed=9    instructions
  *   define=f      defines a function, and does not call it

@@ -163,7 +163,7 @@ static void every_output_says_so_unless_raw(void)
 		{ command_flame, REPORT_TEXT, "\"query.c\",\"line\":1,\"uncertain\":true" },
 		{ command_page, REPORT_TEXT, "\"uncertain\":true,\"calls\":2,\"self\":5" },
 		{ command_slowest, REPORT_TEXT, "the probes' cost.\n query\n" },
-		{ command_slowest, REPORT_JSON, "\"uncertain\":[\"query\"]" },
+		{ command_slowest, REPORT_JSON, "\"uncertain_functions\":[\"query\"]" },
 		{ command_diff, REPORT_TEXT, "query (uncertain)" },
 		{ command_diff, REPORT_JSON, "\"uncertain\":true,\"old_calls\":1" },
 	};

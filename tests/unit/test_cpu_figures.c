@@ -1,13 +1,13 @@
 /* Worked values for `stat`. */
-#include "converters/cores.h"
 #include "converters/cpu_figures.h"
+#include "converters/target_cores.h"
 #include "tests/unit/unit.h"
 
 #define ASSERT_FIGURE(id, wanted)                                                                  \
 	CU_ASSERT(figures.of[id].is_known &&G_APPROX_VALUE(figures.of[id].value, wanted, 1e-3))
 
 static struct run run;
-static struct figures figures;
+static struct cpu_figures figures;
 
 /* 600 million instructions in 2.1 s. Of 0.7 s of CPU time at 2 GHz, 0.1 s went to probes. */
 static struct stat_subject example(void)

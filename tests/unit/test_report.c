@@ -131,12 +131,13 @@ static void json_leaves_out_what_is_unknown(void)
 	g_autoptr(json_t) json = json_loads(text, 0, NULL);
 
 	CU_ASSERT(json_matches(
-		json, "{'version':1,'wall_ns':11,'probe_ns':0,'lost_events':0,'complete':true,"
-		      "'times':'measured','raw':false,'by':'function','functions':["
-		      "{'name':'f','file':'f.c','line':1,'groups':[],'calls':3,'self_ns':6,"
-		      "'total_ns':6,'min_ns':1,'p50_ns':2,'p99_ns':3,'max_ns':3},"
-		      "{'name':'main','file':'main.c','line':1,'groups':[],'calls':0,'self_ns':5,"
-		      "'total_ns':11}],'arcs':[{'caller':1,'callee':0,'calls':3,'total_ns':6}]}"));
+		json,
+		"{'version':1,'wall_ns':11,'probe_ns':0,'lost_events':0,'complete':true,"
+		"'times':'measured','raw':false,'filtered':false,'by':'function','functions':["
+		"{'name':'f','file':'f.c','line':1,'groups':[],'calls':3,'self_ns':6,"
+		"'total_ns':6,'min_ns':1,'p50_ns':2,'p99_ns':3,'max_ns':3},"
+		"{'name':'main','file':'main.c','line':1,'groups':[],'calls':0,'self_ns':5,"
+		"'total_ns':11}],'arcs':[{'caller':1,'callee':0,'calls':3,'total_ns':6}]}"));
 }
 
 static char *hostile_report(enum report_format format)

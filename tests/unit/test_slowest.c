@@ -51,12 +51,12 @@ static void more_calls_are_told_from_slower_calls(void)
 					      1);
 
 	CU_ASSERT(json_matches(field_of(report, 0, "findings"),
-			       "[{'function':'lock','level':0,'reason':'slower "
-			       "calls','extra_ns':500,'calls':1,'median_calls':1},"
-			       "{'function':'read','level':0,'reason':'slower "
-			       "calls','extra_ns':80,'calls':1,'median_calls':1},"
-			       "{'function':'mix','level':1,'reason':'more "
-			       "calls','extra_ns':80,'calls':5,'median_calls':1}]"));
+			       "[{'function':'lock','level':0,'reason':'slower_calls'"
+			       ",'extra_ns':500,'calls':1,'median_calls':1},"
+			       "{'function':'read','level':0,'reason':'slower_calls'"
+			       ",'extra_ns':80,'calls':1,'median_calls':1},"
+			       "{'function':'mix','level':1,'reason':'more_calls'"
+			       ",'extra_ns':80,'calls':5,'median_calls':1}]"));
 }
 
 static void own_time_and_new_callees_show(void)
@@ -64,10 +64,10 @@ static void own_time_and_new_callees_show(void)
 	g_autoptr(json_t) report = slowest_of("query{ retry{ @1300 } @2000 }", 1);
 
 	CU_ASSERT(json_matches(field_of(report, 0, "findings"),
-			       "[{'function':'query','level':0,'reason':'own "
-			       "time','extra_ns':640,'calls':1,'median_calls':1},"
-			       "{'function':'retry','level':0,'reason':'not in the median "
-			       "call','extra_ns':300,'calls':1,"
+			       "[{'function':'query','level':0,'reason':'own_time'"
+			       ",'extra_ns':640,'calls':1,'median_calls':1},"
+			       "{'function':'retry','level':0,'reason':'only_here'"
+			       ",'extra_ns':300,'calls':1,"
 			       "'median_calls':0}]"));
 }
 

@@ -80,6 +80,18 @@ static void each_interval_loses_its_share(void)
 	CU_ASSERT(reads_as(with_cost(0, 0, "a{ @900 pause=5000 @1000 }"), "a{ }100/100"));
 }
 
+static void a_later_cost_replaces_the_first(void)
+{
+	const char *script = "b{ @100 } cost=20,20 b{ @200 } cost=5,5 b{ @300 }";
+	struct synthetic *trace = with_cost(10000, 10000, script);
+	struct consumer nobody = { 0 };
+	struct run *run = synthetic_read(trace, NULL, &nobody);
+
+	CU_ASSERT_EQUAL(run->probe_ns, 10 + 20 + 5);
+	run_free(run);
+	CU_ASSERT(reads_as(trace, "b{ }90/90 b{ }80/80 b{ }95/95"));
+}
+
 static void debt_keeps_sums_unbiased(void)
 {
 	/* The clock moves in steps of 10; b's true 3 and the cost of 2 show as 0 or 10. */
@@ -191,6 +203,7 @@ CU_TestInfo unit_tests[] = {
 	UNIT_TEST(a_split_part_is_no_call_of_its_own),
 	UNIT_TEST(captions_stay_with_their_calls),
 	UNIT_TEST(each_interval_loses_its_share),
+	UNIT_TEST(a_later_cost_replaces_the_first),
 	UNIT_TEST(debt_keeps_sums_unbiased),
 	UNIT_TEST(debt_is_bounded),
 	UNIT_TEST(raw_times_keep_the_cost),

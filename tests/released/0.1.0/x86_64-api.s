@@ -58,7 +58,7 @@ leaf:
 	.long 0
 	.long 32
 	.long 2
-	.long 243505999
+	.long 2891620769
 	.long 157643503
 .Lctrace5:
 	.popsection
@@ -122,7 +122,7 @@ relay:
 	.long 0
 	.long 53
 	.long 2
-	.long 243505999
+	.long 2891620769
 	.long 2395892705
 .Lctrace11:
 	.long .Lctrace9-.
@@ -196,7 +196,7 @@ dispatch:
 	.long 0
 	.long 58
 	.long 2
-	.long 243505999
+	.long 2891620769
 	.long 224528140
 .Lctrace21:
 	.long .Lctrace19-.
@@ -272,7 +272,7 @@ clean_up:
 	.long 0
 	.long 68
 	.long 2
-	.long 243505999
+	.long 2891620769
 	.long 1778935561
 .Lctrace34:
 	.popsection
@@ -333,7 +333,7 @@ quit:
 	.long 0
 	.long 73
 	.long 2
-	.long 243505999
+	.long 2891620769
 	.long 2281650289
 .Lctrace44:
 	.long .Lctrace40-.
@@ -495,7 +495,7 @@ work.cold:
 	.long 0
 	.long 78
 	.long 2
-	.long 243505999
+	.long 2891620769
 	.long 1261544095
 .Lctrace61:
 	.long .Lctrace49-.
@@ -1123,7 +1123,7 @@ find_row:
 	.long 287
 	.long 41
 	.long 3
-	.long 243505999
+	.long 2891620769
 	.long 1152591592
 .Lctrace67:
 	.long 0
@@ -1175,7 +1175,7 @@ find_row:
 .Lctrace82:
 	.long .Lctrace74-.
 	.long .Lctrace75-.
-	.long 1073741959
+	.long 1073741960
 	.long 2478280379
 	.long .Lctrace76-.
 	.long .Lctrace70-.
@@ -1252,7 +1252,7 @@ give_up:
 	.long 0
 	.long 63
 	.long 2
-	.long 243505999
+	.long 2891620769
 	.long 120733407
 .Lctrace89:
 	.long .Lctrace85-.
@@ -1276,6 +1276,8 @@ give_up:
 .LC6:
 	.string	"users"
 .LC8:
+	.string	"busy"
+.LC9:
 	.string	"die"
 	.section	.text.startup,"ax",@progbits
 	.p2align 4
@@ -1285,7 +1287,7 @@ main:
 .LFB36:
 	.cfi_startproc
 #APP
-	.Lctrace120:
+	.Lctrace122:
 	cmpb $0, __ctrace_hooks_1+0(%rip)
 	je .Lctrace93
 	call *__ctrace_hooks_1+8(%rip)
@@ -1320,8 +1322,8 @@ main:
 	.Lctrace96:
 	cmpb $0, __ctrace_hooks_1+0(%rip)
 #NO_APP
-	jne	.L44
-.L45:
+	jne	.L47
+.L48:
 .L25:
 	leaq	.LC6(%rip), %rax
 	leaq	48(%rsp), %rdi
@@ -1365,10 +1367,10 @@ main:
 	call	dispatch
 #APP
 	.Lctrace106:
-	cmpb $0, __ctrace_hooks_1+.Lctrace_seen_4749(%rip)
+	cmpb $0, __ctrace_hooks_1+.Lctrace_seen_4750(%rip)
 #NO_APP
-	jne	.L46
-.L47:
+	jne	.L49
+.L50:
 	cmpq	$3, %rbx
 	jne	.L28
 	leaq	way_out(%rip), %rdi
@@ -1377,8 +1379,8 @@ main:
 	.Lctrace107:
 	cmpb $0, __ctrace_hooks_1+0(%rip)
 #NO_APP
-	jne	.L48
-.L49:
+	jne	.L51
+.L52:
 	testl	%eax, %eax
 	je	.L30
 .L32:
@@ -1401,7 +1403,7 @@ main:
 	.Lctrace110:
 #NO_APP
 	testl	%eax, %eax
-	je	.L41
+	je	.L44
 	xorl	%edi, %edi
 	call	wait@PLT
 #APP
@@ -1414,18 +1416,37 @@ main:
 	.Lctrace112:
 #NO_APP
 	testl	%eax, %eax
-	je	.L42
+	jne	.L34
+	movl	$12000, %ebx
+	.p2align 4,,10
+	.p2align 3
+.L35:
+	call	leaf
+#APP
+	.Lctrace113:
+#NO_APP
+	subl	$1, %ebx
+	jne	.L35
 .L34:
+	movq	8(%rsp), %rdi
+	leaq	.LC9(%rip), %rsi
+	call	strcmp@PLT
+#APP
+	.Lctrace114:
+#NO_APP
+	testl	%eax, %eax
+	je	.L45
+.L36:
 	movq	8(%rsp), %rdi
 	leaq	.LC5(%rip), %rsi
 	call	strcmp@PLT
 #APP
-	.Lctrace113:
+	.Lctrace115:
 #NO_APP
 	movl	%eax, %edx
 	xorl	%eax, %eax
 	testl	%edx, %edx
-	je	.L43
+	je	.L46
 .L24:
 	addq	$88, %rsp
 	.cfi_remember_state
@@ -1436,88 +1457,88 @@ main:
 	.cfi_def_cfa_offset 8
 #APP
 	cmpb $0, __ctrace_hooks_1+0(%rip)
-	jne .Lctrace114
+	jne .Lctrace116
 #NO_APP
 	ret
 #APP
-	.Lctrace114:
+	.Lctrace116:
 	call *__ctrace_hooks_1+16(%rip)
 	nopl .Lctrace92(%rip)
 #NO_APP
 	ret
-.L41:
+.L44:
 	.cfi_restore_state
 	call	leaf
 #APP
-	.Lctrace115:
+	.Lctrace117:
 #NO_APP
 	xorl	%edi, %edi
 	call	_exit@PLT
 #APP
-	.Lctrace116:
+	.Lctrace118:
 #NO_APP
 .L30:
 	call	give_up
 #APP
-	.Lctrace117:
+	.Lctrace119:
 #NO_APP
 	jmp	.L32
-.L42:
+.L45:
 	movl	$9, %edi
 	call	raise@PLT
 #APP
-	.Lctrace118:
+	.Lctrace120:
 #NO_APP
-	jmp	.L34
-.L43:
+	jmp	.L36
+.L46:
 	movq	stdout(%rip), %rdi
 	call	ctrace_json@PLT
 #APP
-	.Lctrace119:
+	.Lctrace121:
 	cmpb $0, __ctrace_hooks_1+0(%rip)
 #NO_APP
-	jne	.L50
-.L51:
+	jne	.L53
+.L54:
 	jmp	.L24
-.L44:
+.L47:
 #APP
 	call *__ctrace_hooks_1+40(%rip)
 	nopl .Lctrace92(%rip)
 #NO_APP
-	jmp	.L45
-.L46:
+	jmp	.L48
+.L49:
 #APP
 	call *__ctrace_hooks_1+40(%rip)
 	nopl .Lctrace92(%rip)
 #NO_APP
-	jmp	.L47
-.L48:
+	jmp	.L50
+.L51:
 #APP
 	call *__ctrace_hooks_1+48(%rip)
 	nopl .Lctrace92(%rip)
 #NO_APP
-	jmp	.L49
-.L50:
+	jmp	.L52
+.L53:
 #APP
 	call *__ctrace_hooks_1+40(%rip)
 	nopl .Lctrace92(%rip)
 #NO_APP
-	jmp	.L51
+	jmp	.L54
 #APP
-	.Lctrace121:
+	.Lctrace123:
 		.pushsection .ctrace.bodies.1,"a?",@progbits,unique,2
 	.balign 4
 .Lctrace92:
 	.long 2625293825
 	.long 104
 	.long 0
-	.long .Lctrace123-.
-	.long .Lctrace120-.
-	.long .Lctrace121-.Lctrace120
-	.long 0
-	.long 0
+	.long .Lctrace125-.
 	.long .Lctrace122-.
-	.long 16
+	.long .Lctrace123-.Lctrace122
+	.long 0
+	.long 0
+	.long .Lctrace124-.
+	.long 18
 	.popsection
 	.pushsection .rodata.ctrace,"a?",@progbits,unique,2
 	.balign 4
@@ -1534,7 +1555,7 @@ main:
 	.long 9
 	.long 48
 	.long 2
-	.long 243505999
+	.long 2891620769
 	.long 4029034394
 .Lctrace100:
 	.long 0
@@ -1547,10 +1568,10 @@ main:
 	.long 0
 	.long 0
 	.long 0
-.Lctrace123:
-	.long .Lctrace124-.
-	.long .Lctrace124-.
-	.long .Lctrace124-.
+.Lctrace125:
+	.long .Lctrace126-.
+	.long .Lctrace126-.
+	.long .Lctrace126-.
 	.long 0
 	.long .Lctrace95-.
 	.long 0
@@ -1560,7 +1581,7 @@ main:
 	.long 0
 	.long 87
 	.long 0
-	.long 243505999
+	.long 2891620769
 	.long 85441308
 .Lctrace98:
 	.long .Lctrace92-.
@@ -1574,7 +1595,7 @@ main:
 	.long 0
 	.long 536870912
 	.long 0
-.Lctrace122:
+.Lctrace124:
 	.long .Lctrace94-.
 	.long .Lctrace95-.
 	.long 93
@@ -1617,34 +1638,42 @@ main:
 	.long 961871683
 	.long .Lctrace113-.
 	.long .Lctrace95-.
+	.long 112
+	.long 157643503
+	.long .Lctrace114-.
+	.long .Lctrace95-.
 	.long 113
 	.long 961871683
 	.long .Lctrace115-.
 	.long .Lctrace95-.
+	.long 116
+	.long 961871683
+	.long .Lctrace117-.
+	.long .Lctrace95-.
 	.long 106
 	.long 157643503
-	.long .Lctrace116-.
+	.long .Lctrace118-.
 	.long .Lctrace95-.
 	.long 107
 	.long 3909281154
-	.long .Lctrace117-.
+	.long .Lctrace119-.
 	.long .Lctrace95-.
 	.long 102
 	.long 120733407
-	.long .Lctrace118-.
+	.long .Lctrace120-.
 	.long .Lctrace95-.
-	.long 111
+	.long 114
 	.long 1495074780
-	.long .Lctrace119-.
+	.long .Lctrace121-.
 	.long .Lctrace95-.
-	.long 1073741938
+	.long 1073741941
 	.long 3965276750
 	.popsection
 	.pushsection .rodata.ctrace.str1.1,"aMS",@progbits,1
 .Lctrace95:	.string "sample.c"
 .Lctrace101:	.string "inlined"
 .Lctrace102:	.string "step #\173i4\175"
-.Lctrace124:	.string "main"
+.Lctrace126:	.string "main"
 	.popsection
 #NO_APP
 	.cfi_endproc
@@ -1671,7 +1700,7 @@ main:
 DW.ref.__gcc_personality_v0:
 	.quad	__gcc_personality_v0
 	.ident	"GCC: (Debian 12.2.0-14+deb12u1) 12.2.0"
-	.set .Lctrace_seen_4749, 0
+	.set .Lctrace_seen_4750, 0
 	.att_syntax
 	.pushsection .text
 	.text

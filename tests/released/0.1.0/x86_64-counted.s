@@ -61,7 +61,7 @@ leaf:
 	.long 0
 	.long 32
 	.long 2
-	.long 243505999
+	.long 2891620769
 	.long 157643503
 .Lctrace5:
 	.popsection
@@ -126,7 +126,7 @@ relay:
 	.long 0
 	.long 53
 	.long 2
-	.long 243505999
+	.long 2891620769
 	.long 2395892705
 .Lctrace11:
 	.long .Lctrace9-.
@@ -201,7 +201,7 @@ dispatch:
 	.long 0
 	.long 58
 	.long 2
-	.long 243505999
+	.long 2891620769
 	.long 224528140
 .Lctrace21:
 	.long .Lctrace19-.
@@ -280,7 +280,7 @@ clean_up:
 	.long 0
 	.long 68
 	.long 2
-	.long 243505999
+	.long 2891620769
 	.long 1778935561
 .Lctrace34:
 	.popsection
@@ -351,7 +351,7 @@ quit:
 	.long 0
 	.long 73
 	.long 2
-	.long 243505999
+	.long 2891620769
 	.long 2281650289
 .Lctrace45:
 	.long .Lctrace41-.
@@ -530,7 +530,7 @@ work.cold:
 	.long 0
 	.long 78
 	.long 2
-	.long 243505999
+	.long 2891620769
 	.long 1261544095
 .Lctrace63:
 	.long .Lctrace50-.
@@ -1168,7 +1168,7 @@ find_row:
 	.long 287
 	.long 41
 	.long 3
-	.long 243505999
+	.long 2891620769
 	.long 1152591592
 .Lctrace69:
 	.long 0
@@ -1220,7 +1220,7 @@ find_row:
 .Lctrace84:
 	.long .Lctrace76-.
 	.long .Lctrace77-.
-	.long 1073741959
+	.long 1073741960
 	.long 2478280379
 	.long .Lctrace78-.
 	.long .Lctrace72-.
@@ -1307,7 +1307,7 @@ give_up:
 	.long 0
 	.long 63
 	.long 2
-	.long 243505999
+	.long 2891620769
 	.long 120733407
 .Lctrace92:
 	.long .Lctrace88-.
@@ -1329,6 +1329,8 @@ give_up:
 .LC5:
 	.string	"users"
 .LC7:
+	.string	"busy"
+.LC8:
 	.string	"die"
 	.section	.text.startup,"ax",@progbits
 	.p2align 4
@@ -1338,7 +1340,7 @@ main:
 .LFB36:
 	.cfi_startproc
 #APP
-	.Lctrace120:
+	.Lctrace122:
 	cmpb $0, __ctrace_hooks_1+0(%rip)
 	je .Lctrace96
 	call *__ctrace_hooks_1+8(%rip)
@@ -1413,10 +1415,10 @@ main:
 	call	dispatch
 #APP
 	.Lctrace107:
-	cmpb $0, __ctrace_hooks_1+.Lctrace_seen_4749(%rip)
+	cmpb $0, __ctrace_hooks_1+.Lctrace_seen_4750(%rip)
 #NO_APP
-	jne	.L39
-.L40:
+	jne	.L42
+.L43:
 #APP
 	addq $2, %fs:__ctrace_counters_1@tpoff+24
 #NO_APP
@@ -1431,8 +1433,8 @@ main:
 	.Lctrace108:
 	cmpb $0, __ctrace_hooks_1+0(%rip)
 #NO_APP
-	jne	.L41
-.L42:
+	jne	.L44
+.L45:
 #APP
 	addq $2, %fs:__ctrace_counters_1@tpoff+8
 #NO_APP
@@ -1463,7 +1465,7 @@ main:
 	.Lctrace111:
 #NO_APP
 	testl	%eax, %eax
-	je	.L37
+	je	.L40
 #APP
 	addq $4, %fs:__ctrace_counters_1@tpoff+24
 #NO_APP
@@ -1481,10 +1483,40 @@ main:
 	addq $2, %fs:__ctrace_counters_1@tpoff+8
 #NO_APP
 	testl	%eax, %eax
-	je	.L38
+	jne	.L32
+#APP
+	addq $1, %fs:__ctrace_counters_1@tpoff+16
+#NO_APP
+	movl	$12000, %ebx
+	.p2align 4,,10
+	.p2align 3
+.L33:
+#APP
+	addq $1, %fs:__ctrace_counters_1@tpoff+24
+#NO_APP
+	call	leaf
+#APP
+	.Lctrace114:
+	addq $2, %fs:__ctrace_counters_1@tpoff+0
+#NO_APP
+	subl	$1, %ebx
+	jne	.L33
 .L32:
 #APP
-	addq $5, %fs:__ctrace_counters_1@tpoff+0
+	addq $3, %fs:__ctrace_counters_1@tpoff+8
+#NO_APP
+	movq	8(%rsp), %rdi
+	leaq	.LC8(%rip), %rsi
+	call	strcmp@PLT
+#APP
+	.Lctrace115:
+	addq $2, %fs:__ctrace_counters_1@tpoff+16
+#NO_APP
+	testl	%eax, %eax
+	je	.L41
+.L34:
+#APP
+	addq $5, %fs:__ctrace_counters_1@tpoff+8
 #NO_APP
 	addq	$88, %rsp
 	.cfi_remember_state
@@ -1496,36 +1528,36 @@ main:
 	.cfi_def_cfa_offset 8
 #APP
 	cmpb $0, __ctrace_hooks_1+0(%rip)
-	jne .Lctrace114
+	jne .Lctrace116
 #NO_APP
 	ret
 #APP
-	.Lctrace114:
+	.Lctrace116:
 	call *__ctrace_hooks_1+16(%rip)
 	nopl .Lctrace95(%rip)
 #NO_APP
 	ret
-.L37:
+.L40:
 	.cfi_restore_state
 #APP
-	addq $3, %fs:__ctrace_counters_1@tpoff+8
+	addq $3, %fs:__ctrace_counters_1@tpoff+16
 #NO_APP
 	call	leaf
 #APP
-	.Lctrace115:
-	addq $2, %fs:__ctrace_counters_1@tpoff+16
+	.Lctrace117:
+	addq $2, %fs:__ctrace_counters_1@tpoff+24
 #NO_APP
 	xorl	%edi, %edi
 #APP
 	cmpb $0, __ctrace_hooks_1+0(%rip)
-	je .Lctrace116
+	je .Lctrace118
 	call *__ctrace_hooks_1+40(%rip)
 	nopl .Lctrace95(%rip)
-	.Lctrace116:
+	.Lctrace118:
 #NO_APP
 	call	_exit@PLT
 #APP
-	.Lctrace117:
+	.Lctrace119:
 #NO_APP
 .L28:
 #APP
@@ -1533,48 +1565,48 @@ main:
 #NO_APP
 	call	give_up
 #APP
-	.Lctrace118:
+	.Lctrace120:
 	addq $1, %fs:__ctrace_counters_1@tpoff+24
 #NO_APP
 	jmp	.L30
-.L38:
+.L41:
 #APP
-	addq $2, %fs:__ctrace_counters_1@tpoff+16
+	addq $2, %fs:__ctrace_counters_1@tpoff+24
 #NO_APP
 	movl	$9, %edi
 	call	raise@PLT
 #APP
-	.Lctrace119:
-	addq $1, %fs:__ctrace_counters_1@tpoff+24
+	.Lctrace121:
+	addq $1, %fs:__ctrace_counters_1@tpoff+0
 #NO_APP
-	jmp	.L32
-.L39:
+	jmp	.L34
+.L42:
 #APP
 	call *__ctrace_hooks_1+40(%rip)
 	nopl .Lctrace95(%rip)
 #NO_APP
-	jmp	.L40
-.L41:
+	jmp	.L43
+.L44:
 #APP
 	call *__ctrace_hooks_1+48(%rip)
 	nopl .Lctrace95(%rip)
 #NO_APP
-	jmp	.L42
+	jmp	.L45
 #APP
-	.Lctrace121:
+	.Lctrace123:
 		.pushsection .ctrace.bodies.1,"a?",@progbits,unique,2
 	.balign 4
 .Lctrace95:
 	.long 2625293825
 	.long 104
 	.long 0
-	.long .Lctrace123-.
-	.long .Lctrace120-.
-	.long .Lctrace121-.Lctrace120
-	.long 0
-	.long 0
+	.long .Lctrace125-.
 	.long .Lctrace122-.
-	.long 12
+	.long .Lctrace123-.Lctrace122
+	.long 0
+	.long 0
+	.long .Lctrace124-.
+	.long 14
 	.popsection
 	.pushsection .rodata.ctrace,"a?",@progbits,unique,2
 	.balign 4
@@ -1591,7 +1623,7 @@ main:
 	.long 9
 	.long 48
 	.long 2
-	.long 243505999
+	.long 2891620769
 	.long 4029034394
 .Lctrace101:
 	.long 0
@@ -1604,10 +1636,10 @@ main:
 	.long 0
 	.long 0
 	.long 0
-.Lctrace123:
-	.long .Lctrace124-.
-	.long .Lctrace124-.
-	.long .Lctrace124-.
+.Lctrace125:
+	.long .Lctrace126-.
+	.long .Lctrace126-.
+	.long .Lctrace126-.
 	.long 0
 	.long .Lctrace98-.
 	.long 0
@@ -1617,7 +1649,7 @@ main:
 	.long 0
 	.long 87
 	.long 0
-	.long 243505999
+	.long 2891620769
 	.long 85441308
 .Lctrace99:
 	.long .Lctrace95-.
@@ -1631,7 +1663,7 @@ main:
 	.long 0
 	.long 536870912
 	.long 0
-.Lctrace122:
+.Lctrace124:
 	.long .Lctrace97-.
 	.long .Lctrace98-.
 	.long 96
@@ -1664,28 +1696,36 @@ main:
 	.long .Lctrace98-.
 	.long 110
 	.long 961871683
+	.long .Lctrace114-.
+	.long .Lctrace98-.
+	.long 112
+	.long 157643503
 	.long .Lctrace115-.
+	.long .Lctrace98-.
+	.long 113
+	.long 961871683
+	.long .Lctrace117-.
 	.long .Lctrace98-.
 	.long 106
 	.long 157643503
-	.long .Lctrace117-.
+	.long .Lctrace119-.
 	.long .Lctrace98-.
 	.long 107
 	.long 3909281154
-	.long .Lctrace118-.
+	.long .Lctrace120-.
 	.long .Lctrace98-.
 	.long 102
 	.long 120733407
-	.long .Lctrace119-.
+	.long .Lctrace121-.
 	.long .Lctrace98-.
-	.long 111
+	.long 114
 	.long 1495074780
 	.popsection
 	.pushsection .rodata.ctrace.str1.1,"aMS",@progbits,1
 .Lctrace98:	.string "sample.c"
 .Lctrace102:	.string "inlined"
 .Lctrace103:	.string "step #\173i4\175"
-.Lctrace124:	.string "main"
+.Lctrace126:	.string "main"
 	.popsection
 #NO_APP
 	.cfi_endproc
@@ -1712,7 +1752,7 @@ main:
 DW.ref.__gcc_personality_v0:
 	.quad	__gcc_personality_v0
 	.ident	"GCC: (Debian 12.2.0-14+deb12u1) 12.2.0"
-	.set .Lctrace_seen_4749, 0
+	.set .Lctrace_seen_4750, 0
 	.att_syntax
 	.pushsection .tbss.__ctrace_counters_1,"awTG",@nobits,__ctrace_counters_1,comdat
 	.globl __ctrace_counters_1

@@ -58,7 +58,7 @@ leaf:
 	.long 0
 	.long 32
 	.long 2
-	.long 243505999
+	.long 2891620769
 	.long 157643503
 .Lctrace5:
 	.popsection
@@ -122,7 +122,7 @@ relay:
 	.long 0
 	.long 53
 	.long 2
-	.long 243505999
+	.long 2891620769
 	.long 2395892705
 .Lctrace11:
 	.long .Lctrace9-.
@@ -196,7 +196,7 @@ dispatch:
 	.long 0
 	.long 58
 	.long 2
-	.long 243505999
+	.long 2891620769
 	.long 224528140
 .Lctrace21:
 	.long .Lctrace19-.
@@ -272,7 +272,7 @@ clean_up:
 	.long 0
 	.long 68
 	.long 2
-	.long 243505999
+	.long 2891620769
 	.long 1778935561
 .Lctrace34:
 	.popsection
@@ -333,7 +333,7 @@ quit:
 	.long 0
 	.long 73
 	.long 2
-	.long 243505999
+	.long 2891620769
 	.long 2281650289
 .Lctrace44:
 	.long .Lctrace40-.
@@ -495,7 +495,7 @@ work.cold:
 	.long 0
 	.long 78
 	.long 2
-	.long 243505999
+	.long 2891620769
 	.long 1261544095
 .Lctrace61:
 	.long .Lctrace49-.
@@ -1123,7 +1123,7 @@ find_row:
 	.long 287
 	.long 41
 	.long 3
-	.long 243505999
+	.long 2891620769
 	.long 1152591592
 .Lctrace67:
 	.long 0
@@ -1175,7 +1175,7 @@ find_row:
 .Lctrace82:
 	.long .Lctrace74-.
 	.long .Lctrace75-.
-	.long 1073741959
+	.long 1073741960
 	.long 2478280379
 	.long .Lctrace76-.
 	.long .Lctrace70-.
@@ -1252,7 +1252,7 @@ give_up:
 	.long 0
 	.long 63
 	.long 2
-	.long 243505999
+	.long 2891620769
 	.long 120733407
 .Lctrace89:
 	.long .Lctrace85-.
@@ -1274,6 +1274,8 @@ give_up:
 .LC5:
 	.string	"users"
 .LC7:
+	.string	"busy"
+.LC8:
 	.string	"die"
 	.section	.text.startup,"ax",@progbits
 	.p2align 4
@@ -1283,7 +1285,7 @@ main:
 .LFB36:
 	.cfi_startproc
 #APP
-	.Lctrace116:
+	.Lctrace118:
 	cmpb $0, __ctrace_hooks_1+0(%rip)
 	je .Lctrace93
 	call *__ctrace_hooks_1+8(%rip)
@@ -1347,10 +1349,10 @@ main:
 	call	dispatch
 #APP
 	.Lctrace104:
-	cmpb $0, __ctrace_hooks_1+.Lctrace_seen_4749(%rip)
+	cmpb $0, __ctrace_hooks_1+.Lctrace_seen_4750(%rip)
 #NO_APP
-	jne	.L39
-.L40:
+	jne	.L42
+.L43:
 	cmpq	$3, %rbx
 	jne	.L26
 	leaq	way_out(%rip), %rdi
@@ -1359,8 +1361,8 @@ main:
 	.Lctrace105:
 	cmpb $0, __ctrace_hooks_1+0(%rip)
 #NO_APP
-	jne	.L41
-.L42:
+	jne	.L44
+.L45:
 	testl	%eax, %eax
 	je	.L28
 .L30:
@@ -1383,7 +1385,7 @@ main:
 	.Lctrace108:
 #NO_APP
 	testl	%eax, %eax
-	je	.L37
+	je	.L40
 	xorl	%edi, %edi
 	call	wait@PLT
 #APP
@@ -1396,8 +1398,27 @@ main:
 	.Lctrace110:
 #NO_APP
 	testl	%eax, %eax
-	je	.L38
+	jne	.L32
+	movl	$12000, %ebx
+	.p2align 4,,10
+	.p2align 3
+.L33:
+	call	leaf
+#APP
+	.Lctrace111:
+#NO_APP
+	subl	$1, %ebx
+	jne	.L33
 .L32:
+	movq	8(%rsp), %rdi
+	leaq	.LC8(%rip), %rsi
+	call	strcmp@PLT
+#APP
+	.Lctrace112:
+#NO_APP
+	testl	%eax, %eax
+	je	.L41
+.L34:
 	addq	$88, %rsp
 	.cfi_remember_state
 	.cfi_def_cfa_offset 24
@@ -1408,66 +1429,66 @@ main:
 	.cfi_def_cfa_offset 8
 #APP
 	cmpb $0, __ctrace_hooks_1+0(%rip)
-	jne .Lctrace111
+	jne .Lctrace113
 #NO_APP
 	ret
 #APP
-	.Lctrace111:
+	.Lctrace113:
 	call *__ctrace_hooks_1+16(%rip)
 	nopl .Lctrace92(%rip)
 #NO_APP
 	ret
-.L37:
+.L40:
 	.cfi_restore_state
 	call	leaf
 #APP
-	.Lctrace112:
+	.Lctrace114:
 #NO_APP
 	xorl	%edi, %edi
 	call	_exit@PLT
 #APP
-	.Lctrace113:
+	.Lctrace115:
 #NO_APP
 .L28:
 	call	give_up
 #APP
-	.Lctrace114:
+	.Lctrace116:
 #NO_APP
 	jmp	.L30
-.L38:
+.L41:
 	movl	$9, %edi
 	call	raise@PLT
 #APP
-	.Lctrace115:
+	.Lctrace117:
 #NO_APP
-	jmp	.L32
-.L39:
+	jmp	.L34
+.L42:
 #APP
 	call *__ctrace_hooks_1+40(%rip)
 	nopl .Lctrace92(%rip)
 #NO_APP
-	jmp	.L40
-.L41:
+	jmp	.L43
+.L44:
 #APP
 	call *__ctrace_hooks_1+48(%rip)
 	nopl .Lctrace92(%rip)
 #NO_APP
-	jmp	.L42
+	jmp	.L45
 #APP
-	.Lctrace117:
+	.Lctrace119:
 		.pushsection .ctrace.bodies.1,"a?",@progbits,unique,2
 	.balign 4
 .Lctrace92:
 	.long 2625293825
 	.long 104
 	.long 0
-	.long .Lctrace119-.
-	.long .Lctrace116-.
-	.long .Lctrace117-.Lctrace116
-	.long 0
-	.long 0
+	.long .Lctrace121-.
 	.long .Lctrace118-.
-	.long 12
+	.long .Lctrace119-.Lctrace118
+	.long 0
+	.long 0
+	.long .Lctrace120-.
+	.long 14
 	.popsection
 	.pushsection .rodata.ctrace,"a?",@progbits,unique,2
 	.balign 4
@@ -1484,7 +1505,7 @@ main:
 	.long 9
 	.long 48
 	.long 2
-	.long 243505999
+	.long 2891620769
 	.long 4029034394
 .Lctrace98:
 	.long 0
@@ -1497,10 +1518,10 @@ main:
 	.long 0
 	.long 0
 	.long 0
-.Lctrace119:
-	.long .Lctrace120-.
-	.long .Lctrace120-.
-	.long .Lctrace120-.
+.Lctrace121:
+	.long .Lctrace122-.
+	.long .Lctrace122-.
+	.long .Lctrace122-.
 	.long 0
 	.long .Lctrace95-.
 	.long 0
@@ -1510,7 +1531,7 @@ main:
 	.long 0
 	.long 87
 	.long 0
-	.long 243505999
+	.long 2891620769
 	.long 85441308
 .Lctrace96:
 	.long .Lctrace92-.
@@ -1524,7 +1545,7 @@ main:
 	.long 0
 	.long 536870912
 	.long 0
-.Lctrace118:
+.Lctrace120:
 	.long .Lctrace94-.
 	.long .Lctrace95-.
 	.long 96
@@ -1557,28 +1578,36 @@ main:
 	.long .Lctrace95-.
 	.long 110
 	.long 961871683
+	.long .Lctrace111-.
+	.long .Lctrace95-.
+	.long 112
+	.long 157643503
 	.long .Lctrace112-.
+	.long .Lctrace95-.
+	.long 113
+	.long 961871683
+	.long .Lctrace114-.
 	.long .Lctrace95-.
 	.long 106
 	.long 157643503
-	.long .Lctrace113-.
+	.long .Lctrace115-.
 	.long .Lctrace95-.
 	.long 107
 	.long 3909281154
-	.long .Lctrace114-.
+	.long .Lctrace116-.
 	.long .Lctrace95-.
 	.long 102
 	.long 120733407
-	.long .Lctrace115-.
+	.long .Lctrace117-.
 	.long .Lctrace95-.
-	.long 111
+	.long 114
 	.long 1495074780
 	.popsection
 	.pushsection .rodata.ctrace.str1.1,"aMS",@progbits,1
 .Lctrace95:	.string "sample.c"
 .Lctrace99:	.string "inlined"
 .Lctrace100:	.string "step #\173i4\175"
-.Lctrace120:	.string "main"
+.Lctrace122:	.string "main"
 	.popsection
 #NO_APP
 	.cfi_endproc
@@ -1605,7 +1634,7 @@ main:
 DW.ref.__gcc_personality_v0:
 	.quad	__gcc_personality_v0
 	.ident	"GCC: (Debian 12.2.0-14+deb12u1) 12.2.0"
-	.set .Lctrace_seen_4749, 0
+	.set .Lctrace_seen_4750, 0
 	.att_syntax
 	.pushsection .text
 	.text
