@@ -18,8 +18,8 @@ enum {
 	SUMMARY_ROOM = 16,
 	THOUSANDTHS = 1000,
 	LATER_ROUNDS = 3,
-	BUSY_CALLS = 4096, /* in one packet */
-	TICKS_BETWEEN_MEASUREMENTS = 1 << 21,
+	BUSY_CALLS = 4096,             /* in one packet */
+	ABOUT_A_MILLISECOND = 1 << 21, /* in ticks */
 };
 
 struct ctrace_hooks sample_hooks;
@@ -69,7 +69,7 @@ static uint64_t time_inside_calls(const struct trace_packet *packet)
 	return ticks;
 }
 
-static uint64_t ranked(uint64_t *values, int count, int rank)
+static uint64_t median(uint64_t *values, int count)
 {
 	for (int i = 1; i < count; i++) {
 		for (int at = i; at && values[at - 1] > values[at]; at--) {
@@ -79,7 +79,7 @@ static uint64_t ranked(uint64_t *values, int count, int rank)
 			values[at - 1] = lower;
 		}
 	}
-	return values[rank];
+	return values[count / 2];
 }
 
 static struct trace_cost cost_of_round(uint64_t total_ticks, uint64_t inside_ticks)
@@ -114,32 +114,56 @@ static void make_sites_direct(struct sites *sites)
 	}
 }
 
-static void measure(struct recorder *recorder)
+static void probe_the_sample(struct recorder *recorder)
 {
-	uint64_t plain[ROUNDS], total[ROUNDS], inside[ROUNDS];
-
-	/* Summary hooks overlap with the program's own work, so take the least that they may cost.
-	 */
-	bool is_summary = process.settings.summary;
-	int rank = is_summary ? 0 : ROUNDS / 2;
-
-	for (int i = 0; i < ROUNDS; i++)
-		plain[i] = is_summary ? time_calls() : time_unprobed_calls();
 	hooks_install(&sample_hooks);
 	time_calls();
 	make_sites_direct(&recorder->sites);
+}
+
+static void measure_for_stream(struct recorder *recorder)
+{
+	uint64_t plain[ROUNDS], total[ROUNDS], inside[ROUNDS];
+
+	for (int i = 0; i < ROUNDS; i++)
+		plain[i] = time_unprobed_calls();
+	probe_the_sample(recorder);
 	for (int i = 0; i < ROUNDS; i++) {
 		rewind_packet(recorder);
 		total[i] = time_calls();
 		inside[i] = time_inside_calls(recorder->stream.packet);
 	}
-	unprobed_ticks = ranked(plain, ROUNDS, rank);
-	process.cost = cost_of_round(ranked(total, ROUNDS, rank), ranked(inside, ROUNDS, rank));
-	/* An entry's work is done before the sampler sees the callee, and a return's is slight. */
-	if (is_summary)
-		process.cost.inside = process.cost.total / 8;
-	else if (!process.cost.inside)
+	unprobed_ticks = median(plain, ROUNDS);
+	process.cost = cost_of_round(median(total, ROUNDS), median(inside, ROUNDS));
+	if (!process.cost.inside)
 		process.cost.inside = process.cost.total / 2;
+}
+
+static uint64_t best_round(uint64_t ticks_to_spend)
+{
+	uint64_t start = clock_ticks();
+	uint64_t best = UINT64_MAX;
+
+	for (int i = 0; i < ROUNDS || clock_ticks() - start < ticks_to_spend; i++) {
+		uint64_t ticks = time_calls();
+
+		best = MIN(best, ticks);
+	}
+	return best;
+}
+
+/*
+ * These hooks overlap with the program's own work, so this takes the least that they may cost. It
+ * is measured only once, and a new process needs about a millisecond to reach its speed.
+ */
+static void measure_for_summary(struct recorder *recorder)
+{
+	unprobed_ticks = best_round(0);
+	probe_the_sample(recorder);
+	rewind_packet(recorder);
+	process.cost = cost_of_round(best_round(ABOUT_A_MILLISECOND), 0);
+	/* An entry's work is done before the sampler sees the callee, and a return's is slight. */
+	process.cost.inside = process.cost.total / 8;
 }
 
 /* A stream and a summary in memory alone. */
@@ -199,7 +223,7 @@ void probe_cost_measure(void)
 		(ctrace_offset)((char *)&sample_function - (char *)&sample_body.function);
 	current_recorder = recorder;
 	lend(recorder, scratch);
-	measure(recorder);
+	(settings.summary ? measure_for_summary : measure_for_stream)(recorder);
 	take_back(recorder);
 	kernel_free(scratch, sizeof *scratch);
 	process.provider = provider;
@@ -234,8 +258,7 @@ static struct trace_cost measure_aside(struct recorder *recorder, struct site *s
 	recorder->byte_limit = 0;
 	recorder->position = position;
 	recorder->stream = stream;
-	return is_whole ? cost_of_round(ranked(total, LATER_ROUNDS, LATER_ROUNDS / 2),
-					ranked(inside, LATER_ROUNDS, LATER_ROUNDS / 2))
+	return is_whole ? cost_of_round(median(total, LATER_ROUNDS), median(inside, LATER_ROUNDS))
 			: (struct trace_cost){ 0 };
 }
 
@@ -244,7 +267,7 @@ bool probe_cost_measure_again(struct recorder *recorder, uint64_t ticks, struct 
 	if (!MACHINE_IS_TUNED || !sample_site.key.probe || !recorder->restartable ||
 	    recorder->listeners || recorder->guests ||
 	    position_calls(recorder->position) < BUSY_CALLS ||
-	    ticks - recorder->cost_ticks < TICKS_BETWEEN_MEASUREMENTS)
+	    ticks - recorder->cost_ticks < ABOUT_A_MILLISECOND)
 		return false;
 	recorder->cost_ticks = ticks;
 
@@ -281,5 +304,5 @@ void probe_cost_measure_events(void)
 		ticks[i] = clock_ticks() - start;
 	}
 	process.event_cost_ns =
-		ranked(ticks, ROUNDS, ROUNDS / 2) * NS_PER_SECOND / collection_ticks_per_second();
+		median(ticks, ROUNDS) * NS_PER_SECOND / collection_ticks_per_second();
 }
