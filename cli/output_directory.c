@@ -11,8 +11,8 @@
 #include "converters/readers/recording.h"
 #include "converters/whole_folder.h"
 
-/* With the names that they have while they are written. */
-#define OWN_HIDDEN_FILES "^\\.(status|usage|observer|summary-|switches-)"
+/* GLib adds the six characters while it writes the file. */
+#define OWN_HIDDEN_FILES "^\\.(status|observer|usage(\\.[A-Z0-9]{6})?|(summary|switches)-\\d+)$"
 
 enum contents {
 	NOTHING_THERE,

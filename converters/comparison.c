@@ -229,6 +229,38 @@ static void list_changes(struct comparison *comparison, const struct run *run)
 	g_array_sort(changes, compare_changes);
 }
 
+/* Those of a process's options that choose calls, in one spelling. */
+static char *filters_of(const struct process *process)
+{
+	GString *filters = g_string_new("");
+	g_auto(GStrv) words = NULL;
+
+	g_shell_parse_argv(process->options, NULL, &words, NULL);
+	for (char **word = words; word && *word; word++) {
+		if (!g_regex_match_simple("^--(inside|not-inside|depth)(=|$)", *word, 0, 0))
+			continue;
+		g_string_append_printf(filters, "%s%s", filters->len ? " " : "", *word);
+		if (!strchr(*word, '=') && word[1])
+			g_string_append_printf(filters, "=%s", *++word);
+	}
+	return g_string_free(filters, FALSE);
+}
+
+static int check_same_filters(const struct run *run, struct error *error)
+{
+	for (uint32_t i = 1; run->filtered && i < run->process_count; i++) {
+		g_autofree char *before = filters_of(run->processes[i - 1]);
+		g_autofree char *these = filters_of(run->processes[i]);
+
+		if (strcmp(before, these) != 0)
+			return error_set(error, 0,
+					 "--fail-above cannot compare recordings with different "
+					 "filters: '%s' and '%s'",
+					 before, these);
+	}
+	return 0;
+}
+
 static int check_gates_can_decide(const struct comparison *comparison, const struct run *run,
 				  struct error *error)
 {
@@ -242,12 +274,8 @@ static int check_gates_can_decide(const struct comparison *comparison, const str
 					 "--fail-above cannot judge '%s': some is missing",
 					 measure_names[measure]);
 	}
-	for (uint32_t i = 1; run->filtered && i < run->process_count; i++)
-		if (strcmp(run->processes[i]->options, run->processes[0]->options) != 0)
-			return error_set(error, 0,
-					 "--fail-above cannot compare recordings with different "
-					 "filters: '%s' and '%s'",
-					 run->processes[0]->options, run->processes[i]->options);
+	if (check_same_filters(run, error) < 0)
+		return -1;
 	for (uint32_t i = 0; i < trace_count(comparison); i++)
 		if (!sums_of(comparison, i, run->function_count)->ran)
 			return error_set(error, 0, "--fail-above has no calls to judge in '%s'",

@@ -126,22 +126,28 @@ const GPtrArray *overview_longest_calls(const struct overview *overview,
 	return longest_of(overview, function)->calls;
 }
 
-static struct overview_group sum_group(const struct path_tree *tree, const char *name,
+/* The tree may have given small paths to their callers, so only the total comes from there. */
+static struct overview_group sum_group(const struct overview *overview, const char *name,
 				       GHashTable *members)
 {
+	const struct path_tree *tree = overview->tree;
 	struct overview_group group = { .name = g_strdup(name) };
-	bool *inside = g_new0(bool, tree->count);
+	g_autofree bool *inside = g_new0(bool, tree->count);
 
-	for (uint32_t i = 1; i < tree->count; i++) {
-		const int64_t *weights = path_weights(tree, i);
-		bool is_member = g_hash_table_contains(members, tree->paths[i].function);
+	for (guint i = 0; i < overview->profile->rows->len; i++) {
+		const struct row *row = overview->profile->rows->pdata[i];
 
-		inside[i] = is_member || inside[tree->paths[i].parent];
-		group.calls += is_member ? weights[MEASURE_CALLS] : 0;
-		group.self_ns += is_member ? weights[MEASURE_TIME] : 0;
-		group.total_ns += inside[i] ? weights[MEASURE_TIME] : 0;
+		if (!g_hash_table_contains(members, row->function))
+			continue;
+		group.calls += row->calls;
+		group.self_ns += row->self_ns;
 	}
-	g_free(inside);
+	for (uint32_t i = 1; i < tree->count; i++) {
+		inside[i] = inside[tree->paths[i].parent] ||
+			    g_hash_table_contains(members, tree->paths[i].function);
+		group.total_ns += inside[i] ? path_weights(tree, i)[MEASURE_TIME] : 0;
+	}
+	group.total_ns = MAX(group.total_ns, group.self_ns);
 	return group;
 }
 
@@ -171,7 +177,7 @@ GArray *overview_groups(const struct overview *overview)
 	g_array_set_clear_func(groups, clear_group);
 	g_hash_table_iter_init(&each, members_by_name);
 	for (void *name, *members; g_hash_table_iter_next(&each, &name, &members);) {
-		struct overview_group group = sum_group(overview->tree, name, members);
+		struct overview_group group = sum_group(overview, name, members);
 
 		if (group.calls || group.total_ns)
 			g_array_append_val(groups, group);

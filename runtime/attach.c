@@ -1,9 +1,6 @@
-/* Where modules enter the runtime, and what switches their probes on and off. */
-#include <errno.h>
+#include "runtime/attach.h"
 
-#include "converters/core/clock.h"
-#include "runtime/clock.h"
-#include "runtime/exclusive.h"
+#include "runtime/follow.h"
 #include "runtime/function_list.h"
 #include "runtime/hooks.h"
 #include "runtime/kernel.h"
@@ -17,7 +14,7 @@ static struct attachment {
 	const struct ctrace_module *module; /* NULL when it is spare */
 } * attachments;
 
-static uint64_t begin_change(void)
+uint64_t attach_begin_change(void)
 {
 	uint64_t mask = signals_block();
 
@@ -25,7 +22,7 @@ static uint64_t begin_change(void)
 	return mask;
 }
 
-static void end_change(uint64_t mask)
+void attach_end_change(uint64_t mask)
 {
 	bool wanted = process.recording.status || process.provider || process.collector;
 
@@ -95,7 +92,7 @@ EXPORTED void ctrace_module_attach(const struct ctrace_module *module, int argc,
 		process_lose(LOSS_NO_MEMORY);
 	if (counter_offset && !instructions_add_module(counter_offset))
 		process_lose(LOSS_FORMAT_LIMIT);
-	end_change(mask);
+	attach_end_change(mask);
 }
 
 /* Its probes stay on: when the process exits, later destructors may still call into it. */
@@ -105,7 +102,7 @@ EXPORTED void ctrace_module_detach(const struct ctrace_module *module)
 		return;
 	/* Its counters are about to go, and the thread may never pass another probe. */
 	if (module->counter_offset && current_recorder)
-		hooks_probe_nothing();
+		follow_nothing();
 
 	long counter_offset = module->counter_offset ? module->counter_offset() : 0;
 	uint64_t mask = signals_block();
@@ -119,46 +116,5 @@ EXPORTED void ctrace_module_detach(const struct ctrace_module *module)
 		attachment->module = NULL;
 	if (counter_offset)
 		instructions_remove_module(counter_offset);
-	end_change(mask);
-}
-
-int collection_begin(const struct collector *collector)
-{
-	runtime_start(0, NULL);
-
-	const struct heap_watcher *watcher = collector->heap ? runtime_heap_watcher() : NULL;
-
-	if (collector->heap && !watcher)
-		return -ENOTSUP;
-
-	uint64_t mask = begin_change();
-
-	process.collections++;
-	__atomic_store_n(&process.collector, collector, __ATOMIC_RELEASE);
-	end_change(mask);
-	if (watcher)
-		watcher->listen(hooks_note_heap);
-	return 0;
-}
-
-void collection_end(void)
-{
-	if (process.collector && process.collector->heap && !(process.modes & MODE_MEMORY))
-		runtime_heap_watcher()->listen(NULL);
-
-	uint64_t mask = begin_change();
-
-	__atomic_store_n(&process.collector, NULL, __ATOMIC_RELEASE);
-	end_change(mask);
-}
-
-void collection_probe_nothing(void)
-{
-	hooks_probe_nothing();
-}
-
-uint64_t collection_ticks_per_second(void)
-{
-	return process.recording.status ? process.recording.status->clock.ticks_per_second
-					: NS_PER_SECOND;
+	attach_end_change(mask);
 }

@@ -2,13 +2,13 @@
 #ifndef CTRACE_COLLECTION_H
 #define CTRACE_COLLECTION_H
 
+#include "runtime/call_notice.h"
 #include "runtime/heap.h"
-#include "runtime/lttng/provider.h"
 
 /* The functions run inside probes, with signals blocked: no libc, and general registers only. */
 struct collector {
 	/* A thread that was in calls at the start may first resume them, or resume them late. */
-	void (*call)(const struct provider_call *call, uint64_t ticks);
+	void (*call)(const struct call_notice *call, uint64_t ticks);
 	/* NULL unless memory is wanted. */
 	void (*heap)(enum trace_record_type type, const struct trace_block *block, uint32_t tid,
 		     uint64_t ticks);

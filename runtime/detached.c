@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
@@ -28,19 +29,22 @@ static bool adopts_orphans(void)
 /* The program would adopt the helper, and might wait for it. wait() does not see this process. */
 static void stay_parent(long helper)
 {
-	kernel_call(SYS_prctl, PR_SET_PDEATHSIG, SIGKILL);
 	kernel_call(SYS_close_range, 0, UINT32_MAX, 0);
 	kernel_call(SYS_wait4, helper, NULL, 0);
 }
 
 /* As a grandchild, by a child that ends with no signal. */
-long detached_start(const char *const *arguments, const char *const *variables, int line)
+long detached_start(const char *const *arguments, const char *const *variables, int line,
+		    void *held, size_t held_bytes)
 {
 	/* A signal to the process group must not run the program's handler in the child. */
 	uint64_t mask = signals_block();
 	bool adopts = adopts_orphans();
-	long child = kernel_call(SYS_clone, 0);
 	int status = 0;
+
+	kernel_call(SYS_madvise, held, held_bytes, MADV_DONTFORK);
+
+	long child = kernel_call(SYS_clone, 0);
 
 	if (child == 0) {
 		kernel_call(SYS_setsid);
@@ -51,6 +55,7 @@ long detached_start(const char *const *arguments, const char *const *variables, 
 			stay_parent(child);
 		kernel_call(SYS_exit_group, child < 0 ? -child : 0);
 	}
+	kernel_call(SYS_madvise, held, held_bytes, MADV_DOFORK);
 	while (child > 0 && !adopts && kernel_call(SYS_wait4, child, &status, __WALL) == -EINTR)
 		continue;
 	signals_restore(mask);

@@ -2,6 +2,8 @@
 #ifndef CTRACE_DETACHED_H
 #define CTRACE_DETACHED_H
 
+#include <stddef.h>
+
 enum {
 	DETACHED_LINE = 3
 };
@@ -10,7 +12,10 @@ enum {
  * Runs arguments[0] in a session of its own, with no signal blocked. Descriptor `line`, unless it
  * is -1, becomes its DETACHED_LINE; it must close the others itself. Returns 0, or a negative errno
  * value. A failure of exec shows only as the closing of the line.
+ *
+ * `held` is the mapping whose lock tells the helper that the program lives. Nothing inherits it.
  */
-long detached_start(const char *const *arguments, const char *const *variables, int line);
+long detached_start(const char *const *arguments, const char *const *variables, int line,
+		    void *held, size_t held_bytes);
 
 #endif

@@ -4,21 +4,15 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "runtime/append.h"
 #include "runtime/kernel.h"
 #include "runtime/process.h"
 
-char *text_append(char *to, const char *text)
-{
-	size_t length = strlen(text);
-
-	return (char *)memcpy(to, text, length + 1) + length;
-}
-
 static long name_file(char path[PATH_MAX], const char *prefix, uint32_t number)
 {
-	char *end = text_append(text_append(path, process.recording.folder), "/");
+	char *end = append_text(append_text(path, process.recording.folder), "/");
 
-	kernel_append_number(text_append(end, prefix), number);
+	append_number(append_text(end, prefix), number);
 	return recording_check_place(&process.recording);
 }
 

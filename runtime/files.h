@@ -16,7 +16,4 @@ long files_remove(const char *prefix, uint32_t number);
 size_t files_claim_room(size_t needed, size_t wanted);
 void files_return_room(size_t bytes);
 
-/* Returns where the zero byte is. */
-char *text_append(char *to, const char *text);
-
 #endif

@@ -2,7 +2,6 @@
 
 #include "runtime/contexts.h"
 #include "runtime/exclusive.h"
-#include "runtime/hooks.h"
 #include "runtime/kernel.h"
 #include "runtime/measures.h"
 
@@ -42,12 +41,12 @@ void follow(struct probe *probe)
 	exclusive_follow(probe);
 }
 
-void hooks_probe_nothing(void)
+void follow_nothing(void)
 {
 	follow(&(struct probe){ .hook = HOOK_NOTHING });
 }
 
-bool hooks_note_heap(enum trace_record_type type, struct heap_block *block)
+bool follow_heap(enum trace_record_type type, struct heap_block *block)
 {
 	struct heap_note note = { type, block, false };
 

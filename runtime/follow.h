@@ -2,6 +2,7 @@
 #ifndef CTRACE_FOLLOW_H
 #define CTRACE_FOLLOW_H
 
+#include "runtime/heap.h"
 #include "runtime/listeners.h"
 #include "runtime/step.h"
 
@@ -14,5 +15,10 @@ static inline __attribute__((always_inline)) bool is_idle(const struct recorder 
 }
 
 void follow(struct probe *probe);
+
+/* A probe that only charges instructions. */
+void follow_nothing(void);
+
+heap_listener follow_heap;
 
 #endif

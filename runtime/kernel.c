@@ -121,15 +121,6 @@ bool kernel_thread_is_gone(uint32_t tid)
 	return kernel_call(SYS_tkill, tid, 0) == -ESRCH;
 }
 
-char *kernel_append_number(char *to, uint32_t number)
-{
-	if (number >= 10)
-		to = kernel_append_number(to, number / 10);
-	*to++ = (char)('0' + number % 10);
-	*to = 0;
-	return to;
-}
-
 uint64_t signals_block(void)
 {
 	const uint64_t all = UINT64_MAX;

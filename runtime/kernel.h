@@ -57,7 +57,4 @@ void kernel_pause_briefly(void);
 /* As poll() does for one descriptor, or for none if it is NULL. */
 long kernel_poll(struct pollfd *wanted, int ms);
 
-/* For building a path. Returns where the zero byte is. */
-char *kernel_append_number(char *to, uint32_t number);
-
 #endif

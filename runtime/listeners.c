@@ -22,7 +22,7 @@ static void emit(void *call)
 	process.provider->emit(call);
 }
 
-static void tell(const struct step *step, uint32_t listeners, struct provider_call *call)
+static void tell(const struct step *step, uint32_t listeners, struct call_notice *call)
 {
 	const struct collector *collector = collector_among(listeners);
 
@@ -43,24 +43,23 @@ void listeners_open(const struct step *step, uint32_t listeners, enum trace_reco
 
 	if (listeners)
 		tell(step, listeners,
-		     &(struct provider_call){ .type = type,
-					      .depth = outer_calls,
-					      .frame = call->frame,
-					      .function = site->function,
-					      .call_file = site->place ? text_at(&site->place->file)
-								       : "",
-					      .call_line = site->place ? site->place->line : 0,
-					      .site_flags = site->flags,
-					      .caption = caption,
-					      .caption_bytes = caption_bytes });
+		     &(struct call_notice){ .type = type,
+					    .depth = outer_calls,
+					    .frame = call->frame,
+					    .function = site->function,
+					    .call_file =
+						    site->place ? text_at(&site->place->file) : "",
+					    .call_line = site->place ? site->place->line : 0,
+					    .site_flags = site->flags,
+					    .caption = caption,
+					    .caption_bytes = caption_bytes });
 }
 
 void listeners_close(const struct step *step, enum trace_record_type type, uint32_t outer_calls)
 {
 	if (step->recorder->listeners)
 		tell(step, step->recorder->listeners,
-		     &(struct provider_call){
-			     .type = type, .depth = outer_calls, .call_file = "" });
+		     &(struct call_notice){ .type = type, .depth = outer_calls, .call_file = "" });
 }
 
 static void emit_measurement(void *argument)

@@ -2,6 +2,7 @@
 #ifndef CTRACE_LISTENERS_H
 #define CTRACE_LISTENERS_H
 
+#include "runtime/lttng/provider.h"
 #include "runtime/step.h"
 
 enum listener {

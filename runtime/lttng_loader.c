@@ -116,7 +116,7 @@ static bool concerns_forwarder(const char *variable)
 	return false;
 }
 
-static long start_forwarder(const char *program, const char *folder)
+static long start_forwarder(const char *program, const char *folder, struct ledger *held)
 {
 	const char *arguments[] = { program, folder, NULL };
 	/* It is not the program that waits when a session's buffers are full. */
@@ -126,7 +126,7 @@ static long start_forwarder(const char *program, const char *folder)
 	for (char **variable = environ; variable && *variable; variable++)
 		if (count < MAX_PASSED_VARIABLES && concerns_forwarder(*variable))
 			variables[count++] = *variable;
-	return detached_start(arguments, variables, -1);
+	return detached_start(arguments, variables, -1, held, sizeof *held);
 }
 
 static const char *fail_to_spool(const char *what, int cause)
@@ -154,7 +154,7 @@ const char *lttng_spool(const char *runtime_folder)
 	snprintf(spool, sizeof spool, "%s/" SPOOL_FOLDER, folder);
 	snprintf(ledger_path, sizeof ledger_path, "%s/" LEDGER_FILE, folder);
 	struct ledger *made = mkdir(spool, 0700) == 0 ? ledger_map(ledger_path, true, true) : NULL;
-	long result = made ? start_forwarder(program, folder) : -errno;
+	long result = made ? start_forwarder(program, folder, made) : -errno;
 
 	if (made && result == 0) {
 		/* As long as LTTng-UST itself holds a program for its daemon. */

@@ -79,11 +79,8 @@ static int start(const char *const *arguments, struct error *error)
 	int line[2] = { -1, -1 };
 	long result = kernel_call(SYS_pipe2, line, O_CLOEXEC);
 
-	/* A process that only starts the observer is not one to be watched. */
-	kernel_call(SYS_madvise, hold, 1, MADV_DONTFORK);
 	if (result == 0)
-		result = detached_start(arguments, (const char *[]){ NULL }, line[1]);
-	kernel_call(SYS_madvise, hold, 1, MADV_DOFORK);
+		result = detached_start(arguments, (const char *[]){ NULL }, line[1], hold, 1);
 	kernel_call(SYS_close, line[1]);
 	result = result ? error_set(error, (int)-result, "cannot start %s", arguments[0])
 			: await_answer(line[0], arguments[0], error);

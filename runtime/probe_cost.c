@@ -7,6 +7,7 @@
 #include "runtime/guest.h"
 #include "runtime/hooks.h"
 #include "runtime/kernel.h"
+#include "runtime/lttng/provider.h"
 #include "runtime/packet.h"
 #include "runtime/sample.h"
 #include "runtime/threads.h"

@@ -15,7 +15,7 @@
 #include "runtime/command_line.h"
 #include "runtime/exclusive.h"
 #include "runtime/filter.h"
-#include "runtime/hooks.h"
+#include "runtime/follow.h"
 #include "runtime/kernel.h"
 #include "runtime/loader.h"
 #include "runtime/lttng_loader.h"
@@ -162,7 +162,7 @@ void runtime_start(int argc, char **argv)
 		signals_restore(mask);
 	}
 	if (process.modes & MODE_MEMORY && (process.recording.status || process.provider))
-		runtime_heap_watcher()->listen(hooks_note_heap);
+		runtime_heap_watcher()->listen(follow_heap);
 }
 
 static void end_process(void)

@@ -7,6 +7,7 @@
 #include <sys/mman.h>
 #include <sys/uio.h>
 
+#include "runtime/append.h"
 #include "runtime/files.h"
 #include "runtime/kernel.h"
 #include "runtime/packet.h"
@@ -150,7 +151,7 @@ void stream_write(struct stream *stream, enum trace_record_type type, uint64_t t
 	if (field_bytes)
 		at = (uint8_t *)memcpy(at, fields, field_bytes) + field_bytes;
 	for (const char *const *text = strings; text && *text; text++)
-		at = (uint8_t *)text_append((char *)at, *text) + 1;
+		at = (uint8_t *)append_text((char *)at, *text) + 1;
 	stream_commit(stream, at, 0, ticks);
 }
 

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/prctl.h>
 
+#include "runtime/append.h"
 #include "runtime/clock.h"
 #include "runtime/commit.h"
 #include "runtime/contexts.h"
@@ -213,7 +214,7 @@ static void note_name_of_other(struct recorder *recorder)
 	char path[64] = "/proc/self/task/";
 	char name[sizeof recorder->name + 1];
 
-	memcpy(kernel_append_number(path + strlen(path), recorder->tid), "/comm", sizeof "/comm");
+	memcpy(append_number(path + strlen(path), recorder->tid), "/comm", sizeof "/comm");
 	kernel_read_text(path, name, sizeof name);
 	note_name(recorder, name);
 }

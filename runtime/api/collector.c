@@ -52,7 +52,7 @@ static void note_name(uint32_t tid)
 }
 
 /* The texts are copied at once, since their library may be gone by the end. */
-static struct event_site *write_site(const struct provider_call *call,
+static struct event_site *write_site(const struct call_notice *call,
 				     const struct site_identity *identity)
 {
 	const struct ctrace_function *function = call->function;
@@ -84,7 +84,7 @@ static bool same_site(const struct site_identity *a, const struct site_identity 
 }
 
 /* Returns 0 if the log is full. */
-static uint32_t place_of_site(const struct event_log *log, const struct provider_call *call)
+static uint32_t place_of_site(const struct event_log *log, const struct call_notice *call)
 {
 	struct site_identity identity = { __atomic_load_n(&unforked.generation, __ATOMIC_RELAXED),
 					  call->function, call->call_file, call->call_line,
@@ -113,7 +113,7 @@ static uint32_t place_of_site(const struct event_log *log, const struct provider
 	return place;
 }
 
-static struct event *write_entry(const struct event_log *log, const struct provider_call *call)
+static struct event *write_entry(const struct event_log *log, const struct call_notice *call)
 {
 	bool has_caption = wanted & CTRACE_FLAG_CAPTION && call->function->caption &&
 			   call->type != RECORD_RESUME;
@@ -133,7 +133,7 @@ static struct event *write_entry(const struct event_log *log, const struct provi
 	return &entry->head.event;
 }
 
-static void take_call(const struct provider_call *call, uint64_t ticks)
+static void take_call(const struct call_notice *call, uint64_t ticks)
 {
 	static const uint8_t types[] = {
 		[RECORD_ENTRY] = EVENT_ENTRY,   [RECORD_REENTRY] = EVENT_REENTRY,

@@ -202,7 +202,7 @@ static void align_depth(struct sender *sender, uint32_t depth)
 	sender->count = depth;
 }
 
-static void send_opening(struct sender *sender, const struct provider_call *call,
+static void send_opening(struct sender *sender, const struct call_notice *call,
 			 struct call_event *event)
 {
 	struct told_call caller = innermost(sender);
@@ -237,7 +237,7 @@ static void send_opening(struct sender *sender, const struct provider_call *call
 	}
 }
 
-static void send_closing(struct sender *sender, const struct provider_call *call,
+static void send_closing(struct sender *sender, const struct call_notice *call,
 			 struct call_event *event)
 {
 	const struct told_call *closed = &sender->calls[--sender->count];
@@ -335,7 +335,7 @@ static struct call_event blank_event(const struct visit *visit, uint32_t pid, ui
 				    .caption = "" };
 }
 
-static void emit(const struct provider_call *call)
+static void emit(const struct call_notice *call)
 {
 	bool opens = call->type == RECORD_ENTRY || call->type == RECORD_REENTRY ||
 		     call->type == RECORD_RESUME;

@@ -7,29 +7,10 @@
 
 #include <stdbool.h>
 
-#include "converters/core/trace_format.h"
-#include "runtime/probe_abi.h"
+#include "runtime/call_notice.h"
 
 #define PROVIDER_FILE "libctrace-lttng.so.1"
 #define PROVIDER_SYMBOL "ctrace_lttng_provider"
-
-struct provider_call {
-	/* RECORD_ENTRY, _REENTRY, _RESUME, _EXIT, _INFERRED_EXIT or _SUSPEND */
-	enum trace_record_type type;
-	uint32_t pid;
-	uint32_t tid;
-	uint32_t depth; /* how many calls are open outside this one */
-	uint64_t frame;
-	const struct ctrace_function *function;
-	/* Of an entry, a reentry or a resumption. */
-	const char *call_file; /* never NULL */
-	uint32_t call_line;
-	uint32_t site_flags;    /* enum trace_site_flag */
-	const uint8_t *caption; /* as caption_capture() wrote it */
-	size_t caption_bytes;
-	/* What the recorder spends around each emit(); 0 if unknown. */
-	uint32_t cost_ns;
-};
 
 /* The functions run with signals blocked, on a stack of 256 KiB, and may change errno. */
 struct provider {
@@ -40,7 +21,7 @@ struct provider {
 	 */
 	void (*prepare_thread)(void);
 	/* After a time of not being wanted, a thread resumes its open calls, outermost first. */
-	void (*emit)(const struct provider_call *call);
+	void (*emit)(const struct call_notice *call);
 	/*
 	 * For RECORD_ALLOCATE, _FREE and _INSTRUCTIONS, in the innermost call. RECORD_MODE gives
 	 * the process's trace_mode flags as `amount`; it may come at any time, wanted or not.

@@ -73,7 +73,9 @@ class Diff(Case):
         self.assertFalse(self.report("before")["filtered"])
         self.assertIn("different filters", self.ctrace("diff", "before", "shallow",
                                                        "--fail-above=calls:0%", status=2).stderr)
-        self.ctrace("diff", "shallow", "shallow", "--fail-above=calls:0%")
+        self.execute("./new", "200", env={"CTRACE_OUTPUT": "alike",
+                                          "CTRACE_OPTIONS": "--max-size 1G --depth 1"})
+        self.ctrace("diff", "shallow", "alike", "--fail-above=calls:0%")
 
     def test_a_gate_refuses_a_measure_that_is_partly_missing(self):
         self.record("--summary", "-o", "unsampled", "./new", "200")

@@ -79,3 +79,13 @@ class RandomTrees(Case):
             self.assertEqual({arc: calls for arc, calls in arcs_of(report).items()
                               if not arc.endswith(">tick")}, dict(walked))
             self.assertEqual(calls_of(report).get("tick", 0), int(ticks))
+
+
+class SharedStorage(Case):
+    def test_a_child_of_clone_does_not_unprotect_its_parents_probe(self):
+        self.compile(ROOT / "tests/programs/clone_and_signal.c", "-O2", "-D_GNU_SOURCE")
+        for options in [], ["--summary"]:
+            printed = [int(count) for count in self.record(*options, "./prog").stdout.split()]
+            report = self.report()
+            self.assertTrue(report["complete"], report.get("warnings"))
+            self.assertEqual([calls_of(report).get(name, 0) for name in ("step", "note")], printed)

@@ -64,7 +64,8 @@ class Directory(Recording):
         recording = next((self.dir / "deep").iterdir()).relative_to(self.dir)
         for path in ("notes/todo", "mixed/todo", f"{recording}/todo", "sound.old/todo",
                      "hidden/.todo", "lookalike/ust/todo", "camera/front/stream-0",
-                     "results/ust/data/run_2024", "hidden_below/ust/data/.todo"):
+                     "results/ust/data/run_2024", "hidden_below/ust/data/.todo",
+                     "named_alike/ust/.status-report.txt"):
             self.write(path, "keep me")
             output = path.split("/")[0].removesuffix(".old")
             with self.subTest(path):

@@ -223,9 +223,16 @@ class Summary(Modes):
                 return execv(argv[1], argv + 1);
             }""", output="adopt", probes=False)
         self.compile("""
+            #include <pthread.h>
+            #include <stdlib.h>
             #include <sys/wait.h>
             #include <unistd.h>
-            int main(void) { usleep(100000); return wait(NULL) != -1; }""")
+            void *reap(void *unused) { usleep(100000); exit(wait(NULL) != -1); }
+            int main(void) {
+                pthread_t thread;
+                pthread_create(&thread, NULL, reap, NULL);
+                pthread_exit(NULL);
+            }""")
         self.execute("./adopt", "./prog", timeout=20,
                      env={"CTRACE_OUTPUT": "ctrace.data", "CTRACE_OPTIONS": "--summary"})
         self.assertGreater(self.report()["functions"][0]["self_ns"], 50000000)
