@@ -132,7 +132,7 @@ static struct overview_group sum_group(const struct overview *overview, const ch
 {
 	const struct path_tree *tree = overview->tree;
 	struct overview_group group = { .name = g_strdup(name) };
-	g_autofree bool *inside = g_new0(bool, tree->count);
+	bool *inside = g_new0(bool, tree->count);
 
 	for (guint i = 0; i < overview->profile->rows->len; i++) {
 		const struct row *row = overview->profile->rows->pdata[i];
@@ -147,6 +147,7 @@ static struct overview_group sum_group(const struct overview *overview, const ch
 			    g_hash_table_contains(members, tree->paths[i].function);
 		group.total_ns += inside[i] ? path_weights(tree, i)[MEASURE_TIME] : 0;
 	}
+	g_free(inside);
 	group.total_ns = MAX(group.total_ns, group.self_ns);
 	return group;
 }

@@ -70,20 +70,41 @@ static void run_task(void *argument)
 	machine_hush_valgrind(false);
 }
 
-/* Only tasks that share one TLS ever compete. Returns false for a probe inside our own work. */
-static bool take_side_stack(struct recorder *host, uint32_t tid)
+static uint32_t mark_since_fork(uint64_t ticks)
 {
-	uint32_t holder = 0;
+	uint32_t mark = 0;
 
-	while (!__atomic_compare_exchange_n(&host->holder, &holder, tid, false, __ATOMIC_ACQUIRE,
+	return __atomic_compare_exchange_n(&unforked.mark, &mark, ticks | 1, false,
+					   __ATOMIC_RELAXED, __ATOMIC_RELAXED)
+		       ? ticks | 1
+		       : mark;
+}
+
+/* Only tasks that share one TLS ever compete. Returns false for a probe inside our own work. */
+static bool take_side_stack(const struct task *task)
+{
+	struct recorder *host = task->host;
+	uint32_t mark = __atomic_load_n(&unforked.mark, __ATOMIC_RELAXED);
+
+	if (!mark)
+		mark = mark_since_fork(task->ticks);
+
+	uint64_t own = (uint64_t)mark << 32 | task->tid;
+	uint64_t holder = 0;
+
+	while (!__atomic_compare_exchange_n(&host->holder, &holder, own, false, __ATOMIC_ACQUIRE,
 					    __ATOMIC_RELAXED)) {
-		if (holder == tid)
+		if (holder == own)
 			return false;
-		if (unforked.generation && !kernel_thread_is_gone(holder)) {
+		if (holder >> 32 == mark && !kernel_thread_is_gone(holder)) {
 			kernel_pause_briefly();
 			holder = 0;
 		}
 	}
+	/* Guests do not come along through a fork. */
+	if (host->guests_mark != mark)
+		host->guests = NULL;
+	host->guests_mark = mark;
 	/* Library code that we call may be the program's own, with probes. */
 	host->byte_limit = 0;
 	return true;
@@ -101,7 +122,7 @@ void exclusive_follow(struct probe *probe)
 
 	struct task task = { probe, current_recorder, kernel_call(SYS_gettid), ticks };
 
-	if (task.host && take_side_stack(task.host, task.tid)) {
+	if (task.host && take_side_stack(&task)) {
 		machine_run_on_stack(&task, run_task, task.host);
 		__atomic_store_n(&task.host->holder, 0, __ATOMIC_RELEASE);
 	}

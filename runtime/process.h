@@ -40,6 +40,7 @@ struct unforked {
 	/* A thread whose copy differs must catch up with a fork, or with a change of modules. */
 	uint64_t generation;
 	uint32_t lock;
+	uint32_t mark; /* tells what was done since the last fork from what was inherited */
 	struct process_image image;
 	struct recorder *recorders;
 	struct parked_stacks *parked;

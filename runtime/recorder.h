@@ -121,7 +121,8 @@ struct recorder {
 	bool is_guest;
 	bool ended;
 	uint32_t tid;
-	uint32_t holder; /* the task that is on the side stack */
+	uint64_t holder; /* unforked.mark | the task that is on the side stack */
+	uint32_t guests_mark;
 	struct process_image image;
 	char name[16];
 	struct recorder *next;   /* in the process */

@@ -1,5 +1,6 @@
 #include "runtime/threads.h"
 
+#include <linux/kcmp.h>
 #include <pthread.h>
 #include <string.h>
 #include <sys/prctl.h>
@@ -78,17 +79,28 @@ static bool runs_beside(const struct recorder *host, const struct probe *probe)
 	       lies_far_from(recorder_innermost(host), probe->stack);
 }
 
+/* After a fork, whose child may have called clone() before it came to a probe itself. */
+static bool shares_memory_with_fork(const struct recorder *host, uint32_t tid)
+{
+	long parent = kernel_call(SYS_getppid);
+
+	return tid != kernel_call(SYS_getpid) || (parent && parent != host->image.pid &&
+						  kernel_call(SYS_kcmp, tid, parent, KCMP_VM) == 0);
+}
+
 struct recorder *threads_recorder_of(struct recorder *host, uint32_t tid, const struct probe *probe)
 {
-	if (!host->tid || host->tid == tid || has_forked(host))
+	if (!host->tid || host->tid == tid)
 		return host;
 
 	struct recorder *guest = host->guests;
 
 	while (guest && guest->tid != tid)
 		guest = guest->next;
-	if (guest || !runs_beside(host, probe))
-		return guest ? guest : host;
+	if (guest)
+		return guest;
+	if (!runs_beside(host, probe) || (has_forked(host) && !shares_memory_with_fork(host, tid)))
+		return host;
 	if (!(guest = recorder_new())) {
 		process_lose(LOSS_NO_MEMORY);
 		return NULL;
@@ -132,7 +144,6 @@ static void leave_parent(struct recorder *recorder, uint32_t tid)
 	recorder->image = unforked.image;
 	enlist(recorder);
 	process_unlock();
-	recorder->guests = NULL;
 	take_thread(recorder, tid);
 }
 

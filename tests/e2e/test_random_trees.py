@@ -85,7 +85,7 @@ class SharedStorage(Case):
     def test_a_child_of_clone_does_not_unprotect_its_parents_probe(self):
         self.compile(ROOT / "tests/programs/clone_and_signal.c", "-O2", "-D_GNU_SOURCE")
         for options in [], ["--summary"]:
-            printed = [int(count) for count in self.record(*options, "./prog").stdout.split()]
+            printed = [*map(int, self.record(*options, "./prog", timeout=60).stdout.split())]
             report = self.report()
             self.assertTrue(report["complete"], report.get("warnings"))
             self.assertEqual([calls_of(report).get(name, 0) for name in ("step", "note")], printed)
