@@ -1,10 +1,10 @@
 /* ctrace doctor */
-#include <signal.h>
 #include <stdio.h>
 
 #include "cli/command.h"
 #include "cli/doctor/examination.h"
 #include "cli/installation.h"
+#include "cli/interrupts.h"
 #include "cli/options.h"
 #include "converters/core/text.h"
 #include "converters/whole_folder.h"
@@ -53,14 +53,6 @@ static void print_entry(const char *state, const char *name, const char *text)
 	fflush(stdout);
 }
 
-static bool is_interrupted(void)
-{
-	sigset_t pending;
-
-	sigpending(&pending);
-	return !sigisemptyset(&pending);
-}
-
 static int examine(struct examination *exam)
 {
 	bool broken = false;
@@ -75,7 +67,7 @@ static int examine(struct examination *exam)
 		bool passed = check->passes(exam);
 		const char *failure = check->role == ESSENTIAL ? "FAIL" : "warn";
 
-		if (is_interrupted())
+		if (interrupts_are_pending())
 			return EXIT_USAGE;
 		print_entry(passed ? "ok" : failure, check->name, exam->seen->str);
 		if (passed)
@@ -117,23 +109,11 @@ static int examine_in_scratch_folder(char **compiler)
 /* A signal takes effect once the scratch folder is gone. */
 static int examine_undisturbed(char **compiler)
 {
-	const int endings[] = { SIGINT, SIGTERM, SIGHUP, SIGPIPE };
-	sigset_t held, before;
-
-	sigemptyset(&held);
-	for (size_t i = 0; i < G_N_ELEMENTS(endings); i++) {
-		struct sigaction action;
-
-		/* An ignored signal, as under nohup, would be kept while it is blocked. */
-		sigaction(endings[i], NULL, &action);
-		if (action.sa_handler != SIG_IGN)
-			sigaddset(&held, endings[i]);
-	}
-	sigprocmask(SIG_BLOCK, &held, &before);
+	interrupts_hold();
 
 	int status = examine_in_scratch_folder(compiler);
 
-	sigprocmask(SIG_SETMASK, &before, NULL);
+	interrupts_release();
 	return status;
 }
 

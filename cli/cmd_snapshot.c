@@ -2,6 +2,7 @@
 #include <signal.h>
 
 #include "cli/command.h"
+#include "cli/interrupts.h"
 #include "cli/reading.h"
 #include "cli/usage.h"
 #include "converters/core/marks.h"
@@ -29,7 +30,12 @@ static int take(struct snapshot *snapshot, int operands, struct error *error)
 	if (!snapshot->target || !*snapshot->target)
 		return error_set(error, 0, "snapshot needs a name for the copy: -o COPY");
 	signal(SIGXFSZ, SIG_IGN); /* the write fails instead, and we say why */
-	if (snapshot_take(snapshot, error) < 0)
+	interrupts_hold();
+
+	int result = snapshot_take(snapshot, error);
+
+	interrupts_release();
+	if (result < 0)
 		return -1;
 	marks_print_warnings(stderr, snapshot->run);
 	fprintf(stderr, "ctrace: %s in ", units_bytes(snapshot->bytes).text);
@@ -40,7 +46,8 @@ static int take(struct snapshot *snapshot, int operands, struct error *error)
 
 static int run(int argc, char **argv)
 {
-	struct snapshot snapshot = { .supplement = usage_snapshot };
+	struct snapshot snapshot = { .supplement = usage_snapshot,
+				     .is_cancelled = interrupts_are_pending };
 	const struct syntax syntax = {
 		.operands = "[TRACE] -o COPY",
 		.description =

@@ -89,11 +89,14 @@ struct overview *overview_new(struct run *run, uint32_t max_depth)
 	for (int measure = 0; measure < MEASURE_COUNT; measure++)
 		columns[measure] = PATH_COLUMN(measure);
 	*overview = (struct overview){
-		.consumer = { .begin_thread = begin_thread, .enter = enter, .leave = leave, .end_thread = end_thread,
-.take_plain = take_plain,
-.split = split,
-.absorb = absorb,
-.takes_sums = true, },
+		.consumer = { .begin_thread = begin_thread,
+			      .enter = enter,
+			      .leave = leave,
+			      .end_thread = end_thread,
+			      .take_plain = take_plain,
+			      .split = split,
+			      .absorb = absorb,
+			      .takes_sums = true },
 		.run = run,
 		.tree = path_tree_new(columns, MEASURE_COUNT, max_depth),
 		.profile = profile_new(BY_FUNCTION),

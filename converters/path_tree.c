@@ -298,7 +298,13 @@ struct path_tree *path_tree_new(const struct path_column *columns, uint32_t colu
 	struct path_tree *tree = g_new(struct path_tree, 1);
 
 	*tree = (struct path_tree){
-		.consumer = { .begin_thread = begin_thread, .enter = enter, .leave = leave, .take_plain = take_plain, .split = split, .absorb = absorb, .takes_sums = true, },
+		.consumer = { .begin_thread = begin_thread,
+			      .enter = enter,
+			      .leave = leave,
+			      .take_plain = take_plain,
+			      .split = split,
+			      .absorb = absorb,
+			      .takes_sums = true },
 		.limit = PATH_DEFAULT_LIMIT,
 		.max_depth = max_depth,
 		.column_count = column_count,

@@ -238,7 +238,12 @@ struct slowest *slowest_new(const char *glob, uint32_t limit)
 	struct slowest *slowest = g_new(struct slowest, 1);
 
 	*slowest = (struct slowest){
-		.consumer = { .begin_thread = begin_thread, .enter = enter, .leave = leave, .end_thread = end_thread, .split = split, .absorb = absorb, },
+		.consumer = { .begin_thread = begin_thread,
+			      .enter = enter,
+			      .leave = leave,
+			      .end_thread = end_thread,
+			      .split = split,
+			      .absorb = absorb },
 		.glob = glob,
 		.limit = limit,
 		.verdicts = g_byte_array_new(),

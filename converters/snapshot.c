@@ -47,6 +47,13 @@ static void put(struct copy *copy, FILE *file, const void *bytes, size_t size)
 		copy->failure = errno;
 }
 
+static bool goes_on(struct copy *copy)
+{
+	if (!copy->failure && copy->snapshot->is_cancelled())
+		copy->failure = ECANCELED;
+	return !copy->failure;
+}
+
 static void finish_file(struct copy *copy, FILE *file)
 {
 	if (fclose(file) != 0 && !copy->failure)
@@ -70,7 +77,8 @@ static void copy_file(struct copy *copy, const char *name)
 	FILE *file = descriptor < 0 ? NULL : create(copy, name);
 	ssize_t size;
 
-	while (file && (size = read(descriptor, copy->packet, TRACE_MAX_PACKET_BYTES)) > 0)
+	while (file && goes_on(copy) &&
+	       (size = read(descriptor, copy->packet, TRACE_MAX_PACKET_BYTES)) > 0)
 		put(copy, file, copy->packet, size);
 	if (file)
 		finish_file(copy, file);
@@ -112,7 +120,8 @@ static void copy_stream(struct copy *copy, struct stream *stream)
 	struct trace_packet last = { 0 };
 	FILE *file = NULL;
 
-	while (stream_next(stream) && !stream->has_fault && (file || stream->record_bytes)) {
+	while (goes_on(copy) && stream_next(stream) && !stream->has_fault &&
+	       (file || stream->record_bytes)) {
 		if (!file && !(file = create(copy, name)))
 			return;
 		last = put_packet(copy, file);

@@ -11,7 +11,8 @@ struct snapshot {
 	struct run *run;    /* for warnings of damage */
 	/* Adds to the copy of each recording's folder; may be NULL. */
 	void (*supplement)(const char *folder, const char *copy);
-	uint64_t bytes; /* comes back: the size of the copy */
+	bool (*is_cancelled)(void); /* asked before each packet */
+	uint64_t bytes;             /* comes back: the size of the copy */
 };
 
 /* Returns 0, or -1 and leaves nothing. */

@@ -46,6 +46,7 @@
  * @property {PageFunction[]} functions
  * @property {[number, number, number, number][]} arcs caller's id, callee's id, calls and total
  * @property {PageGroup[]} groups
+ * @property {boolean} lostPaths a group's total may then be too low
  * @property {FlameData[]} flames
  */
 
@@ -115,6 +116,7 @@ function showFlames(flames, onZoom) {
  * @param {(group: string) => void} onChoose
  */
 function showGroups(data, onChoose) {
+  const total = data.lostPaths ? "Total, at least" : "Total";
   /** @type {Column<PageGroup>[]} */
   const columns = [
     {
@@ -122,10 +124,9 @@ function showGroups(data, onChoose) {
       value: (row) => row.name,
       draw: (row) => linkButton(() => onChoose(row.name), row.name),
     },
-
     { heading: "Calls", value: (row) => row.calls },
     { heading: "Self", value: (row) => row.self, unit: "ns", whole: data.total },
-    { heading: "Total", value: (row) => row.total, unit: "ns", whole: data.total },
+    { heading: total, value: (row) => row.total, unit: "ns", whole: data.total },
   ];
   part("groups").append(new SortableTable(columns, data.groups, 3).element);
   part("groups").hidden = !data.groups.length;

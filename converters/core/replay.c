@@ -227,7 +227,11 @@ struct call_writer *replay_new(FILE *out, bool colour)
 	if (!replay)
 		return NULL;
 	replay->writer = (struct call_writer){
-		.consumer = { .begin_thread = begin_thread, .enter = enter, .leave = leave, .instant = take_instant, .end_thread = end_thread, },
+		.consumer = { .begin_thread = begin_thread,
+			      .enter = enter,
+			      .leave = leave,
+			      .instant = take_instant,
+			      .end_thread = end_thread },
 		.finish = finish,
 		.free = free_replay,
 	};

@@ -319,9 +319,12 @@ struct call_writer *timeline_new(FILE *out, uint64_t max_calls)
 	if (!timeline)
 		return NULL;
 	timeline->writer = (struct call_writer){
-		.consumer = { .begin_thread = begin_thread, .enter = enter, .leave = leave, .instant = take_instant,
-.charge = charge,
-.take_plain = take_plain, },
+		.consumer = { .begin_thread = begin_thread,
+			      .enter = enter,
+			      .leave = leave,
+			      .instant = take_instant,
+			      .charge = charge,
+			      .take_plain = take_plain },
 		.finish = finish,
 		.free = free_timeline,
 	};

@@ -136,6 +136,7 @@ static void write_groups(struct json *json, const struct overview *overview)
 {
 	g_autoptr(GArray) groups = overview_groups(overview);
 
+	json_bool(json, "lostPaths", overview->tree->flattened || overview->tree->pruned);
 	json_begin_array(json, "groups");
 	for (guint i = 0; i < groups->len; i++) {
 		const struct overview_group *group =

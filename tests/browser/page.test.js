@@ -26,6 +26,13 @@ test("the table sorts and filters", async (t) => {
   assert.deepEqual(await names(page, "#functions"), ["query"]);
 });
 
+test("a group's total is called a bound once paths are merged", async (t) => {
+  for (const [file, heading] of Object.entries({ scene: "Total", deep: "Total, at least" })) {
+    const page = await openOutput(t, `${file}.html`);
+    assert.equal(await page.locator("#groups thead th").last().textContent(), heading);
+  }
+});
+
 test("the keyboard goes from a function to its callees and callers", async (t) => {
   const page = await openOutput(t, "scene.html");
   assert.deepEqual(await names(page, "#callees"), ["query", "render"]);

@@ -34,6 +34,13 @@ class Browser(Case):
 
     def test_page(self):
         self.ctrace("html", "-o", "scene.html")
+        self.compile("""
+            /** @ProfileGroup("deep") */
+            void f(int n) { if (n) f(n - 1); }
+            int main(void) { f(500); }
+        """)
+        self.record()
+        self.ctrace("html", "-o", "deep.html")
         self.browse("page.test.js")
 
     def test_timeline_viewers(self):

@@ -98,6 +98,16 @@ class Snapshot(Case):
             self.assertIn(message, result.stderr)
         self.assertEqual(set(self.dir.rglob("*")), before)
 
+    def test_an_interrupt_leaves_nothing(self):
+        self.record()
+        before = set(self.dir.rglob("*"))
+        stopped = self.execute(
+            "gdb", "-batch", "-ex", "handle SIGTERM nostop", "-ex", "tbreak g_mkdtemp_full",
+            "-ex", "run", "-ex", "finish", "-ex", "signal SIGTERM",
+            "--args", CTRACE, "snapshot", "-o", "copy")
+        self.assertIn("terminated with signal SIGTERM", stopped.stdout)
+        self.assertEqual(set(self.dir.rglob("*")), before)
+
 
 if __name__ == "__main__":
     unittest.main()
