@@ -54,16 +54,24 @@ def agreement_of(one: Profile, other: Profile) -> float:
 
 
 def program_rows(title: str, program: str, arguments: list[str]) -> Iterator[Row]:
-    seconds = best_seconds({"plain": [f"./{program}-plain", *arguments]})["plain"]
+    def plain_seconds(tries: int) -> float:
+        return best_seconds({"plain": [f"./{program}-plain", *arguments]}, tries)["plain"]
+
+    seconds = plain_seconds(TRIES)
     reference, again = (sampled(f"{program}-plain", arguments, 1 + int(SAMPLED_SECONDS / seconds))
                         for _ in range(2))
     for kind, options in (("full trace", []), ("`--summary`", ["--summary"])):
-        profiles = [self_times(*options, f"./{program}", *arguments) for _ in range(TRIES)]
-        scores = [agreement_of(profile, reference) for profile in profiles]
-        score, total_ns = median(scores), median(profile.total() for profile in profiles)
+        scores, sums = [], []
+        for _ in range(TRIES):
+            # A machine's speed drifts, so each sum has a plain run of its own.
+            plain_ns = plain_seconds(1) * 1e9
+            profile = self_times(*options, f"./{program}", *arguments)
+            scores.append(agreement_of(profile, reference))
+            sums.append(profile.total() / plain_ns)
+        score = median(scores)
         yield Row(f"Agreement with perf, {title}, {kind}", f"{score:.1f}%", "75%", score >= 75,
                   f"tries from {min(scores):.0f}% to {max(scores):.0f}%; times add up to "
-                  f"{total_ns / 1e9 / seconds:.2f}x the plain run", "90%")
+                  f"{median(sums):.2f}x the plain run", "90%")
     yield Row(f"Agreement of a second perf run, {title}", f"{agreement_of(again, reference):.0f}%",
               "", None)
 
