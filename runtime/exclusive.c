@@ -1,5 +1,6 @@
 #include "runtime/exclusive.h"
 
+#include "runtime/cancellation.h"
 #include "runtime/clock.h"
 #include "runtime/commit.h"
 #include "runtime/kernel.h"
@@ -121,12 +122,15 @@ void exclusive_follow(struct probe *probe)
 		process_lose(LOSS_NO_MEMORY);
 
 	struct task task = { probe, current_recorder, kernel_call(SYS_gettid), ticks };
+	bool runs = task.host && take_side_stack(&task);
 
-	if (task.host && take_side_stack(&task)) {
+	if (runs) {
 		machine_run_on_stack(&task, run_task, task.host);
 		__atomic_store_n(&task.host->holder, 0, __ATOMIC_RELEASE);
 	}
 	signals_restore(mask);
+	if (runs)
+		cancellation_end_probe();
 }
 
 void exclusive_end_thread(void *unused)

@@ -1,5 +1,6 @@
 #include "runtime/listeners.h"
 
+#include "runtime/cancellation.h"
 #include "runtime/filter.h"
 #include "runtime/guest.h"
 
@@ -19,7 +20,10 @@ static const struct collector *collector_among(uint32_t listeners)
 
 static void emit(void *call)
 {
+	int state = cancellation_hold();
+
 	process.provider->emit(call);
+	cancellation_release(state);
 }
 
 static void tell(const struct step *step, uint32_t listeners, struct call_notice *call)
@@ -65,9 +69,11 @@ void listeners_close(const struct step *step, enum trace_record_type type, uint3
 static void emit_measurement(void *argument)
 {
 	const struct measurement *it = argument;
+	int state = cancellation_hold();
 
 	process.provider->measure(it->type, it->recorder->image.pid, it->recorder->tid,
 				  it->block.serial, it->block.bytes);
+	cancellation_release(state);
 }
 
 void listeners_measure(const struct step *step, enum trace_record_type type, uint64_t serial,

@@ -6,6 +6,7 @@
 #include <sys/prctl.h>
 
 #include "runtime/append.h"
+#include "runtime/cancellation.h"
 #include "runtime/clock.h"
 #include "runtime/commit.h"
 #include "runtime/contexts.h"
@@ -119,8 +120,12 @@ static void watch_this_thread(void *recorder)
 {
 	if (watches_ends)
 		pthread_setspecific(end_key, recorder);
-	if (process.provider && process.provider->prepare_thread)
+	if (process.provider && process.provider->prepare_thread) {
+		int state = cancellation_hold();
+
 		process.provider->prepare_thread();
+		cancellation_release(state);
+	}
 }
 
 static void take_thread(struct recorder *recorder, uint32_t tid)

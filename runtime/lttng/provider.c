@@ -272,24 +272,7 @@ static struct sender *sender_of(uint32_t pid, uint32_t tid, uint64_t now_ns)
 struct visit {
 	struct sender *sender;
 	uint64_t begin_ns;
-	int cancel_state; /* -1 if it was left alone */
 };
-
-/*
- * LTTng-UST writes and sleeps, where a pending cancellation would strike. An asynchronous one comes
- * as a signal, which is blocked, and would strike here if cancelling were disabled and enabled.
- */
-static int defer_cancellation(void)
-{
-	int type, state = -1;
-
-	pthread_setcanceltype(PTHREAD_CANCEL_DEFERRED, &type);
-	if (type == PTHREAD_CANCEL_DEFERRED)
-		pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &state);
-	else
-		pthread_setcanceltype(type, NULL);
-	return state;
-}
 
 /* Returns false if the event, which then counts as lost, cannot be sent. */
 static bool begin_visit(struct visit *visit, uint32_t pid, uint32_t tid, uint32_t room)
@@ -299,7 +282,6 @@ static bool begin_visit(struct visit *visit, uint32_t pid, uint32_t tid, uint32_
 	if ((host.ledger && host.ledger->session_losses & SESSION_STALLED) ||
 	    !make_room(visit->sender, room))
 		return false;
-	visit->cancel_state = defer_cancellation();
 	if (visit->begin_ns - visit->sender->left_ns > BRIEF_ABSENCE_NS ||
 	    !descriptors_were_in_use || !events_are_enabled())
 		descriptors_await();
@@ -310,8 +292,6 @@ static void end_visit(const struct visit *visit, uint32_t cost_ns)
 {
 	struct sender *sender = visit->sender;
 
-	if (visit->cancel_state >= 0)
-		pthread_setcancelstate(visit->cancel_state, NULL);
 	sender->left_ns = monotonic_ns();
 	sender->spent_ns += sender->left_ns - visit->begin_ns + cost_ns;
 	/* Once may mean that the program was stopped and continued. */

@@ -12,7 +12,7 @@
 #define PROVIDER_FILE "libctrace-lttng.so.1"
 #define PROVIDER_SYMBOL "ctrace_lttng_provider"
 
-/* The functions run with signals blocked, on a stack of 256 KiB, and may change errno. */
+/* These run with signals and cancellation held, on a 256 KiB stack, and may change errno. */
 struct provider {
 	const volatile int *wanted[4];
 	/*

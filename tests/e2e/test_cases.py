@@ -21,7 +21,7 @@ CHOSEN = os.environ.get("CTRACE_TEST_CASES", "").split()
 AT_ONCE = 2
 # These lean hardest on the way in which a probe commits its work.
 INTERRUPTED = ["clone_vm", "fibers", "fork_without_handlers", "siglongjmp_timeout", "signal_timer",
-               "stack_overflow", "tail_calls", "thread_small_stack"]
+               "stack_overflow", "tail_calls", "thread_cancel_async", "thread_small_stack"]
 
 
 class OneBuild(Case):

@@ -8,7 +8,7 @@ import shutil
 import signal
 from pathlib import Path
 
-from harness import CTRACE, WORKLOADS, arcs_of, calls_of, plugin_args
+from harness import CTRACE, ROOT, WORKLOADS, arcs_of, calls_of, plugin_args
 from lttng_harness import (BABELTRACE, FILTER, SERVICE, LttngCase, descendants,
                            free_ports, is_running, served, side_by_side, wait_until)
 
@@ -101,6 +101,14 @@ class Recording(LttngCase):
         """)
         self.record("--lttng=events", "sh", "-ec", "./prog; ./prog; ./prog")
         self.assertGreaterEqual(calls_of(self.report())["step"], 60000)
+
+    def test_asynchronous_cancellation_cuts_no_event_short(self):
+        self.compile(ROOT / "tests/cases/thread_cancel_async/main.c", "-O2", "-DWORKERS=400")
+        self.assertEqual(self.record("--lttng=events", "./prog").stdout,
+                         "cancelled 400 tidied 400\n")
+        report = self.report()
+        self.assertTrue(report["complete"])
+        self.assertEqual(calls_of(report)["tidy"], 400)
 
     def test_exit_leaves_what_a_thread_in_the_middle_of_an_event_will_call(self):
         self.compile("int main(void) {}")
