@@ -33,6 +33,7 @@ zoom, point at it for details, press */* to search, and Escape to reset.
 
 ```
 ctrace flame -o app.svg
+ctrace record --memory ./app
 ctrace flame --weight=leaked -o leaks.svg
 ```
 

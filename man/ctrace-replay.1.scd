@@ -22,7 +22,7 @@ set.
 # EXAMPLES
 
 ```
-ctrace replay --inside handle --min-duration 1ms
+ctrace replay --inside handle --min-duration 10us
 ```
 
 # SEE ALSO

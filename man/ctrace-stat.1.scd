@@ -35,7 +35,7 @@ MIPS divided by that core's DMIPS/MHz.
 # EXAMPLES
 
 ```
-ctrace stat --inside filter_block --core cortex-m4 --budget 1s
+ctrace stat --inside handle --core cortex-m4 --budget 1s
 ```
 
 # SEE ALSO

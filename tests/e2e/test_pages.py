@@ -7,6 +7,7 @@ from harness import BUILD, ROOT, WORKLOADS, Case
 from surroundings import needs_perf_events
 
 PAGES = {path.name: path for path in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]}
+MAN_PAGES = {path.name: path for path in ROOT.glob("man/*.1.scd")}
 RUN_ELSEWHERE = {"tutorial.md", "build-systems.md", "lttng.md", "cmake.md", "installing.md",
                  "compilers.md", "processors.md"}
 # The project's own scripts, and what needs a second host, a kernel trace or a library.
@@ -14,10 +15,10 @@ NOT_RUN = re.compile(r"scripts/|collector|each host|kernel\.trace|-ljemalloc")
 
 SET_UP = """
     gcc -O2 $(ctrace flags) -fplugin-arg-ctrace-instructions app.c -o app
-    cp app server; cp app service
+    cp app server; cp app service; cp examples/api.c .
     for trace in run1 run2 before after old.data new.data; do ctrace record -o $trace ./app; done
     for run in 1 2 3; do cp -r run1 old-$run; cp -r run1 new-$run; done
-    ctrace record ./app
+    ctrace record ./app; cp -r ctrace.data ctrace.data.old
 """
 
 
@@ -26,7 +27,7 @@ def commands_of(page):
     lines = []
     for language, block in re.findall(r"^```(\w*)\n(.*?)^```", page.read_text(), re.M | re.S):
         prompted = re.findall(r"^\$ (.*)", block, re.M)
-        lines += prompted or block.splitlines() * (language == "sh")
+        lines += prompted or block.splitlines() * (language == "sh" or page.name in MAN_PAGES)
     return [line.removesuffix(" &").replace("| less", "| cat")
             for line in lines if not NOT_RUN.search(line)]
 
@@ -48,7 +49,7 @@ class Pages(Case):
         (start / "examples").symlink_to(ROOT / "examples")
         (start / "build").symlink_to(BUILD)
         self.shell(SET_UP, start)
-        for name, page in PAGES.items():
+        for name, page in (PAGES | MAN_PAGES).items():
             if name not in RUN_ELSEWHERE and (commands := commands_of(page)):
                 with self.subTest(name):
                     shutil.copytree(start, self.dir / name, symlinks=True)
