@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <gnu/lib-names.h>
+#include <stdbool.h>
 
 #include "runtime/probe_abi.h"
 
@@ -21,17 +22,24 @@ const char *loader_runtime_path(void)
 	return dladdr(&inside, &self) ? self.dli_fname : NULL;
 }
 
+/* glibc has a global scope only in its first namespace, and crashes on RTLD_GLOBAL in others. */
+static bool has_global_scope(void)
+{
+	Dl_info self;
+	void *runtime;
+	Lmid_t space;
+
+	return dladdr1((void *)has_global_scope, &self, &runtime, RTLD_DL_LINKMAP) &&
+	       dlinfo(runtime, RTLD_DI_LMID, &space) == 0 && space == LM_ID_BASE;
+}
+
 /*
  * Later modules then find the runtime whatever has become of the environment. It is done now, so
  * that the loader's note of the name does not pass for the program's leak.
  */
 void loader_register_runtime(void)
 {
-	void *runtime = quietly(dlopen(CTRACE_RUNTIME_FILE, RTLD_NOW | RTLD_NOLOAD));
-	Lmid_t space;
-
-	/* glibc has a global scope only in its first namespace. */
-	if (runtime && dlinfo(runtime, RTLD_DI_LMID, &space) == 0 && space == LM_ID_BASE)
+	if (quietly(dlopen(CTRACE_RUNTIME_FILE, RTLD_NOW | RTLD_NOLOAD)) && has_global_scope())
 		quietly(dlopen(CTRACE_RUNTIME_FILE, RTLD_NOW | RTLD_NOLOAD | RTLD_GLOBAL));
 }
 
@@ -49,6 +57,12 @@ void *loader_find_in_libc(const char *symbol)
 
 void *loader_load(const char *path, const char *symbol, const char **cause)
 {
+	/* LTTng-UST asks for RTLD_GLOBAL as it loads. */
+	if (!has_global_scope()) {
+		*cause = "dlmopen has loaded this library into a namespace of its own";
+		return NULL;
+	}
+
 	void *library = dlopen(path, RTLD_NOW);
 	void *found = library ? dlsym(library, symbol) : NULL;
 

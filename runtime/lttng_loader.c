@@ -81,6 +81,22 @@ static void *load_under_own_name(const char *path, const char **cause)
 	return provider;
 }
 
+static void confess_silence(const char *cause)
+{
+	const char *path = getenv(LEDGER_VARIABLE);
+	struct ledger *session = path ? ledger_map(path, false, false) : NULL;
+
+	fprintf(stderr,
+		"ctrace: cannot send events to LTTng: %s. Try --lttng=packed, or "
+		"CTRACE_LTTNG=packed\n",
+		cause);
+	if (!session)
+		return;
+	session->modules++;
+	session->session_losses |= SESSION_UNREACHED;
+	munmap(session, sizeof *session);
+}
+
 const struct provider *lttng_load(const char *runtime_folder)
 {
 	const char *value = setting();
@@ -99,10 +115,7 @@ const struct provider *lttng_load(const char *runtime_folder)
 						 : loader_load(path, PROVIDER_SYMBOL, &cause);
 
 	if (!provider && asked)
-		fprintf(stderr,
-			"ctrace: cannot send events to LTTng: %s. That takes LTTng-UST and a "
-			"dynamically linked program\n",
-			cause);
+		confess_silence(cause);
 	return provider;
 }
 

@@ -131,6 +131,8 @@ static int finish_session(struct keeper *keeper, struct error *trouble)
 		return error_set(trouble, 0, FORWARDER_FILE " died while the program ran");
 	if (losses & SESSION_DAMAGED)
 		return error_set(trouble, 0, "records were damaged on their way to LTTng");
+	if (losses & SESSION_UNREACHED)
+		return error_set(trouble, 0, "a program or library could not send its events");
 	if (losses & SESSION_OUTLIVED)
 		return error_set(trouble, 0, "a child process ran on after the session ended");
 	return 0;

@@ -55,9 +55,10 @@ struct packed_switches {
 
 /* Why a session of `record` lacks calls, beyond enum trace_loss. */
 enum session_loss {
-	SESSION_OUTLIVED = 1 << 0, /* some process ran on after it */
-	SESSION_STALLED = 1 << 1,  /* it took no events for so long that the program gave up */
-	SESSION_DAMAGED = 1 << 2,  /* the forwarder met records that it could not read */
+	SESSION_OUTLIVED = 1 << 0,  /* some process ran on after it */
+	SESSION_STALLED = 1 << 1,   /* it took no events for so long that the program gave up */
+	SESSION_DAMAGED = 1 << 2,   /* the forwarder met records that it could not read */
+	SESSION_UNREACHED = 1 << 3, /* some probed code could not load the provider */
 };
 
 #endif

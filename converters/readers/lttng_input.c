@@ -181,6 +181,8 @@ static void take_end(struct lttng_input *input, struct session *session, const b
 			 trace->path);
 	if (losses & SESSION_DAMAGED)
 		run_lose(run, "%s: records were damaged on their way to LTTng", trace->path);
+	if (losses & SESSION_UNREACHED)
+		run_lose(run, "%s: a program or library could not send its events", trace->path);
 	if (!field_number(fields, "modules"))
 		run_warn(run, "%s: the program had no probes; compile it with -fplugin=ctrace.so",
 			 trace->path);

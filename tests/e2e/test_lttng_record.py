@@ -8,7 +8,7 @@ import shutil
 import signal
 from pathlib import Path
 
-from harness import CTRACE, ROOT, WORKLOADS, arcs_of, calls_of, plugin_args
+from harness import BUILD, CTRACE, ROOT, WORKLOADS, arcs_of, calls_of, plugin_args
 from lttng_harness import (BABELTRACE, FILTER, SERVICE, LttngCase, descendants,
                            free_ports, is_running, served, side_by_side, wait_until)
 
@@ -109,6 +109,20 @@ class Recording(LttngCase):
         report = self.report()
         self.assertTrue(report["complete"])
         self.assertEqual(calls_of(report)["tidy"], 400)
+
+    def test_code_that_cannot_load_the_provider_runs_on_and_is_missed(self):
+        case = ROOT / "tests/cases/dlmopen_namespace"
+        self.compile(case / "library.c", "-fPIC", "-shared", "-Wl,--no-as-needed", "-lc",
+                     output="library.so")
+        self.compile(case / "main.c")
+        self.compile("int main(void) {}", "-static", f"-L{BUILD}", "-lctrace", output="static")
+        result = self.record("--lttng=events", "./prog")
+        self.assertEqual(result.stdout, "total 8\n")
+        self.assertIn("a namespace of its own", result.stderr)
+        report = self.report()
+        self.assertEqual((report["complete"], calls_of(report)["run"]), (False, 1))
+        self.assertIn("could not send its events",
+                      self.record("--lttng=events", "./static").stderr)
 
     def test_exit_leaves_what_a_thread_in_the_middle_of_an_event_will_call(self):
         self.compile("int main(void) {}")
