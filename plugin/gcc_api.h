@@ -19,10 +19,13 @@
 #include <rtl.h>
 #include <tree.h>
 #include <gimple.h>
+#include <df.h>
 #include <tree-pass.h>
 #include <memmodel.h>
 #include <ssa.h>
 #include <emit-rtl.h>
+#include <regs.h>
+#include <function-abi.h>
 #include <cgraph.h>
 #include <context.h>
 #include <diagnostic.h>

@@ -141,6 +141,29 @@ void machine_emit_probe(ctrace_hook hook, const std::string &descriptor)
 	emit_asm(skip + ":");
 }
 
+/*
+ * GCC's unwind tables go on finding popped registers in the red zone, which a probe overwrites. A
+ * signal handler that unwinds would take rubbish for its callers' frame pointer.
+ */
+void machine_emit_end_of_frame()
+{
+	if (!cfun->machine->frame.nregs && !frame_pointer_needed)
+		return;
+	emit_asm("");
+
+	rtx_insn *insn = get_last_insn();
+
+	for (unsigned number = 0; number < FIRST_PSEUDO_REGISTER; number++) {
+		bool is_saved = GENERAL_REGNO_P(number) && df_regs_ever_live_p(number) &&
+				!fixed_regs[number] && !crtl->abi->clobbers_full_reg_p(number);
+
+		if (is_saved || (number == HARD_FRAME_POINTER_REGNUM && frame_pointer_needed)) {
+			add_reg_note(insn, REG_CFA_RESTORE, gen_rtx_REG(DImode, number));
+			RTX_FRAME_RELATED_P(insn) = true;
+		}
+	}
+}
+
 void machine_emit_leave_probe(rtx_insn *ret, const std::string &descriptor)
 {
 	/* One that changes the unwind state cannot be repeated. */

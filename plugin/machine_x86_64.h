@@ -18,6 +18,7 @@ struct detour {
 
 /* These add to the current sequence of instructions. */
 void machine_emit_probe(ctrace_hook hook, const std::string &descriptor);
+void machine_emit_end_of_frame(); /* before a probe that follows the epilogue */
 void machine_emit_leave_probe(rtx_insn *ret, const std::string &descriptor);
 detour machine_emit_detour_test(const std::string &is_needless);
 void machine_emit_detour(const detour &labels, ctrace_hook hook, const std::string &descriptor);

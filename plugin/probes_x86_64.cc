@@ -51,12 +51,21 @@ void probe_return_from(rtx_insn *call, const callee &target, const body_descript
 	});
 }
 
+void probe_return(rtx_insn *ret, const body_descriptors &body)
+{
+	insert_after(PREV_INSN(ret), [&] {
+		machine_emit_end_of_frame();
+		machine_emit_leave_probe(ret, body.label);
+	});
+}
+
 void probe_tail_call(rtx_insn *call, body_descriptors *body)
 {
 	callee target = callee_of(call);
 	std::string point = body->add_point(body->function, place_of(target));
 
 	insert_after(PREV_INSN(call), [&] {
+		machine_emit_end_of_frame();
 		if (target.address)
 			machine_emit_indirect_tail_probe(target.address, point);
 		else
@@ -142,8 +151,7 @@ unsigned insert_probes(function *current)
 		else if (CALL_P(insn) && body.function)
 			probe_tail_call(insn, &body);
 		else if (JUMP_P(insn) && returnjump_p(insn) && body.function)
-			insert_after(PREV_INSN(insn),
-				     [&] { machine_emit_leave_probe(insn, body.label); });
+			probe_return(insn, body);
 	}
 	probe_landing_places(current, body);
 	body_write(&body);

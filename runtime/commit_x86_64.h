@@ -22,6 +22,10 @@ static inline bool commit_abort_interrupted(struct recorder *recorder)
 	return false;
 }
 
+/*
+ * An abort's target follows the signature. It lies inside the function, where the unwind tables
+ * cover it, because that is where a signal handler finds the thread.
+ */
 // clang-format off
 #define COMMIT_ARM                                                                                 \
 	".pushsection .data.rel.ro, \"aw\"\n"                                                      \
@@ -29,11 +33,10 @@ static inline bool commit_abort_interrupted(struct recorder *recorder)
 	"3:	.long 0, 0\n"                                                                      \
 	"	.quad 1f, 2f - 1f, 4f\n"                                                           \
 	".popsection\n"                                                                            \
-	".pushsection .text.commit_aborts, \"ax\"\n"                                               \
+	"	jmp 41f\n"                                                                         \
 	"	.long %c[signature]\n"                                                             \
 	"4:	jmp %l[moved]\n"                                                                   \
-	".popsection\n"                                                                            \
-	"	mov %[rseq], %%rdx\n"                                                              \
+	"41:	mov %[rseq], %%rdx\n"                                                              \
 	"	lea 3b(%%rip), %%rax\n"                                                            \
 	"	mov %%rax, %%fs:%c[sequence](%%rdx)\n"                                             \
 	"1:\n"
@@ -64,11 +67,8 @@ static inline bool commit_abort_interrupted(struct recorder *recorder)
 	"8:	.long 0, 0\n"                                                                      \
 	"	.quad 6f, 7f - 6f, 9f\n"                                                           \
 	".popsection\n"                                                                            \
-	".pushsection .text.commit_aborts, \"ax\"\n"                                               \
-	"	.long %c[signature]\n"                                                             \
-	"9:	jmp 2f\n"                                                                          \
-	".popsection\n"                                                                            \
-	"2:	mov %[rseq], %%rdx\n"                                                              \
+	"2:	nopl %c[signature](%%rax)\n"                                                       \
+	"9:	mov %[rseq], %%rdx\n"                                                              \
 	"	lea 8b(%%rip), %[from]\n"                                                          \
 	"	mov %[from], %%fs:%c[sequence](%%rdx)\n"                                           \
 	"6:	cmp %[to], %c[position](%[recorder])\n"                                            \

@@ -423,6 +423,7 @@ work:
 	movq	%rbx, %rax
 	popq	%rbx
 	.cfi_def_cfa_offset 8
+	.cfi_restore 3
 #APP
 	cmpb $0, __ctrace_hooks_1+0(%rip)
 	jne .Lctrace54
@@ -1119,6 +1120,7 @@ find_row:
 	.cfi_def_cfa_offset 16
 	popq	%rbx
 	.cfi_def_cfa_offset 8
+	.cfi_restore 3
 #APP
 	cmpb $0, __ctrace_hooks_1+0(%rip)
 	jne .Lctrace81
@@ -1526,6 +1528,8 @@ main:
 	.cfi_def_cfa_offset 16
 	popq	%rbp
 	.cfi_def_cfa_offset 8
+	.cfi_restore 6
+	.cfi_restore 3
 #APP
 	cmpb $0, __ctrace_hooks_1+0(%rip)
 	jne .Lctrace116

@@ -399,6 +399,7 @@ work:
 	movq	%rbx, %rax
 	popq	%rbx
 	.cfi_def_cfa_offset 8
+	.cfi_restore 3
 #APP
 	cmpb $0, __ctrace_hooks_1+0(%rip)
 	jne .Lctrace53
@@ -1074,6 +1075,7 @@ find_row:
 	.cfi_def_cfa_offset 16
 	popq	%rbx
 	.cfi_def_cfa_offset 8
+	.cfi_restore 3
 #APP
 	cmpb $0, __ctrace_hooks_1+0(%rip)
 	jne .Lctrace79
@@ -1427,6 +1429,8 @@ main:
 	.cfi_def_cfa_offset 16
 	popq	%rbp
 	.cfi_def_cfa_offset 8
+	.cfi_restore 6
+	.cfi_restore 3
 #APP
 	cmpb $0, __ctrace_hooks_1+0(%rip)
 	jne .Lctrace113
