@@ -203,7 +203,7 @@ static void align_depth(struct sender *sender, uint32_t depth)
 }
 
 static void send_opening(struct sender *sender, const struct call_notice *call,
-			 struct call_event *event)
+			 struct call_event event)
 {
 	struct told_call caller = innermost(sender);
 	struct told_call opened = {
@@ -216,22 +216,22 @@ static void send_opening(struct sender *sender, const struct call_notice *call,
 	};
 	char caption[CAPTION_TEXT_BYTES];
 
-	describe(event, &opened);
-	event->caller = caller.serial;
-	event->folded = call->type == RECORD_REENTRY;
+	describe(&event, &opened);
+	event.caller = caller.serial;
+	event.folded = call->type == RECORD_REENTRY;
 	if (call->caption_bytes || (call->function->caption && !call->function->value_count)) {
 		caption_format(text_at(&call->function->caption), call->caption,
 			       call->caption_bytes, caption, sizeof caption);
-		event->caption = caption;
+		event.caption = caption;
 	}
-	count(event->tid, call->type != RECORD_RESUME);
+	count(event.tid, call->type != RECORD_RESUME);
 	if (call->type == RECORD_RESUME)
-		lttng_ust_tracepoint(ctrace, function_resume, event);
+		lttng_ust_tracepoint(ctrace, function_resume, &event);
 	else
-		lttng_ust_tracepoint(ctrace, function_entry, event);
-	if (event->folded) {
-		count(event->tid, false);
-		lttng_ust_tracepoint(ctrace, function_exit, event);
+		lttng_ust_tracepoint(ctrace, function_entry, &event);
+	if (event.folded) {
+		count(event.tid, false);
+		lttng_ust_tracepoint(ctrace, function_exit, &event);
 	} else {
 		sender->calls[sender->count++] = opened;
 	}
@@ -334,7 +334,7 @@ static void emit(const struct call_notice *call)
 	if (!opens)
 		send_closing(visit.sender, call, &event);
 	else if (!(call->site_flags & SITE_CONTINUES_CALLER))
-		send_opening(visit.sender, call, &event);
+		send_opening(visit.sender, call, event);
 	end_visit(&visit, call->cost_ns);
 }
 
