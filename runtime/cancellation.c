@@ -15,7 +15,13 @@ static __thread struct asynchronous {
 	int state;
 } asynchronous __attribute__((tls_model("initial-exec")));
 
-int cancellation_hold(void)
+struct held_call {
+	void (*run)(void *);
+	void *argument;
+};
+
+/* Returns the state to go back to after the call. */
+static int hold(void)
 {
 	int type, state;
 
@@ -29,9 +35,18 @@ int cancellation_hold(void)
 	return PTHREAD_CANCEL_DISABLE;
 }
 
-void cancellation_release(int state)
+static void run_held(void *argument)
 {
+	const struct held_call *call = argument;
+	int state = hold();
+
+	call->run(call->argument);
 	pthread_setcancelstate(state, NULL);
+}
+
+void cancellation_hold_for(void (*run)(void *), void *argument)
+{
+	guest_call_libc(run_held, &(struct held_call){ run, argument });
 }
 
 /* In the other order, glibc 2.36 would not make the thread's result PTHREAD_CANCELED. */

@@ -2,7 +2,6 @@
 
 #include "runtime/cancellation.h"
 #include "runtime/filter.h"
-#include "runtime/guest.h"
 
 struct measurement {
 	const struct recorder *recorder;
@@ -20,10 +19,7 @@ static const struct collector *collector_among(uint32_t listeners)
 
 static void emit(void *call)
 {
-	int state = cancellation_hold();
-
 	process.provider->emit(call);
-	cancellation_release(state);
 }
 
 static void tell(const struct step *step, uint32_t listeners, struct call_notice *call)
@@ -34,7 +30,7 @@ static void tell(const struct step *step, uint32_t listeners, struct call_notice
 	call->tid = step->recorder->tid;
 	call->cost_ns = process.event_cost_ns;
 	if (listeners & LISTENER_LTTNG)
-		guest_call_libc(emit, call);
+		cancellation_hold_for(emit, call);
 	if (collector)
 		collector->call(call, step->ticks);
 }
@@ -69,11 +65,9 @@ void listeners_close(const struct step *step, enum trace_record_type type, uint3
 static void emit_measurement(void *argument)
 {
 	const struct measurement *it = argument;
-	int state = cancellation_hold();
 
 	process.provider->measure(it->type, it->recorder->image.pid, it->recorder->tid,
 				  it->block.serial, it->block.bytes);
-	cancellation_release(state);
 }
 
 void listeners_measure(const struct step *step, enum trace_record_type type, uint64_t serial,
@@ -85,7 +79,7 @@ void listeners_measure(const struct step *step, enum trace_record_type type, uin
 	bool is_heap = type != RECORD_INSTRUCTIONS;
 
 	if (recorder->listeners & LISTENER_LTTNG && (!is_heap || process.modes & MODE_MEMORY))
-		guest_call_libc(emit_measurement, &measurement);
+		cancellation_hold_for(emit_measurement, &measurement);
 	if (collector && collector->heap && is_heap)
 		collector->heap(type, &measurement.block, recorder->tid, step->ticks);
 }

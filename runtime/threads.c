@@ -116,16 +116,23 @@ struct recorder *threads_recorder_of(struct recorder *host, uint32_t tid, const 
 	return guest;
 }
 
-static void watch_this_thread(void *recorder)
+static void watch_for_end(void *recorder)
+{
+	pthread_setspecific(end_key, recorder);
+}
+
+static void prepare_for_lttng(void *unused)
+{
+	(void)unused;
+	process.provider->prepare_thread();
+}
+
+static void watch_this_thread(struct recorder *recorder)
 {
 	if (watches_ends)
-		pthread_setspecific(end_key, recorder);
-	if (process.provider && process.provider->prepare_thread) {
-		int state = cancellation_hold();
-
-		process.provider->prepare_thread();
-		cancellation_release(state);
-	}
+		guest_call_libc(watch_for_end, recorder);
+	if (process.provider && process.provider->prepare_thread)
+		cancellation_hold_for(prepare_for_lttng, NULL);
 }
 
 static void take_thread(struct recorder *recorder, uint32_t tid)
@@ -165,7 +172,7 @@ static void catch_up_with_process(struct recorder *recorder, uint32_t tid)
 		recorder->stream.stopped = recorder->broken = recorder->contexts.is_folding = false;
 		recorder->missed_calls = true;
 		if (!recorder->is_guest)
-			guest_call_libc(watch_this_thread, recorder);
+			watch_this_thread(recorder);
 	}
 
 	/* Acquire: the modules are at least as new as the number. */
