@@ -50,6 +50,7 @@ struct guard {
 	_Atomic int tripwire; /* a pipe's end among the program's descriptors; 0 if unused */
 	int other_end;
 	int socket;
+	bool lost_socket; /* a program that closes one by one gets there before the tripwire */
 	pid_t pid;
 	ino_t tripwire_inode;
 	uint64_t connected_ns;
@@ -97,6 +98,8 @@ static void replace_closed(void)
 	for (unsigned i = 0; stand_in >= 0 && i < tracked_count; i++) {
 		if (!(tracked[i].revents & POLLNVAL))
 			continue;
+		for (struct guard *guard = guards; guard < guards + MAX_GUARDS; guard++)
+			guard->lost_socket |= guard->socket == tracked[i].fd;
 		if (tracked[i].fd == stand_in) {
 			keep = true;
 			continue;
@@ -190,6 +193,7 @@ static void post_guard(int socket)
 	guard->tripwire_inode = status.st_ino;
 	guard->other_end = move_up(ends[0]);
 	guard->socket = socket;
+	guard->lost_socket = false;
 	guard->listener = pthread_self();
 	guard->pid = getpid();
 	guard->connected_ns = monotonic_ns();
@@ -212,8 +216,9 @@ static void dismiss_guard(struct guard *guard)
 	bool is_intact = fstat(tripwire, &status) == 0 && status.st_ino == guard->tripwire_inode;
 	/* A forked child has a copy of the tripwire, but the guard is its parent's. */
 	bool is_ours = guard->pid == getpid();
+	bool was_closed = is_ours && (!is_intact || guard->lost_socket);
 
-	if (is_ours && !is_intact && tripwire > 0)
+	if (was_closed && tripwire > 0)
 		note_closing(guard, tripwire);
 	if (!is_ours)
 		reconnect_deadline_ns = 0;
@@ -222,8 +227,8 @@ static void dismiss_guard(struct guard *guard)
 		(void)!write(tripwire, "", 1);
 	if (is_intact)
 		close(tripwire);
-	else if (is_ours && descriptors_were_in_use &&
-		 monotonic_ns() - guard->connected_ns < 2ULL * NS_PER_SECOND)
+	if (was_closed && descriptors_were_in_use &&
+	    monotonic_ns() - guard->connected_ns < 2ULL * NS_PER_SECOND)
 		await_next_second();
 }
 
