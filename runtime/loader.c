@@ -55,14 +55,15 @@ void *loader_find_in_libc(const char *symbol)
 	return libc ? quietly(dlsym(libc, symbol)) : NULL;
 }
 
+/* LTTng-UST asks for RTLD_GLOBAL as it loads. */
+const char *loader_obstacle(void)
+{
+	return has_global_scope() ? NULL
+				  : "dlmopen has loaded this library into a namespace of its own";
+}
+
 void *loader_load(const char *path, const char *symbol, const char **cause)
 {
-	/* LTTng-UST asks for RTLD_GLOBAL as it loads. */
-	if (!has_global_scope()) {
-		*cause = "dlmopen has loaded this library into a namespace of its own";
-		return NULL;
-	}
-
 	void *library = dlopen(path, RTLD_NOW);
 	void *found = library ? dlsym(library, symbol) : NULL;
 

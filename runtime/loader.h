@@ -18,7 +18,10 @@ void *loader_find(const char *symbol);
 /* The C library's own, whatever has replaced it. NULL if that cannot be told. */
 void *loader_find_in_libc(const char *symbol);
 
-/* Loads a library for its symbol. On failure, returns NULL and sets *cause. */
+/* Why no library can be loaded from here; NULL if one can. */
+const char *loader_obstacle(void);
+
+/* Loads a library for its symbol; ask for an obstacle first. On failure: NULL, and *cause. */
 void *loader_load(const char *path, const char *symbol, const char **cause);
 
 /* Not clock_gettime(), which libfaketime, a sanitizer or the program may replace. May be NULL. */

@@ -81,15 +81,12 @@ static void *load_under_own_name(const char *path, const char **cause)
 	return provider;
 }
 
-static void confess_silence(const char *cause)
+static void confess_silence(const char *cause, const char *advice)
 {
 	const char *path = getenv(LEDGER_VARIABLE);
 	struct ledger *session = path ? ledger_map(path, false, false) : NULL;
 
-	fprintf(stderr,
-		"ctrace: cannot send events to LTTng: %s. Try --lttng=packed, or "
-		"CTRACE_LTTNG=packed\n",
-		cause);
+	fprintf(stderr, "ctrace: cannot send events to LTTng: %s%s\n", cause, advice);
 	if (!session)
 		return;
 	session->modules++;
@@ -109,13 +106,19 @@ const struct provider *lttng_load(const char *runtime_folder)
 		fprintf(stderr, "ctrace: ignoring CTRACE_LTTNG, which must be 0, 1 or packed\n");
 	if (!asked && !any_daemon_listens())
 		return NULL;
+	const char *cause = loader_obstacle();
+
+	if (cause) {
+		if (asked)
+			confess_silence(cause, ". Try --lttng=packed, or CTRACE_LTTNG=packed");
+		return NULL;
+	}
 	snprintf(path, sizeof path, "%s/" PROVIDER_FILE, runtime_folder);
-	const char *cause = NULL;
 	void *provider = getenv(LEDGER_VARIABLE) ? load_under_own_name(path, &cause)
 						 : loader_load(path, PROVIDER_SYMBOL, &cause);
 
 	if (!provider && asked)
-		confess_silence(cause);
+		confess_silence(cause, "");
 	return provider;
 }
 

@@ -34,11 +34,16 @@ void *loader_find_in_libc(const char *symbol)
 	return loader_find(symbol);
 }
 
+const char *loader_obstacle(void)
+{
+	return "this program is static";
+}
+
 void *loader_load(const char *path, const char *symbol, const char **cause)
 {
 	(void)path;
 	(void)symbol;
-	*cause = "this program is static";
+	*cause = loader_obstacle();
 	return NULL;
 }
 

@@ -3,6 +3,7 @@ import itertools
 import json
 import os
 import re
+import shutil
 import signal
 import time
 from pathlib import Path
@@ -423,6 +424,12 @@ class Loading(LttngCase):
         service.serve(5)
         self.lttng("destroy")
         self.assertEqual(calls_of(self.report("s")), served(5))
+
+    def test_a_missing_provider_is_named(self):
+        runtime = shutil.copy(BUILD / "libctrace.so.1", self.dir)
+        run = self.execute("./prog", env={"CTRACE_LTTNG": "1", "CTRACE_RUNTIME": runtime})
+        self.assertIn("libctrace-lttng.so.1: cannot open", run.stderr)
+        self.assertNotIn("packed", run.stderr)
 
     def test_a_mistyped_setting_is_named(self):
         self.assertIn("must be 0, 1 or packed",

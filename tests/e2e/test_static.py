@@ -42,7 +42,7 @@ class Static(LttngCase):
         self.assertIn("no bytes were counted in a process that is static",
                       self.record("--memory", "./prog").stderr)
         self.assertEqual(calls_of(self.report()), CALLS)
-        self.assertIn("cannot send events to LTTng: this program is static",
+        self.assertIn("cannot send events to LTTng: this program is static. Try --lttng=packed",
                       self.execute("./prog", env={"CTRACE_LTTNG": "1"}).stderr)
 
     def test_the_c_api(self):
