@@ -41,6 +41,12 @@ set(CTRACE_BABELTRACE_DIR ${CMAKE_INSTALL_LIBDIR}/babeltrace2/plugins)
 add_compile_options(-Wall -Wextra -Wshadow $<$<BOOL:${CTRACE_WERROR}>:-Werror>)
 # The runtime's assembly and its static library need the objects as they were compiled.
 add_compile_options(-fno-lto)
+# With shadow stacks on, the loader refuses a library that is not marked for them. No hook changes
+# a return address. The hooks lack endbr64, so nothing is marked for branch tracking.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  add_compile_options("SHELL:-fcf-protection=none -fcf-protection=return")
+  string(APPEND CMAKE_SHARED_LINKER_FLAGS " -Wl,-z,shstk")
+endif()
 add_compile_definitions(_GNU_SOURCE CTRACE_VERSION="${PROJECT_VERSION}")
 include_directories(${PROJECT_SOURCE_DIR})
 

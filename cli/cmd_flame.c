@@ -23,7 +23,7 @@ static const struct option_spec options[] = {
 	{ "inverted", OPTION_INVERTED, NULL, "hang the graph from the top, as icicles" },
 	{ "reverse", OPTION_REVERSE, NULL,
 	  "start at the functions that did the work, and\nshow their callers" },
-	{ "title", OPTION_TITLE, "TEXT", "the heading (default: the command line)" },
+	{ "title", OPTION_TITLE, "TEXT", "the heading (default: the program's name)" },
 	{ 0 },
 };
 

@@ -4,7 +4,7 @@
 #include "converters/writers/page.h"
 
 static const struct option_spec options[] = {
-	{ "title", OPTION_LONG_ONLY, "TEXT", "the heading (default: the command line)" },
+	{ "title", OPTION_LONG_ONLY, "TEXT", "the heading (default: the program's name)" },
 	{ 0 },
 };
 

@@ -2,13 +2,12 @@
 #include <errno.h>
 #include <getopt.h>
 #include <glib.h>
-#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/shm.h>
 
 #include "cli/command.h"
 #include "cli/installation.h"
+#include "cli/loss_box_owner.h"
 #include "cli/lttng_session.h"
 #include "cli/observation.h"
 #include "cli/options.h"
@@ -17,8 +16,8 @@
 #include "cli/record_verdict.h"
 #include "cli/recorded.h"
 #include "converters/core/quantity.h"
-#include "runtime/command_line.h"
 #include "runtime/heap.h"
+#include "runtime/installed.h"
 #include "runtime/probe_abi.h"
 #include "runtime/settings.h"
 
@@ -75,23 +74,6 @@ struct job {
 	struct program program;
 };
 
-static void pass_to_runtime(struct request *request, int key, const char *value)
-{
-	const struct option_spec *option = options;
-	GString *line = request->runtime_options;
-
-	while (option->key != key)
-		option++;
-	g_string_append_printf(line, "%s--%s", line->len ? " " : "", option->name);
-	if (value) {
-		size_t room = strlen(value) * sizeof "'\\''" + sizeof "'...'" * 2;
-		g_autofree char *quoted = g_malloc(room);
-
-		command_line_quote(quoted, room, 1, (char *[]){ (char *)value });
-		g_string_append_printf(line, "=%s", quoted);
-	}
-}
-
 static int take_option(void *settings, int key, const char *value, struct error *error)
 {
 	struct request *request = settings;
@@ -113,7 +95,7 @@ static int take_option(void *settings, int key, const char *value, struct error 
 		request->lttng_url = value;
 		return 0;
 	default:
-		pass_to_runtime(request, key, value);
+		options_append(request->runtime_options, options, key, value);
 		return 0;
 	}
 }
@@ -151,24 +133,6 @@ static void set_variable(struct job *job, const char *name, const char *value)
 				 : g_environ_unsetenv(job->environment, name);
 }
 
-/* A process that has lost its rights or its root can still reach this. */
-static void open_loss_box(struct job *job)
-{
-	int id = shmget(IPC_PRIVATE, sizeof *job->loss_box, 0666);
-	struct loss_box *box = shmat(id, NULL, 0);
-
-	/* It stays reachable until `record` ends, however it ends. */
-	shmctl(id, IPC_RMID, NULL);
-	if ((intptr_t)box == -1)
-		return;
-	box->secret = (uint64_t)g_random_int() << 32 | g_random_int();
-
-	g_autofree char *address = g_strdup_printf("%d %" PRIu64, id, box->secret);
-
-	set_variable(job, LOSS_BOX_VARIABLE, address);
-	job->loss_box = box;
-}
-
 static int open_session(struct job *job, const struct request *request, const char *libraries,
 			struct error *error)
 {
@@ -194,7 +158,11 @@ static int open_session(struct job *job, const struct request *request, const ch
 static int preload_heap_watcher(struct job *job, const char *libraries, struct error *error)
 {
 	const char *others = g_environ_getenv(job->environment, "LD_PRELOAD");
-	g_autofree char *watcher = g_build_filename(libraries, HEAP_WATCHER_FILE, NULL);
+	char watcher[PATH_MAX];
+
+	if (installed_file(watcher, libraries, HEAP_WATCHER_FILE, error))
+		return -1;
+
 	const char *sanitizer = g_environ_getenv(job->environment, "ASAN_OPTIONS");
 	g_autofree char *sanitizer_options = g_strjoin(":", HEAP_ASAN_OPTION, sanitizer, NULL);
 	/* LD_PRELOAD splits at spaces too. The search path does not. */
@@ -204,8 +172,6 @@ static int preload_heap_watcher(struct job *job, const char *libraries, struct e
 	g_autofree char *search_path =
 		g_strjoin(":", libraries, searched && *searched ? searched : NULL, NULL);
 
-	if (!g_file_test(watcher, G_FILE_TEST_EXISTS))
-		return error_set(error, 0, "%s is missing; install ctrace again", watcher);
 	if (strpbrk(libraries, by_name ? ":;" : ":"))
 		return error_set(
 			error, 0,
@@ -222,11 +188,10 @@ static int preload_heap_watcher(struct job *job, const char *libraries, struct e
 static int prepare(struct job *job, const struct request *request, struct error *error)
 {
 	g_autofree char *libraries = installation_library_folder();
-	g_autofree char *runtime = g_build_filename(libraries, CTRACE_RUNTIME_FILE, NULL);
+	char runtime[PATH_MAX];
 
-	if (!g_file_test(runtime, G_FILE_TEST_EXISTS))
-		return error_set(error, 0, "the runtime %s is missing; install ctrace again",
-				 runtime);
+	if (installed_file(runtime, libraries, CTRACE_RUNTIME_FILE, error))
+		return -1;
 	if (request->settings.memory && preload_heap_watcher(job, libraries, error))
 		return -1;
 	if (!request->lttng_url &&
@@ -243,9 +208,10 @@ static int prepare(struct job *job, const struct request *request, struct error 
 	set_variable(job, OUTPUT_VARIABLE, job->writes_files ? target : NULL);
 	set_variable(job, OPTIONS_VARIABLE, request->runtime_options->str);
 	set_variable(job, CTRACE_RUNTIME_VARIABLE, runtime);
-	open_loss_box(job);
 	job->observed = !observation_begin(&job->observation, &job->recording, &request->settings,
 					   libraries, error);
+	/* Last, so that only the program and its descendants have its address. */
+	job->loss_box = loss_box_open();
 	return job->observed ? 0 : -1;
 }
 
@@ -257,9 +223,9 @@ static struct record_verdict conclude(struct job *job)
 	struct record_verdict verdict = { .wait_status = job->program.wait_status };
 
 	reaped.wait_status = job->program.wait_status;
+	/* They are of whole processes, so no moment at which recording stopped is noted. */
+	__atomic_fetch_or(&status->losses, loss_box_losses(job->loss_box), __ATOMIC_RELAXED);
 	if (job->writes_files) {
-		__atomic_fetch_or(&status->losses, job->loss_box ? job->loss_box->losses : 0,
-				  __ATOMIC_RELAXED);
 		recording_note(&job->recording, &reaped);
 		verdict.allocator_unseen = status->modes & MODE_MEMORY_UNSEEN;
 	}
@@ -284,6 +250,37 @@ static struct record_verdict conclude(struct job *job)
 	return verdict;
 }
 
+/* So that a long run needs room for two traces, not three. */
+static void keep_once_recorded(struct job *job)
+{
+	while (job->directory.has_moved_oldest && !program_ends_within(&job->program, 200))
+		if (recorded_has_calls(&job->recording))
+			output_directory_keep(&job->directory);
+}
+
+static void finish(struct job *job, const struct request *request, const char *program)
+{
+	struct record_verdict verdict = conclude(job);
+	const struct settings *settings = &request->settings;
+
+	verdict.program = program;
+	verdict.directory = request->lttng_url ? NULL : request->output;
+	verdict.path = job->directory.path;
+	verdict.is_lttng = request->lttng;
+	verdict.has_every_call =
+		!request->lttng && !settings->summary && !settings->memory && !settings->cpu;
+	verdict.is_filtered = settings->inside.bytes || settings->not_inside.bytes;
+
+	/* A run that recorded nothing must push no trace out. */
+	verdict.is_discarded = !verdict.outcome.calls && job->directory.has_earlier_trace &&
+			       !verdict.still_written && !loss_box_has_users(job->loss_box);
+	verdict_print(&verdict);
+	if (verdict.is_discarded)
+		output_directory_undo(&job->directory);
+	else
+		output_directory_keep(&job->directory);
+}
+
 static int record(const struct request *request, char **argv)
 {
 	struct job job = { .environment = g_get_environ() };
@@ -301,18 +298,9 @@ static int record(const struct request *request, char **argv)
 			output_directory_undo(&job.directory);
 		command_fail(&error);
 	} else {
-		output_directory_keep(&job.directory);
+		keep_once_recorded(&job);
 		status = program_wait(&job.program);
-
-		struct record_verdict verdict = conclude(&job);
-
-		verdict.program = argv[0];
-		verdict.directory = request->lttng_url ? NULL : request->output;
-		verdict.has_every_call = !request->lttng && !request->settings.summary &&
-					 !request->settings.memory && !request->settings.cpu;
-		verdict.is_filtered =
-			request->settings.inside.bytes || request->settings.not_inside.bytes;
-		verdict_print(&verdict);
+		finish(&job, request, argv[0]);
 	}
 	output_directory_clear(&job.directory);
 	g_strfreev(job.environment);

@@ -225,6 +225,9 @@ static int report(struct reading *reading, struct settings *settings)
 	int result = reading_read(reading, &profile->consumer);
 
 	profile_finish(profile, reading->run);
+	if (settings->options.with_unused && reading->run->has_unlisted)
+		run_warn(reading->run, "-z may lack functions: those that were never called are "
+				       "not listed through LTTng, or under a small --max-size");
 	if (result == 0)
 		result = report_write(reading->out, profile, reading->run, &settings->options,
 				      &reading->error);

@@ -1,8 +1,10 @@
 #include <getopt.h>
 #include <signal.h>
+#include <sys/stat.h>
 
 #include "cli/command.h"
 #include "cli/interrupts.h"
+#include "cli/live_names.h"
 #include "cli/reading.h"
 #include "cli/usage.h"
 #include "converters/core/marks.h"
@@ -30,6 +32,7 @@ static int take(struct snapshot *snapshot, int operands, struct error *error)
 	if (!snapshot->target || !*snapshot->target)
 		return error_set(error, 0, "snapshot needs a name for the copy: -o COPY");
 	signal(SIGXFSZ, SIG_IGN); /* the write fails instead, and we say why */
+	umask(S_IRWXG | S_IRWXO);
 	interrupts_hold();
 
 	int result = snapshot_take(snapshot, error);
@@ -44,9 +47,15 @@ static int take(struct snapshot *snapshot, int operands, struct error *error)
 	return 0;
 }
 
+static void add_living_processes(const char *folder, const char *copy)
+{
+	usage_snapshot(folder, copy);
+	live_names_note(folder, copy);
+}
+
 static int run(int argc, char **argv)
 {
-	struct snapshot snapshot = { .supplement = usage_snapshot,
+	struct snapshot snapshot = { .supplement = add_living_processes,
 				     .is_cancelled = interrupts_are_pending };
 	const struct syntax syntax = {
 		.operands = "[TRACE] -o COPY",

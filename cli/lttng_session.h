@@ -24,6 +24,7 @@ struct lttng_outcome {
 	uint64_t bytes;       /* in the output directory */
 	uint32_t modules;     /* 0 if the program had no probes */
 	uint32_t losses;      /* enum trace_loss */
+	bool is_in_doubt;     /* some events may not have reached LTTng */
 	struct error trouble; /* any other reason why calls are missing, or an empty message */
 };
 

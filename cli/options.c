@@ -7,6 +7,7 @@
 #include "cli/command.h"
 #include "converters/core/suggest.h"
 #include "converters/core/text.h"
+#include "runtime/command_line.h"
 
 enum {
 	HELP_COLUMN = 30,
@@ -176,4 +177,18 @@ int options_parse(const struct syntax *syntax, const struct option_group *shared
 		return command_fail(&error);
 	}
 	return OPTIONS_PARSED;
+}
+
+void options_append(GString *line, const struct option_spec *options, int key, const char *value)
+{
+	while (options->key != key)
+		options++;
+	g_string_append_printf(line, "%s--%s", line->len ? " " : "", options->name);
+	if (value) {
+		size_t room = strlen(value) * sizeof "'\\''" + sizeof "'...'" * 2;
+		g_autofree char *quoted = g_malloc(room);
+
+		command_line_quote(quoted, room, 1, (char *[]){ (char *)value });
+		g_string_append_printf(line, "=%s", quoted);
+	}
 }

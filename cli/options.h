@@ -2,6 +2,7 @@
 #ifndef CTRACE_OPTIONS_H
 #define CTRACE_OPTIONS_H
 
+#include <glib.h>
 #include <stdbool.h>
 
 #include "converters/core/error.h"
@@ -42,6 +43,9 @@ enum {
  */
 int options_parse(const struct syntax *syntax, const struct option_group *shared, int argc,
 		  char **argv);
+
+/* Appends " --NAME=VALUE" for the option with that key, quoted as for a shell. */
+void options_append(GString *line, const struct option_spec *options, int key, const char *value);
 
 /* Prints "ctrace: MESSAGE" on standard error, safe for a terminal. Returns EXIT_USAGE. */
 int command_fail(const struct error *error);

@@ -1,9 +1,11 @@
 #include "cli/output_directory.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <glib.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -12,7 +14,11 @@
 #include "converters/whole_folder.h"
 
 /* GLib adds the six characters while it writes the file. */
-#define OWN_HIDDEN_FILES "^\\.(status|observer|usage(\\.[A-Z0-9]{6})?|(summary|switches)-\\d+)$"
+#define OWN_HIDDEN_FILES                                                                           \
+	"^\\.(status|observer|disk-full|usage(\\.[A-Z0-9]{6})?|(summary|switches|listed|"  \
+	"begun-by)-[-\\d]+)$"
+
+#define NO_DIRECTORY "%s is not a directory; move it, or choose another with -o"
 
 enum contents {
 	NOTHING_THERE,
@@ -88,8 +94,7 @@ static int examine(const char *path, struct error *error)
 		return errno == ENOENT ? NOTHING_THERE
 				       : error_set(error, errno, "cannot use %s", path);
 	if (!S_ISDIR(status.st_mode))
-		return error_set(error, 0,
-				 "%s is not a directory; move it, or choose another with -o", path);
+		return error_set(error, 0, NO_DIRECTORY, path);
 	if (access(path, R_OK | X_OK))
 		return error_set(error, errno, "cannot look into %s", path);
 
@@ -104,28 +109,94 @@ static int examine(const char *path, struct error *error)
 	return g_dir_read_name(folder) ? TRACE : EMPTY;
 }
 
-/* Takes `to`, and returns it once `from` is there. */
-static char *move(const char *from, char *to, struct error *error)
+/* Every process that records holds a lock on its recording's status file. */
+static bool has_recording_process(const char *path)
 {
-	if (rename(from, to) == 0)
-		return to;
-	error_set(error, errno, "cannot keep %s as %s", from, to);
-	g_free(to);
-	return NULL;
+	g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
+	bool is_live = false;
+
+	for (const char *name; folder && !is_live && (name = g_dir_read_name(folder));) {
+		g_autofree char *status = g_build_filename(path, name, TRACE_STATUS_FILE, NULL);
+		struct flock lock = { .l_type = F_WRLCK };
+		int fd = open(status, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+
+		is_live = fcntl(fd, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
+		close(fd);
+	}
+	return is_live;
+}
+
+/* Returns a descriptor that holds the lock, or -1. */
+static int lock_unless_live(const char *path, struct error *error)
+{
+	int fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	struct stat facts;
+
+	if (fd < 0)
+		return error_set(error, errno, "cannot look into %s", path);
+	/* With no link left, another `record` has given the directory up just now. */
+	if ((flock(fd, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK) || fstat(fd, &facts) ||
+	    !facts.st_nlink || has_recording_process(path)) {
+		close(fd);
+		return error_set(error, 0,
+				 "%s is still being recorded into; wait for that program to end, "
+				 "or choose another directory with -o",
+				 path);
+	}
+	return fd;
+}
+
+/* Not the directory itself, which would take the lock with it. Returns 0 or an errno value. */
+static int move_contents(const char *from, const char *to)
+{
+	g_autoptr(GDir) folder = g_dir_open(from, 0, NULL);
+
+	for (const char *name; folder && (name = g_dir_read_name(folder));) {
+		g_autofree char *source = g_build_filename(from, name, NULL);
+		g_autofree char *target = g_build_filename(to, name, NULL);
+
+		if (rename(source, target))
+			return errno;
+	}
+	return 0;
+}
+
+static int make_private_folder(const char *path)
+{
+	return mkdir(path, S_IRWXU) ? -1 : chmod(path, S_IRWXU);
+}
+
+static int set_oldest_aside(struct output_directory *directory, struct error *error)
+{
+	int lock = lock_unless_live(directory->old, error);
+	/* One is left over if a `record` was killed before its program's first call. */
+	int left_over = lock < 0 ? -1 : examine(directory->oldest, error);
+
+	if (left_over == TRACE)
+		folder_remove(directory->oldest);
+	directory->has_moved_oldest =
+		left_over >= 0 && rename(directory->old, directory->oldest) == 0;
+	if (left_over >= 0 && !directory->has_moved_oldest)
+		error_set(error, errno, "cannot move %s", directory->old);
+	if (lock >= 0)
+		close(lock);
+	return directory->has_moved_oldest ? 0 : -1;
 }
 
 static int set_aside(struct output_directory *directory, struct error *error)
 {
-	g_autofree char *old = g_strconcat(directory->path, ".old", NULL);
-	int contents = examine(old, error);
+	int contents = examine(directory->old, error);
 
-	if (contents < 0)
+	if (contents < 0 || (contents != NOTHING_THERE && set_oldest_aside(directory, error)))
 		return -1;
-	if (contents == TRACE &&
-	    !(directory->oldest = move(old, g_strdup_printf("%s.%d", old, getpid()), error)))
-		return -1;
-	directory->old = move(directory->path, g_steal_pointer(&old), error);
-	return directory->old ? 0 : -1;
+	directory->has_moved_last = make_private_folder(directory->old) == 0;
+
+	int cause =
+		directory->has_moved_last ? move_contents(directory->path, directory->old) : errno;
+
+	return cause ? error_set(error, cause, "cannot keep %s as %s", directory->path,
+				 directory->old)
+		     : 0;
 }
 
 static unsigned missing_folders(const char *path)
@@ -146,48 +217,57 @@ int output_directory_prepare(struct output_directory *directory, const char *pat
 										NULL) };
 	free(real);
 
+	directory->old = g_strconcat(directory->path, ".old", NULL);
+	directory->oldest = g_strconcat(directory->path, ".old.pending", NULL);
+	directory->folders_made = missing_folders(directory->path);
+
+	g_autofree char *parent = g_path_get_dirname(directory->path);
+
+	if (directory->folders_made && (g_mkdir_with_parents(parent, 0777) ||
+					(make_private_folder(directory->path) && errno != EEXIST)))
+		return error_set(error, errno, "cannot create %s", path);
+	if (!g_file_test(directory->path, G_FILE_TEST_IS_DIR))
+		return error_set(error, 0, NO_DIRECTORY, directory->path);
+	if ((directory->lock = lock_unless_live(directory->path, error)) < 0)
+		return -1;
+	directory->is_locked = true;
+
 	int contents = examine(directory->path, error);
 
 	if (contents < 0 || (contents == TRACE && set_aside(directory, error)))
 		return -1;
-	directory->folders_made = missing_folders(directory->path);
-	if (contents != EMPTY && g_mkdir_with_parents(directory->path, 0777))
-		return error_set(error, errno, "cannot create %s", path);
 	directory->is_ours = true;
-
-	struct stat old;
-
-	/* Traces hold captions and command lines, so a private directory stays one. */
-	if (directory->old && stat(directory->old, &old) == 0)
-		chmod(directory->path, old.st_mode & ALLPERMS);
+	directory->has_earlier_trace = examine(directory->old, &(struct error){ 0 }) == TRACE;
 	return 0;
 }
 
 void output_directory_keep(struct output_directory *directory)
 {
-	if (directory->oldest)
+	if (directory->has_moved_oldest)
 		folder_remove(directory->oldest);
+	directory->has_moved_oldest = false;
 }
 
 void output_directory_undo(struct output_directory *directory)
 {
-	g_autofree char *old = g_strconcat(directory->path, ".old", NULL);
 	g_autofree char *made = g_strdup(directory->path);
 
 	if (directory->is_ours)
 		folder_empty(directory->path);
-	for (unsigned i = 0; i < directory->folders_made; i++) {
+	if (directory->has_moved_last && move_contents(directory->old, directory->path) == 0)
+		rmdir(directory->old);
+	if (directory->has_moved_oldest)
+		rename(directory->oldest, directory->old);
+	for (unsigned i = 0; directory->is_ours && i < directory->folders_made; i++) {
 		rmdir(made);
 		*strrchr(made, '/') = 0;
 	}
-	if (directory->old)
-		rename(directory->old, directory->path);
-	if (directory->oldest)
-		rename(directory->oldest, old);
 }
 
 void output_directory_clear(struct output_directory *directory)
 {
+	if (directory->is_locked)
+		close(directory->lock);
 	g_free(directory->path);
 	g_free(directory->old);
 	g_free(directory->oldest);

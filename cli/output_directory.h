@@ -1,4 +1,7 @@
-/* Clears the way for a new trace, keeping the last one as DIR.old, and can undo that. */
+/*
+ * The directory that `record` writes. An earlier trace moves to DIR.old. The one before that is
+ * deleted only once the new run has recorded something, and a live recording is never touched.
+ */
 #ifndef CTRACE_OUTPUT_DIRECTORY_H
 #define CTRACE_OUTPUT_DIRECTORY_H
 
@@ -7,21 +10,26 @@
 #include "converters/core/error.h"
 
 struct output_directory {
-	char *path;            /* absolute */
-	char *old;             /* where the earlier trace went, or NULL */
-	char *oldest;          /* where the one before that waits to be removed, or NULL */
-	unsigned folders_made; /* the last so many of `path` */
-	bool is_ours;          /* it was empty, so all in it is this recording */
+	char *path;   /* absolute */
+	char *old;    /* DIR.old */
+	char *oldest; /* where the trace from DIR.old waits to be deleted */
+	int lock;     /* the open directory, which keeps other `record`s out */
+	unsigned folders_made;
+	bool is_locked;
+	bool is_ours;        /* all that is in it is this run's */
+	bool has_moved_last; /* to `old` */
+	bool has_moved_oldest;
+	bool has_earlier_trace; /* in DIR or in DIR.old */
 };
 
-/* Leaves an empty directory. One that holds anything but a trace is refused, untouched. */
+/* Leaves it empty and locked. Refuses one that holds anything but a finished trace. */
 int output_directory_prepare(struct output_directory *directory, const char *path,
 			     struct error *error);
 
-/* Once the program runs. */
+/* The run has recorded something. */
 void output_directory_keep(struct output_directory *directory);
 
-/* If it could not be started: puts everything back. */
+/* Deletes what the run wrote, and puts the earlier traces back. */
 void output_directory_undo(struct output_directory *directory);
 
 void output_directory_clear(struct output_directory *directory);

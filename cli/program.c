@@ -76,19 +76,36 @@ static bool is_for_program(const struct program *program, const siginfo_t *signa
 	       signal->si_pid != getpid();
 }
 
-int program_wait(struct program *program)
+/* Passes signals on until the program ends, or none comes within `patience`, if that is given. */
+static bool await_end(struct program *program, const struct timespec *patience)
 {
 	siginfo_t signal;
 
-	while (wait4(program->pid, &program->wait_status, WNOHANG, &program->usage) == 0) {
-		if (sigwaitinfo(&program->passed_signals, &signal) < 0 ||
-		    !is_for_program(program, &signal))
+	while (!program->has_ended &&
+	       !(program->has_ended = wait4(program->pid, &program->wait_status, WNOHANG,
+					    &program->usage) != 0)) {
+		int number = sigtimedwait(&program->passed_signals, &signal, patience);
+
+		if (number < 0 && errno == EAGAIN)
+			return false;
+		if (number < 0 || !is_for_program(program, &signal))
 			continue;
 		if (signal.si_code == SI_QUEUE)
 			sigqueue(program->pid, signal.si_signo, signal.si_value);
 		else
 			kill(program->pid, signal.si_signo);
 	}
+	return true;
+}
+
+bool program_ends_within(struct program *program, int ms)
+{
+	return await_end(program, &(struct timespec){ ms / 1000, ms % 1000 * 1000000L });
+}
+
+int program_wait(struct program *program)
+{
+	await_end(program, NULL);
 	return WIFSIGNALED(program->wait_status) ? 128 + WTERMSIG(program->wait_status)
 						 : WEXITSTATUS(program->wait_status);
 }

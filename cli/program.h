@@ -3,6 +3,7 @@
 #define CTRACE_PROGRAM_H
 
 #include <signal.h>
+#include <stdbool.h>
 #include <sys/resource.h>
 
 #include "converters/core/error.h"
@@ -17,6 +18,7 @@ enum {
 struct program {
 	pid_t pid;
 	sigset_t passed_signals;
+	bool has_ended;
 	int wait_status;
 	struct rusage usage;
 };
@@ -27,5 +29,8 @@ int program_start(struct program *program, char *const *argv, char *const *envir
 
 /* Passes signals on to it until it ends. Returns its status as a shell would give it. */
 int program_wait(struct program *program);
+
+/* As program_wait(), but for about so long. Returns whether it has ended. */
+bool program_ends_within(struct program *program, int ms);
 
 #endif

@@ -12,6 +12,7 @@
 
 enum {
 	RAW = OPTION_LONG_ONLY,
+	COMMAND_LINE,
 	INSIDE,
 	NOT_INSIDE,
 	DEPTH,
@@ -25,6 +26,8 @@ enum {
 static const struct option_spec shared_options[] = {
 	{ "output", 'o', "FILE", "write to FILE; compressed if it ends in .gz" },
 	{ "raw", RAW, NULL, "leave the probes' own cost in the times" },
+	{ "command-line", COMMAND_LINE, NULL,
+	  "name the program with its arguments in pages,\npictures and exports" },
 	{ "inside", INSIDE, "GLOB,...", "only these functions and their callees" },
 	{ "not-inside", NOT_INSIDE, "GLOB,...", "neither these functions nor their callees" },
 	{ "depth", DEPTH, "N", "only the outermost N levels of calls" },
@@ -59,7 +62,12 @@ static int take_shared(void *settings, int key, const char *value, struct error 
 	struct filter *filter = &reading->filter;
 	uint64_t depth;
 
+	if (key >= INSIDE)
+		options_append(reading->typed_filters, shared_options, key, value);
 	switch (key) {
+	case COMMAND_LINE:
+		reading->shows_arguments = true;
+		return 0;
 	case 'o':
 		reading->output_path = value;
 		return 0;
@@ -118,6 +126,9 @@ static void renew_run(struct reading *reading)
 	if (!reading->run)
 		g_error("out of memory");
 	reading->run->raw = reading->raw;
+	reading->run->shows_arguments = reading->shows_arguments;
+	if (reading->typed_filters->len)
+		reading->run->reading_filters = reading->typed_filters->str;
 }
 
 int reading_begin(struct reading *reading, const struct syntax *syntax, int argc, char **argv)
@@ -125,12 +136,13 @@ int reading_begin(struct reading *reading, const struct syntax *syntax, int argc
 	static const char *const default_paths[] = { DEFAULT_TRACE, NULL };
 	struct option_group shared = { shared_options, take_shared, reading };
 
-	*reading = (struct reading){ .command = argv[0] };
+	*reading = (struct reading){ .command = argv[0], .typed_filters = g_string_new("") };
 
 	int status = options_parse(syntax, &shared, argc, argv);
 
 	if (status != OPTIONS_PARSED) {
 		filter_clear(&reading->filter);
+		g_string_free(reading->typed_filters, TRUE);
 		return status;
 	}
 	reading->paths = optind < argc ? (const char *const *)argv + optind : default_paths;
@@ -190,5 +202,6 @@ int reading_end(struct reading *reading, int result)
 		marks_print_warnings(stderr, reading->run);
 	run_free(reading->run);
 	filter_clear(&reading->filter);
+	g_string_free(reading->typed_filters, TRUE);
 	return result == 0 ? 0 : command_fail(&reading->error);
 }

@@ -24,7 +24,9 @@ struct reading {
 	const char *const *paths; /* ends with NULL */
 	const char *output_path;  /* NULL for standard output */
 	struct filter filter;
+	GString *typed_filters;
 	bool raw;
+	bool shows_arguments;
 	struct output *output;
 	FILE *out;
 	struct run *run; /* empty until reading_read() */

@@ -78,9 +78,12 @@ static void advise(GString *line, struct sample *sample)
 	}
 	if (calls * 2 <= sample->calls || globs->len > sizeof option / 2)
 		return;
-	command_line_quote(option, sizeof option, 2, (char *[]){ "--not-inside", globs->str });
+	/* Not --not-inside, which would hide their callees too, however slow. */
+	g_string_prepend(globs, "-fplugin-arg-ctrace-exclude=");
+	command_line_quote(option, sizeof option, 1, &globs->str);
 	g_string_append_printf(line,
-			       ". Tiny functions make %s of the first %s calls; %s leaves them out",
+			       ". Tiny functions make %s of the first %s calls; compiling with %s "
+			       "leaves them out and keeps their callees",
 			       units_percent((double)calls, (double)sample->calls).text,
 			       units_count(sample->calls).text, option);
 }

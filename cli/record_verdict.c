@@ -9,18 +9,40 @@
 #include "converters/core/text.h"
 #include "converters/core/units.h"
 #include "converters/readers/status.h"
+#include "converters/readers/traces.h"
 #include "runtime/command_line.h"
 
 enum {
 	LARGE_TRACE_CALLS = 1000000
 };
 
-static void add_counts(GString *line, const struct record_verdict *verdict)
+/*
+ * Has the reader say what the trace lacks, so that the line and `report` agree. Returns NULL where
+ * that is needless or impossible. LTTng's traces cannot be skimmed, and are read only in doubt.
+ */
+static struct run *read_back(const struct record_verdict *verdict)
+{
+	const struct lttng_outcome *outcome = &verdict->outcome;
+	bool is_in_doubt = outcome->is_in_doubt || outcome->losses || outcome->trouble.message[0];
+	struct run *run =
+		verdict->directory && (!verdict->is_lttng || is_in_doubt) ? run_new() : NULL;
+	struct consumer nobody = { .takes_sums = true };
+	struct error error;
+
+	if (run)
+		run->skims = true;
+	if (run && traces_read(run, (const char *[]){ verdict->path, NULL }, NULL, &nobody, &error))
+		g_clear_pointer(&run, run_free);
+	return run;
+}
+
+static void add_counts(GString *line, const struct record_verdict *verdict, uint64_t calls)
 {
 	const struct lttng_outcome *outcome = &verdict->outcome;
 
-	g_string_append_printf(line, "%s call%s", units_count(outcome->calls).text,
-			       outcome->calls == 1 ? "" : "s");
+	g_string_append_printf(line, "%s call%s", units_count(calls).text, calls == 1 ? "" : "s");
+	if (verdict->is_discarded)
+		return;
 	if (verdict->directory)
 		g_string_append_printf(line, ", %s in %s", units_bytes(outcome->bytes).text,
 				       verdict->directory);
@@ -30,11 +52,22 @@ static void add_counts(GString *line, const struct record_verdict *verdict)
 		g_string_append(line, " so far; a child process is still recording");
 }
 
-static void add_losses(GString *line, const struct lttng_outcome *outcome)
+static void add_losses(GString *line, const struct record_verdict *verdict, const struct run *run)
 {
-	const char *separator = "; INCOMPLETE: ";
+	const struct lttng_outcome *outcome = &verdict->outcome;
+	g_autofree char *prefix = g_strconcat(verdict->path, ": ", NULL);
+	const char *separator =
+		run && run->complete && !outcome->trouble.message[0] ? "; " : "; INCOMPLETE: ";
 
-	for (uint32_t loss = 1; loss; loss <<= 1) {
+	for (uint32_t i = 0; run && i < run->warning_count; i++) {
+		const char *warning = run->warnings[i];
+
+		g_string_append_printf(
+			line, "%s%s", separator,
+			warning + (g_str_has_prefix(warning, prefix) ? strlen(prefix) : 0));
+		separator = "; ";
+	}
+	for (uint32_t loss = 1; !run && loss; loss <<= 1) {
 		if (outcome->losses & loss) {
 			g_string_append_printf(line, "%s%s", separator, status_loss_text(loss));
 			separator = "; ";
@@ -60,15 +93,18 @@ void verdict_print(const struct record_verdict *verdict)
 	const struct lttng_outcome *outcome = &verdict->outcome;
 	g_autoptr(GString) line = g_string_new("ctrace: ");
 
-	if (!outcome->modules && !outcome->losses && !outcome->trouble.message[0])
-		g_string_append_printf(
-			line,
-			"no calls recorded: %s has no probes, or no runtime. Compile it "
-			"with 'gcc $(ctrace flags)', and add -lctrace if it is static",
-			verdict->program);
+	bool has_no_probes = !outcome->modules && !outcome->losses && !outcome->trouble.message[0];
+	struct run *run = has_no_probes ? NULL : read_back(verdict);
+
+	if (has_no_probes)
+		g_string_append_printf(line,
+				       "no calls recorded: %s has no probes. Compile it with 'gcc "
+				       "$(ctrace flags)'",
+				       verdict->program);
 	else
-		add_counts(line, verdict);
-	add_losses(line, outcome);
+		add_counts(line, verdict, run && verdict->is_lttng ? run->calls : outcome->calls);
+	add_losses(line, verdict, run);
+	run_free(run);
 	if (verdict->allocator_unseen)
 		g_string_append(line, "; no bytes were counted in a process that is static or has "
 				      "its own allocator");
@@ -78,6 +114,8 @@ void verdict_print(const struct record_verdict *verdict)
 		g_string_append_printf(line, "; the program died of signal %d (%s)",
 				       WTERMSIG(verdict->wait_status),
 				       strsignal(WTERMSIG(verdict->wait_status)));
+	if (verdict->is_discarded)
+		g_string_append(line, ". The earlier traces stay as they were");
 	if (verdict->has_every_call && outcome->calls >= LARGE_TRACE_CALLS)
 		advice_on_tiny_functions(line, verdict->directory);
 	if (outcome->calls && verdict->directory)

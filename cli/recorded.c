@@ -35,10 +35,10 @@ static off_t seal(int fd, off_t offset, size_t bytes, off_t size)
 	return ftruncate(fd, end) == 0 ? end : size;
 }
 
-static void tidy_stream(int fd, struct recorded *recorded)
+static void count_stream(int fd, bool may_seal, struct recorded *recorded)
 {
 	/* A writer's mapping holds a shared lock. */
-	bool abandoned = flock(fd, LOCK_EX | LOCK_NB) == 0;
+	bool abandoned = may_seal && flock(fd, LOCK_EX | LOCK_NB) == 0;
 	off_t size = lseek(fd, 0, SEEK_END);
 	struct trace_packet packet;
 
@@ -65,7 +65,7 @@ static void count_summary(int fd, struct recorded *recorded)
 	recorded->bytes += bytes;
 }
 
-static void visit(const char *folder, const char *name, struct recorded *recorded)
+static void visit(const char *folder, const char *name, bool may_seal, struct recorded *recorded)
 {
 	g_autofree char *path = g_build_filename(folder, name, NULL);
 	bool is_stream = g_str_has_prefix(name, TRACE_STREAM_PREFIX);
@@ -76,18 +76,28 @@ static void visit(const char *folder, const char *name, struct recorded *recorde
 	if (fd < 0)
 		return;
 	if (is_stream)
-		tidy_stream(fd, recorded);
+		count_stream(fd, may_seal, recorded);
 	else
 		count_summary(fd, recorded);
 	close(fd);
 }
 
-struct recorded recorded_tidy(const struct recording *recording)
+static struct recorded count(const struct recording *recording, bool may_seal)
 {
 	g_autoptr(GDir) folder = g_dir_open(recording->folder, 0, NULL);
 	struct recorded recorded = { 0 };
 
 	for (const char *name; folder && (name = g_dir_read_name(folder));)
-		visit(recording->folder, name, &recorded);
+		visit(recording->folder, name, may_seal, &recorded);
 	return recorded;
+}
+
+struct recorded recorded_tidy(const struct recording *recording)
+{
+	return count(recording, true);
+}
+
+bool recorded_has_calls(const struct recording *recording)
+{
+	return count(recording, false).calls > 0;
 }

@@ -16,4 +16,7 @@ struct recorded {
 /* Seals and shortens the streams of processes that died without doing so. */
 struct recorded recorded_tidy(const struct recording *recording);
 
+/* While the program runs. */
+bool recorded_has_calls(const struct recording *recording);
+
 #endif

@@ -33,7 +33,7 @@ void usage_save(const struct usage *usage, const char *folder)
 	/* A new file is renamed into place without waiting for the disk. */
 	g_file_set_contents_full(path, (const char *)&file, sizeof file,
 				 G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING,
-				 0666, NULL);
+				 0600, NULL);
 }
 
 /* Returns 1, or 0 if there is none, or -1 if it is damaged. */

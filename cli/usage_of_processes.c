@@ -109,7 +109,8 @@ static struct usage read_notes(FILE *status, GHashTable *unended)
 	return usage;
 }
 
-struct usage usage_of_processes(const char *folder)
+/* Returns what the notes say of the processes that have ended. */
+static struct usage find_living(const char *folder, GArray *living)
 {
 	g_autofree char *name = g_build_filename(folder, TRACE_STATUS_FILE, NULL);
 	char path[PATH_MAX];
@@ -121,12 +122,30 @@ struct usage usage_of_processes(const char *folder)
 		return (struct usage){ USAGE_NONE };
 
 	g_autoptr(GHashTable) unended = g_hash_table_new(NULL, NULL);
-	struct usage ended = read_notes(status, unended), living = { USAGE_NONE };
+	struct usage ended = read_notes(status, unended);
 	g_autoptr(GList) pids = g_hash_table_get_keys(unended);
 
 	fclose(status);
 	for (const GList *pid = pids; pid; pid = pid->next)
 		if (records_into(GPOINTER_TO_UINT(pid->data), path))
-			add_living(&living, GPOINTER_TO_UINT(pid->data));
+			g_array_append_val(living, (uint32_t){ GPOINTER_TO_UINT(pid->data) });
+	return ended;
+}
+
+GArray *living_processes(const char *folder)
+{
+	GArray *pids = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+
+	find_living(folder, pids);
+	return pids;
+}
+
+struct usage usage_of_processes(const char *folder)
+{
+	g_autoptr(GArray) pids = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+	struct usage ended = find_living(folder, pids), living = { USAGE_NONE };
+
+	for (guint i = 0; i < pids->len; i++)
+		add_living(&living, g_array_index(pids, uint32_t, i));
 	return living.origin ? living : ended;
 }

@@ -2,6 +2,8 @@
 #ifndef CTRACE_USAGE_OF_PROCESSES_H
 #define CTRACE_USAGE_OF_PROCESSES_H
 
+#include <glib.h>
+
 #include "converters/usage.h"
 
 /*
@@ -9,5 +11,8 @@
  * USAGE_EXITS with nothing but the peak memory; or else USAGE_NONE.
  */
 struct usage usage_of_processes(const char *folder);
+
+/* The pids of the processes that still record into the folder, as uint32_t. */
+GArray *living_processes(const char *folder);
 
 #endif

@@ -49,11 +49,20 @@ static struct row *thread_row(struct breakdown *breakdown, const struct thread *
 	return row;
 }
 
+/* By path, since the name to show is known only at the end. */
+static struct row *file_row(struct breakdown *breakdown, const struct function *function)
+{
+	struct row *row = keyed_rows(breakdown, function->path)->pdata[0];
+
+	row->in_file = function;
+	return row;
+}
+
 /* Sites also differ in what a line does not show, such as being a tail call. */
 static struct row *line_row(struct breakdown *breakdown, const struct site *site)
 {
 	g_autofree char *key =
-		g_strdup_printf("%u %u %s", site->function->index, site->line, site->file);
+		g_strdup_printf("%u %u %s", site->function->index, site->line, site->path);
 	struct row *row = keyed_rows(breakdown, key)->pdata[0];
 
 	row->site = site;
@@ -75,7 +84,7 @@ static GPtrArray *make_rows(struct breakdown *breakdown, const struct thread *th
 			if (!g_strv_contains((const char *const *)group + 1, *group))
 				g_ptr_array_extend(rows, keyed_rows(breakdown, *group), NULL, NULL);
 	} else if (by == BY_FILE) {
-		g_ptr_array_extend(rows, keyed_rows(breakdown, function->file), NULL, NULL);
+		g_ptr_array_add(rows, file_row(breakdown, function));
 	} else {
 		g_ptr_array_add(rows, by == BY_THREAD ? thread_row(breakdown, thread)
 						      : line_row(breakdown, site));
@@ -138,6 +147,8 @@ static struct row *row_in_whole(struct breakdown *whole, const struct row *row)
 {
 	if (row->thread)
 		return thread_row(whole, row->thread->in_whole);
+	if (row->in_file)
+		return file_row(whole, row->in_file->in_whole);
 	if (row->site)
 		return line_row(whole, row->site->in_whole);
 	return keyed_rows(whole, row->name)->pdata[0];
@@ -182,6 +193,19 @@ static void name_line_row(struct row *row, GHashTable *lines)
 	g_hash_table_insert(lines, key, same ? same : row);
 }
 
+/* `files` holds the rows so far, for those of other builds to join. */
+static void name_file_row(struct row *row, GHashTable *files)
+{
+	struct row *same = g_hash_table_lookup(files, row->in_file->file);
+
+	g_free(row->name);
+	row->name = g_strdup(row->in_file->file);
+	if (same)
+		row_merge(same, row);
+	else
+		g_hash_table_insert(files, g_strdup(row->name), row);
+}
+
 static void free_list(void *rows)
 {
 	if (rows)
@@ -191,13 +215,15 @@ static void free_list(void *rows)
 static void finish(struct profile *profile, struct run *run)
 {
 	struct breakdown *breakdown = (struct breakdown *)profile;
-	g_autoptr(GHashTable) lines = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	g_autoptr(GHashTable) named = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 
 	for (guint i = 0; i < profile->rows->len; i++) {
 		if (profile->by == BY_THREAD)
 			name_thread_row(profile->rows->pdata[i]);
 		if (profile->by == BY_LINE)
-			name_line_row(profile->rows->pdata[i], lines);
+			name_line_row(profile->rows->pdata[i], named);
+		if (profile->by == BY_FILE)
+			name_file_row(profile->rows->pdata[i], named);
 	}
 	if (breakdown->other_captions)
 		run_warn(run, "the captions after the first %d share the row '(other captions)'",

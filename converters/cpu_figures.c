@@ -121,36 +121,29 @@ static uint64_t probe_ns(const struct stat_subject *subject)
 	return run->raw ? 0 : run->sampled ? run->probe_ns : subject->total.work.probe_ns;
 }
 
-/* Probes that ran side by side lengthened the run only once. */
-static double delay_by_probes_ns(const struct stat_subject *subject)
-{
-	const struct usage *usage = &subject->usage;
-	double longest_ns = subject->total.most_thread_probe_ns;
-
-	if (usage->origin < USAGE_TIMES || !usage->wall_ns)
-		return subject->run->sampled ? (double)probe_ns(subject) /
-						       MAX(run_real_thread_count(subject->run), 1)
-					     : longest_ns;
-
-	double busy_processors = MAX(1.0, (double)cpu_ns(usage) / usage->wall_ns);
-
-	return MAX(longest_ns, probe_ns(subject) / busy_processors);
-}
-
 static void take_work_time(struct figure *figure, const struct stat_subject *subject)
 {
 	const struct run *run = subject->run;
 	const struct workload_total *total = &subject->total;
 	const char *probes = run->raw ? "with" : "without";
-	double span_ns = run->sampled ? run->wall_ns : total->span_ns;
+	bool is_alone = run_real_thread_count(run) <= run->trace_count;
+	/* A thread that waits may be waiting for another's probes, or for something else. */
+	double span_ns =
+		!run->sampled ? (double)total->work_span_ns
+			      : (double)run->wall_ns - (is_alone ? (double)probe_ns(subject) : 0);
 
 	if (subject->scope == SCOPE_CALLS)
 		know(figure, total->work.time_ns, "%s in %s outermost call%s, %s the probes' cost",
 		     run->sampled ? "sampled" : "wall-clock", units_count(total->work.calls).text,
 		     total->work.calls == 1 ? "" : "s", probes);
+	else if (is_alone || run->raw)
+		know(figure, span_ns, "from the first call to the last, %s the probes' cost",
+		     probes);
 	else
-		know(figure, span_ns - delay_by_probes_ns(subject),
-		     "from the first call to the last, %s the probes' cost", probes);
+		know(figure, span_ns, "from the first call to the last, %s",
+		     run->sampled ? "with the probes' cost"
+				  : "without a thread's own probes, but with waits for other "
+				    "threads' probes");
 	if (figure->value < 1) {
 		*figure = (struct figure){ 0 };
 		lack(figure, "too short to measure; give the program more to do");

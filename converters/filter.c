@@ -244,6 +244,7 @@ static void instant(struct consumer *self, struct thread *thread, const struct i
 	struct filtered_thread *state = filtering->threads->pdata[thread->index];
 
 	if (!state || state->excluded ||
+	    (given->pause_ns && given->pause_ns < filtering->filter.min_duration_ns) ||
 	    ((filtering->filter.inside || filtering->filter.groups) && !state->calls->len) ||
 	    given->time_ns < state->range_begin.true_ns ||
 	    given->time_ns >= state->range_end.true_ns)
@@ -257,7 +258,8 @@ static void instant(struct consumer *self, struct thread *thread, const struct i
 			(struct moment){ state->range_begin.true_ns, state->latest.corrected_ns });
 	enter_waiting(filtering, thread, state);
 	placed.depth = state->entered;
-	filtering->next->instant(filtering->next, thread, &placed);
+	(given->pause_ns ? filtering->next->pause : filtering->next->instant)(filtering->next,
+									      thread, &placed);
 }
 
 static void begin_thread(struct consumer *self, struct thread *thread)
@@ -319,6 +321,7 @@ struct consumer *filter_open(const struct filter *filter, struct consumer *next)
 			      .enter = enter,
 			      .leave = leave,
 			      .instant = next->instant ? instant : NULL,
+			      .pause = next->pause ? instant : NULL,
 			      .charge = charge,
 			      .split = next->split ? split : NULL,
 			      .absorb = absorb,

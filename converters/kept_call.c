@@ -48,6 +48,9 @@ void kept_call_json(struct json *json, const struct kept_call *call)
 	g_autofree char *command = kept_call_export_command(call);
 
 	json_unsigned(json, "total_ns", call->total_ns);
+	json_unsigned(json, "elapsed_ns", call->end_ns - call->begin_ns);
+	if (call->paused_ns)
+		json_unsigned(json, "paused_ns", call->paused_ns);
 	if (call->caption)
 		json_text(json, "caption", call->caption);
 	json_unsigned(json, "pid", call->thread->process->pid);

@@ -20,6 +20,7 @@ struct kept_call {
 	uint64_t begin_ns;
 	uint64_t end_ns;
 	uint64_t total_ns;
+	uint64_t paused_ns; /* the recorder's long pauses in it, if the keeper counts them */
 	uint32_t depth;
 	uint32_t flags;
 };

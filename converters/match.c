@@ -1,33 +1,25 @@
 #include "converters/match.h"
 
-#include <fnmatch.h>
-
+#include "converters/core/glob.h"
 #include "converters/core/suggest.h"
 
 void globs_add(GPtrArray **globs, const char *list)
 {
 	if (!*globs)
 		*globs = g_ptr_array_new_with_free_func(g_free);
-	do {
-		GString *glob = g_string_new(NULL);
+	while (list) {
+		struct glob_span glob = glob_next(&list);
 
-		for (; *list && *list != ','; list++) {
-			list += list[0] == '\\' && list[1] == ',';
-			g_string_append_c(glob, *list);
-		}
-		g_ptr_array_add(*globs, g_strstrip(g_string_free(glob, FALSE)));
-	} while (*list++);
-}
-
-static bool name_matches(const char *name, const char *glob)
-{
-	return *name && (strcmp(name, glob) == 0 || fnmatch(glob, name, 0) == 0);
+		g_ptr_array_add(*globs, g_strndup(glob.start, glob.length));
+	}
 }
 
 bool function_matches(const struct function *function, const char *glob)
 {
-	return name_matches(function->bare_name, glob) || name_matches(function->alias, glob) ||
-	       (*glob && (!strcmp(function->source_name, glob) || !strcmp(function->symbol, glob)));
+	return glob_matches_function(glob,
+				     &(struct glob_function){ function->source_name,
+							      function->bare_name, function->symbol,
+							      function->alias, function->flags });
 }
 
 static bool function_in_group(const struct function *function, const char *glob)
@@ -35,7 +27,7 @@ static bool function_in_group(const struct function *function, const char *glob)
 	g_auto(GStrv) groups = g_strsplit(function->groups, ",", 0);
 
 	for (char **group = groups; *group; group++)
-		if (name_matches(*group, glob))
+		if (glob_matches(glob, *group))
 			return true;
 	return false;
 }

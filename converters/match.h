@@ -7,13 +7,10 @@
 #include "converters/core/error.h"
 #include "converters/core/run.h"
 
-/* Adds the globs of "GLOB,GLOB", where `\,` is a comma, to `*globs`, which it makes if NULL. */
+/* Adds the globs of "GLOB,GLOB" to `*globs`, which it makes if NULL. */
 void globs_add(GPtrArray **globs, const char *list);
 
-/*
- * Whether a glob matches the function's qualified name without parameters, or its alias. A name
- * that is spelled out matches too, with its parameters or as its symbol.
- */
+/* See glob_matches_function(). */
 bool function_matches(const struct function *function, const char *glob);
 
 /* `globs` may be NULL. */

@@ -40,7 +40,8 @@ static void leave(struct consumer *consumer, struct thread *thread, struct call 
 
 	overview->profile->consumer.leave(&overview->profile->consumer, thread, call);
 	path_tree_leave(overview->tree, thread, call);
-	if (call->total_ns >= longest->least_ns && !(call->flags & (CALL_FOLDED | CALL_SUMMED)))
+	if (call->total_ns >= longest->least_ns &&
+	    !(call->flags & (CALL_FOLDED | CALL_SUMMED | CALL_INHERITED)))
 		longest_calls_add(longest, kept_call_new(thread, call), CALLS_PER_FUNCTION);
 }
 

@@ -28,6 +28,7 @@ struct row {
 	uint32_t index;                 /* in profile.rows */
 	char *name;
 	const struct function *function; /* BY_FUNCTION */
+	const struct function *in_file;  /* BY_FILE: one of its functions */
 	const struct site *site;         /* BY_LINE */
 	const struct thread *thread;     /* BY_THREAD */
 };

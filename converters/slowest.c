@@ -32,6 +32,7 @@ struct watch {
 	uint32_t depth;  /* UNTRACKED if there is none */
 	GArray *tallies; /* by path */
 	GArray *entered; /* the paths, each after its parent */
+	uint64_t paused_ns;
 };
 
 struct sample {
@@ -62,7 +63,7 @@ static void begin_thread(struct consumer *consumer, struct thread *thread)
 
 	(void)consumer;
 	*watch = (struct watch){ UNTRACKED, g_array_new(FALSE, TRUE, sizeof(struct tally)),
-				 g_array_new(FALSE, FALSE, sizeof(uint32_t)) };
+				 g_array_new(FALSE, FALSE, sizeof(uint32_t)), 0 };
 	g_array_set_size(watch->tallies, 1);
 }
 
@@ -99,7 +100,8 @@ static void enter(struct consumer *consumer, struct thread *thread, struct call 
 {
 	struct slowest *slowest = (struct slowest *)consumer;
 	struct watch *watch = thread->data;
-	bool wanted = is_wanted(slowest, call->function);
+	/* The parent has the call; a child's piece of it is no call that anyone waited for. */
+	bool wanted = is_wanted(slowest, call->function) && !(call->flags & CALL_INHERITED);
 
 	call->data.number = UNTRACKED;
 	if (watch->depth != UNTRACKED) {
@@ -107,6 +109,7 @@ static void enter(struct consumer *consumer, struct thread *thread, struct call 
 		enter_part(slowest, watch, call);
 	} else if (wanted) {
 		watch->depth = call->depth;
+		watch->paused_ns = 0;
 		call->data.number = 0;
 	}
 }
@@ -124,6 +127,7 @@ static struct kept_call *keep(const struct slowest *slowest, const struct thread
 			     call_total(call, MEASURE_PREEMPTED) };
 	uint64_t least_ns = watch->entered->len > FEW_PARTS ? call->total_ns / LEAST_SHARE + 1 : 0;
 
+	kept->paused_ns = watch->paused_ns;
 	kept->parts = g_array_new(FALSE, FALSE, sizeof(part));
 	g_array_append_val(kept->parts, part);
 	for (guint i = 0; i < watch->entered->len; i++) {
@@ -185,6 +189,13 @@ static void leave(struct consumer *consumer, struct thread *thread, struct call 
 	}
 }
 
+static void add_pause(struct consumer *consumer, struct thread *thread,
+		      const struct instant *instant)
+{
+	(void)consumer;
+	((struct watch *)thread->data)->paused_ns += instant->pause_ns;
+}
+
 static struct consumer *split(const struct consumer *consumer)
 {
 	const struct slowest *whole = (const struct slowest *)consumer;
@@ -241,6 +252,7 @@ struct slowest *slowest_new(const char *glob, uint32_t limit)
 		.consumer = { .begin_thread = begin_thread,
 			      .enter = enter,
 			      .leave = leave,
+			      .pause = add_pause,
 			      .end_thread = end_thread,
 			      .split = split,
 			      .absorb = absorb },
@@ -273,4 +285,20 @@ const struct kept_call *slowest_median(const struct slowest *slowest)
 	     seen += sample->count)
 		sample++;
 	return sample->call;
+}
+
+bool slowest_pause_is_beside(const struct pause *pause, const struct kept_call *call)
+{
+	enum {
+		LEAST_PART = 10
+	};
+
+	if (!pause->thread || pause->thread == call->thread ||
+	    pause->thread->process->trace != call->thread->process->trace)
+		return false;
+
+	uint64_t begin_ns = MAX(pause->begin_ns, call->begin_ns);
+	uint64_t end_ns = MIN(pause->begin_ns + pause->duration_ns, call->end_ns);
+
+	return end_ns > begin_ns + (call->end_ns - call->begin_ns) / LEAST_PART;
 }

@@ -39,4 +39,7 @@ void slowest_free(struct slowest *slowest);
 /* A call whose duration is within 2% of the median. There must have been some. */
 const struct kept_call *slowest_median(const struct slowest *slowest);
 
+/* Whether it held up another thread for a tenth of the call, which may have waited for that one. */
+bool slowest_pause_is_beside(const struct pause *pause, const struct kept_call *call);
+
 #endif

@@ -236,7 +236,7 @@ static int copy_into(struct snapshot *snapshot, const char *folder, const char *
 	g_autofree char *whole = g_canonicalize_filename(folder, NULL);
 	g_autofree char *to = g_build_filename(temporary, basename(whole), NULL);
 
-	if (mkdir(to, 0777) < 0)
+	if (mkdir(to, S_IRWXU) < 0)
 		return error_set(error, errno, "cannot write '%s'", snapshot->target);
 
 	struct copy copy = { snapshot, folder, to, g_malloc(TRACE_MAX_PACKET_BYTES), 0, 0, 0 };
@@ -293,7 +293,7 @@ int snapshot_take(struct snapshot *snapshot, struct error *error)
 	if (is_taken(target))
 		return error_set(error, 0, "'%s' exists already; a snapshot replaces nothing",
 				 snapshot->target);
-	if (!g_mkdtemp_full(temporary, 0777))
+	if (!g_mkdtemp_full(temporary, S_IRWXU))
 		return error_set(error, errno, "cannot write '%s'", snapshot->target);
 	for (guint i = 0; i < folders->len && result == 0; i++)
 		result = copy_into(snapshot, folders->pdata[i], temporary, error);

@@ -1,7 +1,9 @@
 #include "converters/whole_folder.h"
 
+#include <fcntl.h>
 #include <ftw.h>
 #include <stdio.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum {
@@ -20,8 +22,9 @@ static int remove_entry(const char *path, const struct stat *facts, int type, st
 
 static int reclaim_entry(const char *path, const struct stat *facts, int type, struct FTW *place)
 {
-	(void)facts, (void)type, (void)place;
 	(void)!lchown(path, geteuid(), getegid());
+	if (place->level && type != FTW_SL)
+		fchmodat(AT_FDCWD, path, facts->st_mode & S_IRWXU, AT_SYMLINK_NOFOLLOW);
 	return 0;
 }
 

@@ -9,7 +9,8 @@ void folder_remove(const char *path);
 /* Leaves the folder itself. */
 void folder_empty(const char *path);
 
-/* Gives all in it to this process's user. Folders come first, so their owner can swap nothing. */
+/* Makes all in it this process's user's alone. Folders come first, so their owner can swap nothing.
+ */
 void folder_reclaim(const char *path);
 
 uint64_t folder_bytes(const char *path);

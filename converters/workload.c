@@ -86,7 +86,7 @@ void workload_free(struct workload *workload)
 static void add_trace(struct workload_total *total, const struct workload *workload,
 		      const struct trace *trace)
 {
-	uint64_t begin_ns = UINT64_MAX, end_ns = 0, most_probe_ns = 0;
+	uint64_t begin_ns = UINT64_MAX, end_ns = 0, work_end_ns = 0;
 
 	for (guint i = 0; i < workload->threads->len; i++) {
 		const struct thread_work *of_thread = workload->threads->pdata[i];
@@ -96,10 +96,10 @@ static void add_trace(struct workload_total *total, const struct workload *workl
 		add_work(&total->work, &of_thread->work);
 		begin_ns = MIN(begin_ns, of_thread->begin_ns);
 		end_ns = MAX(end_ns, of_thread->end_ns);
-		most_probe_ns = MAX(most_probe_ns, of_thread->work.probe_ns);
+		work_end_ns = MAX(work_end_ns, of_thread->end_ns - of_thread->work.probe_ns);
 	}
 	total->span_ns += end_ns > begin_ns ? end_ns - begin_ns : 0;
-	total->most_thread_probe_ns += most_probe_ns;
+	total->work_span_ns += work_end_ns > begin_ns ? work_end_ns - begin_ns : 0;
 }
 
 struct workload_total workload_total(const struct workload *workload, const struct run *run)

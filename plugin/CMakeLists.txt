@@ -24,11 +24,11 @@ function(ctrace_embed_module_start target compiler processor)
             -fno-asynchronous-unwind-tables -fno-unwind-tables -fno-reorder-functions
             -fno-section-anchors
             $<$<STREQUAL:${processor},x86_64>:-fcf-protection=branch>
-            ${start} -o ${output}.plain
+            -MD -MF ${output}.d -MT ${output} ${start} -o ${output}.plain
     COMMAND ${CMAKE_COMMAND} -DINPUT=${output}.plain -DOUTPUT=${output}
             -P ${PROJECT_SOURCE_DIR}/cmake/module_start.cmake
-    DEPENDS ${start} ../runtime/probe_abi.h ../runtime/kernel.h ../runtime/machine_${probe}.h
-            ../runtime/machine.h ../runtime/caption_abi.h ../cmake/module_start.cmake
+    DEPENDS ${start} ../cmake/module_start.cmake
+    DEPFILE ${output}.d
     COMMAND_EXPAND_LISTS VERBATIM)
   set_source_files_properties(${output} PROPERTIES HEADER_FILE_ONLY ON)
   target_sources(${target} PRIVATE ${output})

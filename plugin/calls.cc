@@ -1,5 +1,7 @@
 #include "plugin/calls.h"
 
+#include <sys/prctl.h>
+
 #include "plugin/parts.h"
 
 namespace
@@ -16,6 +18,9 @@ std::map<unsigned, summary> summaries;
 
 /* The callees whose verdict has been asked for. */
 std::set<unsigned> awaited;
+
+/* In the current function. Machine code no longer shows a call's arguments. */
+std::set<std::pair<location_t, tree>> naming_calls;
 
 uint32_t name_hash_of(tree function)
 {
@@ -115,8 +120,17 @@ std::string verdict_symbol(unsigned key)
 	return ".Lctrace_seen_" + std::to_string(key);
 }
 
+bool names_thread(const gcall *call, tree function)
+{
+	return is_named(function, "pthread_setname_np") ||
+	       (is_named(function, "prctl") && gimple_call_num_args(call) &&
+		tree_fits_shwi_p(gimple_call_arg(call, 0)) &&
+		tree_to_shwi(gimple_call_arg(call, 0)) == PR_SET_NAME);
+}
+
 void set_function(callee *target, tree function)
 {
+	target->names_thread = naming_calls.count({ LOCATION_LOCUS(target->location), function });
 	if (cgraph_node *node = cgraph_node::get(function))
 		function = node->ultimate_alias_target()->decl;
 	target->function = function;
@@ -218,6 +232,24 @@ void calls_keep_callback_exits(function *current)
 			if (callee && is_system_function(callee) && !looks_at_its_caller(callee) &&
 			    !gimple_call_must_tail_p(call))
 				gimple_call_set_tail(call, false);
+		}
+	}
+}
+
+void calls_find_thread_naming(function *current)
+{
+	basic_block block;
+
+	naming_calls.clear();
+	FOR_EACH_BB_FN (block, current) {
+		for (gimple_stmt_iterator at = gsi_start_bb(block); !gsi_end_p(at); gsi_next(&at)) {
+			gcall *call = dyn_cast<gcall *>(gsi_stmt(at));
+			tree callee = call ? gimple_call_fndecl(call) : NULL_TREE;
+
+			if (!callee || !names_thread(call, callee) || gimple_call_must_tail_p(call))
+				continue;
+			gimple_call_set_tail(call, false);
+			naming_calls.emplace(LOCATION_LOCUS(gimple_location(call)), callee);
 		}
 	}
 }

@@ -11,6 +11,7 @@ struct callee {
 	uint32_t name_hash = 0;    /* 0 if it is indirect */
 	bool continues_caller = false;
 	bool returns = true;
+	bool names_thread = false;
 	bool lands = false; /* it returns twice, as setjmp() does */
 };
 
@@ -28,6 +29,9 @@ bool callee_needs_watching(const callee &target);
  * all the time until the next probe. Such a jump is no part of a loop, so it can become a call.
  */
 void calls_keep_callback_exits(function *current);
+
+/* Finds the calls that name a thread. A probe follows them, so none stays a tail call. */
+void calls_find_thread_naming(function *current);
 
 /* Notes what the tail calls of the current function mean for its callers. */
 void calls_summarise(bool probed);

@@ -137,6 +137,27 @@ static bool is_template_instance(tree function)
 	return false;
 }
 
+/* Never suggests text: a pointer with a length or an end beside it would be read past that. */
+static std::string advice_on_members(tree type)
+{
+	std::vector<member> members = members_of(type);
+	auto is_number = [](const member &it) {
+		return INTEGRAL_TYPE_P(TREE_TYPE(it.field)) ||
+		       SCALAR_FLOAT_TYPE_P(TREE_TYPE(it.field));
+	};
+	auto is_public = [](const member &it) { return it.name[0] != '_'; };
+	auto safe = std::find_if(members.begin(), members.end(),
+				 [&](const member &it) { return is_public(it) && is_number(it); });
+
+	if (safe != members.end())
+		return "a whole structure cannot be shown; name a member, such as " +
+		       quoted(safe->name);
+	if (std::any_of(members.begin(), members.end(), is_public))
+		return "a whole structure cannot be shown; name a member. Text is read up to a "
+		       "zero byte, so name none that lacks one";
+	return "a value of this type cannot be shown";
+}
+
 static std::string add_reference(compilation *job, tree function, const annotations &notes,
 				 const caption_piece &reference)
 {
@@ -156,11 +177,7 @@ static std::string add_reference(compilation *job, tree function, const annotati
 		job->layout->text += "{…}";
 		return "";
 	}
-	for (const member &it : members_of(path.type))
-		if (it.name[0] != '_')
-			return "a whole structure cannot be shown; name a member, such as " +
-			       quoted(it.name);
-	return "a value of this type cannot be shown";
+	return advice_on_members(path.type);
 }
 
 bool caption_compile(tree function, const annotations &notes, caption_layout *layout,

@@ -36,6 +36,22 @@ static const char *after_blanks(const char *at, bool braced)
 	return braced ? at + strspn(at, " \t") : at;
 }
 
+/* What C would take for a part of the reference must not pass for text. */
+static const char *problem_after_reference(const char *at)
+{
+	const char *index = at + 1, *end = index;
+
+	while (*at == '[' && source_is_word_byte(*end))
+		end++;
+	if (*at == '[' && end > index && *end == ']')
+		return "an element cannot be shown; if the brackets are meant as text, end the "
+		       "reference before them, as in '#{name}[1]'";
+	if (at[0] == '(' && at[1] == ')')
+		return "a function cannot be called; if the parentheses are meant as text, end the "
+		       "reference before them, as in '#{name}()'";
+	return NULL;
+}
+
 /* `at` follows the #. Returns the end of the reference. */
 static const char *read_reference(const char *at, struct caption_piece *piece)
 {
@@ -65,6 +81,8 @@ static const char *read_reference(const char *at, struct caption_piece *piece)
 			break;
 		name = after_blanks(at + joint, braced);
 	}
+	if (!braced && !piece->problem && (*at == '[' || piece->step_count > 1))
+		piece->problem = problem_after_reference(at);
 	if (!braced)
 		return at;
 	if (*at != '}' && !piece->problem)

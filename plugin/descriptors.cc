@@ -1,6 +1,7 @@
 #include "plugin/descriptors.h"
 
 #include "converters/core/trace_format.h"
+#include "plugin/source_files.h"
 
 namespace
 {
@@ -109,7 +110,7 @@ std::string body_descriptors::function_field(const source_function *source)
 				      source->names.bare_name,
 				      source->names.symbol,
 				      source->notes.alias,
-				      remap_debug_filename(source->file.c_str()),
+				      source_path_for_trace(source->file.c_str()),
 				      source->notes.groups,
 				      caption.text };
 	const uint32_t numbers[] = {
@@ -134,7 +135,7 @@ std::string body_descriptors::place_fields(const call_place &place)
 	expanded_location where = expand_location(place.location);
 	bool known = where.file && where.line > 0 && where.line < 1 << PLACE_LINE_BITS;
 
-	return string_field(known ? remap_debug_filename(where.file) : "") +
+	return string_field(known ? source_path_for_trace(where.file) : "") +
 	       number_field((known ? where.line : 0) | place.flags << PLACE_LINE_BITS) +
 	       number_field(place.target_hash);
 }

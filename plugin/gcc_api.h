@@ -62,6 +62,9 @@ inline bool has_attribute(tree function, const char *name)
 	       lookup_attribute(name, TYPE_ATTRIBUTES(TREE_TYPE(function)));
 }
 
+/* The C++ front end's DECL_NAMESPACE_INLINE_P. Its header would tie the plugin to that compiler. */
+#define CXX_NAMESPACE_IS_INLINE(scope) TREE_LANG_FLAG_0(scope)
+
 #if BUILDING_GCC_MAJOR >= 15
 #define HAS_MUSTTAIL_CALL(function) ((function)->has_musttail)
 #else

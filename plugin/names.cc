@@ -3,6 +3,10 @@
 /* The compiler exports libiberty's demangler, but does not install its header. */
 extern "C" char *cplus_demangle_v3(const char *mangled, int options);
 
+/* The one mangler of the C++ front end that has no side effects. Other front ends lack it. */
+extern tree mangle_thunk(tree function, int adjusts_this, tree fixed, tree virtual_offset,
+			 tree thunk) __attribute__((weak));
+
 namespace
 {
 
@@ -24,6 +28,21 @@ std::string demangle(const char *symbol, int style)
 
 	free(text);
 	return name;
+}
+
+/* Before GCC 13 the demangler knows no modules, so this is the symbol without them. */
+std::string symbol_outside_modules(tree function)
+{
+	const char thunk_prefix[] = "_ZTh0_";
+	int had_modules = flag_modules;
+
+	flag_modules = 0;
+
+	std::string thunk =
+		IDENTIFIER_POINTER(mangle_thunk(function, 1, size_zero_node, NULL_TREE, NULL_TREE));
+
+	flag_modules = had_modules;
+	return "_Z" + thunk.substr(strlen(thunk_prefix));
 }
 
 /* As gdb has it: module::procedure::contained. */
@@ -63,6 +82,13 @@ function_names names_of(tree function)
 	function_names names = { symbol, demangle(symbol, DEMANGLE_WITH_PARAMETERS),
 				 demangle(symbol, DEMANGLE_BARE), 0 };
 
+	if (names.name.empty() && lang_GNU_CXX() && flag_modules && strncmp(symbol, "_Z", 2) == 0 &&
+	    !strchr("GT", symbol[2]) && !strchr(symbol, '.')) {
+		std::string plain = symbol_outside_modules(function);
+
+		names.name = demangle(plain.c_str(), DEMANGLE_WITH_PARAMETERS);
+		names.bare_name = demangle(plain.c_str(), DEMANGLE_BARE);
+	}
 	/* The demangler gives up on very long symbols, and on conversion templates. */
 	if (names.name.empty() && lang_GNU_CXX() && strncmp(symbol, "_Z", 2) == 0) {
 		names.name = lang_hooks.decl_printable_name(function, PRINT_DECLARATION);

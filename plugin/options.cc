@@ -1,5 +1,7 @@
 #include "plugin/options.h"
 
+#include "converters/core/glob.h"
+
 plugin_options options;
 
 namespace
@@ -24,20 +26,17 @@ const struct argument {
 	{ "verbose", nullptr, nullptr, &options.verbose },
 };
 
-/* Backslashes stay, since fnmatch() reads "\," as a comma. Returns false if a glob is empty. */
+/* Returns false if a glob is empty. */
 bool split_globs(const char *text, glob_list *globs)
 {
-	for (;; text++) {
-		const char *start = text;
+	while (text) {
+		glob_span glob = glob_next(&text);
 
-		while (*text && *text != ',')
-			text += text[0] == '\\' && text[1] ? 2 : 1;
-		if (text == start)
+		if (!glob.length)
 			return false;
-		globs->emplace_back(start, text);
-		if (!*text)
-			return true;
+		globs->emplace_back(glob.start, glob.length);
 	}
+	return true;
 }
 
 bool parse_number(const char *text, unsigned *number)

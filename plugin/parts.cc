@@ -1,5 +1,7 @@
 #include "plugin/parts.h"
 
+#include "plugin/thunks.h"
+
 namespace
 {
 
@@ -44,8 +46,22 @@ bool host_is_probed()
 	return host && host->probed;
 }
 
+/* Whether code in `block` is a thunk's own, and the thunk has the probes of its target. */
+bool is_in_probed_thunk(tree block)
+{
+	const source_function *target = thunk_target_source(current_function_decl);
+
+	for (; target && (block = inlined_call_around(block)); block = BLOCK_SUPERCONTEXT(block))
+		if (!thunk_target_source(block_ultimate_origin(block)))
+			return false;
+	return target && target->probed && !target->marked;
+}
+
 bool is_handover(tree callee, tree block, location_t where)
 {
+	if (is_in_probed_thunk(block))
+		return true;
+
 	tree type = class_built_by(callee);
 	tree inlined = inlined_call_around(block);
 	tree caller = inlined ? block_ultimate_origin(inlined) : current_function_decl;

@@ -4,14 +4,17 @@
 #include "plugin/machine.h"
 #include "plugin/pass.h"
 #include "plugin/selection.h"
+#include "plugin/thunks.h"
 
 namespace
 {
 
 unsigned keep_exits(function *current)
 {
-	if (probed_source(current))
-		calls_keep_callback_exits(current);
+	if (!probed_source(current))
+		return 0;
+	calls_keep_callback_exits(current);
+	calls_find_thread_naming(current);
 	return 0;
 }
 
@@ -22,6 +25,9 @@ const source_function *probed_source(function *current)
 {
 	source_function *source = source_function_of(current->decl);
 
+	/* A marked function brings its own probes into the thunk. */
+	if (!source && (source = thunk_target_source(current->decl)) && source->marked)
+		return nullptr;
 	if (!source && cgraph_node::get(current->decl)->parallelized_function) {
 		source = source_function_add(current->decl);
 		selection_decide(current->decl, nullptr, source);

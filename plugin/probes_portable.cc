@@ -189,6 +189,8 @@ void probe_call(gcall *call)
 		probe_tail_call(call, target);
 	if (target.lands || gimple_call_builtin_p(call, BUILT_IN_SETJMP_RECEIVER))
 		probe_return_of(call, CTRACE_HOOK_LANDED);
+	else if (target.names_thread)
+		probe_return_of(call, CTRACE_HOOK_NAMED);
 	else if (callee_needs_watching(target))
 		probe_return_of(call, CTRACE_HOOK_RETURNED);
 }

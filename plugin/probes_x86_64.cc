@@ -42,11 +42,17 @@ void probe_return_from(rtx_insn *call, const callee &target, const body_descript
 {
 	detour labels;
 
-	insert_after(arrival_after(call),
-		     [&] { labels = machine_emit_detour_test(callee_verdict(target)); });
+	std::string named_switch = std::to_string(offsetof(ctrace_hooks, named_on));
+
+	insert_after(arrival_after(call), [&] {
+		labels = machine_emit_detour_test(target.names_thread ? named_switch
+								      : callee_verdict(target));
+	});
 	insert_after(next_part ? PREV_INSN(next_part) : get_last_insn(), [&] {
 		machine_emit_detour(labels,
-				    target.lands ? CTRACE_HOOK_LANDED : CTRACE_HOOK_RETURNED,
+				    target.lands          ? CTRACE_HOOK_LANDED
+				    : target.names_thread ? CTRACE_HOOK_NAMED
+							  : CTRACE_HOOK_RETURNED,
 				    body.label);
 	});
 }
@@ -85,7 +91,7 @@ void probe_call(rtx_insn *call, body_descriptors *body, rtx_insn *next_part)
 	if (instructions_need_probe_before(call))
 		insert_after(PREV_INSN(call),
 			     [&] { machine_emit_probe(CTRACE_HOOK_RETURNED, body->label); });
-	if (callee_needs_watching(target))
+	if (callee_needs_watching(target) || target.names_thread)
 		probe_return_from(call, target, *body, next_part);
 	body_add_call(body, call, target);
 }

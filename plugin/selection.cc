@@ -1,7 +1,6 @@
 #include "plugin/selection.h"
 
-#include <fnmatch.h>
-
+#include "converters/core/glob.h"
 #include "plugin/options.h"
 
 namespace
@@ -65,14 +64,20 @@ bool is_small(gimple_seq body)
 bool matches(const glob_list &globs, const std::string &text)
 {
 	for (const std::string &glob : globs)
-		if (!text.empty() && fnmatch(glob.c_str(), text.c_str(), 0) == 0)
+		if (glob_matches(glob.c_str(), text.c_str()))
 			return true;
 	return false;
 }
 
 bool name_matches(const glob_list &globs, const source_function &source)
 {
-	return matches(globs, source.names.bare_name) || matches(globs, source.notes.alias);
+	const glob_function names = { source.names.name.c_str(), source.names.bare_name.c_str(),
+				      source.names.symbol.c_str(), source.notes.alias.c_str(),
+				      source.flags };
+
+	return std::any_of(globs.begin(), globs.end(), [&](const std::string &glob) {
+		return glob_matches_function(glob.c_str(), &names);
+	});
 }
 
 /* Build systems spell one path in many ways, so a glob may match from any folder on. */
@@ -92,7 +97,7 @@ bool path_matches(const glob_list &globs, const std::string &path)
 bool is_shared_by_entries(tree function)
 {
 	return lang_GNU_Fortran() && DECL_NAME(function) &&
-	       fnmatch("master.[0-9]*.*", IDENTIFIER_POINTER(DECL_NAME(function)), 0) == 0;
+	       glob_matches("master.[0-9]*.*", IDENTIFIER_POINTER(DECL_NAME(function)));
 }
 
 const char *reason_to_skip(tree function, gimple_seq body, const source_function &source)

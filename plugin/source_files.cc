@@ -2,6 +2,7 @@
 
 #include <iconv.h>
 
+#include "converters/core/source_path.h"
 #include "plugin/source_lexer.h"
 #include "plugin/tag_parser.h"
 
@@ -206,4 +207,15 @@ location_t source_location_at(const source_file &file, size_t offset)
 
 	return source_location_at(file.path, line, offset - file.line_starts[line - 1] + 1,
 				  file.is_system_header);
+}
+
+std::string source_path_for_trace(const char *path)
+{
+	/* With the slash, so that a prefix map which ends in one applies too. */
+	static const std::string folder = remap_debug_filename(concat(get_src_pwd(), "/", nullptr));
+	std::string shown = remap_debug_filename(path);
+
+	if (IS_ABSOLUTE_PATH(path) || folder.empty() || shown.empty())
+		return shown;
+	return folder.substr(0, folder.find_last_not_of('/') + 1) + SOURCE_PATH_JOINT + shown;
 }

@@ -1,5 +1,6 @@
 #include "plugin/source_function.h"
 
+#include "converters/core/source_path.h"
 #include "plugin/options.h"
 #include "plugin/source_files.h"
 
@@ -17,6 +18,18 @@ void add_attribute(tree function, const char *name, tree arguments)
 		tree_cons(get_identifier(name), arguments, DECL_ATTRIBUTES(function));
 }
 
+/* A mangled name does not tell which namespaces are inline, and a glob may leave those out. */
+unsigned inline_scopes_of(tree function)
+{
+	unsigned scopes = 0;
+
+	for (tree scope = DECL_CONTEXT(function); scope && lang_GNU_CXX();
+	     scope = get_containing_scope(scope))
+		if (TREE_CODE(scope) == NAMESPACE_DECL && !is_named(scope, "::"))
+			scopes = scopes << 1 | CXX_NAMESPACE_IS_INLINE(scope);
+	return scopes;
+}
+
 unsigned flags_of(tree function, const annotations &notes)
 {
 	tree scope = DECL_CONTEXT(function);
@@ -24,17 +37,20 @@ unsigned flags_of(tree function, const annotations &notes)
 	return (notes.highlight ? CTRACE_FUNCTION_HIGHLIGHT : 0) |
 	       (TREE_PUBLIC(function) ? 0 : CTRACE_FUNCTION_STATIC) |
 	       (scope && RECORD_OR_UNION_TYPE_P(scope) ? CTRACE_FUNCTION_MEMBER : 0) |
-	       (options.unchecked_captions ? CTRACE_FUNCTION_UNCHECKED_CAPTION : 0);
+	       (options.unchecked_captions ? CTRACE_FUNCTION_UNCHECKED_CAPTION : 0) |
+	       inline_scopes_of(function) << CTRACE_FUNCTION_INLINE_SCOPES_SHIFT;
 }
 
 uint32_t hash_file(const std::string &path)
 {
 	/* One header goes by many paths, but two copies of a source file are two files. */
-	const char *name = path == main_input_filename ? remap_debug_filename(path.c_str())
+	std::string name = path == main_input_filename ? source_path_for_trace(path.c_str())
 						       : lbasename(path.c_str());
 	std::string bytes = source_read(path.c_str());
 
-	return iterative_hash(bytes.data(), bytes.size(), iterative_hash(name, strlen(name), 0));
+	source_path_normalise(name.data());
+	return iterative_hash(bytes.data(), bytes.size(),
+			      iterative_hash(name.c_str(), strlen(name.c_str()), 0));
 }
 
 } // namespace

@@ -7,9 +7,10 @@ set(probe_safe -fno-stack-protector -fno-tree-loop-distribute-patterns -U_FORTIF
 set_source_files_properties(machine_portable.c PROPERTIES COMPILE_OPTIONS
                             "-fno-stack-clash-protection;-fstack-check=no")
 
+
 # What `ctrace record` shares with the runtime.
 add_library(recording STATIC clock.c command_line.c detached.c kernel.c machine_${probe}.c observer.c
-                             loader.c recording.c settings.c)
+                             installed.c loader.c proc.c recording.c settings.c)
 target_compile_options(recording PRIVATE ${probe_safe})
 target_link_libraries(recording PUBLIC core ${CMAKE_DL_LIBS})
 ctrace_embed(recording metadata.tsdl)

@@ -4,6 +4,7 @@
 #include "runtime/function_list.h"
 #include "runtime/hooks.h"
 #include "runtime/kernel.h"
+#include "runtime/module_note.h"
 #include "runtime/start.h"
 
 #define EXPORTED __attribute__((visibility("default")))
@@ -58,6 +59,24 @@ static bool remember(const struct ctrace_module *module)
 	if (attachment)
 		attachment->module = module;
 	return attachment;
+}
+
+/* Each module that began before the runtime was loaded found nothing to attach to. */
+static int attach_if_passed_over(struct dl_phdr_info *object, size_t size, void *unused)
+{
+	struct module_state *state = module_state_of(object);
+
+	(void)size, (void)unused;
+	if (state && state->has_begun && !state->detach) {
+		state->detach = ctrace_module_detach;
+		ctrace_module_attach(&state->module, 0, NULL);
+	}
+	return 0;
+}
+
+void attach_earlier_modules(void)
+{
+	dl_iterate_phdr(attach_if_passed_over, NULL);
 }
 
 EXPORTED void ctrace_module_attach(const struct ctrace_module *module, int argc, char **argv)

@@ -11,8 +11,15 @@
 
 enum {
 	CALIBRATION_NS = 400000,
-	PAIRING_TRIES = 64
+	PAIRING_TRIES = 64,
+	CHECKS_PER_SECOND = 4,
+	/* The kernel's clock can be steered by a tenth, so a smaller lag is no proof of a restart.
+	 */
+	LAG_SHARE = 8,
+	LEAST_LAG_NS = 1000000,
 };
+
+uint64_t clock_offset;
 
 static bool counts_cycles;
 
@@ -23,6 +30,17 @@ static struct {
 } imitated;
 
 static clock_reader *true_clock;
+/* What this process's time namespace adds to CLOCK_MONOTONIC and to CLOCK_BOOTTIME. */
+static int64_t monotonic_shift_ns, boot_shift_ns;
+
+/* The last moment at which the cycle counter was found to agree with CLOCK_BOOTTIME. */
+static struct {
+	uint64_t ticks_per_second;
+	_Atomic uint64_t ticks;
+	_Atomic int64_t boot_ns;
+	_Atomic int64_t
+		zero_ns; /* the boot time of tick 0: one word, so that threads need no lock */
+} anchor;
 
 static int64_t read_ns(clockid_t which)
 {
@@ -35,12 +53,94 @@ static int64_t read_ns(clockid_t which)
 	return now.tv_sec * NS_PER_SECOND + now.tv_nsec;
 }
 
+/* Not strtoll(), which the program may have replaced. */
+static int64_t next_number(const char **text)
+{
+	int64_t number = 0, sign = 1;
+
+	for (; **text && (**text < '0' || **text > '9'); ++*text)
+		sign = **text == '-' ? -1 : 1;
+	for (; **text >= '0' && **text <= '9'; ++*text)
+		number = number * 10 + (**text - '0');
+	return sign * number;
+}
+
+void clock_enter_namespace(void)
+{
+	int64_t *shifts_ns[] = { &monotonic_shift_ns, &boot_shift_ns };
+	char text[128];
+	const char *at = text;
+
+	/* A line for each clock: its name, seconds and nanoseconds. */
+	if (kernel_read_text("/proc/self/timens_offsets", text, sizeof text) <= 0)
+		return;
+	for (int i = 0; i < 2; i++) {
+		int64_t seconds = next_number(&at);
+
+		*shifts_ns[i] = seconds * NS_PER_SECOND + next_number(&at);
+	}
+}
+
+int64_t clock_host_ns(void)
+{
+	return read_ns(CLOCK_MONOTONIC) - monotonic_shift_ns;
+}
+
+static int64_t boot_ns(void)
+{
+	return read_ns(CLOCK_BOOTTIME) - boot_shift_ns;
+}
+
+/* In two parts, so that neither overflows. */
+static uint64_t rescale(uint64_t value, uint64_t from_rate, uint64_t to_rate)
+{
+	return value / from_rate * to_rate + value % from_rate * to_rate / from_rate;
+}
+
+static int64_t ticks_to_ns(uint64_t ticks)
+{
+	return (int64_t)rescale(ticks, anchor.ticks_per_second, NS_PER_SECOND);
+}
+
+static void set_anchor(uint64_t ticks, int64_t now_ns)
+{
+	anchor.zero_ns = now_ns - ticks_to_ns(ticks);
+	anchor.boot_ns = now_ns;
+	anchor.ticks = ticks;
+}
+
+static void check_cycle_counter(void)
+{
+	uint64_t offset = __atomic_load_n(&clock_offset, __ATOMIC_RELAXED);
+	uint64_t before = machine_cycles() + offset;
+	int64_t now_ns = boot_ns();
+	uint64_t after = machine_cycles() + offset;
+	int64_t lag_ns = now_ns - anchor.zero_ns - ticks_to_ns(after);
+
+	/* If several threads see the lag at once, only the first makes up for it. */
+	if (lag_ns > (now_ns - anchor.boot_ns) / LAG_SHARE + LEAST_LAG_NS)
+		__atomic_compare_exchange_n(
+			&clock_offset, &offset,
+			offset + rescale(lag_ns, NS_PER_SECOND, anchor.ticks_per_second), false,
+			__ATOMIC_RELAXED, __ATOMIC_RELAXED);
+	else if (ticks_to_ns(after - before) < LEAST_LAG_NS / 2)
+		set_anchor(after, now_ns);
+}
+
+uint64_t clock_checked_ticks(void)
+{
+	if (counts_cycles && anchor.ticks_per_second &&
+	    clock_cycles() - anchor.ticks > anchor.ticks_per_second / CHECKS_PER_SECOND)
+		check_cycle_counter();
+	return clock_ticks();
+}
+
 uint64_t clock_ticks(void)
 {
 	if (counts_cycles)
-		return machine_cycles();
+		return clock_cycles();
 
-	int64_t ns = read_ns(CLOCK_MONOTONIC);
+	int64_t ns = clock_host_ns();
 
 	if (!MACHINE_IS_TUNED && imitated.ticks_per_ns)
 		return (__int128)(ns - imitated.zero_ns) * imitated.ticks_per_ns >> 32;
@@ -52,6 +152,7 @@ void clock_use(enum trace_clock_source source)
 	counts_cycles = MACHINE_IS_TUNED && source == CLOCK_SOURCE_TSC;
 	imitated.ticks_per_ns = 0;
 	true_clock = loader_true_clock();
+	clock_enter_namespace();
 }
 
 struct moment {
@@ -87,6 +188,9 @@ static struct moment pair_with(clockid_t which)
 void clock_join(const struct trace_status *status)
 {
 	clock_use(status->clock_source);
+	anchor.ticks_per_second = status->clock.ticks_per_second;
+	set_anchor(status->anchor_ticks, status->anchor_boot_ns);
+	clock_checked_ticks();
 	if (counts_cycles || status->clock_source != CLOCK_SOURCE_TSC)
 		return;
 
@@ -129,12 +233,18 @@ void clock_calibrate_source(enum trace_clock_source source, struct trace_clock *
 		now.ns - (int64_t)((__int128)now.ticks * NS_PER_SECOND / clock->ticks_per_second);
 }
 
-enum trace_clock_source clock_calibrate(struct trace_clock *clock)
+void clock_calibrate(struct trace_status *status)
 {
-	enum trace_clock_source source = machine_cycles_are_steady() && kernel_trusts_cycles()
-						 ? CLOCK_SOURCE_TSC
-						 : CLOCK_SOURCE_MONOTONIC;
+	struct trace_clock clock;
 
-	clock_calibrate_source(source, clock);
-	return source;
+	status->clock_source = machine_cycles_are_steady() && kernel_trusts_cycles()
+				       ? CLOCK_SOURCE_TSC
+				       : CLOCK_SOURCE_MONOTONIC;
+	clock_calibrate_source(status->clock_source, &clock);
+	status->clock = clock;
+
+	struct moment now = pair_with(CLOCK_BOOTTIME);
+
+	status->anchor_ticks = now.ticks;
+	status->anchor_boot_ns = now.ns - boot_shift_ns;
 }

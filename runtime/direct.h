@@ -8,6 +8,7 @@
 #define CTRACE_DIRECT_H
 
 #include "runtime/caption_capture.h"
+#include "runtime/clock.h"
 #include "runtime/commit.h"
 #include "runtime/filter.h"
 #include "runtime/listeners.h"
@@ -107,7 +108,7 @@ open_with_caption(struct recorder *recorder, uint64_t position, const uintptr_t 
 
 	size_t value_bytes = caption_capture(site->function, words, records.values);
 	size_t bytes = sizeof records - sizeof records.values + value_bytes;
-	uint64_t ticks = machine_cycles();
+	uint64_t ticks = clock_cycles();
 	uint64_t time = (uint16_t)(ticks << TRACE_FORM_BITS);
 
 	records.head = site->direct_record | time | (time | FORM_SHORT) << 32 |
@@ -143,7 +144,7 @@ INLINE bool open_call(enum variant variant, struct scene scene, const uintptr_t 
 	if (words)
 		return open_with_caption(scene.recorder, scene.position, frame, site, flags, words);
 
-	uint64_t ticks = machine_cycles();
+	uint64_t ticks = clock_cycles();
 
 	return is_short(scene.recorder, ticks) &&
 	       commit_entry(scene.recorder, scene.position,
@@ -232,7 +233,7 @@ INLINE bool close_calls(enum variant variant, struct scene scene, bool whole_fra
 	if (variant == VARIANT_FILTERED && !bytes)
 		return commit_word(scene.recorder, scene.position, next, 0);
 
-	uint64_t ticks = machine_cycles();
+	uint64_t ticks = clock_cycles();
 	uint16_t record = ticks << TRACE_FORM_BITS | FORM_EXIT;
 
 	return bytes <= MOST_EXITS_IN_A_WORD * sizeof record && is_short(scene.recorder, ticks) &&

@@ -7,6 +7,7 @@
 #include "runtime/listeners.h"
 #include "runtime/measures.h"
 #include "runtime/probe_cost.h"
+#include "runtime/thread_names.h"
 #include "runtime/threads.h"
 
 enum {
@@ -64,6 +65,8 @@ static void run_task(void *argument)
 	} else if (wanted) {
 		measures_follow(&step, task->probe);
 	}
+	if (task->probe)
+		thread_names_update(recorder, task->probe->hook == CTRACE_HOOK_NAMED, task->ticks);
 	listeners_end_step(&step);
 	if (task->probe && (aborted || is_a_pause(recorder, task->probe, task->ticks)))
 		step_pause(&step);
@@ -115,7 +118,7 @@ void exclusive_follow(struct probe *probe)
 {
 	touch_stack();
 
-	uint64_t ticks = clock_ticks();
+	uint64_t ticks = clock_checked_ticks();
 	uint64_t mask = signals_block();
 
 	if (!current_recorder && !(current_recorder = threads_claim_recorder()))

@@ -21,8 +21,7 @@ long files_open(const char *prefix, uint32_t number, int flags)
 	char path[PATH_MAX];
 	long trouble = name_file(path, prefix, number);
 
-	flags |= O_RDWR | O_CLOEXEC | O_NOFOLLOW;
-	return trouble ? trouble : kernel_call(SYS_openat, AT_FDCWD, path, flags, 0666);
+	return trouble ? trouble : kernel_open_private(AT_FDCWD, path, flags | O_RDWR | O_NOFOLLOW);
 }
 
 long files_remove(const char *prefix, uint32_t number)

@@ -7,9 +7,6 @@
 #define CALL_ONE_LEVEL (1ULL << CALL_LEVEL_SHIFT)
 #define CALL_LEVEL_BITS ((1ULL << CALL_PATH_SHIFT) - CALL_ONE_LEVEL)
 
-/* For a constructor. Returns false when out of memory. */
-bool filter_start(void);
-
 /* Returns CALL_INSIDE, CALL_EXCLUDED, both or neither. Only in an exclusive step. */
 uint32_t filter_match(const struct ctrace_function *function);
 

@@ -1,6 +1,11 @@
 #include "runtime/function_list.h"
 
+#include <errno.h>
+#include <fcntl.h>
+
 #include "runtime/clock.h"
+#include "runtime/files.h"
+#include "runtime/kernel.h"
 #include "runtime/thread_stream.h"
 
 /* Under a tight --max-size the room is for calls. */
@@ -18,23 +23,17 @@ static uint32_t hash_functions(struct body_span bodies)
 		if (function)
 			hash = (hash * 31 + function->name_hash) * 31 + function->source_hash;
 	}
-	return hash | 1;
+	return hash;
 }
 
-/* Once the table is full, later modules go unlisted rather than listed by every process. */
+/* One process lists a module for all. Where that cannot be told, listing it again does no harm. */
 static bool is_first_to_claim(uint32_t hash)
 {
-	uint32_t *listed = process.recording.status->listed_modules;
+	long fd = files_open(TRACE_LISTED_PREFIX, hash, O_CREAT | O_EXCL);
 
-	for (size_t i = 0; i < TRACE_MAX_LISTED_MODULES; i++) {
-		uint32_t found = 0;
-
-		if (__atomic_compare_exchange_n(&listed[i], &found, hash, false, __ATOMIC_RELAXED,
-						__ATOMIC_RELAXED) ||
-		    found == hash)
-			return !found;
-	}
-	return false;
+	if (fd >= 0)
+		kernel_call(SYS_close, fd);
+	return fd != -EEXIST;
 }
 
 void function_list_write(const struct ctrace_module *module)
@@ -45,8 +44,12 @@ void function_list_write(const struct ctrace_module *module)
 	struct stream stream = { 0 };
 	uint32_t id = 0;
 
-	if (!count || count * LEAST_ROOM_PER_FUNCTION + (1 << 20) > process.settings.max_size ||
-	    !is_first_to_claim(hash_functions(bodies)))
+	if (count && count * LEAST_ROOM_PER_FUNCTION + (1 << 20) > process.settings.max_size) {
+		__atomic_fetch_or(&process.recording.status->modes, MODE_UNLISTED,
+				  __ATOMIC_RELAXED);
+		return;
+	}
+	if (!count || !is_first_to_claim(hash_functions(bodies)))
 		return;
 	thread_stream_introduce(&stream, &unforked.image, ticks,
 				&(struct trace_mode){ process.modes, TRACE_NO_STREAM, 0 });

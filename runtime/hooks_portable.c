@@ -27,14 +27,15 @@ HOOK(TAIL_INDIRECT, BLOCK[BLOCK_FRAME] - sizeof(uintptr_t), BLOCK[BLOCK_TAIL_TAR
 HOOK(RETURNED, PROGRAM_STACK, argument)
 HOOK(LANDED, PROGRAM_STACK, argument)
 HOOK(CAUGHT, PROGRAM_STACK, argument)
+HOOK(NAMED, PROGRAM_STACK, argument)
 HOOK(ENTER_POINT, PROGRAM_STACK, argument)
 HOOK(LEAVE_POINT, PROGRAM_STACK, argument)
 
-#define NAMED(hook) [CTRACE_HOOK_##hook] = on_##hook
+#define ROW(hook) [CTRACE_HOOK_##hook] = on_##hook
 
 static void (*const all_hooks[CTRACE_HOOK_COUNT])(uintptr_t, uintptr_t) = {
-	NAMED(ENTER),  NAMED(LEAVE),  NAMED(TAIL),        NAMED(TAIL_INDIRECT), NAMED(RETURNED),
-	NAMED(LANDED), NAMED(CAUGHT), NAMED(ENTER_POINT), NAMED(LEAVE_POINT),
+	ROW(ENTER),  ROW(LEAVE),  ROW(TAIL),        ROW(TAIL_INDIRECT), ROW(RETURNED),
+	ROW(LANDED), ROW(CAUGHT), ROW(ENTER_POINT), ROW(LEAVE_POINT),   ROW(NAMED),
 };
 
 /* Each hook is its own switch, so a probe needs one load and no barrier. */

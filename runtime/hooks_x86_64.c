@@ -42,6 +42,7 @@ HOOK(general_tail_indirect, TAIL_INDIRECT, 0, is_idle(recorder))
 HOOK(general_returned, RETURNED, 0, is_idle(recorder))
 HOOK(general_landed, LANDED, 0, is_idle(recorder))
 HOOK(general_caught, CAUGHT, 0, is_idle(recorder))
+HOOK(general_named, NAMED, 0, is_idle(recorder))
 HOOK(general_enter_point, ENTER_POINT, point_argument(), is_idle(recorder))
 HOOK(general_leave_point, LEAVE_POINT, point_argument(), is_idle(recorder))
 
@@ -59,6 +60,7 @@ HOOK(quick_returned, RETURNED, 0, direct_returned(recorder, PROGRAM_STACK))
 		[CTRACE_HOOK_RETURNED] = way##_returned,                                           \
 		[CTRACE_HOOK_LANDED] = general_landed,                                             \
 		[CTRACE_HOOK_CAUGHT] = general_caught,                                             \
+		[CTRACE_HOOK_NAMED] = general_named,                                               \
 		[CTRACE_HOOK_ENTER_POINT] = name##_enter_point,                                    \
 		[CTRACE_HOOK_LEAVE_POINT] = name##_leave_point,                                    \
 	}
@@ -155,9 +157,10 @@ void hooks_install(struct ctrace_hooks *hooks)
 		__atomic_store_n(&hooks->hook[hook], chosen[hook], __ATOMIC_RELAXED);
 	/* Release: a thread that sees the switch on finds the hooks there. */
 	__atomic_store_n(&hooks->on, 1, __ATOMIC_RELEASE);
+	__atomic_store_n(&hooks->named_on, 1, __ATOMIC_RELEASE);
 }
 
 void hooks_switch_off(struct ctrace_hooks *hooks)
 {
-	hooks->on = 0;
+	hooks->on = hooks->named_on = 0;
 }

@@ -7,6 +7,7 @@
 #include <sys/mman.h>
 #include <sys/param.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/uio.h>
 #include <time.h>
 
@@ -40,7 +41,7 @@ void kernel_replace(void *memory, size_t bytes)
 		    MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0);
 }
 
-/* For emulators, which have no process_vm_readv(). */
+/* For emulators, which have no process_vm_readv(), and sandboxes, which refuse it. */
 static __attribute__((noinline, cold)) size_t read_mapped_pages(char *to, uintptr_t from,
 								size_t bytes)
 {
@@ -62,7 +63,9 @@ size_t kernel_read_memory(void *to, uintptr_t from, size_t bytes)
 	long copied =
 		kernel_call(SYS_process_vm_readv, kernel_call(SYS_gettid), &local, 1, &remote, 1);
 
-	return copied == -ENOSYS ? read_mapped_pages(to, from, bytes) : (size_t)MAX(copied, 0);
+	return copied >= 0         ? (size_t)copied
+	       : copied == -EFAULT ? 0
+				   : read_mapped_pages(to, from, bytes);
 }
 
 /* Requeueing no waiters does nothing but compare. */
@@ -80,7 +83,18 @@ bool kernel_word_equals(uintptr_t address, uint32_t value)
 
 bool kernel_is_readable(uintptr_t address)
 {
-	return compare_word(address, 0) != -EFAULT;
+	long result = compare_word(address, 0);
+
+	return result >= 0 || result == -EAGAIN;
+}
+
+long kernel_open_private(long folder, const char *path, int flags)
+{
+	long fd = kernel_call(SYS_openat, folder, path, flags | O_CLOEXEC, S_IRUSR | S_IWUSR);
+
+	if (fd >= 0 && flags & O_CREAT)
+		kernel_call(SYS_fchmod, fd, S_IRUSR | S_IWUSR);
+	return fd;
 }
 
 long kernel_read_text(const char *path, char *text, size_t room)

@@ -39,6 +39,9 @@ size_t kernel_read_memory(void *to, uintptr_t from, size_t bytes);
 bool kernel_word_equals(uintptr_t address, uint32_t value);
 bool kernel_is_readable(uintptr_t address);
 
+/* As openat(). A file that it creates is for its owner alone, whatever the umask. */
+long kernel_open_private(long folder, const char *path, int flags);
+
 /* Reads the start of a small file as a string. Returns its length. */
 long kernel_read_text(const char *path, char *text, size_t room);
 

@@ -7,17 +7,16 @@
 #include <string.h>
 #include <sys/auxv.h>
 #include <sys/prctl.h>
-#include <sys/socket.h>
 #include <sys/stat.h>
-#include <sys/un.h>
 
 #include "runtime/detached.h"
+#include "runtime/installed.h"
 #include "runtime/kernel.h"
 #include "runtime/loader.h"
 #include "runtime/lttng/ledger.h"
 #include "runtime/lttng/monotonic.h"
-
-#define DAEMON_SOCKET "lttng-ust-sock-8"
+#include "runtime/lttng/query.h"
+#include "runtime/settings.h"
 
 enum {
 	MAX_PASSED_VARIABLES = 32,
@@ -27,38 +26,22 @@ enum {
 
 static struct ledger *ledger;
 
-/*
- * A killed daemon leaves its socket's file behind. Connecting with the wrong type tells that from
- * a live one, and the daemon notices nothing.
- */
-static bool daemon_listens(const char *folder, const char *subfolder)
+static bool has_session(const char *runtime_folder)
 {
-	struct sockaddr_un address = { .sun_family = AF_UNIX };
+	char path[PATH_MAX];
+	struct error error;
+	const char *cause;
+	__typeof__(ctrace_lttng_has_session) *ask =
+		installed_file(path, runtime_folder, QUERY_FILE, &error)
+			? NULL
+			: loader_load(path, QUERY_SYMBOL, &cause);
 
-	if (!folder || snprintf(address.sun_path, sizeof address.sun_path, "%s/%s/" DAEMON_SOCKET,
-				folder, subfolder) >= (int)sizeof address.sun_path)
-		return false;
-	long fd = kernel_call(SYS_socket, AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC);
-
-	if (fd < 0)
-		return false;
-	long result = kernel_call(SYS_connect, fd, &address, sizeof address);
-
-	kernel_call(SYS_close, fd);
-	return result == -EPROTOTYPE;
-}
-
-static bool any_daemon_listens(void)
-{
-	const char *home = getenv("LTTNG_HOME");
-
-	return daemon_listens("/var/run", "lttng") ||
-	       daemon_listens(home ? home : getenv("HOME"), ".lttng");
+	return ask && ask();
 }
 
 static const char *setting(void)
 {
-	const char *value = getenv("CTRACE_LTTNG");
+	const char *value = getenv(LTTNG_VARIABLE);
 
 	return getauxval(AT_SECURE) ? "0" : value ? value : "";
 }
@@ -104,8 +87,7 @@ const struct provider *lttng_load(const char *runtime_folder)
 		return NULL;
 	if (*value && !asked)
 		fprintf(stderr, "ctrace: ignoring CTRACE_LTTNG, which must be 0, 1 or packed\n");
-	if (!asked && !any_daemon_listens())
-		return NULL;
+	struct error error;
 	const char *cause = loader_obstacle();
 
 	if (cause) {
@@ -113,7 +95,13 @@ const struct provider *lttng_load(const char *runtime_folder)
 			confess_silence(cause, ". Try --lttng=packed, or CTRACE_LTTNG=packed");
 		return NULL;
 	}
-	snprintf(path, sizeof path, "%s/" PROVIDER_FILE, runtime_folder);
+	if (!asked && !has_session(runtime_folder))
+		return NULL;
+	if (installed_file(path, runtime_folder, PROVIDER_FILE, &error)) {
+		if (asked)
+			confess_silence(error.message, "");
+		return NULL;
+	}
 	void *provider = getenv(LEDGER_VARIABLE) ? load_under_own_name(path, &cause)
 						 : loader_load(path, PROVIDER_SYMBOL, &cause);
 
@@ -157,12 +145,14 @@ const char *lttng_spool(const char *runtime_folder)
 	static char spool[PATH_MAX];
 	char program[PATH_MAX], folder[PATH_MAX / 2], ledger_path[PATH_MAX];
 	const char *temporary = getenv("TMPDIR");
+	struct error error;
 
 	if (strcmp(setting(), "packed") != 0)
 		return NULL;
-	snprintf(program, sizeof program, "%s/" FORWARDER_FILE, runtime_folder);
-	if (access(program, X_OK) != 0)
-		return fail_to_spool(program, errno);
+	if (installed_file(program, runtime_folder, FORWARDER_FILE, &error)) {
+		fprintf(stderr, "ctrace: cannot send packed events to LTTng: %s\n", error.message);
+		return NULL;
+	}
 	snprintf(folder, sizeof folder, "%s/ctrace-XXXXXX",
 		 temporary && *temporary == '/' ? temporary : "/tmp");
 	if (!mkdtemp(folder))

@@ -441,6 +441,9 @@ void nesting_follow(struct step *step, const struct probe *probe)
 	case CTRACE_HOOK_LEAVE_POINT:
 		leave_at_point(step, probe);
 		break;
+	case CTRACE_HOOK_NAMED:
+		step_needs_exclusive(step);
+		break;
 	case CTRACE_HOOK_COUNT:
 		break;
 	}

@@ -10,20 +10,15 @@
 
 #include "converters/core/observer_format.h"
 #include "runtime/detached.h"
+#include "runtime/installed.h"
 #include "runtime/kernel.h"
+#include "runtime/proc.h"
 
 enum {
 	PATIENCE_MS = 10000,
 	RELEASE_PAUSE_NS = 50000,
 	RELEASE_PAUSES = 10000,
 	MOST_ANCESTORS = 64
-};
-
-/* Fields of /proc/PID/stat. */
-enum {
-	STAT_STATE = 3,
-	STAT_PARENT = 4,
-	STAT_START_TIME = 22
 };
 
 /* Keeps the ROLE_WATCHED lock with no descriptor: through fork, until exec or exit. */
@@ -35,8 +30,7 @@ static long open_meeting_place(const struct recording *recording, int flags)
 	char path[PATH_MAX];
 
 	snprintf(path, sizeof path, "%s/" OBSERVER_FILE, recording->folder);
-	return kernel_call(SYS_openat, AT_FDCWD, path, O_RDWR | O_CLOEXEC | O_NOFOLLOW | flags,
-			   0666);
+	return kernel_open_private(AT_FDCWD, path, O_RDWR | O_NOFOLLOW | flags);
 }
 
 static bool is_taken(long fd, int64_t role)
@@ -91,23 +85,11 @@ static int start(const char *const *arguments, struct error *error)
 /* Replaces *pid with its parent's, or 0. */
 static int64_t role_of_tree(int *pid)
 {
-	char path[32], facts[1024];
-	int root = *pid;
-	long long start_time = 0;
+	struct proc_stat stat = proc_stat_of(*pid);
+	int64_t role = gatherer_role(*pid, stat.start_time);
 
-	snprintf(path, sizeof path, "/proc/%d/stat", root);
-	kernel_read_text(path, facts, sizeof facts);
-	*pid = 0;
-
-	const char *field = strrchr(facts, ')');
-
-	for (int number = STAT_STATE; field && (field = strchr(field + 1, ' ')); number++) {
-		if (number == STAT_PARENT)
-			*pid = (int)strtol(field, NULL, 10);
-		if (number == STAT_START_TIME)
-			start_time = strtoll(field, NULL, 10);
-	}
-	return gatherer_role(root, start_time);
+	*pid = stat.parent;
+	return role;
 }
 
 /* Children inherit the watch. An orphan gets a second observer, which does no harm. */
@@ -148,7 +130,8 @@ int observer_ensure(const struct recording *recording, const struct settings *se
 	const char *sampler[] = { program, "sample", recording->folder, NULL };
 	const char *gatherer[] = { program, "gather", recording->folder, role, max_size, NULL };
 
-	snprintf(program, sizeof program, "%s/" OBSERVER_PROGRAM, runtime_folder);
+	if (installed_file(program, runtime_folder, OBSERVER_PROGRAM, error))
+		return -1;
 	snprintf(role, sizeof role, "%" PRId64, observer_role);
 	snprintf(max_size, sizeof max_size, "%" PRIu64, settings->max_size);
 	return start(settings->summary ? sampler : gatherer, error);

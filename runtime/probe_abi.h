@@ -48,12 +48,14 @@ enum ctrace_hook {
 	/* Anywhere in a function, with an argument in %r11. */
 	CTRACE_HOOK_ENTER_POINT, /* ctrace_point; points to the frame, then the caption's words */
 	CTRACE_HOOK_LEAVE_POINT, /* ctrace_point; is the frame */
+	CTRACE_HOOK_NAMED,       /* ctrace_body; after a call that names a thread, like RETURNED */
 	CTRACE_HOOK_COUNT,
 };
 
 struct ctrace_hooks {
 	uint8_t on;
 	uint8_t never_on; /* the switch of probes that turned out to be needless */
+	uint8_t named_on; /* the switch of CTRACE_HOOK_NAMED */
 	void (*hook[CTRACE_HOOK_COUNT])(void);
 };
 
@@ -83,6 +85,9 @@ enum ctrace_function_flag {
 	CTRACE_FUNCTION_STATIC = 1 << 1,
 	CTRACE_FUNCTION_MEMBER = 1 << 2,
 	CTRACE_FUNCTION_UNCHECKED_CAPTION = 1 << 8,
+	/* From this bit on: which of the scopes in its name, outermost first, are inline
+	 * namespaces. */
+	CTRACE_FUNCTION_INLINE_SCOPES_SHIFT = 16,
 };
 
 /* A function of the source. */

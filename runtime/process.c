@@ -35,8 +35,12 @@ void process_unlock(void)
 struct process_image process_begin_image(void)
 {
 	static uint32_t forks;
+
+	if (forks)
+		clock_enter_namespace();
+
 	struct process_image image = { kernel_call(SYS_getpid), kernel_call(SYS_getppid),
-				       clock_ticks(), forks++ };
+				       clock_checked_ticks(), forks++ };
 
 	if (process.recording.status)
 		recording_note(&process.recording,
@@ -66,5 +70,5 @@ void process_wipe_if_forked(void)
 void process_lose(enum trace_loss loss)
 {
 	if (process.recording.status)
-		__atomic_fetch_or(&process.recording.status->losses, loss, __ATOMIC_RELAXED);
+		recording_lose(&process.recording, loss);
 }

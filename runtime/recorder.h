@@ -124,7 +124,9 @@ struct recorder {
 	uint64_t holder; /* unforked.mark | the task that is on the side stack */
 	uint32_t guests_mark;
 	struct process_image image;
-	char name[16];
+	char name[16]; /* as the trace has it */
+	uint32_t name_notes;
+	uint64_t name_ticks;     /* when it was last compared */
 	struct recorder *next;   /* in the process */
 	struct recorder *guests; /* of tasks that share this thread's memory and TLS */
 };

@@ -15,6 +15,16 @@
 
 extern const char embedded_metadata_tsdl[];
 
+/* The mode is set apart, since the program's umask may take away the owner's rights too. */
+static long make_folder(const char *path)
+{
+	long made = kernel_call(SYS_mkdirat, AT_FDCWD, path, S_IRWXU);
+
+	if (made == 0)
+		kernel_call(SYS_fchmodat, AT_FDCWD, path, S_IRWXU);
+	return made;
+}
+
 static long make_folders(char *path)
 {
 	long cause = -ENOENT;
@@ -22,14 +32,14 @@ static long make_folders(char *path)
 	for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
 		*slash = 0;
 
-		long made = kernel_call(SYS_mkdirat, AT_FDCWD, path, 0777);
+		long made = make_folder(path);
 
 		if (made && made != -EEXIST && made != -ENOENT)
 			cause = made;
 		*slash = '/';
 	}
 
-	long made = kernel_call(SYS_mkdirat, AT_FDCWD, path, 0777);
+	long made = make_folder(path);
 
 	return made == -ENOENT ? cause : made;
 }
@@ -41,8 +51,7 @@ static long write_file(long folder, const char *name, const struct iovec parts[2
 	if ((uint64_t)bytes > kernel_file_size_limit())
 		return -EFBIG;
 
-	long fd = kernel_call(SYS_openat, folder, name, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC,
-			      0666);
+	long fd = kernel_open_private(folder, name, O_WRONLY | O_CREAT | O_TRUNC);
 
 	if (fd < 0)
 		return fd;
@@ -57,11 +66,11 @@ static long write_first_files(long folder)
 {
 	struct trace_status status = { .magic = TRACE_STATUS_MAGIC,
 				       .version = TRACE_FORMAT_VERSION };
-	struct trace_clock clock;
 	char head[256];
 
-	status.clock_source = clock_calibrate(&clock);
-	status.clock = clock;
+	clock_calibrate(&status);
+
+	struct trace_clock clock = status.clock;
 
 	int64_t epoch_ns = clock.epoch_ns > 0 ? clock.epoch_ns : 0;
 	size_t length = snprintf(head, sizeof head,
@@ -121,13 +130,15 @@ static long map_status(struct recording *recording)
 	bool sound = kernel_call(SYS_read, fd, &header, sizeof header) == sizeof header &&
 		     header.magic == TRACE_STATUS_MAGIC && header.version == TRACE_FORMAT_VERSION;
 
+	/* The mapping keeps the lock. */
+	kernel_call(SYS_fcntl, fd, F_OFD_SETLK, &(struct flock){ .l_type = F_RDLCK });
 	recording->status = sound ? kernel_map(sizeof header, MAP_SHARED, (int)fd, 0) : NULL;
 	kernel_call(SYS_close, fd);
 	return recording->status ? 0 : sound ? -ENOMEM : -EBADMSG;
 }
 
 /* Absolute, since the program may change its directory. A clock lasts for one boot. */
-static long name_folder(struct recording *recording, const char *directory)
+long recording_name(struct recording *recording, const char *directory)
 {
 	char current[PATH_MAX] = "";
 	char boot[sizeof "01234567"];
@@ -147,7 +158,7 @@ static long name_folder(struct recording *recording, const char *directory)
 
 int recording_join(struct recording *recording, const char *directory, struct error *error)
 {
-	long result = name_folder(recording, directory);
+	long result = recording_name(recording, directory);
 
 	if (!result && (result = map_status(recording)) == -ENOENT && !(result = create(recording)))
 		result = map_status(recording);
@@ -166,12 +177,23 @@ int recording_check_place(const struct recording *recording)
 	return result ? result : file.st_ino == recording->status_inode ? 0 : -ENOENT;
 }
 
+void recording_lose(const struct recording *recording, uint32_t losses)
+{
+	struct trace_status *status = recording->status;
+	uint64_t none = 0;
+
+	__atomic_fetch_or(&status->losses, losses, __ATOMIC_RELAXED);
+	if (losses & LOSSES_THAT_STOP)
+		__atomic_compare_exchange_n(&status->first_stop_ticks, &none, clock_ticks(), false,
+					    __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+}
+
 struct trace_note recording_end_note(enum trace_note_kind kind, uint32_t pid,
 				     const struct rusage *usage)
 {
 	return (struct trace_note){ .kind = kind,
 				    .pid = pid,
-				    .ticks = clock_ticks(),
+				    .ticks = clock_checked_ticks(),
 				    .utime_ns = timeval_ns(usage->ru_utime),
 				    .stime_ns = timeval_ns(usage->ru_stime),
 				    .peak_memory_bytes = usage->ru_maxrss * 1024 };

@@ -8,14 +8,6 @@
 #include "converters/core/error.h"
 #include "converters/core/trace_format.h"
 
-/* Names the shared memory in which `record` hears of processes that cannot open the recording. */
-#define LOSS_BOX_VARIABLE "CTRACE_LOSS_BOX"
-
-struct loss_box {
-	uint64_t secret; /* ids are reused, so the variable holds this too */
-	uint32_t losses;
-};
-
 struct recording {
 	char folder[PATH_MAX - 32];
 	char status_path[PATH_MAX];
@@ -25,11 +17,18 @@ struct recording {
 
 /*
  * Joins the recording in `directory`, making either where it is missing, and selects its clock.
+ * Until it ends, the process holds a read lock on the status file, which keeps `record` away.
  * Returns 0, or a negative errno value.
  */
 int recording_join(struct recording *recording, const char *directory, struct error *error);
 
+/* Names the recording's folder and status file. Returns 0, or a negative errno value. */
+long recording_name(struct recording *recording, const char *directory);
+
 /* The rest are safe in a probe. */
+
+/* Notes why calls are missing, as a set of enum trace_loss. */
+void recording_lose(const struct recording *recording, uint32_t losses);
 
 /* Returns 0, or a negative errno value: the folder may be gone, or another may have its name. */
 int recording_check_place(const struct recording *recording);

@@ -4,6 +4,7 @@
 #include <stdbool.h>
 #include <string.h>
 
+#include "converters/core/glob.h"
 #include "converters/core/quantity.h"
 #include "converters/core/trace_format.h"
 
@@ -41,23 +42,19 @@ static int take_depth(struct settings *settings, const char *value, struct error
 	return 0;
 }
 
-/* Backslashes stay, since fnmatch() reads "\," as a comma. */
 static int add_globs(struct globs *globs, const char *value, struct error *error)
 {
 	if (strlen(value) >= sizeof globs->text - globs->bytes)
 		return error_set(error, 0, "the patterns take over %zu bytes", sizeof globs->text);
-	for (const char *at = value;; at++) {
-		const char *start = at;
+	for (const char *rest = value; rest;) {
+		struct glob_span glob = glob_next(&rest);
 
-		while (*at && *at != ',')
-			at += at[0] == '\\' && at[1] ? 2 : 1;
-		if (at == start)
+		if (!glob.length)
 			return error_set(error, 0, "a pattern is empty in '%s'", value);
-		memcpy(globs->text + globs->bytes, start, at - start);
-		globs->bytes += at - start + 1;
-		if (!*at)
-			return 0;
+		memcpy(globs->text + globs->bytes, glob.start, glob.length);
+		globs->bytes += glob.length + 1;
 	}
+	return 0;
 }
 
 static int take_inside(struct settings *settings, const char *value, struct error *error)

@@ -10,6 +10,7 @@
 
 #define OUTPUT_VARIABLE "CTRACE_OUTPUT"
 #define OPTIONS_VARIABLE "CTRACE_OPTIONS"
+#define LTTNG_VARIABLE "CTRACE_LTTNG"
 
 /* Each pattern ends with a zero byte. */
 struct globs {

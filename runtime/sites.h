@@ -98,7 +98,7 @@ _Static_assert((int)CTRACE_FUNCTION_HIGHLIGHT == FUNCTION_HIGHLIGHT &&
 
 static inline uint32_t function_flags_in_trace(const struct ctrace_function *function)
 {
-	return function->flags & (FUNCTION_HIGHLIGHT | FUNCTION_STATIC | FUNCTION_MEMBER);
+	return function->flags & ~CTRACE_FUNCTION_UNCHECKED_CAPTION;
 }
 
 #endif

@@ -8,7 +8,6 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/rseq.h>
-#include <sys/shm.h>
 #include <sys/utsname.h>
 
 #include "runtime/clock.h"
@@ -18,30 +17,14 @@
 #include "runtime/follow.h"
 #include "runtime/kernel.h"
 #include "runtime/loader.h"
+#include "runtime/loss_box.h"
 #include "runtime/lttng_loader.h"
 #include "runtime/observer.h"
+#include "runtime/output_variable.h"
 #include "runtime/probe_cost.h"
 #include "runtime/threads.h"
 
 extern void *__libc_stack_end;
-
-static bool tell_record(enum trace_loss loss)
-{
-	const char *address = secure_getenv(LOSS_BOX_VARIABLE);
-	char *rest;
-
-	if (!address)
-		return false;
-
-	struct loss_box *box = shmat((int)strtol(address, &rest, 10), NULL, 0);
-	bool is_ours = (intptr_t)box != -1 && box->secret == strtoull(rest, NULL, 10);
-
-	if (is_ours)
-		__atomic_fetch_or(&box->losses, loss, __ATOMIC_RELAXED);
-	if ((intptr_t)box != -1)
-		shmdt(box);
-	return is_ours;
-}
 
 static void complain(const char *subject, const struct error *error)
 {
@@ -60,8 +43,7 @@ static bool read_settings(void)
 	process.settings = SETTINGS_DEFAULT;
 	if (!options)
 		return true;
-	if (settings_parse(&process.settings, options, &error) ||
-	    (!filter_start() && error_set(&error, ENOMEM, "cannot match names"))) {
+	if (settings_parse(&process.settings, options, &error)) {
 		complain("not recording: " OPTIONS_VARIABLE ": ", &error);
 		process.settings = SETTINGS_DEFAULT;
 		return false;
@@ -81,8 +63,10 @@ static void open_recording(const char *directory, const char *own_folder)
 	struct error error;
 	int result = recording_join(&process.recording, directory, &error);
 
-	if (result && !tell_record(loss_of_errno(-result)))
+	if (result && !loss_box_report(loss_of_errno(-result)))
 		complain("not recording: ", &error);
+	if (!result)
+		output_variable_mark(&process.recording);
 	if (!result && observer_ensure(&process.recording, &process.settings, own_folder, &error))
 		complain("recording counts alone: ", &error);
 }
@@ -136,7 +120,6 @@ const struct heap_watcher *runtime_heap_watcher(void)
 void runtime_start(int argc, char **argv)
 {
 	static bool started;
-	const char *directory = secure_getenv(OUTPUT_VARIABLE);
 	char folder[PATH_MAX];
 
 	if (started)
@@ -145,8 +128,14 @@ void runtime_start(int argc, char **argv)
 	machine_start();
 	find_own_folder(folder);
 	loader_register_runtime();
-	if (read_settings() && ((directory && *directory) || (directory = lttng_spool(folder))))
+	const char *directory = output_variable_resolve();
+
+	if (!read_settings())
+		loss_box_report(LOSS_NO_VARIABLES);
+	else if (directory || (directory = lttng_spool(folder)))
 		open_recording(directory, folder);
+	else if (!secure_getenv(OUTPUT_VARIABLE) && !secure_getenv(LTTNG_VARIABLE))
+		loss_box_report(LOSS_NO_VARIABLES);
 	process.provider = lttng_load(folder);
 	if (!process.recording.status)
 		clock_use(CLOCK_SOURCE_MONOTONIC);

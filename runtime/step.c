@@ -10,6 +10,8 @@
 
 enum {
 	NO_DEPTH = UINT32_MAX,
+	MAX_SKEW_TICKS = 1 << 16,
+	MAX_UNCHECKED_TICKS = 1 << 30,
 	MAX_CAPTION_BYTES = 8 << 10,
 	CALL_RECORD_MAX_BYTES = RECORD_HEADER_MAX_BYTES + sizeof(uint32_t),
 	CAPTION_HEADER_BYTES = 3 + sizeof(uint16_t),
@@ -35,7 +37,12 @@ bool step_begin_plan(struct step *step, struct recorder *recorder, uint64_t posi
 	if (position_bytes(position) >= recorder->byte_limit ||
 	    recorder->generation != unforked.generation)
 		return false;
-	begin(step, recorder, position, process.settings.summary ? 0 : clock_ticks());
+	uint64_t ticks = process.settings.summary ? 0 : clock_ticks();
+
+	/* The cycle counter may have restarted, and an exclusive step checks for that. */
+	if (ticks && ticks - recorder->stream.last_ticks + MAX_SKEW_TICKS > MAX_UNCHECKED_TICKS)
+		return false;
+	begin(step, recorder, position, ticks);
 	step->exclusive = false;
 	return true;
 }

@@ -5,7 +5,6 @@
 #include <string.h>
 #include <sys/prctl.h>
 
-#include "runtime/append.h"
 #include "runtime/cancellation.h"
 #include "runtime/clock.h"
 #include "runtime/commit.h"
@@ -14,6 +13,7 @@
 #include "runtime/kernel.h"
 #include "runtime/listeners.h"
 #include "runtime/stacks.h"
+#include "runtime/thread_names.h"
 #include "runtime/thread_stream.h"
 
 enum {
@@ -139,6 +139,7 @@ static void take_thread(struct recorder *recorder, uint32_t tid)
 {
 	recorder->tid = tid;
 	recorder->announced = false;
+	recorder->name_notes = 0;
 	recorder->listeners = 0;
 	recorder->restartable = commit_suits_thread() && !recorder->is_guest;
 	kernel_call(SYS_prctl, PR_GET_NAME, recorder->name);
@@ -203,52 +204,23 @@ bool threads_catch_up(struct step *step, struct recorder *recorder, uint32_t tid
 	return !recorder->missed_calls;
 }
 
-static void note_name(struct recorder *recorder, const char *name)
-{
-	struct trace_note note = { .kind = NOTE_THREAD_NAME,
-				   .pid = recorder->image.pid,
-				   .tid = recorder->tid,
-				   .ticks = clock_ticks() };
-	bool changed = false;
-
-	for (size_t i = 0; i < sizeof note.name - 1 && name[i] && name[i] != '\n'; i++)
-		note.name[i] = name[i];
-	for (size_t i = 0; i < sizeof note.name; i++)
-		changed |= note.name[i] != recorder->name[i];
-	if (changed && note.name[0] && process.recording.status)
-		recording_note(&process.recording, &note);
-}
-
 void threads_end_thread(struct step *step)
 {
 	struct recorder *recorder = step->recorder;
-	char name[sizeof recorder->name] = "";
 
 	step_close_to(step, 0, RECORD_INFERRED_EXIT);
 	if (recorder->stream.packet)
 		stream_write(&recorder->stream, RECORD_THREAD_END, step->ticks, NULL, 0, NULL);
-	kernel_call(SYS_prctl, PR_GET_NAME, name);
-	note_name(recorder, name);
+	thread_names_note_own(recorder);
 	recorder->ended = true;
-}
-
-static void note_name_of_other(struct recorder *recorder)
-{
-	char path[64] = "/proc/self/task/";
-	char name[sizeof recorder->name + 1];
-
-	memcpy(append_number(path + strlen(path), recorder->tid), "/comm", sizeof "/comm");
-	kernel_read_text(path, name, sizeof name);
-	note_name(recorder, name);
 }
 
 /* Threads that still run keep their streams open: they may be in the middle of a probe. */
 void threads_end_process(struct recorder *own)
 {
+	thread_names_note_all();
 	process_lock();
 	for (struct recorder *recorder = unforked.recorders; recorder; recorder = recorder->next) {
-		if (!recorder->ended)
-			note_name_of_other(recorder);
 		if (recorder == own || is_free(recorder)) {
 			struct step step;
 

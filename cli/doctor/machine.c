@@ -15,11 +15,12 @@
 bool check_clock(struct examination *exam)
 {
 	const char *effect = "so probes read CLOCK_MONOTONIC, which costs more";
-	struct trace_clock clock;
+	struct trace_status status;
 
-	if (clock_calibrate(&clock) == CLOCK_SOURCE_TSC)
+	clock_calibrate(&status);
+	if (status.clock_source == CLOCK_SOURCE_TSC)
 		return exam_pass(exam, "the cycle counter, at %.0f MHz",
-				 (double)clock.ticks_per_second / 1e6);
+				 (double)status.clock.ticks_per_second / 1e6);
 	if (!machine_cycles_are_steady())
 		return exam_fail(exam,
 				 "in a virtual machine, pass the invariant TSC through (QEMU: -cpu "

@@ -17,6 +17,8 @@ enum {
 	SUB_BUFFERS = 8,
 	/* What a daemon that is killed can cost, and how late a live viewer is. */
 	FLUSH_US = 200000,
+	/* Soon enough to come before the events that may fill the disk. */
+	METADATA_FLUSH_US = 5000,
 	POLL_US = 2000,
 };
 
@@ -63,9 +65,9 @@ static int enable_channels(struct lttng_handle *handle, const struct session_pla
 	 */
 	g_strlcpy(metadata->name, "metadata", sizeof metadata->name);
 	metadata->attr.overwrite = 0;
-	metadata->attr.subbuf_size = 4096;
+	metadata->attr.subbuf_size = METADATA_BUFFER_BYTES;
 	metadata->attr.num_subbuf = 2;
-	metadata->attr.switch_timer_interval = FLUSH_US;
+	metadata->attr.switch_timer_interval = METADATA_FLUSH_US;
 	int result = lttng_enable_channel(handle, calls);
 
 	return result < 0 || plan->request.url ? result : lttng_enable_channel(handle, metadata);

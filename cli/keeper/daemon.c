@@ -10,15 +10,19 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "converters/whole_folder.h"
 
 /* Debian and systemd both leave this id unused. Other services share `nobody`. */
 #define STAND_IN_ID 65533
+#define LOG_FILE "daemon.log"
 
 enum {
-	SHUTDOWN_MS = 3000
+	SHUTDOWN_MS = 3000,
+	METADATA_MS = 1000,
+	FULL_DISK_BYTES = 64 << 10
 };
 
 /* A sandbox may have no user but root. The daemon then only seems to be another, in a namespace. */
@@ -65,9 +69,16 @@ int daemon_become_user(void)
 static int lend(const struct session_plan *plan, struct error *error)
 {
 	const char *output = plan->request.output;
+	g_autofree char *traces =
+		output ? g_build_filename(output, LTTNG_TRACES_FOLDER, NULL) : NULL;
 
+	/* LTTng would open its files to the group. */
+	if (traces && mkdir(traces, S_IRWXU) != 0)
+		return error_set(error, errno, "cannot write in %s", output);
 	has_stand_in = is_root() && chown(plan->home, STAND_IN_ID, STAND_IN_ID) == 0;
-	if (!has_stand_in || !output || chown(output, STAND_IN_ID, STAND_IN_ID) == 0)
+	if (!has_stand_in || !output ||
+	    (chown(traces, STAND_IN_ID, STAND_IN_ID) == 0 &&
+	     chown(output, STAND_IN_ID, STAND_IN_ID) == 0))
 		return 0;
 	return error_set(error, errno,
 			 "root's private LTTng daemon runs as user %d, who cannot be given %s",
@@ -107,7 +118,7 @@ static int report_failure(const char *log_path, struct error *error)
 int daemon_start(struct child *daemon, const struct session_plan *plan, struct error *error)
 {
 	g_autofree char *program = g_find_program_in_path("lttng-sessiond");
-	g_autofree char *log_path = g_build_filename(plan->folder, "daemon.log", NULL);
+	g_autofree char *log_path = g_build_filename(plan->folder, LOG_FILE, NULL);
 	g_autofree char *socket =
 		g_build_filename(plan->home, ".lttng", "client-lttng-sessiond", NULL);
 
@@ -143,6 +154,31 @@ void daemon_stop(struct child *daemon, const struct session_plan *plan)
 	child_kill(daemon);
 	if (is_root())
 		shm_unlink("/lttng-ust-wait-8-" G_STRINGIFY(STAND_IN_ID));
-	if (has_stand_in && plan->request.output)
+	if (plan->request.output)
 		folder_reclaim(plan->request.output);
+}
+
+bool daemon_filled_disk(const struct session_plan *plan)
+{
+	g_autofree char *log_path = g_build_filename(plan->folder, LOG_FILE, NULL);
+	g_autofree char *log = NULL;
+	struct statvfs disk;
+
+	if (!plan->request.output)
+		return false;
+	if (g_file_get_contents(log_path, &log, NULL, NULL) &&
+	    (strstr(log, strerror(ENOSPC)) || strstr(log, strerror(EDQUOT))))
+		return true;
+	/* The log may lie on the same disk. */
+	return statvfs(plan->request.output, &disk) == 0 && disk.f_blocks &&
+	       disk.f_bavail * disk.f_frsize < FULL_DISK_BYTES;
+}
+
+void daemon_await_metadata(const struct session_plan *plan)
+{
+	/* It is written first, so any file that has grown will do. */
+	for (int ms = 0; plan->request.output && ms < METADATA_MS &&
+			 folder_bytes(plan->request.output) < METADATA_BUFFER_BYTES;
+	     ms++)
+		g_usleep(1000);
 }

@@ -19,4 +19,10 @@ void daemon_stop(struct child *daemon, const struct session_plan *plan);
 /* Makes this process the daemon's user's. Returns 0 or -1, with errno. */
 int daemon_become_user(void);
 
+/* Whether the output has no room for another buffer. LTTng itself only logs that. */
+bool daemon_filled_disk(const struct session_plan *plan);
+
+/* Waits a little for the first metadata, without which a full disk would leave nothing to read. */
+void daemon_await_metadata(const struct session_plan *plan);
+
 #endif

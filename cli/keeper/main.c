@@ -19,7 +19,8 @@
 #include "runtime/lttng/ledger.h"
 
 enum {
-	LINE = STDERR_FILENO + 1
+	LINE = STDERR_FILENO + 1,
+	DISK_CHECK_MS = 500
 };
 
 struct keeper {
@@ -35,6 +36,7 @@ static void detach(void)
 	sigset_t none;
 
 	setsid();
+	umask(S_IRWXG | S_IRWXO);
 	prctl(PR_SET_CHILD_SUBREAPER, 1);
 	dup3(STDIN_FILENO, LINE, O_CLOEXEC);
 	closefrom(LINE + 1);
@@ -94,9 +96,10 @@ static int set_up(struct keeper *keeper, struct error *error)
 	g_setenv("LTTNG_HOME", plan->home, TRUE);
 	g_unsetenv("LD_PRELOAD");
 	if (make_spool(keeper, error) < 0 || daemon_start(&keeper->daemon, plan, error) < 0 ||
-	    control_start(plan, error) < 0)
+	    control_start(plan, error) < 0 || start_forwarder(keeper, error) < 0)
 		return -1;
-	return start_forwarder(keeper, error);
+	daemon_await_metadata(plan);
+	return 0;
 }
 
 static bool drain(struct keeper *keeper)
@@ -108,7 +111,8 @@ static bool drain(struct keeper *keeper)
 		if (heartbeat != keeper->ledger->heartbeat)
 			idle_ms = 0;
 		heartbeat = keeper->ledger->heartbeat;
-		if (idle_ms > PATIENCE_MS || child_ended(&keeper->daemon, 0))
+		if (idle_ms > PATIENCE_MS || child_ended(&keeper->daemon, 0) ||
+		    (idle_ms == DISK_CHECK_MS && daemon_filled_disk(keeper->plan)))
 			return false;
 	}
 	return true;
@@ -138,6 +142,16 @@ static int finish_session(struct keeper *keeper, struct error *trouble)
 	return 0;
 }
 
+/* Returns the loss. The file is empty, and so needs no room. */
+static uint32_t mark_full_disk(const struct session_plan *plan)
+{
+	g_autofree char *path = g_build_filename(plan->request.output, LTTNG_TRACES_FOLDER,
+						 TRACE_DISK_FULL_FILE, NULL);
+
+	mknod(path, S_IFREG | S_IRUSR | S_IWUSR, 0);
+	return LOSS_DISK_FULL;
+}
+
 static void take_down(struct keeper *keeper)
 {
 	child_kill(&keeper->forwarder);
@@ -161,12 +175,19 @@ static int keep(const struct session_plan *plan)
 	send(LINE, &outcome.trouble, sizeof outcome.trouble, MSG_NOSIGNAL);
 	TEMP_FAILURE_RETRY(recv(LINE, &ledger->reaped, sizeof ledger->reaped, 0));
 	finish_session(&keeper, &outcome.trouble);
+	if (daemon_filled_disk(plan)) {
+		outcome.losses = mark_full_disk(plan);
+		outcome.trouble =
+			(struct error){ "" }; /* whatever else went wrong follows from that */
+	}
 	take_down(&keeper);
-	for (int i = 0; i < LEDGER_SLOTS; i++)
+	for (int i = 0; i < LEDGER_SLOTS; i++) {
 		outcome.calls += ledger->slots[i].calls;
+		outcome.is_in_doubt |= ledger->slots[i].unsettled != 0;
+	}
 	outcome.bytes = plan->request.output ? folder_bytes(plan->request.output) : 0;
 	outcome.modules = ledger->modules;
-	outcome.losses = ledger->trace_losses;
+	outcome.losses |= ledger->trace_losses;
 	send(LINE, &outcome, sizeof outcome, MSG_NOSIGNAL);
 	return 0;
 }

@@ -6,7 +6,8 @@
 
 /* How long a daemon may make no progress before it counts as frozen. */
 enum {
-	PATIENCE_MS = 10000
+	PATIENCE_MS = 10000,
+	METADATA_BUFFER_BYTES = 4096
 };
 
 struct session_plan {
@@ -16,6 +17,8 @@ struct session_plan {
 	char *home;   /* the daemon's LTTNG_HOME */
 };
 
+/* In the output directory. */
+#define LTTNG_TRACES_FOLDER "ust"
 #define KEEPER_FILE "ctrace-keeper"
 
 /* The plan, on the keeper's command line. An empty word stands for false or NULL. */

@@ -48,7 +48,7 @@ static struct moment read_both_clocks(void)
 	uint64_t narrowest = UINT64_MAX;
 
 	for (int i = 0; i < PAIRING_TRIES; i++) {
-		uint64_t first = clock_ticks(), ns = monotonic_ns(), last = clock_ticks();
+		uint64_t first = clock_checked_ticks(), ns = clock_host_ns(), last = clock_ticks();
 
 		if (last - first < narrowest) {
 			narrowest = last - first;

@@ -13,6 +13,7 @@
 #include "cli/observer/post.h"
 #include "cli/perf_access.h"
 #include "converters/core/array.h"
+#include "runtime/clock.h"
 #include "runtime/machine.h"
 
 #define PURPOSE "--cpu cannot watch context switches"
@@ -241,7 +242,7 @@ static void skip_gap(struct switch_rings *rings, struct switch_batch *batch, uin
 				 __ATOMIC_SEQ_CST);
 	batch->count = kept;
 	batch->gap_begin_ns = begin_ns;
-	batch->gap_end_ns = rings->gap_end_ns = rings->drained_ns = monotonic_ns();
+	batch->gap_end_ns = rings->gap_end_ns = rings->drained_ns = clock_host_ns();
 }
 
 /*

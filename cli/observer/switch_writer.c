@@ -29,7 +29,7 @@ int switch_writer_open(struct switch_writer *writer, uint32_t number, struct err
 
 	do {
 		snprintf(name, sizeof name, SWITCH_FILE_PREFIX "%u", number++);
-		writer->descriptor = open(name, O_WRONLY | O_CREAT | O_EXCL, 0666);
+		writer->descriptor = open(name, O_WRONLY | O_CREAT | O_EXCL, 0600);
 	} while (writer->descriptor < 0 && errno == EEXIST);
 	writer->header.magic = SWITCH_MAGIC;
 	writer->header.file_bytes = sizeof writer->header;

@@ -40,6 +40,7 @@
  * @property {string} times
  * @property {boolean} sampled
  * @property {boolean} complete
+ * @property {string} [filterNote]
  * @property {string[]} [warnings]
  * @property {[string, string][]} facts
  * @property {number} total
@@ -56,8 +57,12 @@ function part(id) {
 }
 
 /** @param {PageData} data */
-function showSummary({ facts, complete, warnings = [], times, flames }) {
-  const lines = complete ? warnings : ["This trace is incomplete: calls are missing.", ...warnings];
+function showSummary({ facts, complete, filterNote, warnings = [], times, flames }) {
+  const lines = [
+    ...(complete ? [] : ["This trace is incomplete: calls are missing."]),
+    ...(filterNote ? [filterNote] : []),
+    ...warnings,
+  ];
   part("title").textContent = document.title;
   part("facts").append(...drawFacts(facts));
   part("warnings").append(...lines.map((line) => html("li", {}, line)));

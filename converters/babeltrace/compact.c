@@ -158,7 +158,7 @@ static void begin_stream(struct compact *compact, const bt_stream *source)
 	struct compact_stream *stream = g_new0(struct compact_stream, 1);
 
 	compact->found = true;
-	if (environment_number(trace, "ctrace_format") == TRACE_FORMAT_VERSION)
+	if (TRACE_FORMAT_IS_KNOWN(environment_number(trace, "ctrace_format")))
 		stream->decoder = decoder_new(compact->run, compact->trace, compact->consumer);
 	if (!stream->decoder)
 		run_lose(compact->run, "a file trace is in a newer format; upgrade ctrace");

@@ -6,15 +6,16 @@
 	"udepth", "xcall", "tsource_name", "tbare_name", "xsource_hash", "uis_static",             \
 		"uis_member", "uprogram_ns"
 
-static const char *const opening_fields[] = {
-	FIRST_CALL_FIELDS, "tsymbol", "uhighlight", "tcall_file",     "ucall_line",
-	"tcaption",        "ufolded", "xcaller",    LAST_CALL_FIELDS, NULL
-};
+static const char *const opening_fields[] = { FIRST_CALL_FIELDS, "tsymbol",        "uhighlight",
+					      "tcall_file",      "ucall_line",     "tcaption",
+					      "ufolded",         "xcaller",        LAST_CALL_FIELDS,
+					      "tpath",           "xinline_scopes", NULL };
 static const char *const closing_fields[] = { FIRST_CALL_FIELDS, "uinferred", LAST_CALL_FIELDS,
 					      NULL };
 static const char *const thread_fields[] = { "upid",     "utid",          "tthread_name",
 					     "tprogram", "tcommand_line", "uparent_pid",
-					     "ximage",   "xmodes",        NULL };
+					     "ximage",   "xmodes",        "toptions",
+					     NULL };
 static const char *const measure_fields[] = { "upid", "utid", "uamount", "xcall", NULL };
 static const char *const warning_fields[] = { "ttext", "ucalls_missing", NULL };
 
@@ -170,6 +171,10 @@ static void fill_call(struct filler *to, const struct named_event *event)
 	number(to, !!(function->flags & FUNCTION_STATIC));
 	number(to, !!(function->flags & FUNCTION_MEMBER));
 	number(to, event->program_ns);
+	if (kinds[event->kind].fields == opening_fields) {
+		text(to, function->path);
+		number(to, function->flags >> FUNCTION_INLINE_SCOPES_SHIFT);
+	}
 }
 
 static void fill(struct filler *to, const struct named_event *event)
@@ -198,6 +203,7 @@ static void fill(struct filler *to, const struct named_event *event)
 	number(to, process->parent_pid);
 	number(to, process->image);
 	number(to, process->mode);
+	text(to, process->options);
 }
 
 void named_events_add(struct named_events *events, const struct named_event *event, int64_t unix_ns,

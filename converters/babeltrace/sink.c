@@ -37,8 +37,8 @@ take_parameter(const char *key, const bt_value *value, void *data)
 {
 	static const char *const known[] = {
 		[SINK_REPORT] = "path=\"FILE\", raw=yes, brief=yes, format=text|csv|json",
-		[SINK_TIMELINE] = "path=\"FILE\", raw=yes, max-calls=N",
-		[SINK_FLAME] = "path=\"FILE\", raw=yes"
+		[SINK_TIMELINE] = "path=\"FILE\", raw=yes, command-line=yes, max-calls=N",
+		[SINK_FLAME] = "path=\"FILE\", raw=yes, command-line=yes"
 	};
 	static const char *const formats[] = { "text", "csv", "json", NULL };
 	struct sink *sink = data;
@@ -49,6 +49,9 @@ take_parameter(const char *key, const bt_value *value, void *data)
 		sink->path = g_strdup(text);
 	else if (strcmp(key, "raw") == 0 && bt_value_is_bool(value))
 		sink->run->raw = bt_value_bool_get(value);
+	else if (sink->kind != SINK_REPORT && strcmp(key, "command-line") == 0 &&
+		 bt_value_is_bool(value))
+		sink->run->shows_arguments = bt_value_bool_get(value);
 	else if (sink->kind == SINK_REPORT && strcmp(key, "brief") == 0 && bt_value_is_bool(value))
 		sink->report.brief = bt_value_bool_get(value);
 	else if (sink->kind == SINK_REPORT && strcmp(key, "format") == 0 && text)
@@ -117,6 +120,7 @@ static int finish(struct sink *sink)
 		run->traces[0]->mode = "files";
 	if (!lttng_input_finish(g_steal_pointer(&sink->input)) && !has_files)
 		return error_set(&sink->error, 0, "the input has no ctrace events");
+	run_finish_trace(run);
 	run_finish(run);
 	if (write_result(sink) < 0 ||
 	    output_commit(g_steal_pointer(&sink->output), &sink->error) < 0)

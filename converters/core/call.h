@@ -9,6 +9,7 @@ enum call_flag {
 	CALL_RESUMED = 1 << 0, /* a later piece of a call: it has time, but does not count again */
 	CALL_FOLDED = 1 << 1,  /* re-enters its own tail chain: it counts, but has no time */
 	CALL_CAPTIONED = 1 << 2,
+	CALL_INHERITED = 1 << 8, /* resumed in a forked child, where it may last the child's life */
 	CALL_SUMMED =
 		1 << 6, /* stands for `count` calls of a summary; its true times mean nothing */
 	/* Known at its end. */
@@ -101,11 +102,12 @@ enum {
 /* Makes the caption's text in `buffer` and returns it; NULL if there is none. Not yet escaped. */
 const char *call_caption(const struct call *call, char buffer[CALL_CAPTION_BYTES]);
 
-/* An event of another LTTng provider. */
+/* An event of another LTTng provider, or the start of a long pause of the recorder. */
 struct instant {
 	const char *name;
-	uint64_t time_ns; /* true */
-	uint32_t depth;   /* that a call made now would have; the tracker fills it in */
+	uint64_t time_ns;  /* true */
+	uint64_t pause_ns; /* 0 unless it is a pause */
+	uint32_t depth;    /* that a call made now would have; the tracker fills it in */
 	uint32_t field_count;
 	const struct instant_field {
 		const char *name;
@@ -129,6 +131,7 @@ struct consumer {
 	void (*leave)(struct consumer *self, struct thread *thread, struct call *call);
 	void (*instant)(struct consumer *self, struct thread *thread,
 			const struct instant *instant);
+	void (*pause)(struct consumer *self, struct thread *thread, const struct instant *pause);
 	/*
 	 * An amount falls to the thread's innermost call, if there is one. Those of MEASURE_NET are
 	 * the heap's changes. A consumer that passes calls on must pass these on too.

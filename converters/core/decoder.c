@@ -273,6 +273,12 @@ static const char *change_heap(struct decoder *decoder, const struct record *rec
 	return NULL;
 }
 
+/* A forked child resumes its parent's calls at the very moment at which it begins. */
+static uint32_t resumed_flags(const struct decoder *decoder)
+{
+	return CALL_RESUMED | (decoder->ticks == decoder->process->image ? CALL_INHERITED : 0);
+}
+
 static const char *apply_to_thread(struct decoder *decoder, const struct record *record)
 {
 	switch (record->type) {
@@ -283,7 +289,7 @@ static const char *apply_to_thread(struct decoder *decoder, const struct record 
 		return enter(decoder, record, CALL_FOLDED);
 	case RECORD_RESUME:
 		if (!decoder->resumes_to_skip)
-			return enter(decoder, record, CALL_RESUMED);
+			return enter(decoder, record, resumed_flags(decoder));
 		decoder->resumes_to_skip--;
 		return NULL;
 	case RECORD_EXIT:

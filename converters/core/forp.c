@@ -231,7 +231,7 @@ static int finish(struct call_writer *writer, struct run *run)
 		json_unsigned(json, "utime", run->utime_ns / 1000);
 		json_unsigned(json, "stime", run->stime_ns / 1000);
 	}
-	if (run->warning_count)
+	if (run->warning_count || run->filter_note)
 		marks_json_run(json, run);
 	write_stack(forp, run);
 	if (forp->spool.failure)

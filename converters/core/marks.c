@@ -43,9 +43,26 @@ void marks_print_warnings(FILE *out, const struct run *run)
 		fputs("ctrace: warning: the trace is incomplete: calls are missing\n", out);
 }
 
+void marks_print_filters(FILE *out, const struct run *run, const char *before, const char *after)
+{
+	if (!run->filter_note)
+		return;
+	fputs(before, out);
+	text_write(out, run->filter_note, TEXT_TERMINAL);
+	fputs(after, out);
+}
+
 void marks_json_run(struct json *json, const struct run *run)
 {
 	json_bool(json, "complete", run->complete);
+	if (run->filter_note) {
+		json_begin_object(json, "filters");
+		if (run->recording_filters)
+			json_text(json, "recording", run->recording_filters);
+		if (run->reading_filters)
+			json_text(json, "reading", run->reading_filters);
+		json_end_object(json);
+	}
 	if (!run->warning_count)
 		return;
 	json_begin_array(json, "warnings");

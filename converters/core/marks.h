@@ -9,7 +9,10 @@
 void marks_print(FILE *out, uint32_t call_flags);
 void marks_json(struct json *json, uint32_t call_flags);
 
-/* The members "complete" and, if there are any, "warnings". */
+/* The run's filter_note between `before` and `after`, if it has one. */
+void marks_print_filters(FILE *out, const struct run *run, const char *before, const char *after);
+
+/* The members "complete" and, if there are any, "filters" and "warnings". */
 void marks_json_run(struct json *json, const struct run *run);
 
 /* The same for a terminal. */

@@ -231,6 +231,7 @@ struct call_writer *replay_new(FILE *out, bool colour)
 			      .enter = enter,
 			      .leave = leave,
 			      .instant = take_instant,
+			      .pause = take_instant,
 			      .end_thread = end_thread },
 		.finish = finish,
 		.free = free_replay,

@@ -147,6 +147,8 @@ void replay_print_warnings(struct replay_printer *printer, const struct run *run
 	if (!run->complete)
 		paint_text(&printer->painter, COLOUR_YELLOW, "\n", "# This trace is incomplete.",
 			   "\n");
+	if (run->filter_note)
+		paint_text(&printer->painter, COLOUR_YELLOW, "# ", run->filter_note, "\n");
 	for (uint32_t i = 0; i < run->warning_count; i++)
 		paint_text(&printer->painter, COLOUR_YELLOW, "# ", run->warnings[i], "\n");
 }

@@ -3,9 +3,12 @@
 #include <search.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <sys/param.h>
 
 #include "converters/core/array.h"
+#include "converters/core/file_names.h"
 #include "converters/core/search_tree.h"
+#include "converters/core/source_path.h"
 
 enum {
 	FEW_SAMPLES = 100,
@@ -27,8 +30,12 @@ struct run_lookup {
 	void *families;
 };
 
-/* The functions of one name in files of one base name: in different builds, maybe one function. */
+/*
+ * The functions of one name in files of one base name: in different builds, maybe one function.
+ * Where that is ambiguous, a second family goes by the file's name as it is shown.
+ */
 struct family {
+	bool by_shown_name;
 	const char *source_name;
 	const char *file_name;
 	const struct function *first;
@@ -64,7 +71,7 @@ static int compare_sites(const void *left, const void *right)
 	RETURN_IF_DIFFERENT(a, b, function);
 	RETURN_IF_DIFFERENT(a, b, line);
 	RETURN_IF_DIFFERENT(a, b, flags);
-	return strcmp(a->file, b->file);
+	return strcmp(a->path, b->path);
 }
 
 static int compare_processes(const void *left, const void *right)
@@ -90,6 +97,7 @@ static int compare_families(const void *left, const void *right)
 {
 	const struct family *a = left, *b = right;
 
+	RETURN_IF_DIFFERENT(a, b, by_shown_name);
 	RETURN_IF_DIFFERENT(a, b, source_name);
 	return strcmp(a->file_name, b->file_name);
 }
@@ -176,17 +184,32 @@ struct trace *run_add_trace(struct run *run, const char *path)
 	return run->traces[run->trace_count++] = trace;
 }
 
-static struct family family_key(const struct function *function)
+static bool keep_file(struct run *run, const char **file, const char **path)
 {
-	return (struct family){ .source_name = function->source_name,
-				.file_name = basename(function->file),
+	char *whole = strdup(or_empty(*path ? *path : *file));
+
+	if (!whole)
+		return false;
+	source_path_normalise(whole);
+	*file = run_string(run, source_path_as_given(or_empty(*file)));
+	*path = run_string(run, whole);
+	free(whole);
+	return *file && *path;
+}
+
+static struct family family_key(const struct function *function, bool by_shown_name)
+{
+	return (struct family){ .by_shown_name = by_shown_name,
+				.source_name = function->source_name,
+				.file_name =
+					by_shown_name ? function->file : basename(function->file),
 				.first = function };
 }
 
 /* Notes that the trace being read has this function. */
-static bool join_family(struct run *run, const struct function *function)
+static bool join_family(struct run *run, const struct function *function, bool by_shown_name)
 {
-	struct family key = family_key(function);
+	struct family key = family_key(function, by_shown_name);
 	struct family *family = find(&key, &run->lookup->families, compare_families);
 
 	if (!family)
@@ -206,8 +229,9 @@ static struct function *add_function(struct run *run, struct function *key)
 	if (!key->bare_name || !*key->bare_name)
 		key->bare_name = key->source_name;
 	if (!keep(run, &key->source_name) || !keep(run, &key->bare_name) ||
-	    !keep(run, &key->symbol) || !keep(run, &key->alias) || !keep(run, &key->file) ||
-	    !keep(run, &key->groups) || !keep(run, &key->caption_template) ||
+	    !keep(run, &key->symbol) || !keep(run, &key->alias) ||
+	    !keep_file(run, &key->file, &key->path) || !keep(run, &key->groups) ||
+	    !keep(run, &key->caption_template) ||
 	    !array_make_room(&run->functions, run->function_count, sizeof(void *)))
 		return NULL;
 	key->name = *key->alias ? key->alias : key->source_name;
@@ -233,22 +257,27 @@ struct function *run_function(struct run *run, const struct function *like)
 
 	if (!function)
 		function = add_function(run, &key);
-	return function && join_family(run, function) ? function : NULL;
+	if (!function || !join_family(run, function, false))
+		return NULL;
+	function->last_trace = run->trace_count;
+	return function;
 }
 
 struct site *run_site(struct run *run, const struct site *like)
 {
 	struct site key = *like;
 
-	key.file = or_empty(key.file);
 	key.index = run->site_count;
+	if (!keep_file(run, &key.file, &key.path))
+		return NULL;
 
 	struct site *site = find(&key, &run->lookup->sites, compare_sites);
 
-	if (!site && keep(run, &key.file) &&
-	    array_make_room(&run->sites, run->site_count, sizeof(void *)) &&
+	if (!site && array_make_room(&run->sites, run->site_count, sizeof(void *)) &&
 	    (site = add_copy(&key, sizeof key, &run->lookup->sites, compare_sites)))
 		run->sites[run->site_count++] = site;
+	if (site)
+		site->last_trace = run->trace_count;
 	return site;
 }
 
@@ -361,6 +390,55 @@ void run_lose(struct run *run, const char *format, ...)
 	run->complete = false;
 }
 
+void run_add_recording_filter(struct run *run, const char *filter)
+{
+	const char *before = or_empty(run->recording_filters);
+	char text[WARNING_BYTES];
+
+	if (strstr(before, filter))
+		return;
+	snprintf(text, sizeof text, "%s%s%s", before, *before ? "; " : "", filter);
+	run->recording_filters = run_string(run, text);
+}
+
+void run_keep_pause(struct run *run, const struct pause *pause)
+{
+	struct pause *kept = run->longest_pauses;
+	size_t place = KEPT_PAUSES;
+
+	for (; place && kept[place - 1].duration_ns < pause->duration_ns; place--)
+		if (place < KEPT_PAUSES)
+			kept[place] = kept[place - 1];
+	if (place < KEPT_PAUSES)
+		kept[place] = *pause;
+}
+
+static void note_filters(struct run *run)
+{
+	char note[3 * WARNING_BYTES];
+
+	for (uint32_t i = 0; i < run->process_count; i++) {
+		const struct process *process = run->processes[i];
+
+		if (!(process->mode & MODE_FILTERED))
+			continue;
+		run->filtered = true;
+		run_add_recording_filter(run,
+					 *process->options ? process->options : "CTRACE_OPTIONS");
+	}
+
+	const char *recording = or_empty(run->recording_filters),
+		   *reading = or_empty(run->reading_filters);
+
+	snprintf(
+		note, sizeof note,
+		"Filtered%s%s%s%s%.1000s. Calls that were left out count as part of their callers.",
+		*recording ? " when recorded, by " : "", recording,
+		*recording && *reading ? ", and" : "", *reading ? " when read, by " : "", reading);
+	if (*recording || *reading)
+		run->filter_note = run_string(run, note);
+}
+
 static void qualify_heap(struct run *run)
 {
 	bool may_free_more = !run->complete;
@@ -380,6 +458,39 @@ static void qualify_heap(struct run *run)
 			      "is incomplete or does not show every process's end");
 }
 
+void run_finish_trace(struct run *run)
+{
+	struct file_name *names = calloc(run->function_count + run->site_count + 1, sizeof *names);
+	size_t count = 0;
+
+	if (!names)
+		return;
+	/* One whose path is just its name has no directory to go by, as in LTTng's call sites. */
+	for (struct function **at = run->functions; at < run->functions + run->function_count; at++)
+		if ((*at)->last_trace == run->trace_count && (*at)->path != (*at)->file)
+			names[count++] = (struct file_name){ &(*at)->file, (*at)->path };
+	for (struct site **at = run->sites; at < run->sites + run->site_count; at++)
+		if ((*at)->last_trace == run->trace_count && (*at)->path != (*at)->file)
+			names[count++] = (struct file_name){ &(*at)->file, (*at)->path };
+	file_names_tell_apart(names, count);
+	free(names);
+	for (uint32_t i = 0; i < run->function_count; i++)
+		if (run->functions[i]->last_trace == run->trace_count)
+			join_family(run, run->functions[i], true);
+}
+
+static const struct family *family_of(const struct run *run, const struct function *function)
+{
+	for (int by_shown_name = 0; by_shown_name < 2; by_shown_name++) {
+		struct family key = family_key(function, by_shown_name);
+		const struct family *family = find(&key, &run->lookup->families, compare_families);
+
+		if (family && !family->ambiguous)
+			return family;
+	}
+	return NULL;
+}
+
 void run_finish(struct run *run)
 {
 	run->has_cpu_times = run->trace_count > 0;
@@ -392,18 +503,19 @@ void run_finish(struct run *run)
 		run->has_cpu_times &= trace->has_cpu_times;
 		run->measures &= trace->measures;
 	}
-	for (uint32_t i = 0; i < run->process_count; i++)
-		run->filtered |= !!(run->processes[i]->mode & MODE_FILTERED);
+	/* A probe may be preempted, but the probes cannot have used more than all did. */
+	if (run->has_cpu_times && run->utime_ns + run->stime_ns)
+		run->probe_ns = MIN(run->probe_ns, run->utime_ns + run->stime_ns);
+	note_filters(run);
 	if (run->sampled && run->samples < FEW_SAMPLES)
 		run_warn(run, "times are rough: the summary has only %u samples",
 			 (unsigned)run->samples);
 	if (run->measures & HEAP_MEASURES)
 		qualify_heap(run);
 	for (uint32_t i = 0; i < run->function_count; i++) {
-		struct family key = family_key(run->functions[i]);
-		const struct family *family = find(&key, &run->lookup->families, compare_families);
+		const struct family *family = family_of(run, run->functions[i]);
 
-		if (!family || family->ambiguous || family->first == run->functions[i])
+		if (!family || family->first == run->functions[i])
 			continue;
 		run->functions[i]->merged = family->first;
 		run->functions[family->first->index]->margin_ns += run->functions[i]->margin_ns;

@@ -25,12 +25,14 @@ struct function {
 	const char *bare_name;   /* qualified, without parameters */
 	const char *symbol;
 	const char *alias;
-	const char *file;
+	const char *file;   /* to show; may gain folders when its trace has been read */
+	const char *path;   /* the whole path, which tells files apart */
 	const char *groups; /* comma-joined */
 	const char *caption_template;
 	/* After reading: the function that stands for it in all builds. Most often itself. */
 	const struct function *merged;
 	struct function *in_whole; /* see run_absorb() */
+	uint32_t last_trace;       /* how many traces had been begun when it was last seen */
 	uint64_t debt;             /* the tracker's */
 	/* Its self time, less what the correction took out of that. After reading: see `merged`. */
 	int64_t margin_ns;
@@ -48,8 +50,10 @@ struct site {
 	uint32_t flags; /* enum trace_site_flag */
 	uint32_t line;
 	const char *file; /* empty for a call from unprobed code */
+	const char *path; /* as in struct function */
 	struct function *function;
 	const struct site *in_whole;
+	uint32_t last_trace;
 };
 
 /* One directory of the command line. */
@@ -137,6 +141,19 @@ enum measure {
 	AMOUNT_COUNT,
 };
 
+/* A long stay in the recorder, as when it waits for the disk. Other threads may wait for it. */
+struct pause {
+	const struct thread *thread;
+	const struct function *function; /* the innermost, or NULL */
+	uint64_t begin_ns;
+	uint64_t duration_ns;
+};
+
+enum {
+	LONG_PAUSE_NS = 100000,
+	KEPT_PAUSES = 64
+};
+
 struct heap_total {
 	uint64_t bytes;
 	uint64_t blocks; /* 0 in a summary */
@@ -156,7 +173,12 @@ struct run {
 	uint32_t thread_count;
 	uint32_t warning_count;
 
-	bool raw;          /* set before reading: leave the probes' cost in */
+	/* Set before reading. */
+	bool raw;   /* leave the probes' cost in */
+	bool skims; /* read only what tells of losses, and no calls, where the format allows */
+	bool shows_arguments;        /* outputs for sharing may have the command line */
+	const char *reading_filters; /* as typed; NULL if there are none */
+
 	unsigned measures; /* 1 << MEASURE_..., for each that was recorded */
 
 	/* Sums over the traces, before any filter; final after reading. */
@@ -164,12 +186,18 @@ struct run {
 	bool complete; /* false when calls are missing: every output must then say so */
 	unsigned partial_measures; /* of which some is known to be missing; a warning says why */
 	bool filtered;             /* some process recorded only the calls that its options chose */
+	const char *recording_filters; /* those options, or NULL */
+	const char *filter_note;       /* names all filters, for every output to show; or NULL */
+	bool has_unlisted;             /* some functions that were never called are unknown */
 	bool has_cpu_times;
 	uint64_t calls;
 	uint64_t wall_ns;
 	uint64_t utime_ns;
 	uint64_t stime_ns;
-	uint64_t probe_ns; /* the probes' cost, whether or not it was taken out */
+	uint64_t probe_ns;    /* the probes' cost, whether or not it was taken out */
+	uint64_t pause_count; /* of those longer than LONG_PAUSE_NS, which are not in probe_ns */
+	uint64_t paused_ns;
+	struct pause longest_pauses[KEPT_PAUSES]; /* longest first; the rest are zero */
 	uint64_t lost_events;
 	uint64_t samples;            /* of summaries */
 	struct heap_total allocated; /* these three also count what happened outside calls */
@@ -202,11 +230,13 @@ void run_free(struct run *run);
 
 struct trace *run_add_trace(struct run *run, const char *path);
 
+/* Unless `path` is given, `file` is as in source_path.h and yields both. */
+
 /* Each finds the one that is the same, by the fields named, or adds a copy of `like`. */
 
 /* source_name, line, source_hash. A reader that has no hash can make one of the file. */
 struct function *run_function(struct run *run, const struct function *like);
-/* function, file, line, flags */
+/* function, path, line, flags */
 struct site *run_site(struct run *run, const struct site *like);
 /* trace, host, pid, image */
 struct process *run_process(struct run *run, const struct process *like);
@@ -218,6 +248,12 @@ void run_set_mode(struct run *run, struct process *process, uint32_t mode, const
 
 /* `measures` is a set of 1 << MEASURE_... At the end the run keeps those that all traces have. */
 void run_add_measures(struct run *run, struct trace *trace, unsigned measures);
+
+/* Names a filter that left calls out of the recording. */
+void run_add_recording_filter(struct run *run, const char *filter);
+
+/* Keeps the pause if it is among the longest. */
+void run_keep_pause(struct run *run, const struct pause *pause);
 
 /* A copy that lasts as long as the run. */
 const char *run_string(struct run *run, const char *text);
@@ -235,6 +271,9 @@ struct run *run_split(struct run *whole, const struct trace *trace);
  * threads then have their counterparts in `in_whole`. Returns false when out of memory.
  */
 bool run_absorb(struct trace *trace, struct run *part);
+
+/* After each trace. Where two of its files have one name, both gain the folders that differ. */
+void run_finish_trace(struct run *run);
 
 /* Adds up the totals and matches functions across builds, once all traces have been read. */
 void run_finish(struct run *run);

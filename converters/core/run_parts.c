@@ -88,11 +88,20 @@ static void absorb_totals(struct run *whole, struct trace *trace, const struct r
 	whole->complete &= part->complete;
 	whole->calls += part->calls;
 	whole->probe_ns += part->probe_ns;
+	whole->pause_count += part->pause_count;
+	whole->paused_ns += part->paused_ns;
 	whole->lost_events += part->lost_events;
 	whole->samples += part->samples;
 	add_heap_total(&whole->allocated, &part->allocated);
 	add_heap_total(&whole->freed, &part->freed);
 	add_heap_total(&whole->leaked, &part->leaked);
+}
+
+static void absorb_pause(struct run *whole, struct pause pause)
+{
+	pause.thread = pause.thread->in_whole;
+	pause.function = pause.function ? pause.function->in_whole : NULL;
+	run_keep_pause(whole, &pause);
 }
 
 bool run_absorb(struct trace *trace, struct run *part)
@@ -108,6 +117,8 @@ bool run_absorb(struct trace *trace, struct run *part)
 		done = absorb_process(whole, trace, part->processes[i]);
 	for (uint32_t i = 0; done && i < part->thread_count; i++)
 		done = absorb_thread(whole, part->threads[i]);
+	for (size_t i = 0; done && i < KEPT_PAUSES && part->longest_pauses[i].thread; i++)
+		absorb_pause(whole, part->longest_pauses[i]);
 	for (uint32_t i = 0; i < part->warning_count; i++)
 		run_warn(whole, "%s", part->warnings[i]);
 	absorb_totals(whole, trace, part);

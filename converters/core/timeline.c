@@ -233,11 +233,13 @@ static void take_instant(struct consumer *consumer, struct thread *thread,
 	struct timeline *timeline = (struct timeline *)consumer;
 	struct json *json = &timeline->json;
 
-	if (timeline->out_of_memory ||
-	    (timeline->longest.limit && timeline->instants++ >= timeline->longest.limit))
+	if (timeline->out_of_memory || (!instant->pause_ns && timeline->longest.limit &&
+					timeline->instants++ >= timeline->longest.limit))
 		return;
 	begin_instant(json, thread->data, "t", claim_time(thread->data, instant->time_ns),
 		      instant->name);
+	if (instant->pause_ns)
+		json_unsigned(json, "paused_ns", instant->pause_ns);
 	for (uint32_t i = 0; i < instant->field_count; i++)
 		json_text(json, instant->fields[i].name, instant->fields[i].value);
 	json_end_object(json);
@@ -266,7 +268,6 @@ static int finish(struct call_writer *writer, struct run *run)
 	struct timeline *timeline = (struct timeline *)writer;
 	struct longest_slices *longest = &timeline->longest;
 	struct json *json = &timeline->json;
-	const char *label = NULL;
 
 	longest_slices_trim(longest);
 	for (size_t i = 0; i < longest->count && !writer->consumer.stop; i++)
@@ -275,13 +276,16 @@ static int finish(struct call_writer *writer, struct run *run)
 		return json->failure ? json->failure : ENOMEM;
 	heap_counter_write(&timeline->heap, json);
 	warn_of_omissions(timeline, run);
-	if (!run->complete || longest->bar_ns)
-		label = run->complete ? "longest calls only" : "incomplete trace";
-	lanes_write_names(&timeline->lanes, json, label);
+
+	const char *label = !run->complete    ? "incomplete trace"
+			    : longest->bar_ns ? "longest calls only"
+					      : run->filter_note;
+
+	lanes_write_names(&timeline->lanes, json, label, run->shows_arguments);
 	/* Not every viewer shows labels or "otherData". */
-	if (!run->complete && timeline->lanes.first) {
+	if ((!run->complete || run->filter_note) && timeline->lanes.first) {
 		begin_instant(json, timeline->lanes.first, "g", timeline->lanes.first->free_ns,
-			      label);
+			      run->complete ? run->filter_note : label);
 		marks_json_run(json, run);
 		json_end_object(json);
 		json_end_object(json);
@@ -323,6 +327,7 @@ struct call_writer *timeline_new(FILE *out, uint64_t max_calls)
 			      .enter = enter,
 			      .leave = leave,
 			      .instant = take_instant,
+			      .pause = take_instant,
 			      .charge = charge,
 			      .take_plain = take_plain },
 		.finish = finish,

@@ -87,12 +87,14 @@ static void write_metadata(struct json *json, const char *event, uint32_t pid, u
 }
 
 static void name_group(struct json *json, const struct lane_group *group, bool several_hosts,
-		       const char *label)
+		       const char *label, bool with_arguments)
 {
 	const struct process *process = group->process;
 	char name[512];
 	char death[MARKS_DEATH_BYTES];
-	int length = snprintf(name, sizeof(name), "%.200s%s%.200s", process->program,
+	int length = snprintf(name, sizeof(name), "%.200s%s%.200s",
+			      with_arguments && *process->command_line ? process->command_line
+								       : process->program,
 			      several_hosts ? " on " : "", several_hosts ? process->host : "");
 
 	if (group->shown_pid != process->pid)
@@ -104,7 +106,8 @@ static void name_group(struct json *json, const struct lane_group *group, bool s
 		write_metadata(json, "process_labels", group->shown_pid, 0, "labels", label);
 }
 
-void lanes_write_names(const struct lanes *lanes, struct json *json, const char *label)
+void lanes_write_names(const struct lanes *lanes, struct json *json, const char *label,
+		       bool with_arguments)
 {
 	bool several_hosts = false;
 
@@ -112,7 +115,7 @@ void lanes_write_names(const struct lanes *lanes, struct json *json, const char 
 		several_hosts |=
 			strcmp(group->process->host, lanes->first_group->process->host) != 0;
 	for (const struct lane_group *group = lanes->first_group; group; group = group->next)
-		name_group(json, group, several_hosts, label);
+		name_group(json, group, several_hosts, label, with_arguments);
 	for (const struct lane *lane = lanes->first; lane; lane = lane->next) {
 		const struct thread *thread = lane->thread;
 

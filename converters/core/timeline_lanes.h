@@ -33,7 +33,8 @@ struct lanes {
 struct lane *lanes_add(struct lanes *lanes, const struct thread *thread);
 
 /* Writes the events that name processes and threads. `label`, unless NULL, goes on each process. */
-void lanes_write_names(const struct lanes *lanes, struct json *json, const char *label);
+void lanes_write_names(const struct lanes *lanes, struct json *json, const char *label,
+		       bool with_arguments);
 
 void lanes_clear(struct lanes *lanes);
 

@@ -14,10 +14,18 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define TRACE_FORMAT_VERSION 1
+#define TRACE_FORMAT_VERSION 2
 #define TRACE_METADATA_FILE "metadata"
 #define TRACE_STATUS_FILE ".status"
 #define TRACE_STREAM_PREFIX "stream-"
+/* Empty files. Each says that a module's functions are listed, or who began the recording. */
+#define TRACE_LISTED_PREFIX ".listed-"
+#define TRACE_BEGUN_PREFIX ".begun-by-"
+/* An empty file among LTTng's folders, whose own files cannot say this. */
+#define TRACE_DISK_FULL_FILE ".disk-full"
+
+/* Every released format stays readable. */
+#define TRACE_FORMAT_IS_KNOWN(version) ((version) >= 1 && (version) <= TRACE_FORMAT_VERSION)
 
 /* The metadata's `env` block has these two lines, the second followed by the version. */
 #define TRACE_METADATA_TRACER "tracer_name = \"ctrace\";"
@@ -137,6 +145,9 @@ enum trace_function_flag {
 	FUNCTION_HIGHLIGHT = 1 << 0,
 	FUNCTION_STATIC = 1 << 1,
 	FUNCTION_MEMBER = 1 << 2, /* of a C++ class */
+	/* From this bit on: which of the scopes in its name, outermost first, are inline
+	 * namespaces. */
+	FUNCTION_INLINE_SCOPES_SHIFT = 16,
 };
 
 /*
@@ -196,6 +207,8 @@ enum trace_mode_flag {
 	MODE_FILTERED = 1 << 4,
 	MODE_CPU = 1 << 5,
 	MODE_INSTRUCTIONS = 1 << 6, /* the record comes again if a library brings this later */
+	MODE_UNLISTED =
+		1 << 7, /* in the status: --max-size left no room to list a module's functions */
 };
 
 #define TRACE_NO_STREAM UINT32_MAX
@@ -234,15 +247,17 @@ enum trace_loss {
 	LOSS_FORMAT_LIMIT = 1 << 8, /* too deep, or too many sites */
 	LOSS_NEWER_PROBES = 1 << 9, /* a module's plugin is newer than the runtime */
 	LOSS_OVERWRITTEN = 1 << 10, /* --last has dropped older calls */
+	LOSS_NO_VARIABLES =
+		1 << 11,           /* a process under `record` had lost them, or was set-user-ID */
+	LOSS_NO_RUNTIME = 1 << 12, /* a process under `record` could not load it */
 };
+
+/* Those that end a thread's recording while the thread runs on. */
+#define LOSSES_THAT_STOP (LOSS_NEWER_PROBES - 1)
 
 enum trace_clock_source {
 	CLOCK_SOURCE_MONOTONIC,
 	CLOCK_SOURCE_TSC,
-};
-
-enum {
-	TRACE_MAX_LISTED_MODULES = 127
 };
 
 struct trace_status {
@@ -256,8 +271,13 @@ struct trace_status {
 	uint32_t losses;
 	uint32_t modes;   /* of any process: enum trace_mode_flag */
 	uint32_t modules; /* with probes, over all processes */
-	uint32_t listed_modules[TRACE_MAX_LISTED_MODULES]; /* hashes of those whose functions a
-							      stream lists */
+			  /* In format 1 the rest has no meaning for a reader. */
+	uint32_t padding;
+	uint64_t first_stop_ticks; /* when one of LOSSES_THAT_STOP first happened, or 0 */
+	/* One moment, by which a later process can tell that the cycle counter has restarted. */
+	uint64_t anchor_ticks;
+	int64_t anchor_boot_ns; /* CLOCK_BOOTTIME, outside any time namespace */
+	uint64_t unused[60];
 };
 
 enum trace_note_kind {

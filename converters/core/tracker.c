@@ -1,9 +1,11 @@
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "converters/core/schedule.h"
 #include "converters/core/tracker_steps.h"
+#include "converters/core/units.h"
 
 enum {
 	FIRST_DEPTH = 16,
@@ -253,12 +255,33 @@ void tracker_discount(struct tracker *tracker, uint64_t cost_ns)
 	tracker->position.innermost->function->margin_ns -= cost_ns;
 }
 
+static void show_pause(struct tracker *tracker, uint64_t begin_ns, uint64_t duration_ns)
+{
+	const struct call *call = tracker_innermost(tracker);
+	char name[64];
+
+	tracker->run->pause_count++;
+	tracker->run->paused_ns += duration_ns;
+	run_keep_pause(tracker->run, &(struct pause){ tracker->thread, call ? call->function : NULL,
+						      begin_ns, duration_ns });
+	snprintf(name, sizeof name, "recorder paused for %s", units_duration(duration_ns).text);
+	if (tracker->consumer->pause)
+		tracker->consumer->pause(tracker->consumer, tracker->thread,
+					 &(struct instant){ .name = name,
+							    .time_ns = begin_ns,
+							    .pause_ns = duration_ns,
+							    .depth = call ? call->depth + 1 : 0 });
+}
+
 void tracker_pause(struct tracker *tracker, uint64_t duration_ns, uint64_t now_ns)
 {
 	uint64_t last_ns = tracker->position.now_ns;
 
 	duration_ns = now_ns > last_ns ? MIN(duration_ns, now_ns - last_ns) : 0;
-	tracker->paused_ns += duration_ns;
+	if (duration_ns > LONG_PAUSE_NS)
+		show_pause(tracker, last_ns, duration_ns);
+	else
+		tracker->paused_ns += duration_ns;
 	if (!tracker->run->raw)
 		tracker_discount(tracker, duration_ns);
 }

@@ -133,13 +133,15 @@ static const struct site *site_of(struct run *run, const bt_field *fields)
 	const char *source_name = field_text(fields, "source_name");
 	struct function like = {
 		.flags = (field_number(fields, "is_static") ? FUNCTION_STATIC : 0) |
-			 (field_number(fields, "is_member") ? FUNCTION_MEMBER : 0),
+			 (field_number(fields, "is_member") ? FUNCTION_MEMBER : 0) |
+			 field_number(fields, "inline_scopes") << FUNCTION_INLINE_SCOPES_SHIFT,
 		.line = field_number(fields, "line"),
 		.source_hash = field_number(fields, "source_hash"),
 		.source_name = or_else(source_name, shown),
 		.bare_name = or_else(field_text(fields, "bare_name"), or_else(source_name, shown)),
 		.alias = *source_name ? shown : "",
 		.file = field_text(fields, "file"),
+		.path = or_else(field_text(fields, "path"), NULL),
 		.groups = field_text(fields, "groups"),
 	};
 	struct function *function = required(run_function(run, &like));
@@ -149,8 +151,10 @@ static const struct site *site_of(struct run *run, const bt_field *fields)
 		set_text(run, &function->symbol, field_text(fields, "symbol"));
 	if (field_number(fields, "highlight"))
 		function->flags |= FUNCTION_HIGHLIGHT;
+	const char *call_file = field_text(fields, "call_file");
+
 	return required(run_site(run, &(struct site){ .function = function,
-						      .file = field_text(fields, "call_file"),
+						      .file = call_file,
 						      .line = field_number(fields, "call_line") }));
 }
 
@@ -215,7 +219,7 @@ void lttng_calls_thread(struct lttng_calls *calls, const bt_event *event, int64_
 	set_text(calls->run, &process->process->command_line, field_text(fields, "command_line"));
 	set_text(calls->run, &thread->thread->name, field_text(fields, "thread_name"));
 	run_set_mode(calls->run, process->process, field_number(fields, "modes") & ~MODE_SUMMARY,
-		     NULL);
+		     field_text(fields, "options"));
 	lttng_thread_unfiltered(thread->matcher);
 }
 

@@ -364,6 +364,8 @@ static void report_faults(const struct lttng_input *input, bool began_late)
 			 "%s: some processes have no context switches; their time is counted as "
 			 "neither running, blocked nor preempted",
 			 path);
+	if (faults->has_filter && input->has_calls)
+		run_add_recording_filter(run, "the LTTng session's rules");
 	if (faults->overflowed)
 		run_lose(run, "%s: calls nest too deeply", path);
 	if (faults->unseen_entries || began_late)
@@ -391,6 +393,7 @@ bool lttng_input_finish(struct lttng_input *input)
 	} else if (found) {
 		trace->mode = "files and LTTng";
 	}
+	input->run->has_unlisted |= found;
 	g_hash_table_foreach(input->sessions, finish_session, input);
 	report_faults(input, packed_finish(input->packed));
 	instants_finish(input->instants);

@@ -180,11 +180,21 @@ static void end_thread(struct consumer *self, struct thread *thread)
 		instants->next->end_thread(instants->next, thread);
 }
 
+static void pass_pause(struct consumer *self, struct thread *thread, const struct instant *pause)
+{
+	struct instants *instants = (struct instants *)self;
+
+	catch_up(instants, thread, pause->time_ns);
+	if (instants->next->pause)
+		instants->next->pause(instants->next, thread, pause);
+}
+
 struct instants *instants_new(struct run *run, struct trace *trace, struct consumer *next)
 {
 	struct instants *instants = g_new(struct instants, 1);
 
 	*instants = (struct instants){ .consumer = { .begin_thread = begin_thread,
+						     .pause = pass_pause,
 						     .enter = enter,
 						     .leave = leave,
 						     .charge = next->charge ? charge : NULL,

@@ -122,7 +122,7 @@ static struct chunk *complete_chunk(struct packed *packed, struct packed_stream 
 	chunk->bytes = g_byte_array_set_size(g_steal_pointer(&stream->partial), size);
 	stream->assembled = chunk->number + 1;
 	memcpy(header, chunk->bytes->data, sizeof *header);
-	if (header->version == TRACE_FORMAT_VERSION &&
+	if (TRACE_FORMAT_IS_KNOWN(header->version) &&
 	    header->checksum ==
 		    crc32(0, chunk->bytes->data + CHUNK_CHECKED_FROM, size - CHUNK_CHECKED_FROM) &&
 	    (uint64_t)header->preface_bytes + header->stack_bytes <= size - sizeof *header) {

@@ -31,6 +31,7 @@ struct lttng_thread {
 	/* Of the events as they come. */
 	bool unfiltered;
 	bool restating;
+	bool has_stepped; /* some call of its own has begun or ended */
 	uint64_t last_opened;
 	uint64_t last_closed;
 	uint64_t arrived_ns;
@@ -220,7 +221,9 @@ static void play(struct lttng_thread *self, const struct step *step, guint kept)
 	advance(self, step);
 	if (!is_open) {
 		self->faults->unseen_entries += !is_new(step);
-		open_call(self, &frame, step->kind == STEP_ENTRY ? step->flags : CALL_RESUMED,
+		open_call(self, &frame,
+			  step->kind == STEP_ENTRY ? step->flags
+						   : CALL_RESUMED | (step->flags & CALL_INHERITED),
 			  step->caption);
 	}
 	if (closes(step) && place_of(self->stack, step->serial)) {
@@ -330,11 +333,17 @@ void lttng_thread_take(struct lttng_thread *self, struct step step, uint64_t los
 	self->faults->overflowed |= !self->tracker;
 	if (!self->tracker || is_repeat(self, &step))
 		return;
+	self->has_stepped |= step.kind == STEP_ENTRY || closes(&step);
+	if (step.kind == STEP_RESUME && !self->has_stepped &&
+	    self->thread->tid == self->thread->process->pid)
+		step.flags |= CALL_INHERITED;
 	if (is_new(&step)) {
 		bool skips = self->last_opened && step.serial != self->last_opened + 1;
 
 		self->faults->has_gaps |= skips && self->unfiltered;
 		step.after_loss = skips && lossy_until_ns && self->arrived_ns <= lossy_until_ns;
+		self->faults->has_filter |= !self->unfiltered && !step.after_loss &&
+					    (skips || (!self->last_opened && step.depth));
 		self->last_opened = step.serial;
 		self->arrived_ns = step.time_ns;
 	}

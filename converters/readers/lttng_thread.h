@@ -28,7 +28,7 @@ enum step_kind {
 struct step {
 	enum step_kind kind;
 	uint32_t depth;
-	uint32_t flags; /* CALL_FOLDED or CALL_INFERRED */
+	uint32_t flags; /* CALL_FOLDED, CALL_INFERRED or CALL_INHERITED */
 	uint64_t serial;
 	uint64_t caller; /* its serial number; only in an event that opens */
 	uint64_t time_ns;
@@ -44,6 +44,7 @@ struct step_faults {
 	uint64_t unseen_entries; /* calls that were under way where the events begin, or go on */
 	uint64_t unseen_exits;
 	bool has_gaps;   /* that no filter explains */
+	bool has_filter; /* gaps that a filter of the session explains */
 	bool overflowed; /* the tracker's limits */
 };
 

@@ -6,6 +6,7 @@
 
 #include "converters/core/clock.h"
 #include "converters/core/schedule.h"
+#include "converters/core/units.h"
 #include "converters/readers/folder.h"
 #include "converters/readers/parts.h"
 #include "converters/readers/status.h"
@@ -20,6 +21,7 @@ enum {
 struct listed_stream {
 	uint32_t number;
 	uint64_t bytes; /* when it was listed; 0 if it cannot be decoded */
+	uint64_t begin_ticks;
 	bool is_summary;
 	bool is_found;              /* when it was read, and not empty */
 	bool has_previous;          /* in the list, so that it is read after that one */
@@ -34,8 +36,9 @@ struct recording {
 	struct trace_packet *packet;   /* only the pages that are used take memory */
 	struct listed_stream *streams; /* in order of number */
 	uint32_t stream_count;
-	GArray *part_starts; /* uint32_t: places in `streams`, and last its end */
-	bool is_flight;      /* --last deletes streams, even while we read */
+	GArray *part_starts;         /* uint32_t: places in `streams`, and last its end */
+	int64_t whole_since_unix_ns; /* from when --last has kept every thread's calls; or 0 */
+	bool is_flight;              /* --last deletes streams, even while we read */
 	bool has_summaries;
 };
 
@@ -132,6 +135,7 @@ static bool peek(const struct recording *recording, struct listed_stream *listed
 	if (!decoder_peek(stream.packet + 1, stream.record_bytes, start))
 		return false;
 	listed->bytes = size;
+	listed->begin_ticks = stream.packet->begin_ticks;
 	recording->run->bytes_to_read += size;
 	return true;
 }
@@ -174,6 +178,11 @@ static void add_stream(struct recording *recording, uint32_t number)
 		previous->next = listed;
 	else if (previous_number != TRACE_NO_STREAM)
 		lose_overwritten(recording);
+	if (!listed->has_previous && previous_number != TRACE_NO_STREAM &&
+	    clock_is_sound(&start.process.clock, listed->begin_ticks))
+		recording->whole_since_unix_ns =
+			MAX(recording->whole_since_unix_ns,
+			    clock_unix_ns(&start.process.clock, listed->begin_ticks));
 	listed->is_summary = start.mode.flags & MODE_SUMMARY;
 	recording->has_summaries |= listed->is_summary;
 	recording->is_flight |= !!(start.mode.flags & MODE_LAST);
@@ -302,12 +311,13 @@ static void check_for_missing(const struct recording *recording)
 	uint32_t found = 0;
 
 	for (uint32_t i = 0; i < recording->stream_count; i++)
-		found += recording->streams[i].is_found;
+		found += recording->run->skims ? recording->streams[i].bytes > 0
+					       : recording->streams[i].is_found;
 	if (found < header->streams_created && !(recording->is_flight && !recording->run->complete))
 		run_lose(recording->run, "%s: %u of %u stream files are missing or empty",
 			 recording->folder, header->streams_created - found,
 			 header->streams_created);
-	if (header->magic && !header->modules && !found)
+	if (header->magic && !header->modules && !header->losses && !found)
 		run_warn(recording->run,
 			 "%s: the program had no probes; compile it with -fplugin=ctrace.so",
 			 recording->trace->path);
@@ -380,11 +390,19 @@ void recording_read(struct recording *recording, struct consumer *consumer)
 	trace->schedules = schedules_open(recording->folder, recording->run, trace);
 	if (consumer->split && part_count > 1)
 		parts_read(&whole, part_count);
-	else
+	else if (!recording->run->skims)
 		read_chains(recording, 0, recording->stream_count, consumer);
 	g_clear_pointer(&recording->part_starts, g_array_unref);
 	schedules_close(g_steal_pointer(&trace->schedules));
 	status_apply(&recording->status, recording->run, trace);
+	if (recording->whole_since_unix_ns) {
+		uint64_t since_ns = trace_time(trace, recording->whole_since_unix_ns);
+
+		run_warn(recording->run, "%s: it fully covers only the last %s of the run's %s",
+			 trace->path,
+			 units_duration(trace->wall_ns - MIN(since_ns, trace->wall_ns)).text,
+			 units_duration(trace->wall_ns).text);
+	}
 	if (!consumer->stop)
 		check_for_missing(recording);
 }

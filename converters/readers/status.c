@@ -1,6 +1,7 @@
 #include "converters/readers/status.h"
 
 #include "converters/core/clock.h"
+#include "converters/core/units.h"
 
 struct image {
 	uint32_t pid;
@@ -155,7 +156,10 @@ int status_parse(struct status *status, const void *bytes, size_t size, struct e
 	status->header.version = header.version;
 	if (size < sizeof header)
 		return error_set(error, 0, "it is cut short");
-	if (header.version != TRACE_FORMAT_VERSION || !clock_is_sound(&header.clock, 0))
+	if (header.version == 1)
+		header.first_stop_ticks = 0;
+	if (!TRACE_FORMAT_IS_KNOWN(header.version) ||
+	    !clock_is_sound(&header.clock, header.first_stop_ticks))
 		return error_set(error, 0, "it is damaged");
 	status->header = header;
 	status->images = g_hash_table_new_full(hash_image, same_image, free_image, NULL);
@@ -204,49 +208,76 @@ void status_describe(const struct status *status, struct run *run, struct thread
 		thread->name = name;
 }
 
+static const struct {
+	const char *cause;
+	const char *remedy; /* or NULL */
+} losses[] = {
+	/* In the order of enum trace_loss. */
+	{ "the trace reached --max-size", "record with --summary or --last, or raise --max-size" },
+	{ "the disk was full", "free some space, or record with --summary or --last" },
+	{ "a file reached the size limit (ulimit -f)", "raise that limit, or record with --last" },
+	{ "the program had no file descriptor left (ulimit -n)", "raise that limit" },
+	{ "the program had no memory left (ulimit -v)", "raise that limit" },
+	{ "the program had no permission to write the trace",
+	  "record as the user that the program becomes" },
+	{ "the trace directory was deleted, moved or out of the program's reach",
+	  "record into one that stays in reach" },
+	{ "the trace could not be written", "record into another file system" },
+	{ "calls nested too deeply, or came from too many places",
+	  "compile with -fplugin-arg-ctrace-exclude for the functions at fault" },
+	{ "some code was compiled with a newer ctrace than recorded it", "upgrade ctrace" },
+	{ "--last has dropped the older calls", NULL },
+	{ "a program with probes was not recorded: it was started without the CTRACE_ variables",
+	  "pass them on to it" },
+	{ "a program with probes was not recorded: it could not load the runtime",
+	  "link a static one with -lctrace; a set-user-ID one cannot be recorded" },
+};
+
+const char *status_loss_text(uint32_t loss)
+{
+	size_t bit = __builtin_ctz(loss);
+
+	return bit < G_N_ELEMENTS(losses)
+		       ? losses[bit].cause
+		       : "the recorder gave a reason that this ctrace does not know";
+}
+
+static void report_losses(const struct trace_status *header, struct run *run, struct trace *trace)
+{
+	for (size_t bit = 0; bit < sizeof header->losses * CHAR_BIT; bit++) {
+		uint32_t loss = 1U << bit;
+		const char *remedy = bit < G_N_ELEMENTS(losses) ? losses[bit].remedy : NULL;
+
+		if (header->losses & loss)
+			run_lose(run, "%s: %s%s%s%s%s", trace->path,
+				 loss & LOSSES_THAT_STOP ? "recording stopped early: " : "",
+				 status_loss_text(loss), remedy ? " (" : "", remedy ?: "",
+				 remedy ? ")" : "");
+	}
+	if (!header->first_stop_ticks || !trace->has_origin)
+		return;
+
+	uint64_t stop_ns =
+		trace_time(trace, clock_unix_ns(&header->clock, header->first_stop_ticks));
+
+	if (stop_ns < trace->wall_ns)
+		run_warn(run, "%s: it fully covers only the first %s of the run's %s", trace->path,
+			 units_duration(stop_ns).text, units_duration(trace->wall_ns).text);
+	else
+		run_warn(run, "%s: it covers only the first %s of the run", trace->path,
+			 units_duration(stop_ns).text);
+}
+
 void status_apply(const struct status *status, struct run *run, struct trace *trace)
 {
-	for (uint32_t loss = 1; loss; loss <<= 1)
-		if (status->header.losses & loss)
-			run_lose(run, "%s: %s%s", trace->path,
-				 loss == LOSS_OVERWRITTEN ? "" : "recording stopped early: ",
-				 status_loss_text(loss));
 	if (status->last_ticks && trace->has_origin) {
 		int64_t last_ns = clock_unix_ns(&status->header.clock, status->last_ticks);
 
 		trace->wall_ns = MAX(trace->wall_ns, trace_time(trace, last_ns));
 	}
+	report_losses(&status->header, run, trace);
+	run->has_unlisted |= !!(status->header.modes & MODE_UNLISTED);
 	trace->has_cpu_times &= status->has_cpu_times;
 	trace->utime_ns += status->utime_ns;
 	trace->stime_ns += status->stime_ns;
-}
-
-const char *status_loss_text(uint32_t loss)
-{
-	switch (loss) {
-	case LOSS_MAX_SIZE:
-		return "the trace reached --max-size";
-	case LOSS_DISK_FULL:
-		return "the disk was full";
-	case LOSS_FILE_SIZE_LIMIT:
-		return "a file reached the size limit (ulimit -f)";
-	case LOSS_DESCRIPTOR_LIMIT:
-		return "the program had no file descriptor left (ulimit -n)";
-	case LOSS_NO_MEMORY:
-		return "the program had no memory left (ulimit -v)";
-	case LOSS_NO_PERMISSION:
-		return "the program had no permission to write the trace";
-	case LOSS_DIRECTORY_GONE:
-		return "the trace directory was deleted, moved or out of the program's reach";
-	case LOSS_WRITE_ERROR:
-		return "the trace could not be written";
-	case LOSS_FORMAT_LIMIT:
-		return "calls nested too deeply, or came from too many places";
-	case LOSS_NEWER_PROBES:
-		return "some code was compiled with a newer ctrace than recorded it";
-	case LOSS_OVERWRITTEN:
-		return "--last has dropped the older calls";
-	default:
-		return "the recorder gave a reason that this ctrace does not know";
-	}
 }

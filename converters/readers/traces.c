@@ -3,8 +3,10 @@
 #include <dirent.h>
 #include <errno.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "converters/readers/recording.h"
+#include "converters/readers/status.h"
 
 /* A relay daemon's folders go host/session/archives/chunk/ust/uid/N/64-bit. */
 enum {
@@ -16,6 +18,7 @@ struct search {
 	GPtrArray *recordings;
 	GPtrArray *other_ctf;
 	GHashTable *seen; /* "device:inode", since links can make loops */
+	const char *path;
 };
 
 /* Returns 0, or the errno value with which `folder` could not be listed. */
@@ -39,6 +42,14 @@ static int search_folder(struct search *search, const char *folder, int depth)
 				g_strdup(folder));
 	if (kind != FOLDER_PLAIN || depth == MAX_FOLDER_DEPTH)
 		return 0;
+
+	g_autofree char *mark = g_build_filename(folder, TRACE_DISK_FULL_FILE, NULL);
+
+	if (access(mark, F_OK) == 0)
+		run_lose(search->run,
+			 "%s: recording stopped early: %s (free some space, or record with "
+			 "--summary and without --lttng)",
+			 search->path, status_loss_text(LOSS_DISK_FULL));
 
 	int count = scandir(folder, &entries, NULL, alphasort);
 
@@ -133,7 +144,7 @@ static int read_trace(struct run *run, const char *path, struct consumer *consum
 	g_autoptr(GPtrArray) recordings = g_ptr_array_new_with_free_func(g_free);
 	g_autoptr(GPtrArray) other_ctf = g_ptr_array_new_with_free_func(g_free);
 	g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-	struct search search = { run, recordings, other_ctf, seen };
+	struct search search = { run, recordings, other_ctf, seen, path };
 	uint32_t old_warnings = run->warning_count;
 	int failure = search_folder(&search, path, 0);
 
@@ -187,9 +198,11 @@ int traces_read(struct run *run, const char *const *paths, const struct filter *
 		filter && !filter_keeps_all(filter) ? filter_open(filter, consumer) : NULL;
 	int result = 0;
 
-	run->scout = scout_heap(paths);
-	for (; *paths && result == 0; paths++)
+	run->scout = run->skims ? NULL : scout_heap(paths);
+	for (; *paths && result == 0; paths++) {
 		result = read_trace(run, *paths, filtering ? filtering : consumer, error);
+		run_finish_trace(run);
+	}
 	run_finish(run);
 	g_clear_pointer(&run->scout, run_free);
 	if (filtering && result == 0)

@@ -183,6 +183,11 @@ void diff_write_table(FILE *out, const struct comparison *comparison, const stru
 		fprintf(out, "\nFunctions that differ only within noise: %u.\n", noisy);
 	if (!run->complete)
 		fputs("\nA trace is incomplete, so these figures lack calls.\n", out);
+	if (run->filter_note) {
+		fputc('\n', out);
+		write_text(&table, run->filter_note);
+		fputc('\n', out);
+	}
 	/* On a terminal, standard error has them. */
 	for (uint32_t i = 0; style->markdown && i < run->warning_count; i++) {
 		fputs("\n> ", out);

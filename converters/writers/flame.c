@@ -254,7 +254,8 @@ struct flame *flame_new(const struct path_tree *tree, const struct run *run,
 		.run = run,
 		.frames = g_array_new(FALSE, TRUE, sizeof(struct flame_frame)),
 		.group_hues = flame_group_hues(run),
-		.title = options->title ? g_strdup(options->title) : wording_title(run),
+		.title = options->title ? g_strdup(options->title)
+					: wording_title(run, run->shows_arguments),
 	};
 	g_array_set_size(flame->frames, 1);
 	if (options->reverse)

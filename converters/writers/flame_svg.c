@@ -64,7 +64,8 @@ static void write_legend(FILE *out, const GArray *legend, int y)
 
 static int header_height(const struct flame *flame, const GArray *legend)
 {
-	return 58 + LINE * (MIN(flame->run->warning_count, MOST_WARNINGS) + (legend->len > 0));
+	return 58 + LINE * (MIN(flame->run->warning_count, MOST_WARNINGS) + (legend->len > 0) +
+			    (flame->run->filter_note != NULL));
 }
 
 static void write_header(FILE *out, const struct flame *flame, const GArray *legend)
@@ -76,6 +77,8 @@ static void write_header(FILE *out, const struct flame *flame, const GArray *leg
 		header_height(flame, legend) - 4);
 	write_line(out, "heading", 24, "", flame->title);
 	write_line(out, "note", y, "", flame->subtitle);
+	if (run->filter_note)
+		write_line(out, "warning", y += LINE, "", run->filter_note);
 	for (uint32_t i = 0; i < MIN(run->warning_count, MOST_WARNINGS); i++) {
 		bool is_rest = i == MOST_WARNINGS - 1 && run->warning_count > MOST_WARNINGS;
 

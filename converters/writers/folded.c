@@ -69,6 +69,11 @@ void folded_write(FILE *out, const struct path_tree *tree, const struct run *run
 		at = links[at].next_sibling;
 	}
 	/* The format has no comments, but every reader takes a stack that weighs nothing. */
+	if (run->filter_note) {
+		g_autofree char *note = frame_of(run->filter_note);
+
+		fprintf(out, "[%s] 0\n", note);
+	}
 	if (!run->complete)
 		fputs("[incomplete trace] 0\n", out);
 	g_free(links);

@@ -179,6 +179,10 @@ static void write_totals(FILE *out, const struct run *run)
 		write_line(out, "CPU time:", "%s user, %s system",
 			   units_duration(run->utime_ns).text, units_duration(run->stime_ns).text);
 	write_line(out, "Probe cost:", "%s", units_duration(run->probe_ns).text);
+	if (run->pause_count)
+		write_line(out, "Pauses:", "%s in the recorder, the longest %s",
+			   units_duration(run->paused_ns).text,
+			   units_duration(run->longest_pauses[0].duration_ns).text);
 	if (run->measures & 1U << MEASURE_ALLOCATED) {
 		write_heap_total(out, "Allocated:", &run->allocated);
 		write_heap_total(out, "Freed:", &run->freed);
@@ -192,6 +196,10 @@ static void write_totals(FILE *out, const struct run *run)
 		write_line(out, "Lost:", "%s events", units_count(run->lost_events).text);
 	write_line(out, "Losses:",
 		   run->complete ? "none" : "the trace is incomplete: calls are missing");
+	if (run->recording_filters)
+		write_line(out, "Filters:", "%s, when recorded", run->recording_filters);
+	if (run->reading_filters)
+		write_line(out, "Filters:", "%s, for the threads below", run->reading_filters);
 	for (uint32_t i = 0; i < run->warning_count; i++)
 		write_line(out, "Warning:", "%s", run->warnings[i]);
 }

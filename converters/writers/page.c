@@ -221,6 +221,8 @@ static void write_data(FILE *out, const struct overview *overview)
 	json_text(json, "times", wording_measure(overview->run, MEASURE_TIME));
 	json_bool(json, "sampled", overview->run->sampled);
 	marks_json_run(json, overview->run);
+	if (overview->run->filter_note)
+		json_text(json, "filterNote", overview->run->filter_note);
 	write_facts(json, overview->run);
 	write_profile(json, overview);
 	write_groups(json, overview);
@@ -231,7 +233,7 @@ static void write_data(FILE *out, const struct overview *overview)
 
 void page_write(FILE *out, const struct overview *overview, const char *title)
 {
-	g_autofree char *command_line = wording_title(overview->run);
+	g_autofree char *program = wording_title(overview->run, overview->run->shows_arguments);
 
 	fputs("<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
 	      "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
@@ -240,7 +242,7 @@ void page_write(FILE *out, const struct overview *overview, const char *title)
 	      "style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n"
 	      "<link rel=\"icon\" href=\"data:,\">\n<title>",
 	      out);
-	text_write(out, title ? title : command_line, TEXT_XML);
+	text_write(out, title ? title : program, TEXT_XML);
 	fprintf(out, "</title>\n<style>\n%s%s</style>\n%s", embedded_flame_css, embedded_page_css,
 		embedded_page_html);
 	fputs("<script id=\"data\" type=\"application/json\">", out);

@@ -1,3 +1,4 @@
+#include "converters/core/marks.h"
 #include "converters/core/measure.h"
 #include "converters/core/text.h"
 #include "converters/match.h"
@@ -240,6 +241,11 @@ static void write_text(struct report *report)
 		}
 		fputc('\n', report->out);
 	}
+	marks_print_filters(
+		report->out, run, "",
+		options->with_unused
+			? "\nA function without calls may have had some that were filtered out.\n\n"
+			: "\n\n");
 	if (!options->without_flat)
 		write_row_tables(report);
 	if (!options->without_graph && report->graph)

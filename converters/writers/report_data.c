@@ -181,8 +181,13 @@ static void write_csv_row(const struct report *report, const struct row *row)
 		fprintf(out, ",%" PRId64, row->amounts[each->measure]);
 	if (row->function)
 		fputs(row_is_uncertain(row) ? ",true" : ",false", out);
-	fprintf(out, ",%s,%s\n", report->run->sampled ? "sampled" : "measured",
+	fprintf(out, ",%s,%s", report->run->sampled ? "sampled" : "measured",
 		report->run->complete ? "true" : "false");
+	if (report->run->filter_note) {
+		write_csv_text(out, report->run->recording_filters ?: "");
+		write_csv_text(out, report->run->reading_filters ?: "");
+	}
+	fputc('\n', out);
 }
 
 /* CSV has no place for a remark, so every line says what kind its numbers are. */
@@ -194,7 +199,8 @@ void report_write_csv(const struct report *report)
 		csv_identity_columns(report->profile->by));
 	for (const struct report_amount *each = NULL; (each = report_next_amount(report, each));)
 		fprintf(report->out, ",%s", each->field);
-	fprintf(report->out, "%s,times,complete\n", report->graph ? ",uncertain" : "");
+	fprintf(report->out, "%s,times,complete%s\n", report->graph ? ",uncertain" : "",
+		report->run->filter_note ? ",recording_filters,reading_filters" : "");
 	for (guint i = 0; i < rows->len; i++)
 		if (is_chosen(report, rows->pdata[i]))
 			write_csv_row(report, rows->pdata[i]);

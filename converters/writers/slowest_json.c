@@ -36,6 +36,27 @@ static void write_call(struct json *json, const struct kept_call *call,
 	json_end_object(json);
 }
 
+static void write_pauses(struct json *json, const struct run *run)
+{
+	json_unsigned(json, "pauses", run->pause_count);
+	json_unsigned(json, "paused_ns", run->paused_ns);
+	json_begin_array(json, "longest_pauses");
+	for (size_t i = 0; i < MIN(run->pause_count, KEPT_PAUSES); i++) {
+		const struct pause *pause = &run->longest_pauses[i];
+
+		json_line(json);
+		json_begin_object(json, NULL);
+		json_unsigned(json, "paused_ns", pause->duration_ns);
+		json_unsigned(json, "begin_ns", pause->begin_ns);
+		json_unsigned(json, "pid", pause->thread->process->pid);
+		json_unsigned(json, "tid", pause->thread->tid);
+		if (pause->function)
+			json_text(json, "function", pause->function->name);
+		json_end_object(json);
+	}
+	json_end_array(json);
+}
+
 void slowest_write_json(FILE *out, const struct slowest *slowest, const struct run *run)
 {
 	g_autofree struct json *json = g_new(struct json, 1);
@@ -59,6 +80,7 @@ void slowest_write_json(FILE *out, const struct slowest *slowest, const struct r
 	for (guint i = 0; i < uncertain->len; i++)
 		json_text(json, NULL, ((const struct function *)uncertain->pdata[i])->name);
 	json_end_array(json);
+	write_pauses(json, run);
 	json_begin_array(json, "slowest");
 	for (guint i = 0; i < slowest->longest.calls->len; i++)
 		write_call(json, slowest->longest.calls->pdata[i], slowest_median(slowest));

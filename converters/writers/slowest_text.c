@@ -6,6 +6,11 @@
 
 #define INDENT "      "
 
+enum {
+	PAUSES_SHOWN = 3,
+	NEGLIGIBLE_SHARE = 20 /* of a call, which the correction may take without a word */
+};
+
 static void write_spread(const struct painter *painter, const struct slowest *slowest,
 			 const struct run *run)
 {
@@ -67,9 +72,48 @@ static void write_place(const struct painter *painter, const struct kept_call *c
 	fputs(call->depth > KEPT_CALLERS ? " < ...\n" : "\n", painter->out);
 }
 
-static void write_call(const struct painter *painter, const struct kept_call *call,
-		       const struct kept_call *median)
+static void write_pause(const struct painter *painter, const char *prefix,
+			const struct pause *pause)
 {
+	fprintf(painter->out, INDENT "%s%s at %s in thread %u", prefix,
+		units_duration(pause->duration_ns).text, units_duration(pause->begin_ns).text,
+		pause->thread->tid);
+	if (pause->function)
+		paint_text(painter, "", ", in ", pause->function->name, "");
+	fputc('\n', painter->out);
+}
+
+static void write_pauses_of_call(const struct painter *painter, const struct run *run,
+				 const struct kept_call *call)
+{
+	if (call->paused_ns)
+		fprintf(painter->out, INDENT "the recorder paused for %s in this call\n",
+			units_duration(call->paused_ns).text);
+	for (size_t i = 0, shown = 0; i < KEPT_PAUSES && shown < PAUSES_SHOWN; i++) {
+		if (slowest_pause_is_beside(&run->longest_pauses[i], call)) {
+			write_pause(painter, "meanwhile the recorder paused for ",
+				    &run->longest_pauses[i]);
+			shown++;
+		}
+	}
+}
+
+static void write_pauses_of_run(const struct painter *painter, const struct run *run)
+{
+	if (!run->pause_count)
+		return;
+	fprintf(painter->out,
+		"\nThe recorder paused %s time%s for over %s, %s in all. The longest:\n",
+		units_count(run->pause_count).text, run->pause_count == 1 ? "" : "s",
+		units_duration(LONG_PAUSE_NS).text, units_duration(run->paused_ns).text);
+	for (size_t i = 0; i < MIN(run->pause_count, PAUSES_SHOWN); i++)
+		write_pause(painter, "", &run->longest_pauses[i]);
+}
+
+static void write_call(const struct painter *painter, const struct run *run,
+		       const struct kept_call *call, const struct kept_call *median)
+{
+	uint64_t elapsed_ns = call->end_ns - call->begin_ns;
 	g_autoptr(GArray) findings = findings_new(call, median);
 	g_autofree char *command = kept_call_export_command(call);
 
@@ -79,10 +123,13 @@ static void write_call(const struct painter *painter, const struct kept_call *ca
 		paint_text(painter, COLOUR_GREEN, "  \"", call->caption, "\"");
 	figures_print(painter->out, &call->figures);
 	marks_print(painter->out, call->flags);
+	if (elapsed_ns - call->total_ns > MIN(call->total_ns / NEGLIGIBLE_SHARE, LONG_PAUSE_NS))
+		fprintf(painter->out, "  (%s elapsed)", units_duration(elapsed_ns).text);
 	fputc('\n', painter->out);
 	write_place(painter, call);
 	for (guint i = 0; i < findings->len; i++)
 		write_finding(painter, &g_array_index(findings, struct finding, i));
+	write_pauses_of_call(painter, run, call);
 	paint_text(painter, COLOUR_FAINT, INDENT "$ ", command, "\n");
 }
 
@@ -111,16 +158,18 @@ void slowest_write_text(FILE *out, const struct slowest *slowest, const struct r
 	write_spread(&painter, slowest, run);
 	if (slowest->pieces)
 		fprintf(out,
-			"%s of these are pieces of calls, cut by a fork, a fiber switch or "
-			"--range.\n",
+			"%s of these are pieces of calls, cut by a fiber switch, --range or the "
+			"start of the recording.\n",
 			units_count(slowest->pieces).text);
 	if (!run->complete)
 		paint_text(&painter, COLOUR_YELLOW, "",
 			   "The trace is incomplete: slower calls may be missing.", "\n");
+	marks_print_filters(out, run, "", "\n");
 	fputs("\nThe longest calls, and where each took longer than the median call:\n", out);
 	for (guint i = 0; i < calls->len; i++) {
 		fprintf(out, "\n%4u. ", i + 1);
-		write_call(&painter, calls->pdata[i], slowest_median(slowest));
+		write_call(&painter, run, calls->pdata[i], slowest_median(slowest));
 	}
+	write_pauses_of_run(&painter, run);
 	write_uncertain(out, slowest);
 }

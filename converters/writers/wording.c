@@ -89,7 +89,7 @@ void wording_write_uncertain(FILE *out, const GPtrArray *names)
 	}
 }
 
-char *wording_title(const struct run *run)
+char *wording_title(const struct run *run, bool with_arguments)
 {
 	if (!run->process_count)
 		return g_strdup("ctrace");
@@ -100,11 +100,14 @@ char *wording_title(const struct run *run)
 		if (run->processes[i]->trace == first->trace &&
 		    run->processes[i]->begin_ns < first->begin_ns)
 			first = run->processes[i];
-	if (!*first->command_line && !*first->program)
+
+	const char *name =
+		with_arguments && *first->command_line ? first->command_line : first->program;
+
+	if (!*name)
 		return g_strdup("ctrace");
 
-	char *command =
-		wording_cut(*first->command_line ? first->command_line : first->program, 100);
+	char *command = wording_cut(name, 100);
 	unsigned programs = count_programs(run, first->trace);
 
 	if (programs < 2)

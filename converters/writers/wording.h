@@ -27,8 +27,8 @@ const char *wording_measure(const struct run *run, enum measure measure);
  */
 void wording_write_uncertain(FILE *out, const GPtrArray *names);
 
-/* The first command line, and how many programs ran if several did, as a string to g_free(). */
-char *wording_title(const struct run *run);
+/* The first program, and how many ran if several did, as a string to g_free(). */
+char *wording_title(const struct run *run, bool with_arguments);
 
 /* At most `characters` of the text, ending in "…" if it was cut, as a string to g_free(). */
 char *wording_cut(const char *text, size_t characters);

@@ -17,12 +17,14 @@ struct call_event {
 	uint32_t line;
 	uint32_t call_line;
 	uint32_t source_hash;
+	uint16_t inline_scopes;
 	uint64_t frame;
 	uint64_t call;
 	uint64_t caller;
 	uint64_t program_ns;
 	const char *function;
 	const char *file;
+	const char *path;
 	const char *groups;
 	const char *symbol;
 	const char *call_file;
@@ -54,6 +56,7 @@ struct thread_event {
 	const char *thread_name;
 	const char *program;
 	const char *command_line;
+	const char *options;
 };
 
 #endif
@@ -95,6 +98,8 @@ LTTNG_UST_TRACEPOINT_EVENT_CLASS(ctrace, opening,
 		lttng_ust_field_integer(uint8_t, folded, e->folded)
 		lttng_ust_field_integer_hex(uint64_t, caller, e->caller)
 		LAST_CALL_FIELDS
+		lttng_ust_field_string(path, e->path)
+		lttng_ust_field_integer_hex(uint16_t, inline_scopes, e->inline_scopes)
 	)
 )
 
@@ -148,6 +153,7 @@ LTTNG_UST_TRACEPOINT_EVENT(ctrace, thread,
 		lttng_ust_field_integer_hex(uint64_t, image, e->image)
 		lttng_ust_field_integer_hex(uint64_t, first_call, e->first_call)
 		lttng_ust_field_integer_hex(uint32_t, modes, e->modes)
+		lttng_ust_field_string(options, e->options)
 	)
 )
 /* clang-format on */

@@ -1,16 +1,20 @@
 #include "runtime/lttng/host.h"
 
 #include <dlfcn.h>
+#include <errno.h>
+#include <execinfo.h>
 #include <fcntl.h>
 #include <lttng/tracepoint.h>
 #include <lttng/ust-fork.h>
 #include <lttng/ust-thread.h>
 #include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "runtime/lttng/monotonic.h"
+#include "runtime/settings.h"
 
 struct host host;
 __thread unsigned host_works_for_lttng;
@@ -86,7 +90,17 @@ void host_prepare_thread(void)
 
 void host_adopt(void (*in_child)(void))
 {
+	void *frame;
+
+	/*
+	 * Loads the unwinder now. At exit LTTng-UST cancels its threads, and glibc aborts if it
+	 * cannot load the unwinder then, as after chroot() or with no descriptor left.
+	 */
+	backtrace(&frame, 1);
 	host.image = monotonic_ns();
+	/* A copy, since a server may write its arguments over it. */
+	snprintf(host.program, sizeof host.program, "%s", program_invocation_short_name);
+	snprintf(host.options, sizeof host.options, "%s", secure_getenv(OPTIONS_VARIABLE) ?: "");
 	read_command_line();
 	open_ledger();
 	/* LTTng-UST has no hook for a session's start, but dumps its own state then. */

@@ -9,7 +9,9 @@ struct host {
 	_Atomic unsigned sessions; /* changes when a session starts, or is cleared */
 	struct ledger *ledger;     /* NULL unless `record` keeps count */
 	int counting;              /* whether there is a ledger */
+	char program[256];
 	char command_line[1024];
+	char options[1024];
 };
 
 extern struct host host;

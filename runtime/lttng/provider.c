@@ -15,6 +15,7 @@
 
 #include "converters/core/caption.h"
 #include "converters/core/lttng_format.h"
+#include "converters/core/source_path.h"
 #include "runtime/kernel.h"
 #include "runtime/lttng/call_events.h"
 #include "runtime/lttng/descriptors.h"
@@ -72,7 +73,9 @@ static void describe(struct call_event *event, const struct told_call *call)
 	event->source_name = *alias ? name : "";
 	event->bare_name = bare_name == name || strcmp(bare_name, name) == 0 ? "" : bare_name;
 	event->symbol = text_at(&function->symbol);
-	event->file = text_at(&function->file);
+	event->path = text_at(&function->file);
+	event->file = source_path_as_given(event->path);
+	event->inline_scopes = function->flags >> CTRACE_FUNCTION_INLINE_SCOPES_SHIFT;
 	event->groups = text_at(&function->groups);
 	event->line = function->line;
 	event->source_hash = function->source_hash;
@@ -118,8 +121,9 @@ static void introduce_thread(const struct sender *sender, const struct call_even
 		.modes = modes,
 		.first_call = sender->first_serial,
 		.thread_name = name,
-		.program = program_invocation_short_name,
+		.program = host.program,
 		.command_line = host.command_line,
+		.options = host.options,
 	};
 
 	lttng_ust_do_tracepoint(ctrace, thread, &event);
@@ -208,7 +212,7 @@ static void send_opening(struct sender *sender, const struct call_notice *call,
 	struct told_call caller = innermost(sender);
 	struct told_call opened = {
 		.function = call->function,
-		.call_file = call->call_file,
+		.call_file = source_path_as_given(call->call_file),
 		.call_line = call->call_line,
 		.frame = call->frame,
 		.serial = ++sender->serial,
@@ -274,9 +278,17 @@ struct visit {
 	uint64_t begin_ns;
 };
 
+static void count_unsettled(uint32_t tid, int change)
+{
+	if (host.ledger)
+		atomic_fetch_add_explicit(&host.ledger->slots[tid % LEDGER_SLOTS].unsettled, change,
+					  memory_order_relaxed);
+}
+
 /* Returns false if the event, which then counts as lost, cannot be sent. */
 static bool begin_visit(struct visit *visit, uint32_t pid, uint32_t tid, uint32_t room)
 {
+	count_unsettled(tid, 1);
 	visit->begin_ns = monotonic_ns();
 	visit->sender = sender_of(pid, tid, visit->begin_ns);
 	if ((host.ledger && host.ledger->session_losses & SESSION_STALLED) ||
@@ -292,6 +304,8 @@ static void end_visit(const struct visit *visit, uint32_t cost_ns)
 {
 	struct sender *sender = visit->sender;
 
+	if (!exiting_tid && events_are_enabled())
+		count_unsettled(sender->tid, -1);
 	sender->left_ns = monotonic_ns();
 	sender->spent_ns += sender->left_ns - visit->begin_ns + cost_ns;
 	/* Once may mean that the program was stopped and continued. */

@@ -5,6 +5,7 @@
  */
 #include <dlfcn.h>
 #include <elf.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <stdbool.h>
@@ -12,7 +13,10 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
+#include "converters/core/trace_format.h"
 #include "runtime/kernel.h"
+#include "runtime/lttng/query.h"
+#include "runtime/module_note.h"
 #include "runtime/probe_abi.h"
 
 /* Unlike a weak declaration, this leaves the file's own references as they are. */
@@ -30,6 +34,7 @@ WEAK(__ctrace_attach, ctrace_module_attach);
 WEAK(__ctrace_detach, ctrace_module_detach);
 WEAK(__ctrace_dlsym, dlsym);
 WEAK(__ctrace_dlerror, dlerror);
+WEAK(__ctrace_each_object, dl_iterate_phdr);
 WEAK(__ctrace_getauxval, __getauxval);
 WEAK(__ctrace_environ, __environ);
 WEAK(__ctrace_errno, __errno_location);
@@ -37,8 +42,18 @@ WEAK(__ctrace_write, __write);
 
 #ifdef CTRACE_PORTABLE
 WEAK(__ctrace_syscall, syscall);
-#define machine_system_call(...) (__ctrace_syscall ? __ctrace_syscall(__VA_ARGS__) : -1)
+static long __ctrace_system_call(long number, long a, long b, long c, long d, long e, long f)
+{
+	long result = __ctrace_syscall ? __ctrace_syscall(number, a, b, c, d, e, f) : -ENOSYS;
+
+	return result == -1 && __ctrace_errno ? -*__ctrace_errno() : result;
+}
+#define machine_system_call __ctrace_system_call
 #endif
+
+/* These come after the system calls that they use. */
+#include "runtime/loss_box.h"
+#include "runtime/trust.h"
 
 /* Any file of the module that counts instructions defines this. */
 extern long __ctrace_counter_offset_1(void) __attribute__((weak, visibility("hidden")));
@@ -57,9 +72,19 @@ __attribute__((section(CTRACE_BODIES_SECTION),
 
 __attribute__((visibility("hidden"))) const char *volatile const __ctrace_runtime_path __asm__(
 	CTRACE_RUNTIME_PATH_SYMBOL) = "@RUNTIME_PATH@";
-static struct ctrace_module __ctrace_module = { CTRACE_ABI_VERSION, &__ctrace_hooks.hooks,
-						&__ctrace_any_body, __ctrace_counter_offset_1 };
-static __typeof__(ctrace_module_detach) *__ctrace_detach_later NEAR_DATA(detach_later);
+NEAR_DATA(state)
+__attribute__((used)) static struct module_state __ctrace_state = {
+	.module = { CTRACE_ABI_VERSION, &__ctrace_hooks.hooks, &__ctrace_any_body,
+		    __ctrace_counter_offset_1 }
+};
+
+/* A struct module_note. */
+__asm__("\t.pushsection .note.ctrace,\"aG\",@note,__ctrace_module_1,comdat\n"
+	"\t.balign 4\n"
+	"\t.long 7, 4, 1\n"
+	"\t.ascii \"ctrace\\0\\0\"\n"
+	"\t.long __ctrace_state-.\n"
+	"\t.popsection");
 
 /* Returns what follows `prefix` in the first variable that starts with it. */
 static const char *__ctrace_variable(const char *prefix)
@@ -75,49 +100,39 @@ static const char *__ctrace_variable(const char *prefix)
 	return NULL;
 }
 
-INLINE bool exists(const char *path)
+/* Appends as much as fits in a path. Returns the new length. */
+static size_t __ctrace_append(char *path, size_t length, const char *text)
 {
-	return kernel_call(SYS_faccessat, AT_FDCWD, path, F_OK) == 0;
-}
-
-INLINE bool home_has_lttng(void)
-{
-	const char *parts[] = { __ctrace_variable("HOME="), "/.lttng" };
-	char path[256];
-	size_t length = 0;
-
-	if (!parts[0])
-		return false;
-	for (int i = 0; i < 2; i++)
-		for (const char *at = parts[i]; *at && length < sizeof path - 1; at++)
-			path[length++] = *at;
+	while (*text && length < PATH_MAX - 1)
+		path[length++] = *text++;
 	path[length] = 0;
-	return exists(path);
+	return length;
 }
 
-/* Most runs record nothing, and should not pay for loading the runtime to learn that. */
-INLINE bool may_record(void)
+static bool __ctrace_is_asked_to_record(void)
 {
-	return __ctrace_variable("CTRACE_") || __ctrace_variable("LTTNG_") ||
-	       exists("/var/run/lttng") || home_has_lttng();
+	const char *output = __ctrace_variable("CTRACE_OUTPUT=");
+	const char *lttng = __ctrace_variable("CTRACE_LTTNG=");
+
+	return (output && *output) || (lttng && *lttng && (lttng[0] != '0' || lttng[1]));
 }
 
 /* Whoever asked for a trace must not take one that lacks this process for whole. */
-INLINE void complain(const char *cause)
+static void __ctrace_complain(const char *cause)
 {
-	const char *output = __ctrace_variable("CTRACE_OUTPUT=");
-	const char *parts[] = { "ctrace: not recording: ", cause, "\n" };
-	struct iovec line[3];
+	char line[PATH_MAX];
 
-	if (!output || !*output || !cause)
+	if (!cause || !__ctrace_is_asked_to_record())
 		return;
-	for (int i = 0; i < 3; i++)
-		for (line[i] = (struct iovec){ (void *)parts[i], 0 }; parts[i][line[i].iov_len];)
-			line[i].iov_len++;
+
+	size_t length =
+		__ctrace_append(line, __ctrace_append(line, 0, "ctrace: not recording: "), cause);
+
+	line[length++] = '\n';
 	/* A static program may lack syscall(). */
-	if (kernel_call(SYS_writev, STDERR_FILENO, line, 3) < 0 && !MACHINE_IS_TUNED)
-		for (int i = 0; i < 3 && __ctrace_write; i++)
-			__ctrace_write(STDERR_FILENO, line[i].iov_base, line[i].iov_len);
+	if (kernel_call(SYS_write, STDERR_FILENO, line, length) < 0 && !MACHINE_IS_TUNED &&
+	    __ctrace_write)
+		__ctrace_write(STDERR_FILENO, line, length);
 }
 
 INLINE bool is_static(void)
@@ -131,33 +146,167 @@ INLINE bool is_static(void)
 	return true;
 }
 
+/* In a static program, dlopen() would bring in a second C library. */
 INLINE bool can_load(void)
 {
-	/* There dlopen() would bring in a second C library. */
-	if (is_static()) {
-		complain("a static program must be linked with -lctrace");
-		return false;
-	}
-	return __ctrace_dlsym && __ctrace_dlerror && !__ctrace_getauxval(AT_SECURE);
+	return !is_static() && __ctrace_dlsym && __ctrace_dlerror && !__ctrace_getauxval(AT_SECURE);
 }
 
-INLINE void *load_runtime(void)
+/* Naming dlopen() would make the linker warn about every static program. */
+#define LOADER_CALL(name, ...)                                                                     \
+	((__typeof__(name) *)__ctrace_dlsym(RTLD_DEFAULT, #name))(__VA_ARGS__)
+
+/* The search for a library. It ends at the first one that loads. */
+struct search {
+	const char *file; /* in place of the runtime's name, or NULL */
+	void *library;
+	char refusal[PATH_MAX]; /* the first, or empty */
+};
+
+static void __ctrace_try(struct search *search, const char *folder, const char *runtime)
 {
-	const char *paths[] = { __ctrace_variable(CTRACE_RUNTIME_VARIABLE "="),
-				__ctrace_runtime_path, CTRACE_RUNTIME_FILE };
-	/* Naming it would make the linker warn about every static program. */
-	__typeof__(dlopen) *load = __ctrace_dlsym(RTLD_DEFAULT, "dlopen");
+	struct trust_check check;
+	char path[PATH_MAX];
+
+	if (search->library || !runtime || !*runtime)
+		return;
+
+	size_t length = __ctrace_append(path, __ctrace_append(path, 0, folder), runtime);
+
+	while (search->file && length && path[length - 1] != '/')
+		length--;
+	if (search->file)
+		__ctrace_append(path, length, search->file);
+
+	const char *fault = __ctrace_trust_fault(&check, path, __ctrace_variable("SUDO_UID="));
+
+	if (!fault && !(search->library = LOADER_CALL(dlopen, check.path, RTLD_NOW)) &&
+	    !*search->refusal)
+		__ctrace_append(search->refusal, 0, __ctrace_dlerror());
+	if (!fault || !*fault || *search->refusal)
+		return;
+	length = __ctrace_append(search->refusal, 0, path);
+	length = __ctrace_append(search->refusal, length, TRUST_REFUSAL);
+	length = __ctrace_append(search->refusal, length, check.path);
+	length = __ctrace_append(search->refusal, length, fault);
+	__ctrace_append(search->refusal, length, TRUST_ADVICE);
+}
+
+/* By hand, since the loader would run whatever file it found. */
+INLINE void try_loader_path(struct search *search)
+{
+	void *program = LOADER_CALL(dlopen, NULL, RTLD_NOW);
+	Dl_serinfo size;
+
+	if (!program || LOADER_CALL(dlinfo, program, RTLD_DI_SERINFOSIZE, &size))
+		return;
+
+	Dl_serinfo *folders = __builtin_alloca(size.dls_size);
+
+	folders->dls_size = size.dls_size;
+	folders->dls_cnt = size.dls_cnt;
+	if (LOADER_CALL(dlinfo, program, RTLD_DI_SERINFO, folders) == 0)
+		for (unsigned i = 0; i < size.dls_cnt; i++)
+			__ctrace_try(search, folders->dls_serpath[i].dls_name,
+				     "/" CTRACE_RUNTIME_FILE);
+}
+
+/* Loads the runtime, or the `file` beside it. */
+static void *__ctrace_load(const char *file)
+{
+	struct search search;
+
+	search.file = file;
+	search.library = NULL;
+	search.refusal[0] = 0;
+	__ctrace_try(&search, "", __ctrace_variable(CTRACE_RUNTIME_VARIABLE "="));
+	__ctrace_try(&search, "", __ctrace_runtime_path);
+	if (!search.library)
+		try_loader_path(&search);
+	if (!search.library)
+		__ctrace_complain(*search.refusal ? search.refusal
+						  : CTRACE_RUNTIME_FILE
+					  " was not found; set " CTRACE_RUNTIME_VARIABLE
+					  " to its path");
+	return search.library;
+}
+
+/* Most daemons have never had a session, and this tells so with one system call. */
+static bool __ctrace_may_have_session(const char *home, const char *folder)
+{
+	char path[PATH_MAX];
+
+	if (!home)
+		return false;
+	__ctrace_append(path, __ctrace_append(path, __ctrace_append(path, 0, home), folder),
+			LTTNG_CONSUMER_SOCKET);
+
+	long result = kernel_call(SYS_faccessat, AT_FDCWD, path, F_OK);
+
+	if (result != -EACCES)
+		return result == 0;
+	/* The system's daemon hides that socket from most users, but not its own folder. */
+	__ctrace_append(path, __ctrace_append(path, 0, home), folder);
+	return kernel_call(SYS_faccessat, AT_FDCWD, path, X_OK) == 0;
+}
+
+INLINE bool has_lttng_session(void)
+{
+	const char *home = __ctrace_variable("LTTNG_HOME=");
+	const char *choice = __ctrace_variable("CTRACE_LTTNG=");
+
+	if ((choice && *choice) ||
+	    !(__ctrace_may_have_session("", LTTNG_SYSTEM_FOLDER) ||
+	      __ctrace_may_have_session(home ? home : __ctrace_variable("HOME="),
+					LTTNG_USER_FOLDER)))
+		return false;
+
+	void *query = __ctrace_load(QUERY_FILE);
+	__typeof__(ctrace_lttng_has_session) *ask =
+		query ? __ctrace_dlsym(query, QUERY_SYMBOL) : NULL;
+	bool has_session = ask && ask();
+
+	if (query)
+		LOADER_CALL(dlclose, query);
+	__ctrace_dlerror();
+	return has_session;
+}
+
+static int __ctrace_has_begun(struct dl_phdr_info *object, size_t size, void *unused)
+{
+	const struct module_state *state = module_state_of(object);
+
+	(void)size, (void)unused;
+	return state && state->has_begun;
+}
+
+/* Returns NULL if the process is not to be recorded. */
+INLINE void *find_runtime(void)
+{
+	bool is_asked = __ctrace_is_asked_to_record();
+
+	/* Without a variable, the first module decides for all. */
+	if (!is_asked && __ctrace_each_object && __ctrace_each_object(__ctrace_has_begun, NULL))
+		return NULL;
+	if (!is_asked && !__ctrace_variable("CTRACE_OUTPUT=") &&
+	    !__ctrace_variable("CTRACE_LTTNG="))
+		loss_box_report(LOSS_NO_VARIABLES);
+	if (!is_asked && !(can_load() && has_lttng_session()))
+		return NULL;
+
 	/* A process has one runtime, whichever installation its modules were built with. */
-	void *runtime = load ? load(CTRACE_RUNTIME_FILE, RTLD_NOW | RTLD_NOLOAD) : NULL;
+	void *runtime = can_load()
+				? LOADER_CALL(dlopen, CTRACE_RUNTIME_FILE, RTLD_NOW | RTLD_NOLOAD)
+				: NULL;
 
-	for (int i = 0; i < 3 && load && !runtime; i++)
-		if (paths[i] && *paths[i])
-			runtime = load(paths[i], RTLD_NOW);
-
-	const char *cause = __ctrace_dlerror();
-
+	if (!runtime && can_load()) {
+		runtime = __ctrace_load(NULL);
+		__ctrace_dlerror();
+	} else if (is_static()) {
+		__ctrace_complain("a static program must be linked with -lctrace");
+	}
 	if (!runtime)
-		complain(cause);
+		loss_box_report(LOSS_NO_RUNTIME);
 	return runtime;
 }
 
@@ -165,23 +314,24 @@ static void __ctrace_start(int argc, char **argv)
 {
 	__typeof__(ctrace_module_attach) *attach = __ctrace_attach;
 	int saved_errno = __ctrace_errno ? *__ctrace_errno() : 0;
-	void *runtime = !attach && may_record() && can_load() ? load_runtime() : NULL;
+	void *runtime = attach ? NULL : find_runtime();
 
-	__ctrace_detach_later = __ctrace_detach;
+	__ctrace_state.detach = __ctrace_detach;
 	if (runtime) {
 		attach = __ctrace_dlsym(runtime, "ctrace_module_attach");
-		__ctrace_detach_later = __ctrace_dlsym(runtime, "ctrace_module_detach");
+		__ctrace_state.detach = __ctrace_dlsym(runtime, "ctrace_module_detach");
 	}
+	__ctrace_state.has_begun = true;
 	if (attach)
-		attach(&__ctrace_module, argc, argv);
+		attach(&__ctrace_state.module, argc, argv);
 	if (__ctrace_errno)
 		*__ctrace_errno() = saved_errno;
 }
 
 static void __ctrace_stop(void)
 {
-	if (__ctrace_detach_later)
-		__ctrace_detach_later(&__ctrace_module);
+	if (__ctrace_state.detach)
+		__ctrace_state.detach(&__ctrace_state.module);
 }
 
 /* Priority 1: before every constructor of the program's, and after every destructor. */

@@ -1,0 +1,56 @@
+#include "plugin/thunks.h"
+
+namespace
+{
+
+/* By symbol. Every variant of a function has a symbol of its own. */
+std::map<std::string, source_function *> sources;
+size_t sources_seen;
+
+/* Skips an offset of the Itanium ABI: h NUMBER _, or v NUMBER _ NUMBER _. */
+const char *after_offset(const char *at)
+{
+	for (int numbers = *at == 'v' ? 2 : 1; numbers && at; numbers--)
+		if ((at = strchr(at, '_')))
+			at++;
+	return at;
+}
+
+/* A thunk's symbol is _ZT, its offsets, and the rest of its target's symbol. */
+std::string target_symbol(const char *symbol)
+{
+	if (strncmp(symbol, "_ZT", 3) != 0 || !symbol[3] || !strchr("hvc", symbol[3]))
+		return "";
+
+	const char *at = after_offset(symbol + 3 + (symbol[3] == 'c'));
+
+	if (at && symbol[3] == 'c')
+		at = after_offset(at);
+	return at ? "_Z" + std::string(at, strcspn(at, ".")) : "";
+}
+
+} // namespace
+
+source_function *thunk_target_source(tree function)
+{
+	if (!lang_GNU_CXX() || !function || TREE_CODE(function) != FUNCTION_DECL ||
+	    !DECL_ASSEMBLER_NAME_SET_P(function))
+		return nullptr;
+
+	std::string target = target_symbol(
+		targetm.strip_name_encoding(IDENTIFIER_POINTER(DECL_ASSEMBLER_NAME(function))));
+
+	if (target.empty())
+		return nullptr;
+	for (; sources_seen < source_functions().size(); sources_seen++)
+		sources[source_functions()[sources_seen]->names.symbol] =
+			source_functions()[sources_seen];
+
+	auto found = sources.find(target);
+	/* The complete destructor is often an alias of the base one. */
+	size_t variant = target.rfind("D1Ev");
+
+	if (found == sources.end() && variant != std::string::npos)
+		found = sources.find(target.replace(variant, 2, "D2"));
+	return found == sources.end() ? nullptr : found->second;
+}

@@ -1,0 +1,14 @@
+/*
+ * A thunk adjusts `this` or a covariant result around a virtual function. GCC may inline the
+ * function into it, so a thunk that is compiled as a function has that function's probes. Where it
+ * still calls the function, the call continues the thunk's and does not count again.
+ */
+#ifndef CTRACE_THUNKS_H
+#define CTRACE_THUNKS_H
+
+#include "plugin/source_function.h"
+
+/* Returns NULL unless it is a thunk, or a clone of one, whose target this file defines. */
+source_function *thunk_target_source(tree function);
+
+#endif
