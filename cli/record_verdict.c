@@ -16,24 +16,37 @@ enum {
 	LARGE_TRACE_CALLS = 1000000
 };
 
+static struct run *read_trace(const char *path, bool skims)
+{
+	struct run *run = run_new();
+	struct consumer nobody = { .takes_sums = true };
+	struct error error;
+
+	if (run)
+		run->skims = skims;
+	if (run && traces_read(run, (const char *[]){ path, NULL }, NULL, &nobody, &error))
+		g_clear_pointer(&run, run_free);
+	return run;
+}
+
 /*
  * Has the reader say what the trace lacks, so that the line and `report` agree. Returns NULL where
- * that is needless or impossible. LTTng's traces cannot be skimmed, and are read only in doubt.
+ * that is needless or impossible. Calls are read only in doubt, and LTTng's cannot be skimmed.
  */
 static struct run *read_back(const struct record_verdict *verdict)
 {
 	const struct lttng_outcome *outcome = &verdict->outcome;
 	bool is_in_doubt = outcome->is_in_doubt || outcome->losses || outcome->trouble.message[0];
-	struct run *run =
-		verdict->directory && (!verdict->is_lttng || is_in_doubt) ? run_new() : NULL;
-	struct consumer nobody = { .takes_sums = true };
-	struct error error;
 
-	if (run)
-		run->skims = true;
-	if (run && traces_read(run, (const char *[]){ verdict->path, NULL }, NULL, &nobody, &error))
-		g_clear_pointer(&run, run_free);
-	return run;
+	if (!verdict->directory || (verdict->is_lttng && !is_in_doubt))
+		return NULL;
+
+	struct run *run = read_trace(verdict->path, true);
+
+	if (verdict->is_lttng || !run || !(run->partial_measures & 1U << MEASURE_RUNNING))
+		return run;
+	run_free(run);
+	return read_trace(verdict->path, false);
 }
 
 static void add_counts(GString *line, const struct record_verdict *verdict, uint64_t calls)

@@ -5,6 +5,10 @@
 *--raw*
 	Leave the probes' own cost in the times.
 
+*--command-line*
+	In pages, pictures and exports, name the program with its arguments.
+	They are left out by default, since they may hold secrets.
+
 *-h*, *--help*
 	List the options.
 
@@ -12,7 +16,7 @@
 
 Filters combine, and those with lists may repeat. The time of a call that is
 left out stays with its nearest caller that is kept. A filter that matches
-nothing is an error.
+nothing is an error. Every output names the filters.
 
 *--inside*=_GLOB_,...
 	Keep these functions, which become roots, and their callees.

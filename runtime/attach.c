@@ -61,22 +61,28 @@ static bool remember(const struct ctrace_module *module)
 	return attachment;
 }
 
-/* Each module that began before the runtime was loaded found nothing to attach to. */
-static int attach_if_passed_over(struct dl_phdr_info *object, size_t size, void *unused)
+struct arguments {
+	int count;
+	char **values;
+};
+
+static int attach_if_passed_over(struct dl_phdr_info *object, size_t size, void *context)
 {
 	struct module_state *state = module_state_of(object);
+	const struct arguments *arguments = context;
 
-	(void)size, (void)unused;
+	(void)size;
 	if (state && state->has_begun && !state->detach) {
 		state->detach = ctrace_module_detach;
-		ctrace_module_attach(&state->module, 0, NULL);
+		ctrace_module_attach(&state->module, arguments->count, arguments->values);
 	}
 	return 0;
 }
 
-void attach_earlier_modules(void)
+/* A library that uses the C API may bring the runtime in long after other modules began. */
+__attribute__((constructor)) static void attach_earlier_modules(int argc, char **argv)
 {
-	dl_iterate_phdr(attach_if_passed_over, NULL);
+	dl_iterate_phdr(attach_if_passed_over, &(struct arguments){ argc, argv });
 }
 
 EXPORTED void ctrace_module_attach(const struct ctrace_module *module, int argc, char **argv)

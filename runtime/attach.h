@@ -8,7 +8,4 @@
 uint64_t attach_begin_change(void);
 void attach_end_change(uint64_t mask);
 
-/* For the C API, which a library may bring in long after the program's own modules began. */
-void attach_earlier_modules(void);
-
 #endif

@@ -10,7 +10,6 @@
 int collection_begin(const struct collector *collector)
 {
 	runtime_start(0, NULL);
-	attach_earlier_modules();
 
 	const struct heap_watcher *watcher = collector->heap ? runtime_heap_watcher() : NULL;
 

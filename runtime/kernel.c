@@ -130,6 +130,14 @@ long kernel_poll(struct pollfd *wanted, int ms)
 	return kernel_call(SYS_ppoll, wanted, wanted ? 1 : 0, &patience);
 }
 
+uint32_t kernel_pid_namespace(void)
+{
+	struct stat facts = { 0 };
+
+	kernel_call(SYS_newfstatat, AT_FDCWD, "/proc/self/ns/pid", &facts);
+	return facts.st_ino;
+}
+
 bool kernel_thread_is_gone(uint32_t tid)
 {
 	return kernel_call(SYS_tkill, tid, 0) == -ESRCH;

@@ -52,6 +52,9 @@ uint64_t kernel_file_size_limit(void);
 uint64_t signals_block(void);
 void signals_restore(uint64_t mask);
 
+/* The inode number of this process's, or 0. */
+uint32_t kernel_pid_namespace(void);
+
 bool kernel_thread_is_gone(uint32_t tid);
 
 /* While waiting for a lock: lets its holder run, even one of lower priority. */

@@ -39,14 +39,21 @@ struct process_image process_begin_image(void)
 	if (forks)
 		clock_enter_namespace();
 
-	struct process_image image = { kernel_call(SYS_getpid), kernel_call(SYS_getppid),
-				       clock_checked_ticks(), forks++ };
+	const struct trace_status *status = process.recording.status;
+	struct process_image image = { .pid = kernel_call(SYS_getpid),
+				       .parent_pid = kernel_call(SYS_getppid),
+				       .begin_ticks = clock_checked_ticks(),
+				       .forks = forks++ };
+	uint32_t pid_namespace = status ? kernel_pid_namespace() : 0;
 
-	if (process.recording.status)
-		recording_note(&process.recording,
-			       &(struct trace_note){ .kind = NOTE_PROCESS_BEGIN,
-						     .pid = image.pid,
-						     .ticks = image.begin_ticks });
+	if (!status)
+		return image;
+	image.pid_namespace = pid_namespace == status->pid_namespace ? 0 : pid_namespace;
+	recording_note(&process.recording,
+		       &(struct trace_note){ .kind = NOTE_PROCESS_BEGIN,
+					     .pid = image.pid,
+					     .pid_namespace = image.pid_namespace,
+					     .ticks = image.begin_ticks });
 	return image;
 }
 

@@ -32,7 +32,8 @@ struct process_image {
 	uint32_t pid;
 	uint32_t parent_pid;
 	uint64_t begin_ticks;
-	uint32_t forks; /* more than in any process that it was forked from */
+	uint32_t pid_namespace; /* as in struct trace_note */
+	uint32_t forks;         /* more than in any process that it was forked from */
 };
 
 /* The kernel zeroes this in a child, however it was forked. */

@@ -65,7 +65,8 @@ static long write_file(long folder, const char *name, const struct iovec parts[2
 static long write_first_files(long folder)
 {
 	struct trace_status status = { .magic = TRACE_STATUS_MAGIC,
-				       .version = TRACE_FORMAT_VERSION };
+				       .version = TRACE_FORMAT_VERSION,
+				       .pid_namespace = kernel_pid_namespace() };
 	char head[256];
 
 	clock_calibrate(&status);

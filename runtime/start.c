@@ -169,6 +169,7 @@ static void end_process(void)
 
 	struct trace_note note = recording_end_note(NOTE_PROCESS_END, unforked.image.pid, &usage);
 
+	note.pid_namespace = unforked.image.pid_namespace;
 	recording_note(&process.recording, &note);
 	signals_restore(mask);
 }

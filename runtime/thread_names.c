@@ -22,6 +22,7 @@ static bool note_name(struct recorder *recorder, const char *name, bool is_final
 	struct trace_note note = { .kind = NOTE_THREAD_NAME,
 				   .pid = recorder->image.pid,
 				   .tid = recorder->tid,
+				   .pid_namespace = recorder->image.pid_namespace,
 				   .ticks = clock_ticks() };
 	bool changed = false;
 

@@ -202,7 +202,7 @@ static void write_stack(struct forp *forp, const struct run *run)
 	json_begin_object(json, NULL);
 	json_text(json, "function", "{main}");
 	if (run->measures & 1U << MEASURE_TIME)
-		json_thousandths(json, "usec", run->wall_ns);
+		json_thousandths(json, "usec", run->wall_ns - run->outside_range_ns);
 	if (run->measures & 1U << MEASURE_TIME && forp->probe_ns)
 		json_thousandths(json, "pusec", forp->probe_ns[0]);
 	if (run->measures & 1U << MEASURE_NET)

@@ -192,10 +192,11 @@ struct run {
 	bool has_cpu_times;
 	uint64_t calls;
 	uint64_t wall_ns;
+	uint64_t outside_range_ns; /* of wall_ns, under --range */
 	uint64_t utime_ns;
 	uint64_t stime_ns;
 	uint64_t probe_ns;    /* the probes' cost, whether or not it was taken out */
-	uint64_t pause_count; /* of those longer than LONG_PAUSE_NS, which are not in probe_ns */
+	uint64_t pause_count; /* of those longer than LONG_PAUSE_NS */
 	uint64_t paused_ns;
 	struct pause longest_pauses[KEPT_PAUSES]; /* longest first; the rest are zero */
 	uint64_t lost_events;

@@ -80,13 +80,31 @@ static const char *why_unknown(const struct schedules *schedules)
 		       : "ctrace-observer ended before the program";
 }
 
+/* By the files' headers alone. */
+static bool may_lack_switches(const struct schedules *schedules)
+{
+	const struct trace *trace = schedules->trace;
+
+	for (uint32_t i = 0; i < schedules->index.file_count; i++) {
+		const struct switch_file *file = &schedules->index.files[i];
+
+		if (file->is_damaged || file->header.losses || file->header.overflows ||
+		    (!file->is_live &&
+		     clock_unix_ns(&file->header.clock, file->header.until_ticks) <
+			     trace->origin_unix_ns + (int64_t)trace->wall_ns))
+			return true;
+	}
+	return false;
+}
+
 void schedules_close(struct schedules *schedules)
 {
 	if (!schedules)
 		return;
-	if (schedules->unknown_ns) {
+	if (schedules->unknown_ns || (schedules->index.run->skims && may_lack_switches(schedules)))
 		schedules->index.run->partial_measures |=
 			1U << MEASURE_RUNNING | 1U << MEASURE_BLOCKED | 1U << MEASURE_PREEMPTED;
+	if (schedules->unknown_ns) {
 		run_warn(schedules->index.run,
 			 "%s: %s of the threads' time is counted as neither running, blocked nor "
 			 "preempted: %s",

@@ -269,10 +269,10 @@ struct trace_status {
 	uint32_t streams_claimed; /* the next stream's number */
 	uint32_t streams_created; /* fewer stream files than this means that some are missing */
 	uint32_t losses;
-	uint32_t modes;   /* of any process: enum trace_mode_flag */
-	uint32_t modules; /* with probes, over all processes */
-			  /* In format 1 the rest has no meaning for a reader. */
-	uint32_t padding;
+	uint32_t modes;            /* of any process: enum trace_mode_flag */
+	uint32_t modules;          /* with probes, over all processes */
+				   /* In format 1 the rest has no meaning for a reader. */
+	uint32_t pid_namespace;    /* its inode number, in the process that began the recording */
 	uint64_t first_stop_ticks; /* when one of LOSSES_THAT_STOP first happened, or 0 */
 	/* One moment, by which a later process can tell that the cycle counter has restarted. */
 	uint64_t anchor_ticks;
@@ -288,12 +288,19 @@ enum trace_note_kind {
 	NOTE_THREAD_NAME,       /* a later name of thread `tid` */
 };
 
-/* Appended in order of time. A note is about the image whose begin was last noted for its pid. */
+/*
+ * Appended in order of time. A note is about the image whose begin was last noted for its pid in
+ * its PID namespace.
+ */
 struct trace_note {
 	uint32_t kind;
 	uint32_t pid;
 	uint32_t tid;
-	int32_t wait_status;
+	union {
+		int32_t wait_status; /* in NOTE_PROCESS_REAPED, whose namespace is the recording's
+				      */
+		uint32_t pid_namespace; /* 0 if it is the recording's, or unknown */
+	};
 	uint64_t ticks;
 	uint64_t utime_ns;
 	uint64_t stime_ns;

@@ -9,6 +9,8 @@
 
 enum {
 	FIRST_DEPTH = 16,
+	/* In a longer pause the recorder was preempted or waited, which costs no processor time. */
+	MOST_WORK_NS = 1000000,
 	PS_PER_NS = 1000
 };
 
@@ -280,7 +282,7 @@ void tracker_pause(struct tracker *tracker, uint64_t duration_ns, uint64_t now_n
 	duration_ns = now_ns > last_ns ? MIN(duration_ns, now_ns - last_ns) : 0;
 	if (duration_ns > LONG_PAUSE_NS)
 		show_pause(tracker, last_ns, duration_ns);
-	else
+	if (duration_ns <= MOST_WORK_NS)
 		tracker->paused_ns += duration_ns;
 	if (!tracker->run->raw)
 		tracker_discount(tracker, duration_ns);

@@ -393,8 +393,8 @@ void recording_read(struct recording *recording, struct consumer *consumer)
 	else if (!recording->run->skims)
 		read_chains(recording, 0, recording->stream_count, consumer);
 	g_clear_pointer(&recording->part_starts, g_array_unref);
-	schedules_close(g_steal_pointer(&trace->schedules));
 	status_apply(&recording->status, recording->run, trace);
+	schedules_close(g_steal_pointer(&trace->schedules));
 	if (recording->whole_since_unix_ns) {
 		uint64_t since_ns = trace_time(trace, recording->whole_since_unix_ns);
 

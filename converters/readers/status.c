@@ -19,7 +19,7 @@ struct cpu_times {
 
 /* What is kept only while the notes are read. */
 struct tally {
-	GHashTable *latest; /* image by pid */
+	GHashTable *latest; /* image by process_key() */
 	bool reaped;
 	struct cpu_times of_exits;     /* of all processes that called exit() */
 	struct cpu_times with_reaping; /* of those reaped, and of those that outlived them */
@@ -54,6 +54,14 @@ static void add_times(struct cpu_times *sum, const struct trace_note *note)
 	sum->stime_ns += note->stime_ns;
 }
 
+/* Not the pid alone, which processes in different namespaces may share. */
+static void *process_key(const struct trace_note *note)
+{
+	uint64_t pid_namespace = note->kind == NOTE_PROCESS_REAPED ? 0 : note->pid_namespace;
+
+	return GSIZE_TO_POINTER(pid_namespace << 32 | note->pid);
+}
+
 static void begin_image(struct status *status, struct tally *tally, const struct trace_note *note)
 {
 	struct image key = { .pid = note->pid, .begin_ticks = note->ticks };
@@ -61,7 +69,7 @@ static void begin_image(struct status *status, struct tally *tally, const struct
 	if (g_hash_table_contains(status->images, &key))
 		return;
 
-	struct image *before = g_hash_table_lookup(tally->latest, GUINT_TO_POINTER(note->pid));
+	struct image *before = g_hash_table_lookup(tally->latest, process_key(note));
 	struct image *image = g_memdup2(&key, sizeof key);
 
 	if (before && before->fate == PROCESS_UNKNOWN) {
@@ -69,7 +77,7 @@ static void begin_image(struct status *status, struct tally *tally, const struct
 		before->end_ticks = note->ticks;
 	}
 	g_hash_table_add(status->images, image);
-	g_hash_table_insert(tally->latest, GUINT_TO_POINTER(note->pid), image);
+	g_hash_table_insert(tally->latest, process_key(note), image);
 }
 
 static void end_image(struct image *image, enum process_fate fate, const struct trace_note *note)
@@ -79,7 +87,7 @@ static void end_image(struct image *image, enum process_fate fate, const struct 
 	if (image->fate == PROCESS_UNKNOWN)
 		image->end_ticks = note->ticks;
 	image->fate = fate;
-	image->wait_status = note->wait_status;
+	image->wait_status = fate == PROCESS_REAPED ? note->wait_status : 0;
 }
 
 static void name_thread(struct image *image, const struct trace_note *note)
@@ -94,7 +102,7 @@ static void name_thread(struct image *image, const struct trace_note *note)
 
 static bool take_note(struct status *status, struct tally *tally, const struct trace_note *note)
 {
-	struct image *image = g_hash_table_lookup(tally->latest, GUINT_TO_POINTER(note->pid));
+	struct image *image = g_hash_table_lookup(tally->latest, process_key(note));
 
 	if (!clock_is_sound(&status->header.clock, note->ticks))
 		return false;

@@ -204,6 +204,12 @@ int traces_read(struct run *run, const char *const *paths, const struct filter *
 		run_finish_trace(run);
 	}
 	run_finish(run);
+	for (uint32_t i = 0; filter && filter->has_range && i < run->trace_count; i++) {
+		uint64_t wall_ns = run->traces[i]->wall_ns;
+
+		run->outside_range_ns += MIN(filter->range_begin_ns, wall_ns) + wall_ns -
+					 MIN(filter->range_end_ns, wall_ns);
+	}
 	g_clear_pointer(&run->scout, run_free);
 	if (filtering && result == 0)
 		result = filter_check(filtering, run, error);

@@ -117,14 +117,14 @@ static void write_call(const struct painter *painter, const struct run *run,
 	g_autoptr(GArray) findings = findings_new(call, median);
 	g_autofree char *command = kept_call_export_command(call);
 
-	paint_text(painter, COLOUR_BOLD, "", units_duration(call->total_ns).text, "  ");
-	paint_text(painter, "", "", call->function->name, "");
+	paint_text(painter, COLOUR_BOLD, "", units_duration(call->total_ns).text, "");
+	if (elapsed_ns - call->total_ns > MIN(call->total_ns / NEGLIGIBLE_SHARE, LONG_PAUSE_NS))
+		fprintf(painter->out, " (%s elapsed)", units_duration(elapsed_ns).text);
+	paint_text(painter, "", "  ", call->function->name, "");
 	if (call->caption)
 		paint_text(painter, COLOUR_GREEN, "  \"", call->caption, "\"");
 	figures_print(painter->out, &call->figures);
 	marks_print(painter->out, call->flags);
-	if (elapsed_ns - call->total_ns > MIN(call->total_ns / NEGLIGIBLE_SHARE, LONG_PAUSE_NS))
-		fprintf(painter->out, "  (%s elapsed)", units_duration(elapsed_ns).text);
 	fputc('\n', painter->out);
 	write_place(painter, call);
 	for (guint i = 0; i < findings->len; i++)

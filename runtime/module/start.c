@@ -24,6 +24,7 @@
 #define WEAK(name, target) static __typeof__(target) name __attribute__((weakref(#target)))
 /* Not in .bss, where gigabytes of the program's arrays may lie between it and the code. */
 #define NEAR_DATA(name) __attribute__((section(".data.__ctrace_" #name)))
+#define NOT_RECORDING "ctrace: not recording: "
 #define INLINE static inline __attribute__((always_inline))
 
 extern int *__errno_location(void);
@@ -118,15 +119,14 @@ static bool __ctrace_is_asked_to_record(void)
 }
 
 /* Whoever asked for a trace must not take one that lacks this process for whole. */
-static void __ctrace_complain(const char *cause)
+static void __ctrace_complain(const char *prefix, const char *cause)
 {
 	char line[PATH_MAX];
 
-	if (!cause || !__ctrace_is_asked_to_record())
+	if (!__ctrace_is_asked_to_record())
 		return;
 
-	size_t length =
-		__ctrace_append(line, __ctrace_append(line, 0, "ctrace: not recording: "), cause);
+	size_t length = __ctrace_append(line, __ctrace_append(line, 0, prefix), cause);
 
 	line[length++] = '\n';
 	/* A static program may lack syscall(). */
@@ -223,8 +223,11 @@ static void *__ctrace_load(const char *file)
 	__ctrace_try(&search, "", __ctrace_runtime_path);
 	if (!search.library)
 		try_loader_path(&search);
+	if (search.library && *search.refusal)
+		__ctrace_complain("ctrace: using another runtime: ", search.refusal);
 	if (!search.library)
-		__ctrace_complain(*search.refusal ? search.refusal
+		__ctrace_complain(NOT_RECORDING,
+				  *search.refusal ? search.refusal
 						  : CTRACE_RUNTIME_FILE
 					  " was not found; set " CTRACE_RUNTIME_VARIABLE
 					  " to its path");
@@ -303,7 +306,7 @@ INLINE void *find_runtime(void)
 		runtime = __ctrace_load(NULL);
 		__ctrace_dlerror();
 	} else if (is_static()) {
-		__ctrace_complain("a static program must be linked with -lctrace");
+		__ctrace_complain(NOT_RECORDING, "a static program must be linked with -lctrace");
 	}
 	if (!runtime)
 		loss_box_report(LOSS_NO_RUNTIME);

@@ -36,10 +36,13 @@ test("Chrome's trace viewer", async (t) => {
       const model = new tr.Model();
       new tr.importer.Import(model).importTraces([text]);
       /** @type {(slice: any, depth: number) => Calls} */
-      const walk = (slice, depth) => [
-        `${depth} ${slice.title}`,
-        ...slice.subSlices.flatMap((/** @type {any} */ child) => walk(child, depth + 1)),
-      ];
+      const walk = (slice, depth) =>
+        slice.args.paused_ns
+          ? []
+          : [
+              `${depth} ${slice.title}`,
+              ...slice.subSlices.flatMap((/** @type {any} */ child) => walk(child, depth + 1)),
+            ];
       return {
         warnings: model.importWarnings,
         threads: model

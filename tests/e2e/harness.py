@@ -3,6 +3,7 @@ import atexit
 import collections
 import json
 import os
+import re
 import shlex
 import shutil
 import signal
@@ -106,6 +107,11 @@ class Case(unittest.TestCase):
 
     def report(self, *arguments):
         return json.loads(self.ctrace("report", "--format=json", *arguments).stdout)
+
+    def replay(self, *arguments):
+        """The call tree, without the recorder's pauses, which differ from run to run."""
+        return re.sub(r".*-- recorder paused for .*\n", "",
+                      self.ctrace("replay", *arguments).stdout)
 
     def stacks(self, *arguments):
         """Self time in nanoseconds by call path, as "main;parse"."""

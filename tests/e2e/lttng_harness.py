@@ -132,7 +132,7 @@ class LttngCase(Case):
 
     def setUp(self):
         super().setUp()
-        self.dir.chmod(0o777)
+        self.dir.chmod(0o1777)
         self.as_user = []
         if IS_ROOT:
             user = next(self.user_ids)
@@ -198,7 +198,9 @@ class LttngCase(Case):
         return copy
 
     def timeline(self, *arguments):
-        return json.loads(self.ctrace("export", *arguments).stdout)["traceEvents"]
+        """Without the recorder's pauses, which differ from run to run."""
+        events = json.loads(self.ctrace("export", *arguments).stdout)["traceEvents"]
+        return [event for event in events if "paused_ns" not in event.get("args", {})]
 
     def namespace(self, *kinds):
         """The command that runs another as root in new namespaces; skips the test without one."""

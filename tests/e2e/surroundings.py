@@ -15,8 +15,8 @@ FORBIDDER = """
     {
         struct sock_filter rules[] = {
             BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 0),
-            BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_perf_event_open, 0, 1),
-            BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EPERM),
+            BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, CALL, 0, 1),
+            BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | ERROR),
             BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
         };
         prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
@@ -39,10 +39,15 @@ def without_cycle_counter(test):
     return after_mounting(test, f"mount --bind /dev/null {CLOCK_SOURCES}")
 
 
+def without_system_call(test, name, error="EPERM"):
+    test.compile(FORBIDDER, f"-DCALL=SYS_{name}", f"-DERROR={error}", name="forbid.c",
+                 output="forbid", probes=False)
+    return [test.dir / "forbid"]
+
+
 def without_perf_events(test):
     """As in a container."""
-    test.compile(FORBIDDER, name="forbid.c", output="forbid", probes=False)
-    return [test.dir / "forbid"]
+    return without_system_call(test, "perf_event_open")
 
 
 def needs_perf_events(test):

@@ -297,7 +297,7 @@ class Meaning(AnnotatedCase):
         self.assertEqual(self.captions(), [
             "order #1", "lock users to WRITE within 0.25 s", "find row 42 in users",
             "order #2", "lock users to READ within 0.25 s", "find row 5 in users"])
-        self.assertIn("find row 42 in users", self.ctrace("replay").stdout)
+        self.assertIn("find row 42 in users", self.replay())
 
     def test_sources_compile_without_the_plugin(self):
         for compiler in ("gcc", "clang"):

@@ -206,6 +206,27 @@ class Lifetime(ApiCase):
                  if event["name"] == "thread_name" and event["tid"] in threads]
         self.assertEqual(sorted(names), ["old", "young", "young", "young"])
 
+    def test_a_library_that_is_loaded_late_collects_the_program_s_calls(self):
+        self.build("""
+            void collect(void (*work)(void))
+            {
+                ctrace_start(CTRACE_FLAG_TIME);
+                work();
+                ctrace_json(stdout);
+            }
+        """, "-shared", "-fPIC", output="collector.so")
+        self.compile("""
+            #include <dlfcn.h>
+            static void early(void) {}
+            int main(void)
+            {
+                void *library = dlopen("./collector.so", RTLD_NOW);
+                ((void (*)(void (*)(void)))dlsym(library, "collect"))(early);
+                return 0;
+            }
+        """)
+        self.assertEqual([entry["function"] for entry in self.dump()["stack"]], ["{main}", "early"])
+
     def test_ends_and_forks_while_threads_and_signals_run(self):
         self.build(r"""
             #include <signal.h>

@@ -66,6 +66,7 @@ class Plugin(LttngCase):
         threads = {}
         for name, tid, fields in re.findall(r"function_(entry|exit): .* tid = (\d+), (.*)", text):
             fields = re.sub(r"\b(frame|call|caller|program_ns) = \w+", r"\1", fields)
+            fields = fields.replace("/.//", "/")
             threads.setdefault(tid, []).append(f"{name} {fields}")
         return sorted(threads.values())
 

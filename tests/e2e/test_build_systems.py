@@ -30,7 +30,7 @@ class Project(Case):
         self.assertIn("4 primes\n", run.stdout)
         self.assertNotIn("warning", run.stderr)
         self.assertEqual(stacks_of(self), STACKS)
-        self.assertRegex(self.ctrace("replay").stdout, rf'divides  "{caption}"  at \S*primes.c:6\n')
+        self.assertRegex(self.replay(), rf'divides  "{caption}"  at \S*primes.c:6\n')
         return run
 
     def change_caption(self):
@@ -128,7 +128,7 @@ class PrecompiledHeaders(Project):
             self.shell(f"{cached} $(ctrace flags) primes.h -o primes.h.gch\n"
                        f"{cached} $(ctrace flags) app.c; {cached} $(ctrace flags) primes.c\n"
                        "make; ctrace record ./app")
-            self.assertIn(caption, self.ctrace("replay").stdout)
+            self.assertIn(caption, self.replay())
             self.change_caption()
         self.assertIn("cache_miss\t6\n", self.shell("ccache --print-stats").stdout)
 

@@ -337,6 +337,14 @@ class Classes(AnnotatedCase):
 
 
 class Mistakes(AnnotatedCase):
+    def test_text_that_has_a_length_is_never_suggested(self):
+        for members, advice in (("const char *data; long size;", "such as .size."),
+                                ("char data[8]; double weight;", "such as .weight."),
+                                ("const char *begin, *end;", "up to a zero byte")):
+            source = (f"struct s {{ {members} }};\n"
+                      '/** @ProfileCaption("#1") */ void f(struct s s) {}')
+            self.assertRegex(self.compile(source, "-c", status=1).stderr, advice)
+
     def test_each_is_an_error_at_the_annotation(self):
         mistakes = {
             "#tabel": "the function has no parameter 'tabel'; did you mean 'table'?",
@@ -351,6 +359,9 @@ class Mistakes(AnnotatedCase):
             "#secret->x": "the structure behind 'secret' is not defined in this file",
             "#table->at": "a whole structure cannot be shown; name a member, such as 'x'",
             "#table->rows": "a value of this type cannot be shown",
+            "#table->rows[1]": "an element cannot be shown",
+            "#table->name[key]": "an element cannot be shown",
+            "#table->name()": "a function cannot be called",
             "#{key": "expected '}' after a parameter and its members",
             "#": "expected a parameter's name or number after '#'; a plain '#' is written '##'",
             "#1" + "->next" * 9: "it follows more than 8 pointers",

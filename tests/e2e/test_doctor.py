@@ -44,7 +44,7 @@ class Doctor(Installed):
                 ("clang", "compiler", "clang is not GCC.*fix: install GCC"),
                 ("gcc -nostdinc", "compiler", "even without the plugin.*fix: .*libc6-dev"),
                 ("gcc -fsplit-stack", "plugin", "gets no probes.*fix: compile without"),
-                ("gcc -static", "record", "add -lctrace if it is static")):
+                ("gcc -static", "record", "must be linked with -lctrace")):
             with self.subTest(compiler):
                 checks = self.doctor("--compiler", compiler, env={"CC": "gcc"}, status=1)
                 self.assertRegex(checks[check], f"^FAIL .*{said}")

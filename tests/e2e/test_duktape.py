@@ -58,7 +58,7 @@ class Duktape(Case):
         stacks = self.stacks()
         self.assertEqual({path.split(";")[0] for path in stacks}, {"main"})
         self.assertLess(max(path.count(";") for path in stacks), 60)
-        self.assertNotIn("resumed", self.ctrace("replay").stdout)
+        self.assertNotIn("resumed", self.replay())
 
         self.ctrace("flame", "-o", "js.svg")
         self.assertTrue(ElementTree.parse(self.dir / "js.svg").getroot().tag.endswith("svg"))

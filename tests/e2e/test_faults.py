@@ -46,7 +46,7 @@ class SuddenDeath(Misfortune):
         info = self.ctrace("info").stdout
         self.assertEqual(re.findall(r"stood in (\w+) .*\n +under (\w+)", info),
                          [("bring_about", "main"), ("stand_by", "colleague")])
-        self.assertEqual(re.findall("stood in (.*)", self.ctrace("replay").stdout),
+        self.assertEqual(re.findall("stood in (.*)", self.replay()),
                          ["bring_about < main", "stand_by < colleague"])
 
     def test_under_record(self):
@@ -193,9 +193,10 @@ class NoRoomNoPermission(Misfortune):
         self.assertRegex(run.stderr, "INCOMPLETE: the trace directory was deleted")
         self.assertFalse((self.dir / "ctrace.data").exists())
 
-    def test_a_directory_that_a_second_recording_takes_over(self):
+    def test_a_directory_that_is_moved_and_taken_over(self):
         self.compile("int main(void) { return 0; }", output="second")
-        run = self.record("./prog", f"{CTRACE} record ./second 2>/dev/null")
+        run = self.record("./prog", "mv ctrace.data ctrace.data.old; "
+                                    f"{CTRACE} record ./second 2>/dev/null")
         self.check(run, "deleted, moved", "ctrace.data.old")
         report = self.report()
         self.assertEqual((calls_of(report), report["complete"]), ({"main": 1}, True))

@@ -35,7 +35,7 @@ class Recording(LttngCase):
     def test_the_server_gives_what_files_give(self):
         self.compile(WORKLOADS / "server.c", "-O2")
         for _ in self.assert_same_as_files(MODES, "./prog", "300"):
-            self.assertIn("request 299 from user299", self.ctrace("replay").stdout)
+            self.assertIn("request 299 from user299", self.replay())
             self.execute("babeltrace2", "--output-format=dummy", "ctrace.data")
 
     def test_jumps_tail_calls_fibers_and_children_give_what_files_give(self):

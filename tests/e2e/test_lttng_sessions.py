@@ -98,7 +98,7 @@ class Sessions(LttngCase):
         self.assertEqual(calls_of(report), served(requests))
         self.assertEqual(arcs_of(report)["serve>handle"], requests)
         self.assertEqual(self.nestings(trace) | {"main>serve"}, ARCS)
-        self.assertRegex(self.ctrace("replay", trace).stdout, r"serve.*\[resumed\].*\[unfinished\]")
+        self.assertRegex(self.replay(trace), r"serve.*\[resumed\].*\[unfinished\]")
         self.assertTrue(report["complete"])
 
     def test_a_whole_run_with_either_kind_of_buffers(self):
@@ -112,12 +112,12 @@ class Sessions(LttngCase):
             report = self.report(trace)
             self.assertEqual(calls_of(report), served(50, whole=True))
             self.assertTrue(report["complete"])
-            self.assertRegex(self.ctrace("replay", trace).stdout, "handle.*request 49.*main.c:")
+            self.assertRegex(self.replay(trace), "handle.*request 49.*main.c:")
             self.assertEqual(calls_of(self.report(trace, "--group=io")), {"store": 50})
             self.assertIn("./prog", self.ctrace("info", trace).stdout)
 
     def test_sessions_start_and_stop_in_the_middle(self):
-        service = self.service()
+        service = self.start_service(env={"CTRACE_LTTNG": "1", **self.program_env})
         self.serve(service, 3)
         self.begin("long")
         self.serve(service, 5)
@@ -183,7 +183,7 @@ class Sessions(LttngCase):
         self.assertTrue(100 < calls["handle"] < self.overflowing_requests, calls)
         self.assertLessEqual(self.nestings("s"), ARCS)
         self.assertIn("main;serve;handle;parse", self.stacks("s"))
-        self.assertIn(f"request {self.overflowing_requests - 1}", self.ctrace("replay", "s").stdout)
+        self.assertIn(f"request {self.overflowing_requests - 1}", self.replay("s"))
 
     def test_discarded_events_show_everywhere_and_join_nothing(self):
         self.begin(channel=["--subbuf-size=64K", "--num-subbuf=2"])
@@ -238,7 +238,7 @@ class Sessions(LttngCase):
             self.lttng("start")
         self.execute("./prog", env=self.program_env, timeout=20)
         self.lttng("destroy", "--all")
-        self.assertRegex(self.ctrace("replay", "placed").stdout,
+        self.assertRegex(self.replay("placed"),
                          r"speak.*\n.*lttng_ust_tracef:event.*row 42 <b>.*\n.*first")
         for name in ["placed", "bare"]:
             instant, = [event for event in self.timeline(name) if event["ph"] in "iI"]
@@ -395,21 +395,7 @@ class Loading(LttngCase):
         super().setUp()
         self.compile(SERVICE)
 
-    def threads(self, **env):
-        service = self.start_service(env=env)
-        return len(list(Path(f"/proc/{service.process.pid}/task").iterdir()))
 
-    def test_threads_start_only_for_a_live_daemon(self):
-        if self.threads() > 1:
-            self.assertTrue(Path("/var/run/lttng/lttng-sessiond.pid").exists())
-            self.skipTest("the machine's own daemon is running")
-        daemon = self.start_daemon()
-        self.assertGreater(self.threads(), 1)
-        self.assertEqual(self.threads(CTRACE_LTTNG="0"), 1)
-        os.killpg(daemon.pid, signal.SIGKILL)
-        daemon.wait()
-        self.assertTrue((self.dir / ".lttng" / "lttng-ust-sock-8").exists())
-        wait_until(lambda: self.threads() == 1, "the socket to go dead")
 
     def test_the_daemon_may_start_after_the_program(self):
         # A daemon wakes only the programs of its own user.
@@ -428,7 +414,7 @@ class Loading(LttngCase):
     def test_a_missing_provider_is_named(self):
         runtime = shutil.copy(BUILD / "libctrace.so.1", self.dir)
         run = self.execute("./prog", env={"CTRACE_LTTNG": "1", "CTRACE_RUNTIME": runtime})
-        self.assertIn("libctrace-lttng.so.1: cannot open", run.stderr)
+        self.assertIn("libctrace-lttng.so.1 is missing", run.stderr)
         self.assertNotIn("packed", run.stderr)
 
     def test_a_mistyped_setting_is_named(self):

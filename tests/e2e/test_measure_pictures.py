@@ -23,7 +23,7 @@ class Measures(Case):
         self.assertEqual(leaks["serve;handle;open_session"], 2560)
         self.assertNotIn("serve;handle;parse", leaks)
         self.assertIn("<title>parse (400 KiB, ", self.ctrace("flame", "--weight=allocated").stdout)
-        self.assertRegex(self.ctrace("replay").stdout, r"s +\+256 B +open_session .*leaked 256 B")
+        self.assertRegex(self.replay(), r"s +\+256 B +open_session .*leaked 256 B")
 
         stack = json.loads(self.ctrace("export", "--format=forp").stdout)["stack"]
         self.assertEqual({each["bytes"] for each in stack if each["function"] == "open_session"},
@@ -60,7 +60,7 @@ class Measures(Case):
         blocked = self.stacks("--weight=blocked")
         self.assertGreater(blocked["serve;handle;call_backend"], 900 * 100000)
         self.assertIn("Width is time running", self.ctrace("flame", "--weight=running").stdout)
-        self.assertRegex(self.ctrace("replay").stdout, r"call_backend .*blocked \d")
+        self.assertRegex(self.replay(), r"call_backend .*blocked \d")
         self.assertTrue(any(each["args"].get("blocked_ns") for each in self.timeline()
                             if each["name"] == "call_backend"))
         self.assertIn("in query: blocked", self.ctrace("slowest", "handle").stdout)

@@ -23,7 +23,7 @@ class Server(Case):
         self.record("./prog", "60")
 
     def test_annotations_show_in_every_output(self):
-        replay = self.ctrace("replay").stdout
+        replay = self.replay()
         self.assertRegex(replay, r's \*   handle  "request 7 from user7"  at .*server\.c:\d+\n')
         self.assertRegex(replay, r's       query  "3 rows for user7"  \{database,io\}  at ')
         self.assertNotIn("\x1b", replay)
@@ -139,7 +139,7 @@ class HardTraces(Case):
             void crash(void) { __builtin_trap(); }
             int main(void) { if (!setjmp(back)) leap(); crash(); }""")
         self.record(status=None)
-        replay = self.ctrace("replay").stdout
+        replay = self.replay()
         self.assertRegex(replay, r"leap  at main\.c:6  \[inferred end\]\n")
         self.assertRegex(replay, r"# killed by SIG\w+; this thread stood in crash < main\n")
         marks = {each["name"]: each["args"] for each in slices_of(self.ctrace("export").stdout)}
@@ -187,9 +187,9 @@ class HardTraces(Case):
         for output in "one", "two":
             self.compile("int main(void) { return 0; }", output=output)
         self.record("sh", "-c", "./one; ./one")
-        self.assertEqual(self.flame_texts()[-2], "./one")
+        self.assertEqual(self.flame_texts()[-2], "one")
         self.record("sh", "-c", "./one; ./two; ./two")
-        self.assertEqual(self.flame_texts()[-2], "2 programs, starting with ./one")
+        self.assertEqual(self.flame_texts()[-2], "2 programs, starting with one")
 
     def test_info_allows_that_a_process_left_by_exit(self):
         self.compile("#include <unistd.h>\nint main(void) { _exit(0); }")

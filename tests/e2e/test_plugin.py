@@ -319,7 +319,7 @@ class CallSites(Case):
                 self.compile(source, *flags.split(), "relay.o", "./far.so")
                 self.record()
                 calls = re.findall(r"s [ *] +(\w+)(?:  at main\.c(:\d+))?$",
-                                   self.ctrace("replay").stdout, re.M)
+                                   self.replay(), re.M)
                 self.assertEqual(["".join(call) for call in calls], expected)
 
 
@@ -339,4 +339,4 @@ class LaterCallees(Case):
         self.assertEqual(verdicts, ["1", "0"])
         self.execute("gcc", "prog.s", "-o", "prog")
         self.record()
-        self.assertNotIn("inferred", self.ctrace("replay").stdout)
+        self.assertNotIn("inferred", self.replay())

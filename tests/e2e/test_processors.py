@@ -102,7 +102,7 @@ class Emulated(Case):
             int main(void) { return greet("world", -3, 2.5) + greet((char *)8, 0, 0); }
         """)
         self.record(*self.program)
-        replay = self.ctrace("replay").stdout
+        replay = self.replay()
         self.assertIn("world -3 2.5", replay)
         self.assertIn("(unreadable) 0 0", replay)
 

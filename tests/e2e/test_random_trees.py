@@ -19,7 +19,7 @@ class RandomTrees(Case):
     def recorded_trees(self):
         """Each thread's calls in the program's words, and the timer's calls apart."""
         trees, ticks = collections.defaultdict(list), 0
-        for line in self.ctrace("replay").stdout.splitlines():
+        for line in self.replay().splitlines():
             if heading := re.match(r"# prog, pid \d+, thread (\d+)", line):
                 thread = heading[1]
             elif line:

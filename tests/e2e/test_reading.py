@@ -110,7 +110,7 @@ class Recorded(Case):
     def test_builds_are_summed(self):
         self.compile(self.write("moved/main.c", "\n\n" + PROGRAM), output="moved/prog")
         self.ctrace("record", "-o", "second", "moved/prog")
-        recording, = (self.dir / "ctrace.data").glob("*-v1")
+        recording, = (self.dir / "ctrace.data").glob("*-v2")
         rows = self.report(recording, "second")["functions"]
         self.assertEqual(sorted((row["name"], row["calls"]) for row in rows),
                          [("branch", 2), ("leaf", 6), ("main", 2)])

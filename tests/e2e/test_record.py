@@ -213,5 +213,5 @@ class Environment(Recording):
         program.write_bytes(program.read_bytes().replace(b"libctrace.so", b"libabsent.so"))
         self.assertEqual(self.execute("./prog", 5, env={"LTTNG_HOME": "."}).stderr, "")
         self.assertRegex(self.execute("./prog", 5, env={"CTRACE_OUTPUT": "trace"}).stderr,
-                         r"\Actrace: not recording: libabsent.so.1: cannot open .*\n\Z")
+                         r"\Actrace: not recording: libabsent.so.1 was not found.*\n\Z")
         self.assertFalse((self.dir / "trace").exists())

@@ -150,8 +150,10 @@ class Filters(Modes):
 
     def test_tiny_functions_are_pointed_out(self):
         self.compile(WORKLOADS / "calls.c", "-O2")
-        self.assertIn("--not-inside leaf ", self.record("./prog", 1000000).stderr)
-        self.assertIn(" 2 calls", self.record("--not-inside", "leaf", "./prog", 1000000).stderr)
+        advice = "-fplugin-arg-ctrace-exclude=leaf"
+        self.assertIn(f"{advice} leaves them out", self.record("./prog", 1000000).stderr)
+        self.compile(WORKLOADS / "calls.c", "-O2", advice)
+        self.assertIn(" 2 calls", self.record("./prog", 1000000).stderr)
 
     def test_options_that_do_not_combine(self):
         for options in (("--summary", "--last=1M"), ("--summary", "--cpu"), ("--last=1M", "--cpu"),

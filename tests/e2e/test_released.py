@@ -38,7 +38,7 @@ class Released(Case):
                 if trace.name not in ("filtered", "busy"):
                     self.assertEqual(calls_of(then), CALLS)
                 if trace.name != "summary":
-                    self.assertIn(CAPTION, self.ctrace("replay", trace).stdout)
+                    self.assertIn(CAPTION, self.replay(trace))
                 self.execute("babeltrace2", "--output-format=dummy", trace)
 
     def test_probed_code_records(self):
@@ -49,7 +49,7 @@ class Released(Case):
                 self.record(*options, "./prog")
                 self.assertEqual(calls_of(self.report()), CALLS)
             self.assertEqual(stacks_of(self)["main;dispatch;relay;leaf"], 3)
-            self.assertIn(CAPTION, self.ctrace("replay").stdout)
+            self.assertIn(CAPTION, self.replay())
 
     def test_counted_code_counts_the_same(self):
         for release in RELEASES:

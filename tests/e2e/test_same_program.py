@@ -58,7 +58,7 @@ class Ordinary(Case):
         self.assertRegex(recorded.stderr, r"\Actrace: [\d,]+ calls[^\n]*\n\Z")
         self.assertEqual(stacks_of(self), STACKS)
         self.assertEqual(marks_of(self), {})
-        for line in self.ctrace("replay").stdout.splitlines()[2:]:
+        for line in self.replay().splitlines()[2:]:
             self.assertRegex(line, r"  at \S*ordinary\.c:\d+$|   run  at main")
         return recorded
 

@@ -62,8 +62,9 @@ class Snapshot(Case):
                 report = self.report("copy")
                 self.assertLessEqual(all_arcs(report), ARCS)
                 self.assertIn(("main", "serve"), all_arcs(report))
-                self.assertLessEqual(set(report.get("warnings", [])),
-                                     {"copy: --last has dropped the older calls"})
+                for warning in report.get("warnings", []):
+                    self.assertRegex(warning, "^copy: (--last has dropped the older calls$|"
+                                              "it fully covers only the last )")
                 if i % 10 == 0:
                     self.execute("babeltrace2", "-o", "dummy", "copy")
                 shutil.rmtree(self.dir / "copy")

@@ -85,7 +85,7 @@ class Spellings(Case):
                          (report["utime_ns"] // 1000, report["stime_ns"] // 1000))
 
     def test_every_command_takes_every_filter(self):
-        pid = re.search(r"pid (\d+)", self.ctrace("replay").stdout)[1]
+        pid = re.search(r"pid (\d+)", self.replay())[1]
         self.assertEqual(calls_of(self.report("--group=waits")), {"nap": 1})
         for command in ("report", "replay", "flame", "export", "html", "slowest nap", "stat",
                         "info", "diff ctrace.data ctrace.data"):

@@ -18,6 +18,7 @@ static struct stat_subject example(void)
 
 	run = (struct run){ .threads = threads,
 			    .thread_count = 1,
+			    .trace_count = 1,
 			    .complete = true,
 			    .measures = 1U << MEASURE_INSTRUCTIONS };
 	return (struct stat_subject){
@@ -31,7 +32,8 @@ static struct stat_subject example(void)
 				     .time_ns = 2000000000,
 				     .probe_ns = 100000000,
 				     .amounts[MEASURE_INSTRUCTIONS] = 600000000 },
-			   .span_ns = 2100000000 },
+			   .span_ns = 2100000000,
+			   .work_span_ns = 2000000000 },
 		.target.k = DEFAULT_K,
 	};
 }

@@ -178,11 +178,11 @@ static void a_chain_is_joined_as_far_as_it_is_there(void)
 
 static void side_files(void)
 {
-	static const char newer[] = TRACE_METADATA_TRACER TRACE_METADATA_VERSION "2;";
+	static const char newer[] = TRACE_METADATA_TRACER TRACE_METADATA_VERSION "3;";
 	struct synthetic *trace = trace_of("a{ @1 }");
 
 	store(trace, TRACE_METADATA_FILE, newer, strlen(newer));
-	CU_ASSERT(is_incomplete(trace, "trace format 2, which is newer", NULL));
+	CU_ASSERT(is_incomplete(trace, "trace format 3, which is newer", NULL));
 
 	trace = trace_of("a{ @1 }");
 	unlink(path_of(trace, TRACE_STATUS_FILE));

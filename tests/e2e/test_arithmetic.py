@@ -1,0 +1,119 @@
+"""The correction hides no stall, and takes no more out than the probes can have cost."""
+import json
+import re
+
+from harness import Case
+
+# hold() fills a packet while it has the lock, so the recorder writes to the file inside it.
+STALLED = """
+    #define _GNU_SOURCE
+    #include <pthread.h>
+    #include <semaphore.h>
+    #include <unistd.h>
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static sem_t ready, taken;
+    __attribute__((noipa)) void step(void) {}
+    __attribute__((noipa)) void hold(int steps) { while (steps--) step(); }
+    __attribute__((noipa)) void enter(void) { pthread_mutex_lock(&lock); }
+    static void *waiter(void *unused)
+    {
+        sem_post(&ready);
+        sem_wait(&taken);
+        enter();
+        return unused;
+    }
+    int main(void)
+    {
+        pthread_t thread;
+        pthread_mutex_lock(&lock);
+        pthread_create(&thread, NULL, waiter, NULL);
+        sem_wait(&ready);
+        sem_post(&taken);
+        usleep(20000);
+        hold(1000);
+        pthread_mutex_unlock(&lock);
+        return pthread_join(thread, NULL);
+    }
+"""
+FORKING = """
+    #include <sys/wait.h>
+    #include <unistd.h>
+    __attribute__((noipa)) void handle(int id)
+    {
+        if (id == 1 && !fork()) {
+            usleep(1000000);
+            handle(2);
+            _exit(0);
+        }
+    }
+    int main(void) { handle(0); handle(1); return wait(NULL) < 0; }
+"""
+
+
+class Arithmetic(Case):
+    def json_of(self, *arguments):
+        return json.loads(self.ctrace(*arguments, "--format=json").stdout)
+
+    def test_a_stall_in_a_probe_is_shown(self):
+        self.compile(STALLED)
+        self.record("strace", "-o/dev/null", "-e", "inject=pwritev:delay_exit=200ms", "./prog")
+        call, = self.json_of("slowest", "hold")["slowest"]
+        self.assertGreater(call["paused_ns"], 200e6)
+        self.assertGreaterEqual(call["elapsed_ns"], call["total_ns"] + call["paused_ns"])
+        self.assertRegex(self.ctrace("slowest", "hold").stdout,
+                         r"\(\S+ m?s elapsed\)  hold\n(.*\n)*? +the recorder paused for \d")
+        self.assertRegex(self.ctrace("slowest", "enter").stdout,
+                         rf"meanwhile the recorder paused for .* thread {call['tid']}, in \w+")
+        for options in [], ["--min-duration=150ms"]:
+            self.assertRegex(self.ctrace("replay", "--inside=hold", *options).stdout,
+                             r"hold .*\n(.*\n)*?.*-- recorder paused for (\d{3} m|\S+ )s")
+        events = json.loads(self.ctrace("export", "--inside=hold").stdout)["traceEvents"]
+        self.assertGreater(max(event.get("args", {}).get("paused_ns", 0) for event in events), 2e8)
+        self.assertLess(self.report()["probe_ns"], 100e6)
+
+    def test_the_probes_cost_less_than_the_processor_time(self):
+        self.compile("""
+            #include <pthread.h>
+            /** @ProfileCaption("#key") */
+            __attribute__((noipa)) void get(const char *key) {}
+            static void *run(void *p) { for (int i = 0; i < 30000; i++) get("key"); return p; }
+            int main(void)
+            {
+                pthread_t threads[4];
+                for (int i = 0; i < 4; i++) pthread_create(&threads[i], NULL, run, NULL);
+                for (int i = 0; i < 4; i++) pthread_join(threads[i], NULL);
+                return 0;
+            }
+        """)
+        self.record("taskset", "-c", "0", "./prog")
+        report = self.report()
+        self.assertLessEqual(report["probe_ns"], report["utime_ns"] + report["stime_ns"])
+
+    def test_work_time_includes_a_sleep_beside_busy_threads(self):
+        self.compile("""
+            #include <pthread.h>
+            #include <unistd.h>
+            __attribute__((noipa)) void tiny(void) {}
+            static void *run(void *p) { for (int i = 0; i < 3000000; i++) tiny(); return p; }
+            int main(void)
+            {
+                pthread_t thread;
+                pthread_create(&thread, NULL, run, NULL);
+                usleep(500000);
+                return pthread_join(thread, NULL);
+            }
+        """)
+        for options in [], ["--summary"]:
+            self.record(*options, "./prog")
+            self.assertGreater(self.json_of("stat")["work_ns"], 495e6)
+
+    def test_a_forked_child_is_no_slow_call(self):
+        self.compile(FORKING)
+        for options in [], ["--last=1M"], ["--lttng"], ["--lttng=events"]:
+            with self.subTest(options):
+                self.record(*options, "./prog")
+                slowest = self.json_of("slowest", "handle")
+                self.assertEqual((slowest["calls"], slowest["pieces"]), (3, 0))
+                self.assertLess(slowest["max_ns"], 1e9)
+                longest = re.search(r'"name":"handle".*', self.ctrace("html").stdout)[0]
+                self.assertEqual(longest.count('"total_ns"'), 3)
