@@ -38,7 +38,9 @@ static struct run *read_back(const struct record_verdict *verdict)
 	const struct lttng_outcome *outcome = &verdict->outcome;
 	bool is_in_doubt = outcome->is_in_doubt || outcome->losses || outcome->trouble.message[0];
 
-	if (!verdict->directory || (verdict->is_lttng && !is_in_doubt))
+	/* Where the directory has gone, another trace may have taken its place. */
+	if (!verdict->directory || outcome->losses & LOSS_DIRECTORY_GONE ||
+	    (verdict->is_lttng && !is_in_doubt))
 		return NULL;
 
 	struct run *run = read_trace(verdict->path, true);

@@ -4,6 +4,7 @@
 #include "plugin/parts.h"
 #include "plugin/pass.h"
 #include "plugin/selection.h"
+#include "plugin/thunks.h"
 
 namespace
 {
@@ -137,7 +138,9 @@ void settle_marker(gimple_stmt_iterator *at, marker what, const source_function 
 	}
 	if (tree call = inlined_call_around(gimple_block(statement));
 	    call && what.kind == MARKER_ENTERS) {
-		what.call = LOCATION_LOCUS(BLOCK_SOURCE_LOCATION(call));
+		/* A thunk has no place in the source. */
+		if (!thunk_target_source(function_around(BLOCK_SUPERCONTEXT(call))))
+			what.call = LOCATION_LOCUS(BLOCK_SOURCE_LOCATION(call));
 		what.continues_caller = parts_inlined_call_continues(call);
 	}
 	if (what.inlined || what.kind == MARKER_UNWINDS || !what.function->caption.text.empty())

@@ -64,10 +64,9 @@ bool is_handover(tree callee, tree block, location_t where)
 
 	tree type = class_built_by(callee);
 	tree inlined = inlined_call_around(block);
-	tree caller = inlined ? block_ultimate_origin(inlined) : current_function_decl;
 
 	/* The class too, since a template's instances share their locations. */
-	if (!type || class_built_by(caller) != type)
+	if (!type || class_built_by(function_around(block)) != type)
 		return false;
 
 	auto found = handovers.find(handover_key(type, where));
@@ -85,6 +84,13 @@ tree inlined_call_around(tree block)
 		if (inlined_function_outer_scope_p(block))
 			return block;
 	return NULL_TREE;
+}
+
+tree function_around(tree block)
+{
+	tree inlined = inlined_call_around(block);
+
+	return inlined ? block_ultimate_origin(inlined) : current_function_decl;
 }
 
 void parts_note_handovers(const source_function &source, gimple_seq body)

@@ -19,4 +19,7 @@ bool parts_inlined_call_continues(tree block);
 /* The outermost block of the inlined call that `block` lies in, or NULL. */
 tree inlined_call_around(tree block);
 
+/* The function whose source `block` is of: an inlined one, or else the current one. */
+tree function_around(tree block);
+
 #endif

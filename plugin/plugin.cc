@@ -9,6 +9,7 @@
 #include "plugin/pass.h"
 #include "plugin/probes.h"
 #include "plugin/selection.h"
+#include "plugin/thunks.h"
 
 namespace
 {
@@ -79,6 +80,7 @@ extern "C" EXPORTED int ctrace_passes_start(plugin_name_args *plugin)
 	decline_link_time_optimisation();
 	annotations_register(ctrace_plugin_name);
 	markers_register();
+	thunks_register();
 	probes_register();
 	instructions_register();
 	register_callback(ctrace_plugin_name, PLUGIN_START_UNIT, check_target, nullptr);

@@ -1,4 +1,5 @@
 #include "plugin/thunks.h"
+#include "plugin/pass.h"
 
 namespace
 {
@@ -29,7 +30,43 @@ std::string target_symbol(const char *symbol)
 	return at ? "_Z" + std::string(at, strcspn(at, ".")) : "";
 }
 
+/*
+ * A thunk's call lies in no block. Code that is inlined there would lose all its blocks, which tell
+ * whose code it is.
+ */
+void put_call_in_block(cgraph_node *node)
+{
+	if (!thunk_target_source(node->decl))
+		return;
+	for (cgraph_edge *call = node->callees; call; call = call->next_callee)
+		if (call->call_stmt && !gimple_block(call->call_stmt))
+			gimple_set_block(call->call_stmt, DECL_INITIAL(node->decl));
+}
+
+unsigned before_early_inlining(function *current)
+{
+	put_call_in_block(cgraph_node::get(current->decl));
+	return 0;
+}
+
+/* The late inliner itself gives most thunks their bodies, and copies code only after this. */
+void before_late_inlining(void *, void *)
+{
+	cgraph_node *node;
+
+	FOR_EACH_FUNCTION_WITH_GIMPLE_BODY(node)
+	put_call_in_block(node);
+}
+
 } // namespace
+
+void thunks_register()
+{
+	pass_register(GIMPLE_PASS, "ctrace_thunks", before_early_inlining, PASS_POS_INSERT_BEFORE,
+		      "einline");
+	register_callback(ctrace_plugin_name, PLUGIN_ALL_IPA_PASSES_END, before_late_inlining,
+			  nullptr);
+}
 
 source_function *thunk_target_source(tree function)
 {

@@ -11,4 +11,6 @@
 /* Returns NULL unless it is a thunk, or a clone of one, whose target this file defines. */
 source_function *thunk_target_source(tree function);
 
+void thunks_register();
+
 #endif

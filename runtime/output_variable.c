@@ -45,7 +45,7 @@ static const char *first_value(int pid, const char *prefix, char *buffer)
 	return "";
 }
 
-static const char *directory_of(int pid, char *buffer)
+static char *directory_of(int pid, char *buffer)
 {
 	char path[32];
 
@@ -96,6 +96,15 @@ static bool has_mark(const char *base, const char *value)
 	       open_mark(&recording, 0) == 0;
 }
 
+/* Changes `folder`. */
+static bool has_mark_at_or_above(char *folder, const char *value)
+{
+	for (char *slash; (slash = strrchr(folder, '/')); *slash = 0)
+		if (has_mark(folder, value))
+			return true;
+	return false;
+}
+
 static bool resolve(const char *value, char *buffer)
 {
 	int origin = find_origin(value, buffer);
@@ -105,7 +114,8 @@ static bool resolve(const char *value, char *buffer)
 		 stat.start_time);
 	if (has_mark(directory_of(stat.parent, buffer), value) ||
 	    has_mark(first_value(origin, "PWD=", buffer), value) ||
-	    has_mark(first_value(origin, "OLDPWD=", buffer), value))
+	    has_mark(first_value((int)kernel_call(SYS_getpid), "OLDPWD=", buffer), value) ||
+	    has_mark_at_or_above(directory_of(origin, buffer), value))
 		return true;
 	needs_mark = origin != kernel_call(SYS_getpid);
 	if (needs_mark && resolve_from(directory_of(origin, buffer), value))

@@ -11,9 +11,12 @@ enum {
 	CHECK_TICKS = 1 << 22, /* about a millisecond */
 	/* A pool may rename its threads for each task, and the status file must stay small. */
 	MAX_NOTES_WHILE_RUNNING = 16,
-	/* Each reads every thread's name, which must not make thousands of threads slow to start.
+	/* Threads that are read even after a new name was found, which unprobed code may have set.
 	 */
-	MAX_NAMES_READ = 4096,
+	MIN_THREADS_READ = 16,
+	/* Unchanged names that a process reads, so that thousands of threads still start quickly.
+	 */
+	MAX_NAMES_READ = 16384,
 };
 
 /* Returns whether the name is new. It ends at a zero byte or a newline. */
@@ -57,19 +60,24 @@ static bool note_other(struct recorder *recorder, bool is_final)
 	return note_name(recorder, name, is_final);
 }
 
-/* Newest first, and up to the first new name: a thread is mostly named just after it starts. */
+/* Newest first, since a thread is mostly named just after it starts. That one is always read. */
 static void find_named_thread(const struct recorder *own)
 {
 	static unsigned names_read;
+	unsigned threads_read = 0;
+	bool is_found = false;
 
 	process_lock();
-	for (struct recorder *other = unforked.recorders; other && names_read < MAX_NAMES_READ;
-	     other = other->next) {
+	for (struct recorder *other = unforked.recorders; other; other = other->next) {
 		if (other == own || other->ended)
 			continue;
 		if (note_other(other, false))
+			is_found = true;
+		else if (names_read < MAX_NAMES_READ)
+			names_read++;
+		if (names_read == MAX_NAMES_READ ||
+		    (++threads_read >= MIN_THREADS_READ && is_found))
 			break;
-		names_read++;
 	}
 	process_unlock();
 }

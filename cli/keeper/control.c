@@ -17,7 +17,8 @@ enum {
 	SUB_BUFFERS = 8,
 	/* What a daemon that is killed can cost, and how late a live viewer is. */
 	FLUSH_US = 200000,
-	/* Soon enough to come before the events that may fill the disk. */
+	/* Each process that sends events has metadata, which must be saved before the disk is full.
+	 */
 	METADATA_FLUSH_US = 5000,
 	POLL_US = 2000,
 };
@@ -65,7 +66,7 @@ static int enable_channels(struct lttng_handle *handle, const struct session_pla
 	 */
 	g_strlcpy(metadata->name, "metadata", sizeof metadata->name);
 	metadata->attr.overwrite = 0;
-	metadata->attr.subbuf_size = METADATA_BUFFER_BYTES;
+	metadata->attr.subbuf_size = 4096;
 	metadata->attr.num_subbuf = 2;
 	metadata->attr.switch_timer_interval = METADATA_FLUSH_US;
 	int result = lttng_enable_channel(handle, calls);

@@ -22,6 +22,7 @@
 enum {
 	SHUTDOWN_MS = 3000,
 	METADATA_MS = 1000,
+	METADATA_ROOM_BYTES = 64 << 10,
 	FULL_DISK_BYTES = 64 << 10
 };
 
@@ -174,11 +175,25 @@ bool daemon_filled_disk(const struct session_plan *plan)
 	       disk.f_bavail * disk.f_frsize < FULL_DISK_BYTES;
 }
 
-void daemon_await_metadata(const struct session_plan *plan)
+/* Returns a descriptor, or -1 if LTTng has not made the file yet. */
+static int open_metadata(const struct session_plan *plan)
 {
-	/* It is written first, so any file that has grown will do. */
-	for (int ms = 0; plan->request.output && ms < METADATA_MS &&
-			 folder_bytes(plan->request.output) < METADATA_BUFFER_BYTES;
-	     ms++)
+	g_autofree char *path = g_strdup_printf("%s/" LTTNG_TRACES_FOLDER "/uid/%u/64-bit/metadata",
+						plan->request.output, (unsigned)getuid());
+
+	return open(path, O_WRONLY | O_CLOEXEC | O_NOFOLLOW);
+}
+
+void daemon_reserve_metadata(const struct session_plan *plan)
+{
+	int fd = -1;
+
+	if (!plan->request.output || plan->request.events)
+		return;
+	for (int ms = 0; ms < METADATA_MS && (fd = open_metadata(plan)) < 0; ms++)
 		g_usleep(1000);
+	if (fd < 0)
+		return;
+	fallocate(fd, FALLOC_FL_KEEP_SIZE, 0, METADATA_ROOM_BYTES);
+	close(fd);
 }

@@ -98,7 +98,7 @@ static int set_up(struct keeper *keeper, struct error *error)
 	if (make_spool(keeper, error) < 0 || daemon_start(&keeper->daemon, plan, error) < 0 ||
 	    control_start(plan, error) < 0 || start_forwarder(keeper, error) < 0)
 		return -1;
-	daemon_await_metadata(plan);
+	daemon_reserve_metadata(plan);
 	return 0;
 }
 

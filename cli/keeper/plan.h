@@ -6,8 +6,7 @@
 
 /* How long a daemon may make no progress before it counts as frozen. */
 enum {
-	PATIENCE_MS = 10000,
-	METADATA_BUFFER_BYTES = 4096
+	PATIENCE_MS = 10000
 };
 
 struct session_plan {

@@ -48,7 +48,7 @@ def declare(it):
             virtual ~{it.name}();
             virtual void plain();
             virtual int tail(int);
-            virtual {it.name} *self();
+            virtual {it.name} *self(int);
             virtual int recur(int);
         }};
         """
@@ -63,7 +63,7 @@ def define(it, rng):
     for result, member, rest in (
             ("", f"{it.name}()", ""), ("", f"~{it.name}()", ""),
             ("void", "plain()", f"pad_{it.name}++;"), ("int", "tail(int n)", "return outside(n);"),
-            (f"{it.name} *", "self()", "return this;"),
+            (f"{it.name} *", "self(int n)", "return n ? hide(hide(this)->self(n - 1)) : this;"),
             ("int", "recur(int n)", "return n ? hide(this)->recur(n - 1) + outside(n) : 0;")):
         attribute, counting = counted(member.partition("(")[0])
         texts.append(f"{attribute} {result} {it.name}::{member} {{ {counting} {rest} }}")
@@ -73,7 +73,7 @@ def define(it, rng):
 def use(it, rng):
     texts = []
     for part in it.parts():
-        calls = " ".join(f"p->{method}({'2' * (method in ('tail', 'recur'))});" *
+        calls = " ".join(f"p->{method}({'2' * (method != 'plain')});" *
                          rng.randrange(1, 3) for method in METHODS)
         texts.append(f"{{ {part.name} *p = hide<{part.name}>(new {it.name}); {calls} delete p; }}")
     return "\n".join([*texts, f"{{ {it.name} local; hide(&local)->plain(); }}"])

@@ -345,6 +345,14 @@ class Mistakes(AnnotatedCase):
                       '/** @ProfileCaption("#1") */ void f(struct s s) {}')
             self.assertRegex(self.compile(source, "-c", status=1).stderr, advice)
 
+    def test_an_element_or_a_call_does_not_pass_for_text(self):
+        source = '/** @ProfileCaption("%s") */ void f(const char *name, int i) {}'
+        for caption, cause in (("#name[1]", "an element cannot be shown"),
+                               ("#name[i]", "an element cannot be shown"),
+                               ("#name.size()", "a function cannot be called")):
+            self.assertIn(cause, self.compile(source % caption, "-c", status=1).stderr)
+        self.compile(source % "#{name}[1] #name() #name[#i] #name (#i) #name [a b]", "-c")
+
     def test_each_is_an_error_at_the_annotation(self):
         mistakes = {
             "#tabel": "the function has no parameter 'tabel'; did you mean 'table'?",
@@ -359,9 +367,6 @@ class Mistakes(AnnotatedCase):
             "#secret->x": "the structure behind 'secret' is not defined in this file",
             "#table->at": "a whole structure cannot be shown; name a member, such as 'x'",
             "#table->rows": "a value of this type cannot be shown",
-            "#table->rows[1]": "an element cannot be shown",
-            "#table->name[key]": "an element cannot be shown",
-            "#table->name()": "a function cannot be called",
             "#{key": "expected '}' after a parameter and its members",
             "#": "expected a parameter's name or number after '#'; a plain '#' is written '##'",
             "#1" + "->next" * 9: "it follows more than 8 pointers",

@@ -77,7 +77,7 @@ class Filters(Gaps):
         self.execute("sh", "-c", "for s in [0-9]*.s; do gcc -shared -nostdlib $s -o $s.so; done")
         self.compile(PROGRAM, "-Wl,--no-as-needed", *self.dir.glob("*.so"))
         self.record("./prog", 0)
-        self.assertEqual(self.ctrace("report", "-bpz").stdout.count("idle_"), 130)
+        self.assertEqual(self.ctrace("report", "-bzp").stdout.count("idle_"), 130)
 
     def test_forp_s_main_lasts_as_long_as_the_range(self):
         self.record("./prog", 0, 50)
@@ -199,7 +199,7 @@ class Helpers(LttngCase):
             #include <pthread.h>
             #include <unistd.h>
             __attribute__((noipa)) void work(void) {}
-            static void *spin(void *unused) { for (;;) work(); }
+            static void *spin(void *p) { for (int i = 0; i < 1000000; i++) work(); return p; }
             int main(void) { pthread_t t; pthread_create(&t, NULL, spin, NULL); usleep(20000); }
         """)
         line = self.record("--lttng=events", "./prog").stderr

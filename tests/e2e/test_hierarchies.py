@@ -48,15 +48,16 @@ class Hierarchies(Case):
 
     def test_destructors_and_inherited_constructors(self):
         self.write("base.h", """
-            struct First { virtual ~First(); long a; };
-            struct Second { Second(int); virtual ~Second(); long b; };
+            #define NOINLINE __attribute__((noinline))
+            struct First { NOINLINE virtual ~First(); long a; };
+            struct Second { Second(int); NOINLINE virtual ~Second(); long b; };
             struct Both : First, Second { using Second::Second; ~Both() override; };
             void note(const char *);
         """)
         self.write("base.cc", """
             #include "base.h"
-            __attribute__((noinline)) First::~First() { note("first"); }
-            __attribute__((noinline)) Second::~Second() { note("second"); }
+            First::~First() { note("first"); }
+            Second::~Second() { note("second"); }
             Second::Second(int) { note("made"); }
             Both::~Both() { note("both"); }
         """)

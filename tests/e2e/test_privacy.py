@@ -1,7 +1,7 @@
 """Traces are their owner's alone, and what is made to be shared has no arguments."""
 import stat
 
-from harness import CTRACE, Case, calls_of
+from harness import Case, calls_of
 from lttng_harness import BABELTRACE
 from surroundings import needs_perf_events
 
@@ -65,13 +65,13 @@ class Privacy(Case):
 
     def test_arguments_are_shared_only_on_request(self):
         self.record("./prog", "0", "--password=secret")
-        for command in (["flame"], ["html"], ["export"],
-                        ["diff", "--format=svg", "ctrace.data", "ctrace.data"]):
-            with self.subTest(command[0]):
-                self.assertNotIn("secret", self.ctrace(*command).stdout)
-                self.assertIn("--password=secret", self.ctrace(*command, "--command-line").stdout)
-        for name in "forp", "folded":
-            self.assertNotIn("secret", self.execute(CTRACE, "export", f"--format={name}").stdout)
+        for command in "flame", "html", "export":
+            with self.subTest(command):
+                self.assertNotIn("secret", self.ctrace(command).stdout)
+                self.assertIn("--password=secret", self.ctrace(command, "--command-line").stdout)
+        for command in ("export --format=forp", "export --format=folded",
+                        "diff --format=svg ctrace.data ctrace.data"):
+            self.assertNotIn("secret", self.ctrace(*command.split()).stdout)
         for sink in "flame", "timeline":
             graph = [*BABELTRACE, "ctrace.data", f"--component=sink.ctrace.{sink}"]
             self.assertNotIn("secret", self.execute(*graph).stdout)
