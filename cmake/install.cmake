@@ -12,7 +12,7 @@ install(TARGETS plugin ctrace-lttng ctrace-lttng-query ctrace-forwarder
 install(FILES runtime/include/ctrace.h TYPE INCLUDE)
 install(FILES completion/ctrace DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
 install(FILES LICENSE TYPE DOC RENAME copyright)
-install(FILES README.md TYPE DOC)
+install(FILES README.md CHANGELOG.md TYPE DOC)
 file(GLOB pages CONFIGURE_DEPENDS docs/*)
 install(FILES ${pages} DESTINATION ${CMAKE_INSTALL_DOCDIR}/docs)
 

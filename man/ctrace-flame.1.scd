@@ -25,7 +25,7 @@ zoom, point at it for details, press */* to search, and Escape to reset.
 	Start at the functions that did the work, and go to their callers.
 
 *--title*=_TEXT_
-	The heading, in place of the command line.
+	The heading, in place of the program's name.
 
 ; include reading-options.inc
 

@@ -11,13 +11,13 @@ ctrace-html - write one page with tables and flame graphs
 # DESCRIPTION
 
 Writes a page that works offline: flame graphs, a table of functions, and each
-function's callers, callees, durations and longest calls. It includes the
-command line, file names and captions, so look at it before you share it.
+function's callers, callees, durations and longest calls. It includes
+file names and captions, so look at it before you share it.
 
 # OPTIONS
 
 *--title*=_TEXT_
-	The heading, in place of the command line.
+	The heading, in place of the program's name.
 
 ; include reading-options.inc
 

@@ -12,7 +12,8 @@ ctrace-replay - print every call in order
 
 Prints the call tree, thread by thread. A line has the call's duration, an
 asterisk for a highlight, the name, the caption, the groups, and the place that
-it was called from. Colour is used on a terminal, unless *NO_COLOR* is
+it was called from. A pause of the recorder of over 100 us has a line of its
+own. Colour is used on a terminal, unless *NO_COLOR* is
 set.
 
 # OPTIONS

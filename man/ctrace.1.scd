@@ -78,7 +78,8 @@ _TRACE_
 
 _GLOB_
 	A shell pattern for a function's qualified name without parameters, or for its
-	alias. A backslash keeps a comma from ending it.
+	alias. It may leave out template arguments, ABI tags, module names, and
+	inline and anonymous namespaces. A backslash keeps a comma from ending it.
 
 _MEASURE_
 	One of *time* and *calls*; after *record --memory*, also
@@ -105,11 +106,11 @@ A probed program reads these, unless it is set-user-ID.
 
 *CTRACE_RUNTIME*
 	The path of _libctrace.so.1_, if it has moved since the program was
-	compiled.
+	compiled. A file that another ordinary user could have replaced is refused.
 
 *CTRACE_LTTNG*
 	Unset, the program offers the events *ctrace:\** if an LTTng session
-	daemon runs when it starts. With *1* the daemon may start later,
+	has been started before it. With *1* the session may start later,
 	*packed* sends calls in batches, and *0* keeps the program away from
 	LTTng.
 
