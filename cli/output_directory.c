@@ -15,7 +15,7 @@
 
 /* GLib adds the six characters while it writes the file. */
 #define OWN_HIDDEN_FILES                                                                           \
-	"^\\.(status|observer|disk-full|usage(\\.[A-Z0-9]{6})?|(summary|switches|listed|"  \
+	"^\\.(status|observer|disk-full|usage(\\.[A-Z0-9]{6})?|(summary|switches|listed|"          \
 	"begun-by)-[-\\d]+)$"
 
 #define NO_DIRECTORY "%s is not a directory; move it, or choose another with -o"

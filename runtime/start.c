@@ -129,12 +129,12 @@ void runtime_start(int argc, char **argv)
 	find_own_folder(folder);
 	loader_register_runtime();
 	const char *directory = output_variable_resolve();
+	bool has_settings = read_settings();
 
-	if (!read_settings())
-		loss_box_report(LOSS_NO_VARIABLES);
-	else if (directory || (directory = lttng_spool(folder)))
+	if (has_settings && (directory || (directory = lttng_spool(folder))))
 		open_recording(directory, folder);
-	else if (!secure_getenv(OUTPUT_VARIABLE) && !secure_getenv(LTTNG_VARIABLE))
+	else if (!has_settings ||
+		 (!secure_getenv(OUTPUT_VARIABLE) && !secure_getenv(LTTNG_VARIABLE)))
 		loss_box_report(LOSS_NO_VARIABLES);
 	process.provider = lttng_load(folder);
 	if (!process.recording.status)

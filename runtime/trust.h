@@ -71,6 +71,8 @@ static const char *__ctrace_trust_walk(struct trust_check *check, const char *pa
 		char target[PATH_MAX];
 		struct stat file;
 
+		/* For the static analyser, which cannot see that a system call fills them in. */
+		file.st_mode = file.st_uid = file.st_gid = 0;
 		if (*path == '/') {
 			path++;
 			continue;
@@ -83,7 +85,6 @@ static const char *__ctrace_trust_walk(struct trust_check *check, const char *pa
 		    kernel_call(SYS_newfstatat, AT_FDCWD, check->path, &file, AT_SYMLINK_NOFOLLOW))
 			return "";
 
-		// NOLINTNEXTLINE(clang-analyzer-core.*): the kernel has filled `file` in
 		const char *fault = trust_judge(check, &file);
 
 		if (!fault && S_ISLNK(file.st_mode)) {

@@ -70,11 +70,10 @@ int daemon_become_user(void)
 static int lend(const struct session_plan *plan, struct error *error)
 {
 	const char *output = plan->request.output;
-	g_autofree char *traces =
-		output ? g_build_filename(output, LTTNG_TRACES_FOLDER, NULL) : NULL;
+	g_autofree char *traces = g_build_filename(output ? output : "", LTTNG_TRACES_FOLDER, NULL);
 
 	/* LTTng would open its files to the group. */
-	if (traces && mkdir(traces, S_IRWXU) != 0)
+	if (output && mkdir(traces, S_IRWXU) != 0)
 		return error_set(error, errno, "cannot write in %s", output);
 	has_stand_in = is_root() && chown(plan->home, STAND_IN_ID, STAND_IN_ID) == 0;
 	if (!has_stand_in || !output ||

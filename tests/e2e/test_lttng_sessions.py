@@ -395,8 +395,6 @@ class Loading(LttngCase):
         super().setUp()
         self.compile(SERVICE)
 
-
-
     def test_the_daemon_may_start_after_the_program(self):
         # A daemon wakes only the programs of its own user.
         runtime = self.copy_of_ctrace() / "libctrace.so.1"

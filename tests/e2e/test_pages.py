@@ -6,7 +6,7 @@ import shutil
 from harness import BUILD, ROOT, WORKLOADS, Case
 from surroundings import needs_perf_events
 
-PAGES = {path.name: path for path in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]}
+PAGES = {path.name: path for path in [*ROOT.glob("*.md"), *(ROOT / "docs").glob("*.md")]}
 MAN_PAGES = {path.name: path for path in ROOT.glob("man/*.1.scd")}
 RUN_ELSEWHERE = {"tutorial.md", "build-systems.md", "lttng.md", "cmake.md", "installing.md",
                  "compilers.md", "processors.md"}
