@@ -253,7 +253,7 @@ static struct record_verdict conclude(struct job *job)
 /* So that a long run needs room for two traces, not three. */
 static void keep_once_recorded(struct job *job)
 {
-	while (job->directory.has_moved_oldest && !program_ends_within(&job->program, 200))
+	while (job->directory.is_pending && !program_ends_within(&job->program, 200))
 		if (recorded_has_calls(&job->recording))
 			output_directory_keep(&job->directory);
 }
@@ -271,13 +271,16 @@ static void finish(struct job *job, const struct request *request, const char *p
 		!request->lttng && !settings->summary && !settings->memory && !settings->cpu;
 	verdict.is_filtered = settings->inside.bytes || settings->not_inside.bytes;
 
-	/* A run that recorded nothing must push no trace out. */
+	verdict.has_survivors = verdict.still_written || loss_box_has_users(job->loss_box);
+
+	/* A run that recorded nothing pushes no trace out. If it still may, the next run decides.
+	 */
 	verdict.is_discarded = !verdict.outcome.calls && job->directory.has_earlier_trace &&
-			       !verdict.still_written && !loss_box_has_users(job->loss_box);
+			       !verdict.has_survivors;
 	verdict_print(&verdict);
 	if (verdict.is_discarded)
 		output_directory_undo(&job->directory);
-	else
+	else if (verdict.outcome.calls)
 		output_directory_keep(&job->directory);
 }
 

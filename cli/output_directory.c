@@ -11,6 +11,7 @@
 
 #include "converters/core/trace_format.h"
 #include "converters/readers/recording.h"
+#include "converters/readers/traces.h"
 #include "converters/whole_folder.h"
 
 /* GLib adds the six characters while it writes the file. */
@@ -169,18 +170,17 @@ static int make_private_folder(const char *path)
 static int set_oldest_aside(struct output_directory *directory, struct error *error)
 {
 	int lock = lock_unless_live(directory->old, error);
-	/* One is left over if a `record` was killed before its program's first call. */
+	/* One is left over if the last run's first call came after its `record` had ended. */
 	int left_over = lock < 0 ? -1 : examine(directory->oldest, error);
 
 	if (left_over == TRACE)
 		folder_remove(directory->oldest);
-	directory->has_moved_oldest =
-		left_over >= 0 && rename(directory->old, directory->oldest) == 0;
-	if (left_over >= 0 && !directory->has_moved_oldest)
+	directory->is_pending = left_over >= 0 && rename(directory->old, directory->oldest) == 0;
+	if (left_over >= 0 && !directory->is_pending)
 		error_set(error, errno, "cannot move %s", directory->old);
 	if (lock >= 0)
 		close(lock);
-	return directory->has_moved_oldest ? 0 : -1;
+	return directory->is_pending ? 0 : -1;
 }
 
 static int set_aside(struct output_directory *directory, struct error *error)
@@ -197,6 +197,58 @@ static int set_aside(struct output_directory *directory, struct error *error)
 	return cause ? error_set(error, cause, "cannot keep %s as %s", directory->path,
 				 directory->old)
 		     : 0;
+}
+
+static void bring_oldest_back(const struct output_directory *directory)
+{
+	if (rmdir(directory->oldest) != 0)
+		rename(directory->oldest, directory->old);
+}
+
+static void stop_reading(struct consumer *self, struct thread *thread, struct call *call)
+{
+	(void)thread, (void)call;
+	self->stop = true;
+}
+
+/* A trace that is damaged or unreadable may have had calls. */
+static bool is_known_to_lack_calls(const char *path)
+{
+	struct consumer first_call = { .enter = stop_reading, .takes_sums = true };
+	struct run *run = run_new();
+	struct error error;
+	bool lacks_calls =
+		run &&
+		traces_read(run, (const char *[]){ path, NULL }, NULL, &first_call, &error) == 0 &&
+		!first_call.stop && run->complete;
+
+	run_free(run);
+	return lacks_calls;
+}
+
+/*
+ * Undoes a last run that recorded nothing, and could not do so itself: it was killed, or its
+ * program left a child running. Returns an enum contents, or -1.
+ */
+static int undo_empty_run(const struct output_directory *directory, struct error *error)
+{
+	struct error ignored;
+	int contents = examine(directory->path, error);
+
+	if (contents < 0 || examine(directory->oldest, &ignored) <= NOTHING_THERE ||
+	    examine(directory->old, &ignored) != TRACE ||
+	    (contents == TRACE && !is_known_to_lack_calls(directory->path)))
+		return contents;
+
+	int lock = lock_unless_live(directory->old, error);
+
+	if (lock < 0)
+		return -1;
+	folder_empty(directory->path);
+	if (move_contents(directory->old, directory->path) == 0 && rmdir(directory->old) == 0)
+		bring_oldest_back(directory);
+	close(lock);
+	return examine(directory->path, error);
 }
 
 static unsigned missing_folders(const char *path)
@@ -232,20 +284,23 @@ int output_directory_prepare(struct output_directory *directory, const char *pat
 		return -1;
 	directory->is_locked = true;
 
-	int contents = examine(directory->path, error);
+	int contents = directory->folders_made ? examine(directory->path, error)
+					       : undo_empty_run(directory, error);
 
 	if (contents < 0 || (contents == TRACE && set_aside(directory, error)))
 		return -1;
 	directory->is_ours = true;
 	directory->has_earlier_trace = examine(directory->old, &(struct error){ 0 }) == TRACE;
+	if (directory->has_earlier_trace && !directory->is_pending)
+		directory->is_pending = make_private_folder(directory->oldest) == 0;
 	return 0;
 }
 
 void output_directory_keep(struct output_directory *directory)
 {
-	if (directory->has_moved_oldest)
+	if (directory->is_pending)
 		folder_remove(directory->oldest);
-	directory->has_moved_oldest = false;
+	directory->is_pending = false;
 }
 
 void output_directory_undo(struct output_directory *directory)
@@ -256,8 +311,8 @@ void output_directory_undo(struct output_directory *directory)
 		folder_empty(directory->path);
 	if (directory->has_moved_last && move_contents(directory->old, directory->path) == 0)
 		rmdir(directory->old);
-	if (directory->has_moved_oldest)
-		rename(directory->oldest, directory->old);
+	if (directory->is_pending)
+		bring_oldest_back(directory);
 	for (unsigned i = 0; directory->is_ours && i < directory->folders_made; i++) {
 		rmdir(made);
 		*strrchr(made, '/') = 0;

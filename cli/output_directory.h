@@ -10,15 +10,16 @@
 #include "converters/core/error.h"
 
 struct output_directory {
-	char *path;   /* absolute */
-	char *old;    /* DIR.old */
-	char *oldest; /* where the trace from DIR.old waits to be deleted */
-	int lock;     /* the open directory, which keeps other `record`s out */
+	char *path; /* absolute */
+	char *old;  /* DIR.old */
+	/* Exists until the run has recorded a call, and holds the trace from DIR.old, if any. */
+	char *oldest;
+	int lock; /* the open directory, which keeps other `record`s out */
 	unsigned folders_made;
 	bool is_locked;
 	bool is_ours;        /* all that is in it is this run's */
 	bool has_moved_last; /* to `old` */
-	bool has_moved_oldest;
+	bool is_pending;
 	bool has_earlier_trace; /* in DIR or in DIR.old */
 };
 

@@ -8,6 +8,7 @@
 #include "cli/progress.h"
 #include "converters/core/marks.h"
 #include "converters/core/quantity.h"
+#include "converters/readers/recording.h"
 #include "converters/readers/traces.h"
 
 enum {
@@ -131,6 +132,17 @@ static void renew_run(struct reading *reading)
 		reading->run->reading_filters = reading->typed_filters->str;
 }
 
+static int refuse_output_in_trace(const char *path, struct error *error)
+{
+	g_autofree char *folder = path ? g_path_get_dirname(path) : NULL;
+
+	if (!path || !g_file_test(path, G_FILE_TEST_IS_REGULAR) ||
+	    folder_kind(folder) == FOLDER_PLAIN)
+		return 0;
+	return error_set(error, 0, "'%s' lies in a trace, and is not replaced; choose another -o",
+			 path);
+}
+
 int reading_begin(struct reading *reading, const struct syntax *syntax, int argc, char **argv)
 {
 	static const char *const default_paths[] = { DEFAULT_TRACE, NULL };
@@ -147,6 +159,8 @@ int reading_begin(struct reading *reading, const struct syntax *syntax, int argc
 	}
 	reading->paths = optind < argc ? (const char *const *)argv + optind : default_paths;
 	signal(SIGXFSZ, SIG_IGN); /* the write fails instead, and we say why */
+	if (refuse_output_in_trace(reading->output_path, &reading->error) < 0)
+		return reading_end(reading, -1);
 	reading->output = output_open(reading->output_path, &reading->error);
 	if (!reading->output)
 		return reading_end(reading, -1);

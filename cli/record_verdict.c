@@ -6,6 +6,7 @@
 
 #include "cli/command.h"
 #include "cli/record_advice.h"
+#include "converters/core/lttng_format.h"
 #include "converters/core/text.h"
 #include "converters/core/units.h"
 #include "converters/readers/status.h"
@@ -88,7 +89,7 @@ static void add_losses(GString *line, const struct record_verdict *verdict, cons
 			separator = "; ";
 		}
 	}
-	if (outcome->trouble.message[0])
+	if (outcome->trouble.message[0] && !strstr(line->str, outcome->trouble.message))
 		g_string_append_printf(line, "%s%s", separator, outcome->trouble.message);
 }
 
@@ -120,6 +121,9 @@ void verdict_print(const struct record_verdict *verdict)
 		add_counts(line, verdict, run && verdict->is_lttng ? run->calls : outcome->calls);
 	add_losses(line, verdict, run);
 	run_free(run);
+	if (verdict->has_survivors && verdict->is_lttng &&
+	    !strstr(line->str, SESSION_OUTLIVED_TEXT))
+		g_string_append(line, "; a child process still runs, and is no longer recorded");
 	if (verdict->allocator_unseen)
 		g_string_append(line, "; no bytes were counted in a process that is static or has "
 				      "its own allocator");

@@ -14,7 +14,8 @@ struct record_verdict {
 	bool has_every_call; /* in plain files, which are quick to look into */
 	bool is_filtered;
 	bool is_lttng;
-	bool is_discarded; /* it has no calls, and the earlier traces stay */
+	bool has_survivors; /* descendants that run on, with or without probes */
+	bool is_discarded;  /* it has no calls, and the earlier traces stay */
 	bool allocator_unseen;
 };
 

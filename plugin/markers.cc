@@ -67,6 +67,10 @@ gasm *build_marker(const marker &what, const caption_operands &caption = {})
 unsigned mark_entry(function *current)
 {
 	gimple_seq body = gimple_body(current->decl);
+
+	if (thunks_adopt_lambda_entry(current->decl, body))
+		return 0;
+
 	source_function *source = source_function_add(current->decl);
 	caption_operands caption;
 

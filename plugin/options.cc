@@ -63,17 +63,33 @@ void apply(const argument &known, const char *value)
 			 known.name, known.name);
 }
 
-void parse(const plugin_argument &given)
+/* GCC's own copy of a value lacks its last character for each `=` in it, as in `operator==`. */
+const char *whole_value(const plugin_name_args &plugin, int index)
+{
+	std::string prefix = std::string(plugin.base_name) + "-";
+	int seen = 0;
+
+	for (unsigned i = 0; plugin.argv[index].value && i < save_decoded_options_count; i++) {
+		const cl_decoded_option &option = save_decoded_options[i];
+
+		if (option.opt_index == OPT_fplugin_arg_ &&
+		    strncmp(option.arg, prefix.c_str(), prefix.size()) == 0 && seen++ == index)
+			return strchr(option.arg, '=') + 1;
+	}
+	return nullptr;
+}
+
+void parse(const char *key, const char *value)
 {
 	std::string names;
 
 	for (const argument &known : arguments) {
-		if (strcmp(known.name, given.key) == 0)
-			return apply(known, given.value);
+		if (strcmp(known.name, key) == 0)
+			return apply(known, value);
 		names += names.empty() ? "" : ", ";
 		names += known.name;
 	}
-	error_at(UNKNOWN_LOCATION, "ctrace: unknown argument %qs; the arguments are %s", given.key,
+	error_at(UNKNOWN_LOCATION, "ctrace: unknown argument %qs; the arguments are %s", key,
 		 names.c_str());
 }
 
@@ -82,5 +98,5 @@ void parse(const plugin_argument &given)
 void options_parse(const plugin_name_args *plugin)
 {
 	for (int i = 0; i < plugin->argc; i++)
-		parse(plugin->argv[i]);
+		parse(plugin->argv[i].key, whole_value(*plugin, i));
 }

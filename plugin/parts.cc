@@ -39,6 +39,14 @@ tree note_handover(gimple_stmt_iterator *at, bool *, walk_stmt_info *walk)
 	return NULL_TREE;
 }
 
+tree find_destructor_call(gimple_stmt_iterator *at, bool *is_handled, walk_stmt_info *)
+{
+	gimple *call = gsi_stmt(*at);
+
+	*is_handled = is_gimple_call(call);
+	return *is_handled ? class_built_by(gimple_call_fndecl(call)) : NULL_TREE;
+}
+
 bool host_is_probed()
 {
 	const source_function *host = source_function_of(current_function_decl);
@@ -100,6 +108,16 @@ void parts_note_handovers(const source_function &source, gimple_seq body)
 	walk.info = const_cast<source_function *>(&source);
 	if (class_built_by(current_function_decl))
 		walk_gimple_seq(body, note_handover, nullptr, &walk);
+}
+
+bool parts_leaves_destruction_to_delete(tree function, gimple_seq body)
+{
+	walk_stmt_info walk = {};
+
+	if (!is_named(function, "__dt_del "))
+		return false;
+	walk_gimple_seq(body, find_destructor_call, nullptr, &walk);
+	return !walk.callback_result;
 }
 
 bool parts_inlined_call_continues(tree block)

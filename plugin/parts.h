@@ -10,6 +10,9 @@
 /* Before lowering: notes where the current function hands over to another of its variants. */
 void parts_note_handovers(const source_function &source, gimple_seq body);
 
+/* Whether it is a deleting destructor that destroys nothing, since `operator delete` does that. */
+bool parts_leaves_destruction_to_delete(tree function, gimple_seq body);
+
 /* Whether a call of `callee`, at `where` in the current function, goes on with an open call. */
 bool parts_call_continues(tree callee, location_t where);
 

@@ -1,7 +1,9 @@
 #include "plugin/selection.h"
 
 #include "converters/core/glob.h"
+#include "converters/core/source_path.h"
 #include "plugin/options.h"
+#include "plugin/parts.h"
 
 namespace
 {
@@ -80,17 +82,34 @@ bool name_matches(const glob_list &globs, const source_function &source)
 	});
 }
 
-/* Build systems spell one path in many ways, so a glob may match from any folder on. */
+/* Only as many folders as the glob has, so that `test*` does not match a folder far above. */
+bool matches_end_of(const std::string &glob, const std::string &path)
+{
+	size_t start = path.size();
+
+	for (auto left = std::count(glob.begin(), glob.end(), '/') + 1; left && start; left--)
+		start = path.rfind('/', start - 1);
+	return glob_matches(glob.c_str(), path.c_str() + (glob[0] == '/' ? 0 : start + 1));
+}
+
+/*
+ * Build systems spell one path in many ways, so a glob may match from any folder on. It may also
+ * name the folder that the compiler runs in, as reports do for files of one name.
+ */
 bool path_matches(const glob_list &globs, const std::string &path)
 {
-	for (size_t start = 0; !globs.empty(); start++) {
-		if (matches(globs, path.substr(start)))
+	if (globs.empty())
+		return false;
+	for (size_t start = 0; start < path.size(); start++)
+		if ((!start || path[start - 1] == '/') && matches(globs, path.substr(start)))
 			return true;
-		start = path.find('/', start);
-		if (start == std::string::npos)
-			break;
-	}
-	return false;
+
+	std::string whole = IS_ABSOLUTE_PATH(path.c_str()) ? path : get_src_pwd() + ("/" + path);
+
+	source_path_normalise(whole.data());
+	return std::any_of(globs.begin(), globs.end(), [&](const std::string &glob) {
+		return matches_end_of(glob, whole.c_str());
+	});
 }
 
 /* gfortran moves the statements of a procedure with ENTRY into master.N.NAME. */
@@ -108,6 +127,8 @@ const char *reason_to_skip(tree function, gimple_seq body, const source_function
 		return "it starts or stops a sanitizer or a profiler";
 	if (is_shared_by_entries(function))
 		return "it counts as the ENTRY that it was called through";
+	if (body && parts_leaves_destruction_to_delete(function, body))
+		return "it only calls a destroying operator delete";
 	if (has_attribute(function, "naked"))
 		return "it is naked";
 	if (has_attribute(function, "interrupt"))

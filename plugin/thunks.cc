@@ -7,6 +7,26 @@ namespace
 /* By symbol. Every variant of a function has a symbol of its own. */
 std::map<std::string, source_function *> sources;
 size_t sources_seen;
+/* The symbols of lambdas' operator(), by those of the functions that pointers to them point to. */
+std::map<std::string, std::string> lambdas;
+
+/* Without the suffix of a clone. */
+std::string symbol_of(tree function)
+{
+	const char *symbol =
+		targetm.strip_name_encoding(IDENTIFIER_POINTER(DECL_ASSEMBLER_NAME(function)));
+
+	return { symbol, strcspn(symbol, ".") };
+}
+
+tree find_lambda_call(gimple_stmt_iterator *at, bool *is_handled, walk_stmt_info *)
+{
+	gimple *call = gsi_stmt(*at);
+	tree callee = is_gimple_call(call) ? gimple_call_fndecl(call) : NULL_TREE;
+
+	*is_handled = callee && DECL_CONTEXT(callee) == DECL_CONTEXT(current_function_decl);
+	return *is_handled ? callee : NULL_TREE;
+}
 
 /* Skips an offset of the Itanium ABI: h NUMBER _, or v NUMBER _ NUMBER _. */
 const char *after_offset(const char *at)
@@ -20,6 +40,8 @@ const char *after_offset(const char *at)
 /* A thunk's symbol is _ZT, its offsets, and the rest of its target's symbol. */
 std::string target_symbol(const char *symbol)
 {
+	if (auto lambda = lambdas.find(symbol); lambda != lambdas.end())
+		return lambda->second;
 	if (strncmp(symbol, "_ZT", 3) != 0 || !symbol[3] || !strchr("hvc", symbol[3]))
 		return "";
 
@@ -27,7 +49,7 @@ std::string target_symbol(const char *symbol)
 
 	if (at && symbol[3] == 'c')
 		at = after_offset(at);
-	return at ? "_Z" + std::string(at, strcspn(at, ".")) : "";
+	return at ? "_Z" + std::string(at) : "";
 }
 
 /*
@@ -68,14 +90,25 @@ void thunks_register()
 			  nullptr);
 }
 
+bool thunks_adopt_lambda_entry(tree function, gimple_seq body)
+{
+	walk_stmt_info walk = {};
+
+	if (!lang_GNU_CXX() || !DECL_ARTIFICIAL(function) || !is_named(function, "_FUN"))
+		return false;
+	walk_gimple_seq(body, find_lambda_call, nullptr, &walk);
+	if (walk.callback_result)
+		lambdas[symbol_of(function)] = symbol_of(walk.callback_result);
+	return walk.callback_result;
+}
+
 source_function *thunk_target_source(tree function)
 {
 	if (!lang_GNU_CXX() || !function || TREE_CODE(function) != FUNCTION_DECL ||
 	    !DECL_ASSEMBLER_NAME_SET_P(function))
 		return nullptr;
 
-	std::string target = target_symbol(
-		targetm.strip_name_encoding(IDENTIFIER_POINTER(DECL_ASSEMBLER_NAME(function))));
+	std::string target = target_symbol(symbol_of(function).c_str());
 
 	if (target.empty())
 		return nullptr;

@@ -8,6 +8,12 @@
 
 #include "plugin/source_function.h"
 
+/*
+ * Before lowering. Returns whether it is the function that a pointer to a lambda points to, which
+ * from then on is a thunk of that lambda.
+ */
+bool thunks_adopt_lambda_entry(tree function, gimple_seq body);
+
 /* Returns NULL unless it is a thunk, or a clone of one, whose target this file defines. */
 source_function *thunk_target_source(tree function);
 

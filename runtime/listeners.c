@@ -9,6 +9,11 @@ struct measurement {
 	struct trace_block block;
 };
 
+struct renaming {
+	uint32_t pid;
+	const struct thread_name *name;
+};
+
 /* It may end at any moment, so it is read once. */
 static const struct collector *collector_among(uint32_t listeners)
 {
@@ -82,6 +87,19 @@ void listeners_measure(const struct step *step, enum trace_record_type type, uin
 		cancellation_hold_for(emit_measurement, &measurement);
 	if (collector && collector->heap && is_heap)
 		collector->heap(type, &measurement.block, recorder->tid, step->ticks);
+}
+
+static void emit_name(void *argument)
+{
+	const struct renaming *it = argument;
+
+	process.provider->rename(it->pid, it->name->tid, it->name->text);
+}
+
+void listeners_rename(const struct recorder *recorder, const struct thread_name *name)
+{
+	if (recorder->listeners & LISTENER_LTTNG)
+		cancellation_hold_for(emit_name, &(struct renaming){ recorder->image.pid, name });
 }
 
 void listeners_end_step(const struct step *step)

@@ -31,6 +31,14 @@ void listeners_close(const struct step *step, enum trace_record_type type, uint3
 void listeners_measure(const struct step *step, enum trace_record_type type, uint64_t serial,
 		       uint64_t amount);
 
+struct thread_name {
+	uint32_t tid;
+	char text[16];
+};
+
+/* `recorder` is the running thread's, but the name may be another's. */
+void listeners_rename(const struct recorder *recorder, const struct thread_name *name);
+
 void listeners_end_step(const struct step *step);
 
 #endif

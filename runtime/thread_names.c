@@ -5,6 +5,7 @@
 #include "runtime/append.h"
 #include "runtime/clock.h"
 #include "runtime/kernel.h"
+#include "runtime/listeners.h"
 #include "runtime/process.h"
 
 enum {
@@ -19,8 +20,24 @@ enum {
 	MAX_NAMES_READ = 16384,
 };
 
-/* Returns whether the name is new. It ends at a zero byte or a newline. */
-static bool note_name(struct recorder *recorder, const char *name, bool is_final)
+static struct thread_name name_of(const struct recorder *recorder, bool is_own)
+{
+	struct thread_name name = { recorder->tid, "" };
+	char path[64] = "/proc/self/task/";
+	char line[sizeof name.text + 1] = "";
+
+	append_text(append_number(path + strlen(path), recorder->tid), "/comm");
+	if (is_own)
+		kernel_call(SYS_prctl, PR_GET_NAME, line);
+	else
+		kernel_read_text(path, line, sizeof line);
+	for (size_t i = 0; i < sizeof name.text - 1 && line[i] && line[i] != '\n'; i++)
+		name.text[i] = line[i];
+	return name;
+}
+
+/* Returns whether the name is new. */
+static bool note_name(struct recorder *recorder, const struct thread_name *name, bool is_final)
 {
 	struct trace_note note = { .kind = NOTE_THREAD_NAME,
 				   .pid = recorder->image.pid,
@@ -29,62 +46,60 @@ static bool note_name(struct recorder *recorder, const char *name, bool is_final
 				   .ticks = clock_ticks() };
 	bool changed = false;
 
-	for (size_t i = 0; i < sizeof note.name - 1 && name[i] && name[i] != '\n'; i++)
-		note.name[i] = name[i];
 	for (size_t i = 0; i < sizeof note.name; i++)
-		changed |= note.name[i] != recorder->name[i];
-	if (!changed || !note.name[0] || !process.recording.status)
+		changed |= name->text[i] != recorder->name[i];
+	if (!changed || !name->text[0])
 		return false;
-	if (is_final || recorder->name_notes++ < MAX_NOTES_WHILE_RUNNING) {
-		__builtin_memcpy(recorder->name, note.name, sizeof note.name);
+	if (!is_final && process.recording.status &&
+	    recorder->name_notes++ >= MAX_NOTES_WHILE_RUNNING)
+		return true;
+	__builtin_memcpy(recorder->name, name->text, sizeof note.name);
+	__builtin_memcpy(note.name, name->text, sizeof note.name);
+	if (process.recording.status)
 		recording_note(&process.recording, &note);
-	}
 	return true;
 }
 
 static bool note_own(struct recorder *recorder, bool is_final)
 {
-	char name[sizeof recorder->name] = "";
+	struct thread_name name = name_of(recorder, true);
+	bool is_new = note_name(recorder, &name, is_final);
 
-	kernel_call(SYS_prctl, PR_GET_NAME, name);
-	return note_name(recorder, name, is_final);
-}
-
-static bool note_other(struct recorder *recorder, bool is_final)
-{
-	char path[64] = "/proc/self/task/";
-	char name[sizeof recorder->name + 1];
-
-	append_text(append_number(path + strlen(path), recorder->tid), "/comm");
-	kernel_read_text(path, name, sizeof name);
-	return note_name(recorder, name, is_final);
+	if (is_new)
+		listeners_rename(recorder, &name);
+	return is_new;
 }
 
 /* Newest first, since a thread is mostly named just after it starts. That one is always read. */
 static void find_named_thread(const struct recorder *own)
 {
 	static unsigned names_read;
-	unsigned threads_read = 0;
-	bool is_found = false;
+	struct thread_name found[MIN_THREADS_READ];
+	unsigned threads_read = 0, count = 0;
 
 	process_lock();
 	for (struct recorder *other = unforked.recorders; other; other = other->next) {
 		if (other == own || other->ended)
 			continue;
-		if (note_other(other, false))
-			is_found = true;
+		found[count] = name_of(other, false);
+		if (note_name(other, &found[count], false))
+			count++;
 		else if (names_read < MAX_NAMES_READ)
 			names_read++;
-		if (names_read == MAX_NAMES_READ ||
-		    (++threads_read >= MIN_THREADS_READ && is_found))
+		if (names_read == MAX_NAMES_READ || (++threads_read >= MIN_THREADS_READ && count))
 			break;
 	}
 	process_unlock();
+	/* Not under the lock, since LTTng may wait. */
+	for (unsigned i = 0; i < count; i++)
+		listeners_rename(own, &found[i]);
 }
 
 void thread_names_update(struct recorder *recorder, bool has_named, uint64_t ticks)
 {
-	if (!recorder->stream.packet || (!has_named && ticks - recorder->name_ticks < CHECK_TICKS))
+	/* The provider looks at a running thread's name by itself. */
+	if (has_named ? !recorder->stream.packet && !(recorder->listeners & LISTENER_LTTNG)
+		      : !recorder->stream.packet || ticks - recorder->name_ticks < CHECK_TICKS)
 		return;
 	recorder->name_ticks = ticks;
 	if (!note_own(recorder, false) && has_named)
@@ -99,8 +114,13 @@ void thread_names_note_own(struct recorder *recorder)
 void thread_names_note_all(void)
 {
 	process_lock();
-	for (struct recorder *recorder = unforked.recorders; recorder; recorder = recorder->next)
-		if (!recorder->ended)
-			note_other(recorder, true);
+	for (struct recorder *recorder = unforked.recorders; recorder; recorder = recorder->next) {
+		if (recorder->ended)
+			continue;
+
+		struct thread_name name = name_of(recorder, false);
+
+		note_name(recorder, &name, true);
+	}
 	process_unlock();
 }

@@ -138,7 +138,7 @@ static int finish_session(struct keeper *keeper, struct error *trouble)
 	if (losses & SESSION_UNREACHED)
 		return error_set(trouble, 0, "a program or library could not send its events");
 	if (losses & SESSION_OUTLIVED)
-		return error_set(trouble, 0, "a child process ran on after the session ended");
+		return error_set(trouble, 0, SESSION_OUTLIVED_TEXT);
 	return 0;
 }
 

@@ -209,6 +209,17 @@ static size_t inline_scope_length(const struct matcher *matcher, const char *at)
 	return 0;
 }
 
+/* A lambda's or a local class's name has the parameters of the function around it. */
+static const char *after_outer_parameters(const char *text, const char *at)
+{
+	const char *end = after_brackets(text, at);
+
+	/* Qualifiers, as in `(int) const &::`. */
+	while (end && (*end == ' ' || *end == '&' || (*end >= 'a' && *end <= 'z')))
+		end++;
+	return end && prefix_length(end, "::") ? end : NULL;
+}
+
 /* Returns the end of the part that begins at `at` and may be left out; NULL if none does. */
 static const char *after_optional(const struct matcher *matcher, const char *at)
 {
@@ -226,6 +237,8 @@ static const char *after_optional(const struct matcher *matcher, const char *at)
 	for (size_t i = 0; i < sizeof scopes / sizeof *scopes; i++)
 		if (prefix_length(at, scopes[i]))
 			return at + prefix_length(at, scopes[i]);
+	if (*at == '(')
+		return after_outer_parameters(matcher->text, at);
 
 	size_t length = inline_scope_length(matcher, at);
 

@@ -53,6 +53,8 @@ struct packed_switches {
 	uint8_t blocks[FRAGMENT_BYTES - sizeof(struct switch_header)];
 };
 
+#define SESSION_OUTLIVED_TEXT "a child process ran on after the LTTng session ended"
+
 /* Why a session of `record` lacks calls, beyond enum trace_loss. */
 enum session_loss {
 	SESSION_OUTLIVED = 1 << 0,  /* some process ran on after it */

@@ -12,6 +12,7 @@
 
 enum {
 	FEW_SAMPLES = 100,
+	FEW_FUNCTIONS = 2000,
 	LEAST_PART_BYTES = 2 << 20,
 	MAX_WARNINGS = 20,
 	WARNING_BYTES = 1024
@@ -28,6 +29,14 @@ struct run_lookup {
 	void *processes;
 	void *threads;
 	void *families;
+	void *files;
+	uint32_t functions_told_apart;
+};
+
+/* A file that shares its name with another. */
+struct shown_file {
+	const char *path;
+	const char *name;
 };
 
 /*
@@ -102,6 +111,14 @@ static int compare_families(const void *left, const void *right)
 	return strcmp(a->file_name, b->file_name);
 }
 
+static int compare_files(const void *left, const void *right)
+{
+	const struct shown_file *a = left, *b = right;
+
+	RETURN_IF_DIFFERENT(a, b, path);
+	return 0;
+}
+
 static void *find(const void *key, void *const *tree, __compar_fn_t compare)
 {
 	void **node = tfind(key, tree, compare);
@@ -135,6 +152,7 @@ void run_free(struct run *run)
 	tdestroy(run->lookup->processes, free);
 	tdestroy(run->lookup->threads, free);
 	tdestroy(run->lookup->families, free);
+	tdestroy(run->lookup->files, free);
 	for (uint32_t i = 0; i < run->trace_count; i++)
 		free(run->traces[i]);
 	free(run->functions);
@@ -194,6 +212,12 @@ static bool keep_file(struct run *run, const char **file, const char **path)
 	*file = run_string(run, source_path_as_given(or_empty(*file)));
 	*path = run_string(run, whole);
 	free(whole);
+
+	const struct shown_file *shown =
+		find(&(struct shown_file){ .path = *path }, &run->lookup->files, compare_files);
+
+	if (shown)
+		*file = shown->name;
 	return *file && *path;
 }
 
@@ -458,7 +482,22 @@ static void qualify_heap(struct run *run)
 			      "is incomplete or does not show every process's end");
 }
 
-void run_finish_trace(struct run *run)
+/* Whether file_names_tell_apart() has renamed its file. */
+static bool is_end_of_path(const struct function *function)
+{
+	return function->file != function->path &&
+	       (uintptr_t)function->file - (uintptr_t)function->path < strlen(function->path);
+}
+
+static void remember_file_name(struct run *run, const struct function *function)
+{
+	struct shown_file file = { function->path, function->file };
+
+	if (!find(&file, &run->lookup->files, compare_files))
+		add_copy(&file, sizeof file, &run->lookup->files, compare_files);
+}
+
+static void tell_files_apart(struct run *run)
 {
 	struct file_name *names = calloc(run->function_count + run->site_count + 1, sizeof *names);
 	size_t count = 0;
@@ -474,6 +513,25 @@ void run_finish_trace(struct run *run)
 			names[count++] = (struct file_name){ &(*at)->file, (*at)->path };
 	file_names_tell_apart(names, count);
 	free(names);
+}
+
+void run_tell_files_apart(struct run *run)
+{
+	uint32_t known = run->lookup->functions_told_apart;
+
+	/* Each time sorts them all, so a large run waits until it has grown by an eighth. */
+	if (run->function_count <= known + (known > FEW_FUNCTIONS ? known / 8 : 0))
+		return;
+	run->lookup->functions_told_apart = run->function_count;
+	tell_files_apart(run);
+	for (struct function **at = run->functions; at < run->functions + run->function_count; at++)
+		if (is_end_of_path(*at))
+			remember_file_name(run, *at);
+}
+
+void run_finish_trace(struct run *run)
+{
+	tell_files_apart(run);
 	for (uint32_t i = 0; i < run->function_count; i++)
 		if (run->functions[i]->last_trace == run->trace_count)
 			join_family(run, run->functions[i], true);

@@ -276,6 +276,9 @@ bool run_absorb(struct trace *trace, struct run *part);
 /* After each trace. Where two of its files have one name, both gain the folders that differ. */
 void run_finish_trace(struct run *run);
 
+/* The same for the files that are known so far, for outputs that are written while reading. */
+void run_tell_files_apart(struct run *run);
+
 /* Adds up the totals and matches functions across builds, once all traces have been read. */
 void run_finish(struct run *run);
 

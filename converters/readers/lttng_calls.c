@@ -206,7 +206,7 @@ void lttng_calls_thread(struct lttng_calls *calls, const bt_event *event, int64_
 	}
 	struct seen_thread *thread = thread_of(calls, process, event);
 
-	if (thread->first_call && thread->first_call != first_call) {
+	if (first_call && thread->first_call && thread->first_call != first_call) {
 		lttng_thread_finish(thread->matcher, 0);
 		thread->matcher = lttng_thread_new(calls->run, thread->thread, calls->consumer,
 						   calls->faults);
@@ -214,7 +214,8 @@ void lttng_calls_thread(struct lttng_calls *calls, const bt_event *event, int64_
 	if (!process->image)
 		process->process->parent_pid = field_number(fields, "parent_pid");
 	process->image = image;
-	thread->first_call = first_call;
+	if (first_call)
+		thread->first_call = first_call;
 	set_text(calls->run, &process->process->program, field_text(fields, "program"));
 	set_text(calls->run, &process->process->command_line, field_text(fields, "command_line"));
 	set_text(calls->run, &thread->thread->name, field_text(fields, "thread_name"));

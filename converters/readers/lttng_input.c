@@ -175,7 +175,7 @@ static void take_end(struct lttng_input *input, struct session *session, const b
 		trace->stime_ns += field_number(fields, "stime_ns");
 	}
 	if (losses & SESSION_OUTLIVED)
-		run_lose(run, "%s: a process ran on after the LTTng session ended", trace->path);
+		run_lose(run, "%s: " SESSION_OUTLIVED_TEXT, trace->path);
 	if (losses & SESSION_STALLED)
 		run_lose(run, "%s: LTTng stopped taking events, and the program ran on",
 			 trace->path);

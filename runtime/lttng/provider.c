@@ -106,20 +106,16 @@ static bool ran_out_of_patience(uint64_t since_ns, uint64_t now_ns)
 	return host.ledger && now_ns - since_ns >= LEDGER_PATIENCE_MS * 1000000ULL;
 }
 
-static void introduce_thread(const struct sender *sender, const struct call_event *call)
+/* `first_call` is 0 if only the name is news. */
+static void send_thread(uint32_t pid, uint32_t tid, uint64_t first_call, const char *name)
 {
-	char name[16] = "";
-
-	if (!lttng_ust_tracepoint_enabled(ctrace, thread))
-		return;
-	kernel_call(SYS_prctl, PR_GET_NAME, name);
 	struct thread_event event = {
-		.pid = call->pid,
-		.tid = call->tid,
+		.pid = pid,
+		.tid = tid,
 		.parent_pid = (uint32_t)kernel_call(SYS_getppid),
 		.image = host.image,
 		.modes = modes,
-		.first_call = sender->first_serial,
+		.first_call = first_call,
 		.thread_name = name,
 		.program = host.program,
 		.command_line = host.command_line,
@@ -127,6 +123,16 @@ static void introduce_thread(const struct sender *sender, const struct call_even
 	};
 
 	lttng_ust_do_tracepoint(ctrace, thread, &event);
+}
+
+static void introduce_thread(const struct sender *sender, const struct call_event *call)
+{
+	char name[16] = "";
+
+	if (!lttng_ust_tracepoint_enabled(ctrace, thread))
+		return;
+	kernel_call(SYS_prctl, PR_GET_NAME, name);
+	send_thread(call->pid, call->tid, sender->first_serial, name);
 }
 
 static bool should_restate(const struct sender *sender, uint64_t now_ns)
@@ -377,6 +383,18 @@ static void measure(enum trace_record_type type, uint32_t pid, uint32_t tid, uin
 	end_visit(&visit, 0);
 }
 
+static void rename_thread(uint32_t pid, uint32_t tid, const char *name)
+{
+	struct visit visit;
+
+	if (host_works_for_lttng || exiting_tid ||
+	    !begin_visit(&visit, pid, (uint32_t)kernel_call(SYS_gettid), 0))
+		return;
+	if (lttng_ust_tracepoint_enabled(ctrace, thread))
+		send_thread(pid, tid, 0, name);
+	end_visit(&visit, 0);
+}
+
 static void note_pid(void)
 {
 	own_pid = (uint32_t)kernel_call(SYS_getpid);
@@ -402,4 +420,5 @@ __attribute__((visibility("default"))) const struct provider ctrace_lttng_provid
 	.prepare_thread = host_prepare_thread,
 	.emit = emit,
 	.measure = measure,
+	.rename = rename_thread,
 };

@@ -28,6 +28,8 @@ struct provider {
 	 */
 	void (*measure)(enum trace_record_type type, uint32_t pid, uint32_t tid, uint64_t serial,
 			uint64_t amount);
+	/* Any thread of the process has a new name. */
+	void (*rename)(uint32_t pid, uint32_t tid, const char *name);
 };
 
 static inline bool provider_wanted(const struct provider *provider)

@@ -80,3 +80,42 @@ class Hierarchies(Case):
                 calls = calls_of(self.report())
                 self.assertEqual([calls.get(name) for name in (
                     "Both::~Both()", "Second::~Second()", "Second::Second(int)")], [6, 6, 6])
+
+    def test_a_destroying_delete_and_a_pointer_to_a_lambda(self):
+        source = """
+            #include <new>
+            #define NOINLINE __attribute__((noinline))
+            void note();
+            struct First { virtual void f(); };
+            struct Base { virtual ~Base() {} };
+            struct Sized : First, Base {
+                NOINLINE ~Sized() override;
+                NOINLINE void operator delete(Sized *it, std::destroying_delete_t)
+                {
+                    it->Sized::~Sized();
+                }
+            };
+            Sized::~Sized() { note(); }
+            void First::f() {}
+            __attribute__((noipa)) void note() {}
+            int main()
+            {
+                void (*volatile plain)(int) = [](int) { note(); };
+                void (*volatile generic)(int) = [](auto) { note(); };
+                for (int i = 0; i < 5; i++) {
+                    Base *volatile it = ::new Sized;
+                    delete it;
+                    plain(i), generic(i);
+                }
+            }
+        """
+        for level in "-O0", "-O1", "-O2", "-Os":
+            for arguments in [], plugin_args("before-inlining"):
+                with self.subTest(level=level, arguments=arguments):
+                    self.compile(source, "-std=c++20", level, *arguments, name="main.cc")
+                    self.record(*emulator_for("gcc"), "./prog")
+                    calls = calls_of(self.report())
+                    self.assertEqual(calls["Sized::~Sized()"], 5)
+                    self.assertEqual([count for name, count in calls.items()
+                                      if "lambda" in name and "operator void" not in name], [5, 5])
+                    self.assertNotIn("_FUN", "".join(calls))

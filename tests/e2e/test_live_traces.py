@@ -66,6 +66,25 @@ class LiveTraces(LttngCase):
                 self.assertEqual([self.requests(path) for path in sorted(
                     self.dir.glob("ctrace.data*"))], [2, 1])
 
+    def test_nor_does_one_that_is_killed_or_leaves_a_child_behind(self):
+        for traces in 1, 2:
+            self.record_requests(traces)
+            for script in ("kill -9 $PPID", "sleep 0.3 >/dev/null 2>&1 &") * 2:
+                self.record("sh", "-c", script, status=None)
+            self.record("true")
+            self.assertEqual([self.requests(path) for path in sorted(
+                self.dir.glob("ctrace.data*"))], [2, 1][-traces:])
+
+    def test_an_output_does_not_replace_a_part_of_a_trace(self):
+        self.record_requests(1)
+        for path in self.dir.glob("ctrace.data/*/stream-*"):
+            self.assertIn("lies in a trace", self.ctrace("report", "-o", path, status=2).stderr)
+        self.assertEqual(self.requests("ctrace.data"), 1)
+
+    def test_record_tells_of_a_child_that_outlives_its_session(self):
+        line = self.record("--lttng", "sh", "-c", "./prog; sleep 3 >/dev/null 2>&1 &").stderr
+        self.assertIn("a child process still runs, and is no longer recorded", line)
+
     def test_a_launcher_may_end_before_its_program_starts(self):
         self.record_requests(1)
         os.mkfifo(self.dir / "go")

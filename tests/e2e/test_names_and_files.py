@@ -10,7 +10,9 @@ NAMES = """
         int operator[](int) { return 0; }
         int operator<(int) { return 0; }
         template <class T> int operator<<(T) { return 0; }
+        int operator<=(int) { return 0; }
         std::string name() { return {}; }
+        int scan(int) const { return [] { return 0; }(); }
     };
     template <class A, class B> struct Pair { template <int> void get() {} };
     namespace { void hidden() {} }
@@ -23,6 +25,7 @@ NAMES = """
         TIMES(2, grid[0]); TIMES(3, grid < 1); TIMES(4, grid << 1); TIMES(5, grid.name());
         TIMES(6, pair.get<0>()); TIMES(7, pair.get<1>()); TIMES(8, hidden());
         TIMES(9, lib::api()); TIMES(10, lib::v1::api());
+        TIMES(11, grid <= 1); TIMES(12, grid.scan(1));
     }
 """
 
@@ -45,6 +48,7 @@ class Globs(Case):
         for glob, counts in (
                 ("Grid::operator[], Grid::operator<,Grid::name", [2, 3, 5]),
                 ("Grid::operator<<,hidden,lib::api", [4, 8, 9]),
+                ("Grid::operator<=,Grid::scan::*", [11, 12]),
                 ("Pair::get<1>,lib::v?::api", [7, 9, 10]),
                 ("Pair<int, char>::get,Grid::operator[](int),_ZN3lib2v13apiEv", [2, 6, 7, 10])):
             with self.subTest(glob):
@@ -108,6 +112,14 @@ class Files(Case):
                                  r" 40 .* setup \(disk/util.c:3\)")
         self.record("top/prog")
         self.assertEqual(self.rows("--by=line")["setup (net/util.c:4)"], 3)
+        self.assertEqual(self.replay().count("setup  at net/util.c:4"), 3)
+        self.assertEqual(self.ctrace("export").stdout.count('"file":"net/util.c"'), 4)
+
+    def test_the_plugin_takes_those_names(self):
+        for glob, probed in ("net/util.c", ["disk"]), ("net/*", ["disk"]), ("to*", ["disk", "net"]):
+            self.build("top", *plugin_args(f"exclude-file={glob},main.c"))
+            self.record("top/prog")
+            self.assertEqual(sorted(calls_of(self.report())), [*probed, "setup"])
 
     def test_builds_in_different_places_are_summed_and_compared(self):
         for top, calls in ("old", 40), ("new", 50):

@@ -61,8 +61,10 @@ class ThreadNames(LttngCase):
 
     def test_through_lttng(self):
         self.compile(PROGRAM, "-O2")
-        self.record("--lttng", "./prog", status=137)
-        self.assertLessEqual({"itself", "by-prctl", "by-main"}, self.names("ctrace.data"))
+        for option in "--lttng", "--lttng=events":
+            self.record(option, "./prog", status=137)
+            self.assertLessEqual({"itself", "by-prctl", "by-main"}, self.names("ctrace.data"))
+            self.assertTrue(self.report()["complete"])
 
     def test_a_name_for_each_task_does_not_fill_the_trace(self):
         self.compile("""

@@ -61,6 +61,8 @@ static void parts_of_a_name_may_be_left_out(void)
 		{ "A::operator->", "A<int>::operator->" },
 		{ "A::operator[]", "A<int>::operator[]" },
 		{ "f", "f<(1>2), &A::operator<>" },
+		{ "outer::Local::f", "outer(int (*)(char))::Local::f" },
+		{ "A::operator()::*", "A::operator()(int) const &::{lambda(int)#1}::operator()" },
 	};
 
 	for (size_t i = 0; i < G_N_ELEMENTS(pairs); i++)
@@ -74,6 +76,8 @@ static void other_parts_may_not(void)
 {
 	static const char *const pairs[][2] = {
 		{ "find", "Map::find" },
+		{ "outer", "outer(int)::Local::f" },
+		{ "A::operator", "A::operator()" },
 		{ "lib::api", "lib::v2::api" },
 		{ "Map<char>::find", "Map<int>::find" },
 		{ "A::operator<", "A::operator<<" },
