@@ -15,9 +15,10 @@ its threads and child processes. Standard streams and signals pass through.
 At the end, one line on standard error gives the calls, the size and anything
 lost.
 
-An earlier trace becomes _DIR_*.old*, unless the run records nothing. A
-directory that is still being recorded into, or holds anything but a trace, is
-refused and left as it is. Only its owner can read the trace.
+An earlier trace becomes _DIR_*.old*, unless the run records
+nothing. A directory that is still being recorded into, or holds anything
+but a trace, is refused and left as it is.
+Only its owner can read the trace.
 
 # OPTIONS
 

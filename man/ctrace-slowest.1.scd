@@ -12,8 +12,9 @@ ctrace-slowest - explain a function's longest calls
 
 Gives the spread of a function's durations, then its longest calls with their
 captions, and the callees in which each took longer than the median call.
-It also gives a call's elapsed time where the probes or a pause of the recorder
-made that longer. _FUNCTION_ is a name, an alias or a _GLOB_.
+It also gives a call's elapsed time where the probes or a pause of the
+recorder made that longer.
+_FUNCTION_ is a name, an alias or a _GLOB_.
 
 # OPTIONS
 
