@@ -17,9 +17,6 @@ enum {
 	SUB_BUFFERS = 8,
 	/* What a daemon that is killed can cost, and how late a live viewer is. */
 	FLUSH_US = 200000,
-	/* Each process that sends events has metadata, which must be saved before the disk is full.
-	 */
-	METADATA_FLUSH_US = 5000,
 	POLL_US = 2000,
 };
 
@@ -68,7 +65,7 @@ static int enable_channels(struct lttng_handle *handle, const struct session_pla
 	metadata->attr.overwrite = 0;
 	metadata->attr.subbuf_size = 4096;
 	metadata->attr.num_subbuf = 2;
-	metadata->attr.switch_timer_interval = METADATA_FLUSH_US;
+	metadata->attr.switch_timer_interval = FLUSH_US;
 	int result = lttng_enable_channel(handle, calls);
 
 	return result < 0 || plan->request.url ? result : lttng_enable_channel(handle, metadata);

@@ -21,8 +21,6 @@
 
 enum {
 	SHUTDOWN_MS = 3000,
-	METADATA_MS = 1000,
-	METADATA_ROOM_BYTES = 64 << 10,
 	FULL_DISK_BYTES = 64 << 10
 };
 
@@ -172,27 +170,4 @@ bool daemon_filled_disk(const struct session_plan *plan)
 	/* The log may lie on the same disk. */
 	return statvfs(plan->request.output, &disk) == 0 && disk.f_blocks &&
 	       disk.f_bavail * disk.f_frsize < FULL_DISK_BYTES;
-}
-
-/* Returns a descriptor, or -1 if LTTng has not made the file yet. */
-static int open_metadata(const struct session_plan *plan)
-{
-	g_autofree char *path = g_strdup_printf("%s/" LTTNG_TRACES_FOLDER "/uid/%u/64-bit/metadata",
-						plan->request.output, (unsigned)getuid());
-
-	return open(path, O_WRONLY | O_CLOEXEC | O_NOFOLLOW);
-}
-
-void daemon_reserve_metadata(const struct session_plan *plan)
-{
-	int fd = -1;
-
-	if (!plan->request.output || plan->request.events)
-		return;
-	for (int ms = 0; ms < METADATA_MS && (fd = open_metadata(plan)) < 0; ms++)
-		g_usleep(1000);
-	if (fd < 0)
-		return;
-	fallocate(fd, FALLOC_FL_KEEP_SIZE, 0, METADATA_ROOM_BYTES);
-	close(fd);
 }

@@ -22,10 +22,4 @@ int daemon_become_user(void);
 /* Whether the output has no room for another buffer. LTTng itself only logs that. */
 bool daemon_filled_disk(const struct session_plan *plan);
 
-/*
- * Keeps room for the metadata, without which nothing can be read. Packed events can fill a disk
- * before LTTng has written it.
- */
-void daemon_reserve_metadata(const struct session_plan *plan);
-
 #endif

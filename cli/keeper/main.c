@@ -7,6 +7,7 @@
  */
 #include <errno.h>
 #include <glib.h>
+#include <poll.h>
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
@@ -15,6 +16,7 @@
 #include "cli/keeper/child.h"
 #include "cli/keeper/control.h"
 #include "cli/keeper/daemon.h"
+#include "cli/keeper/metadata_room.h"
 #include "converters/whole_folder.h"
 #include "runtime/lttng/ledger.h"
 
@@ -28,6 +30,8 @@ struct keeper {
 	struct ledger *ledger;
 	struct child daemon;
 	struct child forwarder;
+	int new_processes; /* from metadata_room_open() */
+	bool is_disk_full;
 };
 
 /* Whoever reads the output of `record` must not have to wait for this process. */
@@ -98,8 +102,19 @@ static int set_up(struct keeper *keeper, struct error *error)
 	if (make_spool(keeper, error) < 0 || daemon_start(&keeper->daemon, plan, error) < 0 ||
 	    control_start(plan, error) < 0 || start_forwarder(keeper, error) < 0)
 		return -1;
-	daemon_reserve_metadata(plan);
+	keeper->new_processes = metadata_room_open(plan);
 	return 0;
+}
+
+static void wait_for_program(struct keeper *keeper)
+{
+	struct pollfd waits[] = { { .fd = LINE, .events = POLLIN },
+				  { .fd = keeper->new_processes, .events = POLLIN } };
+	struct ledger *ledger = keeper->ledger;
+
+	while (TEMP_FAILURE_RETRY(poll(waits, G_N_ELEMENTS(waits), -1)) > 0 && !waits[0].revents)
+		keeper->is_disk_full |= !metadata_room_extend(keeper->plan, keeper->new_processes);
+	TEMP_FAILURE_RETRY(recv(LINE, &ledger->reaped, sizeof ledger->reaped, 0));
 }
 
 static bool drain(struct keeper *keeper)
@@ -173,14 +188,16 @@ static int keep(const struct session_plan *plan)
 	struct ledger *ledger = keeper.ledger;
 
 	send(LINE, &outcome.trouble, sizeof outcome.trouble, MSG_NOSIGNAL);
-	TEMP_FAILURE_RETRY(recv(LINE, &ledger->reaped, sizeof ledger->reaped, 0));
+	wait_for_program(&keeper);
 	finish_session(&keeper, &outcome.trouble);
-	if (daemon_filled_disk(plan)) {
+	keeper.is_disk_full |= daemon_filled_disk(plan);
+	if (keeper.is_disk_full) {
 		outcome.losses = mark_full_disk(plan);
 		outcome.trouble =
 			(struct error){ "" }; /* whatever else went wrong follows from that */
 	}
 	take_down(&keeper);
+	metadata_room_release(plan, keeper.is_disk_full);
 	for (int i = 0; i < LEDGER_SLOTS; i++) {
 		outcome.calls += ledger->slots[i].calls;
 		outcome.is_in_doubt |= ledger->slots[i].unsettled != 0;

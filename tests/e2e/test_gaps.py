@@ -108,8 +108,9 @@ class Coverage(Gaps):
             prefix = after_mounting(self, "mount -t tmpfs -o size=2m tmpfs small")
         for kind, calls in ("packed", 1000000), ("events", 20000):
             with self.subTest(kind):
+                # The second process starts when the disk is full already.
                 line = self.execute(*prefix, "sh", "-c", f"""
-                    {CTRACE} record --lttng={kind} -o small/trace ./prog {calls}
+                    {CTRACE} record --lttng={kind} -o small/trace sh -c './prog {calls}; ./prog 1'
                     cp -r small/trace {kind}""").stderr
                 self.assertIn("the disk was full", line)
                 self.assertGreater(calls_of(self.assert_line_agrees(line, kind))["work"], 1000)
