@@ -52,6 +52,16 @@ static struct run *read_back(const struct record_verdict *verdict)
 	return read_trace(verdict->path, false);
 }
 
+/* What was sent to LTTng need not have been saved. */
+static uint64_t count_calls(const struct record_verdict *verdict, const struct run *run)
+{
+	if (verdict->is_lttng && run)
+		return run->calls;
+	return verdict->is_lttng && verdict->outcome.losses & LOSS_DISK_FULL
+		       ? 0
+		       : verdict->outcome.calls;
+}
+
 static void add_counts(GString *line, const struct record_verdict *verdict, uint64_t calls)
 {
 	const struct lttng_outcome *outcome = &verdict->outcome;
@@ -111,6 +121,7 @@ void verdict_print(const struct record_verdict *verdict)
 
 	bool has_no_probes = !outcome->modules && !outcome->losses && !outcome->trouble.message[0];
 	struct run *run = has_no_probes ? NULL : read_back(verdict);
+	uint64_t calls = count_calls(verdict, run);
 
 	if (has_no_probes)
 		g_string_append_printf(line,
@@ -118,7 +129,7 @@ void verdict_print(const struct record_verdict *verdict)
 				       "$(ctrace flags)'",
 				       verdict->program);
 	else
-		add_counts(line, verdict, run && verdict->is_lttng ? run->calls : outcome->calls);
+		add_counts(line, verdict, calls);
 	add_losses(line, verdict, run);
 	run_free(run);
 	if (verdict->has_survivors && verdict->is_lttng &&
@@ -137,7 +148,7 @@ void verdict_print(const struct record_verdict *verdict)
 		g_string_append(line, ". The earlier traces stay as they were");
 	if (verdict->has_every_call && outcome->calls >= LARGE_TRACE_CALLS)
 		advice_on_tiny_functions(line, verdict->directory);
-	if (outcome->calls && verdict->directory)
+	if (calls && verdict->directory)
 		add_hint(line, verdict);
 
 	char *safe = text_escape(line->str, TEXT_TERMINAL);

@@ -338,7 +338,7 @@ static void finish_session(void *key, void *value, void *context)
 	if (missing > session->discarded)
 		run_lose(run,
 			 "%s: %" PRIu64 " events never reached the trace, as when a process dies "
-			 "in the middle of one",
+			 "in the middle of one, or the daemon answers it too late",
 			 trace->path, missing - session->discarded);
 	if (session->began && !session->ended)
 		run_lose(run, "%s: the recording has no end: it is still going on, or LTTng failed",

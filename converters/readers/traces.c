@@ -19,6 +19,7 @@ struct search {
 	GPtrArray *other_ctf;
 	GHashTable *seen; /* "device:inode", since links can make loops */
 	const char *path;
+	bool is_disk_full;
 };
 
 /* Returns 0, or the errno value with which `folder` could not be listed. */
@@ -45,11 +46,13 @@ static int search_folder(struct search *search, const char *folder, int depth)
 
 	g_autofree char *mark = g_build_filename(folder, TRACE_DISK_FULL_FILE, NULL);
 
-	if (access(mark, F_OK) == 0)
+	if (access(mark, F_OK) == 0) {
+		search->is_disk_full = true;
 		run_lose(search->run,
 			 "%s: recording stopped early: %s (free some space, or record with "
 			 "--summary and without --lttng)",
 			 search->path, status_loss_text(LOSS_DISK_FULL));
+	}
 
 	int count = scandir(folder, &entries, NULL, alphasort);
 
@@ -144,7 +147,7 @@ static int read_trace(struct run *run, const char *path, struct consumer *consum
 	g_autoptr(GPtrArray) recordings = g_ptr_array_new_with_free_func(g_free);
 	g_autoptr(GPtrArray) other_ctf = g_ptr_array_new_with_free_func(g_free);
 	g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-	struct search search = { run, recordings, other_ctf, seen, path };
+	struct search search = { run, recordings, other_ctf, seen, path, false };
 	uint32_t old_warnings = run->warning_count;
 	int failure = search_folder(&search, path, 0);
 
@@ -153,8 +156,16 @@ static int read_trace(struct run *run, const char *path, struct consumer *consum
 				 "there is no trace '%s'; 'ctrace record PROGRAM' makes one", path);
 	if (failure)
 		return error_set(error, failure, "cannot read '%s'", path);
-	if (recordings->len || other_ctf->len)
-		return read_found(&search, path, consumer, error);
+
+	bool is_found = recordings->len || other_ctf->len;
+
+	if (is_found && read_found(&search, path, consumer, error) == 0)
+		return 0;
+	if (search.is_disk_full)
+		return error_set(error, 0, "'%s' has no calls that can be read: %s", path,
+				 status_loss_text(LOSS_DISK_FULL));
+	if (is_found)
+		return -1;
 	if (run->warning_count > old_warnings)
 		return error_set(error, 0, "%s", run->warnings[old_warnings]);
 	return error_set(error, 0, "'%s' is not a trace: there is no recording in it", path);

@@ -99,13 +99,22 @@ class Coverage(Gaps):
         self.assertIn("covers only the last", line)
         self.assert_line_agrees(line)
 
-    def test_a_full_disk_under_lttng(self):
+    def on_small_disk(self, size):
         (self.dir / "small").mkdir()
+        mount = f"mount -t tmpfs -o size={size} tmpfs small"
         if os.getuid() == 0:
-            prefix = ["unshare", "--mount", "sh", "-c",
-                      'mount -t tmpfs -o size=2m tmpfs small && exec "$@"', "sh"]
-        else:
-            prefix = after_mounting(self, "mount -t tmpfs -o size=2m tmpfs small")
+            return ["unshare", "--mount", "sh", "-c", f'{mount} && exec "$@"', "sh"]
+        return after_mounting(self, mount)
+
+    def test_a_disk_with_no_room_for_any_lttng_event(self):
+        said = self.execute(*self.on_small_disk("100k"), "sh", "-c", f"""
+            {CTRACE} record --lttng=events -o small/trace ./prog 20000
+            {CTRACE} report small/trace""", status=2).stderr
+        self.assertRegex(said, "ctrace: 0 calls.*the disk was full\n")
+        self.assertIn("has no calls that can be read: the disk was full", said)
+
+    def test_a_full_disk_under_lttng(self):
+        prefix = self.on_small_disk("2m")
         for kind, calls in ("packed", 1000000), ("events", 20000):
             with self.subTest(kind):
                 # The second process starts when the disk is full already.
