@@ -17,4 +17,12 @@ static inline void *add_copy(const void *key, size_t size, void **tree, __compar
 	return NULL;
 }
 
+/* Returns the tree's copy of `key`, or NULL. */
+static inline void *find_copy(const void *key, void *const *tree, __compar_fn_t compare)
+{
+	void **node = tfind(key, tree, compare);
+
+	return node ? *node : NULL;
+}
+
 #endif
