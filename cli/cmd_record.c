@@ -273,8 +273,7 @@ static void finish(struct job *job, const struct request *request, const char *p
 
 	verdict.has_survivors = verdict.still_written || loss_box_has_users(job->loss_box);
 
-	/* A run that recorded nothing pushes no trace out. If it still may, the next run decides.
-	 */
+	/* An empty run pushes no trace out. If it may yet record, the next run decides. */
 	verdict.is_discarded = !verdict.outcome.calls && job->directory.has_earlier_trace &&
 			       !verdict.has_survivors;
 	verdict_print(&verdict);

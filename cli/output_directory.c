@@ -215,12 +215,8 @@ static void stop_reading(struct consumer *self, struct thread *thread, struct ca
 static bool is_known_to_lack_calls(const char *path)
 {
 	struct consumer first_call = { .enter = stop_reading, .takes_sums = true };
-	struct run *run = run_new();
-	struct error error;
-	bool lacks_calls =
-		run &&
-		traces_read(run, (const char *[]){ path, NULL }, NULL, &first_call, &error) == 0 &&
-		!first_call.stop && run->complete;
+	struct run *run = traces_try_read(path, false, &first_call);
+	bool lacks_calls = run && !first_call.stop && run->complete;
 
 	run_free(run);
 	return lacks_calls;

@@ -92,13 +92,9 @@ void advice_on_tiny_functions(GString *line, const char *directory)
 {
 	g_autoptr(GArray) tallies = g_array_new(false, true, sizeof(struct tally));
 	struct sample sample = { .consumer.leave = count_call, .tallies = tallies };
-	struct run *run = run_new();
-	struct error error;
+	struct run *run = traces_try_read(directory, false, &sample.consumer);
 
-	if (!run)
-		return;
-	if (traces_read(run, (const char *[]){ directory, NULL }, NULL, &sample.consumer, &error) ==
-	    0)
+	if (run)
 		advise(line, &sample);
 	run_free(run);
 }

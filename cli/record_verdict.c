@@ -17,19 +17,6 @@ enum {
 	LARGE_TRACE_CALLS = 1000000
 };
 
-static struct run *read_trace(const char *path, bool skims)
-{
-	struct run *run = run_new();
-	struct consumer nobody = { .takes_sums = true };
-	struct error error;
-
-	if (run)
-		run->skims = skims;
-	if (run && traces_read(run, (const char *[]){ path, NULL }, NULL, &nobody, &error))
-		g_clear_pointer(&run, run_free);
-	return run;
-}
-
 /*
  * Has the reader say what the trace lacks, so that the line and `report` agree. Returns NULL where
  * that is needless or impossible. Calls are read only in doubt, and LTTng's cannot be skimmed.
@@ -44,22 +31,23 @@ static struct run *read_back(const struct record_verdict *verdict)
 	    (verdict->is_lttng && !is_in_doubt))
 		return NULL;
 
-	struct run *run = read_trace(verdict->path, true);
+	struct consumer nobody = { .takes_sums = true };
+	struct run *run = traces_try_read(verdict->path, true, &nobody);
 
 	if (verdict->is_lttng || !run || !(run->partial_measures & 1U << MEASURE_RUNNING))
 		return run;
 	run_free(run);
-	return read_trace(verdict->path, false);
+	return traces_try_read(verdict->path, false, &nobody);
 }
 
 /* What was sent to LTTng need not have been saved. */
 static uint64_t count_calls(const struct record_verdict *verdict, const struct run *run)
 {
-	if (verdict->is_lttng && run)
+	if (!verdict->is_lttng)
+		return verdict->outcome.calls;
+	if (run)
 		return run->calls;
-	return verdict->is_lttng && verdict->outcome.losses & LOSS_DISK_FULL
-		       ? 0
-		       : verdict->outcome.calls;
+	return verdict->outcome.losses & LOSS_DISK_FULL ? 0 : verdict->outcome.calls;
 }
 
 static void add_counts(GString *line, const struct record_verdict *verdict, uint64_t calls)

@@ -9,8 +9,7 @@ void folder_remove(const char *path);
 /* Leaves the folder itself. */
 void folder_empty(const char *path);
 
-/* Makes all in it this process's user's alone. Folders come first, so their owner can swap nothing.
- */
+/* Makes all in it private to this user. Folders come first, so their owner can swap nothing. */
 void folder_reclaim(const char *path);
 
 uint64_t folder_bytes(const char *path);

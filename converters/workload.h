@@ -33,8 +33,7 @@ void workload_free(struct workload *workload);
 struct workload_total {
 	struct work work;
 	uint64_t span_ns;      /* from the first call to the last, summed over traces */
-	uint64_t work_span_ns; /* the same, with each thread's end moved up by its own probes' cost
-				*/
+	uint64_t work_span_ns; /* the same, less each thread's own probe cost */
 };
 
 struct workload_total workload_total(const struct workload *workload, const struct run *run);

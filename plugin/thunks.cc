@@ -76,8 +76,8 @@ void before_late_inlining(void *, void *)
 {
 	cgraph_node *node;
 
-	FOR_EACH_FUNCTION_WITH_GIMPLE_BODY(node)
-	put_call_in_block(node);
+	FOR_EACH_FUNCTION_WITH_GIMPLE_BODY (node)
+		put_call_in_block(node);
 }
 
 } // namespace

@@ -7,7 +7,6 @@ set(probe_safe -fno-stack-protector -fno-tree-loop-distribute-patterns -U_FORTIF
 set_source_files_properties(machine_portable.c PROPERTIES COMPILE_OPTIONS
                             "-fno-stack-clash-protection;-fstack-check=no")
 
-
 # What `ctrace record` shares with the runtime.
 add_library(recording STATIC clock.c command_line.c detached.c kernel.c machine_${probe}.c observer.c
                              installed.c loader.c proc.c recording.c settings.c)

@@ -13,8 +13,7 @@ enum {
 	CALIBRATION_NS = 400000,
 	PAIRING_TRIES = 64,
 	CHECKS_PER_SECOND = 4,
-	/* The kernel's clock can be steered by a tenth, so a smaller lag is no proof of a restart.
-	 */
+	/* The kernel's clock can be steered by a tenth, so a smaller lag proves no restart. */
 	LAG_SHARE = 8,
 	LEAST_LAG_NS = 1000000,
 };
@@ -38,8 +37,8 @@ static struct {
 	uint64_t ticks_per_second;
 	_Atomic uint64_t ticks;
 	_Atomic int64_t boot_ns;
-	_Atomic int64_t
-		zero_ns; /* the boot time of tick 0: one word, so that threads need no lock */
+	/* The boot time of tick 0. It is one word, so that threads need no lock. */
+	_Atomic int64_t zero_ns;
 } anchor;
 
 static int64_t read_ns(clockid_t which)

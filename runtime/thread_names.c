@@ -12,11 +12,9 @@ enum {
 	CHECK_TICKS = 1 << 22, /* about a millisecond */
 	/* A pool may rename its threads for each task, and the status file must stay small. */
 	MAX_NOTES_WHILE_RUNNING = 16,
-	/* Threads that are read even after a new name was found, which unprobed code may have set.
-	 */
+	/* Read even after a new name was found, since unprobed code may have set that one. */
 	MIN_THREADS_READ = 16,
-	/* Unchanged names that a process reads, so that thousands of threads still start quickly.
-	 */
+	/* Of unchanged names in a process, so that thousands of threads still start quickly. */
 	MAX_NAMES_READ = 16384,
 };
 
@@ -97,9 +95,12 @@ static void find_named_thread(const struct recorder *own)
 
 void thread_names_update(struct recorder *recorder, bool has_named, uint64_t ticks)
 {
-	/* The provider looks at a running thread's name by itself. */
-	if (has_named ? !recorder->stream.packet && !(recorder->listeners & LISTENER_LTTNG)
-		      : !recorder->stream.packet || ticks - recorder->name_ticks < CHECK_TICKS)
+	bool has_stream = recorder->stream.packet != NULL;
+	bool is_recorded = has_stream || recorder->listeners & LISTENER_LTTNG;
+	/* Only streams need this: the provider looks at a running thread's name by itself. */
+	bool is_due = has_stream && ticks - recorder->name_ticks >= CHECK_TICKS;
+
+	if (!is_due && !(has_named && is_recorded))
 		return;
 	recorder->name_ticks = ticks;
 	if (!note_own(recorder, false) && has_named)

@@ -193,8 +193,8 @@ static int keep(const struct session_plan *plan)
 	keeper.is_disk_full |= daemon_filled_disk(plan);
 	if (keeper.is_disk_full) {
 		outcome.losses = mark_full_disk(plan);
-		outcome.trouble =
-			(struct error){ "" }; /* whatever else went wrong follows from that */
+		/* Whatever else went wrong follows from that. */
+		outcome.trouble = (struct error){ "" };
 	}
 	take_down(&keeper);
 	metadata_room_release(plan, keeper.is_disk_full);

@@ -19,7 +19,7 @@ int metadata_room_open(const struct session_plan *plan);
  */
 bool metadata_room_extend(const struct session_plan *plan, int watch);
 
-/* Gives back unused room. If the disk was full, leaves out each process that has no metadata. */
+/* Frees the processes' unused room. If the disk was full, leaves out those with no metadata. */
 void metadata_room_release(const struct session_plan *plan, bool was_full);
 
 #endif

@@ -207,8 +207,7 @@ enum trace_mode_flag {
 	MODE_FILTERED = 1 << 4,
 	MODE_CPU = 1 << 5,
 	MODE_INSTRUCTIONS = 1 << 6, /* the record comes again if a library brings this later */
-	MODE_UNLISTED =
-		1 << 7, /* in the status: --max-size left no room to list a module's functions */
+	MODE_UNLISTED = 1 << 7,     /* in the status: no room to list a module's functions */
 };
 
 #define TRACE_NO_STREAM UINT32_MAX
@@ -244,12 +243,11 @@ enum trace_loss {
 	LOSS_NO_PERMISSION = 1 << 5,
 	LOSS_DIRECTORY_GONE = 1 << 6, /* deleted, moved, or outside a new root */
 	LOSS_WRITE_ERROR = 1 << 7,
-	LOSS_FORMAT_LIMIT = 1 << 8, /* too deep, or too many sites */
-	LOSS_NEWER_PROBES = 1 << 9, /* a module's plugin is newer than the runtime */
-	LOSS_OVERWRITTEN = 1 << 10, /* --last has dropped older calls */
-	LOSS_NO_VARIABLES =
-		1 << 11,           /* a process under `record` had lost them, or was set-user-ID */
-	LOSS_NO_RUNTIME = 1 << 12, /* a process under `record` could not load it */
+	LOSS_FORMAT_LIMIT = 1 << 8,  /* too deep, or too many sites */
+	LOSS_NEWER_PROBES = 1 << 9,  /* a module's plugin is newer than the runtime */
+	LOSS_OVERWRITTEN = 1 << 10,  /* --last has dropped older calls */
+	LOSS_NO_VARIABLES = 1 << 11, /* a process under `record` had lost them */
+	LOSS_NO_RUNTIME = 1 << 12,   /* a process under `record` could not load it */
 };
 
 /* Those that end a thread's recording while the thread runs on. */
@@ -269,9 +267,10 @@ struct trace_status {
 	uint32_t streams_claimed; /* the next stream's number */
 	uint32_t streams_created; /* fewer stream files than this means that some are missing */
 	uint32_t losses;
-	uint32_t modes;            /* of any process: enum trace_mode_flag */
-	uint32_t modules;          /* with probes, over all processes */
-				   /* In format 1 the rest has no meaning for a reader. */
+	uint32_t modes;   /* of any process: enum trace_mode_flag */
+	uint32_t modules; /* with probes, over all processes */
+
+	/* In format 1 the rest has no meaning for a reader. */
 	uint32_t pid_namespace;    /* its inode number, in the process that began the recording */
 	uint64_t first_stop_ticks; /* when one of LOSSES_THAT_STOP first happened, or 0 */
 	/* One moment, by which a later process can tell that the cycle counter has restarted. */
@@ -297,8 +296,7 @@ struct trace_note {
 	uint32_t pid;
 	uint32_t tid;
 	union {
-		int32_t wait_status; /* in NOTE_PROCESS_REAPED, whose namespace is the recording's
-				      */
+		int32_t wait_status;    /* only in NOTE_PROCESS_REAPED */
 		uint32_t pid_namespace; /* 0 if it is the recording's, or unknown */
 	};
 	uint64_t ticks;

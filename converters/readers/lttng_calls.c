@@ -151,10 +151,8 @@ static const struct site *site_of(struct run *run, const bt_field *fields)
 		set_text(run, &function->symbol, field_text(fields, "symbol"));
 	if (field_number(fields, "highlight"))
 		function->flags |= FUNCTION_HIGHLIGHT;
-	const char *call_file = field_text(fields, "call_file");
-
 	return required(run_site(run, &(struct site){ .function = function,
-						      .file = call_file,
+						      .file = field_text(fields, "call_file"),
 						      .line = field_number(fields, "call_line") }));
 }
 

@@ -128,8 +128,7 @@ static struct chunk *complete_chunk(struct packed *packed, struct packed_stream 
 	    (uint64_t)header->preface_bytes + header->stack_bytes <= size - sizeof *header) {
 		stream->sender->sent_until_ns =
 			MAX(stream->sender->sent_until_ns, header->sent_until_ns);
-		/* A thread can be preempted between reading the clock and showing its first record.
-		 */
+		/* A thread can be preempted between reading the clock and its first record. */
 		set_origin(packed, MIN(header->sent_until_ns, header->begin_ns));
 		return chunk;
 	}

@@ -342,8 +342,7 @@ static void read_chains(struct recording *recording, uint32_t begin, uint32_t en
 
 		for (listed = listed->has_previous ? NULL : listed; listed && !consumer->stop;)
 			listed = read_chain(recording, listed, consumer);
-		/* Such a consumer writes as it goes. A module's functions are listed before its
-		 * calls. */
+		/* A consumer that cannot be split writes as it goes, and needs the names now. */
 		if (!consumer->split)
 			run_tell_files_apart(recording->run);
 	}

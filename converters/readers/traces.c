@@ -228,3 +228,16 @@ int traces_read(struct run *run, const char *const *paths, const struct filter *
 		filter_close(filtering);
 	return result;
 }
+
+struct run *traces_try_read(const char *path, bool skims, struct consumer *consumer)
+{
+	struct run *run = run_new();
+	struct error error;
+
+	if (!run)
+		return NULL;
+	run->skims = skims;
+	if (traces_read(run, (const char *[]){ path, NULL }, NULL, consumer, &error))
+		g_clear_pointer(&run, run_free);
+	return run;
+}

@@ -14,6 +14,9 @@
 int traces_read(struct run *run, const char *const *paths, const struct filter *filter,
 		struct consumer *consumer, struct error *error);
 
+/* Reads one trace into a new run, whose `skims` is as given. Returns NULL if that fails. */
+struct run *traces_try_read(const char *path, bool skims, struct consumer *consumer);
+
 /*
  * The LTTng reader. `folders` ends with NULL, and lists all the folders of `trace` that have a
  * metadata file which is not ctrace's own. Returns 0 or -1.

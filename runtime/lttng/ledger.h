@@ -58,8 +58,7 @@ struct ledger {
 	struct ledger_slot {
 		_Alignas(64) _Atomic uint64_t events;
 		_Atomic uint64_t calls;
-		_Atomic int64_t
-			unsettled; /* events that are being sent, or may not have got through */
+		_Atomic int64_t unsettled; /* events that may not have got through */
 	} slots[LEDGER_SLOTS];
 };
 

@@ -10,7 +10,6 @@
 #include <limits.h>
 #include <stdbool.h>
 #include <sys/auxv.h>
-#include <sys/uio.h>
 #include <unistd.h>
 
 #include "converters/core/trace_format.h"
@@ -283,6 +282,18 @@ static int __ctrace_has_begun(struct dl_phdr_info *object, size_t size, void *un
 	return state && state->has_begun;
 }
 
+INLINE void *load_runtime(void)
+{
+	/* A process has one runtime, whichever installation its modules were built with. */
+	void *runtime = LOADER_CALL(dlopen, CTRACE_RUNTIME_FILE, RTLD_NOW | RTLD_NOLOAD);
+
+	if (!runtime) {
+		runtime = __ctrace_load(NULL);
+		__ctrace_dlerror();
+	}
+	return runtime;
+}
+
 /* Returns NULL if the process is not to be recorded. */
 INLINE void *find_runtime(void)
 {
@@ -297,17 +308,10 @@ INLINE void *find_runtime(void)
 	if (!is_asked && !(can_load() && has_lttng_session()))
 		return NULL;
 
-	/* A process has one runtime, whichever installation its modules were built with. */
-	void *runtime = can_load()
-				? LOADER_CALL(dlopen, CTRACE_RUNTIME_FILE, RTLD_NOW | RTLD_NOLOAD)
-				: NULL;
+	void *runtime = can_load() ? load_runtime() : NULL;
 
-	if (!runtime && can_load()) {
-		runtime = __ctrace_load(NULL);
-		__ctrace_dlerror();
-	} else if (is_static()) {
+	if (!runtime && is_static())
 		__ctrace_complain(NOT_RECORDING, "a static program must be linked with -lctrace");
-	}
 	if (!runtime)
 		loss_box_report(LOSS_NO_RUNTIME);
 	return runtime;
