@@ -3,7 +3,7 @@
 #define CTRACE_CALL_WRITING_H
 
 #include "cli/reading.h"
-#include "converters/core/call_writer.h"
+#include "converters/writers/calls/call_writer.h"
 
 /* Frees the writer, which may be NULL for lack of memory. Returns what reading_end() takes. */
 int write_calls(struct reading *reading, struct call_writer *writer);

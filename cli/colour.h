@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "converters/output.h"
+#include "converters/io/output.h"
 
 static inline bool wants_colour(const struct output *output)
 {

@@ -3,7 +3,7 @@
 #include <glib.h>
 #include <sys/auxv.h>
 
-#include "runtime/probe_abi.h"
+#include "common/abi/probe_abi.h"
 
 char *installation_command(void)
 {

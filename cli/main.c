@@ -4,7 +4,7 @@
 
 #include "cli/command.h"
 #include "command_list.h"
-#include "converters/core/suggest.h"
+#include "common/base/suggest.h"
 
 #define COMMAND(name) extern const struct command command_##name;
 EACH_COMMAND

@@ -5,9 +5,9 @@
 #include <stdio.h>
 
 #include "cli/command.h"
-#include "converters/core/suggest.h"
-#include "converters/core/text.h"
-#include "runtime/command_line.h"
+#include "common/base/command_line.h"
+#include "common/base/suggest.h"
+#include "common/base/text.h"
 
 enum {
 	HELP_COLUMN = 30,

@@ -5,7 +5,7 @@
 #include <glib.h>
 #include <stdbool.h>
 
-#include "converters/core/error.h"
+#include "common/base/error.h"
 
 enum {
 	OPTION_LONG_ONLY = 256

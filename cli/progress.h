@@ -2,8 +2,8 @@
 #ifndef CTRACE_PROGRESS_H
 #define CTRACE_PROGRESS_H
 
-#include "converters/core/run.h"
-#include "converters/output.h"
+#include "converters/io/output.h"
+#include "converters/model/run.h"
 
 void progress_begin(struct run *run, const struct output *output);
 void progress_end(void);

@@ -6,9 +6,9 @@
 
 #include "cli/command.h"
 #include "cli/progress.h"
-#include "converters/core/marks.h"
-#include "converters/core/quantity.h"
-#include "converters/readers/recording.h"
+#include "common/base/quantity.h"
+#include "converters/model/call_status.h"
+#include "converters/readers/ctf/recording.h"
 #include "converters/readers/traces.h"
 
 enum {

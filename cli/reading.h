@@ -16,8 +16,8 @@
 #define CTRACE_READING_H
 
 #include "cli/options.h"
-#include "converters/filter.h"
-#include "converters/output.h"
+#include "converters/analysis/filter.h"
+#include "converters/io/output.h"
 
 struct reading {
 	const char *command;

@@ -7,8 +7,7 @@ endforeach()
 
 # The plugin, the runtime and their helpers find each other by lying in one folder.
 install(TARGETS ctrace RUNTIME)
-install(TARGETS plugin ctrace-lttng ctrace-lttng-query ctrace-forwarder
-        DESTINATION ${CTRACE_LIBRARY_DIR})
+install(TARGETS plugin ctrace-lttng ctrace-lttng-query DESTINATION ${CTRACE_LIBRARY_DIR})
 install(FILES runtime/include/ctrace.h TYPE INCLUDE)
 install(FILES completion/ctrace DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
 install(FILES LICENSE TYPE DOC RENAME copyright)

@@ -36,6 +36,6 @@ _ctrace_run_cmake(-S ${CMAKE_CURRENT_SOURCE_DIR} -B ${build} -G ${generator}
                   "-DCTRACE_COMPILERS=${compilers}" ${CTRACE_CMAKE_ARGUMENTS})
 _ctrace_run_cmake(--build ${build} --parallel ${jobs})
 
-file(GLOB_RECURSE sources cli/* converters/* plugin/* runtime/*)
+file(GLOB_RECURSE sources cli/* common/* converters/* helpers/* plugin/* runtime/*)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${sources})
 include(${build}/ctraceConfig.cmake)

@@ -1,12 +1,25 @@
+# What the C API shares with the command. It needs libc alone.
+file(GLOB model_sources CONFIGURE_DEPENDS model/*.c writers/calls/*.c)
+add_library(model STATIC ${model_sources})
+target_link_libraries(model PUBLIC common)
+if(CTRACE_RUNTIME_ONLY)
+  return()
+endif()
+
 ctrace_require(glib glib-2.0 libglib2.0-dev)
 ctrace_require(zlib zlib zlib1g-dev)
 ctrace_require(babeltrace babeltrace2 libbabeltrace2-dev)
 
-file(GLOB converter_sources CONFIGURE_DEPENDS *.c readers/*.c writers/*.c)
-add_library(converters STATIC ${converter_sources})
-target_link_libraries(converters PUBLIC core PkgConfig::glib PkgConfig::zlib PkgConfig::babeltrace)
+file(GLOB io_sources CONFIGURE_DEPENDS io/*.c)
+add_library(io STATIC ${io_sources})
+target_link_libraries(io PUBLIC common PkgConfig::glib PkgConfig::zlib)
 
-file(GLOB assets CONFIGURE_DEPENDS assets/*.js assets/*.css assets/*.html)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS analysis/*.c readers/*.c writers/*.c)
+list(REMOVE_ITEM sources ${model_sources})
+add_library(converters STATIC ${sources})
+target_link_libraries(converters PUBLIC model io PkgConfig::babeltrace)
+
+file(GLOB assets CONFIGURE_DEPENDS writers/assets/*.js writers/assets/*.css writers/assets/*.html)
 foreach(asset ${assets})
   ctrace_embed(converters ${asset})
 endforeach()

@@ -6,9 +6,9 @@ set(CTRACE_COMPILERS "" CACHE STRING
 
 include(${PROJECT_SOURCE_DIR}/cmake/gcc_query.cmake)
 
-file(GLOB parser_sources CONFIGURE_DEPENDS *.c)
+file(GLOB parser_sources CONFIGURE_DEPENDS annotations/*.c values/*.c)
 add_library(plugin-parsers STATIC ${parser_sources})
-target_link_libraries(plugin-parsers PUBLIC core)
+target_link_libraries(plugin-parsers PUBLIC common)
 
 # The modules' constructor is written in C, and reaches users' files as assembly.
 function(ctrace_embed_module_start target compiler processor)
@@ -37,7 +37,7 @@ endfunction()
 
 # The host's C++ compiler builds them all, each against the headers of the GCC that it serves.
 function(ctrace_add_passes target compiler processor plugin_dir)
-  file(GLOB sources CONFIGURE_DEPENDS *.cc)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
   ctrace_choose_probe(${processor})
   list(FILTER sources EXCLUDE REGEX ${other_probes_files})
   add_library(${target} MODULE ${sources})
@@ -46,7 +46,7 @@ function(ctrace_add_passes target compiler processor plugin_dir)
   target_include_directories(${target} SYSTEM PRIVATE ${plugin_dir}/include)
   target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-rtti -fno-exceptions>)
   target_precompile_headers(${target} PRIVATE
-                            $<$<COMPILE_LANGUAGE:CXX>:${CMAKE_CURRENT_SOURCE_DIR}/gcc_api.h>)
+                            $<$<COMPILE_LANGUAGE:CXX>:${CMAKE_CURRENT_SOURCE_DIR}/base/gcc_api.h>)
   target_link_libraries(${target} PRIVATE plugin-parsers)
   install(TARGETS ${target} DESTINATION ${CTRACE_LIBRARY_DIR})
 endfunction()

@@ -2,12 +2,14 @@ find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
 add_subdirectory(unit)
 
-# Each e2e/test_NAME.py is one CTest test, NAME.
-file(GLOB scripts CONFIGURE_DEPENDS e2e/test_*.py)
+# Each e2e/SUBJECT/test_NAME.py is one CTest test, NAME.
+file(GLOB scripts CONFIGURE_DEPENDS e2e/*/test_*.py)
 foreach(script ${scripts})
   get_filename_component(module ${script} NAME_WE)
+  cmake_path(GET script PARENT_PATH folder)
+  cmake_path(GET folder FILENAME subject)
   string(REGEX REPLACE "^test_" "" name ${module})
-  add_test(NAME ${name} COMMAND Python3::Interpreter -B -m unittest -v ${module}
+  add_test(NAME ${name} COMMAND Python3::Interpreter -B -m unittest -v ${subject}.${module}
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/e2e)
   set_tests_properties(${name} PROPERTIES
                        ENVIRONMENT CTRACE_BUILD=${PROJECT_BINARY_DIR} TIMEOUT 900)
@@ -16,8 +18,8 @@ endforeach()
 # GCC 11 repeats the tests that lean hardest on the compiler. scripts/compilers runs more.
 if(gcc-11 IN_LIST CTRACE_COMPILERS)
   add_test(NAME gcc_11 WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/e2e
-           COMMAND Python3::Interpreter -B -m unittest test_plugin test_annotations test_fortran
-                   test_cases.Cases.test_every_case_in_every_build)
+           COMMAND Python3::Interpreter -B -m unittest plugin.test_plugin plugin.test_annotations
+                   plugin.test_fortran runtime.test_cases.Cases.test_every_case_in_every_build)
   set(cases "abi_conventions coroutines cxx_names exception_unwind ifunc_clones longjmp_frames \
 nested_functions openmp registers_across_inlined tail_calls tail_thunks")
   set_tests_properties(gcc_11 PROPERTIES TIMEOUT 900 ENVIRONMENT

@@ -6,8 +6,8 @@
 
 #include "cli/doctor/examination.h"
 #include "cli/installation.h"
-#include "runtime/heap.h"
-#include "runtime/probe_abi.h"
+#include "common/abi/probe_abi.h"
+#include "runtime/session/heap.h"
 
 extern const char embedded_sample_c[];
 

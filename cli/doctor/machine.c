@@ -5,10 +5,10 @@
 #include <sys/rseq.h>
 #include <unistd.h>
 
-#include "cli/counters.h"
 #include "cli/doctor/examination.h"
-#include "runtime/clock.h"
-#include "runtime/machine.h"
+#include "cli/record/counters.h"
+#include "runtime/sys/clock.h"
+#include "runtime/sys/machine.h"
 
 #define SYSTEM_DAEMON_SOCKET "/var/run/lttng/client-lttng-sessiond"
 

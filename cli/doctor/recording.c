@@ -3,8 +3,8 @@
 
 #include "cli/doctor/examination.h"
 #include "cli/installation.h"
-#include "cli/program.h"
-#include "converters/whole_folder.h"
+#include "cli/record/program.h"
+#include "converters/io/dir_tree.h"
 
 static const char sample_calls[] = "main 1\nmain;greet 100";
 static const char sample_bytes[] = "main;greet 5050";

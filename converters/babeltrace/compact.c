@@ -1,8 +1,8 @@
 #include "converters/babeltrace/compact.h"
 
-#include "converters/core/decoder.h"
-#include "converters/readers/lttng_fields.h"
-#include "converters/readers/status.h"
+#include "converters/model/decoder.h"
+#include "converters/readers/ctf/status.h"
+#include "converters/readers/lttng/fields.h"
 
 struct compact_stream {
 	struct decoder *decoder; /* NULL once it has failed */

@@ -4,7 +4,7 @@
 
 #include <babeltrace2/babeltrace.h>
 
-#include "converters/core/call.h"
+#include "converters/model/call.h"
 
 struct compact;
 

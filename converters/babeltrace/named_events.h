@@ -6,7 +6,7 @@
 #include <babeltrace2/babeltrace.h>
 #include <glib.h>
 
-#include "converters/core/call.h"
+#include "converters/model/call.h"
 
 enum named_kind {
 	NAMED_ENTRY,

@@ -1,13 +1,13 @@
 #include "converters/babeltrace/sink.h"
 
+#include "common/base/quantity.h"
 #include "converters/babeltrace/compact.h"
-#include "converters/core/call_writer.h"
-#include "converters/core/marks.h"
-#include "converters/core/quantity.h"
-#include "converters/output.h"
-#include "converters/readers/lttng_input.h"
-#include "converters/writers/flame.h"
-#include "converters/writers/report.h"
+#include "converters/io/output.h"
+#include "converters/model/call_status.h"
+#include "converters/readers/lttng/input.h"
+#include "converters/writers/calls/call_writer.h"
+#include "converters/writers/flame/flame.h"
+#include "converters/writers/report/report.h"
 
 enum {
 	DEFAULT_MAX_CALLS = 500000

@@ -2,8 +2,8 @@
 
 #include "converters/babeltrace/compact.h"
 #include "converters/babeltrace/named_events.h"
-#include "converters/readers/lttng_input.h"
-#include "converters/readers/lttng_packed.h"
+#include "converters/readers/lttng/input.h"
+#include "converters/readers/lttng/packed.h"
 
 /* Babeltrace and the decoder round ticks differently. */
 #define COMPACT_DELAY_NS 10000LL

@@ -5,8 +5,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "converters/readers/recording.h"
-#include "converters/readers/status.h"
+#include "converters/readers/ctf/recording.h"
+#include "converters/readers/ctf/status.h"
 
 /* A relay daemon's folders go host/session/archives/chunk/ust/uid/N/64-bit. */
 enum {

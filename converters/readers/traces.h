@@ -2,9 +2,9 @@
 #ifndef CTRACE_TRACES_H
 #define CTRACE_TRACES_H
 
-#include "converters/core/call.h"
-#include "converters/core/error.h"
-#include "converters/filter.h"
+#include "common/base/error.h"
+#include "converters/analysis/filter.h"
+#include "converters/model/call.h"
 
 /*
  * Reads every recording in or below `paths`, which ends with NULL, into a new `run`, and finishes

@@ -4,8 +4,8 @@
 
 #include "runtime/api/dump.h"
 #include "runtime/api/outputs.h"
-#include "runtime/kernel.h"
-#include "runtime/start.h"
+#include "runtime/control/start.h"
+#include "runtime/sys/kernel.h"
 
 enum {
 	LEAST_LIMIT_BYTES = 64 << 10,

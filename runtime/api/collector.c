@@ -5,12 +5,12 @@
 #include <sys/param.h>
 #include <sys/prctl.h>
 
-#include "runtime/clock.h"
-#include "runtime/collection.h"
+#include "runtime/control/collection.h"
 #include "runtime/include/ctrace.h"
-#include "runtime/kernel.h"
-#include "runtime/process.h"
-#include "runtime/sites.h"
+#include "runtime/store/process.h"
+#include "runtime/store/sites.h"
+#include "runtime/sys/clock.h"
+#include "runtime/sys/kernel.h"
 
 enum {
 	SITE_SLOTS = 1 << 16,

@@ -4,9 +4,9 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "converters/core/record.h"
-#include "converters/core/units.h"
-#include "runtime/collection.h"
+#include "common/base/units.h"
+#include "common/format/record.h"
+#include "runtime/control/collection.h"
 #include "runtime/include/ctrace.h"
 
 uint64_t duration_ns(uint64_t ticks)

@@ -2,7 +2,7 @@
 #ifndef CTRACE_API_DESCRIPTION_H
 #define CTRACE_API_DESCRIPTION_H
 
-#include "converters/core/run.h"
+#include "converters/model/run.h"
 #include "runtime/api/session.h"
 
 /* Each returns NULL when out of memory. */

@@ -2,8 +2,8 @@
 
 #include <errno.h>
 
-#include "converters/core/array.h"
-#include "converters/core/call_writer.h"
+#include "common/base/array.h"
+#include "converters/writers/calls/call_writer.h"
 #include "runtime/api/playback.h"
 
 /* What the calls of one function share. */

@@ -6,7 +6,7 @@
 #include <sys/mman.h>
 #include <sys/param.h>
 
-#include "runtime/kernel.h"
+#include "runtime/sys/kernel.h"
 
 enum {
 	GATE_OPEN = 1,

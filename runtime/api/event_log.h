@@ -9,7 +9,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "converters/core/trace_format.h"
+#include "common/format/trace_format.h"
 
 enum event_type {
 	EVENT_NONE,     /* the log ends here */

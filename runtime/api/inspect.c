@@ -3,14 +3,14 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "converters/core/caption.h"
+#include "common/abi/inspect_abi.h"
+#include "common/format/caption.h"
 #include "runtime/api/collector.h"
-#include "runtime/caption_capture.h"
-#include "runtime/clock.h"
-#include "runtime/exclusive.h"
+#include "runtime/hooks/blocked_path.h"
 #include "runtime/include/ctrace.h"
-#include "runtime/inspect_abi.h"
-#include "runtime/kernel.h"
+#include "runtime/store/caption_capture.h"
+#include "runtime/sys/clock.h"
+#include "runtime/sys/kernel.h"
 
 enum {
 	/* A zero byte is shown as three. */

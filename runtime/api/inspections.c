@@ -1,8 +1,8 @@
 #include "runtime/api/inspections.h"
 
-#include "converters/core/array.h"
-#include "converters/core/text.h"
-#include "runtime/inspect_abi.h"
+#include "common/abi/inspect_abi.h"
+#include "common/base/array.h"
+#include "common/base/text.h"
 
 struct inspection {
 	const struct event_texts *event;

@@ -2,8 +2,8 @@
 #ifndef CTRACE_INSPECTIONS_H
 #define CTRACE_INSPECTIONS_H
 
-#include "converters/core/json.h"
-#include "converters/core/tracker.h"
+#include "common/base/json.h"
+#include "converters/model/tracker.h"
 #include "runtime/api/event_log.h"
 
 /* Start with all zero. It points into the log. */

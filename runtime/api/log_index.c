@@ -2,8 +2,8 @@
 
 #include <sys/param.h>
 
-#include "converters/core/array.h"
-#include "converters/core/search_tree.h"
+#include "common/base/array.h"
+#include "common/base/search_tree.h"
 
 /* The first entry of one function in one frame. */
 struct beginning {

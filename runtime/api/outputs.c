@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "converters/core/call_writer.h"
+#include "converters/writers/calls/call_writer.h"
 #include "runtime/api/playback.h"
 #include "runtime/include/ctrace.h"
 

@@ -3,11 +3,11 @@
 #include <errno.h>
 #include <stdio.h>
 
-#include "converters/core/array.h"
-#include "converters/core/tracker.h"
+#include "common/base/array.h"
+#include "converters/model/tracker.h"
 #include "runtime/api/description.h"
 #include "runtime/api/log_index.h"
-#include "runtime/kernel.h"
+#include "runtime/sys/kernel.h"
 
 struct played_call {
 	const struct function *function; /* NULL if it is unknown */

@@ -3,13 +3,13 @@
 #include <errno.h>
 #include <sys/resource.h>
 
-#include "converters/core/clock.h"
+#include "common/format/clock.h"
 #include "runtime/api/collector.h"
-#include "runtime/clock.h"
-#include "runtime/collection.h"
+#include "runtime/control/collection.h"
 #include "runtime/include/ctrace.h"
-#include "runtime/kernel.h"
-#include "runtime/process.h"
+#include "runtime/store/process.h"
+#include "runtime/sys/clock.h"
+#include "runtime/sys/kernel.h"
 
 /* A fork by another thread may catch the session half made. */
 static _Atomic bool is_changing;

@@ -29,11 +29,11 @@
 #include <linux/close_range.h>
 #include <stdatomic.h>
 
-#include "converters/core/clock.h"
-#include "runtime/kernel.h"
+#include "common/format/clock.h"
 #include "runtime/lttng/call_events.h"
 #include "runtime/lttng/host.h"
-#include "runtime/lttng/monotonic.h"
+#include "runtime/sys/kernel.h"
+#include "runtime/sys/monotonic.h"
 
 #define EXPORTED __attribute__((visibility("default")))
 

@@ -13,8 +13,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "runtime/lttng/monotonic.h"
-#include "runtime/settings.h"
+#include "runtime/session/settings.h"
+#include "runtime/sys/monotonic.h"
 
 struct host host;
 __thread unsigned host_works_for_lttng;

@@ -2,7 +2,7 @@
 #ifndef CTRACE_LTTNG_HOST_H
 #define CTRACE_LTTNG_HOST_H
 
-#include "runtime/lttng/ledger.h"
+#include "common/format/session_shm.h"
 
 struct host {
 	uint64_t image;            /* tells this program from the one before exec */

@@ -13,14 +13,14 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 
-#include "converters/core/caption.h"
-#include "converters/core/lttng_format.h"
-#include "converters/core/source_path.h"
-#include "runtime/kernel.h"
+#include "common/format/caption.h"
+#include "common/format/lttng_format.h"
+#include "common/format/source_path.h"
 #include "runtime/lttng/call_events.h"
 #include "runtime/lttng/descriptors.h"
 #include "runtime/lttng/host.h"
-#include "runtime/lttng/monotonic.h"
+#include "runtime/sys/kernel.h"
+#include "runtime/sys/monotonic.h"
 
 enum {
 	FIRST_CAPACITY = 256,

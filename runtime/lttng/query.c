@@ -19,8 +19,8 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-#include "runtime/kernel.h"
-#include "runtime/proc.h"
+#include "runtime/sys/kernel.h"
+#include "runtime/sys/proc.h"
 
 #define DAEMON_SOCKET "/lttng-ust-sock-8"
 #define DAEMON_PID_FILE "/lttng-sessiond.pid"

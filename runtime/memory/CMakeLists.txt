@@ -3,7 +3,7 @@ add_library(ctrace-memory SHARED block_table.c link_stub.c malloc.c operators.c 
 set_target_properties(ctrace-memory PROPERTIES SUFFIX .so.1)
 # In every build type: tail calls, tables for bad_alloc to unwind by, and no guesses about malloc().
 target_compile_options(ctrace-memory PRIVATE -O2 -fasynchronous-unwind-tables -fno-builtin)
-target_link_libraries(ctrace-memory PRIVATE recording)
+target_link_libraries(ctrace-memory PRIVATE session)
 target_link_options(ctrace-memory PRIVATE LINKER:-z,now,-z,nodelete,-z,defs)
 
 add_library(ctrace-memory-stub MODULE link_stub.c)

@@ -5,7 +5,7 @@
  */
 #include "runtime/memory/block_table.h"
 
-#include "runtime/kernel.h"
+#include "runtime/sys/kernel.h"
 
 enum {
 	REGION_BITS = 8,

@@ -5,7 +5,7 @@
 #ifndef CTRACE_BLOCK_TABLE_H
 #define CTRACE_BLOCK_TABLE_H
 
-#include "runtime/heap.h"
+#include "runtime/session/heap.h"
 
 /* Returns NULL if the address has no entry. */
 struct heap_block *block_table_find(const void *address);

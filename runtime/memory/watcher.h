@@ -4,7 +4,7 @@
 
 #include <stddef.h>
 
-#include "runtime/heap.h"
+#include "runtime/session/heap.h"
 
 #define EXPORTED __attribute__((visibility("default")))
 

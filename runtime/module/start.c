@@ -12,11 +12,11 @@
 #include <sys/auxv.h>
 #include <unistd.h>
 
-#include "converters/core/trace_format.h"
-#include "runtime/kernel.h"
+#include "common/abi/module_note.h"
+#include "common/abi/probe_abi.h"
+#include "common/format/trace_format.h"
 #include "runtime/lttng/query.h"
-#include "runtime/module_note.h"
-#include "runtime/probe_abi.h"
+#include "runtime/sys/kernel.h"
 
 /* Unlike a weak declaration, this leaves the file's own references as they are. */
 // NOLINTNEXTLINE(bugprone-macro-parentheses): it declares the name
@@ -52,8 +52,8 @@ static long __ctrace_system_call(long number, long a, long b, long c, long d, lo
 #endif
 
 /* These come after the system calls that they use. */
-#include "runtime/loss_box.h"
-#include "runtime/trust.h"
+#include "runtime/session/error_shm.h"
+#include "runtime/sys/trust.h"
 
 /* Any file of the module that counts instructions defines this. */
 extern long __ctrace_counter_offset_1(void) __attribute__((weak, visibility("hidden")));

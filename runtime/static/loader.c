@@ -1,9 +1,9 @@
 /* A static program has no loader: dlopen() there would bring in a second C library. */
-#include "runtime/loader.h"
+#include "runtime/sys/loader.h"
 
 #include <stdlib.h>
 
-#include "runtime/probe_abi.h"
+#include "common/abi/probe_abi.h"
 
 extern clock_reader __clock_gettime;
 

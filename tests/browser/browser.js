@@ -1,4 +1,4 @@
-// Headless Chromium for the tests. tests/e2e/test_browser.py makes the files that they open.
+// Headless Chromium for the tests. tests/e2e/outputs/test_browser.py makes the files that they open.
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";

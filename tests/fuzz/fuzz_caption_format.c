@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "converters/core/caption.h"
+#include "common/format/caption.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -1,11 +1,11 @@
 /* Takes its input for a caption as its author wrote it. */
-/* Sources: plugin/caption_parser.c plugin/source_lexer.c */
+/* Sources: plugin/values/caption_parser.c plugin/annotations/source_lexer.c */
 #include <assert.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "plugin/caption_parser.h"
+#include "plugin/values/caption_parser.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

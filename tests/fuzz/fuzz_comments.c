@@ -1,10 +1,11 @@
 /* Takes its input for a source file. */
-/* Sources: plugin/comment_scanner.c plugin/source_lexer.c plugin/tag_parser.c */
+/* Sources: plugin/annotations/comment_scanner.c plugin/annotations/source_lexer.c
+ * plugin/annotations/tag_parser.c */
 #include <assert.h>
 #include <stdint.h>
 
-#include "plugin/comment_scanner.h"
-#include "plugin/tag_parser.h"
+#include "plugin/annotations/comment_scanner.h"
+#include "plugin/annotations/tag_parser.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

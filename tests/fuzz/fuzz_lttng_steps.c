@@ -1,10 +1,10 @@
 /*
  * Any series of LTTng call events must give calls that nest, in order of time.
  *
- * Sources: tests/unit/transcript.c
+ * Sources: tests/unit/support/transcript.c
  */
-#include "converters/readers/lttng_thread.h"
-#include "tests/unit/transcript.h"
+#include "converters/readers/lttng/thread.h"
+#include "tests/unit/support/transcript.h"
 
 struct fuzzed_step {
 	uint8_t kind, depth, serial, caller, time_ns, program_ns;

@@ -1,7 +1,7 @@
 /* Counts, sizes, durations, ranges, choices and globs. */
-#include "converters/core/measure.h"
-#include "converters/core/quantity.h"
-#include "converters/match.h"
+#include "common/base/quantity.h"
+#include "converters/analysis/match.h"
+#include "converters/model/measure.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -1,8 +1,8 @@
-/* CTRACE_OPTIONS. Sources: runtime/settings.c */
+/* CTRACE_OPTIONS. Sources: runtime/session/settings.c */
 #include <glib.h>
 #include <stdlib.h>
 
-#include "runtime/settings.h"
+#include "runtime/session/settings.h"
 
 static void check(const struct globs *globs)
 {

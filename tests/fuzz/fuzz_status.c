@@ -1,6 +1,6 @@
 /* A recording's two side files. The input is tried as each, and as the notes of a sound status. */
-#include "converters/readers/recording.h"
-#include "converters/readers/status.h"
+#include "converters/readers/ctf/recording.h"
+#include "converters/readers/ctf/status.h"
 
 static void use_status(const void *bytes, size_t size)
 {

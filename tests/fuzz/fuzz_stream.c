@@ -2,15 +2,15 @@
  * Stream files, through the decoder, the tracker and the filters to the report. The first byte
  * chooses the options. The rest is more records for a sound stream, or changes to its bytes.
  *
- * Sources: tests/unit/synthetic.c tests/unit/transcript.c
+ * Sources: tests/unit/support/synthetic.c tests/unit/support/transcript.c
  */
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "converters/readers/stream.h"
-#include "converters/writers/report.h"
-#include "tests/unit/synthetic.h"
-#include "tests/unit/transcript.h"
+#include "converters/readers/ctf/stream.h"
+#include "converters/writers/report/report.h"
+#include "tests/unit/support/synthetic.h"
+#include "tests/unit/support/transcript.h"
 
 enum {
 	CHANGES_BYTES = 1 << 0,

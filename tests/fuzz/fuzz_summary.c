@@ -2,8 +2,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "converters/profile.h"
-#include "converters/readers/summary.h"
+#include "converters/analysis/profile.h"
+#include "converters/readers/ctf/summary.h"
 
 static void add_record(GString *records, enum trace_record_type type, const void *fields,
 		       size_t size, int strings)

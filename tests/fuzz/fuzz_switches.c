@@ -5,8 +5,8 @@
 #include <glib.h>
 #include <glib/gstdio.h>
 
-#include "converters/core/schedule.h"
-#include "converters/readers/lttng_switches.h"
+#include "converters/model/schedule.h"
+#include "converters/readers/lttng/switches.h"
 
 enum {
 	STEP_NS = 1000,

@@ -1,10 +1,10 @@
 /* Takes its input for a comment. */
-/* Sources: plugin/tag_parser.c plugin/source_lexer.c */
+/* Sources: plugin/annotations/tag_parser.c plugin/annotations/source_lexer.c */
 #include <assert.h>
 #include <stdint.h>
 #include <string.h>
 
-#include "plugin/tag_parser.h"
+#include "plugin/annotations/tag_parser.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -2,10 +2,9 @@ ctrace_require(cunit cunit libcunit1-dev)
 ctrace_require(jansson jansson libjansson-dev)
 ctrace_require(libxml libxml-2.0 libxml2-dev)
 
-# Each test_NAME.c is one CTest test, unit_NAME. The other files here serve them all.
-file(GLOB tests CONFIGURE_DEPENDS test_*.c)
-file(GLOB support CONFIGURE_DEPENDS *.c)
-list(FILTER support EXCLUDE REGEX "/test_[^/]*$")
+# Each test_NAME.c is one CTest test, unit_NAME. The files in support/ serve them all.
+file(GLOB tests CONFIGURE_DEPENDS */test_*.c)
+file(GLOB support CONFIGURE_DEPENDS support/*.c)
 add_library(unit_support STATIC ${support})
 target_link_libraries(unit_support PUBLIC converters PkgConfig::cunit PkgConfig::jansson
                                           PkgConfig::libxml)

@@ -1,0 +1,219 @@
+#include <getopt.h>
+#include <math.h>
+#include <signal.h>
+
+#include "cli/colour.h"
+#include "cli/command.h"
+#include "cli/reading.h"
+#include "common/base/quantity.h"
+#include "converters/model/measure.h"
+#include "converters/writers/diff/diff.h"
+#include "converters/writers/flame/flame.h"
+
+enum {
+	EXIT_LIMIT_PASSED = 1,
+	UNSET = -1
+};
+
+enum format {
+	FORMAT_TEXT,
+	FORMAT_JSON,
+	FORMAT_MARKDOWN,
+	FORMAT_SVG
+};
+static const char *const format_names[] = { "text", "json", "markdown", "svg", NULL };
+
+struct settings {
+	char **argv;
+	GPtrArray *after_vs; /* the arguments that followed --vs, or NULL */
+	GArray *gates;
+	int format;
+	int weight;
+	uint64_t rows;
+};
+
+enum {
+	OPTION_VS = OPTION_LONG_ONLY,
+	OPTION_FAIL_ABOVE,
+	OPTION_WEIGHT,
+	OPTION_FORMAT,
+	OPTION_TOP
+};
+
+static const struct option_spec options[] = {
+	{ "vs", OPTION_VS, NULL, "parts several old traces from several new ones" },
+	{ "fail-above", OPTION_FAIL_ABOVE, "MEASURE:N%",
+	  "exit with 1 if the measure grew by more than N%\nand more than noise; may repeat" },
+	{ "weight", OPTION_WEIGHT, "MEASURE",
+	  "what to compare (default: the first limit's, or time)" },
+	{ "format", OPTION_FORMAT, "FORMAT",
+	  "text, json, markdown or svg, a flame graph\n(default text; svg if FILE ends in .svg)" },
+	{ "top", OPTION_TOP, "N", "list the N largest changes (default 20; 0 for all)" },
+	{ 0 },
+};
+
+static int add_gate(GArray *gates, const char *text, struct error *error)
+{
+	g_auto(GStrv) parts = g_strsplit(text, ":", 2);
+	const char *limit = parts[0] && parts[1] ? parts[1] : "";
+	char *end;
+	double percent = g_ascii_strtod(limit, &end);
+
+	if (!isfinite(percent) || percent < 0 || end == limit || strcmp(end, "%") != 0)
+		return error_set(error, 0, "'%s' is no limit; write it like time:5%%", text);
+
+	int measure = parse_choice(parts[0], measure_names, error);
+	struct gate gate = { .measure = measure, .limit_percent = percent };
+
+	if (measure >= 0)
+		g_array_append_val(gates, gate);
+	return MIN(measure, 0);
+}
+
+/* getopt_long moves operands past options, so which side of --vs they were on is noted now. */
+static int note_vs(struct settings *settings, struct error *error)
+{
+	if (settings->after_vs)
+		return error_set(error, 0, "it may be given only once");
+	settings->after_vs = g_ptr_array_new();
+	for (char **argument = settings->argv + optind; *argument; argument++)
+		g_ptr_array_add(settings->after_vs, *argument);
+	return 0;
+}
+
+static int take_option(void *data, int key, const char *value, struct error *error)
+{
+	struct settings *settings = data;
+
+	switch (key) {
+	case OPTION_VS:
+		return note_vs(settings, error);
+	case OPTION_FAIL_ABOVE:
+		return add_gate(settings->gates, value, error);
+	case OPTION_WEIGHT:
+		settings->weight = parse_choice(value, measure_names, error);
+		return MIN(settings->weight, 0);
+	case OPTION_FORMAT:
+		settings->format = parse_choice(value, format_names, error);
+		return MIN(settings->format, 0);
+	default:
+		return parse_count(value, 0, UINT32_MAX, &settings->rows, error);
+	}
+}
+
+static int count_sides(const struct settings *settings, struct reading *reading,
+		       uint32_t counts[SIDE_COUNT])
+{
+	for (const char *const *path = reading->paths; *path; path++) {
+		bool is_new = settings->after_vs ? g_ptr_array_find(settings->after_vs, *path, NULL)
+						 : path > reading->paths;
+
+		counts[is_new ? SIDE_NEW : SIDE_OLD]++;
+	}
+	if (counts[SIDE_OLD] && counts[SIDE_NEW] && (settings->after_vs || counts[SIDE_NEW] == 1))
+		return 0;
+	return error_set(&reading->error, 0,
+			 "diff takes two traces, OLD NEW, or several as OLD... --vs NEW...");
+}
+
+static void write_flame(struct reading *reading, const struct comparison *comparison)
+{
+	g_autofree char *title =
+		g_strdup_printf("From %s to %s", reading->paths[0],
+				reading->paths[comparison->trace_counts[SIDE_OLD]]);
+	struct flame *flame =
+		flame_new(comparison->tree, reading->run,
+			  &(struct flame_options){ .title = title,
+						   .differential = true,
+						   .calls_column = COMPARISON_NEW_CALLS,
+						   .weight_column = COMPARISON_NEW,
+						   .before_column = COMPARISON_OLD });
+
+	flame_write_svg(reading->out, flame);
+	flame_free(flame);
+}
+
+static void write_comparison(struct reading *reading, const struct comparison *comparison,
+			     const struct settings *settings)
+{
+	const char *path = reading->output_path ? reading->output_path : "";
+	struct diff_style style = {
+		.rows = settings->rows,
+		.markdown = settings->format == FORMAT_MARKDOWN,
+		.colour = settings->format != FORMAT_MARKDOWN && wants_colour(reading->output),
+	};
+
+	if (settings->format == FORMAT_SVG ||
+	    (settings->format == UNSET && g_str_has_suffix(path, ".svg")))
+		write_flame(reading, comparison);
+	else if (settings->format == FORMAT_JSON)
+		diff_write_json(reading->out, comparison, reading->run);
+	else
+		diff_write_table(reading->out, comparison, reading->run, &style);
+}
+
+static enum measure chosen_measure(const struct settings *settings)
+{
+	if (settings->weight != UNSET)
+		return settings->weight;
+	return settings->gates->len ? g_array_index(settings->gates, struct gate, 0).measure
+				    : MEASURE_TIME;
+}
+
+static int compare(struct reading *reading, const struct settings *settings)
+{
+	uint32_t counts[SIDE_COUNT] = { 0, 0 };
+
+	if (count_sides(settings, reading, counts) < 0)
+		return reading_end(reading, -1);
+
+	struct comparison *comparison =
+		comparison_new(counts[SIDE_OLD], counts[SIDE_NEW], chosen_measure(settings),
+			       settings->gates, FLAME_MAX_DEPTH);
+	int result = reading_read(reading, &comparison->consumer);
+
+	if (result == 0)
+		result = comparison_finish(comparison, reading->run, &reading->error);
+	if (result == 0)
+		write_comparison(reading, comparison, settings);
+
+	bool failed = comparison->failed;
+
+	comparison_free(comparison);
+
+	int status = reading_end(reading, result);
+
+	return status == 0 && failed ? EXIT_LIMIT_PASSED : status;
+}
+
+static int run(int argc, char **argv)
+{
+	struct settings settings = {
+		.argv = argv,
+		.gates = g_array_new(FALSE, FALSE, sizeof(struct gate)),
+		.format = UNSET,
+		.weight = UNSET,
+		.rows = 20,
+	};
+	const struct syntax syntax = {
+		.operands = "OLD NEW | OLD... --vs NEW...",
+		.description = "Says what changed in each function, largest first. Each trace is "
+			       "one run; to tell\n"
+			       "a change in time from noise, give five on each side.\n",
+		.example = "  ctrace diff before after -o change.svg\n"
+			   "  ctrace diff old-* --vs new-* --inside handle --fail-above=time:5%\n",
+		.own = { options, take_option, &settings },
+	};
+	struct reading reading;
+	int status = reading_begin(&reading, &syntax, argc, argv);
+
+	signal(SIGPIPE, SIG_IGN); /* the verdict outlasts a reader such as `head` */
+	if (status == OPTIONS_PARSED)
+		status = compare(&reading, &settings);
+	if (settings.after_vs)
+		g_ptr_array_unref(settings.after_vs);
+	g_array_unref(settings.gates);
+	return status;
+}
+
+const struct command command_diff = { "compare runs, and gate a CI job on the change", run };

@@ -1,0 +1,46 @@
+#include "cli/command.h"
+#include "cli/reading.h"
+#include "converters/writers/flame/flame.h"
+#include "converters/writers/html/page.h"
+
+static const struct option_spec options[] = {
+	{ "title", OPTION_LONG_ONLY, "TEXT", "the heading (default: the program's name)" },
+	{ 0 },
+};
+
+static int take_title(void *title, int key, const char *value, struct error *error)
+{
+	(void)key;
+	(void)error;
+	*(const char **)title = value;
+	return 0;
+}
+
+static int run(int argc, char **argv)
+{
+	const char *title = NULL;
+	const struct syntax syntax = {
+		.operands = "[TRACE...]",
+		.description = "Writes one page that works offline: flame graphs, a table of "
+			       "functions, and each\n"
+			       "function's callers, callees, durations and longest calls.\n",
+		.example = "  ctrace html -o app.html\n",
+		.own = { options, take_title, &title },
+	};
+	struct reading reading;
+	int status = reading_begin(&reading, &syntax, argc, argv);
+
+	if (status != OPTIONS_PARSED)
+		return status;
+
+	struct overview *overview = overview_new(reading.run, FLAME_MAX_DEPTH);
+	int result = reading_read(&reading, &overview->consumer);
+
+	overview_finish(overview);
+	if (result == 0)
+		page_write(reading.out, overview, title);
+	overview_free(overview);
+	return reading_end(&reading, result);
+}
+
+const struct command command_html = { "write one page with tables and flame graphs", run };

@@ -1,0 +1,31 @@
+#include "cli/command.h"
+#include "cli/reading.h"
+#include "converters/writers/info/info.h"
+
+static int run(int argc, char **argv)
+{
+	static const struct syntax syntax = {
+		.operands = "[TRACE...]",
+		.description = "Describes a trace: its size, its losses, its processes and "
+			       "threads, and the\n"
+			       "calls in which each thread stood at the end. Filters apply to the "
+			       "threads.\n",
+		.example = "  ctrace info ctrace.data.old\n",
+	};
+	struct reading reading;
+	int status = reading_begin(&reading, &syntax, argc, argv);
+
+	if (status != OPTIONS_PARSED)
+		return status;
+
+	struct consumer *info = info_new();
+	int result = reading_read(&reading, info);
+
+	if (result == 0)
+		info_write(reading.out, info, reading.run);
+	info_free(info);
+	return reading_end(&reading, result);
+}
+
+const struct command command_info = { "describe a trace: command line, threads, size, losses",
+				      run };

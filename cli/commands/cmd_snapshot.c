@@ -1,0 +1,82 @@
+#include <getopt.h>
+#include <signal.h>
+#include <sys/stat.h>
+
+#include "cli/command.h"
+#include "cli/interrupts.h"
+#include "cli/reading.h"
+#include "cli/record/live_names.h"
+#include "cli/record/usage.h"
+#include "common/base/text.h"
+#include "common/base/units.h"
+#include "converters/model/call_status.h"
+#include "converters/readers/ctf/snapshot.h"
+
+static const struct option_spec options[] = {
+	{ "output", 'o', "COPY", "the new trace directory" },
+	{ 0 },
+};
+
+static int take_option(void *settings, int key, const char *value, struct error *error)
+{
+	(void)key;
+	(void)error;
+	((struct snapshot *)settings)->target = value;
+	return 0;
+}
+
+static int take(struct snapshot *snapshot, int operands, struct error *error)
+{
+	if (operands > 1)
+		return error_set(error, 0, "snapshot copies one trace; name the copy with -o COPY");
+	if (!snapshot->target || !*snapshot->target)
+		return error_set(error, 0, "snapshot needs a name for the copy: -o COPY");
+	signal(SIGXFSZ, SIG_IGN); /* the write fails instead, and we say why */
+	umask(S_IRWXG | S_IRWXO);
+	interrupts_hold();
+
+	int result = snapshot_take(snapshot, error);
+
+	interrupts_release();
+	if (result < 0)
+		return -1;
+	marks_print_warnings(stderr, snapshot->run);
+	fprintf(stderr, "ctrace: %s in ", units_bytes(snapshot->bytes).text);
+	text_write(stderr, snapshot->target, TEXT_TERMINAL);
+	fputc('\n', stderr);
+	return 0;
+}
+
+static void add_living_processes(const char *folder, const char *copy)
+{
+	usage_snapshot(folder, copy);
+	live_names_note(folder, copy);
+}
+
+static int run(int argc, char **argv)
+{
+	struct snapshot snapshot = { .supplement = add_living_processes,
+				     .is_cancelled = interrupts_are_pending };
+	const struct syntax syntax = {
+		.operands = "[TRACE] -o COPY",
+		.description =
+			"Copies a trace, ctrace.data unless given, while its program runs on.\n",
+		.example = "  ctrace record --last 8M ./server &\n"
+			   "  ctrace snapshot -o slow-moment\n",
+		.own = { options, take_option, &snapshot },
+	};
+	struct error error;
+	int status = options_parse(&syntax, NULL, argc, argv);
+
+	if (status != OPTIONS_PARSED)
+		return status;
+	snapshot.source = optind < argc ? argv[optind] : DEFAULT_TRACE;
+	snapshot.run = run_new();
+	if (!snapshot.run)
+		g_error("out of memory");
+	status = take(&snapshot, argc - optind, &error) == 0 ? 0 : command_fail(&error);
+	run_free(snapshot.run);
+	return status;
+}
+
+const struct command command_snapshot = { "copy a trace while its program runs", run };

@@ -1,0 +1,178 @@
+/* ctrace stat */
+#include "cli/command.h"
+#include "cli/reading.h"
+#include "cli/record/clock_rate.h"
+#include "cli/record/usage.h"
+#include "common/base/quantity.h"
+#include "common/base/units.h"
+#include "converters/analysis/cpu/target_cores.h"
+#include "converters/writers/stat/stat_report.h"
+
+#define LEAST_K 0.001
+#define MOST_K 1000
+
+struct request {
+	bool wants_json;
+	bool lists_cores;
+	bool has_k;
+	struct target target;
+};
+
+enum {
+	OPTION_CORE = OPTION_LONG_ONLY,
+	OPTION_K,
+	OPTION_BUDGET,
+	OPTION_FORMAT
+};
+
+static const struct option_spec options[] = {
+	{ "core", OPTION_CORE, "NAME", "size this core, as in cortex-m4; 'list' lists them" },
+	{ "k", OPTION_K, "NUMBER", "or a core with so many DMIPS/MHz (default 1.5)" },
+	{ "budget", OPTION_BUDGET, "TIME",
+	  "ask for the clock rate that does the work in this time" },
+	{ "format", OPTION_FORMAT, "FORMAT", "text (default) or json" },
+	{ 0 },
+};
+
+static int take_core(struct request *request, const char *name, struct error *error)
+{
+	request->lists_cores = g_ascii_strcasecmp(name, "list") == 0;
+	if (request->lists_cores)
+		return 0;
+
+	const struct core *core = core_find(name, error);
+
+	if (!core)
+		return -1;
+	request->target.core = core->name;
+	request->target.k = core->k;
+	return 0;
+}
+
+static int take_k(struct request *request, const char *text, struct error *error)
+{
+	char *end;
+	double k = g_ascii_strtod(text, &end);
+
+	if (*end || !(k >= LEAST_K && k <= MOST_K))
+		return error_set(error, 0, "'%s' is not a number of DMIPS/MHz, such as 1.25", text);
+	request->has_k = true;
+	request->target.k = k;
+	return 0;
+}
+
+static int take_option(void *settings, int key, const char *value, struct error *error)
+{
+	struct request *request = settings;
+	int format;
+
+	switch (key) {
+	case OPTION_CORE:
+		return take_core(request, value, error);
+	case OPTION_K:
+		return take_k(request, value, error);
+	case OPTION_BUDGET:
+		if (parse_duration(value, &request->target.budget_ns, error) < 0)
+			return -1;
+		return request->target.budget_ns ? 0
+						 : error_set(error, 0, "no work is done in 0 s");
+	default:
+		format = parse_choice(value, (const char *[]){ "text", "json", NULL }, error);
+		request->wants_json = format == 1;
+		return MIN(format, 0);
+	}
+}
+
+static enum scope scope_of(const struct filter *filter, const struct run *run)
+{
+	if (filter->inside || filter->groups || filter->min_duration_ns || run->filtered)
+		return SCOPE_CALLS;
+	if (filter->pids || filter->tids || filter->has_range)
+		return run->sampled ? SCOPE_CALLS : SCOPE_STRETCH;
+	return SCOPE_RUN;
+}
+
+/* Under --last a busy thread keeps less time than a quiet one, which would make it seem slow. */
+static int keep_to_whole_stretch(struct reading *reading, struct workload **workload)
+{
+	uint64_t since_ns = workload_whole_since_ns(*workload);
+	struct filter *filter = &reading->filter;
+
+	if (!since_ns || reading->run->complete || reading->run->trace_count > 1 ||
+	    filter->has_range || scope_of(filter, reading->run) == SCOPE_CALLS)
+		return 0;
+	filter->has_range = true;
+	filter->range_begin_ns = since_ns;
+	filter->range_end_ns = UINT64_MAX;
+	workload_free(*workload);
+	*workload = workload_new();
+
+	int result = reading_read(reading, &(*workload)->consumer);
+
+	filter->has_range = false;
+	run_warn(reading->run, "calls are counted from %s on, since when all threads have theirs",
+		 units_duration(since_ns).text);
+	return result;
+}
+
+static bool was_recorded_here(const struct run *run)
+{
+	for (uint32_t i = 0; i < run->process_count; i++)
+		if (strcmp(run->processes[i]->host, g_get_host_name()) != 0)
+			return false;
+	return true;
+}
+
+static int write_stat(struct reading *reading, const struct request *request)
+{
+	struct workload *workload = workload_new();
+	int result = reading_read(reading, &workload->consumer);
+
+	if (result == 0)
+		result = keep_to_whole_stretch(reading, &workload);
+	if (reading->filter.not_inside || reading->filter.depth)
+		run_warn(reading->run,
+			 "--not-inside and --depth change no total: callers keep what "
+			 "they leave out");
+	if (result == 0) {
+		struct stat_subject subject = { reading->run, usage_of_run(reading->run),
+						scope_of(&reading->filter, reading->run),
+						workload_total(workload, reading->run),
+						request->target };
+
+		if (!subject.usage.clock_hz && was_recorded_here(reading->run))
+			subject.usage.clock_hz = clock_rate_measure();
+		(request->wants_json ? stat_write_json : stat_write_text)(reading->out, &subject,
+									  workload);
+	}
+	workload_free(workload);
+	return result;
+}
+
+static int run(int argc, char **argv)
+{
+	struct request request = { .target.k = DEFAULT_K };
+	const struct syntax syntax = {
+		.operands = "[TRACE...]",
+		.description = "Gives CPU use, instructions, CPI and MIPS for the run and each "
+			       "thread, or with\n"
+			       "--inside for a function, and the clock rate that another core "
+			       "would need.\n",
+		.example = "  ctrace stat --inside filter_block --core cortex-m4 --budget 1s\n",
+		.own = { options, take_option, &request },
+	};
+	struct reading reading;
+	int status = reading_begin(&reading, &syntax, argc, argv);
+
+	if (status != OPTIONS_PARSED)
+		return status;
+	if (request.has_k && request.target.core)
+		return reading_end(&reading, error_set(&reading.error, 0,
+						       "--core and --k both set k; give one"));
+	if (!request.lists_cores)
+		return reading_end(&reading, write_stat(&reading, &request));
+	(request.wants_json ? cores_write_json : cores_write_text)(reading.out);
+	return reading_end(&reading, 0);
+}
+
+const struct command command_stat = { "show CPU use and MIPS, and size a processor", run };

@@ -1,7 +1,0 @@
-# A program of its own, since loading liblttng-ctl would slow the start of every command.
-ctrace_require(lttng_control lttng-ctl liblttng-ctl-dev)
-file(GLOB sources CONFIGURE_DEPENDS *.c)
-add_executable(ctrace-keeper ${sources} ../../converters/whole_folder.c)
-target_link_libraries(ctrace-keeper PRIVATE core PkgConfig::glib PkgConfig::lttng_control)
-add_dependencies(ctrace ctrace-keeper)
-install(TARGETS ctrace-keeper DESTINATION ${CTRACE_LIBRARY_DIR})

@@ -1,0 +1,50 @@
+#include "cli/record/error_shm_owner.h"
+
+#include <glib.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "runtime/session/error_shm.h"
+#include "runtime/sys/proc.h"
+
+struct loss_box *loss_box_open(void)
+{
+	int id = shmget(IPC_PRIVATE, sizeof(struct loss_box), LOSS_BOX_MODE);
+	struct loss_box *box = shmat(id, NULL, 0);
+	struct rlimit limit = { 0 };
+
+	/* It stays reachable until `record` ends, however it ends. */
+	shmctl(id, IPC_RMID, NULL);
+	if ((intptr_t)box == -1)
+		return NULL;
+	box->address =
+		LOSS_BOX_TAG << LOSS_BOX_TAG_SHIFT | (uint64_t)(g_random_int() >> 8) << 32 | id;
+	getrlimit(RLIMIT_LOCKS, &limit);
+	limit.rlim_cur = box->address;
+	setrlimit(RLIMIT_LOCKS, &limit);
+	return box;
+}
+
+uint32_t loss_box_losses(const struct loss_box *box)
+{
+	uint32_t losses = 0;
+
+	for (unsigned bit = 0; box && bit < sizeof box->lost; bit++)
+		losses |= (uint32_t)(box->lost[bit] != 0) << bit;
+	return losses;
+}
+
+bool loss_box_has_users(const struct loss_box *box)
+{
+	g_autoptr(GDir) processes = box ? g_dir_open("/proc", 0, NULL) : NULL;
+
+	for (const char *name; processes && (name = g_dir_read_name(processes));) {
+		int pid = (int)strtol(name, NULL, 10);
+		struct rlimit limit;
+
+		if (pid && pid != getpid() && prlimit(pid, RLIMIT_LOCKS, NULL, &limit) == 0 &&
+		    limit.rlim_cur == box->address && proc_stat_of(pid).state != 'Z')
+			return true;
+	}
+	return false;
+}

@@ -1,0 +1,38 @@
+/*
+ * The directory that `record` writes. An earlier trace moves to DIR.old. The one before that is
+ * deleted only once the new run has recorded something, and a live recording is never touched.
+ */
+#ifndef CTRACE_OUTPUT_DIRECTORY_H
+#define CTRACE_OUTPUT_DIRECTORY_H
+
+#include <stdbool.h>
+
+#include "common/base/error.h"
+
+struct output_directory {
+	char *path; /* absolute */
+	char *old;  /* DIR.old */
+	/* Exists until the run has recorded a call, and holds the trace from DIR.old, if any. */
+	char *oldest;
+	int lock; /* the open directory, which keeps other `record`s out */
+	unsigned folders_made;
+	bool is_locked;
+	bool is_ours;        /* all that is in it is this run's */
+	bool has_moved_last; /* to `old` */
+	bool is_pending;
+	bool has_earlier_trace; /* in DIR or in DIR.old */
+};
+
+/* Leaves it empty and locked. Refuses one that holds anything but a finished trace. */
+int output_directory_prepare(struct output_directory *directory, const char *path,
+			     struct error *error);
+
+/* The run has recorded something. */
+void output_directory_keep(struct output_directory *directory);
+
+/* Deletes what the run wrote, and puts the earlier traces back. */
+void output_directory_undo(struct output_directory *directory);
+
+void output_directory_clear(struct output_directory *directory);
+
+#endif

@@ -1,0 +1,103 @@
+#include "cli/record/recorded.h"
+
+#include <fcntl.h>
+#include <glib.h>
+#include <sys/file.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "common/format/summary_format.h"
+#include "runtime/store/packet.h"
+
+static bool read_header(int fd, off_t offset, off_t size, struct trace_packet *packet)
+{
+	return pread(fd, packet, sizeof *packet, offset) == sizeof *packet &&
+	       packet->magic == TRACE_PACKET_MAGIC && packet->content_bits / 8 > sizeof *packet &&
+	       packet->content_bits <= packet->packet_bits &&
+	       packet->packet_bits % (MACHINE_PAGE_BYTES * 8) == 0 &&
+	       packet->packet_bits / 8 <= size - offset;
+}
+
+/* Returns the file's new size. */
+static off_t seal(int fd, off_t offset, size_t bytes, off_t size)
+{
+	struct trace_packet *packet =
+		mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, fd, offset);
+
+	if (packet == MAP_FAILED)
+		return size;
+	packet_seal(packet, PACKET_LAST);
+
+	off_t end = offset + (off_t)packet_shrink(packet);
+
+	munmap(packet, bytes);
+	return ftruncate(fd, end) == 0 ? end : size;
+}
+
+static void count_stream(int fd, bool may_seal, struct recorded *recorded)
+{
+	/* A writer's mapping holds a shared lock. */
+	bool abandoned = may_seal && flock(fd, LOCK_EX | LOCK_NB) == 0;
+	off_t size = lseek(fd, 0, SEEK_END);
+	struct trace_packet packet;
+
+	for (off_t offset = 0; read_header(fd, offset, size, &packet);
+	     offset += packet.packet_bits / 8) {
+		recorded->calls += packet.calls;
+		if (packet.state == PACKET_OPEN && abandoned)
+			size = seal(fd, offset, packet.packet_bits / 8, size);
+		else if (packet.state == PACKET_OPEN)
+			recorded->still_written = true;
+	}
+	recorded->bytes += size;
+	recorded->streams += size > 0;
+}
+
+static void count_summary(int fd, struct recorded *recorded)
+{
+	g_autoptr(GMappedFile) file = g_mapped_file_new_from_fd(fd, false, NULL);
+	size_t bytes = file ? g_mapped_file_get_length(file) : 0;
+
+	for (size_t path = 1; path < bytes / sizeof(struct summary_path); path++)
+		recorded->calls +=
+			((struct summary_path *)g_mapped_file_get_contents(file))[path].calls;
+	recorded->bytes += bytes;
+}
+
+static void visit(const char *folder, const char *name, bool may_seal, struct recorded *recorded)
+{
+	g_autofree char *path = g_build_filename(folder, name, NULL);
+	bool is_stream = g_str_has_prefix(name, TRACE_STREAM_PREFIX);
+	int fd = is_stream || g_str_has_prefix(name, SUMMARY_FILE_PREFIX)
+			 ? open(path, O_RDWR | O_CLOEXEC | O_NOFOLLOW)
+			 : -1;
+
+	if (fd < 0)
+		return;
+	if (is_stream)
+		count_stream(fd, may_seal, recorded);
+	else
+		count_summary(fd, recorded);
+	close(fd);
+}
+
+static struct recorded count(const struct recording *recording, bool may_seal)
+{
+	g_autoptr(GDir) folder = g_dir_open(recording->folder, 0, NULL);
+	struct recorded recorded = { 0 };
+
+	for (const char *name; folder && (name = g_dir_read_name(folder));)
+		visit(recording->folder, name, may_seal, &recorded);
+	return recorded;
+}
+
+struct recorded recorded_tidy(const struct recording *recording)
+{
+	return count(recording, true);
+}
+
+bool recorded_has_calls(const struct recording *recording)
+{
+	return count(recording, false).calls > 0;
+}

@@ -1,0 +1,22 @@
+/* Tidies and counts the streams of a recording whose program has ended. */
+#ifndef CTRACE_RECORDED_H
+#define CTRACE_RECORDED_H
+
+#include <stdbool.h>
+
+#include "runtime/session/recording.h"
+
+struct recorded {
+	uint64_t calls;
+	uint64_t bytes;
+	uint32_t streams;
+	bool still_written; /* by a child that lives on */
+};
+
+/* Seals and shortens the streams of processes that died without doing so. */
+struct recorded recorded_tidy(const struct recording *recording);
+
+/* While the program runs. */
+bool recorded_has_calls(const struct recording *recording);
+
+#endif

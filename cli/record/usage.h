@@ -1,0 +1,17 @@
+/* Keeps a run's usage in its trace, as RECORDING/.usage or ust/.usage, and finds it again. */
+#ifndef CTRACE_CLI_USAGE_H
+#define CTRACE_CLI_USAGE_H
+
+#include "common/format/usage_format.h"
+#include "converters/model/run.h"
+
+/* A failure is not reported: `stat` says which figures it lacks. */
+void usage_save(const struct usage *usage, const char *folder);
+
+/* For a copy of a recording's folder: keeps what its processes have used so far. */
+void usage_snapshot(const char *folder, const char *copy);
+
+/* The sum over the traces, once they have been read. */
+struct usage usage_of_run(struct run *run);
+
+#endif

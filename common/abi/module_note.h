@@ -1,0 +1,51 @@
+/*
+ * Each module has an ELF note that leads to its state. Modules share no symbol, so this is how
+ * they and the runtime find each other.
+ */
+#ifndef CTRACE_MODULE_NOTE_H
+#define CTRACE_MODULE_NOTE_H
+
+#include <link.h>
+#include <stdbool.h>
+
+#include "common/abi/probe_abi.h"
+
+#define MODULE_NOTE_TYPE 1
+#define MODULE_NOTE_OWNER 0x656361727463ULL /* "ctrace", padded to eight bytes */
+
+struct module_state {
+	struct ctrace_module module;
+	__typeof__(ctrace_module_detach) *detach; /* NULL while it is not attached */
+	bool has_begun;                           /* its constructor has run */
+};
+
+struct module_note {
+	Elf64_Nhdr header;
+	uint64_t owner;
+	ctrace_offset state;
+} __attribute__((packed, aligned(4)));
+
+/* Returns NULL if the executable or library has no probes. */
+static inline __attribute__((always_inline)) struct module_state *
+module_state_of(const struct dl_phdr_info *object)
+{
+	for (size_t i = 0; i < object->dlpi_phnum; i++) {
+		const Elf64_Phdr *segment = &object->dlpi_phdr[i];
+		uintptr_t at = object->dlpi_addr + segment->p_vaddr;
+		uintptr_t end = segment->p_type == PT_NOTE ? at + segment->p_memsz : at;
+
+		/* Other notes may be aligned otherwise, so try every word. */
+		for (; at + sizeof(struct module_note) <= end; at += sizeof(uint32_t)) {
+			const struct module_note *note = (const struct module_note *)at;
+
+			if (note->owner == MODULE_NOTE_OWNER &&
+			    note->header.n_type == MODULE_NOTE_TYPE)
+				return (struct module_state *)(at +
+							       offsetof(struct module_note, state) +
+							       note->state);
+		}
+	}
+	return NULL;
+}
+
+#endif

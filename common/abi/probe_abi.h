@@ -1,0 +1,176 @@
+/*
+ * What the plugin puts into users' binaries and the runtime relies on. docs/probe-abi.md explains.
+ *
+ * On x86-64 a probe tests its module's switch, and calls one of the module's hooks if it is on:
+ *
+ *	cmpb	$0, hooks(%rip)
+ *	je	1f
+ *	call	*hooks+OFFSET(%rip)
+ *	nopl	descriptor(%rip)
+ *   1:
+ *
+ * A hook keeps every register but the flags, and finds the descriptor at its return address.
+ * The portable probe is `if (hook) hook(descriptor, argument)`; hooks_portable.c has the arguments.
+ */
+#ifndef CTRACE_PROBE_ABI_H
+#define CTRACE_PROBE_ABI_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "common/abi/caption_abi.h"
+
+#ifdef CTRACE_PORTABLE
+#define CTRACE_ABI_VERSION 0x10001
+#else
+#define CTRACE_ABI_VERSION 1
+#endif
+
+/* Hidden, and one to a module. Each ABI version has its own, so that objects can be mixed. */
+#define CTRACE_HOOKS_SYMBOL "__ctrace_hooks_1"
+#define CTRACE_RUNTIME_PATH_SYMBOL "__ctrace_runtime_path_1"
+#define CTRACE_BODIES_SECTION ".ctrace.bodies.1"
+
+#define CTRACE_RUNTIME_FILE "libctrace.so.1"
+#define CTRACE_RUNTIME_VARIABLE "CTRACE_RUNTIME"
+
+/* A call's frame is the address of its return address. */
+enum ctrace_hook {
+	/* The stack pointer is the frame. */
+	CTRACE_HOOK_ENTER,         /* ctrace_body */
+	CTRACE_HOOK_LEAVE,         /* ctrace_body; ends every call in this frame */
+	CTRACE_HOOK_TAIL,          /* ctrace_point; before a direct tail call */
+	CTRACE_HOOK_TAIL_INDIRECT, /* ctrace_point; the target has been pushed */
+	/* The stack pointer is as at a call. */
+	CTRACE_HOOK_RETURNED, /* ctrace_body; the callee may have left by a tail call */
+	CTRACE_HOOK_LANDED,   /* ctrace_body; after setjmp and its like */
+	CTRACE_HOOK_CAUGHT,   /* ctrace_body; at an exception's landing pad */
+	/* Anywhere in a function, with an argument in %r11. */
+	CTRACE_HOOK_ENTER_POINT, /* ctrace_point; points to the frame, then the caption's words */
+	CTRACE_HOOK_LEAVE_POINT, /* ctrace_point; is the frame */
+	CTRACE_HOOK_NAMED,       /* ctrace_body; after a call that names a thread, like RETURNED */
+	CTRACE_HOOK_COUNT,
+};
+
+struct ctrace_hooks {
+	uint8_t on;
+	uint8_t never_on; /* the switch of probes that turned out to be needless */
+	uint8_t named_on; /* the switch of CTRACE_HOOK_NAMED */
+	void (*hook[CTRACE_HOOK_COUNT])(void);
+};
+
+/* Counted from its own address, so that descriptors need no relocation. 0 refers to nothing. */
+typedef int32_t ctrace_offset;
+
+/* For one that is never 0. */
+static inline const void *ctrace_reach(const ctrace_offset *offset)
+{
+	return (const char *)offset + *offset;
+}
+
+static inline const void *ctrace_follow(const ctrace_offset *offset)
+{
+	return *offset ? ctrace_reach(offset) : NULL;
+}
+
+static inline const char *text_at(const ctrace_offset *offset)
+{
+	return *offset ? (const char *)ctrace_reach(offset) : "";
+}
+
+/* Descriptors */
+
+enum ctrace_function_flag {
+	CTRACE_FUNCTION_HIGHLIGHT = 1 << 0,
+	CTRACE_FUNCTION_STATIC = 1 << 1,
+	CTRACE_FUNCTION_MEMBER = 1 << 2,
+	CTRACE_FUNCTION_UNCHECKED_CAPTION = 1 << 8,
+	/* From this bit on: which of the scopes in its name, outermost first, are inline
+	 * namespaces. */
+	CTRACE_FUNCTION_INLINE_SCOPES_SHIFT = 16,
+};
+
+/* A function of the source. */
+struct ctrace_function {
+	ctrace_offset name;
+	ctrace_offset bare_name;
+	ctrace_offset symbol;
+	ctrace_offset alias;
+	ctrace_offset file;
+	ctrace_offset groups;
+	ctrace_offset caption;
+	ctrace_offset values; /* struct ctrace_value[value_count] */
+	uint32_t value_count;
+	uint32_t caption_bytes; /* the most that its values take in a record */
+	uint32_t line;
+	uint32_t flags;
+	uint32_t source_hash;
+	uint32_t name_hash; /* a call knows its target by this */
+};
+
+enum ctrace_place_flag {
+	CTRACE_PLACE_CONTINUES_CALLER = 1 << 0, /* calls a part split off the same function */
+	CTRACE_PLACE_INLINED = 1 << 1,
+	CTRACE_PLACE_WATCHED = 1 << 2, /* a probe follows the call */
+	CTRACE_PLACE_JUMP = 1 << 3,    /* a tail call: `return_address` is its jump's own */
+};
+
+/* Where the source makes a call. */
+struct ctrace_place {
+	ctrace_offset file;
+	uint32_t line : 28;
+	uint32_t flags : 4;
+	uint32_t target_hash; /* the callee's name_hash; 0 for an indirect call */
+};
+
+/* With no return address, it gives the hash of one of the body's own aliases. */
+struct ctrace_call {
+	ctrace_offset return_address;
+	struct ctrace_place place;
+};
+
+struct ctrace_code {
+	ctrace_offset start;
+	uint32_t size;
+};
+
+#define CTRACE_BODY_MAGIC 0x9c7ace01U
+
+/*
+ * A function's machine code, or a clone's. The linker lays a module's bodies side by side in
+ * CTRACE_BODIES_SECTION, and the magic number marks how far they reach: symbols for the section's
+ * ends would keep every function alive under --gc-sections.
+ */
+struct ctrace_body {
+	uint32_t magic;
+	/* How far the frame lies above the stack pointer at a call: at least, and how much more. */
+	uint32_t frame_distance;
+	uint32_t frame_slack;
+	ctrace_offset function; /* nothing if only functions inlined here have probes */
+	struct ctrace_code hot;
+	struct ctrace_code cold;
+	ctrace_offset calls; /* struct ctrace_call[call_count] */
+	uint32_t call_count;
+};
+
+/* A tail call; or the entry or exit of a call that is inlined or has a caption. */
+struct ctrace_point {
+	ctrace_offset body;
+	ctrace_offset function; /* the one entered or left */
+	struct ctrace_place place;
+};
+
+/* Modules */
+
+struct ctrace_module {
+	uint32_t abi_version;
+	struct ctrace_hooks *hooks;
+	const struct ctrace_body *any_body;
+	long (*counter_offset)(void); /* see instructions_abi.h; NULL if no code is counted */
+};
+
+/* The runtime's entry points, called before a module's constructors and after its destructors. */
+void ctrace_module_attach(const struct ctrace_module *module, int argc, char **argv);
+void ctrace_module_detach(const struct ctrace_module *module);
+
+#endif

@@ -1,0 +1,61 @@
+#include "common/base/serial_set.h"
+
+#include <search.h>
+#include <stdlib.h>
+
+enum {
+	PAGE_BYTES = 256,
+	PAGE_SERIALS = PAGE_BYTES * 8
+};
+
+struct serial_page {
+	uint64_t number; /* first, so that it can stand for the page in a search */
+	uint8_t bits[PAGE_BYTES];
+};
+
+static int compare_pages(const void *left, const void *right)
+{
+	uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
+
+	return (a > b) - (a < b);
+}
+
+static struct serial_page *find_page(struct serial_set *set, uint64_t number)
+{
+	if (set->recent && set->recent->number == number)
+		return set->recent;
+
+	struct serial_page **node = tfind(&number, &set->pages, compare_pages);
+
+	return node ? set->recent = *node : NULL;
+}
+
+bool serial_set_add(struct serial_set *set, uint64_t serial)
+{
+	struct serial_page *page = find_page(set, serial / PAGE_SERIALS);
+
+	if (!page) {
+		if (!(page = calloc(1, sizeof *page)))
+			return false;
+		page->number = serial / PAGE_SERIALS;
+		if (!tsearch(page, &set->pages, compare_pages)) {
+			free(page);
+			return false;
+		}
+	}
+	page->bits[serial % PAGE_SERIALS / 8] |= 1 << serial % 8;
+	return true;
+}
+
+bool serial_set_has(struct serial_set *set, uint64_t serial)
+{
+	const struct serial_page *page = find_page(set, serial / PAGE_SERIALS);
+
+	return page && page->bits[serial % PAGE_SERIALS / 8] & 1 << serial % 8;
+}
+
+void serial_set_clear(struct serial_set *set)
+{
+	tdestroy(set->pages, free);
+	*set = (struct serial_set){ 0 };
+}

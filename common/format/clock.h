@@ -1,0 +1,47 @@
+/* Turns a recorder's ticks into time. */
+#ifndef CTRACE_CLOCK_H
+#define CTRACE_CLOCK_H
+
+#include <stdbool.h>
+#include <sys/time.h>
+
+#include "common/format/trace_format.h"
+
+#define NS_PER_SECOND 1000000000U
+
+/* Times up to this stay far from overflow, with the epoch added. */
+#define CLOCK_LIMIT_NS (INT64_MAX / 4)
+
+static inline uint64_t clock_last_ticks(const struct trace_clock *clock)
+{
+	uint64_t ticks;
+
+	return __builtin_mul_overflow(clock->ticks_per_second, CLOCK_LIMIT_NS / NS_PER_SECOND,
+				      &ticks)
+		       ? UINT64_MAX
+		       : ticks;
+}
+
+/* Whether the clock could be real, and could read `ticks`. Those below require it. */
+static inline bool clock_is_sound(const struct trace_clock *clock, uint64_t ticks)
+{
+	return clock->ticks_per_second >= 1000000 && clock->epoch_ns < 2 * CLOCK_LIMIT_NS &&
+	       clock->epoch_ns > -CLOCK_LIMIT_NS && ticks <= clock_last_ticks(clock);
+}
+
+static inline uint64_t clock_duration_ns(const struct trace_clock *clock, uint64_t ticks)
+{
+	return (unsigned __int128)ticks * NS_PER_SECOND / clock->ticks_per_second;
+}
+
+static inline int64_t clock_unix_ns(const struct trace_clock *clock, uint64_t ticks)
+{
+	return clock->epoch_ns + (int64_t)clock_duration_ns(clock, ticks);
+}
+
+static inline uint64_t timeval_ns(struct timeval time)
+{
+	return (uint64_t)time.tv_sec * NS_PER_SECOND + time.tv_usec * 1000;
+}
+
+#endif

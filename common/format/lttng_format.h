@@ -1,0 +1,67 @@
+/*
+ * What the LTTng providers and their reader agree on, beyond the events' own fields, which
+ * runtime/lttng/call_events.h and helpers/forwarder/packed_events.h declare. See
+ * docs/lttng-events.md.
+ */
+#ifndef CTRACE_LTTNG_FORMAT_H
+#define CTRACE_LTTNG_FORMAT_H
+
+#include "common/format/switch_format.h"
+#include "common/format/trace_format.h"
+
+enum {
+	/* A thread restates its open calls after this many entries, unless they are very many. */
+	RESTATE_ENTRIES = 2048,
+	/* The most that one packed event carries: it must fit LTTng's smallest sub-buffer. */
+	FRAGMENT_BYTES = 3584,
+	MAX_CHUNK_BYTES = 1 << 30,
+};
+
+/*
+ * A run of one stream's records, which can be decoded with no other. After this header come:
+ *
+ *   the preface   process, mode, thread, and the earlier definitions that the rest uses
+ *   the stack     a RECORD_RESUME for each open call
+ *   the records   as the recorder wrote them
+ *
+ * A reader that has decoded every chunk before skips the first two.
+ */
+struct packed_chunk {
+	uint32_t version;  /* TRACE_FORMAT_VERSION */
+	uint32_t checksum; /* the CRC-32 of all that follows it */
+	uint32_t preface_bytes;
+	uint32_t stack_bytes;
+	uint32_t is_last;
+	uint64_t begin_ticks;  /* for all three parts */
+	int64_t begin_ns;      /* the same as Unix time */
+	int64_t sent_until_ns; /* the sender had sent all records, of any stream, up to then */
+} TRACE_PACKED;
+
+#define CHUNK_CHECKED_FROM offsetof(struct packed_chunk, preface_bytes)
+
+enum {
+	SENT_BLOCK_CAPACITY = 256
+};
+
+/*
+ * The next blocks of a switch file, each full. The header's `file_bytes` is where they end.
+ *
+ * So that any stretch can be read alone, a thread's new changes follow a repeat of its last one.
+ * A thread that keeps running has its last change repeated now and then.
+ */
+struct packed_switches {
+	struct switch_header header;
+	uint8_t blocks[FRAGMENT_BYTES - sizeof(struct switch_header)];
+};
+
+#define SESSION_OUTLIVED_TEXT "a child process ran on after the LTTng session ended"
+
+/* Why a session of `record` lacks calls, beyond enum trace_loss. */
+enum session_loss {
+	SESSION_OUTLIVED = 1 << 0,  /* some process ran on after it */
+	SESSION_STALLED = 1 << 1,   /* it took no events for so long that the program gave up */
+	SESSION_DAMAGED = 1 << 2,   /* the forwarder met records that it could not read */
+	SESSION_UNREACHED = 1 << 3, /* some probed code could not load the provider */
+};
+
+#endif

@@ -1,0 +1,91 @@
+/*
+ * A file that the traced programs, the forwarder and `record` all map. It lies in a temporary
+ * folder beside the spool, into which packed recordings go on their way to LTTng.
+ */
+#ifndef CTRACE_LTTNG_SESSION_SHM_H
+#define CTRACE_LTTNG_SESSION_SHM_H
+
+#include <fcntl.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <sys/file.h>
+#include <sys/mman.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "common/format/lttng_format.h"
+
+#define LEDGER_VARIABLE "CTRACE_LTTNG_LEDGER"
+#define LEDGER_FILE "ledger"
+#define SPOOL_FOLDER "spool"
+#define LEDGER_FROM_SPOOLED_RECORDING "../../" SPOOL_FOLDER "/../" LEDGER_FILE
+#define FORWARDER_FILE "ctrace-forwarder"
+
+enum {
+	LEDGER_SLOTS = 61,
+	/* How long an event of `record --lttng=events` waits for room. */
+	LEDGER_PATIENCE_MS = 2000,
+};
+
+enum ledger_mode {
+	LEDGER_OWN_SESSION, /* CTRACE_LTTNG=packed */
+	LEDGER_RECORD_PACKED,
+	LEDGER_RECORD_EVENTS,
+};
+
+struct ledger {
+	uint32_t mode;
+	int64_t begin_ns; /* Unix time, before any record */
+	_Atomic uint32_t session_losses;
+	_Atomic uint32_t trace_losses;
+	_Atomic uint32_t modules; /* with probes */
+
+	/* From the forwarder. */
+	_Atomic bool ready;
+	_Atomic bool unwanted; /* by any session */
+	_Atomic uint32_t flushes_done;
+	_Atomic uint64_t heartbeat;
+
+	/* To the forwarder. */
+	_Atomic uint32_t flushes_asked;
+	_Atomic bool finish;
+	struct trace_note reaped; /* set before `finish`; its kind is 0 if `record` itself died */
+
+	/*
+	 * What was offered to LTTng, which counts the events that find its buffers full, but not
+	 * those that die with their process. Threads spread out, so as not to share a cache line.
+	 */
+	struct ledger_slot {
+		_Alignas(64) _Atomic uint64_t events;
+		_Atomic uint64_t calls;
+		_Atomic int64_t unsettled; /* events that may not have got through */
+	} slots[LEDGER_SLOTS];
+};
+
+/*
+ * Returns NULL on failure. A traced program is a `user`: its lock lasts as long as the mapping, in
+ * forked children too, and no closing of descriptors ends it.
+ */
+static inline struct ledger *ledger_map(const char *path, bool create, bool user)
+{
+	int fd = open(path, O_RDWR | O_CLOEXEC | (create ? O_CREAT | O_EXCL : 0), 0600);
+	struct ledger *ledger = MAP_FAILED;
+	struct timespec now;
+
+	if (fd < 0)
+		return NULL;
+	if (user)
+		flock(fd, LOCK_SH);
+	if (create ? posix_fallocate(fd, 0, sizeof(struct ledger)) == 0
+		   : lseek(fd, 0, SEEK_END) == sizeof(struct ledger))
+		ledger = mmap(NULL, sizeof(struct ledger), PROT_READ | PROT_WRITE, MAP_SHARED, fd,
+			      0);
+	close(fd);
+	if (ledger == MAP_FAILED)
+		return NULL;
+	if (create && clock_gettime(CLOCK_REALTIME, &now) == 0)
+		ledger->begin_ns = now.tv_sec * 1000000000 + now.tv_nsec;
+	return ledger;
+}
+
+#endif

@@ -1,0 +1,40 @@
+/* Reads and checks the parts of a switch file, which its observer may still be writing. */
+#ifndef CTRACE_SWITCH_FILE_H
+#define CTRACE_SWITCH_FILE_H
+
+#include <dirent.h>
+#include <stdbool.h>
+
+#include "common/format/switch_format.h"
+
+struct switch_changes {
+	struct switch_block block;
+	uint64_t changes[SWITCH_MAX_CAPACITY];
+};
+
+bool switch_header_is_sound(const struct switch_header *header);
+
+/* Whether it has at least one change, and no more than fit. */
+bool switch_block_is_sound(const struct switch_block *block);
+
+/* Of a sound block: whether they are all in order, and match its checksum. */
+bool switch_changes_are_sound(const struct switch_changes *read, const struct trace_clock *clock);
+
+/* Finds the folder's next switch file. Takes NULL. */
+bool switch_file_next(DIR *folder, uint32_t *number);
+
+/* `access` is O_RDONLY or O_RDWR. Returns a descriptor, or -1, which those below take. */
+int switch_file_open(const char *folder, uint32_t number, int access);
+
+/* Whether its observer is at work. If not, none can begin until `fd` is closed. */
+bool switch_file_is_live(int fd);
+
+/* Each returns whether what it read is sound. */
+bool switch_file_header(int fd, struct switch_header *header);
+bool switch_file_block(int fd, uint64_t offset, const struct trace_clock *clock,
+		       struct switch_changes *into);
+
+/* Waits a little, until the recording's live observers have written all that is past. */
+void switch_files_await(const char *folder);
+
+#endif

@@ -1,0 +1,255 @@
+/* The profile by group, caption, file, line or thread. */
+#include "converters/analysis/profile.h"
+
+/* Captions can differ from call to call, and memory must not grow with the calls. */
+enum {
+	MAX_CAPTION_ROWS = 100000
+};
+
+struct breakdown {
+	struct profile profile;
+	/* A call counts in each row of a GPtrArray: in several groups, or in no caption's row. */
+	GHashTable *by_key;   /* such lists, each of one row */
+	GPtrArray *by_number; /* such lists or NULL, by site or by thread */
+	GPtrArray *other_captions;
+};
+
+/* The list of the one row with this key. A new row has the key for its name. */
+static GPtrArray *keyed_rows(struct breakdown *breakdown, const char *key)
+{
+	GPtrArray *rows = g_hash_table_lookup(breakdown->by_key, key);
+
+	if (!rows) {
+		rows = g_ptr_array_sized_new(1);
+		g_ptr_array_add(rows, profile_add_row(&breakdown->profile, g_strdup(key)));
+		g_hash_table_insert(breakdown->by_key, g_strdup(key), rows);
+	}
+	return rows;
+}
+
+static GPtrArray *caption_rows(struct breakdown *breakdown, const struct call *call)
+{
+	char buffer[CALL_CAPTION_BYTES];
+	const char *caption = call_caption(call, buffer);
+
+	if (!caption)
+		return NULL;
+	if (breakdown->profile.rows->len < MAX_CAPTION_ROWS ||
+	    g_hash_table_contains(breakdown->by_key, caption))
+		return keyed_rows(breakdown, caption);
+	return breakdown->other_captions = keyed_rows(breakdown, "(other captions)");
+}
+
+static struct row *thread_row(struct breakdown *breakdown, const struct thread *thread)
+{
+	g_autofree char *key = g_strdup_printf("%u", thread->index);
+	struct row *row = keyed_rows(breakdown, key)->pdata[0];
+
+	row->thread = thread;
+	return row;
+}
+
+/* By path, since the name to show is known only at the end. */
+static struct row *file_row(struct breakdown *breakdown, const struct function *function)
+{
+	struct row *row = keyed_rows(breakdown, function->path)->pdata[0];
+
+	row->in_file = function;
+	return row;
+}
+
+/* Sites also differ in what a line does not show, such as being a tail call. */
+static struct row *line_row(struct breakdown *breakdown, const struct site *site)
+{
+	g_autofree char *key =
+		g_strdup_printf("%u %u %s", site->function->index, site->line, site->path);
+	struct row *row = keyed_rows(breakdown, key)->pdata[0];
+
+	row->site = site;
+	return row;
+}
+
+static GPtrArray *make_rows(struct breakdown *breakdown, const struct thread *thread,
+			    const struct site *site)
+{
+	const struct function *function = site->function;
+	enum profile_by by = breakdown->profile.by;
+	GPtrArray *rows = g_ptr_array_new();
+
+	if (by == BY_GROUP) {
+		g_auto(GStrv) groups =
+			g_strsplit(*function->groups ? function->groups : "(no group)", ",", 0);
+
+		for (char **group = groups; *group; group++)
+			if (!g_strv_contains((const char *const *)group + 1, *group))
+				g_ptr_array_extend(rows, keyed_rows(breakdown, *group), NULL, NULL);
+	} else if (by == BY_FILE) {
+		g_ptr_array_add(rows, file_row(breakdown, function));
+	} else {
+		g_ptr_array_add(rows, by == BY_THREAD ? thread_row(breakdown, thread)
+						      : line_row(breakdown, site));
+	}
+	return rows;
+}
+
+static GPtrArray *rows_of(struct breakdown *breakdown, const struct thread *thread,
+			  const struct call *call)
+{
+	GPtrArray *known = breakdown->by_number;
+	uint32_t number = breakdown->profile.by == BY_THREAD ? thread->index : call->site->index;
+
+	if (breakdown->profile.by == BY_CAPTION)
+		return caption_rows(breakdown, call);
+	if (number >= known->len)
+		g_ptr_array_set_size(known, number + 1);
+	if (!known->pdata[number])
+		known->pdata[number] = make_rows(breakdown, thread, call->site);
+	return known->pdata[number];
+}
+
+static void count_open(void *item, int change)
+{
+	const GPtrArray *rows = item;
+
+	for (guint i = 0; rows && i < rows->len; i++)
+		((struct row *)rows->pdata[i])->open += change;
+}
+
+static void enter(struct consumer *self, struct thread *thread, struct call *call)
+{
+	struct breakdown *breakdown = (struct breakdown *)self;
+
+	call->data.pointer = rows_of(breakdown, thread, call);
+	nesting_prepare(&breakdown->profile.nesting, thread);
+	nesting_push(&breakdown->profile.nesting, call->data.pointer);
+	count_open(call->data.pointer, 1);
+}
+
+static void leave(struct consumer *self, struct thread *thread, struct call *call)
+{
+	struct profile *profile = (struct profile *)self;
+	const GPtrArray *rows = call->data.pointer;
+
+	nesting_prepare(&profile->nesting, thread);
+	nesting_pop(&profile->nesting);
+	profile->total_ns += call->self_ns;
+	for (guint i = 0; rows && i < rows->len; i++) {
+		struct row *row = rows->pdata[i];
+
+		row->calls += call_self(call, MEASURE_CALLS);
+		row->self_ns += call->self_ns;
+		row->total_ns += --row->open ? 0 : call->total_ns;
+		row_add_details(profile, row, call);
+	}
+}
+
+static struct row *row_in_whole(struct breakdown *whole, const struct row *row)
+{
+	if (row->thread)
+		return thread_row(whole, row->thread->in_whole);
+	if (row->in_file)
+		return file_row(whole, row->in_file->in_whole);
+	if (row->site)
+		return line_row(whole, row->site->in_whole);
+	return keyed_rows(whole, row->name)->pdata[0];
+}
+
+static void absorb(struct consumer *self, struct consumer *part, const struct run *its_run)
+{
+	struct breakdown *into = (struct breakdown *)self;
+	struct profile *from = (struct profile *)part;
+
+	(void)its_run;
+	for (guint i = 0; i < from->rows->len; i++)
+		row_merge(row_in_whole(into, from->rows->pdata[i]), from->rows->pdata[i]);
+	into->profile.total_ns += from->total_ns;
+	profile_free(from);
+}
+
+static void name_thread_row(struct row *row)
+{
+	const struct thread *thread = row->thread;
+
+	g_free(row->name);
+	row->name = g_strdup_printf("%s (pid %u, tid %u)",
+				    *thread->name ? thread->name : thread->process->program,
+				    thread->process->pid, thread->tid);
+}
+
+/* `lines` holds the rows so far, for those of other builds to join. */
+static void name_line_row(struct row *row, GHashTable *lines)
+{
+	const struct site *site = row->site;
+	const struct function *function = site->function->merged;
+	char *key = g_strdup_printf("%u %u %s", function->index, site->line, site->file);
+	struct row *same = g_hash_table_lookup(lines, key);
+
+	g_free(row->name);
+	row->name = *site->file
+			    ? g_strdup_printf("%s (%s:%u)", function->name, site->file, site->line)
+			    : g_strdup_printf("%s (no call site)", function->name);
+	if (same)
+		row_merge(same, row);
+	g_hash_table_insert(lines, key, same ? same : row);
+}
+
+/* `files` holds the rows so far, for those of other builds to join. */
+static void name_file_row(struct row *row, GHashTable *files)
+{
+	struct row *same = g_hash_table_lookup(files, row->in_file->file);
+
+	g_free(row->name);
+	row->name = g_strdup(row->in_file->file);
+	if (same)
+		row_merge(same, row);
+	else
+		g_hash_table_insert(files, g_strdup(row->name), row);
+}
+
+static void free_list(void *rows)
+{
+	if (rows)
+		g_ptr_array_unref(rows);
+}
+
+static void finish(struct profile *profile, struct run *run)
+{
+	struct breakdown *breakdown = (struct breakdown *)profile;
+	g_autoptr(GHashTable) named = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+
+	for (guint i = 0; i < profile->rows->len; i++) {
+		if (profile->by == BY_THREAD)
+			name_thread_row(profile->rows->pdata[i]);
+		if (profile->by == BY_LINE)
+			name_line_row(profile->rows->pdata[i], named);
+		if (profile->by == BY_FILE)
+			name_file_row(profile->rows->pdata[i], named);
+	}
+	if (breakdown->other_captions)
+		run_warn(run, "the captions after the first %d share the row '(other captions)'",
+			 MAX_CAPTION_ROWS);
+	if (profile->by == BY_CAPTION && !profile->rows->len)
+		run_warn(run, "no call has a caption; @ProfileCaption gives a function one");
+}
+
+static void clear(struct profile *profile)
+{
+	struct breakdown *breakdown = (struct breakdown *)profile;
+
+	g_hash_table_unref(breakdown->by_key);
+	g_ptr_array_unref(breakdown->by_number);
+}
+
+struct profile *breakdown_new(void)
+{
+	struct breakdown *breakdown = g_new0(struct breakdown, 1);
+
+	breakdown->profile =
+		(struct profile){ .consumer = { .enter = enter, .leave = leave, .absorb = absorb },
+				  .nesting.count = count_open,
+				  .finish = finish,
+				  .clear = clear };
+	breakdown->by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_list);
+	breakdown->by_number = g_ptr_array_new_with_free_func(free_list);
+	return &breakdown->profile;
+}

@@ -1,0 +1,44 @@
+/* Adds up the outermost calls of each thread, for `stat`. */
+#ifndef CTRACE_WORKLOAD_H
+#define CTRACE_WORKLOAD_H
+
+#include <glib.h>
+
+#include "converters/model/call.h"
+
+struct work {
+	uint64_t calls;    /* outermost ones */
+	uint64_t time_ns;  /* in them, corrected */
+	uint64_t probe_ns; /* what the correction took out; not known of a summary */
+	uint64_t amounts[AMOUNT_COUNT];
+	uint64_t heaviest_instructions; /* of one call; not known of a summary */
+};
+
+struct thread_work {
+	const struct thread *thread;
+	struct work work;
+	uint64_t begin_ns; /* true times, of its first and last call */
+	uint64_t end_ns;
+	bool begins_resumed;
+};
+
+struct workload {
+	struct consumer consumer;
+	GPtrArray *threads; /* struct thread_work, of those that have calls */
+};
+
+struct workload *workload_new(void);
+void workload_free(struct workload *workload);
+
+struct workload_total {
+	struct work work;
+	uint64_t span_ns;      /* from the first call to the last, summed over traces */
+	uint64_t work_span_ns; /* the same, less each thread's own probe cost */
+};
+
+struct workload_total workload_total(const struct workload *workload, const struct run *run);
+
+/* When --last has dropped older calls: the time from which every thread has all of its own. */
+uint64_t workload_whole_since_ns(const struct workload *workload);
+
+#endif

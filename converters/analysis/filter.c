@@ -1,0 +1,395 @@
+#include "converters/analysis/filter.h"
+
+#include "common/base/units.h"
+
+/* What a function is to the filter, and what became of a call. */
+enum verdict {
+	JUDGED = 1 << 0,
+	OPENS_INSIDE = 1 << 1,
+	EXCLUDED = 1 << 2,
+	OUTSIDE_GROUPS = 1 << 3,
+	CANDIDATE = 1 << 4,
+};
+
+/* A moment on both of a thread's clocks. */
+struct moment {
+	uint64_t true_ns;
+	uint64_t corrected_ns;
+};
+
+struct filtered_thread {
+	/*
+	 * Copies of the open calls that may be kept; their self_ns sums their kept callees until
+	 * they end. Those from `entered` on wait to show that they are long enough, and in the
+	 * range.
+	 */
+	GArray *calls;
+	uint32_t entered;
+	uint32_t inside;   /* open calls that match --inside */
+	uint32_t excluded; /* open calls in or under --not-inside */
+	struct moment latest;
+	struct moment range_begin;
+	struct moment range_end;
+};
+
+struct filtering {
+	struct consumer consumer;
+	struct consumer *next;
+	struct filter filter;
+	GArray *verdicts;   /* uint8_t, by function */
+	GPtrArray *threads; /* by index; NULL if left out */
+	bool kept_any;
+};
+
+void filter_clear(struct filter *filter)
+{
+	g_clear_pointer(&filter->inside, g_ptr_array_unref);
+	g_clear_pointer(&filter->not_inside, g_ptr_array_unref);
+	g_clear_pointer(&filter->groups, g_ptr_array_unref);
+	g_clear_pointer(&filter->pids, g_array_unref);
+	g_clear_pointer(&filter->tids, g_array_unref);
+}
+
+static bool can_match_nothing(const struct filter *filter)
+{
+	return filter->inside || filter->not_inside || filter->groups || filter->pids ||
+	       filter->tids || filter->min_duration_ns || filter->has_range;
+}
+
+bool filter_keeps_all(const struct filter *filter)
+{
+	return !can_match_nothing(filter) && !filter->depth && !filter->hide_static;
+}
+
+static bool allows(const GArray *numbers, uint32_t number)
+{
+	for (guint i = 0; numbers && i < numbers->len; i++)
+		if (g_array_index(numbers, uint32_t, i) == number)
+			return true;
+	return !numbers;
+}
+
+static unsigned judge(struct filtering *filtering, const struct function *function)
+{
+	const struct filter *filter = &filtering->filter;
+
+	if (function->index >= filtering->verdicts->len)
+		g_array_set_size(filtering->verdicts, function->index + 1);
+
+	uint8_t *verdict = &g_array_index(filtering->verdicts, uint8_t, function->index);
+
+	if (*verdict)
+		return *verdict;
+	*verdict = JUDGED;
+	if (function_matches_any(function, filter->inside))
+		*verdict |= OPENS_INSIDE;
+	if (function_matches_any(function, filter->not_inside))
+		*verdict |= EXCLUDED;
+	if (filter->groups && !function_in_any_group(function, filter->groups))
+		*verdict |= OUTSIDE_GROUPS;
+	return *verdict;
+}
+
+/* If `boundary` lies between two events, finds what the corrected clock read there. */
+static void interpolate(struct moment *boundary, struct moment before, struct moment after)
+{
+	if (boundary->true_ns <= before.true_ns || boundary->true_ns > after.true_ns)
+		return;
+
+	unsigned __int128 span_ns = after.corrected_ns - before.corrected_ns;
+
+	boundary->corrected_ns =
+		before.corrected_ns +
+		span_ns * (boundary->true_ns - before.true_ns) / (after.true_ns - before.true_ns);
+}
+
+static void move_to(struct filtered_thread *state, struct moment now)
+{
+	interpolate(&state->range_begin, state->latest, now);
+	interpolate(&state->range_end, state->latest, now);
+	state->latest = now;
+}
+
+static void enter_waiting(struct filtering *filtering, struct thread *thread,
+			  struct filtered_thread *state)
+{
+	for (; state->entered < state->calls->len; state->entered++) {
+		struct call *call = &g_array_index(state->calls, struct call, state->entered);
+
+		if (call->begin_ns < state->range_begin.true_ns) {
+			call->begin_ns = state->range_begin.true_ns;
+			call->corrected_begin_ns = state->range_begin.corrected_ns;
+			call->flags |= CALL_RESUMED;
+		}
+		filtering->kept_any = true;
+		if (filtering->next->enter)
+			filtering->next->enter(filtering->next, thread, call);
+	}
+}
+
+static void enter(struct consumer *self, struct thread *thread, struct call *call)
+{
+	struct filtering *filtering = (struct filtering *)self;
+	const struct filter *filter = &filtering->filter;
+	struct filtered_thread *state = filtering->threads->pdata[thread->index];
+
+	if (!state)
+		return;
+	move_to(state, (struct moment){ call->begin_ns, call->corrected_begin_ns });
+
+	unsigned verdict = judge(filtering, call->function) | (state->excluded ? EXCLUDED : 0);
+	uint32_t depth = state->calls->len;
+
+	call->data.number = verdict;
+	state->excluded += !!(verdict & EXCLUDED);
+	state->inside += !!(verdict & OPENS_INSIDE);
+	if (verdict & (EXCLUDED | OUTSIDE_GROUPS) || (filter->inside && !state->inside) ||
+	    (filter->depth && depth >= filter->depth) ||
+	    (filter->hide_static && depth && call->function->flags & FUNCTION_STATIC) ||
+	    call->begin_ns >= state->range_end.true_ns)
+		return;
+	call->data.number |= CANDIDATE;
+	g_array_append_val(state->calls, *call);
+	g_array_index(state->calls, struct call, depth).depth = depth;
+	g_array_index(state->calls, struct call, depth).flags &= ~CALL_MEASURED;
+	if (!filter->min_duration_ns && call->begin_ns >= state->range_begin.true_ns)
+		enter_waiting(filtering, thread, state);
+}
+
+/* Gives the call's margin to its function, at its caller's expense; with a sign of -1, back. */
+static void move_margin(struct call *call, int sign)
+{
+	int64_t margin_ns = sign * (2 * call->total_ns - (call->end_ns - call->begin_ns));
+
+	call->function->margin_ns += margin_ns;
+	if (call->depth)
+		call_parent(call)->function->margin_ns -= margin_ns;
+}
+
+/* Ends the innermost kept call where the thread now stands, or where the range ended. */
+static void leave_kept(struct filtering *filtering, struct thread *thread,
+		       struct filtered_thread *state, uint32_t flags)
+{
+	struct call *kept = &g_array_index(state->calls, struct call, --state->entered);
+	struct moment end = state->latest;
+
+	if (end.true_ns > state->range_end.true_ns) {
+		end = state->range_end;
+		flags = CALL_SUSPENDED;
+	}
+	kept->flags |= flags;
+	kept->end_ns = end.true_ns;
+	kept->total_ns = end.corrected_ns - kept->corrected_begin_ns;
+	kept->self_ns = kept->total_ns - kept->self_ns;
+	move_margin(kept, 1);
+	if (kept->depth)
+		call_parent(kept)->self_ns += kept->total_ns;
+	if (filtering->next->leave)
+		filtering->next->leave(filtering->next, thread, kept);
+}
+
+static struct call *innermost_candidate(const struct filtered_thread *state)
+{
+	return &g_array_index(state->calls, struct call, state->calls->len - 1);
+}
+
+static void leave(struct consumer *self, struct thread *thread, struct call *call)
+{
+	struct filtering *filtering = (struct filtering *)self;
+	struct filtered_thread *state = filtering->threads->pdata[thread->index];
+
+	/* Margins go where self times do, so only the calls that are kept get theirs again. */
+	move_margin(call, -1);
+	if (!state)
+		return;
+	move_to(state, (struct moment){ call->end_ns, call->corrected_begin_ns + call->total_ns });
+	state->excluded -= !!(call->data.number & EXCLUDED);
+	state->inside -= !!(call->data.number & OPENS_INSIDE);
+	if (!(call->data.number & CANDIDATE))
+		return;
+
+	uint64_t range_begin_ns = state->range_begin.true_ns;
+
+	if (call->total_ns >= filtering->filter.min_duration_ns &&
+	    (call->begin_ns >= range_begin_ns || call->end_ns > range_begin_ns))
+		enter_waiting(filtering, thread, state);
+
+	bool kept = state->entered == state->calls->len;
+
+	if (kept)
+		leave_kept(filtering, thread, state, call->flags & ~CALL_MEASURED);
+	if (!call_pass_amounts_up(innermost_candidate(state), kept))
+		g_error("out of memory");
+	g_array_set_size(state->calls, state->calls->len - 1);
+	self->stop = filtering->next->stop;
+}
+
+static void charge(struct consumer *self, struct thread *thread, enum measure measure,
+		   int64_t amount, uint64_t time_ns)
+{
+	struct filtering *filtering = (struct filtering *)self;
+	struct filtered_thread *state = filtering->threads->pdata[thread->index];
+
+	if (!state || time_ns < state->range_begin.true_ns || time_ns >= state->range_end.true_ns)
+		return;
+	if (state->calls->len && !call_charge(innermost_candidate(state), measure, amount))
+		g_error("out of memory");
+	if (filtering->next->charge)
+		filtering->next->charge(filtering->next, thread, measure, amount, time_ns);
+}
+
+static void instant(struct consumer *self, struct thread *thread, const struct instant *given)
+{
+	struct filtering *filtering = (struct filtering *)self;
+	struct filtered_thread *state = filtering->threads->pdata[thread->index];
+
+	if (!state || state->excluded ||
+	    (given->pause_ns && given->pause_ns < filtering->filter.min_duration_ns) ||
+	    ((filtering->filter.inside || filtering->filter.groups) && !state->calls->len) ||
+	    given->time_ns < state->range_begin.true_ns ||
+	    given->time_ns >= state->range_end.true_ns)
+		return;
+
+	struct instant placed = *given;
+
+	/* An instant keeps the calls around it, however short. */
+	if (state->latest.true_ns < state->range_begin.true_ns)
+		move_to(state,
+			(struct moment){ state->range_begin.true_ns, state->latest.corrected_ns });
+	enter_waiting(filtering, thread, state);
+	placed.depth = state->entered;
+	(given->pause_ns ? filtering->next->pause : filtering->next->instant)(filtering->next,
+									      thread, &placed);
+}
+
+static void begin_thread(struct consumer *self, struct thread *thread)
+{
+	struct filtering *filtering = (struct filtering *)self;
+	const struct filter *filter = &filtering->filter;
+
+	if (thread->index >= filtering->threads->len)
+		g_ptr_array_set_size(filtering->threads, thread->index + 1);
+	if (!allows(filter->pids, thread->process->pid) || !allows(filter->tids, thread->tid))
+		return;
+
+	struct filtered_thread *state = g_new0(struct filtered_thread, 1);
+
+	state->calls = g_array_new(FALSE, FALSE, sizeof(struct call));
+	state->range_begin.true_ns = filter->has_range ? filter->range_begin_ns : 0;
+	state->range_end.true_ns = filter->has_range ? filter->range_end_ns : UINT64_MAX;
+	filtering->threads->pdata[thread->index] = state;
+	if (filtering->next->begin_thread)
+		filtering->next->begin_thread(filtering->next, thread);
+}
+
+static void end_thread(struct consumer *self, struct thread *thread)
+{
+	struct filtering *filtering = (struct filtering *)self;
+	struct filtered_thread *state = g_steal_pointer(&filtering->threads->pdata[thread->index]);
+
+	if (!state)
+		return;
+	g_array_unref(state->calls);
+	g_free(state);
+	if (filtering->next->end_thread)
+		filtering->next->end_thread(filtering->next, thread);
+}
+
+static struct consumer *split(const struct consumer *self)
+{
+	const struct filtering *filtering = (const struct filtering *)self;
+
+	return filter_open(&filtering->filter, filtering->next->split(filtering->next));
+}
+
+static void absorb(struct consumer *self, struct consumer *part, const struct run *its_run)
+{
+	struct filtering *into = (struct filtering *)self;
+	const struct filtering *from = (const struct filtering *)part;
+
+	into->kept_any |= from->kept_any;
+	into->next->absorb(into->next, from->next, its_run);
+	filter_close(part);
+}
+
+struct consumer *filter_open(const struct filter *filter, struct consumer *next)
+{
+	struct filtering *filtering = g_new(struct filtering, 1);
+
+	*filtering = (struct filtering){
+		.consumer = { .begin_thread = begin_thread,
+			      .enter = enter,
+			      .leave = leave,
+			      .instant = next->instant ? instant : NULL,
+			      .pause = next->pause ? instant : NULL,
+			      .charge = charge,
+			      .split = next->split ? split : NULL,
+			      .absorb = absorb,
+			      .cuts_ns = { filter->range_begin_ns, filter->range_end_ns },
+			      .takes_sums = next->takes_sums && !filter->min_duration_ns &&
+					    !filter->has_range && !filter->tids,
+			      .end_thread = end_thread },
+		.next = next,
+		.filter = *filter,
+		.verdicts = g_array_new(FALSE, TRUE, sizeof(uint8_t)),
+		.threads = g_ptr_array_new(),
+	};
+	return &filtering->consumer;
+}
+
+static int require_each(int (*require)(const struct run *, const char *, struct error *),
+			const struct run *run, const GPtrArray *globs, struct error *error)
+{
+	for (guint i = 0; globs && i < globs->len; i++)
+		if (require(run, globs->pdata[i], error) < 0)
+			return -1;
+	return 0;
+}
+
+static int require_ids(const struct run *run, const GArray *ids, bool of_threads,
+		       struct error *error)
+{
+	for (guint i = 0; ids && i < ids->len; i++) {
+		uint32_t id = g_array_index(ids, uint32_t, i);
+		bool found = false;
+
+		for (uint32_t t = 0; t < run->thread_count; t++)
+			found |= id == (of_threads ? run->threads[t]->tid
+						   : run->threads[t]->process->pid);
+		if (!found)
+			return error_set(error, 0,
+					 "the trace has no %s %u; 'ctrace info' lists them",
+					 of_threads ? "thread" : "process", id);
+	}
+	return 0;
+}
+
+int filter_check(const struct consumer *self, const struct run *run, struct error *error)
+{
+	const struct filtering *filtering = (const struct filtering *)self;
+	const struct filter *filter = &filtering->filter;
+
+	if (filtering->next->stop)
+		return 0;
+	if (require_each(match_require_function, run, filter->inside, error) < 0 ||
+	    require_each(match_require_function, run, filter->not_inside, error) < 0 ||
+	    require_each(match_require_group, run, filter->groups, error) < 0 ||
+	    require_ids(run, filter->pids, false, error) < 0 ||
+	    require_ids(run, filter->tids, true, error) < 0)
+		return -1;
+	if (filtering->kept_any || !can_match_nothing(filter))
+		return 0;
+	if (filter->has_range && filter->range_begin_ns >= run->wall_ns)
+		return error_set(error, 0, "the range begins after the trace, which lasts %s",
+				 units_duration(run->wall_ns).text);
+	return error_set(error, 0, "no call in the trace passes the filters");
+}
+
+void filter_close(struct consumer *self)
+{
+	struct filtering *filtering = (struct filtering *)self;
+
+	g_array_unref(filtering->verdicts);
+	g_ptr_array_unref(filtering->threads);
+	g_free(filtering);
+}

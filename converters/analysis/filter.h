@@ -1,0 +1,41 @@
+/*
+ * Chooses calls on their way from the tracker to a consumer, which sees a sound tree of the rest.
+ * The time and amounts of a call that is left out become those of its nearest caller that is kept.
+ */
+#ifndef CTRACE_FILTER_H
+#define CTRACE_FILTER_H
+
+#include <glib.h>
+
+#include "common/base/error.h"
+#include "converters/analysis/match.h"
+#include "converters/model/call.h"
+
+/* All zero keeps everything. */
+struct filter {
+	GPtrArray *inside; /* globs; this and the next four may be NULL */
+	GPtrArray *not_inside;
+	GPtrArray *groups;
+	GArray *pids; /* uint32_t */
+	GArray *tids;
+	uint64_t min_duration_ns;
+	uint64_t range_begin_ns;
+	uint64_t range_end_ns;
+	uint32_t depth; /* levels to keep; 0 for all */
+	bool has_range;
+	bool hide_static; /* but for roots, which have no caller to charge */
+};
+
+void filter_clear(struct filter *filter);
+
+bool filter_keeps_all(const struct filter *filter);
+
+/* A consumer that passes on to `next` what the filter keeps. */
+struct consumer *filter_open(const struct filter *filter, struct consumer *next);
+
+/* After reading: returns -1 if some part of the filter matched nothing. */
+int filter_check(const struct consumer *filtering, const struct run *run, struct error *error);
+
+void filter_close(struct consumer *filtering);
+
+#endif

@@ -1,0 +1,251 @@
+/* The profile by function. Calls are counted on their arcs, which are added up at the end. */
+#include "common/base/units.h"
+#include "converters/analysis/profile.h"
+#include "converters/model/plain_records.h"
+
+enum {
+	RECENT_BITS = 14
+};
+
+struct function_profile {
+	struct profile profile; /* its rows are in the order of run.functions */
+	GHashTable *arcs;       /* by caller and callee */
+	/* A look in the table for each call would double the time of a report. */
+	struct arc *recent[1 << RECENT_BITS];
+};
+
+static guint hash_arc(const void *key)
+{
+	const struct arc *arc = key;
+
+	return arc->callee->index * 40503 + (arc->caller ? arc->caller->index + 1 : 0);
+}
+
+static gboolean same_arc(const void *left, const void *right)
+{
+	const struct arc *a = left, *b = right;
+
+	return a->caller == b->caller && a->callee == b->callee;
+}
+
+static struct row *row_of(struct profile *profile, const struct function *function)
+{
+	while (profile->rows->len <= function->index)
+		profile_add_row(profile, NULL);
+	return profile->rows->pdata[function->index];
+}
+
+static struct arc *arc_between(struct function_profile *counting, struct row *caller,
+			       struct row *callee)
+{
+	struct arc key = { .caller = caller, .callee = callee };
+	struct arc *arc = g_hash_table_lookup(counting->arcs, &key);
+
+	if (!arc) {
+		arc = g_memdup2(&key, sizeof key);
+		g_hash_table_add(counting->arcs, arc);
+		g_ptr_array_add(counting->profile.arcs, arc);
+	}
+	return arc;
+}
+
+static const struct function *caller_of(struct call *call)
+{
+	return call->depth ? call_parent(call)->function : NULL;
+}
+
+static struct arc **recent_arc(struct function_profile *counting, struct call *call)
+{
+	uint64_t pair = (uintptr_t)call->function + ((uint64_t)(uintptr_t)caller_of(call) << 20);
+
+	return &counting->recent[pair * 0x9e3779b97f4a7c15 >> (64 - RECENT_BITS)];
+}
+
+static void count_open(void *item, int change)
+{
+	struct arc *arc = item;
+
+	arc->open += change;
+	arc->callee->open += change;
+}
+
+static inline void open_arc(struct profile *profile, struct call *call, struct arc *arc)
+{
+	call->data.pointer = arc;
+	nesting_push(&profile->nesting, arc);
+	count_open(arc, 1);
+}
+
+static inline void close_arc(struct profile *profile, const struct call *call)
+{
+	struct arc *arc = call->data.pointer;
+	struct row *row = arc->callee;
+	uint64_t calls = call_self(call, MEASURE_CALLS);
+
+	/* First, while the compiler still knows the flags of a plain call. */
+	row_add_details(profile, row, call);
+	nesting_pop(&profile->nesting);
+	row->total_ns += --row->open ? 0 : call->total_ns;
+	arc->total_ns += --arc->open ? 0 : call->total_ns;
+	arc->calls += calls;
+	arc->self_ns += call->self_ns;
+}
+
+/* The rare cases stand apart, so that the common ones need save no registers. */
+__attribute__((noinline)) static void enter_slowly(struct function_profile *counting,
+						   struct thread *thread, struct call *call)
+{
+	struct profile *profile = &counting->profile;
+	const struct function *calling = caller_of(call);
+	struct arc *arc = arc_between(counting, calling ? row_of(profile, calling) : NULL,
+				      row_of(profile, call->function));
+
+	arc->calling = calling;
+	arc->called = call->function;
+	*recent_arc(counting, call) = arc;
+	nesting_prepare(&profile->nesting, thread);
+	open_arc(profile, call, arc);
+}
+
+__attribute__((noinline)) static void leave_slowly(struct profile *profile, struct thread *thread,
+						   struct call *call)
+{
+	nesting_prepare(&profile->nesting, thread);
+	close_arc(profile, call);
+}
+
+static inline void enter(struct consumer *self, struct thread *thread, struct call *call)
+{
+	struct function_profile *counting = (struct function_profile *)self;
+	struct arc *arc = *recent_arc(counting, call);
+
+	if (G_LIKELY(arc && arc->called == call->function && arc->calling == caller_of(call) &&
+		     nesting_is_prepared(&counting->profile.nesting, thread)))
+		open_arc(&counting->profile, call, arc);
+	else
+		enter_slowly(counting, thread, call);
+}
+
+static inline void leave(struct consumer *self, struct thread *thread, struct call *call)
+{
+	struct profile *profile = (struct profile *)self;
+
+	if (G_LIKELY(profile->nesting.thread == thread))
+		close_arc(profile, call);
+	else
+		leave_slowly(profile, thread, call);
+}
+
+static void take_plain(struct consumer *self, struct plain_records *records)
+{
+	plain_records_take(records, self, enter, leave);
+}
+
+static void add_arc(struct arc *into, const struct arc *from)
+{
+	into->calls += from->calls;
+	into->self_ns += from->self_ns;
+	into->total_ns += from->total_ns;
+}
+
+static void absorb(struct consumer *self, struct consumer *part, const struct run *its_run)
+{
+	struct profile *into = (struct profile *)self, *from = (struct profile *)part;
+
+	for (guint i = 0; i < from->rows->len; i++)
+		row_merge(row_of(into, its_run->functions[i]->in_whole), from->rows->pdata[i]);
+	for (guint i = 0; i < from->arcs->len; i++) {
+		const struct arc *arc = from->arcs->pdata[i];
+		struct row *caller = arc->calling ? row_of(into, arc->calling->in_whole) : NULL;
+
+		add_arc(arc_between((struct function_profile *)into, caller,
+				    row_of(into, arc->called->in_whole)),
+			arc);
+	}
+	profile_free(from);
+}
+
+static struct row *merged_row(struct profile *profile, const struct row *row)
+{
+	return row ? row_of(profile, row->function->merged) : NULL;
+}
+
+static void merge_arcs(struct function_profile *counting)
+{
+	struct profile *profile = &counting->profile;
+	g_autoptr(GPtrArray) arcs = profile->arcs;
+
+	profile->arcs = g_ptr_array_new_with_free_func(g_free);
+	g_hash_table_remove_all(counting->arcs);
+	for (guint i = 0; i < arcs->len; i++) {
+		const struct arc *from = arcs->pdata[i];
+		struct arc *into = arc_between(counting, merged_row(profile, from->caller),
+					       merged_row(profile, from->callee));
+
+		add_arc(into, from);
+		into->callee->calls += from->calls;
+		into->callee->self_ns += from->self_ns;
+		profile->total_ns += from->self_ns;
+	}
+}
+
+/* Counted code takes a nanosecond or two for an instruction, at the very most. */
+static void warn_of_uncounted_time(const struct profile *profile, struct run *run)
+{
+	enum {
+		SLOWEST_NS_PER_INSTRUCTION = 20,
+		LEAST_PERCENT = 5,
+		LEAST_NS = 1000000
+	};
+
+	for (guint i = 0; i < profile->rows->len; i++) {
+		const struct row *row = profile->rows->pdata[i];
+
+		if (row->name &&
+		    row->self_ns >= MAX(profile->total_ns / 100 * LEAST_PERCENT, LEAST_NS) &&
+		    row->self_ns / SLOWEST_NS_PER_INSTRUCTION >
+			    (uint64_t)row->amounts[MEASURE_INSTRUCTIONS])
+			run_warn(run,
+				 "%s has %s of the time but few instructions: libraries, the "
+				 "kernel and waiting are not counted",
+				 row->name, units_percent(row->self_ns, profile->total_ns).text);
+	}
+}
+
+static void finish(struct profile *profile, struct run *run)
+{
+	struct function_profile *counting = (struct function_profile *)profile;
+
+	for (uint32_t i = 0; i < run->function_count; i++) {
+		const struct function *function = run->functions[i];
+		struct row *row = row_of(profile, function);
+
+		row->function = function;
+		row->name = g_strdup(function->name);
+		if (function->merged != function)
+			row_merge(merged_row(profile, row), row);
+	}
+	merge_arcs(counting);
+	if (run->measures & 1U << MEASURE_INSTRUCTIONS)
+		warn_of_uncounted_time(profile, run);
+}
+
+static void clear(struct profile *profile)
+{
+	g_hash_table_unref(((struct function_profile *)profile)->arcs);
+}
+
+struct profile *function_profile_new(void)
+{
+	struct function_profile *counting = g_new0(struct function_profile, 1);
+
+	counting->profile = (struct profile){ .consumer = { .enter = enter,
+							    .leave = leave,
+							    .take_plain = take_plain,
+							    .absorb = absorb },
+					      .nesting.count = count_open,
+					      .finish = finish,
+					      .clear = clear };
+	counting->arcs = g_hash_table_new(hash_arc, same_arc);
+	return &counting->profile;
+}

@@ -1,0 +1,99 @@
+#include "converters/analysis/match.h"
+
+#include "common/base/suggest.h"
+#include "common/format/glob.h"
+
+void globs_add(GPtrArray **globs, const char *list)
+{
+	if (!*globs)
+		*globs = g_ptr_array_new_with_free_func(g_free);
+	while (list) {
+		struct glob_span glob = glob_next(&list);
+
+		g_ptr_array_add(*globs, g_strndup(glob.start, glob.length));
+	}
+}
+
+bool function_matches(const struct function *function, const char *glob)
+{
+	return glob_matches_function(glob,
+				     &(struct glob_function){ function->source_name,
+							      function->bare_name, function->symbol,
+							      function->alias, function->flags });
+}
+
+static bool function_in_group(const struct function *function, const char *glob)
+{
+	g_auto(GStrv) groups = g_strsplit(function->groups, ",", 0);
+
+	for (char **group = groups; *group; group++)
+		if (glob_matches(glob, *group))
+			return true;
+	return false;
+}
+
+static bool any_holds(bool (*test)(const struct function *, const char *),
+		      const struct function *function, const GPtrArray *globs)
+{
+	for (guint i = 0; globs && i < globs->len; i++)
+		if (test(function, globs->pdata[i]))
+			return true;
+	return false;
+}
+
+bool function_matches_any(const struct function *function, const GPtrArray *globs)
+{
+	return any_holds(function_matches, function, globs);
+}
+
+bool function_in_any_group(const struct function *function, const GPtrArray *globs)
+{
+	return any_holds(function_in_group, function, globs);
+}
+
+static int fail(const char *kind, const struct suggestion *suggestion, struct error *error)
+{
+	if (suggestion->best)
+		return error_set(error, 0, "no %s in the trace matches '%s'; did you mean '%s'?",
+				 kind, suggestion->typed, suggestion->best);
+	return error_set(error, 0, "no %s in the trace matches '%s'", kind, suggestion->typed);
+}
+
+int match_require_function(const struct run *run, const char *glob, struct error *error)
+{
+	struct suggestion suggestion = { .typed = glob };
+	g_autofree char *unqualified = g_strconcat("::", glob, NULL);
+	const char *qualified = NULL;
+
+	for (uint32_t i = 0; i < run->function_count; i++)
+		if (function_matches(run->functions[i], glob))
+			return 0;
+	for (uint32_t i = 0; i < run->function_count; i++) {
+		const struct function *function = run->functions[i];
+
+		suggestion_offer(&suggestion, function->bare_name);
+		if (*function->alias)
+			suggestion_offer(&suggestion, function->alias);
+		if (g_str_has_suffix(function->bare_name, unqualified))
+			qualified = function->bare_name;
+	}
+	if (qualified)
+		suggestion.best = qualified;
+	return fail("function", &suggestion, error);
+}
+
+int match_require_group(const struct run *run, const char *glob, struct error *error)
+{
+	struct suggestion suggestion = { .typed = glob };
+
+	for (uint32_t i = 0; i < run->function_count; i++) {
+		if (function_in_group(run->functions[i], glob))
+			return 0;
+
+		g_auto(GStrv) groups = g_strsplit(run->functions[i]->groups, ",", 0);
+
+		for (char **group = groups; *group; group++)
+			suggestion_offer(&suggestion, g_intern_string(*group));
+	}
+	return fail("group", &suggestion, error);
+}

@@ -1,0 +1,24 @@
+/* Finding functions and groups by what the user typed. */
+#ifndef CTRACE_MATCH_H
+#define CTRACE_MATCH_H
+
+#include <glib.h>
+
+#include "common/base/error.h"
+#include "converters/model/run.h"
+
+/* Adds the globs of "GLOB,GLOB" to `*globs`, which it makes if NULL. */
+void globs_add(GPtrArray **globs, const char *list);
+
+/* See glob_matches_function(). */
+bool function_matches(const struct function *function, const char *glob);
+
+/* `globs` may be NULL. */
+bool function_matches_any(const struct function *function, const GPtrArray *globs);
+bool function_in_any_group(const struct function *function, const GPtrArray *globs);
+
+/* Each returns -1, with a suggestion, unless something in the run matches. */
+int match_require_function(const struct run *run, const char *glob, struct error *error);
+int match_require_group(const struct run *run, const char *glob, struct error *error);
+
+#endif

@@ -1,0 +1,341 @@
+#include "converters/analysis/path_tree.h"
+
+#include <float.h>
+#include <glib.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/base/units.h"
+#include "converters/model/plain_records.h"
+
+/* Stands at `max_depth`. Every function that ran below is its child, so self times stay exact. */
+static const struct function deeper_calls = {
+	.index = UINT32_MAX,
+	.name = "[deeper calls]",
+	.file = "",
+	.groups = "",
+	.merged = &deeper_calls,
+};
+
+static uint32_t *find_slot(const struct path_tree *tree, uint32_t parent,
+			   const struct function *function)
+{
+	for (size_t at = path_hash(parent, function) >> 36;; at++) {
+		uint32_t *slot = &tree->slots[at & (2 * (size_t)tree->capacity - 1)];
+		const struct path *path = &tree->paths[*slot];
+
+		if (!*slot || (path->function == function && path->parent == parent))
+			return slot;
+	}
+}
+
+static void grow(struct path_tree *tree)
+{
+	tree->capacity *= 2;
+	tree->paths = g_renew(struct path, tree->paths, tree->capacity);
+	tree->weights =
+		g_renew(int64_t, tree->weights, (size_t)tree->capacity * tree->column_count);
+	g_free(tree->slots);
+	tree->slots = g_new0(uint32_t, 2 * (size_t)tree->capacity);
+	for (uint32_t i = 1; i < tree->count; i++)
+		*find_slot(tree, tree->paths[i].parent, tree->paths[i].function) = i;
+}
+
+static uint32_t append(struct path_tree *tree, uint32_t parent, const struct function *function)
+{
+	tree->paths[tree->count] = (struct path){ .function = function, .parent = parent };
+	memset(path_weights(tree, tree->count), 0, tree->column_count * sizeof(int64_t));
+	return tree->count++;
+}
+
+static uint32_t look_up(struct path_tree *tree, uint32_t parent, const struct function *function)
+{
+	if (tree->count == tree->capacity)
+		grow(tree);
+
+	uint32_t *slot = find_slot(tree, parent, function);
+
+	if (!*slot)
+		*slot = append(tree, parent, function);
+	return *path_tree_recent(tree, parent, function) = *slot;
+}
+
+uint32_t path_tree_child(struct path_tree *tree, uint32_t parent, const struct function *function)
+{
+	if (tree->count >= tree->limit)
+		return *find_slot(tree, parent, function);
+	return look_up(tree, parent, function);
+}
+
+static bool wants_caption(const struct path *path, uint64_t total_ns)
+{
+	return !path->captions || path->captions->count < PATH_CAPTIONS ||
+	       total_ns > path->captions->longest[PATH_CAPTIONS - 1].total_ns;
+}
+
+static void add_caption(struct path *path, uint64_t total_ns, const char *text)
+{
+	if (!text || !wants_caption(path, total_ns))
+		return;
+	if (!path->captions)
+		path->captions = g_new0(struct path_captions, 1);
+
+	struct path_caption *longest = path->captions->longest;
+	uint32_t at = 0;
+
+	while (at < path->captions->count && strcmp(longest[at].text, text) != 0)
+		at++;
+	if (at == PATH_CAPTIONS)
+		at--;
+	else if (at == path->captions->count)
+		path->captions->count++;
+	else if (longest[at].total_ns >= total_ns)
+		return;
+	g_free(longest[at].text);
+	for (; at > 0 && longest[at - 1].total_ns < total_ns; at--)
+		longest[at] = longest[at - 1];
+	longest[at] = (struct path_caption){ total_ns, g_strdup(text) };
+}
+
+static void add_captions(struct path *to, const struct path *from)
+{
+	for (uint32_t i = 0; from->captions && i < from->captions->count; i++)
+		add_caption(to, from->captions->longest[i].total_ns,
+			    from->captions->longest[i].text);
+}
+
+static void add_weights(struct path_tree *tree, uint32_t path, const int64_t *weights)
+{
+	for (uint32_t column = 0; column < tree->column_count; column++)
+		path_weights(tree, path)[column] += weights[column];
+}
+
+static void free_captions(struct path_captions *captions)
+{
+	for (uint32_t i = 0; captions && i < captions->count; i++)
+		g_free(captions->longest[i].text);
+	g_free(captions);
+}
+
+/*
+ * Numbers the paths anew, in place. With `shares`, those of at most `bar` join their callers;
+ * without, each function gives way to the one that stands for it in all builds.
+ */
+static void rebuild(struct path_tree *tree, const float *shares, float bar)
+{
+	uint32_t old_count = tree->count;
+	uint32_t *moved_to = g_new0(uint32_t, old_count);
+
+	tree->count = 1;
+	memset(tree->recent, 0, sizeof tree->recent);
+	memset(tree->slots, 0, 2 * (size_t)tree->capacity * sizeof(*tree->slots));
+	for (uint32_t i = 1; i < old_count; i++) {
+		struct path old = tree->paths[i];
+		int64_t weights[MEASURE_COUNT];
+		uint32_t to = moved_to[old.parent];
+
+		memcpy(weights, path_weights(tree, i), tree->column_count * sizeof(*weights));
+		if (!shares || shares[i] > bar || to == 0) {
+			to = look_up(tree, to, shares ? old.function : old.function->merged);
+			add_captions(&tree->paths[to], &old);
+		}
+		add_weights(tree, to, weights);
+		moved_to[i] = to;
+		free_captions(old.captions);
+	}
+	for (uint32_t i = 0; i < tree->cursor_count; i++)
+		tree->cursors[i] = moved_to[tree->cursors[i]];
+	g_free(moved_to);
+}
+
+static int compare_floats(const void *left, const void *right)
+{
+	return (*(const float *)left > *(const float *)right) -
+	       (*(const float *)left < *(const float *)right);
+}
+
+/* Keeps half the limit: the heaviest by their shares of all columns, and the paths of open calls.
+ */
+static void prune(struct path_tree *tree)
+{
+	float *shares = g_new0(float, tree->count);
+
+	for (uint32_t column = 0; column < tree->column_count; column++) {
+		double whole = 1;
+
+		for (uint32_t i = 0; i < tree->count; i++)
+			whole += fabs((double)path_weights(tree, i)[column]);
+		for (uint32_t i = 0; i < tree->count; i++)
+			shares[i] += (float)(fabs((double)path_weights(tree, i)[column]) / whole);
+	}
+	for (uint32_t i = 0; i < tree->cursor_count; i++)
+		shares[tree->cursors[i]] = INFINITY;
+	for (uint32_t i = tree->count - 1; i > 0; i--)
+		shares[tree->paths[i].parent] += shares[i];
+
+	g_autofree float *sorted = g_memdup2(shares, tree->count * sizeof(*shares));
+	uint32_t kept = (MIN(tree->count, tree->limit) + 1) / 2;
+
+	qsort(sorted, tree->count, sizeof(*sorted), compare_floats);
+	rebuild(tree, shares, fminf(sorted[tree->count - kept], FLT_MAX));
+	tree->pruned = true;
+	/* Open calls alone may fill it. */
+	tree->limit = MAX(tree->limit, tree->count + tree->count / 2);
+	g_free(shares);
+}
+
+static bool takes_trace(const struct path_column *column, const struct thread *thread)
+{
+	uint32_t trace = thread->process->trace->index;
+
+	return trace >= column->first_trace && trace < column->end_trace;
+}
+
+static void begin_thread(struct consumer *consumer, struct thread *thread)
+{
+	struct path_tree *tree = (struct path_tree *)consumer;
+
+	tree->masked_columns = 0;
+	for (uint32_t i = 0; i < tree->column_count; i++) {
+		const struct path_column *column = &tree->columns[i];
+
+		tree->time_masks[i] =
+			-(takes_trace(column, thread) && column->measure == MEASURE_TIME);
+		tree->call_masks[i] =
+			-(takes_trace(column, thread) && column->measure == MEASURE_CALLS);
+		if (tree->time_masks[i] || tree->call_masks[i])
+			tree->masked_columns = i + 1;
+	}
+	if (thread->index < tree->cursor_count)
+		return;
+	tree->cursors = g_renew(uint32_t, tree->cursors, 2 * thread->index + 1);
+	while (tree->cursor_count < 2 * thread->index + 1)
+		tree->cursors[tree->cursor_count++] = 0;
+}
+
+void path_tree_enter_slowly(struct path_tree *tree, const struct thread *thread,
+			    const struct call *call)
+{
+	uint32_t *cursor = &tree->cursors[thread->index];
+
+	if (tree->count + 1 >= tree->limit)
+		prune(tree);
+	if (call->depth < tree->max_depth) {
+		*cursor = look_up(tree, *cursor, call->function);
+	} else if (call->depth == tree->max_depth) {
+		*cursor = look_up(tree, *cursor, &deeper_calls);
+		tree->flattened = true;
+	}
+}
+
+void path_tree_leave_slowly(struct path_tree *tree, const struct thread *thread,
+			    const struct call *call)
+{
+	uint32_t *cursor = &tree->cursors[thread->index];
+	uint32_t path = *cursor;
+	char buffer[CALL_CAPTION_BYTES];
+
+	if (call->depth <= tree->max_depth)
+		*cursor = tree->paths[path].parent;
+	if (call->depth >= tree->max_depth)
+		path = look_up(tree, path, call->function);
+	for (uint32_t i = 0; i < tree->column_count; i++)
+		if (takes_trace(&tree->columns[i], thread))
+			path_weights(tree, path)[i] += call_self(call, tree->columns[i].measure);
+	if ((call->flags & CALL_CAPTIONED) && wants_caption(&tree->paths[path], call->total_ns))
+		add_caption(&tree->paths[path], call->total_ns, call_caption(call, buffer));
+}
+
+static inline void enter(struct consumer *consumer, struct thread *thread, struct call *call)
+{
+	path_tree_enter((struct path_tree *)consumer, thread, call);
+}
+
+static inline void leave(struct consumer *consumer, struct thread *thread, struct call *call)
+{
+	path_tree_leave((struct path_tree *)consumer, thread, call);
+}
+
+static void take_plain(struct consumer *consumer, struct plain_records *records)
+{
+	plain_records_take(records, consumer, enter, leave);
+}
+
+static struct consumer *split(const struct consumer *self)
+{
+	const struct path_tree *tree = (const struct path_tree *)self;
+
+	return &path_tree_new(tree->columns, tree->column_count, tree->max_depth)->consumer;
+}
+
+static void absorb(struct consumer *self, struct consumer *part, const struct run *its_run)
+{
+	struct path_tree *into = (struct path_tree *)self, *from = (struct path_tree *)part;
+	uint32_t *moved_to = g_new0(uint32_t, from->count);
+
+	(void)its_run;
+	for (uint32_t i = 1; i < from->count; i++) {
+		const struct path *path = &from->paths[i];
+		const struct function *function =
+			path->function == &deeper_calls ? &deeper_calls : path->function->in_whole;
+
+		moved_to[i] = look_up(into, moved_to[path->parent], function);
+		add_captions(&into->paths[moved_to[i]], path);
+		add_weights(into, moved_to[i], path_weights(from, i));
+	}
+	into->flattened |= from->flattened;
+	into->pruned |= from->pruned;
+	g_free(moved_to);
+	path_tree_free(from);
+	if (into->count >= into->limit)
+		prune(into);
+}
+
+struct path_tree *path_tree_new(const struct path_column *columns, uint32_t column_count,
+				uint32_t max_depth)
+{
+	struct path_tree *tree = g_new(struct path_tree, 1);
+
+	*tree = (struct path_tree){
+		.consumer = { .begin_thread = begin_thread,
+			      .enter = enter,
+			      .leave = leave,
+			      .take_plain = take_plain,
+			      .split = split,
+			      .absorb = absorb,
+			      .takes_sums = true },
+		.limit = PATH_DEFAULT_LIMIT,
+		.max_depth = max_depth,
+		.column_count = column_count,
+		.capacity = 512,
+	};
+	memcpy(tree->columns, columns, column_count * sizeof(*columns));
+	grow(tree);
+	append(tree, 0, NULL);
+	return tree;
+}
+
+void path_tree_finish(struct path_tree *tree, struct run *run)
+{
+	rebuild(tree, NULL, 0);
+	if (tree->flattened)
+		run_warn(run, "calls more than %s deep are summed by function, under %s",
+			 units_count(tree->max_depth).text, deeper_calls.name);
+	if (tree->pruned)
+		run_warn(run,
+			 "there are over %s call paths: the lightest count as their callers' own "
+			 "(--inside and --depth choose fewer)",
+			 units_count(tree->limit).text);
+}
+
+void path_tree_free(struct path_tree *tree)
+{
+	for (uint32_t i = 0; i < tree->count; i++)
+		free_captions(tree->paths[i].captions);
+	g_free(tree->paths);
+	g_free(tree->weights);
+	g_free(tree->slots);
+	g_free(tree->cursors);
+	g_free(tree);
+}

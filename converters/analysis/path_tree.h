@@ -1,0 +1,127 @@
+/*
+ * Adds up calls by their path from the root, over all threads. Its size is bounded: below
+ * `max_depth` paths are flattened, and when there are too many the lightest join their callers.
+ */
+#ifndef CTRACE_PATH_TREE_H
+#define CTRACE_PATH_TREE_H
+
+#include "converters/model/call.h"
+
+/* One weight of each path: a measure, over the traces from `first_trace` to before `end_trace`. */
+struct path_column {
+	enum measure measure;
+	uint32_t first_trace;
+	uint32_t end_trace;
+};
+
+#define PATH_COLUMN(of) ((struct path_column){ .measure = (of), .end_trace = UINT32_MAX })
+
+enum {
+	PATH_CAPTIONS = 5,
+	PATH_RECENT_BITS = 14,
+	PATH_DEFAULT_LIMIT = 1 << 20
+};
+
+/* The different captions of a path's longest calls, longest first. */
+struct path_captions {
+	uint32_t count;
+	struct path_caption {
+		uint64_t total_ns;
+		char *text;
+	} longest[PATH_CAPTIONS];
+};
+
+struct path {
+	const struct function *function; /* NULL for the root, which is path 0 */
+	struct path_captions *captions;  /* or NULL */
+	uint32_t parent;                 /* comes earlier */
+};
+
+struct path_tree {
+	struct consumer consumer; /* leaves thread.data and call.data alone */
+	struct path *paths;
+	int64_t *weights; /* see path_weights() */
+	uint32_t count;
+	uint32_t limit; /* on `count`; may be set before reading */
+	uint32_t max_depth;
+	uint32_t column_count;
+	struct path_column columns[MEASURE_COUNT];
+
+	uint32_t capacity;
+	uint32_t *slots;   /* a hash table of paths, twice the capacity */
+	uint32_t *cursors; /* each thread's path */
+	uint32_t cursor_count;
+	/* For the trace being read: all ones where a column takes time, or calls. */
+	int64_t time_masks[MEASURE_COUNT];
+	int64_t call_masks[MEASURE_COUNT];
+	uint32_t masked_columns; /* none of the later ones does */
+	bool flattened;
+	bool pruned;
+	uint32_t recent[1 << PATH_RECENT_BITS]; /* by hash: paths that need no search */
+};
+
+struct path_tree *path_tree_new(const struct path_column *columns, uint32_t column_count,
+				uint32_t max_depth);
+void path_tree_free(struct path_tree *tree);
+
+/* After reading: joins the builds of each function, and warns of any detail that was given up. */
+void path_tree_finish(struct path_tree *tree, struct run *run);
+
+/* For numbering paths without reading calls: finds or adds one. Gives 0 if the tree is full. */
+uint32_t path_tree_child(struct path_tree *tree, uint32_t parent, const struct function *function);
+
+/* The path's own weight in each column, without its callees'. */
+static inline int64_t *path_weights(const struct path_tree *tree, uint32_t path)
+{
+	return tree->weights + (size_t)path * tree->column_count;
+}
+
+static inline uint64_t path_hash(uint32_t parent, const struct function *function)
+{
+	return ((uintptr_t)function + ((uint64_t)parent << 24)) * 0x9e3779b97f4a7c15;
+}
+
+static inline uint32_t *path_tree_recent(struct path_tree *tree, uint32_t parent,
+					 const struct function *function)
+{
+	return &tree->recent[path_hash(parent, function) >> (64 - PATH_RECENT_BITS)];
+}
+
+/* The consumer's enter and leave, inline for the consumers that hold a tree, and their rare parts.
+ */
+
+void path_tree_enter_slowly(struct path_tree *tree, const struct thread *thread,
+			    const struct call *call);
+void path_tree_leave_slowly(struct path_tree *tree, const struct thread *thread,
+			    const struct call *call);
+
+static inline void path_tree_enter(struct path_tree *tree, const struct thread *thread,
+				   const struct call *call)
+{
+	uint32_t *cursor = &tree->cursors[thread->index];
+	uint32_t recent = *path_tree_recent(tree, *cursor, call->function);
+
+	if (tree->paths[recent].function == call->function &&
+	    tree->paths[recent].parent == *cursor && call->depth < tree->max_depth)
+		*cursor = recent;
+	else
+		path_tree_enter_slowly(tree, thread, call);
+}
+
+static inline void path_tree_leave(struct path_tree *tree, const struct thread *thread,
+				   const struct call *call)
+{
+	uint32_t *cursor = &tree->cursors[thread->index];
+	int64_t *weights = path_weights(tree, *cursor);
+	int64_t self_ns = call->self_ns;
+
+	if (call->flags || call->depth >= tree->max_depth) {
+		path_tree_leave_slowly(tree, thread, call);
+		return;
+	}
+	*cursor = tree->paths[*cursor].parent;
+	for (uint32_t i = 0; i < tree->masked_columns; i++)
+		weights[i] += (self_ns & tree->time_masks[i]) + (1 & tree->call_masks[i]);
+}
+
+#endif

@@ -1,0 +1,98 @@
+#include "converters/analysis/profile.h"
+
+const char *const profile_by_names[] = {
+	"function", "group", "caption", "file", "line", "thread", NULL,
+};
+
+static void free_row(void *data)
+{
+	struct row *row = data;
+
+	histogram_clear(&row->durations);
+	g_free(row->name);
+	g_free(row);
+}
+
+static void end_thread(struct consumer *self, struct thread *thread)
+{
+	nesting_end_thread(&((struct profile *)self)->nesting, thread);
+}
+
+static struct consumer *split(const struct consumer *self)
+{
+	const struct profile *whole = (const struct profile *)self;
+	struct profile *part = profile_new(whole->by);
+
+	part->skips_durations = whole->skips_durations;
+	return &part->consumer;
+}
+
+struct profile *profile_new(enum profile_by by)
+{
+	struct profile *profile = by == BY_FUNCTION ? function_profile_new() : breakdown_new();
+
+	profile->consumer.end_thread = end_thread;
+	profile->consumer.takes_sums = by == BY_FUNCTION || by == BY_GROUP || by == BY_FILE;
+	/* Which captions get rows of their own depends on all that came before. */
+	profile->consumer.split = by == BY_CAPTION ? NULL : split;
+	profile->by = by;
+	profile->rows = g_ptr_array_new_with_free_func(free_row);
+	profile->arcs = g_ptr_array_new_with_free_func(g_free);
+	return profile;
+}
+
+struct row *profile_add_row(struct profile *profile, char *name)
+{
+	struct row *row = g_new0(struct row, 1);
+
+	row->name = name;
+	row->index = profile->rows->len;
+	g_ptr_array_add(profile->rows, row);
+	return row;
+}
+
+void row_add_amounts(struct row *row, const struct call *call)
+{
+	for (int i = 0; i < MEASURE_COUNT; i++)
+		row->amounts[i] += call->amounts->own[i];
+}
+
+void row_merge(struct row *into, struct row *from)
+{
+	into->calls += from->calls;
+	into->self_ns += from->self_ns;
+	into->total_ns += from->total_ns;
+	for (int i = 0; i < MEASURE_COUNT; i++)
+		into->amounts[i] += from->amounts[i];
+	histogram_merge(&into->durations, &from->durations);
+	g_clear_pointer(&from->name, g_free);
+}
+
+static void number_rows(struct profile *profile)
+{
+	for (guint i = 0; i < profile->rows->len; i++)
+		((struct row *)profile->rows->pdata[i])->index = i;
+}
+
+void profile_finish(struct profile *profile, struct run *run)
+{
+	profile->finish(profile, run);
+	for (guint i = profile->rows->len; i--;)
+		if (!((struct row *)profile->rows->pdata[i])->name)
+			g_ptr_array_remove_index_fast(profile->rows, i);
+	number_rows(profile);
+}
+
+void profile_sort(struct profile *profile, GCompareDataFunc compare, void *data)
+{
+	g_ptr_array_sort_with_data(profile->rows, compare, data);
+	number_rows(profile);
+}
+
+void profile_free(struct profile *profile)
+{
+	profile->clear(profile);
+	g_ptr_array_unref(profile->rows);
+	g_ptr_array_unref(profile->arcs);
+	g_free(profile);
+}

@@ -1,0 +1,101 @@
+/* Sums calls into rows: by function, with the arcs between them, or by something else. */
+#ifndef CTRACE_PROFILE_H
+#define CTRACE_PROFILE_H
+
+#include "converters/analysis/histogram.h"
+#include "converters/analysis/nesting.h"
+#include "converters/model/call.h"
+
+enum profile_by {
+	BY_FUNCTION,
+	BY_GROUP,
+	BY_CAPTION,
+	BY_FILE,
+	BY_LINE, /* a function, and the line that called it */
+	BY_THREAD,
+};
+
+/* As users type them, then NULL. */
+extern const char *const profile_by_names[];
+
+struct row {
+	uint64_t calls;
+	uint64_t self_ns;
+	uint64_t total_ns;              /* nested recursion counts once */
+	struct histogram durations;     /* of the calls that came in one piece */
+	uint32_t open;                  /* the nesting's */
+	int64_t amounts[MEASURE_COUNT]; /* its own, of the measures other than time and calls */
+	uint32_t index;                 /* in profile.rows */
+	char *name;
+	const struct function *function; /* BY_FUNCTION */
+	const struct function *in_file;  /* BY_FILE: one of its functions */
+	const struct site *site;         /* BY_LINE */
+	const struct thread *thread;     /* BY_THREAD */
+};
+
+struct arc {
+	const struct function *calling; /* this and the next serve only while reading */
+	const struct function *called;
+	struct row *caller; /* NULL for calls that are roots */
+	struct row *callee;
+	uint64_t calls;
+	uint64_t self_ns;  /* the callee's, in these calls */
+	uint64_t total_ns; /* nested recursion counts once */
+	uint32_t open;
+};
+
+struct profile {
+	struct consumer consumer; /* uses call.data and thread.data */
+	struct nesting nesting;
+	enum profile_by by;
+	bool skips_durations; /* may be set before reading, to save time */
+	/* Final after profile_finish(). By function, those that were never called have rows too. */
+	GPtrArray *rows;
+	GPtrArray *arcs;
+	uint64_t total_ns; /* of all calls: what shares are shares of */
+	/* Of each kind: one puts the rows in their final form, the other frees its own members. */
+	void (*finish)(struct profile *profile, struct run *run);
+	void (*clear)(struct profile *profile);
+};
+
+struct profile *profile_new(enum profile_by by);
+
+/* Call it once, after reading, also if that failed. The rows then point into the run. */
+void profile_finish(struct profile *profile, struct run *run);
+void profile_free(struct profile *profile);
+
+/* Puts the rows in this order, and numbers them. `compare` is given two `struct row **`. */
+void profile_sort(struct profile *profile, GCompareDataFunc compare, void *data);
+
+/* For the two kinds of profile, which profile_new() completes. */
+
+struct profile *function_profile_new(void);
+struct profile *breakdown_new(void);
+
+/* Takes `name`. */
+struct row *profile_add_row(struct profile *profile, char *name);
+
+/* Adds `from` to `into`, and marks it to be dropped. */
+void row_merge(struct row *into, struct row *from);
+
+static inline bool row_is_uncertain(const struct row *row)
+{
+	return row->function && function_is_uncertain(row->function);
+}
+
+void row_add_amounts(struct row *row, const struct call *call);
+
+/* All but the calls and the two times. */
+static inline void row_add_details(const struct profile *profile, struct row *row,
+				   const struct call *call)
+{
+	uint32_t flags = call->flags;
+
+	if (!(flags & (CALL_RESUMED | CALL_FOLDED | CALL_SUSPENDED | CALL_SUMMED)) &&
+	    !profile->skips_durations)
+		histogram_add(&row->durations, call->total_ns);
+	if (G_UNLIKELY(flags & CALL_MEASURED))
+		row_add_amounts(row, call);
+}
+
+#endif

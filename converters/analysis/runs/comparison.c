@@ -1,0 +1,323 @@
+#include "converters/analysis/runs/comparison.h"
+
+#include <stdlib.h>
+
+#include "converters/model/measure.h"
+#include "converters/model/plain_records.h"
+
+struct sums {
+	int64_t self[MEASURE_COUNT];
+	bool ran;
+};
+
+static struct sums *sums_of(const struct comparison *comparison, uint32_t trace, uint32_t function)
+{
+	GArray *sums = comparison->sums[trace];
+
+	if (function >= sums->len)
+		g_array_set_size(sums, function + 1);
+	return &g_array_index(sums, struct sums, function);
+}
+
+static uint32_t trace_count(const struct comparison *comparison)
+{
+	return comparison->trace_counts[SIDE_OLD] + comparison->trace_counts[SIDE_NEW];
+}
+
+static void begin_thread(struct consumer *consumer, struct thread *thread)
+{
+	struct consumer *tree = &((struct comparison *)consumer)->tree->consumer;
+
+	tree->begin_thread(tree, thread);
+}
+
+static inline void enter(struct consumer *consumer, struct thread *thread, struct call *call)
+{
+	path_tree_enter(((struct comparison *)consumer)->tree, thread, call);
+}
+
+static inline void leave(struct consumer *consumer, struct thread *thread, struct call *call)
+{
+	struct comparison *comparison = (struct comparison *)consumer;
+	struct sums *sums =
+		sums_of(comparison, thread->process->trace->index, call->function->index);
+
+	sums->ran = true;
+	sums->self[MEASURE_TIME] += call_self(call, MEASURE_TIME);
+	sums->self[MEASURE_CALLS] += call_self(call, MEASURE_CALLS);
+	for (int measure = MEASURE_CALLS + 1;
+	     (call->flags & CALL_MEASURED) && measure < MEASURE_COUNT; measure++)
+		sums->self[measure] += call_self(call, measure);
+	path_tree_leave(comparison->tree, thread, call);
+}
+
+static void take_plain(struct consumer *consumer, struct plain_records *records)
+{
+	plain_records_take(records, consumer, enter, leave);
+}
+
+static void add_sums(struct sums *to, const struct sums *from)
+{
+	to->ran |= from->ran;
+	for (int measure = 0; measure < MEASURE_COUNT; measure++)
+		to->self[measure] += from->self[measure];
+}
+
+static struct consumer *split(const struct consumer *consumer)
+{
+	const struct comparison *whole = (const struct comparison *)consumer;
+
+	return &comparison_new(whole->trace_counts[SIDE_OLD], whole->trace_counts[SIDE_NEW],
+			       whole->measure, whole->gates, whole->tree->max_depth)
+			->consumer;
+}
+
+static void absorb(struct consumer *consumer, struct consumer *part, const struct run *its_run)
+{
+	struct comparison *into = (struct comparison *)consumer, *from = (struct comparison *)part;
+	struct path_tree *tree = g_steal_pointer(&from->tree);
+	uint32_t trace = its_run->traces[0]->index;
+
+	into->tree->consumer.absorb(&into->tree->consumer, &tree->consumer, its_run);
+	for (uint32_t i = 0; i < its_run->function_count; i++)
+		add_sums(sums_of(into, trace, its_run->functions[i]->in_whole->index),
+			 sums_of(from, trace, i));
+	comparison_free(from);
+}
+
+struct comparison *comparison_new(uint32_t old_traces, uint32_t new_traces, enum measure measure,
+				  GArray *gates, uint32_t max_depth)
+{
+	struct comparison *comparison = g_new(struct comparison, 1);
+	uint32_t traces = old_traces + new_traces;
+	const struct path_column columns[] = {
+		[COMPARISON_OLD] = { measure, 0, old_traces },
+		[COMPARISON_NEW] = { measure, old_traces, traces },
+		[COMPARISON_NEW_CALLS] = { MEASURE_CALLS, old_traces, traces },
+	};
+
+	*comparison = (struct comparison){
+		.consumer = { .begin_thread = begin_thread,
+			      .enter = enter,
+			      .leave = leave,
+			      .take_plain = take_plain,
+			      .split = split,
+			      .absorb = absorb,
+			      .takes_sums = true },
+		.measure = measure,
+		.trace_counts = { old_traces, new_traces },
+		.gates = gates,
+		.tree = path_tree_new(columns, G_N_ELEMENTS(columns), max_depth),
+		.measures = 1U << measure | 1U << MEASURE_CALLS,
+		.sums = g_new(GArray *, traces),
+		.changes = g_array_new(FALSE, FALSE, sizeof(struct change)),
+	};
+	for (uint32_t i = 0; i < gates->len; i++)
+		comparison->measures |= 1U << g_array_index(gates, struct gate, i).measure;
+	for (uint32_t i = 0; i < traces; i++)
+		comparison->sums[i] = g_array_new(FALSE, TRUE, sizeof(struct sums));
+	return comparison;
+}
+
+void comparison_free(struct comparison *comparison)
+{
+	for (uint32_t i = 0; i < trace_count(comparison); i++)
+		g_array_unref(comparison->sums[i]);
+	g_free(comparison->sums);
+	g_array_unref(comparison->changes);
+	g_clear_pointer(&comparison->tree, path_tree_free);
+	g_free(comparison);
+}
+
+/* Joins the builds of each function, and puts the trace's total after the last function. */
+static void merge_sums(struct comparison *comparison, const struct run *run, uint32_t trace)
+{
+	struct sums *total = sums_of(comparison, trace, run->function_count);
+
+	for (uint32_t i = 0; i < run->function_count; i++)
+		add_sums(total, sums_of(comparison, trace, i));
+	for (uint32_t i = 0; i < run->function_count; i++)
+		if (run->functions[i]->merged->index != i)
+			add_sums(sums_of(comparison, trace, run->functions[i]->merged->index),
+				 sums_of(comparison, trace, i));
+}
+
+static struct change compare(const struct comparison *comparison, uint32_t function,
+			     enum measure measure)
+{
+	struct change change = { 0 };
+	g_autofree int64_t *selves = g_new(int64_t, trace_count(comparison));
+	g_autofree int64_t *calls = g_new(int64_t, trace_count(comparison));
+	bool ran[SIDE_COUNT] = { false, false };
+	uint32_t trace = 0;
+
+	for (int side = 0; side < SIDE_COUNT; side++) {
+		for (uint32_t i = 0; i < comparison->trace_counts[side]; i++) {
+			const struct sums *sums = sums_of(comparison, trace++, function);
+
+			selves[i] = sums->self[measure];
+			calls[i] = sums->self[MEASURE_CALLS];
+			ran[side] |= sums->ran;
+		}
+		change.self[side] = spread_of(selves, comparison->trace_counts[side]);
+		change.calls[side] = spread_of(calls, comparison->trace_counts[side]).median;
+	}
+	if (ran[SIDE_OLD] != ran[SIDE_NEW])
+		change.verdict = ran[SIDE_NEW] ? VERDICT_NEW : VERDICT_GONE;
+	else if (spread_exceeds(&change.self[SIDE_NEW], &change.self[SIDE_OLD], 0) ||
+		 spread_exceeds(&change.self[SIDE_OLD], &change.self[SIDE_NEW], 0))
+		change.verdict = VERDICT_CHANGED;
+	else if (change_amount(&change))
+		change.verdict = VERDICT_NOISE;
+	return change;
+}
+
+static double path_change(const struct comparison *comparison, uint32_t path)
+{
+	const int64_t *weights = path_weights(comparison->tree, path);
+
+	return (double)weights[COMPARISON_NEW] / comparison->trace_counts[SIDE_NEW] -
+	       (double)weights[COMPARISON_OLD] / comparison->trace_counts[SIDE_OLD];
+}
+
+/* `changes` is still by function. */
+static void find_paths(struct comparison *comparison)
+{
+	for (uint32_t path = 1; path < comparison->tree->count; path++) {
+		uint32_t function = comparison->tree->paths[path].function->index;
+
+		if (function >= comparison->changes->len)
+			continue;
+
+		struct change *change =
+			&g_array_index(comparison->changes, struct change, function);
+		double lead = path_change(comparison, path) - path_change(comparison, change->path);
+
+		if (lead * (double)change_amount(change) > 0)
+			change->path = path;
+	}
+}
+
+static int compare_changes(const void *left, const void *right)
+{
+	const struct change *a = left;
+	const struct change *b = right;
+	int64_t lead = llabs(change_amount(b)) - llabs(change_amount(a));
+
+	return lead ? (lead > 0) - (lead < 0) : strcmp(a->function->name, b->function->name);
+}
+
+static void list_changes(struct comparison *comparison, const struct run *run)
+{
+	GArray *changes = comparison->changes;
+
+	for (uint32_t i = 0; i < run->function_count; i++) {
+		struct change change = compare(comparison, i, comparison->measure);
+
+		change.function = run->functions[i];
+		change.uncertain = comparison->measure == MEASURE_TIME &&
+				   function_is_uncertain(change.function);
+		g_array_append_val(changes, change);
+	}
+	find_paths(comparison);
+	for (uint32_t i = changes->len; i-- > 0;) {
+		const struct change *change = &g_array_index(changes, struct change, i);
+
+		if (change->function->merged != change->function || change->verdict == VERDICT_SAME)
+			g_array_remove_index_fast(changes, i);
+	}
+	g_array_sort(changes, compare_changes);
+}
+
+/* Those of a process's options that choose calls, in one spelling. */
+static char *filters_of(const struct process *process)
+{
+	GString *filters = g_string_new("");
+	g_auto(GStrv) words = NULL;
+
+	g_shell_parse_argv(process->options, NULL, &words, NULL);
+	for (char **word = words; word && *word; word++) {
+		if (!g_regex_match_simple("^--(inside|not-inside|depth)(=|$)", *word, 0, 0))
+			continue;
+		g_string_append_printf(filters, "%s%s", filters->len ? " " : "", *word);
+		if (!strchr(*word, '=') && word[1])
+			g_string_append_printf(filters, "=%s", *++word);
+	}
+	return g_string_free(filters, FALSE);
+}
+
+static int check_same_filters(const struct run *run, struct error *error)
+{
+	for (uint32_t i = 1; run->filtered && i < run->process_count; i++) {
+		g_autofree char *before = filters_of(run->processes[i - 1]);
+		g_autofree char *these = filters_of(run->processes[i]);
+
+		if (strcmp(before, these) != 0)
+			return error_set(error, 0,
+					 "--fail-above cannot compare recordings with different "
+					 "filters: '%s' and '%s'",
+					 before, these);
+	}
+	return 0;
+}
+
+static int check_gates_can_decide(const struct comparison *comparison, const struct run *run,
+				  struct error *error)
+{
+	if (!run->complete)
+		return error_set(error, 0, "--fail-above cannot pass an incomplete trace");
+	for (uint32_t i = 0; i < comparison->gates->len; i++) {
+		enum measure measure = g_array_index(comparison->gates, struct gate, i).measure;
+
+		if (run->partial_measures & 1U << measure)
+			return error_set(error, 0,
+					 "--fail-above cannot judge '%s': some is missing",
+					 measure_names[measure]);
+	}
+	if (check_same_filters(run, error) < 0)
+		return -1;
+	for (uint32_t i = 0; i < trace_count(comparison); i++)
+		if (!sums_of(comparison, i, run->function_count)->ran)
+			return error_set(error, 0, "--fail-above has no calls to judge in '%s'",
+					 run->traces[i]->path);
+	return 0;
+}
+
+static bool is_noisy(enum measure measure)
+{
+	return measure == MEASURE_TIME || measure == MEASURE_RUNNING ||
+	       measure == MEASURE_BLOCKED || measure == MEASURE_PREEMPTED;
+}
+
+int comparison_finish(struct comparison *comparison, struct run *run, struct error *error)
+{
+	uint32_t fewest_traces =
+		MIN(comparison->trace_counts[SIDE_OLD], comparison->trace_counts[SIDE_NEW]);
+
+	for (int measure = 0; measure < MEASURE_COUNT; measure++) {
+		if (!(comparison->measures & 1U << measure))
+			continue;
+		if (measure_require(run, measure, error) < 0)
+			return -1;
+		if (is_noisy(measure) && fewest_traces < 3)
+			run_warn(run,
+				 "times vary from run to run, and so few traces cannot tell noise "
+				 "from change: record five a side and give OLD... --vs NEW...");
+	}
+	for (uint32_t i = 0; i < trace_count(comparison); i++)
+		merge_sums(comparison, run, i);
+	if (comparison->gates->len && check_gates_can_decide(comparison, run, error) < 0)
+		return -1;
+	path_tree_finish(comparison->tree, run);
+	list_changes(comparison, run);
+	comparison->whole = compare(comparison, run->function_count, comparison->measure);
+	for (uint32_t i = 0; i < comparison->gates->len; i++) {
+		struct gate *gate = &g_array_index(comparison->gates, struct gate, i);
+
+		gate->whole = compare(comparison, run->function_count, gate->measure);
+		gate->failed = spread_exceeds(&gate->whole.self[SIDE_NEW],
+					      &gate->whole.self[SIDE_OLD], gate->limit_percent);
+		comparison->failed |= gate->failed;
+	}
+	return 0;
+}

@@ -1,0 +1,34 @@
+/* Where a slow call spent more time than a usual one. */
+#ifndef CTRACE_SLOW_CAUSES_H
+#define CTRACE_SLOW_CAUSES_H
+
+#include "converters/analysis/slowest.h"
+
+enum reason {
+	REASON_ONLY_HERE,
+	REASON_MORE_CALLS,
+	REASON_SLOWER_CALLS,
+	REASON_BLOCKED, /* this and the next need --cpu */
+	REASON_PREEMPTED,
+	REASON_OWN_TIME, /* the function's own, as against its probed callees' */
+};
+
+struct finding {
+	uint32_t level; /* each explains the one before it that is a level up */
+	enum reason reason;
+	struct part slow;
+	struct part usual;
+};
+
+static inline uint64_t finding_extra_ns(const struct finding *finding)
+{
+	return finding->slow.total_ns - finding->usual.total_ns;
+}
+
+/* Each finding accounts for a tenth or more of the difference; the largest come first. */
+GArray *findings_new(const struct kept_call *slow, const struct kept_call *usual);
+
+/* The functions with uncertain self time, among those of the longest calls and their findings. */
+GPtrArray *findings_uncertain(const struct slowest *slowest);
+
+#endif

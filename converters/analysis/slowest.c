@@ -1,0 +1,304 @@
+#include "converters/analysis/slowest.h"
+
+#include "converters/analysis/match.h"
+
+enum {
+	MOST_LEVELS = 8,
+	MOST_PATHS = 1 << 16,
+	/* A call with more parts than this keeps only those that have a share of its time. */
+	FEW_PARTS = 256,
+	LEAST_SHARE = 1000,
+};
+
+#define UNTRACKED UINT32_MAX
+
+enum {
+	UNKNOWN,
+	OTHER,
+	WANTED
+};
+
+struct tally {
+	uint64_t calls;
+	uint64_t total_ns;
+	uint64_t blocked_ns;
+	uint64_t preempted_ns;
+	uint32_t part; /* while a call is being kept */
+	bool entered;
+};
+
+/* A thread's open call of the function. */
+struct watch {
+	uint32_t depth;  /* UNTRACKED if there is none */
+	GArray *tallies; /* by path */
+	GArray *entered; /* the paths, each after its parent */
+	uint64_t paused_ns;
+};
+
+struct sample {
+	uint64_t count;
+	struct kept_call *call;
+};
+
+static bool is_wanted(struct slowest *slowest, const struct function *function)
+{
+	GByteArray *verdicts = slowest->verdicts;
+
+	while (function->index >= verdicts->len)
+		g_byte_array_append(verdicts, &(guint8){ UNKNOWN }, 1);
+	if (verdicts->data[function->index] == UNKNOWN)
+		verdicts->data[function->index] =
+			function_matches(function, slowest->glob) ? WANTED : OTHER;
+	return verdicts->data[function->index] == WANTED;
+}
+
+static struct tally *tally_of(const struct watch *watch, uint32_t path)
+{
+	return &g_array_index(watch->tallies, struct tally, path);
+}
+
+static void begin_thread(struct consumer *consumer, struct thread *thread)
+{
+	struct watch *watch = thread->data = g_new(struct watch, 1);
+
+	(void)consumer;
+	*watch = (struct watch){ UNTRACKED, g_array_new(FALSE, TRUE, sizeof(struct tally)),
+				 g_array_new(FALSE, FALSE, sizeof(uint32_t)), 0 };
+	g_array_set_size(watch->tallies, 1);
+}
+
+static void end_thread(struct consumer *consumer, struct thread *thread)
+{
+	struct watch *watch = thread->data;
+
+	(void)consumer;
+	g_array_unref(watch->tallies);
+	g_array_unref(watch->entered);
+	g_clear_pointer(&thread->data, g_free);
+}
+
+static void enter_part(struct slowest *slowest, struct watch *watch, struct call *call)
+{
+	uint32_t parent = call_parent(call)->data.number;
+
+	if (parent == UNTRACKED || call->depth - watch->depth > MOST_LEVELS)
+		return;
+
+	uint32_t path = path_tree_child(slowest->paths, parent, call->function);
+
+	if (!path)
+		return;
+	if (path >= watch->tallies->len)
+		g_array_set_size(watch->tallies, path + 1);
+	if (!tally_of(watch, path)->entered)
+		g_array_append_val(watch->entered, path);
+	tally_of(watch, path)->entered = true;
+	call->data.number = path;
+}
+
+static void enter(struct consumer *consumer, struct thread *thread, struct call *call)
+{
+	struct slowest *slowest = (struct slowest *)consumer;
+	struct watch *watch = thread->data;
+	/* The parent has the call; a child's piece of it is no call that anyone waited for. */
+	bool wanted = is_wanted(slowest, call->function) && !(call->flags & CALL_INHERITED);
+
+	call->data.number = UNTRACKED;
+	if (watch->depth != UNTRACKED) {
+		slowest->nested_calls += wanted && !(call->flags & CALL_RESUMED);
+		enter_part(slowest, watch, call);
+	} else if (wanted) {
+		watch->depth = call->depth;
+		watch->paused_ns = 0;
+		call->data.number = 0;
+	}
+}
+
+static struct kept_call *keep(const struct slowest *slowest, const struct thread *thread,
+			      const struct call *call)
+{
+	const struct watch *watch = thread->data;
+	struct kept_call *kept = kept_call_new(thread, call);
+	struct part part = { call->function,
+			     0,
+			     1,
+			     call->total_ns,
+			     call_total(call, MEASURE_BLOCKED),
+			     call_total(call, MEASURE_PREEMPTED) };
+	uint64_t least_ns = watch->entered->len > FEW_PARTS ? call->total_ns / LEAST_SHARE + 1 : 0;
+
+	kept->paused_ns = watch->paused_ns;
+	kept->parts = g_array_new(FALSE, FALSE, sizeof(part));
+	g_array_append_val(kept->parts, part);
+	for (guint i = 0; i < watch->entered->len; i++) {
+		uint32_t number = g_array_index(watch->entered, uint32_t, i);
+		const struct path *path = &slowest->paths->paths[number];
+		struct tally *tally = tally_of(watch, number);
+
+		if (tally->total_ns < least_ns)
+			continue;
+		part = (struct part){ path->function,    tally_of(watch, path->parent)->part,
+				      tally->calls,      tally->total_ns,
+				      tally->blocked_ns, tally->preempted_ns };
+		tally->part = kept->parts->len;
+		g_array_append_val(kept->parts, part);
+	}
+	return kept;
+}
+
+static struct sample *sample_of(const struct slowest *slowest, uint32_t bucket)
+{
+	if (bucket >= slowest->samples->len)
+		g_array_set_size(slowest->samples, bucket + 1);
+	return &g_array_index(slowest->samples, struct sample, bucket);
+}
+
+static void leave_wanted(struct slowest *slowest, struct thread *thread, const struct call *call)
+{
+	struct watch *watch = thread->data;
+	struct sample *sample = sample_of(slowest, histogram_bucket(call->total_ns));
+
+	histogram_add(&slowest->durations, call->total_ns);
+	slowest->pieces += (call->flags & (CALL_RESUMED | CALL_SUSPENDED)) != 0;
+	sample->count++;
+	/* Renewed ever more rarely, so that it is neither costly nor from the warm-up. */
+	if (!(sample->count & (sample->count - 1))) {
+		kept_call_free(sample->call);
+		sample->call = keep(slowest, thread, call);
+	}
+	if (call->total_ns >= slowest->longest.least_ns)
+		longest_calls_add(&slowest->longest, keep(slowest, thread, call), slowest->limit);
+	for (guint i = 0; i < watch->entered->len; i++)
+		*tally_of(watch, g_array_index(watch->entered, uint32_t, i)) = (struct tally){ 0 };
+	if (watch->entered->len)
+		g_array_set_size(watch->entered, 0);
+	watch->depth = UNTRACKED;
+}
+
+static void leave(struct consumer *consumer, struct thread *thread, struct call *call)
+{
+	if (call->data.number == 0) {
+		leave_wanted((struct slowest *)consumer, thread, call);
+	} else if (call->data.number != UNTRACKED) {
+		struct tally *tally = tally_of(thread->data, call->data.number);
+
+		tally->calls += call_self(call, MEASURE_CALLS);
+		tally->total_ns += call->total_ns;
+		tally->blocked_ns += call_total(call, MEASURE_BLOCKED);
+		tally->preempted_ns += call_total(call, MEASURE_PREEMPTED);
+	}
+}
+
+static void add_pause(struct consumer *consumer, struct thread *thread,
+		      const struct instant *instant)
+{
+	(void)consumer;
+	((struct watch *)thread->data)->paused_ns += instant->pause_ns;
+}
+
+static struct consumer *split(const struct consumer *consumer)
+{
+	const struct slowest *whole = (const struct slowest *)consumer;
+
+	return &slowest_new(whole->glob, whole->limit)->consumer;
+}
+
+static struct kept_call *move_to_whole(struct kept_call *call)
+{
+	kept_call_move_to_whole(call);
+	for (guint i = 0; i < call->parts->len; i++) {
+		struct part *part = &g_array_index(call->parts, struct part, i);
+
+		part->function = part->function->in_whole;
+	}
+	return call;
+}
+
+static void absorb_sample(struct sample *into, struct sample *from)
+{
+	if (from->count > into->count) {
+		kept_call_free(into->call);
+		into->call = move_to_whole(g_steal_pointer(&from->call));
+	}
+	into->count += from->count;
+}
+
+static void absorb(struct consumer *consumer, struct consumer *part, const struct run *its_run)
+{
+	struct slowest *into = (struct slowest *)consumer, *from = (struct slowest *)part;
+
+	(void)its_run;
+	histogram_merge(&into->durations, &from->durations);
+	into->nested_calls += from->nested_calls;
+	into->pieces += from->pieces;
+	for (guint i = 0; from->longest.calls && i < from->longest.calls->len; i++)
+		move_to_whole(from->longest.calls->pdata[i]);
+	longest_calls_merge(&into->longest, &from->longest, into->limit);
+	for (guint i = 0; i < from->samples->len; i++)
+		absorb_sample(sample_of(into, i), sample_of(from, i));
+	slowest_free(from);
+}
+
+static void clear_sample(void *sample)
+{
+	kept_call_free(((struct sample *)sample)->call);
+}
+
+struct slowest *slowest_new(const char *glob, uint32_t limit)
+{
+	struct slowest *slowest = g_new(struct slowest, 1);
+
+	*slowest = (struct slowest){
+		.consumer = { .begin_thread = begin_thread,
+			      .enter = enter,
+			      .leave = leave,
+			      .pause = add_pause,
+			      .end_thread = end_thread,
+			      .split = split,
+			      .absorb = absorb },
+		.glob = glob,
+		.limit = limit,
+		.verdicts = g_byte_array_new(),
+		.paths = path_tree_new(&PATH_COLUMN(MEASURE_TIME), 1, MOST_LEVELS),
+		.samples = g_array_new(FALSE, TRUE, sizeof(struct sample)),
+	};
+	slowest->paths->limit = MOST_PATHS;
+	g_array_set_clear_func(slowest->samples, clear_sample);
+	return slowest;
+}
+
+void slowest_free(struct slowest *slowest)
+{
+	histogram_clear(&slowest->durations);
+	longest_calls_clear(&slowest->longest);
+	g_byte_array_unref(slowest->verdicts);
+	path_tree_free(slowest->paths);
+	g_array_unref(slowest->samples);
+	g_free(slowest);
+}
+
+const struct kept_call *slowest_median(const struct slowest *slowest)
+{
+	const struct sample *sample = (const struct sample *)slowest->samples->data;
+
+	for (uint64_t seen = sample->count; 2 * seen < slowest->durations.count;
+	     seen += sample->count)
+		sample++;
+	return sample->call;
+}
+
+bool slowest_pause_is_beside(const struct pause *pause, const struct kept_call *call)
+{
+	enum {
+		LEAST_PART = 10
+	};
+
+	if (!pause->thread || pause->thread == call->thread ||
+	    pause->thread->process->trace != call->thread->process->trace)
+		return false;
+
+	uint64_t begin_ns = MAX(pause->begin_ns, call->begin_ns);
+	uint64_t end_ns = MIN(pause->begin_ns + pause->duration_ns, call->end_ns);
+
+	return end_ns > begin_ns + (call->end_ns - call->begin_ns) / LEAST_PART;
+}

@@ -1,0 +1,45 @@
+/*
+ * Finds a function's longest calls and its median call, with the time that each spent in its
+ * callees. A call inside another call of the function counts as a part of that one.
+ */
+#ifndef CTRACE_SLOWEST_H
+#define CTRACE_SLOWEST_H
+
+#include "converters/analysis/histogram.h"
+#include "converters/analysis/kept_call.h"
+#include "converters/analysis/path_tree.h"
+
+/* In kept_call.parts: its calls along one path. Part 0 is the call itself. */
+struct part {
+	const struct function *function;
+	uint32_t parent; /* comes earlier */
+	uint64_t calls;
+	uint64_t total_ns;
+	uint64_t blocked_ns;
+	uint64_t preempted_ns;
+};
+
+struct slowest {
+	struct consumer consumer;
+	const char *glob;
+	uint32_t limit;
+	struct histogram durations;
+	uint64_t nested_calls;
+	uint64_t pieces; /* how many of the durations are of a part of a call */
+	struct longest_calls longest;
+
+	GByteArray *verdicts;    /* by function */
+	struct path_tree *paths; /* numbers the paths below the function */
+	GArray *samples;         /* by histogram bucket */
+};
+
+struct slowest *slowest_new(const char *glob, uint32_t limit);
+void slowest_free(struct slowest *slowest);
+
+/* A call whose duration is within 2% of the median. There must have been some. */
+const struct kept_call *slowest_median(const struct slowest *slowest);
+
+/* Whether it held up another thread for a tenth of the call, which may have waited for that one. */
+bool slowest_pause_is_beside(const struct pause *pause, const struct kept_call *call);
+
+#endif

@@ -1,0 +1,49 @@
+#include "converters/model/call.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "common/format/caption.h"
+
+const char *call_caption(const struct call *call, char buffer[CALL_CAPTION_BYTES])
+{
+	if (!(call->flags & CALL_CAPTIONED))
+		return NULL;
+
+	const struct call_caption *caption = call->caption;
+
+	if (caption->is_text)
+		snprintf(buffer, CALL_CAPTION_BYTES, "%s", (const char *)caption->bytes);
+	else
+		caption_format(call->function->caption_template, caption->bytes, caption->size,
+			       buffer, CALL_CAPTION_BYTES);
+	return buffer;
+}
+
+bool call_charge(struct call *call, enum measure measure, int64_t amount)
+{
+	if (!(call->flags & CALL_MEASURED)) {
+		if (!(call->amounts = malloc(sizeof *call->amounts)))
+			return false;
+		*call->amounts = (struct call_amounts){ 0 };
+		call->flags |= CALL_MEASURED;
+	}
+	call->amounts->own[measure] += amount;
+	return true;
+}
+
+bool call_pass_amounts_up(struct call *call, bool as_callee)
+{
+	struct call *parent = call_parent(call);
+
+	if (!(call->flags & CALL_MEASURED))
+		return true;
+
+	bool passed = parent && call_charge(parent, MEASURE_NET, 0);
+
+	for (int i = 0; passed && i < AMOUNT_COUNT; i++)
+		(as_callee ? parent->amounts->of_callees : parent->amounts->own)[i] +=
+			call->amounts->own[i] + call->amounts->of_callees[i];
+	free(call->amounts);
+	return passed || !parent;
+}

@@ -1,0 +1,157 @@
+/* A call, as the tracker hands it to whatever makes an output. */
+#ifndef CTRACE_CALL_H
+#define CTRACE_CALL_H
+
+#include "converters/model/run.h"
+
+enum call_flag {
+	/* Known at entry. */
+	CALL_RESUMED = 1 << 0, /* a later piece of a call: it has time, but does not count again */
+	CALL_FOLDED = 1 << 1,  /* re-enters its own tail chain: it counts, but has no time */
+	CALL_CAPTIONED = 1 << 2,
+	CALL_INHERITED = 1 << 8, /* resumed in a forked child, where it may last the child's life */
+	CALL_SUMMED =
+		1 << 6, /* stands for `count` calls of a summary; its true times mean nothing */
+	/* Known at its end. */
+	CALL_MEASURED = 1 << 7, /* it has amounts */
+	CALL_INFERRED = 1 << 3, /* it was left unseen, no later than end_ns */
+	CALL_SUSPENDED =
+		1 << 4, /* it goes on later: its fiber was switched out, or --range ended */
+	CALL_UNFINISHED = 1 << 5, /* it was still under way where the thread's records end */
+};
+
+struct call_caption {
+	uint32_t size;
+	bool is_text; /* else raw values for the function's template */
+	uint8_t bytes[];
+};
+
+/* Of the measures other than time and calls. */
+struct call_amounts {
+	int64_t own[AMOUNT_COUNT];
+	int64_t of_callees[AMOUNT_COUNT];
+};
+
+/*
+ * True times are the clock's. Corrected times have the probes' cost taken out, unless run.raw: each
+ * thread has a corrected clock, which never goes back and falls ever further behind the true one.
+ */
+struct call {
+	const struct site *site;
+	uint32_t depth; /* 0 for a root */
+	uint32_t flags;
+	struct function *function; /* apart from `site`: GCC would store the two as a slow vector */
+	uint64_t begin_ns;         /* true */
+	uint64_t corrected_begin_ns;  /* on the corrected clock */
+	struct call_caption *caption; /* if CALL_CAPTIONED; see call_caption() */
+	uint64_t count;               /* if CALL_SUMMED */
+	/* Known at its end. */
+	struct call_amounts *amounts; /* if CALL_MEASURED; see call_self() */
+	uint64_t end_ns;              /* true */
+	uint64_t total_ns;            /* corrected */
+	uint64_t self_ns;             /* corrected: total_ns less that of the callees handed over */
+	uint32_t open_parts;          /* the tracker's */
+	/* The consumer's, from entry to end. */
+	union {
+		void *pointer;
+		uint64_t number;
+	} data;
+};
+
+/* NULL for a root. Open calls lie in one array, outermost first. */
+static inline struct call *call_parent(struct call *call)
+{
+	return call->depth ? call - 1 : NULL;
+}
+
+/* The call's own share of a measure in run.measures, once it has ended. */
+static inline int64_t call_self(const struct call *call, enum measure measure)
+{
+	if (measure == MEASURE_TIME)
+		return call->self_ns;
+	if (measure == MEASURE_CALLS)
+		return call->flags & CALL_SUMMED ? call->count : !(call->flags & CALL_RESUMED);
+	return call->flags & CALL_MEASURED ? call->amounts->own[measure] : 0;
+}
+
+/* The same with its callees'; not for MEASURE_CALLS. */
+static inline int64_t call_total(const struct call *call, enum measure measure)
+{
+	if (measure == MEASURE_TIME)
+		return call->total_ns;
+	return call->flags & CALL_MEASURED
+		       ? call->amounts->own[measure] + call->amounts->of_callees[measure]
+		       : 0;
+}
+
+/*
+ * For those who make calls. Each returns false when out of memory.
+ *
+ * A consumer that adds a measure may charge an open call too. It must first charge 0 at the call's
+ * entry, and must tell the next consumer's `charge`.
+ */
+bool call_charge(struct call *call, enum measure measure, int64_t amount);
+
+/* Frees the amounts, and gives them to the parent: as its callees', or else as its own. */
+bool call_pass_amounts_up(struct call *call, bool as_callee);
+
+enum {
+	CALL_CAPTION_BYTES = 8192
+};
+
+/* Makes the caption's text in `buffer` and returns it; NULL if there is none. Not yet escaped. */
+const char *call_caption(const struct call *call, char buffer[CALL_CAPTION_BYTES]);
+
+/* An event of another LTTng provider, or the start of a long pause of the recorder. */
+struct instant {
+	const char *name;
+	uint64_t time_ns;  /* true */
+	uint64_t pause_ns; /* 0 unless it is a pause */
+	uint32_t depth;    /* that a call made now would have; the tracker fills it in */
+	uint32_t field_count;
+	const struct instant_field {
+		const char *name;
+		const char *value;
+	} * fields;
+};
+
+struct plain_records;
+
+/*
+ * Takes the calls. Embed it as the first member of your own state; any callback may be NULL.
+ *
+ * Within a thread, entries and ends come in order of time and nest perfectly, and every call that
+ * is entered is ended. Threads come one after another from files but interleaved from LTTng, so
+ * keep what is a thread's in thread.data. A thread that has ended may begin again, later in time.
+ * A pointer to a call or an instant is good only during the callback.
+ */
+struct consumer {
+	void (*begin_thread)(struct consumer *self, struct thread *thread);
+	void (*enter)(struct consumer *self, struct thread *thread, struct call *call);
+	void (*leave)(struct consumer *self, struct thread *thread, struct call *call);
+	void (*instant)(struct consumer *self, struct thread *thread,
+			const struct instant *instant);
+	void (*pause)(struct consumer *self, struct thread *thread, const struct instant *pause);
+	/*
+	 * An amount falls to the thread's innermost call, if there is one. Those of MEASURE_NET are
+	 * the heap's changes. A consumer that passes calls on must pass these on too.
+	 */
+	void (*charge)(struct consumer *self, struct thread *thread, enum measure measure,
+		       int64_t amount, uint64_t time_ns);
+	void (*end_thread)(struct consumer *self, struct thread *thread);
+	/* For speed alone: plain_records_take() with this consumer's enter and leave. */
+	void (*take_plain)(struct consumer *self, struct plain_records *records);
+	/*
+	 * With these two, streams are read on all cores. split() makes an empty consumer with the
+	 * same settings, which takes the calls of another run on another thread. absorb() adds what
+	 * that one has gathered, by way of `in_whole`, and frees it. Parts come in the order of
+	 * their streams.
+	 */
+	struct consumer *(*split)(const struct consumer *self);
+	void (*absorb)(struct consumer *self, struct consumer *part, const struct run *its_run);
+	uint64_t cuts_ns[2]; /* true times, in order, that no charge of time may span */
+	bool takes_sums;     /* set it if CALL_SUMMED will do; else summaries are refused */
+	bool stop;           /* set it to have reading end soon, as after a write error */
+};
+
+#endif

@@ -1,0 +1,95 @@
+#include "converters/model/call_status.h"
+
+#include <string.h>
+#include <sys/wait.h>
+
+#include "common/base/text.h"
+
+static const struct mark {
+	uint32_t flag;
+	const char *words;
+	const char *key;
+} marks[] = {
+	{ CALL_RESUMED, "resumed", "resumed" },
+	{ CALL_FOLDED, "tail loop", "tail_loop" },
+	{ CALL_INFERRED, "inferred end", "inferred_end" },
+	{ CALL_SUSPENDED, "suspended", "suspended" },
+	{ CALL_UNFINISHED, "unfinished", "unfinished" },
+	{ 0 },
+};
+
+void marks_print(FILE *out, uint32_t call_flags)
+{
+	for (const struct mark *mark = marks; call_flags && mark->flag; mark++)
+		if (call_flags & mark->flag)
+			fprintf(out, " [%s]", mark->words);
+}
+
+void marks_json(struct json *json, uint32_t call_flags)
+{
+	for (const struct mark *mark = marks; call_flags && mark->flag; mark++)
+		if (call_flags & mark->flag)
+			json_bool(json, mark->key, true);
+}
+
+void marks_print_warnings(FILE *out, const struct run *run)
+{
+	for (uint32_t i = 0; i < run->warning_count; i++) {
+		fputs("ctrace: warning: ", out);
+		text_write(out, run->warnings[i], TEXT_TERMINAL);
+		fputc('\n', out);
+	}
+	if (!run->complete)
+		fputs("ctrace: warning: the trace is incomplete: calls are missing\n", out);
+}
+
+void marks_print_filters(FILE *out, const struct run *run, const char *before, const char *after)
+{
+	if (!run->filter_note)
+		return;
+	fputs(before, out);
+	text_write(out, run->filter_note, TEXT_TERMINAL);
+	fputs(after, out);
+}
+
+void marks_json_run(struct json *json, const struct run *run)
+{
+	json_bool(json, "complete", run->complete);
+	if (run->filter_note) {
+		json_begin_object(json, "filters");
+		if (run->recording_filters)
+			json_text(json, "recording", run->recording_filters);
+		if (run->reading_filters)
+			json_text(json, "reading", run->reading_filters);
+		json_end_object(json);
+	}
+	if (!run->warning_count)
+		return;
+	json_begin_array(json, "warnings");
+	for (uint32_t i = 0; i < run->warning_count; i++)
+		json_text(json, NULL, run->warnings[i]);
+	json_end_array(json);
+}
+
+void marks_json_figures(struct json *json, const struct run *run)
+{
+	marks_json_run(json, run);
+	json_text(json, "times", run->sampled ? "sampled" : "measured");
+	json_bool(json, "raw", run->raw);
+	json_bool(json, "filtered", run->filtered);
+}
+
+const char *marks_death(const struct process *process, char buffer[MARKS_DEATH_BYTES])
+{
+	if (process->fate != PROCESS_REAPED || !WIFSIGNALED(process->wait_status))
+		return NULL;
+
+	int number = WTERMSIG(process->wait_status);
+	const char *name = sigabbrev_np(number);
+
+	if (name)
+		snprintf(buffer, MARKS_DEATH_BYTES, "killed by SIG%s", name);
+	else
+		snprintf(buffer, MARKS_DEATH_BYTES, "killed by signal %d", number);
+	return buffer;
+}

@@ -1,0 +1,417 @@
+#include "converters/model/decoder.h"
+
+#include <errno.h>
+
+#include "common/base/array.h"
+#include "common/format/clock.h"
+#include "converters/model/plain_records.h"
+
+#define MAX_BLOCK_BYTES (1ULL << 47)
+
+struct decoder {
+	struct run *run;
+	struct trace *trace;
+	struct consumer *consumer;
+	void (*describe)(void *context, struct thread *thread);
+	void *context;
+
+	struct process *process;
+	struct trace_clock clock;
+	uint64_t last_sound_ticks;
+	struct time_scale scale;
+	uint64_t ticks; /* of the last sound record */
+	struct thread *thread;
+	struct tracker *tracker;
+
+	/* By their numbers in the stream. */
+	struct function **functions;
+	const struct site **sites;
+	const struct site **plain_sites;
+	uint32_t function_count;
+	uint32_t site_count;
+	bool allows_gaps; /* which are NULL */
+
+	bool joins_chain; /* its next mode record says how many calls go on */
+	uint32_t resumes_to_skip;
+
+	/* An entry that waits for the next record, which may be its caption. */
+	struct tracker_entry waiting;
+	uint64_t waiting_ns;
+};
+
+static const char out_of_memory[] = "out of memory";
+
+static uint64_t current_ns(const struct decoder *decoder)
+{
+	int64_t now_ns = scaled_ns(&decoder->scale, decoder->ticks);
+
+	return MAX(now_ns, 0);
+}
+
+struct decoder *decoder_new(struct run *run, struct trace *trace, struct consumer *consumer)
+{
+	struct decoder *decoder = calloc(1, sizeof *decoder);
+
+	if (decoder) {
+		decoder->run = run;
+		decoder->trace = trace;
+		decoder->consumer = consumer;
+	}
+	return decoder;
+}
+
+void decoder_on_thread(struct decoder *decoder,
+		       void (*describe)(void *context, struct thread *thread), void *context)
+{
+	decoder->describe = describe;
+	decoder->context = context;
+}
+
+void decoder_allow_gaps(struct decoder *decoder)
+{
+	decoder->allows_gaps = true;
+}
+
+void decoder_continue(struct decoder *decoder)
+{
+	decoder->process = NULL;
+	decoder->function_count = 0;
+	decoder->site_count = 0;
+	decoder->joins_chain = true;
+}
+
+struct function *decoder_function(const struct decoder *decoder, uint32_t number)
+{
+	return number < decoder->function_count ? decoder->functions[number] : NULL;
+}
+
+struct thread *decoder_thread(const struct decoder *decoder)
+{
+	return decoder->thread;
+}
+
+static bool is_sound_process(const struct record *record)
+{
+	return record->type == RECORD_PROCESS &&
+	       clock_is_sound(&record->process.clock, record->ticks) &&
+	       clock_is_sound(&record->process.clock, record->process.begin_ticks);
+}
+
+bool decoder_peek(const void *records, size_t size, struct stream_start *start)
+{
+	struct record_cursor cursor = { records, (const uint8_t *)records + size, 0 };
+	struct record record;
+
+	if (record_read(&cursor, &record) || !is_sound_process(&record))
+		return false;
+	*start = (struct stream_start){ record.process, { .previous_stream = TRACE_NO_STREAM } };
+	if (!record_read(&cursor, &record) && record.type == RECORD_MODE)
+		start->mode = record.mode;
+	return true;
+}
+
+static const char *define_process(struct decoder *decoder, const struct record *record)
+{
+	const struct trace_process *defined = &record->process;
+	const struct trace_clock *clock = &defined->clock;
+	struct trace *trace = decoder->trace;
+
+	if (!is_sound_process(record))
+		return "the stream does not begin with its process";
+
+	struct process like = {
+		.pid = defined->pid,
+		.parent_pid = defined->parent_pid,
+		.image = defined->begin_ticks,
+		.trace = trace,
+		.host = record->strings[STRING_HOST],
+		.program = record->strings[STRING_PROGRAM],
+		.command_line = record->strings[STRING_COMMAND_LINE],
+		.begin_ns = trace_time(trace, clock_unix_ns(clock, defined->begin_ticks)),
+		.cost_inside_ps = clock_duration_ns(clock, defined->cost.inside),
+		.cost_total_ps = clock_duration_ns(clock, defined->cost.total),
+	};
+	unsigned __int128 second = (unsigned __int128)NS_PER_SECOND << SCALE_PLACES;
+
+	decoder->clock = *clock;
+	decoder->last_sound_ticks = clock_last_ticks(clock);
+	decoder->scale = (struct time_scale){
+		.base_ticks = record->ticks,
+		.base_ns = (uint64_t)clock_unix_ns(clock, record->ticks) - trace->origin_unix_ns,
+		.ns_per_tick = (second + clock->ticks_per_second - 1) / clock->ticks_per_second,
+	};
+	decoder->ticks = record->ticks;
+	decoder->process = run_process(decoder->run, &like);
+	return decoder->process ? NULL : out_of_memory;
+}
+
+static const char *define_function(struct decoder *decoder, const struct record *record)
+{
+	struct function like = {
+		.flags = record->function.flags,
+		.line = record->function.line,
+		.source_hash = record->function.source_hash,
+		.source_name = record->strings[STRING_NAME],
+		.bare_name = record->strings[STRING_BARE_NAME],
+		.symbol = record->strings[STRING_SYMBOL],
+		.alias = record->strings[STRING_ALIAS],
+		.file = record->strings[STRING_FILE],
+		.groups = record->strings[STRING_GROUPS],
+		.caption_template = record->strings[STRING_CAPTION],
+	};
+	uint32_t id = record->function.id;
+
+	if (id >= TRACE_MAX_SITES)
+		return "there are too many functions";
+	if (id != decoder->function_count && !decoder->allows_gaps)
+		return "a function is defined out of turn";
+	for (; decoder->function_count <= id; decoder->function_count++) {
+		if (!array_make_room(&decoder->functions, decoder->function_count, sizeof(void *)))
+			return out_of_memory;
+		decoder->functions[decoder->function_count] = NULL;
+	}
+	decoder->functions[id] = run_function(decoder->run, &like);
+	return decoder->functions[id] ? NULL : out_of_memory;
+}
+
+static bool add_empty_site(struct decoder *decoder)
+{
+	if (!array_make_room(&decoder->sites, decoder->site_count, sizeof(void *)) ||
+	    !array_make_room(&decoder->plain_sites, decoder->site_count, sizeof(void *)))
+		return false;
+	decoder->sites[decoder->site_count] = NULL;
+	decoder->plain_sites[decoder->site_count++] = NULL;
+	return true;
+}
+
+static const char *define_site(struct decoder *decoder, const struct record *record)
+{
+	uint32_t id = record->site.id;
+
+	if (id >= TRACE_MAX_SITES)
+		return "there are too many call sites";
+	if (id != decoder->site_count && !decoder->allows_gaps)
+		return "a call site is defined out of turn";
+	if (record->site.function >= decoder->function_count ||
+	    !decoder->functions[record->site.function])
+		return "a call site names an unknown function";
+	while (decoder->site_count <= id)
+		if (!add_empty_site(decoder))
+			return out_of_memory;
+
+	struct site like = { .flags = record->site.flags,
+			     .line = record->site.line,
+			     .file = record->strings[0],
+			     .function = decoder->functions[record->site.function] };
+	bool plain = !(like.flags & SITE_CONTINUES_CALLER) && !*like.function->caption_template;
+
+	decoder->sites[id] = run_site(decoder->run, &like);
+	decoder->plain_sites[id] = plain ? decoder->sites[id] : NULL;
+	return decoder->sites[id] ? NULL : out_of_memory;
+}
+
+static const char *begin_thread(struct decoder *decoder, const struct record *record)
+{
+	struct thread like = { .tid = record->number,
+			       .process = decoder->process,
+			       .name = record->strings[0] };
+	struct thread *thread = run_thread(decoder->run, &like);
+
+	if (!thread)
+		return out_of_memory;
+	if (decoder->tracker && thread == decoder->thread)
+		return NULL;
+	if (decoder->tracker)
+		tracker_finish(decoder->tracker, 0);
+	decoder->resumes_to_skip = 0;
+	if (decoder->describe)
+		decoder->describe(decoder->context, thread);
+	decoder->thread = thread;
+	decoder->tracker =
+		tracker_new(decoder->run, thread, decoder->consumer, current_ns(decoder));
+	return decoder->tracker ? NULL : out_of_memory;
+}
+
+static const char *enter_waiting(struct decoder *decoder)
+{
+	if (!decoder->waiting.site)
+		return NULL;
+
+	int failure = tracker_enter(decoder->tracker, &decoder->waiting, decoder->waiting_ns);
+
+	decoder->waiting = (struct tracker_entry){ 0 };
+	if (failure == -E2BIG)
+		return "calls nest too deeply";
+	return failure ? out_of_memory : NULL;
+}
+
+static const char *enter(struct decoder *decoder, const struct record *record, uint32_t flags)
+{
+	if (record->number >= decoder->site_count || !decoder->sites[record->number])
+		return "a call comes from an unknown site";
+	decoder->waiting.site = decoder->sites[record->number];
+	decoder->waiting.flags = flags;
+	decoder->waiting_ns = current_ns(decoder);
+	return NULL;
+}
+
+static const char *leave(struct decoder *decoder, uint32_t flags)
+{
+	return tracker_leave(decoder->tracker, flags, current_ns(decoder))
+		       ? NULL
+		       : "a call ends that did not begin";
+}
+
+static const char *change_heap(struct decoder *decoder, const struct record *record)
+{
+	if (record->block.bytes >= MAX_BLOCK_BYTES)
+		return "a block is larger than any memory";
+	if (record->type == RECORD_ALLOCATE)
+		tracker_allocate(decoder->tracker, &record->block, current_ns(decoder));
+	else
+		tracker_release(decoder->tracker, &record->block, current_ns(decoder));
+	return NULL;
+}
+
+/* A forked child resumes its parent's calls at the very moment at which it begins. */
+static uint32_t resumed_flags(const struct decoder *decoder)
+{
+	return CALL_RESUMED | (decoder->ticks == decoder->process->image ? CALL_INHERITED : 0);
+}
+
+static const char *apply_to_thread(struct decoder *decoder, const struct record *record)
+{
+	switch (record->type) {
+	case RECORD_ENTRY:
+	case RECORD_WIDE_ENTRY:
+		return enter(decoder, record, 0);
+	case RECORD_REENTRY:
+		return enter(decoder, record, CALL_FOLDED);
+	case RECORD_RESUME:
+		if (!decoder->resumes_to_skip)
+			return enter(decoder, record, resumed_flags(decoder));
+		decoder->resumes_to_skip--;
+		return NULL;
+	case RECORD_EXIT:
+		return leave(decoder, 0);
+	case RECORD_INFERRED_EXIT:
+		return leave(decoder, CALL_INFERRED);
+	case RECORD_SUSPEND:
+		return leave(decoder, CALL_SUSPENDED);
+	case RECORD_ALLOCATE:
+	case RECORD_FREE:
+		return change_heap(decoder, record);
+	case RECORD_INSTRUCTIONS:
+		tracker_charge(decoder->tracker, MEASURE_INSTRUCTIONS, record->number,
+			       current_ns(decoder));
+		return NULL;
+	case RECORD_COST:
+		tracker_set_cost(decoder->tracker,
+				 clock_duration_ns(&decoder->clock, record->cost.inside),
+				 clock_duration_ns(&decoder->clock, record->cost.total));
+		return NULL;
+	case RECORD_THREAD_END:
+		tracker_leave_all(decoder->tracker, CALL_INFERRED, current_ns(decoder));
+		decoder->thread->end_ns = MAX(decoder->thread->end_ns, current_ns(decoder));
+		return NULL;
+	default:
+		return NULL;
+	}
+}
+
+static const char *apply(struct decoder *decoder, const struct record *record)
+{
+	if (decoder->process && record->ticks > decoder->last_sound_ticks)
+		return "a time is out of range";
+	if (record->type == RECORD_CAPTION && decoder->waiting.site) {
+		decoder->waiting.caption = record->caption;
+		decoder->waiting.caption_size = record->number;
+	}
+
+	const char *fault = enter_waiting(decoder);
+
+	if (fault)
+		return fault;
+	if (!decoder->process)
+		return define_process(decoder, record);
+	decoder->ticks = record->ticks;
+	switch (record->type) {
+	case RECORD_PROCESS:
+		return "the stream has a second process";
+	case RECORD_MODE:
+		if (decoder->joins_chain)
+			decoder->resumes_to_skip = record->mode.open_calls;
+		decoder->joins_chain = false;
+		run_set_mode(decoder->run, decoder->process, record->mode.flags,
+			     record->strings[0]);
+		return NULL;
+	case RECORD_FUNCTION:
+		return define_function(decoder, record);
+	case RECORD_SITE:
+		return define_site(decoder, record);
+	case RECORD_THREAD:
+		return begin_thread(decoder, record);
+	case RECORD_PAUSE:
+		if (decoder->tracker)
+			tracker_pause(decoder->tracker,
+				      clock_duration_ns(&decoder->clock, record->number),
+				      current_ns(decoder));
+		return NULL;
+	default:
+		return decoder->tracker ? apply_to_thread(decoder, record)
+					: "a call belongs to no thread";
+	}
+}
+
+static void take_plain_records(struct decoder *decoder, struct record_cursor *cursor)
+{
+	struct consumer *consumer = decoder->consumer;
+	struct plain_records records = { *cursor, decoder->scale, decoder->tracker,
+					 decoder->plain_sites, decoder->site_count };
+
+	if (consumer->take_plain)
+		consumer->take_plain(consumer, &records);
+	else
+		plain_records_take(&records, consumer, consumer->enter, consumer->leave);
+	*cursor = records.cursor;
+	decoder->ticks = cursor->ticks;
+}
+
+int decoder_feed(struct decoder *decoder, const void *records, size_t size, uint64_t begin_ticks,
+		 struct error *error)
+{
+	struct record_cursor cursor = { records, (const uint8_t *)records + size, begin_ticks };
+
+	if (size && begin_ticks < decoder->ticks)
+		return error_set(error, 0, "time goes back");
+	if (size && decoder->process && begin_ticks > decoder->last_sound_ticks)
+		return error_set(error, 0, "a time is out of range");
+	while (cursor.at < cursor.end) {
+		struct record record;
+		const char *fault = record_read(&cursor, &record);
+
+		if (fault || (fault = apply(decoder, &record)))
+			return error_set(error, 0, "%s", fault);
+		if (decoder->tracker && !decoder->waiting.site && !decoder->trace->schedules)
+			take_plain_records(decoder, &cursor);
+	}
+	return 0;
+}
+
+void decoder_finish(struct decoder *decoder, uint64_t end_ns)
+{
+	const char *fault = enter_waiting(decoder);
+
+	if (fault)
+		run_lose(decoder->run, "%s", fault);
+	if (decoder->tracker) {
+		/* With no call open the thread may have ended long before its process. */
+		bool running = tracker_innermost(decoder->tracker) != NULL;
+
+		tracker_finish(decoder->tracker, running ? MAX(end_ns, current_ns(decoder)) : 0);
+	}
+	free(decoder->functions);
+	free(decoder->sites);
+	free(decoder->plain_sites);
+	free(decoder);
+}

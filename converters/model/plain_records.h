@@ -1,0 +1,97 @@
+/*
+ * Nearly all of a trace is short entries and exits, and this loop takes them. It is inline so that
+ * a consumer in a hurry can have a copy with its own callbacks compiled in: see
+ * consumer.take_plain.
+ */
+#ifndef CTRACE_PLAIN_RECORDS_H
+#define CTRACE_PLAIN_RECORDS_H
+
+#include <string.h>
+
+#include "common/format/record.h"
+#include "converters/model/tracker_steps.h"
+
+enum {
+	SCALE_PLACES = 48,
+	PLAIN_ENTRY_BYTES = 4,
+	PLAIN_EXIT_BYTES = 2
+};
+
+/* clock_unix_ns() less the trace's origin, with a multiplication in place of its division. */
+struct time_scale {
+	uint64_t base_ticks;
+	int64_t base_ns;
+	uint64_t ns_per_tick; /* with SCALE_PLACES binary places */
+};
+
+static inline int64_t scaled_ns(const struct time_scale *scale, uint64_t ticks)
+{
+	unsigned __int128 elapsed = ticks - scale->base_ticks;
+
+	return scale->base_ns + (uint64_t)(elapsed * scale->ns_per_tick >> SCALE_PLACES);
+}
+
+struct plain_records {
+	struct record_cursor cursor;
+	struct time_scale scale;
+	struct tracker *tracker;
+	const struct site **sites; /* NULL where an entry needs more than tracker_push() */
+	uint32_t site_count;
+};
+
+typedef void call_callback(struct consumer *self, struct thread *thread, struct call *call);
+
+/* Stops before any other record, and before anything unsound. */
+__attribute__((always_inline)) static inline void plain_records_take(struct plain_records *records,
+								     struct consumer *consumer,
+								     call_callback *enter,
+								     call_callback *leave)
+{
+	const struct plain_records given = *records;
+	struct tracker *tracker = given.tracker;
+	struct tracker_position position = tracker->position;
+	const uint8_t *at = given.cursor.at;
+	uint64_t ticks = given.cursor.ticks;
+
+	while (given.cursor.end - at >= PLAIN_ENTRY_BYTES) {
+		uint32_t bytes;
+
+		memcpy(&bytes, at, sizeof bytes);
+
+		enum trace_form form = bytes & ((1 << TRACE_FORM_BITS) - 1);
+		uint32_t number = bytes >> 16;
+
+		if (form == FORM_ENTRY && number < given.site_count && given.sites[number] &&
+		    position.innermost != tracker->last) {
+			const struct site *site = given.sites[number];
+
+			at += PLAIN_ENTRY_BYTES;
+			ticks = record_short_time(ticks, bytes);
+			tracker_advance(&position, scaled_ns(&given.scale, ticks),
+					tracker->caller_cost, tracker->callee_cost);
+			position.calls++;
+
+			struct call *call = tracker_push(&position, site, 0);
+
+			if (enter)
+				enter(consumer, tracker->thread, call);
+		} else if (form == FORM_EXIT && tracker_ends_plainly(&position)) {
+			at += PLAIN_EXIT_BYTES;
+			ticks = record_short_time(ticks, bytes);
+			tracker_advance(&position, scaled_ns(&given.scale, ticks),
+					tracker->callee_cost, tracker->caller_cost);
+
+			struct call *call = tracker_pop(&position);
+
+			if (leave)
+				leave(consumer, tracker->thread, call);
+		} else {
+			break;
+		}
+	}
+	tracker->position = position;
+	records->cursor.at = at;
+	records->cursor.ticks = ticks;
+}
+
+#endif

@@ -1,0 +1,273 @@
+#include "converters/model/run.h"
+
+#include "common/base/array.h"
+#include "converters/model/run_internal.h"
+
+enum {
+	LEAST_PART_BYTES = 2 << 20
+};
+
+#define BASIC_MEASURES (1U << MEASURE_TIME | 1U << MEASURE_CALLS)
+
+static int compare_strings(const void *a, const void *b)
+{
+	return strcmp(a, b);
+}
+
+static int compare_functions(const void *left, const void *right)
+{
+	const struct function *a = left, *b = right;
+
+	RETURN_IF_DIFFERENT(a, b, source_hash);
+	RETURN_IF_DIFFERENT(a, b, line);
+	return strcmp(a->source_name, b->source_name);
+}
+
+static int compare_sites(const void *left, const void *right)
+{
+	const struct site *a = left, *b = right;
+
+	RETURN_IF_DIFFERENT(a, b, function);
+	RETURN_IF_DIFFERENT(a, b, line);
+	RETURN_IF_DIFFERENT(a, b, flags);
+	return strcmp(a->path, b->path);
+}
+
+static int compare_processes(const void *left, const void *right)
+{
+	const struct process *a = left, *b = right;
+
+	RETURN_IF_DIFFERENT(a, b, pid);
+	RETURN_IF_DIFFERENT(a, b, image);
+	RETURN_IF_DIFFERENT(a, b, trace);
+	return strcmp(a->host, b->host);
+}
+
+static int compare_threads(const void *left, const void *right)
+{
+	const struct thread *a = left, *b = right;
+
+	RETURN_IF_DIFFERENT(a, b, tid);
+	RETURN_IF_DIFFERENT(a, b, process);
+	return 0;
+}
+
+struct run *run_new(void)
+{
+	struct run *run = calloc(1, sizeof *run);
+
+	if (!run || !(run->lookup = calloc(1, sizeof *run->lookup))) {
+		free(run);
+		return NULL;
+	}
+	run->complete = true;
+	run->measures = BASIC_MEASURES;
+	run->least_part_bytes = LEAST_PART_BYTES;
+	return run;
+}
+
+void run_free(struct run *run)
+{
+	if (!run)
+		return;
+	for (uint32_t i = 0; i < run->process_count; i++)
+		serial_set_clear(&run->processes[i]->freed);
+	tdestroy(run->lookup->strings, free);
+	tdestroy(run->lookup->functions, free);
+	tdestroy(run->lookup->sites, free);
+	tdestroy(run->lookup->processes, free);
+	tdestroy(run->lookup->threads, free);
+	tdestroy(run->lookup->families, free);
+	tdestroy(run->lookup->files, free);
+	for (uint32_t i = 0; i < run->trace_count; i++)
+		free(run->traces[i]);
+	free(run->functions);
+	free(run->sites);
+	free(run->traces);
+	free(run->processes);
+	free(run->threads);
+	free(run->warnings);
+	free(run->lookup);
+	free(run);
+}
+
+const char *run_string(struct run *run, const char *text)
+{
+	if (!text || !*text)
+		return "";
+
+	const char *known = find_copy(text, &run->lookup->strings, compare_strings);
+
+	return known ? known
+		     : add_copy(text, strlen(text) + 1, &run->lookup->strings, compare_strings);
+}
+
+static bool keep(struct run *run, const char **text)
+{
+	*text = run_string(run, *text);
+	return *text != NULL;
+}
+
+struct trace *run_add_trace(struct run *run, const char *path)
+{
+	if (!keep(run, &path) || !array_make_room(&run->traces, run->trace_count, sizeof(void *)))
+		return NULL;
+
+	struct trace *trace = malloc(sizeof *trace);
+
+	if (!trace)
+		return NULL;
+	*trace = (struct trace){
+		.index = run->trace_count, .path = path, .mode = "", .measures = BASIC_MEASURES
+	};
+	return run->traces[run->trace_count++] = trace;
+}
+
+static struct function *add_function(struct run *run, struct function *key)
+{
+	if (!key->bare_name || !*key->bare_name)
+		key->bare_name = key->source_name;
+	if (!keep(run, &key->source_name) || !keep(run, &key->bare_name) ||
+	    !keep(run, &key->symbol) || !keep(run, &key->alias) ||
+	    !run_keep_file(run, &key->file, &key->path) || !keep(run, &key->groups) ||
+	    !keep(run, &key->caption_template) ||
+	    !array_make_room(&run->functions, run->function_count, sizeof(void *)))
+		return NULL;
+	key->name = *key->alias ? key->alias : key->source_name;
+	key->index = run->function_count;
+	key->debt = 0;
+	key->margin_ns = 0;
+
+	struct function *function =
+		add_copy(key, sizeof *key, &run->lookup->functions, compare_functions);
+
+	if (function)
+		function->merged = run->functions[run->function_count++] = function;
+	return function;
+}
+
+struct function *run_function(struct run *run, const struct function *like)
+{
+	struct function key = *like;
+
+	key.source_name = or_empty(key.source_name);
+
+	struct function *function = find_copy(&key, &run->lookup->functions, compare_functions);
+
+	if (!function)
+		function = add_function(run, &key);
+	if (!function || !run_join_family(run, function))
+		return NULL;
+	function->last_trace = run->trace_count;
+	return function;
+}
+
+struct site *run_site(struct run *run, const struct site *like)
+{
+	struct site key = *like;
+
+	key.index = run->site_count;
+	if (!run_keep_file(run, &key.file, &key.path))
+		return NULL;
+
+	struct site *site = find_copy(&key, &run->lookup->sites, compare_sites);
+
+	if (!site && array_make_room(&run->sites, run->site_count, sizeof(void *)) &&
+	    (site = add_copy(&key, sizeof key, &run->lookup->sites, compare_sites)))
+		run->sites[run->site_count++] = site;
+	if (site)
+		site->last_trace = run->trace_count;
+	return site;
+}
+
+static struct serial_set *scouted_blocks(const struct run *run, struct process key)
+{
+	if (!run->scout || key.trace->index >= run->scout->trace_count)
+		return NULL;
+	key.trace = run->scout->traces[key.trace->index];
+
+	struct process *scouted =
+		find_copy(&key, &run->scout->lookup->processes, compare_processes);
+
+	return scouted ? &scouted->freed : NULL;
+}
+
+struct process *run_process(struct run *run, const struct process *like)
+{
+	struct process key = *like;
+
+	key.host = or_empty(key.host);
+	key.index = run->process_count;
+	key.options = "";
+	key.to_be_freed = scouted_blocks(run, key);
+
+	struct process *process = find_copy(&key, &run->lookup->processes, compare_processes);
+
+	if (!process && keep(run, &key.host) && keep(run, &key.program) &&
+	    keep(run, &key.command_line) &&
+	    array_make_room(&run->processes, run->process_count, sizeof(void *)) &&
+	    (process = add_copy(&key, sizeof key, &run->lookup->processes, compare_processes)))
+		run->processes[run->process_count++] = process;
+	return process;
+}
+
+void run_add_measures(struct run *run, struct trace *trace, unsigned measures)
+{
+	run->measures |= measures;
+	trace->measures |= measures;
+}
+
+void run_set_mode(struct run *run, struct process *process, uint32_t mode, const char *options)
+{
+	process->mode |= mode;
+	if (options && *options && keep(run, &options))
+		process->options = options;
+	if (mode & MODE_MEMORY_UNSEEN)
+		run_warn(run,
+			 "the memory of %s (pid %u) could not be watched: it has an allocator of "
+			 "its own, is linked statically, or ran without libctrace-memory",
+			 process->program, process->pid);
+	else if (mode & MODE_MEMORY)
+		run_add_measures(run, process->trace,
+				 HEAP_MEASURES | (process->to_be_freed ? 1U << MEASURE_LEAKED : 0));
+	if (mode & MODE_INSTRUCTIONS)
+		run_add_measures(run, process->trace, 1U << MEASURE_INSTRUCTIONS);
+	if (mode & MODE_CPU && !(process->trace->measures & 1U << MEASURE_RUNNING))
+		run_warn(run, "%s was recorded with --cpu, but has no context switches",
+			 process->trace->path);
+	run->sampled |= !!(mode & MODE_SUMMARY);
+}
+
+struct thread *run_thread(struct run *run, const struct thread *like)
+{
+	struct thread key = { .index = run->thread_count,
+			      .tid = like->tid,
+			      .process = like->process,
+			      .name = like->name,
+			      .begin_ns = UINT64_MAX };
+	struct thread *thread = find_copy(&key, &run->lookup->threads, compare_threads);
+
+	if (!thread && keep(run, &key.name) &&
+	    array_make_room(&run->threads, run->thread_count, sizeof(void *)) &&
+	    (thread = add_copy(&key, sizeof key, &run->lookup->threads, compare_threads)))
+		run->threads[run->thread_count++] = thread;
+	return thread;
+}
+
+uint32_t run_real_thread_count(const struct run *run)
+{
+	uint32_t count = 0;
+
+	for (uint32_t i = 0; i < run->thread_count; i++)
+		count += run->threads[i]->tid || !(run->threads[i]->process->mode & MODE_SUMMARY);
+	return count;
+}
+
+uint64_t trace_time(struct trace *trace, int64_t unix_ns)
+{
+	if (!trace->has_origin) {
+		trace->has_origin = true;
+		trace->origin_unix_ns = unix_ns;
+	}
+	return unix_ns > trace->origin_unix_ns ? (uint64_t)unix_ns - trace->origin_unix_ns : 0;
+}

@@ -1,0 +1,291 @@
+/*
+ * All that is known of the traces being read, but for their calls: functions, call sites,
+ * processes, threads, totals and warnings. It grows while they are read. What it hands out stays
+ * at its address until run_free(). No string is NULL; an absent one is empty.
+ *
+ * Times are nanoseconds since their own trace began.
+ */
+#ifndef CTRACE_RUN_H
+#define CTRACE_RUN_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "common/base/serial_set.h"
+#include "common/format/trace_format.h"
+
+struct function {
+	uint32_t index; /* in run.functions */
+	uint32_t flags; /* enum trace_function_flag */
+	uint32_t line;
+	uint32_t source_hash;
+	const char *name;        /* the one to show: the alias, or else the source name */
+	const char *source_name; /* as gprof prints it */
+	const char *bare_name;   /* qualified, without parameters */
+	const char *symbol;
+	const char *alias;
+	const char *file;   /* to show; may gain folders when its trace has been read */
+	const char *path;   /* the whole path, which tells files apart */
+	const char *groups; /* comma-joined */
+	const char *caption_template;
+	/* After reading: the function that stands for it in all builds. Most often itself. */
+	const struct function *merged;
+	struct function *in_whole; /* see run_absorb() */
+	uint32_t last_trace;       /* how many traces had been begun when it was last seen */
+	uint64_t debt;             /* the tracker's */
+	/* Its self time, less what the correction took out of that. After reading: see `merged`. */
+	int64_t margin_ns;
+};
+
+/* After reading: whether more than half of its raw self time was taken out as the probes' cost. */
+static inline bool function_is_uncertain(const struct function *function)
+{
+	return function->merged->margin_ns < 0;
+}
+
+/* A function, and where it is called from. */
+struct site {
+	uint32_t index; /* in run.sites */
+	uint32_t flags; /* enum trace_site_flag */
+	uint32_t line;
+	const char *file; /* empty for a call from unprobed code */
+	const char *path; /* as in struct function */
+	struct function *function;
+	const struct site *in_whole;
+	uint32_t last_trace;
+};
+
+/* One directory of the command line. */
+struct trace {
+	uint32_t index; /* in run.traces */
+	const char *path;
+	const char *mode; /* how it was recorded, in words: "files" */
+	bool has_origin;
+	int64_t origin_unix_ns;
+	uint64_t wall_ns; /* trackers keep it no less than their last time */
+	uint64_t bytes;
+	unsigned measures;           /* as in the run */
+	struct schedules *schedules; /* while a recording that has them is read */
+	bool has_cpu_times;
+	uint64_t utime_ns;
+	uint64_t stime_ns;
+};
+
+enum process_fate {
+	PROCESS_UNKNOWN, /* still running, or it died unseen */
+	PROCESS_EXITED,  /* it called exit() */
+	PROCESS_REAPED,  /* wait_status says how it ended */
+	PROCESS_REPLACED /* by exec */
+};
+
+/* One program image. Pids recur after exec, and across hosts and traces; the index does not. */
+struct process {
+	uint32_t index; /* in run.processes */
+	uint32_t pid;
+	uint32_t parent_pid;
+	uint64_t image; /* tells apart the images of one pid */
+	struct trace *trace;
+	const char *host;
+	const char *program;
+	const char *command_line;
+	uint64_t begin_ns;
+	uint64_t end_ns; /* unless its fate is unknown */
+	enum process_fate fate;
+	int wait_status;
+	/* What the probes add to a call, in picoseconds: between its two records, and in all. */
+	uint64_t cost_inside_ps;
+	uint64_t cost_total_ps;
+	uint32_t mode;       /* enum trace_mode_flag */
+	const char *options; /* with which it was recorded, as typed */
+	/* The blocks that it frees: the scout fills `freed`, and the next reading has
+	 * `to_be_freed`. */
+	struct serial_set freed;
+	const struct serial_set *to_be_freed;
+	struct process *in_whole;
+};
+
+struct thread {
+	uint32_t index; /* in run.threads */
+	uint32_t tid;
+	struct process *process;
+	const char *name; /* may change until the thread ends */
+	uint64_t begin_ns;
+	uint64_t end_ns;
+	uint64_t calls;   /* before any filter */
+	uint64_t cost_ps; /* of those calls' probes */
+	void *data;       /* the consumer's; NULL at first */
+	struct thread *in_whole;
+};
+
+/* After reading. */
+static inline uint64_t thread_mean_cost_ps(const struct thread *thread)
+{
+	return thread->calls ? thread->cost_ps / thread->calls : thread->process->cost_total_ps;
+}
+
+enum measure {
+	MEASURE_TIME,
+	MEASURE_CALLS,
+	MEASURE_ALLOCATED,
+	MEASURE_LEAKED,
+	MEASURE_NET,
+	MEASURE_RUNNING,
+	MEASURE_BLOCKED,
+	MEASURE_INSTRUCTIONS,
+	MEASURE_FREED,
+	MEASURE_PREEMPTED,
+	MEASURE_COUNT,
+	/* Calls have this amount with MEASURE_BLOCKED, but it weighs nothing. */
+	AMOUNT_SWITCHES = MEASURE_COUNT,
+	AMOUNT_COUNT,
+};
+
+/* A long stay in the recorder, as when it waits for the disk. Other threads may wait for it. */
+struct pause {
+	const struct thread *thread;
+	const struct function *function; /* the innermost, or NULL */
+	uint64_t begin_ns;
+	uint64_t duration_ns;
+};
+
+enum {
+	LONG_PAUSE_NS = 100000,
+	KEPT_PAUSES = 64
+};
+
+struct heap_total {
+	uint64_t bytes;
+	uint64_t blocks; /* 0 in a summary */
+};
+
+struct run {
+	struct function **functions;
+	struct site **sites;
+	struct trace **traces;
+	struct process **processes;
+	struct thread **threads;
+	char **warnings; /* one line each; may hold users' text */
+	uint32_t function_count;
+	uint32_t site_count;
+	uint32_t trace_count;
+	uint32_t process_count;
+	uint32_t thread_count;
+	uint32_t warning_count;
+
+	/* Set before reading. */
+	bool raw;   /* leave the probes' cost in */
+	bool skims; /* read only what tells of losses, and no calls, where the format allows */
+	bool shows_arguments;        /* outputs for sharing may have the command line */
+	const char *reading_filters; /* as typed; NULL if there are none */
+
+	unsigned measures; /* 1 << MEASURE_..., for each that was recorded */
+
+	/* Sums over the traces, before any filter; final after reading. */
+	bool sampled;  /* some trace is a summary: times are sampled, and calls come as sums */
+	bool complete; /* false when calls are missing: every output must then say so */
+	unsigned partial_measures; /* of which some is known to be missing; a warning says why */
+	bool filtered;             /* some process recorded only the calls that its options chose */
+	const char *recording_filters; /* those options, or NULL */
+	const char *filter_note;       /* names all filters, for every output to show; or NULL */
+	bool has_unlisted;             /* some functions that were never called are unknown */
+	bool has_cpu_times;
+	uint64_t calls;
+	uint64_t wall_ns;
+	uint64_t outside_range_ns; /* of wall_ns, under --range */
+	uint64_t utime_ns;
+	uint64_t stime_ns;
+	uint64_t probe_ns;    /* the probes' cost, whether or not it was taken out */
+	uint64_t pause_count; /* of those longer than LONG_PAUSE_NS */
+	uint64_t paused_ns;
+	struct pause longest_pauses[KEPT_PAUSES]; /* longest first; the rest are zero */
+	uint64_t lost_events;
+	uint64_t samples;            /* of summaries */
+	struct heap_total allocated; /* these three also count what happened outside calls */
+	struct heap_total freed;
+	struct heap_total leaked;
+
+	/*
+	 * A leak is charged when its block is allocated, so a first reading, the scout, must have
+	 * seen which blocks are freed.
+	 */
+	bool is_scout;
+	struct run *scout; /* or NULL */
+
+	/* Of stream files. */
+	uint64_t bytes_to_read;
+	uint64_t bytes_read;
+	void (*show_progress)(struct run *run); /* or NULL */
+
+	uint64_t least_part_bytes; /* of streams, to be worth a thread; may be set before reading */
+	struct run *whole;         /* that this is a part of, or NULL */
+
+	struct run_lookup *lookup;
+};
+
+/* Whatever returns a pointer returns NULL when out of memory. */
+struct run *run_new(void);
+void run_free(struct run *run);
+
+/* For readers. Strings are copied, and may be NULL. */
+
+struct trace *run_add_trace(struct run *run, const char *path);
+
+/* Unless `path` is given, `file` is as in source_path.h and yields both. */
+
+/* Each finds the one that is the same, by the fields named, or adds a copy of `like`. */
+
+/* source_name, line, source_hash. A reader that has no hash can make one of the file. */
+struct function *run_function(struct run *run, const struct function *like);
+/* function, path, line, flags */
+struct site *run_site(struct run *run, const struct site *like);
+/* trace, host, pid, image */
+struct process *run_process(struct run *run, const struct process *like);
+/* process, tid */
+struct thread *run_thread(struct run *run, const struct thread *like);
+
+/* Adds to the process's mode, and to the measures. Call it before the process's first call. */
+void run_set_mode(struct run *run, struct process *process, uint32_t mode, const char *options);
+
+/* `measures` is a set of 1 << MEASURE_... At the end the run keeps those that all traces have. */
+void run_add_measures(struct run *run, struct trace *trace, unsigned measures);
+
+/* Names a filter that left calls out of the recording. */
+void run_add_recording_filter(struct run *run, const char *filter);
+
+/* Keeps the pause if it is among the longest. */
+void run_keep_pause(struct run *run, const struct pause *pause);
+
+/* A copy that lasts as long as the run. */
+const char *run_string(struct run *run, const char *text);
+
+/* Adds a warning, unless it is there already or there are very many. */
+void run_warn(struct run *run, const char *format, ...) __attribute__((format(printf, 2, 3)));
+/* The same, for a reason why calls are missing: the run is no longer complete. */
+void run_lose(struct run *run, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* An empty run, into which another thread can read a part of `trace`; that is its traces[0]. */
+struct run *run_split(struct run *whole, const struct trace *trace);
+
+/*
+ * Adds a part to its whole, as if it had been read there. Its functions, sites, processes and
+ * threads then have their counterparts in `in_whole`. Returns false when out of memory.
+ */
+bool run_absorb(struct trace *trace, struct run *part);
+
+/* After each trace. Where two of its files have one name, both gain the folders that differ. */
+void run_finish_trace(struct run *run);
+
+/* The same for the files that are known so far, for outputs that are written while reading. */
+void run_tell_files_apart(struct run *run);
+
+/* Adds up the totals and matches functions across builds, once all traces have been read. */
+void run_finish(struct run *run);
+
+/* Leaves out the stand-ins that summaries have for all of a process's threads. */
+uint32_t run_real_thread_count(const struct run *run);
+
+/* The first time asked for becomes the trace's origin, unless it has one. Earlier ones give 0. */
+uint64_t trace_time(struct trace *trace, int64_t unix_ns);
+
+#endif

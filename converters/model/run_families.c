@@ -1,0 +1,88 @@
+/* Finds the functions of different builds that are one function. */
+#include "converters/model/run_internal.h"
+
+/*
+ * The functions of one name in files of one base name: in different builds, maybe one function.
+ * Where that is ambiguous, a second family goes by the file's name as it is shown.
+ */
+struct family {
+	bool by_shown_name;
+	const char *source_name;
+	const char *file_name;
+	const struct function *first;
+	const struct function *latest;
+	uint32_t latest_trace;
+	bool ambiguous; /* some trace has two of them */
+};
+
+static int compare_families(const void *left, const void *right)
+{
+	const struct family *a = left, *b = right;
+
+	RETURN_IF_DIFFERENT(a, b, by_shown_name);
+	RETURN_IF_DIFFERENT(a, b, source_name);
+	return strcmp(a->file_name, b->file_name);
+}
+
+static struct family family_key(const struct function *function, bool by_shown_name)
+{
+	return (struct family){ .by_shown_name = by_shown_name,
+				.source_name = function->source_name,
+				.file_name =
+					by_shown_name ? function->file : basename(function->file),
+				.first = function };
+}
+
+static bool join_family(struct run *run, const struct function *function, bool by_shown_name)
+{
+	struct family key = family_key(function, by_shown_name);
+	struct family *family = find_copy(&key, &run->lookup->families, compare_families);
+
+	if (!family)
+		family = add_copy(&key, sizeof key, &run->lookup->families, compare_families);
+	if (!family)
+		return false;
+	if (family->latest && family->latest != function &&
+	    family->latest_trace == run->trace_count)
+		family->ambiguous = true;
+	family->latest = function;
+	family->latest_trace = run->trace_count;
+	return true;
+}
+
+bool run_join_family(struct run *run, const struct function *function)
+{
+	return join_family(run, function, false);
+}
+
+void run_join_shown_families(struct run *run)
+{
+	for (uint32_t i = 0; i < run->function_count; i++)
+		if (run->functions[i]->last_trace == run->trace_count)
+			join_family(run, run->functions[i], true);
+}
+
+static const struct family *family_of(const struct run *run, const struct function *function)
+{
+	for (int by_shown_name = 0; by_shown_name < 2; by_shown_name++) {
+		struct family key = family_key(function, by_shown_name);
+		const struct family *family =
+			find_copy(&key, &run->lookup->families, compare_families);
+
+		if (family && !family->ambiguous)
+			return family;
+	}
+	return NULL;
+}
+
+void run_merge_families(struct run *run)
+{
+	for (uint32_t i = 0; i < run->function_count; i++) {
+		const struct family *family = family_of(run, run->functions[i]);
+
+		if (!family || family->first == run->functions[i])
+			continue;
+		run->functions[i]->merged = family->first;
+		run->functions[family->first->index]->margin_ns += run->functions[i]->margin_ns;
+	}
+}

@@ -1,0 +1,84 @@
+/* Completes a run after reading: its totals, and the warnings that depend on them. */
+#include <stdio.h>
+#include <sys/param.h>
+
+#include "converters/model/run_internal.h"
+
+enum {
+	FEW_SAMPLES = 100
+};
+
+void run_finish_trace(struct run *run)
+{
+	run_name_files(run);
+	run_join_shown_families(run);
+}
+
+static void note_filters(struct run *run)
+{
+	char note[3 * WARNING_BYTES];
+
+	for (uint32_t i = 0; i < run->process_count; i++) {
+		const struct process *process = run->processes[i];
+
+		if (!(process->mode & MODE_FILTERED))
+			continue;
+		run->filtered = true;
+		run_add_recording_filter(run,
+					 *process->options ? process->options : "CTRACE_OPTIONS");
+	}
+
+	const char *recording = or_empty(run->recording_filters),
+		   *reading = or_empty(run->reading_filters);
+
+	snprintf(
+		note, sizeof note,
+		"Filtered%s%s%s%s%.1000s. Calls that were left out count as part of their callers.",
+		*recording ? " when recorded, by " : "", recording,
+		*recording && *reading ? ", and" : "", *reading ? " when read, by " : "", reading);
+	if (*recording || *reading)
+		run->filter_note = run_string(run, note);
+}
+
+static void qualify_heap(struct run *run)
+{
+	bool may_free_more = !run->complete;
+
+	for (uint32_t i = 0; i < run->process_count; i++) {
+		const struct process *process = run->processes[i];
+
+		if (!(process->mode & (MODE_MEMORY | MODE_MEMORY_UNSEEN)) && *process->command_line)
+			run_warn(run, "%s was recorded without --memory: its bytes are not counted",
+				 process->program);
+		if (process->mode & MODE_MEMORY_UNSEEN)
+			run->partial_measures |= HEAP_MEASURES | 1U << MEASURE_LEAKED;
+		may_free_more |= process->mode & MODE_MEMORY && process->fate == PROCESS_UNKNOWN;
+	}
+	if (may_free_more && run->measures & 1U << MEASURE_LEAKED)
+		run_warn(run, "leaked bytes are upper bounds: the trace may lack frees, since it "
+			      "is incomplete or does not show every process's end");
+}
+
+void run_finish(struct run *run)
+{
+	run->has_cpu_times = run->trace_count > 0;
+	for (uint32_t i = 0; i < run->trace_count; i++) {
+		const struct trace *trace = run->traces[i];
+
+		run->wall_ns += trace->wall_ns;
+		run->utime_ns += trace->utime_ns;
+		run->stime_ns += trace->stime_ns;
+		run->has_cpu_times &= trace->has_cpu_times;
+		run->measures &= trace->measures;
+	}
+	/* A probe may be preempted, but the probes cannot have used more than all did. */
+	if (run->has_cpu_times && run->utime_ns + run->stime_ns)
+		run->probe_ns = MIN(run->probe_ns, run->utime_ns + run->stime_ns);
+	note_filters(run);
+	if (run->sampled && run->samples < FEW_SAMPLES)
+		run_warn(run, "times are rough: the summary has only %u samples",
+			 (unsigned)run->samples);
+	if (run->measures & HEAP_MEASURES)
+		qualify_heap(run);
+	run_merge_families(run);
+}

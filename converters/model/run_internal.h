@@ -1,0 +1,54 @@
+/* What the files that implement run.h share. */
+#ifndef CTRACE_RUN_INTERNAL_H
+#define CTRACE_RUN_INTERNAL_H
+
+#include "common/base/search_tree.h"
+#include "converters/model/run.h"
+
+enum {
+	WARNING_BYTES = 1024
+};
+
+#define HEAP_MEASURES (1U << MEASURE_ALLOCATED | 1U << MEASURE_FREED | 1U << MEASURE_NET)
+
+#define RETURN_IF_DIFFERENT(a, b, field)                                                           \
+	do {                                                                                       \
+		if ((uint64_t)(a)->field != (uint64_t)(b)->field)                                  \
+			return (uint64_t)(a)->field < (uint64_t)(b)->field ? -1 : 1;               \
+	} while (0)
+
+/* tsearch() trees. Equal strings are stored once, so that their addresses compare. */
+struct run_lookup {
+	void *strings;
+	void *functions;
+	void *sites;
+	void *processes;
+	void *threads;
+	void *families;
+	void *files;
+	uint32_t functions_told_apart;
+};
+
+static inline const char *or_empty(const char *text)
+{
+	return text ? text : "";
+}
+
+/* Whatever returns bool returns false when out of memory. */
+
+/* Replaces a reader's `file` and `path` with the run's copies of the name to show and the path. */
+bool run_keep_file(struct run *run, const char **file, const char **path);
+
+/* Adds folders to the names of the latest trace's files, where two have the same. */
+void run_name_files(struct run *run);
+
+/* Notes that the trace being read has this function. */
+bool run_join_family(struct run *run, const struct function *function);
+
+/* The same for all of that trace's functions, once their files have their final names. */
+void run_join_shown_families(struct run *run);
+
+/* Sets each function's `merged`. */
+void run_merge_families(struct run *run);
+
+#endif

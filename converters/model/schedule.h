@@ -1,0 +1,37 @@
+/* Says whether a thread was running, blocked or preempted, from what `record --cpu` gathered. */
+#ifndef CTRACE_SCHEDULE_H
+#define CTRACE_SCHEDULE_H
+
+#include "converters/model/switch_index.h"
+
+struct schedules; /* one recording's */
+struct schedule;  /* one thread's */
+
+/* Adds their measures to a trace that has its origin. Returns NULL if none can be read. */
+struct schedules *schedules_open(const char *folder, struct run *run, struct trace *trace);
+
+/* The same for an index that is filled already, which it takes over. */
+struct schedules *schedules_adopt(struct switch_index *index, struct trace *trace);
+
+/* Warns of time that could not be split. Takes NULL. */
+void schedules_close(struct schedules *schedules);
+
+/* Returns NULL when out of memory. */
+struct schedule *schedule_open(struct schedules *schedules, const struct thread *thread,
+			       uint64_t now_ns);
+void schedule_close(struct schedule *schedule);
+
+struct time_split {
+	uint64_t running_ns;
+	uint64_t blocked_ns;
+	uint64_t preempted_ns;
+	uint64_t switches; /* how often the thread left its processor */
+};
+
+/*
+ * Moves on to the true time `now_ns`, and splits `kept_ns`: what is left of the time passed once
+ * the probes' cost is out. The parts add up to that, unless switches were lost.
+ */
+struct time_split schedule_advance(struct schedule *schedule, uint64_t now_ns, uint64_t kept_ns);
+
+#endif

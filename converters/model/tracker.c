@@ -1,0 +1,340 @@
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/base/units.h"
+#include "converters/model/schedule.h"
+#include "converters/model/tracker_steps.h"
+
+enum {
+	FIRST_DEPTH = 16,
+	/* In a longer pause the recorder was preempted or waited, which costs no processor time. */
+	MOST_WORK_NS = 1000000,
+	PS_PER_NS = 1000
+};
+
+static uint64_t half_cost(uint64_t cost_ps)
+{
+	return (cost_ps << COST_PLACES) / PS_PER_NS / 2;
+}
+
+/* Depth is a matter of position, so it is set once. */
+static int grow_stack(struct tracker *tracker)
+{
+	size_t old_depth = tracker->stack ? tracker->last - tracker->stack : 0;
+	size_t depth = MAX(2 * old_depth, FIRST_DEPTH);
+
+	if (depth > TRACE_MAX_DEPTH)
+		return -E2BIG;
+
+	struct call *stack = reallocarray(tracker->stack, depth + 1, sizeof *stack);
+
+	if (!stack)
+		return -ENOMEM;
+	for (size_t i = old_depth; i < depth; i++)
+		stack[i + 1] = (struct call){ .depth = i };
+	tracker->stack = stack;
+	tracker->last = stack + depth;
+	tracker->position.innermost = stack + old_depth;
+	return 0;
+}
+
+static void add_up_cost(struct tracker *tracker)
+{
+	tracker->spent_ps +=
+		(tracker->position.calls - tracker->costed_calls) * tracker->call_cost_ps;
+	tracker->costed_calls = tracker->position.calls;
+}
+
+void tracker_set_cost(struct tracker *tracker, uint64_t inside_ps, uint64_t total_ps)
+{
+	add_up_cost(tracker);
+	tracker->call_cost_ps = total_ps;
+	/* A summary's reader has taken the cost out already. */
+	if (tracker->run->raw || tracker->thread->process->mode & MODE_SUMMARY)
+		return;
+	tracker->callee_cost = half_cost(MIN(inside_ps, total_ps));
+	tracker->caller_cost = half_cost(total_ps - MIN(inside_ps, total_ps));
+}
+
+struct tracker *tracker_new(struct run *run, struct thread *thread, struct consumer *consumer,
+			    uint64_t now_ns)
+{
+	struct tracker *tracker = calloc(1, sizeof *tracker);
+	const struct process *process = thread->process;
+
+	if (!tracker || grow_stack(tracker) < 0) {
+		free(tracker);
+		return NULL;
+	}
+	/* Its open part keeps it from ever ending plainly. */
+	tracker->stack[0] = (struct call){ .function = &tracker->outside, .open_parts = 1 };
+	tracker->position.now_ns = now_ns;
+	tracker->position.corrected_ns = now_ns;
+	tracker->begin_ns = now_ns;
+	if (process->trace->schedules)
+		tracker->schedule = schedule_open(process->trace->schedules, thread, now_ns);
+	if (process->trace->schedules && !tracker->schedule)
+		run_lose(run, "out of memory: some amounts are not counted");
+	if (process->to_be_freed)
+		tracker->to_be_freed = *process->to_be_freed;
+	tracker->consumer = consumer;
+	tracker->thread = thread;
+	tracker->run = run;
+	tracker_set_cost(tracker, process->cost_inside_ps, process->cost_total_ps);
+	thread->begin_ns = MIN(thread->begin_ns, now_ns);
+	if (consumer->begin_thread)
+		consumer->begin_thread(consumer, thread);
+	return tracker;
+}
+
+void tracker_finish(struct tracker *tracker, uint64_t now_ns)
+{
+	struct thread *thread = tracker->thread;
+	struct trace *trace = thread->process->trace;
+	uint64_t calls = tracker->position.calls;
+
+	tracker_leave_all(tracker, CALL_UNFINISHED, now_ns);
+	now_ns = MAX(now_ns, (uint64_t)tracker->position.now_ns);
+	add_up_cost(tracker);
+
+	uint64_t probe_ns = tracker->spent_ps / PS_PER_NS + tracker->paused_ns;
+
+	thread->calls += calls;
+	thread->cost_ps += tracker->spent_ps;
+	thread->end_ns = MAX(thread->end_ns, now_ns);
+	trace->wall_ns = MAX(trace->wall_ns, now_ns);
+	tracker->run->calls += calls;
+	tracker->run->probe_ns += MIN(probe_ns, now_ns - tracker->begin_ns);
+	if (tracker->consumer->end_thread)
+		tracker->consumer->end_thread(tracker->consumer, thread);
+	schedule_close(tracker->schedule);
+	free(tracker->stack);
+	free(tracker);
+}
+
+static void require_memory(struct tracker *tracker, bool had_it)
+{
+	if (!had_it)
+		run_lose(tracker->run, "out of memory: some amounts are not counted");
+}
+
+static void charge_split(struct tracker *tracker, uint64_t begin_ns, uint64_t end_ns,
+			 uint64_t kept_ns)
+{
+	struct time_split split = schedule_advance(tracker->schedule, end_ns, kept_ns);
+
+	if (split.running_ns)
+		tracker_charge(tracker, MEASURE_RUNNING, split.running_ns, begin_ns);
+	if (split.blocked_ns)
+		tracker_charge(tracker, MEASURE_BLOCKED, split.blocked_ns, begin_ns);
+	if (split.preempted_ns)
+		tracker_charge(tracker, MEASURE_PREEMPTED, split.preempted_ns, begin_ns);
+	if (split.switches)
+		tracker_charge(tracker, AMOUNT_SWITCHES, split.switches, begin_ns);
+}
+
+static void split_time(struct tracker *tracker, uint64_t begin_ns, uint64_t kept_ns)
+{
+	const uint64_t *cuts_ns = tracker->consumer->cuts_ns;
+	uint64_t end_ns = tracker->position.now_ns;
+
+	for (const uint64_t *cut_ns = cuts_ns; cut_ns < cuts_ns + 2; cut_ns++) {
+		if (*cut_ns <= begin_ns || *cut_ns >= end_ns)
+			continue;
+
+		uint64_t part_ns =
+			(unsigned __int128)kept_ns * (*cut_ns - begin_ns) / (end_ns - begin_ns);
+
+		charge_split(tracker, begin_ns, *cut_ns, part_ns);
+		begin_ns = *cut_ns;
+		kept_ns -= part_ns;
+	}
+	charge_split(tracker, begin_ns, end_ns, kept_ns);
+}
+
+static void advance(struct tracker *tracker, uint64_t now_ns, uint64_t cost_before,
+		    uint64_t cost_after)
+{
+	struct tracker_position *position = &tracker->position;
+	uint64_t begin_ns = position->now_ns;
+	uint64_t corrected_ns = position->corrected_ns;
+
+	tracker_advance(position, now_ns, cost_before, cost_after);
+	if (tracker->schedule)
+		split_time(tracker, begin_ns, position->corrected_ns - corrected_ns);
+}
+
+static void end_innermost(struct tracker *tracker, uint32_t flags)
+{
+	struct call *call = tracker_pop(&tracker->position);
+
+	call->flags |= flags;
+	if (tracker->consumer->leave)
+		tracker->consumer->leave(tracker->consumer, tracker->thread, call);
+	if (call->flags & CALL_CAPTIONED)
+		free(call->caption);
+	require_memory(tracker, call_pass_amounts_up(call, true));
+}
+
+static struct call_caption *copy_caption(const struct tracker_entry *entry)
+{
+	struct call_caption *caption = malloc(sizeof *caption + entry->caption_size + 1);
+
+	if (caption) {
+		caption->size = entry->caption_size;
+		caption->is_text = entry->caption_is_text;
+		memcpy(caption->bytes, entry->caption, caption->size);
+		caption->bytes[caption->size] = 0;
+	}
+	return caption;
+}
+
+int tracker_enter(struct tracker *tracker, const struct tracker_entry *entry, uint64_t now_ns)
+{
+	struct tracker_position *position = &tracker->position;
+	struct call_caption *caption = NULL;
+
+	/* No probe ran for a call that is resumed. */
+	if (entry->flags & CALL_RESUMED)
+		advance(tracker, now_ns, 0, 0);
+	else
+		advance(tracker, now_ns, tracker->caller_cost, tracker->callee_cost);
+
+	if (entry->site->flags & SITE_CONTINUES_CALLER &&
+	    position->innermost->function == entry->site->function) {
+		position->innermost->open_parts += !(entry->flags & CALL_FOLDED);
+		return 0;
+	}
+
+	int failure = position->innermost == tracker->last ? grow_stack(tracker) : 0;
+
+	if (failure)
+		return failure;
+	if (entry->caption && !(caption = copy_caption(entry)))
+		return -ENOMEM;
+
+	struct call *call =
+		tracker_push(position, entry->site, entry->flags | (caption ? CALL_CAPTIONED : 0));
+
+	call->caption = caption;
+	call->count = entry->count;
+	position->calls += call_self(call, MEASURE_CALLS);
+	if (tracker->consumer->enter)
+		tracker->consumer->enter(tracker->consumer, tracker->thread, call);
+	if (entry->flags & CALL_FOLDED)
+		end_innermost(tracker, 0);
+	return 0;
+}
+
+bool tracker_leave(struct tracker *tracker, uint32_t flags, uint64_t now_ns)
+{
+	struct tracker_position *position = &tracker->position;
+
+	if (position->innermost == tracker->stack)
+		return false;
+	if (flags)
+		advance(tracker, now_ns, 0, 0);
+	else
+		advance(tracker, now_ns, tracker->callee_cost, tracker->caller_cost);
+	if (position->innermost->open_parts)
+		position->innermost->open_parts--;
+	else
+		end_innermost(tracker, flags);
+	return true;
+}
+
+void tracker_leave_all(struct tracker *tracker, uint32_t flags, uint64_t now_ns)
+{
+	while (tracker_leave(tracker, flags, now_ns))
+		continue;
+}
+
+void tracker_discount(struct tracker *tracker, uint64_t cost_ns)
+{
+	tracker->position.now_ns += cost_ns;
+	tracker->position.innermost->function->margin_ns -= cost_ns;
+}
+
+static void show_pause(struct tracker *tracker, uint64_t begin_ns, uint64_t duration_ns)
+{
+	const struct call *call = tracker_innermost(tracker);
+	char name[64];
+
+	tracker->run->pause_count++;
+	tracker->run->paused_ns += duration_ns;
+	run_keep_pause(tracker->run, &(struct pause){ tracker->thread, call ? call->function : NULL,
+						      begin_ns, duration_ns });
+	snprintf(name, sizeof name, "recorder paused for %s", units_duration(duration_ns).text);
+	if (tracker->consumer->pause)
+		tracker->consumer->pause(tracker->consumer, tracker->thread,
+					 &(struct instant){ .name = name,
+							    .time_ns = begin_ns,
+							    .pause_ns = duration_ns,
+							    .depth = call ? call->depth + 1 : 0 });
+}
+
+void tracker_pause(struct tracker *tracker, uint64_t duration_ns, uint64_t now_ns)
+{
+	uint64_t last_ns = tracker->position.now_ns;
+
+	duration_ns = now_ns > last_ns ? MIN(duration_ns, now_ns - last_ns) : 0;
+	if (duration_ns > LONG_PAUSE_NS)
+		show_pause(tracker, last_ns, duration_ns);
+	if (duration_ns <= MOST_WORK_NS)
+		tracker->paused_ns += duration_ns;
+	if (!tracker->run->raw)
+		tracker_discount(tracker, duration_ns);
+}
+
+void tracker_charge(struct tracker *tracker, enum measure measure, int64_t amount, uint64_t now_ns)
+{
+	struct call *call = tracker_innermost(tracker);
+
+	if (call)
+		require_memory(tracker, call_charge(call, measure, amount));
+	if (tracker->consumer->charge)
+		tracker->consumer->charge(tracker->consumer, tracker->thread, measure, amount,
+					  now_ns);
+}
+
+static void count_block(struct tracker *tracker, enum measure measure, struct heap_total *total,
+			const struct trace_block *block, uint64_t now_ns)
+{
+	total->bytes += block->bytes;
+	total->blocks++;
+	tracker_charge(tracker, measure, block->bytes, now_ns);
+}
+
+void tracker_allocate(struct tracker *tracker, const struct trace_block *block, uint64_t now_ns)
+{
+	count_block(tracker, MEASURE_ALLOCATED, &tracker->run->allocated, block, now_ns);
+	tracker_charge(tracker, MEASURE_NET, block->bytes, now_ns);
+	if (tracker->thread->process->to_be_freed &&
+	    !serial_set_has(&tracker->to_be_freed, block->serial))
+		count_block(tracker, MEASURE_LEAKED, &tracker->run->leaked, block, now_ns);
+}
+
+void tracker_release(struct tracker *tracker, const struct trace_block *block, uint64_t now_ns)
+{
+	count_block(tracker, MEASURE_FREED, &tracker->run->freed, block, now_ns);
+	tracker_charge(tracker, MEASURE_NET, -block->bytes, now_ns);
+	if (tracker->run->is_scout)
+		require_memory(tracker,
+			       serial_set_add(&tracker->thread->process->freed, block->serial));
+}
+
+void tracker_instant(struct tracker *tracker, const struct instant *instant)
+{
+	struct instant placed = *instant;
+
+	placed.depth = tracker->position.innermost - tracker->stack;
+	if (tracker->consumer->instant)
+		tracker->consumer->instant(tracker->consumer, tracker->thread, &placed);
+}
+
+struct call *tracker_innermost(struct tracker *tracker)
+{
+	return tracker->position.innermost == tracker->stack ? NULL : tracker->position.innermost;
+}

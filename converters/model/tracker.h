@@ -1,0 +1,62 @@
+/*
+ * Rebuilds one thread's calls from its events, takes the probes' cost out of their times, and
+ * hands them to a consumer. Any number of trackers may be open at once.
+ *
+ * Times are nanoseconds since the trace began (see trace_time()). One that goes back counts as the
+ * one before it. At first the cost is that of thread->process.
+ */
+#ifndef CTRACE_TRACKER_H
+#define CTRACE_TRACKER_H
+
+#include "converters/model/call.h"
+
+struct tracker;
+
+/* Begins the thread. Returns NULL when out of memory. */
+struct tracker *tracker_new(struct run *run, struct thread *thread, struct consumer *consumer,
+			    uint64_t now_ns);
+
+/* Ends the open calls as CALL_UNFINISHED, ends the thread, and frees the tracker. */
+void tracker_finish(struct tracker *tracker, uint64_t now_ns);
+
+struct tracker_entry {
+	const struct site *site;
+	uint32_t flags;      /* 0, CALL_RESUMED, or CALL_FOLDED, which opens nothing */
+	const void *caption; /* or NULL; is copied */
+	uint32_t caption_size;
+	bool caption_is_text;
+	uint64_t count; /* with CALL_SUMMED among the flags */
+};
+
+/* Returns 0, -ENOMEM, or -E2BIG past TRACE_MAX_DEPTH. */
+int tracker_enter(struct tracker *tracker, const struct tracker_entry *entry, uint64_t now_ns);
+
+/*
+ * Ends the innermost call; `flags` is 0, CALL_INFERRED, CALL_SUSPENDED or CALL_UNFINISHED.
+ * Returns false if none is open.
+ */
+bool tracker_leave(struct tracker *tracker, uint32_t flags, uint64_t now_ns);
+void tracker_leave_all(struct tracker *tracker, uint32_t flags, uint64_t now_ns);
+
+/* What the probes add to each call from now on, as in struct process. */
+void tracker_set_cost(struct tracker *tracker, uint64_t inside_ps, uint64_t total_ps);
+
+/* So much time passes, all of it the probes' cost. */
+void tracker_discount(struct tracker *tracker, uint64_t cost_ns);
+
+/* The recorder itself has worked for this long since the last entry or exit. */
+void tracker_pause(struct tracker *tracker, uint64_t duration_ns, uint64_t now_ns);
+
+/* Adds to the innermost call, if there is one. */
+void tracker_charge(struct tracker *tracker, enum measure measure, int64_t amount, uint64_t now_ns);
+
+/* These charge all of the heap's measures, and keep the run's totals. */
+void tracker_allocate(struct tracker *tracker, const struct trace_block *block, uint64_t now_ns);
+void tracker_release(struct tracker *tracker, const struct trace_block *block, uint64_t now_ns);
+
+void tracker_instant(struct tracker *tracker, const struct instant *instant);
+
+/* The innermost open call, or NULL. Good until the next event. */
+struct call *tracker_innermost(struct tracker *tracker);
+
+#endif

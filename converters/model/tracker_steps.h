@@ -1,0 +1,101 @@
+/* The tracker's two common steps, inline so that the decoder's loop can take them. */
+#ifndef CTRACE_TRACKER_STEPS_H
+#define CTRACE_TRACKER_STEPS_H
+
+#include <sys/param.h>
+
+#include "converters/model/tracker.h"
+
+/* Costs and debts are nanoseconds with this many binary places. */
+enum {
+	COST_PLACES = 16
+};
+
+/*
+ * A clock that advances in steps makes many intervals shorter than the cost they should lose. What
+ * is left is the function's debt, which its next intervals pay, so that sums stay unbiased. The
+ * limit keeps a cost that was measured too high from being heaped on one long call.
+ */
+#define MAX_DEBT (1000ULL << COST_PLACES)
+
+/* What changes with every event; a loop can keep a copy in registers. */
+struct tracker_position {
+	struct call *innermost; /* or the element before the stack */
+	int64_t now_ns;
+	uint64_t corrected_ns;
+	uint64_t cost_due; /* what the last probe did after it read the clock */
+	uint64_t calls;
+};
+
+struct tracker {
+	struct tracker_position position;
+	struct call *stack; /* its first element stands for the time outside all calls */
+	struct call *last;  /* that there is room for */
+	/* Half of what a call's probes add to the callee, and half of what they add to the caller.
+	 */
+	uint64_t callee_cost;
+	uint64_t caller_cost;
+	uint64_t call_cost_ps;
+	uint64_t costed_calls; /* the first so many, whose probes have cost `spent_ps` */
+	uint64_t spent_ps;
+	struct consumer *consumer;
+	struct thread *thread;
+	struct run *run;
+	struct function outside;
+	uint64_t begin_ns;
+	uint64_t paused_ns;
+	struct schedule *schedule; /* or NULL */
+	/* A copy, since a look moves its cursor and other threads look too. */
+	struct serial_set to_be_freed;
+};
+
+/* Gives the time since the last event to the innermost call, less the probes' share of it. */
+static inline void tracker_advance(struct tracker_position *position, int64_t now_ns,
+				   uint64_t cost_before, uint64_t cost_after)
+{
+	struct call *call = position->innermost;
+	int64_t later_ns = MAX(now_ns, position->now_ns);
+	uint64_t interval_ns = later_ns - position->now_ns;
+	uint64_t debt = call->function->debt + position->cost_due + cost_before;
+	uint64_t paid_ns = MIN(interval_ns, debt >> COST_PLACES);
+
+	debt -= paid_ns << COST_PLACES;
+	call->function->debt = MIN(debt, MAX_DEBT);
+	call->function->margin_ns += interval_ns - 2 * paid_ns;
+	call->self_ns += interval_ns - paid_ns;
+	position->corrected_ns += interval_ns - paid_ns;
+	position->now_ns = later_ns;
+	position->cost_due = cost_after;
+}
+
+/* The stack must have room. */
+static inline struct call *tracker_push(struct tracker_position *position, const struct site *site,
+					uint32_t flags)
+{
+	struct call *call = ++position->innermost;
+
+	call->site = site;
+	call->function = site->function;
+	call->flags = flags;
+	call->begin_ns = position->now_ns;
+	call->corrected_begin_ns = position->corrected_ns;
+	call->self_ns = 0;
+	return call;
+}
+
+static inline struct call *tracker_pop(struct tracker_position *position)
+{
+	struct call *call = position->innermost--;
+
+	call->end_ns = position->now_ns;
+	call->total_ns = position->corrected_ns - call->corrected_begin_ns;
+	return call;
+}
+
+/* Whether the innermost call can end with tracker_pop() alone. */
+static inline bool tracker_ends_plainly(const struct tracker_position *position)
+{
+	return !(position->innermost->open_parts | position->innermost->flags);
+}
+
+#endif

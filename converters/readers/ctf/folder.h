@@ -1,0 +1,20 @@
+/* The files of a recording's folder. */
+#ifndef CTRACE_FOLDER_H
+#define CTRACE_FOLDER_H
+
+#include <glib.h>
+#include <stdint.h>
+
+#include "common/base/error.h"
+
+/* Returns a descriptor, or -1 with errno set. Only a regular file will do: a pipe could hang. */
+int folder_open(const char *folder, const char *name);
+int folder_open_numbered(const char *folder, const char *prefix, uint32_t number);
+
+/* Reads up to `limit` bytes. Returns NULL with errno set. */
+GString *folder_read(const char *folder, const char *name, size_t limit);
+
+/* The uint32_t numbers N of the files "PREFIXN", in order. Returns NULL on failure. */
+GArray *folder_list(const char *folder, const char *prefix, struct error *error);
+
+#endif

@@ -1,0 +1,420 @@
+#include "converters/readers/ctf/recording.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <unistd.h>
+
+#include "common/base/units.h"
+#include "common/format/clock.h"
+#include "converters/model/schedule.h"
+#include "converters/readers/ctf/folder.h"
+#include "converters/readers/ctf/shards.h"
+#include "converters/readers/ctf/status.h"
+#include "converters/readers/ctf/stream.h"
+#include "converters/readers/ctf/summary.h"
+
+enum {
+	MAX_METADATA_BYTES = 1 << 16,
+	MAX_STATUS_BYTES = 1 << 28
+};
+
+struct listed_stream {
+	uint32_t number;
+	uint64_t bytes; /* when it was listed; 0 if it cannot be decoded */
+	uint64_t begin_ticks;
+	bool is_summary;
+	bool is_found;              /* when it was read, and not empty */
+	bool has_previous;          /* in the list, so that it is read after that one */
+	struct listed_stream *next; /* in its chain */
+};
+
+struct recording {
+	char *folder;
+	struct run *run;
+	struct trace *trace;
+	struct status status;
+	struct trace_packet *packet;   /* only the pages that are used take memory */
+	struct listed_stream *streams; /* in order of number */
+	uint32_t stream_count;
+	GArray *part_starts;         /* uint32_t: places in `streams`, and last its end */
+	int64_t whole_since_unix_ns; /* from when --last has kept every thread's calls; or 0 */
+	bool is_flight;              /* --last deletes streams, even while we read */
+	bool has_summaries;
+};
+
+uint64_t metadata_version(const char *text, size_t size)
+{
+	g_autofree char *terminated = g_strndup(size ? text : "", size);
+	const char *tracer = strstr(terminated, TRACE_METADATA_TRACER);
+	const char *version = tracer ? strstr(tracer, TRACE_METADATA_VERSION) : NULL;
+
+	return version ? g_ascii_strtoull(version + strlen(TRACE_METADATA_VERSION), NULL, 10) : 0;
+}
+
+static uint64_t folder_version(const char *folder)
+{
+	g_autoptr(GString) text = folder_read(folder, TRACE_METADATA_FILE, MAX_METADATA_BYTES);
+
+	return text ? metadata_version(text->str, text->len) : 0;
+}
+
+static bool has_file(const char *folder, const char *name)
+{
+	g_autofree char *path = g_build_filename(folder, name, NULL);
+
+	return g_file_test(path, G_FILE_TEST_IS_REGULAR);
+}
+
+bool folder_has_our_mark(const char *folder)
+{
+	const uint64_t magic = TRACE_STATUS_MAGIC;
+	g_autoptr(GString) start = folder_read(folder, TRACE_STATUS_FILE, sizeof magic);
+
+	return (start && start->len == sizeof magic && !memcmp(start->str, &magic, sizeof magic)) ||
+	       folder_version(folder);
+}
+
+enum folder_kind folder_kind(const char *folder)
+{
+	if (folder_has_our_mark(folder) || has_file(folder, TRACE_STREAM_PREFIX "0"))
+		return FOLDER_RECORDING;
+	return has_file(folder, TRACE_METADATA_FILE) ? FOLDER_OTHER_CTF : FOLDER_PLAIN;
+}
+
+/* The streams need neither file, so one of the two is enough to vouch for the version. */
+static int read_side_files(struct recording *recording, struct error *error)
+{
+	const char *folder = recording->folder;
+	uint64_t version = folder_version(folder);
+	g_autoptr(GString) bytes = folder_read(folder, TRACE_STATUS_FILE, MAX_STATUS_BYTES);
+	struct error cause;
+	int result = bytes ? status_parse(&recording->status, bytes->str, bytes->len, &cause)
+			   : error_set(&cause, 0, "%s", strerror(errno));
+	uint64_t stated = version ? version : recording->status.header.version;
+
+	if (stated > TRACE_FORMAT_VERSION)
+		return error_set(error, 0,
+				 "%s has trace format %" PRIu64 ", which is newer than this ctrace "
+				 "reads (%d); upgrade ctrace",
+				 folder, stated, TRACE_FORMAT_VERSION);
+	if (!version && result < 0)
+		return error_set(error, 0, "cannot read %s/%s (%s), nor the %s beside it", folder,
+				 TRACE_STATUS_FILE, cause.message, TRACE_METADATA_FILE);
+	if (!version)
+		run_warn(recording->run, "%s/%s is missing or damaged; babeltrace2 will need it",
+			 folder, TRACE_METADATA_FILE);
+	if (result < 0)
+		run_lose(recording->run, "cannot read %s/%s (%s), so losses would go unnoticed",
+			 folder, TRACE_STATUS_FILE, cause.message);
+	else if (recording->status.notes_damaged)
+		run_warn(recording->run, "%s/%s is damaged; how some processes ended is unknown",
+			 folder, TRACE_STATUS_FILE);
+	return 0;
+}
+
+static struct stream open_stream(const struct recording *recording, uint32_t number)
+{
+	return (struct stream){ .descriptor = folder_open_numbered(recording->folder,
+								   TRACE_STREAM_PREFIX, number),
+				.number = number,
+				.packet = recording->packet };
+}
+
+static bool peek(const struct recording *recording, struct listed_stream *listed,
+		 struct stream_start *start)
+{
+	struct stream stream = open_stream(recording, listed->number);
+
+	if (stream.descriptor < 0)
+		return false;
+	stream_next(&stream);
+
+	off_t size = lseek(stream.descriptor, 0, SEEK_END);
+
+	close(stream.descriptor);
+	if (!decoder_peek(stream.packet + 1, stream.record_bytes, start))
+		return false;
+	listed->bytes = size;
+	listed->begin_ticks = stream.packet->begin_ticks;
+	recording->run->bytes_to_read += size;
+	return true;
+}
+
+static int compare_with_listed(const void *number, const void *listed)
+{
+	uint32_t a = *(const uint32_t *)number, b = ((const struct listed_stream *)listed)->number;
+
+	return (a > b) - (a < b);
+}
+
+static void lose_overwritten(const struct recording *recording)
+{
+	run_lose(recording->run, "%s: %s", recording->trace->path,
+		 status_loss_text(LOSS_OVERWRITTEN));
+}
+
+/* The origin comes from the streams, which have checksums, and not from the notes. */
+static void add_stream(struct recording *recording, uint32_t number)
+{
+	struct listed_stream *listed = &recording->streams[recording->stream_count++];
+	struct trace *trace = recording->trace;
+	struct stream_start start;
+
+	listed->number = number;
+	if (!peek(recording, listed, &start))
+		return;
+
+	int64_t begin_ns = clock_unix_ns(&start.process.clock, start.process.begin_ticks);
+	uint32_t previous_number = start.mode.previous_stream;
+	struct listed_stream *previous =
+		bsearch(&previous_number, recording->streams, recording->stream_count - 1,
+			sizeof *listed, compare_with_listed);
+
+	if (!trace->has_origin || begin_ns < trace->origin_unix_ns)
+		trace->origin_unix_ns = begin_ns;
+	trace->has_origin = true;
+	listed->has_previous = previous && !previous->next;
+	if (listed->has_previous)
+		previous->next = listed;
+	else if (previous_number != TRACE_NO_STREAM)
+		lose_overwritten(recording);
+	if (!listed->has_previous && previous_number != TRACE_NO_STREAM &&
+	    clock_is_sound(&start.process.clock, listed->begin_ticks))
+		recording->whole_since_unix_ns =
+			MAX(recording->whole_since_unix_ns,
+			    clock_unix_ns(&start.process.clock, listed->begin_ticks));
+	listed->is_summary = start.mode.flags & MODE_SUMMARY;
+	recording->has_summaries |= listed->is_summary;
+	recording->is_flight |= !!(start.mode.flags & MODE_LAST);
+}
+
+struct recording *recording_open(const char *folder, struct run *run, struct trace *trace,
+				 struct error *error)
+{
+	struct recording *recording = g_new(struct recording, 1);
+	g_autoptr(GArray) numbers = NULL;
+
+	*recording = (struct recording){ .folder = g_strdup(folder), .run = run, .trace = trace };
+	/* The status comes first: a stream that is made in between must not seem missing. */
+	if (read_side_files(recording, error) < 0 ||
+	    !(numbers = folder_list(folder, TRACE_STREAM_PREFIX, error))) {
+		recording_free(recording);
+		return NULL;
+	}
+	recording->packet = g_malloc(TRACE_MAX_PACKET_BYTES);
+	recording->streams = g_new0(struct listed_stream, numbers->len + 1);
+	for (guint i = 0; i < numbers->len; i++)
+		add_stream(recording, g_array_index(numbers, uint32_t, i));
+	return recording;
+}
+
+bool recording_has_summaries(const struct recording *recording)
+{
+	return recording->has_summaries;
+}
+
+/* Returns whether its last records are known to be the thread's last so far. */
+static bool decode_stream(struct recording *recording, struct listed_stream *listed,
+			  struct decoder *decoder, const struct consumer *consumer)
+{
+	uint32_t number = listed->number;
+	struct stream stream = open_stream(recording, number);
+
+	if (stream.descriptor < 0 && errno == ENOENT && recording->is_flight)
+		lose_overwritten(recording);
+	else if (stream.descriptor < 0)
+		run_lose(recording->run, "cannot read %s/" TRACE_STREAM_PREFIX "%u: %s",
+			 recording->folder, number, strerror(errno));
+	if (stream.descriptor < 0)
+		return false;
+
+	off_t size = lseek(stream.descriptor, 0, SEEK_END);
+
+	if (size > 0) {
+		listed->is_found = true;
+		recording->trace->bytes += size;
+		stream_decode(&stream, decoder, recording->run, consumer);
+	}
+	if (stream.has_fault)
+		stream_report_fault(&stream, recording->folder, recording->run);
+	close(stream.descriptor);
+	if (!stream.has_begun || stream.has_fault)
+		return false;
+	if (stream.packet->state == PACKET_STOPPED &&
+	    !(recording->status.header.losses & ~LOSS_OVERWRITTEN))
+		run_lose(recording->run, "%s/" TRACE_STREAM_PREFIX "%u: recording stopped early",
+			 recording->folder, number);
+	return stream.packet->state != PACKET_STOPPED;
+}
+
+static bool decode_summary(struct recording *recording, struct listed_stream *listed,
+			   struct decoder *decoder, struct consumer *consumer)
+{
+	uint32_t number = listed->number;
+	int descriptor = folder_open_numbered(recording->folder, SUMMARY_FILE_PREFIX, number);
+	g_autoptr(GArray) paths = NULL;
+	struct error cause;
+
+	if (descriptor < 0) {
+		error_set(&cause, errno, "it cannot be read");
+	} else {
+		paths = summary_load(descriptor, &cause);
+		recording->trace->bytes += lseek(descriptor, 0, SEEK_END);
+		close(descriptor);
+	}
+
+	bool sound = decode_stream(recording, listed, decoder, consumer);
+
+	/* A stream that defines no function has counted no call. */
+	if (!decoder_thread(decoder) || (!paths && !decoder_function(decoder, 0)))
+		return sound;
+	if (!paths || summary_play(paths, decoder, recording->run, consumer, &cause) < 0)
+		run_lose(recording->run, "%s/" SUMMARY_FILE_PREFIX "%u: %s", recording->folder,
+			 number, cause.message);
+	return sound;
+}
+
+static void describe_thread(void *context, struct thread *thread)
+{
+	const struct recording *recording = context;
+
+	status_describe(&recording->status, recording->run, thread);
+}
+
+/* Reads a chain of streams as one, as far as it is sound. Returns the stream after that, or NULL.
+ */
+static struct listed_stream *read_chain(struct recording *recording, struct listed_stream *listed,
+					struct consumer *consumer)
+{
+	struct decoder *decoder = decoder_new(recording->run, recording->trace, consumer);
+	bool sound;
+
+	if (!decoder)
+		g_error("out of memory");
+	decoder_on_thread(decoder, describe_thread, recording);
+	for (;; listed = listed->next) {
+		sound = listed->is_summary ? decode_summary(recording, listed, decoder, consumer)
+					   : decode_stream(recording, listed, decoder, consumer);
+		if (!sound || !listed->next)
+			break;
+		decoder_continue(decoder);
+	}
+	decoder_finish(decoder, sound && decoder_thread(decoder)
+					? decoder_thread(decoder)->process->end_ns
+					: 0);
+	return listed->next;
+}
+
+static void check_for_missing(const struct recording *recording)
+{
+	const struct trace_status *header = &recording->status.header;
+	uint32_t found = 0;
+
+	for (uint32_t i = 0; i < recording->stream_count; i++)
+		found += recording->run->skims ? recording->streams[i].bytes > 0
+					       : recording->streams[i].is_found;
+	if (found < header->streams_created && !(recording->is_flight && !recording->run->complete))
+		run_lose(recording->run, "%s: %u of %u stream files are missing or empty",
+			 recording->folder, header->streams_created - found,
+			 header->streams_created);
+	if (header->magic && !header->modules && !header->losses && !found)
+		run_warn(recording->run,
+			 "%s: the program had no probes; compile it with -fplugin=ctrace.so",
+			 recording->trace->path);
+	if (!recording->has_summaries)
+		return;
+
+	struct sampler_state sampler = summary_sampler_state(recording->folder);
+
+	if (sampler.begun && sampler.finished >= sampler.begun)
+		return;
+	recording->run->partial_measures |= 1U << MEASURE_TIME;
+	run_warn(recording->run, "%s: time is missing, since the sampler %s; the counts are exact",
+		 recording->trace->path, sampler.begun ? "was killed" : "did not run");
+}
+
+/* Reads the chains that begin at these places in the list. */
+static void read_chains(struct recording *recording, uint32_t begin, uint32_t end,
+			struct consumer *consumer)
+{
+	for (uint32_t i = begin; i < end; i++) {
+		struct listed_stream *listed = &recording->streams[i];
+
+		for (listed = listed->has_previous ? NULL : listed; listed && !consumer->stop;)
+			listed = read_chain(recording, listed, consumer);
+		/* A consumer that cannot be split writes as it goes, and needs the names now. */
+		if (!consumer->split)
+			run_tell_files_apart(recording->run);
+	}
+}
+
+static void read_part(const struct part_reading *part)
+{
+	struct recording view = *(const struct recording *)part->context;
+	const uint32_t *starts = &g_array_index(view.part_starts, uint32_t, part->number);
+
+	view.run = part->run;
+	view.trace = part->trace;
+	view.packet = g_malloc(TRACE_MAX_PACKET_BYTES);
+	read_chains(&view, starts[0], starts[1], part->consumer);
+	g_free(view.packet);
+}
+
+/* By size alone: debts and pruning are each part's own, and the cores must not change them. */
+static uint32_t divide(struct recording *recording)
+{
+	GArray *starts = recording->part_starts = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+	uint64_t bytes = 0;
+
+	for (uint32_t i = 0; i < recording->stream_count; i++) {
+		const struct listed_stream *listed = &recording->streams[i];
+
+		if (listed->has_previous)
+			continue;
+		if (!starts->len || bytes >= recording->run->least_part_bytes) {
+			g_array_append_val(starts, i);
+			bytes = 0;
+		}
+		for (; listed; listed = listed->next)
+			bytes += listed->bytes;
+	}
+	g_array_append_val(starts, recording->stream_count);
+	return starts->len - 1;
+}
+
+void recording_read(struct recording *recording, struct consumer *consumer)
+{
+	struct trace *trace = recording->trace;
+	const struct part_reading whole = {
+		read_part, recording, 0, recording->run, trace, consumer
+	};
+	uint32_t part_count = divide(recording);
+
+	trace->schedules = schedules_open(recording->folder, recording->run, trace);
+	if (consumer->split && part_count > 1)
+		parts_read(&whole, part_count);
+	else if (!recording->run->skims)
+		read_chains(recording, 0, recording->stream_count, consumer);
+	g_clear_pointer(&recording->part_starts, g_array_unref);
+	status_apply(&recording->status, recording->run, trace);
+	schedules_close(g_steal_pointer(&trace->schedules));
+	if (recording->whole_since_unix_ns) {
+		uint64_t since_ns = trace_time(trace, recording->whole_since_unix_ns);
+
+		run_warn(recording->run, "%s: it fully covers only the last %s of the run's %s",
+			 trace->path,
+			 units_duration(trace->wall_ns - MIN(since_ns, trace->wall_ns)).text,
+			 units_duration(trace->wall_ns).text);
+	}
+	if (!consumer->stop)
+		check_for_missing(recording);
+}
+
+void recording_free(struct recording *recording)
+{
+	status_clear(&recording->status);
+	g_free(recording->streams);
+	g_free(recording->packet);
+	g_free(recording->folder);
+	g_free(recording);
+}

@@ -1,0 +1,36 @@
+/* A recording's status file: what was lost, and the notes on processes and threads. */
+#ifndef CTRACE_STATUS_H
+#define CTRACE_STATUS_H
+
+#include <glib.h>
+
+#include "common/base/error.h"
+#include "converters/model/run.h"
+
+struct status {
+	struct trace_status header;
+	bool notes_damaged;
+	uint64_t last_ticks; /* of any note */
+	bool has_cpu_times;
+	uint64_t utime_ns;
+	uint64_t stime_ns;
+	GHashTable *images; /* by pid and begin_ticks */
+};
+
+/*
+ * Returns 0, or -1 with the cause. Even then header.version is the file's if the magic number was
+ * right, and the others here may be called.
+ */
+int status_parse(struct status *status, const void *bytes, size_t size, struct error *error);
+void status_clear(struct status *status);
+
+/* Gives the thread its latest name, and its process its fate. */
+void status_describe(const struct status *status, struct run *run, struct thread *thread);
+
+/* Adds the losses and the times. It can only clear trace->has_cpu_times, so set that first. */
+void status_apply(const struct status *status, struct run *run, struct trace *trace);
+
+/* Why calls are missing, for one bit of enum trace_loss. */
+const char *status_loss_text(uint32_t loss);
+
+#endif

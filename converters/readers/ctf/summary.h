@@ -1,0 +1,27 @@
+/* A summary file: exact counts and sampled times, by call path. It may still be changing. */
+#ifndef CTRACE_READERS_SUMMARY_H
+#define CTRACE_READERS_SUMMARY_H
+
+#include <glib.h>
+
+#include "common/format/observer_format.h"
+#include "common/format/summary_format.h"
+#include "converters/model/decoder.h"
+
+/*
+ * Returns the header and the paths that are there, as one array, or NULL with the cause. Load it
+ * before its stream is decoded, so that all its functions have been defined by then.
+ */
+GArray *summary_load(int descriptor, struct error *error);
+
+/*
+ * Hands the paths to the consumer as CALL_SUMMED calls, on a thread of the process whose tid is 0.
+ * Returns 0, or -1 if some were unsound and left out.
+ */
+int summary_play(GArray *paths, const struct decoder *decoder, struct run *run,
+		 struct consumer *consumer, struct error *error);
+
+/* What the recording's samplers have noted, with one that is still at work counted as finished. */
+struct sampler_state summary_sampler_state(const char *folder);
+
+#endif

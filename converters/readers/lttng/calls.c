@@ -1,0 +1,246 @@
+#include "converters/readers/lttng/calls.h"
+
+#define MAX_AMOUNT ((1ULL << 47) - 1) /* so that no damage makes a sum overflow */
+
+struct seen_thread {
+	struct thread *thread;
+	struct lttng_thread *matcher;
+	uint64_t first_call; /* 0 until its own event has come */
+};
+
+struct seen_process {
+	struct process *process;
+	uint64_t image; /* likewise */
+	uint64_t last_ns;
+	GHashTable *threads; /* by tid */
+};
+
+struct lttng_calls {
+	struct run *run;
+	struct trace *trace;
+	char *host;
+	struct consumer *consumer;
+	struct step_faults *faults;
+	GHashTable *processes; /* by pid */
+	uint64_t images;       /* numbers them, the same in every reading */
+	int64_t lossy_until_unix_ns;
+};
+
+struct lttng_calls *lttng_calls_new(struct run *run, struct trace *trace, const char *host,
+				    uint32_t number, struct consumer *consumer,
+				    struct step_faults *faults)
+{
+	struct lttng_calls *calls = g_new(struct lttng_calls, 1);
+
+	*calls = (struct lttng_calls){ .run = run,
+				       .trace = trace,
+				       .host = g_strdup(host),
+				       .consumer = consumer,
+				       .faults = faults,
+				       .images = (uint64_t)number << 32,
+				       .processes = g_hash_table_new(NULL, NULL) };
+	return calls;
+}
+
+static void *required(void *memory)
+{
+	if (!memory)
+		g_error("out of memory");
+	return memory;
+}
+
+static void set_text(struct run *run, const char **field, const char *text)
+{
+	if (*text && strcmp(*field, text) != 0)
+		*field = required((char *)run_string(run, text));
+}
+
+static void finish_thread(void *tid, void *value, void *context)
+{
+	const struct seen_process *process = context;
+	struct seen_thread *thread = value;
+
+	(void)tid;
+	lttng_thread_finish(thread->matcher, process->last_ns);
+	g_free(thread);
+}
+
+static void finish_process(void *pid, void *value, void *unused)
+{
+	struct seen_process *process = value;
+
+	(void)pid, (void)unused;
+	process->process->end_ns = process->last_ns;
+	g_hash_table_foreach(process->threads, finish_thread, process);
+	g_hash_table_unref(process->threads);
+	g_free(process);
+}
+
+static struct seen_process *process_of(struct lttng_calls *calls, const bt_event *event,
+				       uint64_t now_ns)
+{
+	uint32_t pid = field_number(bt_event_borrow_payload_field_const(event), "pid");
+	struct seen_process *seen = g_hash_table_lookup(calls->processes, GUINT_TO_POINTER(pid));
+
+	if (!seen) {
+		const bt_trace *trace =
+			bt_stream_borrow_trace_const(bt_event_borrow_stream_const(event));
+		struct process like = { .pid = pid,
+					.image = ++calls->images,
+					.trace = calls->trace,
+					.host = calls->host,
+					.program = environment_text(trace, "procname"),
+					.begin_ns = now_ns };
+
+		seen = g_new0(struct seen_process, 1);
+		seen->process = required(run_process(calls->run, &like));
+		seen->threads = g_hash_table_new(NULL, NULL);
+		g_hash_table_insert(calls->processes, GUINT_TO_POINTER(pid), seen);
+	}
+	seen->last_ns = MAX(seen->last_ns, now_ns);
+	return seen;
+}
+
+static struct seen_thread *thread_of(struct lttng_calls *calls, struct seen_process *process,
+				     const bt_event *event)
+{
+	uint32_t tid = field_number(bt_event_borrow_payload_field_const(event), "tid");
+	struct seen_thread *seen = g_hash_table_lookup(process->threads, GUINT_TO_POINTER(tid));
+
+	if (seen)
+		return seen;
+	struct thread like = {
+		.tid = tid,
+		.process = process->process,
+		.name = field_text(bt_event_borrow_common_context_field_const(event), "procname"),
+	};
+
+	seen = g_new0(struct seen_thread, 1);
+	seen->thread = required(run_thread(calls->run, &like));
+	seen->matcher = lttng_thread_new(calls->run, seen->thread, calls->consumer, calls->faults);
+	g_hash_table_insert(process->threads, GUINT_TO_POINTER(tid), seen);
+	return seen;
+}
+
+static const char *or_else(const char *text, const char *other)
+{
+	return *text ? text : other;
+}
+
+static const struct site *site_of(struct run *run, const bt_field *fields)
+{
+	const char *shown = field_text(fields, "function");
+	const char *source_name = field_text(fields, "source_name");
+	struct function like = {
+		.flags = (field_number(fields, "is_static") ? FUNCTION_STATIC : 0) |
+			 (field_number(fields, "is_member") ? FUNCTION_MEMBER : 0) |
+			 field_number(fields, "inline_scopes") << FUNCTION_INLINE_SCOPES_SHIFT,
+		.line = field_number(fields, "line"),
+		.source_hash = field_number(fields, "source_hash"),
+		.source_name = or_else(source_name, shown),
+		.bare_name = or_else(field_text(fields, "bare_name"), or_else(source_name, shown)),
+		.alias = *source_name ? shown : "",
+		.file = field_text(fields, "file"),
+		.path = or_else(field_text(fields, "path"), NULL),
+		.groups = field_text(fields, "groups"),
+	};
+	struct function *function = required(run_function(run, &like));
+
+	/* An exit, which may come first, has neither of these. */
+	if (!*function->symbol)
+		set_text(run, &function->symbol, field_text(fields, "symbol"));
+	if (field_number(fields, "highlight"))
+		function->flags |= FUNCTION_HIGHLIGHT;
+	return required(run_site(run, &(struct site){ .function = function,
+						      .file = field_text(fields, "call_file"),
+						      .line = field_number(fields, "call_line") }));
+}
+
+void lttng_calls_step(struct lttng_calls *calls, enum step_kind kind, const bt_event *event,
+		      int64_t unix_ns)
+{
+	const bt_field *fields = bt_event_borrow_payload_field_const(event);
+	const char *caption = field_text(fields, "caption");
+	struct step step = {
+		.kind = kind,
+		.depth = field_number(fields, "depth"),
+		.serial = field_number(fields, "call"),
+		.caller = field_number(fields, "caller"),
+		.time_ns = trace_time(calls->trace, unix_ns),
+		.program_ns = field_number(fields, "program_ns"),
+
+		.caption = *caption ? caption : NULL,
+	};
+	struct seen_thread *thread =
+		thread_of(calls, process_of(calls, event, step.time_ns), event);
+	int64_t lossy_until = calls->lossy_until_unix_ns;
+
+	if (kind < STEP_ALLOCATE)
+		step.site = site_of(calls->run, fields);
+	else
+		step.block = (struct trace_block){ field_number(fields, "block"),
+						   field_number(fields, "amount") & MAX_AMOUNT };
+	if (kind == STEP_ENTRY && field_number(fields, "folded"))
+		step.flags = CALL_FOLDED;
+	if (kind == STEP_EXIT && field_number(fields, "inferred"))
+		step.flags = CALL_INFERRED;
+	lttng_thread_take(thread->matcher, step,
+			  lossy_until ? trace_time(calls->trace, lossy_until) : 0);
+}
+
+void lttng_calls_thread(struct lttng_calls *calls, const bt_event *event, int64_t unix_ns)
+{
+	const bt_field *fields = bt_event_borrow_payload_field_const(event);
+	uint64_t now_ns = trace_time(calls->trace, unix_ns);
+	uint64_t image = field_number(fields, "image");
+	uint64_t first_call = field_number(fields, "first_call");
+	struct seen_process *process = process_of(calls, event, now_ns);
+
+	if (process->image && process->image != image) {
+		process->process->fate = PROCESS_REPLACED;
+		g_hash_table_remove(calls->processes, GUINT_TO_POINTER(process->process->pid));
+		finish_process(NULL, process, NULL);
+		process = process_of(calls, event, now_ns);
+	}
+	struct seen_thread *thread = thread_of(calls, process, event);
+
+	if (first_call && thread->first_call && thread->first_call != first_call) {
+		lttng_thread_finish(thread->matcher, 0);
+		thread->matcher = lttng_thread_new(calls->run, thread->thread, calls->consumer,
+						   calls->faults);
+	}
+	if (!process->image)
+		process->process->parent_pid = field_number(fields, "parent_pid");
+	process->image = image;
+	if (first_call)
+		thread->first_call = first_call;
+	set_text(calls->run, &process->process->program, field_text(fields, "program"));
+	set_text(calls->run, &process->process->command_line, field_text(fields, "command_line"));
+	set_text(calls->run, &thread->thread->name, field_text(fields, "thread_name"));
+	run_set_mode(calls->run, process->process, field_number(fields, "modes") & ~MODE_SUMMARY,
+		     field_text(fields, "options"));
+	lttng_thread_unfiltered(thread->matcher);
+}
+
+void lttng_calls_lose(struct lttng_calls *calls, int64_t until_unix_ns)
+{
+	calls->lossy_until_unix_ns = MAX(calls->lossy_until_unix_ns, until_unix_ns);
+}
+
+void lttng_calls_reap(struct lttng_calls *calls, uint32_t pid, int wait_status)
+{
+	struct seen_process *seen = g_hash_table_lookup(calls->processes, GUINT_TO_POINTER(pid));
+
+	if (seen) {
+		seen->process->fate = PROCESS_REAPED;
+		seen->process->wait_status = wait_status;
+	}
+}
+
+void lttng_calls_finish(struct lttng_calls *calls)
+{
+	g_hash_table_foreach(calls->processes, finish_process, NULL);
+	g_hash_table_unref(calls->processes);
+	g_free(calls->host);
+	g_free(calls);
+}

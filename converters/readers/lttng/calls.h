@@ -1,0 +1,26 @@
+/* Sorts the events of the provider `ctrace`, from one session, into processes and threads. */
+#ifndef CTRACE_CALLS_H
+#define CTRACE_CALLS_H
+
+#include "converters/readers/lttng/fields.h"
+#include "converters/readers/lttng/thread.h"
+
+struct lttng_calls;
+
+/* `number` tells the session from the others in its trace. */
+struct lttng_calls *lttng_calls_new(struct run *run, struct trace *trace, const char *host,
+				    uint32_t number, struct consumer *consumer,
+				    struct step_faults *faults);
+
+void lttng_calls_step(struct lttng_calls *calls, enum step_kind kind, const bt_event *event,
+		      int64_t unix_ns);
+void lttng_calls_thread(struct lttng_calls *calls, const bt_event *event, int64_t unix_ns);
+void lttng_calls_lose(struct lttng_calls *calls, int64_t until_unix_ns);
+
+/* `record` saw this process end. */
+void lttng_calls_reap(struct lttng_calls *calls, uint32_t pid, int wait_status);
+
+/* Frees them too. */
+void lttng_calls_finish(struct lttng_calls *calls);
+
+#endif

@@ -1,0 +1,38 @@
+/* Values out of Babeltrace's objects. What is absent, or of another type, reads as 0 or "". */
+#ifndef CTRACE_FIELDS_H
+#define CTRACE_FIELDS_H
+
+#include <babeltrace2/babeltrace.h>
+#include <glib.h>
+#include <stdbool.h>
+
+uint64_t field_integer(const bt_field *field);
+const char *field_string(const bt_field *field);
+
+/* `structure` may be NULL. */
+uint64_t field_number(const bt_field *structure, const char *name);
+const char *field_text(const bt_field *structure, const char *name);
+
+/* Makes its empty strings look empty to any reader; see field_string(). */
+void field_wipe_stale_texts(const bt_field *structure);
+
+/* Appends the bytes of an array of 64-bit words. */
+void field_words(const bt_field *structure, const char *name, GByteArray *to);
+
+/* Appends a field of any type as people read it. */
+void field_format(const bt_field *field, GString *to);
+
+uint64_t environment_number(const bt_trace *trace, const char *name);
+const char *environment_text(const bt_trace *trace, const char *name);
+
+/* NULL for a message that only tells the time. */
+const bt_stream *message_stream(const bt_message *message);
+
+/* Returns false for a message that has no time. */
+bool message_time(const bt_message *message, int64_t *unix_ns);
+int64_t snapshot_time(const bt_clock_snapshot *snapshot);
+
+/* Whether the name of any of the stream's kinds of event begins so. */
+bool stream_has_events(const bt_stream *stream, const char *prefix);
+
+#endif

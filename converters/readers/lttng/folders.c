@@ -1,0 +1,224 @@
+#include "converters/readers/lttng/folders.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glib.h>
+#include <stdio.h>
+#include <sys/sendfile.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "common/format/trace_format.h"
+#include "converters/io/dir_tree.h"
+
+#define METADATA_PACKET_MAGIC 0x75d11d57U
+
+enum {
+	JSON_SEQUENCE_MARK = 0x1e,
+	METADATA_START_BYTES = 8192
+};
+
+struct metadata_packet {
+	uint32_t magic;
+	uint8_t uuid[16];
+	uint32_t checksum, content_bits, packet_bits;
+	uint8_t schemes[3], major, minor;
+} TRACE_PACKED;
+
+/* As LTTng's tracers write it. */
+struct stream_packet {
+	uint32_t magic;
+	uint8_t uuid[16];
+	uint32_t stream_class;
+	uint64_t stream, begin_time, end_time, content_bits, packet_bits;
+} TRACE_PACKED;
+
+/* An index is big-endian: this, then an entry for each packet. */
+struct index_header {
+	uint32_t magic, major, minor, entry_bytes;
+};
+
+struct index_entry {
+	uint64_t offset, packet_bits, content_bits, begin_time, end_time;
+};
+
+/* Babeltrace would wait for ever for the rest of a packet. */
+static bool has_whole_packets(int fd)
+{
+	off_t size = lseek(fd, 0, SEEK_END), offset = 0;
+	struct metadata_packet packet;
+
+	while (pread(fd, &packet, sizeof packet, offset) == sizeof packet &&
+	       packet.content_bits / 8 >= sizeof packet &&
+	       packet.content_bits <= packet.packet_bits &&
+	       packet.content_bits / 8 <= size - offset)
+		offset += packet.packet_bits / 8;
+	return offset >= size;
+}
+
+int lttng_folder_check(const char *folder, struct error *error)
+{
+	g_autofree char *path = g_build_filename(folder, TRACE_METADATA_FILE, NULL);
+	struct metadata_packet start = { 0 };
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+
+	if (fd < 0)
+		return error_set(error, errno, "cannot read %s", path);
+	ssize_t size = read(fd, &start, sizeof start);
+	bool is_whole = start.magic != METADATA_PACKET_MAGIC || has_whole_packets(fd);
+
+	close(fd);
+	if (size <= 0)
+		return error_set(
+			error, 0,
+			"%s is empty; LTTng writes it at 'lttng stop', 'rotate' or 'destroy'",
+			path);
+	if ((start.magic & 0xff) == JSON_SEQUENCE_MARK ||
+	    (start.magic == METADATA_PACKET_MAGIC && start.major == 2))
+		return error_set(error, 0,
+				 "%s is in CTF 2, and Babeltrace 2.0 reads only CTF 1.8; record "
+				 "with 'lttng create --trace-format=ctf-1.8'",
+				 folder);
+	return is_whole ? 0 : error_set(error, 0, "%s is cut short or damaged", path);
+}
+
+uint64_t lttng_folder_bytes(const char *folder)
+{
+	g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
+	uint64_t bytes = 0;
+
+	for (const char *name; listing && (name = g_dir_read_name(listing));) {
+		g_autofree char *path = g_build_filename(folder, name, NULL);
+		struct stat facts;
+
+		if (stat(path, &facts) == 0 && S_ISREG(facts.st_mode))
+			bytes += facts.st_size;
+	}
+	return bytes;
+}
+
+static bool is_sound(const struct stream_packet *packet, uint64_t bytes_left, uint64_t time_before)
+{
+	const uint64_t latest = INT64_MAX / 4;
+
+	/* Babeltrace repairs the end time of 0 that lttng-crash leaves. */
+	return packet->magic == TRACE_PACKET_MAGIC && packet->packet_bits % 8 == 0 &&
+	       packet->packet_bits / 8 <= bytes_left &&
+	       packet->content_bits <= packet->packet_bits &&
+	       packet->content_bits / 8 >= sizeof *packet && packet->begin_time >= time_before &&
+	       packet->begin_time < latest && packet->end_time < latest &&
+	       (packet->end_time >= packet->begin_time || !packet->end_time);
+}
+
+static bool index_agrees(FILE *index, uint32_t entry_bytes, off_t offset,
+			 const struct stream_packet *packet)
+{
+	struct index_entry entry;
+
+	return entry_bytes >= sizeof entry && fread(&entry, sizeof entry, 1, index) == 1 &&
+	       fseek(index, (long)(entry_bytes - sizeof entry), SEEK_CUR) == 0 &&
+	       be64toh(entry.offset) == (uint64_t)offset &&
+	       be64toh(entry.packet_bits) == packet->packet_bits &&
+	       be64toh(entry.begin_time) == packet->begin_time &&
+	       be64toh(entry.end_time) == packet->end_time;
+}
+
+struct examination {
+	off_t size; /* -1 if it is no regular file */
+	off_t sound_bytes;
+	bool has_bad_index;
+};
+
+static struct examination examine(const char *folder, const char *name)
+{
+	g_autofree char *path = g_build_filename(folder, name, NULL);
+	g_autofree char *index_path = g_strdup_printf("%s/index/%s.idx", folder, name);
+	struct stat facts;
+
+	if (*name == '.' || stat(path, &facts) != 0 || !S_ISREG(facts.st_mode))
+		return (struct examination){ .size = -1, .sound_bytes = -1 };
+	if (strcmp(name, TRACE_METADATA_FILE) == 0)
+		return (struct examination){ .size = facts.st_size, .sound_bytes = facts.st_size };
+	struct examination found = { .size = facts.st_size };
+	struct index_header header = { 0 };
+	struct stream_packet packet;
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	FILE *index = fopen(index_path, "re");
+
+	found.has_bad_index = index && fread(&header, sizeof header, 1, index) != 1;
+	for (uint64_t time = 0;
+	     pread(fd, &packet, sizeof packet, found.sound_bytes) == sizeof packet &&
+	     is_sound(&packet, found.size - found.sound_bytes, time);
+	     time = packet.begin_time) {
+		if (index && !found.has_bad_index)
+			found.has_bad_index = !index_agrees(index, be32toh(header.entry_bytes),
+							    found.sound_bytes, &packet);
+		found.sound_bytes += (off_t)(packet.packet_bits / 8);
+	}
+	if (index) {
+		found.has_bad_index |= getc(index) != EOF;
+		fclose(index);
+	}
+	close(fd);
+	return found;
+}
+
+static void copy_start(const char *from, const char *to, off_t bytes)
+{
+	int source = open(from, O_RDONLY | O_CLOEXEC);
+	int copy = open(to, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+
+	for (ssize_t sent; bytes > 0 && (sent = sendfile(copy, source, NULL, bytes)) > 0;)
+		bytes -= sent;
+	close(copy);
+	close(source);
+}
+
+/* Other tracers lay their packets out otherwise. */
+static bool is_lttngs(const char *folder)
+{
+	static const char mark[] = "tracer_name = \"lttng-";
+	g_autofree char *path = g_build_filename(folder, TRACE_METADATA_FILE, NULL);
+	uint32_t start[METADATA_START_BYTES / sizeof(uint32_t)] = { 0 };
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+
+	(void)!read(fd, start, sizeof start);
+	close(fd);
+	return *start == METADATA_PACKET_MAGIC && memmem(start, sizeof start, mark, strlen(mark));
+}
+
+char *lttng_folder_mend(const char *folder, bool *is_cut)
+{
+	g_autofree char *absolute = g_canonicalize_filename(folder, NULL);
+	g_autoptr(GDir) listing = is_lttngs(folder) ? g_dir_open(folder, 0, NULL) : NULL;
+	bool has_bad_index = false;
+
+	*is_cut = false;
+	for (const char *name; listing && (name = g_dir_read_name(listing));) {
+		struct examination found = examine(folder, name);
+
+		*is_cut |= found.sound_bytes < found.size;
+		has_bad_index |= found.has_bad_index;
+	}
+	char *mended = *is_cut || has_bad_index ? g_dir_make_tmp("ctrace-XXXXXX", NULL) : NULL;
+
+	if (mended)
+		g_dir_rewind(listing);
+	for (const char *name; mended && (name = g_dir_read_name(listing));) {
+		g_autofree char *from = g_build_filename(absolute, name, NULL);
+		g_autofree char *to = g_build_filename(mended, name, NULL);
+		struct examination found = examine(folder, name);
+
+		if (found.sound_bytes < found.size)
+			copy_start(from, to, found.sound_bytes);
+		else if (found.size >= 0)
+			(void)!symlink(from, to);
+	}
+	return mended;
+}
+
+void lttng_folder_discard(char *mended)
+{
+	folder_remove(mended);
+	g_free(mended);
+}

@@ -1,0 +1,406 @@
+#include "converters/readers/lttng/input.h"
+
+#include <inttypes.h>
+
+#include "converters/readers/lttng/calls.h"
+#include "converters/readers/lttng/instants.h"
+#include "converters/readers/lttng/packed.h"
+#include "converters/readers/lttng/switches.h"
+
+/* One LTTng session on one host. With per-process buffers it is many CTF traces. */
+struct session {
+	struct lttng_calls *calls;
+	uint64_t received; /* call events, or chunks */
+	uint64_t discarded;
+
+	/* From `record`. */
+	bool began;
+	bool is_packed;
+	bool ended;
+	uint64_t offered;
+	struct schedules *schedules; /* for calls that are not packed; or NULL */
+	uint32_t reaped_pid;
+	int wait_status;
+};
+
+struct lttng_input {
+	struct run *run;
+	struct trace *trace;
+	struct instants *instants;
+	struct packed *packed;
+	struct lttng_switches *switches;
+	void (*read_ahead)(void *context); /* NULL once it has been called */
+	void *context;
+	struct step_faults faults;
+	GHashTable *sessions;          /* by host, name and time of creation */
+	GHashTable *sessions_by_trace; /* holds references, so that no address recurs */
+	uint64_t lost_packets;
+	bool has_calls;
+	bool has_packed;
+	bool has_unsplit_calls;
+};
+
+static void put_trace(void *trace)
+{
+	bt_trace_put_ref(trace);
+}
+
+struct lttng_input *lttng_input_new(struct run *run, struct trace *trace, struct consumer *consumer)
+{
+	struct lttng_input *input = g_new0(struct lttng_input, 1);
+
+	input->run = run;
+	input->trace = trace;
+	input->instants = instants_new(run, trace, consumer);
+	input->packed = packed_new(run, trace, instants_consumer(input->instants));
+	input->switches = lttng_switches_new(run, trace);
+	input->sessions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+	input->sessions_by_trace = g_hash_table_new_full(NULL, NULL, put_trace, NULL);
+	return input;
+}
+
+struct consumer *lttng_input_consumer(struct lttng_input *input)
+{
+	return instants_consumer(input->instants);
+}
+
+void lttng_input_allow_reading_ahead(struct lttng_input *input, void (*read_ahead)(void *context),
+				     void *context)
+{
+	input->read_ahead = read_ahead;
+	input->context = context;
+}
+
+void lttng_input_preview(struct lttng_input *input, const bt_message *message)
+{
+	if (bt_message_get_type(message) != BT_MESSAGE_TYPE_EVENT)
+		return;
+	const bt_event *event = bt_message_event_borrow_event_const(message);
+
+	if (g_strcmp0(bt_event_class_get_name(bt_event_borrow_class_const(event)),
+		      PACKED_PROVIDER "switches") != 0)
+		return;
+	const bt_field *fields = bt_event_borrow_payload_field_const(event);
+	g_autoptr(GByteArray) bytes = g_byte_array_new();
+
+	field_words(fields, "words", bytes);
+	lttng_switches_take(input->switches, field_number(fields, "sender"),
+			    field_number(fields, "file_number"), field_number(fields, "is_last"),
+			    bytes);
+}
+
+static struct schedules *schedules_of_sender(struct lttng_input *input, const bt_field *fields)
+{
+	if (input->read_ahead)
+		input->read_ahead(input->context);
+	input->read_ahead = NULL;
+	return lttng_switches_schedules(input->switches, field_number(fields, "sender"));
+}
+
+/* A thread keeps those that the trace has at its first call. */
+static void use_schedules(struct lttng_input *input, struct schedules *schedules)
+{
+	input->trace->schedules = schedules;
+	input->has_unsplit_calls |= !schedules;
+}
+
+static struct session *session_of(struct lttng_input *input, const bt_stream *stream)
+{
+	const bt_trace *trace = bt_stream_borrow_trace_const(stream);
+	struct session *session = g_hash_table_lookup(input->sessions_by_trace, trace);
+
+	if (session)
+		return session;
+	const char *host = environment_text(trace, "hostname");
+	g_autofree char *key = g_strjoin("/", host, environment_text(trace, "trace_name"),
+					 environment_text(trace, "trace_creation_datetime"), NULL);
+
+	session = g_hash_table_lookup(input->sessions, key);
+	if (!session) {
+		session = g_new0(struct session, 1);
+		session->calls = lttng_calls_new(input->run, input->trace, host,
+						 g_hash_table_size(input->sessions),
+						 lttng_input_consumer(input), &input->faults);
+		g_hash_table_insert(input->sessions, g_steal_pointer(&key), session);
+	}
+	bt_trace_get_ref(trace);
+	g_hash_table_insert(input->sessions_by_trace, (void *)trace, session);
+	return session;
+}
+
+static void take_call_event(struct lttng_input *input, const bt_event *event, const char *name,
+			    int64_t unix_ns)
+{
+	static const char *const step_names[STEP_KINDS] = {
+		[STEP_ENTRY] = "function_entry",
+		[STEP_RESUME] = "function_resume",
+		[STEP_OPEN] = "function_open",
+		[STEP_EXIT] = "function_exit",
+		[STEP_SUSPEND] = "function_suspend",
+		[STEP_ALLOCATE] = "allocate",
+		[STEP_FREE] = "free",
+		[STEP_INSTRUCTIONS] = "instructions",
+	};
+	struct session *session = session_of(input, bt_event_borrow_stream_const(event));
+	const bt_field *fields = bt_event_borrow_payload_field_const(event);
+
+	for (enum step_kind kind = 0; kind < STEP_KINDS; kind++) {
+		if (strcmp(name, step_names[kind]) == 0) {
+			input->has_calls = true;
+			use_schedules(input, session->schedules);
+			session->received += kind != STEP_OPEN;
+			lttng_calls_step(session->calls, kind, event, unix_ns);
+			return;
+		}
+	}
+	if (strcmp(name, "thread") == 0)
+		lttng_calls_thread(session->calls, event, unix_ns);
+	else if (strcmp(name, "warning") == 0)
+		(field_number(fields, "calls_missing") ? run_lose : run_warn)(
+			input->run, "%s", field_text(fields, "text"));
+}
+
+static void take_end(struct lttng_input *input, struct session *session, const bt_field *fields)
+{
+	struct run *run = input->run;
+	struct trace *trace = input->trace;
+	uint64_t losses = field_number(fields, "losses");
+
+	session->ended = true;
+	session->offered = field_number(fields, "events_offered");
+	session->reaped_pid = field_number(fields, "pid");
+	session->wait_status = (int)field_number(fields, "wait_status");
+	if (!session->is_packed) {
+		trace->utime_ns += field_number(fields, "utime_ns");
+		trace->stime_ns += field_number(fields, "stime_ns");
+	}
+	if (losses & SESSION_OUTLIVED)
+		run_lose(run, "%s: " SESSION_OUTLIVED_TEXT, trace->path);
+	if (losses & SESSION_STALLED)
+		run_lose(run, "%s: LTTng stopped taking events, and the program ran on",
+			 trace->path);
+	if (losses & SESSION_DAMAGED)
+		run_lose(run, "%s: records were damaged on their way to LTTng", trace->path);
+	if (losses & SESSION_UNREACHED)
+		run_lose(run, "%s: a program or library could not send its events", trace->path);
+	if (!field_number(fields, "modules"))
+		run_warn(run, "%s: the program had no probes; compile it with -fplugin=ctrace.so",
+			 trace->path);
+}
+
+static void take_packed_event(struct lttng_input *input, const bt_event *event, const char *name,
+			      int64_t unix_ns)
+{
+	struct session *session = session_of(input, bt_event_borrow_stream_const(event));
+	const bt_field *fields = bt_event_borrow_payload_field_const(event);
+
+	if (strcmp(name, "records") == 0) {
+		struct chunk *chunk = packed_records(input->packed, fields);
+
+		input->has_packed = true;
+		session->received += chunk != NULL;
+		if (chunk) {
+			use_schedules(input, field_number(fields, "has_switches")
+						     ? schedules_of_sender(input, fields)
+						     : NULL);
+			packed_decode(input->packed, chunk);
+		}
+	} else if (strcmp(name, "switches") == 0) {
+		/* The forwarder's trace is older than the programs', so this comes first. */
+		if (session->began && !session->is_packed)
+			session->schedules = schedules_of_sender(input, fields);
+	} else if (strcmp(name, "status") == 0) {
+		packed_status(input->packed, fields);
+	} else if (strcmp(name, "progress") == 0) {
+		packed_progress(input->packed, fields, unix_ns);
+	} else if (strcmp(name, "begin") == 0) {
+		session->began = true;
+		packed_begin(input->packed);
+		session->is_packed = field_number(fields, "is_packed");
+		*(session->is_packed ? &input->has_packed : &input->has_calls) = true;
+	} else if (strcmp(name, "end") == 0) {
+		take_end(input, session, fields);
+	}
+}
+
+static void take_event(struct lttng_input *input, const bt_message *message)
+{
+	const bt_event *event = bt_message_event_borrow_event_const(message);
+	const char *name = bt_event_class_get_name(bt_event_borrow_class_const(event));
+	int64_t unix_ns;
+
+	if (!name || !message_time(message, &unix_ns))
+		return;
+	if (g_str_has_prefix(name, CALL_PROVIDER))
+		take_call_event(input, event, name + strlen(CALL_PROVIDER), unix_ns);
+	else if (g_str_has_prefix(name, PACKED_PROVIDER))
+		take_packed_event(input, event, name + strlen(PACKED_PROVIDER), unix_ns);
+	else
+		instants_add(input->instants, event, unix_ns);
+}
+
+/* Returns the session if the loss may be of calls. `end` is NULL if its time is unknown. */
+static struct session *take_loss(struct lttng_input *input, const bt_stream *stream,
+				 const bt_clock_snapshot *end)
+{
+	if (!stream_has_events(stream, CALL_PROVIDER) &&
+	    !stream_has_events(stream, PACKED_PROVIDER)) {
+		run_warn(input->run, "%s: LTTng lost events of other providers",
+			 input->trace->path);
+		return NULL;
+	}
+	struct session *session = session_of(input, stream);
+
+	lttng_calls_lose(session->calls, end ? snapshot_time(end) : INT64_MAX);
+	return session;
+}
+
+static void take_discarded_events(struct lttng_input *input, const bt_message *message)
+{
+	const bt_stream *stream = message_stream(message);
+	bool timed = bt_stream_class_discarded_events_have_default_clock_snapshots(
+		bt_stream_borrow_class_const(stream));
+	struct session *session = take_loss(
+		input, stream,
+		timed ? bt_message_discarded_events_borrow_end_default_clock_snapshot_const(message)
+		      : NULL);
+	uint64_t count;
+
+	/* A stream's first packet gives only a running total: those were lost before it, if at all.
+	 */
+	if (session && bt_message_discarded_events_get_count(message, &count))
+		session->discarded += count;
+	else if (session)
+		run_lose(input->run, "%s: LTTng may have discarded events near the start",
+			 input->trace->path);
+}
+
+static void take_discarded_packets(struct lttng_input *input, const bt_message *message)
+{
+	const bt_stream *stream = message_stream(message);
+	bool timed = bt_stream_class_discarded_packets_have_default_clock_snapshots(
+		bt_stream_borrow_class_const(stream));
+	uint64_t count;
+
+	if (take_loss(input, stream,
+		      timed ? bt_message_discarded_packets_borrow_end_default_clock_snapshot_const(
+				      message)
+			    : NULL))
+		input->lost_packets +=
+			bt_message_discarded_packets_get_count(message, &count) ? count : 1;
+}
+
+void lttng_input_take(struct lttng_input *input, const bt_message *message)
+{
+	switch (bt_message_get_type(message)) {
+	case BT_MESSAGE_TYPE_EVENT:
+		take_event(input, message);
+		break;
+	case BT_MESSAGE_TYPE_DISCARDED_EVENTS:
+		take_discarded_events(input, message);
+		break;
+	case BT_MESSAGE_TYPE_DISCARDED_PACKETS:
+		take_discarded_packets(input, message);
+		break;
+	case BT_MESSAGE_TYPE_STREAM_END:
+		/* A trace keeps all its streams and classes alive. */
+		g_hash_table_remove(input->sessions_by_trace,
+				    bt_stream_borrow_trace_const(message_stream(message)));
+		break;
+	default:
+		break;
+	}
+}
+
+static void finish_session(void *key, void *value, void *context)
+{
+	struct session *session = value;
+	struct lttng_input *input = context;
+	struct run *run = input->run;
+	struct trace *trace = input->trace;
+	/* A live viewer may lack the beginning, and filter.ctrace.calls takes the chunks away. */
+	bool can_tell = session->began && !(session->is_packed && input->has_calls);
+	uint64_t missing =
+		can_tell ? session->offered - MIN(session->received, session->offered) : 0;
+
+	(void)key;
+	if (session->reaped_pid)
+		lttng_calls_reap(session->calls, session->reaped_pid, session->wait_status);
+	else if (input->has_calls)
+		trace->has_cpu_times = false;
+	lttng_calls_finish(session->calls);
+	run->lost_events += MAX(missing, session->discarded);
+	if (session->discarded)
+		run_lose(run,
+			 "%s: LTTng discarded %" PRIu64
+			 " events; give the channel larger buffers or a --blocking-timeout",
+			 trace->path, session->discarded);
+	if (missing > session->discarded)
+		run_lose(run,
+			 "%s: %" PRIu64 " events never reached the trace, as when a process dies "
+			 "in the middle of one, or the daemon answers it too late",
+			 trace->path, missing - session->discarded);
+	if (session->began && !session->ended)
+		run_lose(run, "%s: the recording has no end: it is still going on, or LTTng failed",
+			 trace->path);
+}
+
+static void report_faults(const struct lttng_input *input, bool began_late)
+{
+	const struct step_faults *faults = &input->faults;
+	struct run *run = input->run;
+	const char *path = input->trace->path;
+
+	if (input->lost_packets)
+		run_lose(run, "%s: LTTng lost %" PRIu64 " packets of events", path,
+			 input->lost_packets);
+	if (faults->has_gaps && run->complete)
+		run_lose(
+			run,
+			"%s: calls are missing: overwritten, or made while the session was stopped",
+			path);
+	if (input->has_unsplit_calls && input->trace->measures & 1U << MEASURE_RUNNING)
+		run_warn(run,
+			 "%s: some processes have no context switches; their time is counted as "
+			 "neither running, blocked nor preempted",
+			 path);
+	if (faults->has_filter && input->has_calls)
+		run_add_recording_filter(run, "the LTTng session's rules");
+	if (faults->overflowed)
+		run_lose(run, "%s: calls nest too deeply", path);
+	if (faults->unseen_entries || began_late)
+		run_warn(run,
+			 "%s: some calls were under way where their events begin; they are timed "
+			 "from there, and not counted",
+			 path);
+	if (faults->unseen_exits)
+		run_warn(run,
+			 "%s: %" PRIu64 " calls have no exit event; they are timed up to the last "
+			 "event inside them",
+			 path, faults->unseen_exits);
+}
+
+bool lttng_input_finish(struct lttng_input *input)
+{
+	struct trace *trace = input->trace;
+	bool found = input->has_calls || input->has_packed;
+
+	if (found && (!trace->mode || !*trace->mode)) {
+		trace->has_cpu_times = true; /* until a session proves to lack them */
+		trace->mode = !input->has_packed ? "LTTng events"
+			      : input->has_calls ? "LTTng events, some packed"
+						 : "LTTng, packed";
+	} else if (found) {
+		trace->mode = "files and LTTng";
+	}
+	input->run->has_unlisted |= found;
+	g_hash_table_foreach(input->sessions, finish_session, input);
+	report_faults(input, packed_finish(input->packed));
+	instants_finish(input->instants);
+	trace->schedules = NULL;
+	lttng_switches_free(input->switches);
+	g_hash_table_unref(input->sessions_by_trace);
+	g_hash_table_unref(input->sessions);
+	g_free(input);
+	return found;
+}

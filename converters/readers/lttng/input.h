@@ -1,0 +1,32 @@
+/* Reads the messages of a Babeltrace graph, each CTF trace's in order of time, into a run. */
+#ifndef CTRACE_INPUT_H
+#define CTRACE_INPUT_H
+
+#include "converters/model/call.h"
+#include "converters/readers/lttng/fields.h"
+
+#define CALL_PROVIDER "ctrace:"
+#define PACKED_PROVIDER "ctrace_packed:"
+
+struct lttng_input;
+
+struct lttng_input *lttng_input_new(struct run *run, struct trace *trace,
+				    struct consumer *consumer);
+
+/*
+ * Context switches come later than their calls. If the trace turns out to have any, `read_ahead`
+ * is called once, and gives every message to lttng_input_preview(). Without it they go unused.
+ */
+void lttng_input_allow_reading_ahead(struct lttng_input *input, void (*read_ahead)(void *context),
+				     void *context);
+void lttng_input_preview(struct lttng_input *input, const bt_message *message);
+
+void lttng_input_take(struct lttng_input *input, const bt_message *message);
+
+/* For calls from elsewhere, among which other providers' events should also be placed. */
+struct consumer *lttng_input_consumer(struct lttng_input *input);
+
+/* Frees it too. Returns whether there was any event of ctrace's. */
+bool lttng_input_finish(struct lttng_input *input);
+
+#endif

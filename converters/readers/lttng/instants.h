@@ -1,0 +1,23 @@
+/*
+ * Places other providers' events among the calls. They may arrive before the calls around them do,
+ * so each waits until its thread's calls have caught up.
+ */
+#ifndef CTRACE_INSTANTS_H
+#define CTRACE_INSTANTS_H
+
+#include "converters/model/call.h"
+#include "converters/readers/lttng/fields.h"
+
+struct instants;
+
+struct instants *instants_new(struct run *run, struct trace *trace, struct consumer *next);
+
+/* What the calls must go to, on their way to `next`. */
+struct consumer *instants_consumer(struct instants *instants);
+
+void instants_add(struct instants *instants, const bt_event *event, int64_t unix_ns);
+
+/* After the last call. Events of no known thread get threads of their own. Frees it too. */
+void instants_finish(struct instants *instants);
+
+#endif

@@ -1,0 +1,345 @@
+#include "converters/readers/lttng/packed.h"
+
+#include <zlib.h>
+
+#include "common/format/record.h"
+#include "converters/model/decoder.h"
+#include "converters/readers/ctf/status.h"
+
+enum {
+	SENDER_LAG_NS = 25000000
+};
+
+struct packed_sender {
+	uint64_t id;
+	int64_t sent_until_ns;
+	int64_t heard_ns;
+	GHashTable *streams;  /* by number */
+	GHashTable *statuses; /* by recording: GByteArray, as much of its status file as has come */
+	bool lacks_notes;
+};
+
+struct packed_stream {
+	struct packed_sender *sender;
+
+	GByteArray *partial; /* the fragments so far of chunk `assembling`; or NULL */
+	uint32_t assembling;
+	uint32_t assembled; /* one more than the last chunk that was whole */
+
+	struct decoder *decoder;
+	uint32_t expected; /* the chunk that the decoder can go on with */
+	bool from_start;   /* so it has every definition */
+};
+
+struct packed {
+	struct run *run;
+	struct trace *trace;
+	struct consumer *consumer;
+	GHashTable *senders; /* by id */
+	bool began_late;
+	bool is_alone; /* a session of `record` has one sender */
+};
+
+struct packed *packed_new(struct run *run, struct trace *trace, struct consumer *consumer)
+{
+	struct packed *packed = g_new(struct packed, 1);
+
+	*packed = (struct packed){ .run = run,
+				   .trace = trace,
+				   .consumer = consumer,
+				   .senders = g_hash_table_new(g_int64_hash, g_int64_equal) };
+	return packed;
+}
+
+static struct packed_sender *sender_of(struct packed *packed, const bt_field *fields)
+{
+	uint64_t id = field_number(fields, "sender");
+	struct packed_sender *sender = g_hash_table_lookup(packed->senders, &id);
+
+	if (!sender) {
+		sender = g_new0(struct packed_sender, 1);
+		sender->id = id;
+		sender->streams = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+		sender->statuses =
+			g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_byte_array_unref);
+		g_hash_table_insert(packed->senders, &sender->id, sender);
+	}
+	return sender;
+}
+
+static struct packed_stream *stream_of(struct packed *packed, const bt_field *fields)
+{
+	struct packed_sender *sender = sender_of(packed, fields);
+	void *number = GUINT_TO_POINTER(field_number(fields, "stream_number"));
+	struct packed_stream *stream = g_hash_table_lookup(sender->streams, number);
+
+	if (!stream) {
+		stream = g_new0(struct packed_stream, 1);
+		stream->sender = sender;
+		g_hash_table_insert(sender->streams, number, stream);
+	}
+	return stream;
+}
+
+static void lose_chunk(struct packed *packed)
+{
+	run_lose(packed->run,
+		 "%s: packed calls are missing: discarded, overwritten, or cut off by a "
+		 "rotation or a stop",
+		 packed->trace->path);
+}
+
+/*
+ * Calls are older than the events that bring them, and another sender may have some that are a
+ * little older than this one's. Once a time has been handed on, the origin must stay.
+ */
+static void set_origin(struct packed *packed, int64_t sent_until_ns)
+{
+	const struct run *run = packed->run;
+	struct trace *trace = packed->trace;
+	int64_t origin_ns = sent_until_ns - (packed->is_alone ? 0 : SENDER_LAG_NS);
+
+	if (run->process_count && run->processes[run->process_count - 1]->trace == trace)
+		return;
+	trace->origin_unix_ns =
+		trace->has_origin ? MIN(trace->origin_unix_ns, origin_ns) : origin_ns;
+	trace->has_origin = true;
+}
+
+void packed_begin(struct packed *packed)
+{
+	packed->is_alone = true;
+}
+
+static struct chunk *complete_chunk(struct packed *packed, struct packed_stream *stream,
+				    uint32_t size)
+{
+	struct chunk *chunk = g_new0(struct chunk, 1);
+	struct packed_chunk *header = &chunk->header;
+
+	chunk->stream = stream;
+	chunk->number = stream->assembling;
+	chunk->bytes = g_byte_array_set_size(g_steal_pointer(&stream->partial), size);
+	stream->assembled = chunk->number + 1;
+	memcpy(header, chunk->bytes->data, sizeof *header);
+	if (TRACE_FORMAT_IS_KNOWN(header->version) &&
+	    header->checksum ==
+		    crc32(0, chunk->bytes->data + CHUNK_CHECKED_FROM, size - CHUNK_CHECKED_FROM) &&
+	    (uint64_t)header->preface_bytes + header->stack_bytes <= size - sizeof *header) {
+		stream->sender->sent_until_ns =
+			MAX(stream->sender->sent_until_ns, header->sent_until_ns);
+		/* A thread can be preempted between reading the clock and its first record. */
+		set_origin(packed, MIN(header->sent_until_ns, header->begin_ns));
+		return chunk;
+	}
+	run_lose(packed->run, "%s: packed calls are %s", packed->trace->path,
+		 header->version > TRACE_FORMAT_VERSION ? "in a newer format; upgrade ctrace"
+							: "damaged");
+	chunk_free(chunk);
+	return NULL;
+}
+
+struct chunk *packed_records(struct packed *packed, const bt_field *fields)
+{
+	struct packed_stream *stream = stream_of(packed, fields);
+	uint32_t number = field_number(fields, "chunk");
+	uint64_t offset = field_number(fields, "offset");
+	uint64_t size = field_number(fields, "chunk_size");
+	bool continues = stream->partial && number == stream->assembling;
+
+	/* Another channel or session has brought it already. */
+	if (number < stream->assembled || (continues && offset < stream->partial->len))
+		return NULL;
+	if (stream->partial && (!continues || offset != stream->partial->len)) {
+		g_clear_pointer(&stream->partial, g_byte_array_unref);
+		lose_chunk(packed);
+	}
+	if (size < sizeof(struct packed_chunk) || size > MAX_CHUNK_BYTES ||
+	    (offset && !stream->partial)) {
+		/* A snapshot begins in the middle of a chunk, and nothing after that is missing. */
+		if (stream->assembled)
+			lose_chunk(packed);
+		return NULL;
+	}
+	if (!stream->partial)
+		stream->partial = g_byte_array_new();
+	stream->assembling = number;
+	field_words(fields, "words", stream->partial);
+	return stream->partial->len < size ? NULL : complete_chunk(packed, stream, size);
+}
+
+void packed_status(struct packed *packed, const bt_field *fields)
+{
+	struct packed_sender *sender = sender_of(packed, fields);
+	void *recording = GUINT_TO_POINTER(field_number(fields, "recording"));
+	GByteArray *file = g_hash_table_lookup(sender->statuses, recording);
+	g_autoptr(GByteArray) bytes = g_byte_array_new();
+	const size_t header_size = sizeof(struct trace_status);
+
+	field_words(fields, "words", bytes);
+	if (bytes->len < header_size)
+		return;
+	if (!file) {
+		file = g_byte_array_set_size(g_byte_array_new(), header_size);
+		g_hash_table_insert(sender->statuses, recording, file);
+	}
+	uint64_t first_note = field_number(fields, "first_note");
+	uint64_t notes = (file->len - header_size) / sizeof(struct trace_note);
+
+	memcpy(file->data, bytes->data, header_size);
+	sender->lacks_notes |= first_note > notes;
+	if (first_note >= notes)
+		g_byte_array_append(file, bytes->data + header_size, bytes->len - header_size);
+}
+
+void packed_progress(struct packed *packed, const bt_field *fields, int64_t unix_ns)
+{
+	struct packed_sender *sender = sender_of(packed, fields);
+
+	sender->heard_ns = unix_ns;
+	sender->sent_until_ns =
+		MAX(sender->sent_until_ns, (int64_t)field_number(fields, "sent_until_ns"));
+}
+
+int64_t packed_complete_until(const struct packed *packed, int64_t since_ns)
+{
+	int64_t until_ns = INT64_MAX;
+	GHashTableIter senders;
+
+	g_hash_table_iter_init(&senders, packed->senders);
+	for (struct packed_sender *sender;
+	     g_hash_table_iter_next(&senders, NULL, (void **)&sender);)
+		if (sender->heard_ns >= since_ns)
+			until_ns = MIN(until_ns, sender->sent_until_ns);
+	return until_ns;
+}
+
+static void end_decoding(struct packed_stream *stream, uint64_t end_ns)
+{
+	if (stream->decoder)
+		decoder_finish(g_steal_pointer(&stream->decoder), end_ns);
+}
+
+static int feed(struct packed *packed, const struct chunk *chunk, struct error *error)
+{
+	const struct packed_chunk *header = &chunk->header;
+	struct packed_stream *stream = chunk->stream;
+	const uint8_t *preface = chunk->bytes->data + sizeof *header;
+	const uint8_t *records = preface + header->preface_bytes + header->stack_bytes;
+	const uint8_t *end = chunk->bytes->data + chunk->bytes->len;
+
+	if (!stream->decoder) {
+		stream->decoder = decoder_new(packed->run, packed->trace, packed->consumer);
+		if (!stream->decoder)
+			return error_set(error, 0, "out of memory");
+		stream->from_start = chunk->number == 0;
+		if (!stream->from_start)
+			decoder_allow_gaps(stream->decoder);
+		records = preface;
+	} else if (!stream->from_start) {
+		/* The preface begins with the process, of which a decoder takes only one. */
+		struct record_cursor cursor = { preface, preface + header->preface_bytes,
+						header->begin_ticks };
+		struct record process;
+
+		if (!record_read(&cursor, &process) &&
+		    decoder_feed(stream->decoder, cursor.at, cursor.end - cursor.at,
+				 header->begin_ticks, error) < 0)
+			return -1;
+	}
+	return decoder_feed(stream->decoder, records, end - records, header->begin_ticks, error);
+}
+
+void packed_decode(struct packed *packed, struct chunk *chunk)
+{
+	struct packed_stream *stream = chunk->stream;
+	struct error error;
+
+	if (chunk->number != stream->expected) {
+		if (stream->expected)
+			lose_chunk(packed);
+		packed->began_late = true;
+		end_decoding(stream, 0);
+	}
+	if (chunk->header.begin_ns < packed->trace->origin_unix_ns)
+		run_warn(packed->run,
+			 "%s: some packed calls are older than the trace's first event, and lose "
+			 "that part of their time",
+			 packed->trace->path);
+	stream->expected = chunk->number + 1;
+	if (feed(packed, chunk, &error) < 0) {
+		run_lose(packed->run, "%s: packed calls are damaged: %s", packed->trace->path,
+			 error.message);
+		end_decoding(stream, 0);
+	}
+	/* Open calls last until their process ends, which the notes will tell. */
+	if (chunk->header.is_last && !chunk->header.stack_bytes)
+		end_decoding(stream, 0);
+	chunk_free(chunk);
+}
+
+void chunk_free(struct chunk *chunk)
+{
+	g_byte_array_unref(chunk->bytes);
+	g_free(chunk);
+}
+
+static void apply_status(struct packed *packed, const GByteArray *file)
+{
+	struct run *run = packed->run;
+	struct trace *trace = packed->trace;
+	struct status status;
+	struct error error;
+
+	if (status_parse(&status, file->data, file->len, &error) < 0)
+		run_lose(run, "%s: cannot read the recorder's status: %s", trace->path,
+			 error.message);
+	for (uint32_t i = 0; i < run->thread_count; i++)
+		if (run->threads[i]->process->trace == trace)
+			status_describe(&status, run, run->threads[i]);
+	status_apply(&status, run, trace);
+	status_clear(&status);
+}
+
+static void finish_stream(struct packed *packed, struct packed_stream *stream)
+{
+	const struct thread *thread = stream->decoder ? decoder_thread(stream->decoder) : NULL;
+
+	if (stream->partial) {
+		g_byte_array_unref(stream->partial);
+		lose_chunk(packed);
+	}
+	if (thread && thread->process->fate != PROCESS_UNKNOWN)
+		end_decoding(stream, thread->process->end_ns);
+	else if (stream->decoder)
+		end_decoding(stream, trace_time(packed->trace, stream->sender->sent_until_ns));
+}
+
+static void finish_sender(void *id, void *value, void *context)
+{
+	struct packed_sender *sender = value;
+	struct packed *packed = context;
+	GHashTableIter each;
+
+	(void)id;
+	g_hash_table_iter_init(&each, sender->statuses);
+	for (void *file; g_hash_table_iter_next(&each, NULL, &file);)
+		apply_status(packed, file);
+	packed->trace->has_cpu_times &= !sender->lacks_notes && g_hash_table_size(sender->statuses);
+	g_hash_table_iter_init(&each, sender->streams);
+	for (void *stream; g_hash_table_iter_next(&each, NULL, &stream);)
+		finish_stream(packed, stream);
+	g_hash_table_unref(sender->statuses);
+	g_hash_table_unref(sender->streams);
+	g_free(sender);
+}
+
+bool packed_finish(struct packed *packed)
+{
+	bool began_late = packed->began_late;
+
+	g_hash_table_foreach(packed->senders, finish_sender, packed);
+	g_hash_table_unref(packed->senders);
+	g_free(packed);
+	return began_late;
+}

@@ -1,0 +1,39 @@
+/* Puts packed events together into chunks, and decodes those. See struct packed_chunk. */
+#ifndef CTRACE_PACKED_H
+#define CTRACE_PACKED_H
+
+#include "common/format/lttng_format.h"
+#include "converters/model/call.h"
+#include "converters/readers/lttng/fields.h"
+
+struct packed;
+struct packed_stream;
+
+struct chunk {
+	struct packed_chunk header;
+	struct packed_stream *stream;
+	uint32_t number;
+	GByteArray *bytes;
+};
+
+struct packed *packed_new(struct run *run, struct trace *trace, struct consumer *consumer);
+
+/* Each takes the event that it is named after. */
+
+/* Returns the chunk that this fragment completes, if any. */
+struct chunk *packed_records(struct packed *packed, const bt_field *fields);
+void packed_begin(struct packed *packed);
+void packed_status(struct packed *packed, const bt_field *fields);
+void packed_progress(struct packed *packed, const bt_field *fields, int64_t unix_ns);
+
+/* A stream's chunks must come in order. Frees the chunk. */
+void packed_decode(struct packed *packed, struct chunk *chunk);
+void chunk_free(struct chunk *chunk);
+
+/* The Unix time up to which all records have come, from the senders heard from since `since_ns`. */
+int64_t packed_complete_until(const struct packed *packed, int64_t since_ns);
+
+/* Frees it too. Returns whether some stream began in the middle. */
+bool packed_finish(struct packed *packed);
+
+#endif

@@ -1,0 +1,374 @@
+#include "converters/readers/lttng/thread.h"
+
+#include <glib.h>
+#include <string.h>
+
+#include "common/format/lttng_format.h"
+#include "converters/model/tracker.h"
+
+enum {
+	MAX_WAITING = 8 * RESTATE_ENTRIES,
+	/* Looking ahead is paid for by the events that pass, so that no trace takes quadratic time.
+	 */
+	CREDIT_PER_STEP = 64,
+	MAX_CREDIT = 16 * MAX_WAITING,
+};
+
+struct frame {
+	uint64_t serial;
+	uint32_t depth;
+	const struct site *site;
+};
+
+struct lttng_thread {
+	struct run *run;
+	struct thread *thread;
+	struct consumer *consumer;
+	struct step_faults *faults;
+	struct tracker *tracker;
+	GArray *stack; /* struct frame */
+
+	/* Of the events as they come. */
+	bool unfiltered;
+	bool restating;
+	bool has_stepped; /* some call of its own has begun or ended */
+	uint64_t last_opened;
+	uint64_t last_closed;
+	uint64_t arrived_ns;
+
+	GArray *waiting; /* struct step, which owns its caption */
+	guint next;
+	guint horizon; /* for each step before it, the later ones name all its callers */
+	guint credit;
+
+	/* Of the last step that was played. */
+	uint64_t time_ns;
+	uint64_t program_ns;
+};
+
+struct lttng_thread *lttng_thread_new(struct run *run, struct thread *thread,
+				      struct consumer *consumer, struct step_faults *faults)
+{
+	struct lttng_thread *self = g_new(struct lttng_thread, 1);
+
+	*self = (struct lttng_thread){ .run = run,
+				       .thread = thread,
+				       .consumer = consumer,
+				       .faults = faults,
+				       .stack = g_array_new(FALSE, FALSE, sizeof(struct frame)),
+				       .waiting = g_array_new(FALSE, FALSE, sizeof(struct step)),
+				       .credit = MAX_CREDIT };
+	return self;
+}
+
+void lttng_thread_unfiltered(struct lttng_thread *self)
+{
+	self->unfiltered = true;
+}
+
+static bool closes(const struct step *step)
+{
+	return step->kind == STEP_EXIT || step->kind == STEP_SUSPEND;
+}
+
+static bool is_measure(const struct step *step)
+{
+	return step->kind >= STEP_ALLOCATE;
+}
+
+static bool is_new(const struct step *step)
+{
+	return step->kind == STEP_ENTRY || step->kind == STEP_RESUME;
+}
+
+static const struct frame *frame_at(const GArray *frames, guint index)
+{
+	return &g_array_index(frames, struct frame, index);
+}
+
+/* How many of the open calls began no later than this one. Serial numbers rise with depth. */
+static guint count_up_to(const GArray *frames, uint64_t serial)
+{
+	guint low = 0, high = frames->len;
+
+	while (low < high) {
+		guint middle = high - 1 - (high - low - 1) / 2;
+
+		if (frame_at(frames, middle)->serial <= serial)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+/* The call's place in the stack, counted from 1; or 0. */
+static guint place_of(const GArray *frames, uint64_t serial)
+{
+	guint count = count_up_to(frames, serial);
+
+	return count && frame_at(frames, count - 1)->serial == serial ? count : 0;
+}
+
+static void abandon_above(struct lttng_thread *self, guint count)
+{
+	for (; self->stack->len > count; g_array_set_size(self->stack, self->stack->len - 1)) {
+		tracker_leave(self->tracker, CALL_UNFINISHED, self->time_ns);
+		self->faults->unseen_exits++;
+	}
+}
+
+static void open_call(struct lttng_thread *self, const struct frame *frame, uint32_t flags,
+		      const char *caption)
+{
+	struct tracker_entry entry = { .site = frame->site,
+				       .flags = flags,
+				       .caption = caption,
+				       .caption_size = caption ? strlen(caption) : 0,
+				       .caption_is_text = true };
+
+	if (tracker_enter(self->tracker, &entry, self->time_ns) < 0)
+		self->faults->overflowed = true;
+	else if (!(flags & CALL_FOLDED))
+		g_array_append_val(self->stack, *frame);
+}
+
+/* So that a call does not seem to come from its caller's caller. A filter's holes are wanted. */
+static void bridge_hole(struct lttng_thread *self, uint32_t depth, uint64_t caller)
+{
+	const struct frame *innermost =
+		self->stack->len ? frame_at(self->stack, self->stack->len - 1) : NULL;
+
+	if (!self->unfiltered || !innermost || innermost->depth + 1 >= depth ||
+	    innermost->serial >= caller)
+		return;
+	struct function *lost =
+		run_function(self->run, &(struct function){ .source_name = LOST_CALLS_NAME,
+							    .bare_name = LOST_CALLS_NAME });
+	struct frame frame = { caller, depth - 1,
+			       lost ? run_site(self->run, &(struct site){ .function = lost })
+				    : NULL };
+
+	if (frame.site)
+		open_call(self, &frame, CALL_RESUMED, NULL);
+}
+
+static void advance(struct lttng_thread *self, const struct step *step)
+{
+	uint64_t elapsed_ns = step->time_ns - MIN(self->time_ns, step->time_ns);
+	uint64_t own_ns = step->program_ns - self->program_ns;
+
+	if (self->program_ns && own_ns < elapsed_ns)
+		tracker_pause(self->tracker, elapsed_ns - own_ns, step->time_ns);
+	self->time_ns = MAX(self->time_ns, step->time_ns);
+	self->program_ns = step->program_ns;
+}
+
+/*
+ * How many of the open calls the step shows to be still open; or -1 if it cannot tell. Where the
+ * caller's events are filtered out, the nearest call that has events stands in.
+ */
+static int callers_confirmed(const struct lttng_thread *self, const struct step *step)
+{
+	guint place = is_new(step) ? 0 : place_of(self->stack, step->serial);
+
+	if (place)
+		return (int)place;
+	if (step->depth == 0)
+		return 0;
+	if (closes(step))
+		return -1;
+	if ((place = place_of(self->stack, step->caller)))
+		return (int)place;
+	if (step->after_loss || self->unfiltered)
+		return -1;
+	if (!self->stack->len)
+		return self->program_ns ? 0 : -1;
+	const struct frame *innermost = frame_at(self->stack, self->stack->len - 1);
+
+	return innermost->depth + 1 < step->depth && innermost->serial < step->caller
+		       ? (int)self->stack->len
+		       : -1;
+}
+
+static void charge(struct lttng_thread *self, const struct step *step)
+{
+	guint place = place_of(self->stack, step->serial);
+
+	/* Its call was lost. Under a filter it falls to the nearest call that was kept. */
+	if (self->unfiltered && step->serial && !place)
+		return;
+	if (place || !step->serial)
+		abandon_above(self, place);
+	if (step->kind == STEP_ALLOCATE)
+		tracker_allocate(self->tracker, &step->block, step->time_ns);
+	else if (step->kind == STEP_FREE)
+		tracker_release(self->tracker, &step->block, step->time_ns);
+	else
+		tracker_charge(self->tracker, MEASURE_INSTRUCTIONS, (int64_t)step->block.bytes,
+			       step->time_ns);
+}
+
+static void play(struct lttng_thread *self, const struct step *step, guint kept)
+{
+	struct frame frame = { step->serial, step->depth, step->site };
+	bool is_open = kept && frame_at(self->stack, kept - 1)->serial == step->serial;
+
+	self->credit = MIN(self->credit + CREDIT_PER_STEP, MAX_CREDIT);
+	if (step->kind == STEP_OPEN && is_open)
+		return;
+	abandon_above(self, kept);
+	advance(self, step);
+	if (!is_open) {
+		self->faults->unseen_entries += !is_new(step);
+		open_call(self, &frame,
+			  step->kind == STEP_ENTRY ? step->flags
+						   : CALL_RESUMED | (step->flags & CALL_INHERITED),
+			  step->caption);
+	}
+	if (closes(step) && place_of(self->stack, step->serial)) {
+		tracker_leave(self->tracker,
+			      step->kind == STEP_SUSPEND ? CALL_SUSPENDED : step->flags,
+			      self->time_ns);
+		g_array_set_size(self->stack, self->stack->len - 1);
+	}
+}
+
+static int compare_frames(const void *left, const void *right)
+{
+	const struct frame *a = left, *b = right;
+
+	return (a->serial > b->serial) - (a->serial < b->serial);
+}
+
+/* A call that began before the step and was still open after it is one of its callers. */
+static GArray *find_callers(struct lttng_thread *self, const struct step *step)
+{
+	GArray *callers = g_array_new(FALSE, FALSE, sizeof(struct frame));
+	guint reach = MIN(self->waiting->len - self->next, self->credit);
+
+	self->credit -= reach;
+	for (const struct step *later = step + 1; later < step + reach; later++) {
+		struct frame frame = { later->serial, later->depth, later->site };
+
+		if (!is_new(later) && !is_measure(later) && later->serial < step->serial &&
+		    later->depth < step->depth)
+			g_array_append_val(callers, frame);
+	}
+	g_array_sort(callers, compare_frames);
+	return callers;
+}
+
+/* Makes the stack that of the step's callers, as far as they are known. */
+static void restore_callers(struct lttng_thread *self, const struct step *step)
+{
+	g_autoptr(GArray) callers = find_callers(self, step);
+	guint kept = self->stack->len;
+
+	/* Whatever is outside a call that is still open is open too. */
+	while (kept && !place_of(callers, frame_at(self->stack, kept - 1)->serial))
+		kept--;
+	abandon_above(self, kept);
+	advance(self, step);
+	for (guint i = 0; i < callers->len; i++) {
+		if (count_up_to(self->stack, frame_at(callers, i)->serial - 1) < self->stack->len)
+			continue;
+		bridge_hole(self, frame_at(callers, i)->depth, frame_at(callers, i)->serial - 1);
+		open_call(self, frame_at(callers, i), CALL_RESUMED, NULL);
+		self->faults->unseen_entries++;
+	}
+	bridge_hole(self, step->depth, closes(step) ? step->serial - 1 : step->caller);
+}
+
+static void play_waiting(struct lttng_thread *self)
+{
+	for (; self->next < self->waiting->len; self->next++) {
+		struct step *step = &g_array_index(self->waiting, struct step, self->next);
+
+		if (is_measure(step)) {
+			charge(self, step);
+			continue;
+		}
+		int kept = callers_confirmed(self, step);
+
+		if (kept < 0 && self->next >= self->horizon)
+			return;
+		if (kept < 0)
+			restore_callers(self, step);
+		play(self, step, kept < 0 ? self->stack->len : (guint)kept);
+		g_free((char *)step->caption);
+	}
+	g_array_set_size(self->waiting, 0);
+	self->next = self->horizon = 0;
+}
+
+static void wait_for_callers(struct lttng_thread *self, struct step step, bool ends_restatement)
+{
+	guint count = self->waiting->len;
+
+	step.caption = is_measure(&step) ? NULL : g_strdup(step.caption);
+	g_array_append_val(self->waiting, step);
+	if (count >= MAX_WAITING ||
+	    (step.depth == 0 && step.kind != STEP_OPEN && !is_measure(&step)))
+		self->horizon = count + 1;
+	else if (ends_restatement)
+		self->horizon = count;
+	if (self->horizon > self->next)
+		play_waiting(self);
+}
+
+/* Two channels of a session may both have an event, and a folded call's exit adds nothing. */
+static bool is_repeat(const struct lttng_thread *self, const struct step *step)
+{
+	return !is_measure(step) &&
+	       step->serial == (is_new(step) ? self->last_opened : self->last_closed);
+}
+
+void lttng_thread_take(struct lttng_thread *self, struct step step, uint64_t lossy_until_ns)
+{
+	bool ends_restatement = self->restating && step.kind != STEP_OPEN;
+
+	if (!self->tracker)
+		self->tracker = tracker_new(self->run, self->thread, self->consumer, step.time_ns);
+	self->faults->overflowed |= !self->tracker;
+	if (!self->tracker || is_repeat(self, &step))
+		return;
+	self->has_stepped |= step.kind == STEP_ENTRY || closes(&step);
+	if (step.kind == STEP_RESUME && !self->has_stepped &&
+	    self->thread->tid == self->thread->process->pid)
+		step.flags |= CALL_INHERITED;
+	if (is_new(&step)) {
+		bool skips = self->last_opened && step.serial != self->last_opened + 1;
+
+		self->faults->has_gaps |= skips && self->unfiltered;
+		step.after_loss = skips && lossy_until_ns && self->arrived_ns <= lossy_until_ns;
+		self->faults->has_filter |= !self->unfiltered && !step.after_loss &&
+					    (skips || (!self->last_opened && step.depth));
+		self->last_opened = step.serial;
+		self->arrived_ns = step.time_ns;
+	}
+	if (closes(&step) || step.flags & CALL_FOLDED)
+		self->last_closed = step.serial;
+	self->restating = step.kind == STEP_OPEN;
+	if (is_measure(&step) && !self->waiting->len) {
+		charge(self, &step);
+		return;
+	}
+	int kept = self->waiting->len ? -1 : callers_confirmed(self, &step);
+
+	if (kept >= 0)
+		play(self, &step, kept);
+	else
+		wait_for_callers(self, step, ends_restatement);
+}
+
+void lttng_thread_finish(struct lttng_thread *self, uint64_t end_ns)
+{
+	self->horizon = self->waiting->len;
+	play_waiting(self);
+	if (self->tracker)
+		tracker_finish(self->tracker, self->stack->len ? end_ns : 0);
+	g_array_unref(self->stack);
+	g_array_unref(self->waiting);
+	g_free(self);
+}

@@ -1,0 +1,281 @@
+/*
+ * forp's dump lists calls in the order of their entries, each with its duration. That is known only
+ * at its end, so the entries wait in a spool.
+ */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/base/spill_buffer.h"
+#include "converters/model/call_status.h"
+#include "converters/writers/calls/call_writer.h"
+
+/* The caption's text follows it in the spool. */
+struct entry {
+	struct outcome {
+		uint64_t total_ns;
+		int64_t bytes;
+		uint32_t flags;
+		uint32_t depth;
+	} outcome;
+	uint64_t parent;
+	uint32_t site;
+	uint32_t thread;
+	uint32_t caption_size; /* with the zero; 0 if there is none */
+};
+
+struct open_entry {
+	uint64_t index;  /* in `stack` */
+	uint64_t offset; /* in the spool */
+};
+
+/* A thread's, by depth. */
+struct open_entries {
+	size_t capacity;
+	struct open_entry at[];
+};
+
+struct forp {
+	struct call_writer writer;
+	uint64_t count;
+	int64_t heap_bytes;
+	const uint64_t *probe_ns;
+	bool out_of_memory;
+	void (*write_inspect)(struct json *, const void *);
+	const void *inspect_argument;
+	char text[CALL_CAPTION_BYTES];
+	struct json json;
+	struct spool spool;
+};
+
+static struct open_entries *make_room(struct thread *thread, uint32_t depth)
+{
+	struct open_entries *open = thread->data;
+	size_t known = open ? open->capacity : 0;
+	size_t capacity = 2 * (size_t)depth + 16;
+
+	if (depth < known)
+		return open;
+	open = realloc(open, sizeof(*open) + capacity * sizeof(open->at[0]));
+	if (!open)
+		return NULL;
+	memset(open->at + known, 0, (capacity - known) * sizeof(open->at[0]));
+	open->capacity = capacity;
+	return thread->data = open;
+}
+
+static void enter(struct consumer *consumer, struct thread *thread, struct call *call)
+{
+	struct forp *forp = (struct forp *)consumer;
+	struct open_entries *open = forp->out_of_memory ? NULL : make_room(thread, call->depth);
+
+	if (!open) {
+		forp->out_of_memory = consumer->stop = true;
+		return;
+	}
+
+	const char *caption = call_caption(call, forp->text);
+	struct entry entry;
+
+	memset(&entry, 0, sizeof(entry));
+	entry.parent = call->depth ? open->at[call->depth - 1].index : 0;
+	entry.site = call->site->index;
+	entry.thread = thread->index;
+	entry.caption_size = caption ? strlen(caption) + 1 : 0;
+	open->at[call->depth].index = ++forp->count;
+	open->at[call->depth].offset = spool_append(&forp->spool, &entry, sizeof(entry));
+	if (caption)
+		spool_append(&forp->spool, caption, entry.caption_size);
+	if (forp->spool.failure)
+		consumer->stop = true;
+}
+
+static void leave(struct consumer *consumer, struct thread *thread, struct call *call)
+{
+	struct forp *forp = (struct forp *)consumer;
+	const struct open_entries *open = thread->data;
+	struct outcome outcome = { call->total_ns, call_total(call, MEASURE_NET), call->flags,
+				   call->depth };
+
+	if (!forp->out_of_memory)
+		spool_patch(&forp->spool, open->at[call->depth].offset, &outcome, sizeof(outcome));
+}
+
+static void charge(struct consumer *consumer, struct thread *thread, enum measure measure,
+		   int64_t amount, uint64_t time_ns)
+{
+	(void)thread;
+	(void)time_ns;
+	if (measure == MEASURE_NET)
+		((struct forp *)consumer)->heap_bytes += amount;
+}
+
+static void end_thread(struct consumer *consumer, struct thread *thread)
+{
+	(void)consumer;
+	free(thread->data);
+	thread->data = NULL;
+}
+
+static void write_groups(struct json *json, const char *groups)
+{
+	json_begin_array(json, "groups");
+	while (*groups) {
+		size_t length = strcspn(groups, ",");
+
+		json_text_part(json, NULL, groups, length);
+		groups += length + (groups[length] == ',');
+	}
+	json_end_array(json);
+}
+
+static bool names_an_operator(const char *name)
+{
+	return strncmp(name, "operator", 8) == 0 && strchr(" ()[]<>=!+-*/%^&|~,", name[8]);
+}
+
+size_t forp_class_length(const char *bare_name)
+{
+	size_t length = 0;
+	int brackets = 0;
+
+	if (names_an_operator(bare_name))
+		return 0;
+	for (const char *at = bare_name; *at; at++) {
+		brackets += !!strchr("<({", *at) - !!strchr(">)}", *at);
+		if (brackets || strncmp(at, "::", 2) != 0)
+			continue;
+		length = at - bare_name;
+		if (names_an_operator(at + 2))
+			break;
+	}
+	return length;
+}
+
+static void write_entry(struct forp *forp, const struct run *run, const struct entry *entry,
+			uint64_t index)
+{
+	struct json *json = &forp->json;
+	const struct site *site = run->sites[entry->site];
+	const struct function *function = site->function;
+	const struct thread *thread = run->threads[entry->thread];
+
+	json_line(json);
+	json_begin_object(json, NULL);
+	if (*site->file) {
+		json_text(json, "file", site->file);
+		json_unsigned(json, "lineno", site->line);
+	}
+	json_text(json, "function", function->name);
+	if (function->flags & FUNCTION_MEMBER)
+		json_text_part(json, "class", function->bare_name,
+			       forp_class_length(function->bare_name));
+	if (*function->groups)
+		write_groups(json, function->groups);
+	if (entry->caption_size)
+		json_text(json, "caption", forp->text);
+	if (run->measures & 1U << MEASURE_TIME) {
+		json_thousandths(json, "usec", entry->outcome.total_ns);
+		json_thousandths(json, "pusec",
+				 forp->probe_ns ? forp->probe_ns[index]
+						: (thread_mean_cost_ps(thread) + 500) / 1000);
+	}
+	if (run->measures & 1U << MEASURE_NET)
+		json_signed(json, "bytes", entry->outcome.bytes);
+	json_unsigned(json, "level", entry->outcome.depth + 1);
+	json_unsigned(json, "parent", entry->parent);
+	if (run->thread_count > 1)
+		json_unsigned(json, "tid", thread->tid);
+	if (function->flags & FUNCTION_HIGHLIGHT)
+		json_bool(json, "highlight", true);
+	marks_json(json, entry->outcome.flags);
+	json_end_object(json);
+}
+
+static void write_stack(struct forp *forp, const struct run *run)
+{
+	struct json *json = &forp->json;
+	struct entry entry;
+
+	json_begin_array(json, "stack");
+	json_line(json);
+	json_begin_object(json, NULL);
+	json_text(json, "function", "{main}");
+	if (run->measures & 1U << MEASURE_TIME)
+		json_thousandths(json, "usec", run->wall_ns - run->outside_range_ns);
+	if (run->measures & 1U << MEASURE_TIME && forp->probe_ns)
+		json_thousandths(json, "pusec", forp->probe_ns[0]);
+	if (run->measures & 1U << MEASURE_NET)
+		json_signed(json, "bytes", forp->heap_bytes);
+	json_unsigned(json, "level", 0);
+	json_end_object(json);
+	for (uint64_t offset = 0, index = 1;
+	     !json->failure && spool_read(&forp->spool, offset, &entry, sizeof(entry));
+	     offset += sizeof(entry) + entry.caption_size)
+		if (spool_read(&forp->spool, offset + sizeof(entry), forp->text,
+			       entry.caption_size))
+			write_entry(forp, run, &entry, index++);
+	json_end_array(json);
+}
+
+static int finish(struct call_writer *writer, struct run *run)
+{
+	struct forp *forp = (struct forp *)writer;
+	struct json *json = &forp->json;
+
+	spool_rewind(&forp->spool);
+	if (forp->out_of_memory || forp->spool.failure)
+		return forp->out_of_memory ? ENOMEM : forp->spool.failure;
+	json_begin_object(json, NULL);
+	if (run->has_cpu_times) {
+		json_unsigned(json, "utime", run->utime_ns / 1000);
+		json_unsigned(json, "stime", run->stime_ns / 1000);
+	}
+	if (run->warning_count || run->filter_note)
+		marks_json_run(json, run);
+	write_stack(forp, run);
+	if (forp->spool.failure)
+		return forp->spool.failure;
+	json_begin_object(json, "inspect");
+	if (forp->write_inspect)
+		forp->write_inspect(json, forp->inspect_argument);
+	json_end_object(json);
+	json_end_object(json);
+	return json_close(json);
+}
+
+void forp_set_inspect(struct call_writer *forp, void (*write_members)(struct json *, const void *),
+		      const void *argument)
+{
+	((struct forp *)forp)->write_inspect = write_members;
+	((struct forp *)forp)->inspect_argument = argument;
+}
+
+void forp_set_probe_costs(struct call_writer *forp, const uint64_t *probe_ns)
+{
+	((struct forp *)forp)->probe_ns = probe_ns;
+}
+
+static void free_forp(struct call_writer *writer)
+{
+	spool_close(&((struct forp *)writer)->spool);
+	free(writer);
+}
+
+struct call_writer *forp_new(FILE *out)
+{
+	struct forp *forp = calloc(1, sizeof(*forp));
+
+	if (!forp)
+		return NULL;
+	forp->writer = (struct call_writer){
+		.consumer = { .enter = enter,
+			      .leave = leave,
+			      .charge = charge,
+			      .end_thread = end_thread },
+		.finish = finish,
+		.free = free_forp,
+	};
+	json_open(&forp->json, out);
+	return &forp->writer;
+}

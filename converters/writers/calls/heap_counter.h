@@ -1,0 +1,32 @@
+/*
+ * Each process's heap over time, for a timeline. Its threads' changes come in any order, so they
+ * are kept until the end; when there are many, those that are close in time become one.
+ */
+#ifndef CTRACE_HEAP_COUNTER_H
+#define CTRACE_HEAP_COUNTER_H
+
+#include "converters/writers/calls/timeline_lanes.h"
+
+struct heap_change {
+	const struct lane *lane;
+	uint64_t time_ns;
+	int64_t bytes;
+};
+
+/* Start with all zero. */
+struct heap_counter {
+	struct heap_change *changes;
+	size_t count;
+	size_t capacity;
+	unsigned coarseness; /* times that differ only in so many low bits are close */
+};
+
+/* Returns false when out of memory. */
+bool heap_counter_add(struct heap_counter *counter, const struct heap_change *change);
+
+/* Writes "C" events, each exact at its time. */
+void heap_counter_write(struct heap_counter *counter, struct json *json);
+
+void heap_counter_clear(struct heap_counter *counter);
+
+#endif

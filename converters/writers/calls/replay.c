@@ -1,0 +1,241 @@
+/*
+ * The call tree, a line for each call in the order of entry. A line starts with the duration, so it
+ * waits in its thread's queue for the call to end. When the queues are full the oldest lines are
+ * printed anyway, and a call among them that is still open gets a second line at its end.
+ */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "converters/writers/calls/call_writer.h"
+#include "converters/writers/calls/replay_lines.h"
+
+/* For all threads together. */
+enum {
+	MAX_WAITING_BYTES = 32 << 20
+};
+
+/* A thread's lines are numbered from 0. Those from `first` to `end` wait, in a ring. */
+struct queue {
+	const struct thread *thread;
+	struct replay_line *ring;
+	size_t capacity; /* a power of two */
+	uint64_t first;
+	uint64_t end;
+	char *stand; /* where the thread stood, if calls were left unfinished */
+	struct queue *next;
+};
+
+struct replay {
+	struct call_writer writer;
+	struct replay_printer printer;
+	struct queue *queues;
+	size_t waiting_bytes;
+	int failure;
+	char caption[CALL_CAPTION_BYTES];
+};
+
+static void fail(struct replay *replay, int cause)
+{
+	if (!replay->failure)
+		replay->failure = cause;
+	replay->writer.consumer.stop = true;
+}
+
+static struct replay_line *line_at(const struct queue *queue, uint64_t number)
+{
+	return &queue->ring[number & (queue->capacity - 1)];
+}
+
+static size_t bytes_of(const struct replay_line *line)
+{
+	return sizeof(*line) + (line->text ? strlen(line->text) : 0) +
+	       (line->figures ? sizeof(*line->figures) : 0);
+}
+
+static void print_oldest(struct replay *replay, struct queue *queue, uint64_t count)
+{
+	while (count--) {
+		struct replay_line *line = line_at(queue, queue->first++);
+
+		if (!replay->failure)
+			replay_print_line(&replay->printer, queue->thread, line);
+		if (ferror_unlocked(replay->printer.painter.out))
+			fail(replay, errno ? errno : EIO);
+		replay->waiting_bytes -= bytes_of(line);
+		free(line->text);
+		free(line->figures);
+	}
+}
+
+static bool grow(struct queue *queue)
+{
+	struct queue old = *queue;
+	size_t capacity = old.capacity ? 2 * old.capacity : 64;
+	struct replay_line *ring = reallocarray(NULL, capacity, sizeof(*ring));
+
+	if (!ring)
+		return false;
+	queue->ring = ring;
+	queue->capacity = capacity;
+	for (uint64_t number = old.first; number < old.end; number++)
+		*line_at(queue, number) = *line_at(&old, number);
+	free(old.ring);
+	return true;
+}
+
+/* Takes the line's text. */
+static void push(struct replay *replay, struct queue *queue, const struct replay_line *line)
+{
+	if (replay->waiting_bytes >= MAX_WAITING_BYTES)
+		for (struct queue *each = replay->queues; each; each = each->next)
+			print_oldest(replay, each, (each->end - each->first + 3) / 4);
+	if (queue->end - queue->first == queue->capacity && !grow(queue)) {
+		free(line->text);
+		fail(replay, ENOMEM);
+		return;
+	}
+	*line_at(queue, queue->end++) = *line;
+	replay->waiting_bytes += bytes_of(line);
+}
+
+static void begin_thread(struct consumer *consumer, struct thread *thread)
+{
+	struct replay *replay = (struct replay *)consumer;
+	struct queue *queue = thread->data = malloc(sizeof(*queue));
+
+	if (!queue) {
+		fail(replay, ENOMEM);
+		return;
+	}
+	*queue = (struct queue){ .thread = thread, .next = replay->queues };
+	replay->queues = queue;
+}
+
+static struct replay_line line_of(const struct call *call, enum replay_line_kind kind)
+{
+	return (struct replay_line){
+		.site = call->site, .depth = call->depth, .flags = call->flags, .kind = kind
+	};
+}
+
+static void enter(struct consumer *consumer, struct thread *thread, struct call *call)
+{
+	struct replay *replay = (struct replay *)consumer;
+	struct queue *queue = thread->data;
+	struct replay_line line = line_of(call, LINE_OPEN_CALL);
+
+	if (replay->failure)
+		return;
+	if (call_caption(call, replay->caption) && !(line.text = strdup(replay->caption)))
+		fail(replay, ENOMEM);
+	call->data.number = queue->end;
+	push(replay, queue, &line);
+}
+
+static void complete_line(struct replay *replay, struct replay_line *line, const struct call *call)
+{
+	line->flags = call->flags;
+	line->total_ns = call->total_ns;
+	if (!(call->flags & CALL_MEASURED))
+		return;
+
+	struct figures figures = figures_of(call);
+
+	line->figures = figures_copy(&figures);
+	if (line->figures)
+		replay->waiting_bytes += sizeof(figures);
+	else
+		fail(replay, ENOMEM);
+}
+
+static void leave(struct consumer *consumer, struct thread *thread, struct call *call)
+{
+	struct replay *replay = (struct replay *)consumer;
+	struct queue *queue = thread->data;
+
+	if (replay->failure)
+		return;
+	if ((call->flags & CALL_UNFINISHED) && !queue->stand)
+		queue->stand = replay_describe_stand(call);
+
+	if (call->data.number < queue->first) {
+		struct replay_line line = line_of(call, LINE_RETURN);
+
+		call->data.number = queue->end;
+		push(replay, queue, &line);
+	} else {
+		line_at(queue, call->data.number)->kind = LINE_CALL;
+	}
+	if (!replay->failure)
+		complete_line(replay, line_at(queue, call->data.number), call);
+}
+
+static void take_instant(struct consumer *consumer, struct thread *thread,
+			 const struct instant *instant)
+{
+	struct replay *replay = (struct replay *)consumer;
+	struct replay_line line = { .depth = instant->depth, .kind = LINE_INSTANT };
+
+	if (replay->failure)
+		return;
+	line.text = replay_describe_instant(instant);
+	if (line.text)
+		push(replay, thread->data, &line);
+	else
+		fail(replay, ENOMEM);
+}
+
+static void end_thread(struct consumer *consumer, struct thread *thread)
+{
+	struct replay *replay = (struct replay *)consumer;
+	struct queue *queue = thread->data;
+	struct queue **link = &replay->queues;
+
+	if (!queue)
+		return;
+	print_oldest(replay, queue, queue->end - queue->first);
+	if (queue->stand && !replay->failure)
+		replay_print_stand(&replay->printer, thread, queue->stand);
+	while (*link != queue)
+		link = &(*link)->next;
+	*link = queue->next;
+	free(queue->stand);
+	free(queue->ring);
+	free(queue);
+	thread->data = NULL;
+}
+
+static int finish(struct call_writer *writer, struct run *run)
+{
+	struct replay *replay = (struct replay *)writer;
+
+	if (!replay->failure)
+		replay_print_warnings(&replay->printer, run);
+	return replay->failure;
+}
+
+static void free_replay(struct call_writer *writer)
+{
+	free(writer);
+}
+
+struct call_writer *replay_new(FILE *out, bool colour)
+{
+	struct replay *replay = calloc(1, sizeof(*replay));
+
+	if (!replay)
+		return NULL;
+	replay->writer = (struct call_writer){
+		.consumer = { .begin_thread = begin_thread,
+			      .enter = enter,
+			      .leave = leave,
+			      .instant = take_instant,
+			      .pause = take_instant,
+			      .end_thread = end_thread },
+		.finish = finish,
+		.free = free_replay,
+	};
+	replay->printer = (struct replay_printer){ .painter = { out, colour } };
+	return &replay->writer;
+}

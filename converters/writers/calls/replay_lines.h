@@ -1,0 +1,44 @@
+/* The text of `replay`, a line at a time. */
+#ifndef CTRACE_REPLAY_LINES_H
+#define CTRACE_REPLAY_LINES_H
+
+#include "common/base/ansi.h"
+#include "converters/model/call_values.h"
+
+enum replay_line_kind {
+	LINE_CALL,
+	LINE_OPEN_CALL, /* its duration is not known yet, and comes in a LINE_RETURN */
+	LINE_RETURN,
+	LINE_INSTANT,
+};
+
+struct replay_line {
+	const struct site *site; /* NULL for an instant */
+	char *text;              /* the caption or NULL; an instant's name and fields */
+	struct figures *figures; /* or NULL */
+	uint64_t total_ns;
+	uint32_t depth;
+	uint16_t flags;
+	uint8_t kind;
+};
+
+struct replay_printer {
+	struct painter painter;
+	const struct thread *thread; /* of the line before */
+};
+
+/* A heading comes first if the line before was another thread's. */
+void replay_print_line(struct replay_printer *printer, const struct thread *thread,
+		       const struct replay_line *line);
+
+/* Says where the thread stood: in `call`, which is still open. Returns NULL when out of memory. */
+char *replay_describe_stand(const struct call *call);
+void replay_print_stand(struct replay_printer *printer, const struct thread *thread,
+			const char *stand);
+
+void replay_print_warnings(struct replay_printer *printer, const struct run *run);
+
+/* Returns a string to free(), or NULL when out of memory. */
+char *replay_describe_instant(const struct instant *instant);
+
+#endif

@@ -1,0 +1,197 @@
+#include <math.h>
+
+#include "common/base/ansi.h"
+#include "converters/model/measure.h"
+#include "converters/writers/diff/diff.h"
+#include "converters/writers/labels.h"
+
+enum {
+	CALLERS_SHOWN = 3
+};
+
+struct table {
+	struct painter painter;
+	const struct comparison *comparison;
+	const struct diff_style *style;
+};
+
+static void write_text(const struct table *table, const char *text)
+{
+	text_write(table->painter.out, text,
+		   table->style->markdown ? TEXT_MARKDOWN : TEXT_TERMINAL);
+}
+
+static void end_paragraph(const struct table *table)
+{
+	paint(&table->painter, COLOUR_PLAIN);
+	fputs(table->style->markdown ? "\n\n" : "\n", table->painter.out);
+}
+
+static struct units relative(const struct change *change)
+{
+	double amount = (double)change_amount(change);
+	double before = fabs((double)change->self[SIDE_OLD].median);
+	struct units units = { "" };
+
+	if (change->verdict == VERDICT_NEW || change->verdict == VERDICT_GONE)
+		g_strlcat(units.text, change->verdict == VERDICT_NEW ? "new" : "gone",
+			  sizeof(units.text));
+	else if (before == 0 && amount != 0)
+		g_strlcat(units.text, "was 0", sizeof(units.text));
+	else
+		g_snprintf(units.text, sizeof(units.text), "%s%.24s", amount < 0 ? "-" : "+",
+			   units_percent(fabs(amount), before).text);
+	return units;
+}
+
+static void write_whole(const struct table *table, enum measure measure, const struct change *whole)
+{
+	fprintf(table->painter.out, "%s went from %s to %s (%s%s)", measure_names[measure],
+		wording_amount(measure, whole->self[SIDE_OLD].median).text,
+		wording_amount(measure, whole->self[SIDE_NEW].median).text, relative(whole).text,
+		whole->verdict == VERDICT_NOISE ? ", within noise" : "");
+}
+
+static void write_gate(const struct table *table, const struct gate *gate)
+{
+	const struct change *whole = &gate->whole;
+	bool median_is_over = 100 * (double)change_amount(whole) >
+			      gate->limit_percent * fabs((double)whole->self[SIDE_OLD].median);
+
+	paint(&table->painter, gate->failed ? COLOUR_RED : COLOUR_GREEN);
+	fprintf(table->painter.out,
+		table->style->markdown ? "**%s**: " : "%s: ", gate->failed ? "FAILED" : "Passed");
+	write_whole(table, gate->measure, whole);
+	fprintf(table->painter.out, "; the limit is +%g%%%s.", gate->limit_percent,
+		median_is_over && !gate->failed
+			? ", and the runs vary too much to say that it was exceeded"
+			: "");
+	end_paragraph(table);
+}
+
+static void write_summary(const struct table *table, const struct run *run)
+{
+	const struct comparison *comparison = table->comparison;
+	bool gate_says_it = false;
+
+	for (uint32_t i = 0; i < comparison->gates->len; i++) {
+		const struct gate *gate = &g_array_index(comparison->gates, struct gate, i);
+
+		write_gate(table, gate);
+		gate_says_it |= gate->measure == comparison->measure;
+	}
+	if (!gate_says_it) {
+		fputs("In all, ", table->painter.out);
+		write_whole(table, comparison->measure, &comparison->whole);
+		fputc('.', table->painter.out);
+		end_paragraph(table);
+	}
+	fprintf(table->painter.out, "By function, its own %s",
+		wording_measure(run, comparison->measure));
+	if (run->trace_count > SIDE_COUNT)
+		fprintf(table->painter.out, "; medians of %u old and %u new runs",
+			comparison->trace_counts[SIDE_OLD], comparison->trace_counts[SIDE_NEW]);
+	fputs(":\n\n", table->painter.out);
+}
+
+static void write_cells(const struct table *table, const char *const cells[6])
+{
+	static const int widths[] = { 12, 8, 11, 11, 11, 11 };
+
+	for (size_t i = 0; i < G_N_ELEMENTS(widths); i++)
+		if (table->style->markdown)
+			fprintf(table->painter.out, "| %s ", cells[i]);
+		else
+			fprintf(table->painter.out, "%*s ", widths[i], cells[i]);
+	fputs(table->style->markdown ? "| " : " ", table->painter.out);
+}
+
+static void write_callers(const struct table *table, uint32_t path)
+{
+	const struct path *paths = table->comparison->tree->paths;
+
+	paint(&table->painter, COLOUR_FAINT);
+	for (int level = 0; (path = paths[path].parent) && level < CALLERS_SHOWN; level++) {
+		write_text(table, level ? " < " : table->style->markdown ? "" : "  most under ");
+		write_text(table, paths[path].function->name);
+	}
+	paint(&table->painter, COLOUR_PLAIN);
+}
+
+static void write_row(const struct table *table, const struct change *change)
+{
+	enum measure measure = table->comparison->measure;
+
+	paint(&table->painter, change_amount(change) > 0 ? COLOUR_RED : COLOUR_BLUE);
+	write_cells(table, (const char *[]){
+				   wording_change(measure, change_amount(change)).text,
+				   relative(change).text,
+				   wording_amount(measure, change->self[SIDE_OLD].median).text,
+				   wording_amount(measure, change->self[SIDE_NEW].median).text,
+				   units_count(change->calls[SIDE_OLD]).text,
+				   units_count(change->calls[SIDE_NEW]).text,
+			   });
+	paint(&table->painter, COLOUR_PLAIN);
+	write_text(table, change->function->name);
+	fputs(change->uncertain ? " (uncertain)" : "", table->painter.out);
+	fputs(table->style->markdown ? " | " : "", table->painter.out);
+	write_callers(table, change->path);
+	fputs(table->style->markdown ? " |\n" : "\n", table->painter.out);
+}
+
+static void write_heading(const struct table *table)
+{
+	write_cells(table,
+		    (const char *[]){ "change", "%", "old", "new", "old calls", "new calls" });
+	fputs(table->style->markdown
+		      ? "function | most under |\n|--:|--:|--:|--:|--:|--:|---|---|\n"
+		      : "function\n",
+	      table->painter.out);
+}
+
+void diff_write_table(FILE *out, const struct comparison *comparison, const struct run *run,
+		      const struct diff_style *style)
+{
+	const struct table table = { { out, style->colour }, comparison, style };
+	uint32_t changed = 0;
+	uint32_t noisy = 0;
+	bool any_uncertain = false;
+
+	write_summary(&table, run);
+	for (uint32_t i = 0; i < comparison->changes->len; i++) {
+		const struct change *change = &g_array_index(comparison->changes, struct change, i);
+
+		if (change->verdict == VERDICT_NOISE) {
+			noisy++;
+			continue;
+		}
+		if (!changed++)
+			write_heading(&table);
+		if (style->rows && changed > style->rows)
+			continue;
+		write_row(&table, change);
+		any_uncertain |= change->uncertain;
+	}
+	if (!changed)
+		fputs("No function changed.\n", out);
+	if (any_uncertain)
+		fputs("\nThose marked have " WORDING_UNCERTAIN ".\n", out);
+	if (style->rows && changed > style->rows)
+		fprintf(out, "\nSmaller changes, which --top 0 lists: %u.\n",
+			changed - style->rows);
+	if (noisy)
+		fprintf(out, "\nFunctions that differ only within noise: %u.\n", noisy);
+	if (!run->complete)
+		fputs("\nA trace is incomplete, so these figures lack calls.\n", out);
+	if (run->filter_note) {
+		fputc('\n', out);
+		write_text(&table, run->filter_note);
+		fputc('\n', out);
+	}
+	/* On a terminal, standard error has them. */
+	for (uint32_t i = 0; style->markdown && i < run->warning_count; i++) {
+		fputs("\n> ", out);
+		write_text(&table, run->warnings[i]);
+		fputc('\n', out);
+	}
+}

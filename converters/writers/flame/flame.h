@@ -1,0 +1,72 @@
+/* A flame graph: the frames to draw, their colours and what to say above them. */
+#ifndef CTRACE_FLAME_H
+#define CTRACE_FLAME_H
+
+#include <glib.h>
+
+#include "common/base/json.h"
+#include "converters/analysis/path_tree.h"
+
+enum {
+	FLAME_MAX_DEPTH = 400,
+	FLAME_MAX_FRAMES = 25000,
+};
+
+struct flame_options {
+	const char *title; /* or NULL */
+	bool inverted;     /* hangs from the top */
+	bool reverse; /* starts at the functions that did the work, and goes to their callers */
+	bool differential; /* colours tell the change from before_column to weight_column */
+	uint32_t calls_column;
+	uint32_t weight_column;
+	uint32_t before_column;
+};
+
+struct flame_frame {
+	const struct function *function; /* NULL for the root */
+	const struct path_captions *captions;
+	uint32_t parent;
+	uint32_t depth;
+	int64_t calls;
+	int64_t self;
+	int64_t total;
+	int64_t self_before;
+	int64_t total_before;
+};
+
+struct flame {
+	struct flame_options options;
+	enum measure measure;
+	const struct run *run;
+	GArray *frames; /* each before its children, which go by name */
+	GHashTable *group_hues;
+	char *title;
+	char *subtitle;
+	int64_t largest_change; /* in a frame's own weight */
+};
+
+/* Takes the heaviest FLAME_MAX_FRAMES paths of a finished tree, which must outlast it. */
+struct flame *flame_new(const struct path_tree *tree, const struct run *run,
+			const struct flame_options *options);
+void flame_free(struct flame *flame);
+
+/* Drops the lightest frames. */
+void flame_limit(struct flame *flame, uint32_t frame_count);
+
+static inline struct flame_frame *flame_frame(const struct flame *flame, uint32_t index)
+{
+	return &g_array_index(flame->frames, struct flame_frame, index);
+}
+
+static inline bool flame_is_uncertain(const struct flame *flame, const struct function *function)
+{
+	return flame->measure == MEASURE_TIME && function && function_is_uncertain(function);
+}
+
+/* What assets/flame.js draws. */
+void flame_write_json(struct json *json, const char *key, const struct flame *flame);
+
+/* One file of less than 2 MB, for which it may drop more frames. */
+void flame_write_svg(FILE *out, struct flame *flame);
+
+#endif

@@ -1,0 +1,156 @@
+#include "converters/writers/flame/flame_colour.h"
+
+#include <math.h>
+#include <string.h>
+
+enum {
+	MOST_LEGEND_GROUPS = 8
+};
+
+static const struct colour root_colour = { "#d9d4cc" };
+static const struct colour highlight_colour = { "#fff04d" };
+
+static struct colour from_hsl(double hue, double saturation, double lightness)
+{
+	static const double phases[] = { 0, 8, 4 };
+	double swing = saturation * fmin(lightness, 1 - lightness);
+	struct colour colour;
+	unsigned rgb = 0;
+
+	for (size_t i = 0; i < G_N_ELEMENTS(phases); i++) {
+		double sector = fmod(phases[i] + hue / 30, 12);
+		double level = lightness - swing * fmax(-1, fmin(fmin(sector - 3, 9 - sector), 1));
+
+		rgb = rgb << 8 | (unsigned)lround(255 * level);
+	}
+	g_snprintf(colour.text, sizeof(colour.text), "#%06x", rgb);
+	return colour;
+}
+
+/* A number from 0 to 1 for each text and `draw`. Similar names get unlike numbers. */
+static double scatter(const char *text, uint32_t draw)
+{
+	uint64_t bits = (g_str_hash(text) + ((uint64_t)draw << 32)) * 0x9e3779b97f4a7c15;
+
+	return (double)((bits ^ bits >> 29) * 0x9e3779b97f4a7c15 >> 40) / (1 << 24);
+}
+
+static char *first_group(const struct function *function)
+{
+	return g_strndup(function->groups, strcspn(function->groups, ","));
+}
+
+/* Reds are for functions without a group, yellow for highlights and magenta for search. */
+static const struct hue {
+	double degrees;
+	double saturation;
+	double lightness;
+} hues[] = {
+	{ 210, 0.85, 0.72 }, { 120, 0.45, 0.64 }, { 265, 0.70, 0.78 }, { 175, 0.55, 0.56 },
+	{ 75, 0.50, 0.58 },  { 192, 0.80, 0.82 }, { 228, 0.25, 0.68 }, { 145, 0.55, 0.82 },
+};
+
+GHashTable *flame_group_hues(const struct run *run)
+{
+	GHashTable *group_hues = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	unsigned taken = 0;
+
+	for (uint32_t i = 0; i < run->function_count; i++)
+		if (*run->functions[i]->groups)
+			g_hash_table_insert(group_hues, first_group(run->functions[i]), NULL);
+
+	g_autoptr(GList) groups =
+		g_list_sort(g_hash_table_get_keys(group_hues), (GCompareFunc)strcmp);
+
+	for (const GList *group = groups; group; group = group->next) {
+		size_t hue = g_str_hash(group->data) % G_N_ELEMENTS(hues);
+
+		while (taken & 1U << hue)
+			hue = (hue + 1) % G_N_ELEMENTS(hues);
+		taken = (taken | 1U << hue) % ((1U << G_N_ELEMENTS(hues)) - 1); /* 0 once all are */
+		g_hash_table_insert(group_hues, g_strdup(group->data), (void *)&hues[hue]);
+	}
+	return group_hues;
+}
+
+static struct colour group_colour(GHashTable *group_hues, const char *group, double shade)
+{
+	const struct hue *hue = g_hash_table_lookup(group_hues, group);
+
+	return from_hsl(hue->degrees, hue->saturation, hue->lightness + 0.06 * (shade - 0.5));
+}
+
+struct colour flame_function_colour(GHashTable *group_hues, const struct function *function)
+{
+	if (!function || !*function->file)
+		return root_colour;
+	if (*function->groups) {
+		g_autofree char *group = first_group(function);
+
+		return group_colour(group_hues, group, scatter(function->name, 0));
+	}
+	if (function->flags & FUNCTION_HIGHLIGHT)
+		return highlight_colour;
+	return from_hsl(8 + 34 * scatter(function->name, 0), 0.88,
+			0.62 + 0.12 * scatter(function->name, 1));
+}
+
+struct colour flame_frame_colour(const struct flame *flame, const struct flame_frame *frame)
+{
+	if (!flame->options.differential)
+		return flame_function_colour(flame->group_hues, frame->function);
+
+	double change = (double)(frame->self - frame->self_before);
+	double strength = fabs(change) / (double)MAX(flame->largest_change, 1);
+
+	return from_hsl(change > 0 ? 2 : 218, fmin(0.9, 8 * strength), 0.9 - 0.24 * strength);
+}
+
+static void clear_key(void *key)
+{
+	g_free(((struct flame_key *)key)->label);
+}
+
+static int compare_weights(const void *left, const void *right)
+{
+	int64_t a = (*(const struct flame_frame *const *)left)->total;
+	int64_t b = (*(const struct flame_frame *const *)right)->total;
+
+	return (a < b) - (a > b);
+}
+
+GArray *flame_legend(const struct flame *flame)
+{
+	GArray *legend = g_array_new(FALSE, FALSE, sizeof(struct flame_key));
+	g_autoptr(GPtrArray) grouped = g_ptr_array_new();
+	g_autoptr(GHashTable) listed = g_hash_table_new(g_str_hash, g_str_equal);
+	bool has_highlight = false;
+
+	g_array_set_clear_func(legend, clear_key);
+	for (uint32_t i = 1; i < flame->frames->len && !flame->options.differential; i++) {
+		struct flame_frame *frame = flame_frame(flame, i);
+
+		has_highlight |= frame->function->flags & FUNCTION_HIGHLIGHT;
+		if (*frame->function->groups)
+			g_ptr_array_add(grouped, frame);
+	}
+	g_ptr_array_sort(grouped, compare_weights);
+	for (uint32_t i = 0; i < grouped->len && legend->len < MOST_LEGEND_GROUPS; i++) {
+		char *group = first_group(((struct flame_frame *)grouped->pdata[i])->function);
+		struct flame_key key = { group, group_colour(flame->group_hues, group, 0.5),
+					 false };
+
+		if (g_hash_table_contains(listed, group)) {
+			g_free(group);
+			continue;
+		}
+		g_hash_table_add(listed, group);
+		g_array_append_val(legend, key);
+	}
+	if (has_highlight) {
+		struct flame_key key = { g_strdup("highlighted"), highlight_colour, true };
+
+		g_array_append_val(legend, key);
+	}
+	return legend;
+}

@@ -1,0 +1,125 @@
+/* The FlameData of assets/flame.js. */
+#include "converters/model/measure.h"
+#include "converters/writers/flame/flame.h"
+#include "converters/writers/flame/flame_colour.h"
+#include "converters/writers/labels.h"
+
+/* Template names run to tens of kilobytes. */
+enum {
+	MOST_NAME_CHARACTERS = 1000
+};
+
+static void write_function(struct json *json, const struct flame *flame,
+			   const struct function *function)
+{
+	g_autofree char *name =
+		wording_cut(function ? function->name : "all", MOST_NAME_CHARACTERS);
+	g_auto(GStrv) shorter = wording_shorter_names(function);
+
+	json_begin_object(json, NULL);
+	json_text(json, "name", name);
+	if (*shorter) {
+		json_begin_array(json, "shorter");
+		for (char **each = shorter; *each; each++) {
+			g_autofree char *cut = wording_cut(*each, MOST_NAME_CHARACTERS);
+
+			json_text(json, NULL, cut);
+		}
+		json_end_array(json);
+	}
+	json_text(json, "colour", flame_function_colour(flame->group_hues, function).text);
+	if (function && *function->file) {
+		json_unsigned(json, "id", function->index);
+		json_text(json, "file", function->file);
+		json_unsigned(json, "line", function->line);
+	}
+	if (function && *function->groups)
+		json_text(json, "groups", function->groups);
+	if (function && (function->flags & FUNCTION_HIGHLIGHT))
+		json_bool(json, "highlight", true);
+	if (flame_is_uncertain(flame, function))
+		json_bool(json, "uncertain", true);
+	json_end_object(json);
+}
+
+static void write_extras(struct json *json, const struct flame *flame,
+			 const struct flame_frame *frame)
+{
+	json_begin_object(json, NULL);
+	if (frame->captions) {
+		json_begin_array(json, "captions");
+		for (uint32_t i = 0; i < frame->captions->count; i++) {
+			json_begin_array(json, NULL);
+			json_unsigned(json, NULL, frame->captions->longest[i].total_ns);
+			json_text(json, NULL, frame->captions->longest[i].text);
+			json_end_array(json);
+		}
+		json_end_array(json);
+	}
+	if (flame->options.differential) {
+		json_text(json, "colour", flame_frame_colour(flame, frame).text);
+		json_signed(json, "selfBefore", frame->self_before);
+		json_signed(json, "totalBefore", frame->total_before);
+	}
+	json_end_object(json);
+}
+
+static void write_frames(struct json *json, const struct flame *flame)
+{
+	g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL);
+
+	json_begin_array(json, "functions");
+	for (uint32_t i = 0; i < flame->frames->len; i++) {
+		const struct function *function = flame_frame(flame, i)->function;
+
+		if (g_hash_table_contains(numbers, function))
+			continue;
+		g_hash_table_insert(numbers, (void *)function,
+				    GUINT_TO_POINTER(g_hash_table_size(numbers)));
+		json_line(json);
+		write_function(json, flame, function);
+	}
+	json_end_array(json);
+	json_begin_array(json, "frames");
+	for (uint32_t i = 0; i < flame->frames->len; i++) {
+		const struct flame_frame *frame = flame_frame(flame, i);
+
+		json_line(json);
+		json_begin_array(json, NULL);
+		json_unsigned(json, NULL, frame->depth);
+		json_unsigned(json, NULL,
+			      GPOINTER_TO_UINT(g_hash_table_lookup(numbers, frame->function)));
+		json_signed(json, NULL, frame->calls);
+		json_signed(json, NULL, frame->self);
+		json_signed(json, NULL, frame->total);
+		if (frame->captions || flame->options.differential)
+			write_extras(json, flame, frame);
+		json_end_array(json);
+	}
+	json_end_array(json);
+}
+
+void flame_write_json(struct json *json, const char *key, const struct flame *flame)
+{
+	g_autoptr(GArray) legend = flame_legend(flame);
+
+	json_begin_object(json, key);
+	json_text(json, "measure", measure_names[flame->measure]);
+	json_text(json, "unit", wording_unit(flame->measure));
+	json_text(json, "subtitle", flame->subtitle);
+	json_bool(json, "inverted", flame->options.inverted);
+	json_bool(json, "reverse", flame->options.reverse);
+	json_begin_array(json, "legend");
+	for (uint32_t i = 0; i < legend->len; i++) {
+		const struct flame_key *entry = &g_array_index(legend, struct flame_key, i);
+
+		json_begin_object(json, NULL);
+		json_text(json, "name", entry->label);
+		json_text(json, "colour", entry->colour.text);
+		json_bool(json, "highlight", entry->highlight);
+		json_end_object(json);
+	}
+	json_end_array(json);
+	write_frames(json, flame);
+	json_end_object(json);
+}

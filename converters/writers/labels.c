@@ -1,0 +1,164 @@
+#include "converters/writers/labels.h"
+
+#include <stdlib.h>
+
+#include "common/base/text.h"
+#include "converters/writers/calls/call_writer.h"
+
+static const struct {
+	const char *unit;
+	struct units (*format)(uint64_t amount);
+	const char *phrase;
+} measures[MEASURE_COUNT] = {
+	[MEASURE_TIME] = { "ns", units_duration, "wall-clock time, without the probes' cost" },
+	[MEASURE_CALLS] = { "count", units_count, "calls" },
+	[MEASURE_ALLOCATED] = { "bytes", units_bytes, "bytes allocated" },
+	[MEASURE_LEAKED] = { "bytes", units_bytes, "bytes never freed" },
+	[MEASURE_NET] = { "bytes", units_bytes, "net growth of the heap" },
+	[MEASURE_RUNNING] = { "ns", units_duration, "time running" },
+	[MEASURE_BLOCKED] = { "ns", units_duration, "time blocked" },
+	[MEASURE_INSTRUCTIONS] = { "count", units_count, "instructions in probed code" },
+	[MEASURE_FREED] = { "bytes", units_bytes, "bytes freed" },
+	[MEASURE_PREEMPTED] = { "ns", units_duration, "time preempted" },
+};
+
+const char *wording_unit(enum measure measure)
+{
+	return measures[measure].unit;
+}
+
+static struct units with_sign(const char *plus, enum measure measure, int64_t amount)
+{
+	struct units units = { "" };
+
+	g_strlcat(units.text, amount < 0 ? "-" : amount ? plus : "", sizeof(units.text));
+	g_strlcat(units.text, measures[measure].format(llabs(amount)).text, sizeof(units.text));
+	return units;
+}
+
+struct units wording_amount(enum measure measure, int64_t amount)
+{
+	return with_sign("", measure, amount);
+}
+
+struct units wording_change(enum measure measure, int64_t change)
+{
+	return with_sign("+", measure, change);
+}
+
+const char *wording_measure(const struct run *run, enum measure measure)
+{
+	if (measure == MEASURE_TIME && run->sampled)
+		return run->raw ? "sampled time, with the probes' cost"
+				: "sampled time, without the probes' cost";
+	if (measure == MEASURE_TIME && run->raw)
+		return "wall-clock time, with the probes' cost";
+	return measures[measure].phrase;
+}
+
+static unsigned count_programs(const struct run *run, const struct trace *trace)
+{
+	g_autoptr(GHashTable) programs = g_hash_table_new(g_str_hash, g_str_equal);
+
+	for (uint32_t i = 0; i < run->process_count; i++)
+		if (run->processes[i]->trace == trace && *run->processes[i]->program)
+			g_hash_table_add(programs, (void *)run->processes[i]->program);
+	return g_hash_table_size(programs);
+}
+
+void wording_write_uncertain(FILE *out, const GPtrArray *names)
+{
+	enum {
+		COLUMNS = 90
+	};
+	size_t column = COLUMNS;
+
+	if (!names->len)
+		return;
+	fputs("\nThese have " WORDING_UNCERTAIN ".", out);
+	for (guint i = 0; i < names->len; i++) {
+		size_t width = text_length(names->pdata[i]) + 2;
+
+		if (column + width > COLUMNS) {
+			fputc('\n', out);
+			column = 0;
+		}
+		fprintf(out, " %s%c", (const char *)names->pdata[i],
+			i + 1 < names->len ? ';' : '\n');
+		column += width;
+	}
+}
+
+char *wording_title(const struct run *run, bool with_arguments)
+{
+	if (!run->process_count)
+		return g_strdup("ctrace");
+
+	const struct process *first = run->processes[0];
+
+	for (uint32_t i = 1; i < run->process_count; i++)
+		if (run->processes[i]->trace == first->trace &&
+		    run->processes[i]->begin_ns < first->begin_ns)
+			first = run->processes[i];
+
+	const char *name =
+		with_arguments && *first->command_line ? first->command_line : first->program;
+
+	if (!*name)
+		return g_strdup("ctrace");
+
+	char *command = wording_cut(name, 100);
+	unsigned programs = count_programs(run, first->trace);
+
+	if (programs < 2)
+		return command;
+
+	char *title = g_strdup_printf("%s programs, starting with %s", units_count(programs).text,
+				      command);
+
+	g_free(command);
+	return title;
+}
+
+char *wording_cut(const char *text, size_t characters)
+{
+	const char *end = text;
+
+	if (text_length(text) <= characters)
+		return g_strdup(text);
+	for (uint32_t code; characters > 1; characters--)
+		end += text_decode(end, &code);
+	return g_strdup_printf("%.*s…", (int)(end - text), text);
+}
+
+/* What follows the scope, without template arguments. */
+static char *last_name(const char *qualified)
+{
+	size_t scope_length = forp_class_length(qualified);
+	const char *name = qualified + (scope_length ? scope_length + strlen("::") : 0);
+
+	return g_str_has_prefix(name, "operator") || *name == '{'
+		       ? g_strdup(name)
+		       : g_strndup(name, strcspn(name, "<"));
+}
+
+char **wording_shorter_names(const struct function *function)
+{
+	g_autoptr(GStrvBuilder) names = g_strv_builder_new();
+
+	/* A frame that stands for several has a name alone. */
+	if (!function || !function->bare_name || *function->alias)
+		return g_strv_builder_end(names);
+
+	g_autofree char *scope =
+		g_strndup(function->bare_name, forp_class_length(function->bare_name));
+	g_autofree char *outer = last_name(scope);
+	g_autofree char *own = last_name(function->bare_name);
+	g_autofree char *both = g_strconcat(outer, "::", own, NULL);
+
+	if (*outer)
+		g_strv_builder_add(names, both);
+	if (*own && strcmp(own, function->name) != 0)
+		g_strv_builder_add(names, own);
+	return g_strv_builder_end(names);
+}

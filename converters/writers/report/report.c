@@ -1,0 +1,297 @@
+#include "common/base/text.h"
+#include "converters/analysis/match.h"
+#include "converters/model/call_status.h"
+#include "converters/model/measure.h"
+#include "converters/writers/labels.h"
+#include "converters/writers/report/report_parts.h"
+
+static int64_t sort_value(const struct row *row, const struct report_options *options)
+{
+	switch (options->sort) {
+	case SORT_TOTAL:
+		return row->total_ns;
+	case SORT_NAME:
+		return 0;
+	case SORT_MAX:
+		return row->durations.max;
+	case SORT_P99:
+		return row->durations.count ? histogram_percentile(&row->durations, 99) : 0;
+	case SORT_MEASURE:
+		if (options->sort_measure == MEASURE_TIME)
+			return row->self_ns;
+		return options->sort_measure == MEASURE_CALLS ? (int64_t)row->calls
+							      : row->amounts[options->sort_measure];
+	default:
+		return row->self_ns;
+	}
+}
+
+static int compare_rows(const void *left, const void *right, void *data)
+{
+	const struct report_options *options = data;
+	const struct row *a = *(struct row *const *)left, *b = *(struct row *const *)right;
+	int64_t a_value = sort_value(a, options), b_value = sort_value(b, options);
+
+	if (a_value != b_value)
+		return a_value < b_value ? 1 : -1;
+	if (options->sort != SORT_NAME && a->calls != b->calls)
+		return a->calls < b->calls ? 1 : -1;
+	return strcmp(a->name, b->name);
+}
+
+static bool is_file(const struct function *function, const char *path, size_t length)
+{
+	size_t whole = strlen(function->file);
+	const char *tail = function->file + whole - MIN(length, whole);
+
+	return length && length <= whole && memcmp(tail, path, length) == 0 &&
+	       (tail == function->file || tail[-1] == '/');
+}
+
+static bool symbol_matches(const struct function *function, const char *symbol)
+{
+	size_t before_colon = strcspn(symbol, ":");
+	const char *name = symbol + before_colon + (symbol[before_colon] == ':');
+
+	if (function_matches(function, symbol))
+		return true;
+	if (!*name)
+		return is_file(function, symbol, before_colon);
+	return (!before_colon || is_file(function, symbol, before_colon)) &&
+	       function_matches(function, name);
+}
+
+static bool is_listed(const struct row *row, const GPtrArray *symbols)
+{
+	for (guint i = 0; symbols && i < symbols->len; i++)
+		if (symbol_matches(row->function, symbols->pdata[i]))
+			return true;
+	return false;
+}
+
+static int require_symbols(const struct run *run, const GPtrArray *symbols, struct error *error)
+{
+	for (guint i = 0; symbols && i < symbols->len; i++) {
+		bool found = false;
+
+		for (uint32_t f = 0; f < run->function_count && !found; f++)
+			found = symbol_matches(run->functions[f], symbols->pdata[i]);
+		if (!found)
+			return match_require_function(run, symbols->pdata[i], error);
+	}
+	return 0;
+}
+
+static bool is_used(const struct report *report, const struct row *row)
+{
+	const struct node *node = report->graph ? call_graph_node(report->graph, row) : NULL;
+
+	return !node || node->spontaneous || node->callers->len || report->options->with_unused;
+}
+
+static void choose_flat(struct report *report)
+{
+	const struct symbol_choice *choice = &report->options->flat;
+
+	report->flat_total_ns = report->profile->total_ns;
+	for (guint i = 0; i < report->profile->rows->len; i++) {
+		const struct row *row = report->profile->rows->pdata[i];
+
+		report->in_flat[i] = is_used(report, row) && !is_listed(row, choice->without) &&
+				     (!choice->only || is_listed(row, choice->only));
+		if (!report->in_flat[i])
+			report->flat_total_ns -= row->self_ns;
+	}
+}
+
+/* The functions named, and those that they lead to by a way that is not left out. */
+static void choose_graph(struct report *report)
+{
+	const struct symbol_choice *choice = &report->options->graph;
+	g_autoptr(GPtrArray) reached = g_ptr_array_new();
+
+	for (guint i = 0; i < report->profile->rows->len; i++) {
+		struct row *row = report->profile->rows->pdata[i];
+
+		report->in_graph[i] =
+			is_used(report, row) && (choice->only ? is_listed(row, choice->only)
+							      : !is_listed(row, choice->without));
+		if (report->in_graph[i] && choice->only)
+			g_ptr_array_add(reached, row);
+	}
+	for (guint i = 0; report->graph && i < reached->len; i++) {
+		const GPtrArray *arcs = call_graph_node(report->graph, reached->pdata[i])->callees;
+
+		for (guint a = 0; a < arcs->len; a++) {
+			struct row *callee = ((struct arc *)arcs->pdata[a])->callee;
+
+			if (report->in_graph[callee->index] || is_listed(callee, choice->without))
+				continue;
+			report->in_graph[callee->index] = true;
+			g_ptr_array_add(reached, callee);
+		}
+	}
+}
+
+static char **make_labels(const struct report *report)
+{
+	const GPtrArray *rows = report->profile->rows;
+	g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
+	g_autoptr(GHashTable) shared = g_hash_table_new(g_str_hash, g_str_equal);
+	char **labels = g_new0(char *, rows->len);
+
+	for (guint i = 0; i < rows->len; i++) {
+		const struct row *row = rows->pdata[i];
+
+		if (row->function && is_used(report, row) && !g_hash_table_add(names, row->name))
+			g_hash_table_add(shared, row->name);
+	}
+	for (guint i = 0; i < rows->len; i++) {
+		const struct row *row = rows->pdata[i];
+		g_autofree char *label =
+			row->function && g_hash_table_contains(shared, row->name)
+				? g_strdup_printf("%s (%s:%u)", row->name, row->function->file,
+						  row->function->line)
+				: g_strdup(row->name);
+
+		if (!(labels[i] = text_escape(label, TEXT_TERMINAL)))
+			g_error("out of memory");
+	}
+	return labels;
+}
+
+const char *report_method(const struct report *report)
+{
+	static const char *const methods[2][2] = {
+		{ "Each call was measured. Times are wall-clock, with the probes' cost taken out.",
+		  "Each call was measured. Times are wall-clock, with the probes' cost left in." },
+		{ "Calls are exact. Times are sampled, wall-clock, with the probes' cost taken "
+		  "out.",
+		  "Calls are exact. Times are sampled, wall-clock, with the probes' cost left "
+		  "in." },
+	};
+
+	return methods[report->run->sampled][report->run->raw];
+}
+
+const struct report_amount *report_next_amount(const struct report *report,
+					       const struct report_amount *amount)
+{
+	static const struct report_amount amounts[] = {
+		{ MEASURE_ALLOCATED, "allocated_bytes" },
+		{ MEASURE_FREED, "freed_bytes" },
+		{ MEASURE_NET, "net_bytes" },
+		{ MEASURE_LEAKED, "leaked_bytes" },
+		{ MEASURE_RUNNING, "running_ns" },
+		{ MEASURE_BLOCKED, "blocked_ns" },
+		{ MEASURE_PREEMPTED, "preempted_ns" },
+		{ MEASURE_INSTRUCTIONS, "instructions" },
+	};
+
+	for (amount = amount ? amount + 1 : amounts; amount < amounts + G_N_ELEMENTS(amounts);
+	     amount++)
+		if (report->run->measures & 1U << amount->measure)
+			return amount;
+	return NULL;
+}
+
+/* A note, since a mark in a table would become part of a name for those who parse gprof's. */
+static void write_uncertain(const struct report *report, const bool *is_shown)
+{
+	const GPtrArray *rows = report->profile->rows;
+	g_autoptr(GPtrArray) names = g_ptr_array_new();
+
+	for (guint i = 0; i < rows->len; i++)
+		if (is_shown[i] && row_is_uncertain(rows->pdata[i]))
+			g_ptr_array_add(names, report->labels[i]);
+	wording_write_uncertain(report->out, names);
+}
+
+static void write_row_tables(const struct report *report)
+{
+	const struct report_options *options = report->options;
+	bool has_times = options->spread || options->sort_measure <= MEASURE_CALLS;
+
+	if (has_times && (options->spread || !report->graph))
+		report_write_spread(report);
+	else if (has_times)
+		report_write_flat(report);
+	if (has_times)
+		write_uncertain(report, report->in_flat);
+	if (!report_next_amount(report, NULL))
+		return;
+	if (has_times)
+		fputs("\f\n", report->out);
+	report_write_amounts(report);
+}
+
+static void write_text(struct report *report)
+{
+	const struct report_options *options = report->options;
+	const struct run *run = report->run;
+
+	report->labels = make_labels(report);
+	if (!run->complete) {
+		fputs("The trace is incomplete: calls are missing from these tables.\n",
+		      report->out);
+		for (uint32_t i = 0; i < run->warning_count; i++) {
+			fputs("  ", report->out);
+			text_write(report->out, run->warnings[i], TEXT_TERMINAL);
+			fputc('\n', report->out);
+		}
+		fputc('\n', report->out);
+	}
+	marks_print_filters(
+		report->out, run, "",
+		options->with_unused
+			? "\nA function without calls may have had some that were filtered out.\n\n"
+			: "\n\n");
+	if (!options->without_flat)
+		write_row_tables(report);
+	if (!options->without_graph && report->graph)
+		report_write_graph(report);
+	if (options->without_flat)
+		write_uncertain(report, report->in_graph);
+	for (guint i = 0; i < report->profile->rows->len; i++)
+		free(report->labels[i]);
+	g_free(report->labels);
+}
+
+int report_write(FILE *out, struct profile *profile, const struct run *run,
+		 const struct report_options *options, struct error *error)
+{
+	if (require_symbols(run, options->flat.only, error) < 0 ||
+	    require_symbols(run, options->flat.without, error) < 0 ||
+	    require_symbols(run, options->graph.only, error) < 0 ||
+	    require_symbols(run, options->graph.without, error) < 0 ||
+	    measure_require(run, options->sort_measure, error) < 0)
+		return -1;
+	if (run->sampled && options->spread)
+		return error_set(
+			error, 0,
+			"a summary has no durations of single calls; record without --summary");
+	profile_sort(profile, compare_rows, (void *)options);
+
+	struct report report = { .out = out,
+				 .run = run,
+				 .options = options,
+				 .profile = profile,
+				 .graph = profile->by == BY_FUNCTION ? call_graph_new(profile)
+								     : NULL,
+				 .in_flat = g_new0(bool, profile->rows->len),
+				 .in_graph = g_new0(bool, profile->rows->len) };
+
+	choose_flat(&report);
+	choose_graph(&report);
+	if (options->format == REPORT_TEXT)
+		write_text(&report);
+	else if (options->format == REPORT_CSV)
+		report_write_csv(&report);
+	else
+		report_write_json(&report);
+	if (report.graph)
+		call_graph_free(report.graph);
+	g_free(report.in_flat);
+	g_free(report.in_graph);
+	return 0;
+}

@@ -1,0 +1,49 @@
+/* Tables of time and calls: gprof's three, one with the spread of durations, CSV and JSON. */
+#ifndef CTRACE_REPORT_H
+#define CTRACE_REPORT_H
+
+#include <stdio.h>
+
+#include "common/base/error.h"
+#include "converters/analysis/profile.h"
+
+enum report_format {
+	REPORT_TEXT,
+	REPORT_CSV,
+	REPORT_JSON
+};
+
+enum report_sort {
+	SORT_SELF,
+	SORT_TOTAL,
+	SORT_NAME,
+	SORT_MAX,
+	SORT_P99,
+	SORT_MEASURE
+};
+
+/* gprof's symbol specifications: GLOB, FILE or FILE:GLOB. Each list may be NULL. */
+struct symbol_choice {
+	GPtrArray *only;
+	GPtrArray *without;
+};
+
+/* All zero gives gprof's default. */
+struct report_options {
+	enum report_format format;
+	enum report_sort sort;
+	enum measure sort_measure;
+	bool brief;
+	bool spread; /* in place of the flat profile */
+	bool with_unused;
+	bool without_flat;
+	bool without_graph;
+	struct symbol_choice flat;
+	struct symbol_choice graph;
+};
+
+/* Sorts the profile, which must be finished. Returns -1 if an option matches nothing. */
+int report_write(FILE *out, struct profile *profile, const struct run *run,
+		 const struct report_options *options, struct error *error);
+
+#endif

@@ -1,0 +1,207 @@
+/* The report for programs and spreadsheets: JSON and CSV. */
+#include <inttypes.h>
+
+#include "common/base/json.h"
+#include "common/base/text.h"
+#include "converters/model/call_status.h"
+#include "converters/writers/report/report_parts.h"
+
+enum {
+	JSON_VERSION = 1
+};
+
+static bool is_chosen(const struct report *report, const struct row *row)
+{
+	return report->in_flat[row->index] && report->in_graph[row->index];
+}
+
+static void write_json_identity(struct json *json, const struct row *row)
+{
+	json_text(json, "name", row->name);
+	if (row->function) {
+		g_auto(GStrv) groups = g_strsplit(row->function->groups, ",", 0);
+
+		json_text(json, "file", row->function->file);
+		json_unsigned(json, "line", row->function->line);
+		json_begin_array(json, "groups");
+		for (char **group = groups; *group; group++)
+			json_text(json, NULL, *group);
+		json_end_array(json);
+	}
+	if (row->site)
+		json_text(json, "function", row->site->function->name);
+	if (row->site && *row->site->file) {
+		json_text(json, "file", row->site->file);
+		json_unsigned(json, "line", row->site->line);
+	}
+	if (row->thread) {
+		json_text(json, "host", row->thread->process->host);
+		json_unsigned(json, "pid", row->thread->process->pid);
+		json_unsigned(json, "tid", row->thread->tid);
+	}
+}
+
+static void write_json_row(struct json *json, const struct report *report, const struct row *row)
+{
+	json_line(json);
+	json_begin_object(json, NULL);
+	write_json_identity(json, row);
+	json_unsigned(json, "calls", row->calls);
+	json_unsigned(json, "self_ns", row->self_ns);
+	json_unsigned(json, "total_ns", row->total_ns);
+	if (row_is_uncertain(row))
+		json_bool(json, "uncertain", true);
+	if (row->durations.count) {
+		json_unsigned(json, "min_ns", row->durations.min);
+		json_unsigned(json, "p50_ns", histogram_percentile(&row->durations, 50));
+		json_unsigned(json, "p99_ns", histogram_percentile(&row->durations, 99));
+		json_unsigned(json, "max_ns", row->durations.max);
+	}
+	for (const struct report_amount *each = NULL; (each = report_next_amount(report, each));)
+		json_signed(json, each->field, row->amounts[each->measure]);
+	json_end_object(json);
+}
+
+/* `places` has each chosen row's index in the JSON array. */
+static void write_json_arcs(struct json *json, const struct report *report, const uint32_t *places)
+{
+	json_line(json);
+	json_begin_array(json, "arcs");
+	for (guint i = 0; i < report->profile->arcs->len; i++) {
+		const struct arc *arc = report->profile->arcs->pdata[i];
+
+		if (!arc->caller || !is_chosen(report, arc->caller) ||
+		    !is_chosen(report, arc->callee))
+			continue;
+		json_line(json);
+		json_begin_object(json, NULL);
+		json_unsigned(json, "caller", places[arc->caller->index]);
+		json_unsigned(json, "callee", places[arc->callee->index]);
+		json_unsigned(json, "calls", arc->calls);
+		json_unsigned(json, "total_ns", arc->total_ns);
+		json_end_object(json);
+	}
+	json_end_array(json);
+}
+
+static void write_json_run(struct json *json, const struct run *run)
+{
+	json_unsigned(json, "version", JSON_VERSION);
+	json_unsigned(json, "wall_ns", run->wall_ns);
+	if (run->has_cpu_times) {
+		json_unsigned(json, "utime_ns", run->utime_ns);
+		json_unsigned(json, "stime_ns", run->stime_ns);
+	}
+	json_unsigned(json, "probe_ns", run->probe_ns);
+	json_unsigned(json, "lost_events", run->lost_events);
+	marks_json_figures(json, run);
+}
+
+void report_write_json(const struct report *report)
+{
+	const GPtrArray *rows = report->profile->rows;
+	struct json *json = g_new(struct json, 1);
+	uint32_t *places = g_new0(uint32_t, rows->len);
+	uint32_t written = 0;
+
+	json_open(json, report->out);
+	json_begin_object(json, NULL);
+	write_json_run(json, report->run);
+	json_text(json, "by", profile_by_names[report->profile->by]);
+	json_line(json);
+	json_begin_array(json, report->graph ? "functions" : "rows");
+	for (guint i = 0; i < rows->len; i++) {
+		if (!is_chosen(report, rows->pdata[i]))
+			continue;
+		write_json_row(json, report, rows->pdata[i]);
+		places[i] = written++;
+	}
+	json_end_array(json);
+	if (report->graph)
+		write_json_arcs(json, report, places);
+	json_end_object(json);
+	json_close(json); /* the stream remembers a failure */
+	g_free(json);
+	g_free(places);
+}
+
+static const char *csv_identity_columns(enum profile_by by)
+{
+	switch (by) {
+	case BY_FUNCTION:
+		return "name,file,line,groups";
+	case BY_LINE:
+		return "name,function,file,line";
+	case BY_THREAD:
+		return "name,host,pid,tid";
+	default:
+		return "name";
+	}
+}
+
+static void write_csv_text(FILE *out, const char *text)
+{
+	fputc(',', out);
+	text_write(out, text, TEXT_CSV);
+}
+
+static void write_csv_identity(FILE *out, const struct row *row)
+{
+	text_write(out, row->name, TEXT_CSV);
+	if (row->function) {
+		write_csv_text(out, row->function->file);
+		fprintf(out, ",%u", row->function->line);
+		write_csv_text(out, row->function->groups);
+	}
+	if (row->site) {
+		write_csv_text(out, row->site->function->name);
+		write_csv_text(out, row->site->file);
+		fprintf(out, *row->site->file ? ",%u" : ",", row->site->line);
+	}
+	if (row->thread) {
+		write_csv_text(out, row->thread->process->host);
+		fprintf(out, ",%u,%u", row->thread->process->pid, row->thread->tid);
+	}
+}
+
+static void write_csv_row(const struct report *report, const struct row *row)
+{
+	const struct histogram *durations = &row->durations;
+	FILE *out = report->out;
+
+	write_csv_identity(out, row);
+	fprintf(out, ",%" PRIu64 ",%" PRIu64 ",%" PRIu64, row->calls, row->self_ns, row->total_ns);
+	if (durations->count)
+		fprintf(out, ",%" PRIu64 ",%" PRIu64 ",%" PRIu64 ",%" PRIu64, durations->min,
+			histogram_percentile(durations, 50), histogram_percentile(durations, 99),
+			durations->max);
+	else
+		fputs(",,,,", out);
+	for (const struct report_amount *each = NULL; (each = report_next_amount(report, each));)
+		fprintf(out, ",%" PRId64, row->amounts[each->measure]);
+	if (row->function)
+		fputs(row_is_uncertain(row) ? ",true" : ",false", out);
+	fprintf(out, ",%s,%s", report->run->sampled ? "sampled" : "measured",
+		report->run->complete ? "true" : "false");
+	if (report->run->filter_note) {
+		write_csv_text(out, report->run->recording_filters ?: "");
+		write_csv_text(out, report->run->reading_filters ?: "");
+	}
+	fputc('\n', out);
+}
+
+/* CSV has no place for a remark, so every line says what kind its numbers are. */
+void report_write_csv(const struct report *report)
+{
+	const GPtrArray *rows = report->profile->rows;
+
+	fprintf(report->out, "%s,calls,self_ns,total_ns,min_ns,p50_ns,p99_ns,max_ns",
+		csv_identity_columns(report->profile->by));
+	for (const struct report_amount *each = NULL; (each = report_next_amount(report, each));)
+		fprintf(report->out, ",%s", each->field);
+	fprintf(report->out, "%s,times,complete%s\n", report->graph ? ",uncertain" : "",
+		report->run->filter_note ? ",recording_filters,reading_filters" : "");
+	for (guint i = 0; i < rows->len; i++)
+		if (is_chosen(report, rows->pdata[i]))
+			write_csv_row(report, rows->pdata[i]);
+}

@@ -1,0 +1,242 @@
+/* The tables with a line for each row: gprof's flat profile, the spread, and the other measures. */
+#include <inttypes.h>
+
+#include "common/base/units.h"
+#include "converters/model/measure.h"
+#include "converters/writers/labels.h"
+#include "converters/writers/report/decimal_column.h"
+#include "converters/writers/report/report_parts.h"
+
+static const char flat_explanation[] =
+	"\n"
+	" % time      This function's share of the self time of all those listed.\n"
+	" cumulative  The self seconds of this line and of all above it.\n"
+	" self        Time in the function itself, and in unprobed code that it calls: libraries,\n"
+	"             the kernel, sleeping and waiting. Threads are added up.\n"
+	" calls       How often it was entered, not counting the calls that it made to itself.\n"
+	"             Blank if it had only been entered before, as by the parent of a fork.\n"
+	" self/call   Self time, divided by calls.\n"
+	" total/call  The same, with the time of its callees outside its own cycle.\n"
+	" name        Its alias or name. Namesakes also have their file and line.\n";
+
+static const char spread_explanation[] =
+	"\n"
+	" % time      The row's self time, as a share of all the time measured.\n"
+	" self        Time in the row's calls, without that of their probed callees.\n"
+	" total       Time in the row's calls, with their callees; nested calls count once.\n"
+	" calls       Every entry, recursive ones too.\n"
+	" min ... max The shortest call, the median, the 99th percentile and the longest, each\n"
+	"             with its callees. The two in the middle are within 1%.\n";
+
+enum {
+	CUMULATIVE,
+	SELF,
+	SELF_PER_CALL,
+	TOTAL_PER_CALL,
+	COLUMN_COUNT
+};
+
+struct flat_table {
+	struct decimal_column columns[COLUMN_COUNT];
+	int calls_width;
+	const char *per_call;
+};
+
+/* `values` holds the line above, for the cumulative time. */
+static void next_values(const struct node *node, double values[COLUMN_COUNT])
+{
+	double calls = node->outer_calls;
+
+	values[CUMULATIVE] += node->self_ns;
+	values[SELF] = node->self_ns;
+	values[SELF_PER_CALL] = calls ? node->self_ns / calls : 0;
+	values[TOTAL_PER_CALL] = calls ? (node->self_ns + node->children_ns) / calls : 0;
+}
+
+static int digits_of(uint64_t number)
+{
+	return snprintf(NULL, 0, "%" PRIu64, number);
+}
+
+/* As in gprof, the per-call unit puts the largest value between 1 and 1000. */
+static struct flat_table lay_out(const struct report *report)
+{
+	static const char *const units[] = { "ns/call", "us/call", "ms/call", "s/call" };
+	const struct call_graph *graph = report->graph;
+	double values[COLUMN_COUNT] = { 0 };
+	double unit_ns = 1;
+	size_t unit = 0;
+
+	for (uint32_t i = 0; i < graph->function_count; i++) {
+		next_values(&graph->functions[i], values);
+		for (; report->in_flat[i] && values[TOTAL_PER_CALL] >= 1000 * unit_ns &&
+		       unit + 1 < G_N_ELEMENTS(units);
+		     unit++)
+			unit_ns *= 1000;
+	}
+
+	struct flat_table table = {
+		{ { 1e9, 9, 0 }, { 1e9, 8, 0 }, { unit_ns, 8, 0 }, { unit_ns, 8, 0 } },
+		8,
+		units[unit]
+	};
+
+	values[CUMULATIVE] = 0;
+	for (uint32_t i = 0; i < graph->function_count; i++) {
+		if (!report->in_flat[i])
+			continue;
+		next_values(&graph->functions[i], values);
+		for (int column = 0; column < COLUMN_COUNT; column++)
+			decimal_column_offer(&table.columns[column], values[column]);
+		table.calls_width =
+			MAX(table.calls_width, digits_of(graph->functions[i].outer_calls));
+	}
+	return table;
+}
+
+static void write_heading(FILE *out, const struct flat_table *table, const char *first,
+			  const char *const words[COLUMN_COUNT], const char *calls,
+			  const char *name)
+{
+	fputs(first, out);
+	for (int column = 0; column < COLUMN_COUNT; column++) {
+		if (column == SELF_PER_CALL)
+			fprintf(out, " %*s", table->calls_width, calls);
+		decimal_column_write_text(out, &table->columns[column], words[column]);
+	}
+	fprintf(out, "  %-8s\n", name);
+}
+
+static double share(const struct report *report, const struct row *row)
+{
+	return report->flat_total_ns ? 100.0 * row->self_ns / report->flat_total_ns : 0;
+}
+
+static void write_flat_line(const struct report *report, const struct flat_table *table,
+			    const struct node *node, const double values[COLUMN_COUNT])
+{
+	FILE *out = report->out;
+
+	fprintf(out, "%6.2f", share(report, node->row));
+	for (int column = 0; column < COLUMN_COUNT; column++) {
+		/* A precision of 0 prints nothing for 0. */
+		if (column == SELF_PER_CALL)
+			fprintf(out, " %*.0" PRIu64, table->calls_width, node->outer_calls);
+		if (column < SELF_PER_CALL || node->outer_calls)
+			decimal_column_write(out, &table->columns[column], values[column]);
+		else
+			decimal_column_write_text(out, &table->columns[column], "");
+	}
+	fprintf(out, "  %s\n", report->labels[node->row->index]);
+}
+
+void report_write_flat(const struct report *report)
+{
+	struct flat_table table = lay_out(report);
+	double values[COLUMN_COUNT] = { 0 };
+	FILE *out = report->out;
+
+	fprintf(out, "Flat profile:\n\n%s\n", report_method(report));
+	/* "cumulative" is one letter wider than gprof's column. */
+	table.columns[CUMULATIVE].width++;
+	write_heading(out, &table, "  %  ",
+		      (const char *[]){ "cumulative", "self  ", "self  ", "total " }, "", "");
+	write_heading(out, &table, " time",
+		      (const char *[]){ "seconds ", "seconds", table.per_call, table.per_call },
+		      "calls", "name");
+	table.columns[CUMULATIVE].width--;
+	for (uint32_t i = 0; i < report->graph->function_count; i++) {
+		if (!report->in_flat[i])
+			continue;
+		next_values(&report->graph->functions[i], values);
+		write_flat_line(report, &table, &report->graph->functions[i], values);
+	}
+	if (!report->options->brief)
+		fputs(flat_explanation, out);
+}
+
+static void write_spread_line(const struct report *report, const struct row *row, int calls_width)
+{
+	const struct histogram *durations = &row->durations;
+	FILE *out = report->out;
+
+	fprintf(out, "%6.2f %9s %9s %*" PRIu64, share(report, row),
+		units_duration(row->self_ns).text, units_duration(row->total_ns).text, calls_width,
+		row->calls);
+	if (durations->count)
+		fprintf(out, " %9s %9s %9s %9s", units_duration(durations->min).text,
+			units_duration(histogram_percentile(durations, 50)).text,
+			units_duration(histogram_percentile(durations, 99)).text,
+			units_duration(durations->max).text);
+	else
+		fprintf(out, " %9s %9s %9s %9s", "-", "-", "-", "-");
+	fprintf(out, "  %s\n", report->labels[row->index]);
+}
+
+void report_write_spread(const struct report *report)
+{
+	const struct profile *profile = report->profile;
+	const char *by = profile_by_names[profile->by];
+	int calls_width = MAX(digits_of(report->run->calls), 8);
+
+	fprintf(report->out, "Profile by %s:\n\n%s\n", by, report_method(report));
+	fprintf(report->out, "%% time %9s %9s %*s %9s %9s %9s %9s  %s\n", "self", "total",
+		calls_width, "calls", "min", "median", "p99", "max", by);
+	for (guint i = 0; i < profile->rows->len; i++)
+		if (report->in_flat[i])
+			write_spread_line(report, profile->rows->pdata[i], calls_width);
+	if (!report->options->brief)
+		fputs(spread_explanation, report->out);
+}
+
+static int amount_width(const struct report_amount *amount)
+{
+	return amount->measure == MEASURE_INSTRUCTIONS ? 17 : 10;
+}
+
+static int compare_amounts(const void *left, const void *right, void *measure)
+{
+	int64_t a = (*(struct row *const *)left)->amounts[*(const enum measure *)measure];
+	int64_t b = (*(struct row *const *)right)->amounts[*(const enum measure *)measure];
+
+	return (a < b) - (a > b);
+}
+
+void report_write_amounts(const struct report *report)
+{
+	const struct profile *profile = report->profile;
+	const char *by = profile_by_names[profile->by];
+	int calls_width = MAX(digits_of(report->run->calls), 8);
+	g_autoptr(GPtrArray) rows = g_ptr_array_new();
+	FILE *out = report->out;
+
+	g_ptr_array_extend(rows, profile->rows, NULL, NULL);
+	/* Unless asked for another order, by the first column. */
+	if (report->options->sort == SORT_SELF)
+		g_ptr_array_sort_with_data(rows, compare_amounts,
+					   (void *)&report_next_amount(report, NULL)->measure);
+	fprintf(out,
+		"Measures by %s:\n\nEach row has its own amounts, without its probed callees'.\n",
+		by);
+	for (const struct report_amount *each = NULL; (each = report_next_amount(report, each));)
+		fprintf(out, "%*s ", amount_width(each), measure_names[each->measure]);
+	fprintf(out, "%*s  %s\n", calls_width, "calls", by);
+	for (guint i = 0; i < rows->len; i++) {
+		const struct row *row = rows->pdata[i];
+
+		if (!report->in_flat[row->index])
+			continue;
+		for (const struct report_amount *each = NULL;
+		     (each = report_next_amount(report, each));)
+			fprintf(out, "%*s ", amount_width(each),
+				wording_amount(each->measure, row->amounts[each->measure]).text);
+		fprintf(out, "%*" PRIu64 "  %s\n", calls_width, row->calls,
+			report->labels[row->index]);
+	}
+	if (report->options->brief)
+		return;
+	fputc('\n', out);
+	for (const struct report_amount *each = NULL; (each = report_next_amount(report, each));)
+		fprintf(out, " %-13s %s\n", measure_names[each->measure],
+			wording_measure(report->run, each->measure));
+}

@@ -1,0 +1,41 @@
+/* What report.c has worked out, and the writers that it hands that to. */
+#ifndef CTRACE_REPORT_PARTS_H
+#define CTRACE_REPORT_PARTS_H
+
+#include "converters/analysis/call_graph.h"
+#include "converters/writers/report/report.h"
+
+struct report {
+	FILE *out;
+	const struct run *run;
+	const struct report_options *options;
+	const struct profile *profile;
+	struct call_graph *graph; /* NULL unless by function */
+	/* By row.index. */
+	bool *in_flat;
+	bool *in_graph;
+	char **labels;          /* names fit for a terminal; namesakes have their file and line */
+	uint64_t flat_total_ns; /* what the flat profile's shares are shares of */
+};
+
+/* A measure other than time and calls, and its name in JSON and CSV. */
+struct report_amount {
+	enum measure measure;
+	const char *field;
+};
+
+/* The first that the run has, after `amount` or NULL; NULL if there is no more. */
+const struct report_amount *report_next_amount(const struct report *report,
+					       const struct report_amount *amount);
+
+/* A line on how the times were taken. */
+const char *report_method(const struct report *report);
+
+void report_write_amounts(const struct report *report);
+void report_write_flat(const struct report *report);
+void report_write_spread(const struct report *report);
+void report_write_graph(const struct report *report); /* and the index */
+void report_write_csv(const struct report *report);
+void report_write_json(const struct report *report);
+
+#endif

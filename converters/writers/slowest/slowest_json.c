@@ -1,0 +1,90 @@
+#include "converters/analysis/slow_causes.h"
+#include "converters/model/call_status.h"
+#include "converters/writers/slowest/slowest_report.h"
+
+static const char *const reason_names[] = {
+	[REASON_ONLY_HERE] = "only_here",       [REASON_MORE_CALLS] = "more_calls",
+	[REASON_SLOWER_CALLS] = "slower_calls", [REASON_BLOCKED] = "blocked",
+	[REASON_PREEMPTED] = "preempted",       [REASON_OWN_TIME] = "own_time",
+};
+
+static void write_finding(struct json *json, const struct finding *finding)
+{
+	json_begin_object(json, NULL);
+	json_text(json, "function", finding->slow.function->name);
+	json_unsigned(json, "level", finding->level);
+	json_text(json, "reason", reason_names[finding->reason]);
+	json_unsigned(json, "extra_ns", finding_extra_ns(finding));
+	json_unsigned(json, "calls", finding->slow.calls);
+	json_unsigned(json, "median_calls", finding->usual.calls);
+	json_end_object(json);
+}
+
+static void write_call(struct json *json, const struct kept_call *call,
+		       const struct kept_call *median)
+{
+	g_autoptr(GArray) findings = findings_new(call, median);
+
+	json_line(json);
+	json_begin_object(json, NULL);
+	json_text(json, "function", call->function->name);
+	kept_call_json(json, call);
+	json_begin_array(json, "findings");
+	for (guint i = 0; i < findings->len; i++)
+		write_finding(json, &g_array_index(findings, struct finding, i));
+	json_end_array(json);
+	json_end_object(json);
+}
+
+static void write_pauses(struct json *json, const struct run *run)
+{
+	json_unsigned(json, "pauses", run->pause_count);
+	json_unsigned(json, "paused_ns", run->paused_ns);
+	json_begin_array(json, "longest_pauses");
+	for (size_t i = 0; i < MIN(run->pause_count, KEPT_PAUSES); i++) {
+		const struct pause *pause = &run->longest_pauses[i];
+
+		json_line(json);
+		json_begin_object(json, NULL);
+		json_unsigned(json, "paused_ns", pause->duration_ns);
+		json_unsigned(json, "begin_ns", pause->begin_ns);
+		json_unsigned(json, "pid", pause->thread->process->pid);
+		json_unsigned(json, "tid", pause->thread->tid);
+		if (pause->function)
+			json_text(json, "function", pause->function->name);
+		json_end_object(json);
+	}
+	json_end_array(json);
+}
+
+void slowest_write_json(FILE *out, const struct slowest *slowest, const struct run *run)
+{
+	g_autofree struct json *json = g_new(struct json, 1);
+	const struct histogram *durations = &slowest->durations;
+	g_autoptr(GPtrArray) uncertain = findings_uncertain(slowest);
+
+	json_open(json, out);
+	json_begin_object(json, NULL);
+	json_unsigned(json, "version", 1);
+	json_text(json, "function", slowest->glob);
+	marks_json_figures(json, run);
+	json_unsigned(json, "calls", durations->count);
+	json_unsigned(json, "nested_calls", slowest->nested_calls);
+	json_unsigned(json, "pieces", slowest->pieces);
+	json_unsigned(json, "min_ns", durations->min);
+	json_unsigned(json, "p50_ns", histogram_percentile(durations, 50));
+	json_unsigned(json, "p90_ns", histogram_percentile(durations, 90));
+	json_unsigned(json, "p99_ns", histogram_percentile(durations, 99));
+	json_unsigned(json, "max_ns", durations->max);
+	json_begin_array(json, "uncertain_functions");
+	for (guint i = 0; i < uncertain->len; i++)
+		json_text(json, NULL, ((const struct function *)uncertain->pdata[i])->name);
+	json_end_array(json);
+	write_pauses(json, run);
+	json_begin_array(json, "slowest");
+	for (guint i = 0; i < slowest->longest.calls->len; i++)
+		write_call(json, slowest->longest.calls->pdata[i], slowest_median(slowest));
+	json_end_array(json);
+	json_end_object(json);
+	json_close(json);
+}

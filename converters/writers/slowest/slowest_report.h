@@ -1,0 +1,11 @@
+/* The outputs of `slowest`, which must have seen a call. */
+#ifndef CTRACE_SLOWEST_REPORT_H
+#define CTRACE_SLOWEST_REPORT_H
+
+#include "converters/analysis/slowest.h"
+
+void slowest_write_text(FILE *out, const struct slowest *slowest, const struct run *run,
+			bool colour);
+void slowest_write_json(FILE *out, const struct slowest *slowest, const struct run *run);
+
+#endif

@@ -1,0 +1,175 @@
+#include "common/base/ansi.h"
+#include "converters/analysis/slow_causes.h"
+#include "converters/model/call_status.h"
+#include "converters/writers/labels.h"
+#include "converters/writers/slowest/slowest_report.h"
+
+#define INDENT "      "
+
+enum {
+	PAUSES_SHOWN = 3,
+	NEGLIGIBLE_SHARE = 20 /* of a call, which the correction may take without a word */
+};
+
+static void write_spread(const struct painter *painter, const struct slowest *slowest,
+			 const struct run *run)
+{
+	const struct histogram *durations = &slowest->durations;
+	FILE *out = painter->out;
+
+	paint_text(painter, COLOUR_BOLD, "", slowest->glob, "");
+	fprintf(out, ": %s call%s", units_count(durations->count).text,
+		durations->count == 1 ? "" : "s");
+	if (slowest->nested_calls)
+		fprintf(out, ", and %s within those", units_count(slowest->nested_calls).text);
+	fprintf(out, "; %s\n", wording_measure(run, MEASURE_TIME));
+	fprintf(out, "min %s, median %s, 90%% %s, 99%% %s, max %s\n",
+		units_duration(durations->min).text,
+		units_duration(histogram_percentile(durations, 50)).text,
+		units_duration(histogram_percentile(durations, 90)).text,
+		units_duration(histogram_percentile(durations, 99)).text,
+		units_duration(durations->max).text);
+}
+
+static void write_finding(const struct painter *painter, const struct finding *finding)
+{
+	FILE *out = painter->out;
+	struct units calls = units_count(finding->slow.calls);
+
+	fprintf(out, INDENT "%*s+%s in ", 2 * (int)finding->level, "",
+		units_duration(finding_extra_ns(finding)).text);
+	paint_text(painter, COLOUR_BOLD, "", finding->slow.function->name, "");
+	if (finding->reason == REASON_OWN_TIME)
+		fputs(" itself\n", out);
+	else if (finding->reason == REASON_ONLY_HERE)
+		fprintf(out, ": not in the median call (calls: %s)\n", calls.text);
+	else if (finding->reason == REASON_BLOCKED)
+		fprintf(out, ": blocked (%s against %s)\n",
+			units_duration(finding->slow.blocked_ns).text,
+			units_duration(finding->usual.blocked_ns).text);
+	else if (finding->reason == REASON_PREEMPTED)
+		fprintf(out, ": preempted (%s against %s)\n",
+			units_duration(finding->slow.preempted_ns).text,
+			units_duration(finding->usual.preempted_ns).text);
+	else if (finding->reason == REASON_MORE_CALLS)
+		fprintf(out, ": more calls (%s against %s)\n", calls.text,
+			units_count(finding->usual.calls).text);
+	else
+		fprintf(out, ": slower calls (%s each against %s)\n",
+			units_duration(finding->slow.total_ns / MAX(finding->slow.calls, 1)).text,
+			units_duration(finding->usual.total_ns / MAX(finding->usual.calls, 1))
+				.text);
+}
+
+static void write_place(const struct painter *painter, const struct kept_call *call)
+{
+	fprintf(painter->out, INDENT "at %s in thread %u", units_duration(call->begin_ns).text,
+		call->thread->tid);
+	if (*call->thread->name)
+		paint_text(painter, "", " (", call->thread->name, ")");
+	for (int i = 0; call->callers[i]; i++)
+		paint_text(painter, "", i ? " < " : ", under ", call->callers[i]->name, "");
+	fputs(call->depth > KEPT_CALLERS ? " < ...\n" : "\n", painter->out);
+}
+
+static void write_pause(const struct painter *painter, const char *prefix,
+			const struct pause *pause)
+{
+	fprintf(painter->out, INDENT "%s%s at %s in thread %u", prefix,
+		units_duration(pause->duration_ns).text, units_duration(pause->begin_ns).text,
+		pause->thread->tid);
+	if (pause->function)
+		paint_text(painter, "", ", in ", pause->function->name, "");
+	fputc('\n', painter->out);
+}
+
+static void write_pauses_of_call(const struct painter *painter, const struct run *run,
+				 const struct kept_call *call)
+{
+	if (call->paused_ns)
+		fprintf(painter->out, INDENT "the recorder paused for %s in this call\n",
+			units_duration(call->paused_ns).text);
+	for (size_t i = 0, shown = 0; i < KEPT_PAUSES && shown < PAUSES_SHOWN; i++) {
+		if (slowest_pause_is_beside(&run->longest_pauses[i], call)) {
+			write_pause(painter, "meanwhile the recorder paused for ",
+				    &run->longest_pauses[i]);
+			shown++;
+		}
+	}
+}
+
+static void write_pauses_of_run(const struct painter *painter, const struct run *run)
+{
+	if (!run->pause_count)
+		return;
+	fprintf(painter->out,
+		"\nThe recorder paused %s time%s for over %s, %s in all. The longest:\n",
+		units_count(run->pause_count).text, run->pause_count == 1 ? "" : "s",
+		units_duration(LONG_PAUSE_NS).text, units_duration(run->paused_ns).text);
+	for (size_t i = 0; i < MIN(run->pause_count, PAUSES_SHOWN); i++)
+		write_pause(painter, "", &run->longest_pauses[i]);
+}
+
+static void write_call(const struct painter *painter, const struct run *run,
+		       const struct kept_call *call, const struct kept_call *median)
+{
+	uint64_t elapsed_ns = call->end_ns - call->begin_ns;
+	g_autoptr(GArray) findings = findings_new(call, median);
+	g_autofree char *command = kept_call_export_command(call);
+
+	paint_text(painter, COLOUR_BOLD, "", units_duration(call->total_ns).text, "");
+	if (elapsed_ns - call->total_ns > MIN(call->total_ns / NEGLIGIBLE_SHARE, LONG_PAUSE_NS))
+		fprintf(painter->out, " (%s elapsed)", units_duration(elapsed_ns).text);
+	paint_text(painter, "", "  ", call->function->name, "");
+	if (call->caption)
+		paint_text(painter, COLOUR_GREEN, "  \"", call->caption, "\"");
+	figures_print(painter->out, &call->figures);
+	marks_print(painter->out, call->flags);
+	fputc('\n', painter->out);
+	write_place(painter, call);
+	for (guint i = 0; i < findings->len; i++)
+		write_finding(painter, &g_array_index(findings, struct finding, i));
+	write_pauses_of_call(painter, run, call);
+	paint_text(painter, COLOUR_FAINT, INDENT "$ ", command, "\n");
+}
+
+static void write_uncertain(FILE *out, const struct slowest *slowest)
+{
+	g_autoptr(GPtrArray) functions = findings_uncertain(slowest);
+	g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(free);
+
+	for (guint i = 0; i < functions->len; i++) {
+		char *name = text_escape(((const struct function *)functions->pdata[i])->name,
+					 TEXT_TERMINAL);
+
+		if (!name)
+			g_error("out of memory");
+		g_ptr_array_add(names, name);
+	}
+	wording_write_uncertain(out, names);
+}
+
+void slowest_write_text(FILE *out, const struct slowest *slowest, const struct run *run,
+			bool colour)
+{
+	const struct painter painter = { out, colour };
+	const GPtrArray *calls = slowest->longest.calls;
+
+	write_spread(&painter, slowest, run);
+	if (slowest->pieces)
+		fprintf(out,
+			"%s of these are pieces of calls, cut by a fiber switch, --range or the "
+			"start of the recording.\n",
+			units_count(slowest->pieces).text);
+	if (!run->complete)
+		paint_text(&painter, COLOUR_YELLOW, "",
+			   "The trace is incomplete: slower calls may be missing.", "\n");
+	marks_print_filters(out, run, "", "\n");
+	fputs("\nThe longest calls, and where each took longer than the median call:\n", out);
+	for (guint i = 0; i < calls->len; i++) {
+		fprintf(out, "\n%4u. ", i + 1);
+		write_call(&painter, run, calls->pdata[i], slowest_median(slowest));
+	}
+	write_pauses_of_run(&painter, run);
+	write_uncertain(out, slowest);
+}

@@ -1,0 +1,236 @@
+#include <math.h>
+
+#include "common/base/text.h"
+#include "common/base/units.h"
+#include "converters/analysis/cpu/target_cores.h"
+#include "converters/model/call_status.h"
+#include "converters/writers/labels.h"
+#include "converters/writers/stat/stat_report.h"
+
+enum {
+	LABEL_COLUMNS = 21,
+	VALUE_COLUMNS = 15,
+	LINE_COLUMNS = 100,
+	MOST_THREADS_SHOWN = 30
+};
+
+enum form {
+	DURATION,
+	BYTES,
+	COUNT,
+	PERCENT,
+	RATIO,
+	MEGAHERTZ
+};
+
+static const struct row {
+	const char *label;
+	enum form form;
+	bool begins_part;
+} rows[FIGURE_COUNT] = {
+	[FIGURE_WALL] = { "Wall time", DURATION },
+	[FIGURE_USER] = { "User time", DURATION },
+	[FIGURE_SYSTEM] = { "System time", DURATION },
+	[FIGURE_CPU_USE] = { "CPU use", PERCENT },
+	[FIGURE_PEAK_MEMORY] = { "Peak memory", BYTES },
+	[FIGURE_SWITCHES] = { "Context switches", COUNT },
+	[FIGURE_FAULTS] = { "Page faults", COUNT },
+	[FIGURE_RUNNING] = { "Running", DURATION, true },
+	[FIGURE_BLOCKED] = { "Blocked", DURATION },
+	[FIGURE_PREEMPTED] = { "Preempted", DURATION },
+	[FIGURE_WORK_TIME] = { "Work time", DURATION, true },
+	[FIGURE_INSTRUCTIONS] = { "Instructions", COUNT },
+	[FIGURE_CLOCK] = { "Clock rate", MEGAHERTZ },
+	[FIGURE_CYCLES] = { "Cycles", COUNT },
+	[FIGURE_CPI] = { "CPI", RATIO },
+	[FIGURE_MIPS] = { "MIPS", RATIO },
+	[FIGURE_HARDWARE_INSTRUCTIONS] = { "Hardware instructions", COUNT },
+	[FIGURE_HARDWARE_CYCLES] = { "Hardware cycles", COUNT },
+	[FIGURE_HARDWARE_CPI] = { "Hardware CPI", RATIO },
+	[FIGURE_REQUIRED] = { "Required clock rate", MEGAHERTZ },
+	[FIGURE_HEAVIEST_CALL] = { "Heaviest call", COUNT },
+	[FIGURE_HEAVIEST_REQUIRED] = { "Required for it", MEGAHERTZ },
+};
+
+/* Three digits at least. */
+static struct units ratio(double value)
+{
+	if (value >= 100)
+		return units_count(llround(value));
+	return units_decimal(value, value > 0 ? MIN(2 - (int)floor(log10(value)), 9) : 0);
+}
+
+static struct units value_text(const struct cpu_figures *figures, enum figure_id id)
+{
+	double value = figures->of[id].value;
+	struct units text = { "-" };
+
+	if (!figures->of[id].is_known)
+		return text;
+	switch (rows[id].form) {
+	case DURATION:
+		return units_duration(llround(value));
+	case BYTES:
+		return units_bytes(llround(value));
+	case COUNT:
+		return units_count(llround(value));
+	case PERCENT:
+		return units_percent(value, 100);
+	default:
+		text = ratio(value);
+		if (rows[id].form == MEGAHERTZ)
+			g_strlcat(text.text, " MHz", sizeof text.text);
+		return text;
+	}
+}
+
+/* Ends a line that has `indent` columns so far, and goes on below it where the text is long. */
+static void write_wrapped(FILE *out, const char *text, int indent)
+{
+	g_auto(GStrv) words = g_strsplit(text, " ", 0);
+	size_t column = indent;
+
+	for (char **word = words; *word; word++) {
+		if (word > words && column + 1 + strlen(*word) > LINE_COLUMNS) {
+			fprintf(out, "\n%*s", indent, "");
+			column = indent;
+		} else if (word > words) {
+			column += fprintf(out, " ");
+		}
+		column += fprintf(out, "%s", *word);
+	}
+	fputc('\n', out);
+}
+
+static void write_target(FILE *out, const struct target *target)
+{
+	char k[G_ASCII_DTOSTR_BUF_SIZE];
+
+	g_ascii_formatd(k, sizeof k, "%g", target->k);
+	if (target->core)
+		fprintf(out, "\nOn one %s, with k = %s DMIPS/MHz:\n", target->core, k);
+	else
+		fprintf(out, "\nOn one core with k = %s DMIPS/MHz (--core names another):\n", k);
+}
+
+static void write_figures(FILE *out, const struct cpu_figures *figures, const struct target *target)
+{
+	const char *last_note = "";
+
+	for (int id = 0; id < FIGURE_COUNT; id++) {
+		const char *note = figures->of[id].note;
+
+		if (!*note)
+			continue;
+		if (rows[id].begins_part)
+			fputc('\n', out);
+		if (id == FIGURE_REQUIRED)
+			write_target(out, target);
+
+		bool repeats = strcmp(note, last_note) == 0 && !rows[id].begins_part &&
+			       id != FIGURE_REQUIRED;
+		int indent = fprintf(out, "%-*s %*s  ", LABEL_COLUMNS, rows[id].label,
+				     VALUE_COLUMNS, value_text(figures, id).text);
+
+		write_wrapped(out, repeats ? "likewise" : note, indent);
+		last_note = note;
+	}
+	if (figures->of[FIGURE_REQUIRED].is_known) {
+		fputc('\n', out);
+		write_wrapped(out, STAT_CAVEAT, 0);
+	}
+}
+
+static const struct column {
+	const char *title;
+	enum figure_id id;
+	int width;
+} columns[] = {
+	{ "work time", FIGURE_WORK_TIME, 9 },
+	{ "CPU use", FIGURE_CPU_USE, 7 },
+	{ "blocked", FIGURE_BLOCKED, 8 },
+	{ "preempted", FIGURE_PREEMPTED, 9 },
+	{ "switches", FIGURE_SWITCHES, 9 },
+	{ "instructions", FIGURE_INSTRUCTIONS, 15 },
+	{ "CPI", FIGURE_CPI, 7 },
+	{ "MIPS", FIGURE_MIPS, 9 },
+	{ "required", FIGURE_REQUIRED, 13 },
+};
+
+/* Busiest first, by the best measure that there is. */
+static int compare_threads(const void *left, const void *right)
+{
+	const struct work *a = &(*(struct thread_work *const *)left)->work;
+	const struct work *b = &(*(struct thread_work *const *)right)->work;
+	const uint64_t keys[][2] = {
+		{ a->amounts[MEASURE_RUNNING], b->amounts[MEASURE_RUNNING] },
+		{ a->amounts[MEASURE_INSTRUCTIONS], b->amounts[MEASURE_INSTRUCTIONS] },
+		{ a->time_ns, b->time_ns },
+	};
+
+	for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
+		if (keys[i][0] != keys[i][1])
+			return keys[i][0] > keys[i][1] ? -1 : 1;
+	return 0;
+}
+
+static void write_threads(FILE *out, const struct stat_subject *subject, GPtrArray *threads)
+{
+	guint shown = MIN(threads->len, MOST_THREADS_SHOWN);
+	g_autofree struct cpu_figures *figures = g_new(struct cpu_figures, shown);
+	bool has_column[G_N_ELEMENTS(columns)] = { false };
+
+	g_ptr_array_sort(threads, compare_threads);
+	for (guint i = 0; i < shown; i++) {
+		figures_derive_thread(&figures[i], subject, threads->pdata[i]);
+		for (size_t c = 0; c < G_N_ELEMENTS(columns); c++)
+			has_column[c] |= figures[i].of[columns[c].id].is_known;
+	}
+	fputc('\n', out);
+	for (size_t c = 0; c < G_N_ELEMENTS(columns); c++)
+		if (has_column[c])
+			fprintf(out, "%*s ", columns[c].width, columns[c].title);
+	fputs(subject->run->sampled ? " process\n" : " thread\n", out);
+	for (guint i = 0; i < shown; i++) {
+		const struct thread *thread = ((struct thread_work *)threads->pdata[i])->thread;
+
+		for (size_t c = 0; c < G_N_ELEMENTS(columns); c++)
+			if (has_column[c])
+				fprintf(out, "%*s ", columns[c].width,
+					value_text(&figures[i], columns[c].id).text);
+		/* A summary keeps a process's threads together. */
+		fprintf(out, " %u ", thread->tid ?: thread->process->pid);
+		text_write(out, thread->tid ? thread->name : thread->process->program,
+			   TEXT_TERMINAL);
+		fputc('\n', out);
+	}
+	if (shown < threads->len)
+		fprintf(out, "and %s more; --format=json has them all\n",
+			units_count(threads->len - shown).text);
+	if (!(subject->run->measures & 1U << MEASURE_RUNNING))
+		fputs("For each thread's CPU use, record with 'ctrace record --cpu'.\n", out);
+}
+
+void stat_write_text(FILE *out, const struct stat_subject *subject, const struct workload *workload)
+{
+	static const char *const scopes[] = { "", "Part of: ", "Some calls of: " };
+	g_autofree char *title = wording_title(subject->run, true);
+	struct cpu_figures figures;
+
+	fputs(scopes[subject->scope], out);
+	text_write(out, title, TEXT_TERMINAL);
+	marks_print_filters(out, subject->run, "\n", "");
+	fputs(subject->run->complete ? "\n\n" : "\nThe trace is incomplete: calls are missing.\n\n",
+	      out);
+	figures_derive(&figures, subject);
+	write_figures(out, &figures, &subject->target);
+	if (workload->threads->len > 1)
+		write_threads(out, subject, workload->threads);
+}
+
+void cores_write_text(FILE *out)
+{
+	fprintf(out, "%-12s %s\n", "core", "k (DMIPS/MHz)");
+	for (const struct core *core = cores; core->name; core++)
+		fprintf(out, "%-12s %s\n", core->name, units_decimal(core->k, 2).text);
+}

@@ -1,0 +1,5 @@
+add_subdirectory(observer)
+if(NOT CTRACE_RUNTIME_ONLY)
+  add_subdirectory(forwarder)
+  add_subdirectory(supervisor)
+endif()

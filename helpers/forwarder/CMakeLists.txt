@@ -1,0 +1,5 @@
+ctrace_require(ust lttng-ust liblttng-ust-dev)
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_executable(ctrace-forwarder ${sources})
+target_link_libraries(ctrace-forwarder PRIVATE io PkgConfig::ust)
+install(TARGETS ctrace-forwarder DESTINATION ${CTRACE_LIBRARY_DIR})

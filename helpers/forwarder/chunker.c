@@ -1,0 +1,259 @@
+#include "helpers/forwarder/chunker.h"
+
+#include <string.h>
+
+#include "common/format/clock.h"
+
+enum {
+	USUAL_APPETITE = 128 << 10,
+	RESUME_BYTES = 7,
+	PLAIN_ENTRY_BYTES = 4,
+	PLAIN_EXIT_BYTES = 2,
+};
+
+/* Where a record, without its header, lies in chunker.kept. */
+struct kept_record {
+	uint32_t offset;
+	uint32_t size;
+};
+
+struct definition {
+	struct kept_record record;
+	uint32_t function;   /* of a site */
+	uint32_t last_chunk; /* that has it, in its preface or its records */
+	bool is_call;
+};
+
+struct chunker {
+	GByteArray *kept;
+	struct trace_process process;
+	struct kept_record process_record;
+	struct kept_record mode_record;
+	struct kept_record thread_record;
+	GArray *functions; /* struct definition */
+	GArray *sites;
+	uint32_t *stack; /* sites */
+	uint32_t depth;
+	uint32_t capacity;
+
+	/* Of the chunk in hand. */
+	uint32_t number;
+	uint64_t begin_ticks;
+	uint64_t calls;
+	GByteArray *preface;
+};
+
+struct chunker *chunker_new(void)
+{
+	struct chunker *chunker = g_new0(struct chunker, 1);
+
+	chunker->kept = g_byte_array_new();
+	chunker->functions = g_array_new(FALSE, FALSE, sizeof(struct definition));
+	chunker->sites = g_array_new(FALSE, FALSE, sizeof(struct definition));
+	return chunker;
+}
+
+void chunker_free(struct chunker *chunker)
+{
+	g_byte_array_unref(chunker->kept);
+	g_array_unref(chunker->functions);
+	g_array_unref(chunker->sites);
+	g_free(chunker->stack);
+	g_free(chunker);
+}
+
+size_t chunker_appetite(const struct chunker *chunker)
+{
+	return MAX(USUAL_APPETITE, 4UL * RESUME_BYTES * chunker->depth);
+}
+
+int64_t chunker_unix_ns(const struct chunker *chunker, uint64_t ticks)
+{
+	return chunker->process_record.size ? clock_unix_ns(&chunker->process.clock, ticks) : 0;
+}
+
+static void put_record(GByteArray *to, uint8_t type, uint64_t ticks, const void *bytes, size_t size)
+{
+	uint16_t time = (uint16_t)(ticks << TRACE_FORM_BITS | FORM_SHORT);
+	uint8_t header[] = { time & 0xff, time >> 8, type };
+
+	g_byte_array_append(to, header, sizeof header);
+	g_byte_array_append(to, bytes, size);
+}
+
+static void repeat(struct chunker *chunker, uint8_t type, struct kept_record record)
+{
+	if (record.size && chunker->preface)
+		put_record(chunker->preface, type, chunker->begin_ticks,
+			   chunker->kept->data + record.offset, record.size);
+}
+
+static void need_function(struct chunker *chunker, uint32_t number)
+{
+	struct definition *function = &g_array_index(chunker->functions, struct definition, number);
+
+	if (function->last_chunk != chunker->number)
+		repeat(chunker, RECORD_FUNCTION, function->record);
+	function->last_chunk = chunker->number;
+}
+
+static inline const struct definition *need_site(struct chunker *chunker, uint32_t number)
+{
+	struct definition *site = &g_array_index(chunker->sites, struct definition, number);
+
+	if (G_UNLIKELY(site->last_chunk != chunker->number)) {
+		need_function(chunker, site->function);
+		repeat(chunker, RECORD_SITE, site->record);
+		site->last_chunk = chunker->number;
+	}
+	return site;
+}
+
+static inline bool enter(struct chunker *chunker, uint64_t site, enum trace_record_type type)
+{
+	if (site >= chunker->sites->len)
+		return false;
+	chunker->calls += need_site(chunker, site)->is_call && type != RECORD_RESUME;
+	if (type == RECORD_REENTRY)
+		return true;
+	if (G_UNLIKELY(chunker->depth == chunker->capacity)) {
+		chunker->capacity = 2 * chunker->capacity + 16;
+		chunker->stack = g_renew(uint32_t, chunker->stack, chunker->capacity);
+	}
+	chunker->stack[chunker->depth++] = site;
+	return true;
+}
+
+static struct kept_record keep(struct chunker *chunker, const uint8_t *start, const uint8_t *end)
+{
+	bool is_long = (*start & ((1 << TRACE_FORM_BITS) - 1)) == FORM_LONG;
+	const uint8_t *bytes = start + 1 + (is_long ? sizeof(uint64_t) : sizeof(uint16_t));
+	struct kept_record record = { chunker->kept->len, end - bytes };
+
+	g_byte_array_append(chunker->kept, bytes, record.size);
+	return record;
+}
+
+/* Follows what later chunks need to know. Other records pass as they are. */
+static bool follow(struct chunker *chunker, const struct record *record, const uint8_t *start,
+		   const uint8_t *end)
+{
+	struct definition defined = { .last_chunk = chunker->number };
+
+	switch (record->type) {
+	case RECORD_ENTRY:
+	case RECORD_WIDE_ENTRY:
+	case RECORD_REENTRY:
+	case RECORD_RESUME:
+		return enter(chunker, record->number, record->type);
+	case RECORD_EXIT:
+	case RECORD_INFERRED_EXIT:
+	case RECORD_SUSPEND:
+		chunker->depth -= chunker->depth > 0;
+		return true;
+	case RECORD_THREAD_END:
+		chunker->depth = 0;
+		return true;
+	case RECORD_PROCESS:
+		if (!clock_is_sound(&record->process.clock, record->ticks))
+			return false;
+		chunker->process = record->process;
+		chunker->process_record = keep(chunker, start, end);
+		return true;
+	case RECORD_MODE:
+		chunker->mode_record = keep(chunker, start, end);
+		return true;
+	case RECORD_THREAD:
+		chunker->thread_record = keep(chunker, start, end);
+		return true;
+	case RECORD_FUNCTION:
+		if (record->function.id != chunker->functions->len)
+			return false;
+		defined.record = keep(chunker, start, end);
+		g_array_append_val(chunker->functions, defined);
+		return true;
+	case RECORD_SITE:
+		if (record->site.id != chunker->sites->len ||
+		    record->site.function >= chunker->functions->len)
+			return false;
+		defined.record = keep(chunker, start, end);
+		defined.function = record->site.function;
+		defined.is_call = !(record->site.flags & SITE_CONTINUES_CALLER);
+		need_function(chunker, defined.function);
+		g_array_append_val(chunker->sites, defined);
+		return true;
+	default:
+		return true;
+	}
+}
+
+/* The forwarder must keep up with the probes, and these are nearly all that they write. */
+static void follow_plain_records(struct chunker *chunker, struct record_cursor *cursor)
+{
+	const uint8_t *at = cursor->at;
+	uint64_t ticks = cursor->ticks;
+
+	for (uint32_t bytes; cursor->end - at >= PLAIN_ENTRY_BYTES;) {
+		memcpy(&bytes, at, sizeof bytes);
+		enum trace_form form = bytes & ((1 << TRACE_FORM_BITS) - 1);
+
+		if (form == FORM_ENTRY && enter(chunker, bytes >> 16, RECORD_ENTRY)) {
+			at += PLAIN_ENTRY_BYTES;
+		} else if (form == FORM_EXIT && chunker->depth) {
+			chunker->depth--;
+			at += PLAIN_EXIT_BYTES;
+		} else {
+			break;
+		}
+		ticks = record_short_time(ticks, bytes);
+	}
+	cursor->at = at;
+	cursor->ticks = ticks;
+}
+
+static void follow_all(struct chunker *chunker, struct record_cursor *cursor)
+{
+	for (;;) {
+		follow_plain_records(chunker, cursor);
+		struct record_cursor next = *cursor;
+		struct record record;
+
+		if (record_read(&next, &record) || !follow(chunker, &record, cursor->at, next.at))
+			return;
+		*cursor = next;
+	}
+}
+
+uint64_t chunker_take(struct chunker *chunker, struct record_cursor *cursor, GByteArray *chunk)
+{
+	g_autoptr(GByteArray) stack = g_byte_array_new();
+	struct record_cursor first = *cursor;
+	const uint8_t *start = cursor->at;
+	struct record record;
+
+	chunker->number++;
+	chunker->calls = 0;
+	chunker->begin_ticks = record_read(&first, &record) ? cursor->ticks : record.ticks;
+	chunker->preface = chunk ? g_byte_array_set_size(chunk, sizeof(struct packed_chunk)) : NULL;
+	repeat(chunker, RECORD_PROCESS, chunker->process_record);
+	repeat(chunker, RECORD_MODE, chunker->mode_record);
+	repeat(chunker, RECORD_THREAD, chunker->thread_record);
+	for (uint32_t i = 0; chunk && i < chunker->depth; i++) {
+		need_site(chunker, chunker->stack[i]);
+		put_record(stack, RECORD_RESUME, chunker->begin_ticks, &chunker->stack[i],
+			   sizeof(uint32_t));
+	}
+	follow_all(chunker, cursor);
+	if (chunk) {
+		*(struct packed_chunk *)chunk->data = (struct packed_chunk){
+			.version = TRACE_FORMAT_VERSION,
+			.preface_bytes = chunk->len - sizeof(struct packed_chunk),
+			.stack_bytes = stack->len,
+			.begin_ticks = chunker->begin_ticks,
+			.begin_ns = chunker_unix_ns(chunker, chunker->begin_ticks),
+		};
+		g_byte_array_append(chunk, stack->data, stack->len);
+		g_byte_array_append(chunk, start, cursor->at - start);
+	}
+	return chunker->calls;
+}

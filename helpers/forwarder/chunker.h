@@ -1,0 +1,27 @@
+/* Cuts one stream's records into chunks that each decode alone; see struct packed_chunk. */
+#ifndef CTRACE_CHUNKER_H
+#define CTRACE_CHUNKER_H
+
+#include <glib.h>
+
+#include "common/format/lttng_format.h"
+#include "common/format/record.h"
+
+struct chunker;
+
+struct chunker *chunker_new(void);
+void chunker_free(struct chunker *chunker);
+
+/* How many bytes of records make a chunk whose preface and stack are a small part of it. */
+size_t chunker_appetite(const struct chunker *chunker);
+
+/*
+ * Takes the whole, sound records at the cursor and moves it past them. Makes `chunk` of them,
+ * unless that is NULL, and leaves is_last and sent_until_ns 0. Returns how many are calls.
+ */
+uint64_t chunker_take(struct chunker *chunker, struct record_cursor *cursor, GByteArray *chunk);
+
+/* 0 until the stream's first record has been taken. */
+int64_t chunker_unix_ns(const struct chunker *chunker, uint64_t ticks);
+
+#endif

@@ -1,0 +1,161 @@
+/*
+ * ctrace-forwarder FOLDER: sends the recordings in FOLDER's spool to LTTng as packed events.
+ *
+ * Because this is a process of its own, the traced program runs none of LTTng's code, and the last
+ * calls of a quiet thread or a dead process are sent like any others.
+ */
+#include <signal.h>
+#include <stdio.h>
+#include <sys/random.h>
+
+#include "converters/io/dir_tree.h"
+#include "helpers/forwarder/packed_events.h"
+#include "helpers/forwarder/spool.h"
+
+enum {
+	BUSY_BYTES = 64 << 10,
+	BUSY_PAUSE_MS = 2,
+	IDLE_PAUSE_MS = 20,
+	PROGRESS_NS = 1000000000,
+};
+
+static const int64_t nothing_unsent = INT64_MAX;
+
+static int64_t unix_ns(void)
+{
+	return g_get_real_time() * 1000;
+}
+
+/* Before LTTng-UST opens its own: a traced program's descriptors must not stay open here. */
+static void leave_program(int argc, char **argv, char **variables)
+{
+	(void)argv;
+	(void)variables;
+	if (argc != 2)
+		return;
+	closefrom(0);
+	while (open("/dev/null", O_RDWR) < STDERR_FILENO && fcntl(0, F_GETFD) >= 0)
+		continue;
+}
+
+__attribute__((used,
+	       section(".preinit_array"))) static void (*const preinit)(int, char **,
+									char **) = leave_program;
+
+static bool has_users(const char *ledger_path)
+{
+	int fd = open(ledger_path, O_RDONLY | O_CLOEXEC);
+	bool locked = fd >= 0 && flock(fd, LOCK_EX | LOCK_NB) != 0;
+
+	if (fd >= 0)
+		close(fd);
+	return locked;
+}
+
+static void send_progress(const struct sender *sender)
+{
+	if (sender->ledger->mode != LEDGER_RECORD_EVENTS)
+		lttng_ust_tracepoint(ctrace_packed, progress, sender->id, sender->sent_until_ns);
+}
+
+/* Returns whether it caught up. */
+static bool send_round(struct spool *spool, struct sender *sender)
+{
+	static int64_t progress_ns;
+	struct ledger *ledger = sender->ledger;
+	uint32_t flushes = ledger->flushes_asked;
+
+	ledger->unwanted = !lttng_ust_tracepoint_enabled(ctrace_packed, records);
+	sender->is_awaited = sender->is_final || flushes != ledger->flushes_done;
+	sender->now_ns = unix_ns();
+	sender->unsent_since_ns = nothing_unsent;
+	sender->bytes = 0;
+	spool_send(spool, sender);
+	sender->sent_until_ns =
+		MAX(sender->sent_until_ns, MIN(sender->now_ns, sender->unsent_since_ns));
+	if (sender->bytes || sender->now_ns - progress_ns > PROGRESS_NS) {
+		send_progress(sender);
+		progress_ns = sender->now_ns;
+	}
+	ledger->heartbeat++;
+	if (sender->unsent_since_ns == nothing_unsent)
+		ledger->flushes_done = flushes;
+	return sender->unsent_since_ns == nothing_unsent;
+}
+
+static void rest(const struct sender *sender)
+{
+	const struct ledger *ledger = sender->ledger;
+	int pause_ms = sender->bytes > BUSY_BYTES ? BUSY_PAUSE_MS : IDLE_PAUSE_MS;
+
+	for (int ms = 0; ms < pause_ms; ms += BUSY_PAUSE_MS) {
+		if (ledger->finish || ledger->flushes_asked != ledger->flushes_done)
+			return;
+		g_usleep(BUSY_PAUSE_MS * 1000);
+	}
+}
+
+/* Goes on only up to the present, since a child that outlives the program may never pause. */
+static void finish(struct spool *spool, struct sender *sender)
+{
+	struct ledger *ledger = sender->ledger;
+	int64_t end_ns = unix_ns();
+	uint64_t events = 0;
+
+	while (!send_round(spool, sender) && sender->sent_until_ns < end_ns + PROGRESS_NS)
+		continue;
+	sender->is_final = true;
+	if (!send_round(spool, sender))
+		ledger->session_losses |= SESSION_OUTLIVED;
+	if (ledger->mode == LEDGER_OWN_SESSION)
+		return;
+	for (int i = 0; i < LEDGER_SLOTS; i++)
+		events += ledger->slots[i].events;
+	lttng_ust_tracepoint(ctrace_packed, end, events, ledger->session_losses, ledger->modules,
+			     &ledger->reaped);
+}
+
+static void prepare_process(void)
+{
+	/* It ends when the program has. A signal to them both must not cost the last calls. */
+	signal(SIGTERM, SIG_IGN);
+	(void)!chdir("/");
+}
+
+int main(int argc, char **argv)
+{
+	if (argc != 2 || *argv[1] != '/') {
+		fputs("ctrace-forwarder is started by ctrace; see 'ctrace record --help'\n",
+		      stderr);
+		return 2;
+	}
+	g_autofree char *ledger_path = g_build_filename(argv[1], LEDGER_FILE, NULL);
+	g_autofree char *spool_path = g_build_filename(argv[1], SPOOL_FOLDER, NULL);
+	struct ledger *ledger = ledger_map(ledger_path, false, false);
+	struct spool *spool = spool_new(spool_path);
+	struct sender sender = { .ledger = ledger,
+				 .records = g_byte_array_sized_new(BUSY_BYTES),
+				 .chunk = g_byte_array_new() };
+
+	if (!ledger || getrandom(&sender.id, sizeof sender.id, 0) != sizeof sender.id)
+		return 1;
+	bool own_session = ledger->mode == LEDGER_OWN_SESSION;
+
+	prepare_process();
+	/* `record` starts the program only when all is ready. */
+	sender.sent_until_ns = own_session ? ledger->begin_ns : unix_ns();
+	if (!own_session)
+		lttng_ust_tracepoint(ctrace_packed, begin, ledger->mode == LEDGER_RECORD_PACKED);
+	send_progress(&sender);
+	ledger->unwanted = !lttng_ust_tracepoint_enabled(ctrace_packed, records);
+	ledger->ready = true;
+	while (own_session ? has_users(ledger_path) : !ledger->finish)
+		if (send_round(spool, &sender))
+			rest(&sender);
+	if (!own_session && has_users(ledger_path))
+		ledger->session_losses |= SESSION_OUTLIVED;
+	finish(spool, &sender);
+	if (own_session)
+		folder_remove(argv[1]);
+	return 0;
+}

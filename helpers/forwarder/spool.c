@@ -1,0 +1,158 @@
+#include "helpers/forwarder/spool.h"
+
+#include <string.h>
+
+#include "common/format/switch_file.h"
+#include "helpers/forwarder/packed_events.h"
+#include "helpers/forwarder/spooled_stream.h"
+#include "helpers/forwarder/spooled_switches.h"
+
+struct spool {
+	char *path;
+	GHashTable *recordings; /* by folder name */
+};
+
+struct spooled_recording {
+	char *path;
+	uint32_t number;
+	int status_fd;
+	struct trace_status *status;
+	uint32_t streams_seen;
+	uint32_t notes_sent;
+	uint32_t losses_sent;
+	uint32_t modules_seen;
+	uint32_t switch_files_seen;
+	GPtrArray *streams;
+	GPtrArray *switch_files;
+};
+
+struct status_message {
+	struct trace_status status;
+	struct trace_note
+		notes[(FRAGMENT_BYTES - sizeof(struct trace_status)) / sizeof(struct trace_note)];
+};
+
+struct spool *spool_new(const char *path)
+{
+	struct spool *spool = g_new(struct spool, 1);
+
+	*spool = (struct spool){ g_strdup(path), g_hash_table_new(g_str_hash, g_str_equal) };
+	return spool;
+}
+
+/* Returns NULL until its status file is there, and whole. */
+static struct spooled_recording *open_recording(const char *path, struct sender *sender)
+{
+	g_autofree char *status_path = g_build_filename(path, TRACE_STATUS_FILE, NULL);
+	int fd = open(status_path, O_RDWR | O_CLOEXEC);
+	struct trace_status header;
+	void *status = MAP_FAILED;
+
+	if (fd < 0)
+		return NULL;
+	if (read(fd, &header, sizeof header) == sizeof header && header.magic == TRACE_STATUS_MAGIC)
+		status = mmap(NULL, sizeof header, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+	if (status == MAP_FAILED) {
+		close(fd);
+		return NULL;
+	}
+	struct spooled_recording *recording = g_new(struct spooled_recording, 1);
+
+	*recording = (struct spooled_recording){ .path = g_strdup(path),
+						 .number = sender->recordings++,
+						 .status_fd = fd,
+						 .status = status,
+						 .streams = g_ptr_array_new(),
+						 .switch_files = g_ptr_array_new() };
+	return recording;
+}
+
+static void find_recordings(struct spool *spool, struct sender *sender)
+{
+	g_autoptr(GDir) folder = g_dir_open(spool->path, 0, NULL);
+
+	for (const char *name; folder && (name = g_dir_read_name(folder));) {
+		/* One with a dot is still being made, and will be renamed. */
+		if (strchr(name, '.') || g_hash_table_contains(spool->recordings, name))
+			continue;
+		g_autofree char *path = g_build_filename(spool->path, name, NULL);
+		struct spooled_recording *recording = open_recording(path, sender);
+
+		if (recording)
+			g_hash_table_insert(spool->recordings, g_strdup(name), recording);
+	}
+}
+
+static void send_status(struct spooled_recording *recording, struct sender *sender)
+{
+	for (;;) {
+		struct status_message message = { .status = *recording->status };
+		ssize_t size = pread(recording->status_fd, message.notes, sizeof message.notes,
+				     (off_t)(sizeof message.status +
+					     recording->notes_sent * sizeof *message.notes));
+		size_t notes = MAX(size, 0) / sizeof *message.notes;
+
+		sender->ledger->modules += message.status.modules - recording->modules_seen;
+		recording->modules_seen = message.status.modules;
+		if (!notes && message.status.losses == recording->losses_sent)
+			return;
+		lttng_ust_tracepoint(ctrace_packed, status, sender->id, recording->number,
+				     recording->notes_sent, (const uint64_t *)&message,
+				     (sizeof message.status + notes * sizeof *message.notes) / 8);
+		sender->ledger->trace_losses |= message.status.losses;
+		recording->notes_sent += notes;
+		recording->losses_sent = message.status.losses;
+	}
+}
+
+static void send_switches(struct spooled_recording *recording, struct sender *sender,
+			  uint64_t *freed)
+{
+	GPtrArray *files = recording->switch_files;
+
+	for (struct spooled_switches *file;
+	     (file = spooled_switches_open(recording->path, recording->switch_files_seen, sender));
+	     recording->switch_files_seen++)
+		g_ptr_array_add(files, file);
+	if (sender->is_awaited && files->len)
+		switch_files_await(recording->path);
+	for (guint i = 0; i < files->len;)
+		if (spooled_switches_send(files->pdata[i], sender, freed))
+			i++;
+		else
+			g_ptr_array_remove_index_fast(files, i);
+}
+
+static void send_recording(void *name, void *value, void *context)
+{
+	struct spooled_recording *recording = value;
+	struct sender *sender = context;
+	uint32_t claimed = __atomic_load_n(&recording->status->streams_claimed, __ATOMIC_ACQUIRE);
+	uint64_t freed = 0;
+
+	(void)name;
+	/* First, so that a reader knows how a process ended by the time its streams end. */
+	send_status(recording, sender);
+	send_switches(recording, sender, &freed);
+	for (; recording->streams_seen < claimed; recording->streams_seen++) {
+		g_autofree char *path = g_strdup_printf("%s/" TRACE_STREAM_PREFIX "%u",
+							recording->path, recording->streams_seen);
+
+		g_ptr_array_add(recording->streams, spooled_stream_new(sender, path));
+	}
+	for (guint i = 0; i < recording->streams->len;)
+		if (spooled_stream_send(recording->streams->pdata[i], sender, &freed))
+			i++;
+		else
+			g_ptr_array_remove_index_fast(recording->streams, i);
+	/* A service may run for ever: for it, --max-size limits only what waits to be sent. */
+	if (sender->ledger->mode == LEDGER_OWN_SESSION)
+		__atomic_fetch_sub(&recording->status->stream_bytes,
+				   MIN(freed, recording->status->stream_bytes), __ATOMIC_RELAXED);
+}
+
+void spool_send(struct spool *spool, struct sender *sender)
+{
+	find_recordings(spool, sender);
+	g_hash_table_foreach(spool->recordings, send_recording, sender);
+}

@@ -1,0 +1,100 @@
+#include "helpers/observer/switch_writer.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/file.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+#include "common/format/lttng_format.h"
+#include "runtime/session/recording.h"
+
+enum {
+	FIRST_CAPACITY = 8
+};
+
+static bool put(struct switch_writer *writer, const void *bytes, size_t size, uint64_t offset)
+{
+	errno = ENOSPC; /* for a short write */
+	if (pwrite(writer->descriptor, bytes, size, (off_t)offset) == (ssize_t)size)
+		return true;
+	writer->header.losses |= loss_of_errno(errno);
+	return false;
+}
+
+int switch_writer_open(struct switch_writer *writer, uint32_t number, struct error *error)
+{
+	char name[32];
+
+	do {
+		snprintf(name, sizeof name, SWITCH_FILE_PREFIX "%u", number++);
+		writer->descriptor = open(name, O_WRONLY | O_CREAT | O_EXCL, 0600);
+	} while (writer->descriptor < 0 && errno == EEXIST);
+	writer->header.magic = SWITCH_MAGIC;
+	writer->header.file_bytes = sizeof writer->header;
+	if (writer->descriptor < 0 || flock(writer->descriptor, LOCK_EX) < 0)
+		return error_set(error, errno, "cannot create the file of context switches");
+	switch_writer_commit(writer, 0);
+	if (writer->header.losses)
+		return error_set(error, errno, "cannot write the file of context switches");
+	return 0;
+}
+
+/* Blocks double in size, so that both quiet and busy threads take few bytes and few blocks. */
+static void begin_block(struct switch_writer *writer, struct switch_chain *chain, uint32_t waiting)
+{
+	struct switch_block *block = &chain->block;
+
+	block->capacity = writer->is_forwarded ? MIN(waiting, SENT_BLOCK_CAPACITY)
+					       : MIN(MAX(2 * block->capacity, FIRST_CAPACITY),
+						     SWITCH_MAX_CAPACITY);
+	block->count = 0;
+	block->checksum = switch_block_checksum(block);
+
+	uint64_t bytes = sizeof *block + block->capacity * sizeof(uint64_t);
+
+	chain->offset = writer->header.file_bytes;
+	if (__atomic_add_fetch(&writer->status->stream_bytes, bytes, __ATOMIC_RELAXED) >
+	    writer->max_size) {
+		__atomic_sub_fetch(&writer->status->stream_bytes, bytes, __ATOMIC_RELAXED);
+		writer->header.losses |= LOSS_MAX_SIZE;
+	}
+}
+
+static uint32_t fill_block(struct switch_writer *writer, struct switch_chain *chain,
+			   const uint64_t *changes, uint32_t count)
+{
+	struct switch_block *block = &chain->block;
+	uint64_t start = chain->offset + sizeof *block;
+	uint64_t offset = start + block->count * sizeof *changes;
+
+	count = MIN(count, block->capacity - block->count);
+	block->count += count;
+	for (uint32_t i = 0; i < count; i++)
+		block->checksum = switch_checksum_add(block->checksum, changes[i]);
+	if (put(writer, changes, count * sizeof *changes, offset) &&
+	    put(writer, block, sizeof *block, chain->offset))
+		writer->header.file_bytes =
+			MAX(writer->header.file_bytes, start + block->capacity * sizeof *changes);
+	return count;
+}
+
+void switch_writer_append(struct switch_writer *writer, struct switch_chain *chain,
+			  const uint64_t *changes, uint32_t count)
+{
+	for (uint32_t done = 0; done < count && !writer->header.losses;) {
+		if (chain->block.count == chain->block.capacity)
+			begin_block(writer, chain, count - done);
+		else
+			done += fill_block(writer, chain, changes + done, count - done);
+	}
+}
+
+void switch_writer_commit(struct switch_writer *writer, uint64_t until_ticks)
+{
+	if (!writer->header.losses)
+		writer->header.until_ticks = until_ticks;
+	writer->header.checksum = switch_header_checksum(&writer->header);
+	put(writer, &writer->header, sizeof writer->header, 0);
+}

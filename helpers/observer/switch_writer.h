@@ -1,0 +1,33 @@
+/* Writes a switch file. After a failure it writes no more, and the header says why. */
+#ifndef CTRACE_SWITCH_WRITER_H
+#define CTRACE_SWITCH_WRITER_H
+
+#include <stdbool.h>
+
+#include "common/base/error.h"
+#include "common/format/switch_format.h"
+
+struct switch_writer {
+	int descriptor;
+	struct switch_header header; /* its clock is set at first */
+	struct trace_status *status;
+	uint64_t max_size; /* of the whole recording */
+	bool is_forwarded; /* to LTTng: a block is then written once, and full */
+};
+
+/* A thread's newest block. Only its pid and tid are set at first. */
+struct switch_chain {
+	struct switch_block block;
+	uint64_t offset;
+};
+
+/* Takes the first number that is free, from `number` on. Returns 0 or -1. */
+int switch_writer_open(struct switch_writer *writer, uint32_t number, struct error *error);
+
+void switch_writer_append(struct switch_writer *writer, struct switch_chain *chain,
+			  const uint64_t *changes, uint32_t count);
+
+/* Shows readers what has been appended: all that happened before this time. */
+void switch_writer_commit(struct switch_writer *writer, uint64_t until_ticks);
+
+#endif

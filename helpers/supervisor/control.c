@@ -1,0 +1,175 @@
+#include "helpers/supervisor/control.h"
+
+#include <errno.h>
+#include <glib.h>
+#include <inttypes.h>
+#include <lttng/lttng.h>
+#include <signal.h>
+
+#include "common/format/session_shm.h"
+#include "helpers/supervisor/daemon.h"
+
+#define CHANNEL "calls"
+
+enum {
+	/* A writer that finds no room sleeps for 100 ms, so the buffers are large. */
+	SUB_BUFFER_BYTES = 1 << 20,
+	SUB_BUFFERS = 8,
+	/* What a daemon that is killed can cost, and how late a live viewer is. */
+	FLUSH_US = 200000,
+	POLL_US = 2000,
+};
+
+static int check(int result, const struct session_plan *plan, const char *doing,
+		 struct error *error)
+{
+	if (result >= 0)
+		return 0;
+	if (plan->request.url)
+		return error_set(error, 0,
+				 "cannot %s the session for %s: %s; is lttng-relayd running there?",
+				 doing, plan->request.url, lttng_strerror(result));
+	return error_set(error, 0, "cannot %s the LTTng session: %s", doing,
+			 lttng_strerror(result));
+}
+
+/*
+ * A program that dies in the middle of an event jams per-user buffers for all others. In packed
+ * mode only the forwarder writes.
+ */
+static struct lttng_domain domain_of(const struct session_plan *plan)
+{
+	return (struct lttng_domain){ .type = LTTNG_DOMAIN_UST,
+				      .buf_type = plan->request.events ? LTTNG_BUFFER_PER_PID
+								       : LTTNG_BUFFER_PER_UID };
+}
+
+static int enable_channels(struct lttng_handle *handle, const struct session_plan *plan)
+{
+	struct lttng_domain domain = domain_of(plan);
+	struct lttng_channel *calls = lttng_channel_create(&domain);
+	struct lttng_channel *metadata = lttng_channel_create(&domain);
+
+	if (!calls || !metadata)
+		return -LTTNG_ERR_NOMEM;
+	g_strlcpy(calls->name, CHANNEL, sizeof calls->name);
+	calls->attr.overwrite = 0;
+	calls->attr.subbuf_size = SUB_BUFFER_BYTES;
+	calls->attr.num_subbuf = SUB_BUFFERS;
+	calls->attr.switch_timer_interval = FLUSH_US;
+	lttng_channel_set_blocking_timeout(calls,
+					   plan->request.events ? LEDGER_PATIENCE_MS * 1000 : -1);
+	/* Without a timer the metadata is written last, and without metadata nothing can be read.
+	 */
+	g_strlcpy(metadata->name, "metadata", sizeof metadata->name);
+	metadata->attr.overwrite = 0;
+	metadata->attr.subbuf_size = 4096;
+	metadata->attr.num_subbuf = 2;
+	metadata->attr.switch_timer_interval = FLUSH_US;
+	int result = lttng_enable_channel(handle, calls);
+
+	return result < 0 || plan->request.url ? result : lttng_enable_channel(handle, metadata);
+}
+
+/* A program's own tracepoints belong on the same timeline. */
+static int enable_events(struct lttng_handle *handle)
+{
+	struct lttng_event all = { .type = LTTNG_EVENT_TRACEPOINT,
+				   .name = "*",
+				   .loglevel_type = LTTNG_EVENT_LOGLEVEL_ALL,
+				   .loglevel = -1 };
+	char *excluded[] = { "lttng_ust_statedump:*", "lttng_ust_lib:*" };
+	struct lttng_event_context thread = { .ctx = LTTNG_EVENT_CONTEXT_VTID };
+	int result = lttng_add_context(handle, &thread, NULL, CHANNEL);
+
+	return result < 0 ? result
+			  : lttng_enable_event_with_exclusions(handle, &all, CHANNEL, NULL,
+							       G_N_ELEMENTS(excluded), excluded);
+}
+
+static int start(const struct session_plan *plan, struct error *error)
+{
+	struct lttng_domain domain = domain_of(plan);
+	const char *url = plan->request.url;
+
+	/* Its socket is there a moment before it listens. */
+	while (lttng_session_daemon_alive() != 1)
+		g_usleep(POLL_US);
+	if (check(url ? lttng_create_session_live(plan->name, url, FLUSH_US)
+		      : lttng_create_session(plan->name, "file://" DAEMON_OUTPUT),
+		  plan, "create", error) < 0)
+		return -1;
+	struct lttng_handle *handle = lttng_create_handle(plan->name, &domain);
+
+	if (check(enable_channels(handle, plan), plan, "set up", error) < 0 ||
+	    check(enable_events(handle), plan, "set up", error) < 0)
+		return -1;
+	return check(lttng_start_tracing(plan->name), plan, "start", error);
+}
+
+static uint64_t count_discarded(const struct session_plan *plan)
+{
+	struct lttng_domain domain = domain_of(plan);
+	struct lttng_channel *channels;
+	int count = lttng_list_channels(lttng_create_handle(plan->name, &domain), &channels);
+	uint64_t discarded = 0;
+
+	if (count > 0)
+		lttng_channel_get_discarded_event_count(channels, &discarded);
+	return discarded;
+}
+
+static int finish(const struct session_plan *plan, struct error *error)
+{
+	int result = lttng_stop_tracing_no_wait(plan->name);
+
+	while (result >= 0 && (result = lttng_data_pending(plan->name)) > 0)
+		g_usleep(POLL_US);
+	if (check(result, plan, "stop", error) < 0)
+		return -1;
+	uint64_t discarded = count_discarded(plan);
+
+	/* A relay must hear of the end. On disk all is there, and this takes half a second. */
+	if (plan->request.url && check(lttng_destroy_session(plan->name), plan, "close", error) < 0)
+		return -1;
+	return discarded ? error_set(error, 0, "LTTng discarded %" PRIu64 " events", discarded) : 0;
+}
+
+/* In a child, which can change its user, and be killed: the library's calls wait for ever. */
+static int run_apart(int (*command)(const struct session_plan *, struct error *),
+		     const struct session_plan *plan, struct error *error)
+{
+	struct error *answer = mmap(NULL, sizeof *answer, PROT_READ | PROT_WRITE,
+				    MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	struct child child;
+
+	if (answer == MAP_FAILED)
+		return error_set(error, errno, "cannot talk to lttng-sessiond");
+	if (child_fork(&child, SIGKILL)) {
+		/* Members of the tracing group would be sent to the machine's daemon. */
+		lttng_set_tracing_group("no such group");
+		if (daemon_become_user() < 0)
+			_exit(-error_set(answer, errno, "cannot talk to lttng-sessiond"));
+		_exit(-command(plan, answer));
+	}
+	if (!child_ended(&child, PATIENCE_MS))
+		error_set(answer, 0, "%s did not answer for %d s",
+			  plan->request.url ? "the relay or lttng-sessiond" : "lttng-sessiond",
+			  PATIENCE_MS / 1000);
+	else if (child.status && !*answer->message)
+		error_set(answer, 0, "lost the connection to lttng-sessiond");
+	child_kill(&child);
+	*error = *answer;
+	munmap(answer, sizeof *answer);
+	return *error->message ? -1 : 0;
+}
+
+int control_start(const struct session_plan *plan, struct error *error)
+{
+	return run_apart(start, plan, error);
+}
+
+int control_finish(const struct session_plan *plan, struct error *error)
+{
+	return run_apart(finish, plan, error);
+}

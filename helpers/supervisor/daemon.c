@@ -1,0 +1,173 @@
+#include "helpers/supervisor/daemon.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glib.h>
+#include <grp.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+#include "converters/io/dir_tree.h"
+
+/* Debian and systemd both leave this id unused. Other services share `nobody`. */
+#define STAND_IN_ID 65533
+#define LOG_FILE "daemon.log"
+
+enum {
+	SHUTDOWN_MS = 3000,
+	FULL_DISK_BYTES = 64 << 10
+};
+
+/* A sandbox may have no user but root. The daemon then only seems to be another, in a namespace. */
+static bool has_stand_in;
+
+static bool is_root(void)
+{
+	return getuid() == 0;
+}
+
+static int write_setting(const char *path, const char *text)
+{
+	int fd = open(path, O_WRONLY | O_CLOEXEC);
+	ssize_t written = write(fd, text, strlen(text));
+
+	close(fd);
+	return written < 0 ? -1 : 0;
+}
+
+static int seem_stand_in(void)
+{
+	g_autofree char *users = g_strdup_printf("%d %u 1", STAND_IN_ID, geteuid());
+	g_autofree char *groups = g_strdup_printf("%d %u 1", STAND_IN_ID, getegid());
+
+	return unshare(CLONE_NEWUSER) || write_setting("/proc/self/setgroups", "deny") ||
+			       write_setting("/proc/self/uid_map", users) ||
+			       write_setting("/proc/self/gid_map", groups)
+		       ? -1
+		       : 0;
+}
+
+int daemon_become_user(void)
+{
+	const id_t id = STAND_IN_ID;
+
+	if (!is_root())
+		return 0;
+	if (has_stand_in)
+		return setgroups(0, NULL) || setresgid(id, id, id) || setresuid(id, id, id) ? -1
+											    : 0;
+	return seem_stand_in();
+}
+
+static int lend(const struct session_plan *plan, struct error *error)
+{
+	const char *output = plan->request.output;
+	g_autofree char *traces = g_build_filename(output ? output : "", LTTNG_TRACES_FOLDER, NULL);
+
+	/* LTTng would open its files to the group. */
+	if (output && mkdir(traces, S_IRWXU) != 0)
+		return error_set(error, errno, "cannot write in %s", output);
+	has_stand_in = is_root() && chown(plan->home, STAND_IN_ID, STAND_IN_ID) == 0;
+	if (!has_stand_in || !output ||
+	    (chown(traces, STAND_IN_ID, STAND_IN_ID) == 0 &&
+	     chown(output, STAND_IN_ID, STAND_IN_ID) == 0))
+		return 0;
+	return error_set(error, errno,
+			 "root's private LTTng daemon runs as user %d, who cannot be given %s",
+			 STAND_IN_ID, output);
+}
+
+static _Noreturn void become_daemon(const char *program, const struct session_plan *plan, int log)
+{
+	const char *output = plan->request.output;
+	sigset_t none;
+
+	sigemptyset(&none);
+	sigprocmask(SIG_SETMASK, &none, NULL);
+	dup2(log, STDERR_FILENO);
+	g_setenv("HOME", plan->home,
+		 TRUE); /* so that it reads no one's configuration or sessions */
+	if (chdir(output ? output : "/") == 0 && daemon_become_user() == 0) {
+		prctl(PR_SET_PDEATHSIG, SIGTERM); /* a change of user clears it */
+		execl(program, program, "--no-kernel", NULL);
+	}
+	dprintf(STDERR_FILENO, "%s\n", strerror(errno));
+	_exit(127);
+}
+
+static int report_failure(const char *log_path, struct error *error)
+{
+	g_autofree char *log = NULL;
+
+	g_file_get_contents(log_path, &log, NULL, NULL);
+	if (log)
+		log[strcspn(log, "\n")] = 0;
+	return error_set(error, 0, "lttng-sessiond would not start: %s",
+			 log && *log ? log : "it gave no reason");
+}
+
+/* As another user it may not send the signal that says so: its socket shows that it is ready. */
+int daemon_start(struct child *daemon, const struct session_plan *plan, struct error *error)
+{
+	g_autofree char *program = g_find_program_in_path("lttng-sessiond");
+	g_autofree char *log_path = g_build_filename(plan->folder, LOG_FILE, NULL);
+	g_autofree char *socket =
+		g_build_filename(plan->home, ".lttng", "client-lttng-sessiond", NULL);
+
+	if (!program)
+		return error_set(error, 0,
+				 "--lttng needs lttng-sessiond, which is not in the PATH; install "
+				 "lttng-tools, or record without --lttng");
+	if (mkdir(plan->home, 0700) != 0)
+		return error_set(error, errno, "cannot create %s", plan->home);
+	if (lend(plan, error) < 0)
+		return -1;
+	int log = open(log_path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+
+	if (child_fork(daemon, SIGTERM))
+		become_daemon(program, plan, log);
+	close(log);
+	for (int ms = 0; ms < PATIENCE_MS; ms++) {
+		if (child_ended(daemon, 1))
+			return report_failure(log_path, error);
+		if (access(socket, F_OK) == 0)
+			return 0;
+	}
+	return error_set(error, 0, "lttng-sessiond did not get ready in %d s", PATIENCE_MS / 1000);
+}
+
+void daemon_stop(struct child *daemon, const struct session_plan *plan)
+{
+	if (!child_ended(daemon, 0)) {
+		kill(daemon->pid, SIGTERM);
+		kill(-daemon->pid, SIGCONT);
+		child_ended(daemon, SHUTDOWN_MS);
+	}
+	child_kill(daemon);
+	if (is_root())
+		shm_unlink("/lttng-ust-wait-8-" G_STRINGIFY(STAND_IN_ID));
+	if (plan->request.output)
+		folder_reclaim(plan->request.output);
+}
+
+bool daemon_filled_disk(const struct session_plan *plan)
+{
+	g_autofree char *log_path = g_build_filename(plan->folder, LOG_FILE, NULL);
+	g_autofree char *log = NULL;
+	struct statvfs disk;
+
+	if (!plan->request.output)
+		return false;
+	if (g_file_get_contents(log_path, &log, NULL, NULL) &&
+	    (strstr(log, strerror(ENOSPC)) || strstr(log, strerror(EDQUOT))))
+		return true;
+	/* The log may lie on the same disk. */
+	return statvfs(plan->request.output, &disk) == 0 && disk.f_blocks &&
+	       disk.f_bavail * disk.f_frsize < FULL_DISK_BYTES;
+}

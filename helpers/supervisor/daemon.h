@@ -1,0 +1,25 @@
+/*
+ * A session daemon that only we know of. One that runs as root is the whole machine's, whatever
+ * its LTTNG_HOME, and a client that runs as root talks to no other. So root's takes another user
+ * id.
+ */
+#ifndef CTRACE_KEEPER_DAEMON_H
+#define CTRACE_KEEPER_DAEMON_H
+
+#include "helpers/supervisor/child.h"
+#include "helpers/supervisor/plan.h"
+
+/* The output directory, as the daemon knows it: it may have no right to the folders above. */
+#define DAEMON_OUTPUT "/proc/self/cwd"
+
+/* Returns 0 once it is ready, or -1. Either way daemon_stop() must follow. */
+int daemon_start(struct child *daemon, const struct session_plan *plan, struct error *error);
+void daemon_stop(struct child *daemon, const struct session_plan *plan);
+
+/* Makes this process the daemon's user's. Returns 0 or -1, with errno. */
+int daemon_become_user(void);
+
+/* Whether the output has no room for another buffer. LTTng itself only logs that. */
+bool daemon_filled_disk(const struct session_plan *plan);
+
+#endif

@@ -1,0 +1,151 @@
+#include "helpers/supervisor/metadata_room.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glib.h>
+#include <sys/inotify.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "common/format/trace_format.h"
+
+enum {
+	ROOM_BYTES = 64 << 10,
+	CREATION_MS = 1000, /* how long after its folder LTTng may take to create the file */
+	WATCH_BYTES = 4096
+};
+
+/* LTTng keeps a folder for each process in this one. */
+static char *processes_folder(const struct session_plan *plan)
+{
+	return g_build_filename(plan->request.output, LTTNG_TRACES_FOLDER, "pid", NULL);
+}
+
+static int open_folder(const char *parent, const char *name)
+{
+	g_autofree char *path = g_build_filename(parent, name, NULL);
+
+	return open(path, O_PATH | O_DIRECTORY | O_CLOEXEC | O_NOFOLLOW);
+}
+
+static int open_metadata(int folder)
+{
+	return openat(folder, TRACE_METADATA_FILE, O_WRONLY | O_CLOEXEC | O_NOFOLLOW);
+}
+
+/* Readers take a folder without that file for no trace. */
+static void leave_out(int folder)
+{
+	unlinkat(folder, TRACE_METADATA_FILE, 0);
+}
+
+/* Returns false if the disk is full. */
+static bool reserve(int folder)
+{
+	int fd = -1;
+
+	for (int ms = 0; ms < CREATION_MS && (fd = open_metadata(folder)) < 0; ms++)
+		g_usleep(1000);
+	if (fd < 0)
+		return true;
+
+	bool is_full = fallocate(fd, FALLOC_FL_KEEP_SIZE, 0, ROOM_BYTES) != 0 &&
+		       (errno == ENOSPC || errno == EDQUOT);
+
+	close(fd);
+	return !is_full;
+}
+
+static void reserve_for_user(const struct session_plan *plan)
+{
+	g_autofree char *name =
+		g_strdup_printf(LTTNG_TRACES_FOLDER "/uid/%u/64-bit", (unsigned)getuid());
+	int folder = open_folder(plan->request.output, name);
+
+	if (folder < 0)
+		return;
+	reserve(folder);
+	close(folder);
+}
+
+static bool reserve_for_process(const char *processes, const char *name)
+{
+	int folder = open_folder(processes, name);
+
+	if (folder < 0)
+		return true;
+
+	bool has_room = reserve(folder);
+
+	if (!has_room)
+		leave_out(folder);
+	close(folder);
+	return has_room;
+}
+
+int metadata_room_open(const struct session_plan *plan)
+{
+	if (!plan->request.output)
+		return -1;
+	if (!plan->request.events) {
+		reserve_for_user(plan);
+		return -1;
+	}
+
+	/* The forwarder has registered with the session, so the folder is there. */
+	g_autofree char *processes = processes_folder(plan);
+	g_autoptr(GDir) list = g_dir_open(processes, 0, NULL);
+	int watch = inotify_init1(IN_CLOEXEC | IN_NONBLOCK);
+
+	inotify_add_watch(watch, processes, IN_CREATE | IN_ONLYDIR);
+	for (const char *name; list && (name = g_dir_read_name(list));)
+		reserve_for_process(processes, name);
+	return watch;
+}
+
+bool metadata_room_extend(const struct session_plan *plan, int watch)
+{
+	g_autofree char *processes = processes_folder(plan);
+	_Alignas(struct inotify_event) char events[WATCH_BYTES];
+	ssize_t length = read(watch, events, sizeof events);
+	bool has_room = true;
+
+	for (ssize_t at = 0; at < length;) {
+		const struct inotify_event *event = (const struct inotify_event *)(events + at);
+
+		if (event->mask & IN_CREATE)
+			has_room &= reserve_for_process(processes, event->name);
+		at += (ssize_t)(sizeof *event + event->len);
+	}
+	return has_room;
+}
+
+static void release(int folder, bool was_full)
+{
+	int fd = open_metadata(folder);
+	struct stat file;
+
+	if (fd < 0)
+		return;
+	if (fstat(fd, &file) == 0 && ftruncate(fd, file.st_size) == 0 && was_full && !file.st_size)
+		leave_out(folder);
+	close(fd);
+}
+
+void metadata_room_release(const struct session_plan *plan, bool was_full)
+{
+	if (!plan->request.output)
+		return;
+
+	g_autofree char *processes = processes_folder(plan);
+	g_autoptr(GDir) list = g_dir_open(processes, 0, NULL);
+
+	for (const char *name; list && (name = g_dir_read_name(list));) {
+		int folder = open_folder(processes, name);
+
+		if (folder < 0)
+			continue;
+		release(folder, was_full);
+		close(folder);
+	}
+}

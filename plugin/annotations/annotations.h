@@ -1,0 +1,27 @@
+/* What a function's doc comment and attributes say about it. */
+#ifndef CTRACE_ANNOTATIONS_H
+#define CTRACE_ANNOTATIONS_H
+
+#include "plugin/base/gcc_api.h"
+
+struct annotations {
+	bool present = false;
+	bool highlight = false;
+	bool skip = false;
+	std::string alias;
+	std::string groups; /* comma-joined */
+	std::string caption;
+	location_t caption_location = UNKNOWN_LOCATION;
+	std::vector<std::string> caption_parameters; /* as the annotated prototype names them */
+};
+
+/* Registers the attributes, and the check for tags that no function took. */
+void annotations_register(const char *plugin_name);
+
+/* Reports malformed annotations as compile errors. */
+annotations annotations_of(tree function);
+
+/* True once for each line and subject, so that a template's instances do not repeat a message. */
+bool annotations_first_report(location_t location, const std::string &subject);
+
+#endif

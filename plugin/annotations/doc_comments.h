@@ -1,0 +1,23 @@
+/* Gives each comment with tags to its function, and reports the faulty and the ownerless. */
+#ifndef CTRACE_DOC_COMMENTS_H
+#define CTRACE_DOC_COMMENTS_H
+
+#include "plugin/annotations/tag_parser.h"
+#include "plugin/base/gcc_api.h"
+
+/* One tag or attribute. */
+struct annotation {
+	tag_kind kind;
+	std::string text;
+	location_t location;
+};
+
+void doc_comments_register(const char *plugin_name);
+
+/* For use after parsing. A template's instances and a constructor's clones share its comments. */
+std::vector<annotation> doc_comments_of(tree function);
+
+/* False for what the compiler makes up, such as an implicit constructor. */
+bool is_written_in_source(tree function);
+
+#endif

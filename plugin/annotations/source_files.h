@@ -1,0 +1,50 @@
+/* The files of this compilation as they are on disk, comments and all. For use after parsing. */
+#ifndef CTRACE_SOURCE_FILES_H
+#define CTRACE_SOURCE_FILES_H
+
+#include "plugin/base/gcc_api.h"
+
+/* From `line` on, a #line directive has GCC count lines from `shown_line` of `shown_path`. */
+struct line_directive {
+	int line;
+	int shown_line;
+	std::string shown_path;
+};
+
+struct source_file {
+	const char *path;
+	bool is_system_header;
+	std::string text; /* in UTF-8 */
+	std::vector<size_t> line_starts;
+	std::vector<line_directive> directives;
+};
+
+struct source_position {
+	const source_file *file; /* null in a file without tags */
+	unsigned inclusion;      /* tells apart the times that one file is included */
+	int line;
+	int column; /* in bytes from 1, as GCC saw it; 0 if it kept none */
+};
+
+/* The files that may have tags. */
+const std::vector<const source_file *> &source_files_with_tags();
+
+/* For the result of a macro, this is where the macro was used. */
+source_position source_position_of(location_t location);
+
+int source_line_at(const source_file &file, size_t offset);
+
+/* For diagnostics about places where GCC saw no token. `path` must last. */
+location_t source_location_at(const char *path, int line, int column, bool is_system_header);
+location_t source_location_at(const source_file &file, size_t offset);
+
+/* Returns an option's argument, "" if it takes none, or null if GCC was not given it. */
+const char *compiler_option(opt_code option);
+
+/* With the compiler's directory if it is relative (see source_path.h), and after prefix maps. */
+std::string source_path_for_trace(const char *path);
+
+/* Empty unless it is a readable regular file. */
+std::string source_read(const char *path);
+
+#endif

@@ -1,0 +1,27 @@
+/* The arguments given as -fplugin-arg-ctrace-NAME[=VALUE]. */
+#ifndef CTRACE_PLUGIN_OPTIONS_H
+#define CTRACE_PLUGIN_OPTIONS_H
+
+#include "plugin/base/gcc_api.h"
+
+using glob_list = std::vector<std::string>;
+
+struct plugin_options {
+	glob_list include;
+	glob_list exclude;
+	glob_list include_file;
+	glob_list exclude_file;
+	unsigned min_size = 0;
+	bool annotated_only = false;
+	bool before_inlining = false;
+	bool unchecked_captions = false;
+	bool instructions = false;
+	bool verbose = false;
+};
+
+extern plugin_options options;
+
+/* Reports each bad argument as a compile error. */
+void options_parse(const plugin_name_args *plugin);
+
+#endif

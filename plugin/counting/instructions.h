@@ -1,0 +1,29 @@
+/*
+ * Makes nearly final code count the instructions that it executes. common/abi/instructions_abi.h
+ *says who reads the counts. Probes go in later, and so are not counted.
+ *
+ *	f:	test %edi, %edi		f:	test %edi, %edi
+ *		je 1f				je 1f
+ *						COUNT 4		with the test and the jump
+ *		push %rax			push %rax
+ *		call g				call g
+ *				  =>		COUNT 2		not before: g may never return
+ *		pop %rdx			pop %rdx
+ *		ret				ret
+ *	1:				1:	COUNT 3
+ *		ret				ret
+ */
+#ifndef CTRACE_INSTRUCTIONS_H
+#define CTRACE_INSTRUCTIONS_H
+
+#include "plugin/base/gcc_api.h"
+
+void instructions_register();
+
+/* Counts reach the recorder only at a probe, and there may be none after this call. */
+bool instructions_need_probe_before(rtx_insn *call);
+
+/* Writes the module's counters, if any function of this file needs them. Returns whether it did. */
+bool instructions_finish_unit();
+
+#endif

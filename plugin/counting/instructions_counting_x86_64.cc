@@ -1,0 +1,219 @@
+#include "plugin/counting/instructions.h"
+
+#include "plugin/base/options.h"
+#include "plugin/base/pass.h"
+#include "plugin/counting/instructions_machine.h"
+#include "plugin/functions/calls.h"
+#include "plugin/probes/markers.h"
+
+#include <cfganal.h>
+#include <cfgrtl.h>
+#include <df.h>
+#include <fnmatch.h>
+
+namespace
+{
+
+bool has_counted_code;
+bool has_resolver;
+
+/* A place between two instructions. */
+struct gap {
+	rtx_insn *before; /* NULL at the block's end */
+	free_registers free;
+};
+
+/* Code that runs from end to end with no probe in between, and the best place to count it. */
+struct piece {
+	unsigned length;
+	const gap *place = nullptr;
+
+	void offer(const gap &candidate)
+	{
+		if (!place ||
+		    counter_addition_cost(candidate.free) < counter_addition_cost(place->free))
+			place = &candidate;
+	}
+
+	void count(basic_block block)
+	{
+		if (length && place->before)
+			emit_insn_before_noloc(counter_addition(length, place->free), place->before,
+					       block);
+		else if (length)
+			emit_insn_after_noloc(counter_addition(length, place->free), BB_END(block),
+					      block);
+		*this = { 0 };
+	}
+};
+
+/* From the last to the first. */
+std::vector<gap> gaps_of(basic_block block)
+{
+	std::vector<gap> gaps;
+	auto_bitmap live;
+	rtx_insn *insn;
+
+	bitmap_copy(live, df_get_live_out(block));
+	df_simulate_initialize_backwards(block, live);
+	if (!control_flow_insn_p(BB_END(block)))
+		gaps.push_back({ nullptr, counter_free_registers(live) });
+	FOR_BB_INSNS_REVERSE (block, insn) {
+		if (NONDEBUG_INSN_P(insn)) {
+			df_simulate_one_insn_backwards(block, insn, live);
+			gaps.push_back({ insn, counter_free_registers(live) });
+		}
+	}
+	return gaps;
+}
+
+/* Then whichever block runs next can count this one's last piece with its own first. */
+bool alone_leads_to_successors(basic_block block)
+{
+	edge out;
+	edge_iterator edges;
+
+	FOR_EACH_EDGE (out, edges, block->succs)
+		if ((out->flags & EDGE_COMPLEX) || out->dest->index == EXIT_BLOCK ||
+		    !single_pred_p(out->dest))
+			return false;
+	return EDGE_COUNT(block->succs) > 0;
+}
+
+/* Takes and returns the instructions that have run but are left for later code to count. */
+unsigned count_block(basic_block block, unsigned uncounted)
+{
+	const std::vector<gap> gaps = gaps_of(block);
+	piece current = { uncounted };
+	marker what;
+
+	for (auto at = gaps.rbegin(); at != gaps.rend(); ++at) {
+		current.offer(*at);
+		if (!at->before)
+			break;
+		current.length += counter_added_before(at->before);
+		if (!marker_in_insn(at->before, &what)) {
+			current.length += counter_length_of(at->before);
+			if (CALL_P(at->before))
+				current.count(block);
+		} else if (what.kind == MARKER_ENTERS && !what.inlined && at + 1 != gaps.rend()) {
+			/* The prologue runs before this entry probe, but is not the caller's. */
+			current.place = nullptr;
+		} else {
+			current.count(block);
+		}
+	}
+	if (alone_leads_to_successors(block))
+		return current.length;
+	current.count(block);
+	return 0;
+}
+
+bool is_ifunc(cgraph_node *node, void *)
+{
+	return node->ifunc_resolver || lookup_attribute("ifunc", DECL_ATTRIBUTES(node->decl));
+}
+
+bool is_left_alone(function *current)
+{
+	for (const char *name : { "no_instrument_function", "naked", "interrupt" })
+		if (has_attribute(current->decl, name))
+			return true;
+	return current->calls_eh_return;
+}
+
+void count_blocks(function *current)
+{
+	std::vector<int> order(n_basic_blocks_for_fn(current));
+	std::vector<unsigned> uncounted(last_basic_block_for_fn(current));
+
+	df_analyze();
+	/* A block's only predecessor comes before it. */
+	order.resize(pre_and_rev_post_order_compute(nullptr, order.data(), false));
+	uncounted[ENTRY_BLOCK] = counter_added_at_entry();
+	for (int index : order) {
+		basic_block block = BASIC_BLOCK_FOR_FN(current, index);
+
+		uncounted[index] = count_block(
+			block, single_pred_p(block) ? uncounted[single_pred(block)->index] : 0);
+	}
+}
+
+unsigned count_instructions(function *current)
+{
+	if (!is_left_alone(current)) {
+		count_blocks(current);
+		has_counted_code = true;
+	}
+	if (!lookup_attribute("naked", DECL_ATTRIBUTES(current->decl)) &&
+	    cgraph_node::get(current->decl)->call_for_symbol_and_aliases(is_ifunc, nullptr, true)) {
+		emit_insn_at_entry(counter_early_setup());
+		has_resolver = true;
+	}
+	return TODO_df_finish;
+}
+
+void check_target(void *, void *)
+{
+	if (!counter_target_is_supported())
+		error_at(UNKNOWN_LOCATION, "ctrace: %<instructions%> can be counted only on x86-64 "
+					   "with 64-bit pointers");
+}
+
+/* With the counters, all of a library's thread-local variables move into the loader's reserve. */
+void check_thread_storage()
+{
+	enum {
+		SAFE_BYTES = 1024
+	};
+	unsigned HOST_WIDE_INT bytes = 0;
+	varpool_node *variable;
+
+	FOR_EACH_DEFINED_VARIABLE (variable) {
+		tree size = DECL_SIZE_UNIT(variable->decl);
+
+		if (variable->tls_model != TLS_MODEL_NONE && tree_fits_uhwi_p(size))
+			bytes += tree_to_uhwi(size);
+	}
+	if (bytes > SAFE_BYTES)
+		inform(UNKNOWN_LOCATION,
+		       "ctrace: %qs has %lu bytes of thread-local variables; to %<dlopen%> a "
+		       "library that has them and counts instructions, set "
+		       "%<GLIBC_TUNABLES=glibc.rtld.optional_static_tls=%lu%> or more",
+		       main_input_filename, bytes, bytes + SAFE_BYTES);
+}
+
+} // namespace
+
+void instructions_register()
+{
+	if (!options.instructions)
+		return;
+	/* The last place where GCC knows which registers are live, and debuggers are yet to learn.
+	 */
+	pass_register(RTL_PASS, "ctrace_instructions", count_instructions, PASS_POS_INSERT_BEFORE,
+		      "vartrack");
+	register_callback(ctrace_plugin_name, PLUGIN_START_UNIT, check_target, nullptr);
+}
+
+bool instructions_need_probe_before(rtx_insn *call)
+{
+	if (!options.instructions)
+		return false;
+
+	tree target = callee_of(call).function;
+	const char *name = target && DECL_NAME(target) ? IDENTIFIER_POINTER(DECL_NAME(target)) : "";
+
+	return find_reg_note(call, REG_NORETURN, NULL_RTX) || fnmatch("exec[lv]*", name, 0) == 0 ||
+	       strcmp(name, "fexecve") == 0;
+}
+
+bool instructions_finish_unit()
+{
+	if (!has_counted_code && !has_resolver)
+		return false;
+	if (flag_shlib)
+		check_thread_storage();
+	counter_write_definitions(has_resolver);
+	return true;
+}

@@ -1,0 +1,255 @@
+#include "plugin/functions/calls.h"
+
+#include <sys/prctl.h>
+
+#include "plugin/functions/parts.h"
+
+namespace
+{
+
+struct summary {
+	bool probed;
+	bool may_return_unseen;             /* as far as was known when it was written */
+	std::vector<unsigned> tail_callees; /* 0 for one that may lie elsewhere */
+};
+
+/* By DECL_UID. GCC writes callees before their callers, where it can. */
+std::map<unsigned, summary> summaries;
+
+/* The callees whose verdict has been asked for. */
+std::set<unsigned> awaited;
+
+/* In the current function. Machine code no longer shows a call's arguments. */
+std::set<std::pair<location_t, tree>> naming_calls;
+
+uint32_t name_hash_of(tree function)
+{
+	static std::map<unsigned, uint32_t> hashes;
+
+	if (const source_function *source = source_function_of(function))
+		return source->names.hash;
+
+	auto [entry, is_new] = hashes.try_emplace(DECL_UID(function));
+
+	if (is_new)
+		entry->second = names_of(function).hash;
+	return entry->second;
+}
+
+bool is_system_function(tree function)
+{
+	return !source_function_of(function) &&
+	       (DECL_IN_SYSTEM_HEADER(function) || fndecl_built_in_p(function) ||
+		DECL_IS_UNDECLARED_BUILTIN(function) ||
+		(DECL_ARTIFICIAL(function) && !DECL_CONTEXT(function)));
+}
+
+std::string real_path(const char *path)
+{
+	char *real = lrealpath(path);
+	std::string copy = real;
+
+	free(real);
+	return copy;
+}
+
+/* CMake gives the headers of every imported library this way, and it may well have probes. */
+bool is_declared_under_isystem(tree function)
+{
+	static std::map<const char *, bool> by_file;
+	const char *file = DECL_SOURCE_FILE(function);
+
+	if (!file)
+		return false;
+
+	auto [entry, is_new] = by_file.try_emplace(file);
+
+	for (unsigned i = 0; is_new && i < save_decoded_options_count; i++) {
+		const cl_decoded_option &option = save_decoded_options[i];
+
+		if (option.opt_index == OPT_isystem &&
+		    real_path(file).rfind(real_path(option.arg) + "/", 0) == 0)
+			entry->second = true;
+	}
+	return entry->second;
+}
+
+/* What these find depends on where they return to. */
+bool looks_at_its_caller(tree function)
+{
+	for (const char *name : { "backtrace", "dl_iterate_phdr", "dlmopen", "dlopen", "dlsym",
+				  "dlvsym", "_Unwind_Backtrace" })
+		if (DECL_NAME(function) && id_equal(DECL_NAME(function), name))
+			return true;
+	return false;
+}
+
+bool is_callback(tree function)
+{
+	return cgraph_node::get(function)->address_taken || DECL_VIRTUAL_P(function) ||
+	       DECL_STATIC_CONSTRUCTOR(function) || DECL_STATIC_DESTRUCTOR(function) ||
+	       cgraph_node::get(function)->parallelized_function ||
+	       (DECL_NAME(function) && MAIN_NAME_P(DECL_NAME(function)));
+}
+
+unsigned key_of(tree function)
+{
+	return function && decl_binds_to_current_def_p(function) ? DECL_UID(function) : 0;
+}
+
+const summary *summary_of(unsigned key)
+{
+	auto found = summaries.find(key);
+
+	return found == summaries.end() ? nullptr : &found->second;
+}
+
+bool ends_unseen(const summary &caller)
+{
+	for (unsigned key : caller.tail_callees) {
+		const summary *known = summary_of(key);
+
+		if (!known || known->may_return_unseen || (caller.probed && !known->probed))
+			return true;
+	}
+	return false;
+}
+
+std::string verdict_symbol(unsigned key)
+{
+	return ".Lctrace_seen_" + std::to_string(key);
+}
+
+bool names_thread(const gcall *call, tree function)
+{
+	return is_named(function, "pthread_setname_np") ||
+	       (is_named(function, "prctl") && gimple_call_num_args(call) &&
+		tree_fits_shwi_p(gimple_call_arg(call, 0)) &&
+		tree_to_shwi(gimple_call_arg(call, 0)) == PR_SET_NAME);
+}
+
+void set_function(callee *target, tree function)
+{
+	target->names_thread = naming_calls.count({ LOCATION_LOCUS(target->location), function });
+	if (cgraph_node *node = cgraph_node::get(function))
+		function = node->ultimate_alias_target()->decl;
+	target->function = function;
+	target->name_hash = name_hash_of(function);
+	target->continues_caller = parts_call_continues(function, target->location);
+}
+
+} // namespace
+
+callee callee_of(const rtx_insn *call)
+{
+	rtx code = XEXP(get_call_rtx_from(call), 0);
+	rtx address = XEXP(code, 0);
+	tree function = SYMBOL_REF_P(address) ? SYMBOL_REF_DECL(address) : MEM_EXPR(code);
+	callee target = { INSN_LOCATION(call) };
+
+	target.returns = !find_reg_note(call, REG_NORETURN, NULL_RTX);
+	target.lands = find_reg_note(call, REG_SETJMP, NULL_RTX);
+	if (function && TREE_CODE(function) == FUNCTION_DECL)
+		set_function(&target, function);
+	else if (SYMBOL_REF_P(address))
+		target.name_hash = symbol_hash(XSTR(address, 0));
+	else
+		target.address = address;
+	return target;
+}
+
+callee callee_of(const gcall *call)
+{
+	callee target = { gimple_location(call) };
+
+	target.returns = !gimple_call_noreturn_p(call);
+	target.lands = gimple_call_flags(call) & ECF_RETURNS_TWICE;
+	if (tree function = gimple_call_fndecl(call))
+		set_function(&target, function);
+	return target;
+}
+
+bool callee_needs_watching(const callee &target)
+{
+	if (target.lands || !target.returns)
+		return target.lands;
+	if (!target.function)
+		return !target.name_hash;
+	if (const summary *known = summary_of(key_of(target.function)))
+		return known->may_return_unseen;
+	if (target.name_hash == symbol_hash("swapcontext"))
+		return true;
+	/* The system's libraries have no probes, and are called too often to watch them anyway. */
+	return !is_system_function(target.function) || is_declared_under_isystem(target.function);
+}
+
+std::string callee_verdict(const callee &target)
+{
+	unsigned key = key_of(target.function);
+
+	if (!key || target.lands || target.name_hash == symbol_hash("swapcontext"))
+		return "0";
+	return verdict_symbol(*awaited.insert(key).first);
+}
+
+void calls_summarise(bool probed)
+{
+	summary own = { probed, false, {} };
+
+	for (rtx_insn *insn = get_insns(); insn; insn = NEXT_INSN(insn))
+		if (CALL_P(insn) && SIBLING_CALL_P(insn))
+			own.tail_callees.push_back(key_of(callee_of(insn).function));
+	own.may_return_unseen = ends_unseen(own);
+	summaries[DECL_UID(current_function_decl)] = own;
+}
+
+void calls_write_verdicts()
+{
+	for (auto &[key, each] : summaries)
+		each.may_return_unseen = false;
+	for (bool spreading = true; spreading;) {
+		spreading = false;
+		for (auto &[key, each] : summaries)
+			if (!each.may_return_unseen && ends_unseen(each))
+				spreading = each.may_return_unseen = true;
+	}
+	for (unsigned key : awaited)
+		fprintf(asm_out_file, "\t.set %s, %d\n", verdict_symbol(key).c_str(),
+			summary_of(key) && !summary_of(key)->may_return_unseen);
+}
+
+void calls_keep_callback_exits(function *current)
+{
+	basic_block block;
+
+	if (!is_callback(current->decl))
+		return;
+	FOR_EACH_BB_FN (block, current) {
+		for (gimple_stmt_iterator at = gsi_start_bb(block); !gsi_end_p(at); gsi_next(&at)) {
+			gcall *call = dyn_cast<gcall *>(gsi_stmt(at));
+			tree callee = call ? gimple_call_fndecl(call) : NULL_TREE;
+
+			if (callee && is_system_function(callee) && !looks_at_its_caller(callee) &&
+			    !gimple_call_must_tail_p(call))
+				gimple_call_set_tail(call, false);
+		}
+	}
+}
+
+void calls_find_thread_naming(function *current)
+{
+	basic_block block;
+
+	naming_calls.clear();
+	FOR_EACH_BB_FN (block, current) {
+		for (gimple_stmt_iterator at = gsi_start_bb(block); !gsi_end_p(at); gsi_next(&at)) {
+			gcall *call = dyn_cast<gcall *>(gsi_stmt(at));
+			tree callee = call ? gimple_call_fndecl(call) : NULL_TREE;
+
+			if (!callee || !names_thread(call, callee) || gimple_call_must_tail_p(call))
+				continue;
+			gimple_call_set_tail(call, false);
+			naming_calls.emplace(LOCATION_LOCUS(gimple_location(call)), callee);
+		}
+	}
+}

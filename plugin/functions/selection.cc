@@ -1,0 +1,190 @@
+#include "plugin/functions/selection.h"
+
+#include "common/format/glob.h"
+#include "common/format/source_path.h"
+#include "plugin/base/options.h"
+#include "plugin/functions/parts.h"
+
+namespace
+{
+
+std::vector<std::pair<const source_function *, location_t>> chosen;
+
+struct body_size {
+	unsigned statements = 0;
+	bool has_loop = false;
+	hash_set<tree> labels_passed;
+};
+
+tree measure_statement(gimple_stmt_iterator *at, bool *, walk_stmt_info *walk)
+{
+	auto *size = static_cast<body_size *>(walk->info);
+	gimple *statement = gsi_stmt(*at);
+	auto jumps_to = [size](tree label) {
+		size->has_loop |= label && (TREE_CODE(label) != LABEL_DECL ||
+					    size->labels_passed.contains(label));
+	};
+
+	switch (gimple_code(statement)) {
+	case GIMPLE_LABEL:
+		size->labels_passed.add(gimple_label_label(as_a<glabel *>(statement)));
+		break;
+	case GIMPLE_GOTO:
+		jumps_to(gimple_goto_dest(statement));
+		break;
+	case GIMPLE_COND:
+		jumps_to(gimple_cond_true_label(as_a<gcond *>(statement)));
+		jumps_to(gimple_cond_false_label(as_a<gcond *>(statement)));
+		size->statements++;
+		break;
+	case GIMPLE_OMP_FOR:
+		size->has_loop = true;
+		break;
+	case GIMPLE_ASSIGN:
+	case GIMPLE_ASM:
+	case GIMPLE_CALL:
+	case GIMPLE_RETURN:
+	case GIMPLE_SWITCH:
+		size->statements += !gimple_clobber_p(statement);
+		break;
+	default:
+		break;
+	}
+	return NULL_TREE;
+}
+
+bool is_small(gimple_seq body)
+{
+	body_size size;
+	walk_stmt_info walk = {};
+
+	walk.info = &size;
+	walk_gimple_seq(body, measure_statement, nullptr, &walk);
+	return !size.has_loop && size.statements < options.min_size;
+}
+
+bool matches(const glob_list &globs, const std::string &text)
+{
+	for (const std::string &glob : globs)
+		if (glob_matches(glob.c_str(), text.c_str()))
+			return true;
+	return false;
+}
+
+bool name_matches(const glob_list &globs, const source_function &source)
+{
+	const glob_function names = { source.names.name.c_str(), source.names.bare_name.c_str(),
+				      source.names.symbol.c_str(), source.notes.alias.c_str(),
+				      source.flags };
+
+	return std::any_of(globs.begin(), globs.end(), [&](const std::string &glob) {
+		return glob_matches_function(glob.c_str(), &names);
+	});
+}
+
+/* Only as many folders as the glob has, so that `test*` does not match a folder far above. */
+bool matches_end_of(const std::string &glob, const std::string &path)
+{
+	size_t start = path.size();
+
+	for (auto left = std::count(glob.begin(), glob.end(), '/') + 1; left && start; left--)
+		start = path.rfind('/', start - 1);
+	return glob_matches(glob.c_str(), path.c_str() + (glob[0] == '/' ? 0 : start + 1));
+}
+
+/*
+ * Build systems spell one path in many ways, so a glob may match from any folder on. It may also
+ * name the folder that the compiler runs in, as reports do for files of one name.
+ */
+bool path_matches(const glob_list &globs, const std::string &path)
+{
+	if (globs.empty())
+		return false;
+	for (size_t start = 0; start < path.size(); start++)
+		if ((!start || path[start - 1] == '/') && matches(globs, path.substr(start)))
+			return true;
+
+	std::string whole = IS_ABSOLUTE_PATH(path.c_str()) ? path : get_src_pwd() + ("/" + path);
+
+	source_path_normalise(whole.data());
+	return std::any_of(globs.begin(), globs.end(), [&](const std::string &glob) {
+		return matches_end_of(glob, whole.c_str());
+	});
+}
+
+/* gfortran moves the statements of a procedure with ENTRY into master.N.NAME. */
+bool is_shared_by_entries(tree function)
+{
+	return lang_GNU_Fortran() && DECL_NAME(function) &&
+	       glob_matches("master.[0-9]*.*", IDENTIFIER_POINTER(DECL_NAME(function)));
+}
+
+const char *reason_to_skip(tree function, gimple_seq body, const source_function &source)
+{
+	if (has_attribute(function, "no_instrument_function"))
+		return "it is no_instrument_function";
+	if (DECL_ARTIFICIAL(function) && source.names.symbol.rfind("_sub_", 0) == 0)
+		return "it starts or stops a sanitizer or a profiler";
+	if (is_shared_by_entries(function))
+		return "it counts as the ENTRY that it was called through";
+	if (body && parts_leaves_destruction_to_delete(function, body))
+		return "it only calls a destroying operator delete";
+	if (has_attribute(function, "naked"))
+		return "it is naked";
+	if (has_attribute(function, "interrupt"))
+		return "it is an interrupt handler";
+	if (source.notes.skip)
+		return "it is annotated to be skipped";
+	if (name_matches(options.exclude, source))
+		return "exclude matches it";
+	if (path_matches(options.exclude_file, source.file))
+		return "exclude-file matches it";
+	if (!options.include.empty() && !name_matches(options.include, source))
+		return "include does not match it";
+	if (!options.include_file.empty() && !path_matches(options.include_file, source.file))
+		return "include-file does not match it";
+	if (source.notes.present)
+		return nullptr;
+	if (options.annotated_only)
+		return "it has no annotation";
+	if (options.min_size && body && is_small(body))
+		return "it is below min-size";
+	return nullptr;
+}
+
+/* An intrinsic, or a system header's stand-in for a library function. */
+bool is_wrapper(tree function)
+{
+	return has_attribute(function, "artificial") ||
+	       (DECL_EXTERNAL(function) && DECL_IN_SYSTEM_HEADER(function));
+}
+
+} // namespace
+
+void selection_decide(tree function, gimple_seq body, source_function *source)
+{
+	const char *reason = reason_to_skip(function, body, *source);
+	location_t where = DECL_SOURCE_LOCATION(function);
+
+	source->probed = !reason;
+	/* A marker is an asm statement, which a transaction may not hold. */
+	source->marked =
+		source->probed && body && !flag_tm &&
+		(source->notes.present || (options.before_inlining && !is_wrapper(function)));
+	if (options.verbose && reason)
+		inform(where, "ctrace: %qs not probed: %s", source->names.name.c_str(), reason);
+	else if (options.verbose && !is_wrapper(function))
+		chosen.emplace_back(source, where);
+}
+
+void selection_explain_chosen()
+{
+	for (auto [source, where] : chosen) {
+		const char *name = source->names.name.c_str();
+
+		if (source->has_code)
+			inform(where, "ctrace: %qs probed", name);
+		else
+			inform(where, "ctrace: %qs not probed: it was inlined or never used", name);
+	}
+}

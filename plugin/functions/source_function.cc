@@ -1,0 +1,99 @@
+#include "plugin/functions/source_function.h"
+
+#include "common/format/source_path.h"
+#include "plugin/annotations/source_files.h"
+#include "plugin/base/options.h"
+
+namespace
+{
+
+/* Clones copy attributes. The space keeps this one out of users' reach. */
+const char INDEX_ATTRIBUTE[] = "ctrace source";
+
+std::vector<source_function *> functions;
+
+void add_attribute(tree function, const char *name, tree arguments)
+{
+	DECL_ATTRIBUTES(function) =
+		tree_cons(get_identifier(name), arguments, DECL_ATTRIBUTES(function));
+}
+
+/* A mangled name does not tell which namespaces are inline, and a glob may leave those out. */
+unsigned inline_scopes_of(tree function)
+{
+	unsigned scopes = 0;
+
+	for (tree scope = DECL_CONTEXT(function); scope && lang_GNU_CXX();
+	     scope = get_containing_scope(scope))
+		if (TREE_CODE(scope) == NAMESPACE_DECL && !is_named(scope, "::"))
+			scopes = scopes << 1 | CXX_NAMESPACE_IS_INLINE(scope);
+	return scopes;
+}
+
+unsigned flags_of(tree function, const annotations &notes)
+{
+	tree scope = DECL_CONTEXT(function);
+
+	return (notes.highlight ? CTRACE_FUNCTION_HIGHLIGHT : 0) |
+	       (TREE_PUBLIC(function) ? 0 : CTRACE_FUNCTION_STATIC) |
+	       (scope && RECORD_OR_UNION_TYPE_P(scope) ? CTRACE_FUNCTION_MEMBER : 0) |
+	       (options.unchecked_captions ? CTRACE_FUNCTION_UNCHECKED_CAPTION : 0) |
+	       inline_scopes_of(function) << CTRACE_FUNCTION_INLINE_SCOPES_SHIFT;
+}
+
+uint32_t hash_file(const std::string &path)
+{
+	/* One header goes by many paths, but two copies of a source file are two files. */
+	std::string name = path == main_input_filename ? source_path_for_trace(path.c_str())
+						       : lbasename(path.c_str());
+	std::string bytes = source_read(path.c_str());
+
+	source_path_normalise(name.data());
+	return iterative_hash(bytes.data(), bytes.size(),
+			      iterative_hash(name.c_str(), strlen(name.c_str()), 0));
+}
+
+} // namespace
+
+source_function *source_function_add(tree function)
+{
+	auto *source = new source_function;
+	expanded_location where = expand_location(DECL_SOURCE_LOCATION(function));
+
+	source->index = functions.size();
+	source->names = names_of(function);
+	source->file = where.file ? where.file : "";
+	source->line = where.line;
+	source->notes = annotations_of(function);
+	source->flags = flags_of(function, source->notes);
+	functions.push_back(source);
+
+	tree index = build_int_cst(unsigned_type_node, source->index);
+
+	add_attribute(function, INDEX_ATTRIBUTE, build_tree_list(NULL_TREE, index));
+	/* Identical-code folding would give two functions one row. */
+	add_attribute(function, "no_icf", NULL_TREE);
+	return source;
+}
+
+source_function *source_function_of(tree function)
+{
+	tree attribute = lookup_attribute(INDEX_ATTRIBUTE, DECL_ATTRIBUTES(function));
+
+	return attribute ? functions[tree_to_uhwi(TREE_VALUE(TREE_VALUE(attribute)))] : nullptr;
+}
+
+const std::vector<source_function *> &source_functions()
+{
+	return functions;
+}
+
+uint32_t source_function_hash(const source_function &function)
+{
+	static std::map<std::string, uint32_t> hashes;
+	auto [entry, is_new] = hashes.try_emplace(function.file);
+
+	if (is_new)
+		entry->second = hash_file(function.file);
+	return entry->second;
+}

@@ -1,0 +1,126 @@
+#include "plugin/functions/thunks.h"
+#include "plugin/base/pass.h"
+
+namespace
+{
+
+/* By symbol. Every variant of a function has a symbol of its own. */
+std::map<std::string, source_function *> sources;
+size_t sources_seen;
+/* The symbols of lambdas' operator(), by those of the functions that pointers to them point to. */
+std::map<std::string, std::string> lambdas;
+
+/* Without the suffix of a clone. */
+std::string symbol_of(tree function)
+{
+	const char *symbol =
+		targetm.strip_name_encoding(IDENTIFIER_POINTER(DECL_ASSEMBLER_NAME(function)));
+
+	return { symbol, strcspn(symbol, ".") };
+}
+
+tree find_lambda_call(gimple_stmt_iterator *at, bool *is_handled, walk_stmt_info *)
+{
+	gimple *call = gsi_stmt(*at);
+	tree callee = is_gimple_call(call) ? gimple_call_fndecl(call) : NULL_TREE;
+
+	*is_handled = callee && DECL_CONTEXT(callee) == DECL_CONTEXT(current_function_decl);
+	return *is_handled ? callee : NULL_TREE;
+}
+
+/* Skips an offset of the Itanium ABI: h NUMBER _, or v NUMBER _ NUMBER _. */
+const char *after_offset(const char *at)
+{
+	for (int numbers = *at == 'v' ? 2 : 1; numbers && at; numbers--)
+		if ((at = strchr(at, '_')))
+			at++;
+	return at;
+}
+
+/* A thunk's symbol is _ZT, its offsets, and the rest of its target's symbol. */
+std::string target_symbol(const char *symbol)
+{
+	if (auto lambda = lambdas.find(symbol); lambda != lambdas.end())
+		return lambda->second;
+	if (strncmp(symbol, "_ZT", 3) != 0 || !symbol[3] || !strchr("hvc", symbol[3]))
+		return "";
+
+	const char *at = after_offset(symbol + 3 + (symbol[3] == 'c'));
+
+	if (at && symbol[3] == 'c')
+		at = after_offset(at);
+	return at ? "_Z" + std::string(at) : "";
+}
+
+/*
+ * A thunk's call lies in no block. Code that is inlined there would lose all its blocks, which tell
+ * whose code it is.
+ */
+void put_call_in_block(cgraph_node *node)
+{
+	if (!thunk_target_source(node->decl))
+		return;
+	for (cgraph_edge *call = node->callees; call; call = call->next_callee)
+		if (call->call_stmt && !gimple_block(call->call_stmt))
+			gimple_set_block(call->call_stmt, DECL_INITIAL(node->decl));
+}
+
+unsigned before_early_inlining(function *current)
+{
+	put_call_in_block(cgraph_node::get(current->decl));
+	return 0;
+}
+
+/* The late inliner itself gives most thunks their bodies, and copies code only after this. */
+void before_late_inlining(void *, void *)
+{
+	cgraph_node *node;
+
+	FOR_EACH_FUNCTION_WITH_GIMPLE_BODY (node)
+		put_call_in_block(node);
+}
+
+} // namespace
+
+void thunks_register()
+{
+	pass_register(GIMPLE_PASS, "ctrace_thunks", before_early_inlining, PASS_POS_INSERT_BEFORE,
+		      "einline");
+	register_callback(ctrace_plugin_name, PLUGIN_ALL_IPA_PASSES_END, before_late_inlining,
+			  nullptr);
+}
+
+bool thunks_adopt_lambda_entry(tree function, gimple_seq body)
+{
+	walk_stmt_info walk = {};
+
+	if (!lang_GNU_CXX() || !DECL_ARTIFICIAL(function) || !is_named(function, "_FUN"))
+		return false;
+	walk_gimple_seq(body, find_lambda_call, nullptr, &walk);
+	if (walk.callback_result)
+		lambdas[symbol_of(function)] = symbol_of(walk.callback_result);
+	return walk.callback_result;
+}
+
+source_function *thunk_target_source(tree function)
+{
+	if (!lang_GNU_CXX() || !function || TREE_CODE(function) != FUNCTION_DECL ||
+	    !DECL_ASSEMBLER_NAME_SET_P(function))
+		return nullptr;
+
+	std::string target = target_symbol(symbol_of(function).c_str());
+
+	if (target.empty())
+		return nullptr;
+	for (; sources_seen < source_functions().size(); sources_seen++)
+		sources[source_functions()[sources_seen]->names.symbol] =
+			source_functions()[sources_seen];
+
+	auto found = sources.find(target);
+	/* The complete destructor is often an alias of the base one. */
+	size_t variant = target.rfind("D1Ev");
+
+	if (found == sources.end() && variant != std::string::npos)
+		found = sources.find(target.replace(variant, 2, "D2"));
+	return found == sources.end() ? nullptr : found->second;
+}

@@ -1,0 +1,154 @@
+#include "plugin/probes/marked_tails.h"
+
+#include "plugin/base/pass.h"
+#include "plugin/probes/markers.h"
+
+#include <ipa-utils.h>
+#include <tree-cfg.h>
+#include <tree-eh.h>
+
+namespace
+{
+
+enum {
+	MAX_BLOCKS = 64
+};
+
+/* The function that last had markers after inlining. */
+int marked_function_uid = -1;
+
+opt_pass *held_tail_call_pass;
+
+bool takes_no_time(gimple *statement)
+{
+	marker what;
+
+	if (marker_in_statement(statement, &what))
+		return what.kind == MARKER_RETURNS;
+	return is_gimple_debug(statement) || gimple_clobber_p(statement) ||
+	       gimple_assign_copy_p(statement) || gimple_assign_cast_p(statement) ||
+	       gimple_code(statement) == GIMPLE_LABEL || gimple_code(statement) == GIMPLE_NOP ||
+	       gimple_code(statement) == GIMPLE_PREDICT;
+}
+
+/* Whether an exception that arrives in `block` passes nothing but markers on its way out. */
+bool only_markers_unwind(basic_block block)
+{
+	marker what;
+
+	for (int blocks = 0; blocks < MAX_BLOCKS; blocks++, block = single_succ(block)) {
+		for (gimple_stmt_iterator at = gsi_start_bb(block); !gsi_end_p(at); gsi_next(&at)) {
+			gimple *statement = gsi_stmt(at);
+
+			if (gimple_code(statement) == GIMPLE_RESX && !lookup_stmt_eh_lp(statement))
+				return true;
+			if (gimple_code(statement) != GIMPLE_RESX && !takes_no_time(statement) &&
+			    !marker_in_statement(statement, &what) &&
+			    !gimple_call_builtin_p(statement, BUILT_IN_EH_COPY_VALUES))
+				return false;
+		}
+		if (!single_succ_p(block))
+			break;
+	}
+	return false;
+}
+
+/* Whether the call that ends `block` is kept from being a tail call by markers alone. */
+bool is_held_by_markers(basic_block block)
+{
+	edge way;
+	edge_iterator ways;
+
+	FOR_EACH_EDGE (way, ways, block->succs)
+		if (way->flags & EDGE_EH ? !only_markers_unwind(way->dest)
+					 : !only_return_follows(gsi_start_bb(way->dest)))
+			return false;
+	return EDGE_COUNT(block->succs) == 2;
+}
+
+/* A loop made of recursion would lose calls. */
+void hold_back_passes(void *gate, void *)
+{
+	bool *runs = static_cast<bool *>(gate);
+
+	if (!*runs || !cfun || !current_pass->name ||
+	    marked_function_uid != int(DECL_UID(cfun->decl)))
+		return;
+	if (strcmp(current_pass->name, "tailc") == 0)
+		held_tail_call_pass = current_pass;
+	*runs = current_pass != held_tail_call_pass && strcmp(current_pass->name, "tailr") != 0;
+}
+
+/* GCC's pass makes such loops too, unless it cannot see whom the calls go to. */
+unsigned find_tail_calls_blindly(function *current)
+{
+	opt_pass *pass = std::exchange(held_tail_call_pass, nullptr);
+	std::vector<std::pair<gcall *, tree>> hidden;
+	basic_block block;
+
+	if (!pass)
+		return 0;
+	FOR_EACH_BB_FN (block, current) {
+		for (gimple_stmt_iterator at = gsi_start_bb(block); !gsi_end_p(at); gsi_next(&at)) {
+			gcall *call = dyn_cast<gcall *>(gsi_stmt(at));
+			tree callee = call ? gimple_call_fndecl(call) : NULL_TREE;
+
+			if (!callee || !recursive_call_p(current->decl, callee))
+				continue;
+			hidden.emplace_back(call, gimple_call_fn(call));
+			gimple_call_set_fn(call, build_zero_cst(TREE_TYPE(gimple_call_fn(call))));
+		}
+	}
+
+	unsigned todo = pass->execute(current);
+
+	for (auto [call, address] : hidden)
+		gimple_call_set_fn(call, address);
+	return todo;
+}
+
+} // namespace
+
+void marked_tails_register()
+{
+	pass_register(GIMPLE_PASS, "ctrace_tail", find_tail_calls_blindly, PASS_POS_INSERT_AFTER,
+		      "tailc");
+	register_callback(ctrace_plugin_name, PLUGIN_OVERRIDE_GATE, hold_back_passes, nullptr);
+}
+
+bool only_return_follows(gimple_stmt_iterator at)
+{
+	for (int blocks = 0; blocks < MAX_BLOCKS; blocks++) {
+		for (; !gsi_end_p(at); gsi_next(&at))
+			if (!takes_no_time(gsi_stmt(at)))
+				return gimple_code(gsi_stmt(at)) == GIMPLE_RETURN;
+		if (!single_succ_p(gsi_bb(at)))
+			break;
+		at = gsi_start_bb(single_succ(gsi_bb(at)));
+	}
+	return false;
+}
+
+unsigned marked_tails_keep(function *current)
+{
+	const source_function *host = source_function_of(current->decl);
+	bool may_jump = flag_optimize_sibling_calls && host && host->probed;
+	auto_bitmap released;
+	basic_block block;
+
+	marked_function_uid = DECL_UID(current->decl);
+	FOR_EACH_BB_FN (block, current) {
+		gimple_stmt_iterator last = gsi_last_nondebug_bb(block);
+		gcall *call = gsi_end_p(last) ? nullptr : dyn_cast<gcall *>(gsi_stmt(last));
+
+		if (!call || lookup_stmt_eh_lp(call) <= 0)
+			continue;
+		if ((may_jump || gimple_call_must_tail_p(call)) && is_held_by_markers(block)) {
+			remove_stmt_from_eh_lp(call);
+			bitmap_set_bit(released, block->index);
+		} else { /* A coroutine's transfer comes marked as one. */
+			gimple_call_set_tail(call, false);
+		}
+	}
+	return gimple_purge_all_dead_eh_edges(released) ? TODO_cleanup_cfg : 0;
+}

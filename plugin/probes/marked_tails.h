@@ -1,0 +1,15 @@
+/* Keeps the tail calls of functions with markers: each stays a jump, and each is counted. */
+#ifndef CTRACE_MARKED_TAILS_H
+#define CTRACE_MARKED_TAILS_H
+
+#include "plugin/base/gcc_api.h"
+
+void marked_tails_register();
+
+/* Then the function's own exit ends an inlined call, which needs no marker here. */
+bool only_return_follows(gimple_stmt_iterator at);
+
+/* For a function whose markers have just been settled. Returns GCC's TODO_ flags. */
+unsigned marked_tails_keep(function *current);
+
+#endif

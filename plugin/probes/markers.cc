@@ -1,0 +1,224 @@
+#include "plugin/probes/markers.h"
+
+#include "plugin/base/pass.h"
+#include "plugin/functions/parts.h"
+#include "plugin/functions/selection.h"
+#include "plugin/functions/thunks.h"
+#include "plugin/probes/marked_tails.h"
+
+namespace
+{
+
+/* Followed by an index of `markers`. GCC merges equal asm statements, so each site has its own. */
+const char PREFIX[] = "# ctrace marker ";
+
+std::vector<marker> markers;
+
+const char *marker_text(const marker &what)
+{
+	markers.push_back(what);
+	return ggc_strdup((PREFIX + std::to_string(markers.size() - 1)).c_str());
+}
+
+bool parse_marker(const char *text, marker *found)
+{
+	if (strncmp(text, PREFIX, sizeof PREFIX - 1) != 0)
+		return false;
+	*found = markers.at(strtoul(text + sizeof PREFIX - 1, nullptr, 10));
+	return true;
+}
+
+tree text_constant(const char *text)
+{
+	return build_string(strlen(text) + 1, text);
+}
+
+tree asm_input(const char *constraint, tree value)
+{
+	return build_tree_list(build_tree_list(NULL_TREE, text_constant(constraint)), value);
+}
+
+gasm *build_volatile_asm(const char *text, vec<tree, va_gc> *inputs, vec<tree, va_gc> *clobbers)
+{
+	gasm *statement = gimple_build_asm_vec(text, inputs, nullptr, clobbers, nullptr);
+
+	gimple_asm_set_volatile(statement, true);
+	gimple_asm_set_inline(statement, true);
+	gimple_set_location(statement, DECL_SOURCE_LOCATION(current_function_decl));
+	return statement;
+}
+
+gasm *build_marker(const marker &what, const caption_operands &caption = {})
+{
+	vec<tree, va_gc> *inputs = nullptr;
+	vec<tree, va_gc> *clobbers = nullptr;
+
+	for (int i = 0; i < MARKER_FIRST_WORD; i++)
+		vec_safe_push(inputs, asm_input("i", integer_zero_node));
+	for (tree word : caption.words)
+		vec_safe_push(inputs, asm_input("rme", word));
+	vec_safe_push(clobbers, build_tree_list(NULL_TREE, text_constant("r11")));
+	if (caption.reads_memory)
+		vec_safe_push(clobbers, build_tree_list(NULL_TREE, text_constant("memory")));
+	return build_volatile_asm(marker_text(what), inputs, clobbers);
+}
+
+/* Before lowering: describes and selects each function, and marks its entry. */
+unsigned mark_entry(function *current)
+{
+	gimple_seq body = gimple_body(current->decl);
+
+	if (thunks_adopt_lambda_entry(current->decl, body))
+		return 0;
+
+	source_function *source = source_function_add(current->decl);
+	caption_operands caption;
+
+	selection_decide(current->decl, body, source);
+	parts_note_handovers(*source, body);
+	/* Also where there is no probe, so that a bad caption is an error in every build. */
+	if (!source->notes.caption.empty() &&
+	    !caption_compile(current->decl, source->notes, &source->caption, &caption))
+		return 0;
+	if (!source->marked)
+		return 0;
+
+	gimple_seq marked = caption.setup;
+
+	gimple_seq_add_stmt(&marked, build_marker({ source, MARKER_ENTERS }, caption));
+	/*
+	 * Not a "finally": at -O0 its switch makes GCC warn of returns that cannot happen. Not in
+	 * C, where such a handler would swallow the exception.
+	 */
+	if (flag_exceptions && lang_hooks.eh_protect_cleanup_actions)
+		gimple_seq_add_stmt(&marked,
+				    gimple_build_try(body, build_marker({ source, MARKER_UNWINDS }),
+						     GIMPLE_TRY_CATCH));
+	else
+		gimple_seq_add_seq(&marked, body);
+	gimple_set_body(current->decl, gimple_build_bind(NULL_TREE, marked, NULL_TREE));
+	return 0;
+}
+
+/* Once there is a flow graph, in which destructors have run before each return. */
+unsigned mark_returns(function *current)
+{
+	const source_function *source = source_function_of(current->decl);
+	edge to_exit;
+	edge_iterator edges;
+
+	if (!source || !source->marked)
+		return 0;
+	FOR_EACH_EDGE (to_exit, edges, EXIT_BLOCK_PTR_FOR_FN(current)->preds) {
+		gimple_stmt_iterator last = gsi_last_bb(to_exit->src);
+
+		if (gsi_end_p(last) || gimple_code(gsi_stmt(last)) != GIMPLE_RETURN)
+			continue;
+
+		gasm *leave = build_marker({ source, MARKER_RETURNS });
+
+		gimple_set_location(leave, current->function_end_locus);
+		gimple_set_block(leave, DECL_INITIAL(current->decl));
+		gsi_insert_before(&last, leave, GSI_SAME_STMT);
+	}
+	return 0;
+}
+
+/* Leaves `at` on the next statement. */
+void settle_marker(gimple_stmt_iterator *at, marker what, const source_function *host)
+{
+	gasm *statement = as_a<gasm *>(gsi_stmt(*at));
+
+	what.inlined = what.function != host ||
+		       gimple_block(statement) != DECL_INITIAL(current_function_decl);
+
+	/* The host's own exit serves as well. A "musttail" call allows nothing after it. */
+	bool may_go = (host && host->probed) || HAS_MUSTTAIL_CALL(cfun);
+
+	if (what.kind == MARKER_RETURNS &&
+	    (!what.inlined || (may_go && only_return_follows(*at)))) {
+		gsi_remove(at, true);
+		return;
+	}
+	if (tree call = inlined_call_around(gimple_block(statement));
+	    call && what.kind == MARKER_ENTERS) {
+		/* A thunk has no place in the source. */
+		if (!thunk_target_source(function_around(BLOCK_SUPERCONTEXT(call))))
+			what.call = LOCATION_LOCUS(BLOCK_SOURCE_LOCATION(call));
+		what.continues_caller = parts_inlined_call_continues(call);
+	}
+	if (what.inlined || what.kind == MARKER_UNWINDS || !what.function->caption.text.empty())
+		statement->string = marker_text(what);
+	else /* Still volatile, so that callers do not merge or drop its calls. */
+		gsi_replace(at, build_volatile_asm("", nullptr, nullptr), false);
+	gsi_next(at);
+}
+
+unsigned settle_markers(function *current)
+{
+	basic_block block;
+	marker what;
+	bool found_any = false;
+
+	if (markers.empty())
+		return 0;
+	FOR_EACH_BB_FN (block, current) {
+		for (gimple_stmt_iterator at = gsi_start_bb(block); !gsi_end_p(at);) {
+			if (!marker_in_statement(gsi_stmt(at), &what)) {
+				gsi_next(&at);
+				continue;
+			}
+			found_any = true;
+			settle_marker(&at, what, source_function_of(current->decl));
+		}
+	}
+	return found_any ? marked_tails_keep(current) : 0;
+}
+
+bool has_markers(function *current)
+{
+	basic_block block;
+	marker what;
+
+	FOR_EACH_BB_FN (block, current)
+		for (gimple_stmt_iterator at = gsi_start_bb(block); !gsi_end_p(at); gsi_next(&at))
+			if (marker_in_statement(gsi_stmt(at), &what))
+				return true;
+	return false;
+}
+
+/* Splitting would part an entry from its exit. */
+void hold_back_splitting(void *gate, void *)
+{
+	if (!markers.empty() && cfun && current_pass->name &&
+	    strcmp(current_pass->name, "fnsplit") == 0 && has_markers(cfun))
+		*static_cast<bool *>(gate) = false;
+}
+
+} // namespace
+
+void markers_register()
+{
+	pass_register(GIMPLE_PASS, "ctrace_entry", mark_entry, PASS_POS_INSERT_BEFORE, "lower");
+	pass_register(GIMPLE_PASS, "ctrace_returns", mark_returns, PASS_POS_INSERT_AFTER,
+		      "*warn_function_return");
+	pass_register(GIMPLE_PASS, "ctrace_settle", settle_markers, PASS_POS_INSERT_AFTER,
+		      "ehdisp");
+	register_callback(ctrace_plugin_name, PLUGIN_OVERRIDE_GATE, hold_back_splitting, nullptr);
+	marked_tails_register();
+}
+
+bool marker_in_statement(gimple *statement, marker *found)
+{
+	gasm *assembly = dyn_cast<gasm *>(statement);
+
+	return assembly && parse_marker(gimple_asm_string(assembly), found);
+}
+
+rtx marker_in_insn(const rtx_insn *insn, marker *found)
+{
+	rtx operands = NONJUMP_INSN_P(insn) ? extract_asm_operands(PATTERN(insn)) : NULL_RTX;
+
+	return operands && parse_marker(ASM_OPERANDS_TEMPLATE(operands), found) ? operands
+										: NULL_RTX;
+}

@@ -1,0 +1,11 @@
+/* Gives a file with probes the constructor that finds the runtime: runtime/module/start.c. */
+#ifndef CTRACE_PLUGIN_MODULE_H
+#define CTRACE_PLUGIN_MODULE_H
+
+#include "plugin/base/gcc_api.h"
+
+std::string path_beside_plugin(const char *file);
+
+void module_write_constructor();
+
+#endif

@@ -1,0 +1,12 @@
+/* Chooses the code that gets probes. probes_x86_64.cc or probes_portable.cc puts them in. */
+#ifndef CTRACE_PROBES_H
+#define CTRACE_PROBES_H
+
+#include "plugin/functions/source_function.h"
+
+void probes_register();
+
+/* NULL if `current` gets no probes of its own. */
+const source_function *probed_source(function *current);
+
+#endif

@@ -1,0 +1,104 @@
+#include "runtime/calls/commit.h"
+
+#include "runtime/store/packet.h"
+#include "runtime/sys/kernel.h"
+
+/* A handler that jumps away leaves its decoy for ever. After so many, every probe is exclusive. */
+enum {
+	MOST_DECOYS_LEFT = 256
+};
+
+typedef uint64_t unaligned_word __attribute__((aligned(1), may_alias));
+
+static void signal_fence(void)
+{
+	__atomic_signal_fence(__ATOMIC_SEQ_CST);
+}
+
+static bool store_and_advance(struct recorder *recorder, uint64_t from, uint64_t to,
+			      const unaligned_word *records, size_t bytes, struct open_call *slot,
+			      const struct open_call *call)
+{
+	struct trace_packet *packet = recorder->stream.packet;
+	unaligned_word *room = (unaligned_word *)((char *)packet + position_bytes(from));
+
+	signal_fence();
+	if (recorder->position != from)
+		return false;
+	signal_fence();
+	for (size_t i = 0; i * sizeof *room < bytes; i++)
+		room[i] = records[i];
+	/* In whole words, since a handler may look at it. */
+	for (size_t i = 0; i < sizeof *call / sizeof *room; i++)
+		((volatile unaligned_word *)slot)[i] = ((const unaligned_word *)call)[i];
+	signal_fence();
+	if (!machine_replace(&recorder->position, from, to))
+		return false;
+	packet_publish(packet, position_bytes(to), position_calls(to));
+	return true;
+}
+
+bool commit_all(struct recorder *recorder, uint64_t from, uint64_t to, const void *records,
+		size_t bytes, struct open_call *slot, const struct open_call *call)
+{
+	/* No other commit that is still running has this address. */
+	uint64_t self = (uintptr_t)records;
+
+	if (!machine_replace(&recorder->commit.running, 0, self))
+		return false;
+	signal_fence();
+
+	bool done = store_and_advance(recorder, from, to, records, bytes, slot, call);
+
+	signal_fence();
+	if (!machine_replace(&recorder->commit.running, self, 0))
+		machine_replace(&recorder->commit.decoy_user, self, 0);
+	return done;
+}
+
+static size_t calls_bytes(uint32_t depth_limit)
+{
+	return (depth_limit + 1) * sizeof(struct open_call);
+}
+
+/* Frees what the last interrupted commit was left with, if it has ended. Returns its array. */
+static struct open_call *reclaim_decoy(struct recorder *recorder)
+{
+	struct commit_state *state = &recorder->commit;
+
+	if (state->decoy_user) {
+		state->gave_up = ++state->decoys_left >= MOST_DECOYS_LEFT;
+		return NULL;
+	}
+	kernel_free(state->decoy_packet, state->decoy_packet_bytes);
+	/* An array is never unmapped, since an interrupted plan may be reading it. */
+	return state->decoy_depth_limit == recorder->depth_limit ? state->decoy_calls : NULL;
+}
+
+bool commit_abort_interrupted(struct recorder *recorder)
+{
+	struct commit_state *state = &recorder->commit;
+
+	if (!state->running)
+		return false;
+
+	struct open_call *calls = reclaim_decoy(recorder);
+
+	state->decoy_user = state->running;
+	state->running = 0;
+	state->decoy_calls = recorder->calls;
+	state->decoy_depth_limit = recorder->depth_limit;
+	state->decoy_packet = recorder->stream.packet;
+	state->decoy_packet_bytes = recorder->stream.mapped_bytes;
+	stream_move(&recorder->stream);
+	if (calls || (calls = kernel_allocate(calls_bytes(recorder->depth_limit)))) {
+		__builtin_memcpy(calls, recorder->calls,
+				 calls_bytes(position_depth(recorder->position)));
+		recorder->calls = calls;
+	} else {
+		stream_stop(&recorder->stream, LOSS_NO_MEMORY);
+		recorder->broken = true;
+		state->decoy_calls = NULL;
+	}
+	return true;
+}

@@ -1,0 +1,264 @@
+/* The stores form a restartable sequence: the kernel aborts it before running a signal handler. */
+#ifndef CTRACE_COMMIT_X86_64_H
+#define CTRACE_COMMIT_X86_64_H
+
+#include <sys/rseq.h>
+
+#include "runtime/calls/contexts.h"
+#include "runtime/store/packet.h"
+
+static inline bool commit_suits_thread(void)
+{
+	const struct rseq *rseq =
+		(void *)((char *)__builtin_thread_pointer() + process.rseq_offset);
+
+	return process.has_rseq && (int32_t)rseq->cpu_id >= 0;
+}
+
+/* The kernel has done that. */
+static inline bool commit_abort_interrupted(struct recorder *recorder)
+{
+	(void)recorder;
+	return false;
+}
+
+/*
+ * An abort's target follows the signature. It lies inside the function, where the unwind tables
+ * cover it, because that is where a signal handler finds the thread.
+ */
+// clang-format off
+#define COMMIT_ARM                                                                                 \
+	".pushsection .data.rel.ro, \"aw\"\n"                                                      \
+	".balign 32\n"                                                                             \
+	"3:	.long 0, 0\n"                                                                      \
+	"	.quad 1f, 2f - 1f, 4f\n"                                                           \
+	".popsection\n"                                                                            \
+	"	jmp 41f\n"                                                                         \
+	"	.long %c[signature]\n"                                                             \
+	"4:	jmp %l[moved]\n"                                                                   \
+	"41:	mov %[rseq], %%rdx\n"                                                              \
+	"	lea 3b(%%rip), %%rax\n"                                                            \
+	"	mov %%rax, %%fs:%c[sequence](%%rdx)\n"                                             \
+	"1:\n"
+
+#define COMMIT_BEGIN                                                                               \
+	COMMIT_ARM                                                                                 \
+	"	cmp %[from], %c[position](%[recorder])\n"                                          \
+	"	jne %l[moved]\n"                                                                   \
+	"	mov %c[packet](%[recorder]), %%rdx\n"                                              \
+	"	mov %k[from], %%eax\n"                                                             \
+	"	and %[bytes_mask], %%eax\n"
+
+/*
+ * Computes packet_progress() of the new position, and publishes it in a sequence of its own: the
+ * forwarder sends what is published, so an abort must not take that back.
+ */
+#define COMMIT_END                                                                                 \
+	"	mov %k[to], %%eax\n"                                                               \
+	"	and %[bytes_mask], %%eax\n"                                                        \
+	"	mov %[to], %[from]\n"                                                              \
+	"	shl %[above_calls], %[from]\n"                                                     \
+	"	shr %[below_calls], %[from]\n"                                                     \
+	"	shl $32, %[from]\n"                                                                \
+	"	lea (%[from], %%rax, 8), %%rax\n"                                                  \
+	"	mov %[to], %c[position](%[recorder])\n"                                            \
+	".pushsection .data.rel.ro, \"aw\"\n"                                                      \
+	".balign 32\n"                                                                             \
+	"8:	.long 0, 0\n"                                                                      \
+	"	.quad 6f, 7f - 6f, 9f\n"                                                           \
+	".popsection\n"                                                                            \
+	"2:	nopl %c[signature](%%rax)\n"                                                       \
+	"9:	mov %[rseq], %%rdx\n"                                                              \
+	"	lea 8b(%%rip), %[from]\n"                                                          \
+	"	mov %[from], %%fs:%c[sequence](%%rdx)\n"                                           \
+	"6:	cmp %[to], %c[position](%[recorder])\n"                                            \
+	"	jne 7f\n"                                                                          \
+	"	mov %c[packet](%[recorder]), %%rdx\n"                                              \
+	"	mov %%rax, %c[progress](%%rdx)\n"                                                  \
+	"7:\n"
+
+#define COMMIT_INPUTS COMMIT_INPUTS_WITH(process.rseq_offset)
+#define COMMIT_INPUTS_WITH(rseq_offset)                                                            \
+	[recorder] "r"(recorder), [rseq] "m"(rseq_offset),                                         \
+	[signature] "i"(RSEQ_SIG), [sequence] "i"(offsetof(struct rseq, rseq_cs)),                 \
+	[position] "i"(offsetof(struct recorder, position)),                                       \
+	[packet] "i"(offsetof(struct recorder, stream.packet)),                                    \
+	[progress] "i"(offsetof(struct trace_packet, content_bits)),                               \
+	[bytes_mask] "i"(POSITION_ONE_CALL - 1), [above_calls] "i"(64 - POSITION_EPOCH_SHIFT),     \
+	[below_calls] "i"(64 - POSITION_EPOCH_SHIFT + POSITION_CALLS_SHIFT)
+
+_Static_assert(sizeof(struct open_call) == 40, "the commits store five words");
+
+#define COMMIT static inline __attribute__((always_inline)) bool
+
+/* Up to 8 bytes of records. */
+COMMIT commit_word(struct recorder *recorder, uint64_t from, uint64_t to, uint64_t records)
+{
+	__asm__ volatile goto(COMMIT_BEGIN
+		"	mov %[records], (%%rdx, %%rax)\n"
+		COMMIT_END
+		: [from] "+&r"(from)
+		: COMMIT_INPUTS, [to] "r"(to), [records] "r"(records)
+		: "rax", "rdx", "memory", "cc"
+		: moved);
+	return true;
+moved:
+	return false;
+}
+
+/* An entry record, and the call that it opens above `top`. */
+COMMIT commit_entry(struct recorder *recorder, uint64_t from, uint64_t to, uint32_t record,
+		    struct open_call *top, const uintptr_t *frame, const struct site *site,
+		    uint64_t flags)
+{
+	__asm__ volatile goto(COMMIT_BEGIN
+		"	movl %[record], (%%rdx, %%rax)\n"
+		"	mov %[frame], 40(%[top])\n"
+		"	mov %[site], 48(%[top])\n"
+		"	mov (%[frame]), %%rax\n"
+		"	mov %%rax, 56(%[top])\n"
+		"	movq $0, 64(%[top])\n"
+		"	mov %[flags], 72(%[top])\n"
+		COMMIT_END
+		: [from] "+&r"(from)
+		: COMMIT_INPUTS, [to] "r"(to), [record] "re"(record), [top] "r"(top), [frame] "r"(frame),
+		  [site] "r"(site), [flags] "r"(flags)
+		: "rax", "rdx", "memory", "cc"
+		: moved);
+	return true;
+moved:
+	return false;
+}
+
+/* Only notes the tail call that `top` goes on to. */
+COMMIT commit_tail(struct recorder *recorder, uint64_t from, struct open_call *top,
+		   const struct ctrace_point *tail)
+{
+	__asm__ volatile goto(COMMIT_BEGIN
+		"	mov %[tail], %[field]\n"
+		"2:\n"
+		: [field] "+m"(top->tail)
+		: COMMIT_INPUTS, [from] "r"(from), [tail] "r"(tail)
+		: "rax", "rdx", "memory", "cc"
+		: moved);
+	return true;
+moved:
+	return false;
+}
+
+/* Any records, copied in whole words, and one open call. */
+COMMIT commit_all(struct recorder *recorder, uint64_t from, uint64_t to, const void *records,
+		  size_t bytes, struct open_call *slot, const struct open_call *call)
+{
+	uint64_t word;
+	size_t at;
+
+	__asm__ volatile goto(COMMIT_BEGIN
+		"	add %%rdx, %%rax\n"
+		"	xor %k[at], %k[at]\n"
+		"5:	mov (%[records], %[at]), %[word]\n"
+		"	mov %[word], (%%rax, %[at])\n"
+		"	add $8, %[at]\n"
+		"	cmp %[bytes], %[at]\n"
+		"	jb 5b\n"
+		".irp field, 0, 8, 16, 24, 32\n"
+		"	mov \\field(%[call]), %[word]\n"
+		"	mov %[word], \\field(%[slot])\n"
+		".endr\n"
+		COMMIT_END
+		: [from] "+&r"(from), [word] "=&r"(word), [at] "=&r"(at)
+		: COMMIT_INPUTS, [to] "r"(to), [records] "r"(records), [bytes] "rm"(bytes), [slot] "r"(slot),
+		  [call] "r"(call)
+		: "rax", "rdx", "memory", "cc"
+		: moved);
+	return true;
+moved:
+	return false;
+}
+
+#define CONTEXTS_INPUTS                                                                            \
+	[folded] "i"(POSITION_FOLDED), [present] "i"(offsetof(struct recorder, contexts.present)), \
+	[array_position] "i"(offsetof(struct recorder, contexts.array_position))
+
+/* Until the last store the array still holds the calls, and unfolding only restores the position. */
+COMMIT commit_fold(struct recorder *recorder, uint64_t from, struct context *context)
+{
+	__asm__ volatile goto(COMMIT_ARM
+		"	cmp %[from], %c[position](%[recorder])\n"
+		"	jne %l[moved]\n"
+		"	mov %[from], %c[array_position](%[recorder])\n"
+		"	movq %[folded], %c[position](%[recorder])\n"
+		"	mov %[context], %c[present](%[recorder])\n"
+		"2:\n"
+		:
+		: COMMIT_INPUTS, CONTEXTS_INPUTS, [from] "r"(from), [context] "r"(context)
+		: "rax", "rdx", "memory", "cc"
+		: moved);
+	return true;
+moved:
+	return false;
+}
+
+/*
+ * Finds how many calls the array still shares with the context, and copies the others. At each
+ * moment the array's position counts only calls that are in place, so it can begin again.
+ */
+COMMIT commit_unfold(struct recorder *recorder, long rseq_offset)
+{
+	__asm__ volatile goto(COMMIT_ARM
+		"	cmpq %[folded], %c[position](%[recorder])\n"
+		"	jne 2f\n"
+		"	mov %c[array_position](%[recorder]), %%r8\n"
+		"	mov %c[present](%[recorder]), %%rax\n"
+		"	test %%rax, %%rax\n"
+		"	jz 9f\n"
+		"	mov %c[table](%[recorder]), %%r9\n"
+		"	mov %%r8, %%rcx\n"
+		"	shr $40, %%rcx\n"
+		"5:	mov %c[depth](%%rax), %%rdx\n"
+		"	test %%edx, %%edx\n"
+		"	jz 6f\n"
+		"	cmp %%ecx, %%edx\n"
+		"	ja 51f\n"
+		"	cmp %%rax, %c[by_depth](%%r9, %%rdx, 8)\n"
+		"	je 6f\n"
+		"51:	mov %c[caller](%%rax), %%rax\n"
+		"	jmp 5b\n"
+		"6:	shl $24, %%r8\n"
+		"	shrd $24, %%rdx, %%r8\n"
+		"	mov %%r8, %c[array_position](%[recorder])\n"
+		"	mov %c[present](%[recorder]), %%rcx\n"
+		"	jmp 8f\n"
+		"7:	mov %c[depth](%%rcx), %%rdx\n"
+		"	mov %%rcx, %c[by_depth](%%r9, %%rdx, 8)\n"
+		"	imul $40, %%rdx, %%rdx\n"
+		"	add %c[calls](%[recorder]), %%rdx\n"
+		".irp field, 0, 8, 16, 24, 32\n"
+		"	mov %c[call] + \\field(%%rcx), %%r10\n"
+		"	mov %%r10, \\field(%%rdx)\n"
+		".endr\n"
+		"	movabs $1 << 40, %%rdx\n"
+		"	add %%rdx, %%r8\n"
+		"	mov %c[caller](%%rcx), %%rcx\n"
+		"8:	cmp %%rcx, %%rax\n"
+		"	jne 7b\n"
+		"	mov %%r8, %c[array_position](%[recorder])\n"
+		"	movq $0, %c[present](%[recorder])\n"
+		"9:	mov %%r8, %c[position](%[recorder])\n"
+		"2:\n"
+		:
+		: COMMIT_INPUTS_WITH(rseq_offset), CONTEXTS_INPUTS, [calls] "i"(offsetof(struct recorder, calls)),
+		  [table] "i"(offsetof(struct recorder, contexts.table)),
+		  [by_depth] "i"(offsetof(struct context_table, by_depth)),
+		  [call] "i"(offsetof(struct context_table, calls[0].innermost)),
+		  [caller] "i"(offsetof(struct context_table, calls[0].caller)),
+		  [depth] "i"(offsetof(struct context_table, calls[0].depth))
+		: "rax", "rcx", "rdx", "r8", "r9", "r10", "memory", "cc"
+		: moved);
+	return true;
+moved:
+	return false;
+}
+// clang-format on
+
+#endif

@@ -1,0 +1,13 @@
+/* Only the tuned hooks fold a recorder. */
+#include "runtime/calls/contexts.h"
+
+bool contexts_begin(struct contexts *contexts)
+{
+	(void)contexts;
+	return true;
+}
+
+void contexts_unfold_now(struct recorder *recorder)
+{
+	(void)recorder;
+}

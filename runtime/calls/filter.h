@@ -1,0 +1,41 @@
+/* --inside, --not-inside and --depth: which calls get records. The rest are only kept track of. */
+#ifndef CTRACE_RUNTIME_FILTER_H
+#define CTRACE_RUNTIME_FILTER_H
+
+#include "runtime/calls/recorder.h"
+
+#define CALL_ONE_LEVEL (1ULL << CALL_LEVEL_SHIFT)
+#define CALL_LEVEL_BITS ((1ULL << CALL_PATH_SHIFT) - CALL_ONE_LEVEL)
+
+/* Returns CALL_INSIDE, CALL_EXCLUDED, both or neither. Only in an exclusive step. */
+uint32_t filter_match(const struct ctrace_function *function);
+
+/* How many calls with records are open, this one included. */
+static inline uint32_t call_level(const struct open_call *call)
+{
+	return (call->flags & CALL_LEVEL_BITS) >> CALL_LEVEL_SHIFT;
+}
+
+static inline uint32_t call_path(const struct open_call *call)
+{
+	return call->flags >> CALL_PATH_SHIFT;
+}
+
+/* The flags of a call under `parent`, without a path. `own` says how it was reached. */
+static inline uint64_t call_flags_under(const struct open_call *parent, const struct site *site,
+					uint64_t own)
+{
+	const uint64_t matches = CALL_INSIDE | CALL_EXCLUDED;
+	uint64_t flags = (own & (CALL_HIDDEN - 1)) | (parent->flags & (matches | CALL_LEVEL_BITS)) |
+			 (site->kind & matches);
+
+	if (!(process.modes & (MODE_FILTERED | MODE_SUMMARY)))
+		return flags + CALL_ONE_LEVEL;
+	/* A part of its caller must not use up a level, nor lengthen a path. */
+	if ((flags & matches) != CALL_INSIDE || call_level(parent) > process.settings.depth - 1 ||
+	    (site->flags & SITE_CONTINUES_CALLER))
+		return flags | CALL_HIDDEN;
+	return flags + CALL_ONE_LEVEL;
+}
+
+#endif

@@ -1,0 +1,10 @@
+/* Charges bytes and instructions to the innermost call. */
+#ifndef CTRACE_MEASURES_H
+#define CTRACE_MEASURES_H
+
+#include "runtime/calls/step.h"
+
+/* Does all that a probe, or the heap watcher, asks of a step. */
+void measures_follow(struct step *step, struct probe *probe);
+
+#endif

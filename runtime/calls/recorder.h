@@ -1,0 +1,157 @@
+/* One thread's open calls and its stream. When the thread has ended, a later one takes them over.
+ */
+#ifndef CTRACE_RECORDER_H
+#define CTRACE_RECORDER_H
+
+#include "runtime/store/flight_recorder.h"
+#include "runtime/store/instructions.h"
+#include "runtime/store/process.h"
+#include "runtime/store/sites.h"
+#include "runtime/store/summary.h"
+
+/* An open call's flags: summary path | visible depth | these. The lowest are its site's kind. */
+enum open_call_flag {
+	CALL_BEGINS_STACK = 1 << 8, /* the first on a fiber's stack */
+	CALL_HIDDEN = 1 << 9,       /* by a filter: it has no records */
+	CALL_INSIDE = 1 << 10,      /* it or a caller matches --inside */
+	CALL_EXCLUDED = 1 << 11,    /* or --not-inside */
+	CALL_FOLDED = 1 << 12,      /* see contexts.h */
+	CALL_LEVEL_SHIFT = 16,
+	CALL_PATH_SHIFT = 40,
+};
+
+struct open_call {
+	uintptr_t frame;
+	const struct site *site;
+	uintptr_t return_address;        /* 0 if it is unknown */
+	const struct ctrace_point *tail; /* the tail call that it has gone on to */
+	uint64_t flags;
+};
+
+/* No other stack is this near, so an open call within this distance is the running function's. */
+enum {
+	NEAR_CALLER_BYTES = 4096
+};
+
+/*
+ * A position packs all that a probe advances, so that one store commits its work:
+ * depth | epoch | calls in the packet | bytes in the packet.
+ */
+enum {
+	POSITION_CALLS_SHIFT = 19,
+	POSITION_EPOCH_SHIFT = 36,
+	POSITION_DEPTH_SHIFT = 40,
+};
+
+_Static_assert(STREAM_MAX_PACKET_BYTES == 1 << POSITION_CALLS_SHIFT, "a packet's bytes must fit");
+_Static_assert(TRACE_MAX_DEPTH == 1 << (64 - POSITION_DEPTH_SHIFT), "the depth must fit");
+
+#define POSITION_ONE_CALL (1ULL << POSITION_CALLS_SHIFT)
+#define POSITION_ONE_EPOCH (1ULL << POSITION_EPOCH_SHIFT)
+#define POSITION_ONE_LEVEL (1ULL << POSITION_DEPTH_SHIFT)
+
+static inline uint32_t position_bytes(uint64_t position)
+{
+	return position & (POSITION_ONE_CALL - 1);
+}
+
+static inline uint32_t position_calls(uint64_t position)
+{
+	return (position & (POSITION_ONE_EPOCH - 1)) >> POSITION_CALLS_SHIFT;
+}
+
+static inline uint32_t position_depth(uint64_t position)
+{
+	return position >> POSITION_DEPTH_SHIFT;
+}
+
+/* See contexts.h. */
+struct contexts {
+	struct context *present; /* NULL unless the recorder is folded */
+	struct context *last_entered;
+	uint64_t generation;
+	struct context_table *table;
+	uint64_t array_position; /* while it is folded */
+	uint32_t count;
+	uint32_t misses; /* since the table filled up */
+	bool is_folding;
+};
+
+/* For commit_portable.c. A decoy is the memory that an interrupted commit was left with. */
+struct commit_state {
+	uint64_t running;    /* 0, or a commit's own number */
+	uint64_t decoy_user; /* the same, until that commit ends */
+	void *decoy_packet;
+	size_t decoy_packet_bytes;
+	struct open_call *decoy_calls;
+	uint32_t decoy_depth_limit;
+	uint32_t decoys_left;
+	bool gave_up;
+};
+
+struct recorder {
+	uint64_t position;
+	uint32_t byte_limit;     /* below it a record fits; 0 makes every probe exclusive */
+	uint32_t depth_limit;    /* the last index of `calls` */
+	struct open_call *calls; /* from 1; the one at 0 has no frame and no site */
+	uint64_t generation;
+	uintptr_t tail_target; /* of the last indirect tail call */
+	struct stream stream;
+	struct sites sites;
+	struct summary summary;
+	struct contexts contexts;
+	struct instructions_seen instructions;
+	struct flight flight;
+	struct commit_state commit;
+	uint64_t cost_ticks; /* when the cost was last measured */
+	struct trace_cost cost;
+
+	/* The thread's own stack, as far as it has been seen. */
+	uintptr_t stack_low;
+	uintptr_t stack_high;
+	bool stack_low_is_final;
+
+	uint32_t listeners;  /* enum listener */
+	uint32_t collection; /* the last of the process's that it has seen */
+	uint32_t modes;      /* as its stream has stated them */
+	bool missed_calls;   /* while nothing wanted them; the open calls are out of date */
+	bool broken;         /* it could not keep track of the calls */
+	bool announced;      /* the stream has this thread's record */
+	bool restartable;    /* a signal aborts this thread's commits */
+	bool is_guest;
+	bool ended;
+	uint32_t tid;
+	uint64_t holder; /* unforked.mark | the task that is on the side stack */
+	uint32_t guests_mark;
+	struct process_image image;
+	char name[16]; /* as the trace has it */
+	uint32_t name_notes;
+	uint64_t name_ticks;     /* when it was last compared */
+	struct recorder *next;   /* in the process */
+	struct recorder *guests; /* of tasks that share this thread's memory and TLS */
+};
+
+extern __thread struct recorder *current_recorder
+	__attribute__((tls_model("initial-exec"), visibility("hidden")));
+
+static inline bool recorder_writes_file(const struct recorder *recorder)
+{
+	return process.recording.status && !recorder->stream.stopped;
+}
+
+enum {
+	SIDE_STACK_BYTES = 32 << 10 /* at least */
+};
+
+static inline bool is_on_side_stack(const struct recorder *recorder, uintptr_t address)
+{
+	return (uintptr_t)recorder - address < SIDE_STACK_BYTES;
+}
+
+/* Its side stack ends where it begins. Returns NULL when out of memory. */
+struct recorder *recorder_new(void);
+
+/* Only in an exclusive step. Returns false if there is no room. */
+bool recorder_deepen(struct recorder *recorder);
+
+#endif

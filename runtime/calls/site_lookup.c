@@ -1,0 +1,172 @@
+#include "runtime/calls/site_lookup.h"
+
+/* A caller whose frame has no fixed size must be recognised by more than its distance. */
+enum {
+	MOST_DIRECT_SLACK = 1024
+};
+
+static struct site draft_site(struct site_key key, const struct ctrace_body *body,
+			      const struct ctrace_function *function)
+{
+	struct site site = { .key = key,
+			     .direct_distance = SITE_NEVER_DIRECT,
+			     .name = text_at(&function->name),
+			     .function = function,
+			     .callee = modules_find((uintptr_t)ctrace_follow(&body->hot.start)) };
+
+	site.callee.body = body;
+	site.frame_distance = body->frame_distance;
+	return site;
+}
+
+static struct site draft_entry(struct site_key key, const struct entry *entry)
+{
+	struct site site = draft_site(key, entry->body, entry->function);
+
+	site.slot_distance = entry->frame - (uintptr_t)entry->return_slot;
+	return site;
+}
+
+static void set_place(struct site *site, const struct ctrace_place *place)
+{
+	site->place = place;
+	if (place->flags & CTRACE_PLACE_CONTINUES_CALLER)
+		site->flags |= SITE_CONTINUES_CALLER;
+}
+
+static const struct ctrace_place *place_of_call(const struct ctrace_body *body,
+						uintptr_t return_address)
+{
+	const struct ctrace_call *calls = ctrace_follow(&body->calls);
+
+	for (uint32_t i = 0; i < body->call_count; i++)
+		if ((uintptr_t)ctrace_follow(&calls[i].return_address) - return_address <=
+		    MACHINE_BYTES_AFTER_CALL)
+			return &calls[i].place;
+	return NULL;
+}
+
+/* The portable probe lists them, since it cannot read a call's target from its instruction. */
+static bool has_alias(const struct ctrace_body *body, uint32_t name_hash)
+{
+	const struct ctrace_call *calls = ctrace_follow(&body->calls);
+
+	for (uint32_t i = body->call_count; i-- && !calls[i].return_address;)
+		if (calls[i].place.target_hash == name_hash)
+			return true;
+	return false;
+}
+
+/* A callee that is not the call's target was reached through unprobed code, from elsewhere. */
+static bool is_target(const struct entry *entry, const struct ctrace_place *place,
+		      uintptr_t return_address)
+{
+	return !place->target_hash || place->target_hash == entry->function->name_hash ||
+	       has_alias(entry->body, place->target_hash) ||
+	       machine_call_leads_to(return_address, entry_address(entry));
+}
+
+bool tail_call_reaches_alias(const struct ctrace_point *tail, const struct entry *entry)
+{
+	const struct ctrace_body *body = ctrace_reach(&tail->body);
+	const struct ctrace_call *calls = ctrace_follow(&body->calls);
+
+	for (uint32_t i = 0; i < body->call_count; i++)
+		if (calls[i].place.flags & CTRACE_PLACE_JUMP &&
+		    calls[i].place.target_hash == tail->place.target_hash)
+			return machine_jump_leads_to(
+				(uintptr_t)ctrace_follow(&calls[i].return_address),
+				entry_address(entry));
+	return has_alias(entry->body, tail->place.target_hash);
+}
+
+static __attribute__((noinline)) const struct site *
+add_call(struct step *step, const struct entry *entry, struct site_key key)
+{
+	struct site site = draft_entry(key, entry);
+
+	/* A call that never returns may be its function's last instruction. */
+	site.caller = modules_find(key.origin - 1);
+
+	const struct ctrace_body *caller = site.caller.body;
+	const struct ctrace_place *place = caller ? place_of_call(caller, key.origin) : NULL;
+
+	if (place && is_target(entry, place, key.origin))
+		set_place(&site, place);
+	if (place && place->flags & CTRACE_PLACE_WATCHED)
+		site.kind = SITE_WATCHED;
+	if (!place || !caller->function) {
+		site.kind |= SITE_UNPROBED_CALLER;
+		site.kind |= machine_is_signal_return(key.origin) ? SITE_SIGNAL_HANDLER : 0;
+	} else if (caller->frame_slack <= MOST_DIRECT_SLACK && !site.flags) {
+		site.direct_distance = sizeof(uintptr_t) + caller->frame_distance;
+		site.direct_slack = caller->frame_slack;
+	}
+	return step_add_site(step, &site);
+}
+
+const struct site *site_of_call(struct step *step, const struct entry *entry,
+				uintptr_t return_address)
+{
+	struct site_key key = { entry->probe, return_address };
+	const struct site *site = sites_find(&step->recorder->sites, key);
+
+	return site || !step_needs_exclusive(step) ? site : add_call(step, entry, key);
+}
+
+static __attribute__((noinline)) const struct site *
+add_tail_call(struct step *step, const struct entry *entry, const struct ctrace_point *tail)
+{
+	struct site site = draft_entry((struct site_key){ entry->probe, (uintptr_t)tail }, entry);
+
+	site.flags = SITE_TAIL_CALL;
+	if (tail) {
+		const struct ctrace_body *caller = ctrace_reach(&tail->body);
+
+		site.caller = modules_find((uintptr_t)ctrace_follow(&caller->hot.start));
+		set_place(&site, &tail->place);
+	}
+	if (site.place && site.flags == SITE_TAIL_CALL)
+		site.direct_distance = 0;
+	return step_add_site(step, &site);
+}
+
+const struct site *site_of_tail_call(struct step *step, const struct entry *entry,
+				     const struct ctrace_point *tail)
+{
+	const struct site *site = sites_find(&step->recorder->sites,
+					     (struct site_key){ entry->probe, (uintptr_t)tail });
+
+	return site || !step_needs_exclusive(step) ? site : add_tail_call(step, entry, tail);
+}
+
+const struct site *site_of_inlined_call(struct step *step, const struct entry *entry,
+					const struct ctrace_point *point)
+{
+	struct site_key key = { entry->probe, 0 };
+	const struct site *known = sites_find(&step->recorder->sites, key);
+
+	if (known || !step_needs_exclusive(step))
+		return known;
+
+	struct site site = draft_entry(key, entry);
+
+	site.flags = SITE_INLINED;
+	set_place(&site, &point->place);
+	return step_add_site(step, &site);
+}
+
+const struct site *site_of_unseen_call(struct step *step, const struct ctrace_body *body,
+				       const struct ctrace_function *function)
+{
+	/* Each body has its own copy of a function's descriptor. */
+	struct site_key key = { (uintptr_t)function, 0 };
+	const struct site *known = sites_find(&step->recorder->sites, key);
+
+	if (known || !step_needs_exclusive(step))
+		return known;
+
+	struct site site = draft_site(key, body, function);
+
+	return step_add_site(step, &site);
+}

@@ -1,0 +1,37 @@
+/* Finds a probe's site, and on its first use makes it from the compiler's descriptors. */
+#ifndef CTRACE_SITE_LOOKUP_H
+#define CTRACE_SITE_LOOKUP_H
+
+#include "runtime/calls/step.h"
+
+/* An entry probe that has fired. */
+struct entry {
+	uintptr_t probe;
+	const struct ctrace_body *body;
+	const struct ctrace_function *function;
+	const uint64_t *words; /* its caption's, or NULL */
+	uintptr_t frame;
+	const uintptr_t *return_slot;
+};
+
+static inline uintptr_t entry_address(const struct entry *entry)
+{
+	return (uintptr_t)ctrace_follow(&entry->body->hot.start);
+}
+
+/* Whether a direct tail call leads to this function under another name: an alias, or an ifunc. */
+bool tail_call_reaches_alias(const struct ctrace_point *tail, const struct entry *entry);
+
+/* Each returns NULL once the step is refused. */
+const struct site *site_of_call(struct step *step, const struct entry *entry,
+				uintptr_t return_address);
+const struct site *site_of_tail_call(struct step *step, const struct entry *entry,
+				     const struct ctrace_point *tail);
+const struct site *site_of_inlined_call(struct step *step, const struct entry *entry,
+					const struct ctrace_point *point);
+
+/* For a call whose entry was not seen. */
+const struct site *site_of_unseen_call(struct step *step, const struct ctrace_body *body,
+				       const struct ctrace_function *function);
+
+#endif

@@ -1,0 +1,15 @@
+/*
+ * Turns probes into calls that nest perfectly, whatever the program does: tail calls, longjmp(),
+ * exceptions, signals, fibers. A frame's address tells which call a probe belongs to.
+ */
+#ifndef CTRACE_STACK_REPAIR_H
+#define CTRACE_STACK_REPAIR_H
+
+#include "runtime/calls/step.h"
+
+void nesting_follow(struct step *step, const struct probe *probe);
+
+/* For unprobed code that runs at `stack`: ends the calls that a jump into it has left. */
+void nesting_close_abandoned(struct step *step, uintptr_t stack);
+
+#endif

@@ -1,0 +1,169 @@
+#include "runtime/calls/stacks.h"
+
+#include <signal.h>
+#include <sys/param.h>
+
+#include "runtime/sys/kernel.h"
+
+enum {
+	/* No stack is smaller than these, so nearer frames share one. */
+	LEAST_FIBER_STACK_BYTES = 8 << 10,
+	LEAST_SIGNAL_STACK_BYTES = 2 << 10,
+	MOST_STACK_GROWTH_BYTES = 64 << 20,
+};
+
+void stacks_find_own(struct recorder *recorder)
+{
+	/* glibc puts a thread's control block at the top of its stack. */
+	uintptr_t top = machine_thread_pointer();
+
+	recorder->stack_high = top == process.main_thread_pointer ? process.main_stack_top : top;
+	recorder->stack_low = recorder->stack_high / MACHINE_PAGE_BYTES * MACHINE_PAGE_BYTES;
+	recorder->stack_low_is_final = false;
+}
+
+/* The stack reaches down to the first page that cannot be read: its guard. */
+static bool is_on_own_stack(struct step *step, uintptr_t address)
+{
+	struct recorder *recorder = step->recorder;
+
+	if (address >= recorder->stack_high ||
+	    address + MOST_STACK_GROWTH_BYTES < recorder->stack_low)
+		return false;
+	while (address < recorder->stack_low && !recorder->stack_low_is_final &&
+	       step_needs_exclusive(step)) {
+		if (kernel_is_readable(recorder->stack_low - MACHINE_PAGE_BYTES))
+			recorder->stack_low -= MACHINE_PAGE_BYTES;
+		else
+			recorder->stack_low_is_final = true;
+	}
+	return address >= recorder->stack_low;
+}
+
+/* How many of the two addresses. */
+static int count_on_signal_stack(uintptr_t a, uintptr_t b)
+{
+	stack_t stack = { 0 };
+
+	kernel_call(SYS_sigaltstack, NULL, &stack);
+	return (a - (uintptr_t)stack.ss_sp < stack.ss_size) +
+	       (b - (uintptr_t)stack.ss_sp < stack.ss_size);
+}
+
+static bool share_stack(struct step *step, uintptr_t low, uintptr_t high)
+{
+	return high - low < LEAST_FIBER_STACK_BYTES ||
+	       (is_on_own_stack(step, high) && is_on_own_stack(step, low)) ||
+	       (step_needs_exclusive(step) && count_on_signal_stack(low, high) == 2);
+}
+
+/* Where its callees' frames begin. */
+static uintptr_t bottom_of(const struct open_call *call)
+{
+	return call->tail ? call->frame : call->frame - call->site->frame_distance;
+}
+
+/* The portable probe's copy of a return address goes with the frame, at a tail call. */
+static bool has_given_up_slot(const struct step *step, const struct open_call *call)
+{
+	if (MACHINE_IS_TUNED)
+		return false;
+	for (uint32_t depth = step->depth; depth; depth--) {
+		const struct open_call *inner = step_call(step, depth);
+
+		if (inner->frame == call->frame && inner->tail)
+			return true;
+		if (inner == call)
+			break;
+	}
+	return false;
+}
+
+/* Otherwise a guard page may lie between them. */
+static bool is_readable_between(struct step *step, uintptr_t low, uintptr_t high)
+{
+	return low / MACHINE_PAGE_BYTES == high / MACHINE_PAGE_BYTES ||
+	       (is_on_own_stack(step, low) && is_on_own_stack(step, high));
+}
+
+static bool keeps_return_address(struct step *step, const struct open_call *call, uintptr_t frame)
+{
+	if (!call->return_address)
+		return true;
+
+	bool is_above =
+		call->frame > frame && share_stack(step, frame, MAX(frame, bottom_of(call)));
+	uintptr_t slot = call->frame - (MACHINE_IS_TUNED ? 0 : call->site->slot_distance);
+
+	if (has_given_up_slot(step, call))
+		return !is_above || !is_readable_between(step, frame, call->frame) ||
+		       machine_tail_target_may_run(call->frame, call->return_address, frame,
+						   step->own_frame);
+	if (is_above)
+		return *(const uintptr_t *)slot == call->return_address;
+	/* Its stack may have been unmapped. */
+	return !step_needs_exclusive(step) ||
+	       kernel_word_equals(slot, (uint32_t)call->return_address);
+}
+
+/* As a fiber's stack is when it is a local array, or comes from alloca(). */
+static bool is_inside_a_frame(const struct step *step, uintptr_t address)
+{
+	const struct open_call *callee = NULL;
+
+	for (uint32_t depth = step->depth; depth; depth--) {
+		const struct open_call *call = step_call(step, depth);
+		bool adjoins = callee && !(callee->flags & SITE_UNPROBED_CALLER);
+
+		if (address < call->frame &&
+		    (address >= bottom_of(call) || (adjoins && address > callee->frame)))
+			return true;
+		callee = call;
+	}
+	return false;
+}
+
+bool stacks_call_is_dead(struct step *step, const struct open_call *call, uintptr_t frame)
+{
+	if (call->frame <= frame) {
+		if (frame - call->frame < LEAST_SIGNAL_STACK_BYTES)
+			return true;
+		if (!step_needs_exclusive(step))
+			return false;
+		if (share_stack(step, call->frame, frame) && !is_inside_a_frame(step, frame) &&
+		    count_on_signal_stack(call->frame, frame) != 1)
+			return true;
+	}
+	return !keeps_return_address(step, call, frame);
+}
+
+bool stacks_switched(struct step *step, uintptr_t frame)
+{
+	if (!step->depth)
+		return false;
+
+	uintptr_t bottom = bottom_of(step_top(step));
+
+	return frame > bottom || !share_stack(step, frame, bottom);
+}
+
+uint32_t stacks_first_left_behind(struct step *step, uintptr_t frame)
+{
+	if (!is_on_own_stack(step, frame) || is_inside_a_frame(step, frame))
+		return 0;
+	for (uint32_t depth = 1; depth <= step->depth; depth++) {
+		const struct open_call *call = step_call(step, depth);
+
+		/* It may be carved from an unprobed frame, and still be the one that runs. */
+		if (call->flags & CALL_BEGINS_STACK)
+			return is_on_own_stack(step, call->frame) &&
+					       !is_inside_a_frame(step, call->frame)
+				       ? 0
+				       : depth;
+		if (call->flags & SITE_SIGNAL_HANDLER &&
+		    (!is_on_own_stack(step, call->frame) ||
+		     count_on_signal_stack(call->frame, frame) == 1))
+			return depth;
+	}
+	return 0;
+}

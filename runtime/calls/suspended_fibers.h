@@ -1,0 +1,26 @@
+/* The open calls of fibers that are switched out. Any thread may take them up again. */
+#ifndef CTRACE_SUSPENDED_FIBERS_H
+#define CTRACE_SUSPENDED_FIBERS_H
+
+#include "runtime/calls/step.h"
+
+/* A function that is running now, and what is known of its frame. */
+struct activation {
+	const struct ctrace_body *body;
+	uintptr_t lowest_frame;
+	uintptr_t slack;
+};
+
+static inline bool call_is(const struct open_call *call, const struct activation *running)
+{
+	return call->frame - running->lowest_frame <= running->slack &&
+	       call->site->callee.body == running->body;
+}
+
+/* Suspends the calls from `depth` on, which share a stack. The step must be exclusive. */
+void parked_suspend(struct step *step, uint32_t depth);
+
+/* Resumes the stack that `running` is on, as far as that call. Returns false if none has it. */
+bool parked_resume(struct step *step, const struct activation *running);
+
+#endif

@@ -1,0 +1,127 @@
+#include "runtime/calls/thread_names.h"
+
+#include <sys/prctl.h>
+
+#include "runtime/calls/listeners.h"
+#include "runtime/store/process.h"
+#include "runtime/sys/append.h"
+#include "runtime/sys/clock.h"
+#include "runtime/sys/kernel.h"
+
+enum {
+	CHECK_TICKS = 1 << 22, /* about a millisecond */
+	/* A pool may rename its threads for each task, and the status file must stay small. */
+	MAX_NOTES_WHILE_RUNNING = 16,
+	/* Read even after a new name was found, since unprobed code may have set that one. */
+	MIN_THREADS_READ = 16,
+	/* Of unchanged names in a process, so that thousands of threads still start quickly. */
+	MAX_NAMES_READ = 16384,
+};
+
+static struct thread_name name_of(const struct recorder *recorder, bool is_own)
+{
+	struct thread_name name = { recorder->tid, "" };
+	char path[64] = "/proc/self/task/";
+	char line[sizeof name.text + 1] = "";
+
+	append_text(append_number(path + strlen(path), recorder->tid), "/comm");
+	if (is_own)
+		kernel_call(SYS_prctl, PR_GET_NAME, line);
+	else
+		kernel_read_text(path, line, sizeof line);
+	for (size_t i = 0; i < sizeof name.text - 1 && line[i] && line[i] != '\n'; i++)
+		name.text[i] = line[i];
+	return name;
+}
+
+/* Returns whether the name is new. */
+static bool note_name(struct recorder *recorder, const struct thread_name *name, bool is_final)
+{
+	struct trace_note note = { .kind = NOTE_THREAD_NAME,
+				   .pid = recorder->image.pid,
+				   .tid = recorder->tid,
+				   .pid_namespace = recorder->image.pid_namespace,
+				   .ticks = clock_ticks() };
+	bool changed = false;
+
+	for (size_t i = 0; i < sizeof note.name; i++)
+		changed |= name->text[i] != recorder->name[i];
+	if (!changed || !name->text[0])
+		return false;
+	if (!is_final && process.recording.status &&
+	    recorder->name_notes++ >= MAX_NOTES_WHILE_RUNNING)
+		return true;
+	__builtin_memcpy(recorder->name, name->text, sizeof note.name);
+	__builtin_memcpy(note.name, name->text, sizeof note.name);
+	if (process.recording.status)
+		recording_note(&process.recording, &note);
+	return true;
+}
+
+static bool note_own(struct recorder *recorder, bool is_final)
+{
+	struct thread_name name = name_of(recorder, true);
+	bool is_new = note_name(recorder, &name, is_final);
+
+	if (is_new)
+		listeners_rename(recorder, &name);
+	return is_new;
+}
+
+/* Newest first, since a thread is mostly named just after it starts. That one is always read. */
+static void find_named_thread(const struct recorder *own)
+{
+	static unsigned names_read;
+	struct thread_name found[MIN_THREADS_READ];
+	unsigned threads_read = 0, count = 0;
+
+	process_lock();
+	for (struct recorder *other = unforked.recorders; other; other = other->next) {
+		if (other == own || other->ended)
+			continue;
+		found[count] = name_of(other, false);
+		if (note_name(other, &found[count], false))
+			count++;
+		else if (names_read < MAX_NAMES_READ)
+			names_read++;
+		if (names_read == MAX_NAMES_READ || (++threads_read >= MIN_THREADS_READ && count))
+			break;
+	}
+	process_unlock();
+	/* Not under the lock, since LTTng may wait. */
+	for (unsigned i = 0; i < count; i++)
+		listeners_rename(own, &found[i]);
+}
+
+void thread_names_update(struct recorder *recorder, bool has_named, uint64_t ticks)
+{
+	bool has_stream = recorder->stream.packet != NULL;
+	bool is_recorded = has_stream || recorder->listeners & LISTENER_LTTNG;
+	/* Only streams need this: the provider looks at a running thread's name by itself. */
+	bool is_due = has_stream && ticks - recorder->name_ticks >= CHECK_TICKS;
+
+	if (!is_due && !(has_named && is_recorded))
+		return;
+	recorder->name_ticks = ticks;
+	if (!note_own(recorder, false) && has_named)
+		find_named_thread(recorder);
+}
+
+void thread_names_note_own(struct recorder *recorder)
+{
+	note_own(recorder, true);
+}
+
+void thread_names_note_all(void)
+{
+	process_lock();
+	for (struct recorder *recorder = unforked.recorders; recorder; recorder = recorder->next) {
+		if (recorder->ended)
+			continue;
+
+		struct thread_name name = name_of(recorder, false);
+
+		note_name(recorder, &name, true);
+	}
+	process_unlock();
+}

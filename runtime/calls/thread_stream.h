@@ -1,0 +1,14 @@
+/* Begins a thread's stream: at its first probe, after a fork, and as --last moves on. */
+#ifndef CTRACE_THREAD_STREAM_H
+#define CTRACE_THREAD_STREAM_H
+
+#include "runtime/calls/step.h"
+
+/* The records with which every stream opens. */
+void thread_stream_introduce(struct stream *stream, const struct process_image *image,
+			     uint64_t ticks, const struct trace_mode *mode);
+
+/* At the start of an exclusive step: brings the stream up to date with its thread. */
+void thread_stream_update(struct step *step);
+
+#endif

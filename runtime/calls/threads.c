@@ -1,0 +1,233 @@
+#include "runtime/calls/threads.h"
+
+#include <linux/kcmp.h>
+#include <pthread.h>
+#include <string.h>
+#include <sys/prctl.h>
+
+#include "runtime/calls/commit.h"
+#include "runtime/calls/contexts.h"
+#include "runtime/calls/listeners.h"
+#include "runtime/calls/stacks.h"
+#include "runtime/calls/thread_names.h"
+#include "runtime/calls/thread_stream.h"
+#include "runtime/sys/cancellation.h"
+#include "runtime/sys/clock.h"
+#include "runtime/sys/kernel.h"
+#include "runtime/sys/libc_call.h"
+
+enum {
+	KEYS_WITHOUT_MALLOC = 32, /* glibc allocates room for later keys */
+	MOST_ENDED_CHECKED = 8,
+};
+
+static pthread_key_t end_key;
+static bool watches_ends;
+
+void threads_watch_for_ends(void (*destructor)(void *))
+{
+	watches_ends =
+		pthread_key_create(&end_key, destructor) == 0 && end_key < KEYS_WITHOUT_MALLOC;
+}
+
+/* A thread that has run our destructor may still run others, so it must be gone as well. */
+static bool is_free(const struct recorder *recorder)
+{
+	return recorder->ended && kernel_thread_is_gone(recorder->tid);
+}
+
+static void enlist(struct recorder *recorder)
+{
+	recorder->next = unforked.recorders;
+	unforked.recorders = recorder;
+}
+
+struct recorder *threads_claim_recorder(void)
+{
+	struct recorder *recorder;
+	unsigned checked = 0;
+
+	process_lock();
+	if (!unforked.generation)
+		process_advance_generation();
+	for (recorder = unforked.recorders; recorder; recorder = recorder->next)
+		if (recorder->ended && checked++ < MOST_ENDED_CHECKED && is_free(recorder))
+			break;
+	if (recorder) {
+		recorder->ended = false;
+		recorder->tid = 0;
+		recorder->byte_limit = 0;
+	} else if ((recorder = recorder_new())) {
+		recorder->image = unforked.image;
+		enlist(recorder);
+	}
+	process_unlock();
+	return recorder;
+}
+
+static bool has_forked(const struct recorder *host)
+{
+	return !unforked.generation || host->image.begin_ticks != unforked.image.begin_ticks ||
+	       host->image.pid != unforked.image.pid;
+}
+
+/* A child of vfork() goes on in its parent's calls while the parent waits. One of clone() does not.
+ */
+static bool runs_beside(const struct recorder *host, const struct probe *probe)
+{
+	return probe->hook == CTRACE_HOOK_ENTER &&
+	       !modules_find(*machine_return_slot(probe->stack, probe->argument) - 1).module &&
+	       lies_far_from(recorder_innermost(host), probe->stack);
+}
+
+/* After a fork, whose child may have called clone() before it came to a probe itself. */
+static bool shares_memory_with_fork(const struct recorder *host, uint32_t tid)
+{
+	long parent = kernel_call(SYS_getppid);
+
+	return tid != kernel_call(SYS_getpid) || (parent && parent != host->image.pid &&
+						  kernel_call(SYS_kcmp, tid, parent, KCMP_VM) == 0);
+}
+
+struct recorder *threads_recorder_of(struct recorder *host, uint32_t tid, const struct probe *probe)
+{
+	if (!host->tid || host->tid == tid)
+		return host;
+
+	struct recorder *guest = host->guests;
+
+	while (guest && guest->tid != tid)
+		guest = guest->next;
+	if (guest)
+		return guest;
+	if (!runs_beside(host, probe) || (has_forked(host) && !shares_memory_with_fork(host, tid)))
+		return host;
+	if (!(guest = recorder_new())) {
+		process_lose(LOSS_NO_MEMORY);
+		return NULL;
+	}
+	guest->is_guest = true;
+	guest->image =
+		kernel_call(SYS_getpid) == host->image.pid ? host->image : process_begin_image();
+	guest->next = host->guests;
+	host->guests = guest;
+	/* The hooks cannot tell the two apart, so from now on every probe of either comes here. */
+	host->byte_limit = 0;
+	return guest;
+}
+
+static void watch_for_end(void *recorder)
+{
+	pthread_setspecific(end_key, recorder);
+}
+
+static void prepare_for_lttng(void *unused)
+{
+	(void)unused;
+	process.provider->prepare_thread();
+}
+
+static void watch_this_thread(struct recorder *recorder)
+{
+	if (watches_ends)
+		guest_call_libc(watch_for_end, recorder);
+	if (process.provider && process.provider->prepare_thread)
+		cancellation_hold_for(prepare_for_lttng, NULL);
+}
+
+static void take_thread(struct recorder *recorder, uint32_t tid)
+{
+	recorder->tid = tid;
+	recorder->announced = false;
+	recorder->name_notes = 0;
+	recorder->listeners = 0;
+	recorder->restartable = commit_suits_thread() && !recorder->is_guest;
+	kernel_call(SYS_prctl, PR_GET_NAME, recorder->name);
+}
+
+/* The calls that a child inherits go on in a stream of its own. */
+static void leave_parent(struct recorder *recorder, uint32_t tid)
+{
+	stream_abandon(&recorder->stream);
+	summary_abandon(&recorder->summary);
+	recorder->flight.count = 0;
+	process_lock();
+	if (!unforked.generation)
+		process_advance_generation();
+	recorder->image = unforked.image;
+	enlist(recorder);
+	process_unlock();
+	take_thread(recorder, tid);
+}
+
+static void catch_up_with_process(struct recorder *recorder, uint32_t tid)
+{
+	if (!recorder->is_guest && has_forked(recorder))
+		leave_parent(recorder, tid);
+	if (!recorder->tid) {
+		take_thread(recorder, tid);
+		stacks_find_own(recorder);
+		if (!recorder->is_guest)
+			instructions_catch_up(&recorder->instructions, true);
+		/* The last thread's trouble may have passed, and its calls have ended. */
+		recorder->stream.stopped = recorder->broken = recorder->contexts.is_folding = false;
+		recorder->missed_calls = true;
+		if (!recorder->is_guest)
+			watch_this_thread(recorder);
+	}
+
+	/* Acquire: the modules are at least as new as the number. */
+	uint64_t generation = __atomic_load_n(&unforked.generation, __ATOMIC_ACQUIRE);
+
+	if (recorder->generation != generation) {
+		sites_forget_stale(&recorder->sites);
+		if (!recorder->is_guest)
+			instructions_catch_up(&recorder->instructions, false);
+	}
+	recorder->generation = generation;
+}
+
+bool threads_catch_up(struct step *step, struct recorder *recorder, uint32_t tid, uint64_t ticks)
+{
+	catch_up_with_process(recorder, tid);
+	step_begin_exclusive(step, recorder, MAX(ticks, recorder->image.begin_ticks));
+	/* Between two collections the probes may have been off. */
+	if (recorder->missed_calls || (!process.recording.status && !process.provider &&
+				       recorder->collection != process.collections)) {
+		step->depth = 0;
+		instructions_take(&recorder->instructions);
+	}
+	if (recorder_writes_file(recorder))
+		thread_stream_update(step);
+	listeners_update(step);
+	recorder->missed_calls = !recorder->stream.packet && !recorder->listeners;
+	return !recorder->missed_calls;
+}
+
+void threads_end_thread(struct step *step)
+{
+	struct recorder *recorder = step->recorder;
+
+	step_close_to(step, 0, RECORD_INFERRED_EXIT);
+	if (recorder->stream.packet)
+		stream_write(&recorder->stream, RECORD_THREAD_END, step->ticks, NULL, 0, NULL);
+	thread_names_note_own(recorder);
+	recorder->ended = true;
+}
+
+/* Threads that still run keep their streams open: they may be in the middle of a probe. */
+void threads_end_process(struct recorder *own)
+{
+	thread_names_note_all();
+	process_lock();
+	for (struct recorder *recorder = unforked.recorders; recorder; recorder = recorder->next) {
+		if (recorder == own || is_free(recorder)) {
+			struct step step;
+
+			step_begin_exclusive(&step, recorder, 0);
+			stream_finish(&recorder->stream);
+			step_end_exclusive(&step);
+		}
+	}
+	process_unlock();
+}

@@ -1,0 +1,145 @@
+#include "runtime/control/attach.h"
+
+#include "common/abi/module_note.h"
+#include "runtime/calls/function_list.h"
+#include "runtime/control/start.h"
+#include "runtime/hooks/hooks.h"
+#include "runtime/hooks/slow_path.h"
+#include "runtime/sys/kernel.h"
+
+#define EXPORTED __attribute__((visibility("default")))
+
+/* Guarded by the process's lock. */
+static struct attachment {
+	struct attachment *next;
+	const struct ctrace_module *module; /* NULL when it is spare */
+} * attachments;
+
+uint64_t attach_begin_change(void)
+{
+	uint64_t mask = signals_block();
+
+	process_lock();
+	return mask;
+}
+
+void attach_end_change(uint64_t mask)
+{
+	bool wanted = process.recording.status || process.provider || process.collector;
+
+	process_advance_generation();
+	for (const struct attachment *each = attachments; each; each = each->next) {
+		if (each->module && wanted)
+			hooks_install(each->module->hooks);
+		else if (each->module)
+			hooks_switch_off(each->module->hooks);
+	}
+	process_unlock();
+	signals_restore(mask);
+}
+
+static struct attachment *find_attachment(const struct ctrace_module *module)
+{
+	struct attachment *each = attachments;
+
+	while (each && each->module != module)
+		each = each->next;
+	return each;
+}
+
+static bool remember(const struct ctrace_module *module)
+{
+	static struct arena arena;
+	struct attachment *attachment = find_attachment(NULL);
+
+	if (!attachment && (attachment = arena_allocate(&arena, sizeof *attachment))) {
+		attachment->next = attachments;
+		attachments = attachment;
+	}
+	if (attachment)
+		attachment->module = module;
+	return attachment;
+}
+
+struct arguments {
+	int count;
+	char **values;
+};
+
+static int attach_if_passed_over(struct dl_phdr_info *object, size_t size, void *context)
+{
+	struct module_state *state = module_state_of(object);
+	const struct arguments *arguments = context;
+
+	(void)size;
+	if (state && state->has_begun && !state->detach) {
+		state->detach = ctrace_module_detach;
+		ctrace_module_attach(&state->module, arguments->count, arguments->values);
+	}
+	return 0;
+}
+
+/* A library that uses the C API may bring the runtime in long after other modules began. */
+__attribute__((constructor)) static void attach_earlier_modules(int argc, char **argv)
+{
+	dl_iterate_phdr(attach_if_passed_over, &(struct arguments){ argc, argv });
+}
+
+EXPORTED void ctrace_module_attach(const struct ctrace_module *module, int argc, char **argv)
+{
+	bool is_known = module->abi_version == CTRACE_ABI_VERSION;
+
+	/* Before the start, which measures the cost of the hooks that this calls for. */
+	if (is_known && module->counter_offset)
+		process.modes |= MODE_INSTRUCTIONS;
+	runtime_start(argc, argv);
+	if (!is_known) {
+		process_lose(LOSS_NEWER_PROBES);
+		return;
+	}
+	if (process.recording.status) {
+		__atomic_fetch_add(&process.recording.status->modules, 1, __ATOMIC_RELAXED);
+		__atomic_fetch_or(&process.recording.status->modes, process.modes,
+				  __ATOMIC_RELAXED);
+	}
+
+	if (process.provider)
+		process.provider->measure(RECORD_MODE, 0, 0, 0, process.modes);
+
+	long counter_offset = module->counter_offset ? module->counter_offset() : 0;
+	uint64_t mask = signals_block();
+	bool added = modules_add(module);
+
+	if (added && process.recording.status)
+		function_list_write(module);
+	process_lock();
+	if (!added || !remember(module))
+		process_lose(LOSS_NO_MEMORY);
+	if (counter_offset && !instructions_add_module(counter_offset))
+		process_lose(LOSS_FORMAT_LIMIT);
+	attach_end_change(mask);
+}
+
+/* Its probes stay on: when the process exits, later destructors may still call into it. */
+EXPORTED void ctrace_module_detach(const struct ctrace_module *module)
+{
+	if (module->abi_version != CTRACE_ABI_VERSION)
+		return;
+	/* Its counters are about to go, and the thread may never pass another probe. */
+	if (module->counter_offset && current_recorder)
+		follow_nothing();
+
+	long counter_offset = module->counter_offset ? module->counter_offset() : 0;
+	uint64_t mask = signals_block();
+
+	modules_remove(module);
+	process_lock();
+
+	struct attachment *attachment = find_attachment(module);
+
+	if (attachment)
+		attachment->module = NULL;
+	if (counter_offset)
+		instructions_remove_module(counter_offset);
+	attach_end_change(mask);
+}

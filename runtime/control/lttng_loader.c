@@ -1,0 +1,186 @@
+#include "runtime/control/lttng_loader.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <sys/prctl.h>
+#include <sys/stat.h>
+
+#include "common/format/session_shm.h"
+#include "runtime/lttng/query.h"
+#include "runtime/session/settings.h"
+#include "runtime/sys/detached.h"
+#include "runtime/sys/installed.h"
+#include "runtime/sys/kernel.h"
+#include "runtime/sys/loader.h"
+#include "runtime/sys/monotonic.h"
+
+enum {
+	MAX_PASSED_VARIABLES = 32,
+	START_MS = 3000,
+	FLUSH_MS = 1000
+};
+
+static struct ledger *ledger;
+
+static bool has_session(const char *runtime_folder)
+{
+	char path[PATH_MAX];
+	struct error error;
+	const char *cause;
+	__typeof__(ctrace_lttng_has_session) *ask =
+		installed_file(path, runtime_folder, QUERY_FILE, &error)
+			? NULL
+			: loader_load(path, QUERY_SYMBOL, &cause);
+
+	return ask && ask();
+}
+
+static const char *setting(void)
+{
+	const char *value = getenv(LTTNG_VARIABLE);
+
+	return getauxval(AT_SECURE) ? "0" : value ? value : "";
+}
+
+/*
+ * With per-process buffers LTTng names a trace by thread name, pid and second, which exec can leave
+ * unchanged. LTTng-UST reads the name as it loads.
+ */
+static void *load_under_own_name(const char *path, const char **cause)
+{
+	char name[16] = "", unique[16];
+
+	kernel_call(SYS_prctl, PR_GET_NAME, name);
+	snprintf(unique, sizeof unique, "%.8s.%06x", name,
+		 (unsigned)(monotonic_ns() / 1000 & 0xffffff));
+	kernel_call(SYS_prctl, PR_SET_NAME, unique);
+	void *provider = loader_load(path, PROVIDER_SYMBOL, cause);
+
+	kernel_call(SYS_prctl, PR_SET_NAME, name);
+	return provider;
+}
+
+static void confess_silence(const char *cause, const char *advice)
+{
+	const char *path = getenv(LEDGER_VARIABLE);
+	struct ledger *session = path ? ledger_map(path, false, false) : NULL;
+
+	fprintf(stderr, "ctrace: cannot send events to LTTng: %s%s\n", cause, advice);
+	if (!session)
+		return;
+	session->modules++;
+	session->session_losses |= SESSION_UNREACHED;
+	munmap(session, sizeof *session);
+}
+
+const struct provider *lttng_load(const char *runtime_folder)
+{
+	const char *value = setting();
+	bool asked = strcmp(value, "1") == 0;
+	char path[PATH_MAX];
+
+	if (strcmp(value, "0") == 0 || strcmp(value, "packed") == 0)
+		return NULL;
+	if (*value && !asked)
+		fprintf(stderr, "ctrace: ignoring CTRACE_LTTNG, which must be 0, 1 or packed\n");
+	struct error error;
+	const char *cause = loader_obstacle();
+
+	if (cause) {
+		if (asked)
+			confess_silence(cause, ". Try --lttng=packed, or CTRACE_LTTNG=packed");
+		return NULL;
+	}
+	if (!asked && !has_session(runtime_folder))
+		return NULL;
+	if (installed_file(path, runtime_folder, PROVIDER_FILE, &error)) {
+		if (asked)
+			confess_silence(error.message, "");
+		return NULL;
+	}
+	void *provider = getenv(LEDGER_VARIABLE) ? load_under_own_name(path, &cause)
+						 : loader_load(path, PROVIDER_SYMBOL, &cause);
+
+	if (!provider && asked)
+		confess_silence(cause, "");
+	return provider;
+}
+
+static bool concerns_forwarder(const char *variable)
+{
+	static const char *const prefixes[] = { "LTTNG_", "HOME=", "LD_LIBRARY_PATH=" };
+
+	for (size_t i = 0; i < sizeof prefixes / sizeof *prefixes; i++)
+		if (strncmp(variable, prefixes[i], strlen(prefixes[i])) == 0)
+			return true;
+	return false;
+}
+
+static long start_forwarder(const char *program, const char *folder, struct ledger *held)
+{
+	const char *arguments[] = { program, folder, NULL };
+	/* It is not the program that waits when a session's buffers are full. */
+	const char *variables[MAX_PASSED_VARIABLES + 1] = { "LTTNG_UST_ALLOW_BLOCKING=1" };
+	size_t count = 1;
+
+	for (char **variable = environ; variable && *variable; variable++)
+		if (count < MAX_PASSED_VARIABLES && concerns_forwarder(*variable))
+			variables[count++] = *variable;
+	return detached_start(arguments, variables, -1, held, sizeof *held);
+}
+
+static const char *fail_to_spool(const char *what, int cause)
+{
+	fprintf(stderr, "ctrace: cannot send packed events to LTTng: %s: %s\n", what,
+		strerror(cause));
+	return NULL;
+}
+
+const char *lttng_spool(const char *runtime_folder)
+{
+	static char spool[PATH_MAX];
+	char program[PATH_MAX], folder[PATH_MAX / 2], ledger_path[PATH_MAX];
+	const char *temporary = getenv("TMPDIR");
+	struct error error;
+
+	if (strcmp(setting(), "packed") != 0)
+		return NULL;
+	if (installed_file(program, runtime_folder, FORWARDER_FILE, &error)) {
+		fprintf(stderr, "ctrace: cannot send packed events to LTTng: %s\n", error.message);
+		return NULL;
+	}
+	snprintf(folder, sizeof folder, "%s/ctrace-XXXXXX",
+		 temporary && *temporary == '/' ? temporary : "/tmp");
+	if (!mkdtemp(folder))
+		return fail_to_spool(folder, errno);
+	snprintf(spool, sizeof spool, "%s/" SPOOL_FOLDER, folder);
+	snprintf(ledger_path, sizeof ledger_path, "%s/" LEDGER_FILE, folder);
+	struct ledger *made = mkdir(spool, 0700) == 0 ? ledger_map(ledger_path, true, true) : NULL;
+	long result = made ? start_forwarder(program, folder, made) : -errno;
+
+	if (made && result == 0) {
+		/* As long as LTTng-UST itself holds a program for its daemon. */
+		for (int ms = 0; ms < START_MS && !made->ready; ms++)
+			kernel_poll(NULL, 1);
+		ledger = made;
+		return spool;
+	}
+	unlink(ledger_path);
+	rmdir(spool);
+	rmdir(folder);
+	return fail_to_spool(folder, (int)-result);
+}
+
+void lttng_await_forwarder(void)
+{
+	if (!ledger)
+		return;
+	uint32_t asked = ++ledger->flushes_asked;
+
+	for (int ms = 0; ms < FLUSH_MS && !ledger->unwanted && ledger->flushes_done < asked; ms++)
+		kernel_poll(NULL, 1);
+}

@@ -1,0 +1,184 @@
+#include "runtime/control/start.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/rseq.h>
+#include <sys/utsname.h>
+
+#include "common/base/command_line.h"
+#include "runtime/calls/filter.h"
+#include "runtime/calls/threads.h"
+#include "runtime/control/lttng_loader.h"
+#include "runtime/hooks/blocked_path.h"
+#include "runtime/hooks/probe_cost.h"
+#include "runtime/hooks/slow_path.h"
+#include "runtime/session/error_shm.h"
+#include "runtime/session/observer.h"
+#include "runtime/session/output_variable.h"
+#include "runtime/sys/clock.h"
+#include "runtime/sys/kernel.h"
+#include "runtime/sys/loader.h"
+
+extern void *__libc_stack_end;
+
+static void complain(const char *subject, const struct error *error)
+{
+	char line[sizeof error->message + 64];
+	int length = snprintf(line, sizeof line, "ctrace: %s%s\n", subject, error->message);
+
+	kernel_call(SYS_write, 2, line, length);
+}
+
+static bool read_settings(void)
+{
+	const char *options = secure_getenv(OPTIONS_VARIABLE);
+	const struct settings *settings = &process.settings;
+	struct error error;
+
+	process.settings = SETTINGS_DEFAULT;
+	if (!options)
+		return true;
+	if (settings_parse(&process.settings, options, &error)) {
+		complain("not recording: " OPTIONS_VARIABLE ": ", &error);
+		process.settings = SETTINGS_DEFAULT;
+		return false;
+	}
+	snprintf(process.options, sizeof process.options, "%s", options);
+	process.modes |= (settings->summary ? MODE_SUMMARY : 0) |
+			 (settings->last_size ? MODE_LAST : 0) | (settings->cpu ? MODE_CPU : 0);
+	if (settings->inside.bytes || settings->not_inside.bytes || settings->depth)
+		process.modes |= MODE_FILTERED;
+	if (settings->memory)
+		process.modes |= runtime_heap_watcher() ? MODE_MEMORY : MODE_MEMORY_UNSEEN;
+	return true;
+}
+
+static void open_recording(const char *directory, const char *own_folder)
+{
+	struct error error;
+	int result = recording_join(&process.recording, directory, &error);
+
+	if (result && !loss_box_report(loss_of_errno(-result)))
+		complain("not recording: ", &error);
+	if (!result)
+		output_variable_mark(&process.recording);
+	if (!result && observer_ensure(&process.recording, &process.settings, own_folder, &error))
+		complain("recording counts alone: ", &error);
+}
+
+static void describe_process(int argc, char **argv)
+{
+	struct utsname machine = { 0 };
+
+	kernel_call(SYS_uname, &machine);
+	snprintf(process.host, sizeof process.host, "%s", machine.nodename);
+	snprintf(process.program, sizeof process.program, "%s", program_invocation_short_name);
+	command_line_quote(process.command_line, sizeof process.command_line, argc, argv);
+	process.has_rseq = __rseq_size > 0;
+	process.rseq_offset = __rseq_offset;
+	process.main_stack_top = (uintptr_t)__libc_stack_end;
+	if (kernel_call(SYS_gettid) == kernel_call(SYS_getpid))
+		process.main_thread_pointer = machine_thread_pointer();
+}
+
+/* Emulators accept any advice, even one that does not exist, and ignore it. */
+static void watch_for_forks(void)
+{
+	kernel_call(SYS_madvise, &unforked, sizeof unforked, MADV_WIPEONFORK);
+	process.forks_go_unseen =
+		!MACHINE_IS_TUNED && kernel_call(SYS_madvise, &unforked, sizeof unforked, -1) == 0;
+	pthread_atfork(NULL, NULL, process_wipe_if_forked);
+}
+
+static void find_own_folder(char folder[PATH_MAX])
+{
+	const char *path = loader_runtime_path();
+	char *slash = path && realpath(path, folder) ? strrchr(folder, '/') : NULL;
+
+	*(slash ? slash : folder) = 0;
+}
+
+static void lose_block(void)
+{
+	process_lose(LOSS_NO_MEMORY);
+}
+
+const struct heap_watcher *runtime_heap_watcher(void)
+{
+	const struct heap_watcher *watcher = loader_find(HEAP_WATCHER_SYMBOL);
+
+	if (watcher)
+		watcher->listen_for_loss(lose_block);
+	return watcher && watcher->sees_allocator() ? watcher : NULL;
+}
+
+void runtime_start(int argc, char **argv)
+{
+	static bool started;
+	char folder[PATH_MAX];
+
+	if (started)
+		return;
+	started = true;
+	machine_start();
+	find_own_folder(folder);
+	loader_register_runtime();
+	const char *directory = output_variable_resolve();
+	bool has_settings = read_settings();
+
+	if (has_settings && (directory || (directory = lttng_spool(folder))))
+		open_recording(directory, folder);
+	else if (!has_settings ||
+		 (!secure_getenv(OUTPUT_VARIABLE) && !secure_getenv(LTTNG_VARIABLE)))
+		loss_box_report(LOSS_NO_VARIABLES);
+	process.provider = lttng_load(folder);
+	if (!process.recording.status)
+		clock_use(CLOCK_SOURCE_MONOTONIC);
+	describe_process(argc, argv);
+	watch_for_forks();
+	threads_watch_for_ends(exclusive_end_thread);
+	if (process.provider)
+		probe_cost_measure_events();
+	if (process.recording.status) {
+		uint64_t mask = signals_block();
+
+		probe_cost_measure();
+		signals_restore(mask);
+	}
+	if (process.modes & MODE_MEMORY && (process.recording.status || process.provider))
+		runtime_heap_watcher()->listen(follow_heap);
+}
+
+static void end_process(void)
+{
+	struct rusage usage = { 0 };
+
+	/* A child that has had no probe has nothing to end, and one of vfork() owns nothing. */
+	if (!process.recording.status || unforked.image.pid != kernel_call(SYS_getpid))
+		return;
+
+	uint64_t mask = signals_block();
+
+	threads_end_process(current_recorder);
+	kernel_call(SYS_getrusage, RUSAGE_SELF, &usage);
+
+	struct trace_note note = recording_end_note(NOTE_PROCESS_END, unforked.image.pid, &usage);
+
+	note.pid_namespace = unforked.image.pid_namespace;
+	recording_note(&process.recording, &note);
+	signals_restore(mask);
+}
+
+static void stop(void)
+{
+	end_process();
+	lttng_await_forwarder();
+}
+
+/* Priority 0: in a static program too, after the program's own destructors. */
+static void (*run_last)(void) __attribute__((section(".fini_array.00000"), used)) = stop;

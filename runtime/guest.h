@@ -1,8 +1,0 @@
-/* Calls ordinary library code from a probe, leaving the program's state as it was. */
-#ifndef CTRACE_GUEST_H
-#define CTRACE_GUEST_H
-
-/* Only on the side stack. Keeps errno, the vector registers and the floating-point state. */
-void guest_call_libc(void (*run)(void *), void *argument);
-
-#endif

@@ -1,0 +1,36 @@
+/*
+ * The tuned probe's most common cases, in assembly: a hook must save each register that it uses,
+ * and compiled ones use twice as many. They hand everything else to the direct way (direct.h).
+ */
+#ifndef CTRACE_ASSEMBLY_HOOKS_H
+#define CTRACE_ASSEMBLY_HOOKS_H
+
+#include "runtime/sys/machine.h"
+
+/* stream_hooks_x86_64.c */
+void stream_enter(void);
+void stream_leave(void);
+void array_returned(void); /* for every kind of recording */
+
+/* summary_hooks_x86_64.c */
+void context_enter(void);
+void context_leave(void);
+void context_returned(void);
+void context_tail(void);
+void context_tail_indirect(void);
+
+/* The same, for a process in which one module counts instructions. */
+void counting_enter(void);
+void counting_leave(void);
+void counting_returned(void);
+
+/* Where they go on to. */
+KEEPS_REGISTERS void plain_enter(void);
+KEEPS_REGISTERS void plain_leave(void);
+KEEPS_REGISTERS void folding_enter(void);
+KEEPS_REGISTERS void folding_tail(void);
+KEEPS_REGISTERS void folding_tail_indirect(void);
+KEEPS_REGISTERS void summary_leave(void);
+KEEPS_REGISTERS void quick_returned(void);
+
+#endif

@@ -1,0 +1,143 @@
+#include "runtime/hooks/blocked_path.h"
+
+#include "runtime/calls/commit.h"
+#include "runtime/calls/listeners.h"
+#include "runtime/calls/measures.h"
+#include "runtime/calls/thread_names.h"
+#include "runtime/calls/threads.h"
+#include "runtime/hooks/probe_cost.h"
+#include "runtime/sys/cancellation.h"
+#include "runtime/sys/clock.h"
+#include "runtime/sys/kernel.h"
+
+enum {
+	BORROWED_STACK_BYTES = 768
+};
+
+struct task {
+	struct probe *probe; /* NULL at the thread's end */
+	struct recorder *host;
+	uint32_t tid;
+	uint64_t ticks;
+};
+
+/* If the stack is about to overflow, it must do so while the program can still handle that. */
+static __attribute__((noinline)) void touch_stack(void)
+{
+	volatile char room[BORROWED_STACK_BYTES];
+
+	room[0] = 0;
+	(void)room[0];
+}
+
+/* Where every probe is exclusive, the measured cost of a probe covers this work. */
+static bool is_a_pause(const struct recorder *recorder, const struct probe *probe, uint64_t since)
+{
+	const struct trace_packet *packet = recorder->stream.packet;
+
+	return packet && !process.settings.summary &&
+	       (recorder->restartable || recorder->listeners || packet->begin_ticks >= since ||
+		probe->hook == CTRACE_HOOK_ENTER_POINT);
+}
+
+static void run_task(void *argument)
+{
+	const struct task *task = argument;
+	struct recorder *recorder =
+		task->probe ? threads_recorder_of(task->host, task->tid, task->probe) : task->host;
+	struct step step;
+
+	if (!recorder)
+		return;
+	machine_hush_valgrind(true);
+
+	struct trace_cost cost;
+	bool aborted = commit_abort_interrupted(recorder);
+	bool has_cost = task->probe && probe_cost_measure_again(recorder, task->ticks, &cost);
+	bool wanted = threads_catch_up(&step, recorder, task->tid, task->ticks);
+
+	if (has_cost)
+		step_write(&step, RECORD_COST, &cost, sizeof cost);
+	if (!task->probe) {
+		if (wanted)
+			measures_follow(&step, &(struct probe){ .hook = HOOK_NOTHING });
+		threads_end_thread(&step);
+	} else if (wanted) {
+		measures_follow(&step, task->probe);
+	}
+	if (task->probe)
+		thread_names_update(recorder, task->probe->hook == CTRACE_HOOK_NAMED, task->ticks);
+	listeners_end_step(&step);
+	if (task->probe && (aborted || is_a_pause(recorder, task->probe, task->ticks)))
+		step_pause(&step);
+	step_end_exclusive(&step);
+	machine_hush_valgrind(false);
+}
+
+static uint32_t mark_since_fork(uint64_t ticks)
+{
+	uint32_t mark = 0;
+
+	return __atomic_compare_exchange_n(&unforked.mark, &mark, ticks | 1, false,
+					   __ATOMIC_RELAXED, __ATOMIC_RELAXED)
+		       ? ticks | 1
+		       : mark;
+}
+
+/* Only tasks that share one TLS ever compete. Returns false for a probe inside our own work. */
+static bool take_side_stack(const struct task *task)
+{
+	struct recorder *host = task->host;
+	uint32_t mark = __atomic_load_n(&unforked.mark, __ATOMIC_RELAXED);
+
+	if (!mark)
+		mark = mark_since_fork(task->ticks);
+
+	uint64_t own = (uint64_t)mark << 32 | task->tid;
+	uint64_t holder = 0;
+
+	while (!__atomic_compare_exchange_n(&host->holder, &holder, own, false, __ATOMIC_ACQUIRE,
+					    __ATOMIC_RELAXED)) {
+		if (holder == own)
+			return false;
+		if (holder >> 32 == mark && !kernel_thread_is_gone(holder)) {
+			kernel_pause_briefly();
+			holder = 0;
+		}
+	}
+	/* Guests do not come along through a fork. */
+	if (host->guests_mark != mark)
+		host->guests = NULL;
+	host->guests_mark = mark;
+	/* Library code that we call may be the program's own, with probes. */
+	host->byte_limit = 0;
+	return true;
+}
+
+void exclusive_follow(struct probe *probe)
+{
+	touch_stack();
+
+	uint64_t ticks = clock_checked_ticks();
+	uint64_t mask = signals_block();
+
+	if (!current_recorder && !(current_recorder = threads_claim_recorder()))
+		process_lose(LOSS_NO_MEMORY);
+
+	struct task task = { probe, current_recorder, kernel_call(SYS_gettid), ticks };
+	bool runs = task.host && take_side_stack(&task);
+
+	if (runs) {
+		machine_run_on_stack(&task, run_task, task.host);
+		__atomic_store_n(&task.host->holder, 0, __ATOMIC_RELEASE);
+	}
+	signals_restore(mask);
+	if (runs)
+		cancellation_end_probe();
+}
+
+void exclusive_end_thread(void *unused)
+{
+	(void)unused;
+	exclusive_follow(NULL);
+}

@@ -1,0 +1,12 @@
+/* Does the recorder's rarer work with signals blocked, and on a stack of its own. */
+#ifndef CTRACE_BLOCKED_PATH_H
+#define CTRACE_BLOCKED_PATH_H
+
+#include "runtime/calls/step.h"
+
+void exclusive_follow(struct probe *probe);
+
+/* A pthread key's destructor. */
+void exclusive_end_thread(void *unused);
+
+#endif

@@ -1,0 +1,296 @@
+/*
+ * What nearly all probes are: a call whose caller is the innermost open call, and the innermost
+ * call's return. Each function returns false to leave anything else to nesting.c.
+ *
+ * They are compiled once for each variant, so that a plain recording pays for nothing else.
+ */
+#ifndef CTRACE_FAST_PATH_H
+#define CTRACE_FAST_PATH_H
+
+#include "runtime/calls/commit.h"
+#include "runtime/calls/filter.h"
+#include "runtime/calls/listeners.h"
+#include "runtime/store/caption_capture.h"
+#include "runtime/sys/clock.h"
+
+#define INLINE static inline __attribute__((always_inline))
+#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+
+enum variant {
+	VARIANT_PLAIN,
+	VARIANT_FILTERED, /* also for a plain recording that LTTng may join */
+	VARIANT_SUMMARY,
+};
+
+enum {
+	MOST_EXITS_IN_A_WORD = 4,
+	MOST_DIRECT_CAPTION_BYTES = 128
+};
+
+/* The innermost call, as of one position. */
+struct scene {
+	struct recorder *recorder;
+	uint64_t position;
+	struct open_call *top;
+};
+
+INLINE struct scene scene_of(struct recorder *recorder)
+{
+	/* Acquire: all that a plan rests on must be read after the position. */
+	uint64_t position = __atomic_load_n(&recorder->position, __ATOMIC_ACQUIRE);
+
+	return (struct scene){ recorder, position, &recorder->calls[position_depth(position)] };
+}
+
+INLINE bool can_commit(enum variant variant, struct scene scene)
+{
+	return position_bytes(scene.position) < scene.recorder->byte_limit &&
+	       scene.recorder->generation == unforked.generation &&
+	       (variant == VARIANT_PLAIN || !lttng_wants_calls());
+}
+
+INLINE bool is_short(const struct recorder *recorder, uint64_t ticks)
+{
+	return ticks - recorder->stream.last_ticks < TRACE_SHORT_TIME_SPAN;
+}
+
+/* After the commit: a handler that sees the older time writes a long one, which does no harm. */
+INLINE bool note_time(struct recorder *recorder, uint64_t ticks)
+{
+	recorder->stream.last_ticks = ticks;
+	return true;
+}
+
+INLINE void summarise_instructions(struct scene scene)
+{
+	if (UNLIKELY(scene.recorder->instructions.modules))
+		summary_add(&scene.recorder->summary.paths[call_path(scene.top)].instructions,
+			    instructions_take(&scene.recorder->instructions));
+}
+
+INLINE bool open_in_summary(struct scene scene, const uintptr_t *frame, const struct site *site,
+			    uint64_t flags)
+{
+	struct summary *summary = &scene.recorder->summary;
+	uint32_t counted = summary_find(summary, call_path(scene.top), site->function_id);
+
+	if (UNLIKELY(!counted))
+		return false;
+
+	uint64_t path = summary_time_path(summary, counted);
+
+	summarise_instructions(scene);
+	if (!commit_entry(scene.recorder, scene.position, scene.position + POSITION_ONE_LEVEL, 0,
+			  scene.top, frame, site, flags | path << CALL_PATH_SHIFT))
+		return false;
+	summary_add(&summary->paths[counted].calls, 1);
+	summary_set_running(summary, path);
+	return true;
+}
+
+static __attribute__((noinline)) KEEPS_REGISTERS bool
+open_with_caption(struct recorder *recorder, uint64_t position, const uintptr_t *frame,
+		  const struct site *site, uint64_t flags, const uint64_t *words)
+{
+	struct TRACE_PACKED {
+		/* One store, or the commit's load stalls: entry, time, type and half of the size.
+		 */
+		uint64_t head;
+		uint8_t rest_of_size;
+		uint8_t values[MOST_DIRECT_CAPTION_BYTES + sizeof(uint64_t)];
+	} records;
+	struct open_call call = { (uintptr_t)frame, site, *frame, NULL, flags };
+
+	if (site->function->caption_bytes > MOST_DIRECT_CAPTION_BYTES || site->has_slow_caption)
+		return false;
+
+	records.rest_of_size = 0;
+
+	size_t value_bytes = caption_capture(site->function, words, records.values);
+	size_t bytes = sizeof records - sizeof records.values + value_bytes;
+	uint64_t ticks = clock_cycles();
+	uint64_t time = (uint16_t)(ticks << TRACE_FORM_BITS);
+
+	records.head = site->direct_record | time | (time | FORM_SHORT) << 32 |
+		       (uint64_t)RECORD_CAPTION << 48 | value_bytes << 56;
+	return is_short(recorder, ticks) &&
+	       position_bytes(position) + bytes < recorder->byte_limit &&
+	       commit_all(recorder, position,
+			  position + POSITION_ONE_LEVEL + POSITION_ONE_CALL + bytes, &records,
+			  bytes, &recorder->calls[position_depth(position) + 1], &call) &&
+	       note_time(recorder, ticks);
+}
+
+/* `words` are the caption's, or NULL. */
+INLINE bool open_call(enum variant variant, struct scene scene, const uintptr_t *frame,
+		      const struct site *site, const uint64_t *words)
+{
+	uint64_t flags =
+		variant == VARIANT_PLAIN
+			? site->kind + (scene.top->flags & CALL_LEVEL_BITS) + CALL_ONE_LEVEL
+			: call_flags_under(scene.top, site, site->kind);
+	uint64_t next = scene.position + POSITION_ONE_LEVEL;
+
+	if (UNLIKELY(!can_commit(variant, scene) ||
+		     position_depth(scene.position) >= scene.recorder->depth_limit))
+		return false;
+	if (variant != VARIANT_PLAIN && flags & CALL_HIDDEN)
+		return commit_entry(scene.recorder, scene.position, next, 0, scene.top, frame, site,
+				    flags | (uint64_t)call_path(scene.top) << CALL_PATH_SHIFT);
+	if (UNLIKELY(!site->direct_record))
+		return false;
+	if (variant == VARIANT_SUMMARY)
+		return open_in_summary(scene, frame, site, flags);
+	if (words)
+		return open_with_caption(scene.recorder, scene.position, frame, site, flags, words);
+
+	uint64_t ticks = clock_cycles();
+
+	return is_short(scene.recorder, ticks) &&
+	       commit_entry(scene.recorder, scene.position,
+			    next + POSITION_ONE_CALL + sizeof site->direct_record,
+			    site->direct_record | (uint16_t)(ticks << TRACE_FORM_BITS), scene.top,
+			    frame, site, flags) &&
+	       note_time(scene.recorder, ticks);
+}
+
+/* Whether a tail call's target is new to the chain that ends in `top`. */
+INLINE bool lengthens_chain(const struct open_call *top, const struct site *site)
+{
+	for (const struct open_call *call = top; call->frame == top->frame; call--)
+		if (call->site->name == site->name)
+			return false;
+	return true;
+}
+
+/* An indirect one may have gone to unprobed code. */
+INLINE bool is_tail_target(const struct recorder *recorder, const struct site *site)
+{
+	return site->place->target_hash ||
+	       machine_is_entry_of(recorder->tail_target,
+				   (uintptr_t)ctrace_reach(&site->callee.body->hot.start));
+}
+
+INLINE bool direct_enter(enum variant variant, struct recorder *recorder, uintptr_t probe,
+			 const uintptr_t *frame, const uint64_t *words)
+{
+	struct scene scene = scene_of(recorder);
+	uintptr_t distance = scene.top->frame - (uintptr_t)frame;
+	const struct site *site = sites_find(
+		&recorder->sites,
+		(struct site_key){ probe, distance ? *frame : (uintptr_t)scene.top->tail });
+
+	if (UNLIKELY(!site || distance - site->direct_distance > site->direct_slack))
+		return false;
+	return (distance || (is_tail_target(recorder, site) && lengthens_chain(scene.top, site))) &&
+	       open_call(variant, scene, frame, site, words);
+}
+
+INLINE bool direct_enter_point(enum variant variant, struct recorder *recorder, uintptr_t probe,
+			       const uint64_t *block)
+{
+	const struct ctrace_point *point = machine_descriptor(probe);
+	const struct ctrace_function *function = ctrace_reach(&point->function);
+	const uintptr_t *frame = (const uintptr_t *)block[0];
+	const uint64_t *words = function->caption ? block + 1 : NULL;
+
+	if (!(point->place.flags & CTRACE_PLACE_INLINED))
+		return direct_enter(variant, recorder, probe, frame, words);
+
+	struct scene scene = scene_of(recorder);
+	const struct site *site = sites_find(&recorder->sites, (struct site_key){ probe, 0 });
+
+	return site && scene.top->frame == (uintptr_t)frame &&
+	       scene.top->site->callee.body == site->callee.body && site->callee.body->function &&
+	       !(site->flags & SITE_CONTINUES_CALLER) &&
+	       open_call(variant, scene, frame, site, words);
+}
+
+/* Closes the innermost call and, if `whole_frame`, all that share its frame. */
+INLINE bool close_calls(enum variant variant, struct scene scene, bool whole_frame)
+{
+	const struct open_call *call = scene.top;
+	uint64_t next = scene.position;
+
+	if (UNLIKELY(!can_commit(variant, scene)))
+		return false;
+	do {
+		bool has_record = variant == VARIANT_PLAIN ||
+				  (variant == VARIANT_FILTERED && !(call->flags & CALL_HIDDEN));
+
+		next += (has_record ? sizeof(uint16_t) : 0) - POSITION_ONE_LEVEL;
+	} while (UNLIKELY((--call)->frame == scene.top->frame) && whole_frame);
+
+	uint32_t bytes = next - scene.position;
+
+	if (variant == VARIANT_SUMMARY) {
+		summarise_instructions(scene);
+		if (!commit_word(scene.recorder, scene.position, next, 0))
+			return false;
+		summary_set_running(&scene.recorder->summary, call_path(call));
+		return true;
+	}
+	if (variant == VARIANT_FILTERED && !bytes)
+		return commit_word(scene.recorder, scene.position, next, 0);
+
+	uint64_t ticks = clock_cycles();
+	uint16_t record = ticks << TRACE_FORM_BITS | FORM_EXIT;
+
+	return bytes <= MOST_EXITS_IN_A_WORD * sizeof record && is_short(scene.recorder, ticks) &&
+	       commit_word(scene.recorder, scene.position, next, record * 0x0001000100010001U) &&
+	       note_time(scene.recorder, ticks);
+}
+
+INLINE bool direct_leave(enum variant variant, struct recorder *recorder, uintptr_t frame)
+{
+	struct scene scene = scene_of(recorder);
+
+	return scene.top->frame == frame && close_calls(variant, scene, true);
+}
+
+INLINE bool direct_leave_point(enum variant variant, struct recorder *recorder, uintptr_t probe,
+			       uintptr_t frame)
+{
+	const struct ctrace_point *point = machine_descriptor(probe);
+	struct scene scene = scene_of(recorder);
+
+	return scene.top->frame == frame &&
+	       scene.top->site->function == ctrace_reach(&point->function) &&
+	       close_calls(variant, scene, false);
+}
+
+INLINE bool direct_tail(struct recorder *recorder, uintptr_t probe, uintptr_t frame)
+{
+	struct scene scene = scene_of(recorder);
+
+	return scene.top->frame == frame && can_commit(VARIANT_PLAIN, scene) &&
+	       commit_tail(recorder, scene.position, scene.top, machine_descriptor(probe));
+}
+
+/* The probe has pushed the target. */
+INLINE bool direct_tail_indirect(struct recorder *recorder, uintptr_t probe, uintptr_t stack)
+{
+	if (!direct_tail(recorder, probe, stack + sizeof(uintptr_t)))
+		return false;
+	recorder->tail_target = *(const uintptr_t *)stack;
+	return true;
+}
+
+INLINE bool direct_returned(struct recorder *recorder, uintptr_t stack)
+{
+	struct scene scene = scene_of(recorder);
+
+	/* The plugin also puts this probe before calls that never return, for their instructions.
+	 */
+	if (UNLIKELY(recorder->instructions.modules) && can_commit(VARIANT_SUMMARY, scene) &&
+	    recorder->summary.paths)
+		summarise_instructions(scene);
+	/* The unprobed end of a tail chain has returned just now. */
+	if (scene.top->tail && scene.top->frame + sizeof(uintptr_t) == stack &&
+	    (recorder->summary.paths ? close_calls(VARIANT_SUMMARY, scene, true)
+				     : close_calls(VARIANT_FILTERED, scene, true)))
+		scene = scene_of(recorder);
+	return scene.top->frame - stack < NEAR_CALLER_BYTES;
+}
+
+#endif

@@ -1,0 +1,11 @@
+/* What probes call. */
+#ifndef CTRACE_HOOKS_H
+#define CTRACE_HOOKS_H
+
+#include "common/abi/probe_abi.h"
+
+/* Points a module's probes at the hooks that suit the process now, and switches them on. */
+void hooks_install(struct ctrace_hooks *hooks);
+void hooks_switch_off(struct ctrace_hooks *hooks);
+
+#endif

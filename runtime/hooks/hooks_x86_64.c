@@ -1,0 +1,166 @@
+/* A hook tries the direct way, then a planned step, and then takes the step exclusively. */
+#include "runtime/hooks/hooks.h"
+
+#include "runtime/hooks/assembly_hooks.h"
+#include "runtime/hooks/fast_path.h"
+#include "runtime/hooks/slow_path.h"
+
+#define PROBE_ADDRESS ((uintptr_t)__builtin_return_address(0))
+#define PROGRAM_STACK ((uintptr_t)__builtin_dwarf_cfa())
+
+static KEEPS_REGISTERS __attribute__((noinline)) void
+follow_keeping_registers(enum ctrace_hook hook, uintptr_t address, uintptr_t stack,
+			 uintptr_t argument)
+{
+	follow(&(struct probe){ hook, address, stack, argument, 0, NULL });
+}
+
+INLINE uintptr_t point_argument(void)
+{
+	register uintptr_t r11 __asm__("r11");
+
+	__asm__ volatile("" : "=r"(r11));
+	return r11;
+}
+
+/* `shortcut` may use `recorder` and `argument`, and is true if it has done all. */
+#define HOOK(name, hook, read_argument, shortcut)                                                  \
+	KEEPS_REGISTERS void name(void)                                                            \
+	{                                                                                          \
+		uintptr_t argument = read_argument;                                                \
+		struct recorder *recorder = current_recorder;                                      \
+                                                                                                   \
+		if (UNLIKELY(!recorder || !(shortcut)))                                            \
+			follow_keeping_registers(CTRACE_HOOK_##hook, PROBE_ADDRESS, PROGRAM_STACK, \
+						 argument);                                        \
+	}
+
+HOOK(general_enter, ENTER, 0, is_idle(recorder))
+HOOK(general_leave, LEAVE, 0, is_idle(recorder))
+HOOK(general_tail, TAIL, 0, is_idle(recorder))
+HOOK(general_tail_indirect, TAIL_INDIRECT, 0, is_idle(recorder))
+HOOK(general_returned, RETURNED, 0, is_idle(recorder))
+HOOK(general_landed, LANDED, 0, is_idle(recorder))
+HOOK(general_caught, CAUGHT, 0, is_idle(recorder))
+HOOK(general_named, NAMED, 0, is_idle(recorder))
+HOOK(general_enter_point, ENTER_POINT, point_argument(), is_idle(recorder))
+HOOK(general_leave_point, LEAVE_POINT, point_argument(), is_idle(recorder))
+
+HOOK(quick_tail, TAIL, 0, direct_tail(recorder, PROBE_ADDRESS, PROGRAM_STACK))
+HOOK(quick_tail_indirect, TAIL_INDIRECT, 0,
+     direct_tail_indirect(recorder, PROBE_ADDRESS, PROGRAM_STACK))
+HOOK(quick_returned, RETURNED, 0, direct_returned(recorder, PROGRAM_STACK))
+
+#define HOOK_TABLE(name, way)                                                                      \
+	static void (*const name##_hooks[])(void) = {                                              \
+		[CTRACE_HOOK_ENTER] = name##_enter,                                                \
+		[CTRACE_HOOK_LEAVE] = name##_leave,                                                \
+		[CTRACE_HOOK_TAIL] = way##_tail,                                                   \
+		[CTRACE_HOOK_TAIL_INDIRECT] = way##_tail_indirect,                                 \
+		[CTRACE_HOOK_RETURNED] = way##_returned,                                           \
+		[CTRACE_HOOK_LANDED] = general_landed,                                             \
+		[CTRACE_HOOK_CAUGHT] = general_caught,                                             \
+		[CTRACE_HOOK_NAMED] = general_named,                                               \
+		[CTRACE_HOOK_ENTER_POINT] = name##_enter_point,                                    \
+		[CTRACE_HOOK_LEAVE_POINT] = name##_leave_point,                                    \
+	}
+
+/* Ahead of the direct way in a summary. */
+INLINE bool unfolded(enum variant variant, struct recorder *recorder, enum ctrace_hook hook,
+		     uintptr_t stack)
+{
+	if (variant == VARIANT_SUMMARY)
+		contexts_unfold_for(recorder, hook, stack);
+	return true;
+}
+
+#define UNFOLDED(variant, hook) unfolded(variant, recorder, CTRACE_HOOK_##hook, PROGRAM_STACK)
+
+#define DIRECT_HOOKS(name, variant)                                                                \
+	HOOK(name##_enter, ENTER, 0,                                                               \
+	     direct_enter(variant, recorder, PROBE_ADDRESS, __builtin_dwarf_cfa(), NULL))          \
+	HOOK(name##_leave, LEAVE, 0, direct_leave(variant, recorder, PROGRAM_STACK))               \
+	HOOK(name##_enter_point, ENTER_POINT, point_argument(),                                    \
+	     UNFOLDED(variant, ENTER_POINT) &&                                                     \
+		     direct_enter_point(variant, recorder, PROBE_ADDRESS,                          \
+					(const uint64_t *)argument))                               \
+	HOOK(name##_leave_point, LEAVE_POINT, point_argument(),                                    \
+	     UNFOLDED(variant, LEAVE_POINT) &&                                                     \
+		     direct_leave_point(variant, recorder, PROBE_ADDRESS, argument))               \
+	HOOK_TABLE(name, quick)
+
+HOOK_TABLE(general, general);
+DIRECT_HOOKS(plain, VARIANT_PLAIN);
+DIRECT_HOOKS(filtered, VARIANT_FILTERED);
+DIRECT_HOOKS(summary, VARIANT_SUMMARY);
+
+/* The direct way, and then back to the contexts. */
+INLINE bool fold_after(enum ctrace_hook hook, struct recorder *recorder, uintptr_t probe,
+		       uintptr_t stack)
+{
+	contexts_unfold_for(recorder, hook, stack);
+
+	uint64_t position = scene_of(recorder).position;
+	bool done = hook == CTRACE_HOOK_ENTER  ? direct_enter(VARIANT_SUMMARY, recorder, probe,
+							      (const uintptr_t *)stack, NULL)
+		    : hook == CTRACE_HOOK_TAIL ? direct_tail(recorder, probe, stack)
+					       : direct_tail_indirect(recorder, probe, stack);
+
+	if (done)
+		contexts_fold(recorder,
+			      position + (hook == CTRACE_HOOK_ENTER ? POSITION_ONE_LEVEL : 0));
+	return done;
+}
+
+#define FOLDING_HOOK(name, hook)                                                                   \
+	HOOK(name, hook, 0, fold_after(CTRACE_HOOK_##hook, recorder, PROBE_ADDRESS, PROGRAM_STACK))
+
+FOLDING_HOOK(folding_enter, ENTER)
+FOLDING_HOOK(folding_tail, TAIL)
+FOLDING_HOOK(folding_tail_indirect, TAIL_INDIRECT)
+
+static void choose_hooks(void (*chosen[CTRACE_HOOK_COUNT])(void))
+{
+	const struct trace_status *status = process.recording.status;
+	bool summarises = status && process.settings.summary;
+	bool counts = process.modes & MODE_INSTRUCTIONS;
+	bool is_plain = !process.provider && !(process.modes & MODE_FILTERED);
+	bool is_direct = status && status->clock_source == CLOCK_SOURCE_TSC && !counts;
+
+	__builtin_memcpy(chosen,
+			 summarises   ? summary_hooks
+			 : !is_direct ? general_hooks
+			 : is_plain   ? plain_hooks
+				      : filtered_hooks,
+			 sizeof general_hooks);
+	if ((summarises || is_direct) && !counts)
+		chosen[CTRACE_HOOK_RETURNED] = array_returned;
+	if (!summarises && is_direct && is_plain) {
+		chosen[CTRACE_HOOK_ENTER] = stream_enter;
+		chosen[CTRACE_HOOK_LEAVE] = stream_leave;
+	}
+	if (!summarises || !is_plain || instructions_module_count() > 1)
+		return;
+	chosen[CTRACE_HOOK_ENTER] = counts ? counting_enter : context_enter;
+	chosen[CTRACE_HOOK_LEAVE] = counts ? counting_leave : context_leave;
+	chosen[CTRACE_HOOK_RETURNED] = counts ? counting_returned : context_returned;
+	chosen[CTRACE_HOOK_TAIL] = context_tail;
+	chosen[CTRACE_HOOK_TAIL_INDIRECT] = context_tail_indirect;
+}
+
+void hooks_install(struct ctrace_hooks *hooks)
+{
+	void (*chosen[CTRACE_HOOK_COUNT])(void);
+
+	choose_hooks(chosen);
+	for (int hook = 0; hook < CTRACE_HOOK_COUNT; hook++)
+		__atomic_store_n(&hooks->hook[hook], chosen[hook], __ATOMIC_RELAXED);
+	/* Release: a thread that sees the switch on finds the hooks there. */
+	__atomic_store_n(&hooks->on, 1, __ATOMIC_RELEASE);
+	__atomic_store_n(&hooks->named_on, 1, __ATOMIC_RELEASE);
+}
+
+void hooks_switch_off(struct ctrace_hooks *hooks)
+{
+	hooks->on = hooks->named_on = 0;
+}

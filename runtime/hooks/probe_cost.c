@@ -1,0 +1,309 @@
+#include "runtime/hooks/probe_cost.h"
+
+#include "common/format/clock.h"
+#include "runtime/calls/contexts.h"
+#include "runtime/calls/threads.h"
+#include "runtime/hooks/blocked_path.h"
+#include "runtime/hooks/hooks.h"
+#include "runtime/hooks/sample.h"
+#include "runtime/lttng/provider.h"
+#include "runtime/store/packet.h"
+#include "runtime/sys/clock.h"
+#include "runtime/sys/kernel.h"
+#include "runtime/sys/libc_call.h"
+
+enum {
+	ROUNDS = 9,
+	CALLS = 128,
+	PACKET_BYTES = 8 << 10,
+	SUMMARY_ROOM = 16,
+	THOUSANDTHS = 1000,
+	LATER_ROUNDS = 3,
+	BUSY_CALLS = 4096,             /* in one packet */
+	ABOUT_A_MILLISECOND = 1 << 21, /* in ticks */
+};
+
+struct ctrace_hooks sample_hooks;
+struct ctrace_body sample_body;
+static struct ctrace_function sample_function;
+static struct site sample_site;
+static uint64_t unprobed_ticks; /* of one round */
+
+static __attribute__((noipa)) void unprobed(void)
+{
+	__asm__ volatile("");
+}
+
+/* Even a probe that is off has a cost, so the sample cannot stand for the plain build. */
+static uint64_t time_unprobed_calls(void)
+{
+	uint64_t start = clock_ticks();
+
+	for (int i = 0; i < CALLS; i++)
+		unprobed();
+	return clock_ticks() - start;
+}
+
+static __attribute__((noipa)) uint64_t time_calls(void)
+{
+	uint64_t start = clock_ticks();
+
+	for (int i = 0; i < CALLS; i++)
+		sample();
+	return clock_ticks() - start;
+}
+
+/* Returns 0 if something other than short entries and exits was written. */
+static uint64_t time_inside_calls(const struct trace_packet *packet)
+{
+	struct TRACE_PACKED call {
+		uint16_t entry, site, exit;
+	};
+	const struct call *calls = (const struct call *)(packet + 1);
+	uint64_t ticks = 0;
+
+	if (packet->content_bits / 8 != sizeof *packet + CALLS * sizeof *calls)
+		return 0;
+	for (int i = 0; i < CALLS; i++)
+		ticks += (uint16_t)(calls[i].exit - FORM_EXIT - (calls[i].entry - FORM_ENTRY)) >>
+			 TRACE_FORM_BITS;
+	return ticks;
+}
+
+static uint64_t median(uint64_t *values, int count)
+{
+	for (int i = 1; i < count; i++) {
+		for (int at = i; at && values[at - 1] > values[at]; at--) {
+			uint64_t lower = values[at];
+
+			values[at] = values[at - 1];
+			values[at - 1] = lower;
+		}
+	}
+	return values[count / 2];
+}
+
+static struct trace_cost cost_of_round(uint64_t total_ticks, uint64_t inside_ticks)
+{
+	uint64_t added = total_ticks - MIN(unprobed_ticks, total_ticks);
+	uint32_t total = MIN(added * THOUSANDTHS / CALLS, UINT32_MAX);
+
+	return (struct trace_cost){ MIN(inside_ticks * THOUSANDTHS / CALLS, total), total };
+}
+
+static void rewind_packet(struct recorder *recorder)
+{
+	struct step step;
+
+	contexts_unfold(recorder);
+	recorder->position = sizeof(struct trace_packet);
+	step_begin_exclusive(&step, recorder, 0);
+	step_end_exclusive(&step);
+	recorder->stream.last_ticks = clock_ticks();
+}
+
+/* The sample's caller has no probes, so its site is told to trust any distance. */
+static void make_sites_direct(struct sites *sites)
+{
+	for (size_t i = 0; i <= sites->mask; i++) {
+		for (struct site *site = sites->buckets[i]; site; site = site->next) {
+			site->direct_distance = -(uintptr_t)__builtin_frame_address(0) - INT32_MAX;
+			site->direct_slack = UINT32_MAX;
+			if (site->direct_record)
+				sample_site = *site;
+		}
+	}
+}
+
+static void probe_the_sample(struct recorder *recorder)
+{
+	hooks_install(&sample_hooks);
+	time_calls();
+	make_sites_direct(&recorder->sites);
+}
+
+static void measure_for_stream(struct recorder *recorder)
+{
+	uint64_t plain[ROUNDS], total[ROUNDS], inside[ROUNDS];
+
+	for (int i = 0; i < ROUNDS; i++)
+		plain[i] = time_unprobed_calls();
+	probe_the_sample(recorder);
+	for (int i = 0; i < ROUNDS; i++) {
+		rewind_packet(recorder);
+		total[i] = time_calls();
+		inside[i] = time_inside_calls(recorder->stream.packet);
+	}
+	unprobed_ticks = median(plain, ROUNDS);
+	process.cost = cost_of_round(median(total, ROUNDS), median(inside, ROUNDS));
+	if (!process.cost.inside)
+		process.cost.inside = process.cost.total / 2;
+}
+
+static uint64_t best_round(uint64_t ticks_to_spend)
+{
+	uint64_t start = clock_ticks();
+	uint64_t best = UINT64_MAX;
+
+	for (int i = 0; i < ROUNDS || clock_ticks() - start < ticks_to_spend; i++) {
+		uint64_t ticks = time_calls();
+
+		best = MIN(best, ticks);
+	}
+	return best;
+}
+
+/*
+ * These hooks overlap with the program's own work, so this takes the least that they may cost. It
+ * is measured only once, and a new process needs about a millisecond to reach its speed.
+ */
+static void measure_for_summary(struct recorder *recorder)
+{
+	unprobed_ticks = best_round(0);
+	probe_the_sample(recorder);
+	rewind_packet(recorder);
+	process.cost = cost_of_round(best_round(ABOUT_A_MILLISECOND), 0);
+	/* An entry's work is done before the sampler sees the callee, and a return's is slight. */
+	process.cost.inside = process.cost.total / 8;
+}
+
+/* A stream and a summary in memory alone. */
+struct scratch {
+	struct context_table contexts;
+	union {
+		struct trace_packet packet;
+		char bytes[PACKET_BYTES];
+	};
+	struct summary_path paths[SUMMARY_ROOM];
+	uint64_t slots[SUMMARY_ROOM];
+};
+
+static void lend(struct recorder *recorder, struct scratch *scratch)
+{
+	scratch->packet = packet_unused(0, PACKET_BYTES);
+	recorder->stream =
+		(struct stream){ .packet = &scratch->packet, .mapped_bytes = PACKET_BYTES };
+	recorder->position = sizeof scratch->packet;
+	if (!process.settings.summary)
+		return;
+	recorder->summary = (struct summary){ .paths = scratch->paths,
+					      .slots = scratch->slots,
+					      .mask = SUMMARY_ROOM - 1,
+					      .file_bytes = sizeof scratch->paths };
+	summary_header(&recorder->summary)->path_count = 1;
+	recorder->contexts.table = &scratch->contexts;
+}
+
+/* The thread starts afresh at its first real probe. */
+static void take_back(struct recorder *recorder)
+{
+	recorder->stream = (struct stream){ 0 };
+	recorder->summary = (struct summary){ 0 };
+	recorder->contexts = (struct contexts){ 0 };
+	recorder->tid = 0;
+	recorder->position = 0;
+	recorder->byte_limit = 0;
+	recorder->missed_calls = false;
+}
+
+void probe_cost_measure(void)
+{
+	static const volatile int never;
+	static const struct provider silent = { .wanted = { &never, &never, &never, &never } };
+	const struct provider *provider = process.provider;
+	struct settings settings = process.settings;
+	struct recorder *recorder = threads_claim_recorder();
+	struct scratch *scratch = recorder ? kernel_allocate(sizeof *scratch) : NULL;
+
+	if (!scratch)
+		return;
+	/* The hooks are the real ones, but no session may see the sample, and no filter hide it. */
+	process.provider = provider ? &silent : NULL;
+	process.settings.inside.bytes = process.settings.not_inside.bytes = 0;
+	sample_body.function =
+		(ctrace_offset)((char *)&sample_function - (char *)&sample_body.function);
+	current_recorder = recorder;
+	lend(recorder, scratch);
+	(settings.summary ? measure_for_summary : measure_for_stream)(recorder);
+	take_back(recorder);
+	kernel_free(scratch, sizeof *scratch);
+	process.provider = provider;
+	process.settings = settings;
+}
+
+/* The sample is called above the thread's open calls, and follow() ignores it if it gets there. */
+static struct trace_cost measure_aside(struct recorder *recorder, struct site *site)
+{
+	struct {
+		struct trace_packet packet;
+		uint64_t room[CALLS];
+	} aside;
+	struct stream stream = recorder->stream;
+	uint64_t position = recorder->position;
+	uint64_t total[LATER_ROUNDS], inside[LATER_ROUNDS];
+	bool is_whole = true;
+
+	site->direct_record = FORM_ENTRY;
+	site->direct_distance =
+		recorder->calls[position_depth(position)].frame - (uintptr_t)recorder;
+	recorder->stream.packet = &aside.packet;
+	recorder->byte_limit = sizeof aside - STREAM_SLACK_BYTES;
+	for (int i = 0; i < LATER_ROUNDS; i++) {
+		aside.packet = packet_unused(0, sizeof aside);
+		recorder->position = (position & -POSITION_ONE_EPOCH) + sizeof aside.packet;
+		recorder->stream.last_ticks = clock_ticks();
+		total[i] = time_calls();
+		inside[i] = time_inside_calls(&aside.packet);
+		is_whole &= inside[i] > 0;
+	}
+	recorder->byte_limit = 0;
+	recorder->position = position;
+	recorder->stream = stream;
+	return is_whole ? cost_of_round(median(total, LATER_ROUNDS), median(inside, LATER_ROUNDS))
+			: (struct trace_cost){ 0 };
+}
+
+bool probe_cost_measure_again(struct recorder *recorder, uint64_t ticks, struct trace_cost *cost)
+{
+	if (!MACHINE_IS_TUNED || !sample_site.key.probe || !recorder->restartable ||
+	    recorder->listeners || recorder->guests ||
+	    position_calls(recorder->position) < BUSY_CALLS ||
+	    ticks - recorder->cost_ticks < ABOUT_A_MILLISECOND)
+		return false;
+	recorder->cost_ticks = ticks;
+
+	struct site *site = sites_find(&recorder->sites, sample_site.key);
+
+	if (!site && !(site = sites_add(&recorder->sites, &sample_site)))
+		return false;
+
+	struct trace_cost before = recorder->cost.total ? recorder->cost : process.cost;
+
+	recorder->cost = measure_aside(recorder, site);
+	/* Taking out too much loses a function's time, while too little only blurs it. */
+	*cost = recorder->cost.total < before.total ? recorder->cost : before;
+	return recorder->cost.total;
+}
+
+static void send_nothing(void *unused)
+{
+	(void)unused;
+}
+
+/* Nearly all of it is three system calls and the vector registers. */
+void probe_cost_measure_events(void)
+{
+	uint64_t ticks[ROUNDS];
+
+	for (int i = 0; i < ROUNDS; i++) {
+		uint64_t start = clock_ticks();
+		uint64_t mask = signals_block();
+
+		kernel_call(SYS_gettid);
+		guest_call_libc(send_nothing, NULL);
+		signals_restore(mask);
+		ticks[i] = clock_ticks() - start;
+	}
+	process.event_cost_ns =
+		median(ticks, ROUNDS) * NS_PER_SECOND / collection_ticks_per_second();
+}

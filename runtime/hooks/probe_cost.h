@@ -1,0 +1,19 @@
+/* Measures what probes add to a call, so that readers can take it out again. */
+#ifndef CTRACE_PROBE_COST_H
+#define CTRACE_PROBE_COST_H
+
+#include "runtime/calls/recorder.h"
+
+/* Sets the process's costs. For its first constructor, with signals blocked. */
+void probe_cost_measure(void);
+
+/*
+ * The cost changes with the processor's speed and its other work, so a busy thread measures it
+ * again and again. For the start of an exclusive step. Returns whether it has set `cost`.
+ */
+bool probe_cost_measure_again(struct recorder *recorder, uint64_t ticks, struct trace_cost *cost);
+
+/* For the way to LTTng's provider, which times its own work. */
+void probe_cost_measure_events(void);
+
+#endif

@@ -1,0 +1,12 @@
+/* An empty function with probes as the plugin writes them, for probe_cost.c to time. */
+#ifndef CTRACE_SAMPLE_H
+#define CTRACE_SAMPLE_H
+
+#include "common/abi/probe_abi.h"
+
+extern struct ctrace_hooks sample_hooks __attribute__((visibility("hidden")));
+extern struct ctrace_body sample_body __attribute__((visibility("hidden")));
+
+void sample(void) __attribute__((visibility("hidden")));
+
+#endif

@@ -1,0 +1,16 @@
+#include "runtime/hooks/sample.h"
+
+#define PROBE(hook)                                                                                \
+	"	cmpb $0, sample_hooks(%%rip)\n"                                                          \
+	"	je 1f\n"                                                                                 \
+	"	call *sample_hooks + %c[" #hook "](%%rip)\n"                                       \
+	"	nopl sample_body(%%rip)\n"                                                               \
+	"1:\n"
+
+__attribute__((naked, noipa)) void sample(void)
+{
+	__asm__(PROBE(enter) PROBE(leave) "ret"
+		:
+		: [enter] "i"(offsetof(struct ctrace_hooks, hook[CTRACE_HOOK_ENTER])),
+		  [leave] "i"(offsetof(struct ctrace_hooks, hook[CTRACE_HOOK_LEAVE])));
+}

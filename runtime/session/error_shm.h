@@ -1,0 +1,57 @@
+/*
+ * Shared memory in which `record` hears of processes that it does not record.
+ *
+ * Its address travels in the soft limit RLIMIT_LOCKS, which Linux no longer enforces. Unlike a
+ * variable or a descriptor, a limit survives a cleared environment, setuid and chroot.
+ */
+#ifndef CTRACE_ERROR_SHM_H
+#define CTRACE_ERROR_SHM_H
+
+#include <stdint.h>
+#include <sys/resource.h>
+#include <sys/shm.h>
+
+#include "runtime/sys/kernel.h"
+
+/* An address is this byte, three random bytes since ids are reused, and the segment's id. */
+#define LOSS_BOX_TAG 0x43ULL
+#define LOSS_BOX_TAG_SHIFT 56
+#define LOSS_BOX_MODE 0666
+
+struct loss_box {
+	uint64_t address;
+	uint8_t lost[32]; /* a flag for each bit of enum trace_loss */
+};
+
+/* Returns false if this process does not run under `record`. The module constructor uses it too. */
+static inline __attribute__((always_inline)) bool loss_box_report(uint32_t loss)
+{
+	struct rlimit limit;
+	struct shmid_ds segment;
+
+	limit.rlim_cur = 0;
+	segment.shm_perm.mode = 0;
+	kernel_call(SYS_prlimit64, 0, RLIMIT_LOCKS, NULL, &limit);
+
+	int id = (int)limit.rlim_cur;
+
+	if (limit.rlim_cur >> LOSS_BOX_TAG_SHIFT != LOSS_BOX_TAG)
+		return false;
+	/* A set-user-ID program must write only where its caller could. */
+	kernel_call(SYS_shmctl, id, IPC_STAT, &segment);
+	if ((segment.shm_perm.mode & 0777) != LOSS_BOX_MODE)
+		return false;
+
+	long mapping = kernel_call(SYS_shmat, id);
+	struct loss_box *box = (struct loss_box *)mapping;
+	bool is_ours = mapping > 0 && box->address == limit.rlim_cur;
+
+	for (unsigned bit = 0; is_ours && bit < sizeof box->lost; bit++)
+		if (loss >> bit & 1)
+			box->lost[bit] = 1;
+	if (mapping > 0)
+		kernel_call(SYS_shmdt, box);
+	return is_ours;
+}
+
+#endif

@@ -1,0 +1,41 @@
+/* The folder that all processes of one boot record into, and its status file. */
+#ifndef CTRACE_RECORDING_H
+#define CTRACE_RECORDING_H
+
+#include <limits.h>
+#include <sys/resource.h>
+
+#include "common/base/error.h"
+#include "common/format/trace_format.h"
+
+struct recording {
+	char folder[PATH_MAX - 32];
+	char status_path[PATH_MAX];
+	struct trace_status *status; /* mapped */
+	uint64_t status_inode;
+};
+
+/*
+ * Joins the recording in `directory`, making either where it is missing, and selects its clock.
+ * Until it ends, the process holds a read lock on the status file, which keeps `record` away.
+ * Returns 0, or a negative errno value.
+ */
+int recording_join(struct recording *recording, const char *directory, struct error *error);
+
+/* Names the recording's folder and status file. Returns 0, or a negative errno value. */
+long recording_name(struct recording *recording, const char *directory);
+
+/* The rest are safe in a probe. */
+
+/* Notes why calls are missing, as a set of enum trace_loss. */
+void recording_lose(const struct recording *recording, uint32_t losses);
+
+/* Returns 0, or a negative errno value: the folder may be gone, or another may have its name. */
+int recording_check_place(const struct recording *recording);
+
+struct trace_note recording_end_note(enum trace_note_kind kind, uint32_t pid,
+				     const struct rusage *usage);
+void recording_note(const struct recording *recording, const struct trace_note *note);
+enum trace_loss loss_of_errno(int cause);
+
+#endif

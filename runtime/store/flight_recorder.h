@@ -1,0 +1,25 @@
+/* --last: a thread's records go into a chain of small streams, and the oldest are deleted. */
+#ifndef CTRACE_FLIGHT_RECORDER_H
+#define CTRACE_FLIGHT_RECORDER_H
+
+#include "runtime/store/stream.h"
+
+enum {
+	FLIGHT_STREAMS = 4
+}; /* with the one being written */
+
+struct flight {
+	uint32_t count;
+	struct {
+		uint32_t number;
+		uint64_t bytes;
+	} ended[FLIGHT_STREAMS]; /* oldest first */
+};
+
+/* Once a stream has resumed the open calls: says how large it may get. */
+void flight_plan(const struct flight *flight, struct stream *stream);
+
+/* Ends the stream if it is full, and returns its number; else TRACE_NO_STREAM. */
+uint32_t flight_end_if_full(struct flight *flight, struct stream *stream);
+
+#endif

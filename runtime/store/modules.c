@@ -1,0 +1,190 @@
+#include "runtime/store/modules.h"
+
+#include <sys/param.h>
+
+#include "runtime/store/process.h"
+#include "runtime/sys/arena.h"
+#include "runtime/sys/kernel.h"
+
+struct code_range {
+	uintptr_t start;
+	uintptr_t end;
+	const struct ctrace_body *body;
+};
+
+enum module_state {
+	MODULE_ATTACHED,
+	MODULE_DETACHED,
+	MODULE_GONE
+};
+
+struct module {
+	struct module *next;
+	const struct ctrace_module *description;
+	const struct ctrace_body *any_body;
+	enum module_state state;
+	struct code_range *ranges; /* sorted */
+	size_t range_count;
+	size_t range_room;
+};
+
+static struct module *modules;
+static struct arena arena;
+
+/* The section may begin or end at the edge of a mapping. */
+static bool is_body(const struct ctrace_body *candidate, const struct ctrace_body *neighbour)
+{
+	bool same_page = (uintptr_t)candidate / MACHINE_PAGE_BYTES ==
+			 (uintptr_t)neighbour / MACHINE_PAGE_BYTES;
+
+	return same_page ? candidate->magic == CTRACE_BODY_MAGIC
+			 : kernel_word_equals((uintptr_t)candidate, CTRACE_BODY_MAGIC);
+}
+
+static void add_range(struct module *module, const struct ctrace_body *body,
+		      const struct ctrace_code *code)
+{
+	uintptr_t start = (uintptr_t)ctrace_follow(&code->start);
+
+	if (start && code->size)
+		module->ranges[module->range_count++] =
+			(struct code_range){ start, start + code->size, body };
+}
+
+/* Shell sort, as qsort() allocates. The linker's order is nearly right already. */
+static void sort_ranges(struct code_range *ranges, size_t count)
+{
+	for (size_t gap = count / 2 | 1;; gap = gap * 4 / 9 | 1) {
+		for (size_t i = gap; i < count; i++) {
+			struct code_range moved = ranges[i];
+			size_t at = i;
+
+			for (; at >= gap && ranges[at - gap].start > moved.start; at -= gap)
+				ranges[at] = ranges[at - gap];
+			ranges[at] = moved;
+		}
+		if (gap == 1)
+			return;
+	}
+}
+
+struct body_span modules_bodies_around(const struct ctrace_body *any_body)
+{
+	struct body_span span = { any_body, any_body };
+
+	while (is_body(span.first - 1, span.first))
+		span.first--;
+	while (is_body(span.last + 1, span.last))
+		span.last++;
+	return span;
+}
+
+static bool index_bodies(struct module *module)
+{
+	struct body_span span = modules_bodies_around(module->any_body);
+
+	module->range_room = 2 * (span.last - span.first + 1);
+	module->ranges = kernel_allocate(module->range_room * sizeof *module->ranges);
+	if (!module->ranges)
+		return false;
+	for (const struct ctrace_body *body = span.first; body <= span.last; body++) {
+		add_range(module, body, &body->hot);
+		add_range(module, body, &body->cold);
+	}
+	sort_ranges(module->ranges, module->range_count);
+	return true;
+}
+
+bool module_is_attached(const struct module *module)
+{
+	return !module || module->state == MODULE_ATTACHED;
+}
+
+bool module_is_mapped(const struct module *module)
+{
+	if (module_is_attached(module) || module->state == MODULE_GONE)
+		return module_is_attached(module);
+	return kernel_word_equals((uintptr_t)module->any_body, CTRACE_BODY_MAGIC);
+}
+
+/* A library that is loaded again often lands where it was, and must not pass for its old self. */
+static void forget_unloaded(const struct module *newcomer)
+{
+	for (struct module **link = &modules; *link;) {
+		struct module *module = *link;
+
+		if (module->any_body != newcomer->any_body && module_is_mapped(module)) {
+			link = &module->next;
+			continue;
+		}
+		*link = module->next;
+		module->state = MODULE_GONE;
+		kernel_free(module->ranges, module->range_room * sizeof *module->ranges);
+	}
+}
+
+bool modules_add(const struct ctrace_module *description)
+{
+	struct module draft = { .description = description, .any_body = description->any_body };
+
+	if (!index_bodies(&draft))
+		return false;
+	process_lock();
+	forget_unloaded(&draft);
+
+	struct module *module = arena_allocate(&arena, sizeof *module);
+
+	if (module) {
+		draft.next = modules;
+		*module = draft;
+		/* Release: a child that another thread forks just now gets a whole list. */
+		__atomic_store_n(&modules, module, __ATOMIC_RELEASE);
+	}
+	process_advance_generation();
+	process_unlock();
+	return module;
+}
+
+void modules_remove(const struct ctrace_module *description)
+{
+	process_lock();
+	for (struct module *module = modules; module; module = module->next)
+		if (module->description == description)
+			module->state = MODULE_DETACHED;
+	process_advance_generation();
+	process_unlock();
+}
+
+static const struct ctrace_body *body_at(const struct module *module, uintptr_t address)
+{
+	size_t low = 0;
+	size_t high = module->range_count;
+
+	while (low < high) {
+		size_t middle = (low + high) / 2;
+
+		if (address < module->ranges[middle].start)
+			high = middle;
+		else if (address >= module->ranges[middle].end)
+			low = middle + 1;
+		else
+			return module->ranges[middle].body;
+	}
+	return NULL;
+}
+
+struct code_owner modules_find(uintptr_t address)
+{
+	struct code_owner owner = { 0 };
+
+	process_lock();
+	for (const struct module *module = modules; module && !owner.module;
+	     module = module->next) {
+		const struct ctrace_body *body = body_at(module, address);
+
+		if (body && module_is_mapped(module))
+			owner = (struct code_owner){ module, body };
+	}
+	process_unlock();
+	return owner;
+}

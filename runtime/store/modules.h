@@ -1,0 +1,36 @@
+/* The executable and libraries that have probes, and which body an address lies in. */
+#ifndef CTRACE_MODULES_H
+#define CTRACE_MODULES_H
+
+#include <stdbool.h>
+
+#include "common/abi/probe_abi.h"
+
+/* Never freed, so that a site can always ask whether its descriptors still exist. */
+struct module;
+
+struct code_owner {
+	const struct module *module; /* NULL if the code has no probes */
+	const struct ctrace_body *body;
+};
+
+/* All of a module's bodies, `last` included. Some have no function. */
+struct body_span {
+	const struct ctrace_body *first;
+	const struct ctrace_body *last;
+};
+
+struct body_span modules_bodies_around(const struct ctrace_body *any_body);
+
+/* These three take the process's lock, so signals must be blocked. */
+bool modules_add(const struct ctrace_module *description);
+void modules_remove(const struct ctrace_module *description);
+struct code_owner modules_find(uintptr_t address);
+
+/* These two are true of NULL. */
+bool module_is_attached(const struct module *module);
+
+/* A module stays mapped after its destructors when the process is exiting, not after dlclose(). */
+bool module_is_mapped(const struct module *module);
+
+#endif

@@ -1,0 +1,61 @@
+/* What the recorder and `ctrace record` both do to a stream's packets. */
+#ifndef CTRACE_PACKET_H
+#define CTRACE_PACKET_H
+
+#include <sys/param.h>
+
+#include "runtime/store/stream.h"
+#include "runtime/sys/machine.h"
+
+/* Babeltrace refuses a packet that begins before the last event, even an empty one. */
+#define UNUSED_PACKET_TICKS (1ULL << 60)
+
+static inline struct trace_packet packet_unused(uint32_t stream, size_t bytes)
+{
+	return (struct trace_packet){ .magic = TRACE_PACKET_MAGIC,
+				      .packet_bits = bytes * 8,
+				      .content_bits = sizeof(struct trace_packet) * 8,
+				      .stream = stream,
+				      .begin_ticks = UNUSED_PACKET_TICKS };
+}
+
+/* The header's content_bits and calls, which one store changes together. */
+static inline uint64_t packet_progress(uint64_t content_bytes, uint64_t calls)
+{
+	return content_bytes * 8 | calls << 32;
+}
+
+static inline void packet_publish(struct trace_packet *packet, size_t content_bytes, uint32_t calls)
+{
+	typedef uint64_t word __attribute__((may_alias));
+	word *progress = (word *)((char *)packet + offsetof(struct trace_packet, content_bits));
+
+	/* Release: the records are there before the length says so. */
+	__atomic_store_n(progress, packet_progress(content_bytes, calls), __ATOMIC_RELEASE);
+}
+
+static inline void packet_seal(struct trace_packet *packet, enum trace_packet_state state)
+{
+	packet->checksum = trace_packet_checksum(packet);
+	/* Release: whoever reads the file as it grows trusts the checksum once it sees the state.
+	 */
+	__atomic_thread_fence(__ATOMIC_RELEASE);
+	packet->state = state;
+}
+
+/* Makes the pages after its content a packet of their own, so that the file can be cut there. */
+static inline size_t packet_shrink(struct trace_packet *packet)
+{
+	size_t bytes = packet->packet_bits / 8;
+	size_t kept = roundup(packet->content_bits / 8, MACHINE_PAGE_BYTES);
+
+	if (kept >= bytes)
+		return bytes;
+	*(struct trace_packet *)((char *)packet + kept) =
+		packet_unused(packet->stream, bytes - kept);
+	__atomic_thread_fence(__ATOMIC_RELEASE);
+	packet->packet_bits = kept * 8;
+	return kept;
+}
+
+#endif

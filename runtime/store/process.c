@@ -1,0 +1,81 @@
+#include "runtime/store/process.h"
+
+#include <linux/futex.h>
+
+#include "runtime/sys/clock.h"
+#include "runtime/sys/kernel.h"
+
+enum {
+	UNLOCKED,
+	LOCKED,
+	AWAITED
+};
+
+struct process process;
+struct unforked unforked;
+
+/* Waiters sleep: hundreds of new threads that polled would starve the holder. */
+void process_lock(void)
+{
+	uint32_t state = UNLOCKED;
+
+	if (__atomic_compare_exchange_n(&unforked.lock, &state, LOCKED, false, __ATOMIC_ACQUIRE,
+					__ATOMIC_RELAXED))
+		return;
+	while (__atomic_exchange_n(&unforked.lock, AWAITED, __ATOMIC_ACQUIRE) != UNLOCKED)
+		kernel_call(SYS_futex, &unforked.lock, FUTEX_WAIT_PRIVATE, AWAITED, NULL);
+}
+
+void process_unlock(void)
+{
+	if (__atomic_exchange_n(&unforked.lock, UNLOCKED, __ATOMIC_RELEASE) == AWAITED)
+		kernel_call(SYS_futex, &unforked.lock, FUTEX_WAKE_PRIVATE, 1);
+}
+
+struct process_image process_begin_image(void)
+{
+	static uint32_t forks;
+
+	if (forks)
+		clock_enter_namespace();
+
+	const struct trace_status *status = process.recording.status;
+	struct process_image image = { .pid = kernel_call(SYS_getpid),
+				       .parent_pid = kernel_call(SYS_getppid),
+				       .begin_ticks = clock_checked_ticks(),
+				       .forks = forks++ };
+	uint32_t pid_namespace = status ? kernel_pid_namespace() : 0;
+
+	if (!status)
+		return image;
+	image.pid_namespace = pid_namespace == status->pid_namespace ? 0 : pid_namespace;
+	recording_note(&process.recording,
+		       &(struct trace_note){ .kind = NOTE_PROCESS_BEGIN,
+					     .pid = image.pid,
+					     .pid_namespace = image.pid_namespace,
+					     .ticks = image.begin_ticks });
+	return image;
+}
+
+void process_advance_generation(void)
+{
+	/* It outlives a fork, so that a child never repeats a number that its thread has seen. */
+	static uint64_t generations;
+
+	if (!unforked.generation)
+		unforked.image = process_begin_image();
+	/* Release: a thread that sees the number also sees the image. */
+	__atomic_store_n(&unforked.generation, ++generations, __ATOMIC_RELEASE);
+}
+
+void process_wipe_if_forked(void)
+{
+	if (unforked.image.pid != kernel_call(SYS_getpid))
+		unforked = (struct unforked){ 0 };
+}
+
+void process_lose(enum trace_loss loss)
+{
+	if (process.recording.status)
+		recording_lose(&process.recording, loss);
+}

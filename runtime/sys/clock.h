@@ -1,0 +1,42 @@
+/* The clock of a recording: the cycle counter where it can be trusted, else CLOCK_MONOTONIC. */
+#ifndef CTRACE_RUNTIME_CLOCK_H
+#define CTRACE_RUNTIME_CLOCK_H
+
+#include "common/format/trace_format.h"
+#include "runtime/sys/machine.h"
+
+/* Chooses a source, measures its rate, and describes it in the status of a new recording. */
+void clock_calibrate(struct trace_status *status);
+
+/* Uses that source, and measures its rate. */
+void clock_calibrate_source(enum trace_clock_source source, struct trace_clock *clock);
+
+/* For a constructor, before clock_ticks(). */
+void clock_use(enum trace_clock_source source);
+
+/* Uses the clock of a recording that another process may have begun. */
+void clock_join(const struct trace_status *status);
+
+/* The rest are safe in a probe. */
+
+/* Makes up for what the cycle counter has lost. It stops or restarts when the machine sleeps. */
+extern uint64_t clock_offset __attribute__((visibility("hidden")));
+
+/* clock_ticks(), where the source is known to be the cycle counter. */
+static inline uint64_t clock_cycles(void)
+{
+	return machine_cycles() + clock_offset;
+}
+
+uint64_t clock_ticks(void);
+
+/* The same, but first holds the cycle counter against the kernel's clock if that is due. */
+uint64_t clock_checked_ticks(void);
+
+/* CLOCK_MONOTONIC as it reads outside any time namespace, which is how perf stamps its events. */
+int64_t clock_host_ns(void);
+
+/* For a forked child, which may be the first process of a new time namespace. */
+void clock_enter_namespace(void);
+
+#endif

@@ -1,0 +1,158 @@
+#include "runtime/sys/kernel.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/futex.h>
+#include <signal.h>
+#include <sys/mman.h>
+#include <sys/param.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/uio.h>
+#include <time.h>
+
+void *kernel_map(size_t bytes, int flags, int fd, uint64_t offset)
+{
+	size_t skipped = offset % machine_page_bytes();
+	long address = kernel_call(SYS_mmap, 0, skipped + bytes, PROT_READ | PROT_WRITE, flags, fd,
+				   offset - skipped);
+
+	return address < 0 ? NULL : (char *)address + skipped;
+}
+
+void *kernel_allocate(size_t bytes)
+{
+	return kernel_map(bytes, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+}
+
+void kernel_free(void *memory, size_t bytes)
+{
+	size_t skipped = (uintptr_t)memory % machine_page_bytes();
+
+	if (memory)
+		kernel_call(SYS_munmap, (char *)memory - skipped, skipped + bytes);
+}
+
+void kernel_replace(void *memory, size_t bytes)
+{
+	size_t skipped = (uintptr_t)memory % machine_page_bytes();
+
+	kernel_call(SYS_mmap, (char *)memory - skipped, skipped + bytes, PROT_READ | PROT_WRITE,
+		    MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0);
+}
+
+/* For emulators, which have no process_vm_readv(), and sandboxes, which refuse it. */
+static __attribute__((noinline, cold)) size_t read_mapped_pages(char *to, uintptr_t from,
+								size_t bytes)
+{
+	size_t done = 0;
+
+	for (; done < bytes; done++, from++) {
+		if ((!done || from % MACHINE_PAGE_BYTES == 0) && !kernel_is_readable(from & -4))
+			break;
+		to[done] = *(const volatile char *)from;
+	}
+	return done;
+}
+
+size_t kernel_read_memory(void *to, uintptr_t from, size_t bytes)
+{
+	struct iovec local = { to, bytes };
+	struct iovec remote = { (void *)from, bytes };
+	/* Not the pid, which stands for the main thread and so is useless once that has ended. */
+	long copied =
+		kernel_call(SYS_process_vm_readv, kernel_call(SYS_gettid), &local, 1, &remote, 1);
+
+	return copied >= 0         ? (size_t)copied
+	       : copied == -EFAULT ? 0
+				   : read_mapped_pages(to, from, bytes);
+}
+
+/* Requeueing no waiters does nothing but compare. */
+static long compare_word(uintptr_t address, uint32_t value)
+{
+	static uint32_t unused;
+
+	return kernel_call(SYS_futex, address, FUTEX_CMP_REQUEUE_PRIVATE, 0, 0, &unused, value);
+}
+
+bool kernel_word_equals(uintptr_t address, uint32_t value)
+{
+	return compare_word(address, value) >= 0;
+}
+
+bool kernel_is_readable(uintptr_t address)
+{
+	long result = compare_word(address, 0);
+
+	return result >= 0 || result == -EAGAIN;
+}
+
+long kernel_open_private(long folder, const char *path, int flags)
+{
+	long fd = kernel_call(SYS_openat, folder, path, flags | O_CLOEXEC, S_IRUSR | S_IWUSR);
+
+	if (fd >= 0 && flags & O_CREAT)
+		kernel_call(SYS_fchmod, fd, S_IRUSR | S_IWUSR);
+	return fd;
+}
+
+long kernel_read_text(const char *path, char *text, size_t room)
+{
+	long fd = kernel_call(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
+	long length = fd < 0 ? fd : kernel_call(SYS_read, fd, text, room - 1);
+
+	if (fd >= 0)
+		kernel_call(SYS_close, fd);
+	text[MAX(length, 0)] = 0;
+	return length;
+}
+
+uint64_t kernel_file_size_limit(void)
+{
+	struct rlimit limit = { RLIM_INFINITY, RLIM_INFINITY };
+
+	kernel_call(SYS_prlimit64, 0, RLIMIT_FSIZE, NULL, &limit);
+	return limit.rlim_cur;
+}
+
+void kernel_pause_briefly(void)
+{
+	const struct timespec moment = { .tv_nsec = 1000 };
+
+	kernel_call(SYS_nanosleep, &moment);
+}
+
+long kernel_poll(struct pollfd *wanted, int ms)
+{
+	struct timespec patience = { ms / 1000, ms % 1000 * 1000000L };
+
+	return kernel_call(SYS_ppoll, wanted, wanted ? 1 : 0, &patience);
+}
+
+uint32_t kernel_pid_namespace(void)
+{
+	struct stat facts = { 0 };
+
+	kernel_call(SYS_newfstatat, AT_FDCWD, "/proc/self/ns/pid", &facts);
+	return facts.st_ino;
+}
+
+bool kernel_thread_is_gone(uint32_t tid)
+{
+	return kernel_call(SYS_tkill, tid, 0) == -ESRCH;
+}
+
+uint64_t signals_block(void)
+{
+	const uint64_t all = UINT64_MAX;
+	uint64_t mask = 0;
+
+	kernel_call(SYS_rt_sigprocmask, SIG_SETMASK, &all, &mask, sizeof mask);
+	return mask;
+}
+
+void signals_restore(uint64_t mask)
+{
+	kernel_call(SYS_rt_sigprocmask, SIG_SETMASK, &mask, NULL, sizeof mask);
+}

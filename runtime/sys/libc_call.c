@@ -1,0 +1,13 @@
+#include "runtime/sys/libc_call.h"
+
+#include <errno.h>
+
+#include "runtime/sys/machine.h"
+
+void guest_call_libc(void (*run)(void *), void *argument)
+{
+	int saved_errno = errno;
+
+	machine_run_keeping_vectors(argument, run);
+	errno = saved_errno;
+}

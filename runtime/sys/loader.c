@@ -1,0 +1,84 @@
+#include "runtime/sys/loader.h"
+
+#include <dlfcn.h>
+#include <gnu/lib-names.h>
+#include <stdbool.h>
+
+#include "common/abi/probe_abi.h"
+
+/* The program must not find our failure in dlerror(). */
+static void *quietly(void *result)
+{
+	if (!result)
+		dlerror();
+	return result;
+}
+
+const char *loader_runtime_path(void)
+{
+	static const char inside;
+	Dl_info self;
+
+	return dladdr(&inside, &self) ? self.dli_fname : NULL;
+}
+
+/* glibc has a global scope only in its first namespace, and crashes on RTLD_GLOBAL in others. */
+static bool has_global_scope(void)
+{
+	Dl_info self;
+	void *runtime;
+	Lmid_t space;
+
+	return dladdr1((void *)has_global_scope, &self, &runtime, RTLD_DL_LINKMAP) &&
+	       dlinfo(runtime, RTLD_DI_LMID, &space) == 0 && space == LM_ID_BASE;
+}
+
+/*
+ * Later modules then find the runtime whatever has become of the environment. It is done now, so
+ * that the loader's note of the name does not pass for the program's leak.
+ */
+void loader_register_runtime(void)
+{
+	if (quietly(dlopen(CTRACE_RUNTIME_FILE, RTLD_NOW | RTLD_NOLOAD)) && has_global_scope())
+		quietly(dlopen(CTRACE_RUNTIME_FILE, RTLD_NOW | RTLD_NOLOAD | RTLD_GLOBAL));
+}
+
+void *loader_find(const char *symbol)
+{
+	return quietly(dlsym(RTLD_DEFAULT, symbol));
+}
+
+void *loader_find_in_libc(const char *symbol)
+{
+	void *libc = quietly(dlopen(LIBC_SO, RTLD_NOW | RTLD_NOLOAD));
+
+	return libc ? quietly(dlsym(libc, symbol)) : NULL;
+}
+
+/* LTTng-UST asks for RTLD_GLOBAL as it loads. */
+const char *loader_obstacle(void)
+{
+	return has_global_scope() ? NULL
+				  : "dlmopen has loaded this library into a namespace of its own";
+}
+
+void *loader_load(const char *path, const char *symbol, const char **cause)
+{
+	void *library = dlopen(path, RTLD_NOW);
+	void *found = library ? dlsym(library, symbol) : NULL;
+
+	if (!found)
+		*cause = dlerror();
+	return found;
+}
+
+clock_reader *loader_true_clock(void)
+{
+	void *vdso = quietly(dlopen("linux-vdso.so.1", RTLD_NOW | RTLD_NOLOAD));
+	void *reader = vdso ? quietly(dlsym(vdso, "__vdso_clock_gettime")) : NULL;
+
+	/* Processors differ in its name. */
+	if (vdso && !reader)
+		reader = quietly(dlsym(vdso, "__kernel_clock_gettime"));
+	return reader ? reader : loader_find_in_libc("clock_gettime");
+}

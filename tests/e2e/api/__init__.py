@@ -1,0 +1,1 @@
+"""The C API and CTRACE_INSPECT."""

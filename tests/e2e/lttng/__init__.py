@@ -1,0 +1,1 @@
+"""Recording through LTTng, and the Babeltrace plugin."""

@@ -1,0 +1,1 @@
+"""The GCC plugin: annotations, names and generated code."""

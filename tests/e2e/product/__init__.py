@@ -1,0 +1,1 @@
+"""Installing, build systems, the manual and released traces."""

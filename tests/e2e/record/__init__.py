@@ -1,0 +1,1 @@
+"""`ctrace record` and its modes."""

@@ -1,0 +1,1 @@
+"""The runtime inside programs that are hard to trace."""

@@ -1,0 +1,122 @@
+/* Bytes and instructions, from records through filters. */
+#include <inttypes.h>
+
+#include "converters/model/measure.h"
+#include "converters/readers/traces.h"
+#include "tests/unit/support/synthetic.h"
+#include "tests/unit/support/transcript.h"
+#include "tests/unit/support/unit.h"
+
+static enum measure shown;
+
+static void note_amounts(struct consumer *self, struct thread *thread, struct call *call)
+{
+	(void)thread;
+	g_string_append_printf(((struct transcript *)self)->text, "%s %" PRId64 "/%" PRId64 " ",
+			       call->function->name, call_total(call, shown),
+			       call_self(call, shown));
+}
+
+/* Another thread, which is read later, frees block 2; nobody frees 3; 99 was inherited. */
+static struct synthetic *example(uint32_t mode)
+{
+	struct synthetic *trace = synthetic_new();
+
+	trace->mode.flags = mode;
+	synthetic_stream(trace,
+			 "alloc=0,1000 main{ executed=5 @10 a{ alloc=1,8 @20 b{ alloc=2,16 "
+			 "alloc=3000000,32 executed=7 @30 } free=1,8 @40 } executed=1 @50 }");
+	synthetic_stream(trace, "thread=7 @60 c{ free=2,16 free=99,100 @61 }");
+	synthetic_note(trace, &(struct trace_note){ .kind = NOTE_PROCESS_BEGIN, .pid = 100 });
+	synthetic_note(trace,
+		       &(struct trace_note){ .kind = NOTE_PROCESS_END, .pid = 100, .ticks = 70 });
+	return trace;
+}
+
+static bool gives(enum measure measure, struct filter filter, const char *expected)
+{
+	struct synthetic *trace = example(MODE_MEMORY | MODE_INSTRUCTIONS);
+	struct transcript transcript = { { .leave = note_amounts }, g_string_new(NULL) };
+
+	shown = measure;
+
+	struct run *run = synthetic_read(trace, &filter, &transcript.consumer);
+	bool sound = run->measures & 1U << measure && !run->warning_count &&
+		     run->allocated.bytes == 1056 && run->freed.blocks == 3 &&
+		     run->leaked.bytes == 1032;
+
+	run_free(run);
+	synthetic_free(trace);
+	return transcript_is(&transcript, expected) && sound;
+}
+
+static void each_call_has_its_own_and_its_callees(void)
+{
+	const struct filter all = { 0 };
+
+	CU_ASSERT(gives(MEASURE_ALLOCATED, all, "b 48/48 a 56/8 main 56/0 c 0/0"));
+	CU_ASSERT(gives(MEASURE_FREED, all, "b 0/0 a 8/8 main 8/0 c 116/116"));
+	CU_ASSERT(gives(MEASURE_NET, all, "b 48/48 a 48/0 main 48/0 c -116/-116"));
+	CU_ASSERT(gives(MEASURE_LEAKED, all, "b 32/32 a 32/0 main 32/0 c 0/0"));
+	CU_ASSERT(gives(MEASURE_INSTRUCTIONS, all, "b 7/7 a 7/0 main 13/6 c 0/0"));
+}
+
+static void amounts_of_hidden_calls_stay_with_the_caller(void)
+{
+	CU_ASSERT(gives(MEASURE_ALLOCATED, (struct filter){ .depth = 1 }, "main 56/56 c 0/0"));
+	CU_ASSERT(gives(MEASURE_ALLOCATED, (struct filter){ .min_duration_ns = 20 },
+			"a 56/56 main 56/0"));
+	CU_ASSERT(gives(
+		MEASURE_ALLOCATED,
+		(struct filter){ .has_range = true, .range_begin_ns = 15, .range_end_ns = 25 },
+		"b 48/48 a 48/0 main 48/0"));
+}
+
+/* Frees the traces. */
+static struct run *read_both(struct synthetic *first, struct synthetic *second)
+{
+	struct run *run = run_new();
+	struct error error;
+
+	CU_ASSERT(!traces_read(run,
+			       (const char *[]){ first->path, second ? second->path : NULL, NULL },
+			       NULL, &(struct consumer){ 0 }, &error));
+	synthetic_free(first);
+	if (second)
+		synthetic_free(second);
+	return run;
+}
+
+static void what_was_not_seen_is_no_zero(void)
+{
+	struct run *run = read_both(example(MODE_MEMORY | MODE_MEMORY_UNSEEN), NULL);
+	struct error error;
+
+	CU_ASSERT(measure_require(run, MEASURE_LEAKED, &error) < 0 &&
+		  strstr(error.message, "could not be watched") && run->warning_count == 1);
+	run_free(run);
+	run = read_both(example(MODE_MEMORY), example(0));
+	CU_ASSERT(measure_require(run, MEASURE_ALLOCATED, &error) < 0);
+	run_free(run);
+}
+
+static void leaks_of_an_unfinished_process_are_bounds(void)
+{
+	struct synthetic *trace = synthetic_new();
+
+	trace->mode.flags = MODE_MEMORY;
+	synthetic_stream(trace, "main{ alloc=1,8");
+
+	struct run *run = read_both(trace, NULL);
+
+	CU_ASSERT(run->warning_count == 1 && strstr(run->warnings[0], "upper bounds"));
+	run_free(run);
+}
+
+CU_TestInfo unit_tests[] = {
+	UNIT_TEST(each_call_has_its_own_and_its_callees),
+	UNIT_TEST(amounts_of_hidden_calls_stay_with_the_caller),
+	UNIT_TEST(what_was_not_seen_is_no_zero),
+	UNIT_TEST(leaks_of_an_unfinished_process_are_bounds),
+	CU_TEST_INFO_NULL,
+};

@@ -1,0 +1,136 @@
+#include "tests/unit/support/commands.h"
+
+#include "converters/analysis/cpu/workload.h"
+#include "converters/readers/traces.h"
+#include "converters/writers/diff/diff.h"
+#include "converters/writers/flame/flame.h"
+#include "converters/writers/flame/folded.h"
+#include "converters/writers/html/page.h"
+#include "converters/writers/info/info.h"
+#include "converters/writers/slowest/slowest_report.h"
+#include "tests/unit/support/unit.h"
+#include "tests/unit/support/written.h"
+
+enum {
+	SHALLOW = 6 /* so that some paths are flattened */
+};
+
+void command_read(const struct way *way, struct consumer *consumer)
+{
+	struct error error;
+
+	CU_ASSERT(traces_read(way->run, way->paths, way->filter, consumer, &error) == 0);
+}
+
+void command_report(FILE *out, const struct way *way)
+{
+	struct profile *profile = profile_new(way->by);
+	struct error error;
+
+	command_read(way, &profile->consumer);
+	profile_finish(profile, way->run);
+	report_write(out, profile, way->run, &(struct report_options){ .format = way->format },
+		     &error);
+	profile_free(profile);
+}
+
+void command_folded(FILE *out, const struct way *way)
+{
+	struct path_tree *tree = path_tree_new(&PATH_COLUMN(MEASURE_TIME), 1, SHALLOW);
+
+	command_read(way, &tree->consumer);
+	path_tree_finish(tree, way->run);
+	folded_write(out, tree, way->run);
+	path_tree_free(tree);
+}
+
+void command_page(FILE *out, const struct way *way)
+{
+	struct overview *overview = overview_new(way->run, SHALLOW);
+
+	command_read(way, &overview->consumer);
+	overview_finish(overview);
+	page_write(out, overview, NULL);
+	overview_free(overview);
+}
+
+void command_diff(FILE *out, const struct way *way)
+{
+	g_autoptr(GArray) gates = g_array_new(FALSE, FALSE, sizeof(struct gate));
+	struct comparison *comparison = comparison_new(1, 1, MEASURE_TIME, gates, SHALLOW);
+	struct error error;
+
+	command_read(way, &comparison->consumer);
+	CU_ASSERT(comparison_finish(comparison, way->run, &error) == 0);
+	if (way->format == REPORT_JSON)
+		diff_write_json(out, comparison, way->run);
+	else
+		diff_write_table(out, comparison, way->run, &(struct diff_style){ 0 });
+	comparison_free(comparison);
+}
+
+void command_slowest(FILE *out, const struct way *way)
+{
+	struct slowest *slowest = slowest_new("query", 9);
+
+	command_read(way, &slowest->consumer);
+	if (way->format == REPORT_JSON)
+		slowest_write_json(out, slowest, way->run);
+	else
+		slowest_write_text(out, slowest, way->run, false);
+	slowest_free(slowest);
+}
+
+void command_info(FILE *out, const struct way *way)
+{
+	struct consumer *info = info_new();
+
+	command_read(way, info);
+	info_write(out, info, way->run);
+	info_free(info);
+}
+
+void command_workload(FILE *out, const struct way *way)
+{
+	struct workload *workload = workload_new();
+
+	command_read(way, &workload->consumer);
+	for (guint i = 0; i < workload->threads->len; i++) {
+		const struct thread_work *of = workload->threads->pdata[i];
+
+		fprintf(out, "%u %ju %ju %ju %ju %ju\n", of->thread->index, of->begin_ns,
+			of->end_ns, of->work.calls, of->work.time_ns,
+			of->work.amounts[MEASURE_LEAKED]);
+	}
+	workload_free(workload);
+}
+
+void command_flame(FILE *out, const struct way *way)
+{
+	struct path_column columns[] = { PATH_COLUMN(MEASURE_CALLS), PATH_COLUMN(MEASURE_TIME) };
+	struct path_tree *tree = path_tree_new(columns, G_N_ELEMENTS(columns), SHALLOW);
+
+	command_read(way, &tree->consumer);
+	path_tree_finish(tree, way->run);
+
+	struct flame *flame =
+		flame_new(tree, way->run, &(struct flame_options){ .weight_column = 1 });
+
+	flame_write_svg(out, flame);
+	flame_free(flame);
+	path_tree_free(tree);
+}
+
+char *command_output(command *write, struct way way)
+{
+	FILE *out = written_open();
+
+	way.run = run_new();
+	way.run->raw = way.raw;
+	way.run->least_part_bytes = way.in_parts ? 1 : UINT64_MAX;
+	write(out, &way);
+	for (uint32_t i = 0; i < way.run->warning_count; i++)
+		fputs(way.run->warnings[i], out);
+	run_free(way.run);
+	return written_close();
+}
