@@ -10,7 +10,7 @@ add_executable(ctrace ${sources})
 ctrace_embed(ctrace doctor/sample.c)
 target_include_directories(ctrace PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(ctrace PRIVATE converters session)
-add_dependencies(ctrace ctrace-observer ctrace-keeper)
+add_dependencies(ctrace ctrace-observer ctrace-supervisor)
 
 file(RELATIVE_PATH libraries /${CMAKE_INSTALL_BINDIR} /${CTRACE_LIBRARY_DIR})
 file(RELATIVE_PATH headers /${CMAKE_INSTALL_BINDIR} /${CMAKE_INSTALL_INCLUDEDIR})

@@ -213,7 +213,7 @@ int reading_end(struct reading *reading, int result)
 		output_discard(reading->output);
 	/* Missing calls may be why a filter matched nothing. */
 	if (reading->run && (result == 0 || reading->run->calls))
-		marks_print_warnings(stderr, reading->run);
+		call_status_print_warnings(stderr, reading->run);
 	run_free(reading->run);
 	filter_clear(&reading->filter);
 	g_string_free(reading->typed_filters, TRUE);

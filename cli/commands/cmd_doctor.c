@@ -102,7 +102,7 @@ static int examine_in_scratch_folder(char **compiler)
 	int status = examine(
 		&(struct examination){ compiler, libraries, headers, scratch, sample, seen, fix });
 
-	folder_remove(scratch);
+	dir_tree_remove(scratch);
 	return status;
 }
 

@@ -67,7 +67,7 @@ struct job {
 	struct private_session *session;
 	struct recording recording;
 	bool writes_files; /* if not, only the observer uses the recording */
-	struct loss_box *loss_box;
+	struct error_shm *error_shm;
 	struct observation observation;
 	bool observed;
 	char **environment;
@@ -211,7 +211,7 @@ static int prepare(struct job *job, const struct request *request, struct error 
 	job->observed = !observation_begin(&job->observation, &job->recording, &request->settings,
 					   libraries, error);
 	/* Last, so that only the program and its descendants have its address. */
-	job->loss_box = loss_box_open();
+	job->error_shm = error_shm_open();
 	return job->observed ? 0 : -1;
 }
 
@@ -224,7 +224,7 @@ static struct record_verdict conclude(struct job *job)
 
 	reaped.wait_status = job->program.wait_status;
 	/* They are of whole processes, so no moment at which recording stopped is noted. */
-	__atomic_fetch_or(&status->losses, loss_box_losses(job->loss_box), __ATOMIC_RELAXED);
+	__atomic_fetch_or(&status->losses, error_shm_losses(job->error_shm), __ATOMIC_RELAXED);
 	if (job->writes_files) {
 		recording_note(&job->recording, &reaped);
 		verdict.allocator_unseen = status->modes & MODE_MEMORY_UNSEEN;
@@ -271,7 +271,7 @@ static void finish(struct job *job, const struct request *request, const char *p
 		!request->lttng && !settings->summary && !settings->memory && !settings->cpu;
 	verdict.is_filtered = settings->inside.bytes || settings->not_inside.bytes;
 
-	verdict.has_survivors = verdict.still_written || loss_box_has_users(job->loss_box);
+	verdict.has_survivors = verdict.still_written || error_shm_has_users(job->error_shm);
 
 	/* An empty run pushes no trace out. If it may yet record, the next run decides. */
 	verdict.is_discarded = !verdict.outcome.calls && job->directory.has_earlier_trace &&

@@ -40,7 +40,7 @@ static int take(struct snapshot *snapshot, int operands, struct error *error)
 	interrupts_release();
 	if (result < 0)
 		return -1;
-	marks_print_warnings(stderr, snapshot->run);
+	call_status_print_warnings(stderr, snapshot->run);
 	fprintf(stderr, "ctrace: %s in ", units_bytes(snapshot->bytes).text);
 	text_write(stderr, snapshot->target, TEXT_TERMINAL);
 	fputc('\n', stderr);

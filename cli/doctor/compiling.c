@@ -26,7 +26,7 @@ static bool has_file(struct examination *exam, const char *folder, const char *n
 bool check_files(struct examination *exam)
 {
 	const char *names[] = { PLUGIN_FILE,           CTRACE_RUNTIME_FILE, HEAP_WATCHER_FILE,
-				"ctrace-observer",     "ctrace-forwarder",  "ctrace-keeper",
+				"ctrace-observer",     "ctrace-forwarder",  "ctrace-supervisor",
 				"libctrace-lttng.so.1" };
 
 	for (size_t i = 0; i < G_N_ELEMENTS(names); i++)

@@ -32,7 +32,7 @@ static bool trace(struct examination *exam, const char *option, const char *weig
 {
 	g_autofree char *folder = g_build_filename(exam->scratch, "trace", NULL);
 
-	folder_remove(folder);
+	dir_tree_remove(folder);
 
 	int status = run_ctrace(
 		exam, (const char *[]){ "record", "-o", folder, option, exam->sample, NULL });

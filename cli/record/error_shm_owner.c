@@ -7,10 +7,10 @@
 #include "runtime/session/error_shm.h"
 #include "runtime/sys/proc.h"
 
-struct loss_box *loss_box_open(void)
+struct error_shm *error_shm_open(void)
 {
-	int id = shmget(IPC_PRIVATE, sizeof(struct loss_box), LOSS_BOX_MODE);
-	struct loss_box *box = shmat(id, NULL, 0);
+	int id = shmget(IPC_PRIVATE, sizeof(struct error_shm), ERROR_SHM_MODE);
+	struct error_shm *box = shmat(id, NULL, 0);
 	struct rlimit limit = { 0 };
 
 	/* It stays reachable until `record` ends, however it ends. */
@@ -18,14 +18,14 @@ struct loss_box *loss_box_open(void)
 	if ((intptr_t)box == -1)
 		return NULL;
 	box->address =
-		LOSS_BOX_TAG << LOSS_BOX_TAG_SHIFT | (uint64_t)(g_random_int() >> 8) << 32 | id;
+		ERROR_SHM_TAG << ERROR_SHM_TAG_SHIFT | (uint64_t)(g_random_int() >> 8) << 32 | id;
 	getrlimit(RLIMIT_LOCKS, &limit);
 	limit.rlim_cur = box->address;
 	setrlimit(RLIMIT_LOCKS, &limit);
 	return box;
 }
 
-uint32_t loss_box_losses(const struct loss_box *box)
+uint32_t error_shm_losses(const struct error_shm *box)
 {
 	uint32_t losses = 0;
 
@@ -34,7 +34,7 @@ uint32_t loss_box_losses(const struct loss_box *box)
 	return losses;
 }
 
-bool loss_box_has_users(const struct loss_box *box)
+bool error_shm_has_users(const struct error_shm *box)
 {
 	g_autoptr(GDir) processes = box ? g_dir_open("/proc", 0, NULL) : NULL;
 

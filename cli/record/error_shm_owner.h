@@ -5,15 +5,15 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-struct loss_box;
+struct error_shm;
 
 /* Makes one that this process's later children can reach. Returns NULL if it cannot. */
-struct loss_box *loss_box_open(void);
+struct error_shm *error_shm_open(void);
 
 /* A set of enum trace_loss. `box` may be NULL. */
-uint32_t loss_box_losses(const struct loss_box *box);
+uint32_t error_shm_losses(const struct error_shm *box);
 
 /* Whether a descendant lives on, which may yet run a program with probes. */
-bool loss_box_has_users(const struct loss_box *box);
+bool error_shm_has_users(const struct error_shm *box);
 
 #endif

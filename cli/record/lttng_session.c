@@ -21,8 +21,8 @@ struct private_session {
 	struct session_plan plan;
 	char *spool;
 	char **environment;
-	pid_t keeper;
-	int line; /* to the keeper */
+	pid_t supervisor;
+	int line; /* to the supervisor */
 };
 
 static char *make_folder(struct error *error)
@@ -47,7 +47,7 @@ static char **environment_for(const struct session_plan *plan)
 		g_strdup("CTRACE_LTTNG=1"),
 		g_strdup("LTTNG_UST_ALLOW_BLOCKING=1"),
 		g_strconcat("LTTNG_HOME=", plan->home, NULL),
-		g_strconcat(LEDGER_VARIABLE "=", plan->folder, "/" LEDGER_FILE, NULL),
+		g_strconcat(SESSION_SHM_VARIABLE "=", plan->folder, "/" SESSION_SHM_FILE, NULL),
 		NULL,
 	};
 
@@ -61,11 +61,11 @@ static bool receive(int line, void *message, size_t size)
 
 static void session_free(struct private_session *session)
 {
-	if (session->keeper > 0) {
+	if (session->supervisor > 0) {
 		close(session->line);
-		TEMP_FAILURE_RETRY(waitpid(session->keeper, NULL, 0));
+		TEMP_FAILURE_RETRY(waitpid(session->supervisor, NULL, 0));
 	}
-	folder_remove(session->plan.folder); /* in case the keeper was killed */
+	dir_tree_remove(session->plan.folder); /* in case the supervisor was killed */
 	g_free(session->plan.folder);
 	g_free(session->plan.home);
 	g_free(session->plan.name);
@@ -75,47 +75,47 @@ static void session_free(struct private_session *session)
 }
 
 /* Returns 0 or an errno value. */
-static int spawn_keeper(struct private_session *session, int line)
+static int spawn_supervisor(struct private_session *session, int line)
 {
 	const struct session_plan *plan = &session->plan;
 	g_autofree char *program =
-		g_build_filename(plan->request.runtime_folder, KEEPER_FILE, NULL);
-	const char *arguments[KEEPER_ARGUMENT_COUNT + 1] = {
+		g_build_filename(plan->request.runtime_folder, SUPERVISOR_FILE, NULL);
+	const char *arguments[SUPERVISOR_ARGUMENT_COUNT + 1] = {
 		program,
-		[KEEPER_EVENTS] = plan->request.events ? "events" : "",
-		[KEEPER_OUTPUT] = plan->request.output ? plan->request.output : "",
-		[KEEPER_URL] = plan->request.url ? plan->request.url : "",
-		[KEEPER_RUNTIME_FOLDER] = plan->request.runtime_folder,
-		[KEEPER_NAME] = plan->name,
-		[KEEPER_FOLDER] = plan->folder,
-		[KEEPER_HOME] = plan->home,
+		[SUPERVISOR_EVENTS] = plan->request.events ? "events" : "",
+		[SUPERVISOR_OUTPUT] = plan->request.output ? plan->request.output : "",
+		[SUPERVISOR_URL] = plan->request.url ? plan->request.url : "",
+		[SUPERVISOR_RUNTIME_FOLDER] = plan->request.runtime_folder,
+		[SUPERVISOR_NAME] = plan->name,
+		[SUPERVISOR_FOLDER] = plan->folder,
+		[SUPERVISOR_HOME] = plan->home,
 	};
 	posix_spawn_file_actions_t actions;
 
 	posix_spawn_file_actions_init(&actions);
 	posix_spawn_file_actions_adddup2(&actions, line, STDIN_FILENO);
 
-	int cause =
-		posix_spawn(&session->keeper, program, &actions, NULL, (char **)arguments, environ);
+	int cause = posix_spawn(&session->supervisor, program, &actions, NULL, (char **)arguments,
+				environ);
 
 	posix_spawn_file_actions_destroy(&actions);
 	return cause;
 }
 
-static int start_keeper(struct private_session *session, struct error *error)
+static int start_supervisor(struct private_session *session, struct error *error)
 {
 	int ends[2];
 
 	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0)
 		return error_set(error, errno, "cannot start the LTTng session");
 
-	int cause = spawn_keeper(session, ends[1]);
+	int cause = spawn_supervisor(session, ends[1]);
 
 	close(ends[1]);
 	session->line = ends[0];
 	if (cause) {
 		close(ends[0]);
-		return error_set(error, cause, "cannot run %s/" KEEPER_FILE,
+		return error_set(error, cause, "cannot run %s/" SUPERVISOR_FILE,
 				 session->plan.request.runtime_folder);
 	}
 	if (!receive(session->line, error, sizeof *error))
@@ -146,7 +146,7 @@ struct private_session *lttng_session_open(const struct lttng_request *request, 
 					       .home = g_build_filename(folder, "home", NULL) };
 	session->spool = g_build_filename(folder, SPOOL_FOLDER, NULL);
 	session->environment = environment_for(&session->plan);
-	if (start_keeper(session, error) == 0)
+	if (start_supervisor(session, error) == 0)
 		return session;
 	session_free(session);
 	return NULL;

@@ -174,7 +174,7 @@ static int set_oldest_aside(struct output_directory *directory, struct error *er
 	int left_over = lock < 0 ? -1 : examine(directory->oldest, error);
 
 	if (left_over == TRACE)
-		folder_remove(directory->oldest);
+		dir_tree_remove(directory->oldest);
 	directory->is_pending = left_over >= 0 && rename(directory->old, directory->oldest) == 0;
 	if (left_over >= 0 && !directory->is_pending)
 		error_set(error, errno, "cannot move %s", directory->old);
@@ -240,7 +240,7 @@ static int undo_empty_run(const struct output_directory *directory, struct error
 
 	if (lock < 0)
 		return -1;
-	folder_empty(directory->path);
+	dir_tree_empty(directory->path);
 	if (move_contents(directory->old, directory->path) == 0 && rmdir(directory->old) == 0)
 		bring_oldest_back(directory);
 	close(lock);
@@ -295,7 +295,7 @@ int output_directory_prepare(struct output_directory *directory, const char *pat
 void output_directory_keep(struct output_directory *directory)
 {
 	if (directory->is_pending)
-		folder_remove(directory->oldest);
+		dir_tree_remove(directory->oldest);
 	directory->is_pending = false;
 }
 
@@ -304,7 +304,7 @@ void output_directory_undo(struct output_directory *directory)
 	g_autofree char *made = g_strdup(directory->path);
 
 	if (directory->is_ours)
-		folder_empty(directory->path);
+		dir_tree_empty(directory->path);
 	if (directory->has_moved_last && move_contents(directory->old, directory->path) == 0)
 		rmdir(directory->old);
 	if (directory->is_pending)

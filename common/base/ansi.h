@@ -14,26 +14,26 @@
 #define COLOUR_MAGENTA "\x1b[1;35m"
 #define COLOUR_CYAN "\x1b[36m"
 
-struct painter {
+struct ansi {
 	FILE *out;
 	bool colour;
 };
 
-static inline void paint(const struct painter *painter, const char *colour)
+static inline void ansi_colour(const struct ansi *ansi, const char *colour)
 {
-	if (painter->colour)
-		fputs(colour, painter->out);
+	if (ansi->colour)
+		fputs(colour, ansi->out);
 }
 
 /* Users' text between two of our own, and then the plain colour. */
-static inline void paint_text(const struct painter *painter, const char *colour, const char *before,
-			      const char *text, const char *after)
+static inline void ansi_text(const struct ansi *ansi, const char *colour, const char *before,
+			     const char *text, const char *after)
 {
-	paint(painter, colour);
-	fputs(before, painter->out);
-	text_write(painter->out, text, TEXT_TERMINAL);
-	fputs(after, painter->out);
-	paint(painter, COLOUR_PLAIN);
+	ansi_colour(ansi, colour);
+	fputs(before, ansi->out);
+	text_write(ansi->out, text, TEXT_TERMINAL);
+	fputs(after, ansi->out);
+	ansi_colour(ansi, COLOUR_PLAIN);
 }
 
 #endif

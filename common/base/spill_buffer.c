@@ -7,93 +7,93 @@
 #include <string.h>
 #include <unistd.h>
 
-static void open_file(struct spool *spool)
+static void open_file(struct spill_buffer *spill)
 {
 	const char *folder = secure_getenv("TMPDIR");
 	char *path;
 
 	if (asprintf(&path, "%s/ctrace-XXXXXX", folder && *folder ? folder : P_tmpdir) < 0) {
-		spool->failure = ENOMEM;
+		spill->failure = ENOMEM;
 		return;
 	}
-	spool->file = mkostemp(path, O_CLOEXEC);
-	spool->has_file = spool->file >= 0;
-	if (spool->has_file)
+	spill->file = mkostemp(path, O_CLOEXEC);
+	spill->has_file = spill->file >= 0;
+	if (spill->has_file)
 		unlink(path);
 	else
-		spool->failure = errno;
+		spill->failure = errno;
 	free(path);
 }
 
-static void write_file(struct spool *spool, uint64_t offset, const char *bytes, size_t size)
+static void write_file(struct spill_buffer *spill, uint64_t offset, const char *bytes, size_t size)
 {
-	for (size_t done = 0; done < size && !spool->failure;) {
-		ssize_t written = pwrite(spool->file, bytes + done, size - done, offset + done);
+	for (size_t done = 0; done < size && !spill->failure;) {
+		ssize_t written = pwrite(spill->file, bytes + done, size - done, offset + done);
 
 		if (written >= 0)
 			done += written;
 		else if (errno != EINTR)
-			spool->failure = errno;
+			spill->failure = errno;
 	}
 }
 
-static void spill(struct spool *spool)
+static void write_out(struct spill_buffer *spill)
 {
-	if (!spool->has_file && !spool->failure)
-		open_file(spool);
-	write_file(spool, spool->buffer_offset, spool->buffer, spool->size - spool->buffer_offset);
-	spool->buffer_offset = spool->size;
+	if (!spill->has_file && !spill->failure)
+		open_file(spill);
+	write_file(spill, spill->buffer_offset, spill->buffer, spill->size - spill->buffer_offset);
+	spill->buffer_offset = spill->size;
 }
 
-uint64_t spool_append(struct spool *spool, const void *bytes, size_t size)
+uint64_t spill_buffer_append(struct spill_buffer *spill, const void *bytes, size_t size)
 {
-	if (spool->size + size - spool->buffer_offset > sizeof(spool->buffer))
-		spill(spool);
-	memcpy(spool->buffer + (spool->size - spool->buffer_offset), bytes, size);
-	spool->size += size;
-	return spool->size - size;
+	if (spill->size + size - spill->buffer_offset > sizeof(spill->buffer))
+		write_out(spill);
+	memcpy(spill->buffer + (spill->size - spill->buffer_offset), bytes, size);
+	spill->size += size;
+	return spill->size - size;
 }
 
-void spool_patch(struct spool *spool, uint64_t offset, const void *bytes, size_t size)
+void spill_buffer_patch(struct spill_buffer *spill, uint64_t offset, const void *bytes, size_t size)
 {
-	if (offset >= spool->buffer_offset)
-		memcpy(spool->buffer + (offset - spool->buffer_offset), bytes, size);
+	if (offset >= spill->buffer_offset)
+		memcpy(spill->buffer + (offset - spill->buffer_offset), bytes, size);
 	else
-		write_file(spool, offset, bytes, size);
+		write_file(spill, offset, bytes, size);
 }
 
-static void load(struct spool *spool, uint64_t offset)
+static void load(struct spill_buffer *spill, uint64_t offset)
 {
-	uint64_t rest = spool->size - offset;
-	size_t size = rest < sizeof(spool->buffer) ? rest : sizeof(spool->buffer);
+	uint64_t rest = spill->size - offset;
+	size_t size = rest < sizeof(spill->buffer) ? rest : sizeof(spill->buffer);
 
 	errno = EIO;
-	if (!spool->failure && pread(spool->file, spool->buffer, size, offset) != (ssize_t)size)
-		spool->failure = errno;
-	spool->buffer_offset = offset;
+	if (!spill->failure && pread(spill->file, spill->buffer, size, offset) != (ssize_t)size)
+		spill->failure = errno;
+	spill->buffer_offset = offset;
 }
 
-void spool_rewind(struct spool *spool)
+void spill_buffer_rewind(struct spill_buffer *spill)
 {
-	if (spool->has_file) {
-		spill(spool);
-		load(spool, 0);
+	if (spill->has_file) {
+		write_out(spill);
+		load(spill, 0);
 	}
 }
 
-bool spool_read(struct spool *spool, uint64_t offset, void *bytes, size_t size)
+bool spill_buffer_read(struct spill_buffer *spill, uint64_t offset, void *bytes, size_t size)
 {
-	if (offset + size > spool->size)
+	if (offset + size > spill->size)
 		return false;
-	if (offset + size - spool->buffer_offset > sizeof(spool->buffer))
-		load(spool, offset);
-	if (!spool->failure)
-		memcpy(bytes, spool->buffer + (offset - spool->buffer_offset), size);
-	return !spool->failure;
+	if (offset + size - spill->buffer_offset > sizeof(spill->buffer))
+		load(spill, offset);
+	if (!spill->failure)
+		memcpy(bytes, spill->buffer + (offset - spill->buffer_offset), size);
+	return !spill->failure;
 }
 
-void spool_close(struct spool *spool)
+void spill_buffer_close(struct spill_buffer *spill)
 {
-	if (spool->has_file)
-		close(spool->file);
+	if (spill->has_file)
+		close(spill->file);
 }

@@ -7,27 +7,29 @@
 #include <stdint.h>
 
 enum {
-	SPOOL_BUFFER_BYTES = 16 << 20
+	SPILL_BUFFER_BYTES = 16 << 20
 };
 
 /* Start with all zero, on the heap. After a failure, nothing has any effect. */
-struct spool {
+struct spill_buffer {
 	int failure; /* an errno value */
 	bool has_file;
 	int file;
 	uint64_t size;
 	uint64_t buffer_offset; /* of the buffer's first byte in the whole */
-	char buffer[SPOOL_BUFFER_BYTES];
+	char buffer[SPILL_BUFFER_BYTES];
 };
 
 /* Returns where the bytes lie. They must fit the buffer. */
-uint64_t spool_append(struct spool *spool, const void *bytes, size_t size);
+uint64_t spill_buffer_append(struct spill_buffer *spill, const void *bytes, size_t size);
 
-/* Each takes a part of what one spool_append() added. Reading comes last, and goes forward. */
-void spool_patch(struct spool *spool, uint64_t offset, const void *bytes, size_t size);
-void spool_rewind(struct spool *spool);
-bool spool_read(struct spool *spool, uint64_t offset, void *bytes, size_t size);
+/* Each takes a part of what one spill_buffer_append() added. Reading comes last, and goes forward.
+ */
+void spill_buffer_patch(struct spill_buffer *spill, uint64_t offset, const void *bytes,
+			size_t size);
+void spill_buffer_rewind(struct spill_buffer *spill);
+bool spill_buffer_read(struct spill_buffer *spill, uint64_t offset, void *bytes, size_t size);
 
-void spool_close(struct spool *spool);
+void spill_buffer_close(struct spill_buffer *spill);
 
 #endif

@@ -15,25 +15,25 @@
 
 #include "common/format/lttng_format.h"
 
-#define LEDGER_VARIABLE "CTRACE_LTTNG_LEDGER"
-#define LEDGER_FILE "ledger"
+#define SESSION_SHM_VARIABLE "CTRACE_LTTNG_SHM"
+#define SESSION_SHM_FILE "ledger"
 #define SPOOL_FOLDER "spool"
-#define LEDGER_FROM_SPOOLED_RECORDING "../../" SPOOL_FOLDER "/../" LEDGER_FILE
+#define SESSION_SHM_FROM_SPOOLED_RECORDING "../../" SPOOL_FOLDER "/../" SESSION_SHM_FILE
 #define FORWARDER_FILE "ctrace-forwarder"
 
 enum {
-	LEDGER_SLOTS = 61,
+	SESSION_SHM_SLOTS = 61,
 	/* How long an event of `record --lttng=events` waits for room. */
-	LEDGER_PATIENCE_MS = 2000,
+	SESSION_SHM_PATIENCE_MS = 2000,
 };
 
-enum ledger_mode {
-	LEDGER_OWN_SESSION, /* CTRACE_LTTNG=packed */
-	LEDGER_RECORD_PACKED,
-	LEDGER_RECORD_EVENTS,
+enum session_shm_mode {
+	SESSION_SHM_OWN_SESSION, /* CTRACE_LTTNG=packed */
+	SESSION_SHM_RECORD_PACKED,
+	SESSION_SHM_RECORD_EVENTS,
 };
 
-struct ledger {
+struct session_shm {
 	uint32_t mode;
 	int64_t begin_ns; /* Unix time, before any record */
 	_Atomic uint32_t session_losses;
@@ -55,31 +55,31 @@ struct ledger {
 	 * What was offered to LTTng, which counts the events that find its buffers full, but not
 	 * those that die with their process. Threads spread out, so as not to share a cache line.
 	 */
-	struct ledger_slot {
+	struct session_shm_slot {
 		_Alignas(64) _Atomic uint64_t events;
 		_Atomic uint64_t calls;
 		_Atomic int64_t unsettled; /* events that may not have got through */
-	} slots[LEDGER_SLOTS];
+	} slots[SESSION_SHM_SLOTS];
 };
 
 /*
  * Returns NULL on failure. A traced program is a `user`: its lock lasts as long as the mapping, in
  * forked children too, and no closing of descriptors ends it.
  */
-static inline struct ledger *ledger_map(const char *path, bool create, bool user)
+static inline struct session_shm *session_shm_map(const char *path, bool create, bool user)
 {
 	int fd = open(path, O_RDWR | O_CLOEXEC | (create ? O_CREAT | O_EXCL : 0), 0600);
-	struct ledger *ledger = MAP_FAILED;
+	struct session_shm *ledger = MAP_FAILED;
 	struct timespec now;
 
 	if (fd < 0)
 		return NULL;
 	if (user)
 		flock(fd, LOCK_SH);
-	if (create ? posix_fallocate(fd, 0, sizeof(struct ledger)) == 0
-		   : lseek(fd, 0, SEEK_END) == sizeof(struct ledger))
-		ledger = mmap(NULL, sizeof(struct ledger), PROT_READ | PROT_WRITE, MAP_SHARED, fd,
-			      0);
+	if (create ? posix_fallocate(fd, 0, sizeof(struct session_shm)) == 0
+		   : lseek(fd, 0, SEEK_END) == sizeof(struct session_shm))
+		ledger = mmap(NULL, sizeof(struct session_shm), PROT_READ | PROT_WRITE, MAP_SHARED,
+			      fd, 0);
 	close(fd);
 	if (ledger == MAP_FAILED)
 		return NULL;

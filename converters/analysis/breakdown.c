@@ -143,25 +143,25 @@ static void leave(struct consumer *self, struct thread *thread, struct call *cal
 	}
 }
 
-static struct row *row_in_whole(struct breakdown *whole, const struct row *row)
+static struct row *row_merged_into(struct breakdown *whole, const struct row *row)
 {
 	if (row->thread)
-		return thread_row(whole, row->thread->in_whole);
+		return thread_row(whole, row->thread->merged_into);
 	if (row->in_file)
-		return file_row(whole, row->in_file->in_whole);
+		return file_row(whole, row->in_file->merged_into);
 	if (row->site)
-		return line_row(whole, row->site->in_whole);
+		return line_row(whole, row->site->merged_into);
 	return keyed_rows(whole, row->name)->pdata[0];
 }
 
-static void absorb(struct consumer *self, struct consumer *part, const struct run *its_run)
+static void merge(struct consumer *self, struct consumer *part, const struct run *its_run)
 {
 	struct breakdown *into = (struct breakdown *)self;
 	struct profile *from = (struct profile *)part;
 
 	(void)its_run;
 	for (guint i = 0; i < from->rows->len; i++)
-		row_merge(row_in_whole(into, from->rows->pdata[i]), from->rows->pdata[i]);
+		row_merge(row_merged_into(into, from->rows->pdata[i]), from->rows->pdata[i]);
 	into->profile.total_ns += from->total_ns;
 	profile_free(from);
 }
@@ -245,7 +245,7 @@ struct profile *breakdown_new(void)
 	struct breakdown *breakdown = g_new0(struct breakdown, 1);
 
 	breakdown->profile =
-		(struct profile){ .consumer = { .enter = enter, .leave = leave, .absorb = absorb },
+		(struct profile){ .consumer = { .enter = enter, .leave = leave, .merge = merge },
 				  .nesting.count = count_open,
 				  .finish = finish,
 				  .clear = clear };

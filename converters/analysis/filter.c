@@ -302,13 +302,13 @@ static struct consumer *split(const struct consumer *self)
 	return filter_open(&filtering->filter, filtering->next->split(filtering->next));
 }
 
-static void absorb(struct consumer *self, struct consumer *part, const struct run *its_run)
+static void merge(struct consumer *self, struct consumer *part, const struct run *its_run)
 {
 	struct filtering *into = (struct filtering *)self;
 	const struct filtering *from = (const struct filtering *)part;
 
 	into->kept_any |= from->kept_any;
-	into->next->absorb(into->next, from->next, its_run);
+	into->next->merge(into->next, from->next, its_run);
 	filter_close(part);
 }
 
@@ -324,7 +324,7 @@ struct consumer *filter_open(const struct filter *filter, struct consumer *next)
 			      .pause = next->pause ? instant : NULL,
 			      .charge = charge,
 			      .split = next->split ? split : NULL,
-			      .absorb = absorb,
+			      .merge = merge,
 			      .cuts_ns = { filter->range_begin_ns, filter->range_end_ns },
 			      .takes_sums = next->takes_sums && !filter->min_duration_ns &&
 					    !filter->has_range && !filter->tids,

@@ -148,18 +148,18 @@ static void add_arc(struct arc *into, const struct arc *from)
 	into->total_ns += from->total_ns;
 }
 
-static void absorb(struct consumer *self, struct consumer *part, const struct run *its_run)
+static void merge(struct consumer *self, struct consumer *part, const struct run *its_run)
 {
 	struct profile *into = (struct profile *)self, *from = (struct profile *)part;
 
 	for (guint i = 0; i < from->rows->len; i++)
-		row_merge(row_of(into, its_run->functions[i]->in_whole), from->rows->pdata[i]);
+		row_merge(row_of(into, its_run->functions[i]->merged_into), from->rows->pdata[i]);
 	for (guint i = 0; i < from->arcs->len; i++) {
 		const struct arc *arc = from->arcs->pdata[i];
-		struct row *caller = arc->calling ? row_of(into, arc->calling->in_whole) : NULL;
+		struct row *caller = arc->calling ? row_of(into, arc->calling->merged_into) : NULL;
 
 		add_arc(arc_between((struct function_profile *)into, caller,
-				    row_of(into, arc->called->in_whole)),
+				    row_of(into, arc->called->merged_into)),
 			arc);
 	}
 	profile_free(from);
@@ -242,7 +242,7 @@ struct profile *function_profile_new(void)
 	counting->profile = (struct profile){ .consumer = { .enter = enter,
 							    .leave = leave,
 							    .take_plain = take_plain,
-							    .absorb = absorb },
+							    .merge = merge },
 					      .nesting.count = count_open,
 					      .finish = finish,
 					      .clear = clear };

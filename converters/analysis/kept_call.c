@@ -13,7 +13,7 @@ struct kept_call *kept_call_new(const struct thread *thread, const struct call *
 		.function = call->function,
 		.thread = thread,
 		.caption = g_strdup(call_caption(call, buffer)),
-		.figures = figures_of(call),
+		.figures = call_values_of(call),
 		.begin_ns = call->begin_ns,
 		.end_ns = call->end_ns,
 		.total_ns = call->total_ns,
@@ -37,10 +37,10 @@ void kept_call_free(struct kept_call *call)
 
 void kept_call_move_to_whole(struct kept_call *call)
 {
-	call->function = call->function->in_whole;
-	call->thread = call->thread->in_whole;
+	call->function = call->function->merged_into;
+	call->thread = call->thread->merged_into;
 	for (const struct function **caller = call->callers; *caller; caller++)
-		*caller = (*caller)->in_whole;
+		*caller = (*caller)->merged_into;
 }
 
 void kept_call_json(struct json *json, const struct kept_call *call)
@@ -62,8 +62,8 @@ void kept_call_json(struct json *json, const struct kept_call *call)
 	for (const struct function *const *caller = call->callers; *caller; caller++)
 		json_text(json, NULL, (*caller)->name);
 	json_end_array(json);
-	figures_json(json, &call->figures);
-	marks_json(json, call->flags);
+	call_values_json(json, &call->figures);
+	call_status_json(json, call->flags);
 	json_text(json, "export", command);
 }
 

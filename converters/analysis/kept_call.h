@@ -15,12 +15,12 @@ struct kept_call {
 	const struct thread *thread;
 	const struct function *callers[KEPT_CALLERS + 1]; /* innermost first; ends with NULL */
 	char *caption;                                    /* or NULL */
-	GArray *parts;                                    /* the keeper's, or NULL; freed with it */
-	struct figures figures;
+	GArray *parts; /* the supervisor's, or NULL; freed with it */
+	struct call_values figures;
 	uint64_t begin_ns;
 	uint64_t end_ns;
 	uint64_t total_ns;
-	uint64_t paused_ns; /* the recorder's long pauses in it, if the keeper counts them */
+	uint64_t paused_ns; /* the recorder's long pauses in it, if the supervisor counts them */
 	uint32_t depth;
 	uint32_t flags;
 };
@@ -28,7 +28,7 @@ struct kept_call {
 struct kept_call *kept_call_new(const struct thread *thread, const struct call *call);
 void kept_call_free(struct kept_call *call);
 
-/* Points it at the run that has absorbed its own. Its parts are left to the keeper. */
+/* Points it at the run that has merged its own. Its parts are left to the supervisor. */
 void kept_call_move_to_whole(struct kept_call *call);
 
 /* Its members, into an open object. */

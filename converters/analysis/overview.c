@@ -63,19 +63,19 @@ static struct consumer *split(const struct consumer *consumer)
 	return &overview_new(NULL, ((const struct overview *)consumer)->tree->max_depth)->consumer;
 }
 
-static void absorb(struct consumer *consumer, struct consumer *part, const struct run *its_run)
+static void merge(struct consumer *consumer, struct consumer *part, const struct run *its_run)
 {
 	struct overview *into = (struct overview *)consumer, *from = (struct overview *)part;
 
-	into->profile->consumer.absorb(&into->profile->consumer, &from->profile->consumer, its_run);
-	into->tree->consumer.absorb(&into->tree->consumer, &from->tree->consumer, its_run);
+	into->profile->consumer.merge(&into->profile->consumer, &from->profile->consumer, its_run);
+	into->tree->consumer.merge(&into->tree->consumer, &from->tree->consumer, its_run);
 	for (uint32_t i = 0; i < its_run->function_count; i++) {
 		const struct function *function = its_run->functions[i];
 		struct longest_calls *longest = longest_of(from, function);
 
 		for (guint j = 0; longest->calls && j < longest->calls->len; j++)
 			kept_call_move_to_whole(longest->calls->pdata[j]);
-		longest_calls_merge(longest_of(into, function->in_whole), longest,
+		longest_calls_merge(longest_of(into, function->merged_into), longest,
 				    CALLS_PER_FUNCTION);
 	}
 	g_array_unref(from->longest);
@@ -96,7 +96,7 @@ struct overview *overview_new(struct run *run, uint32_t max_depth)
 			      .end_thread = end_thread,
 			      .take_plain = take_plain,
 			      .split = split,
-			      .absorb = absorb,
+			      .merge = merge,
 			      .takes_sums = true },
 		.run = run,
 		.tree = path_tree_new(columns, MEASURE_COUNT, max_depth),

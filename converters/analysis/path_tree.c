@@ -269,7 +269,7 @@ static struct consumer *split(const struct consumer *self)
 	return &path_tree_new(tree->columns, tree->column_count, tree->max_depth)->consumer;
 }
 
-static void absorb(struct consumer *self, struct consumer *part, const struct run *its_run)
+static void merge(struct consumer *self, struct consumer *part, const struct run *its_run)
 {
 	struct path_tree *into = (struct path_tree *)self, *from = (struct path_tree *)part;
 	uint32_t *moved_to = g_new0(uint32_t, from->count);
@@ -277,8 +277,9 @@ static void absorb(struct consumer *self, struct consumer *part, const struct ru
 	(void)its_run;
 	for (uint32_t i = 1; i < from->count; i++) {
 		const struct path *path = &from->paths[i];
-		const struct function *function =
-			path->function == &deeper_calls ? &deeper_calls : path->function->in_whole;
+		const struct function *function = path->function == &deeper_calls
+							  ? &deeper_calls
+							  : path->function->merged_into;
 
 		moved_to[i] = look_up(into, moved_to[path->parent], function);
 		add_captions(&into->paths[moved_to[i]], path);
@@ -303,7 +304,7 @@ struct path_tree *path_tree_new(const struct path_column *columns, uint32_t colu
 			      .leave = leave,
 			      .take_plain = take_plain,
 			      .split = split,
-			      .absorb = absorb,
+			      .merge = merge,
 			      .takes_sums = true },
 		.limit = PATH_DEFAULT_LIMIT,
 		.max_depth = max_depth,

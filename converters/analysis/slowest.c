@@ -209,12 +209,12 @@ static struct kept_call *move_to_whole(struct kept_call *call)
 	for (guint i = 0; i < call->parts->len; i++) {
 		struct part *part = &g_array_index(call->parts, struct part, i);
 
-		part->function = part->function->in_whole;
+		part->function = part->function->merged_into;
 	}
 	return call;
 }
 
-static void absorb_sample(struct sample *into, struct sample *from)
+static void merge_sample(struct sample *into, struct sample *from)
 {
 	if (from->count > into->count) {
 		kept_call_free(into->call);
@@ -223,7 +223,7 @@ static void absorb_sample(struct sample *into, struct sample *from)
 	into->count += from->count;
 }
 
-static void absorb(struct consumer *consumer, struct consumer *part, const struct run *its_run)
+static void merge(struct consumer *consumer, struct consumer *part, const struct run *its_run)
 {
 	struct slowest *into = (struct slowest *)consumer, *from = (struct slowest *)part;
 
@@ -235,7 +235,7 @@ static void absorb(struct consumer *consumer, struct consumer *part, const struc
 		move_to_whole(from->longest.calls->pdata[i]);
 	longest_calls_merge(&into->longest, &from->longest, into->limit);
 	for (guint i = 0; i < from->samples->len; i++)
-		absorb_sample(sample_of(into, i), sample_of(from, i));
+		merge_sample(sample_of(into, i), sample_of(from, i));
 	slowest_free(from);
 }
 
@@ -255,7 +255,7 @@ struct slowest *slowest_new(const char *glob, uint32_t limit)
 			      .pause = add_pause,
 			      .end_thread = end_thread,
 			      .split = split,
-			      .absorb = absorb },
+			      .merge = merge },
 		.glob = glob,
 		.limit = limit,
 		.verdicts = g_byte_array_new(),

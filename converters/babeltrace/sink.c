@@ -125,7 +125,7 @@ static int finish(struct sink *sink)
 	if (write_result(sink) < 0 ||
 	    output_commit(g_steal_pointer(&sink->output), &sink->error) < 0)
 		return -1;
-	marks_print_warnings(stderr, run);
+	call_status_print_warnings(stderr, run);
 	return 0;
 }
 

@@ -36,23 +36,23 @@ static int measure_entry(const char *path, const struct stat *facts, int type, s
 	return 0;
 }
 
-void folder_empty(const char *path)
+void dir_tree_empty(const char *path)
 {
 	nftw(path, remove_entry, OPEN_FOLDERS, FTW_PHYS | FTW_DEPTH | FTW_MOUNT);
 }
 
-void folder_remove(const char *path)
+void dir_tree_remove(const char *path)
 {
-	folder_empty(path);
+	dir_tree_empty(path);
 	remove(path);
 }
 
-void folder_reclaim(const char *path)
+void dir_tree_reclaim(const char *path)
 {
 	nftw(path, reclaim_entry, OPEN_FOLDERS, FTW_PHYS);
 }
 
-uint64_t folder_bytes(const char *path)
+uint64_t dir_tree_bytes(const char *path)
 {
 	bytes_found = 0;
 	nftw(path, measure_entry, OPEN_FOLDERS, FTW_PHYS);

@@ -4,14 +4,14 @@
 
 #include <stdint.h>
 
-void folder_remove(const char *path);
+void dir_tree_remove(const char *path);
 
 /* Leaves the folder itself. */
-void folder_empty(const char *path);
+void dir_tree_empty(const char *path);
 
 /* Makes all in it private to this user. Folders come first, so their owner can swap nothing. */
-void folder_reclaim(const char *path);
+void dir_tree_reclaim(const char *path);
 
-uint64_t folder_bytes(const char *path);
+uint64_t dir_tree_bytes(const char *path);
 
 #endif

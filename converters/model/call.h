@@ -143,12 +143,12 @@ struct consumer {
 	void (*take_plain)(struct consumer *self, struct plain_records *records);
 	/*
 	 * With these two, streams are read on all cores. split() makes an empty consumer with the
-	 * same settings, which takes the calls of another run on another thread. absorb() adds what
-	 * that one has gathered, by way of `in_whole`, and frees it. Parts come in the order of
+	 * same settings, which takes the calls of another run on another thread. merge() adds what
+	 * that one has gathered, by way of `merged_into`, and frees it. Parts come in the order of
 	 * their streams.
 	 */
 	struct consumer *(*split)(const struct consumer *self);
-	void (*absorb)(struct consumer *self, struct consumer *part, const struct run *its_run);
+	void (*merge)(struct consumer *self, struct consumer *part, const struct run *its_run);
 	uint64_t cuts_ns[2]; /* true times, in order, that no charge of time may span */
 	bool takes_sums;     /* set it if CALL_SUMMED will do; else summaries are refused */
 	bool stop;           /* set it to have reading end soon, as after a write error */

@@ -18,21 +18,21 @@ static const struct mark {
 	{ 0 },
 };
 
-void marks_print(FILE *out, uint32_t call_flags)
+void call_status_print(FILE *out, uint32_t call_flags)
 {
 	for (const struct mark *mark = marks; call_flags && mark->flag; mark++)
 		if (call_flags & mark->flag)
 			fprintf(out, " [%s]", mark->words);
 }
 
-void marks_json(struct json *json, uint32_t call_flags)
+void call_status_json(struct json *json, uint32_t call_flags)
 {
 	for (const struct mark *mark = marks; call_flags && mark->flag; mark++)
 		if (call_flags & mark->flag)
 			json_bool(json, mark->key, true);
 }
 
-void marks_print_warnings(FILE *out, const struct run *run)
+void call_status_print_warnings(FILE *out, const struct run *run)
 {
 	for (uint32_t i = 0; i < run->warning_count; i++) {
 		fputs("ctrace: warning: ", out);
@@ -43,7 +43,8 @@ void marks_print_warnings(FILE *out, const struct run *run)
 		fputs("ctrace: warning: the trace is incomplete: calls are missing\n", out);
 }
 
-void marks_print_filters(FILE *out, const struct run *run, const char *before, const char *after)
+void call_status_print_filters(FILE *out, const struct run *run, const char *before,
+			       const char *after)
 {
 	if (!run->filter_note)
 		return;
@@ -52,7 +53,7 @@ void marks_print_filters(FILE *out, const struct run *run, const char *before, c
 	fputs(after, out);
 }
 
-void marks_json_run(struct json *json, const struct run *run)
+void call_status_json_run(struct json *json, const struct run *run)
 {
 	json_bool(json, "complete", run->complete);
 	if (run->filter_note) {
@@ -71,15 +72,15 @@ void marks_json_run(struct json *json, const struct run *run)
 	json_end_array(json);
 }
 
-void marks_json_figures(struct json *json, const struct run *run)
+void call_status_json_figures(struct json *json, const struct run *run)
 {
-	marks_json_run(json, run);
+	call_status_json_run(json, run);
 	json_text(json, "times", run->sampled ? "sampled" : "measured");
 	json_bool(json, "raw", run->raw);
 	json_bool(json, "filtered", run->filtered);
 }
 
-const char *marks_death(const struct process *process, char buffer[MARKS_DEATH_BYTES])
+const char *call_status_death(const struct process *process, char buffer[STATUS_DEATH_BYTES])
 {
 	if (process->fate != PROCESS_REAPED || !WIFSIGNALED(process->wait_status))
 		return NULL;
@@ -88,8 +89,8 @@ const char *marks_death(const struct process *process, char buffer[MARKS_DEATH_B
 	const char *name = sigabbrev_np(number);
 
 	if (name)
-		snprintf(buffer, MARKS_DEATH_BYTES, "killed by SIG%s", name);
+		snprintf(buffer, STATUS_DEATH_BYTES, "killed by SIG%s", name);
 	else
-		snprintf(buffer, MARKS_DEATH_BYTES, "killed by signal %d", number);
+		snprintf(buffer, STATUS_DEATH_BYTES, "killed by signal %d", number);
 	return buffer;
 }

@@ -21,32 +21,32 @@ static const struct shown {
 	{ 0 },
 };
 
-struct figures figures_of(const struct call *call)
+struct call_values call_values_of(const struct call *call)
 {
-	struct figures figures = { 0 };
+	struct call_values figures = { 0 };
 
 	for (const struct shown *each = shown; each->key; each++)
 		figures.of[each->measure] = call_total(call, each->measure);
 	return figures;
 }
 
-struct figures *figures_copy(const struct figures *figures)
+struct call_values *call_values_copy(const struct call_values *figures)
 {
-	struct figures *copy = malloc(sizeof(*copy));
+	struct call_values *copy = malloc(sizeof(*copy));
 
 	if (copy)
 		*copy = *figures;
 	return copy;
 }
 
-void figures_json(struct json *json, const struct figures *figures)
+void call_values_json(struct json *json, const struct call_values *figures)
 {
 	for (const struct shown *each = shown; each->key; each++)
 		if (figures->of[each->measure])
 			json_signed(json, each->key, figures->of[each->measure]);
 }
 
-void figures_print(FILE *out, const struct figures *figures)
+void call_values_print(FILE *out, const struct call_values *figures)
 {
 	bool any = false;
 

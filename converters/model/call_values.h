@@ -5,17 +5,17 @@
 #include "common/base/json.h"
 #include "converters/model/call.h"
 
-struct figures {
+struct call_values {
 	int64_t of[MEASURE_COUNT];
 };
 
-struct figures figures_of(const struct call *call);
+struct call_values call_values_of(const struct call *call);
 
 /* A copy to free(), or NULL when out of memory. */
-struct figures *figures_copy(const struct figures *figures);
+struct call_values *call_values_copy(const struct call_values *figures);
 
 /* Those that are not 0: "allocated_bytes": 32, or "  (allocated 32 B, blocked 1.20 ms)". */
-void figures_json(struct json *json, const struct figures *figures);
-void figures_print(FILE *out, const struct figures *figures);
+void call_values_json(struct json *json, const struct call_values *figures);
+void call_values_print(FILE *out, const struct call_values *figures);
 
 #endif

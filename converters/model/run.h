@@ -31,9 +31,9 @@ struct function {
 	const char *caption_template;
 	/* After reading: the function that stands for it in all builds. Most often itself. */
 	const struct function *merged;
-	struct function *in_whole; /* see run_absorb() */
-	uint32_t last_trace;       /* how many traces had been begun when it was last seen */
-	uint64_t debt;             /* the tracker's */
+	struct function *merged_into; /* see run_merge() */
+	uint32_t last_trace;          /* how many traces had been begun when it was last seen */
+	uint64_t debt;                /* the tracker's */
 	/* Its self time, less what the correction took out of that. After reading: see `merged`. */
 	int64_t margin_ns;
 };
@@ -52,7 +52,7 @@ struct site {
 	const char *file; /* empty for a call from unprobed code */
 	const char *path; /* as in struct function */
 	struct function *function;
-	const struct site *in_whole;
+	const struct site *merged_into;
 	uint32_t last_trace;
 };
 
@@ -102,7 +102,7 @@ struct process {
 	 * `to_be_freed`. */
 	struct serial_set freed;
 	const struct serial_set *to_be_freed;
-	struct process *in_whole;
+	struct process *merged_into;
 };
 
 struct thread {
@@ -115,7 +115,7 @@ struct thread {
 	uint64_t calls;   /* before any filter */
 	uint64_t cost_ps; /* of those calls' probes */
 	void *data;       /* the consumer's; NULL at first */
-	struct thread *in_whole;
+	struct thread *merged_into;
 };
 
 /* After reading. */
@@ -269,9 +269,9 @@ struct run *run_split(struct run *whole, const struct trace *trace);
 
 /*
  * Adds a part to its whole, as if it had been read there. Its functions, sites, processes and
- * threads then have their counterparts in `in_whole`. Returns false when out of memory.
+ * threads then have their counterparts in `merged_into`. Returns false when out of memory.
  */
-bool run_absorb(struct trace *trace, struct run *part);
+bool run_merge(struct trace *trace, struct run *part);
 
 /* After each trace. Where two of its files have one name, both gain the folders that differ. */
 void run_finish_trace(struct run *run);

@@ -20,30 +20,30 @@ struct run *run_split(struct run *whole, const struct trace *trace)
 	return part;
 }
 
-static bool absorb_function(struct run *whole, struct function *function)
+static bool merge_function(struct run *whole, struct function *function)
 {
-	function->in_whole = run_function(whole, function);
-	if (function->in_whole)
-		function->in_whole->margin_ns += function->margin_ns;
-	return function->in_whole != NULL;
+	function->merged_into = run_function(whole, function);
+	if (function->merged_into)
+		function->merged_into->margin_ns += function->margin_ns;
+	return function->merged_into != NULL;
 }
 
-static bool absorb_site(struct run *whole, struct site *site)
+static bool merge_site(struct run *whole, struct site *site)
 {
 	struct site like = *site;
 
-	like.function = site->function->in_whole;
-	site->in_whole = run_site(whole, &like);
-	return site->in_whole != NULL;
+	like.function = site->function->merged_into;
+	site->merged_into = run_site(whole, &like);
+	return site->merged_into != NULL;
 }
 
-static bool absorb_process(struct run *whole, struct trace *trace, struct process *process)
+static bool merge_process(struct run *whole, struct trace *trace, struct process *process)
 {
 	struct process like = *process;
 
 	like.trace = trace;
 
-	struct process *into = process->in_whole = run_process(whole, &like);
+	struct process *into = process->merged_into = run_process(whole, &like);
 
 	if (!into)
 		return false;
@@ -56,13 +56,13 @@ static bool absorb_process(struct run *whole, struct trace *trace, struct proces
 	return !*process->options || (into->options = run_string(whole, process->options));
 }
 
-static bool absorb_thread(struct run *whole, struct thread *thread)
+static bool merge_thread(struct run *whole, struct thread *thread)
 {
 	struct thread like = *thread;
 
-	like.process = thread->process->in_whole;
+	like.process = thread->process->merged_into;
 
-	struct thread *into = thread->in_whole = run_thread(whole, &like);
+	struct thread *into = thread->merged_into = run_thread(whole, &like);
 
 	if (!into)
 		return false;
@@ -79,7 +79,7 @@ static void add_heap_total(struct heap_total *sum, const struct heap_total *tota
 	sum->blocks += total->blocks;
 }
 
-static void absorb_totals(struct run *whole, struct trace *trace, const struct run *part)
+static void merge_totals(struct run *whole, struct trace *trace, const struct run *part)
 {
 	trace->wall_ns = MAX(trace->wall_ns, part->traces[0]->wall_ns);
 	trace->bytes += part->traces[0]->bytes;
@@ -97,30 +97,30 @@ static void absorb_totals(struct run *whole, struct trace *trace, const struct r
 	add_heap_total(&whole->leaked, &part->leaked);
 }
 
-static void absorb_pause(struct run *whole, struct pause pause)
+static void merge_pause(struct run *whole, struct pause pause)
 {
-	pause.thread = pause.thread->in_whole;
-	pause.function = pause.function ? pause.function->in_whole : NULL;
+	pause.thread = pause.thread->merged_into;
+	pause.function = pause.function ? pause.function->merged_into : NULL;
 	run_keep_pause(whole, &pause);
 }
 
-bool run_absorb(struct trace *trace, struct run *part)
+bool run_merge(struct trace *trace, struct run *part)
 {
 	struct run *whole = part->whole;
 	bool done = true;
 
 	for (uint32_t i = 0; done && i < part->function_count; i++)
-		done = absorb_function(whole, part->functions[i]);
+		done = merge_function(whole, part->functions[i]);
 	for (uint32_t i = 0; done && i < part->site_count; i++)
-		done = absorb_site(whole, part->sites[i]);
+		done = merge_site(whole, part->sites[i]);
 	for (uint32_t i = 0; done && i < part->process_count; i++)
-		done = absorb_process(whole, trace, part->processes[i]);
+		done = merge_process(whole, trace, part->processes[i]);
 	for (uint32_t i = 0; done && i < part->thread_count; i++)
-		done = absorb_thread(whole, part->threads[i]);
+		done = merge_thread(whole, part->threads[i]);
 	for (size_t i = 0; done && i < KEPT_PAUSES && part->longest_pauses[i].thread; i++)
-		absorb_pause(whole, part->longest_pauses[i]);
+		merge_pause(whole, part->longest_pauses[i]);
 	for (uint32_t i = 0; i < part->warning_count; i++)
 		run_warn(whole, "%s", part->warnings[i]);
-	absorb_totals(whole, trace, part);
+	merge_totals(whole, trace, part);
 	return done;
 }

@@ -22,7 +22,7 @@ static const struct {
 	[MEASURE_PREEMPTED] = { "ns", units_duration, "time preempted" },
 };
 
-const char *wording_unit(enum measure measure)
+const char *label_unit(enum measure measure)
 {
 	return measures[measure].unit;
 }
@@ -36,17 +36,17 @@ static struct units with_sign(const char *plus, enum measure measure, int64_t am
 	return units;
 }
 
-struct units wording_amount(enum measure measure, int64_t amount)
+struct units label_amount(enum measure measure, int64_t amount)
 {
 	return with_sign("", measure, amount);
 }
 
-struct units wording_change(enum measure measure, int64_t change)
+struct units label_change(enum measure measure, int64_t change)
 {
 	return with_sign("+", measure, change);
 }
 
-const char *wording_measure(const struct run *run, enum measure measure)
+const char *label_measure(const struct run *run, enum measure measure)
 {
 	if (measure == MEASURE_TIME && run->sampled)
 		return run->raw ? "sampled time, with the probes' cost"
@@ -66,7 +66,7 @@ static unsigned count_programs(const struct run *run, const struct trace *trace)
 	return g_hash_table_size(programs);
 }
 
-void wording_write_uncertain(FILE *out, const GPtrArray *names)
+void label_write_uncertain(FILE *out, const GPtrArray *names)
 {
 	enum {
 		COLUMNS = 90
@@ -75,7 +75,7 @@ void wording_write_uncertain(FILE *out, const GPtrArray *names)
 
 	if (!names->len)
 		return;
-	fputs("\nThese have " WORDING_UNCERTAIN ".", out);
+	fputs("\nThese have " LABEL_UNCERTAIN ".", out);
 	for (guint i = 0; i < names->len; i++) {
 		size_t width = text_length(names->pdata[i]) + 2;
 
@@ -89,7 +89,7 @@ void wording_write_uncertain(FILE *out, const GPtrArray *names)
 	}
 }
 
-char *wording_title(const struct run *run, bool with_arguments)
+char *label_title(const struct run *run, bool with_arguments)
 {
 	if (!run->process_count)
 		return g_strdup("ctrace");
@@ -107,7 +107,7 @@ char *wording_title(const struct run *run, bool with_arguments)
 	if (!*name)
 		return g_strdup("ctrace");
 
-	char *command = wording_cut(name, 100);
+	char *command = label_cut(name, 100);
 	unsigned programs = count_programs(run, first->trace);
 
 	if (programs < 2)
@@ -120,7 +120,7 @@ char *wording_title(const struct run *run, bool with_arguments)
 	return title;
 }
 
-char *wording_cut(const char *text, size_t characters)
+char *label_cut(const char *text, size_t characters)
 {
 	const char *end = text;
 
@@ -142,7 +142,7 @@ static char *last_name(const char *qualified)
 		       : g_strndup(name, strcspn(name, "<"));
 }
 
-char **wording_shorter_names(const struct function *function)
+char **label_shorter_names(const struct function *function)
 {
 	g_autoptr(GStrvBuilder) names = g_strv_builder_new();
 

@@ -9,31 +9,31 @@
 #include "converters/model/run.h"
 
 /* Of a function for which function_is_uncertain() holds. assets/common.js has the same words. */
-#define WORDING_UNCERTAIN "uncertain self time: over half of it was the probes' cost"
+#define LABEL_UNCERTAIN "uncertain self time: over half of it was the probes' cost"
 
 /* "ns", "bytes" or "count" */
-const char *wording_unit(enum measure measure);
+const char *label_unit(enum measure measure);
 
 /* "1.23 ms", "-75.0 KiB", "3,000" */
-struct units wording_amount(enum measure measure, int64_t amount);
+struct units label_amount(enum measure measure, int64_t amount);
 
 /* The same, with "+" before what is positive. */
-struct units wording_change(enum measure measure, int64_t change);
+struct units label_change(enum measure measure, int64_t change);
 
 /* "wall-clock time, without the probes' cost". */
-const char *wording_measure(const struct run *run, enum measure measure);
+const char *label_measure(const struct run *run, enum measure measure);
 
 /* A paragraph that lists these names, which must be fit for a terminal; nothing if there are none.
  */
-void wording_write_uncertain(FILE *out, const GPtrArray *names);
+void label_write_uncertain(FILE *out, const GPtrArray *names);
 
 /* The first program, and how many ran if several did, as a string to g_free(). */
-char *wording_title(const struct run *run, bool with_arguments);
+char *label_title(const struct run *run, bool with_arguments);
 
 /* At most `characters` of the text, ending in "…" if it was cut, as a string to g_free(). */
-char *wording_cut(const char *text, size_t characters);
+char *label_cut(const char *text, size_t characters);
 
 /* "Map::find" and "find" for "int ns::Map<int>::find<K>(K)", to g_strfreev(). None for a C name. */
-char **wording_shorter_names(const struct function *function);
+char **label_shorter_names(const struct function *function);
 
 #endif

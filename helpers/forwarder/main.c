@@ -42,9 +42,9 @@ __attribute__((used,
 	       section(".preinit_array"))) static void (*const preinit)(int, char **,
 									char **) = leave_program;
 
-static bool has_users(const char *ledger_path)
+static bool has_users(const char *session_shm_path)
 {
-	int fd = open(ledger_path, O_RDONLY | O_CLOEXEC);
+	int fd = open(session_shm_path, O_RDONLY | O_CLOEXEC);
 	bool locked = fd >= 0 && flock(fd, LOCK_EX | LOCK_NB) != 0;
 
 	if (fd >= 0)
@@ -54,7 +54,7 @@ static bool has_users(const char *ledger_path)
 
 static void send_progress(const struct sender *sender)
 {
-	if (sender->ledger->mode != LEDGER_RECORD_EVENTS)
+	if (sender->ledger->mode != SESSION_SHM_RECORD_EVENTS)
 		lttng_ust_tracepoint(ctrace_packed, progress, sender->id, sender->sent_until_ns);
 }
 
@@ -62,7 +62,7 @@ static void send_progress(const struct sender *sender)
 static bool send_round(struct spool *spool, struct sender *sender)
 {
 	static int64_t progress_ns;
-	struct ledger *ledger = sender->ledger;
+	struct session_shm *ledger = sender->ledger;
 	uint32_t flushes = ledger->flushes_asked;
 
 	ledger->unwanted = !lttng_ust_tracepoint_enabled(ctrace_packed, records);
@@ -85,7 +85,7 @@ static bool send_round(struct spool *spool, struct sender *sender)
 
 static void rest(const struct sender *sender)
 {
-	const struct ledger *ledger = sender->ledger;
+	const struct session_shm *ledger = sender->ledger;
 	int pause_ms = sender->bytes > BUSY_BYTES ? BUSY_PAUSE_MS : IDLE_PAUSE_MS;
 
 	for (int ms = 0; ms < pause_ms; ms += BUSY_PAUSE_MS) {
@@ -98,7 +98,7 @@ static void rest(const struct sender *sender)
 /* Goes on only up to the present, since a child that outlives the program may never pause. */
 static void finish(struct spool *spool, struct sender *sender)
 {
-	struct ledger *ledger = sender->ledger;
+	struct session_shm *ledger = sender->ledger;
 	int64_t end_ns = unix_ns();
 	uint64_t events = 0;
 
@@ -107,9 +107,9 @@ static void finish(struct spool *spool, struct sender *sender)
 	sender->is_final = true;
 	if (!send_round(spool, sender))
 		ledger->session_losses |= SESSION_OUTLIVED;
-	if (ledger->mode == LEDGER_OWN_SESSION)
+	if (ledger->mode == SESSION_SHM_OWN_SESSION)
 		return;
-	for (int i = 0; i < LEDGER_SLOTS; i++)
+	for (int i = 0; i < SESSION_SHM_SLOTS; i++)
 		events += ledger->slots[i].events;
 	lttng_ust_tracepoint(ctrace_packed, end, events, ledger->session_losses, ledger->modules,
 			     &ledger->reaped);
@@ -129,9 +129,9 @@ int main(int argc, char **argv)
 		      stderr);
 		return 2;
 	}
-	g_autofree char *ledger_path = g_build_filename(argv[1], LEDGER_FILE, NULL);
+	g_autofree char *session_shm_path = g_build_filename(argv[1], SESSION_SHM_FILE, NULL);
 	g_autofree char *spool_path = g_build_filename(argv[1], SPOOL_FOLDER, NULL);
-	struct ledger *ledger = ledger_map(ledger_path, false, false);
+	struct session_shm *ledger = session_shm_map(session_shm_path, false, false);
 	struct spool *spool = spool_new(spool_path);
 	struct sender sender = { .ledger = ledger,
 				 .records = g_byte_array_sized_new(BUSY_BYTES),
@@ -139,23 +139,24 @@ int main(int argc, char **argv)
 
 	if (!ledger || getrandom(&sender.id, sizeof sender.id, 0) != sizeof sender.id)
 		return 1;
-	bool own_session = ledger->mode == LEDGER_OWN_SESSION;
+	bool own_session = ledger->mode == SESSION_SHM_OWN_SESSION;
 
 	prepare_process();
 	/* `record` starts the program only when all is ready. */
 	sender.sent_until_ns = own_session ? ledger->begin_ns : unix_ns();
 	if (!own_session)
-		lttng_ust_tracepoint(ctrace_packed, begin, ledger->mode == LEDGER_RECORD_PACKED);
+		lttng_ust_tracepoint(ctrace_packed, begin,
+				     ledger->mode == SESSION_SHM_RECORD_PACKED);
 	send_progress(&sender);
 	ledger->unwanted = !lttng_ust_tracepoint_enabled(ctrace_packed, records);
 	ledger->ready = true;
-	while (own_session ? has_users(ledger_path) : !ledger->finish)
+	while (own_session ? has_users(session_shm_path) : !ledger->finish)
 		if (send_round(spool, &sender))
 			rest(&sender);
-	if (!own_session && has_users(ledger_path))
+	if (!own_session && has_users(session_shm_path))
 		ledger->session_losses |= SESSION_OUTLIVED;
 	finish(spool, &sender);
 	if (own_session)
-		folder_remove(argv[1]);
+		dir_tree_remove(argv[1]);
 	return 0;
 }

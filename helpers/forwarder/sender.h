@@ -8,7 +8,7 @@
 
 struct sender {
 	uint64_t id;
-	struct ledger *ledger;
+	struct session_shm *ledger;
 	uint32_t streams; /* numbers given out */
 	uint32_t recordings;
 	uint32_t switch_files;

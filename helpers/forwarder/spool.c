@@ -146,7 +146,7 @@ static void send_recording(void *name, void *value, void *context)
 		else
 			g_ptr_array_remove_index_fast(recording->streams, i);
 	/* A service may run for ever: for it, --max-size limits only what waits to be sent. */
-	if (sender->ledger->mode == LEDGER_OWN_SESSION)
+	if (sender->ledger->mode == SESSION_SHM_OWN_SESSION)
 		__atomic_fetch_sub(&recording->status->stream_bytes,
 				   MIN(freed, recording->status->stream_bytes), __ATOMIC_RELAXED);
 }

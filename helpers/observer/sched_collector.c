@@ -189,12 +189,12 @@ static void gather(struct gatherer *gatherer, struct switch_rings *rings)
 }
 
 /* Switches must be on the clock of the calls, and LTTng itself times those sent one by one. */
-static struct switch_writer prepare_writer(const struct post *post, const struct ledger *ledger,
-					   uint64_t max_size)
+static struct switch_writer prepare_writer(const struct post *post,
+					   const struct session_shm *ledger, uint64_t max_size)
 {
 	struct trace_clock clock = post->status->clock;
 
-	if (ledger && ledger->mode == LEDGER_RECORD_EVENTS)
+	if (ledger && ledger->mode == SESSION_SHM_RECORD_EVENTS)
 		clock_calibrate_source(CLOCK_SOURCE_MONOTONIC, &clock);
 	else
 		clock_join(post->status);
@@ -207,7 +207,8 @@ static struct switch_writer prepare_writer(const struct post *post, const struct
 void gatherer_run(const struct post *post, int root_pid, uint64_t max_size)
 {
 	static struct gatherer gatherer;
-	const struct ledger *ledger = ledger_map(LEDGER_FROM_SPOOLED_RECORDING, false, false);
+	const struct session_shm *ledger =
+		session_shm_map(SESSION_SHM_FROM_SPOOLED_RECORDING, false, false);
 	struct error error;
 
 	gatherer.writer = prepare_writer(post, ledger, max_size);
@@ -229,7 +230,7 @@ void gatherer_run(const struct post *post, int root_pid, uint64_t max_size)
 	}
 	/* No call can follow, but those of a process that died unseen last until the forwarder
 	 * ends. */
-	if (ledger && ledger->mode != LEDGER_RECORD_EVENTS)
+	if (ledger && ledger->mode != SESSION_SHM_RECORD_EVENTS)
 		switch_writer_commit(&gatherer.writer,
 				     clock_last_ticks(&gatherer.writer.header.clock));
 	/* Whoever waits for these need not wait while the kernel takes the events down. */

@@ -1,6 +1,6 @@
-/* A child of the keeper, in a process group of its own. */
-#ifndef CTRACE_KEEPER_CHILD_H
-#define CTRACE_KEEPER_CHILD_H
+/* A child of the supervisor, in a process group of its own. */
+#ifndef CTRACE_SUPERVISOR_CHILD_H
+#define CTRACE_SUPERVISOR_CHILD_H
 
 #include <stdbool.h>
 #include <sys/types.h>
@@ -11,7 +11,7 @@ struct child {
 	int status; /* 0 if it exited with 0 */
 };
 
-/* Returns true in the child, which gets `death_signal` if the keeper dies. */
+/* Returns true in the child, which gets `death_signal` if the supervisor dies. */
 bool child_fork(struct child *child, int death_signal);
 
 /* Waits up to `ms`. The child stays a zombie, so that its group's number is not given out again. */

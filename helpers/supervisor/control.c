@@ -57,8 +57,8 @@ static int enable_channels(struct lttng_handle *handle, const struct session_pla
 	calls->attr.subbuf_size = SUB_BUFFER_BYTES;
 	calls->attr.num_subbuf = SUB_BUFFERS;
 	calls->attr.switch_timer_interval = FLUSH_US;
-	lttng_channel_set_blocking_timeout(calls,
-					   plan->request.events ? LEDGER_PATIENCE_MS * 1000 : -1);
+	lttng_channel_set_blocking_timeout(
+		calls, plan->request.events ? SESSION_SHM_PATIENCE_MS * 1000 : -1);
 	/* Without a timer the metadata is written last, and without metadata nothing can be read.
 	 */
 	g_strlcpy(metadata->name, "metadata", sizeof metadata->name);

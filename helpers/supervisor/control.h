@@ -1,6 +1,6 @@
 /* Commands to the private daemon. Each gives up on one that is frozen, and returns 0 or -1. */
-#ifndef CTRACE_KEEPER_CONTROL_H
-#define CTRACE_KEEPER_CONTROL_H
+#ifndef CTRACE_SUPERVISOR_CONTROL_H
+#define CTRACE_SUPERVISOR_CONTROL_H
 
 #include "helpers/supervisor/plan.h"
 

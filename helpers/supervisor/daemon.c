@@ -153,7 +153,7 @@ void daemon_stop(struct child *daemon, const struct session_plan *plan)
 	if (is_root())
 		shm_unlink("/lttng-ust-wait-8-" G_STRINGIFY(STAND_IN_ID));
 	if (plan->request.output)
-		folder_reclaim(plan->request.output);
+		dir_tree_reclaim(plan->request.output);
 }
 
 bool daemon_filled_disk(const struct session_plan *plan)

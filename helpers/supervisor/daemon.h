@@ -3,8 +3,8 @@
  * its LTTNG_HOME, and a client that runs as root talks to no other. So root's takes another user
  * id.
  */
-#ifndef CTRACE_KEEPER_DAEMON_H
-#define CTRACE_KEEPER_DAEMON_H
+#ifndef CTRACE_SUPERVISOR_DAEMON_H
+#define CTRACE_SUPERVISOR_DAEMON_H
 
 #include "helpers/supervisor/child.h"
 #include "helpers/supervisor/plan.h"

@@ -2,8 +2,8 @@
  * Keeps room on the disk for LTTng's metadata. Nothing can be read without it, and events can fill
  * a disk before LTTng has written it. Under --lttng=events each process has its own.
  */
-#ifndef CTRACE_KEEPER_METADATA_ROOM_H
-#define CTRACE_KEEPER_METADATA_ROOM_H
+#ifndef CTRACE_SUPERVISOR_METADATA_ROOM_H
+#define CTRACE_SUPERVISOR_METADATA_ROOM_H
 
 #include "helpers/supervisor/plan.h"
 

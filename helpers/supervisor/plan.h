@@ -1,6 +1,6 @@
 /* What the parts of a private session share. */
-#ifndef CTRACE_KEEPER_PLAN_H
-#define CTRACE_KEEPER_PLAN_H
+#ifndef CTRACE_SUPERVISOR_PLAN_H
+#define CTRACE_SUPERVISOR_PLAN_H
 
 #include "cli/record/lttng_session.h"
 
@@ -18,18 +18,18 @@ struct session_plan {
 
 /* In the output directory. */
 #define LTTNG_TRACES_FOLDER "ust"
-#define KEEPER_FILE "ctrace-keeper"
+#define SUPERVISOR_FILE "ctrace-supervisor"
 
-/* The plan, on the keeper's command line. An empty word stands for false or NULL. */
-enum keeper_argument {
-	KEEPER_EVENTS = 1,
-	KEEPER_OUTPUT,
-	KEEPER_URL,
-	KEEPER_RUNTIME_FOLDER,
-	KEEPER_NAME,
-	KEEPER_FOLDER,
-	KEEPER_HOME,
-	KEEPER_ARGUMENT_COUNT
+/* The plan, on the supervisor's command line. An empty word stands for false or NULL. */
+enum supervisor_argument {
+	SUPERVISOR_EVENTS = 1,
+	SUPERVISOR_OUTPUT,
+	SUPERVISOR_URL,
+	SUPERVISOR_RUNTIME_FOLDER,
+	SUPERVISOR_NAME,
+	SUPERVISOR_FOLDER,
+	SUPERVISOR_HOME,
+	SUPERVISOR_ARGUMENT_COUNT
 };
 
 #endif

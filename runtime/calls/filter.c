@@ -39,6 +39,6 @@ uint32_t filter_match(const struct ctrace_function *function)
 	struct matching matching = { function, process.settings.inside.bytes ? 0 : CALL_INSIDE };
 
 	if (process.settings.inside.bytes || process.settings.not_inside.bytes)
-		guest_call_libc(match, &matching);
+		libc_call(match, &matching);
 	return matching.flags;
 }

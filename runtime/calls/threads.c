@@ -130,7 +130,7 @@ static void prepare_for_lttng(void *unused)
 static void watch_this_thread(struct recorder *recorder)
 {
 	if (watches_ends)
-		guest_call_libc(watch_for_end, recorder);
+		libc_call(watch_for_end, recorder);
 	if (process.provider && process.provider->prepare_thread)
 		cancellation_hold_for(prepare_for_lttng, NULL);
 }

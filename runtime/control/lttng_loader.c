@@ -24,7 +24,7 @@ enum {
 	FLUSH_MS = 1000
 };
 
-static struct ledger *ledger;
+static struct session_shm *ledger;
 
 static bool has_session(const char *runtime_folder)
 {
@@ -66,8 +66,8 @@ static void *load_under_own_name(const char *path, const char **cause)
 
 static void confess_silence(const char *cause, const char *advice)
 {
-	const char *path = getenv(LEDGER_VARIABLE);
-	struct ledger *session = path ? ledger_map(path, false, false) : NULL;
+	const char *path = getenv(SESSION_SHM_VARIABLE);
+	struct session_shm *session = path ? session_shm_map(path, false, false) : NULL;
 
 	fprintf(stderr, "ctrace: cannot send events to LTTng: %s%s\n", cause, advice);
 	if (!session)
@@ -102,8 +102,8 @@ const struct provider *lttng_load(const char *runtime_folder)
 			confess_silence(error.message, "");
 		return NULL;
 	}
-	void *provider = getenv(LEDGER_VARIABLE) ? load_under_own_name(path, &cause)
-						 : loader_load(path, PROVIDER_SYMBOL, &cause);
+	void *provider = getenv(SESSION_SHM_VARIABLE) ? load_under_own_name(path, &cause)
+						      : loader_load(path, PROVIDER_SYMBOL, &cause);
 
 	if (!provider && asked)
 		confess_silence(cause, "");
@@ -120,7 +120,7 @@ static bool concerns_forwarder(const char *variable)
 	return false;
 }
 
-static long start_forwarder(const char *program, const char *folder, struct ledger *held)
+static long start_forwarder(const char *program, const char *folder, struct session_shm *held)
 {
 	const char *arguments[] = { program, folder, NULL };
 	/* It is not the program that waits when a session's buffers are full. */
@@ -143,7 +143,7 @@ static const char *fail_to_spool(const char *what, int cause)
 const char *lttng_spool(const char *runtime_folder)
 {
 	static char spool[PATH_MAX];
-	char program[PATH_MAX], folder[PATH_MAX / 2], ledger_path[PATH_MAX];
+	char program[PATH_MAX], folder[PATH_MAX / 2], session_shm_path[PATH_MAX];
 	const char *temporary = getenv("TMPDIR");
 	struct error error;
 
@@ -158,8 +158,9 @@ const char *lttng_spool(const char *runtime_folder)
 	if (!mkdtemp(folder))
 		return fail_to_spool(folder, errno);
 	snprintf(spool, sizeof spool, "%s/" SPOOL_FOLDER, folder);
-	snprintf(ledger_path, sizeof ledger_path, "%s/" LEDGER_FILE, folder);
-	struct ledger *made = mkdir(spool, 0700) == 0 ? ledger_map(ledger_path, true, true) : NULL;
+	snprintf(session_shm_path, sizeof session_shm_path, "%s/" SESSION_SHM_FILE, folder);
+	struct session_shm *made =
+		mkdir(spool, 0700) == 0 ? session_shm_map(session_shm_path, true, true) : NULL;
 	long result = made ? start_forwarder(program, folder, made) : -errno;
 
 	if (made && result == 0) {
@@ -169,7 +170,7 @@ const char *lttng_spool(const char *runtime_folder)
 		ledger = made;
 		return spool;
 	}
-	unlink(ledger_path);
+	unlink(session_shm_path);
 	rmdir(spool);
 	rmdir(folder);
 	return fail_to_spool(folder, (int)-result);

@@ -63,7 +63,7 @@ static void open_recording(const char *directory, const char *own_folder)
 	struct error error;
 	int result = recording_join(&process.recording, directory, &error);
 
-	if (result && !loss_box_report(loss_of_errno(-result)))
+	if (result && !error_shm_report(loss_of_errno(-result)))
 		complain("not recording: ", &error);
 	if (!result)
 		output_variable_mark(&process.recording);
@@ -135,7 +135,7 @@ void runtime_start(int argc, char **argv)
 		open_recording(directory, folder);
 	else if (!has_settings ||
 		 (!secure_getenv(OUTPUT_VARIABLE) && !secure_getenv(LTTNG_VARIABLE)))
-		loss_box_report(LOSS_NO_VARIABLES);
+		error_shm_report(LOSS_NO_VARIABLES);
 	process.provider = lttng_load(folder);
 	if (!process.recording.status)
 		clock_use(CLOCK_SOURCE_MONOTONIC);

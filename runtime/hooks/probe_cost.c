@@ -300,7 +300,7 @@ void probe_cost_measure_events(void)
 		uint64_t mask = signals_block();
 
 		kernel_call(SYS_gettid);
-		guest_call_libc(send_nothing, NULL);
+		libc_call(send_nothing, NULL);
 		signals_restore(mask);
 		ticks[i] = clock_ticks() - start;
 	}

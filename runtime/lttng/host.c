@@ -70,11 +70,11 @@ static void read_command_line(void)
 			host.command_line[i] = ' ';
 }
 
-static void open_ledger(void)
+static void open_session_shm(void)
 {
-	const char *path = secure_getenv(LEDGER_VARIABLE);
+	const char *path = secure_getenv(SESSION_SHM_VARIABLE);
 
-	host.ledger = path ? ledger_map(path, false, true) : NULL;
+	host.ledger = path ? session_shm_map(path, false, true) : NULL;
 	if (host.ledger) {
 		host.ledger->modules++;
 		host.counting = 1;
@@ -102,7 +102,7 @@ void host_adopt(void (*in_child)(void))
 	snprintf(host.program, sizeof host.program, "%s", program_invocation_short_name);
 	snprintf(host.options, sizeof host.options, "%s", secure_getenv(OPTIONS_VARIABLE) ?: "");
 	read_command_line();
-	open_ledger();
+	open_session_shm();
 	/* LTTng-UST has no hook for a session's start, but dumps its own state then. */
 	lttng_ust_tracepoint_provider_register("lttng_ust_statedump", "end",
 					       (void (*)(void))note_state_dump, NULL,

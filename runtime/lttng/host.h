@@ -5,10 +5,10 @@
 #include "common/format/session_shm.h"
 
 struct host {
-	uint64_t image;            /* tells this program from the one before exec */
-	_Atomic unsigned sessions; /* changes when a session starts, or is cleared */
-	struct ledger *ledger;     /* NULL unless `record` keeps count */
-	int counting;              /* whether there is a ledger */
+	uint64_t image;             /* tells this program from the one before exec */
+	_Atomic unsigned sessions;  /* changes when a session starts, or is cleared */
+	struct session_shm *ledger; /* NULL unless `record` keeps count */
+	int counting;               /* whether there is a ledger */
 	char program[256];
 	char command_line[1024];
 	char options[1024];

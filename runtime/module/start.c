@@ -304,7 +304,7 @@ INLINE void *find_runtime(void)
 		return NULL;
 	if (!is_asked && !__ctrace_variable("CTRACE_OUTPUT=") &&
 	    !__ctrace_variable("CTRACE_LTTNG="))
-		loss_box_report(LOSS_NO_VARIABLES);
+		error_shm_report(LOSS_NO_VARIABLES);
 	if (!is_asked && !(can_load() && has_lttng_session()))
 		return NULL;
 
@@ -313,7 +313,7 @@ INLINE void *find_runtime(void)
 	if (!runtime && is_static())
 		__ctrace_complain(NOT_RECORDING, "a static program must be linked with -lctrace");
 	if (!runtime)
-		loss_box_report(LOSS_NO_RUNTIME);
+		error_shm_report(LOSS_NO_RUNTIME);
 	return runtime;
 }
 

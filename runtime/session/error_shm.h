@@ -14,17 +14,17 @@
 #include "runtime/sys/kernel.h"
 
 /* An address is this byte, three random bytes since ids are reused, and the segment's id. */
-#define LOSS_BOX_TAG 0x43ULL
-#define LOSS_BOX_TAG_SHIFT 56
-#define LOSS_BOX_MODE 0666
+#define ERROR_SHM_TAG 0x43ULL
+#define ERROR_SHM_TAG_SHIFT 56
+#define ERROR_SHM_MODE 0666
 
-struct loss_box {
+struct error_shm {
 	uint64_t address;
 	uint8_t lost[32]; /* a flag for each bit of enum trace_loss */
 };
 
 /* Returns false if this process does not run under `record`. The module constructor uses it too. */
-static inline __attribute__((always_inline)) bool loss_box_report(uint32_t loss)
+static inline __attribute__((always_inline)) bool error_shm_report(uint32_t loss)
 {
 	struct rlimit limit;
 	struct shmid_ds segment;
@@ -35,15 +35,15 @@ static inline __attribute__((always_inline)) bool loss_box_report(uint32_t loss)
 
 	int id = (int)limit.rlim_cur;
 
-	if (limit.rlim_cur >> LOSS_BOX_TAG_SHIFT != LOSS_BOX_TAG)
+	if (limit.rlim_cur >> ERROR_SHM_TAG_SHIFT != ERROR_SHM_TAG)
 		return false;
 	/* A set-user-ID program must write only where its caller could. */
 	kernel_call(SYS_shmctl, id, IPC_STAT, &segment);
-	if ((segment.shm_perm.mode & 0777) != LOSS_BOX_MODE)
+	if ((segment.shm_perm.mode & 0777) != ERROR_SHM_MODE)
 		return false;
 
 	long mapping = kernel_call(SYS_shmat, id);
-	struct loss_box *box = (struct loss_box *)mapping;
+	struct error_shm *box = (struct error_shm *)mapping;
 	bool is_ours = mapping > 0 && box->address == limit.rlim_cur;
 
 	for (unsigned bit = 0; is_ours && bit < sizeof box->lost; bit++)

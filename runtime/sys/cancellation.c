@@ -46,7 +46,7 @@ static void run_held(void *argument)
 
 void cancellation_hold_for(void (*run)(void *), void *argument)
 {
-	guest_call_libc(run_held, &(struct held_call){ run, argument });
+	libc_call(run_held, &(struct held_call){ run, argument });
 }
 
 /* In the other order, glibc 2.36 would not make the thread's result PTHREAD_CANCELED. */
@@ -61,5 +61,5 @@ static void release_asynchronous(void *unused)
 void cancellation_end_probe(void)
 {
 	if (asynchronous.is_held)
-		guest_call_libc(release_asynchronous, NULL);
+		libc_call(release_asynchronous, NULL);
 }

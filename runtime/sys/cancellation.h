@@ -2,7 +2,7 @@
 #ifndef CTRACE_CANCELLATION_H
 #define CTRACE_CANCELLATION_H
 
-/* As guest_call_libc(), for code that calls LTTng-UST. */
+/* As libc_call(), for code that calls LTTng-UST. */
 void cancellation_hold_for(void (*run)(void *), void *argument);
 
 /* An asynchronous one stays held until here, where it may strike: the probe must be over. */

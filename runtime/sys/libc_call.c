@@ -4,7 +4,7 @@
 
 #include "runtime/sys/machine.h"
 
-void guest_call_libc(void (*run)(void *), void *argument)
+void libc_call(void (*run)(void *), void *argument)
 {
 	int saved_errno = errno;
 

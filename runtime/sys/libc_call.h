@@ -3,6 +3,6 @@
 #define CTRACE_LIBC_CALL_H
 
 /* Only on the side stack. Keeps errno, the vector registers and the floating-point state. */
-void guest_call_libc(void (*run)(void *), void *argument);
+void libc_call(void (*run)(void *), void *argument);
 
 #endif

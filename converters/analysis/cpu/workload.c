@@ -50,15 +50,16 @@ static struct consumer *split(const struct consumer *self)
 	return &workload_new()->consumer;
 }
 
-static void absorb(struct consumer *self, struct consumer *part, const struct run *its_run)
+static void merge(struct consumer *self, struct consumer *part, const struct run *its_run)
 {
 	const GPtrArray *threads = ((struct workload *)part)->threads;
 
 	(void)its_run;
 	for (guint i = 0; i < threads->len; i++) {
 		const struct thread_work *from = threads->pdata[i];
-		struct thread_work *into = work_of((struct workload *)self, from->thread->in_whole,
-						   from->begin_ns, from->begins_resumed);
+		struct thread_work *into =
+			work_of((struct workload *)self, from->thread->merged_into, from->begin_ns,
+				from->begins_resumed);
 
 		add_work(&into->work, &from->work);
 		into->end_ns = MAX(into->end_ns, from->end_ns);
@@ -71,7 +72,7 @@ struct workload *workload_new(void)
 	struct workload *workload = g_new(struct workload, 1);
 
 	*workload = (struct workload){
-		{ .leave = leave, .split = split, .absorb = absorb, .takes_sums = true },
+		{ .leave = leave, .split = split, .merge = merge, .takes_sums = true },
 		g_ptr_array_new_with_free_func(g_free)
 	};
 	return workload;

@@ -72,15 +72,15 @@ static struct consumer *split(const struct consumer *consumer)
 			->consumer;
 }
 
-static void absorb(struct consumer *consumer, struct consumer *part, const struct run *its_run)
+static void merge(struct consumer *consumer, struct consumer *part, const struct run *its_run)
 {
 	struct comparison *into = (struct comparison *)consumer, *from = (struct comparison *)part;
 	struct path_tree *tree = g_steal_pointer(&from->tree);
 	uint32_t trace = its_run->traces[0]->index;
 
-	into->tree->consumer.absorb(&into->tree->consumer, &tree->consumer, its_run);
+	into->tree->consumer.merge(&into->tree->consumer, &tree->consumer, its_run);
 	for (uint32_t i = 0; i < its_run->function_count; i++)
-		add_sums(sums_of(into, trace, its_run->functions[i]->in_whole->index),
+		add_sums(sums_of(into, trace, its_run->functions[i]->merged_into->index),
 			 sums_of(from, trace, i));
 	comparison_free(from);
 }
@@ -102,7 +102,7 @@ struct comparison *comparison_new(uint32_t old_traces, uint32_t new_traces, enum
 			      .leave = leave,
 			      .take_plain = take_plain,
 			      .split = split,
-			      .absorb = absorb,
+			      .merge = merge,
 			      .takes_sums = true },
 		.measure = measure,
 		.trace_counts = { old_traces, new_traces },

@@ -67,9 +67,9 @@ static void finish(struct worker *worker, const struct part_reading *whole)
 		g_thread_join(worker->thread);
 	else
 		work(part);
-	if (!run_absorb(whole->trace, part->run))
+	if (!run_merge(whole->trace, part->run))
 		g_error("out of memory");
-	whole->consumer->absorb(whole->consumer, part->consumer, part->run);
+	whole->consumer->merge(whole->consumer, part->consumer, part->run);
 	run_free(part->run);
 }
 

@@ -1,6 +1,6 @@
 /*
  * Reads the parts of a trace on all cores. Each part has a run and a consumer of its own, so that
- * threads share nothing, and they are absorbed in order, so that the result does not depend on the
+ * threads share nothing, and they are merged in order, so that the result does not depend on the
  * number of cores or on which thread was faster.
  */
 #ifndef CTRACE_SHARDS_H

@@ -300,6 +300,6 @@ int snapshot_take(struct snapshot *snapshot, struct error *error)
 	if (result == 0 && rename(temporary, target) < 0)
 		result = error_set(error, errno, "cannot write '%s'", snapshot->target);
 	if (result < 0)
-		folder_remove(temporary);
+		dir_tree_remove(temporary);
 	return result;
 }

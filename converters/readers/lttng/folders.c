@@ -219,6 +219,6 @@ char *lttng_folder_mend(const char *folder, bool *is_cut)
 
 void lttng_folder_discard(char *mended)
 {
-	folder_remove(mended);
+	dir_tree_remove(mended);
 	g_free(mended);
 }

@@ -1,6 +1,6 @@
 /*
  * forp's dump lists calls in the order of their entries, each with its duration. That is known only
- * at its end, so the entries wait in a spool.
+ * at its end, so the entries wait in a spill.
  */
 #include <errno.h>
 #include <stdlib.h>
@@ -10,7 +10,7 @@
 #include "converters/model/call_status.h"
 #include "converters/writers/calls/call_writer.h"
 
-/* The caption's text follows it in the spool. */
+/* The caption's text follows it in the spill. */
 struct entry {
 	struct outcome {
 		uint64_t total_ns;
@@ -26,7 +26,7 @@ struct entry {
 
 struct open_entry {
 	uint64_t index;  /* in `stack` */
-	uint64_t offset; /* in the spool */
+	uint64_t offset; /* in the spill */
 };
 
 /* A thread's, by depth. */
@@ -45,7 +45,7 @@ struct forp {
 	const void *inspect_argument;
 	char text[CALL_CAPTION_BYTES];
 	struct json json;
-	struct spool spool;
+	struct spill_buffer spill;
 };
 
 static struct open_entries *make_room(struct thread *thread, uint32_t depth)
@@ -83,10 +83,10 @@ static void enter(struct consumer *consumer, struct thread *thread, struct call 
 	entry.thread = thread->index;
 	entry.caption_size = caption ? strlen(caption) + 1 : 0;
 	open->at[call->depth].index = ++forp->count;
-	open->at[call->depth].offset = spool_append(&forp->spool, &entry, sizeof(entry));
+	open->at[call->depth].offset = spill_buffer_append(&forp->spill, &entry, sizeof(entry));
 	if (caption)
-		spool_append(&forp->spool, caption, entry.caption_size);
-	if (forp->spool.failure)
+		spill_buffer_append(&forp->spill, caption, entry.caption_size);
+	if (forp->spill.failure)
 		consumer->stop = true;
 }
 
@@ -98,7 +98,8 @@ static void leave(struct consumer *consumer, struct thread *thread, struct call 
 				   call->depth };
 
 	if (!forp->out_of_memory)
-		spool_patch(&forp->spool, open->at[call->depth].offset, &outcome, sizeof(outcome));
+		spill_buffer_patch(&forp->spill, open->at[call->depth].offset, &outcome,
+				   sizeof(outcome));
 }
 
 static void charge(struct consumer *consumer, struct thread *thread, enum measure measure,
@@ -188,7 +189,7 @@ static void write_entry(struct forp *forp, const struct run *run, const struct e
 		json_unsigned(json, "tid", thread->tid);
 	if (function->flags & FUNCTION_HIGHLIGHT)
 		json_bool(json, "highlight", true);
-	marks_json(json, entry->outcome.flags);
+	call_status_json(json, entry->outcome.flags);
 	json_end_object(json);
 }
 
@@ -210,10 +211,10 @@ static void write_stack(struct forp *forp, const struct run *run)
 	json_unsigned(json, "level", 0);
 	json_end_object(json);
 	for (uint64_t offset = 0, index = 1;
-	     !json->failure && spool_read(&forp->spool, offset, &entry, sizeof(entry));
+	     !json->failure && spill_buffer_read(&forp->spill, offset, &entry, sizeof(entry));
 	     offset += sizeof(entry) + entry.caption_size)
-		if (spool_read(&forp->spool, offset + sizeof(entry), forp->text,
-			       entry.caption_size))
+		if (spill_buffer_read(&forp->spill, offset + sizeof(entry), forp->text,
+				      entry.caption_size))
 			write_entry(forp, run, &entry, index++);
 	json_end_array(json);
 }
@@ -223,19 +224,19 @@ static int finish(struct call_writer *writer, struct run *run)
 	struct forp *forp = (struct forp *)writer;
 	struct json *json = &forp->json;
 
-	spool_rewind(&forp->spool);
-	if (forp->out_of_memory || forp->spool.failure)
-		return forp->out_of_memory ? ENOMEM : forp->spool.failure;
+	spill_buffer_rewind(&forp->spill);
+	if (forp->out_of_memory || forp->spill.failure)
+		return forp->out_of_memory ? ENOMEM : forp->spill.failure;
 	json_begin_object(json, NULL);
 	if (run->has_cpu_times) {
 		json_unsigned(json, "utime", run->utime_ns / 1000);
 		json_unsigned(json, "stime", run->stime_ns / 1000);
 	}
 	if (run->warning_count || run->filter_note)
-		marks_json_run(json, run);
+		call_status_json_run(json, run);
 	write_stack(forp, run);
-	if (forp->spool.failure)
-		return forp->spool.failure;
+	if (forp->spill.failure)
+		return forp->spill.failure;
 	json_begin_object(json, "inspect");
 	if (forp->write_inspect)
 		forp->write_inspect(json, forp->inspect_argument);
@@ -258,7 +259,7 @@ void forp_set_probe_costs(struct call_writer *forp, const uint64_t *probe_ns)
 
 static void free_forp(struct call_writer *writer)
 {
-	spool_close(&((struct forp *)writer)->spool);
+	spill_buffer_close(&((struct forp *)writer)->spill);
 	free(writer);
 }
 

@@ -79,7 +79,7 @@ bool longest_slices_add(struct longest_slices *longest, const struct slice *slic
 
 	*copy = *slice;
 	copy->caption = slice->caption ? strdup(slice->caption) : NULL;
-	copy->figures = slice->figures ? figures_copy(slice->figures) : NULL;
+	copy->figures = slice->figures ? call_values_copy(slice->figures) : NULL;
 	if ((slice->caption && !copy->caption) || (slice->figures && !copy->figures))
 		return false;
 	/* Trimming in batches costs each slice a constant. */

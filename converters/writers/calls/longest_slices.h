@@ -9,8 +9,8 @@ struct slice {
 	uint64_t duration_ns;
 	const struct site *site;
 	const struct thread *thread;
-	char *caption;           /* or NULL */
-	struct figures *figures; /* or NULL */
+	char *caption;               /* or NULL */
+	struct call_values *figures; /* or NULL */
 	uint32_t flags;
 };
 

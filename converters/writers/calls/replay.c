@@ -60,7 +60,7 @@ static void print_oldest(struct replay *replay, struct queue *queue, uint64_t co
 
 		if (!replay->failure)
 			replay_print_line(&replay->printer, queue->thread, line);
-		if (ferror_unlocked(replay->printer.painter.out))
+		if (ferror_unlocked(replay->printer.ansi.out))
 			fail(replay, errno ? errno : EIO);
 		replay->waiting_bytes -= bytes_of(line);
 		free(line->text);
@@ -140,9 +140,9 @@ static void complete_line(struct replay *replay, struct replay_line *line, const
 	if (!(call->flags & CALL_MEASURED))
 		return;
 
-	struct figures figures = figures_of(call);
+	struct call_values figures = call_values_of(call);
 
-	line->figures = figures_copy(&figures);
+	line->figures = call_values_copy(&figures);
 	if (line->figures)
 		replay->waiting_bytes += sizeof(figures);
 	else
@@ -236,6 +236,6 @@ struct call_writer *replay_new(FILE *out, bool colour)
 		.finish = finish,
 		.free = free_replay,
 	};
-	replay->printer = (struct replay_printer){ .painter = { out, colour } };
+	replay->printer = (struct replay_printer){ .ansi = { out, colour } };
 	return &replay->writer;
 }

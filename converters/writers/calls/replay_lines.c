@@ -20,18 +20,18 @@ _Static_assert(sizeof(spaces) > 2 * INDENTED_LEVELS, "enough to indent with");
 
 static void print_heading(struct replay_printer *printer, const struct thread *thread)
 {
-	FILE *out = printer->painter.out;
+	FILE *out = printer->ansi.out;
 	const struct process *process = thread->process;
 
 	if (printer->thread == thread)
 		return;
-	paint(&printer->painter, COLOUR_BOLD);
+	ansi_colour(&printer->ansi, COLOUR_BOLD);
 	fputs(printer->thread ? "\n# " : "# ", out);
 	text_write(out, process->program, TEXT_TERMINAL);
 	fprintf(out, ", pid %u, thread %u", process->pid, thread->tid);
 	if (*thread->name && strcmp(thread->name, process->program) != 0)
-		paint_text(&printer->painter, COLOUR_BOLD, " (", thread->name, ")");
-	paint(&printer->painter, COLOUR_PLAIN);
+		ansi_text(&printer->ansi, COLOUR_BOLD, " (", thread->name, ")");
+	ansi_colour(&printer->ansi, COLOUR_PLAIN);
 	fputc('\n', out);
 	printer->thread = thread;
 }
@@ -47,7 +47,7 @@ static void print_column(FILE *out, const char *sign, const char *text, size_t c
 
 static void print_margin(const struct replay_printer *printer, const struct replay_line *line)
 {
-	FILE *out = printer->painter.out;
+	FILE *out = printer->ansi.out;
 	unsigned measures = printer->thread->process->trace->measures;
 	bool highlighted = line->site && (line->site->function->flags & FUNCTION_HIGHLIGHT);
 	const char *unknown = line->kind == LINE_OPEN_CALL ? "..."
@@ -75,40 +75,40 @@ static void print_call(const struct replay_printer *printer, const struct replay
 	const struct site *site = line->site;
 	const struct function *function = site->function;
 
-	paint_text(&printer->painter, function->flags & FUNCTION_HIGHLIGHT ? COLOUR_MAGENTA : "",
-		   line->kind == LINE_RETURN ? "end of " : "", function->name, "");
+	ansi_text(&printer->ansi, function->flags & FUNCTION_HIGHLIGHT ? COLOUR_MAGENTA : "",
+		  line->kind == LINE_RETURN ? "end of " : "", function->name, "");
 	if (line->text)
-		paint_text(&printer->painter, COLOUR_GREEN, "  \"", line->text, "\"");
+		ansi_text(&printer->ansi, COLOUR_GREEN, "  \"", line->text, "\"");
 	if (*function->groups && line->kind != LINE_RETURN)
-		paint_text(&printer->painter, COLOUR_CYAN, "  {", function->groups, "}");
+		ansi_text(&printer->ansi, COLOUR_CYAN, "  {", function->groups, "}");
 	if (*site->file && line->kind != LINE_RETURN) {
 		char number[24] = ":";
 
 		*units_put_integer(number + 1, site->line) = '\0';
-		paint_text(&printer->painter, COLOUR_FAINT, "  at ", site->file, number);
+		ansi_text(&printer->ansi, COLOUR_FAINT, "  at ", site->file, number);
 	}
 	if (line->figures)
-		figures_print(printer->painter.out, line->figures);
+		call_values_print(printer->ansi.out, line->figures);
 	if (line->flags & ~(CALL_CAPTIONED | CALL_MEASURED)) {
-		paint(&printer->painter, COLOUR_YELLOW);
-		fputc(' ', printer->painter.out);
-		marks_print(printer->painter.out, line->flags);
-		paint(&printer->painter, COLOUR_PLAIN);
+		ansi_colour(&printer->ansi, COLOUR_YELLOW);
+		fputc(' ', printer->ansi.out);
+		call_status_print(printer->ansi.out, line->flags);
+		ansi_colour(&printer->ansi, COLOUR_PLAIN);
 	}
 }
 
 void replay_print_line(struct replay_printer *printer, const struct thread *thread,
 		       const struct replay_line *line)
 {
-	flockfile(printer->painter.out);
+	flockfile(printer->ansi.out);
 	print_heading(printer, thread);
 	print_margin(printer, line);
 	if (line->site)
 		print_call(printer, line);
 	else
-		paint_text(&printer->painter, COLOUR_CYAN, "-- ", line->text, "");
-	putc_unlocked('\n', printer->painter.out);
-	funlockfile(printer->painter.out);
+		ansi_text(&printer->ansi, COLOUR_CYAN, "-- ", line->text, "");
+	putc_unlocked('\n', printer->ansi.out);
+	funlockfile(printer->ansi.out);
 }
 
 char *replay_describe_stand(const struct call *call)
@@ -130,27 +130,26 @@ char *replay_describe_stand(const struct call *call)
 void replay_print_stand(struct replay_printer *printer, const struct thread *thread,
 			const char *stand)
 {
-	char death[MARKS_DEATH_BYTES];
+	char death[STATUS_DEATH_BYTES];
 
 	print_heading(printer, thread);
-	paint(&printer->painter, COLOUR_YELLOW);
-	if (marks_death(thread->process, death))
-		fprintf(printer->painter.out, "# %s; this thread", death);
+	ansi_colour(&printer->ansi, COLOUR_YELLOW);
+	if (call_status_death(thread->process, death))
+		fprintf(printer->ansi.out, "# %s; this thread", death);
 	else
-		fputs("# when its records end, this thread", printer->painter.out);
-	paint_text(&printer->painter, COLOUR_YELLOW, " stood in ", stand, "");
-	fputc('\n', printer->painter.out);
+		fputs("# when its records end, this thread", printer->ansi.out);
+	ansi_text(&printer->ansi, COLOUR_YELLOW, " stood in ", stand, "");
+	fputc('\n', printer->ansi.out);
 }
 
 void replay_print_warnings(struct replay_printer *printer, const struct run *run)
 {
 	if (!run->complete)
-		paint_text(&printer->painter, COLOUR_YELLOW, "\n", "# This trace is incomplete.",
-			   "\n");
+		ansi_text(&printer->ansi, COLOUR_YELLOW, "\n", "# This trace is incomplete.", "\n");
 	if (run->filter_note)
-		paint_text(&printer->painter, COLOUR_YELLOW, "# ", run->filter_note, "\n");
+		ansi_text(&printer->ansi, COLOUR_YELLOW, "# ", run->filter_note, "\n");
 	for (uint32_t i = 0; i < run->warning_count; i++)
-		paint_text(&printer->painter, COLOUR_YELLOW, "# ", run->warnings[i], "\n");
+		ansi_text(&printer->ansi, COLOUR_YELLOW, "# ", run->warnings[i], "\n");
 }
 
 char *replay_describe_instant(const struct instant *instant)

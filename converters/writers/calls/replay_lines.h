@@ -13,9 +13,9 @@ enum replay_line_kind {
 };
 
 struct replay_line {
-	const struct site *site; /* NULL for an instant */
-	char *text;              /* the caption or NULL; an instant's name and fields */
-	struct figures *figures; /* or NULL */
+	const struct site *site;     /* NULL for an instant */
+	char *text;                  /* the caption or NULL; an instant's name and fields */
+	struct call_values *figures; /* or NULL */
 	uint64_t total_ns;
 	uint32_t depth;
 	uint16_t flags;
@@ -23,7 +23,7 @@ struct replay_line {
 };
 
 struct replay_printer {
-	struct painter painter;
+	struct ansi ansi;
 	const struct thread *thread; /* of the line before */
 };
 

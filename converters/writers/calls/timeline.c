@@ -128,9 +128,9 @@ static void write_slice(struct timeline *timeline, const struct slice *slice)
 	if (slice->caption)
 		json_text(json, "caption", slice->caption);
 	if (slice->figures)
-		figures_json(json, slice->figures);
+		call_values_json(json, slice->figures);
 	if (slice->flags)
-		marks_json(json, slice->flags);
+		call_status_json(json, slice->flags);
 	json_end_object(json);
 	json_end_object(json);
 	if (json->failure)
@@ -162,7 +162,7 @@ static inline void enter(struct consumer *consumer, struct thread *thread, struc
 static void take_slice(struct timeline *timeline, const struct thread *thread,
 		       const struct call *call, uint64_t duration_ns)
 {
-	struct figures figures;
+	struct call_values figures;
 	struct slice slice = {
 		.begin_ns = call->data.number,
 		.duration_ns = duration_ns,
@@ -174,7 +174,7 @@ static void take_slice(struct timeline *timeline, const struct thread *thread,
 	if ((call->flags & CALL_CAPTIONED) && call_caption(call, timeline->caption))
 		slice.caption = timeline->caption;
 	if (call->flags & CALL_MEASURED) {
-		figures = figures_of(call);
+		figures = call_values_of(call);
 		slice.figures = &figures;
 	}
 	if (!timeline->longest.limit)
@@ -286,7 +286,7 @@ static int finish(struct call_writer *writer, struct run *run)
 	if ((!run->complete || run->filter_note) && timeline->lanes.first) {
 		begin_instant(json, timeline->lanes.first, "g", timeline->lanes.first->free_ns,
 			      run->complete ? run->filter_note : label);
-		marks_json_run(json, run);
+		call_status_json_run(json, run);
 		json_end_object(json);
 		json_end_object(json);
 	}
@@ -297,7 +297,7 @@ static int finish(struct call_writer *writer, struct run *run)
 	json_text(json, "version", "ctrace " CTRACE_VERSION);
 	json_unsigned(json, "calls_left_out",
 		      longest->limit ? timeline->calls - longest->count : 0);
-	marks_json_run(json, run);
+	call_status_json_run(json, run);
 	json_end_object(json);
 	json_end_object(json);
 	return json_close(json);

@@ -91,7 +91,7 @@ static void name_group(struct json *json, const struct lane_group *group, bool s
 {
 	const struct process *process = group->process;
 	char name[512];
-	char death[MARKS_DEATH_BYTES];
+	char death[STATUS_DEATH_BYTES];
 	int length = snprintf(name, sizeof(name), "%.200s%s%.200s",
 			      with_arguments && *process->command_line ? process->command_line
 								       : process->program,
@@ -99,7 +99,7 @@ static void name_group(struct json *json, const struct lane_group *group, bool s
 
 	if (group->shown_pid != process->pid)
 		length += sprintf(name + length, " (pid %u)", process->pid);
-	if (marks_death(process, death))
+	if (call_status_death(process, death))
 		sprintf(name + length, ", %s", death);
 	write_metadata(json, "process_name", group->shown_pid, 0, "name", name);
 	if (label)

@@ -54,11 +54,11 @@ void diff_write_json(FILE *out, const struct comparison *comparison, const struc
 	json_begin_object(json, NULL);
 	json_unsigned(json, "version", 1);
 	json_text(json, "measure", measure_names[comparison->measure]);
-	json_text(json, "unit", wording_unit(comparison->measure));
+	json_text(json, "unit", label_unit(comparison->measure));
 	json_unsigned(json, "old_runs", comparison->trace_counts[SIDE_OLD]);
 	json_unsigned(json, "new_runs", comparison->trace_counts[SIDE_NEW]);
 	write_amounts(json, &comparison->whole);
-	marks_json_figures(json, run);
+	call_status_json_figures(json, run);
 	json_begin_array(json, "gates");
 	for (uint32_t i = 0; i < comparison->gates->len; i++)
 		write_gate(json, &g_array_index(comparison->gates, struct gate, i));

@@ -10,21 +10,20 @@ enum {
 };
 
 struct table {
-	struct painter painter;
+	struct ansi ansi;
 	const struct comparison *comparison;
 	const struct diff_style *style;
 };
 
 static void write_text(const struct table *table, const char *text)
 {
-	text_write(table->painter.out, text,
-		   table->style->markdown ? TEXT_MARKDOWN : TEXT_TERMINAL);
+	text_write(table->ansi.out, text, table->style->markdown ? TEXT_MARKDOWN : TEXT_TERMINAL);
 }
 
 static void end_paragraph(const struct table *table)
 {
-	paint(&table->painter, COLOUR_PLAIN);
-	fputs(table->style->markdown ? "\n\n" : "\n", table->painter.out);
+	ansi_colour(&table->ansi, COLOUR_PLAIN);
+	fputs(table->style->markdown ? "\n\n" : "\n", table->ansi.out);
 }
 
 static struct units relative(const struct change *change)
@@ -46,9 +45,9 @@ static struct units relative(const struct change *change)
 
 static void write_whole(const struct table *table, enum measure measure, const struct change *whole)
 {
-	fprintf(table->painter.out, "%s went from %s to %s (%s%s)", measure_names[measure],
-		wording_amount(measure, whole->self[SIDE_OLD].median).text,
-		wording_amount(measure, whole->self[SIDE_NEW].median).text, relative(whole).text,
+	fprintf(table->ansi.out, "%s went from %s to %s (%s%s)", measure_names[measure],
+		label_amount(measure, whole->self[SIDE_OLD].median).text,
+		label_amount(measure, whole->self[SIDE_NEW].median).text, relative(whole).text,
 		whole->verdict == VERDICT_NOISE ? ", within noise" : "");
 }
 
@@ -58,11 +57,11 @@ static void write_gate(const struct table *table, const struct gate *gate)
 	bool median_is_over = 100 * (double)change_amount(whole) >
 			      gate->limit_percent * fabs((double)whole->self[SIDE_OLD].median);
 
-	paint(&table->painter, gate->failed ? COLOUR_RED : COLOUR_GREEN);
-	fprintf(table->painter.out,
+	ansi_colour(&table->ansi, gate->failed ? COLOUR_RED : COLOUR_GREEN);
+	fprintf(table->ansi.out,
 		table->style->markdown ? "**%s**: " : "%s: ", gate->failed ? "FAILED" : "Passed");
 	write_whole(table, gate->measure, whole);
-	fprintf(table->painter.out, "; the limit is +%g%%%s.", gate->limit_percent,
+	fprintf(table->ansi.out, "; the limit is +%g%%%s.", gate->limit_percent,
 		median_is_over && !gate->failed
 			? ", and the runs vary too much to say that it was exceeded"
 			: "");
@@ -81,17 +80,17 @@ static void write_summary(const struct table *table, const struct run *run)
 		gate_says_it |= gate->measure == comparison->measure;
 	}
 	if (!gate_says_it) {
-		fputs("In all, ", table->painter.out);
+		fputs("In all, ", table->ansi.out);
 		write_whole(table, comparison->measure, &comparison->whole);
-		fputc('.', table->painter.out);
+		fputc('.', table->ansi.out);
 		end_paragraph(table);
 	}
-	fprintf(table->painter.out, "By function, its own %s",
-		wording_measure(run, comparison->measure));
+	fprintf(table->ansi.out, "By function, its own %s",
+		label_measure(run, comparison->measure));
 	if (run->trace_count > SIDE_COUNT)
-		fprintf(table->painter.out, "; medians of %u old and %u new runs",
+		fprintf(table->ansi.out, "; medians of %u old and %u new runs",
 			comparison->trace_counts[SIDE_OLD], comparison->trace_counts[SIDE_NEW]);
-	fputs(":\n\n", table->painter.out);
+	fputs(":\n\n", table->ansi.out);
 }
 
 static void write_cells(const struct table *table, const char *const cells[6])
@@ -100,43 +99,43 @@ static void write_cells(const struct table *table, const char *const cells[6])
 
 	for (size_t i = 0; i < G_N_ELEMENTS(widths); i++)
 		if (table->style->markdown)
-			fprintf(table->painter.out, "| %s ", cells[i]);
+			fprintf(table->ansi.out, "| %s ", cells[i]);
 		else
-			fprintf(table->painter.out, "%*s ", widths[i], cells[i]);
-	fputs(table->style->markdown ? "| " : " ", table->painter.out);
+			fprintf(table->ansi.out, "%*s ", widths[i], cells[i]);
+	fputs(table->style->markdown ? "| " : " ", table->ansi.out);
 }
 
 static void write_callers(const struct table *table, uint32_t path)
 {
 	const struct path *paths = table->comparison->tree->paths;
 
-	paint(&table->painter, COLOUR_FAINT);
+	ansi_colour(&table->ansi, COLOUR_FAINT);
 	for (int level = 0; (path = paths[path].parent) && level < CALLERS_SHOWN; level++) {
 		write_text(table, level ? " < " : table->style->markdown ? "" : "  most under ");
 		write_text(table, paths[path].function->name);
 	}
-	paint(&table->painter, COLOUR_PLAIN);
+	ansi_colour(&table->ansi, COLOUR_PLAIN);
 }
 
 static void write_row(const struct table *table, const struct change *change)
 {
 	enum measure measure = table->comparison->measure;
 
-	paint(&table->painter, change_amount(change) > 0 ? COLOUR_RED : COLOUR_BLUE);
+	ansi_colour(&table->ansi, change_amount(change) > 0 ? COLOUR_RED : COLOUR_BLUE);
 	write_cells(table, (const char *[]){
-				   wording_change(measure, change_amount(change)).text,
+				   label_change(measure, change_amount(change)).text,
 				   relative(change).text,
-				   wording_amount(measure, change->self[SIDE_OLD].median).text,
-				   wording_amount(measure, change->self[SIDE_NEW].median).text,
+				   label_amount(measure, change->self[SIDE_OLD].median).text,
+				   label_amount(measure, change->self[SIDE_NEW].median).text,
 				   units_count(change->calls[SIDE_OLD]).text,
 				   units_count(change->calls[SIDE_NEW]).text,
 			   });
-	paint(&table->painter, COLOUR_PLAIN);
+	ansi_colour(&table->ansi, COLOUR_PLAIN);
 	write_text(table, change->function->name);
-	fputs(change->uncertain ? " (uncertain)" : "", table->painter.out);
-	fputs(table->style->markdown ? " | " : "", table->painter.out);
+	fputs(change->uncertain ? " (uncertain)" : "", table->ansi.out);
+	fputs(table->style->markdown ? " | " : "", table->ansi.out);
 	write_callers(table, change->path);
-	fputs(table->style->markdown ? " |\n" : "\n", table->painter.out);
+	fputs(table->style->markdown ? " |\n" : "\n", table->ansi.out);
 }
 
 static void write_heading(const struct table *table)
@@ -146,7 +145,7 @@ static void write_heading(const struct table *table)
 	fputs(table->style->markdown
 		      ? "function | most under |\n|--:|--:|--:|--:|--:|--:|---|---|\n"
 		      : "function\n",
-	      table->painter.out);
+	      table->ansi.out);
 }
 
 void diff_write_table(FILE *out, const struct comparison *comparison, const struct run *run,
@@ -175,7 +174,7 @@ void diff_write_table(FILE *out, const struct comparison *comparison, const stru
 	if (!changed)
 		fputs("No function changed.\n", out);
 	if (any_uncertain)
-		fputs("\nThose marked have " WORDING_UNCERTAIN ".\n", out);
+		fputs("\nThose marked have " LABEL_UNCERTAIN ".\n", out);
 	if (style->rows && changed > style->rows)
 		fprintf(out, "\nSmaller changes, which --top 0 lists: %u.\n",
 			changed - style->rows);

@@ -216,12 +216,12 @@ static char *describe_change(struct flame *flame)
 			gone += frame->self_before;
 	}
 	g_string_printf(text, "Width is the new %s: %s before, %s after. Red grew, blue shrank.",
-			wording_measure(flame->run, flame->measure),
-			wording_amount(flame->measure, root->total_before).text,
-			wording_amount(flame->measure, root->total).text);
+			label_measure(flame->run, flame->measure),
+			label_amount(flame->measure, root->total_before).text,
+			label_amount(flame->measure, root->total).text);
 	if (gone)
 		g_string_append_printf(text, " Paths that are gone had %s.",
-				       wording_amount(flame->measure, gone).text);
+				       label_amount(flame->measure, gone).text);
 	return g_string_free(text, FALSE);
 }
 
@@ -232,12 +232,11 @@ static char *describe_total(const struct flame *flame, const struct path_tree *t
 
 	for (uint32_t i = 0; i < tree->count; i++)
 		negative += MIN(path_weights(tree, i)[flame->options.weight_column], 0);
-	g_string_printf(text, "Width is %s: %s in all.",
-			wording_measure(flame->run, flame->measure),
-			wording_amount(flame->measure, flame_frame(flame, 0)->total).text);
+	g_string_printf(text, "Width is %s: %s in all.", label_measure(flame->run, flame->measure),
+			label_amount(flame->measure, flame_frame(flame, 0)->total).text);
 	if (negative)
 		g_string_append_printf(text, " Paths that shrank it, by %s, are not drawn.",
-				       wording_amount(flame->measure, -negative).text);
+				       label_amount(flame->measure, -negative).text);
 	if (flame->options.reverse)
 		g_string_append(text, " Each function comes before its callers.");
 	return g_string_free(text, FALSE);
@@ -255,7 +254,7 @@ struct flame *flame_new(const struct path_tree *tree, const struct run *run,
 		.frames = g_array_new(FALSE, TRUE, sizeof(struct flame_frame)),
 		.group_hues = flame_group_hues(run),
 		.title = options->title ? g_strdup(options->title)
-					: wording_title(run, run->shows_arguments),
+					: label_title(run, run->shows_arguments),
 	};
 	g_array_set_size(flame->frames, 1);
 	if (options->reverse)

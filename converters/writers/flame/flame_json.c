@@ -12,16 +12,15 @@ enum {
 static void write_function(struct json *json, const struct flame *flame,
 			   const struct function *function)
 {
-	g_autofree char *name =
-		wording_cut(function ? function->name : "all", MOST_NAME_CHARACTERS);
-	g_auto(GStrv) shorter = wording_shorter_names(function);
+	g_autofree char *name = label_cut(function ? function->name : "all", MOST_NAME_CHARACTERS);
+	g_auto(GStrv) shorter = label_shorter_names(function);
 
 	json_begin_object(json, NULL);
 	json_text(json, "name", name);
 	if (*shorter) {
 		json_begin_array(json, "shorter");
 		for (char **each = shorter; *each; each++) {
-			g_autofree char *cut = wording_cut(*each, MOST_NAME_CHARACTERS);
+			g_autofree char *cut = label_cut(*each, MOST_NAME_CHARACTERS);
 
 			json_text(json, NULL, cut);
 		}
@@ -105,7 +104,7 @@ void flame_write_json(struct json *json, const char *key, const struct flame *fl
 
 	json_begin_object(json, key);
 	json_text(json, "measure", measure_names[flame->measure]);
-	json_text(json, "unit", wording_unit(flame->measure));
+	json_text(json, "unit", label_unit(flame->measure));
 	json_text(json, "subtitle", flame->subtitle);
 	json_bool(json, "inverted", flame->options.inverted);
 	json_bool(json, "reverse", flame->options.reverse);

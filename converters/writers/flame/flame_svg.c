@@ -31,7 +31,7 @@ static double width_of(const struct flame *flame, int64_t weight)
 
 static void write_cut(FILE *out, const char *text, size_t characters)
 {
-	g_autofree char *cut = wording_cut(text, characters);
+	g_autofree char *cut = label_cut(text, characters);
 
 	text_write(out, cut, TEXT_XML);
 }
@@ -49,7 +49,7 @@ static void write_legend(FILE *out, const GArray *legend, int y)
 
 	for (uint32_t i = 0; i < legend->len; i++) {
 		const struct flame_key *key = &g_array_index(legend, struct flame_key, i);
-		g_autofree char *label = wording_cut(key->label, 16);
+		g_autofree char *label = label_cut(key->label, 16);
 
 		fprintf(out,
 			"<g class=\"key%s\"><rect x=\"%zu\" y=\"%d\" width=\"11\" height=\"11\" "
@@ -96,12 +96,12 @@ static void write_tooltip(FILE *out, const struct flame *flame, const struct fla
 
 	fputs("<title>", out);
 	write_cut(out, function ? function->name : "all", 300);
-	fprintf(out, " (%s, %s)", wording_amount(flame->measure, frame->total).text,
+	fprintf(out, " (%s, %s)", label_amount(flame->measure, frame->total).text,
 		units_percent((double)frame->total, (double)flame_frame(flame, 0)->total).text);
 	if (function && *function->file) {
 		fprintf(out, "\ncalls %s", units_count(frame->calls).text);
 		if (!flame->options.reverse)
-			fprintf(out, ", self %s", wording_amount(flame->measure, frame->self).text);
+			fprintf(out, ", self %s", label_amount(flame->measure, frame->self).text);
 		fputc('\n', out);
 		write_cut(out, function->file, 300);
 		fprintf(out, ":%u", function->line);
@@ -115,14 +115,14 @@ static void write_tooltip(FILE *out, const struct flame *flame, const struct fla
 		text_write(out, frame->captions->longest[i].text, TEXT_XML);
 	}
 	if (flame_is_uncertain(flame, function))
-		fputs("\n" WORDING_UNCERTAIN, out);
+		fputs("\n" LABEL_UNCERTAIN, out);
 	fputs("</title>", out);
 }
 
 /* The longest form of the name that fits, or else the start of the shortest. */
 static void write_label(FILE *out, const struct function *function, size_t characters)
 {
-	g_auto(GStrv) shorter = wording_shorter_names(function);
+	g_auto(GStrv) shorter = label_shorter_names(function);
 	const char *label = function ? function->name : "all";
 
 	for (char **next = shorter; *next && text_length(label) > characters; next++)

@@ -183,7 +183,7 @@ static void write_fact(struct json *json, const char *name, const char *value)
 
 static void write_facts(struct json *json, const struct run *run)
 {
-	char death[MARKS_DEATH_BYTES];
+	char death[STATUS_DEATH_BYTES];
 
 	json_begin_array(json, "facts");
 	write_fact(json, "Elapsed", units_duration(run->wall_ns).text);
@@ -203,7 +203,7 @@ static void write_facts(struct json *json, const struct run *run)
 	if (run->trace_count > 1)
 		write_fact(json, "Traces", units_count(run->trace_count).text);
 	for (uint32_t i = 0; i < run->process_count; i++) {
-		if (marks_death(run->processes[i], death)) {
+		if (call_status_death(run->processes[i], death)) {
 			write_fact(json, run->processes[i]->program, death);
 			break;
 		}
@@ -218,9 +218,9 @@ static void write_data(FILE *out, const struct overview *overview)
 	json_open(json, out);
 	json->in_markup = true;
 	json_begin_object(json, NULL);
-	json_text(json, "times", wording_measure(overview->run, MEASURE_TIME));
+	json_text(json, "times", label_measure(overview->run, MEASURE_TIME));
 	json_bool(json, "sampled", overview->run->sampled);
-	marks_json_run(json, overview->run);
+	call_status_json_run(json, overview->run);
 	if (overview->run->filter_note)
 		json_text(json, "filterNote", overview->run->filter_note);
 	write_facts(json, overview->run);
@@ -233,7 +233,7 @@ static void write_data(FILE *out, const struct overview *overview)
 
 void page_write(FILE *out, const struct overview *overview, const char *title)
 {
-	g_autofree char *program = wording_title(overview->run, overview->run->shows_arguments);
+	g_autofree char *program = label_title(overview->run, overview->run->shows_arguments);
 
 	fputs("<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
 	      "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"

@@ -74,7 +74,7 @@ static struct consumer *split(const struct consumer *self)
 	return info_new();
 }
 
-static void absorb(struct consumer *self, struct consumer *part, const struct run *its_run)
+static void merge(struct consumer *self, struct consumer *part, const struct run *its_run)
 {
 	const GPtrArray *threads = ((struct info *)part)->threads;
 
@@ -82,9 +82,9 @@ static void absorb(struct consumer *self, struct consumer *part, const struct ru
 	for (guint i = 0; i < threads->len; i++) {
 		struct thread_info *from = threads->pdata[i];
 
-		begin_thread(self, from->thread->in_whole);
+		begin_thread(self, from->thread->merged_into);
 
-		struct thread_info *into = from->thread->in_whole->data;
+		struct thread_info *into = from->thread->merged_into->data;
 
 		while (from->frames->len && into->frames->len < MAX_FRAMES_SHOWN)
 			g_ptr_array_add(into->frames, g_ptr_array_steal_index(from->frames, 0));
@@ -107,7 +107,7 @@ struct consumer *info_new(void)
 	*info = (struct info){ { .begin_thread = begin_thread,
 				 .leave = leave,
 				 .split = split,
-				 .absorb = absorb,
+				 .merge = merge,
 				 .takes_sums = true },
 			       g_ptr_array_new_with_free_func(free_thread_info) };
 	return &info->consumer;
@@ -206,9 +206,9 @@ static void write_totals(FILE *out, const struct run *run)
 
 static char *describe_fate(const struct process *process)
 {
-	char buffer[MARKS_DEATH_BYTES];
+	char buffer[STATUS_DEATH_BYTES];
 
-	if (marks_death(process, buffer))
+	if (call_status_death(process, buffer))
 		return g_strdup(buffer);
 	switch (process->fate) {
 	case PROCESS_EXITED:

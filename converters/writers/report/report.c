@@ -204,7 +204,7 @@ static void write_uncertain(const struct report *report, const bool *is_shown)
 	for (guint i = 0; i < rows->len; i++)
 		if (is_shown[i] && row_is_uncertain(rows->pdata[i]))
 			g_ptr_array_add(names, report->labels[i]);
-	wording_write_uncertain(report->out, names);
+	label_write_uncertain(report->out, names);
 }
 
 static void write_row_tables(const struct report *report)
@@ -241,7 +241,7 @@ static void write_text(struct report *report)
 		}
 		fputc('\n', report->out);
 	}
-	marks_print_filters(
+	call_status_print_filters(
 		report->out, run, "",
 		options->with_unused
 			? "\nA function without calls may have had some that were filtered out.\n\n"

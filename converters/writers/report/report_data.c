@@ -94,7 +94,7 @@ static void write_json_run(struct json *json, const struct run *run)
 	}
 	json_unsigned(json, "probe_ns", run->probe_ns);
 	json_unsigned(json, "lost_events", run->lost_events);
-	marks_json_figures(json, run);
+	call_status_json_figures(json, run);
 }
 
 void report_write_json(const struct report *report)

@@ -229,7 +229,7 @@ void report_write_amounts(const struct report *report)
 		for (const struct report_amount *each = NULL;
 		     (each = report_next_amount(report, each));)
 			fprintf(out, "%*s ", amount_width(each),
-				wording_amount(each->measure, row->amounts[each->measure]).text);
+				label_amount(each->measure, row->amounts[each->measure]).text);
 		fprintf(out, "%*" PRIu64 "  %s\n", calls_width, row->calls,
 			report->labels[row->index]);
 	}
@@ -238,5 +238,5 @@ void report_write_amounts(const struct report *report)
 	fputc('\n', out);
 	for (const struct report_amount *each = NULL; (each = report_next_amount(report, each));)
 		fprintf(out, " %-13s %s\n", measure_names[each->measure],
-			wording_measure(report->run, each->measure));
+			label_measure(report->run, each->measure));
 }

@@ -67,7 +67,7 @@ void slowest_write_json(FILE *out, const struct slowest *slowest, const struct r
 	json_begin_object(json, NULL);
 	json_unsigned(json, "version", 1);
 	json_text(json, "function", slowest->glob);
-	marks_json_figures(json, run);
+	call_status_json_figures(json, run);
 	json_unsigned(json, "calls", durations->count);
 	json_unsigned(json, "nested_calls", slowest->nested_calls);
 	json_unsigned(json, "pieces", slowest->pieces);

@@ -11,18 +11,18 @@ enum {
 	NEGLIGIBLE_SHARE = 20 /* of a call, which the correction may take without a word */
 };
 
-static void write_spread(const struct painter *painter, const struct slowest *slowest,
+static void write_spread(const struct ansi *ansi, const struct slowest *slowest,
 			 const struct run *run)
 {
 	const struct histogram *durations = &slowest->durations;
-	FILE *out = painter->out;
+	FILE *out = ansi->out;
 
-	paint_text(painter, COLOUR_BOLD, "", slowest->glob, "");
+	ansi_text(ansi, COLOUR_BOLD, "", slowest->glob, "");
 	fprintf(out, ": %s call%s", units_count(durations->count).text,
 		durations->count == 1 ? "" : "s");
 	if (slowest->nested_calls)
 		fprintf(out, ", and %s within those", units_count(slowest->nested_calls).text);
-	fprintf(out, "; %s\n", wording_measure(run, MEASURE_TIME));
+	fprintf(out, "; %s\n", label_measure(run, MEASURE_TIME));
 	fprintf(out, "min %s, median %s, 90%% %s, 99%% %s, max %s\n",
 		units_duration(durations->min).text,
 		units_duration(histogram_percentile(durations, 50)).text,
@@ -31,14 +31,14 @@ static void write_spread(const struct painter *painter, const struct slowest *sl
 		units_duration(durations->max).text);
 }
 
-static void write_finding(const struct painter *painter, const struct finding *finding)
+static void write_finding(const struct ansi *ansi, const struct finding *finding)
 {
-	FILE *out = painter->out;
+	FILE *out = ansi->out;
 	struct units calls = units_count(finding->slow.calls);
 
 	fprintf(out, INDENT "%*s+%s in ", 2 * (int)finding->level, "",
 		units_duration(finding_extra_ns(finding)).text);
-	paint_text(painter, COLOUR_BOLD, "", finding->slow.function->name, "");
+	ansi_text(ansi, COLOUR_BOLD, "", finding->slow.function->name, "");
 	if (finding->reason == REASON_OWN_TIME)
 		fputs(" itself\n", out);
 	else if (finding->reason == REASON_ONLY_HERE)
@@ -61,76 +61,74 @@ static void write_finding(const struct painter *painter, const struct finding *f
 				.text);
 }
 
-static void write_place(const struct painter *painter, const struct kept_call *call)
+static void write_place(const struct ansi *ansi, const struct kept_call *call)
 {
-	fprintf(painter->out, INDENT "at %s in thread %u", units_duration(call->begin_ns).text,
+	fprintf(ansi->out, INDENT "at %s in thread %u", units_duration(call->begin_ns).text,
 		call->thread->tid);
 	if (*call->thread->name)
-		paint_text(painter, "", " (", call->thread->name, ")");
+		ansi_text(ansi, "", " (", call->thread->name, ")");
 	for (int i = 0; call->callers[i]; i++)
-		paint_text(painter, "", i ? " < " : ", under ", call->callers[i]->name, "");
-	fputs(call->depth > KEPT_CALLERS ? " < ...\n" : "\n", painter->out);
+		ansi_text(ansi, "", i ? " < " : ", under ", call->callers[i]->name, "");
+	fputs(call->depth > KEPT_CALLERS ? " < ...\n" : "\n", ansi->out);
 }
 
-static void write_pause(const struct painter *painter, const char *prefix,
-			const struct pause *pause)
+static void write_pause(const struct ansi *ansi, const char *prefix, const struct pause *pause)
 {
-	fprintf(painter->out, INDENT "%s%s at %s in thread %u", prefix,
+	fprintf(ansi->out, INDENT "%s%s at %s in thread %u", prefix,
 		units_duration(pause->duration_ns).text, units_duration(pause->begin_ns).text,
 		pause->thread->tid);
 	if (pause->function)
-		paint_text(painter, "", ", in ", pause->function->name, "");
-	fputc('\n', painter->out);
+		ansi_text(ansi, "", ", in ", pause->function->name, "");
+	fputc('\n', ansi->out);
 }
 
-static void write_pauses_of_call(const struct painter *painter, const struct run *run,
+static void write_pauses_of_call(const struct ansi *ansi, const struct run *run,
 				 const struct kept_call *call)
 {
 	if (call->paused_ns)
-		fprintf(painter->out, INDENT "the recorder paused for %s in this call\n",
+		fprintf(ansi->out, INDENT "the recorder paused for %s in this call\n",
 			units_duration(call->paused_ns).text);
 	for (size_t i = 0, shown = 0; i < KEPT_PAUSES && shown < PAUSES_SHOWN; i++) {
 		if (slowest_pause_is_beside(&run->longest_pauses[i], call)) {
-			write_pause(painter, "meanwhile the recorder paused for ",
+			write_pause(ansi, "meanwhile the recorder paused for ",
 				    &run->longest_pauses[i]);
 			shown++;
 		}
 	}
 }
 
-static void write_pauses_of_run(const struct painter *painter, const struct run *run)
+static void write_pauses_of_run(const struct ansi *ansi, const struct run *run)
 {
 	if (!run->pause_count)
 		return;
-	fprintf(painter->out,
-		"\nThe recorder paused %s time%s for over %s, %s in all. The longest:\n",
+	fprintf(ansi->out, "\nThe recorder paused %s time%s for over %s, %s in all. The longest:\n",
 		units_count(run->pause_count).text, run->pause_count == 1 ? "" : "s",
 		units_duration(LONG_PAUSE_NS).text, units_duration(run->paused_ns).text);
 	for (size_t i = 0; i < MIN(run->pause_count, PAUSES_SHOWN); i++)
-		write_pause(painter, "", &run->longest_pauses[i]);
+		write_pause(ansi, "", &run->longest_pauses[i]);
 }
 
-static void write_call(const struct painter *painter, const struct run *run,
-		       const struct kept_call *call, const struct kept_call *median)
+static void write_call(const struct ansi *ansi, const struct run *run, const struct kept_call *call,
+		       const struct kept_call *median)
 {
 	uint64_t elapsed_ns = call->end_ns - call->begin_ns;
 	g_autoptr(GArray) findings = findings_new(call, median);
 	g_autofree char *command = kept_call_export_command(call);
 
-	paint_text(painter, COLOUR_BOLD, "", units_duration(call->total_ns).text, "");
+	ansi_text(ansi, COLOUR_BOLD, "", units_duration(call->total_ns).text, "");
 	if (elapsed_ns - call->total_ns > MIN(call->total_ns / NEGLIGIBLE_SHARE, LONG_PAUSE_NS))
-		fprintf(painter->out, " (%s elapsed)", units_duration(elapsed_ns).text);
-	paint_text(painter, "", "  ", call->function->name, "");
+		fprintf(ansi->out, " (%s elapsed)", units_duration(elapsed_ns).text);
+	ansi_text(ansi, "", "  ", call->function->name, "");
 	if (call->caption)
-		paint_text(painter, COLOUR_GREEN, "  \"", call->caption, "\"");
-	figures_print(painter->out, &call->figures);
-	marks_print(painter->out, call->flags);
-	fputc('\n', painter->out);
-	write_place(painter, call);
+		ansi_text(ansi, COLOUR_GREEN, "  \"", call->caption, "\"");
+	call_values_print(ansi->out, &call->figures);
+	call_status_print(ansi->out, call->flags);
+	fputc('\n', ansi->out);
+	write_place(ansi, call);
 	for (guint i = 0; i < findings->len; i++)
-		write_finding(painter, &g_array_index(findings, struct finding, i));
-	write_pauses_of_call(painter, run, call);
-	paint_text(painter, COLOUR_FAINT, INDENT "$ ", command, "\n");
+		write_finding(ansi, &g_array_index(findings, struct finding, i));
+	write_pauses_of_call(ansi, run, call);
+	ansi_text(ansi, COLOUR_FAINT, INDENT "$ ", command, "\n");
 }
 
 static void write_uncertain(FILE *out, const struct slowest *slowest)
@@ -146,30 +144,30 @@ static void write_uncertain(FILE *out, const struct slowest *slowest)
 			g_error("out of memory");
 		g_ptr_array_add(names, name);
 	}
-	wording_write_uncertain(out, names);
+	label_write_uncertain(out, names);
 }
 
 void slowest_write_text(FILE *out, const struct slowest *slowest, const struct run *run,
 			bool colour)
 {
-	const struct painter painter = { out, colour };
+	const struct ansi ansi = { out, colour };
 	const GPtrArray *calls = slowest->longest.calls;
 
-	write_spread(&painter, slowest, run);
+	write_spread(&ansi, slowest, run);
 	if (slowest->pieces)
 		fprintf(out,
 			"%s of these are pieces of calls, cut by a fiber switch, --range or the "
 			"start of the recording.\n",
 			units_count(slowest->pieces).text);
 	if (!run->complete)
-		paint_text(&painter, COLOUR_YELLOW, "",
-			   "The trace is incomplete: slower calls may be missing.", "\n");
-	marks_print_filters(out, run, "", "\n");
+		ansi_text(&ansi, COLOUR_YELLOW, "",
+			  "The trace is incomplete: slower calls may be missing.", "\n");
+	call_status_print_filters(out, run, "", "\n");
 	fputs("\nThe longest calls, and where each took longer than the median call:\n", out);
 	for (guint i = 0; i < calls->len; i++) {
 		fprintf(out, "\n%4u. ", i + 1);
-		write_call(&painter, run, calls->pdata[i], slowest_median(slowest));
+		write_call(&ansi, run, calls->pdata[i], slowest_median(slowest));
 	}
-	write_pauses_of_run(&painter, run);
+	write_pauses_of_run(&ansi, run);
 	write_uncertain(out, slowest);
 }

@@ -81,7 +81,7 @@ void stat_write_json(FILE *out, const struct stat_subject *subject, const struct
 	json_begin_object(json, NULL);
 	json_unsigned(json, "version", 1);
 	json_text(json, "scope", scopes[subject->scope]);
-	marks_json_figures(json, subject->run);
+	call_status_json_figures(json, subject->run);
 	write_values(json, &figures);
 	if (target->core)
 		json_text(json, "core", target->core);

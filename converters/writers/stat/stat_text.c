@@ -214,12 +214,12 @@ static void write_threads(FILE *out, const struct stat_subject *subject, GPtrArr
 void stat_write_text(FILE *out, const struct stat_subject *subject, const struct workload *workload)
 {
 	static const char *const scopes[] = { "", "Part of: ", "Some calls of: " };
-	g_autofree char *title = wording_title(subject->run, true);
+	g_autofree char *title = label_title(subject->run, true);
 	struct cpu_figures figures;
 
 	fputs(scopes[subject->scope], out);
 	text_write(out, title, TEXT_TERMINAL);
-	marks_print_filters(out, subject->run, "\n", "");
+	call_status_print_filters(out, subject->run, "\n", "");
 	fputs(subject->run->complete ? "\n\n" : "\nThe trace is incomplete: calls are missing.\n\n",
 	      out);
 	figures_derive(&figures, subject);

@@ -7,7 +7,7 @@ from harness import ROOT
 
 FLAGS = dict(TIME=1, MEMORY=2, CPU=4, CAPTION=8, ALIAS=16, GROUPS=32, HIGHLIGHT=64)
 
-KEEPER = r"""
+SUPERVISOR = r"""
     void *kept;
     CALLED void keep(void) { kept = malloc(32); }
     int main(void)
@@ -31,7 +31,7 @@ class Fields(ApiCase):
     def test_a_function_that_keeps_32_bytes(self):
         for name, level, function in (("main.c", "-O0", "keep"), ("main.c", "-O2", "keep"),
                                       ("main.cc", "-O2", "keep()")):
-            self.build(KEEPER, level, name=name)
+            self.build(SUPERVISOR, level, name=name)
             result = self.execute("./prog")
             root, call = parse(result.stdout)["stack"]
             self.assertEqual((root["function"], root["level"], root["bytes"]), ("{main}", 0, 32))
@@ -44,7 +44,7 @@ class Fields(ApiCase):
                 f"{function} {name}:6 1 0 32 {call['usec']:.3f} {call['pusec']:.3f}"])
 
     def test_bytes_are_absent_without_the_watcher(self):
-        self.build(KEEPER, libraries=LIBRARY)
+        self.build(SUPERVISOR, libraries=LIBRARY)
         result = self.execute("./prog")
         dump = parse(result.stdout)
         self.assertEqual(["bytes" in entry for entry in dump["stack"]], [False, False])

@@ -80,25 +80,25 @@ static void hostile_text_reads_back(void)
 			       HOSTILE_TEXT_IN_JSON);
 }
 
-static void a_spool_gives_back_what_outgrew_its_memory(void)
+static void a_spill_gives_back_what_outgrew_its_memory(void)
 {
-	g_autofree struct spool *spool = g_new0(struct spool, 1);
-	const uint64_t count = 5 * SPOOL_BUFFER_BYTES / 2 / sizeof(uint64_t[3]);
+	g_autofree struct spill_buffer *spill = g_new0(struct spill_buffer, 1);
+	const uint64_t count = 5 * SPILL_BUFFER_BYTES / 2 / sizeof(uint64_t[3]);
 	uint64_t record[3] = { 0 };
 	uint64_t wrong = 0;
 
 	for (record[0] = 0; record[0] < count; record[0]++)
-		spool_append(spool, record, sizeof(record));
+		spill_buffer_append(spill, record, sizeof(record));
 	for (uint64_t i = 0; i < count; i += 1000)
-		spool_patch(spool, i * sizeof(record) + sizeof(i), &i, sizeof(i));
-	CU_ASSERT(spool->has_file);
-	spool_rewind(spool);
+		spill_buffer_patch(spill, i * sizeof(record) + sizeof(i), &i, sizeof(i));
+	CU_ASSERT(spill->has_file);
+	spill_buffer_rewind(spill);
 	for (uint64_t i = 0; i < count; i++)
-		wrong += !spool_read(spool, i * sizeof(record), record, sizeof(record)) ||
+		wrong += !spill_buffer_read(spill, i * sizeof(record), record, sizeof(record)) ||
 			 record[0] != i || record[1] != (i % 1000 ? 0 : i);
 	CU_ASSERT_EQUAL(wrong, 0);
-	CU_ASSERT_FALSE(spool_read(spool, count * sizeof(record), record, sizeof(record)));
-	spool_close(spool);
+	CU_ASSERT_FALSE(spill_buffer_read(spill, count * sizeof(record), record, sizeof(record)));
+	spill_buffer_close(spill);
 }
 
 static void bytes_are_signed_and_include_callees(void)
@@ -115,7 +115,7 @@ CU_TestInfo unit_tests[] = {
 	UNIT_TEST(the_probes_cost_stands_apart),
 	UNIT_TEST(a_member_has_its_class),
 	UNIT_TEST(hostile_text_reads_back),
-	UNIT_TEST(a_spool_gives_back_what_outgrew_its_memory),
+	UNIT_TEST(a_spill_gives_back_what_outgrew_its_memory),
 	UNIT_TEST(bytes_are_signed_and_include_callees),
 	CU_TEST_INFO_NULL,
 };
