@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "common/format/summary_format.h"
-#include "runtime/store/packet.h"
+#include "runtime/session/packet.h"
 
 static bool read_header(int fd, off_t offset, off_t size, struct trace_packet *packet)
 {

@@ -1,6 +1,6 @@
 #include "runtime/calls/commit.h"
 
-#include "runtime/store/packet.h"
+#include "runtime/session/packet.h"
 #include "runtime/sys/kernel.h"
 
 /* A handler that jumps away leaves its decoy for ever. After so many, every probe is exclusive. */

@@ -5,7 +5,7 @@
 #include <sys/rseq.h>
 
 #include "runtime/calls/contexts.h"
-#include "runtime/store/packet.h"
+#include "runtime/session/packet.h"
 
 static inline bool commit_suits_thread(void)
 {

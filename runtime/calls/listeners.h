@@ -3,7 +3,7 @@
 #define CTRACE_LISTENERS_H
 
 #include "runtime/calls/step.h"
-#include "runtime/lttng/provider.h"
+#include "runtime/session/lttng_provider.h"
 
 enum listener {
 	LISTENER_LTTNG = 1 << 0,

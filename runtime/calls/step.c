@@ -4,8 +4,8 @@
 #include "runtime/calls/contexts.h"
 #include "runtime/calls/filter.h"
 #include "runtime/calls/listeners.h"
+#include "runtime/session/packet.h"
 #include "runtime/store/caption_capture.h"
-#include "runtime/store/packet.h"
 #include "runtime/sys/clock.h"
 
 enum {

@@ -2,7 +2,7 @@
 #ifndef CTRACE_COLLECTION_H
 #define CTRACE_COLLECTION_H
 
-#include "runtime/calls/call_notice.h"
+#include "runtime/session/call_notice.h"
 #include "runtime/session/heap.h"
 
 /* The functions run inside probes, with signals blocked: no libc, and general registers only. */

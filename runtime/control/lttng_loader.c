@@ -10,7 +10,7 @@
 #include <sys/stat.h>
 
 #include "common/format/session_shm.h"
-#include "runtime/lttng/query.h"
+#include "runtime/session/lttng_query.h"
 #include "runtime/session/settings.h"
 #include "runtime/sys/detached.h"
 #include "runtime/sys/installed.h"

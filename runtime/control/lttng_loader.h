@@ -2,7 +2,7 @@
 #ifndef CTRACE_LTTNG_LOADER_H
 #define CTRACE_LTTNG_LOADER_H
 
-#include "runtime/lttng/provider.h"
+#include "runtime/session/lttng_provider.h"
 
 /* Loads the provider, which starts threads, or returns NULL. */
 const struct provider *lttng_load(const char *runtime_folder);

@@ -5,7 +5,7 @@
  * snapshots. So each call has a serial number, an entry names its caller's, and now and then a
  * thread restates the calls that it has open.
  */
-#include "runtime/lttng/provider.h"
+#include "runtime/session/lttng_provider.h"
 
 #include <errno.h>
 #include <pthread.h>

@@ -2,7 +2,7 @@
  * Registers with a daemon as LTTng-UST would, and hangs up after the first telling command: the
  * daemon either sets a session up, or says that the registration is done.
  */
-#include "runtime/lttng/query.h"
+#include "runtime/session/lttng_query.h"
 
 #include <errno.h>
 #include <fcntl.h>

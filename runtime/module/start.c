@@ -15,7 +15,7 @@
 #include "common/abi/module_note.h"
 #include "common/abi/probe_abi.h"
 #include "common/format/trace_format.h"
-#include "runtime/lttng/query.h"
+#include "runtime/session/lttng_query.h"
 #include "runtime/sys/kernel.h"
 
 /* Unlike a weak declaration, this leaves the file's own references as they are. */

@@ -7,8 +7,8 @@
 #include <sys/mman.h>
 #include <sys/uio.h>
 
+#include "runtime/session/packet.h"
 #include "runtime/store/files.h"
-#include "runtime/store/packet.h"
 #include "runtime/store/process.h"
 #include "runtime/sys/append.h"
 #include "runtime/sys/kernel.h"

@@ -4,7 +4,7 @@
 
 #include <sys/param.h>
 
-#include "runtime/store/stream.h"
+#include "common/format/trace_format.h"
 #include "runtime/sys/machine.h"
 
 /* Babeltrace refuses a packet that begins before the last event, even an empty one. */

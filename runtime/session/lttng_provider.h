@@ -7,7 +7,7 @@
 
 #include <stdbool.h>
 
-#include "runtime/calls/call_notice.h"
+#include "runtime/session/call_notice.h"
 
 #define PROVIDER_FILE "libctrace-lttng.so.1"
 #define PROVIDER_SYMBOL "ctrace_lttng_provider"
