@@ -295,11 +295,11 @@ static void end_thread(struct consumer *self, struct thread *thread)
 		filtering->next->end_thread(filtering->next, thread);
 }
 
-static struct consumer *split(const struct consumer *self)
+static struct consumer *clone_consumer(const struct consumer *self)
 {
 	const struct filtering *filtering = (const struct filtering *)self;
 
-	return filter_open(&filtering->filter, filtering->next->split(filtering->next));
+	return filter_open(&filtering->filter, filtering->next->clone(filtering->next));
 }
 
 static void merge(struct consumer *self, struct consumer *part, const struct run *its_run)
@@ -323,7 +323,7 @@ struct consumer *filter_open(const struct filter *filter, struct consumer *next)
 			      .instant = next->instant ? instant : NULL,
 			      .pause = next->pause ? instant : NULL,
 			      .charge = charge,
-			      .split = next->split ? split : NULL,
+			      .clone = next->clone ? clone_consumer : NULL,
 			      .merge = merge,
 			      .cuts_ns = { filter->range_begin_ns, filter->range_end_ns },
 			      .takes_sums = next->takes_sums && !filter->min_duration_ns &&

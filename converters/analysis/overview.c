@@ -41,7 +41,7 @@ static void leave(struct consumer *consumer, struct thread *thread, struct call 
 	overview->profile->consumer.leave(&overview->profile->consumer, thread, call);
 	path_tree_leave(overview->tree, thread, call);
 	if (call->total_ns >= longest->least_ns &&
-	    !(call->flags & (CALL_FOLDED | CALL_SUMMED | CALL_INHERITED)))
+	    !(call->flags & (CALL_REENTRY | CALL_SUMMED | CALL_INHERITED)))
 		longest_calls_add(longest, kept_call_new(thread, call), CALLS_PER_FUNCTION);
 }
 
@@ -58,7 +58,7 @@ static void end_thread(struct consumer *consumer, struct thread *thread)
 		profile->end_thread(profile, thread);
 }
 
-static struct consumer *split(const struct consumer *consumer)
+static struct consumer *clone_consumer(const struct consumer *consumer)
 {
 	return &overview_new(NULL, ((const struct overview *)consumer)->tree->max_depth)->consumer;
 }
@@ -95,7 +95,7 @@ struct overview *overview_new(struct run *run, uint32_t max_depth)
 			      .leave = leave,
 			      .end_thread = end_thread,
 			      .take_plain = take_plain,
-			      .split = split,
+			      .clone = clone_consumer,
 			      .merge = merge,
 			      .takes_sums = true },
 		.run = run,

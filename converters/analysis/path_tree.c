@@ -262,7 +262,7 @@ static void take_plain(struct consumer *consumer, struct plain_records *records)
 	plain_records_take(records, consumer, enter, leave);
 }
 
-static struct consumer *split(const struct consumer *self)
+static struct consumer *clone_consumer(const struct consumer *self)
 {
 	const struct path_tree *tree = (const struct path_tree *)self;
 
@@ -303,7 +303,7 @@ struct path_tree *path_tree_new(const struct path_column *columns, uint32_t colu
 			      .enter = enter,
 			      .leave = leave,
 			      .take_plain = take_plain,
-			      .split = split,
+			      .clone = clone_consumer,
 			      .merge = merge,
 			      .takes_sums = true },
 		.limit = PATH_DEFAULT_LIMIT,

@@ -18,7 +18,7 @@ static void end_thread(struct consumer *self, struct thread *thread)
 	nesting_end_thread(&((struct profile *)self)->nesting, thread);
 }
 
-static struct consumer *split(const struct consumer *self)
+static struct consumer *clone_consumer(const struct consumer *self)
 {
 	const struct profile *whole = (const struct profile *)self;
 	struct profile *part = profile_new(whole->by);
@@ -34,7 +34,7 @@ struct profile *profile_new(enum profile_by by)
 	profile->consumer.end_thread = end_thread;
 	profile->consumer.takes_sums = by == BY_FUNCTION || by == BY_GROUP || by == BY_FILE;
 	/* Which captions get rows of their own depends on all that came before. */
-	profile->consumer.split = by == BY_CAPTION ? NULL : split;
+	profile->consumer.clone = by == BY_CAPTION ? NULL : clone_consumer;
 	profile->by = by;
 	profile->rows = g_ptr_array_new_with_free_func(free_row);
 	profile->arcs = g_ptr_array_new_with_free_func(g_free);

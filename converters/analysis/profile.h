@@ -91,7 +91,7 @@ static inline void row_add_details(const struct profile *profile, struct row *ro
 {
 	uint32_t flags = call->flags;
 
-	if (!(flags & (CALL_RESUMED | CALL_FOLDED | CALL_SUSPENDED | CALL_SUMMED)) &&
+	if (!(flags & (CALL_RESUMED | CALL_REENTRY | CALL_SUSPENDED | CALL_SUMMED)) &&
 	    !profile->skips_durations)
 		histogram_add(&row->durations, call->total_ns);
 	if (G_UNLIKELY(flags & CALL_MEASURED))

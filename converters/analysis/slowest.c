@@ -196,7 +196,7 @@ static void add_pause(struct consumer *consumer, struct thread *thread,
 	((struct watch *)thread->data)->paused_ns += instant->pause_ns;
 }
 
-static struct consumer *split(const struct consumer *consumer)
+static struct consumer *clone_consumer(const struct consumer *consumer)
 {
 	const struct slowest *whole = (const struct slowest *)consumer;
 
@@ -254,7 +254,7 @@ struct slowest *slowest_new(const char *glob, uint32_t limit)
 			      .leave = leave,
 			      .pause = add_pause,
 			      .end_thread = end_thread,
-			      .split = split,
+			      .clone = clone_consumer,
 			      .merge = merge },
 		.glob = glob,
 		.limit = limit,

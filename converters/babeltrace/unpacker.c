@@ -118,7 +118,7 @@ static void enter(struct consumer *self, struct thread *thread, struct call *cal
 		   (struct named_event){ .kind = call->flags & CALL_RESUMED ? NAMED_RESUME
 									    : NAMED_ENTRY,
 					 .depth = call->depth,
-					 .flag = call->flags & CALL_FOLDED,
+					 .flag = call->flags & CALL_REENTRY,
 					 .thread = thread,
 					 .site = call->site,
 					 .serial = call->data.number,

@@ -7,7 +7,7 @@
 enum call_flag {
 	/* Known at entry. */
 	CALL_RESUMED = 1 << 0, /* a later piece of a call: it has time, but does not count again */
-	CALL_FOLDED = 1 << 1,  /* re-enters its own tail chain: it counts, but has no time */
+	CALL_REENTRY = 1 << 1, /* re-enters its own tail chain: it counts, but has no time */
 	CALL_CAPTIONED = 1 << 2,
 	CALL_INHERITED = 1 << 8, /* resumed in a forked child, where it may last the child's life */
 	CALL_SUMMED =
@@ -50,7 +50,7 @@ struct call {
 	uint64_t end_ns;              /* true */
 	uint64_t total_ns;            /* corrected */
 	uint64_t self_ns;             /* corrected: total_ns less that of the callees handed over */
-	uint32_t open_parts;          /* the tracker's */
+	uint32_t continuations;       /* the tracker's */
 	/* The consumer's, from entry to end. */
 	union {
 		void *pointer;

@@ -11,7 +11,7 @@ static const struct mark {
 	const char *key;
 } marks[] = {
 	{ CALL_RESUMED, "resumed", "resumed" },
-	{ CALL_FOLDED, "tail loop", "tail_loop" },
+	{ CALL_REENTRY, "tail loop", "tail_loop" },
 	{ CALL_INFERRED, "inferred end", "inferred_end" },
 	{ CALL_SUSPENDED, "suspended", "suspended" },
 	{ CALL_UNFINISHED, "unfinished", "unfinished" },

@@ -286,7 +286,7 @@ static const char *apply_to_thread(struct decoder *decoder, const struct record 
 	case RECORD_WIDE_ENTRY:
 		return enter(decoder, record, 0);
 	case RECORD_REENTRY:
-		return enter(decoder, record, CALL_FOLDED);
+		return enter(decoder, record, CALL_REENTRY);
 	case RECORD_RESUME:
 		if (!decoder->resumes_to_skip)
 			return enter(decoder, record, resumed_flags(decoder));

@@ -69,7 +69,7 @@ struct tracker *tracker_new(struct run *run, struct thread *thread, struct consu
 		return NULL;
 	}
 	/* Its open part keeps it from ever ending plainly. */
-	tracker->stack[0] = (struct call){ .function = &tracker->outside, .open_parts = 1 };
+	tracker->stack[0] = (struct call){ .function = &tracker->outside, .continuations = 1 };
 	tracker->position.now_ns = now_ns;
 	tracker->position.corrected_ns = now_ns;
 	tracker->begin_ns = now_ns;
@@ -204,7 +204,7 @@ int tracker_enter(struct tracker *tracker, const struct tracker_entry *entry, ui
 
 	if (entry->site->flags & SITE_CONTINUES_CALLER &&
 	    position->innermost->function == entry->site->function) {
-		position->innermost->open_parts += !(entry->flags & CALL_FOLDED);
+		position->innermost->continuations += !(entry->flags & CALL_REENTRY);
 		return 0;
 	}
 
@@ -223,7 +223,7 @@ int tracker_enter(struct tracker *tracker, const struct tracker_entry *entry, ui
 	position->calls += call_self(call, MEASURE_CALLS);
 	if (tracker->consumer->enter)
 		tracker->consumer->enter(tracker->consumer, tracker->thread, call);
-	if (entry->flags & CALL_FOLDED)
+	if (entry->flags & CALL_REENTRY)
 		end_innermost(tracker, 0);
 	return 0;
 }
@@ -238,8 +238,8 @@ bool tracker_leave(struct tracker *tracker, uint32_t flags, uint64_t now_ns)
 		advance(tracker, now_ns, 0, 0);
 	else
 		advance(tracker, now_ns, tracker->callee_cost, tracker->caller_cost);
-	if (position->innermost->open_parts)
-		position->innermost->open_parts--;
+	if (position->innermost->continuations)
+		position->innermost->continuations--;
 	else
 		end_innermost(tracker, flags);
 	return true;

@@ -21,7 +21,7 @@ void tracker_finish(struct tracker *tracker, uint64_t now_ns);
 
 struct tracker_entry {
 	const struct site *site;
-	uint32_t flags;      /* 0, CALL_RESUMED, or CALL_FOLDED, which opens nothing */
+	uint32_t flags;      /* 0, CALL_RESUMED, or CALL_REENTRY, which opens nothing */
 	const void *caption; /* or NULL; is copied */
 	uint32_t caption_size;
 	bool caption_is_text;

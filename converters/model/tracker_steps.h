@@ -95,7 +95,7 @@ static inline struct call *tracker_pop(struct tracker_position *position)
 /* Whether the innermost call can end with tracker_pop() alone. */
 static inline bool tracker_ends_plainly(const struct tracker_position *position)
 {
-	return !(position->innermost->open_parts | position->innermost->flags);
+	return !(position->innermost->continuations | position->innermost->flags);
 }
 
 #endif

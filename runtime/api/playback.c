@@ -100,7 +100,7 @@ static int enter(struct player *player, const struct event_entry *event)
 
 	struct tracker_entry entry = { .site = site_of(player, event),
 				       .flags = type == EVENT_RESUME    ? CALL_RESUMED
-						: type == EVENT_REENTRY ? CALL_FOLDED
+						: type == EVENT_REENTRY ? CALL_REENTRY
 									: 0,
 				       .caption = event->has_caption ? event->caption : NULL,
 				       .caption_size = event->caption_bytes };

@@ -35,7 +35,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 				     .caption = at->kind & 0x10 ? "caption" : NULL };
 
 		if (at->kind & 0x20)
-			step.flags = step.kind == STEP_ENTRY  ? CALL_FOLDED
+			step.flags = step.kind == STEP_ENTRY  ? CALL_REENTRY
 				     : step.kind == STEP_EXIT ? CALL_INFERRED
 							      : 0;
 		if (at->kind == 0xff)

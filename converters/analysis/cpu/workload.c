@@ -44,7 +44,7 @@ static void add_work(struct work *sum, const struct work *work)
 	sum->heaviest_instructions = MAX(sum->heaviest_instructions, work->heaviest_instructions);
 }
 
-static struct consumer *split(const struct consumer *self)
+static struct consumer *clone_consumer(const struct consumer *self)
 {
 	(void)self;
 	return &workload_new()->consumer;
@@ -72,7 +72,7 @@ struct workload *workload_new(void)
 	struct workload *workload = g_new(struct workload, 1);
 
 	*workload = (struct workload){
-		{ .leave = leave, .split = split, .merge = merge, .takes_sums = true },
+		{ .leave = leave, .clone = clone_consumer, .merge = merge, .takes_sums = true },
 		g_ptr_array_new_with_free_func(g_free)
 	};
 	return workload;

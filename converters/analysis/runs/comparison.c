@@ -63,7 +63,7 @@ static void add_sums(struct sums *to, const struct sums *from)
 		to->self[measure] += from->self[measure];
 }
 
-static struct consumer *split(const struct consumer *consumer)
+static struct consumer *clone_consumer(const struct consumer *consumer)
 {
 	const struct comparison *whole = (const struct comparison *)consumer;
 
@@ -101,7 +101,7 @@ struct comparison *comparison_new(uint32_t old_traces, uint32_t new_traces, enum
 			      .enter = enter,
 			      .leave = leave,
 			      .take_plain = take_plain,
-			      .split = split,
+			      .clone = clone_consumer,
 			      .merge = merge,
 			      .takes_sums = true },
 		.measure = measure,

@@ -343,7 +343,7 @@ static void read_chains(struct recording *recording, uint32_t begin, uint32_t en
 		for (listed = listed->has_previous ? NULL : listed; listed && !consumer->stop;)
 			listed = read_chain(recording, listed, consumer);
 		/* A consumer that cannot be split writes as it goes, and needs the names now. */
-		if (!consumer->split)
+		if (!consumer->clone)
 			run_tell_files_apart(recording->run);
 	}
 }
@@ -391,7 +391,7 @@ void recording_read(struct recording *recording, struct consumer *consumer)
 	uint32_t part_count = divide(recording);
 
 	trace->schedules = schedules_open(recording->folder, recording->run, trace);
-	if (consumer->split && part_count > 1)
+	if (consumer->clone && part_count > 1)
 		parts_read(&whole, part_count);
 	else if (!recording->run->skims)
 		read_chains(recording, 0, recording->stream_count, consumer);

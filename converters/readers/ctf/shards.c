@@ -55,7 +55,7 @@ static void start(struct worker *worker, const struct part_reading *whole, uint3
 		g_error("out of memory");
 	part->run->show_progress = whole->run->show_progress ? pass_progress_on : NULL;
 	part->trace = part->run->traces[0];
-	part->consumer = whole->consumer->split(whole->consumer);
+	part->consumer = whole->consumer->clone(whole->consumer);
 	worker->thread = g_thread_try_new("reader", work, part, NULL);
 }
 

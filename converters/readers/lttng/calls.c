@@ -181,7 +181,7 @@ void lttng_calls_step(struct lttng_calls *calls, enum step_kind kind, const bt_e
 		step.block = (struct trace_block){ field_number(fields, "block"),
 						   field_number(fields, "amount") & MAX_AMOUNT };
 	if (kind == STEP_ENTRY && field_number(fields, "folded"))
-		step.flags = CALL_FOLDED;
+		step.flags = CALL_REENTRY;
 	if (kind == STEP_EXIT && field_number(fields, "inferred"))
 		step.flags = CALL_INFERRED;
 	lttng_thread_take(thread->matcher, step,

@@ -129,7 +129,7 @@ static void open_call(struct lttng_thread *self, const struct frame *frame, uint
 
 	if (tracker_enter(self->tracker, &entry, self->time_ns) < 0)
 		self->faults->overflowed = true;
-	else if (!(flags & CALL_FOLDED))
+	else if (!(flags & CALL_REENTRY))
 		g_array_append_val(self->stack, *frame);
 }
 
@@ -347,7 +347,7 @@ void lttng_thread_take(struct lttng_thread *self, struct step step, uint64_t los
 		self->last_opened = step.serial;
 		self->arrived_ns = step.time_ns;
 	}
-	if (closes(&step) || step.flags & CALL_FOLDED)
+	if (closes(&step) || step.flags & CALL_REENTRY)
 		self->last_closed = step.serial;
 	self->restating = step.kind == STEP_OPEN;
 	if (is_measure(&step) && !self->waiting->len) {

@@ -28,7 +28,7 @@ enum step_kind {
 struct step {
 	enum step_kind kind;
 	uint32_t depth;
-	uint32_t flags; /* CALL_FOLDED, CALL_INFERRED or CALL_INHERITED */
+	uint32_t flags; /* CALL_REENTRY, CALL_INFERRED or CALL_INHERITED */
 	uint64_t serial;
 	uint64_t caller; /* its serial number; only in an event that opens */
 	uint64_t time_ns;

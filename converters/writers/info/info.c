@@ -68,7 +68,7 @@ static void leave(struct consumer *self, struct thread *thread, struct call *cal
 		noted->frames_left_out++;
 }
 
-static struct consumer *split(const struct consumer *self)
+static struct consumer *clone_consumer(const struct consumer *self)
 {
 	(void)self;
 	return info_new();
@@ -106,7 +106,7 @@ struct consumer *info_new(void)
 
 	*info = (struct info){ { .begin_thread = begin_thread,
 				 .leave = leave,
-				 .split = split,
+				 .clone = clone_consumer,
 				 .merge = merge,
 				 .takes_sums = true },
 			       g_ptr_array_new_with_free_func(free_thread_info) };

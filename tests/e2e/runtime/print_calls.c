@@ -15,7 +15,7 @@ static void print(const struct thread *thread, const struct call *call, const ch
 static void enter(struct consumer *self, struct thread *thread, struct call *call)
 {
 	(void)self;
-	if (call->flags & CALL_FOLDED)
+	if (call->flags & CALL_REENTRY)
 		print(thread, call, "reentry", call->begin_ns);
 	else
 		print(thread, call, call->flags & CALL_RESUMED ? "resume" : "entry",
@@ -28,7 +28,7 @@ static void enter(struct consumer *self, struct thread *thread, struct call *cal
 static void leave(struct consumer *self, struct thread *thread, struct call *call)
 {
 	(void)self;
-	if (call->flags & (CALL_FOLDED | CALL_UNFINISHED))
+	if (call->flags & (CALL_REENTRY | CALL_UNFINISHED))
 		return;
 	if (call->flags & CALL_SUSPENDED)
 		print(thread, call, "suspend", call->end_ns);

@@ -36,7 +36,7 @@ static void enter(struct consumer *self, struct thread *thread, struct call *cal
 	move_on(check, call->begin_ns, call->corrected_begin_ns);
 	call->data.number = 0;
 	g_string_append_printf(text, "%s%s%s", call->flags & CALL_RESUMED ? "~" : "",
-			       call->flags & CALL_FOLDED ? "^" : "", call->function->name);
+			       call->flags & CALL_REENTRY ? "^" : "", call->function->name);
 	if (call->site->line)
 		g_string_append_printf(text, ":%u", call->site->line);
 	if (caption)
