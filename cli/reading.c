@@ -7,9 +7,9 @@
 #include "cli/command.h"
 #include "cli/progress.h"
 #include "common/base/quantity.h"
-#include "converters/model/call_status.h"
 #include "converters/readers/ctf/recording.h"
 #include "converters/readers/traces.h"
+#include "converters/writers/calls/call_status.h"
 
 enum {
 	RAW = OPTION_LONG_ONLY,

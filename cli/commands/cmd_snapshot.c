@@ -9,8 +9,8 @@
 #include "cli/record/usage.h"
 #include "common/base/text.h"
 #include "common/base/units.h"
-#include "converters/model/call_status.h"
 #include "converters/readers/ctf/snapshot.h"
+#include "converters/writers/calls/call_status.h"
 
 static const struct option_spec options[] = {
 	{ "output", 'o', "COPY", "the new trace directory" },

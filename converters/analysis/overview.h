@@ -2,7 +2,7 @@
 #ifndef CTRACE_OVERVIEW_H
 #define CTRACE_OVERVIEW_H
 
-#include "converters/analysis/kept_call.h"
+#include "converters/analysis/call_context.h"
 #include "converters/analysis/path_tree.h"
 #include "converters/analysis/profile.h"
 

@@ -3,7 +3,7 @@
 #define CTRACE_PROFILE_H
 
 #include "converters/analysis/histogram.h"
-#include "converters/analysis/nesting.h"
+#include "converters/analysis/recursion.h"
 #include "converters/model/call.h"
 
 enum profile_by {

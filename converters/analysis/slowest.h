@@ -5,8 +5,8 @@
 #ifndef CTRACE_SLOWEST_H
 #define CTRACE_SLOWEST_H
 
+#include "converters/analysis/call_context.h"
 #include "converters/analysis/histogram.h"
-#include "converters/analysis/kept_call.h"
 #include "converters/analysis/path_tree.h"
 
 /* In kept_call.parts: its calls along one path. Part 0 is the call itself. */

@@ -7,7 +7,7 @@
 #include <string.h>
 
 #include "common/base/spill_buffer.h"
-#include "converters/model/call_status.h"
+#include "converters/writers/calls/call_status.h"
 #include "converters/writers/calls/call_writer.h"
 
 /* The caption's text follows it in the spill. */

@@ -2,7 +2,7 @@
 #ifndef CTRACE_LONGEST_SLICES_H
 #define CTRACE_LONGEST_SLICES_H
 
-#include "converters/model/call_values.h"
+#include "converters/writers/calls/call_values.h"
 
 struct slice {
 	uint64_t begin_ns;

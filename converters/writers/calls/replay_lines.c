@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "common/base/units.h"
-#include "converters/model/call_status.h"
+#include "converters/writers/calls/call_status.h"
 
 enum {
 	DURATION_COLUMNS = 9,

@@ -10,8 +10,8 @@
 #include <string.h>
 
 #include "common/base/units.h"
-#include "converters/model/call_status.h"
 #include "converters/model/plain_records.h"
+#include "converters/writers/calls/call_status.h"
 #include "converters/writers/calls/call_writer.h"
 #include "converters/writers/calls/heap_counter.h"
 #include "converters/writers/calls/longest_slices.h"

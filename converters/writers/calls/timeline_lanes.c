@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "converters/model/call_status.h"
+#include "converters/writers/calls/call_status.h"
 
 enum {
 	FIRST_MADE_UP_PID = 10000000

@@ -1,5 +1,5 @@
-#include "converters/model/call_status.h"
 #include "converters/model/measure.h"
+#include "converters/writers/calls/call_status.h"
 #include "converters/writers/diff/diff.h"
 #include "converters/writers/labels.h"
 

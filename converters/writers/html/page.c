@@ -2,8 +2,8 @@
 #include "converters/writers/html/page.h"
 
 #include "common/base/text.h"
-#include "converters/model/call_status.h"
 #include "converters/model/measure.h"
+#include "converters/writers/calls/call_status.h"
 #include "converters/writers/flame/flame.h"
 #include "converters/writers/flame/flame_colour.h"
 #include "converters/writers/labels.h"

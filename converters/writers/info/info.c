@@ -8,7 +8,7 @@
 #include "common/base/text.h"
 #include "common/base/units.h"
 #include "common/format/clock.h"
-#include "converters/model/call_status.h"
+#include "converters/writers/calls/call_status.h"
 
 /* A stack that has overflowed would fill the screen. */
 enum {

@@ -1,9 +1,9 @@
 #include "common/base/text.h"
 #include "converters/analysis/match.h"
-#include "converters/model/call_status.h"
 #include "converters/model/measure.h"
+#include "converters/writers/calls/call_status.h"
 #include "converters/writers/labels.h"
-#include "converters/writers/report/report_parts.h"
+#include "converters/writers/report/report_internal.h"
 
 static int64_t sort_value(const struct row *row, const struct report_options *options)
 {

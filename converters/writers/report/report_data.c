@@ -3,8 +3,8 @@
 
 #include "common/base/json.h"
 #include "common/base/text.h"
-#include "converters/model/call_status.h"
-#include "converters/writers/report/report_parts.h"
+#include "converters/writers/calls/call_status.h"
+#include "converters/writers/report/report_internal.h"
 
 enum {
 	JSON_VERSION = 1

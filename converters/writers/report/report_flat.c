@@ -5,7 +5,7 @@
 #include "converters/model/measure.h"
 #include "converters/writers/labels.h"
 #include "converters/writers/report/decimal_column.h"
-#include "converters/writers/report/report_parts.h"
+#include "converters/writers/report/report_internal.h"
 
 static const char flat_explanation[] =
 	"\n"

@@ -4,7 +4,7 @@
 #include "common/base/text.h"
 #include "common/base/units.h"
 #include "converters/writers/report/decimal_column.h"
-#include "converters/writers/report/report_parts.h"
+#include "converters/writers/report/report_internal.h"
 
 enum {
 	INDEX_COLUMNS = 3,

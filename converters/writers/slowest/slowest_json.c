@@ -1,5 +1,5 @@
 #include "converters/analysis/slow_causes.h"
-#include "converters/model/call_status.h"
+#include "converters/writers/calls/call_status.h"
 #include "converters/writers/slowest/slowest_report.h"
 
 static const char *const reason_names[] = {

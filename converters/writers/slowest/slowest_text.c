@@ -1,6 +1,6 @@
 #include "common/base/ansi.h"
 #include "converters/analysis/slow_causes.h"
-#include "converters/model/call_status.h"
+#include "converters/writers/calls/call_status.h"
 #include "converters/writers/labels.h"
 #include "converters/writers/slowest/slowest_report.h"
 

@@ -1,5 +1,5 @@
 #include "converters/analysis/cpu/target_cores.h"
-#include "converters/model/call_status.h"
+#include "converters/writers/calls/call_status.h"
 #include "converters/writers/stat/stat_report.h"
 
 enum {

@@ -3,7 +3,7 @@
 #include "common/base/text.h"
 #include "common/base/units.h"
 #include "converters/analysis/cpu/target_cores.h"
-#include "converters/model/call_status.h"
+#include "converters/writers/calls/call_status.h"
 #include "converters/writers/labels.h"
 #include "converters/writers/stat/stat_report.h"
 

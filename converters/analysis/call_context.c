@@ -1,8 +1,8 @@
-#include "converters/analysis/kept_call.h"
+#include "converters/analysis/call_context.h"
 
 #include <inttypes.h>
 
-#include "converters/model/call_status.h"
+#include "converters/writers/calls/call_status.h"
 
 struct kept_call *kept_call_new(const struct thread *thread, const struct call *call)
 {

@@ -1,10 +1,10 @@
 /* A single call that is remembered after its end, and a list of the longest such. */
-#ifndef CTRACE_KEPT_CALL_H
-#define CTRACE_KEPT_CALL_H
+#ifndef CTRACE_CALL_CONTEXT_H
+#define CTRACE_CALL_CONTEXT_H
 
 #include <glib.h>
 
-#include "converters/model/call_values.h"
+#include "converters/writers/calls/call_values.h"
 
 enum {
 	KEPT_CALLERS = 8

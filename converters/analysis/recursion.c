@@ -1,4 +1,4 @@
-#include "converters/analysis/nesting.h"
+#include "converters/analysis/recursion.h"
 
 #include <glib.h>
 

@@ -1,6 +1,6 @@
 /* What report.c has worked out, and the writers that it hands that to. */
-#ifndef CTRACE_REPORT_PARTS_H
-#define CTRACE_REPORT_PARTS_H
+#ifndef CTRACE_REPORT_INTERNAL_H
+#define CTRACE_REPORT_INTERNAL_H
 
 #include "converters/analysis/call_graph.h"
 #include "converters/writers/report/report.h"

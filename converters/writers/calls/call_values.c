@@ -1,4 +1,4 @@
-#include "converters/model/call_values.h"
+#include "converters/writers/calls/call_values.h"
 
 #include <stdlib.h>
 

@@ -3,8 +3,8 @@
  * counted once. The counters are the user's, and are shared by all threads: when another thread's
  * call comes, the items of the last one are counted out and its own counted in.
  */
-#ifndef CTRACE_NESTING_H
-#define CTRACE_NESTING_H
+#ifndef CTRACE_RECURSION_H
+#define CTRACE_RECURSION_H
 
 #include "converters/model/run.h"
 

@@ -1,4 +1,4 @@
-#include "converters/model/call_status.h"
+#include "converters/writers/calls/call_status.h"
 
 #include <string.h>
 #include <sys/wait.h>
