@@ -103,7 +103,8 @@ class Recording(LttngCase):
         self.assertGreaterEqual(calls_of(self.report())["step"], 60000)
 
     def test_asynchronous_cancellation_cuts_no_event_short(self):
-        self.compile(ROOT / "tests/cases/thread_cancel_async/main.c", "-O2", "-DWORKERS=400")
+        self.compile(ROOT / "tests/cases/threads/thread_cancel_async/main.c", "-O2",
+                     "-DWORKERS=400")
         self.assertEqual(self.record("--lttng=events", "./prog").stdout,
                          "cancelled 400 tidied 400\n")
         report = self.report()
@@ -111,7 +112,7 @@ class Recording(LttngCase):
         self.assertEqual(calls_of(report)["tidy"], 400)
 
     def test_code_that_cannot_load_the_provider_runs_on_and_is_missed(self):
-        case = ROOT / "tests/cases/dlmopen_namespace"
+        case = ROOT / "tests/cases/libraries/dlmopen_namespace"
         self.compile(case / "library.c", "-fPIC", "-shared", "-Wl,--no-as-needed", "-lc",
                      output="library.so")
         self.compile(case / "main.c")

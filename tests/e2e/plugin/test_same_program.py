@@ -268,7 +268,7 @@ class Tools(Ordinary):
 
     def test_sanitizers_stay_quiet_through_threads_jumps_and_forks(self):
         for sanitizer in "address", "thread":
-            for case in "errno_kept", "longjmp_frames", "fork_return":
+            for case in "registers/errno_kept", "jumps/longjmp_frames", "processes/fork_return":
                 with self.subTest(sanitizer=sanitizer, case=case):
                     self.compile(CASES / case / "main.c", "-O1", f"-fsanitize={sanitizer}", "-lm")
                     recorded = self.record()

@@ -13,7 +13,7 @@ from emulation import emulator_for, processor_of
 from harness import CTRACE, PLUGIN, ROOT, Case, arcs_of, calls_of
 from surroundings import WITHOUT_RSEQ, without_cycle_counter
 
-CASES = ROOT / "tests" / "cases"
+CASES = {path.parent.name: path.parent for path in sorted(ROOT.glob("tests/cases/*/*/case.json"))}
 BUILDS = {"O0": "-O0", "O2": "-O2", "before-inlining": "-O2 -fplugin-arg-ctrace-before-inlining"}
 RECORD_OPTIONS = shlex.split(os.environ.get("CTRACE_TEST_RECORD", ""))
 EXTRA_FLAGS = os.environ.get("CTRACE_TEST_FLAGS", "")
@@ -28,11 +28,11 @@ class OneBuild(Case):
     """One case, compiled in one way."""
 
     def check(self, name, build, prefix, gcc):
-        case = json.loads((CASES / name / "case.json").read_text())
+        case = json.loads((CASES[name] / "case.json").read_text())
         case.update(case.get(build, {}))
         if case.get("processor", processor_of(gcc)) != processor_of(gcc):
             self.skipTest(f"it is written for {case['processor']}")
-        shutil.copytree(CASES / name, self.dir, dirs_exist_ok=True)
+        shutil.copytree(CASES[name], self.dir, dirs_exist_ok=True)
         emulator = emulator_for(gcc)
         program, status = emulator + case["run"].split(), case["exit"]
         if emulator and "beyond_emulator" in case:
@@ -101,8 +101,7 @@ class Cases(unittest.TestCase):
                     run.result()
 
     def test_every_case_in_every_build(self):
-        self.run_all(CHOSEN or sorted(path.parent.name for path in CASES.glob("*/case.json")),
-                     BUILDS)
+        self.run_all(CHOSEN or CASES, BUILDS)
 
     def test_without_restartable_sequences(self):
         self.run_all(INTERRUPTED, ["O2"], WITHOUT_RSEQ)
