@@ -147,7 +147,7 @@ struct consumer {
 	 * that one has gathered, by way of `merged_into`, and frees it. Parts come in the order of
 	 * their streams.
 	 */
-	struct consumer *(*split)(const struct consumer *self);
+	struct consumer *(*clone)(const struct consumer *self);
 	void (*merge)(struct consumer *self, struct consumer *part, const struct run *its_run);
 	uint64_t cuts_ns[2]; /* true times, in order, that no charge of time may span */
 	bool takes_sums;     /* set it if CALL_SUMMED will do; else summaries are refused */
