@@ -3,33 +3,40 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "common/format/clock.h"
+
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "numbers are read as they lie");
 
-static const struct layout {
-	bool known;
-	uint8_t fixed_bytes;
-	uint8_t strings;
-} layouts[] = {
-	[RECORD_ENTRY] = { true, sizeof(uint16_t), 0 },
-	[RECORD_EXIT] = { true, 0, 0 },
-	[RECORD_WIDE_ENTRY] = { true, sizeof(uint32_t), 0 },
-	[RECORD_REENTRY] = { true, sizeof(uint32_t), 0 },
-	[RECORD_RESUME] = { true, sizeof(uint32_t), 0 },
-	[RECORD_INFERRED_EXIT] = { true, 0, 0 },
-	[RECORD_SUSPEND] = { true, 0, 0 },
-	[RECORD_CAPTION] = { true, sizeof(uint16_t), 0 },
-	[RECORD_FUNCTION] = { true, sizeof(struct trace_function), FUNCTION_STRINGS },
-	[RECORD_SITE] = { true, sizeof(struct trace_site), 1 },
-	[RECORD_PROCESS] = { true, sizeof(struct trace_process), PROCESS_STRINGS },
-	[RECORD_THREAD] = { true, sizeof(uint32_t), 1 },
-	[RECORD_THREAD_END] = { true, 0, 0 },
-	[RECORD_PAUSE] = { true, sizeof(uint64_t), 0 },
-	[RECORD_MODE] = { true, sizeof(struct trace_mode), 1 },
-	[RECORD_ALLOCATE] = { true, sizeof(struct trace_block), 0 },
-	[RECORD_FREE] = { true, sizeof(struct trace_block), 0 },
-	[RECORD_INSTRUCTIONS] = { true, sizeof(uint32_t), 0 },
-	[RECORD_COST] = { true, sizeof(struct trace_cost), 0 },
+/* One row for each type. metadata.tsdl declares the same layouts to other CTF readers. */
+static const struct record_layout layouts[] = {
+	[RECORD_ENTRY] = { 1, sizeof(uint16_t), .effect = EFFECT_PUSH },
+	[RECORD_EXIT] = { 1, 0, .effect = EFFECT_POP },
+	[RECORD_WIDE_ENTRY] = { 1, sizeof(uint32_t), .effect = EFFECT_PUSH },
+	[RECORD_REENTRY] = { 1, sizeof(uint32_t), .effect = EFFECT_REENTER },
+	[RECORD_RESUME] = { 1, sizeof(uint32_t), .effect = EFFECT_PUSH },
+	[RECORD_INFERRED_EXIT] = { 1, 0, .effect = EFFECT_POP },
+	[RECORD_SUSPEND] = { 1, 0, .effect = EFFECT_POP },
+	[RECORD_CAPTION] = { 1, sizeof(uint16_t), .has_bytes = true },
+	[RECORD_FUNCTION] = { 1, sizeof(struct trace_function), .strings = FUNCTION_STRINGS },
+	[RECORD_SITE] = { 1, sizeof(struct trace_site), .strings = 1 },
+	[RECORD_PROCESS] = { 1, sizeof(struct trace_process), .strings = PROCESS_STRINGS },
+	[RECORD_THREAD] = { 1, sizeof(uint32_t), .strings = 1 },
+	[RECORD_THREAD_END] = { 1, 0, .effect = EFFECT_POP_ALL },
+	[RECORD_PAUSE] = { 1, .fixed_bytes = sizeof(uint64_t) },
+	[RECORD_MODE] = { 1, sizeof(struct trace_mode), .strings = 1 },
+	[RECORD_ALLOCATE] = { 1, .fixed_bytes = sizeof(struct trace_block) },
+	[RECORD_FREE] = { 1, .fixed_bytes = sizeof(struct trace_block) },
+	[RECORD_INSTRUCTIONS] = { 1, .fixed_bytes = sizeof(uint32_t) },
+	[RECORD_COST] = { 1, .fixed_bytes = sizeof(struct trace_cost) },
+	[RECORD_EXTENSION] = { 2, sizeof(struct trace_extension), .has_bytes = true },
 };
+
+const struct record_layout *record_layout(uint64_t type)
+{
+	return type < sizeof layouts / sizeof *layouts && layouts[type].first_version
+		       ? &layouts[type]
+		       : NULL;
+}
 
 static const char cut_short[] = "a record is cut short";
 
@@ -69,22 +76,23 @@ const char *record_read(struct record_cursor *cursor, struct record *record)
 {
 	if (!read_header(cursor, record))
 		return cut_short;
-	if (record->type >= sizeof layouts / sizeof *layouts || !layouts[record->type].known)
+
+	const struct record_layout *layout = record->layout = record_layout(record->type);
+
+	if (!layout)
 		return "a record is of no known type";
 	if (record->ticks < cursor->ticks)
 		return "time goes back";
 	cursor->ticks = record->ticks;
-
-	const struct layout *layout = &layouts[record->type];
-
 	record->number = 0;
 	if (!take(cursor, &record->process, layout->fixed_bytes))
 		return cut_short;
-	if (record->type == RECORD_CAPTION) {
-		if ((size_t)(cursor->end - cursor->at) < record->number)
+	if (layout->has_bytes) {
+		memcpy(&record->size, cursor->at - sizeof record->size, sizeof record->size);
+		if (cursor->end - cursor->at < record->size)
 			return cut_short;
-		record->caption = cursor->at;
-		cursor->at += record->number;
+		record->bytes = cursor->at;
+		cursor->at += record->size;
 	}
 	for (int i = 0; i < layout->strings; i++) {
 		size_t left = cursor->end - cursor->at;
@@ -96,4 +104,24 @@ const char *record_read(struct record_cursor *cursor, struct record *record)
 		cursor->at = zero + 1;
 	}
 	return NULL;
+}
+
+bool record_is_valid_process(const struct record *record)
+{
+	return record->type == RECORD_PROCESS &&
+	       clock_is_sound(&record->process.clock, record->ticks) &&
+	       clock_is_sound(&record->process.clock, record->process.begin_ticks);
+}
+
+bool record_read_start(const void *records, size_t size, struct stream_start *start)
+{
+	struct record_cursor cursor = { records, (const uint8_t *)records + size, 0 };
+	struct record record;
+
+	if (record_read(&cursor, &record) || !record_is_valid_process(&record))
+		return false;
+	*start = (struct stream_start){ record.process, { .previous_stream = TRACE_NO_STREAM } };
+	if (!record_read(&cursor, &record) && record.type == RECORD_MODE)
+		start->mode = record.mode;
+	return true;
 }

@@ -25,19 +25,43 @@ enum {
 	PROCESS_STRINGS,
 };
 
+/* What a record does to its thread's stack of open calls. */
+enum record_effect {
+	EFFECT_NONE,
+	EFFECT_PUSH,
+	EFFECT_REENTER, /* a call counts, but the stack stays as it is */
+	EFFECT_POP,
+	EFFECT_POP_ALL,
+};
+
+/* After its header, a record has a fixed part, then either a block of bytes or strings. */
+struct record_layout {
+	uint8_t first_version; /* the format that introduced the type; 0 if there is no such type */
+	uint8_t fixed_bytes;
+	uint8_t strings;
+	bool has_bytes; /* the fixed part ends with their count, in 16 bits */
+	enum record_effect effect;
+};
+
+/* Returns NULL if `type` is no enum trace_record_type. */
+const struct record_layout *record_layout(uint64_t type);
+
 struct record {
+	const struct record_layout *layout;
 	enum trace_record_type type;
 	uint64_t ticks;
 	union {
-		uint64_t number; /* the site, tid, pause, instructions or size of the caption */
+		uint64_t number; /* the site, tid, pause or count of instructions */
 		struct trace_function function;
 		struct trace_site site;
 		struct trace_process process;
 		struct trace_mode mode;
 		struct trace_block block;
 		struct trace_cost cost;
+		struct trace_extension extension;
 	};
-	const uint8_t *caption;
+	const uint8_t *bytes; /* if layout->has_bytes */
+	uint16_t size;
 	const char *strings[FUNCTION_STRINGS];
 };
 
@@ -56,5 +80,17 @@ static inline uint64_t record_short_time(uint64_t ticks_before, uint32_t header)
 
 /* Reads a record and moves past it. Returns NULL, or what is wrong with it. */
 const char *record_read(struct record_cursor *cursor, struct record *record);
+
+/* Whether the record is a RECORD_PROCESS with a usable clock, as a stream's first must be. */
+bool record_is_valid_process(const struct record *record);
+
+/* What a stream begins with. Without a record of its own, the mode is the default. */
+struct stream_start {
+	struct trace_process process;
+	struct trace_mode mode;
+};
+
+/* Reads the start of a stream's first packet. Returns false if it has no valid process. */
+bool record_read_start(const void *records, size_t size, struct stream_start *start);
 
 #endif

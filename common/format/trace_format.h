@@ -139,7 +139,21 @@ enum trace_record_type {
 	RECORD_FREE,     /* struct trace_block: any thread of the process may have allocated it */
 	RECORD_INSTRUCTIONS, /* u32 count: the innermost call has executed so many more */
 	RECORD_COST,         /* struct trace_cost: replaces the process's, for this thread */
+	RECORD_EXTENSION,    /* struct trace_extension, then its bytes; since format 2 */
 };
+
+/*
+ * An extension carries its length, so a reader can skip or pass on a kind that it does not know.
+ * docs/trace-format.md says when a new kind needs no new format version. Numbers are never reused.
+ */
+enum trace_extension_kind {
+	EXTENSION_INSPECT = 1, /* a value from CTRACE_INSPECT; only in the C API's streams */
+};
+
+struct trace_extension {
+	uint16_t kind;
+	uint16_t size; /* of the bytes that follow */
+} TRACE_PACKED;
 
 enum trace_function_flag {
 	FUNCTION_HIGHLIGHT = 1 << 0,

@@ -238,26 +238,42 @@ static void charge(struct consumer *self, struct thread *thread, enum measure me
 		filtering->next->charge(filtering->next, thread, measure, amount, time_ns);
 }
 
-static void instant(struct consumer *self, struct thread *thread, const struct instant *given)
+/* Returns whether an event between calls is kept, and if so sets its depth among the kept calls. */
+static bool place_event(struct filtering *filtering, struct thread *thread, uint64_t time_ns,
+			uint32_t *depth)
 {
-	struct filtering *filtering = (struct filtering *)self;
 	struct filtered_thread *state = filtering->threads->pdata[thread->index];
 
 	if (!state || state->excluded ||
-	    (given->pause_ns && given->pause_ns < filtering->filter.min_duration_ns) ||
 	    ((filtering->filter.inside || filtering->filter.groups) && !state->calls->len) ||
-	    given->time_ns < state->range_begin.true_ns ||
-	    given->time_ns >= state->range_end.true_ns)
-		return;
-
-	struct instant placed = *given;
-
-	/* An instant keeps the calls around it, however short. */
+	    time_ns < state->range_begin.true_ns || time_ns >= state->range_end.true_ns)
+		return false;
+	/* The event keeps the calls around it, however short. */
 	if (state->latest.true_ns < state->range_begin.true_ns)
 		move_to(state,
 			(struct moment){ state->range_begin.true_ns, state->latest.corrected_ns });
 	enter_waiting(filtering, thread, state);
-	placed.depth = state->entered;
+	*depth = state->entered;
+	return true;
+}
+
+static void extension(struct consumer *self, struct thread *thread, const struct extension *given)
+{
+	struct filtering *filtering = (struct filtering *)self;
+	struct extension placed = *given;
+
+	if (place_event(filtering, thread, given->time_ns, &placed.depth))
+		filtering->next->extension(filtering->next, thread, &placed);
+}
+
+static void instant(struct consumer *self, struct thread *thread, const struct instant *given)
+{
+	struct filtering *filtering = (struct filtering *)self;
+	struct instant placed = *given;
+
+	if ((given->pause_ns && given->pause_ns < filtering->filter.min_duration_ns) ||
+	    !place_event(filtering, thread, given->time_ns, &placed.depth))
+		return;
 	(given->pause_ns ? filtering->next->pause : filtering->next->instant)(filtering->next,
 									      thread, &placed);
 }
@@ -322,6 +338,7 @@ struct consumer *filter_open(const struct filter *filter, struct consumer *next)
 			      .leave = leave,
 			      .instant = next->instant ? instant : NULL,
 			      .pause = next->pause ? instant : NULL,
+			      .extension = next->extension ? extension : NULL,
 			      .charge = charge,
 			      .clone = next->clone ? clone_consumer : NULL,
 			      .merge = merge,

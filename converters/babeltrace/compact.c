@@ -1,5 +1,6 @@
 #include "converters/babeltrace/compact.h"
 
+#include "common/format/record.h"
 #include "converters/model/decoder.h"
 #include "converters/readers/ctf/status.h"
 #include "converters/readers/lttng/fields.h"
@@ -116,11 +117,12 @@ static void take_event(struct compact *compact, struct compact_stream *stream,
 	const bt_event *event = bt_message_event_borrow_event_const(message);
 	const bt_field *fields = bt_event_borrow_payload_field_const(event);
 	uint64_t type = bt_event_class_get_id(bt_event_borrow_class_const(event));
+	const struct record_layout *layout = record_layout(type);
 
 	stream->ticks = bt_clock_snapshot_get_value(
 		bt_message_event_borrow_default_clock_snapshot_const(message));
-	stream->may_wait = type == RECORD_ENTRY || type == RECORD_WIDE_ENTRY ||
-			   type == RECORD_REENTRY || type == RECORD_RESUME;
+	stream->may_wait =
+		layout && (layout->effect == EFFECT_PUSH || layout->effect == EFFECT_REENTER);
 	if (stream->may_wait && !g_ptr_array_find(compact->entered, stream, NULL))
 		g_ptr_array_add(compact->entered, stream);
 	if (type == RECORD_MODE)
@@ -156,11 +158,14 @@ static void begin_stream(struct compact *compact, const bt_stream *source)
 	    !bt_stream_class_borrow_default_clock_class_const(bt_stream_borrow_class_const(source)))
 		return;
 	struct compact_stream *stream = g_new0(struct compact_stream, 1);
+	uint64_t version = environment_number(trace, "ctrace_format");
 
 	compact->found = true;
-	if (TRACE_FORMAT_IS_KNOWN(environment_number(trace, "ctrace_format")))
+	if (TRACE_FORMAT_IS_KNOWN(version))
 		stream->decoder = decoder_new(compact->run, compact->trace, compact->consumer);
-	if (!stream->decoder)
+	if (stream->decoder)
+		decoder_set_version(stream->decoder, version);
+	else
 		run_lose(compact->run, "a file trace is in a newer format; upgrade ctrace");
 	g_hash_table_insert(compact->streams, (void *)source, stream);
 }

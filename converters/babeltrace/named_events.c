@@ -1,6 +1,6 @@
 #include "converters/babeltrace/named_events.h"
 
-/* A field's name follows a letter for its type: text, unsigned or hexadecimal. */
+/* A field's name follows a letter for its type: text, unsigned, hexadecimal or bytes. */
 #define FIRST_CALL_FIELDS "upid", "utid", "xframe", "tfunction", "tfile", "uline", "tgroups"
 #define LAST_CALL_FIELDS                                                                           \
 	"udepth", "xcall", "tsource_name", "tbare_name", "xsource_hash", "uis_static",             \
@@ -16,22 +16,14 @@ static const char *const thread_fields[] = { "upid",     "utid",          "tthre
 					     "tprogram", "tcommand_line", "uparent_pid",
 					     "ximage",   "xmodes",        "toptions",
 					     NULL };
-static const char *const measure_fields[] = { "upid", "utid", "uamount", "xcall", NULL };
+static const char *const amount_fields[] = { "upid", "utid", "uamount", "xcall", NULL };
+static const char *const extension_fields[] = { "upid", "utid", "ukind", "bbytes", "xcall", NULL };
 static const char *const warning_fields[] = { "ttext", "ucalls_missing", NULL };
 
-static const struct {
-	const char *name;
-	const char *const *fields;
-} kinds[NAMED_KINDS] = {
-	[NAMED_ENTRY] = { "ctrace:function_entry", opening_fields },
-	[NAMED_RESUME] = { "ctrace:function_resume", opening_fields },
-	[NAMED_EXIT] = { "ctrace:function_exit", closing_fields },
-	[NAMED_SUSPEND] = { "ctrace:function_suspend", closing_fields },
-	[NAMED_ALLOCATE] = { "ctrace:allocate", measure_fields },
-	[NAMED_FREE] = { "ctrace:free", measure_fields },
-	[NAMED_INSTRUCTIONS] = { "ctrace:instructions", measure_fields },
-	[NAMED_THREAD] = { "ctrace:thread", thread_fields },
-	[NAMED_WARNING] = { "ctrace:warning", warning_fields },
+static const char *const *const field_lists[] = {
+	[FIELDS_OPENING] = opening_fields, [FIELDS_CLOSING] = closing_fields,
+	[FIELDS_AMOUNT] = amount_fields,   [FIELDS_EXTENSION] = extension_fields,
+	[FIELDS_THREAD] = thread_fields,   [FIELDS_WARNING] = warning_fields,
 };
 
 struct named_events {
@@ -48,21 +40,34 @@ struct filler {
 	uint64_t next;
 };
 
+static bt_field_class *make_field_class(bt_trace_class *trace_class, char type)
+{
+	if (type == 't')
+		return bt_field_class_string_create(trace_class);
+	bt_field_class *integer = bt_field_class_integer_unsigned_create(trace_class);
+
+	if (type == 'x')
+		bt_field_class_integer_set_preferred_display_base(
+			integer, BT_FIELD_CLASS_INTEGER_PREFERRED_DISPLAY_BASE_HEXADECIMAL);
+	if (type != 'b')
+		return integer;
+	bt_field_class_integer_set_field_value_range(integer, CHAR_BIT);
+	bt_field_class *array = bt_field_class_array_dynamic_create(trace_class, integer, NULL);
+
+	bt_field_class_put_ref(integer);
+	return array;
+}
+
 static bt_event_class *make_class(const struct named_events *events, enum named_kind kind)
 {
+	const struct named_layout *layout = &named_layouts[kind];
 	bt_event_class *class = bt_event_class_create(events->stream_class);
 	bt_field_class *payload = bt_field_class_structure_create(events->trace_class);
 
-	bt_event_class_set_name(class, kinds[kind].name);
-	for (const char *const *field = kinds[kind].fields; *field; field++) {
-		bt_field_class *member =
-			**field == 't'
-				? bt_field_class_string_create(events->trace_class)
-				: bt_field_class_integer_unsigned_create(events->trace_class);
+	bt_event_class_set_name(class, layout->name);
+	for (const char *const *field = field_lists[layout->fields]; *field; field++) {
+		bt_field_class *member = make_field_class(events->trace_class, **field);
 
-		if (**field == 'x')
-			bt_field_class_integer_set_preferred_display_base(
-				member, BT_FIELD_CLASS_INTEGER_PREFERRED_DISPLAY_BASE_HEXADECIMAL);
 		bt_field_class_structure_append_member(payload, *field + 1, member);
 		bt_field_class_put_ref(member);
 	}
@@ -122,45 +127,56 @@ static bt_stream *stream_of(struct named_events *events, const char *host, GQueu
 	return stream;
 }
 
+static bt_field *next_field(struct filler *filler)
+{
+	return bt_field_structure_borrow_member_field_by_index(filler->payload, filler->next++);
+}
+
 static void number(struct filler *filler, uint64_t value)
 {
-	bt_field_integer_unsigned_set_value(
-		bt_field_structure_borrow_member_field_by_index(filler->payload, filler->next++),
-		value);
+	bt_field_integer_unsigned_set_value(next_field(filler), value);
 }
 
 /* Python's bindings cannot return a string that is not UTF-8. */
 static void text(struct filler *filler, const char *value)
 {
-	g_autofree char *mended =
+	g_autofree char *repaired =
 		value && !g_utf8_validate(value, -1, NULL) ? g_utf8_make_valid(value, -1) : NULL;
 
-	bt_field_string_set_value(
-		bt_field_structure_borrow_member_field_by_index(filler->payload, filler->next++),
-		mended  ? mended
-		: value ? value
-			: "");
+	bt_field_string_set_value(next_field(filler), repaired ?: value ?: "");
+}
+
+static void bytes(struct filler *filler, const uint8_t *values, size_t count)
+{
+	bt_field *array = next_field(filler);
+
+	if (bt_field_array_dynamic_set_length(array, count))
+		g_error("out of memory");
+	for (size_t i = 0; i < count; i++)
+		bt_field_integer_unsigned_set_value(
+			bt_field_array_borrow_element_field_by_index(array, i), values[i]);
 }
 
 static void fill_call(struct filler *to, const struct named_event *event)
 {
 	const struct function *function = event->site->function;
+	bool opens = named_layouts[event->kind].fields == FIELDS_OPENING;
 
 	number(to, 0); /* records hold no frame address */
 	text(to, function->name);
 	text(to, function->file);
 	number(to, function->line);
 	text(to, function->groups);
-	if (kinds[event->kind].fields == opening_fields) {
+	if (opens) {
 		text(to, function->symbol);
 		number(to, !!(function->flags & FUNCTION_HIGHLIGHT));
 		text(to, event->site->file);
 		number(to, event->site->line);
 		text(to, event->text);
-		number(to, event->flag);
+		number(to, !!(event->flags & CALL_REENTRY));
 		number(to, event->caller);
 	} else {
-		number(to, event->flag);
+		number(to, !!(event->flags & CALL_INFERRED));
 	}
 	number(to, event->depth);
 	number(to, event->serial);
@@ -171,33 +187,17 @@ static void fill_call(struct filler *to, const struct named_event *event)
 	number(to, !!(function->flags & FUNCTION_STATIC));
 	number(to, !!(function->flags & FUNCTION_MEMBER));
 	number(to, event->program_ns);
-	if (kinds[event->kind].fields == opening_fields) {
+	if (opens) {
 		text(to, function->path);
 		number(to, function->flags >> FUNCTION_INLINE_SCOPES_SHIFT);
 	}
 }
 
-static void fill(struct filler *to, const struct named_event *event)
+static void fill_thread(struct filler *to, const struct thread *thread)
 {
-	if (!event->thread) {
-		text(to, event->text);
-		number(to, event->flag);
-		return;
-	}
-	const struct process *process = event->thread->process;
+	const struct process *process = thread->process;
 
-	number(to, process->pid);
-	number(to, event->thread->tid);
-	if (kinds[event->kind].fields == measure_fields) {
-		number(to, event->amount);
-		number(to, event->serial);
-		return;
-	}
-	if (event->kind != NAMED_THREAD) {
-		fill_call(to, event);
-		return;
-	}
-	text(to, event->thread->name);
+	text(to, thread->name);
 	text(to, process->program);
 	text(to, process->command_line);
 	number(to, process->parent_pid);
@@ -206,18 +206,43 @@ static void fill(struct filler *to, const struct named_event *event)
 	text(to, process->options);
 }
 
-void named_events_add(struct named_events *events, const struct named_event *event, int64_t unix_ns,
-		      GQueue *out)
+static void fill(struct filler *to, const struct thread *thread, const struct named_event *event)
 {
-	bt_stream *stream =
-		stream_of(events, event->thread ? event->thread->process->host : "", out);
-	bt_message *message = bt_message_event_create_with_default_clock_snapshot(
-		events->iterator, events->classes[event->kind], stream, unix_ns);
+	if (!thread) {
+		text(to, event->text);
+		number(to, event->calls_missing);
+		return;
+	}
+	number(to, thread->process->pid);
+	number(to, thread->tid);
+	switch (named_layouts[event->kind].fields) {
+	case FIELDS_AMOUNT:
+		number(to, event->block.bytes);
+		number(to, event->serial);
+		break;
+	case FIELDS_EXTENSION:
+		number(to, event->extension.kind);
+		bytes(to, event->extension.bytes, event->extension.size);
+		number(to, event->serial);
+		break;
+	case FIELDS_THREAD:
+		fill_thread(to, thread);
+		break;
+	default:
+		fill_call(to, event);
+	}
+}
 
-	fill(
-		&(struct filler){
-			bt_event_borrow_payload_field(bt_message_event_borrow_event(message)), 0 },
-		event);
+void named_events_add(struct named_events *events, const struct thread *thread,
+		      const struct named_event *event, GQueue *out)
+{
+	bt_stream *stream = stream_of(events, thread ? thread->process->host : "", out);
+	bt_message *message = bt_message_event_create_with_default_clock_snapshot(
+		events->iterator, events->classes[event->kind], stream, event->time_ns);
+	struct filler to = { bt_event_borrow_payload_field(bt_message_event_borrow_event(message)),
+			     0 };
+
+	fill(&to, thread, event);
 	g_queue_push_tail(out, message);
 }
 

@@ -23,6 +23,7 @@ struct pending {
 	uint64_t arrival;
 	const bt_message *message;
 	struct chunk *chunk;
+	const struct thread *thread; /* of the event */
 	struct named_event event;
 };
 
@@ -70,19 +71,22 @@ static void hold(struct unpacker *unpacker, struct pending pending)
 	unpacker->waiting++;
 }
 
-static void hold_event(struct unpacker *unpacker, struct named_event event, uint64_t unix_ns)
+static void hold_event(struct consumer *self, const struct thread *thread, struct named_event event)
 {
-	hold(unpacker, (struct pending){ .unix_ns = (int64_t)unix_ns, .event = event });
+	named_event_keep(&event);
+	hold((struct unpacker *)self, (struct pending){ .unix_ns = (int64_t)event.time_ns,
+							.thread = thread,
+							.event = event });
 }
 
-static struct unpacked_thread *introduce(struct unpacker *unpacker, struct thread *thread,
+/* Sends the event `thread` before a thread's first event, and again when its mode changes. */
+static struct unpacked_thread *introduce(struct consumer *self, struct thread *thread,
 					 uint64_t unix_ns)
 {
 	struct unpacked_thread *state = thread->data;
 
 	if (!state || state->mode != thread->process->mode)
-		hold_event(unpacker, (struct named_event){ .kind = NAMED_THREAD, .thread = thread },
-			   unix_ns);
+		hold_event(self, thread, (struct named_event){ NAMED_THREAD, .time_ns = unix_ns });
 	if (!state)
 		thread->data = state = g_new0(struct unpacked_thread, 1);
 	state->mode = thread->process->mode;
@@ -92,40 +96,39 @@ static struct unpacked_thread *introduce(struct unpacker *unpacker, struct threa
 static void charge(struct consumer *self, struct thread *thread, enum measure measure,
 		   int64_t amount, uint64_t unix_ns)
 {
-	struct unpacker *unpacker = (struct unpacker *)self;
-	struct named_event event = { .thread = thread, .amount = amount };
+	for (enum named_kind kind = 0; kind < NAMED_KINDS; kind++)
+		if (named_layouts[kind].fields == FIELDS_AMOUNT &&
+		    named_layouts[kind].measure == measure)
+			hold_event(self, thread,
+				   (struct named_event){
+					   kind,
+					   .serial = introduce(self, thread, unix_ns)->innermost,
+					   .time_ns = unix_ns, .block.bytes = amount });
+}
 
-	if (measure == MEASURE_ALLOCATED)
-		event.kind = NAMED_ALLOCATE;
-	else if (measure == MEASURE_FREED)
-		event.kind = NAMED_FREE;
-	else if (measure == MEASURE_INSTRUCTIONS)
-		event.kind = NAMED_INSTRUCTIONS;
-	else
-		return;
-	event.serial = introduce(unpacker, thread, unix_ns)->innermost;
-	hold_event(unpacker, event, unix_ns);
+static void extension(struct consumer *self, struct thread *thread, const struct extension *given)
+{
+	hold_event(
+		self, thread,
+		(struct named_event){ NAMED_EXTENSION,
+				      .serial = introduce(self, thread, given->time_ns)->innermost,
+				      .time_ns = given->time_ns, .extension = *given });
 }
 
 static void enter(struct consumer *self, struct thread *thread, struct call *call)
 {
-	struct unpacker *unpacker = (struct unpacker *)self;
-	struct unpacked_thread *state = introduce(unpacker, thread, call->begin_ns);
+	struct unpacked_thread *state = introduce(self, thread, call->begin_ns);
 	char caption[CALL_CAPTION_BYTES];
 
 	call->data.number = state->innermost = ++state->serial;
-	hold_event(unpacker,
-		   (struct named_event){ .kind = call->flags & CALL_RESUMED ? NAMED_RESUME
-									    : NAMED_ENTRY,
-					 .depth = call->depth,
-					 .flag = call->flags & CALL_REENTRY,
-					 .thread = thread,
-					 .site = call->site,
+	hold_event(self, thread,
+		   (struct named_event){ call->flags & CALL_RESUMED ? NAMED_RESUME : NAMED_ENTRY,
+					 .depth = call->depth, .flags = call->flags & CALL_REENTRY,
 					 .serial = call->data.number,
 					 .caller = call->depth ? call_parent(call)->data.number : 0,
-					 .program_ns = call->corrected_begin_ns,
-					 .text = g_strdup(call_caption(call, caption)) },
-		   call->begin_ns);
+					 .time_ns = call->begin_ns,
+					 .program_ns = call->corrected_begin_ns, .site = call->site,
+					 .text = call_caption(call, caption) });
 }
 
 static void leave(struct consumer *self, struct thread *thread, struct call *call)
@@ -135,16 +138,12 @@ static void leave(struct consumer *self, struct thread *thread, struct call *cal
 	state->innermost = call->depth ? call_parent(call)->data.number : 0;
 	if (call->flags & CALL_UNFINISHED)
 		return;
-	hold_event((struct unpacker *)self,
-		   (struct named_event){ .kind = call->flags & CALL_SUSPENDED ? NAMED_SUSPEND
-									      : NAMED_EXIT,
-					 .depth = call->depth,
-					 .flag = call->flags & CALL_INFERRED,
-					 .thread = thread,
-					 .site = call->site,
-					 .serial = call->data.number,
-					 .program_ns = call->corrected_begin_ns + call->total_ns },
-		   call->end_ns);
+	hold_event(self, thread,
+		   (struct named_event){ call->flags & CALL_SUSPENDED ? NAMED_SUSPEND : NAMED_EXIT,
+					 .depth = call->depth, .flags = call->flags & CALL_INFERRED,
+					 .serial = call->data.number, .time_ns = call->end_ns,
+					 .program_ns = call->corrected_begin_ns + call->total_ns,
+					 .site = call->site });
 }
 
 struct unpacker *unpacker_new(bt_self_message_iterator *iterator)
@@ -157,7 +156,9 @@ struct unpacker *unpacker_new(bt_self_message_iterator *iterator)
 	struct unpacker *unpacker = g_new0(struct unpacker, 1);
 
 	trace->has_origin = true; /* of 0, so that calls' times are Unix times */
-	unpacker->consumer = (struct consumer){ .enter = enter, .leave = leave, .charge = charge };
+	unpacker->consumer = (struct consumer){
+		.enter = enter, .leave = leave, .charge = charge, .extension = extension
+	};
 	unpacker->run = run;
 	unpacker->compact = compact_new(run, trace, &unpacker->consumer);
 	unpacker->packed = packed_new(run, trace, &unpacker->consumer);
@@ -243,7 +244,7 @@ static struct pending *take_first(struct unpacker *unpacker, int64_t due_ns)
 	return pending;
 }
 
-static void release(struct unpacker *unpacker, const struct pending *pending)
+static void release(struct unpacker *unpacker, struct pending *pending)
 {
 	if (pending->chunk) {
 		packed_decode(unpacker->packed, pending->chunk);
@@ -252,12 +253,13 @@ static void release(struct unpacker *unpacker, const struct pending *pending)
 	if (!pending->message && pending->unix_ns < unpacker->sent_ns)
 		run_warn(unpacker->run, "some calls came too late to keep their place in time");
 	unpacker->sent_ns = MAX(unpacker->sent_ns, pending->unix_ns);
+	pending->event.time_ns = unpacker->sent_ns;
 	if (pending->message)
 		g_queue_push_tail(&unpacker->out, (void *)pending->message);
 	else
-		named_events_add(unpacker->events, &pending->event, unpacker->sent_ns,
+		named_events_add(unpacker->events, pending->thread, &pending->event,
 				 &unpacker->out);
-	g_free(pending->event.text);
+	named_event_release(&pending->event);
 }
 
 /* Returns false if there is nothing to do until more has come. */
@@ -270,10 +272,11 @@ static bool take_step(struct unpacker *unpacker)
 		packed_finish(g_steal_pointer(&unpacker->packed));
 	if (unpacker->warnings_sent < run->warning_count && (unpacker->sent_ns || has_ended)) {
 		struct named_event warning = { .kind = NAMED_WARNING,
-					       .flag = !run->complete,
+					       .time_ns = unpacker->sent_ns,
+					       .calls_missing = !run->complete,
 					       .text = run->warnings[unpacker->warnings_sent++] };
 
-		named_events_add(unpacker->events, &warning, unpacker->sent_ns, &unpacker->out);
+		named_events_add(unpacker->events, NULL, &warning, &unpacker->out);
 		return true;
 	}
 	g_autofree struct pending *pending = take_first(unpacker, unpacker->due_ns);
@@ -305,7 +308,7 @@ void unpacker_free(struct unpacker *unpacker)
 		if (pending->chunk)
 			chunk_free(pending->chunk);
 		bt_message_put_ref(pending->message);
-		g_free(pending->event.text);
+		named_event_release(&pending->event);
 	}
 	while (unpacker->out.length)
 		bt_message_put_ref(g_queue_pop_head(&unpacker->out));

@@ -115,6 +115,15 @@ struct instant {
 	} * fields;
 };
 
+/* A RECORD_EXTENSION. A consumer ignores the kinds that it does not know. */
+struct extension {
+	uint16_t kind; /* enum trace_extension_kind */
+	uint16_t size;
+	uint32_t depth;       /* that a call made now would have; the tracker fills it in */
+	uint64_t time_ns;     /* true */
+	const uint8_t *bytes; /* not aligned */
+};
+
 struct plain_records;
 
 /*
@@ -123,7 +132,7 @@ struct plain_records;
  * Within a thread, entries and ends come in order of time and nest perfectly, and every call that
  * is entered is ended. Threads come one after another from files but interleaved from LTTng, so
  * keep what is a thread's in thread.data. A thread that has ended may begin again, later in time.
- * A pointer to a call or an instant is good only during the callback.
+ * A pointer to a call, an instant or an extension is good only during the callback.
  */
 struct consumer {
 	void (*begin_thread)(struct consumer *self, struct thread *thread);
@@ -132,6 +141,8 @@ struct consumer {
 	void (*instant)(struct consumer *self, struct thread *thread,
 			const struct instant *instant);
 	void (*pause)(struct consumer *self, struct thread *thread, const struct instant *pause);
+	void (*extension)(struct consumer *self, struct thread *thread,
+			  const struct extension *extension);
 	/*
 	 * An amount falls to the thread's innermost call, if there is one. Those of MEASURE_NET are
 	 * the heap's changes. A consumer that passes calls on must pass these on too.

@@ -14,6 +14,7 @@ struct decoder {
 	struct consumer *consumer;
 	void (*describe)(void *context, struct thread *thread);
 	void *context;
+	uint32_t version;
 
 	struct process *process;
 	struct trace_clock clock;
@@ -56,6 +57,7 @@ struct decoder *decoder_new(struct run *run, struct trace *trace, struct consume
 		decoder->run = run;
 		decoder->trace = trace;
 		decoder->consumer = consumer;
+		decoder->version = TRACE_FORMAT_VERSION;
 	}
 	return decoder;
 }
@@ -65,6 +67,11 @@ void decoder_on_thread(struct decoder *decoder,
 {
 	decoder->describe = describe;
 	decoder->context = context;
+}
+
+void decoder_set_version(struct decoder *decoder, uint32_t version)
+{
+	decoder->version = version;
 }
 
 void decoder_allow_gaps(struct decoder *decoder)
@@ -90,33 +97,13 @@ struct thread *decoder_thread(const struct decoder *decoder)
 	return decoder->thread;
 }
 
-static bool is_sound_process(const struct record *record)
-{
-	return record->type == RECORD_PROCESS &&
-	       clock_is_sound(&record->process.clock, record->ticks) &&
-	       clock_is_sound(&record->process.clock, record->process.begin_ticks);
-}
-
-bool decoder_peek(const void *records, size_t size, struct stream_start *start)
-{
-	struct record_cursor cursor = { records, (const uint8_t *)records + size, 0 };
-	struct record record;
-
-	if (record_read(&cursor, &record) || !is_sound_process(&record))
-		return false;
-	*start = (struct stream_start){ record.process, { .previous_stream = TRACE_NO_STREAM } };
-	if (!record_read(&cursor, &record) && record.type == RECORD_MODE)
-		start->mode = record.mode;
-	return true;
-}
-
 static const char *define_process(struct decoder *decoder, const struct record *record)
 {
 	const struct trace_process *defined = &record->process;
 	const struct trace_clock *clock = &defined->clock;
 	struct trace *trace = decoder->trace;
 
-	if (!is_sound_process(record))
+	if (!record_is_valid_process(record))
 		return "the stream does not begin with its process";
 
 	struct process like = {
@@ -321,11 +308,13 @@ static const char *apply_to_thread(struct decoder *decoder, const struct record 
 
 static const char *apply(struct decoder *decoder, const struct record *record)
 {
+	if (record->layout->first_version > decoder->version)
+		return "a record is of no known type";
 	if (decoder->process && record->ticks > decoder->last_sound_ticks)
 		return "a time is out of range";
 	if (record->type == RECORD_CAPTION && decoder->waiting.site) {
-		decoder->waiting.caption = record->caption;
-		decoder->waiting.caption_size = record->number;
+		decoder->waiting.caption = record->bytes;
+		decoder->waiting.caption_size = record->size;
 	}
 
 	const char *fault = enter_waiting(decoder);
@@ -356,6 +345,15 @@ static const char *apply(struct decoder *decoder, const struct record *record)
 			tracker_pause(decoder->tracker,
 				      clock_duration_ns(&decoder->clock, record->number),
 				      current_ns(decoder));
+		return NULL;
+	case RECORD_EXTENSION:
+		/* Before the first thread there is nobody to hand it to, so it is skipped. */
+		if (decoder->tracker)
+			tracker_extension(decoder->tracker,
+					  (struct extension){ .kind = record->extension.kind,
+							      .size = record->size,
+							      .bytes = record->bytes,
+							      .time_ns = current_ns(decoder) });
 		return NULL;
 	default:
 		return decoder->tracker ? apply_to_thread(decoder, record)

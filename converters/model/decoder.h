@@ -14,6 +14,9 @@ struct decoder *decoder_new(struct run *run, struct trace *trace, struct consume
 void decoder_on_thread(struct decoder *decoder,
 		       void (*describe)(void *context, struct thread *thread), void *context);
 
+/* For a stream in an older format, in which the record types of newer formats are damage. */
+void decoder_set_version(struct decoder *decoder, uint32_t version);
+
 /* Lets definitions skip numbers, repeat and come in any order, as in a part of a stream. */
 void decoder_allow_gaps(struct decoder *decoder);
 
@@ -36,14 +39,5 @@ struct thread *decoder_thread(const struct decoder *decoder);
 
 /* Ends open calls as unfinished, at `end_ns` or the last record if that is later, and frees. */
 void decoder_finish(struct decoder *decoder, uint64_t end_ns);
-
-/* What a stream begins with. Without a record of its own, the mode is the default. */
-struct stream_start {
-	struct trace_process process;
-	struct trace_mode mode;
-};
-
-/* Returns false unless the process is there and sound. */
-bool decoder_peek(const void *records, size_t size, struct stream_start *start);
 
 #endif

@@ -334,6 +334,13 @@ void tracker_instant(struct tracker *tracker, const struct instant *instant)
 		tracker->consumer->instant(tracker->consumer, tracker->thread, &placed);
 }
 
+void tracker_extension(struct tracker *tracker, struct extension extension)
+{
+	extension.depth = tracker->position.innermost - tracker->stack;
+	if (tracker->consumer->extension)
+		tracker->consumer->extension(tracker->consumer, tracker->thread, &extension);
+}
+
 struct call *tracker_innermost(struct tracker *tracker)
 {
 	return tracker->position.innermost == tracker->stack ? NULL : tracker->position.innermost;

@@ -55,6 +55,7 @@ void tracker_allocate(struct tracker *tracker, const struct trace_block *block, 
 void tracker_release(struct tracker *tracker, const struct trace_block *block, uint64_t now_ns);
 
 void tracker_instant(struct tracker *tracker, const struct instant *instant);
+void tracker_extension(struct tracker *tracker, struct extension extension);
 
 /* The innermost open call, or NULL. Good until the next event. */
 struct call *tracker_innermost(struct tracker *tracker);

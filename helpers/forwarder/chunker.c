@@ -139,21 +139,15 @@ static bool follow(struct chunker *chunker, const struct record *record, const u
 		   const uint8_t *end)
 {
 	struct definition defined = { .last_chunk = chunker->number };
+	enum record_effect effect = record->layout->effect;
 
-	switch (record->type) {
-	case RECORD_ENTRY:
-	case RECORD_WIDE_ENTRY:
-	case RECORD_REENTRY:
-	case RECORD_RESUME:
+	if (effect == EFFECT_PUSH || effect == EFFECT_REENTER)
 		return enter(chunker, record->number, record->type);
-	case RECORD_EXIT:
-	case RECORD_INFERRED_EXIT:
-	case RECORD_SUSPEND:
+	if (effect == EFFECT_POP)
 		chunker->depth -= chunker->depth > 0;
-		return true;
-	case RECORD_THREAD_END:
+	if (effect == EFFECT_POP_ALL)
 		chunker->depth = 0;
-		return true;
+	switch (record->type) {
 	case RECORD_PROCESS:
 		if (!clock_is_sound(&record->process.clock, record->ticks))
 			return false;

@@ -12,7 +12,7 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "converters/model/decoder.h"
+#include "common/format/record.h"
 #include "helpers/observer/role_lock.h"
 
 enum {
@@ -75,8 +75,9 @@ static void find_writer(struct sampled_file *file)
 	close(fd);
 	if (bytes > (ssize_t)sizeof head.packet &&
 	    head.packet.content_bits / 8 > sizeof head.packet &&
-	    decoder_peek(head.records,
-			 MIN(bytes, head.packet.content_bits / 8) - sizeof head.packet, &start)) {
+	    record_read_start(head.records,
+			      MIN(bytes, head.packet.content_bits / 8) - sizeof head.packet,
+			      &start)) {
 		file->pid = start.process.pid;
 		file->image = start.process.begin_ticks;
 	}

@@ -33,7 +33,7 @@ static GString *sound_stream(void)
 			  &(struct function){ .groups = "g,h", .caption_template = "#{s}" });
 	synthetic_stream(trace, "a{ alloc=1,8 @5 b:3{ free=1,8 executed=3 @20 +b{ c(x){ ^a @30 } "
 				"}? } | pause=2 cost=1,4 @40000 ~b{ }~ end "
-				"thread=7 a{ @40010 b:3{");
+				"thread=7 extension=9,0 a{ extension=1,5 @40010 b:3{");
 	g_file_get_contents(path, &bytes, &size, NULL);
 	synthetic_free(trace);
 	return g_string_new_len(bytes, size);

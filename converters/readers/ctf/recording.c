@@ -6,6 +6,7 @@
 
 #include "common/base/units.h"
 #include "common/format/clock.h"
+#include "common/format/record.h"
 #include "converters/model/schedule.h"
 #include "converters/readers/ctf/folder.h"
 #include "converters/readers/ctf/shards.h"
@@ -30,6 +31,7 @@ struct listed_stream {
 
 struct recording {
 	char *folder;
+	uint32_t version; /* of the format */
 	struct run *run;
 	struct trace *trace;
 	struct status status;
@@ -100,6 +102,7 @@ static int read_side_files(struct recording *recording, struct error *error)
 	if (!version && result < 0)
 		return error_set(error, 0, "cannot read %s/%s (%s), nor the %s beside it", folder,
 				 TRACE_STATUS_FILE, cause.message, TRACE_METADATA_FILE);
+	recording->version = stated;
 	if (!version)
 		run_warn(recording->run, "%s/%s is missing or damaged; babeltrace2 will need it",
 			 folder, TRACE_METADATA_FILE);
@@ -132,7 +135,7 @@ static bool peek(const struct recording *recording, struct listed_stream *listed
 	off_t size = lseek(stream.descriptor, 0, SEEK_END);
 
 	close(stream.descriptor);
-	if (!decoder_peek(stream.packet + 1, stream.record_bytes, start))
+	if (!record_read_start(stream.packet + 1, stream.record_bytes, start))
 		return false;
 	listed->bytes = size;
 	listed->begin_ticks = stream.packet->begin_ticks;
@@ -291,6 +294,7 @@ static struct listed_stream *read_chain(struct recording *recording, struct list
 
 	if (!decoder)
 		g_error("out of memory");
+	decoder_set_version(decoder, recording->version);
 	decoder_on_thread(decoder, describe_thread, recording);
 	for (;; listed = listed->next) {
 		sound = listed->is_summary ? decode_summary(recording, listed, decoder, consumer)

@@ -20,7 +20,7 @@ struct lttng_calls {
 	struct trace *trace;
 	char *host;
 	struct consumer *consumer;
-	struct step_faults *faults;
+	struct event_faults *faults;
 	GHashTable *processes; /* by pid */
 	uint64_t images;       /* numbers them, the same in every reading */
 	int64_t lossy_until_unix_ns;
@@ -28,7 +28,7 @@ struct lttng_calls {
 
 struct lttng_calls *lttng_calls_new(struct run *run, struct trace *trace, const char *host,
 				    uint32_t number, struct consumer *consumer,
-				    struct step_faults *faults)
+				    struct event_faults *faults)
 {
 	struct lttng_calls *calls = g_new(struct lttng_calls, 1);
 
@@ -156,35 +156,43 @@ static const struct site *site_of(struct run *run, const bt_field *fields)
 						      .line = field_number(fields, "call_line") }));
 }
 
-void lttng_calls_step(struct lttng_calls *calls, enum step_kind kind, const bt_event *event,
+void lttng_calls_take(struct lttng_calls *calls, enum named_kind kind, const bt_event *event,
 		      int64_t unix_ns)
 {
 	const bt_field *fields = bt_event_borrow_payload_field_const(event);
 	const char *caption = field_text(fields, "caption");
-	struct step step = {
+	struct named_event named = {
 		.kind = kind,
 		.depth = field_number(fields, "depth"),
 		.serial = field_number(fields, "call"),
 		.caller = field_number(fields, "caller"),
 		.time_ns = trace_time(calls->trace, unix_ns),
 		.program_ns = field_number(fields, "program_ns"),
-
-		.caption = *caption ? caption : NULL,
+		.text = *caption ? caption : NULL,
 	};
 	struct seen_thread *thread =
-		thread_of(calls, process_of(calls, event, step.time_ns), event);
+		thread_of(calls, process_of(calls, event, named.time_ns), event);
 	int64_t lossy_until = calls->lossy_until_unix_ns;
+	g_autoptr(GByteArray) bytes = NULL;
 
-	if (kind < STEP_ALLOCATE)
-		step.site = site_of(calls->run, fields);
-	else
-		step.block = (struct trace_block){ field_number(fields, "block"),
-						   field_number(fields, "amount") & MAX_AMOUNT };
-	if (kind == STEP_ENTRY && field_number(fields, "folded"))
-		step.flags = CALL_REENTRY;
-	if (kind == STEP_EXIT && field_number(fields, "inferred"))
-		step.flags = CALL_INFERRED;
-	lttng_thread_take(thread->matcher, step,
+	if (named_layouts[kind].fields == FIELDS_AMOUNT) {
+		named.block = (struct trace_block){ field_number(fields, "block"),
+						    field_number(fields, "amount") & MAX_AMOUNT };
+	} else if (kind == NAMED_EXTENSION) {
+		bytes = g_byte_array_new();
+		field_array(fields, "bytes", 1, bytes);
+		named.extension = (struct extension){ .kind = field_number(fields, "kind"),
+						      .size = MIN(bytes->len, UINT16_MAX),
+						      .time_ns = named.time_ns,
+						      .bytes = bytes->data };
+	} else {
+		named.site = site_of(calls->run, fields);
+	}
+	if (kind == NAMED_ENTRY && field_number(fields, "folded"))
+		named.flags = CALL_REENTRY;
+	if (kind == NAMED_EXIT && field_number(fields, "inferred"))
+		named.flags = CALL_INFERRED;
+	lttng_thread_take(thread->matcher, named,
 			  lossy_until ? trace_time(calls->trace, lossy_until) : 0);
 }
 

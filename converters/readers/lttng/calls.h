@@ -10,9 +10,9 @@ struct lttng_calls;
 /* `number` tells the session from the others in its trace. */
 struct lttng_calls *lttng_calls_new(struct run *run, struct trace *trace, const char *host,
 				    uint32_t number, struct consumer *consumer,
-				    struct step_faults *faults);
+				    struct event_faults *faults);
 
-void lttng_calls_step(struct lttng_calls *calls, enum step_kind kind, const bt_event *event,
+void lttng_calls_take(struct lttng_calls *calls, enum named_kind kind, const bt_event *event,
 		      int64_t unix_ns);
 void lttng_calls_thread(struct lttng_calls *calls, const bt_event *event, int64_t unix_ns);
 void lttng_calls_lose(struct lttng_calls *calls, int64_t until_unix_ns);

@@ -60,7 +60,7 @@ void field_wipe_stale_texts(const bt_field *structure)
 	}
 }
 
-void field_words(const bt_field *structure, const char *name, GByteArray *to)
+void field_array(const bt_field *structure, const char *name, size_t element_bytes, GByteArray *to)
 {
 	const bt_field *array = member(structure, name);
 	uint64_t count =
@@ -70,13 +70,15 @@ void field_words(const bt_field *structure, const char *name, GByteArray *to)
 	if (!count || !is_a(bt_field_array_borrow_element_field_by_index_const(array, 0),
 			    BT_FIELD_CLASS_TYPE_UNSIGNED_INTEGER))
 		return;
-	g_byte_array_set_size(to, start + count * sizeof(uint64_t));
+	/* Storing a whole word each time is faster than a copy of variable size. */
+	g_byte_array_set_size(to, start + count * element_bytes + sizeof(uint64_t));
 	for (uint64_t i = 0; i < count; i++) {
 		uint64_t word = bt_field_integer_unsigned_get_value(
 			bt_field_array_borrow_element_field_by_index_const(array, i));
 
-		memcpy(to->data + start + i * sizeof word, &word, sizeof word);
+		memcpy(to->data + start + i * element_bytes, &word, sizeof word);
 	}
+	g_byte_array_set_size(to, start + count * element_bytes);
 }
 
 static void format_integer(const bt_field *field, GString *to)

@@ -16,8 +16,8 @@ const char *field_text(const bt_field *structure, const char *name);
 /* Makes its empty strings look empty to any reader; see field_string(). */
 void field_wipe_stale_texts(const bt_field *structure);
 
-/* Appends the bytes of an array of 64-bit words. */
-void field_words(const bt_field *structure, const char *name, GByteArray *to);
+/* Appends an array of unsigned integers, `element_bytes` for each. */
+void field_array(const bt_field *structure, const char *name, size_t element_bytes, GByteArray *to);
 
 /* Appends a field of any type as people read it. */
 void field_format(const bt_field *field, GString *to);

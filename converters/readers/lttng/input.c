@@ -31,7 +31,7 @@ struct lttng_input {
 	struct lttng_switches *switches;
 	void (*read_ahead)(void *context); /* NULL once it has been called */
 	void *context;
-	struct step_faults faults;
+	struct event_faults faults;
 	GHashTable *sessions;          /* by host, name and time of creation */
 	GHashTable *sessions_by_trace; /* holds references, so that no address recurs */
 	uint64_t lost_packets;
@@ -83,7 +83,7 @@ void lttng_input_preview(struct lttng_input *input, const bt_message *message)
 	const bt_field *fields = bt_event_borrow_payload_field_const(event);
 	g_autoptr(GByteArray) bytes = g_byte_array_new();
 
-	field_words(fields, "words", bytes);
+	field_array(fields, "words", sizeof(uint64_t), bytes);
 	lttng_switches_take(input->switches, field_number(fields, "sender"),
 			    field_number(fields, "file_number"), field_number(fields, "is_last"),
 			    bytes);
@@ -131,33 +131,21 @@ static struct session *session_of(struct lttng_input *input, const bt_stream *st
 static void take_call_event(struct lttng_input *input, const bt_event *event, const char *name,
 			    int64_t unix_ns)
 {
-	static const char *const step_names[STEP_KINDS] = {
-		[STEP_ENTRY] = "function_entry",
-		[STEP_RESUME] = "function_resume",
-		[STEP_OPEN] = "function_open",
-		[STEP_EXIT] = "function_exit",
-		[STEP_SUSPEND] = "function_suspend",
-		[STEP_ALLOCATE] = "allocate",
-		[STEP_FREE] = "free",
-		[STEP_INSTRUCTIONS] = "instructions",
-	};
 	struct session *session = session_of(input, bt_event_borrow_stream_const(event));
 	const bt_field *fields = bt_event_borrow_payload_field_const(event);
+	enum named_kind kind = named_kind_of(name);
 
-	for (enum step_kind kind = 0; kind < STEP_KINDS; kind++) {
-		if (strcmp(name, step_names[kind]) == 0) {
-			input->has_calls = true;
-			use_schedules(input, session->schedules);
-			session->received += kind != STEP_OPEN;
-			lttng_calls_step(session->calls, kind, event, unix_ns);
-			return;
-		}
-	}
-	if (strcmp(name, "thread") == 0)
+	if (kind == NAMED_THREAD) {
 		lttng_calls_thread(session->calls, event, unix_ns);
-	else if (strcmp(name, "warning") == 0)
+	} else if (kind == NAMED_WARNING) {
 		(field_number(fields, "calls_missing") ? run_lose : run_warn)(
 			input->run, "%s", field_text(fields, "text"));
+	} else if (kind != NAMED_KINDS) {
+		input->has_calls = true;
+		use_schedules(input, session->schedules);
+		session->received += kind != NAMED_OPEN;
+		lttng_calls_take(session->calls, kind, event, unix_ns);
+	}
 }
 
 static void take_end(struct lttng_input *input, struct session *session, const bt_field *fields)
@@ -232,7 +220,7 @@ static void take_event(struct lttng_input *input, const bt_message *message)
 	if (!name || !message_time(message, &unix_ns))
 		return;
 	if (g_str_has_prefix(name, CALL_PROVIDER))
-		take_call_event(input, event, name + strlen(CALL_PROVIDER), unix_ns);
+		take_call_event(input, event, name, unix_ns);
 	else if (g_str_has_prefix(name, PACKED_PROVIDER))
 		take_packed_event(input, event, name + strlen(PACKED_PROVIDER), unix_ns);
 	else
@@ -347,7 +335,7 @@ static void finish_session(void *key, void *value, void *context)
 
 static void report_faults(const struct lttng_input *input, bool began_late)
 {
-	const struct step_faults *faults = &input->faults;
+	const struct event_faults *faults = &input->faults;
 	struct run *run = input->run;
 	const char *path = input->trace->path;
 

@@ -5,7 +5,6 @@
 #include "converters/model/call.h"
 #include "converters/readers/lttng/fields.h"
 
-#define CALL_PROVIDER "ctrace:"
 #define PACKED_PROVIDER "ctrace_packed:"
 
 struct lttng_input;

@@ -189,12 +189,23 @@ static void pass_pause(struct consumer *self, struct thread *thread, const struc
 		instants->next->pause(instants->next, thread, pause);
 }
 
+static void pass_extension(struct consumer *self, struct thread *thread,
+			   const struct extension *extension)
+{
+	struct instants *instants = (struct instants *)self;
+
+	catch_up(instants, thread, extension->time_ns);
+	if (instants->next->extension)
+		instants->next->extension(instants->next, thread, extension);
+}
+
 struct instants *instants_new(struct run *run, struct trace *trace, struct consumer *next)
 {
 	struct instants *instants = g_new(struct instants, 1);
 
 	*instants = (struct instants){ .consumer = { .begin_thread = begin_thread,
 						     .pause = pass_pause,
+						     .extension = pass_extension,
 						     .enter = enter,
 						     .leave = leave,
 						     .charge = next->charge ? charge : NULL,

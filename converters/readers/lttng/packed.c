@@ -164,7 +164,7 @@ struct chunk *packed_records(struct packed *packed, const bt_field *fields)
 	if (!stream->partial)
 		stream->partial = g_byte_array_new();
 	stream->assembling = number;
-	field_words(fields, "words", stream->partial);
+	field_array(fields, "words", sizeof(uint64_t), stream->partial);
 	return stream->partial->len < size ? NULL : complete_chunk(packed, stream, size);
 }
 
@@ -176,7 +176,7 @@ void packed_status(struct packed *packed, const bt_field *fields)
 	g_autoptr(GByteArray) bytes = g_byte_array_new();
 	const size_t header_size = sizeof(struct trace_status);
 
-	field_words(fields, "words", bytes);
+	field_array(fields, "words", sizeof(uint64_t), bytes);
 	if (bytes->len < header_size)
 		return;
 	if (!file) {
@@ -232,6 +232,7 @@ static int feed(struct packed *packed, const struct chunk *chunk, struct error *
 		stream->decoder = decoder_new(packed->run, packed->trace, packed->consumer);
 		if (!stream->decoder)
 			return error_set(error, 0, "out of memory");
+		decoder_set_version(stream->decoder, header->version);
 		stream->from_start = chunk->number == 0;
 		if (!stream->from_start)
 			decoder_allow_gaps(stream->decoder);

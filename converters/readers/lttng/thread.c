@@ -10,7 +10,7 @@ enum {
 	MAX_WAITING = 8 * RESTATE_ENTRIES,
 	/* Looking ahead is paid for by the events that pass, so that no trace takes quadratic time.
 	 */
-	CREDIT_PER_STEP = 64,
+	CREDIT_PER_EVENT = 64,
 	MAX_CREDIT = 16 * MAX_WAITING,
 };
 
@@ -24,30 +24,30 @@ struct lttng_thread {
 	struct run *run;
 	struct thread *thread;
 	struct consumer *consumer;
-	struct step_faults *faults;
+	struct event_faults *faults;
 	struct tracker *tracker;
 	GArray *stack; /* struct frame */
 
 	/* Of the events as they come. */
 	bool unfiltered;
 	bool restating;
-	bool has_stepped; /* some call of its own has begun or ended */
+	bool has_own_calls; /* some call of its own has begun or ended */
 	uint64_t last_opened;
 	uint64_t last_closed;
 	uint64_t arrived_ns;
 
-	GArray *waiting; /* struct step, which owns its caption */
+	GArray *waiting; /* struct named_event, which owns its caption */
 	guint next;
-	guint horizon; /* for each step before it, the later ones name all its callers */
+	guint horizon; /* for each event before it, the later ones name all its callers */
 	guint credit;
 
-	/* Of the last step that was played. */
+	/* Of the last event that was played. */
 	uint64_t time_ns;
 	uint64_t program_ns;
 };
 
 struct lttng_thread *lttng_thread_new(struct run *run, struct thread *thread,
-				      struct consumer *consumer, struct step_faults *faults)
+				      struct consumer *consumer, struct event_faults *faults)
 {
 	struct lttng_thread *self = g_new(struct lttng_thread, 1);
 
@@ -56,7 +56,8 @@ struct lttng_thread *lttng_thread_new(struct run *run, struct thread *thread,
 				       .consumer = consumer,
 				       .faults = faults,
 				       .stack = g_array_new(FALSE, FALSE, sizeof(struct frame)),
-				       .waiting = g_array_new(FALSE, FALSE, sizeof(struct step)),
+				       .waiting = g_array_new(FALSE, FALSE,
+							      sizeof(struct named_event)),
 				       .credit = MAX_CREDIT };
 	return self;
 }
@@ -66,19 +67,19 @@ void lttng_thread_unfiltered(struct lttng_thread *self)
 	self->unfiltered = true;
 }
 
-static bool closes(const struct step *step)
+static bool closes(const struct named_event *event)
 {
-	return step->kind == STEP_EXIT || step->kind == STEP_SUSPEND;
+	return named_layouts[event->kind].fields == FIELDS_CLOSING;
 }
 
-static bool is_measure(const struct step *step)
+static bool is_inside_call(const struct named_event *event)
 {
-	return step->kind >= STEP_ALLOCATE;
+	return event->kind >= NAMED_ALLOCATE;
 }
 
-static bool is_new(const struct step *step)
+static bool is_new(const struct named_event *event)
 {
-	return step->kind == STEP_ENTRY || step->kind == STEP_RESUME;
+	return event->kind == NAMED_ENTRY || event->kind == NAMED_RESUME;
 }
 
 static const struct frame *frame_at(const GArray *frames, guint index)
@@ -153,82 +154,85 @@ static void bridge_hole(struct lttng_thread *self, uint32_t depth, uint64_t call
 		open_call(self, &frame, CALL_RESUMED, NULL);
 }
 
-static void advance(struct lttng_thread *self, const struct step *step)
+static void advance(struct lttng_thread *self, const struct named_event *event)
 {
-	uint64_t elapsed_ns = step->time_ns - MIN(self->time_ns, step->time_ns);
-	uint64_t own_ns = step->program_ns - self->program_ns;
+	uint64_t elapsed_ns = event->time_ns - MIN(self->time_ns, event->time_ns);
+	uint64_t own_ns = event->program_ns - self->program_ns;
 
 	if (self->program_ns && own_ns < elapsed_ns)
-		tracker_pause(self->tracker, elapsed_ns - own_ns, step->time_ns);
-	self->time_ns = MAX(self->time_ns, step->time_ns);
-	self->program_ns = step->program_ns;
+		tracker_pause(self->tracker, elapsed_ns - own_ns, event->time_ns);
+	self->time_ns = MAX(self->time_ns, event->time_ns);
+	self->program_ns = event->program_ns;
 }
 
 /*
- * How many of the open calls the step shows to be still open; or -1 if it cannot tell. Where the
+ * How many of the open calls the event shows to be still open; or -1 if it cannot tell. Where the
  * caller's events are filtered out, the nearest call that has events stands in.
  */
-static int callers_confirmed(const struct lttng_thread *self, const struct step *step)
+static int callers_confirmed(const struct lttng_thread *self, const struct named_event *event)
 {
-	guint place = is_new(step) ? 0 : place_of(self->stack, step->serial);
+	guint place = is_new(event) ? 0 : place_of(self->stack, event->serial);
 
 	if (place)
 		return (int)place;
-	if (step->depth == 0)
+	if (event->depth == 0)
 		return 0;
-	if (closes(step))
+	if (closes(event))
 		return -1;
-	if ((place = place_of(self->stack, step->caller)))
+	if ((place = place_of(self->stack, event->caller)))
 		return (int)place;
-	if (step->after_loss || self->unfiltered)
+	if (event->after_loss || self->unfiltered)
 		return -1;
 	if (!self->stack->len)
 		return self->program_ns ? 0 : -1;
 	const struct frame *innermost = frame_at(self->stack, self->stack->len - 1);
 
-	return innermost->depth + 1 < step->depth && innermost->serial < step->caller
+	return innermost->depth + 1 < event->depth && innermost->serial < event->caller
 		       ? (int)self->stack->len
 		       : -1;
 }
 
-static void charge(struct lttng_thread *self, const struct step *step)
+static void play_inside_call(struct lttng_thread *self, const struct named_event *event)
 {
-	guint place = place_of(self->stack, step->serial);
+	guint place = place_of(self->stack, event->serial);
 
 	/* Its call was lost. Under a filter it falls to the nearest call that was kept. */
-	if (self->unfiltered && step->serial && !place)
+	if (self->unfiltered && event->serial && !place)
 		return;
-	if (place || !step->serial)
+	if (place || !event->serial)
 		abandon_above(self, place);
-	if (step->kind == STEP_ALLOCATE)
-		tracker_allocate(self->tracker, &step->block, step->time_ns);
-	else if (step->kind == STEP_FREE)
-		tracker_release(self->tracker, &step->block, step->time_ns);
+	if (event->kind == NAMED_ALLOCATE)
+		tracker_allocate(self->tracker, &event->block, event->time_ns);
+	else if (event->kind == NAMED_FREE)
+		tracker_release(self->tracker, &event->block, event->time_ns);
+	else if (event->kind == NAMED_EXTENSION)
+		tracker_extension(self->tracker, event->extension);
 	else
-		tracker_charge(self->tracker, MEASURE_INSTRUCTIONS, (int64_t)step->block.bytes,
-			       step->time_ns);
+		tracker_charge(self->tracker, named_layouts[event->kind].measure,
+			       (int64_t)event->block.bytes, event->time_ns);
 }
 
-static void play(struct lttng_thread *self, const struct step *step, guint kept)
+static void play(struct lttng_thread *self, const struct named_event *event, guint kept)
 {
-	struct frame frame = { step->serial, step->depth, step->site };
-	bool is_open = kept && frame_at(self->stack, kept - 1)->serial == step->serial;
+	struct frame frame = { event->serial, event->depth, event->site };
+	bool is_open = kept && frame_at(self->stack, kept - 1)->serial == event->serial;
 
-	self->credit = MIN(self->credit + CREDIT_PER_STEP, MAX_CREDIT);
-	if (step->kind == STEP_OPEN && is_open)
+	self->credit = MIN(self->credit + CREDIT_PER_EVENT, MAX_CREDIT);
+	if (event->kind == NAMED_OPEN && is_open)
 		return;
 	abandon_above(self, kept);
-	advance(self, step);
+	advance(self, event);
 	if (!is_open) {
-		self->faults->unseen_entries += !is_new(step);
+		self->faults->unseen_entries += !is_new(event);
 		open_call(self, &frame,
-			  step->kind == STEP_ENTRY ? step->flags
-						   : CALL_RESUMED | (step->flags & CALL_INHERITED),
-			  step->caption);
+			  event->kind == NAMED_ENTRY
+				  ? event->flags
+				  : CALL_RESUMED | (event->flags & CALL_INHERITED),
+			  event->text);
 	}
-	if (closes(step) && place_of(self->stack, step->serial)) {
+	if (closes(event) && place_of(self->stack, event->serial)) {
 		tracker_leave(self->tracker,
-			      step->kind == STEP_SUSPEND ? CALL_SUSPENDED : step->flags,
+			      event->kind == NAMED_SUSPEND ? CALL_SUSPENDED : event->flags,
 			      self->time_ns);
 		g_array_set_size(self->stack, self->stack->len - 1);
 	}
@@ -241,35 +245,35 @@ static int compare_frames(const void *left, const void *right)
 	return (a->serial > b->serial) - (a->serial < b->serial);
 }
 
-/* A call that began before the step and was still open after it is one of its callers. */
-static GArray *find_callers(struct lttng_thread *self, const struct step *step)
+/* A call that began before the event and was still open after it is one of its callers. */
+static GArray *find_callers(struct lttng_thread *self, const struct named_event *event)
 {
 	GArray *callers = g_array_new(FALSE, FALSE, sizeof(struct frame));
 	guint reach = MIN(self->waiting->len - self->next, self->credit);
 
 	self->credit -= reach;
-	for (const struct step *later = step + 1; later < step + reach; later++) {
+	for (const struct named_event *later = event + 1; later < event + reach; later++) {
 		struct frame frame = { later->serial, later->depth, later->site };
 
-		if (!is_new(later) && !is_measure(later) && later->serial < step->serial &&
-		    later->depth < step->depth)
+		if (!is_new(later) && !is_inside_call(later) && later->serial < event->serial &&
+		    later->depth < event->depth)
 			g_array_append_val(callers, frame);
 	}
 	g_array_sort(callers, compare_frames);
 	return callers;
 }
 
-/* Makes the stack that of the step's callers, as far as they are known. */
-static void restore_callers(struct lttng_thread *self, const struct step *step)
+/* Makes the stack that of the event's callers, as far as they are known. */
+static void restore_callers(struct lttng_thread *self, const struct named_event *event)
 {
-	g_autoptr(GArray) callers = find_callers(self, step);
+	g_autoptr(GArray) callers = find_callers(self, event);
 	guint kept = self->stack->len;
 
 	/* Whatever is outside a call that is still open is open too. */
 	while (kept && !place_of(callers, frame_at(self->stack, kept - 1)->serial))
 		kept--;
 	abandon_above(self, kept);
-	advance(self, step);
+	advance(self, event);
 	for (guint i = 0; i < callers->len; i++) {
 		if (count_up_to(self->stack, frame_at(callers, i)->serial - 1) < self->stack->len)
 			continue;
@@ -277,39 +281,42 @@ static void restore_callers(struct lttng_thread *self, const struct step *step)
 		open_call(self, frame_at(callers, i), CALL_RESUMED, NULL);
 		self->faults->unseen_entries++;
 	}
-	bridge_hole(self, step->depth, closes(step) ? step->serial - 1 : step->caller);
+	bridge_hole(self, event->depth, closes(event) ? event->serial - 1 : event->caller);
 }
 
 static void play_waiting(struct lttng_thread *self)
 {
 	for (; self->next < self->waiting->len; self->next++) {
-		struct step *step = &g_array_index(self->waiting, struct step, self->next);
+		struct named_event *event =
+			&g_array_index(self->waiting, struct named_event, self->next);
 
-		if (is_measure(step)) {
-			charge(self, step);
+		if (is_inside_call(event)) {
+			play_inside_call(self, event);
+			named_event_release(event);
 			continue;
 		}
-		int kept = callers_confirmed(self, step);
+		int kept = callers_confirmed(self, event);
 
 		if (kept < 0 && self->next >= self->horizon)
 			return;
 		if (kept < 0)
-			restore_callers(self, step);
-		play(self, step, kept < 0 ? self->stack->len : (guint)kept);
-		g_free((char *)step->caption);
+			restore_callers(self, event);
+		play(self, event, kept < 0 ? self->stack->len : (guint)kept);
+		named_event_release(event);
 	}
 	g_array_set_size(self->waiting, 0);
 	self->next = self->horizon = 0;
 }
 
-static void wait_for_callers(struct lttng_thread *self, struct step step, bool ends_restatement)
+static void wait_for_callers(struct lttng_thread *self, struct named_event event,
+			     bool ends_restatement)
 {
 	guint count = self->waiting->len;
 
-	step.caption = is_measure(&step) ? NULL : g_strdup(step.caption);
-	g_array_append_val(self->waiting, step);
+	named_event_keep(&event);
+	g_array_append_val(self->waiting, event);
 	if (count >= MAX_WAITING ||
-	    (step.depth == 0 && step.kind != STEP_OPEN && !is_measure(&step)))
+	    (event.depth == 0 && event.kind != NAMED_OPEN && !is_inside_call(&event)))
 		self->horizon = count + 1;
 	else if (ends_restatement)
 		self->horizon = count;
@@ -318,48 +325,48 @@ static void wait_for_callers(struct lttng_thread *self, struct step step, bool e
 }
 
 /* Two channels of a session may both have an event, and a folded call's exit adds nothing. */
-static bool is_repeat(const struct lttng_thread *self, const struct step *step)
+static bool is_repeat(const struct lttng_thread *self, const struct named_event *event)
 {
-	return !is_measure(step) &&
-	       step->serial == (is_new(step) ? self->last_opened : self->last_closed);
+	return !is_inside_call(event) &&
+	       event->serial == (is_new(event) ? self->last_opened : self->last_closed);
 }
 
-void lttng_thread_take(struct lttng_thread *self, struct step step, uint64_t lossy_until_ns)
+void lttng_thread_take(struct lttng_thread *self, struct named_event event, uint64_t lossy_until_ns)
 {
-	bool ends_restatement = self->restating && step.kind != STEP_OPEN;
+	bool ends_restatement = self->restating && event.kind != NAMED_OPEN;
 
 	if (!self->tracker)
-		self->tracker = tracker_new(self->run, self->thread, self->consumer, step.time_ns);
+		self->tracker = tracker_new(self->run, self->thread, self->consumer, event.time_ns);
 	self->faults->overflowed |= !self->tracker;
-	if (!self->tracker || is_repeat(self, &step))
+	if (!self->tracker || is_repeat(self, &event))
 		return;
-	self->has_stepped |= step.kind == STEP_ENTRY || closes(&step);
-	if (step.kind == STEP_RESUME && !self->has_stepped &&
+	self->has_own_calls |= event.kind == NAMED_ENTRY || closes(&event);
+	if (event.kind == NAMED_RESUME && !self->has_own_calls &&
 	    self->thread->tid == self->thread->process->pid)
-		step.flags |= CALL_INHERITED;
-	if (is_new(&step)) {
-		bool skips = self->last_opened && step.serial != self->last_opened + 1;
+		event.flags |= CALL_INHERITED;
+	if (is_new(&event)) {
+		bool skips = self->last_opened && event.serial != self->last_opened + 1;
 
 		self->faults->has_gaps |= skips && self->unfiltered;
-		step.after_loss = skips && lossy_until_ns && self->arrived_ns <= lossy_until_ns;
-		self->faults->has_filter |= !self->unfiltered && !step.after_loss &&
-					    (skips || (!self->last_opened && step.depth));
-		self->last_opened = step.serial;
-		self->arrived_ns = step.time_ns;
+		event.after_loss = skips && lossy_until_ns && self->arrived_ns <= lossy_until_ns;
+		self->faults->has_filter |= !self->unfiltered && !event.after_loss &&
+					    (skips || (!self->last_opened && event.depth));
+		self->last_opened = event.serial;
+		self->arrived_ns = event.time_ns;
 	}
-	if (closes(&step) || step.flags & CALL_REENTRY)
-		self->last_closed = step.serial;
-	self->restating = step.kind == STEP_OPEN;
-	if (is_measure(&step) && !self->waiting->len) {
-		charge(self, &step);
+	if (closes(&event) || event.flags & CALL_REENTRY)
+		self->last_closed = event.serial;
+	self->restating = event.kind == NAMED_OPEN;
+	if (is_inside_call(&event) && !self->waiting->len) {
+		play_inside_call(self, &event);
 		return;
 	}
-	int kept = self->waiting->len ? -1 : callers_confirmed(self, &step);
+	int kept = self->waiting->len ? -1 : callers_confirmed(self, &event);
 
 	if (kept >= 0)
-		play(self, &step, kept);
+		play(self, &event, kept);
 	else
-		wait_for_callers(self, step, ends_restatement);
+		wait_for_callers(self, event, ends_restatement);
 }
 
 void lttng_thread_finish(struct lttng_thread *self, uint64_t end_ns)

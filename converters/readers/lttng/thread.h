@@ -8,39 +8,12 @@
 #ifndef CTRACE_THREAD_H
 #define CTRACE_THREAD_H
 
-#include "converters/model/call.h"
+#include "converters/readers/lttng/named_event.h"
 
 #define LOST_CALLS_NAME "[lost calls]"
 
-enum step_kind {
-	STEP_ENTRY,
-	STEP_RESUME,
-	STEP_OPEN,
-	STEP_EXIT,
-	STEP_SUSPEND,
-	/* Of these, `serial` is that of the innermost call, or 0. */
-	STEP_ALLOCATE,
-	STEP_FREE,
-	STEP_INSTRUCTIONS,
-	STEP_KINDS
-};
-
-struct step {
-	enum step_kind kind;
-	uint32_t depth;
-	uint32_t flags; /* CALL_REENTRY, CALL_INFERRED or CALL_INHERITED */
-	uint64_t serial;
-	uint64_t caller; /* its serial number; only in an event that opens */
-	uint64_t time_ns;
-	uint64_t program_ns; /* a clock that stands still during probes */
-	const struct site *site;
-	struct trace_block block; /* its bytes are the count of instructions too */
-	const char *caption;      /* or NULL */
-	bool after_loss;          /* set by lttng_thread_take() */
-};
-
 /* What the threads of a trace found amiss. */
-struct step_faults {
+struct event_faults {
 	uint64_t unseen_entries; /* calls that were under way where the events begin, or go on */
 	uint64_t unseen_exits;
 	bool has_gaps;   /* that no filter explains */
@@ -51,13 +24,14 @@ struct step_faults {
 struct lttng_thread;
 
 struct lttng_thread *lttng_thread_new(struct run *run, struct thread *thread,
-				      struct consumer *consumer, struct step_faults *faults);
+				      struct consumer *consumer, struct event_faults *faults);
 
 /* The thread's own event has come, which no filter on calls lets through. */
 void lttng_thread_unfiltered(struct lttng_thread *thread);
 
 /* Events may have been discarded at any time up to `lossy_until_ns`; 0 if none were. */
-void lttng_thread_take(struct lttng_thread *thread, struct step step, uint64_t lossy_until_ns);
+void lttng_thread_take(struct lttng_thread *thread, struct named_event event,
+		       uint64_t lossy_until_ns);
 
 /* Calls that are still open last until `end_ns`. Frees the thread. */
 void lttng_thread_finish(struct lttng_thread *thread, uint64_t end_ns);

@@ -43,20 +43,20 @@ struct trial {
 	uint32_t marked;
 };
 
-static void add_step(struct trial *trial, enum step_kind kind, uint32_t serial)
+static void add_step(struct trial *trial, enum named_kind kind, uint32_t serial)
 {
 	struct true_call *call = &trial->calls[serial];
 	uint64_t now_ns = 10 * (trial->steps->len + 1);
-	struct step step = { .kind = kind,
-			     .depth = call->depth,
-			     .serial = serial,
-			     .caller = kind == STEP_EXIT ? 0 : call->caller,
-			     .time_ns = now_ns,
-			     .program_ns = now_ns,
-			     .site = &call->site };
+	struct named_event step = { .kind = kind,
+				    .depth = call->depth,
+				    .serial = serial,
+				    .caller = kind == NAMED_EXIT ? 0 : call->caller,
+				    .time_ns = now_ns,
+				    .program_ns = now_ns,
+				    .site = &call->site };
 
-	if (kind != STEP_OPEN)
-		*(kind == STEP_ENTRY ? &call->begin_ns : &call->end_ns) = now_ns;
+	if (kind != NAMED_OPEN)
+		*(kind == NAMED_ENTRY ? &call->begin_ns : &call->end_ns) = now_ns;
 	g_array_append_val(trial->steps, step);
 }
 
@@ -66,19 +66,19 @@ static void grow_tree(struct trial *trial, GRand *random)
 
 	for (uint32_t serial = 1; serial <= CALLS; serial++) {
 		while (depth == MAX_DEPTH || (depth > 1 && g_rand_boolean(random)))
-			add_step(trial, STEP_EXIT, stack[--depth]);
+			add_step(trial, NAMED_EXIT, stack[--depth]);
 		for (uint32_t i = 0; serial % RESTATE_EVERY == 0 && i < depth; i++)
-			add_step(trial, STEP_OPEN, stack[i]);
+			add_step(trial, NAMED_OPEN, stack[i]);
 		trial->calls[serial] = (struct true_call){
 			.site = { .line = serial, .file = "", .function = &trial->function },
 			.caller = depth ? stack[depth - 1] : 0,
 			.depth = depth,
 			.kind = g_rand_int_range(random, 0, KINDS),
 		};
-		add_step(trial, STEP_ENTRY, stack[depth++] = serial);
+		add_step(trial, NAMED_ENTRY, stack[depth++] = serial);
 	}
 	while (depth)
-		add_step(trial, STEP_EXIT, stack[--depth]);
+		add_step(trial, NAMED_EXIT, stack[--depth]);
 }
 
 static void enter(struct consumer *self, struct thread *thread, struct call *call)
@@ -128,21 +128,21 @@ static void send_steps(struct trial *trial, struct lttng_thread *thread, struct 
 		if (session.discards && g_rand_int_range(random, 0, 300) == 0) {
 			i += g_rand_int_range(random, 1, 60);
 			i = MIN(i, trial->steps->len - 1);
-			lossy_until_ns = g_array_index(trial->steps, struct step, i).time_ns;
+			lossy_until_ns = g_array_index(trial->steps, struct named_event, i).time_ns;
 		}
-		struct step step = g_array_index(trial->steps, struct step, i);
+		struct named_event step = g_array_index(trial->steps, struct named_event, i);
 
 		if (session.filters && trial->calls[step.serial].kind == 0)
 			continue;
-		trial->entries_sent += step.kind == STEP_ENTRY;
+		trial->entries_sent += step.kind == NAMED_ENTRY;
 		lttng_thread_take(thread, step, lossy_until_ns);
 	}
 }
 
-static struct trial *run_trial(struct session session, guint32 seed, struct step_faults *faults)
+static struct trial *run_trial(struct session session, guint32 seed, struct event_faults *faults)
 {
 	g_autoptr(GRand) random = g_rand_new_with_seed(seed);
-	g_autoptr(GArray) steps = g_array_new(FALSE, FALSE, sizeof(struct step));
+	g_autoptr(GArray) steps = g_array_new(FALSE, FALSE, sizeof(struct named_event));
 	struct trial *trial = g_new0(struct trial, 1);
 	struct run *run = run_new();
 	struct process *process =
@@ -163,7 +163,7 @@ static struct trial *run_trial(struct session session, guint32 seed, struct step
 static void check(struct session session)
 {
 	for (guint32 seed = 0; seed < SEEDS; seed++) {
-		struct step_faults faults = { 0 };
+		struct event_faults faults = { 0 };
 		g_autofree struct trial *trial = run_trial(session, seed, &faults);
 		bool is_whole = !session.discards && !session.starts_late;
 

@@ -259,6 +259,14 @@ static void put_word(struct builder *builder, const char *word)
 	} else if (g_str_has_prefix(word, "executed=")) {
 		put_header(builder, RECORD_INSTRUCTIONS);
 		put_number(builder, number, 4);
+	} else if (g_str_has_prefix(word, "extension=")) {
+		uint16_t size = strtoull(word + strcspn(word, ",") + 1, NULL, 10);
+
+		put_header(builder, RECORD_EXTENSION);
+		put(builder, &(struct trace_extension){ number, size },
+		    sizeof(struct trace_extension));
+		for (uint16_t i = 0; i < size; i++)
+			put_number(builder, i, 1);
 	} else if (g_str_has_prefix(word, "define=")) {
 		define_function(builder, word + strlen("define="));
 	} else if (strcmp(word, "end") == 0) {

@@ -16,6 +16,7 @@
  *   cost=10,30    the probes' cost from here on: inside a call, and in all
  *   alloc=3,64    block 3 gets 64 bytes; likewise free=3,64
  *   executed=9    instructions
+ *   extension=7,3 an extension of kind 7 with 3 bytes, which count up from 0
  *   define=f      defines a function, and does not call it
  *   |             a new packet
  *

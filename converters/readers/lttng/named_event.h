@@ -1,0 +1,71 @@
+/*
+ * An event of the provider `ctrace`: what the LTTng reader takes in, and what the Babeltrace filter
+ * `calls` puts out. docs/lttng-events.md describes the fields.
+ */
+#ifndef CTRACE_NAMED_EVENT_H
+#define CTRACE_NAMED_EVENT_H
+
+#include "converters/model/call.h"
+
+#define CALL_PROVIDER "ctrace:"
+
+enum named_kind {
+	/* Events that begin, restate or end a call. */
+	NAMED_ENTRY,
+	NAMED_RESUME,
+	NAMED_OPEN,
+	NAMED_EXIT,
+	NAMED_SUSPEND,
+	/* Events inside a call. Their `serial` is the innermost call's, or 0. */
+	NAMED_ALLOCATE,
+	NAMED_FREE,
+	NAMED_INSTRUCTIONS,
+	NAMED_EXTENSION,
+	/* Events that belong to no call. */
+	NAMED_THREAD,
+	NAMED_WARNING,
+	NAMED_KINDS
+};
+
+/* The sets of fields that events have. */
+enum named_fields {
+	FIELDS_OPENING,
+	FIELDS_CLOSING,
+	FIELDS_AMOUNT,
+	FIELDS_EXTENSION,
+	FIELDS_THREAD,
+	FIELDS_WARNING,
+};
+
+extern const struct named_layout {
+	const char *name; /* with the provider's */
+	enum named_fields fields;
+	enum measure measure; /* of FIELDS_AMOUNT */
+} named_layouts[NAMED_KINDS];
+
+struct named_event {
+	enum named_kind kind;
+	uint32_t depth;
+	uint32_t flags;  /* CALL_REENTRY, CALL_INFERRED or CALL_INHERITED */
+	bool after_loss; /* events may have been discarded just before this one */
+	uint64_t serial;
+	uint64_t caller; /* the caller's serial number; only with FIELDS_OPENING */
+	uint64_t time_ns;
+	uint64_t program_ns; /* a clock that stands still during probes */
+	const struct site *site;
+	const char *text; /* a caption or a warning; may be NULL */
+	union {
+		struct trace_block block; /* FIELDS_AMOUNT; `bytes` is the amount of any measure */
+		struct extension extension;
+		bool calls_missing; /* of a warning */
+	};
+};
+
+/* Returns NAMED_KINDS if no event has this name. */
+enum named_kind named_kind_of(const char *name);
+
+/* For an event that is queued: gives it its own copy of its text or bytes, and frees that copy. */
+void named_event_keep(struct named_event *event);
+void named_event_release(const struct named_event *event);
+
+#endif
