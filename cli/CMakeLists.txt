@@ -9,6 +9,8 @@ list(FILTER sources EXCLUDE REGEX "/sample\\.c$")
 add_executable(ctrace ${sources})
 ctrace_embed(ctrace doctor/sample.c)
 target_include_directories(ctrace PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+# Most rows of an option table leave its last field out.
+target_compile_options(ctrace PRIVATE -Wno-missing-field-initializers)
 target_link_libraries(ctrace PRIVATE converters session)
 add_dependencies(ctrace ctrace-observer ctrace-supervisor)
 

@@ -11,6 +11,7 @@
 
 enum {
 	HELP_COLUMN = 30,
+	HELP_WIDTH = 80,
 	FIRST_LONG_CODE = 1 << 16
 };
 
@@ -37,11 +38,25 @@ static int argument_need(const struct option_spec *spec)
 	return spec->argument[0] == '[' ? optional_argument : required_argument;
 }
 
+/* Prints the text from HELP_COLUMN on, in a line that is already `width` columns long. */
+static void print_wrapped(int width, const char *text)
+{
+	g_auto(GStrv) words = g_strsplit_set(text, " \n", 0);
+
+	for (char **word = words; *word; word++) {
+		if (word > words && width + 1 + strlen(*word) > HELP_WIDTH) {
+			putchar('\n');
+			width = 0;
+		}
+		width += printf("%*s%s", MAX(HELP_COLUMN - width, 1), "", *word);
+	}
+	putchar('\n');
+}
+
 static void print_option(const struct option_spec *spec)
 {
 	int width = spec->key < OPTION_LONG_ONLY ? printf("  -%c, --%s", spec->key, spec->name)
 						 : printf("      --%s", spec->name);
-	g_auto(GStrv) lines = g_strsplit(spec->help, "\n", 0);
 
 	if (argument_need(spec) == optional_argument)
 		width += printf("[=%s", spec->argument + 1);
@@ -51,8 +66,13 @@ static void print_option(const struct option_spec *spec)
 		putchar('\n');
 		width = 0;
 	}
-	for (char **line = lines; *line; line++, width = 0)
-		printf("%*s%s\n", HELP_COLUMN - width, "", *line);
+	print_wrapped(width, spec->help);
+	if (spec->choices) {
+		g_autofree char *list = g_strjoinv(", ", (char **)spec->choices);
+		g_autofree char *text = g_strconcat("one of: ", list, NULL);
+
+		print_wrapped(0, text);
+	}
 }
 
 static int print_help(const struct syntax *syntax, const char *command, const GArray *listed)

@@ -1,4 +1,7 @@
-/* A subcommand's options: one table serves getopt_long and --help. */
+/*
+ * A subcommand's options: one table serves getopt_long and --help. Bash completion reads --help. It
+ * offers an option's choices, and knows the arguments FILE, DIR, COPY, COMMAND and "[a|b]".
+ */
 #ifndef CTRACE_OPTIONS_H
 #define CTRACE_OPTIONS_H
 
@@ -12,10 +15,11 @@ enum {
 }; /* the first key that is no letter */
 
 struct option_spec {
-	const char *name;     /* the long one; NULL ends a table */
-	int key;              /* its letter, or OPTION_LONG_ONLY and up */
-	const char *argument; /* "FILE"; "[SYM]" if it is optional; NULL if there is none */
-	const char *help;     /* may have several lines; NULL keeps the option out of --help */
+	const char *name;           /* the long one; NULL ends a table */
+	int key;                    /* its letter, or OPTION_LONG_ONLY and up */
+	const char *argument;       /* "FILE"; "[SYM]" if it is optional; NULL if there is none */
+	const char *help;           /* NULL keeps the option out of --help */
+	const char *const *choices; /* its values, followed by NULL, for --help; or NULL */
 };
 
 struct option_group {

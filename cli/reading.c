@@ -28,7 +28,7 @@ static const struct option_spec shared_options[] = {
 	{ "output", 'o', "FILE", "write to FILE; compressed if it ends in .gz" },
 	{ "raw", RAW, NULL, "leave the probes' own cost in the times" },
 	{ "command-line", COMMAND_LINE, NULL,
-	  "name the program with its arguments in pages,\npictures and exports" },
+	  "name the program with its arguments in pages, pictures and exports" },
 	{ "inside", INSIDE, "GLOB,...", "only these functions and their callees" },
 	{ "not-inside", NOT_INSIDE, "GLOB,...", "neither these functions nor their callees" },
 	{ "depth", DEPTH, "N", "only the outermost N levels of calls" },

@@ -6,7 +6,6 @@
 #include "cli/command.h"
 #include "cli/reading.h"
 #include "common/base/quantity.h"
-#include "converters/model/measure.h"
 #include "converters/writers/diff/diff.h"
 #include "converters/writers/flame/flame.h"
 
@@ -40,18 +39,6 @@ enum {
 	OPTION_TOP
 };
 
-static const struct option_spec options[] = {
-	{ "vs", OPTION_VS, NULL, "parts several old traces from several new ones" },
-	{ "fail-above", OPTION_FAIL_ABOVE, "MEASURE:N%",
-	  "exit with 1 if the measure grew by more than N%\nand more than noise; may repeat" },
-	{ "weight", OPTION_WEIGHT, "MEASURE",
-	  "what to compare (default: the first limit's, or time)" },
-	{ "format", OPTION_FORMAT, "FORMAT",
-	  "text, json, markdown or svg, a flame graph\n(default text; svg if FILE ends in .svg)" },
-	{ "top", OPTION_TOP, "N", "list the N largest changes (default 20; 0 for all)" },
-	{ 0 },
-};
-
 static int add_gate(GArray *gates, const char *text, struct error *error)
 {
 	g_auto(GStrv) parts = g_strsplit(text, ":", 2);
@@ -62,7 +49,7 @@ static int add_gate(GArray *gates, const char *text, struct error *error)
 	if (!isfinite(percent) || percent < 0 || end == limit || strcmp(end, "%") != 0)
 		return error_set(error, 0, "'%s' is no limit; write it like time:5%%", text);
 
-	int measure = parse_choice(parts[0], measure_names, error);
+	int measure = parse_choice(parts[0], measure_names(), error);
 	struct gate gate = { .measure = measure, .limit_percent = percent };
 
 	if (measure >= 0)
@@ -91,7 +78,7 @@ static int take_option(void *data, int key, const char *value, struct error *err
 	case OPTION_FAIL_ABOVE:
 		return add_gate(settings->gates, value, error);
 	case OPTION_WEIGHT:
-		settings->weight = parse_choice(value, measure_names, error);
+		settings->weight = parse_choice(value, measure_names(), error);
 		return MIN(settings->weight, 0);
 	case OPTION_FORMAT:
 		settings->format = parse_choice(value, format_names, error);
@@ -188,6 +175,20 @@ static int compare(struct reading *reading, const struct settings *settings)
 
 static int run(int argc, char **argv)
 {
+	const struct option_spec options[] = {
+		{ "vs", OPTION_VS, NULL, "separates the old traces from the new ones" },
+		{ "fail-above", OPTION_FAIL_ABOVE, "MEASURE:N%",
+		  "exit with 1 if the measure grew by more than N% and by more than noise; may be "
+		  "repeated" },
+		{ "weight", OPTION_WEIGHT, "MEASURE",
+		  "what to compare (default: the first measure of --fail-above, or else time)",
+		  measure_names() },
+		{ "format", OPTION_FORMAT, "FORMAT",
+		  "svg is a flame graph (default: text, or svg if FILE ends in .svg)",
+		  format_names },
+		{ "top", OPTION_TOP, "N", "list the N largest changes (default: 20; 0 for all)" },
+		{ 0 },
+	};
 	struct settings settings = {
 		.argv = argv,
 		.gates = g_array_new(FALSE, FALSE, sizeof(struct gate)),

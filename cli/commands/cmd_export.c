@@ -1,7 +1,6 @@
 #include "cli/call_writing.h"
 #include "cli/command.h"
 #include "common/base/quantity.h"
-#include "converters/model/measure.h"
 #include "converters/writers/flame/folded.h"
 
 enum format {
@@ -25,8 +24,8 @@ enum {
 	OPTION_WEIGHT
 };
 
-static const struct option_spec options[] = {
-	{ "format", OPTION_FORMAT, "FORMAT", "trace-event (default), folded or forp" },
+static struct option_spec options[] = {
+	{ "format", OPTION_FORMAT, "FORMAT", "what to write", format_names },
 	{ "max-calls", OPTION_MAX_CALLS, "N",
 	  "keep a timeline's N longest calls, so that viewers\nopen it (default 500000; 0 for "
 	  "all)" },
@@ -45,7 +44,7 @@ static int take_option(void *data, int key, const char *value, struct error *err
 		return MIN(settings->format, 0);
 	case OPTION_WEIGHT:
 		settings->has_weight = true;
-		settings->weight = parse_choice(value, measure_names, error);
+		settings->weight = parse_choice(value, measure_names(), error);
 		return MIN(settings->weight, 0);
 	default:
 		settings->has_max_calls = true;
@@ -59,7 +58,7 @@ static int write_folded(struct reading *reading, enum measure weight)
 	int result = reading_read(reading, &tree->consumer);
 
 	if (result == 0)
-		result = measure_require(reading->run, weight, &reading->error);
+		result = run_require_measure(reading->run, weight, &reading->error);
 	if (result == 0) {
 		path_tree_finish(tree, reading->run);
 		if (reading->run->sampled && weight == MEASURE_TIME)
@@ -100,6 +99,9 @@ static int run(int argc, char **argv)
 		.own = { options, take_option, &settings },
 	};
 	struct reading reading;
+
+	options[2].choices = measure_names();
+
 	int status = reading_begin(&reading, &syntax, argc, argv);
 
 	if (status != OPTIONS_PARSED)

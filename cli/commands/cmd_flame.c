@@ -1,7 +1,6 @@
 #include "cli/command.h"
 #include "cli/reading.h"
 #include "common/base/quantity.h"
-#include "converters/model/measure.h"
 #include "converters/writers/flame/flame.h"
 
 struct settings {
@@ -16,23 +15,12 @@ enum {
 	OPTION_TITLE
 };
 
-static const struct option_spec options[] = {
-	{ "weight", OPTION_WEIGHT, "MEASURE",
-	  "what widths stand for: time (default), calls,\nallocated, leaked, net, running, blocked "
-	  "or\ninstructions" },
-	{ "inverted", OPTION_INVERTED, NULL, "hang the graph from the top, as icicles" },
-	{ "reverse", OPTION_REVERSE, NULL,
-	  "start at the functions that did the work, and\nshow their callers" },
-	{ "title", OPTION_TITLE, "TEXT", "the heading (default: the program's name)" },
-	{ 0 },
-};
-
 static int take_option(void *data, int key, const char *value, struct error *error)
 {
 	struct settings *settings = data;
 
 	if (key == OPTION_WEIGHT)
-		settings->weight = parse_choice(value, measure_names, error);
+		settings->weight = parse_choice(value, measure_names(), error);
 	else if (key == OPTION_INVERTED)
 		settings->flame.inverted = true;
 	else if (key == OPTION_REVERSE)
@@ -50,7 +38,7 @@ static int draw(struct reading *reading, const struct settings *settings)
 	int result = reading_read(reading, &tree->consumer);
 
 	if (result == 0)
-		result = measure_require(reading->run, settings->weight, &reading->error);
+		result = run_require_measure(reading->run, settings->weight, &reading->error);
 	if (result == 0) {
 		path_tree_finish(tree, reading->run);
 
@@ -65,6 +53,16 @@ static int draw(struct reading *reading, const struct settings *settings)
 
 static int run(int argc, char **argv)
 {
+	const struct option_spec options[] = {
+		{ "weight", OPTION_WEIGHT, "MEASURE", "what widths stand for (default: time)",
+		  measure_names() },
+		{ "inverted", OPTION_INVERTED, NULL,
+		  "draw the graph from the top down, as icicles" },
+		{ "reverse", OPTION_REVERSE, NULL,
+		  "start at the functions that did the work, and show their callers" },
+		{ "title", OPTION_TITLE, "TEXT", "the heading (default: the program's name)" },
+		{ 0 },
+	};
 	struct settings settings = { MEASURE_TIME, { .calls_column = 0, .weight_column = 1 } };
 	const struct syntax syntax = {
 		.operands = "[TRACE...]",

@@ -1,7 +1,6 @@
 #include "cli/command.h"
 #include "cli/reading.h"
 #include "common/base/quantity.h"
-#include "converters/model/measure.h"
 #include "converters/writers/report/report.h"
 
 enum {
@@ -25,6 +24,10 @@ struct settings {
 	unsigned mentioned; /* by any of -p -P -q -Q */
 };
 
+/* In the order of enum report_sort. run() appends the measures. */
+static const char *sort_keys[SORT_MEASURE + MEASURE_COUNT + 1] = { "self", "total", "name", "max",
+								   "p99" };
+
 static const struct option_spec own_options[] = {
 	{ "no-static", 'a', NULL, "charge static functions to their callers" },
 	{ "brief", 'b', NULL, "leave out the explanations" },
@@ -33,12 +36,10 @@ static const struct option_spec own_options[] = {
 	{ "graph", 'q', "[SYM]", "print the call graph; only of SYM and its callees" },
 	{ "no-graph", 'Q', "[SYM]", "no call graph; or one without SYM" },
 	{ "display-unused-functions", 'z', NULL, "also list functions that were never called" },
-	{ "by", BY, "WHAT", "function, group, caption, file, line or thread" },
-	{ "sort", SORT, "KEY",
-	  "self, total, name, max, p99, or a measure:\ncalls, allocated, freed, net, leaked, "
-	  "running,\nblocked, preempted or instructions" },
-	{ "spread", SPREAD, NULL, "a table with minimum, median, p99 and maximum" },
-	{ "format", FORMAT, "FORMAT", "text, csv or json" },
+	{ "by", BY, "WHAT", "what a row stands for (default: function)", profile_by_names },
+	{ "sort", SORT, "KEY", "the order of the rows (default: self)", sort_keys },
+	{ "spread", SPREAD, NULL, "print the minimum, median, p99 and maximum" },
+	{ "format", FORMAT, "FORMAT", "the output's format (default: text)", report_format_names },
 };
 
 static const char use_filters[] = "use --inside, --not-inside, -qSYM or -QSYM";
@@ -129,12 +130,7 @@ static void choose_table(struct settings *settings, int key, const char *symbol)
 
 static int take_sort(struct report_options *options, const char *value, struct error *error)
 {
-	const char *keys[SORT_MEASURE + MEASURE_COUNT + 1] = { "self", "total", "name", "max",
-							       "p99" };
-
-	memcpy(keys + SORT_MEASURE, measure_names, sizeof measure_names);
-
-	int key = parse_choice(value, keys, error);
+	int key = parse_choice(value, sort_keys, error);
 
 	if (key < 0)
 		return -1;
@@ -145,7 +141,6 @@ static int take_sort(struct report_options *options, const char *value, struct e
 
 static int take_option(void *data, int key, const char *value, struct error *error)
 {
-	static const char *const formats[] = { "text", "csv", "json", NULL };
 	struct settings *settings = data;
 	struct report_options *options = &settings->options;
 	int choice = 0;
@@ -173,7 +168,7 @@ static int take_option(void *data, int key, const char *value, struct error *err
 		settings->by = choice = parse_choice(value, profile_by_names, error);
 		break;
 	case FORMAT:
-		options->format = choice = parse_choice(value, formats, error);
+		options->format = choice = parse_choice(value, report_format_names, error);
 		break;
 	case SORT:
 		return take_sort(options, value, error);
@@ -197,8 +192,9 @@ static int settle_tables(struct settings *settings, struct error *error)
 	/* A table shows what it is sorted by. */
 	options->spread |= options->sort == SORT_MAX || options->sort == SORT_P99;
 
-	unsigned tables = settings->wanted |
-			  (options->spread || options->sort_measure > MEASURE_CALLS ? FLAT : 0);
+	unsigned tables =
+		settings->wanted |
+		(options->spread || options->sort_measure >= FIRST_CHARGED_MEASURE ? FLAT : 0);
 
 	if (!tables)
 		tables = (FLAT | GRAPH) & ~settings->mentioned;
@@ -260,6 +256,7 @@ static int run(int argc, char **argv)
 	};
 	struct reading reading;
 
+	memcpy(sort_keys + SORT_MEASURE, measure_names(), MEASURE_COUNT * sizeof(*sort_keys));
 	memcpy(options, own_options, sizeof own_options);
 	for (size_t i = 0; i < G_N_ELEMENTS(gprof_options); i++)
 		options[G_N_ELEMENTS(own_options) + i] = gprof_options[i].spec;

@@ -24,8 +24,8 @@ enum {
 };
 
 static const struct option_spec options[] = {
-	{ "top", OPTION_TOP, "N", "list the N longest calls (default 15)" },
-	{ "format", OPTION_FORMAT, "FORMAT", "text (default) or json" },
+	{ "top", OPTION_TOP, "N", "list the N longest calls (default: 15)" },
+	{ "format", OPTION_FORMAT, "FORMAT", "the output's format (default: text)", format_names },
 	{ 0 },
 };
 

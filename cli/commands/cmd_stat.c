@@ -25,12 +25,14 @@ enum {
 	OPTION_FORMAT
 };
 
+static const char *const format_names[] = { "text", "json", NULL };
+
 static const struct option_spec options[] = {
 	{ "core", OPTION_CORE, "NAME", "size this core, as in cortex-m4; 'list' lists them" },
 	{ "k", OPTION_K, "NUMBER", "or a core with so many DMIPS/MHz (default 1.5)" },
 	{ "budget", OPTION_BUDGET, "TIME",
 	  "ask for the clock rate that does the work in this time" },
-	{ "format", OPTION_FORMAT, "FORMAT", "text (default) or json" },
+	{ "format", OPTION_FORMAT, "FORMAT", "the output's format (default: text)", format_names },
 	{ 0 },
 };
 
@@ -77,7 +79,7 @@ static int take_option(void *settings, int key, const char *value, struct error 
 		return request->target.budget_ns ? 0
 						 : error_set(error, 0, "no work is done in 0 s");
 	default:
-		format = parse_choice(value, (const char *[]){ "text", "json", NULL }, error);
+		format = parse_choice(value, format_names, error);
 		request->wants_json = format == 1;
 		return MIN(format, 0);
 	}

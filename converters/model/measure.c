@@ -1,37 +1,35 @@
 #include "converters/model/measure.h"
 
-const char *const measure_names[MEASURE_COUNT + 1] = {
-	"time",    "calls",        "allocated", "leaked",    "net", "running",
-	"blocked", "instructions", "freed",     "preempted", NULL,
+static const struct measure_unit nanoseconds = { "ns", units_duration, .column_width = 10,
+						 .is_noisy = true };
+static const struct measure_unit bytes = { "bytes", units_bytes, .column_width = 10 };
+static const struct measure_unit count = { "count", units_count, .column_width = 17 };
+
+static const char always[] = "'ctrace record'";
+static const char memory[] = "'ctrace record --memory'";
+static const char cpu[] = "'ctrace record --cpu'";
+
+const struct measure_spec measure_specs[MEASURE_COUNT] = {
+	[MEASURE_TIME] = { "time", &nanoseconds, "self_ns",
+			   "wall-clock time, without the probes' cost", always },
+	[MEASURE_CALLS] = { "calls", &count, "calls", "calls", always },
+	[MEASURE_ALLOCATED] = { "allocated", &bytes, "allocated_bytes", "bytes allocated", memory },
+	[MEASURE_FREED] = { "freed", &bytes, "freed_bytes", "bytes freed", memory },
+	[MEASURE_NET] = { "net", &bytes, "net_bytes", "net growth of the heap", memory },
+	[MEASURE_LEAKED] = { "leaked", &bytes, "leaked_bytes", "bytes never freed", memory },
+	[MEASURE_RUNNING] = { "running", &nanoseconds, "running_ns", "time running", cpu },
+	[MEASURE_BLOCKED] = { "blocked", &nanoseconds, "blocked_ns", "time blocked", cpu },
+	[MEASURE_PREEMPTED] = { "preempted", &nanoseconds, "preempted_ns", "time preempted", cpu },
+	[MEASURE_INSTRUCTIONS] = { "instructions", &count, "instructions",
+				   "instructions in probed code",
+				   "code compiled with -fplugin-arg-ctrace-instructions" },
 };
 
-static const char with_memory[] = "'ctrace record --memory'";
-
-static const char *how_to_record(enum measure measure)
+const char *const *measure_names(void)
 {
-	switch (measure) {
-	case MEASURE_RUNNING:
-	case MEASURE_BLOCKED:
-	case MEASURE_PREEMPTED:
-		return "'ctrace record --cpu'";
-	case MEASURE_INSTRUCTIONS:
-		return "code compiled with -fplugin-arg-ctrace-instructions";
-	default:
-		return with_memory;
-	}
-}
+	static const char *names[MEASURE_COUNT + 1];
 
-int measure_require(const struct run *run, enum measure measure, struct error *error)
-{
-	if (run->measures & 1U << measure)
-		return 0;
-	for (uint32_t i = 0; i < run->process_count; i++)
-		if (run->processes[i]->mode & MODE_MEMORY_UNSEEN &&
-		    how_to_record(measure) == with_memory)
-			return error_set(error, 0,
-					 "the trace does not have the measure '%s': the allocator "
-					 "of %s could not be watched",
-					 measure_names[measure], run->processes[i]->program);
-	return error_set(error, 0, "the trace does not have the measure '%s', which takes %s",
-			 measure_names[measure], how_to_record(measure));
+	for (int i = 0; i < MEASURE_COUNT; i++)
+		names[i] = measure_specs[i].name;
+	return names;
 }

@@ -1,14 +1,54 @@
-/* The names of the measures, as users type them. */
+/* The quantities that a call can be weighed by. One table describes them to every output. */
 #ifndef CTRACE_MEASURE_H
 #define CTRACE_MEASURE_H
 
-#include "common/base/error.h"
-#include "converters/model/run.h"
+#include <stdbool.h>
 
-/* In the order of enum measure, then NULL. */
-extern const char *const measure_names[MEASURE_COUNT + 1];
+#include "common/base/units.h"
 
-/* Returns 0 if the run recorded the measure, or else -1. */
-int measure_require(const struct run *run, enum measure measure, struct error *error);
+/* Outputs list the measures in this order. Each has a row in measure.c. */
+enum measure {
+	MEASURE_TIME,
+	MEASURE_CALLS,
+	MEASURE_ALLOCATED,
+	MEASURE_FREED,
+	MEASURE_NET,
+	MEASURE_LEAKED,
+	MEASURE_RUNNING,
+	MEASURE_BLOCKED,
+	MEASURE_PREEMPTED,
+	MEASURE_INSTRUCTIONS,
+	MEASURE_COUNT,
+	/* Context switches are charged like a measure, but only `stat` shows them. */
+	AMOUNT_SWITCHES = MEASURE_COUNT,
+	AMOUNT_COUNT,
+	/* Time and calls have fields of their own in a call. The later measures are charged. */
+	FIRST_CHARGED_MEASURE = MEASURE_CALLS + 1,
+};
+
+struct measure_unit {
+	const char *name; /* in JSON: "ns", "bytes" or "count" */
+	struct units (*format)(uint64_t amount);
+	int column_width;
+	bool is_noisy; /* amounts differ between identical runs */
+};
+
+struct measure_spec {
+	const char *name; /* as users type it, also as a sort key; and the heading of its column */
+	const struct measure_unit *unit;
+	const char *key;         /* in JSON and CSV */
+	const char *label;       /* completes "Width is ..." */
+	const char *recorded_by; /* completes "... which needs" */
+};
+
+extern const struct measure_spec measure_specs[MEASURE_COUNT];
+
+/* The names, followed by NULL, for parse_choice(). */
+const char *const *measure_names(void);
+
+/* Loops over the charged measures in `set`, which has the bit 1 << MEASURE_... for each. */
+#define FOR_EACH_CHARGED_MEASURE(each, set)                                                        \
+	for (enum measure each = FIRST_CHARGED_MEASURE; (each) < MEASURE_COUNT; (each)++)          \
+		if ((set)&1U << (each))
 
 #endif

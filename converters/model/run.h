@@ -12,8 +12,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "common/base/error.h"
 #include "common/base/serial_set.h"
 #include "common/format/trace_format.h"
+#include "converters/model/measure.h"
 
 struct function {
 	uint32_t index; /* in run.functions */
@@ -124,23 +126,6 @@ static inline uint64_t thread_mean_cost_ps(const struct thread *thread)
 	return thread->calls ? thread->cost_ps / thread->calls : thread->process->cost_total_ps;
 }
 
-enum measure {
-	MEASURE_TIME,
-	MEASURE_CALLS,
-	MEASURE_ALLOCATED,
-	MEASURE_LEAKED,
-	MEASURE_NET,
-	MEASURE_RUNNING,
-	MEASURE_BLOCKED,
-	MEASURE_INSTRUCTIONS,
-	MEASURE_FREED,
-	MEASURE_PREEMPTED,
-	MEASURE_COUNT,
-	/* Calls have this amount with MEASURE_BLOCKED, but it weighs nothing. */
-	AMOUNT_SWITCHES = MEASURE_COUNT,
-	AMOUNT_COUNT,
-};
-
 /* A long stay in the recorder, as when it waits for the disk. Other threads may wait for it. */
 struct pause {
 	const struct thread *thread;
@@ -249,6 +234,9 @@ void run_set_mode(struct run *run, struct process *process, uint32_t mode, const
 
 /* `measures` is a set of 1 << MEASURE_... At the end the run keeps those that all traces have. */
 void run_add_measures(struct run *run, struct trace *trace, unsigned measures);
+
+/* Returns 0 if the run has the measure, or else -1 with a message that says how to record it. */
+int run_require_measure(const struct run *run, enum measure measure, struct error *error);
 
 /* Names a filter that left calls out of the recording. */
 void run_add_recording_filter(struct run *run, const char *filter);

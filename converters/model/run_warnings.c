@@ -67,3 +67,20 @@ void run_keep_pause(struct run *run, const struct pause *pause)
 	if (place < KEPT_PAUSES)
 		kept[place] = *pause;
 }
+
+int run_require_measure(const struct run *run, enum measure measure, struct error *error)
+{
+	const struct measure_spec *spec = &measure_specs[measure];
+	bool is_of_heap = spec->recorded_by == measure_specs[MEASURE_ALLOCATED].recorded_by;
+
+	if (run->measures & 1U << measure)
+		return 0;
+	for (uint32_t i = 0; is_of_heap && i < run->process_count; i++)
+		if (run->processes[i]->mode & MODE_MEMORY_UNSEEN)
+			return error_set(error, 0,
+					 "the trace does not have the measure '%s': the allocator "
+					 "of %s could not be watched",
+					 spec->name, run->processes[i]->program);
+	return error_set(error, 0, "the trace does not have the measure '%s', which needs %s",
+			 spec->name, spec->recorded_by);
+}

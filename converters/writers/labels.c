@@ -5,34 +5,13 @@
 #include "common/base/text.h"
 #include "converters/writers/calls/call_writer.h"
 
-static const struct {
-	const char *unit;
-	struct units (*format)(uint64_t amount);
-	const char *phrase;
-} measures[MEASURE_COUNT] = {
-	[MEASURE_TIME] = { "ns", units_duration, "wall-clock time, without the probes' cost" },
-	[MEASURE_CALLS] = { "count", units_count, "calls" },
-	[MEASURE_ALLOCATED] = { "bytes", units_bytes, "bytes allocated" },
-	[MEASURE_LEAKED] = { "bytes", units_bytes, "bytes never freed" },
-	[MEASURE_NET] = { "bytes", units_bytes, "net growth of the heap" },
-	[MEASURE_RUNNING] = { "ns", units_duration, "time running" },
-	[MEASURE_BLOCKED] = { "ns", units_duration, "time blocked" },
-	[MEASURE_INSTRUCTIONS] = { "count", units_count, "instructions in probed code" },
-	[MEASURE_FREED] = { "bytes", units_bytes, "bytes freed" },
-	[MEASURE_PREEMPTED] = { "ns", units_duration, "time preempted" },
-};
-
-const char *label_unit(enum measure measure)
-{
-	return measures[measure].unit;
-}
-
 static struct units with_sign(const char *plus, enum measure measure, int64_t amount)
 {
 	struct units units = { "" };
 
 	g_strlcat(units.text, amount < 0 ? "-" : amount ? plus : "", sizeof(units.text));
-	g_strlcat(units.text, measures[measure].format(llabs(amount)).text, sizeof(units.text));
+	g_strlcat(units.text, measure_specs[measure].unit->format(llabs(amount)).text,
+		  sizeof(units.text));
 	return units;
 }
 
@@ -53,7 +32,7 @@ const char *label_measure(const struct run *run, enum measure measure)
 				: "sampled time, without the probes' cost";
 	if (measure == MEASURE_TIME && run->raw)
 		return "wall-clock time, with the probes' cost";
-	return measures[measure].phrase;
+	return measure_specs[measure].label;
 }
 
 static unsigned count_programs(const struct run *run, const struct trace *trace)

@@ -11,9 +11,6 @@
 /* Of a function for which function_is_uncertain() holds. assets/common.js has the same words. */
 #define LABEL_UNCERTAIN "uncertain self time: over half of it was the probes' cost"
 
-/* "ns", "bytes" or "count" */
-const char *label_unit(enum measure measure);
-
 /* "1.23 ms", "-75.0 KiB", "3,000" */
 struct units label_amount(enum measure measure, int64_t amount);
 

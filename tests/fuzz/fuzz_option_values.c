@@ -17,7 +17,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		g_assert_cmpuint(first, <, second);
 	parse_size(text, &first, &error);
 	parse_duration(text, &first, &error);
-	parse_choice(text, measure_names, &error);
+	parse_choice(text, measure_names(), &error);
 	globs_add(&globs, text);
 	run_function(run,
 		     &(struct function){ .source_name = "a::b<int, char>", .groups = "io,db" });

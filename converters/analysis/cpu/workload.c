@@ -24,7 +24,7 @@ static void leave(struct consumer *self, struct thread *thread, struct call *cal
 
 	work->calls += call_self(call, MEASURE_CALLS);
 	work->time_ns += call->total_ns;
-	for (int amount = MEASURE_CALLS + 1; amount < AMOUNT_COUNT; amount++)
+	for (int amount = FIRST_CHARGED_MEASURE; amount < AMOUNT_COUNT; amount++)
 		work->amounts[amount] += call_total(call, amount);
 	if (call->flags & CALL_SUMMED)
 		return;

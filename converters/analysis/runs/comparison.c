@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#include "converters/model/measure.h"
 #include "converters/model/plain_records.h"
 
 struct sums {
@@ -45,7 +44,7 @@ static inline void leave(struct consumer *consumer, struct thread *thread, struc
 	sums->ran = true;
 	sums->self[MEASURE_TIME] += call_self(call, MEASURE_TIME);
 	sums->self[MEASURE_CALLS] += call_self(call, MEASURE_CALLS);
-	for (int measure = MEASURE_CALLS + 1;
+	for (int measure = FIRST_CHARGED_MEASURE;
 	     (call->flags & CALL_MEASURED) && measure < MEASURE_COUNT; measure++)
 		sums->self[measure] += call_self(call, measure);
 	path_tree_leave(comparison->tree, thread, call);
@@ -272,7 +271,7 @@ static int check_gates_can_decide(const struct comparison *comparison, const str
 		if (run->partial_measures & 1U << measure)
 			return error_set(error, 0,
 					 "--fail-above cannot judge '%s': some is missing",
-					 measure_names[measure]);
+					 measure_specs[measure].name);
 	}
 	if (check_same_filters(run, error) < 0)
 		return -1;
@@ -283,12 +282,6 @@ static int check_gates_can_decide(const struct comparison *comparison, const str
 	return 0;
 }
 
-static bool is_noisy(enum measure measure)
-{
-	return measure == MEASURE_TIME || measure == MEASURE_RUNNING ||
-	       measure == MEASURE_BLOCKED || measure == MEASURE_PREEMPTED;
-}
-
 int comparison_finish(struct comparison *comparison, struct run *run, struct error *error)
 {
 	uint32_t fewest_traces =
@@ -297,9 +290,9 @@ int comparison_finish(struct comparison *comparison, struct run *run, struct err
 	for (int measure = 0; measure < MEASURE_COUNT; measure++) {
 		if (!(comparison->measures & 1U << measure))
 			continue;
-		if (measure_require(run, measure, error) < 0)
+		if (run_require_measure(run, measure, error) < 0)
 			return -1;
-		if (is_noisy(measure) && fewest_traces < 3)
+		if (measure_specs[measure].unit->is_noisy && fewest_traces < 3)
 			run_warn(run,
 				 "times vary from run to run, and so few traces cannot tell noise "
 				 "from change: record five a side and give OLD... --vs NEW...");

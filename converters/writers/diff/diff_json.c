@@ -1,4 +1,3 @@
-#include "converters/model/measure.h"
 #include "converters/writers/calls/call_status.h"
 #include "converters/writers/diff/diff.h"
 #include "converters/writers/labels.h"
@@ -20,7 +19,7 @@ static void write_gate(struct json *json, const struct gate *gate)
 {
 	json_line(json);
 	json_begin_object(json, NULL);
-	json_text(json, "measure", measure_names[gate->measure]);
+	json_text(json, "measure", measure_specs[gate->measure].name);
 	json_decimal(json, "limit_percent", gate->limit_percent, 3);
 	json_bool(json, "failed", gate->failed);
 	write_amounts(json, &gate->whole);
@@ -53,8 +52,8 @@ void diff_write_json(FILE *out, const struct comparison *comparison, const struc
 	json_open(json, out);
 	json_begin_object(json, NULL);
 	json_unsigned(json, "version", 1);
-	json_text(json, "measure", measure_names[comparison->measure]);
-	json_text(json, "unit", label_unit(comparison->measure));
+	json_text(json, "measure", measure_specs[comparison->measure].name);
+	json_text(json, "unit", measure_specs[comparison->measure].unit->name);
 	json_unsigned(json, "old_runs", comparison->trace_counts[SIDE_OLD]);
 	json_unsigned(json, "new_runs", comparison->trace_counts[SIDE_NEW]);
 	write_amounts(json, &comparison->whole);

@@ -1,7 +1,6 @@
 #include <math.h>
 
 #include "common/base/ansi.h"
-#include "converters/model/measure.h"
 #include "converters/writers/diff/diff.h"
 #include "converters/writers/labels.h"
 
@@ -45,7 +44,7 @@ static struct units relative(const struct change *change)
 
 static void write_whole(const struct table *table, enum measure measure, const struct change *whole)
 {
-	fprintf(table->ansi.out, "%s went from %s to %s (%s%s)", measure_names[measure],
+	fprintf(table->ansi.out, "%s went from %s to %s (%s%s)", measure_specs[measure].name,
 		label_amount(measure, whole->self[SIDE_OLD].median).text,
 		label_amount(measure, whole->self[SIDE_NEW].median).text, relative(whole).text,
 		whole->verdict == VERDICT_NOISE ? ", within noise" : "");

@@ -1,5 +1,4 @@
 /* The FlameData of assets/flame.js. */
-#include "converters/model/measure.h"
 #include "converters/writers/flame/flame.h"
 #include "converters/writers/flame/flame_colour.h"
 #include "converters/writers/labels.h"
@@ -103,8 +102,8 @@ void flame_write_json(struct json *json, const char *key, const struct flame *fl
 	g_autoptr(GArray) legend = flame_legend(flame);
 
 	json_begin_object(json, key);
-	json_text(json, "measure", measure_names[flame->measure]);
-	json_text(json, "unit", label_unit(flame->measure));
+	json_text(json, "measure", measure_specs[flame->measure].name);
+	json_text(json, "unit", measure_specs[flame->measure].unit->name);
 	json_text(json, "subtitle", flame->subtitle);
 	json_bool(json, "inverted", flame->options.inverted);
 	json_bool(json, "reverse", flame->options.reverse);

@@ -2,7 +2,6 @@
 #include "converters/writers/html/page.h"
 
 #include "common/base/text.h"
-#include "converters/model/measure.h"
 #include "converters/writers/calls/call_status.h"
 #include "converters/writers/flame/flame.h"
 #include "converters/writers/flame/flame_colour.h"
@@ -75,9 +74,8 @@ static void write_function(struct json *json, const struct overview *overview,
 	json_unsigned(json, "self", row->self_ns);
 	json_unsigned(json, "total", row->total_ns);
 	json_begin_object(json, "own");
-	for (int measure = MEASURE_CALLS + 1; measure < MEASURE_COUNT; measure++)
-		if (overview->run->measures & 1U << measure)
-			json_signed(json, measure_names[measure], row->amounts[measure]);
+	FOR_EACH_CHARGED_MEASURE (measure, overview->run->measures)
+		json_signed(json, measure_specs[measure].name, row->amounts[measure]);
 	json_end_object(json);
 	if (row->durations.count)
 		write_durations(json, &row->durations);

@@ -1,9 +1,10 @@
 #include "common/base/text.h"
 #include "converters/analysis/match.h"
-#include "converters/model/measure.h"
 #include "converters/writers/calls/call_status.h"
 #include "converters/writers/labels.h"
 #include "converters/writers/report/report_internal.h"
+
+const char *const report_format_names[] = { "text", "csv", "json", NULL };
 
 static int64_t sort_value(const struct row *row, const struct report_options *options)
 {
@@ -174,27 +175,6 @@ const char *report_method(const struct report *report)
 	return methods[report->run->sampled][report->run->raw];
 }
 
-const struct report_amount *report_next_amount(const struct report *report,
-					       const struct report_amount *amount)
-{
-	static const struct report_amount amounts[] = {
-		{ MEASURE_ALLOCATED, "allocated_bytes" },
-		{ MEASURE_FREED, "freed_bytes" },
-		{ MEASURE_NET, "net_bytes" },
-		{ MEASURE_LEAKED, "leaked_bytes" },
-		{ MEASURE_RUNNING, "running_ns" },
-		{ MEASURE_BLOCKED, "blocked_ns" },
-		{ MEASURE_PREEMPTED, "preempted_ns" },
-		{ MEASURE_INSTRUCTIONS, "instructions" },
-	};
-
-	for (amount = amount ? amount + 1 : amounts; amount < amounts + G_N_ELEMENTS(amounts);
-	     amount++)
-		if (report->run->measures & 1U << amount->measure)
-			return amount;
-	return NULL;
-}
-
 /* A note, since a mark in a table would become part of a name for those who parse gprof's. */
 static void write_uncertain(const struct report *report, const bool *is_shown)
 {
@@ -210,7 +190,7 @@ static void write_uncertain(const struct report *report, const bool *is_shown)
 static void write_row_tables(const struct report *report)
 {
 	const struct report_options *options = report->options;
-	bool has_times = options->spread || options->sort_measure <= MEASURE_CALLS;
+	bool has_times = options->spread || options->sort_measure < FIRST_CHARGED_MEASURE;
 
 	if (has_times && (options->spread || !report->graph))
 		report_write_spread(report);
@@ -218,7 +198,7 @@ static void write_row_tables(const struct report *report)
 		report_write_flat(report);
 	if (has_times)
 		write_uncertain(report, report->in_flat);
-	if (!report_next_amount(report, NULL))
+	if (!(report->run->measures >> FIRST_CHARGED_MEASURE))
 		return;
 	if (has_times)
 		fputs("\f\n", report->out);
@@ -264,7 +244,7 @@ int report_write(FILE *out, struct profile *profile, const struct run *run,
 	    require_symbols(run, options->flat.without, error) < 0 ||
 	    require_symbols(run, options->graph.only, error) < 0 ||
 	    require_symbols(run, options->graph.without, error) < 0 ||
-	    measure_require(run, options->sort_measure, error) < 0)
+	    run_require_measure(run, options->sort_measure, error) < 0)
 		return -1;
 	if (run->sampled && options->spread)
 		return error_set(

@@ -13,6 +13,9 @@ enum report_format {
 	REPORT_JSON
 };
 
+/* As users type them, followed by NULL. */
+extern const char *const report_format_names[];
+
 enum report_sort {
 	SORT_SELF,
 	SORT_TOTAL,

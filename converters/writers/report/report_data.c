@@ -57,8 +57,8 @@ static void write_json_row(struct json *json, const struct report *report, const
 		json_unsigned(json, "p99_ns", histogram_percentile(&row->durations, 99));
 		json_unsigned(json, "max_ns", row->durations.max);
 	}
-	for (const struct report_amount *each = NULL; (each = report_next_amount(report, each));)
-		json_signed(json, each->field, row->amounts[each->measure]);
+	FOR_EACH_CHARGED_MEASURE (measure, report->run->measures)
+		json_signed(json, measure_specs[measure].key, row->amounts[measure]);
 	json_end_object(json);
 }
 
@@ -177,8 +177,8 @@ static void write_csv_row(const struct report *report, const struct row *row)
 			durations->max);
 	else
 		fputs(",,,,", out);
-	for (const struct report_amount *each = NULL; (each = report_next_amount(report, each));)
-		fprintf(out, ",%" PRId64, row->amounts[each->measure]);
+	FOR_EACH_CHARGED_MEASURE (measure, report->run->measures)
+		fprintf(out, ",%" PRId64, row->amounts[measure]);
 	if (row->function)
 		fputs(row_is_uncertain(row) ? ",true" : ",false", out);
 	fprintf(out, ",%s,%s", report->run->sampled ? "sampled" : "measured",
@@ -197,8 +197,8 @@ void report_write_csv(const struct report *report)
 
 	fprintf(report->out, "%s,calls,self_ns,total_ns,min_ns,p50_ns,p99_ns,max_ns",
 		csv_identity_columns(report->profile->by));
-	for (const struct report_amount *each = NULL; (each = report_next_amount(report, each));)
-		fprintf(report->out, ",%s", each->field);
+	FOR_EACH_CHARGED_MEASURE (measure, report->run->measures)
+		fprintf(report->out, ",%s", measure_specs[measure].key);
 	fprintf(report->out, "%s,times,complete%s\n", report->graph ? ",uncertain" : "",
 		report->run->filter_note ? ",recording_filters,reading_filters" : "");
 	for (guint i = 0; i < rows->len; i++)

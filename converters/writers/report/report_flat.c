@@ -2,7 +2,6 @@
 #include <inttypes.h>
 
 #include "common/base/units.h"
-#include "converters/model/measure.h"
 #include "converters/writers/labels.h"
 #include "converters/writers/report/decimal_column.h"
 #include "converters/writers/report/report_internal.h"
@@ -189,11 +188,6 @@ void report_write_spread(const struct report *report)
 		fputs(spread_explanation, report->out);
 }
 
-static int amount_width(const struct report_amount *amount)
-{
-	return amount->measure == MEASURE_INSTRUCTIONS ? 17 : 10;
-}
-
 static int compare_amounts(const void *left, const void *right, void *measure)
 {
 	int64_t a = (*(struct row *const *)left)->amounts[*(const enum measure *)measure];
@@ -208,35 +202,36 @@ void report_write_amounts(const struct report *report)
 	const char *by = profile_by_names[profile->by];
 	int calls_width = MAX(digits_of(report->run->calls), 8);
 	g_autoptr(GPtrArray) rows = g_ptr_array_new();
+	enum measure first = FIRST_CHARGED_MEASURE +
+			     __builtin_ctz(report->run->measures >> FIRST_CHARGED_MEASURE);
 	FILE *out = report->out;
 
 	g_ptr_array_extend(rows, profile->rows, NULL, NULL);
-	/* Unless asked for another order, by the first column. */
+	/* The default order is by the first column. */
 	if (report->options->sort == SORT_SELF)
-		g_ptr_array_sort_with_data(rows, compare_amounts,
-					   (void *)&report_next_amount(report, NULL)->measure);
+		g_ptr_array_sort_with_data(rows, compare_amounts, &first);
 	fprintf(out,
 		"Measures by %s:\n\nEach row has its own amounts, without its probed callees'.\n",
 		by);
-	for (const struct report_amount *each = NULL; (each = report_next_amount(report, each));)
-		fprintf(out, "%*s ", amount_width(each), measure_names[each->measure]);
+	FOR_EACH_CHARGED_MEASURE (measure, report->run->measures)
+		fprintf(out, "%*s ", measure_specs[measure].unit->column_width,
+			measure_specs[measure].name);
 	fprintf(out, "%*s  %s\n", calls_width, "calls", by);
 	for (guint i = 0; i < rows->len; i++) {
 		const struct row *row = rows->pdata[i];
 
 		if (!report->in_flat[row->index])
 			continue;
-		for (const struct report_amount *each = NULL;
-		     (each = report_next_amount(report, each));)
-			fprintf(out, "%*s ", amount_width(each),
-				label_amount(each->measure, row->amounts[each->measure]).text);
+		FOR_EACH_CHARGED_MEASURE (measure, report->run->measures)
+			fprintf(out, "%*s ", measure_specs[measure].unit->column_width,
+				label_amount(measure, row->amounts[measure]).text);
 		fprintf(out, "%*" PRIu64 "  %s\n", calls_width, row->calls,
 			report->labels[row->index]);
 	}
 	if (report->options->brief)
 		return;
 	fputc('\n', out);
-	for (const struct report_amount *each = NULL; (each = report_next_amount(report, each));)
-		fprintf(out, " %-13s %s\n", measure_names[each->measure],
-			label_measure(report->run, each->measure));
+	FOR_EACH_CHARGED_MEASURE (measure, report->run->measures)
+		fprintf(out, " %-13s %s\n", measure_specs[measure].name,
+			label_measure(report->run, measure));
 }

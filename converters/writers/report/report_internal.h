@@ -18,16 +18,6 @@ struct report {
 	uint64_t flat_total_ns; /* what the flat profile's shares are shares of */
 };
 
-/* A measure other than time and calls, and its name in JSON and CSV. */
-struct report_amount {
-	enum measure measure;
-	const char *field;
-};
-
-/* The first that the run has, after `amount` or NULL; NULL if there is no more. */
-const struct report_amount *report_next_amount(const struct report *report,
-					       const struct report_amount *amount);
-
 /* A line on how the times were taken. */
 const char *report_method(const struct report *report);
 

@@ -1,7 +1,6 @@
 /* Bytes and instructions, from records through filters. */
 #include <inttypes.h>
 
-#include "converters/model/measure.h"
 #include "converters/readers/traces.h"
 #include "tests/unit/support/synthetic.h"
 #include "tests/unit/support/transcript.h"
@@ -92,11 +91,11 @@ static void what_was_not_seen_is_no_zero(void)
 	struct run *run = read_both(example(MODE_MEMORY | MODE_MEMORY_UNSEEN), NULL);
 	struct error error;
 
-	CU_ASSERT(measure_require(run, MEASURE_LEAKED, &error) < 0 &&
+	CU_ASSERT(run_require_measure(run, MEASURE_LEAKED, &error) < 0 &&
 		  strstr(error.message, "could not be watched") && run->warning_count == 1);
 	run_free(run);
 	run = read_both(example(MODE_MEMORY), example(0));
-	CU_ASSERT(measure_require(run, MEASURE_ALLOCATED, &error) < 0);
+	CU_ASSERT(run_require_measure(run, MEASURE_ALLOCATED, &error) < 0);
 	run_free(run);
 }
 
