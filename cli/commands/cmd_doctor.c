@@ -2,7 +2,7 @@
 #include <stdio.h>
 
 #include "cli/command.h"
-#include "cli/doctor/examination.h"
+#include "cli/doctor/doctor.h"
 #include "cli/installation.h"
 #include "cli/interrupts.h"
 #include "cli/options.h"

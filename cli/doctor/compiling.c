@@ -4,7 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "cli/doctor/examination.h"
+#include "cli/doctor/doctor.h"
 #include "cli/installation.h"
 #include "common/abi/probe_abi.h"
 #include "runtime/session/heap.h"

@@ -5,7 +5,7 @@
 #include <sys/rseq.h>
 #include <unistd.h>
 
-#include "cli/doctor/examination.h"
+#include "cli/doctor/doctor.h"
 #include "cli/record/counters.h"
 #include "runtime/sys/clock.h"
 #include "runtime/sys/machine.h"

@@ -1,7 +1,7 @@
 /* Whether each kind of recording gives what the sample program is known to do. */
 #include <string.h>
 
-#include "cli/doctor/examination.h"
+#include "cli/doctor/doctor.h"
 #include "cli/installation.h"
 #include "cli/record/program.h"
 #include "converters/io/dir_tree.h"

@@ -9,8 +9,8 @@
 #include <sys/wait.h>
 
 #include "common/format/session_shm.h"
+#include "common/format/supervisor_format.h"
 #include "converters/io/dir_tree.h"
-#include "helpers/supervisor/plan.h"
 
 /* Socket paths end at 108 bytes, and the daemon's longest takes over 50 below this. */
 enum {

@@ -7,7 +7,7 @@
 #include <signal.h>
 
 #include "common/format/session_shm.h"
-#include "helpers/supervisor/daemon.h"
+#include "helpers/supervisor/sessiond.h"
 
 #define CHANNEL "calls"
 

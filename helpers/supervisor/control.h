@@ -2,7 +2,7 @@
 #ifndef CTRACE_SUPERVISOR_CONTROL_H
 #define CTRACE_SUPERVISOR_CONTROL_H
 
-#include "helpers/supervisor/plan.h"
+#include "common/format/supervisor_format.h"
 
 int control_start(const struct session_plan *plan, struct error *error);
 

@@ -17,8 +17,8 @@
 #include "converters/io/dir_tree.h"
 #include "helpers/supervisor/child.h"
 #include "helpers/supervisor/control.h"
-#include "helpers/supervisor/daemon.h"
-#include "helpers/supervisor/metadata_room.h"
+#include "helpers/supervisor/metadata_space.h"
+#include "helpers/supervisor/sessiond.h"
 
 enum {
 	LINE = STDERR_FILENO + 1,

@@ -1,7 +1,7 @@
 ctrace_require(ust lttng-ust liblttng-ust-dev)
 find_package(Threads REQUIRED)
 
-add_library(ctrace-lttng SHARED provider.c call_events.c descriptors.c host.c)
+add_library(ctrace-lttng SHARED provider.c call_events.c fd_tracker.c app.c)
 set_target_properties(ctrace-lttng PROPERTIES SOVERSION 1)
 target_link_libraries(ctrace-lttng PRIVATE session PkgConfig::ust lttng-ust-tracepoint
                                            Threads::Threads ${CMAKE_DL_LIBS})

@@ -12,7 +12,7 @@
  *
  * A program that links LTTng-UST itself keeps the real tracker, and none of this runs.
  */
-#include "runtime/lttng/descriptors.h"
+#include "runtime/lttng/fd_tracker.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -30,8 +30,8 @@
 #include <stdatomic.h>
 
 #include "common/format/clock.h"
+#include "runtime/lttng/app.h"
 #include "runtime/lttng/call_events.h"
-#include "runtime/lttng/host.h"
 #include "runtime/sys/kernel.h"
 #include "runtime/sys/monotonic.h"
 

@@ -1,6 +1,6 @@
 /* What `record` watches from outside the program. */
-#ifndef CTRACE_OBSERVATION_H
-#define CTRACE_OBSERVATION_H
+#ifndef CTRACE_USAGE_METER_H
+#define CTRACE_USAGE_METER_H
 
 #include "cli/record/counters.h"
 #include "cli/record/program.h"

@@ -1,4 +1,4 @@
-#include "cli/record/verdict.h"
+#include "cli/record/closing_line.h"
 
 #include <glib.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "cli/record/observation.h"
+#include "cli/record/usage_meter.h"
 
 #include <glib.h>
 

@@ -1,6 +1,6 @@
 /* The process that the provider is a guest in. */
-#ifndef CTRACE_LTTNG_HOST_H
-#define CTRACE_LTTNG_HOST_H
+#ifndef CTRACE_LTTNG_APP_H
+#define CTRACE_LTTNG_APP_H
 
 #include "common/format/session_shm.h"
 

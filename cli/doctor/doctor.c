@@ -1,4 +1,4 @@
-#include "cli/doctor/examination.h"
+#include "cli/doctor/doctor.h"
 
 #include <signal.h>
 #include <sys/wait.h>

@@ -1,6 +1,6 @@
 /* Keeps LTTng-UST's descriptors and the program's out of each other's way. */
-#ifndef CTRACE_LTTNG_DESCRIPTORS_H
-#define CTRACE_LTTNG_DESCRIPTORS_H
+#ifndef CTRACE_LTTNG_FD_TRACKER_H
+#define CTRACE_LTTNG_FD_TRACKER_H
 
 /*
  * Whether events were enabled at the last descriptors_await(). Closing disables them for a while,

@@ -1,6 +1,6 @@
 /* What the checks of `ctrace doctor` share. */
-#ifndef CTRACE_DOCTOR_EXAMINATION_H
-#define CTRACE_DOCTOR_EXAMINATION_H
+#ifndef CTRACE_DOCTOR_H
+#define CTRACE_DOCTOR_H
 
 #include <glib.h>
 #include <stdbool.h>

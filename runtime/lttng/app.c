@@ -1,4 +1,4 @@
-#include "runtime/lttng/host.h"
+#include "runtime/lttng/app.h"
 
 #include <dlfcn.h>
 #include <errno.h>

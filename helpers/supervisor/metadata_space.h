@@ -2,10 +2,10 @@
  * Keeps room on the disk for LTTng's metadata. Nothing can be read without it, and events can fill
  * a disk before LTTng has written it. Under --lttng=events each process has its own.
  */
-#ifndef CTRACE_SUPERVISOR_METADATA_ROOM_H
-#define CTRACE_SUPERVISOR_METADATA_ROOM_H
+#ifndef CTRACE_SUPERVISOR_METADATA_SPACE_H
+#define CTRACE_SUPERVISOR_METADATA_SPACE_H
 
-#include "helpers/supervisor/plan.h"
+#include "common/format/supervisor_format.h"
 
 /*
  * Reserves room for the session as it is now. Returns a descriptor that becomes readable when

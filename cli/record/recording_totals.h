@@ -1,6 +1,6 @@
 /* Tidies and counts the streams of a recording whose program has ended. */
-#ifndef CTRACE_RECORDED_H
-#define CTRACE_RECORDED_H
+#ifndef CTRACE_RECORDING_TOTALS_H
+#define CTRACE_RECORDING_TOTALS_H
 
 #include <stdbool.h>
 

@@ -1,4 +1,4 @@
-#include "helpers/supervisor/metadata_room.h"
+#include "helpers/supervisor/metadata_space.h"
 
 #include <errno.h>
 #include <fcntl.h>

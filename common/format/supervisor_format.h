@@ -1,6 +1,6 @@
 /* What the parts of a private session share. */
-#ifndef CTRACE_SUPERVISOR_PLAN_H
-#define CTRACE_SUPERVISOR_PLAN_H
+#ifndef CTRACE_SUPERVISOR_FORMAT_H
+#define CTRACE_SUPERVISOR_FORMAT_H
 
 #include "cli/record/lttng_session.h"
 

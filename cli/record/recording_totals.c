@@ -1,4 +1,4 @@
-#include "cli/record/recorded.h"
+#include "cli/record/recording_totals.h"
 
 #include <fcntl.h>
 #include <glib.h>

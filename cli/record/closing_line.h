@@ -1,6 +1,6 @@
 /* The one line that `record` says at the end. */
-#ifndef CTRACE_VERDICT_H
-#define CTRACE_VERDICT_H
+#ifndef CTRACE_CLOSING_LINE_H
+#define CTRACE_CLOSING_LINE_H
 
 #include "cli/record/lttng_session.h"
 

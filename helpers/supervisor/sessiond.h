@@ -3,11 +3,11 @@
  * its LTTNG_HOME, and a client that runs as root talks to no other. So root's takes another user
  * id.
  */
-#ifndef CTRACE_SUPERVISOR_DAEMON_H
-#define CTRACE_SUPERVISOR_DAEMON_H
+#ifndef CTRACE_SUPERVISOR_SESSIOND_H
+#define CTRACE_SUPERVISOR_SESSIOND_H
 
+#include "common/format/supervisor_format.h"
 #include "helpers/supervisor/child.h"
-#include "helpers/supervisor/plan.h"
 
 /* The output directory, as the daemon knows it: it may have no right to the folders above. */
 #define DAEMON_OUTPUT "/proc/self/cwd"

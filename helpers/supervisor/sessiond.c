@@ -1,4 +1,4 @@
-#include "helpers/supervisor/daemon.h"
+#include "helpers/supervisor/sessiond.h"
 
 #include <errno.h>
 #include <fcntl.h>
