@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 #include <sys/wait.h>
 
+#include "common/base/daemonize.h"
 #include "common/format/session_shm.h"
 #include "common/format/supervisor_format.h"
 #include "converters/io/dir_tree.h"
@@ -93,7 +94,7 @@ static int spawn_supervisor(struct private_session *session, int line)
 	posix_spawn_file_actions_t actions;
 
 	posix_spawn_file_actions_init(&actions);
-	posix_spawn_file_actions_adddup2(&actions, line, STDIN_FILENO);
+	posix_spawn_file_actions_adddup2(&actions, line, DAEMON_CHANNEL_FD);
 
 	int cause = posix_spawn(&session->supervisor, program, &actions, NULL, (char **)arguments,
 				environ);

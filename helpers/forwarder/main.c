@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <sys/random.h>
 
+#include "common/base/daemonize.h"
 #include "converters/io/dir_tree.h"
 #include "helpers/forwarder/packed_events.h"
 #include "helpers/forwarder/spool.h"
@@ -31,11 +32,9 @@ static void leave_program(int argc, char **argv, char **variables)
 {
 	(void)argv;
 	(void)variables;
-	if (argc != 2)
-		return;
-	closefrom(0);
-	while (open("/dev/null", O_RDWR) < STDERR_FILENO && fcntl(0, F_GETFD) >= 0)
-		continue;
+	/* It ends when the program has. A SIGTERM to them both must not cost the last calls. */
+	if (argc == 2)
+		daemonize(false, (const int[]){ SIGTERM, 0 });
 }
 
 __attribute__((used,
@@ -115,13 +114,6 @@ static void finish(struct spool *spool, struct sender *sender)
 			     &ledger->reaped);
 }
 
-static void prepare_process(void)
-{
-	/* It ends when the program has. A signal to them both must not cost the last calls. */
-	signal(SIGTERM, SIG_IGN);
-	(void)!chdir("/");
-}
-
 int main(int argc, char **argv)
 {
 	if (argc != 2 || *argv[1] != '/') {
@@ -141,7 +133,7 @@ int main(int argc, char **argv)
 		return 1;
 	bool own_session = ledger->mode == SESSION_SHM_OWN_SESSION;
 
-	prepare_process();
+	(void)!chdir("/");
 	/* `record` starts the program only when all is ready. */
 	sender.sent_until_ns = own_session ? ledger->begin_ns : unix_ns();
 	if (!own_session)

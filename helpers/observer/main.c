@@ -5,30 +5,12 @@
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
-#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "common/base/daemonize.h"
 #include "helpers/observer/sampler.h"
 #include "helpers/observer/sched_collector.h"
-#include "runtime/sys/detached.h"
-
-/* Whoever reads the program's output must not have to wait for this process. */
-static void drop_inheritance(void)
-{
-	closefrom(DETACHED_LINE + 1);
-
-	int null = open("/dev/null", O_RDWR);
-
-	for (int fd = 0; fd < DETACHED_LINE; fd++)
-		if (dup2(null, fd) < 0)
-			close(fd);
-	if (null > DETACHED_LINE)
-		close(null);
-	umask(S_IRWXG | S_IRWXO);
-	signal(SIGPIPE, SIG_IGN);
-	signal(SIGXFSZ, SIG_IGN);
-}
 
 /*
  * If it had to wait for the program to yield a processor, samples would gather where the program
@@ -70,7 +52,7 @@ int main(int argc, char **argv)
 		fputs("ctrace-observer is started by 'ctrace record', not by hand\n", stderr);
 		return 2;
 	}
-	drop_inheritance();
+	daemonize(true, (const int[]){ SIGPIPE, SIGXFSZ, 0 });
 	ask_to_wake_on_time();
 	allow_many_descriptors();
 

@@ -6,8 +6,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "common/base/daemonize.h"
 #include "common/format/clock.h"
-#include "runtime/sys/detached.h"
 
 static int lock(const struct post *post, int64_t role)
 {
@@ -34,8 +34,8 @@ int post_take(struct post *post, const char *folder, int64_t role, struct error 
 
 void post_answer(const char *trouble)
 {
-	TEMP_FAILURE_RETRY(write(DETACHED_LINE, trouble, strlen(trouble) + 1));
-	close(DETACHED_LINE);
+	TEMP_FAILURE_RETRY(write(DAEMON_CHANNEL_FD, trouble, strlen(trouble) + 1));
+	close(DAEMON_CHANNEL_FD);
 }
 
 bool post_is_deserted(const struct post *post)

@@ -1,7 +1,7 @@
 /*
  * Sets a private LTTng session up, and takes it down whatever happens to `record`.
  *
- * Its standard input is a line to `record`. It sends a struct error down that, empty if all is
+ * DAEMON_CHANNEL_FD is a line to `record`. It sends a struct error down that, empty if all is
  * ready. Then it waits for a struct trace_note, or for the line to close, and answers with a struct
  * lttng_outcome.
  */
@@ -13,6 +13,7 @@
 #include <sys/socket.h>
 #include <sys/stat.h>
 
+#include "common/base/daemonize.h"
 #include "common/format/session_shm.h"
 #include "converters/io/dir_tree.h"
 #include "helpers/supervisor/child.h"
@@ -21,7 +22,6 @@
 #include "helpers/supervisor/sessiond.h"
 
 enum {
-	LINE = STDERR_FILENO + 1,
 	DISK_CHECK_MS = 500
 };
 
@@ -33,29 +33,6 @@ struct supervisor {
 	int new_processes; /* from metadata_room_open() */
 	bool is_disk_full;
 };
-
-/* Whoever reads the output of `record` must not have to wait for this process. */
-static void detach(void)
-{
-	sigset_t none;
-
-	setsid();
-	umask(S_IRWXG | S_IRWXO);
-	prctl(PR_SET_CHILD_SUBREAPER, 1);
-	dup3(STDIN_FILENO, LINE, O_CLOEXEC);
-	closefrom(LINE + 1);
-	int null = open("/dev/null", O_RDWR);
-
-	for (int fd = 0; fd < LINE; fd++)
-		dup2(null, fd);
-	if (null > LINE)
-		close(null);
-	for (int number = 1; number < NSIG; number++)
-		signal(number, SIG_DFL);
-	signal(SIGTERM, SIG_IGN); /* it ends when `record` does */
-	sigemptyset(&none);
-	sigprocmask(SIG_SETMASK, &none, NULL);
-}
 
 static int make_spool(struct supervisor *supervisor, struct error *error)
 {
@@ -110,14 +87,14 @@ static int set_up(struct supervisor *supervisor, struct error *error)
 
 static void wait_for_program(struct supervisor *supervisor)
 {
-	struct pollfd waits[] = { { .fd = LINE, .events = POLLIN },
+	struct pollfd waits[] = { { .fd = DAEMON_CHANNEL_FD, .events = POLLIN },
 				  { .fd = supervisor->new_processes, .events = POLLIN } };
 	struct session_shm *ledger = supervisor->ledger;
 
 	while (TEMP_FAILURE_RETRY(poll(waits, G_N_ELEMENTS(waits), -1)) > 0 && !waits[0].revents)
 		supervisor->is_disk_full |=
 			!metadata_room_extend(supervisor->plan, supervisor->new_processes);
-	TEMP_FAILURE_RETRY(recv(LINE, &ledger->reaped, sizeof ledger->reaped, 0));
+	TEMP_FAILURE_RETRY(recv(DAEMON_CHANNEL_FD, &ledger->reaped, sizeof ledger->reaped, 0));
 }
 
 static bool drain(struct supervisor *supervisor)
@@ -182,15 +159,17 @@ static int keep(const struct session_plan *plan)
 	struct supervisor supervisor = { .plan = plan };
 	struct lttng_outcome outcome = { 0 };
 
-	detach();
+	/* It ends when `record` does. A SIGTERM to them both must not cost the trace. */
+	daemonize(true, (const int[]){ SIGTERM, 0 });
+	prctl(PR_SET_CHILD_SUBREAPER, 1);
 	if (set_up(&supervisor, &outcome.trouble) < 0) {
 		take_down(&supervisor);
-		send(LINE, &outcome.trouble, sizeof outcome.trouble, MSG_NOSIGNAL);
+		send(DAEMON_CHANNEL_FD, &outcome.trouble, sizeof outcome.trouble, MSG_NOSIGNAL);
 		return 1;
 	}
 	struct session_shm *ledger = supervisor.ledger;
 
-	send(LINE, &outcome.trouble, sizeof outcome.trouble, MSG_NOSIGNAL);
+	send(DAEMON_CHANNEL_FD, &outcome.trouble, sizeof outcome.trouble, MSG_NOSIGNAL);
 	wait_for_program(&supervisor);
 	finish_session(&supervisor, &outcome.trouble);
 	supervisor.is_disk_full |= daemon_filled_disk(plan);
@@ -208,7 +187,7 @@ static int keep(const struct session_plan *plan)
 	outcome.bytes = plan->request.output ? dir_tree_bytes(plan->request.output) : 0;
 	outcome.modules = ledger->modules;
 	outcome.losses |= ledger->trace_losses;
-	send(LINE, &outcome, sizeof outcome, MSG_NOSIGNAL);
+	send(DAEMON_CHANNEL_FD, &outcome, sizeof outcome, MSG_NOSIGNAL);
 	return 0;
 }
 

@@ -6,13 +6,14 @@
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
+#include "common/base/daemonize.h"
 #include "runtime/sys/kernel.h"
 
 static void become(const char *const *arguments, const char *const *variables, int line)
 {
 	if (line >= 0) {
-		kernel_call(SYS_dup3, line, DETACHED_LINE, 0);
-		kernel_call(SYS_fcntl, DETACHED_LINE, F_SETFD, 0);
+		kernel_call(SYS_dup3, line, DAEMON_CHANNEL_FD, 0);
+		kernel_call(SYS_fcntl, DAEMON_CHANNEL_FD, F_SETFD, 0);
 	}
 	signals_restore(0);
 	kernel_call(SYS_execve, arguments[0], arguments, variables);

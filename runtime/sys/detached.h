@@ -4,13 +4,9 @@
 
 #include <stddef.h>
 
-enum {
-	DETACHED_LINE = 3
-};
-
 /*
  * Runs arguments[0] in a session of its own, with no signal blocked. Descriptor `line`, unless it
- * is -1, becomes its DETACHED_LINE; it must close the others itself. Returns 0, or a negative errno
+ * is -1, becomes its DAEMON_CHANNEL_FD; it must call daemonize(). Returns 0, or a negative errno
  * value. A failure of exec shows only as the closing of the line.
  *
  * `held` is the mapping whose lock tells the helper that the program lives. Nothing inherits it.
