@@ -1,6 +1,7 @@
 #include "cli/record/closing_line.h"
 
 #include <glib.h>
+#include <inttypes.h>
 #include <string.h>
 #include <sys/wait.h>
 
@@ -17,127 +18,157 @@ enum {
 	LARGE_TRACE_CALLS = 1000000
 };
 
-/*
- * Has the reader say what the trace lacks, so that the line and `report` agree. Returns NULL where
- * that is needless or impossible. Calls are read only in doubt, and LTTng's cannot be skimmed.
- */
-static struct run *read_back(const struct record_verdict *verdict)
+static bool session_lost_calls(const struct record_outcome *outcome)
 {
-	const struct lttng_outcome *outcome = &verdict->outcome;
-	bool is_in_doubt = outcome->is_in_doubt || outcome->losses || outcome->trouble.message[0];
+	return outcome->session_losses || outcome->discarded_events || outcome->failure.message[0];
+}
 
-	/* Where the directory has gone, another trace may have taken its place. */
-	if (!verdict->directory || outcome->losses & LOSS_DIRECTORY_GONE ||
-	    (verdict->is_lttng && !is_in_doubt))
+/*
+ * Reads the trace for its warnings, so that this line and `report` agree. Returns NULL where that
+ * is needless or impossible. Our own files can be skimmed, unless context switches are missing. An
+ * LTTng trace must be read whole, so it is read only if it may lack calls.
+ */
+static struct run *read_back(const struct record_result *result)
+{
+	const struct record_outcome *outcome = &result->outcome;
+	bool may_lack_calls =
+		outcome->has_unconfirmed_events || outcome->losses || session_lost_calls(outcome);
+
+	/* If the directory has gone, another trace may have taken its place. */
+	if (!result->settings->output || outcome->losses & LOSS_DIRECTORY_GONE ||
+	    (result->settings->lttng && !may_lack_calls))
 		return NULL;
 
-	struct consumer nobody = { .takes_sums = true };
-	struct run *run = traces_try_read(verdict->path, true, &nobody);
+	struct consumer no_consumer = { .takes_sums = true };
+	struct run *run = traces_try_read(result->path, true, &no_consumer);
 
-	if (verdict->is_lttng || !run || !(run->partial_measures & 1U << MEASURE_RUNNING))
+	if (result->settings->lttng || !run || !(run->partial_measures & 1U << MEASURE_RUNNING))
 		return run;
 	run_free(run);
-	return traces_try_read(verdict->path, false, &nobody);
+	return traces_try_read(result->path, false, &no_consumer);
 }
 
-/* What was sent to LTTng need not have been saved. */
-static uint64_t count_calls(const struct record_verdict *verdict, const struct run *run)
+/* LTTng may not have saved all the calls that were sent to it. */
+static uint64_t count_calls(const struct record_result *result, const struct run *run)
 {
-	if (!verdict->is_lttng)
-		return verdict->outcome.calls;
+	if (!result->settings->lttng)
+		return result->outcome.calls;
 	if (run)
 		return run->calls;
-	return verdict->outcome.losses & LOSS_DISK_FULL ? 0 : verdict->outcome.calls;
+	return result->outcome.losses & LOSS_DISK_FULL ? 0 : result->outcome.calls;
 }
 
-static void add_counts(GString *line, const struct record_verdict *verdict, uint64_t calls)
+static void add_counts(GString *line, const struct record_result *result, uint64_t calls)
 {
-	const struct lttng_outcome *outcome = &verdict->outcome;
+	const struct record_outcome *outcome = &result->outcome;
 
 	g_string_append_printf(line, "%s call%s", units_count(calls).text, calls == 1 ? "" : "s");
-	if (verdict->is_discarded)
+	if (result->is_discarded)
 		return;
-	if (verdict->directory)
+	if (result->settings->output)
 		g_string_append_printf(line, ", %s in %s", units_bytes(outcome->bytes).text,
-				       verdict->directory);
+				       result->settings->output);
 	else
 		g_string_append(line, " sent");
-	if (verdict->still_written)
+	if (result->still_written)
 		g_string_append(line, " so far; a child process is still recording");
 }
 
-static void add_losses(GString *line, const struct record_verdict *verdict, const struct run *run)
+static void add_cause(GPtrArray *causes, const char *cause)
 {
-	const struct lttng_outcome *outcome = &verdict->outcome;
-	g_autofree char *prefix = g_strconcat(verdict->path, ": ", NULL);
-	const char *separator =
-		run && run->complete && !outcome->trouble.message[0] ? "; " : "; INCOMPLETE: ";
+	if (!g_ptr_array_find_with_equal_func(causes, cause, g_str_equal, NULL))
+		g_ptr_array_add(causes, g_strdup(cause));
+}
+
+/* The set of all that the trace and the outcome say went wrong. Both may know of one cause. */
+static GPtrArray *list_causes(const struct record_result *result, const struct run *run)
+{
+	const struct record_outcome *outcome = &result->outcome;
+	GPtrArray *causes = g_ptr_array_new_with_free_func(g_free);
+	g_autofree char *prefix = g_strconcat(result->path, ": ", NULL);
 
 	for (uint32_t i = 0; run && i < run->warning_count; i++) {
 		const char *warning = run->warnings[i];
 
-		g_string_append_printf(
-			line, "%s%s", separator,
-			warning + (g_str_has_prefix(warning, prefix) ? strlen(prefix) : 0));
-		separator = "; ";
+		add_cause(causes,
+			  warning + (g_str_has_prefix(warning, prefix) ? strlen(prefix) : 0));
 	}
-	for (uint32_t loss = 1; !run && loss; loss <<= 1) {
-		if (outcome->losses & loss) {
-			g_string_append_printf(line, "%s%s", separator, status_loss_text(loss));
-			separator = "; ";
-		}
+	for (uint32_t loss = 1; loss; loss <<= 1) {
+		if (!run && outcome->losses & loss)
+			add_cause(causes, status_loss_text(loss));
+		if (outcome->session_losses & loss)
+			add_cause(causes, session_loss_text(loss));
 	}
-	if (outcome->trouble.message[0] && !strstr(line->str, outcome->trouble.message))
-		g_string_append_printf(line, "%s%s", separator, outcome->trouble.message);
+	if (outcome->discarded_events && !(run && run->lost_events))
+		g_ptr_array_add(causes, g_strdup_printf("LTTng discarded %" PRIu64 " events",
+							outcome->discarded_events));
+	if (outcome->failure.message[0])
+		add_cause(causes, outcome->failure.message);
+	return causes;
 }
 
-static void add_hint(GString *line, const struct record_verdict *verdict)
+static void add_losses(GString *line, const struct record_result *result, const struct run *run)
 {
-	bool died = WIFSIGNALED(verdict->wait_status);
-	bool is_default = strcmp(verdict->directory, DEFAULT_TRACE) == 0;
-	char *words[] = { "ctrace", died ? "info" : "report", (char *)verdict->directory };
+	const struct record_outcome *outcome = &result->outcome;
+	g_autoptr(GPtrArray) causes = list_causes(result, run);
+	bool is_complete = run && run->complete && !session_lost_calls(outcome);
+
+	for (guint i = 0; i < causes->len; i++)
+		g_string_append_printf(line, "; %s%s", i || is_complete ? "" : "INCOMPLETE: ",
+				       (char *)causes->pdata[i]);
+	if (result->has_survivors && result->settings->lttng &&
+	    !(outcome->session_losses & SESSION_OUTLIVED))
+		g_string_append(line, "; a child process still runs, and is no longer recorded");
+}
+
+static void add_hint(GString *line, const struct record_result *result)
+{
+	bool died = WIFSIGNALED(result->wait_status);
+	bool is_default = strcmp(result->settings->output, DEFAULT_TRACE) == 0;
+	char *words[] = { "ctrace", died ? "info" : "report", (char *)result->settings->output };
 	char command[PATH_MAX];
 
 	command_line_quote(command, sizeof command, is_default ? 2 : 3, words);
 	g_string_append_printf(line, ". Next: %s", command);
 }
 
-void verdict_print(const struct record_verdict *verdict)
+void closing_line_print(const struct record_result *result)
 {
-	const struct lttng_outcome *outcome = &verdict->outcome;
+	const struct record_outcome *outcome = &result->outcome;
+	const struct settings *settings = result->settings;
 	g_autoptr(GString) line = g_string_new("ctrace: ");
-
-	bool has_no_probes = !outcome->modules && !outcome->losses && !outcome->trouble.message[0];
-	struct run *run = has_no_probes ? NULL : read_back(verdict);
-	uint64_t calls = count_calls(verdict, run);
+	bool is_filtered = settings->inside.bytes || settings->not_inside.bytes;
+	/* Only a plain trace has single calls that are quick to read. */
+	bool is_plain =
+		!settings->lttng && !settings->summary && !settings->memory && !settings->cpu;
+	bool has_no_probes = !outcome->modules && !outcome->losses && !session_lost_calls(outcome);
+	struct run *run = has_no_probes ? NULL : read_back(result);
+	uint64_t calls = count_calls(result, run);
 
 	if (has_no_probes)
 		g_string_append_printf(line,
 				       "no calls recorded: %s has no probes. Compile it with 'gcc "
 				       "$(ctrace flags)'",
-				       verdict->program);
+				       result->program);
 	else
-		add_counts(line, verdict, calls);
-	add_losses(line, verdict, run);
+		add_counts(line, result, calls);
+	add_losses(line, result, run);
 	run_free(run);
-	if (verdict->has_survivors && verdict->is_lttng &&
-	    !strstr(line->str, SESSION_OUTLIVED_TEXT))
-		g_string_append(line, "; a child process still runs, and is no longer recorded");
-	if (verdict->allocator_unseen)
+	if (result->allocator_unseen)
 		g_string_append(line, "; no bytes were counted in a process that is static or has "
 				      "its own allocator");
-	if (verdict->is_filtered && outcome->modules && !outcome->calls)
+	if (is_filtered && outcome->modules && !outcome->calls)
 		g_string_append(line, "; the filters let no call through");
-	if (WIFSIGNALED(verdict->wait_status))
+	if (WIFSIGNALED(result->wait_status))
 		g_string_append_printf(line, "; the program died of signal %d (%s)",
-				       WTERMSIG(verdict->wait_status),
-				       strsignal(WTERMSIG(verdict->wait_status)));
-	if (verdict->is_discarded)
+				       WTERMSIG(result->wait_status),
+				       strsignal(WTERMSIG(result->wait_status)));
+	if (result->is_discarded)
 		g_string_append(line, ". The earlier traces stay as they were");
-	if (verdict->has_every_call && outcome->calls >= LARGE_TRACE_CALLS)
-		advice_on_tiny_functions(line, verdict->directory);
-	if (calls && verdict->directory)
-		add_hint(line, verdict);
+	if (is_plain && outcome->calls >= LARGE_TRACE_CALLS)
+		advice_on_tiny_functions(line, result->settings->output);
+	if (calls && result->settings->output)
+		add_hint(line, result);
 
 	char *safe = text_escape(line->str, TEXT_TERMINAL);
 

@@ -1,24 +1,22 @@
-/* The one line that `record` says at the end. */
+/* The one line that `record` prints at the end. */
 #ifndef CTRACE_CLOSING_LINE_H
 #define CTRACE_CLOSING_LINE_H
 
-#include "cli/record/lttng_session.h"
+#include "common/format/supervisor_format.h"
+#include "runtime/session/settings.h"
 
-struct record_verdict {
+struct record_result {
+	const struct settings *settings;
 	const char *program;
-	const char *directory; /* as the user typed it; NULL if a relay has the trace */
-	const char *path;      /* the same, absolute */
+	const char *path; /* settings->output, made absolute; NULL if a relay has the trace */
 	int wait_status;
-	struct lttng_outcome outcome;
-	bool still_written;
-	bool has_every_call; /* in plain files, which are quick to look into */
-	bool is_filtered;
-	bool is_lttng;
-	bool has_survivors; /* descendants that run on, with or without probes */
-	bool is_discarded;  /* it has no calls, and the earlier traces stay */
-	bool allocator_unseen;
+	struct record_outcome outcome;
+	bool still_written;    /* by a child that outlives the program */
+	bool has_survivors;    /* descendants that run on, with or without probes */
+	bool is_discarded;     /* the run has no calls, so the earlier traces stay */
+	bool allocator_unseen; /* --memory could not watch some process's allocator */
 };
 
-void verdict_print(const struct record_verdict *verdict);
+void closing_line_print(const struct record_result *result);
 
 #endif

@@ -10,20 +10,13 @@
 
 #include "common/base/daemonize.h"
 #include "common/format/session_shm.h"
-#include "common/format/supervisor_format.h"
 #include "converters/io/dir_tree.h"
 
-/* Socket paths end at 108 bytes, and the daemon's longest takes over 50 below this. */
+#define SUPERVISOR_KILLED SUPERVISOR_FILE ", which runs the LTTng session, was killed"
+
+/* A socket's path has at most 108 bytes, and the session daemon adds over 50 to our folder's. */
 enum {
 	MAX_TMPDIR_LENGTH = 24
-};
-
-struct private_session {
-	struct session_plan plan;
-	char *spool;
-	char **environment;
-	pid_t supervisor;
-	int line; /* to the supervisor */
 };
 
 static char *make_folder(struct error *error)
@@ -32,7 +25,7 @@ static char *make_folder(struct error *error)
 	bool usable = *parent == '/' && strlen(parent) <= MAX_TMPDIR_LENGTH;
 	char *folder = g_build_filename(usable ? parent : "/tmp", "ctrace-XXXXXX", NULL);
 
-	/* Root's daemon runs as another user, who must get through. */
+	/* Root's session daemon runs as another user, who must be able to enter the folder. */
 	if (mkdtemp(folder) && chmod(folder, 0711) == 0)
 		return folder;
 	error_set(error, errno, "cannot create %s for the LTTng session", folder);
@@ -40,30 +33,15 @@ static char *make_folder(struct error *error)
 	return NULL;
 }
 
-static char **environment_for(const struct session_plan *plan)
+static bool receive(int fd, void *message, size_t size)
 {
-	if (!plan->request.events)
-		return g_new0(char *, 1);
-	char *variables[] = {
-		g_strdup("CTRACE_LTTNG=1"),
-		g_strdup("LTTNG_UST_ALLOW_BLOCKING=1"),
-		g_strconcat("LTTNG_HOME=", plan->home, NULL),
-		g_strconcat(SESSION_SHM_VARIABLE "=", plan->folder, "/" SESSION_SHM_FILE, NULL),
-		NULL,
-	};
-
-	return g_memdup2(variables, sizeof variables);
-}
-
-static bool receive(int line, void *message, size_t size)
-{
-	return TEMP_FAILURE_RETRY(recv(line, message, size, 0)) == (ssize_t)size;
+	return TEMP_FAILURE_RETRY(recv(fd, message, size, 0)) == (ssize_t)size;
 }
 
 static void session_free(struct private_session *session)
 {
 	if (session->supervisor > 0) {
-		close(session->line);
+		close(session->socket);
 		TEMP_FAILURE_RETRY(waitpid(session->supervisor, NULL, 0));
 	}
 	dir_tree_remove(session->plan.folder); /* in case the supervisor was killed */
@@ -71,22 +49,20 @@ static void session_free(struct private_session *session)
 	g_free(session->plan.home);
 	g_free(session->plan.name);
 	g_free(session->spool);
-	g_strfreev(session->environment);
 	g_free(session);
 }
 
 /* Returns 0 or an errno value. */
-static int spawn_supervisor(struct private_session *session, int line)
+static int spawn_supervisor(struct private_session *session, int fd)
 {
 	const struct session_plan *plan = &session->plan;
-	g_autofree char *program =
-		g_build_filename(plan->request.runtime_folder, SUPERVISOR_FILE, NULL);
+	g_autofree char *program = g_build_filename(plan->runtime_folder, SUPERVISOR_FILE, NULL);
 	const char *arguments[SUPERVISOR_ARGUMENT_COUNT + 1] = {
 		program,
-		[SUPERVISOR_EVENTS] = plan->request.events ? "events" : "",
-		[SUPERVISOR_OUTPUT] = plan->request.output ? plan->request.output : "",
-		[SUPERVISOR_URL] = plan->request.url ? plan->request.url : "",
-		[SUPERVISOR_RUNTIME_FOLDER] = plan->request.runtime_folder,
+		[SUPERVISOR_EVENTS] = plan->events ? "events" : "",
+		[SUPERVISOR_OUTPUT] = plan->output ? plan->output : "",
+		[SUPERVISOR_URL] = plan->url ? plan->url : "",
+		[SUPERVISOR_RUNTIME_FOLDER] = plan->runtime_folder,
 		[SUPERVISOR_NAME] = plan->name,
 		[SUPERVISOR_FOLDER] = plan->folder,
 		[SUPERVISOR_HOME] = plan->home,
@@ -94,7 +70,7 @@ static int spawn_supervisor(struct private_session *session, int line)
 	posix_spawn_file_actions_t actions;
 
 	posix_spawn_file_actions_init(&actions);
-	posix_spawn_file_actions_adddup2(&actions, line, DAEMON_CHANNEL_FD);
+	posix_spawn_file_actions_adddup2(&actions, fd, DAEMON_CHANNEL_FD);
 
 	int cause = posix_spawn(&session->supervisor, program, &actions, NULL, (char **)arguments,
 				environ);
@@ -113,71 +89,65 @@ static int start_supervisor(struct private_session *session, struct error *error
 	int cause = spawn_supervisor(session, ends[1]);
 
 	close(ends[1]);
-	session->line = ends[0];
+	session->socket = ends[0];
 	if (cause) {
 		close(ends[0]);
 		return error_set(error, cause, "cannot run %s/" SUPERVISOR_FILE,
-				 session->plan.request.runtime_folder);
+				 session->plan.runtime_folder);
 	}
-	if (!receive(session->line, error, sizeof *error))
-		return error_set(error, 0, "the process that keeps the LTTng session was killed");
+	if (!receive(session->socket, error, sizeof *error))
+		return error_set(error, 0, SUPERVISOR_KILLED);
 	return *error->message ? -1 : 0;
 }
 
-struct private_session *lttng_session_open(const struct lttng_request *request, struct error *error)
+struct private_session *lttng_session_open(const struct settings *settings, const char *output,
+					   const char *runtime_folder, struct error *error)
 {
-	if (request->url && !g_str_has_prefix(request->url, "net://") &&
-	    !g_str_has_prefix(request->url, "net6://")) {
-		error_set(error, 0,
-			  "'%s' is no relay's URL; write net://HOST[:CONTROL_PORT:DATA_PORT]",
-			  request->url);
-		return NULL;
-	}
 	char *folder = make_folder(error);
 
 	if (!folder)
 		return NULL;
+
 	struct private_session *session = g_new0(struct private_session, 1);
 
-	/* A pid would not do as the name: containers share them, and a relay would mix the files.
-	 */
-	session->plan = (struct session_plan){ .request = *request,
+	/* The name is random: containers share pids, and a relay would mix up their files. */
+	session->plan = (struct session_plan){ .events = settings->lttng_events,
+					       .output = output,
+					       .url = settings->lttng_url,
+					       .runtime_folder = runtime_folder,
 					       .name = g_path_get_basename(folder),
 					       .folder = folder,
 					       .home = g_build_filename(folder, "home", NULL) };
 	session->spool = g_build_filename(folder, SPOOL_FOLDER, NULL);
-	session->environment = environment_for(&session->plan);
 	if (start_supervisor(session, error) == 0)
 		return session;
 	session_free(session);
 	return NULL;
 }
 
-const char *lttng_session_spool(const struct private_session *session)
+char **lttng_session_set_variables(const struct private_session *session, char **environment)
 {
-	return session->spool;
+	g_autofree char *shm = g_build_filename(session->plan.folder, SESSION_SHM_FILE, NULL);
+
+	if (!session->plan.events)
+		return environment;
+	environment = g_environ_setenv(environment, LTTNG_VARIABLE, "1", true);
+	environment = g_environ_setenv(environment, "LTTNG_UST_ALLOW_BLOCKING", "1", true);
+	environment = g_environ_setenv(environment, "LTTNG_HOME", session->plan.home, true);
+	return g_environ_setenv(environment, SESSION_SHM_VARIABLE, shm, true);
 }
 
-char *const *lttng_session_environment(const struct private_session *session)
-{
-	return session->environment;
-}
-
-const char *lttng_session_name(const struct private_session *session)
-{
-	return session->plan.name;
-}
-
-void lttng_session_close(struct private_session *session, const struct trace_note *reaped,
-			 struct lttng_outcome *outcome)
+struct record_outcome lttng_session_close(struct private_session *session,
+					  const struct trace_note *reaped)
 {
 	const struct trace_note never_ran = { 0 };
+	struct record_outcome outcome;
 
-	send(session->line, reaped ? reaped : &never_ran, sizeof *reaped, MSG_NOSIGNAL);
-	if (!receive(session->line, outcome, sizeof *outcome)) {
-		*outcome = (struct lttng_outcome){ .modules = 1 };
-		error_set(&outcome->trouble, 0,
-			  "the process that kept the LTTng session was killed");
+	send(session->socket, reaped ? reaped : &never_ran, sizeof *reaped, MSG_NOSIGNAL);
+	if (!receive(session->socket, &outcome, sizeof outcome)) {
+		outcome = (struct record_outcome){ .modules = 1 };
+		error_set(&outcome.failure, 0, SUPERVISOR_KILLED);
 	}
 	session_free(session);
+	return outcome;
 }

@@ -1,50 +1,35 @@
 /*
  * The private, lossless LTTng session of `record --lttng`.
  *
- * A child process keeps it. That child is in no terminal's reach, and if `record` dies it still
- * saves the trace and removes all that it made. So `record` must wait for its program by pid.
+ * A child process, the supervisor, runs the session. The terminal's signals do not reach it, and if
+ * `record` dies it still saves the trace and cleans up. Since `record` then has two children, it
+ * must wait for the program by pid.
  */
 #ifndef CTRACE_LTTNG_SESSION_H
 #define CTRACE_LTTNG_SESSION_H
 
-#include <stdbool.h>
+#include <sys/types.h>
 
-#include "common/base/error.h"
+#include "common/format/supervisor_format.h"
 #include "common/format/trace_format.h"
+#include "runtime/session/settings.h"
 
-struct lttng_request {
-	bool events;                /* else packed */
-	const char *output;         /* an empty directory; NULL if there is a url */
-	const char *url;            /* of a relay daemon, as net://HOST[:CONTROL:DATA] */
-	const char *runtime_folder; /* absolute */
+struct private_session {
+	struct session_plan plan;
+	char *spool; /* the directory to record into; with events, only the observer writes there */
+	pid_t supervisor;
+	int socket; /* to the supervisor */
 };
 
-struct lttng_outcome {
-	uint64_t calls;
-	uint64_t bytes;       /* in the output directory */
-	uint32_t modules;     /* 0 if the program had no probes */
-	uint32_t losses;      /* enum trace_loss */
-	bool is_in_doubt;     /* some events may not have reached LTTng */
-	struct error trouble; /* any other reason why calls are missing, or an empty message */
-};
+/* `output` is an empty directory, or NULL with --lttng-url. Returns NULL on failure. */
+struct private_session *lttng_session_open(const struct settings *settings, const char *output,
+					   const char *runtime_folder, struct error *error);
 
-struct private_session;
-
-/* Returns NULL on failure. */
-struct private_session *lttng_session_open(const struct lttng_request *request,
-					   struct error *error);
-
-/* The directory to record into as if -o had named it. With events, only the observer does. */
-const char *lttng_session_spool(const struct private_session *session);
-
-/* What to put into the program's environment, as NAME=VALUE, ending with NULL. */
-char *const *lttng_session_environment(const struct private_session *session);
-
-/* Its name on a relay. */
-const char *lttng_session_name(const struct private_session *session);
+/* Adds the variables that the program needs to `environment`, as g_environ_setenv() does. */
+char **lttng_session_set_variables(const struct private_session *session, char **environment);
 
 /* `reaped` is the program's NOTE_PROCESS_REAPED, or NULL if it never ran. Frees the session. */
-void lttng_session_close(struct private_session *session, const struct trace_note *reaped,
-			 struct lttng_outcome *outcome);
+struct record_outcome lttng_session_close(struct private_session *session,
+					  const struct trace_note *reaped);
 
 #endif

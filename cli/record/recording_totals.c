@@ -35,7 +35,7 @@ static off_t seal(int fd, off_t offset, size_t bytes, off_t size)
 	return ftruncate(fd, end) == 0 ? end : size;
 }
 
-static void count_stream(int fd, bool may_seal, struct recorded *recorded)
+static void count_stream(int fd, bool may_seal, struct recording_totals *totals)
 {
 	/* A writer's mapping holds a shared lock. */
 	bool abandoned = may_seal && flock(fd, LOCK_EX | LOCK_NB) == 0;
@@ -44,28 +44,29 @@ static void count_stream(int fd, bool may_seal, struct recorded *recorded)
 
 	for (off_t offset = 0; read_header(fd, offset, size, &packet);
 	     offset += packet.packet_bits / 8) {
-		recorded->calls += packet.calls;
+		totals->calls += packet.calls;
 		if (packet.state == PACKET_OPEN && abandoned)
 			size = seal(fd, offset, packet.packet_bits / 8, size);
 		else if (packet.state == PACKET_OPEN)
-			recorded->still_written = true;
+			totals->still_written = true;
 	}
-	recorded->bytes += size;
-	recorded->streams += size > 0;
+	totals->bytes += size;
+	totals->streams += size > 0;
 }
 
-static void count_summary(int fd, struct recorded *recorded)
+static void count_summary(int fd, struct recording_totals *totals)
 {
 	g_autoptr(GMappedFile) file = g_mapped_file_new_from_fd(fd, false, NULL);
 	size_t bytes = file ? g_mapped_file_get_length(file) : 0;
 
 	for (size_t path = 1; path < bytes / sizeof(struct summary_path); path++)
-		recorded->calls +=
+		totals->calls +=
 			((struct summary_path *)g_mapped_file_get_contents(file))[path].calls;
-	recorded->bytes += bytes;
+	totals->bytes += bytes;
 }
 
-static void visit(const char *folder, const char *name, bool may_seal, struct recorded *recorded)
+static void count_file(const char *folder, const char *name, bool may_seal,
+		       struct recording_totals *totals)
 {
 	g_autofree char *path = g_build_filename(folder, name, NULL);
 	bool is_stream = g_str_has_prefix(name, TRACE_STREAM_PREFIX);
@@ -76,28 +77,28 @@ static void visit(const char *folder, const char *name, bool may_seal, struct re
 	if (fd < 0)
 		return;
 	if (is_stream)
-		count_stream(fd, may_seal, recorded);
+		count_stream(fd, may_seal, totals);
 	else
-		count_summary(fd, recorded);
+		count_summary(fd, totals);
 	close(fd);
 }
 
-static struct recorded count(const struct recording *recording, bool may_seal)
+static struct recording_totals count(const struct recording *recording, bool may_seal)
 {
 	g_autoptr(GDir) folder = g_dir_open(recording->folder, 0, NULL);
-	struct recorded recorded = { 0 };
+	struct recording_totals totals = { 0 };
 
 	for (const char *name; folder && (name = g_dir_read_name(folder));)
-		visit(recording->folder, name, may_seal, &recorded);
-	return recorded;
+		count_file(recording->folder, name, may_seal, &totals);
+	return totals;
 }
 
-struct recorded recorded_tidy(const struct recording *recording)
+struct recording_totals recording_seal_and_count(const struct recording *recording)
 {
 	return count(recording, true);
 }
 
-bool recorded_has_calls(const struct recording *recording)
+bool recording_has_calls(const struct recording *recording)
 {
 	return count(recording, false).calls > 0;
 }

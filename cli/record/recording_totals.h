@@ -6,7 +6,7 @@
 
 #include "runtime/session/recording.h"
 
-struct recorded {
+struct recording_totals {
 	uint64_t calls;
 	uint64_t bytes;
 	uint32_t streams;
@@ -14,9 +14,9 @@ struct recorded {
 };
 
 /* Seals and shortens the streams of processes that died without doing so. */
-struct recorded recorded_tidy(const struct recording *recording);
+struct recording_totals recording_seal_and_count(const struct recording *recording);
 
 /* While the program runs. */
-bool recorded_has_calls(const struct recording *recording);
+bool recording_has_calls(const struct recording *recording);
 
 #endif

@@ -54,8 +54,6 @@ struct packed_switches {
 	uint8_t blocks[FRAGMENT_BYTES - sizeof(struct switch_header)];
 };
 
-#define SESSION_OUTLIVED_TEXT "a child process ran on after the LTTng session ended"
-
 /* Why a session of `record` lacks calls, beyond enum trace_loss. */
 enum session_loss {
 	SESSION_OUTLIVED = 1 << 0,  /* some process ran on after it */
@@ -63,5 +61,21 @@ enum session_loss {
 	SESSION_DAMAGED = 1 << 2,   /* the forwarder met records that it could not read */
 	SESSION_UNREACHED = 1 << 3, /* some probed code could not load the provider */
 };
+
+/* For one bit of enum session_loss. */
+static inline const char *session_loss_text(enum session_loss loss)
+{
+	switch (loss) {
+	case SESSION_OUTLIVED:
+		return "a child process ran on after the LTTng session ended";
+	case SESSION_STALLED:
+		return "LTTng stopped taking events, and the program ran on";
+	case SESSION_DAMAGED:
+		return "records were damaged on their way to LTTng";
+	case SESSION_UNREACHED:
+		return "a program or library could not send its events";
+	}
+	return "the session gave a reason that this ctrace does not know";
+}
 
 #endif

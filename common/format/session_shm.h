@@ -24,7 +24,7 @@
 enum {
 	SESSION_SHM_SLOTS = 61,
 	/* How long an event of `record --lttng=events` waits for room. */
-	SESSION_SHM_PATIENCE_MS = 2000,
+	EVENT_TIMEOUT_MS = 2000,
 };
 
 enum session_shm_mode {
@@ -58,7 +58,7 @@ struct session_shm {
 	struct session_shm_slot {
 		_Alignas(64) _Atomic uint64_t events;
 		_Atomic uint64_t calls;
-		_Atomic int64_t unsettled; /* events that may not have got through */
+		_Atomic int64_t unconfirmed; /* events that may not have got through */
 	} slots[SESSION_SHM_SLOTS];
 };
 

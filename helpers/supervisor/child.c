@@ -26,11 +26,11 @@ bool child_fork(struct child *child, int death_signal)
 bool child_ended(struct child *child, int ms)
 {
 	for (; child->pid && !child->ended; poll(NULL, 0, 1)) {
-		siginfo_t news = { 0 };
+		siginfo_t info = { 0 };
 
-		waitid(P_PID, child->pid, &news, WEXITED | WNOHANG | WNOWAIT);
-		child->ended = news.si_pid != 0;
-		child->status = news.si_status;
+		waitid(P_PID, child->pid, &info, WEXITED | WNOHANG | WNOWAIT);
+		child->ended = info.si_pid != 0;
+		child->status = info.si_status;
 		if (child->ended || ms-- <= 0)
 			break;
 	}

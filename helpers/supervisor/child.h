@@ -5,6 +5,11 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
+/* How long a child may make no progress before it counts as frozen. */
+enum {
+	CHILD_TIMEOUT_MS = 10000
+};
+
 struct child {
 	pid_t pid; /* 0 if there is none */
 	bool ended;

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <glib.h>
-#include <inttypes.h>
 #include <lttng/lttng.h>
 #include <signal.h>
 
@@ -20,15 +19,21 @@ enum {
 	POLL_US = 2000,
 };
 
+/* What a command reports, in memory that is shared with the child that runs it. */
+struct command_result {
+	struct error error;
+	uint64_t discarded_events;
+};
+
 static int check(int result, const struct session_plan *plan, const char *doing,
 		 struct error *error)
 {
 	if (result >= 0)
 		return 0;
-	if (plan->request.url)
+	if (plan->url)
 		return error_set(error, 0,
 				 "cannot %s the session for %s: %s; is lttng-relayd running there?",
-				 doing, plan->request.url, lttng_strerror(result));
+				 doing, plan->url, lttng_strerror(result));
 	return error_set(error, 0, "cannot %s the LTTng session: %s", doing,
 			 lttng_strerror(result));
 }
@@ -40,8 +45,8 @@ static int check(int result, const struct session_plan *plan, const char *doing,
 static struct lttng_domain domain_of(const struct session_plan *plan)
 {
 	return (struct lttng_domain){ .type = LTTNG_DOMAIN_UST,
-				      .buf_type = plan->request.events ? LTTNG_BUFFER_PER_PID
-								       : LTTNG_BUFFER_PER_UID };
+				      .buf_type = plan->events ? LTTNG_BUFFER_PER_PID
+							       : LTTNG_BUFFER_PER_UID };
 }
 
 static int enable_channels(struct lttng_handle *handle, const struct session_plan *plan)
@@ -57,8 +62,7 @@ static int enable_channels(struct lttng_handle *handle, const struct session_pla
 	calls->attr.subbuf_size = SUB_BUFFER_BYTES;
 	calls->attr.num_subbuf = SUB_BUFFERS;
 	calls->attr.switch_timer_interval = FLUSH_US;
-	lttng_channel_set_blocking_timeout(
-		calls, plan->request.events ? SESSION_SHM_PATIENCE_MS * 1000 : -1);
+	lttng_channel_set_blocking_timeout(calls, plan->events ? EVENT_TIMEOUT_MS * 1000 : -1);
 	/* Without a timer the metadata is written last, and without metadata nothing can be read.
 	 */
 	g_strlcpy(metadata->name, "metadata", sizeof metadata->name);
@@ -68,7 +72,7 @@ static int enable_channels(struct lttng_handle *handle, const struct session_pla
 	metadata->attr.switch_timer_interval = FLUSH_US;
 	int result = lttng_enable_channel(handle, calls);
 
-	return result < 0 || plan->request.url ? result : lttng_enable_channel(handle, metadata);
+	return result < 0 || plan->url ? result : lttng_enable_channel(handle, metadata);
 }
 
 /* A program's own tracepoints belong on the same timeline. */
@@ -87,16 +91,17 @@ static int enable_events(struct lttng_handle *handle)
 							       G_N_ELEMENTS(excluded), excluded);
 }
 
-static int start(const struct session_plan *plan, struct error *error)
+static int start(const struct session_plan *plan, struct command_result *out)
 {
+	struct error *error = &out->error;
 	struct lttng_domain domain = domain_of(plan);
-	const char *url = plan->request.url;
+	const char *url = plan->url;
 
 	/* Its socket is there a moment before it listens. */
 	while (lttng_session_daemon_alive() != 1)
 		g_usleep(POLL_US);
 	if (check(url ? lttng_create_session_live(plan->name, url, FLUSH_US)
-		      : lttng_create_session(plan->name, "file://" DAEMON_OUTPUT),
+		      : lttng_create_session(plan->name, "file://" SESSIOND_OUTPUT),
 		  plan, "create", error) < 0)
 		return -1;
 	struct lttng_handle *handle = lttng_create_handle(plan->name, &domain);
@@ -119,57 +124,63 @@ static uint64_t count_discarded(const struct session_plan *plan)
 	return discarded;
 }
 
-static int finish(const struct session_plan *plan, struct error *error)
+static int finish(const struct session_plan *plan, struct command_result *out)
 {
 	int result = lttng_stop_tracing_no_wait(plan->name);
 
 	while (result >= 0 && (result = lttng_data_pending(plan->name)) > 0)
 		g_usleep(POLL_US);
-	if (check(result, plan, "stop", error) < 0)
+	if (check(result, plan, "stop", &out->error) < 0)
 		return -1;
-	uint64_t discarded = count_discarded(plan);
-
-	/* A relay must hear of the end. On disk all is there, and this takes half a second. */
-	if (plan->request.url && check(lttng_destroy_session(plan->name), plan, "close", error) < 0)
-		return -1;
-	return discarded ? error_set(error, 0, "LTTng discarded %" PRIu64 " events", discarded) : 0;
+	out->discarded_events = count_discarded(plan);
+	/* Only a relay needs the session to be destroyed, which takes half a second. */
+	return plan->url ? check(lttng_destroy_session(plan->name), plan, "close", &out->error) : 0;
 }
 
-/* In a child, which can change its user, and be killed: the library's calls wait for ever. */
-static int run_apart(int (*command)(const struct session_plan *, struct error *),
-		     const struct session_plan *plan, struct error *error)
+/* A child can change its user, and can be killed: liblttng-ctl's calls have no timeout. */
+static struct command_result run_in_child(int (*command)(const struct session_plan *,
+							 struct command_result *),
+					  const struct session_plan *plan)
 {
-	struct error *answer = mmap(NULL, sizeof *answer, PROT_READ | PROT_WRITE,
-				    MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	struct command_result result = { 0 };
+	struct command_result *shared = mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE,
+					     MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 	struct child child;
 
-	if (answer == MAP_FAILED)
-		return error_set(error, errno, "cannot talk to lttng-sessiond");
+	if (shared == MAP_FAILED) {
+		error_set(&result.error, errno, "cannot talk to lttng-sessiond");
+		return result;
+	}
 	if (child_fork(&child, SIGKILL)) {
 		/* Members of the tracing group would be sent to the machine's daemon. */
 		lttng_set_tracing_group("no such group");
-		if (daemon_become_user() < 0)
-			_exit(-error_set(answer, errno, "cannot talk to lttng-sessiond"));
-		_exit(-command(plan, answer));
+		if (sessiond_become_user() < 0)
+			_exit(-error_set(&shared->error, errno, "cannot talk to lttng-sessiond"));
+		_exit(-command(plan, shared));
 	}
-	if (!child_ended(&child, PATIENCE_MS))
-		error_set(answer, 0, "%s did not answer for %d s",
-			  plan->request.url ? "the relay or lttng-sessiond" : "lttng-sessiond",
-			  PATIENCE_MS / 1000);
-	else if (child.status && !*answer->message)
-		error_set(answer, 0, "lost the connection to lttng-sessiond");
+	if (!child_ended(&child, CHILD_TIMEOUT_MS))
+		error_set(&shared->error, 0, "%s did not answer for %d s",
+			  plan->url ? "the relay or lttng-sessiond" : "lttng-sessiond",
+			  CHILD_TIMEOUT_MS / 1000);
+	else if (child.status && !*shared->error.message)
+		error_set(&shared->error, 0, "lost the connection to lttng-sessiond");
 	child_kill(&child);
-	*error = *answer;
-	munmap(answer, sizeof *answer);
-	return *error->message ? -1 : 0;
+	result = *shared;
+	munmap(shared, sizeof *shared);
+	return result;
 }
 
 int control_start(const struct session_plan *plan, struct error *error)
 {
-	return run_apart(start, plan, error);
+	*error = run_in_child(start, plan).error;
+	return *error->message ? -1 : 0;
 }
 
-int control_finish(const struct session_plan *plan, struct error *error)
+int control_finish(const struct session_plan *plan, uint64_t *discarded_events, struct error *error)
 {
-	return run_apart(finish, plan, error);
+	struct command_result result = run_in_child(finish, plan);
+
+	*discarded_events = result.discarded_events;
+	*error = result.error;
+	return *error->message ? -1 : 0;
 }

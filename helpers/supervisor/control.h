@@ -6,7 +6,8 @@
 
 int control_start(const struct session_plan *plan, struct error *error);
 
-/* Returns when all events have been saved. Any that were discarded make it fail. */
-int control_finish(const struct session_plan *plan, struct error *error);
+/* Stops the session, and waits until its buffers have been saved. */
+int control_finish(const struct session_plan *plan, uint64_t *discarded_events,
+		   struct error *error);
 
 #endif

@@ -1,10 +1,4 @@
-/*
- * Sets a private LTTng session up, and takes it down whatever happens to `record`.
- *
- * DAEMON_CHANNEL_FD is a line to `record`. It sends a struct error down that, empty if all is
- * ready. Then it waits for a struct trace_note, or for the line to close, and answers with a struct
- * lttng_outcome.
- */
+/* ctrace-supervisor: sets up a private LTTng session, and takes it down even if `record` dies. */
 #include <errno.h>
 #include <glib.h>
 #include <poll.h>
@@ -27,10 +21,10 @@ enum {
 
 struct supervisor {
 	const struct session_plan *plan;
-	struct session_shm *ledger;
+	struct session_shm *shm;
 	struct child daemon;
 	struct child forwarder;
-	int new_processes; /* from metadata_room_open() */
+	int new_processes; /* from metadata_space_open() */
 	bool is_disk_full;
 };
 
@@ -38,20 +32,19 @@ static int make_spool(struct supervisor *supervisor, struct error *error)
 {
 	const struct session_plan *plan = supervisor->plan;
 	g_autofree char *spool = g_build_filename(plan->folder, SPOOL_FOLDER, NULL);
-	g_autofree char *ledger = g_build_filename(plan->folder, SESSION_SHM_FILE, NULL);
+	g_autofree char *shm = g_build_filename(plan->folder, SESSION_SHM_FILE, NULL);
 
-	if (mkdir(spool, 0700) != 0 || !(supervisor->ledger = session_shm_map(ledger, true, false)))
+	if (mkdir(spool, 0700) != 0 || !(supervisor->shm = session_shm_map(shm, true, false)))
 		return error_set(error, errno, "cannot write in %s", plan->folder);
-	supervisor->ledger->mode =
-		plan->request.events ? SESSION_SHM_RECORD_EVENTS : SESSION_SHM_RECORD_PACKED;
+	supervisor->shm->mode =
+		plan->events ? SESSION_SHM_RECORD_EVENTS : SESSION_SHM_RECORD_PACKED;
 	return 0;
 }
 
 static int start_forwarder(struct supervisor *supervisor, struct error *error)
 {
 	const struct session_plan *plan = supervisor->plan;
-	g_autofree char *program =
-		g_build_filename(plan->request.runtime_folder, FORWARDER_FILE, NULL);
+	g_autofree char *program = g_build_filename(plan->runtime_folder, FORWARDER_FILE, NULL);
 
 	if (access(program, X_OK) != 0)
 		return error_set(error, errno, "cannot run %s", program);
@@ -61,13 +54,13 @@ static int start_forwarder(struct supervisor *supervisor, struct error *error)
 		execl(program, program, plan->folder, NULL);
 		_exit(127);
 	}
-	for (int ms = 0; ms < PATIENCE_MS && !supervisor->ledger->ready; ms++)
+	for (int ms = 0; ms < CHILD_TIMEOUT_MS && !supervisor->shm->ready; ms++)
 		if (child_ended(&supervisor->forwarder, 1))
 			return error_set(error, 0, "%s failed; is LTTng-UST installed?", program);
-	if (!supervisor->ledger->ready || supervisor->ledger->unwanted)
+	if (!supervisor->shm->ready || supervisor->shm->unwanted)
 		return error_set(error, 0, "LTTng could not set up its buffers%s",
-				 plan->request.url ? ", or the relay does not answer"
-						   : "; is there room in /dev/shm?");
+				 plan->url ? ", or the relay does not answer"
+					   : "; is there room in /dev/shm?");
 	return 0;
 }
 
@@ -78,10 +71,10 @@ static int set_up(struct supervisor *supervisor, struct error *error)
 	g_setenv("LTTNG_HOME", plan->home, TRUE);
 	g_unsetenv("LD_PRELOAD");
 	if (make_spool(supervisor, error) < 0 ||
-	    daemon_start(&supervisor->daemon, plan, error) < 0 || control_start(plan, error) < 0 ||
-	    start_forwarder(supervisor, error) < 0)
+	    sessiond_start(&supervisor->daemon, plan, error) < 0 ||
+	    control_start(plan, error) < 0 || start_forwarder(supervisor, error) < 0)
 		return -1;
-	supervisor->new_processes = metadata_room_open(plan);
+	supervisor->new_processes = metadata_space_open(plan);
 	return 0;
 }
 
@@ -89,104 +82,99 @@ static void wait_for_program(struct supervisor *supervisor)
 {
 	struct pollfd waits[] = { { .fd = DAEMON_CHANNEL_FD, .events = POLLIN },
 				  { .fd = supervisor->new_processes, .events = POLLIN } };
-	struct session_shm *ledger = supervisor->ledger;
+	struct session_shm *shm = supervisor->shm;
 
 	while (TEMP_FAILURE_RETRY(poll(waits, G_N_ELEMENTS(waits), -1)) > 0 && !waits[0].revents)
 		supervisor->is_disk_full |=
-			!metadata_room_extend(supervisor->plan, supervisor->new_processes);
-	TEMP_FAILURE_RETRY(recv(DAEMON_CHANNEL_FD, &ledger->reaped, sizeof ledger->reaped, 0));
+			!metadata_space_extend(supervisor->plan, supervisor->new_processes);
+	TEMP_FAILURE_RETRY(recv(DAEMON_CHANNEL_FD, &shm->reaped, sizeof shm->reaped, 0));
 }
 
 static bool drain(struct supervisor *supervisor)
 {
 	uint64_t heartbeat = 0;
 
-	supervisor->ledger->finish = true;
+	supervisor->shm->finish = true;
 	for (int idle_ms = 0; !child_ended(&supervisor->forwarder, 1); idle_ms++) {
-		if (heartbeat != supervisor->ledger->heartbeat)
+		if (heartbeat != supervisor->shm->heartbeat)
 			idle_ms = 0;
-		heartbeat = supervisor->ledger->heartbeat;
-		if (idle_ms > PATIENCE_MS || child_ended(&supervisor->daemon, 0) ||
-		    (idle_ms == DISK_CHECK_MS && daemon_filled_disk(supervisor->plan)))
+		heartbeat = supervisor->shm->heartbeat;
+		if (idle_ms > CHILD_TIMEOUT_MS || child_ended(&supervisor->daemon, 0) ||
+		    (idle_ms == DISK_CHECK_MS && sessiond_filled_disk(supervisor->plan)))
 			return false;
 	}
 	return true;
 }
 
-static int finish_session(struct supervisor *supervisor, struct error *trouble)
+static void finish_session(struct supervisor *supervisor, struct record_outcome *outcome)
 {
 	const struct session_plan *plan = supervisor->plan;
-	const char *culprit = plan->request.url ? "the relay" : "LTTng's consumer daemon";
+	struct error *failure = &outcome->failure;
 	bool drained = drain(supervisor);
-	uint32_t losses = supervisor->ledger->session_losses;
+	uint32_t losses = supervisor->shm->session_losses;
 
+	/* A stall is reported as a failure instead, which says who stalled. */
+	outcome->session_losses = losses & ~SESSION_STALLED;
 	if (child_ended(&supervisor->daemon, 0))
-		return error_set(trouble, 0, "lttng-sessiond died while the program ran");
-	if (!drained || losses & SESSION_STALLED)
-		return error_set(trouble, 0, "%s stopped taking events", culprit);
-	if (control_finish(plan, trouble) < 0)
-		return -1;
-	if (supervisor->forwarder.status != 0)
-		return error_set(trouble, 0, FORWARDER_FILE " died while the program ran");
-	if (losses & SESSION_DAMAGED)
-		return error_set(trouble, 0, "records were damaged on their way to LTTng");
-	if (losses & SESSION_UNREACHED)
-		return error_set(trouble, 0, "a program or library could not send its events");
-	if (losses & SESSION_OUTLIVED)
-		return error_set(trouble, 0, SESSION_OUTLIVED_TEXT);
-	return 0;
+		error_set(failure, 0, "lttng-sessiond died while the program ran");
+	else if (!drained || losses & SESSION_STALLED)
+		error_set(failure, 0, "%s stopped taking events",
+			  plan->url ? "the relay" : "LTTng's consumer daemon");
+	else if (control_finish(plan, &outcome->discarded_events, failure) == 0 &&
+		 supervisor->forwarder.status != 0)
+		error_set(failure, 0, FORWARDER_FILE " died while the program ran");
 }
 
-/* Returns the loss. The file is empty, and so needs no room. */
-static uint32_t mark_full_disk(const struct session_plan *plan)
+/* The marker file is empty, and so needs no space. */
+static void report_full_disk(const struct session_plan *plan, struct record_outcome *outcome)
 {
-	g_autofree char *path = g_build_filename(plan->request.output, LTTNG_TRACES_FOLDER,
-						 TRACE_DISK_FULL_FILE, NULL);
+	g_autofree char *path =
+		g_build_filename(plan->output, LTTNG_TRACES_FOLDER, TRACE_DISK_FULL_FILE, NULL);
 
 	mknod(path, S_IFREG | S_IRUSR | S_IWUSR, 0);
-	return LOSS_DISK_FULL;
+	/* Whatever else went wrong follows from the full disk, except for a child that ran on. */
+	*outcome = (struct record_outcome){ .losses = LOSS_DISK_FULL,
+					    .session_losses =
+						    outcome->session_losses & SESSION_OUTLIVED };
 }
 
 static void take_down(struct supervisor *supervisor)
 {
 	child_kill(&supervisor->forwarder);
-	daemon_stop(&supervisor->daemon, supervisor->plan);
+	sessiond_stop(&supervisor->daemon, supervisor->plan);
 	dir_tree_remove(supervisor->plan->folder);
 }
 
-static int keep(const struct session_plan *plan)
+static int supervise(const struct session_plan *plan)
 {
 	struct supervisor supervisor = { .plan = plan };
-	struct lttng_outcome outcome = { 0 };
+	struct record_outcome outcome = { 0 };
 
 	/* It ends when `record` does. A SIGTERM to them both must not cost the trace. */
 	daemonize(true, (const int[]){ SIGTERM, 0 });
 	prctl(PR_SET_CHILD_SUBREAPER, 1);
-	if (set_up(&supervisor, &outcome.trouble) < 0) {
+	if (set_up(&supervisor, &outcome.failure) < 0) {
 		take_down(&supervisor);
-		send(DAEMON_CHANNEL_FD, &outcome.trouble, sizeof outcome.trouble, MSG_NOSIGNAL);
+		send(DAEMON_CHANNEL_FD, &outcome.failure, sizeof outcome.failure, MSG_NOSIGNAL);
 		return 1;
 	}
-	struct session_shm *ledger = supervisor.ledger;
+	struct session_shm *shm = supervisor.shm;
 
-	send(DAEMON_CHANNEL_FD, &outcome.trouble, sizeof outcome.trouble, MSG_NOSIGNAL);
+	send(DAEMON_CHANNEL_FD, &outcome.failure, sizeof outcome.failure, MSG_NOSIGNAL);
 	wait_for_program(&supervisor);
-	finish_session(&supervisor, &outcome.trouble);
-	supervisor.is_disk_full |= daemon_filled_disk(plan);
-	if (supervisor.is_disk_full) {
-		outcome.losses = mark_full_disk(plan);
-		/* Whatever else went wrong follows from that. */
-		outcome.trouble = (struct error){ "" };
-	}
+	finish_session(&supervisor, &outcome);
+	supervisor.is_disk_full |= sessiond_filled_disk(plan);
+	if (supervisor.is_disk_full)
+		report_full_disk(plan, &outcome);
 	take_down(&supervisor);
-	metadata_room_release(plan, supervisor.is_disk_full);
+	metadata_space_release(plan, supervisor.is_disk_full);
 	for (int i = 0; i < SESSION_SHM_SLOTS; i++) {
-		outcome.calls += ledger->slots[i].calls;
-		outcome.is_in_doubt |= ledger->slots[i].unsettled != 0;
+		outcome.calls += shm->slots[i].calls;
+		outcome.has_unconfirmed_events |= shm->slots[i].unconfirmed != 0;
 	}
-	outcome.bytes = plan->request.output ? dir_tree_bytes(plan->request.output) : 0;
-	outcome.modules = ledger->modules;
-	outcome.losses |= ledger->trace_losses;
+	outcome.bytes = plan->output ? dir_tree_bytes(plan->output) : 0;
+	outcome.modules = shm->modules;
+	outcome.losses |= shm->trace_losses;
 	send(DAEMON_CHANNEL_FD, &outcome, sizeof outcome, MSG_NOSIGNAL);
 	return 0;
 }
@@ -194,14 +182,14 @@ static int keep(const struct session_plan *plan)
 int main(int argc, char **argv)
 {
 	if (argc != SUPERVISOR_ARGUMENT_COUNT) {
-		g_printerr(SUPERVISOR_FILE " is for 'ctrace record --lttng' to run\n");
+		g_printerr(SUPERVISOR_FILE " is started by 'ctrace record --lttng', not by hand\n");
 		return 2;
 	}
-	return keep(&(struct session_plan){
-		.request = { .events = *argv[SUPERVISOR_EVENTS],
-			     .output = *argv[SUPERVISOR_OUTPUT] ? argv[SUPERVISOR_OUTPUT] : NULL,
-			     .url = *argv[SUPERVISOR_URL] ? argv[SUPERVISOR_URL] : NULL,
-			     .runtime_folder = argv[SUPERVISOR_RUNTIME_FOLDER] },
+	return supervise(&(struct session_plan){
+		.events = *argv[SUPERVISOR_EVENTS],
+		.output = *argv[SUPERVISOR_OUTPUT] ? argv[SUPERVISOR_OUTPUT] : NULL,
+		.url = *argv[SUPERVISOR_URL] ? argv[SUPERVISOR_URL] : NULL,
+		.runtime_folder = argv[SUPERVISOR_RUNTIME_FOLDER],
 		.name = argv[SUPERVISOR_NAME],
 		.folder = argv[SUPERVISOR_FOLDER],
 		.home = argv[SUPERVISOR_HOME] });

@@ -10,7 +10,7 @@
 #include "common/format/trace_format.h"
 
 enum {
-	ROOM_BYTES = 64 << 10,
+	RESERVED_BYTES = 64 << 10,
 	CREATION_MS = 1000, /* how long after its folder LTTng may take to create the file */
 	WATCH_BYTES = 4096
 };
@@ -18,7 +18,7 @@ enum {
 /* LTTng keeps a folder for each process in this one. */
 static char *processes_folder(const struct session_plan *plan)
 {
-	return g_build_filename(plan->request.output, LTTNG_TRACES_FOLDER, "pid", NULL);
+	return g_build_filename(plan->output, LTTNG_TRACES_FOLDER, "pid", NULL);
 }
 
 static int open_folder(const char *parent, const char *name)
@@ -34,7 +34,7 @@ static int open_metadata(int folder)
 }
 
 /* Readers take a folder without that file for no trace. */
-static void leave_out(int folder)
+static void drop_from_trace(int folder)
 {
 	unlinkat(folder, TRACE_METADATA_FILE, 0);
 }
@@ -49,7 +49,7 @@ static bool reserve(int folder)
 	if (fd < 0)
 		return true;
 
-	bool is_full = fallocate(fd, FALLOC_FL_KEEP_SIZE, 0, ROOM_BYTES) != 0 &&
+	bool is_full = fallocate(fd, FALLOC_FL_KEEP_SIZE, 0, RESERVED_BYTES) != 0 &&
 		       (errno == ENOSPC || errno == EDQUOT);
 
 	close(fd);
@@ -60,7 +60,7 @@ static void reserve_for_user(const struct session_plan *plan)
 {
 	g_autofree char *name =
 		g_strdup_printf(LTTNG_TRACES_FOLDER "/uid/%u/64-bit", (unsigned)getuid());
-	int folder = open_folder(plan->request.output, name);
+	int folder = open_folder(plan->output, name);
 
 	if (folder < 0)
 		return;
@@ -78,16 +78,16 @@ static bool reserve_for_process(const char *processes, const char *name)
 	bool has_room = reserve(folder);
 
 	if (!has_room)
-		leave_out(folder);
+		drop_from_trace(folder);
 	close(folder);
 	return has_room;
 }
 
-int metadata_room_open(const struct session_plan *plan)
+int metadata_space_open(const struct session_plan *plan)
 {
-	if (!plan->request.output)
+	if (!plan->output)
 		return -1;
-	if (!plan->request.events) {
+	if (!plan->events) {
 		reserve_for_user(plan);
 		return -1;
 	}
@@ -103,7 +103,7 @@ int metadata_room_open(const struct session_plan *plan)
 	return watch;
 }
 
-bool metadata_room_extend(const struct session_plan *plan, int watch)
+bool metadata_space_extend(const struct session_plan *plan, int watch)
 {
 	g_autofree char *processes = processes_folder(plan);
 	_Alignas(struct inotify_event) char events[WATCH_BYTES];
@@ -128,13 +128,13 @@ static void release(int folder, bool was_full)
 	if (fd < 0)
 		return;
 	if (fstat(fd, &file) == 0 && ftruncate(fd, file.st_size) == 0 && was_full && !file.st_size)
-		leave_out(folder);
+		drop_from_trace(folder);
 	close(fd);
 }
 
-void metadata_room_release(const struct session_plan *plan, bool was_full)
+void metadata_space_release(const struct session_plan *plan, bool was_full)
 {
-	if (!plan->request.output)
+	if (!plan->output)
 		return;
 
 	g_autofree char *processes = processes_folder(plan);

@@ -11,15 +11,15 @@
  * Reserves room for the session as it is now. Returns a descriptor that becomes readable when
  * another process needs room, or -1 if none will.
  */
-int metadata_room_open(const struct session_plan *plan);
+int metadata_space_open(const struct session_plan *plan);
 
 /*
  * Reserves room for the processes that `watch` tells of. Returns false if the disk had none for
  * one; that process is then left out of the trace, so that the others can be read.
  */
-bool metadata_room_extend(const struct session_plan *plan, int watch);
+bool metadata_space_extend(const struct session_plan *plan, int watch);
 
 /* Frees the processes' unused room. If the disk was full, leaves out those with no metadata. */
-void metadata_room_release(const struct session_plan *plan, bool was_full);
+void metadata_space_release(const struct session_plan *plan, bool was_full);
 
 #endif

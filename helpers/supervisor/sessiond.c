@@ -16,7 +16,7 @@
 #include "converters/io/dir_tree.h"
 
 /* Debian and systemd both leave this id unused. Other services share `nobody`. */
-#define STAND_IN_ID 65533
+#define SESSIOND_ID 65533
 #define LOG_FILE "daemon.log"
 
 enum {
@@ -25,7 +25,7 @@ enum {
 };
 
 /* A sandbox may have no user but root. The daemon then only seems to be another, in a namespace. */
-static bool has_stand_in;
+static bool can_change_user;
 
 static bool is_root(void)
 {
@@ -41,10 +41,10 @@ static int write_setting(const char *path, const char *text)
 	return written < 0 ? -1 : 0;
 }
 
-static int seem_stand_in(void)
+static int map_user_in_namespace(void)
 {
-	g_autofree char *users = g_strdup_printf("%d %u 1", STAND_IN_ID, geteuid());
-	g_autofree char *groups = g_strdup_printf("%d %u 1", STAND_IN_ID, getegid());
+	g_autofree char *users = g_strdup_printf("%d %u 1", SESSIOND_ID, geteuid());
+	g_autofree char *groups = g_strdup_printf("%d %u 1", SESSIOND_ID, getegid());
 
 	return unshare(CLONE_NEWUSER) || write_setting("/proc/self/setgroups", "deny") ||
 			       write_setting("/proc/self/uid_map", users) ||
@@ -53,39 +53,39 @@ static int seem_stand_in(void)
 		       : 0;
 }
 
-int daemon_become_user(void)
+int sessiond_become_user(void)
 {
-	const id_t id = STAND_IN_ID;
+	const id_t id = SESSIOND_ID;
 
 	if (!is_root())
 		return 0;
-	if (has_stand_in)
+	if (can_change_user)
 		return setgroups(0, NULL) || setresgid(id, id, id) || setresuid(id, id, id) ? -1
 											    : 0;
-	return seem_stand_in();
+	return map_user_in_namespace();
 }
 
-static int lend(const struct session_plan *plan, struct error *error)
+static int give_folders_to_daemon(const struct session_plan *plan, struct error *error)
 {
-	const char *output = plan->request.output;
+	const char *output = plan->output;
 	g_autofree char *traces = g_build_filename(output ? output : "", LTTNG_TRACES_FOLDER, NULL);
 
 	/* LTTng would open its files to the group. */
 	if (output && mkdir(traces, S_IRWXU) != 0)
 		return error_set(error, errno, "cannot write in %s", output);
-	has_stand_in = is_root() && chown(plan->home, STAND_IN_ID, STAND_IN_ID) == 0;
-	if (!has_stand_in || !output ||
-	    (chown(traces, STAND_IN_ID, STAND_IN_ID) == 0 &&
-	     chown(output, STAND_IN_ID, STAND_IN_ID) == 0))
+	can_change_user = is_root() && chown(plan->home, SESSIOND_ID, SESSIOND_ID) == 0;
+	if (!can_change_user || !output ||
+	    (chown(traces, SESSIOND_ID, SESSIOND_ID) == 0 &&
+	     chown(output, SESSIOND_ID, SESSIOND_ID) == 0))
 		return 0;
 	return error_set(error, errno,
 			 "root's private LTTng daemon runs as user %d, who cannot be given %s",
-			 STAND_IN_ID, output);
+			 SESSIOND_ID, output);
 }
 
 static _Noreturn void become_daemon(const char *program, const struct session_plan *plan, int log)
 {
-	const char *output = plan->request.output;
+	const char *output = plan->output;
 	sigset_t none;
 
 	sigemptyset(&none);
@@ -93,7 +93,7 @@ static _Noreturn void become_daemon(const char *program, const struct session_pl
 	dup2(log, STDERR_FILENO);
 	g_setenv("HOME", plan->home,
 		 TRUE); /* so that it reads no one's configuration or sessions */
-	if (chdir(output ? output : "/") == 0 && daemon_become_user() == 0) {
+	if (chdir(output ? output : "/") == 0 && sessiond_become_user() == 0) {
 		prctl(PR_SET_PDEATHSIG, SIGTERM); /* a change of user clears it */
 		execl(program, program, "--no-kernel", NULL);
 	}
@@ -113,7 +113,7 @@ static int report_failure(const char *log_path, struct error *error)
 }
 
 /* As another user it may not send the signal that says so: its socket shows that it is ready. */
-int daemon_start(struct child *daemon, const struct session_plan *plan, struct error *error)
+int sessiond_start(struct child *daemon, const struct session_plan *plan, struct error *error)
 {
 	g_autofree char *program = g_find_program_in_path("lttng-sessiond");
 	g_autofree char *log_path = g_build_filename(plan->folder, LOG_FILE, NULL);
@@ -126,23 +126,24 @@ int daemon_start(struct child *daemon, const struct session_plan *plan, struct e
 				 "lttng-tools, or record without --lttng");
 	if (mkdir(plan->home, 0700) != 0)
 		return error_set(error, errno, "cannot create %s", plan->home);
-	if (lend(plan, error) < 0)
+	if (give_folders_to_daemon(plan, error) < 0)
 		return -1;
 	int log = open(log_path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
 
 	if (child_fork(daemon, SIGTERM))
 		become_daemon(program, plan, log);
 	close(log);
-	for (int ms = 0; ms < PATIENCE_MS; ms++) {
+	for (int ms = 0; ms < CHILD_TIMEOUT_MS; ms++) {
 		if (child_ended(daemon, 1))
 			return report_failure(log_path, error);
 		if (access(socket, F_OK) == 0)
 			return 0;
 	}
-	return error_set(error, 0, "lttng-sessiond did not get ready in %d s", PATIENCE_MS / 1000);
+	return error_set(error, 0, "lttng-sessiond did not get ready in %d s",
+			 CHILD_TIMEOUT_MS / 1000);
 }
 
-void daemon_stop(struct child *daemon, const struct session_plan *plan)
+void sessiond_stop(struct child *daemon, const struct session_plan *plan)
 {
 	if (!child_ended(daemon, 0)) {
 		kill(daemon->pid, SIGTERM);
@@ -151,23 +152,23 @@ void daemon_stop(struct child *daemon, const struct session_plan *plan)
 	}
 	child_kill(daemon);
 	if (is_root())
-		shm_unlink("/lttng-ust-wait-8-" G_STRINGIFY(STAND_IN_ID));
-	if (plan->request.output)
-		dir_tree_reclaim(plan->request.output);
+		shm_unlink("/lttng-ust-wait-8-" G_STRINGIFY(SESSIOND_ID));
+	if (plan->output)
+		dir_tree_reclaim(plan->output);
 }
 
-bool daemon_filled_disk(const struct session_plan *plan)
+bool sessiond_filled_disk(const struct session_plan *plan)
 {
 	g_autofree char *log_path = g_build_filename(plan->folder, LOG_FILE, NULL);
 	g_autofree char *log = NULL;
 	struct statvfs disk;
 
-	if (!plan->request.output)
+	if (!plan->output)
 		return false;
 	if (g_file_get_contents(log_path, &log, NULL, NULL) &&
 	    (strstr(log, strerror(ENOSPC)) || strstr(log, strerror(EDQUOT))))
 		return true;
 	/* The log may lie on the same disk. */
-	return statvfs(plan->request.output, &disk) == 0 && disk.f_blocks &&
+	return statvfs(plan->output, &disk) == 0 && disk.f_blocks &&
 	       disk.f_bavail * disk.f_frsize < FULL_DISK_BYTES;
 }

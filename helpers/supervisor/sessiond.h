@@ -10,16 +10,16 @@
 #include "helpers/supervisor/child.h"
 
 /* The output directory, as the daemon knows it: it may have no right to the folders above. */
-#define DAEMON_OUTPUT "/proc/self/cwd"
+#define SESSIOND_OUTPUT "/proc/self/cwd"
 
-/* Returns 0 once it is ready, or -1. Either way daemon_stop() must follow. */
-int daemon_start(struct child *daemon, const struct session_plan *plan, struct error *error);
-void daemon_stop(struct child *daemon, const struct session_plan *plan);
+/* Returns 0 once it is ready, or -1. Either way sessiond_stop() must follow. */
+int sessiond_start(struct child *daemon, const struct session_plan *plan, struct error *error);
+void sessiond_stop(struct child *daemon, const struct session_plan *plan);
 
 /* Makes this process the daemon's user's. Returns 0 or -1, with errno. */
-int daemon_become_user(void);
+int sessiond_become_user(void);
 
 /* Whether the output has no room for another buffer. LTTng itself only logs that. */
-bool daemon_filled_disk(const struct session_plan *plan);
+bool sessiond_filled_disk(const struct session_plan *plan);
 
 #endif

@@ -103,7 +103,7 @@ static void count(uint32_t tid, bool is_call)
 /* The session of `record` makes events wait for room; a frozen one must not hold the program. */
 static bool ran_out_of_patience(uint64_t since_ns, uint64_t now_ns)
 {
-	return host.ledger && now_ns - since_ns >= SESSION_SHM_PATIENCE_MS * 1000000ULL;
+	return host.ledger && now_ns - since_ns >= EVENT_TIMEOUT_MS * 1000000ULL;
 }
 
 /* `first_call` is 0 if only the name is news. */
@@ -287,7 +287,7 @@ struct visit {
 static void count_unsettled(uint32_t tid, int change)
 {
 	if (host.ledger)
-		atomic_fetch_add_explicit(&host.ledger->slots[tid % SESSION_SHM_SLOTS].unsettled,
+		atomic_fetch_add_explicit(&host.ledger->slots[tid % SESSION_SHM_SLOTS].unconfirmed,
 					  change, memory_order_relaxed);
 }
 

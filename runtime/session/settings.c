@@ -1,7 +1,5 @@
-/* Not getopt_long(), whose state is the program's, nor wordexp(), which would expand globs. */
 #include "runtime/session/settings.h"
 
-#include <stdbool.h>
 #include <string.h>
 
 #include "common/base/quantity.h"
@@ -9,41 +7,51 @@
 #include "common/format/trace_format.h"
 
 enum {
-	MAX_WORD_BYTES = 2048,
-	LEAST_MAX_SIZE = 4096,
-	LEAST_LAST_SIZE = 64 << 10
+	MAX_WORD_BYTES = 2048
 };
 
-static int take_max_size(struct settings *settings, const char *value, struct error *error)
+static void *field_of(const struct record_option *option, const struct settings *settings)
 {
-	if (parse_size(value, &settings->max_size, error))
-		return -1;
-	if (settings->max_size < LEAST_MAX_SIZE)
-		return error_set(error, 0, "'%s' is too small: a trace takes at least 4K", value);
+	return (char *)settings + option->offset;
+}
+
+static int set_flag(const struct record_option *option, struct settings *settings,
+		    const char *value, struct error *error)
+{
+	(void)value, (void)error;
+	*(bool *)field_of(option, settings) = true;
 	return 0;
 }
 
-static int take_last(struct settings *settings, const char *value, struct error *error)
+static int set_size(const struct record_option *option, struct settings *settings,
+		    const char *value, struct error *error)
 {
-	if (parse_size(value, &settings->last_size, error))
+	uint64_t *bytes = field_of(option, settings);
+
+	if (parse_size(value, bytes, error))
 		return -1;
-	if (settings->last_size < LEAST_LAST_SIZE)
-		return error_set(error, 0, "'%s' is too small: give at least 64K", value);
+	if (*bytes < option->least)
+		return error_set(error, 0, "'%s' is too small: give at least %uK", value,
+				 (unsigned)(option->least >> 10));
 	return 0;
 }
 
-static int take_depth(struct settings *settings, const char *value, struct error *error)
+static int set_count(const struct record_option *option, struct settings *settings,
+		     const char *value, struct error *error)
 {
-	uint64_t depth;
+	uint64_t count;
 
-	if (parse_count(value, 1, TRACE_MAX_DEPTH - 1, &depth, error))
+	if (parse_count(value, option->least, option->most, &count, error))
 		return -1;
-	settings->depth = depth;
+	*(uint32_t *)field_of(option, settings) = count;
 	return 0;
 }
 
-static int add_globs(struct globs *globs, const char *value, struct error *error)
+static int add_globs(const struct record_option *option, struct settings *settings,
+		     const char *value, struct error *error)
 {
+	struct globs *globs = field_of(option, settings);
+
 	if (strlen(value) >= sizeof globs->text - globs->bytes)
 		return error_set(error, 0, "the patterns take over %zu bytes", sizeof globs->text);
 	for (const char *rest = value; rest;) {
@@ -57,38 +65,117 @@ static int add_globs(struct globs *globs, const char *value, struct error *error
 	return 0;
 }
 
-static int take_inside(struct settings *settings, const char *value, struct error *error)
+static int set_directory(const struct record_option *option, struct settings *settings,
+			 const char *value, struct error *error)
 {
-	return add_globs(&settings->inside, value, error);
+	*(const char **)field_of(option, settings) = value;
+	return *value ? 0 : error_set(error, 0, "the directory's name is empty");
 }
 
-static int take_not_inside(struct settings *settings, const char *value, struct error *error)
+static int set_lttng(const struct record_option *option, struct settings *settings,
+		     const char *value, struct error *error)
 {
-	return add_globs(&settings->not_inside, value, error);
+	int choice = parse_choice(value ?: "packed", (const char *[]){ "packed", "events", NULL },
+				  error);
+
+	(void)option;
+	settings->lttng = true;
+	settings->lttng_events = choice == 1;
+	return choice < 0 ? -1 : 0;
 }
 
-/* One that takes no value sets a flag. */
-static const struct setting {
-	const char *name;
-	int (*take)(struct settings *settings, const char *value, struct error *error);
-	size_t flag_offset;
-} known_settings[] = {
-	{ "--max-size", take_max_size, 0 },
-	{ "--last", take_last, 0 },
-	{ "--depth", take_depth, 0 },
-	{ "--inside", take_inside, 0 },
-	{ "--not-inside", take_not_inside, 0 },
-	{ "--summary", NULL, offsetof(struct settings, summary) },
-	{ "--memory", NULL, offsetof(struct settings, memory) },
-	{ "--cpu", NULL, offsetof(struct settings, cpu) },
+static int set_lttng_url(const struct record_option *option, struct settings *settings,
+			 const char *value, struct error *error)
+{
+	(void)option;
+	if (strstr(value, "net://") != value && strstr(value, "net6://") != value)
+		return error_set(
+			error, 0,
+			"'%s' is not a relay's URL; write net://HOST[:CONTROL_PORT:DATA_PORT]",
+			value);
+	settings->lttng = true;
+	settings->lttng_url = value;
+	return 0;
+}
+
+static const char *check_max_size(const struct settings *settings)
+{
+	if (settings->last_size > settings->max_size)
+		return "--last is larger than --max-size, which would stop the recording first";
+	if (settings->lttng_events && settings->max_size != SETTINGS_DEFAULT.max_size)
+		return "--max-size does not go with --lttng=events: LTTng writes those itself";
+	return NULL;
+}
+
+#define FIELD(name) .offset = offsetof(struct settings, name), .size = sizeof SETTINGS_DEFAULT.name
+
+const struct record_option record_options[] = {
+	{ "output", "DIR", "write the trace into DIR (default: ctrace.data)", set_directory,
+	  FIELD(output), .letter = 'o', .is_record_only = true,
+	  .excludes = { { "lttng-url", "the relay keeps the trace" } } },
+	{ "max-size", "SIZE", "stop recording at this size (default: 4G)", set_size,
+	  FIELD(max_size), .least = 4 << 10, .check = check_max_size },
+	{ "summary", NULL, "count calls by path and sample time, in bounded space", set_flag,
+	  FIELD(summary),
+	  .excludes = { { "last", "a summary has no older calls to drop" },
+			{ "cpu", "a summary lacks the times of single calls" },
+			{ "lttng", "a summary has no events to send" } } },
+	{ "last", "SIZE", "keep only the newest SIZE of each thread's calls", set_size,
+	  FIELD(last_size), .least = 64 << 10,
+	  .excludes = { { "cpu", "old context switches cannot be dropped" },
+			{ "lttng", "use an LTTng snapshot session instead" } } },
+	{ "memory", NULL, "count the bytes allocated and freed in each call", set_flag,
+	  FIELD(memory) },
+	{ "cpu", NULL, "split time into running, blocked and preempted", set_flag, FIELD(cpu) },
+	{ "inside", "GLOB", "record only these functions and their callees", add_globs,
+	  FIELD(inside) },
+	{ "not-inside", "GLOB", "never record these functions or their callees", add_globs,
+	  FIELD(not_inside) },
+	{ "depth", "N", "record only the outermost N levels of calls", set_count, FIELD(depth),
+	  .least = 1, .most = TRACE_MAX_DEPTH - 1 },
+	{ "lttng", "[packed|events]", "record through a private, lossless LTTng session", set_lttng,
+	  FIELD(lttng), .is_record_only = true },
+	{ "lttng-url", "URL", "stream that session to an lttng-relayd", set_lttng_url,
+	  FIELD(lttng_url), .is_record_only = true },
+	{ 0 },
 };
+
+static const struct record_option *find_option(const char *name)
+{
+	for (const struct record_option *option = record_options; option->name; option++)
+		if (strcmp(option->name, name) == 0)
+			return option;
+	return NULL;
+}
+
+static bool is_in_effect(const struct record_option *option, const struct settings *settings)
+{
+	return memcmp(field_of(option, settings), field_of(option, &SETTINGS_DEFAULT),
+		      option->size) != 0;
+}
+
+static int check_option(const struct record_option *option, const struct settings *settings,
+			struct error *error)
+{
+	const char *complaint = option->check ? option->check(settings) : NULL;
+
+	for (size_t i = 0; i < sizeof option->excludes / sizeof *option->excludes; i++) {
+		const struct exclusion *other = &option->excludes[i];
+
+		if (other->name && is_in_effect(find_option(other->name), settings) &&
+		    is_in_effect(option, settings))
+			return error_set(error, 0, "--%s does not go with --%s: %s", option->name,
+					 other->name, other->reason);
+	}
+	return complaint ? error_set(error, 0, "%s", complaint) : 0;
+}
 
 static bool is_blank(char c)
 {
 	return c == ' ' || c == '\t' || c == '\r' || c == '\n';
 }
 
-/* Returns 1 for a word, 0 at the end, or -1. */
+/* Returns 1 for a word, 0 at the end, or -1. wordexp() would expand the globs. */
 static int next_word(const char **text, char *word, struct error *error)
 {
 	const char *at = *text;
@@ -115,63 +202,44 @@ static int next_word(const char **text, char *word, struct error *error)
 	return quote ? error_set(error, 0, "a quotation mark is not closed") : 1;
 }
 
-static const struct setting *find_setting(const char *name)
-{
-	for (size_t i = 0; i < sizeof known_settings / sizeof *known_settings; i++)
-		if (strcmp(known_settings[i].name, name) == 0)
-			return &known_settings[i];
-	return NULL;
-}
-
+/* getopt_long() would disturb the traced program's own use of it. */
 static int take_option(struct settings *settings, char *word, const char **rest,
 		       struct error *error)
 {
 	char *value = word;
-	const struct setting *setting = find_setting(strsep(&value, "="));
+	const char *name = strsep(&value, "=");
+	const struct record_option *option =
+		strncmp(name, "--", 2) == 0 ? find_option(name + 2) : NULL;
 	struct error cause;
 
-	if (!setting)
-		return error_set(error, 0, "'%s' is no option here", word);
-	if (value && !setting->take)
-		return error_set(error, 0, "%s takes no value", setting->name);
-	if (!setting->take) {
-		*(bool *)((char *)settings + setting->flag_offset) = true;
-		return 0;
-	}
-	if (!value) {
+	if (!option)
+		return error_set(error, 0, "unknown option '%s'", name);
+	if (option->is_record_only)
+		return error_set(error, 0, "%s works only on the command line of 'ctrace record'",
+				 name);
+	if (value && !option->argument)
+		return error_set(error, 0, "%s takes no value", name);
+	if (!value && option->argument && *option->argument != '[') {
 		int found = next_word(rest, word, error);
 
 		if (found <= 0)
-			return found ? -1 : error_set(error, 0, "%s needs a value", setting->name);
+			return found ? -1 : error_set(error, 0, "--%s needs a value", option->name);
 		value = word;
 	}
-	if (setting->take(settings, value, &cause))
-		return error_set(error, 0, "%s: %s", setting->name, cause.message);
+	if (option->parse(option, settings, value, &cause))
+		return error_set(error, 0, "--%s: %s", option->name, cause.message);
 	return 0;
-}
-
-static const char *conflict_in(const struct settings *settings)
-{
-	if (settings->summary && settings->last_size)
-		return "--summary does not go with --last: a summary has no older calls to drop";
-	if (settings->summary && settings->cpu)
-		return "--summary does not go with --cpu, which needs the times of single calls";
-	if (settings->last_size && settings->cpu)
-		return "--last does not go with --cpu: context switches are kept whole";
-	if (settings->last_size > settings->max_size)
-		return "--last is larger than --max-size, which would stop the recording first";
-	return NULL;
 }
 
 int settings_parse(struct settings *settings, const char *text, struct error *error)
 {
 	char word[MAX_WORD_BYTES];
-	int found;
+	int result;
 
-	while ((found = next_word(&text, word, error)) > 0)
+	while ((result = next_word(&text, word, error)) > 0)
 		if (take_option(settings, word, &text, error))
 			return -1;
-	if (!found && conflict_in(settings))
-		return error_set(error, 0, "%s", conflict_in(settings));
-	return found;
+	for (const struct record_option *option = record_options; !result && option->name; option++)
+		result = check_option(option, settings, error);
+	return result;
 }

@@ -1,4 +1,7 @@
-/* The options of a recording, as `ctrace record` hands them to the runtime. */
+/*
+ * The options of a recording. One table serves the command line of `ctrace record`, its --help,
+ * and CTRACE_OPTIONS, in which `record` passes the options on to the runtime.
+ */
 #ifndef CTRACE_SETTINGS_H
 #define CTRACE_SETTINGS_H
 
@@ -12,7 +15,7 @@
 #define OPTIONS_VARIABLE "CTRACE_OPTIONS"
 #define LTTNG_VARIABLE "CTRACE_LTTNG"
 
-/* Each pattern ends with a zero byte. */
+/* Patterns, one after another. Each ends with a zero byte. */
 struct globs {
 	size_t bytes;
 	char text[2048];
@@ -21,17 +24,49 @@ struct globs {
 struct settings {
 	uint64_t max_size;
 	uint64_t last_size; /* 0 to keep all */
-	uint32_t depth;     /* 0 for any */
+	uint32_t depth;     /* 0 for no limit */
 	bool summary;
 	bool memory;
 	bool cpu;
 	struct globs inside;
 	struct globs not_inside;
+
+	/* Only `record` sets these. */
+	const char *output;
+	const char *lttng_url;
+	bool lttng;
+	bool lttng_events; /* one event for each entry and exit, instead of packed events */
 };
 
 #define SETTINGS_DEFAULT ((struct settings){ .max_size = 4ULL << 30 })
 
-/* Reads options as a shell would split them, into settings that are already initialised. */
+struct record_option {
+	const char *name;     /* without dashes; NULL ends the table */
+	const char *argument; /* "SIZE"; in brackets if it is optional; NULL if there is none */
+	const char *help;
+	/* `value` is NULL if none was given. Returns 0 or -1. */
+	int (*parse)(const struct record_option *option, struct settings *settings,
+		     const char *value, struct error *error);
+	/* Its field in struct settings. The option is in effect if the field is not the default. */
+	size_t offset, size;
+	uint64_t least, most; /* limits of a number */
+	char letter;          /* of the short option, or 0 */
+	bool is_record_only;  /* not accepted in CTRACE_OPTIONS */
+	/* The options that this one does not go with. Only one of a pair lists the other. */
+	struct exclusion {
+		const char *name;
+		const char *reason;
+	} excludes[4];
+	/* For rules that depend on values: returns the complaint, or NULL. May itself be NULL. */
+	const char *(*check)(const struct settings *settings);
+};
+
+extern const struct record_option record_options[];
+
+/*
+ * Splits `text` into words as a shell would, and applies them to `settings`, which must be
+ * initialised. Then checks that all the options in effect go together. Returns 0 or -1.
+ */
 int settings_parse(struct settings *settings, const char *text, struct error *error);
 
 #endif

@@ -162,15 +162,9 @@ static void take_end(struct lttng_input *input, struct session *session, const b
 		trace->utime_ns += field_number(fields, "utime_ns");
 		trace->stime_ns += field_number(fields, "stime_ns");
 	}
-	if (losses & SESSION_OUTLIVED)
-		run_lose(run, "%s: " SESSION_OUTLIVED_TEXT, trace->path);
-	if (losses & SESSION_STALLED)
-		run_lose(run, "%s: LTTng stopped taking events, and the program ran on",
-			 trace->path);
-	if (losses & SESSION_DAMAGED)
-		run_lose(run, "%s: records were damaged on their way to LTTng", trace->path);
-	if (losses & SESSION_UNREACHED)
-		run_lose(run, "%s: a program or library could not send its events", trace->path);
+	for (uint32_t loss = 1; loss; loss <<= 1)
+		if (losses & loss)
+			run_lose(run, "%s: %s", trace->path, session_loss_text(loss));
 	if (!field_number(fields, "modules"))
 		run_warn(run, "%s: the program had no probes; compile it with -fplugin=ctrace.so",
 			 trace->path);
