@@ -205,6 +205,21 @@ int reading_read(struct reading *reading, struct consumer *consumer)
 	return result;
 }
 
+int reading_write(struct reading *reading, struct format_job *job)
+{
+	job->out = reading->out;
+	job->run = reading->run;
+
+	int result = format_open(job, &reading->error);
+
+	if (result == 0)
+		result = reading_read(reading, job->consumer);
+	if (result == 0)
+		result = job->format->finish(job, &reading->error);
+	format_close(job);
+	return result;
+}
+
 int reading_end(struct reading *reading, int result)
 {
 	if (result == 0)

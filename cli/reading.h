@@ -18,6 +18,7 @@
 #include "cli/options.h"
 #include "converters/analysis/filter.h"
 #include "converters/io/output.h"
+#include "converters/writers/formats/formats.h"
 
 struct reading {
 	const char *command;
@@ -38,6 +39,9 @@ int reading_begin(struct reading *reading, const struct syntax *syntax, int argc
 
 /* Returns 0, or -1 with reading.error. A second pass frees reading.run and makes it anew. */
 int reading_read(struct reading *reading, struct consumer *consumer);
+
+/* Reads the traces and writes them in the job's format. Returns 0, or -1 with reading.error. */
+int reading_write(struct reading *reading, struct format_job *job);
 
 /*
  * If `result` is 0, keeps the output and prints the run's warnings on standard error. Otherwise

@@ -14,7 +14,7 @@ enum {
 	UNSET = -1
 };
 
-enum format {
+enum diff_format {
 	FORMAT_TEXT,
 	FORMAT_JSON,
 	FORMAT_MARKDOWN,

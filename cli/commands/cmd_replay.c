@@ -1,6 +1,6 @@
-#include "cli/call_writing.h"
 #include "cli/colour.h"
 #include "cli/command.h"
+#include "cli/reading.h"
 
 static const struct syntax syntax = {
 	.operands = "[TRACE...]",
@@ -12,14 +12,14 @@ static const struct syntax syntax = {
 
 static int run(int argc, char **argv)
 {
+	struct format_job job = format_job_new(format_named("replay"));
 	struct reading reading;
 	int status = reading_begin(&reading, &syntax, argc, argv);
 
 	if (status != OPTIONS_PARSED)
 		return status;
-	return reading_end(
-		&reading,
-		write_calls(&reading, replay_new(reading.out, wants_colour(reading.output))));
+	job.settings.colour = wants_colour(reading.output);
+	return reading_end(&reading, reading_write(&reading, &job));
 }
 
 const struct command command_replay = { "print the call tree in order", run };

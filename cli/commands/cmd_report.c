@@ -1,7 +1,6 @@
 #include "cli/command.h"
 #include "cli/reading.h"
 #include "common/base/quantity.h"
-#include "converters/writers/report/report.h"
 
 enum {
 	BY = OPTION_LONG_ONLY,
@@ -17,8 +16,7 @@ enum table {
 };
 
 struct settings {
-	struct report_options options;
-	enum profile_by by;
+	struct report_options *options;
 	bool hide_static;
 	unsigned wanted;    /* enum table */
 	unsigned mentioned; /* by any of -p -P -q -Q */
@@ -108,7 +106,7 @@ static void choose_table(struct settings *settings, int key, const char *symbol)
 {
 	enum table table = g_ascii_tolower(key) == 'p' ? FLAT : GRAPH;
 	struct symbol_choice *choice =
-		table == FLAT ? &settings->options.flat : &settings->options.graph;
+		table == FLAT ? &settings->options->flat : &settings->options->graph;
 
 	settings->mentioned |= table;
 	if (symbol || g_ascii_islower(key))
@@ -142,7 +140,7 @@ static int take_sort(struct report_options *options, const char *value, struct e
 static int take_option(void *data, int key, const char *value, struct error *error)
 {
 	struct settings *settings = data;
-	struct report_options *options = &settings->options;
+	struct report_options *options = settings->options;
 	int choice = 0;
 
 	switch (key) {
@@ -165,7 +163,7 @@ static int take_option(void *data, int key, const char *value, struct error *err
 		options->spread = true;
 		break;
 	case BY:
-		settings->by = choice = parse_choice(value, profile_by_names, error);
+		options->by = choice = parse_choice(value, profile_by_names, error);
 		break;
 	case FORMAT:
 		options->format = choice = parse_choice(value, report_format_names, error);
@@ -180,15 +178,15 @@ static int take_option(void *data, int key, const char *value, struct error *err
 
 static int settle_tables(struct settings *settings, struct error *error)
 {
-	struct report_options *options = &settings->options;
+	struct report_options *options = settings->options;
 
-	if (settings->by != BY_FUNCTION &&
+	if (options->by != BY_FUNCTION &&
 	    (options->flat.only || options->flat.without || settings->wanted & GRAPH ||
 	     options->with_unused || settings->mentioned & ~settings->wanted & FLAT))
 		return error_set(error, 0,
 				 "-pSYM, -P, -q and -z are about functions, not --by=%s; --inside "
 				 "and --not-inside choose calls",
-				 profile_by_names[settings->by]);
+				 profile_by_names[options->by]);
 	/* A table shows what it is sorted by. */
 	options->spread |= options->sort == SORT_MAX || options->sort == SORT_P99;
 
@@ -205,30 +203,12 @@ static int settle_tables(struct settings *settings, struct error *error)
 	return 0;
 }
 
-static int report(struct reading *reading, struct settings *settings)
+static int report(struct reading *reading, struct settings *settings, struct format_job *job)
 {
 	if (settle_tables(settings, &reading->error) < 0)
 		return -1;
 	reading->filter.hide_static = settings->hide_static;
-
-	struct profile *profile = profile_new(settings->by);
-
-	/* gprof's tables have no durations of single calls. */
-	profile->skips_durations = settings->by == BY_FUNCTION &&
-				   settings->options.format == REPORT_TEXT &&
-				   !settings->options.spread;
-
-	int result = reading_read(reading, &profile->consumer);
-
-	profile_finish(profile, reading->run);
-	if (settings->options.with_unused && reading->run->has_unlisted)
-		run_warn(reading->run, "-z may lack functions: those that were never called are "
-				       "not listed through LTTng, or under a small --max-size");
-	if (result == 0)
-		result = report_write(reading->out, profile, reading->run, &settings->options,
-				      &reading->error);
-	profile_free(profile);
-	return result;
+	return reading_write(reading, job);
 }
 
 static void clear_choice(struct symbol_choice *choice)
@@ -242,7 +222,8 @@ static int run(int argc, char **argv)
 	struct option_spec options[G_N_ELEMENTS(own_options) + G_N_ELEMENTS(gprof_options) + 1] = {
 		0
 	};
-	struct settings settings = { 0 };
+	struct format_job job = format_job_new(format_named("report"));
+	struct settings settings = { .options = &job.settings.report };
 	const struct syntax syntax = {
 		.operands = "[TRACE...]",
 		.description =
@@ -264,9 +245,9 @@ static int run(int argc, char **argv)
 	int status = reading_begin(&reading, &syntax, argc, argv);
 
 	if (status == OPTIONS_PARSED)
-		status = reading_end(&reading, report(&reading, &settings));
-	clear_choice(&settings.options.flat);
-	clear_choice(&settings.options.graph);
+		status = reading_end(&reading, report(&reading, &settings, &job));
+	clear_choice(&settings.options->flat);
+	clear_choice(&settings.options->graph);
 	return status;
 }
 

@@ -7,7 +7,7 @@
 #include "converters/analysis/match.h"
 #include "converters/writers/slowest/slowest_report.h"
 
-enum format {
+enum slowest_format {
 	FORMAT_TEXT,
 	FORMAT_JSON
 };

@@ -60,7 +60,7 @@ struct profile {
 
 struct profile *profile_new(enum profile_by by);
 
-/* Call it once, after reading, also if that failed. The rows then point into the run. */
+/* Call it once, after reading. The rows then point into the run. */
 void profile_finish(struct profile *profile, struct run *run);
 void profile_free(struct profile *profile);
 

@@ -132,13 +132,13 @@ BT_PLUGIN_FILTER_COMPONENT_CLASS_MESSAGE_ITERATOR_CLASS_FINALIZE_METHOD(calls, f
 BT_PLUGIN_FILTER_COMPONENT_CLASS_MESSAGE_ITERATOR_CLASS_SEEK_BEGINNING_METHODS(calls,
 	rewind_iterator, can_rewind);
 
-#define SINK(name, kind, description) \
+#define SINK(name, format, description) \
 	static bt_component_class_initialize_method_status initialize_##name( \
 		bt_self_component_sink *self, bt_self_component_sink_configuration *configuration, \
 		const bt_value *parameters, void *data) \
 	{ \
 		(void)configuration, (void)data; \
-		return sink_initialize(self, parameters, kind); \
+		return sink_initialize(self, parameters, format); \
 	} \
 	BT_PLUGIN_SINK_COMPONENT_CLASS(name, sink_consume); \
 	BT_PLUGIN_SINK_COMPONENT_CLASS_DESCRIPTION(name, description); \
@@ -146,7 +146,7 @@ BT_PLUGIN_FILTER_COMPONENT_CLASS_MESSAGE_ITERATOR_CLASS_SEEK_BEGINNING_METHODS(c
 	BT_PLUGIN_SINK_COMPONENT_CLASS_GRAPH_IS_CONFIGURED_METHOD(name, sink_connect); \
 	BT_PLUGIN_SINK_COMPONENT_CLASS_FINALIZE_METHOD(name, sink_finalize)
 
-SINK(report, SINK_REPORT, "Print the tables of 'ctrace report'");
-SINK(timeline, SINK_TIMELINE, "Write the Trace Event JSON of 'ctrace export'");
-SINK(flame, SINK_FLAME, "Draw the flame graph of 'ctrace flame'");
+SINK(report, "report", "Print the tables of 'ctrace report'");
+SINK(timeline, "trace-event", "Write the Trace Event JSON of 'ctrace export'");
+SINK(flame, "flame", "Draw the flame graph of 'ctrace flame'");
 /* clang-format on */

@@ -34,6 +34,7 @@ struct symbol_choice {
 /* All zero gives gprof's default. */
 struct report_options {
 	enum report_format format;
+	enum profile_by by; /* the kind of profile to make for the report */
 	enum report_sort sort;
 	enum measure sort_measure;
 	bool brief;

@@ -119,6 +119,9 @@ class Plugin(LttngCase):
         self.record()
         kept = self.write("kept.svg", "old")
         for parameters, message in [('path="kept.svg",colour=red', "'colour' is unknown"),
+                                    ('path="kept.svg",weight=tmie', "weight: 'tmie'"),
+                                    ('path="kept.svg",weight=allocated', "--memory"),
+                                    ('path="kept.svg",brief=yes', "weight=MEASURE"),
                                     ('path="absent/x.svg"', "absent/x.svg")]:
             self.assertIn(message, self.sink("flame", parameters, "ctrace.data", status=1).stderr)
         self.write("other", "[    1.000000] a line of dmesg\n")

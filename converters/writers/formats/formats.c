@@ -1,0 +1,209 @@
+#include "converters/writers/formats/formats.h"
+
+#include <errno.h>
+
+#include "common/base/quantity.h"
+#include "converters/writers/calls/call_writer.h"
+#include "converters/writers/flame/folded.h"
+
+static int parse_max_calls(struct format_settings *settings, const char *value, struct error *error)
+{
+	return parse_count(value, 0, UINT32_MAX, &settings->max_calls, error);
+}
+
+static int parse_weight(struct format_settings *settings, const char *value, struct error *error)
+{
+	int choice = parse_choice(value, measure_names(), error);
+
+	settings->weight = choice;
+	return MIN(choice, 0);
+}
+
+static int parse_brief(struct format_settings *settings, const char *value, struct error *error)
+{
+	int choice = parse_choice(value, (const char *[]){ "no", "yes", NULL }, error);
+
+	settings->report.brief = choice;
+	return MIN(choice, 0);
+}
+
+static int parse_report_format(struct format_settings *settings, const char *value,
+			       struct error *error)
+{
+	int choice = parse_choice(value, report_format_names, error);
+
+	settings->report.format = choice;
+	return MIN(choice, 0);
+}
+
+const struct format_option format_options[FORMAT_OPTION_COUNT] = {
+	[FORMAT_OPTION_MAX_CALLS] = { "max-calls", "N", "500000", parse_max_calls,
+				      .help = "keep a timeline's N longest calls, so that viewers "
+					      "can open it; 0 keeps all",
+				      .alternative = "--min-duration leaves short calls out of any "
+						     "format" },
+	[FORMAT_OPTION_WEIGHT] = { "weight", "MEASURE", "time", parse_weight, measure_names,
+				   .help = "the measure that each stack's number gives; times are "
+					   "in nanoseconds" },
+	[FORMAT_OPTION_BRIEF] = { "brief", "yes", "no", .parse = parse_brief },
+	[FORMAT_OPTION_REPORT_FORMAT] = { "format", "text|csv|json", "text",
+					  .parse = parse_report_format },
+};
+
+/* Formats that list single calls. Each consumer is the first member of a call_writer. */
+
+static struct consumer *open_trace_event(const struct format_job *job)
+{
+	return (struct consumer *)timeline_new(job->out, job->settings.max_calls);
+}
+
+static struct consumer *open_forp(const struct format_job *job)
+{
+	return (struct consumer *)forp_new(job->out);
+}
+
+static struct consumer *open_replay(const struct format_job *job)
+{
+	return (struct consumer *)replay_new(job->out, job->settings.colour);
+}
+
+static int finish_calls(const struct format_job *job, struct error *error)
+{
+	struct call_writer *writer = (struct call_writer *)job->consumer;
+	int cause = writer->finish(writer, job->run);
+
+	/* output_commit() reports a failed write, and knows that a closed pipe is no error. */
+	if (!cause || ferror(job->out))
+		return 0;
+	return error_set(error, cause, "cannot hold the calls%s",
+			 cause == ENOMEM ? "" : " in a temporary file (set TMPDIR)");
+}
+
+static void free_calls(struct consumer *consumer)
+{
+	((struct call_writer *)consumer)->free((struct call_writer *)consumer);
+}
+
+/* Formats that add up call paths. */
+
+static struct consumer *open_folded(const struct format_job *job)
+{
+	return &path_tree_new(&PATH_COLUMN(job->settings.weight), 1, FOLDED_MAX_DEPTH)->consumer;
+}
+
+static int finish_folded(const struct format_job *job, struct error *error)
+{
+	struct path_tree *tree = (struct path_tree *)job->consumer;
+
+	if (run_require_measure(job->run, job->settings.weight, error) < 0)
+		return -1;
+	path_tree_finish(tree, job->run);
+	if (job->run->sampled && job->settings.weight == MEASURE_TIME)
+		run_warn(job->run, "these times are sampled, as the trace is a summary");
+	folded_write(job->out, tree, job->run);
+	return 0;
+}
+
+static struct consumer *open_flame(const struct format_job *job)
+{
+	struct path_column columns[] = { PATH_COLUMN(MEASURE_CALLS),
+					 PATH_COLUMN(job->settings.weight) };
+
+	return &path_tree_new(columns, G_N_ELEMENTS(columns), FLAME_MAX_DEPTH)->consumer;
+}
+
+static int finish_flame(const struct format_job *job, struct error *error)
+{
+	struct path_tree *tree = (struct path_tree *)job->consumer;
+	struct flame_options options = job->settings.flame;
+
+	if (run_require_measure(job->run, job->settings.weight, error) < 0)
+		return -1;
+	path_tree_finish(tree, job->run);
+	options.calls_column = 0;
+	options.weight_column = 1;
+
+	struct flame *flame = flame_new(tree, job->run, &options);
+
+	flame_write_svg(job->out, flame);
+	flame_free(flame);
+	return 0;
+}
+
+static void free_tree(struct consumer *consumer)
+{
+	path_tree_free((struct path_tree *)consumer);
+}
+
+/* The report, which adds up functions. */
+
+static struct consumer *open_report(const struct format_job *job)
+{
+	const struct report_options *options = &job->settings.report;
+	struct profile *profile = profile_new(options->by);
+
+	/* gprof's tables have no durations of single calls. */
+	profile->skips_durations =
+		options->by == BY_FUNCTION && options->format == REPORT_TEXT && !options->spread;
+	return &profile->consumer;
+}
+
+static int finish_report(const struct format_job *job, struct error *error)
+{
+	struct profile *profile = (struct profile *)job->consumer;
+
+	profile_finish(profile, job->run);
+	if (job->settings.report.with_unused && job->run->has_unlisted)
+		run_warn(job->run, "-z may lack functions: those that were never called are "
+				   "not listed through LTTng, or under a small --max-size");
+	return report_write(job->out, profile, job->run, &job->settings.report, error);
+}
+
+static void free_profile(struct consumer *consumer)
+{
+	profile_free((struct profile *)consumer);
+}
+
+const struct format formats[] = {
+	{ "trace-event", "a timeline for Perfetto, Chrome's viewers and speedscope",
+	  1 << FORMAT_OPTION_MAX_CALLS, open_trace_event, finish_calls, free_calls },
+	{ "folded", "folded stacks: a line for each call path", 1 << FORMAT_OPTION_WEIGHT,
+	  open_folded, finish_folded, free_tree },
+	{ "forp", "the JSON dump of the PHP profiler forp", 0, open_forp, finish_calls,
+	  free_calls },
+	{ "replay", NULL, 0, open_replay, finish_calls, free_calls },
+	{ "flame", NULL, 1 << FORMAT_OPTION_WEIGHT, open_flame, finish_flame, free_tree },
+	{ "report", NULL, 1 << FORMAT_OPTION_BRIEF | 1 << FORMAT_OPTION_REPORT_FORMAT, open_report,
+	  finish_report, free_profile },
+	{ 0 },
+};
+
+const struct format *format_named(const char *name)
+{
+	const struct format *format = formats;
+
+	while (strcmp(format->name, name) != 0)
+		format++;
+	return format;
+}
+
+struct format_job format_job_new(const struct format *format)
+{
+	struct format_job job = { .format = format };
+	struct error unused;
+
+	for (int id = 0; id < FORMAT_OPTION_COUNT; id++)
+		format_options[id].parse(&job.settings, format_options[id].default_value, &unused);
+	return job;
+}
+
+int format_open(struct format_job *job, struct error *error)
+{
+	job->consumer = job->format->open(job);
+	return job->consumer ? 0 : error_set(error, 0, "out of memory");
+}
+
+void format_close(struct format_job *job)
+{
+	g_clear_pointer(&job->consumer, job->format->free);
+}
