@@ -22,11 +22,12 @@ Only its owner can read the trace.
 
 # OPTIONS
 
-*--summary* and *--last* go neither with each other, nor with *--cpu* or
-*--lttng*.
+*--summary* and *--last* cannot be combined with each other, with *--cpu* or
+with *--lttng*. Nor can *-o* with *--lttng-url*, or *--max-size* with
+*--lttng=events*.
 
 *-o*, *--output*=_DIR_
-	Write the trace there. The default is *ctrace.data*.
+	Write the trace into _DIR_. The default is *ctrace.data*.
 
 *--max-size*=_SIZE_
 	Stop recording at this size, 4G by default. The program runs on.
@@ -36,7 +37,7 @@ Only its owner can read the trace.
 	bounded, however long the run.
 
 *--last*=_SIZE_
-	Keep only each thread's newest _SIZE_.
+	Keep only the newest _SIZE_ of each thread's calls.
 
 *--memory*
 	Count the bytes that each call allocates and frees.
@@ -52,7 +53,7 @@ Only its owner can read the trace.
 	Never record these functions or their callees.
 
 *--depth*=_N_
-	Record only the outermost _N_ levels.
+	Record only the outermost _N_ levels of calls.
 
 *--lttng*[=*packed*|*events*]
 	Record through a private, lossless LTTng session. The default, *packed*,
@@ -60,7 +61,7 @@ Only its owner can read the trace.
 
 *--lttng-url*=_URL_
 	Stream that session to a relay at
-	*net://*_HOST_[:_CONTROL_:_DATA_], and store nothing here.
+	*net://*_HOST_[:_CONTROL_:_DATA_], and store nothing locally.
 
 *-h*, *--help*
 	List the options.

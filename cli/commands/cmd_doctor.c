@@ -23,7 +23,7 @@ enum role {
 
 static const struct check {
 	const char *name;
-	bool (*passes)(struct examination *exam);
+	bool (*passes)(struct doctor *doctor);
 	enum role role;
 } checks[] = {
 	{ "files", check_files, ESSENTIAL },
@@ -53,7 +53,7 @@ static void print_entry(const char *state, const char *name, const char *text)
 	fflush(stdout);
 }
 
-static int examine(struct examination *exam)
+static int examine(struct doctor *doctor)
 {
 	bool broken = false;
 	unsigned warnings = 0;
@@ -64,15 +64,15 @@ static int examine(struct examination *exam)
 			continue;
 		}
 
-		bool passed = check->passes(exam);
+		bool passed = check->passes(doctor);
 		const char *failure = check->role == ESSENTIAL ? "FAIL" : "warn";
 
 		if (interrupts_are_pending())
 			return EXIT_USAGE;
-		print_entry(passed ? "ok" : failure, check->name, exam->seen->str);
+		print_entry(passed ? "ok" : failure, check->name, doctor->message->str);
 		if (passed)
 			continue;
-		print_entry("", "  fix:", exam->fix->str);
+		print_entry("", "  fix:", doctor->fix->str);
 		broken |= check->role == ESSENTIAL;
 		warnings++;
 	}
@@ -97,10 +97,10 @@ static int examine_in_scratch_folder(char **compiler)
 	g_autofree char *libraries = installation_library_folder();
 	g_autofree char *headers = installation_header_folder();
 	g_autofree char *sample = g_build_filename(scratch, "sample", NULL);
-	g_autoptr(GString) seen = g_string_new("");
+	g_autoptr(GString) message = g_string_new("");
 	g_autoptr(GString) fix = g_string_new("");
 	int status = examine(
-		&(struct examination){ compiler, libraries, headers, scratch, sample, seen, fix });
+		&(struct doctor){ compiler, libraries, headers, scratch, sample, message, fix });
 
 	dir_tree_remove(scratch);
 	return status;

@@ -3,31 +3,31 @@
 #include <signal.h>
 #include <sys/wait.h>
 
-static void set_seen(struct examination *exam, const char *format, va_list values)
+static void set_message(struct doctor *doctor, const char *format, va_list values)
 {
-	/* The values may lie in `seen`. */
+	/* The arguments may point into `message`. */
 	g_autofree char *text = g_strdup_vprintf(format, values);
 
-	g_string_assign(exam->seen, text);
+	g_string_assign(doctor->message, text);
 }
 
-bool exam_pass(struct examination *exam, const char *format, ...)
+bool doctor_pass(struct doctor *doctor, const char *format, ...)
 {
 	va_list values;
 
 	va_start(values, format);
-	set_seen(exam, format, values);
+	set_message(doctor, format, values);
 	va_end(values);
 	return true;
 }
 
-bool exam_fail(struct examination *exam, const char *fix, const char *format, ...)
+bool doctor_fail(struct doctor *doctor, const char *fix, const char *format, ...)
 {
 	va_list values;
 
-	g_string_assign(exam->fix, fix);
+	g_string_assign(doctor->fix, fix);
 	va_start(values, format);
-	set_seen(exam, format, values);
+	set_message(doctor, format, values);
 	va_end(values);
 	return false;
 }
@@ -41,7 +41,7 @@ static void unblock_signals(void *unused)
 	sigprocmask(SIG_SETMASK, &none, NULL);
 }
 
-int exam_run(struct examination *exam, char *const *command, const char *const *arguments)
+int doctor_run(struct doctor *doctor, char *const *command, const char *const *arguments)
 {
 	g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
 	g_autoptr(GError) failure = NULL;
@@ -56,14 +56,14 @@ int exam_run(struct examination *exam, char *const *command, const char *const *
 
 	if (!g_spawn_sync(NULL, argv, NULL, G_SPAWN_SEARCH_PATH, unblock_signals, NULL, &output,
 			  &errors, &status, &failure)) {
-		g_string_assign(exam->seen, failure->message);
+		g_string_assign(doctor->message, failure->message);
 		return NOT_STARTED;
 	}
-	g_string_printf(exam->seen, "%s%s", output, errors);
-	while (g_str_has_suffix(exam->seen->str, "\n"))
-		g_string_truncate(exam->seen, exam->seen->len - 1);
+	g_string_printf(doctor->message, "%s%s", output, errors);
+	while (g_str_has_suffix(doctor->message->str, "\n"))
+		g_string_truncate(doctor->message, doctor->message->len - 1);
 	status = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
-	if (status && !exam->seen->len)
-		g_string_printf(exam->seen, "%s ended with status %d", argv[0], status);
+	if (status && !doctor->message->len)
+		g_string_printf(doctor->message, "%s ended with status %d", argv[0], status);
 	return status;
 }

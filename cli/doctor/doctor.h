@@ -5,34 +5,34 @@
 #include <glib.h>
 #include <stdbool.h>
 
-struct examination {
-	char **compiler; /* its words, as in "ccache gcc" */
+struct doctor {
+	char **compiler; /* split into words, as in "ccache gcc" */
 	char *libraries;
 	char *headers;
-	char *scratch; /* a folder */
-	char *sample;  /* the probed program */
-	GString *seen; /* by the check under way */
+	char *scratch;    /* a temporary folder */
+	char *sample;     /* the probed program */
+	GString *message; /* what the current check found */
 	GString *fix;
 };
 
-/* A check fills `seen`. If it fails it fills `fix` too, and returns false. */
-bool check_files(struct examination *exam);
-bool check_compiler(struct examination *exam);
-bool check_plugin(struct examination *exam);
-bool check_short_name(struct examination *exam);
-bool check_recording(struct examination *exam);
-bool check_summary(struct examination *exam);
-bool check_memory(struct examination *exam);
-bool check_switches(struct examination *exam);
-bool check_lttng(struct examination *exam);
-bool check_clock(struct examination *exam);
-bool check_restartable_sequences(struct examination *exam);
-bool check_counters(struct examination *exam);
-bool check_tracing_group(struct examination *exam);
+/* Each check sets `message`. One that fails also sets `fix`, and returns false. */
+bool check_files(struct doctor *doctor);
+bool check_compiler(struct doctor *doctor);
+bool check_plugin(struct doctor *doctor);
+bool check_short_name(struct doctor *doctor);
+bool check_recording(struct doctor *doctor);
+bool check_summary(struct doctor *doctor);
+bool check_memory(struct doctor *doctor);
+bool check_switches(struct doctor *doctor);
+bool check_lttng(struct doctor *doctor);
+bool check_clock(struct doctor *doctor);
+bool check_restartable_sequences(struct doctor *doctor);
+bool check_counters(struct doctor *doctor);
+bool check_tracing_group(struct doctor *doctor);
 
-/* Both set `seen`. They return true and false. */
-bool exam_pass(struct examination *exam, const char *format, ...) G_GNUC_PRINTF(2, 3);
-bool exam_fail(struct examination *exam, const char *fix, const char *format, ...)
+/* Both set `message`. The first returns true, and the second false. */
+bool doctor_pass(struct doctor *doctor, const char *format, ...) G_GNUC_PRINTF(2, 3);
+bool doctor_fail(struct doctor *doctor, const char *fix, const char *format, ...)
 	G_GNUC_PRINTF(3, 4);
 
 enum {
@@ -40,9 +40,9 @@ enum {
 };
 
 /*
- * Runs `command` followed by `arguments`, and puts all that it says into `seen`. Returns its status
- * as a shell would give it, or NOT_STARTED.
+ * Runs `command` followed by `arguments`, and puts its output and errors into `message`. Returns
+ * its status as a shell would give it, or NOT_STARTED.
  */
-int exam_run(struct examination *exam, char *const *command, const char *const *arguments);
+int doctor_run(struct doctor *doctor, char *const *command, const char *const *arguments);
 
 #endif

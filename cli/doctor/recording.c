@@ -1,4 +1,4 @@
-/* Whether each kind of recording gives what the sample program is known to do. */
+/* Checks that each kind of recording shows what the sample program is known to do. */
 #include <string.h>
 
 #include "cli/doctor/doctor.h"
@@ -9,90 +9,90 @@
 static const char sample_calls[] = "main 1\nmain;greet 100";
 static const char sample_bytes[] = "main;greet 5050";
 
-static int run_ctrace(struct examination *exam, const char *const *arguments)
+static int run_ctrace(struct doctor *doctor, const char *const *arguments)
 {
 	g_autofree char *ctrace = installation_command();
 
-	return exam_run(exam, (char *[]){ ctrace, NULL }, arguments);
+	return doctor_run(doctor, (char *[]){ ctrace, NULL }, arguments);
 }
 
-/* `record` words a refusal as "ctrace: CAUSE; REMEDY", where it knows a remedy. */
-static bool pass_on_refusal(struct examination *exam, const char *fix)
+/* An error of `record` reads "ctrace: CAUSE; REMEDY", if it knows a remedy. */
+static bool fail_with_record_error(struct doctor *doctor, const char *fix)
 {
-	const char *said = exam->seen->str;
+	const char *text = doctor->message->str;
 	g_auto(GStrv) parts = g_strsplit(
-		said + (g_str_has_prefix(said, "ctrace: ") ? strlen("ctrace: ") : 0), "; ", 2);
+		text + (g_str_has_prefix(text, "ctrace: ") ? strlen("ctrace: ") : 0), "; ", 2);
 
-	return exam_fail(exam, parts[1] ? parts[1] : fix, "%s", parts[0]);
+	return doctor_fail(doctor, parts[1] ? parts[1] : fix, "%s", parts[0]);
 }
 
 /* `expected` is the folded stacks by `weight`. `fix` is for a failure that names no remedy. */
-static bool trace(struct examination *exam, const char *option, const char *weight,
+static bool trace(struct doctor *doctor, const char *option, const char *weight,
 		  const char *expected, const char *fix)
 {
-	g_autofree char *folder = g_build_filename(exam->scratch, "trace", NULL);
+	g_autofree char *folder = g_build_filename(doctor->scratch, "trace", NULL);
 
 	dir_tree_remove(folder);
 
 	int status = run_ctrace(
-		exam, (const char *[]){ "record", "-o", folder, option, exam->sample, NULL });
-	g_autofree char *verdict = g_strdup(exam->seen->str);
+		doctor, (const char *[]){ "record", "-o", folder, option, doctor->sample, NULL });
+	g_autofree char *closing_line = g_strdup(doctor->message->str);
 
 	if (status == EXIT_RECORD_FAILED)
-		return pass_on_refusal(exam, fix);
+		return fail_with_record_error(doctor, fix);
 	if (status == EXIT_CANNOT_RUN || status == EXIT_NOT_FOUND)
-		return exam_fail(exam,
-				 "set TMPDIR to a folder that may hold programs, and compile for "
-				 "this machine",
-				 "%s", verdict);
+		return doctor_fail(doctor,
+				   "set TMPDIR to a folder that may hold programs, and compile for "
+				   "this machine",
+				   "%s", closing_line);
 	if (status)
-		return exam_fail(exam, fix, "%s", verdict);
-	run_ctrace(exam, (const char *[]){ "export", "--format=folded", "--weight", weight, folder,
-					   NULL });
+		return doctor_fail(doctor, fix, "%s", closing_line);
+	run_ctrace(doctor, (const char *[]){ "export", "--format=folded", "--weight", weight,
+					     folder, NULL });
 
-	/* Warnings follow the stacks, as one does that so short a summary has few samples. */
-	g_auto(GStrv) parts = g_strsplit(exam->seen->str, "\nctrace: warning: ", 2);
+	/* Warnings may follow the stacks: so short a summary has few samples. */
+	g_auto(GStrv) parts = g_strsplit(doctor->message->str, "\nctrace: warning: ", 2);
 
 	return g_strcmp0(parts[0], expected) == 0 ||
-	       exam_fail(exam, fix, "the trace is not what the program did:\n%s\n%s", verdict,
-			 exam->seen->str);
+	       doctor_fail(doctor, fix, "the trace does not match what the program did:\n%s\n%s",
+			   closing_line, doctor->message->str);
 }
 
-bool check_recording(struct examination *exam)
+bool check_recording(struct doctor *doctor)
 {
-	return trace(exam, "--", "calls", sample_calls,
-		     "make room in TMPDIR, take the compiler's extra flags away one by one, or "
+	return trace(doctor, "--", "calls", sample_calls,
+		     "make room in TMPDIR, remove the compiler's extra flags one by one, or "
 		     "install ctrace again") &&
-	       exam_pass(exam, "every call was recorded and read back");
+	       doctor_pass(doctor, "every call was recorded and read back");
 }
 
-bool check_summary(struct examination *exam)
+bool check_summary(struct doctor *doctor)
 {
-	return trace(exam, "--summary", "calls", sample_calls,
+	return trace(doctor, "--summary", "calls", sample_calls,
 		     "allow one more process (ulimit -u), or install ctrace again") &&
-	       exam_pass(exam, "--summary counts every call");
+	       doctor_pass(doctor, "--summary counts every call");
 }
 
-bool check_memory(struct examination *exam)
+bool check_memory(struct doctor *doctor)
 {
-	return trace(exam, "--memory", "allocated", sample_bytes,
+	return trace(doctor, "--memory", "allocated", sample_bytes,
 		     "link the program dynamically, without an allocator of its own") &&
-	       exam_pass(exam, "--memory counts every byte");
+	       doctor_pass(doctor, "--memory counts every byte");
 }
 
-bool check_switches(struct examination *exam)
+bool check_switches(struct doctor *doctor)
 {
-	return trace(exam, "--cpu", "calls", sample_calls,
+	return trace(doctor, "--cpu", "calls", sample_calls,
 		     "--cpu needs perf_event_open and its context-switch records") &&
-	       exam_pass(exam, "--cpu may read context switches");
+	       doctor_pass(doctor, "--cpu may read context switches");
 }
 
-bool check_lttng(struct examination *exam)
+bool check_lttng(struct doctor *doctor)
 {
 	const char *fix = "install lttng-tools and lttng-ust of one release, and make room in "
 			  "/dev/shm and TMPDIR";
 
-	return trace(exam, "--lttng=packed", "calls", sample_calls, fix) &&
-	       trace(exam, "--lttng=events", "calls", sample_calls, fix) &&
-	       exam_pass(exam, "--lttng delivers every call, packed and as events");
+	return trace(doctor, "--lttng=packed", "calls", sample_calls, fix) &&
+	       trace(doctor, "--lttng=events", "calls", sample_calls, fix) &&
+	       doctor_pass(doctor, "--lttng delivers every call, packed and as events");
 }

@@ -4,17 +4,17 @@
 
 static void *volatile block;
 
-CTRACE_ALIAS("greet") CTRACE_CAPTION("guest #guest") static void greet(int guest)
+CTRACE_ALIAS("greet") CTRACE_CAPTION("#size bytes") static void greet(int size)
 {
-	block = malloc(guest);
+	block = malloc(size);
 	free(block);
 }
 
 int main(void)
 {
-	int guest;
+	int size;
 
-	for (guest = 1; guest <= 100; guest++)
-		greet(guest);
+	for (size = 1; size <= 100; size++)
+		greet(size);
 	return 0;
 }

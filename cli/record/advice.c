@@ -7,44 +7,45 @@
 #include "converters/readers/traces.h"
 
 enum {
-	CALLS_READ = 100000, /* two milliseconds' worth */
+	CALLS_READ = 100000, /* reading these takes about two milliseconds */
 	MOST_NAMED = 5,
 	TINY_NS = 100,
 };
 
-struct tally {
+struct function_count {
 	const struct function *function;
 	uint64_t calls;
 	uint64_t tiny_calls;
 };
 
-struct sample {
+struct first_calls {
 	struct consumer consumer;
-	GArray *tallies; /* by function index */
+	GArray *counts; /* by function index */
 	uint64_t calls;
 };
 
 static void count_call(struct consumer *consumer, struct thread *thread, struct call *call)
 {
-	struct sample *sample = (struct sample *)consumer;
+	struct first_calls *first = (struct first_calls *)consumer;
 
 	(void)thread;
-	if (call->function->index >= sample->tallies->len)
-		g_array_set_size(sample->tallies, call->function->index + 1);
+	if (call->function->index >= first->counts->len)
+		g_array_set_size(first->counts, call->function->index + 1);
 
-	struct tally *tally = &g_array_index(sample->tallies, struct tally, call->function->index);
+	struct function_count *count =
+		&g_array_index(first->counts, struct function_count, call->function->index);
 
-	tally->function = call->function;
-	tally->tiny_calls += !consumer->stop && call->total_ns < TINY_NS;
-	tally->calls += !consumer->stop;
-	sample->calls += !consumer->stop;
-	consumer->stop = sample->calls == CALLS_READ;
+	count->function = call->function;
+	count->tiny_calls += !consumer->stop && call->total_ns < TINY_NS;
+	count->calls += !consumer->stop;
+	first->calls += !consumer->stop;
+	consumer->stop = first->calls == CALLS_READ;
 }
 
-/* Not by the mean, which one preemption can spoil. */
-static uint64_t tiny_calls(const struct tally *tally)
+/* A function is tiny if over 90% of its calls are. One preemption could spoil a mean. */
+static uint64_t tiny_calls(const struct function_count *count)
 {
-	return tally->tiny_calls * 10 > tally->calls * 9 ? tally->calls : 0;
+	return count->tiny_calls * 10 > count->calls * 9 ? count->calls : 0;
 }
 
 static int by_tiny_calls(const void *a, const void *b)
@@ -60,41 +61,42 @@ static void append_glob(GString *globs, const char *name)
 		g_string_append_printf(globs, "%s%c", strchr("*?[\\,", *name) ? "\\" : "", *name);
 }
 
-static void advise(GString *line, struct sample *sample)
+static void advise(GString *line, struct first_calls *first)
 {
 	g_autoptr(GString) globs = g_string_new("");
 	uint64_t calls = 0;
 	char option[1024];
 
-	g_array_sort(sample->tallies, by_tiny_calls);
-	for (guint i = 0; i < MIN(MOST_NAMED, sample->tallies->len) && calls * 2 <= sample->calls;
+	g_array_sort(first->counts, by_tiny_calls);
+	for (guint i = 0; i < MIN(MOST_NAMED, first->counts->len) && calls * 2 <= first->calls;
 	     i++) {
-		const struct tally *tally = &g_array_index(sample->tallies, struct tally, i);
+		const struct function_count *count =
+			&g_array_index(first->counts, struct function_count, i);
 
-		if (tiny_calls(tally)) {
-			calls += tally->calls;
-			append_glob(globs, tally->function->bare_name);
+		if (tiny_calls(count)) {
+			calls += count->calls;
+			append_glob(globs, count->function->bare_name);
 		}
 	}
-	if (calls * 2 <= sample->calls || globs->len > sizeof option / 2)
+	if (calls * 2 <= first->calls || globs->len > sizeof option / 2)
 		return;
-	/* Not --not-inside, which would hide their callees too, however slow. */
+	/* Advising --not-inside would hide their callees too, however slow those are. */
 	g_string_prepend(globs, "-fplugin-arg-ctrace-exclude=");
 	command_line_quote(option, sizeof option, 1, &globs->str);
 	g_string_append_printf(line,
 			       ". Tiny functions make %s of the first %s calls; compiling with %s "
 			       "leaves them out and keeps their callees",
-			       units_percent((double)calls, (double)sample->calls).text,
-			       units_count(sample->calls).text, option);
+			       units_percent((double)calls, (double)first->calls).text,
+			       units_count(first->calls).text, option);
 }
 
 void advice_on_tiny_functions(GString *line, const char *directory)
 {
-	g_autoptr(GArray) tallies = g_array_new(false, true, sizeof(struct tally));
-	struct sample sample = { .consumer.leave = count_call, .tallies = tallies };
-	struct run *run = traces_try_read(directory, false, &sample.consumer);
+	g_autoptr(GArray) counts = g_array_new(false, true, sizeof(struct function_count));
+	struct first_calls first = { .consumer.leave = count_call, .counts = counts };
+	struct run *run = traces_try_read(directory, false, &first.consumer);
 
 	if (run)
-		advise(line, &sample);
+		advise(line, &first);
 	run_free(run);
 }

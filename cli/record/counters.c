@@ -7,7 +7,7 @@
 #include "runtime/sys/perf_access.h"
 
 enum {
-	MOST_MISSED_SHARE = 100
+	MAX_MISSED_DIVISOR = 100 /* a count is valid if it missed at most 1% of the time */
 };
 
 struct counter counter_open(uint32_t type, uint64_t config)
@@ -23,21 +23,20 @@ struct counter counter_open(uint32_t type, uint64_t config)
 	return (struct counter){ fd, fd < 0 ? errno : 0 };
 }
 
-uint64_t counter_finish(const struct counter *counter, int32_t *trouble)
+uint64_t counter_finish(const struct counter *counter, int32_t *error)
 {
 	struct {
 		uint64_t count, enabled_ns, running_ns;
 	} reading = { 0 };
 
-	if (counter->trouble) {
-		*trouble = counter->trouble;
+	if (counter->error) {
+		*error = counter->error;
 		return 0;
 	}
-	/* It misses time when it must take turns, or on the other cores of a hybrid processor. */
-	if (read(counter->descriptor, &reading, sizeof reading) != sizeof reading ||
-	    !reading.count ||
-	    reading.enabled_ns - reading.running_ns > reading.enabled_ns / MOST_MISSED_SHARE)
-		*trouble = EBUSY;
-	close(counter->descriptor);
+	/* A counter misses time if it is multiplexed, or on a hybrid processor's other cores. */
+	if (read(counter->fd, &reading, sizeof reading) != sizeof reading || !reading.count ||
+	    reading.enabled_ns - reading.running_ns > reading.enabled_ns / MAX_MISSED_DIVISOR)
+		*error = EBUSY;
+	close(counter->fd);
 	return reading.count;
 }

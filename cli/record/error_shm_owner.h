@@ -1,4 +1,4 @@
-/* `record`'s end of runtime/session/error_shm.h. */
+/* Creates and reads the segment that runtime/session/error_shm.h describes. */
 #ifndef CTRACE_ERROR_SHM_OWNER_H
 #define CTRACE_ERROR_SHM_OWNER_H
 
@@ -7,13 +7,13 @@
 
 struct error_shm;
 
-/* Makes one that this process's later children can reach. Returns NULL if it cannot. */
+/* Later children of this process inherit its address. Returns NULL on failure. */
 struct error_shm *error_shm_open(void);
 
-/* A set of enum trace_loss. `box` may be NULL. */
-uint32_t error_shm_losses(const struct error_shm *box);
+/* Returns a set of enum trace_loss. `shm` may be NULL. */
+uint32_t error_shm_losses(const struct error_shm *shm);
 
-/* Whether a descendant lives on, which may yet run a program with probes. */
-bool error_shm_has_users(const struct error_shm *box);
+/* Whether a descendant is still running. It may yet start a program with probes. */
+bool error_shm_has_users(const struct error_shm *shm);
 
 #endif

@@ -1,4 +1,4 @@
-/* Gives a snapshot the names that the threads have now. The recorder learns of some only later. */
+/* Adds the threads' current names to a snapshot, since the recorder notices a new name late. */
 #ifndef CTRACE_LIVE_NAMES_H
 #define CTRACE_LIVE_NAMES_H
 

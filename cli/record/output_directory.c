@@ -9,24 +9,26 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "common/format/supervisor_format.h"
 #include "common/format/trace_format.h"
 #include "converters/io/dir_tree.h"
 #include "converters/readers/ctf/recording.h"
 #include "converters/readers/traces.h"
 
-/* GLib adds the six characters while it writes the file. */
+/* While GLib writes .usage, the file has a suffix of six random characters. */
 #define OWN_HIDDEN_FILES                                                                           \
 	"^\\.(status|observer|disk-full|usage(\\.[A-Z0-9]{6})?|(summary|switches|listed|"          \
 	"begun-by)-[-\\d]+)$"
 
-#define NO_DIRECTORY "%s is not a directory; move it, or choose another with -o"
+#define NOT_A_DIRECTORY "%s is not a directory; move it, or choose another with -o"
 
 enum contents {
 	NOTHING_THERE,
-	EMPTY,
-	TRACE
+	EMPTY_DIRECTORY,
+	HOLDS_TRACE
 };
 
+/* The kinds of folder in a trace. */
 enum place {
 	PLACE_UNKNOWN,
 	PLACE_RECORDING,
@@ -35,7 +37,7 @@ enum place {
 	PLACE_LTTNG_TRACE,
 };
 
-/* The names of the files that we write there. LTTng numbers a channel's streams and indexes. */
+/* The files that a recording puts in each place. LTTng numbers its streams and indexes. */
 static const char *const own_files[] = {
 	[PLACE_RECORDING] =
 		"^(" TRACE_METADATA_FILE "|" TRACE_STREAM_PREFIX "\\d+)$|" OWN_HIDDEN_FILES,
@@ -52,7 +54,7 @@ static enum place place_of(const char *folder, const char *name, enum place oute
 {
 	switch (outer) {
 	case PLACE_UNKNOWN:
-		if (strcmp(name, "ust") == 0)
+		if (strcmp(name, LTTNG_TRACES_FOLDER) == 0)
 			return PLACE_UST;
 		return folder_has_our_mark(folder) ? PLACE_RECORDING : PLACE_UNKNOWN;
 	case PLACE_UST:
@@ -87,7 +89,7 @@ static char *find_foreign(const char *path, enum place place)
 }
 
 /* Returns an enum contents, or -1. */
-static int examine(const char *path, struct error *error)
+static int classify(const char *path, struct error *error)
 {
 	struct stat status;
 
@@ -95,9 +97,9 @@ static int examine(const char *path, struct error *error)
 		return errno == ENOENT ? NOTHING_THERE
 				       : error_set(error, errno, "cannot use %s", path);
 	if (!S_ISDIR(status.st_mode))
-		return error_set(error, 0, NO_DIRECTORY, path);
+		return error_set(error, 0, NOT_A_DIRECTORY, path);
 	if (access(path, R_OK | X_OK))
-		return error_set(error, errno, "cannot look into %s", path);
+		return error_set(error, errno, "cannot read %s", path);
 
 	g_autofree char *foreign = find_foreign(path, PLACE_UNKNOWN);
 	g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
@@ -105,9 +107,9 @@ static int examine(const char *path, struct error *error)
 	if (foreign)
 		return error_set(
 			error, 0,
-			"%s is no part of a trace; move it, or choose another directory with -o",
+			"%s is not part of a trace; move it, or choose another directory with -o",
 			foreign);
-	return g_dir_read_name(folder) ? TRACE : EMPTY;
+	return g_dir_read_name(folder) ? HOLDS_TRACE : EMPTY_DIRECTORY;
 }
 
 /* Every process that records holds a lock on its recording's status file. */
@@ -131,13 +133,13 @@ static bool has_recording_process(const char *path)
 static int lock_unless_live(const char *path, struct error *error)
 {
 	int fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	struct stat facts;
+	struct stat status;
 
 	if (fd < 0)
-		return error_set(error, errno, "cannot look into %s", path);
-	/* With no link left, another `record` has given the directory up just now. */
-	if ((flock(fd, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK) || fstat(fd, &facts) ||
-	    !facts.st_nlink || has_recording_process(path)) {
+		return error_set(error, errno, "cannot read %s", path);
+	/* If it has no link left, another `record` has just removed the directory. */
+	if ((flock(fd, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK) || fstat(fd, &status) ||
+	    !status.st_nlink || has_recording_process(path)) {
 		close(fd);
 		return error_set(error, 0,
 				 "%s is still being recorded into; wait for that program to end, "
@@ -147,7 +149,7 @@ static int lock_unless_live(const char *path, struct error *error)
 	return fd;
 }
 
-/* Not the directory itself, which would take the lock with it. Returns 0 or an errno value. */
+/* Renaming the directory itself would move its lock too. Returns 0 or an errno value. */
 static int move_contents(const char *from, const char *to)
 {
 	g_autoptr(GDir) folder = g_dir_open(from, 0, NULL);
@@ -167,13 +169,13 @@ static int make_private_folder(const char *path)
 	return mkdir(path, S_IRWXU) ? -1 : chmod(path, S_IRWXU);
 }
 
-static int set_oldest_aside(struct output_directory *directory, struct error *error)
+static int move_old_to_oldest(struct output_directory *directory, struct error *error)
 {
 	int lock = lock_unless_live(directory->old, error);
-	/* One is left over if the last run's first call came after its `record` had ended. */
-	int left_over = lock < 0 ? -1 : examine(directory->oldest, error);
+	/* `oldest` is left over if the last run's first call came after its `record` had ended. */
+	int left_over = lock < 0 ? -1 : classify(directory->oldest, error);
 
-	if (left_over == TRACE)
+	if (left_over == HOLDS_TRACE)
 		dir_tree_remove(directory->oldest);
 	directory->is_pending = left_over >= 0 && rename(directory->old, directory->oldest) == 0;
 	if (left_over >= 0 && !directory->is_pending)
@@ -183,11 +185,11 @@ static int set_oldest_aside(struct output_directory *directory, struct error *er
 	return directory->is_pending ? 0 : -1;
 }
 
-static int set_aside(struct output_directory *directory, struct error *error)
+static int move_to_old(struct output_directory *directory, struct error *error)
 {
-	int contents = examine(directory->old, error);
+	int contents = classify(directory->old, error);
 
-	if (contents < 0 || (contents != NOTHING_THERE && set_oldest_aside(directory, error)))
+	if (contents < 0 || (contents != NOTHING_THERE && move_old_to_oldest(directory, error)))
 		return -1;
 	directory->has_moved_last = make_private_folder(directory->old) == 0;
 
@@ -223,17 +225,17 @@ static bool is_known_to_lack_calls(const char *path)
 }
 
 /*
- * Undoes a last run that recorded nothing, and could not do so itself: it was killed, or its
- * program left a child running. Returns an enum contents, or -1.
+ * Undoes the previous run if it recorded nothing and could not undo itself, because `record` was
+ * killed or the program left a child running. Returns an enum contents, or -1.
  */
 static int undo_empty_run(const struct output_directory *directory, struct error *error)
 {
 	struct error ignored;
-	int contents = examine(directory->path, error);
+	int contents = classify(directory->path, error);
 
-	if (contents < 0 || examine(directory->oldest, &ignored) <= NOTHING_THERE ||
-	    examine(directory->old, &ignored) != TRACE ||
-	    (contents == TRACE && !is_known_to_lack_calls(directory->path)))
+	if (contents < 0 || classify(directory->oldest, &ignored) <= NOTHING_THERE ||
+	    classify(directory->old, &ignored) != HOLDS_TRACE ||
+	    (contents == HOLDS_TRACE && !is_known_to_lack_calls(directory->path)))
 		return contents;
 
 	int lock = lock_unless_live(directory->old, error);
@@ -244,7 +246,7 @@ static int undo_empty_run(const struct output_directory *directory, struct error
 	if (move_contents(directory->old, directory->path) == 0 && rmdir(directory->old) == 0)
 		bring_oldest_back(directory);
 	close(lock);
-	return examine(directory->path, error);
+	return classify(directory->path, error);
 }
 
 static unsigned missing_folders(const char *path)
@@ -275,18 +277,19 @@ int output_directory_prepare(struct output_directory *directory, const char *pat
 					(make_private_folder(directory->path) && errno != EEXIST)))
 		return error_set(error, errno, "cannot create %s", path);
 	if (!g_file_test(directory->path, G_FILE_TEST_IS_DIR))
-		return error_set(error, 0, NO_DIRECTORY, directory->path);
+		return error_set(error, 0, NOT_A_DIRECTORY, directory->path);
 	if ((directory->lock = lock_unless_live(directory->path, error)) < 0)
 		return -1;
 	directory->is_locked = true;
 
-	int contents = directory->folders_made ? examine(directory->path, error)
+	int contents = directory->folders_made ? classify(directory->path, error)
 					       : undo_empty_run(directory, error);
 
-	if (contents < 0 || (contents == TRACE && set_aside(directory, error)))
+	if (contents < 0 || (contents == HOLDS_TRACE && move_to_old(directory, error)))
 		return -1;
 	directory->is_ours = true;
-	directory->has_earlier_trace = examine(directory->old, &(struct error){ 0 }) == TRACE;
+	directory->has_earlier_trace =
+		classify(directory->old, &(struct error){ 0 }) == HOLDS_TRACE;
 	if (directory->has_earlier_trace && !directory->is_pending)
 		directory->is_pending = make_private_folder(directory->oldest) == 0;
 	return 0;

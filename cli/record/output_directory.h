@@ -12,22 +12,22 @@
 struct output_directory {
 	char *path; /* absolute */
 	char *old;  /* DIR.old */
-	/* Exists until the run has recorded a call, and holds the trace from DIR.old, if any. */
+	/* DIR.old.pending. Until the run has recorded a call, it holds what was in DIR.old. */
 	char *oldest;
 	int lock; /* the open directory, which keeps other `record`s out */
 	unsigned folders_made;
 	bool is_locked;
-	bool is_ours;        /* all that is in it is this run's */
-	bool has_moved_last; /* to `old` */
-	bool is_pending;
+	bool is_ours;           /* everything in `path` is from this run */
+	bool has_moved_last;    /* the previous trace has moved to `old` */
+	bool is_pending;        /* `oldest` exists */
 	bool has_earlier_trace; /* in DIR or in DIR.old */
 };
 
-/* Leaves it empty and locked. Refuses one that holds anything but a finished trace. */
+/* Leaves the directory empty and locked. Refuses one that holds anything but a finished trace. */
 int output_directory_prepare(struct output_directory *directory, const char *path,
 			     struct error *error);
 
-/* The run has recorded something. */
+/* Call it once the run has recorded something: it deletes the oldest trace. */
 void output_directory_keep(struct output_directory *directory);
 
 /* Deletes what the run wrote, and puts the earlier traces back. */

@@ -7,8 +7,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* Job control stops and continues the whole group, `record` included. */
-static void fill_passed_signals(sigset_t *set)
+/* All signals but those of job control, which must stop `record` along with the program. */
+static void fill_forwarded_signals(sigset_t *set)
 {
 	const int kept[] = { SIGTSTP, SIGTTIN, SIGTTOU };
 
@@ -17,7 +17,7 @@ static void fill_passed_signals(sigset_t *set)
 		sigdelset(set, kept[i]);
 }
 
-static int explain(const char *name, int cause, struct error *error)
+static int explain_exec_failure(const char *name, int cause, struct error *error)
 {
 	if (cause == ENOENT && !strchr(name, '/') && access(name, X_OK) == 0)
 		error_set(error, 0, "cannot run %s: it is not on PATH; did you mean ./%s?", name,
@@ -39,8 +39,8 @@ int program_start(struct program *program, char *const *argv, char *const *envir
 		error_set(error, errno, "cannot start %s", argv[0]);
 		return EXIT_RECORD_FAILED;
 	}
-	fill_passed_signals(&program->passed_signals);
-	sigprocmask(SIG_BLOCK, &program->passed_signals, &inherited_mask);
+	fill_forwarded_signals(&program->forwarded_signals);
+	sigprocmask(SIG_BLOCK, &program->forwarded_signals, &inherited_mask);
 	/* While SIGCHLD is ignored, no child can be waited for. */
 	sigaction(SIGCHLD, &(struct sigaction){ .sa_handler = SIG_DFL }, &inherited_action);
 	program->pid = fork();
@@ -63,10 +63,10 @@ int program_start(struct program *program, char *const *argv, char *const *envir
 	if (!failed)
 		return 0;
 	waitpid(program->pid, NULL, 0);
-	return explain(argv[0], cause, error);
+	return explain_exec_failure(argv[0], cause, error);
 }
 
-/* The terminal signals the whole group, so the program has those already. */
+/* The terminal signals the whole process group, so the program has received those already. */
 static bool is_for_program(const struct program *program, const siginfo_t *signal)
 {
 	if (signal->si_code == SI_KERNEL)
@@ -76,15 +76,15 @@ static bool is_for_program(const struct program *program, const siginfo_t *signa
 	       signal->si_pid != getpid();
 }
 
-/* Passes signals on until the program ends, or none comes within `patience`, if that is given. */
-static bool await_end(struct program *program, const struct timespec *patience)
+/* Forwards signals until the program ends. Returns false if none comes within `timeout`. */
+static bool await_end(struct program *program, const struct timespec *timeout)
 {
 	siginfo_t signal;
 
 	while (!program->has_ended &&
 	       !(program->has_ended = wait4(program->pid, &program->wait_status, WNOHANG,
 					    &program->usage) != 0)) {
-		int number = sigtimedwait(&program->passed_signals, &signal, patience);
+		int number = sigtimedwait(&program->forwarded_signals, &signal, timeout);
 
 		if (number < 0 && errno == EAGAIN)
 			return false;

@@ -8,7 +8,7 @@
 
 #include "common/base/error.h"
 
-/* As env(1) and the shells have them. */
+/* The exit statuses that env(1) and the shells use. */
 enum {
 	EXIT_RECORD_FAILED = 125,
 	EXIT_CANNOT_RUN = 126,
@@ -17,7 +17,7 @@ enum {
 
 struct program {
 	pid_t pid;
-	sigset_t passed_signals;
+	sigset_t forwarded_signals;
 	bool has_ended;
 	int wait_status;
 	struct rusage usage;
@@ -27,10 +27,10 @@ struct program {
 int program_start(struct program *program, char *const *argv, char *const *environment,
 		  struct error *error);
 
-/* Passes signals on to it until it ends. Returns its status as a shell would give it. */
+/* Forwards signals to the program until it ends. Returns its status as a shell would give it. */
 int program_wait(struct program *program);
 
-/* As program_wait(), but for about so long. Returns whether it has ended. */
+/* Like program_wait(), but gives up after about `ms`. Returns whether the program has ended. */
 bool program_ends_within(struct program *program, int ms);
 
 #endif

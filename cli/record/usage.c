@@ -10,9 +10,9 @@
 #define USAGE_FILE ".usage"
 
 enum {
-	/* By this, two clocks or two accounts of one run may differ. */
+	/* Two measurements of one run may differ by 20 ms plus 2%. */
 	SLACK_NS = 20000000,
-	SLACK_SHARE = 50
+	SLACK_DIVISOR = 50
 };
 
 struct usage_file {
@@ -36,7 +36,7 @@ void usage_save(const struct usage *usage, const char *folder)
 				 0600, NULL);
 }
 
-/* Returns 1, or 0 if there is none, or -1 if it is damaged. */
+/* Returns 1, or 0 if the folder has no usage file, or -1 if the file is damaged. */
 static int load(const char *folder, struct usage *usage)
 {
 	g_autofree char *path = g_build_filename(folder, USAGE_FILE, NULL);
@@ -46,13 +46,13 @@ static int load(const char *folder, struct usage *usage)
 	if (!in)
 		return 0;
 
-	bool is_sound = fread(&file, sizeof file, 1, in) == 1 &&
+	bool is_valid = fread(&file, sizeof file, 1, in) == 1 &&
 			file.checksum == checksum(&file.usage) && file.usage.origin <= USAGE_REAPED;
 
 	fclose(in);
-	if (is_sound)
+	if (is_valid)
 		*usage = file.usage;
-	return is_sound ? 1 : -1;
+	return is_valid ? 1 : -1;
 }
 
 void usage_snapshot(const char *folder, const char *copy)
@@ -67,7 +67,7 @@ void usage_snapshot(const char *folder, const char *copy)
 
 static bool covers(uint64_t kept_ns, uint64_t traced_ns)
 {
-	return traced_ns <= kept_ns + kept_ns / SLACK_SHARE + SLACK_NS;
+	return traced_ns <= kept_ns + kept_ns / SLACK_DIVISOR + SLACK_NS;
 }
 
 /* Children may have run on after `record`, and other programs may have joined the recording. */

@@ -1,4 +1,4 @@
-/* Keeps a run's usage in its trace, as RECORDING/.usage or ust/.usage, and finds it again. */
+/* Saves a run's resource usage in its trace, as RECORDING/.usage or ust/.usage, and loads it. */
 #ifndef CTRACE_CLI_USAGE_H
 #define CTRACE_CLI_USAGE_H
 
@@ -8,7 +8,7 @@
 /* A failure is not reported: `stat` says which figures it lacks. */
 void usage_save(const struct usage *usage, const char *folder);
 
-/* For a copy of a recording's folder: keeps what its processes have used so far. */
+/* Saves in `copy` what the processes that record into `folder` have used so far. */
 void usage_snapshot(const char *folder, const char *copy);
 
 /* The sum over the traces, once they have been read. */

@@ -21,7 +21,7 @@ enum {
 	STAT_START_TIME = 22
 };
 
-/* An empty string if it cannot be read. */
+/* Returns an empty string if the file cannot be read. */
 static char *read_proc(uint32_t pid, const char *name)
 {
 	g_autofree char *path = g_strdup_printf("/proc/%u/%s", pid, name);
@@ -37,7 +37,7 @@ static uint64_t number_after(const char *text, const char *label)
 	return line ? g_ascii_strtoull(line + strlen(label), NULL, 10) : 0;
 }
 
-/* Its pid may be another's by now. */
+/* Checks the mappings, since the pid may have been reused. */
 static bool records_into(uint32_t pid, const char *status_path)
 {
 	g_autofree char *maps = read_proc(pid, "maps");
@@ -63,9 +63,9 @@ static void add_switches(struct usage *usage, uint32_t pid)
 
 static void add_living(struct usage *usage, uint32_t pid)
 {
-	g_autofree char *facts = read_proc(pid, "stat");
+	g_autofree char *stat_line = read_proc(pid, "stat");
 	g_autofree char *status = read_proc(pid, "status");
-	const char *name_end = strrchr(facts, ')');
+	const char *name_end = strrchr(stat_line, ')');
 	g_auto(GStrv) words = g_strsplit(name_end ? name_end + strlen(") ") : "", " ", 0);
 	uint64_t field[STAT_START_TIME + 1];
 	uint64_t tick_ns = NS_PER_SECOND / sysconf(_SC_CLK_TCK);
@@ -91,7 +91,7 @@ static void add_living(struct usage *usage, uint32_t pid)
 	add_switches(usage, pid);
 }
 
-/* Leaves in `unended` the pids that have no note of an end. */
+/* Adds to `unended` each process that has noted its beginning but not its end. */
 static struct usage read_notes(FILE *status, GHashTable *unended)
 {
 	struct usage usage = { USAGE_NONE };
@@ -109,7 +109,7 @@ static struct usage read_notes(FILE *status, GHashTable *unended)
 	return usage;
 }
 
-/* Returns what the notes say of the processes that have ended. */
+/* Appends the live pids to `living`. Returns the usage that the ended processes noted. */
 static struct usage find_living(const char *folder, GArray *living)
 {
 	g_autofree char *name = g_build_filename(folder, TRACE_STATUS_FILE, NULL);

@@ -1,4 +1,4 @@
-/* What a recording's processes have used, where `record` has not reaped them. */
+/* The resource usage of a recording's processes, for when `record` has not reaped them. */
 #ifndef CTRACE_USAGE_OF_PROCESSES_H
 #define CTRACE_USAGE_OF_PROCESSES_H
 
@@ -7,8 +7,8 @@
 #include "common/format/usage_format.h"
 
 /*
- * USAGE_LIVING, of those that still record into the folder, since they started; or else
- * USAGE_EXITS with nothing but the peak memory; or else USAGE_NONE.
+ * If processes still record into the folder, returns their usage since they started, as
+ * USAGE_LIVING. Otherwise returns only the peak memory, as USAGE_EXITS, or else USAGE_NONE.
  */
 struct usage usage_of_processes(const char *folder);
 

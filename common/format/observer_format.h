@@ -1,6 +1,7 @@
 /*
- * DIR/RECORDING/.observer is where observers and those whom they watch meet. Locks on its bytes
- * (of the open-file kind, which a mapping keeps) say who is alive.
+ * DIR/RECORDING/.observer is a lock file. Each role locks one byte of it, which tells the observers
+ * and the processes that they watch who is alive. The locks belong to the open file (F_OFD_SETLK),
+ * so a mapping keeps them.
  */
 #ifndef CTRACE_OBSERVER_FORMAT_H
 #define CTRACE_OBSERVER_FORMAT_H
@@ -14,30 +15,29 @@
 enum observer_role {
 	ROLE_WATCHED, /* shared, by `record` and each recording process */
 	ROLE_SAMPLER,
-	ROLE_GATHERERS, /* from here on: see gatherer_role() */
+	ROLE_COLLECTORS, /* from here on: see collector_role() */
 };
 
 enum {
 	PID_BITS = 22
 };
 
-/* That of the observer of a process's tree. Its start time keeps a pid's next owner from matching.
- */
-static inline int64_t gatherer_role(int pid, int64_t start_time)
+/* The role that collects for the tree below `pid`. The start time tells a reused pid apart. */
+static inline int64_t collector_role(int pid, int64_t start_time)
 {
-	return ROLE_GATHERERS + (start_time << PID_BITS | pid);
+	return ROLE_COLLECTORS + (start_time << PID_BITS | pid);
 }
 
-static inline int gatherer_root(int64_t role)
+static inline int collector_root_pid(int64_t role)
 {
-	return (int)((role - ROLE_GATHERERS) % (1 << PID_BITS));
+	return (int)((role - ROLE_COLLECTORS) % (1 << PID_BITS));
 }
 
 /* The file's content, which may be absent. */
 struct sampler_state {
-	uint32_t first_stream; /* the earlier ones had ended when the last sampler did */
-	uint32_t begun;        /* how many samplers have */
-	uint32_t finished;     /* fewer means that one is at work, or was killed */
+	uint32_t first_stream; /* earlier streams had ended when the last sampler did */
+	uint32_t begun;        /* how many samplers have started */
+	uint32_t finished;     /* if fewer, a sampler is still running or was killed */
 };
 
 static inline struct flock observer_lock(int64_t role, short type)

@@ -1,9 +1,10 @@
 /*
- * A file that the traced programs, the forwarder and `record` all map. It lies in a temporary
- * folder beside the spool, into which packed recordings go on their way to LTTng.
+ * The shared state of an LTTng recording: a file that the traced programs, the forwarder and the
+ * supervisor all map. It is in a temporary folder beside the spool, which holds packed recordings
+ * until the forwarder has sent them.
  */
-#ifndef CTRACE_LTTNG_SESSION_SHM_H
-#define CTRACE_LTTNG_SESSION_SHM_H
+#ifndef CTRACE_SESSION_SHM_H
+#define CTRACE_SESSION_SHM_H
 
 #include <fcntl.h>
 #include <stdatomic.h>
@@ -16,14 +17,14 @@
 #include "common/format/lttng_format.h"
 
 #define SESSION_SHM_VARIABLE "CTRACE_LTTNG_SHM"
-#define SESSION_SHM_FILE "ledger"
+#define SESSION_SHM_FILE "session_shm"
 #define SPOOL_FOLDER "spool"
 #define SESSION_SHM_FROM_SPOOLED_RECORDING "../../" SPOOL_FOLDER "/../" SESSION_SHM_FILE
 #define FORWARDER_FILE "ctrace-forwarder"
 
 enum {
 	SESSION_SHM_SLOTS = 61,
-	/* How long an event of `record --lttng=events` waits for room. */
+	/* How long an event of `record --lttng=events` waits for space in LTTng's buffers. */
 	EVENT_TIMEOUT_MS = 2000,
 };
 
@@ -35,14 +36,14 @@ enum session_shm_mode {
 
 struct session_shm {
 	uint32_t mode;
-	int64_t begin_ns; /* Unix time, before any record */
-	_Atomic uint32_t session_losses;
-	_Atomic uint32_t trace_losses;
-	_Atomic uint32_t modules; /* with probes */
+	int64_t begin_ns;                /* Unix time, before any record */
+	_Atomic uint32_t session_losses; /* enum session_loss */
+	_Atomic uint32_t trace_losses;   /* enum trace_loss */
+	_Atomic uint32_t modules;        /* with probes */
 
 	/* From the forwarder. */
 	_Atomic bool ready;
-	_Atomic bool unwanted; /* by any session */
+	_Atomic bool unwanted; /* no session has enabled the packed events */
 	_Atomic uint32_t flushes_done;
 	_Atomic uint64_t heartbeat;
 
@@ -52,40 +53,42 @@ struct session_shm {
 	struct trace_note reaped; /* set before `finish`; its kind is 0 if `record` itself died */
 
 	/*
-	 * What was offered to LTTng, which counts the events that find its buffers full, but not
-	 * those that die with their process. Threads spread out, so as not to share a cache line.
+	 * Counts of what was handed to LTTng. LTTng counts the events that find its buffers full,
+	 * but not those that are lost when their process dies. Threads use different slots, so as
+	 * not to share a cache line.
 	 */
 	struct session_shm_slot {
 		_Alignas(64) _Atomic uint64_t events;
 		_Atomic uint64_t calls;
-		_Atomic int64_t unconfirmed; /* events that may not have got through */
+		_Atomic int64_t unconfirmed; /* events that may not have reached LTTng */
 	} slots[SESSION_SHM_SLOTS];
 };
 
 /*
- * Returns NULL on failure. A traced program is a `user`: its lock lasts as long as the mapping, in
- * forked children too, and no closing of descriptors ends it.
+ * Returns NULL on failure. A traced program sets `is_user`, which takes a shared lock to show that
+ * it is alive. The mapping keeps that lock, also in forked children and after the program has
+ * closed its descriptors.
  */
-static inline struct session_shm *session_shm_map(const char *path, bool create, bool user)
+static inline struct session_shm *session_shm_map(const char *path, bool create, bool is_user)
 {
 	int fd = open(path, O_RDWR | O_CLOEXEC | (create ? O_CREAT | O_EXCL : 0), 0600);
-	struct session_shm *ledger = MAP_FAILED;
+	struct session_shm *shm = MAP_FAILED;
 	struct timespec now;
 
 	if (fd < 0)
 		return NULL;
-	if (user)
+	if (is_user)
 		flock(fd, LOCK_SH);
 	if (create ? posix_fallocate(fd, 0, sizeof(struct session_shm)) == 0
 		   : lseek(fd, 0, SEEK_END) == sizeof(struct session_shm))
-		ledger = mmap(NULL, sizeof(struct session_shm), PROT_READ | PROT_WRITE, MAP_SHARED,
-			      fd, 0);
+		shm = mmap(NULL, sizeof(struct session_shm), PROT_READ | PROT_WRITE, MAP_SHARED, fd,
+			   0);
 	close(fd);
-	if (ledger == MAP_FAILED)
+	if (shm == MAP_FAILED)
 		return NULL;
 	if (create && clock_gettime(CLOCK_REALTIME, &now) == 0)
-		ledger->begin_ns = now.tv_sec * 1000000000 + now.tv_nsec;
-	return ledger;
+		shm->begin_ns = now.tv_sec * 1000000000 + now.tv_nsec;
+	return shm;
 }
 
 #endif

@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-/* Each kind has all that the ones before it have. */
+/* Where the figures come from. Each origin gives all the figures of those before it. */
 enum usage_origin {
 	USAGE_NONE,
 	USAGE_TIMES,  /* wall, user and system time */

@@ -13,8 +13,9 @@
 #include "helpers/observer/sched_collector.h"
 
 /*
- * If it had to wait for the program to yield a processor, samples would gather where the program
- * sleeps. A short time slice lets it in at once, on Linux 6.12 and later.
+ * If the observer had to wait for the program to yield a processor, its samples would be biased
+ * towards where the program sleeps. With a short time slice it preempts the program at once, on
+ * Linux 6.12 and later.
  */
 static void ask_to_wake_on_time(void)
 {
@@ -32,7 +33,7 @@ static void ask_to_wake_on_time(void)
 	prctl(PR_SET_TIMERSLACK, 1);
 }
 
-/* Watching takes a descriptor for each processor and thread that is there at the start. */
+/* Collecting needs a descriptor for each pair of a processor and an initial thread. */
 static void allow_many_descriptors(void)
 {
 	struct rlimit limit = { 0 };
@@ -42,13 +43,13 @@ static void allow_many_descriptors(void)
 	setrlimit(RLIMIT_NOFILE, &limit);
 }
 
-/* Its arguments are `sample FOLDER`, or `gather FOLDER ROLE MAX_SIZE`. */
+/* The arguments are `sample FOLDER`, or `collect FOLDER ROLE MAX_SIZE`. */
 int main(int argc, char **argv)
 {
 	bool samples = argc == 3 && strcmp(argv[1], "sample") == 0;
-	bool gathers = argc == 5 && strcmp(argv[1], "gather") == 0;
+	bool collects = argc == 5 && strcmp(argv[1], "collect") == 0;
 
-	if (!samples && !gathers) {
+	if (!samples && !collects) {
 		fputs("ctrace-observer is started by 'ctrace record', not by hand\n", stderr);
 		return 2;
 	}
@@ -57,15 +58,15 @@ int main(int argc, char **argv)
 	allow_many_descriptors();
 
 	struct error error = { "" };
-	struct post post;
+	struct role_lock lock;
 	int64_t role = samples ? ROLE_SAMPLER : strtoll(argv[3], NULL, 10);
-	int taken = post_take(&post, argv[2], role, &error);
+	int taken = role_lock_take(&lock, argv[2], role, &error);
 
 	if (taken <= 0)
-		post_answer(error.message);
+		report_startup(error.message);
 	else if (samples)
-		sampler_run(&post);
+		sampler_run(&lock);
 	else
-		gatherer_run(&post, gatherer_root(role), strtoull(argv[4], NULL, 10));
+		sched_collector_run(&lock, collector_root_pid(role), strtoull(argv[4], NULL, 10));
 	return taken < 0;
 }

@@ -1,4 +1,4 @@
-/* An observer's place in a recording, which is its working directory. */
+/* Takes this observer's role lock in the recording's folder, so that only one has the role. */
 #ifndef CTRACE_ROLE_LOCK_H
 #define CTRACE_ROLE_LOCK_H
 
@@ -8,20 +8,18 @@
 #include "common/format/observer_format.h"
 #include "common/format/trace_format.h"
 
-struct post {
-	int meeting_place;           /* OBSERVER_FILE */
+struct role_lock {
+	int fd;                      /* OBSERVER_FILE */
 	struct trace_status *status; /* mapped */
 };
 
-/* Returns 1, or 0 if another observer has the role, or -1. */
-int post_take(struct post *post, const char *folder, int64_t role, struct error *error);
+/* Also makes `folder` the working directory. Returns 1, or 0 if the role is taken, or -1. */
+int role_lock_take(struct role_lock *lock, const char *folder, int64_t role, struct error *error);
 
-/* Tells whoever started this process why it failed, or with "" that it is at work. */
-void post_answer(const char *trouble);
+/* Tells the process that started this one why it failed, or with "" that it is running. */
+void report_startup(const char *failure);
 
-/* Whether nobody is left to watch. Newcomers then wait until this process has ended. */
-bool post_is_deserted(const struct post *post);
-
-uint64_t monotonic_ns(void);
+/* Whether no process is left to watch. If so, new ones wait until this observer has exited. */
+bool role_lock_none_watched(const struct role_lock *lock);
 
 #endif

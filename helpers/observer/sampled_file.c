@@ -13,27 +13,27 @@
 #include <unistd.h>
 
 #include "common/format/record.h"
-#include "helpers/observer/role_lock.h"
+#include "runtime/sys/monotonic.h"
 
 enum {
-	MOST_LOOKS = 32, /* in one round, for all threads */
-	MOST_LOOKS_IN_VAIN = 4,
-	NS_BETWEEN_LOOKS = 1000,
+	MAX_READS = 32, /* in one round, for all threads */
+	MAX_UNCHANGED_READS = 4,
+	NS_BETWEEN_READS = 1000,
 	FIRST_MAPPED_PATHS = 1024,
 	STREAM_HEAD_BYTES = TRACE_MAX_STRING_BYTES + 1024 /* for a command line */
 };
 
-/* A file that is cut raises SIGBUS where it is touched. */
-static sigjmp_buf escape;
-static volatile sig_atomic_t is_touching;
+/* Accessing the mapping of a truncated file raises SIGBUS. */
+static sigjmp_buf bus_error_return;
+static volatile sig_atomic_t is_accessing;
 
 static void on_bus_error(int number)
 {
 	(void)number;
-	if (!is_touching)
+	if (!is_accessing)
 		_exit(1);
-	is_touching = false;
-	siglongjmp(escape, 1);
+	is_accessing = false;
+	siglongjmp(bus_error_return, 1);
 }
 
 static __attribute__((constructor)) void catch_bus_errors(void)
@@ -42,10 +42,10 @@ static __attribute__((constructor)) void catch_bus_errors(void)
 		  NULL);
 }
 
-static void set_touching(bool touching)
+static void set_accessing(bool accessing)
 {
 	atomic_signal_fence(memory_order_seq_cst);
-	is_touching = touching;
+	is_accessing = accessing;
 	atomic_signal_fence(memory_order_seq_cst);
 }
 
@@ -57,7 +57,7 @@ static int open_numbered(const char *prefix, uint32_t number)
 	return open(name, O_RDWR | O_NOFOLLOW | O_NONBLOCK);
 }
 
-/* From the first record of its stream. */
+/* Reads the writer's pid and image from the first record of its stream. */
 static void find_writer(struct sampled_file *file)
 {
 	struct {
@@ -129,7 +129,7 @@ static bool is_locked(const char *prefix, uint32_t number)
 	return locked;
 }
 
-bool sampled_file_may_come(uint32_t number)
+bool sampled_file_may_appear(uint32_t number)
 {
 	return is_locked(TRACE_STREAM_PREFIX, number);
 }
@@ -155,13 +155,13 @@ static bool map_through(struct sampled_file *file, uint32_t path)
 	return true;
 }
 
-static enum sighting look(struct sampled_file *file)
+static enum activity poll_file(struct sampled_file *file)
 {
 	const struct summary_header *header = (const void *)file->paths;
 	uint32_t path = __atomic_load_n(&header->running_path, __ATOMIC_RELAXED);
 
 	if (header->magic != SUMMARY_MAGIC || path >= SUMMARY_MAX_PATHS || !map_through(file, path))
-		return SIGHTING_BROKEN;
+		return ACTIVITY_FILE_BROKEN;
 
 	uint64_t calls = path ? __atomic_load_n(&file->paths[path].calls, __ATOMIC_RELAXED) : 0;
 	bool moved = !file->is_new && (path != file->seen_path || calls != file->seen_calls);
@@ -169,62 +169,62 @@ static enum sighting look(struct sampled_file *file)
 	file->seen_path = path;
 	file->is_busy = moved;
 	file->seen_calls = calls;
-	return moved ? SIGHTING_MOVED : SIGHTING_STILL;
+	return moved ? ACTIVITY_MOVED : ACTIVITY_NONE;
 }
 
-enum sighting sampled_file_look(struct sampled_file *file)
+enum activity sampled_file_poll(struct sampled_file *file)
 {
-	if (sigsetjmp(escape, false))
-		return SIGHTING_BROKEN;
-	set_touching(true);
+	if (sigsetjmp(bus_error_return, false))
+		return ACTIVITY_FILE_BROKEN;
+	set_accessing(true);
 
-	enum sighting sighting = look(file);
+	enum activity activity = poll_file(file);
 
-	set_touching(false);
-	return sighting;
+	set_accessing(false);
+	return activity;
 }
 
 /*
- * Waking costs the program more than looking does, and a busy thread soon stands elsewhere.
- * Fills `paths` after the first, and returns how many it then holds.
+ * Takes more samples in one wake-up: waking disturbs the program more than reading does, and a busy
+ * thread soon moves to another path. Fills `paths` from index 1, and returns its length.
  */
-static int look_again(const struct summary_header *header, uint32_t *paths, int most_looks)
+static int read_more_paths(const struct summary_header *header, uint32_t *paths, int max_reads)
 {
 	bool moves = false;
 
-	for (int i = 1; i < most_looks; i++) {
-		for (uint64_t until_ns = monotonic_ns() + NS_BETWEEN_LOOKS;
+	for (int i = 1; i < max_reads; i++) {
+		for (uint64_t until_ns = monotonic_ns() + NS_BETWEEN_READS;
 		     monotonic_ns() < until_ns;)
 			continue;
 		paths[i] = __atomic_load_n(&header->running_path, __ATOMIC_RELAXED);
 		moves |= paths[i] != paths[0];
-		/* The thread may be waiting for this very processor. */
-		if (!moves && i == MOST_LOOKS_IN_VAIN)
+		/* The thread may be waiting for the processor that we are on. */
+		if (!moves && i == MAX_UNCHANGED_READS)
 			return i + 1;
 	}
-	return most_looks;
+	return max_reads;
 }
 
-static void charge(struct sampled_file *file, uint64_t elapsed_ns, int most_looks)
+static void charge(struct sampled_file *file, uint64_t elapsed_ns, int max_reads)
 {
-	uint32_t paths[MOST_LOOKS] = { file->seen_path };
-	int looks = look_again((const void *)file->paths, paths, most_looks);
+	uint32_t paths[MAX_READS] = { file->seen_path };
+	int reads = read_more_paths((const void *)file->paths, paths, max_reads);
 
-	for (int i = 0; i < looks; i++)
+	for (int i = 0; i < reads; i++)
 		if (paths[i] && paths[i] < SUMMARY_MAX_PATHS && map_through(file, paths[i]))
-			file->paths[paths[i]].sampled_ns += elapsed_ns / looks;
+			file->paths[paths[i]].sampled_ns += elapsed_ns / reads;
 }
 
 void sampled_file_charge(struct sampled_file *file, uint64_t elapsed_ns, size_t file_count)
 {
-	if (sigsetjmp(escape, false))
+	if (sigsetjmp(bus_error_return, false))
 		return;
-	set_touching(true);
-	charge(file, elapsed_ns, file->is_busy ? (int)MAX(MOST_LOOKS / file_count, 1) : 1);
+	set_accessing(true);
+	charge(file, elapsed_ns, file->is_busy ? (int)MAX(MAX_READS / file_count, 1) : 1);
 
 	struct summary_header *header = (void *)file->paths;
 
 	if (file->seen_path)
 		header->samples++;
-	set_touching(false);
+	set_accessing(false);
 }

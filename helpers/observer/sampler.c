@@ -10,38 +10,40 @@
 
 #include "common/format/clock.h"
 #include "helpers/observer/sampled_file.h"
+#include "runtime/sys/monotonic.h"
 
 enum {
 	SHORTEST_INTERVAL_NS = 400000,
 	LONGEST_INTERVAL_NS = 2000000, /* unless threads are many */
-	INTERVALS_PER_AGE = 1000,      /* between the two, it is this share of the run so far */
-	INTERVAL_NS_PER_FILE = 4000,   /* some forty times what a look takes */
+	INTERVALS_PER_AGE = 1000,      /* between those limits: the run so far, divided by this */
+	INTERVAL_NS_PER_FILE = 4000,   /* about forty times what polling a file takes */
 	INTERVAL_NS_PER_CHECK = 100000,
-	GRACE_NS = 1000000000, /* for the files of a stream whose number has been claimed */
+	GRACE_NS = 1000000000, /* how long a claimed stream may take to create its files */
 	LONGEST_RETRY_NS = 50000000,
 };
 
-/* A program image. Its files end together, so asking after one is enough. */
-struct writer {
-	struct writer *next;
+/* One program image: exec starts another. Its files end together, so checking one is enough. */
+struct sampled_process {
+	struct sampled_process *next;
 	struct sampled_file *files;
-	uint32_t pid; /* 0 if it is not known, or not to be trusted */
+	uint32_t pid; /* 0 if it is unknown, or from another PID namespace */
 	uint64_t image;
-	uint64_t alive_round; /* of checks: the last in which it was known to live */
+	uint64_t alive_round; /* the last round of checks in which it was known to be alive */
 	bool is_dead;
 };
 
-struct awaited {
-	struct awaited *next;
+/* A stream whose number has been claimed, but whose summary file is not there yet. */
+struct pending_stream {
+	struct pending_stream *next;
 	uint32_t number;
 	uint64_t since_ns;
 	uint64_t retry_ns;
 };
 
 struct sampler {
-	const struct post *post;
-	struct writer *writers;
-	struct awaited *awaited;
+	const struct role_lock *lock;
+	struct sampled_process *processes;
+	struct pending_stream *pending;
 	uint32_t next_stream;
 	size_t file_count;
 	uint64_t round;
@@ -50,68 +52,69 @@ struct sampler {
 	uint64_t interval_ns;
 };
 
-static bool adopt(struct sampler *sampler, uint32_t number)
+static bool add_file(struct sampler *sampler, uint32_t number)
 {
 	struct sampled_file *file = sampled_file_open(number);
-	struct writer *writer = sampler->writers;
+	struct sampled_process *process = sampler->processes;
 
 	if (!file)
 		return false;
-	/* What is there already may have ended long ago. */
+	/* A file from before this sampler started may have no writer any more. */
 	if (!sampled_file_is_held(file)) {
 		sampled_file_close(file);
 		return true;
 	}
-	while (writer && !(file->pid && writer->pid == file->pid && writer->image == file->image))
-		writer = writer->next;
-	if (!writer) {
-		if (!(writer = malloc(sizeof *writer)))
+	while (process &&
+	       !(file->pid && process->pid == file->pid && process->image == file->image))
+		process = process->next;
+	if (!process) {
+		if (!(process = malloc(sizeof *process)))
 			exit(1);
-		*writer = (struct writer){ .next = sampler->writers,
-					   .pid = file->pid,
-					   .image = file->image };
-		sampler->writers = writer;
+		*process = (struct sampled_process){ .next = sampler->processes,
+						     .pid = file->pid,
+						     .image = file->image };
+		sampler->processes = process;
 	}
-	file->next = writer->files;
-	writer->files = file;
+	file->next = process->files;
+	process->files = file;
 	if (!sampler->file_count++)
 		sampler->busy_since_ns = sampler->now_ns;
 	return true;
 }
 
-static bool is_still_awaited(struct sampler *sampler, struct awaited *awaited)
+static bool is_still_pending(struct sampler *sampler, struct pending_stream *pending)
 {
-	uint64_t waited_ns = sampler->now_ns - awaited->since_ns;
+	uint64_t waited_ns = sampler->now_ns - pending->since_ns;
 
-	if (sampler->now_ns < awaited->retry_ns)
+	if (sampler->now_ns < pending->retry_ns)
 		return true;
-	awaited->retry_ns = sampler->now_ns + MIN(waited_ns / 8, LONGEST_RETRY_NS);
+	pending->retry_ns = sampler->now_ns + MIN(waited_ns / 8, LONGEST_RETRY_NS);
 
-	bool may_come = waited_ns < GRACE_NS || sampled_file_may_come(awaited->number);
+	bool may_appear = waited_ns < GRACE_NS || sampled_file_may_appear(pending->number);
 
-	return !adopt(sampler, awaited->number) && may_come;
+	return !add_file(sampler, pending->number) && may_appear;
 }
 
 static void find_new_files(struct sampler *sampler)
 {
 	uint32_t claimed =
-		__atomic_load_n(&sampler->post->status->streams_claimed, __ATOMIC_RELAXED);
+		__atomic_load_n(&sampler->lock->status->streams_claimed, __ATOMIC_RELAXED);
 
 	for (; sampler->next_stream < claimed; sampler->next_stream++) {
-		struct awaited *awaited = malloc(sizeof *awaited);
+		struct pending_stream *pending = malloc(sizeof *pending);
 
-		if (!awaited)
+		if (!pending)
 			exit(1);
-		*awaited = (struct awaited){ sampler->awaited, sampler->next_stream,
-					     sampler->now_ns, 0 };
-		sampler->awaited = awaited;
+		*pending = (struct pending_stream){ sampler->pending, sampler->next_stream,
+						    sampler->now_ns, 0 };
+		sampler->pending = pending;
 	}
-	for (struct awaited **link = &sampler->awaited, *awaited; (awaited = *link);) {
-		if (is_still_awaited(sampler, awaited)) {
-			link = &awaited->next;
+	for (struct pending_stream **link = &sampler->pending, *pending; (pending = *link);) {
+		if (is_still_pending(sampler, pending)) {
+			link = &pending->next;
 		} else {
-			*link = awaited->next;
-			free(awaited);
+			*link = pending->next;
+			free(pending);
 		}
 	}
 }
@@ -125,142 +128,145 @@ static void drop_file(struct sampler *sampler, struct sampled_file **link)
 	sampler->file_count--;
 }
 
-static void look_at(struct sampler *sampler, struct writer *writer)
+static void poll_process(struct sampler *sampler, struct sampled_process *process)
 {
-	for (struct sampled_file **link = &writer->files, *file; (file = *link);) {
-		enum sighting sighting = sampled_file_look(file);
+	for (struct sampled_file **link = &process->files, *file; (file = *link);) {
+		enum activity activity = sampled_file_poll(file);
 
-		if (sighting == SIGHTING_BROKEN) {
+		if (activity == ACTIVITY_FILE_BROKEN) {
 			drop_file(sampler, link);
 			continue;
 		}
-		if (sighting == SIGHTING_MOVED) {
-			/* The pid was then one of another namespace. */
-			if (writer->is_dead)
-				writer->pid = 0;
-			writer->is_dead = false;
-			writer->alive_round = sampler->round;
+		if (activity == ACTIVITY_MOVED) {
+			/* If it seemed dead, its pid belongs to another namespace. */
+			if (process->is_dead)
+				process->pid = 0;
+			process->is_dead = false;
+			process->alive_round = sampler->round;
 		}
 		link = &file->next;
 	}
 }
 
-/* Zombies too. */
+/* A zombie counts as dead. */
 static bool has_died(uint32_t pid)
 {
-	struct pollfd process = { .fd = (int)syscall(SYS_pidfd_open, pid, 0), .events = POLLIN };
+	struct pollfd pidfd = { .fd = (int)syscall(SYS_pidfd_open, pid, 0), .events = POLLIN };
 
-	if (process.fd < 0)
+	if (pidfd.fd < 0)
 		return errno == ESRCH;
 
-	bool died = poll(&process, 1, 0) > 0;
+	bool died = poll(&pidfd, 1, 0) > 0;
 
-	close(process.fd);
+	close(pidfd.fd);
 	return died;
 }
 
-static bool has_later_image(const struct sampler *sampler, const struct writer *writer)
+static bool has_later_image(const struct sampler *sampler, const struct sampled_process *process)
 {
-	for (const struct writer *later = sampler->writers; later != writer; later = later->next)
-		if (later->pid == writer->pid && later->image > writer->image)
+	for (const struct sampled_process *later = sampler->processes; later != process;
+	     later = later->next)
+		if (later->pid == process->pid && later->image > process->image)
 			return true;
 	return false;
 }
 
-/* A forked child may keep the locks of a writer that has died. */
-static void check_on(struct sampler *sampler, struct writer *writer)
+/* The locks alone do not tell: a forked child may keep those of a process that has died. */
+static void check_liveness(struct sampler *sampler, struct sampled_process *process)
 {
-	while (writer->files && !sampled_file_is_held(writer->files))
-		drop_file(sampler, &writer->files);
-	if (writer->files && writer->pid && !writer->is_dead &&
-	    (has_died(writer->pid) || has_later_image(sampler, writer))) {
-		look_at(sampler, writer); /* its last moves are no sign of life */
-		writer->is_dead = true;
+	while (process->files && !sampled_file_is_held(process->files))
+		drop_file(sampler, &process->files);
+	if (process->files && process->pid && !process->is_dead &&
+	    (has_died(process->pid) || has_later_image(sampler, process))) {
+		/* Takes its last changes now, or they would later pass for a sign of life. */
+		poll_process(sampler, process);
+		process->is_dead = true;
 	}
-	writer->alive_round = sampler->round;
+	process->alive_round = sampler->round;
 }
 
-static void charge(const struct sampler *sampler, struct writer *writer, uint64_t elapsed_ns)
+static void charge(const struct sampler *sampler, struct sampled_process *process,
+		   uint64_t elapsed_ns)
 {
-	for (struct sampled_file *file = writer->files; file; file = file->next) {
-		/* However late this sample is, a new file's writer may have only just begun. */
+	for (struct sampled_file *file = process->files; file; file = file->next) {
+		/* Even if this sample is late, a new file's thread may have only just started. */
 		uint64_t share_ns =
 			file->is_new ? MIN(elapsed_ns, 2 * sampler->interval_ns) : elapsed_ns;
 
-		if (!writer->is_dead)
+		if (!process->is_dead)
 			sampled_file_charge(file, share_ns, sampler->file_count);
 		file->is_new = false;
 	}
 }
 
-/* A check costs system calls, so writers that show no sign of life take turns. */
+/* A liveness check costs system calls, so idle processes are checked in turn. */
 static void sample(struct sampler *sampler, uint64_t elapsed_ns)
 {
 	uint64_t checks_left = 1 + elapsed_ns / INTERVAL_NS_PER_CHECK;
 	bool all_are_checked = true;
 
-	for (struct writer *writer = sampler->writers; writer; writer = writer->next)
-		look_at(sampler, writer);
-	for (struct writer **link = &sampler->writers, *writer; (writer = *link);) {
-		if (writer->alive_round < sampler->round && checks_left) {
-			check_on(sampler, writer);
+	for (struct sampled_process *process = sampler->processes; process; process = process->next)
+		poll_process(sampler, process);
+	for (struct sampled_process **link = &sampler->processes, *process; (process = *link);) {
+		if (process->alive_round < sampler->round && checks_left) {
+			check_liveness(sampler, process);
 			checks_left--;
 		}
-		all_are_checked &= writer->alive_round == sampler->round;
-		charge(sampler, writer, elapsed_ns);
-		if (writer->files) {
-			link = &writer->next;
+		all_are_checked &= process->alive_round == sampler->round;
+		charge(sampler, process, elapsed_ns);
+		if (process->files) {
+			link = &process->next;
 		} else {
-			*link = writer->next;
-			free(writer);
+			*link = process->next;
+			free(process);
 		}
 	}
 	sampler->round += all_are_checked;
 }
 
-/* For a random time, so as not to keep step with the program. */
-static void rest(struct sampler *sampler)
+/* The time is random, so that samples do not fall in step with a periodic program. */
+static void sleep_randomly(struct sampler *sampler)
 {
 	uint64_t by_age_ns = (sampler->now_ns - sampler->busy_since_ns) / INTERVALS_PER_AGE;
 
 	sampler->interval_ns = MAX(MIN(MAX(by_age_ns, SHORTEST_INTERVAL_NS), LONGEST_INTERVAL_NS),
 				   sampler->file_count * INTERVAL_NS_PER_FILE);
 
-	uint64_t rest_ns = sampler->interval_ns / 2 + random() % sampler->interval_ns;
+	uint64_t sleep_ns = sampler->interval_ns / 2 + random() % sampler->interval_ns;
 
-	nanosleep(&(struct timespec){ rest_ns / NS_PER_SECOND, rest_ns % NS_PER_SECOND }, NULL);
+	nanosleep(&(struct timespec){ sleep_ns / NS_PER_SECOND, sleep_ns % NS_PER_SECOND }, NULL);
 }
 
-static bool save(const struct post *post, const struct sampler_state *state)
+static bool save(const struct role_lock *lock, const struct sampler_state *state)
 {
-	return pwrite(post->meeting_place, state, sizeof *state, 0) == sizeof *state;
+	return pwrite(lock->fd, state, sizeof *state, 0) == sizeof *state;
 }
 
-void sampler_run(const struct post *post)
+void sampler_run(const struct role_lock *lock)
 {
 	struct sampler_state state;
 
-	if (pread(post->meeting_place, &state, sizeof state, 0) != sizeof state)
+	if (pread(lock->fd, &state, sizeof state, 0) != sizeof state)
 		state = (struct sampler_state){ 0 };
 	state.begun++;
-	save(post, &state);
+	save(lock, &state);
 
-	struct sampler sampler = { .post = post, .next_stream = state.first_stream, .round = 1 };
+	struct sampler sampler = { .lock = lock, .next_stream = state.first_stream, .round = 1 };
 
 	sampler.now_ns = sampler.busy_since_ns = monotonic_ns();
 	srandom(sampler.now_ns);
-	post_answer("");
-	while (sampler.writers || !post_is_deserted(post)) {
+	report_startup("");
+	while (sampler.processes || !role_lock_none_watched(lock)) {
 		uint64_t before_ns = sampler.now_ns;
 
-		rest(&sampler);
+		sleep_randomly(&sampler);
 		sampler.now_ns = monotonic_ns();
 		find_new_files(&sampler);
 		sample(&sampler, sampler.now_ns - before_ns);
 	}
-	for (struct awaited *awaited; (awaited = sampler.awaited); free(awaited))
-		sampler.awaited = awaited->next;
+	for (struct pending_stream *pending; (pending = sampler.pending); free(pending))
+		sampler.pending = pending->next;
 	state.first_stream = sampler.next_stream;
 	state.finished++;
-	save(post, &state);
+	save(lock, &state);
 }

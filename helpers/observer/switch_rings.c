@@ -11,7 +11,6 @@
 #include <unistd.h>
 
 #include "common/base/array.h"
-#include "helpers/observer/role_lock.h"
 #include "runtime/sys/clock.h"
 #include "runtime/sys/machine.h"
 #include "runtime/sys/perf_access.h"
@@ -20,10 +19,10 @@
 
 enum {
 	LARGEST_RING_BYTES = 512 << 10, /* what the kernel lets each user lock, by default */
-	LARGEST_RECORD_BYTES = 128,     /* with that of a loss, which may come before it */
+	LARGEST_RECORD_BYTES = 128,     /* including a PERF_RECORD_LOST that may precede it */
 };
 
-/* It ends every record. */
+/* The kernel's sample_id, which ends every record. */
 struct record_id {
 	uint32_t pid;
 	uint32_t tid;
@@ -32,13 +31,13 @@ struct record_id {
 
 struct ring {
 	int cpu;
-	int descriptor;
+	int fd;
 	struct perf_event_mmap_page *page;
 };
 
 struct switch_rings {
 	struct ring *rings;
-	struct pollfd *watches; /* one for each processor and first thread */
+	struct pollfd *watches; /* one for each processor and initial thread */
 	uint32_t ring_count;
 	uint32_t watch_count;
 	size_t ring_bytes;
@@ -75,8 +74,7 @@ static bool map_rings(struct switch_rings *rings)
 	for (uint32_t i = 0; i < rings->ring_count; i++) {
 		struct ring *ring = &rings->rings[i];
 
-		ring->page =
-			mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, ring->descriptor, 0);
+		ring->page = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, ring->fd, 0);
 		if (ring->page == MAP_FAILED) {
 			while (i--)
 				munmap(rings->rings[i].page, bytes);
@@ -97,7 +95,7 @@ static int make_rings(struct switch_rings *rings, int pid, struct error *error)
 
 		if (fd >= 0)
 			rings->rings[rings->ring_count++] = (struct ring){ cpu, fd, NULL };
-		else if (errno != ENODEV) /* which means that it is offline */
+		else if (errno != ENODEV) /* ENODEV: the processor is offline */
 			return perf_explain(PURPOSE, errno, error);
 	}
 	for (rings->ring_bytes = LARGEST_RING_BYTES; rings->ring_bytes >= machine_page_bytes();
@@ -116,7 +114,7 @@ static void watch_other_thread(struct switch_rings *rings, int tid)
 		int fd = watch(rings, tid, rings->rings[i].cpu);
 
 		if (fd >= 0)
-			ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, rings->rings[i].descriptor);
+			ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, rings->rings[i].fd);
 	}
 }
 
@@ -126,7 +124,7 @@ struct switch_rings *switch_rings_open(int pid, struct error *error)
 	struct dirent **threads = NULL;
 	char path[32];
 
-	/* Listed first, so that none is watched both by itself and by inheritance. */
+	/* Threads are listed first, so that none is watched both directly and by inheritance. */
 	snprintf(path, sizeof path, "/proc/%d/task", pid);
 
 	int count = scandir(path, &threads, NULL, NULL);
@@ -210,7 +208,10 @@ static uint64_t drain_ring(struct switch_rings *rings, const struct ring *ring, 
 		++*count;
 		last_ns = id.time_ns;
 	}
-	/* The kernel tells of a loss only with the next record that fits, which may be too late. */
+	/*
+	 * The kernel reports a loss only with the next record that fits, which may be too late. So
+	 * a ring that was nearly full counts as overflowed.
+	 */
 	__atomic_store_n(&ring->page->data_tail, tail, __ATOMIC_SEQ_CST);
 	return ring_head(ring) - old_tail + LARGEST_RECORD_BYTES > rings->ring_bytes ? last_ns
 										     : UINT64_MAX;
@@ -229,7 +230,7 @@ static int compare_events(const void *left, const void *right)
 	return a->order < b->order ? -1 : 1;
 }
 
-/* What is left of the stretch is of no use, since any thread may have had records in that ring. */
+/* Drops all events after `begin_ns`: any thread may have lost records in the full ring. */
 static void skip_gap(struct switch_rings *rings, struct switch_batch *batch, uint64_t begin_ns)
 {
 	uint32_t kept = 0;
@@ -246,22 +247,22 @@ static void skip_gap(struct switch_rings *rings, struct switch_batch *batch, uin
 }
 
 /*
- * A thread finishes each record before it reads the clock for the next. So, whichever rings they
- * are in, no event that is taken can lack an earlier one of its thread.
+ * A thread finishes each record before it reads the clock for the next. So a batch that ends at a
+ * given time has all earlier events of its threads, whichever rings they were in.
  */
 struct switch_batch switch_rings_drain(struct switch_rings *rings, uint64_t until_ns)
 {
 	struct switch_batch batch = { 0 };
-	uint64_t whole_until_ns = UINT64_MAX;
+	uint64_t complete_until_ns = UINT64_MAX;
 
 	for (uint32_t i = 0; i < rings->ring_count; i++) {
-		uint64_t whole_ns = drain_ring(rings, &rings->rings[i], until_ns, &batch.count);
+		uint64_t complete_ns = drain_ring(rings, &rings->rings[i], until_ns, &batch.count);
 
-		whole_until_ns = MIN(whole_until_ns, whole_ns);
+		complete_until_ns = MIN(complete_until_ns, complete_ns);
 	}
 	rings->drained_ns = until_ns;
-	if (whole_until_ns != UINT64_MAX)
-		skip_gap(rings, &batch, whole_until_ns);
+	if (complete_until_ns != UINT64_MAX)
+		skip_gap(rings, &batch, complete_until_ns);
 	batch.events = rings->events;
 	if (batch.count)
 		qsort(batch.events, batch.count, sizeof *batch.events, compare_events);

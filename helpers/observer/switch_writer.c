@@ -11,13 +11,13 @@
 #include "runtime/session/recording.h"
 
 enum {
-	FIRST_CAPACITY = 8
+	FIRST_BLOCK_CAPACITY = 8
 };
 
 static bool put(struct switch_writer *writer, const void *bytes, size_t size, uint64_t offset)
 {
 	errno = ENOSPC; /* for a short write */
-	if (pwrite(writer->descriptor, bytes, size, (off_t)offset) == (ssize_t)size)
+	if (pwrite(writer->fd, bytes, size, (off_t)offset) == (ssize_t)size)
 		return true;
 	writer->header.losses |= loss_of_errno(errno);
 	return false;
@@ -29,11 +29,11 @@ int switch_writer_open(struct switch_writer *writer, uint32_t number, struct err
 
 	do {
 		snprintf(name, sizeof name, SWITCH_FILE_PREFIX "%u", number++);
-		writer->descriptor = open(name, O_WRONLY | O_CREAT | O_EXCL, 0600);
-	} while (writer->descriptor < 0 && errno == EEXIST);
+		writer->fd = open(name, O_WRONLY | O_CREAT | O_EXCL, 0600);
+	} while (writer->fd < 0 && errno == EEXIST);
 	writer->header.magic = SWITCH_MAGIC;
 	writer->header.file_bytes = sizeof writer->header;
-	if (writer->descriptor < 0 || flock(writer->descriptor, LOCK_EX) < 0)
+	if (writer->fd < 0 || flock(writer->fd, LOCK_EX) < 0)
 		return error_set(error, errno, "cannot create the file of context switches");
 	switch_writer_commit(writer, 0);
 	if (writer->header.losses)
@@ -47,7 +47,7 @@ static void begin_block(struct switch_writer *writer, struct switch_chain *chain
 	struct switch_block *block = &chain->block;
 
 	block->capacity = writer->is_forwarded ? MIN(waiting, SENT_BLOCK_CAPACITY)
-					       : MIN(MAX(2 * block->capacity, FIRST_CAPACITY),
+					       : MIN(MAX(2 * block->capacity, FIRST_BLOCK_CAPACITY),
 						     SWITCH_MAX_CAPACITY);
 	block->count = 0;
 	block->checksum = switch_block_checksum(block);

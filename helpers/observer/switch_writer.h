@@ -8,26 +8,26 @@
 #include "common/format/switch_format.h"
 
 struct switch_writer {
-	int descriptor;
-	struct switch_header header; /* its clock is set at first */
+	int fd;
+	struct switch_header header; /* the caller sets its clock */
 	struct trace_status *status;
 	uint64_t max_size; /* of the whole recording */
-	bool is_forwarded; /* to LTTng: a block is then written once, and full */
+	bool is_forwarded; /* to LTTng: each block is then written once, and is full */
 };
 
-/* A thread's newest block. Only its pid and tid are set at first. */
+/* A thread's newest block. The caller sets only its pid and tid. */
 struct switch_chain {
 	struct switch_block block;
 	uint64_t offset;
 };
 
-/* Takes the first number that is free, from `number` on. Returns 0 or -1. */
+/* Creates the file with the first free number from `number` on. Returns 0 or -1. */
 int switch_writer_open(struct switch_writer *writer, uint32_t number, struct error *error);
 
 void switch_writer_append(struct switch_writer *writer, struct switch_chain *chain,
 			  const uint64_t *changes, uint32_t count);
 
-/* Shows readers what has been appended: all that happened before this time. */
+/* Makes the appended changes visible to readers, as complete up to `until_ticks`. */
 void switch_writer_commit(struct switch_writer *writer, uint64_t until_ticks);
 
 #endif

@@ -19,10 +19,10 @@ struct child {
 /* Returns true in the child, which gets `death_signal` if the supervisor dies. */
 bool child_fork(struct child *child, int death_signal);
 
-/* Waits up to `ms`. The child stays a zombie, so that its group's number is not given out again. */
+/* Waits up to `ms`. The child is left a zombie, so that its process group id is not reused. */
 bool child_ended(struct child *child, int ms);
 
-/* Ends its whole group at once, and reaps it. */
+/* Kills the child's whole process group, and reaps it. */
 void child_kill(struct child *child);
 
 #endif

@@ -11,10 +11,10 @@
 #define CHANNEL "calls"
 
 enum {
-	/* A writer that finds no room sleeps for 100 ms, so the buffers are large. */
+	/* An LTTng writer that finds the buffers full sleeps for 100 ms, so they are large. */
 	SUB_BUFFER_BYTES = 1 << 20,
 	SUB_BUFFERS = 8,
-	/* What a daemon that is killed can cost, and how late a live viewer is. */
+	/* Bounds what is lost if the daemon is killed, and the delay of a live viewer. */
 	FLUSH_US = 200000,
 	POLL_US = 2000,
 };
@@ -39,8 +39,8 @@ static int check(int result, const struct session_plan *plan, const char *doing,
 }
 
 /*
- * A program that dies in the middle of an event jams per-user buffers for all others. In packed
- * mode only the forwarder writes.
+ * A program that dies in the middle of an event blocks per-user buffers for all others. So those
+ * serve only packed mode, in which the forwarder is the only writer.
  */
 static struct lttng_domain domain_of(const struct session_plan *plan)
 {
@@ -63,8 +63,7 @@ static int enable_channels(struct lttng_handle *handle, const struct session_pla
 	calls->attr.num_subbuf = SUB_BUFFERS;
 	calls->attr.switch_timer_interval = FLUSH_US;
 	lttng_channel_set_blocking_timeout(calls, plan->events ? EVENT_TIMEOUT_MS * 1000 : -1);
-	/* Without a timer the metadata is written last, and without metadata nothing can be read.
-	 */
+	/* Without a timer LTTng writes the metadata last, and no trace is readable without it. */
 	g_strlcpy(metadata->name, "metadata", sizeof metadata->name);
 	metadata->attr.overwrite = 0;
 	metadata->attr.subbuf_size = 4096;
@@ -75,7 +74,7 @@ static int enable_channels(struct lttng_handle *handle, const struct session_pla
 	return result < 0 || plan->url ? result : lttng_enable_channel(handle, metadata);
 }
 
-/* A program's own tracepoints belong on the same timeline. */
+/* Enables all events, since a program's own tracepoints belong on the same timeline. */
 static int enable_events(struct lttng_handle *handle)
 {
 	struct lttng_event all = { .type = LTTNG_EVENT_TRACEPOINT,
@@ -97,7 +96,7 @@ static int start(const struct session_plan *plan, struct command_result *out)
 	struct lttng_domain domain = domain_of(plan);
 	const char *url = plan->url;
 
-	/* Its socket is there a moment before it listens. */
+	/* The daemon's socket exists a moment before it listens. */
 	while (lttng_session_daemon_alive() != 1)
 		g_usleep(POLL_US);
 	if (check(url ? lttng_create_session_live(plan->name, url, FLUSH_US)

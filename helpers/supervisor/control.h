@@ -1,4 +1,4 @@
-/* Commands to the private daemon. Each gives up on one that is frozen, and returns 0 or -1. */
+/* Commands to the private session daemon. Each has a timeout, and returns 0 or -1. */
 #ifndef CTRACE_SUPERVISOR_CONTROL_H
 #define CTRACE_SUPERVISOR_CONTROL_H
 

@@ -90,6 +90,7 @@ static void wait_for_program(struct supervisor *supervisor)
 	TEMP_FAILURE_RETRY(recv(DAEMON_CHANNEL_FD, &shm->reaped, sizeof shm->reaped, 0));
 }
 
+/* Waits for the forwarder to send the rest. Returns false if it makes no progress. */
 static bool drain(struct supervisor *supervisor)
 {
 	uint64_t heartbeat = 0;

@@ -15,7 +15,7 @@ enum {
 	WATCH_BYTES = 4096
 };
 
-/* LTTng keeps a folder for each process in this one. */
+/* The folder in which LTTng makes a subfolder for each process. */
 static char *processes_folder(const struct session_plan *plan)
 {
 	return g_build_filename(plan->output, LTTNG_TRACES_FOLDER, "pid", NULL);
@@ -33,7 +33,7 @@ static int open_metadata(int folder)
 	return openat(folder, TRACE_METADATA_FILE, O_WRONLY | O_CLOEXEC | O_NOFOLLOW);
 }
 
-/* Readers take a folder without that file for no trace. */
+/* Readers skip a folder that has no metadata file. */
 static void drop_from_trace(int folder)
 {
 	unlinkat(folder, TRACE_METADATA_FILE, 0);
@@ -75,12 +75,12 @@ static bool reserve_for_process(const char *processes, const char *name)
 	if (folder < 0)
 		return true;
 
-	bool has_room = reserve(folder);
+	bool has_space = reserve(folder);
 
-	if (!has_room)
+	if (!has_space)
 		drop_from_trace(folder);
 	close(folder);
-	return has_room;
+	return has_space;
 }
 
 int metadata_space_open(const struct session_plan *plan)
@@ -92,7 +92,7 @@ int metadata_space_open(const struct session_plan *plan)
 		return -1;
 	}
 
-	/* The forwarder has registered with the session, so the folder is there. */
+	/* The forwarder has registered with the session, so the folder exists. */
 	g_autofree char *processes = processes_folder(plan);
 	g_autoptr(GDir) list = g_dir_open(processes, 0, NULL);
 	int watch = inotify_init1(IN_CLOEXEC | IN_NONBLOCK);
@@ -108,16 +108,16 @@ bool metadata_space_extend(const struct session_plan *plan, int watch)
 	g_autofree char *processes = processes_folder(plan);
 	_Alignas(struct inotify_event) char events[WATCH_BYTES];
 	ssize_t length = read(watch, events, sizeof events);
-	bool has_room = true;
+	bool has_space = true;
 
 	for (ssize_t at = 0; at < length;) {
 		const struct inotify_event *event = (const struct inotify_event *)(events + at);
 
 		if (event->mask & IN_CREATE)
-			has_room &= reserve_for_process(processes, event->name);
+			has_space &= reserve_for_process(processes, event->name);
 		at += (ssize_t)(sizeof *event + event->len);
 	}
-	return has_room;
+	return has_space;
 }
 
 static void release(int folder, bool was_full)

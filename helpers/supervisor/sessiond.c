@@ -15,7 +15,7 @@
 
 #include "converters/io/dir_tree.h"
 
-/* Debian and systemd both leave this id unused. Other services share `nobody`. */
+/* The user and group id of root's daemon. Debian and systemd leave it unused, unlike `nobody`. */
 #define SESSIOND_ID 65533
 #define LOG_FILE "daemon.log"
 
@@ -24,7 +24,7 @@ enum {
 	FULL_DISK_BYTES = 64 << 10
 };
 
-/* A sandbox may have no user but root. The daemon then only seems to be another, in a namespace. */
+/* False in a sandbox whose only user is root. The daemon then gets its id in a user namespace. */
 static bool can_change_user;
 
 static bool is_root(void)
@@ -70,7 +70,7 @@ static int give_folders_to_daemon(const struct session_plan *plan, struct error 
 	const char *output = plan->output;
 	g_autofree char *traces = g_build_filename(output ? output : "", LTTNG_TRACES_FOLDER, NULL);
 
-	/* LTTng would open its files to the group. */
+	/* If LTTng created this folder, the group could read it. */
 	if (output && mkdir(traces, S_IRWXU) != 0)
 		return error_set(error, errno, "cannot write in %s", output);
 	can_change_user = is_root() && chown(plan->home, SESSIOND_ID, SESSIOND_ID) == 0;
@@ -91,8 +91,7 @@ static _Noreturn void become_daemon(const char *program, const struct session_pl
 	sigemptyset(&none);
 	sigprocmask(SIG_SETMASK, &none, NULL);
 	dup2(log, STDERR_FILENO);
-	g_setenv("HOME", plan->home,
-		 TRUE); /* so that it reads no one's configuration or sessions */
+	g_setenv("HOME", plan->home, TRUE); /* so that it loads no user's configuration */
 	if (chdir(output ? output : "/") == 0 && sessiond_become_user() == 0) {
 		prctl(PR_SET_PDEATHSIG, SIGTERM); /* a change of user clears it */
 		execl(program, program, "--no-kernel", NULL);
@@ -108,11 +107,11 @@ static int report_failure(const char *log_path, struct error *error)
 	g_file_get_contents(log_path, &log, NULL, NULL);
 	if (log)
 		log[strcspn(log, "\n")] = 0;
-	return error_set(error, 0, "lttng-sessiond would not start: %s",
+	return error_set(error, 0, "lttng-sessiond did not start: %s",
 			 log && *log ? log : "it gave no reason");
 }
 
-/* As another user it may not send the signal that says so: its socket shows that it is ready. */
+/* Polls for the daemon's socket: as another user, it cannot signal us that it is ready. */
 int sessiond_start(struct child *daemon, const struct session_plan *plan, struct error *error)
 {
 	g_autofree char *program = g_find_program_in_path("lttng-sessiond");
@@ -139,7 +138,7 @@ int sessiond_start(struct child *daemon, const struct session_plan *plan, struct
 		if (access(socket, F_OK) == 0)
 			return 0;
 	}
-	return error_set(error, 0, "lttng-sessiond did not get ready in %d s",
+	return error_set(error, 0, "lttng-sessiond was not ready after %d s",
 			 CHILD_TIMEOUT_MS / 1000);
 }
 
@@ -168,7 +167,7 @@ bool sessiond_filled_disk(const struct session_plan *plan)
 	if (g_file_get_contents(log_path, &log, NULL, NULL) &&
 	    (strstr(log, strerror(ENOSPC)) || strstr(log, strerror(EDQUOT))))
 		return true;
-	/* The log may lie on the same disk. */
+	/* The log may be on the same full disk. */
 	return statvfs(plan->output, &disk) == 0 && disk.f_blocks &&
 	       disk.f_bavail * disk.f_frsize < FULL_DISK_BYTES;
 }

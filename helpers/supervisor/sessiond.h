@@ -1,7 +1,7 @@
 /*
- * A session daemon that only we know of. One that runs as root is the whole machine's, whatever
- * its LTTNG_HOME, and a client that runs as root talks to no other. So root's takes another user
- * id.
+ * The private lttng-sessiond. A daemon that runs as root serves the whole machine, whatever its
+ * LTTNG_HOME, and a client that runs as root talks only to that one. So under root the private
+ * daemon and its clients take another user id.
  */
 #ifndef CTRACE_SUPERVISOR_SESSIOND_H
 #define CTRACE_SUPERVISOR_SESSIOND_H
@@ -9,17 +9,17 @@
 #include "common/format/supervisor_format.h"
 #include "helpers/supervisor/child.h"
 
-/* The output directory, as the daemon knows it: it may have no right to the folders above. */
+/* The daemon's path to the output directory. It may have no access to the parent folders. */
 #define SESSIOND_OUTPUT "/proc/self/cwd"
 
-/* Returns 0 once it is ready, or -1. Either way sessiond_stop() must follow. */
+/* Returns 0 once the daemon is ready, or -1. Either way sessiond_stop() must follow. */
 int sessiond_start(struct child *daemon, const struct session_plan *plan, struct error *error);
 void sessiond_stop(struct child *daemon, const struct session_plan *plan);
 
-/* Makes this process the daemon's user's. Returns 0 or -1, with errno. */
+/* Switches this process to the daemon's user. Returns 0, or -1 and sets errno. */
 int sessiond_become_user(void);
 
-/* Whether the output has no room for another buffer. LTTng itself only logs that. */
+/* Whether the output's disk is full. LTTng itself only logs that. */
 bool sessiond_filled_disk(const struct session_plan *plan);
 
 #endif

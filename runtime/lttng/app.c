@@ -16,35 +16,35 @@
 #include "runtime/session/settings.h"
 #include "runtime/sys/monotonic.h"
 
-struct host host;
-__thread unsigned host_works_for_lttng;
+struct app app;
+__thread unsigned app_in_lttng_code;
 
 static __thread sigset_t mask_before_fork __attribute__((tls_model("initial-exec")));
 
 static void before_fork(void)
 {
-	host_works_for_lttng++;
+	app_in_lttng_code++;
 	lttng_ust_before_fork(&mask_before_fork);
 }
 
 static void after_fork_in_parent(void)
 {
 	lttng_ust_after_fork_parent(&mask_before_fork);
-	host_works_for_lttng--;
+	app_in_lttng_code--;
 }
 
 static void after_fork_in_child(void)
 {
 	lttng_ust_after_fork_child(&mask_before_fork);
-	host_works_for_lttng--;
+	app_in_lttng_code--;
 }
 
-/* With that library wrapping fork(), our handlers would take its locks a second time. */
+/* If liblttng-ust-fork wraps fork(), our handlers would take its locks a second time. */
 static bool has_fork_wrapper(void)
 {
 	Dl_info found;
 
-	/* Sanitizers wrap fork() in their turn, but not this. */
+	/* Looks up daemon(), since sanitizers wrap fork() too. */
 	return dladdr(dlsym(RTLD_DEFAULT, "daemon"), &found) &&
 	       strstr(found.dli_fname, "liblttng-ust-fork");
 }
@@ -53,7 +53,7 @@ static void note_state_dump(void *data, void *session)
 {
 	(void)data;
 	(void)session;
-	host.sessions++;
+	app.session_epoch++;
 }
 
 static void read_command_line(void)
@@ -62,33 +62,33 @@ static void read_command_line(void)
 
 	if (fd < 0)
 		return;
-	ssize_t length = read(fd, host.command_line, sizeof host.command_line - 1);
+	ssize_t length = read(fd, app.command_line, sizeof app.command_line - 1);
 
 	close(fd);
 	for (ssize_t i = 0; i < length - 1; i++)
-		if (!host.command_line[i])
-			host.command_line[i] = ' ';
+		if (!app.command_line[i])
+			app.command_line[i] = ' ';
 }
 
 static void open_session_shm(void)
 {
 	const char *path = secure_getenv(SESSION_SHM_VARIABLE);
 
-	host.ledger = path ? session_shm_map(path, false, true) : NULL;
-	if (host.ledger) {
-		host.ledger->modules++;
-		host.counting = 1;
+	app.shm = path ? session_shm_map(path, false, true) : NULL;
+	if (app.shm) {
+		app.shm->modules++;
+		app.has_shm = 1;
 	}
 }
 
-void host_prepare_thread(void)
+void app_prepare_thread(void)
 {
 	lttng_ust_init_thread();
-	/* Threads go on making calls during exit(). Our constructor runs too early for this. */
+	/* Threads still make calls during exit(). Our constructor runs too early to do this. */
 	tracepoint_disable_destructors();
 }
 
-void host_adopt(void (*in_child)(void))
+void app_init(void (*in_child)(void))
 {
 	void *frame;
 
@@ -97,10 +97,10 @@ void host_adopt(void (*in_child)(void))
 	 * cannot load the unwinder then, as after chroot() or with no descriptor left.
 	 */
 	backtrace(&frame, 1);
-	host.image = monotonic_ns();
-	/* A copy, since a server may write its arguments over it. */
-	snprintf(host.program, sizeof host.program, "%s", program_invocation_short_name);
-	snprintf(host.options, sizeof host.options, "%s", secure_getenv(OPTIONS_VARIABLE) ?: "");
+	app.image = monotonic_ns();
+	/* A copy, since a server may overwrite its arguments to set its title. */
+	snprintf(app.program, sizeof app.program, "%s", program_invocation_short_name);
+	snprintf(app.options, sizeof app.options, "%s", secure_getenv(OPTIONS_VARIABLE) ?: "");
 	read_command_line();
 	open_session_shm();
 	/* LTTng-UST has no hook for a session's start, but dumps its own state then. */

@@ -1,29 +1,31 @@
-/* The process that the provider is a guest in. */
+/* The traced application: what events say about it, and how LTTng-UST follows its forks. */
 #ifndef CTRACE_LTTNG_APP_H
 #define CTRACE_LTTNG_APP_H
 
 #include "common/format/session_shm.h"
 
-struct host {
-	uint64_t image;             /* tells this program from the one before exec */
-	_Atomic unsigned sessions;  /* changes when a session starts, or is cleared */
-	struct session_shm *ledger; /* NULL unless `record` keeps count */
-	int counting;               /* whether there is a ledger */
+struct app {
+	uint64_t image;                 /* tells this program from the one before exec */
+	_Atomic unsigned session_epoch; /* changes when a session starts, or is cleared */
+	struct session_shm *shm;        /* NULL except under `record --lttng=events` */
+	int has_shm;                    /* an int, for provider.wanted */
 	char program[256];
 	char command_line[1024];
 	char options[1024];
 };
 
-extern struct host host;
+extern struct app app;
 
-/* In LTTng-UST's own threads, and while it handles a fork: calls of the program's malloc() are its.
+/*
+ * Nonzero in LTTng-UST's own threads, and while it handles a fork. Its calls of the program's
+ * malloc() must not be recorded.
  */
-extern __thread unsigned host_works_for_lttng __attribute__((tls_model("initial-exec")));
+extern __thread unsigned app_in_lttng_code __attribute__((tls_model("initial-exec")));
 
 /* `in_child` runs after each fork(). */
-void host_adopt(void (*in_child)(void));
+void app_init(void (*in_child)(void));
 
-/* Before a thread's first event. */
-void host_prepare_thread(void);
+/* Call it before a thread's first event. */
+void app_prepare_thread(void);
 
 #endif

@@ -1,14 +1,16 @@
 /*
- * A daemon closes every descriptor and opens its own under the same numbers. LTTng-UST would then
- * write to those, close them, or abort. Its remedy, liblttng-ust-fd, has to be preloaded.
+ * A program that daemonizes closes every file descriptor, and opens its own under the same numbers.
+ * LTTng-UST would then write to those, close them, or abort. LTTng's remedy, liblttng-ust-fd, has
+ * to be preloaded.
  *
- * But it reports each descriptor to a tracker in another library, and uses the number that the
- * tracker returns. This library comes first in the search, and so takes the tracker's place:
+ * But LTTng-UST reports each descriptor to a tracker in another library, and uses the number that
+ * the tracker returns. The loader searches our library first, so this file replaces that tracker:
  *
- * - Descriptors move to high numbers, which the program does not reach when it starts afresh.
- * - A number that the program has closed gets a stand-in, for LTTng-UST to close in its turn.
- * - A guard thread notices the closing and shuts the daemon's socket down, on which the listener
- *   would else sleep on. The listener then connects again, and gets new descriptors.
+ * - Descriptors move to high numbers, which the program does not reach when it opens new ones.
+ * - A number that the program has closed gets a placeholder, for LTTng-UST to close later.
+ * - A guard thread notices that the program has closed the sentinel descriptor. It shuts down the
+ *   session daemon's socket, on which LTTng-UST's listener thread would otherwise sleep for ever.
+ *   The listener then reconnects, and gets new descriptors.
  *
  * A program that links LTTng-UST itself keeps the real tracker, and none of this runs.
  */
@@ -35,7 +37,7 @@
 #include "runtime/sys/kernel.h"
 #include "runtime/sys/monotonic.h"
 
-#define EXPORTED __attribute__((visibility("default")))
+#define TRACKER_API __attribute__((visibility("default")))
 
 enum {
 	MAX_DESCRIPTORS = 8192, /* two for each processor and channel */
@@ -46,26 +48,26 @@ enum {
 	RECONNECT_MS = 3000,
 };
 
-struct guard {
-	_Atomic int tripwire; /* a pipe's end among the program's descriptors; 0 if unused */
-	int other_end;
+struct socket_guard {
+	_Atomic int sentinel_fd; /* a pipe's write end; 0 if unused, -1 once it is closed */
+	int read_end;
 	int socket;
-	bool lost_socket; /* a program that closes one by one gets there before the tripwire */
+	bool lost_socket; /* the program has closed the socket, but maybe not yet the sentinel */
 	pid_t pid;
-	ino_t tripwire_inode;
+	ino_t sentinel_inode;
 	uint64_t connected_ns;
 	pthread_t listener;
 	sem_t started;
 };
 
-volatile int descriptors_were_in_use;
+volatile int fd_tracker_was_enabled;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static __thread unsigned lock_depth __attribute__((tls_model("initial-exec")));
 static int cancel_state;
 static struct pollfd tracked[MAX_DESCRIPTORS];
 static unsigned tracked_count;
-static struct guard guards[MAX_GUARDS];
+static struct socket_guard guards[MAX_GUARDS];
 static _Atomic unsigned connections;
 static _Atomic unsigned connections_at_closing;
 static _Atomic uint64_t reconnect_deadline_ns; /* 0 unless the program has closed them */
@@ -92,35 +94,39 @@ static void replace_closed(void)
 {
 	if (poll(tracked, tracked_count, 0) <= 0)
 		return;
-	int stand_in = eventfd(0, EFD_CLOEXEC);
+	int placeholder = eventfd(0, EFD_CLOEXEC);
 	bool keep = false;
 
-	for (unsigned i = 0; stand_in >= 0 && i < tracked_count; i++) {
+	for (unsigned i = 0; placeholder >= 0 && i < tracked_count; i++) {
 		if (!(tracked[i].revents & POLLNVAL))
 			continue;
-		for (struct guard *guard = guards; guard < guards + MAX_GUARDS; guard++)
+		for (struct socket_guard *guard = guards; guard < guards + MAX_GUARDS; guard++)
 			guard->lost_socket |= guard->socket == tracked[i].fd;
-		if (tracked[i].fd == stand_in) {
+		if (tracked[i].fd == placeholder) {
 			keep = true;
 			continue;
 		}
-		int copy = fcntl(stand_in, F_DUPFD_CLOEXEC, tracked[i].fd);
+		int copy = fcntl(placeholder, F_DUPFD_CLOEXEC, tracked[i].fd);
 
 		if (copy >= 0 && copy != tracked[i].fd)
 			close(copy);
 	}
-	if (stand_in >= 0 && !keep)
-		close(stand_in);
+	if (placeholder >= 0 && !keep)
+		close(placeholder);
 }
 
-/* A probe or the listener may see it first. The tripwire changes last, for other probes' sake. */
-static void note_closing(struct guard *guard, int tripwire)
+/*
+ * A probe or the listener may notice first. The sentinel changes last, so that other probes that
+ * see the change also see the deadline.
+ */
+static void note_closing(struct socket_guard *guard, int sentinel_fd)
 {
 	connections_at_closing = connections;
 	reconnect_deadline_ns = monotonic_ns() + RECONNECT_MS * 1000000ULL;
-	atomic_compare_exchange_strong(&guard->tripwire, &tripwire, -1);
+	atomic_compare_exchange_strong(&guard->sentinel_fd, &sentinel_fd, -1);
 }
 
+/* Gives this thread a descriptor table of its own, with only these two. */
 static bool keep_only(unsigned a, unsigned b)
 {
 	unsigned low = a < b ? a : b;
@@ -147,26 +153,26 @@ static void await_next_second(void)
 	clock_nanosleep(CLOCK_REALTIME, TIMER_ABSTIME, &next, NULL);
 }
 
-static void *stand_guard(void *argument)
+static void *run_guard(void *argument)
 {
-	struct guard *guard = argument;
-	struct pollfd other_end = { .fd = guard->other_end, .events = POLLIN };
+	struct socket_guard *guard = argument;
+	struct pollfd read_end = { .fd = guard->read_end, .events = POLLIN };
 	int socket = guard->socket;
 
-	bool has_own_table = keep_only(other_end.fd, socket);
+	bool has_own_table = keep_only(read_end.fd, socket);
 
 	sem_post(&guard->started);
 	if (!has_own_table)
 		return NULL;
-	while (poll(&other_end, 1, -1) < 0 && errno == EINTR)
+	while (poll(&read_end, 1, -1) < 0 && errno == EINTR)
 		;
-	if (other_end.revents & POLLIN)
-		return NULL;      /* dismissed */
+	if (read_end.revents & POLLIN)
+		return NULL;      /* from stop_guard() */
 	poll(NULL, 0, SETTLE_MS); /* the program may be closing them one by one */
 	/*
-	 * The daemon takes this for our exit. Its closing with a byte unread resets the connection,
-	 * and the listener tries again at once; after an orderly end it would wait for a new
-	 * daemon.
+	 * The session daemon takes this for our exit. It closes the socket with a byte unread,
+	 * which resets the connection, so the listener reconnects at once. After an orderly close,
+	 * the listener would wait for a new daemon.
 	 */
 	send(socket, "", 1, MSG_NOSIGNAL | MSG_DONTWAIT);
 	shutdown(socket, SHUT_WR);
@@ -174,15 +180,15 @@ static void *stand_guard(void *argument)
 }
 
 /* A listener's first socket is the one that it sleeps on. */
-static void post_guard(int socket)
+static void start_guard(int socket)
 {
-	struct guard *guard = NULL;
+	struct socket_guard *guard = NULL;
 	struct stat status;
 	pthread_t thread;
 	int ends[2];
 
-	for (struct guard *g = guards; g < guards + MAX_GUARDS; g++) {
-		if (!g->tripwire)
+	for (struct socket_guard *g = guards; g < guards + MAX_GUARDS; g++) {
+		if (!g->sentinel_fd)
 			guard = g;
 		else if (pthread_equal(g->listener, pthread_self()))
 			return;
@@ -190,70 +196,70 @@ static void post_guard(int socket)
 	if (!guard || pipe2(ends, O_CLOEXEC) != 0)
 		return;
 	fstat(ends[1], &status);
-	guard->tripwire_inode = status.st_ino;
-	guard->other_end = move_up(ends[0]);
+	guard->sentinel_inode = status.st_ino;
+	guard->read_end = move_up(ends[0]);
 	guard->socket = socket;
 	guard->lost_socket = false;
 	guard->listener = pthread_self();
 	guard->pid = getpid();
 	guard->connected_ns = monotonic_ns();
-	guard->tripwire = move_up(ends[1]);
+	guard->sentinel_fd = move_up(ends[1]);
 	sem_init(&guard->started, 0, 0);
-	if (pthread_create(&thread, NULL, stand_guard, guard) == 0) {
+	if (pthread_create(&thread, NULL, run_guard, guard) == 0) {
 		pthread_setname_np(thread, "ctrace-guard");
 		pthread_detach(thread);
 		while (sem_wait(&guard->started) != 0)
 			;
 	}
-	close(guard->other_end);
+	close(guard->read_end);
 	connections++;
 }
 
-static void dismiss_guard(struct guard *guard)
+static void stop_guard(struct socket_guard *guard)
 {
-	int tripwire = guard->tripwire;
+	int sentinel_fd = guard->sentinel_fd;
 	struct stat status;
-	bool is_intact = fstat(tripwire, &status) == 0 && status.st_ino == guard->tripwire_inode;
-	/* A forked child has a copy of the tripwire, but the guard is its parent's. */
+	bool is_intact = fstat(sentinel_fd, &status) == 0 && status.st_ino == guard->sentinel_inode;
+	/* A forked child has a copy of the sentinel, but the guard is its parent's. */
 	bool is_ours = guard->pid == getpid();
 	bool was_closed = is_ours && (!is_intact || guard->lost_socket);
 
-	if (was_closed && tripwire > 0)
-		note_closing(guard, tripwire);
+	if (was_closed && sentinel_fd > 0)
+		note_closing(guard, sentinel_fd);
 	if (!is_ours)
 		reconnect_deadline_ns = 0;
-	guard->tripwire = 0;
+	guard->sentinel_fd = 0;
 	if (is_intact && is_ours)
-		(void)!write(tripwire, "", 1);
+		(void)!write(sentinel_fd, "", 1);
 	if (is_intact)
-		close(tripwire);
-	if (was_closed && descriptors_were_in_use &&
+		close(sentinel_fd);
+	if (was_closed && fd_tracker_was_enabled &&
 	    monotonic_ns() - guard->connected_ns < 2ULL * NS_PER_SECOND)
 		await_next_second();
 }
 
-void descriptors_await(void)
+void fd_tracker_await_reconnect(void)
 {
-	for (struct guard *guard = guards; guard < guards + MAX_GUARDS; guard++) {
-		int tripwire = guard->tripwire;
+	for (struct socket_guard *guard = guards; guard < guards + MAX_GUARDS; guard++) {
+		int sentinel_fd = guard->sentinel_fd;
 
-		if (tripwire > 0 && kernel_call(SYS_fcntl, tripwire, F_GETFD) < 0 &&
-		    guard->pid == getpid() && guard->tripwire == tripwire)
-			note_closing(guard, tripwire);
+		if (sentinel_fd > 0 && kernel_call(SYS_fcntl, sentinel_fd, F_GETFD) < 0 &&
+		    guard->pid == getpid() && guard->sentinel_fd == sentinel_fd)
+			note_closing(guard, sentinel_fd);
 	}
 	while (reconnect_deadline_ns) {
 		bool connected = connections != connections_at_closing && events_are_enabled();
 
-		if (connected || !descriptors_were_in_use || monotonic_ns() > reconnect_deadline_ns)
+		if (connected || !fd_tracker_was_enabled || monotonic_ns() > reconnect_deadline_ns)
 			reconnect_deadline_ns = 0;
-		/* Also after connecting: the events are enabled one after another. */
+		/* Waits once more after connecting, since the events are enabled one by one. */
 		kernel_poll(NULL, connected ? SETTLE_MS : 1);
 	}
-	descriptors_were_in_use = events_are_enabled();
+	fd_tracker_was_enabled = events_are_enabled();
 }
 
 /* LTTng-UST holds this lock around each opening and closing, and across fork(). */
-EXPORTED void lttng_ust_lock_fd_tracker(void)
+TRACKER_API void lttng_ust_lock_fd_tracker(void)
 {
 	if (lock_depth++)
 		return;
@@ -265,7 +271,7 @@ EXPORTED void lttng_ust_lock_fd_tracker(void)
 	replace_closed();
 }
 
-EXPORTED void lttng_ust_unlock_fd_tracker(void)
+TRACKER_API void lttng_ust_unlock_fd_tracker(void)
 {
 	if (--lock_depth)
 		return;
@@ -275,7 +281,7 @@ EXPORTED void lttng_ust_unlock_fd_tracker(void)
 	pthread_setcancelstate(state, NULL);
 }
 
-EXPORTED int lttng_ust_add_fd_to_tracker(int fd)
+TRACKER_API int lttng_ust_add_fd_to_tracker(int fd)
 {
 	struct stat status;
 
@@ -284,18 +290,18 @@ EXPORTED int lttng_ust_add_fd_to_tracker(int fd)
 	fd = move_up(fd);
 	tracked[tracked_count++].fd = fd;
 	if (fstat(fd, &status) == 0 && S_ISSOCK(status.st_mode)) {
-		host_works_for_lttng = 1;
-		post_guard(fd);
+		app_in_lttng_code = 1;
+		start_guard(fd);
 	}
 	return fd;
 }
 
-EXPORTED void lttng_ust_delete_fd_from_tracker(int fd)
+TRACKER_API void lttng_ust_delete_fd_from_tracker(int fd)
 {
 	for (unsigned i = 0; i < tracked_count; i++)
 		if (tracked[i].fd == fd)
 			tracked[i--] = tracked[--tracked_count];
-	for (struct guard *guard = guards; guard < guards + MAX_GUARDS; guard++)
-		if (guard->tripwire && guard->socket == fd)
-			dismiss_guard(guard);
+	for (struct socket_guard *guard = guards; guard < guards + MAX_GUARDS; guard++)
+		if (guard->sentinel_fd && guard->socket == fd)
+			stop_guard(guard);
 }

@@ -1,9 +1,9 @@
 /*
- * Sends each call as LTTng events that describe themselves.
+ * Sends each call as self-describing LTTng events.
  *
- * A reader may get any part of them: sessions filter, overflow, start late and are cut into
- * snapshots. So each call has a serial number, an entry names its caller's, and now and then a
- * thread restates the calls that it has open.
+ * A reader may get any subset of them: sessions filter, overflow, start late and are cut into
+ * snapshots. So each call has a serial number, and an entry names its caller's. Now and then a
+ * thread also restates its shadow stack, as function_open events.
  */
 #include "runtime/session/lttng_provider.h"
 
@@ -23,30 +23,30 @@
 #include "runtime/sys/monotonic.h"
 
 enum {
-	FIRST_CAPACITY = 256,
+	FIRST_STACK_CAPACITY = 256,
 	RESTATE_NS = 100000000,
 	RESTATE_NS_PER_CALL = 20000, /* keeps a deep stack's share of the time small */
-	/* A thread that was away for less has had no time to close all descriptors. */
-	BRIEF_ABSENCE_NS = 3000,
+	/* Between events that are closer than this, a thread cannot close all descriptors. */
+	FD_CHECK_GAP_NS = 3000,
 };
 
-struct told_call {
+struct sent_call {
 	const struct ctrace_function *function; /* NULL if it is not sent */
 	const char *call_file;
 	uint64_t frame;
-	/* One that is not sent has the serial number and the nesting of its caller. */
+	/* A call that is not sent has the serial number and the nesting of its caller. */
 	uint64_t serial;
 	uint32_t nesting; /* depth + 1 */
 	uint32_t call_line;
 };
 
-struct sender {
+struct thread_sender {
 	uint32_t tid;
 	uint32_t count;
 	uint32_t capacity;
-	unsigned sessions_seen;
+	unsigned seen_epoch;
 	unsigned stalls; /* in a row */
-	struct told_call *calls;
+	struct sent_call *calls;
 	uint64_t first_serial;
 	uint64_t serial; /* the last given out */
 	uint64_t restated_serial;
@@ -55,14 +55,14 @@ struct sender {
 	uint64_t spent_ns;
 };
 
-/* The second is for a child of vfork() or clone(), which runs on its parent's thread variables. */
-static __thread struct sender senders[2] __attribute__((tls_model("initial-exec")));
+/* The second is for a child of vfork() or clone(), which shares its parent's thread-local data. */
+static __thread struct thread_sender senders[2] __attribute__((tls_model("initial-exec")));
 static _Atomic uint32_t modes;
 static uint32_t own_pid;
 static _Atomic uint32_t exiting_tid;
 static pthread_key_t thread_end;
 
-static void describe(struct call_event *event, const struct told_call *call)
+static void describe(struct call_event *event, const struct sent_call *call)
 {
 	const struct ctrace_function *function = call->function;
 	const char *name = text_at(&function->name);
@@ -91,41 +91,41 @@ static void describe(struct call_event *event, const struct told_call *call)
 
 static void count(uint32_t tid, bool is_call)
 {
-	if (!host.ledger)
+	if (!app.shm)
 		return;
-	struct session_shm_slot *slot = &host.ledger->slots[tid % SESSION_SHM_SLOTS];
+	struct session_shm_slot *slot = &app.shm->slots[tid % SESSION_SHM_SLOTS];
 
 	atomic_fetch_add_explicit(&slot->events, 1, memory_order_relaxed);
 	if (is_call)
 		atomic_fetch_add_explicit(&slot->calls, 1, memory_order_relaxed);
 }
 
-/* The session of `record` makes events wait for room; a frozen one must not hold the program. */
-static bool ran_out_of_patience(uint64_t since_ns, uint64_t now_ns)
+/* Under `record`, events wait for buffer space. A frozen session must not hang the program. */
+static bool timed_out(uint64_t since_ns, uint64_t now_ns)
 {
-	return host.ledger && now_ns - since_ns >= EVENT_TIMEOUT_MS * 1000000ULL;
+	return app.shm && now_ns - since_ns >= EVENT_TIMEOUT_MS * 1000000ULL;
 }
 
-/* `first_call` is 0 if only the name is news. */
+/* `first_call` is 0 if the event only reports a new name. */
 static void send_thread(uint32_t pid, uint32_t tid, uint64_t first_call, const char *name)
 {
 	struct thread_event event = {
 		.pid = pid,
 		.tid = tid,
 		.parent_pid = (uint32_t)kernel_call(SYS_getppid),
-		.image = host.image,
+		.image = app.image,
 		.modes = modes,
 		.first_call = first_call,
 		.thread_name = name,
-		.program = host.program,
-		.command_line = host.command_line,
-		.options = host.options,
+		.program = app.program,
+		.command_line = app.command_line,
+		.options = app.options,
 	};
 
 	lttng_ust_do_tracepoint(ctrace, thread, &event);
 }
 
-static void introduce_thread(const struct sender *sender, const struct call_event *call)
+static void send_own_thread(const struct thread_sender *sender, const struct call_event *call)
 {
 	char name[16] = "";
 
@@ -135,38 +135,38 @@ static void introduce_thread(const struct sender *sender, const struct call_even
 	send_thread(call->pid, call->tid, sender->first_serial, name);
 }
 
-static bool should_restate(const struct sender *sender, uint64_t now_ns)
+static bool should_restate(const struct thread_sender *sender, uint64_t now_ns)
 {
 	uint64_t entries = sender->serial - sender->restated_serial;
 
-	return sender->sessions_seen != host.sessions ||
+	return sender->seen_epoch != app.session_epoch ||
 	       now_ns - sender->restated_ns >
 		       RESTATE_NS + (uint64_t)RESTATE_NS_PER_CALL * sender->count ||
 	       (entries >= RESTATE_ENTRIES && entries >= 8ULL * sender->count);
 }
 
-static void restate(struct sender *sender, struct call_event event, uint64_t now_ns)
+static void restate(struct thread_sender *sender, struct call_event event, uint64_t now_ns)
 {
-	sender->sessions_seen = host.sessions;
+	sender->seen_epoch = app.session_epoch;
 	sender->restated_serial = sender->serial;
-	introduce_thread(sender, &event);
+	send_own_thread(sender, &event);
 	for (uint32_t i = 0; i < sender->count; i++) {
 		if (!sender->calls[i].function)
 			continue;
 		describe(&event, &sender->calls[i]);
 		lttng_ust_tracepoint(ctrace, function_open, &event);
 		event.caller = event.call;
-		if (ran_out_of_patience(now_ns, monotonic_ns()))
+		if (timed_out(now_ns, monotonic_ns()))
 			break;
 	}
 	sender->restated_ns = monotonic_ns();
 }
 
-static bool make_room(struct sender *sender, uint32_t count)
+static bool make_room(struct thread_sender *sender, uint32_t count)
 {
 	if (count <= sender->capacity)
 		return true;
-	uint32_t capacity = count < FIRST_CAPACITY ? FIRST_CAPACITY : 2 * count;
+	uint32_t capacity = count < FIRST_STACK_CAPACITY ? FIRST_STACK_CAPACITY : 2 * count;
 	size_t bytes = capacity * sizeof *sender->calls;
 	long calls = sender->calls ? kernel_call(SYS_mremap, sender->calls,
 						 sender->capacity * sizeof *sender->calls, bytes,
@@ -178,7 +178,7 @@ static bool make_room(struct sender *sender, uint32_t count)
 		return false;
 	if (!sender->calls)
 		pthread_setspecific(thread_end, sender);
-	sender->calls = (struct told_call *)calls;
+	sender->calls = (struct sent_call *)calls;
 	sender->capacity = capacity;
 	return true;
 }
@@ -186,7 +186,7 @@ static bool make_room(struct sender *sender, uint32_t count)
 static void free_calls(void *unused)
 {
 	(void)unused;
-	for (struct sender *sender = senders; sender < senders + 2; sender++) {
+	for (struct thread_sender *sender = senders; sender < senders + 2; sender++) {
 		if (sender->calls)
 			kernel_call(SYS_munmap, sender->calls,
 				    sender->capacity * sizeof *sender->calls);
@@ -195,16 +195,16 @@ static void free_calls(void *unused)
 	}
 }
 
-static struct told_call innermost(const struct sender *sender)
+static struct sent_call innermost(const struct thread_sender *sender)
 {
-	return sender->count ? sender->calls[sender->count - 1] : (struct told_call){ 0 };
+	return sender->count ? sender->calls[sender->count - 1] : (struct sent_call){ 0 };
 }
 
-/* Makes exactly `depth` calls open, whatever this thread has missed. */
-static void align_depth(struct sender *sender, uint32_t depth)
+/* Sets the stack to `depth` calls, padding it with unsent calls if events were missed. */
+static void align_depth(struct thread_sender *sender, uint32_t depth)
 {
 	while (sender->count < depth) {
-		struct told_call unknown = innermost(sender);
+		struct sent_call unknown = innermost(sender);
 
 		unknown.function = NULL;
 		sender->calls[sender->count++] = unknown;
@@ -212,11 +212,11 @@ static void align_depth(struct sender *sender, uint32_t depth)
 	sender->count = depth;
 }
 
-static void send_opening(struct sender *sender, const struct call_notice *call,
+static void send_opening(struct thread_sender *sender, const struct call_notice *call,
 			 struct call_event event)
 {
-	struct told_call caller = innermost(sender);
-	struct told_call opened = {
+	struct sent_call caller = innermost(sender);
+	struct sent_call opened = {
 		.function = call->function,
 		.call_file = source_path_as_given(call->call_file),
 		.call_line = call->call_line,
@@ -247,10 +247,10 @@ static void send_opening(struct sender *sender, const struct call_notice *call,
 	}
 }
 
-static void send_closing(struct sender *sender, const struct call_notice *call,
+static void send_closing(struct thread_sender *sender, const struct call_notice *call,
 			 struct call_event *event)
 {
-	const struct told_call *closed = &sender->calls[--sender->count];
+	const struct sent_call *closed = &sender->calls[--sender->count];
 
 	if (!closed->function)
 		return;
@@ -263,75 +263,74 @@ static void send_closing(struct sender *sender, const struct call_notice *call,
 		lttng_ust_tracepoint(ctrace, function_exit, event);
 }
 
-static struct sender *sender_of(uint32_t pid, uint32_t tid, uint64_t now_ns)
+static struct thread_sender *sender_of(uint32_t pid, uint32_t tid, uint64_t now_ns)
 {
-	struct sender *sender = &senders[pid != own_pid];
+	struct thread_sender *sender = &senders[pid != own_pid];
 
 	/* From the clock, so that serial numbers keep rising over exec and a reused thread id. */
 	if (sender->tid != tid)
-		*sender = (struct sender){ .tid = tid,
-					   .calls = sender->calls,
-					   .capacity = sender->capacity,
-					   .sessions_seen = host.sessions - 1,
-					   .first_serial = now_ns + 1,
-					   .serial = now_ns };
+		*sender = (struct thread_sender){ .tid = tid,
+						  .calls = sender->calls,
+						  .capacity = sender->capacity,
+						  .seen_epoch = app.session_epoch - 1,
+						  .first_serial = now_ns + 1,
+						  .serial = now_ns };
 	return sender;
 }
 
-/* A thread's stay in the provider. */
-struct visit {
-	struct sender *sender;
+/* One call of the provider, from begin_emission() to end_emission(). */
+struct emission {
+	struct thread_sender *sender;
 	uint64_t begin_ns;
 };
 
-static void count_unsettled(uint32_t tid, int change)
+static void count_unconfirmed(uint32_t tid, int change)
 {
-	if (host.ledger)
-		atomic_fetch_add_explicit(&host.ledger->slots[tid % SESSION_SHM_SLOTS].unconfirmed,
+	if (app.shm)
+		atomic_fetch_add_explicit(&app.shm->slots[tid % SESSION_SHM_SLOTS].unconfirmed,
 					  change, memory_order_relaxed);
 }
 
 /* Returns false if the event, which then counts as lost, cannot be sent. */
-static bool begin_visit(struct visit *visit, uint32_t pid, uint32_t tid, uint32_t room)
+static bool begin_emission(struct emission *emission, uint32_t pid, uint32_t tid, uint32_t room)
 {
-	count_unsettled(tid, 1);
-	visit->begin_ns = monotonic_ns();
-	visit->sender = sender_of(pid, tid, visit->begin_ns);
-	if ((host.ledger && host.ledger->session_losses & SESSION_STALLED) ||
-	    !make_room(visit->sender, room))
+	count_unconfirmed(tid, 1);
+	emission->begin_ns = monotonic_ns();
+	emission->sender = sender_of(pid, tid, emission->begin_ns);
+	if ((app.shm && app.shm->session_losses & SESSION_STALLED) ||
+	    !make_room(emission->sender, room))
 		return false;
-	if (visit->begin_ns - visit->sender->left_ns > BRIEF_ABSENCE_NS ||
-	    !descriptors_were_in_use || !events_are_enabled())
-		descriptors_await();
+	if (emission->begin_ns - emission->sender->left_ns > FD_CHECK_GAP_NS ||
+	    !fd_tracker_was_enabled || !events_are_enabled())
+		fd_tracker_await_reconnect();
 	return true;
 }
 
-static void end_visit(const struct visit *visit, uint32_t cost_ns)
+static void end_emission(const struct emission *emission, uint32_t cost_ns)
 {
-	struct sender *sender = visit->sender;
+	struct thread_sender *sender = emission->sender;
 
 	if (!exiting_tid && events_are_enabled())
-		count_unsettled(sender->tid, -1);
+		count_unconfirmed(sender->tid, -1);
 	sender->left_ns = monotonic_ns();
-	sender->spent_ns += sender->left_ns - visit->begin_ns + cost_ns;
-	/* Once may mean that the program was stopped and continued. */
-	sender->stalls =
-		ran_out_of_patience(visit->begin_ns, sender->left_ns) ? sender->stalls + 1 : 0;
+	sender->spent_ns += sender->left_ns - emission->begin_ns + cost_ns;
+	/* A single timeout may only mean that the program was stopped and continued. */
+	sender->stalls = timed_out(emission->begin_ns, sender->left_ns) ? sender->stalls + 1 : 0;
 	if (sender->stalls == 2)
-		host.ledger->session_losses |= SESSION_STALLED;
+		app.shm->session_losses |= SESSION_STALLED;
 }
 
-static void restate_if_due(const struct visit *visit, const struct call_event *event)
+static void restate_if_due(const struct emission *emission, const struct call_event *event)
 {
-	if (should_restate(visit->sender, visit->begin_ns))
-		restate(visit->sender, *event, visit->begin_ns);
+	if (should_restate(emission->sender, emission->begin_ns))
+		restate(emission->sender, *event, emission->begin_ns);
 }
 
-static struct call_event blank_event(const struct visit *visit, uint32_t pid, uint32_t tid)
+static struct call_event blank_event(const struct emission *emission, uint32_t pid, uint32_t tid)
 {
 	return (struct call_event){ .pid = pid,
 				    .tid = tid,
-				    .program_ns = visit->begin_ns - visit->sender->spent_ns,
+				    .program_ns = emission->begin_ns - emission->sender->spent_ns,
 				    .caption = "" };
 }
 
@@ -339,60 +338,61 @@ static void emit(const struct call_notice *call)
 {
 	bool opens = call->type == RECORD_ENTRY || call->type == RECORD_REENTRY ||
 		     call->type == RECORD_RESUME;
-	struct visit visit;
+	struct emission emission;
 
-	if (host_works_for_lttng)
+	if (app_in_lttng_code)
 		return;
-	if (!begin_visit(&visit, call->pid, call->tid, call->depth + 1)) {
+	if (!begin_emission(&emission, call->pid, call->tid, call->depth + 1)) {
 		count(call->tid, opens);
 		return;
 	}
-	struct call_event event = blank_event(&visit, call->pid, call->tid);
+	struct call_event event = blank_event(&emission, call->pid, call->tid);
 
-	align_depth(visit.sender, call->depth + !opens);
-	restate_if_due(&visit, &event);
+	align_depth(emission.sender, call->depth + !opens);
+	restate_if_due(&emission, &event);
 	if (!opens)
-		send_closing(visit.sender, call, &event);
+		send_closing(emission.sender, call, &event);
 	else if (!(call->site_flags & SITE_CONTINUES_CALLER))
-		send_opening(visit.sender, call, event);
-	end_visit(&visit, call->cost_ns);
+		send_opening(emission.sender, call, event);
+	end_emission(&emission, call->cost_ns);
 }
 
 static void measure(enum trace_record_type type, uint32_t pid, uint32_t tid, uint64_t serial,
 		    uint64_t amount)
 {
-	struct visit visit;
+	struct emission emission;
 
 	if (type == RECORD_MODE && atomic_exchange(&modes, (uint32_t)amount) != amount)
-		host.sessions++; /* so that threads introduce themselves anew */
-	if (type == RECORD_MODE || host_works_for_lttng || tid == exiting_tid)
+		app.session_epoch++; /* so that each thread resends its thread event */
+	if (type == RECORD_MODE || app_in_lttng_code || tid == exiting_tid)
 		return;
 	count(tid, false);
-	if (!begin_visit(&visit, pid, tid, 0))
+	if (!begin_emission(&emission, pid, tid, 0))
 		return;
-	struct call_event blank = blank_event(&visit, pid, tid);
-	struct measure_event event = { pid, tid, innermost(visit.sender).serial, serial, amount };
+	struct call_event blank = blank_event(&emission, pid, tid);
+	struct measure_event event = { pid, tid, innermost(emission.sender).serial, serial,
+				       amount };
 
-	restate_if_due(&visit, &blank);
+	restate_if_due(&emission, &blank);
 	if (type == RECORD_ALLOCATE)
 		lttng_ust_tracepoint(ctrace, allocate, &event);
 	else if (type == RECORD_FREE)
 		lttng_ust_tracepoint(ctrace, free, &event);
 	else
 		lttng_ust_tracepoint(ctrace, instructions, &event);
-	end_visit(&visit, 0);
+	end_emission(&emission, 0);
 }
 
 static void rename_thread(uint32_t pid, uint32_t tid, const char *name)
 {
-	struct visit visit;
+	struct emission emission;
 
-	if (host_works_for_lttng || exiting_tid ||
-	    !begin_visit(&visit, pid, (uint32_t)kernel_call(SYS_gettid), 0))
+	if (app_in_lttng_code || exiting_tid ||
+	    !begin_emission(&emission, pid, (uint32_t)kernel_call(SYS_gettid), 0))
 		return;
 	if (lttng_ust_tracepoint_enabled(ctrace, thread))
 		send_thread(pid, tid, 0, name);
-	end_visit(&visit, 0);
+	end_emission(&emission, 0);
 }
 
 static void note_pid(void)
@@ -404,10 +404,10 @@ __attribute__((constructor)) static void begin(void)
 {
 	pthread_key_create(&thread_end, free_calls);
 	note_pid();
-	host_adopt(note_pid);
+	app_init(note_pid);
 }
 
-/* LTTng-UST's destructor is next, and what it frees is not the program's. */
+/* LTTng-UST's destructor runs next. What it frees must not be recorded as the program's. */
 __attribute__((destructor)) static void end(void)
 {
 	exiting_tid = (uint32_t)kernel_call(SYS_gettid);
@@ -415,9 +415,9 @@ __attribute__((destructor)) static void end(void)
 
 __attribute__((visibility("default"))) const struct provider ctrace_lttng_provider = {
 	.wanted = { &lttng_ust_tracepoint_ctrace___function_entry.state,
-		    &lttng_ust_tracepoint_ctrace___function_exit.state, &host.counting,
-		    &descriptors_were_in_use },
-	.prepare_thread = host_prepare_thread,
+		    &lttng_ust_tracepoint_ctrace___function_exit.state, &app.has_shm,
+		    &fd_tracker_was_enabled },
+	.prepare_thread = app_prepare_thread,
 	.emit = emit,
 	.measure = measure,
 	.rename = rename_thread,

@@ -1,6 +1,6 @@
 /*
- * Registers with a daemon as LTTng-UST would, and hangs up after the first telling command: the
- * daemon either sets a session up, or says that the registration is done.
+ * Registers with a session daemon as LTTng-UST would, and disconnects at the first command that
+ * gives the answer: the daemon either sets up a session, or says that the registration is done.
  */
 #include "runtime/session/lttng_query.h"
 
@@ -31,7 +31,7 @@ enum {
 	SOCKET_COMMANDS = 0,
 	SOCKET_NOTIFICATIONS = 1,
 	/* As long as LTTng-UST waits for a daemon that is busy. */
-	PATIENCE_MS = 3000,
+	DAEMON_TIMEOUT_MS = 3000,
 	POLL_MS = 5,
 };
 
@@ -105,7 +105,7 @@ static long connect_as(const char *folder, uint32_t socket_kind)
 
 	snprintf(address.sun_path, sizeof address.sun_path, "%s" DAEMON_SOCKET, folder);
 	/* EAGAIN: other programs fill the daemon's backlog. */
-	for (int ms = 0; fd >= 0 && result == -EAGAIN && ms < PATIENCE_MS; ms++)
+	for (int ms = 0; fd >= 0 && result == -EAGAIN && ms < DAEMON_TIMEOUT_MS; ms++)
 		if ((result = kernel_call(SYS_connect, fd, &address, sizeof address)) == -EAGAIN)
 			kernel_poll(NULL, 1);
 	if (result == 0 && send_all(fd, &message, sizeof message))
@@ -121,7 +121,7 @@ static bool receive(const char *folder, long fd, struct reply *reply)
 	uint32_t message[512] = { 0 };
 
 	for (int ms = 0; kernel_poll(&wanted, POLL_MS) <= 0; ms += POLL_MS)
-		if (ms >= PATIENCE_MS || is_stopped(folder))
+		if (ms >= DAEMON_TIMEOUT_MS || is_stopped(folder))
 			return false;
 	if (kernel_call(SYS_read, fd, message, sizeof message) < 2 * (long)sizeof *message)
 		return false;

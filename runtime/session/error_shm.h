@@ -1,8 +1,8 @@
 /*
- * Shared memory in which `record` hears of processes that it does not record.
+ * Shared memory through which a process that cannot be recorded tells `record` why.
  *
- * Its address travels in the soft limit RLIMIT_LOCKS, which Linux no longer enforces. Unlike a
- * variable or a descriptor, a limit survives a cleared environment, setuid and chroot.
+ * Its address is passed down in the soft limit RLIMIT_LOCKS, which Linux no longer enforces. Unlike
+ * a variable or a descriptor, a limit survives a cleared environment, setuid and chroot.
  */
 #ifndef CTRACE_ERROR_SHM_H
 #define CTRACE_ERROR_SHM_H
@@ -13,7 +13,7 @@
 
 #include "runtime/sys/kernel.h"
 
-/* An address is this byte, three random bytes since ids are reused, and the segment's id. */
+/* An address is this tag, three random bytes (since ids are reused), and the segment's id. */
 #define ERROR_SHM_TAG 0x43ULL
 #define ERROR_SHM_TAG_SHIFT 56
 #define ERROR_SHM_MODE 0666
@@ -23,7 +23,7 @@ struct error_shm {
 	uint8_t lost[32]; /* a flag for each bit of enum trace_loss */
 };
 
-/* Returns false if this process does not run under `record`. The module constructor uses it too. */
+/* Returns false unless this process runs under `record`. Inline, for the module constructor. */
 static inline __attribute__((always_inline)) bool error_shm_report(uint32_t loss)
 {
 	struct rlimit limit;
@@ -43,14 +43,14 @@ static inline __attribute__((always_inline)) bool error_shm_report(uint32_t loss
 		return false;
 
 	long mapping = kernel_call(SYS_shmat, id);
-	struct error_shm *box = (struct error_shm *)mapping;
-	bool is_ours = mapping > 0 && box->address == limit.rlim_cur;
+	struct error_shm *shm = (struct error_shm *)mapping;
+	bool is_ours = mapping > 0 && shm->address == limit.rlim_cur;
 
-	for (unsigned bit = 0; is_ours && bit < sizeof box->lost; bit++)
+	for (unsigned bit = 0; is_ours && bit < sizeof shm->lost; bit++)
 		if (loss >> bit & 1)
-			box->lost[bit] = 1;
+			shm->lost[bit] = 1;
 	if (mapping > 0)
-		kernel_call(SYS_shmdt, box);
+		kernel_call(SYS_shmdt, shm);
 	return is_ours;
 }
 

@@ -1,4 +1,4 @@
-/* Between the recorder and the library that watches the allocator, libctrace-memory. */
+/* The interface between the recorder and libctrace-memory, which watches the allocator. */
 #ifndef CTRACE_HEAP_H
 #define CTRACE_HEAP_H
 
@@ -9,28 +9,30 @@
 #define HEAP_WATCHER_FILE "libctrace-memory.so.1"
 #define HEAP_WATCHER_SYMBOL "ctrace_heap_watcher" /* a const struct heap_watcher */
 
-/* Whoever preloads the watcher adds this to ASAN_OPTIONS, for programs with defaults of their own.
+/*
+ * Goes into ASAN_OPTIONS when the watcher is preloaded, in case the program overrides the watcher's
+ * defaults for AddressSanitizer.
  */
 #define HEAP_ASAN_OPTION "verify_asan_link_order=0"
 
 /* The watcher keeps one for each live block that was recorded. */
 struct heap_block {
-	struct trace_block record; /* a child's serials go on from its parent's */
-	uintptr_t owner;           /* the recorder's: 0 at first, and handed back unchanged */
+	struct trace_block record; /* a forked child continues its parent's serial numbers */
+	uintptr_t owner;           /* for the recorder: 0 at first, then kept unchanged */
 };
 
 /*
- * `type` is RECORD_ALLOCATE or RECORD_FREE. Safe wherever a probe is, and keeps errno. Returns
- * false if nothing recorded it, as for an allocation of the recorder's own.
+ * `type` is RECORD_ALLOCATE or RECORD_FREE. Safe wherever a probe is, and preserves errno. Returns
+ * false if the block was not recorded, as when the recorder itself allocated it.
  */
 typedef bool heap_listener(enum trace_record_type type, struct heap_block *block);
 
 struct heap_watcher {
-	/* Whether the program's calls of malloc() come to the watcher. For a constructor. */
+	/* Whether the program's calls of malloc() reach the watcher. Call it in a constructor. */
 	bool (*sees_allocator)(void);
-	/* NULL stops it. Until the first call it only passes requests on. */
+	/* Sets the listener; NULL removes it. Without one, the watcher only forwards requests. */
 	void (*listen)(heap_listener *listener);
-	/* `listener` hears of each block that goes unreported for want of memory to note it in. */
+	/* `listener` is called for each block that the watcher has no memory left to track. */
 	void (*listen_for_loss)(void (*listener)(void));
 };
 

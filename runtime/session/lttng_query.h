@@ -1,6 +1,6 @@
 /*
- * Asks LTTng's session daemons whether a session is on, without LTTng-UST, which would start
- * threads and can never be unloaded. It is a library of its own, so that it can be unloaded.
+ * Asks LTTng's session daemons whether a session is active. It avoids LTTng-UST, which starts
+ * threads and can never be unloaded. This is a separate library, so that it can be unloaded.
  */
 #ifndef CTRACE_LTTNG_QUERY_H
 #define CTRACE_LTTNG_QUERY_H
@@ -13,7 +13,7 @@
 /* The folders of the system's daemon, and of the user's below $LTTNG_HOME or $HOME. */
 #define LTTNG_SYSTEM_FOLDER "/var/run/lttng"
 #define LTTNG_USER_FOLDER "/.lttng"
-/* In those. A daemon starts its consumer for its first user-space session. */
+/* Below either folder. A daemon starts its consumer for its first user-space session. */
 #define LTTNG_CONSUMER_SOCKET "/ustconsumerd64/command"
 
 /* Whether a user-space session has been started that applies to this process. */

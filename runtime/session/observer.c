@@ -15,17 +15,17 @@
 #include "runtime/sys/proc.h"
 
 enum {
-	PATIENCE_MS = 10000,
+	STARTUP_TIMEOUT_MS = 10000,
 	RELEASE_PAUSE_NS = 50000,
 	RELEASE_PAUSES = 10000,
-	MOST_ANCESTORS = 64
+	MAX_GENERATIONS = 64
 };
 
-/* Keeps the ROLE_WATCHED lock with no descriptor: through fork, until exec or exit. */
-static void *hold;
+/* Keeps the ROLE_WATCHED lock without a descriptor: across fork, until exec or exit. */
+static void *lock_mapping;
 static int64_t observer_role;
 
-static long open_meeting_place(const struct recording *recording, int flags)
+static long open_lock_file(const struct recording *recording, int flags)
 {
 	char path[PATH_MAX];
 
@@ -40,67 +40,68 @@ static bool is_taken(long fd, int64_t role)
 	return kernel_call(SYS_fcntl, fd, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
 }
 
-/* An observer that is ending has the lock, so one that is seen after this will stay. */
-static long join_the_watched(long fd)
+/* An exiting observer holds this lock exclusively, so any observer found afterwards will stay. */
+static long lock_as_watched(long fd)
 {
 	struct flock lock = observer_lock(ROLE_WATCHED, F_RDLCK);
 	long result;
 
 	while ((result = kernel_call(SYS_fcntl, fd, F_OFD_SETLKW, &lock)) == -EINTR)
 		continue;
-	if (result == 0 && !(hold = kernel_map(1, MAP_SHARED, (int)fd, 0)))
+	if (result == 0 && !(lock_mapping = kernel_map(1, MAP_SHARED, (int)fd, 0)))
 		return -ENOMEM;
 	return result;
 }
 
-/* Its answer is a string: why it failed, or an empty one once it is at work. */
-static int await_answer(int line, const char *program, struct error *error)
+/* The observer sends one string: the reason for its failure, or an empty one once it runs. */
+static int await_startup(int channel, const char *program, struct error *error)
 {
-	struct pollfd wanted = { .fd = line, .events = POLLIN };
+	struct pollfd wanted = { .fd = channel, .events = POLLIN };
 	long result;
 
-	while ((result = kernel_poll(&wanted, PATIENCE_MS)) == -EINTR)
+	while ((result = kernel_poll(&wanted, STARTUP_TIMEOUT_MS)) == -EINTR)
 		continue;
 	*error = (struct error){ 0 };
 	if (result <= 0 ||
-	    kernel_call(SYS_read, line, error->message, sizeof error->message - 1) <= 0)
+	    kernel_call(SYS_read, channel, error->message, sizeof error->message - 1) <= 0)
 		return error_set(error, 0, "%s did not start; install ctrace again", program);
 	return error->message[0] ? -1 : 0;
 }
 
 static int start(const char *const *arguments, struct error *error)
 {
-	int line[2] = { -1, -1 };
-	long result = kernel_call(SYS_pipe2, line, O_CLOEXEC);
+	int channel[2] = { -1, -1 };
+	long result = kernel_call(SYS_pipe2, channel, O_CLOEXEC);
 
 	if (result == 0)
-		result = detached_start(arguments, (const char *[]){ NULL }, line[1], hold, 1);
-	kernel_call(SYS_close, line[1]);
+		result = detached_start(arguments, (const char *[]){ NULL }, channel[1],
+					lock_mapping, 1);
+	kernel_call(SYS_close, channel[1]);
 	result = result ? error_set(error, (int)-result, "cannot start %s", arguments[0])
-			: await_answer(line[0], arguments[0], error);
-	kernel_call(SYS_close, line[0]);
+			: await_startup(channel[0], arguments[0], error);
+	kernel_call(SYS_close, channel[0]);
 	return (int)result;
 }
 
-/* Replaces *pid with its parent's, or 0. */
+/* Returns the collector's role for *pid, and replaces *pid with its parent's pid, or 0. */
 static int64_t role_of_tree(int *pid)
 {
 	struct proc_stat stat = proc_stat_of(*pid);
-	int64_t role = gatherer_role(*pid, stat.start_time);
+	int64_t role = collector_role(*pid, stat.start_time);
 
 	*pid = stat.parent;
 	return role;
 }
 
-/* Children inherit the watch. An orphan gets a second observer, which does no harm. */
-static bool is_gathered(long fd)
+/* An ancestor's collector covers this process too. An orphan gets a second, harmless one. */
+static bool has_collector(long fd)
 {
 	int pid = (int)kernel_call(SYS_getpid);
 
 	observer_role = role_of_tree(&pid);
 	if (is_taken(fd, observer_role))
 		return true;
-	for (int generation = 0; pid && generation < MOST_ANCESTORS; generation++)
+	for (int generation = 0; pid && generation < MAX_GENERATIONS; generation++)
 		if (is_taken(fd, role_of_tree(&pid)))
 			return true;
 	return false;
@@ -113,10 +114,10 @@ int observer_ensure(const struct recording *recording, const struct settings *se
 		return 0;
 	observer_role = ROLE_SAMPLER;
 
-	long fd = open_meeting_place(recording, O_CREAT);
-	long result = fd < 0 ? fd : join_the_watched(fd);
+	long fd = open_lock_file(recording, O_CREAT);
+	long result = fd < 0 ? fd : lock_as_watched(fd);
 	bool is_observed =
-		result == 0 && (settings->summary ? is_taken(fd, ROLE_SAMPLER) : is_gathered(fd));
+		result == 0 && (settings->summary ? is_taken(fd, ROLE_SAMPLER) : has_collector(fd));
 
 	if (fd >= 0)
 		kernel_call(SYS_close, fd);
@@ -128,16 +129,16 @@ int observer_ensure(const struct recording *recording, const struct settings *se
 
 	char program[PATH_MAX], role[24], max_size[24];
 	const char *sampler[] = { program, "sample", recording->folder, NULL };
-	const char *gatherer[] = { program, "gather", recording->folder, role, max_size, NULL };
+	const char *collector[] = { program, "collect", recording->folder, role, max_size, NULL };
 
 	if (installed_file(program, runtime_folder, OBSERVER_PROGRAM, error))
 		return -1;
 	snprintf(role, sizeof role, "%" PRId64, observer_role);
 	snprintf(max_size, sizeof max_size, "%" PRIu64, settings->max_size);
-	return start(settings->summary ? sampler : gatherer, error);
+	return start(settings->summary ? sampler : collector, error);
 }
 
-/* An observer that is ending has the lock too, but not as a shared one. */
+/* Only a shared lock counts: an exiting observer holds an exclusive one. */
 static bool others_are_watched(long fd)
 {
 	struct flock lock = observer_lock(ROLE_WATCHED, F_WRLCK);
@@ -147,10 +148,10 @@ static bool others_are_watched(long fd)
 
 void observer_release(const struct recording *recording)
 {
-	long fd = hold ? open_meeting_place(recording, 0) : -1;
+	long fd = lock_mapping ? open_lock_file(recording, 0) : -1;
 
-	kernel_free(hold, 1);
-	hold = NULL;
+	kernel_free(lock_mapping, 1);
+	lock_mapping = NULL;
 	if (fd < 0)
 		return;
 	for (int i = 0;

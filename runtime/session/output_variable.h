@@ -1,6 +1,6 @@
 /*
- * Finds the directory that CTRACE_OUTPUT names. A relative path counts from where the variable was
- * set, so that children which change their directory join the same trace.
+ * Finds the directory that CTRACE_OUTPUT names. A relative path starts from the directory in which
+ * the variable was set, so that children that change their directory join the same trace.
  */
 #ifndef CTRACE_OUTPUT_VARIABLE_H
 #define CTRACE_OUTPUT_VARIABLE_H
@@ -10,7 +10,7 @@
 /* Makes the variable absolute, and returns its value; NULL if it is unset or empty. */
 const char *output_variable_resolve(void);
 
-/* Once the recording is joined: lets relatives of this process find it from other directories. */
+/* After recording_join(): leaves a marker by which related processes find the recording. */
 void output_variable_mark(const struct recording *recording);
 
 #endif

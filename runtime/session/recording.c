@@ -15,7 +15,7 @@
 
 extern const char embedded_metadata_tsdl[];
 
-/* The mode is set apart, since the program's umask may take away the owner's rights too. */
+/* A separate chmod is needed, since the program's umask may remove the owner's rights too. */
 static long make_folder(const char *path)
 {
 	long made = kernel_call(SYS_mkdirat, AT_FDCWD, path, S_IRWXU);
@@ -128,17 +128,21 @@ static long map_status(struct recording *recording)
 	kernel_call(SYS_fstat, fd, &file);
 	recording->status_inode = file.st_ino;
 
-	bool sound = kernel_call(SYS_read, fd, &header, sizeof header) == sizeof header &&
-		     header.magic == TRACE_STATUS_MAGIC && header.version == TRACE_FORMAT_VERSION;
+	bool is_valid = kernel_call(SYS_read, fd, &header, sizeof header) == sizeof header &&
+			header.magic == TRACE_STATUS_MAGIC &&
+			header.version == TRACE_FORMAT_VERSION;
 
 	/* The mapping keeps the lock. */
 	kernel_call(SYS_fcntl, fd, F_OFD_SETLK, &(struct flock){ .l_type = F_RDLCK });
-	recording->status = sound ? kernel_map(sizeof header, MAP_SHARED, (int)fd, 0) : NULL;
+	recording->status = is_valid ? kernel_map(sizeof header, MAP_SHARED, (int)fd, 0) : NULL;
 	kernel_call(SYS_close, fd);
-	return recording->status ? 0 : sound ? -ENOMEM : -EBADMSG;
+	return recording->status ? 0 : is_valid ? -ENOMEM : -EBADMSG;
 }
 
-/* Absolute, since the program may change its directory. A clock lasts for one boot. */
+/*
+ * The path is absolute, since the program may change its directory. It names the boot, since a
+ * clock is valid for only one.
+ */
 long recording_name(struct recording *recording, const char *directory)
 {
 	char current[PATH_MAX] = "";
@@ -211,7 +215,7 @@ void recording_note(const struct recording *recording, const struct trace_note *
 	if (fd < 0)
 		return;
 
-	/* Other processes append too, so leave a margin. */
+	/* Passing the limit would raise SIGXFSZ. Other processes append too, so leave a margin. */
 	long end = kernel_call(SYS_lseek, fd, 0, SEEK_END);
 
 	if (end + 32 * sizeof *note <= kernel_file_size_limit())

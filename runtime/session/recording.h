@@ -16,21 +16,21 @@ struct recording {
 };
 
 /*
- * Joins the recording in `directory`, making either where it is missing, and selects its clock.
- * Until it ends, the process holds a read lock on the status file, which keeps `record` away.
- * Returns 0, or a negative errno value.
+ * Joins the recording in `directory`, creating both if necessary, and selects its clock. Until it
+ * ends, the process holds a read lock on the status file, so that no other `record` replaces the
+ * trace. Returns 0, or a negative errno value.
  */
 int recording_join(struct recording *recording, const char *directory, struct error *error);
 
-/* Names the recording's folder and status file. Returns 0, or a negative errno value. */
+/* Sets `folder` and `status_path`. Returns 0, or a negative errno value. */
 long recording_name(struct recording *recording, const char *directory);
 
-/* The rest are safe in a probe. */
+/* The functions below are safe in a probe. */
 
 /* Notes why calls are missing, as a set of enum trace_loss. */
 void recording_lose(const struct recording *recording, uint32_t losses);
 
-/* Returns 0, or a negative errno value: the folder may be gone, or another may have its name. */
+/* Returns 0, or a negative errno value if the folder has been removed or replaced. */
 int recording_check_place(const struct recording *recording);
 
 struct trace_note recording_end_note(enum trace_note_kind kind, uint32_t pid,

@@ -69,10 +69,10 @@ class Directory(Recording):
             self.write(path, "keep me")
             output = path.split("/")[0].removesuffix(".old")
             with self.subTest(path):
-                self.assertIn("is no part of a trace", self.refused("-o", output, "./prog"))
+                self.assertIn("is not part of a trace", self.refused("-o", output, "./prog"))
         self.assertIn("is not a directory", self.refused("-o", "main.c", "./prog"))
         self.assertIn("Not a directory", self.refused("-o", "main.c/trace", "./prog"))
-        self.assertIn("is no part of a trace", self.refused("-o", ".", "./prog"))
+        self.assertIn("is not part of a trace", self.refused("-o", ".", "./prog"))
 
     def test_a_private_directory_stays_private(self):
         (self.dir / "ctrace.data").mkdir(0o700)
@@ -202,7 +202,9 @@ class Environment(Recording):
 
     def test_bad_options_are_named_and_the_program_runs(self):
         for options, complaint in (("--bogus", "--bogus"), ("--max-size", "needs a value"),
-                                   ("--max-size=x", "'x'"), ("--max-size='1M", "not closed")):
+                                   ("--max-size=x", "'x'"), ("--max-size='1M", "not closed"),
+                                   ("--lttng", "only on the command line"),
+                                   ("--summary --cpu", "does not go with")):
             with self.subTest(options):
                 run = self.execute("./prog", env={"CTRACE_OUTPUT": "t", "CTRACE_OPTIONS": options})
                 self.assertRegex(run.stderr, rf"\Actrace: not recording: .*{complaint}.*\n\Z")

@@ -157,7 +157,9 @@ class Filters(Modes):
 
     def test_options_that_do_not_combine(self):
         for options in (("--summary", "--last=1M"), ("--summary", "--cpu"), ("--last=1M", "--cpu"),
-                        ("--summary", "--lttng"), ("--last=1M", "--lttng")):
+                        ("--summary", "--lttng"), ("--last=1M", "--lttng"),
+                        ("--summary", "--lttng-url=net://127.0.0.1"),
+                        ("-otrace", "--lttng-url=net://127.0.0.1")):
             with self.subTest(options=options):
                 refused = self.record(*options, "touch", "ran", status=125)
                 self.assertRegex(refused.stderr, r"^ctrace: --\w+ does not go with --\w+\W.*\n$")
