@@ -238,7 +238,9 @@ class Housekeeping(LttngCase):
         self.addCleanup(os.close, requests)
         for mode in MODES:
             script = "(./prog < requests 2> /dev/null &) | head -1"
-            self.assertIn("ran on after", self.record(mode, "sh", "-c", script).stderr)
+            line = self.record(mode, "sh", "-c", script).stderr
+            self.assertIn("ran on after", line)
+            self.assertEqual(line.count("a child process"), 1)
             self.assertFalse(self.report()["complete"])
 
     def test_refusals_name_the_cause_and_start_nothing(self):
