@@ -9,7 +9,7 @@
 #include <string.h>
 
 #include "common/format/record.h"
-#include "converters/model/tracker_steps.h"
+#include "converters/model/tracker_inline.h"
 
 enum {
 	SCALE_PLACES = 48,

@@ -5,7 +5,7 @@
 
 #include "common/base/units.h"
 #include "converters/model/schedule.h"
-#include "converters/model/tracker_steps.h"
+#include "converters/model/tracker_inline.h"
 
 enum {
 	FIRST_DEPTH = 16,

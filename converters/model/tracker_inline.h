@@ -1,6 +1,6 @@
 /* The tracker's two common steps, inline so that the decoder's loop can take them. */
-#ifndef CTRACE_TRACKER_STEPS_H
-#define CTRACE_TRACKER_STEPS_H
+#ifndef CTRACE_TRACKER_INLINE_H
+#define CTRACE_TRACKER_INLINE_H
 
 #include <sys/param.h>
 
