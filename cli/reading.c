@@ -198,10 +198,17 @@ int reading_read(struct reading *reading, struct consumer *consumer)
 		return -1;
 	progress_begin(reading->run, reading->output);
 
-	int result = traces_read(reading->run, reading->paths, &reading->filter, consumer,
-				 &reading->error);
+	struct consumer *filtering =
+		filter_keeps_all(&reading->filter) ? NULL : filter_open(&reading->filter, consumer);
+	struct prepass leaks = leak_prepass();
+	int result = traces_read(reading->run, reading->paths, (struct prepass *[]){ &leaks, NULL },
+				 filtering ?: consumer, &reading->error);
 
 	progress_end();
+	if (filtering && result == 0)
+		result = filter_finish(filtering, reading->run, &reading->error);
+	if (filtering)
+		filter_close(filtering);
 	return result;
 }
 

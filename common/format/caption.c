@@ -10,7 +10,7 @@
 
 typedef unsigned __int128 uint128;
 
-struct output {
+struct caption_text {
 	char *text;
 	size_t length;
 	size_t limit;
@@ -29,7 +29,7 @@ struct placeholder {
 	const char *end;   /* the closing brace */
 };
 
-static void put(struct output *out, const void *bytes, size_t count)
+static void put(struct caption_text *out, const void *bytes, size_t count)
 {
 	if (count > out->limit - out->length) {
 		count = out->limit - out->length;
@@ -39,7 +39,7 @@ static void put(struct output *out, const void *bytes, size_t count)
 	out->length += count;
 }
 
-static void put_string(struct output *out, const char *string)
+static void put_string(struct caption_text *out, const char *string)
 {
 	put(out, string, strlen(string));
 }
@@ -66,7 +66,7 @@ static size_t whole_characters(const uint8_t *bytes, size_t length)
 	return length;
 }
 
-static bool put_text(struct output *out, struct input *in, bool cut)
+static bool put_text(struct caption_text *out, struct input *in, bool cut)
 {
 	const uint8_t *header = take(in, 2);
 	size_t length = header ? header[0] | header[1] << 8 : 0;
@@ -103,8 +103,8 @@ static char *digits_of(uint128 number, unsigned base, char *end)
 	return end;
 }
 
-static bool put_enumerator(struct output *out, const struct placeholder *place, const char *number,
-			   size_t length)
+static bool put_enumerator(struct caption_text *out, const struct placeholder *place,
+			   const char *number, size_t length)
 {
 	for (const char *entry = place->names; entry && entry < place->end;) {
 		size_t entry_length = strcspn(entry, ",}");
@@ -119,7 +119,7 @@ static bool put_enumerator(struct output *out, const struct placeholder *place, 
 	return false;
 }
 
-static void put_integer(struct output *out, const struct placeholder *place, uint128 bits,
+static void put_integer(struct caption_text *out, const struct placeholder *place, uint128 bits,
 			bool is_signed)
 {
 	char buffer[48];
@@ -134,7 +134,7 @@ static void put_integer(struct output *out, const struct placeholder *place, uin
 		put(out, first, end - first);
 }
 
-static bool put_scalar(struct output *out, const struct placeholder *place, struct input *in,
+static bool put_scalar(struct caption_text *out, const struct placeholder *place, struct input *in,
 		       size_t stored)
 {
 	char buffer[FLOAT_TEXT_BYTES] = "";
@@ -173,7 +173,7 @@ static bool put_scalar(struct output *out, const struct placeholder *place, stru
 	}
 }
 
-static bool put_value(struct output *out, const struct placeholder *place, struct input *in)
+static bool put_value(struct caption_text *out, const struct placeholder *place, struct input *in)
 {
 	const uint8_t *status = take(in, 1);
 
@@ -212,7 +212,7 @@ static struct placeholder placeholder_at(const char *at)
 	return place;
 }
 
-static void mark_overflow(struct output *out)
+static void mark_overflow(struct caption_text *out)
 {
 	size_t mark = out->limit >= strlen(ELLIPSIS) ? strlen(ELLIPSIS) : 0;
 
@@ -222,7 +222,7 @@ static void mark_overflow(struct output *out)
 
 size_t caption_format(const char *pattern, const void *values, size_t size, char *text, size_t room)
 {
-	struct output out = { .text = text, .limit = room - 1 };
+	struct caption_text out = { .text = text, .limit = room - 1 };
 	struct input in = { values, size };
 
 	if (!room)

@@ -23,7 +23,7 @@ static inline uint64_t clock_last_ticks(const struct trace_clock *clock)
 }
 
 /* Whether the clock could be real, and could read `ticks`. Those below require it. */
-static inline bool clock_is_sound(const struct trace_clock *clock, uint64_t ticks)
+static inline bool clock_is_valid(const struct trace_clock *clock, uint64_t ticks)
 {
 	return clock->ticks_per_second >= 1000000 && clock->epoch_ns < 2 * CLOCK_LIMIT_NS &&
 	       clock->epoch_ns > -CLOCK_LIMIT_NS && ticks <= clock_last_ticks(clock);

@@ -109,8 +109,8 @@ const char *record_read(struct record_cursor *cursor, struct record *record)
 bool record_is_valid_process(const struct record *record)
 {
 	return record->type == RECORD_PROCESS &&
-	       clock_is_sound(&record->process.clock, record->ticks) &&
-	       clock_is_sound(&record->process.clock, record->process.begin_ticks);
+	       clock_is_valid(&record->process.clock, record->ticks) &&
+	       clock_is_valid(&record->process.clock, record->process.begin_ticks);
 }
 
 bool record_read_start(const void *records, size_t size, struct stream_start *start)

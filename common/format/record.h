@@ -3,6 +3,7 @@
 #define CTRACE_RECORD_H
 
 #include <stdbool.h>
+#include <string.h>
 
 #include "common/format/trace_format.h"
 
@@ -76,6 +77,39 @@ static inline uint64_t record_short_time(uint64_t ticks_before, uint32_t header)
 {
 	return ticks_before +
 	       (((header >> TRACE_FORM_BITS) - ticks_before) & (TRACE_SHORT_TIME_SPAN - 1));
+}
+
+/*
+ * Nearly all of a trace is entries and exits in their short forms. The decoder and the forwarder
+ *take those inline, and leave every other record to record_read():
+ *
+ *	for (struct short_record record; short_record_peek(cursor, &record) && can_take(record);)
+ *		short_record_skip(cursor, record);
+ */
+struct short_record {
+	enum trace_form form; /* FORM_ENTRY or FORM_EXIT */
+	uint32_t site;        /* of an entry */
+	uint32_t header;
+};
+
+/* Returns false at any other record, and within the last three bytes. */
+static inline bool short_record_peek(const struct record_cursor *cursor,
+				     struct short_record *record)
+{
+	uint32_t word;
+
+	if (cursor->end - cursor->at < (ptrdiff_t)sizeof word)
+		return false;
+	memcpy(&word, cursor->at, sizeof word);
+	*record = (struct short_record){ word & ((1 << TRACE_FORM_BITS) - 1), word >> 16, word };
+	return record->form == FORM_ENTRY || record->form == FORM_EXIT;
+}
+
+/* The cursor then has the record's time. */
+static inline void short_record_skip(struct record_cursor *cursor, struct short_record record)
+{
+	cursor->at += record.form == FORM_ENTRY ? sizeof(uint32_t) : sizeof(uint16_t);
+	cursor->ticks = record_short_time(cursor->ticks, record.header);
 }
 
 /* Reads a record and moves past it. Returns NULL, or what is wrong with it. */

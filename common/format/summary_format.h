@@ -2,7 +2,7 @@
  * The layout of a summary: DIR/RECORDING/.summary-N counts the calls of the threads that stream-N
  * names, one after another, by call path. That stream defines the functions.
  *
- * The recorder and the sampler both map the file, and it is sound at every moment. The recorder's
+ * The recorder and the sampler both map the file, and it is valid at every moment. The recorder's
  * mapping holds a shared flock(), so a file without one will change no more.
  */
 #ifndef CTRACE_SUMMARY_FORMAT_H

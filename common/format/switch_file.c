@@ -12,24 +12,24 @@
 #include "common/format/clock.h"
 
 enum {
-	TRIES = 2, /* a read may fall in the middle of the observer's write */
-	PATIENCE_MS = 500
+	READ_TRIES = 2, /* a read may fall in the middle of the observer's write */
+	MAX_AWAIT_MS = 500
 };
 
-bool switch_header_is_sound(const struct switch_header *header)
+bool switch_header_is_valid(const struct switch_header *header)
 {
 	return header->magic == SWITCH_MAGIC &&
 	       header->checksum == switch_header_checksum(header) &&
-	       clock_is_sound(&header->clock, header->until_ticks);
+	       clock_is_valid(&header->clock, header->until_ticks);
 }
 
-bool switch_block_is_sound(const struct switch_block *block)
+bool switch_block_is_valid(const struct switch_block *block)
 {
 	return block->count && block->count <= block->capacity &&
 	       block->capacity <= SWITCH_MAX_CAPACITY;
 }
 
-bool switch_changes_are_sound(const struct switch_changes *read, const struct trace_clock *clock)
+bool switch_changes_are_valid(const struct switch_changes *read, const struct trace_clock *clock)
 {
 	uint64_t checksum = switch_block_checksum(&read->block);
 	uint64_t last_ticks = 0;
@@ -40,7 +40,7 @@ bool switch_changes_are_sound(const struct switch_changes *read, const struct tr
 		last_ticks = read->changes[i] >> SWITCH_STATE_BITS;
 		checksum = switch_checksum_add(checksum, read->changes[i]);
 	}
-	return checksum == read->block.checksum && clock_is_sound(clock, last_ticks);
+	return checksum == read->block.checksum && clock_is_valid(clock, last_ticks);
 }
 
 int switch_file_open(const char *folder, uint32_t number, int access)
@@ -74,9 +74,9 @@ bool switch_file_is_live(int fd)
 
 bool switch_file_header(int fd, struct switch_header *header)
 {
-	for (int i = 0; i < TRIES; i++)
+	for (int i = 0; i < READ_TRIES; i++)
 		if (pread(fd, header, sizeof *header, 0) == sizeof *header &&
-		    switch_header_is_sound(header))
+		    switch_header_is_valid(header))
 			return true;
 	return false;
 }
@@ -87,19 +87,19 @@ static bool try_block(int fd, uint64_t offset, const struct trace_clock *clock,
 	struct switch_block *block = &into->block;
 
 	if (pread(fd, block, sizeof *block, (off_t)offset) != sizeof *block ||
-	    !switch_block_is_sound(block))
+	    !switch_block_is_valid(block))
 		return false;
 
 	ssize_t bytes = block->count * sizeof *into->changes;
 
 	return pread(fd, into->changes, bytes, (off_t)(offset + sizeof *block)) == bytes &&
-	       switch_changes_are_sound(into, clock);
+	       switch_changes_are_valid(into, clock);
 }
 
 bool switch_file_block(int fd, uint64_t offset, const struct trace_clock *clock,
 		       struct switch_changes *into)
 {
-	for (int i = 0; i < TRIES; i++)
+	for (int i = 0; i < READ_TRIES; i++)
 		if (try_block(fd, offset, clock, into))
 			return true;
 	return false;
@@ -111,8 +111,8 @@ static void await_updates(int fd, int *waited_ms)
 	struct switch_header header;
 	uint64_t until_ticks = 0;
 
-	for (int seen = 0;
-	     *waited_ms < PATIENCE_MS && switch_file_is_live(fd) && switch_file_header(fd, &header);
+	for (int seen = 0; *waited_ms < MAX_AWAIT_MS && switch_file_is_live(fd) &&
+			   switch_file_header(fd, &header);
 	     ++*waited_ms) {
 		if (header.until_ticks != until_ticks && seen++ == 2)
 			return;

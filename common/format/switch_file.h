@@ -12,13 +12,13 @@ struct switch_changes {
 	uint64_t changes[SWITCH_MAX_CAPACITY];
 };
 
-bool switch_header_is_sound(const struct switch_header *header);
+bool switch_header_is_valid(const struct switch_header *header);
 
 /* Whether it has at least one change, and no more than fit. */
-bool switch_block_is_sound(const struct switch_block *block);
+bool switch_block_is_valid(const struct switch_block *block);
 
-/* Of a sound block: whether they are all in order, and match its checksum. */
-bool switch_changes_are_sound(const struct switch_changes *read, const struct trace_clock *clock);
+/* Of a valid block: whether they are all in order, and match its checksum. */
+bool switch_changes_are_valid(const struct switch_changes *read, const struct trace_clock *clock);
 
 /* Finds the folder's next switch file. Takes NULL. */
 bool switch_file_next(DIR *folder, uint32_t *number);
@@ -29,7 +29,7 @@ int switch_file_open(const char *folder, uint32_t number, int access);
 /* Whether its observer is at work. If not, none can begin until `fd` is closed. */
 bool switch_file_is_live(int fd);
 
-/* Each returns whether what it read is sound. */
+/* Each returns whether what it read is valid. */
 bool switch_file_header(int fd, struct switch_header *header);
 bool switch_file_block(int fd, uint64_t offset, const struct trace_clock *clock,
 		       struct switch_changes *into);

@@ -381,11 +381,17 @@ static int require_ids(const struct run *run, const GArray *ids, bool of_threads
 	return 0;
 }
 
-int filter_check(const struct consumer *self, const struct run *run, struct error *error)
+int filter_finish(const struct consumer *self, struct run *run, struct error *error)
 {
 	const struct filtering *filtering = (const struct filtering *)self;
 	const struct filter *filter = &filtering->filter;
 
+	for (uint32_t i = 0; filter->has_range && i < run->trace_count; i++) {
+		uint64_t wall_ns = run->traces[i]->wall_ns;
+
+		run->outside_range_ns += MIN(filter->range_begin_ns, wall_ns) + wall_ns -
+					 MIN(filter->range_end_ns, wall_ns);
+	}
 	if (filtering->next->stop)
 		return 0;
 	if (require_each(match_require_function, run, filter->inside, error) < 0 ||

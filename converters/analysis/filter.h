@@ -33,8 +33,8 @@ bool filter_keeps_all(const struct filter *filter);
 /* A consumer that passes on to `next` what the filter keeps. */
 struct consumer *filter_open(const struct filter *filter, struct consumer *next);
 
-/* After reading: returns -1 if some part of the filter matched nothing. */
-int filter_check(const struct consumer *filtering, const struct run *run, struct error *error);
+/* After reading: sets run.outside_range_ns. Returns -1 if a part of the filter matched nothing. */
+int filter_finish(const struct consumer *filtering, struct run *run, struct error *error);
 
 void filter_close(struct consumer *filtering);
 

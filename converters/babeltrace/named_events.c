@@ -1,17 +1,16 @@
 #include "converters/babeltrace/named_events.h"
 
 /* A field's name follows a letter for its type: text, unsigned, hexadecimal or bytes. */
-#define FIRST_CALL_FIELDS "upid", "utid", "xframe", "tfunction", "tfile", "uline", "tgroups"
-#define LAST_CALL_FIELDS                                                                           \
+#define LEADING_FIELDS "upid", "utid", "xframe", "tfunction", "tfile", "uline", "tgroups"
+#define TRAILING_FIELDS                                                                            \
 	"udepth", "xcall", "tsource_name", "tbare_name", "xsource_hash", "uis_static",             \
 		"uis_member", "uprogram_ns"
 
-static const char *const opening_fields[] = { FIRST_CALL_FIELDS, "tsymbol",        "uhighlight",
-					      "tcall_file",      "ucall_line",     "tcaption",
-					      "ufolded",         "xcaller",        LAST_CALL_FIELDS,
-					      "tpath",           "xinline_scopes", NULL };
-static const char *const closing_fields[] = { FIRST_CALL_FIELDS, "uinferred", LAST_CALL_FIELDS,
-					      NULL };
+static const char *const opening_fields[] = { LEADING_FIELDS, "tsymbol",        "uhighlight",
+					      "tcall_file",   "ucall_line",     "tcaption",
+					      "ufolded",      "xcaller",        TRAILING_FIELDS,
+					      "tpath",        "xinline_scopes", NULL };
+static const char *const closing_fields[] = { LEADING_FIELDS, "uinferred", TRAILING_FIELDS, NULL };
 static const char *const thread_fields[] = { "upid",     "utid",          "tthread_name",
 					     "tprogram", "tcommand_line", "uparent_pid",
 					     "ximage",   "xmodes",        "toptions",

@@ -263,7 +263,7 @@ static void release(struct unpacker *unpacker, struct pending *pending)
 }
 
 /* Returns false if there is nothing to do until more has come. */
-static bool take_step(struct unpacker *unpacker)
+static bool make_progress(struct unpacker *unpacker)
 {
 	const struct run *run = unpacker->run;
 	bool has_ended = !unpacker->compact;
@@ -293,7 +293,7 @@ static bool take_step(struct unpacker *unpacker)
 
 const bt_message *unpacker_get(struct unpacker *unpacker)
 {
-	while (!unpacker->out.length && take_step(unpacker))
+	while (!unpacker->out.length && make_progress(unpacker))
 		continue;
 	return g_queue_pop_head(&unpacker->out);
 }

@@ -18,9 +18,9 @@ struct decoder {
 
 	struct process *process;
 	struct trace_clock clock;
-	uint64_t last_sound_ticks;
+	uint64_t last_valid_ticks;
 	struct time_scale scale;
-	uint64_t ticks; /* of the last sound record */
+	uint64_t ticks; /* of the last valid record */
 	struct thread *thread;
 	struct tracker *tracker;
 
@@ -121,7 +121,7 @@ static const char *define_process(struct decoder *decoder, const struct record *
 	unsigned __int128 second = (unsigned __int128)NS_PER_SECOND << SCALE_PLACES;
 
 	decoder->clock = *clock;
-	decoder->last_sound_ticks = clock_last_ticks(clock);
+	decoder->last_valid_ticks = clock_last_ticks(clock);
 	decoder->scale = (struct time_scale){
 		.base_ticks = record->ticks,
 		.base_ns = (uint64_t)clock_unix_ns(clock, record->ticks) - trace->origin_unix_ns,
@@ -310,7 +310,7 @@ static const char *apply(struct decoder *decoder, const struct record *record)
 {
 	if (record->layout->first_version > decoder->version)
 		return "a record is of no known type";
-	if (decoder->process && record->ticks > decoder->last_sound_ticks)
+	if (decoder->process && record->ticks > decoder->last_valid_ticks)
 		return "a time is out of range";
 	if (record->type == RECORD_CAPTION && decoder->waiting.site) {
 		decoder->waiting.caption = record->bytes;
@@ -382,7 +382,7 @@ int decoder_feed(struct decoder *decoder, const void *records, size_t size, uint
 
 	if (size && begin_ticks < decoder->ticks)
 		return error_set(error, 0, "time goes back");
-	if (size && decoder->process && begin_ticks > decoder->last_sound_ticks)
+	if (size && decoder->process && begin_ticks > decoder->last_valid_ticks)
 		return error_set(error, 0, "a time is out of range");
 	while (cursor.at < cursor.end) {
 		struct record record;

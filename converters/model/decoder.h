@@ -22,7 +22,7 @@ void decoder_allow_gaps(struct decoder *decoder);
 
 /*
  * Decodes `size` bytes of whole records, which followed a packet header that had `begin_ticks`.
- * Returns 0, or -1 at the first that is unsound: those before it have been handed on, and only
+ * Returns 0, or -1 at the first that is invalid: those before it have been handed on, and only
  * decoder_finish() may follow.
  */
 int decoder_feed(struct decoder *decoder, const void *records, size_t size, uint64_t begin_ticks,

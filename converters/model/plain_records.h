@@ -6,15 +6,11 @@
 #ifndef CTRACE_PLAIN_RECORDS_H
 #define CTRACE_PLAIN_RECORDS_H
 
-#include <string.h>
-
 #include "common/format/record.h"
 #include "converters/model/tracker_inline.h"
 
 enum {
-	SCALE_PLACES = 48,
-	PLAIN_ENTRY_BYTES = 4,
-	PLAIN_EXIT_BYTES = 2
+	SCALE_PLACES = 48
 };
 
 /* clock_unix_ns() less the trace's origin, with a multiplication in place of its division. */
@@ -41,7 +37,7 @@ struct plain_records {
 
 typedef void call_callback(struct consumer *self, struct thread *thread, struct call *call);
 
-/* Stops before any other record, and before anything unsound. */
+/* Stops before any other record, and before anything invalid. */
 __attribute__((always_inline)) static inline void plain_records_take(struct plain_records *records,
 								     struct consumer *consumer,
 								     call_callback *enter,
@@ -50,24 +46,15 @@ __attribute__((always_inline)) static inline void plain_records_take(struct plai
 	const struct plain_records given = *records;
 	struct tracker *tracker = given.tracker;
 	struct tracker_position position = tracker->position;
-	const uint8_t *at = given.cursor.at;
-	uint64_t ticks = given.cursor.ticks;
+	struct record_cursor cursor = given.cursor;
 
-	while (given.cursor.end - at >= PLAIN_ENTRY_BYTES) {
-		uint32_t bytes;
+	for (struct short_record record; short_record_peek(&cursor, &record);) {
+		if (record.form == FORM_ENTRY && record.site < given.site_count &&
+		    given.sites[record.site] && position.innermost != tracker->last) {
+			const struct site *site = given.sites[record.site];
 
-		memcpy(&bytes, at, sizeof bytes);
-
-		enum trace_form form = bytes & ((1 << TRACE_FORM_BITS) - 1);
-		uint32_t number = bytes >> 16;
-
-		if (form == FORM_ENTRY && number < given.site_count && given.sites[number] &&
-		    position.innermost != tracker->last) {
-			const struct site *site = given.sites[number];
-
-			at += PLAIN_ENTRY_BYTES;
-			ticks = record_short_time(ticks, bytes);
-			tracker_advance(&position, scaled_ns(&given.scale, ticks),
+			short_record_skip(&cursor, record);
+			tracker_advance(&position, scaled_ns(&given.scale, cursor.ticks),
 					tracker->caller_cost, tracker->callee_cost);
 			position.calls++;
 
@@ -75,10 +62,9 @@ __attribute__((always_inline)) static inline void plain_records_take(struct plai
 
 			if (enter)
 				enter(consumer, tracker->thread, call);
-		} else if (form == FORM_EXIT && tracker_ends_plainly(&position)) {
-			at += PLAIN_EXIT_BYTES;
-			ticks = record_short_time(ticks, bytes);
-			tracker_advance(&position, scaled_ns(&given.scale, ticks),
+		} else if (record.form == FORM_EXIT && tracker_ends_plainly(&position)) {
+			short_record_skip(&cursor, record);
+			tracker_advance(&position, scaled_ns(&given.scale, cursor.ticks),
 					tracker->callee_cost, tracker->caller_cost);
 
 			struct call *call = tracker_pop(&position);
@@ -90,8 +76,7 @@ __attribute__((always_inline)) static inline void plain_records_take(struct plai
 		}
 	}
 	tracker->position = position;
-	records->cursor.at = at;
-	records->cursor.ticks = ticks;
+	records->cursor = cursor;
 }
 
 #endif

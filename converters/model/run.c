@@ -4,7 +4,7 @@
 #include "converters/model/run_internal.h"
 
 enum {
-	LEAST_PART_BYTES = 2 << 20
+	MIN_SHARD_BYTES = 2 << 20
 };
 
 #define BASIC_MEASURES (1U << MEASURE_TIME | 1U << MEASURE_CALLS)
@@ -62,7 +62,7 @@ struct run *run_new(void)
 	}
 	run->complete = true;
 	run->measures = BASIC_MEASURES;
-	run->least_part_bytes = LEAST_PART_BYTES;
+	run->min_shard_bytes = MIN_SHARD_BYTES;
 	return run;
 }
 
@@ -180,16 +180,16 @@ struct site *run_site(struct run *run, const struct site *like)
 	return site;
 }
 
-static struct serial_set *scouted_blocks(const struct run *run, struct process key)
+static struct serial_set *blocks_to_be_freed(const struct run *run, struct process key)
 {
-	if (!run->scout || key.trace->index >= run->scout->trace_count)
+	if (!run->leak_prepass || key.trace->index >= run->leak_prepass->trace_count)
 		return NULL;
-	key.trace = run->scout->traces[key.trace->index];
+	key.trace = run->leak_prepass->traces[key.trace->index];
 
-	struct process *scouted =
-		find_copy(&key, &run->scout->lookup->processes, compare_processes);
+	struct process *earlier =
+		find_copy(&key, &run->leak_prepass->lookup->processes, compare_processes);
 
-	return scouted ? &scouted->freed : NULL;
+	return earlier ? &earlier->freed : NULL;
 }
 
 struct process *run_process(struct run *run, const struct process *like)
@@ -199,7 +199,7 @@ struct process *run_process(struct run *run, const struct process *like)
 	key.host = or_empty(key.host);
 	key.index = run->process_count;
 	key.options = "";
-	key.to_be_freed = scouted_blocks(run, key);
+	key.to_be_freed = blocks_to_be_freed(run, key);
 
 	struct process *process = find_copy(&key, &run->lookup->processes, compare_processes);
 

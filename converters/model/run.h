@@ -98,12 +98,10 @@ struct process {
 	/* What the probes add to a call, in picoseconds: between its two records, and in all. */
 	uint64_t cost_inside_ps;
 	uint64_t cost_total_ps;
-	uint32_t mode;       /* enum trace_mode_flag */
-	const char *options; /* with which it was recorded, as typed */
-	/* The blocks that it frees: the scout fills `freed`, and the next reading has
-	 * `to_be_freed`. */
-	struct serial_set freed;
-	const struct serial_set *to_be_freed;
+	uint32_t mode;                        /* enum trace_mode_flag */
+	const char *options;                  /* with which it was recorded, as typed */
+	struct serial_set freed;              /* its freed blocks, if run.collects_frees */
+	const struct serial_set *to_be_freed; /* the leak pre-pass's `freed`, or NULL */
 	struct process *merged_into;
 };
 
@@ -190,20 +188,19 @@ struct run {
 	struct heap_total freed;
 	struct heap_total leaked;
 
-	/*
-	 * A leak is charged when its block is allocated, so a first reading, the scout, must have
-	 * seen which blocks are freed.
-	 */
-	bool is_scout;
-	struct run *scout; /* or NULL */
+	/* See converters/readers/prepass.h. */
+	bool is_prepass;
+	bool collects_frees; /* in process.freed */
+	const struct run
+		*leak_prepass; /* the run that collected them, or NULL; only while reading */
 
 	/* Of stream files. */
 	uint64_t bytes_to_read;
 	uint64_t bytes_read;
 	void (*show_progress)(struct run *run); /* or NULL */
 
-	uint64_t least_part_bytes; /* of streams, to be worth a thread; may be set before reading */
-	struct run *whole;         /* that this is a part of, or NULL */
+	uint64_t min_shard_bytes; /* of streams, to be worth a thread; may be set before reading */
+	struct run *whole;        /* that this is a part of, or NULL */
 
 	struct run_lookup *lookup;
 };
@@ -253,7 +250,7 @@ void run_warn(struct run *run, const char *format, ...) __attribute__((format(pr
 void run_lose(struct run *run, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 /* An empty run, into which another thread can read a part of `trace`; that is its traces[0]. */
-struct run *run_split(struct run *whole, const struct trace *trace);
+struct run *run_new_shard(struct run *whole, const struct trace *trace);
 
 /*
  * Adds a part to its whole, as if it had been read there. Its functions, sites, processes and

@@ -3,21 +3,21 @@
 
 #include "converters/model/run.h"
 
-struct run *run_split(struct run *whole, const struct trace *trace)
+struct run *run_new_shard(struct run *whole, const struct trace *trace)
 {
-	struct run *part = run_new();
-	struct trace *copy = part ? run_add_trace(part, trace->path) : NULL;
+	struct run *shard = run_new();
+	struct trace *copy = shard ? run_add_trace(shard, trace->path) : NULL;
 
 	if (!copy) {
-		run_free(part);
+		run_free(shard);
 		return NULL;
 	}
 	*copy = *trace;
 	copy->bytes = 0;
-	part->raw = whole->raw;
-	part->scout = whole->scout;
-	part->whole = whole;
-	return part;
+	shard->raw = whole->raw;
+	shard->leak_prepass = whole->leak_prepass;
+	shard->whole = whole;
+	return shard;
 }
 
 static bool merge_function(struct run *whole, struct function *function)
@@ -79,22 +79,22 @@ static void add_heap_total(struct heap_total *sum, const struct heap_total *tota
 	sum->blocks += total->blocks;
 }
 
-static void merge_totals(struct run *whole, struct trace *trace, const struct run *part)
+static void merge_totals(struct run *whole, struct trace *trace, const struct run *shard)
 {
-	trace->wall_ns = MAX(trace->wall_ns, part->traces[0]->wall_ns);
-	trace->bytes += part->traces[0]->bytes;
-	run_add_measures(whole, trace, part->measures);
-	whole->sampled |= part->sampled;
-	whole->complete &= part->complete;
-	whole->calls += part->calls;
-	whole->probe_ns += part->probe_ns;
-	whole->pause_count += part->pause_count;
-	whole->paused_ns += part->paused_ns;
-	whole->lost_events += part->lost_events;
-	whole->samples += part->samples;
-	add_heap_total(&whole->allocated, &part->allocated);
-	add_heap_total(&whole->freed, &part->freed);
-	add_heap_total(&whole->leaked, &part->leaked);
+	trace->wall_ns = MAX(trace->wall_ns, shard->traces[0]->wall_ns);
+	trace->bytes += shard->traces[0]->bytes;
+	run_add_measures(whole, trace, shard->measures);
+	whole->sampled |= shard->sampled;
+	whole->complete &= shard->complete;
+	whole->calls += shard->calls;
+	whole->probe_ns += shard->probe_ns;
+	whole->pause_count += shard->pause_count;
+	whole->paused_ns += shard->paused_ns;
+	whole->lost_events += shard->lost_events;
+	whole->samples += shard->samples;
+	add_heap_total(&whole->allocated, &shard->allocated);
+	add_heap_total(&whole->freed, &shard->freed);
+	add_heap_total(&whole->leaked, &shard->leaked);
 }
 
 static void merge_pause(struct run *whole, struct pause pause)
@@ -104,23 +104,23 @@ static void merge_pause(struct run *whole, struct pause pause)
 	run_keep_pause(whole, &pause);
 }
 
-bool run_merge(struct trace *trace, struct run *part)
+bool run_merge(struct trace *trace, struct run *shard)
 {
-	struct run *whole = part->whole;
+	struct run *whole = shard->whole;
 	bool done = true;
 
-	for (uint32_t i = 0; done && i < part->function_count; i++)
-		done = merge_function(whole, part->functions[i]);
-	for (uint32_t i = 0; done && i < part->site_count; i++)
-		done = merge_site(whole, part->sites[i]);
-	for (uint32_t i = 0; done && i < part->process_count; i++)
-		done = merge_process(whole, trace, part->processes[i]);
-	for (uint32_t i = 0; done && i < part->thread_count; i++)
-		done = merge_thread(whole, part->threads[i]);
-	for (size_t i = 0; done && i < KEPT_PAUSES && part->longest_pauses[i].thread; i++)
-		merge_pause(whole, part->longest_pauses[i]);
-	for (uint32_t i = 0; i < part->warning_count; i++)
-		run_warn(whole, "%s", part->warnings[i]);
-	merge_totals(whole, trace, part);
+	for (uint32_t i = 0; done && i < shard->function_count; i++)
+		done = merge_function(whole, shard->functions[i]);
+	for (uint32_t i = 0; done && i < shard->site_count; i++)
+		done = merge_site(whole, shard->sites[i]);
+	for (uint32_t i = 0; done && i < shard->process_count; i++)
+		done = merge_process(whole, trace, shard->processes[i]);
+	for (uint32_t i = 0; done && i < shard->thread_count; i++)
+		done = merge_thread(whole, shard->threads[i]);
+	for (size_t i = 0; done && i < KEPT_PAUSES && shard->longest_pauses[i].thread; i++)
+		merge_pause(whole, shard->longest_pauses[i]);
+	for (uint32_t i = 0; i < shard->warning_count; i++)
+		run_warn(whole, "%s", shard->warnings[i]);
+	merge_totals(whole, trace, shard);
 	return done;
 }

@@ -155,9 +155,9 @@ bool switch_index_read(const struct switch_index *index, const struct switch_pla
 	}
 	const struct switch_file *file = &index->files[place->file];
 	int fd = switch_file_open(index->folder, file->number, O_RDONLY);
-	bool is_sound = switch_file_block(fd, place->offset, &file->header.clock, into);
+	bool is_valid = switch_file_block(fd, place->offset, &file->header.clock, into);
 
 	if (fd >= 0)
 		close(fd);
-	return is_sound;
+	return is_valid;
 }

@@ -13,7 +13,7 @@ struct switch_file {
 	struct switch_header header;
 };
 
-/* All of one thread's, in memory. They are sound. */
+/* All of one thread's, in memory. They are valid. */
 struct held_changes {
 	uint32_t pid;
 	uint32_t tid;
@@ -57,7 +57,7 @@ const struct switch_place *switch_index_find(const struct switch_index *index, u
 const struct switch_place *switch_index_next(const struct switch_index *index,
 					     const struct switch_place *place);
 
-/* Returns whether it read a sound block: at least one change, and all in order. */
+/* Returns whether it read a valid block: at least one change, and all in order. */
 bool switch_index_read(const struct switch_index *index, const struct switch_place *place,
 		       struct switch_changes *into);
 

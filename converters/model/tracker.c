@@ -8,9 +8,9 @@
 #include "converters/model/tracker_inline.h"
 
 enum {
-	FIRST_DEPTH = 16,
+	INITIAL_STACK_CALLS = 16,
 	/* In a longer pause the recorder was preempted or waited, which costs no processor time. */
-	MOST_WORK_NS = 1000000,
+	MAX_WORK_NS = 1000000,
 	PS_PER_NS = 1000
 };
 
@@ -23,7 +23,7 @@ static uint64_t half_cost(uint64_t cost_ps)
 static int grow_stack(struct tracker *tracker)
 {
 	size_t old_depth = tracker->stack ? tracker->last - tracker->stack : 0;
-	size_t depth = MAX(2 * old_depth, FIRST_DEPTH);
+	size_t depth = MAX(2 * old_depth, INITIAL_STACK_CALLS);
 
 	if (depth > TRACE_MAX_DEPTH)
 		return -E2BIG;
@@ -282,7 +282,7 @@ void tracker_pause(struct tracker *tracker, uint64_t duration_ns, uint64_t now_n
 	duration_ns = now_ns > last_ns ? MIN(duration_ns, now_ns - last_ns) : 0;
 	if (duration_ns > LONG_PAUSE_NS)
 		show_pause(tracker, last_ns, duration_ns);
-	if (duration_ns <= MOST_WORK_NS)
+	if (duration_ns <= MAX_WORK_NS)
 		tracker->paused_ns += duration_ns;
 	if (!tracker->run->raw)
 		tracker_discount(tracker, duration_ns);
@@ -320,7 +320,7 @@ void tracker_release(struct tracker *tracker, const struct trace_block *block, u
 {
 	count_block(tracker, MEASURE_FREED, &tracker->run->freed, block, now_ns);
 	tracker_charge(tracker, MEASURE_NET, -block->bytes, now_ns);
-	if (tracker->run->is_scout)
+	if (tracker->run->collects_frees)
 		require_memory(tracker,
 			       serial_set_add(&tracker->thread->process->freed, block->serial));
 }

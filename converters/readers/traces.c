@@ -7,13 +7,14 @@
 
 #include "converters/readers/ctf/recording.h"
 #include "converters/readers/ctf/status.h"
+#include "converters/readers/lttng/reader.h"
 
 /* A relay daemon's folders go host/session/archives/chunk/ust/uid/N/64-bit. */
 enum {
 	MAX_FOLDER_DEPTH = 12
 };
 
-struct search {
+struct trace_search {
 	struct run *run;
 	GPtrArray *recordings;
 	GPtrArray *other_ctf;
@@ -23,7 +24,7 @@ struct search {
 };
 
 /* Returns 0, or the errno value with which `folder` could not be listed. */
-static int search_folder(struct search *search, const char *folder, int depth)
+static int search_folder(struct trace_search *search, const char *folder, int depth)
 {
 	struct stat facts;
 	struct dirent **entries;
@@ -48,10 +49,8 @@ static int search_folder(struct search *search, const char *folder, int depth)
 
 	if (access(mark, F_OK) == 0) {
 		search->is_disk_full = true;
-		run_lose(search->run,
-			 "%s: recording stopped early: %s (free some space, or record with "
-			 "--summary and without --lttng)",
-			 search->path, status_loss_text(LOSS_DISK_FULL));
+		status_report_loss(search->run, search->path, LOSS_DISK_FULL,
+				   "free some space, or record with --summary and without --lttng");
 	}
 
 	int count = scandir(folder, &entries, NULL, alphasort);
@@ -72,14 +71,14 @@ static int search_folder(struct search *search, const char *folder, int depth)
 }
 
 /* One recording that cannot be read is a loss, unless there is nothing else. */
-static int read_recordings(const struct search *search, struct trace *trace,
+static int read_recordings(const struct trace_search *search, struct trace *trace,
 			   struct consumer *consumer, struct error *error)
 {
 	g_autoptr(GPtrArray) opened =
 		g_ptr_array_new_with_free_func((GDestroyNotify)recording_free);
 
 	for (guint i = 0; i < search->recordings->len; i++) {
-		struct recording *recording =
+		struct recording_reader *recording =
 			recording_open(search->recordings->pdata[i], search->run, trace, error);
 
 		if (recording)
@@ -107,7 +106,7 @@ static int read_recordings(const struct search *search, struct trace *trace,
 	return 0;
 }
 
-static void warn_of_several_traces(const struct search *search, const char *path)
+static void warn_of_several_traces(const struct trace_search *search, const char *path)
 {
 	g_autofree char *first = g_path_get_dirname(search->recordings->pdata[0]);
 
@@ -123,8 +122,8 @@ static void warn_of_several_traces(const struct search *search, const char *path
 	}
 }
 
-static int read_found(const struct search *search, const char *path, struct consumer *consumer,
-		      struct error *error)
+static int read_found(const struct trace_search *search, const char *path,
+		      struct consumer *consumer, struct error *error)
 {
 	struct trace *trace = run_add_trace(search->run, path);
 
@@ -147,7 +146,7 @@ static int read_trace(struct run *run, const char *path, struct consumer *consum
 	g_autoptr(GPtrArray) recordings = g_ptr_array_new_with_free_func(g_free);
 	g_autoptr(GPtrArray) other_ctf = g_ptr_array_new_with_free_func(g_free);
 	g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-	struct search search = { run, recordings, other_ctf, seen, path, false };
+	struct trace_search search = { run, recordings, other_ctf, seen, path, false };
 	uint32_t old_warnings = run->warning_count;
 	int failure = search_folder(&search, path, 0);
 
@@ -158,9 +157,11 @@ static int read_trace(struct run *run, const char *path, struct consumer *consum
 		return error_set(error, failure, "cannot read '%s'", path);
 
 	bool is_found = recordings->len || other_ctf->len;
+	int result = is_found ? read_found(&search, path, consumer, error) : LTTNG_NO_CALLS;
 
-	if (is_found && read_found(&search, path, consumer, error) == 0)
-		return 0;
+	if (result != LTTNG_NO_CALLS)
+		return result;
+	/* A full disk explains why calls are absent, but no other failure. */
 	if (search.is_disk_full)
 		return error_set(error, 0, "'%s' has no calls that can be read: %s", path,
 				 status_loss_text(LOSS_DISK_FULL));
@@ -171,61 +172,34 @@ static int read_trace(struct run *run, const char *path, struct consumer *consum
 	return error_set(error, 0, "'%s' is not a trace: there is no recording in it", path);
 }
 
-struct scout {
-	struct consumer consumer;
-	const struct run *run;
-};
-
-static void stop_unless_heap_is_watched(struct consumer *self, struct thread *thread,
-					struct call *call)
+static void run_prepass(struct prepass *prepass, const char *const *paths, struct run *main_run)
 {
-	(void)call;
-	self->stop = !(((struct scout *)self)->run->measures & 1U << MEASURE_ALLOCATED) &&
-		     !(thread->process->mode & MODE_MEMORY_UNSEEN);
-}
+	struct error ignored;
 
-/* Finds which blocks are freed. A failure will come again in the real reading, which reports it. */
-static struct run *scout_heap(const char *const *paths)
-{
-	struct run *run = run_new();
-	struct scout scout = { { .enter = stop_unless_heap_is_watched, .takes_sums = true }, run };
-	struct error error;
-
-	if (!run)
-		return NULL;
-	run->is_scout = true;
-	while (*paths && !scout.consumer.stop &&
-	       read_trace(run, *paths, &scout.consumer, &error) == 0)
+	if (!(prepass->run = run_new()))
+		g_error("out of memory");
+	prepass->run->is_prepass = true;
+	prepass->begin(prepass);
+	while (*paths && !prepass->consumer.stop &&
+	       read_trace(prepass->run, *paths, &prepass->consumer, &ignored) == 0)
 		paths++;
-	if (scout.consumer.stop)
-		g_clear_pointer(&run, run_free);
-	return run;
+	prepass->end(prepass, main_run);
 }
 
-int traces_read(struct run *run, const char *const *paths, const struct filter *filter,
+int traces_read(struct run *run, const char *const *paths, struct prepass *const *prepasses,
 		struct consumer *consumer, struct error *error)
 {
-	struct consumer *filtering =
-		filter && !filter_keeps_all(filter) ? filter_open(filter, consumer) : NULL;
 	int result = 0;
 
-	run->scout = run->skims ? NULL : scout_heap(paths);
+	for (struct prepass *const *each = prepasses; each && *each; each++)
+		run_prepass(*each, paths, run);
 	for (; *paths && result == 0; paths++) {
-		result = read_trace(run, *paths, filtering ? filtering : consumer, error);
+		result = read_trace(run, *paths, consumer, error);
 		run_finish_trace(run);
 	}
 	run_finish(run);
-	for (uint32_t i = 0; filter && filter->has_range && i < run->trace_count; i++) {
-		uint64_t wall_ns = run->traces[i]->wall_ns;
-
-		run->outside_range_ns += MIN(filter->range_begin_ns, wall_ns) + wall_ns -
-					 MIN(filter->range_end_ns, wall_ns);
-	}
-	g_clear_pointer(&run->scout, run_free);
-	if (filtering && result == 0)
-		result = filter_check(filtering, run, error);
-	if (filtering)
-		filter_close(filtering);
+	for (struct prepass *const *each = prepasses; each && *each; each++)
+		g_clear_pointer(&(*each)->run, run_free);
 	return result;
 }
 

@@ -5,10 +5,8 @@
 #include "common/format/clock.h"
 
 enum {
-	USUAL_APPETITE = 128 << 10,
+	USUAL_CHUNK_BYTES = 128 << 10,
 	RESUME_BYTES = 7,
-	PLAIN_ENTRY_BYTES = 4,
-	PLAIN_EXIT_BYTES = 2,
 };
 
 /* Where a record, without its header, lies in chunker.kept. */
@@ -17,7 +15,7 @@ struct kept_record {
 	uint32_t size;
 };
 
-struct definition {
+struct kept_definition {
 	struct kept_record record;
 	uint32_t function;   /* of a site */
 	uint32_t last_chunk; /* that has it, in its preface or its records */
@@ -30,7 +28,7 @@ struct chunker {
 	struct kept_record process_record;
 	struct kept_record mode_record;
 	struct kept_record thread_record;
-	GArray *functions; /* struct definition */
+	GArray *functions; /* struct kept_definition */
 	GArray *sites;
 	uint32_t *stack; /* sites */
 	uint32_t depth;
@@ -48,8 +46,8 @@ struct chunker *chunker_new(void)
 	struct chunker *chunker = g_new0(struct chunker, 1);
 
 	chunker->kept = g_byte_array_new();
-	chunker->functions = g_array_new(FALSE, FALSE, sizeof(struct definition));
-	chunker->sites = g_array_new(FALSE, FALSE, sizeof(struct definition));
+	chunker->functions = g_array_new(FALSE, FALSE, sizeof(struct kept_definition));
+	chunker->sites = g_array_new(FALSE, FALSE, sizeof(struct kept_definition));
 	return chunker;
 }
 
@@ -62,9 +60,9 @@ void chunker_free(struct chunker *chunker)
 	g_free(chunker);
 }
 
-size_t chunker_appetite(const struct chunker *chunker)
+size_t chunker_preferred_bytes(const struct chunker *chunker)
 {
-	return MAX(USUAL_APPETITE, 4UL * RESUME_BYTES * chunker->depth);
+	return MAX(USUAL_CHUNK_BYTES, 4UL * RESUME_BYTES * chunker->depth);
 }
 
 int64_t chunker_unix_ns(const struct chunker *chunker, uint64_t ticks)
@@ -90,16 +88,18 @@ static void repeat(struct chunker *chunker, uint8_t type, struct kept_record rec
 
 static void need_function(struct chunker *chunker, uint32_t number)
 {
-	struct definition *function = &g_array_index(chunker->functions, struct definition, number);
+	struct kept_definition *function =
+		&g_array_index(chunker->functions, struct kept_definition, number);
 
 	if (function->last_chunk != chunker->number)
 		repeat(chunker, RECORD_FUNCTION, function->record);
 	function->last_chunk = chunker->number;
 }
 
-static inline const struct definition *need_site(struct chunker *chunker, uint32_t number)
+static inline const struct kept_definition *need_site(struct chunker *chunker, uint32_t number)
 {
-	struct definition *site = &g_array_index(chunker->sites, struct definition, number);
+	struct kept_definition *site =
+		&g_array_index(chunker->sites, struct kept_definition, number);
 
 	if (G_UNLIKELY(site->last_chunk != chunker->number)) {
 		need_function(chunker, site->function);
@@ -138,7 +138,7 @@ static struct kept_record keep(struct chunker *chunker, const uint8_t *start, co
 static bool follow(struct chunker *chunker, const struct record *record, const uint8_t *start,
 		   const uint8_t *end)
 {
-	struct definition defined = { .last_chunk = chunker->number };
+	struct kept_definition defined = { .last_chunk = chunker->number };
 	enum record_effect effect = record->layout->effect;
 
 	if (effect == EFFECT_PUSH || effect == EFFECT_REENTER)
@@ -149,7 +149,7 @@ static bool follow(struct chunker *chunker, const struct record *record, const u
 		chunker->depth = 0;
 	switch (record->type) {
 	case RECORD_PROCESS:
-		if (!clock_is_sound(&record->process.clock, record->ticks))
+		if (!record_is_valid_process(record))
 			return false;
 		chunker->process = record->process;
 		chunker->process_record = keep(chunker, start, end);
@@ -181,40 +181,30 @@ static bool follow(struct chunker *chunker, const struct record *record, const u
 	}
 }
 
-/* The forwarder must keep up with the probes, and these are nearly all that they write. */
-static void follow_plain_records(struct chunker *chunker, struct record_cursor *cursor)
+static inline bool follow_short(struct chunker *chunker, struct short_record record)
 {
-	const uint8_t *at = cursor->at;
-	uint64_t ticks = cursor->ticks;
-
-	for (uint32_t bytes; cursor->end - at >= PLAIN_ENTRY_BYTES;) {
-		memcpy(&bytes, at, sizeof bytes);
-		enum trace_form form = bytes & ((1 << TRACE_FORM_BITS) - 1);
-
-		if (form == FORM_ENTRY && enter(chunker, bytes >> 16, RECORD_ENTRY)) {
-			at += PLAIN_ENTRY_BYTES;
-		} else if (form == FORM_EXIT && chunker->depth) {
-			chunker->depth--;
-			at += PLAIN_EXIT_BYTES;
-		} else {
-			break;
-		}
-		ticks = record_short_time(ticks, bytes);
-	}
-	cursor->at = at;
-	cursor->ticks = ticks;
+	if (record.form == FORM_ENTRY)
+		return enter(chunker, record.site, RECORD_ENTRY);
+	if (!chunker->depth)
+		return false;
+	chunker->depth--;
+	return true;
 }
 
-static void follow_all(struct chunker *chunker, struct record_cursor *cursor)
+/* Returns a cursor at the first record that is incomplete or invalid. */
+static struct record_cursor follow_all(struct chunker *chunker, struct record_cursor cursor)
 {
 	for (;;) {
-		follow_plain_records(chunker, cursor);
-		struct record_cursor next = *cursor;
+		/* The forwarder must keep up with the probes, so short records are taken inline. */
+		for (struct short_record record;
+		     short_record_peek(&cursor, &record) && follow_short(chunker, record);)
+			short_record_skip(&cursor, record);
+		struct record_cursor next = cursor;
 		struct record record;
 
-		if (record_read(&next, &record) || !follow(chunker, &record, cursor->at, next.at))
-			return;
-		*cursor = next;
+		if (record_read(&next, &record) || !follow(chunker, &record, cursor.at, next.at))
+			return cursor;
+		cursor = next;
 	}
 }
 
@@ -237,7 +227,7 @@ uint64_t chunker_take(struct chunker *chunker, struct record_cursor *cursor, GBy
 		put_record(stack, RECORD_RESUME, chunker->begin_ticks, &chunker->stack[i],
 			   sizeof(uint32_t));
 	}
-	follow_all(chunker, cursor);
+	*cursor = follow_all(chunker, *cursor);
 	if (chunk) {
 		*(struct packed_chunk *)chunk->data = (struct packed_chunk){
 			.version = TRACE_FORMAT_VERSION,

@@ -13,10 +13,10 @@ struct chunker *chunker_new(void);
 void chunker_free(struct chunker *chunker);
 
 /* How many bytes of records make a chunk whose preface and stack are a small part of it. */
-size_t chunker_appetite(const struct chunker *chunker);
+size_t chunker_preferred_bytes(const struct chunker *chunker);
 
 /*
- * Takes the whole, sound records at the cursor and moves it past them. Makes `chunk` of them,
+ * Takes the whole, valid records at the cursor and moves it past them. Makes `chunk` of them,
  * unless that is NULL, and leaves is_last and sent_until_ns 0. Returns how many are calls.
  */
 uint64_t chunker_take(struct chunker *chunker, struct record_cursor *cursor, GByteArray *chunk);

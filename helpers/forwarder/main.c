@@ -53,7 +53,7 @@ static bool has_users(const char *session_shm_path)
 
 static void send_progress(const struct sender *sender)
 {
-	if (sender->ledger->mode != SESSION_SHM_RECORD_EVENTS)
+	if (sender->shm->mode != SESSION_SHM_RECORD_EVENTS)
 		lttng_ust_tracepoint(ctrace_packed, progress, sender->id, sender->sent_until_ns);
 }
 
@@ -61,11 +61,11 @@ static void send_progress(const struct sender *sender)
 static bool send_round(struct spool *spool, struct sender *sender)
 {
 	static int64_t progress_ns;
-	struct session_shm *ledger = sender->ledger;
-	uint32_t flushes = ledger->flushes_asked;
+	struct session_shm *shm = sender->shm;
+	uint32_t flushes = shm->flushes_asked;
 
-	ledger->unwanted = !lttng_ust_tracepoint_enabled(ctrace_packed, records);
-	sender->is_awaited = sender->is_final || flushes != ledger->flushes_done;
+	shm->unwanted = !lttng_ust_tracepoint_enabled(ctrace_packed, records);
+	sender->is_awaited = sender->is_final || flushes != shm->flushes_done;
 	sender->now_ns = unix_ns();
 	sender->unsent_since_ns = nothing_unsent;
 	sender->bytes = 0;
@@ -76,19 +76,19 @@ static bool send_round(struct spool *spool, struct sender *sender)
 		send_progress(sender);
 		progress_ns = sender->now_ns;
 	}
-	ledger->heartbeat++;
+	shm->heartbeat++;
 	if (sender->unsent_since_ns == nothing_unsent)
-		ledger->flushes_done = flushes;
+		shm->flushes_done = flushes;
 	return sender->unsent_since_ns == nothing_unsent;
 }
 
 static void rest(const struct sender *sender)
 {
-	const struct session_shm *ledger = sender->ledger;
+	const struct session_shm *shm = sender->shm;
 	int pause_ms = sender->bytes > BUSY_BYTES ? BUSY_PAUSE_MS : IDLE_PAUSE_MS;
 
 	for (int ms = 0; ms < pause_ms; ms += BUSY_PAUSE_MS) {
-		if (ledger->finish || ledger->flushes_asked != ledger->flushes_done)
+		if (shm->finish || shm->flushes_asked != shm->flushes_done)
 			return;
 		g_usleep(BUSY_PAUSE_MS * 1000);
 	}
@@ -97,7 +97,7 @@ static void rest(const struct sender *sender)
 /* Goes on only up to the present, since a child that outlives the program may never pause. */
 static void finish(struct spool *spool, struct sender *sender)
 {
-	struct session_shm *ledger = sender->ledger;
+	struct session_shm *shm = sender->shm;
 	int64_t end_ns = unix_ns();
 	uint64_t events = 0;
 
@@ -105,13 +105,13 @@ static void finish(struct spool *spool, struct sender *sender)
 		continue;
 	sender->is_final = true;
 	if (!send_round(spool, sender))
-		ledger->session_losses |= SESSION_OUTLIVED;
-	if (ledger->mode == SESSION_SHM_OWN_SESSION)
+		shm->session_losses |= SESSION_OUTLIVED;
+	if (shm->mode == SESSION_SHM_OWN_SESSION)
 		return;
 	for (int i = 0; i < SESSION_SHM_SLOTS; i++)
-		events += ledger->slots[i].events;
-	lttng_ust_tracepoint(ctrace_packed, end, events, ledger->session_losses, ledger->modules,
-			     &ledger->reaped);
+		events += shm->slots[i].events;
+	lttng_ust_tracepoint(ctrace_packed, end, events, shm->session_losses, shm->modules,
+			     &shm->reaped);
 }
 
 int main(int argc, char **argv)
@@ -123,30 +123,29 @@ int main(int argc, char **argv)
 	}
 	g_autofree char *session_shm_path = g_build_filename(argv[1], SESSION_SHM_FILE, NULL);
 	g_autofree char *spool_path = g_build_filename(argv[1], SPOOL_FOLDER, NULL);
-	struct session_shm *ledger = session_shm_map(session_shm_path, false, false);
+	struct session_shm *shm = session_shm_map(session_shm_path, false, false);
 	struct spool *spool = spool_new(spool_path);
-	struct sender sender = { .ledger = ledger,
+	struct sender sender = { .shm = shm,
 				 .records = g_byte_array_sized_new(BUSY_BYTES),
 				 .chunk = g_byte_array_new() };
 
-	if (!ledger || getrandom(&sender.id, sizeof sender.id, 0) != sizeof sender.id)
+	if (!shm || getrandom(&sender.id, sizeof sender.id, 0) != sizeof sender.id)
 		return 1;
-	bool own_session = ledger->mode == SESSION_SHM_OWN_SESSION;
+	bool own_session = shm->mode == SESSION_SHM_OWN_SESSION;
 
 	(void)!chdir("/");
 	/* `record` starts the program only when all is ready. */
-	sender.sent_until_ns = own_session ? ledger->begin_ns : unix_ns();
+	sender.sent_until_ns = own_session ? shm->begin_ns : unix_ns();
 	if (!own_session)
-		lttng_ust_tracepoint(ctrace_packed, begin,
-				     ledger->mode == SESSION_SHM_RECORD_PACKED);
+		lttng_ust_tracepoint(ctrace_packed, begin, shm->mode == SESSION_SHM_RECORD_PACKED);
 	send_progress(&sender);
-	ledger->unwanted = !lttng_ust_tracepoint_enabled(ctrace_packed, records);
-	ledger->ready = true;
-	while (own_session ? has_users(session_shm_path) : !ledger->finish)
+	shm->unwanted = !lttng_ust_tracepoint_enabled(ctrace_packed, records);
+	shm->ready = true;
+	while (own_session ? has_users(session_shm_path) : !shm->finish)
 		if (send_round(spool, &sender))
 			rest(&sender);
 	if (!own_session && has_users(session_shm_path))
-		ledger->session_losses |= SESSION_OUTLIVED;
+		shm->session_losses |= SESSION_OUTLIVED;
 	finish(spool, &sender);
 	if (own_session)
 		dir_tree_remove(argv[1]);

@@ -8,7 +8,7 @@
 
 struct sender {
 	uint64_t id;
-	struct session_shm *ledger;
+	struct session_shm *shm;
 	uint32_t streams; /* numbers given out */
 	uint32_t recordings;
 	uint32_t switch_files;

@@ -92,14 +92,14 @@ static void send_status(struct spooled_recording *recording, struct sender *send
 					     recording->notes_sent * sizeof *message.notes));
 		size_t notes = MAX(size, 0) / sizeof *message.notes;
 
-		sender->ledger->modules += message.status.modules - recording->modules_seen;
+		sender->shm->modules += message.status.modules - recording->modules_seen;
 		recording->modules_seen = message.status.modules;
 		if (!notes && message.status.losses == recording->losses_sent)
 			return;
 		lttng_ust_tracepoint(ctrace_packed, status, sender->id, recording->number,
 				     recording->notes_sent, (const uint64_t *)&message,
 				     (sizeof message.status + notes * sizeof *message.notes) / 8);
-		sender->ledger->trace_losses |= message.status.losses;
+		sender->shm->trace_losses |= message.status.losses;
 		recording->notes_sent += notes;
 		recording->losses_sent = message.status.losses;
 	}
@@ -146,7 +146,7 @@ static void send_recording(void *name, void *value, void *context)
 		else
 			g_ptr_array_remove_index_fast(recording->streams, i);
 	/* A service may run for ever: for it, --max-size limits only what waits to be sent. */
-	if (sender->ledger->mode == SESSION_SHM_OWN_SESSION)
+	if (sender->shm->mode == SESSION_SHM_OWN_SESSION)
 		__atomic_fetch_sub(&recording->status->stream_bytes,
 				   MIN(freed, recording->status->stream_bytes), __ATOMIC_RELAXED);
 }

@@ -27,11 +27,11 @@ struct spooled_stream {
 	bool abandoned;
 };
 
-enum step {
-	STEP_MORE,
-	STEP_CAUGHT_UP,
-	STEP_ENDED,
-	STEP_DAMAGED
+enum send_result {
+	SEND_MORE,
+	SEND_CAUGHT_UP,
+	SEND_ENDED,
+	SEND_DAMAGED
 };
 
 struct spooled_stream *spooled_stream_new(struct sender *sender, const char *path)
@@ -63,7 +63,7 @@ static void send_chunk(struct spooled_stream *stream, struct sender *sender, boo
 		lttng_ust_tracepoint(ctrace_packed, records, sender->id, stream->number,
 				     stream->chunks, offset, size, sender->switch_files > 0,
 				     (const uint64_t *)(chunk->data + offset), words);
-		sender->ledger->heartbeat++;
+		sender->shm->heartbeat++;
 	}
 }
 
@@ -75,14 +75,14 @@ static size_t forward(struct spooled_stream *stream, struct sender *sender, size
 	struct record_cursor cursor = { records, records + size, stream->ticks };
 	bool wanted = lttng_ust_tracepoint_enabled(ctrace_packed, records);
 
-	sender->ledger->slots[0].calls +=
+	sender->shm->slots[0].calls +=
 		chunker_take(stream->chunker, &cursor, wanted ? sender->chunk : NULL);
 	if (cursor.at == records && !is_last)
 		return 0;
 	if (wanted)
 		send_chunk(stream, sender, is_last);
-	sender->ledger->slots[0].events++;
-	sender->ledger->heartbeat++;
+	sender->shm->slots[0].events++;
+	sender->shm->heartbeat++;
 	sender->bytes += cursor.at - records;
 	stream->chunks++;
 	stream->ticks = cursor.ticks;
@@ -126,28 +126,30 @@ static uint32_t load(const struct trace_packet *header, size_t offset)
 	return __atomic_load_n((const uint32_t *)((const char *)header + offset), __ATOMIC_ACQUIRE);
 }
 
-static enum step send_records(struct spooled_stream *stream, struct sender *sender, size_t left)
+static enum send_result send_records(struct spooled_stream *stream, struct sender *sender,
+				     size_t left)
 {
 	/* One record may be larger than a chunk should be. */
-	for (size_t size = MIN(left, chunker_appetite(stream->chunker));; size = left) {
+	for (size_t size = MIN(left, chunker_preferred_bytes(stream->chunker));; size = left) {
 		g_byte_array_set_size(sender->records, size);
 		if (pread(descriptor(stream), sender->records->data, size,
 			  stream->packet + stream->taken) != (ssize_t)size)
-			return STEP_DAMAGED;
+			return SEND_DAMAGED;
 		size_t taken = forward(stream, sender, size, false);
 
 		stream->taken += taken;
 		if (taken)
-			return STEP_MORE;
+			return SEND_MORE;
 		if (size == left)
-			return STEP_DAMAGED;
+			return SEND_DAMAGED;
 	}
 }
 
-static enum step take_step(struct spooled_stream *stream, struct sender *sender, uint64_t *freed)
+static enum send_result send_next(struct spooled_stream *stream, struct sender *sender,
+				  uint64_t *freed)
 {
 	if (!map_header(stream))
-		return STEP_CAUGHT_UP;
+		return SEND_CAUGHT_UP;
 	/* The state first, so that the length is final if the state says so. */
 	uint32_t state = load(stream->header, offsetof(struct trace_packet, state));
 	uint32_t content = load(stream->header, offsetof(struct trace_packet, content_bits)) / 8;
@@ -155,31 +157,31 @@ static enum step take_step(struct spooled_stream *stream, struct sender *sender,
 
 	if (content > MAX(stream->taken, sizeof *stream->header)) {
 		if (content > TRACE_MAX_PACKET_BYTES)
-			return STEP_DAMAGED;
+			return SEND_DAMAGED;
 		if (!stream->taken) {
 			stream->taken = sizeof *stream->header;
 			stream->ticks = stream->header->begin_ticks;
 		}
-		enum step step = send_records(stream, sender, content - stream->taken);
+		enum send_result result = send_records(stream, sender, content - stream->taken);
 
 		/* Chasing a busy writer would make many small chunks. */
-		if (step == STEP_MORE && stream->taken == content && state == PACKET_OPEN)
-			return STEP_CAUGHT_UP;
-		return step;
+		if (result == SEND_MORE && stream->taken == content && state == PACKET_OPEN)
+			return SEND_CAUGHT_UP;
+		return result;
 	}
 	if (state == PACKET_OPEN)
-		return STEP_CAUGHT_UP;
+		return SEND_CAUGHT_UP;
 	if (state != PACKET_CONTINUED)
-		return STEP_ENDED;
+		return SEND_ENDED;
 	if (size < sizeof *stream->header)
-		return STEP_DAMAGED;
+		return SEND_DAMAGED;
 	unmap_header(stream);
 	if (fallocate(descriptor(stream), FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
 		      stream->packet, size) == 0)
 		*freed += size;
 	stream->packet += size;
 	stream->taken = 0;
-	return STEP_MORE;
+	return SEND_MORE;
 }
 
 /* The recorder locks the file before its first record, and its mapping keeps the lock. */
@@ -204,28 +206,29 @@ static void end_stream(struct spooled_stream *stream, struct sender *sender, uin
 	g_free(stream);
 }
 
-static enum step send_share(struct spooled_stream *stream, struct sender *sender, uint64_t *freed)
+static enum send_result send_share(struct spooled_stream *stream, struct sender *sender,
+				   uint64_t *freed)
 {
-	enum step step = STEP_MORE;
+	enum send_result result = SEND_MORE;
 
-	for (int i = 0; i < CHUNKS_PER_ROUND && step == STEP_MORE; i++)
-		step = take_step(stream, sender, freed);
-	if (step == STEP_MORE)
+	for (int i = 0; i < CHUNKS_PER_ROUND && result == SEND_MORE; i++)
+		result = send_next(stream, sender, freed);
+	if (result == SEND_MORE)
 		sender->unsent_since_ns = MIN(sender->unsent_since_ns,
 					      chunker_unix_ns(stream->chunker, stream->ticks));
-	return step;
+	return result;
 }
 
 bool spooled_stream_send(struct spooled_stream *stream, struct sender *sender, uint64_t *freed)
 {
-	enum step step = send_share(stream, sender, freed);
+	enum send_result result = send_share(stream, sender, freed);
 
-	if (step == STEP_DAMAGED)
-		sender->ledger->session_losses |= SESSION_DAMAGED;
-	if (sender->is_final && step != STEP_ENDED && stream->chunks && !is_abandoned(stream))
-		sender->ledger->session_losses |= SESSION_OUTLIVED;
-	if (step >= STEP_ENDED || sender->is_final ||
-	    (step == STEP_CAUGHT_UP && stream->abandoned)) {
+	if (result == SEND_DAMAGED)
+		sender->shm->session_losses |= SESSION_DAMAGED;
+	if (sender->is_final && result != SEND_ENDED && stream->chunks && !is_abandoned(stream))
+		sender->shm->session_losses |= SESSION_OUTLIVED;
+	if (result >= SEND_ENDED || sender->is_final ||
+	    (result == SEND_CAUGHT_UP && stream->abandoned)) {
 		end_stream(stream, sender, freed);
 		return false;
 	}

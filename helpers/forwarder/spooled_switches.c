@@ -71,7 +71,7 @@ static bool send_blocks(struct spooled_switches *file, const struct switch_heade
 	lttng_ust_tracepoint(ctrace_packed, switches, sender->id, file->number,
 			     has_ended && size == waiting, (const uint64_t *)&message,
 			     (sizeof message.header + size) / 8);
-	sender->ledger->heartbeat++;
+	sender->shm->heartbeat++;
 	return size && size < waiting;
 }
 

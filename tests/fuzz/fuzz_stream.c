@@ -96,8 +96,8 @@ static void read_stream(int descriptor, unsigned options, struct run *run,
 	struct consumer *filtering = filter_open(&filter, consumer);
 	struct consumer *first = options & FILTERED ? filtering : consumer;
 	struct decoder *decoder = decoder_new(run, run_add_trace(run, "fuzz"), first);
-	struct stream stream = { .descriptor = descriptor,
-				 .packet = (struct trace_packet *)buffer };
+	struct stream_reader stream = { .descriptor = descriptor,
+					.packet = (struct trace_packet *)buffer };
 
 	stream_decode(&stream, decoder, run, first);
 	decoder_finish(decoder, 0);
@@ -114,7 +114,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	int descriptor = memfd_create("stream", 0);
 	struct run *run = run_new();
 
-	run->is_scout = true;
+	run->collects_frees = true;
 	write_stream(descriptor, data[0], data + 1, size - 1);
 	if (data[0] & CHECKED) {
 		struct transcript transcript = transcript_new();

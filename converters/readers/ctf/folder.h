@@ -1,6 +1,6 @@
 /* The files of a recording's folder. */
-#ifndef CTRACE_FOLDER_H
-#define CTRACE_FOLDER_H
+#ifndef CTRACE_CTF_FOLDER_H
+#define CTRACE_CTF_FOLDER_H
 
 #include <glib.h>
 #include <stdint.h>

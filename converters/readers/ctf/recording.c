@@ -29,7 +29,7 @@ struct listed_stream {
 	struct listed_stream *next; /* in its chain */
 };
 
-struct recording {
+struct recording_reader {
 	char *folder;
 	uint32_t version; /* of the format */
 	struct run *run;
@@ -38,7 +38,7 @@ struct recording {
 	struct trace_packet *packet;   /* only the pages that are used take memory */
 	struct listed_stream *streams; /* in order of number */
 	uint32_t stream_count;
-	GArray *part_starts;         /* uint32_t: places in `streams`, and last its end */
+	GArray *shard_starts;        /* uint32_t: places in `streams`, and last its end */
 	int64_t whole_since_unix_ns; /* from when --last has kept every thread's calls; or 0 */
 	bool is_flight;              /* --last deletes streams, even while we read */
 	bool has_summaries;
@@ -84,7 +84,7 @@ enum folder_kind folder_kind(const char *folder)
 }
 
 /* The streams need neither file, so one of the two is enough to vouch for the version. */
-static int read_side_files(struct recording *recording, struct error *error)
+static int read_side_files(struct recording_reader *recording, struct error *error)
 {
 	const char *folder = recording->folder;
 	uint64_t version = folder_version(folder);
@@ -115,18 +115,18 @@ static int read_side_files(struct recording *recording, struct error *error)
 	return 0;
 }
 
-static struct stream open_stream(const struct recording *recording, uint32_t number)
+static struct stream_reader open_stream(const struct recording_reader *recording, uint32_t number)
 {
-	return (struct stream){ .descriptor = folder_open_numbered(recording->folder,
-								   TRACE_STREAM_PREFIX, number),
-				.number = number,
-				.packet = recording->packet };
+	return (struct stream_reader){ .descriptor = folder_open_numbered(
+					       recording->folder, TRACE_STREAM_PREFIX, number),
+				       .number = number,
+				       .packet = recording->packet };
 }
 
-static bool peek(const struct recording *recording, struct listed_stream *listed,
+static bool peek(const struct recording_reader *recording, struct listed_stream *listed,
 		 struct stream_start *start)
 {
-	struct stream stream = open_stream(recording, listed->number);
+	struct stream_reader stream = open_stream(recording, listed->number);
 
 	if (stream.descriptor < 0)
 		return false;
@@ -150,14 +150,13 @@ static int compare_with_listed(const void *number, const void *listed)
 	return (a > b) - (a < b);
 }
 
-static void lose_overwritten(const struct recording *recording)
+static void lose_overwritten(const struct recording_reader *recording)
 {
-	run_lose(recording->run, "%s: %s", recording->trace->path,
-		 status_loss_text(LOSS_OVERWRITTEN));
+	status_report_loss(recording->run, recording->trace->path, LOSS_OVERWRITTEN, NULL);
 }
 
 /* The origin comes from the streams, which have checksums, and not from the notes. */
-static void add_stream(struct recording *recording, uint32_t number)
+static void add_stream(struct recording_reader *recording, uint32_t number)
 {
 	struct listed_stream *listed = &recording->streams[recording->stream_count++];
 	struct trace *trace = recording->trace;
@@ -182,7 +181,7 @@ static void add_stream(struct recording *recording, uint32_t number)
 	else if (previous_number != TRACE_NO_STREAM)
 		lose_overwritten(recording);
 	if (!listed->has_previous && previous_number != TRACE_NO_STREAM &&
-	    clock_is_sound(&start.process.clock, listed->begin_ticks))
+	    clock_is_valid(&start.process.clock, listed->begin_ticks))
 		recording->whole_since_unix_ns =
 			MAX(recording->whole_since_unix_ns,
 			    clock_unix_ns(&start.process.clock, listed->begin_ticks));
@@ -191,13 +190,14 @@ static void add_stream(struct recording *recording, uint32_t number)
 	recording->is_flight |= !!(start.mode.flags & MODE_LAST);
 }
 
-struct recording *recording_open(const char *folder, struct run *run, struct trace *trace,
-				 struct error *error)
+struct recording_reader *recording_open(const char *folder, struct run *run, struct trace *trace,
+					struct error *error)
 {
-	struct recording *recording = g_new(struct recording, 1);
+	struct recording_reader *recording = g_new(struct recording_reader, 1);
 	g_autoptr(GArray) numbers = NULL;
 
-	*recording = (struct recording){ .folder = g_strdup(folder), .run = run, .trace = trace };
+	*recording =
+		(struct recording_reader){ .folder = g_strdup(folder), .run = run, .trace = trace };
 	/* The status comes first: a stream that is made in between must not seem missing. */
 	if (read_side_files(recording, error) < 0 ||
 	    !(numbers = folder_list(folder, TRACE_STREAM_PREFIX, error))) {
@@ -211,17 +211,17 @@ struct recording *recording_open(const char *folder, struct run *run, struct tra
 	return recording;
 }
 
-bool recording_has_summaries(const struct recording *recording)
+bool recording_has_summaries(const struct recording_reader *recording)
 {
 	return recording->has_summaries;
 }
 
 /* Returns whether its last records are known to be the thread's last so far. */
-static bool decode_stream(struct recording *recording, struct listed_stream *listed,
+static bool decode_stream(struct recording_reader *recording, struct listed_stream *listed,
 			  struct decoder *decoder, const struct consumer *consumer)
 {
 	uint32_t number = listed->number;
-	struct stream stream = open_stream(recording, number);
+	struct stream_reader stream = open_stream(recording, number);
 
 	if (stream.descriptor < 0 && errno == ENOENT && recording->is_flight)
 		lose_overwritten(recording);
@@ -250,7 +250,7 @@ static bool decode_stream(struct recording *recording, struct listed_stream *lis
 	return stream.packet->state != PACKET_STOPPED;
 }
 
-static bool decode_summary(struct recording *recording, struct listed_stream *listed,
+static bool decode_summary(struct recording_reader *recording, struct listed_stream *listed,
 			   struct decoder *decoder, struct consumer *consumer)
 {
 	uint32_t number = listed->number;
@@ -266,50 +266,50 @@ static bool decode_summary(struct recording *recording, struct listed_stream *li
 		close(descriptor);
 	}
 
-	bool sound = decode_stream(recording, listed, decoder, consumer);
+	bool valid = decode_stream(recording, listed, decoder, consumer);
 
 	/* A stream that defines no function has counted no call. */
 	if (!decoder_thread(decoder) || (!paths && !decoder_function(decoder, 0)))
-		return sound;
+		return valid;
 	if (!paths || summary_play(paths, decoder, recording->run, consumer, &cause) < 0)
 		run_lose(recording->run, "%s/" SUMMARY_FILE_PREFIX "%u: %s", recording->folder,
 			 number, cause.message);
-	return sound;
+	return valid;
 }
 
 static void describe_thread(void *context, struct thread *thread)
 {
-	const struct recording *recording = context;
+	const struct recording_reader *recording = context;
 
 	status_describe(&recording->status, recording->run, thread);
 }
 
-/* Reads a chain of streams as one, as far as it is sound. Returns the stream after that, or NULL.
+/* Reads a chain of streams as one, as far as it is valid. Returns the stream after that, or NULL.
  */
-static struct listed_stream *read_chain(struct recording *recording, struct listed_stream *listed,
-					struct consumer *consumer)
+static struct listed_stream *read_chain(struct recording_reader *recording,
+					struct listed_stream *listed, struct consumer *consumer)
 {
 	struct decoder *decoder = decoder_new(recording->run, recording->trace, consumer);
-	bool sound;
+	bool valid;
 
 	if (!decoder)
 		g_error("out of memory");
 	decoder_set_version(decoder, recording->version);
 	decoder_on_thread(decoder, describe_thread, recording);
 	for (;; listed = listed->next) {
-		sound = listed->is_summary ? decode_summary(recording, listed, decoder, consumer)
+		valid = listed->is_summary ? decode_summary(recording, listed, decoder, consumer)
 					   : decode_stream(recording, listed, decoder, consumer);
-		if (!sound || !listed->next)
+		if (!valid || !listed->next)
 			break;
 		decoder_continue(decoder);
 	}
-	decoder_finish(decoder, sound && decoder_thread(decoder)
+	decoder_finish(decoder, valid && decoder_thread(decoder)
 					? decoder_thread(decoder)->process->end_ns
 					: 0);
 	return listed->next;
 }
 
-static void check_for_missing(const struct recording *recording)
+static void check_for_missing(const struct recording_reader *recording)
 {
 	const struct trace_status *header = &recording->status.header;
 	uint32_t found = 0;
@@ -338,7 +338,7 @@ static void check_for_missing(const struct recording *recording)
 }
 
 /* Reads the chains that begin at these places in the list. */
-static void read_chains(struct recording *recording, uint32_t begin, uint32_t end,
+static void read_chains(struct recording_reader *recording, uint32_t begin, uint32_t end,
 			struct consumer *consumer)
 {
 	for (uint32_t i = begin; i < end; i++) {
@@ -352,22 +352,22 @@ static void read_chains(struct recording *recording, uint32_t begin, uint32_t en
 	}
 }
 
-static void read_part(const struct part_reading *part)
+static void read_shard(const struct shard_reading *shard)
 {
-	struct recording view = *(const struct recording *)part->context;
-	const uint32_t *starts = &g_array_index(view.part_starts, uint32_t, part->number);
+	struct recording_reader view = *(const struct recording_reader *)shard->context;
+	const uint32_t *starts = &g_array_index(view.shard_starts, uint32_t, shard->number);
 
-	view.run = part->run;
-	view.trace = part->trace;
+	view.run = shard->run;
+	view.trace = shard->trace;
 	view.packet = g_malloc(TRACE_MAX_PACKET_BYTES);
-	read_chains(&view, starts[0], starts[1], part->consumer);
+	read_chains(&view, starts[0], starts[1], shard->consumer);
 	g_free(view.packet);
 }
 
-/* By size alone: debts and pruning are each part's own, and the cores must not change them. */
-static uint32_t divide(struct recording *recording)
+/* By size alone: debts and pruning are each shard's own, and the cores must not change them. */
+static uint32_t divide(struct recording_reader *recording)
 {
-	GArray *starts = recording->part_starts = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+	GArray *starts = recording->shard_starts = g_array_new(FALSE, FALSE, sizeof(uint32_t));
 	uint64_t bytes = 0;
 
 	for (uint32_t i = 0; i < recording->stream_count; i++) {
@@ -375,7 +375,7 @@ static uint32_t divide(struct recording *recording)
 
 		if (listed->has_previous)
 			continue;
-		if (!starts->len || bytes >= recording->run->least_part_bytes) {
+		if (!starts->len || bytes >= recording->run->min_shard_bytes) {
 			g_array_append_val(starts, i);
 			bytes = 0;
 		}
@@ -386,20 +386,19 @@ static uint32_t divide(struct recording *recording)
 	return starts->len - 1;
 }
 
-void recording_read(struct recording *recording, struct consumer *consumer)
+void recording_read(struct recording_reader *recording, struct consumer *consumer)
 {
 	struct trace *trace = recording->trace;
-	const struct part_reading whole = {
-		read_part, recording, 0, recording->run, trace, consumer
-	};
-	uint32_t part_count = divide(recording);
+	const struct shard_reading whole = { read_shard,     recording, 0,
+					     recording->run, trace,     consumer };
+	uint32_t shard_count = divide(recording);
 
 	trace->schedules = schedules_open(recording->folder, recording->run, trace);
-	if (consumer->clone && part_count > 1)
-		parts_read(&whole, part_count);
+	if (consumer->clone && shard_count > 1)
+		shards_read(&whole, shard_count);
 	else if (!recording->run->skims)
 		read_chains(recording, 0, recording->stream_count, consumer);
-	g_clear_pointer(&recording->part_starts, g_array_unref);
+	g_clear_pointer(&recording->shard_starts, g_array_unref);
 	status_apply(&recording->status, recording->run, trace);
 	schedules_close(g_steal_pointer(&trace->schedules));
 	if (recording->whole_since_unix_ns) {
@@ -414,7 +413,7 @@ void recording_read(struct recording *recording, struct consumer *consumer)
 		check_for_missing(recording);
 }
 
-void recording_free(struct recording *recording)
+void recording_free(struct recording_reader *recording)
 {
 	status_clear(&recording->status);
 	g_free(recording->streams);

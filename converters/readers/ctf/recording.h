@@ -1,6 +1,6 @@
 /* A folder with ctrace's own metadata, status and stream files. */
-#ifndef CTRACE_RECORDING_H
-#define CTRACE_RECORDING_H
+#ifndef CTRACE_CTF_RECORDING_H
+#define CTRACE_CTF_RECORDING_H
 
 #include "common/base/error.h"
 #include "converters/model/call.h"
@@ -20,16 +20,16 @@ bool folder_has_our_mark(const char *folder);
 /* The format version that a metadata text states; 0 if it is not ctrace's. */
 uint64_t metadata_version(const char *text, size_t size);
 
-struct recording;
+struct recording_reader;
 
 /*
  * Moves the trace's origin back to this recording's beginning, so open all of a trace's recordings
  * before reading one. Returns NULL if it cannot be read at all.
  */
-struct recording *recording_open(const char *folder, struct run *run, struct trace *trace,
-				 struct error *error);
-bool recording_has_summaries(const struct recording *recording);
-void recording_read(struct recording *recording, struct consumer *consumer);
-void recording_free(struct recording *recording);
+struct recording_reader *recording_open(const char *folder, struct run *run, struct trace *trace,
+					struct error *error);
+bool recording_has_summaries(const struct recording_reader *recording);
+void recording_read(struct recording_reader *recording, struct consumer *consumer);
+void recording_free(struct recording_reader *recording);
 
 #endif

@@ -114,7 +114,7 @@ static struct trace_packet put_packet(struct copy *copy, FILE *file)
 }
 
 /* Up to damage, if there is any; the last packet then says that the thread ran on. */
-static void copy_stream(struct copy *copy, struct stream *stream)
+static void copy_stream(struct copy *copy, struct stream_reader *stream)
 {
 	g_autofree char *name = g_strdup_printf(TRACE_STREAM_PREFIX "%u", stream->number);
 	struct trace_packet last = { 0 };
@@ -167,9 +167,10 @@ static bool copy_streams(struct copy *copy, const GArray *list, bool last_try)
 			end < list->len;
 		for (guint i = 0; i < count; i++) {
 			if (descriptors[i] >= 0 && fresh)
-				copy_stream(copy, &(struct stream){ .descriptor = descriptors[i],
-								    .number = numbers[i],
-								    .packet = copy->packet });
+				copy_stream(copy,
+					    &(struct stream_reader){ .descriptor = descriptors[i],
+								     .number = numbers[i],
+								     .packet = copy->packet });
 			if (descriptors[i] >= 0)
 				close(descriptors[i]);
 		}

@@ -1,6 +1,6 @@
-/* Copies a file trace that may still be being written, so that the copy is sound and sealed. */
-#ifndef CTRACE_SNAPSHOT_H
-#define CTRACE_SNAPSHOT_H
+/* Copies a file trace that may still be being written, so that the copy is valid and sealed. */
+#ifndef CTRACE_CTF_SNAPSHOT_H
+#define CTRACE_CTF_SNAPSHOT_H
 
 #include "common/base/error.h"
 #include "converters/model/run.h"

@@ -18,7 +18,7 @@ struct cpu_times {
 };
 
 /* What is kept only while the notes are read. */
-struct tally {
+struct note_tally {
 	GHashTable *latest; /* image by process_key() */
 	bool reaped;
 	struct cpu_times of_exits;     /* of all processes that called exit() */
@@ -62,7 +62,8 @@ static void *process_key(const struct trace_note *note)
 	return GSIZE_TO_POINTER(pid_namespace << 32 | note->pid);
 }
 
-static void begin_image(struct status *status, struct tally *tally, const struct trace_note *note)
+static void begin_image(struct status *status, struct note_tally *tally,
+			const struct trace_note *note)
 {
 	struct image key = { .pid = note->pid, .begin_ticks = note->ticks };
 
@@ -100,11 +101,12 @@ static void name_thread(struct image *image, const struct trace_note *note)
 			    g_strndup(note->name, sizeof note->name));
 }
 
-static bool take_note(struct status *status, struct tally *tally, const struct trace_note *note)
+static bool take_note(struct status *status, struct note_tally *tally,
+		      const struct trace_note *note)
 {
 	struct image *image = g_hash_table_lookup(tally->latest, process_key(note));
 
-	if (!clock_is_sound(&status->header.clock, note->ticks))
+	if (!clock_is_valid(&status->header.clock, note->ticks))
 		return false;
 	switch (note->kind) {
 	case NOTE_PROCESS_BEGIN:
@@ -142,7 +144,7 @@ static gboolean is_unaccounted(void *image, void *value, void *unused)
  * Reaping misses the children that nobody waited for, and exits miss the processes that died or had
  * no probes. Neither counts one twice, so the larger is nearer.
  */
-static void sum_cpu_times(struct status *status, const struct tally *tally)
+static void sum_cpu_times(struct status *status, const struct note_tally *tally)
 {
 	status->utime_ns = MAX(tally->of_exits.utime_ns, tally->with_reaping.utime_ns);
 	status->stime_ns = MAX(tally->of_exits.stime_ns, tally->with_reaping.stime_ns);
@@ -167,12 +169,12 @@ int status_parse(struct status *status, const void *bytes, size_t size, struct e
 	if (header.version == 1)
 		header.first_stop_ticks = 0;
 	if (!TRACE_FORMAT_IS_KNOWN(header.version) ||
-	    !clock_is_sound(&header.clock, header.first_stop_ticks))
+	    !clock_is_valid(&header.clock, header.first_stop_ticks))
 		return error_set(error, 0, "it is damaged");
 	status->header = header;
 	status->images = g_hash_table_new_full(hash_image, same_image, free_image, NULL);
 
-	struct tally tally = { .latest = g_hash_table_new(NULL, NULL) };
+	struct note_tally tally = { .latest = g_hash_table_new(NULL, NULL) };
 	size_t offset = sizeof header;
 
 	for (struct trace_note note; size - offset >= sizeof note; offset += sizeof note) {
@@ -250,18 +252,19 @@ const char *status_loss_text(uint32_t loss)
 		       : "the recorder gave a reason that this ctrace does not know";
 }
 
+void status_report_loss(struct run *run, const char *path, uint32_t loss, const char *remedy)
+{
+	run_lose(run, "%s: %s%s%s%s%s", path,
+		 loss & LOSSES_THAT_STOP ? "recording stopped early: " : "", status_loss_text(loss),
+		 remedy ? " (" : "", remedy ?: "", remedy ? ")" : "");
+}
+
 static void report_losses(const struct trace_status *header, struct run *run, struct trace *trace)
 {
-	for (size_t bit = 0; bit < sizeof header->losses * CHAR_BIT; bit++) {
-		uint32_t loss = 1U << bit;
-		const char *remedy = bit < G_N_ELEMENTS(losses) ? losses[bit].remedy : NULL;
-
-		if (header->losses & loss)
-			run_lose(run, "%s: %s%s%s%s%s", trace->path,
-				 loss & LOSSES_THAT_STOP ? "recording stopped early: " : "",
-				 status_loss_text(loss), remedy ? " (" : "", remedy ?: "",
-				 remedy ? ")" : "");
-	}
+	for (size_t bit = 0; bit < sizeof header->losses * CHAR_BIT; bit++)
+		if (header->losses & 1U << bit)
+			status_report_loss(run, trace->path, 1U << bit,
+					   bit < G_N_ELEMENTS(losses) ? losses[bit].remedy : NULL);
 	if (!header->first_stop_ticks || !trace->has_origin)
 		return;
 

@@ -1,6 +1,6 @@
 /* A recording's status file: what was lost, and the notes on processes and threads. */
-#ifndef CTRACE_STATUS_H
-#define CTRACE_STATUS_H
+#ifndef CTRACE_CTF_STATUS_H
+#define CTRACE_CTF_STATUS_H
 
 #include <glib.h>
 
@@ -32,5 +32,8 @@ void status_apply(const struct status *status, struct run *run, struct trace *tr
 
 /* Why calls are missing, for one bit of enum trace_loss. */
 const char *status_loss_text(uint32_t loss);
+
+/* Adds that reason to the run, which becomes incomplete. `remedy` may be NULL. */
+void status_report_loss(struct run *run, const char *path, uint32_t loss, const char *remedy);
 
 #endif

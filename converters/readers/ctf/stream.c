@@ -11,7 +11,7 @@ enum {
 	HEADER_BYTES = sizeof(struct trace_packet)
 };
 
-static int check_header(struct stream *stream)
+static int check_header(struct stream_reader *stream)
 {
 	const struct trace_packet *packet = stream->packet;
 
@@ -29,7 +29,7 @@ static int check_header(struct stream *stream)
 }
 
 /* The header is read first, so that all which it promises has been written. */
-static int read_packet(struct stream *stream)
+static int read_packet(struct stream_reader *stream)
 {
 	struct trace_packet *packet = stream->packet;
 	ssize_t got = pread(stream->descriptor, packet, HEADER_BYTES, stream->offset);
@@ -53,7 +53,7 @@ static int read_packet(struct stream *stream)
 }
 
 /* A packet that seems to be the last must be so, unless its writer has moved on since. */
-static int check_end(struct stream *stream)
+static int check_end(struct stream_reader *stream)
 {
 	const struct trace_packet *packet = stream->packet;
 	uint64_t next_offset = stream->offset + packet->packet_bits / 8;
@@ -68,7 +68,7 @@ static int check_end(struct stream *stream)
 	return error_set(&stream->fault, 0, "records follow the last packet");
 }
 
-bool stream_next(struct stream *stream)
+bool stream_next(struct stream_reader *stream)
 {
 	const struct trace_packet *packet = stream->packet;
 
@@ -88,7 +88,7 @@ bool stream_next(struct stream *stream)
 	return !stream->has_fault || stream->record_bytes;
 }
 
-void stream_decode(struct stream *stream, struct decoder *decoder, struct run *run,
+void stream_decode(struct stream_reader *stream, struct decoder *decoder, struct run *run,
 		   const struct consumer *consumer)
 {
 	while (!consumer->stop && stream_next(stream)) {
@@ -107,7 +107,7 @@ void stream_decode(struct stream *stream, struct decoder *decoder, struct run *r
 	}
 }
 
-void stream_report_fault(const struct stream *stream, const char *folder, struct run *run)
+void stream_report_fault(const struct stream_reader *stream, const char *folder, struct run *run)
 {
 	off_t end = lseek(stream->descriptor, 0, SEEK_END);
 	uint64_t size = MAX(end, 0);

@@ -1,11 +1,11 @@
 /* Reads one stream file, packet by packet. It may still be growing. */
-#ifndef CTRACE_STREAM_H
-#define CTRACE_STREAM_H
+#ifndef CTRACE_CTF_STREAM_H
+#define CTRACE_CTF_STREAM_H
 
 #include "converters/model/decoder.h"
 
 /* Set the first three, and zero the rest. */
-struct stream {
+struct stream_reader {
 	int descriptor;
 	uint32_t number;
 	struct trace_packet *packet; /* a buffer of TRACE_MAX_PACKET_BYTES */
@@ -18,13 +18,13 @@ struct stream {
 };
 
 /* Reads the next packet, or what there is of one that is cut short. Returns false if none is. */
-bool stream_next(struct stream *stream);
+bool stream_next(struct stream_reader *stream);
 
 /* Decodes the packets, up to the first fault of either kind or until the consumer stops. */
-void stream_decode(struct stream *stream, struct decoder *decoder, struct run *run,
+void stream_decode(struct stream_reader *stream, struct decoder *decoder, struct run *run,
 		   const struct consumer *consumer);
 
 /* Notes the fault as a loss. */
-void stream_report_fault(const struct stream *stream, const char *folder, struct run *run);
+void stream_report_fault(const struct stream_reader *stream, const char *folder, struct run *run);
 
 #endif

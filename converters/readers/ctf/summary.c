@@ -44,7 +44,7 @@ GArray *summary_load(int descriptor, struct error *error)
 	return g_array_set_size(paths, MAX(size / (off_t)sizeof header, 1));
 }
 
-static uint32_t count_sound_paths(const GArray *paths, const struct decoder *decoder)
+static uint32_t count_valid_paths(const GArray *paths, const struct decoder *decoder)
 {
 	uint64_t sum = 0;
 
@@ -152,7 +152,7 @@ int summary_play(GArray *paths, const struct decoder *decoder, struct run *run,
 	struct process *process = decoder_thread(decoder)->process;
 	struct thread *thread =
 		run_thread(run, &(struct thread){ .process = process, .name = "summary" });
-	uint32_t count = count_sound_paths(paths, decoder);
+	uint32_t count = count_valid_paths(paths, decoder);
 	struct playing playing = { .paths = (const struct summary_path *)paths->data,
 				   .decoder = decoder,
 				   .run = run,

@@ -1,6 +1,6 @@
 /* A summary file: exact counts and sampled times, by call path. It may still be changing. */
-#ifndef CTRACE_READERS_SUMMARY_H
-#define CTRACE_READERS_SUMMARY_H
+#ifndef CTRACE_CTF_SUMMARY_H
+#define CTRACE_CTF_SUMMARY_H
 
 #include <glib.h>
 
@@ -16,7 +16,7 @@ GArray *summary_load(int descriptor, struct error *error);
 
 /*
  * Hands the paths to the consumer as CALL_SUMMED calls, on a thread of the process whose tid is 0.
- * Returns 0, or -1 if some were unsound and left out.
+ * Returns 0, or -1 if some were invalid and left out.
  */
 int summary_play(GArray *paths, const struct decoder *decoder, struct run *run,
 		 struct consumer *consumer, struct error *error);

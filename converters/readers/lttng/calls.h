@@ -1,6 +1,6 @@
 /* Sorts the events of the provider `ctrace`, from one session, into processes and threads. */
-#ifndef CTRACE_CALLS_H
-#define CTRACE_CALLS_H
+#ifndef CTRACE_LTTNG_CALLS_H
+#define CTRACE_LTTNG_CALLS_H
 
 #include "converters/readers/lttng/fields.h"
 #include "converters/readers/lttng/thread.h"

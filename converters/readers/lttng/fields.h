@@ -1,6 +1,6 @@
 /* Values out of Babeltrace's objects. What is absent, or of another type, reads as 0 or "". */
-#ifndef CTRACE_FIELDS_H
-#define CTRACE_FIELDS_H
+#ifndef CTRACE_LTTNG_FIELDS_H
+#define CTRACE_LTTNG_FIELDS_H
 
 #include <babeltrace2/babeltrace.h>
 #include <glib.h>

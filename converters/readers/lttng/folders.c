@@ -97,7 +97,7 @@ uint64_t lttng_folder_bytes(const char *folder)
 	return bytes;
 }
 
-static bool is_sound(const struct stream_packet *packet, uint64_t bytes_left, uint64_t time_before)
+static bool is_valid(const struct stream_packet *packet, uint64_t bytes_left, uint64_t time_before)
 {
 	const uint64_t latest = INT64_MAX / 4;
 
@@ -123,23 +123,23 @@ static bool index_agrees(FILE *index, uint32_t entry_bytes, off_t offset,
 	       be64toh(entry.end_time) == packet->end_time;
 }
 
-struct examination {
+struct file_check {
 	off_t size; /* -1 if it is no regular file */
-	off_t sound_bytes;
+	off_t valid_bytes;
 	bool has_bad_index;
 };
 
-static struct examination examine(const char *folder, const char *name)
+static struct file_check check_file(const char *folder, const char *name)
 {
 	g_autofree char *path = g_build_filename(folder, name, NULL);
 	g_autofree char *index_path = g_strdup_printf("%s/index/%s.idx", folder, name);
 	struct stat facts;
 
 	if (*name == '.' || stat(path, &facts) != 0 || !S_ISREG(facts.st_mode))
-		return (struct examination){ .size = -1, .sound_bytes = -1 };
+		return (struct file_check){ .size = -1, .valid_bytes = -1 };
 	if (strcmp(name, TRACE_METADATA_FILE) == 0)
-		return (struct examination){ .size = facts.st_size, .sound_bytes = facts.st_size };
-	struct examination found = { .size = facts.st_size };
+		return (struct file_check){ .size = facts.st_size, .valid_bytes = facts.st_size };
+	struct file_check found = { .size = facts.st_size };
 	struct index_header header = { 0 };
 	struct stream_packet packet;
 	int fd = open(path, O_RDONLY | O_CLOEXEC);
@@ -147,13 +147,13 @@ static struct examination examine(const char *folder, const char *name)
 
 	found.has_bad_index = index && fread(&header, sizeof header, 1, index) != 1;
 	for (uint64_t time = 0;
-	     pread(fd, &packet, sizeof packet, found.sound_bytes) == sizeof packet &&
-	     is_sound(&packet, found.size - found.sound_bytes, time);
+	     pread(fd, &packet, sizeof packet, found.valid_bytes) == sizeof packet &&
+	     is_valid(&packet, found.size - found.valid_bytes, time);
 	     time = packet.begin_time) {
 		if (index && !found.has_bad_index)
 			found.has_bad_index = !index_agrees(index, be32toh(header.entry_bytes),
-							    found.sound_bytes, &packet);
-		found.sound_bytes += (off_t)(packet.packet_bits / 8);
+							    found.valid_bytes, &packet);
+		found.valid_bytes += (off_t)(packet.packet_bits / 8);
 	}
 	if (index) {
 		found.has_bad_index |= getc(index) != EOF;
@@ -187,7 +187,7 @@ static bool is_lttngs(const char *folder)
 	return *start == METADATA_PACKET_MAGIC && memmem(start, sizeof start, mark, strlen(mark));
 }
 
-char *lttng_folder_mend(const char *folder, bool *is_cut)
+char *lttng_folder_repair(const char *folder, bool *is_cut)
 {
 	g_autofree char *absolute = g_canonicalize_filename(folder, NULL);
 	g_autoptr(GDir) listing = is_lttngs(folder) ? g_dir_open(folder, 0, NULL) : NULL;
@@ -195,30 +195,30 @@ char *lttng_folder_mend(const char *folder, bool *is_cut)
 
 	*is_cut = false;
 	for (const char *name; listing && (name = g_dir_read_name(listing));) {
-		struct examination found = examine(folder, name);
+		struct file_check found = check_file(folder, name);
 
-		*is_cut |= found.sound_bytes < found.size;
+		*is_cut |= found.valid_bytes < found.size;
 		has_bad_index |= found.has_bad_index;
 	}
-	char *mended = *is_cut || has_bad_index ? g_dir_make_tmp("ctrace-XXXXXX", NULL) : NULL;
+	char *repaired = *is_cut || has_bad_index ? g_dir_make_tmp("ctrace-XXXXXX", NULL) : NULL;
 
-	if (mended)
+	if (repaired)
 		g_dir_rewind(listing);
-	for (const char *name; mended && (name = g_dir_read_name(listing));) {
+	for (const char *name; repaired && (name = g_dir_read_name(listing));) {
 		g_autofree char *from = g_build_filename(absolute, name, NULL);
-		g_autofree char *to = g_build_filename(mended, name, NULL);
-		struct examination found = examine(folder, name);
+		g_autofree char *to = g_build_filename(repaired, name, NULL);
+		struct file_check found = check_file(folder, name);
 
-		if (found.sound_bytes < found.size)
-			copy_start(from, to, found.sound_bytes);
+		if (found.valid_bytes < found.size)
+			copy_start(from, to, found.valid_bytes);
 		else if (found.size >= 0)
 			(void)!symlink(from, to);
 	}
-	return mended;
+	return repaired;
 }
 
-void lttng_folder_discard(char *mended)
+void lttng_folder_discard(char *repaired)
 {
-	dir_tree_remove(mended);
-	g_free(mended);
+	dir_tree_remove(repaired);
+	g_free(repaired);
 }

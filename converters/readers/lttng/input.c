@@ -8,7 +8,7 @@
 #include "converters/readers/lttng/switches.h"
 
 /* One LTTng session on one host. With per-process buffers it is many CTF traces. */
-struct session {
+struct seen_session {
 	struct lttng_calls *calls;
 	uint64_t received; /* call events, or chunks */
 	uint64_t discarded;
@@ -104,10 +104,10 @@ static void use_schedules(struct lttng_input *input, struct schedules *schedules
 	input->has_unsplit_calls |= !schedules;
 }
 
-static struct session *session_of(struct lttng_input *input, const bt_stream *stream)
+static struct seen_session *session_of(struct lttng_input *input, const bt_stream *stream)
 {
 	const bt_trace *trace = bt_stream_borrow_trace_const(stream);
-	struct session *session = g_hash_table_lookup(input->sessions_by_trace, trace);
+	struct seen_session *session = g_hash_table_lookup(input->sessions_by_trace, trace);
 
 	if (session)
 		return session;
@@ -117,7 +117,7 @@ static struct session *session_of(struct lttng_input *input, const bt_stream *st
 
 	session = g_hash_table_lookup(input->sessions, key);
 	if (!session) {
-		session = g_new0(struct session, 1);
+		session = g_new0(struct seen_session, 1);
 		session->calls = lttng_calls_new(input->run, input->trace, host,
 						 g_hash_table_size(input->sessions),
 						 lttng_input_consumer(input), &input->faults);
@@ -131,7 +131,7 @@ static struct session *session_of(struct lttng_input *input, const bt_stream *st
 static void take_call_event(struct lttng_input *input, const bt_event *event, const char *name,
 			    int64_t unix_ns)
 {
-	struct session *session = session_of(input, bt_event_borrow_stream_const(event));
+	struct seen_session *session = session_of(input, bt_event_borrow_stream_const(event));
 	const bt_field *fields = bt_event_borrow_payload_field_const(event);
 	enum named_kind kind = named_kind_of(name);
 
@@ -148,7 +148,8 @@ static void take_call_event(struct lttng_input *input, const bt_event *event, co
 	}
 }
 
-static void take_end(struct lttng_input *input, struct session *session, const bt_field *fields)
+static void take_end(struct lttng_input *input, struct seen_session *session,
+		     const bt_field *fields)
 {
 	struct run *run = input->run;
 	struct trace *trace = input->trace;
@@ -173,7 +174,7 @@ static void take_end(struct lttng_input *input, struct session *session, const b
 static void take_packed_event(struct lttng_input *input, const bt_event *event, const char *name,
 			      int64_t unix_ns)
 {
-	struct session *session = session_of(input, bt_event_borrow_stream_const(event));
+	struct seen_session *session = session_of(input, bt_event_borrow_stream_const(event));
 	const bt_field *fields = bt_event_borrow_payload_field_const(event);
 
 	if (strcmp(name, "records") == 0) {
@@ -222,8 +223,8 @@ static void take_event(struct lttng_input *input, const bt_message *message)
 }
 
 /* Returns the session if the loss may be of calls. `end` is NULL if its time is unknown. */
-static struct session *take_loss(struct lttng_input *input, const bt_stream *stream,
-				 const bt_clock_snapshot *end)
+static struct seen_session *take_loss(struct lttng_input *input, const bt_stream *stream,
+				      const bt_clock_snapshot *end)
 {
 	if (!stream_has_events(stream, CALL_PROVIDER) &&
 	    !stream_has_events(stream, PACKED_PROVIDER)) {
@@ -231,7 +232,7 @@ static struct session *take_loss(struct lttng_input *input, const bt_stream *str
 			 input->trace->path);
 		return NULL;
 	}
-	struct session *session = session_of(input, stream);
+	struct seen_session *session = session_of(input, stream);
 
 	lttng_calls_lose(session->calls, end ? snapshot_time(end) : INT64_MAX);
 	return session;
@@ -242,7 +243,7 @@ static void take_discarded_events(struct lttng_input *input, const bt_message *m
 	const bt_stream *stream = message_stream(message);
 	bool timed = bt_stream_class_discarded_events_have_default_clock_snapshots(
 		bt_stream_borrow_class_const(stream));
-	struct session *session = take_loss(
+	struct seen_session *session = take_loss(
 		input, stream,
 		timed ? bt_message_discarded_events_borrow_end_default_clock_snapshot_const(message)
 		      : NULL);
@@ -296,7 +297,7 @@ void lttng_input_take(struct lttng_input *input, const bt_message *message)
 
 static void finish_session(void *key, void *value, void *context)
 {
-	struct session *session = value;
+	struct seen_session *session = value;
 	struct lttng_input *input = context;
 	struct run *run = input->run;
 	struct trace *trace = input->trace;

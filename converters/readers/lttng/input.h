@@ -1,6 +1,6 @@
 /* Reads the messages of a Babeltrace graph, each CTF trace's in order of time, into a run. */
-#ifndef CTRACE_INPUT_H
-#define CTRACE_INPUT_H
+#ifndef CTRACE_LTTNG_INPUT_H
+#define CTRACE_LTTNG_INPUT_H
 
 #include "converters/model/call.h"
 #include "converters/readers/lttng/fields.h"

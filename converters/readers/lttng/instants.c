@@ -4,7 +4,7 @@
 
 /* Beyond this a thread's oldest are handed on, wherever its calls have got to. */
 enum {
-	MAX_WAITING = 1 << 16
+	MAX_WAITING_INSTANTS = 1 << 16
 };
 
 struct waiting_instant {
@@ -14,7 +14,7 @@ struct waiting_instant {
 };
 
 /* Thread ids are unique on a host, so the context `vtid` is enough to find the calls. */
-struct lane {
+struct instant_lane {
 	const char *host;
 	uint32_t tid; /* 0 if the event does not say */
 	uint32_t pid;
@@ -35,19 +35,19 @@ struct instants {
 
 static guint hash_lane(const void *key)
 {
-	return ((const struct lane *)key)->tid;
+	return ((const struct instant_lane *)key)->tid;
 }
 
 static gboolean same_lane(const void *left, const void *right)
 {
-	const struct lane *a = left, *b = right;
+	const struct instant_lane *a = left, *b = right;
 
 	return a->tid == b->tid && (a->tid || a->pid == b->pid) && strcmp(a->host, b->host) == 0;
 }
 
-static struct lane *lane_of(struct instants *instants, struct lane key)
+static struct instant_lane *lane_of(struct instants *instants, struct instant_lane key)
 {
-	struct lane *lane = g_hash_table_lookup(instants->lanes, &key);
+	struct instant_lane *lane = g_hash_table_lookup(instants->lanes, &key);
 
 	if (!lane) {
 		key.host = g_intern_string(key.host);
@@ -58,7 +58,8 @@ static struct lane *lane_of(struct instants *instants, struct lane key)
 }
 
 /* A lane with no thread id goes with its process if that is known, and else stands apart. */
-static struct tracker *own_tracker(struct instants *instants, struct lane *lane, uint64_t now_ns)
+static struct tracker *own_tracker(struct instants *instants, struct instant_lane *lane,
+				   uint64_t now_ns)
 {
 	struct run *run = instants->run;
 	struct process like = { .pid = lane->pid,
@@ -91,7 +92,7 @@ static const char *next_text(const char *text)
 	return text + strlen(text) + 1;
 }
 
-static void hand_on_oldest(struct instants *instants, struct lane *lane)
+static void hand_on_oldest(struct instants *instants, struct instant_lane *lane)
 {
 	g_autofree struct waiting_instant *waiting = g_queue_pop_head(&lane->waiting);
 	struct instant_field *fields = g_new(struct instant_field, waiting->field_count);
@@ -114,10 +115,10 @@ static void hand_on_oldest(struct instants *instants, struct lane *lane)
 	g_free(fields);
 }
 
-static struct lane *catch_up(struct instants *instants, const struct thread *thread,
-			     uint64_t now_ns)
+static struct instant_lane *catch_up(struct instants *instants, const struct thread *thread,
+				     uint64_t now_ns)
 {
-	struct lane *lane = instants->lanes_by_thread->pdata[thread->index];
+	struct instant_lane *lane = instants->lanes_by_thread->pdata[thread->index];
 
 	for (const struct waiting_instant *oldest;
 	     (oldest = g_queue_peek_head(&lane->waiting)) &&
@@ -129,9 +130,10 @@ static struct lane *catch_up(struct instants *instants, const struct thread *thr
 static void begin_thread(struct consumer *self, struct thread *thread)
 {
 	struct instants *instants = (struct instants *)self;
-	struct lane *lane = lane_of(instants, (struct lane){ .host = thread->process->host,
-							     .tid = thread->tid,
-							     .pid = thread->process->pid });
+	struct instant_lane *lane =
+		lane_of(instants, (struct instant_lane){ .host = thread->process->host,
+							 .tid = thread->tid,
+							 .pid = thread->process->pid });
 
 	if (instants->lanes_by_thread->len <= thread->index)
 		g_ptr_array_set_size(instants->lanes_by_thread, (int)thread->index + 1);
@@ -172,7 +174,8 @@ static void end_thread(struct consumer *self, struct thread *thread)
 {
 	struct instants *instants = (struct instants *)self;
 	bool id_goes_on = thread->process->fate == PROCESS_REPLACED;
-	struct lane *lane = catch_up(instants, thread, id_goes_on ? thread->end_ns : UINT64_MAX);
+	struct instant_lane *lane =
+		catch_up(instants, thread, id_goes_on ? thread->end_ns : UINT64_MAX);
 
 	if (lane->thread == thread)
 		lane->thread = NULL;
@@ -258,16 +261,16 @@ void instants_add(struct instants *instants, const bt_event *event, int64_t unix
 		return;
 	const bt_trace *trace = bt_stream_borrow_trace_const(bt_event_borrow_stream_const(event));
 	const bt_field *context = bt_event_borrow_common_context_field_const(event);
-	struct lane key = { .host = environment_text(trace, "hostname"),
-			    .tid = field_number(context, "vtid"),
-			    .pid = field_number(context, "vpid") };
+	struct instant_lane key = { .host = environment_text(trace, "hostname"),
+				    .tid = field_number(context, "vtid"),
+				    .pid = field_number(context, "vpid") };
 
 	if (!key.pid)
 		key.pid = environment_number(trace, "vpid");
-	struct lane *lane = lane_of(instants, key);
+	struct instant_lane *lane = lane_of(instants, key);
 
 	g_queue_push_tail(&lane->waiting, describe(event, unix_ns));
-	if (lane->waiting.length > MAX_WAITING)
+	if (lane->waiting.length > MAX_WAITING_INSTANTS)
 		hand_on_oldest(instants, lane);
 }
 
@@ -276,7 +279,7 @@ void instants_finish(struct instants *instants)
 	GHashTableIter lanes;
 
 	g_hash_table_iter_init(&lanes, instants->lanes);
-	for (struct lane *lane; g_hash_table_iter_next(&lanes, (void **)&lane, NULL);) {
+	for (struct instant_lane *lane; g_hash_table_iter_next(&lanes, (void **)&lane, NULL);) {
 		while (lane->waiting.length)
 			hand_on_oldest(instants, lane);
 		if (lane->own)

@@ -2,8 +2,8 @@
  * Places other providers' events among the calls. They may arrive before the calls around them do,
  * so each waits until its thread's calls have caught up.
  */
-#ifndef CTRACE_INSTANTS_H
-#define CTRACE_INSTANTS_H
+#ifndef CTRACE_LTTNG_INSTANTS_H
+#define CTRACE_LTTNG_INSTANTS_H
 
 #include "converters/model/call.h"
 #include "converters/readers/lttng/fields.h"

@@ -2,8 +2,8 @@
  * An event of the provider `ctrace`: what the LTTng reader takes in, and what the Babeltrace filter
  * `calls` puts out. docs/lttng-events.md describes the fields.
  */
-#ifndef CTRACE_NAMED_EVENT_H
-#define CTRACE_NAMED_EVENT_H
+#ifndef CTRACE_LTTNG_NAMED_EVENT_H
+#define CTRACE_LTTNG_NAMED_EVENT_H
 
 #include "converters/model/call.h"
 

@@ -1,6 +1,6 @@
 /* Puts packed events together into chunks, and decodes those. See struct packed_chunk. */
-#ifndef CTRACE_PACKED_H
-#define CTRACE_PACKED_H
+#ifndef CTRACE_LTTNG_PACKED_H
+#define CTRACE_LTTNG_PACKED_H
 
 #include "common/format/lttng_format.h"
 #include "converters/model/call.h"

@@ -1,18 +1,19 @@
 /*
- * Reads LTTng's traces with libbabeltrace2: one graph for each CTF trace, oldest first. One graph
- * for all would need a descriptor for every stream, and time for every stream at each event.
+ * Each CTF trace gets a Babeltrace graph of its own, and the oldest is read first. A single graph
+ * would keep a descriptor open for every stream, and would look at every stream for each event.
  */
+#include "converters/readers/lttng/reader.h"
+
 #include <signal.h>
 #include <unistd.h>
 
 #include "converters/readers/lttng/folders.h"
 #include "converters/readers/lttng/input.h"
-#include "converters/readers/traces.h"
 
 /* The folders that share a UUID: a session's rotated chunks, or its snapshots. */
 struct group {
 	GPtrArray *folders;
-	GPtrArray *mended; /* those of them that are temporary */
+	GPtrArray *repaired; /* those of them that are temporary */
 	const char *name;
 	int64_t begin_ns;
 };
@@ -86,15 +87,15 @@ static bt_value *inputs_of(const struct group *group)
 static void add_folder(struct reader *reader, struct group *group, const char *folder)
 {
 	bool is_cut;
-	char *mended = lttng_folder_mend(folder, &is_cut);
+	char *repaired = lttng_folder_repair(folder, &is_cut);
 
 	if (is_cut)
 		run_lose(reader->run,
 			 "%s: a stream is cut short or damaged; the packets before that were read",
 			 folder);
-	if (mended)
-		g_ptr_array_add(group->mended, mended);
-	g_ptr_array_add(group->folders, mended ? mended : (char *)folder);
+	if (repaired)
+		g_ptr_array_add(group->repaired, repaired);
+	g_ptr_array_add(group->folders, repaired ? repaired : (char *)folder);
 }
 
 static void free_group(void *data)
@@ -102,7 +103,7 @@ static void free_group(void *data)
 	struct group *group = data;
 
 	g_ptr_array_unref(group->folders);
-	g_ptr_array_unref(group->mended);
+	g_ptr_array_unref(group->repaired);
 	g_free(group);
 }
 
@@ -132,7 +133,7 @@ static GPtrArray *find_groups(struct reader *reader, struct trace *trace,
 		if (!group) {
 			group = g_new(struct group, 1);
 			*group = (struct group){ .folders = g_ptr_array_new(),
-						 .mended = g_ptr_array_new_with_free_func(
+						 .repaired = g_ptr_array_new_with_free_func(
 							 (GDestroyNotify)lttng_folder_discard),
 						 .name = *folders };
 			g_hash_table_insert(by_uuid, g_steal_pointer(&uuid), group);
@@ -294,19 +295,19 @@ static int read_folders(struct run *run, struct trace *trace, const char *const 
 	reader.groups = groups;
 	reader.take = take_in_full;
 	reader.input = lttng_input_new(run, trace, consumer);
-	if (!run->is_scout)
+	if (!run->is_prepass)
 		lttng_input_allow_reading_ahead(reader.input, read_ahead, &reader);
 	for (guint i = 0; i < groups->len && !consumer->stop; i++)
 		if (!read_group(&reader, groups->pdata[i]))
 			take_error(&reader, ((struct group *)groups->pdata[i])->name);
 	if (lttng_input_finish(reader.input) || has_recordings)
 		return 0;
-	if (reader.failed)
-		return -1;
-	return error_set(error, 0,
-			 "'%s' has no ctrace events; compile with -fplugin=ctrace.so, and before "
-			 "the run: lttng enable-event --userspace 'ctrace:*'",
-			 trace->path);
+	if (!reader.failed)
+		error_set(error, 0,
+			  "'%s' has no ctrace events; compile with -fplugin=ctrace.so, and before "
+			  "the run: lttng enable-event --userspace 'ctrace:*'",
+			  trace->path);
+	return LTTNG_NO_CALLS;
 }
 
 /* Only Babeltrace can check the events, and some damage in them makes it abort. */

@@ -146,11 +146,11 @@ static bool take_blocks(struct received_file *received, const uint8_t *at, const
 
 		size_t bytes = read.block.count * sizeof *read.changes;
 
-		if (!switch_block_is_sound(&read.block) || (size_t)(end - at) < bytes)
+		if (!switch_block_is_valid(&read.block) || (size_t)(end - at) < bytes)
 			return false;
 		memcpy(read.changes, at, bytes);
 		at += bytes;
-		if (!switch_changes_are_sound(&read, &received->file.header.clock))
+		if (!switch_changes_are_valid(&read, &received->file.header.clock))
 			return false;
 
 		struct received_thread *thread = thread_of(received, &read.block);
@@ -189,7 +189,7 @@ void lttng_switches_take(struct lttng_switches *switches, uint64_t sender, uint3
 
 	if (message->len >= sizeof header)
 		memcpy(&header, message->data, sizeof header);
-	if (!switch_header_is_sound(&header) ||
+	if (!switch_header_is_valid(&header) ||
 	    !take_message(file_of(switches, sender, file_number, &header.clock), &header, is_last,
 			  message))
 		run_warn(switches->run, "%s: some context switches are damaged",

@@ -1,6 +1,6 @@
 /* Puts each sender's context switches together again, from events of which any may be absent. */
-#ifndef CTRACE_SWITCHES_H
-#define CTRACE_SWITCHES_H
+#ifndef CTRACE_LTTNG_SWITCHES_H
+#define CTRACE_LTTNG_SWITCHES_H
 
 #include <glib.h>
 

@@ -5,8 +5,8 @@
  * session. Serial numbers keep unrelated calls apart. An event that does not fit the calls known to
  * be open waits until later ones show which those were.
  */
-#ifndef CTRACE_THREAD_H
-#define CTRACE_THREAD_H
+#ifndef CTRACE_LTTNG_THREAD_H
+#define CTRACE_LTTNG_THREAD_H
 
 #include "converters/readers/lttng/named_event.h"
 

@@ -1,4 +1,3 @@
-#include "converters/readers/traces.h"
 #include "tests/unit/support/synthetic.h"
 #include "tests/unit/support/transcript.h"
 #include "tests/unit/support/unit.h"
@@ -48,8 +47,8 @@ static bool gives(struct filter filter, const char *expected)
 	struct run *run = run_new();
 	struct error error;
 
-	if (traces_read(run, (const char *[]){ trace->path, NULL }, &filter, &transcript.consumer,
-			&error) < 0)
+	if (read_as_commands_do(run, (const char *[]){ trace->path, NULL }, &filter,
+				&transcript.consumer, &error) < 0)
 		g_string_assign(transcript.text, error.message);
 	run_free(run);
 	filter_clear(&filter);

@@ -100,7 +100,7 @@ static struct profile *read_profile(const struct synthetic *trace, const struct 
 {
 	struct profile *profile = profile_new(BY_FUNCTION);
 
-	run->least_part_bytes = 1;
+	run->min_shard_bytes = 1;
 	command_read(&(struct way){ { trace->path }, filter, .run = run }, &profile->consumer);
 	profile_finish(profile, run);
 	return profile;

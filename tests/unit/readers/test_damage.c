@@ -1,4 +1,4 @@
-/* Damaged traces give what is sound and say what is missing, or are refused with the cause. */
+/* Damaged traces give what is valid and say what is missing, or are refused with the cause. */
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -196,6 +196,30 @@ static void side_files(void)
 	CU_ASSERT(is_incomplete(trace, "nor the metadata", NULL));
 }
 
+static struct synthetic *marked_as_disk_full(struct synthetic *trace)
+{
+	store(trace, "../" TRACE_DISK_FULL_FILE, "", 0);
+	return trace;
+}
+
+static void a_full_disk_explains_missing_calls_but_hides_no_other_error(void)
+{
+	static const char newer[] = TRACE_METADATA_TRACER TRACE_METADATA_VERSION "3;";
+	struct synthetic *trace = marked_as_disk_full(trace_of("a{ @1 }"));
+
+	CU_ASSERT(is_incomplete(trace, "stopped early: the disk was full (free", "a{ }1/1"));
+
+	trace = marked_as_disk_full(trace_of("a{ @1 }"));
+	store(trace, TRACE_METADATA_FILE, newer, strlen(newer));
+	CU_ASSERT(is_incomplete(trace, "trace format 3, which is newer", NULL));
+
+	/* An empty metadata file is all that LTTng may have had room for. */
+	trace = marked_as_disk_full(synthetic_new());
+	unlink(path_of(trace, TRACE_STATUS_FILE));
+	store(trace, TRACE_METADATA_FILE, "", 0);
+	CU_ASSERT(is_incomplete(trace, "no calls that can be read: the disk was full", NULL));
+}
+
 static void overlong_names_are_refused(void)
 {
 	g_autofree char *name = g_strnfill(TRACE_MAX_STRING_BYTES, 'x');
@@ -237,7 +261,7 @@ static void random_damage_is_never_silent(void)
 
 	synthetic_note(trace, &(struct trace_note){ .kind = NOTE_PROCESS_BEGIN, .pid = 100 });
 
-	struct outcome sound = read_trace(trace);
+	struct outcome valid = read_trace(trace);
 
 	for (int round = 0; round < 2000; round++) {
 		const char *name = names[round % G_N_ELEMENTS(names)];
@@ -249,11 +273,11 @@ static void random_damage_is_never_silent(void)
 
 		struct outcome outcome = read_trace(trace);
 
-		CU_ASSERT(outcome.complete ? !strcmp(outcome.calls, sound.calls) : *outcome.said);
+		CU_ASSERT(outcome.complete ? !strcmp(outcome.calls, valid.calls) : *outcome.said);
 		noticed += !outcome.complete;
 		store(trace, name, original->str, original->len);
 	}
-	CU_ASSERT(sound.complete && noticed > 800);
+	CU_ASSERT(valid.complete && noticed > 800);
 	synthetic_free(trace);
 }
 
@@ -263,6 +287,7 @@ CU_TestInfo unit_tests[] = {
 	UNIT_TEST(a_stopped_thread_does_not_run_to_its_process_s_end),
 	UNIT_TEST(a_chain_is_joined_as_far_as_it_is_there),
 	UNIT_TEST(side_files),
+	UNIT_TEST(a_full_disk_explains_missing_calls_but_hides_no_other_error),
 	UNIT_TEST(overlong_names_are_refused),
 	UNIT_TEST(random_damage_is_never_silent),
 	CU_TEST_INFO_NULL,

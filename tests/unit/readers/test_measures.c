@@ -1,7 +1,6 @@
 /* Bytes and instructions, from records through filters. */
 #include <inttypes.h>
 
-#include "converters/readers/traces.h"
 #include "tests/unit/support/synthetic.h"
 #include "tests/unit/support/transcript.h"
 #include "tests/unit/support/unit.h"
@@ -40,13 +39,13 @@ static bool gives(enum measure measure, struct filter filter, const char *expect
 	shown = measure;
 
 	struct run *run = synthetic_read(trace, &filter, &transcript.consumer);
-	bool sound = run->measures & 1U << measure && !run->warning_count &&
+	bool valid = run->measures & 1U << measure && !run->warning_count &&
 		     run->allocated.bytes == 1056 && run->freed.blocks == 3 &&
 		     run->leaked.bytes == 1032;
 
 	run_free(run);
 	synthetic_free(trace);
-	return transcript_is(&transcript, expected) && sound;
+	return transcript_is(&transcript, expected) && valid;
 }
 
 static void each_call_has_its_own_and_its_callees(void)
@@ -77,9 +76,9 @@ static struct run *read_both(struct synthetic *first, struct synthetic *second)
 	struct run *run = run_new();
 	struct error error;
 
-	CU_ASSERT(!traces_read(run,
-			       (const char *[]){ first->path, second ? second->path : NULL, NULL },
-			       NULL, &(struct consumer){ 0 }, &error));
+	CU_ASSERT(!read_as_commands_do(
+		run, (const char *[]){ first->path, second ? second->path : NULL, NULL }, NULL,
+		&(struct consumer){ 0 }, &error));
 	synthetic_free(first);
 	if (second)
 		synthetic_free(second);

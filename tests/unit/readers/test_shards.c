@@ -86,7 +86,7 @@ static void the_whole_tree_keeps_its_limit_and_its_weight(void)
 	uint64_t calls = 0;
 
 	tree->limit = 64;
-	way.run->least_part_bytes = 1;
+	way.run->min_shard_bytes = 1;
 	command_read(&way, &tree->consumer);
 	for (uint32_t i = 0; i < tree->count; i++)
 		calls += path_weights(tree, i)[0];

@@ -1,5 +1,4 @@
 #include "converters/readers/ctf/summary.h"
-#include "converters/readers/traces.h"
 #include "tests/unit/support/synthetic.h"
 #include "tests/unit/support/transcript.h"
 #include "tests/unit/support/unit.h"
@@ -78,7 +77,7 @@ static void what_is_mostly_cost_is_uncertain(void)
 	run_free(run);
 }
 
-static void unsound_paths_are_skipped(void)
+static void invalid_paths_are_skipped(void)
 {
 	static const struct summary_path bad[] = {
 		{ .parent = 2 },
@@ -119,9 +118,10 @@ static void what_needs_single_calls_is_refused(void)
 		struct run *run = run_new();
 		struct error error;
 
-		CU_ASSERT(traces_read(run, (const char *[]){ trace->path, NULL },
-				      &(struct filter){ .min_duration_ns = filtered },
-				      &(struct consumer){ .takes_sums = filtered }, &error) < 0 &&
+		CU_ASSERT(read_as_commands_do(run, (const char *[]){ trace->path, NULL },
+					      &(struct filter){ .min_duration_ns = filtered },
+					      &(struct consumer){ .takes_sums = filtered },
+					      &error) < 0 &&
 			  strstr(error.message, "is a summary"));
 		run_free(run);
 	}
@@ -131,7 +131,7 @@ static void what_needs_single_calls_is_refused(void)
 CU_TestInfo unit_tests[] = {
 	UNIT_TEST(paths_become_calls_without_the_probes_cost),
 	UNIT_TEST(what_is_mostly_cost_is_uncertain),
-	UNIT_TEST(unsound_paths_are_skipped),
+	UNIT_TEST(invalid_paths_are_skipped),
 	UNIT_TEST(detached_paths_get_a_warning),
 	UNIT_TEST(what_needs_single_calls_is_refused),
 	CU_TEST_INFO_NULL,

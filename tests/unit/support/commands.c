@@ -1,13 +1,13 @@
 #include "tests/unit/support/commands.h"
 
 #include "converters/analysis/cpu/workload.h"
-#include "converters/readers/traces.h"
 #include "converters/writers/diff/diff.h"
 #include "converters/writers/flame/flame.h"
 #include "converters/writers/flame/folded.h"
 #include "converters/writers/html/page.h"
 #include "converters/writers/info/info.h"
 #include "converters/writers/slowest/slowest_report.h"
+#include "tests/unit/support/synthetic.h"
 #include "tests/unit/support/unit.h"
 #include "tests/unit/support/written.h"
 
@@ -19,7 +19,7 @@ void command_read(const struct way *way, struct consumer *consumer)
 {
 	struct error error;
 
-	CU_ASSERT(traces_read(way->run, way->paths, way->filter, consumer, &error) == 0);
+	CU_ASSERT(read_as_commands_do(way->run, way->paths, way->filter, consumer, &error) == 0);
 }
 
 void command_report(FILE *out, const struct way *way)
@@ -127,7 +127,7 @@ char *command_output(command *write, struct way way)
 
 	way.run = run_new();
 	way.run->raw = way.raw;
-	way.run->least_part_bytes = way.in_parts ? 1 : UINT64_MAX;
+	way.run->min_shard_bytes = way.in_parts ? 1 : UINT64_MAX;
 	write(out, &way);
 	for (uint32_t i = 0; i < way.run->warning_count; i++)
 		fputs(way.run->warnings[i], out);

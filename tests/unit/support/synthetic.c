@@ -316,13 +316,31 @@ void synthetic_stream(struct synthetic *trace, const char *script)
 	save_status(trace);
 }
 
+int read_as_commands_do(struct run *run, const char *const *paths, const struct filter *filter,
+			struct consumer *consumer, struct error *error)
+{
+	struct prepass leaks = leak_prepass();
+	struct prepass *prepasses[] = { &leaks, NULL };
+
+	if (!filter || filter_keeps_all(filter))
+		return traces_read(run, paths, prepasses, consumer, error);
+
+	struct consumer *filtering = filter_open(filter, consumer);
+	int result = traces_read(run, paths, prepasses, filtering, error)
+			     ?: filter_finish(filtering, run, error);
+
+	filter_close(filtering);
+	return result;
+}
+
 struct run *synthetic_read(const struct synthetic *trace, const struct filter *filter,
 			   struct consumer *consumer)
 {
 	struct run *run = run_new();
 	struct error error;
 
-	if (traces_read(run, (const char *[]){ trace->path, NULL }, filter, consumer, &error) < 0)
+	if (read_as_commands_do(run, (const char *[]){ trace->path, NULL }, filter, consumer,
+				&error) < 0)
 		g_error("%s", error.message);
 	return run;
 }

@@ -52,6 +52,10 @@ void synthetic_declare(struct synthetic *trace, const char *word, const struct f
 void synthetic_stream(struct synthetic *trace, const char *script);
 void synthetic_note(struct synthetic *trace, const struct trace_note *note);
 
+/* traces_read(), with the leak pre-pass and a filter, which may be NULL. */
+int read_as_commands_do(struct run *run, const char *const *paths, const struct filter *filter,
+			struct consumer *consumer, struct error *error);
+
 /* Reads the trace, and aborts if that fails. `filter` may be NULL. The caller frees the run. */
 struct run *synthetic_read(const struct synthetic *trace, const struct filter *filter,
 			   struct consumer *consumer);
