@@ -372,10 +372,17 @@ class Packed(Sessions):
     events = "ctrace_packed:*"
     overflowing_requests = 200000
 
+    def setUp(self):
+        super().setUp()
+        self.compile(ROOT / "tests/programs/await_forwarder.c", "-D_GNU_SOURCE", f"-I{ROOT}",
+                     output="await_forwarder", probes=False)
+        self.env["TMPDIR"] = str(self.dir)
+
     def serve(self, service, requests):
-        """The forwarder looks for new records every 20 ms."""
+        """Returns when the forwarder has sent these calls, or found no session for them."""
         service.serve(requests)
-        time.sleep(0.4 + requests * 2e-6)
+        folder, = self.dir.glob("ctrace-*")
+        self.execute("./await_forwarder", folder, timeout=60)
 
     def test_a_killed_program_hides_nothing_and_leaves_nothing(self):
         self.begin()

@@ -10,7 +10,7 @@ from harness import Case
 
 BUILDS = ["-O0", "-O2", "-O3", "-Os", "-O2 -flto"]
 FIRST_SEED = int(os.environ.get("CTRACE_CSMITH_FIRST", 1))
-PROGRAMS = int(os.environ.get("CTRACE_CSMITH_PROGRAMS", len(BUILDS)))
+PROGRAMS = int(os.environ.get("CTRACE_CSMITH_PROGRAMS", 2 * len(BUILDS)))
 SMALL = ["--max-funcs", "8", "--max-block-depth", "3", "--max-block-size", "3",
          "--max-expr-complexity", "6", "--max-array-dim", "2"]
 
@@ -33,7 +33,7 @@ class Csmith(Case):
         seed, done = FIRST_SEED, 0
         while done < PROGRAMS:
             flags = [*BUILDS[done % len(BUILDS)].split(), "-w", "-I/usr/include/csmith"]
-            # Every other round has the probes that go in before optimisation.
+            # Every second round through BUILDS inserts the probes before inlining.
             early = ["-fplugin-arg-ctrace-before-inlining"] * (done // len(BUILDS) % 2)
             self.execute("csmith", "--seed", seed, *SMALL, "-o", "random.c")
             if checksum := self.plain_checksum(flags):

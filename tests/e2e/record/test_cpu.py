@@ -2,6 +2,7 @@
 import json
 import os
 import shutil
+import time
 
 from harness import BUILD, WORKLOADS, Case
 from surroundings import needs_perf_events, without_perf_events
@@ -61,11 +62,37 @@ class SplitTest(Functions):
         self.record("--cpu", "./prog")
         functions = self.functions()
         self.assert_parts_add_up(functions)
-        blocked = {name: each["blocked_ns"] / max(each["self_ns"], 1)
+        # Waits for a processor are left out, since they grow with the machine's load.
+        blocked = {name: each["blocked_ns"] / max(each["self_ns"] - each["preempted_ns"], 1)
                    for name, each in functions.items()}
         self.assertGreater(blocked["call_backend"], 0.5)
         self.assertLess(blocked["mix"], 0.01)
         self.assertGreater(functions["query"]["blocked_ns"], functions["query"]["running_ns"])
+
+    def test_running_time_agrees_with_the_kernels_cpu_time(self):
+        # The kernel also counts the time that a switch takes, so these threads seldom switch.
+        self.compile("""
+            #include <pthread.h>
+            #include <time.h>
+            #include <unistd.h>
+            void *work(void *unused)
+            {
+                for (clock_t end = clock() + CLOCKS_PER_SEC / 2; clock() < end;)
+                    for (volatile int i = 0; i < 10000; i++)
+                        continue;
+                usleep(200000);
+                return unused;
+            }
+            int main(void)
+            {
+                pthread_t threads[3];
+                for (int i = 0; i < 3; i++)
+                    pthread_create(&threads[i], NULL, work, NULL);
+                for (int i = 0; i < 3; i++)
+                    pthread_join(threads[i], NULL);
+            }
+        """)
+        self.record("--cpu", "./prog")
         raw = self.report("--raw")
         running_ns = sum(function["running_ns"] for function in raw["functions"])
         self.assertAlmostEqual(running_ns / (raw["utime_ns"] + raw["stime_ns"]), 1, delta=0.1)
@@ -84,7 +111,12 @@ class SplitTest(Functions):
         self.compile(NAPPER)
         self.record("--cpu", "taskset", "-c", min(os.sched_getaffinity(0)), "./prog", "fork")
         self.assertGreater(self.functions()["spin"]["preempted_ns"], 50e6)
-        nap = self.functions("--range", "100ms~150ms")["nap"]
+        # Load delays both ends of a nap, so the range is around the middle of the one seen.
+        events = json.loads(self.ctrace("export", "--raw").stdout)["traceEvents"]
+        seen = min((event for event in events if event["name"] == "nap"), key=lambda e: e["dur"])
+        middle_us = round(seen["ts"] + seen["dur"] / 2)
+        nap = self.functions(f"--range={middle_us - 25000}us~{middle_us + 25000}us",
+                             f"--tid={seen['tid']}")["nap"]
         self.assertGreater(nap["self_ns"], 49e6)
         self.assertAlmostEqual(nap["blocked_ns"] / nap["self_ns"], 1, delta=0.02)
 
@@ -140,11 +172,19 @@ class SplitTest(Functions):
         if not shutil.which("perf"):
             self.skipTest("perf is not installed")
         self.compile(NAPPER)
+        start_ns = time.monotonic_ns()
         self.record("perf", "stat", "-x,", "-e", "task-clock", "-o", "perf.txt", "sh", "-c",
                     "./prog; ./prog; ./prog; ./prog")
+        outer_ns = time.monotonic_ns() - start_ns
         row = (self.dir / "perf.txt").read_text().strip().splitlines()[-1].split(",")
         stat = json.loads(self.ctrace("stat", "--format=json").stdout)
-        self.assertAlmostEqual(stat["cpu_percent"], 100 * float(row[5]), delta=5)
+        perf_cpu_ns, perf_cpus_used = float(row[0]) * 1e6, float(row[5])
+        cpu_ns = stat["utime_ns"] + stat["stime_ns"]
+        # Only ctrace's figures include perf's own start, whose wall time depends on the load.
+        self.assertAlmostEqual(cpu_ns / perf_cpu_ns, 1, delta=0.15)
+        self.assertGreater(stat["wall_ns"], perf_cpu_ns / (perf_cpus_used + 0.001))
+        self.assertLess(stat["wall_ns"], outer_ns)
+        self.assertAlmostEqual(stat["cpu_percent"], 100 * cpu_ns / stat["wall_ns"], delta=0.1)
 
 
 class ObserverTest(Functions):
@@ -165,11 +205,13 @@ class ObserverTest(Functions):
             #include <unistd.h>
             int main(void)
             {
-                usleep(50000);
+                usleep(150000);
                 if (fork() == 0)
                     usleep(700000), _exit(0);
                 raise(SIGKILL);
             }
         """)
         self.record("--summary", "sh", "-c", "./prog | cat")
-        self.assertLess(self.functions()["main"]["self_ns"], 400e6)
+        main_ns = self.functions()["main"]["self_ns"]
+        self.assertGreater(main_ns, 50e6)
+        self.assertLess(main_ns, 400e6)
