@@ -5,6 +5,9 @@ import re
 from harness import CTRACE
 
 MARKS = ("inferred end", "resumed", "suspended")
+# Before the name come the duration, perhaps the heap's change, a highlight and a count of levels.
+NAME_IN_REPLAY = re.compile(
+    r"[^a-z]*[a-z]*(?: +[-+]?[\d.]+ (?:[KMG]i)?B)?[ *]+(?:\+\d+ +)?(?:end of )?(.*?)  ")
 
 
 def bare(name):
@@ -17,7 +20,8 @@ def stacks_of(test, *traces):
     counts = collections.Counter()
     folded = test.ctrace("export", "--format=folded", "--weight=calls", *traces).stdout
     for path, count in (line.rsplit(" ", 1) for line in folded.splitlines()):
-        counts[";".join(map(bare, path.split(";")))] += int(count)
+        if not path.startswith("[Filtered when recorded"):
+            counts[";".join(map(bare, path.split(";")))] += int(count)
     return dict(counts)
 
 
@@ -27,6 +31,6 @@ def marks_of(test, *traces):
     # Through grep, since there may be millions of lines.
     script = 'set -o pipefail; "$0" replay "$@" | { grep -F "  [" || true; }'
     for line in test.execute("bash", "-c", script, CTRACE, *traces).stdout.splitlines():
-        name = re.match(r"[^a-z]*[a-z]*s?[ *]+(?:\+\d+ +)?(?:end of )?(.*?)  ", line)[1]
+        name = NAME_IN_REPLAY.match(line)[1]
         counts.update(f"{bare(name)} [{mark}]" for mark in MARKS if f"[{mark}]" in line)
     return dict(counts)

@@ -4,52 +4,76 @@ import concurrent.futures
 import json
 import os
 import re
-import shlex
 import shutil
+import subprocess
+import sys
 import unittest
 
 from calls_seen import bare, marks_of, stacks_of
 from emulation import emulator_for, processor_of
 from harness import CTRACE, PLUGIN, ROOT, Case, arcs_of, calls_of
-from surroundings import WITHOUT_RSEQ, without_cycle_counter
+from runtime.case_modes import MODES, exemptions_of
 
 CASES = {path.parent.name: path.parent for path in sorted(ROOT.glob("tests/cases/*/*/case.json"))}
 BUILDS = {"O0": "-O0", "O2": "-O2", "before-inlining": "-O2 -fplugin-arg-ctrace-before-inlining"}
-RECORD_OPTIONS = shlex.split(os.environ.get("CTRACE_TEST_RECORD", ""))
 EXTRA_FLAGS = os.environ.get("CTRACE_TEST_FLAGS", "")
-CHOSEN = os.environ.get("CTRACE_TEST_CASES", "").split()
+CHOSEN_CASES = os.environ.get("CTRACE_TEST_CASES", "").split() or list(CASES)
+CHOSEN_MODES = os.environ.get("CTRACE_TEST_MODES", "").split()
+OTHER_MODES = [mode for mode in MODES if mode != "default"]
 AT_ONCE = 2
-# These lean hardest on the way in which a probe commits its work.
+# These depend most on how a probe commits a transaction that a signal or a thread interrupts.
 INTERRUPTED = ["clone_vm", "fibers", "fork_without_handlers", "siglongjmp_timeout", "signal_timer",
                "stack_overflow", "tail_calls", "thread_cancel_async", "thread_small_stack"]
+PRINTED_COUNT = re.compile(r"^calls (\S+) ([1-9]\d*)$", re.M)
 
 
-class OneBuild(Case):
-    """One case, compiled in one way."""
+def counts_in_profiles(paths):
+    """Calls by "function" and by "caller>callee", summed over the C API's dumps."""
+    counts = collections.Counter()
+    for path in paths:
+        stack = json.loads(path.read_text())["stack"]
+        names = [bare(call["function"]) for call in stack]
+        for call, name in zip(stack[1:], names[1:]):
+            if not call.get("resumed"):
+                counts.update([name, f"{names[call['parent']]}>{name}"])
+    return counts
 
-    def check(self, name, build, prefix, gcc):
+
+def counts_in_stacks(stacks):
+    counts = collections.Counter()
+    for path, count in stacks.items():
+        names = path.split(";")
+        counts.update(dict.fromkeys([names[-1], ">".join(names[-2:])], count))
+    return counts
+
+
+class OneRun(Case):
+    """One case, compiled in one way and recorded in one mode."""
+
+    def check(self, name, build, mode, gcc):
         case = json.loads((CASES[name] / "case.json").read_text())
         case.update(case.get(build, {}))
+        exempt = exemptions_of(name, mode)
+        if "run" in exempt:
+            return
         if case.get("processor", processor_of(gcc)) != processor_of(gcc):
             self.skipTest(f"it is written for {case['processor']}")
         shutil.copytree(CASES[name], self.dir, dirs_exist_ok=True)
         emulator = emulator_for(gcc)
-        program, status = emulator + case["run"].split(), case["exit"]
+        program = emulator + case["run"].split()
         if emulator and "beyond_emulator" in case:
             self.skip_if_plain_build_fails(case, gcc, program)
         self.build(case, gcc, f"{PLUGIN} {BUILDS[build]} {EXTRA_FLAGS}")
 
-        alone = self.execute(*program, status=status, timeout=60)
-        recorded = self.execute(*prefix, CTRACE, "record", *RECORD_OPTIONS, "--", *program,
-                                timeout=60, status=128 - status if status < 0 else status)
-        for run in alone, recorded:
-            self.assertEqual(run.stdout, case.get("stdout", run.stdout))
-        self.check_counts(case, recorded.stdout)
-        if "stacks" in case:
-            self.assertEqual(stacks_of(self), case["stacks"])
-        # Other ways of recording keep no single calls, or not all of them.
-        if not RECORD_OPTIONS:
-            self.check_marks(case.get("marks", {}))
+        if mode == "default":
+            self.run_program(case, program, case["exit"])
+        expected = {**counts_in_stacks(case.get("stacks", {})), **case.get("calls", {}),
+                    **case.get("arcs", {}), **self.record_program(case, program, MODES[mode])}
+        self.assertTrue(expected, "the case expects no call")
+        if "trace" not in exempt:
+            self.check_trace(case, expected, exempt)
+        if mode == "api" and "profile" not in exempt:
+            self.assert_counts(counts_in_profiles(self.dir.glob("api-*.json")), expected)
 
     def build(self, case, gcc, flags):
         tools = {"CC": gcc, "CXX": gcc.replace("gcc", "g++"), "CFLAGS": flags}
@@ -58,22 +82,37 @@ class OneBuild(Case):
 
     def skip_if_plain_build_fails(self, case, gcc, program):
         self.build(case, gcc, "-O2")
-        plain = self.execute(*program, status=None, timeout=60)
-        if (plain.returncode, plain.stdout) != (case["exit"], case.get("stdout", plain.stdout)):
+        try:
+            self.run_program(case, program, case["exit"])
+        except AssertionError:
             self.skipTest(f"the plain build fails too: {case['beyond_emulator']}")
 
-    def check_counts(self, case, stdout):
+    def run_program(self, case, command, status):
+        """Checks the status and the output. Returns the counts that the program printed."""
+        stdout = self.execute(*command, status=status, timeout=120).stdout
+        self.assertEqual(PRINTED_COUNT.sub(r"calls \1 N", stdout), case["stdout"])
+        return {key: int(count) for key, count in PRINTED_COUNT.findall(stdout)}
+
+    def record_program(self, case, program, mode):
+        command = [*mode.before_record(self), CTRACE, "record", *mode.options.split(), "--",
+                   *mode.before_program(self), *program]
+        status = case["exit"]
+        return self.run_program(case, command, 128 - status if status < 0 else status)
+
+    def assert_counts(self, seen, expected):
+        self.assertEqual({key: seen.get(key, 0) for key in expected}, expected)
+
+    def check_trace(self, case, expected, exempt):
         report = self.report()
-        self.assertTrue(report["complete"])
+        if "complete" not in exempt:
+            self.assertTrue(report["complete"], report.get("warnings"))
         for function in report["functions"]:
             function["name"] = bare(function["name"])
-        expected = {**case.get("calls", {}), **case.get("arcs", {})}
-        if case.get("calls_from_stdout"):
-            printed = re.findall(r"^calls (\S+) (\d+)$", stdout, re.M)
-            self.assertTrue(printed)
-            expected.update((name, int(count)) for name, count in printed)
-        seen = collections.Counter({**calls_of(report), **arcs_of(report)})
-        self.assertEqual({key: seen[key] for key in expected}, expected)
+        self.assert_counts({**calls_of(report), **arcs_of(report)}, expected)
+        if "stacks" in case and "stacks" not in exempt:
+            self.assertEqual(stacks_of(self), case["stacks"])
+        if "marks" not in exempt:
+            self.check_marks(case.get("marks", {}))
 
     def check_marks(self, expected):
         def counted(marks):
@@ -82,29 +121,51 @@ class OneBuild(Case):
         self.assertEqual(counted(marks_of(self)), counted(expected))
 
 
-def run_build(name, build, prefix=(), gcc="gcc"):
-    one = OneBuild()
+def run_case(name, build, mode="default", gcc="gcc"):
+    one = OneRun()
     one.setUp()
     try:
-        one.check(name, build, prefix, gcc)
+        one.check(name, build, mode, gcc)
     finally:
         one.doCleanups()
 
 
+def rotation():
+    """Decides which case gets which mode: $CTRACE_TEST_ROTATION, or the commit's hash."""
+    if "CTRACE_TEST_ROTATION" in os.environ:
+        return int(os.environ["CTRACE_TEST_ROTATION"])
+    try:
+        commit = subprocess.check_output(["git", "-C", ROOT, "rev-parse", "HEAD"],
+                                         stderr=subprocess.DEVNULL)
+    except (OSError, subprocess.CalledProcessError):
+        return 0  # an unpacked archive
+    return int(commit, 16) % len(OTHER_MODES)
+
+
 class Cases(unittest.TestCase):
-    def run_all(self, names, builds, prefix=()):
+    def run_all(self, runs):
+        """Takes (case, build, mode) triples."""
         with concurrent.futures.ThreadPoolExecutor(AT_ONCE) as pool:
-            runs = {(name, build): pool.submit(run_build, name, build, prefix)
-                    for name in names if name in (CHOSEN or names) for build in builds}
-            for (name, build), run in runs.items():
-                with self.subTest(case=name, build=build):
-                    run.result()
+            futures = {run: pool.submit(run_case, *run) for run in runs}
+            for (name, build, mode), future in futures.items():
+                with self.subTest(case=name, build=build, mode=mode):
+                    future.result()
 
     def test_every_case_in_every_build(self):
-        self.run_all(CHOSEN or CASES, BUILDS)
+        self.run_all((name, build, "default") for name in CHOSEN_CASES for build in BUILDS)
 
-    def test_without_restartable_sequences(self):
-        self.run_all(INTERRUPTED, ["O2"], WITHOUT_RSEQ)
+    def test_interrupted_probes_without_rseq_and_with_the_monotonic_clock(self):
+        self.run_all((name, "O2", mode) for name in INTERRUPTED if name in CHOSEN_CASES
+                     for mode in ["no-rseq", "monotonic"])
 
-    def test_with_the_monotonic_clock(self):
-        self.run_all(INTERRUPTED, ["O2"], without_cycle_counter(self))
+    def test_other_modes(self):
+        # Each case in one mode, which rotates, or in all those of $CTRACE_TEST_MODES.
+        if CHOSEN_MODES:
+            modes = OTHER_MODES if CHOSEN_MODES == ["all"] else CHOSEN_MODES
+            runs = [(name, "O2", mode) for name in CHOSEN_CASES for mode in modes]
+        else:
+            first = rotation()
+            print(f"\nCTRACE_TEST_ROTATION={first} repeats this choice of modes", file=sys.stderr)
+            runs = [(name, "O2", OTHER_MODES[position % len(OTHER_MODES)])
+                    for position, name in enumerate(CASES, first) if name in CHOSEN_CASES]
+        self.run_all(runs)

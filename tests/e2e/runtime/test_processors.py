@@ -1,7 +1,7 @@
 """AArch64 programs under qemu-user, whose traces this machine's command reads."""
 from emulation import emulator_for
 from harness import BUILD, PLUGIN, ROOT, Case, arcs_of, calls_of, plugin_args
-from runtime.test_cases import run_build
+from runtime.test_cases import run_case
 
 GCC = "aarch64-linux-gnu-gcc"
 # scripts/test-processors runs all the cases.
@@ -39,7 +39,7 @@ class Emulated(Case):
     def test_cases(self):
         for name in CASES:
             with self.subTest(case=name):
-                run_build(name, "O2", gcc=GCC)
+                run_case(name, "O2", gcc=GCC)
 
     def test_recording_by_variable(self):
         self.cross_compile(COUNTED)

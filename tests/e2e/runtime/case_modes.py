@@ -1,0 +1,79 @@
+"""The modes of recording that the cases run in, and what a case cannot show in a mode."""
+import dataclasses
+import typing
+
+from harness import BUILD, ROOT
+from surroundings import WITHOUT_RSEQ, needs_perf_events, without_cycle_counter
+
+
+def no_words(test):
+    return []
+
+
+def with_perf_events(test):
+    needs_perf_events(test)
+    return []
+
+
+def with_api_collection(test):
+    test.compile(ROOT / "tests/e2e/runtime/api_collector.c", "-shared", "-fPIC", f"-L{BUILD}",
+                 f"-Wl,-rpath,{BUILD}", "-lctrace", output="api_collector.so", probes=False)
+    return ["env", f"LD_PRELOAD={test.dir}/api_collector.so"]
+
+
+@dataclasses.dataclass(frozen=True)
+class Mode:
+    """The command is BEFORE_RECORD ctrace record OPTIONS -- BEFORE_PROGRAM PROGRAM."""
+    options: str = ""
+    before_record: typing.Callable = no_words
+    before_program: typing.Callable = no_words
+
+
+MODES = {
+    "default": Mode(),
+    "summary": Mode("--summary"),
+    "last": Mode("--last=64M"),
+    "filter": Mode("--not-inside=no_such_function --depth=1000000"),
+    "memory": Mode("--memory"),
+    "cpu": Mode("--cpu", before_record=with_perf_events),
+    "lttng": Mode("--lttng"),
+    "lttng-events": Mode("--lttng=events"),
+    "no-rseq": Mode(before_record=lambda test: WITHOUT_RSEQ),
+    "monotonic": Mode(before_record=without_cycle_counter),
+    "api": Mode(before_program=with_api_collection),
+}
+
+# Each row has a mode, the check that is left out, the cases ("*" for all), and the reason.
+#
+#   run        the whole run
+#   trace      everything that is read from the trace
+#   complete   that the trace is complete
+#   stacks     the case's "stacks"
+#   marks      the case's "marks"
+#   profile    the counts in the C API's profile; the trace beside it is still checked
+EXEMPTIONS = [
+    ("summary", "marks", "*", "a summary has no single calls"),
+    ("summary", "stacks", "annotated_only include_only", "a summary folds recursion"),
+    ("lttng-events", "run", "own_libc", "LTTng-UST calls the string functions that it replaces"),
+    ("lttng-events", "trace", "dlmopen_namespace", "a new namespace cannot load the provider"),
+    ("lttng-events", "complete", "own_malloc threads_at_exit",
+     "calls go on after LTTng-UST has shut down, and count as lost"),
+    ("lttng-events", "marks", "own_malloc", "a call whose entry is lost counts as resumed"),
+    ("lttng-events", "marks", "thread_cancel thread_cancel_async",
+     "no event tells of a thread's end, so its last calls stay unfinished"),
+    ("api", "profile",
+     "crash_abort crash_sigkill daemon_detach exec_chain fork_without_handlers raw_clone",
+     "a process ends without exit(), and so writes no profile"),
+    ("api", "profile", "fork_return", "a child's profile omits the calls open at the fork"),
+    ("api", "profile", "ctor_dtor", "its library starts before the collection, and ends after it"),
+    ("api", "profile", "dlmopen_namespace", "a new namespace has a runtime of its own"),
+    ("api", "marks", "own_malloc",
+     "the profile is written after the program's destructors, when the tail calls in its malloc() "
+     "are no longer recognised"),
+]
+
+
+def exemptions_of(case, mode):
+    """The checks that are left out for this case in this mode."""
+    return {check for row_mode, check, cases, _ in EXEMPTIONS
+            if row_mode == mode and (cases == "*" or case in cases.split())}
