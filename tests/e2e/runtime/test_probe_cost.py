@@ -1,0 +1,55 @@
+"""Bounds the instructions that the probes add to one call, which the machine's load cannot change.
+
+The counts are 4 unrecorded, 188 recorded and 84 in a summary; the bounds leave a tenth more. A call
+that leaves the fast path exceeds them by far.
+"""
+import platform
+import statistics
+from pathlib import Path
+
+from harness import BUILD, ROOT, Case, calls_of
+from surroundings import CLOCK_SOURCES
+
+CALLS = 20
+PROGRAM = """
+    __attribute__((noipa)) void leaf(void) {}
+    int main(void)
+    {
+        for (int i = 0; i < CALLS; i++) {
+            __asm__ volatile("int3");
+            leaf();
+        }
+    }
+"""
+
+
+class ProbeCost(Case):
+    def setUp(self):
+        super().setUp()
+        if platform.machine() != "x86_64" or "CTRACE_PORTABLE:BOOL=ON" in (
+                BUILD / "CMakeCache.txt").read_text():
+            self.skipTest("the bounds are those of the x86-64 probe")
+        if "tsc" not in Path(CLOCK_SOURCES).read_text().split():
+            self.skipTest("the fast path needs the cycle counter")
+        self.compile(ROOT / "tests/programs/step_counter.c", "-O2", "-D_GNU_SOURCE",
+                     output="step_counter", probes=False)
+        self.compile(PROGRAM, "-O2", f"-DCALLS={CALLS}", output="plain", probes=False)
+        self.compile(PROGRAM, "-O2", f"-DCALLS={CALLS}")
+
+    def assert_adds_at_most(self, bound, run):
+        """Takes the median round, since the first calls of a function go through the slow path."""
+        plain, probed = (statistics.median(map(int, each.stdout.split()))
+                         for each in (self.execute("./step_counter", "./plain"), run))
+        self.assertGreater(probed, plain)
+        self.assertLessEqual(probed - plain, bound, f"the rounds took {run.stdout.split()}")
+
+    def test_an_unrecorded_call(self):
+        self.assert_adds_at_most(4, self.execute("./step_counter", "./prog"))
+
+    def test_a_recorded_call(self):
+        self.assert_adds_at_most(205, self.record("./step_counter", "./prog"))
+        self.assertEqual(calls_of(self.report())["leaf"], CALLS)
+
+    def test_a_call_in_a_summary(self):
+        self.assert_adds_at_most(92, self.record("--summary", "./step_counter", "./prog"))
+        self.assertEqual(calls_of(self.report())["leaf"], CALLS)
