@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "common/base/units.h"
-#include "converters/writers/flame/flame_colour.h"
 #include "converters/writers/labels.h"
 
 /* A reversed graph has up to one frame for each level of each path. */
@@ -198,6 +197,27 @@ void flame_limit(struct flame *flame, uint32_t frame_count)
 	flame->frames = selection.frames;
 	g_free(kept);
 	g_free(first_child);
+}
+
+struct colour flame_frame_colour(const struct flame *flame, const struct flame_frame *frame)
+{
+	if (flame->options.differential)
+		return flame_change_colour(frame->self - frame->self_before, flame->largest_change);
+	return flame_function_colour(flame->group_hues, frame->function);
+}
+
+GArray *flame_legend(const struct flame *flame)
+{
+	uint32_t count = flame->options.differential ? 0 : flame->frames->len - 1;
+	g_autofree uint32_t *by_weight = g_new(uint32_t, count + 1);
+	g_autoptr(GPtrArray) functions = g_ptr_array_new();
+
+	for (uint32_t i = 0; i < count; i++)
+		by_weight[i] = i + 1;
+	qsort_r(by_weight, count, sizeof(*by_weight), compare_weights, (void *)flame);
+	for (uint32_t i = 0; i < count; i++)
+		g_ptr_array_add(functions, (void *)flame_frame(flame, by_weight[i])->function);
+	return flame_keys(flame->group_hues, functions);
 }
 
 static char *describe_change(struct flame *flame)

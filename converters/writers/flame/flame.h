@@ -6,6 +6,7 @@
 
 #include "common/base/json.h"
 #include "converters/analysis/path_tree.h"
+#include "converters/writers/flame/flame_colour.h"
 
 enum {
 	FLAME_MAX_DEPTH = 400,
@@ -62,6 +63,11 @@ static inline bool flame_is_uncertain(const struct flame *flame, const struct fu
 {
 	return flame->measure == MEASURE_TIME && function && function_is_uncertain(function);
 }
+
+struct colour flame_frame_colour(const struct flame *flame, const struct flame_frame *frame);
+
+/* What the colours mean, as struct flame_key: the heaviest groups, and highlights. */
+GArray *flame_legend(const struct flame *flame);
 
 /* What assets/flame.js draws. */
 void flame_write_json(struct json *json, const char *key, const struct flame *flame);

@@ -95,13 +95,9 @@ struct colour flame_function_colour(GHashTable *group_hues, const struct functio
 			0.62 + 0.12 * scatter(function->name, 1));
 }
 
-struct colour flame_frame_colour(const struct flame *flame, const struct flame_frame *frame)
+struct colour flame_change_colour(int64_t change, int64_t largest)
 {
-	if (!flame->options.differential)
-		return flame_function_colour(flame->group_hues, frame->function);
-
-	double change = (double)(frame->self - frame->self_before);
-	double strength = fabs(change) / (double)MAX(flame->largest_change, 1);
+	double strength = fabs((double)change) / (double)MAX(largest, 1);
 
 	return from_hsl(change > 0 ? 2 : 218, fmin(0.9, 8 * strength), 0.9 - 0.24 * strength);
 }
@@ -111,34 +107,22 @@ static void clear_key(void *key)
 	g_free(((struct flame_key *)key)->label);
 }
 
-static int compare_weights(const void *left, const void *right)
-{
-	int64_t a = (*(const struct flame_frame *const *)left)->total;
-	int64_t b = (*(const struct flame_frame *const *)right)->total;
-
-	return (a < b) - (a > b);
-}
-
-GArray *flame_legend(const struct flame *flame)
+GArray *flame_keys(GHashTable *group_hues, const GPtrArray *functions)
 {
 	GArray *legend = g_array_new(FALSE, FALSE, sizeof(struct flame_key));
-	g_autoptr(GPtrArray) grouped = g_ptr_array_new();
 	g_autoptr(GHashTable) listed = g_hash_table_new(g_str_hash, g_str_equal);
 	bool has_highlight = false;
 
 	g_array_set_clear_func(legend, clear_key);
-	for (uint32_t i = 1; i < flame->frames->len && !flame->options.differential; i++) {
-		struct flame_frame *frame = flame_frame(flame, i);
+	for (uint32_t i = 0; i < functions->len; i++) {
+		const struct function *function = functions->pdata[i];
 
-		has_highlight |= frame->function->flags & FUNCTION_HIGHLIGHT;
-		if (*frame->function->groups)
-			g_ptr_array_add(grouped, frame);
-	}
-	g_ptr_array_sort(grouped, compare_weights);
-	for (uint32_t i = 0; i < grouped->len && legend->len < MOST_LEGEND_GROUPS; i++) {
-		char *group = first_group(((struct flame_frame *)grouped->pdata[i])->function);
-		struct flame_key key = { group, group_colour(flame->group_hues, group, 0.5),
-					 false };
+		has_highlight |= function->flags & FUNCTION_HIGHLIGHT;
+		if (!*function->groups || legend->len == MOST_LEGEND_GROUPS)
+			continue;
+
+		char *group = first_group(function);
+		struct flame_key key = { group, group_colour(group_hues, group, 0.5), false };
 
 		if (g_hash_table_contains(listed, group)) {
 			g_free(group);

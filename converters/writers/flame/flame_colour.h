@@ -2,7 +2,9 @@
 #ifndef CTRACE_FLAME_COLOUR_H
 #define CTRACE_FLAME_COLOUR_H
 
-#include "converters/writers/flame/flame.h"
+#include <glib.h>
+
+#include "converters/model/run.h"
 
 struct colour {
 	char text[8]; /* "#rrggbb"; always light enough for black text */
@@ -13,7 +15,9 @@ GHashTable *flame_group_hues(const struct run *run);
 
 /* Warm without a group, and else the hue of its first group. */
 struct colour flame_function_colour(GHashTable *group_hues, const struct function *function);
-struct colour flame_frame_colour(const struct flame *flame, const struct flame_frame *frame);
+
+/* Red for growth and blue for shrinkage. The nearer to `largest`, the stronger the colour. */
+struct colour flame_change_colour(int64_t change, int64_t largest);
 
 struct flame_key {
 	char *label;
@@ -21,7 +25,7 @@ struct flame_key {
 	bool highlight;
 };
 
-/* What the colours mean, as struct flame_key: the heaviest groups, and highlights. */
-GArray *flame_legend(const struct flame *flame);
+/* The struct flame_key of the first few groups among `functions`, and one for any highlights. */
+GArray *flame_keys(GHashTable *group_hues, const GPtrArray *functions);
 
 #endif

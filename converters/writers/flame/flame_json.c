@@ -1,6 +1,5 @@
 /* The FlameData of assets/flame.js. */
 #include "converters/writers/flame/flame.h"
-#include "converters/writers/flame/flame_colour.h"
 #include "converters/writers/labels.h"
 
 /* Template names run to tens of kilobytes. */

@@ -6,7 +6,6 @@
 
 #include "common/base/text.h"
 #include "converters/writers/flame/flame.h"
-#include "converters/writers/flame/flame_colour.h"
 #include "converters/writers/labels.h"
 
 extern const char embedded_flame_css[], embedded_common_js[], embedded_flame_js[],

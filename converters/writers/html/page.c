@@ -4,7 +4,6 @@
 #include "common/base/text.h"
 #include "converters/writers/calls/call_status.h"
 #include "converters/writers/flame/flame.h"
-#include "converters/writers/flame/flame_colour.h"
 #include "converters/writers/labels.h"
 
 extern const char embedded_page_html[], embedded_page_css[], embedded_flame_css[],

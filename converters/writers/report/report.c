@@ -1,3 +1,5 @@
+#include "converters/writers/report/report.h"
+
 #include "common/base/text.h"
 #include "converters/analysis/match.h"
 #include "converters/writers/calls/call_status.h"

@@ -2,8 +2,10 @@
 #ifndef CTRACE_REPORT_INTERNAL_H
 #define CTRACE_REPORT_INTERNAL_H
 
+#include <stdio.h>
+
 #include "converters/analysis/call_graph.h"
-#include "converters/writers/report/report.h"
+#include "converters/writers/report/report_options.h"
 
 struct report {
 	FILE *out;
