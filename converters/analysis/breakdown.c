@@ -118,20 +118,21 @@ static void count_open(void *item, int change)
 static void enter(struct consumer *self, struct thread *thread, struct call *call)
 {
 	struct breakdown *breakdown = (struct breakdown *)self;
+	GPtrArray *rows = rows_of(breakdown, thread, call);
 
-	call->data.pointer = rows_of(breakdown, thread, call);
-	nesting_prepare(&breakdown->profile.nesting, thread);
-	nesting_push(&breakdown->profile.nesting, call->data.pointer);
-	count_open(call->data.pointer, 1);
+	recursion_prepare(&breakdown->profile.recursion, thread);
+	recursion_push(&breakdown->profile.recursion, rows);
+	count_open(rows, 1);
 }
 
 static void leave(struct consumer *self, struct thread *thread, struct call *call)
 {
 	struct profile *profile = (struct profile *)self;
-	const GPtrArray *rows = call->data.pointer;
 
-	nesting_prepare(&profile->nesting, thread);
-	nesting_pop(&profile->nesting);
+	recursion_prepare(&profile->recursion, thread);
+
+	const GPtrArray *rows = recursion_pop(&profile->recursion);
+
 	profile->total_ns += call->self_ns;
 	for (guint i = 0; rows && i < rows->len; i++) {
 		struct row *row = rows->pdata[i];
@@ -246,7 +247,7 @@ struct profile *breakdown_new(void)
 
 	breakdown->profile =
 		(struct profile){ .consumer = { .enter = enter, .leave = leave, .merge = merge },
-				  .nesting.count = count_open,
+				  .recursion.count = count_open,
 				  .finish = finish,
 				  .clear = clear };
 	breakdown->by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_list);

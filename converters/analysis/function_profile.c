@@ -69,22 +69,20 @@ static void count_open(void *item, int change)
 	arc->callee->open += change;
 }
 
-static inline void open_arc(struct profile *profile, struct call *call, struct arc *arc)
+static inline void open_arc(struct profile *profile, struct arc *arc)
 {
-	call->data.pointer = arc;
-	nesting_push(&profile->nesting, arc);
+	recursion_push(&profile->recursion, arc);
 	count_open(arc, 1);
 }
 
 static inline void close_arc(struct profile *profile, const struct call *call)
 {
-	struct arc *arc = call->data.pointer;
+	struct arc *arc = recursion_pop(&profile->recursion);
 	struct row *row = arc->callee;
 	uint64_t calls = call_self(call, MEASURE_CALLS);
 
 	/* First, while the compiler still knows the flags of a plain call. */
 	row_add_details(profile, row, call);
-	nesting_pop(&profile->nesting);
 	row->total_ns += --row->open ? 0 : call->total_ns;
 	arc->total_ns += --arc->open ? 0 : call->total_ns;
 	arc->calls += calls;
@@ -103,14 +101,14 @@ __attribute__((noinline)) static void enter_slowly(struct function_profile *coun
 	arc->calling = calling;
 	arc->called = call->function;
 	*recent_arc(counting, call) = arc;
-	nesting_prepare(&profile->nesting, thread);
-	open_arc(profile, call, arc);
+	recursion_prepare(&profile->recursion, thread);
+	open_arc(profile, arc);
 }
 
 __attribute__((noinline)) static void leave_slowly(struct profile *profile, struct thread *thread,
 						   struct call *call)
 {
-	nesting_prepare(&profile->nesting, thread);
+	recursion_prepare(&profile->recursion, thread);
 	close_arc(profile, call);
 }
 
@@ -120,8 +118,8 @@ static inline void enter(struct consumer *self, struct thread *thread, struct ca
 	struct arc *arc = *recent_arc(counting, call);
 
 	if (G_LIKELY(arc && arc->called == call->function && arc->calling == caller_of(call) &&
-		     nesting_is_prepared(&counting->profile.nesting, thread)))
-		open_arc(&counting->profile, call, arc);
+		     recursion_is_prepared(&counting->profile.recursion, thread)))
+		open_arc(&counting->profile, arc);
 	else
 		enter_slowly(counting, thread, call);
 }
@@ -130,7 +128,7 @@ static inline void leave(struct consumer *self, struct thread *thread, struct ca
 {
 	struct profile *profile = (struct profile *)self;
 
-	if (G_LIKELY(profile->nesting.thread == thread))
+	if (G_LIKELY(profile->recursion.thread == thread))
 		close_arc(profile, call);
 	else
 		leave_slowly(profile, thread, call);
@@ -243,7 +241,7 @@ struct profile *function_profile_new(void)
 							    .leave = leave,
 							    .take_plain = take_plain,
 							    .merge = merge },
-					      .nesting.count = count_open,
+					      .recursion.count = count_open,
 					      .finish = finish,
 					      .clear = clear };
 	counting->arcs = g_hash_table_new(hash_arc, same_arc);

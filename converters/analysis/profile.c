@@ -15,7 +15,7 @@ static void free_row(void *data)
 
 static void end_thread(struct consumer *self, struct thread *thread)
 {
-	nesting_end_thread(&((struct profile *)self)->nesting, thread);
+	recursion_end_thread(&((struct profile *)self)->recursion, thread);
 }
 
 static struct consumer *clone_consumer(const struct consumer *self)
@@ -92,6 +92,7 @@ void profile_sort(struct profile *profile, GCompareDataFunc compare, void *data)
 void profile_free(struct profile *profile)
 {
 	profile->clear(profile);
+	recursion_clear(&profile->recursion);
 	g_ptr_array_unref(profile->rows);
 	g_ptr_array_unref(profile->arcs);
 	g_free(profile);

@@ -23,7 +23,7 @@ struct row {
 	uint64_t self_ns;
 	uint64_t total_ns;              /* nested recursion counts once */
 	struct histogram durations;     /* of the calls that came in one piece */
-	uint32_t open;                  /* the nesting's */
+	uint32_t open;                  /* how often it is on the stack: see recursion.h */
 	int64_t amounts[MEASURE_COUNT]; /* its own, of the measures other than time and calls */
 	uint32_t index;                 /* in profile.rows */
 	char *name;
@@ -45,8 +45,8 @@ struct arc {
 };
 
 struct profile {
-	struct consumer consumer; /* uses call.data and thread.data */
-	struct nesting nesting;
+	struct consumer consumer; /* leaves thread.data and call.data alone */
+	struct recursion recursion;
 	enum profile_by by;
 	bool skips_durations; /* may be set before reading, to save time */
 	/* Final after profile_finish(). By function, those that were never called have rows too. */

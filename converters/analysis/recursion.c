@@ -1,42 +1,52 @@
 #include "converters/analysis/recursion.h"
 
-#include <glib.h>
-
-static void count_all(const struct nesting *nesting, int change)
+static void count_all(const struct recursion *recursion, int change)
 {
-	for (void **item = nesting->stack; item != nesting->top; item++)
-		nesting->count(*item, change);
+	for (void **item = recursion->stack.bottom; item != recursion->stack.top; item++)
+		recursion->count(*item, change);
 }
 
-static void switch_thread(struct nesting *nesting, struct thread *thread)
+static struct item_stack *saved_stack(struct recursion *recursion, const struct thread *thread)
 {
-	g_autofree struct nesting *saved = g_steal_pointer(&thread->data);
-
-	count_all(nesting, -1);
-	if (nesting->thread)
-		nesting->thread->data = g_memdup2(nesting, sizeof *nesting);
-	*nesting = saved ? *saved : (struct nesting){ .count = nesting->count, .thread = thread };
-	count_all(nesting, 1);
+	if (!recursion->other_stacks)
+		recursion->other_stacks = g_array_new(FALSE, TRUE, sizeof(struct item_stack));
+	if (thread->index >= recursion->other_stacks->len)
+		g_array_set_size(recursion->other_stacks, thread->index + 1);
+	return &g_array_index(recursion->other_stacks, struct item_stack, thread->index);
 }
 
-void nesting_prepare(struct nesting *nesting, struct thread *thread)
+void recursion_prepare(struct recursion *recursion, const struct thread *thread)
 {
-	if (nesting->thread != thread)
-		switch_thread(nesting, thread);
-	if (nesting->top != nesting->limit)
+	struct item_stack *stack = &recursion->stack;
+
+	if (recursion->thread != thread) {
+		count_all(recursion, -1);
+		if (recursion->thread)
+			*saved_stack(recursion, recursion->thread) = *stack;
+		*stack = *saved_stack(recursion, thread);
+		recursion->thread = thread;
+		count_all(recursion, 1);
+	}
+	if (stack->top != stack->limit)
 		return;
 
-	size_t used = nesting->top - nesting->stack;
+	size_t used = stack->top - stack->bottom;
 	size_t room = 2 * used + 16;
 
-	nesting->stack = g_renew(void *, nesting->stack, room);
-	nesting->top = nesting->stack + used;
-	nesting->limit = nesting->stack + room;
+	stack->bottom = g_renew(void *, stack->bottom, room);
+	stack->top = stack->bottom + used;
+	stack->limit = stack->bottom + room;
 }
 
-void nesting_end_thread(struct nesting *nesting, struct thread *thread)
+void recursion_end_thread(struct recursion *recursion, const struct thread *thread)
 {
-	nesting_prepare(nesting, thread);
-	g_free(nesting->stack);
-	*nesting = (struct nesting){ .count = nesting->count };
+	recursion_prepare(recursion, thread);
+	g_free(recursion->stack.bottom);
+	recursion->stack = *saved_stack(recursion, thread) = (struct item_stack){ 0 };
+	recursion->thread = NULL;
+}
+
+void recursion_clear(struct recursion *recursion)
+{
+	g_clear_pointer(&recursion->other_stacks, g_array_unref);
 }

@@ -1,40 +1,54 @@
 /*
- * Keeps count of what is open on the current thread, so that the time of nested recursion is
- * counted once. The counters are the user's, and are shared by all threads: when another thread's
- * call comes, the items of the last one are counted out and its own counted in.
+ * Lets a profile count the time of recursive calls once. The profile counts how often each of its
+ * items (an arc, or a list of rows) is on the current thread's stack, and adds a call's total time
+ * only when that count returns to zero.
+ *
+ * All threads share those counters. So when a call of another thread arrives, the items on the old
+ * thread's stack are subtracted, and those on the new thread's stack are added.
  */
 #ifndef CTRACE_RECURSION_H
 #define CTRACE_RECURSION_H
 
+#include <glib.h>
+
 #include "converters/model/run.h"
 
-/* Set `count` at first, and nothing else. Uses thread.data. */
-struct nesting {
-	void (*count)(void *item, int change);
-	struct thread *thread;
-	void **stack;
-	void **top; /* after the last */
+struct item_stack {
+	void **bottom;
+	void **top; /* after the last item */
 	void **limit;
 };
 
+/* Start with `count` set, and all else zero. */
+struct recursion {
+	void (*count)(void *item, int change);
+	const struct thread *thread;
+	struct item_stack stack; /* of that thread */
+	GArray *other_stacks;    /* by thread index */
+};
+
 /* Makes the thread the current one, with room for another item. */
-void nesting_prepare(struct nesting *nesting, struct thread *thread);
-void nesting_end_thread(struct nesting *nesting, struct thread *thread);
+void recursion_prepare(struct recursion *recursion, const struct thread *thread);
+void recursion_end_thread(struct recursion *recursion, const struct thread *thread);
 
-static inline bool nesting_is_prepared(const struct nesting *nesting, const struct thread *thread)
+/* All threads must have ended. */
+void recursion_clear(struct recursion *recursion);
+
+static inline bool recursion_is_prepared(const struct recursion *recursion,
+					 const struct thread *thread)
 {
-	return nesting->thread == thread && nesting->top != nesting->limit;
+	return recursion->thread == thread && recursion->stack.top != recursion->stack.limit;
 }
 
-/* These two leave the counting to their caller. */
-static inline void nesting_push(struct nesting *nesting, void *item)
+/* The caller of these two updates the item's counter. */
+static inline void recursion_push(struct recursion *recursion, void *item)
 {
-	*nesting->top++ = item;
+	*recursion->stack.top++ = item;
 }
 
-static inline void nesting_pop(struct nesting *nesting)
+static inline void *recursion_pop(struct recursion *recursion)
 {
-	nesting->top--;
+	return *--recursion->stack.top;
 }
 
 #endif
