@@ -1,0 +1,91 @@
+#include "converters/analysis/fanout.h"
+
+#include <glib.h>
+
+#define FORWARD(self, callback, ...)                                                               \
+	for (struct consumer **each = ((struct fanout *)(self))->branches; *each; each++) {        \
+		if ((*each)->callback)                                                             \
+			(*each)->callback(*each, __VA_ARGS__);                                     \
+		(self)->stop |= (*each)->stop;                                                     \
+	}
+
+static void begin_thread(struct consumer *self, struct thread *thread)
+{
+	FORWARD(self, begin_thread, thread);
+}
+
+static void enter(struct consumer *self, struct thread *thread, struct call *call)
+{
+	FORWARD(self, enter, thread, call);
+}
+
+static void leave(struct consumer *self, struct thread *thread, struct call *call)
+{
+	FORWARD(self, leave, thread, call);
+}
+
+static void take_instant(struct consumer *self, struct thread *thread,
+			 const struct instant *instant)
+{
+	FORWARD(self, instant, thread, instant);
+}
+
+static void take_pause(struct consumer *self, struct thread *thread, const struct instant *pause)
+{
+	FORWARD(self, pause, thread, pause);
+}
+
+static void charge(struct consumer *self, struct thread *thread, enum measure measure,
+		   int64_t amount, uint64_t time_ns)
+{
+	FORWARD(self, charge, thread, measure, amount, time_ns);
+}
+
+static void end_thread(struct consumer *self, struct thread *thread)
+{
+	FORWARD(self, end_thread, thread);
+}
+
+static struct consumer *clone_consumer(const struct consumer *self)
+{
+	struct fanout *clone = g_memdup2(self, sizeof(*clone));
+
+	for (struct consumer **each = clone->branches; *each; each++)
+		*each = (*each)->clone(*each);
+	return &clone->consumer;
+}
+
+static void merge(struct consumer *self, struct consumer *clone, const struct run *shard)
+{
+	struct consumer **into = ((struct fanout *)self)->branches;
+
+	for (size_t i = 0; into[i]; i++)
+		into[i]->merge(into[i], ((struct fanout *)clone)->branches[i], shard);
+	g_free(clone);
+}
+
+void fanout_init(struct fanout *fanout)
+{
+	struct consumer *self = &fanout->consumer;
+
+	*self = (struct consumer){ .begin_thread = begin_thread,
+				   .enter = enter,
+				   .leave = leave,
+				   .end_thread = end_thread,
+				   .clone = clone_consumer,
+				   .merge = merge,
+				   .takes_sums = true };
+	/* Some callbacks are set only if needed: a filter keeps the calls around a wanted instant.
+	 */
+	for (struct consumer **each = fanout->branches; *each; each++) {
+		if ((*each)->instant)
+			self->instant = take_instant;
+		if ((*each)->pause)
+			self->pause = take_pause;
+		if ((*each)->charge)
+			self->charge = charge;
+		if (!(*each)->clone)
+			self->clone = NULL;
+		self->takes_sums &= (*each)->takes_sums;
+	}
+}
