@@ -157,7 +157,7 @@ static int compare(struct reading *reading, const struct settings *settings)
 	struct comparison *comparison =
 		comparison_new(counts[SIDE_OLD], counts[SIDE_NEW], chosen_measure(settings),
 			       settings->gates, FLAME_MAX_DEPTH);
-	int result = reading_read(reading, &comparison->consumer);
+	int result = reading_read(reading, &comparison->fanout.consumer);
 
 	if (result == 0)
 		result = comparison_finish(comparison, reading->run, &reading->error);

@@ -34,7 +34,7 @@ static int run(int argc, char **argv)
 		return status;
 
 	struct overview *overview = overview_new(reading.run, FLAME_MAX_DEPTH);
-	int result = reading_read(&reading, &overview->consumer);
+	int result = reading_read(&reading, &overview->fanout.consumer);
 
 	overview_finish(overview);
 	if (result == 0)

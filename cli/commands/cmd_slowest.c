@@ -44,6 +44,7 @@ static int find_slowest(struct reading *reading, const char *glob, const struct 
 	struct slowest *slowest = slowest_new(glob, settings->limit);
 	int result = reading_read(reading, &slowest->consumer);
 
+	slowest_finish(slowest);
 	if (result == 0)
 		result = match_require_function(reading->run, glob, &reading->error);
 	if (result == 0 && !slowest->durations.count)

@@ -155,12 +155,12 @@ static struct row *row_merged_into(struct breakdown *whole, const struct row *ro
 	return keyed_rows(whole, row->name)->pdata[0];
 }
 
-static void merge(struct consumer *self, struct consumer *part, const struct run *its_run)
+static void merge(struct consumer *self, struct consumer *clone, const struct run *shard)
 {
 	struct breakdown *into = (struct breakdown *)self;
-	struct profile *from = (struct profile *)part;
+	struct profile *from = (struct profile *)clone;
 
-	(void)its_run;
+	(void)shard;
 	for (guint i = 0; i < from->rows->len; i++)
 		row_merge(row_merged_into(into, from->rows->pdata[i]), from->rows->pdata[i]);
 	into->profile.total_ns += from->total_ns;

@@ -1,52 +1,47 @@
-/* A single call that is remembered after its end, and a list of the longest such. */
+/* What `slowest` and the page keep about a long call: its callers, and where its time went. */
 #ifndef CTRACE_CALL_CONTEXT_H
 #define CTRACE_CALL_CONTEXT_H
 
-#include <glib.h>
-
-#include "converters/writers/calls/call_values.h"
+#include "converters/model/longest_calls.h"
 
 enum {
 	KEPT_CALLERS = 8
 };
 
-struct kept_call {
+/* The sum of the calls along one path below a kept call. */
+struct callee_path {
 	const struct function *function;
-	const struct thread *thread;
-	const struct function *callers[KEPT_CALLERS + 1]; /* innermost first; ends with NULL */
-	char *caption;                                    /* or NULL */
-	GArray *parts; /* the supervisor's, or NULL; freed with it */
-	struct call_values figures;
-	uint64_t begin_ns;
-	uint64_t end_ns;
+	uint32_t parent; /* the index of an earlier path */
+	uint64_t calls;
 	uint64_t total_ns;
-	uint64_t paused_ns; /* the recorder's long pauses in it, if the supervisor counts them */
+	uint64_t blocked_ns;
+	uint64_t preempted_ns;
+};
+
+struct call_context {
+	const struct function *callers[KEPT_CALLERS + 1]; /* innermost first; ends with NULL */
+	uint64_t end_ns;                                  /* true */
+	uint64_t paused_ns; /* in the recorder's long pauses; only `slowest` counts them */
 	uint32_t depth;
-	uint32_t flags;
+	uint32_t path_count;
+	struct callee_path paths[]; /* path 0 is the call itself */
 };
 
-struct kept_call *kept_call_new(const struct thread *thread, const struct call *call);
-void kept_call_free(struct kept_call *call);
+/* Keeps a call that has ended, with its context and a copy of `paths`. Its duration is corrected.
+ */
+struct kept_call call_keep(const struct thread *thread, const struct call *call,
+			   const struct callee_path *paths, uint32_t path_count);
 
-/* Points it at the run that has merged its own. Its parts are left to the supervisor. */
-void kept_call_move_to_whole(struct kept_call *call);
+/* Makes a call that was kept from a shard point into the run that the shard was merged into. */
+void kept_call_leave_shard(struct kept_call *call);
 
-/* Its members, into an open object. */
-void kept_call_json(struct json *json, const struct kept_call *call);
+/* longest_calls_add(), which ends the process when out of memory, as GLib does. */
+void longest_calls_take(struct longest_calls *longest, struct kept_call call);
 
-/* The command that writes a timeline of just this call, as a string to g_free(). */
-char *kept_call_export_command(const struct kept_call *call);
+/* Moves all calls of `from` to `into`. */
+void longest_calls_merge(struct longest_calls *into, struct longest_calls *from, bool from_shard);
 
-/* Start with all zero. */
-struct longest_calls {
-	uint64_t least_ns; /* that a call needs to get in */
-	GPtrArray *calls;  /* longest first; NULL while there are none */
-};
-
-/* Takes the call. */
-void longest_calls_add(struct longest_calls *longest, struct kept_call *call, uint32_t limit);
-/* Takes all calls of `from`, and clears it. */
-void longest_calls_merge(struct longest_calls *into, struct longest_calls *from, uint32_t limit);
-void longest_calls_clear(struct longest_calls *longest);
+/* After reading: trims the list, and puts the longest first. */
+void longest_calls_sort(struct longest_calls *longest);
 
 #endif

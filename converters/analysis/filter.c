@@ -318,14 +318,14 @@ static struct consumer *clone_consumer(const struct consumer *self)
 	return filter_open(&filtering->filter, filtering->next->clone(filtering->next));
 }
 
-static void merge(struct consumer *self, struct consumer *part, const struct run *its_run)
+static void merge(struct consumer *self, struct consumer *clone, const struct run *shard)
 {
 	struct filtering *into = (struct filtering *)self;
-	const struct filtering *from = (const struct filtering *)part;
+	const struct filtering *from = (const struct filtering *)clone;
 
 	into->kept_any |= from->kept_any;
-	into->next->merge(into->next, from->next, its_run);
-	filter_close(part);
+	into->next->merge(into->next, from->next, shard);
+	filter_close(clone);
 }
 
 struct consumer *filter_open(const struct filter *filter, struct consumer *next)

@@ -146,12 +146,12 @@ static void add_arc(struct arc *into, const struct arc *from)
 	into->total_ns += from->total_ns;
 }
 
-static void merge(struct consumer *self, struct consumer *part, const struct run *its_run)
+static void merge(struct consumer *self, struct consumer *clone, const struct run *shard)
 {
-	struct profile *into = (struct profile *)self, *from = (struct profile *)part;
+	struct profile *into = (struct profile *)self, *from = (struct profile *)clone;
 
 	for (guint i = 0; i < from->rows->len; i++)
-		row_merge(row_of(into, its_run->functions[i]->merged_into), from->rows->pdata[i]);
+		row_merge(row_of(into, shard->functions[i]->merged_into), from->rows->pdata[i]);
 	for (guint i = 0; i < from->arcs->len; i++) {
 		const struct arc *arc = from->arcs->pdata[i];
 		struct row *caller = arc->calling ? row_of(into, arc->calling->merged_into) : NULL;

@@ -6,104 +6,108 @@ enum {
 	CALLS_PER_FUNCTION = 5
 };
 
-static struct longest_calls *longest_of(const struct overview *overview,
+enum {
+	PROFILE_BRANCH,
+	TREE_BRANCH,
+	LONGEST_BRANCH
+};
+
+struct longest_by_function {
+	struct consumer consumer;
+	GArray *lists; /* struct longest_calls, by function index */
+};
+
+static struct longest_calls *longest_of(const struct longest_by_function *longest,
 					const struct function *function)
 {
-	if (function->index >= overview->longest->len)
-		g_array_set_size(overview->longest, function->index + 1);
-	return &g_array_index(overview->longest, struct longest_calls, function->index);
+	while (function->index >= longest->lists->len)
+		g_array_append_val(longest->lists,
+				   (struct longest_calls){ .limit = CALLS_PER_FUNCTION });
+	return &g_array_index(longest->lists, struct longest_calls, function->index);
 }
 
-static void begin_thread(struct consumer *consumer, struct thread *thread)
+static inline void keep_if_long(struct consumer *self, struct thread *thread, struct call *call)
 {
-	struct overview *overview = (struct overview *)consumer;
-	struct consumer *profile = &overview->profile->consumer;
-	struct consumer *tree = &overview->tree->consumer;
+	struct longest_calls *list = longest_of((struct longest_by_function *)self, call->function);
 
-	if (profile->begin_thread)
-		profile->begin_thread(profile, thread);
-	tree->begin_thread(tree, thread);
-}
-
-static void enter(struct consumer *consumer, struct thread *thread, struct call *call)
-{
-	struct overview *overview = (struct overview *)consumer;
-
-	overview->profile->consumer.enter(&overview->profile->consumer, thread, call);
-	path_tree_enter(overview->tree, thread, call);
-}
-
-static void leave(struct consumer *consumer, struct thread *thread, struct call *call)
-{
-	struct overview *overview = (struct overview *)consumer;
-	struct longest_calls *longest = longest_of(overview, call->function);
-
-	overview->profile->consumer.leave(&overview->profile->consumer, thread, call);
-	path_tree_leave(overview->tree, thread, call);
-	if (call->total_ns >= longest->least_ns &&
+	if (call->total_ns >= list->least_ns &&
 	    !(call->flags & (CALL_REENTRY | CALL_SUMMED | CALL_INHERITED)))
-		longest_calls_add(longest, kept_call_new(thread, call), CALLS_PER_FUNCTION);
+		longest_calls_take(list, call_keep(thread, call, NULL, 0));
 }
 
-static void take_plain(struct consumer *consumer, struct plain_records *records)
+static void free_longest(struct longest_by_function *longest)
 {
-	plain_records_take(records, consumer, enter, leave);
+	g_array_unref(longest->lists);
+	g_free(longest);
 }
 
-static void end_thread(struct consumer *consumer, struct thread *thread)
+static void merge(struct consumer *self, struct consumer *clone, const struct run *shard)
 {
-	struct consumer *profile = &((struct overview *)consumer)->profile->consumer;
+	struct longest_by_function *into = (void *)self, *from = (void *)clone;
 
-	if (profile->end_thread)
-		profile->end_thread(profile, thread);
+	for (uint32_t i = 0; i < shard->function_count; i++)
+		longest_calls_merge(longest_of(into, shard->functions[i]->merged_into),
+				    longest_of(from, shard->functions[i]), true);
+	free_longest(from);
 }
 
-static struct consumer *clone_consumer(const struct consumer *consumer)
+/* It also serves as `clone`, since there are no settings to copy. */
+static struct consumer *new_longest(const struct consumer *original)
 {
-	return &overview_new(NULL, ((const struct overview *)consumer)->tree->max_depth)->consumer;
+	struct longest_by_function *longest = g_new(struct longest_by_function, 1);
+
+	(void)original;
+	longest->consumer = (struct consumer){
+		.leave = keep_if_long, .clone = new_longest, .merge = merge, .takes_sums = true
+	};
+	longest->lists = g_array_new(FALSE, FALSE, sizeof(struct longest_calls));
+	g_array_set_clear_func(longest->lists, (GDestroyNotify)longest_calls_clear);
+	return &longest->consumer;
 }
 
-static void merge(struct consumer *consumer, struct consumer *part, const struct run *its_run)
+/* These three do what the fanout would, but with the tree's and the lists' callbacks inlined. */
+
+static inline void enter_plain(struct consumer *self, struct thread *thread, struct call *call)
 {
-	struct overview *into = (struct overview *)consumer, *from = (struct overview *)part;
+	struct consumer **branches = ((struct fanout *)self)->branches;
 
-	into->profile->consumer.merge(&into->profile->consumer, &from->profile->consumer, its_run);
-	into->tree->consumer.merge(&into->tree->consumer, &from->tree->consumer, its_run);
-	for (uint32_t i = 0; i < its_run->function_count; i++) {
-		const struct function *function = its_run->functions[i];
-		struct longest_calls *longest = longest_of(from, function);
+	branches[PROFILE_BRANCH]->enter(branches[PROFILE_BRANCH], thread, call);
+	path_tree_enter((struct path_tree *)branches[TREE_BRANCH], thread, call);
+}
 
-		for (guint j = 0; longest->calls && j < longest->calls->len; j++)
-			kept_call_move_to_whole(longest->calls->pdata[j]);
-		longest_calls_merge(longest_of(into, function->merged_into), longest,
-				    CALLS_PER_FUNCTION);
-	}
-	g_array_unref(from->longest);
-	g_free(from);
+static inline void leave_plain(struct consumer *self, struct thread *thread, struct call *call)
+{
+	struct consumer **branches = ((struct fanout *)self)->branches;
+
+	branches[PROFILE_BRANCH]->leave(branches[PROFILE_BRANCH], thread, call);
+	path_tree_leave((struct path_tree *)branches[TREE_BRANCH], thread, call);
+	keep_if_long(branches[LONGEST_BRANCH], thread, call);
+}
+
+static void take_plain(struct consumer *self, struct plain_records *records)
+{
+	plain_records_take(records, self, enter_plain, leave_plain);
 }
 
 struct overview *overview_new(struct run *run, uint32_t max_depth)
 {
 	struct overview *overview = g_new(struct overview, 1);
+	struct consumer **branches = overview->fanout.branches;
 	struct path_column columns[MEASURE_COUNT];
 
 	for (int measure = 0; measure < MEASURE_COUNT; measure++)
 		columns[measure] = PATH_COLUMN(measure);
 	*overview = (struct overview){
-		.consumer = { .begin_thread = begin_thread,
-			      .enter = enter,
-			      .leave = leave,
-			      .end_thread = end_thread,
-			      .take_plain = take_plain,
-			      .clone = clone_consumer,
-			      .merge = merge,
-			      .takes_sums = true },
 		.run = run,
-		.tree = path_tree_new(columns, MEASURE_COUNT, max_depth),
 		.profile = profile_new(BY_FUNCTION),
-		.longest = g_array_new(FALSE, TRUE, sizeof(struct longest_calls)),
+		.tree = path_tree_new(columns, MEASURE_COUNT, max_depth),
+		.longest = (struct longest_by_function *)new_longest(NULL),
 	};
-	g_array_set_clear_func(overview->longest, (GDestroyNotify)longest_calls_clear);
+	branches[PROFILE_BRANCH] = &overview->profile->consumer;
+	branches[TREE_BRANCH] = &overview->tree->consumer;
+	branches[LONGEST_BRANCH] = &overview->longest->consumer;
+	fanout_init(&overview->fanout);
+	overview->fanout.consumer.take_plain = take_plain;
 	return overview;
 }
 
@@ -112,22 +116,25 @@ void overview_finish(struct overview *overview)
 	struct run *run = overview->run;
 
 	profile_finish(overview->profile, run);
-
 	path_tree_finish(overview->tree, run);
+	/* Makes all the lists now, since making one may move the others. */
+	if (run->function_count)
+		longest_of(overview->longest, run->functions[run->function_count - 1]);
 	for (uint32_t i = 0; i < run->function_count; i++) {
 		const struct function *function = run->functions[i];
-		struct longest_calls *longest = longest_of(overview, function);
 
 		if (function->merged != function)
-			longest_calls_merge(longest_of(overview, function->merged), longest,
-					    CALLS_PER_FUNCTION);
+			longest_calls_merge(longest_of(overview->longest, function->merged),
+					    longest_of(overview->longest, function), false);
 	}
+	for (uint32_t i = 0; i < run->function_count; i++)
+		longest_calls_sort(longest_of(overview->longest, run->functions[i]));
 }
 
-const GPtrArray *overview_longest_calls(const struct overview *overview,
-					const struct function *function)
+const struct longest_calls *overview_longest_calls(const struct overview *overview,
+						   const struct function *function)
 {
-	return longest_of(overview, function)->calls;
+	return longest_of(overview->longest, function);
 }
 
 /* The tree may have given small paths to their callers, so only the total comes from there. */
@@ -196,6 +203,6 @@ void overview_free(struct overview *overview)
 {
 	profile_free(overview->profile);
 	path_tree_free(overview->tree);
-	g_array_unref(overview->longest);
+	free_longest(overview->longest);
 	g_free(overview);
 }

@@ -3,15 +3,16 @@
 #define CTRACE_OVERVIEW_H
 
 #include "converters/analysis/call_context.h"
+#include "converters/analysis/fanout.h"
 #include "converters/analysis/path_tree.h"
 #include "converters/analysis/profile.h"
 
 struct overview {
-	struct consumer consumer;
+	struct fanout fanout; /* feeds the profile, the tree and the lists of longest calls */
 	struct run *run;
 	struct profile *profile;
 	struct path_tree *tree; /* its columns are the measures */
-	GArray *longest;        /* struct longest_calls, by function */
+	struct longest_by_function *longest;
 };
 
 /* `run` is the one about to be read; only overview_finish() needs it. */
@@ -21,9 +22,9 @@ struct overview *overview_new(struct run *run, uint32_t max_depth);
 void overview_finish(struct overview *overview);
 void overview_free(struct overview *overview);
 
-/* Of the function in all builds; NULL if there are none. */
-const GPtrArray *overview_longest_calls(const struct overview *overview,
-					const struct function *function);
+/* The longest calls of the function in all builds, longest first. */
+const struct longest_calls *overview_longest_calls(const struct overview *overview,
+						   const struct function *function);
 
 struct overview_group {
 	char *name;

@@ -269,12 +269,12 @@ static struct consumer *clone_consumer(const struct consumer *self)
 	return &path_tree_new(tree->columns, tree->column_count, tree->max_depth)->consumer;
 }
 
-static void merge(struct consumer *self, struct consumer *part, const struct run *its_run)
+static void merge(struct consumer *self, struct consumer *clone, const struct run *shard)
 {
-	struct path_tree *into = (struct path_tree *)self, *from = (struct path_tree *)part;
+	struct path_tree *into = (struct path_tree *)self, *from = (struct path_tree *)clone;
 	uint32_t *moved_to = g_new0(uint32_t, from->count);
 
-	(void)its_run;
+	(void)shard;
 	for (uint32_t i = 1; i < from->count; i++) {
 		const struct path *path = &from->paths[i];
 		const struct function *function = path->function == &deeper_calls

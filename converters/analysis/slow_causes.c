@@ -1,41 +1,42 @@
 #include "converters/analysis/slow_causes.h"
 
-#define NO_PART UINT32_MAX
+#define NO_PATH UINT32_MAX
 
 struct search {
-	const GArray *slow;
-	const GArray *usual;
+	const struct call_context *slow;
+	const struct call_context *usual;
 	uint64_t least_extra_ns;
-	GArray *findings;
+	GArray *causes;
 };
 
 struct candidate {
-	struct finding finding;
-	uint32_t slow_part;
-	uint32_t usual_part;
+	struct slow_cause cause;
+	uint32_t slow_path;
+	uint32_t usual_path;
 };
 
-static struct part part_at(const GArray *parts, uint32_t index)
+static struct callee_path path_at(const struct call_context *context, uint32_t index)
 {
-	return index == NO_PART ? (struct part){ 0 } : g_array_index(parts, struct part, index);
+	return index == NO_PATH ? (struct callee_path){ 0 } : context->paths[index];
 }
 
 /* The two calls may come from different builds. */
-static uint32_t find_child(const GArray *parts, uint32_t parent, const struct function *function)
+static uint32_t find_child(const struct call_context *context, uint32_t parent,
+			   const struct function *function)
 {
-	for (uint32_t i = 1; i < parts->len; i++)
-		if (part_at(parts, i).parent == parent &&
-		    part_at(parts, i).function->merged == function->merged)
+	for (uint32_t i = 1; i < context->path_count; i++)
+		if (path_at(context, i).parent == parent &&
+		    path_at(context, i).function->merged == function->merged)
 			return i;
-	return NO_PART;
+	return NO_PATH;
 }
 
-static struct part without_callees(const GArray *parts, uint32_t index)
+static struct callee_path without_callees(const struct call_context *context, uint32_t index)
 {
-	struct part own = part_at(parts, index);
+	struct callee_path own = path_at(context, index);
 
-	for (uint32_t i = 1; i < parts->len; i++) {
-		struct part callee = part_at(parts, i);
+	for (uint32_t i = 1; i < context->path_count; i++) {
+		struct callee_path callee = path_at(context, i);
 
 		if (callee.parent != index)
 			continue;
@@ -47,8 +48,8 @@ static struct part without_callees(const GArray *parts, uint32_t index)
 }
 
 /* Waiting is the reason if it makes up more than half of the difference. */
-static enum reason waiting_or(enum reason otherwise, const struct part *slow,
-			      const struct part *usual)
+static enum reason waiting_or(enum reason otherwise, const struct callee_path *slow,
+			      const struct callee_path *usual)
 {
 	uint64_t half_ns = (slow->total_ns - usual->total_ns) / 2;
 
@@ -58,7 +59,7 @@ static enum reason waiting_or(enum reason otherwise, const struct part *slow,
 }
 
 /* Whichever grew by the larger factor: the number of calls, or the time of each. */
-static enum reason reason_for(const struct part *slow, const struct part *usual)
+static enum reason reason_for(const struct callee_path *slow, const struct callee_path *usual)
 {
 	if (!usual->function)
 		return REASON_ONLY_HERE;
@@ -72,33 +73,33 @@ static enum reason reason_for(const struct part *slow, const struct part *usual)
 
 static void consider(const struct search *search, GArray *candidates, struct candidate *candidate)
 {
-	if (candidate->finding.slow.total_ns >=
-	    candidate->finding.usual.total_ns + search->least_extra_ns)
+	if (candidate->cause.slow.total_ns >=
+	    candidate->cause.usual.total_ns + search->least_extra_ns)
 		g_array_append_vals(candidates, candidate, 1);
 }
 
 static int compare_candidates(const void *left, const void *right)
 {
-	uint64_t a = finding_extra_ns(&((const struct candidate *)left)->finding);
-	uint64_t b = finding_extra_ns(&((const struct candidate *)right)->finding);
+	uint64_t a = slow_cause_extra_ns(&((const struct candidate *)left)->cause);
+	uint64_t b = slow_cause_extra_ns(&((const struct candidate *)right)->cause);
 
 	return (a < b) - (a > b);
 }
 
-static void explain(const struct search *search, uint32_t slow_part, uint32_t usual_part,
+static void explain(const struct search *search, uint32_t slow_path, uint32_t usual_path,
 		    uint32_t level)
 {
 	g_autoptr(GArray) candidates = g_array_new(FALSE, FALSE, sizeof(struct candidate));
 	bool has_callees = false;
 
-	for (uint32_t i = 1; i < search->slow->len; i++) {
-		struct part slow = part_at(search->slow, i);
+	for (uint32_t i = 1; i < search->slow->path_count; i++) {
+		struct callee_path slow = path_at(search->slow, i);
 
-		if (slow.parent != slow_part)
+		if (slow.parent != slow_path)
 			continue;
 
-		uint32_t match = find_child(search->usual, usual_part, slow.function);
-		struct part usual = part_at(search->usual, match);
+		uint32_t match = find_child(search->usual, usual_path, slow.function);
+		struct callee_path usual = path_at(search->usual, match);
 
 		has_callees = true;
 		consider(search, candidates,
@@ -106,32 +107,32 @@ static void explain(const struct search *search, uint32_t slow_part, uint32_t us
 				 { level, reason_for(&slow, &usual), slow, usual }, i, match });
 	}
 	if (has_callees || level == 0) {
-		struct finding own = { level, REASON_OWN_TIME,
-				       without_callees(search->slow, slow_part),
-				       without_callees(search->usual, usual_part) };
+		struct slow_cause own = { level, REASON_OWN_TIME,
+					  without_callees(search->slow, slow_path),
+					  without_callees(search->usual, usual_path) };
 
-		consider(search, candidates, &(struct candidate){ own, NO_PART, NO_PART });
+		consider(search, candidates, &(struct candidate){ own, NO_PATH, NO_PATH });
 	}
 	g_array_sort(candidates, compare_candidates);
 	for (guint i = 0; i < candidates->len; i++) {
 		const struct candidate *candidate = &g_array_index(candidates, struct candidate, i);
 
-		g_array_append_val(search->findings, candidate->finding);
-		if (candidate->slow_part != NO_PART)
-			explain(search, candidate->slow_part, candidate->usual_part, level + 1);
+		g_array_append_val(search->causes, candidate->cause);
+		if (candidate->slow_path != NO_PATH)
+			explain(search, candidate->slow_path, candidate->usual_path, level + 1);
 	}
 }
 
-GArray *findings_new(const struct kept_call *slow, const struct kept_call *usual)
+GArray *slow_causes_find(const struct kept_call *slow, const struct kept_call *usual)
 {
-	GArray *findings = g_array_new(FALSE, FALSE, sizeof(struct finding));
+	GArray *causes = g_array_new(FALSE, FALSE, sizeof(struct slow_cause));
 
-	if (slow->total_ns > usual->total_ns) {
-		uint64_t tenth = (slow->total_ns - usual->total_ns + 9) / 10;
+	if (slow->duration_ns > usual->duration_ns) {
+		uint64_t tenth = (slow->duration_ns - usual->duration_ns + 9) / 10;
 
-		explain(&(struct search){ slow->parts, usual->parts, tenth, findings }, 0, 0, 0);
+		explain(&(struct search){ slow->context, usual->context, tenth, causes }, 0, 0, 0);
 	}
-	return findings;
+	return causes;
 }
 
 static void add_if_uncertain(GPtrArray *functions, const struct function *function)
@@ -140,18 +141,18 @@ static void add_if_uncertain(GPtrArray *functions, const struct function *functi
 		g_ptr_array_add(functions, (void *)function->merged);
 }
 
-GPtrArray *findings_uncertain(const struct slowest *slowest)
+GPtrArray *slow_causes_uncertain(const struct slowest *slowest)
 {
 	GPtrArray *functions = g_ptr_array_new();
 
-	for (guint i = 0; i < slowest->longest.calls->len; i++) {
-		const struct kept_call *call = slowest->longest.calls->pdata[i];
-		g_autoptr(GArray) findings = findings_new(call, slowest_median(slowest));
+	for (guint i = 0; i < slowest->longest.count; i++) {
+		const struct kept_call *call = &slowest->longest.calls[i];
+		g_autoptr(GArray) causes = slow_causes_find(call, slowest_median(slowest));
 
-		add_if_uncertain(functions, call->function);
-		for (guint j = 0; j < findings->len; j++)
+		add_if_uncertain(functions, call->site->function);
+		for (guint j = 0; j < causes->len; j++)
 			add_if_uncertain(functions,
-					 g_array_index(findings, struct finding, j).slow.function);
+					 g_array_index(causes, struct slow_cause, j).slow.function);
 	}
 	return functions;
 }

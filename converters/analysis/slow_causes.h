@@ -13,22 +13,22 @@ enum reason {
 	REASON_OWN_TIME, /* the function's own, as against its probed callees' */
 };
 
-struct finding {
+struct slow_cause {
 	uint32_t level; /* each explains the one before it that is a level up */
 	enum reason reason;
-	struct part slow;
-	struct part usual;
+	struct callee_path slow;
+	struct callee_path usual;
 };
 
-static inline uint64_t finding_extra_ns(const struct finding *finding)
+static inline uint64_t slow_cause_extra_ns(const struct slow_cause *cause)
 {
-	return finding->slow.total_ns - finding->usual.total_ns;
+	return cause->slow.total_ns - cause->usual.total_ns;
 }
 
-/* Each finding accounts for a tenth or more of the difference; the largest come first. */
-GArray *findings_new(const struct kept_call *slow, const struct kept_call *usual);
+/* Each cause accounts for a tenth or more of the difference; the largest come first. */
+GArray *slow_causes_find(const struct kept_call *slow, const struct kept_call *usual);
 
-/* The functions with uncertain self time, among those of the longest calls and their findings. */
-GPtrArray *findings_uncertain(const struct slowest *slowest);
+/* The functions with uncertain self time, among those of the longest calls and their causes. */
+GPtrArray *slow_causes_uncertain(const struct slowest *slowest);
 
 #endif

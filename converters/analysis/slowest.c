@@ -6,7 +6,7 @@ enum {
 	MOST_LEVELS = 8,
 	MOST_PATHS = 1 << 16,
 	/* A call with more parts than this keeps only those that have a share of its time. */
-	FEW_PARTS = 256,
+	FEW_PATHS = 256,
 	LEAST_SHARE = 1000,
 };
 
@@ -23,7 +23,7 @@ struct tally {
 	uint64_t total_ns;
 	uint64_t blocked_ns;
 	uint64_t preempted_ns;
-	uint32_t part; /* while a call is being kept */
+	uint32_t kept_index; /* in call_context.paths, during keep() */
 	bool entered;
 };
 
@@ -37,7 +37,7 @@ struct watch {
 
 struct sample {
 	uint64_t count;
-	struct kept_call *call;
+	struct kept_call call;
 };
 
 static bool is_wanted(struct slowest *slowest, const struct function *function)
@@ -77,7 +77,7 @@ static void end_thread(struct consumer *consumer, struct thread *thread)
 	g_clear_pointer(&thread->data, g_free);
 }
 
-static void enter_part(struct slowest *slowest, struct watch *watch, struct call *call)
+static void enter_callee(struct slowest *slowest, struct watch *watch, struct call *call)
 {
 	uint32_t parent = call_parent(call)->data.number;
 
@@ -106,7 +106,7 @@ static void enter(struct consumer *consumer, struct thread *thread, struct call 
 	call->data.number = UNTRACKED;
 	if (watch->depth != UNTRACKED) {
 		slowest->nested_calls += wanted && !(call->flags & CALL_RESUMED);
-		enter_part(slowest, watch, call);
+		enter_callee(slowest, watch, call);
 	} else if (wanted) {
 		watch->depth = call->depth;
 		watch->paused_ns = 0;
@@ -114,22 +114,20 @@ static void enter(struct consumer *consumer, struct thread *thread, struct call 
 	}
 }
 
-static struct kept_call *keep(const struct slowest *slowest, const struct thread *thread,
-			      const struct call *call)
+static struct kept_call keep(const struct slowest *slowest, const struct thread *thread,
+			     const struct call *call)
 {
 	const struct watch *watch = thread->data;
-	struct kept_call *kept = kept_call_new(thread, call);
-	struct part part = { call->function,
-			     0,
-			     1,
-			     call->total_ns,
-			     call_total(call, MEASURE_BLOCKED),
-			     call_total(call, MEASURE_PREEMPTED) };
-	uint64_t least_ns = watch->entered->len > FEW_PARTS ? call->total_ns / LEAST_SHARE + 1 : 0;
+	uint64_t least_ns = watch->entered->len > FEW_PATHS ? call->total_ns / LEAST_SHARE + 1 : 0;
+	g_autofree struct callee_path *paths = g_new(struct callee_path, watch->entered->len + 1);
+	uint32_t count = 1;
 
-	kept->paused_ns = watch->paused_ns;
-	kept->parts = g_array_new(FALSE, FALSE, sizeof(part));
-	g_array_append_val(kept->parts, part);
+	paths[0] = (struct callee_path){ call->function,
+					 0,
+					 1,
+					 call->total_ns,
+					 call_total(call, MEASURE_BLOCKED),
+					 call_total(call, MEASURE_PREEMPTED) };
 	for (guint i = 0; i < watch->entered->len; i++) {
 		uint32_t number = g_array_index(watch->entered, uint32_t, i);
 		const struct path *path = &slowest->paths->paths[number];
@@ -137,12 +135,17 @@ static struct kept_call *keep(const struct slowest *slowest, const struct thread
 
 		if (tally->total_ns < least_ns)
 			continue;
-		part = (struct part){ path->function,    tally_of(watch, path->parent)->part,
-				      tally->calls,      tally->total_ns,
-				      tally->blocked_ns, tally->preempted_ns };
-		tally->part = kept->parts->len;
-		g_array_append_val(kept->parts, part);
+		tally->kept_index = count;
+		paths[count++] = (struct callee_path){
+			path->function,    tally_of(watch, path->parent)->kept_index,
+			tally->calls,      tally->total_ns,
+			tally->blocked_ns, tally->preempted_ns
+		};
 	}
+
+	struct kept_call kept = call_keep(thread, call, paths, count);
+
+	kept.context->paused_ns = watch->paused_ns;
 	return kept;
 }
 
@@ -163,11 +166,11 @@ static void leave_wanted(struct slowest *slowest, struct thread *thread, const s
 	sample->count++;
 	/* Renewed ever more rarely, so that it is neither costly nor from the warm-up. */
 	if (!(sample->count & (sample->count - 1))) {
-		kept_call_free(sample->call);
+		kept_call_clear(&sample->call);
 		sample->call = keep(slowest, thread, call);
 	}
 	if (call->total_ns >= slowest->longest.least_ns)
-		longest_calls_add(&slowest->longest, keep(slowest, thread, call), slowest->limit);
+		longest_calls_take(&slowest->longest, keep(slowest, thread, call));
 	for (guint i = 0; i < watch->entered->len; i++)
 		*tally_of(watch, g_array_index(watch->entered, uint32_t, i)) = (struct tally){ 0 };
 	if (watch->entered->len)
@@ -200,40 +203,29 @@ static struct consumer *clone_consumer(const struct consumer *consumer)
 {
 	const struct slowest *whole = (const struct slowest *)consumer;
 
-	return &slowest_new(whole->glob, whole->limit)->consumer;
-}
-
-static struct kept_call *move_to_whole(struct kept_call *call)
-{
-	kept_call_move_to_whole(call);
-	for (guint i = 0; i < call->parts->len; i++) {
-		struct part *part = &g_array_index(call->parts, struct part, i);
-
-		part->function = part->function->merged_into;
-	}
-	return call;
+	return &slowest_new(whole->glob, whole->longest.limit)->consumer;
 }
 
 static void merge_sample(struct sample *into, struct sample *from)
 {
 	if (from->count > into->count) {
-		kept_call_free(into->call);
-		into->call = move_to_whole(g_steal_pointer(&from->call));
+		kept_call_clear(&into->call);
+		kept_call_leave_shard(&from->call);
+		into->call = from->call;
+		from->call = (struct kept_call){ 0 };
 	}
 	into->count += from->count;
 }
 
-static void merge(struct consumer *consumer, struct consumer *part, const struct run *its_run)
+static void merge(struct consumer *consumer, struct consumer *clone, const struct run *shard)
 {
-	struct slowest *into = (struct slowest *)consumer, *from = (struct slowest *)part;
+	struct slowest *into = (struct slowest *)consumer, *from = (struct slowest *)clone;
 
-	(void)its_run;
+	(void)shard;
 	histogram_merge(&into->durations, &from->durations);
 	into->nested_calls += from->nested_calls;
 	into->pieces += from->pieces;
-	for (guint i = 0; from->longest.calls && i < from->longest.calls->len; i++)
-		move_to_whole(from->longest.calls->pdata[i]);
-	longest_calls_merge(&into->longest, &from->longest, into->limit);
+	longest_calls_merge(&into->longest, &from->longest, true);
 	for (guint i = 0; i < from->samples->len; i++)
 		merge_sample(sample_of(into, i), sample_of(from, i));
 	slowest_free(from);
@@ -241,7 +233,7 @@ static void merge(struct consumer *consumer, struct consumer *part, const struct
 
 static void clear_sample(void *sample)
 {
-	kept_call_free(((struct sample *)sample)->call);
+	kept_call_clear(&((struct sample *)sample)->call);
 }
 
 struct slowest *slowest_new(const char *glob, uint32_t limit)
@@ -257,7 +249,7 @@ struct slowest *slowest_new(const char *glob, uint32_t limit)
 			      .clone = clone_consumer,
 			      .merge = merge },
 		.glob = glob,
-		.limit = limit,
+		.longest.limit = limit,
 		.verdicts = g_byte_array_new(),
 		.paths = path_tree_new(&PATH_COLUMN(MEASURE_TIME), 1, MOST_LEVELS),
 		.samples = g_array_new(FALSE, TRUE, sizeof(struct sample)),
@@ -265,6 +257,11 @@ struct slowest *slowest_new(const char *glob, uint32_t limit)
 	slowest->paths->limit = MOST_PATHS;
 	g_array_set_clear_func(slowest->samples, clear_sample);
 	return slowest;
+}
+
+void slowest_finish(struct slowest *slowest)
+{
+	longest_calls_sort(&slowest->longest);
 }
 
 void slowest_free(struct slowest *slowest)
@@ -284,13 +281,13 @@ const struct kept_call *slowest_median(const struct slowest *slowest)
 	for (uint64_t seen = sample->count; 2 * seen < slowest->durations.count;
 	     seen += sample->count)
 		sample++;
-	return sample->call;
+	return &sample->call;
 }
 
 bool slowest_pause_is_beside(const struct pause *pause, const struct kept_call *call)
 {
 	enum {
-		LEAST_PART = 10
+		LEAST_FRACTION = 10
 	};
 
 	if (!pause->thread || pause->thread == call->thread ||
@@ -298,7 +295,7 @@ bool slowest_pause_is_beside(const struct pause *pause, const struct kept_call *
 		return false;
 
 	uint64_t begin_ns = MAX(pause->begin_ns, call->begin_ns);
-	uint64_t end_ns = MIN(pause->begin_ns + pause->duration_ns, call->end_ns);
+	uint64_t end_ns = MIN(pause->begin_ns + pause->duration_ns, call->context->end_ns);
 
-	return end_ns > begin_ns + (call->end_ns - call->begin_ns) / LEAST_PART;
+	return end_ns > begin_ns + (call->context->end_ns - call->begin_ns) / LEAST_FRACTION;
 }

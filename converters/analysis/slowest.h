@@ -9,20 +9,9 @@
 #include "converters/analysis/histogram.h"
 #include "converters/analysis/path_tree.h"
 
-/* In kept_call.parts: its calls along one path. Part 0 is the call itself. */
-struct part {
-	const struct function *function;
-	uint32_t parent; /* comes earlier */
-	uint64_t calls;
-	uint64_t total_ns;
-	uint64_t blocked_ns;
-	uint64_t preempted_ns;
-};
-
 struct slowest {
 	struct consumer consumer;
 	const char *glob;
-	uint32_t limit;
 	struct histogram durations;
 	uint64_t nested_calls;
 	uint64_t pieces; /* how many of the durations are of a part of a call */
@@ -34,6 +23,9 @@ struct slowest {
 };
 
 struct slowest *slowest_new(const char *glob, uint32_t limit);
+
+/* Call it once, after reading. */
+void slowest_finish(struct slowest *slowest);
 void slowest_free(struct slowest *slowest);
 
 /* A call whose duration is within 2% of the median. There must have been some. */

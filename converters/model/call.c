@@ -47,3 +47,21 @@ bool call_pass_amounts_up(struct call *call, bool as_callee)
 	free(call->amounts);
 	return passed || !parent;
 }
+
+struct call_values call_values_of(const struct call *call)
+{
+	struct call_values values = { 0 };
+
+	for (int measure = FIRST_CHARGED_MEASURE; measure < MEASURE_COUNT; measure++)
+		values.of[measure] = call_total(call, measure);
+	return values;
+}
+
+struct call_values *call_values_copy(const struct call_values *values)
+{
+	struct call_values *copy = malloc(sizeof(*copy));
+
+	if (copy)
+		*copy = *values;
+	return copy;
+}

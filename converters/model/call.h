@@ -95,6 +95,16 @@ bool call_charge(struct call *call, enum measure measure, int64_t amount);
 /* Frees the amounts, and gives them to the parent: as its callees', or else as its own. */
 bool call_pass_amounts_up(struct call *call, bool as_callee);
 
+/* call_total() of each charged measure, for use after the call has ended. */
+struct call_values {
+	int64_t of[MEASURE_COUNT];
+};
+
+struct call_values call_values_of(const struct call *call);
+
+/* A copy to free(), or NULL when out of memory. */
+struct call_values *call_values_copy(const struct call_values *values);
+
 enum {
 	CALL_CAPTION_BYTES = 8192
 };
@@ -159,7 +169,7 @@ struct consumer {
 	 * their streams.
 	 */
 	struct consumer *(*clone)(const struct consumer *self);
-	void (*merge)(struct consumer *self, struct consumer *part, const struct run *its_run);
+	void (*merge)(struct consumer *self, struct consumer *clone, const struct run *shard);
 	uint64_t cuts_ns[2]; /* true times, in order, that no charge of time may span */
 	bool takes_sums;     /* set it if CALL_SUMMED will do; else summaries are refused */
 	bool stop;           /* set it to have reading end soon, as after a write error */

@@ -50,11 +50,11 @@ static struct consumer *clone_consumer(const struct consumer *self)
 	return &workload_new()->consumer;
 }
 
-static void merge(struct consumer *self, struct consumer *part, const struct run *its_run)
+static void merge(struct consumer *self, struct consumer *clone, const struct run *shard)
 {
-	const GPtrArray *threads = ((struct workload *)part)->threads;
+	const GPtrArray *threads = ((struct workload *)clone)->threads;
 
-	(void)its_run;
+	(void)shard;
 	for (guint i = 0; i < threads->len; i++) {
 		const struct thread_work *from = threads->pdata[i];
 		struct thread_work *into =
@@ -64,7 +64,7 @@ static void merge(struct consumer *self, struct consumer *part, const struct run
 		add_work(&into->work, &from->work);
 		into->end_ns = MAX(into->end_ns, from->end_ns);
 	}
-	workload_free((struct workload *)part);
+	workload_free((struct workload *)clone);
 }
 
 struct workload *workload_new(void)

@@ -9,37 +9,31 @@ struct sums {
 	bool ran;
 };
 
-static struct sums *sums_of(const struct comparison *comparison, uint32_t trace, uint32_t function)
+/* A consumer that adds up each function's own amounts, separately for each trace. */
+struct sum_table {
+	struct consumer consumer;
+	uint32_t trace_count;
+	GArray *by_trace[]; /* struct sums, by function index */
+};
+
+enum {
+	TREE_BRANCH,
+	SUMS_BRANCH
+};
+
+static struct sums *sums_of(const struct sum_table *table, uint32_t trace, uint32_t function)
 {
-	GArray *sums = comparison->sums[trace];
+	GArray *sums = table->by_trace[trace];
 
 	if (function >= sums->len)
 		g_array_set_size(sums, function + 1);
 	return &g_array_index(sums, struct sums, function);
 }
 
-static uint32_t trace_count(const struct comparison *comparison)
+static inline void add_call(struct consumer *self, struct thread *thread, struct call *call)
 {
-	return comparison->trace_counts[SIDE_OLD] + comparison->trace_counts[SIDE_NEW];
-}
-
-static void begin_thread(struct consumer *consumer, struct thread *thread)
-{
-	struct consumer *tree = &((struct comparison *)consumer)->tree->consumer;
-
-	tree->begin_thread(tree, thread);
-}
-
-static inline void enter(struct consumer *consumer, struct thread *thread, struct call *call)
-{
-	path_tree_enter(((struct comparison *)consumer)->tree, thread, call);
-}
-
-static inline void leave(struct consumer *consumer, struct thread *thread, struct call *call)
-{
-	struct comparison *comparison = (struct comparison *)consumer;
-	struct sums *sums =
-		sums_of(comparison, thread->process->trace->index, call->function->index);
+	struct sums *sums = sums_of((struct sum_table *)self, thread->process->trace->index,
+				    call->function->index);
 
 	sums->ran = true;
 	sums->self[MEASURE_TIME] += call_self(call, MEASURE_TIME);
@@ -47,12 +41,6 @@ static inline void leave(struct consumer *consumer, struct thread *thread, struc
 	for (int measure = FIRST_CHARGED_MEASURE;
 	     (call->flags & CALL_MEASURED) && measure < MEASURE_COUNT; measure++)
 		sums->self[measure] += call_self(call, measure);
-	path_tree_leave(comparison->tree, thread, call);
-}
-
-static void take_plain(struct consumer *consumer, struct plain_records *records)
-{
-	plain_records_take(records, consumer, enter, leave);
 }
 
 static void add_sums(struct sums *to, const struct sums *from)
@@ -62,26 +50,57 @@ static void add_sums(struct sums *to, const struct sums *from)
 		to->self[measure] += from->self[measure];
 }
 
-static struct consumer *clone_consumer(const struct consumer *consumer)
+static void free_sums(struct sum_table *table)
 {
-	const struct comparison *whole = (const struct comparison *)consumer;
-
-	return &comparison_new(whole->trace_counts[SIDE_OLD], whole->trace_counts[SIDE_NEW],
-			       whole->measure, whole->gates, whole->tree->max_depth)
-			->consumer;
+	for (uint32_t i = 0; i < table->trace_count; i++)
+		g_array_unref(table->by_trace[i]);
+	g_free(table);
 }
 
-static void merge(struct consumer *consumer, struct consumer *part, const struct run *its_run)
+static void merge(struct consumer *self, struct consumer *clone, const struct run *shard)
 {
-	struct comparison *into = (struct comparison *)consumer, *from = (struct comparison *)part;
-	struct path_tree *tree = g_steal_pointer(&from->tree);
-	uint32_t trace = its_run->traces[0]->index;
+	struct sum_table *into = (struct sum_table *)self, *from = (struct sum_table *)clone;
+	uint32_t trace = shard->traces[0]->index;
 
-	into->tree->consumer.merge(&into->tree->consumer, &tree->consumer, its_run);
-	for (uint32_t i = 0; i < its_run->function_count; i++)
-		add_sums(sums_of(into, trace, its_run->functions[i]->merged_into->index),
+	for (uint32_t i = 0; i < shard->function_count; i++)
+		add_sums(sums_of(into, trace, shard->functions[i]->merged_into->index),
 			 sums_of(from, trace, i));
-	comparison_free(from);
+	free_sums(from);
+}
+
+/* An empty table for as many traces as `like` has. */
+static struct consumer *new_sums(const struct consumer *like)
+{
+	uint32_t count = ((const struct sum_table *)like)->trace_count;
+	struct sum_table *table = g_malloc(sizeof(*table) + count * sizeof(GArray *));
+
+	*table = (struct sum_table){
+		{ .leave = add_call, .clone = new_sums, .merge = merge, .takes_sums = true }, count
+	};
+	for (uint32_t i = 0; i < count; i++)
+		table->by_trace[i] = g_array_new(FALSE, TRUE, sizeof(struct sums));
+	return &table->consumer;
+}
+
+/* These three do what the fanout would, but with the callbacks inlined. */
+
+static inline void enter_plain(struct consumer *self, struct thread *thread, struct call *call)
+{
+	path_tree_enter((struct path_tree *)((struct fanout *)self)->branches[TREE_BRANCH], thread,
+			call);
+}
+
+static inline void leave_plain(struct consumer *self, struct thread *thread, struct call *call)
+{
+	struct consumer **branches = ((struct fanout *)self)->branches;
+
+	add_call(branches[SUMS_BRANCH], thread, call);
+	path_tree_leave((struct path_tree *)branches[TREE_BRANCH], thread, call);
+}
+
+static void take_plain(struct consumer *self, struct plain_records *records)
+{
+	plain_records_take(records, self, enter_plain, leave_plain);
 }
 
 struct comparison *comparison_new(uint32_t old_traces, uint32_t new_traces, enum measure measure,
@@ -96,63 +115,57 @@ struct comparison *comparison_new(uint32_t old_traces, uint32_t new_traces, enum
 	};
 
 	*comparison = (struct comparison){
-		.consumer = { .begin_thread = begin_thread,
-			      .enter = enter,
-			      .leave = leave,
-			      .take_plain = take_plain,
-			      .clone = clone_consumer,
-			      .merge = merge,
-			      .takes_sums = true },
 		.measure = measure,
 		.trace_counts = { old_traces, new_traces },
 		.gates = gates,
 		.tree = path_tree_new(columns, G_N_ELEMENTS(columns), max_depth),
 		.measures = 1U << measure | 1U << MEASURE_CALLS,
-		.sums = g_new(GArray *, traces),
+		.sums = (struct sum_table *)new_sums(
+			&(struct sum_table){ .trace_count = traces }.consumer),
 		.changes = g_array_new(FALSE, FALSE, sizeof(struct change)),
 	};
 	for (uint32_t i = 0; i < gates->len; i++)
 		comparison->measures |= 1U << g_array_index(gates, struct gate, i).measure;
-	for (uint32_t i = 0; i < traces; i++)
-		comparison->sums[i] = g_array_new(FALSE, TRUE, sizeof(struct sums));
+	comparison->fanout.branches[TREE_BRANCH] = &comparison->tree->consumer;
+	comparison->fanout.branches[SUMS_BRANCH] = &comparison->sums->consumer;
+	fanout_init(&comparison->fanout);
+	comparison->fanout.consumer.take_plain = take_plain;
 	return comparison;
 }
 
 void comparison_free(struct comparison *comparison)
 {
-	for (uint32_t i = 0; i < trace_count(comparison); i++)
-		g_array_unref(comparison->sums[i]);
-	g_free(comparison->sums);
+	free_sums(comparison->sums);
 	g_array_unref(comparison->changes);
-	g_clear_pointer(&comparison->tree, path_tree_free);
+	path_tree_free(comparison->tree);
 	g_free(comparison);
 }
 
 /* Joins the builds of each function, and puts the trace's total after the last function. */
 static void merge_sums(struct comparison *comparison, const struct run *run, uint32_t trace)
 {
-	struct sums *total = sums_of(comparison, trace, run->function_count);
+	struct sums *total = sums_of(comparison->sums, trace, run->function_count);
 
 	for (uint32_t i = 0; i < run->function_count; i++)
-		add_sums(total, sums_of(comparison, trace, i));
+		add_sums(total, sums_of(comparison->sums, trace, i));
 	for (uint32_t i = 0; i < run->function_count; i++)
 		if (run->functions[i]->merged->index != i)
-			add_sums(sums_of(comparison, trace, run->functions[i]->merged->index),
-				 sums_of(comparison, trace, i));
+			add_sums(sums_of(comparison->sums, trace, run->functions[i]->merged->index),
+				 sums_of(comparison->sums, trace, i));
 }
 
 static struct change compare(const struct comparison *comparison, uint32_t function,
 			     enum measure measure)
 {
 	struct change change = { 0 };
-	g_autofree int64_t *selves = g_new(int64_t, trace_count(comparison));
-	g_autofree int64_t *calls = g_new(int64_t, trace_count(comparison));
+	g_autofree int64_t *selves = g_new(int64_t, comparison->sums->trace_count);
+	g_autofree int64_t *calls = g_new(int64_t, comparison->sums->trace_count);
 	bool ran[SIDE_COUNT] = { false, false };
 	uint32_t trace = 0;
 
 	for (int side = 0; side < SIDE_COUNT; side++) {
 		for (uint32_t i = 0; i < comparison->trace_counts[side]; i++) {
-			const struct sums *sums = sums_of(comparison, trace++, function);
+			const struct sums *sums = sums_of(comparison->sums, trace++, function);
 
 			selves[i] = sums->self[measure];
 			calls[i] = sums->self[MEASURE_CALLS];
@@ -275,8 +288,8 @@ static int check_gates_can_decide(const struct comparison *comparison, const str
 	}
 	if (check_same_filters(run, error) < 0)
 		return -1;
-	for (uint32_t i = 0; i < trace_count(comparison); i++)
-		if (!sums_of(comparison, i, run->function_count)->ran)
+	for (uint32_t i = 0; i < comparison->sums->trace_count; i++)
+		if (!sums_of(comparison->sums, i, run->function_count)->ran)
 			return error_set(error, 0, "--fail-above has no calls to judge in '%s'",
 					 run->traces[i]->path);
 	return 0;
@@ -297,7 +310,7 @@ int comparison_finish(struct comparison *comparison, struct run *run, struct err
 				 "times vary from run to run, and so few traces cannot tell noise "
 				 "from change: record five a side and give OLD... --vs NEW...");
 	}
-	for (uint32_t i = 0; i < trace_count(comparison); i++)
+	for (uint32_t i = 0; i < comparison->sums->trace_count; i++)
 		merge_sums(comparison, run, i);
 	if (comparison->gates->len && check_gates_can_decide(comparison, run, error) < 0)
 		return -1;

@@ -5,6 +5,7 @@
 #include <glib.h>
 
 #include "common/base/error.h"
+#include "converters/analysis/fanout.h"
 #include "converters/analysis/path_tree.h"
 #include "converters/analysis/runs/spread.h"
 
@@ -52,13 +53,13 @@ struct gate {
 };
 
 struct comparison {
-	struct consumer consumer;
+	struct fanout fanout; /* feeds the tree and the sums */
 	enum measure measure;
 	uint32_t trace_counts[SIDE_COUNT];
 	GArray *gates; /* struct gate; borrowed */
 	struct path_tree *tree;
 	unsigned measures; /* that the traces must have */
-	GArray **sums;     /* for each trace, by function */
+	struct sum_table *sums;
 	/* After comparison_finish(). */
 	struct change whole;
 	GArray *changes; /* struct change, largest first */

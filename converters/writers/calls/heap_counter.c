@@ -9,7 +9,7 @@ enum {
 
 static const struct process *process_of(const struct heap_change *change)
 {
-	return change->lane->thread->process;
+	return change->thread->process;
 }
 
 static int compare_changes(const void *left, const void *right)
@@ -76,28 +76,14 @@ bool heap_counter_add(struct heap_counter *counter, const struct heap_change *ch
 	return true;
 }
 
-void heap_counter_write(struct heap_counter *counter, struct json *json)
+void heap_counter_finish(struct heap_counter *counter)
 {
-	int64_t bytes = 0;
+	struct heap_change *changes = counter->changes;
 
 	condense(counter);
-	for (size_t i = 0; i < counter->count; i++) {
-		const struct heap_change *change = &counter->changes[i];
-
-		if (i && process_of(change) != process_of(change - 1))
-			bytes = 0;
-		bytes += change->bytes;
-		json_line(json);
-		json_begin_object(json, NULL);
-		json_text(json, "ph", "C");
-		json_verbatim(json, change->lane->members, change->lane->members_size);
-		json_thousandths(json, "ts", change->time_ns);
-		json_text(json, "name", "heap");
-		json_begin_object(json, "args");
-		json_signed(json, "bytes", bytes);
-		json_end_object(json);
-		json_end_object(json);
-	}
+	for (size_t i = 1; i < counter->count; i++)
+		if (process_of(&changes[i]) == process_of(&changes[i - 1]))
+			changes[i].bytes += changes[i - 1].bytes;
 }
 
 void heap_counter_clear(struct heap_counter *counter)

@@ -5,10 +5,10 @@
 #ifndef CTRACE_HEAP_COUNTER_H
 #define CTRACE_HEAP_COUNTER_H
 
-#include "converters/writers/calls/timeline_lanes.h"
+#include "converters/model/run.h"
 
 struct heap_change {
-	const struct lane *lane;
+	const struct thread *thread;
 	uint64_t time_ns;
 	int64_t bytes;
 };
@@ -24,8 +24,8 @@ struct heap_counter {
 /* Returns false when out of memory. */
 bool heap_counter_add(struct heap_counter *counter, const struct heap_change *change);
 
-/* Writes "C" events, each exact at its time. */
-void heap_counter_write(struct heap_counter *counter, struct json *json);
+/* Sorts by process and time, and replaces each change's bytes with the heap's size after it. */
+void heap_counter_finish(struct heap_counter *counter);
 
 void heap_counter_clear(struct heap_counter *counter);
 

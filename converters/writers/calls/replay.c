@@ -50,7 +50,7 @@ static struct replay_line *line_at(const struct queue *queue, uint64_t number)
 static size_t bytes_of(const struct replay_line *line)
 {
 	return sizeof(*line) + (line->text ? strlen(line->text) : 0) +
-	       (line->figures ? sizeof(*line->figures) : 0);
+	       (line->values ? sizeof(*line->values) : 0);
 }
 
 static void print_oldest(struct replay *replay, struct queue *queue, uint64_t count)
@@ -64,7 +64,7 @@ static void print_oldest(struct replay *replay, struct queue *queue, uint64_t co
 			fail(replay, errno ? errno : EIO);
 		replay->waiting_bytes -= bytes_of(line);
 		free(line->text);
-		free(line->figures);
+		free(line->values);
 	}
 }
 
@@ -140,11 +140,11 @@ static void complete_line(struct replay *replay, struct replay_line *line, const
 	if (!(call->flags & CALL_MEASURED))
 		return;
 
-	struct call_values figures = call_values_of(call);
+	struct call_values values = call_values_of(call);
 
-	line->figures = call_values_copy(&figures);
-	if (line->figures)
-		replay->waiting_bytes += sizeof(figures);
+	line->values = call_values_copy(&values);
+	if (line->values)
+		replay->waiting_bytes += sizeof(values);
 	else
 		fail(replay, ENOMEM);
 }

@@ -53,7 +53,7 @@ static void print_margin(const struct replay_printer *printer, const struct repl
 	const char *unknown = line->kind == LINE_OPEN_CALL ? "..."
 			      : line->kind == LINE_INSTANT ? ""
 							   : NULL;
-	int64_t bytes = line->figures ? line->figures->of[MEASURE_NET] : 0;
+	int64_t bytes = line->values ? line->values->of[MEASURE_NET] : 0;
 
 	if (measures & 1U << MEASURE_TIME)
 		print_column(out, "", unknown ? unknown : units_duration(line->total_ns).text,
@@ -87,8 +87,7 @@ static void print_call(const struct replay_printer *printer, const struct replay
 		*units_put_integer(number + 1, site->line) = '\0';
 		ansi_text(&printer->ansi, COLOUR_FAINT, "  at ", site->file, number);
 	}
-	if (line->figures)
-		call_values_print(printer->ansi.out, line->figures);
+	call_values_print(printer->ansi.out, line->values);
 	if (line->flags & ~(CALL_CAPTIONED | CALL_MEASURED)) {
 		ansi_colour(&printer->ansi, COLOUR_YELLOW);
 		fputc(' ', printer->ansi.out);

@@ -13,9 +13,9 @@ enum replay_line_kind {
 };
 
 struct replay_line {
-	const struct site *site;     /* NULL for an instant */
-	char *text;                  /* the caption or NULL; an instant's name and fields */
-	struct call_values *figures; /* or NULL */
+	const struct site *site;    /* NULL for an instant */
+	char *text;                 /* the caption or NULL; an instant's name and fields */
+	struct call_values *values; /* or NULL */
 	uint64_t total_ns;
 	uint32_t depth;
 	uint16_t flags;

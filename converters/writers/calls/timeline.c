@@ -1,21 +1,11 @@
-/*
- * Trace Event JSON: one complete ("X") event for each call, written when the call ends.
- *
- * Viewers nest slices by comparing ts + dur in floating point, and drop or misplace those that
- * touch. So events of one thread that fall in the same nanosecond are set a nanosecond apart. That
- * also makes every call longer than its callees: keeping the longest keeps their callers.
- */
+/* Writes a timeline as Trace Event JSON, with one complete ("X") event for each slice. */
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/base/units.h"
-#include "converters/model/plain_records.h"
 #include "converters/writers/calls/call_status.h"
-#include "converters/writers/calls/call_writer.h"
-#include "converters/writers/calls/heap_counter.h"
-#include "converters/writers/calls/longest_slices.h"
-#include "converters/writers/calls/timeline_lanes.h"
+#include "converters/writers/calls/call_values.h"
+#include "converters/writers/calls/slices.h"
 
 /* What all events of one site share, as JSON. It ends inside "args". */
 struct site_members {
@@ -24,24 +14,15 @@ struct site_members {
 };
 
 struct timeline {
-	struct call_writer writer;
-	struct lanes lanes;
-	struct heap_counter heap;
-	struct longest_slices longest; /* its limit is 0 if all are written */
+	struct slices slices;
 	struct site_members *sites;
 	size_t site_capacity;
-	uint64_t calls;
-	uint64_t instants;
-	bool out_of_memory;
+	const struct thread *thread; /* of the latest event */
+	char ids[48];                /* that thread's "pid":1,"tid":2 */
+	size_t ids_size;
 	struct json json;
 	struct json scratch;
-	char caption[CALL_CAPTION_BYTES];
 };
-
-static void run_out_of_memory(struct timeline *timeline)
-{
-	timeline->out_of_memory = timeline->writer.consumer.stop = true;
-}
 
 static void write_site(struct json *json, const struct site *site)
 {
@@ -95,208 +76,177 @@ static bool prepare_site(struct timeline *timeline, const struct site *site)
 
 #define PUT_LITERAL(at, text) ((char *)memcpy(at, text, sizeof(text) - 1) + sizeof(text) - 1)
 
-/* By hand, as member by member it would take most of an export's time. Leaves the event open. */
-static void begin_slice(struct json *json, const struct slice *slice)
+static inline void select_thread(struct timeline *timeline, const struct thread *thread)
+{
+	if (timeline->thread == thread)
+		return;
+
+	char *at = units_put_integer(PUT_LITERAL(timeline->ids, "\"pid\":"),
+				     lane_of(thread)->group->shown_pid);
+
+	timeline->ids_size =
+		units_put_integer(PUT_LITERAL(at, ",\"tid\":"), thread->tid) - timeline->ids;
+	timeline->thread = thread;
+}
+
+/* Leaves the event open. Writing these members one by one would take most of an export's time. */
+static void begin_slice(struct timeline *timeline, const struct kept_call *slice)
 {
 	enum {
 		MOST_BYTES = 128
 	};
-	const struct lane *lane = slice->thread->data;
+	struct json *json = &timeline->json;
 
+	select_thread(timeline, slice->thread);
 	json_line(json);
 
 	char *at = PUT_LITERAL(json_reserve(json, MOST_BYTES), "{\"ph\":\"X\",");
 
-	memcpy(at, lane->members, sizeof(lane->members));
-	at = units_put_thousandths(PUT_LITERAL(at + lane->members_size, ",\"ts\":"),
+	memcpy(at, timeline->ids, sizeof(timeline->ids));
+	at = units_put_thousandths(PUT_LITERAL(at + timeline->ids_size, ",\"ts\":"),
 				   slice->begin_ns);
 	json_commit(json, units_put_thousandths(PUT_LITERAL(at, ",\"dur\":"), slice->duration_ns));
 }
 
-static void write_slice(struct timeline *timeline, const struct slice *slice)
+/* Closes "args" and the event. */
+static void end_event(struct json *json)
 {
+	json_end_object(json);
+	json_end_object(json);
+}
+
+static void write_slice(struct slices *slices, const struct kept_call *slice)
+{
+	struct timeline *timeline = (struct timeline *)slices;
 	struct json *json = &timeline->json;
 	uint32_t site = slice->site->index;
 
 	if ((site >= timeline->site_capacity || !timeline->sites[site].text) &&
 	    !prepare_site(timeline, slice->site)) {
-		run_out_of_memory(timeline);
+		slices_run_out_of_memory(slices);
 		return;
 	}
-	begin_slice(json, slice);
+	begin_slice(timeline, slice);
 	json_verbatim(json, timeline->sites[site].text, timeline->sites[site].size);
-	if (slice->caption)
-		json_text(json, "caption", slice->caption);
-	if (slice->figures)
-		call_values_json(json, slice->figures);
-	if (slice->flags)
+	if (slice->flags) {
+		if (slice->caption)
+			json_text(json, "caption", slice->caption);
+		call_values_json(json, slice->values);
 		call_status_json(json, slice->flags);
-	json_end_object(json);
-	json_end_object(json);
-	if (json->failure)
-		timeline->writer.consumer.stop = true;
-}
-
-static void begin_thread(struct consumer *consumer, struct thread *thread)
-{
-	struct timeline *timeline = (struct timeline *)consumer;
-
-	if (!thread->data && !(thread->data = lanes_add(&timeline->lanes, thread)))
-		run_out_of_memory(timeline);
-}
-
-static uint64_t claim_time(struct lane *lane, uint64_t time_ns)
-{
-	if (time_ns < lane->free_ns)
-		time_ns = lane->free_ns;
-	lane->free_ns = time_ns + 1;
-	return time_ns;
-}
-
-static inline void enter(struct consumer *consumer, struct thread *thread, struct call *call)
-{
-	if (!((struct timeline *)consumer)->out_of_memory)
-		call->data.number = claim_time(thread->data, call->begin_ns);
-}
-
-static void take_slice(struct timeline *timeline, const struct thread *thread,
-		       const struct call *call, uint64_t duration_ns)
-{
-	struct call_values figures;
-	struct slice slice = {
-		.begin_ns = call->data.number,
-		.duration_ns = duration_ns,
-		.site = call->site,
-		.thread = thread,
-		.flags = call->flags,
-	};
-
-	if ((call->flags & CALL_CAPTIONED) && call_caption(call, timeline->caption))
-		slice.caption = timeline->caption;
-	if (call->flags & CALL_MEASURED) {
-		figures = call_values_of(call);
-		slice.figures = &figures;
 	}
-	if (!timeline->longest.limit)
-		write_slice(timeline, &slice);
-	else if (!longest_slices_add(&timeline->longest, &slice))
-		run_out_of_memory(timeline);
+	end_event(json);
+	if (json->failure)
+		slices->writer.consumer.stop = true;
 }
 
-static inline void leave(struct consumer *consumer, struct thread *thread, struct call *call)
+/*
+ * Begins an event without a duration, and leaves its "args" open. An instant's `scope` is "t" for
+ * its thread or "g" for all threads. A counter has none.
+ */
+static struct json *begin_point(struct timeline *timeline, const struct thread *thread,
+				const char *scope, uint64_t time_ns, const char *name)
 {
-	struct timeline *timeline = (struct timeline *)consumer;
+	struct json *json = &timeline->json;
 
-	if (timeline->out_of_memory)
-		return;
-
-	uint64_t duration_ns = claim_time(thread->data, call->end_ns) - call->data.number;
-
-	timeline->calls++;
-	if (duration_ns > timeline->longest.bar_ns)
-		take_slice(timeline, thread, call, duration_ns);
-}
-
-static void take_plain(struct consumer *consumer, struct plain_records *records)
-{
-	plain_records_take(records, consumer, enter, leave);
-}
-
-static void charge(struct consumer *consumer, struct thread *thread, enum measure measure,
-		   int64_t amount, uint64_t time_ns)
-{
-	struct timeline *timeline = (struct timeline *)consumer;
-
-	if (measure == MEASURE_NET && !timeline->out_of_memory &&
-	    !heap_counter_add(&timeline->heap,
-			      &(struct heap_change){ thread->data, time_ns, amount }))
-		run_out_of_memory(timeline);
-}
-
-/* Leaves "args" and the event open. `scope` is "t" for the thread or "g" for all. */
-static void begin_instant(struct json *json, const struct lane *lane, const char *scope,
-			  uint64_t time_ns, const char *name)
-{
+	select_thread(timeline, thread);
 	json_line(json);
 	json_begin_object(json, NULL);
-	json_text(json, "ph", "i");
-	json_text(json, "s", scope);
-	json_verbatim(json, lane->members, lane->members_size);
+	json_text(json, "ph", scope ? "i" : "C");
+	if (scope)
+		json_text(json, "s", scope);
+	json_verbatim(json, timeline->ids, timeline->ids_size);
 	json_thousandths(json, "ts", time_ns);
 	json_text(json, "name", name);
 	json_begin_object(json, "args");
+	return json;
 }
 
-static void take_instant(struct consumer *consumer, struct thread *thread,
-			 const struct instant *instant)
+static void write_instant(struct slices *slices, const struct thread *thread,
+			  const struct instant *instant)
 {
-	struct timeline *timeline = (struct timeline *)consumer;
-	struct json *json = &timeline->json;
+	struct json *json = begin_point((struct timeline *)slices, thread, "t", instant->time_ns,
+					instant->name);
 
-	if (timeline->out_of_memory || (!instant->pause_ns && timeline->longest.limit &&
-					timeline->instants++ >= timeline->longest.limit))
-		return;
-	begin_instant(json, thread->data, "t", claim_time(thread->data, instant->time_ns),
-		      instant->name);
 	if (instant->pause_ns)
 		json_unsigned(json, "paused_ns", instant->pause_ns);
 	for (uint32_t i = 0; i < instant->field_count; i++)
 		json_text(json, instant->fields[i].name, instant->fields[i].value);
-	json_end_object(json);
-	json_end_object(json);
+	end_event(json);
 }
 
-static void warn_of_omissions(const struct timeline *timeline, struct run *run)
+static void write_heap_size(struct slices *slices, const struct thread *thread, uint64_t time_ns,
+			    int64_t bytes)
 {
-	const struct longest_slices *longest = &timeline->longest;
+	struct json *json = begin_point((struct timeline *)slices, thread, NULL, time_ns, "heap");
 
-	if (longest->bar_ns)
-		run_warn(run,
-			 "the timeline has the longest %s of %s calls; those left out took at most "
-			 "%s each (--max-calls 0 keeps all; --range and --inside choose a part)",
-			 units_count(longest->count).text, units_count(timeline->calls).text,
-			 units_duration(longest->bar_ns).text);
-	if (timeline->instants > longest->limit)
-		run_warn(run,
-			 "the timeline has the first %s of %s other events (--max-calls 0 keeps "
-			 "all)",
-			 units_count(longest->limit).text, units_count(timeline->instants).text);
+	json_signed(json, "bytes", bytes);
+	end_event(json);
+}
+
+static void write_metadata(struct json *json, const char *event, uint32_t pid, uint32_t tid,
+			   const char *key, const char *value)
+{
+	json_line(json);
+	json_begin_object(json, NULL);
+	json_text(json, "ph", "M");
+	json_unsigned(json, "pid", pid);
+	json_unsigned(json, "tid", tid);
+	json_unsigned(json, "ts", 0);
+	json_text(json, "cat", "__metadata");
+	json_text(json, "name", event);
+	json_begin_object(json, "args");
+	json_text(json, key, value);
+	end_event(json);
+}
+
+/* `label`, unless NULL, goes on each process. */
+static void write_names(struct json *json, const struct lanes *lanes, const char *label,
+			bool with_arguments)
+{
+	char buffer[LANE_GROUP_NAME_BYTES];
+
+	for (const struct lane_group *group = lanes->first_group; group; group = group->next) {
+		write_metadata(json, "process_name", group->shown_pid, 0, "name",
+			       lane_group_name(lanes, group, with_arguments, buffer));
+		if (label)
+			write_metadata(json, "process_labels", group->shown_pid, 0, "labels",
+				       label);
+	}
+	for (const struct lane *lane = lanes->first; lane; lane = lane->next)
+		if (lane_name(lane))
+			write_metadata(json, "thread_name", lane->group->shown_pid,
+				       lane->thread->tid, "name", lane_name(lane));
 }
 
 static int finish(struct call_writer *writer, struct run *run)
 {
 	struct timeline *timeline = (struct timeline *)writer;
-	struct longest_slices *longest = &timeline->longest;
+	struct slices *slices = &timeline->slices;
+	const struct lane *lane = slices->lanes.first;
 	struct json *json = &timeline->json;
 
-	longest_slices_trim(longest);
-	for (size_t i = 0; i < longest->count && !writer->consumer.stop; i++)
-		write_slice(timeline, &longest->slices[i]);
-	if (timeline->out_of_memory || json->failure)
+	slices_finish(slices, run);
+	if (slices->out_of_memory || json->failure)
 		return json->failure ? json->failure : ENOMEM;
-	heap_counter_write(&timeline->heap, json);
-	warn_of_omissions(timeline, run);
 
-	const char *label = !run->complete    ? "incomplete trace"
-			    : longest->bar_ns ? "longest calls only"
-					      : run->filter_note;
+	const char *label = !run->complete            ? "incomplete trace"
+			    : slices_left_out(slices) ? "longest calls only"
+						      : run->filter_note;
 
-	lanes_write_names(&timeline->lanes, json, label, run->shows_arguments);
+	write_names(json, &slices->lanes, label, run->shows_arguments);
 	/* Not every viewer shows labels or "otherData". */
-	if ((!run->complete || run->filter_note) && timeline->lanes.first) {
-		begin_instant(json, timeline->lanes.first, "g", timeline->lanes.first->free_ns,
-			      run->complete ? run->filter_note : label);
+	if ((!run->complete || run->filter_note) && lane) {
+		begin_point(timeline, lane->thread, "g", lane->free_ns,
+			    run->complete ? run->filter_note : label);
 		call_status_json_run(json, run);
-		json_end_object(json);
-		json_end_object(json);
+		end_event(json);
 	}
 	json_end_array(json);
 	json_line(json);
 	json_text(json, "displayTimeUnit", "ns");
 	json_begin_object(json, "otherData");
 	json_text(json, "version", "ctrace " CTRACE_VERSION);
-	json_unsigned(json, "calls_left_out",
-		      longest->limit ? timeline->calls - longest->count : 0);
+	json_unsigned(json, "calls_left_out", slices_left_out(slices));
 	call_status_json_run(json, run);
 	json_end_object(json);
 	json_end_object(json);
@@ -310,32 +260,22 @@ static void free_timeline(struct call_writer *writer)
 	for (size_t i = 0; i < timeline->site_capacity; i++)
 		free(timeline->sites[i].text);
 	free(timeline->sites);
-	longest_slices_clear(&timeline->longest);
-	heap_counter_clear(&timeline->heap);
-	lanes_clear(&timeline->lanes);
+	slices_clear(&timeline->slices);
 	free(timeline);
 }
 
 struct call_writer *timeline_new(FILE *out, uint64_t max_calls)
 {
+	static const struct slice_output output = { write_slice, write_instant, write_heap_size };
 	struct timeline *timeline = calloc(1, sizeof(*timeline));
 
 	if (!timeline)
 		return NULL;
-	timeline->writer = (struct call_writer){
-		.consumer = { .begin_thread = begin_thread,
-			      .enter = enter,
-			      .leave = leave,
-			      .instant = take_instant,
-			      .pause = take_instant,
-			      .charge = charge,
-			      .take_plain = take_plain },
-		.finish = finish,
-		.free = free_timeline,
-	};
-	timeline->longest.limit = max_calls;
+	slices_init(&timeline->slices, &output, max_calls);
+	timeline->slices.writer.finish = finish;
+	timeline->slices.writer.free = free_timeline;
 	json_open(&timeline->json, out);
 	json_begin_object(&timeline->json, NULL);
 	json_begin_array(&timeline->json, "traceEvents");
-	return &timeline->writer;
+	return &timeline->slices.writer;
 }

@@ -1,6 +1,7 @@
 #include "converters/writers/calls/timeline_lanes.h"
 
 #include <search.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -44,6 +45,7 @@ static struct lane_group *group_of(struct lanes *lanes, const struct process *pr
 	if (tfind(&key, &lanes->group_tree, compare_pids))
 		key.shown_pid = FIRST_MADE_UP_PID + lanes->renumbered++;
 	key.next = lanes->first_group;
+	lanes->has_several_hosts |= key.next && strcmp(key.next->process->host, process->host) != 0;
 
 	struct lane_group *group = malloc(sizeof(*group));
 
@@ -64,67 +66,34 @@ struct lane *lanes_add(struct lanes *lanes, const struct thread *thread)
 	if (!lane)
 		return NULL;
 	*lane = (struct lane){ .thread = thread, .group = group, .next = lanes->first };
-	lane->members_size = snprintf(lane->members, sizeof(lane->members), "\"pid\":%u,\"tid\":%u",
-				      group->shown_pid, thread->tid);
 	return lanes->first = lane;
 }
 
-static void write_metadata(struct json *json, const char *event, uint32_t pid, uint32_t tid,
-			   const char *key, const char *value)
-{
-	json_line(json);
-	json_begin_object(json, NULL);
-	json_text(json, "ph", "M");
-	json_unsigned(json, "pid", pid);
-	json_unsigned(json, "tid", tid);
-	json_unsigned(json, "ts", 0);
-	json_text(json, "cat", "__metadata");
-	json_text(json, "name", event);
-	json_begin_object(json, "args");
-	json_text(json, key, value);
-	json_end_object(json);
-	json_end_object(json);
-}
-
-static void name_group(struct json *json, const struct lane_group *group, bool several_hosts,
-		       const char *label, bool with_arguments)
+const char *lane_group_name(const struct lanes *lanes, const struct lane_group *group,
+			    bool with_arguments, char buffer[LANE_GROUP_NAME_BYTES])
 {
 	const struct process *process = group->process;
-	char name[512];
 	char death[STATUS_DEATH_BYTES];
-	int length = snprintf(name, sizeof(name), "%.200s%s%.200s",
+	int length = snprintf(buffer, LANE_GROUP_NAME_BYTES, "%.200s%s%.200s",
 			      with_arguments && *process->command_line ? process->command_line
 								       : process->program,
-			      several_hosts ? " on " : "", several_hosts ? process->host : "");
+			      lanes->has_several_hosts ? " on " : "",
+			      lanes->has_several_hosts ? process->host : "");
 
 	if (group->shown_pid != process->pid)
-		length += sprintf(name + length, " (pid %u)", process->pid);
+		length += sprintf(buffer + length, " (pid %u)", process->pid);
 	if (call_status_death(process, death))
-		sprintf(name + length, ", %s", death);
-	write_metadata(json, "process_name", group->shown_pid, 0, "name", name);
-	if (label)
-		write_metadata(json, "process_labels", group->shown_pid, 0, "labels", label);
+		sprintf(buffer + length, ", %s", death);
+	return buffer;
 }
 
-void lanes_write_names(const struct lanes *lanes, struct json *json, const char *label,
-		       bool with_arguments)
+const char *lane_name(const struct lane *lane)
 {
-	bool several_hosts = false;
+	const struct thread *thread = lane->thread;
 
-	for (const struct lane_group *group = lanes->first_group; group; group = group->next)
-		several_hosts |=
-			strcmp(group->process->host, lanes->first_group->process->host) != 0;
-	for (const struct lane_group *group = lanes->first_group; group; group = group->next)
-		name_group(json, group, several_hosts, label, with_arguments);
-	for (const struct lane *lane = lanes->first; lane; lane = lane->next) {
-		const struct thread *thread = lane->thread;
-
-		/* After exec, the main thread has the name that the later image gave it. */
-		if (thread->tid != thread->process->pid || thread->process == lane->group->process)
-			write_metadata(json, "thread_name", lane->group->shown_pid, thread->tid,
-				       "name",
-				       *thread->name ? thread->name : thread->process->program);
-	}
+	if (thread->tid == thread->process->pid && thread->process != lane->group->process)
+		return NULL;
+	return *thread->name ? thread->name : thread->process->program;
 }
 
 void lanes_clear(struct lanes *lanes)

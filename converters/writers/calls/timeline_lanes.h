@@ -2,7 +2,6 @@
 #ifndef CTRACE_TIMELINE_LANES_H
 #define CTRACE_TIMELINE_LANES_H
 
-#include "common/base/json.h"
 #include "converters/model/run.h"
 
 /* The images of one pid on one host in one trace. */
@@ -16,8 +15,6 @@ struct lane {
 	const struct thread *thread;
 	const struct lane_group *group;
 	uint64_t free_ns; /* the earliest time that its next event can have */
-	size_t members_size;
-	char members[48]; /* "pid":1,"tid":2 */
 	struct lane *next;
 };
 
@@ -27,14 +24,22 @@ struct lanes {
 	struct lane_group *first_group;
 	void *group_tree;
 	uint32_t renumbered;
+	bool has_several_hosts;
 };
 
 /* Returns NULL when out of memory. */
 struct lane *lanes_add(struct lanes *lanes, const struct thread *thread);
 
-/* Writes the events that name processes and threads. `label`, unless NULL, goes on each process. */
-void lanes_write_names(const struct lanes *lanes, struct json *json, const char *label,
-		       bool with_arguments);
+enum {
+	LANE_GROUP_NAME_BYTES = 512
+};
+
+/* The program, with its host, true pid and fatal signal where they matter. Returns `buffer`. */
+const char *lane_group_name(const struct lanes *lanes, const struct lane_group *group,
+			    bool with_arguments, char buffer[LANE_GROUP_NAME_BYTES]);
+
+/* NULL for a main thread that went on after exec: the later image's lane has its name. */
+const char *lane_name(const struct lane *lane);
 
 void lanes_clear(struct lanes *lanes);
 

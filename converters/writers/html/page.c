@@ -5,6 +5,7 @@
 #include "converters/writers/calls/call_status.h"
 #include "converters/writers/flame/flame.h"
 #include "converters/writers/labels.h"
+#include "converters/writers/slowest/kept_call_output.h"
 
 extern const char embedded_page_html[], embedded_page_css[], embedded_flame_css[],
 	embedded_common_js[], embedded_flame_js[], embedded_flame_controls_js[],
@@ -57,7 +58,7 @@ static void write_function(struct json *json, const struct overview *overview,
 			   const struct row *row, GHashTable *group_hues)
 {
 	const struct function *function = row->function;
-	const GPtrArray *longest = overview_longest_calls(overview, function);
+	const struct longest_calls *longest = overview_longest_calls(overview, function);
 
 	json_line(json);
 	json_begin_object(json, NULL);
@@ -79,9 +80,9 @@ static void write_function(struct json *json, const struct overview *overview,
 	if (row->durations.count)
 		write_durations(json, &row->durations);
 	json_begin_array(json, "longest");
-	for (guint i = 0; longest && row->index < FUNCTIONS_WITH_CALLS && i < longest->len; i++) {
+	for (guint i = 0; row->index < FUNCTIONS_WITH_CALLS && i < longest->count; i++) {
 		json_begin_object(json, NULL);
-		kept_call_json(json, longest->pdata[i]);
+		kept_call_json(json, &longest->calls[i]);
 		json_end_object(json);
 	}
 	json_end_array(json);
@@ -108,7 +109,8 @@ static void write_profile(struct json *json, const struct overview *overview)
 	for (guint i = 0; i < profile->rows->len; i++) {
 		const struct row *row = profile->rows->pdata[i];
 
-		if (row->calls || row->total_ns || overview_longest_calls(overview, row->function))
+		if (row->calls || row->total_ns ||
+		    overview_longest_calls(overview, row->function)->count)
 			write_function(json, overview, row, group_hues);
 	}
 	json_end_array(json);

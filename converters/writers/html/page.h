@@ -2,6 +2,8 @@
 #ifndef CTRACE_PAGE_H
 #define CTRACE_PAGE_H
 
+#include <stdio.h>
+
 #include "converters/analysis/overview.h"
 
 /* `title` may be NULL. */

@@ -74,11 +74,11 @@ static struct consumer *clone_consumer(const struct consumer *self)
 	return info_new();
 }
 
-static void merge(struct consumer *self, struct consumer *part, const struct run *its_run)
+static void merge(struct consumer *self, struct consumer *clone, const struct run *shard)
 {
-	const GPtrArray *threads = ((struct info *)part)->threads;
+	const GPtrArray *threads = ((struct info *)clone)->threads;
 
-	(void)its_run;
+	(void)shard;
 	for (guint i = 0; i < threads->len; i++) {
 		struct thread_info *from = threads->pdata[i];
 
@@ -91,7 +91,7 @@ static void merge(struct consumer *self, struct consumer *part, const struct run
 		into->frames_left_out += from->frames_left_out + from->frames->len;
 		into->calls += from->calls;
 	}
-	info_free(part);
+	info_free(clone);
 }
 
 static void free_thread_info(void *data)

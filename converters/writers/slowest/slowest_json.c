@@ -1,5 +1,6 @@
 #include "converters/analysis/slow_causes.h"
 #include "converters/writers/calls/call_status.h"
+#include "converters/writers/slowest/kept_call_output.h"
 #include "converters/writers/slowest/slowest_report.h"
 
 static const char *const reason_names[] = {
@@ -8,30 +9,30 @@ static const char *const reason_names[] = {
 	[REASON_PREEMPTED] = "preempted",       [REASON_OWN_TIME] = "own_time",
 };
 
-static void write_finding(struct json *json, const struct finding *finding)
+static void write_cause(struct json *json, const struct slow_cause *cause)
 {
 	json_begin_object(json, NULL);
-	json_text(json, "function", finding->slow.function->name);
-	json_unsigned(json, "level", finding->level);
-	json_text(json, "reason", reason_names[finding->reason]);
-	json_unsigned(json, "extra_ns", finding_extra_ns(finding));
-	json_unsigned(json, "calls", finding->slow.calls);
-	json_unsigned(json, "median_calls", finding->usual.calls);
+	json_text(json, "function", cause->slow.function->name);
+	json_unsigned(json, "level", cause->level);
+	json_text(json, "reason", reason_names[cause->reason]);
+	json_unsigned(json, "extra_ns", slow_cause_extra_ns(cause));
+	json_unsigned(json, "calls", cause->slow.calls);
+	json_unsigned(json, "median_calls", cause->usual.calls);
 	json_end_object(json);
 }
 
 static void write_call(struct json *json, const struct kept_call *call,
 		       const struct kept_call *median)
 {
-	g_autoptr(GArray) findings = findings_new(call, median);
+	g_autoptr(GArray) causes = slow_causes_find(call, median);
 
 	json_line(json);
 	json_begin_object(json, NULL);
-	json_text(json, "function", call->function->name);
+	json_text(json, "function", call->site->function->name);
 	kept_call_json(json, call);
 	json_begin_array(json, "findings");
-	for (guint i = 0; i < findings->len; i++)
-		write_finding(json, &g_array_index(findings, struct finding, i));
+	for (guint i = 0; i < causes->len; i++)
+		write_cause(json, &g_array_index(causes, struct slow_cause, i));
 	json_end_array(json);
 	json_end_object(json);
 }
@@ -61,7 +62,7 @@ void slowest_write_json(FILE *out, const struct slowest *slowest, const struct r
 {
 	g_autofree struct json *json = g_new(struct json, 1);
 	const struct histogram *durations = &slowest->durations;
-	g_autoptr(GPtrArray) uncertain = findings_uncertain(slowest);
+	g_autoptr(GPtrArray) uncertain = slow_causes_uncertain(slowest);
 
 	json_open(json, out);
 	json_begin_object(json, NULL);
@@ -82,8 +83,8 @@ void slowest_write_json(FILE *out, const struct slowest *slowest, const struct r
 	json_end_array(json);
 	write_pauses(json, run);
 	json_begin_array(json, "slowest");
-	for (guint i = 0; i < slowest->longest.calls->len; i++)
-		write_call(json, slowest->longest.calls->pdata[i], slowest_median(slowest));
+	for (guint i = 0; i < slowest->longest.count; i++)
+		write_call(json, &slowest->longest.calls[i], slowest_median(slowest));
 	json_end_array(json);
 	json_end_object(json);
 	json_close(json);

@@ -2,6 +2,8 @@
 #ifndef CTRACE_SLOWEST_REPORT_H
 #define CTRACE_SLOWEST_REPORT_H
 
+#include <stdio.h>
+
 #include "converters/analysis/slowest.h"
 
 void slowest_write_text(FILE *out, const struct slowest *slowest, const struct run *run,

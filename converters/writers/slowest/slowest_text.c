@@ -1,7 +1,9 @@
 #include "common/base/ansi.h"
 #include "converters/analysis/slow_causes.h"
 #include "converters/writers/calls/call_status.h"
+#include "converters/writers/calls/call_values.h"
 #include "converters/writers/labels.h"
+#include "converters/writers/slowest/kept_call_output.h"
 #include "converters/writers/slowest/slowest_report.h"
 
 #define INDENT "      "
@@ -31,34 +33,33 @@ static void write_spread(const struct ansi *ansi, const struct slowest *slowest,
 		units_duration(durations->max).text);
 }
 
-static void write_finding(const struct ansi *ansi, const struct finding *finding)
+static void write_cause(const struct ansi *ansi, const struct slow_cause *cause)
 {
 	FILE *out = ansi->out;
-	struct units calls = units_count(finding->slow.calls);
+	struct units calls = units_count(cause->slow.calls);
 
-	fprintf(out, INDENT "%*s+%s in ", 2 * (int)finding->level, "",
-		units_duration(finding_extra_ns(finding)).text);
-	ansi_text(ansi, COLOUR_BOLD, "", finding->slow.function->name, "");
-	if (finding->reason == REASON_OWN_TIME)
+	fprintf(out, INDENT "%*s+%s in ", 2 * (int)cause->level, "",
+		units_duration(slow_cause_extra_ns(cause)).text);
+	ansi_text(ansi, COLOUR_BOLD, "", cause->slow.function->name, "");
+	if (cause->reason == REASON_OWN_TIME)
 		fputs(" itself\n", out);
-	else if (finding->reason == REASON_ONLY_HERE)
+	else if (cause->reason == REASON_ONLY_HERE)
 		fprintf(out, ": not in the median call (calls: %s)\n", calls.text);
-	else if (finding->reason == REASON_BLOCKED)
+	else if (cause->reason == REASON_BLOCKED)
 		fprintf(out, ": blocked (%s against %s)\n",
-			units_duration(finding->slow.blocked_ns).text,
-			units_duration(finding->usual.blocked_ns).text);
-	else if (finding->reason == REASON_PREEMPTED)
+			units_duration(cause->slow.blocked_ns).text,
+			units_duration(cause->usual.blocked_ns).text);
+	else if (cause->reason == REASON_PREEMPTED)
 		fprintf(out, ": preempted (%s against %s)\n",
-			units_duration(finding->slow.preempted_ns).text,
-			units_duration(finding->usual.preempted_ns).text);
-	else if (finding->reason == REASON_MORE_CALLS)
+			units_duration(cause->slow.preempted_ns).text,
+			units_duration(cause->usual.preempted_ns).text);
+	else if (cause->reason == REASON_MORE_CALLS)
 		fprintf(out, ": more calls (%s against %s)\n", calls.text,
-			units_count(finding->usual.calls).text);
+			units_count(cause->usual.calls).text);
 	else
 		fprintf(out, ": slower calls (%s each against %s)\n",
-			units_duration(finding->slow.total_ns / MAX(finding->slow.calls, 1)).text,
-			units_duration(finding->usual.total_ns / MAX(finding->usual.calls, 1))
-				.text);
+			units_duration(cause->slow.total_ns / MAX(cause->slow.calls, 1)).text,
+			units_duration(cause->usual.total_ns / MAX(cause->usual.calls, 1)).text);
 }
 
 static void write_place(const struct ansi *ansi, const struct kept_call *call)
@@ -67,9 +68,9 @@ static void write_place(const struct ansi *ansi, const struct kept_call *call)
 		call->thread->tid);
 	if (*call->thread->name)
 		ansi_text(ansi, "", " (", call->thread->name, ")");
-	for (int i = 0; call->callers[i]; i++)
-		ansi_text(ansi, "", i ? " < " : ", under ", call->callers[i]->name, "");
-	fputs(call->depth > KEPT_CALLERS ? " < ...\n" : "\n", ansi->out);
+	for (int i = 0; call->context->callers[i]; i++)
+		ansi_text(ansi, "", i ? " < " : ", under ", call->context->callers[i]->name, "");
+	fputs(call->context->depth > KEPT_CALLERS ? " < ...\n" : "\n", ansi->out);
 }
 
 static void write_pause(const struct ansi *ansi, const char *prefix, const struct pause *pause)
@@ -85,9 +86,9 @@ static void write_pause(const struct ansi *ansi, const char *prefix, const struc
 static void write_pauses_of_call(const struct ansi *ansi, const struct run *run,
 				 const struct kept_call *call)
 {
-	if (call->paused_ns)
+	if (call->context->paused_ns)
 		fprintf(ansi->out, INDENT "the recorder paused for %s in this call\n",
-			units_duration(call->paused_ns).text);
+			units_duration(call->context->paused_ns).text);
 	for (size_t i = 0, shown = 0; i < KEPT_PAUSES && shown < PAUSES_SHOWN; i++) {
 		if (slowest_pause_is_beside(&run->longest_pauses[i], call)) {
 			write_pause(ansi, "meanwhile the recorder paused for ",
@@ -111,29 +112,30 @@ static void write_pauses_of_run(const struct ansi *ansi, const struct run *run)
 static void write_call(const struct ansi *ansi, const struct run *run, const struct kept_call *call,
 		       const struct kept_call *median)
 {
-	uint64_t elapsed_ns = call->end_ns - call->begin_ns;
-	g_autoptr(GArray) findings = findings_new(call, median);
+	uint64_t elapsed_ns = call->context->end_ns - call->begin_ns;
+	g_autoptr(GArray) causes = slow_causes_find(call, median);
 	g_autofree char *command = kept_call_export_command(call);
 
-	ansi_text(ansi, COLOUR_BOLD, "", units_duration(call->total_ns).text, "");
-	if (elapsed_ns - call->total_ns > MIN(call->total_ns / NEGLIGIBLE_SHARE, LONG_PAUSE_NS))
+	ansi_text(ansi, COLOUR_BOLD, "", units_duration(call->duration_ns).text, "");
+	if (elapsed_ns - call->duration_ns >
+	    MIN(call->duration_ns / NEGLIGIBLE_SHARE, LONG_PAUSE_NS))
 		fprintf(ansi->out, " (%s elapsed)", units_duration(elapsed_ns).text);
-	ansi_text(ansi, "", "  ", call->function->name, "");
+	ansi_text(ansi, "", "  ", call->site->function->name, "");
 	if (call->caption)
 		ansi_text(ansi, COLOUR_GREEN, "  \"", call->caption, "\"");
-	call_values_print(ansi->out, &call->figures);
+	call_values_print(ansi->out, call->values);
 	call_status_print(ansi->out, call->flags);
 	fputc('\n', ansi->out);
 	write_place(ansi, call);
-	for (guint i = 0; i < findings->len; i++)
-		write_finding(ansi, &g_array_index(findings, struct finding, i));
+	for (guint i = 0; i < causes->len; i++)
+		write_cause(ansi, &g_array_index(causes, struct slow_cause, i));
 	write_pauses_of_call(ansi, run, call);
 	ansi_text(ansi, COLOUR_FAINT, INDENT "$ ", command, "\n");
 }
 
 static void write_uncertain(FILE *out, const struct slowest *slowest)
 {
-	g_autoptr(GPtrArray) functions = findings_uncertain(slowest);
+	g_autoptr(GPtrArray) functions = slow_causes_uncertain(slowest);
 	g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(free);
 
 	for (guint i = 0; i < functions->len; i++) {
@@ -151,7 +153,6 @@ void slowest_write_text(FILE *out, const struct slowest *slowest, const struct r
 			bool colour)
 {
 	const struct ansi ansi = { out, colour };
-	const GPtrArray *calls = slowest->longest.calls;
 
 	write_spread(&ansi, slowest, run);
 	if (slowest->pieces)
@@ -164,9 +165,9 @@ void slowest_write_text(FILE *out, const struct slowest *slowest, const struct r
 			  "The trace is incomplete: slower calls may be missing.", "\n");
 	call_status_print_filters(out, run, "", "\n");
 	fputs("\nThe longest calls, and where each took longer than the median call:\n", out);
-	for (guint i = 0; i < calls->len; i++) {
+	for (guint i = 0; i < slowest->longest.count; i++) {
 		fprintf(out, "\n%4u. ", i + 1);
-		write_call(&ansi, run, calls->pdata[i], slowest_median(slowest));
+		write_call(&ansi, run, &slowest->longest.calls[i], slowest_median(slowest));
 	}
 	write_pauses_of_run(&ansi, run);
 	write_uncertain(out, slowest);

@@ -22,7 +22,7 @@ static struct outcome compare(struct synthetic **traces, uint32_t count, struct 
 
 	for (uint32_t i = 0; i < count; i++)
 		paths[i] = traces[i]->path;
-	CU_ASSERT_EQUAL(traces_read(run, paths, NULL, &comparison->consumer, &error), 0);
+	CU_ASSERT_EQUAL(traces_read(run, paths, NULL, &comparison->fanout.consumer, &error), 0);
 	if (comparison_finish(comparison, run, &error) == 0)
 		diff_write_table(written_open(), comparison, run,
 				 &(struct diff_style){ .markdown = markdown });

@@ -48,7 +48,7 @@ void command_page(FILE *out, const struct way *way)
 {
 	struct overview *overview = overview_new(way->run, SHALLOW);
 
-	command_read(way, &overview->consumer);
+	command_read(way, &overview->fanout.consumer);
 	overview_finish(overview);
 	page_write(out, overview, NULL);
 	overview_free(overview);
@@ -60,7 +60,7 @@ void command_diff(FILE *out, const struct way *way)
 	struct comparison *comparison = comparison_new(1, 1, MEASURE_TIME, gates, SHALLOW);
 	struct error error;
 
-	command_read(way, &comparison->consumer);
+	command_read(way, &comparison->fanout.consumer);
 	CU_ASSERT(comparison_finish(comparison, way->run, &error) == 0);
 	if (way->format == REPORT_JSON)
 		diff_write_json(out, comparison, way->run);
@@ -74,6 +74,7 @@ void command_slowest(FILE *out, const struct way *way)
 	struct slowest *slowest = slowest_new("query", 9);
 
 	command_read(way, &slowest->consumer);
+	slowest_finish(slowest);
 	if (way->format == REPORT_JSON)
 		slowest_write_json(out, slowest, way->run);
 	else

@@ -1,0 +1,138 @@
+#include "converters/writers/calls/slices.h"
+
+#include "converters/model/plain_records.h"
+
+void slices_run_out_of_memory(struct slices *slices)
+{
+	slices->out_of_memory = slices->writer.consumer.stop = true;
+}
+
+static void begin_thread(struct consumer *consumer, struct thread *thread)
+{
+	struct slices *slices = (struct slices *)consumer;
+
+	if (!thread->data && !(thread->data = lanes_add(&slices->lanes, thread)))
+		slices_run_out_of_memory(slices);
+}
+
+/* The first nanosecond from `time_ns` on that comes after all the thread's events so far. */
+static uint64_t claim_time(const struct thread *thread, uint64_t time_ns)
+{
+	struct lane *lane = lane_of(thread);
+
+	if (time_ns < lane->free_ns)
+		time_ns = lane->free_ns;
+	lane->free_ns = time_ns + 1;
+	return time_ns;
+}
+
+static inline void enter(struct consumer *consumer, struct thread *thread, struct call *call)
+{
+	if (!((struct slices *)consumer)->out_of_memory)
+		call->data.number = claim_time(thread, call->begin_ns);
+}
+
+static void take_slice(struct slices *slices, const struct thread *thread, const struct call *call,
+		       uint64_t duration_ns)
+{
+	struct kept_call slice = kept_call_borrow(thread, call, &slices->buffers);
+
+	slice.begin_ns = call->data.number;
+	slice.duration_ns = duration_ns;
+	if (!slices->longest.limit)
+		slices->output.slice(slices, &slice);
+	else if ((slice.flags && !kept_call_detach(&slice)) ||
+		 !longest_calls_add(&slices->longest, &slice))
+		slices_run_out_of_memory(slices);
+}
+
+static inline void leave(struct consumer *consumer, struct thread *thread, struct call *call)
+{
+	struct slices *slices = (struct slices *)consumer;
+
+	if (slices->out_of_memory)
+		return;
+
+	uint64_t duration_ns = claim_time(thread, call->end_ns) - call->data.number;
+
+	slices->calls++;
+	if (duration_ns >= slices->longest.least_ns)
+		take_slice(slices, thread, call, duration_ns);
+}
+
+static void take_plain(struct consumer *consumer, struct plain_records *records)
+{
+	plain_records_take(records, consumer, enter, leave);
+}
+
+static void charge(struct consumer *consumer, struct thread *thread, enum measure measure,
+		   int64_t amount, uint64_t time_ns)
+{
+	struct slices *slices = (struct slices *)consumer;
+
+	if (measure == MEASURE_NET && !slices->out_of_memory &&
+	    !heap_counter_add(&slices->heap, &(struct heap_change){ thread, time_ns, amount }))
+		slices_run_out_of_memory(slices);
+}
+
+/* All pauses are shown. Other instants count against the same limit as calls. */
+static void take_instant(struct consumer *consumer, struct thread *thread,
+			 const struct instant *instant)
+{
+	struct slices *slices = (struct slices *)consumer;
+	struct instant placed = *instant;
+
+	if (slices->out_of_memory || (!instant->pause_ns && slices->longest.limit &&
+				      slices->instants++ >= slices->longest.limit))
+		return;
+	placed.time_ns = claim_time(thread, instant->time_ns);
+	slices->output.instant(slices, thread, &placed);
+}
+
+void slices_init(struct slices *slices, const struct slice_output *output, uint64_t max_calls)
+{
+	slices->writer.consumer = (struct consumer){ .begin_thread = begin_thread,
+						     .enter = enter,
+						     .leave = leave,
+						     .instant = take_instant,
+						     .pause = take_instant,
+						     .charge = charge,
+						     .take_plain = take_plain };
+	slices->output = *output;
+	slices->longest.limit = max_calls;
+}
+
+void slices_finish(struct slices *slices, struct run *run)
+{
+	struct longest_calls *longest = &slices->longest;
+
+	longest_calls_trim(longest);
+	for (size_t i = 0; i < longest->count && !slices->writer.consumer.stop; i++)
+		slices->output.slice(slices, &longest->calls[i]);
+	if (slices->writer.consumer.stop)
+		return;
+	heap_counter_finish(&slices->heap);
+	for (size_t i = 0; i < slices->heap.count; i++) {
+		const struct heap_change *size = &slices->heap.changes[i];
+
+		slices->output.heap_size(slices, size->thread, size->time_ns, size->bytes);
+	}
+	if (slices_left_out(slices))
+		run_warn(run,
+			 "the timeline has the longest %s of %s calls; those left out took at most "
+			 "%s each (--max-calls 0 keeps all; --range and --inside choose a part)",
+			 units_count(longest->count).text, units_count(slices->calls).text,
+			 units_duration(longest->least_ns - 1).text);
+	if (slices->instants > longest->limit)
+		run_warn(run,
+			 "the timeline has the first %s of %s other events (--max-calls 0 keeps "
+			 "all)",
+			 units_count(longest->limit).text, units_count(slices->instants).text);
+}
+
+void slices_clear(struct slices *slices)
+{
+	longest_calls_clear(&slices->longest);
+	heap_counter_clear(&slices->heap);
+	lanes_clear(&slices->lanes);
+}
