@@ -1,4 +1,4 @@
-"""Running, blocked and preempted time, and the observer that gathers or samples it."""
+"""Running, blocked and preempted time, and the observer that collects or samples it."""
 import json
 import os
 import shutil
@@ -163,7 +163,7 @@ class SplitTest(Functions):
                 nap();
             }
         """, "-w")
-        finder = f"grep -las 'gathe[r].{self.dir}/ctrace.data/' /proc/[0-9]*/cmdline | cut -d/ -f3"
+        finder = f"grep -las 'collec[t].{self.dir}/ctrace.data/' /proc/[0-9]*/cmdline | cut -d/ -f3"
         self.record("--cpu", "taskset", "-c", min(os.sched_getaffinity(0)), "./prog", finder)
         self.assertIn("faster than they could be gathered", self.ctrace("report").stderr)
         self.assertGreater(self.functions()["nap"]["blocked_ns"], 195e6)
