@@ -11,40 +11,19 @@
 #include "converters/readers/traces.h"
 #include "converters/writers/calls/call_status.h"
 
-enum {
-	RAW = OPTION_LONG_ONLY,
-	COMMAND_LINE,
-	INSIDE,
-	NOT_INSIDE,
-	DEPTH,
-	MIN_DURATION,
-	GROUP,
-	PID,
-	TID,
-	RANGE,
-};
-
-static const struct option_spec shared_options[] = {
-	{ "output", 'o', "FILE", "write to FILE; compressed if it ends in .gz" },
-	{ "raw", RAW, NULL, "leave the probes' own cost in the times" },
-	{ "command-line", COMMAND_LINE, NULL,
-	  "name the program with its arguments in pages, pictures and exports" },
-	{ "inside", INSIDE, "GLOB,...", "only these functions and their callees" },
-	{ "not-inside", NOT_INSIDE, "GLOB,...", "neither these functions nor their callees" },
-	{ "depth", DEPTH, "N", "only the outermost N levels of calls" },
-	{ "min-duration", MIN_DURATION, "TIME", "only calls that last this long, as in 50us" },
-	{ "group", GROUP, "GLOB,...", "only the functions in these groups" },
-	{ "pid", PID, "N,...", "only these processes" },
-	{ "tid", TID, "N,...", "only these threads" },
-	{ "range", RANGE, "A~B", "only this stretch of the recording, as in 1s~1.5s" },
-	{ 0 },
-};
-
-static int add_ids(GArray **ids, const char *list, struct error *error)
+static int take_globs(const struct option_spec *option, const char *value, struct error *error)
 {
+	(void)error;
+	globs_add(option->target, value);
+	return 0;
+}
+
+static int take_ids(const struct option_spec *option, const char *value, struct error *error)
+{
+	GArray **ids = option->target;
 	g_autoptr(GPtrArray) words = NULL;
 
-	globs_add(&words, list);
+	globs_add(&words, value);
 	if (!*ids)
 		*ids = g_array_new(FALSE, FALSE, sizeof(uint32_t));
 	for (guint i = 0; i < words->len; i++) {
@@ -57,48 +36,52 @@ static int add_ids(GArray **ids, const char *list, struct error *error)
 	return 0;
 }
 
-static int take_shared(void *settings, int key, const char *value, struct error *error)
+static int take_duration(const struct option_spec *option, const char *value, struct error *error)
 {
-	struct reading *reading = settings;
-	struct filter *filter = &reading->filter;
-	uint64_t depth;
+	return parse_duration(value, option->target, error);
+}
 
-	if (key >= INSIDE)
-		options_append(reading->typed_filters, shared_options, key, value);
-	switch (key) {
-	case COMMAND_LINE:
-		reading->shows_arguments = true;
-		return 0;
-	case 'o':
-		reading->output_path = value;
-		return 0;
-	case RAW:
-		reading->raw = true;
-		return 0;
-	case INSIDE:
-		globs_add(&filter->inside, value);
-		return 0;
-	case NOT_INSIDE:
-		globs_add(&filter->not_inside, value);
-		return 0;
-	case GROUP:
-		globs_add(&filter->groups, value);
-		return 0;
-	case DEPTH:
-		if (parse_count(value, 1, TRACE_MAX_DEPTH, &depth, error) < 0)
-			return -1;
-		filter->depth = depth;
-		return 0;
-	case MIN_DURATION:
-		return parse_duration(value, &filter->min_duration_ns, error);
-	case PID:
-		return add_ids(&filter->pids, value, error);
-	case TID:
-		return add_ids(&filter->tids, value, error);
-	default:
-		filter->has_range = true;
-		return parse_range(value, &filter->range_begin_ns, &filter->range_end_ns, error);
-	}
+static int take_range(const struct option_spec *option, const char *value, struct error *error)
+{
+	struct filter *filter = option->target;
+
+	filter->has_range = true;
+	return parse_range(value, &filter->range_begin_ns, &filter->range_end_ns, error);
+}
+
+static int parse_options(struct reading *reading, const struct syntax *syntax, int argc,
+			 char **argv)
+{
+	struct filter *filter = &reading->filter;
+	GString *typed = reading->typed_filters;
+	const struct option_spec shared[] = {
+		{ "output", 'o', "FILE", "write to FILE; compressed if it ends in .gz", option_text,
+		  &reading->output_path },
+		{ "raw", 0, NULL, "leave the probes' own cost in the times", option_flag,
+		  &reading->raw },
+		{ "command-line", 0, NULL,
+		  "show the program's arguments in pages, pictures and exports", option_flag,
+		  &reading->shows_arguments },
+		{ "inside", 0, "GLOB,...", "keep only these functions and their callees",
+		  take_globs, &filter->inside, .echo = typed },
+		{ "not-inside", 0, "GLOB,...", "leave out these functions and their callees",
+		  take_globs, &filter->not_inside, .echo = typed },
+		{ "depth", 0, "N", "keep only the outermost N levels of calls", option_count,
+		  &filter->depth, .least = 1, .most = TRACE_MAX_DEPTH, .echo = typed },
+		{ "min-duration", 0, "TIME", "keep only calls at least this long, as in 50us",
+		  take_duration, &filter->min_duration_ns, .echo = typed },
+		{ "group", 0, "GLOB,...", "keep only the functions in these groups", take_globs,
+		  &filter->groups, .echo = typed },
+		{ "pid", 0, "N,...", "keep only these processes", take_ids, &filter->pids,
+		  .echo = typed },
+		{ "tid", 0, "N,...", "keep only these threads", take_ids, &filter->tids,
+		  .echo = typed },
+		{ "range", 0, "A~B", "keep only this period, as in 1s~1.5s", take_range, filter,
+		  .echo = typed },
+		{ 0 },
+	};
+
+	return options_parse(syntax, shared, argc, argv);
 }
 
 static char unfinished_output[PATH_MAX];
@@ -146,11 +129,10 @@ static int refuse_output_in_trace(const char *path, struct error *error)
 int reading_begin(struct reading *reading, const struct syntax *syntax, int argc, char **argv)
 {
 	static const char *const default_paths[] = { DEFAULT_TRACE, NULL };
-	struct option_group shared = { shared_options, take_shared, reading };
 
 	*reading = (struct reading){ .command = argv[0], .typed_filters = g_string_new("") };
 
-	int status = options_parse(syntax, &shared, argc, argv);
+	int status = parse_options(reading, syntax, argc, argv);
 
 	if (status != OPTIONS_PARSED) {
 		filter_clear(&reading->filter);

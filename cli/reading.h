@@ -20,6 +20,9 @@
 #include "converters/io/output.h"
 #include "converters/writers/formats/formats.h"
 
+/* The choices of --format for `slowest` and `stat`. */
+#define TEXT_OR_JSON ((const char *[]){ "text", "json", NULL })
+
 struct reading {
 	const char *command;
 	const char *const *paths; /* ends with NULL */

@@ -22,7 +22,7 @@ enum diff_format {
 };
 static const char *const format_names[] = { "text", "json", "markdown", "svg", NULL };
 
-struct settings {
+struct diff_request {
 	char **argv;
 	GPtrArray *after_vs; /* the arguments that followed --vs, or NULL */
 	GArray *gates;
@@ -31,73 +31,48 @@ struct settings {
 	uint64_t rows;
 };
 
-enum {
-	OPTION_VS = OPTION_LONG_ONLY,
-	OPTION_FAIL_ABOVE,
-	OPTION_WEIGHT,
-	OPTION_FORMAT,
-	OPTION_TOP
-};
-
-static int add_gate(GArray *gates, const char *text, struct error *error)
+static int add_gate(const struct option_spec *option, const char *text, struct error *error)
 {
-	g_auto(GStrv) parts = g_strsplit(text, ":", 2);
-	const char *limit = parts[0] && parts[1] ? parts[1] : "";
+	g_auto(GStrv) halves = g_strsplit(text, ":", 2);
+	const char *limit = halves[0] && halves[1] ? halves[1] : "";
 	char *end;
 	double percent = g_ascii_strtod(limit, &end);
 
 	if (!isfinite(percent) || percent < 0 || end == limit || strcmp(end, "%") != 0)
 		return error_set(error, 0, "'%s' is no limit; write it like time:5%%", text);
 
-	int measure = parse_choice(parts[0], measure_names(), error);
+	int measure = parse_choice(halves[0], measure_names(), error);
 	struct gate gate = { .measure = measure, .limit_percent = percent };
 
 	if (measure >= 0)
-		g_array_append_val(gates, gate);
+		g_array_append_val((GArray *)option->target, gate);
 	return MIN(measure, 0);
 }
 
 /* getopt_long moves operands past options, so which side of --vs they were on is noted now. */
-static int note_vs(struct settings *settings, struct error *error)
+static int note_vs(const struct option_spec *option, const char *value, struct error *error)
 {
-	if (settings->after_vs)
+	struct diff_request *request = option->target;
+
+	(void)value;
+	if (request->after_vs)
 		return error_set(error, 0, "it may be given only once");
-	settings->after_vs = g_ptr_array_new();
-	for (char **argument = settings->argv + optind; *argument; argument++)
-		g_ptr_array_add(settings->after_vs, *argument);
+	request->after_vs = g_ptr_array_new();
+	for (char **argument = request->argv + optind; *argument; argument++)
+		g_ptr_array_add(request->after_vs, *argument);
 	return 0;
 }
 
-static int take_option(void *data, int key, const char *value, struct error *error)
-{
-	struct settings *settings = data;
-
-	switch (key) {
-	case OPTION_VS:
-		return note_vs(settings, error);
-	case OPTION_FAIL_ABOVE:
-		return add_gate(settings->gates, value, error);
-	case OPTION_WEIGHT:
-		settings->weight = parse_choice(value, measure_names(), error);
-		return MIN(settings->weight, 0);
-	case OPTION_FORMAT:
-		settings->format = parse_choice(value, format_names, error);
-		return MIN(settings->format, 0);
-	default:
-		return parse_count(value, 0, UINT32_MAX, &settings->rows, error);
-	}
-}
-
-static int count_sides(const struct settings *settings, struct reading *reading,
+static int count_sides(const struct diff_request *request, struct reading *reading,
 		       uint32_t counts[SIDE_COUNT])
 {
 	for (const char *const *path = reading->paths; *path; path++) {
-		bool is_new = settings->after_vs ? g_ptr_array_find(settings->after_vs, *path, NULL)
-						 : path > reading->paths;
+		bool is_new = request->after_vs ? g_ptr_array_find(request->after_vs, *path, NULL)
+						: path > reading->paths;
 
 		counts[is_new ? SIDE_NEW : SIDE_OLD]++;
 	}
-	if (counts[SIDE_OLD] && counts[SIDE_NEW] && (settings->after_vs || counts[SIDE_NEW] == 1))
+	if (counts[SIDE_OLD] && counts[SIDE_NEW] && (request->after_vs || counts[SIDE_NEW] == 1))
 		return 0;
 	return error_set(&reading->error, 0,
 			 "diff takes two traces, OLD NEW, or several as OLD... --vs NEW...");
@@ -121,48 +96,48 @@ static void write_flame(struct reading *reading, const struct comparison *compar
 }
 
 static void write_comparison(struct reading *reading, const struct comparison *comparison,
-			     const struct settings *settings)
+			     const struct diff_request *request)
 {
 	const char *path = reading->output_path ? reading->output_path : "";
 	struct diff_style style = {
-		.rows = settings->rows,
-		.markdown = settings->format == FORMAT_MARKDOWN,
-		.colour = settings->format != FORMAT_MARKDOWN && wants_colour(reading->output),
+		.rows = request->rows,
+		.markdown = request->format == FORMAT_MARKDOWN,
+		.colour = request->format != FORMAT_MARKDOWN && wants_colour(reading->output),
 	};
 
-	if (settings->format == FORMAT_SVG ||
-	    (settings->format == UNSET && g_str_has_suffix(path, ".svg")))
+	if (request->format == FORMAT_SVG ||
+	    (request->format == UNSET && g_str_has_suffix(path, ".svg")))
 		write_flame(reading, comparison);
-	else if (settings->format == FORMAT_JSON)
+	else if (request->format == FORMAT_JSON)
 		diff_write_json(reading->out, comparison, reading->run);
 	else
 		diff_write_table(reading->out, comparison, reading->run, &style);
 }
 
-static enum measure chosen_measure(const struct settings *settings)
+static enum measure chosen_measure(const struct diff_request *request)
 {
-	if (settings->weight != UNSET)
-		return settings->weight;
-	return settings->gates->len ? g_array_index(settings->gates, struct gate, 0).measure
-				    : MEASURE_TIME;
+	if (request->weight != UNSET)
+		return request->weight;
+	return request->gates->len ? g_array_index(request->gates, struct gate, 0).measure
+				   : MEASURE_TIME;
 }
 
-static int compare(struct reading *reading, const struct settings *settings)
+static int compare(struct reading *reading, const struct diff_request *request)
 {
 	uint32_t counts[SIDE_COUNT] = { 0, 0 };
 
-	if (count_sides(settings, reading, counts) < 0)
+	if (count_sides(request, reading, counts) < 0)
 		return reading_end(reading, -1);
 
 	struct comparison *comparison =
-		comparison_new(counts[SIDE_OLD], counts[SIDE_NEW], chosen_measure(settings),
-			       settings->gates, FLAME_MAX_DEPTH);
+		comparison_new(counts[SIDE_OLD], counts[SIDE_NEW], chosen_measure(request),
+			       request->gates, FLAME_MAX_DEPTH);
 	int result = reading_read(reading, &comparison->fanout.consumer);
 
 	if (result == 0)
 		result = comparison_finish(comparison, reading->run, &reading->error);
 	if (result == 0)
-		write_comparison(reading, comparison, settings);
+		write_comparison(reading, comparison, request);
 
 	bool failed = comparison->failed;
 
@@ -175,26 +150,28 @@ static int compare(struct reading *reading, const struct settings *settings)
 
 static int run(int argc, char **argv)
 {
-	const struct option_spec options[] = {
-		{ "vs", OPTION_VS, NULL, "separates the old traces from the new ones" },
-		{ "fail-above", OPTION_FAIL_ABOVE, "MEASURE:N%",
-		  "exit with 1 if the measure grew by more than N% and by more than noise; may be "
-		  "repeated" },
-		{ "weight", OPTION_WEIGHT, "MEASURE",
-		  "what to compare (default: the first measure of --fail-above, or else time)",
-		  measure_names() },
-		{ "format", OPTION_FORMAT, "FORMAT",
-		  "svg is a flame graph (default: text, or svg if FILE ends in .svg)",
-		  format_names },
-		{ "top", OPTION_TOP, "N", "list the N largest changes (default: 20; 0 for all)" },
-		{ 0 },
-	};
-	struct settings settings = {
+	struct diff_request request = {
 		.argv = argv,
 		.gates = g_array_new(FALSE, FALSE, sizeof(struct gate)),
 		.format = UNSET,
 		.weight = UNSET,
 		.rows = 20,
+	};
+	const struct option_spec options[] = {
+		{ "vs", 0, NULL, "separates the old traces from the new ones", note_vs, &request },
+		{ "fail-above", 0, "MEASURE:N%",
+		  "exit with 1 if the measure grew by more than N% and by more than noise; may be "
+		  "repeated",
+		  add_gate, request.gates },
+		{ "weight", 0, "MEASURE",
+		  "what to compare (default: the first measure of --fail-above, or else time)",
+		  option_choice, &request.weight, measure_names() },
+		{ "format", 0, "FORMAT",
+		  "svg is a flame graph (default: text, or svg if FILE ends in .svg)",
+		  option_choice, &request.format, format_names },
+		{ "top", 0, "N", "list the N largest changes (default: 20; 0 for all)",
+		  option_count, &request.rows, .most = UINT32_MAX },
+		{ 0 },
 	};
 	const struct syntax syntax = {
 		.operands = "OLD NEW | OLD... --vs NEW...",
@@ -203,17 +180,17 @@ static int run(int argc, char **argv)
 			       "a change in time from noise, give five on each side.\n",
 		.example = "  ctrace diff before after -o change.svg\n"
 			   "  ctrace diff old-* --vs new-* --inside handle --fail-above=time:5%\n",
-		.own = { options, take_option, &settings },
+		.options = options,
 	};
 	struct reading reading;
 	int status = reading_begin(&reading, &syntax, argc, argv);
 
 	signal(SIGPIPE, SIG_IGN); /* the verdict outlasts a reader such as `head` */
 	if (status == OPTIONS_PARSED)
-		status = compare(&reading, &settings);
-	if (settings.after_vs)
-		g_ptr_array_unref(settings.after_vs);
-	g_array_unref(settings.gates);
+		status = compare(&reading, &request);
+	if (request.after_vs)
+		g_ptr_array_unref(request.after_vs);
+	g_array_unref(request.gates);
 	return status;
 }
 

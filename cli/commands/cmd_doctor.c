@@ -117,22 +117,15 @@ static int examine_undisturbed(char **compiler)
 	return status;
 }
 
-static int take_compiler(void *compiler, int key, const char *value, struct error *error)
-{
-	(void)key, (void)error;
-	*(const char **)compiler = value;
-	return 0;
-}
-
 static int run(int argc, char **argv)
 {
-	static const struct option_spec options[] = {
-		{ "compiler", OPTION_LONG_ONLY, "COMMAND",
-		  "the compiler, with any flags (default: $CC, or gcc)" },
-		{ 0 },
-	};
 	const char *usual = g_getenv("CC");
 	const char *compiler = usual && *usual ? usual : "gcc";
+	const struct option_spec options[] = {
+		{ "compiler", 0, "COMMAND", "the compiler, with any flags (default: $CC, or gcc)",
+		  option_text, &compiler },
+		{ 0 },
+	};
 	const struct syntax syntax = {
 		.operands = "",
 		.description =
@@ -140,7 +133,7 @@ static int run(int argc, char **argv)
 			"and\n"
 			"prints the fix for each failure. Exits with 1 if tracing does not work.\n",
 		.example = "  ctrace doctor --compiler gcc-11\n",
-		.own = { options, take_compiler, &compiler },
+		.options = options,
 	};
 	int status = options_parse(&syntax, NULL, argc, argv);
 	g_auto(GStrv) words = NULL;

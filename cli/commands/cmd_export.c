@@ -1,16 +1,9 @@
 /* The formats and their options come from converters/writers/formats/formats.c. */
 #include "cli/command.h"
 #include "cli/reading.h"
-#include "common/base/quantity.h"
 
-/* The key of a format's option is OPTION_LONG_ONLY plus its id. */
-enum {
-	OPTION_FORMAT = OPTION_LONG_ONLY + FORMAT_OPTION_COUNT
-};
-
-struct request {
+struct export_request {
 	struct format_job job;
-	const char *const *format_names;
 	unsigned given; /* 1 << FORMAT_OPTION_... */
 };
 
@@ -25,22 +18,19 @@ static char **formats_taking(unsigned options)
 	return g_strv_builder_end(names);
 }
 
-static int take_option(void *data, int key, const char *value, struct error *error)
+static int take_format_option(const struct option_spec *option, const char *value,
+			      struct error *error)
 {
-	struct request *request = data;
+	struct export_request *request = option->target;
+	int id = 0;
 
-	if (key != OPTION_FORMAT) {
-		request->given |= 1U << (key - OPTION_LONG_ONLY);
-		return format_options[key - OPTION_LONG_ONLY].parse(&request->job.settings, value,
-								    error);
-	}
-	if (parse_choice(value, request->format_names, error) < 0)
-		return -1;
-	request->job.format = format_named(value);
-	return 0;
+	while (format_options[id].name != option->name)
+		id++;
+	request->given |= 1U << id;
+	return format_options[id].parse(&request->job.settings, value, error);
 }
 
-static int export(struct reading *reading, struct request *request)
+static int export(struct reading *reading, struct export_request *request)
 {
 	unsigned unsuitable = request->given & ~request->job.format->options;
 
@@ -60,27 +50,34 @@ static int export(struct reading *reading, struct request *request)
 }
 
 /* The help is interned, so that it lasts as long as the process. */
-static struct option_spec spec_of(int key, const struct format_option *option)
+static struct option_spec spec_of(const struct format_option *option,
+				  struct export_request *request)
 {
 	g_autofree char *help =
 		g_strdup_printf("%s (default: %s)", option->help, option->default_value);
 
-	return (struct option_spec){ option->name, key, option->argument, g_intern_string(help),
+	return (struct option_spec){ option->name,
+				     0,
+				     option->argument,
+				     g_intern_string(help),
+				     take_format_option,
+				     request,
 				     option->choices ? option->choices() : NULL };
 }
 
 static int run(int argc, char **argv)
 {
 	g_auto(GStrv) names = formats_taking(0);
-	struct request request = { format_job_new(formats), (const char *const *)names };
-	struct option_spec options[FORMAT_OPTION_COUNT + 2] = { spec_of(
-		OPTION_FORMAT, &(struct format_option){ "format", "FORMAT", formats->name,
-							.help = "what to write" }) };
+	struct export_request request = { format_job_new(formats) };
+	int chosen = 0;
+	struct option_spec options[FORMAT_OPTION_COUNT + 2] = {
+		{ "format", 0, "FORMAT", "what to write (default: the first)", option_choice,
+		  &chosen, (const char *const *)names }
+	};
 	g_autoptr(GString) description =
 		g_string_new("Converts traces for other tools. The formats are:\n");
 	unsigned taken = 0;
 
-	options[0].choices = request.format_names;
 	for (char **name = names; *name; name++) {
 		g_string_append_printf(description, "  %-12s %s\n", *name,
 				       format_named(*name)->export_help);
@@ -88,20 +85,21 @@ static int run(int argc, char **argv)
 	}
 	for (int id = 0, count = 1; id < FORMAT_OPTION_COUNT; id++)
 		if (taken & 1U << id)
-			options[count++] = spec_of(OPTION_LONG_ONLY + id, &format_options[id]);
+			options[count++] = spec_of(&format_options[id], &request);
 
 	const struct syntax syntax = {
 		.operands = "[TRACE...]",
 		.description = description->str,
 		.example = "  ctrace export -o app.json.gz\n"
 			   "  ctrace export --format=folded -o app.folded\n",
-		.own = { options, take_option, &request },
+		.options = options,
 	};
 	struct reading reading;
 	int status = reading_begin(&reading, &syntax, argc, argv);
 
 	if (status != OPTIONS_PARSED)
 		return status;
+	request.job.format = format_named(names[chosen]);
 	return reading_end(&reading, export(&reading, &request));
 }
 

@@ -7,18 +7,6 @@
 #include "cli/installation.h"
 #include "cli/options.h"
 
-static const struct option_spec options[] = {
-	{ "libs", OPTION_LONG_ONLY, NULL, "print what links the C API instead" },
-	{ 0 },
-};
-
-static int take_libs(void *libs, int key, const char *value, struct error *error)
-{
-	(void)key, (void)value, (void)error;
-	*(bool *)libs = true;
-	return 0;
-}
-
 /* A plain $(...) would keep quotes, so a path has them only where it can do no good without. */
 static char *quote_if_needed(const char *path)
 {
@@ -30,12 +18,17 @@ static char *quote_if_needed(const char *path)
 static int run(int argc, char **argv)
 {
 	bool libs = false;
+	const struct option_spec options[] = {
+		{ "libs", 0, NULL, "print the flags that link the C API instead", option_flag,
+		  &libs },
+		{ 0 },
+	};
 	const struct syntax syntax = {
 		.operands = "",
 		.description = "Prints what to give the compiler so that it inserts probes.\n",
 		.example = "  gcc -O2 $(ctrace flags) app.c -o app\n"
 			   "  gcc -O2 $(ctrace flags) api.c -o api $(ctrace flags --libs)\n",
-		.own = { options, take_libs, &libs },
+		.options = options,
 	};
 	int status = options_parse(&syntax, NULL, argc, argv);
 

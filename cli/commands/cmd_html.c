@@ -3,29 +3,21 @@
 #include "converters/writers/flame/flame.h"
 #include "converters/writers/html/page.h"
 
-static const struct option_spec options[] = {
-	{ "title", OPTION_LONG_ONLY, "TEXT", "the heading (default: the program's name)" },
-	{ 0 },
-};
-
-static int take_title(void *title, int key, const char *value, struct error *error)
-{
-	(void)key;
-	(void)error;
-	*(const char **)title = value;
-	return 0;
-}
-
 static int run(int argc, char **argv)
 {
 	const char *title = NULL;
+	const struct option_spec options[] = {
+		{ "title", 0, "TEXT", "the heading (default: the program's name)", option_text,
+		  &title },
+		{ 0 },
+	};
 	const struct syntax syntax = {
 		.operands = "[TRACE...]",
 		.description = "Writes one page that works offline: flame graphs, a table of "
 			       "functions, and each\n"
 			       "function's callers, callees, durations and longest calls.\n",
 		.example = "  ctrace html -o app.html\n",
-		.own = { options, take_title, &title },
+		.options = options,
 	};
 	struct reading reading;
 	int status = reading_begin(&reading, &syntax, argc, argv);

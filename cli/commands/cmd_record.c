@@ -23,7 +23,6 @@
 #include "runtime/sys/installed.h"
 
 struct record_request {
-	GArray *options;          /* record_options, as struct option_spec */
 	GString *runtime_options; /* for CTRACE_OPTIONS */
 	struct settings settings;
 };
@@ -39,39 +38,32 @@ struct record_job {
 	struct program program;
 };
 
-static int key_of(const struct record_option *option)
+static int take_record_option(const struct option_spec *option, const char *value,
+			      struct error *error)
 {
-	return option->letter ?: OPTION_LONG_ONLY + (int)(option - record_options);
+	const struct record_option *own = record_options;
+
+	while (own->name != option->name)
+		own++;
+	return own->parse(own, option->target, value, error);
 }
 
-static GArray *list_options(void)
+/* The runtime's options are parsed later, from the very text that the runtime will get. */
+static GArray *list_options(struct record_request *request)
 {
 	GArray *specs = g_array_new(true, true, sizeof(struct option_spec));
 
 	for (const struct record_option *option = record_options; option->name; option++) {
-		struct option_spec spec = { .name = option->name,
-					    .key = key_of(option),
-					    .argument = option->argument,
-					    .help = option->help };
+		struct option_spec spec = { option->name, option->letter, option->argument,
+					    option->help, .target = &request->settings };
 
+		if (option->is_record_only)
+			spec.take = take_record_option;
+		else
+			spec.echo = request->runtime_options;
 		g_array_append_val(specs, spec);
 	}
 	return specs;
-}
-
-/* The runtime's options are parsed later, from the very text that the runtime will get. */
-static int take_option(void *context, int key, const char *value, struct error *error)
-{
-	struct record_request *request = context;
-	const struct record_option *option = record_options;
-
-	while (key_of(option) != key)
-		option++;
-	if (option->is_record_only)
-		return option->parse(option, &request->settings, value, error);
-	options_append(request->runtime_options, (struct option_spec *)request->options->data, key,
-		       value);
-	return 0;
 }
 
 static int check_request(struct record_request *request, bool has_program, struct error *error)
@@ -267,15 +259,15 @@ static int record(const struct record_request *request, char **argv)
 static int run(int argc, char **argv)
 {
 	g_autoptr(GString) runtime_options = g_string_new("");
-	g_autoptr(GArray) options = list_options();
-	struct record_request request = { options, runtime_options, SETTINGS_DEFAULT };
+	struct record_request request = { runtime_options, SETTINGS_DEFAULT };
+	g_autoptr(GArray) options = list_options(&request);
 	const struct syntax syntax = {
 		.operands = "[--] PROGRAM [ARGUMENT...]",
 		.description = "Runs a program that was compiled with the plugin, and records its "
 			       "calls and\n"
 			       "those of its children. An earlier trace is kept as DIR.old.\n",
 		.example = "  ctrace record ./app input.txt\n",
-		.own = { (struct option_spec *)options->data, take_option, &request },
+		.options = (struct option_spec *)options->data,
 		.stops_at_operand = true,
 	};
 	int status = options_parse(&syntax, NULL, argc, argv);

@@ -2,42 +2,16 @@
 #include "cli/reading.h"
 #include "common/base/quantity.h"
 
-enum {
-	BY = OPTION_LONG_ONLY,
-	SORT,
-	FORMAT,
-	SPREAD,
-	FIRST_GPROF_ONLY
-};
-
-enum table {
+enum gprof_table {
 	FLAT = 1 << 0,
 	GRAPH = 1 << 1
 };
 
-struct settings {
+struct report_request {
 	struct report_options *options;
 	bool hide_static;
-	unsigned wanted;    /* enum table */
+	unsigned wanted;    /* enum gprof_table */
 	unsigned mentioned; /* by any of -p -P -q -Q */
-};
-
-/* In the order of enum report_sort. run() appends the measures. */
-static const char *sort_keys[SORT_MEASURE + MEASURE_COUNT + 1] = { "self", "total", "name", "max",
-								   "p99" };
-
-static const struct option_spec own_options[] = {
-	{ "no-static", 'a', NULL, "charge static functions to their callers" },
-	{ "brief", 'b', NULL, "leave out the explanations" },
-	{ "flat-profile", 'p', "[SYM]", "print the flat profile; only of SYM" },
-	{ "no-flat-profile", 'P', "[SYM]", "no flat profile; or one without SYM" },
-	{ "graph", 'q', "[SYM]", "print the call graph; only of SYM and its callees" },
-	{ "no-graph", 'Q', "[SYM]", "no call graph; or one without SYM" },
-	{ "display-unused-functions", 'z', NULL, "also list functions that were never called" },
-	{ "by", BY, "WHAT", "what a row stands for (default: function)", profile_by_names },
-	{ "sort", SORT, "KEY", "the order of the rows (default: self)", sort_keys },
-	{ "spread", SPREAD, NULL, "print the minimum, median, p99 and maximum" },
-	{ "format", FORMAT, "FORMAT", "the output's format (default: text)", report_format_names },
 };
 
 static const char use_filters[] = "use --inside, --not-inside, -qSYM or -QSYM";
@@ -47,74 +21,71 @@ static const char use_json[] = "--format=json has each function's file and line"
 static const char use_order[] = "--format=csv --sort=calls lists the functions by use";
 static const char no_need[] = "leave it out: the trace holds all names, as the source spells them";
 
-/* gprof's other options, and what to do instead. */
-static const struct gprof_option {
-	struct option_spec spec;
-	const char *instead;
-} gprof_options[] = {
-	{ { "annotated-source", 'A', "[SYM]", NULL }, use_lines },
-	{ { "no-annotated-source", 'J', "[SYM]", NULL }, use_lines },
-	{ { "line", 'l', NULL, NULL }, use_lines },
-	{ { "all-lines", 'x', NULL, NULL }, use_lines },
-	{ { "separate-files", 'y', NULL, NULL }, use_lines },
-	{ { "table-length", 't', "[N]", NULL }, use_lines },
-	{ { "directory-path", 'I', "[DIRS]", NULL }, "leave it out: no sources are read" },
-	{ { "exec-counts", 'C', "[SYM]", NULL }, "use -p --sort=calls" },
-	{ { "no-exec-counts", 'Z', "[SYM]", NULL }, "use -PSYM --sort=calls" },
-	{ { "min-count", 'm', "[N]", NULL }, "use --sort=calls or --min-duration" },
-	{ { "sum", 's', NULL, NULL }, "name several traces, and they are summed" },
-	{ { "file-info", 'i', NULL, NULL }, "use 'ctrace info'" },
-	{ { "debug", 'd', "[N]", NULL }, "use 'ctrace info' or 'ctrace replay'" },
-	{ { "static-call-graph", 'c', NULL, NULL },
-	  "only calls that ran are known; -z lists the unused functions" },
-	{ { "time", 'n', "[SYM]", NULL }, use_filters },
-	{ { "no-time", 'N', "[SYM]", NULL }, use_filters },
-	{ { "gprof-e", 'e', "[SYM]", NULL }, "use -QSYM" },
-	{ { "gprof-E", 'E', "[SYM]", NULL }, "use --not-inside" },
-	{ { "gprof-f", 'f', "[SYM]", NULL }, "use -qSYM" },
-	{ { "gprof-F", 'F', "[SYM]", NULL }, "use --inside" },
-	{ { "gprof-k", 'k', "[ARC]", NULL }, use_filters },
-	{ { "gprof-B", 'B', "[SYM]", NULL }, "use -q" },
-	{ { "print-path", 'L', NULL, NULL }, use_json },
-	{ { "inline-file-names", FIRST_GPROF_ONLY, NULL, NULL }, use_json },
-	{ { "function-ordering", 'r', NULL, NULL }, use_order },
-	{ { "file-ordering", 'R', "[FILE]", NULL }, use_order },
-	{ { "traditional", 'T', NULL, NULL },
-	  "there is one layout; use --format=csv or json for others" },
-	{ { "width", 'w', "[N]", NULL },
-	  "the index has three columns; use --format=csv for other layouts" },
-	{ { "version", 'v', NULL, NULL }, "use 'ctrace --version'" },
-	{ { "file-format", 'O', "[NAME]", NULL }, "leave it out: the kind of trace is recognised" },
-	{ { "ignore-non-functions", 'D', NULL, NULL }, no_need },
-	{ { "external-symbol-table", 'S', "[FILE]", NULL }, no_need },
-	{ { "demangle", FIRST_GPROF_ONLY + 1, "[STYLE]", NULL }, no_need },
-	{ { "no-demangle", FIRST_GPROF_ONLY + 2, NULL, NULL }, no_need },
-};
-
-static int refuse_gprof_option(int key, struct error *error)
+static int refuse(const struct option_spec *option, const char *value, struct error *error)
 {
-	const struct gprof_option *option = gprof_options;
-
-	while (option->spec.key != key)
-		option++;
-	return error_set(error, 0, "ctrace does not have this option of gprof's; %s",
-			 option->instead);
+	(void)value;
+	return error_set(error, 0, "ctrace does not have this option of gprof's; %s", option->help);
 }
 
-/* As in gprof: a symbol asks for its table, even one that is to be left out of it. */
-static void choose_table(struct settings *settings, int key, const char *symbol)
-{
-	enum table table = g_ascii_tolower(key) == 'p' ? FLAT : GRAPH;
-	struct symbol_choice *choice =
-		table == FLAT ? &settings->options->flat : &settings->options->graph;
+/* gprof's other options. The help of each says what to do instead. */
+static const struct option_spec gprof_options[] = {
+	{ "annotated-source", 'A', "[SYM]", use_lines, refuse },
+	{ "no-annotated-source", 'J', "[SYM]", use_lines, refuse },
+	{ "line", 'l', NULL, use_lines, refuse },
+	{ "all-lines", 'x', NULL, use_lines, refuse },
+	{ "separate-files", 'y', NULL, use_lines, refuse },
+	{ "table-length", 't', "[N]", use_lines, refuse },
+	{ "directory-path", 'I', "[DIRS]", "leave it out: no sources are read", refuse },
+	{ "exec-counts", 'C', "[SYM]", "use -p --sort=calls", refuse },
+	{ "no-exec-counts", 'Z', "[SYM]", "use -PSYM --sort=calls", refuse },
+	{ "min-count", 'm', "[N]", "use --sort=calls or --min-duration", refuse },
+	{ "sum", 's', NULL, "name several traces, and they are summed", refuse },
+	{ "file-info", 'i', NULL, "use 'ctrace info'", refuse },
+	{ "debug", 'd', "[N]", "use 'ctrace info' or 'ctrace replay'", refuse },
+	{ "static-call-graph", 'c', NULL,
+	  "only calls that ran are known; -z lists the unused functions", refuse },
+	{ "time", 'n', "[SYM]", use_filters, refuse },
+	{ "no-time", 'N', "[SYM]", use_filters, refuse },
+	{ "gprof-e", 'e', "[SYM]", "use -QSYM", refuse },
+	{ "gprof-E", 'E', "[SYM]", "use --not-inside", refuse },
+	{ "gprof-f", 'f', "[SYM]", "use -qSYM", refuse },
+	{ "gprof-F", 'F', "[SYM]", "use --inside", refuse },
+	{ "gprof-k", 'k', "[ARC]", use_filters, refuse },
+	{ "gprof-B", 'B', "[SYM]", "use -q", refuse },
+	{ "print-path", 'L', NULL, use_json, refuse },
+	{ "inline-file-names", 0, NULL, use_json, refuse },
+	{ "function-ordering", 'r', NULL, use_order, refuse },
+	{ "file-ordering", 'R', "[FILE]", use_order, refuse },
+	{ "traditional", 'T', NULL, "there is one layout; use --format=csv or json for others",
+	  refuse },
+	{ "width", 'w', "[N]", "the index has three columns; use --format=csv for other layouts",
+	  refuse },
+	{ "version", 'v', NULL, "use 'ctrace --version'", refuse },
+	{ "file-format", 'O', "[NAME]", "leave it out: the kind of trace is recognised", refuse },
+	{ "ignore-non-functions", 'D', NULL, no_need, refuse },
+	{ "external-symbol-table", 'S', "[FILE]", no_need, refuse },
+	{ "demangle", 0, "[STYLE]", no_need, refuse },
+	{ "no-demangle", 0, NULL, no_need, refuse },
+	{ 0 },
+};
 
-	settings->mentioned |= table;
+/* As in gprof: a symbol asks for its table, even one that is to be left out of it. */
+static int choose_table(const struct option_spec *option, const char *symbol, struct error *error)
+{
+	struct report_request *request = option->target;
+	char key = option->letter;
+	enum gprof_table table = g_ascii_tolower(key) == 'p' ? FLAT : GRAPH;
+	struct symbol_choice *choice =
+		table == FLAT ? &request->options->flat : &request->options->graph;
+
+	(void)error;
+	request->mentioned |= table;
 	if (symbol || g_ascii_islower(key))
-		settings->wanted |= table;
+		request->wanted |= table;
 	else
-		settings->wanted &= ~table;
+		request->wanted &= ~table;
 	if (!symbol)
-		return;
+		return 0;
 
 	GPtrArray **symbols = g_ascii_islower(key) ? &choice->only : &choice->without;
 
@@ -124,65 +95,26 @@ static void choose_table(struct settings *settings, int key, const char *symbol)
 	g_string_replace(list, "\\, ", ", ", 0);
 	g_string_replace(list, ", ", "\\, ", 0);
 	globs_add(symbols, list->str);
-}
-
-static int take_sort(struct report_options *options, const char *value, struct error *error)
-{
-	int key = parse_choice(value, sort_keys, error);
-
-	if (key < 0)
-		return -1;
-	options->sort = MIN(key, SORT_MEASURE);
-	options->sort_measure = MAX(key - SORT_MEASURE, 0);
 	return 0;
 }
 
-static int take_option(void *data, int key, const char *value, struct error *error)
+static int take_sort(const struct option_spec *option, const char *value, struct error *error)
 {
-	struct settings *settings = data;
-	struct report_options *options = settings->options;
-	int choice = 0;
+	struct report_options *options = option->target;
+	int key = parse_choice(value, option->choices, error);
 
-	switch (key) {
-	case 'a':
-		settings->hide_static = true;
-		break;
-	case 'b':
-		options->brief = true;
-		break;
-	case 'z':
-		options->with_unused = true;
-		break;
-	case 'p':
-	case 'P':
-	case 'q':
-	case 'Q':
-		choose_table(settings, key, value);
-		break;
-	case SPREAD:
-		options->spread = true;
-		break;
-	case BY:
-		options->by = choice = parse_choice(value, profile_by_names, error);
-		break;
-	case FORMAT:
-		options->format = choice = parse_choice(value, report_format_names, error);
-		break;
-	case SORT:
-		return take_sort(options, value, error);
-	default:
-		return refuse_gprof_option(key, error);
-	}
-	return MIN(choice, 0);
+	options->sort = MIN(key, SORT_MEASURE);
+	options->sort_measure = MAX(key - SORT_MEASURE, 0);
+	return MIN(key, 0);
 }
 
-static int settle_tables(struct settings *settings, struct error *error)
+static int settle_tables(struct report_request *request, struct error *error)
 {
-	struct report_options *options = settings->options;
+	struct report_options *options = request->options;
 
 	if (options->by != BY_FUNCTION &&
-	    (options->flat.only || options->flat.without || settings->wanted & GRAPH ||
-	     options->with_unused || settings->mentioned & ~settings->wanted & FLAT))
+	    (options->flat.only || options->flat.without || request->wanted & GRAPH ||
+	     options->with_unused || request->mentioned & ~request->wanted & FLAT))
 		return error_set(error, 0,
 				 "-pSYM, -P, -q and -z are about functions, not --by=%s; --inside "
 				 "and --not-inside choose calls",
@@ -191,11 +123,11 @@ static int settle_tables(struct settings *settings, struct error *error)
 	options->spread |= options->sort == SORT_MAX || options->sort == SORT_P99;
 
 	unsigned tables =
-		settings->wanted |
+		request->wanted |
 		(options->spread || options->sort_measure >= FIRST_CHARGED_MEASURE ? FLAT : 0);
 
 	if (!tables)
-		tables = (FLAT | GRAPH) & ~settings->mentioned;
+		tables = (FLAT | GRAPH) & ~request->mentioned;
 	if (!tables)
 		return error_set(error, 0, "-P and -Q together leave nothing to print");
 	options->without_flat = !(tables & FLAT);
@@ -203,11 +135,11 @@ static int settle_tables(struct settings *settings, struct error *error)
 	return 0;
 }
 
-static int report(struct reading *reading, struct settings *settings, struct format_job *job)
+static int report(struct reading *reading, struct report_request *request, struct format_job *job)
 {
-	if (settle_tables(settings, &reading->error) < 0)
+	if (settle_tables(request, &reading->error) < 0)
 		return -1;
-	reading->filter.hide_static = settings->hide_static;
+	reading->filter.hide_static = request->hide_static;
 	return reading_write(reading, job);
 }
 
@@ -219,11 +151,37 @@ static void clear_choice(struct symbol_choice *choice)
 
 static int run(int argc, char **argv)
 {
-	struct option_spec options[G_N_ELEMENTS(own_options) + G_N_ELEMENTS(gprof_options) + 1] = {
-		0
-	};
+	/* In the order of enum report_sort, and followed by the measures. */
+	const char *sort_keys[SORT_MEASURE + MEASURE_COUNT + 1] = { "self", "total", "name", "max",
+								    "p99" };
 	struct format_job job = format_job_new(format_named("report"));
-	struct settings settings = { .options = &job.settings.report };
+	struct report_request request = { .options = &job.settings.report };
+	const struct option_spec options[] = {
+		{ "no-static", 'a', NULL, "charge static functions to their callers", option_flag,
+		  &request.hide_static },
+		{ "brief", 'b', NULL, "leave out the explanations", option_flag,
+		  &request.options->brief },
+		{ "flat-profile", 'p', "[SYM]", "print the flat profile, or only SYM's rows",
+		  choose_table, &request },
+		{ "no-flat-profile", 'P', "[SYM]", "leave out the flat profile, or only SYM's rows",
+		  choose_table, &request },
+		{ "graph", 'q', "[SYM]", "print the call graph, or only SYM and its callees",
+		  choose_table, &request },
+		{ "no-graph", 'Q', "[SYM]", "leave out the call graph, or only SYM", choose_table,
+		  &request },
+		{ "display-unused-functions", 'z', NULL,
+		  "also list functions that were never called", option_flag,
+		  &request.options->with_unused },
+		{ "by", 0, "WHAT", "what a row stands for (default: function)", option_choice,
+		  &request.options->by, profile_by_names },
+		{ "sort", 0, "KEY", "the order of the rows (default: self)", take_sort,
+		  request.options, sort_keys },
+		{ "spread", 0, NULL, "print the minimum, median, p99 and maximum", option_flag,
+		  &request.options->spread },
+		{ "format", 0, "FORMAT", "the output's format (default: text)", option_choice,
+		  &request.options->format, report_format_names },
+		{ 0 },
+	};
 	const struct syntax syntax = {
 		.operands = "[TRACE...]",
 		.description =
@@ -233,21 +191,19 @@ static int run(int argc, char **argv)
 			"space: -pmain.\n",
 		.example = "  ctrace report -b -p\n"
 			   "  ctrace report --inside=handle --sort=p99\n",
-		.own = { options, take_option, &settings },
+		.options = options,
+		.hidden_options = gprof_options,
 	};
 	struct reading reading;
 
 	memcpy(sort_keys + SORT_MEASURE, measure_names(), MEASURE_COUNT * sizeof(*sort_keys));
-	memcpy(options, own_options, sizeof own_options);
-	for (size_t i = 0; i < G_N_ELEMENTS(gprof_options); i++)
-		options[G_N_ELEMENTS(own_options) + i] = gprof_options[i].spec;
 
 	int status = reading_begin(&reading, &syntax, argc, argv);
 
 	if (status == OPTIONS_PARSED)
-		status = reading_end(&reading, report(&reading, &settings, &job));
-	clear_choice(&settings.options->flat);
-	clear_choice(&settings.options->graph);
+		status = reading_end(&reading, report(&reading, &request, &job));
+	clear_choice(&request.options->flat);
+	clear_choice(&request.options->graph);
 	return status;
 }
 

@@ -12,19 +12,6 @@
 #include "converters/readers/ctf/snapshot.h"
 #include "converters/writers/calls/call_status.h"
 
-static const struct option_spec options[] = {
-	{ "output", 'o', "COPY", "the new trace directory" },
-	{ 0 },
-};
-
-static int take_option(void *settings, int key, const char *value, struct error *error)
-{
-	(void)key;
-	(void)error;
-	((struct snapshot *)settings)->target = value;
-	return 0;
-}
-
 static int take(struct snapshot *snapshot, int operands, struct error *error)
 {
 	if (operands > 1)
@@ -57,13 +44,17 @@ static int run(int argc, char **argv)
 {
 	struct snapshot snapshot = { .supplement = add_living_processes,
 				     .is_cancelled = interrupts_are_pending };
+	const struct option_spec options[] = {
+		{ "output", 'o', "COPY", "the new trace directory", option_text, &snapshot.target },
+		{ 0 },
+	};
 	const struct syntax syntax = {
 		.operands = "[TRACE] -o COPY",
 		.description =
 			"Copies a trace, ctrace.data unless given, while its program runs on.\n",
 		.example = "  ctrace record --last 8M ./server &\n"
 			   "  ctrace snapshot -o slow-moment\n",
-		.own = { options, take_option, &snapshot },
+		.options = options,
 	};
 	struct error error;
 	int status = options_parse(&syntax, NULL, argc, argv);

@@ -11,33 +11,17 @@
 #define LEAST_K 0.001
 #define MOST_K 1000
 
-struct request {
-	bool wants_json;
+struct stat_request {
+	int wants_json;
 	bool lists_cores;
 	bool has_k;
 	struct target target;
 };
 
-enum {
-	OPTION_CORE = OPTION_LONG_ONLY,
-	OPTION_K,
-	OPTION_BUDGET,
-	OPTION_FORMAT
-};
-
-static const char *const format_names[] = { "text", "json", NULL };
-
-static const struct option_spec options[] = {
-	{ "core", OPTION_CORE, "NAME", "size this core, as in cortex-m4; 'list' lists them" },
-	{ "k", OPTION_K, "NUMBER", "or a core with so many DMIPS/MHz (default 1.5)" },
-	{ "budget", OPTION_BUDGET, "TIME",
-	  "ask for the clock rate that does the work in this time" },
-	{ "format", OPTION_FORMAT, "FORMAT", "the output's format (default: text)", format_names },
-	{ 0 },
-};
-
-static int take_core(struct request *request, const char *name, struct error *error)
+static int take_core(const struct option_spec *option, const char *name, struct error *error)
 {
+	struct stat_request *request = option->target;
+
 	request->lists_cores = g_ascii_strcasecmp(name, "list") == 0;
 	if (request->lists_cores)
 		return 0;
@@ -51,8 +35,9 @@ static int take_core(struct request *request, const char *name, struct error *er
 	return 0;
 }
 
-static int take_k(struct request *request, const char *text, struct error *error)
+static int take_k(const struct option_spec *option, const char *text, struct error *error)
 {
+	struct stat_request *request = option->target;
 	char *end;
 	double k = g_ascii_strtod(text, &end);
 
@@ -63,26 +48,13 @@ static int take_k(struct request *request, const char *text, struct error *error
 	return 0;
 }
 
-static int take_option(void *settings, int key, const char *value, struct error *error)
+static int take_budget(const struct option_spec *option, const char *value, struct error *error)
 {
-	struct request *request = settings;
-	int format;
+	uint64_t *budget_ns = option->target;
 
-	switch (key) {
-	case OPTION_CORE:
-		return take_core(request, value, error);
-	case OPTION_K:
-		return take_k(request, value, error);
-	case OPTION_BUDGET:
-		if (parse_duration(value, &request->target.budget_ns, error) < 0)
-			return -1;
-		return request->target.budget_ns ? 0
-						 : error_set(error, 0, "no work is done in 0 s");
-	default:
-		format = parse_choice(value, format_names, error);
-		request->wants_json = format == 1;
-		return MIN(format, 0);
-	}
+	if (parse_duration(value, budget_ns, error) < 0)
+		return -1;
+	return *budget_ns ? 0 : error_set(error, 0, "no work is done in 0 s");
 }
 
 static enum scope scope_of(const struct filter *filter, const struct run *run)
@@ -125,7 +97,7 @@ static bool was_recorded_here(const struct run *run)
 	return true;
 }
 
-static int write_stat(struct reading *reading, const struct request *request)
+static int write_stat(struct reading *reading, const struct stat_request *request)
 {
 	struct workload *workload = workload_new();
 	int result = reading_read(reading, &workload->consumer);
@@ -153,7 +125,20 @@ static int write_stat(struct reading *reading, const struct request *request)
 
 static int run(int argc, char **argv)
 {
-	struct request request = { .target.k = DEFAULT_K };
+	struct stat_request request = { .target.k = DEFAULT_K };
+	const struct option_spec options[] = {
+		{ "core", 0, "NAME",
+		  "estimate the clock rate that this core needs, as in cortex-m4; 'list' lists the "
+		  "cores",
+		  take_core, &request },
+		{ "k", 0, "NUMBER", "the same for a core with this many DMIPS/MHz (default: 1.5)",
+		  take_k, &request },
+		{ "budget", 0, "TIME", "estimate the clock rate that does the work in this time",
+		  take_budget, &request.target.budget_ns },
+		{ "format", 0, "FORMAT", "the output's format (default: text)", option_choice,
+		  &request.wants_json, TEXT_OR_JSON },
+		{ 0 },
+	};
 	const struct syntax syntax = {
 		.operands = "[TRACE...]",
 		.description = "Gives CPU use, instructions, CPI and MIPS for the run and each "
@@ -161,7 +146,7 @@ static int run(int argc, char **argv)
 			       "--inside for a function, and the clock rate that another core "
 			       "would need.\n",
 		.example = "  ctrace stat --inside filter_block --core cortex-m4 --budget 1s\n",
-		.own = { options, take_option, &request },
+		.options = options,
 	};
 	struct reading reading;
 	int status = reading_begin(&reading, &syntax, argc, argv);

@@ -21,7 +21,7 @@ struct filter {
 	uint64_t min_duration_ns;
 	uint64_t range_begin_ns;
 	uint64_t range_end_ns;
-	uint32_t depth; /* levels to keep; 0 for all */
+	uint64_t depth; /* levels to keep; 0 for all */
 	bool has_range;
 	bool hide_static; /* but for roots, which have no caller to charge */
 };
