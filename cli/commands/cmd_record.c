@@ -143,7 +143,7 @@ static int prepare(struct record_job *job, const struct record_request *request,
 	if (settings->lttng && open_session(job, settings, libraries, error))
 		return -1;
 
-	const char *target = job->session ? job->session->spool : job->directory.path;
+	const char *target = job->session ? job->session->plan.spool : job->directory.path;
 
 	if (recording_join(&job->recording, target, error) ||
 	    observer_ensure(&job->recording, settings, libraries, error))

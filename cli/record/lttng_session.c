@@ -19,18 +19,21 @@ enum {
 	MAX_TMPDIR_LENGTH = 24
 };
 
-static char *make_folder(struct error *error)
+static int make_folder(struct session_plan *plan, struct error *error)
 {
 	const char *parent = g_get_tmp_dir();
 	bool usable = *parent == '/' && strlen(parent) <= MAX_TMPDIR_LENGTH;
-	char *folder = g_build_filename(usable ? parent : "/tmp", "ctrace-XXXXXX", NULL);
+	g_autofree char *folder = g_build_filename(usable ? parent : "/tmp", "ctrace-XXXXXX", NULL);
 
 	/* Root's session daemon runs as another user, who must be able to enter the folder. */
-	if (mkdtemp(folder) && chmod(folder, 0711) == 0)
-		return folder;
-	error_set(error, errno, "cannot create %s for the LTTng session", folder);
-	g_free(folder);
-	return NULL;
+	if (!mkdtemp(folder) || chmod(folder, 0711) != 0)
+		return error_set(error, errno, "cannot create %s for the LTTng session", folder);
+	g_strlcpy(plan->folder, folder, sizeof plan->folder);
+	g_snprintf(plan->spool, sizeof plan->spool, "%s/" SPOOL_FOLDER, folder);
+	g_snprintf(plan->home, sizeof plan->home, "%s/home", folder);
+	/* The name is random: containers share pids, and a relay would mix up their files. */
+	g_strlcpy(plan->name, strrchr(folder, '/') + 1, sizeof plan->name);
+	return 0;
 }
 
 static bool receive(int fd, void *message, size_t size)
@@ -44,56 +47,33 @@ static void session_free(struct private_session *session)
 		close(session->socket);
 		TEMP_FAILURE_RETRY(waitpid(session->supervisor, NULL, 0));
 	}
-	dir_tree_remove(session->plan.folder); /* in case the supervisor was killed */
-	g_free(session->plan.folder);
-	g_free(session->plan.home);
-	g_free(session->plan.name);
-	g_free(session->spool);
+	if (*session->plan.folder)
+		dir_tree_remove(session->plan.folder); /* in case the supervisor was killed */
 	g_free(session);
-}
-
-/* Returns 0 or an errno value. */
-static int spawn_supervisor(struct private_session *session, int fd)
-{
-	const struct session_plan *plan = &session->plan;
-	g_autofree char *program = g_build_filename(plan->runtime_folder, SUPERVISOR_FILE, NULL);
-	const char *arguments[SUPERVISOR_ARGUMENT_COUNT + 1] = {
-		program,
-		[SUPERVISOR_EVENTS] = plan->events ? "events" : "",
-		[SUPERVISOR_OUTPUT] = plan->output ? plan->output : "",
-		[SUPERVISOR_URL] = plan->url ? plan->url : "",
-		[SUPERVISOR_RUNTIME_FOLDER] = plan->runtime_folder,
-		[SUPERVISOR_NAME] = plan->name,
-		[SUPERVISOR_FOLDER] = plan->folder,
-		[SUPERVISOR_HOME] = plan->home,
-	};
-	posix_spawn_file_actions_t actions;
-
-	posix_spawn_file_actions_init(&actions);
-	posix_spawn_file_actions_adddup2(&actions, fd, DAEMON_CHANNEL_FD);
-
-	int cause = posix_spawn(&session->supervisor, program, &actions, NULL, (char **)arguments,
-				environ);
-
-	posix_spawn_file_actions_destroy(&actions);
-	return cause;
 }
 
 static int start_supervisor(struct private_session *session, struct error *error)
 {
+	g_autofree char *program =
+		g_build_filename(session->plan.runtime_folder, SUPERVISOR_FILE, NULL);
+	posix_spawn_file_actions_t actions;
 	int ends[2];
 
-	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0)
+	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0 ||
+	    send(ends[0], &session->plan, sizeof session->plan, MSG_NOSIGNAL) < 0)
 		return error_set(error, errno, "cannot start the LTTng session");
+	posix_spawn_file_actions_init(&actions);
+	posix_spawn_file_actions_adddup2(&actions, ends[1], DAEMON_CHANNEL_FD);
 
-	int cause = spawn_supervisor(session, ends[1]);
+	int cause = posix_spawn(&session->supervisor, program, &actions, NULL,
+				(char *[]){ program, NULL }, environ);
 
+	posix_spawn_file_actions_destroy(&actions);
 	close(ends[1]);
 	session->socket = ends[0];
 	if (cause) {
 		close(ends[0]);
-		return error_set(error, cause, "cannot run %s/" SUPERVISOR_FILE,
-				 session->plan.runtime_folder);
+		return error_set(error, cause, "cannot run %s", program);
 	}
 	if (!receive(session->socket, error, sizeof *error))
 		return error_set(error, 0, SUPERVISOR_KILLED);
@@ -103,23 +83,14 @@ static int start_supervisor(struct private_session *session, struct error *error
 struct private_session *lttng_session_open(const struct settings *settings, const char *output,
 					   const char *runtime_folder, struct error *error)
 {
-	char *folder = make_folder(error);
-
-	if (!folder)
-		return NULL;
-
 	struct private_session *session = g_new0(struct private_session, 1);
+	struct session_plan *plan = &session->plan;
 
-	/* The name is random: containers share pids, and a relay would mix up their files. */
-	session->plan = (struct session_plan){ .events = settings->lttng_events,
-					       .output = output,
-					       .url = settings->lttng_url,
-					       .runtime_folder = runtime_folder,
-					       .name = g_path_get_basename(folder),
-					       .folder = folder,
-					       .home = g_build_filename(folder, "home", NULL) };
-	session->spool = g_build_filename(folder, SPOOL_FOLDER, NULL);
-	if (start_supervisor(session, error) == 0)
+	plan->events = settings->lttng_events;
+	g_strlcpy(plan->output, output ?: "", sizeof plan->output);
+	g_strlcpy(plan->url, settings->lttng_url ?: "", sizeof plan->url);
+	g_strlcpy(plan->runtime_folder, runtime_folder, sizeof plan->runtime_folder);
+	if (make_folder(plan, error) == 0 && start_supervisor(session, error) == 0)
 		return session;
 	session_free(session);
 	return NULL;

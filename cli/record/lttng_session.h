@@ -16,7 +16,6 @@
 
 struct private_session {
 	struct session_plan plan;
-	char *spool; /* the directory to record into; with events, only the observer writes there */
 	pid_t supervisor;
 	int socket; /* to the supervisor */
 };

@@ -1,16 +1,15 @@
 /*
- * What `record --lttng` and ctrace-supervisor agree on.
+ * The messages between `record --lttng` and ctrace-supervisor, on the latter's DAEMON_CHANNEL_FD:
  *
- * The supervisor gets a session plan as its arguments, and a socket as DAEMON_CHANNEL_FD. On the
- * socket:
- *
- * 1. The supervisor sends a struct error, whose message is empty if the session is ready.
- * 2. `record` sends the program's NOTE_PROCESS_REAPED, or dies, which closes the socket.
- * 3. The supervisor ends the session, and sends a struct record_outcome.
+ * 1. `record` sends a struct session_plan.
+ * 2. The supervisor sends a struct error, whose message is empty if the session is ready.
+ * 3. `record` sends the program's NOTE_PROCESS_REAPED, or dies, which closes the socket.
+ * 4. The supervisor ends the session, and sends a struct record_outcome.
  */
 #ifndef CTRACE_SUPERVISOR_FORMAT_H
 #define CTRACE_SUPERVISOR_FORMAT_H
 
+#include <limits.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -20,25 +19,14 @@
 #define LTTNG_TRACES_FOLDER "ust" /* in the output directory */
 
 struct session_plan {
-	bool events;        /* one event for each entry and exit, instead of packed events */
-	const char *output; /* an empty directory; NULL if there is a url */
-	const char *url;    /* of a relay daemon, or NULL */
-	const char *runtime_folder; /* absolute */
-	char *name;
-	char *folder; /* temporary; holds the session_shm file, the spool and `home` */
-	char *home;   /* the session daemon's LTTNG_HOME */
-};
-
-/* Where the plan's fields are in argv. An empty word stands for false or NULL. */
-enum supervisor_argument {
-	SUPERVISOR_EVENTS = 1,
-	SUPERVISOR_OUTPUT,
-	SUPERVISOR_URL,
-	SUPERVISOR_RUNTIME_FOLDER,
-	SUPERVISOR_NAME,
-	SUPERVISOR_FOLDER,
-	SUPERVISOR_HOME,
-	SUPERVISOR_ARGUMENT_COUNT
+	bool events;           /* one event for each entry and exit, instead of packed events */
+	char output[PATH_MAX]; /* an empty directory; "" if there is a url */
+	char url[PATH_MAX];    /* of a relay daemon, or "" */
+	char runtime_folder[PATH_MAX];
+	char name[16];
+	char folder[48]; /* temporary; holds the session_shm file, `spool` and `home` */
+	char spool[64];  /* the directory to record into; with events, only the observer does */
+	char home[64];   /* the session daemon's LTTNG_HOME */
 };
 
 /* What was recorded and what was lost. Without LTTng, `record` fills the first four fields. */

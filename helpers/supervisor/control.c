@@ -19,18 +19,12 @@ enum {
 	POLL_US = 2000,
 };
 
-/* What a command reports, in memory that is shared with the child that runs it. */
-struct command_result {
-	struct error error;
-	uint64_t discarded_events;
-};
-
 static int check(int result, const struct session_plan *plan, const char *doing,
 		 struct error *error)
 {
 	if (result >= 0)
 		return 0;
-	if (plan->url)
+	if (*plan->url)
 		return error_set(error, 0,
 				 "cannot %s the session for %s: %s; is lttng-relayd running there?",
 				 doing, plan->url, lttng_strerror(result));
@@ -71,7 +65,7 @@ static int enable_channels(struct lttng_handle *handle, const struct session_pla
 	metadata->attr.switch_timer_interval = FLUSH_US;
 	int result = lttng_enable_channel(handle, calls);
 
-	return result < 0 || plan->url ? result : lttng_enable_channel(handle, metadata);
+	return result < 0 || *plan->url ? result : lttng_enable_channel(handle, metadata);
 }
 
 /* Enables all events, since a program's own tracepoints belong on the same timeline. */
@@ -90,17 +84,16 @@ static int enable_events(struct lttng_handle *handle)
 							       G_N_ELEMENTS(excluded), excluded);
 }
 
-static int start(const struct session_plan *plan, struct command_result *out)
+static int start(const struct session_plan *plan, struct record_outcome *out)
 {
-	struct error *error = &out->error;
+	struct error *error = &out->failure;
 	struct lttng_domain domain = domain_of(plan);
-	const char *url = plan->url;
 
 	/* The daemon's socket exists a moment before it listens. */
 	while (lttng_session_daemon_alive() != 1)
 		g_usleep(POLL_US);
-	if (check(url ? lttng_create_session_live(plan->name, url, FLUSH_US)
-		      : lttng_create_session(plan->name, "file://" SESSIOND_OUTPUT),
+	if (check(*plan->url ? lttng_create_session_live(plan->name, plan->url, FLUSH_US)
+			     : lttng_create_session(plan->name, "file://" SESSIOND_OUTPUT),
 		  plan, "create", error) < 0)
 		return -1;
 	struct lttng_handle *handle = lttng_create_handle(plan->name, &domain);
@@ -123,63 +116,56 @@ static uint64_t count_discarded(const struct session_plan *plan)
 	return discarded;
 }
 
-static int finish(const struct session_plan *plan, struct command_result *out)
+static int finish(const struct session_plan *plan, struct record_outcome *out)
 {
 	int result = lttng_stop_tracing_no_wait(plan->name);
 
 	while (result >= 0 && (result = lttng_data_pending(plan->name)) > 0)
 		g_usleep(POLL_US);
-	if (check(result, plan, "stop", &out->error) < 0)
+	if (check(result, plan, "stop", &out->failure) < 0)
 		return -1;
 	out->discarded_events = count_discarded(plan);
 	/* Only a relay needs the session to be destroyed, which takes half a second. */
-	return plan->url ? check(lttng_destroy_session(plan->name), plan, "close", &out->error) : 0;
+	return *plan->url ? check(lttng_destroy_session(plan->name), plan, "close", &out->failure)
+			  : 0;
 }
 
 /* A child can change its user, and can be killed: liblttng-ctl's calls have no timeout. */
-static struct command_result run_in_child(int (*command)(const struct session_plan *,
-							 struct command_result *),
-					  const struct session_plan *plan)
+static int run_in_child(int (*command)(const struct session_plan *, struct record_outcome *),
+			const struct session_plan *plan, struct record_outcome *outcome)
 {
-	struct command_result result = { 0 };
-	struct command_result *shared = mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE,
+	struct record_outcome *shared = mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE,
 					     MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 	struct child child;
 
-	if (shared == MAP_FAILED) {
-		error_set(&result.error, errno, "cannot talk to lttng-sessiond");
-		return result;
-	}
+	if (shared == MAP_FAILED)
+		return error_set(&outcome->failure, errno, "cannot talk to lttng-sessiond");
+	*shared = *outcome;
 	if (child_fork(&child, SIGKILL)) {
 		/* Members of the tracing group would be sent to the machine's daemon. */
 		lttng_set_tracing_group("no such group");
 		if (sessiond_become_user() < 0)
-			_exit(-error_set(&shared->error, errno, "cannot talk to lttng-sessiond"));
+			_exit(-error_set(&shared->failure, errno, "cannot talk to lttng-sessiond"));
 		_exit(-command(plan, shared));
 	}
 	if (!child_ended(&child, CHILD_TIMEOUT_MS))
-		error_set(&shared->error, 0, "%s did not answer for %d s",
-			  plan->url ? "the relay or lttng-sessiond" : "lttng-sessiond",
+		error_set(&shared->failure, 0, "%s did not answer for %d s",
+			  *plan->url ? "the relay or lttng-sessiond" : "lttng-sessiond",
 			  CHILD_TIMEOUT_MS / 1000);
-	else if (child.status && !*shared->error.message)
-		error_set(&shared->error, 0, "lost the connection to lttng-sessiond");
+	else if (child.status && !*shared->failure.message)
+		error_set(&shared->failure, 0, "lost the connection to lttng-sessiond");
 	child_kill(&child);
-	result = *shared;
+	*outcome = *shared;
 	munmap(shared, sizeof *shared);
-	return result;
+	return *outcome->failure.message ? -1 : 0;
 }
 
-int control_start(const struct session_plan *plan, struct error *error)
+int control_start(const struct session_plan *plan, struct record_outcome *outcome)
 {
-	*error = run_in_child(start, plan).error;
-	return *error->message ? -1 : 0;
+	return run_in_child(start, plan, outcome);
 }
 
-int control_finish(const struct session_plan *plan, uint64_t *discarded_events, struct error *error)
+int control_finish(const struct session_plan *plan, struct record_outcome *outcome)
 {
-	struct command_result result = run_in_child(finish, plan);
-
-	*discarded_events = result.discarded_events;
-	*error = result.error;
-	return *error->message ? -1 : 0;
+	return run_in_child(finish, plan, outcome);
 }

@@ -31,10 +31,9 @@ struct supervisor {
 static int make_spool(struct supervisor *supervisor, struct error *error)
 {
 	const struct session_plan *plan = supervisor->plan;
-	g_autofree char *spool = g_build_filename(plan->folder, SPOOL_FOLDER, NULL);
 	g_autofree char *shm = g_build_filename(plan->folder, SESSION_SHM_FILE, NULL);
 
-	if (mkdir(spool, 0700) != 0 || !(supervisor->shm = session_shm_map(shm, true, false)))
+	if (mkdir(plan->spool, 0700) != 0 || !(supervisor->shm = session_shm_map(shm, true, false)))
 		return error_set(error, errno, "cannot write in %s", plan->folder);
 	supervisor->shm->mode =
 		plan->events ? SESSION_SHM_RECORD_EVENTS : SESSION_SHM_RECORD_PACKED;
@@ -59,20 +58,21 @@ static int start_forwarder(struct supervisor *supervisor, struct error *error)
 			return error_set(error, 0, "%s failed; is LTTng-UST installed?", program);
 	if (!supervisor->shm->ready || supervisor->shm->unwanted)
 		return error_set(error, 0, "LTTng could not set up its buffers%s",
-				 plan->url ? ", or the relay does not answer"
-					   : "; is there room in /dev/shm?");
+				 *plan->url ? ", or the relay does not answer"
+					    : "; is there room in /dev/shm?");
 	return 0;
 }
 
-static int set_up(struct supervisor *supervisor, struct error *error)
+static int set_up(struct supervisor *supervisor, struct record_outcome *outcome)
 {
+	struct error *error = &outcome->failure;
 	const struct session_plan *plan = supervisor->plan;
 
 	g_setenv("LTTNG_HOME", plan->home, TRUE);
 	g_unsetenv("LD_PRELOAD");
 	if (make_spool(supervisor, error) < 0 ||
 	    sessiond_start(&supervisor->daemon, plan, error) < 0 ||
-	    control_start(plan, error) < 0 || start_forwarder(supervisor, error) < 0)
+	    control_start(plan, outcome) < 0 || start_forwarder(supervisor, error) < 0)
 		return -1;
 	supervisor->new_processes = metadata_space_open(plan);
 	return 0;
@@ -120,9 +120,8 @@ static void finish_session(struct supervisor *supervisor, struct record_outcome 
 		error_set(failure, 0, "lttng-sessiond died while the program ran");
 	else if (!drained || losses & SESSION_STALLED)
 		error_set(failure, 0, "%s stopped taking events",
-			  plan->url ? "the relay" : "LTTng's consumer daemon");
-	else if (control_finish(plan, &outcome->discarded_events, failure) == 0 &&
-		 supervisor->forwarder.status != 0)
+			  *plan->url ? "the relay" : "LTTng's consumer daemon");
+	else if (control_finish(plan, outcome) == 0 && supervisor->forwarder.status != 0)
 		error_set(failure, 0, FORWARDER_FILE " died while the program ran");
 }
 
@@ -154,7 +153,7 @@ static int supervise(const struct session_plan *plan)
 	/* It ends when `record` does. A SIGTERM to them both must not cost the trace. */
 	daemonize(true, (const int[]){ SIGTERM, 0 });
 	prctl(PR_SET_CHILD_SUBREAPER, 1);
-	if (set_up(&supervisor, &outcome.failure) < 0) {
+	if (set_up(&supervisor, &outcome) < 0) {
 		take_down(&supervisor);
 		send(DAEMON_CHANNEL_FD, &outcome.failure, sizeof outcome.failure, MSG_NOSIGNAL);
 		return 1;
@@ -173,25 +172,19 @@ static int supervise(const struct session_plan *plan)
 		outcome.calls += shm->slots[i].calls;
 		outcome.has_unconfirmed_events |= shm->slots[i].unconfirmed != 0;
 	}
-	outcome.bytes = plan->output ? dir_tree_bytes(plan->output) : 0;
+	outcome.bytes = *plan->output ? dir_tree_bytes(plan->output) : 0;
 	outcome.modules = shm->modules;
 	outcome.losses |= shm->trace_losses;
 	send(DAEMON_CHANNEL_FD, &outcome, sizeof outcome, MSG_NOSIGNAL);
 	return 0;
 }
 
-int main(int argc, char **argv)
+int main(void)
 {
-	if (argc != SUPERVISOR_ARGUMENT_COUNT) {
-		g_printerr(SUPERVISOR_FILE " is started by 'ctrace record --lttng', not by hand\n");
-		return 2;
-	}
-	return supervise(&(struct session_plan){
-		.events = *argv[SUPERVISOR_EVENTS],
-		.output = *argv[SUPERVISOR_OUTPUT] ? argv[SUPERVISOR_OUTPUT] : NULL,
-		.url = *argv[SUPERVISOR_URL] ? argv[SUPERVISOR_URL] : NULL,
-		.runtime_folder = argv[SUPERVISOR_RUNTIME_FOLDER],
-		.name = argv[SUPERVISOR_NAME],
-		.folder = argv[SUPERVISOR_FOLDER],
-		.home = argv[SUPERVISOR_HOME] });
+	struct session_plan plan;
+
+	if (recv(DAEMON_CHANNEL_FD, &plan, sizeof plan, MSG_DONTWAIT) == sizeof plan)
+		return supervise(&plan);
+	g_printerr(SUPERVISOR_FILE " is started by 'ctrace record --lttng', not by hand\n");
+	return 2;
 }

@@ -85,7 +85,7 @@ static bool reserve_for_process(const char *processes, const char *name)
 
 int metadata_space_open(const struct session_plan *plan)
 {
-	if (!plan->output)
+	if (!*plan->output)
 		return -1;
 	if (!plan->events) {
 		reserve_for_user(plan);
@@ -134,7 +134,7 @@ static void release(int folder, bool was_full)
 
 void metadata_space_release(const struct session_plan *plan, bool was_full)
 {
-	if (!plan->output)
+	if (!*plan->output)
 		return;
 
 	g_autofree char *processes = processes_folder(plan);

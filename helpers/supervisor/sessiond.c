@@ -68,13 +68,13 @@ int sessiond_become_user(void)
 static int give_folders_to_daemon(const struct session_plan *plan, struct error *error)
 {
 	const char *output = plan->output;
-	g_autofree char *traces = g_build_filename(output ? output : "", LTTNG_TRACES_FOLDER, NULL);
+	g_autofree char *traces = g_build_filename(output, LTTNG_TRACES_FOLDER, NULL);
 
 	/* If LTTng created this folder, the group could read it. */
-	if (output && mkdir(traces, S_IRWXU) != 0)
+	if (*output && mkdir(traces, S_IRWXU) != 0)
 		return error_set(error, errno, "cannot write in %s", output);
 	can_change_user = is_root() && chown(plan->home, SESSIOND_ID, SESSIOND_ID) == 0;
-	if (!can_change_user || !output ||
+	if (!can_change_user || !*output ||
 	    (chown(traces, SESSIOND_ID, SESSIOND_ID) == 0 &&
 	     chown(output, SESSIOND_ID, SESSIOND_ID) == 0))
 		return 0;
@@ -92,7 +92,7 @@ static _Noreturn void become_daemon(const char *program, const struct session_pl
 	sigprocmask(SIG_SETMASK, &none, NULL);
 	dup2(log, STDERR_FILENO);
 	g_setenv("HOME", plan->home, TRUE); /* so that it loads no user's configuration */
-	if (chdir(output ? output : "/") == 0 && sessiond_become_user() == 0) {
+	if (chdir(*output ? output : "/") == 0 && sessiond_become_user() == 0) {
 		prctl(PR_SET_PDEATHSIG, SIGTERM); /* a change of user clears it */
 		execl(program, program, "--no-kernel", NULL);
 	}
@@ -152,7 +152,7 @@ void sessiond_stop(struct child *daemon, const struct session_plan *plan)
 	child_kill(daemon);
 	if (is_root())
 		shm_unlink("/lttng-ust-wait-8-" G_STRINGIFY(SESSIOND_ID));
-	if (plan->output)
+	if (*plan->output)
 		dir_tree_reclaim(plan->output);
 }
 
@@ -162,7 +162,7 @@ bool sessiond_filled_disk(const struct session_plan *plan)
 	g_autofree char *log = NULL;
 	struct statvfs disk;
 
-	if (!plan->output)
+	if (!*plan->output)
 		return false;
 	if (g_file_get_contents(log_path, &log, NULL, NULL) &&
 	    (strstr(log, strerror(ENOSPC)) || strstr(log, strerror(EDQUOT))))

@@ -3,7 +3,6 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <execinfo.h>
-#include <fcntl.h>
 #include <lttng/tracepoint.h>
 #include <lttng/ust-fork.h>
 #include <lttng/ust-thread.h>
@@ -11,9 +10,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "runtime/session/settings.h"
+#include "runtime/sys/kernel.h"
 #include "runtime/sys/monotonic.h"
 
 struct app app;
@@ -58,14 +57,10 @@ static void note_state_dump(void *data, void *session)
 
 static void read_command_line(void)
 {
-	int fd = open("/proc/self/cmdline", O_RDONLY | O_CLOEXEC);
+	long length =
+		kernel_read_text("/proc/self/cmdline", app.command_line, sizeof app.command_line);
 
-	if (fd < 0)
-		return;
-	ssize_t length = read(fd, app.command_line, sizeof app.command_line - 1);
-
-	close(fd);
-	for (ssize_t i = 0; i < length - 1; i++)
+	for (long i = 0; i < length - 1; i++)
 		if (!app.command_line[i])
 			app.command_line[i] = ' ';
 }

@@ -187,9 +187,7 @@ static void free_calls(void *unused)
 {
 	(void)unused;
 	for (struct thread_sender *sender = senders; sender < senders + 2; sender++) {
-		if (sender->calls)
-			kernel_call(SYS_munmap, sender->calls,
-				    sender->capacity * sizeof *sender->calls);
+		kernel_free(sender->calls, sender->capacity * sizeof *sender->calls);
 		sender->calls = NULL;
 		sender->capacity = sender->count = 0;
 	}
