@@ -22,9 +22,9 @@ Only its owner can read the trace.
 
 # OPTIONS
 
-*--summary* and *--last* cannot be combined with each other, with *--cpu* or
-with *--lttng*. Nor can *-o* with *--lttng-url*, or *--max-size* with
-*--lttng=events*.
+*--summary* and *--last* cannot be combined with each other,
+with *--cpu* or with *--lttng*. Nor can *-o* with *--lttng-url*,
+or *--max-size* with *--lttng=events*.
 
 *-o*, *--output*=_DIR_
 	Write the trace into _DIR_. The default is *ctrace.data*.
