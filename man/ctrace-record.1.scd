@@ -23,7 +23,8 @@ Only its owner can read the trace.
 # OPTIONS
 
 *--summary* and *--last* cannot be combined with each other,
-with *--cpu* or with *--lttng*. Nor can *-o* with *--lttng-url*,
+with *--cpu* or with *--lttng*.
+Nor can *-o* with *--lttng-url*,
 or *--max-size* with *--lttng=events*.
 
 *-o*, *--output*=_DIR_
