@@ -4,4 +4,4 @@ add_library(common STATIC ${sources})
 target_link_libraries(common PUBLIC m)
 # The recorder matches names inside probes.
 set_source_files_properties(format/glob.c PROPERTIES COMPILE_OPTIONS
-                            -fno-tree-loop-distribute-patterns)
+                            $<$<C_COMPILER_ID:GNU>:-fno-tree-loop-distribute-patterns>)

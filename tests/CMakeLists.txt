@@ -1,6 +1,11 @@
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
+option(CTRACE_FUZZERS "Build the fuzzers, which need the flags of scripts/build-sanitized" OFF)
+
 add_subdirectory(unit)
+if(CTRACE_FUZZERS)
+  add_subdirectory(fuzz)
+endif()
 
 # Each e2e/SUBJECT/test_NAME.py is one CTest test, NAME.
 file(GLOB scripts CONFIGURE_DEPENDS e2e/*/test_*.py)

@@ -1,8 +1,4 @@
-/*
- * Any series of LTTng call events must give calls that nest, in order of time.
- *
- * Sources: tests/unit/support/transcript.c
- */
+/* Any series of LTTng call events must give calls that nest, in order of time. */
 #include "converters/readers/lttng/thread.h"
 #include "tests/unit/support/transcript.h"
 

@@ -1,8 +1,6 @@
 /*
  * Stream files, through the decoder, the tracker and the filters to the report. The first byte
  * chooses the options. The rest is more records for a sound stream, or changes to its bytes.
- *
- * Sources: tests/unit/support/synthetic.c tests/unit/support/transcript.c
  */
 #include <sys/mman.h>
 #include <unistd.h>
