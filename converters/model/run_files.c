@@ -133,12 +133,18 @@ void run_name_files(struct run *run)
 	if (!names)
 		return;
 	/* One whose path is just its name has no directory to go by, as in LTTng's call sites. */
-	for (struct function **at = run->functions; at < run->functions + run->function_count; at++)
-		if ((*at)->last_trace == run->trace_count && (*at)->path != (*at)->file)
-			names[count++] = (struct file_name){ &(*at)->file, (*at)->path };
-	for (struct site **at = run->sites; at < run->sites + run->site_count; at++)
-		if ((*at)->last_trace == run->trace_count && (*at)->path != (*at)->file)
-			names[count++] = (struct file_name){ &(*at)->file, (*at)->path };
+	for (size_t i = 0; i < run->function_count; i++) {
+		struct function *function = run->functions[i];
+
+		if (function->last_trace == run->trace_count && function->path != function->file)
+			names[count++] = (struct file_name){ &function->file, function->path };
+	}
+	for (size_t i = 0; i < run->site_count; i++) {
+		struct site *site = run->sites[i];
+
+		if (site->last_trace == run->trace_count && site->path != site->file)
+			names[count++] = (struct file_name){ &site->file, site->path };
+	}
 	tell_apart(names, count);
 	free(names);
 }
