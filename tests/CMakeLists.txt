@@ -20,7 +20,7 @@ foreach(script ${scripts})
                        ENVIRONMENT CTRACE_BUILD=${PROJECT_BINARY_DIR} TIMEOUT 900)
 endforeach()
 
-# GCC 11 repeats the tests that lean hardest on the compiler. scripts/compilers runs more.
+# GCC 11 repeats the tests that depend most on the compiler. scripts/compilers runs more.
 if(gcc-11 IN_LIST CTRACE_COMPILERS)
   add_test(NAME gcc_11 WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/e2e
            COMMAND Python3::Interpreter -B -m unittest plugin.test_plugin plugin.test_annotations

@@ -1,4 +1,4 @@
-/* Takes its input for a buffer's size, a template, a zero byte and the values. */
+/* The input is a buffer's size, a template, a zero byte and the values. */
 #include <assert.h>
 #include <stdlib.h>
 #include <string.h>

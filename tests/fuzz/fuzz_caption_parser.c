@@ -1,4 +1,4 @@
-/* Takes its input for a caption as its author wrote it. */
+/* The input is a caption as its author wrote it. */
 /* Sources: plugin/values/caption_parser.c plugin/annotations/source_lexer.c */
 #include <assert.h>
 #include <stdint.h>

@@ -1,4 +1,4 @@
-/* Takes its input for a source file. */
+/* The input is a source file. */
 /* Sources: plugin/annotations/comment_scanner.c plugin/annotations/source_lexer.c
  * plugin/annotations/tag_parser.c */
 #include <assert.h>

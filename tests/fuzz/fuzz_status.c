@@ -1,4 +1,4 @@
-/* A recording's two side files. The input is tried as each, and as the notes of a sound status. */
+/* A recording's two side files. The input is tried as each, and as the notes of a valid status. */
 #include "converters/readers/ctf/recording.h"
 #include "converters/readers/ctf/status.h"
 

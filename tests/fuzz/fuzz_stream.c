@@ -1,6 +1,6 @@
 /*
  * Stream files, through the decoder, the tracker and the filters to the report. The first byte
- * chooses the options. The rest is more records for a sound stream, or changes to its bytes.
+ * chooses the options. The rest is more records for a valid stream, or changes to its bytes.
  */
 #include <sys/mman.h>
 #include <unistd.h>
@@ -17,7 +17,7 @@ enum {
 	FIRST_CHOICE_BIT = 3
 };
 
-static GString *sound_stream(void)
+static GString *valid_stream(void)
 {
 	struct synthetic *trace = synthetic_new();
 	g_autofree char *path = g_build_filename(trace->recording, TRACE_STREAM_PREFIX "0", NULL);
@@ -63,12 +63,12 @@ static void add_records(GString *file, const uint8_t *records, size_t size)
 
 static void write_stream(int descriptor, unsigned options, const uint8_t *data, size_t size)
 {
-	static GString *sound;
+	static GString *valid;
 
-	if (!sound)
-		sound = sound_stream();
+	if (!valid)
+		valid = valid_stream();
 
-	g_autoptr(GString) file = g_string_new_len(sound->str, sound->len);
+	g_autoptr(GString) file = g_string_new_len(valid->str, valid->len);
 	struct trace_packet *packet;
 
 	if (options & CHANGES_BYTES)

@@ -1,6 +1,6 @@
 /*
- * A switch file, and the same bytes as LTTng's events. Its checksums are made right, so that what
- * lies behind them is reached.
+ * A switch file, and the same bytes as LTTng's events. The checksums are corrected, so that the
+ * input reaches the code behind their check.
  */
 #include <glib.h>
 #include <glib/gstdio.h>
@@ -13,7 +13,7 @@ enum {
 	STEPS = 64
 };
 
-static void mend_blocks(GString *file)
+static void correct_checksums(GString *file)
 {
 	struct switch_block block;
 
@@ -103,7 +103,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	g_autoptr(GString) file = g_string_new_len((const char *)&header, sizeof header);
 
 	g_string_append_len(file, (const char *)data, (gssize)size);
-	mend_blocks(file);
+	correct_checksums(file);
 	use_file(data, size);
 	use_file(file->str, file->len);
 	use_as_events(file, header);

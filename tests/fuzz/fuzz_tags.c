@@ -1,4 +1,4 @@
-/* Takes its input for a comment. */
+/* The input is a comment. */
 /* Sources: plugin/annotations/tag_parser.c plugin/annotations/source_lexer.c */
 #include <assert.h>
 #include <stdint.h>

@@ -154,7 +154,7 @@ class Cases(unittest.TestCase):
     def test_every_case_in_every_build(self):
         self.run_all((name, build, "default") for name in CHOSEN_CASES for build in BUILDS)
 
-    def test_interrupted_probes_without_rseq_and_with_the_monotonic_clock(self):
+    def test_interrupted_probes(self):
         self.run_all((name, "O2", mode) for name in INTERRUPTED if name in CHOSEN_CASES
                      for mode in ["no-rseq", "monotonic"])
 
