@@ -2,7 +2,6 @@
 #include <math.h>
 #include <signal.h>
 
-#include "cli/colour.h"
 #include "cli/command.h"
 #include "cli/reading.h"
 #include "common/base/quantity.h"
@@ -102,7 +101,8 @@ static void write_comparison(struct reading *reading, const struct comparison *c
 	struct diff_style style = {
 		.rows = request->rows,
 		.markdown = request->format == FORMAT_MARKDOWN,
-		.colour = request->format != FORMAT_MARKDOWN && wants_colour(reading->output),
+		.colour =
+			request->format != FORMAT_MARKDOWN && output_wants_colour(reading->output),
 	};
 
 	if (request->format == FORMAT_SVG ||

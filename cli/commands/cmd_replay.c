@@ -1,4 +1,3 @@
-#include "cli/colour.h"
 #include "cli/command.h"
 #include "cli/reading.h"
 
@@ -18,7 +17,7 @@ static int run(int argc, char **argv)
 
 	if (status != OPTIONS_PARSED)
 		return status;
-	job.settings.colour = wants_colour(reading.output);
+	job.settings.colour = output_wants_colour(reading.output);
 	return reading_end(&reading, reading_write(&reading, &job));
 }
 

@@ -1,6 +1,5 @@
 #include <getopt.h>
 
-#include "cli/colour.h"
 #include "cli/command.h"
 #include "cli/reading.h"
 #include "converters/analysis/match.h"
@@ -20,7 +19,7 @@ static int find_slowest(struct reading *reading, const char *glob, uint32_t limi
 		slowest_write_json(reading->out, slowest, reading->run);
 	else if (result == 0)
 		slowest_write_text(reading->out, slowest, reading->run,
-				   wants_colour(reading->output));
+				   output_wants_colour(reading->output));
 	slowest_free(slowest);
 	return result;
 }

@@ -33,19 +33,22 @@ void kept_call_leave_shard(struct kept_call *call)
 		context->paths[i].function = context->paths[i].function->merged_into;
 }
 
+void longest_calls_leave_shard(struct longest_calls *longest)
+{
+	for (size_t i = 0; i < longest->count; i++)
+		kept_call_leave_shard(&longest->calls[i]);
+}
+
 void longest_calls_take(struct longest_calls *longest, struct kept_call call)
 {
 	if (!longest_calls_add(longest, &call))
 		g_error("out of memory");
 }
 
-void longest_calls_merge(struct longest_calls *into, struct longest_calls *from, bool from_shard)
+void longest_calls_merge(struct longest_calls *into, struct longest_calls *from)
 {
-	for (size_t i = 0; i < from->count; i++) {
-		if (from_shard)
-			kept_call_leave_shard(&from->calls[i]);
+	for (size_t i = 0; i < from->count; i++)
 		longest_calls_take(into, from->calls[i]);
-	}
 	from->count = 0;
 }
 

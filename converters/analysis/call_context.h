@@ -34,12 +34,13 @@ struct kept_call call_keep(const struct thread *thread, const struct call *call,
 
 /* Makes a call that was kept from a shard point into the run that the shard was merged into. */
 void kept_call_leave_shard(struct kept_call *call);
+void longest_calls_leave_shard(struct longest_calls *longest);
 
 /* longest_calls_add(), which ends the process when out of memory, as GLib does. */
 void longest_calls_take(struct longest_calls *longest, struct kept_call call);
 
 /* Moves all calls of `from` to `into`. */
-void longest_calls_merge(struct longest_calls *into, struct longest_calls *from, bool from_shard);
+void longest_calls_merge(struct longest_calls *into, struct longest_calls *from);
 
 /* After reading: trims the list, and puts the longest first. */
 void longest_calls_sort(struct longest_calls *longest);

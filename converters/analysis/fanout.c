@@ -35,6 +35,11 @@ static void take_pause(struct consumer *self, struct thread *thread, const struc
 	FORWARD(self, pause, thread, pause);
 }
 
+static void extension(struct consumer *self, struct thread *thread, const struct extension *given)
+{
+	FORWARD(self, extension, thread, given);
+}
+
 static void charge(struct consumer *self, struct thread *thread, enum measure measure,
 		   int64_t amount, uint64_t time_ns)
 {
@@ -82,6 +87,8 @@ void fanout_init(struct fanout *fanout)
 			self->instant = take_instant;
 		if ((*each)->pause)
 			self->pause = take_pause;
+		if ((*each)->extension)
+			self->extension = extension;
 		if ((*each)->charge)
 			self->charge = charge;
 		if (!(*each)->clone)

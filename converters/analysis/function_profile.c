@@ -150,8 +150,12 @@ static void merge(struct consumer *self, struct consumer *clone, const struct ru
 {
 	struct profile *into = (struct profile *)self, *from = (struct profile *)clone;
 
-	for (guint i = 0; i < from->rows->len; i++)
-		row_merge(row_of(into, shard->functions[i]->merged_into), from->rows->pdata[i]);
+	for (guint i = 0; i < from->rows->len; i++) {
+		struct row *row = from->rows->pdata[i];
+
+		longest_calls_leave_shard(&row->longest);
+		row_merge(row_of(into, shard->functions[i]->merged_into), row);
+	}
 	for (guint i = 0; i < from->arcs->len; i++) {
 		const struct arc *arc = from->arcs->pdata[i];
 		struct row *caller = arc->calling ? row_of(into, arc->calling->merged_into) : NULL;

@@ -6,82 +6,22 @@ enum {
 	CALLS_PER_FUNCTION = 5
 };
 
-enum {
-	PROFILE_BRANCH,
-	TREE_BRANCH,
-	LONGEST_BRANCH
-};
-
-struct longest_by_function {
-	struct consumer consumer;
-	GArray *lists; /* struct longest_calls, by function index */
-};
-
-static struct longest_calls *longest_of(const struct longest_by_function *longest,
-					const struct function *function)
-{
-	while (function->index >= longest->lists->len)
-		g_array_append_val(longest->lists,
-				   (struct longest_calls){ .limit = CALLS_PER_FUNCTION });
-	return &g_array_index(longest->lists, struct longest_calls, function->index);
-}
-
-static inline void keep_if_long(struct consumer *self, struct thread *thread, struct call *call)
-{
-	struct longest_calls *list = longest_of((struct longest_by_function *)self, call->function);
-
-	if (call->total_ns >= list->least_ns &&
-	    !(call->flags & (CALL_REENTRY | CALL_SUMMED | CALL_INHERITED)))
-		longest_calls_take(list, call_keep(thread, call, NULL, 0));
-}
-
-static void free_longest(struct longest_by_function *longest)
-{
-	g_array_unref(longest->lists);
-	g_free(longest);
-}
-
-static void merge(struct consumer *self, struct consumer *clone, const struct run *shard)
-{
-	struct longest_by_function *into = (void *)self, *from = (void *)clone;
-
-	for (uint32_t i = 0; i < shard->function_count; i++)
-		longest_calls_merge(longest_of(into, shard->functions[i]->merged_into),
-				    longest_of(from, shard->functions[i]), true);
-	free_longest(from);
-}
-
-/* It also serves as `clone`, since there are no settings to copy. */
-static struct consumer *new_longest(const struct consumer *original)
-{
-	struct longest_by_function *longest = g_new(struct longest_by_function, 1);
-
-	(void)original;
-	longest->consumer = (struct consumer){
-		.leave = keep_if_long, .clone = new_longest, .merge = merge, .takes_sums = true
-	};
-	longest->lists = g_array_new(FALSE, FALSE, sizeof(struct longest_calls));
-	g_array_set_clear_func(longest->lists, (GDestroyNotify)longest_calls_clear);
-	return &longest->consumer;
-}
-
-/* These three do what the fanout would, but with the tree's and the lists' callbacks inlined. */
+/* These three do what the fanout would, but with the tree's callbacks inlined. */
 
 static inline void enter_plain(struct consumer *self, struct thread *thread, struct call *call)
 {
 	struct consumer **branches = ((struct fanout *)self)->branches;
 
-	branches[PROFILE_BRANCH]->enter(branches[PROFILE_BRANCH], thread, call);
-	path_tree_enter((struct path_tree *)branches[TREE_BRANCH], thread, call);
+	branches[0]->enter(branches[0], thread, call);
+	path_tree_enter((struct path_tree *)branches[1], thread, call);
 }
 
 static inline void leave_plain(struct consumer *self, struct thread *thread, struct call *call)
 {
 	struct consumer **branches = ((struct fanout *)self)->branches;
 
-	branches[PROFILE_BRANCH]->leave(branches[PROFILE_BRANCH], thread, call);
-	path_tree_leave((struct path_tree *)branches[TREE_BRANCH], thread, call);
-	keep_if_long(branches[LONGEST_BRANCH], thread, call);
+	branches[0]->leave(branches[0], thread, call);
+	path_tree_leave((struct path_tree *)branches[1], thread, call);
 }
 
 static void take_plain(struct consumer *self, struct plain_records *records)
@@ -101,11 +41,10 @@ struct overview *overview_new(struct run *run, uint32_t max_depth)
 		.run = run,
 		.profile = profile_new(BY_FUNCTION),
 		.tree = path_tree_new(columns, MEASURE_COUNT, max_depth),
-		.longest = (struct longest_by_function *)new_longest(NULL),
 	};
-	branches[PROFILE_BRANCH] = &overview->profile->consumer;
-	branches[TREE_BRANCH] = &overview->tree->consumer;
-	branches[LONGEST_BRANCH] = &overview->longest->consumer;
+	overview->profile->longest_limit = CALLS_PER_FUNCTION;
+	branches[0] = &overview->profile->consumer;
+	branches[1] = &overview->tree->consumer;
 	fanout_init(&overview->fanout);
 	overview->fanout.consumer.take_plain = take_plain;
 	return overview;
@@ -113,28 +52,10 @@ struct overview *overview_new(struct run *run, uint32_t max_depth)
 
 void overview_finish(struct overview *overview)
 {
-	struct run *run = overview->run;
-
-	profile_finish(overview->profile, run);
-	path_tree_finish(overview->tree, run);
-	/* Makes all the lists now, since making one may move the others. */
-	if (run->function_count)
-		longest_of(overview->longest, run->functions[run->function_count - 1]);
-	for (uint32_t i = 0; i < run->function_count; i++) {
-		const struct function *function = run->functions[i];
-
-		if (function->merged != function)
-			longest_calls_merge(longest_of(overview->longest, function->merged),
-					    longest_of(overview->longest, function), false);
-	}
-	for (uint32_t i = 0; i < run->function_count; i++)
-		longest_calls_sort(longest_of(overview->longest, run->functions[i]));
-}
-
-const struct longest_calls *overview_longest_calls(const struct overview *overview,
-						   const struct function *function)
-{
-	return longest_of(overview->longest, function);
+	profile_finish(overview->profile, overview->run);
+	path_tree_finish(overview->tree, overview->run);
+	for (guint i = 0; i < overview->profile->rows->len; i++)
+		longest_calls_sort(&((struct row *)overview->profile->rows->pdata[i])->longest);
 }
 
 /* The tree may have given small paths to their callers, so only the total comes from there. */
@@ -203,6 +124,5 @@ void overview_free(struct overview *overview)
 {
 	profile_free(overview->profile);
 	path_tree_free(overview->tree);
-	free_longest(overview->longest);
 	g_free(overview);
 }

@@ -2,17 +2,15 @@
 #ifndef CTRACE_OVERVIEW_H
 #define CTRACE_OVERVIEW_H
 
-#include "converters/analysis/call_context.h"
 #include "converters/analysis/fanout.h"
 #include "converters/analysis/path_tree.h"
 #include "converters/analysis/profile.h"
 
 struct overview {
-	struct fanout fanout; /* feeds the profile, the tree and the lists of longest calls */
+	struct fanout fanout; /* its branches are the profile and the tree */
 	struct run *run;
 	struct profile *profile;
 	struct path_tree *tree; /* its columns are the measures */
-	struct longest_by_function *longest;
 };
 
 /* `run` is the one about to be read; only overview_finish() needs it. */
@@ -21,10 +19,6 @@ struct overview *overview_new(struct run *run, uint32_t max_depth);
 /* Call it once, after reading, also if that failed. */
 void overview_finish(struct overview *overview);
 void overview_free(struct overview *overview);
-
-/* The longest calls of the function in all builds, longest first. */
-const struct longest_calls *overview_longest_calls(const struct overview *overview,
-						   const struct function *function);
 
 struct overview_group {
 	char *name;

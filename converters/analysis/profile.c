@@ -9,6 +9,7 @@ static void free_row(void *data)
 	struct row *row = data;
 
 	histogram_clear(&row->durations);
+	longest_calls_clear(&row->longest);
 	g_free(row->name);
 	g_free(row);
 }
@@ -20,11 +21,12 @@ static void end_thread(struct consumer *self, struct thread *thread)
 
 static struct consumer *clone_consumer(const struct consumer *self)
 {
-	const struct profile *whole = (const struct profile *)self;
-	struct profile *part = profile_new(whole->by);
+	const struct profile *original = (const struct profile *)self;
+	struct profile *clone = profile_new(original->by);
 
-	part->skips_durations = whole->skips_durations;
-	return &part->consumer;
+	clone->skips_durations = original->skips_durations;
+	clone->longest_limit = original->longest_limit;
+	return &clone->consumer;
 }
 
 struct profile *profile_new(enum profile_by by)
@@ -45,6 +47,8 @@ struct row *profile_add_row(struct profile *profile, char *name)
 {
 	struct row *row = g_new0(struct row, 1);
 
+	row->longest.limit = profile->longest_limit;
+	row->longest.least_ns = profile->longest_limit ? 0 : UINT64_MAX;
 	row->name = name;
 	row->index = profile->rows->len;
 	g_ptr_array_add(profile->rows, row);
@@ -57,6 +61,11 @@ void row_add_amounts(struct row *row, const struct call *call)
 		row->amounts[i] += call->amounts->own[i];
 }
 
+void row_keep_call(struct row *row, const struct thread *thread, const struct call *call)
+{
+	longest_calls_take(&row->longest, call_keep(thread, call, NULL, 0));
+}
+
 void row_merge(struct row *into, struct row *from)
 {
 	into->calls += from->calls;
@@ -65,6 +74,7 @@ void row_merge(struct row *into, struct row *from)
 	for (int i = 0; i < MEASURE_COUNT; i++)
 		into->amounts[i] += from->amounts[i];
 	histogram_merge(&into->durations, &from->durations);
+	longest_calls_merge(&into->longest, &from->longest);
 	g_clear_pointer(&from->name, g_free);
 }
 

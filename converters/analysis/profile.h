@@ -2,9 +2,9 @@
 #ifndef CTRACE_PROFILE_H
 #define CTRACE_PROFILE_H
 
+#include "converters/analysis/call_context.h"
 #include "converters/analysis/histogram.h"
 #include "converters/analysis/recursion.h"
-#include "converters/model/call.h"
 
 enum profile_by {
 	BY_FUNCTION,
@@ -25,6 +25,7 @@ struct row {
 	struct histogram durations;     /* of the calls that came in one piece */
 	uint32_t open;                  /* how often it is on the stack: see recursion.h */
 	int64_t amounts[MEASURE_COUNT]; /* its own, of the measures other than time and calls */
+	struct longest_calls longest;   /* see profile.longest_limit */
 	uint32_t index;                 /* in profile.rows */
 	char *name;
 	const struct function *function; /* BY_FUNCTION */
@@ -48,7 +49,8 @@ struct profile {
 	struct consumer consumer; /* leaves thread.data and call.data alone */
 	struct recursion recursion;
 	enum profile_by by;
-	bool skips_durations; /* may be set before reading, to save time */
+	bool skips_durations;   /* may be set before reading, to save time */
+	uint32_t longest_limit; /* likewise, BY_FUNCTION: how many longest calls a row keeps */
 	/* Final after profile_finish(). By function, those that were never called have rows too. */
 	GPtrArray *rows;
 	GPtrArray *arcs;
@@ -84,6 +86,7 @@ static inline bool row_is_uncertain(const struct row *row)
 }
 
 void row_add_amounts(struct row *row, const struct call *call);
+void row_keep_call(struct row *row, const struct thread *thread, const struct call *call);
 
 /* All but the calls and the two times. */
 static inline void row_add_details(const struct profile *profile, struct row *row,
@@ -91,9 +94,13 @@ static inline void row_add_details(const struct profile *profile, struct row *ro
 {
 	uint32_t flags = call->flags;
 
-	if (!(flags & (CALL_RESUMED | CALL_REENTRY | CALL_SUSPENDED | CALL_SUMMED)) &&
-	    !profile->skips_durations)
-		histogram_add(&row->durations, call->total_ns);
+	if (!profile->skips_durations && !(flags & (CALL_REENTRY | CALL_SUMMED))) {
+		if (!(flags & (CALL_RESUMED | CALL_SUSPENDED)))
+			histogram_add(&row->durations, call->total_ns);
+		if (G_UNLIKELY(call->total_ns >= row->longest.least_ns) &&
+		    !(flags & CALL_INHERITED))
+			row_keep_call(row, profile->recursion.thread, call);
+	}
 	if (G_UNLIKELY(flags & CALL_MEASURED))
 		row_add_amounts(row, call);
 }

@@ -19,11 +19,8 @@ enum {
 };
 
 struct tally {
-	uint64_t calls;
-	uint64_t total_ns;
-	uint64_t blocked_ns;
-	uint64_t preempted_ns;
-	uint32_t kept_index; /* in call_context.paths, during keep() */
+	struct callee_path sum; /* keep() fills in its function and parent */
+	uint32_t kept_index;    /* in call_context.paths, during keep() */
 	bool entered;
 };
 
@@ -133,14 +130,12 @@ static struct kept_call keep(const struct slowest *slowest, const struct thread 
 		const struct path *path = &slowest->paths->paths[number];
 		struct tally *tally = tally_of(watch, number);
 
-		if (tally->total_ns < least_ns)
+		if (tally->sum.total_ns < least_ns)
 			continue;
 		tally->kept_index = count;
-		paths[count++] = (struct callee_path){
-			path->function,    tally_of(watch, path->parent)->kept_index,
-			tally->calls,      tally->total_ns,
-			tally->blocked_ns, tally->preempted_ns
-		};
+		tally->sum.function = path->function;
+		tally->sum.parent = tally_of(watch, path->parent)->kept_index;
+		paths[count++] = tally->sum;
 	}
 
 	struct kept_call kept = call_keep(thread, call, paths, count);
@@ -185,10 +180,10 @@ static void leave(struct consumer *consumer, struct thread *thread, struct call 
 	} else if (call->data.number != UNTRACKED) {
 		struct tally *tally = tally_of(thread->data, call->data.number);
 
-		tally->calls += call_self(call, MEASURE_CALLS);
-		tally->total_ns += call->total_ns;
-		tally->blocked_ns += call_total(call, MEASURE_BLOCKED);
-		tally->preempted_ns += call_total(call, MEASURE_PREEMPTED);
+		tally->sum.calls += call_self(call, MEASURE_CALLS);
+		tally->sum.total_ns += call->total_ns;
+		tally->sum.blocked_ns += call_total(call, MEASURE_BLOCKED);
+		tally->sum.preempted_ns += call_total(call, MEASURE_PREEMPTED);
 	}
 }
 
@@ -225,7 +220,8 @@ static void merge(struct consumer *consumer, struct consumer *clone, const struc
 	histogram_merge(&into->durations, &from->durations);
 	into->nested_calls += from->nested_calls;
 	into->pieces += from->pieces;
-	longest_calls_merge(&into->longest, &from->longest, true);
+	longest_calls_leave_shard(&from->longest);
+	longest_calls_merge(&into->longest, &from->longest);
 	for (guint i = 0; i < from->samples->len; i++)
 		merge_sample(sample_of(into, i), sample_of(from, i));
 	slowest_free(from);

@@ -124,9 +124,12 @@ FILE *output_stream(const struct output *output)
 	return output->stream;
 }
 
-bool output_is_terminal(const struct output *output)
+bool output_wants_colour(const struct output *output)
 {
-	return isatty(output->descriptor);
+	const char *refusal = getenv("NO_COLOR");
+
+	return isatty(output->descriptor) && !(refusal && *refusal) &&
+	       g_strcmp0(getenv("TERM"), "dumb") != 0;
 }
 
 bool output_is_showing(const struct output *output)

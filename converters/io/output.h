@@ -16,7 +16,9 @@ struct output;
 struct output *output_open(const char *path, struct error *error);
 
 FILE *output_stream(const struct output *output);
-bool output_is_terminal(const struct output *output);
+
+/* Whether it is a terminal that can show colours, and NO_COLOR is not set. */
+bool output_wants_colour(const struct output *output);
 
 /* Whether something has been written, other than to a temporary file. */
 bool output_is_showing(const struct output *output);

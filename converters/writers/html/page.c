@@ -58,7 +58,7 @@ static void write_function(struct json *json, const struct overview *overview,
 			   const struct row *row, GHashTable *group_hues)
 {
 	const struct function *function = row->function;
-	const struct longest_calls *longest = overview_longest_calls(overview, function);
+	const struct longest_calls *longest = &row->longest;
 
 	json_line(json);
 	json_begin_object(json, NULL);
@@ -109,8 +109,7 @@ static void write_profile(struct json *json, const struct overview *overview)
 	for (guint i = 0; i < profile->rows->len; i++) {
 		const struct row *row = profile->rows->pdata[i];
 
-		if (row->calls || row->total_ns ||
-		    overview_longest_calls(overview, row->function)->count)
+		if (row->calls || row->total_ns || row->longest.count)
 			write_function(json, overview, row, group_hues);
 	}
 	json_end_array(json);

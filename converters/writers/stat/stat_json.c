@@ -6,40 +6,12 @@ enum {
 	RATIO_PLACES = 6
 };
 
-static const struct {
-	const char *key;
-	unsigned places;
-} members[FIGURE_COUNT] = {
-	[FIGURE_WALL] = { "wall_ns" },
-	[FIGURE_USER] = { "utime_ns" },
-	[FIGURE_SYSTEM] = { "stime_ns" },
-	[FIGURE_CPU_USE] = { "cpu_percent", RATIO_PLACES },
-	[FIGURE_PEAK_MEMORY] = { "peak_memory_bytes" },
-	[FIGURE_SWITCHES] = { "context_switches" },
-	[FIGURE_FAULTS] = { "page_faults" },
-	[FIGURE_RUNNING] = { "running_ns" },
-	[FIGURE_BLOCKED] = { "blocked_ns" },
-	[FIGURE_PREEMPTED] = { "preempted_ns" },
-	[FIGURE_WORK_TIME] = { "work_ns" },
-	[FIGURE_INSTRUCTIONS] = { "instructions" },
-	[FIGURE_CLOCK] = { "clock_mhz", RATIO_PLACES },
-	[FIGURE_CYCLES] = { "cycles" },
-	[FIGURE_CPI] = { "cpi", RATIO_PLACES },
-	[FIGURE_MIPS] = { "mips", RATIO_PLACES },
-	[FIGURE_HARDWARE_INSTRUCTIONS] = { "hardware_instructions" },
-	[FIGURE_HARDWARE_CYCLES] = { "hardware_cycles" },
-	[FIGURE_HARDWARE_CPI] = { "hardware_cpi", RATIO_PLACES },
-	[FIGURE_REQUIRED] = { "required_mhz", RATIO_PLACES },
-	[FIGURE_HEAVIEST_CALL] = { "heaviest_call_instructions" },
-	[FIGURE_HEAVIEST_REQUIRED] = { "heaviest_call_required_mhz", RATIO_PLACES },
-};
-
 static void write_values(struct json *json, const struct cpu_figures *figures)
 {
 	for (int id = 0; id < FIGURE_COUNT; id++)
 		if (figures->of[id].is_known)
-			json_decimal(json, members[id].key, figures->of[id].value,
-				     members[id].places);
+			json_decimal(json, figure_specs[id].key, figures->of[id].value,
+				     figure_specs[id].unit >= UNIT_PERCENT ? RATIO_PLACES : 0);
 }
 
 static void write_notes(struct json *json, const char *key, const struct cpu_figures *figures,
@@ -49,7 +21,7 @@ static void write_notes(struct json *json, const char *key, const struct cpu_fig
 	json_begin_object(json, key);
 	for (int id = 0; id < FIGURE_COUNT; id++)
 		if (figures->of[id].is_known == of_known && *figures->of[id].note)
-			json_text(json, members[id].key, figures->of[id].note);
+			json_text(json, figure_specs[id].key, figures->of[id].note);
 	json_end_object(json);
 }
 

@@ -14,42 +14,32 @@ enum {
 	MOST_THREADS_SHOWN = 30
 };
 
-enum form {
-	DURATION,
-	BYTES,
-	COUNT,
-	PERCENT,
-	RATIO,
-	MEGAHERTZ
-};
-
-static const struct row {
-	const char *label;
-	enum form form;
-	bool begins_part;
-} rows[FIGURE_COUNT] = {
-	[FIGURE_WALL] = { "Wall time", DURATION },
-	[FIGURE_USER] = { "User time", DURATION },
-	[FIGURE_SYSTEM] = { "System time", DURATION },
-	[FIGURE_CPU_USE] = { "CPU use", PERCENT },
-	[FIGURE_PEAK_MEMORY] = { "Peak memory", BYTES },
-	[FIGURE_SWITCHES] = { "Context switches", COUNT },
-	[FIGURE_FAULTS] = { "Page faults", COUNT },
-	[FIGURE_RUNNING] = { "Running", DURATION, true },
-	[FIGURE_BLOCKED] = { "Blocked", DURATION },
-	[FIGURE_PREEMPTED] = { "Preempted", DURATION },
-	[FIGURE_WORK_TIME] = { "Work time", DURATION, true },
-	[FIGURE_INSTRUCTIONS] = { "Instructions", COUNT },
-	[FIGURE_CLOCK] = { "Clock rate", MEGAHERTZ },
-	[FIGURE_CYCLES] = { "Cycles", COUNT },
-	[FIGURE_CPI] = { "CPI", RATIO },
-	[FIGURE_MIPS] = { "MIPS", RATIO },
-	[FIGURE_HARDWARE_INSTRUCTIONS] = { "Hardware instructions", COUNT },
-	[FIGURE_HARDWARE_CYCLES] = { "Hardware cycles", COUNT },
-	[FIGURE_HARDWARE_CPI] = { "Hardware CPI", RATIO },
-	[FIGURE_REQUIRED] = { "Required clock rate", MEGAHERTZ },
-	[FIGURE_HEAVIEST_CALL] = { "Heaviest call", COUNT },
-	[FIGURE_HEAVIEST_REQUIRED] = { "Required for it", MEGAHERTZ },
+const struct figure_spec figure_specs[FIGURE_COUNT] = {
+	[FIGURE_WALL] = { "Wall time", "wall_ns", .unit = UNIT_DURATION },
+	[FIGURE_USER] = { "User time", "utime_ns", .unit = UNIT_DURATION },
+	[FIGURE_SYSTEM] = { "System time", "stime_ns", .unit = UNIT_DURATION },
+	[FIGURE_CPU_USE] = { "CPU use", "cpu_percent", .unit = UNIT_PERCENT },
+	[FIGURE_PEAK_MEMORY] = { "Peak memory", "peak_memory_bytes", .unit = UNIT_BYTES },
+	[FIGURE_SWITCHES] = { "Context switches", "context_switches", .unit = UNIT_COUNT },
+	[FIGURE_FAULTS] = { "Page faults", "page_faults", .unit = UNIT_COUNT },
+	[FIGURE_RUNNING] = { "Running", "running_ns", .unit = UNIT_DURATION, true },
+	[FIGURE_BLOCKED] = { "Blocked", "blocked_ns", .unit = UNIT_DURATION },
+	[FIGURE_PREEMPTED] = { "Preempted", "preempted_ns", .unit = UNIT_DURATION },
+	[FIGURE_WORK_TIME] = { "Work time", "work_ns", .unit = UNIT_DURATION, true },
+	[FIGURE_INSTRUCTIONS] = { "Instructions", "instructions", .unit = UNIT_COUNT },
+	[FIGURE_CLOCK] = { "Clock rate", "clock_mhz", .unit = UNIT_MEGAHERTZ },
+	[FIGURE_CYCLES] = { "Cycles", "cycles", .unit = UNIT_COUNT },
+	[FIGURE_CPI] = { "CPI", "cpi", .unit = UNIT_RATIO },
+	[FIGURE_MIPS] = { "MIPS", "mips", .unit = UNIT_RATIO },
+	[FIGURE_HARDWARE_INSTRUCTIONS] = { "Hardware instructions", "hardware_instructions",
+					   .unit = UNIT_COUNT },
+	[FIGURE_HARDWARE_CYCLES] = { "Hardware cycles", "hardware_cycles", .unit = UNIT_COUNT },
+	[FIGURE_HARDWARE_CPI] = { "Hardware CPI", "hardware_cpi", .unit = UNIT_RATIO },
+	[FIGURE_REQUIRED] = { "Required clock rate", "required_mhz", .unit = UNIT_MEGAHERTZ },
+	[FIGURE_HEAVIEST_CALL] = { "Heaviest call", "heaviest_call_instructions",
+				   .unit = UNIT_COUNT },
+	[FIGURE_HEAVIEST_REQUIRED] = { "Required for it", "heaviest_call_required_mhz",
+				       .unit = UNIT_MEGAHERTZ },
 };
 
 /* Three digits at least. */
@@ -67,18 +57,18 @@ static struct units value_text(const struct cpu_figures *figures, enum figure_id
 
 	if (!figures->of[id].is_known)
 		return text;
-	switch (rows[id].form) {
-	case DURATION:
+	switch (figure_specs[id].unit) {
+	case UNIT_DURATION:
 		return units_duration(llround(value));
-	case BYTES:
+	case UNIT_BYTES:
 		return units_bytes(llround(value));
-	case COUNT:
+	case UNIT_COUNT:
 		return units_count(llround(value));
-	case PERCENT:
+	case UNIT_PERCENT:
 		return units_percent(value, 100);
 	default:
 		text = ratio(value);
-		if (rows[id].form == MEGAHERTZ)
+		if (figure_specs[id].unit == UNIT_MEGAHERTZ)
 			g_strlcat(text.text, " MHz", sizeof text.text);
 		return text;
 	}
@@ -122,14 +112,14 @@ static void write_figures(FILE *out, const struct cpu_figures *figures, const st
 
 		if (!*note)
 			continue;
-		if (rows[id].begins_part)
+		if (figure_specs[id].begins_section)
 			fputc('\n', out);
 		if (id == FIGURE_REQUIRED)
 			write_target(out, target);
 
-		bool repeats = strcmp(note, last_note) == 0 && !rows[id].begins_part &&
+		bool repeats = strcmp(note, last_note) == 0 && !figure_specs[id].begins_section &&
 			       id != FIGURE_REQUIRED;
-		int indent = fprintf(out, "%-*s %*s  ", LABEL_COLUMNS, rows[id].label,
+		int indent = fprintf(out, "%-*s %*s  ", LABEL_COLUMNS, figure_specs[id].label,
 				     VALUE_COLUMNS, value_text(figures, id).text);
 
 		write_wrapped(out, repeats ? "likewise" : note, indent);
