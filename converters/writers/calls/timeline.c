@@ -7,7 +7,9 @@
 #include "converters/writers/calls/call_values.h"
 #include "converters/writers/calls/slices.h"
 
-/* What all events of one site share, as JSON. It ends inside "args". */
+/*
+ * The JSON members that all events of one site share, and the "}}" that ends "args" and the event.
+ */
 struct site_members {
 	char *text;
 	size_t size;
@@ -23,6 +25,13 @@ struct timeline {
 	struct json json;
 	struct json scratch;
 };
+
+/* Closes "args" and the event. */
+static void end_event(struct json *json)
+{
+	json_end_object(json);
+	json_end_object(json);
+}
 
 static void write_site(struct json *json, const struct site *site)
 {
@@ -42,6 +51,7 @@ static void write_site(struct json *json, const struct site *site)
 		json_unsigned(json, "call_line", site->line);
 	if (function->flags & FUNCTION_HIGHLIGHT)
 		json_bool(json, "highlight", true);
+	end_event(json);
 }
 
 static bool prepare_site(struct timeline *timeline, const struct site *site)
@@ -70,7 +80,7 @@ static bool prepare_site(struct timeline *timeline, const struct site *site)
 
 	if (fclose(memory) != 0 || cause || !members->text)
 		return false;
-	members->size--; /* the newline */
+	members->size--; /* drops the newline */
 	return true;
 }
 
@@ -108,13 +118,6 @@ static void begin_slice(struct timeline *timeline, const struct kept_call *slice
 	json_commit(json, units_put_thousandths(PUT_LITERAL(at, ",\"dur\":"), slice->duration_ns));
 }
 
-/* Closes "args" and the event. */
-static void end_event(struct json *json)
-{
-	json_end_object(json);
-	json_end_object(json);
-}
-
 static void write_slice(struct slices *slices, const struct kept_call *slice)
 {
 	struct timeline *timeline = (struct timeline *)slices;
@@ -127,14 +130,15 @@ static void write_slice(struct slices *slices, const struct kept_call *slice)
 		return;
 	}
 	begin_slice(timeline, slice);
-	json_verbatim(json, timeline->sites[site].text, timeline->sites[site].size);
+	json_verbatim(json, timeline->sites[site].text,
+		      timeline->sites[site].size - (slice->flags ? strlen("}}") : 0));
 	if (slice->flags) {
 		if (slice->caption)
 			json_text(json, "caption", slice->caption);
 		call_values_json(json, slice->values);
 		call_status_json(json, slice->flags);
+		end_event(json);
 	}
-	end_event(json);
 	if (json->failure)
 		slices->writer.consumer.stop = true;
 }
