@@ -14,7 +14,10 @@ void interrupts_hold(void)
 	for (size_t i = 0; i < G_N_ELEMENTS(endings); i++) {
 		struct sigaction action;
 
-		/* An ignored signal, as under nohup, would be kept while it is blocked. */
+		/*
+		 * A signal that is ignored, as under nohup, would become pending if it were
+		 * blocked.
+		 */
 		sigaction(endings[i], NULL, &action);
 		if (action.sa_handler != SIG_IGN && !sigismember(&before, endings[i]))
 			sigaddset(&held, endings[i]);

@@ -1,4 +1,4 @@
-/* Puts off the signals that would end a command, so that it can remove its files first. */
+/* Defers the signals that would end a command, so that it can remove its files first. */
 #ifndef CTRACE_INTERRUPTS_H
 #define CTRACE_INTERRUPTS_H
 

@@ -11,7 +11,7 @@ enum {
 static struct {
 	const struct output *output;
 	int64_t quiet_until_us;
-	int percent; /* that is shown, or -1 */
+	int percent; /* shown now, or -1 */
 } bar = { .percent = -1 };
 
 static void show(struct run *run)

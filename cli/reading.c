@@ -153,7 +153,7 @@ int reading_begin(struct reading *reading, const struct syntax *syntax, int argc
 	return OPTIONS_PARSED;
 }
 
-/* gprof's users name their program, and its gmon.out. */
+/* Explains a mistake that gprof's users make: naming the program or a file, instead of a trace. */
 static int refuse_files(struct reading *reading)
 {
 	for (const char *const *path = reading->paths; *path; path++) {

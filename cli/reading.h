@@ -40,7 +40,7 @@ struct reading {
 /* Parses the command line and opens the output. Returns OPTIONS_PARSED or the exit status. */
 int reading_begin(struct reading *reading, const struct syntax *syntax, int argc, char **argv);
 
-/* Returns 0, or -1 with reading.error. A second pass frees reading.run and makes it anew. */
+/* Returns 0, or -1 with reading.error. A second call replaces reading.run with a new run. */
 int reading_read(struct reading *reading, struct consumer *consumer);
 
 /* Reads the traces and writes them in the job's format. Returns 0, or -1 with reading.error. */

@@ -19,18 +19,19 @@ To tell a change in time from noise, give five a side.
 # OPTIONS
 
 *--vs*
-	Part several old traces from several new ones.
+	Separate the old traces from the new ones.
 
 *--fail-above*=_MEASURE_:_N_%
 	Exit with 1 if the measure grew by more than _N_ percent, and by more than
-	noise. It may repeat.
+	noise. It may be repeated.
 
 *--weight*=_MEASURE_
-	What to compare. The default is the first limit's measure, or *time*.
+	What to compare. The default is the first measure of *--fail-above*,
+	or else *time*.
 
 *--format*=_FORMAT_
 	Write *text* (the default), *json*, *markdown*, or *svg*, a red
-	and blue flame graph. An output that ends in *.svg* implies the last.
+	and blue flame graph. An output whose name ends in *.svg* implies *svg*.
 
 *--top*=_N_
 	List the _N_ largest changes. The default is 20, and 0 lists all.
@@ -39,7 +40,7 @@ To tell a change in time from noise, give five a side.
 
 # EXIT STATUS
 
-It is 1 if a limit was passed, and 2 for wrong usage or a limit that cannot be
+It is 1 if a limit was exceeded, and 2 for wrong usage or a limit that cannot be
 judged, as with an incomplete trace.
 
 # EXAMPLES

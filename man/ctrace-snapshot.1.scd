@@ -2,7 +2,7 @@ CTRACE-SNAPSHOT(1) "ctrace @VERSION@"
 
 # NAME
 
-ctrace-snapshot - copy a trace while its program runs on
+ctrace-snapshot - copy a trace while its program keeps running
 
 # SYNOPSIS
 

@@ -18,11 +18,11 @@ MIPS divided by that core's DMIPS/MHz.
 # OPTIONS
 
 *--core*=_NAME_
-	Size this core, as in *cortex-m4*. The name *list* prints the known
-	ones.
+	Estimate the clock rate that this core needs, as in *cortex-m4*. The name
+	*list* prints the known cores.
 
 *--k*=_NUMBER_
-	Size a core with so many DMIPS/MHz. The default is 1.5.
+	The same for a core with this many DMIPS/MHz. The default is 1.5.
 
 *--budget*=_TIME_
 	Give the clock rate that does the work in this time.

@@ -14,7 +14,7 @@
 
 # FILTERS
 
-Filters combine, and those with lists may repeat. The time of a call that is
+Filters combine, and those with lists may be repeated. The time of a call that is
 left out stays with its nearest caller that is kept. A filter that matches
 nothing is an error. Every output names the filters.
 
@@ -40,5 +40,5 @@ nothing is an error. Every output names the filters.
 	Keep these threads.
 
 *--range*=_A_~_B_
-	Keep this stretch, counted from each trace's beginning. Either end may be
+	Keep this period, counted from each trace's beginning. Either end may be
 	left out.

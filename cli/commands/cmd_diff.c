@@ -38,7 +38,7 @@ static int add_gate(const struct option_spec *option, const char *text, struct e
 	double percent = g_ascii_strtod(limit, &end);
 
 	if (!isfinite(percent) || percent < 0 || end == limit || strcmp(end, "%") != 0)
-		return error_set(error, 0, "'%s' is no limit; write it like time:5%%", text);
+		return error_set(error, 0, "'%s' is not a limit such as time:5%%", text);
 
 	int measure = parse_choice(halves[0], measure_names(), error);
 	struct gate gate = { .measure = measure, .limit_percent = percent };
@@ -48,7 +48,7 @@ static int add_gate(const struct option_spec *option, const char *text, struct e
 	return MIN(measure, 0);
 }
 
-/* getopt_long moves operands past options, so which side of --vs they were on is noted now. */
+/* getopt_long() moves operands behind the options, so this notes which ones follow --vs. */
 static int note_vs(const struct option_spec *option, const char *value, struct error *error)
 {
 	struct diff_request *request = option->target;
@@ -175,9 +175,10 @@ static int run(int argc, char **argv)
 	};
 	const struct syntax syntax = {
 		.operands = "OLD NEW | OLD... --vs NEW...",
-		.description = "Says what changed in each function, largest first. Each trace is "
-			       "one run; to tell\n"
-			       "a change in time from noise, give five on each side.\n",
+		.description = "Shows what changed in each function, largest change first. Each "
+			       "trace is one\n"
+			       "run. To tell a change in time from noise, give five traces on each "
+			       "side.\n",
 		.example = "  ctrace diff before after -o change.svg\n"
 			   "  ctrace diff old-* --vs new-* --inside handle --fail-above=time:5%\n",
 		.options = options,
@@ -185,7 +186,7 @@ static int run(int argc, char **argv)
 	struct reading reading;
 	int status = reading_begin(&reading, &syntax, argc, argv);
 
-	signal(SIGPIPE, SIG_IGN); /* the verdict outlasts a reader such as `head` */
+	signal(SIGPIPE, SIG_IGN); /* keeps the exit status if `head` closes the pipe */
 	if (status == OPTIONS_PARSED)
 		status = compare(&reading, &request);
 	if (request.after_vs)

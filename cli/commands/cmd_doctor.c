@@ -16,8 +16,8 @@ enum {
 };
 
 enum role {
-	ESSENTIAL, /* no tracing without it; needs the essential ones before it */
-	FEATURE,   /* needs the essential ones */
+	ESSENTIAL, /* tracing fails without it; needs the earlier essential checks */
+	FEATURE,   /* needs all essential checks */
 	MACHINE,   /* needs nothing */
 };
 
@@ -143,7 +143,7 @@ static int run(int argc, char **argv)
 	if (status != OPTIONS_PARSED)
 		return status;
 	if (!g_shell_parse_argv(compiler, NULL, &words, &failure)) {
-		error_set(&error, 0, "the compiler '%s' is no command: %s", compiler,
+		error_set(&error, 0, "the compiler '%s' is not a valid command: %s", compiler,
 			  failure->message);
 		return command_fail(&error);
 	}

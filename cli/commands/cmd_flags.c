@@ -7,7 +7,9 @@
 #include "cli/installation.h"
 #include "cli/options.h"
 
-/* A plain $(...) would keep quotes, so a path has them only where it can do no good without. */
+/*
+ * A plain $(...) passes quotes on literally, so a path is quoted only if it would break unquoted.
+ */
 static char *quote_if_needed(const char *path)
 {
 	if (!strpbrk(path, " \t\n'\"\\$`;&|<>()*?["))

@@ -6,10 +6,10 @@ static int run(int argc, char **argv)
 {
 	static const struct syntax syntax = {
 		.operands = "[TRACE...]",
-		.description = "Describes a trace: its size, its losses, its processes and "
-			       "threads, and the\n"
-			       "calls in which each thread stood at the end. Filters apply to the "
-			       "threads.\n",
+		.description =
+			"Describes a trace: its size, losses, processes and threads, and the calls "
+			"that\n"
+			"each thread left unfinished. Filters apply only to the list of threads.\n",
 		.example = "  ctrace info ctrace.data.old\n",
 	};
 	struct reading reading;

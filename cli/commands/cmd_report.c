@@ -69,7 +69,7 @@ static const struct option_spec gprof_options[] = {
 	{ 0 },
 };
 
-/* As in gprof: a symbol asks for its table, even one that is to be left out of it. */
+/* As in gprof, an option with a symbol turns its table on, even if it excludes that symbol. */
 static int choose_table(const struct option_spec *option, const char *symbol, struct error *error)
 {
 	struct report_request *request = option->target;
@@ -89,7 +89,7 @@ static int choose_table(const struct option_spec *option, const char *symbol, st
 
 	GPtrArray **symbols = g_ascii_islower(key) ? &choice->only : &choice->without;
 
-	/* gprof's users write C++ names whole: -p'add(long, long)'. */
+	/* gprof's users write C++ names with their parameters: -p'add(long, long)'. */
 	g_autoptr(GString) list = g_string_new(symbol);
 
 	g_string_replace(list, "\\, ", ", ", 0);

@@ -50,8 +50,8 @@ static int run(int argc, char **argv)
 	};
 	const struct syntax syntax = {
 		.operands = "[TRACE] -o COPY",
-		.description =
-			"Copies a trace, ctrace.data unless given, while its program runs on.\n",
+		.description = "Copies a trace, ctrace.data unless given, while its program keeps "
+			       "running.\n",
 		.example = "  ctrace record --last 8M ./server &\n"
 			   "  ctrace snapshot -o slow-moment\n",
 		.options = options,

@@ -54,7 +54,7 @@ static int take_budget(const struct option_spec *option, const char *value, stru
 
 	if (parse_duration(value, budget_ns, error) < 0)
 		return -1;
-	return *budget_ns ? 0 : error_set(error, 0, "no work is done in 0 s");
+	return *budget_ns ? 0 : error_set(error, 0, "the time must be more than 0");
 }
 
 static enum scope scope_of(const struct filter *filter, const struct run *run)
@@ -66,10 +66,13 @@ static enum scope scope_of(const struct filter *filter, const struct run *run)
 	return SCOPE_RUN;
 }
 
-/* Under --last a busy thread keeps less time than a quiet one, which would make it seem slow. */
-static int keep_to_whole_stretch(struct reading *reading, struct workload **workload)
+/*
+ * Under --last, a busy thread keeps a shorter period than a quiet one, which would make it seem
+ * slow. So the trace is read again, from the time at which all threads have their calls.
+ */
+static int reread_complete_period(struct reading *reading, struct workload **workload)
 {
-	uint64_t since_ns = workload_whole_since_ns(*workload);
+	uint64_t since_ns = workload_complete_since_ns(*workload);
 	struct filter *filter = &reading->filter;
 
 	if (!since_ns || reading->run->complete || reading->run->trace_count > 1 ||
@@ -84,7 +87,9 @@ static int keep_to_whole_stretch(struct reading *reading, struct workload **work
 	int result = reading_read(reading, &(*workload)->consumer);
 
 	filter->has_range = false;
-	run_warn(reading->run, "calls are counted from %s on, since when all threads have theirs",
+	run_warn(reading->run,
+		 "calls are counted from %s on, because --last dropped earlier calls of some "
+		 "threads",
 		 units_duration(since_ns).text);
 	return result;
 }
@@ -103,11 +108,10 @@ static int write_stat(struct reading *reading, const struct stat_request *reques
 	int result = reading_read(reading, &workload->consumer);
 
 	if (result == 0)
-		result = keep_to_whole_stretch(reading, &workload);
+		result = reread_complete_period(reading, &workload);
 	if (reading->filter.not_inside || reading->filter.depth)
-		run_warn(reading->run,
-			 "--not-inside and --depth change no total: callers keep what "
-			 "they leave out");
+		run_warn(reading->run, "--not-inside and --depth change no total: the time of a "
+				       "call that is left out goes to its caller");
 	if (result == 0) {
 		struct stat_subject subject = { reading->run, usage_of_run(reading->run),
 						scope_of(&reading->filter, reading->run),
@@ -141,10 +145,10 @@ static int run(int argc, char **argv)
 	};
 	const struct syntax syntax = {
 		.operands = "[TRACE...]",
-		.description = "Gives CPU use, instructions, CPI and MIPS for the run and each "
+		.description = "Shows CPU use, instructions, CPI and MIPS for the run and each "
 			       "thread, or with\n"
-			       "--inside for a function, and the clock rate that another core "
-			       "would need.\n",
+			       "--inside for a function. Estimates the clock rate that another "
+			       "core would need.\n",
 		.example = "  ctrace stat --inside filter_block --core cortex-m4 --budget 1s\n",
 		.options = options,
 	};
@@ -162,4 +166,5 @@ static int run(int argc, char **argv)
 	return reading_end(&reading, 0);
 }
 
-const struct command command_stat = { "show CPU use and MIPS, and size a processor", run };
+const struct command command_stat = { "show CPU use, MIPS and the clock rate that a core needs",
+				      run };

@@ -8,13 +8,15 @@ enum {
 
 struct breakdown {
 	struct profile profile;
-	/* A call counts in each row of a GPtrArray: in several groups, or in no caption's row. */
-	GHashTable *by_key;   /* such lists, each of one row */
-	GPtrArray *by_number; /* such lists or NULL, by site or by thread */
+	/*
+	 * A call counts in a list of rows: one for each of its groups, or none without a caption.
+	 */
+	GHashTable *by_key;   /* lists of one row each */
+	GPtrArray *by_number; /* lists or NULL, by the index of a site or thread */
 	GPtrArray *other_captions;
 };
 
-/* The list of the one row with this key. A new row has the key for its name. */
+/* Finds or makes the row with this key, as a list of one. A new row is named after its key. */
 static GPtrArray *keyed_rows(struct breakdown *breakdown, const char *key)
 {
 	GPtrArray *rows = g_hash_table_lookup(breakdown->by_key, key);
@@ -49,7 +51,7 @@ static struct row *thread_row(struct breakdown *breakdown, const struct thread *
 	return row;
 }
 
-/* By path, since the name to show is known only at the end. */
+/* Keyed by the file's path, since the name to show is known only after reading. */
 static struct row *file_row(struct breakdown *breakdown, const struct function *function)
 {
 	struct row *row = keyed_rows(breakdown, function->path)->pdata[0];
@@ -58,7 +60,7 @@ static struct row *file_row(struct breakdown *breakdown, const struct function *
 	return row;
 }
 
-/* Sites also differ in what a line does not show, such as being a tail call. */
+/* Several sites can share a row, since sites also differ in flags such as being a tail call. */
 static struct row *line_row(struct breakdown *breakdown, const struct site *site)
 {
 	g_autofree char *key =
@@ -144,15 +146,15 @@ static void leave(struct consumer *self, struct thread *thread, struct call *cal
 	}
 }
 
-static struct row *row_merged_into(struct breakdown *whole, const struct row *row)
+static struct row *row_merged_into(struct breakdown *into, const struct row *row)
 {
 	if (row->thread)
-		return thread_row(whole, row->thread->merged_into);
+		return thread_row(into, row->thread->merged_into);
 	if (row->in_file)
-		return file_row(whole, row->in_file->merged_into);
+		return file_row(into, row->in_file->merged_into);
 	if (row->site)
-		return line_row(whole, row->site->merged_into);
-	return keyed_rows(whole, row->name)->pdata[0];
+		return line_row(into, row->site->merged_into);
+	return keyed_rows(into, row->name)->pdata[0];
 }
 
 static void merge(struct consumer *self, struct consumer *clone, const struct run *shard)
@@ -177,7 +179,7 @@ static void name_thread_row(struct row *row)
 				    thread->process->pid, thread->tid);
 }
 
-/* `lines` holds the rows so far, for those of other builds to join. */
+/* `lines` holds the rows named so far, so that the rows of other builds are merged into them. */
 static void name_line_row(struct row *row, GHashTable *lines)
 {
 	const struct site *site = row->site;
@@ -194,7 +196,7 @@ static void name_line_row(struct row *row, GHashTable *lines)
 	g_hash_table_insert(lines, key, same ? same : row);
 }
 
-/* `files` holds the rows so far, for those of other builds to join. */
+/* `files` holds the rows named so far, so that the rows of other builds are merged into them. */
 static void name_file_row(struct row *row, GHashTable *files)
 {
 	struct row *same = g_hash_table_lookup(files, row->in_file->file);

@@ -27,8 +27,7 @@ struct call_context {
 	struct callee_path paths[]; /* path 0 is the call itself */
 };
 
-/* Keeps a call that has ended, with its context and a copy of `paths`. Its duration is corrected.
- */
+/* Keeps an ended call, with its corrected duration, its context and a copy of `paths`. */
 struct kept_call call_keep(const struct thread *thread, const struct call *call,
 			   const struct callee_path *paths, uint32_t path_count);
 

@@ -1,38 +1,38 @@
 #include "converters/analysis/call_graph.h"
 
-/* A step of a depth-first walk. Call chains can be too long for recursion. */
-struct step {
+/* A node on the explicit stack of a depth-first search. Call chains can be too long to recurse. */
+struct node_visit {
 	struct node *node;
 	guint next_arc;
 };
 
-/* Appends to `finished` each unseen node that `start` leads to, after all that it leads to. */
+/* Appends the unseen nodes that can be reached from `start` to `finished`, in post-order. */
 static void walk(const struct call_graph *graph, struct node *start, bool backwards, bool *seen,
 		 GPtrArray *finished)
 {
 	if (seen[start->row->index])
 		return;
 
-	g_autoptr(GArray) path = g_array_new(FALSE, FALSE, sizeof(struct step));
+	g_autoptr(GArray) path = g_array_new(FALSE, FALSE, sizeof(struct node_visit));
 
 	seen[start->row->index] = true;
-	g_array_append_val(path, ((struct step){ start, 0 }));
+	g_array_append_val(path, ((struct node_visit){ start, 0 }));
 	while (path->len) {
-		struct step *step = &g_array_index(path, struct step, path->len - 1);
-		const GPtrArray *arcs = backwards ? step->node->callers : step->node->callees;
+		struct node_visit *visit = &g_array_index(path, struct node_visit, path->len - 1);
+		const GPtrArray *arcs = backwards ? visit->node->callers : visit->node->callees;
 
-		if (step->next_arc == arcs->len) {
-			g_ptr_array_add(finished, step->node);
+		if (visit->next_arc == arcs->len) {
+			g_ptr_array_add(finished, visit->node);
 			g_array_set_size(path, path->len - 1);
 			continue;
 		}
 
-		const struct arc *arc = arcs->pdata[step->next_arc++];
+		const struct arc *arc = arcs->pdata[visit->next_arc++];
 		const struct row *next = backwards ? arc->caller : arc->callee;
 
 		if (!seen[next->index])
-			g_array_append_val(path,
-					   ((struct step){ call_graph_node(graph, next), 0 }));
+			g_array_append_val(
+				path, ((struct node_visit){ call_graph_node(graph, next), 0 }));
 		seen[next->index] = true;
 	}
 }
@@ -51,7 +51,7 @@ static void add_cycle(struct call_graph *graph, GPtrArray *members)
 	g_ptr_array_add(graph->entries, cycle);
 }
 
-/* Kosaraju's two walks. */
+/* Cycles are the strongly connected components, found with Kosaraju's algorithm. */
 static void find_cycles(struct call_graph *graph)
 {
 	bool *seen = g_new0(bool, graph->function_count);
@@ -80,8 +80,9 @@ bool call_graph_is_inner(const struct call_graph *graph, const struct arc *arc)
 }
 
 /*
- * An outer arc is never open twice at once, nor within another outer arc of its caller's cycle:
- * either would put its callee in that cycle. So their times can be added.
+ * An outer arc is one that is not call_graph_is_inner(). It is never on the stack twice, nor below
+ * another outer arc that leaves the same cycle, because either would put its callee in that cycle.
+ * So the times of outer arcs can be added.
  */
 static void count_arc(struct call_graph *graph, const struct arc *arc)
 {
@@ -111,7 +112,10 @@ uint64_t call_graph_arc_self_ns(const struct call_graph *graph, const struct arc
 
 	if (!callee->cycle && !callee->inner_calls)
 		return arc->self_ns;
-	/* Which outer call the recursion began with is not kept, so they share it by their time. */
+	/*
+	 * The profile does not record which outer call began a recursion, so the outer arcs share
+	 * the self time in proportion to their total times.
+	 */
 	return whole_ns ? (unsigned __int128)arc->total_ns * whole->self_ns / whole_ns : 0;
 }
 

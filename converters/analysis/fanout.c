@@ -80,8 +80,7 @@ void fanout_init(struct fanout *fanout)
 				   .clone = clone_consumer,
 				   .merge = merge,
 				   .takes_sums = true };
-	/* Some callbacks are set only if needed: a filter keeps the calls around a wanted instant.
-	 */
+	/* Unwanted callbacks stay NULL, or a filter would keep the calls around each instant. */
 	for (struct consumer **each = fanout->branches; *each; each++) {
 		if ((*each)->instant)
 			self->instant = take_instant;

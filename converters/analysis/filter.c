@@ -2,8 +2,8 @@
 
 #include "common/base/units.h"
 
-/* What a function is to the filter, and what became of a call. */
-enum verdict {
+/* How the filter treats a function, and whether a call of it may be kept. */
+enum filter_verdict {
 	JUDGED = 1 << 0,
 	OPENS_INSIDE = 1 << 1,
 	EXCLUDED = 1 << 2,
@@ -11,25 +11,25 @@ enum verdict {
 	CANDIDATE = 1 << 4,
 };
 
-/* A moment on both of a thread's clocks. */
-struct moment {
+/* One moment, on a thread's true clock and on its corrected clock. */
+struct dual_time {
 	uint64_t true_ns;
 	uint64_t corrected_ns;
 };
 
 struct filtered_thread {
 	/*
-	 * Copies of the open calls that may be kept; their self_ns sums their kept callees until
-	 * they end. Those from `entered` on wait to show that they are long enough, and in the
-	 * range.
+	 * Copies of the open calls that may be kept. Until a copy ends, its self_ns holds the sum
+	 * of its kept callees. The copies from `entered` on have not been passed on yet, because
+	 * they may prove too short or outside the range.
 	 */
 	GArray *calls;
 	uint32_t entered;
 	uint32_t inside;   /* open calls that match --inside */
 	uint32_t excluded; /* open calls in or under --not-inside */
-	struct moment latest;
-	struct moment range_begin;
-	struct moment range_end;
+	struct dual_time latest;
+	struct dual_time range_begin;
+	struct dual_time range_end;
 };
 
 struct filtering {
@@ -91,7 +91,7 @@ static unsigned judge(struct filtering *filtering, const struct function *functi
 }
 
 /* If `boundary` lies between two events, finds what the corrected clock read there. */
-static void interpolate(struct moment *boundary, struct moment before, struct moment after)
+static void interpolate(struct dual_time *boundary, struct dual_time before, struct dual_time after)
 {
 	if (boundary->true_ns <= before.true_ns || boundary->true_ns > after.true_ns)
 		return;
@@ -103,7 +103,7 @@ static void interpolate(struct moment *boundary, struct moment before, struct mo
 		span_ns * (boundary->true_ns - before.true_ns) / (after.true_ns - before.true_ns);
 }
 
-static void move_to(struct filtered_thread *state, struct moment now)
+static void move_to(struct filtered_thread *state, struct dual_time now)
 {
 	interpolate(&state->range_begin, state->latest, now);
 	interpolate(&state->range_end, state->latest, now);
@@ -135,7 +135,7 @@ static void enter(struct consumer *self, struct thread *thread, struct call *cal
 
 	if (!state)
 		return;
-	move_to(state, (struct moment){ call->begin_ns, call->corrected_begin_ns });
+	move_to(state, (struct dual_time){ call->begin_ns, call->corrected_begin_ns });
 
 	unsigned verdict = judge(filtering, call->function) | (state->excluded ? EXCLUDED : 0);
 	uint32_t depth = state->calls->len;
@@ -156,7 +156,9 @@ static void enter(struct consumer *self, struct thread *thread, struct call *cal
 		enter_waiting(filtering, thread, state);
 }
 
-/* Gives the call's margin to its function, at its caller's expense; with a sign of -1, back. */
+/*
+ * Moves the call's uncertainty margin from its caller to its own function; a sign of -1 undoes it.
+ */
 static void move_margin(struct call *call, int sign)
 {
 	int64_t margin_ns = sign * (2 * call->total_ns - (call->end_ns - call->begin_ns));
@@ -166,12 +168,12 @@ static void move_margin(struct call *call, int sign)
 		call_parent(call)->function->margin_ns -= margin_ns;
 }
 
-/* Ends the innermost kept call where the thread now stands, or where the range ended. */
+/* Ends the innermost kept call at the thread's latest time, or at the end of the range. */
 static void leave_kept(struct filtering *filtering, struct thread *thread,
 		       struct filtered_thread *state, uint32_t flags)
 {
 	struct call *kept = &g_array_index(state->calls, struct call, --state->entered);
-	struct moment end = state->latest;
+	struct dual_time end = state->latest;
 
 	if (end.true_ns > state->range_end.true_ns) {
 		end = state->range_end;
@@ -198,11 +200,14 @@ static void leave(struct consumer *self, struct thread *thread, struct call *cal
 	struct filtering *filtering = (struct filtering *)self;
 	struct filtered_thread *state = filtering->threads->pdata[thread->index];
 
-	/* Margins go where self times do, so only the calls that are kept get theirs again. */
+	/*
+	 * Moves this call's margin to its caller. leave_kept() moves it back if the call is kept.
+	 */
 	move_margin(call, -1);
 	if (!state)
 		return;
-	move_to(state, (struct moment){ call->end_ns, call->corrected_begin_ns + call->total_ns });
+	move_to(state,
+		(struct dual_time){ call->end_ns, call->corrected_begin_ns + call->total_ns });
 	state->excluded -= !!(call->data.number & EXCLUDED);
 	state->inside -= !!(call->data.number & OPENS_INSIDE);
 	if (!(call->data.number & CANDIDATE))
@@ -250,8 +255,8 @@ static bool place_event(struct filtering *filtering, struct thread *thread, uint
 		return false;
 	/* The event keeps the calls around it, however short. */
 	if (state->latest.true_ns < state->range_begin.true_ns)
-		move_to(state,
-			(struct moment){ state->range_begin.true_ns, state->latest.corrected_ns });
+		move_to(state, (struct dual_time){ state->range_begin.true_ns,
+						   state->latest.corrected_ns });
 	enter_waiting(filtering, thread, state);
 	*depth = state->entered;
 	return true;

@@ -1,6 +1,6 @@
 /*
- * Chooses calls on their way from the tracker to a consumer, which sees a sound tree of the rest.
- * The time and amounts of a call that is left out become those of its nearest caller that is kept.
+ * Filters the calls between the tracker and a consumer, which sees the kept calls as a valid tree.
+ * The time and amounts of a call that is left out go to its nearest caller that is kept.
  */
 #ifndef CTRACE_FILTER_H
 #define CTRACE_FILTER_H
@@ -23,7 +23,7 @@ struct filter {
 	uint64_t range_end_ns;
 	uint64_t depth; /* levels to keep; 0 for all */
 	bool has_range;
-	bool hide_static; /* but for roots, which have no caller to charge */
+	bool hide_static; /* except roots, which have no caller to charge */
 };
 
 void filter_clear(struct filter *filter);
@@ -33,7 +33,7 @@ bool filter_keeps_all(const struct filter *filter);
 /* A consumer that passes on to `next` what the filter keeps. */
 struct consumer *filter_open(const struct filter *filter, struct consumer *next);
 
-/* After reading: sets run.outside_range_ns. Returns -1 if a part of the filter matched nothing. */
+/* After reading: sets run.outside_range_ns. Returns -1 if any glob or id matched nothing. */
 int filter_finish(const struct consumer *filtering, struct run *run, struct error *error);
 
 void filter_close(struct consumer *filtering);

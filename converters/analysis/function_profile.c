@@ -10,7 +10,7 @@ enum {
 struct function_profile {
 	struct profile profile; /* its rows are in the order of run.functions */
 	GHashTable *arcs;       /* by caller and callee */
-	/* A look in the table for each call would double the time of a report. */
+	/* A cache for `arcs`: a table lookup for each call would double the time of a report. */
 	struct arc *recent[1 << RECENT_BITS];
 };
 
@@ -81,7 +81,9 @@ static inline void close_arc(struct profile *profile, const struct call *call)
 	struct row *row = arc->callee;
 	uint64_t calls = call_self(call, MEASURE_CALLS);
 
-	/* First, while the compiler still knows the flags of a plain call. */
+	/*
+	 * This comes before any store, so the compiler still knows that a plain call has no flags.
+	 */
 	row_add_details(profile, row, call);
 	row->total_ns += --row->open ? 0 : call->total_ns;
 	arc->total_ns += --arc->open ? 0 : call->total_ns;
@@ -89,7 +91,7 @@ static inline void close_arc(struct profile *profile, const struct call *call)
 	arc->self_ns += call->self_ns;
 }
 
-/* The rare cases stand apart, so that the common ones need save no registers. */
+/* The rare cases are separate functions, so that the common ones need not save registers. */
 __attribute__((noinline)) static void enter_slowly(struct function_profile *counting,
 						   struct thread *thread, struct call *call)
 {
@@ -191,7 +193,7 @@ static void merge_arcs(struct function_profile *counting)
 	}
 }
 
-/* Counted code takes a nanosecond or two for an instruction, at the very most. */
+/* An instruction takes a few nanoseconds at most, so far more time was spent in uncounted code. */
 static void warn_of_uncounted_time(const struct profile *profile, struct run *run)
 {
 	enum {

@@ -14,7 +14,7 @@ static uint64_t bucket_middle(uint32_t bucket)
 	return ((uint64_t)(bucket - shift * OCTAVE) << shift) + ((1ULL << shift) >> 1);
 }
 
-/* Widens the ends, and the buckets to reach them by whole octaves. */
+/* Extends min and max, and adds whole octaves of buckets until they cover that range. */
 static void cover(struct histogram *histogram, uint64_t min, uint64_t max)
 {
 	histogram->min = histogram->count ? MIN(histogram->min, min) : min;
@@ -41,7 +41,7 @@ static void cover(struct histogram *histogram, uint64_t min, uint64_t max)
 	histogram->bucket_count = count;
 }
 
-/* In order, so that a percentile is a look-up. */
+/* The values are kept sorted, so that a percentile is a lookup. */
 static void keep_value(struct histogram *histogram, uint64_t value)
 {
 	uint64_t at = histogram->count;

@@ -1,4 +1,7 @@
-/* The spread of durations, in bounded space. Percentiles are within 1%; the ends are exact. */
+/*
+ * The distribution of durations, in bounded space. Percentiles are within 1%; min and max are
+ * exact.
+ */
 #ifndef CTRACE_HISTOGRAM_H
 #define CTRACE_HISTOGRAM_H
 
@@ -22,7 +25,10 @@ struct histogram {
 	uint64_t *cells;
 };
 
-/* A double's exponent and first bits. Counting leading zeros is slower on some processors. */
+/*
+ * The bucket is a double's exponent and leading mantissa bits. Counting leading zeros instead is
+ * slower on some processors.
+ */
 static inline uint32_t histogram_bucket(uint64_t value)
 {
 	enum {
@@ -41,7 +47,7 @@ static inline uint32_t histogram_bucket(uint64_t value)
 	return bucket ^ ((bucket ^ value) & -(value < EXACT));
 }
 
-/* The rare part of histogram_add(). */
+/* The slow path of histogram_add(), for a value that the buckets do not cover yet. */
 void histogram_add_outside(struct histogram *histogram, uint64_t value);
 
 static inline void histogram_add(struct histogram *histogram, uint64_t value)
@@ -66,7 +72,7 @@ struct histogram_bin {
 /* Bins are in order of value. Returns false past the last. */
 bool histogram_bin(const struct histogram *histogram, uint32_t index, struct histogram_bin *bin);
 
-/* The least value that `percent` of all are no greater than. There must be some. */
+/* The smallest value that at least `percent` of all values do not exceed. Needs a count above 0. */
 uint64_t histogram_percentile(const struct histogram *histogram, unsigned percent);
 
 #endif

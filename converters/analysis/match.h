@@ -7,7 +7,7 @@
 #include "common/base/error.h"
 #include "converters/model/run.h"
 
-/* Adds the globs of "GLOB,GLOB" to `*globs`, which it makes if NULL. */
+/* Adds the globs of "GLOB,GLOB" to `*globs`, and creates that array if it is NULL. */
 void globs_add(GPtrArray **globs, const char *list);
 
 /* See glob_matches_function(). */

@@ -3,6 +3,11 @@
 #include "converters/model/plain_records.h"
 
 enum {
+	PROFILE_BRANCH,
+	PATHS_BRANCH
+};
+
+enum {
 	CALLS_PER_FUNCTION = 5
 };
 
@@ -12,16 +17,16 @@ static inline void enter_plain(struct consumer *self, struct thread *thread, str
 {
 	struct consumer **branches = ((struct fanout *)self)->branches;
 
-	branches[0]->enter(branches[0], thread, call);
-	path_tree_enter((struct path_tree *)branches[1], thread, call);
+	branches[PROFILE_BRANCH]->enter(branches[PROFILE_BRANCH], thread, call);
+	path_tree_enter((struct path_tree *)branches[PATHS_BRANCH], thread, call);
 }
 
 static inline void leave_plain(struct consumer *self, struct thread *thread, struct call *call)
 {
 	struct consumer **branches = ((struct fanout *)self)->branches;
 
-	branches[0]->leave(branches[0], thread, call);
-	path_tree_leave((struct path_tree *)branches[1], thread, call);
+	branches[PROFILE_BRANCH]->leave(branches[PROFILE_BRANCH], thread, call);
+	path_tree_leave((struct path_tree *)branches[PATHS_BRANCH], thread, call);
 }
 
 static void take_plain(struct consumer *self, struct plain_records *records)
@@ -43,8 +48,8 @@ struct overview *overview_new(struct run *run, uint32_t max_depth)
 		.tree = path_tree_new(columns, MEASURE_COUNT, max_depth),
 	};
 	overview->profile->longest_limit = CALLS_PER_FUNCTION;
-	branches[0] = &overview->profile->consumer;
-	branches[1] = &overview->tree->consumer;
+	branches[PROFILE_BRANCH] = &overview->profile->consumer;
+	branches[PATHS_BRANCH] = &overview->tree->consumer;
 	fanout_init(&overview->fanout);
 	overview->fanout.consumer.take_plain = take_plain;
 	return overview;
@@ -58,7 +63,7 @@ void overview_finish(struct overview *overview)
 		longest_calls_sort(&((struct row *)overview->profile->rows->pdata[i])->longest);
 }
 
-/* The tree may have given small paths to their callers, so only the total comes from there. */
+/* The tree may have merged small paths into their callers, so only total_ns is taken from it. */
 static struct overview_group sum_group(const struct overview *overview, const char *name,
 				       GHashTable *members)
 {

@@ -9,7 +9,7 @@
 #include "common/base/units.h"
 #include "converters/model/plain_records.h"
 
-/* Stands at `max_depth`. Every function that ran below is its child, so self times stay exact. */
+/* The frame at `max_depth`. Every deeper function becomes its child, so self times stay exact. */
 static const struct function deeper_calls = {
 	.index = UINT32_MAX,
 	.name = "[deeper calls]",
@@ -119,8 +119,8 @@ static void free_captions(struct path_captions *captions)
 }
 
 /*
- * Numbers the paths anew, in place. With `shares`, those of at most `bar` join their callers;
- * without, each function gives way to the one that stands for it in all builds.
+ * Rebuilds the tree in place. With `shares`, paths whose share is at most `bar` are merged into
+ * their callers. Without, each function is replaced by function.merged, which joins its builds.
  */
 static void rebuild(struct path_tree *tree, const float *shares, float bar)
 {
@@ -155,7 +155,9 @@ static int compare_floats(const void *left, const void *right)
 	       (*(const float *)left < *(const float *)right);
 }
 
-/* Keeps half the limit: the heaviest by their shares of all columns, and the paths of open calls.
+/*
+ * Shrinks the tree to half its limit. It keeps the paths of open calls, and the heaviest paths by
+ * the sum of their shares of each column.
  */
 static void prune(struct path_tree *tree)
 {
@@ -180,7 +182,7 @@ static void prune(struct path_tree *tree)
 	qsort(sorted, tree->count, sizeof(*sorted), compare_floats);
 	rebuild(tree, shares, fminf(sorted[tree->count - kept], FLT_MAX));
 	tree->pruned = true;
-	/* Open calls alone may fill it. */
+	/* The paths of open calls cannot be pruned, and may exceed the limit by themselves. */
 	tree->limit = MAX(tree->limit, tree->count + tree->count / 2);
 	g_free(shares);
 }
@@ -325,7 +327,7 @@ void path_tree_finish(struct path_tree *tree, struct run *run)
 			 units_count(tree->max_depth).text, deeper_calls.name);
 	if (tree->pruned)
 		run_warn(run,
-			 "there are over %s call paths: the lightest count as their callers' own "
+			 "there are over %s call paths: the lightest are merged into their callers "
 			 "(--inside and --depth choose fewer)",
 			 units_count(tree->limit).text);
 }

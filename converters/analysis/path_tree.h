@@ -1,6 +1,7 @@
 /*
- * Adds up calls by their path from the root, over all threads. Its size is bounded: below
- * `max_depth` paths are flattened, and when there are too many the lightest join their callers.
+ * Adds up calls by their path from the root, over all threads. The tree's size is bounded: paths
+ * deeper than `max_depth` are flattened, and when there are too many paths, the lightest are merged
+ * into their callers.
  */
 #ifndef CTRACE_PATH_TREE_H
 #define CTRACE_PATH_TREE_H
@@ -34,7 +35,7 @@ struct path_captions {
 struct path {
 	const struct function *function; /* NULL for the root, which is path 0 */
 	struct path_captions *captions;  /* or NULL */
-	uint32_t parent;                 /* comes earlier */
+	uint32_t parent;                 /* the index of an earlier path */
 };
 
 struct path_tree {
@@ -51,23 +52,23 @@ struct path_tree {
 	uint32_t *slots;   /* a hash table of paths, twice the capacity */
 	uint32_t *cursors; /* each thread's path */
 	uint32_t cursor_count;
-	/* For the trace being read: all ones where a column takes time, or calls. */
+	/* For the trace being read: all bits are set in the columns that take time, or calls. */
 	int64_t time_masks[MEASURE_COUNT];
 	int64_t call_masks[MEASURE_COUNT];
-	uint32_t masked_columns; /* none of the later ones does */
+	uint32_t masked_columns; /* the masks of all later columns are 0 */
 	bool flattened;
 	bool pruned;
-	uint32_t recent[1 << PATH_RECENT_BITS]; /* by hash: paths that need no search */
+	uint32_t recent[1 << PATH_RECENT_BITS]; /* a cache of paths, by hash */
 };
 
 struct path_tree *path_tree_new(const struct path_column *columns, uint32_t column_count,
 				uint32_t max_depth);
 void path_tree_free(struct path_tree *tree);
 
-/* After reading: joins the builds of each function, and warns of any detail that was given up. */
+/* After reading: joins the builds of each function, and warns if paths were flattened or pruned. */
 void path_tree_finish(struct path_tree *tree, struct run *run);
 
-/* For numbering paths without reading calls: finds or adds one. Gives 0 if the tree is full. */
+/* Finds or adds a path, for users that only number paths. Returns 0 if the tree is full. */
 uint32_t path_tree_child(struct path_tree *tree, uint32_t parent, const struct function *function);
 
 /* The path's own weight in each column, without its callees'. */
@@ -87,8 +88,7 @@ static inline uint32_t *path_tree_recent(struct path_tree *tree, uint32_t parent
 	return &tree->recent[path_hash(parent, function) >> (64 - PATH_RECENT_BITS)];
 }
 
-/* The consumer's enter and leave, inline for the consumers that hold a tree, and their rare parts.
- */
+/* The consumer's enter and leave are inline, so that a fanout's take_plain can use them. */
 
 void path_tree_enter_slowly(struct path_tree *tree, const struct thread *thread,
 			    const struct call *call);

@@ -35,7 +35,10 @@ struct profile *profile_new(enum profile_by by)
 
 	profile->consumer.end_thread = end_thread;
 	profile->consumer.takes_sums = by == BY_FUNCTION || by == BY_GROUP || by == BY_FILE;
-	/* Which captions get rows of their own depends on all that came before. */
+	/*
+	 * Only the first captions get rows of their own, so the result depends on the reading
+	 * order.
+	 */
 	profile->consumer.clone = by == BY_CAPTION ? NULL : clone_consumer;
 	profile->by = by;
 	profile->rows = g_ptr_array_new_with_free_func(free_row);

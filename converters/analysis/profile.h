@@ -22,9 +22,9 @@ struct row {
 	uint64_t calls;
 	uint64_t self_ns;
 	uint64_t total_ns;              /* nested recursion counts once */
-	struct histogram durations;     /* of the calls that came in one piece */
+	struct histogram durations;     /* of calls that were not resumed or suspended */
 	uint32_t open;                  /* how often it is on the stack: see recursion.h */
-	int64_t amounts[MEASURE_COUNT]; /* its own, of the measures other than time and calls */
+	int64_t amounts[MEASURE_COUNT]; /* of the charged measures, without callees */
 	struct longest_calls longest;   /* see profile.longest_limit */
 	uint32_t index;                 /* in profile.rows */
 	char *name;
@@ -35,7 +35,7 @@ struct row {
 };
 
 struct arc {
-	const struct function *calling; /* this and the next serve only while reading */
+	const struct function *calling; /* this and the next are used only while reading */
 	const struct function *called;
 	struct row *caller; /* NULL for calls that are roots */
 	struct row *callee;
@@ -54,8 +54,10 @@ struct profile {
 	/* Final after profile_finish(). By function, those that were never called have rows too. */
 	GPtrArray *rows;
 	GPtrArray *arcs;
-	uint64_t total_ns; /* of all calls: what shares are shares of */
-	/* Of each kind: one puts the rows in their final form, the other frees its own members. */
+	uint64_t total_ns; /* of all calls; percentages refer to it */
+	/*
+	 * Set by each kind of profile: finish() completes the rows, and clear() frees its members.
+	 */
 	void (*finish)(struct profile *profile, struct run *run);
 	void (*clear)(struct profile *profile);
 };
@@ -69,15 +71,15 @@ void profile_free(struct profile *profile);
 /* Puts the rows in this order, and numbers them. `compare` is given two `struct row **`. */
 void profile_sort(struct profile *profile, GCompareDataFunc compare, void *data);
 
-/* For the two kinds of profile, which profile_new() completes. */
+/* The rest is for the two kinds of profile, function_profile.c and breakdown.c. */
 
 struct profile *function_profile_new(void);
 struct profile *breakdown_new(void);
 
-/* Takes `name`. */
+/* Takes ownership of `name`. */
 struct row *profile_add_row(struct profile *profile, char *name);
 
-/* Adds `from` to `into`, and marks it to be dropped. */
+/* Adds `from` to `into`. profile_finish() then drops `from`. */
 void row_merge(struct row *into, struct row *from);
 
 static inline bool row_is_uncertain(const struct row *row)
@@ -88,7 +90,7 @@ static inline bool row_is_uncertain(const struct row *row)
 void row_add_amounts(struct row *row, const struct call *call);
 void row_keep_call(struct row *row, const struct thread *thread, const struct call *call);
 
-/* All but the calls and the two times. */
+/* Adds the call's duration and amounts to the row, but not its count, self time or total time. */
 static inline void row_add_details(const struct profile *profile, struct row *row,
 				   const struct call *call)
 {

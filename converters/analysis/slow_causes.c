@@ -2,7 +2,7 @@
 
 #define NO_PATH UINT32_MAX
 
-struct search {
+struct cause_search {
 	const struct call_context *slow;
 	const struct call_context *usual;
 	uint64_t least_extra_ns;
@@ -58,7 +58,7 @@ static enum reason waiting_or(enum reason otherwise, const struct callee_path *s
 	return slow->preempted_ns > usual->preempted_ns + half_ns ? REASON_PREEMPTED : otherwise;
 }
 
-/* Whichever grew by the larger factor: the number of calls, or the time of each. */
+/* The reason is whichever grew by the larger factor: the number of calls, or the time of each. */
 static enum reason reason_for(const struct callee_path *slow, const struct callee_path *usual)
 {
 	if (!usual->function)
@@ -71,7 +71,8 @@ static enum reason reason_for(const struct callee_path *slow, const struct calle
 					  : waiting_or(REASON_SLOWER_CALLS, slow, usual);
 }
 
-static void consider(const struct search *search, GArray *candidates, struct candidate *candidate)
+static void consider(const struct cause_search *search, GArray *candidates,
+		     struct candidate *candidate)
 {
 	if (candidate->cause.slow.total_ns >=
 	    candidate->cause.usual.total_ns + search->least_extra_ns)
@@ -86,7 +87,7 @@ static int compare_candidates(const void *left, const void *right)
 	return (a < b) - (a > b);
 }
 
-static void explain(const struct search *search, uint32_t slow_path, uint32_t usual_path,
+static void explain(const struct cause_search *search, uint32_t slow_path, uint32_t usual_path,
 		    uint32_t level)
 {
 	g_autoptr(GArray) candidates = g_array_new(FALSE, FALSE, sizeof(struct candidate));
@@ -130,7 +131,8 @@ GArray *slow_causes_find(const struct kept_call *slow, const struct kept_call *u
 	if (slow->duration_ns > usual->duration_ns) {
 		uint64_t tenth = (slow->duration_ns - usual->duration_ns + 9) / 10;
 
-		explain(&(struct search){ slow->context, usual->context, tenth, causes }, 0, 0, 0);
+		explain(&(struct cause_search){ slow->context, usual->context, tenth, causes }, 0,
+			0, 0);
 	}
 	return causes;
 }

@@ -10,11 +10,11 @@ enum reason {
 	REASON_SLOWER_CALLS,
 	REASON_BLOCKED, /* this and the next need --cpu */
 	REASON_PREEMPTED,
-	REASON_OWN_TIME, /* the function's own, as against its probed callees' */
+	REASON_OWN_TIME, /* in the function itself, not in its probed callees */
 };
 
 struct slow_cause {
-	uint32_t level; /* each explains the one before it that is a level up */
+	uint32_t level; /* a cause explains the latest earlier cause that is one level up */
 	enum reason reason;
 	struct callee_path slow;
 	struct callee_path usual;
@@ -25,7 +25,7 @@ static inline uint64_t slow_cause_extra_ns(const struct slow_cause *cause)
 	return cause->slow.total_ns - cause->usual.total_ns;
 }
 
-/* Each cause accounts for a tenth or more of the difference; the largest come first. */
+/* The struct slow_cause that each explain a tenth or more of the difference, largest first. */
 GArray *slow_causes_find(const struct kept_call *slow, const struct kept_call *usual);
 
 /* The functions with uncertain self time, among those of the longest calls and their causes. */

@@ -5,7 +5,7 @@
 enum {
 	MOST_LEVELS = 8,
 	MOST_PATHS = 1 << 16,
-	/* A call with more parts than this keeps only those that have a share of its time. */
+	/* A call with more paths than this keeps only those with 1/LEAST_SHARE of its time. */
 	FEW_PATHS = 256,
 	LEAST_SHARE = 1000,
 };
@@ -13,9 +13,9 @@ enum {
 #define UNTRACKED UINT32_MAX
 
 enum {
-	UNKNOWN,
-	OTHER,
-	WANTED
+	MATCH_UNKNOWN,
+	MATCH_NO,
+	MATCH_YES
 };
 
 struct tally {
@@ -24,7 +24,7 @@ struct tally {
 	bool entered;
 };
 
-/* A thread's open call of the function. */
+/* Follows the wanted call that is open on one thread. */
 struct watch {
 	uint32_t depth;  /* UNTRACKED if there is none */
 	GArray *tallies; /* by path */
@@ -39,14 +39,14 @@ struct sample {
 
 static bool is_wanted(struct slowest *slowest, const struct function *function)
 {
-	GByteArray *verdicts = slowest->verdicts;
+	GByteArray *matches = slowest->matches;
 
-	while (function->index >= verdicts->len)
-		g_byte_array_append(verdicts, &(guint8){ UNKNOWN }, 1);
-	if (verdicts->data[function->index] == UNKNOWN)
-		verdicts->data[function->index] =
-			function_matches(function, slowest->glob) ? WANTED : OTHER;
-	return verdicts->data[function->index] == WANTED;
+	while (function->index >= matches->len)
+		g_byte_array_append(matches, &(guint8){ MATCH_UNKNOWN }, 1);
+	if (matches->data[function->index] == MATCH_UNKNOWN)
+		matches->data[function->index] =
+			function_matches(function, slowest->glob) ? MATCH_YES : MATCH_NO;
+	return matches->data[function->index] == MATCH_YES;
 }
 
 static struct tally *tally_of(const struct watch *watch, uint32_t path)
@@ -97,7 +97,7 @@ static void enter(struct consumer *consumer, struct thread *thread, struct call 
 {
 	struct slowest *slowest = (struct slowest *)consumer;
 	struct watch *watch = thread->data;
-	/* The parent has the call; a child's piece of it is no call that anyone waited for. */
+	/* The parent process has this call. Nobody waited for a forked child's piece of it. */
 	bool wanted = is_wanted(slowest, call->function) && !(call->flags & CALL_INHERITED);
 
 	call->data.number = UNTRACKED;
@@ -159,7 +159,7 @@ static void leave_wanted(struct slowest *slowest, struct thread *thread, const s
 	histogram_add(&slowest->durations, call->total_ns);
 	slowest->pieces += (call->flags & (CALL_RESUMED | CALL_SUSPENDED)) != 0;
 	sample->count++;
-	/* Renewed ever more rarely, so that it is neither costly nor from the warm-up. */
+	/* The sample is replaced at each power of two, so it is cheap, and not from the warm-up. */
 	if (!(sample->count & (sample->count - 1))) {
 		kept_call_clear(&sample->call);
 		sample->call = keep(slowest, thread, call);
@@ -196,9 +196,9 @@ static void add_pause(struct consumer *consumer, struct thread *thread,
 
 static struct consumer *clone_consumer(const struct consumer *consumer)
 {
-	const struct slowest *whole = (const struct slowest *)consumer;
+	const struct slowest *original = (const struct slowest *)consumer;
 
-	return &slowest_new(whole->glob, whole->longest.limit)->consumer;
+	return &slowest_new(original->glob, original->longest.limit)->consumer;
 }
 
 static void merge_sample(struct sample *into, struct sample *from)
@@ -246,7 +246,7 @@ struct slowest *slowest_new(const char *glob, uint32_t limit)
 			      .merge = merge },
 		.glob = glob,
 		.longest.limit = limit,
-		.verdicts = g_byte_array_new(),
+		.matches = g_byte_array_new(),
 		.paths = path_tree_new(&PATH_COLUMN(MEASURE_TIME), 1, MOST_LEVELS),
 		.samples = g_array_new(FALSE, TRUE, sizeof(struct sample)),
 	};
@@ -264,7 +264,7 @@ void slowest_free(struct slowest *slowest)
 {
 	histogram_clear(&slowest->durations);
 	longest_calls_clear(&slowest->longest);
-	g_byte_array_unref(slowest->verdicts);
+	g_byte_array_unref(slowest->matches);
 	path_tree_free(slowest->paths);
 	g_array_unref(slowest->samples);
 	g_free(slowest);

@@ -1,6 +1,7 @@
 /*
  * Finds a function's longest calls and its median call, with the time that each spent in its
- * callees. A call inside another call of the function counts as a part of that one.
+ * callees. A call inside another call of the same function counts only as a callee of the outer
+ * one.
  */
 #ifndef CTRACE_SLOWEST_H
 #define CTRACE_SLOWEST_H
@@ -14,10 +15,10 @@ struct slowest {
 	const char *glob;
 	struct histogram durations;
 	uint64_t nested_calls;
-	uint64_t pieces; /* how many of the durations are of a part of a call */
+	uint64_t pieces; /* durations that are of a resumed or suspended call */
 	struct longest_calls longest;
 
-	GByteArray *verdicts;    /* by function */
+	GByteArray *matches;     /* by function */
 	struct path_tree *paths; /* numbers the paths below the function */
 	GArray *samples;         /* by histogram bucket */
 };
@@ -28,10 +29,13 @@ struct slowest *slowest_new(const char *glob, uint32_t limit);
 void slowest_finish(struct slowest *slowest);
 void slowest_free(struct slowest *slowest);
 
-/* A call whose duration is within 2% of the median. There must have been some. */
+/* A call whose duration is within 2% of the median. There must be at least one call. */
 const struct kept_call *slowest_median(const struct slowest *slowest);
 
-/* Whether it held up another thread for a tenth of the call, which may have waited for that one. */
+/*
+ * Whether the pause held another thread up for a tenth of the call. The call may have waited for
+ * that thread.
+ */
 bool slowest_pause_is_beside(const struct pause *pause, const struct kept_call *call);
 
 #endif

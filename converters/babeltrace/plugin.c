@@ -94,7 +94,7 @@ static bt_message_iterator_class_next_method_status next_messages(bt_self_messag
 	return (bt_message_iterator_class_next_method_status)status;
 }
 
-/* A trimmer needs these two; Babeltrace finds any later time by reading on. */
+/* A trimmer needs these two. Babeltrace seeks to any later time by reading forward. */
 static bt_message_iterator_class_can_seek_beginning_method_status
 can_rewind(bt_self_message_iterator *self, bt_bool *can)
 {

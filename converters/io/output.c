@@ -30,12 +30,12 @@ static ssize_t write_bytes(void *cookie, const char *bytes, size_t size)
 
 	output->has_written = true;
 	for (size_t done = 0; done < size && !output->failure;) {
-		size_t part = MIN(size - done, INT_MAX);
+		size_t chunk = MIN(size - done, INT_MAX);
 
 		errno = EIO;
 
-		ssize_t written = output->gzip ? gzwrite(output->gzip, bytes + done, part)
-					       : write(output->descriptor, bytes + done, part);
+		ssize_t written = output->gzip ? gzwrite(output->gzip, bytes + done, chunk)
+					       : write(output->descriptor, bytes + done, chunk);
 
 		if (written > 0)
 			done += written;
@@ -73,7 +73,9 @@ static int open_descriptor(struct output *output, const char *path)
 	if (exists && access(path, W_OK) < 0)
 		return -1;
 
-	/* A symbolic link stays one. */
+	/*
+	 * Resolving the path makes the rename replace a symbolic link's target, and not the link.
+	 */
 	output->target = exists ? realpath(path, NULL) : strdup(path);
 	if (!output->target)
 		return -1;
@@ -171,7 +173,7 @@ int output_commit(struct output *output, struct error *error)
 
 void output_discard(struct output *output)
 {
-	output->failure = ECANCELED; /* what is still buffered goes nowhere */
+	output->failure = ECANCELED; /* so that buffered bytes are dropped */
 	close_output(output);
 	if (output->temporary)
 		unlink(output->temporary);

@@ -26,7 +26,7 @@ bool output_is_showing(const struct output *output);
 /* The file to remove if the process is interrupted, or NULL. */
 const char *output_temporary_path(const struct output *output);
 
-/* Each frees the output. A pipe that its reader has closed is no failure. Returns 0 or -1. */
+/* Each frees the output. A pipe closed by its reader is not a failure. Returns 0 or -1. */
 int output_commit(struct output *output, struct error *error);
 void output_discard(struct output *output);
 

@@ -1,47 +1,46 @@
-/* A call, as the tracker hands it to whatever makes an output. */
+/* A call, and the consumer through which the tracker hands calls to an analysis or a writer. */
 #ifndef CTRACE_CALL_H
 #define CTRACE_CALL_H
 
 #include "converters/model/run.h"
 
 enum call_flag {
-	/* Known at entry. */
-	CALL_RESUMED = 1 << 0, /* a later piece of a call: it has time, but does not count again */
-	CALL_REENTRY = 1 << 1, /* re-enters its own tail chain: it counts, but has no time */
+	/* Known when the call is entered. */
+	CALL_RESUMED = 1 << 0, /* a later piece of a call: it has time, but is not counted again */
+	CALL_REENTRY = 1 << 1, /* a tail call back into its own chain: counted, but without time */
 	CALL_CAPTIONED = 1 << 2,
-	CALL_INHERITED = 1 << 8, /* resumed in a forked child, where it may last the child's life */
-	CALL_SUMMED =
-		1 << 6, /* stands for `count` calls of a summary; its true times mean nothing */
-	/* Known at its end. */
-	CALL_MEASURED = 1 << 7, /* it has amounts */
-	CALL_INFERRED = 1 << 3, /* it was left unseen, no later than end_ns */
-	CALL_SUSPENDED =
-		1 << 4, /* it goes on later: its fiber was switched out, or --range ended */
+	CALL_INHERITED = 1 << 8, /* resumed in a forked child, and may last until the child exits */
+	CALL_SUMMED = 1 << 6,    /* stands for `count` calls of a summary, and has no true times */
+	/* Known when the call ends. */
+	CALL_MEASURED = 1 << 7,   /* it has amounts */
+	CALL_INFERRED = 1 << 3,   /* its exit was not recorded, but came no later than end_ns */
+	CALL_SUSPENDED = 1 << 4,  /* cut short by a fiber switch, or by the end of --range */
 	CALL_UNFINISHED = 1 << 5, /* it was still under way where the thread's records end */
 };
 
 struct call_caption {
 	uint32_t size;
-	bool is_text; /* else raw values for the function's template */
+	bool is_text; /* if not, `bytes` has the values for the function's template */
 	uint8_t bytes[];
 };
 
-/* Of the measures other than time and calls. */
+/* A call's amounts of the charged measures: see measure.h. */
 struct call_amounts {
 	int64_t own[AMOUNT_COUNT];
 	int64_t of_callees[AMOUNT_COUNT];
 };
 
 /*
- * True times are the clock's. Corrected times have the probes' cost taken out, unless run.raw: each
- * thread has a corrected clock, which never goes back and falls ever further behind the true one.
+ * True times are what the clock showed. Corrected times have the probes' cost subtracted, unless
+ * run.raw is set. Each thread has its own corrected clock, which never goes back, and falls further
+ * behind the true clock with every probe.
  */
 struct call {
 	const struct site *site;
 	uint32_t depth; /* 0 for a root */
 	uint32_t flags;
-	struct function *function; /* apart from `site`: GCC would store the two as a slow vector */
-	uint64_t begin_ns;         /* true */
+	struct function *function;    /* not beside `site`, or GCC stores both as a slow vector */
+	uint64_t begin_ns;            /* true */
 	uint64_t corrected_begin_ns;  /* on the corrected clock */
 	struct call_caption *caption; /* if CALL_CAPTIONED; see call_caption() */
 	uint64_t count;               /* if CALL_SUMMED */
@@ -49,9 +48,9 @@ struct call {
 	struct call_amounts *amounts; /* if CALL_MEASURED; see call_self() */
 	uint64_t end_ns;              /* true */
 	uint64_t total_ns;            /* corrected */
-	uint64_t self_ns;             /* corrected: total_ns less that of the callees handed over */
-	uint32_t continuations;       /* the tracker's */
-	/* The consumer's, from entry to end. */
+	uint64_t self_ns;             /* corrected: total_ns without the reported callees */
+	uint32_t continuations;       /* entered SITE_CONTINUES_CALLER sites, for the tracker */
+	/* Free for the consumer to use, from the call's entry to its end. */
 	union {
 		void *pointer;
 		uint64_t number;
@@ -74,7 +73,7 @@ static inline int64_t call_self(const struct call *call, enum measure measure)
 	return call->flags & CALL_MEASURED ? call->amounts->own[measure] : 0;
 }
 
-/* The same with its callees'; not for MEASURE_CALLS. */
+/* Like call_self(), but including the callees. Not for MEASURE_CALLS. */
 static inline int64_t call_total(const struct call *call, enum measure measure)
 {
 	if (measure == MEASURE_TIME)
@@ -85,14 +84,14 @@ static inline int64_t call_total(const struct call *call, enum measure measure)
 }
 
 /*
- * For those who make calls. Each returns false when out of memory.
+ * The next two are for code that produces calls. Each returns false when out of memory.
  *
- * A consumer that adds a measure may charge an open call too. It must first charge 0 at the call's
- * entry, and must tell the next consumer's `charge`.
+ * A consumer that passes calls on may charge an open call too. It must first charge 0 when the call
+ * is entered, and must pass each amount to the next consumer's `charge`.
  */
 bool call_charge(struct call *call, enum measure measure, int64_t amount);
 
-/* Frees the amounts, and gives them to the parent: as its callees', or else as its own. */
+/* Adds the amounts to the parent's `of_callees`, or else to its `own`, and frees them. */
 bool call_pass_amounts_up(struct call *call, bool as_callee);
 
 /* call_total() of each charged measure, for use after the call has ended. */
@@ -117,7 +116,7 @@ struct instant {
 	const char *name;
 	uint64_t time_ns;  /* true */
 	uint64_t pause_ns; /* 0 unless it is a pause */
-	uint32_t depth;    /* that a call made now would have; the tracker fills it in */
+	uint32_t depth;    /* of a call entered now; the tracker fills it in */
 	uint32_t field_count;
 	const struct instant_field {
 		const char *name;
@@ -129,7 +128,7 @@ struct instant {
 struct extension {
 	uint16_t kind; /* enum trace_extension_kind */
 	uint16_t size;
-	uint32_t depth;       /* that a call made now would have; the tracker fills it in */
+	uint32_t depth;       /* of a call entered now; the tracker fills it in */
 	uint64_t time_ns;     /* true */
 	const uint8_t *bytes; /* not aligned */
 };
@@ -137,12 +136,14 @@ struct extension {
 struct plain_records;
 
 /*
- * Takes the calls. Embed it as the first member of your own state; any callback may be NULL.
+ * Receives the calls. Embed it as the first member of your own state. Any callback may be NULL.
  *
  * Within a thread, entries and ends come in order of time and nest perfectly, and every call that
  * is entered is ended. Threads come one after another from files but interleaved from LTTng, so
- * keep what is a thread's in thread.data. A thread that has ended may begin again, later in time.
- * A pointer to a call, an instant or an extension is good only during the callback.
+ * keep each thread's state in thread.data. A thread that has ended may begin again, later in time.
+ * A pointer to a call, an instant or an extension is valid only during the callback.
+ *
+ * A new callback must also be passed on by analysis/filter.c and analysis/fanout.c.
  */
 struct consumer {
 	void (*begin_thread)(struct consumer *self, struct thread *thread);
@@ -154,25 +155,26 @@ struct consumer {
 	void (*extension)(struct consumer *self, struct thread *thread,
 			  const struct extension *extension);
 	/*
-	 * An amount falls to the thread's innermost call, if there is one. Those of MEASURE_NET are
-	 * the heap's changes. A consumer that passes calls on must pass these on too.
+	 * Reports an amount, which belongs to the thread's innermost call if there is one. Those of
+	 * MEASURE_NET are the heap's changes. A consumer that passes calls on must pass these on
+	 * too.
 	 */
 	void (*charge)(struct consumer *self, struct thread *thread, enum measure measure,
 		       int64_t amount, uint64_t time_ns);
 	void (*end_thread)(struct consumer *self, struct thread *thread);
-	/* For speed alone: plain_records_take() with this consumer's enter and leave. */
+	/* An optimisation: calls plain_records_take() with this consumer's enter and leave. */
 	void (*take_plain)(struct consumer *self, struct plain_records *records);
 	/*
-	 * With these two, streams are read on all cores. split() makes an empty consumer with the
-	 * same settings, which takes the calls of another run on another thread. merge() adds what
-	 * that one has gathered, by way of `merged_into`, and frees it. Parts come in the order of
-	 * their streams.
+	 * With these two, a trace is read in shards on all cores. clone() makes an empty consumer
+	 * with the same settings, which reads one shard on another thread. merge() adds what the
+	 * clone has gathered, following `merged_into`, and frees the clone. Shards are merged in
+	 * the order of their streams.
 	 */
 	struct consumer *(*clone)(const struct consumer *self);
 	void (*merge)(struct consumer *self, struct consumer *clone, const struct run *shard);
-	uint64_t cuts_ns[2]; /* true times, in order, that no charge of time may span */
-	bool takes_sums;     /* set it if CALL_SUMMED will do; else summaries are refused */
-	bool stop;           /* set it to have reading end soon, as after a write error */
+	uint64_t cuts_ns[2]; /* true times, in order, at which a charge of time is divided */
+	bool takes_sums;     /* accepts CALL_SUMMED; without it, summaries are refused */
+	bool stop;           /* ends the reading soon, as after a write error */
 };
 
 #endif

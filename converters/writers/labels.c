@@ -125,7 +125,7 @@ char **label_shorter_names(const struct function *function)
 {
 	g_autoptr(GStrvBuilder) names = g_strv_builder_new();
 
-	/* A frame that stands for several has a name alone. */
+	/* The frame "[deeper calls]" has no bare name. */
 	if (!function || !function->bare_name || *function->alias)
 		return g_strv_builder_end(names);
 

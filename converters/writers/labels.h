@@ -8,7 +8,7 @@
 #include "common/base/units.h"
 #include "converters/model/run.h"
 
-/* Of a function for which function_is_uncertain() holds. assets/common.js has the same words. */
+/* Describes a function for which function_is_uncertain() holds. assets/common.js repeats it. */
 #define LABEL_UNCERTAIN "uncertain self time: over half of it was the probes' cost"
 
 /* "1.23 ms", "-75.0 KiB", "3,000" */
@@ -20,7 +20,8 @@ struct units label_change(enum measure measure, int64_t change);
 /* "wall-clock time, without the probes' cost". */
 const char *label_measure(const struct run *run, enum measure measure);
 
-/* A paragraph that lists these names, which must be fit for a terminal; nothing if there are none.
+/*
+ * Lists the functions with uncertain self time, if any. The names must be escaped for a terminal.
  */
 void label_write_uncertain(FILE *out, const GPtrArray *names);
 

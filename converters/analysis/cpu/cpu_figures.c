@@ -8,14 +8,14 @@
 #define NEEDS_CPU "record with 'ctrace record --cpu'"
 
 enum {
-	PS_PER_NS = 1000,
 	NS_PER_US = 1000,
 	HZ_PER_MHZ = 1000000,
 	SUSPECT_CPI = 4,
-	NEGLIGIBLE_SHARE = 20,
+	NEGLIGIBLE_WAIT_DIVISOR = 20,
 };
 
-G_GNUC_PRINTF(3, 4) static void know(struct figure *figure, double value, const char *source, ...)
+G_GNUC_PRINTF(3, 4)
+static void set_known(struct figure *figure, double value, const char *source, ...)
 {
 	va_list arguments;
 
@@ -26,7 +26,7 @@ G_GNUC_PRINTF(3, 4) static void know(struct figure *figure, double value, const 
 	figure->value = value;
 }
 
-static void lack(struct figure *figure, const char *why)
+static void set_unknown(struct figure *figure, const char *why)
 {
 	g_strlcpy(figure->note, why, sizeof figure->note);
 }
@@ -56,62 +56,64 @@ static void take_whole_run(struct figure *of, const struct stat_subject *subject
 	const char *source = whole_run_source(usage);
 
 	for (int id = FIGURE_USER; id <= FIGURE_FAULTS; id++)
-		lack(&of[id], "not in this trace; 'ctrace record' and 'ctrace snapshot' keep it");
-	know(&of[FIGURE_WALL], usage->wall_ns, "%s",
-	     usage->origin == USAGE_REAPED   ? "from the program's start to its end"
-	     : usage->origin == USAGE_LIVING ? "since the oldest living process started"
-					     : "from the trace's first event to its last");
+		set_unknown(&of[id],
+			    "not in this trace; 'ctrace record' and 'ctrace snapshot' keep it");
+	set_known(&of[FIGURE_WALL], usage->wall_ns, "%s",
+		  usage->origin == USAGE_REAPED   ? "from the program's start to its end"
+		  : usage->origin == USAGE_LIVING ? "since the oldest living process started"
+						  : "from the trace's first event to its last");
 	if (usage->origin >= USAGE_TIMES) {
-		know(&of[FIGURE_USER], usage->utime_ns, "%s", source);
-		know(&of[FIGURE_SYSTEM], usage->stime_ns, "%s", source);
+		set_known(&of[FIGURE_USER], usage->utime_ns, "%s", source);
+		set_known(&of[FIGURE_SYSTEM], usage->stime_ns, "%s", source);
 	}
 	if (usage->origin >= USAGE_TIMES && usage->wall_ns)
-		know(&of[FIGURE_CPU_USE], 100.0 * cpu_ns(usage) / usage->wall_ns,
-		     "(user + system) / wall; 100%% is one processor");
+		set_known(&of[FIGURE_CPU_USE], 100.0 * cpu_ns(usage) / usage->wall_ns,
+			  "(user + system) / wall; 100%% is one processor");
 	if (usage->origin >= USAGE_EXITS)
-		know(&of[FIGURE_PEAK_MEMORY], usage->peak_memory_bytes,
-		     "resident in the largest process, with the recorder's buffers");
+		set_known(&of[FIGURE_PEAK_MEMORY], usage->peak_memory_bytes,
+			  "resident in the largest process, with the recorder's buffers");
 	if (usage->origin < USAGE_LIVING)
 		return;
-	know(&of[FIGURE_SWITCHES], usage->voluntary_switches + usage->involuntary_switches,
-	     "from the kernel%s; %s involuntary",
-	     usage->origin == USAGE_LIVING ? ", of the living threads" : "",
-	     units_count(usage->involuntary_switches).text);
-	know(&of[FIGURE_FAULTS], usage->minor_faults + usage->major_faults,
-	     "from the kernel, with the recorder's; %s major",
-	     units_count(usage->major_faults).text);
+	set_known(&of[FIGURE_SWITCHES], usage->voluntary_switches + usage->involuntary_switches,
+		  "from the kernel%s; %s involuntary",
+		  usage->origin == USAGE_LIVING ? ", of the living threads" : "",
+		  units_count(usage->involuntary_switches).text);
+	set_known(&of[FIGURE_FAULTS], usage->minor_faults + usage->major_faults,
+		  "from the kernel, with the recorder's; %s major",
+		  units_count(usage->major_faults).text);
 }
 
-static void take_part(struct figure *of, const struct stat_subject *subject)
+static void take_filtered(struct figure *of, const struct stat_subject *subject)
 {
 	const struct workload_total *total = &subject->total;
 
 	if (subject->scope == SCOPE_STRETCH)
-		know(&of[FIGURE_WALL], total->span_ns, "from the first call to the last");
+		set_known(&of[FIGURE_WALL], total->span_ns, "from the first call to the last");
 	else if (!subject->run->sampled)
-		know(&of[FIGURE_WALL], total->work.time_ns + total->work.probe_ns,
-		     "in the calls, with the probes' cost");
+		set_known(&of[FIGURE_WALL], total->work.time_ns + total->work.probe_ns,
+			  "in the calls, with the probes' cost");
 	for (int id = FIGURE_USER; id <= FIGURE_FAULTS; id++)
-		lack(&of[id], "kept for the whole run only; leave out the filters");
+		set_unknown(&of[id], "kept for the whole run only; leave out the filters");
 	of[FIGURE_CPU_USE] = (struct figure){ 0 };
 	if (has(subject, MEASURE_BLOCKED))
-		know(&of[FIGURE_SWITCHES], subject->total.work.amounts[AMOUNT_SWITCHES],
-		     "from the kernel's record of each");
+		set_known(&of[FIGURE_SWITCHES], subject->total.work.amounts[AMOUNT_SWITCHES],
+			  "from the kernel's record of each");
 	else
-		lack(&of[FIGURE_SWITCHES], NEEDS_CPU);
+		set_unknown(&of[FIGURE_SWITCHES], NEEDS_CPU);
 }
 
-static void take_split(struct figure *of, const struct stat_subject *subject)
+static void take_cpu_states(struct figure *of, const struct stat_subject *subject)
 {
-	static const enum measure parts[] = { MEASURE_RUNNING, MEASURE_BLOCKED, MEASURE_PREEMPTED };
+	static const enum measure states[] = { MEASURE_RUNNING, MEASURE_BLOCKED,
+					       MEASURE_PREEMPTED };
 
-	for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
-		if (has(subject, parts[i]))
-			know(&of[FIGURE_RUNNING + i], subject->total.work.amounts[parts[i]],
-			     "in calls, over all threads%s",
-			     subject->run->raw ? "" : ", without the probes' cost");
+	for (size_t i = 0; i < G_N_ELEMENTS(states); i++)
+		if (has(subject, states[i]))
+			set_known(&of[FIGURE_RUNNING + i], subject->total.work.amounts[states[i]],
+				  "in calls, over all threads%s",
+				  subject->run->raw ? "" : ", without the probes' cost");
 		else
-			lack(&of[FIGURE_RUNNING + i], NEEDS_CPU);
+			set_unknown(&of[FIGURE_RUNNING + i], NEEDS_CPU);
 }
 
 static uint64_t probe_ns(const struct stat_subject *subject)
@@ -133,34 +135,41 @@ static void take_work_time(struct figure *figure, const struct stat_subject *sub
 			      : (double)run->wall_ns - (is_alone ? (double)probe_ns(subject) : 0);
 
 	if (subject->scope == SCOPE_CALLS)
-		know(figure, total->work.time_ns, "%s in %s outermost call%s, %s the probes' cost",
-		     run->sampled ? "sampled" : "wall-clock", units_count(total->work.calls).text,
-		     total->work.calls == 1 ? "" : "s", probes);
+		set_known(figure, total->work.time_ns,
+			  "%s in %s outermost call%s, %s the probes' cost",
+			  run->sampled ? "sampled" : "wall-clock",
+			  units_count(total->work.calls).text, total->work.calls == 1 ? "" : "s",
+			  probes);
 	else if (is_alone || run->raw)
-		know(figure, span_ns, "from the first call to the last, %s the probes' cost",
-		     probes);
+		set_known(figure, span_ns, "from the first call to the last, %s the probes' cost",
+			  probes);
 	else
-		know(figure, span_ns, "from the first call to the last, %s",
-		     run->sampled ? "with the probes' cost"
-				  : "without a thread's own probes, but with waits for other "
-				    "threads' probes");
+		set_known(figure, span_ns, "from the first call to the last, %s",
+			  run->sampled ? "with the probes' cost"
+				       : "without a thread's own probes, but with waits for other "
+					 "threads' probes");
 	if (figure->value < 1) {
 		*figure = (struct figure){ 0 };
-		lack(figure, "too short to measure; give the program more to do");
+		set_unknown(figure, "too short to measure; give the program more to do");
 	}
 }
 
-/* Whatever a lone thread waited, were it all in these calls, would hardly show. */
+/*
+ * Whether the only thread waited so little that it would not matter even if all was in these calls.
+ */
 static bool hardly_waited(const struct stat_subject *subject)
 {
 	const struct usage *usage = &subject->usage;
 
 	return subject->run->thread_count == 1 && !subject->run->sampled &&
 	       usage->origin == USAGE_REAPED &&
-	       usage->wall_ns < cpu_ns(usage) + subject->total.work.time_ns / NEGLIGIBLE_SHARE;
+	       usage->wall_ns <
+		       cpu_ns(usage) + subject->total.work.time_ns / NEGLIGIBLE_WAIT_DIVISOR;
 }
 
-/* Without the recorder's pauses, in which the thread may have been preempted. */
+/*
+ * The probes' CPU time. It leaves out the recorder's pauses, in which the thread may not have run.
+ */
 static uint64_t probe_cpu_ns(const struct stat_subject *subject)
 {
 	const struct run *run = subject->run;
@@ -168,10 +177,12 @@ static uint64_t probe_cpu_ns(const struct stat_subject *subject)
 
 	for (uint32_t i = 0; i < run->thread_count; i++)
 		cost_ps += (double)run->threads[i]->cost_ps;
-	return MIN(probe_ns(subject), (uint64_t)(cost_ps / PS_PER_NS));
+	return MIN(probe_ns(subject), (uint64_t)(cost_ps / 1000));
 }
 
-/* The time in which the counted instructions ran. The note says what stands for it. */
+/*
+ * The time in which the counted instructions ran. The note names the figure that was used for it.
+ */
 static struct figure running_time(const struct figure *of, const struct stat_subject *subject)
 {
 	const struct work *work = &subject->total.work;
@@ -179,13 +190,13 @@ static struct figure running_time(const struct figure *of, const struct stat_sub
 	struct figure time = { 0 };
 
 	if (of[FIGURE_RUNNING].is_known)
-		know(&time, of[FIGURE_RUNNING].value, "running time");
+		set_known(&time, of[FIGURE_RUNNING].value, "running time");
 	else if (hardly_waited(subject))
-		know(&time, work->time_ns, "work time (the program hardly waited)");
+		set_known(&time, work->time_ns, "work time (the program hardly waited)");
 	else if (subject->scope == SCOPE_RUN && subject->run->complete &&
 		 subject->usage.origin >= USAGE_TIMES && cpu_ns(&subject->usage) > probes_ns)
-		know(&time, MIN(cpu_ns(&subject->usage) - probes_ns, work->time_ns),
-		     subject->run->raw ? "CPU time" : "CPU time without the probes' cost");
+		set_known(&time, MIN(cpu_ns(&subject->usage) - probes_ns, work->time_ns),
+			  subject->run->raw ? "CPU time" : "CPU time without the probes' cost");
 	return time;
 }
 
@@ -195,23 +206,24 @@ static void estimate_from_running_time(struct figure *of, const struct stat_subj
 	double clock_mhz = (double)subject->usage.clock_hz / HZ_PER_MHZ;
 
 	if (clock_mhz > 0)
-		know(&of[FIGURE_CLOCK], clock_mhz, "measured with a chain of additions");
+		set_known(&of[FIGURE_CLOCK], clock_mhz, "measured with a chain of additions");
 	else
-		lack(&of[FIGURE_CLOCK],
-		     "not in this trace; run 'ctrace stat' where it was recorded");
+		set_unknown(&of[FIGURE_CLOCK],
+			    "not in this trace; run 'ctrace stat' where it was recorded");
 	if (running.is_known && clock_mhz > 0)
-		know(&of[FIGURE_CYCLES], running.value * clock_mhz / NS_PER_US,
-		     "estimated: clock rate x %s", running.note);
+		set_known(&of[FIGURE_CYCLES], running.value * clock_mhz / NS_PER_US,
+			  "estimated: clock rate x %s", running.note);
 	else
-		lack(&of[FIGURE_CYCLES], running.is_known ? "needs the clock rate"
-							  : "needs the running time: " NEEDS_CPU);
+		set_unknown(&of[FIGURE_CYCLES], running.is_known
+							? "needs the clock rate"
+							: "needs the running time: " NEEDS_CPU);
 	if (of[FIGURE_CPU_USE].is_known)
 		return;
 	if (running.is_known && of[FIGURE_WORK_TIME].is_known)
-		know(&of[FIGURE_CPU_USE], 100 * running.value / of[FIGURE_WORK_TIME].value,
-		     "%s / work time; 100%% is one processor", running.note);
+		set_known(&of[FIGURE_CPU_USE], 100 * running.value / of[FIGURE_WORK_TIME].value,
+			  "%s / work time; 100%% is one processor", running.note);
 	else if (subject->scope != SCOPE_RUN)
-		lack(&of[FIGURE_CPU_USE], NEEDS_CPU);
+		set_unknown(&of[FIGURE_CPU_USE], NEEDS_CPU);
 }
 
 static const char *why_no_counters(const struct usage *usage)
@@ -239,32 +251,34 @@ static void take_hardware(struct figure *of, const struct usage *usage)
 	const char *source = "hardware counter: all user-mode code, with the probes";
 
 	if (why_no_counters(usage) || !usage->hardware_instructions) {
-		lack(&of[FIGURE_HARDWARE_INSTRUCTIONS],
-		     why_no_counters(usage) ?: "the counter stood still");
+		set_unknown(&of[FIGURE_HARDWARE_INSTRUCTIONS],
+			    why_no_counters(usage) ?: "the counter stood still");
 		return;
 	}
-	know(&of[FIGURE_HARDWARE_INSTRUCTIONS], usage->hardware_instructions, "%s", source);
-	know(&of[FIGURE_HARDWARE_CYCLES], usage->hardware_cycles, "%s", source);
-	know(&of[FIGURE_HARDWARE_CPI],
-	     (double)usage->hardware_cycles / usage->hardware_instructions,
-	     "hardware cycles / hardware instructions");
+	set_known(&of[FIGURE_HARDWARE_INSTRUCTIONS], usage->hardware_instructions, "%s", source);
+	set_known(&of[FIGURE_HARDWARE_CYCLES], usage->hardware_cycles, "%s", source);
+	set_known(&of[FIGURE_HARDWARE_CPI],
+		  (double)usage->hardware_cycles / usage->hardware_instructions,
+		  "hardware cycles / hardware instructions");
 }
 
-/* Failing the compiler's count the hardware's will do, with the cycles and time that match it. */
+/* Without the compiler's count, uses the hardware's, with the cycles and time that match it. */
 static void take_instructions(struct figure *of, const struct stat_subject *subject)
 {
 	if (has(subject, MEASURE_INSTRUCTIONS)) {
-		know(&of[FIGURE_INSTRUCTIONS], subject->total.work.amounts[MEASURE_INSTRUCTIONS],
-		     "counted by the compiler; unprobed code is not counted");
+		set_known(&of[FIGURE_INSTRUCTIONS],
+			  subject->total.work.amounts[MEASURE_INSTRUCTIONS],
+			  "counted by the compiler; unprobed code is not counted");
 	} else if (of[FIGURE_HARDWARE_INSTRUCTIONS].is_known) {
 		of[FIGURE_INSTRUCTIONS] = of[FIGURE_HARDWARE_INSTRUCTIONS];
 		of[FIGURE_CYCLES] = of[FIGURE_HARDWARE_CYCLES];
-		know(&of[FIGURE_WORK_TIME], of[FIGURE_WALL].value,
-		     "the wall time, as for the counters");
+		set_known(&of[FIGURE_WORK_TIME], of[FIGURE_WALL].value,
+			  "the wall time, as for the counters");
 		for (int id = FIGURE_HARDWARE_INSTRUCTIONS; id <= FIGURE_HARDWARE_CPI; id++)
 			of[id] = (struct figure){ 0 };
 	} else {
-		lack(&of[FIGURE_INSTRUCTIONS], "compile with -fplugin-arg-ctrace-instructions");
+		set_unknown(&of[FIGURE_INSTRUCTIONS],
+			    "compile with -fplugin-arg-ctrace-instructions");
 	}
 }
 
@@ -278,22 +292,23 @@ static void take_rates(struct figure *of)
 	double instructions = of[FIGURE_INSTRUCTIONS].value;
 
 	for (int id = FIGURE_CPI; id <= FIGURE_MIPS; id++)
-		lack(&of[id], "needs the instructions");
+		set_unknown(&of[id], "needs the instructions");
 	if (!of[FIGURE_INSTRUCTIONS].is_known)
 		return;
 	if (!of[FIGURE_CYCLES].is_known)
-		lack(&of[FIGURE_CPI], "needs the cycles");
+		set_unknown(&of[FIGURE_CPI], "needs the cycles");
 	else if (instructions > 0)
-		know(&of[FIGURE_CPI], of[FIGURE_CYCLES].value / instructions,
-		     of[FIGURE_CYCLES].value > SUSPECT_CPI * instructions
-			     ? "cycles / instructions; so high that much of the time may have gone "
-			       "to code that is not counted"
-			     : "cycles / instructions");
+		set_known(&of[FIGURE_CPI], of[FIGURE_CYCLES].value / instructions,
+			  of[FIGURE_CYCLES].value > SUSPECT_CPI * instructions
+				  ? "cycles / instructions; so high that much of the time may have "
+				    "gone "
+				    "to code that is not counted"
+				  : "cycles / instructions");
 	if (of[FIGURE_WORK_TIME].is_known)
-		know(&of[FIGURE_MIPS], mips(instructions, of[FIGURE_WORK_TIME].value),
-		     "millions of instructions in a second of work time");
+		set_known(&of[FIGURE_MIPS], mips(instructions, of[FIGURE_WORK_TIME].value),
+			  "millions of instructions in a second of work time");
 	else
-		lack(&of[FIGURE_MIPS], "needs the work time");
+		set_unknown(&of[FIGURE_MIPS], "needs the work time");
 }
 
 static void take_required(struct figure *of, const struct stat_subject *subject)
@@ -303,25 +318,25 @@ static void take_required(struct figure *of, const struct stat_subject *subject)
 	struct units budget = units_duration(target->budget_ns);
 
 	if (!of[FIGURE_INSTRUCTIONS].is_known)
-		lack(&of[FIGURE_REQUIRED], "needs the instructions");
+		set_unknown(&of[FIGURE_REQUIRED], "needs the instructions");
 	else if (target->budget_ns)
-		know(&of[FIGURE_REQUIRED],
-		     mips(of[FIGURE_INSTRUCTIONS].value, target->budget_ns) / target->k,
-		     "to do all of the work in %s: instructions / budget / k", budget.text);
+		set_known(&of[FIGURE_REQUIRED],
+			  mips(of[FIGURE_INSTRUCTIONS].value, target->budget_ns) / target->k,
+			  "to do all of the work in %s: instructions / budget / k", budget.text);
 	else if (of[FIGURE_MIPS].is_known)
-		know(&of[FIGURE_REQUIRED], of[FIGURE_MIPS].value / target->k,
-		     "to be as fast as this run, at full load: MIPS / k");
+		set_known(&of[FIGURE_REQUIRED], of[FIGURE_MIPS].value / target->k,
+			  "to be as fast as this run, at full load: MIPS / k");
 	else
-		lack(&of[FIGURE_REQUIRED], "needs MIPS, or --budget");
+		set_unknown(&of[FIGURE_REQUIRED], "needs MIPS, or --budget");
 	if (subject->scope != SCOPE_CALLS || work->calls < 2 || !work->heaviest_instructions ||
 	    subject->run->sampled)
 		return;
-	know(&of[FIGURE_HEAVIEST_CALL], work->heaviest_instructions,
-	     "instructions, with its callees'");
+	set_known(&of[FIGURE_HEAVIEST_CALL], work->heaviest_instructions,
+		  "instructions, with its callees'");
 	if (target->budget_ns)
-		know(&of[FIGURE_HEAVIEST_REQUIRED],
-		     mips(work->heaviest_instructions, target->budget_ns) / target->k,
-		     "to do any one call in %s", budget.text);
+		set_known(&of[FIGURE_HEAVIEST_REQUIRED],
+			  mips(work->heaviest_instructions, target->budget_ns) / target->k,
+			  "to do any one call in %s", budget.text);
 }
 
 void figures_derive(struct cpu_figures *figures, const struct stat_subject *subject)
@@ -333,9 +348,9 @@ void figures_derive(struct cpu_figures *figures, const struct stat_subject *subj
 		take_whole_run(of, subject);
 		take_hardware(of, &subject->usage);
 	} else {
-		take_part(of, subject);
+		take_filtered(of, subject);
 	}
-	take_split(of, subject);
+	take_cpu_states(of, subject);
 	take_work_time(&of[FIGURE_WORK_TIME], subject);
 	estimate_from_running_time(of, subject);
 	take_instructions(of, subject);

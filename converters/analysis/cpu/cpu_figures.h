@@ -1,4 +1,4 @@
-/* The figures of `stat`, each with its source, or with why it cannot be had. */
+/* The figures of `stat`. Each has its source, or the reason why it is unknown. */
 #ifndef CTRACE_CPU_FIGURES_H
 #define CTRACE_CPU_FIGURES_H
 
@@ -43,7 +43,7 @@ struct cpu_figures {
 
 enum scope {
 	SCOPE_RUN,
-	SCOPE_STRETCH, /* all calls of some time, or of some threads */
+	SCOPE_STRETCH, /* all calls in some period, or of some threads */
 	SCOPE_CALLS,   /* some calls, or one thread's: their times are added up */
 };
 

@@ -4,7 +4,7 @@
 
 #include "common/base/suggest.h"
 
-#define FAMILY "cortex"
+#define CORTEX_PREFIX "cortex"
 
 const struct core cores[] = {
 	{ "Cortex-A5", 1.57 },
@@ -48,9 +48,9 @@ const struct core cores[] = {
 
 static const char *short_name(const char *name)
 {
-	if (g_ascii_strncasecmp(name, FAMILY, strlen(FAMILY)) != 0)
+	if (g_ascii_strncasecmp(name, CORTEX_PREFIX, strlen(CORTEX_PREFIX)) != 0)
 		return name;
-	name += strlen(FAMILY);
+	name += strlen(CORTEX_PREFIX);
 	return name + strspn(name, "- ");
 }
 
@@ -71,7 +71,7 @@ const struct core *core_find(const char *typed, struct error *error)
 		suggestion.best ? g_strdup_printf(" did you mean %s?", suggestion.best) : NULL;
 
 	error_set(error, 0,
-		  "'%s' is no known core;%s '--core list' lists them, and --k takes any core's "
+		  "'%s' is not a known core;%s '--core list' lists them, and --k takes any core's "
 		  "DMIPS/MHz",
 		  typed, guess ? guess : "");
 	return NULL;

@@ -112,7 +112,7 @@ struct workload_total workload_total(const struct workload *workload, const stru
 	return total;
 }
 
-uint64_t workload_whole_since_ns(const struct workload *workload)
+uint64_t workload_complete_since_ns(const struct workload *workload)
 {
 	uint64_t since_ns = 0;
 

@@ -9,9 +9,9 @@
 struct work {
 	uint64_t calls;    /* outermost ones */
 	uint64_t time_ns;  /* in them, corrected */
-	uint64_t probe_ns; /* what the correction took out; not known of a summary */
+	uint64_t probe_ns; /* subtracted from time_ns; unknown in a summary */
 	uint64_t amounts[AMOUNT_COUNT];
-	uint64_t heaviest_instructions; /* of one call; not known of a summary */
+	uint64_t heaviest_instructions; /* of one call; unknown in a summary */
 };
 
 struct thread_work {
@@ -38,7 +38,7 @@ struct workload_total {
 
 struct workload_total workload_total(const struct workload *workload, const struct run *run);
 
-/* When --last has dropped older calls: the time from which every thread has all of its own. */
-uint64_t workload_whole_since_ns(const struct workload *workload);
+/* The time from which --last has kept all calls of every thread, or 0 if it dropped none. */
+uint64_t workload_complete_since_ns(const struct workload *workload);
 
 #endif

@@ -192,7 +192,7 @@ static double path_change(const struct comparison *comparison, uint32_t path)
 	       (double)weights[COMPARISON_OLD] / comparison->trace_counts[SIDE_OLD];
 }
 
-/* `changes` is still by function. */
+/* Sets each change's path. `changes` must still be indexed by function. */
 static void find_paths(struct comparison *comparison)
 {
 	for (uint32_t path = 1; path < comparison->tree->count; path++) {
@@ -241,7 +241,7 @@ static void list_changes(struct comparison *comparison, const struct run *run)
 	g_array_sort(changes, compare_changes);
 }
 
-/* Those of a process's options that choose calls, in one spelling. */
+/* The process's recording options that filter calls, normalised so that they can be compared. */
 static char *filters_of(const struct process *process)
 {
 	GString *filters = g_string_new("");
@@ -282,9 +282,10 @@ static int check_gates_can_decide(const struct comparison *comparison, const str
 		enum measure measure = g_array_index(comparison->gates, struct gate, i).measure;
 
 		if (run->partial_measures & 1U << measure)
-			return error_set(error, 0,
-					 "--fail-above cannot judge '%s': some is missing",
-					 measure_specs[measure].name);
+			return error_set(
+				error, 0,
+				"--fail-above cannot judge '%s': some of its amounts are missing",
+				measure_specs[measure].name);
 	}
 	if (check_same_filters(run, error) < 0)
 		return -1;

@@ -1,4 +1,4 @@
-/* What changed from the first traces of a run, the old ones, to the rest. Each trace is one run. */
+/* Compares the old traces, which are read first, with the new ones. Each trace is one execution. */
 #ifndef CTRACE_COMPARISON_H
 #define CTRACE_COMPARISON_H
 
@@ -35,8 +35,8 @@ struct change {
 	struct spread self[SIDE_COUNT];
 	int64_t calls[SIDE_COUNT];
 	enum verdict verdict;
-	bool uncertain; /* it compares time, and the function's is mostly correction */
-	uint32_t path;  /* in the tree: where the most of it happened, or 0 */
+	bool uncertain; /* time is compared, and function_is_uncertain() holds */
+	uint32_t path;  /* the path in the tree that changed the most, or 0 */
 };
 
 static inline int64_t change_amount(const struct change *change)
@@ -44,6 +44,7 @@ static inline int64_t change_amount(const struct change *change)
 	return change->self[SIDE_NEW].median - change->self[SIDE_OLD].median;
 }
 
+/* A limit that was given with --fail-above. */
 struct gate {
 	enum measure measure;
 	double limit_percent;

@@ -4,7 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* A run this many times further above the median than `low` is below it was disturbed. */
+/* `high` is at most this many times as far above the median as `low` is below it. */
 enum {
 	OUTLIER_FENCE = 4
 };

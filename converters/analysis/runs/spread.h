@@ -1,8 +1,8 @@
 /*
- * One quantity over several runs, and whether two such differ by more than noise.
+ * The spread of one quantity over several runs, and whether two spreads differ by more than noise.
  *
- * A busy machine only ever adds time, and now and then a great deal. So runs are summed up by
- * their order, not by a mean and variance, and the slow end is trusted less than the fast one.
+ * A busy machine only ever adds time, and sometimes a great deal. So a spread uses ranks instead of
+ * a mean and a variance, and trusts the slow runs less than the fast ones.
  */
 #ifndef CTRACE_SPREAD_H
 #define CTRACE_SPREAD_H

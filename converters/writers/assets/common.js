@@ -92,7 +92,7 @@ function textMatcher(query) {
   try {
     pattern = new RegExp(query, "i");
   } catch {
-    // Half typed, or not meant as one.
+    // The text is not a valid regular expression, or not yet.
   }
   return (text) => text.toLowerCase().includes(literal) || Boolean(pattern?.test(text));
 }

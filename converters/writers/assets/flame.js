@@ -155,7 +155,7 @@ class FlameGraph extends EventTarget {
         if (child.total * scale >= NARROWEST_PIXELS) visible.push(child);
       }
     }
-    // It never shrinks, so that a frame stays under the pointer that zoomed into it.
+    // The height never shrinks, so that a frame stays under the pointer that zoomed into it.
     const rows = Math.max(visible[visible.length - 1].depth + 1, this.height / ROW_PIXELS);
     for (let caller = this.zoomed.parent; caller; caller = caller.parent) visible.push(caller);
 

@@ -1,4 +1,4 @@
-// Brings a flame graph that is a file of its own to life.
+// Makes a standalone SVG flame graph interactive.
 
 function startFlameFile() {
   const margin = 10;

@@ -5,11 +5,11 @@
 
 #include "common/base/text.h"
 
-static const struct mark {
+static const struct flag_name {
 	uint32_t flag;
 	const char *words;
 	const char *key;
-} marks[] = {
+} flag_names[] = {
 	{ CALL_RESUMED, "resumed", "resumed" },
 	{ CALL_REENTRY, "tail loop", "tail_loop" },
 	{ CALL_INFERRED, "inferred end", "inferred_end" },
@@ -20,16 +20,16 @@ static const struct mark {
 
 void call_status_print(FILE *out, uint32_t call_flags)
 {
-	for (const struct mark *mark = marks; call_flags && mark->flag; mark++)
-		if (call_flags & mark->flag)
-			fprintf(out, " [%s]", mark->words);
+	for (const struct flag_name *each = flag_names; call_flags && each->flag; each++)
+		if (call_flags & each->flag)
+			fprintf(out, " [%s]", each->words);
 }
 
 void call_status_json(struct json *json, uint32_t call_flags)
 {
-	for (const struct mark *mark = marks; call_flags && mark->flag; mark++)
-		if (call_flags & mark->flag)
-			json_bool(json, mark->key, true);
+	for (const struct flag_name *each = flag_names; call_flags && each->flag; each++)
+		if (call_flags & each->flag)
+			json_bool(json, each->key, true);
 }
 
 void call_status_print_warnings(FILE *out, const struct run *run)

@@ -1,11 +1,11 @@
-/* What outputs say about calls that did not simply begin and return, and about missing calls. */
+/* How outputs describe unusual calls, and a run's warnings, filters and missing calls. */
 #ifndef CTRACE_CALL_STATUS_H
 #define CTRACE_CALL_STATUS_H
 
 #include "common/base/json.h"
 #include "converters/model/call.h"
 
-/* For each call_flag that has a mark: " [inferred end]", or "inferred_end": true. */
+/* Writes each flag that users see: " [inferred end]", or "inferred_end": true. */
 void call_status_print(FILE *out, uint32_t call_flags);
 void call_status_json(struct json *json, uint32_t call_flags);
 
@@ -16,10 +16,10 @@ void call_status_print_filters(FILE *out, const struct run *run, const char *bef
 /* The members "complete" and, if there are any, "filters" and "warnings". */
 void call_status_json_run(struct json *json, const struct run *run);
 
-/* The same for a terminal. */
+/* Prints the warnings, and whether the trace is incomplete, for a terminal. */
 void call_status_print_warnings(FILE *out, const struct run *run);
 
-/* call_status_json_run(), and what kind of figures follow: "times", "raw" and "filtered". */
+/* call_status_json_run(), and how the numbers were taken: "times", "raw" and "filtered". */
 void call_status_json_figures(struct json *json, const struct run *run);
 
 enum {

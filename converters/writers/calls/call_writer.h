@@ -33,7 +33,7 @@ struct call_writer *timeline_new(FILE *out, uint64_t max_calls);
 /* The dump of the PHP profiler forp. A large one goes through a temporary file. */
 struct call_writer *forp_new(FILE *out);
 
-/* Has finish() call `write_members` inside the dump's "inspect" object. */
+/* Makes finish() call `write_members` inside the dump's "inspect" object. */
 void forp_set_inspect(struct call_writer *forp, void (*write_members)(struct json *, const void *),
 		      const void *argument);
 

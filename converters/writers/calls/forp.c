@@ -1,6 +1,6 @@
 /*
- * forp's dump lists calls in the order of their entries, each with its duration. That is known only
- * at its end, so the entries wait in a spill.
+ * forp's dump lists calls in the order of their entries, each with its duration. A duration is
+ * known only when the call ends, so the entries wait in a spill buffer, and are patched there.
  */
 #include <errno.h>
 #include <stdlib.h>
@@ -10,8 +10,8 @@
 #include "converters/writers/calls/call_status.h"
 #include "converters/writers/calls/call_writer.h"
 
-/* The caption's text follows it in the spill. */
-struct entry {
+/* In the spill buffer, the caption's text follows the entry. */
+struct forp_entry {
 	struct outcome {
 		uint64_t total_ns;
 		int64_t bytes;
@@ -21,7 +21,7 @@ struct entry {
 	uint64_t parent;
 	uint32_t site;
 	uint32_t thread;
-	uint32_t caption_size; /* with the zero; 0 if there is none */
+	uint32_t caption_size; /* with the final zero byte; 0 without a caption */
 };
 
 struct open_entry {
@@ -29,7 +29,7 @@ struct open_entry {
 	uint64_t offset; /* in the spill */
 };
 
-/* A thread's, by depth. */
+/* One thread's open entries, by depth. */
 struct open_entries {
 	size_t capacity;
 	struct open_entry at[];
@@ -75,7 +75,7 @@ static void enter(struct consumer *consumer, struct thread *thread, struct call 
 	}
 
 	const char *caption = call_caption(call, forp->text);
-	struct entry entry;
+	struct forp_entry entry;
 
 	memset(&entry, 0, sizeof(entry));
 	entry.parent = call->depth ? open->at[call->depth - 1].index : 0;
@@ -153,7 +153,7 @@ size_t forp_class_length(const char *bare_name)
 	return length;
 }
 
-static void write_entry(struct forp *forp, const struct run *run, const struct entry *entry,
+static void write_entry(struct forp *forp, const struct run *run, const struct forp_entry *entry,
 			uint64_t index)
 {
 	struct json *json = &forp->json;
@@ -196,7 +196,7 @@ static void write_entry(struct forp *forp, const struct run *run, const struct e
 static void write_stack(struct forp *forp, const struct run *run)
 {
 	struct json *json = &forp->json;
-	struct entry entry;
+	struct forp_entry entry;
 
 	json_begin_array(json, "stack");
 	json_line(json);

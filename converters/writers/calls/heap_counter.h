@@ -1,6 +1,6 @@
 /*
- * Each process's heap over time, for a timeline. Its threads' changes come in any order, so they
- * are kept until the end; when there are many, those that are close in time become one.
+ * The size of each process's heap over time, for a timeline. The changes of different threads come
+ * in any order, so all are kept until the end. When there are many, those close in time are joined.
  */
 #ifndef CTRACE_HEAP_COUNTER_H
 #define CTRACE_HEAP_COUNTER_H
@@ -18,7 +18,7 @@ struct heap_counter {
 	struct heap_change *changes;
 	size_t count;
 	size_t capacity;
-	unsigned coarseness; /* times that differ only in so many low bits are close */
+	unsigned coarseness; /* times that differ only in this many low bits are joined */
 };
 
 /* Returns false when out of memory. */

@@ -1,7 +1,8 @@
 /*
- * The call tree, a line for each call in the order of entry. A line starts with the duration, so it
- * waits in its thread's queue for the call to end. When the queues are full the oldest lines are
- * printed anyway, and a call among them that is still open gets a second line at its end.
+ * Prints the call tree, with a line for each call in the order of entry. A line starts with the
+ * duration, so it waits in its thread's queue until the call ends. When the queues are full, the
+ * oldest lines are printed anyway, and a call among them that is still open gets a second line when
+ * it ends.
  */
 #include <errno.h>
 #include <stdlib.h>
@@ -22,7 +23,7 @@ struct queue {
 	size_t capacity; /* a power of two */
 	uint64_t first;
 	uint64_t end;
-	char *stand; /* where the thread stood, if calls were left unfinished */
+	char *last_stack; /* the calls that were left unfinished, or NULL */
 	struct queue *next;
 };
 
@@ -84,7 +85,7 @@ static bool grow(struct queue *queue)
 	return true;
 }
 
-/* Takes the line's text. */
+/* Takes ownership of the line's text. */
 static void push(struct replay *replay, struct queue *queue, const struct replay_line *line)
 {
 	if (replay->waiting_bytes >= MAX_WAITING_BYTES)
@@ -156,8 +157,8 @@ static void leave(struct consumer *consumer, struct thread *thread, struct call 
 
 	if (replay->failure)
 		return;
-	if ((call->flags & CALL_UNFINISHED) && !queue->stand)
-		queue->stand = replay_describe_stand(call);
+	if ((call->flags & CALL_UNFINISHED) && !queue->last_stack)
+		queue->last_stack = replay_describe_last_stack(call);
 
 	if (call->data.number < queue->first) {
 		struct replay_line line = line_of(call, LINE_RETURN);
@@ -195,12 +196,12 @@ static void end_thread(struct consumer *consumer, struct thread *thread)
 	if (!queue)
 		return;
 	print_oldest(replay, queue, queue->end - queue->first);
-	if (queue->stand && !replay->failure)
-		replay_print_stand(&replay->printer, thread, queue->stand);
+	if (queue->last_stack && !replay->failure)
+		replay_print_last_stack(&replay->printer, thread, queue->last_stack);
 	while (*link != queue)
 		link = &(*link)->next;
 	*link = queue->next;
-	free(queue->stand);
+	free(queue->last_stack);
 	free(queue->ring);
 	free(queue);
 	thread->data = NULL;

@@ -9,8 +9,8 @@
 enum {
 	DURATION_COLUMNS = 9,
 	BYTES_COLUMNS = 11,
-	INDENTED_LEVELS = 40, /* past these the indentation starts over, behind the depth */
-	STAND_LEVELS = 12,
+	INDENTED_LEVELS = 40, /* then the indentation restarts, after a number for the depth */
+	LAST_STACK_LEVELS = 12,
 };
 
 static const char spaces[] = "                                                                "
@@ -110,7 +110,7 @@ void replay_print_line(struct replay_printer *printer, const struct thread *thre
 	funlockfile(printer->ansi.out);
 }
 
-char *replay_describe_stand(const struct call *call)
+char *replay_describe_last_stack(const struct call *call)
 {
 	char *text = NULL;
 	size_t size;
@@ -118,16 +118,16 @@ char *replay_describe_stand(const struct call *call)
 
 	if (!out)
 		return NULL;
-	for (uint32_t up = 0; up <= call->depth && up < STAND_LEVELS; up++)
+	for (uint32_t up = 0; up <= call->depth && up < LAST_STACK_LEVELS; up++)
 		fprintf(out, "%s%s", up ? " < " : "", (call - up)->function->name);
-	if (call->depth >= STAND_LEVELS)
-		fprintf(out, " < %s more", units_count(call->depth + 1 - STAND_LEVELS).text);
+	if (call->depth >= LAST_STACK_LEVELS)
+		fprintf(out, " < %s more", units_count(call->depth + 1 - LAST_STACK_LEVELS).text);
 	fclose(out);
 	return text;
 }
 
-void replay_print_stand(struct replay_printer *printer, const struct thread *thread,
-			const char *stand)
+void replay_print_last_stack(struct replay_printer *printer, const struct thread *thread,
+			     const char *last_stack)
 {
 	char death[STATUS_DEATH_BYTES];
 
@@ -137,7 +137,7 @@ void replay_print_stand(struct replay_printer *printer, const struct thread *thr
 		fprintf(printer->ansi.out, "# %s; this thread", death);
 	else
 		fputs("# when its records end, this thread", printer->ansi.out);
-	ansi_text(&printer->ansi, COLOUR_YELLOW, " stood in ", stand, "");
+	ansi_text(&printer->ansi, COLOUR_YELLOW, " stood in ", last_stack, "");
 	fputc('\n', printer->ansi.out);
 }
 

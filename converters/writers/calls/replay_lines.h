@@ -14,7 +14,7 @@ enum replay_line_kind {
 
 struct replay_line {
 	const struct site *site;    /* NULL for an instant */
-	char *text;                 /* the caption or NULL; an instant's name and fields */
+	char *text;                 /* a call's caption or NULL, or an instant's text */
 	struct call_values *values; /* or NULL */
 	uint64_t total_ns;
 	uint32_t depth;
@@ -31,10 +31,10 @@ struct replay_printer {
 void replay_print_line(struct replay_printer *printer, const struct thread *thread,
 		       const struct replay_line *line);
 
-/* Says where the thread stood: in `call`, which is still open. Returns NULL when out of memory. */
-char *replay_describe_stand(const struct call *call);
-void replay_print_stand(struct replay_printer *printer, const struct thread *thread,
-			const char *stand);
+/* Names `call`, which is still open, and its callers. Returns NULL when out of memory. */
+char *replay_describe_last_stack(const struct call *call);
+void replay_print_last_stack(struct replay_printer *printer, const struct thread *thread,
+			     const char *last_stack);
 
 void replay_print_warnings(struct replay_printer *printer, const struct run *run);
 

@@ -120,7 +120,7 @@ void slices_finish(struct slices *slices, struct run *run)
 	if (slices_left_out(slices))
 		run_warn(run,
 			 "the timeline has the longest %s of %s calls; those left out took at most "
-			 "%s each (--max-calls 0 keeps all; --range and --inside choose a part)",
+			 "%s each (--max-calls 0 keeps all; --range and --inside narrow it down)",
 			 units_count(longest->count).text, units_count(slices->calls).text,
 			 units_duration(longest->least_ns - 1).text);
 	if (slices->instants > longest->limit)

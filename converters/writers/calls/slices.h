@@ -21,8 +21,7 @@ struct slices;
 
 /* Each may set writer.consumer.stop. lane_of() gives the lane of a thread. */
 struct slice_output {
-	/* A thread's slices come in the order of their ends. Their times are true, not corrected.
-	 */
+	/* A thread's slices come in the order of their ends, with true times. */
 	void (*slice)(struct slices *slices, const struct kept_call *slice);
 	void (*instant)(struct slices *slices, const struct thread *thread,
 			const struct instant *instant);

@@ -7,9 +7,10 @@
 
 #include "converters/writers/calls/call_status.h"
 
+/* Linux's pids are below 2^22. */
 enum {
 	FIRST_MADE_UP_PID = 10000000
-}; /* Linux's end at 2^22 */
+};
 
 static int compare_pids(const void *left, const void *right)
 {
@@ -19,7 +20,7 @@ static int compare_pids(const void *left, const void *right)
 	return (a > b) - (a < b);
 }
 
-/* The pid comes first, so that one tree also tells whether a pid is taken. */
+/* Sorts by pid first, so that compare_pids() can search the same tree for a pid that is taken. */
 static int compare_groups(const void *left, const void *right)
 {
 	const struct process *a = ((const struct lane_group *)left)->process;

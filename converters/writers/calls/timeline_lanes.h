@@ -4,7 +4,7 @@
 
 #include "converters/model/run.h"
 
-/* The images of one pid on one host in one trace. */
+/* What a viewer shows as one process: all images of one pid, on one host and in one trace. */
 struct lane_group {
 	const struct process *process; /* the latest */
 	uint32_t shown_pid;            /* the true one, unless another group has it */
@@ -14,7 +14,7 @@ struct lane_group {
 struct lane {
 	const struct thread *thread;
 	const struct lane_group *group;
-	uint64_t free_ns; /* the earliest time that its next event can have */
+	uint64_t free_ns; /* the earliest time for the lane's next event */
 	struct lane *next;
 };
 

@@ -8,18 +8,18 @@ enum {
 	CALLERS_SHOWN = 3
 };
 
-struct table {
+struct diff_table {
 	struct ansi ansi;
 	const struct comparison *comparison;
 	const struct diff_style *style;
 };
 
-static void write_text(const struct table *table, const char *text)
+static void write_text(const struct diff_table *table, const char *text)
 {
 	text_write(table->ansi.out, text, table->style->markdown ? TEXT_MARKDOWN : TEXT_TERMINAL);
 }
 
-static void end_paragraph(const struct table *table)
+static void end_paragraph(const struct diff_table *table)
 {
 	ansi_colour(&table->ansi, COLOUR_PLAIN);
 	fputs(table->style->markdown ? "\n\n" : "\n", table->ansi.out);
@@ -42,7 +42,8 @@ static struct units relative(const struct change *change)
 	return units;
 }
 
-static void write_whole(const struct table *table, enum measure measure, const struct change *whole)
+static void write_whole(const struct diff_table *table, enum measure measure,
+			const struct change *whole)
 {
 	fprintf(table->ansi.out, "%s went from %s to %s (%s%s)", measure_specs[measure].name,
 		label_amount(measure, whole->self[SIDE_OLD].median).text,
@@ -50,7 +51,7 @@ static void write_whole(const struct table *table, enum measure measure, const s
 		whole->verdict == VERDICT_NOISE ? ", within noise" : "");
 }
 
-static void write_gate(const struct table *table, const struct gate *gate)
+static void write_gate(const struct diff_table *table, const struct gate *gate)
 {
 	const struct change *whole = &gate->whole;
 	bool median_is_over = 100 * (double)change_amount(whole) >
@@ -67,7 +68,7 @@ static void write_gate(const struct table *table, const struct gate *gate)
 	end_paragraph(table);
 }
 
-static void write_summary(const struct table *table, const struct run *run)
+static void write_summary(const struct diff_table *table, const struct run *run)
 {
 	const struct comparison *comparison = table->comparison;
 	bool gate_says_it = false;
@@ -92,7 +93,7 @@ static void write_summary(const struct table *table, const struct run *run)
 	fputs(":\n\n", table->ansi.out);
 }
 
-static void write_cells(const struct table *table, const char *const cells[6])
+static void write_cells(const struct diff_table *table, const char *const cells[6])
 {
 	static const int widths[] = { 12, 8, 11, 11, 11, 11 };
 
@@ -104,7 +105,7 @@ static void write_cells(const struct table *table, const char *const cells[6])
 	fputs(table->style->markdown ? "| " : " ", table->ansi.out);
 }
 
-static void write_callers(const struct table *table, uint32_t path)
+static void write_callers(const struct diff_table *table, uint32_t path)
 {
 	const struct path *paths = table->comparison->tree->paths;
 
@@ -116,7 +117,7 @@ static void write_callers(const struct table *table, uint32_t path)
 	ansi_colour(&table->ansi, COLOUR_PLAIN);
 }
 
-static void write_row(const struct table *table, const struct change *change)
+static void write_row(const struct diff_table *table, const struct change *change)
 {
 	enum measure measure = table->comparison->measure;
 
@@ -137,7 +138,7 @@ static void write_row(const struct table *table, const struct change *change)
 	fputs(table->style->markdown ? " |\n" : "\n", table->ansi.out);
 }
 
-static void write_heading(const struct table *table)
+static void write_heading(const struct diff_table *table)
 {
 	write_cells(table,
 		    (const char *[]){ "change", "%", "old", "new", "old calls", "new calls" });
@@ -150,7 +151,7 @@ static void write_heading(const struct table *table)
 void diff_write_table(FILE *out, const struct comparison *comparison, const struct run *run,
 		      const struct diff_style *style)
 {
-	const struct table table = { { out, style->colour }, comparison, style };
+	const struct diff_table table = { { out, style->colour }, comparison, style };
 	uint32_t changed = 0;
 	uint32_t noisy = 0;
 	bool any_uncertain = false;

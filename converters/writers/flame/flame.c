@@ -12,7 +12,7 @@ enum {
 	REVERSED_RESOLUTION = 100000
 };
 
-/* No width is negative. A column that sums several traces of one side is drawn as their mean. */
+/* A negative weight is drawn as 0. In a differential graph, a side is the mean of its traces. */
 static int64_t weight_of(const struct flame *flame, const struct path_tree *tree, uint32_t path,
 			 uint32_t column)
 {
@@ -51,7 +51,7 @@ static void add_forward_frames(struct flame *flame, const struct path_tree *tree
 	}
 }
 
-/* A path with a weight of its own, on its way up through its callers. */
+/* For a reversed graph: a path, and how far the walk from it towards the root has come. */
 struct climber {
 	uint32_t start;
 	uint32_t next; /* 0 once it has passed the outermost */
@@ -72,7 +72,7 @@ static int compare_climbers(const void *left, const void *right, void *paths)
 	return (a->index > b->index) - (a->index < b->index);
 }
 
-/* Gives `parent` a child for each function that the climbers in its span come to next. */
+/* Groups the climbers in the span of `parent` by their next function, and adds a frame for each. */
 static void add_callers(struct flame *flame, const struct path_tree *tree, uint32_t parent,
 			struct climber *climbers, GArray *spans)
 {
@@ -158,7 +158,7 @@ static int compare_places(const void *left, const void *right, void *flame)
 struct selection {
 	const struct flame *flame;
 	uint32_t *kept;        /* the root, then by parent and name; ends with a 0 */
-	uint32_t *first_child; /* of each frame, as a place in `kept` */
+	uint32_t *first_child; /* of each frame, as an index in `kept` */
 	GArray *frames;
 };
 

@@ -39,14 +39,14 @@ struct flame {
 	struct flame_options options;
 	enum measure measure;
 	const struct run *run;
-	GArray *frames; /* each before its children, which go by name */
+	GArray *frames; /* each before its children, which are sorted by name */
 	GHashTable *group_hues;
 	char *title;
 	char *subtitle;
 	int64_t largest_change; /* in a frame's own weight */
 };
 
-/* Takes the heaviest FLAME_MAX_FRAMES paths of a finished tree, which must outlast it. */
+/* Uses the heaviest FLAME_MAX_FRAMES paths of a finished tree. The tree must outlive the flame. */
 struct flame *flame_new(const struct path_tree *tree, const struct run *run,
 			const struct flame_options *options);
 void flame_free(struct flame *flame);
@@ -72,7 +72,7 @@ GArray *flame_legend(const struct flame *flame);
 /* What assets/flame.js draws. */
 void flame_write_json(struct json *json, const char *key, const struct flame *flame);
 
-/* One file of less than 2 MB, for which it may drop more frames. */
+/* Writes one file of less than 2 MB, and drops more frames if that is needed to fit. */
 void flame_write_svg(FILE *out, struct flame *flame);
 
 #endif

@@ -27,7 +27,7 @@ static struct colour from_hsl(double hue, double saturation, double lightness)
 	return colour;
 }
 
-/* A number from 0 to 1 for each text and `draw`. Similar names get unlike numbers. */
+/* Hashes the text and `draw` to a number from 0 to 1. Similar names get very different numbers. */
 static double scatter(const char *text, uint32_t draw)
 {
 	uint64_t bits = (g_str_hash(text) + ((uint64_t)draw << 32)) * 0x9e3779b97f4a7c15;
@@ -67,7 +67,7 @@ GHashTable *flame_group_hues(const struct run *run)
 
 		while (taken & 1U << hue)
 			hue = (hue + 1) % G_N_ELEMENTS(hues);
-		taken = (taken | 1U << hue) % ((1U << G_N_ELEMENTS(hues)) - 1); /* 0 once all are */
+		taken = (taken | 1U << hue) % ((1U << G_N_ELEMENTS(hues)) - 1); /* 0 if all are */
 		g_hash_table_insert(group_hues, g_strdup(group->data), (void *)&hues[hue]);
 	}
 	return group_hues;

@@ -1,4 +1,4 @@
-/* A flame graph's colours. They depend on names alone, so they stay from run to run. */
+/* A flame graph's colours. They depend on names alone, so they are the same from run to run. */
 #ifndef CTRACE_FLAME_COLOUR_H
 #define CTRACE_FLAME_COLOUR_H
 
@@ -13,7 +13,7 @@ struct colour {
 /* Gives each group of the run a hue, and no two the same while there are enough. */
 GHashTable *flame_group_hues(const struct run *run);
 
-/* Warm without a group, and else the hue of its first group. */
+/* The hue of the function's first group, or a warm colour if it has no group. */
 struct colour flame_function_colour(GHashTable *group_hues, const struct function *function);
 
 /* Red for growth and blue for shrinkage. The nearer to `largest`, the stronger the colour. */

@@ -1,6 +1,6 @@
 /*
- * The picture is complete without scripts, as in an <img>. Where scripts run, they draw the frames
- * anew from the data at the file's end, which also has those that only zooming makes visible.
+ * The picture is complete without scripts, as in an <img>. Where scripts run, they redraw it from
+ * the data at the end of the file, which also has the frames that are too narrow to see unzoomed.
  */
 #include <stdlib.h>
 
@@ -17,9 +17,9 @@ enum {
 	/* In pixels. */
 	WIDTH = 1200,
 	MARGIN = 10,
-	ROW = 17,
-	LINE = 18,
-	CHARACTER = 7,
+	ROW_HEIGHT = 17,
+	LINE_HEIGHT = 18,
+	CHARACTER_WIDTH = 7,
 	NARROWEST = 1,
 };
 
@@ -57,14 +57,14 @@ static void write_legend(FILE *out, const GArray *legend, int y)
 			key->highlight ? " highlight" : "", x, y - 10, key->colour.text, x + 16, y);
 		text_write(out, label, TEXT_XML);
 		fputs("</text></g>\n", out);
-		x += 32 + CHARACTER * text_length(label);
+		x += 32 + CHARACTER_WIDTH * text_length(label);
 	}
 }
 
 static int header_height(const struct flame *flame, const GArray *legend)
 {
-	return 58 + LINE * (MIN(flame->run->warning_count, MOST_WARNINGS) + (legend->len > 0) +
-			    (flame->run->filter_note != NULL));
+	return 58 + LINE_HEIGHT * (MIN(flame->run->warning_count, MOST_WARNINGS) +
+				   (legend->len > 0) + (flame->run->filter_note != NULL));
 }
 
 static void write_header(FILE *out, const struct flame *flame, const GArray *legend)
@@ -77,15 +77,15 @@ static void write_header(FILE *out, const struct flame *flame, const GArray *leg
 	write_line(out, "heading", 24, "", flame->title);
 	write_line(out, "note", y, "", flame->subtitle);
 	if (run->filter_note)
-		write_line(out, "warning", y += LINE, "", run->filter_note);
+		write_line(out, "warning", y += LINE_HEIGHT, "", run->filter_note);
 	for (uint32_t i = 0; i < MIN(run->warning_count, MOST_WARNINGS); i++) {
 		bool is_rest = i == MOST_WARNINGS - 1 && run->warning_count > MOST_WARNINGS;
 
-		write_line(out, "warning", y += LINE,
+		write_line(out, "warning", y += LINE_HEIGHT,
 			   i || run->complete ? "" : "Incomplete trace: ",
 			   is_rest ? "'ctrace info' lists more warnings" : run->warnings[i]);
 	}
-	write_legend(out, legend, y + LINE);
+	write_legend(out, legend, y + LINE_HEIGHT);
 	fputs("</g>\n", out);
 }
 
@@ -134,13 +134,13 @@ static void write_frame(FILE *out, const struct flame *flame, const struct flame
 {
 	const struct function *function = frame->function;
 	double width = width_of(flame, frame->total);
-	int characters = (int)(width - 6) / CHARACTER;
+	int characters = (int)(width - 6) / CHARACTER_WIDTH;
 
 	fprintf(out, "<g class=\"frame%s\">",
 		function && (function->flags & FUNCTION_HIGHLIGHT) ? " highlight" : "");
 	write_tooltip(out, flame, frame);
 	fprintf(out, "<rect x=\"%s\" y=\"%d\" width=\"%s\" height=\"%d\" fill=\"%s\"/>",
-		units_decimal(x, 1).text, y, units_decimal(width, 1).text, ROW - 1,
+		units_decimal(x, 1).text, y, units_decimal(width, 1).text, ROW_HEIGHT - 1,
 		flame_frame_colour(flame, frame).text);
 	if (characters >= 3) {
 		fprintf(out, "<text x=\"%s\" y=\"%d\">", units_decimal(x + 3, 1).text, y + 12);
@@ -164,7 +164,7 @@ static void write_frames(FILE *out, const struct flame *flame, int top, uint32_t
 		if (i)
 			next_x[frame->parent] += width_of(flame, frame->total);
 		if (width_of(flame, frame->total) >= NARROWEST)
-			write_frame(out, flame, frame, next_x[i], top + (int)row * ROW);
+			write_frame(out, flame, frame, next_x[i], top + (int)row * ROW_HEIGHT);
 	}
 	fputs("</g>\n", out);
 	g_free(next_x);
@@ -181,7 +181,7 @@ static void write_document(FILE *out, const struct flame *flame)
 		if (width_of(flame, flame_frame(flame, i)->total) >= NARROWEST)
 			rows = MAX(rows, flame_frame(flame, i)->depth + 1);
 
-	int height = top + (int)rows * ROW + MARGIN;
+	int height = top + (int)rows * ROW_HEIGHT + MARGIN;
 
 	fprintf(out,
 		"<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
@@ -219,7 +219,10 @@ void flame_write_svg(FILE *out, struct flame *flame)
 			fwrite(document, 1, size, out);
 			return;
 		}
-		/* The wide frames, which stay, take more than their share of the file. */
+		/*
+		 * Aims 10% lower, because the wide frames that stay take more bytes than the
+		 * average.
+		 */
 		flame_limit(flame,
 			    (uint32_t)(0.9 * flame->frames->len * MAX_FILE_BYTES / (double)size));
 	}

@@ -6,7 +6,10 @@
 
 #include "common/base/text.h"
 
-/* Readers take a last " 12" for a second weight, and "_[k]" for an annotation. */
+/*
+ * Readers take a final " 12" for a second weight, and "_[k]" for an annotation. A no-break space
+ * prevents both.
+ */
 static char *frame_of(const char *name)
 {
 	g_autofree char *escaped = text_escape(name, TEXT_FOLDED);
@@ -68,7 +71,7 @@ void folded_write(FILE *out, const struct path_tree *tree, const struct run *run
 			at = tree->paths[at].parent;
 		at = links[at].next_sibling;
 	}
-	/* The format has no comments, but every reader takes a stack that weighs nothing. */
+	/* The format has no comments, but every reader accepts a stack with a weight of 0. */
 	if (run->filter_note) {
 		g_autofree char *note = frame_of(run->filter_note);
 

@@ -6,7 +6,7 @@
 
 #include "converters/analysis/path_tree.h"
 
-/* Lines grow with their depth, so the file grows with its square. */
+/* A line is as long as its path is deep, so the file grows with the square of the depth. */
 enum {
 	FOLDED_MAX_DEPTH = 2048
 };

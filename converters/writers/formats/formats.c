@@ -43,7 +43,7 @@ const struct format_option format_options[FORMAT_OPTION_COUNT] = {
 				      .alternative = "--min-duration leaves short calls out of any "
 						     "format" },
 	[FORMAT_OPTION_WEIGHT] = { "weight", "MEASURE", "time", parse_weight, measure_names,
-				   .help = "the measure that each stack's number gives; times are "
+				   .help = "what the weights of folded stacks stand for; times are "
 					   "in nanoseconds" },
 	[FORMAT_OPTION_BRIEF] = { "brief", "yes", "no", .parse = parse_brief },
 	[FORMAT_OPTION_REPORT_FORMAT] = { "format", "text|csv|json", "text",

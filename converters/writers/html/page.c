@@ -15,7 +15,9 @@ enum {
 	BUCKETS_PER_BAR = 1 << (HISTOGRAM_BITS - 2), /* four bars to each doubling */
 	MOST_BARS = 256,
 	FRAMES_IN_ALL = 100000,
-	/* Single calls take most of the page's bytes, so the lightest functions go without. */
+	/*
+	 * Single calls take most of the page's bytes, so only the heaviest functions list theirs.
+	 */
 	FUNCTIONS_WITH_CALLS = 2000,
 };
 

@@ -136,13 +136,13 @@ G_GNUC_PRINTF(3, 4) static void write_line(FILE *out, const char *label, const c
 static void write_trace(FILE *out, const struct trace *trace)
 {
 	time_t seconds = trace->origin_unix_ns / NS_PER_SECOND;
-	struct tm parts;
+	struct tm local;
 	char date[64];
 
 	write_line(out, "Trace:", "%s", trace->path);
 	write_line(out, "Mode:", "%s", trace->mode);
-	if (trace->has_origin && localtime_r(&seconds, &parts) &&
-	    strftime(date, sizeof date, "%F %T %z", &parts))
+	if (trace->has_origin && localtime_r(&seconds, &local) &&
+	    strftime(date, sizeof date, "%F %T %z", &local))
 		write_line(out, "Began:", "%s", date);
 	write_line(out, "Size:", "%s", units_bytes(trace->bytes).text);
 }

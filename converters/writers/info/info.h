@@ -1,5 +1,4 @@
-/* What a trace is: its totals, its processes and threads, and where each thread stood at the end.
- */
+/* Describes a trace: its totals, processes and threads, and each thread's unfinished calls. */
 #ifndef CTRACE_INFO_H
 #define CTRACE_INFO_H
 

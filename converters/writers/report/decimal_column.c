@@ -7,7 +7,7 @@ enum {
 	MOST_PLACES = 10
 };
 
-/* Three digits, but none for less than a tenth of a nanosecond. */
+/* Enough places for three significant digits, but none below a tenth of a nanosecond. */
 static int places_for(const struct decimal_column *column, double value_ns)
 {
 	double last_place_ns = column->unit_ns / 100;

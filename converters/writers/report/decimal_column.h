@@ -9,7 +9,7 @@
 
 struct decimal_column {
 	double unit_ns;
-	int width;       /* with two places; set the least */
+	int width;       /* with two decimal places; start it at the minimum width */
 	int most_places; /* of any number */
 };
 

@@ -107,7 +107,7 @@ static void choose_flat(struct report *report)
 	}
 }
 
-/* The functions named, and those that they lead to by a way that is not left out. */
+/* Chooses the named functions, and their callees as far as no excluded function lies between. */
 static void choose_graph(struct report *report)
 {
 	const struct symbol_choice *choice = &report->options->graph;
@@ -177,7 +177,10 @@ const char *report_method(const struct report *report)
 	return methods[report->run->sampled][report->run->raw];
 }
 
-/* A note, since a mark in a table would become part of a name for those who parse gprof's. */
+/*
+ * This is a separate note, because tools that parse gprof's tables would take a marker in a row for
+ * a piece of the name.
+ */
 static void write_uncertain(const struct report *report, const bool *is_shown)
 {
 	const GPtrArray *rows = report->profile->rows;

@@ -190,7 +190,7 @@ static void write_csv_row(const struct report *report, const struct row *row)
 	fputc('\n', out);
 }
 
-/* CSV has no place for a remark, so every line says what kind its numbers are. */
+/* CSV has no comments, so every line says whether its numbers are sampled and complete. */
 void report_write_csv(const struct report *report)
 {
 	const GPtrArray *rows = report->profile->rows;

@@ -16,7 +16,8 @@ static const char flat_explanation[] =
 	"             Blank if it had only been entered before, as by the parent of a fork.\n"
 	" self/call   Self time, divided by calls.\n"
 	" total/call  The same, with the time of its callees outside its own cycle.\n"
-	" name        Its alias or name. Namesakes also have their file and line.\n";
+	" name        Its alias or name. Functions that share a name also have their file and "
+	"line.\n";
 
 static const char spread_explanation[] =
 	"\n"
@@ -41,7 +42,7 @@ struct flat_table {
 	const char *per_call;
 };
 
-/* `values` holds the line above, for the cumulative time. */
+/* `values` must hold the previous line, from which the cumulative time goes on. */
 static void next_values(const struct node *node, double values[COLUMN_COUNT])
 {
 	double calls = node->outer_calls;

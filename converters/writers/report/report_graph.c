@@ -36,7 +36,7 @@ static const char explanation[] =
 	" Functions that lead back to each other form a cycle, which has an entry of its own: its\n"
 	" n+m are the calls from outside and those between members. A call into a cycle has the\n"
 	" times of the whole cycle. Calls within a cycle, like a function's calls to itself, show\n"
-	" only a count, and are no part of the caller's children.\n";
+	" only a count, and are not included in the caller's children.\n";
 
 struct graph_table {
 	const struct report *report;
@@ -138,7 +138,9 @@ static void write_arc(const struct graph_table *table, const struct arc *arc,
 	write_name(table, call_graph_node(table->graph, other));
 }
 
-/* Least first: a function's calls to itself, those within its cycle, then the others by time. */
+/*
+ * Ascending order: a function's calls to itself, those within its cycle, then the others by time.
+ */
 static int compare_arcs(const void *left, const void *right, void *graph)
 {
 	const struct arc *a = *(struct arc *const *)left, *b = *(struct arc *const *)right;

@@ -1,4 +1,4 @@
-/* What report.c has worked out, and the writers that it hands that to. */
+/* What report.c has worked out for the files that write the tables. */
 #ifndef CTRACE_REPORT_INTERNAL_H
 #define CTRACE_REPORT_INTERNAL_H
 
@@ -16,8 +16,8 @@ struct report {
 	/* By row.index. */
 	bool *in_flat;
 	bool *in_graph;
-	char **labels;          /* names fit for a terminal; namesakes have their file and line */
-	uint64_t flat_total_ns; /* what the flat profile's shares are shares of */
+	char **labels;          /* escaped names; those that clash have their file and line */
+	uint64_t flat_total_ns; /* what the flat profile's percentages refer to */
 };
 
 /* A line on how the times were taken. */

@@ -1,4 +1,4 @@
-/* The outputs of `slowest`, which must have seen a call. */
+/* The outputs of `slowest`. They need slowest_finish(), and at least one call. */
 #ifndef CTRACE_SLOWEST_REPORT_H
 #define CTRACE_SLOWEST_REPORT_H
 

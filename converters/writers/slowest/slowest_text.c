@@ -10,7 +10,7 @@
 
 enum {
 	PAUSES_SHOWN = 3,
-	NEGLIGIBLE_SHARE = 20 /* of a call, which the correction may take without a word */
+	NEGLIGIBLE_DIVISOR = 20 /* a correction of under 1/20 of a call is not mentioned */
 };
 
 static void write_spread(const struct ansi *ansi, const struct slowest *slowest,
@@ -118,7 +118,7 @@ static void write_call(const struct ansi *ansi, const struct run *run, const str
 
 	ansi_text(ansi, COLOUR_BOLD, "", units_duration(call->duration_ns).text, "");
 	if (elapsed_ns - call->duration_ns >
-	    MIN(call->duration_ns / NEGLIGIBLE_SHARE, LONG_PAUSE_NS))
+	    MIN(call->duration_ns / NEGLIGIBLE_DIVISOR, LONG_PAUSE_NS))
 		fprintf(ansi->out, " (%s elapsed)", units_duration(elapsed_ns).text);
 	ansi_text(ansi, "", "  ", call->site->function->name, "");
 	if (call->caption)

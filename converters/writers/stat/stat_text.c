@@ -42,7 +42,7 @@ const struct figure_spec figure_specs[FIGURE_COUNT] = {
 				       .unit = UNIT_MEGAHERTZ },
 };
 
-/* Three digits at least. */
+/* Shows at least three significant digits. */
 static struct units ratio(double value)
 {
 	if (value >= 100)
@@ -74,7 +74,7 @@ static struct units value_text(const struct cpu_figures *figures, enum figure_id
 	}
 }
 
-/* Ends a line that has `indent` columns so far, and goes on below it where the text is long. */
+/* Finishes a line that has `indent` columns so far, and wraps long text to that column. */
 static void write_wrapped(FILE *out, const char *text, int indent)
 {
 	g_auto(GStrv) words = g_strsplit(text, " ", 0);
