@@ -141,6 +141,24 @@ static void take_plain(struct consumer *self, struct plain_records *records)
 	plain_records_take(records, self, enter, leave);
 }
 
+/* This is not in leave() itself, where it would slow every report down. */
+static void leave_and_keep(struct consumer *self, struct thread *thread, struct call *call)
+{
+	struct row *row = ((struct profile *)self)->rows->pdata[call->function->index];
+
+	if (call->total_ns >= row->longest.least_ns &&
+	    !(call->flags & (CALL_REENTRY | CALL_SUMMED | CALL_INHERITED)))
+		longest_calls_take(&row->longest, call_keep(thread, call, NULL, 0));
+	leave(self, thread, call);
+}
+
+void profile_keep_longest(struct profile *profile, uint32_t limit)
+{
+	profile->longest_limit = limit;
+	profile->consumer.leave = leave_and_keep;
+	profile->consumer.take_plain = NULL;
+}
+
 static void add_arc(struct arc *into, const struct arc *from)
 {
 	into->calls += from->calls;

@@ -47,7 +47,7 @@ struct overview *overview_new(struct run *run, uint32_t max_depth)
 		.profile = profile_new(BY_FUNCTION),
 		.tree = path_tree_new(columns, MEASURE_COUNT, max_depth),
 	};
-	overview->profile->longest_limit = CALLS_PER_FUNCTION;
+	profile_keep_longest(overview->profile, CALLS_PER_FUNCTION);
 	branches[PROFILE_BRANCH] = &overview->profile->consumer;
 	branches[PATHS_BRANCH] = &overview->tree->consumer;
 	fanout_init(&overview->fanout);

@@ -25,7 +25,8 @@ static struct consumer *clone_consumer(const struct consumer *self)
 	struct profile *clone = profile_new(original->by);
 
 	clone->skips_durations = original->skips_durations;
-	clone->longest_limit = original->longest_limit;
+	if (original->longest_limit)
+		profile_keep_longest(clone, original->longest_limit);
 	return &clone->consumer;
 }
 
@@ -51,7 +52,6 @@ struct row *profile_add_row(struct profile *profile, char *name)
 	struct row *row = g_new0(struct row, 1);
 
 	row->longest.limit = profile->longest_limit;
-	row->longest.least_ns = profile->longest_limit ? 0 : UINT64_MAX;
 	row->name = name;
 	row->index = profile->rows->len;
 	g_ptr_array_add(profile->rows, row);
@@ -62,11 +62,6 @@ void row_add_amounts(struct row *row, const struct call *call)
 {
 	for (int i = 0; i < MEASURE_COUNT; i++)
 		row->amounts[i] += call->amounts->own[i];
-}
-
-void row_keep_call(struct row *row, const struct thread *thread, const struct call *call)
-{
-	longest_calls_take(&row->longest, call_keep(thread, call, NULL, 0));
 }
 
 void row_merge(struct row *into, struct row *from)

@@ -25,7 +25,7 @@ struct row {
 	struct histogram durations;     /* of calls that were not resumed or suspended */
 	uint32_t open;                  /* how often it is on the stack: see recursion.h */
 	int64_t amounts[MEASURE_COUNT]; /* of the charged measures, without callees */
-	struct longest_calls longest;   /* see profile.longest_limit */
+	struct longest_calls longest;   /* see profile_keep_longest() */
 	uint32_t index;                 /* in profile.rows */
 	char *name;
 	const struct function *function; /* BY_FUNCTION */
@@ -50,7 +50,7 @@ struct profile {
 	struct recursion recursion;
 	enum profile_by by;
 	bool skips_durations;   /* may be set before reading, to save time */
-	uint32_t longest_limit; /* likewise, BY_FUNCTION: how many longest calls a row keeps */
+	uint32_t longest_limit; /* see profile_keep_longest() */
 	/* Final after profile_finish(). By function, those that were never called have rows too. */
 	GPtrArray *rows;
 	GPtrArray *arcs;
@@ -63,6 +63,9 @@ struct profile {
 };
 
 struct profile *profile_new(enum profile_by by);
+
+/* Before reading, BY_FUNCTION only: makes each row keep its `limit` longest calls. */
+void profile_keep_longest(struct profile *profile, uint32_t limit);
 
 /* Call it once, after reading. The rows then point into the run. */
 void profile_finish(struct profile *profile, struct run *run);
@@ -88,7 +91,6 @@ static inline bool row_is_uncertain(const struct row *row)
 }
 
 void row_add_amounts(struct row *row, const struct call *call);
-void row_keep_call(struct row *row, const struct thread *thread, const struct call *call);
 
 /* Adds the call's duration and amounts to the row, but not its count, self time or total time. */
 static inline void row_add_details(const struct profile *profile, struct row *row,
@@ -96,13 +98,9 @@ static inline void row_add_details(const struct profile *profile, struct row *ro
 {
 	uint32_t flags = call->flags;
 
-	if (!profile->skips_durations && !(flags & (CALL_REENTRY | CALL_SUMMED))) {
-		if (!(flags & (CALL_RESUMED | CALL_SUSPENDED)))
-			histogram_add(&row->durations, call->total_ns);
-		if (G_UNLIKELY(call->total_ns >= row->longest.least_ns) &&
-		    !(flags & CALL_INHERITED))
-			row_keep_call(row, profile->recursion.thread, call);
-	}
+	if (!(flags & (CALL_RESUMED | CALL_REENTRY | CALL_SUSPENDED | CALL_SUMMED)) &&
+	    !profile->skips_durations)
+		histogram_add(&row->durations, call->total_ns);
 	if (G_UNLIKELY(flags & CALL_MEASURED))
 		row_add_amounts(row, call);
 }
