@@ -31,7 +31,8 @@ To tell a change in time from noise, give five a side.
 
 *--format*=_FORMAT_
 	Write *text* (the default), *json*, *markdown*, or *svg*, a red
-	and blue flame graph. An output whose name ends in *.svg* implies *svg*.
+	and blue flame graph. An output whose name ends in *.svg*
+	implies *svg*.
 
 *--top*=_N_
 	List the _N_ largest changes. The default is 20, and 0 lists all.

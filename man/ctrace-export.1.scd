@@ -25,7 +25,8 @@ probes' cost left in.
 	default is 500000, and 0 keeps all.
 
 *--weight*=_MEASURE_
-	What the weights of folded stacks stand for. The default is self time, in nanoseconds.
+	What the weights of folded stacks stand for. The default is self time, in
+	nanoseconds.
 
 ; include reading-options.inc
 

@@ -12,8 +12,8 @@ ctrace-info - describe a trace
 
 Prints each trace's mode, size and losses, each process's command line and
 end, and each thread's calls. After a crash or a kill, it lists the calls that
-each thread left unfinished. Filters apply to the list of threads, and not to the
-totals.
+each thread left unfinished. Filters apply to the list of threads, and not to
+the totals.
 
 # OPTIONS
 

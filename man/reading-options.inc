@@ -14,8 +14,8 @@
 
 # FILTERS
 
-Filters combine, and those with lists may be repeated. The time of a call that is
-left out stays with its nearest caller that is kept. A filter that matches
+Filters combine, and those with lists may be repeated. The time of a call that
+is left out stays with its nearest caller that is kept. A filter that matches
 nothing is an error. Every output names the filters.
 
 *--inside*=_GLOB_,...

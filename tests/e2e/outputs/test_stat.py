@@ -72,6 +72,6 @@ class StatTest(Case):
         self.assertEqual((len(cores), cores["Cortex-M0+"], cores["SC300"]), (36, 0.95, 1.25))
         for arguments, words in [(["--core", "cortex-m44"], "did you mean M4?"),
                                  (["--k", "0"], "DMIPS"), (["--k", "nan"], "DMIPS"),
-                                 (["--budget", "0"], "no work"),
+                                 (["--budget", "0"], "more than 0"),
                                  (["--k", "2", "--core", "A53"], "give one")]:
             self.assertIn(words, self.ctrace("stat", *arguments, status=2).stderr)
