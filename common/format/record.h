@@ -81,18 +81,19 @@ static inline uint64_t record_short_time(uint64_t ticks_before, uint32_t header)
 
 /*
  * Nearly all of a trace is entries and exits in their short forms. The decoder and the forwarder
- *take those inline, and leave every other record to record_read():
- *
- *	for (struct short_record record; short_record_peek(cursor, &record) && can_take(record);)
- *		short_record_skip(cursor, record);
+ * take those inline with the functions below, and leave every other record to record_read().
  */
 struct short_record {
-	enum trace_form form; /* FORM_ENTRY or FORM_EXIT */
-	uint32_t site;        /* of an entry */
-	uint32_t header;
+	enum trace_form form;
+	uint32_t word; /* the record's first four bytes */
 };
 
-/* Returns false at any other record, and within the last three bytes. */
+static inline uint32_t short_entry_site(struct short_record record)
+{
+	return record.word >> 16;
+}
+
+/* Looks at the next record without taking it. Returns false if fewer than four bytes are left. */
 static inline bool short_record_peek(const struct record_cursor *cursor,
 				     struct short_record *record)
 {
@@ -101,15 +102,15 @@ static inline bool short_record_peek(const struct record_cursor *cursor,
 	if (cursor->end - cursor->at < (ptrdiff_t)sizeof word)
 		return false;
 	memcpy(&word, cursor->at, sizeof word);
-	*record = (struct short_record){ word & ((1 << TRACE_FORM_BITS) - 1), word >> 16, word };
-	return record->form == FORM_ENTRY || record->form == FORM_EXIT;
+	*record = (struct short_record){ word & ((1 << TRACE_FORM_BITS) - 1), word };
+	return true;
 }
 
-/* The cursor then has the record's time. */
+/* Moves past a record of FORM_ENTRY or FORM_EXIT. The cursor then has that record's time. */
 static inline void short_record_skip(struct record_cursor *cursor, struct short_record record)
 {
 	cursor->at += record.form == FORM_ENTRY ? sizeof(uint32_t) : sizeof(uint16_t);
-	cursor->ticks = record_short_time(cursor->ticks, record.header);
+	cursor->ticks = record_short_time(cursor->ticks, record.word);
 }
 
 /* Reads a record and moves past it. Returns NULL, or what is wrong with it. */

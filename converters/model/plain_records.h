@@ -49,9 +49,11 @@ __attribute__((always_inline)) static inline void plain_records_take(struct plai
 	struct record_cursor cursor = given.cursor;
 
 	for (struct short_record record; short_record_peek(&cursor, &record);) {
-		if (record.form == FORM_ENTRY && record.site < given.site_count &&
-		    given.sites[record.site] && position.innermost != tracker->last) {
-			const struct site *site = given.sites[record.site];
+		uint32_t number = short_entry_site(record);
+
+		if (record.form == FORM_ENTRY && number < given.site_count && given.sites[number] &&
+		    position.innermost != tracker->last) {
+			const struct site *site = given.sites[number];
 
 			short_record_skip(&cursor, record);
 			tracker_advance(&position, scaled_ns(&given.scale, cursor.ticks),

@@ -181,30 +181,34 @@ static bool follow(struct chunker *chunker, const struct record *record, const u
 	}
 }
 
-static inline bool follow_short(struct chunker *chunker, struct short_record record)
+/* The forwarder must keep up with the probes, and these records are nearly all that they write. */
+static struct record_cursor follow_short_records(struct chunker *chunker,
+						 struct record_cursor cursor)
 {
-	if (record.form == FORM_ENTRY)
-		return enter(chunker, record.site, RECORD_ENTRY);
-	if (!chunker->depth)
-		return false;
-	chunker->depth--;
-	return true;
+	for (struct short_record record; short_record_peek(&cursor, &record);) {
+		if (record.form == FORM_ENTRY &&
+		    enter(chunker, short_entry_site(record), RECORD_ENTRY)) {
+			short_record_skip(&cursor, record);
+		} else if (record.form == FORM_EXIT && chunker->depth) {
+			short_record_skip(&cursor, record);
+			chunker->depth--;
+		} else {
+			break;
+		}
+	}
+	return cursor;
 }
 
-/* Returns a cursor at the first record that is incomplete or invalid. */
-static struct record_cursor follow_all(struct chunker *chunker, struct record_cursor cursor)
+/* Stops at the first record that is incomplete or invalid. */
+static void follow_all(struct chunker *chunker, struct record_cursor *cursor)
 {
 	for (;;) {
-		/* The forwarder must keep up with the probes, so short records are taken inline. */
-		for (struct short_record record;
-		     short_record_peek(&cursor, &record) && follow_short(chunker, record);)
-			short_record_skip(&cursor, record);
-		struct record_cursor next = cursor;
+		struct record_cursor next = *cursor = follow_short_records(chunker, *cursor);
 		struct record record;
 
-		if (record_read(&next, &record) || !follow(chunker, &record, cursor.at, next.at))
-			return cursor;
-		cursor = next;
+		if (record_read(&next, &record) || !follow(chunker, &record, cursor->at, next.at))
+			return;
+		*cursor = next;
 	}
 }
 
@@ -227,7 +231,7 @@ uint64_t chunker_take(struct chunker *chunker, struct record_cursor *cursor, GBy
 		put_record(stack, RECORD_RESUME, chunker->begin_ticks, &chunker->stack[i],
 			   sizeof(uint32_t));
 	}
-	*cursor = follow_all(chunker, *cursor);
+	follow_all(chunker, cursor);
 	if (chunk) {
 		*(struct packed_chunk *)chunk->data = (struct packed_chunk){
 			.version = TRACE_FORMAT_VERSION,
