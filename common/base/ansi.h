@@ -25,7 +25,7 @@ static inline void ansi_colour(const struct ansi *ansi, const char *colour)
 		fputs(colour, ansi->out);
 }
 
-/* Users' text between two of our own, and then the plain colour. */
+/* Writes a user's `text`, escaped, between `before` and `after`, and then resets the colour. */
 static inline void ansi_text(const struct ansi *ansi, const char *colour, const char *before,
 			     const char *text, const char *after)
 {

@@ -7,8 +7,8 @@
 #include <string.h>
 
 /*
- * Makes room for one more after `count` elements. `array` is the address of the pointer. The
- * capacity is not kept: it doubles whenever the count reaches a power of two.
+ * Makes room for one more element after the first `count`. `array` is the address of the pointer to
+ * the elements. No capacity is stored: the array doubles whenever the count reaches a power of two.
  */
 static inline bool array_make_room(void *array, size_t count, size_t element_size)
 {

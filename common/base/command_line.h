@@ -4,7 +4,7 @@
 
 #include <stddef.h>
 
-/* What does not fit in `room`, at least 8 bytes, becomes "...". */
+/* `room` must be at least 8 bytes. Text that does not fit is replaced by "...". */
 void command_line_quote(char *text, size_t room, int argc, char *const *argv);
 
 #endif

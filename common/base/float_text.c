@@ -98,7 +98,10 @@ static struct decimal shortest_digits(struct binary number)
 	for (uint128 higher = number.mantissa >> 1; higher; higher >>= 1)
 		log2++;
 
-	/* Starts no higher than the first digit's place, and climbs to it. */
+	/*
+	 * The estimate of the exponent is never too high. It is raised until it is the first
+	 * digit's.
+	 */
 	struct decimal out = { .exponent = log2 * 30103 / 100000 - 2 };
 
 	big_scale(rest, n, -out.exponent - 1);

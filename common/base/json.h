@@ -34,7 +34,9 @@ struct json {
 
 void json_open(struct json *json, FILE *out);
 
-/* Ends the line and hands all to the stream, which stays open. Returns 0 or an errno value. */
+/*
+ * Ends the line and writes the buffer to the stream, which stays open. Returns 0 or an errno value.
+ */
 int json_close(struct json *json);
 
 void json_begin_object(struct json *json, const char *key);
@@ -58,11 +60,13 @@ void json_thousandths(struct json *json, const char *key, uint64_t value);
 /* Starts a new line before the next value. */
 void json_line(struct json *json);
 
-/* Adds values, or members, that are JSON already. */
+/* Appends text that is already JSON: values, or members of an object. */
 void json_verbatim(struct json *json, const char *text, size_t size);
 
-/* The same without a copy: write at most `size` bytes, few beside the buffer's, and say where they
- * end. */
+/*
+ * Like json_verbatim(), without a copy: write up to `size` bytes at the result, then pass their end
+ * to json_commit(). `size` must be much smaller than JSON_BUFFER_BYTES.
+ */
 char *json_reserve(struct json *json, size_t size);
 
 static inline void json_commit(struct json *json, const char *end)

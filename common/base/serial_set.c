@@ -9,7 +9,7 @@ enum {
 };
 
 struct serial_page {
-	uint64_t number; /* first, so that it can stand for the page in a search */
+	uint64_t number; /* first, so that a pointer to a number serves as a search key */
 	uint8_t bits[PAGE_BYTES];
 };
 

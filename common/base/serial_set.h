@@ -5,7 +5,10 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* All zero is empty. A bit for each serial number, in pages, since damage can make them sparse. */
+/*
+ * A bitmap, which is empty when zeroed. It is split into pages because a damaged trace can have
+ * serial numbers that lie far apart.
+ */
 struct serial_set {
 	void *pages; /* a tsearch() tree */
 	struct serial_page *recent;

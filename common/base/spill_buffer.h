@@ -1,4 +1,7 @@
-/* Bytes that are appended, patched and then read back: in memory while few, else in a file. */
+/*
+ * A buffer that is appended to, patched and then read back. When it outgrows its memory, it spills
+ * to a temporary file.
+ */
 #ifndef CTRACE_SPILL_BUFFER_H
 #define CTRACE_SPILL_BUFFER_H
 
@@ -10,20 +13,22 @@ enum {
 	SPILL_BUFFER_BYTES = 16 << 20
 };
 
-/* Start with all zero, on the heap. After a failure, nothing has any effect. */
+/* Allocate it zeroed, on the heap. After a failure, every function does nothing. */
 struct spill_buffer {
 	int failure; /* an errno value */
 	bool has_file;
 	int file;
 	uint64_t size;
-	uint64_t buffer_offset; /* of the buffer's first byte in the whole */
+	uint64_t buffer_offset; /* where `buffer` begins among all the bytes */
 	char buffer[SPILL_BUFFER_BYTES];
 };
 
-/* Returns where the bytes lie. They must fit the buffer. */
+/* Returns the offset of the new bytes. `size` must be at most SPILL_BUFFER_BYTES. */
 uint64_t spill_buffer_append(struct spill_buffer *spill, const void *bytes, size_t size);
 
-/* Each takes a part of what one spill_buffer_append() added. Reading comes last, and goes forward.
+/*
+ * A patch or a read must lie within the bytes of one append. Reading begins with a rewind, after
+ * the last append or patch, and goes in order of offset.
  */
 void spill_buffer_patch(struct spill_buffer *spill, uint64_t offset, const void *bytes,
 			size_t size);

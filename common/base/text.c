@@ -45,7 +45,7 @@ size_t text_length(const char *text)
 	return characters;
 }
 
-/* Each escape_STYLE writes the character and returns true, unless it can stand as it is. */
+/* Each escape_STYLE() writes the escaped character, or returns false if it needs no escape. */
 
 static bool escape_terminal(FILE *out, uint32_t code)
 {

@@ -21,12 +21,12 @@ enum text_style {
 
 void text_write(FILE *out, const char *text, enum text_style style);
 
-/* The same as a string to free(); NULL when out of memory. */
+/* Like text_write(), but returns a string to free(), or NULL when out of memory. */
 char *text_escape(const char *text, enum text_style style);
 
 /*
- * Reads the character at `text` and returns its length in bytes. Of invalid UTF-8 it takes the
- * longest start of a character, or one byte, and gives TEXT_REPLACEMENT.
+ * Decodes the character at `text` and returns its length in bytes. For invalid UTF-8 it gives
+ * TEXT_REPLACEMENT, and consumes the longest prefix of a valid character, or else one byte.
  */
 size_t text_decode(const char *text, uint32_t *code);
 

@@ -25,7 +25,9 @@ char *units_put_integer(char *at, uint64_t value)
 	return at + digits;
 }
 
-/* The digits of a value below 10^8, one in each byte from the lowest: halved thrice, side by side.
+/*
+ * Returns the eight digits of a value below 10^8, one in each byte, the first digit in the lowest.
+ * It splits the value into halves, quarters and digits, working on all the pieces at once.
  */
 static uint64_t eight_digits(uint32_t value)
 {
@@ -37,7 +39,7 @@ static uint64_t eight_digits(uint32_t value)
 	return tens | (twos - 10 * tens) << 8;
 }
 
-/* A timeline has two for each call, so the last eight digits take no loop. */
+/* A timeline writes two numbers for each call, so the last eight digits avoid a loop. */
 char *units_put_thousandths(char *at, uint64_t value)
 {
 	enum {
@@ -68,7 +70,7 @@ struct units units_decimal(double value, unsigned places)
 	for (unsigned i = 0; i < places; i++)
 		scale *= 10;
 
-	/* By casts, so that the programs that link this need no libm. Large doubles are whole. */
+	/* Rounds by casting, to avoid needing libm. A large double is an integer already. */
 	double size = fabs(value);
 	double whole = size < 0x1p53 ? (double)(uint64_t)size : size;
 	double fraction =
@@ -109,7 +111,9 @@ static struct units scaled(uint64_t amount, double step, const char *const *unit
 	if (places) {
 		char *point = at;
 
-		/* The leading 1 keeps the fraction's zeros, and gives way to the point. */
+		/*
+		 * A leading 1 preserves the fraction's leading zeros. The point then overwrites it.
+		 */
 		at = units_put_integer(point, scale + digits % scale);
 		*point = '.';
 	}

@@ -17,7 +17,9 @@ struct units units_decimal(double value, unsigned places); /* as "%.*f"; up to 9
 /* Writes at most 20 digits and no zero byte; returns their end. */
 char *units_put_integer(char *at, uint64_t value);
 
-/* Puts value / 1000 with three places, and returns its end. It needs 21 bytes, whatever the value.
+/*
+ * Writes value / 1000 with three decimal places, and returns the end. It may write 21 bytes at
+ * `at`, even for a small value.
  */
 char *units_put_thousandths(char *at, uint64_t value);
 

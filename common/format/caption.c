@@ -53,7 +53,7 @@ static const uint8_t *take(struct input *in, size_t count)
 	return in->at - count;
 }
 
-/* The length without a last UTF-8 character that lacks some of its bytes. */
+/* Returns the length without the last UTF-8 character, if that one is incomplete. */
 static size_t whole_characters(const uint8_t *bytes, size_t length)
 {
 	for (size_t have = 1; have <= 3 && have <= length; have++) {

@@ -25,14 +25,13 @@ enum caption_status {
 	CAPTION_CUT,        /* the start of a longer text */
 	CAPTION_NULL,       /* no payload */
 	CAPTION_UNREADABLE, /* no payload */
-	/* Plus N, from 1 to 8: the payload is a scalar's lowest N bytes, and its top bit the rest.
-	 */
+	/* Plus N, from 1 to 8: the payload is a scalar's lowest N bytes, to be sign-extended. */
 	CAPTION_NARROW = 0x10,
 };
 
 enum {
 	CAPTION_MAX_STRING_BYTES = 256, /* in one value */
-	/* A status and a length, and one character too many to show that the text goes on. */
+	/* A status, a length, the text, and one extra byte that shows whether the text goes on. */
 	CAPTION_MAX_VALUE_BYTES = 3 + CAPTION_MAX_STRING_BYTES + 1,
 	CAPTION_TEXT_BYTES = 8192, /* a good size for caption_format()'s buffer */
 };

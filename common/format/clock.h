@@ -22,7 +22,9 @@ static inline uint64_t clock_last_ticks(const struct trace_clock *clock)
 		       : ticks;
 }
 
-/* Whether the clock could be real, and could read `ticks`. Those below require it. */
+/*
+ * Whether the clock is plausible and `ticks` is in its range. The conversions below require that.
+ */
 static inline bool clock_is_valid(const struct trace_clock *clock, uint64_t ticks)
 {
 	return clock->ticks_per_second >= 1000000 && clock->epoch_ns < 2 * CLOCK_LIMIT_NS &&

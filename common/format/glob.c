@@ -1,6 +1,7 @@
 /*
- * Matching keeps the set of places in the glob that the text so far can lead to. After a part of
- * the text that may be left out, the set is the union of those with and without that part.
+ * The matcher simulates a nondeterministic automaton: it keeps the set of places in the glob that
+ * the text so far can reach. After an optional part of the text, such as template arguments, the
+ * set is the union of the sets with and without that part.
  */
 #include "common/format/glob.h"
 
@@ -36,7 +37,7 @@ static bool is_word_byte(char byte)
 	       (byte >= '0' && byte <= '9') || byte == '_' || byte == '$' || byte & 0x80;
 }
 
-/* The length of `operator<<` and its like, whose signs are no brackets; else 0. */
+/* The length of a name such as `operator<<`, whose < and > are not brackets; else 0. */
 static size_t operator_length(const char *text, const char *at)
 {
 	static const char *const signs[] = { "<=>", "<<=", ">>=", "->*", "<<", ">>",
@@ -165,7 +166,7 @@ static void reach(const struct matcher *matcher, bool *places, size_t place)
 		places[++place] = true;
 }
 
-/* Backwards, so that it can work in place. Returns whether any place is left. */
+/* Updates the set from its end, so that no copy is needed. Returns whether any place is left. */
 static bool advance(const struct matcher *matcher, bool *places, uint32_t character)
 {
 	bool is_alive = false;

@@ -38,8 +38,9 @@ struct glob_function {
 };
 
 /*
- * Whether the glob matches the alias or the bare name, or spells out the name or the symbol. It may
- * leave out template arguments, ABI tags, module names, and inline and anonymous namespaces.
+ * Whether the glob matches the alias or the bare name, or spells out the full name or the symbol.
+ * The glob may omit template arguments, ABI tags, module names, and inline and anonymous
+ * namespaces.
  */
 bool glob_matches_function(const char *glob, const struct glob_function *function);
 

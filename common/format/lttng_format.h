@@ -10,7 +10,9 @@
 #include "common/format/trace_format.h"
 
 enum {
-	/* A thread restates its open calls after this many entries, unless they are very many. */
+	/*
+	 * A thread resends its open calls after this many entries, unless its stack is very deep.
+	 */
 	RESTATE_ENTRIES = 2048,
 	/* The most that one packed event carries: it must fit LTTng's smallest sub-buffer. */
 	FRAGMENT_BYTES = 3584,
@@ -34,7 +36,7 @@ struct packed_chunk {
 	uint32_t is_last;
 	uint64_t begin_ticks;  /* for all three parts */
 	int64_t begin_ns;      /* the same as Unix time */
-	int64_t sent_until_ns; /* the sender had sent all records, of any stream, up to then */
+	int64_t sent_until_ns; /* by this time, the sender had sent every stream's records */
 } TRACE_PACKED;
 
 #define CHUNK_CHECKED_FROM offsetof(struct packed_chunk, preface_bytes)
@@ -44,10 +46,11 @@ enum {
 };
 
 /*
- * The next blocks of a switch file, each full. The header's `file_bytes` is where they end.
+ * The next blocks of a switch file, with no unused capacity. The header's `file_bytes` is the
+ * offset at which they end.
  *
- * So that any stretch can be read alone, a thread's new changes follow a repeat of its last one.
- * A thread that keeps running has its last change repeated now and then.
+ * A thread's last change is repeated before its new ones, so that any stretch of events can be read
+ * alone. For a thread that keeps running, the last change is also repeated now and then.
  */
 struct packed_switches {
 	struct switch_header header;
@@ -56,8 +59,8 @@ struct packed_switches {
 
 /* Why a session of `record` lacks calls, beyond enum trace_loss. */
 enum session_loss {
-	SESSION_OUTLIVED = 1 << 0,  /* some process ran on after it */
-	SESSION_STALLED = 1 << 1,   /* it took no events for so long that the program gave up */
+	SESSION_OUTLIVED = 1 << 0,  /* a process was still running when the session ended */
+	SESSION_STALLED = 1 << 1,   /* LTTng took no events for so long that the program gave up */
 	SESSION_DAMAGED = 1 << 2,   /* the forwarder met records that it could not read */
 	SESSION_UNREACHED = 1 << 3, /* some probed code could not load the provider */
 };

@@ -1,4 +1,4 @@
-/* Splits bytes into records, and checks that each is whole. What they mean is the decoder's job. */
+/* Splits bytes into records, and checks that each is complete. The decoder gives them meaning. */
 #ifndef CTRACE_RECORD_H
 #define CTRACE_RECORD_H
 
@@ -99,7 +99,8 @@ static inline bool short_record_peek(const struct record_cursor *cursor,
 {
 	uint32_t word;
 
-	if (cursor->end - cursor->at < (ptrdiff_t)sizeof word)
+	/* In this form, the compiler computes the limit once for a whole loop. */
+	if ((intptr_t)cursor->at > (intptr_t)cursor->end - (intptr_t)sizeof word)
 		return false;
 	memcpy(&word, cursor->at, sizeof word);
 	*record = (struct short_record){ word & ((1 << TRACE_FORM_BITS) - 1), word };

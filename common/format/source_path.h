@@ -1,6 +1,7 @@
 /*
- * A source file's path in descriptors and records. One that the compiler was given as relative is
- * DIRECTORY/.//PATH. Users are shown PATH; the directory tells apart files of one name.
+ * A source file's path in descriptors and records. A relative path is stored as DIRECTORY/.//PATH,
+ * with the compiler's working directory. Users see PATH; the directory tells apart files of the
+ * same name.
  */
 #ifndef CTRACE_SOURCE_PATH_H
 #define CTRACE_SOURCE_PATH_H

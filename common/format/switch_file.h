@@ -17,16 +17,18 @@ bool switch_header_is_valid(const struct switch_header *header);
 /* Whether it has at least one change, and no more than fit. */
 bool switch_block_is_valid(const struct switch_block *block);
 
-/* Of a valid block: whether they are all in order, and match its checksum. */
+/* Whether a valid block's changes are in order of time, and match its checksum. */
 bool switch_changes_are_valid(const struct switch_changes *read, const struct trace_clock *clock);
 
-/* Finds the folder's next switch file. Takes NULL. */
+/* Finds the folder's next switch file. `folder` may be NULL. */
 bool switch_file_next(DIR *folder, uint32_t *number);
 
-/* `access` is O_RDONLY or O_RDWR. Returns a descriptor, or -1, which those below take. */
+/*
+ * `access` is O_RDONLY or O_RDWR. Returns a descriptor, or -1; the functions below accept either.
+ */
 int switch_file_open(const char *folder, uint32_t number, int access);
 
-/* Whether its observer is at work. If not, none can begin until `fd` is closed. */
+/* Whether the file's observer is running. If not, none can start until `fd` is closed. */
 bool switch_file_is_live(int fd);
 
 /* Each returns whether what it read is valid. */
@@ -34,7 +36,7 @@ bool switch_file_header(int fd, struct switch_header *header);
 bool switch_file_block(int fd, uint64_t offset, const struct trace_clock *clock,
 		       struct switch_changes *into);
 
-/* Waits a little, until the recording's live observers have written all that is past. */
+/* Waits briefly, until the recording's running observers have written all switches up to now. */
 void switch_files_await(const char *folder);
 
 #endif

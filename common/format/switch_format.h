@@ -16,7 +16,7 @@ struct switch_header {
 	uint64_t magic;
 	struct trace_clock clock;
 	uint64_t file_bytes;  /* where the next block will begin */
-	uint64_t until_ticks; /* all before this is in the file */
+	uint64_t until_ticks; /* the file has every switch up to this time */
 	uint32_t overflows;   /* how often the kernel dropped records */
 	uint32_t losses;      /* enum trace_loss: why the observer stopped early */
 	uint64_t checksum;
@@ -54,7 +54,7 @@ static inline uint64_t switch_checksum_add(uint64_t checksum, uint64_t word)
 	return checksum * 1000003 + word;
 }
 
-/* That of a block with no changes. Each change is then added. */
+/* The checksum of an empty block. Each change is then added with switch_checksum_add(). */
 static inline uint64_t switch_block_checksum(const struct switch_block *block)
 {
 	return switch_checksum_add((uint64_t)block->pid << 32 | block->tid, block->capacity);

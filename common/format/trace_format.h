@@ -18,10 +18,12 @@
 #define TRACE_METADATA_FILE "metadata"
 #define TRACE_STATUS_FILE ".status"
 #define TRACE_STREAM_PREFIX "stream-"
-/* Empty files. Each says that a module's functions are listed, or who began the recording. */
+/*
+ * Empty marker files: a module's functions are listed in a stream; a process began the recording.
+ */
 #define TRACE_LISTED_PREFIX ".listed-"
 #define TRACE_BEGUN_PREFIX ".begun-by-"
-/* An empty file among LTTng's folders, whose own files cannot say this. */
+/* An empty marker file in an LTTng trace. With the disk full, no event could report that. */
 #define TRACE_DISK_FULL_FILE ".disk-full"
 
 /* Every released format stays readable. */
@@ -33,7 +35,7 @@
 
 #define TRACE_PACKED __attribute__((packed, may_alias))
 
-/* What the recorder keeps to, and past which readers refuse. */
+/* Limits that the recorder stays within. Readers treat anything larger as damage. */
 enum {
 	TRACE_MAX_PACKET_BYTES = 4 << 20,
 	TRACE_MAX_STRING_BYTES = 1 << 16, /* with the zero; the plugin cuts longer names */
@@ -159,8 +161,10 @@ enum trace_function_flag {
 	FUNCTION_HIGHLIGHT = 1 << 0,
 	FUNCTION_STATIC = 1 << 1,
 	FUNCTION_MEMBER = 1 << 2, /* of a C++ class */
-	/* From this bit on: which of the scopes in its name, outermost first, are inline
-	 * namespaces. */
+	/*
+	 * From this bit up, a bit for each scope of the name, outermost first, that is an inline
+	 * namespace.
+	 */
 	FUNCTION_INLINE_SCOPES_SHIFT = 16,
 };
 
@@ -168,8 +172,8 @@ enum trace_function_flag {
  * Strings follow: name (as gprof prints it), bare name (qualified, without parameters), symbol,
  * alias, file, groups (comma-joined) and caption template (see caption.h). Absent ones are empty.
  *
- * Name, line and source_hash tell one function from another. The file does not, since one header
- * goes by many paths, nor the symbol, since one constructor has several.
+ * Name, line and source_hash identify a function. The file cannot, since one header has many paths;
+ * nor can the symbol, since one constructor has several.
  */
 struct trace_function {
 	uint32_t id;
@@ -230,7 +234,8 @@ enum trace_mode_flag {
  * A string follows: the options, as typed.
  *
  * Under --last, a thread's records are a chain of streams, of which the oldest are deleted. Each
- * opens alone: it begins by resuming the `open_calls` with which the one before it ends.
+ * stream can be read alone, because it begins by resuming the `open_calls` calls that were open at
+ * the end of the previous stream.
  */
 struct trace_mode {
 	uint32_t flags;
@@ -260,11 +265,11 @@ enum trace_loss {
 	LOSS_FORMAT_LIMIT = 1 << 8,  /* too deep, or too many sites */
 	LOSS_NEWER_PROBES = 1 << 9,  /* a module's plugin is newer than the runtime */
 	LOSS_OVERWRITTEN = 1 << 10,  /* --last has dropped older calls */
-	LOSS_NO_VARIABLES = 1 << 11, /* a process under `record` had lost them */
-	LOSS_NO_RUNTIME = 1 << 12,   /* a process under `record` could not load it */
+	LOSS_NO_VARIABLES = 1 << 11, /* a process under `record` lacked the CTRACE_ variables */
+	LOSS_NO_RUNTIME = 1 << 12,   /* a process under `record` could not load the runtime */
 };
 
-/* Those that end a thread's recording while the thread runs on. */
+/* The losses that stop a thread's recording while the thread keeps running. */
 #define LOSSES_THAT_STOP (LOSS_NEWER_PROBES - 1)
 
 enum trace_clock_source {
@@ -287,7 +292,10 @@ struct trace_status {
 	/* In format 1 the rest has no meaning for a reader. */
 	uint32_t pid_namespace;    /* its inode number, in the process that began the recording */
 	uint64_t first_stop_ticks; /* when one of LOSSES_THAT_STOP first happened, or 0 */
-	/* One moment, by which a later process can tell that the cycle counter has restarted. */
+	/*
+	 * One moment on both clocks. With it, a later process can tell that the cycle counter has
+	 * restarted.
+	 */
 	uint64_t anchor_ticks;
 	int64_t anchor_boot_ns; /* CLOCK_BOOTTIME, outside any time namespace */
 	uint64_t unused[60];
@@ -302,8 +310,8 @@ enum trace_note_kind {
 };
 
 /*
- * Appended in order of time. A note is about the image whose begin was last noted for its pid in
- * its PID namespace.
+ * Notes are appended in order of time. A note is about the program image that the latest
+ * NOTE_PROCESS_BEGIN with the same pid and PID namespace announced.
  */
 struct trace_note {
 	uint32_t kind;

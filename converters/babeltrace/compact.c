@@ -19,7 +19,7 @@ struct compact {
 	GPtrArray *entered;  /* the streams that have had an entry since the last flush */
 	GByteArray *record;
 	GHashTable *numbers;          /* of the streams */
-	GHashTable *previous_numbers; /* of those that they continue */
+	GHashTable *previous_numbers; /* of their predecessors, under --last */
 	bool found;
 };
 
@@ -48,7 +48,7 @@ struct compact *compact_new(struct run *run, struct trace *trace, struct consume
 	return compact;
 }
 
-/* The metadata declares each record as it lies in the file, so this knows no type of record. */
+/* The metadata declares each record's exact layout, so one function can encode every type. */
 static void put_field(GByteArray *to, const bt_field *field)
 {
 	const bt_field_class *class = bt_field_borrow_class_const(field);

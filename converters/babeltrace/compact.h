@@ -1,4 +1,7 @@
-/* Takes a file trace as Babeltrace reads it, an event for each record, to our own decoder. */
+/*
+ * Feeds a file trace to ctrace's decoder. Babeltrace delivers an event for each record, and this
+ * turns the events back into records.
+ */
 #ifndef CTRACE_BABELTRACE_COMPACT_H
 #define CTRACE_BABELTRACE_COMPACT_H
 
@@ -13,10 +16,10 @@ struct compact *compact_new(struct run *run, struct trace *trace, struct consume
 /* Returns whether the message belongs to a file trace. */
 bool compact_take(struct compact *compact, const bt_message *message);
 
-/* Hands on the entries that wait for a caption, when it is known that none will come. */
+/* The decoder holds an entry back in case a caption follows. Call this once none can. */
 void compact_flush(struct compact *compact);
 
-/* Frees it too. Returns whether it took any message. */
+/* Frees `compact`. Returns whether it took any message. */
 bool compact_finish(struct compact *compact);
 
 #endif

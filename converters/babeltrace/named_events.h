@@ -1,5 +1,4 @@
-/* Makes the events of runtime/lttng/call_events.h as Babeltrace messages, a stream for each host.
- */
+/* Turns named events into Babeltrace messages, with a stream for each host. */
 #ifndef CTRACE_BABELTRACE_NAMED_EVENTS_H
 #define CTRACE_BABELTRACE_NAMED_EVENTS_H
 

@@ -5,10 +5,12 @@
 #include "converters/readers/lttng/input.h"
 #include "converters/readers/lttng/packed.h"
 
-/* Babeltrace and the decoder round ticks differently. */
+/* How long events are held back. Babeltrace and the decoder round ticks differently. */
 #define COMPACT_DELAY_NS 10000LL
-/* For a sender not yet heard from, and for a thread preempted between reading the clock and
- * writing. */
+/*
+ * The same for packed events. It allows for a sender that has not been heard from yet, and for a
+ * thread that is preempted between reading the clock and writing its record.
+ */
 #define PACKED_DELAY_NS 250000000LL
 /* A sender that has said nothing for so long is gone. */
 #define SILENCE_NS 5000000000LL
@@ -17,7 +19,7 @@ enum {
 	MAX_PENDING = 1 << 20
 };
 
-/* One of a message, a chunk and an event. */
+/* Something that waits for its turn: a message, a chunk or a named event. */
 struct pending {
 	int64_t unix_ns;
 	uint64_t arrival;
@@ -182,7 +184,7 @@ static bool take_packed(struct unpacker *unpacker, const bt_event *event)
 		packed_status(unpacker->packed, fields);
 	else if (g_strcmp0(name, PACKED_PROVIDER "switches") != 0)
 		return false;
-	/* It waits as it is, which takes far less room than its events. */
+	/* A chunk waits undecoded, because its events would take far more memory. */
 	if (chunk) {
 		hold(unpacker,
 		     (struct pending){ .unix_ns = chunk->header.begin_ns, .chunk = chunk });
@@ -251,7 +253,8 @@ static void release(struct unpacker *unpacker, struct pending *pending)
 		return;
 	}
 	if (!pending->message && pending->unix_ns < unpacker->sent_ns)
-		run_warn(unpacker->run, "some calls came too late to keep their place in time");
+		run_warn(unpacker->run,
+			 "some calls arrived too late to be put in order, and show a later time");
 	unpacker->sent_ns = MAX(unpacker->sent_ns, pending->unix_ns);
 	pending->event.time_ns = unpacker->sent_ns;
 	if (pending->message)

@@ -14,7 +14,7 @@ struct unpacker;
 struct unpacker *unpacker_new(bt_self_message_iterator *iterator);
 void unpacker_free(struct unpacker *unpacker);
 
-/* Takes the message over. */
+/* Takes over the reference to the message. */
 void unpacker_put(struct unpacker *unpacker, const bt_message *message);
 void unpacker_end(struct unpacker *unpacker);
 

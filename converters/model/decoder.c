@@ -30,9 +30,9 @@ struct decoder {
 	const struct site **plain_sites;
 	uint32_t function_count;
 	uint32_t site_count;
-	bool allows_gaps; /* which are NULL */
+	bool allows_gaps; /* in the numbers; a gap's element is NULL */
 
-	bool joins_chain; /* its next mode record says how many calls go on */
+	bool joins_chain; /* the next mode record says how many resumed calls are open already */
 	uint32_t resumes_to_skip;
 
 	/* An entry that waits for the next record, which may be its caption. */
@@ -151,7 +151,7 @@ static const char *define_function(struct decoder *decoder, const struct record 
 	if (id >= TRACE_MAX_SITES)
 		return "there are too many functions";
 	if (id != decoder->function_count && !decoder->allows_gaps)
-		return "a function is defined out of turn";
+		return "a function is defined out of order";
 	for (; decoder->function_count <= id; decoder->function_count++) {
 		if (!array_make_room(&decoder->functions, decoder->function_count, sizeof(void *)))
 			return out_of_memory;
@@ -178,7 +178,7 @@ static const char *define_site(struct decoder *decoder, const struct record *rec
 	if (id >= TRACE_MAX_SITES)
 		return "there are too many call sites";
 	if (id != decoder->site_count && !decoder->allows_gaps)
-		return "a call site is defined out of turn";
+		return "a call site is defined out of order";
 	if (record->site.function >= decoder->function_count ||
 	    !decoder->functions[record->site.function])
 		return "a call site names an unknown function";

@@ -1,7 +1,7 @@
 /*
- * Nearly all of a trace is short entries and exits, and this loop takes them. It is inline so that
- * a consumer in a hurry can have a copy with its own callbacks compiled in: see
- * consumer.take_plain.
+ * The decoder's fast path. A plain record is a short entry or exit that needs only a push or a pop,
+ * and nearly all records are plain. The loop is inline so that a consumer can compile its own
+ * callbacks into a copy of it: see consumer.take_plain.
  */
 #ifndef CTRACE_PLAIN_RECORDS_H
 #define CTRACE_PLAIN_RECORDS_H
@@ -13,7 +13,9 @@ enum {
 	SCALE_PLACES = 48
 };
 
-/* clock_unix_ns() less the trace's origin, with a multiplication in place of its division. */
+/*
+ * Converts ticks to the time since the trace's origin, by a multiplication instead of a division.
+ */
 struct time_scale {
 	uint64_t base_ticks;
 	int64_t base_ns;
@@ -37,7 +39,7 @@ struct plain_records {
 
 typedef void call_callback(struct consumer *self, struct thread *thread, struct call *call);
 
-/* Stops before any other record, and before anything invalid. */
+/* Stops at the first record that is not plain, or not valid. */
 __attribute__((always_inline)) static inline void plain_records_take(struct plain_records *records,
 								     struct consumer *consumer,
 								     call_callback *enter,

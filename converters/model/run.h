@@ -1,9 +1,9 @@
 /*
- * All that is known of the traces being read, but for their calls: functions, call sites,
- * processes, threads, totals and warnings. It grows while they are read. What it hands out stays
- * at its address until run_free(). No string is NULL; an absent one is empty.
+ * A run holds everything that is known about the traces being read, except their calls: functions,
+ * call sites, processes, threads, totals and warnings. It grows during reading. Its objects keep
+ * their addresses until run_free(). No string is NULL; an absent one is empty.
  *
- * Times are nanoseconds since their own trace began.
+ * Times are nanoseconds since the start of the trace that they belong to.
  */
 #ifndef CTRACE_RUN_H
 #define CTRACE_RUN_H
@@ -31,12 +31,15 @@ struct function {
 	const char *path;   /* the whole path, which tells files apart */
 	const char *groups; /* comma-joined */
 	const char *caption_template;
-	/* After reading: the function that stands for it in all builds. Most often itself. */
+	/* After reading: the function that represents this one across builds; usually itself. */
 	const struct function *merged;
 	struct function *merged_into; /* see run_merge() */
-	uint32_t last_trace;          /* how many traces had been begun when it was last seen */
+	uint32_t last_trace;          /* run.trace_count when it was last seen */
 	uint64_t debt;                /* the tracker's */
-	/* Its self time, less what the correction took out of that. After reading: see `merged`. */
+	/*
+	 * Corrected self time minus the probe cost that was subtracted; negative if the time is
+	 * uncertain. After reading, use that of `merged`.
+	 */
 	int64_t margin_ns;
 };
 
@@ -58,17 +61,17 @@ struct site {
 	uint32_t last_trace;
 };
 
-/* One directory of the command line. */
+/* One trace directory that was named on the command line. */
 struct trace {
 	uint32_t index; /* in run.traces */
 	const char *path;
 	const char *mode; /* how it was recorded, in words: "files" */
 	bool has_origin;
 	int64_t origin_unix_ns;
-	uint64_t wall_ns; /* trackers keep it no less than their last time */
+	uint64_t wall_ns; /* at least the last time of any thread */
 	uint64_t bytes;
 	unsigned measures;           /* as in the run */
-	struct schedules *schedules; /* while a recording that has them is read */
+	struct schedules *schedules; /* context switches; only set during reading */
 	bool has_cpu_times;
 	uint64_t utime_ns;
 	uint64_t stime_ns;
@@ -157,9 +160,9 @@ struct run {
 	uint32_t warning_count;
 
 	/* Set before reading. */
-	bool raw;   /* leave the probes' cost in */
-	bool skims; /* read only what tells of losses, and no calls, where the format allows */
-	bool shows_arguments;        /* outputs for sharing may have the command line */
+	bool raw;             /* leave the probes' cost in */
+	bool skims;           /* only look for losses, and skip the calls where the format allows */
+	bool shows_arguments; /* outputs for sharing may have the command line */
 	const char *reading_filters; /* as typed; NULL if there are none */
 
 	unsigned measures; /* 1 << MEASURE_..., for each that was recorded */
@@ -167,7 +170,7 @@ struct run {
 	/* Sums over the traces, before any filter; final after reading. */
 	bool sampled;  /* some trace is a summary: times are sampled, and calls come as sums */
 	bool complete; /* false when calls are missing: every output must then say so */
-	unsigned partial_measures; /* of which some is known to be missing; a warning says why */
+	unsigned partial_measures; /* measures that are incomplete; a warning says why */
 	bool filtered;             /* some process recorded only the calls that its options chose */
 	const char *recording_filters; /* those options, or NULL */
 	const char *filter_note;       /* names all filters, for every output to show; or NULL */
@@ -199,13 +202,13 @@ struct run {
 	uint64_t bytes_read;
 	void (*show_progress)(struct run *run); /* or NULL */
 
-	uint64_t min_shard_bytes; /* of streams, to be worth a thread; may be set before reading */
-	struct run *whole;        /* that this is a part of, or NULL */
+	uint64_t min_shard_bytes; /* the least that is worth a thread; may be set first */
+	struct run *whole;        /* the run that this shard is merged into, or NULL */
 
 	struct run_lookup *lookup;
 };
 
-/* Whatever returns a pointer returns NULL when out of memory. */
+/* The functions below that return a pointer return NULL when out of memory. */
 struct run *run_new(void);
 void run_free(struct run *run);
 
@@ -213,9 +216,12 @@ void run_free(struct run *run);
 
 struct trace *run_add_trace(struct run *run, const char *path);
 
-/* Unless `path` is given, `file` is as in source_path.h and yields both. */
+/* If `path` is NULL, both names are derived from `file`; see source_path.h. */
 
-/* Each finds the one that is the same, by the fields named, or adds a copy of `like`. */
+/*
+ * Each of the next four returns the object that equals `like` in the fields named, and adds a copy
+ * of `like` if there is none.
+ */
 
 /* source_name, line, source_hash. A reader that has no hash can make one of the file. */
 struct function *run_function(struct run *run, const struct function *like);
@@ -229,7 +235,10 @@ struct thread *run_thread(struct run *run, const struct thread *like);
 /* Adds to the process's mode, and to the measures. Call it before the process's first call. */
 void run_set_mode(struct run *run, struct process *process, uint32_t mode, const char *options);
 
-/* `measures` is a set of 1 << MEASURE_... At the end the run keeps those that all traces have. */
+/*
+ * `measures` is a set of 1 << MEASURE_... After reading, the run keeps only those that every trace
+ * has.
+ */
 void run_add_measures(struct run *run, struct trace *trace, unsigned measures);
 
 /* Returns 0 if the run has the measure, or else -1 with a message that says how to record it. */
@@ -249,28 +258,37 @@ void run_warn(struct run *run, const char *format, ...) __attribute__((format(pr
 /* The same, for a reason why calls are missing: the run is no longer complete. */
 void run_lose(struct run *run, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
-/* An empty run, into which another thread can read a part of `trace`; that is its traces[0]. */
+/*
+ * Makes an empty run, into which another thread reads one shard of `trace`. Its traces[0] is a copy
+ * of `trace`.
+ */
 struct run *run_new_shard(struct run *whole, const struct trace *trace);
 
 /*
- * Adds a part to its whole, as if it had been read there. Its functions, sites, processes and
- * threads then have their counterparts in `merged_into`. Returns false when out of memory.
+ * Adds a shard to the whole run, as if it had been read there. Each of the shard's functions,
+ * sites, processes and threads then points to its counterpart with `merged_into`. Returns false
+ * when out of memory.
  */
 bool run_merge(struct trace *trace, struct run *part);
 
-/* After each trace. Where two of its files have one name, both gain the folders that differ. */
+/*
+ * Call it after each trace. Source files with the same name gain the folders that tell them apart.
+ */
 void run_finish_trace(struct run *run);
 
-/* The same for the files that are known so far, for outputs that are written while reading. */
+/* Does that renaming for the files known so far, for outputs that are written during reading. */
 void run_tell_files_apart(struct run *run);
 
 /* Adds up the totals and matches functions across builds, once all traces have been read. */
 void run_finish(struct run *run);
 
-/* Leaves out the stand-ins that summaries have for all of a process's threads. */
+/* Does not count the placeholder thread that holds a summary's calls. */
 uint32_t run_real_thread_count(const struct run *run);
 
-/* The first time asked for becomes the trace's origin, unless it has one. Earlier ones give 0. */
+/*
+ * Converts a Unix time to the trace's time. If the trace has no origin yet, this time becomes it.
+ * Times before the origin give 0.
+ */
 uint64_t trace_time(struct trace *trace, int64_t unix_ns);
 
 #endif

@@ -1,9 +1,10 @@
-/* Finds the functions of different builds that are one function. */
+/* Recognises the same function in different builds, although its line or its source has changed. */
 #include "converters/model/run_internal.h"
 
 /*
- * The functions of one name in files of one base name: in different builds, maybe one function.
- * Where that is ambiguous, a second family goes by the file's name as it is shown.
+ * The functions that have the same name and the same base name of their file. They count as one
+ * function, unless a single trace has two of them. For that case, a second family groups them by
+ * the file's name as it is shown.
  */
 struct family {
 	bool by_shown_name;

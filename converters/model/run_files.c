@@ -20,7 +20,7 @@ struct file_name {
 	const char *path; /* normalised */
 };
 
-/* How many bytes they have in common at their ends. */
+/* The length of the two strings' common suffix. */
 static size_t common_end(const char *a, const char *b)
 {
 	size_t a_length = strlen(a), b_length = strlen(b), count = 0;
@@ -52,7 +52,7 @@ static int compare_names(const void *left, const void *right)
 	return byte_before_end(a->path, common) - byte_before_end(b->path, common);
 }
 
-/* Whole folders, and more than `common` bytes if the path has as many. */
+/* The shortest suffix of `path` that begins at a folder and is longer than `common` bytes. */
 static const char *end_of(const char *path, size_t common)
 {
 	size_t length = strlen(path);
@@ -132,7 +132,7 @@ void run_name_files(struct run *run)
 
 	if (!names)
 		return;
-	/* One whose path is just its name has no directory to go by, as in LTTng's call sites. */
+	/* Skips files whose directory is unknown, such as those of LTTng's call sites. */
 	for (size_t i = 0; i < run->function_count; i++) {
 		struct function *function = run->functions[i];
 
@@ -153,7 +153,7 @@ void run_tell_files_apart(struct run *run)
 {
 	uint32_t known = run->lookup->functions_told_apart;
 
-	/* Each time sorts them all, so a large run waits until it has grown by an eighth. */
+	/* Renaming sorts all files, so a large run waits until it has grown by an eighth. */
 	if (run->function_count <= known + (known > FEW_FUNCTIONS ? known / 8 : 0))
 		return;
 	run->lookup->functions_told_apart = run->function_count;

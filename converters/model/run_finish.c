@@ -72,7 +72,7 @@ void run_finish(struct run *run)
 		run->has_cpu_times &= trace->has_cpu_times;
 		run->measures &= trace->measures;
 	}
-	/* A probe may be preempted, but the probes cannot have used more than all did. */
+	/* Preemption inflates the probes' time, which cannot exceed the program's CPU time. */
 	if (run->has_cpu_times && run->utime_ns + run->stime_ns)
 		run->probe_ns = MIN(run->probe_ns, run->utime_ns + run->stime_ns);
 	note_filters(run);

@@ -34,12 +34,12 @@ static inline const char *or_empty(const char *text)
 	return text ? text : "";
 }
 
-/* Whatever returns bool returns false when out of memory. */
+/* The functions below that return bool return false when out of memory. */
 
 /* Replaces a reader's `file` and `path` with the run's copies of the name to show and the path. */
 bool run_keep_file(struct run *run, const char **file, const char **path);
 
-/* Adds folders to the names of the latest trace's files, where two have the same. */
+/* Where two source files of the latest trace have the same name, adds folders to both. */
 void run_name_files(struct run *run);
 
 /* Notes that the trace being read has this function. */

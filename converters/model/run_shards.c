@@ -1,4 +1,4 @@
-/* The runs into which other threads read, and their way back into the whole. */
+/* Makes a run for each shard that is read on another thread, and merges it into the whole run. */
 #include <sys/param.h>
 
 #include "converters/model/run.h"

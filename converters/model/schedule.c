@@ -11,7 +11,7 @@
 struct schedules {
 	struct switch_index index;
 	struct trace *trace;
-	/* Threads that read at once add to these two. */
+	/* Atomic, since shards are read in parallel. */
 	_Atomic uint64_t unknown_ns;
 	_Atomic bool missed_threads;
 };
@@ -70,8 +70,8 @@ static const char *why_unknown(const struct schedules *schedules)
 			return "context switches came faster than they could be gathered; a higher "
 			       "'ulimit -l' gives them more room";
 		if (file->is_partial)
-			return "LTTng lost their context switches, or the trace begins or ends "
-			       "there";
+			return "LTTng lost their context switches, or that time is at the trace's "
+			       "start or end";
 		if (file->is_live)
 			return "the program is still running";
 	}
@@ -80,7 +80,7 @@ static const char *why_unknown(const struct schedules *schedules)
 		       : "ctrace-observer ended before the program";
 }
 
-/* By the files' headers alone. */
+/* Judges by the files' headers alone, for a run that skims. */
 static bool may_lack_switches(const struct schedules *schedules)
 {
 	const struct trace *trace = schedules->trace;
@@ -131,7 +131,7 @@ static bool read_next_block(struct schedule *schedule)
 	schedule->next_change = 0;
 	if (!is_read) {
 		schedule->read.block.count = 0;
-		/* A block may be missing, so the last change that was read says nothing. */
+		/* A block may be missing, so the state after the last change is unknown. */
 		if (place || schedule->file->is_damaged)
 			schedule->until_ns = 0;
 	}
@@ -209,7 +209,7 @@ void schedule_close(struct schedule *schedule)
 
 struct time_split schedule_advance(struct schedule *schedule, uint64_t now_ns, uint64_t kept_ns)
 {
-	/* The probes run, so their cost comes out of the last of these first. */
+	/* Probes use the processor, so their cost is subtracted from running time first. */
 	static const enum thread_state kept_first[] = { STATE_BLOCKED, STATE_PREEMPTED,
 							STATE_UNKNOWN, STATE_RUNNING };
 	uint64_t spent_ns[STATE_COUNT] = { 0 };

@@ -7,13 +7,16 @@
 struct schedules; /* one recording's */
 struct schedule;  /* one thread's */
 
-/* Adds their measures to a trace that has its origin. Returns NULL if none can be read. */
+/*
+ * Opens the recording's switch files, and adds their measures to the trace, which must have its
+ * origin. Returns NULL if no file can be read.
+ */
 struct schedules *schedules_open(const char *folder, struct run *run, struct trace *trace);
 
 /* The same for an index that is filled already, which it takes over. */
 struct schedules *schedules_adopt(struct switch_index *index, struct trace *trace);
 
-/* Warns of time that could not be split. Takes NULL. */
+/* Warns of time that could not be split. `schedules` may be NULL. */
 void schedules_close(struct schedules *schedules);
 
 /* Returns NULL when out of memory. */
@@ -29,8 +32,8 @@ struct time_split {
 };
 
 /*
- * Moves on to the true time `now_ns`, and splits `kept_ns`: what is left of the time passed once
- * the probes' cost is out. The parts add up to that, unless switches were lost.
+ * Advances to the true time `now_ns`, and splits `kept_ns`, the elapsed time without the probes'
+ * cost. The parts add up to `kept_ns`, unless switches were lost.
  */
 struct time_split schedule_advance(struct schedule *schedule, uint64_t now_ns, uint64_t kept_ns);
 

@@ -9,7 +9,7 @@
 
 #define COMPARE(left, right) (((left) > (right)) - ((left) < (right)))
 
-/* In the file that is added next. */
+/* Adds a block of the file that will be added next. */
 static bool add_place(struct switch_index *index, struct switch_place place,
 		      const struct trace_clock *clock, uint64_t first_change)
 {

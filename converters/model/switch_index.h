@@ -13,7 +13,7 @@ struct switch_file {
 	struct switch_header header;
 };
 
-/* All of one thread's, in memory. They are valid. */
+/* All of one thread's changes, in memory and already checked. */
 struct held_changes {
 	uint32_t pid;
 	uint32_t tid;
@@ -39,17 +39,17 @@ struct switch_index {
 	uint32_t place_count;
 };
 
-/* Fills an index that has its folder and run. */
+/* Fills the index from the files in its folder. Set `folder` and `run` first. */
 void switch_index_build(struct switch_index *index);
 
-/* The other way to fill one: add each file, then sort. `threads` must outlast the index. */
+/* To fill an index from memory, add each file and then sort. `threads` must outlast the index. */
 bool switch_index_add_held(struct switch_index *index, const struct switch_file *file,
 			   const struct held_changes *threads, size_t thread_count);
 void switch_index_sort(struct switch_index *index);
 
 void switch_index_clear(struct switch_index *index);
 
-/* The thread's last block to begin by then, or else its first, or NULL. */
+/* The thread's last block that begins by `unix_ns`, or else its first block, or NULL. */
 const struct switch_place *switch_index_find(const struct switch_index *index, uint32_t pid,
 					     uint32_t tid, int64_t unix_ns);
 

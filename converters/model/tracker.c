@@ -9,7 +9,10 @@
 
 enum {
 	INITIAL_STACK_CALLS = 16,
-	/* In a longer pause the recorder was preempted or waited, which costs no processor time. */
+	/*
+	 * A longer pause means that the recorder waited or was preempted, so it is not counted as
+	 * CPU time.
+	 */
 	MAX_WORK_NS = 1000000,
 	PS_PER_NS = 1000
 };
@@ -19,7 +22,7 @@ static uint64_t half_cost(uint64_t cost_ps)
 	return (cost_ps << COST_PLACES) / PS_PER_NS / 2;
 }
 
-/* Depth is a matter of position, so it is set once. */
+/* An element's depth never changes, so it is set here and not at each push. */
 static int grow_stack(struct tracker *tracker)
 {
 	size_t old_depth = tracker->stack ? tracker->last - tracker->stack : 0;
@@ -68,7 +71,7 @@ struct tracker *tracker_new(struct run *run, struct thread *thread, struct consu
 		free(tracker);
 		return NULL;
 	}
-	/* Its open part keeps it from ever ending plainly. */
+	/* A sentinel: continuations = 1 stops the fast path from popping it. */
 	tracker->stack[0] = (struct call){ .function = &tracker->outside, .continuations = 1 };
 	tracker->position.now_ns = now_ns;
 	tracker->position.corrected_ns = now_ns;

@@ -1,9 +1,9 @@
 /*
- * Rebuilds one thread's calls from its events, takes the probes' cost out of their times, and
- * hands them to a consumer. Any number of trackers may be open at once.
+ * Rebuilds one thread's calls from its events, takes the probes' cost out of their times, and hands
+ * them to a consumer. Any number of trackers may be open at once.
  *
- * Times are nanoseconds since the trace began (see trace_time()). One that goes back counts as the
- * one before it. At first the cost is that of thread->process.
+ * Times are nanoseconds since the trace began (see trace_time()). A time that goes back is raised
+ * to the previous one. Until tracker_set_cost() is called, the cost is that of thread->process.
  */
 #ifndef CTRACE_TRACKER_H
 #define CTRACE_TRACKER_H
@@ -41,7 +41,7 @@ void tracker_leave_all(struct tracker *tracker, uint32_t flags, uint64_t now_ns)
 /* What the probes add to each call from now on, as in struct process. */
 void tracker_set_cost(struct tracker *tracker, uint64_t inside_ps, uint64_t total_ps);
 
-/* So much time passes, all of it the probes' cost. */
+/* Advances the time by `cost_ns`, and gives none of it to any call. */
 void tracker_discount(struct tracker *tracker, uint64_t cost_ns);
 
 /* The recorder itself has worked for this long since the last entry or exit. */

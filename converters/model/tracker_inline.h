@@ -1,4 +1,4 @@
-/* The tracker's two common steps, inline so that the decoder's loop can take them. */
+/* The tracker's state and its most frequent operations, inline for the decoder's fast path. */
 #ifndef CTRACE_TRACKER_INLINE_H
 #define CTRACE_TRACKER_INLINE_H
 
@@ -12,31 +12,31 @@ enum {
 };
 
 /*
- * A clock that advances in steps makes many intervals shorter than the cost they should lose. What
- * is left is the function's debt, which its next intervals pay, so that sums stay unbiased. The
- * limit keeps a cost that was measured too high from being heaped on one long call.
+ * A coarse clock makes many intervals shorter than the probe cost that should be subtracted from
+ * them. The remainder is kept as the function's debt and subtracted from its next intervals, so
+ * that sums stay unbiased. The debt is limited, because a cost that was measured too high would
+ * otherwise pile up and be taken from one long call.
  */
 #define MAX_DEBT (1000ULL << COST_PLACES)
 
-/* What changes with every event; a loop can keep a copy in registers. */
+/* The state that changes with every event. A loop can keep a copy of it in registers. */
 struct tracker_position {
-	struct call *innermost; /* or the element before the stack */
+	struct call *innermost; /* stack[0] when no call is open */
 	int64_t now_ns;
 	uint64_t corrected_ns;
-	uint64_t cost_due; /* what the last probe did after it read the clock */
+	uint64_t cost_due; /* the last probe's cost after it read the clock */
 	uint64_t calls;
 };
 
 struct tracker {
 	struct tracker_position position;
 	struct call *stack; /* its first element stands for the time outside all calls */
-	struct call *last;  /* that there is room for */
-	/* Half of what a call's probes add to the callee, and half of what they add to the caller.
-	 */
+	struct call *last;  /* the last element of `stack` */
+	/* One probe's cost, in two parts: what falls in the callee, and what in the caller. */
 	uint64_t callee_cost;
 	uint64_t caller_cost;
 	uint64_t call_cost_ps;
-	uint64_t costed_calls; /* the first so many, whose probes have cost `spent_ps` */
+	uint64_t costed_calls; /* how many calls `spent_ps` covers */
 	uint64_t spent_ps;
 	struct consumer *consumer;
 	struct thread *thread;
@@ -45,7 +45,7 @@ struct tracker {
 	uint64_t begin_ns;
 	uint64_t paused_ns;
 	struct schedule *schedule; /* or NULL */
-	/* A copy, since a look moves its cursor and other threads look too. */
+	/* A private copy: lookups update a cursor, so threads cannot share the set. */
 	struct serial_set to_be_freed;
 };
 

@@ -1,6 +1,6 @@
 #include "converters/readers/prepass.h"
 
-/* A trace without --memory shows that at its first call, so it costs almost nothing. */
+/* Ends the pre-pass at the first call of a trace that was recorded without --memory. */
 static void stop_unless_heap_is_watched(struct consumer *self, struct thread *thread,
 					struct call *call)
 {

@@ -70,7 +70,7 @@ static int search_folder(struct trace_search *search, const char *folder, int de
 	return 0;
 }
 
-/* One recording that cannot be read is a loss, unless there is nothing else. */
+/* An unreadable recording only makes the run incomplete, unless no recording can be read. */
 static int read_recordings(const struct trace_search *search, struct trace *trace,
 			   struct consumer *consumer, struct error *error)
 {

@@ -18,7 +18,7 @@ struct kept_record {
 struct kept_definition {
 	struct kept_record record;
 	uint32_t function;   /* of a site */
-	uint32_t last_chunk; /* that has it, in its preface or its records */
+	uint32_t last_chunk; /* the last chunk that includes this definition */
 	bool is_call;
 };
 
@@ -34,7 +34,7 @@ struct chunker {
 	uint32_t depth;
 	uint32_t capacity;
 
-	/* Of the chunk in hand. */
+	/* About the chunk that is being built. */
 	uint32_t number;
 	uint64_t begin_ticks;
 	uint64_t calls;
@@ -134,7 +134,10 @@ static struct kept_record keep(struct chunker *chunker, const uint8_t *start, co
 	return record;
 }
 
-/* Follows what later chunks need to know. Other records pass as they are. */
+/*
+ * Keeps the stack and the definitions that later chunks must repeat. Returns false for an invalid
+ * record.
+ */
 static bool follow(struct chunker *chunker, const struct record *record, const uint8_t *start,
 		   const uint8_t *end)
 {

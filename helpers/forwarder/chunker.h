@@ -12,12 +12,16 @@ struct chunker;
 struct chunker *chunker_new(void);
 void chunker_free(struct chunker *chunker);
 
-/* How many bytes of records make a chunk whose preface and stack are a small part of it. */
+/*
+ * How many bytes of records a chunk should have, so that its preface and stack are a small part of
+ * it.
+ */
 size_t chunker_preferred_bytes(const struct chunker *chunker);
 
 /*
- * Takes the whole, valid records at the cursor and moves it past them. Makes `chunk` of them,
- * unless that is NULL, and leaves is_last and sent_until_ns 0. Returns how many are calls.
+ * Takes the complete, valid records at the cursor, and moves the cursor past them. Unless `chunk`
+ * is NULL, builds a chunk of them there, with is_last and sent_until_ns left 0. Returns the number
+ * of calls among them.
  */
 uint64_t chunker_take(struct chunker *chunker, struct record_cursor *cursor, GByteArray *chunk);
 

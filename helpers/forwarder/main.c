@@ -27,12 +27,15 @@ static int64_t unix_ns(void)
 	return g_get_real_time() * 1000;
 }
 
-/* Before LTTng-UST opens its own: a traced program's descriptors must not stay open here. */
+/* Closes the descriptors inherited from the traced program, before LTTng-UST opens its own. */
 static void leave_program(int argc, char **argv, char **variables)
 {
 	(void)argv;
 	(void)variables;
-	/* It ends when the program has. A SIGTERM to them both must not cost the last calls. */
+	/*
+	 * The forwarder ends after the program. A SIGTERM sent to both must not lose the last
+	 * calls.
+	 */
 	if (argc == 2)
 		daemonize(false, (const int[]){ SIGTERM, 0 });
 }
@@ -94,7 +97,9 @@ static void rest(const struct sender *sender)
 	}
 }
 
-/* Goes on only up to the present, since a child that outlives the program may never pause. */
+/*
+ * Sends only what was recorded up to now, since a child that outlives the program may never pause.
+ */
 static void finish(struct spool *spool, struct sender *sender)
 {
 	struct session_shm *shm = sender->shm;

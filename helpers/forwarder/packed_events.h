@@ -12,8 +12,9 @@
 #include "common/format/lttng_format.h"
 
 /*
- * Bytes travel as 64-bit words, because Babeltrace's time goes by the element. Their count has 16
- * bits, because it allocates whatever a damaged one says.
+ * Bytes are sent as 64-bit words, because Babeltrace's reading time grows with the number of
+ * elements. The count has only 16 bits, because Babeltrace allocates as much as a damaged count
+ * asks for.
  */
 
 /* clang-format off */
@@ -62,7 +63,7 @@ LTTNG_UST_TRACEPOINT_EVENT(ctrace_packed, progress,
 	)
 )
 
-/* These two frame a session of `record`. */
+/* These two events are the first and the last of a session of `record`. */
 LTTNG_UST_TRACEPOINT_EVENT(ctrace_packed, begin,
 	LTTNG_UST_TP_ARGS(uint8_t, is_packed),
 	LTTNG_UST_TP_FIELDS(

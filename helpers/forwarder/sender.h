@@ -1,4 +1,4 @@
-/* What all that one forwarder sends has in common. */
+/* The state that all of one forwarder's streams and recordings share. */
 #ifndef CTRACE_SENDER_H
 #define CTRACE_SENDER_H
 
@@ -9,19 +9,19 @@
 struct sender {
 	uint64_t id;
 	struct session_shm *shm;
-	uint32_t streams; /* numbers given out */
+	uint32_t streams; /* these three count the numbers given out */
 	uint32_t recordings;
 	uint32_t switch_files;
 	int64_t sent_until_ns; /* Unix time */
 
-	/* Of the round in hand. */
+	/* About the current round. */
 	int64_t now_ns;
-	int64_t unsent_since_ns; /* the oldest record that it leaves behind */
+	int64_t unsent_since_ns; /* the time of the oldest record that is still unsent */
 	uint64_t bytes;
-	bool is_awaited; /* by a program that is ending, or by `record` */
+	bool is_awaited; /* `record`, or a program that is ending, waits for it */
 	bool is_final;
 
-	GByteArray *records; /* room to work in */
+	GByteArray *records; /* scratch buffers */
 	GByteArray *chunk;
 };
 

@@ -72,7 +72,7 @@ static void find_recordings(struct spool *spool, struct sender *sender)
 	g_autoptr(GDir) folder = g_dir_open(spool->path, 0, NULL);
 
 	for (const char *name; folder && (name = g_dir_read_name(folder));) {
-		/* One with a dot is still being made, and will be renamed. */
+		/* A folder with a dot in its name is still being made, and will be renamed. */
 		if (strchr(name, '.') || g_hash_table_contains(spool->recordings, name))
 			continue;
 		g_autofree char *path = g_build_filename(spool->path, name, NULL);
@@ -131,7 +131,9 @@ static void send_recording(void *name, void *value, void *context)
 	uint64_t freed = 0;
 
 	(void)name;
-	/* First, so that a reader knows how a process ended by the time its streams end. */
+	/*
+	 * The status goes first, so that a reader knows how a process ended when its streams end.
+	 */
 	send_status(recording, sender);
 	send_switches(recording, sender, &freed);
 	for (; recording->streams_seen < claimed; recording->streams_seen++) {

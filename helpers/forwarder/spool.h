@@ -1,4 +1,7 @@
-/* A trace directory that programs are recording into, and that is emptied as it fills. */
+/*
+ * The spool: a trace directory that programs record into, and that the forwarder empties as it
+ * fills.
+ */
 #ifndef CTRACE_SPOOL_H
 #define CTRACE_SPOOL_H
 
@@ -8,7 +11,9 @@ struct spool;
 
 struct spool *spool_new(const char *path);
 
-/* One round: each stream sends its share, and each recording its new notes. */
+/*
+ * Runs one round: each stream sends a limited number of chunks, and each recording its new notes.
+ */
 void spool_send(struct spool *spool, struct sender *sender);
 
 #endif

@@ -16,12 +16,12 @@ enum {
 struct spooled_stream {
 	char *path;
 	int fd;                            /* open only while there is something to read */
-	const struct trace_packet *header; /* of the packet in hand, once that is in use */
+	const struct trace_packet *header; /* of the current packet, once that is in use */
 	uint32_t number;
 	uint32_t chunks;
 	struct chunker *chunker;
-	off_t packet;   /* where the one in hand begins */
-	uint32_t taken; /* of its bytes; 0 until its header has been seen */
+	off_t packet;   /* the offset of the current packet */
+	uint32_t taken; /* bytes of that packet; 0 until its header has been seen */
 	uint64_t ticks;
 	int64_t active_ns;
 	bool abandoned;
@@ -97,7 +97,10 @@ static int descriptor(struct spooled_stream *stream)
 	return stream->fd;
 }
 
-/* read() may tear a number that is being stored. A packet that is not yet in use may be cut off. */
+/*
+ * Maps the current packet's header, because read() may tear a number that is being stored. It waits
+ * until the packet is in use, because the recorder may truncate an unused one.
+ */
 static bool map_header(struct spooled_stream *stream)
 {
 	struct trace_packet packet;
@@ -150,7 +153,9 @@ static enum send_result send_next(struct spooled_stream *stream, struct sender *
 {
 	if (!map_header(stream))
 		return SEND_CAUGHT_UP;
-	/* The state first, so that the length is final if the state says so. */
+	/*
+	 * Loads the state before the length, so that the length is final if the packet is closed.
+	 */
 	uint32_t state = load(stream->header, offsetof(struct trace_packet, state));
 	uint32_t content = load(stream->header, offsetof(struct trace_packet, content_bits)) / 8;
 	uint32_t size = stream->header->packet_bits / 8;

@@ -8,7 +8,10 @@ struct spooled_stream;
 
 struct spooled_stream *spooled_stream_new(struct sender *sender, const char *path);
 
-/* Sends a round's share. Returns false, having freed the stream, when no more can come. */
+/*
+ * Sends a limited number of chunks, and adds the disk space that it frees to `freed`. Once the
+ * stream has ended, frees it and returns false.
+ */
 bool spooled_stream_send(struct spooled_stream *stream, struct sender *sender, uint64_t *freed);
 
 #endif

@@ -6,7 +6,10 @@
 #include "helpers/forwarder/packed_events.h"
 
 enum {
-	/* A multiple of any page. The first is kept, for the header. */
+	/*
+	 * Space is freed in this unit, a multiple of any page size. The first unit holds the
+	 * header, and stays.
+	 */
 	HOLE_BYTES = 64 << 10
 };
 
@@ -62,7 +65,7 @@ static bool send_blocks(struct spooled_switches *file, const struct switch_heade
 		pread(file->fd, message.blocks, MIN(waiting, sizeof message.blocks), (off_t)offset);
 	size_t size = bytes_of_whole_blocks(message.blocks, MAX(got, 0));
 
-	/* Its time holds only once all of its blocks have gone. */
+	/* The header's until_ticks is true for the reader only once all blocks have been sent. */
 	if (size == waiting)
 		file->sent = *header;
 	file->sent.file_bytes = offset + size;

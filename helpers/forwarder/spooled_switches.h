@@ -10,7 +10,10 @@ struct spooled_switches;
 struct spooled_switches *spooled_switches_open(const char *recording, uint32_t number,
 					       struct sender *sender);
 
-/* Adds to `freed`. Once the observer has ended and all is sent, frees it and returns false. */
+/*
+ * Adds the disk space that it frees to `freed`. Once the observer has ended and all is sent, frees
+ * `file` and returns false.
+ */
 bool spooled_switches_send(struct spooled_switches *file, const struct sender *sender,
 			   uint64_t *freed);
 

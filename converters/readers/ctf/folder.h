@@ -7,7 +7,9 @@
 
 #include "common/base/error.h"
 
-/* Returns a descriptor, or -1 with errno set. Only a regular file will do: a pipe could hang. */
+/*
+ * Returns a descriptor, or -1 with errno set. Opens only regular files, since a pipe could block.
+ */
 int folder_open(const char *folder, const char *name);
 int folder_open_numbered(const char *folder, const char *prefix, uint32_t number);
 

@@ -24,8 +24,8 @@ struct listed_stream {
 	uint64_t bytes; /* when it was listed; 0 if it cannot be decoded */
 	uint64_t begin_ticks;
 	bool is_summary;
-	bool is_found;              /* when it was read, and not empty */
-	bool has_previous;          /* in the list, so that it is read after that one */
+	bool is_found;              /* it existed when it was read, and was not empty */
+	bool has_previous;          /* its predecessor in the chain is in the list too */
 	struct listed_stream *next; /* in its chain */
 };
 
@@ -38,7 +38,7 @@ struct recording_reader {
 	struct trace_packet *packet;   /* only the pages that are used take memory */
 	struct listed_stream *streams; /* in order of number */
 	uint32_t stream_count;
-	GArray *shard_starts;        /* uint32_t: places in `streams`, and last its end */
+	GArray *shard_starts;        /* each shard's first index in `streams`, then the end */
 	int64_t whole_since_unix_ns; /* from when --last has kept every thread's calls; or 0 */
 	bool is_flight;              /* --last deletes streams, even while we read */
 	bool has_summaries;
@@ -83,7 +83,10 @@ enum folder_kind folder_kind(const char *folder)
 	return has_file(folder, TRACE_METADATA_FILE) ? FOLDER_OTHER_CTF : FOLDER_PLAIN;
 }
 
-/* The streams need neither file, so one of the two is enough to vouch for the version. */
+/*
+ * Reads the metadata and the status. The streams can be decoded without them, so it is enough that
+ * one of the two states the version.
+ */
 static int read_side_files(struct recording_reader *recording, struct error *error)
 {
 	const char *folder = recording->folder;
@@ -155,7 +158,9 @@ static void lose_overwritten(const struct recording_reader *recording)
 	status_report_loss(recording->run, recording->trace->path, LOSS_OVERWRITTEN, NULL);
 }
 
-/* The origin comes from the streams, which have checksums, and not from the notes. */
+/*
+ * The trace's origin is taken from the streams, because they have checksums and the notes do not.
+ */
 static void add_stream(struct recording_reader *recording, uint32_t number)
 {
 	struct listed_stream *listed = &recording->streams[recording->stream_count++];
@@ -216,7 +221,7 @@ bool recording_has_summaries(const struct recording_reader *recording)
 	return recording->has_summaries;
 }
 
-/* Returns whether its last records are known to be the thread's last so far. */
+/* Returns whether the stream was read to its end, and the recording had not stopped early. */
 static bool decode_stream(struct recording_reader *recording, struct listed_stream *listed,
 			  struct decoder *decoder, const struct consumer *consumer)
 {
@@ -284,7 +289,9 @@ static void describe_thread(void *context, struct thread *thread)
 	status_describe(&recording->status, recording->run, thread);
 }
 
-/* Reads a chain of streams as one, as far as it is valid. Returns the stream after that, or NULL.
+/*
+ * Reads a chain of streams as one, up to the first damage. Returns the stream after the damaged
+ * one, or NULL.
  */
 static struct listed_stream *read_chain(struct recording_reader *recording,
 					struct listed_stream *listed, struct consumer *consumer)
@@ -346,7 +353,10 @@ static void read_chains(struct recording_reader *recording, uint32_t begin, uint
 
 		for (listed = listed->has_previous ? NULL : listed; listed && !consumer->stop;)
 			listed = read_chain(recording, listed, consumer);
-		/* A consumer that cannot be split writes as it goes, and needs the names now. */
+		/*
+		 * A consumer that cannot be cloned writes as it goes, so it needs the file names
+		 * now.
+		 */
 		if (!consumer->clone)
 			run_tell_files_apart(recording->run);
 	}
@@ -364,7 +374,10 @@ static void read_shard(const struct shard_reading *shard)
 	g_free(view.packet);
 }
 
-/* By size alone: debts and pruning are each shard's own, and the cores must not change them. */
+/*
+ * Divides the streams into shards, and returns their number. The division depends on sizes alone:
+ * each shard has its own debts and pruning, and results must not vary with the number of cores.
+ */
 static uint32_t divide(struct recording_reader *recording)
 {
 	GArray *starts = recording->shard_starts = g_array_new(FALSE, FALSE, sizeof(uint32_t));

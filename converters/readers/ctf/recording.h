@@ -11,7 +11,10 @@ enum folder_kind {
 	FOLDER_OTHER_CTF,
 };
 
-/* A damaged recording is known by a stream's name alone. */
+/*
+ * If its status and metadata are both damaged, a recording is recognised by its first stream's
+ * name.
+ */
 enum folder_kind folder_kind(const char *folder);
 
 /* Whether its status or its metadata is ctrace's. */

@@ -12,7 +12,7 @@ enum {
 
 struct worker {
 	struct shard_reading shard;
-	GThread *thread; /* NULL if the system had none to give */
+	GThread *thread; /* NULL if no thread could be created */
 };
 
 /* g_get_num_processors() overlooks taskset and containers' cpusets. */

@@ -1,7 +1,7 @@
 /*
- * Reads the shards of a trace on all cores. Each shard has a run and a consumer of its own, so that
- * threads share nothing, and they are merged in order, so that the result does not depend on the
- * number of cores or on which thread was faster.
+ * Reads a trace on all cores, in shards: groups of its streams. Each shard has its own run and
+ * consumer, so that threads share nothing. Shards are merged in order, so that the result depends
+ * neither on the number of cores nor on which thread was faster.
  */
 #ifndef CTRACE_CTF_SHARDS_H
 #define CTRACE_CTF_SHARDS_H
@@ -17,7 +17,7 @@ struct shard_reading {
 	struct consumer *consumer;
 };
 
-/* Reads the shards from 0 to before `count` into `whole`, whose consumer must be able to split. */
+/* Reads shards 0 to `count` - 1 and merges them into `whole`, whose consumer must have clone(). */
 void shards_read(const struct shard_reading *whole, uint32_t count);
 
 #endif

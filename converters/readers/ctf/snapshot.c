@@ -19,7 +19,7 @@ enum {
 	MAX_SIDE_FILE_BYTES = 1 << 30,
 };
 
-/* One recording, on its way. */
+/* The state of copying one recording. */
 struct copy {
 	struct snapshot *snapshot;
 	const char *from;
@@ -70,7 +70,7 @@ static void save(struct copy *copy, const char *name, const void *bytes, size_t 
 	}
 }
 
-/* These files have their header first, and it promises only what was written before it. */
+/* A plain copy is consistent: the header is read first, and only describes data already written. */
 static void copy_file(struct copy *copy, const char *name)
 {
 	int descriptor = folder_open(copy->from, name);
@@ -99,7 +99,7 @@ static void copy_numbered_files(struct copy *copy, const char *prefix)
 	}
 }
 
-/* Without its padding, and closed. Returns the header as written. */
+/* Writes the current packet, closed and without its padding. Returns the header as written. */
 static struct trace_packet put_packet(struct copy *copy, FILE *file)
 {
 	struct trace_packet header = *copy->packet;
@@ -113,7 +113,7 @@ static struct trace_packet put_packet(struct copy *copy, FILE *file)
 	return header;
 }
 
-/* Up to damage, if there is any; the last packet then says that the thread ran on. */
+/* Copies up to the first damage. After damage, the last packet is marked PACKET_STOPPED. */
 static void copy_stream(struct copy *copy, struct stream_reader *stream)
 {
 	g_autofree char *name = g_strdup_printf(TRACE_STREAM_PREFIX "%u", stream->number);
@@ -153,7 +153,7 @@ static bool open_streams(struct copy *copy, const uint32_t *numbers, guint count
 	return all_there;
 }
 
-/* Unless this is the last try, copies nothing and returns false if the list has gone stale. */
+/* If a listed stream has been deleted, copies nothing and returns false, except on the last try. */
 static bool copy_streams(struct copy *copy, const GArray *list, bool last_try)
 {
 	bool fresh = true;
@@ -179,7 +179,10 @@ static bool copy_streams(struct copy *copy, const GArray *list, bool last_try)
 	return fresh || copy->failure;
 }
 
-/* Notes from before the streams were copied, since later ones would lengthen their open calls. */
+/*
+ * Saves the notes as they were before the streams were copied. Later notes would lengthen the calls
+ * that are open in the copy.
+ */
 static void save_status(struct copy *copy, GString *before)
 {
 	struct trace_status *header = (struct trace_status *)before->str;
@@ -268,8 +271,7 @@ static int find_recordings(const char *source, GPtrArray *folders, struct error 
 	if (!folders->len)
 		return error_set(error, 0,
 				 "'%s' is not a file trace's own directory; for an LTTng session, "
-				 "use 'lttng "
-				 "snapshot record' or 'lttng rotate'",
+				 "use 'lttng snapshot record' or 'lttng rotate'",
 				 source);
 	return 0;
 }

@@ -1,4 +1,7 @@
-/* Copies a file trace that may still be being written, so that the copy is valid and sealed. */
+/*
+ * Copies a file trace that may still be being written. The copy is valid, and all its packets are
+ * closed.
+ */
 #ifndef CTRACE_CTF_SNAPSHOT_H
 #define CTRACE_CTF_SNAPSHOT_H
 
@@ -12,10 +15,10 @@ struct snapshot {
 	/* Adds to the copy of each recording's folder; may be NULL. */
 	void (*supplement)(const char *folder, const char *copy);
 	bool (*is_cancelled)(void); /* asked before each packet */
-	uint64_t bytes;             /* comes back: the size of the copy */
+	uint64_t bytes;             /* set to the size of the copy */
 };
 
-/* Returns 0, or -1 and leaves nothing. */
+/* Returns 0, or -1 after removing whatever it wrote. */
 int snapshot_take(struct snapshot *snapshot, struct error *error);
 
 #endif

@@ -54,7 +54,7 @@ static void add_times(struct cpu_times *sum, const struct trace_note *note)
 	sum->stime_ns += note->stime_ns;
 }
 
-/* Not the pid alone, which processes in different namespaces may share. */
+/* Includes the PID namespace, since processes in different namespaces may share a pid. */
 static void *process_key(const struct trace_note *note)
 {
 	uint64_t pid_namespace = note->kind == NOTE_PROCESS_REAPED ? 0 : note->pid_namespace;
@@ -141,8 +141,9 @@ static gboolean is_unaccounted(void *image, void *value, void *unused)
 }
 
 /*
- * Reaping misses the children that nobody waited for, and exits miss the processes that died or had
- * no probes. Neither counts one twice, so the larger is nearer.
+ * CPU times have two sources. Notes of reaping miss the children that nobody waited for. Notes of
+ * exits miss the processes that died or had no probes. Neither source counts a process twice, so
+ * the larger sum is nearer the truth.
  */
 static void sum_cpu_times(struct status *status, const struct note_tally *tally)
 {
@@ -162,7 +163,7 @@ int status_parse(struct status *status, const void *bytes, size_t size, struct e
 	if (size)
 		memcpy(&header, bytes, MIN(size, sizeof header));
 	if (header.magic != TRACE_STATUS_MAGIC)
-		return error_set(error, 0, "it is no status file");
+		return error_set(error, 0, "it is not a status file");
 	status->header.version = header.version;
 	if (size < sizeof header)
 		return error_set(error, 0, "it is cut short");
@@ -235,7 +236,8 @@ static const struct {
 	{ "the trace could not be written", "record into another file system" },
 	{ "calls nested too deeply, or came from too many places",
 	  "compile with -fplugin-arg-ctrace-exclude for the functions at fault" },
-	{ "some code was compiled with a newer ctrace than recorded it", "upgrade ctrace" },
+	{ "some code was compiled with a newer ctrace than the one that recorded it",
+	  "upgrade ctrace" },
 	{ "--last has dropped the older calls", NULL },
 	{ "a program with probes was not recorded: it was started without the CTRACE_ variables",
 	  "pass them on to it" },

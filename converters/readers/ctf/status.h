@@ -18,8 +18,8 @@ struct status {
 };
 
 /*
- * Returns 0, or -1 with the cause. Even then header.version is the file's if the magic number was
- * right, and the others here may be called.
+ * Returns 0, or -1 with the cause. After a failure the other functions here may still be called,
+ * and header.version is the file's if the magic number was right.
  */
 int status_parse(struct status *status, const void *bytes, size_t size, struct error *error);
 void status_clear(struct status *status);

@@ -28,7 +28,7 @@ static int check_header(struct stream_reader *stream)
 	return 0;
 }
 
-/* The header is read first, so that all which it promises has been written. */
+/* Reads the header before the records, so that a live writer has written all that it announces. */
 static int read_packet(struct stream_reader *stream)
 {
 	struct trace_packet *packet = stream->packet;
@@ -52,7 +52,7 @@ static int read_packet(struct stream_reader *stream)
 	return got == size ? 0 : error_set(&stream->fault, 0, "it is cut short");
 }
 
-/* A packet that seems to be the last must be so, unless its writer has moved on since. */
+/* Checks that no records follow the last packet, unless a live writer has added them since. */
 static int check_end(struct stream_reader *stream)
 {
 	const struct trace_packet *packet = stream->packet;
@@ -94,7 +94,7 @@ void stream_decode(struct stream_reader *stream, struct decoder *decoder, struct
 	while (!consumer->stop && stream_next(stream)) {
 		struct error cause;
 
-		/* In a packet that is cut short, the last record's fault is no news. */
+		/* A packet that is cut short ends in half a record; report only the first fault. */
 		if (decoder_feed(decoder, stream->packet + 1, stream->record_bytes,
 				 stream->packet->begin_ticks, &cause) < 0 &&
 		    !stream->has_fault) {

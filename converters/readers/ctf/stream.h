@@ -4,23 +4,23 @@
 
 #include "converters/model/decoder.h"
 
-/* Set the first three, and zero the rest. */
+/* Set the first three fields, and zero the rest. */
 struct stream_reader {
 	int descriptor;
 	uint32_t number;
 	struct trace_packet *packet; /* a buffer of TRACE_MAX_PACKET_BYTES */
-	size_t record_bytes;         /* of that packet, which can be trusted */
-	uint64_t offset;             /* of that packet; after a fault, of what was skipped */
+	size_t record_bytes;         /* how many bytes of records were read into `packet` */
+	uint64_t offset;             /* of `packet`; after a fault, of the skipped bytes */
 	uint32_t sequence;
 	bool has_begun;
 	bool has_fault;
 	struct error fault;
 };
 
-/* Reads the next packet, or what there is of one that is cut short. Returns false if none is. */
+/* Reads the next packet, or as much of it as the file has. Returns false if there is none. */
 bool stream_next(struct stream_reader *stream);
 
-/* Decodes the packets, up to the first fault of either kind or until the consumer stops. */
+/* Decodes the packets, until a packet or a record is damaged or the consumer stops. */
 void stream_decode(struct stream_reader *stream, struct decoder *decoder, struct run *run,
 		   const struct consumer *consumer);
 

@@ -116,7 +116,7 @@ static bool enter_path(struct playing *playing, uint32_t index)
 		return false;
 	if (path->flags & PATH_DETACHED)
 		run_warn(playing->run, "there were more call paths than a summary keeps: counts "
-				       "are exact, but some time lies under roots of its own and "
+				       "are exact, but some time is shown without its callers and "
 				       "is missing from its callers' totals");
 	charge_amounts(playing, path);
 	tracker_discount(playing->tracker, MIN(cost_ns, path->sampled_ns));
@@ -186,7 +186,7 @@ struct sampler_state summary_sampler_state(const char *folder)
 	if (descriptor < 0)
 		return state;
 
-	/* The lock comes first: a sampler notes that it has finished before it lets go. */
+	/* Tests the lock first, because a sampler notes that it has finished before it unlocks. */
 	bool at_work = fcntl(descriptor, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
 
 	if (pread(descriptor, &state, sizeof state, 0) != sizeof state)

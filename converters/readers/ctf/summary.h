@@ -21,7 +21,7 @@ GArray *summary_load(int descriptor, struct error *error);
 int summary_play(GArray *paths, const struct decoder *decoder, struct run *run,
 		 struct consumer *consumer, struct error *error);
 
-/* What the recording's samplers have noted, with one that is still at work counted as finished. */
+/* How many samplers have begun and finished. One that is still running counts as finished. */
 struct sampler_state summary_sampler_state(const char *folder);
 
 #endif

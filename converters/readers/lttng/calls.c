@@ -5,12 +5,12 @@
 struct seen_thread {
 	struct thread *thread;
 	struct lttng_thread *matcher;
-	uint64_t first_call; /* 0 until its own event has come */
+	uint64_t first_call; /* 0 until the event `thread` has come */
 };
 
 struct seen_process {
 	struct process *process;
-	uint64_t image; /* likewise */
+	uint64_t image; /* 0 until the event `thread` has come */
 	uint64_t last_ns;
 	GHashTable *threads; /* by tid */
 };
@@ -22,7 +22,7 @@ struct lttng_calls {
 	struct consumer *consumer;
 	struct event_faults *faults;
 	GHashTable *processes; /* by pid */
-	uint64_t images;       /* numbers them, the same in every reading */
+	uint64_t images;       /* a counter; each pass gives a process the same number */
 	int64_t lossy_until_unix_ns;
 };
 
@@ -146,7 +146,7 @@ static const struct site *site_of(struct run *run, const bt_field *fields)
 	};
 	struct function *function = required(run_function(run, &like));
 
-	/* An exit, which may come first, has neither of these. */
+	/* A function may first be seen in an exit event, which has no symbol and no highlight. */
 	if (!*function->symbol)
 		set_text(run, &function->symbol, field_text(fields, "symbol"));
 	if (field_number(fields, "highlight"))

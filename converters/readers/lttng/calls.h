@@ -7,7 +7,7 @@
 
 struct lttng_calls;
 
-/* `number` tells the session from the others in its trace. */
+/* `number` identifies the session within its trace. */
 struct lttng_calls *lttng_calls_new(struct run *run, struct trace *trace, const char *host,
 				    uint32_t number, struct consumer *consumer,
 				    struct event_faults *faults);
@@ -20,7 +20,7 @@ void lttng_calls_lose(struct lttng_calls *calls, int64_t until_unix_ns);
 /* `record` saw this process end. */
 void lttng_calls_reap(struct lttng_calls *calls, uint32_t pid, int wait_status);
 
-/* Frees them too. */
+/* Ends all threads, and frees `calls`. */
 void lttng_calls_finish(struct lttng_calls *calls);
 
 #endif

@@ -13,7 +13,7 @@ const char *field_string(const bt_field *field);
 uint64_t field_number(const bt_field *structure, const char *name);
 const char *field_text(const bt_field *structure, const char *name);
 
-/* Makes its empty strings look empty to any reader; see field_string(). */
+/* Works around a bug of Babeltrace 2.0.4 for later components; see field_string(). */
 void field_wipe_stale_texts(const bt_field *structure);
 
 /* Appends an array of unsigned integers, `element_bytes` for each. */
@@ -32,7 +32,7 @@ const bt_stream *message_stream(const bt_message *message);
 bool message_time(const bt_message *message, int64_t *unix_ns);
 int64_t snapshot_time(const bt_clock_snapshot *snapshot);
 
-/* Whether the name of any of the stream's kinds of event begins so. */
+/* Whether the stream has an event class whose name begins with `prefix`. */
 bool stream_has_events(const bt_stream *stream, const char *prefix);
 
 #endif

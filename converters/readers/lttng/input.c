@@ -33,7 +33,7 @@ struct lttng_input {
 	void *context;
 	struct event_faults faults;
 	GHashTable *sessions;          /* by host, name and time of creation */
-	GHashTable *sessions_by_trace; /* holds references, so that no address recurs */
+	GHashTable *sessions_by_trace; /* holds references, so that no address is reused */
 	uint64_t lost_packets;
 	bool has_calls;
 	bool has_packed;
@@ -97,7 +97,7 @@ static struct schedules *schedules_of_sender(struct lttng_input *input, const bt
 	return lttng_switches_schedules(input->switches, field_number(fields, "sender"));
 }
 
-/* A thread keeps those that the trace has at its first call. */
+/* Sets the schedules for threads that begin from now on. A thread keeps those of its first call. */
 static void use_schedules(struct lttng_input *input, struct schedules *schedules)
 {
 	input->trace->schedules = schedules;
@@ -189,7 +189,7 @@ static void take_packed_event(struct lttng_input *input, const bt_event *event, 
 			packed_decode(input->packed, chunk);
 		}
 	} else if (strcmp(name, "switches") == 0) {
-		/* The forwarder's trace is older than the programs', so this comes first. */
+		/* The forwarder's trace is the oldest, so this event is read before any call. */
 		if (session->began && !session->is_packed)
 			session->schedules = schedules_of_sender(input, fields);
 	} else if (strcmp(name, "status") == 0) {
@@ -249,8 +249,7 @@ static void take_discarded_events(struct lttng_input *input, const bt_message *m
 		      : NULL);
 	uint64_t count;
 
-	/* A stream's first packet gives only a running total: those were lost before it, if at all.
-	 */
+	/* For a stream's first packet there is no count, only a running total from before it. */
 	if (session && bt_message_discarded_events_get_count(message, &count))
 		session->discarded += count;
 	else if (session)
@@ -301,7 +300,10 @@ static void finish_session(void *key, void *value, void *context)
 	struct lttng_input *input = context;
 	struct run *run = input->run;
 	struct trace *trace = input->trace;
-	/* A live viewer may lack the beginning, and filter.ctrace.calls takes the chunks away. */
+	/*
+	 * Events cannot be counted if a live viewer missed the beginning, or if filter.ctrace.calls
+	 * has replaced the chunks.
+	 */
 	bool can_tell = session->began && !(session->is_packed && input->has_calls);
 	uint64_t missing =
 		can_tell ? session->offered - MIN(session->received, session->offered) : 0;

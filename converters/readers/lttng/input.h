@@ -13,8 +13,9 @@ struct lttng_input *lttng_input_new(struct run *run, struct trace *trace,
 				    struct consumer *consumer);
 
 /*
- * Context switches come later than their calls. If the trace turns out to have any, `read_ahead`
- * is called once, and gives every message to lttng_input_preview(). Without it they go unused.
+ * Context switches arrive later than the calls that they belong to. If the trace turns out to have
+ * any, `read_ahead` is called once, and must give every message to lttng_input_preview(). Without a
+ * `read_ahead`, context switches are ignored.
  */
 void lttng_input_allow_reading_ahead(struct lttng_input *input, void (*read_ahead)(void *context),
 				     void *context);
@@ -22,10 +23,13 @@ void lttng_input_preview(struct lttng_input *input, const bt_message *message);
 
 void lttng_input_take(struct lttng_input *input, const bt_message *message);
 
-/* For calls from elsewhere, among which other providers' events should also be placed. */
+/*
+ * The consumer for calls from other sources, so that other providers' events are placed among them
+ * too.
+ */
 struct consumer *lttng_input_consumer(struct lttng_input *input);
 
-/* Frees it too. Returns whether there was any event of ctrace's. */
+/* Frees the input. Returns whether it had any event of ctrace. */
 bool lttng_input_finish(struct lttng_input *input);
 
 #endif

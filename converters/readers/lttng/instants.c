@@ -2,7 +2,9 @@
 
 #include "converters/model/tracker.h"
 
-/* Beyond this a thread's oldest are handed on, wherever its calls have got to. */
+/*
+ * With more waiting, a thread's oldest instant is handed on although its calls have not caught up.
+ */
 enum {
 	MAX_WAITING_INSTANTS = 1 << 16
 };
@@ -13,7 +15,7 @@ struct waiting_instant {
 	char texts[]; /* the name, then each field's name and value */
 };
 
-/* Thread ids are unique on a host, so the context `vtid` is enough to find the calls. */
+/* One thread's waiting instants. The host and the context `vtid` identify the thread. */
 struct instant_lane {
 	const char *host;
 	uint32_t tid; /* 0 if the event does not say */
@@ -57,7 +59,10 @@ static struct instant_lane *lane_of(struct instants *instants, struct instant_la
 	return lane;
 }
 
-/* A lane with no thread id goes with its process if that is known, and else stands apart. */
+/*
+ * Makes a placeholder thread for events that have no calls. If they have no thread id, the
+ * placeholder joins their process where that is known.
+ */
 static struct tracker *own_tracker(struct instants *instants, struct instant_lane *lane,
 				   uint64_t now_ns)
 {

@@ -12,12 +12,15 @@ struct instants;
 
 struct instants *instants_new(struct run *run, struct trace *trace, struct consumer *next);
 
-/* What the calls must go to, on their way to `next`. */
+/* The consumer that calls must be sent to. It passes them on to `next`. */
 struct consumer *instants_consumer(struct instants *instants);
 
 void instants_add(struct instants *instants, const bt_event *event, int64_t unix_ns);
 
-/* After the last call. Events of no known thread get threads of their own. Frees it too. */
+/*
+ * Call it after the last call. Events of unknown threads get threads of their own. Frees
+ * `instants`.
+ */
 void instants_finish(struct instants *instants);
 
 #endif

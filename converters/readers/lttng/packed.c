@@ -28,7 +28,7 @@ struct packed_stream {
 
 	struct decoder *decoder;
 	uint32_t expected; /* the chunk that the decoder can go on with */
-	bool from_start;   /* so it has every definition */
+	bool from_start;   /* it began at chunk 0, so it has every definition */
 };
 
 struct packed {
@@ -90,8 +90,9 @@ static void lose_chunk(struct packed *packed)
 }
 
 /*
- * Calls are older than the events that bring them, and another sender may have some that are a
- * little older than this one's. Once a time has been handed on, the origin must stay.
+ * Sets the trace's origin early enough for packed calls, which are older than the events that carry
+ * them. Another sender's calls may be a little older still. The origin cannot move once the trace
+ * has a process, since times have been handed on by then.
  */
 static void set_origin(struct packed *packed, int64_t sent_until_ns)
 {
@@ -273,7 +274,7 @@ void packed_decode(struct packed *packed, struct chunk *chunk)
 			 error.message);
 		end_decoding(stream, 0);
 	}
-	/* Open calls last until their process ends, which the notes will tell. */
+	/* If calls are still open, they last until their process ends, which later notes tell. */
 	if (chunk->header.is_last && !chunk->header.stack_bytes)
 		end_decoding(stream, 0);
 	chunk_free(chunk);

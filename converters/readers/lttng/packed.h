@@ -18,7 +18,7 @@ struct chunk {
 
 struct packed *packed_new(struct run *run, struct trace *trace, struct consumer *consumer);
 
-/* Each takes the event that it is named after. */
+/* Each of the next four takes the event that it is named after. */
 
 /* Returns the chunk that this fragment completes, if any. */
 struct chunk *packed_records(struct packed *packed, const bt_field *fields);
@@ -30,10 +30,13 @@ void packed_progress(struct packed *packed, const bt_field *fields, int64_t unix
 void packed_decode(struct packed *packed, struct chunk *chunk);
 void chunk_free(struct chunk *chunk);
 
-/* The Unix time up to which all records have come, from the senders heard from since `since_ns`. */
+/*
+ * The Unix time up to which all records have arrived. Senders that have been silent since
+ * `since_ns` are ignored.
+ */
 int64_t packed_complete_until(const struct packed *packed, int64_t since_ns);
 
-/* Frees it too. Returns whether some stream began in the middle. */
+/* Frees `packed`. Returns whether the start of any stream was missing. */
 bool packed_finish(struct packed *packed);
 
 #endif

@@ -49,7 +49,7 @@ static void take_error(struct reader *reader, const char *folder)
 		bt_error_release(error);
 }
 
-/* Or the folder's path, if it has none. */
+/* Returns the trace's UUID, or the folder's path if it has none. */
 static char *uuid_of(const struct reader *reader, const char *folder)
 {
 	bt_value *parameters = bt_value_map_create();
@@ -66,7 +66,7 @@ static char *uuid_of(const struct reader *reader, const char *folder)
 		uuid = bt_value_map_borrow_entry_value_const(result, "group");
 	char *text = g_strdup(uuid ? bt_value_string_get(uuid) : folder);
 
-	bt_current_thread_clear_error(); /* it will come again */
+	bt_current_thread_clear_error(); /* the main reading reports it */
 	bt_value_put_ref(result);
 	bt_query_executor_put_ref(query);
 	bt_value_put_ref(parameters);
@@ -211,7 +211,7 @@ static bool run_graph(struct reader *reader, bt_graph *graph, const bt_value *in
 	       bt_graph_run(graph) == BT_GRAPH_RUN_STATUS_OK;
 }
 
-/* Leaves the cause of a failure with Babeltrace. */
+/* On failure, the cause is in Babeltrace's error for the current thread. */
 static bool read_group(struct reader *reader, const struct group *group)
 {
 	bt_graph *graph = bt_graph_create(0);
@@ -226,7 +226,10 @@ static bool read_group(struct reader *reader, const struct group *group)
 	return succeeded;
 }
 
-/* By reading: the query that tells a trace's range aborts on a damaged one. */
+/*
+ * Reads each group's first time, because Babeltrace's query for the range aborts on a damaged
+ * trace.
+ */
 static void sort_groups(struct reader *reader, GPtrArray *groups, struct trace *trace)
 {
 	reader->take = take_first_time;
@@ -235,11 +238,13 @@ static void sort_groups(struct reader *reader, GPtrArray *groups, struct trace *
 
 		reader->first_ns = INT64_MAX;
 		read_group(reader, group);
-		bt_current_thread_clear_error(); /* it will come again */
+		bt_current_thread_clear_error(); /* the main reading reports it */
 		group->begin_ns = reader->first_ns;
 	}
 	g_ptr_array_sort(groups, compare_groups);
-	/* The first to be read may not have the first event. */
+	/*
+	 * Fixes the origin now, since the first event that asks for a time may not be the oldest.
+	 */
 	if (((struct group *)groups->pdata[0])->begin_ns != INT64_MAX)
 		trace_time(trace, ((struct group *)groups->pdata[0])->begin_ns);
 }
@@ -252,11 +257,13 @@ static void read_ahead(void *context)
 	for (guint i = 0; i < ahead.groups->len; i++) {
 		ahead.has_packed_stream = false;
 		read_group(&ahead, ahead.groups->pdata[i]);
-		bt_current_thread_clear_error(); /* it will come again */
+		bt_current_thread_clear_error(); /* the main reading reports it */
 	}
 }
 
-/* Only among Babeltrace's own, so that no one's scripts are loaded. It stays for the next trace. */
+/*
+ * Searches only Babeltrace's own plugins, so that no user's script is loaded. The result is cached.
+ */
 static const bt_plugin *find_plugin(const char *name, const bt_plugin **found)
 {
 	if (!*found && bt_plugin_find(name, BT_FALSE, BT_FALSE, BT_TRUE, BT_TRUE, BT_FALSE,

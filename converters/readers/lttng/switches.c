@@ -114,7 +114,7 @@ static struct received_thread *thread_of(struct received_file *received,
 	return thread;
 }
 
-/* A repeat adds nothing, except after a gap: there it tells what the state has been since. */
+/* Drops a repeated change, except after a gap, where it makes the state known again. */
 static void add_change(struct received_thread *thread, uint64_t change)
 {
 	GArray *changes = thread->changes;

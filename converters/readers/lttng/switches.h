@@ -14,7 +14,7 @@ struct lttng_switches *lttng_switches_new(struct run *run, struct trace *trace);
 void lttng_switches_take(struct lttng_switches *switches, uint64_t sender, uint32_t file_number,
 			 bool is_last, const GByteArray *message);
 
-/* Once all events have been taken. Returns NULL if the sender has none. */
+/* Call it after all events have been taken. Returns NULL if the sender has no switches. */
 struct schedules *lttng_switches_schedules(struct lttng_switches *switches, uint64_t sender);
 
 /* Warns of time that could not be split. */

@@ -8,7 +8,9 @@
 
 enum {
 	MAX_WAITING = 8 * RESTATE_ENTRIES,
-	/* Looking ahead is paid for by the events that pass, so that no trace takes quadratic time.
+	/*
+	 * Each event earns credit, and looking ahead spends it, so that no trace takes quadratic
+	 * time.
 	 */
 	CREDIT_PER_EVENT = 64,
 	MAX_CREDIT = 16 * MAX_WAITING,
@@ -28,17 +30,17 @@ struct lttng_thread {
 	struct tracker *tracker;
 	GArray *stack; /* struct frame */
 
-	/* Of the events as they come. */
+	/* About the events as they arrive, before any waiting. */
 	bool unfiltered;
 	bool restating;
-	bool has_own_calls; /* some call of its own has begun or ended */
+	bool has_own_calls; /* a call has begun or ended, not only been resumed */
 	uint64_t last_opened;
 	uint64_t last_closed;
 	uint64_t arrived_ns;
 
-	GArray *waiting; /* struct named_event, which owns its caption */
+	GArray *waiting; /* struct named_event; see named_event_keep() */
 	guint next;
-	guint horizon; /* for each event before it, the later ones name all its callers */
+	guint horizon; /* events before this index can be played without waiting */
 	guint credit;
 
 	/* Of the last event that was played. */
@@ -134,7 +136,10 @@ static void open_call(struct lttng_thread *self, const struct frame *frame, uint
 		g_array_append_val(self->stack, *frame);
 }
 
-/* So that a call does not seem to come from its caller's caller. A filter's holes are wanted. */
+/*
+ * Opens a placeholder for lost callers, so that a call does not seem to come from its caller's
+ * caller. Callers that a filter left out get no placeholder.
+ */
 static void bridge_hole(struct lttng_thread *self, uint32_t depth, uint64_t caller)
 {
 	const struct frame *innermost =
@@ -166,8 +171,8 @@ static void advance(struct lttng_thread *self, const struct named_event *event)
 }
 
 /*
- * How many of the open calls the event shows to be still open; or -1 if it cannot tell. Where the
- * caller's events are filtered out, the nearest call that has events stands in.
+ * Returns how many of the open calls the event proves to be still open, or -1 if it cannot tell. If
+ * the caller's events are filtered out, the nearest call that has events counts as the caller.
  */
 static int callers_confirmed(const struct lttng_thread *self, const struct named_event *event)
 {
@@ -196,7 +201,10 @@ static void play_inside_call(struct lttng_thread *self, const struct named_event
 {
 	guint place = place_of(self->stack, event->serial);
 
-	/* Its call was lost. Under a filter it falls to the nearest call that was kept. */
+	/*
+	 * Drops an event whose call was lost. Under a filter, the event goes to the nearest call
+	 * that was kept.
+	 */
 	if (self->unfiltered && event->serial && !place)
 		return;
 	if (place || !event->serial)
@@ -324,7 +332,7 @@ static void wait_for_callers(struct lttng_thread *self, struct named_event event
 		play_waiting(self);
 }
 
-/* Two channels of a session may both have an event, and a folded call's exit adds nothing. */
+/* Detects an event that two channels both delivered, and the redundant exit of a reentry. */
 static bool is_repeat(const struct lttng_thread *self, const struct named_event *event)
 {
 	return !is_inside_call(event) &&

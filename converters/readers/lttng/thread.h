@@ -12,13 +12,13 @@
 
 #define LOST_CALLS_NAME "[lost calls]"
 
-/* What the threads of a trace found amiss. */
+/* Problems found in the events of a trace's threads. */
 struct event_faults {
 	uint64_t unseen_entries; /* calls that were under way where the events begin, or go on */
 	uint64_t unseen_exits;
 	bool has_gaps;   /* that no filter explains */
 	bool has_filter; /* gaps that a filter of the session explains */
-	bool overflowed; /* the tracker's limits */
+	bool overflowed; /* a tracker ran out of depth or memory */
 };
 
 struct lttng_thread;
@@ -26,7 +26,9 @@ struct lttng_thread;
 struct lttng_thread *lttng_thread_new(struct run *run, struct thread *thread,
 				      struct consumer *consumer, struct event_faults *faults);
 
-/* The thread's own event has come, which no filter on calls lets through. */
+/*
+ * Notes that the event `thread` has come. A filter on calls would drop it, so there is no filter.
+ */
 void lttng_thread_unfiltered(struct lttng_thread *thread);
 
 /* Events may have been discarded at any time up to `lossy_until_ns`; 0 if none were. */
