@@ -5,6 +5,7 @@
 #include "common/base/array.h"
 #include "common/format/clock.h"
 #include "converters/model/plain_records.h"
+#include "converters/model/tracker.h"
 
 #define MAX_BLOCK_BYTES (1ULL << 47)
 

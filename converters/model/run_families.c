@@ -1,4 +1,5 @@
 /* Recognises the same function in different builds, although its line or its source has changed. */
+#include "converters/model/run.h"
 #include "converters/model/run_internal.h"
 
 /*

@@ -2,6 +2,7 @@
 #include <sys/param.h>
 
 #include "common/format/source_path.h"
+#include "converters/model/run.h"
 #include "converters/model/run_internal.h"
 
 enum {

@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <sys/param.h>
 
+#include "converters/model/run.h"
 #include "converters/model/run_internal.h"
 
 enum {

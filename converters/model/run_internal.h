@@ -2,8 +2,13 @@
 #ifndef CTRACE_RUN_INTERNAL_H
 #define CTRACE_RUN_INTERNAL_H
 
+#include <stdbool.h>
+#include <stdint.h>
+
 #include "common/base/search_tree.h"
-#include "converters/model/run.h"
+
+struct function;
+struct run;
 
 enum {
 	WARNING_BYTES = 1024

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "common/base/array.h"
+#include "converters/model/run.h"
 #include "converters/model/run_internal.h"
 
 enum {

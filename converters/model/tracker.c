@@ -1,3 +1,5 @@
+#include "converters/model/tracker.h"
+
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>

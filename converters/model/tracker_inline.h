@@ -4,7 +4,7 @@
 
 #include <sys/param.h>
 
-#include "converters/model/tracker.h"
+#include "converters/model/call.h"
 
 /* Costs and debts are nanoseconds with this many binary places. */
 enum {

@@ -120,10 +120,9 @@ static int read_side_files(struct recording_reader *recording, struct error *err
 
 static struct stream_reader open_stream(const struct recording_reader *recording, uint32_t number)
 {
-	return (struct stream_reader){ .descriptor = folder_open_numbered(
-					       recording->folder, TRACE_STREAM_PREFIX, number),
-				       .number = number,
-				       .packet = recording->packet };
+	int descriptor = folder_open_numbered(recording->folder, TRACE_STREAM_PREFIX, number);
+
+	return (struct stream_reader){ descriptor, number, .packet = recording->packet };
 }
 
 static bool peek(const struct recording_reader *recording, struct listed_stream *listed,

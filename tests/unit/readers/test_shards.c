@@ -1,4 +1,4 @@
-/* A trace that is read in parts, on several threads, gives what it gives when read in one. */
+/* A trace that is read in shards, on several threads, gives what it gives when read in one. */
 #include <unistd.h>
 
 #include "converters/analysis/path_tree.h"
@@ -45,12 +45,12 @@ static void check(command *write, enum profile_by by)
 		};
 		g_autofree char *in_one = command_output(write, way);
 
-		way.in_parts = true;
+		way.in_shards = true;
 
-		g_autofree char *in_parts = command_output(write, way);
+		g_autofree char *in_shards = command_output(write, way);
 
-		CU_ASSERT_STRING_EQUAL(in_one, in_parts);
-		CU_ASSERT_PTR_NOT_NULL(strstr(in_parts, "stream-5: it is cut short"));
+		CU_ASSERT_STRING_EQUAL(in_one, in_shards);
+		CU_ASSERT_PTR_NOT_NULL(strstr(in_shards, "stream-5: it is cut short"));
 	}
 	synthetic_free(old);
 	synthetic_free(new);

@@ -128,7 +128,7 @@ char *command_output(command *write, struct way way)
 
 	way.run = run_new();
 	way.run->raw = way.raw;
-	way.run->min_shard_bytes = way.in_parts ? 1 : UINT64_MAX;
+	way.run->min_shard_bytes = way.in_shards ? 1 : UINT64_MAX;
 	write(out, &way);
 	for (uint32_t i = 0; i < way.run->warning_count; i++)
 		fputs(way.run->warnings[i], out);

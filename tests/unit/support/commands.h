@@ -9,7 +9,7 @@ struct way {
 	const char *paths[3]; /* ends with NULL; diff needs two */
 	const struct filter *filter;
 	bool raw;
-	bool in_parts; /* one for each stream */
+	bool in_shards; /* one for each stream */
 	enum profile_by by;
 	enum report_format format;
 	struct run *run; /* command_output() makes it */
