@@ -4,18 +4,19 @@ find_package(Threads REQUIRED)
 # its code may not touch vector registers either.
 set(probe_safe -fno-stack-protector -fno-tree-loop-distribute-patterns -U_FORTIFY_SOURCE
                $<$<STREQUAL:${probe},x86_64>:-mgeneral-regs-only>)
-set_source_files_properties(sys/machine_portable.c PROPERTIES COMPILE_OPTIONS
+set_source_files_properties(machine/machine_portable.c PROPERTIES COMPILE_OPTIONS
                             "-fno-stack-clash-protection;-fstack-check=no")
 
 # What `ctrace record` and the helpers share with the runtime. They keep libc's memcpy().
-file(GLOB shared_sources CONFIGURE_DEPENDS sys/*.c session/*.c)
+file(GLOB shared_sources CONFIGURE_DEPENDS machine/*.c sys/*.c session/*.c)
 list(FILTER shared_sources EXCLUDE REGEX "${other_probes_files}|/bytes\\.c$")
 add_library(session STATIC ${shared_sources})
 target_compile_options(session PRIVATE ${probe_safe})
 target_link_libraries(session PUBLIC common ${CMAKE_DL_LIBS})
 ctrace_embed(session ../common/format/metadata.tsdl)
 
-file(GLOB sources CONFIGURE_DEPENDS sys/bytes.c store/*.c calls/*.c hooks/*.c control/*.c)
+file(GLOB sources CONFIGURE_DEPENDS sys/bytes.c store/*.c calls/*.c outputs/*.c
+     hooks/*.c control/*.c)
 list(FILTER sources EXCLUDE REGEX ${other_probes_files})
 add_library(runtime-objects OBJECT ${sources})
 target_compile_options(runtime-objects PRIVATE ${probe_safe})

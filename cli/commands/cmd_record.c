@@ -18,9 +18,9 @@
 #include "cli/record/usage_meter.h"
 #include "common/abi/probe_abi.h"
 #include "runtime/session/heap.h"
+#include "runtime/session/installed.h"
 #include "runtime/session/observer.h"
 #include "runtime/session/settings.h"
-#include "runtime/sys/installed.h"
 
 struct record_request {
 	GString *runtime_options; /* for CTRACE_OPTIONS */

@@ -7,8 +7,8 @@
 
 #include "cli/doctor/doctor.h"
 #include "cli/record/counters.h"
+#include "runtime/machine/machine.h"
 #include "runtime/sys/clock.h"
-#include "runtime/sys/machine.h"
 
 #define SYSTEM_DAEMON_SOCKET "/var/run/lttng/client-lttng-sessiond"
 

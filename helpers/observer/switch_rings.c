@@ -11,8 +11,8 @@
 #include <unistd.h>
 
 #include "common/base/array.h"
+#include "runtime/machine/machine.h"
 #include "runtime/sys/clock.h"
-#include "runtime/sys/machine.h"
 #include "runtime/sys/perf_access.h"
 
 #define PURPOSE "--cpu cannot watch context switches"

@@ -6,7 +6,7 @@
 #include "common/abi/inspect_abi.h"
 #include "common/format/caption.h"
 #include "runtime/api/collector.h"
-#include "runtime/hooks/blocked_path.h"
+#include "runtime/hooks/masked_path.h"
 #include "runtime/include/ctrace.h"
 #include "runtime/store/caption_capture.h"
 #include "runtime/sys/clock.h"

@@ -4,7 +4,7 @@
 
 #include <sys/rseq.h>
 
-#include "runtime/calls/contexts.h"
+#include "runtime/calls/context_cache.h"
 #include "runtime/session/packet.h"
 
 static inline bool commit_suits_thread(void)

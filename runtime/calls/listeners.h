@@ -2,7 +2,7 @@
 #ifndef CTRACE_LISTENERS_H
 #define CTRACE_LISTENERS_H
 
-#include "runtime/calls/step.h"
+#include "runtime/calls/transaction.h"
 #include "runtime/session/lttng_provider.h"
 
 enum listener {

@@ -2,7 +2,7 @@
 #ifndef CTRACE_MEASURES_H
 #define CTRACE_MEASURES_H
 
-#include "runtime/calls/step.h"
+#include "runtime/calls/transaction.h"
 
 /* Does all that a probe, or the heap watcher, asks of a step. */
 void measures_follow(struct step *step, struct probe *probe);

@@ -2,7 +2,7 @@
 #ifndef CTRACE_SITE_LOOKUP_H
 #define CTRACE_SITE_LOOKUP_H
 
-#include "runtime/calls/step.h"
+#include "runtime/calls/transaction.h"
 
 /* An entry probe that has fired. */
 struct entry {

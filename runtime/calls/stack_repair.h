@@ -5,7 +5,7 @@
 #ifndef CTRACE_STACK_REPAIR_H
 #define CTRACE_STACK_REPAIR_H
 
-#include "runtime/calls/step.h"
+#include "runtime/calls/transaction.h"
 
 void nesting_follow(struct step *step, const struct probe *probe);
 

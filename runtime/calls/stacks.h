@@ -5,7 +5,7 @@
 #ifndef CTRACE_STACKS_H
 #define CTRACE_STACKS_H
 
-#include "runtime/calls/step.h"
+#include "runtime/calls/transaction.h"
 
 /* Whether `call` must have been left, given that a new call has its frame at `frame`. */
 bool stacks_call_is_dead(struct step *step, const struct open_call *call, uintptr_t frame);

@@ -2,7 +2,7 @@
 #ifndef CTRACE_SUSPENDED_FIBERS_H
 #define CTRACE_SUSPENDED_FIBERS_H
 
-#include "runtime/calls/step.h"
+#include "runtime/calls/transaction.h"
 
 /* A function that is running now, and what is known of its frame. */
 struct activation {

@@ -10,10 +10,10 @@
 #include <sys/stat.h>
 
 #include "common/format/session_shm.h"
+#include "runtime/session/installed.h"
 #include "runtime/session/lttng_query.h"
 #include "runtime/session/settings.h"
 #include "runtime/sys/detached.h"
-#include "runtime/sys/installed.h"
 #include "runtime/sys/kernel.h"
 #include "runtime/sys/loader.h"
 #include "runtime/sys/monotonic.h"

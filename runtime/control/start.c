@@ -12,11 +12,11 @@
 
 #include "common/base/command_line.h"
 #include "runtime/calls/filter.h"
-#include "runtime/calls/threads.h"
 #include "runtime/control/lttng_loader.h"
-#include "runtime/hooks/blocked_path.h"
+#include "runtime/hooks/masked_path.h"
 #include "runtime/hooks/probe_cost.h"
 #include "runtime/hooks/slow_path.h"
+#include "runtime/hooks/threads.h"
 #include "runtime/session/error_shm.h"
 #include "runtime/session/observer.h"
 #include "runtime/session/output_variable.h"

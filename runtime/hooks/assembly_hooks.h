@@ -5,7 +5,7 @@
 #ifndef CTRACE_ASSEMBLY_HOOKS_H
 #define CTRACE_ASSEMBLY_HOOKS_H
 
-#include "runtime/sys/machine.h"
+#include "runtime/machine/machine.h"
 
 /* stream_hooks_x86_64.c */
 void stream_enter(void);

@@ -1,8 +1,8 @@
 #include "runtime/hooks/slow_path.h"
 
-#include "runtime/calls/contexts.h"
+#include "runtime/calls/context_cache.h"
 #include "runtime/calls/measures.h"
-#include "runtime/hooks/blocked_path.h"
+#include "runtime/hooks/masked_path.h"
 #include "runtime/sys/kernel.h"
 
 /* Under an emulator, only a system call can tell. */

@@ -3,7 +3,7 @@
 #define CTRACE_SLOW_PATH_H
 
 #include "runtime/calls/listeners.h"
-#include "runtime/calls/step.h"
+#include "runtime/calls/transaction.h"
 #include "runtime/session/heap.h"
 
 /* With a session daemon up and no session, this is all that a probe does. */

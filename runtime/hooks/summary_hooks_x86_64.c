@@ -1,5 +1,5 @@
 /* A summary reads no clock. Its hooks only step between known contexts (contexts.h). */
-#include "runtime/calls/contexts.h"
+#include "runtime/calls/context_cache.h"
 #include "runtime/hooks/hook_macros_x86_64.h"
 
 /* For the assembler. */

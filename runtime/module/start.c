@@ -53,7 +53,7 @@ static long __ctrace_system_call(long number, long a, long b, long c, long d, lo
 
 /* These come after the system calls that they use. */
 #include "runtime/session/error_shm.h"
-#include "runtime/sys/trust.h"
+#include "runtime/session/trust.h"
 
 /* Any file of the module that counts instructions defines this. */
 extern long __ctrace_counter_offset_1(void) __attribute__((weak, visibility("hidden")));

@@ -9,8 +9,8 @@
 #include <sys/mman.h>
 
 #include "common/format/observer_format.h"
+#include "runtime/session/installed.h"
 #include "runtime/sys/detached.h"
-#include "runtime/sys/installed.h"
 #include "runtime/sys/kernel.h"
 #include "runtime/sys/proc.h"
 

@@ -5,7 +5,7 @@
 #include <sys/param.h>
 
 #include "common/format/trace_format.h"
-#include "runtime/sys/machine.h"
+#include "runtime/machine/machine.h"
 
 /* Babeltrace refuses a packet that begins before the last event, even an empty one. */
 #define UNUSED_PACKET_TICKS (1ULL << 60)

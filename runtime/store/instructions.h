@@ -5,7 +5,7 @@
 #include <stdbool.h>
 
 #include "common/abi/instructions_abi.h"
-#include "runtime/sys/machine.h"
+#include "runtime/machine/machine.h"
 
 enum {
 	MAX_COUNTED_MODULES = 64

@@ -3,9 +3,9 @@
 #define CTRACE_PROCESS_H
 
 #include "runtime/control/collection.h"
+#include "runtime/machine/machine.h"
 #include "runtime/session/recording.h"
 #include "runtime/session/settings.h"
-#include "runtime/sys/machine.h"
 
 /* The same after a fork. What changes after the first probe advances the generation. */
 struct process {

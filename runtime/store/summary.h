@@ -7,8 +7,8 @@
 
 #include "common/format/summary_format.h"
 #include "common/format/trace_format.h"
+#include "runtime/machine/machine.h"
 #include "runtime/sys/arena.h"
-#include "runtime/sys/machine.h"
 
 enum {
 	SUMMARY_PATH_BITS = 22,

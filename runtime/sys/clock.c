@@ -5,9 +5,9 @@
 #include <time.h>
 
 #include "common/format/clock.h"
+#include "runtime/machine/machine.h"
 #include "runtime/sys/kernel.h"
 #include "runtime/sys/loader.h"
-#include "runtime/sys/machine.h"
 
 enum {
 	CALIBRATION_NS = 400000,

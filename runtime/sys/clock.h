@@ -3,7 +3,7 @@
 #define CTRACE_RUNTIME_CLOCK_H
 
 #include "common/format/trace_format.h"
-#include "runtime/sys/machine.h"
+#include "runtime/machine/machine.h"
 
 /* Chooses a source, measures its rate, and describes it in the status of a new recording. */
 void clock_calibrate(struct trace_status *status);

@@ -11,7 +11,7 @@
 #include <stdint.h>
 #include <sys/syscall.h>
 
-#include "runtime/sys/machine.h"
+#include "runtime/machine/machine.h"
 
 #define KERNEL_ARGUMENTS(number, a, b, c, d, e, f, ...)                                            \
 	number, (long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f)

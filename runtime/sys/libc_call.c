@@ -2,7 +2,7 @@
 
 #include <errno.h>
 
-#include "runtime/sys/machine.h"
+#include "runtime/machine/machine.h"
 
 void libc_call(void (*run)(void *), void *argument)
 {

@@ -1,4 +1,4 @@
-#include "runtime/calls/threads.h"
+#include "runtime/hooks/threads.h"
 
 #include <linux/kcmp.h>
 #include <pthread.h>
@@ -6,11 +6,11 @@
 #include <sys/prctl.h>
 
 #include "runtime/calls/commit.h"
-#include "runtime/calls/contexts.h"
+#include "runtime/calls/context_cache.h"
 #include "runtime/calls/listeners.h"
 #include "runtime/calls/stacks.h"
-#include "runtime/calls/thread_names.h"
-#include "runtime/calls/thread_stream.h"
+#include "runtime/hooks/thread_names.h"
+#include "runtime/outputs/stream_output.h"
 #include "runtime/sys/cancellation.h"
 #include "runtime/sys/clock.h"
 #include "runtime/sys/kernel.h"

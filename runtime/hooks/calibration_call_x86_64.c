@@ -1,4 +1,4 @@
-#include "runtime/hooks/sample.h"
+#include "runtime/hooks/calibration_call.h"
 
 #define PROBE(hook)                                                                                \
 	"	cmpb $0, sample_hooks(%%rip)\n"                                                          \

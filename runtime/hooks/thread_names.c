@@ -1,4 +1,4 @@
-#include "runtime/calls/thread_names.h"
+#include "runtime/hooks/thread_names.h"
 
 #include <sys/prctl.h>
 

@@ -1,4 +1,4 @@
-#include "runtime/hooks/sample.h"
+#include "runtime/hooks/calibration_call.h"
 
 typedef void hook(const struct ctrace_body *, uintptr_t);
 

@@ -5,8 +5,8 @@
  * more (memory, a lock, a new packet, LTTng), the plan is refused and the step is taken again,
  * exclusively: on a side stack, with signals blocked, each change taking effect at once.
  */
-#ifndef CTRACE_STEP_H
-#define CTRACE_STEP_H
+#ifndef CTRACE_TRANSACTION_H
+#define CTRACE_TRANSACTION_H
 
 #include "runtime/calls/recorder.h"
 

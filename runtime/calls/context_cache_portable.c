@@ -1,5 +1,5 @@
 /* Only the tuned hooks fold a recorder. */
-#include "runtime/calls/contexts.h"
+#include "runtime/calls/context_cache.h"
 
 bool contexts_begin(struct contexts *contexts)
 {

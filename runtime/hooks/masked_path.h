@@ -1,8 +1,8 @@
 /* Does the recorder's rarer work with signals blocked, and on a stack of its own. */
-#ifndef CTRACE_BLOCKED_PATH_H
-#define CTRACE_BLOCKED_PATH_H
+#ifndef CTRACE_MASKED_PATH_H
+#define CTRACE_MASKED_PATH_H
 
-#include "runtime/calls/step.h"
+#include "runtime/calls/transaction.h"
 
 void exclusive_follow(struct probe *probe);
 

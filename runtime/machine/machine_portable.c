@@ -1,5 +1,5 @@
 /* The processor, as far as C and the C library show it. */
-#include "runtime/sys/machine.h"
+#include "runtime/machine/machine.h"
 
 #include <errno.h>
 #include <fenv.h>

@@ -1,6 +1,6 @@
-#include "runtime/calls/thread_stream.h"
+#include "runtime/outputs/stream_output.h"
 
-#include "runtime/calls/contexts.h"
+#include "runtime/calls/context_cache.h"
 #include "runtime/calls/filter.h"
 
 static void write_mode(struct stream *stream, uint64_t ticks, const struct trace_mode *mode)

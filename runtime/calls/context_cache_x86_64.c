@@ -1,4 +1,4 @@
-#include "runtime/calls/contexts.h"
+#include "runtime/calls/context_cache.h"
 
 #include <sys/mman.h>
 

@@ -1,6 +1,6 @@
 /* An empty function with probes as the plugin writes them, for probe_cost.c to time. */
-#ifndef CTRACE_SAMPLE_H
-#define CTRACE_SAMPLE_H
+#ifndef CTRACE_CALIBRATION_CALL_H
+#define CTRACE_CALIBRATION_CALL_H
 
 #include "common/abi/probe_abi.h"
 

@@ -1,8 +1,8 @@
 /* Begins a thread's stream: at its first probe, after a fork, and as --last moves on. */
-#ifndef CTRACE_THREAD_STREAM_H
-#define CTRACE_THREAD_STREAM_H
+#ifndef CTRACE_STREAM_OUTPUT_H
+#define CTRACE_STREAM_OUTPUT_H
 
-#include "runtime/calls/step.h"
+#include "runtime/calls/transaction.h"
 
 /* The records with which every stream opens. */
 void thread_stream_introduce(struct stream *stream, const struct process_image *image,

@@ -7,9 +7,9 @@
 #include <stdint.h>
 
 #ifdef CTRACE_PORTABLE
-#include "runtime/sys/machine_portable.h"
+#include "runtime/machine/machine_portable.h"
 #else
-#include "runtime/sys/machine_x86_64.h"
+#include "runtime/machine/machine_x86_64.h"
 #endif
 
 /* The smallest that there is, and the unit of a trace's files. */

@@ -1,9 +1,9 @@
-#include "runtime/sys/installed.h"
+#include "runtime/session/installed.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "runtime/sys/trust.h"
+#include "runtime/session/trust.h"
 
 int installed_file(char path[PATH_MAX], const char *folder, const char *name, struct error *error)
 {

@@ -1,7 +1,7 @@
-#include "runtime/calls/step.h"
+#include "runtime/calls/transaction.h"
 
 #include "runtime/calls/commit.h"
-#include "runtime/calls/contexts.h"
+#include "runtime/calls/context_cache.h"
 #include "runtime/calls/filter.h"
 #include "runtime/calls/listeners.h"
 #include "runtime/session/packet.h"

@@ -5,8 +5,8 @@
  * of summary_hooks_x86_64.c only step from one context to another. Everything else works on the
  * array of open calls, and must unfold first. A folded position fails every commit that has not.
  */
-#ifndef CTRACE_RUNTIME_CONTEXTS_H
-#define CTRACE_RUNTIME_CONTEXTS_H
+#ifndef CTRACE_RUNTIME_CONTEXT_CACHE_H
+#define CTRACE_RUNTIME_CONTEXT_CACHE_H
 
 #include "runtime/calls/recorder.h"
 

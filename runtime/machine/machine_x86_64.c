@@ -1,4 +1,4 @@
-#include "runtime/sys/machine.h"
+#include "runtime/machine/machine.h"
 
 #include <cpuid.h>
 

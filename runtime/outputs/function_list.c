@@ -1,9 +1,9 @@
-#include "runtime/calls/function_list.h"
+#include "runtime/outputs/function_list.h"
 
 #include <errno.h>
 #include <fcntl.h>
 
-#include "runtime/calls/thread_stream.h"
+#include "runtime/outputs/stream_output.h"
 #include "runtime/store/files.h"
 #include "runtime/sys/clock.h"
 #include "runtime/sys/kernel.h"

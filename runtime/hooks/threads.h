@@ -2,7 +2,7 @@
 #ifndef CTRACE_THREADS_H
 #define CTRACE_THREADS_H
 
-#include "runtime/calls/step.h"
+#include "runtime/calls/transaction.h"
 
 /* All of these need signals blocked. */
 
