@@ -8,7 +8,7 @@
 #include "runtime/sys/kernel.h"
 
 enum {
-	LEAST_LIMIT_BYTES = 64 << 10,
+	MIN_LIMIT_BYTES = 64 << 10,
 	DEFAULT_LIMIT_BYTES = 256 << 20,
 };
 
@@ -107,7 +107,7 @@ int ctrace_set_limit(size_t bytes)
 {
 	struct visit visit;
 	int failure =
-		bytes < LEAST_LIMIT_BYTES || bytes > EVENT_LOG_MAX_BYTES ? -EINVAL : arrive(&visit);
+		bytes < MIN_LIMIT_BYTES || bytes > EVENT_LOG_MAX_BYTES ? -EINVAL : arrive(&visit);
 
 	if (failure)
 		return failure;

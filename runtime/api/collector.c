@@ -86,9 +86,10 @@ static bool same_site(const struct site_identity *a, const struct site_identity 
 /* Returns 0 if the log is full. */
 static uint32_t place_of_site(const struct event_log *log, const struct call_notice *call)
 {
-	struct site_identity identity = { __atomic_load_n(&unforked.generation, __ATOMIC_RELAXED),
-					  call->function, call->call_file, call->call_line,
-					  call->site_flags };
+	struct site_identity identity = {
+		__atomic_load_n(&wipe_on_fork.generation, __ATOMIC_RELAXED), call->function,
+		call->call_file, call->call_line, call->site_flags
+	};
 	size_t hash = site_hash((struct site_key){ (uintptr_t)call->function,
 						   (uintptr_t)call->call_file + call->call_line });
 	uint32_t *slot = NULL;

@@ -6,7 +6,7 @@
 #include "runtime/api/session.h"
 
 /* Each returns NULL when out of memory. */
-struct process *describe_process(struct run *run, const struct session *session);
+struct process_state *describe_process(struct run *run, const struct session *session);
 const struct site *describe_site(struct run *run, const struct session *session,
 				 const struct event_site *site);
 

@@ -12,7 +12,7 @@ enum {
 	GATE_OPEN = 1,
 	GATE_ONE_WRITER = 2,
 	/* A writer has signals blocked and little to do, but a debugger may have stopped it. */
-	MOST_PAUSES = 100000, /* some seconds */
+	MAX_PAUSES = 100000, /* some seconds */
 };
 
 static struct __attribute__((aligned(64))) {
@@ -25,7 +25,7 @@ static bool wait_for_writers(void)
 {
 	/* Acquire: what the writers wrote before they left. */
 	for (int pauses = 0; __atomic_load_n(&shared.gate, __ATOMIC_ACQUIRE); pauses++) {
-		if (pauses == MOST_PAUSES)
+		if (pauses == MAX_PAUSES)
 			return false;
 		kernel_pause_briefly();
 	}

@@ -19,7 +19,7 @@ struct player {
 	struct playback *out;
 	const struct session *session;
 	struct log_index index;
-	struct process *process;
+	struct process_state *process;
 	/* Of the thread that is being played. */
 	struct tracker *tracker;
 	struct played_call *open;

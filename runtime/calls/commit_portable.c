@@ -5,7 +5,7 @@
 
 /* A handler that jumps away leaves its decoy for ever. After so many, every probe is exclusive. */
 enum {
-	MOST_DECOYS_LEFT = 256
+	MAX_DECOYS_LEFT = 256
 };
 
 typedef uint64_t unaligned_word __attribute__((aligned(1), may_alias));
@@ -67,7 +67,7 @@ static struct open_call *reclaim_decoy(struct recorder *recorder)
 	struct commit_state *state = &recorder->commit;
 
 	if (state->decoy_user) {
-		state->gave_up = ++state->decoys_left >= MOST_DECOYS_LEFT;
+		state->gave_up = ++state->decoys_left >= MAX_DECOYS_LEFT;
 		return NULL;
 	}
 	kernel_free(state->decoy_packet, state->decoy_packet_bytes);
@@ -86,15 +86,15 @@ bool commit_abort_interrupted(struct recorder *recorder)
 
 	state->decoy_user = state->running;
 	state->running = 0;
-	state->decoy_calls = recorder->calls;
+	state->decoy_calls = recorder->shadow_stack;
 	state->decoy_depth_limit = recorder->depth_limit;
 	state->decoy_packet = recorder->stream.packet;
 	state->decoy_packet_bytes = recorder->stream.mapped_bytes;
 	stream_move(&recorder->stream);
 	if (calls || (calls = kernel_allocate(calls_bytes(recorder->depth_limit)))) {
-		__builtin_memcpy(calls, recorder->calls,
+		__builtin_memcpy(calls, recorder->shadow_stack,
 				 calls_bytes(position_depth(recorder->position)));
-		recorder->calls = calls;
+		recorder->shadow_stack = calls;
 	} else {
 		stream_stop(&recorder->stream, LOSS_NO_MEMORY);
 		recorder->broken = true;

@@ -108,7 +108,7 @@ moved:
 
 /* An entry record, and the call that it opens above `top`. */
 COMMIT commit_entry(struct recorder *recorder, uint64_t from, uint64_t to, uint32_t record,
-		    struct open_call *top, const uintptr_t *frame, const struct site *site,
+		    struct open_call *top, const uintptr_t *frame, const struct cached_site *site,
 		    uint64_t flags)
 {
 	__asm__ volatile goto(COMMIT_BEGIN
@@ -177,11 +177,11 @@ moved:
 }
 
 #define CONTEXTS_INPUTS                                                                            \
-	[folded] "i"(POSITION_FOLDED), [present] "i"(offsetof(struct recorder, contexts.present)), \
+	[folded] "i"(POSITION_CACHED), [present] "i"(offsetof(struct recorder, contexts.present)), \
 	[array_position] "i"(offsetof(struct recorder, contexts.array_position))
 
 /* Until the last store the array still holds the calls, and unfolding only restores the position. */
-COMMIT commit_fold(struct recorder *recorder, uint64_t from, struct context *context)
+COMMIT commit_activation(struct recorder *recorder, uint64_t from, struct context *context)
 {
 	__asm__ volatile goto(COMMIT_ARM
 		"	cmp %[from], %c[position](%[recorder])\n"
@@ -203,7 +203,7 @@ moved:
  * Finds how many calls the array still shares with the context, and copies the others. At each
  * moment the array's position counts only calls that are in place, so it can begin again.
  */
-COMMIT commit_unfold(struct recorder *recorder, long rseq_offset)
+COMMIT commit_deactivation(struct recorder *recorder, long rseq_offset)
 {
 	__asm__ volatile goto(COMMIT_ARM
 		"	cmpq %[folded], %c[position](%[recorder])\n"
@@ -247,7 +247,7 @@ COMMIT commit_unfold(struct recorder *recorder, long rseq_offset)
 		"9:	mov %%r8, %c[position](%[recorder])\n"
 		"2:\n"
 		:
-		: COMMIT_INPUTS_WITH(rseq_offset), CONTEXTS_INPUTS, [calls] "i"(offsetof(struct recorder, calls)),
+		: COMMIT_INPUTS_WITH(rseq_offset), CONTEXTS_INPUTS, [calls] "i"(offsetof(struct recorder, shadow_stack)),
 		  [table] "i"(offsetof(struct recorder, contexts.table)),
 		  [by_depth] "i"(offsetof(struct context_table, by_depth)),
 		  [call] "i"(offsetof(struct context_table, calls[0].innermost)),

@@ -11,14 +11,14 @@
 #include "runtime/calls/recorder.h"
 
 enum {
-	MOST_CONTEXTS = 1 << 15,
-	MOST_FOLDED_CALLS = 1024,
+	MAX_CONTEXTS = 1 << 15,
+	MAX_CACHED_DEPTH = 1024,
 	CONTEXT_BUCKET_BITS = 14,
 	CONTEXT_HASH_FACTOR = 0x3779b97f,
 };
 
 /* No depth, and more bytes than any packet has. */
-#define POSITION_FOLDED (POSITION_ONE_CALL - 1)
+#define POSITION_CACHED (POSITION_ONE_CALL - 1)
 
 /* What the hooks need, in one cache line. */
 struct context {
@@ -46,11 +46,11 @@ struct context_call {
 
 /* In the order of their first use, which is also the order in which they come back to the cache. */
 struct context_table {
-	struct context contexts[MOST_CONTEXTS]; /* the first has no calls */
-	struct context_call calls[MOST_CONTEXTS];
+	struct context contexts[MAX_CONTEXTS]; /* the first has no calls */
+	struct context_call calls[MAX_CONTEXTS];
 	uint32_t buckets[1 << CONTEXT_BUCKET_BITS];
 	/* Up to each depth of the array, as far as its calls have CALL_FOLDED. */
-	struct context *by_depth[MOST_FOLDED_CALLS];
+	struct context *by_depth[MAX_CACHED_DEPTH];
 };
 
 static inline struct context_call *context_call(struct context *context)
@@ -64,10 +64,10 @@ static inline const struct open_call *recorder_innermost(const struct recorder *
 	struct context *present = __atomic_load_n(&recorder->contexts.present, __ATOMIC_RELAXED);
 	uint64_t position = __atomic_load_n(&recorder->position, __ATOMIC_RELAXED);
 
-	if (position == POSITION_FOLDED)
+	if (position == POSITION_CACHED)
 		position = recorder->contexts.array_position;
 	return present ? &context_call(present)->innermost
-		       : &recorder->calls[position_depth(position)];
+		       : &recorder->shadow_stack[position_depth(position)];
 }
 
 /* Whether a function entered at `frame` is too far from `call` to be on the same stack. */
@@ -80,34 +80,34 @@ static inline bool lies_far_from(const struct open_call *call, uintptr_t frame)
 }
 
 /* For an exclusive step. Returns false when out of memory. */
-bool contexts_begin(struct contexts *contexts);
+bool context_cache_begin(struct context_cache *contexts);
 
 /* After the direct way has taken the recorder to `position`, by an entry or a tail call. */
-KEEPS_REGISTERS void contexts_fold(struct recorder *recorder, uint64_t position);
+KEEPS_REGISTERS void context_cache_activate(struct recorder *recorder, uint64_t position);
 
-KEEPS_REGISTERS void contexts_unfold_now(struct recorder *recorder);
+KEEPS_REGISTERS void context_cache_deactivate_now(struct recorder *recorder);
 
-static inline void contexts_unfold(struct recorder *recorder)
+static inline void context_cache_deactivate(struct recorder *recorder)
 {
-	if (recorder->position == POSITION_FOLDED)
-		contexts_unfold_now(recorder);
+	if (recorder->position == POSITION_CACHED)
+		context_cache_deactivate_now(recorder);
 }
 
 /*
  * Outside an exclusive step. A child of clone() may share the recorder with a thread that is
  * running, so a probe that may be such a child's leaves it folded, and ends up exclusive.
  */
-static inline void contexts_unfold_for(struct recorder *recorder, enum ctrace_hook hook,
-				       uintptr_t stack)
+static inline void context_cache_deactivate_for(struct recorder *recorder, enum ctrace_hook hook,
+						uintptr_t stack)
 {
-	if (recorder->position != POSITION_FOLDED || !recorder->byte_limit)
+	if (recorder->position != POSITION_CACHED || !recorder->byte_limit)
 		return;
 
 	const struct open_call *innermost = recorder_innermost(recorder);
 
 	if (hook != CTRACE_HOOK_ENTER || !innermost->site || innermost->frame == stack ||
 	    !lies_far_from(innermost, stack))
-		contexts_unfold_now(recorder);
+		context_cache_deactivate_now(recorder);
 }
 
 #endif

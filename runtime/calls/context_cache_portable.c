@@ -1,13 +1,13 @@
 /* Only the tuned hooks fold a recorder. */
 #include "runtime/calls/context_cache.h"
 
-bool contexts_begin(struct contexts *contexts)
+bool context_cache_begin(struct context_cache *contexts)
 {
 	(void)contexts;
 	return true;
 }
 
-void contexts_unfold_now(struct recorder *recorder)
+void context_cache_deactivate_now(struct recorder *recorder)
 {
 	(void)recorder;
 }

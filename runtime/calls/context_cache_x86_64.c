@@ -10,17 +10,17 @@
 
 /* Branching recursion may never repeat a stack, so a full table is not emptied at once. */
 enum {
-	MISSES_BEFORE_FORGETTING = 64 * MOST_CONTEXTS
+	MISSES_BEFORE_FORGETTING = 64 * MAX_CONTEXTS
 };
 
-bool contexts_begin(struct contexts *contexts)
+bool context_cache_begin(struct context_cache *contexts)
 {
 	contexts->generation = NO_GENERATION;
 	return contexts->table || (contexts->table = kernel_allocate(sizeof *contexts->table));
 }
 
 /* Contexts hold addresses in modules and in the summary, so they last for one generation. */
-static void forget(struct contexts *contexts, uint64_t generation)
+static void forget(struct context_cache *contexts, uint64_t generation)
 {
 	struct context *first = contexts->table->contexts;
 
@@ -40,11 +40,11 @@ static bool stands_for(struct context *context, const struct open_call *call)
 
 	return own->frame == call->frame && own->site == call->site && own->tail == call->tail &&
 	       own->return_address == call->return_address &&
-	       own->flags == (call->flags | CALL_FOLDED);
+	       own->flags == (call->flags | CALL_CACHED);
 }
 
 /* `from` is `caller`, or the same call before its tail call. Returns NULL if there is no room. */
-static struct context *find_or_add(struct contexts *contexts, struct context *from,
+static struct context *find_or_add(struct context_cache *contexts, struct context *from,
 				   struct context *caller, const struct open_call *call)
 {
 	struct context_table *table = contexts->table;
@@ -59,7 +59,7 @@ static struct context *find_or_add(struct contexts *contexts, struct context *fr
 		if (context->from == (uint32_t)(uintptr_t)from && stands_for(context, call))
 			return context;
 	}
-	if (contexts->count == MOST_CONTEXTS)
+	if (contexts->count == MAX_CONTEXTS)
 		return NULL;
 
 	struct context *after = caller->frame == call->frame ? caller->after_return : caller;
@@ -76,12 +76,12 @@ static struct context *find_or_add(struct contexts *contexts, struct context *fr
 				     .path_after_return = after->path };
 	*context_call(context) =
 		(struct context_call){ *call, caller, context_call(caller)->depth + 1 };
-	context_call(context)->innermost.flags |= CALL_FOLDED;
+	context_call(context)->innermost.flags |= CALL_CACHED;
 	*bucket = contexts->count++ * sizeof *context;
 	return context;
 }
 
-static struct context *context_above(struct contexts *contexts, struct context *caller,
+static struct context *context_above(struct context_cache *contexts, struct context *caller,
 				     const struct open_call *call)
 {
 	struct open_call at_first = *call;
@@ -94,27 +94,27 @@ static struct context *context_above(struct contexts *contexts, struct context *
 }
 
 /* A call changes only while it is the innermost, and any call above it is then a new one. */
-static bool is_folded(const struct context_table *table, const struct open_call *calls,
+static bool is_cached(const struct context_table *table, const struct open_call *calls,
 		      uint32_t depth)
 {
-	return !depth || (calls[depth].flags & CALL_FOLDED && table->by_depth[depth] &&
+	return !depth || (calls[depth].flags & CALL_CACHED && table->by_depth[depth] &&
 			  stands_for(table->by_depth[depth], &calls[depth]));
 }
 
-static struct context *context_of_array(struct contexts *contexts, struct open_call *calls,
+static struct context *context_of_array(struct context_cache *contexts, struct open_call *calls,
 					uint32_t depth)
 {
 	struct context_table *table = contexts->table;
 	uint32_t known = depth;
 
-	while (!is_folded(table, calls, known))
+	while (!is_cached(table, calls, known))
 		known--;
 
 	struct context *context = known ? table->by_depth[known] : table->contexts;
 
 	while (known++ < depth && (context = context_above(contexts, context, &calls[known]))) {
 		table->by_depth[known] = context;
-		calls[known].flags |= CALL_FOLDED;
+		calls[known].flags |= CALL_CACHED;
 	}
 	return context;
 }
@@ -132,10 +132,10 @@ static bool hooks_can_enter(const struct open_call *call)
 	return call->flags & SITE_WATCHED;
 }
 
-static void fold(struct recorder *recorder, uint64_t position)
+static void activate(struct recorder *recorder, uint64_t position)
 {
-	struct contexts *contexts = &recorder->contexts;
-	struct open_call *calls = recorder->calls;
+	struct context_cache *contexts = &recorder->contexts;
+	struct open_call *calls = recorder->shadow_stack;
 	uint32_t depth = position_depth(position);
 
 	if (contexts->generation != recorder->generation ||
@@ -143,13 +143,13 @@ static void fold(struct recorder *recorder, uint64_t position)
 		forget(contexts, recorder->generation);
 
 	bool is_hopeless =
-		contexts->count == MOST_CONTEXTS && !is_folded(contexts->table, calls, depth - 1);
+		contexts->count == MAX_CONTEXTS && !is_cached(contexts->table, calls, depth - 1);
 	struct context *context = is_hopeless ? NULL : context_of_array(contexts, calls, depth);
 
 	if (!context) {
 		contexts->misses++;
 	} else if (!context->probe && hooks_can_enter(&calls[depth])) {
-		const struct site *site = calls[depth].site;
+		const struct cached_site *site = calls[depth].site;
 		uint32_t counted = summary_find(&recorder->summary, call_path(&calls[depth - 1]),
 						site->function_id);
 
@@ -157,35 +157,36 @@ static void fold(struct recorder *recorder, uint64_t position)
 		context->probe = site->key.probe;
 	}
 	/* A signal handler has changed the calls, maybe while they were being read. */
-	if (context ? !commit_fold(recorder, position, context) : recorder->position != position)
+	if (context ? !commit_activation(recorder, position, context)
+		    : recorder->position != position)
 		contexts->generation = NO_GENERATION;
 }
 
 /* A handler that interrupts this leaves the recorder unfolded, and so the contexts unused. */
-void contexts_fold(struct recorder *recorder, uint64_t position)
+void context_cache_activate(struct recorder *recorder, uint64_t position)
 {
-	struct contexts *contexts = &recorder->contexts;
+	struct context_cache *contexts = &recorder->contexts;
 
-	if (contexts->is_folding || position_depth(position) >= MOST_FOLDED_CALLS)
+	if (contexts->is_activating || position_depth(position) >= MAX_CACHED_DEPTH)
 		return;
-	contexts->is_folding = true;
+	contexts->is_activating = true;
 	__atomic_signal_fence(__ATOMIC_SEQ_CST);
 	if (recorder->position == position)
-		fold(recorder, position);
+		activate(recorder, position);
 	__atomic_signal_fence(__ATOMIC_SEQ_CST);
-	contexts->is_folding = false;
+	contexts->is_activating = false;
 }
 
-void contexts_unfold_now(struct recorder *recorder)
+void context_cache_deactivate_now(struct recorder *recorder)
 {
 	static __thread struct rseq unregistered __attribute__((tls_model("initial-exec")));
 
-	if (commit_unfold(recorder, process.rseq_offset))
+	if (commit_deactivation(recorder, process.rseq_offset))
 		return;
 
 	/* A debugger that single-steps would abort every try. */
 	uint64_t mask = signals_block();
 
-	commit_unfold(recorder, (char *)&unregistered - (char *)__builtin_thread_pointer());
+	commit_deactivation(recorder, (char *)&unregistered - (char *)__builtin_thread_pointer());
 	signals_restore(mask);
 }

@@ -22,8 +22,8 @@ static inline uint32_t call_path(const struct open_call *call)
 }
 
 /* The flags of a call under `parent`, without a path. `own` says how it was reached. */
-static inline uint64_t call_flags_under(const struct open_call *parent, const struct site *site,
-					uint64_t own)
+static inline uint64_t call_flags_under(const struct open_call *parent,
+					const struct cached_site *site, uint64_t own)
 {
 	const uint64_t matches = CALL_INSIDE | CALL_EXCLUDED;
 	uint64_t flags = (own & (CALL_HIDDEN - 1)) | (parent->flags & (matches | CALL_LEVEL_BITS)) |

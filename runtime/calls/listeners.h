@@ -19,16 +19,17 @@ static inline bool lttng_wants_calls(void)
 /* The rest are for exclusive steps. */
 
 /* Sets the recorder's listeners. New ones are told of the calls that are open. */
-void listeners_update(struct step *step);
+void listeners_update(struct transaction *tx);
 
 /* `outer_calls` is how many with records are open outside this one. */
-void listeners_open(const struct step *step, uint32_t listeners, enum trace_record_type type,
+void listeners_open(const struct transaction *tx, uint32_t listeners, enum trace_record_type type,
 		    uint32_t outer_calls, const struct open_call *call, const uint8_t *caption,
 		    size_t caption_bytes);
-void listeners_close(const struct step *step, enum trace_record_type type, uint32_t outer_calls);
+void listeners_close(const struct transaction *tx, enum trace_record_type type,
+		     uint32_t outer_calls);
 
 /* `type` is RECORD_ALLOCATE, _FREE or _INSTRUCTIONS. */
-void listeners_measure(const struct step *step, enum trace_record_type type, uint64_t serial,
+void listeners_measure(const struct transaction *tx, enum trace_record_type type, uint64_t serial,
 		       uint64_t amount);
 
 struct thread_name {
@@ -39,6 +40,6 @@ struct thread_name {
 /* `recorder` is the running thread's, but the name may be another's. */
 void listeners_rename(const struct recorder *recorder, const struct thread_name *name);
 
-void listeners_end_step(const struct step *step);
+void listeners_end_step(const struct transaction *tx);
 
 #endif

@@ -5,6 +5,6 @@
 #include "runtime/calls/transaction.h"
 
 /* Does all that a probe, or the heap watcher, asks of a step. */
-void measures_follow(struct step *step, struct probe *probe);
+void measures_apply(struct transaction *tx, struct probe *probe);
 
 #endif

@@ -23,7 +23,7 @@ struct recorder *recorder_new(void)
 	struct recorder *recorder = (struct recorder *)(memory + stack_bytes);
 
 	machine_declare_stack(memory, recorder);
-	recorder->calls = (struct open_call *)(recorder + 1);
+	recorder->shadow_stack = (struct open_call *)(recorder + 1);
 	recorder->depth_limit = FIRST_DEPTH;
 	sites_init(&recorder->sites);
 	return recorder;
@@ -38,8 +38,8 @@ bool recorder_deepen(struct recorder *recorder)
 	if (!calls)
 		return false;
 	/* The old array stays: the probe that a signal interrupted may be reading it. */
-	__builtin_memcpy(calls, recorder->calls, old_count * sizeof *calls);
-	recorder->calls = calls;
+	__builtin_memcpy(calls, recorder->shadow_stack, old_count * sizeof *calls);
+	recorder->shadow_stack = calls;
 	recorder->depth_limit = count - 1;
 	return true;
 }

@@ -15,14 +15,14 @@ enum open_call_flag {
 	CALL_HIDDEN = 1 << 9,       /* by a filter: it has no records */
 	CALL_INSIDE = 1 << 10,      /* it or a caller matches --inside */
 	CALL_EXCLUDED = 1 << 11,    /* or --not-inside */
-	CALL_FOLDED = 1 << 12,      /* see contexts.h */
+	CALL_CACHED = 1 << 12,      /* see contexts.h */
 	CALL_LEVEL_SHIFT = 16,
 	CALL_PATH_SHIFT = 40,
 };
 
 struct open_call {
 	uintptr_t frame;
-	const struct site *site;
+	const struct cached_site *site;
 	uintptr_t return_address;        /* 0 if it is unknown */
 	const struct ctrace_point *tail; /* the tail call that it has gone on to */
 	uint64_t flags;
@@ -66,7 +66,7 @@ static inline uint32_t position_depth(uint64_t position)
 }
 
 /* See contexts.h. */
-struct contexts {
+struct context_cache {
 	struct context *present; /* NULL unless the recorder is folded */
 	struct context *last_entered;
 	uint64_t generation;
@@ -74,7 +74,7 @@ struct contexts {
 	uint64_t array_position; /* while it is folded */
 	uint32_t count;
 	uint32_t misses; /* since the table filled up */
-	bool is_folding;
+	bool is_activating;
 };
 
 /* For commit_portable.c. A decoy is the memory that an interrupted commit was left with. */
@@ -91,17 +91,17 @@ struct commit_state {
 
 struct recorder {
 	uint64_t position;
-	uint32_t byte_limit;     /* below it a record fits; 0 makes every probe exclusive */
-	uint32_t depth_limit;    /* the last index of `calls` */
-	struct open_call *calls; /* from 1; the one at 0 has no frame and no site */
+	uint32_t byte_limit;            /* below it a record fits; 0 makes every probe exclusive */
+	uint32_t depth_limit;           /* the last index of `calls` */
+	struct open_call *shadow_stack; /* from 1; the one at 0 has no frame and no site */
 	uint64_t generation;
 	uintptr_t tail_target; /* of the last indirect tail call */
 	struct stream stream;
 	struct sites sites;
 	struct summary summary;
-	struct contexts contexts;
+	struct context_cache contexts;
 	struct instructions_seen instructions;
-	struct flight flight;
+	struct flight_recorder flight;
 	struct commit_state commit;
 	uint64_t cost_ticks; /* when the cost was last measured */
 	struct trace_cost cost;
@@ -118,17 +118,17 @@ struct recorder {
 	bool broken;         /* it could not keep track of the calls */
 	bool announced;      /* the stream has this thread's record */
 	bool restartable;    /* a signal aborts this thread's commits */
-	bool is_guest;
+	bool shares_tls;
 	bool ended;
 	uint32_t tid;
 	uint64_t holder; /* unforked.mark | the task that is on the side stack */
-	uint32_t guests_mark;
+	uint32_t sharers_mark;
 	struct process_image image;
 	char name[16]; /* as the trace has it */
 	uint32_t name_notes;
-	uint64_t name_ticks;     /* when it was last compared */
-	struct recorder *next;   /* in the process */
-	struct recorder *guests; /* of tasks that share this thread's memory and TLS */
+	uint64_t name_ticks;          /* when it was last compared */
+	struct recorder *next;        /* in the process */
+	struct recorder *tls_sharers; /* of tasks that share this thread's memory and TLS */
 };
 
 extern __thread struct recorder *current_recorder

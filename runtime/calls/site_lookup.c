@@ -2,32 +2,33 @@
 
 /* A caller whose frame has no fixed size must be recognised by more than its distance. */
 enum {
-	MOST_DIRECT_SLACK = 1024
+	MAX_FAST_SLACK = 1024
 };
 
-static struct site draft_site(struct site_key key, const struct ctrace_body *body,
-			      const struct ctrace_function *function)
+static struct cached_site draft_site(struct site_key key, const struct ctrace_body *body,
+				     const struct ctrace_function *function)
 {
-	struct site site = { .key = key,
-			     .direct_distance = SITE_NEVER_DIRECT,
-			     .name = text_at(&function->name),
-			     .function = function,
-			     .callee = modules_find((uintptr_t)ctrace_follow(&body->hot.start)) };
+	struct cached_site site = { .key = key,
+				    .fast_distance = SITE_NEVER_FAST,
+				    .name = text_at(&function->name),
+				    .function = function,
+				    .callee = modules_find(
+					    (uintptr_t)ctrace_follow(&body->hot.start)) };
 
 	site.callee.body = body;
 	site.frame_distance = body->frame_distance;
 	return site;
 }
 
-static struct site draft_entry(struct site_key key, const struct entry *entry)
+static struct cached_site draft_entry(struct site_key key, const struct entry *entry)
 {
-	struct site site = draft_site(key, entry->body, entry->function);
+	struct cached_site site = draft_site(key, entry->body, entry->function);
 
 	site.slot_distance = entry->frame - (uintptr_t)entry->return_slot;
 	return site;
 }
 
-static void set_place(struct site *site, const struct ctrace_place *place)
+static void set_place(struct cached_site *site, const struct ctrace_place *place)
 {
 	site->place = place;
 	if (place->flags & CTRACE_PLACE_CONTINUES_CALLER)
@@ -80,10 +81,10 @@ bool tail_call_reaches_alias(const struct ctrace_point *tail, const struct entry
 	return has_alias(entry->body, tail->place.target_hash);
 }
 
-static __attribute__((noinline)) const struct site *
-add_call(struct step *step, const struct entry *entry, struct site_key key)
+static __attribute__((noinline)) const struct cached_site *
+add_call(struct transaction *tx, const struct entry *entry, struct site_key key)
 {
-	struct site site = draft_entry(key, entry);
+	struct cached_site site = draft_entry(key, entry);
 
 	/* A call that never returns may be its function's last instruction. */
 	site.caller = modules_find(key.origin - 1);
@@ -98,26 +99,27 @@ add_call(struct step *step, const struct entry *entry, struct site_key key)
 	if (!place || !caller->function) {
 		site.kind |= SITE_UNPROBED_CALLER;
 		site.kind |= machine_is_signal_return(key.origin) ? SITE_SIGNAL_HANDLER : 0;
-	} else if (caller->frame_slack <= MOST_DIRECT_SLACK && !site.flags) {
-		site.direct_distance = sizeof(uintptr_t) + caller->frame_distance;
-		site.direct_slack = caller->frame_slack;
+	} else if (caller->frame_slack <= MAX_FAST_SLACK && !site.flags) {
+		site.fast_distance = sizeof(uintptr_t) + caller->frame_distance;
+		site.fast_slack = caller->frame_slack;
 	}
-	return step_add_site(step, &site);
+	return transaction_add_site(tx, &site);
 }
 
-const struct site *site_of_call(struct step *step, const struct entry *entry,
-				uintptr_t return_address)
+const struct cached_site *site_of_call(struct transaction *tx, const struct entry *entry,
+				       uintptr_t return_address)
 {
 	struct site_key key = { entry->probe, return_address };
-	const struct site *site = sites_find(&step->recorder->sites, key);
+	const struct cached_site *site = sites_find(&tx->recorder->sites, key);
 
-	return site || !step_needs_exclusive(step) ? site : add_call(step, entry, key);
+	return site || !transaction_needs_mask(tx) ? site : add_call(tx, entry, key);
 }
 
-static __attribute__((noinline)) const struct site *
-add_tail_call(struct step *step, const struct entry *entry, const struct ctrace_point *tail)
+static __attribute__((noinline)) const struct cached_site *
+add_tail_call(struct transaction *tx, const struct entry *entry, const struct ctrace_point *tail)
 {
-	struct site site = draft_entry((struct site_key){ entry->probe, (uintptr_t)tail }, entry);
+	struct cached_site site =
+		draft_entry((struct site_key){ entry->probe, (uintptr_t)tail }, entry);
 
 	site.flags = SITE_TAIL_CALL;
 	if (tail) {
@@ -127,46 +129,47 @@ add_tail_call(struct step *step, const struct entry *entry, const struct ctrace_
 		set_place(&site, &tail->place);
 	}
 	if (site.place && site.flags == SITE_TAIL_CALL)
-		site.direct_distance = 0;
-	return step_add_site(step, &site);
+		site.fast_distance = 0;
+	return transaction_add_site(tx, &site);
 }
 
-const struct site *site_of_tail_call(struct step *step, const struct entry *entry,
-				     const struct ctrace_point *tail)
+const struct cached_site *site_of_tail_call(struct transaction *tx, const struct entry *entry,
+					    const struct ctrace_point *tail)
 {
-	const struct site *site = sites_find(&step->recorder->sites,
-					     (struct site_key){ entry->probe, (uintptr_t)tail });
+	const struct cached_site *site = sites_find(
+		&tx->recorder->sites, (struct site_key){ entry->probe, (uintptr_t)tail });
 
-	return site || !step_needs_exclusive(step) ? site : add_tail_call(step, entry, tail);
+	return site || !transaction_needs_mask(tx) ? site : add_tail_call(tx, entry, tail);
 }
 
-const struct site *site_of_inlined_call(struct step *step, const struct entry *entry,
-					const struct ctrace_point *point)
+const struct cached_site *site_of_inlined_call(struct transaction *tx, const struct entry *entry,
+					       const struct ctrace_point *point)
 {
 	struct site_key key = { entry->probe, 0 };
-	const struct site *known = sites_find(&step->recorder->sites, key);
+	const struct cached_site *known = sites_find(&tx->recorder->sites, key);
 
-	if (known || !step_needs_exclusive(step))
+	if (known || !transaction_needs_mask(tx))
 		return known;
 
-	struct site site = draft_entry(key, entry);
+	struct cached_site site = draft_entry(key, entry);
 
 	site.flags = SITE_INLINED;
 	set_place(&site, &point->place);
-	return step_add_site(step, &site);
+	return transaction_add_site(tx, &site);
 }
 
-const struct site *site_of_unseen_call(struct step *step, const struct ctrace_body *body,
-				       const struct ctrace_function *function)
+const struct cached_site *site_of_unseen_call(struct transaction *tx,
+					      const struct ctrace_body *body,
+					      const struct ctrace_function *function)
 {
 	/* Each body has its own copy of a function's descriptor. */
 	struct site_key key = { (uintptr_t)function, 0 };
-	const struct site *known = sites_find(&step->recorder->sites, key);
+	const struct cached_site *known = sites_find(&tx->recorder->sites, key);
 
-	if (known || !step_needs_exclusive(step))
+	if (known || !transaction_needs_mask(tx))
 		return known;
 
-	struct site site = draft_site(key, body, function);
+	struct cached_site site = draft_site(key, body, function);
 
-	return step_add_site(step, &site);
+	return transaction_add_site(tx, &site);
 }

@@ -23,15 +23,16 @@ static inline uintptr_t entry_address(const struct entry *entry)
 bool tail_call_reaches_alias(const struct ctrace_point *tail, const struct entry *entry);
 
 /* Each returns NULL once the step is refused. */
-const struct site *site_of_call(struct step *step, const struct entry *entry,
-				uintptr_t return_address);
-const struct site *site_of_tail_call(struct step *step, const struct entry *entry,
-				     const struct ctrace_point *tail);
-const struct site *site_of_inlined_call(struct step *step, const struct entry *entry,
-					const struct ctrace_point *point);
+const struct cached_site *site_of_call(struct transaction *tx, const struct entry *entry,
+				       uintptr_t return_address);
+const struct cached_site *site_of_tail_call(struct transaction *tx, const struct entry *entry,
+					    const struct ctrace_point *tail);
+const struct cached_site *site_of_inlined_call(struct transaction *tx, const struct entry *entry,
+					       const struct ctrace_point *point);
 
 /* For a call whose entry was not seen. */
-const struct site *site_of_unseen_call(struct step *step, const struct ctrace_body *body,
-				       const struct ctrace_function *function);
+const struct cached_site *site_of_unseen_call(struct transaction *tx,
+					      const struct ctrace_body *body,
+					      const struct ctrace_function *function);
 
 #endif

@@ -5,8 +5,8 @@
 #include "runtime/calls/suspended_fibers.h"
 
 enum {
-	MOST_NESTED_STACKS = 8,
-	MOST_CALLS_SEARCHED = 256,
+	MAX_NESTED_STACKS = 8,
+	MAX_CALLS_SEARCHED = 256,
 };
 
 static struct activation at_frame(const struct ctrace_body *body, uintptr_t frame)
@@ -20,278 +20,277 @@ static struct activation at_call(const struct ctrace_body *body, uintptr_t stack
 }
 
 /* Returns the depth of the innermost call above `floor` that has `flag`, or 0. */
-static uint32_t innermost_with(const struct step *step, uint64_t flag, uint32_t floor)
+static uint32_t innermost_with(const struct transaction *tx, uint64_t flag, uint32_t floor)
 {
-	for (uint32_t depth = step->depth; depth > floor; depth--)
-		if (step_call(step, depth)->flags & flag)
+	for (uint32_t depth = tx->depth; depth > floor; depth--)
+		if (shadow_call(tx, depth)->flags & flag)
 			return depth;
 	return 0;
 }
 
 /* Control is back at `depth`. Calls on other stacks may go on later; the rest were left. */
-static void cut_to(struct step *step, uint32_t depth)
+static void cut_to(struct transaction *tx, uint32_t depth)
 {
-	for (uint32_t fiber; (fiber = innermost_with(step, CALL_BEGINS_STACK, depth));) {
-		if (!step_needs_exclusive(step))
+	for (uint32_t fiber; (fiber = innermost_with(tx, CALL_BEGINS_STACK, depth));) {
+		if (!transaction_needs_mask(tx))
 			return;
-		parked_suspend(step, fiber);
+		fibers_suspend(tx, fiber);
 	}
-	step_close_to(step, depth, RECORD_INFERRED_EXIT);
+	transaction_close_to(tx, depth, RECORD_INFERRED_EXIT);
 }
 
 /* Fibers that switch straight to each other would otherwise pile up, thousands deep. */
-static void make_room_for_stack(struct step *step)
+static void make_room_for_stack(struct transaction *tx)
 {
 	unsigned stacks = 0;
 
-	if (!step_needs_exclusive(step))
+	if (!transaction_needs_mask(tx))
 		return;
-	for (uint32_t depth = step->depth; depth; depth--)
-		stacks += !!(step_call(step, depth)->flags & CALL_BEGINS_STACK);
-	if (stacks >= MOST_NESTED_STACKS)
-		parked_suspend(step, innermost_with(step, CALL_BEGINS_STACK, 0));
+	for (uint32_t depth = tx->depth; depth; depth--)
+		stacks += !!(shadow_call(tx, depth)->flags & CALL_BEGINS_STACK);
+	if (stacks >= MAX_NESTED_STACKS)
+		fibers_suspend(tx, innermost_with(tx, CALL_BEGINS_STACK, 0));
 }
 
-static uint32_t search_floor(const struct step *step)
+static uint32_t search_floor(const struct transaction *tx)
 {
-	return step->depth > MOST_CALLS_SEARCHED ? step->depth - MOST_CALLS_SEARCHED : 0;
+	return tx->depth > MAX_CALLS_SEARCHED ? tx->depth - MAX_CALLS_SEARCHED : 0;
 }
 
 /*
  * A jump that lands in unprobed code passes no probe, so its victims are found afterwards. Returns
  * the flags of the innermost call from unprobed code that is left.
  */
-static uint64_t close_dead_calls(struct step *step, uintptr_t frame, bool interrupts)
+static uint64_t close_dead_calls(struct transaction *tx, uintptr_t frame, bool interrupts)
 {
-	while (step->depth && !step->refused) {
-		uint32_t first = innermost_with(step, SITE_UNPROBED_CALLER, search_floor(step));
-		bool has_callees = first && first < step->depth;
+	while (tx->depth && !tx->refused) {
+		uint32_t first = innermost_with(tx, SITE_UNPROBED_CALLER, search_floor(tx));
+		bool has_callees = first && first < tx->depth;
 
 		/* Such a jump ends all that the unprobed code had called. */
-		if (has_callees && stacks_call_is_dead(step, step_call(step, first), frame))
-			cut_to(step, first - 1);
+		if (has_callees && stacks_call_is_dead(tx, shadow_call(tx, first), frame))
+			cut_to(tx, first - 1);
 		/* A signal may have come just before the probe that knows how those ended. */
 		else if (!(has_callees && interrupts) &&
-			 stacks_call_is_dead(step, step_top(step), frame))
-			step_close_to(step, step->depth - 1, RECORD_INFERRED_EXIT);
+			 stacks_call_is_dead(tx, shadow_top(tx), frame))
+			transaction_close_to(tx, tx->depth - 1, RECORD_INFERRED_EXIT);
 		else
-			return step_call(step, first)->flags;
+			return shadow_call(tx, first)->flags;
 	}
 	return 0;
 }
 
 /* The innermost calls look alive, but lie elsewhere. Returns from which depth on they are not. */
-static uint32_t first_abandoned(struct step *step, uintptr_t frame)
+static uint32_t first_abandoned(struct transaction *tx, uintptr_t frame)
 {
-	uint32_t left_behind = stacks_first_left_behind(step, frame);
+	uint32_t left_behind = stacks_first_left_behind(tx, frame);
 
-	for (uint32_t depth = search_floor(step) + 1; depth < step->depth && !left_behind; depth++)
-		if (step_call(step, depth)->flags & SITE_UNPROBED_CALLER &&
-		    stacks_call_is_dead(step, step_call(step, depth), frame))
+	for (uint32_t depth = search_floor(tx) + 1; depth < tx->depth && !left_behind; depth++)
+		if (shadow_call(tx, depth)->flags & SITE_UNPROBED_CALLER &&
+		    stacks_call_is_dead(tx, shadow_call(tx, depth), frame))
 			return depth;
 	return left_behind;
 }
 
-void nesting_close_abandoned(struct step *step, uintptr_t stack)
+void repair_close_abandoned(struct transaction *tx, uintptr_t stack)
 {
-	close_dead_calls(step, stack, true);
+	close_dead_calls(tx, stack, true);
 }
 
 /* Makes room for a call from unprobed code. Returns its flags. */
-static uint64_t come_from_unprobed(struct step *step, uintptr_t frame, uint64_t flags)
+static uint64_t come_from_unprobed(struct transaction *tx, uintptr_t frame, uint64_t flags)
 {
 	bool interrupts = flags & SITE_SIGNAL_HANDLER;
-	uint64_t outer_flags = close_dead_calls(step, frame, interrupts);
+	uint64_t outer_flags = close_dead_calls(tx, frame, interrupts);
 
 	flags |= SITE_UNPROBED_CALLER;
 	if (interrupts)
 		return flags;
 
-	bool switched = stacks_switched(step, frame);
-	uint32_t abandoned = switched ? first_abandoned(step, frame)
+	bool switched = stacks_switched(tx, frame);
+	uint32_t abandoned = switched ? first_abandoned(tx, frame)
 			     : outer_flags & (CALL_BEGINS_STACK | SITE_SIGNAL_HANDLER)
-				     ? stacks_first_left_behind(step, frame)
+				     ? stacks_first_left_behind(tx, frame)
 				     : 0;
 
 	if (abandoned) {
-		cut_to(step, abandoned - 1);
-		close_dead_calls(step, frame, false);
-		switched = stacks_switched(step, frame);
+		cut_to(tx, abandoned - 1);
+		close_dead_calls(tx, frame, false);
+		switched = stacks_switched(tx, frame);
 	}
 	if (!switched)
 		return flags;
-	make_room_for_stack(step);
+	make_room_for_stack(tx);
 	return flags | CALL_BEGINS_STACK;
 }
 
-static uint32_t depth_of(const struct step *step, const struct activation *running)
+static uint32_t depth_of(const struct transaction *tx, const struct activation *running)
 {
-	uint32_t depth = step->depth;
+	uint32_t depth = tx->depth;
 
-	while (depth && !call_is(step_call(step, depth), running))
+	while (depth && !call_is(shadow_call(tx, depth), running))
 		depth--;
 	return depth;
 }
 
 /* It began before the recording, or on another thread. */
-static void resume_unseen(struct step *step, const struct activation *running,
+static void resume_unseen(struct transaction *tx, const struct activation *running,
 			  const struct ctrace_function *function)
 {
-	const struct open_call *top = step_top(step);
-	bool shares_frame = step->depth && call_is(top, running);
+	const struct open_call *top = shadow_top(tx);
+	bool shares_frame = tx->depth && call_is(top, running);
 	struct open_call call = { .frame = running->lowest_frame,
-				  .site = site_of_unseen_call(step, running->body, function) };
+				  .site = site_of_unseen_call(tx, running->body, function) };
 
-	if (!call.site || !step_needs_exclusive(step))
+	if (!call.site || !transaction_needs_mask(tx))
 		return;
-	call.flags = shares_frame ? 0 : come_from_unprobed(step, call.frame, 0);
-	step_open(step, RECORD_RESUME, &call, NULL);
+	call.flags = shares_frame ? 0 : come_from_unprobed(tx, call.frame, 0);
+	transaction_open(tx, RECORD_RESUME, &call, NULL);
 }
 
 /* Makes the running function the innermost call, if it or a function inlined in it has one. */
-static bool return_to(struct step *step, const struct activation *running)
+static bool return_to(struct transaction *tx, const struct activation *running)
 {
-	uint32_t depth = depth_of(step, running);
+	uint32_t depth = depth_of(tx, running);
 
 	if (depth) {
-		if (depth < step->depth)
-			cut_to(step, depth);
+		if (depth < tx->depth)
+			cut_to(tx, depth);
 		return true;
 	}
-	if (!unforked.parked || !step_needs_exclusive(step))
+	if (!wipe_on_fork.fibers || !transaction_needs_mask(tx))
 		return false;
-	make_room_for_stack(step);
-	return parked_resume(step, running);
+	make_room_for_stack(tx);
+	return fibers_resume(tx, running);
 }
 
-static inline void arrive_in(struct step *step, struct activation running)
+static inline void arrive_in(struct transaction *tx, struct activation running)
 {
-	if ((step->depth && call_is(step_top(step), &running)) || return_to(step, &running))
+	if ((tx->depth && call_is(shadow_top(tx), &running)) || return_to(tx, &running))
 		return;
 	if (running.body->function)
-		resume_unseen(step, &running, ctrace_follow(&running.body->function));
+		resume_unseen(tx, &running, ctrace_follow(&running.body->function));
 	else
-		close_dead_calls(step, running.lowest_frame, false);
+		close_dead_calls(tx, running.lowest_frame, false);
 }
 
 /* The outermost of the calls that share the innermost one's frame. */
-static uint32_t first_in_frame(const struct step *step)
+static uint32_t first_in_frame(const struct transaction *tx)
 {
-	uintptr_t frame = step_top(step)->frame;
-	uint32_t depth = step->depth;
+	uintptr_t frame = shadow_top(tx)->frame;
+	uint32_t depth = tx->depth;
 
-	while (depth > 1 && step_call(step, depth - 1)->frame == frame)
+	while (depth > 1 && shadow_call(tx, depth - 1)->frame == frame)
 		depth--;
 	return depth;
 }
 
-static bool same_function(const struct site *a, const struct site *b)
+static bool same_function(const struct cached_site *a, const struct cached_site *b)
 {
 	return a->name == b->name && a->function->line == b->function->line &&
 	       a->function->source_hash == b->function->source_hash;
 }
 
 /* A function that is in the tail chain already is not opened again, so loops keep their depth. */
-static void extend_tail_chain(struct step *step, const struct open_call *call,
+static void extend_tail_chain(struct transaction *tx, const struct open_call *call,
 			      const uint64_t *words)
 {
-	uint32_t depth = first_in_frame(step);
+	uint32_t depth = first_in_frame(tx);
 
-	while (depth <= step->depth && !same_function(step_call(step, depth)->site, call->site))
+	while (depth <= tx->depth && !same_function(shadow_call(tx, depth)->site, call->site))
 		depth++;
-	if (depth > step->depth || call->site->flags & SITE_CONTINUES_CALLER) {
-		step_open(step, RECORD_ENTRY, call, words);
+	if (depth > tx->depth || call->site->flags & SITE_CONTINUES_CALLER) {
+		transaction_open(tx, RECORD_ENTRY, call, words);
 		return;
 	}
 
-	struct open_call folded = *step_call(step, depth);
+	struct open_call folded = *shadow_call(tx, depth);
 
 	folded.site = call->site;
-	step_open(step, RECORD_REENTRY, call, words);
-	step_close_to(step, depth, RECORD_EXIT);
-	if (!step->refused)
-		step_replace_top(step, &folded);
+	transaction_open(tx, RECORD_REENTRY, call, words);
+	transaction_close_to(tx, depth, RECORD_EXIT);
+	if (!tx->refused)
+		transaction_replace_top(tx, &folded);
 }
 
 /* Whether the innermost call has gone on to another function, and may not have returned yet. */
-static bool is_in_tail_call(const struct step *step, const struct open_call *call)
+static bool is_in_tail_call(const struct transaction *tx, const struct open_call *call)
 {
-	const struct open_call *top = step_top(step);
+	const struct open_call *top = shadow_top(tx);
 
 	return top->frame == call->frame && top->tail &&
 	       (!top->return_address || top->return_address == call->return_address);
 }
 
 /* If it had returned, its caller's probe would have closed it. */
-static bool is_watched(const struct step *step)
+static bool is_watched(const struct transaction *tx)
 {
-	return step_call(step, first_in_frame(step))->flags & SITE_WATCHED;
+	return shadow_call(tx, first_in_frame(tx))->flags & SITE_WATCHED;
 }
 
-static bool is_tail_target(const struct step *step, const struct entry *entry)
+static bool is_tail_target(const struct transaction *tx, const struct entry *entry)
 {
-	const struct ctrace_point *tail = step_top(step)->tail;
+	const struct ctrace_point *tail = shadow_top(tx)->tail;
 
 	if (!tail->place.target_hash)
-		return machine_is_entry_of(step->recorder->tail_target, entry_address(entry));
+		return machine_is_entry_of(tx->recorder->tail_target, entry_address(entry));
 	return tail->place.target_hash == entry->function->name_hash ||
 	       tail_call_reaches_alias(tail, entry);
 }
 
-static void enter(struct step *step, const struct entry *entry)
+static void enter(struct transaction *tx, const struct entry *entry)
 {
 	struct open_call call = { .frame = entry->frame, .return_address = *entry->return_slot };
 
-	if (is_in_tail_call(step, &call) &&
-	    module_is_attached(step_top(step)->site->callee.module)) {
-		bool is_target = is_tail_target(step, entry);
+	if (is_in_tail_call(tx, &call) && module_is_attached(shadow_top(tx)->site->callee.module)) {
+		bool is_target = is_tail_target(tx, entry);
 
-		if (is_target || is_watched(step)) {
-			call.site = site_of_tail_call(step, entry,
-						      is_target ? step_top(step)->tail : NULL);
+		if (is_target || is_watched(tx)) {
+			call.site = site_of_tail_call(tx, entry,
+						      is_target ? shadow_top(tx)->tail : NULL);
 			if (call.site)
-				extend_tail_chain(step, &call, entry->words);
+				extend_tail_chain(tx, &call, entry->words);
 			return;
 		}
 	}
-	call.site = site_of_call(step, entry, call.return_address);
+	call.site = site_of_call(tx, entry, call.return_address);
 	if (!call.site)
 		return;
 	call.flags = call.site->kind;
 	if (call.flags & SITE_UNPROBED_CALLER)
-		call.flags = come_from_unprobed(step, call.frame, call.flags);
+		call.flags = come_from_unprobed(tx, call.frame, call.flags);
 	else
-		arrive_in(step,
+		arrive_in(tx,
 			  at_call(call.site->caller.body, call.frame + sizeof call.return_address));
-	step_open(step, RECORD_ENTRY, &call, entry->words);
+	transaction_open(tx, RECORD_ENTRY, &call, entry->words);
 }
 
 /* With no probe at the host's own entry, calls left by a jump may lie in its frame still. */
-static uint64_t enter_unprobed_host(struct step *step, const struct open_call *call)
+static uint64_t enter_unprobed_host(struct transaction *tx, const struct open_call *call)
 {
-	if (step_top(step)->frame == call->frame) {
-		for (uint32_t depth = first_in_frame(step); depth <= step->depth; depth++)
-			if (step_call(step, depth)->site == call->site)
-				step_close_to(step, depth - 1, RECORD_INFERRED_EXIT);
+	if (shadow_top(tx)->frame == call->frame) {
+		for (uint32_t depth = first_in_frame(tx); depth <= tx->depth; depth++)
+			if (shadow_call(tx, depth)->site == call->site)
+				transaction_close_to(tx, depth - 1, RECORD_INFERRED_EXIT);
 	}
 
 	struct activation host = at_frame(call->site->callee.body, call->frame);
-	uint32_t depth = step->depth;
+	uint32_t depth = tx->depth;
 
-	while (depth && step_call(step, depth)->frame < call->frame &&
-	       step->depth - depth < MOST_CALLS_SEARCHED)
+	while (depth && shadow_call(tx, depth)->frame < call->frame &&
+	       tx->depth - depth < MAX_CALLS_SEARCHED)
 		depth--;
-	if (depth && call_is(step_call(step, depth), &host) &&
-	    step_call(step, depth)->return_address == call->return_address) {
-		cut_to(step, depth);
+	if (depth && call_is(shadow_call(tx, depth), &host) &&
+	    shadow_call(tx, depth)->return_address == call->return_address) {
+		cut_to(tx, depth);
 		return 0;
 	}
-	if (is_in_tail_call(step, call) && is_watched(step))
+	if (is_in_tail_call(tx, call) && is_watched(tx))
 		return 0;
-	return come_from_unprobed(step, call->frame, 0);
+	return come_from_unprobed(tx, call->frame, 0);
 }
 
-static void enter_at_point(struct step *step, const struct probe *probe)
+static void enter_at_point(struct transaction *tx, const struct probe *probe)
 {
 	const struct ctrace_point *point = machine_descriptor(probe->address);
 	const uint64_t *block = (const uint64_t *)probe->argument;
@@ -305,59 +304,60 @@ static void enter_at_point(struct step *step, const struct probe *probe)
 	if (!entry.function->caption)
 		entry.words = NULL;
 	if (!(point->place.flags & CTRACE_PLACE_INLINED)) {
-		enter(step, &entry);
+		enter(tx, &entry);
 		return;
 	}
 
 	struct open_call call = { .frame = entry.frame,
-				  .site = site_of_inlined_call(step, &entry, point),
+				  .site = site_of_inlined_call(tx, &entry, point),
 				  .return_address = *entry.return_slot };
 
 	if (!call.site)
 		return;
 	if (entry.body->function)
-		arrive_in(step, at_frame(entry.body, call.frame));
+		arrive_in(tx, at_frame(entry.body, call.frame));
 	else
-		call.flags = enter_unprobed_host(step, &call);
-	step_open(step, RECORD_ENTRY, &call, entry.words);
+		call.flags = enter_unprobed_host(tx, &call);
+	transaction_open(tx, RECORD_ENTRY, &call, entry.words);
 }
 
-static void leave_at_point(struct step *step, const struct probe *probe)
+static void leave_at_point(struct transaction *tx, const struct probe *probe)
 {
 	const struct ctrace_point *point = machine_descriptor(probe->address);
 	const struct ctrace_function *function = ctrace_reach(&point->function);
 	struct activation running = at_frame(ctrace_reach(&point->body), probe->argument);
 	uint32_t depth;
 
-	arrive_in(step, running);
-	for (depth = step->depth; depth && call_is(step_call(step, depth), &running); depth--) {
-		if (step_call(step, depth)->site->function == function) {
-			step_close_to(step, depth, RECORD_INFERRED_EXIT);
-			step_close_to(step, depth - 1, RECORD_EXIT);
+	arrive_in(tx, running);
+	for (depth = tx->depth; depth && call_is(shadow_call(tx, depth), &running); depth--) {
+		if (shadow_call(tx, depth)->site->function == function) {
+			transaction_close_to(tx, depth, RECORD_INFERRED_EXIT);
+			transaction_close_to(tx, depth - 1, RECORD_EXIT);
 			return;
 		}
 	}
-	resume_unseen(step, &running, function);
-	step_close_to(step, step->depth - 1, RECORD_EXIT);
+	resume_unseen(tx, &running, function);
+	transaction_close_to(tx, tx->depth - 1, RECORD_EXIT);
 }
 
-static void leave(struct step *step, const struct ctrace_body *body, uintptr_t frame)
+static void leave(struct transaction *tx, const struct ctrace_body *body, uintptr_t frame)
 {
-	arrive_in(step, at_frame(body, frame));
-	if (step->depth)
-		step_close_to(step, first_in_frame(step) - 1, RECORD_EXIT);
+	arrive_in(tx, at_frame(body, frame));
+	if (tx->depth)
+		transaction_close_to(tx, first_in_frame(tx) - 1, RECORD_EXIT);
 }
 
-static void begin_tail_call(struct step *step, const struct ctrace_point *point, uintptr_t frame)
+static void begin_tail_call(struct transaction *tx, const struct ctrace_point *point,
+			    uintptr_t frame)
 {
-	arrive_in(step, at_frame(ctrace_reach(&point->body), frame));
-	if (step->refused || !step->depth)
+	arrive_in(tx, at_frame(ctrace_reach(&point->body), frame));
+	if (tx->refused || !tx->depth)
 		return;
 
-	struct open_call call = *step_top(step);
+	struct open_call call = *shadow_top(tx);
 
 	call.tail = point;
-	step_replace_top(step, &call);
+	transaction_replace_top(tx, &call);
 }
 
 static bool has_just_returned(const struct open_call *call, uintptr_t stack)
@@ -365,84 +365,84 @@ static bool has_just_returned(const struct open_call *call, uintptr_t stack)
 	return call->tail && call->frame + sizeof call->return_address == stack;
 }
 
-static void come_back(struct step *step, const struct ctrace_body *body, uintptr_t stack)
+static void come_back(struct transaction *tx, const struct ctrace_body *body, uintptr_t stack)
 {
 	struct activation running = at_call(body, stack);
-	uint32_t depth = step->depth;
+	uint32_t depth = tx->depth;
 
 	/* The unprobed end of a tail chain returns unseen, and may have switched fibers before. */
-	while (depth && !call_is(step_call(step, depth), &running) &&
-	       !has_just_returned(step_call(step, depth), stack))
+	while (depth && !call_is(shadow_call(tx, depth), &running) &&
+	       !has_just_returned(shadow_call(tx, depth), stack))
 		depth--;
-	if (depth && has_just_returned(step_call(step, depth), stack)) {
-		cut_to(step, depth);
-		if (!step->refused)
-			step_close_to(step, first_in_frame(step) - 1, RECORD_EXIT);
+	if (depth && has_just_returned(shadow_call(tx, depth), stack)) {
+		cut_to(tx, depth);
+		if (!tx->refused)
+			transaction_close_to(tx, first_in_frame(tx) - 1, RECORD_EXIT);
 	}
-	arrive_in(step, running);
+	arrive_in(tx, running);
 }
 
 /* A function that calls setjmp() is never inlined, so what is inlined in it was jumped out of. */
-static void land(struct step *step, const struct ctrace_body *body, uintptr_t stack)
+static void land(struct transaction *tx, const struct ctrace_body *body, uintptr_t stack)
 {
 	struct activation running = at_call(body, stack);
 
-	arrive_in(step, running);
-	while (step->depth && !step->refused && call_is(step_top(step), &running) &&
-	       step_top(step)->site->function != ctrace_follow(&body->function))
-		step_close_to(step, step->depth - 1, RECORD_INFERRED_EXIT);
+	arrive_in(tx, running);
+	while (tx->depth && !tx->refused && call_is(shadow_top(tx), &running) &&
+	       shadow_top(tx)->site->function != ctrace_follow(&body->function))
+		transaction_close_to(tx, tx->depth - 1, RECORD_INFERRED_EXIT);
 }
 
-static void catch_exception(struct step *step, const struct ctrace_body *body, uintptr_t stack)
+static void catch_exception(struct transaction *tx, const struct ctrace_body *body, uintptr_t stack)
 {
 	struct activation running = at_call(body, stack);
-	uint32_t depth = depth_of(step, &running);
+	uint32_t depth = depth_of(tx, &running);
 
 	/* An exception ends what it passes, on whatever stack. */
 	if (depth)
-		step_close_to(step, depth, RECORD_INFERRED_EXIT);
+		transaction_close_to(tx, depth, RECORD_INFERRED_EXIT);
 	else
-		arrive_in(step, running);
+		arrive_in(tx, running);
 }
 
-void nesting_follow(struct step *step, const struct probe *probe)
+void repair_and_apply(struct transaction *tx, const struct probe *probe)
 {
 	const void *descriptor = machine_descriptor(probe->address);
 	const struct ctrace_body *body = descriptor;
 
 	switch (probe->hook) {
 	case CTRACE_HOOK_ENTER:
-		enter(step, &(struct entry){ probe->address, body, ctrace_reach(&body->function),
-					     NULL, probe->stack,
-					     machine_return_slot(probe->stack, probe->argument) });
+		enter(tx, &(struct entry){ probe->address, body, ctrace_reach(&body->function),
+					   NULL, probe->stack,
+					   machine_return_slot(probe->stack, probe->argument) });
 		break;
 	case CTRACE_HOOK_LEAVE:
-		leave(step, body, probe->stack);
+		leave(tx, body, probe->stack);
 		break;
 	case CTRACE_HOOK_TAIL_INDIRECT:
-		step->recorder->tail_target = machine_tail_target(probe->stack, probe->argument);
-		begin_tail_call(step, descriptor, probe->stack + sizeof(uintptr_t));
+		tx->recorder->tail_target = machine_tail_target(probe->stack, probe->argument);
+		begin_tail_call(tx, descriptor, probe->stack + sizeof(uintptr_t));
 		break;
 	case CTRACE_HOOK_TAIL:
-		begin_tail_call(step, descriptor, probe->stack);
+		begin_tail_call(tx, descriptor, probe->stack);
 		break;
 	case CTRACE_HOOK_RETURNED:
-		come_back(step, body, probe->stack);
+		come_back(tx, body, probe->stack);
 		break;
 	case CTRACE_HOOK_LANDED:
-		land(step, body, probe->stack);
+		land(tx, body, probe->stack);
 		break;
 	case CTRACE_HOOK_CAUGHT:
-		catch_exception(step, body, probe->stack);
+		catch_exception(tx, body, probe->stack);
 		break;
 	case CTRACE_HOOK_ENTER_POINT:
-		enter_at_point(step, probe);
+		enter_at_point(tx, probe);
 		break;
 	case CTRACE_HOOK_LEAVE_POINT:
-		leave_at_point(step, probe);
+		leave_at_point(tx, probe);
 		break;
 	case CTRACE_HOOK_NAMED:
-		step_needs_exclusive(step);
+		transaction_needs_mask(tx);
 		break;
 	case CTRACE_HOOK_COUNT:
 		break;

@@ -7,9 +7,9 @@
 
 #include "runtime/calls/transaction.h"
 
-void nesting_follow(struct step *step, const struct probe *probe);
+void repair_and_apply(struct transaction *tx, const struct probe *probe);
 
 /* For unprobed code that runs at `stack`: ends the calls that a jump into it has left. */
-void nesting_close_abandoned(struct step *step, uintptr_t stack);
+void repair_close_abandoned(struct transaction *tx, uintptr_t stack);
 
 #endif

@@ -7,9 +7,9 @@
 
 enum {
 	/* No stack is smaller than these, so nearer frames share one. */
-	LEAST_FIBER_STACK_BYTES = 8 << 10,
-	LEAST_SIGNAL_STACK_BYTES = 2 << 10,
-	MOST_STACK_GROWTH_BYTES = 64 << 20,
+	MIN_FIBER_STACK_BYTES = 8 << 10,
+	MIN_SIGNAL_STACK_BYTES = 2 << 10,
+	MAX_STACK_GROWTH_BYTES = 64 << 20,
 };
 
 void stacks_find_own(struct recorder *recorder)
@@ -23,15 +23,15 @@ void stacks_find_own(struct recorder *recorder)
 }
 
 /* The stack reaches down to the first page that cannot be read: its guard. */
-static bool is_on_own_stack(struct step *step, uintptr_t address)
+static bool is_on_own_stack(struct transaction *tx, uintptr_t address)
 {
-	struct recorder *recorder = step->recorder;
+	struct recorder *recorder = tx->recorder;
 
 	if (address >= recorder->stack_high ||
-	    address + MOST_STACK_GROWTH_BYTES < recorder->stack_low)
+	    address + MAX_STACK_GROWTH_BYTES < recorder->stack_low)
 		return false;
 	while (address < recorder->stack_low && !recorder->stack_low_is_final &&
-	       step_needs_exclusive(step)) {
+	       transaction_needs_mask(tx)) {
 		if (kernel_is_readable(recorder->stack_low - MACHINE_PAGE_BYTES))
 			recorder->stack_low -= MACHINE_PAGE_BYTES;
 		else
@@ -50,11 +50,11 @@ static int count_on_signal_stack(uintptr_t a, uintptr_t b)
 	       (b - (uintptr_t)stack.ss_sp < stack.ss_size);
 }
 
-static bool share_stack(struct step *step, uintptr_t low, uintptr_t high)
+static bool share_stack(struct transaction *tx, uintptr_t low, uintptr_t high)
 {
-	return high - low < LEAST_FIBER_STACK_BYTES ||
-	       (is_on_own_stack(step, high) && is_on_own_stack(step, low)) ||
-	       (step_needs_exclusive(step) && count_on_signal_stack(low, high) == 2);
+	return high - low < MIN_FIBER_STACK_BYTES ||
+	       (is_on_own_stack(tx, high) && is_on_own_stack(tx, low)) ||
+	       (transaction_needs_mask(tx) && count_on_signal_stack(low, high) == 2);
 }
 
 /* Where its callees' frames begin. */
@@ -64,12 +64,12 @@ static uintptr_t bottom_of(const struct open_call *call)
 }
 
 /* The portable probe's copy of a return address goes with the frame, at a tail call. */
-static bool has_given_up_slot(const struct step *step, const struct open_call *call)
+static bool has_given_up_slot(const struct transaction *tx, const struct open_call *call)
 {
-	if (MACHINE_IS_TUNED)
+	if (PROBE_IS_X86_64)
 		return false;
-	for (uint32_t depth = step->depth; depth; depth--) {
-		const struct open_call *inner = step_call(step, depth);
+	for (uint32_t depth = tx->depth; depth; depth--) {
+		const struct open_call *inner = shadow_call(tx, depth);
 
 		if (inner->frame == call->frame && inner->tail)
 			return true;
@@ -80,39 +80,39 @@ static bool has_given_up_slot(const struct step *step, const struct open_call *c
 }
 
 /* Otherwise a guard page may lie between them. */
-static bool is_readable_between(struct step *step, uintptr_t low, uintptr_t high)
+static bool is_readable_between(struct transaction *tx, uintptr_t low, uintptr_t high)
 {
 	return low / MACHINE_PAGE_BYTES == high / MACHINE_PAGE_BYTES ||
-	       (is_on_own_stack(step, low) && is_on_own_stack(step, high));
+	       (is_on_own_stack(tx, low) && is_on_own_stack(tx, high));
 }
 
-static bool keeps_return_address(struct step *step, const struct open_call *call, uintptr_t frame)
+static bool keeps_return_address(struct transaction *tx, const struct open_call *call,
+				 uintptr_t frame)
 {
 	if (!call->return_address)
 		return true;
 
-	bool is_above =
-		call->frame > frame && share_stack(step, frame, MAX(frame, bottom_of(call)));
-	uintptr_t slot = call->frame - (MACHINE_IS_TUNED ? 0 : call->site->slot_distance);
+	bool is_above = call->frame > frame && share_stack(tx, frame, MAX(frame, bottom_of(call)));
+	uintptr_t slot = call->frame - (PROBE_IS_X86_64 ? 0 : call->site->slot_distance);
 
-	if (has_given_up_slot(step, call))
-		return !is_above || !is_readable_between(step, frame, call->frame) ||
+	if (has_given_up_slot(tx, call))
+		return !is_above || !is_readable_between(tx, frame, call->frame) ||
 		       machine_tail_target_may_run(call->frame, call->return_address, frame,
-						   step->own_frame);
+						   tx->own_frame);
 	if (is_above)
 		return *(const uintptr_t *)slot == call->return_address;
 	/* Its stack may have been unmapped. */
-	return !step_needs_exclusive(step) ||
+	return !transaction_needs_mask(tx) ||
 	       kernel_word_equals(slot, (uint32_t)call->return_address);
 }
 
 /* As a fiber's stack is when it is a local array, or comes from alloca(). */
-static bool is_inside_a_frame(const struct step *step, uintptr_t address)
+static bool is_inside_a_frame(const struct transaction *tx, uintptr_t address)
 {
 	const struct open_call *callee = NULL;
 
-	for (uint32_t depth = step->depth; depth; depth--) {
-		const struct open_call *call = step_call(step, depth);
+	for (uint32_t depth = tx->depth; depth; depth--) {
+		const struct open_call *call = shadow_call(tx, depth);
 		bool adjoins = callee && !(callee->flags & SITE_UNPROBED_CALLER);
 
 		if (address < call->frame &&
@@ -123,45 +123,45 @@ static bool is_inside_a_frame(const struct step *step, uintptr_t address)
 	return false;
 }
 
-bool stacks_call_is_dead(struct step *step, const struct open_call *call, uintptr_t frame)
+bool stacks_call_is_dead(struct transaction *tx, const struct open_call *call, uintptr_t frame)
 {
 	if (call->frame <= frame) {
-		if (frame - call->frame < LEAST_SIGNAL_STACK_BYTES)
+		if (frame - call->frame < MIN_SIGNAL_STACK_BYTES)
 			return true;
-		if (!step_needs_exclusive(step))
+		if (!transaction_needs_mask(tx))
 			return false;
-		if (share_stack(step, call->frame, frame) && !is_inside_a_frame(step, frame) &&
+		if (share_stack(tx, call->frame, frame) && !is_inside_a_frame(tx, frame) &&
 		    count_on_signal_stack(call->frame, frame) != 1)
 			return true;
 	}
-	return !keeps_return_address(step, call, frame);
+	return !keeps_return_address(tx, call, frame);
 }
 
-bool stacks_switched(struct step *step, uintptr_t frame)
+bool stacks_switched(struct transaction *tx, uintptr_t frame)
 {
-	if (!step->depth)
+	if (!tx->depth)
 		return false;
 
-	uintptr_t bottom = bottom_of(step_top(step));
+	uintptr_t bottom = bottom_of(shadow_top(tx));
 
-	return frame > bottom || !share_stack(step, frame, bottom);
+	return frame > bottom || !share_stack(tx, frame, bottom);
 }
 
-uint32_t stacks_first_left_behind(struct step *step, uintptr_t frame)
+uint32_t stacks_first_left_behind(struct transaction *tx, uintptr_t frame)
 {
-	if (!is_on_own_stack(step, frame) || is_inside_a_frame(step, frame))
+	if (!is_on_own_stack(tx, frame) || is_inside_a_frame(tx, frame))
 		return 0;
-	for (uint32_t depth = 1; depth <= step->depth; depth++) {
-		const struct open_call *call = step_call(step, depth);
+	for (uint32_t depth = 1; depth <= tx->depth; depth++) {
+		const struct open_call *call = shadow_call(tx, depth);
 
 		/* It may be carved from an unprobed frame, and still be the one that runs. */
 		if (call->flags & CALL_BEGINS_STACK)
-			return is_on_own_stack(step, call->frame) &&
-					       !is_inside_a_frame(step, call->frame)
+			return is_on_own_stack(tx, call->frame) &&
+					       !is_inside_a_frame(tx, call->frame)
 				       ? 0
 				       : depth;
 		if (call->flags & SITE_SIGNAL_HANDLER &&
-		    (!is_on_own_stack(step, call->frame) ||
+		    (!is_on_own_stack(tx, call->frame) ||
 		     count_on_signal_stack(call->frame, frame) == 1))
 			return depth;
 	}

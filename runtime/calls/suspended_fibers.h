@@ -18,9 +18,9 @@ static inline bool call_is(const struct open_call *call, const struct activation
 }
 
 /* Suspends the calls from `depth` on, which share a stack. The step must be exclusive. */
-void parked_suspend(struct step *step, uint32_t depth);
+void fibers_suspend(struct transaction *tx, uint32_t depth);
 
 /* Resumes the stack that `running` is on, as far as that call. Returns false if none has it. */
-bool parked_resume(struct step *step, const struct activation *running);
+bool fibers_resume(struct transaction *tx, const struct activation *running);
 
 #endif

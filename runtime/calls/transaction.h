@@ -17,8 +17,8 @@ struct heap_note {
 	bool recorded;
 };
 
-#define HOOK_HEAP CTRACE_HOOK_COUNT  /* its argument is a heap_note */
-#define HOOK_NOTHING (HOOK_HEAP + 1) /* only charges instructions */
+#define HOOK_HEAP CTRACE_HOOK_COUNT       /* its argument is a heap_note */
+#define HOOK_INSTRUCTIONS (HOOK_HEAP + 1) /* only charges instructions */
 
 struct probe {
 	enum ctrace_hook hook;
@@ -30,15 +30,15 @@ struct probe {
 };
 
 enum {
-	STEP_PLAN_BYTES = 640
+	PLAN_BYTES = 640
 };
 
-struct step {
+struct transaction {
 	struct recorder *recorder;
 	uint64_t ticks;
 	const void *own_frame; /* its probe's */
 	uint32_t depth;
-	bool exclusive;
+	bool is_masked;
 	bool refused; /* then every further change is ignored */
 	/* The plan. It may set one open call. */
 	bool has_closed;
@@ -48,56 +48,58 @@ struct step {
 	struct open_call set_call;
 	uint64_t last_ticks;
 	size_t bytes;
-	uint8_t records[STEP_PLAN_BYTES + STREAM_SLACK_BYTES];
+	uint8_t records[PLAN_BYTES + STREAM_SLACK_BYTES];
 };
 
 /* The innermost is at step->depth. */
-static inline const struct open_call *step_call(const struct step *step, uint32_t depth)
+static inline const struct open_call *shadow_call(const struct transaction *tx, uint32_t depth)
 {
-	return depth == step->set_depth ? &step->set_call : &step->recorder->calls[depth];
+	return depth == tx->set_depth ? &tx->set_call : &tx->recorder->shadow_stack[depth];
 }
 
-static inline const struct open_call *step_top(const struct step *step)
+static inline const struct open_call *shadow_top(const struct transaction *tx)
 {
-	return step_call(step, step->depth);
+	return shadow_call(tx, tx->depth);
 }
 
 /* Refuses a plan. Returns whether the step is exclusive and may go on. */
-static inline bool step_needs_exclusive(struct step *step)
+static inline bool transaction_needs_mask(struct transaction *tx)
 {
-	step->refused |= !step->exclusive;
-	return !step->refused;
+	tx->refused |= !tx->is_masked;
+	return !tx->refused;
 }
 
 /* These return false where the step cannot be planned or committed. */
-bool step_begin_plan(struct step *step, struct recorder *recorder, uint64_t position);
-bool step_commit_plan(struct step *step, uint64_t position);
+bool transaction_begin_plan(struct transaction *tx, struct recorder *recorder, uint64_t position);
+bool transaction_commit_plan(struct transaction *tx, uint64_t position);
 
-void step_begin_exclusive(struct step *step, struct recorder *recorder, uint64_t ticks);
-void step_end_exclusive(struct step *step);
+void transaction_begin_masked(struct transaction *tx, struct recorder *recorder, uint64_t ticks);
+void transaction_end_masked(struct transaction *tx);
 
 /* `type` is RECORD_ENTRY, _REENTRY or _RESUME. `words` are the caption's, or NULL. */
-void step_open(struct step *step, enum trace_record_type type, const struct open_call *call,
-	       const uint64_t *words);
+void transaction_open(struct transaction *tx, enum trace_record_type type,
+		      const struct open_call *call, const uint64_t *words);
 
 /* Ends the calls above `depth` with RECORD_EXIT, _INFERRED_EXIT or _SUSPEND. */
-void step_close_to(struct step *step, uint32_t depth, enum trace_record_type type);
+void transaction_close_to(struct transaction *tx, uint32_t depth, enum trace_record_type type);
 
-void step_replace_top(struct step *step, const struct open_call *call);
+void transaction_replace_top(struct transaction *tx, const struct open_call *call);
 
 /* Only exclusively. Returns NULL once the step is refused. */
-const struct site *step_add_site(struct step *step, const struct site *draft);
+const struct cached_site *transaction_add_site(struct transaction *tx,
+					       const struct cached_site *draft);
 
 /* Opens again a call of another thread, or of an earlier stream. */
-void step_resume(struct step *step, const struct open_call *call);
+void transaction_resume(struct transaction *tx, const struct open_call *call);
 
 /* A record that belongs to the innermost call. */
-void step_write(struct step *step, enum trace_record_type type, const void *fields, size_t bytes);
+void transaction_write(struct transaction *tx, enum trace_record_type type, const void *fields,
+		       size_t bytes);
 
 /* Records the time since the step began as the recorder's own, and moves the step's time on. */
-void step_pause(struct step *step);
+void transaction_pause(struct transaction *tx);
 
 /* Stops recording this thread. */
-void step_give_up(struct step *step, enum trace_loss loss);
+void transaction_give_up(struct transaction *tx, enum trace_loss loss);
 
 #endif

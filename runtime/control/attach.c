@@ -127,7 +127,7 @@ EXPORTED void ctrace_module_detach(const struct ctrace_module *module)
 		return;
 	/* Its counters are about to go, and the thread may never pass another probe. */
 	if (module->counter_offset && current_recorder)
-		follow_nothing();
+		handle_instructions();
 
 	long counter_offset = module->counter_offset ? module->counter_offset() : 0;
 	uint64_t mask = signals_block();

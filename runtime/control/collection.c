@@ -22,7 +22,7 @@ int collection_begin(const struct collector *collector)
 	__atomic_store_n(&process.collector, collector, __ATOMIC_RELEASE);
 	attach_end_change(mask);
 	if (watcher)
-		watcher->listen(follow_heap);
+		watcher->listen(handle_heap);
 	return 0;
 }
 
@@ -39,7 +39,7 @@ void collection_end(void)
 
 void collection_probe_nothing(void)
 {
-	follow_nothing();
+	handle_instructions();
 }
 
 uint64_t collection_ticks_per_second(void)

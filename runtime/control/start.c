@@ -89,9 +89,9 @@ static void describe_process(int argc, char **argv)
 /* Emulators accept any advice, even one that does not exist, and ignore it. */
 static void watch_for_forks(void)
 {
-	kernel_call(SYS_madvise, &unforked, sizeof unforked, MADV_WIPEONFORK);
-	process.forks_go_unseen =
-		!MACHINE_IS_TUNED && kernel_call(SYS_madvise, &unforked, sizeof unforked, -1) == 0;
+	kernel_call(SYS_madvise, &wipe_on_fork, sizeof wipe_on_fork, MADV_WIPEONFORK);
+	process.forks_go_unseen = !PROBE_IS_X86_64 && kernel_call(SYS_madvise, &wipe_on_fork,
+								  sizeof wipe_on_fork, -1) == 0;
 	pthread_atfork(NULL, NULL, process_wipe_if_forked);
 }
 
@@ -141,7 +141,7 @@ void runtime_start(int argc, char **argv)
 		clock_use(CLOCK_SOURCE_MONOTONIC);
 	describe_process(argc, argv);
 	watch_for_forks();
-	threads_watch_for_ends(exclusive_end_thread);
+	threads_watch_for_ends(masked_end_thread);
 	if (process.provider)
 		probe_cost_measure_events();
 	if (process.recording.status) {
@@ -151,7 +151,7 @@ void runtime_start(int argc, char **argv)
 		signals_restore(mask);
 	}
 	if (process.modes & MODE_MEMORY && (process.recording.status || process.provider))
-		runtime_heap_watcher()->listen(follow_heap);
+		runtime_heap_watcher()->listen(handle_heap);
 }
 
 static void end_process(void)
@@ -159,7 +159,7 @@ static void end_process(void)
 	struct rusage usage = { 0 };
 
 	/* A child that has had no probe has nothing to end, and one of vfork() owns nothing. */
-	if (!process.recording.status || unforked.image.pid != kernel_call(SYS_getpid))
+	if (!process.recording.status || wipe_on_fork.image.pid != kernel_call(SYS_getpid))
 		return;
 
 	uint64_t mask = signals_block();
@@ -167,9 +167,10 @@ static void end_process(void)
 	threads_end_process(current_recorder);
 	kernel_call(SYS_getrusage, RUSAGE_SELF, &usage);
 
-	struct trace_note note = recording_end_note(NOTE_PROCESS_END, unforked.image.pid, &usage);
+	struct trace_note note =
+		recording_end_note(NOTE_PROCESS_END, wipe_on_fork.image.pid, &usage);
 
-	note.pid_namespace = unforked.image.pid_namespace;
+	note.pid_namespace = wipe_on_fork.image.pid_namespace;
 	recording_note(&process.recording, &note);
 	signals_restore(mask);
 }

@@ -27,10 +27,10 @@ void counting_returned(void);
 /* Where they go on to. */
 KEEPS_REGISTERS void plain_enter(void);
 KEEPS_REGISTERS void plain_leave(void);
-KEEPS_REGISTERS void folding_enter(void);
-KEEPS_REGISTERS void folding_tail(void);
-KEEPS_REGISTERS void folding_tail_indirect(void);
+KEEPS_REGISTERS void activating_enter(void);
+KEEPS_REGISTERS void activating_tail(void);
+KEEPS_REGISTERS void activating_tail_indirect(void);
 KEEPS_REGISTERS void summary_leave(void);
-KEEPS_REGISTERS void quick_returned(void);
+KEEPS_REGISTERS void fast_path_returned(void);
 
 #endif

@@ -4,9 +4,9 @@
 
 #include "common/abi/probe_abi.h"
 
-extern struct ctrace_hooks sample_hooks __attribute__((visibility("hidden")));
-extern struct ctrace_body sample_body __attribute__((visibility("hidden")));
+extern struct ctrace_hooks calibration_hooks __attribute__((visibility("hidden")));
+extern struct ctrace_body calibration_body __attribute__((visibility("hidden")));
 
-void sample(void) __attribute__((visibility("hidden")));
+void calibration_call(void) __attribute__((visibility("hidden")));
 
 #endif

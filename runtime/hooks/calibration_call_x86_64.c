@@ -1,13 +1,13 @@
 #include "runtime/hooks/calibration_call.h"
 
 #define PROBE(hook)                                                                                \
-	"	cmpb $0, sample_hooks(%%rip)\n"                                                          \
+	"	cmpb $0, calibration_hooks(%%rip)\n"                                                     \
 	"	je 1f\n"                                                                                 \
-	"	call *sample_hooks + %c[" #hook "](%%rip)\n"                                       \
-	"	nopl sample_body(%%rip)\n"                                                               \
+	"	call *calibration_hooks + %c[" #hook "](%%rip)\n"                                  \
+	"	nopl calibration_body(%%rip)\n"                                                          \
 	"1:\n"
 
-__attribute__((naked, noipa)) void sample(void)
+__attribute__((naked, noipa)) void calibration_call(void)
 {
 	__asm__(PROBE(enter) PROBE(leave) "ret"
 		:

@@ -23,29 +23,30 @@ enum variant {
 };
 
 enum {
-	MOST_EXITS_IN_A_WORD = 4,
-	MOST_DIRECT_CAPTION_BYTES = 128
+	MAX_EXITS_IN_A_WORD = 4,
+	MAX_FAST_CAPTION_BYTES = 128
 };
 
 /* The innermost call, as of one position. */
-struct scene {
+struct stack_view {
 	struct recorder *recorder;
 	uint64_t position;
 	struct open_call *top;
 };
 
-INLINE struct scene scene_of(struct recorder *recorder)
+INLINE struct stack_view view_of(struct recorder *recorder)
 {
 	/* Acquire: all that a plan rests on must be read after the position. */
 	uint64_t position = __atomic_load_n(&recorder->position, __ATOMIC_ACQUIRE);
 
-	return (struct scene){ recorder, position, &recorder->calls[position_depth(position)] };
+	return (struct stack_view){ recorder, position,
+				    &recorder->shadow_stack[position_depth(position)] };
 }
 
-INLINE bool can_commit(enum variant variant, struct scene scene)
+INLINE bool can_commit(enum variant variant, struct stack_view view)
 {
-	return position_bytes(scene.position) < scene.recorder->byte_limit &&
-	       scene.recorder->generation == unforked.generation &&
+	return position_bytes(view.position) < view.recorder->byte_limit &&
+	       view.recorder->generation == wipe_on_fork.generation &&
 	       (variant == VARIANT_PLAIN || !lttng_wants_calls());
 }
 
@@ -61,27 +62,27 @@ INLINE bool note_time(struct recorder *recorder, uint64_t ticks)
 	return true;
 }
 
-INLINE void summarise_instructions(struct scene scene)
+INLINE void summarise_instructions(struct stack_view view)
 {
-	if (UNLIKELY(scene.recorder->instructions.modules))
-		summary_add(&scene.recorder->summary.paths[call_path(scene.top)].instructions,
-			    instructions_take(&scene.recorder->instructions));
+	if (UNLIKELY(view.recorder->instructions.modules))
+		summary_add(&view.recorder->summary.paths[call_path(view.top)].instructions,
+			    instructions_take(&view.recorder->instructions));
 }
 
-INLINE bool open_in_summary(struct scene scene, const uintptr_t *frame, const struct site *site,
-			    uint64_t flags)
+INLINE bool open_in_summary(struct stack_view view, const uintptr_t *frame,
+			    const struct cached_site *site, uint64_t flags)
 {
-	struct summary *summary = &scene.recorder->summary;
-	uint32_t counted = summary_find(summary, call_path(scene.top), site->function_id);
+	struct summary *summary = &view.recorder->summary;
+	uint32_t counted = summary_find(summary, call_path(view.top), site->function_id);
 
 	if (UNLIKELY(!counted))
 		return false;
 
 	uint64_t path = summary_time_path(summary, counted);
 
-	summarise_instructions(scene);
-	if (!commit_entry(scene.recorder, scene.position, scene.position + POSITION_ONE_LEVEL, 0,
-			  scene.top, frame, site, flags | path << CALL_PATH_SHIFT))
+	summarise_instructions(view);
+	if (!commit_entry(view.recorder, view.position, view.position + POSITION_ONE_LEVEL, 0,
+			  view.top, frame, site, flags | path << CALL_PATH_SHIFT))
 		return false;
 	summary_add(&summary->paths[counted].calls, 1);
 	summary_set_running(summary, path);
@@ -90,18 +91,18 @@ INLINE bool open_in_summary(struct scene scene, const uintptr_t *frame, const st
 
 static __attribute__((noinline)) KEEPS_REGISTERS bool
 open_with_caption(struct recorder *recorder, uint64_t position, const uintptr_t *frame,
-		  const struct site *site, uint64_t flags, const uint64_t *words)
+		  const struct cached_site *site, uint64_t flags, const uint64_t *words)
 {
 	struct TRACE_PACKED {
 		/* One store, or the commit's load stalls: entry, time, type and half of the size.
 		 */
 		uint64_t head;
 		uint8_t rest_of_size;
-		uint8_t values[MOST_DIRECT_CAPTION_BYTES + sizeof(uint64_t)];
+		uint8_t values[MAX_FAST_CAPTION_BYTES + sizeof(uint64_t)];
 	} records;
 	struct open_call call = { (uintptr_t)frame, site, *frame, NULL, flags };
 
-	if (site->function->caption_bytes > MOST_DIRECT_CAPTION_BYTES || site->has_slow_caption)
+	if (site->function->caption_bytes > MAX_FAST_CAPTION_BYTES || site->has_slow_caption)
 		return false;
 
 	records.rest_of_size = 0;
@@ -111,51 +112,50 @@ open_with_caption(struct recorder *recorder, uint64_t position, const uintptr_t 
 	uint64_t ticks = clock_cycles();
 	uint64_t time = (uint16_t)(ticks << TRACE_FORM_BITS);
 
-	records.head = site->direct_record | time | (time | FORM_SHORT) << 32 |
+	records.head = site->fast_record | time | (time | FORM_SHORT) << 32 |
 		       (uint64_t)RECORD_CAPTION << 48 | value_bytes << 56;
 	return is_short(recorder, ticks) &&
 	       position_bytes(position) + bytes < recorder->byte_limit &&
 	       commit_all(recorder, position,
 			  position + POSITION_ONE_LEVEL + POSITION_ONE_CALL + bytes, &records,
-			  bytes, &recorder->calls[position_depth(position) + 1], &call) &&
+			  bytes, &recorder->shadow_stack[position_depth(position) + 1], &call) &&
 	       note_time(recorder, ticks);
 }
 
 /* `words` are the caption's, or NULL. */
-INLINE bool open_call(enum variant variant, struct scene scene, const uintptr_t *frame,
-		      const struct site *site, const uint64_t *words)
+INLINE bool open_call(enum variant variant, struct stack_view view, const uintptr_t *frame,
+		      const struct cached_site *site, const uint64_t *words)
 {
-	uint64_t flags =
-		variant == VARIANT_PLAIN
-			? site->kind + (scene.top->flags & CALL_LEVEL_BITS) + CALL_ONE_LEVEL
-			: call_flags_under(scene.top, site, site->kind);
-	uint64_t next = scene.position + POSITION_ONE_LEVEL;
+	uint64_t flags = variant == VARIANT_PLAIN
+				 ? site->kind + (view.top->flags & CALL_LEVEL_BITS) + CALL_ONE_LEVEL
+				 : call_flags_under(view.top, site, site->kind);
+	uint64_t next = view.position + POSITION_ONE_LEVEL;
 
-	if (UNLIKELY(!can_commit(variant, scene) ||
-		     position_depth(scene.position) >= scene.recorder->depth_limit))
+	if (UNLIKELY(!can_commit(variant, view) ||
+		     position_depth(view.position) >= view.recorder->depth_limit))
 		return false;
 	if (variant != VARIANT_PLAIN && flags & CALL_HIDDEN)
-		return commit_entry(scene.recorder, scene.position, next, 0, scene.top, frame, site,
-				    flags | (uint64_t)call_path(scene.top) << CALL_PATH_SHIFT);
-	if (UNLIKELY(!site->direct_record))
+		return commit_entry(view.recorder, view.position, next, 0, view.top, frame, site,
+				    flags | (uint64_t)call_path(view.top) << CALL_PATH_SHIFT);
+	if (UNLIKELY(!site->fast_record))
 		return false;
 	if (variant == VARIANT_SUMMARY)
-		return open_in_summary(scene, frame, site, flags);
+		return open_in_summary(view, frame, site, flags);
 	if (words)
-		return open_with_caption(scene.recorder, scene.position, frame, site, flags, words);
+		return open_with_caption(view.recorder, view.position, frame, site, flags, words);
 
 	uint64_t ticks = clock_cycles();
 
-	return is_short(scene.recorder, ticks) &&
-	       commit_entry(scene.recorder, scene.position,
-			    next + POSITION_ONE_CALL + sizeof site->direct_record,
-			    site->direct_record | (uint16_t)(ticks << TRACE_FORM_BITS), scene.top,
+	return is_short(view.recorder, ticks) &&
+	       commit_entry(view.recorder, view.position,
+			    next + POSITION_ONE_CALL + sizeof site->fast_record,
+			    site->fast_record | (uint16_t)(ticks << TRACE_FORM_BITS), view.top,
 			    frame, site, flags) &&
-	       note_time(scene.recorder, ticks);
+	       note_time(view.recorder, ticks);
 }
 
 /* Whether a tail call's target is new to the chain that ends in `top`. */
-INLINE bool lengthens_chain(const struct open_call *top, const struct site *site)
+INLINE bool lengthens_chain(const struct open_call *top, const struct cached_site *site)
 {
 	for (const struct open_call *call = top; call->frame == top->frame; call--)
 		if (call->site->name == site->name)
@@ -164,30 +164,30 @@ INLINE bool lengthens_chain(const struct open_call *top, const struct site *site
 }
 
 /* An indirect one may have gone to unprobed code. */
-INLINE bool is_tail_target(const struct recorder *recorder, const struct site *site)
+INLINE bool is_tail_target(const struct recorder *recorder, const struct cached_site *site)
 {
 	return site->place->target_hash ||
 	       machine_is_entry_of(recorder->tail_target,
 				   (uintptr_t)ctrace_reach(&site->callee.body->hot.start));
 }
 
-INLINE bool direct_enter(enum variant variant, struct recorder *recorder, uintptr_t probe,
-			 const uintptr_t *frame, const uint64_t *words)
+INLINE bool fast_enter(enum variant variant, struct recorder *recorder, uintptr_t probe,
+		       const uintptr_t *frame, const uint64_t *words)
 {
-	struct scene scene = scene_of(recorder);
-	uintptr_t distance = scene.top->frame - (uintptr_t)frame;
-	const struct site *site = sites_find(
+	struct stack_view view = view_of(recorder);
+	uintptr_t distance = view.top->frame - (uintptr_t)frame;
+	const struct cached_site *site = sites_find(
 		&recorder->sites,
-		(struct site_key){ probe, distance ? *frame : (uintptr_t)scene.top->tail });
+		(struct site_key){ probe, distance ? *frame : (uintptr_t)view.top->tail });
 
-	if (UNLIKELY(!site || distance - site->direct_distance > site->direct_slack))
+	if (UNLIKELY(!site || distance - site->fast_distance > site->fast_slack))
 		return false;
-	return (distance || (is_tail_target(recorder, site) && lengthens_chain(scene.top, site))) &&
-	       open_call(variant, scene, frame, site, words);
+	return (distance || (is_tail_target(recorder, site) && lengthens_chain(view.top, site))) &&
+	       open_call(variant, view, frame, site, words);
 }
 
-INLINE bool direct_enter_point(enum variant variant, struct recorder *recorder, uintptr_t probe,
-			       const uint64_t *block)
+INLINE bool fast_enter_point(enum variant variant, struct recorder *recorder, uintptr_t probe,
+			     const uint64_t *block)
 {
 	const struct ctrace_point *point = machine_descriptor(probe);
 	const struct ctrace_function *function = ctrace_reach(&point->function);
@@ -195,102 +195,103 @@ INLINE bool direct_enter_point(enum variant variant, struct recorder *recorder, 
 	const uint64_t *words = function->caption ? block + 1 : NULL;
 
 	if (!(point->place.flags & CTRACE_PLACE_INLINED))
-		return direct_enter(variant, recorder, probe, frame, words);
+		return fast_enter(variant, recorder, probe, frame, words);
 
-	struct scene scene = scene_of(recorder);
-	const struct site *site = sites_find(&recorder->sites, (struct site_key){ probe, 0 });
+	struct stack_view view = view_of(recorder);
+	const struct cached_site *site =
+		sites_find(&recorder->sites, (struct site_key){ probe, 0 });
 
-	return site && scene.top->frame == (uintptr_t)frame &&
-	       scene.top->site->callee.body == site->callee.body && site->callee.body->function &&
+	return site && view.top->frame == (uintptr_t)frame &&
+	       view.top->site->callee.body == site->callee.body && site->callee.body->function &&
 	       !(site->flags & SITE_CONTINUES_CALLER) &&
-	       open_call(variant, scene, frame, site, words);
+	       open_call(variant, view, frame, site, words);
 }
 
 /* Closes the innermost call and, if `whole_frame`, all that share its frame. */
-INLINE bool close_calls(enum variant variant, struct scene scene, bool whole_frame)
+INLINE bool close_calls(enum variant variant, struct stack_view view, bool whole_frame)
 {
-	const struct open_call *call = scene.top;
-	uint64_t next = scene.position;
+	const struct open_call *call = view.top;
+	uint64_t next = view.position;
 
-	if (UNLIKELY(!can_commit(variant, scene)))
+	if (UNLIKELY(!can_commit(variant, view)))
 		return false;
 	do {
 		bool has_record = variant == VARIANT_PLAIN ||
 				  (variant == VARIANT_FILTERED && !(call->flags & CALL_HIDDEN));
 
 		next += (has_record ? sizeof(uint16_t) : 0) - POSITION_ONE_LEVEL;
-	} while (UNLIKELY((--call)->frame == scene.top->frame) && whole_frame);
+	} while (UNLIKELY((--call)->frame == view.top->frame) && whole_frame);
 
-	uint32_t bytes = next - scene.position;
+	uint32_t bytes = next - view.position;
 
 	if (variant == VARIANT_SUMMARY) {
-		summarise_instructions(scene);
-		if (!commit_word(scene.recorder, scene.position, next, 0))
+		summarise_instructions(view);
+		if (!commit_word(view.recorder, view.position, next, 0))
 			return false;
-		summary_set_running(&scene.recorder->summary, call_path(call));
+		summary_set_running(&view.recorder->summary, call_path(call));
 		return true;
 	}
 	if (variant == VARIANT_FILTERED && !bytes)
-		return commit_word(scene.recorder, scene.position, next, 0);
+		return commit_word(view.recorder, view.position, next, 0);
 
 	uint64_t ticks = clock_cycles();
 	uint16_t record = ticks << TRACE_FORM_BITS | FORM_EXIT;
 
-	return bytes <= MOST_EXITS_IN_A_WORD * sizeof record && is_short(scene.recorder, ticks) &&
-	       commit_word(scene.recorder, scene.position, next, record * 0x0001000100010001U) &&
-	       note_time(scene.recorder, ticks);
+	return bytes <= MAX_EXITS_IN_A_WORD * sizeof record && is_short(view.recorder, ticks) &&
+	       commit_word(view.recorder, view.position, next, record * 0x0001000100010001U) &&
+	       note_time(view.recorder, ticks);
 }
 
-INLINE bool direct_leave(enum variant variant, struct recorder *recorder, uintptr_t frame)
+INLINE bool fast_leave(enum variant variant, struct recorder *recorder, uintptr_t frame)
 {
-	struct scene scene = scene_of(recorder);
+	struct stack_view view = view_of(recorder);
 
-	return scene.top->frame == frame && close_calls(variant, scene, true);
+	return view.top->frame == frame && close_calls(variant, view, true);
 }
 
-INLINE bool direct_leave_point(enum variant variant, struct recorder *recorder, uintptr_t probe,
-			       uintptr_t frame)
+INLINE bool fast_leave_point(enum variant variant, struct recorder *recorder, uintptr_t probe,
+			     uintptr_t frame)
 {
 	const struct ctrace_point *point = machine_descriptor(probe);
-	struct scene scene = scene_of(recorder);
+	struct stack_view view = view_of(recorder);
 
-	return scene.top->frame == frame &&
-	       scene.top->site->function == ctrace_reach(&point->function) &&
-	       close_calls(variant, scene, false);
+	return view.top->frame == frame &&
+	       view.top->site->function == ctrace_reach(&point->function) &&
+	       close_calls(variant, view, false);
 }
 
-INLINE bool direct_tail(struct recorder *recorder, uintptr_t probe, uintptr_t frame)
+INLINE bool fast_tail(struct recorder *recorder, uintptr_t probe, uintptr_t frame)
 {
-	struct scene scene = scene_of(recorder);
+	struct stack_view view = view_of(recorder);
 
-	return scene.top->frame == frame && can_commit(VARIANT_PLAIN, scene) &&
-	       commit_tail(recorder, scene.position, scene.top, machine_descriptor(probe));
+	return view.top->frame == frame && can_commit(VARIANT_PLAIN, view) &&
+	       commit_tail(recorder, view.position, view.top, machine_descriptor(probe));
 }
 
 /* The probe has pushed the target. */
-INLINE bool direct_tail_indirect(struct recorder *recorder, uintptr_t probe, uintptr_t stack)
+INLINE bool fast_tail_indirect(struct recorder *recorder, uintptr_t probe, uintptr_t stack)
 {
-	if (!direct_tail(recorder, probe, stack + sizeof(uintptr_t)))
+	if (!fast_tail(recorder, probe, stack + sizeof(uintptr_t)))
 		return false;
 	recorder->tail_target = *(const uintptr_t *)stack;
 	return true;
 }
 
-INLINE bool direct_returned(struct recorder *recorder, uintptr_t stack)
+INLINE bool fast_returned(struct recorder *recorder, uintptr_t stack)
 {
-	struct scene scene = scene_of(recorder);
+	struct stack_view view = view_of(recorder);
 
 	/* The plugin also puts this probe before calls that never return, for their instructions.
 	 */
-	if (UNLIKELY(recorder->instructions.modules) && can_commit(VARIANT_SUMMARY, scene) &&
+	if (UNLIKELY(recorder->instructions.modules) && can_commit(VARIANT_SUMMARY, view) &&
 	    recorder->summary.paths)
-		summarise_instructions(scene);
+		summarise_instructions(view);
 	/* The unprobed end of a tail chain has returned just now. */
-	if (scene.top->tail && scene.top->frame + sizeof(uintptr_t) == stack &&
-	    (recorder->summary.paths ? close_calls(VARIANT_SUMMARY, scene, true)
-				     : close_calls(VARIANT_FILTERED, scene, true)))
-		scene = scene_of(recorder);
-	return scene.top->frame - stack < NEAR_CALLER_BYTES;
+	if (view.top->tail && view.top->frame + sizeof(uintptr_t) == stack &&
+	    (recorder->summary.paths ? close_calls(VARIANT_SUMMARY, view, true)
+				     : close_calls(VARIANT_FILTERED, view, true)))
+		view = view_of(recorder);
+	return view.top->frame - stack < NEAR_CALLER_BYTES;
 }
 
 #endif

@@ -11,8 +11,8 @@
 #define AT(name, type, field) CONSTANT(name, offsetof(struct type, field))
 
 #define DEFINE_HOOK_CONSTANTS()                                                                    \
-	AT(own_generation, unforked, generation);                                                  \
-	AT(rseq_offset, process, rseq_offset);                                                     \
+	AT(own_generation, wipe_on_fork, generation);                                              \
+	AT(rseq_offset, process_state, rseq_offset);                                               \
 	AT(rseq_cs, rseq, rseq_cs);                                                                \
 	CONSTANT(signature, RSEQ_SIG);                                                             \
 	CONSTANT(near_caller, NEAR_CALLER_BYTES)
@@ -62,7 +62,7 @@
 	".endm\n"                                                                                  \
                                                                                                    \
 	".macro check_generation recorder\n"                                                       \
-	"	mov unforked + .Lown_generation(%rip), %rax\n"                                     \
+	"	mov wipe_on_fork + .Lown_generation(%rip), %rax\n"                                     \
 	"	cmp %rax, .Lgeneration(\\recorder)\n"                                              \
 	"	jne 8f\n"                                                                          \
 	".endm\n"                                                                                  \

@@ -16,8 +16,8 @@ enum {
 #define HOOK(hook, stack, passed)                                                                  \
 	static void on_##hook(uintptr_t descriptor, uintptr_t argument)                            \
 	{                                                                                          \
-		follow(&(struct probe){ CTRACE_HOOK_##hook, descriptor, stack, passed, 0,          \
-					__builtin_frame_address(0) });                             \
+		handle_probe(&(struct probe){ CTRACE_HOOK_##hook, descriptor, stack, passed, 0,    \
+					      __builtin_frame_address(0) });                       \
 	}
 
 HOOK(ENTER, BLOCK[BLOCK_FRAME], argument)

@@ -9,10 +9,10 @@
 #define PROGRAM_STACK ((uintptr_t)__builtin_dwarf_cfa())
 
 static KEEPS_REGISTERS __attribute__((noinline)) void
-follow_keeping_registers(enum ctrace_hook hook, uintptr_t address, uintptr_t stack,
+handle_keeping_registers(enum ctrace_hook hook, uintptr_t address, uintptr_t stack,
 			 uintptr_t argument)
 {
-	follow(&(struct probe){ hook, address, stack, argument, 0, NULL });
+	handle_probe(&(struct probe){ hook, address, stack, argument, 0, NULL });
 }
 
 INLINE uintptr_t point_argument(void)
@@ -31,7 +31,7 @@ INLINE uintptr_t point_argument(void)
 		struct recorder *recorder = current_recorder;                                      \
                                                                                                    \
 		if (UNLIKELY(!recorder || !(shortcut)))                                            \
-			follow_keeping_registers(CTRACE_HOOK_##hook, PROBE_ADDRESS, PROGRAM_STACK, \
+			handle_keeping_registers(CTRACE_HOOK_##hook, PROBE_ADDRESS, PROGRAM_STACK, \
 						 argument);                                        \
 	}
 
@@ -46,10 +46,10 @@ HOOK(general_named, NAMED, 0, is_idle(recorder))
 HOOK(general_enter_point, ENTER_POINT, point_argument(), is_idle(recorder))
 HOOK(general_leave_point, LEAVE_POINT, point_argument(), is_idle(recorder))
 
-HOOK(quick_tail, TAIL, 0, direct_tail(recorder, PROBE_ADDRESS, PROGRAM_STACK))
-HOOK(quick_tail_indirect, TAIL_INDIRECT, 0,
-     direct_tail_indirect(recorder, PROBE_ADDRESS, PROGRAM_STACK))
-HOOK(quick_returned, RETURNED, 0, direct_returned(recorder, PROGRAM_STACK))
+HOOK(fast_path_tail, TAIL, 0, fast_tail(recorder, PROBE_ADDRESS, PROGRAM_STACK))
+HOOK(fast_path_tail_indirect, TAIL_INDIRECT, 0,
+     fast_tail_indirect(recorder, PROBE_ADDRESS, PROGRAM_STACK))
+HOOK(fast_path_returned, RETURNED, 0, fast_returned(recorder, PROGRAM_STACK))
 
 #define HOOK_TABLE(name, way)                                                                      \
 	static void (*const name##_hooks[])(void) = {                                              \
@@ -66,28 +66,28 @@ HOOK(quick_returned, RETURNED, 0, direct_returned(recorder, PROGRAM_STACK))
 	}
 
 /* Ahead of the direct way in a summary. */
-INLINE bool unfolded(enum variant variant, struct recorder *recorder, enum ctrace_hook hook,
-		     uintptr_t stack)
+INLINE bool deactivated(enum variant variant, struct recorder *recorder, enum ctrace_hook hook,
+			uintptr_t stack)
 {
 	if (variant == VARIANT_SUMMARY)
-		contexts_unfold_for(recorder, hook, stack);
+		context_cache_deactivate_for(recorder, hook, stack);
 	return true;
 }
 
-#define UNFOLDED(variant, hook) unfolded(variant, recorder, CTRACE_HOOK_##hook, PROGRAM_STACK)
+#define DEACTIVATED(variant, hook) deactivated(variant, recorder, CTRACE_HOOK_##hook, PROGRAM_STACK)
 
 #define DIRECT_HOOKS(name, variant)                                                                \
 	HOOK(name##_enter, ENTER, 0,                                                               \
-	     direct_enter(variant, recorder, PROBE_ADDRESS, __builtin_dwarf_cfa(), NULL))          \
-	HOOK(name##_leave, LEAVE, 0, direct_leave(variant, recorder, PROGRAM_STACK))               \
+	     fast_enter(variant, recorder, PROBE_ADDRESS, __builtin_dwarf_cfa(), NULL))            \
+	HOOK(name##_leave, LEAVE, 0, fast_leave(variant, recorder, PROGRAM_STACK))                 \
 	HOOK(name##_enter_point, ENTER_POINT, point_argument(),                                    \
-	     UNFOLDED(variant, ENTER_POINT) &&                                                     \
-		     direct_enter_point(variant, recorder, PROBE_ADDRESS,                          \
-					(const uint64_t *)argument))                               \
+	     DEACTIVATED(variant, ENTER_POINT) &&                                                  \
+		     fast_enter_point(variant, recorder, PROBE_ADDRESS,                            \
+				      (const uint64_t *)argument))                                 \
 	HOOK(name##_leave_point, LEAVE_POINT, point_argument(),                                    \
-	     UNFOLDED(variant, LEAVE_POINT) &&                                                     \
-		     direct_leave_point(variant, recorder, PROBE_ADDRESS, argument))               \
-	HOOK_TABLE(name, quick)
+	     DEACTIVATED(variant, LEAVE_POINT) &&                                                  \
+		     fast_leave_point(variant, recorder, PROBE_ADDRESS, argument))                 \
+	HOOK_TABLE(name, fast_path)
 
 HOOK_TABLE(general, general);
 DIRECT_HOOKS(plain, VARIANT_PLAIN);
@@ -95,29 +95,30 @@ DIRECT_HOOKS(filtered, VARIANT_FILTERED);
 DIRECT_HOOKS(summary, VARIANT_SUMMARY);
 
 /* The direct way, and then back to the contexts. */
-INLINE bool fold_after(enum ctrace_hook hook, struct recorder *recorder, uintptr_t probe,
-		       uintptr_t stack)
+INLINE bool activate_after(enum ctrace_hook hook, struct recorder *recorder, uintptr_t probe,
+			   uintptr_t stack)
 {
-	contexts_unfold_for(recorder, hook, stack);
+	context_cache_deactivate_for(recorder, hook, stack);
 
-	uint64_t position = scene_of(recorder).position;
-	bool done = hook == CTRACE_HOOK_ENTER  ? direct_enter(VARIANT_SUMMARY, recorder, probe,
-							      (const uintptr_t *)stack, NULL)
-		    : hook == CTRACE_HOOK_TAIL ? direct_tail(recorder, probe, stack)
-					       : direct_tail_indirect(recorder, probe, stack);
+	uint64_t position = view_of(recorder).position;
+	bool done = hook == CTRACE_HOOK_ENTER  ? fast_enter(VARIANT_SUMMARY, recorder, probe,
+							    (const uintptr_t *)stack, NULL)
+		    : hook == CTRACE_HOOK_TAIL ? fast_tail(recorder, probe, stack)
+					       : fast_tail_indirect(recorder, probe, stack);
 
 	if (done)
-		contexts_fold(recorder,
-			      position + (hook == CTRACE_HOOK_ENTER ? POSITION_ONE_LEVEL : 0));
+		context_cache_activate(
+			recorder, position + (hook == CTRACE_HOOK_ENTER ? POSITION_ONE_LEVEL : 0));
 	return done;
 }
 
-#define FOLDING_HOOK(name, hook)                                                                   \
-	HOOK(name, hook, 0, fold_after(CTRACE_HOOK_##hook, recorder, PROBE_ADDRESS, PROGRAM_STACK))
+#define ACTIVATING_HOOK(name, hook)                                                                \
+	HOOK(name, hook, 0,                                                                        \
+	     activate_after(CTRACE_HOOK_##hook, recorder, PROBE_ADDRESS, PROGRAM_STACK))
 
-FOLDING_HOOK(folding_enter, ENTER)
-FOLDING_HOOK(folding_tail, TAIL)
-FOLDING_HOOK(folding_tail_indirect, TAIL_INDIRECT)
+ACTIVATING_HOOK(activating_enter, ENTER)
+ACTIVATING_HOOK(activating_tail, TAIL)
+ACTIVATING_HOOK(activating_tail_indirect, TAIL_INDIRECT)
 
 static void choose_hooks(void (*chosen[CTRACE_HOOK_COUNT])(void))
 {
@@ -125,17 +126,17 @@ static void choose_hooks(void (*chosen[CTRACE_HOOK_COUNT])(void))
 	bool summarises = status && process.settings.summary;
 	bool counts = process.modes & MODE_INSTRUCTIONS;
 	bool is_plain = !process.provider && !(process.modes & MODE_FILTERED);
-	bool is_direct = status && status->clock_source == CLOCK_SOURCE_TSC && !counts;
+	bool is_fast = status && status->clock_source == CLOCK_SOURCE_TSC && !counts;
 
 	__builtin_memcpy(chosen,
-			 summarises   ? summary_hooks
-			 : !is_direct ? general_hooks
-			 : is_plain   ? plain_hooks
-				      : filtered_hooks,
+			 summarises ? summary_hooks
+			 : !is_fast ? general_hooks
+			 : is_plain ? plain_hooks
+				    : filtered_hooks,
 			 sizeof general_hooks);
-	if ((summarises || is_direct) && !counts)
+	if ((summarises || is_fast) && !counts)
 		chosen[CTRACE_HOOK_RETURNED] = array_returned;
-	if (!summarises && is_direct && is_plain) {
+	if (!summarises && is_fast && is_plain) {
 		chosen[CTRACE_HOOK_ENTER] = stream_enter;
 		chosen[CTRACE_HOOK_LEAVE] = stream_leave;
 	}

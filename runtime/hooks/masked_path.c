@@ -16,7 +16,7 @@ enum {
 
 struct task {
 	struct probe *probe; /* NULL at the thread's end */
-	struct recorder *host;
+	struct recorder *owner;
 	uint32_t tid;
 	uint64_t ticks;
 };
@@ -44,8 +44,9 @@ static void run_task(void *argument)
 {
 	const struct task *task = argument;
 	struct recorder *recorder =
-		task->probe ? threads_recorder_of(task->host, task->tid, task->probe) : task->host;
-	struct step step;
+		task->probe ? threads_recorder_of(task->owner, task->tid, task->probe)
+			    : task->owner;
+	struct transaction tx;
 
 	if (!recorder)
 		return;
@@ -54,23 +55,23 @@ static void run_task(void *argument)
 	struct trace_cost cost;
 	bool aborted = commit_abort_interrupted(recorder);
 	bool has_cost = task->probe && probe_cost_measure_again(recorder, task->ticks, &cost);
-	bool wanted = threads_catch_up(&step, recorder, task->tid, task->ticks);
+	bool wanted = threads_catch_up(&tx, recorder, task->tid, task->ticks);
 
 	if (has_cost)
-		step_write(&step, RECORD_COST, &cost, sizeof cost);
+		transaction_write(&tx, RECORD_COST, &cost, sizeof cost);
 	if (!task->probe) {
 		if (wanted)
-			measures_follow(&step, &(struct probe){ .hook = HOOK_NOTHING });
-		threads_end_thread(&step);
+			measures_apply(&tx, &(struct probe){ .hook = HOOK_INSTRUCTIONS });
+		threads_end_thread(&tx);
 	} else if (wanted) {
-		measures_follow(&step, task->probe);
+		measures_apply(&tx, task->probe);
 	}
 	if (task->probe)
 		thread_names_update(recorder, task->probe->hook == CTRACE_HOOK_NAMED, task->ticks);
-	listeners_end_step(&step);
+	listeners_end_step(&tx);
 	if (task->probe && (aborted || is_a_pause(recorder, task->probe, task->ticks)))
-		step_pause(&step);
-	step_end_exclusive(&step);
+		transaction_pause(&tx);
+	transaction_end_masked(&tx);
 	machine_hush_valgrind(false);
 }
 
@@ -78,7 +79,7 @@ static uint32_t mark_since_fork(uint64_t ticks)
 {
 	uint32_t mark = 0;
 
-	return __atomic_compare_exchange_n(&unforked.mark, &mark, ticks | 1, false,
+	return __atomic_compare_exchange_n(&wipe_on_fork.mark, &mark, ticks | 1, false,
 					   __ATOMIC_RELAXED, __ATOMIC_RELAXED)
 		       ? ticks | 1
 		       : mark;
@@ -87,8 +88,8 @@ static uint32_t mark_since_fork(uint64_t ticks)
 /* Only tasks that share one TLS ever compete. Returns false for a probe inside our own work. */
 static bool take_side_stack(const struct task *task)
 {
-	struct recorder *host = task->host;
-	uint32_t mark = __atomic_load_n(&unforked.mark, __ATOMIC_RELAXED);
+	struct recorder *owner = task->owner;
+	uint32_t mark = __atomic_load_n(&wipe_on_fork.mark, __ATOMIC_RELAXED);
 
 	if (!mark)
 		mark = mark_since_fork(task->ticks);
@@ -96,7 +97,7 @@ static bool take_side_stack(const struct task *task)
 	uint64_t own = (uint64_t)mark << 32 | task->tid;
 	uint64_t holder = 0;
 
-	while (!__atomic_compare_exchange_n(&host->holder, &holder, own, false, __ATOMIC_ACQUIRE,
+	while (!__atomic_compare_exchange_n(&owner->holder, &holder, own, false, __ATOMIC_ACQUIRE,
 					    __ATOMIC_RELAXED)) {
 		if (holder == own)
 			return false;
@@ -106,15 +107,15 @@ static bool take_side_stack(const struct task *task)
 		}
 	}
 	/* Guests do not come along through a fork. */
-	if (host->guests_mark != mark)
-		host->guests = NULL;
-	host->guests_mark = mark;
+	if (owner->sharers_mark != mark)
+		owner->tls_sharers = NULL;
+	owner->sharers_mark = mark;
 	/* Library code that we call may be the program's own, with probes. */
-	host->byte_limit = 0;
+	owner->byte_limit = 0;
 	return true;
 }
 
-void exclusive_follow(struct probe *probe)
+void masked_handle_probe(struct probe *probe)
 {
 	touch_stack();
 
@@ -125,19 +126,19 @@ void exclusive_follow(struct probe *probe)
 		process_lose(LOSS_NO_MEMORY);
 
 	struct task task = { probe, current_recorder, kernel_call(SYS_gettid), ticks };
-	bool runs = task.host && take_side_stack(&task);
+	bool runs = task.owner && take_side_stack(&task);
 
 	if (runs) {
-		machine_run_on_stack(&task, run_task, task.host);
-		__atomic_store_n(&task.host->holder, 0, __ATOMIC_RELEASE);
+		machine_run_on_stack(&task, run_task, task.owner);
+		__atomic_store_n(&task.owner->holder, 0, __ATOMIC_RELEASE);
 	}
 	signals_restore(mask);
 	if (runs)
 		cancellation_end_probe();
 }
 
-void exclusive_end_thread(void *unused)
+void masked_end_thread(void *unused)
 {
 	(void)unused;
-	exclusive_follow(NULL);
+	masked_handle_probe(NULL);
 }

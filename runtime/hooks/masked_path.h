@@ -4,9 +4,9 @@
 
 #include "runtime/calls/transaction.h"
 
-void exclusive_follow(struct probe *probe);
+void masked_handle_probe(struct probe *probe);
 
 /* A pthread key's destructor. */
-void exclusive_end_thread(void *unused);
+void masked_end_thread(void *unused);
 
 #endif

@@ -23,10 +23,10 @@ enum {
 	ABOUT_A_MILLISECOND = 1 << 21, /* in ticks */
 };
 
-struct ctrace_hooks sample_hooks;
-struct ctrace_body sample_body;
-static struct ctrace_function sample_function;
-static struct site sample_site;
+struct ctrace_hooks calibration_hooks;
+struct ctrace_body calibration_body;
+static struct ctrace_function calibration_function;
+static struct cached_site calibration_site;
 static uint64_t unprobed_ticks; /* of one round */
 
 static __attribute__((noipa)) void unprobed(void)
@@ -49,7 +49,7 @@ static __attribute__((noipa)) uint64_t time_calls(void)
 	uint64_t start = clock_ticks();
 
 	for (int i = 0; i < CALLS; i++)
-		sample();
+		calibration_call();
 	return clock_ticks() - start;
 }
 
@@ -93,33 +93,33 @@ static struct trace_cost cost_of_round(uint64_t total_ticks, uint64_t inside_tic
 
 static void rewind_packet(struct recorder *recorder)
 {
-	struct step step;
+	struct transaction tx;
 
-	contexts_unfold(recorder);
+	context_cache_deactivate(recorder);
 	recorder->position = sizeof(struct trace_packet);
-	step_begin_exclusive(&step, recorder, 0);
-	step_end_exclusive(&step);
+	transaction_begin_masked(&tx, recorder, 0);
+	transaction_end_masked(&tx);
 	recorder->stream.last_ticks = clock_ticks();
 }
 
 /* The sample's caller has no probes, so its site is told to trust any distance. */
-static void make_sites_direct(struct sites *sites)
+static void make_sites_fast(struct sites *sites)
 {
 	for (size_t i = 0; i <= sites->mask; i++) {
-		for (struct site *site = sites->buckets[i]; site; site = site->next) {
-			site->direct_distance = -(uintptr_t)__builtin_frame_address(0) - INT32_MAX;
-			site->direct_slack = UINT32_MAX;
-			if (site->direct_record)
-				sample_site = *site;
+		for (struct cached_site *site = sites->buckets[i]; site; site = site->next) {
+			site->fast_distance = -(uintptr_t)__builtin_frame_address(0) - INT32_MAX;
+			site->fast_slack = UINT32_MAX;
+			if (site->fast_record)
+				calibration_site = *site;
 		}
 	}
 }
 
-static void probe_the_sample(struct recorder *recorder)
+static void probe_calibration_call(struct recorder *recorder)
 {
-	hooks_install(&sample_hooks);
+	hooks_install(&calibration_hooks);
 	time_calls();
-	make_sites_direct(&recorder->sites);
+	make_sites_fast(&recorder->sites);
 }
 
 static void measure_for_stream(struct recorder *recorder)
@@ -128,7 +128,7 @@ static void measure_for_stream(struct recorder *recorder)
 
 	for (int i = 0; i < ROUNDS; i++)
 		plain[i] = time_unprobed_calls();
-	probe_the_sample(recorder);
+	probe_calibration_call(recorder);
 	for (int i = 0; i < ROUNDS; i++) {
 		rewind_packet(recorder);
 		total[i] = time_calls();
@@ -160,7 +160,7 @@ static uint64_t best_round(uint64_t ticks_to_spend)
 static void measure_for_summary(struct recorder *recorder)
 {
 	unprobed_ticks = best_round(0);
-	probe_the_sample(recorder);
+	probe_calibration_call(recorder);
 	rewind_packet(recorder);
 	process.cost = cost_of_round(best_round(ABOUT_A_MILLISECOND), 0);
 	/* An entry's work is done before the sampler sees the callee, and a return's is slight. */
@@ -199,7 +199,7 @@ static void take_back(struct recorder *recorder)
 {
 	recorder->stream = (struct stream){ 0 };
 	recorder->summary = (struct summary){ 0 };
-	recorder->contexts = (struct contexts){ 0 };
+	recorder->contexts = (struct context_cache){ 0 };
 	recorder->tid = 0;
 	recorder->position = 0;
 	recorder->byte_limit = 0;
@@ -220,8 +220,8 @@ void probe_cost_measure(void)
 	/* The hooks are the real ones, but no session may see the sample, and no filter hide it. */
 	process.provider = provider ? &silent : NULL;
 	process.settings.inside.bytes = process.settings.not_inside.bytes = 0;
-	sample_body.function =
-		(ctrace_offset)((char *)&sample_function - (char *)&sample_body.function);
+	calibration_body.function =
+		(ctrace_offset)((char *)&calibration_function - (char *)&calibration_body.function);
 	current_recorder = recorder;
 	lend(recorder, scratch);
 	(settings.summary ? measure_for_summary : measure_for_stream)(recorder);
@@ -232,7 +232,7 @@ void probe_cost_measure(void)
 }
 
 /* The sample is called above the thread's open calls, and follow() ignores it if it gets there. */
-static struct trace_cost measure_aside(struct recorder *recorder, struct site *site)
+static struct trace_cost measure_aside(struct recorder *recorder, struct cached_site *site)
 {
 	struct {
 		struct trace_packet packet;
@@ -243,9 +243,9 @@ static struct trace_cost measure_aside(struct recorder *recorder, struct site *s
 	uint64_t total[LATER_ROUNDS], inside[LATER_ROUNDS];
 	bool is_whole = true;
 
-	site->direct_record = FORM_ENTRY;
-	site->direct_distance =
-		recorder->calls[position_depth(position)].frame - (uintptr_t)recorder;
+	site->fast_record = FORM_ENTRY;
+	site->fast_distance =
+		recorder->shadow_stack[position_depth(position)].frame - (uintptr_t)recorder;
 	recorder->stream.packet = &aside.packet;
 	recorder->byte_limit = sizeof aside - STREAM_SLACK_BYTES;
 	for (int i = 0; i < LATER_ROUNDS; i++) {
@@ -265,16 +265,16 @@ static struct trace_cost measure_aside(struct recorder *recorder, struct site *s
 
 bool probe_cost_measure_again(struct recorder *recorder, uint64_t ticks, struct trace_cost *cost)
 {
-	if (!MACHINE_IS_TUNED || !sample_site.key.probe || !recorder->restartable ||
-	    recorder->listeners || recorder->guests ||
+	if (!PROBE_IS_X86_64 || !calibration_site.key.probe || !recorder->restartable ||
+	    recorder->listeners || recorder->tls_sharers ||
 	    position_calls(recorder->position) < BUSY_CALLS ||
 	    ticks - recorder->cost_ticks < ABOUT_A_MILLISECOND)
 		return false;
 	recorder->cost_ticks = ticks;
 
-	struct site *site = sites_find(&recorder->sites, sample_site.key);
+	struct cached_site *site = sites_find(&recorder->sites, calibration_site.key);
 
-	if (!site && !(site = sites_add(&recorder->sites, &sample_site)))
+	if (!site && !(site = sites_add(&recorder->sites, &calibration_site)))
 		return false;
 
 	struct trace_cost before = recorder->cost.total ? recorder->cost : process.cost;

@@ -8,7 +8,7 @@
 /* Under an emulator, only a system call can tell. */
 static void look_for_fork(void)
 {
-	if (!unforked.image.pid || unforked.image.pid == kernel_call(SYS_getpid))
+	if (!wipe_on_fork.image.pid || wipe_on_fork.image.pid == kernel_call(SYS_getpid))
 		return;
 
 	uint64_t mask = signals_block();
@@ -17,44 +17,44 @@ static void look_for_fork(void)
 	signals_restore(mask);
 }
 
-void follow(struct probe *probe)
+void handle_probe(struct probe *probe)
 {
 	struct recorder *recorder = current_recorder;
 
-	if (!MACHINE_IS_TUNED && process.forks_go_unseen)
+	if (!PROBE_IS_X86_64 && process.forks_go_unseen)
 		look_for_fork();
 	if (is_idle(recorder) || (recorder && is_on_side_stack(recorder, probe->stack)))
 		return;
 	if (recorder && !lttng_wants_calls()) {
-		contexts_unfold_for(recorder, probe->hook, probe->stack);
+		context_cache_deactivate_for(recorder, probe->hook, probe->stack);
 
 		/* Acquire: all that a plan rests on must be read after the position. */
 		uint64_t position = __atomic_load_n(&recorder->position, __ATOMIC_ACQUIRE);
-		struct step step;
+		struct transaction tx;
 
-		if (step_begin_plan(&step, recorder, position)) {
-			measures_follow(&step, probe);
-			if (step_commit_plan(&step, position))
+		if (transaction_begin_plan(&tx, recorder, position)) {
+			measures_apply(&tx, probe);
+			if (transaction_commit_plan(&tx, position))
 				return;
 		}
 	}
-	exclusive_follow(probe);
+	masked_handle_probe(probe);
 }
 
-void follow_nothing(void)
+void handle_instructions(void)
 {
-	follow(&(struct probe){ .hook = HOOK_NOTHING });
+	handle_probe(&(struct probe){ .hook = HOOK_INSTRUCTIONS });
 }
 
-bool follow_heap(enum trace_record_type type, struct heap_block *block)
+bool handle_heap(enum trace_record_type type, struct heap_block *block)
 {
 	struct heap_note note = { type, block, false };
 
 	/* LTTng's own threads allocate while they hold the locks that an event needs. */
 	if (current_recorder || !process.provider || type == RECORD_FREE)
-		follow(&(struct probe){ .hook = HOOK_HEAP,
-					.stack = (uintptr_t)&note,
-					.argument = (uintptr_t)&note,
-					.own_frame = __builtin_frame_address(0) });
+		handle_probe(&(struct probe){ .hook = HOOK_HEAP,
+					      .stack = (uintptr_t)&note,
+					      .argument = (uintptr_t)&note,
+					      .own_frame = __builtin_frame_address(0) });
 	return note.recorded;
 }

@@ -9,16 +9,16 @@
 /* With a session daemon up and no session, this is all that a probe does. */
 static inline __attribute__((always_inline)) bool is_idle(const struct recorder *recorder)
 {
-	return recorder && recorder->missed_calls && !recorder->guests &&
-	       recorder->generation == unforked.generation &&
+	return recorder && recorder->missed_calls && !recorder->tls_sharers &&
+	       recorder->generation == wipe_on_fork.generation &&
 	       (recorder->broken || !lttng_wants_calls());
 }
 
-void follow(struct probe *probe);
+void handle_probe(struct probe *probe);
 
 /* A probe that only charges instructions. */
-void follow_nothing(void);
+void handle_instructions(void);
 
-heap_listener follow_heap;
+heap_listener handle_heap;
 
 #endif

@@ -8,19 +8,19 @@ __attribute__((used)) static void define_constants(void)
 	AT(position, recorder, position);
 	AT(byte_limit, recorder, byte_limit);
 	AT(depth_limit, recorder, depth_limit);
-	AT(calls, recorder, calls);
+	AT(calls, recorder, shadow_stack);
 	AT(generation, recorder, generation);
 	AT(packet, recorder, stream.packet);
 	AT(last_ticks, recorder, stream.last_ticks);
 	AT(buckets, recorder, sites.buckets);
 	AT(mask, recorder, sites.mask);
-	AT(probe, site, key.probe);
-	AT(origin, site, key.origin);
-	AT(next, site, next);
-	AT(direct_distance, site, direct_distance);
-	AT(direct_slack, site, direct_slack);
-	AT(direct_record, site, direct_record);
-	AT(kind, site, kind);
+	AT(probe, cached_site, key.probe);
+	AT(origin, cached_site, key.origin);
+	AT(next, cached_site, next);
+	AT(fast_distance, cached_site, fast_distance);
+	AT(fast_slack, cached_site, fast_slack);
+	AT(fast_record, cached_site, fast_record);
+	AT(kind, cached_site, kind);
 	AT(frame, open_call, frame);
 	AT(site, open_call, site);
 	AT(return_address, open_call, return_address);
@@ -156,8 +156,8 @@ __asm__(".pushsection .text\n"
 	"	mov .Lframe(%r9), %rax\n"
 	"	lea 64(%rsp), %rcx\n"
 	"	sub %rcx, %rax\n"
-	"	sub .Ldirect_distance(%rsi), %rax\n"
-	"	cmp .Ldirect_slack(%rsi), %rax\n"
+	"	sub .Lfast_distance(%rsi), %rax\n"
+	"	cmp .Lfast_slack(%rsi), %rax\n"
 	"	ja 8f\n"
 	"	begin_commit\n"
 	"	lea 64(%rsp), %rcx\n"
@@ -171,7 +171,7 @@ __asm__(".pushsection .text\n"
 	"	mov .Lkind(%rsi), %ecx\n"
 	"	lea 1(%rax, %rcx), %rax\n"
 	"	mov %rax, .Lcall_bytes + .Lflags(%r9)\n"
-	"	mov .Ldirect_record(%rsi), %esi\n"
+	"	mov .Lfast_record(%rsi), %esi\n"
 	"	test %esi, %esi\n"
 	"	jz 8f\n"
 	"	commit_record enter, %esi, .Lentry_advance, 1, r9, r8, rdi, rsi, rdx, rcx, rax\n"
@@ -199,6 +199,6 @@ __asm__(".pushsection .text\n"
 	"	compare_near %rax, 24\n"
 	"	jae 8f\n"
 	"	return rdi, rax\n"
-	"end array_returned, quick_returned, rdi, rax\n"
+	"end array_returned, fast_path_returned, rdi, rax\n"
 	".popsection\n");
 // clang-format on

@@ -133,7 +133,7 @@ __asm__(".pushsection .text\n"
 	"	incq (%rcx)\n"
 	"	return rdi, rsi, rdx, rcx, rax\n"
 	"	find_follower 48\n"
-	"	end \\name, folding_enter, rdi, rsi, rdx, rcx, rax\n"
+	"	end \\name, activating_enter, rdi, rsi, rdx, rcx, rax\n"
 	".endm\n"
 
 	/* Its key is machine_descriptor(). An indirect one has pushed its target. */
@@ -198,8 +198,8 @@ __asm__(".pushsection .text\n"
 	"leave_frame context_leave\n"
 	"leave_frame counting_leave, charge_instructions\n"
 	"come_back context_returned, array_returned\n"
-	"come_back counting_returned, quick_returned, charge_instructions\n"
-	"tail_call context_tail, folding_tail, 0\n"
-	"tail_call context_tail_indirect, folding_tail_indirect, 8\n"
+	"come_back counting_returned, fast_path_returned, charge_instructions\n"
+	"tail_call context_tail, activating_tail, 0\n"
+	"tail_call context_tail_indirect, activating_tail_indirect, 8\n"
 	".popsection\n");
 // clang-format on

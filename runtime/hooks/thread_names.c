@@ -76,7 +76,7 @@ static void find_named_thread(const struct recorder *own)
 	unsigned threads_read = 0, count = 0;
 
 	process_lock();
-	for (struct recorder *other = unforked.recorders; other; other = other->next) {
+	for (struct recorder *other = wipe_on_fork.recorders; other; other = other->next) {
 		if (other == own || other->ended)
 			continue;
 		found[count] = name_of(other, false);
@@ -115,7 +115,8 @@ void thread_names_note_own(struct recorder *recorder)
 void thread_names_note_all(void)
 {
 	process_lock();
-	for (struct recorder *recorder = unforked.recorders; recorder; recorder = recorder->next) {
+	for (struct recorder *recorder = wipe_on_fork.recorders; recorder;
+	     recorder = recorder->next) {
 		if (recorder->ended)
 			continue;
 

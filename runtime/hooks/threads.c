@@ -18,7 +18,7 @@
 
 enum {
 	KEYS_WITHOUT_MALLOC = 32, /* glibc allocates room for later keys */
-	MOST_ENDED_CHECKED = 8,
+	MAX_ENDED_CHECKED = 8,
 };
 
 static pthread_key_t end_key;
@@ -38,8 +38,8 @@ static bool is_free(const struct recorder *recorder)
 
 static void enlist(struct recorder *recorder)
 {
-	recorder->next = unforked.recorders;
-	unforked.recorders = recorder;
+	recorder->next = wipe_on_fork.recorders;
+	wipe_on_fork.recorders = recorder;
 }
 
 struct recorder *threads_claim_recorder(void)
@@ -48,72 +48,75 @@ struct recorder *threads_claim_recorder(void)
 	unsigned checked = 0;
 
 	process_lock();
-	if (!unforked.generation)
+	if (!wipe_on_fork.generation)
 		process_advance_generation();
-	for (recorder = unforked.recorders; recorder; recorder = recorder->next)
-		if (recorder->ended && checked++ < MOST_ENDED_CHECKED && is_free(recorder))
+	for (recorder = wipe_on_fork.recorders; recorder; recorder = recorder->next)
+		if (recorder->ended && checked++ < MAX_ENDED_CHECKED && is_free(recorder))
 			break;
 	if (recorder) {
 		recorder->ended = false;
 		recorder->tid = 0;
 		recorder->byte_limit = 0;
 	} else if ((recorder = recorder_new())) {
-		recorder->image = unforked.image;
+		recorder->image = wipe_on_fork.image;
 		enlist(recorder);
 	}
 	process_unlock();
 	return recorder;
 }
 
-static bool has_forked(const struct recorder *host)
+static bool has_forked(const struct recorder *owner)
 {
-	return !unforked.generation || host->image.begin_ticks != unforked.image.begin_ticks ||
-	       host->image.pid != unforked.image.pid;
+	return !wipe_on_fork.generation ||
+	       owner->image.begin_ticks != wipe_on_fork.image.begin_ticks ||
+	       owner->image.pid != wipe_on_fork.image.pid;
 }
 
 /* A child of vfork() goes on in its parent's calls while the parent waits. One of clone() does not.
  */
-static bool runs_beside(const struct recorder *host, const struct probe *probe)
+static bool runs_beside(const struct recorder *owner, const struct probe *probe)
 {
 	return probe->hook == CTRACE_HOOK_ENTER &&
 	       !modules_find(*machine_return_slot(probe->stack, probe->argument) - 1).module &&
-	       lies_far_from(recorder_innermost(host), probe->stack);
+	       lies_far_from(recorder_innermost(owner), probe->stack);
 }
 
 /* After a fork, whose child may have called clone() before it came to a probe itself. */
-static bool shares_memory_with_fork(const struct recorder *host, uint32_t tid)
+static bool shares_memory_with_fork(const struct recorder *owner, uint32_t tid)
 {
 	long parent = kernel_call(SYS_getppid);
 
-	return tid != kernel_call(SYS_getpid) || (parent && parent != host->image.pid &&
+	return tid != kernel_call(SYS_getpid) || (parent && parent != owner->image.pid &&
 						  kernel_call(SYS_kcmp, tid, parent, KCMP_VM) == 0);
 }
 
-struct recorder *threads_recorder_of(struct recorder *host, uint32_t tid, const struct probe *probe)
+struct recorder *threads_recorder_of(struct recorder *owner, uint32_t tid,
+				     const struct probe *probe)
 {
-	if (!host->tid || host->tid == tid)
-		return host;
+	if (!owner->tid || owner->tid == tid)
+		return owner;
 
-	struct recorder *guest = host->guests;
+	struct recorder *sharer = owner->tls_sharers;
 
-	while (guest && guest->tid != tid)
-		guest = guest->next;
-	if (guest)
-		return guest;
-	if (!runs_beside(host, probe) || (has_forked(host) && !shares_memory_with_fork(host, tid)))
-		return host;
-	if (!(guest = recorder_new())) {
+	while (sharer && sharer->tid != tid)
+		sharer = sharer->next;
+	if (sharer)
+		return sharer;
+	if (!runs_beside(owner, probe) ||
+	    (has_forked(owner) && !shares_memory_with_fork(owner, tid)))
+		return owner;
+	if (!(sharer = recorder_new())) {
 		process_lose(LOSS_NO_MEMORY);
 		return NULL;
 	}
-	guest->is_guest = true;
-	guest->image =
-		kernel_call(SYS_getpid) == host->image.pid ? host->image : process_begin_image();
-	guest->next = host->guests;
-	host->guests = guest;
+	sharer->shares_tls = true;
+	sharer->image =
+		kernel_call(SYS_getpid) == owner->image.pid ? owner->image : process_begin_image();
+	sharer->next = owner->tls_sharers;
+	owner->tls_sharers = sharer;
 	/* The hooks cannot tell the two apart, so from now on every probe of either comes here. */
-	host->byte_limit = 0;
-	return guest;
+	owner->byte_limit = 0;
+	return sharer;
 }
 
 static void watch_for_end(void *recorder)
@@ -141,7 +144,7 @@ static void take_thread(struct recorder *recorder, uint32_t tid)
 	recorder->announced = false;
 	recorder->name_notes = 0;
 	recorder->listeners = 0;
-	recorder->restartable = commit_suits_thread() && !recorder->is_guest;
+	recorder->restartable = commit_suits_thread() && !recorder->shares_tls;
 	kernel_call(SYS_prctl, PR_GET_NAME, recorder->name);
 }
 
@@ -152,9 +155,9 @@ static void leave_parent(struct recorder *recorder, uint32_t tid)
 	summary_abandon(&recorder->summary);
 	recorder->flight.count = 0;
 	process_lock();
-	if (!unforked.generation)
+	if (!wipe_on_fork.generation)
 		process_advance_generation();
-	recorder->image = unforked.image;
+	recorder->image = wipe_on_fork.image;
 	enlist(recorder);
 	process_unlock();
 	take_thread(recorder, tid);
@@ -162,55 +165,57 @@ static void leave_parent(struct recorder *recorder, uint32_t tid)
 
 static void catch_up_with_process(struct recorder *recorder, uint32_t tid)
 {
-	if (!recorder->is_guest && has_forked(recorder))
+	if (!recorder->shares_tls && has_forked(recorder))
 		leave_parent(recorder, tid);
 	if (!recorder->tid) {
 		take_thread(recorder, tid);
 		stacks_find_own(recorder);
-		if (!recorder->is_guest)
+		if (!recorder->shares_tls)
 			instructions_catch_up(&recorder->instructions, true);
 		/* The last thread's trouble may have passed, and its calls have ended. */
-		recorder->stream.stopped = recorder->broken = recorder->contexts.is_folding = false;
+		recorder->stream.stopped = recorder->broken = recorder->contexts.is_activating =
+			false;
 		recorder->missed_calls = true;
-		if (!recorder->is_guest)
+		if (!recorder->shares_tls)
 			watch_this_thread(recorder);
 	}
 
 	/* Acquire: the modules are at least as new as the number. */
-	uint64_t generation = __atomic_load_n(&unforked.generation, __ATOMIC_ACQUIRE);
+	uint64_t generation = __atomic_load_n(&wipe_on_fork.generation, __ATOMIC_ACQUIRE);
 
 	if (recorder->generation != generation) {
 		sites_forget_stale(&recorder->sites);
-		if (!recorder->is_guest)
+		if (!recorder->shares_tls)
 			instructions_catch_up(&recorder->instructions, false);
 	}
 	recorder->generation = generation;
 }
 
-bool threads_catch_up(struct step *step, struct recorder *recorder, uint32_t tid, uint64_t ticks)
+bool threads_catch_up(struct transaction *tx, struct recorder *recorder, uint32_t tid,
+		      uint64_t ticks)
 {
 	catch_up_with_process(recorder, tid);
-	step_begin_exclusive(step, recorder, MAX(ticks, recorder->image.begin_ticks));
+	transaction_begin_masked(tx, recorder, MAX(ticks, recorder->image.begin_ticks));
 	/* Between two collections the probes may have been off. */
 	if (recorder->missed_calls || (!process.recording.status && !process.provider &&
 				       recorder->collection != process.collections)) {
-		step->depth = 0;
+		tx->depth = 0;
 		instructions_take(&recorder->instructions);
 	}
 	if (recorder_writes_file(recorder))
-		thread_stream_update(step);
-	listeners_update(step);
+		thread_stream_update(tx);
+	listeners_update(tx);
 	recorder->missed_calls = !recorder->stream.packet && !recorder->listeners;
 	return !recorder->missed_calls;
 }
 
-void threads_end_thread(struct step *step)
+void threads_end_thread(struct transaction *tx)
 {
-	struct recorder *recorder = step->recorder;
+	struct recorder *recorder = tx->recorder;
 
-	step_close_to(step, 0, RECORD_INFERRED_EXIT);
+	transaction_close_to(tx, 0, RECORD_INFERRED_EXIT);
 	if (recorder->stream.packet)
-		stream_write(&recorder->stream, RECORD_THREAD_END, step->ticks, NULL, 0, NULL);
+		stream_write(&recorder->stream, RECORD_THREAD_END, tx->ticks, NULL, 0, NULL);
 	thread_names_note_own(recorder);
 	recorder->ended = true;
 }
@@ -220,13 +225,14 @@ void threads_end_process(struct recorder *own)
 {
 	thread_names_note_all();
 	process_lock();
-	for (struct recorder *recorder = unforked.recorders; recorder; recorder = recorder->next) {
+	for (struct recorder *recorder = wipe_on_fork.recorders; recorder;
+	     recorder = recorder->next) {
 		if (recorder == own || is_free(recorder)) {
-			struct step step;
+			struct transaction tx;
 
-			step_begin_exclusive(&step, recorder, 0);
+			transaction_begin_masked(&tx, recorder, 0);
 			stream_finish(&recorder->stream);
-			step_end_exclusive(&step);
+			transaction_end_masked(&tx);
 		}
 	}
 	process_unlock();

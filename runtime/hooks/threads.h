@@ -10,13 +10,14 @@
 struct recorder *threads_claim_recorder(void);
 
 /* The recorder for task `tid`, which may only share the memory and TLS of `host`'s thread. */
-struct recorder *threads_recorder_of(struct recorder *host, uint32_t tid,
+struct recorder *threads_recorder_of(struct recorder *owner, uint32_t tid,
 				     const struct probe *probe);
 
 /* Begins an exclusive step. Returns false if nothing wants this thread's calls. */
-bool threads_catch_up(struct step *step, struct recorder *recorder, uint32_t tid, uint64_t ticks);
+bool threads_catch_up(struct transaction *tx, struct recorder *recorder, uint32_t tid,
+		      uint64_t ticks);
 
-void threads_end_thread(struct step *step);
+void threads_end_thread(struct transaction *tx);
 void threads_end_process(struct recorder *own);
 
 /* For a constructor: has `destructor` called as each recording thread ends. */

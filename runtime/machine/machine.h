@@ -37,10 +37,10 @@ static inline bool machine_is_entry_of(uintptr_t target, uintptr_t function)
 {
 	/* Before that there may be room for patching, or a call of mcount(). */
 	enum {
-		MOST_PREFIX_BYTES = 16
+		MAX_PREFIX_BYTES = 16
 	};
 
-	return function - target < MOST_PREFIX_BYTES;
+	return function - target < MAX_PREFIX_BYTES;
 }
 
 void machine_run_on_stack(void *argument, void (*run)(void *), void *stack_top);

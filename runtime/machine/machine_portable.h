@@ -13,7 +13,7 @@
 #define KEEPS_REGISTERS
 
 enum {
-	MACHINE_IS_TUNED = false,
+	PROBE_IS_X86_64 = false,
 	MACHINE_LARGEST_PAGE_BYTES = 64 << 10,
 #ifdef __powerpc64__
 	MACHINE_BYTES_AFTER_CALL = 4,

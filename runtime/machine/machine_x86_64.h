@@ -10,7 +10,7 @@
 #define KEEPS_REGISTERS __attribute__((no_caller_saved_registers))
 
 enum {
-	MACHINE_IS_TUNED = true,
+	PROBE_IS_X86_64 = true,
 	MACHINE_LARGEST_PAGE_BYTES = 4096,
 	MACHINE_BYTES_AFTER_CALL = 0, /* that GCC counts as a part of it */
 };

@@ -129,7 +129,7 @@ static void __ctrace_complain(const char *prefix, const char *cause)
 
 	line[length++] = '\n';
 	/* A static program may lack syscall(). */
-	if (kernel_call(SYS_write, STDERR_FILENO, line, length) < 0 && !MACHINE_IS_TUNED &&
+	if (kernel_call(SYS_write, STDERR_FILENO, line, length) < 0 && !PROBE_IS_X86_64 &&
 	    __ctrace_write)
 		__ctrace_write(STDERR_FILENO, line, length);
 }

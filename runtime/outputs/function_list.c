@@ -10,7 +10,7 @@
 
 /* Under a tight --max-size the room is for calls. */
 enum {
-	LEAST_ROOM_PER_FUNCTION = 4096
+	MIN_ROOM_PER_FUNCTION = 4096
 };
 
 static uint32_t hash_functions(struct body_span bodies)
@@ -44,14 +44,14 @@ void function_list_write(const struct ctrace_module *module)
 	struct stream stream = { 0 };
 	uint32_t id = 0;
 
-	if (count && count * LEAST_ROOM_PER_FUNCTION + (1 << 20) > process.settings.max_size) {
+	if (count && count * MIN_ROOM_PER_FUNCTION + (1 << 20) > process.settings.max_size) {
 		__atomic_fetch_or(&process.recording.status->modes, MODE_UNLISTED,
 				  __ATOMIC_RELAXED);
 		return;
 	}
 	if (!count || !is_first_to_claim(hash_functions(bodies)))
 		return;
-	thread_stream_introduce(&stream, &unforked.image, ticks,
+	thread_stream_introduce(&stream, &wipe_on_fork.image, ticks,
 				&(struct trace_mode){ process.modes, TRACE_NO_STREAM, 0 });
 	for (const struct ctrace_body *body = bodies.first; body <= bodies.last; body++)
 		if (body->function)

@@ -27,27 +27,27 @@ static void emit(void *call)
 	process.provider->emit(call);
 }
 
-static void tell(const struct step *step, uint32_t listeners, struct call_notice *call)
+static void tell(const struct transaction *tx, uint32_t listeners, struct call_notice *call)
 {
 	const struct collector *collector = collector_among(listeners);
 
-	call->pid = step->recorder->image.pid;
-	call->tid = step->recorder->tid;
+	call->pid = tx->recorder->image.pid;
+	call->tid = tx->recorder->tid;
 	call->cost_ns = process.event_cost_ns;
 	if (listeners & LISTENER_LTTNG)
 		cancellation_hold_for(emit, call);
 	if (collector)
-		collector->call(call, step->ticks);
+		collector->call(call, tx->ticks);
 }
 
-void listeners_open(const struct step *step, uint32_t listeners, enum trace_record_type type,
+void listeners_open(const struct transaction *tx, uint32_t listeners, enum trace_record_type type,
 		    uint32_t outer_calls, const struct open_call *call, const uint8_t *caption,
 		    size_t caption_bytes)
 {
-	const struct site *site = call->site;
+	const struct cached_site *site = call->site;
 
 	if (listeners)
-		tell(step, listeners,
+		tell(tx, listeners,
 		     &(struct call_notice){ .type = type,
 					    .depth = outer_calls,
 					    .frame = call->frame,
@@ -60,10 +60,11 @@ void listeners_open(const struct step *step, uint32_t listeners, enum trace_reco
 					    .caption_bytes = caption_bytes });
 }
 
-void listeners_close(const struct step *step, enum trace_record_type type, uint32_t outer_calls)
+void listeners_close(const struct transaction *tx, enum trace_record_type type,
+		     uint32_t outer_calls)
 {
-	if (step->recorder->listeners)
-		tell(step, step->recorder->listeners,
+	if (tx->recorder->listeners)
+		tell(tx, tx->recorder->listeners,
 		     &(struct call_notice){ .type = type, .depth = outer_calls, .call_file = "" });
 }
 
@@ -75,10 +76,10 @@ static void emit_measurement(void *argument)
 				  it->block.serial, it->block.bytes);
 }
 
-void listeners_measure(const struct step *step, enum trace_record_type type, uint64_t serial,
+void listeners_measure(const struct transaction *tx, enum trace_record_type type, uint64_t serial,
 		       uint64_t amount)
 {
-	const struct recorder *recorder = step->recorder;
+	const struct recorder *recorder = tx->recorder;
 	struct measurement measurement = { recorder, type, { serial, amount } };
 	const struct collector *collector = collector_among(recorder->listeners);
 	bool is_heap = type != RECORD_INSTRUCTIONS;
@@ -86,7 +87,7 @@ void listeners_measure(const struct step *step, enum trace_record_type type, uin
 	if (recorder->listeners & LISTENER_LTTNG && (!is_heap || process.modes & MODE_MEMORY))
 		cancellation_hold_for(emit_measurement, &measurement);
 	if (collector && collector->heap && is_heap)
-		collector->heap(type, &measurement.block, recorder->tid, step->ticks);
+		collector->heap(type, &measurement.block, recorder->tid, tx->ticks);
 }
 
 static void emit_name(void *argument)
@@ -102,17 +103,17 @@ void listeners_rename(const struct recorder *recorder, const struct thread_name 
 		cancellation_hold_for(emit_name, &(struct renaming){ recorder->image.pid, name });
 }
 
-void listeners_end_step(const struct step *step)
+void listeners_end_step(const struct transaction *tx)
 {
-	const struct collector *collector = collector_among(step->recorder->listeners);
+	const struct collector *collector = collector_among(tx->recorder->listeners);
 
 	if (collector)
-		collector->step_ended(step->recorder->tid, step->ticks);
+		collector->step_ended(tx->recorder->tid, tx->ticks);
 }
 
-void listeners_update(struct step *step)
+void listeners_update(struct transaction *tx)
 {
-	struct recorder *recorder = step->recorder;
+	struct recorder *recorder = tx->recorder;
 	uint32_t known = recorder->listeners;
 
 	if (recorder->collection != process.collections)
@@ -125,12 +126,12 @@ void listeners_update(struct step *step)
 
 	uint32_t newcomers = recorder->listeners & ~known;
 
-	for (uint32_t depth = 1; newcomers && depth <= step->depth; depth++) {
-		const struct open_call *call = step_call(step, depth);
+	for (uint32_t depth = 1; newcomers && depth <= tx->depth; depth++) {
+		const struct open_call *call = shadow_call(tx, depth);
 
 		if (!(call->flags & CALL_HIDDEN) && module_is_mapped(call->site->callee.module) &&
 		    module_is_mapped(call->site->caller.module))
-			listeners_open(step, newcomers, RECORD_RESUME, call_level(call) - 1, call,
+			listeners_open(tx, newcomers, RECORD_RESUME, call_level(call) - 1, call,
 				       NULL, 0);
 	}
 }

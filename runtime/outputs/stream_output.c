@@ -32,31 +32,31 @@ static void announce_thread(struct recorder *recorder, uint64_t ticks)
 }
 
 /* The listeners know these calls already. */
-static void resume_open_calls(struct step *step)
+static void resume_open_calls(struct transaction *tx)
 {
-	struct recorder *recorder = step->recorder;
-	uint32_t depth = step->depth;
+	struct recorder *recorder = tx->recorder;
+	uint32_t depth = tx->depth;
 	uint32_t listeners = recorder->listeners;
 
 	recorder->listeners = 0;
-	step->depth = 0;
+	tx->depth = 0;
 	for (uint32_t at = 1; at <= depth; at++)
-		step_resume(step, &recorder->calls[at]);
+		transaction_resume(tx, &recorder->shadow_stack[at]);
 	recorder->listeners = listeners;
 }
 
-static uint32_t count_recorded_calls(const struct step *step)
+static uint32_t count_recorded_calls(const struct transaction *tx)
 {
 	uint32_t count = 0;
 
-	for (uint32_t depth = step->depth; depth; depth--)
-		count += !(step_call(step, depth)->flags & CALL_HIDDEN);
+	for (uint32_t depth = tx->depth; depth; depth--)
+		count += !(shadow_call(tx, depth)->flags & CALL_HIDDEN);
 	return count;
 }
 
-static void begin(struct step *step, uint32_t previous)
+static void begin(struct transaction *tx, uint32_t previous)
 {
-	struct recorder *recorder = step->recorder;
+	struct recorder *recorder = tx->recorder;
 	struct stream *stream = &recorder->stream;
 	enum trace_loss loss;
 
@@ -65,31 +65,31 @@ static void begin(struct step *step, uint32_t previous)
 	if (process.settings.last_size)
 		flight_plan(&recorder->flight, stream);
 	thread_stream_introduce(
-		stream, &recorder->image, step->ticks,
-		&(struct trace_mode){ recorder->modes, previous, count_recorded_calls(step) });
-	announce_thread(recorder, step->ticks);
+		stream, &recorder->image, tx->ticks,
+		&(struct trace_mode){ recorder->modes, previous, count_recorded_calls(tx) });
+	announce_thread(recorder, tx->ticks);
 	if (process.settings.summary && stream->packet &&
-	    (loss = contexts_begin(&recorder->contexts)
+	    (loss = context_cache_begin(&recorder->contexts)
 			    ? summary_begin(&recorder->summary, stream->packet->stream)
 			    : LOSS_NO_MEMORY))
 		stream_stop(stream, loss);
-	resume_open_calls(step);
+	resume_open_calls(tx);
 	if (process.settings.last_size)
 		flight_plan(&recorder->flight, stream);
 }
 
-void thread_stream_update(struct step *step)
+void thread_stream_update(struct transaction *tx)
 {
-	struct recorder *recorder = step->recorder;
+	struct recorder *recorder = tx->recorder;
 	uint32_t previous = flight_end_if_full(&recorder->flight, &recorder->stream);
 
 	if (!recorder->stream.packet)
-		begin(step, previous);
+		begin(tx, previous);
 	if (!recorder->announced)
-		announce_thread(recorder, step->ticks);
+		announce_thread(recorder, tx->ticks);
 	if (recorder->modes != process.modes) {
 		recorder->modes = process.modes;
-		write_mode(&recorder->stream, step->ticks,
+		write_mode(&recorder->stream, tx->ticks,
 			   &(struct trace_mode){ recorder->modes, TRACE_NO_STREAM, 0 });
 	}
 }

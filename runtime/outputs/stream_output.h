@@ -9,6 +9,6 @@ void thread_stream_introduce(struct stream *stream, const struct process_image *
 			     uint64_t ticks, const struct trace_mode *mode);
 
 /* At the start of an exclusive step: brings the stream up to date with its thread. */
-void thread_stream_update(struct step *step);
+void thread_stream_update(struct transaction *tx);
 
 #endif

@@ -19,7 +19,7 @@ static uint64_t bytes_written(const struct stream *stream)
 	return stream->offset + stream->packet->content_bits / 8;
 }
 
-void flight_plan(const struct flight *flight, struct stream *stream)
+void flight_plan(const struct flight_recorder *flight, struct stream *stream)
 {
 	/* A very deep stack must leave room for calls, or every probe would begin a stream. */
 	uint64_t least =
@@ -29,7 +29,7 @@ void flight_plan(const struct flight *flight, struct stream *stream)
 	stream->is_busy = flight->count;
 }
 
-static void delete_oldest(struct flight *flight)
+static void delete_oldest(struct flight_recorder *flight)
 {
 	process_lose(LOSS_OVERWRITTEN);
 	/* Before the file goes, so that no reader finds one missing. */
@@ -41,7 +41,7 @@ static void delete_oldest(struct flight *flight)
 		flight->ended[i] = flight->ended[i + 1];
 }
 
-static uint64_t bytes_kept(const struct flight *flight)
+static uint64_t bytes_kept(const struct flight_recorder *flight)
 {
 	uint64_t bytes = 0;
 
@@ -50,7 +50,7 @@ static uint64_t bytes_kept(const struct flight *flight)
 	return bytes;
 }
 
-uint32_t flight_end_if_full(struct flight *flight, struct stream *stream)
+uint32_t flight_end_if_full(struct flight_recorder *flight, struct stream *stream)
 {
 	if (!stream->packet || !stream->final_bytes ||
 	    bytes_written(stream) + MARGIN_BYTES < stream->final_bytes)

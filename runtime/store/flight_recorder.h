@@ -8,7 +8,7 @@ enum {
 	FLIGHT_STREAMS = 4
 }; /* with the one being written */
 
-struct flight {
+struct flight_recorder {
 	uint32_t count;
 	struct {
 		uint32_t number;
@@ -17,9 +17,9 @@ struct flight {
 };
 
 /* Once a stream has resumed the open calls: says how large it may get. */
-void flight_plan(const struct flight *flight, struct stream *stream);
+void flight_plan(const struct flight_recorder *flight, struct stream *stream);
 
 /* Ends the stream if it is full, and returns its number; else TRACE_NO_STREAM. */
-uint32_t flight_end_if_full(struct flight *flight, struct stream *stream);
+uint32_t flight_end_if_full(struct flight_recorder *flight, struct stream *stream);
 
 #endif

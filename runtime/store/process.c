@@ -11,25 +11,25 @@ enum {
 	AWAITED
 };
 
-struct process process;
-struct unforked unforked;
+struct process_state process;
+struct wipe_on_fork wipe_on_fork;
 
 /* Waiters sleep: hundreds of new threads that polled would starve the holder. */
 void process_lock(void)
 {
 	uint32_t state = UNLOCKED;
 
-	if (__atomic_compare_exchange_n(&unforked.lock, &state, LOCKED, false, __ATOMIC_ACQUIRE,
+	if (__atomic_compare_exchange_n(&wipe_on_fork.lock, &state, LOCKED, false, __ATOMIC_ACQUIRE,
 					__ATOMIC_RELAXED))
 		return;
-	while (__atomic_exchange_n(&unforked.lock, AWAITED, __ATOMIC_ACQUIRE) != UNLOCKED)
-		kernel_call(SYS_futex, &unforked.lock, FUTEX_WAIT_PRIVATE, AWAITED, NULL);
+	while (__atomic_exchange_n(&wipe_on_fork.lock, AWAITED, __ATOMIC_ACQUIRE) != UNLOCKED)
+		kernel_call(SYS_futex, &wipe_on_fork.lock, FUTEX_WAIT_PRIVATE, AWAITED, NULL);
 }
 
 void process_unlock(void)
 {
-	if (__atomic_exchange_n(&unforked.lock, UNLOCKED, __ATOMIC_RELEASE) == AWAITED)
-		kernel_call(SYS_futex, &unforked.lock, FUTEX_WAKE_PRIVATE, 1);
+	if (__atomic_exchange_n(&wipe_on_fork.lock, UNLOCKED, __ATOMIC_RELEASE) == AWAITED)
+		kernel_call(SYS_futex, &wipe_on_fork.lock, FUTEX_WAKE_PRIVATE, 1);
 }
 
 struct process_image process_begin_image(void)
@@ -62,16 +62,16 @@ void process_advance_generation(void)
 	/* It outlives a fork, so that a child never repeats a number that its thread has seen. */
 	static uint64_t generations;
 
-	if (!unforked.generation)
-		unforked.image = process_begin_image();
+	if (!wipe_on_fork.generation)
+		wipe_on_fork.image = process_begin_image();
 	/* Release: a thread that sees the number also sees the image. */
-	__atomic_store_n(&unforked.generation, ++generations, __ATOMIC_RELEASE);
+	__atomic_store_n(&wipe_on_fork.generation, ++generations, __ATOMIC_RELEASE);
 }
 
 void process_wipe_if_forked(void)
 {
-	if (unforked.image.pid != kernel_call(SYS_getpid))
-		unforked = (struct unforked){ 0 };
+	if (wipe_on_fork.image.pid != kernel_call(SYS_getpid))
+		wipe_on_fork = (struct wipe_on_fork){ 0 };
 }
 
 void process_lose(enum trace_loss loss)

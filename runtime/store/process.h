@@ -8,7 +8,7 @@
 #include "runtime/session/settings.h"
 
 /* The same after a fork. What changes after the first probe advances the generation. */
-struct process {
+struct process_state {
 	struct settings settings;
 	struct recording recording; /* its status is NULL if no files are written */
 	const struct provider *provider;
@@ -37,18 +37,18 @@ struct process_image {
 };
 
 /* The kernel zeroes this in a child, however it was forked. */
-struct unforked {
+struct wipe_on_fork {
 	/* A thread whose copy differs must catch up with a fork, or with a change of modules. */
 	uint64_t generation;
 	uint32_t lock;
 	uint32_t mark; /* tells what was done since the last fork from what was inherited */
 	struct process_image image;
 	struct recorder *recorders;
-	struct parked_stacks *parked;
+	struct suspended_fibers *fibers;
 } __attribute__((aligned(MACHINE_LARGEST_PAGE_BYTES)));
 
-extern struct process process __attribute__((visibility("hidden")));
-extern struct unforked unforked __attribute__((visibility("hidden")));
+extern struct process_state process __attribute__((visibility("hidden")));
+extern struct wipe_on_fork wipe_on_fork __attribute__((visibility("hidden")));
 
 /* Guards `unforked` and the modules. Signals must be blocked. */
 void process_lock(void);

@@ -10,7 +10,7 @@ enum {
 
 void sites_init(struct sites *sites)
 {
-	static struct site *no_sites;
+	static struct cached_site *no_sites;
 
 	sites->buckets = &no_sites;
 }
@@ -18,17 +18,17 @@ void sites_init(struct sites *sites)
 void sites_undefine_all(struct sites *sites)
 {
 	for (size_t i = 0; i <= sites->mask; i++) {
-		for (struct site *site = sites->buckets[i]; site; site = site->next) {
+		for (struct cached_site *site = sites->buckets[i]; site; site = site->next) {
 			site->defined = false;
-			site->direct_record = 0;
+			site->fast_record = 0;
 		}
 	}
 	sites->site_ids = sites->function_ids = 0;
 }
 
-static void link_site(struct site **buckets, size_t mask, struct site *site)
+static void link_site(struct cached_site **buckets, size_t mask, struct cached_site *site)
 {
-	struct site **bucket = &buckets[site_hash(site->key) & mask];
+	struct cached_site **bucket = &buckets[site_hash(site->key) & mask];
 
 	site->next = *bucket;
 	*bucket = site;
@@ -40,12 +40,13 @@ static bool make_room(struct sites *sites)
 		return true;
 
 	size_t size = sites->mask ? (sites->mask + 1) * 2 : FIRST_BUCKETS;
-	struct site **buckets = arena_allocate(&sites->arena, size * sizeof(struct site *));
+	struct cached_site **buckets =
+		arena_allocate(&sites->arena, size * sizeof(struct cached_site *));
 
 	if (!buckets)
 		return false;
 	for (size_t i = 0; i <= sites->mask; i++) {
-		for (struct site *site = sites->buckets[i], *next; site; site = next) {
+		for (struct cached_site *site = sites->buckets[i], *next; site; site = next) {
 			next = site->next;
 			link_site(buckets, size - 1, site);
 		}
@@ -55,14 +56,15 @@ static bool make_room(struct sites *sites)
 	return true;
 }
 
-struct site *sites_add(struct sites *sites, const struct site *draft)
+struct cached_site *sites_add(struct sites *sites, const struct cached_site *draft)
 {
-	struct site *site = make_room(sites) ? arena_allocate(&sites->arena, sizeof *site) : NULL;
+	struct cached_site *site =
+		make_room(sites) ? arena_allocate(&sites->arena, sizeof *site) : NULL;
 
 	if (site) {
 		*site = *draft;
 		site->defined = false;
-		site->direct_record = 0;
+		site->fast_record = 0;
 		link_site(sites->buckets, sites->mask, site);
 		sites->count++;
 	}
@@ -83,21 +85,22 @@ void sites_write_function(const struct ctrace_function *function, uint32_t id,
 }
 
 /* The table also numbers functions, under a key that all their copies in a module share. */
-static struct site *number_of_function(struct sites *sites, const struct site *site)
+static struct cached_site *number_of_function(struct sites *sites, const struct cached_site *site)
 {
 	struct site_key key = { (uintptr_t)site->name, (uint64_t)site->function->source_hash << 32 |
 							       site->function->line };
-	struct site *number = sites_find(sites, key);
+	struct cached_site *number = sites_find(sites, key);
 
 	return number ? number
-		      : sites_add(sites, &(struct site){ .key = key, .callee = site->callee });
+		      : sites_add(sites,
+				  &(struct cached_site){ .key = key, .callee = site->callee });
 }
 
-enum trace_loss sites_define(struct sites *sites, struct site *site, struct stream *stream,
+enum trace_loss sites_define(struct sites *sites, struct cached_site *site, struct stream *stream,
 			     uint64_t ticks)
 {
 	bool summarises = process.settings.summary;
-	struct site *number = number_of_function(sites, site);
+	struct cached_site *number = number_of_function(sites, site);
 
 	if (!number)
 		return LOSS_NO_MEMORY;
@@ -112,7 +115,7 @@ enum trace_loss sites_define(struct sites *sites, struct site *site, struct stre
 	site->defined = true;
 	site->function_id = number->id;
 	site->id = summarises ? 0 : sites->site_ids++;
-	site->direct_record = site->id <= UINT16_MAX ? site->id << 16 | FORM_ENTRY : 0;
+	site->fast_record = site->id <= UINT16_MAX ? site->id << 16 | FORM_ENTRY : 0;
 
 	struct trace_site fields = { site->id, number->id, site->place ? site->place->line : 0,
 				     site->flags };
@@ -124,7 +127,7 @@ enum trace_loss sites_define(struct sites *sites, struct site *site, struct stre
 	return 0;
 }
 
-static bool is_stale(const struct site *site)
+static bool is_stale(const struct cached_site *site)
 {
 	if (!module_is_attached(site->callee.module) || !module_is_attached(site->caller.module))
 		return true;
@@ -135,7 +138,7 @@ static bool is_stale(const struct site *site)
 void sites_forget_stale(struct sites *sites)
 {
 	for (size_t i = 0; i <= sites->mask && sites->count; i++) {
-		for (struct site **link = &sites->buckets[i]; *link;) {
+		for (struct cached_site **link = &sites->buckets[i]; *link;) {
 			if (is_stale(*link)) {
 				*link = (*link)->next;
 				sites->count--;

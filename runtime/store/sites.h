@@ -18,15 +18,15 @@ enum site_kind {
 	SITE_WATCHED = 1 << 2, /* the caller has a probe where the call returns */
 };
 
-struct site {
+struct cached_site {
 	struct site_key key;
-	struct site *next;
+	struct cached_site *next;
 	/* The hooks record an entry by themselves if the caller's frame is this far above its own.
 	 */
-	uintptr_t direct_distance;
-	uintptr_t direct_slack;
-	uint32_t direct_record; /* 0 until the stream defines it, or if its number is too wide */
-	uint32_t kind;          /* and CALL_INSIDE or CALL_EXCLUDED if a filter matches it */
+	uintptr_t fast_distance;
+	uintptr_t fast_slack;
+	uint32_t fast_record; /* 0 until the stream defines it, or if its number is too wide */
+	uint32_t kind;        /* and CALL_INSIDE or CALL_EXCLUDED if a filter matches it */
 	uint32_t function_id;
 	const char *name; /* the function's; the linker gives equal names one address */
 	const struct ctrace_function *function;
@@ -42,10 +42,10 @@ struct site {
 	uint32_t slot_distance;  /* from where it keeps its return address, up to its frame */
 };
 
-#define SITE_NEVER_DIRECT (UINTPTR_MAX / 2)
+#define SITE_NEVER_FAST (UINTPTR_MAX / 2)
 
 struct sites {
-	struct site **buckets;
+	struct cached_site **buckets;
 	size_t mask;
 	size_t count;
 	uint32_t site_ids;
@@ -63,10 +63,10 @@ static inline size_t site_hash(struct site_key key)
 }
 
 /* Safe while a signal handler adds sites: nothing is freed, and the table only grows. */
-static inline struct site *sites_find(const struct sites *sites, struct site_key key)
+static inline struct cached_site *sites_find(const struct sites *sites, struct site_key key)
 {
 	size_t mask = __atomic_load_n(&sites->mask, __ATOMIC_ACQUIRE);
-	struct site *site = sites->buckets[site_hash(key) & mask];
+	struct cached_site *site = sites->buckets[site_hash(key) & mask];
 
 	while (site && (site->key.probe != key.probe || site->key.origin != key.origin))
 		site = site->next;
@@ -76,10 +76,10 @@ static inline struct site *sites_find(const struct sites *sites, struct site_key
 void sites_init(struct sites *sites);
 
 /* Returns a copy of `draft` that is not yet defined, or NULL when out of memory. */
-struct site *sites_add(struct sites *sites, const struct site *draft);
+struct cached_site *sites_add(struct sites *sites, const struct cached_site *draft);
 
 /* Numbers it and its function. A summary needs only the latter. Returns 0 or the trouble. */
-enum trace_loss sites_define(struct sites *sites, struct site *site, struct stream *stream,
+enum trace_loss sites_define(struct sites *sites, struct cached_site *site, struct stream *stream,
 			     uint64_t ticks);
 
 /* For a new stream, whose numbers start again. */

@@ -6,16 +6,15 @@
 
 enum {
 	CACHE_LINE_BYTES = 64,
-	LEAST_BLOCK_BYTES = 16 << 10,
-	MOST_SPARE_BYTES = 1 << 20
+	MIN_BLOCK_BYTES = 16 << 10,
+	MAX_SPARE_BYTES = 1 << 20
 };
 
 void *arena_allocate(struct arena *arena, size_t bytes)
 {
 	bytes = roundup(bytes, CACHE_LINE_BYTES);
 	if (bytes > arena->left) {
-		size_t block =
-			roundup(bytes + MIN(arena->total, MOST_SPARE_BYTES), LEAST_BLOCK_BYTES);
+		size_t block = roundup(bytes + MIN(arena->total, MAX_SPARE_BYTES), MIN_BLOCK_BYTES);
 		char *memory = kernel_allocate(block);
 
 		if (!memory)

@@ -15,7 +15,7 @@ enum {
 	CHECKS_PER_SECOND = 4,
 	/* The kernel's clock can be steered by a tenth, so a smaller lag proves no restart. */
 	LAG_SHARE = 8,
-	LEAST_LAG_NS = 1000000,
+	MIN_LAG_NS = 1000000,
 };
 
 uint64_t clock_offset;
@@ -117,12 +117,12 @@ static void check_cycle_counter(void)
 	int64_t lag_ns = now_ns - anchor.zero_ns - ticks_to_ns(after);
 
 	/* If several threads see the lag at once, only the first makes up for it. */
-	if (lag_ns > (now_ns - anchor.boot_ns) / LAG_SHARE + LEAST_LAG_NS)
+	if (lag_ns > (now_ns - anchor.boot_ns) / LAG_SHARE + MIN_LAG_NS)
 		__atomic_compare_exchange_n(
 			&clock_offset, &offset,
 			offset + rescale(lag_ns, NS_PER_SECOND, anchor.ticks_per_second), false,
 			__ATOMIC_RELAXED, __ATOMIC_RELAXED);
-	else if (ticks_to_ns(after - before) < LEAST_LAG_NS / 2)
+	else if (ticks_to_ns(after - before) < MIN_LAG_NS / 2)
 		set_anchor(after, now_ns);
 }
 
@@ -141,14 +141,14 @@ uint64_t clock_ticks(void)
 
 	int64_t ns = clock_host_ns();
 
-	if (!MACHINE_IS_TUNED && imitated.ticks_per_ns)
+	if (!PROBE_IS_X86_64 && imitated.ticks_per_ns)
 		return (__int128)(ns - imitated.zero_ns) * imitated.ticks_per_ns >> 32;
 	return ns;
 }
 
 void clock_use(enum trace_clock_source source)
 {
-	counts_cycles = MACHINE_IS_TUNED && source == CLOCK_SOURCE_TSC;
+	counts_cycles = PROBE_IS_X86_64 && source == CLOCK_SOURCE_TSC;
 	imitated.ticks_per_ns = 0;
 	true_clock = loader_true_clock();
 	clock_enter_namespace();
