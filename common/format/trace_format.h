@@ -149,8 +149,26 @@ enum trace_record_type {
  * docs/trace-format.md says when a new kind needs no new format version. Numbers are never reused.
  */
 enum trace_extension_kind {
-	EXTENSION_INSPECT = 1, /* a value from CTRACE_INSPECT; only in the C API's streams */
+	/* Only in the C API's streams. Each inspection follows its values. */
+	EXTENSION_INSPECT = 1,     /* struct trace_inspection */
+	EXTENSION_INSPECTED_VALUE, /* struct trace_inspected_value */
 };
+
+/* One use of CTRACE_INSPECT. */
+struct trace_inspection {
+	uint32_t line;
+	uint32_t value_count;
+	char texts[]; /* its name, and its file */
+} TRACE_PACKED;
+
+/* An inspected object, or a member or element of the last value with a smaller depth. */
+struct trace_inspected_value {
+	uint64_t part_count; /* with those that are left out */
+	uint8_t parts_kind;  /* enum ctrace_parts_kind */
+	uint8_t depth;
+	uint8_t has_text;
+	char texts[]; /* its name, its type, and its value if it has text */
+} TRACE_PACKED;
 
 struct trace_extension {
 	uint16_t kind;
@@ -227,6 +245,9 @@ enum trace_mode_flag {
 	MODE_INSTRUCTIONS = 1 << 6, /* the record comes again if a library brings this later */
 	MODE_UNLISTED = 1 << 7,     /* in the status: no room to list a module's functions */
 };
+
+/* The site of a RECORD_RESUME that opens a call which no output shows. Only the C API writes it. */
+#define TRACE_OMITTED_SITE UINT32_MAX
 
 #define TRACE_NO_STREAM UINT32_MAX
 

@@ -2,9 +2,9 @@
 #ifndef CTRACE_OVERVIEW_H
 #define CTRACE_OVERVIEW_H
 
-#include "converters/analysis/fanout.h"
 #include "converters/analysis/path_tree.h"
 #include "converters/analysis/profile.h"
+#include "converters/model/fanout.h"
 
 struct overview {
 	struct fanout fanout; /* its branches are the profile and the tree */

@@ -276,6 +276,10 @@ static const char *apply_to_thread(struct decoder *decoder, const struct record 
 	case RECORD_REENTRY:
 		return enter(decoder, record, CALL_REENTRY);
 	case RECORD_RESUME:
+		if (record->number == TRACE_OMITTED_SITE) {
+			tracker_enter_omitted(decoder->tracker);
+			return NULL;
+		}
 		if (!decoder->resumes_to_skip)
 			return enter(decoder, record, resumed_flags(decoder));
 		decoder->resumes_to_skip--;

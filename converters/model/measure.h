@@ -26,6 +26,8 @@ enum measure {
 	FIRST_CHARGED_MEASURE = MEASURE_CALLS + 1,
 };
 
+#define HEAP_MEASURES (1U << MEASURE_ALLOCATED | 1U << MEASURE_FREED | 1U << MEASURE_NET)
+
 struct measure_unit {
 	const char *name; /* in JSON: "ns", "bytes" or "count" */
 	struct units (*format)(uint64_t amount);

@@ -14,8 +14,6 @@ enum {
 	WARNING_BYTES = 1024
 };
 
-#define HEAP_MEASURES (1U << MEASURE_ALLOCATED | 1U << MEASURE_FREED | 1U << MEASURE_NET)
-
 #define RETURN_IF_DIFFERENT(a, b, field)                                                           \
 	do {                                                                                       \
 		if ((uint64_t)(a)->field != (uint64_t)(b)->field)                                  \

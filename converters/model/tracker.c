@@ -233,11 +233,16 @@ int tracker_enter(struct tracker *tracker, const struct tracker_entry *entry, ui
 	return 0;
 }
 
+void tracker_enter_omitted(struct tracker *tracker)
+{
+	tracker->position.innermost->continuations++;
+}
+
 bool tracker_leave(struct tracker *tracker, uint32_t flags, uint64_t now_ns)
 {
 	struct tracker_position *position = &tracker->position;
 
-	if (position->innermost == tracker->stack)
+	if (position->innermost == tracker->stack && tracker->stack->continuations == 1)
 		return false;
 	if (flags)
 		advance(tracker, now_ns, 0, 0);

@@ -31,6 +31,9 @@ struct tracker_entry {
 /* Returns 0, -ENOMEM, or -E2BIG past TRACE_MAX_DEPTH. */
 int tracker_enter(struct tracker *tracker, const struct tracker_entry *entry, uint64_t now_ns);
 
+/* Opens a call that no consumer sees. Its time and its callees go to its caller. */
+void tracker_enter_omitted(struct tracker *tracker);
+
 /*
  * Ends the innermost call; `flags` is 0, CALL_INFERRED, CALL_SUSPENDED or CALL_UNFINISHED.
  * Returns false if none is open.

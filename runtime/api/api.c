@@ -7,6 +7,8 @@
 #include "runtime/control/start.h"
 #include "runtime/sys/kernel.h"
 
+#define MAX_LIMIT_BYTES (16ULL << 30)
+
 enum {
 	MIN_LIMIT_BYTES = 64 << 10,
 	DEFAULT_LIMIT_BYTES = 256 << 20,
@@ -76,7 +78,7 @@ static int arrive_at_profile(struct visit *visit)
 		return failure;
 	if (session.is_running)
 		session_end(&session);
-	return session.log.bytes ? 0 : depart(visit, -ENODATA);
+	return session.collection.memory ? 0 : depart(visit, -ENODATA);
 }
 
 int ctrace_start(unsigned flags)
@@ -106,12 +108,11 @@ int ctrace_end(void)
 int ctrace_set_limit(size_t bytes)
 {
 	struct visit visit;
-	int failure =
-		bytes < MIN_LIMIT_BYTES || bytes > EVENT_LOG_MAX_BYTES ? -EINVAL : arrive(&visit);
+	int failure = bytes < MIN_LIMIT_BYTES || bytes > MAX_LIMIT_BYTES ? -EINVAL : arrive(&visit);
 
 	if (failure)
 		return failure;
-	limit_bytes = bytes - bytes % EVENT_UNIT_BYTES;
+	limit_bytes = bytes;
 	return depart(&visit, 0);
 }
 

@@ -5,21 +5,32 @@
 
 #include "common/abi/inspect_abi.h"
 #include "common/format/caption.h"
-#include "runtime/api/collector.h"
-#include "runtime/hooks/masked_path.h"
+#include "runtime/hooks/slow_path.h"
 #include "runtime/include/ctrace.h"
+#include "runtime/outputs/outputs.h"
+#include "runtime/outputs/records.h"
 #include "runtime/store/caption_capture.h"
-#include "runtime/sys/clock.h"
 #include "runtime/sys/kernel.h"
 
 enum {
 	/* A zero byte is shown as three. */
-	VALUE_TEXT_BYTES = 3 * CAPTION_MAX_VALUE_BYTES + 8
+	VALUE_TEXT_BYTES = 3 * CAPTION_MAX_VALUE_BYTES + 8,
+	MAX_TYPE_BYTES = 60 << 10,
+};
+
+struct request {
+	const char *name;
+	const char *file;
+	int line;
+	const char *shape;
+	uint64_t object;
 };
 
 struct walk {
+	struct transaction *tx;
+	const struct output *output;
 	const char *shape;
-	uint32_t tid;
+	uint32_t value_count;
 	char text[VALUE_TEXT_BYTES];
 };
 
@@ -75,19 +86,16 @@ static const char *text_of(struct walk *walk, const struct ctrace_inspect_node *
 	return walk->text;
 }
 
-static void write_value(const struct walk *walk, const char *const texts[4], uint32_t depth,
+static void write_value(struct walk *walk, const char *texts[4], uint32_t depth,
 			enum ctrace_parts_kind kind, uint64_t part_count)
 {
-	struct event_value *event =
-		event_log_reserve_with(offsetof(struct event_value, texts), texts);
+	struct trace_inspected_value value = { part_count, kind, depth, texts[2] != NULL };
 
-	if (!event)
-		return;
-	event->head.event.detail = depth;
-	event->head.number = kind;
-	event->part_count = part_count;
-	event->has_value = texts[2];
-	event_publish(&event->head.event, EVENT_VALUE, walk->tid);
+	/* Only the name of a type made of templates can be too long for a record. */
+	if (strlen(texts[1]) > MAX_TYPE_BYTES)
+		texts[1] = "…";
+	walk->value_count += records_extension(walk->output, walk->tx, EXTENSION_INSPECTED_VALUE,
+					       &value, sizeof value, texts);
 }
 
 static void visit(struct walk *walk, uint32_t offset, uint64_t base, uint32_t depth)
@@ -111,39 +119,37 @@ static void visit(struct walk *walk, uint32_t offset, uint64_t base, uint32_t de
 			visit(walk, node.parts, parts.address + i * node.element_bytes, depth + 1);
 }
 
-static void note(const char *name, const char *file, int line, const char *shape, uint64_t object,
-		 uint64_t ticks)
+static void inspect(struct transaction *tx, void *context)
 {
 	static const struct ctrace_value text = { .kind = CTRACE_VALUE_STRING, .hops = 1 };
-	static const char *const unknown[] = { "", "", "(compiled without the plugin)", NULL };
-	struct walk walk = { .shape = shape, .tid = kernel_call(SYS_gettid) };
-	const char *texts[] = { format(&walk, "#{s}", &text, (uintptr_t)name), file, NULL };
-	struct event *event = event_log_reserve_with(offsetof(struct event_texts, texts), texts);
+	const struct request *request = context;
+	struct walk walk = { .tx = tx, .shape = request->shape };
 
-	if (!event)
+	FOR_EACH_OUTPUT (output, tx->recorder)
+		if (*output == &collection_outputs[(*output)->slot])
+			walk.output = *output;
+	if (!transaction_needs_mask(tx) || !walk.output)
 		return;
-	event->ticks = ticks;
-	event->detail = line;
-	event_publish(event, EVENT_INSPECT, walk.tid);
-	if (shape)
-		visit(&walk, 0, object, 0);
+	if (request->shape)
+		visit(&walk, 0, request->object, 0);
 	else
-		write_value(&walk, unknown, 0, CTRACE_PARTS_NONE, 0);
-	collector_note_cost(walk.tid, ticks);
+		write_value(&walk,
+			    (const char *[]){ "", "", "(compiled without the plugin)", NULL }, 0,
+			    CTRACE_PARTS_NONE, 0);
+
+	struct trace_inspection inspection = { request->line, walk.value_count };
+	const char *name = format(&walk, "#{s}", &text, (uintptr_t)request->name);
+
+	if (walk.value_count)
+		records_extension(walk.output, tx, EXTENSION_INSPECT, &inspection,
+				  sizeof inspection, (const char *[]){ name, request->file, NULL });
 }
 
 void ctrace_inspect_1(const char *name, const char *file, int line, const char *shape,
 		      const volatile void *object)
 {
-	if (!event_log_is_open())
-		return;
+	struct request request = { name, file, line, shape, (uintptr_t)object };
 
-	uint64_t ticks = clock_ticks();
-	uint64_t mask = signals_block();
-
-	if (event_log_enter()) {
-		note(name, file, line, shape, (uintptr_t)object, ticks);
-		event_log_leave();
-	}
-	signals_restore(mask);
+	if (__atomic_load_n(&wipe_on_fork.collection, __ATOMIC_RELAXED))
+		handle_callback((struct callback){ inspect, &request });
 }

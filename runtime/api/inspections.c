@@ -1,20 +1,23 @@
 #include "runtime/api/inspections.h"
 
+#include <stdio.h>
+#include <string.h>
+
 #include "common/abi/inspect_abi.h"
 #include "common/base/array.h"
 #include "common/base/text.h"
 
 struct inspection {
-	const struct event_texts *event;
+	const struct trace_inspection *record;
+	uint64_t time_ns;
 	uint32_t call;
 	uint32_t first_value;
-	uint32_t value_count; /* fewer than were noted if the log filled up */
 };
 
 /* A walk over one inspection's values, each of which comes before its parts. */
 struct cursor {
-	const struct event_value *const *next;
-	const struct event_value *const *end;
+	const struct trace_inspected_value *const *next;
+	const struct trace_inspected_value *const *end;
 };
 
 static const char *text_after(const char *text)
@@ -22,43 +25,44 @@ static const char *text_after(const char *text)
 	return text + strlen(text) + 1;
 }
 
-static const char *type_of(const struct event_value *value)
+static const char *type_of(const struct trace_inspected_value *value)
 {
 	return text_after(value->texts);
 }
 
-static const char *shown_text(const struct event_value *value)
+static const char *shown_text(const struct trace_inspected_value *value)
 {
-	return value->has_value ? text_after(type_of(value)) : NULL;
+	return value->has_text ? text_after(type_of(value)) : NULL;
 }
 
 static struct cursor cursor_of(const struct inspections *all, const struct inspection *inspection)
 {
-	const struct event_value *const *first = all->values + inspection->first_value;
+	const struct trace_inspected_value *const *first = all->values + inspection->first_value;
 
-	return (struct cursor){ first, first + inspection->value_count };
+	return (struct cursor){ first, first + inspection->record->value_count };
 }
 
-static bool has_more(const struct cursor *cursor, const struct event_value *whole)
+static bool has_more(const struct cursor *cursor, const struct trace_inspected_value *whole)
 {
-	return cursor->next < cursor->end &&
-	       (*cursor->next)->head.event.detail > whole->head.event.detail;
+	return cursor->next < cursor->end && (*cursor->next)->depth > whole->depth;
 }
 
-bool inspections_add(struct inspections *all, const struct event_texts *event, uint32_t call)
-{
-	if (!array_make_room(&all->each, all->count, sizeof *all->each))
-		return false;
-	all->each[all->count++] = (struct inspection){ event, call, all->value_count, 0 };
-	return true;
-}
-
-bool inspections_add_value(struct inspections *all, const struct event_value *value)
+bool inspections_add_value(struct inspections *all, const struct extension *value)
 {
 	if (!array_make_room(&all->values, all->value_count, sizeof(void *)))
 		return false;
-	all->values[all->value_count++] = value;
-	all->each[all->count - 1].value_count++;
+	all->values[all->value_count++] = (const void *)value->bytes;
+	return true;
+}
+
+bool inspections_add(struct inspections *all, const struct extension *inspection, uint32_t call)
+{
+	const struct trace_inspection *record = (const void *)inspection->bytes;
+
+	if (!array_make_room(&all->each, all->count, sizeof *all->each))
+		return false;
+	all->each[all->count++] = (struct inspection){ record, inspection->time_ns, call,
+						       all->value_count - record->value_count };
 	return true;
 }
 
@@ -91,7 +95,7 @@ static void print_path(FILE *out, const struct path *path)
 /* Prints names and texts in turn, each with its zero byte. Returns how many pairs. */
 static uint32_t print_fields(FILE *out, struct cursor *cursor, const struct path *path)
 {
-	const struct event_value *value = *cursor->next++;
+	const struct trace_inspected_value *value = *cursor->next++;
 	const char *text = shown_text(value) || value->part_count ? shown_text(value) : "{}";
 	struct path part = { .outer = path };
 	uint32_t count = 0;
@@ -103,10 +107,10 @@ static uint32_t print_fields(FILE *out, struct cursor *cursor, const struct path
 	}
 	for (; has_more(cursor, value); part.index++) {
 		part.member =
-			value->head.number == CTRACE_PARTS_MEMBERS ? (*cursor->next)->texts : NULL;
+			value->parts_kind == CTRACE_PARTS_MEMBERS ? (*cursor->next)->texts : NULL;
 		count += print_fields(out, cursor, &part);
 	}
-	if (value->head.number && part.index < value->part_count) {
+	if (value->parts_kind && part.index < value->part_count) {
 		print_path(out, path);
 		fprintf(out, "…%c%lu more%c", 0, value->part_count - part.index, 0);
 		count++;
@@ -114,23 +118,25 @@ static uint32_t print_fields(FILE *out, struct cursor *cursor, const struct path
 	return count;
 }
 
-bool inspections_tell_last(const struct inspections *all, struct tracker *tracker, uint64_t now_ns)
+bool inspections_tell_last(const struct inspections *all, uint32_t depth, struct consumer *consumer,
+			   struct thread *thread)
 {
 	const struct inspection *last = &all->each[all->count - 1];
 	struct cursor cursor = cursor_of(all, last);
-	struct instant instant = { .name = last->event->texts, .time_ns = now_ns };
+	struct instant instant = { .name = last->record->texts,
+				   .time_ns = last->time_ns,
+				   .depth = depth };
 	char *texts = NULL;
 	size_t size;
 	FILE *out = open_memstream(&texts, &size);
 
 	if (!out)
 		return false;
-	if (last->value_count && *type_of(*cursor.next)) {
+	if (*type_of(*cursor.next)) {
 		fprintf(out, "type%c%s%c", 0, type_of(*cursor.next), 0);
 		instant.field_count++;
 	}
-	if (last->value_count)
-		instant.field_count += print_fields(out, &cursor, NULL);
+	instant.field_count += print_fields(out, &cursor, NULL);
 
 	bool failed = ferror(out);
 	struct instant_field *fields = fclose(out) || failed || !texts
@@ -143,7 +149,8 @@ bool inspections_tell_last(const struct inspections *all, struct tracker *tracke
 			fields[i].value = text_after(fields[i].name);
 		}
 		instant.fields = fields;
-		tracker_instant(tracker, &instant);
+		if (consumer->instant)
+			consumer->instant(consumer, thread, &instant);
 	}
 	free(texts);
 	free(fields);
@@ -154,15 +161,15 @@ bool inspections_tell_last(const struct inspections *all, struct tracker *tracke
 
 static void write_value(struct json *json, struct cursor *cursor)
 {
-	const struct event_value *value = *cursor->next++;
-	bool has_members = value->head.number == CTRACE_PARTS_MEMBERS;
+	const struct trace_inspected_value *value = *cursor->next++;
+	bool has_members = value->parts_kind == CTRACE_PARTS_MEMBERS;
 	uint64_t shown = 0;
 
 	if (*type_of(value))
 		json_text(json, "type", type_of(value));
 	if (shown_text(value))
 		json_text(json, "value", shown_text(value));
-	if (value->head.number == CTRACE_PARTS_NONE)
+	if (value->parts_kind == CTRACE_PARTS_NONE)
 		return;
 	if (has_members)
 		json_begin_object(json, "members");
@@ -189,17 +196,16 @@ static void begin_inspection(struct json *json, const char *key, const struct in
 
 	json_line(json);
 	json_begin_object(json, key);
-	json_text(json, "file", text_after(inspection->event->texts));
-	json_unsigned(json, "lineno", inspection->event->head.event.detail);
+	json_text(json, "file", text_after(inspection->record->texts));
+	json_unsigned(json, "lineno", inspection->record->line);
 	json_unsigned(json, "call", inspection->call);
-	if (inspection->value_count)
-		write_value(json, &cursor);
+	write_value(json, &cursor);
 }
 
 /* As they will be written: names that differ only in invalid bytes make one key. */
 static int compare_names(const struct inspection *left, const struct inspection *right)
 {
-	const char *a = left->event->texts, *b = right->event->texts;
+	const char *a = left->record->texts, *b = right->record->texts;
 
 	while (*a && *b) {
 		uint32_t of_a, of_b;
@@ -217,7 +223,10 @@ static int compare_inspections(const void *left, const void *right)
 	const struct inspection *a = left, *b = right;
 	int order = compare_names(a, b);
 
-	return order ? order : (a->event > b->event) - (a->event < b->event);
+	if (!order)
+		order = (a->time_ns > b->time_ns) - (a->time_ns < b->time_ns);
+	return order ? order
+		     : (a->first_value > b->first_value) - (a->first_value < b->first_value);
 }
 
 void inspections_write_json(struct json *json, const void *inspections)
@@ -230,7 +239,7 @@ void inspections_write_json(struct json *json, const void *inspections)
 		while (last + 1 < all->count &&
 		       !compare_names(&all->each[first], &all->each[last + 1]))
 			last++;
-		begin_inspection(json, all->each[last].event->texts, all, &all->each[last]);
+		begin_inspection(json, all->each[last].record->texts, all, &all->each[last]);
 		if (first < last) {
 			json_begin_array(json, "earlier");
 			for (uint32_t i = first; i < last; i++) {

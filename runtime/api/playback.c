@@ -2,48 +2,44 @@
 
 #include <errno.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "common/base/array.h"
-#include "converters/model/tracker.h"
-#include "runtime/api/description.h"
-#include "runtime/api/log_index.h"
+#include "common/base/search_tree.h"
+#include "common/base/units.h"
+#include "common/format/clock.h"
+#include "converters/model/decoder.h"
+#include "converters/model/fanout.h"
+#include "runtime/control/collecting.h"
+#include "runtime/include/ctrace.h"
 #include "runtime/sys/kernel.h"
 
-struct played_call {
-	const struct function *function; /* NULL if it is unknown */
-	uint32_t number;                 /* its own, or that of the call which stands for it */
-	bool is_listed;
-};
-
+/* It sees each call just before the writer does, and works out what only the C API shows. */
 struct player {
+	struct consumer consumer;
+	struct consumer *writer;
 	struct playback *out;
 	const struct session *session;
-	struct log_index index;
-	struct process_state *process;
+	void *names; /* a tree of each thread's last collected_name */
 	/* Of the thread that is being played. */
-	struct tracker *tracker;
-	struct played_call *open;
-	uint32_t depth;
-	uint32_t room;
-	uint32_t payer; /* the call that this probe has entered or left; else 0 */
-	uint64_t paused_ns;
-	uint64_t now_ns;
+	uint32_t *open_numbers; /* by depth */
+	uint32_t max_depth;
+	uint32_t last_probed;  /* the number of the call that began or ended last */
+	uint64_t taken_out_ns; /* by the correction, up to that moment */
 };
 
-static struct played_call innermost(const struct player *player)
+static void apply_flags(struct function *function, unsigned flags)
 {
-	return player->depth ? player->open[player->depth - 1] : (struct played_call){ 0 };
-}
-
-static bool push(struct player *player, struct played_call call)
-{
-	if (player->depth == player->room) {
-		if (!array_make_room(&player->open, player->room, sizeof call))
-			return false;
-		player->room++;
+	if (!(flags & CTRACE_FLAG_ALIAS)) {
+		function->alias = "";
+		function->name = function->source_name;
 	}
-	player->open[player->depth++] = call;
-	return true;
+	if (!(flags & CTRACE_FLAG_GROUPS))
+		function->groups = "";
+	if (!(flags & CTRACE_FLAG_CAPTION))
+		function->caption_template = "";
+	if (!(flags & CTRACE_FLAG_HIGHLIGHT))
+		function->flags &= ~FUNCTION_HIGHLIGHT;
 }
 
 static bool number_call(struct playback *out)
@@ -54,222 +50,218 @@ static bool number_call(struct playback *out)
 	return true;
 }
 
-/* The time for the tracker's next entry or exit, with the probes since its last taken out. */
-static uint64_t catch_up(struct player *player)
+/* What the correction took out since the last probe is that probe's cost. */
+static void pass_probe(struct player *player, uint32_t number, uint64_t taken_out_ns)
 {
-	tracker_pause(player->tracker, player->paused_ns, player->now_ns);
-	player->paused_ns = 0;
-	return player->now_ns;
+	player->out->probe_ns[player->last_probed] += taken_out_ns - player->taken_out_ns;
+	player->last_probed = number;
+	player->taken_out_ns = taken_out_ns;
 }
 
-static void close_to(struct player *player, uint32_t depth, uint32_t flags)
+static void begin_thread(struct consumer *consumer, struct thread *thread)
 {
-	for (; player->depth > depth; player->depth--) {
-		if (!innermost(player).is_listed)
-			continue;
-		tracker_leave(player->tracker, flags, catch_up(player));
-		player->payer = player->payer ? player->payer : innermost(player).number;
-	}
+	struct player *player = (struct player *)consumer;
+
+	(void)thread;
+	player->last_probed = player->taken_out_ns = 0;
 }
 
-static const struct site *site_of(const struct player *player, const struct event_entry *entry)
+static void enter(struct consumer *consumer, struct thread *thread, struct call *call)
 {
-	return ((struct event_site *)event_at(&player->session->log, entry->head.number))->resolved;
+	struct player *player = (struct player *)consumer;
+	uint32_t number = player->out->call_count;
+
+	(void)thread;
+	apply_flags(call->function, player->session->flags);
+	consumer->stop =
+		consumer->stop || !number_call(player->out) ||
+		(call->depth == player->max_depth &&
+		 !array_make_room(&player->open_numbers, player->max_depth++, sizeof number));
+	if (consumer->stop)
+		return;
+	player->open_numbers[call->depth] = number;
+	pass_probe(player, number, call->begin_ns - call->corrected_begin_ns);
 }
 
-static bool is_listed(const struct player *player, const struct event_entry *entry)
+static void leave(struct consumer *consumer, struct thread *thread, struct call *call)
 {
-	const struct site *site = site_of(player, entry);
-	const struct function *caller = innermost(player).function;
+	struct player *player = (struct player *)consumer;
 
-	if (site->flags & SITE_CONTINUES_CALLER && (!caller || caller == site->function))
-		return false;
-	return event_type(&entry->head.event) != EVENT_RESUME ||
-	       log_index_saw_begin(&player->index, &player->session->log, entry);
+	(void)thread;
+	if (!consumer->stop)
+		pass_probe(player, player->open_numbers[call->depth],
+			   call->end_ns - call->corrected_begin_ns - call->total_ns);
 }
 
-static int enter(struct player *player, const struct event_entry *event)
+static void take_extension(struct consumer *consumer, struct thread *thread,
+			   const struct extension *extension)
 {
-	enum event_type type = event_type(&event->head.event);
-	uint32_t depth = event->head.event.detail;
-
-	close_to(player, depth, CALL_INFERRED);
-	while (player->depth < depth)
-		if (!push(player, (struct played_call){ .number = innermost(player).number }))
-			return -ENOMEM;
-
-	struct tracker_entry entry = { .site = site_of(player, event),
-				       .flags = type == EVENT_RESUME    ? CALL_RESUMED
-						: type == EVENT_REENTRY ? CALL_REENTRY
-									: 0,
-				       .caption = event->has_caption ? event->caption : NULL,
-				       .caption_size = event->caption_bytes };
-	struct played_call call = { entry.site->function, innermost(player).number,
-				    is_listed(player, event) };
-
-	if (call.is_listed) {
-		int failure = tracker_enter(player->tracker, &entry, catch_up(player));
-
-		player->payer = call.number = player->out->call_count;
-		if (failure || !number_call(player->out))
-			return failure ? failure : -ENOMEM;
-	}
-	return type == EVENT_REENTRY || push(player, call) ? 0 : -ENOMEM;
-}
-
-static void pay(struct player *player, uint64_t ticks)
-{
-	uint64_t cost_ns = duration_ns(ticks + player->session->hidden_ticks);
-
-	player->paused_ns += cost_ns;
-	player->out->probe_ns[player->payer ? player->payer : innermost(player).number] += cost_ns;
-	player->payer = 0;
-}
-
-/* Moves `at` to the inspection's last event. */
-static bool inspect(struct player *player, const struct indexed_thread *thread, uint32_t *at)
-{
-	const struct event_log *log = &player->session->log;
+	struct player *player = (struct player *)consumer;
 	struct inspections *all = &player->out->inspections;
 
-	if (!inspections_add(all, (struct event_texts *)event_at(log, thread->places[*at]),
-			     innermost(player).number))
-		return false;
-	while (*at + 1 < thread->count &&
-	       event_type(event_at(log, thread->places[*at + 1])) == EVENT_VALUE)
-		if (!inspections_add_value(
-			    all, (struct event_value *)event_at(log, thread->places[++*at])))
-			return false;
-	return inspections_tell_last(all, player->tracker, player->now_ns);
+	if (consumer->stop)
+		return;
+
+	uint32_t call = extension->depth ? player->open_numbers[extension->depth - 1] : 0;
+
+	if (extension->kind == EXTENSION_INSPECTED_VALUE)
+		consumer->stop = !inspections_add_value(all, extension);
+	else if (extension->kind == EXTENSION_INSPECT)
+		consumer->stop =
+			!inspections_add(all, extension, call) ||
+			!inspections_tell_last(all, extension->depth, player->writer, thread);
 }
 
-static int play_event(struct player *player, const struct indexed_thread *thread, uint32_t *at)
+static int compare_tids(const void *left, const void *right)
 {
-	struct event *event = event_at(&player->session->log, thread->places[*at]);
-	const struct trace_block *block = &((struct event_block *)event)->block;
+	const struct collected_name *a = left, *b = right;
 
-	if (event->ticks)
-		player->now_ns = session_time_ns(player->session, event->ticks);
-	switch (event_type(event)) {
-	case EVENT_ENTRY:
-	case EVENT_REENTRY:
-	case EVENT_RESUME:
-		return enter(player, (struct event_entry *)event);
-	case EVENT_EXIT:
-		close_to(player, event->detail + 1, CALL_INFERRED);
-		close_to(player, event->detail, 0);
-		return 0;
-	case EVENT_INFERRED:
-		close_to(player, event->detail, CALL_INFERRED);
-		return 0;
-	case EVENT_SUSPEND:
-		close_to(player, event->detail, CALL_SUSPENDED);
-		return 0;
-	case EVENT_PROBE:
-		pay(player, event->detail);
-		return 0;
-	case EVENT_ALLOCATE:
-		tracker_allocate(player->tracker, block, player->now_ns);
-		return 0;
-	case EVENT_FREE:
-		tracker_release(player->tracker, block, player->now_ns);
-		return 0;
-	case EVENT_INSPECT:
-		return inspect(player, thread, at) ? 0 : -ENOMEM;
-	default:
-		return 0;
-	}
+	return (a->tid > b->tid) - (a->tid < b->tid);
 }
 
-/* The log has not seen the name of a thread that is still in its first function. */
-static bool ask_name(struct player *player, struct thread *thread)
+/* Unprobed code may have named a thread unseen, so one that still lives is asked. */
+static void name_thread(void *context, struct thread *thread)
 {
+	struct player *player = context;
+	const struct collected_name *noted = find_copy(
+		&(struct collected_name){ .tid = thread->tid }, &player->names, compare_tids);
 	char path[48], name[24];
 
 	snprintf(path, sizeof path, "/proc/self/task/%u/comm", thread->tid);
 
 	long length = kernel_read_text(path, name, sizeof name);
 
-	if (length <= 0)
-		return true;
-	name[length - 1] = 0;
+	if (length > 0)
+		name[length - 1] = 0;
+	else if (!noted)
+		return;
 
-	const char *kept = run_string(player->out->run, name);
+	const char *kept = run_string(player->out->run, length > 0 ? name : noted->text);
 
-	thread->name = kept ? kept : thread->name;
-	return kept;
+	if (kept)
+		thread->name = kept;
+	else
+		player->consumer.stop = true;
 }
 
-static int play_thread(struct player *player, const struct indexed_thread *indexed,
-		       struct consumer *consumer)
+static bool index_names(struct player *player)
 {
-	const struct session *session = player->session;
-	struct run *run = player->out->run;
-	struct thread *thread = run_thread(run, &(struct thread){ .tid = indexed->tid,
-								  .process = player->process,
-								  .name = indexed->name });
-	int failure = 0;
-
-	if (!thread || !ask_name(player, thread) ||
-	    !(player->tracker = tracker_new(run, thread, consumer, 0)))
-		return -ENOMEM;
-	player->payer = player->paused_ns = player->now_ns = 0;
-	for (uint32_t at = 0; at < indexed->count && !failure && !consumer->stop; at++)
-		failure = play_event(player, indexed, &at);
-	if (player->depth)
-		player->now_ns =
-			session_time_ns(session, session->log.was_full ? player->index.last_ticks
-								       : session->end_ticks);
-	close_to(player, 0, CALL_UNFINISHED);
-	tracker_finish(player->tracker, player->now_ns);
-	return failure;
-}
-
-/* One thread may use a site that another has written. */
-static bool resolve_sites(struct player *player, const struct indexed_thread *thread)
-{
-	for (uint32_t i = 0; i < thread->count; i++) {
-		struct event *event = event_at(&player->session->log, thread->places[i]);
-		struct event_site *site = (struct event_site *)event;
-
-		if (event_type(event) == EVENT_SITE &&
-		    !(site->resolved = describe_site(player->out->run, player->session, site)))
+	for (const struct collected_name *name = player->session->collection.last_name; name;
+	     name = name->earlier)
+		if (!find_copy(name, &player->names, compare_tids) &&
+		    !add_copy(name, sizeof *name, &player->names, compare_tids))
 			return false;
-	}
 	return true;
 }
 
-static int play(struct player *player, struct consumer *consumer)
+/* The first time that it is given becomes the trace's origin. */
+static uint64_t time_in(struct trace *trace, uint64_t ticks)
+{
+	struct trace_clock clock = collecting_clock();
+
+	return trace_time(trace, clock_unix_ns(&clock, ticks));
+}
+
+static struct trace *add_trace(struct run *run, const struct session *session)
+{
+	struct trace *trace = run_add_trace(run, "");
+
+	if (!trace)
+		return NULL;
+	time_in(trace, session->collection.begin_ticks);
+	trace->wall_ns = time_in(trace, session->end_ticks);
+	trace->has_cpu_times = session->flags & CTRACE_FLAG_CPU;
+	trace->utime_ns = session->utime_ns;
+	trace->stime_ns = session->stime_ns;
+	if (session->flags & CTRACE_FLAG_MEMORY)
+		run_add_measures(run, trace, HEAP_MEASURES);
+	if (!(session->flags & CTRACE_FLAG_TIME)) {
+		trace->measures &= ~(1U << MEASURE_TIME);
+		run->measures &= ~(1U << MEASURE_TIME);
+	}
+	return trace;
+}
+
+/* The streams are the recorder's own, so decoding can only fail for lack of memory. */
+static bool decode(struct player *player, struct trace *trace,
+		   const struct collected_stream *stream)
+{
+	struct fanout both = { .branches = { &player->consumer, player->writer } };
+	struct error error;
+	bool failed = false;
+
+	fanout_init(&both);
+
+	struct decoder *decoder = decoder_new(player->out->run, trace, &both.consumer);
+
+	if (!decoder)
+		return false;
+	decoder_on_thread(decoder, name_thread, player);
+	for (const struct collected_packet *packet = stream->first;
+	     packet && !failed && !player->writer->stop; packet = packet->next)
+		failed = decoder_feed(decoder, packet->records, packet->bytes, packet->begin_ticks,
+				      &error);
+	decoder_finish(decoder, time_in(trace, player->session->collection.end_ticks));
+	return !failed && !player->consumer.stop;
+}
+
+static void add_warnings(struct run *run, const struct session *session)
+{
+	if (session->collection.is_full)
+		run_lose(run,
+			 "later calls are missing: the profile has filled its %s, which "
+			 "ctrace_set_limit() changes",
+			 units_bytes(session->collection.limit_bytes).text);
+	if (session->has_given_up)
+		run_lose(run, "calls may be missing: the recorder ran out of memory, or calls "
+			      "nested too deeply");
+	if (session->began_late)
+		run_lose(run, "calls are missing: this process was not made by fork()");
+	if (session->asked_flags & ~session->flags & CTRACE_FLAG_MEMORY)
+		run_warn(run, "bytes are left out: link with -lctrace-memory, ahead of any other "
+			      "allocator");
+	if (collecting_is_filtered())
+		run_lose(run, "calls are missing: the recording's options leave them out here too");
+	if (!run->calls && run->complete)
+		run_warn(run, "no calls were seen: only code compiled with -fplugin=ctrace.so has "
+			      "probes, and inlined functions need an annotation");
+}
+
+static bool play(struct player *player)
 {
 	struct playback *out = player->out;
-	const struct log_index *index = &player->index;
-	int failure = 0;
+	struct trace *trace;
 
-	if (!(out->run = run_new()) || !number_call(out) ||
-	    !(player->process = describe_process(out->run, player->session)) ||
-	    !log_index_make(&player->index, &player->session->log))
-		return -ENOMEM;
-	for (uint32_t i = 0; i < index->thread_count; i++)
-		if (!resolve_sites(player, index->threads[i]))
-			return -ENOMEM;
-	for (uint32_t i = 0; i < index->thread_count && !failure; i++)
-		failure = play_thread(player, index->threads[i], consumer);
-	describe_outcome(out->run, player->session);
-	return failure;
+	if (!(out->run = run_new()) || !(trace = add_trace(out->run, player->session)) ||
+	    !number_call(out) || !index_names(player))
+		return false;
+	for (const struct collected_stream *stream = player->session->collection.first; stream;
+	     stream = stream->next)
+		if (!decode(player, trace, stream))
+			return false;
+	run_finish(out->run);
+	add_warnings(out->run, player->session);
+	return true;
 }
 
 int playback_run(struct playback *playback, const struct session *session,
 		 struct consumer *consumer)
 {
-	struct player player = { .out = playback, .session = session };
+	struct player player = { .consumer = { .begin_thread = begin_thread,
+					       .enter = enter,
+					       .leave = leave,
+					       .extension = take_extension },
+				 .writer = consumer,
+				 .out = playback,
+				 .session = session };
 
 	*playback = (struct playback){ 0 };
 
-	int failure = play(&player, consumer);
+	bool played = play(&player);
 
-	log_index_free(&player.index);
-	free(player.open);
-	return failure;
+	tdestroy(player.names, free);
+	free(player.open_numbers);
+	return played ? 0 : -ENOMEM;
 }
 
 void playback_free(struct playback *playback)

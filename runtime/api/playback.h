@@ -1,5 +1,5 @@
 /*
- * Hands an ended session's calls to a consumer, through the tracker, one thread after another.
+ * Decodes an ended session's streams, and hands the calls to a consumer, one thread after another.
  * Calls that were under way at the start are left out: {main} stands for them.
  */
 #ifndef CTRACE_PLAYBACK_H
@@ -11,7 +11,7 @@
 /* Calls are numbered from 1 as the consumer gets them; 0 is {main}. */
 struct playback {
 	struct run *run;
-	uint64_t *probe_ns;  /* by call: what its own probes cost */
+	uint64_t *probe_ns;  /* by call: the time that was taken out for its own probes */
 	uint32_t call_count; /* with {main} */
 	struct inspections inspections;
 };

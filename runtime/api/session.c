@@ -1,15 +1,22 @@
 #include "runtime/api/session.h"
 
 #include <errno.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 
 #include "common/format/clock.h"
-#include "runtime/api/collector.h"
-#include "runtime/control/collection.h"
+#include "runtime/control/collecting.h"
 #include "runtime/include/ctrace.h"
-#include "runtime/store/process.h"
-#include "runtime/sys/clock.h"
 #include "runtime/sys/kernel.h"
+
+/*
+ * A call's records take about 6 bytes, but an output needs many times that for it. Counting each
+ * call as this much of the limit keeps the outputs within a small multiple of the limit too.
+ */
+enum {
+	TIMED_CALL_BYTES = 80,
+	UNTIMED_CALL_BYTES = 48,
+};
 
 /* A fork by another thread may catch the session half made. */
 static _Atomic bool is_changing;
@@ -24,71 +31,48 @@ static void read_cpu_times(struct session *session)
 	session->stime_ns = timeval_ns(usage.ru_stime) - session->stime_ns;
 }
 
-static int listen_to_recorder(struct session *session)
-{
-	int result = collector_begin(session->flags & CTRACE_FLAG_MEMORY);
-
-	if (result != -ENOTSUP)
-		return result;
-	session->flags &= ~CTRACE_FLAG_MEMORY;
-	return collector_begin(false);
-}
-
-/* `fresh` has its flags, its cost and a new log. */
-static void replace(struct session *session, const struct session *fresh)
-{
-	event_log_free(&session->log);
-	*session = *fresh;
-	session->is_running = true;
-	session->is_filtered = process.modes & MODE_FILTERED;
-	session->pid = kernel_call(SYS_getpid);
-	collector_prepare(session->flags);
-	read_cpu_times(session);
-	session->begin_ticks = clock_ticks();
-	event_log_open(&session->log);
-}
-
 int session_start(struct session *session, unsigned flags, size_t limit_bytes)
 {
-	struct session fresh = { .asked_flags = flags, .flags = flags };
+	struct collection collection = {
+		.memory =
+			kernel_map(limit_bytes, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0),
+		.limit_bytes = limit_bytes,
+		.call_bytes = flags & CTRACE_FLAG_TIME ? TIMED_CALL_BYTES : UNTIMED_CALL_BYTES,
+		.modes = flags & CTRACE_FLAG_MEMORY ? MODE_MEMORY : 0,
+	};
 
+	if (!collection.memory)
+		return -ENOMEM;
 	is_changing = true;
-
-	int result = event_log_new(&fresh.log, limit_bytes);
-
-	if (!result && (result = listen_to_recorder(&fresh)))
-		event_log_free(&fresh.log);
-	if (!result) {
-		fresh.hidden_ticks = collector_time_hidden_cost();
-		replace(session, &fresh);
-	}
+	kernel_free(session->collection.memory, session->collection.limit_bytes);
+	*session = (struct session){ collection, .is_running = true, .asked_flags = flags };
+	collecting_start(&session->collection);
+	session->flags = session->collection.modes ? flags : flags & ~CTRACE_FLAG_MEMORY;
+	read_cpu_times(session);
 	is_changing = false;
-	return result;
+	return 0;
 }
 
 void session_end(struct session *session)
 {
-	session->end_ticks = clock_ticks();
 	is_changing = true;
-	event_log_close(&session->log);
 	read_cpu_times(session);
-	collection_end();
+	session->end_ticks = collecting_end();
+	session->has_given_up = collecting_has_given_up();
 	session->is_running = false;
 	is_changing = false;
 }
 
 void session_leave_parent(struct session *session)
 {
-	struct session fresh = { .asked_flags = session->asked_flags,
-				 .flags = session->flags,
-				 .hidden_ticks = session->hidden_ticks };
+	unsigned asked_flags = session->asked_flags;
 
-	event_log_abandon();
-	if (is_changing || (session->is_running && event_log_new(&fresh.log, session->log.size))) {
-		collection_end();
+	if (is_changing ||
+	    (session->is_running &&
+	     session_start(session, session->flags, session->collection.limit_bytes))) {
+		collecting_end();
 		*session = (struct session){ 0 };
 		is_changing = false;
-	} else if (session->is_running) {
-		replace(session, &fresh);
 	}
+	session->asked_flags = asked_flags;
 }

@@ -2,24 +2,21 @@
 #ifndef CTRACE_API_SESSION_H
 #define CTRACE_API_SESSION_H
 
-#include "runtime/api/event_log.h"
+#include "runtime/store/collection.h"
 
 struct session {
-	struct event_log log; /* has no bytes before the first start */
+	struct collection collection; /* has no memory before the first start */
 	bool is_running;
-	bool began_late;  /* after a fork that ran no handlers */
-	bool is_filtered; /* by the options of a recording */
+	bool began_late; /* after a fork that ran no handlers */
+	bool has_given_up;
 	unsigned asked_flags;
-	unsigned flags; /* those that could be had */
-	uint32_t pid;
-	uint64_t begin_ticks;
-	uint64_t end_ticks;
-	uint64_t hidden_ticks; /* what a probe spends outside its own two readings of the clock */
-	uint64_t utime_ns;     /* while it runs, those at its start */
+	unsigned flags;     /* those that could be had */
+	uint64_t end_ticks; /* later than the collection's, if that filled up */
+	uint64_t utime_ns;  /* while it runs, those at its start */
 	uint64_t stime_ns;
 };
 
-/* Replaces an ended session. Returns 0, or a negative errno value and leaves it as it was. */
+/* Replaces an ended session. Returns 0, or -ENOMEM and leaves it as it was. */
 int session_start(struct session *session, unsigned flags, size_t limit_bytes);
 
 void session_end(struct session *session);

@@ -19,7 +19,7 @@ static bool store_and_advance(struct recorder *recorder, uint64_t from, uint64_t
 			      const unaligned_word *records, size_t bytes, struct open_call *slot,
 			      const struct open_call *call)
 {
-	struct trace_packet *packet = recorder->stream.packet;
+	struct trace_packet *packet = recorder->streams[STREAM_MAIN].packet;
 	unaligned_word *room = (unaligned_word *)((char *)packet + position_bytes(from));
 
 	signal_fence();
@@ -82,22 +82,23 @@ bool commit_abort_interrupted(struct recorder *recorder)
 	if (!state->running)
 		return false;
 
+	struct stream *stream = &recorder->streams[STREAM_MAIN];
 	struct open_call *calls = reclaim_decoy(recorder);
 
 	state->decoy_user = state->running;
 	state->running = 0;
 	state->decoy_calls = recorder->shadow_stack;
 	state->decoy_depth_limit = recorder->depth_limit;
-	state->decoy_packet = recorder->stream.packet;
-	state->decoy_packet_bytes = recorder->stream.mapped_bytes;
-	stream_move(&recorder->stream);
+	state->decoy_packet = stream->packet;
+	state->decoy_packet_bytes = stream->mapped_bytes;
+	if (stream->packet)
+		stream->storage->move(stream);
 	if (calls || (calls = kernel_allocate(calls_bytes(recorder->depth_limit)))) {
 		__builtin_memcpy(calls, recorder->shadow_stack,
 				 calls_bytes(position_depth(recorder->position)));
 		recorder->shadow_stack = calls;
 	} else {
-		stream_stop(&recorder->stream, LOSS_NO_MEMORY);
-		recorder->broken = true;
+		recorder_give_up(recorder, LOSS_NO_MEMORY);
 		state->decoy_calls = NULL;
 	}
 	return true;

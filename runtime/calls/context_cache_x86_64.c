@@ -13,6 +13,92 @@ enum {
 	MISSES_BEFORE_FORGETTING = 64 * MAX_CONTEXTS
 };
 
+// clang-format off
+#define CONTEXTS_INPUTS                                                                            \
+	[folded] "i"(POSITION_CACHED), [present] "i"(offsetof(struct recorder, contexts.present)), \
+	[array_position] "i"(offsetof(struct recorder, contexts.array_position))
+
+/* Until the last store the array still holds the calls, and unfolding only restores the position. */
+COMMIT commit_activation(struct recorder *recorder, uint64_t from, struct context *context)
+{
+	__asm__ volatile goto(COMMIT_ARM
+		"	cmp %[from], %c[position](%[recorder])\n"
+		"	jne %l[moved]\n"
+		"	mov %[from], %c[array_position](%[recorder])\n"
+		"	movq %[folded], %c[position](%[recorder])\n"
+		"	mov %[context], %c[present](%[recorder])\n"
+		"2:\n"
+		:
+		: COMMIT_INPUTS, CONTEXTS_INPUTS, [from] "r"(from), [context] "r"(context)
+		: "rax", "rdx", "memory", "cc"
+		: moved);
+	return true;
+moved:
+	return false;
+}
+
+/*
+ * Finds how many calls the array still shares with the context, and copies the others. At each
+ * moment the array's position counts only calls that are in place, so it can begin again.
+ */
+COMMIT commit_deactivation(struct recorder *recorder, long rseq_offset)
+{
+	__asm__ volatile goto(COMMIT_ARM
+		"	cmpq %[folded], %c[position](%[recorder])\n"
+		"	jne 2f\n"
+		"	mov %c[array_position](%[recorder]), %%r8\n"
+		"	mov %c[present](%[recorder]), %%rax\n"
+		"	test %%rax, %%rax\n"
+		"	jz 9f\n"
+		"	mov %c[table](%[recorder]), %%r9\n"
+		"	mov %%r8, %%rcx\n"
+		"	shr $40, %%rcx\n"
+		"5:	mov %c[depth](%%rax), %%rdx\n"
+		"	test %%edx, %%edx\n"
+		"	jz 6f\n"
+		"	cmp %%ecx, %%edx\n"
+		"	ja 51f\n"
+		"	cmp %%rax, %c[by_depth](%%r9, %%rdx, 8)\n"
+		"	je 6f\n"
+		"51:	mov %c[caller](%%rax), %%rax\n"
+		"	jmp 5b\n"
+		"6:	shl $24, %%r8\n"
+		"	shrd $24, %%rdx, %%r8\n"
+		"	mov %%r8, %c[array_position](%[recorder])\n"
+		"	mov %c[present](%[recorder]), %%rcx\n"
+		"	jmp 8f\n"
+		"7:	mov %c[depth](%%rcx), %%rdx\n"
+		"	mov %%rcx, %c[by_depth](%%r9, %%rdx, 8)\n"
+		"	imul $40, %%rdx, %%rdx\n"
+		"	add %c[calls](%[recorder]), %%rdx\n"
+		".irp field, 0, 8, 16, 24, 32\n"
+		"	mov %c[call] + \\field(%%rcx), %%r10\n"
+		"	mov %%r10, \\field(%%rdx)\n"
+		".endr\n"
+		"	movabs $1 << 40, %%rdx\n"
+		"	add %%rdx, %%r8\n"
+		"	mov %c[caller](%%rcx), %%rcx\n"
+		"8:	cmp %%rcx, %%rax\n"
+		"	jne 7b\n"
+		"	mov %%r8, %c[array_position](%[recorder])\n"
+		"	movq $0, %c[present](%[recorder])\n"
+		"9:	mov %%r8, %c[position](%[recorder])\n"
+		"2:\n"
+		:
+		: COMMIT_INPUTS_WITH(rseq_offset), CONTEXTS_INPUTS, [calls] "i"(offsetof(struct recorder, shadow_stack)),
+		  [table] "i"(offsetof(struct recorder, contexts.table)),
+		  [by_depth] "i"(offsetof(struct context_table, by_depth)),
+		  [call] "i"(offsetof(struct context_table, calls[0].innermost)),
+		  [caller] "i"(offsetof(struct context_table, calls[0].caller)),
+		  [depth] "i"(offsetof(struct context_table, calls[0].depth))
+		: "rax", "rcx", "rdx", "r8", "r9", "r10", "memory", "cc"
+		: moved);
+	return true;
+moved:
+	return false;
+}
+// clang-format on
+
 bool context_cache_begin(struct context_cache *contexts)
 {
 	contexts->generation = NO_GENERATION;

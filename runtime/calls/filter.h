@@ -21,6 +21,11 @@ static inline uint32_t call_path(const struct open_call *call)
 	return call->flags >> CALL_PATH_SHIFT;
 }
 
+static inline void call_set_path(struct open_call *call, uint64_t path)
+{
+	call->flags = (call->flags & ((1ULL << CALL_PATH_SHIFT) - 1)) | path << CALL_PATH_SHIFT;
+}
+
 /* The flags of a call under `parent`, without a path. `own` says how it was reached. */
 static inline uint64_t call_flags_under(const struct open_call *parent,
 					const struct cached_site *site, uint64_t own)

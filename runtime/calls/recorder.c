@@ -43,3 +43,10 @@ bool recorder_deepen(struct recorder *recorder)
 	recorder->depth_limit = count - 1;
 	return true;
 }
+
+void recorder_give_up(struct recorder *recorder, enum trace_loss loss)
+{
+	for (int slot = 0; slot < STREAM_SLOTS; slot++)
+		stream_stop(&recorder->streams[slot], loss);
+	recorder->broken = true;
+}

@@ -11,6 +11,7 @@
 
 /* An open call's flags: summary path | visible depth | these. The lowest are its site's kind. */
 enum open_call_flag {
+	CALL_PREDATES = 1 << 7,     /* it began before the C API's collection, or was not seen to */
 	CALL_BEGINS_STACK = 1 << 8, /* the first on a fiber's stack */
 	CALL_HIDDEN = 1 << 9,       /* by a filter: it has no records */
 	CALL_INSIDE = 1 << 10,      /* it or a caller matches --inside */
@@ -96,7 +97,7 @@ struct recorder {
 	struct open_call *shadow_stack; /* from 1; the one at 0 has no frame and no site */
 	uint64_t generation;
 	uintptr_t tail_target; /* of the last indirect tail call */
-	struct stream stream;
+	struct stream streams[STREAM_SLOTS];
 	struct sites sites;
 	struct summary summary;
 	struct context_cache contexts;
@@ -111,13 +112,11 @@ struct recorder {
 	uintptr_t stack_high;
 	bool stack_low_is_final;
 
-	uint32_t listeners;  /* enum listener */
-	uint32_t collection; /* the last of the process's that it has seen */
-	uint32_t modes;      /* as its stream has stated them */
-	bool missed_calls;   /* while nothing wanted them; the open calls are out of date */
-	bool broken;         /* it could not keep track of the calls */
-	bool announced;      /* the stream has this thread's record */
-	bool restartable;    /* a signal aborts this thread's commits */
+	const struct output *outputs[MAX_OUTPUTS]; /* the active ones */
+	uint32_t output_count;
+	bool missed_calls; /* while nothing wanted them; the open calls are out of date */
+	bool broken;       /* it could not keep track of the calls */
+	bool restartable;  /* a signal aborts this thread's commits */
 	bool shares_tls;
 	bool ended;
 	uint32_t tid;
@@ -134,9 +133,14 @@ struct recorder {
 extern __thread struct recorder *current_recorder
 	__attribute__((tls_model("initial-exec"), visibility("hidden")));
 
-static inline bool recorder_writes_file(const struct recorder *recorder)
+#define FOR_EACH_OUTPUT(each, recorder)                                                            \
+	for (const struct output *const *each = (recorder)->outputs;                               \
+	     (each) < (recorder)->outputs + (recorder)->output_count; (each)++)
+
+/* A commit reaches one stream, so with any other output every probe takes the masked path. */
+static inline bool recorder_has_only_main_stream(const struct recorder *recorder)
 {
-	return process.recording.status && !recorder->stream.stopped;
+	return recorder->streams[STREAM_MAIN].packet && recorder->output_count == 1;
 }
 
 enum {
@@ -151,7 +155,12 @@ static inline bool is_on_side_stack(const struct recorder *recorder, uintptr_t a
 /* Its side stack ends where it begins. Returns NULL when out of memory. */
 struct recorder *recorder_new(void);
 
-/* Only in an exclusive step. Returns false if there is no room. */
+/* These are for the masked path. */
+
+/* Makes the shadow stack larger. Returns false if there is no room. */
 bool recorder_deepen(struct recorder *recorder);
+
+/* Stops recording this thread. */
+void recorder_give_up(struct recorder *recorder, enum trace_loss loss);
 
 #endif

@@ -1,5 +1,7 @@
 #include "runtime/calls/site_lookup.h"
 
+#include "runtime/calls/code.h"
+
 /* A caller whose frame has no fixed size must be recognised by more than its distance. */
 enum {
 	MAX_FAST_SLACK = 1024
@@ -64,7 +66,7 @@ static bool is_target(const struct entry *entry, const struct ctrace_place *plac
 {
 	return !place->target_hash || place->target_hash == entry->function->name_hash ||
 	       has_alias(entry->body, place->target_hash) ||
-	       machine_call_leads_to(return_address, entry_address(entry));
+	       code_call_leads_to(return_address, entry_address(entry));
 }
 
 bool tail_call_reaches_alias(const struct ctrace_point *tail, const struct entry *entry)
@@ -75,7 +77,7 @@ bool tail_call_reaches_alias(const struct ctrace_point *tail, const struct entry
 	for (uint32_t i = 0; i < body->call_count; i++)
 		if (calls[i].place.flags & CTRACE_PLACE_JUMP &&
 		    calls[i].place.target_hash == tail->place.target_hash)
-			return machine_jump_leads_to(
+			return code_jump_leads_to(
 				(uintptr_t)ctrace_follow(&calls[i].return_address),
 				entry_address(entry));
 	return has_alias(entry->body, tail->place.target_hash);
@@ -98,7 +100,7 @@ add_call(struct transaction *tx, const struct entry *entry, struct site_key key)
 		site.kind = SITE_WATCHED;
 	if (!place || !caller->function) {
 		site.kind |= SITE_UNPROBED_CALLER;
-		site.kind |= machine_is_signal_return(key.origin) ? SITE_SIGNAL_HANDLER : 0;
+		site.kind |= code_is_signal_return(key.origin) ? SITE_SIGNAL_HANDLER : 0;
 	} else if (caller->frame_slack <= MAX_FAST_SLACK && !site.flags) {
 		site.fast_distance = sizeof(uintptr_t) + caller->frame_distance;
 		site.fast_slack = caller->frame_slack;

@@ -1,5 +1,6 @@
 #include "runtime/calls/stack_repair.h"
 
+#include "runtime/calls/code.h"
 #include "runtime/calls/site_lookup.h"
 #include "runtime/calls/stacks.h"
 #include "runtime/calls/suspended_fibers.h"
@@ -144,7 +145,7 @@ static void resume_unseen(struct transaction *tx, const struct activation *runni
 
 	if (!call.site || !transaction_needs_mask(tx))
 		return;
-	call.flags = shares_frame ? 0 : come_from_unprobed(tx, call.frame, 0);
+	call.flags = CALL_PREDATES | (shares_frame ? 0 : come_from_unprobed(tx, call.frame, 0));
 	transaction_open(tx, RECORD_RESUME, &call, NULL);
 }
 
@@ -233,7 +234,7 @@ static bool is_tail_target(const struct transaction *tx, const struct entry *ent
 	const struct ctrace_point *tail = shadow_top(tx)->tail;
 
 	if (!tail->place.target_hash)
-		return machine_is_entry_of(tx->recorder->tail_target, entry_address(entry));
+		return code_is_entry_of(tx->recorder->tail_target, entry_address(entry));
 	return tail->place.target_hash == entry->function->name_hash ||
 	       tail_call_reaches_alias(tail, entry);
 }

@@ -11,6 +11,7 @@ struct fiber {
 	struct fiber *next_spare;
 	uint32_t size_class; /* it has room for 2 to this power */
 	uint32_t count;
+	uint32_t collection; /* that was open when it was suspended */
 	struct open_call calls[];
 };
 
@@ -69,7 +70,9 @@ static struct fiber *new_stack(struct suspended_fibers *fibers, uint32_t count)
 		stack = arena_allocate(&fibers->arena,
 				       sizeof *stack + (sizeof(struct open_call) << size_class));
 	if (stack)
-		*stack = (struct fiber){ .size_class = size_class, .count = count };
+		*stack = (struct fiber){ .size_class = size_class,
+					 .count = count,
+					 .collection = wipe_on_fork.collection };
 	return stack;
 }
 
@@ -133,8 +136,11 @@ bool fibers_resume(struct transaction *tx, const struct activation *running)
 	process_unlock();
 	if (!stack)
 		return false;
-	for (uint32_t i = 0; i < stack->count; i++)
+	for (uint32_t i = 0; i < stack->count; i++) {
+		if (stack->collection != wipe_on_fork.collection)
+			stack->calls[i].flags |= CALL_PREDATES;
 		transaction_resume(tx, &stack->calls[i]);
+	}
 	process_lock();
 	recycle(wipe_on_fork.fibers, stack);
 	process_unlock();

@@ -3,34 +3,37 @@
 #include "runtime/calls/commit.h"
 #include "runtime/calls/context_cache.h"
 #include "runtime/calls/filter.h"
-#include "runtime/calls/listeners.h"
 #include "runtime/session/packet.h"
-#include "runtime/store/caption_capture.h"
 #include "runtime/sys/clock.h"
 
 enum {
 	NO_DEPTH = UINT32_MAX,
 	MAX_SKEW_TICKS = 1 << 16,
 	MAX_UNCHECKED_TICKS = 1 << 30,
-	MAX_CAPTION_BYTES = 8 << 10,
-	CALL_RECORD_MAX_BYTES = RECORD_HEADER_MAX_BYTES + sizeof(uint32_t),
-	CAPTION_HEADER_BYTES = 3 + sizeof(uint16_t),
 };
 
 static void begin(struct transaction *tx, struct recorder *recorder, uint64_t position,
 		  uint64_t ticks)
 {
 	tx->recorder = recorder;
-	tx->last_ticks = recorder->stream.last_ticks;
+	tx->last_ticks = recorder->streams[STREAM_MAIN].last_ticks;
 	/* Two processors' counters may differ by a few ticks. */
 	tx->ticks = MAX(ticks, tx->last_ticks);
 	tx->depth = position_depth(position);
 	tx->refused = false;
 	tx->has_closed = false;
 	tx->calls_begun = 0;
-	tx->counted_path = 0;
+	tx->summary_change = (struct summary_change){ 0 };
 	tx->set_depth = NO_DEPTH;
 	tx->bytes = 0;
+}
+
+static void tell_committed(struct transaction *tx)
+{
+	const struct output *main = process.outputs[0];
+
+	if (main && main->committed)
+		main->committed(tx);
 }
 
 bool transaction_begin_plan(struct transaction *tx, struct recorder *recorder, uint64_t position)
@@ -38,10 +41,13 @@ bool transaction_begin_plan(struct transaction *tx, struct recorder *recorder, u
 	if (position_bytes(position) >= recorder->byte_limit ||
 	    recorder->generation != wipe_on_fork.generation)
 		return false;
-	uint64_t ticks = process.settings.summary ? 0 : clock_ticks();
 
-	/* The cycle counter may have restarted, and an exclusive step checks for that. */
-	if (ticks && ticks - recorder->stream.last_ticks + MAX_SKEW_TICKS > MAX_UNCHECKED_TICKS)
+	/* An output that takes no pauses takes no times at all, so the clock is not read. */
+	uint64_t ticks = process.outputs[0]->pause ? clock_ticks() : 0;
+	uint64_t last_ticks = recorder->streams[STREAM_MAIN].last_ticks;
+
+	/* The cycle counter may have restarted, and the masked path checks for that. */
+	if (ticks && ticks - last_ticks + MAX_SKEW_TICKS > MAX_UNCHECKED_TICKS)
 		return false;
 	begin(tx, recorder, position, ticks);
 	tx->is_masked = false;
@@ -59,12 +65,8 @@ bool transaction_commit_plan(struct transaction *tx, uint64_t position)
 	if (tx->refused || position_bytes(position) + tx->bytes >= recorder->byte_limit ||
 	    !commit_all(recorder, position, next, tx->records, tx->bytes, slot, &tx->set_call))
 		return false;
-	recorder->stream.last_ticks = tx->last_ticks;
-	if (recorder->summary.paths) {
-		if (tx->counted_path)
-			summary_add(&recorder->summary.paths[tx->counted_path].calls, 1);
-		summary_set_running(&recorder->summary, call_path(shadow_top(tx)));
-	}
+	recorder->streams[STREAM_MAIN].last_ticks = tx->last_ticks;
+	tell_committed(tx);
 	return true;
 }
 
@@ -72,157 +74,53 @@ void transaction_begin_masked(struct transaction *tx, struct recorder *recorder,
 {
 	context_cache_deactivate(recorder);
 
+	struct trace_packet *packet = recorder->streams[STREAM_MAIN].packet;
 	uint64_t position = recorder->position;
 
-	begin(tx, recorder, position, ticks);
+	begin(tx, recorder, position, MAX(ticks, recorder->streams[STREAM_SECOND].last_ticks));
 	tx->is_masked = true;
 	/* An interrupted commit may not have got as far as the packet's header. */
-	if (recorder->stream.packet)
-		packet_publish(recorder->stream.packet, position_bytes(position),
-			       position_calls(position));
+	if (packet)
+		packet_publish(packet, position_bytes(position), position_calls(position));
 }
 
 void transaction_end_masked(struct transaction *tx)
 {
 	struct recorder *recorder = tx->recorder;
-	const struct trace_packet *packet = recorder->stream.packet;
+	const struct stream *stream = &recorder->streams[STREAM_MAIN];
+	const struct trace_packet *packet = stream->packet;
 	uint64_t epoch = (recorder->position + POSITION_ONE_EPOCH) &
 			 (POSITION_ONE_LEVEL - POSITION_ONE_EPOCH);
-	bool plans = packet && recorder->restartable && !recorder->listeners &&
-		     !recorder->tls_sharers && !recorder->commit.gave_up;
+	bool can_commit = recorder_has_only_main_stream(recorder) && recorder->restartable &&
+			  !recorder->tls_sharers && !recorder->commit.gave_up;
 
 	recorder->position =
 		tx->depth * POSITION_ONE_LEVEL + epoch +
 		(packet ? packet->calls * POSITION_ONE_CALL + packet->content_bits / 8 : 0);
-	recorder->byte_limit = plans ? recorder->stream.mapped_bytes - STREAM_SLACK_BYTES : 0;
-	if (recorder->summary.paths)
-		summary_set_running(&recorder->summary, packet ? call_path(shadow_top(tx)) : 0);
+	recorder->byte_limit = can_commit ? stream->packet_bytes - STREAM_SLACK_BYTES : 0;
+	tell_committed(tx);
 }
 
 void transaction_give_up(struct transaction *tx, enum trace_loss loss)
 {
-	stream_stop(&tx->recorder->stream, loss);
-	tx->recorder->broken = true;
+	recorder_give_up(tx->recorder, loss);
 	tx->refused = true;
-}
-
-/* Returns NULL if the records are to go nowhere. */
-static inline uint8_t *reserve(struct transaction *tx, size_t bytes)
-{
-	struct stream *stream = &tx->recorder->stream;
-
-	if (!tx->is_masked) {
-		tx->refused |= tx->bytes + bytes > PLAN_BYTES;
-		return tx->refused ? NULL : tx->records + tx->bytes;
-	}
-
-	uint8_t *room = stream->packet ? stream_reserve(stream, bytes, tx->ticks) : NULL;
-
-	tx->last_ticks = stream->last_ticks;
-	return room;
-}
-
-static inline void written(struct transaction *tx, const uint8_t *end, unsigned calls)
-{
-	tx->last_ticks = tx->ticks;
-	if (tx->is_masked) {
-		stream_commit(&tx->recorder->stream, end, calls, tx->ticks);
-	} else {
-		tx->bytes = end - tx->records;
-		tx->calls_begun += calls;
-	}
 }
 
 void transaction_write(struct transaction *tx, enum trace_record_type type, const void *fields,
 		       size_t bytes)
 {
-	uint8_t *at = reserve(tx, RECORD_HEADER_MAX_BYTES + bytes + sizeof(uint64_t));
-
-	if (!at)
-		return;
-	at += record_header(at, type, tx->ticks, tx->last_ticks);
-	for (size_t i = 0; i < bytes; i += sizeof(uint32_t))
-		__builtin_memcpy(at + i, (const char *)fields + i, sizeof(uint32_t));
-	written(tx, at + bytes, 0);
+	FOR_EACH_OUTPUT (output, tx->recorder)
+		(*output)->write(*output, tx, type, fields, bytes);
 }
 
 void transaction_pause(struct transaction *tx)
 {
-	/* First, since a new packet would be part of the pause. */
-	if (!reserve(tx, RECORD_HEADER_MAX_BYTES + 2 * sizeof(uint64_t)))
-		return;
+	uint64_t begin_ticks = tx->ticks;
 
-	uint64_t ticks = MAX(clock_ticks(), tx->ticks) - tx->ticks;
-
-	tx->ticks += ticks;
-	transaction_write(tx, RECORD_PAUSE, &ticks, sizeof ticks);
-}
-
-static inline uint8_t *put_call(const struct transaction *tx, uint8_t *at,
-				enum trace_record_type type, uint32_t id)
-{
-	bool narrow = type == RECORD_ENTRY && id <= UINT16_MAX;
-
-	at += record_header(at, type == RECORD_ENTRY && !narrow ? RECORD_WIDE_ENTRY : type,
-			    tx->ticks, tx->last_ticks);
-	__builtin_memcpy(at, &id, sizeof id);
-	return at + (narrow ? sizeof(uint16_t) : sizeof id);
-}
-
-/* The values lie after the header already. */
-static inline uint8_t *put_caption(const struct transaction *tx, uint8_t *at, uint16_t bytes)
-{
-	at += record_header(at, RECORD_CAPTION, tx->ticks, tx->ticks);
-	__builtin_memcpy(at, &bytes, sizeof bytes);
-	return at + sizeof bytes + bytes;
-}
-
-static inline bool counts(enum trace_record_type type, const struct cached_site *site)
-{
-	return type != RECORD_RESUME && !(site->flags & SITE_CONTINUES_CALLER);
-}
-
-static void plan_opening(struct transaction *tx, enum trace_record_type type,
-			 const struct cached_site *site, const uint64_t *words)
-{
-	size_t caption_room = words ? CAPTION_HEADER_BYTES + site->function->caption_bytes : 0;
-	uint8_t *at = reserve(tx, CALL_RECORD_MAX_BYTES + caption_room);
-
-	if (!at)
-		return;
-	at = put_call(tx, at, type, site->id);
-	if (words)
-		at = put_caption(tx, at,
-				 caption_capture(site->function, words, at + CAPTION_HEADER_BYTES));
-	written(tx, at, counts(type, site));
-	if (words && site->has_slow_caption)
-		transaction_pause(tx);
-}
-
-static __attribute__((noinline)) void write_opening(struct transaction *tx,
-						    enum trace_record_type type,
-						    const struct open_call *call,
-						    const uint64_t *words)
-{
-	const struct cached_site *site = call->site;
-	uint8_t caption[MAX_CAPTION_BYTES];
-	bool captioned = words && site->function->caption_bytes <= sizeof caption;
-	size_t caption_bytes = captioned ? caption_capture(site->function, words, caption) : 0;
-	uint8_t *at =
-		process.settings.summary
-			? NULL
-			: reserve(tx, CALL_RECORD_MAX_BYTES + CAPTION_HEADER_BYTES + caption_bytes);
-
-	if (at) {
-		at = put_call(tx, at, type, site->id);
-		if (captioned) {
-			__builtin_memcpy(at + CAPTION_HEADER_BYTES, caption, caption_bytes);
-			at = put_caption(tx, at, caption_bytes);
-		}
-		written(tx, at, counts(type, site));
-	}
-	listeners_open(tx, tx->recorder->listeners, type, call_level(shadow_top(tx)), call, caption,
-		       caption_bytes);
+	FOR_EACH_OUTPUT (output, tx->recorder)
+		if ((*output)->pause)
+			(*output)->pause(*output, tx, begin_ticks);
 }
 
 void transaction_replace_top(struct transaction *tx, const struct open_call *call)
@@ -236,46 +134,17 @@ void transaction_replace_top(struct transaction *tx, const struct open_call *cal
 	tx->set_call = *call;
 }
 
-static void define(struct transaction *tx, const struct cached_site *site)
-{
-	struct recorder *recorder = tx->recorder;
-	enum trace_loss loss;
-
-	if (transaction_needs_mask(tx) && recorder->stream.packet &&
-	    (loss = sites_define(&recorder->sites, (struct cached_site *)site, &recorder->stream,
-				 tx->ticks)))
-		transaction_give_up(tx, loss);
-}
-
-/* Returns the path that the call runs on. */
-static uint32_t summarise(struct transaction *tx, enum trace_record_type type,
-			  const struct cached_site *site)
-{
-	struct summary *summary = &tx->recorder->summary;
-	uint32_t parent = call_path(shadow_top(tx));
-	uint32_t path = summary_find_anywhere(summary, parent, site->function_id);
-	enum trace_loss loss;
-
-	if (!path && transaction_needs_mask(tx) &&
-	    (loss = summary_extend(summary, parent, site->function_id, &path)))
-		transaction_give_up(tx, loss);
-	if (tx->refused)
-		return parent;
-	if (counts(type, site) && tx->is_masked)
-		summary->paths[path].calls++;
-	else if (counts(type, site))
-		tx->counted_path = path;
-	return summary_time_path(summary, path);
-}
-
 void transaction_open(struct transaction *tx, enum trace_record_type type,
 		      const struct open_call *given, const uint64_t *words)
 {
 	struct recorder *recorder = tx->recorder;
+	const struct open_call *caller = shadow_top(tx);
 	struct open_call call = *given;
-	uint64_t path = call_path(shadow_top(tx));
 
-	call.flags = call_flags_under(shadow_top(tx), call.site, call.flags);
+	call.flags = call_flags_under(caller, call.site, call.flags);
+	call_set_path(&call, call_path(caller));
+	if (call.site->flags & SITE_CONTINUES_CALLER)
+		call.flags |= caller->flags & CALL_PREDATES;
 	if (tx->depth == recorder->depth_limit && transaction_needs_mask(tx) &&
 	    !recorder_deepen(recorder))
 		transaction_give_up(tx, tx->depth + 1 == TRACE_MAX_DEPTH ? LOSS_FORMAT_LIMIT
@@ -286,18 +155,12 @@ void transaction_open(struct transaction *tx, enum trace_record_type type,
 	 */
 	if (tx->has_closed && (type != RECORD_ENTRY || call.site->flags & SITE_INLINED))
 		transaction_needs_mask(tx);
-	if (!(call.flags & CALL_HIDDEN)) {
-		if (!call.site->defined)
-			define(tx, call.site);
-		if (process.settings.summary && recorder->stream.packet && !tx->refused)
-			path = summarise(tx, type, call.site);
-		if (tx->is_masked && !tx->refused)
-			write_opening(tx, type, &call, words);
-		else if (!process.settings.summary)
-			plan_opening(tx, type, call.site, words);
-	}
+	if (words && call.site->function->caption_bytes > MAX_CAPTION_BYTES)
+		words = NULL;
+	FOR_EACH_OUTPUT (output, recorder)
+		if (!(call.flags & CALL_HIDDEN) && !tx->refused)
+			(*output)->open(*output, tx, type, &call, words);
 	if (type != RECORD_REENTRY && !tx->refused) {
-		call.flags |= path << CALL_PATH_SHIFT;
 		tx->depth++;
 		transaction_replace_top(tx, &call);
 	}
@@ -306,19 +169,20 @@ void transaction_open(struct transaction *tx, enum trace_record_type type,
 void transaction_close_to(struct transaction *tx, uint32_t depth, enum trace_record_type type)
 {
 	for (; tx->depth > depth && !tx->refused; tx->depth--) {
-		const struct open_call *call = shadow_top(tx);
-
 		tx->has_closed = true;
-		if (call->flags & CALL_HIDDEN)
-			continue;
+		FOR_EACH_OUTPUT (output, tx->recorder)
+			if (!(shadow_top(tx)->flags & CALL_HIDDEN))
+				(*output)->close(*output, tx, type);
+	}
+}
 
-		uint8_t *at =
-			process.settings.summary ? NULL : reserve(tx, RECORD_HEADER_MAX_BYTES);
+void transaction_replay(struct transaction *tx, const struct output *output)
+{
+	for (uint32_t depth = 1; depth <= tx->depth; depth++) {
+		struct open_call *call = &tx->recorder->shadow_stack[depth];
 
-		if (at)
-			written(tx, at + record_header(at, type, tx->ticks, tx->last_ticks), 0);
-		if (tx->is_masked)
-			listeners_close(tx, type, call_level(call) - 1);
+		if (!(call->flags & CALL_HIDDEN))
+			output->open(output, tx, RECORD_RESUME, call, NULL);
 	}
 }
 
@@ -351,8 +215,7 @@ void transaction_resume(struct transaction *tx, const struct open_call *call)
 {
 	struct open_call own = *call;
 
-	if (!module_is_mapped(call->site->callee.module) ||
-	    !module_is_mapped(call->site->caller.module))
+	if (!site_is_mapped(call->site))
 		return;
 	own.site = sites_find(&tx->recorder->sites, call->site->key);
 	if (own.site || (own.site = transaction_add_site(tx, call->site)))

@@ -1,24 +1,25 @@
 /*
- * One probe's changes to the open calls, and the records that tell of them.
+ * One probe's changes to the shadow stack, and the records that go with them.
  *
- * A step is first only planned, on the program's stack, and then committed in one go. If it needs
- * more (memory, a lock, a new packet, LTTng), the plan is refused and the step is taken again,
- * exclusively: on a side stack, with signals blocked, each change taking effect at once.
+ * On the slow path a transaction is first a plan, made on the program's stack, which is then
+ * committed at once. If it needs more (memory, a lock, a new packet, LTTng), the plan is refused
+ * and the probe is handled again on the masked path: on a side stack and with signals masked, where
+ * each change takes effect immediately.
  */
 #ifndef CTRACE_TRANSACTION_H
 #define CTRACE_TRANSACTION_H
 
-#include "runtime/calls/recorder.h"
+#include "runtime/calls/output.h"
+#include "runtime/session/heap.h"
 
-/* An allocation or a free, on its way from the heap watcher. */
-struct heap_note {
-	enum trace_record_type type;
-	struct heap_block *block;
-	bool recorded;
+/* Work that is no probe of the plugin's, but needs a transaction. It may run twice. */
+struct callback {
+	void (*run)(struct transaction *tx, void *context);
+	void *context;
 };
 
-#define HOOK_HEAP CTRACE_HOOK_COUNT       /* its argument is a heap_note */
-#define HOOK_INSTRUCTIONS (HOOK_HEAP + 1) /* only charges instructions */
+#define HOOK_CALLBACK CTRACE_HOOK_COUNT       /* its argument is a struct callback */
+#define HOOK_INSTRUCTIONS (HOOK_CALLBACK + 1) /* only charges instructions */
 
 struct probe {
 	enum ctrace_hook hook;
@@ -30,7 +31,16 @@ struct probe {
 };
 
 enum {
-	PLAN_BYTES = 640
+	PLAN_BYTES = 640,
+	MAX_CAPTION_BYTES = 8 << 10,
+};
+
+/* What a plan adds to the summary once it is committed. */
+struct summary_change {
+	uint32_t counted_path; /* has one more call, unless it is 0 */
+	uint32_t charged_path; /* has the rest */
+	uint64_t instructions;
+	struct heap_block *allocated, *freed;
 };
 
 struct transaction {
@@ -43,7 +53,7 @@ struct transaction {
 	/* The plan. It may set one open call. */
 	bool has_closed;
 	uint32_t calls_begun;
-	uint32_t counted_path; /* of the summary */
+	struct summary_change summary_change;
 	uint32_t set_depth;
 	struct open_call set_call;
 	uint64_t last_ticks;
@@ -51,7 +61,7 @@ struct transaction {
 	uint8_t records[PLAN_BYTES + STREAM_SLACK_BYTES];
 };
 
-/* The innermost is at step->depth. */
+/* The innermost is at tx->depth. */
 static inline const struct open_call *shadow_call(const struct transaction *tx, uint32_t depth)
 {
 	return depth == tx->set_depth ? &tx->set_call : &tx->recorder->shadow_stack[depth];
@@ -62,14 +72,14 @@ static inline const struct open_call *shadow_top(const struct transaction *tx)
 	return shadow_call(tx, tx->depth);
 }
 
-/* Refuses a plan. Returns whether the step is exclusive and may go on. */
+/* Refuses a plan. Returns whether the transaction is on the masked path and may go on. */
 static inline bool transaction_needs_mask(struct transaction *tx)
 {
 	tx->refused |= !tx->is_masked;
 	return !tx->refused;
 }
 
-/* These return false where the step cannot be planned or committed. */
+/* These return false where the transaction cannot be planned or committed. */
 bool transaction_begin_plan(struct transaction *tx, struct recorder *recorder, uint64_t position);
 bool transaction_commit_plan(struct transaction *tx, uint64_t position);
 
@@ -85,7 +95,7 @@ void transaction_close_to(struct transaction *tx, uint32_t depth, enum trace_rec
 
 void transaction_replace_top(struct transaction *tx, const struct open_call *call);
 
-/* Only exclusively. Returns NULL once the step is refused. */
+/* Needs the masked path. Returns NULL once the transaction is refused. */
 const struct cached_site *transaction_add_site(struct transaction *tx,
 					       const struct cached_site *draft);
 
@@ -96,8 +106,11 @@ void transaction_resume(struct transaction *tx, const struct open_call *call);
 void transaction_write(struct transaction *tx, enum trace_record_type type, const void *fields,
 		       size_t bytes);
 
-/* Records the time since the step began as the recorder's own, and moves the step's time on. */
+/* Records the time since the transaction began as the recorder's own, and moves `ticks` on. */
 void transaction_pause(struct transaction *tx);
+
+/* Tells one output of the open calls, which the other outputs know already. */
+void transaction_replay(struct transaction *tx, const struct output *output);
 
 /* Stops recording this thread. */
 void transaction_give_up(struct transaction *tx, enum trace_loss loss);

@@ -25,7 +25,7 @@ uint64_t attach_begin_change(void)
 
 void attach_end_change(uint64_t mask)
 {
-	bool wanted = process.recording.status || process.provider || process.collector;
+	bool wanted = process.recording.status || process.provider || wipe_on_fork.collection;
 
 	process_advance_generation();
 	for (const struct attachment *each = attachments; each; each = each->next) {

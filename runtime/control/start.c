@@ -11,12 +11,14 @@
 #include <sys/utsname.h>
 
 #include "common/base/command_line.h"
+#include "common/format/clock.h"
 #include "runtime/calls/filter.h"
 #include "runtime/control/lttng_loader.h"
 #include "runtime/hooks/masked_path.h"
 #include "runtime/hooks/probe_cost.h"
 #include "runtime/hooks/slow_path.h"
 #include "runtime/hooks/threads.h"
+#include "runtime/outputs/outputs.h"
 #include "runtime/session/error_shm.h"
 #include "runtime/session/observer.h"
 #include "runtime/session/output_variable.h"
@@ -117,6 +119,30 @@ const struct heap_watcher *runtime_heap_watcher(void)
 	return watcher && watcher->sees_allocator() ? watcher : NULL;
 }
 
+/* The C API calibrates a better clock when it needs one. */
+static void choose_clock(void)
+{
+	if (process.recording.status) {
+		process.clock = process.recording.status->clock;
+	} else {
+		clock_use(CLOCK_SOURCE_MONOTONIC);
+		process.clock.ticks_per_second = NS_PER_SECOND;
+	}
+}
+
+static void choose_outputs(void)
+{
+	if (!process.recording.status && !process.provider) {
+		process.outputs[0] = &collection_outputs[STREAM_MAIN];
+		process.modes &= ~MODE_SUMMARY;
+		return;
+	}
+	if (process.recording.status)
+		process.outputs[0] = process.settings.summary ? &summary_output : &file_output;
+	process.outputs[1] = &lttng_output;
+	process.outputs[2] = &collection_outputs[STREAM_SECOND];
+}
+
 void runtime_start(int argc, char **argv)
 {
 	static bool started;
@@ -125,7 +151,7 @@ void runtime_start(int argc, char **argv)
 	if (started)
 		return;
 	started = true;
-	machine_start();
+	machine_start(loader_find_in_libc);
 	find_own_folder(folder);
 	loader_register_runtime();
 	const char *directory = output_variable_resolve();
@@ -137,8 +163,8 @@ void runtime_start(int argc, char **argv)
 		 (!secure_getenv(OUTPUT_VARIABLE) && !secure_getenv(LTTNG_VARIABLE)))
 		error_shm_report(LOSS_NO_VARIABLES);
 	process.provider = lttng_load(folder);
-	if (!process.recording.status)
-		clock_use(CLOCK_SOURCE_MONOTONIC);
+	choose_clock();
+	choose_outputs();
 	describe_process(argc, argv);
 	watch_for_forks();
 	threads_watch_for_ends(masked_end_thread);

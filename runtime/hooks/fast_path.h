@@ -7,9 +7,9 @@
 #ifndef CTRACE_FAST_PATH_H
 #define CTRACE_FAST_PATH_H
 
+#include "runtime/calls/code.h"
 #include "runtime/calls/commit.h"
 #include "runtime/calls/filter.h"
-#include "runtime/calls/listeners.h"
 #include "runtime/store/caption_capture.h"
 #include "runtime/sys/clock.h"
 
@@ -52,13 +52,13 @@ INLINE bool can_commit(enum variant variant, struct stack_view view)
 
 INLINE bool is_short(const struct recorder *recorder, uint64_t ticks)
 {
-	return ticks - recorder->stream.last_ticks < TRACE_SHORT_TIME_SPAN;
+	return ticks - recorder->streams[STREAM_MAIN].last_ticks < TRACE_SHORT_TIME_SPAN;
 }
 
 /* After the commit: a handler that sees the older time writes a long one, which does no harm. */
 INLINE bool note_time(struct recorder *recorder, uint64_t ticks)
 {
-	recorder->stream.last_ticks = ticks;
+	recorder->streams[STREAM_MAIN].last_ticks = ticks;
 	return true;
 }
 
@@ -167,8 +167,8 @@ INLINE bool lengthens_chain(const struct open_call *top, const struct cached_sit
 INLINE bool is_tail_target(const struct recorder *recorder, const struct cached_site *site)
 {
 	return site->place->target_hash ||
-	       machine_is_entry_of(recorder->tail_target,
-				   (uintptr_t)ctrace_reach(&site->callee.body->hot.start));
+	       code_is_entry_of(recorder->tail_target,
+				(uintptr_t)ctrace_reach(&site->callee.body->hot.start));
 }
 
 INLINE bool fast_enter(enum variant variant, struct recorder *recorder, uintptr_t probe,

@@ -1,9 +1,11 @@
 /* A hook tries the direct way, then a planned step, and then takes the step exclusively. */
 #include "runtime/hooks/hooks.h"
 
+#include "runtime/calls/context_cache.h"
 #include "runtime/hooks/assembly_hooks.h"
 #include "runtime/hooks/fast_path.h"
 #include "runtime/hooks/slow_path.h"
+#include "runtime/outputs/outputs.h"
 
 #define PROBE_ADDRESS ((uintptr_t)__builtin_return_address(0))
 #define PROGRAM_STACK ((uintptr_t)__builtin_dwarf_cfa())
@@ -122,11 +124,10 @@ ACTIVATING_HOOK(activating_tail_indirect, TAIL_INDIRECT)
 
 static void choose_hooks(void (*chosen[CTRACE_HOOK_COUNT])(void))
 {
-	const struct trace_status *status = process.recording.status;
-	bool summarises = status && process.settings.summary;
+	bool summarises = process.outputs[0] == &summary_output;
 	bool counts = process.modes & MODE_INSTRUCTIONS;
 	bool is_plain = !process.provider && !(process.modes & MODE_FILTERED);
-	bool is_fast = status && status->clock_source == CLOCK_SOURCE_TSC && !counts;
+	bool is_fast = clock_counts_cycles() && !counts;
 
 	__builtin_memcpy(chosen,
 			 summarises ? summary_hooks

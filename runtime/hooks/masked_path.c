@@ -1,8 +1,7 @@
 #include "runtime/hooks/masked_path.h"
 
 #include "runtime/calls/commit.h"
-#include "runtime/calls/listeners.h"
-#include "runtime/calls/measures.h"
+#include "runtime/calls/dispatch.h"
 #include "runtime/hooks/probe_cost.h"
 #include "runtime/hooks/thread_names.h"
 #include "runtime/hooks/threads.h"
@@ -30,14 +29,12 @@ static __attribute__((noinline)) void touch_stack(void)
 	(void)room[0];
 }
 
-/* Where every probe is exclusive, the measured cost of a probe covers this work. */
+/* Where a thread cannot commit, every probe is masked, and the measured cost covers that. */
 static bool is_a_pause(const struct recorder *recorder, const struct probe *probe, uint64_t since)
 {
-	const struct trace_packet *packet = recorder->stream.packet;
-
-	return packet && !process.settings.summary &&
-	       (recorder->restartable || recorder->listeners || packet->begin_ticks >= since ||
-		probe->hook == CTRACE_HOOK_ENTER_POINT);
+	return recorder->restartable || !recorder_has_only_main_stream(recorder) ||
+	       recorder->streams[STREAM_MAIN].packet->begin_ticks >= since ||
+	       probe->hook == CTRACE_HOOK_ENTER_POINT;
 }
 
 static void run_task(void *argument)
@@ -61,15 +58,16 @@ static void run_task(void *argument)
 		transaction_write(&tx, RECORD_COST, &cost, sizeof cost);
 	if (!task->probe) {
 		if (wanted)
-			measures_apply(&tx, &(struct probe){ .hook = HOOK_INSTRUCTIONS });
+			dispatch_probe(&tx, &(struct probe){ .hook = HOOK_INSTRUCTIONS });
 		threads_end_thread(&tx);
 	} else if (wanted) {
-		measures_apply(&tx, task->probe);
+		dispatch_probe(&tx, task->probe);
 	}
 	if (task->probe)
 		thread_names_update(recorder, task->probe->hook == CTRACE_HOOK_NAMED, task->ticks);
-	listeners_end_step(&tx);
-	if (task->probe && (aborted || is_a_pause(recorder, task->probe, task->ticks)))
+	if (aborted)
+		transaction_write(&tx, RECORD_PAUSE, &(uint64_t){ 0 }, sizeof(uint64_t));
+	if (task->probe && is_a_pause(recorder, task->probe, task->ticks))
 		transaction_pause(&tx);
 	transaction_end_masked(&tx);
 	machine_hush_valgrind(false);

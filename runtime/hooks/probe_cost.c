@@ -6,7 +6,7 @@
 #include "runtime/hooks/hooks.h"
 #include "runtime/hooks/masked_path.h"
 #include "runtime/hooks/threads.h"
-#include "runtime/session/lttng_provider.h"
+#include "runtime/outputs/outputs.h"
 #include "runtime/session/packet.h"
 #include "runtime/sys/clock.h"
 #include "runtime/sys/kernel.h"
@@ -99,7 +99,7 @@ static void rewind_packet(struct recorder *recorder)
 	recorder->position = sizeof(struct trace_packet);
 	transaction_begin_masked(&tx, recorder, 0);
 	transaction_end_masked(&tx);
-	recorder->stream.last_ticks = clock_ticks();
+	recorder->streams[STREAM_MAIN].last_ticks = clock_ticks();
 }
 
 /* The sample's caller has no probes, so its site is told to trust any distance. */
@@ -132,7 +132,7 @@ static void measure_for_stream(struct recorder *recorder)
 	for (int i = 0; i < ROUNDS; i++) {
 		rewind_packet(recorder);
 		total[i] = time_calls();
-		inside[i] = time_inside_calls(recorder->stream.packet);
+		inside[i] = time_inside_calls(recorder->streams[STREAM_MAIN].packet);
 	}
 	unprobed_ticks = median(plain, ROUNDS);
 	process.cost = cost_of_round(median(total, ROUNDS), median(inside, ROUNDS));
@@ -178,13 +178,18 @@ struct scratch {
 	uint64_t slots[SUMMARY_ROOM];
 };
 
+static bool summarises(void)
+{
+	return process.outputs[0] == &summary_output;
+}
+
 static void lend(struct recorder *recorder, struct scratch *scratch)
 {
 	scratch->packet = packet_unused(0, PACKET_BYTES);
-	recorder->stream =
-		(struct stream){ .packet = &scratch->packet, .mapped_bytes = PACKET_BYTES };
+	recorder->streams[STREAM_MAIN] =
+		(struct stream){ .packet = &scratch->packet, .packet_bytes = PACKET_BYTES };
 	recorder->position = sizeof scratch->packet;
-	if (!process.settings.summary)
+	if (!summarises())
 		return;
 	recorder->summary = (struct summary){ .paths = scratch->paths,
 					      .slots = scratch->slots,
@@ -197,7 +202,7 @@ static void lend(struct recorder *recorder, struct scratch *scratch)
 /* The thread starts afresh at its first real probe. */
 static void take_back(struct recorder *recorder)
 {
-	recorder->stream = (struct stream){ 0 };
+	recorder->streams[STREAM_MAIN] = (struct stream){ 0 };
 	recorder->summary = (struct summary){ 0 };
 	recorder->contexts = (struct context_cache){ 0 };
 	recorder->tid = 0;
@@ -224,7 +229,7 @@ void probe_cost_measure(void)
 		(ctrace_offset)((char *)&calibration_function - (char *)&calibration_body.function);
 	current_recorder = recorder;
 	lend(recorder, scratch);
-	(settings.summary ? measure_for_summary : measure_for_stream)(recorder);
+	(summarises() ? measure_for_summary : measure_for_stream)(recorder);
 	take_back(recorder);
 	kernel_free(scratch, sizeof *scratch);
 	process.provider = provider;
@@ -238,7 +243,7 @@ static struct trace_cost measure_aside(struct recorder *recorder, struct cached_
 		struct trace_packet packet;
 		uint64_t room[CALLS];
 	} aside;
-	struct stream stream = recorder->stream;
+	struct stream stream = recorder->streams[STREAM_MAIN];
 	uint64_t position = recorder->position;
 	uint64_t total[LATER_ROUNDS], inside[LATER_ROUNDS];
 	bool is_whole = true;
@@ -246,19 +251,19 @@ static struct trace_cost measure_aside(struct recorder *recorder, struct cached_
 	site->fast_record = FORM_ENTRY;
 	site->fast_distance =
 		recorder->shadow_stack[position_depth(position)].frame - (uintptr_t)recorder;
-	recorder->stream.packet = &aside.packet;
+	recorder->streams[STREAM_MAIN].packet = &aside.packet;
 	recorder->byte_limit = sizeof aside - STREAM_SLACK_BYTES;
 	for (int i = 0; i < LATER_ROUNDS; i++) {
 		aside.packet = packet_unused(0, sizeof aside);
 		recorder->position = (position & -POSITION_ONE_EPOCH) + sizeof aside.packet;
-		recorder->stream.last_ticks = clock_ticks();
+		recorder->streams[STREAM_MAIN].last_ticks = clock_ticks();
 		total[i] = time_calls();
 		inside[i] = time_inside_calls(&aside.packet);
 		is_whole &= inside[i] > 0;
 	}
 	recorder->byte_limit = 0;
 	recorder->position = position;
-	recorder->stream = stream;
+	recorder->streams[STREAM_MAIN] = stream;
 	return is_whole ? cost_of_round(median(total, LATER_ROUNDS), median(inside, LATER_ROUNDS))
 			: (struct trace_cost){ 0 };
 }
@@ -266,7 +271,7 @@ static struct trace_cost measure_aside(struct recorder *recorder, struct cached_
 bool probe_cost_measure_again(struct recorder *recorder, uint64_t ticks, struct trace_cost *cost)
 {
 	if (!PROBE_IS_X86_64 || !calibration_site.key.probe || !recorder->restartable ||
-	    recorder->listeners || recorder->tls_sharers ||
+	    !recorder_has_only_main_stream(recorder) || recorder->tls_sharers ||
 	    position_calls(recorder->position) < BUSY_CALLS ||
 	    ticks - recorder->cost_ticks < ABOUT_A_MILLISECOND)
 		return false;
@@ -305,5 +310,19 @@ void probe_cost_measure_events(void)
 		ticks[i] = clock_ticks() - start;
 	}
 	process.event_cost_ns =
-		median(ticks, ROUNDS) * NS_PER_SECOND / collection_ticks_per_second();
+		median(ticks, ROUNDS) * NS_PER_SECOND / process.clock.ticks_per_second;
+}
+
+void probe_cost_measure_unmasking(void)
+{
+	uint64_t ticks[ROUNDS];
+
+	for (int i = 0; i < ROUNDS; i++) {
+		uint64_t mask = signals_block();
+		uint64_t start = clock_ticks();
+
+		signals_restore(mask);
+		ticks[i] = clock_ticks() - start;
+	}
+	process.unmask_ticks = median(ticks, ROUNDS);
 }

@@ -4,7 +4,7 @@
 
 #include "runtime/calls/recorder.h"
 
-/* Sets the process's costs. For its first constructor, with signals blocked. */
+/* Sets the process's costs. Signals must be masked, and no module's probes on. */
 void probe_cost_measure(void);
 
 /*
@@ -15,5 +15,8 @@ bool probe_cost_measure_again(struct recorder *recorder, uint64_t ticks, struct 
 
 /* For the way to LTTng's provider, which times its own work. */
 void probe_cost_measure_events(void);
+
+/* Sets process.unmask_ticks. */
+void probe_cost_measure_unmasking(void);
 
 #endif

@@ -1,7 +1,7 @@
 #include "runtime/hooks/slow_path.h"
 
 #include "runtime/calls/context_cache.h"
-#include "runtime/calls/measures.h"
+#include "runtime/calls/dispatch.h"
 #include "runtime/hooks/masked_path.h"
 #include "runtime/sys/kernel.h"
 
@@ -33,7 +33,7 @@ void handle_probe(struct probe *probe)
 		struct transaction tx;
 
 		if (transaction_begin_plan(&tx, recorder, position)) {
-			measures_apply(&tx, probe);
+			dispatch_probe(&tx, probe);
 			if (transaction_commit_plan(&tx, position))
 				return;
 		}
@@ -46,15 +46,34 @@ void handle_instructions(void)
 	handle_probe(&(struct probe){ .hook = HOOK_INSTRUCTIONS });
 }
 
+void handle_callback(struct callback callback)
+{
+	handle_probe(&(struct probe){ .hook = HOOK_CALLBACK,
+				      .stack = (uintptr_t)&callback,
+				      .argument = (uintptr_t)&callback,
+				      .own_frame = __builtin_frame_address(0) });
+}
+
+struct heap_change {
+	enum trace_record_type type;
+	struct heap_block *block;
+	bool is_recorded;
+};
+
+static void write_heap_change(struct transaction *tx, void *context)
+{
+	struct heap_change *change = context;
+
+	transaction_write(tx, change->type, &change->block->record, sizeof change->block->record);
+	change->is_recorded = true;
+}
+
 bool handle_heap(enum trace_record_type type, struct heap_block *block)
 {
-	struct heap_note note = { type, block, false };
+	struct heap_change change = { type, block, false };
 
 	/* LTTng's own threads allocate while they hold the locks that an event needs. */
 	if (current_recorder || !process.provider || type == RECORD_FREE)
-		handle_probe(&(struct probe){ .hook = HOOK_HEAP,
-					      .stack = (uintptr_t)&note,
-					      .argument = (uintptr_t)&note,
-					      .own_frame = __builtin_frame_address(0) });
-	return note.recorded;
+		handle_callback((struct callback){ write_heap_change, &change });
+	return change.is_recorded;
 }

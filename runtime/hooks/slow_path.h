@@ -2,7 +2,6 @@
 #ifndef CTRACE_SLOW_PATH_H
 #define CTRACE_SLOW_PATH_H
 
-#include "runtime/calls/listeners.h"
 #include "runtime/calls/transaction.h"
 #include "runtime/session/heap.h"
 
@@ -18,6 +17,9 @@ void handle_probe(struct probe *probe);
 
 /* A probe that only charges instructions. */
 void handle_instructions(void);
+
+/* Runs the callback in a transaction, unless no output wants this thread's records. */
+void handle_callback(struct callback callback);
 
 heap_listener handle_heap;
 

@@ -10,8 +10,8 @@ __attribute__((used)) static void define_constants(void)
 	AT(depth_limit, recorder, depth_limit);
 	AT(calls, recorder, shadow_stack);
 	AT(generation, recorder, generation);
-	AT(packet, recorder, stream.packet);
-	AT(last_ticks, recorder, stream.last_ticks);
+	AT(packet, recorder, streams[STREAM_MAIN].packet);
+	AT(last_ticks, recorder, streams[STREAM_MAIN].last_ticks);
 	AT(buckets, recorder, sites.buckets);
 	AT(mask, recorder, sites.mask);
 	AT(probe, cached_site, key.probe);

@@ -2,7 +2,7 @@
 
 #include <sys/prctl.h>
 
-#include "runtime/calls/listeners.h"
+#include "runtime/calls/output.h"
 #include "runtime/store/process.h"
 #include "runtime/sys/append.h"
 #include "runtime/sys/clock.h"
@@ -17,6 +17,18 @@ enum {
 	/* Of unchanged names in a process, so that thousands of threads still start quickly. */
 	MAX_NAMES_READ = 16384,
 };
+
+struct thread_name {
+	uint32_t tid;
+	char text[16];
+};
+
+static void tell_outputs(const struct recorder *own, const struct thread_name *name)
+{
+	FOR_EACH_OUTPUT (output, own)
+		if ((*output)->rename)
+			(*output)->rename(own, name->tid, name->text);
+}
 
 static struct thread_name name_of(const struct recorder *recorder, bool is_own)
 {
@@ -64,7 +76,7 @@ static bool note_own(struct recorder *recorder, bool is_final)
 	bool is_new = note_name(recorder, &name, is_final);
 
 	if (is_new)
-		listeners_rename(recorder, &name);
+		tell_outputs(recorder, &name);
 	return is_new;
 }
 
@@ -90,17 +102,17 @@ static void find_named_thread(const struct recorder *own)
 	process_unlock();
 	/* Not under the lock, since LTTng may wait. */
 	for (unsigned i = 0; i < count; i++)
-		listeners_rename(own, &found[i]);
+		tell_outputs(own, &found[i]);
 }
 
 void thread_names_update(struct recorder *recorder, bool has_named, uint64_t ticks)
 {
-	bool has_stream = recorder->stream.packet != NULL;
-	bool is_recorded = has_stream || recorder->listeners & LISTENER_LTTNG;
+	bool has_stream =
+		recorder->streams[STREAM_MAIN].packet || recorder->streams[STREAM_SECOND].packet;
 	/* Only streams need this: the provider looks at a running thread's name by itself. */
 	bool is_due = has_stream && ticks - recorder->name_ticks >= CHECK_TICKS;
 
-	if (!is_due && !(has_named && is_recorded))
+	if (!is_due && !(has_named && recorder->output_count))
 		return;
 	recorder->name_ticks = ticks;
 	if (!note_own(recorder, false) && has_named)

@@ -7,10 +7,9 @@
 
 #include "runtime/calls/commit.h"
 #include "runtime/calls/context_cache.h"
-#include "runtime/calls/listeners.h"
 #include "runtime/calls/stacks.h"
 #include "runtime/hooks/thread_names.h"
-#include "runtime/outputs/stream_output.h"
+#include "runtime/store/stream_file.h"
 #include "runtime/sys/cancellation.h"
 #include "runtime/sys/clock.h"
 #include "runtime/sys/kernel.h"
@@ -141,9 +140,10 @@ static void watch_this_thread(struct recorder *recorder)
 static void take_thread(struct recorder *recorder, uint32_t tid)
 {
 	recorder->tid = tid;
-	recorder->announced = false;
+	for (int slot = 0; slot < STREAM_SLOTS; slot++)
+		recorder->streams[slot].has_thread = false;
 	recorder->name_notes = 0;
-	recorder->listeners = 0;
+	recorder->output_count = 0;
 	recorder->restartable = commit_suits_thread() && !recorder->shares_tls;
 	kernel_call(SYS_prctl, PR_GET_NAME, recorder->name);
 }
@@ -151,7 +151,8 @@ static void take_thread(struct recorder *recorder, uint32_t tid)
 /* The calls that a child inherits go on in a stream of its own. */
 static void leave_parent(struct recorder *recorder, uint32_t tid)
 {
-	stream_abandon(&recorder->stream);
+	for (int slot = 0; slot < STREAM_SLOTS; slot++)
+		stream_abandon(&recorder->streams[slot]);
 	summary_abandon(&recorder->summary);
 	recorder->flight.count = 0;
 	process_lock();
@@ -173,8 +174,9 @@ static void catch_up_with_process(struct recorder *recorder, uint32_t tid)
 		if (!recorder->shares_tls)
 			instructions_catch_up(&recorder->instructions, true);
 		/* The last thread's trouble may have passed, and its calls have ended. */
-		recorder->stream.stopped = recorder->broken = recorder->contexts.is_activating =
-			false;
+		for (int slot = 0; slot < STREAM_SLOTS; slot++)
+			recorder->streams[slot].stopped = false;
+		recorder->broken = recorder->contexts.is_activating = false;
 		recorder->missed_calls = true;
 		if (!recorder->shares_tls)
 			watch_this_thread(recorder);
@@ -191,21 +193,38 @@ static void catch_up_with_process(struct recorder *recorder, uint32_t tid)
 	recorder->generation = generation;
 }
 
+static void update_outputs(struct transaction *tx)
+{
+	struct recorder *recorder = tx->recorder;
+	bool was_active[MAX_OUTPUTS] = { false };
+
+	for (int i = 0; i < MAX_OUTPUTS; i++)
+		FOR_EACH_OUTPUT (output, recorder)
+			was_active[i] |= *output == process.outputs[i];
+	recorder->output_count = 0;
+	for (int i = 0; i < MAX_OUTPUTS && !recorder->broken; i++) {
+		const struct output *output = process.outputs[i];
+
+		if (!output)
+			continue;
+		/* It is listed during its update, which may resume calls. */
+		recorder->outputs[recorder->output_count++] = output;
+		if (!output->update(output, tx, was_active[i]))
+			recorder->output_count--;
+	}
+}
+
 bool threads_catch_up(struct transaction *tx, struct recorder *recorder, uint32_t tid,
 		      uint64_t ticks)
 {
 	catch_up_with_process(recorder, tid);
 	transaction_begin_masked(tx, recorder, MAX(ticks, recorder->image.begin_ticks));
-	/* Between two collections the probes may have been off. */
-	if (recorder->missed_calls || (!process.recording.status && !process.provider &&
-				       recorder->collection != process.collections)) {
+	if (recorder->missed_calls) {
 		tx->depth = 0;
 		instructions_take(&recorder->instructions);
 	}
-	if (recorder_writes_file(recorder))
-		thread_stream_update(tx);
-	listeners_update(tx);
-	recorder->missed_calls = !recorder->stream.packet && !recorder->listeners;
+	update_outputs(tx);
+	recorder->missed_calls = !recorder->output_count;
 	return !recorder->missed_calls;
 }
 
@@ -214,8 +233,7 @@ void threads_end_thread(struct transaction *tx)
 	struct recorder *recorder = tx->recorder;
 
 	transaction_close_to(tx, 0, RECORD_INFERRED_EXIT);
-	if (recorder->stream.packet)
-		stream_write(&recorder->stream, RECORD_THREAD_END, tx->ticks, NULL, 0, NULL);
+	transaction_write(tx, RECORD_THREAD_END, NULL, 0);
 	thread_names_note_own(recorder);
 	recorder->ended = true;
 }
@@ -231,7 +249,7 @@ void threads_end_process(struct recorder *own)
 			struct transaction tx;
 
 			transaction_begin_masked(&tx, recorder, 0);
-			stream_finish(&recorder->stream);
+			stream_file_finish(&recorder->streams[STREAM_MAIN]);
 			transaction_end_masked(&tx);
 		}
 	}

@@ -17,31 +17,11 @@ enum {
 	MACHINE_PAGE_BYTES = 4096
 };
 
-/* Before the first probe. */
-void machine_start(void);
+/* Before the first probe. `find_in_libc` gives a function that the program cannot have replaced. */
+void machine_start(void *(*find_in_libc)(const char *name));
 
 /* Whether the cycle counter runs at one rate, also while the processor sleeps. */
 bool machine_cycles_are_steady(void);
-
-/* Whether a function that returns to `address` is a signal handler. */
-bool machine_is_signal_return(uintptr_t address);
-
-/* Whether the direct call that returns to `address` leads to `function`, maybe through the PLT. */
-bool machine_call_leads_to(uintptr_t address, uintptr_t function);
-
-/* The same for the direct jump at `address`. */
-bool machine_jump_leads_to(uintptr_t address, uintptr_t function);
-
-/* Whether `target` is where a function begins, given where its code is said to begin. */
-static inline bool machine_is_entry_of(uintptr_t target, uintptr_t function)
-{
-	/* Before that there may be room for patching, or a call of mcount(). */
-	enum {
-		MAX_PREFIX_BYTES = 16
-	};
-
-	return function - target < MAX_PREFIX_BYTES;
-}
 
 void machine_run_on_stack(void *argument, void (*run)(void *), void *stack_top);
 

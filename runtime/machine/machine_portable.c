@@ -5,14 +5,11 @@
 #include <fenv.h>
 #include <unistd.h>
 
-#include "runtime/sys/kernel.h"
-#include "runtime/sys/loader.h"
-
 static long (*libc_syscall)(long, ...) = syscall;
 
-void machine_start(void)
+void machine_start(void *(*find_in_libc)(const char *name))
 {
-	void *unreplaced = loader_find_in_libc("syscall");
+	void *unreplaced = find_in_libc("syscall");
 
 	if (unreplaced)
 		libc_syscall = unreplaced;
@@ -47,23 +44,6 @@ bool machine_cycles_are_steady(void)
 	return false;
 }
 
-/* Each processor's way to call rt_sigreturn(), which means nothing on the others. */
-bool machine_is_signal_return(uintptr_t address)
-{
-	static const uint32_t trampolines[][2] = {
-		{ 0xd2801168, 0xd4000001 }, /* AArch64: mov x8, 139; svc 0 */
-		{ 0x08b00893, 0x00000073 }, /* RISC-V: li a7, 139; ecall */
-		{ 0x38210080, 0x380000ac }, /* POWER: addi r1, r1, 128; li r0, 172 */
-		{ 0x380000ac, 0x44000002 }, /* POWER under qemu: li r0, 172; sc */
-		{ 0x0fc0c748, 0x0f000000 }, /* x86-64: mov $15, %rax; syscall */
-	};
-
-	for (size_t i = 0; i < sizeof trampolines / sizeof *trampolines; i++)
-		if (kernel_word_equals(address, trampolines[i][0]))
-			return kernel_word_equals(address + sizeof(uint32_t), trampolines[i][1]);
-	return false;
-}
-
 /* Code that has made a call has saved its own return address, in a place that its ABI gives. */
 bool machine_tail_target_may_run(uintptr_t high, uintptr_t return_address, uintptr_t low,
 				 const void *own_frame)
@@ -91,19 +71,6 @@ bool machine_tail_target_may_run(uintptr_t high, uintptr_t return_address, uintp
 #else
 	return callers_stack;
 #endif
-}
-
-/* Without reading instructions, a call's target is known by its name alone. */
-bool machine_call_leads_to(uintptr_t address, uintptr_t function)
-{
-	(void)address;
-	(void)function;
-	return false;
-}
-
-bool machine_jump_leads_to(uintptr_t address, uintptr_t function)
-{
-	return machine_call_leads_to(address, function);
 }
 
 /*

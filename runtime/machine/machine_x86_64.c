@@ -2,10 +2,9 @@
 
 #include <cpuid.h>
 
-#include "runtime/sys/kernel.h"
-
-void machine_start(void)
+void machine_start(void *(*find_in_libc)(const char *name))
 {
+	(void)find_in_libc;
 }
 
 bool machine_cycles_are_steady(void)
@@ -17,73 +16,6 @@ bool machine_cycles_are_steady(void)
 	unsigned a, b, c, d;
 
 	return __get_cpuid(POWER_LEAF, &a, &b, &c, &d) && d & INVARIANT_TSC;
-}
-
-bool machine_is_signal_return(uintptr_t address)
-{
-	/* mov $SYS_rt_sigreturn, %rax, and the first byte of syscall */
-	const uint64_t trampoline = 0x0f0000000fc0c748;
-
-	return address % sizeof trampoline == 0 &&
-	       kernel_word_equals(address, (uint32_t)trampoline) &&
-	       kernel_word_equals(address + 4, trampoline >> 32);
-}
-
-enum opcode {
-	CALL = 0xe8,
-	JUMP = 0xe9,
-	SHORT_JUMP = 0xeb,
-	BOUNDS_PREFIX = 0xf2,
-	CALL_THROUGH_SLOT = 0x15ff,
-	JUMP_THROUGH_SLOT = 0x25ff,
-};
-
-static uint32_t word_at(uintptr_t address)
-{
-	typedef uint32_t unaligned __attribute__((aligned(1), may_alias));
-
-	return *(const unaligned *)address;
-}
-
-/* What the offset in the last four bytes of an instruction refers to. */
-static uintptr_t operand_before(uintptr_t end)
-{
-	return end + (int32_t)word_at(end - sizeof(int32_t));
-}
-
-/* `target` may be a stub in the PLT. */
-static bool leads_to(uintptr_t target, uintptr_t function)
-{
-	const uint32_t endbr64 = 0xfa1e0ff3;
-
-	if (machine_is_entry_of(target, function))
-		return true;
-	target += word_at(target) == endbr64 ? sizeof endbr64 : 0;
-	target += *(const uint8_t *)target == BOUNDS_PREFIX;
-	return (uint16_t)word_at(target) == JUMP_THROUGH_SLOT &&
-	       machine_is_entry_of(*(const uintptr_t *)operand_before(target + 6), function);
-}
-
-bool machine_call_leads_to(uintptr_t address, uintptr_t function)
-{
-	uintptr_t operand = operand_before(address);
-	uint16_t opcode = word_at(address - 6);
-
-	/* Read backwards, a call through a register can look like anything. */
-	if (!kernel_is_readable(operand & -4) || !kernel_is_readable((operand + 12) & -4))
-		return false;
-	if (opcode == CALL_THROUGH_SLOT)
-		return machine_is_entry_of(*(const uintptr_t *)operand, function);
-	return opcode >> 8 == CALL && leads_to(operand, function);
-}
-
-bool machine_jump_leads_to(uintptr_t address, uintptr_t function)
-{
-	const uint8_t *code = (const uint8_t *)address;
-
-	if (code[0] == SHORT_JUMP)
-		return leads_to(address + 2 + (int8_t)code[1], function);
-	return leads_to(code[0] == JUMP ? operand_before(address + 5) : address, function);
 }
 
 __asm__("	.pushsection .text\n"

@@ -3,8 +3,10 @@
 #include <errno.h>
 #include <fcntl.h>
 
-#include "runtime/outputs/stream_output.h"
+#include "runtime/outputs/file_output.h"
+#include "runtime/outputs/records.h"
 #include "runtime/store/files.h"
+#include "runtime/store/stream_file.h"
 #include "runtime/sys/clock.h"
 #include "runtime/sys/kernel.h"
 
@@ -51,10 +53,10 @@ void function_list_write(const struct ctrace_module *module)
 	}
 	if (!count || !is_first_to_claim(hash_functions(bodies)))
 		return;
-	thread_stream_introduce(&stream, &wipe_on_fork.image, ticks,
-				&(struct trace_mode){ process.modes, TRACE_NO_STREAM, 0 });
+	file_output_begin(&stream, &wipe_on_fork.image, ticks,
+			  &(struct trace_mode){ process.modes, TRACE_NO_STREAM, 0 });
 	for (const struct ctrace_body *body = bodies.first; body <= bodies.last; body++)
 		if (body->function)
-			sites_write_function(ctrace_follow(&body->function), id++, &stream, ticks);
-	stream_finish(&stream);
+			records_function(&stream, ctrace_follow(&body->function), id++, ticks);
+	stream_file_finish(&stream);
 }

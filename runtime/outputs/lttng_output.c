@@ -1,6 +1,8 @@
-#include "runtime/calls/listeners.h"
-
+/* Passes calls to the LTTng provider. It is active only on the masked path. */
 #include "runtime/calls/filter.h"
+#include "runtime/calls/transaction.h"
+#include "runtime/outputs/outputs.h"
+#include "runtime/store/caption_capture.h"
 #include "runtime/sys/cancellation.h"
 
 struct measurement {
@@ -10,62 +12,61 @@ struct measurement {
 };
 
 struct renaming {
-	uint32_t pid;
-	const struct thread_name *name;
+	uint32_t pid, tid;
+	const char *name;
 };
 
-/* It may end at any moment, so it is read once. */
-static const struct collector *collector_among(uint32_t listeners)
+static bool update(const struct output *self, struct transaction *tx, bool was_active)
 {
-	return listeners & LISTENER_COLLECTOR
-		       ? __atomic_load_n(&process.collector, __ATOMIC_ACQUIRE)
-		       : NULL;
+	if (!lttng_wants_calls())
+		return false;
+	if (!was_active)
+		transaction_replay(tx, self);
+	return true;
 }
 
-static void emit(void *call)
+static void emit(void *notice)
 {
-	process.provider->emit(call);
+	process.provider->emit(notice);
 }
 
-static void tell(const struct transaction *tx, uint32_t listeners, struct call_notice *call)
+static void send(const struct transaction *tx, const struct open_call *call,
+		 struct call_notice *notice)
 {
-	const struct collector *collector = collector_among(listeners);
-
-	call->pid = tx->recorder->image.pid;
-	call->tid = tx->recorder->tid;
-	call->cost_ns = process.event_cost_ns;
-	if (listeners & LISTENER_LTTNG)
-		cancellation_hold_for(emit, call);
-	if (collector)
-		collector->call(call, tx->ticks);
+	notice->pid = tx->recorder->image.pid;
+	notice->tid = tx->recorder->tid;
+	notice->depth = call_level(call) - 1;
+	notice->cost_ns = process.event_cost_ns;
+	cancellation_hold_for(emit, notice);
 }
 
-void listeners_open(const struct transaction *tx, uint32_t listeners, enum trace_record_type type,
-		    uint32_t outer_calls, const struct open_call *call, const uint8_t *caption,
-		    size_t caption_bytes)
+static void open_call(const struct output *self, struct transaction *tx,
+		      enum trace_record_type type, struct open_call *call, const uint64_t *words)
 {
 	const struct cached_site *site = call->site;
+	uint8_t caption[MAX_CAPTION_BYTES];
 
-	if (listeners)
-		tell(tx, listeners,
-		     &(struct call_notice){ .type = type,
-					    .depth = outer_calls,
-					    .frame = call->frame,
-					    .function = site->function,
-					    .call_file =
-						    site->place ? text_at(&site->place->file) : "",
-					    .call_line = site->place ? site->place->line : 0,
-					    .site_flags = site->flags,
-					    .caption = caption,
-					    .caption_bytes = caption_bytes });
+	(void)self;
+	if (type == RECORD_RESUME && !site_is_mapped(site))
+		return;
+	send(tx, call,
+	     &(struct call_notice){ .type = type,
+				    .frame = call->frame,
+				    .function = site->function,
+				    .call_file = site->place ? text_at(&site->place->file) : "",
+				    .call_line = site->place ? site->place->line : 0,
+				    .site_flags = site->flags,
+				    .caption = caption,
+				    .caption_bytes =
+					    words ? caption_capture(site->function, words, caption)
+						  : 0 });
 }
 
-void listeners_close(const struct transaction *tx, enum trace_record_type type,
-		     uint32_t outer_calls)
+static void close_call(const struct output *self, struct transaction *tx,
+		       enum trace_record_type type)
 {
-	if (tx->recorder->listeners)
-		tell(tx, tx->recorder->listeners,
-		     &(struct call_notice){ .type = type, .depth = outer_calls, .call_file = "" });
+	(void)self;
+	send(tx, shadow_top(tx), &(struct call_notice){ .type = type, .call_file = "" });
 }
 
 static void emit_measurement(void *argument)
@@ -76,62 +77,38 @@ static void emit_measurement(void *argument)
 				  it->block.serial, it->block.bytes);
 }
 
-void listeners_measure(const struct transaction *tx, enum trace_record_type type, uint64_t serial,
-		       uint64_t amount)
+static void write_record(const struct output *self, struct transaction *tx,
+			 enum trace_record_type type, const void *fields, size_t bytes)
 {
-	const struct recorder *recorder = tx->recorder;
-	struct measurement measurement = { recorder, type, { serial, amount } };
-	const struct collector *collector = collector_among(recorder->listeners);
-	bool is_heap = type != RECORD_INSTRUCTIONS;
+	struct measurement measurement = { .recorder = tx->recorder, .type = type };
 
-	if (recorder->listeners & LISTENER_LTTNG && (!is_heap || process.modes & MODE_MEMORY))
-		cancellation_hold_for(emit_measurement, &measurement);
-	if (collector && collector->heap && is_heap)
-		collector->heap(type, &measurement.block, recorder->tid, tx->ticks);
+	(void)self;
+	(void)bytes;
+	if (type == RECORD_INSTRUCTIONS)
+		measurement.block.bytes = *(const uint32_t *)fields;
+	else if ((type == RECORD_ALLOCATE || type == RECORD_FREE) && process.modes & MODE_MEMORY)
+		measurement.block = *(const struct trace_block *)fields;
+	else
+		return;
+	cancellation_hold_for(emit_measurement, &measurement);
 }
 
 static void emit_name(void *argument)
 {
 	const struct renaming *it = argument;
 
-	process.provider->rename(it->pid, it->name->tid, it->name->text);
+	process.provider->rename(it->pid, it->tid, it->name);
 }
 
-void listeners_rename(const struct recorder *recorder, const struct thread_name *name)
+static void rename_thread(const struct recorder *own, uint32_t tid, const char name[16])
 {
-	if (recorder->listeners & LISTENER_LTTNG)
-		cancellation_hold_for(emit_name, &(struct renaming){ recorder->image.pid, name });
+	cancellation_hold_for(emit_name, &(struct renaming){ own->image.pid, tid, name });
 }
 
-void listeners_end_step(const struct transaction *tx)
-{
-	const struct collector *collector = collector_among(tx->recorder->listeners);
-
-	if (collector)
-		collector->step_ended(tx->recorder->tid, tx->ticks);
-}
-
-void listeners_update(struct transaction *tx)
-{
-	struct recorder *recorder = tx->recorder;
-	uint32_t known = recorder->listeners;
-
-	if (recorder->collection != process.collections)
-		known &= ~LISTENER_COLLECTOR;
-	recorder->collection = process.collections;
-	recorder->listeners = recorder->broken
-				      ? 0
-				      : (lttng_wants_calls() ? LISTENER_LTTNG : 0) |
-						(process.collector ? LISTENER_COLLECTOR : 0);
-
-	uint32_t newcomers = recorder->listeners & ~known;
-
-	for (uint32_t depth = 1; newcomers && depth <= tx->depth; depth++) {
-		const struct open_call *call = shadow_call(tx, depth);
-
-		if (!(call->flags & CALL_HIDDEN) && module_is_mapped(call->site->callee.module) &&
-		    module_is_mapped(call->site->caller.module))
-			listeners_open(tx, newcomers, RECORD_RESUME, call_level(call) - 1, call,
-				       NULL, 0);
-	}
-}
+const struct output lttng_output = {
+	.update = update,
+	.open = open_call,
+	.close = close_call,
+	.write = write_record,
+	.rename = rename_thread,
+};

@@ -19,19 +19,32 @@ static inline struct trace_packet packet_unused(uint32_t stream, size_t bytes)
 				      .begin_ticks = UNUSED_PACKET_TICKS };
 }
 
-/* The header's content_bits and calls, which one store changes together. */
-static inline uint64_t packet_progress(uint64_t content_bytes, uint64_t calls)
+/* The header's content_bits and calls, which are read and written together as one word. */
+struct packet_progress {
+	uint32_t content_bytes;
+	uint32_t calls;
+};
+
+typedef uint64_t packet_word __attribute__((may_alias));
+
+static inline packet_word *packet_progress_word(const struct trace_packet *packet)
 {
-	return content_bytes * 8 | calls << 32;
+	return (packet_word *)((char *)packet + offsetof(struct trace_packet, content_bits));
 }
 
-static inline void packet_publish(struct trace_packet *packet, size_t content_bytes, uint32_t calls)
+static inline void packet_publish(struct trace_packet *packet, size_t content_bytes, uint64_t calls)
 {
-	typedef uint64_t word __attribute__((may_alias));
-	word *progress = (word *)((char *)packet + offsetof(struct trace_packet, content_bits));
-
 	/* Release: the records are there before the length says so. */
-	__atomic_store_n(progress, packet_progress(content_bytes, calls), __ATOMIC_RELEASE);
+	__atomic_store_n(packet_progress_word(packet), content_bytes * 8 | calls << 32,
+			 __ATOMIC_RELEASE);
+}
+
+/* For a packet that another thread may be writing. */
+static inline struct packet_progress packet_read_progress(const struct trace_packet *packet)
+{
+	uint64_t word = __atomic_load_n(packet_progress_word(packet), __ATOMIC_ACQUIRE);
+
+	return (struct packet_progress){ (uint32_t)word / 8, word >> 32 };
 }
 
 static inline void packet_seal(struct trace_packet *packet, enum trace_packet_state state)

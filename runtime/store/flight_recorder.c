@@ -2,8 +2,9 @@
 
 #include "runtime/store/files.h"
 #include "runtime/store/process.h"
+#include "runtime/store/stream_file.h"
 
-/* More than a plan, so that the step that finds a packet full ends the stream first. */
+/* More than a plan, so that the transaction that finds a packet full ends the stream first. */
 enum {
 	MARGIN_BYTES = 1024
 };
@@ -16,7 +17,7 @@ static uint64_t share(void)
 
 static uint64_t bytes_written(const struct stream *stream)
 {
-	return stream->offset + stream->packet->content_bits / 8;
+	return stream->file.offset + stream->packet->content_bits / 8;
 }
 
 void flight_plan(const struct flight_recorder *flight, struct stream *stream)
@@ -25,8 +26,8 @@ void flight_plan(const struct flight_recorder *flight, struct stream *stream)
 	uint64_t least =
 		stream->packet ? roundup(2 * bytes_written(stream), MACHINE_PAGE_BYTES) : 0;
 
-	stream->final_bytes = MAX(share(), least);
-	stream->is_busy = flight->count;
+	stream->file.final_bytes = MAX(share(), least);
+	stream->file.is_busy = flight->count;
 }
 
 static void delete_oldest(struct flight_recorder *flight)
@@ -52,14 +53,14 @@ static uint64_t bytes_kept(const struct flight_recorder *flight)
 
 uint32_t flight_end_if_full(struct flight_recorder *flight, struct stream *stream)
 {
-	if (!stream->packet || !stream->final_bytes ||
-	    bytes_written(stream) + MARGIN_BYTES < stream->final_bytes)
+	if (!stream->packet || !stream->file.final_bytes ||
+	    bytes_written(stream) + MARGIN_BYTES < stream->file.final_bytes)
 		return TRACE_NO_STREAM;
 
 	uint32_t number = stream->packet->stream;
 
 	flight->ended[flight->count].number = number;
-	flight->ended[flight->count++].bytes = stream_finish(stream);
+	flight->ended[flight->count++].bytes = stream_file_finish(stream);
 	while (flight->count == FLIGHT_STREAMS ||
 	       (flight->count > 1 && bytes_kept(flight) + share() > process.settings.last_size))
 		delete_oldest(flight);

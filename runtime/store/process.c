@@ -76,6 +76,7 @@ void process_wipe_if_forked(void)
 
 void process_lose(enum trace_loss loss)
 {
+	__atomic_fetch_or(&process.losses, loss, __ATOMIC_RELAXED);
 	if (process.recording.status)
 		recording_lose(&process.recording, loss);
 }

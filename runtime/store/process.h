@@ -2,30 +2,41 @@
 #ifndef CTRACE_PROCESS_H
 #define CTRACE_PROCESS_H
 
-#include "runtime/control/collection.h"
 #include "runtime/machine/machine.h"
+#include "runtime/session/lttng_provider.h"
 #include "runtime/session/recording.h"
 #include "runtime/session/settings.h"
 
-/* The same after a fork. What changes after the first probe advances the generation. */
+enum {
+	MAX_OUTPUTS = 3
+};
+
+/* Inherited across fork(). After start-up, a change needs process_advance_generation(). */
 struct process_state {
+	/* What is recorded, and where it goes. */
 	struct settings settings;
-	struct recording recording; /* its status is NULL if no files are written */
+	char options[4096];                        /* the settings, as they were typed */
+	uint32_t modes;                            /* enum trace_mode_flag */
+	const struct output *outputs[MAX_OUTPUTS]; /* the main stream's is first; may be NULL */
+	struct recording recording;                /* its status is NULL if no files are written */
 	const struct provider *provider;
-	const struct collector *collector; /* while the C API collects */
-	uint32_t collections;              /* how many have begun */
-	uint32_t modes;                    /* enum trace_mode_flag */
-	bool forks_go_unseen;              /* the kernel does not wipe `unforked` */
+	uint32_t losses; /* enum trace_loss: all so far */
+
+	/* What has been measured. */
+	struct trace_clock clock;
+	struct trace_cost cost;
+	uint32_t event_cost_ns; /* around each of LTTng's events */
+	uint32_t unmask_ticks;  /* what the masked path takes after it last reads the clock */
+
+	/* Facts about the process. */
+	bool forks_go_unseen; /* the kernel does not wipe `wipe_on_fork` */
 	bool has_rseq;
 	long rseq_offset;              /* from the thread pointer */
 	uintptr_t main_thread_pointer; /* 0 if the runtime was loaded by another thread */
 	uintptr_t main_stack_top;
-	struct trace_cost cost;
-	uint32_t event_cost_ns; /* around each of LTTng's */
 	char host[72];
 	char program[256];
 	char command_line[4096];
-	char options[4096];
 };
 
 struct process_image {
@@ -41,7 +52,8 @@ struct wipe_on_fork {
 	/* A thread whose copy differs must catch up with a fork, or with a change of modules. */
 	uint64_t generation;
 	uint32_t lock;
-	uint32_t mark; /* tells what was done since the last fork from what was inherited */
+	uint32_t mark;       /* tells what was done since the last fork from what was inherited */
+	uint32_t collection; /* the number of the C API's open collection, or 0 */
 	struct process_image image;
 	struct recorder *recorders;
 	struct suspended_fibers *fibers;
@@ -50,7 +62,7 @@ struct wipe_on_fork {
 extern struct process_state process __attribute__((visibility("hidden")));
 extern struct wipe_on_fork wipe_on_fork __attribute__((visibility("hidden")));
 
-/* Guards `unforked` and the modules. Signals must be blocked. */
+/* Guards `wipe_on_fork`, the collection and the modules. Signals must be blocked. */
 void process_lock(void);
 void process_unlock(void);
 
@@ -64,5 +76,11 @@ struct process_image process_begin_image(void);
 void process_wipe_if_forked(void);
 
 void process_lose(enum trace_loss loss);
+
+/* A session's start does not advance the generation, so probes must poll for it. */
+static inline bool lttng_wants_calls(void)
+{
+	return process.provider && provider_wanted(process.provider);
+}
 
 #endif

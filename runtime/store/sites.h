@@ -27,12 +27,14 @@ struct cached_site {
 	uintptr_t fast_slack;
 	uint32_t fast_record; /* 0 until the stream defines it, or if its number is too wide */
 	uint32_t kind;        /* and CALL_INSIDE or CALL_EXCLUDED if a filter matches it */
-	uint32_t function_id;
-	const char *name; /* the function's; the linker gives equal names one address */
+	uint32_t function_id; /* in a summary */
+	const char *name;     /* the function's; the linker gives equal names one address */
 	const struct ctrace_function *function;
 
-	uint32_t id;
-	bool defined;          /* in the present stream */
+	struct site_number {
+		uint32_t id;
+		bool is_defined;
+	} numbers[STREAM_SLOTS];
 	bool has_slow_caption; /* it takes system calls */
 	struct code_owner callee;
 	struct code_owner caller;
@@ -48,8 +50,9 @@ struct sites {
 	struct cached_site **buckets;
 	size_t mask;
 	size_t count;
-	uint32_t site_ids;
-	uint32_t function_ids;
+	struct {
+		uint32_t sites, functions;
+	} defined[STREAM_SLOTS];
 	struct arena arena;
 };
 
@@ -73,20 +76,28 @@ static inline struct cached_site *sites_find(const struct sites *sites, struct s
 	return site;
 }
 
+/* False once the library of the callee or of the caller is unloaded, with its descriptors. */
+static inline bool site_is_mapped(const struct cached_site *site)
+{
+	return module_is_mapped(site->callee.module) && module_is_mapped(site->caller.module);
+}
+
+/* Whether a record of RECORD_ENTRY, _REENTRY or _RESUME counts as a call. */
+static inline bool opens_new_call(enum trace_record_type type, const struct cached_site *site)
+{
+	return type != RECORD_RESUME && !(site->flags & SITE_CONTINUES_CALLER);
+}
+
 void sites_init(struct sites *sites);
 
 /* Returns a copy of `draft` that is not yet defined, or NULL when out of memory. */
 struct cached_site *sites_add(struct sites *sites, const struct cached_site *draft);
 
-/* Numbers it and its function. A summary needs only the latter. Returns 0 or the trouble. */
-enum trace_loss sites_define(struct sites *sites, struct cached_site *site, struct stream *stream,
-			     uint64_t ticks);
+/* The table also holds an entry for each function, for its numbers. NULL when out of memory. */
+struct cached_site *sites_entry_of_function(struct sites *sites, const struct cached_site *site);
 
 /* For a new stream, whose numbers start again. */
-void sites_undefine_all(struct sites *sites);
-
-void sites_write_function(const struct ctrace_function *function, uint32_t id,
-			  struct stream *stream, uint64_t ticks);
+void sites_undefine_all(struct sites *sites, enum stream_slot slot);
 
 /* After a module came or went, its addresses mean something else. */
 void sites_forget_stale(struct sites *sites);

@@ -1,6 +1,6 @@
-/* A stream file, written through a mapping of its last packet. At every moment it is valid CTF. */
-#ifndef CTRACE_STREAM_H
-#define CTRACE_STREAM_H
+/* A sequence of packets of records. Only its last packet is written to, and is always valid CTF. */
+#ifndef CTRACE_RUNTIME_STREAM_H
+#define CTRACE_RUNTIME_STREAM_H
 
 #include <stdbool.h>
 #include <sys/param.h>
@@ -13,14 +13,43 @@ enum {
 	RECORD_HEADER_MAX_BYTES = 9,
 };
 
+/* A thread has a second stream only while the C API collects beside a recording or LTTng. */
+enum stream_slot {
+	STREAM_MAIN,
+	STREAM_SECOND,
+	STREAM_SLOTS
+};
+
 struct stream {
 	struct trace_packet *packet; /* NULL before the first record, and after the last */
 	uint64_t last_ticks;         /* of the last record, or earlier */
-	size_t mapped_bytes;
-	uint64_t offset;      /* of the packet in the file */
-	uint64_t final_bytes; /* at which --last ends it, or 0 */
-	bool is_busy;         /* its packets need not start small */
-	bool stopped;         /* for good; the status file says why */
+	size_t packet_bytes;
+	size_t mapped_bytes; /* at `packet` */
+	const struct stream_storage *storage;
+	uint32_t modes;  /* enum trace_mode_flag, as the stream has stated them */
+	bool has_thread; /* the current thread's RECORD_THREAD is written */
+	bool stopped;    /* after a loss, it takes no more records */
+	union {
+		struct {
+			uint64_t offset;      /* of the packet */
+			uint64_t final_bytes; /* the size at which --last ends the file, or 0 */
+			bool is_busy;         /* its packets need not start small */
+		} file;
+		struct {
+			uint32_t collection; /* the number of the one that it belongs to */
+			struct collected_stream *collected;
+		} memory;
+	};
+};
+
+/* Where the packets go: to a file (stream_file.h), or to the C API's memory (collection.h). */
+struct stream_storage {
+	/* Ends the packet, if there is one, and begins one of at least `bytes`; or else stops. */
+	void (*next_packet)(struct stream *stream, size_t bytes, uint64_t ticks);
+	/* Ends the packet and lets go of it. */
+	void (*stop)(struct stream *stream);
+	/* Gives the packet a new address, or else stops. The old address stays writable. */
+	void (*move)(struct stream *stream);
 };
 
 /* Returns the header's length. It may write RECORD_HEADER_MAX_BYTES. */
@@ -40,28 +69,22 @@ static inline size_t record_header(uint8_t *at, enum trace_record_type type, uin
 	return sizeof low + (type != RECORD_ENTRY && type != RECORD_EXIT);
 }
 
-/*
- * Returns where to write up to `bytes`, or NULL once the stream has stopped. The first call makes
- * the file.
- */
+/* Returns where to write up to `bytes`, or NULL once the stream has stopped. */
 uint8_t *stream_reserve(struct stream *stream, size_t bytes, uint64_t ticks);
 
 /* Publishes what was written up to `end`, in which `calls` calls begin. */
 void stream_commit(struct stream *stream, const uint8_t *end, unsigned calls, uint64_t ticks);
 
-/* `strings` ends with NULL, or is NULL. */
+/* In these three, `strings` ends with NULL, or is NULL. Each string keeps its zero byte. */
+size_t strings_bytes(const char *const *strings);
+uint8_t *put_fields(uint8_t *at, const void *fields, size_t field_bytes,
+		    const char *const *strings);
 void stream_write(struct stream *stream, enum trace_record_type type, uint64_t ticks,
 		  const void *fields, size_t field_bytes, const char *const *strings);
 
-/* Ends the file and gives back its unused room. Returns its size. */
-uint64_t stream_finish(struct stream *stream);
-
 void stream_stop(struct stream *stream, enum trace_loss loss);
 
-/* Maps the packet at a new address, or stops. The old address then leads to memory of no use. */
-void stream_move(struct stream *stream);
-
-/* For a forked child: lets go of the parent's file without touching it. */
+/* Unmaps the packet without ending it, as a forked child must, and leaves the stream all zero. */
 void stream_abandon(struct stream *stream);
 
 #endif

@@ -146,6 +146,11 @@ uint64_t clock_ticks(void)
 	return ns;
 }
 
+bool clock_counts_cycles(void)
+{
+	return counts_cycles;
+}
+
 void clock_use(enum trace_clock_source source)
 {
 	counts_cycles = PROBE_IS_X86_64 && source == CLOCK_SOURCE_TSC;

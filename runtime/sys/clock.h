@@ -29,6 +29,7 @@ static inline uint64_t clock_cycles(void)
 }
 
 uint64_t clock_ticks(void);
+bool clock_counts_cycles(void);
 
 /* The same, but first holds the cycle counter against the kernel's clock if that is due. */
 uint64_t clock_checked_ticks(void);

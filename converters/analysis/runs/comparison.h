@@ -5,9 +5,9 @@
 #include <glib.h>
 
 #include "common/base/error.h"
-#include "converters/analysis/fanout.h"
 #include "converters/analysis/path_tree.h"
 #include "converters/analysis/runs/spread.h"
+#include "converters/model/fanout.h"
 
 enum side {
 	SIDE_OLD,

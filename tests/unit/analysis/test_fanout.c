@@ -1,6 +1,6 @@
-#include "converters/analysis/fanout.h"
 #include "converters/analysis/path_tree.h"
 #include "converters/analysis/profile.h"
+#include "converters/model/fanout.h"
 #include "tests/unit/support/unit.h"
 #include "tests/unit/support/written.h"
 

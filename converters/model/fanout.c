@@ -1,6 +1,6 @@
-#include "converters/analysis/fanout.h"
+#include "converters/model/fanout.h"
 
-#include <glib.h>
+#include <stdlib.h>
 
 #define FORWARD(self, callback, ...)                                                               \
 	for (struct consumer **each = ((struct fanout *)(self))->branches; *each; each++) {        \
@@ -53,8 +53,12 @@ static void end_thread(struct consumer *self, struct thread *thread)
 
 static struct consumer *clone_consumer(const struct consumer *self)
 {
-	struct fanout *clone = g_memdup2(self, sizeof(*clone));
+	struct fanout *clone = malloc(sizeof *clone);
 
+	/* As the branches' own allocators do. Only the command clones, never the C API. */
+	if (!clone)
+		abort();
+	*clone = *(const struct fanout *)self;
 	for (struct consumer **each = clone->branches; *each; each++)
 		*each = (*each)->clone(*each);
 	return &clone->consumer;
@@ -66,7 +70,7 @@ static void merge(struct consumer *self, struct consumer *clone, const struct ru
 
 	for (size_t i = 0; into[i]; i++)
 		into[i]->merge(into[i], ((struct fanout *)clone)->branches[i], shard);
-	g_free(clone);
+	free(clone);
 }
 
 void fanout_init(struct fanout *fanout)

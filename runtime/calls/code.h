@@ -1,0 +1,28 @@
+/* Reads the program's machine code around a return address or a jump. */
+#ifndef CTRACE_CODE_H
+#define CTRACE_CODE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Whether a function that returns to `address` is a signal handler. */
+bool code_is_signal_return(uintptr_t address);
+
+/* Whether the direct call that returns to `address` leads to `function`, maybe through the PLT. */
+bool code_call_leads_to(uintptr_t address, uintptr_t function);
+
+/* The same for the direct jump at `address`. */
+bool code_jump_leads_to(uintptr_t address, uintptr_t function);
+
+/* Whether `target` is where a function begins, given where its code is said to begin. */
+static inline bool code_is_entry_of(uintptr_t target, uintptr_t function)
+{
+	/* Before that there may be room for patching, or a call of mcount(). */
+	enum {
+		MAX_PREFIX_BYTES = 16
+	};
+
+	return function - target < MAX_PREFIX_BYTES;
+}
+
+#endif

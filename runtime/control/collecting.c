@@ -1,0 +1,86 @@
+#include "runtime/control/collecting.h"
+
+#include "runtime/control/attach.h"
+#include "runtime/control/start.h"
+#include "runtime/hooks/probe_cost.h"
+#include "runtime/hooks/slow_path.h"
+#include "runtime/outputs/outputs.h"
+#include "runtime/sys/clock.h"
+#include "runtime/sys/kernel.h"
+
+/* Until the first collection no probe has been on, so the clock can still change. */
+static void calibrate_without_recording(void)
+{
+	struct trace_status status;
+
+	clock_calibrate(&status);
+	clock_join(&status);
+	process.clock = status.clock;
+
+	uint64_t mask = signals_block();
+
+	wipe_on_fork.image.begin_ticks = clock_ticks();
+	probe_cost_measure();
+	signals_restore(mask);
+}
+
+/* This takes half a millisecond, which a program that never collects should not pay. */
+static void calibrate_once(void)
+{
+	static bool is_done;
+
+	if (is_done)
+		return;
+	if (process.outputs[0] == &collection_outputs[STREAM_MAIN])
+		calibrate_without_recording();
+	else
+		probe_cost_measure_unmasking();
+	is_done = true;
+}
+
+/* It is looked up only once: a forked child starts a collection where that may not be safe. */
+static const struct heap_watcher *watcher;
+
+void collecting_start(struct collection *collection)
+{
+	if (collection->modes & MODE_MEMORY && !watcher && !(watcher = runtime_heap_watcher()))
+		collection->modes &= ~MODE_MEMORY;
+	calibrate_once();
+
+	uint64_t mask = attach_begin_change();
+
+	collection_open(collection);
+	attach_end_change(mask);
+	if (collection->modes & MODE_MEMORY)
+		watcher->listen(handle_heap);
+}
+
+uint64_t collecting_end(void)
+{
+	uint64_t mask = attach_begin_change();
+
+	collection_close();
+
+	uint64_t ticks = clock_checked_ticks();
+
+	attach_end_change(mask);
+	if (watcher && !(process.modes & MODE_MEMORY))
+		watcher->listen(NULL);
+	return ticks;
+}
+
+struct trace_clock collecting_clock(void)
+{
+	return process.clock;
+}
+
+bool collecting_is_filtered(void)
+{
+	return process.modes & MODE_FILTERED;
+}
+
+bool collecting_has_given_up(void)
+{
+	return __atomic_load_n(&process.losses, __ATOMIC_RELAXED) &
+	       (LOSS_NO_MEMORY | LOSS_FORMAT_LIMIT);
+}

@@ -1,0 +1,71 @@
+#include "runtime/outputs/outputs.h"
+#include "runtime/outputs/records.h"
+#include "runtime/store/collection.h"
+
+static void begin(const struct output *self, struct transaction *tx)
+{
+	struct recorder *recorder = tx->recorder;
+	struct stream *stream = stream_of(self, tx);
+
+	/* Where nothing else records, the probes were off, so the shadow stack is out of date. */
+	if (self->slot == STREAM_MAIN)
+		tx->depth = 0;
+	for (uint32_t depth = 1; depth <= tx->depth; depth++)
+		recorder->shadow_stack[depth].flags |= CALL_PREDATES;
+	sites_undefine_all(&recorder->sites, self->slot);
+	stream->storage = &collection_storage;
+	/* No output of the C API shows the host or the arguments. */
+	records_process(stream, &recorder->image, tx->ticks, "", "");
+	records_mode(stream, &(struct trace_mode){ stream->modes, TRACE_NO_STREAM, 0 }, tx->ticks,
+		     "");
+	records_thread(self, tx);
+	transaction_replay(tx, self);
+}
+
+static bool update(const struct output *self, struct transaction *tx, bool was_active)
+{
+	struct stream *stream = stream_of(self, tx);
+	/* Acquire: an earlier collection has copied this stream's buffer by now. */
+	uint32_t collection = __atomic_load_n(&wipe_on_fork.collection, __ATOMIC_ACQUIRE);
+
+	(void)was_active;
+	if (stream->memory.collection != collection) {
+		stream_abandon(stream);
+		stream->memory.collection = collection;
+	}
+	if (collection && !stream->packet && !stream->stopped) {
+		stream->has_thread = false;
+		begin(self, tx);
+	}
+	records_thread(self, tx);
+	return stream->packet;
+}
+
+static void open_call(const struct output *self, struct transaction *tx,
+		      enum trace_record_type type, struct open_call *call, const uint64_t *words)
+{
+	/* A call that began earlier is left out of the profile, but its exit needs a match. */
+	if (!(call->flags & CALL_PREDATES))
+		records_open(self, tx, type, call, words);
+	else if (type != RECORD_REENTRY)
+		records_write(self, tx, RECORD_RESUME, &(uint32_t){ TRACE_OMITTED_SITE },
+			      sizeof(uint32_t));
+}
+
+static void rename_thread(const struct recorder *own, uint32_t tid, const char name[16])
+{
+	(void)own;
+	collection_add_name(tid, name);
+}
+
+#define COLLECTION_OUTPUT(its_slot)                                                                \
+	[its_slot] = { .update = update,                                                           \
+		       .open = open_call,                                                          \
+		       .close = records_close,                                                     \
+		       .write = records_write,                                                     \
+		       .pause = records_pause,                                                     \
+		       .rename = rename_thread,                                                    \
+		       .slot = (its_slot) }
+
+const struct output collection_outputs[] = { COLLECTION_OUTPUT(STREAM_MAIN),
+					     COLLECTION_OUTPUT(STREAM_SECOND) };

@@ -1,0 +1,83 @@
+#include "runtime/outputs/file_output.h"
+
+#include "runtime/calls/filter.h"
+#include "runtime/outputs/outputs.h"
+#include "runtime/outputs/records.h"
+#include "runtime/store/stream_file.h"
+
+void file_output_begin(struct stream *stream, const struct process_image *image, uint64_t ticks,
+		       const struct trace_mode *mode)
+{
+	stream->storage = &stream_file_storage;
+	records_process(stream, image, ticks, process.host, process.command_line);
+	records_mode(stream, mode, ticks, process.options);
+}
+
+/* The main stream's output is updated first, so no other output hears of this. */
+static void resume_open_calls(struct transaction *tx)
+{
+	uint32_t depth = tx->depth;
+
+	tx->depth = 0;
+	for (uint32_t at = 1; at <= depth; at++)
+		transaction_resume(tx, &tx->recorder->shadow_stack[at]);
+}
+
+static uint32_t count_recorded_calls(const struct transaction *tx)
+{
+	uint32_t count = 0;
+
+	for (uint32_t depth = tx->depth; depth; depth--)
+		count += !(shadow_call(tx, depth)->flags & CALL_HIDDEN);
+	return count;
+}
+
+static void begin(const struct output *self, struct transaction *tx, uint32_t previous,
+		  enum trace_loss (*prepare)(struct recorder *recorder))
+{
+	struct recorder *recorder = tx->recorder;
+	struct stream *stream = stream_of(self, tx);
+	enum trace_loss loss;
+
+	sites_undefine_all(&recorder->sites, self->slot);
+	if (process.settings.last_size)
+		flight_plan(&recorder->flight, stream);
+	file_output_begin(
+		stream, &recorder->image, tx->ticks,
+		&(struct trace_mode){ process.modes, previous, count_recorded_calls(tx) });
+	records_thread(self, tx);
+	if (prepare && stream->packet && (loss = prepare(recorder)))
+		stream_stop(stream, loss);
+	resume_open_calls(tx);
+	if (process.settings.last_size)
+		flight_plan(&recorder->flight, stream);
+}
+
+bool file_output_update(const struct output *self, struct transaction *tx,
+			enum trace_loss (*prepare)(struct recorder *recorder))
+{
+	struct stream *stream = stream_of(self, tx);
+	uint32_t previous = flight_end_if_full(&tx->recorder->flight, stream);
+
+	if (!stream->packet && !stream->stopped)
+		begin(self, tx, previous, prepare);
+	records_thread(self, tx);
+	if (stream->packet && stream->modes != process.modes)
+		records_mode(stream, &(struct trace_mode){ process.modes, TRACE_NO_STREAM, 0 },
+			     tx->ticks, process.options);
+	return stream->packet;
+}
+
+static bool update(const struct output *self, struct transaction *tx, bool was_active)
+{
+	(void)was_active;
+	return file_output_update(self, tx, NULL);
+}
+
+const struct output file_output = {
+	.update = update,
+	.open = records_open,
+	.close = records_close,
+	.write = records_write,
+	.pause = records_pause,
+};

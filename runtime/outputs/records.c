@@ -1,0 +1,236 @@
+#include "runtime/outputs/records.h"
+
+#include "runtime/store/caption_capture.h"
+#include "runtime/sys/clock.h"
+
+enum {
+	CALL_RECORD_MAX_BYTES = RECORD_HEADER_MAX_BYTES + sizeof(uint32_t),
+	CAPTION_HEADER_BYTES = 3 + sizeof(uint16_t),
+};
+
+void records_process(struct stream *stream, const struct process_image *image, uint64_t ticks,
+		     const char *host, const char *command_line)
+{
+	struct trace_process fields = { .pid = image->pid,
+					.parent_pid = image->parent_pid,
+					.begin_ticks = image->begin_ticks,
+					.clock = process.clock,
+					.cost = process.cost };
+
+	stream_write(stream, RECORD_PROCESS, ticks, &fields, sizeof fields,
+		     (const char *[]){ host, process.program, command_line, NULL });
+}
+
+void records_mode(struct stream *stream, const struct trace_mode *mode, uint64_t ticks,
+		  const char *options)
+{
+	stream->modes = mode->flags;
+	if (mode->flags || *options)
+		stream_write(stream, RECORD_MODE, ticks, mode, sizeof *mode,
+			     (const char *[]){ options, NULL });
+}
+
+void records_thread(const struct output *self, struct transaction *tx)
+{
+	const struct recorder *recorder = tx->recorder;
+	struct stream *stream = stream_of(self, tx);
+
+	if (stream->packet && !stream->has_thread)
+		stream_write(stream, RECORD_THREAD, tx->ticks, &recorder->tid, sizeof recorder->tid,
+			     (const char *[]){ recorder->name, NULL });
+	stream->has_thread = true;
+}
+
+void records_function(struct stream *stream, const struct ctrace_function *function, uint32_t id,
+		      uint64_t ticks)
+{
+	struct trace_function fields = { id, function->line, function_flags_in_trace(function),
+					 function->source_hash };
+	const char *strings[] = { text_at(&function->name),    text_at(&function->bare_name),
+				  text_at(&function->symbol),  text_at(&function->alias),
+				  text_at(&function->file),    text_at(&function->groups),
+				  text_at(&function->caption), NULL };
+
+	stream_write(stream, RECORD_FUNCTION, ticks, &fields, sizeof fields, strings);
+}
+
+uint32_t records_define_function(const struct output *self, struct transaction *tx,
+				 const struct cached_site *site)
+{
+	struct sites *sites = &tx->recorder->sites;
+	struct cached_site *entry = sites_entry_of_function(sites, site);
+
+	if (!entry) {
+		transaction_give_up(tx, LOSS_NO_MEMORY);
+		return 0;
+	}
+
+	struct site_number *number = &entry->numbers[self->slot];
+
+	if (!number->is_defined) {
+		*number = (struct site_number){ sites->defined[self->slot].functions++, true };
+		records_function(stream_of(self, tx), site->function, number->id, tx->ticks);
+	}
+	return number->id;
+}
+
+static __attribute__((noinline)) void define_site(const struct output *self, struct transaction *tx,
+						  struct cached_site *site)
+{
+	uint32_t *count = &tx->recorder->sites.defined[self->slot].sites;
+
+	if (*count == TRACE_MAX_SITES) {
+		transaction_give_up(tx, LOSS_FORMAT_LIMIT);
+		return;
+	}
+
+	struct trace_site fields = { (*count)++, records_define_function(self, tx, site),
+				     site->place ? site->place->line : 0, site->flags };
+
+	site->numbers[self->slot] = (struct site_number){ fields.id, true };
+	if (self->slot == STREAM_MAIN && fields.id <= UINT16_MAX)
+		site->fast_record = fields.id << 16 | FORM_ENTRY;
+	stream_write(stream_of(self, tx), RECORD_SITE, tx->ticks, &fields, sizeof fields,
+		     (const char *[]){ site->place ? text_at(&site->place->file) : "", NULL });
+}
+
+/* Returns where a record may go: in the plan or in the stream. NULL if it is to go nowhere. */
+static inline uint8_t *reserve(struct transaction *tx, struct stream *stream, size_t bytes)
+{
+	if (!tx->is_masked) {
+		tx->refused |= tx->bytes + bytes > PLAN_BYTES;
+		return tx->refused ? NULL : tx->records + tx->bytes;
+	}
+
+	uint8_t *room = stream->packet ? stream_reserve(stream, bytes, tx->ticks) : NULL;
+
+	tx->last_ticks = stream->last_ticks;
+	return room;
+}
+
+static inline void finish(struct transaction *tx, struct stream *stream, const uint8_t *end,
+			  unsigned calls)
+{
+	tx->last_ticks = tx->ticks;
+	if (tx->is_masked) {
+		stream_commit(stream, end, calls, tx->ticks);
+	} else {
+		tx->bytes = end - tx->records;
+		tx->calls_begun += calls;
+	}
+}
+
+bool records_extension(const struct output *self, struct transaction *tx,
+		       enum trace_extension_kind kind, const void *fields, size_t field_bytes,
+		       const char *const *strings)
+{
+	struct stream *stream = stream_of(self, tx);
+	size_t size = field_bytes + strings_bytes(strings);
+	struct trace_extension head = { kind, size };
+	uint8_t *at = size <= UINT16_MAX
+			      ? reserve(tx, stream, RECORD_HEADER_MAX_BYTES + sizeof head + size)
+			      : NULL;
+
+	if (at) {
+		at += record_header(at, RECORD_EXTENSION, tx->ticks, tx->last_ticks);
+		at = put_fields(at, &head, sizeof head, NULL);
+		finish(tx, stream, put_fields(at, fields, field_bytes, strings), 0);
+	}
+	return at;
+}
+
+static inline uint8_t *put_call(const struct transaction *tx, uint8_t *at,
+				enum trace_record_type type, uint32_t id)
+{
+	bool narrow = type == RECORD_ENTRY && id <= UINT16_MAX;
+
+	at += record_header(at, type == RECORD_ENTRY && !narrow ? RECORD_WIDE_ENTRY : type,
+			    tx->ticks, tx->last_ticks);
+	__builtin_memcpy(at, &id, sizeof id);
+	return at + (narrow ? sizeof(uint16_t) : sizeof id);
+}
+
+static inline uint8_t *put_caption(const struct transaction *tx, uint8_t *at,
+				   const struct ctrace_function *function, const uint64_t *words)
+{
+	uint16_t bytes = caption_capture(function, words, at + CAPTION_HEADER_BYTES);
+
+	at += record_header(at, RECORD_CAPTION, tx->ticks, tx->ticks);
+	__builtin_memcpy(at, &bytes, sizeof bytes);
+	return at + sizeof bytes + bytes;
+}
+
+void records_open(const struct output *self, struct transaction *tx, enum trace_record_type type,
+		  struct open_call *call, const uint64_t *words)
+{
+	const struct cached_site *site = call->site;
+	struct stream *stream = stream_of(self, tx);
+
+	if (!site->numbers[self->slot].is_defined && transaction_needs_mask(tx) && stream->packet)
+		define_site(self, tx, (struct cached_site *)site);
+
+	size_t caption_room = words ? CAPTION_HEADER_BYTES + site->function->caption_bytes : 0;
+	uint8_t *at = reserve(tx, stream, CALL_RECORD_MAX_BYTES + caption_room);
+
+	if (!at)
+		return;
+	at = put_call(tx, at, type, site->numbers[self->slot].id);
+	if (words)
+		at = put_caption(tx, at, site->function, words);
+	finish(tx, stream, at, opens_new_call(type, site));
+	/* The masked path ends with a pause of its own. */
+	if (words && site->has_slow_caption && !tx->is_masked)
+		records_pause(self, tx, tx->ticks);
+}
+
+void records_close(const struct output *self, struct transaction *tx, enum trace_record_type type)
+{
+	struct stream *stream = stream_of(self, tx);
+	uint8_t *at = reserve(tx, stream, RECORD_HEADER_MAX_BYTES);
+
+	if (at)
+		finish(tx, stream, at + record_header(at, type, tx->ticks, tx->last_ticks), 0);
+}
+
+/* The C API and a recording may want different measures. */
+static bool is_wanted(const struct stream *stream, enum trace_record_type type)
+{
+	if (type == RECORD_ALLOCATE || type == RECORD_FREE)
+		return stream->modes & MODE_MEMORY;
+	return type != RECORD_INSTRUCTIONS || stream->modes & MODE_INSTRUCTIONS;
+}
+
+void records_write(const struct output *self, struct transaction *tx, enum trace_record_type type,
+		   const void *fields, size_t bytes)
+{
+	struct stream *stream = stream_of(self, tx);
+	uint8_t *at = is_wanted(stream, type) ? reserve(tx, stream, RECORD_HEADER_MAX_BYTES + bytes)
+					      : NULL;
+	size_t copied = 0;
+
+	if (!at)
+		return;
+	at += record_header(at, type, tx->ticks, tx->last_ticks);
+	/* For a few bytes this is much quicker than a call of memcpy(). */
+	for (; copied + sizeof(uint32_t) <= bytes; copied += sizeof(uint32_t))
+		__builtin_memcpy(at + copied, (const char *)fields + copied, sizeof(uint32_t));
+	for (; copied < bytes; copied++)
+		at[copied] = ((const uint8_t *)fields)[copied];
+	finish(tx, stream, at + bytes, 0);
+}
+
+void records_pause(const struct output *self, struct transaction *tx, uint64_t begin_ticks)
+{
+	/* With a second stream every probe is masked, which the measured cost does not cover. */
+	uint32_t to_come = tx->recorder->streams[STREAM_SECOND].packet ? process.unmask_ticks : 0;
+
+	/* This comes first, since making a new packet is part of the pause. */
+	if (!reserve(tx, stream_of(self, tx), RECORD_HEADER_MAX_BYTES + sizeof(uint64_t)))
+		return;
+
+	uint64_t end_ticks = clock_ticks() + to_come;
+
+	tx->ticks = MAX(end_ticks, tx->ticks);
+	records_write(self, tx, RECORD_PAUSE, &(uint64_t){ tx->ticks - begin_ticks },
+		      sizeof(uint64_t));
+}

@@ -1,0 +1,46 @@
+/* Encodes records into the stream in an output's slot. The outputs that have a stream share this.
+ */
+#ifndef CTRACE_RECORDS_H
+#define CTRACE_RECORDS_H
+
+#include "runtime/calls/transaction.h"
+
+static inline struct stream *stream_of(const struct output *output, const struct transaction *tx)
+{
+	return &tx->recorder->streams[output->slot];
+}
+
+/* These four are the functions of struct output with the same names. */
+void records_open(const struct output *self, struct transaction *tx, enum trace_record_type type,
+		  struct open_call *call, const uint64_t *words);
+void records_close(const struct output *self, struct transaction *tx, enum trace_record_type type);
+void records_write(const struct output *self, struct transaction *tx, enum trace_record_type type,
+		   const void *fields, size_t bytes);
+void records_pause(const struct output *self, struct transaction *tx, uint64_t begin_ticks);
+
+/* The rest need the masked path. */
+
+/* A stream's first record. */
+void records_process(struct stream *stream, const struct process_image *image, uint64_t ticks,
+		     const char *host, const char *command_line);
+
+/* Writes nothing for the default mode. */
+void records_mode(struct stream *stream, const struct trace_mode *mode, uint64_t ticks,
+		  const char *options);
+
+/* Says whose records follow, unless the stream has said so. */
+void records_thread(const struct output *self, struct transaction *tx);
+
+void records_function(struct stream *stream, const struct ctrace_function *function, uint32_t id,
+		      uint64_t ticks);
+
+/* Writes `fields` and then `strings`, as stream_write() does. Returns whether it could. */
+bool records_extension(const struct output *self, struct transaction *tx,
+		       enum trace_extension_kind kind, const void *fields, size_t field_bytes,
+		       const char *const *strings);
+
+/* Returns the number of the site's function, which it defines first if need be. May give up. */
+uint32_t records_define_function(const struct output *self, struct transaction *tx,
+				 const struct cached_site *site);
+
+#endif

@@ -1,0 +1,57 @@
+/*
+ * Keeps streams in memory, for the C API.
+ *
+ * Each thread writes into a buffer of its own, and copies it into the collection when it is full.
+ * Whoever ends the collection copies what is in all the buffers. Both hold the process's lock, so
+ * a probe that was interrupted can never write into a collection that is being read or is gone.
+ */
+#ifndef CTRACE_COLLECTION_H
+#define CTRACE_COLLECTION_H
+
+#include "runtime/store/stream.h"
+
+struct collected_packet {
+	struct collected_packet *next;
+	uint64_t begin_ticks;
+	size_t bytes;
+	uint8_t records[];
+};
+
+struct collected_stream {
+	struct collected_stream *next;
+	struct collected_packet *first, *last;
+	const struct stream *writer; /* NULL once its last packet is copied */
+};
+
+/* A name that a thread took after its first probe. */
+struct collected_name {
+	struct collected_name *earlier;
+	uint32_t tid;
+	char text[16];
+};
+
+struct collection {
+	/* The caller sets these, and the rest to zero. */
+	uint8_t *memory;
+	size_t limit_bytes; /* the size of `memory` */
+	size_t call_bytes;  /* how much of the limit a call takes, at least */
+	uint32_t modes;     /* MODE_MEMORY or 0 */
+
+	struct collected_stream *first, *last;
+	struct collected_name *last_name;
+	uint64_t begin_ticks, end_ticks;
+	size_t used_bytes;
+	size_t taken_bytes; /* of the limit: by what is copied, and by the room kept for buffers */
+	bool is_full;
+};
+
+/* It also sets the stream's modes. */
+extern const struct stream_storage collection_storage;
+
+/* These two need the process's lock, and the generation must then advance. */
+void collection_open(struct collection *collection);
+void collection_close(void); /* does nothing if none is open, as when it has filled up */
+
+void collection_add_name(uint32_t tid, const char text[16]);
+
+#endif
