@@ -1,6 +1,6 @@
 #include "runtime/calls/site_lookup.h"
 
-#include "runtime/calls/code.h"
+#include "runtime/sys/code.h"
 
 /* A caller whose frame has no fixed size must be recognised by more than its distance. */
 enum {

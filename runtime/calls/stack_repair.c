@@ -1,9 +1,9 @@
 #include "runtime/calls/stack_repair.h"
 
-#include "runtime/calls/code.h"
 #include "runtime/calls/site_lookup.h"
 #include "runtime/calls/stacks.h"
 #include "runtime/calls/suspended_fibers.h"
+#include "runtime/sys/code.h"
 
 enum {
 	MAX_NESTED_STACKS = 8,

@@ -7,11 +7,11 @@
 #ifndef CTRACE_FAST_PATH_H
 #define CTRACE_FAST_PATH_H
 
-#include "runtime/calls/code.h"
 #include "runtime/calls/commit.h"
 #include "runtime/calls/filter.h"
 #include "runtime/store/caption_capture.h"
 #include "runtime/sys/clock.h"
+#include "runtime/sys/code.h"
 
 #define INLINE static inline __attribute__((always_inline))
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)

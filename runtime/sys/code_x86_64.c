@@ -1,4 +1,4 @@
-#include "runtime/calls/code.h"
+#include "runtime/sys/code.h"
 
 #include "runtime/sys/kernel.h"
 
