@@ -4,7 +4,6 @@
 #include "runtime/calls/context_cache.h"
 #include "runtime/hooks/calibration_call.h"
 #include "runtime/hooks/hooks.h"
-#include "runtime/hooks/masked_path.h"
 #include "runtime/hooks/threads.h"
 #include "runtime/outputs/outputs.h"
 #include "runtime/session/packet.h"
