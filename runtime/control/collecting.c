@@ -2,6 +2,7 @@
 
 #include "runtime/control/attach.h"
 #include "runtime/control/start.h"
+#include "runtime/hooks/hooks.h"
 #include "runtime/hooks/probe_cost.h"
 #include "runtime/hooks/slow_path.h"
 #include "runtime/outputs/outputs.h"
@@ -20,7 +21,7 @@ static void calibrate_without_recording(void)
 	uint64_t mask = signals_block();
 
 	wipe_on_fork.image.begin_ticks = clock_ticks();
-	probe_cost_measure();
+	probe_cost_measure(hooks_install);
 	signals_restore(mask);
 }
 

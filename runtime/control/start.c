@@ -14,6 +14,7 @@
 #include "common/format/clock.h"
 #include "runtime/calls/filter.h"
 #include "runtime/control/lttng_loader.h"
+#include "runtime/hooks/hooks.h"
 #include "runtime/hooks/masked_path.h"
 #include "runtime/hooks/probe_cost.h"
 #include "runtime/hooks/slow_path.h"
@@ -173,7 +174,7 @@ void runtime_start(int argc, char **argv)
 	if (process.recording.status) {
 		uint64_t mask = signals_block();
 
-		probe_cost_measure();
+		probe_cost_measure(hooks_install);
 		signals_restore(mask);
 	}
 	if (process.modes & MODE_MEMORY && (process.recording.status || process.provider))

@@ -3,7 +3,6 @@
 #include "common/format/clock.h"
 #include "runtime/calls/context_cache.h"
 #include "runtime/hooks/calibration_call.h"
-#include "runtime/hooks/hooks.h"
 #include "runtime/hooks/threads.h"
 #include "runtime/outputs/outputs.h"
 #include "runtime/session/packet.h"
@@ -114,20 +113,20 @@ static void make_sites_fast(struct sites *sites)
 	}
 }
 
-static void probe_calibration_call(struct recorder *recorder)
+static void probe_calibration_call(struct recorder *recorder, hook_installer *install)
 {
-	hooks_install(&calibration_hooks);
+	install(&calibration_hooks);
 	time_calls();
 	make_sites_fast(&recorder->sites);
 }
 
-static void measure_for_stream(struct recorder *recorder)
+static void measure_for_stream(struct recorder *recorder, hook_installer *install)
 {
 	uint64_t plain[ROUNDS], total[ROUNDS], inside[ROUNDS];
 
 	for (int i = 0; i < ROUNDS; i++)
 		plain[i] = time_unprobed_calls();
-	probe_calibration_call(recorder);
+	probe_calibration_call(recorder, install);
 	for (int i = 0; i < ROUNDS; i++) {
 		rewind_packet(recorder);
 		total[i] = time_calls();
@@ -156,10 +155,10 @@ static uint64_t best_round(uint64_t ticks_to_spend)
  * These hooks overlap with the program's own work, so this takes the least that they may cost. It
  * is measured only once, and a new process needs about a millisecond to reach its speed.
  */
-static void measure_for_summary(struct recorder *recorder)
+static void measure_for_summary(struct recorder *recorder, hook_installer *install)
 {
 	unprobed_ticks = best_round(0);
-	probe_calibration_call(recorder);
+	probe_calibration_call(recorder, install);
 	rewind_packet(recorder);
 	process.cost = cost_of_round(best_round(ABOUT_A_MILLISECOND), 0);
 	/* An entry's work is done before the sampler sees the callee, and a return's is slight. */
@@ -210,7 +209,7 @@ static void take_back(struct recorder *recorder)
 	recorder->missed_calls = false;
 }
 
-void probe_cost_measure(void)
+void probe_cost_measure(hook_installer *install)
 {
 	static const volatile int never;
 	static const struct provider silent = { .wanted = { &never, &never, &never, &never } };
@@ -228,7 +227,7 @@ void probe_cost_measure(void)
 		(ctrace_offset)((char *)&calibration_function - (char *)&calibration_body.function);
 	current_recorder = recorder;
 	lend(recorder, scratch);
-	(summarises() ? measure_for_summary : measure_for_stream)(recorder);
+	(summarises() ? measure_for_summary : measure_for_stream)(recorder, install);
 	take_back(recorder);
 	kernel_free(scratch, sizeof *scratch);
 	process.provider = provider;

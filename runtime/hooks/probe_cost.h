@@ -4,8 +4,11 @@
 
 #include "runtime/calls/recorder.h"
 
-/* Sets the process's costs. Signals must be masked, and no module's probes on. */
-void probe_cost_measure(void);
+typedef void hook_installer(struct ctrace_hooks *hooks);
+
+/* Sets the process's cost, of the hooks that `install` gives. Signals must be masked, and no
+ * module's probes on. */
+void probe_cost_measure(hook_installer *install);
 
 /*
  * The cost changes with the processor's speed and its other work, so a busy thread measures it

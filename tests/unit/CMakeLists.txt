@@ -10,6 +10,11 @@ target_link_libraries(unit_support PUBLIC converters PkgConfig::cunit PkgConfig:
                                           PkgConfig::libxml)
 add_custom_target(unit_tests)
 
+# This one imitates the x86-64 probe, and runs the recorder's own code, which only GCC compiles.
+if(NOT probe STREQUAL x86_64 OR NOT CMAKE_C_COMPILER_ID STREQUAL GNU)
+  list(FILTER tests EXCLUDE REGEX "/test_stack_repair\\.c$")
+endif()
+
 foreach(test ${tests})
   get_filename_component(name ${test} NAME_WE)
   string(REGEX REPLACE "^test_" "unit_" name ${name})
@@ -19,3 +24,8 @@ foreach(test ${tests})
   add_dependencies(unit_tests ${name})
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
+
+if(TARGET unit_stack_repair)
+  add_library(unit_recorder STATIC $<TARGET_OBJECTS:runtime-objects>)
+  target_link_libraries(unit_stack_repair PRIVATE unit_recorder session)
+endif()
