@@ -2,7 +2,7 @@
 #ifndef CTRACE_API_DUMP_H
 #define CTRACE_API_DUMP_H
 
-#include "runtime/api/session.h"
+#include "runtime/api/state.h"
 #include "runtime/include/ctrace.h"
 
 /* Returns 0 or a negative errno value. */

@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "runtime/api/session.h"
+#include "runtime/api/state.h"
 
 /* Each returns 0 or a negative errno value. */
 int output_tree(const struct session *session, FILE *out);

@@ -6,7 +6,7 @@
 #define CTRACE_PLAYBACK_H
 
 #include "runtime/api/inspections.h"
-#include "runtime/api/session.h"
+#include "runtime/api/state.h"
 
 /* Calls are numbered from 1 as the consumer gets them; 0 is {main}. */
 struct playback {

@@ -1,4 +1,4 @@
-#include "runtime/api/session.h"
+#include "runtime/api/state.h"
 
 #include <errno.h>
 #include <sys/mman.h>

@@ -1,6 +1,6 @@
 /* One collection, from its start to its end. The caller lets one thread in at a time. */
-#ifndef CTRACE_API_SESSION_H
-#define CTRACE_API_SESSION_H
+#ifndef CTRACE_API_STATE_H
+#define CTRACE_API_STATE_H
 
 #include "runtime/store/collection.h"
 
