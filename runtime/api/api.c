@@ -14,13 +14,13 @@ enum {
 	DEFAULT_LIMIT_BYTES = 256 << 20,
 };
 
-/* A stream's own functions, or the program's malloc(), may call us again. */
+/* The lock reports recursion: a FILE's callbacks or the program's malloc() may call us again. */
 static pthread_mutex_t lock = PTHREAD_ERRORCHECK_MUTEX_INITIALIZER_NP;
-static struct session session;
+static struct api_state state;
 static size_t limit_bytes = DEFAULT_LIMIT_BYTES;
 static long owner_pid;
 
-struct visit {
+struct caller {
 	int saved_errno;
 	int cancel_state;
 };
@@ -31,7 +31,7 @@ static void leave_parent(void)
 
 	lock = (pthread_mutex_t)PTHREAD_ERRORCHECK_MUTEX_INITIALIZER_NP;
 	owner_pid = kernel_call(SYS_getpid);
-	session_leave_parent(&session);
+	state_leave_parent(&state);
 	errno = saved_errno;
 }
 
@@ -39,115 +39,116 @@ static void set_up(void)
 {
 	owner_pid = kernel_call(SYS_getpid);
 	runtime_start(0, NULL);
-	/* After the recorder's own handler. */
+	/* The recorder has registered its fork handler by now, so that one runs first. */
 	pthread_atfork(NULL, NULL, leave_parent);
 }
 
-static int arrive(struct visit *visit)
+static int lock_api(struct caller *caller)
 {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
 
-	*visit = (struct visit){ .saved_errno = errno };
+	*caller = (struct caller){ .saved_errno = errno };
 	pthread_once(&once, set_up);
 	if (owner_pid != kernel_call(SYS_getpid)) {
 		leave_parent();
-		session.began_late |= session.is_running;
+		state.began_late |= state.is_running;
 	}
 
 	int failure = pthread_mutex_lock(&lock);
 
 	if (!failure)
-		pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &visit->cancel_state);
+		pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &caller->cancel_state);
 	return -failure;
 }
 
-static int depart(const struct visit *visit, int result)
+static int unlock_api(const struct caller *caller, int result)
 {
 	pthread_mutex_unlock(&lock);
-	pthread_setcancelstate(visit->cancel_state, NULL);
-	errno = visit->saved_errno;
+	pthread_setcancelstate(caller->cancel_state, NULL);
+	errno = caller->saved_errno;
 	return result;
 }
 
-/* On success the caller departs. */
-static int arrive_at_profile(struct visit *visit)
+/* Ends a running collection. On success the caller must call unlock_api(). */
+static int lock_ended_profile(struct caller *caller)
 {
-	int failure = arrive(visit);
+	int failure = lock_api(caller);
 
 	if (failure)
 		return failure;
-	if (session.is_running)
-		session_end(&session);
-	return session.collection.memory ? 0 : depart(visit, -ENODATA);
+	if (state.is_running)
+		state_end(&state);
+	return state.collection.memory ? 0 : unlock_api(caller, -ENODATA);
 }
 
 int ctrace_start(unsigned flags)
 {
-	struct visit visit;
-	int failure = flags & ~CTRACE_FLAG_ALL ? -EINVAL : arrive(&visit);
+	struct caller caller;
+	int failure = flags & ~CTRACE_FLAG_ALL ? -EINVAL : lock_api(&caller);
 
 	if (failure)
 		return failure;
-	return depart(&visit,
-		      session.is_running ? -EALREADY : session_start(&session, flags, limit_bytes));
+	return unlock_api(&caller,
+			  state.is_running ? -EALREADY : state_start(&state, flags, limit_bytes));
 }
 
 int ctrace_end(void)
 {
-	struct visit visit;
-	int failure = arrive(&visit);
+	struct caller caller;
+	int failure = lock_api(&caller);
 
 	if (failure)
 		return failure;
-	if (!session.is_running)
-		return depart(&visit, -EALREADY);
-	session_end(&session);
-	return depart(&visit, 0);
+	if (!state.is_running)
+		return unlock_api(&caller, -EALREADY);
+	state_end(&state);
+	return unlock_api(&caller, 0);
 }
 
 int ctrace_set_limit(size_t bytes)
 {
-	struct visit visit;
-	int failure = bytes < MIN_LIMIT_BYTES || bytes > MAX_LIMIT_BYTES ? -EINVAL : arrive(&visit);
+	struct caller caller;
+	int failure =
+		bytes < MIN_LIMIT_BYTES || bytes > MAX_LIMIT_BYTES ? -EINVAL : lock_api(&caller);
 
 	if (failure)
 		return failure;
 	limit_bytes = bytes;
-	return depart(&visit, 0);
+	return unlock_api(&caller, 0);
 }
 
 int ctrace_print(FILE *out)
 {
-	struct visit visit;
-	int failure = out ? arrive_at_profile(&visit) : -EINVAL;
+	struct caller caller;
+	int failure = out ? lock_ended_profile(&caller) : -EINVAL;
 
-	return failure ? failure : depart(&visit, output_tree(&session, out));
+	return failure ? failure : unlock_api(&caller, output_tree(&state, out));
 }
 
 int ctrace_json(FILE *out)
 {
-	struct visit visit;
-	int failure = out ? arrive_at_profile(&visit) : -EINVAL;
+	struct caller caller;
+	int failure = out ? lock_ended_profile(&caller) : -EINVAL;
 
-	return failure ? failure : depart(&visit, output_forp(&session, out));
+	return failure ? failure : unlock_api(&caller, output_forp(&state, out));
 }
 
 int ctrace_trace_event_json(const char *path)
 {
-	struct visit visit;
-	int failure = path && *path ? arrive_at_profile(&visit) : -EINVAL;
+	struct caller caller;
+	int failure = path && *path ? lock_ended_profile(&caller) : -EINVAL;
 
-	return failure ? failure : depart(&visit, output_timeline(&session, path));
+	return failure ? failure : unlock_api(&caller, output_timeline(&state, path));
 }
 
 struct ctrace_profile *ctrace_dump(void)
 {
 	struct ctrace_profile *profile = NULL;
-	struct visit visit;
-	int failure = arrive_at_profile(&visit);
+	struct caller caller;
+	int failure = lock_ended_profile(&caller);
 
 	if (!failure)
-		failure = depart(&visit, dump_make(&session, &profile));
+		failure = unlock_api(&caller, dump_make(&state, &profile));
 	if (failure)
 		errno = -failure;
 	return profile;

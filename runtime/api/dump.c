@@ -143,7 +143,7 @@ static bool add_totals(struct dump *dump, const struct playback *playback)
 	return true;
 }
 
-static int fill(struct dumper *dumper, const struct session *session)
+static int fill(struct dumper *dumper, const struct api_state *state)
 {
 	static const struct ctrace_entry root = {
 		.function = "{main}", .lineno = -1, .parent = -1, .tid = -1
@@ -151,12 +151,12 @@ static int fill(struct dumper *dumper, const struct session *session)
 	struct dump *dump = dumper->dump;
 	struct playback playback;
 
-	dump->profile.flags = session->flags;
+	dump->profile.flags = state->flags;
 	dumper->consumer = (struct consumer){ .enter = enter, .leave = leave };
 	if (!append(&dump->profile, &root))
 		return -ENOMEM;
 
-	int failure = playback_run(&playback, session, &dumper->consumer);
+	int failure = playback_run(&playback, state, &dumper->consumer);
 
 	if (!failure && (dumper->consumer.stop || !add_totals(dump, &playback)))
 		failure = -ENOMEM;
@@ -166,7 +166,7 @@ static int fill(struct dumper *dumper, const struct session *session)
 	return failure;
 }
 
-int dump_make(const struct session *session, struct ctrace_profile **profile)
+int dump_make(const struct api_state *state, struct ctrace_profile **profile)
 {
 	struct dump *dump = calloc(1, sizeof *dump);
 	struct dumper *dumper = malloc(sizeof *dumper);
@@ -174,7 +174,7 @@ int dump_make(const struct session *session, struct ctrace_profile **profile)
 
 	if (dump && dumper) {
 		dumper->dump = dump;
-		failure = fill(dumper, session);
+		failure = fill(dumper, state);
 	}
 	free(dumper);
 	if (failure)

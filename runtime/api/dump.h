@@ -6,7 +6,7 @@
 #include "runtime/include/ctrace.h"
 
 /* Returns 0 or a negative errno value. */
-int dump_make(const struct session *session, struct ctrace_profile **profile);
+int dump_make(const struct api_state *state, struct ctrace_profile **profile);
 void dump_free(struct ctrace_profile *profile);
 
 #endif

@@ -13,7 +13,7 @@
 #include "runtime/sys/kernel.h"
 
 enum {
-	/* A zero byte is shown as three. */
+	/* The formatter shows a zero byte as a character of three bytes. */
 	VALUE_TEXT_BYTES = 3 * CAPTION_MAX_VALUE_BYTES + 8,
 	MAX_TYPE_BYTES = 60 << 10,
 };
@@ -53,7 +53,7 @@ static bool find_elements(const struct ctrace_inspect_node *vector, struct parts
 {
 	uint64_t ends[2];
 
-	/* The place is that of the first pointer's own bytes. */
+	/* A vector begins with two pointers: to its first element, and past its last. */
 	if (kernel_read_memory(ends, parts->address, sizeof ends) != sizeof ends ||
 	    ends[1] < ends[0] || (ends[1] - ends[0]) % vector->element_bytes)
 		return false;
@@ -80,7 +80,7 @@ static const char *text_of(struct walk *walk, const struct ctrace_inspect_node *
 	if (!node->pattern)
 		return !lacks_parts ? NULL : base ? "(unreadable)" : "(null)";
 	format(walk, walk->shape + node->pattern, &node->value, base);
-	/* An address that leads nowhere. */
+	/* The text is an address, but nothing can be read there. */
 	if (lacks_parts && walk->text[0] == '0')
 		memcpy(walk->text + strlen(walk->text), " (unreadable)", sizeof " (unreadable)");
 	return walk->text;

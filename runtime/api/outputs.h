@@ -7,8 +7,8 @@
 #include "runtime/api/state.h"
 
 /* Each returns 0 or a negative errno value. */
-int output_tree(const struct session *session, FILE *out);
-int output_forp(const struct session *session, FILE *out);
-int output_timeline(const struct session *session, const char *path);
+int output_tree(const struct api_state *state, FILE *out);
+int output_forp(const struct api_state *state, FILE *out);
+int output_timeline(const struct api_state *state, const char *path);
 
 #endif

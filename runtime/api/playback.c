@@ -19,7 +19,7 @@ struct player {
 	struct consumer consumer;
 	struct consumer *writer;
 	struct playback *out;
-	const struct session *session;
+	const struct api_state *state;
 	void *names; /* a tree of each thread's last collected_name */
 	/* Of the thread that is being played. */
 	uint32_t *open_numbers; /* by depth */
@@ -72,7 +72,7 @@ static void enter(struct consumer *consumer, struct thread *thread, struct call 
 	uint32_t number = player->out->call_count;
 
 	(void)thread;
-	apply_flags(call->function, player->session->flags);
+	apply_flags(call->function, player->state->flags);
 	consumer->stop =
 		consumer->stop || !number_call(player->out) ||
 		(call->depth == player->max_depth &&
@@ -146,7 +146,7 @@ static void name_thread(void *context, struct thread *thread)
 
 static bool index_names(struct player *player)
 {
-	for (const struct collected_name *name = player->session->collection.last_name; name;
+	for (const struct collected_name *name = player->state->collection.last_name; name;
 	     name = name->earlier)
 		if (!find_copy(name, &player->names, compare_tids) &&
 		    !add_copy(name, sizeof *name, &player->names, compare_tids))
@@ -162,20 +162,20 @@ static uint64_t time_in(struct trace *trace, uint64_t ticks)
 	return trace_time(trace, clock_unix_ns(&clock, ticks));
 }
 
-static struct trace *add_trace(struct run *run, const struct session *session)
+static struct trace *add_trace(struct run *run, const struct api_state *state)
 {
 	struct trace *trace = run_add_trace(run, "");
 
 	if (!trace)
 		return NULL;
-	time_in(trace, session->collection.begin_ticks);
-	trace->wall_ns = time_in(trace, session->end_ticks);
-	trace->has_cpu_times = session->flags & CTRACE_FLAG_CPU;
-	trace->utime_ns = session->utime_ns;
-	trace->stime_ns = session->stime_ns;
-	if (session->flags & CTRACE_FLAG_MEMORY)
+	time_in(trace, state->collection.begin_ticks);
+	trace->wall_ns = time_in(trace, state->end_ticks);
+	trace->has_cpu_times = state->flags & CTRACE_FLAG_CPU;
+	trace->utime_ns = state->utime_ns;
+	trace->stime_ns = state->stime_ns;
+	if (state->flags & CTRACE_FLAG_MEMORY)
 		run_add_measures(run, trace, HEAP_MEASURES);
-	if (!(session->flags & CTRACE_FLAG_TIME)) {
+	if (!(state->flags & CTRACE_FLAG_TIME)) {
 		trace->measures &= ~(1U << MEASURE_TIME);
 		run->measures &= ~(1U << MEASURE_TIME);
 	}
@@ -201,23 +201,23 @@ static bool decode(struct player *player, struct trace *trace,
 	     packet && !failed && !player->writer->stop; packet = packet->next)
 		failed = decoder_feed(decoder, packet->records, packet->bytes, packet->begin_ticks,
 				      &error);
-	decoder_finish(decoder, time_in(trace, player->session->collection.end_ticks));
+	decoder_finish(decoder, time_in(trace, player->state->collection.end_ticks));
 	return !failed && !player->consumer.stop;
 }
 
-static void add_warnings(struct run *run, const struct session *session)
+static void add_warnings(struct run *run, const struct api_state *state)
 {
-	if (session->collection.is_full)
+	if (state->collection.is_full)
 		run_lose(run,
 			 "later calls are missing: the profile has filled its %s, which "
 			 "ctrace_set_limit() changes",
-			 units_bytes(session->collection.limit_bytes).text);
-	if (session->has_given_up)
+			 units_bytes(state->collection.limit_bytes).text);
+	if (state->has_given_up)
 		run_lose(run, "calls may be missing: the recorder ran out of memory, or calls "
 			      "nested too deeply");
-	if (session->began_late)
+	if (state->began_late)
 		run_lose(run, "calls are missing: this process was not made by fork()");
-	if (session->asked_flags & ~session->flags & CTRACE_FLAG_MEMORY)
+	if (state->asked_flags & ~state->flags & CTRACE_FLAG_MEMORY)
 		run_warn(run, "bytes are left out: link with -lctrace-memory, ahead of any other "
 			      "allocator");
 	if (collecting_is_filtered())
@@ -232,19 +232,19 @@ static bool play(struct player *player)
 	struct playback *out = player->out;
 	struct trace *trace;
 
-	if (!(out->run = run_new()) || !(trace = add_trace(out->run, player->session)) ||
+	if (!(out->run = run_new()) || !(trace = add_trace(out->run, player->state)) ||
 	    !number_call(out) || !index_names(player))
 		return false;
-	for (const struct collected_stream *stream = player->session->collection.first; stream;
+	for (const struct collected_stream *stream = player->state->collection.first; stream;
 	     stream = stream->next)
 		if (!decode(player, trace, stream))
 			return false;
 	run_finish(out->run);
-	add_warnings(out->run, player->session);
+	add_warnings(out->run, player->state);
 	return true;
 }
 
-int playback_run(struct playback *playback, const struct session *session,
+int playback_run(struct playback *playback, const struct api_state *state,
 		 struct consumer *consumer)
 {
 	struct player player = { .consumer = { .begin_thread = begin_thread,
@@ -253,7 +253,7 @@ int playback_run(struct playback *playback, const struct session *session,
 					       .extension = take_extension },
 				 .writer = consumer,
 				 .out = playback,
-				 .session = session };
+				 .state = state };
 
 	*playback = (struct playback){ 0 };
 

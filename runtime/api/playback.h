@@ -1,6 +1,6 @@
 /*
- * Decodes an ended session's streams, and hands the calls to a consumer, one thread after another.
- * Calls that were under way at the start are left out: {main} stands for them.
+ * Decodes an ended collection's streams, and hands the calls to a consumer, one thread after
+ * another. Calls that were under way at the start are left out: {main} stands for them.
  */
 #ifndef CTRACE_PLAYBACK_H
 #define CTRACE_PLAYBACK_H
@@ -17,7 +17,7 @@ struct playback {
 };
 
 /* Returns 0 or a negative errno value. Free the playback either way. */
-int playback_run(struct playback *playback, const struct session *session,
+int playback_run(struct playback *playback, const struct api_state *state,
 		 struct consumer *consumer);
 void playback_free(struct playback *playback);
 

@@ -18,20 +18,20 @@ enum {
 	UNTIMED_CALL_BYTES = 48,
 };
 
-/* A fork by another thread may catch the session half made. */
+/* Another thread may fork while the state is half changed. */
 static _Atomic bool is_changing;
 
-/* Turns the session's CPU times into those since then. */
-static void read_cpu_times(struct session *session)
+/* Replaces the CPU times by their growth since they were last read. */
+static void read_cpu_times(struct api_state *state)
 {
 	struct rusage usage = { 0 };
 
 	kernel_call(SYS_getrusage, RUSAGE_SELF, &usage);
-	session->utime_ns = timeval_ns(usage.ru_utime) - session->utime_ns;
-	session->stime_ns = timeval_ns(usage.ru_stime) - session->stime_ns;
+	state->utime_ns = timeval_ns(usage.ru_utime) - state->utime_ns;
+	state->stime_ns = timeval_ns(usage.ru_stime) - state->stime_ns;
 }
 
-int session_start(struct session *session, unsigned flags, size_t limit_bytes)
+int state_start(struct api_state *state, unsigned flags, size_t limit_bytes)
 {
 	struct collection collection = {
 		.memory =
@@ -44,35 +44,34 @@ int session_start(struct session *session, unsigned flags, size_t limit_bytes)
 	if (!collection.memory)
 		return -ENOMEM;
 	is_changing = true;
-	kernel_free(session->collection.memory, session->collection.limit_bytes);
-	*session = (struct session){ collection, .is_running = true, .asked_flags = flags };
-	collecting_start(&session->collection);
-	session->flags = session->collection.modes ? flags : flags & ~CTRACE_FLAG_MEMORY;
-	read_cpu_times(session);
+	kernel_free(state->collection.memory, state->collection.limit_bytes);
+	*state = (struct api_state){ collection, .is_running = true, .asked_flags = flags };
+	collecting_start(&state->collection);
+	state->flags = state->collection.modes ? flags : flags & ~CTRACE_FLAG_MEMORY;
+	read_cpu_times(state);
 	is_changing = false;
 	return 0;
 }
 
-void session_end(struct session *session)
+void state_end(struct api_state *state)
 {
 	is_changing = true;
-	read_cpu_times(session);
-	session->end_ticks = collecting_end();
-	session->has_given_up = collecting_has_given_up();
-	session->is_running = false;
+	read_cpu_times(state);
+	state->end_ticks = collecting_end();
+	state->has_given_up = collecting_has_given_up();
+	state->is_running = false;
 	is_changing = false;
 }
 
-void session_leave_parent(struct session *session)
+void state_leave_parent(struct api_state *state)
 {
-	unsigned asked_flags = session->asked_flags;
+	unsigned asked_flags = state->asked_flags;
 
-	if (is_changing ||
-	    (session->is_running &&
-	     session_start(session, session->flags, session->collection.limit_bytes))) {
+	if (is_changing || (state->is_running &&
+			    state_start(state, state->flags, state->collection.limit_bytes))) {
 		collecting_end();
-		*session = (struct session){ 0 };
+		*state = (struct api_state){ 0 };
 		is_changing = false;
 	}
-	session->asked_flags = asked_flags;
+	state->asked_flags = asked_flags;
 }

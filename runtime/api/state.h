@@ -1,10 +1,10 @@
-/* One collection, from its start to its end. The caller lets one thread in at a time. */
+/* The C API's one collection, running or ended. The caller lets one thread in at a time. */
 #ifndef CTRACE_API_STATE_H
 #define CTRACE_API_STATE_H
 
 #include "runtime/store/collection.h"
 
-struct session {
+struct api_state {
 	struct collection collection; /* has no memory before the first start */
 	bool is_running;
 	bool began_late; /* after a fork that ran no handlers */
@@ -16,12 +16,12 @@ struct session {
 	uint64_t stime_ns;
 };
 
-/* Replaces an ended session. Returns 0, or -ENOMEM and leaves it as it was. */
-int session_start(struct session *session, unsigned flags, size_t limit_bytes);
+/* Starts a new collection. Returns 0, or -ENOMEM and keeps the ended one. */
+int state_start(struct api_state *state, unsigned flags, size_t limit_bytes);
 
-void session_end(struct session *session);
+void state_end(struct api_state *state);
 
-/* In the child of a fork: a running session starts again, without its parent's calls. */
-void session_leave_parent(struct session *session);
+/* In the child of a fork: a running collection starts again, without the parent's calls. */
+void state_leave_parent(struct api_state *state);
 
 #endif

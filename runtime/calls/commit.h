@@ -1,6 +1,7 @@
 /*
- * Commits a probe's work with no lock and no system call, so that a signal handler's probes never
- * see half of it. If a handler's probes ran since the work was planned, the position has moved.
+ * Commits a plan with no lock and no system call, so that the probes of a signal handler never see
+ * half of it. A commit fails if the position has moved since the plan was made, as it has if a
+ * handler's probes ran meanwhile.
  */
 #ifndef CTRACE_COMMIT_H
 #define CTRACE_COMMIT_H

@@ -3,7 +3,7 @@
 #include "runtime/session/packet.h"
 #include "runtime/sys/kernel.h"
 
-/* A handler that jumps away leaves its decoy for ever. After so many, every probe is exclusive. */
+/* If a handler jumps away, its decoy is never freed. After this many, every probe is masked. */
 enum {
 	MAX_DECOYS_LEFT = 256
 };
@@ -28,7 +28,7 @@ static bool store_and_advance(struct recorder *recorder, uint64_t from, uint64_t
 	signal_fence();
 	for (size_t i = 0; i * sizeof *room < bytes; i++)
 		room[i] = records[i];
-	/* In whole words, since a handler may look at it. */
+	/* Stores whole words, since a signal handler may read the slot meanwhile. */
 	for (size_t i = 0; i < sizeof *call / sizeof *room; i++)
 		((volatile unaligned_word *)slot)[i] = ((const unaligned_word *)call)[i];
 	signal_fence();
@@ -41,7 +41,7 @@ static bool store_and_advance(struct recorder *recorder, uint64_t from, uint64_t
 bool commit_all(struct recorder *recorder, uint64_t from, uint64_t to, const void *records,
 		size_t bytes, struct open_call *slot, const struct open_call *call)
 {
-	/* No other commit that is still running has this address. */
+	/* The plan's address identifies this commit: no other running commit has the same one. */
 	uint64_t self = (uintptr_t)records;
 
 	if (!machine_replace(&recorder->commit.running, 0, self))
@@ -61,7 +61,9 @@ static size_t calls_bytes(uint32_t depth_limit)
 	return (depth_limit + 1) * sizeof(struct open_call);
 }
 
-/* Frees what the last interrupted commit was left with, if it has ended. Returns its array. */
+/*
+ * Frees the last decoy if its commit has finished. Returns its shadow stack if that can be reused.
+ */
 static struct open_call *reclaim_decoy(struct recorder *recorder)
 {
 	struct commit_state *state = &recorder->commit;
@@ -71,7 +73,7 @@ static struct open_call *reclaim_decoy(struct recorder *recorder)
 		return NULL;
 	}
 	kernel_free(state->decoy_packet, state->decoy_packet_bytes);
-	/* An array is never unmapped, since an interrupted plan may be reading it. */
+	/* A shadow stack is never unmapped, since an interrupted plan may be reading it. */
 	return state->decoy_depth_limit == recorder->depth_limit ? state->decoy_calls : NULL;
 }
 

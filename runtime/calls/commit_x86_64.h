@@ -15,7 +15,7 @@ static inline bool commit_suits_thread(void)
 	return process.has_rseq && (int32_t)rseq->cpu_id >= 0;
 }
 
-/* The kernel has done that. */
+/* The kernel has already aborted any interrupted commit. */
 static inline bool commit_abort_interrupted(struct recorder *recorder)
 {
 	(void)recorder;
@@ -91,7 +91,7 @@ _Static_assert(sizeof(struct open_call) == 40, "the commits store five words");
 
 #define COMMIT static inline __attribute__((always_inline)) bool
 
-/* Up to 8 bytes of records. */
+/* Commits up to 8 bytes of records. */
 COMMIT commit_word(struct recorder *recorder, uint64_t from, uint64_t to, uint64_t records)
 {
 	__asm__ volatile goto(COMMIT_BEGIN
@@ -106,7 +106,7 @@ moved:
 	return false;
 }
 
-/* An entry record, and the call that it opens above `top`. */
+/* Commits an entry record, and the call that it opens above `top`. */
 COMMIT commit_entry(struct recorder *recorder, uint64_t from, uint64_t to, uint32_t record,
 		    struct open_call *top, const uintptr_t *frame, const struct cached_site *site,
 		    uint64_t flags)
@@ -146,7 +146,7 @@ moved:
 	return false;
 }
 
-/* Any records, copied in whole words, and one open call. */
+/* Commits any records, which it copies in whole words, and one open call. */
 COMMIT commit_all(struct recorder *recorder, uint64_t from, uint64_t to, const void *records,
 		  size_t bytes, struct open_call *slot, const struct open_call *call)
 {

@@ -1,9 +1,11 @@
 /*
- * The stacks of open calls that a summarising thread has had before, each as one object.
+ * The calling-context cache of --summary: a tree in which each node, a context, holds one call
+ * stack that the thread has had before.
  *
- * While the recorder is *folded*, its present context stands for all its open calls, and the hooks
- * of summary_hooks_x86_64.c only step from one context to another. Everything else works on the
- * array of open calls, and must unfold first. A folded position fails every commit that has not.
+ * While the cache is active, the present context stands in for the shadow stack, and the hooks of
+ * summary_hooks_x86_64.c handle a call or a return by moving one pointer. All other code works on
+ * the shadow stack. While the cache is active, `position` holds a sentinel, so a commit fails
+ * unless context_cache_deactivate() has run first.
  */
 #ifndef CTRACE_RUNTIME_CONTEXT_CACHE_H
 #define CTRACE_RUNTIME_CONTEXT_CACHE_H
@@ -17,19 +19,18 @@ enum {
 	CONTEXT_HASH_FACTOR = 0x3779b97f,
 };
 
-/* No depth, and more bytes than any packet has. */
+/* The sentinel: its depth is 0, and it has more bytes than any packet. */
 #define POSITION_CACHED (POSITION_ONE_CALL - 1)
 
 /* What the hooks need, in one cache line. */
 struct context {
-	/* A hook may step here from `from` with this entry probe or tail call point, or with none.
-	 */
+	/* The entry probe or tail call point that leads here from `from`; 0 if none may. */
 	uintptr_t probe;
 	uintptr_t return_address;
 	uintptr_t frame;
 	uint32_t from;           /* the lower half of its address */
 	uint32_t next_in_bucket; /* in bytes from the first context; always an earlier one */
-	/* Programs repeat themselves: this was stepped to next, and spares the hashing. */
+	/* The context that came next last time. Programs repeat, so this spares a lookup. */
 	struct context *follower;
 	struct context *after_return;
 	uint64_t *counter;
@@ -37,19 +38,19 @@ struct context {
 	uint32_t path_after_return;
 };
 
-/* The rest of it. */
+/* The parts of a context that the hooks seldom need. */
 struct context_call {
 	struct open_call innermost;
 	struct context *caller;
 	uint64_t depth;
 } __attribute__((aligned(sizeof(struct context))));
 
-/* In the order of their first use, which is also the order in which they come back to the cache. */
+/* Contexts lie in the order of their first use, which tends to be the order of their later uses. */
 struct context_table {
 	struct context contexts[MAX_CONTEXTS]; /* the first has no calls */
 	struct context_call calls[MAX_CONTEXTS];
 	uint32_t buckets[1 << CONTEXT_BUCKET_BITS];
-	/* Up to each depth of the array, as far as its calls have CALL_FOLDED. */
+	/* The context for each depth of the shadow stack, where that call has CALL_CACHED. */
 	struct context *by_depth[MAX_CACHED_DEPTH];
 };
 
@@ -58,7 +59,7 @@ static inline struct context_call *context_call(struct context *context)
 	return (struct context_call *)((char *)context + offsetof(struct context_table, calls));
 }
 
-/* Folded or not. */
+/* The innermost open call, whether or not the cache is active. */
 static inline const struct open_call *recorder_innermost(const struct recorder *recorder)
 {
 	struct context *present = __atomic_load_n(&recorder->contexts.present, __ATOMIC_RELAXED);
@@ -73,16 +74,18 @@ static inline const struct open_call *recorder_innermost(const struct recorder *
 /* Whether a function entered at `frame` is too far from `call` to be on the same stack. */
 static inline bool lies_far_from(const struct open_call *call, uintptr_t frame)
 {
-	/* Not the call's frame itself, in which the other stack may be an array. */
+	/*
+	 * The distance counts from the frame's bottom, since the other stack may be an array in it.
+	 */
 	uintptr_t bottom = call->frame - (call->site ? call->site->frame_distance : 0);
 
 	return bottom - frame > (64 << 10);
 }
 
-/* For an exclusive step. Returns false when out of memory. */
+/* Needs the masked path. Returns false when out of memory. */
 bool context_cache_begin(struct context_cache *contexts);
 
-/* After the direct way has taken the recorder to `position`, by an entry or a tail call. */
+/* Call it after the fast path has reached `position` by an entry or a tail call. */
 KEEPS_REGISTERS void context_cache_activate(struct recorder *recorder, uint64_t position);
 
 KEEPS_REGISTERS void context_cache_deactivate_now(struct recorder *recorder);
@@ -94,8 +97,9 @@ static inline void context_cache_deactivate(struct recorder *recorder)
 }
 
 /*
- * Outside an exclusive step. A child of clone() may share the recorder with a thread that is
- * running, so a probe that may be such a child's leaves it folded, and ends up exclusive.
+ * Deactivates the cache on the fast or slow path. A child of clone() may share the recorder with a
+ * running thread. So a probe that may be such a child's leaves the cache active, fails to commit,
+ * and takes the masked path.
  */
 static inline void context_cache_deactivate_for(struct recorder *recorder, enum ctrace_hook hook,
 						uintptr_t stack)

@@ -1,4 +1,4 @@
-/* Only the tuned hooks fold a recorder. */
+/* Only the x86-64 hooks use the calling-context cache. */
 #include "runtime/calls/context_cache.h"
 
 bool context_cache_begin(struct context_cache *contexts)

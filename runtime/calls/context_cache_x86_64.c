@@ -18,7 +18,9 @@ enum {
 	[folded] "i"(POSITION_CACHED), [present] "i"(offsetof(struct recorder, contexts.present)), \
 	[array_position] "i"(offsetof(struct recorder, contexts.array_position))
 
-/* Until the last store the array still holds the calls, and unfolding only restores the position. */
+/*
+ * Until the last store the shadow stack is still valid, so deactivating only restores the position.
+ */
 COMMIT commit_activation(struct recorder *recorder, uint64_t from, struct context *context)
 {
 	__asm__ volatile goto(COMMIT_ARM
@@ -38,8 +40,8 @@ moved:
 }
 
 /*
- * Finds how many calls the array still shares with the context, and copies the others. At each
- * moment the array's position counts only calls that are in place, so it can begin again.
+ * Copies the present context back into the shadow stack, from the first call in which they differ.
+ * `array_position` only ever counts calls that are in place, so after an abort it can start again.
  */
 COMMIT commit_deactivation(struct recorder *recorder, long rseq_offset)
 {
@@ -248,7 +250,7 @@ static void activate(struct recorder *recorder, uint64_t position)
 		contexts->generation = NO_GENERATION;
 }
 
-/* A handler that interrupts this leaves the recorder unfolded, and so the contexts unused. */
+/* A signal handler that interrupts this function does not use the cache. */
 void context_cache_activate(struct recorder *recorder, uint64_t position)
 {
 	struct context_cache *contexts = &recorder->contexts;
@@ -271,7 +273,7 @@ void context_cache_deactivate_now(struct recorder *recorder)
 		return;
 
 	/* A debugger that single-steps would abort every try. */
-	uint64_t mask = signals_block();
+	uint64_t mask = signals_mask();
 
 	commit_deactivation(recorder, (char *)&unregistered - (char *)__builtin_thread_pointer());
 	signals_restore(mask);

@@ -1,4 +1,4 @@
-/* --inside, --not-inside and --depth: which calls get records. The rest are only kept track of. */
+/* --inside, --not-inside and --depth: a hidden call is on the shadow stack, but has no records. */
 #ifndef CTRACE_RUNTIME_FILTER_H
 #define CTRACE_RUNTIME_FILTER_H
 
@@ -7,7 +7,7 @@
 #define CALL_ONE_LEVEL (1ULL << CALL_LEVEL_SHIFT)
 #define CALL_LEVEL_BITS ((1ULL << CALL_PATH_SHIFT) - CALL_ONE_LEVEL)
 
-/* Returns CALL_INSIDE, CALL_EXCLUDED, both or neither. Only in an exclusive step. */
+/* Returns CALL_INSIDE, CALL_EXCLUDED, both or neither. Needs the masked path. */
 uint32_t filter_match(const struct ctrace_function *function);
 
 /* How many calls with records are open, this one included. */
@@ -36,7 +36,7 @@ static inline uint64_t call_flags_under(const struct open_call *parent,
 
 	if (!(process.modes & (MODE_FILTERED | MODE_SUMMARY)))
 		return flags + CALL_ONE_LEVEL;
-	/* A part of its caller must not use up a level, nor lengthen a path. */
+	/* Code that GCC split off its caller must not use up a level, nor lengthen a path. */
 	if ((flags & matches) != CALL_INSIDE || call_level(parent) > process.settings.depth - 1 ||
 	    (site->flags & SITE_CONTINUES_CALLER))
 		return flags | CALL_HIDDEN;

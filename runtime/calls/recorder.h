@@ -1,5 +1,4 @@
-/* One thread's open calls and its stream. When the thread has ended, a later one takes them over.
- */
+/* One thread's shadow stack and streams. When the thread has ended, a later one reuses them. */
 #ifndef CTRACE_RECORDER_H
 #define CTRACE_RECORDER_H
 
@@ -9,14 +8,17 @@
 #include "runtime/store/sites.h"
 #include "runtime/store/summary.h"
 
-/* An open call's flags: summary path | visible depth | these. The lowest are its site's kind. */
+/*
+ * An open call's flags hold, from the top: its summary path, its level among the calls that are not
+ * hidden, these bits, and its site's kind.
+ */
 enum open_call_flag {
-	CALL_PREDATES = 1 << 7,     /* it began before the C API's collection, or was not seen to */
+	CALL_PREDATES = 1 << 7,     /* it began before the collection, or unseen */
 	CALL_BEGINS_STACK = 1 << 8, /* the first on a fiber's stack */
 	CALL_HIDDEN = 1 << 9,       /* by a filter: it has no records */
 	CALL_INSIDE = 1 << 10,      /* it or a caller matches --inside */
 	CALL_EXCLUDED = 1 << 11,    /* or --not-inside */
-	CALL_CACHED = 1 << 12,      /* see contexts.h */
+	CALL_CACHED = 1 << 12,      /* see context_cache.h */
 	CALL_LEVEL_SHIFT = 16,
 	CALL_PATH_SHIFT = 40,
 };
@@ -29,14 +31,15 @@ struct open_call {
 	uint64_t flags;
 };
 
-/* No other stack is this near, so an open call within this distance is the running function's. */
+/* No two stacks are this close, so an open call within this distance is on the running stack. */
 enum {
 	NEAR_CALLER_BYTES = 4096
 };
 
 /*
- * A position packs all that a probe advances, so that one store commits its work:
- * depth | epoch | calls in the packet | bytes in the packet.
+ * A position is one word with all that a probe advances, so that one store commits its work. From
+ * the top it holds: the shadow stack's depth, an epoch that each masked transaction advances, the
+ * calls in the packet, and the bytes in the packet.
  */
 enum {
 	POSITION_CALLS_SHIFT = 19,
@@ -66,22 +69,22 @@ static inline uint32_t position_depth(uint64_t position)
 	return position >> POSITION_DEPTH_SHIFT;
 }
 
-/* See contexts.h. */
+/* See context_cache.h. */
 struct context_cache {
-	struct context *present; /* NULL unless the recorder is folded */
+	struct context *present; /* NULL unless the cache is active */
 	struct context *last_entered;
 	uint64_t generation;
 	struct context_table *table;
-	uint64_t array_position; /* while it is folded */
+	uint64_t array_position; /* the shadow stack's position, while the cache is active */
 	uint32_t count;
 	uint32_t misses; /* since the table filled up */
 	bool is_activating;
 };
 
-/* For commit_portable.c. A decoy is the memory that an interrupted commit was left with. */
+/* See commit_portable.h. */
 struct commit_state {
-	uint64_t running;    /* 0, or a commit's own number */
-	uint64_t decoy_user; /* the same, until that commit ends */
+	uint64_t running;    /* identifies the running commit, or is 0 */
+	uint64_t decoy_user; /* identifies the interrupted commit, until it finishes */
 	void *decoy_packet;
 	size_t decoy_packet_bytes;
 	struct open_call *decoy_calls;
@@ -92,8 +95,8 @@ struct commit_state {
 
 struct recorder {
 	uint64_t position;
-	uint32_t byte_limit;            /* below it a record fits; 0 makes every probe exclusive */
-	uint32_t depth_limit;           /* the last index of `calls` */
+	uint32_t byte_limit;            /* a commit must end below it; 0 forces the masked path */
+	uint32_t depth_limit;           /* the last index of `shadow_stack` */
 	struct open_call *shadow_stack; /* from 1; the one at 0 has no frame and no site */
 	uint64_t generation;
 	uintptr_t tail_target; /* of the last indirect tail call */
@@ -114,18 +117,18 @@ struct recorder {
 
 	const struct output *outputs[MAX_OUTPUTS]; /* the active ones */
 	uint32_t output_count;
-	bool missed_calls; /* while nothing wanted them; the open calls are out of date */
-	bool broken;       /* it could not keep track of the calls */
-	bool restartable;  /* a signal aborts this thread's commits */
+	bool missed_calls; /* no output was active, so the shadow stack is out of date */
+	bool broken;       /* it has given up on this thread */
+	bool restartable;  /* this thread can commit, since a signal aborts a commit */
 	bool shares_tls;
 	bool ended;
 	uint32_t tid;
-	uint64_t holder; /* unforked.mark | the task that is on the side stack */
+	uint64_t holder; /* wipe_on_fork.mark, and the task that is on the side stack */
 	uint32_t sharers_mark;
 	struct process_image image;
 	char name[16]; /* as the trace has it */
 	uint32_t name_notes;
-	uint64_t name_ticks;          /* when it was last compared */
+	uint64_t name_ticks;          /* when the name was last checked */
 	struct recorder *next;        /* in the process */
 	struct recorder *tls_sharers; /* of tasks that share this thread's memory and TLS */
 };
@@ -152,7 +155,7 @@ static inline bool is_on_side_stack(const struct recorder *recorder, uintptr_t a
 	return (uintptr_t)recorder - address < SIDE_STACK_BYTES;
 }
 
-/* Its side stack ends where it begins. Returns NULL when out of memory. */
+/* The recorder lies just above its side stack. Returns NULL when out of memory. */
 struct recorder *recorder_new(void);
 
 /* These are for the masked path. */

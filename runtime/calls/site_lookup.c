@@ -2,7 +2,7 @@
 
 #include "runtime/sys/code.h"
 
-/* A caller whose frame has no fixed size must be recognised by more than its distance. */
+/* If a caller's frame may vary by more than this, its distance does not identify it. */
 enum {
 	MAX_FAST_SLACK = 1024
 };
@@ -49,7 +49,7 @@ static const struct ctrace_place *place_of_call(const struct ctrace_body *body,
 	return NULL;
 }
 
-/* The portable probe lists them, since it cannot read a call's target from its instruction. */
+/* The portable probe lists a body's aliases, since it cannot decode a call's target. */
 static bool has_alias(const struct ctrace_body *body, uint32_t name_hash)
 {
 	const struct ctrace_call *calls = ctrace_follow(&body->calls);

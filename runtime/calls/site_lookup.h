@@ -9,7 +9,7 @@ struct entry {
 	uintptr_t probe;
 	const struct ctrace_body *body;
 	const struct ctrace_function *function;
-	const uint64_t *words; /* its caption's, or NULL */
+	const uint64_t *words; /* the words of its caption's values, or NULL */
 	uintptr_t frame;
 	const uintptr_t *return_slot;
 };
@@ -22,7 +22,7 @@ static inline uintptr_t entry_address(const struct entry *entry)
 /* Whether a direct tail call leads to this function under another name: an alias, or an ifunc. */
 bool tail_call_reaches_alias(const struct ctrace_point *tail, const struct entry *entry);
 
-/* Each returns NULL once the step is refused. */
+/* Each returns NULL once the transaction is refused. */
 const struct cached_site *site_of_call(struct transaction *tx, const struct entry *entry,
 				       uintptr_t return_address);
 const struct cached_site *site_of_tail_call(struct transaction *tx, const struct entry *entry,

@@ -29,7 +29,10 @@ static uint32_t innermost_with(const struct transaction *tx, uint64_t flag, uint
 	return 0;
 }
 
-/* Control is back at `depth`. Calls on other stacks may go on later; the rest were left. */
+/*
+ * Control is back in the call at `depth`. Suspends the calls above it that are on fibers' stacks,
+ * and closes the others.
+ */
 static void cut_to(struct transaction *tx, uint32_t depth)
 {
 	for (uint32_t fiber; (fiber = innermost_with(tx, CALL_BEGINS_STACK, depth));) {
@@ -40,7 +43,10 @@ static void cut_to(struct transaction *tx, uint32_t depth)
 	transaction_close_to(tx, depth, RECORD_INFERRED_EXIT);
 }
 
-/* Fibers that switch straight to each other would otherwise pile up, thousands deep. */
+/*
+ * Suspends the innermost fiber if many are nested. Fibers that switch straight to each other would
+ * otherwise pile up, thousands deep.
+ */
 static void make_room_for_stack(struct transaction *tx)
 {
 	unsigned stacks = 0;
@@ -59,8 +65,9 @@ static uint32_t search_floor(const struct transaction *tx)
 }
 
 /*
- * A jump that lands in unprobed code passes no probe, so its victims are found afterwards. Returns
- * the flags of the innermost call from unprobed code that is left.
+ * Closes calls that a longjmp() has left. If it landed in unprobed code, no probe fired there, so
+ * they are found at a later probe. Returns the flags of the innermost remaining call that was made
+ * by unprobed code.
  */
 static uint64_t close_dead_calls(struct transaction *tx, uintptr_t frame, bool interrupts)
 {
@@ -71,7 +78,10 @@ static uint64_t close_dead_calls(struct transaction *tx, uintptr_t frame, bool i
 		/* Such a jump ends all that the unprobed code had called. */
 		if (has_callees && stacks_call_is_dead(tx, shadow_call(tx, first), frame))
 			cut_to(tx, first - 1);
-		/* A signal may have come just before the probe that knows how those ended. */
+		/*
+		 * A signal may have come just before the probe that would close the callees
+		 * exactly.
+		 */
 		else if (!(has_callees && interrupts) &&
 			 stacks_call_is_dead(tx, shadow_top(tx), frame))
 			transaction_close_to(tx, tx->depth - 1, RECORD_INFERRED_EXIT);
@@ -81,7 +91,10 @@ static uint64_t close_dead_calls(struct transaction *tx, uintptr_t frame, bool i
 	return 0;
 }
 
-/* The innermost calls look alive, but lie elsewhere. Returns from which depth on they are not. */
+/*
+ * The innermost calls look alive, but are on another stack than `frame`. Returns the depth of the
+ * first one that was abandoned, or 0.
+ */
 static uint32_t first_abandoned(struct transaction *tx, uintptr_t frame)
 {
 	uint32_t left_behind = stacks_first_left_behind(tx, frame);
@@ -98,7 +111,7 @@ void repair_close_abandoned(struct transaction *tx, uintptr_t stack)
 	close_dead_calls(tx, stack, true);
 }
 
-/* Makes room for a call from unprobed code. Returns its flags. */
+/* Repairs the shadow stack for a call from unprobed code. Returns the new call's flags. */
 static uint64_t come_from_unprobed(struct transaction *tx, uintptr_t frame, uint64_t flags)
 {
 	bool interrupts = flags & SITE_SIGNAL_HANDLER;
@@ -134,7 +147,7 @@ static uint32_t depth_of(const struct transaction *tx, const struct activation *
 	return depth;
 }
 
-/* It began before the recording, or on another thread. */
+/* Opens a call whose entry was not seen: it began before the recording, or on another thread. */
 static void resume_unseen(struct transaction *tx, const struct activation *running,
 			  const struct ctrace_function *function)
 {
@@ -223,7 +236,7 @@ static bool is_in_tail_call(const struct transaction *tx, const struct open_call
 	       (!top->return_address || top->return_address == call->return_address);
 }
 
-/* If it had returned, its caller's probe would have closed it. */
+/* Whether a probe follows the call that began the innermost tail chain, and so sees it return. */
 static bool is_watched(const struct transaction *tx)
 {
 	return shadow_call(tx, first_in_frame(tx))->flags & SITE_WATCHED;
@@ -266,7 +279,10 @@ static void enter(struct transaction *tx, const struct entry *entry)
 	transaction_open(tx, RECORD_ENTRY, &call, entry->words);
 }
 
-/* With no probe at the host's own entry, calls left by a jump may lie in its frame still. */
+/*
+ * An inlined call is entered, but the function that it is inlined in, its host, has no probes. So
+ * calls that a jump has left may still be open in the same frame. Returns the new call's flags.
+ */
 static uint64_t enter_unprobed_host(struct transaction *tx, const struct open_call *call)
 {
 	if (shadow_top(tx)->frame == call->frame) {
@@ -383,7 +399,10 @@ static void come_back(struct transaction *tx, const struct ctrace_body *body, ui
 	arrive_in(tx, running);
 }
 
-/* A function that calls setjmp() is never inlined, so what is inlined in it was jumped out of. */
+/*
+ * After setjmp() has returned. A function that calls it is never inlined, so any inlined call that
+ * is still open in this frame was left by the jump.
+ */
 static void land(struct transaction *tx, const struct ctrace_body *body, uintptr_t stack)
 {
 	struct activation running = at_call(body, stack);
@@ -399,7 +418,7 @@ static void catch_exception(struct transaction *tx, const struct ctrace_body *bo
 	struct activation running = at_call(body, stack);
 	uint32_t depth = depth_of(tx, &running);
 
-	/* An exception ends what it passes, on whatever stack. */
+	/* An exception ends the calls that it passes through, on whatever stack they are. */
 	if (depth)
 		transaction_close_to(tx, depth, RECORD_INFERRED_EXIT);
 	else

@@ -1,6 +1,7 @@
 /*
- * Turns probes into calls that nest perfectly, whatever the program does: tail calls, longjmp(),
- * exceptions, signals, fibers. A frame's address tells which call a probe belongs to.
+ * Applies probes to the shadow stack, and repairs it after what no probe reports: longjmp(),
+ * exceptions, signals, fiber switches and the unprobed end of a tail chain. So the calls in the
+ * records nest perfectly. A frame's address tells which open call a probe belongs to.
  */
 #ifndef CTRACE_STACK_REPAIR_H
 #define CTRACE_STACK_REPAIR_H

@@ -40,7 +40,7 @@ static bool is_on_own_stack(struct transaction *tx, uintptr_t address)
 	return address >= recorder->stack_low;
 }
 
-/* How many of the two addresses. */
+/* Returns how many of the two addresses are on the alternate signal stack. */
 static int count_on_signal_stack(uintptr_t a, uintptr_t b)
 {
 	stack_t stack = { 0 };
@@ -57,13 +57,13 @@ static bool share_stack(struct transaction *tx, uintptr_t low, uintptr_t high)
 	       (transaction_needs_mask(tx) && count_on_signal_stack(low, high) == 2);
 }
 
-/* Where its callees' frames begin. */
+/* Returns the address below which the frames of the call's callees lie. */
 static uintptr_t bottom_of(const struct open_call *call)
 {
 	return call->tail ? call->frame : call->frame - call->site->frame_distance;
 }
 
-/* The portable probe's copy of a return address goes with the frame, at a tail call. */
+/* The portable probe keeps a copy of the return address in the frame, which a tail call frees. */
 static bool has_given_up_slot(const struct transaction *tx, const struct open_call *call)
 {
 	if (PROBE_IS_X86_64)
@@ -79,7 +79,7 @@ static bool has_given_up_slot(const struct transaction *tx, const struct open_ca
 	return false;
 }
 
-/* Otherwise a guard page may lie between them. */
+/* Unless both are on one page or on the thread's own stack, a guard page may lie between them. */
 static bool is_readable_between(struct transaction *tx, uintptr_t low, uintptr_t high)
 {
 	return low / MACHINE_PAGE_BYTES == high / MACHINE_PAGE_BYTES ||
@@ -106,7 +106,7 @@ static bool keeps_return_address(struct transaction *tx, const struct open_call 
 	       kernel_word_equals(slot, (uint32_t)call->return_address);
 }
 
-/* As a fiber's stack is when it is a local array, or comes from alloca(). */
+/* A fiber's stack is inside a frame if it is a local array, or comes from alloca(). */
 static bool is_inside_a_frame(const struct transaction *tx, uintptr_t address)
 {
 	const struct open_call *callee = NULL;
@@ -154,7 +154,7 @@ uint32_t stacks_first_left_behind(struct transaction *tx, uintptr_t frame)
 	for (uint32_t depth = 1; depth <= tx->depth; depth++) {
 		const struct open_call *call = shadow_call(tx, depth);
 
-		/* It may be carved from an unprobed frame, and still be the one that runs. */
+		/* The fiber's stack may lie inside an unprobed frame, and still be running. */
 		if (call->flags & CALL_BEGINS_STACK)
 			return is_on_own_stack(tx, call->frame) &&
 					       !is_inside_a_frame(tx, call->frame)

@@ -3,15 +3,15 @@
 #include "runtime/sys/kernel.h"
 
 enum {
-	MAX_SUSPENDED_FIBERS = 1 << 18, /* a fiber beyond them resumes without its outer calls */
+	MAX_SUSPENDED_FIBERS = 1 << 18, /* any more resume without their outer calls */
 	SIZE_CLASSES = 25,
 };
 
 struct fiber {
 	struct fiber *next_spare;
-	uint32_t size_class; /* it has room for 2 to this power */
+	uint32_t size_class; /* `calls` has room for 1 << size_class */
 	uint32_t count;
-	uint32_t collection; /* that was open when it was suspended */
+	uint32_t collection; /* the one that was open when it was suspended */
 	struct open_call calls[];
 };
 
@@ -19,7 +19,8 @@ struct suspended_fibers {
 	struct arena arena;
 	struct fiber *spares[SIZE_CLASSES];
 	size_t count;
-	struct fiber *by_address[MAX_SUSPENDED_FIBERS]; /* highest first, as mmap() goes */
+	struct fiber *by_address[MAX_SUSPENDED_FIBERS]; /* highest first, the order in which mmap()
+							   allocates */
 };
 
 static uintptr_t highest_frame(const struct fiber *stack)
@@ -80,7 +81,7 @@ static void remember(struct suspended_fibers *fibers, const struct open_call *ca
 {
 	size_t index = count_above(fibers, calls[count - 1].frame);
 
-	/* Whatever was parked at these addresses belonged to a fiber that has ended. */
+	/* Any fiber that was suspended at these addresses must have ended. */
 	while (index) {
 		const struct fiber *other = fibers->by_address[index - 1];
 
@@ -111,7 +112,7 @@ void fibers_suspend(struct transaction *tx, uint32_t depth)
 	transaction_close_to(tx, depth - 1, RECORD_SUSPEND);
 }
 
-/* Shortens it to the calls that still run. */
+/* Removes the fiber that `running` is on from the table, cut to the calls that still run. */
 static struct fiber *take_stack_of(struct suspended_fibers *fibers,
 				   const struct activation *running)
 {

@@ -1,4 +1,4 @@
-/* The open calls of fibers that are switched out. Any thread may take them up again. */
+/* The open calls of fibers that are switched out. Any thread may resume them. */
 #ifndef CTRACE_SUSPENDED_FIBERS_H
 #define CTRACE_SUSPENDED_FIBERS_H
 
@@ -17,7 +17,7 @@ static inline bool call_is(const struct open_call *call, const struct activation
 	       call->site->callee.body == running->body;
 }
 
-/* Suspends the calls from `depth` on, which share a stack. The step must be exclusive. */
+/* Suspends the calls from `depth` on, which share a stack. Needs the masked path. */
 void fibers_suspend(struct transaction *tx, uint32_t depth);
 
 /* Resumes the stack that `running` is on, as far as that call. Returns false if none has it. */

@@ -150,8 +150,9 @@ void transaction_open(struct transaction *tx, enum trace_record_type type,
 		transaction_give_up(tx, tx->depth + 1 == TRACE_MAX_DEPTH ? LOSS_FORMAT_LIMIT
 									 : LOSS_NO_MEMORY);
 	/*
-	 * An aborted commit may leave the new call in the slot of one that the plan closed. The
-	 * second try finds it in the entry's own frame and closes it, unless that frame is shared.
+	 * A commit that is aborted may already have overwritten a call that the plan closes with
+	 * the new one. For an ordinary entry the second try finds that call in its own frame, and
+	 * closes it. That does not work where calls share a frame, so those take the masked path.
 	 */
 	if (tx->has_closed && (type != RECORD_ENTRY || call.site->flags & SITE_INLINED))
 		transaction_needs_mask(tx);

@@ -25,7 +25,7 @@ struct probe {
 	enum ctrace_hook hook;
 	uintptr_t address;     /* the hook's return address */
 	uintptr_t stack;       /* the program's stack pointer */
-	uintptr_t argument;    /* a point probe's */
+	uintptr_t argument;    /* see enum ctrace_hook */
 	uint64_t instructions; /* taken from the counters, and not yet recorded */
 	const void *own_frame; /* the hook's, for the portable probe */
 };
@@ -46,7 +46,7 @@ struct summary_change {
 struct transaction {
 	struct recorder *recorder;
 	uint64_t ticks;
-	const void *own_frame; /* its probe's */
+	const void *own_frame; /* as in struct probe */
 	uint32_t depth;
 	bool is_masked;
 	bool refused; /* then every further change is ignored */

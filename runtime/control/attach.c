@@ -17,7 +17,7 @@ static struct attachment {
 
 uint64_t attach_begin_change(void)
 {
-	uint64_t mask = signals_block();
+	uint64_t mask = signals_mask();
 
 	process_lock();
 	return mask;
@@ -89,7 +89,7 @@ EXPORTED void ctrace_module_attach(const struct ctrace_module *module, int argc,
 {
 	bool is_known = module->abi_version == CTRACE_ABI_VERSION;
 
-	/* Before the start, which measures the cost of the hooks that this calls for. */
+	/* Set before runtime_start(), which times the hooks that this mode selects. */
 	if (is_known && module->counter_offset)
 		process.modes |= MODE_INSTRUCTIONS;
 	runtime_start(argc, argv);
@@ -107,7 +107,7 @@ EXPORTED void ctrace_module_attach(const struct ctrace_module *module, int argc,
 		process.provider->measure(RECORD_MODE, 0, 0, 0, process.modes);
 
 	long counter_offset = module->counter_offset ? module->counter_offset() : 0;
-	uint64_t mask = signals_block();
+	uint64_t mask = signals_mask();
 	bool added = modules_add(module);
 
 	if (added && process.recording.status)
@@ -120,17 +120,17 @@ EXPORTED void ctrace_module_attach(const struct ctrace_module *module, int argc,
 	attach_end_change(mask);
 }
 
-/* Its probes stay on: when the process exits, later destructors may still call into it. */
+/* The module's probes stay on: when the process exits, later destructors may still call it. */
 EXPORTED void ctrace_module_detach(const struct ctrace_module *module)
 {
 	if (module->abi_version != CTRACE_ABI_VERSION)
 		return;
-	/* Its counters are about to go, and the thread may never pass another probe. */
+	/* The module's counters are about to go, and the thread may never pass another probe. */
 	if (module->counter_offset && current_recorder)
 		handle_instructions();
 
 	long counter_offset = module->counter_offset ? module->counter_offset() : 0;
-	uint64_t mask = signals_block();
+	uint64_t mask = signals_mask();
 
 	modules_remove(module);
 	process_lock();

@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-/* Around a change to what the process wants of its probes, which then get hooks to suit. */
+/* Call these around a change to what is recorded. Every module then gets the hooks that suit it. */
 uint64_t attach_begin_change(void);
 void attach_end_change(uint64_t mask);
 

@@ -18,7 +18,7 @@ static void calibrate_without_recording(void)
 	clock_join(&status);
 	process.clock = status.clock;
 
-	uint64_t mask = signals_block();
+	uint64_t mask = signals_mask();
 
 	wipe_on_fork.image.begin_ticks = clock_ticks();
 	probe_cost_measure(hooks_install);

@@ -123,7 +123,7 @@ static bool concerns_forwarder(const char *variable)
 static long start_forwarder(const char *program, const char *folder, struct session_shm *held)
 {
 	const char *arguments[] = { program, folder, NULL };
-	/* It is not the program that waits when a session's buffers are full. */
+	/* When a session's buffers are full, the forwarder waits and the program does not. */
 	const char *variables[MAX_PASSED_VARIABLES + 1] = { "LTTNG_UST_ALLOW_BLOCKING=1" };
 	size_t count = 1;
 
@@ -164,7 +164,7 @@ const char *lttng_spool(const char *runtime_folder)
 	long result = made ? start_forwarder(program, folder, made) : -errno;
 
 	if (made && result == 0) {
-		/* As long as LTTng-UST itself holds a program for its daemon. */
+		/* It waits as long as LTTng-UST itself would wait for its daemon. */
 		for (int ms = 0; ms < START_MS && !made->ready; ms++)
 			kernel_poll(NULL, 1);
 		ledger = made;

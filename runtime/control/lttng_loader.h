@@ -1,4 +1,6 @@
-/* Decides whether LTTng is in play. These are for a constructor: they use libc freely. */
+/*
+ * Decides whether LTTng records this process. These use libc freely, so they are for a constructor.
+ */
 #ifndef CTRACE_LTTNG_LOADER_H
 #define CTRACE_LTTNG_LOADER_H
 
@@ -8,8 +10,8 @@
 const struct provider *lttng_load(const char *runtime_folder);
 
 /*
- * Under CTRACE_LTTNG=packed, returns a directory to record into, as if CTRACE_OUTPUT named it. A
- * process of ours sends on what arrives there. Otherwise returns NULL.
+ * Under CTRACE_LTTNG=packed, returns a directory to record into, as if CTRACE_OUTPUT named it. The
+ * forwarder sends on what arrives there. Otherwise returns NULL.
  */
 const char *lttng_spool(const char *runtime_folder);
 

@@ -172,7 +172,7 @@ void runtime_start(int argc, char **argv)
 	if (process.provider)
 		probe_cost_measure_events();
 	if (process.recording.status) {
-		uint64_t mask = signals_block();
+		uint64_t mask = signals_mask();
 
 		probe_cost_measure(hooks_install);
 		signals_restore(mask);
@@ -189,7 +189,7 @@ static void end_process(void)
 	if (!process.recording.status || wipe_on_fork.image.pid != kernel_call(SYS_getpid))
 		return;
 
-	uint64_t mask = signals_block();
+	uint64_t mask = signals_mask();
 
 	threads_end_process(current_recorder);
 	kernel_call(SYS_getrusage, RUSAGE_SELF, &usage);

@@ -1,6 +1,6 @@
 /*
- * The tuned probe's most common cases, in assembly: a hook must save each register that it uses,
- * and compiled ones use twice as many. They hand everything else to the direct way (direct.h).
+ * The most common cases of the fast path, in assembly. A hook must save each register that it uses,
+ * and compiled hooks use twice as many. These hand everything else to fast_path.h.
  */
 #ifndef CTRACE_ASSEMBLY_HOOKS_H
 #define CTRACE_ASSEMBLY_HOOKS_H
@@ -24,7 +24,7 @@ void counting_enter(void);
 void counting_leave(void);
 void counting_returned(void);
 
-/* Where they go on to. */
+/* The compiled hooks that those jump to when they cannot handle a probe. */
 KEEPS_REGISTERS void plain_enter(void);
 KEEPS_REGISTERS void plain_leave(void);
 KEEPS_REGISTERS void activating_enter(void);

@@ -1,8 +1,9 @@
 /*
- * What nearly all probes are: a call whose caller is the innermost open call, and the innermost
- * call's return. Each function returns false to leave anything else to nesting.c.
+ * The fast path handles nearly all probes: a known call from the innermost open call, and the
+ * innermost call's return. Each function returns false to leave anything else to the slow path.
  *
- * They are compiled once for each variant, so that a plain recording pays for nothing else.
+ * The functions are compiled once for each variant, so that a plain recording pays for nothing
+ * else.
  */
 #ifndef CTRACE_FAST_PATH_H
 #define CTRACE_FAST_PATH_H
@@ -36,7 +37,7 @@ struct stack_view {
 
 INLINE struct stack_view view_of(struct recorder *recorder)
 {
-	/* Acquire: all that a plan rests on must be read after the position. */
+	/* Acquire: everything that the commit depends on must be read after the position. */
 	uint64_t position = __atomic_load_n(&recorder->position, __ATOMIC_ACQUIRE);
 
 	return (struct stack_view){ recorder, position,
@@ -55,7 +56,7 @@ INLINE bool is_short(const struct recorder *recorder, uint64_t ticks)
 	return ticks - recorder->streams[STREAM_MAIN].last_ticks < TRACE_SHORT_TIME_SPAN;
 }
 
-/* After the commit: a handler that sees the older time writes a long one, which does no harm. */
+/* This follows the commit. A handler that sees the older time just writes a longer record. */
 INLINE bool note_time(struct recorder *recorder, uint64_t ticks)
 {
 	recorder->streams[STREAM_MAIN].last_ticks = ticks;
@@ -94,7 +95,9 @@ open_with_caption(struct recorder *recorder, uint64_t position, const uintptr_t 
 		  const struct cached_site *site, uint64_t flags, const uint64_t *words)
 {
 	struct TRACE_PACKED {
-		/* One store, or the commit's load stalls: entry, time, type and half of the size.
+		/*
+		 * The entry, the caption's header and the low byte of its size. One store writes
+		 * them, since the commit's load would stall on several.
 		 */
 		uint64_t head;
 		uint8_t rest_of_size;
@@ -163,7 +166,7 @@ INLINE bool lengthens_chain(const struct open_call *top, const struct cached_sit
 	return true;
 }
 
-/* An indirect one may have gone to unprobed code. */
+/* An indirect tail call may have gone to unprobed code, which then called this function. */
 INLINE bool is_tail_target(const struct recorder *recorder, const struct cached_site *site)
 {
 	return site->place->target_hash ||
@@ -281,8 +284,7 @@ INLINE bool fast_returned(struct recorder *recorder, uintptr_t stack)
 {
 	struct stack_view view = view_of(recorder);
 
-	/* The plugin also puts this probe before calls that never return, for their instructions.
-	 */
+	/* This probe also precedes calls that never return, to charge instructions in time. */
 	if (UNLIKELY(recorder->instructions.modules) && can_commit(VARIANT_SUMMARY, view) &&
 	    recorder->summary.paths)
 		summarise_instructions(view);

@@ -1,4 +1,4 @@
-/* What the hooks of assembly_hooks.h share. In each, label 8 is the way out with nothing done. */
+/* What the hooks of assembly_hooks.h share. In each, label 8 gives up without any change. */
 #ifndef CTRACE_HOOK_MACROS_X86_64_H
 #define CTRACE_HOOK_MACROS_X86_64_H
 

@@ -1,4 +1,4 @@
-/* What probes call. */
+/* The hooks are the functions that probes call. */
 #ifndef CTRACE_HOOKS_H
 #define CTRACE_HOOKS_H
 

@@ -1,4 +1,4 @@
-/* The portable probe's hooks are ordinary functions, which leave all the work to follow.c. */
+/* The portable probe's hooks are ordinary functions. They have no fast path. */
 #include "runtime/hooks/hooks.h"
 
 #include "runtime/hooks/slow_path.h"
@@ -12,7 +12,7 @@ enum {
 #define BLOCK ((const uintptr_t *)argument)
 #define PROGRAM_STACK ((uintptr_t)__builtin_dwarf_cfa())
 
-/* `stack` is what it would be under the tuned probe. */
+/* `stack` is the stack pointer that the x86-64 probe would see. */
 #define HOOK(hook, stack, passed)                                                                  \
 	static void on_##hook(uintptr_t descriptor, uintptr_t argument)                            \
 	{                                                                                          \

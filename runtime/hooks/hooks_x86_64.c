@@ -1,4 +1,4 @@
-/* A hook tries the direct way, then a planned step, and then takes the step exclusively. */
+/* A hook tries the fast path, and leaves the rest to handle_probe(). */
 #include "runtime/hooks/hooks.h"
 
 #include "runtime/calls/context_cache.h"
@@ -25,7 +25,7 @@ INLINE uintptr_t point_argument(void)
 	return r11;
 }
 
-/* `shortcut` may use `recorder` and `argument`, and is true if it has done all. */
+/* `shortcut` may use `recorder` and `argument`. It is true if it has handled the probe. */
 #define HOOK(name, hook, read_argument, shortcut)                                                  \
 	KEEPS_REGISTERS void name(void)                                                            \
 	{                                                                                          \
@@ -67,7 +67,7 @@ HOOK(fast_path_returned, RETURNED, 0, fast_returned(recorder, PROGRAM_STACK))
 		[CTRACE_HOOK_LEAVE_POINT] = name##_leave_point,                                    \
 	}
 
-/* Ahead of the direct way in a summary. */
+/* The fast path works on the shadow stack, so a summary must first deactivate its cache. */
 INLINE bool deactivated(enum variant variant, struct recorder *recorder, enum ctrace_hook hook,
 			uintptr_t stack)
 {
@@ -96,7 +96,7 @@ DIRECT_HOOKS(plain, VARIANT_PLAIN);
 DIRECT_HOOKS(filtered, VARIANT_FILTERED);
 DIRECT_HOOKS(summary, VARIANT_SUMMARY);
 
-/* The direct way, and then back to the contexts. */
+/* Takes the fast path, and then activates the calling-context cache again. */
 INLINE bool activate_after(enum ctrace_hook hook, struct recorder *recorder, uintptr_t probe,
 			   uintptr_t stack)
 {

@@ -20,7 +20,7 @@ struct task {
 	uint64_t ticks;
 };
 
-/* If the stack is about to overflow, it must do so while the program can still handle that. */
+/* If the stack is about to overflow, it must do so before SIGSEGV is masked. */
 static __attribute__((noinline)) void touch_stack(void)
 {
 	volatile char room[BORROWED_STACK_BYTES];
@@ -83,7 +83,10 @@ static uint32_t mark_since_fork(uint64_t ticks)
 		       : mark;
 }
 
-/* Only tasks that share one TLS ever compete. Returns false for a probe inside our own work. */
+/*
+ * Locks the side stack against the tasks that share this thread's TLS. Returns false if this task
+ * holds the lock already: the probe is then in code that the recorder itself has called.
+ */
 static bool take_side_stack(const struct task *task)
 {
 	struct recorder *owner = task->owner;
@@ -104,11 +107,11 @@ static bool take_side_stack(const struct task *task)
 			holder = 0;
 		}
 	}
-	/* Guests do not come along through a fork. */
+	/* The tasks that shared the TLS in a parent do not exist in its child. */
 	if (owner->sharers_mark != mark)
 		owner->tls_sharers = NULL;
 	owner->sharers_mark = mark;
-	/* Library code that we call may be the program's own, with probes. */
+	/* Makes any probe in library code that we call come here, where it is ignored. */
 	owner->byte_limit = 0;
 	return true;
 }
@@ -118,7 +121,7 @@ void masked_handle_probe(struct probe *probe)
 	touch_stack();
 
 	uint64_t ticks = clock_checked_ticks();
-	uint64_t mask = signals_block();
+	uint64_t mask = signals_mask();
 
 	if (!current_recorder && !(current_recorder = threads_claim_recorder()))
 		process_lose(LOSS_NO_MEMORY);

@@ -1,4 +1,4 @@
-/* Does the recorder's rarer work with signals blocked, and on a stack of its own. */
+/* The masked path does the recorder's rarer work, with signals masked and on a side stack. */
 #ifndef CTRACE_MASKED_PATH_H
 #define CTRACE_MASKED_PATH_H
 

@@ -32,7 +32,7 @@ static __attribute__((noipa)) void unprobed(void)
 	__asm__ volatile("");
 }
 
-/* Even a probe that is off has a cost, so the sample cannot stand for the plain build. */
+/* Even a probe that is off has a cost, so the baseline needs a function without any. */
 static uint64_t time_unprobed_calls(void)
 {
 	uint64_t start = clock_ticks();
@@ -100,7 +100,7 @@ static void rewind_packet(struct recorder *recorder)
 	recorder->streams[STREAM_MAIN].last_ticks = clock_ticks();
 }
 
-/* The sample's caller has no probes, so its site is told to trust any distance. */
+/* calibration_call()'s caller has no probes, so its site must accept a frame at any distance. */
 static void make_sites_fast(struct sites *sites)
 {
 	for (size_t i = 0; i <= sites->mask; i++) {
@@ -152,8 +152,8 @@ static uint64_t best_round(uint64_t ticks_to_spend)
 }
 
 /*
- * These hooks overlap with the program's own work, so this takes the least that they may cost. It
- * is measured only once, and a new process needs about a millisecond to reach its speed.
+ * A summary's hooks overlap with the program's own work, so this takes their lowest cost. It keeps
+ * trying for a millisecond, which a new process needs to reach its full speed.
  */
 static void measure_for_summary(struct recorder *recorder, hook_installer *install)
 {
@@ -161,11 +161,14 @@ static void measure_for_summary(struct recorder *recorder, hook_installer *insta
 	probe_calibration_call(recorder, install);
 	rewind_packet(recorder);
 	process.cost = cost_of_round(best_round(ABOUT_A_MILLISECOND), 0);
-	/* An entry's work is done before the sampler sees the callee, and a return's is slight. */
+	/*
+	 * Little of the cost falls inside the call: the sampler sees the callee only after the
+	 * entry's work, and a return does little.
+	 */
 	process.cost.inside = process.cost.total / 8;
 }
 
-/* A stream and a summary in memory alone. */
+/* Memory that stands in for the stream and the summary while the cost is measured. */
 struct scratch {
 	struct context_table contexts;
 	union {
@@ -220,7 +223,9 @@ void probe_cost_measure(hook_installer *install)
 
 	if (!scratch)
 		return;
-	/* The hooks are the real ones, but no session may see the sample, and no filter hide it. */
+	/*
+	 * The hooks are the real ones, but LTTng must not see these calls, nor a filter hide them.
+	 */
 	process.provider = provider ? &silent : NULL;
 	process.settings.inside.bytes = process.settings.not_inside.bytes = 0;
 	calibration_body.function =
@@ -234,7 +239,10 @@ void probe_cost_measure(hook_installer *install)
 	process.settings = settings;
 }
 
-/* The sample is called above the thread's open calls, and follow() ignores it if it gets there. */
+/*
+ * Times calls into a scratch packet, above the thread's open calls. If one misses the fast path,
+ * handle_probe() ignores it, since it is on the side stack.
+ */
 static struct trace_cost measure_aside(struct recorder *recorder, struct cached_site *site)
 {
 	struct {
@@ -300,7 +308,7 @@ void probe_cost_measure_events(void)
 
 	for (int i = 0; i < ROUNDS; i++) {
 		uint64_t start = clock_ticks();
-		uint64_t mask = signals_block();
+		uint64_t mask = signals_mask();
 
 		kernel_call(SYS_gettid);
 		libc_call(send_nothing, NULL);
@@ -316,7 +324,7 @@ void probe_cost_measure_unmasking(void)
 	uint64_t ticks[ROUNDS];
 
 	for (int i = 0; i < ROUNDS; i++) {
-		uint64_t mask = signals_block();
+		uint64_t mask = signals_mask();
 		uint64_t start = clock_ticks();
 
 		signals_restore(mask);

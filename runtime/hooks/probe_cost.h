@@ -11,12 +11,12 @@ typedef void hook_installer(struct ctrace_hooks *hooks);
 void probe_cost_measure(hook_installer *install);
 
 /*
- * The cost changes with the processor's speed and its other work, so a busy thread measures it
- * again and again. For the start of an exclusive step. Returns whether it has set `cost`.
+ * The cost changes with the processor's speed and load, so a busy thread measures it repeatedly.
+ * Call it just before a masked transaction. Returns whether it has set `cost`.
  */
 bool probe_cost_measure_again(struct recorder *recorder, uint64_t ticks, struct trace_cost *cost);
 
-/* For the way to LTTng's provider, which times its own work. */
+/* Sets process.event_cost_ns. The provider times its own work. */
 void probe_cost_measure_events(void);
 
 /* Sets process.unmask_ticks. */

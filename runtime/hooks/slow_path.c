@@ -5,13 +5,13 @@
 #include "runtime/hooks/masked_path.h"
 #include "runtime/sys/kernel.h"
 
-/* Under an emulator, only a system call can tell. */
+/* An emulator does not wipe memory on a fork, so only a change of pid shows one. */
 static void look_for_fork(void)
 {
 	if (!wipe_on_fork.image.pid || wipe_on_fork.image.pid == kernel_call(SYS_getpid))
 		return;
 
-	uint64_t mask = signals_block();
+	uint64_t mask = signals_mask();
 
 	process_wipe_if_forked();
 	signals_restore(mask);
@@ -28,7 +28,7 @@ void handle_probe(struct probe *probe)
 	if (recorder && !lttng_wants_calls()) {
 		context_cache_deactivate_for(recorder, probe->hook, probe->stack);
 
-		/* Acquire: all that a plan rests on must be read after the position. */
+		/* Acquire: everything that the plan depends on must be read after the position. */
 		uint64_t position = __atomic_load_n(&recorder->position, __ATOMIC_ACQUIRE);
 		struct transaction tx;
 

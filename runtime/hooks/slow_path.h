@@ -1,11 +1,11 @@
-/* The ways that can take any probe: a planned step, and failing that an exclusive one. */
+/* Handles any probe: on the slow path with a plan, and if that fails on the masked path. */
 #ifndef CTRACE_SLOW_PATH_H
 #define CTRACE_SLOW_PATH_H
 
 #include "runtime/calls/transaction.h"
 #include "runtime/session/heap.h"
 
-/* With a session daemon up and no session, this is all that a probe does. */
+/* While no output wants the thread's calls, this test is all that a probe does. */
 static inline __attribute__((always_inline)) bool is_idle(const struct recorder *recorder)
 {
 	return recorder && recorder->missed_calls && !recorder->tls_sharers &&

@@ -1,4 +1,4 @@
-/* An ordinary call's entry and return in a plain recording, as direct.h would write them. */
+/* An ordinary call's entry and return in a plain stream, as fast_path.h would write them. */
 #include "runtime/calls/filter.h"
 #include "runtime/hooks/hook_macros_x86_64.h"
 
@@ -46,7 +46,7 @@ __asm__(".pushsection .text\n"
 	".set .Lentry_advance, (1 << .Ldepth_shift) + (1 << .Lcalls_shift) + 4\n"
 	".set .Lexit_advance, 2 - (1 << .Ldepth_shift)\n"
 
-	/* From a depth in %rax. */
+	/* Finds the open call whose depth is in %rax. */
 	".macro find_innermost call\n"
 	"	imul $.Lcall_bytes, %eax, %eax\n"
 	"	mov .Lcalls(%rdi), \\call\n"
@@ -75,7 +75,7 @@ __asm__(".pushsection .text\n"
 	"	jne 8f\n"
 	".endm\n"
 
-	/* To %rdx, if a short record can hold it. */
+	/* Reads the clock into %rdx. Gives up if a short record cannot hold the time. */
 	".macro read_clock\n"
 	"	rdtsc\n"
 	"	shl $32, %rdx\n"
@@ -134,7 +134,7 @@ __asm__(".pushsection .text\n"
 	"	lea 64(%rsp), %rax\n"
 	"	cmp %rax, .Lframe(%r9)\n"
 	"	je 8f\n" /* a tail call */
-	/* The lookup's cache misses then overlap the callee's work, and do not add to the caller's. */
+	/* The clock is read first, so that the lookup's cache misses overlap the callee's work. */
 	"	read_clock\n"
 	"	mov 64(%rsp), %rcx\n"
 	"	lea (%rcx, %rcx, 8), %rax\n"

@@ -1,4 +1,4 @@
-/* A summary reads no clock. Its hooks only step between known contexts (contexts.h). */
+/* A summary reads no clock. Its hooks only move between known contexts (context_cache.h). */
 #include "runtime/calls/context_cache.h"
 #include "runtime/hooks/hook_macros_x86_64.h"
 
@@ -98,7 +98,7 @@ __asm__(".pushsection .text\n"
 	"	mov %rax, .Llast_entered(%rdx)\n"
 	".endm\n"
 
-	/* It only corrects the guess, which is then checked again, so a signal may interrupt it. */
+	/* Only corrects the guess, which is then checked again, so a signal may interrupt this. */
 	".macro find_follower frame\n"
 	"6:	mov \\frame(%rsp), %eax\n"
 	"	lea \\frame(%rsp), %rsi\n"
@@ -136,7 +136,7 @@ __asm__(".pushsection .text\n"
 	"	end \\name, activating_enter, rdi, rsi, rdx, rcx, rax\n"
 	".endm\n"
 
-	/* Its key is machine_descriptor(). An indirect one has pushed its target. */
+	/* A tail call's key is machine_descriptor(). An indirect one has pushed its target. */
 	".macro tail_call name, otherwise, pushed\n"
 	"	begin \\name, %rdx, rax, rcx, rdx, rsi, rdi\n"
 	"	mov 40(%rsp), %rdi\n"

@@ -12,9 +12,9 @@ enum {
 	CHECK_TICKS = 1 << 22, /* about a millisecond */
 	/* A pool may rename its threads for each task, and the status file must stay small. */
 	MAX_NOTES_WHILE_RUNNING = 16,
-	/* Read even after a new name was found, since unprobed code may have set that one. */
+	/* This many are read even after a new name was found, which unprobed code may have set. */
 	MIN_THREADS_READ = 16,
-	/* Of unchanged names in a process, so that thousands of threads still start quickly. */
+	/* Bounds the reads that find no new name, so that thousands of threads start quickly. */
 	MAX_NAMES_READ = 16384,
 };
 
@@ -80,7 +80,10 @@ static bool note_own(struct recorder *recorder, bool is_final)
 	return is_new;
 }
 
-/* Newest first, since a thread is mostly named just after it starts. That one is always read. */
+/*
+ * Looks for the thread that `own` has just named. The newest is read first, and always, since a
+ * thread is mostly named just after it starts.
+ */
 static void find_named_thread(const struct recorder *own)
 {
 	static unsigned names_read;

@@ -71,7 +71,9 @@ static bool has_forked(const struct recorder *owner)
 	       owner->image.pid != wipe_on_fork.image.pid;
 }
 
-/* A child of vfork() goes on in its parent's calls while the parent waits. One of clone() does not.
+/*
+ * Whether the probe's task runs on a stack of its own, as a child of clone() does. A child of
+ * vfork() just continues its parent's calls.
  */
 static bool runs_beside(const struct recorder *owner, const struct probe *probe)
 {
@@ -80,7 +82,7 @@ static bool runs_beside(const struct recorder *owner, const struct probe *probe)
 	       lies_far_from(recorder_innermost(owner), probe->stack);
 }
 
-/* After a fork, whose child may have called clone() before it came to a probe itself. */
+/* Tells a forked child from a task that the child started with clone() before its first probe. */
 static bool shares_memory_with_fork(const struct recorder *owner, uint32_t tid)
 {
 	long parent = kernel_call(SYS_getppid);
@@ -113,7 +115,7 @@ struct recorder *threads_recorder_of(struct recorder *owner, uint32_t tid,
 		kernel_call(SYS_getpid) == owner->image.pid ? owner->image : process_begin_image();
 	sharer->next = owner->tls_sharers;
 	owner->tls_sharers = sharer;
-	/* The hooks cannot tell the two apart, so from now on every probe of either comes here. */
+	/* The fast path cannot tell the two tasks apart, so both now take the masked path. */
 	owner->byte_limit = 0;
 	return sharer;
 }
@@ -173,7 +175,7 @@ static void catch_up_with_process(struct recorder *recorder, uint32_t tid)
 		stacks_find_own(recorder);
 		if (!recorder->shares_tls)
 			instructions_catch_up(&recorder->instructions, true);
-		/* The last thread's trouble may have passed, and its calls have ended. */
+		/* What stopped the previous thread may have passed, and its calls have ended. */
 		for (int slot = 0; slot < STREAM_SLOTS; slot++)
 			recorder->streams[slot].stopped = false;
 		recorder->broken = recorder->contexts.is_activating = false;

@@ -1,19 +1,19 @@
-/* Gives threads their recorders, and keeps those in step with forks, libraries and LTTng. */
+/* Gives threads their recorders, and keeps those up to date with forks, modules and outputs. */
 #ifndef CTRACE_THREADS_H
 #define CTRACE_THREADS_H
 
 #include "runtime/calls/transaction.h"
 
-/* All of these need signals blocked. */
+/* All of these need signals masked. */
 
 /* For a thread's first probe. It uses little stack. Returns NULL when out of memory. */
 struct recorder *threads_claim_recorder(void);
 
-/* The recorder for task `tid`, which may only share the memory and TLS of `host`'s thread. */
+/* The recorder for task `tid`: `owner`, unless the task merely shares its thread's TLS. */
 struct recorder *threads_recorder_of(struct recorder *owner, uint32_t tid,
 				     const struct probe *probe);
 
-/* Begins an exclusive step. Returns false if nothing wants this thread's calls. */
+/* Begins a masked transaction. Returns false if no output wants this thread's calls. */
 bool threads_catch_up(struct transaction *tx, struct recorder *recorder, uint32_t tid,
 		      uint64_t ticks);
 

@@ -12,7 +12,7 @@
 #include "runtime/machine/machine_x86_64.h"
 #endif
 
-/* The smallest that there is, and the unit of a trace's files. */
+/* The smallest page size of any processor, and the unit in which a trace's files grow. */
 enum {
 	MACHINE_PAGE_BYTES = 4096
 };
@@ -28,7 +28,7 @@ void machine_run_on_stack(void *argument, void (*run)(void *), void *stack_top);
 /* Keeps valgrind from taking a switch to this stack for a huge frame. */
 void machine_declare_stack(const void *bottom, const void *top);
 
-/* Keeps it from reporting the recorder's looks at dead frames, in this thread. */
+/* Keeps valgrind from reporting this thread's reads of dead frames. */
 void machine_hush_valgrind(bool hush);
 
 /* Runs code that may use vector registers and floating point, and leaves no sign of that. */

@@ -34,7 +34,7 @@ static inline uint64_t machine_cycles(void)
 	return 0;
 }
 
-/* A probe passes it, and is known by it. */
+/* The portable probe passes its descriptor, whose address also identifies the probe. */
 static inline const void *machine_descriptor(uintptr_t probe)
 {
 	return (const void *)probe;

@@ -1,4 +1,4 @@
-/* machine.h's inline parts for the tuned probe. */
+/* machine.h's inline parts for the x86-64 probe. */
 #ifndef CTRACE_RUNTIME_MACHINE_X86_64_H
 #define CTRACE_RUNTIME_MACHINE_X86_64_H
 
@@ -85,7 +85,9 @@ static inline void machine_add(uint64_t *counter, uint64_t amount)
 	__asm__("addq %1, %0" : "+m"(*counter) : "er"(amount) : "cc");
 }
 
-/* Whether it found `before`, and so stored `after`. As a function it costs the hooks a register. */
+/*
+ * Stores `after` if the word is `before`, and says so. A function would cost the hooks a register.
+ */
 #define machine_replace(word, before, after)                                                       \
 	({                                                                                         \
 		uint64_t found = (before);                                                         \

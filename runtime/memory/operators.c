@@ -73,7 +73,7 @@ static __attribute__((noinline)) void find_forms(void *(*find)(const char *name)
 			continue;
 		__atomic_store_n(&form->comes_with_allocator,
 				 symbols_share_module(next, next_malloc), __ATOMIC_RELAXED);
-		/* Releases the line above to next_of(). */
+		/* Release: next_of() then sees what the line above stored. */
 		__atomic_store_n(&form->next, next, __ATOMIC_RELEASE);
 	}
 	/* A search that succeeds drops the message of one that failed, and frees it. */

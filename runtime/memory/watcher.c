@@ -35,7 +35,7 @@ static void tell_loss(void)
 static uint64_t new_serial(void)
 {
 	static uint64_t taken;
-	/* The 0 sends a signal handler that cuts in to a batch of its own. */
+	/* Meanwhile the 0 makes a signal handler take a batch of its own. */
 	uint64_t serial = __atomic_exchange_n(&watched_thread.next_serial, 0, __ATOMIC_RELAXED);
 
 	if (serial % SERIAL_BATCH == 0)
@@ -136,7 +136,7 @@ EXPORTED const struct heap_watcher ctrace_heap_watcher = {
 	.listen_for_loss = set_loss_listener,
 };
 
-/* AddressSanitizer ends a program in which a library precedes it. This one passes all on. */
+/* AddressSanitizer refuses to run behind another library, but this one forwards everything. */
 EXPORTED const char *__asan_default_options(void)
 {
 	return HEAP_ASAN_OPTION;

@@ -11,7 +11,7 @@
 struct watched_thread {
 	/*
 	 * One allocator function may call another, as calloc() may call malloc(). This shows that a
-	 * block is counted already; a flag would stay set after an exception or a longjmp().
+	 * block is counted already. A simple flag would stay set after an exception or a longjmp().
 	 */
 	const void *newest_block;
 	/* A request of `padded_bytes` stands for one of `asked_bytes` made to operator new. */

@@ -1,6 +1,6 @@
 /*
- * The constructor that the plugin adds to each file with probes; the linker keeps one to a module.
- * It must link and run anywhere, so it refers to nothing but weakly. Its names end up among the
+ * The constructor that the plugin adds to each file with probes; the linker keeps one copy in each
+ * module. It must link and run anywhere, so all its references are weak. Its names end up among the
  * user's, hence their prefix.
  */
 #include <dlfcn.h>
@@ -58,7 +58,7 @@ static long __ctrace_system_call(long number, long a, long b, long c, long d, lo
 /* Any file of the module that counts instructions defines this. */
 extern long __ctrace_counter_offset_1(void) __attribute__((weak, visibility("hidden")));
 
-/* A line of its own: every probe reads it, and no thread should write beside it. */
+/* On a cache line of its own: every probe reads it, so no thread should write beside it. */
 __attribute__((visibility("hidden"), aligned(64))) union {
 	struct ctrace_hooks hooks;
 	char lines[128];
@@ -117,7 +117,7 @@ static bool __ctrace_is_asked_to_record(void)
 	return (output && *output) || (lttng && *lttng && (lttng[0] != '0' || lttng[1]));
 }
 
-/* Whoever asked for a trace must not take one that lacks this process for whole. */
+/* Whoever asked for a trace must learn that this process is missing from it. */
 static void __ctrace_complain(const char *prefix, const char *cause)
 {
 	char line[PATH_MAX];
@@ -191,7 +191,7 @@ static void __ctrace_try(struct search *search, const char *folder, const char *
 	__ctrace_append(search->refusal, length, TRUST_ADVICE);
 }
 
-/* By hand, since the loader would run whatever file it found. */
+/* Searches by hand, since the loader would run a file before its owner was checked. */
 INLINE void try_loader_path(struct search *search)
 {
 	void *program = LOADER_CALL(dlopen, NULL, RTLD_NOW);
@@ -233,7 +233,7 @@ static void *__ctrace_load(const char *file)
 	return search.library;
 }
 
-/* Most daemons have never had a session, and this tells so with one system call. */
+/* Most daemons have never had a session, which this finds out with one system call. */
 static bool __ctrace_may_have_session(const char *home, const char *folder)
 {
 	char path[PATH_MAX];

@@ -4,7 +4,7 @@
 
 #include "common/abi/probe_abi.h"
 
-/* Writes a stream of its own, unless some process of the recording has. Signals must be blocked. */
+/* Writes a stream of its own, unless another process of the recording has. Mask signals first. */
 void function_list_write(const struct ctrace_module *module);
 
 #endif

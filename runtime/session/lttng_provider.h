@@ -7,12 +7,35 @@
 
 #include <stdbool.h>
 
-#include "runtime/session/call_notice.h"
+#include "common/abi/probe_abi.h"
+#include "common/format/trace_format.h"
 
 #define PROVIDER_FILE "libctrace-lttng.so.1"
 #define PROVIDER_SYMBOL "ctrace_lttng_provider"
 
-/* These run with signals and cancellation held, on a 256 KiB stack, and may change errno. */
+/* The beginning or the end of a call. */
+struct call_notice {
+	/* RECORD_ENTRY, _REENTRY, _RESUME, _EXIT, _INFERRED_EXIT or _SUSPEND */
+	enum trace_record_type type;
+	uint32_t pid;
+	uint32_t tid;
+	uint32_t depth; /* how many calls are open outside this one */
+	uint64_t frame;
+	const struct ctrace_function *function;
+	/* Of an entry, a reentry or a resumption. */
+	const char *call_file; /* never NULL */
+	uint32_t call_line;
+	uint32_t site_flags;    /* enum trace_site_flag */
+	const uint8_t *caption; /* as caption_capture() wrote it */
+	size_t caption_bytes;
+	/* What the recorder spends around each emit(); 0 if unknown. */
+	uint32_t cost_ns;
+};
+
+/*
+ * These run with signals masked and cancellation disabled, on a 256 KiB stack. They may change
+ * errno.
+ */
 struct provider {
 	const volatile int *wanted[4];
 	/*
@@ -20,7 +43,7 @@ struct provider {
 	 * otherwise do at some worse moment: in a signal handler, or in the program's allocator.
 	 */
 	void (*prepare_thread)(void);
-	/* After a time of not being wanted, a thread resumes its open calls, outermost first. */
+	/* When a session begins to want calls, each thread first resumes its open ones. */
 	void (*emit)(const struct call_notice *call);
 	/*
 	 * For RECORD_ALLOCATE, _FREE and _INSTRUCTIONS, in the innermost call. RECORD_MODE gives

@@ -50,8 +50,7 @@ static inline struct packet_progress packet_read_progress(const struct trace_pac
 static inline void packet_seal(struct trace_packet *packet, enum trace_packet_state state)
 {
 	packet->checksum = trace_packet_checksum(packet);
-	/* Release: whoever reads the file as it grows trusts the checksum once it sees the state.
-	 */
+	/* Release: a reader of the growing file trusts the checksum once it sees the state. */
 	__atomic_thread_fence(__ATOMIC_RELEASE);
 	packet->state = state;
 }

@@ -16,8 +16,8 @@ enum {
 };
 
 /*
- * A checked read is a system call, so each fetches its surroundings too: a structure's other
- * members, and a short std::string's characters, then come for nothing.
+ * A checked read is a system call, so each also fetches the bytes around it. A structure's other
+ * members and a short std::string's characters then need no further call.
  */
 struct memory {
 	bool unchecked;
@@ -117,7 +117,7 @@ static uint8_t *put_word(uint8_t *out, uint64_t word, size_t size)
 	return out + 1 + size;
 }
 
-/* Most numbers are small, and a trace's bytes cost more time than finding that out. */
+/* Most numbers are small, and finding their length costs less than writing all their bytes. */
 static uint8_t *put_narrow_word(uint8_t *out, uint64_t word, size_t size)
 {
 	size_t needed = 1 + (word + 0x80 > UINT8_MAX) + 2 * (word + 0x8000 > UINT16_MAX) +

@@ -58,7 +58,7 @@ static void copy_packet(struct collected_stream *collected)
 
 void collection_open(struct collection *collection)
 {
-	/* It outlives a fork, so that a child never repeats a number that its thread has seen. */
+	/* Not wiped by a fork, so a child never repeats a number that its thread has seen. */
 	static uint32_t collections;
 
 	current = collection;

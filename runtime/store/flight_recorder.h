@@ -6,7 +6,7 @@
 
 enum {
 	FLIGHT_STREAMS = 4
-}; /* with the one being written */
+}; /* including the one being written */
 
 struct flight_recorder {
 	uint32_t count;
@@ -16,7 +16,7 @@ struct flight_recorder {
 	} ended[FLIGHT_STREAMS]; /* oldest first */
 };
 
-/* Once a stream has resumed the open calls: says how large it may get. */
+/* Sets the size at which the stream ends. Call it again once the open calls are resumed. */
 void flight_plan(const struct flight_recorder *flight, struct stream *stream);
 
 /* Ends the stream if it is full, and returns its number; else TRACE_NO_STREAM. */

@@ -39,7 +39,9 @@ static inline uint64_t instructions_take(struct instructions_seen *seen)
 				       ? ctrace_counters_sum(machine_thread_pointer(), each->offset)
 				       : before;
 
-		/* If a signal handler's probe came between, it took these, for the same call. */
+		/*
+		 * If a signal handler's probe came between, it has charged these to the same call.
+		 */
 		taken += machine_replace(&each->sum, before, now) ? now - before : 0;
 	}
 	return taken;

@@ -107,7 +107,7 @@ bool module_is_mapped(const struct module *module)
 	return kernel_word_equals((uintptr_t)module->any_body, CTRACE_BODY_MAGIC);
 }
 
-/* A library that is loaded again often lands where it was, and must not pass for its old self. */
+/* A library that is loaded again often gets its old address, and must not pass for the old one. */
 static void forget_unloaded(const struct module *newcomer)
 {
 	for (struct module **link = &modules; *link;) {

@@ -22,7 +22,7 @@ struct body_span {
 
 struct body_span modules_bodies_around(const struct ctrace_body *any_body);
 
-/* These three take the process's lock, so signals must be blocked. */
+/* These three take the process's lock, so signals must be masked. */
 bool modules_add(const struct ctrace_module *description);
 void modules_remove(const struct ctrace_module *description);
 struct code_owner modules_find(uintptr_t address);

@@ -59,7 +59,7 @@ struct process_image process_begin_image(void)
 
 void process_advance_generation(void)
 {
-	/* It outlives a fork, so that a child never repeats a number that its thread has seen. */
+	/* Not wiped by a fork, so a child never repeats a number that its thread has seen. */
 	static uint64_t generations;
 
 	if (!wipe_on_fork.generation)

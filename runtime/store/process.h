@@ -44,15 +44,15 @@ struct process_image {
 	uint32_t parent_pid;
 	uint64_t begin_ticks;
 	uint32_t pid_namespace; /* as in struct trace_note */
-	uint32_t forks;         /* more than in any process that it was forked from */
+	uint32_t forks;         /* greater than in any process that it was forked from */
 };
 
 /* The kernel zeroes this in a child, however it was forked. */
 struct wipe_on_fork {
-	/* A thread whose copy differs must catch up with a fork, or with a change of modules. */
+	/* A thread whose copy differs must catch up: with a fork, modules or a collection. */
 	uint64_t generation;
 	uint32_t lock;
-	uint32_t mark;       /* tells what was done since the last fork from what was inherited */
+	uint32_t mark;       /* differs from the parent's, so inherited locks can be told apart */
 	uint32_t collection; /* the number of the C API's open collection, or 0 */
 	struct process_image image;
 	struct recorder *recorders;
@@ -62,17 +62,17 @@ struct wipe_on_fork {
 extern struct process_state process __attribute__((visibility("hidden")));
 extern struct wipe_on_fork wipe_on_fork __attribute__((visibility("hidden")));
 
-/* Guards `wipe_on_fork`, the collection and the modules. Signals must be blocked. */
+/* Guards `wipe_on_fork`, the collection and the modules. Signals must be masked. */
 void process_lock(void);
 void process_unlock(void);
 
-/* With the lock. Begins a new image if this process has none yet. */
+/* Needs the lock. Makes every thread catch up. Begins an image if this process has none yet. */
 void process_advance_generation(void);
 
 /* Notes that the calling process has begun. */
 struct process_image process_begin_image(void);
 
-/* Does for a child what the kernel should have done. */
+/* Wipes `wipe_on_fork` in a child, where the kernel has not. */
 void process_wipe_if_forked(void);
 
 void process_lose(enum trace_loss loss);

@@ -2,7 +2,7 @@
 
 enum {
 	FIRST_BUCKETS = 256,
-	BUCKETS_PER_SITE = 4, /* a second step along a chain is a mispredicted branch */
+	BUCKETS_PER_SITE = 4, /* a collision costs a mispredicted branch */
 };
 
 void sites_init(struct sites *sites)

@@ -1,4 +1,4 @@
-/* What a thread has learnt about each way into a function, and the numbers that its stream uses. */
+/* A thread's table of the call sites that it has seen, with their numbers in its streams. */
 #ifndef CTRACE_SITES_H
 #define CTRACE_SITES_H
 
@@ -21,11 +21,10 @@ enum site_kind {
 struct cached_site {
 	struct site_key key;
 	struct cached_site *next;
-	/* The hooks record an entry by themselves if the caller's frame is this far above its own.
-	 */
+	/* The fast path applies if the caller's frame is this far above, plus at most the slack. */
 	uintptr_t fast_distance;
 	uintptr_t fast_slack;
-	uint32_t fast_record; /* 0 until the stream defines it, or if its number is too wide */
+	uint32_t fast_record; /* the entry record without its time; 0 rules the fast path out */
 	uint32_t kind;        /* and CALL_INSIDE or CALL_EXCLUDED if a filter matches it */
 	uint32_t function_id; /* in a summary */
 	const char *name;     /* the function's; the linker gives equal names one address */
@@ -35,13 +34,13 @@ struct cached_site {
 		uint32_t id;
 		bool is_defined;
 	} numbers[STREAM_SLOTS];
-	bool has_slow_caption; /* it takes system calls */
+	bool has_slow_caption; /* capturing it takes system calls */
 	struct code_owner callee;
 	struct code_owner caller;
 	const struct ctrace_place *place; /* NULL if it is unknown */
 	uint32_t flags;                   /* enum trace_site_flag */
 	uint32_t frame_distance; /* the callee's, which is needed even if its library is gone */
-	uint32_t slot_distance;  /* from where it keeps its return address, up to its frame */
+	uint32_t slot_distance;  /* from the callee's copy of its return address up to its frame */
 };
 
 #define SITE_NEVER_FAST (UINTPTR_MAX / 2)

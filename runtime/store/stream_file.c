@@ -21,8 +21,8 @@ static long open_file(uint32_t number, int flags)
 }
 
 /*
- * Each page is a valid packet, so the file is valid wherever a kill or a full disk cuts this
- * short. Writing also takes the disk space, whose lack would otherwise come as SIGBUS.
+ * Each page is a valid packet, so the file stays valid wherever a kill or a full disk stops the
+ * write. Writing also allocates the disk space: a store to a mapping without it raises SIGBUS.
  */
 static long append_unused_pages(long fd, uint32_t number, uint64_t offset, size_t bytes)
 {

@@ -129,7 +129,10 @@ static bool is_on_path(const struct summary_path *paths, uint32_t path, uint32_t
 	return path;
 }
 
-/* Recursion can go back to an ancestor if no function has first appeared since. Else returns 0. */
+/*
+ * A recursive call reuses the path of its function's outer call, unless some function has joined
+ * the path since then. Returns that path, or 0.
+ */
 static uint32_t ancestor_to_fold_to(const struct summary_path *paths, uint32_t parent,
 				    uint32_t function)
 {

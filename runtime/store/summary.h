@@ -1,5 +1,4 @@
-/* --summary: a thread's counts by call path, in a mapped file (common/format/summary_format.h).
- */
+/* --summary: a thread's sums by call path, in a mapped file. summary_format.h has the layout. */
 #ifndef CTRACE_RUNTIME_SUMMARY_H
 #define CTRACE_RUNTIME_SUMMARY_H
 
@@ -77,7 +76,7 @@ static inline void summary_add(uint64_t *counter, uint64_t amount)
 /* The same, but once the paths are full it also finds the arc among the detached ones. */
 uint32_t summary_find_anywhere(const struct summary *summary, uint32_t parent, uint32_t function);
 
-/* These are for exclusive steps, and return 0 or the trouble. */
+/* These need the masked path. They return 0, or why calls are lost. */
 enum trace_loss summary_begin(struct summary *summary, uint32_t stream);
 enum trace_loss summary_extend(struct summary *summary, uint32_t parent, uint32_t function,
 			       uint32_t *path);

@@ -30,7 +30,7 @@ static int hold(void)
 	if (type == PTHREAD_CANCEL_DEFERRED)
 		return state;
 	asynchronous = (struct asynchronous){ true, state };
-	/* One that is on its way is harmless now, and glibc's write() would wait for it. */
+	/* A pending cancellation signal is harmless now, and glibc's write() would wait for it. */
 	signals_restore(~(UINT64_C(1) << (CANCEL_SIGNAL - 1)));
 	return PTHREAD_CANCEL_DISABLE;
 }

@@ -5,7 +5,9 @@
 /* As libc_call(), for code that calls LTTng-UST. */
 void cancellation_hold_for(void (*run)(void *), void *argument);
 
-/* An asynchronous one stays held until here, where it may strike: the probe must be over. */
+/*
+ * Asynchronous cancellation stays disabled until this call, so the probe must be finished by then.
+ */
 void cancellation_end_probe(void);
 
 #endif

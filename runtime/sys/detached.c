@@ -34,12 +34,12 @@ static void stay_parent(long helper)
 	kernel_call(SYS_wait4, helper, NULL, 0);
 }
 
-/* As a grandchild, by a child that ends with no signal. */
+/* The helper becomes a grandchild, through a child whose exit sends no signal. */
 long detached_start(const char *const *arguments, const char *const *variables, int line,
 		    void *held, size_t held_bytes)
 {
 	/* A signal to the process group must not run the program's handler in the child. */
-	uint64_t mask = signals_block();
+	uint64_t mask = signals_mask();
 	bool adopts = adopts_orphans();
 	int status = 0;
 

@@ -143,7 +143,7 @@ bool kernel_thread_is_gone(uint32_t tid)
 	return kernel_call(SYS_tkill, tid, 0) == -ESRCH;
 }
 
-uint64_t signals_block(void)
+uint64_t signals_mask(void)
 {
 	const uint64_t all = UINT64_MAX;
 	uint64_t mask = 0;

@@ -49,7 +49,7 @@ long kernel_read_text(const char *path, char *text, size_t room);
 uint64_t kernel_file_size_limit(void);
 
 /* Blocks every signal, and returns the mask to restore. */
-uint64_t signals_block(void);
+uint64_t signals_mask(void);
 void signals_restore(uint64_t mask);
 
 /* The inode number of this process's, or 0. */

@@ -21,7 +21,7 @@ void *loader_find_in_libc(const char *symbol);
 /* Why no library can be loaded from here; NULL if one can. */
 const char *loader_obstacle(void);
 
-/* Loads a library for its symbol; ask for an obstacle first. On failure: NULL, and *cause. */
+/* Loads a library and returns its symbol; or NULL, and sets *cause. Check for an obstacle first. */
 void *loader_load(const char *path, const char *symbol, const char **cause);
 
 /* Not clock_gettime(), which libfaketime, a sanitizer or the program may replace. May be NULL. */
