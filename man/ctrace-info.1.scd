@@ -11,9 +11,9 @@ ctrace-info - describe a trace
 # DESCRIPTION
 
 Prints each trace's mode, size and losses, each process's command line and
-end, and each thread's calls. After a crash or a kill, it lists the calls that
-each thread left unfinished. Filters apply to the list of threads, and not to
-the totals.
+end, and each thread's calls. After a crash or a kill, it lists the calls
+that each thread left unfinished. Filters apply to the list of threads, and
+not to the totals.
 
 # OPTIONS
 

@@ -116,7 +116,7 @@ static struct kept_call keep(const struct slowest *slowest, const struct thread 
 {
 	const struct watch *watch = thread->data;
 	uint64_t least_ns = watch->entered->len > FEW_PATHS ? call->total_ns / LEAST_SHARE + 1 : 0;
-	g_autofree struct callee_path *paths = g_new(struct callee_path, watch->entered->len + 1);
+	struct callee_path *paths = g_new(struct callee_path, watch->entered->len + 1);
 	uint32_t count = 1;
 
 	paths[0] = (struct callee_path){ call->function,
@@ -140,6 +140,7 @@ static struct kept_call keep(const struct slowest *slowest, const struct thread 
 
 	struct kept_call kept = call_keep(thread, call, paths, count);
 
+	g_free(paths);
 	kept.context->paused_ns = watch->paused_ns;
 	return kept;
 }

@@ -106,7 +106,8 @@ class Doctor(Installed):
                          .keys(), {"files"})
 
     def test_wrong_usage(self):
-        self.assertIn("is not a valid command", self.ctrace("doctor", "--compiler", "'", status=2).stderr)
+        self.assertIn("is not a valid command",
+                      self.ctrace("doctor", "--compiler", "'", status=2).stderr)
         self.assertIn("takes no operand", self.ctrace("doctor", "gcc", status=2).stderr)
         said = self.ctrace("doctor", env={"TMPDIR": os.devnull}, status=2).stderr
         self.assertIn("set TMPDIR", said)
