@@ -143,7 +143,7 @@ struct plain_records;
  * keep each thread's state in thread.data. A thread that has ended may begin again, later in time.
  * A pointer to a call, an instant or an extension is valid only during the callback.
  *
- * A new callback must also be passed on by analysis/filter.c and analysis/fanout.c.
+ * A new callback must also be passed on by analysis/filter.c and model/fanout.c.
  */
 struct consumer {
 	void (*begin_thread)(struct consumer *self, struct thread *thread);
