@@ -1,24 +1,33 @@
 """Bounds the instructions that the probes add to one call, which the machine's load cannot change.
 
-The counts are 4 unrecorded, 188 recorded and 84 in a summary; the bounds leave a tenth more. A call
-that leaves the fast path exceeds them by far.
+docs/testing.md has the present counts. A call that leaves the fast path exceeds its bound.
 """
 import platform
 import statistics
 from pathlib import Path
 
+from api_harness import LIBRARY
 from harness import BUILD, ROOT, Case, calls_of
 from surroundings import CLOCK_SOURCES
 
 CALLS = 20
 PROGRAM = """
+    #include <ctrace.h>
     __attribute__((noipa)) void leaf(void) {}
     int main(void)
     {
+    #ifdef COLLECT
+        if (ctrace_start(CTRACE_FLAG_TIME) != 0)
+            return 1;
+    #endif
         for (int i = 0; i < CALLS; i++) {
             __asm__ volatile("int3");
             leaf();
         }
+    #ifdef COLLECT
+        struct ctrace_profile *profile = ctrace_dump();
+        return !profile || profile->count != 1 + CALLS;
+    #endif
     }
 """
 
@@ -53,3 +62,7 @@ class ProbeCost(Case):
     def test_a_call_in_a_summary(self):
         self.assert_adds_at_most(92, self.record("--summary", "./step_counter", "./prog"))
         self.assertEqual(calls_of(self.report())["leaf"], CALLS)
+
+    def test_a_call_that_the_c_api_collects(self):
+        self.compile(PROGRAM, "-O2", f"-DCALLS={CALLS}", "-DCOLLECT", *LIBRARY)
+        self.assert_adds_at_most(205, self.execute("./step_counter", "./prog"))
