@@ -117,17 +117,21 @@ def shapes() -> Iterator[Row]:
     build({"shapes-plain": SHAPES, "shapes": [PLUGIN, *SHAPES], "shapes-pg": ["-pg", *SHAPES],
            "shapes-api": [PLUGIN, "-DWITH_API", *SHAPES, f"-L{BUILD}", f"-Wl,-rpath,{BUILD}",
                           "-lctrace"]})
-    levels, few, threads = 24, 200_000, 2000
+    levels, few, threads = 24, 3_000_000, 2000
     took = best_seconds({"plain": ["./shapes-plain", "branches", levels],
                          "summary": record("--summary", "./shapes", "branches", levels),
                          "gprof": ["./shapes-pg", "branches", levels],
                          "start": ["./shapes-api", "collected", 1],
-                         "api": ["./shapes-api", "collected", few]})
+                         "api": ["./shapes-api", "collected", few],
+                         "record start": record("./shapes", "collected", 1),
+                         "record": record("./shapes", "collected", few)})
     ours, theirs = ((took[name] - took["plain"]) / 2**levels * 1e9 for name in ("summary", "gprof"))
     yield Row("`--summary` adds, branching recursion, against gprof", f"{ours / theirs:.1f}x", "",
               None, f"{ours:.1f} ns and {theirs:.1f} ns a call")
-    yield Row("Collecting with the C API adds",
-              f"{(took['api'] - took['start']) / few * 1e9:.0f} ns a call", "", None)
+    ours, theirs = ((took[name] - took[start]) / few * 1e9
+                    for name, start in (("api", "start"), ("record", "record start")))
+    yield Row("A call that the C API collects, against a recorded one", f"{ours / theirs:.2f}x",
+              "3x", ours / theirs <= 3, f"{ours:.1f} ns and {theirs:.1f} ns a call")
     plain = peak_bytes(["./shapes-plain", "threads", threads])
     kib = []
     for options in ([], ["--summary"]):
