@@ -157,7 +157,6 @@ enum trace_extension_kind {
 /* One use of CTRACE_INSPECT. */
 struct trace_inspection {
 	uint32_t line;
-	uint32_t value_count;
 	char texts[]; /* its name, and its file */
 } TRACE_PACKED;
 

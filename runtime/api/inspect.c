@@ -7,8 +7,6 @@
 #include "common/format/caption.h"
 #include "runtime/hooks/slow_path.h"
 #include "runtime/include/ctrace.h"
-#include "runtime/outputs/outputs.h"
-#include "runtime/outputs/records.h"
 #include "runtime/store/caption_capture.h"
 #include "runtime/sys/kernel.h"
 
@@ -28,9 +26,7 @@ struct request {
 
 struct walk {
 	struct transaction *tx;
-	const struct output *output;
 	const char *shape;
-	uint32_t value_count;
 	char text[VALUE_TEXT_BYTES];
 };
 
@@ -94,8 +90,8 @@ static void write_value(struct walk *walk, const char *texts[4], uint32_t depth,
 	/* Only the name of a type made of templates can be too long for a record. */
 	if (strlen(texts[1]) > MAX_TYPE_BYTES)
 		texts[1] = "…";
-	walk->value_count += records_extension(walk->output, walk->tx, EXTENSION_INSPECTED_VALUE,
-					       &value, sizeof value, texts);
+	transaction_write(walk->tx, &(struct record_draft){ RECORD_EXTENSION, &value, sizeof value,
+							    texts, EXTENSION_INSPECTED_VALUE });
 }
 
 static void visit(struct walk *walk, uint32_t offset, uint64_t base, uint32_t depth)
@@ -125,10 +121,7 @@ static void inspect(struct transaction *tx, void *context)
 	const struct request *request = context;
 	struct walk walk = { .tx = tx, .shape = request->shape };
 
-	FOR_EACH_OUTPUT (output, tx->recorder)
-		if (*output == &collection_outputs[(*output)->slot])
-			walk.output = *output;
-	if (!transaction_needs_mask(tx) || !walk.output)
+	if (!transaction_needs_mask(tx))
 		return;
 	if (request->shape)
 		visit(&walk, 0, request->object, 0);
@@ -137,12 +130,13 @@ static void inspect(struct transaction *tx, void *context)
 			    (const char *[]){ "", "", "(compiled without the plugin)", NULL }, 0,
 			    CTRACE_PARTS_NONE, 0);
 
-	struct trace_inspection inspection = { request->line, walk.value_count };
-	const char *name = format(&walk, "#{s}", &text, (uintptr_t)request->name);
+	struct trace_inspection inspection = { request->line };
+	const char *texts[] = { format(&walk, "#{s}", &text, (uintptr_t)request->name),
+				request->file, NULL };
 
-	if (walk.value_count)
-		records_extension(walk.output, tx, EXTENSION_INSPECT, &inspection,
-				  sizeof inspection, (const char *[]){ name, request->file, NULL });
+	transaction_write(tx,
+			  &(struct record_draft){ RECORD_EXTENSION, &inspection, sizeof inspection,
+						  texts, EXTENSION_INSPECT });
 }
 
 void ctrace_inspect_1(const char *name, const char *file, int line, const char *shape,

@@ -12,6 +12,7 @@ struct inspection {
 	uint64_t time_ns;
 	uint32_t call;
 	uint32_t first_value;
+	uint32_t value_count;
 };
 
 /* A walk over one inspection's values, each of which comes before its parts. */
@@ -39,7 +40,7 @@ static struct cursor cursor_of(const struct inspections *all, const struct inspe
 {
 	const struct trace_inspected_value *const *first = all->values + inspection->first_value;
 
-	return (struct cursor){ first, first + inspection->record->value_count };
+	return (struct cursor){ first, first + inspection->value_count };
 }
 
 static bool has_more(const struct cursor *cursor, const struct trace_inspected_value *whole)
@@ -51,7 +52,10 @@ bool inspections_add_value(struct inspections *all, const struct extension *valu
 {
 	if (!array_make_room(&all->values, all->value_count, sizeof(void *)))
 		return false;
-	all->values[all->value_count++] = (const void *)value->bytes;
+	all->values[all->value_count] = (const void *)value->bytes;
+	if (!all->values[all->value_count]->depth)
+		all->last_object = all->value_count;
+	all->value_count++;
 	return true;
 }
 
@@ -61,8 +65,9 @@ bool inspections_add(struct inspections *all, const struct extension *inspection
 
 	if (!array_make_room(&all->each, all->count, sizeof *all->each))
 		return false;
-	all->each[all->count++] = (struct inspection){ record, inspection->time_ns, call,
-						       all->value_count - record->value_count };
+	all->each[all->count++] =
+		(struct inspection){ record, inspection->time_ns, call, all->last_object,
+				     all->value_count - all->last_object };
 	return true;
 }
 
@@ -75,13 +80,13 @@ void inspections_free(struct inspections *all)
 /* Instants */
 
 /* The way from the whole to a part, such as .corners[2] */
-struct path {
-	const struct path *outer;
+struct member_path {
+	const struct member_path *outer;
 	const char *member; /* NULL for an element */
 	uint64_t index;
 };
 
-static void print_path(FILE *out, const struct path *path)
+static void print_path(FILE *out, const struct member_path *path)
 {
 	if (!path)
 		return;
@@ -93,11 +98,11 @@ static void print_path(FILE *out, const struct path *path)
 }
 
 /* Prints names and texts in turn, each with its zero byte. Returns how many pairs. */
-static uint32_t print_fields(FILE *out, struct cursor *cursor, const struct path *path)
+static uint32_t print_fields(FILE *out, struct cursor *cursor, const struct member_path *path)
 {
 	const struct trace_inspected_value *value = *cursor->next++;
 	const char *text = shown_text(value) || value->part_count ? shown_text(value) : "{}";
-	struct path part = { .outer = path };
+	struct member_path part = { .outer = path };
 	uint32_t count = 0;
 
 	if (text) {

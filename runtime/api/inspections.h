@@ -11,6 +11,7 @@ struct inspections {
 	const struct trace_inspected_value **values;
 	uint32_t count;
 	uint32_t value_count;
+	uint32_t last_object; /* the index of the last value at depth 0 */
 };
 
 /* These return false when out of memory. An inspection takes the values that came last. */

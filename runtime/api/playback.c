@@ -10,8 +10,8 @@
 #include "common/format/clock.h"
 #include "converters/model/decoder.h"
 #include "converters/model/fanout.h"
-#include "runtime/control/collecting.h"
 #include "runtime/include/ctrace.h"
+#include "runtime/store/process.h"
 #include "runtime/sys/kernel.h"
 
 /* It sees each call just before the writer does, and works out what only the C API shows. */
@@ -157,9 +157,7 @@ static bool index_names(struct player *player)
 /* The first time that it is given becomes the trace's origin. */
 static uint64_t time_in(struct trace *trace, uint64_t ticks)
 {
-	struct trace_clock clock = collecting_clock();
-
-	return trace_time(trace, clock_unix_ns(&clock, ticks));
+	return trace_time(trace, clock_unix_ns(&process.clock, ticks));
 }
 
 static struct trace *add_trace(struct run *run, const struct api_state *state)
@@ -220,7 +218,7 @@ static void add_warnings(struct run *run, const struct api_state *state)
 	if (state->asked_flags & ~state->flags & CTRACE_FLAG_MEMORY)
 		run_warn(run, "bytes are left out: link with -lctrace-memory, ahead of any other "
 			      "allocator");
-	if (collecting_is_filtered())
+	if (process.modes & MODE_FILTERED)
 		run_lose(run, "calls are missing: the recording's options leave them out here too");
 	if (!run->calls && run->complete)
 		run_warn(run, "no calls were seen: only code compiled with -fplugin=ctrace.so has "

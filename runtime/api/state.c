@@ -7,6 +7,7 @@
 #include "common/format/clock.h"
 #include "runtime/control/collecting.h"
 #include "runtime/include/ctrace.h"
+#include "runtime/store/process.h"
 #include "runtime/sys/kernel.h"
 
 /*
@@ -58,7 +59,8 @@ void state_end(struct api_state *state)
 	is_changing = true;
 	read_cpu_times(state);
 	state->end_ticks = collecting_end();
-	state->has_given_up = collecting_has_given_up();
+	state->has_given_up = __atomic_load_n(&process.losses, __ATOMIC_RELAXED) &
+			      (LOSS_NO_MEMORY | LOSS_FORMAT_LIMIT);
 	state->is_running = false;
 	is_changing = false;
 }

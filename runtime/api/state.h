@@ -7,8 +7,8 @@
 struct api_state {
 	struct collection collection; /* has no memory before the first start */
 	bool is_running;
-	bool began_late; /* after a fork that ran no handlers */
-	bool has_given_up;
+	bool began_late;   /* after a fork that ran no handlers */
+	bool has_given_up; /* the recorder has, on some thread */
 	unsigned asked_flags;
 	unsigned flags;     /* those that could be had */
 	uint64_t end_ticks; /* later than the collection's, if that filled up */

@@ -9,7 +9,7 @@ static void charge_instructions(struct transaction *tx, struct probe *probe)
 	for (uint64_t left = probe->instructions; left && !tx->refused;) {
 		uint32_t count = MIN(left, UINT32_MAX);
 
-		transaction_write(tx, RECORD_INSTRUCTIONS, &count, sizeof count);
+		transaction_write(tx, RECORD_OF(RECORD_INSTRUCTIONS, count));
 		left -= count;
 	}
 }

@@ -12,6 +12,15 @@
 
 struct transaction;
 
+/* A record that neither opens nor closes a call. It belongs to the innermost one. */
+struct record_draft {
+	enum trace_record_type type;
+	const void *fields;
+	size_t field_bytes;
+	const char *const *strings;     /* follow the fields; ends with NULL, or is NULL */
+	enum trace_extension_kind kind; /* of a RECORD_EXTENSION, which is dropped if too long */
+};
+
 struct output {
 	/*
 	 * At the start of each masked transaction: catches up with the thread and the process.
@@ -24,9 +33,9 @@ struct output {
 	/* `type` is RECORD_EXIT, _INFERRED_EXIT or _SUSPEND. */
 	void (*close)(const struct output *self, struct transaction *tx,
 		      enum trace_record_type type);
-	/* Any other record. It belongs to the innermost call. An output ignores unknown types. */
+	/* An output ignores the records that it has no use for. */
 	void (*write)(const struct output *self, struct transaction *tx,
-		      enum trace_record_type type, const void *fields, size_t bytes);
+		      const struct record_draft *record);
 
 	/* The rest may be NULL. */
 

@@ -107,11 +107,10 @@ void transaction_give_up(struct transaction *tx, enum trace_loss loss)
 	tx->refused = true;
 }
 
-void transaction_write(struct transaction *tx, enum trace_record_type type, const void *fields,
-		       size_t bytes)
+void transaction_write(struct transaction *tx, const struct record_draft *record)
 {
 	FOR_EACH_OUTPUT (output, tx->recorder)
-		(*output)->write(*output, tx, type, fields, bytes);
+		(*output)->write(*output, tx, record);
 }
 
 void transaction_pause(struct transaction *tx)

@@ -102,9 +102,12 @@ const struct cached_site *transaction_add_site(struct transaction *tx,
 /* Opens again a call of another thread, or of an earlier stream. */
 void transaction_resume(struct transaction *tx, const struct open_call *call);
 
-/* A record that belongs to the innermost call. */
-void transaction_write(struct transaction *tx, enum trace_record_type type, const void *fields,
-		       size_t bytes);
+/* Hands the record to every output. */
+void transaction_write(struct transaction *tx, const struct record_draft *record);
+
+#define RECORD_OF(its_type, value)                                                                 \
+	(&(struct record_draft){                                                                   \
+		.type = (its_type), .fields = &(value), .field_bytes = sizeof(value) })
 
 /* Records the time since the transaction began as the recorder's own, and moves `ticks` on. */
 void transaction_pause(struct transaction *tx);

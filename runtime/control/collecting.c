@@ -69,19 +69,3 @@ uint64_t collecting_end(void)
 		watcher->listen(NULL);
 	return ticks;
 }
-
-struct trace_clock collecting_clock(void)
-{
-	return process.clock;
-}
-
-bool collecting_is_filtered(void)
-{
-	return process.modes & MODE_FILTERED;
-}
-
-bool collecting_has_given_up(void)
-{
-	return __atomic_load_n(&process.losses, __ATOMIC_RELAXED) &
-	       (LOSS_NO_MEMORY | LOSS_FORMAT_LIMIT);
-}

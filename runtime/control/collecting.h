@@ -13,9 +13,4 @@ void collecting_start(struct collection *collection);
 /* Afterwards no thread touches the collection. Returns the time, in ticks. */
 uint64_t collecting_end(void);
 
-/* What a reader of a collection must know about this process. */
-struct trace_clock collecting_clock(void);
-bool collecting_is_filtered(void);  /* by the options of a recording */
-bool collecting_has_given_up(void); /* on some thread, for lack of memory or at a limit */
-
 #endif

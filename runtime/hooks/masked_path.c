@@ -55,7 +55,7 @@ static void run_task(void *argument)
 	bool wanted = threads_catch_up(&tx, recorder, task->tid, task->ticks);
 
 	if (has_cost)
-		transaction_write(&tx, RECORD_COST, &cost, sizeof cost);
+		transaction_write(&tx, RECORD_OF(RECORD_COST, cost));
 	if (!task->probe) {
 		if (wanted)
 			dispatch_probe(&tx, &(struct probe){ .hook = HOOK_INSTRUCTIONS });
@@ -66,7 +66,7 @@ static void run_task(void *argument)
 	if (task->probe)
 		thread_names_update(recorder, task->probe->hook == CTRACE_HOOK_NAMED, task->ticks);
 	if (aborted)
-		transaction_write(&tx, RECORD_PAUSE, &(uint64_t){ 0 }, sizeof(uint64_t));
+		transaction_write(&tx, RECORD_OF(RECORD_PAUSE, (uint64_t){ 0 }));
 	if (task->probe && is_a_pause(recorder, task->probe, task->ticks))
 		transaction_pause(&tx);
 	transaction_end_masked(&tx);

@@ -64,7 +64,7 @@ static void write_heap_change(struct transaction *tx, void *context)
 {
 	struct heap_change *change = context;
 
-	transaction_write(tx, change->type, &change->block->record, sizeof change->block->record);
+	transaction_write(tx, RECORD_OF(change->type, change->block->record));
 	change->is_recorded = true;
 }
 

@@ -235,7 +235,7 @@ void threads_end_thread(struct transaction *tx)
 	struct recorder *recorder = tx->recorder;
 
 	transaction_close_to(tx, 0, RECORD_INFERRED_EXIT);
-	transaction_write(tx, RECORD_THREAD_END, NULL, 0);
+	transaction_write(tx, &(struct record_draft){ .type = RECORD_THREAD_END });
 	thread_names_note_own(recorder);
 	recorder->ended = true;
 }

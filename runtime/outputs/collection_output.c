@@ -48,8 +48,7 @@ static void open_call(const struct output *self, struct transaction *tx,
 	if (!(call->flags & CALL_PREDATES))
 		records_open(self, tx, type, call, words);
 	else if (type != RECORD_REENTRY)
-		records_write(self, tx, RECORD_RESUME, &(uint32_t){ TRACE_OMITTED_SITE },
-			      sizeof(uint32_t));
+		records_write(self, tx, RECORD_OF(RECORD_RESUME, (uint32_t){ TRACE_OMITTED_SITE }));
 }
 
 static void rename_thread(const struct recorder *own, uint32_t tid, const char name[16])

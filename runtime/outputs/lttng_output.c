@@ -78,16 +78,16 @@ static void emit_measurement(void *argument)
 }
 
 static void write_record(const struct output *self, struct transaction *tx,
-			 enum trace_record_type type, const void *fields, size_t bytes)
+			 const struct record_draft *record)
 {
+	enum trace_record_type type = record->type;
 	struct measurement measurement = { .recorder = tx->recorder, .type = type };
 
 	(void)self;
-	(void)bytes;
 	if (type == RECORD_INSTRUCTIONS)
-		measurement.block.bytes = *(const uint32_t *)fields;
+		measurement.block.bytes = *(const uint32_t *)record->fields;
 	else if ((type == RECORD_ALLOCATE || type == RECORD_FREE) && process.modes & MODE_MEMORY)
-		measurement.block = *(const struct trace_block *)fields;
+		measurement.block = *(const struct trace_block *)record->fields;
 	else
 		return;
 	cancellation_hold_for(emit_measurement, &measurement);

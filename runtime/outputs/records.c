@@ -1,6 +1,7 @@
 #include "runtime/outputs/records.h"
 
 #include "runtime/store/caption_capture.h"
+#include "runtime/store/collection.h"
 #include "runtime/sys/clock.h"
 
 enum {
@@ -120,25 +121,6 @@ static inline void finish(struct transaction *tx, struct stream *stream, const u
 	}
 }
 
-bool records_extension(const struct output *self, struct transaction *tx,
-		       enum trace_extension_kind kind, const void *fields, size_t field_bytes,
-		       const char *const *strings)
-{
-	struct stream *stream = stream_of(self, tx);
-	size_t size = field_bytes + strings_bytes(strings);
-	struct trace_extension head = { kind, size };
-	uint8_t *at = size <= UINT16_MAX
-			      ? reserve(tx, stream, RECORD_HEADER_MAX_BYTES + sizeof head + size)
-			      : NULL;
-
-	if (at) {
-		at += record_header(at, RECORD_EXTENSION, tx->ticks, tx->last_ticks);
-		at = put_fields(at, &head, sizeof head, NULL);
-		finish(tx, stream, put_fields(at, fields, field_bytes, strings), 0);
-	}
-	return at;
-}
-
 static inline uint8_t *put_call(const struct transaction *tx, uint8_t *at,
 				enum trace_record_type type, uint32_t id)
 {
@@ -192,31 +174,32 @@ void records_close(const struct output *self, struct transaction *tx, enum trace
 		finish(tx, stream, at + record_header(at, type, tx->ticks, tx->last_ticks), 0);
 }
 
-/* The C API and a recording may want different measures. */
-static bool is_wanted(const struct stream *stream, enum trace_record_type type)
+/* The C API and a recording may want different things. */
+static bool is_wanted(const struct stream *stream, const struct record_draft *record)
 {
-	if (type == RECORD_ALLOCATE || type == RECORD_FREE)
+	if (record->type == RECORD_ALLOCATE || record->type == RECORD_FREE)
 		return stream->modes & MODE_MEMORY;
-	return type != RECORD_INSTRUCTIONS || stream->modes & MODE_INSTRUCTIONS;
+	if (record->kind == EXTENSION_INSPECT || record->kind == EXTENSION_INSPECTED_VALUE)
+		return stream->storage == &collection_storage;
+	return record->type != RECORD_INSTRUCTIONS || stream->modes & MODE_INSTRUCTIONS;
 }
 
-void records_write(const struct output *self, struct transaction *tx, enum trace_record_type type,
-		   const void *fields, size_t bytes)
+void records_write(const struct output *self, struct transaction *tx,
+		   const struct record_draft *record)
 {
 	struct stream *stream = stream_of(self, tx);
-	uint8_t *at = is_wanted(stream, type) ? reserve(tx, stream, RECORD_HEADER_MAX_BYTES + bytes)
-					      : NULL;
-	size_t copied = 0;
+	size_t bytes = record->field_bytes + strings_bytes(record->strings);
+	struct trace_extension head = { record->kind, bytes };
+	uint8_t *at = is_wanted(stream, record) && bytes <= UINT16_MAX
+			      ? reserve(tx, stream, RECORD_HEADER_MAX_BYTES + sizeof head + bytes)
+			      : NULL;
 
 	if (!at)
 		return;
-	at += record_header(at, type, tx->ticks, tx->last_ticks);
-	/* For a few bytes this is much quicker than a call of memcpy(). */
-	for (; copied + sizeof(uint32_t) <= bytes; copied += sizeof(uint32_t))
-		__builtin_memcpy(at + copied, (const char *)fields + copied, sizeof(uint32_t));
-	for (; copied < bytes; copied++)
-		at[copied] = ((const uint8_t *)fields)[copied];
-	finish(tx, stream, at + bytes, 0);
+	at += record_header(at, record->type, tx->ticks, tx->last_ticks);
+	if (record->type == RECORD_EXTENSION)
+		at = put_fields(at, &head, sizeof head, NULL);
+	finish(tx, stream, put_fields(at, record->fields, record->field_bytes, record->strings), 0);
 }
 
 void records_pause(const struct output *self, struct transaction *tx, uint64_t begin_ticks)
@@ -225,12 +208,11 @@ void records_pause(const struct output *self, struct transaction *tx, uint64_t b
 	uint32_t to_come = tx->recorder->streams[STREAM_SECOND].packet ? process.unmask_ticks : 0;
 
 	/* This comes first, since making a new packet is part of the pause. */
-	if (!reserve(tx, stream_of(self, tx), RECORD_HEADER_MAX_BYTES + sizeof(uint64_t)))
+	if (!reserve(tx, stream_of(self, tx), RECORD_HEADER_MAX_BYTES + 2 * sizeof(uint64_t)))
 		return;
 
 	uint64_t end_ticks = clock_ticks() + to_come;
 
 	tx->ticks = MAX(end_ticks, tx->ticks);
-	records_write(self, tx, RECORD_PAUSE, &(uint64_t){ tx->ticks - begin_ticks },
-		      sizeof(uint64_t));
+	records_write(self, tx, RECORD_OF(RECORD_PAUSE, (uint64_t){ tx->ticks - begin_ticks }));
 }

@@ -14,8 +14,8 @@ static inline struct stream *stream_of(const struct output *output, const struct
 void records_open(const struct output *self, struct transaction *tx, enum trace_record_type type,
 		  struct open_call *call, const uint64_t *words);
 void records_close(const struct output *self, struct transaction *tx, enum trace_record_type type);
-void records_write(const struct output *self, struct transaction *tx, enum trace_record_type type,
-		   const void *fields, size_t bytes);
+void records_write(const struct output *self, struct transaction *tx,
+		   const struct record_draft *record);
 void records_pause(const struct output *self, struct transaction *tx, uint64_t begin_ticks);
 
 /* The rest need the masked path. */
@@ -33,11 +33,6 @@ void records_thread(const struct output *self, struct transaction *tx);
 
 void records_function(struct stream *stream, const struct ctrace_function *function, uint32_t id,
 		      uint64_t ticks);
-
-/* Writes `fields` and then `strings`, as stream_write() does. Returns whether it could. */
-bool records_extension(const struct output *self, struct transaction *tx,
-		       enum trace_extension_kind kind, const void *fields, size_t field_bytes,
-		       const char *const *strings);
 
 /* Returns the number of the site's function, which it defines first if need be. May give up. */
 uint32_t records_define_function(const struct output *self, struct transaction *tx,

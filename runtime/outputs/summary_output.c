@@ -124,7 +124,7 @@ static void close_call(const struct output *self, struct transaction *tx,
 }
 
 static void write_record(const struct output *self, struct transaction *tx,
-			 enum trace_record_type type, const void *fields, size_t bytes)
+			 const struct record_draft *record)
 {
 	struct summary_change *change = &tx->summary_change;
 	bool watches_heap = process.modes & MODE_MEMORY;
@@ -132,19 +132,19 @@ static void write_record(const struct output *self, struct transaction *tx,
 	if (!is_running(tx->recorder))
 		return;
 	change->charged_path = call_path(shadow_top(tx));
-	switch (type) {
+	switch (record->type) {
 	case RECORD_INSTRUCTIONS:
-		change->instructions += *(const uint32_t *)fields;
+		change->instructions += *(const uint32_t *)record->fields;
 		break;
 	/* These fields are the first member of a heap_block. */
 	case RECORD_ALLOCATE:
-		change->allocated = watches_heap ? (void *)fields : NULL;
+		change->allocated = watches_heap ? (void *)record->fields : NULL;
 		break;
 	case RECORD_FREE:
-		change->freed = watches_heap ? (void *)fields : NULL;
+		change->freed = watches_heap ? (void *)record->fields : NULL;
 		break;
 	default:
-		records_write(self, tx, type, fields, bytes);
+		records_write(self, tx, record);
 	}
 	if (tx->is_masked)
 		apply_change(tx);

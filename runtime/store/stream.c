@@ -1,10 +1,7 @@
 #include "runtime/store/stream.h"
 
-#include <string.h>
-
 #include "runtime/session/packet.h"
 #include "runtime/store/process.h"
-#include "runtime/sys/append.h"
 #include "runtime/sys/kernel.h"
 
 uint8_t *stream_reserve(struct stream *stream, size_t bytes, uint64_t ticks)
@@ -23,23 +20,6 @@ void stream_commit(struct stream *stream, const uint8_t *end, unsigned calls, ui
 
 	packet_publish(packet, end - (uint8_t *)packet, packet->calls + calls);
 	stream->last_ticks = ticks;
-}
-
-size_t strings_bytes(const char *const *strings)
-{
-	size_t bytes = 0;
-
-	for (; strings && *strings; strings++)
-		bytes += strlen(*strings) + 1;
-	return bytes;
-}
-
-uint8_t *put_fields(uint8_t *at, const void *fields, size_t field_bytes, const char *const *strings)
-{
-	at = (uint8_t *)memcpy(at, fields, field_bytes) + field_bytes;
-	for (; strings && *strings; strings++)
-		at = (uint8_t *)append_text((char *)at, *strings) + 1;
-	return at;
 }
 
 void stream_write(struct stream *stream, enum trace_record_type type, uint64_t ticks,

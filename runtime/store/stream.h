@@ -6,6 +6,7 @@
 #include <sys/param.h>
 
 #include "common/format/trace_format.h"
+#include "runtime/sys/append.h"
 
 enum {
 	STREAM_MAX_PACKET_BYTES = 512 << 10,
@@ -69,16 +70,37 @@ static inline size_t record_header(uint8_t *at, enum trace_record_type type, uin
 	return sizeof low + (type != RECORD_ENTRY && type != RECORD_EXIT);
 }
 
+/* Here and below, `strings` ends with NULL, or is NULL. Each string keeps its zero byte. */
+static inline size_t strings_bytes(const char *const *strings)
+{
+	size_t bytes = 0;
+
+	for (; strings && *strings; strings++)
+		bytes += strlen(*strings) + 1;
+	return bytes;
+}
+
+/* Returns the end of what it wrote. For a few words, the loop is quicker than memcpy(). */
+static inline uint8_t *put_fields(uint8_t *at, const void *fields, size_t bytes,
+				  const char *const *strings)
+{
+	const uint8_t *from = fields;
+
+	for (; bytes >= sizeof(uint32_t); bytes -= sizeof(uint32_t), from += sizeof(uint32_t))
+		at = (uint8_t *)__builtin_memcpy(at, from, sizeof(uint32_t)) + sizeof(uint32_t);
+	while (bytes--)
+		*at++ = *from++;
+	for (; strings && *strings; strings++)
+		at = (uint8_t *)append_text((char *)at, *strings) + 1;
+	return at;
+}
+
 /* Returns where to write up to `bytes`, or NULL once the stream has stopped. */
 uint8_t *stream_reserve(struct stream *stream, size_t bytes, uint64_t ticks);
 
 /* Publishes what was written up to `end`, in which `calls` calls begin. */
 void stream_commit(struct stream *stream, const uint8_t *end, unsigned calls, uint64_t ticks);
 
-/* In these three, `strings` ends with NULL, or is NULL. Each string keeps its zero byte. */
-size_t strings_bytes(const char *const *strings);
-uint8_t *put_fields(uint8_t *at, const void *fields, size_t field_bytes,
-		    const char *const *strings);
 void stream_write(struct stream *stream, enum trace_record_type type, uint64_t ticks,
 		  const void *fields, size_t field_bytes, const char *const *strings);
 
