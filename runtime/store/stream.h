@@ -80,16 +80,12 @@ static inline size_t strings_bytes(const char *const *strings)
 	return bytes;
 }
 
-/* Returns the end of what it wrote. For a few words, the loop is quicker than memcpy(). */
+/* Returns the end of what it wrote. */
 static inline uint8_t *put_fields(uint8_t *at, const void *fields, size_t bytes,
 				  const char *const *strings)
 {
-	const uint8_t *from = fields;
-
-	for (; bytes >= sizeof(uint32_t); bytes -= sizeof(uint32_t), from += sizeof(uint32_t))
-		at = (uint8_t *)__builtin_memcpy(at, from, sizeof(uint32_t)) + sizeof(uint32_t);
-	while (bytes--)
-		*at++ = *from++;
+	if (bytes)
+		at = (uint8_t *)memcpy(at, fields, bytes) + bytes;
 	for (; strings && *strings; strings++)
 		at = (uint8_t *)append_text((char *)at, *strings) + 1;
 	return at;

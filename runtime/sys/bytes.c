@@ -27,7 +27,13 @@ void *memmove(void *to, const void *from, size_t bytes)
 
 void *memcpy(void *to, const void *from, size_t bytes)
 {
-	return memmove(to, from, bytes);
+	typedef uint64_t word __attribute__((aligned(1), may_alias));
+	size_t words = bytes / sizeof(word);
+
+	for (size_t i = 0; i < words; i++)
+		((word *)to)[i] = ((const word *)from)[i];
+	memmove((word *)to + words, (const word *)from + words, bytes % sizeof(word));
+	return to;
 }
 
 void *memset(void *to, int value, size_t bytes)
