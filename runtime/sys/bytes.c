@@ -2,6 +2,7 @@
  * The recorder's own copies of what the compiler expects of libc. Those in libc use vector
  * registers, which hold the program's values, and the program may have replaced them.
  */
+#include <stdint.h>
 #include <string.h>
 
 #define HIDDEN(name) __asm__(".hidden " #name)
