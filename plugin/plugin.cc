@@ -1,15 +1,15 @@
 /* Where the loader enters the passes, once it has seen that they were built for this compiler. */
+#include "plugin/base/machine.h"
 #include "plugin/base/options.h"
 #include "plugin/base/pass.h"
 #include "plugin/counting/instructions.h"
-#include "plugin/functions/calls.h"
+#include "plugin/functions/callees.h"
 #include "plugin/functions/selection.h"
 #include "plugin/functions/thunks.h"
+#include "plugin/markers/marker.h"
 #include "plugin/probes/bodies.h"
-#include "plugin/probes/machine.h"
-#include "plugin/probes/markers.h"
 #include "plugin/probes/module.h"
-#include "plugin/probes/probes.h"
+#include "plugin/probes/placement.h"
 
 namespace
 {

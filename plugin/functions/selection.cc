@@ -3,7 +3,7 @@
 #include "common/format/glob.h"
 #include "common/format/source_path.h"
 #include "plugin/base/options.h"
-#include "plugin/functions/parts.h"
+#include "plugin/functions/continuations.h"
 
 namespace
 {

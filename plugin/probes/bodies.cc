@@ -1,6 +1,6 @@
 #include "plugin/probes/bodies.h"
 
-#include "plugin/probes/machine.h"
+#include "plugin/base/machine.h"
 
 namespace
 {

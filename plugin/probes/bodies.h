@@ -2,9 +2,9 @@
 #ifndef CTRACE_BODIES_H
 #define CTRACE_BODIES_H
 
-#include "plugin/functions/calls.h"
+#include "plugin/functions/callees.h"
+#include "plugin/markers/marker.h"
 #include "plugin/probes/descriptors.h"
-#include "plugin/probes/markers.h"
 
 /* Puts the instructions that `emit` makes after `place`. */
 template <typename Emit> void insert_after(rtx_insn *place, Emit emit)

@@ -1,6 +1,6 @@
 #include "plugin/probes/module.h"
 
-#include "plugin/probes/machine.h"
+#include "plugin/base/machine.h"
 
 #include <dlfcn.h>
 

@@ -1,6 +1,6 @@
 /* What is known of a call instruction's callee. */
-#ifndef CTRACE_CALLS_H
-#define CTRACE_CALLS_H
+#ifndef CTRACE_CALLEES_H
+#define CTRACE_CALLEES_H
 
 #include "plugin/base/gcc_api.h"
 

@@ -1,10 +1,10 @@
-#include "plugin/probes/markers.h"
+#include "plugin/markers/marker.h"
 
 #include "plugin/base/pass.h"
-#include "plugin/functions/parts.h"
+#include "plugin/functions/continuations.h"
 #include "plugin/functions/selection.h"
 #include "plugin/functions/thunks.h"
-#include "plugin/probes/marked_tails.h"
+#include "plugin/markers/tail_calls.h"
 
 namespace
 {

@@ -1,8 +1,8 @@
-#include "plugin/functions/calls.h"
+#include "plugin/functions/callees.h"
 
 #include <sys/prctl.h>
 
-#include "plugin/functions/parts.h"
+#include "plugin/functions/continuations.h"
 
 namespace
 {

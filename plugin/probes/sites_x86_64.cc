@@ -13,8 +13,8 @@
 #include "plugin/base/pass.h"
 #include "plugin/counting/instructions.h"
 #include "plugin/probes/bodies.h"
-#include "plugin/probes/machine_x86_64.h"
-#include "plugin/probes/probes.h"
+#include "plugin/probes/emit_x86_64.h"
+#include "plugin/probes/placement.h"
 
 namespace
 {

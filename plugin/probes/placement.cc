@@ -1,10 +1,10 @@
-#include "plugin/probes/probes.h"
+#include "plugin/probes/placement.h"
 
+#include "plugin/base/machine.h"
 #include "plugin/base/pass.h"
-#include "plugin/functions/calls.h"
+#include "plugin/functions/callees.h"
 #include "plugin/functions/selection.h"
 #include "plugin/functions/thunks.h"
-#include "plugin/probes/machine.h"
 
 namespace
 {

@@ -1,6 +1,6 @@
 /* Chooses the code that gets probes. probes_x86_64.cc or probes_portable.cc puts them in. */
-#ifndef CTRACE_PROBES_H
-#define CTRACE_PROBES_H
+#ifndef CTRACE_PLACEMENT_H
+#define CTRACE_PLACEMENT_H
 
 #include "plugin/functions/source_function.h"
 

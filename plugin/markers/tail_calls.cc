@@ -1,7 +1,7 @@
-#include "plugin/probes/marked_tails.h"
+#include "plugin/markers/tail_calls.h"
 
 #include "plugin/base/pass.h"
-#include "plugin/probes/markers.h"
+#include "plugin/markers/marker.h"
 
 #include <ipa-utils.h>
 #include <tree-cfg.h>

@@ -1,6 +1,6 @@
 /* What counting instructions needs to know of the processor. */
-#ifndef CTRACE_INSTRUCTIONS_MACHINE_H
-#define CTRACE_INSTRUCTIONS_MACHINE_H
+#ifndef CTRACE_COUNTERS_X86_64_H
+#define CTRACE_COUNTERS_X86_64_H
 
 #include "plugin/base/gcc_api.h"
 

@@ -14,10 +14,10 @@
  *
  * GCC has chosen its tail calls by then. Where it makes one a jump, it drops all that follows.
  */
+#include "plugin/base/machine.h"
 #include "plugin/base/pass.h"
 #include "plugin/probes/bodies.h"
-#include "plugin/probes/machine.h"
-#include "plugin/probes/probes.h"
+#include "plugin/probes/placement.h"
 
 #include <tree-cfg.h>
 #include <tree-into-ssa.h>

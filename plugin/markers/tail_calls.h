@@ -1,6 +1,6 @@
 /* Keeps the tail calls of functions with markers: each stays a jump, and each is counted. */
-#ifndef CTRACE_MARKED_TAILS_H
-#define CTRACE_MARKED_TAILS_H
+#ifndef CTRACE_TAIL_CALLS_H
+#define CTRACE_TAIL_CALLS_H
 
 #include "plugin/base/gcc_api.h"
 

@@ -1,8 +1,8 @@
 /* The instructions of the tuned probe. */
-#ifndef CTRACE_MACHINE_X86_64_H
-#define CTRACE_MACHINE_X86_64_H
+#ifndef CTRACE_EMIT_X86_64_H
+#define CTRACE_EMIT_X86_64_H
 
-#include "plugin/probes/machine.h"
+#include "plugin/base/machine.h"
 
 /* Before registers are allocated: makes room for probes that need some. */
 void machine_prepare(function *current);

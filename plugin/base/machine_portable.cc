@@ -1,4 +1,4 @@
-#include "plugin/probes/machine.h"
+#include "plugin/base/machine.h"
 
 #include <tm_p.h>
 

@@ -13,8 +13,8 @@
  * After inlining, those left in their own function go, since its ordinary probes do the same and
  * keep tail calls. The others, and entries with a caption, become point probes.
  */
-#ifndef CTRACE_MARKERS_H
-#define CTRACE_MARKERS_H
+#ifndef CTRACE_MARKER_H
+#define CTRACE_MARKER_H
 
 #include "plugin/functions/source_function.h"
 

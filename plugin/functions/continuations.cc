@@ -1,4 +1,4 @@
-#include "plugin/functions/parts.h"
+#include "plugin/functions/continuations.h"
 
 #include "plugin/functions/thunks.h"
 

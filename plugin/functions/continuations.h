@@ -2,8 +2,8 @@
  * One function of the source may be several in the object file, which call each other: a part that
  * was split off, or the variants of a constructor or destructor. Those calls do not count.
  */
-#ifndef CTRACE_PARTS_H
-#define CTRACE_PARTS_H
+#ifndef CTRACE_CONTINUATIONS_H
+#define CTRACE_CONTINUATIONS_H
 
 #include "plugin/functions/source_function.h"
 

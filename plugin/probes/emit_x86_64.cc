@@ -1,8 +1,8 @@
-#include "plugin/probes/machine_x86_64.h"
+#include "plugin/probes/emit_x86_64.h"
 
-#include "plugin/functions/calls.h"
+#include "plugin/functions/callees.h"
+#include "plugin/markers/marker.h"
 #include "plugin/probes/bodies.h"
-#include "plugin/probes/markers.h"
 
 namespace
 {
