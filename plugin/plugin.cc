@@ -6,10 +6,10 @@
 #include "plugin/functions/callees.h"
 #include "plugin/functions/selection.h"
 #include "plugin/functions/thunks.h"
-#include "plugin/markers/marker.h"
-#include "plugin/probes/bodies.h"
+#include "plugin/markers/marking.h"
 #include "plugin/probes/module.h"
 #include "plugin/probes/placement.h"
+#include "plugin/values/inspect.h"
 
 namespace
 {
@@ -17,8 +17,8 @@ namespace
 /* The passes can be registered only at the start, and the target's options are final only later. */
 void check_target(void *, void *)
 {
-	if (const char *objection = machine_objection()) {
-		inform(UNKNOWN_LOCATION, "ctrace: this file gets no probes: %s", objection);
+	if (const char *reason = machine_unsupported_reason()) {
+		inform(UNKNOWN_LOCATION, "ctrace: this file gets no probes: %s", reason);
 		passes_turn_off();
 	}
 }
@@ -27,8 +27,8 @@ void finish_unit(void *, void *)
 {
 	if (seen_error())
 		return;
-	calls_write_verdicts();
-	if (instructions_finish_unit() || bodies_were_written())
+	callees_write_switches();
+	if (instructions_finish_unit() || placement_made_probes())
 		module_write_constructor();
 	selection_explain_chosen();
 }
@@ -78,12 +78,15 @@ extern "C" EXPORTED int ctrace_passes_start(plugin_name_args *plugin)
 	}
 
 	decline_link_time_optimisation();
-	annotations_register(ctrace_plugin_name);
-	markers_register();
+	if (!lang_GNU_Fortran()) {
+		annotations_register();
+		inspect_register();
+	}
+	marking_register();
 	thunks_register();
-	probes_register();
+	placement_register();
 	instructions_register();
-	register_callback(ctrace_plugin_name, PLUGIN_START_UNIT, check_target, nullptr);
-	register_callback(ctrace_plugin_name, PLUGIN_FINISH_UNIT, finish_unit, nullptr);
+	callback_register(PLUGIN_START_UNIT, check_target);
+	callback_register(PLUGIN_FINISH_UNIT, finish_unit);
 	return 0;
 }

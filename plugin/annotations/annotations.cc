@@ -3,7 +3,7 @@
 #include "plugin/annotations/doc_comments.h"
 #include "plugin/annotations/preprocessed.h"
 #include "plugin/annotations/source_files.h"
-#include "plugin/values/inspect.h"
+#include "plugin/base/pass.h"
 
 #include <stringpool.h>
 
@@ -61,10 +61,7 @@ static void remember_parameter_names(void *gcc_data, void *)
 	for (tree parameter = DECL_ARGUMENTS(function); parameter;
 	     parameter = DECL_CHAIN(parameter))
 		if (!DECL_ARTIFICIAL(parameter))
-			chainon(TREE_VALUE(caption),
-				string_argument(DECL_NAME(parameter)
-							? IDENTIFIER_POINTER(DECL_NAME(parameter))
-							: ""));
+			chainon(TREE_VALUE(caption), string_argument(name_of(parameter)));
 }
 
 static void add_caption(tree function, tree name, tree arguments)
@@ -127,15 +124,12 @@ static void register_attributes(void *, void *)
 	}
 }
 
-void annotations_register(const char *plugin_name)
+void annotations_register()
 {
-	if (!lang_GNU_C() && !lang_GNU_CXX())
-		return;
-	register_callback(plugin_name, PLUGIN_ATTRIBUTES, register_attributes, nullptr);
-	register_callback(plugin_name, PLUGIN_FINISH_DECL, remember_parameter_names, nullptr);
-	doc_comments_register(plugin_name);
-	preprocessed_register(plugin_name);
-	inspect_register();
+	callback_register(PLUGIN_ATTRIBUTES, register_attributes);
+	callback_register(PLUGIN_FINISH_DECL, remember_parameter_names);
+	doc_comments_register();
+	preprocessed_register();
 }
 
 bool annotations_first_report(location_t location, const std::string &subject)

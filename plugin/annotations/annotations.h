@@ -16,7 +16,7 @@ struct annotations {
 };
 
 /* Registers the attributes, and the check for tags that no function took. */
-void annotations_register(const char *plugin_name);
+void annotations_register();
 
 /* Reports malformed annotations as compile errors. */
 annotations annotations_of(tree function);

@@ -7,6 +7,8 @@
 
 #include "plugin/annotations/comment_scanner.h"
 #include "plugin/annotations/source_files.h"
+#include "plugin/base/options.h"
+#include "plugin/base/pass.h"
 
 /* Where a function's name stands, and its first token: on very long lines GCC keeps no column. */
 using function_key = std::pair<location_t, std::string>;
@@ -32,7 +34,6 @@ struct file_contents {
 
 static const char LAMBDA_TOKEN[] = "[";
 
-static bool enabled;
 static std::vector<definition> definitions;
 static std::vector<location_t> declarations;
 static std::set<std::string> parsed_paths; /* leaves out precompiled headers */
@@ -45,7 +46,7 @@ bool is_written_in_source(tree function)
 
 static std::string first_token_of(tree function)
 {
-	const char *name = DECL_NAME(function) ? IDENTIFIER_POINTER(DECL_NAME(function)) : "";
+	const char *name = name_of(function);
 
 	if (DECL_LAMBDA_FUNCTION_P(function))
 		return LAMBDA_TOKEN;
@@ -334,7 +335,7 @@ static void attach_all(void *, void *)
 
 std::vector<annotation> doc_comments_of(tree function)
 {
-	if (!enabled)
+	if (lang_GNU_Fortran())
 		return {};
 	attach_all(nullptr, nullptr);
 
@@ -343,12 +344,11 @@ std::vector<annotation> doc_comments_of(tree function)
 	return found == annotations_by_function.end() ? std::vector<annotation>() : found->second;
 }
 
-void doc_comments_register(const char *plugin_name)
+void doc_comments_register()
 {
-	enabled = true;
-	register_callback(plugin_name, PLUGIN_INCLUDE_FILE, note_file, nullptr);
-	register_callback(plugin_name, PLUGIN_FINISH_PARSE_FUNCTION, note_definition, nullptr);
-	register_callback(plugin_name, PLUGIN_FINISH_DECL, note_declaration, nullptr);
-	register_callback(plugin_name, PLUGIN_FINISH_TYPE, note_declaration, nullptr);
-	register_callback(plugin_name, PLUGIN_FINISH_UNIT, attach_all, nullptr);
+	callback_register(PLUGIN_INCLUDE_FILE, note_file);
+	callback_register(PLUGIN_FINISH_PARSE_FUNCTION, note_definition);
+	callback_register(PLUGIN_FINISH_DECL, note_declaration);
+	callback_register(PLUGIN_FINISH_TYPE, note_declaration);
+	callback_register(PLUGIN_FINISH_UNIT, attach_all);
 }

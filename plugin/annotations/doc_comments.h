@@ -12,7 +12,7 @@ struct annotation {
 	location_t location;
 };
 
-void doc_comments_register(const char *plugin_name);
+void doc_comments_register();
 
 /* For use after parsing. A template's instances and a constructor's clones share its comments. */
 std::vector<annotation> doc_comments_of(tree function);

@@ -7,8 +7,10 @@
 
 #include "plugin/annotations/comment_scanner.h"
 #include "plugin/annotations/source_files.h"
-#include "plugin/probes/descriptors.h"
-#include "plugin/probes/module.h"
+#include "plugin/base/assembly.h"
+#include "plugin/base/files.h"
+#include "plugin/base/options.h"
+#include "plugin/base/pass.h"
 
 #include <cpplib.h>
 
@@ -50,7 +52,7 @@ static std::string mark_of_plugin()
 		return "";
 
 	std::string path = path_beside_plugin("ctrace.so");
-	std::string bytes = source_read(path.c_str());
+	std::string bytes = file_read(path.c_str());
 
 	return "# " + std::to_string(iterative_hash(bytes.data(), bytes.size(), 0) & INT_MAX) +
 	       " " + assembler_string(path) + "\n";
@@ -85,7 +87,7 @@ static void check_precompiled_header(void *, void *)
 static void check_sources_were_found(void *, void *)
 {
 	if (num_in_fnames && source_files_with_tags().empty() &&
-	    source_read(in_fnames[0]).rfind(MARK) != std::string::npos)
+	    file_read(in_fnames[0]).rfind(MARK) != std::string::npos)
 		warning_at(UNKNOWN_LOCATION, 0,
 			   "the annotation comments of %qs are lost: its sources are not at the "
 			   "paths that "
@@ -106,17 +108,15 @@ static bool writes_c_with_line_markers()
 	return true;
 }
 
-void preprocessed_register(const char *plugin_name)
+void preprocessed_register()
 {
 	const char *output = compiler_option(OPT_o);
 	struct stat status;
 
 	if (!compiler_option(OPT_E)) {
-		register_callback(plugin_name, PLUGIN_FINISH_UNIT, check_precompiled_header,
-				  nullptr);
+		callback_register(PLUGIN_FINISH_UNIT, check_precompiled_header);
 		if (compiler_option(OPT_fpreprocessed))
-			register_callback(plugin_name, PLUGIN_FINISH_UNIT, check_sources_were_found,
-					  nullptr);
+			callback_register(PLUGIN_FINISH_UNIT, check_sources_were_found);
 		return;
 	}
 	if (!writes_c_with_line_markers())
@@ -125,5 +125,5 @@ void preprocessed_register(const char *plugin_name)
 		standard_output = dup(STDOUT_FILENO);
 	else if (stat(output, &status) == 0 && !S_ISREG(status.st_mode))
 		return; /* a pipe's reader is gone by the time that the digest is known */
-	register_callback(plugin_name, PLUGIN_FINISH, append_marks, nullptr);
+	callback_register(PLUGIN_FINISH, append_marks);
 }

@@ -2,6 +2,6 @@
 #ifndef CTRACE_PREPROCESSED_H
 #define CTRACE_PREPROCESSED_H
 
-void preprocessed_register(const char *plugin_name);
+void preprocessed_register();
 
 #endif

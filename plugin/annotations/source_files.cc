@@ -2,9 +2,10 @@
 
 #include <iconv.h>
 
-#include "common/format/source_path.h"
 #include "plugin/annotations/source_lexer.h"
 #include "plugin/annotations/tag_parser.h"
+#include "plugin/base/files.h"
+#include "plugin/base/options.h"
 
 struct inclusion {
 	const source_file *file;
@@ -13,33 +14,6 @@ struct inclusion {
 
 static std::vector<const source_file *> tagged_files;
 static std::vector<inclusion> inclusion_by_map;
-
-const char *compiler_option(opt_code option)
-{
-	for (unsigned i = save_decoded_options_count; i--;) {
-		const cl_decoded_option &given = save_decoded_options[i];
-
-		if (given.opt_index == static_cast<size_t>(option))
-			return !given.value ? nullptr : given.arg ? given.arg : "";
-	}
-	return nullptr;
-}
-
-std::string source_read(const char *path)
-{
-	struct stat status;
-	std::string bytes;
-
-	/* A pipe has been drained by GCC, and opening it again could wait for ever. */
-	if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
-		return bytes;
-	if (FILE *file = fopen(path, "rb")) {
-		bytes.resize(status.st_size);
-		bytes.resize(fread(&bytes[0], 1, bytes.size(), file));
-		fclose(file);
-	}
-	return bytes;
-}
 
 static std::string to_utf8(std::string bytes, const char *charset)
 {
@@ -102,7 +76,7 @@ static void index_lines(source_file *file)
 static const source_file *load(const char *path, bool is_system_header)
 {
 	static const char byte_order_mark[] = "\xef\xbb\xbf";
-	std::string text = source_read(path);
+	std::string text = file_read(path);
 
 	if (const char *charset = compiler_option(OPT_finput_charset_))
 		text = to_utf8(text, charset);
@@ -207,15 +181,4 @@ location_t source_location_at(const source_file &file, size_t offset)
 
 	return source_location_at(file.path, line, offset - file.line_starts[line - 1] + 1,
 				  file.is_system_header);
-}
-
-std::string source_path_for_trace(const char *path)
-{
-	/* With the slash, so that a prefix map which ends in one applies too. */
-	static const std::string folder = remap_debug_filename(concat(get_src_pwd(), "/", nullptr));
-	std::string shown = remap_debug_filename(path);
-
-	if (IS_ABSOLUTE_PATH(path) || folder.empty() || shown.empty())
-		return shown;
-	return folder.substr(0, folder.find_last_not_of('/') + 1) + SOURCE_PATH_JOINT + shown;
 }

@@ -38,13 +38,4 @@ int source_line_at(const source_file &file, size_t offset);
 location_t source_location_at(const char *path, int line, int column, bool is_system_header);
 location_t source_location_at(const source_file &file, size_t offset);
 
-/* Returns an option's argument, "" if it takes none, or null if GCC was not given it. */
-const char *compiler_option(opt_code option);
-
-/* With the compiler's directory if it is relative (see source_path.h), and after prefix maps. */
-std::string source_path_for_trace(const char *path);
-
-/* Empty unless it is a readable regular file. */
-std::string source_read(const char *path);
-
 #endif

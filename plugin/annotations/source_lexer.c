@@ -6,7 +6,7 @@ enum {
 	MAX_RAW_DELIMITER_BYTES = 16
 };
 
-static bool is_digit(char byte)
+bool source_is_digit(char byte)
 {
 	return byte >= '0' && byte <= '9';
 }
@@ -18,8 +18,8 @@ static bool is_blank(char byte)
 
 bool source_is_word_byte(char byte)
 {
-	return is_digit(byte) || ((byte | 0x20) >= 'a' && (byte | 0x20) <= 'z') || byte == '_' ||
-	       byte == '$' || byte & 0x80;
+	return source_is_digit(byte) || ((byte | 0x20) >= 'a' && (byte | 0x20) <= 'z') ||
+	       byte == '_' || byte == '$' || byte & 0x80;
 }
 
 size_t source_line_break(const char *text, size_t size, size_t at)
@@ -161,7 +161,7 @@ static void read_directive(struct source_lexer *lexer, struct source_token *toke
 	};
 	struct source_token name = { .start = after_blanks(lexer, token->start + 1) };
 	const struct directive *directive = directives;
-	bool is_marker = is_digit(byte_at(lexer, name.start));
+	bool is_marker = source_is_digit(byte_at(lexer, name.start));
 
 	name.end = is_marker ? name.start : after_word(lexer, name.start);
 	while (directive->name && !source_token_is(lexer, name, directive->name))
@@ -209,7 +209,7 @@ static struct source_token any_token(struct source_lexer *lexer)
 	} else if (first == '"' || first == '\'') {
 		token.kind = SOURCE_LITERAL;
 		token.end = after_quoted(lexer, at);
-	} else if (is_digit(first)) {
+	} else if (source_is_digit(first)) {
 		token.kind = SOURCE_NUMBER;
 		token.end = after_word(lexer, at);
 		while (byte_at(lexer, token.end) == '\'' &&

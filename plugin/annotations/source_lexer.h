@@ -50,6 +50,7 @@ bool source_token_is(const struct source_lexer *lexer, struct source_token token
 /* The length of the LF, CRLF or CR at `at`, or 0. */
 size_t source_line_break(const char *text, size_t size, size_t at);
 
+bool source_is_digit(char byte);
 bool source_is_word_byte(char byte);
 
 #ifdef __cplusplus

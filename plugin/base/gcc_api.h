@@ -49,10 +49,15 @@
 #include <bversion.h>
 // clang-format on
 
+/* Returns "" for a declaration that has no name. */
+inline const char *name_of(tree declaration)
+{
+	return DECL_NAME(declaration) ? IDENTIFIER_POINTER(DECL_NAME(declaration)) : "";
+}
+
 inline bool is_named(tree function, const char *name)
 {
-	return function && DECL_P(function) && DECL_NAME(function) &&
-	       id_equal(DECL_NAME(function), name);
+	return function && DECL_P(function) && strcmp(name_of(function), name) == 0;
 }
 
 /* On the declaration or on its type. */
@@ -60,6 +65,45 @@ inline bool has_attribute(tree function, const char *name)
 {
 	return lookup_attribute(name, DECL_ATTRIBUTES(function)) ||
 	       lookup_attribute(name, TYPE_ATTRIBUTES(TREE_TYPE(function)));
+}
+
+/* Returns a copy of the list, so that the caller may add and remove statements. */
+inline std::vector<gimple *> statements_of(function *current)
+{
+	std::vector<gimple *> statements;
+	basic_block block;
+
+	FOR_EACH_BB_FN (block, current)
+		for (gimple_stmt_iterator at = gsi_start_bb(block); !gsi_end_p(at); gsi_next(&at))
+			statements.push_back(gsi_stmt(at));
+	return statements;
+}
+
+/* The same for a body that has no flow graph yet, with the statements that are nested in others. */
+inline std::vector<gimple *> statements_of(gimple_seq body)
+{
+	std::vector<gimple *> statements;
+	walk_stmt_info walk = {};
+	auto collect = [](gimple_stmt_iterator *at, bool *, walk_stmt_info *into) {
+		static_cast<std::vector<gimple *> *>(into->info)->push_back(gsi_stmt(*at));
+		return NULL_TREE;
+	};
+
+	walk.info = &statements;
+	walk_gimple_seq(body, collect, nullptr, &walk);
+	return statements;
+}
+
+/* Returns NULL unless `statement` is a direct call. */
+inline tree function_called_by(const gimple *statement)
+{
+	return is_gimple_call(statement) ? gimple_call_fndecl(statement) : NULL_TREE;
+}
+
+/* Whether `insn` is the note between a function's hot and cold sections. */
+inline bool is_section_switch(const rtx_insn *insn)
+{
+	return NOTE_P(insn) && NOTE_KIND(insn) == NOTE_INSN_SWITCH_TEXT_SECTIONS;
 }
 
 /* The C++ front end's DECL_NAMESPACE_INLINE_P. Its header would tie the plugin to that compiler. */

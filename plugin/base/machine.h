@@ -1,19 +1,19 @@
-/* What differs between the tuned probe for x86-64 and the portable one. */
-#ifndef CTRACE_MACHINE_H
-#define CTRACE_MACHINE_H
+/* What the plugin needs to know about the target processor. */
+#ifndef CTRACE_PLUGIN_MACHINE_H
+#define CTRACE_PLUGIN_MACHINE_H
 
-#include "plugin/probes/descriptors.h"
+#include "plugin/base/gcc_api.h"
 
-/* Returns why this target or these compiler options allow no probes, or NULL. */
-const char *machine_objection();
+/* Returns the reason why probes do not work with this target or these options, or NULL. */
+const char *machine_unsupported_reason();
 
-/* Registers the passes that put probes in. */
-void machine_register_probes();
+/* Whether the runtime can read a call's or a jump's target from the instruction itself. */
+extern const bool machine_decodes_branches;
 
-/* From the stack pointer at a call up to where it was at the call of the current function. */
+/* The distance from the stack pointer at a call up to the current function's CFA. */
 poly_int64 machine_frame_bytes();
 
-/* Adds the compiler's own assembly to the file, whatever dialect the user has chosen. */
+/* Writes `text` to the output file. On x86-64 it is in AT&T syntax, whatever -masm says. */
 void machine_write_assembly(const std::string &text);
 
 #endif

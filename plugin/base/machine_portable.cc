@@ -2,7 +2,9 @@
 
 #include <tm_p.h>
 
-const char *machine_objection()
+const bool machine_decodes_branches = false;
+
+const char *machine_unsupported_reason()
 {
 	if (POINTER_SIZE != 64 || UNITS_PER_WORD != sizeof(uint64_t))
 		return "they need 64-bit pointers";

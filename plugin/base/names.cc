@@ -10,15 +10,10 @@ extern tree mangle_thunk(tree function, int adjusts_this, tree fixed, tree virtu
 namespace
 {
 
-enum {
-	DEMANGLE_BARE = 0,
-	DEMANGLE_WITH_PARAMETERS = 3
-};
-
-enum {
-	PRINT_QUALIFIED_NAME = 1,
-	PRINT_DECLARATION = 2
-};
+constexpr int DEMANGLE_BARE = 0;
+constexpr int DEMANGLE_WITH_PARAMETERS = 3;
+constexpr int PRINT_QUALIFIED_NAME = 1;
+constexpr int PRINT_DECLARATION = 2;
 
 /* Returns nothing for a symbol that is not C++. */
 std::string demangle(const char *symbol, int style)

@@ -100,3 +100,14 @@ void options_parse(const plugin_name_args *plugin)
 	for (int i = 0; i < plugin->argc; i++)
 		parse(plugin->argv[i].key, whole_value(*plugin, i));
 }
+
+const char *compiler_option(opt_code option)
+{
+	for (unsigned i = save_decoded_options_count; i--;) {
+		const cl_decoded_option &given = save_decoded_options[i];
+
+		if (given.opt_index == static_cast<size_t>(option))
+			return !given.value ? nullptr : given.arg ? given.arg : "";
+	}
+	return nullptr;
+}

@@ -24,4 +24,7 @@ extern plugin_options options;
 /* Reports each bad argument as a compile error. */
 void options_parse(const plugin_name_args *plugin);
 
+/* Returns the argument of one of GCC's options, "" if it takes none, or NULL if it is not given. */
+const char *compiler_option(opt_code option);
+
 #endif

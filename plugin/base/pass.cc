@@ -31,6 +31,11 @@ void pass_register(opt_pass_type type, const char *name, pass_body body,
 	register_callback(ctrace_plugin_name, PLUGIN_PASS_MANAGER_SETUP, nullptr, &info);
 }
 
+void callback_register(plugin_event event, plugin_callback_func callback)
+{
+	register_callback(ctrace_plugin_name, event, callback, nullptr);
+}
+
 void passes_turn_off()
 {
 	turned_off = true;

@@ -11,6 +11,8 @@ using pass_body = unsigned (*)(function *);
 void pass_register(opt_pass_type type, const char *name, pass_body body,
 		   pass_positioning_ops position, const char *neighbour);
 
+void callback_register(plugin_event event, plugin_callback_func callback);
+
 void passes_turn_off();
 
 extern const char *ctrace_plugin_name;

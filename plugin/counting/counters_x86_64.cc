@@ -1,14 +1,10 @@
 #include "plugin/counting/counters_x86_64.h"
 
 #include "common/abi/instructions_abi.h"
+#include "plugin/base/assembly.h"
 
 #include <asm/prctl.h>
-#include <df.h>
-#include <regs.h>
 #include <sys/syscall.h>
-
-/* It needs regs.h. */
-#include <function-abi.h>
 
 #define COUNTERS CTRACE_COUNTERS_SYMBOL
 #define ANCHOR "__ctrace_counter_anchor_1"
@@ -105,19 +101,16 @@ std::string addition_text(unsigned length, unsigned through)
 }
 
 /* Callers may rely on the registers that a function leaves alone, so the pattern must be honest. */
-rtx asm_pattern(const std::string &text, const std::vector<rtx> &clobbered)
+rtx clobbering_asm(const std::string &text, const std::vector<rtx> &clobbered)
 {
 	std::string any_dialect = "{|.att_syntax\n\t}" + text + "{|\n\t.intel_syntax noprefix}";
-	rtvec parts = rtvec_alloc(1 + clobbered.size());
-	rtx statement = gen_rtx_ASM_OPERANDS(VOIDmode, ggc_strdup(any_dialect.c_str()), "", 0,
-					     rtvec_alloc(0), rtvec_alloc(0), rtvec_alloc(0),
-					     BUILTINS_LOCATION);
+	rtvec elements = rtvec_alloc(1 + clobbered.size());
+	rtx statement = asm_pattern(any_dialect);
 
-	MEM_VOLATILE_P(statement) = true;
-	RTVEC_ELT(parts, 0) = statement;
+	RTVEC_ELT(elements, 0) = statement;
 	for (size_t i = 0; i < clobbered.size(); i++)
-		RTVEC_ELT(parts, 1 + i) = gen_rtx_CLOBBER(VOIDmode, clobbered[i]);
-	return clobbered.empty() ? statement : gen_rtx_PARALLEL(VOIDmode, parts);
+		RTVEC_ELT(elements, 1 + i) = gen_rtx_CLOBBER(VOIDmode, clobbered[i]);
+	return clobbered.empty() ? statement : gen_rtx_PARALLEL(VOIDmode, elements);
 }
 
 void write_hidden(const char *symbol, const char *type)
@@ -171,11 +164,6 @@ void write_early_setup()
 
 } // namespace
 
-bool counter_target_is_supported()
-{
-	return TARGET_LP64;
-}
-
 unsigned counter_length_of(rtx_insn *insn)
 {
 	rtx pattern = PATTERN(insn);
@@ -193,22 +181,18 @@ unsigned counter_length_of(rtx_insn *insn)
 
 unsigned counter_added_at_entry()
 {
-	bool gets_endbr = (flag_cf_protection & CF_BRANCH) && !flag_manual_endbr &&
-			  !lookup_attribute("nocf_check", TYPE_ATTRIBUTES(TREE_TYPE(cfun->decl))) &&
-			  !cgraph_node::get(cfun->decl)->only_called_directly_p();
-
-	return gets_endbr;
+	return (flag_cf_protection & CF_BRANCH) && !flag_manual_endbr &&
+	       !lookup_attribute("nocf_check", TYPE_ATTRIBUTES(TREE_TYPE(cfun->decl))) &&
+	       !cgraph_node::get(cfun->decl)->only_called_directly_p();
 }
 
 unsigned counter_added_before(rtx_insn *insn)
 {
 	rtx_insn *previous = prev_nonnote_nondebug_insn(insn);
-	bool gets_endbr =
-		(flag_cf_protection & CF_BRANCH) && previous &&
-		(LABEL_P(previous) ? LABEL_PRESERVE_P(previous)
-				   : find_reg_note(previous, REG_SETJMP, NULL_RTX) != NULL_RTX);
 
-	return gets_endbr;
+	return (flag_cf_protection & CF_BRANCH) && previous &&
+	       (LABEL_P(previous) ? LABEL_PRESERVE_P(previous)
+				  : find_reg_note(previous, REG_SETJMP, NULL_RTX) != NULL_RTX);
 }
 
 free_registers counter_free_registers(bitmap live)
@@ -252,12 +236,12 @@ rtx counter_addition(unsigned length, free_registers free)
 	if (borrows && !free.flags &&
 	    cfun->machine->frame.red_zone_size > RED_ZONE_SIZE - 2 * UNITS_PER_WORD)
 		text = "leaq -8(%%rsp), %%rsp\n\t" + text + "\n\tleaq 8(%%rsp), %%rsp";
-	return asm_pattern(text, clobbered);
+	return clobbering_asm(text, clobbered);
 }
 
 rtx counter_early_setup()
 {
-	return asm_pattern("call " EARLY_SETUP, { gen_rtx_REG(CCmode, FLAGS_REG) });
+	return clobbering_asm("call " EARLY_SETUP, { gen_rtx_REG(CCmode, FLAGS_REG) });
 }
 
 void counter_write_definitions(bool with_early_setup)

@@ -10,8 +10,6 @@ struct free_registers {
 	unsigned scratch; /* or INVALID_REGNUM */
 };
 
-bool counter_target_is_supported();
-
 /* How many of the processor's instructions `insn` stands for. */
 unsigned counter_length_of(rtx_insn *insn);
 

@@ -16,12 +16,7 @@
 #ifndef CTRACE_INSTRUCTIONS_H
 #define CTRACE_INSTRUCTIONS_H
 
-#include "plugin/base/gcc_api.h"
-
 void instructions_register();
-
-/* Counts reach the recorder only at a probe, and there may be none after this call. */
-bool instructions_need_probe_before(rtx_insn *call);
 
 /* Writes the module's counters, if any function of this file needs them. Returns whether it did. */
 bool instructions_finish_unit();

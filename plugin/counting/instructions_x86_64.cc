@@ -3,13 +3,10 @@
 #include "plugin/base/options.h"
 #include "plugin/base/pass.h"
 #include "plugin/counting/counters_x86_64.h"
-#include "plugin/functions/callees.h"
 #include "plugin/markers/marker.h"
 
 #include <cfganal.h>
 #include <cfgrtl.h>
-#include <df.h>
-#include <fnmatch.h>
 
 namespace
 {
@@ -85,18 +82,17 @@ unsigned count_block(basic_block block, unsigned uncounted)
 {
 	const std::vector<gap> gaps = gaps_of(block);
 	piece current = { uncounted };
-	marker what;
 
 	for (auto at = gaps.rbegin(); at != gaps.rend(); ++at) {
 		current.offer(*at);
 		if (!at->before)
 			break;
 		current.length += counter_added_before(at->before);
-		if (!marker_in_insn(at->before, &what)) {
+		if (const marker *what = marker_in(at->before); !what) {
 			current.length += counter_length_of(at->before);
 			if (CALL_P(at->before))
 				current.count(block);
-		} else if (what.kind == MARKER_ENTERS && !what.inlined && at + 1 != gaps.rend()) {
+		} else if (marker_is_own_entry(*what) && at + 1 != gaps.rend()) {
 			/* The prologue runs before this entry probe, but is not the caller's. */
 			current.place = nullptr;
 		} else {
@@ -155,7 +151,7 @@ unsigned count_instructions(function *current)
 
 void check_target(void *, void *)
 {
-	if (!counter_target_is_supported())
+	if (!TARGET_LP64)
 		error_at(UNKNOWN_LOCATION, "ctrace: %<instructions%> can be counted only on x86-64 "
 					   "with 64-bit pointers");
 }
@@ -163,9 +159,7 @@ void check_target(void *, void *)
 /* With the counters, all of a library's thread-local variables move into the loader's reserve. */
 void check_thread_storage()
 {
-	enum {
-		SAFE_BYTES = 1024
-	};
+	constexpr unsigned SAFE_BYTES = 1024;
 	unsigned HOST_WIDE_INT bytes = 0;
 	varpool_node *variable;
 
@@ -193,19 +187,7 @@ void instructions_register()
 	 */
 	pass_register(RTL_PASS, "ctrace_instructions", count_instructions, PASS_POS_INSERT_BEFORE,
 		      "vartrack");
-	register_callback(ctrace_plugin_name, PLUGIN_START_UNIT, check_target, nullptr);
-}
-
-bool instructions_need_probe_before(rtx_insn *call)
-{
-	if (!options.instructions)
-		return false;
-
-	tree target = callee_of(call).function;
-	const char *name = target && DECL_NAME(target) ? IDENTIFIER_POINTER(DECL_NAME(target)) : "";
-
-	return find_reg_note(call, REG_NORETURN, NULL_RTX) || fnmatch("exec[lv]*", name, 0) == 0 ||
-	       strcmp(name, "fexecve") == 0;
+	callback_register(PLUGIN_START_UNIT, check_target);
 }
 
 bool instructions_finish_unit()

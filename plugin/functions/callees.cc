@@ -1,23 +1,26 @@
 #include "plugin/functions/callees.h"
 
+#include <fnmatch.h>
 #include <sys/prctl.h>
 
+#include "plugin/base/files.h"
 #include "plugin/functions/continuations.h"
+#include "plugin/functions/selection.h"
 
 namespace
 {
 
-struct summary {
+struct tail_summary {
 	bool probed;
 	bool may_return_unseen;             /* as far as was known when it was written */
 	std::vector<unsigned> tail_callees; /* 0 for one that may lie elsewhere */
 };
 
 /* By DECL_UID. GCC writes callees before their callers, where it can. */
-std::map<unsigned, summary> summaries;
+std::map<unsigned, tail_summary> summaries;
 
 /* The callees whose verdict has been asked for. */
-std::set<unsigned> awaited;
+std::set<unsigned> switches_to_write;
 
 /* In the current function. Machine code no longer shows a call's arguments. */
 std::set<std::pair<location_t, tree>> naming_calls;
@@ -42,15 +45,6 @@ bool is_system_function(tree function)
 	       (DECL_IN_SYSTEM_HEADER(function) || fndecl_built_in_p(function) ||
 		DECL_IS_UNDECLARED_BUILTIN(function) ||
 		(DECL_ARTIFICIAL(function) && !DECL_CONTEXT(function)));
-}
-
-std::string real_path(const char *path)
-{
-	char *real = lrealpath(path);
-	std::string copy = real;
-
-	free(real);
-	return copy;
 }
 
 /* CMake gives the headers of every imported library this way, and it may well have probes. */
@@ -79,7 +73,7 @@ bool looks_at_its_caller(tree function)
 {
 	for (const char *name : { "backtrace", "dl_iterate_phdr", "dlmopen", "dlopen", "dlsym",
 				  "dlvsym", "_Unwind_Backtrace" })
-		if (DECL_NAME(function) && id_equal(DECL_NAME(function), name))
+		if (is_named(function, name))
 			return true;
 	return false;
 }
@@ -97,17 +91,17 @@ unsigned key_of(tree function)
 	return function && decl_binds_to_current_def_p(function) ? DECL_UID(function) : 0;
 }
 
-const summary *summary_of(unsigned key)
+const tail_summary *summary_of(unsigned key)
 {
 	auto found = summaries.find(key);
 
 	return found == summaries.end() ? nullptr : &found->second;
 }
 
-bool ends_unseen(const summary &caller)
+bool ends_unseen(const tail_summary &caller)
 {
 	for (unsigned key : caller.tail_callees) {
-		const summary *known = summary_of(key);
+		const tail_summary *known = summary_of(key);
 
 		if (!known || known->may_return_unseen || (caller.probed && !known->probed))
 			return true;
@@ -115,7 +109,7 @@ bool ends_unseen(const summary &caller)
 	return false;
 }
 
-std::string verdict_symbol(unsigned key)
+std::string switch_symbol(unsigned key)
 {
 	return ".Lctrace_seen_" + std::to_string(key);
 }
@@ -135,7 +129,7 @@ void set_function(callee *target, tree function)
 		function = node->ultimate_alias_target()->decl;
 	target->function = function;
 	target->name_hash = name_hash_of(function);
-	target->continues_caller = parts_call_continues(function, target->location);
+	target->continues_caller = call_is_continuation(function, target->location);
 }
 
 } // namespace
@@ -148,7 +142,7 @@ callee callee_of(const rtx_insn *call)
 	callee target = { INSN_LOCATION(call) };
 
 	target.returns = !find_reg_note(call, REG_NORETURN, NULL_RTX);
-	target.lands = find_reg_note(call, REG_SETJMP, NULL_RTX);
+	target.returns_twice = find_reg_note(call, REG_SETJMP, NULL_RTX);
 	if (function && TREE_CODE(function) == FUNCTION_DECL)
 		set_function(&target, function);
 	else if (SYMBOL_REF_P(address))
@@ -163,19 +157,19 @@ callee callee_of(const gcall *call)
 	callee target = { gimple_location(call) };
 
 	target.returns = !gimple_call_noreturn_p(call);
-	target.lands = gimple_call_flags(call) & ECF_RETURNS_TWICE;
+	target.returns_twice = gimple_call_flags(call) & ECF_RETURNS_TWICE;
 	if (tree function = gimple_call_fndecl(call))
 		set_function(&target, function);
 	return target;
 }
 
-bool callee_needs_watching(const callee &target)
+bool callee_may_return_unseen(const callee &target)
 {
-	if (target.lands || !target.returns)
-		return target.lands;
+	if (target.returns_twice || !target.returns)
+		return target.returns_twice;
 	if (!target.function)
 		return !target.name_hash;
-	if (const summary *known = summary_of(key_of(target.function)))
+	if (const tail_summary *known = summary_of(key_of(target.function)))
 		return known->may_return_unseen;
 	if (target.name_hash == symbol_hash("swapcontext"))
 		return true;
@@ -183,27 +177,34 @@ bool callee_needs_watching(const callee &target)
 	return !is_system_function(target.function) || is_declared_under_isystem(target.function);
 }
 
-std::string callee_verdict(const callee &target)
+bool callee_may_never_return(const callee &target)
+{
+	return !target.returns || is_named(target.function, "fexecve") ||
+	       (target.function && fnmatch("exec[lv]*", name_of(target.function), 0) == 0);
+}
+
+std::string callee_switch(const callee &target)
 {
 	unsigned key = key_of(target.function);
 
-	if (!key || target.lands || target.name_hash == symbol_hash("swapcontext"))
-		return "0";
-	return verdict_symbol(*awaited.insert(key).first);
+	if (!key || target.returns_twice || target.name_hash == symbol_hash("swapcontext"))
+		return std::to_string(offsetof(ctrace_hooks, on));
+	return switch_symbol(*switches_to_write.insert(key).first);
 }
 
-void calls_summarise(bool probed)
+unsigned callees_summarise(function *current)
 {
-	summary own = { probed, false, {} };
+	tail_summary own = { probed_source(current) != nullptr, false, {} };
 
 	for (rtx_insn *insn = get_insns(); insn; insn = NEXT_INSN(insn))
 		if (CALL_P(insn) && SIBLING_CALL_P(insn))
 			own.tail_callees.push_back(key_of(callee_of(insn).function));
 	own.may_return_unseen = ends_unseen(own);
-	summaries[DECL_UID(current_function_decl)] = own;
+	summaries[DECL_UID(current->decl)] = own;
+	return 0;
 }
 
-void calls_write_verdicts()
+void callees_write_switches()
 {
 	for (auto &[key, each] : summaries)
 		each.may_return_unseen = false;
@@ -213,43 +214,31 @@ void calls_write_verdicts()
 			if (!each.may_return_unseen && ends_unseen(each))
 				spreading = each.may_return_unseen = true;
 	}
-	for (unsigned key : awaited)
-		fprintf(asm_out_file, "\t.set %s, %d\n", verdict_symbol(key).c_str(),
-			summary_of(key) && !summary_of(key)->may_return_unseen);
+	for (unsigned key : switches_to_write)
+		fprintf(asm_out_file, "\t.set %s, %zu\n", switch_symbol(key).c_str(),
+			summary_of(key) && !summary_of(key)->may_return_unseen
+				? offsetof(ctrace_hooks, never_on)
+				: offsetof(ctrace_hooks, on));
 }
 
-void calls_keep_callback_exits(function *current)
+unsigned callees_undo_tail_calls(function *current)
 {
-	basic_block block;
-
-	if (!is_callback(current->decl))
-		return;
-	FOR_EACH_BB_FN (block, current) {
-		for (gimple_stmt_iterator at = gsi_start_bb(block); !gsi_end_p(at); gsi_next(&at)) {
-			gcall *call = dyn_cast<gcall *>(gsi_stmt(at));
-			tree callee = call ? gimple_call_fndecl(call) : NULL_TREE;
-
-			if (callee && is_system_function(callee) && !looks_at_its_caller(callee) &&
-			    !gimple_call_must_tail_p(call))
-				gimple_call_set_tail(call, false);
-		}
-	}
-}
-
-void calls_find_thread_naming(function *current)
-{
-	basic_block block;
-
+	if (!probed_source(current))
+		return 0;
 	naming_calls.clear();
-	FOR_EACH_BB_FN (block, current) {
-		for (gimple_stmt_iterator at = gsi_start_bb(block); !gsi_end_p(at); gsi_next(&at)) {
-			gcall *call = dyn_cast<gcall *>(gsi_stmt(at));
-			tree callee = call ? gimple_call_fndecl(call) : NULL_TREE;
+	for (gimple *statement : statements_of(current)) {
+		gcall *call = dyn_cast<gcall *>(statement);
+		tree callee = function_called_by(statement);
 
-			if (!callee || !names_thread(call, callee) || gimple_call_must_tail_p(call))
-				continue;
+		if (!callee || gimple_call_must_tail_p(call))
+			continue;
+		if (names_thread(call, callee)) {
 			gimple_call_set_tail(call, false);
 			naming_calls.emplace(LOCATION_LOCUS(gimple_location(call)), callee);
+		} else if (is_callback(current->decl) && is_system_function(callee) &&
+			   !looks_at_its_caller(callee)) {
+			gimple_call_set_tail(call, false);
 		}
 	}
+	return 0;
 }

@@ -1,4 +1,4 @@
-/* What is known of a call instruction's callee. */
+/* What is known about the function that a call goes to. */
 #ifndef CTRACE_CALLEES_H
 #define CTRACE_CALLEES_H
 
@@ -6,43 +6,44 @@
 
 struct callee {
 	location_t location = UNKNOWN_LOCATION; /* of the call */
-	tree function = NULL_TREE; /* NULL if the call is indirect, or the compiler's own */
-	rtx address = NULL_RTX;    /* of an indirect call, once there is RTL */
-	uint32_t name_hash = 0;    /* 0 if it is indirect */
-	bool continues_caller = false;
+	tree function = NULL_TREE;     /* NULL for an indirect call, and for GCC's own libcalls */
+	rtx address = NULL_RTX;        /* the target of an indirect call; set only in RTL */
+	uint32_t name_hash = 0;        /* 0 for an indirect call */
+	bool continues_caller = false; /* see continuations.h */
 	bool returns = true;
+	bool returns_twice = false; /* as setjmp() does */
 	bool names_thread = false;
-	bool lands = false; /* it returns twice, as setjmp() does */
 };
 
 callee callee_of(const rtx_insn *call);
 callee callee_of(const gcall *call);
 
 /*
- * Whether a probe must follow the call. After a tail call into unprobed code, a switch of fibers or
- * a jump, calls end with no exit probe.
+ * Whether calls can end with no exit probe while the callee runs: by a tail call into unprobed
+ * code, a switch of fibers or a longjmp. A probe after the call then tells the runtime so.
  */
-bool callee_needs_watching(const callee &target);
+bool callee_may_return_unseen(const callee &target);
+
+/* Whether the callee is noreturn, or one of the exec functions. */
+bool callee_may_never_return(const callee &target);
 
 /*
- * A callback that jumps into a system library returns to unprobed code unseen, and would be charged
- * all the time until the next probe. Such a jump is no part of a loop, so it can become a call.
+ * Returns an assembler expression: the offset in ctrace_hooks of the switch that the probe after
+ * the call tests. A callee that comes later in the file may turn out to need no such probe. So the
+ * value is set by callees_write_switches() at the end of the file, to that of `on` or `never_on`.
  */
-void calls_keep_callback_exits(function *current);
-
-/* Finds the calls that name a thread. A probe follows them, so none stays a tail call. */
-void calls_find_thread_naming(function *current);
-
-/* Notes what the tail calls of the current function mean for its callers. */
-void calls_summarise(bool probed);
+std::string callee_switch(const callee &target);
+void callees_write_switches();
 
 /*
- * A callee that comes later in the file has to be watched in case. This is an expression for the
- * assembler, which is 1 if that turns out to be needless, and else 0.
+ * A GIMPLE pass that turns two kinds of tail call back into calls. A call that names a thread needs
+ * a probe after it. A callback that jumped into a system library would return to unprobed code with
+ * no exit probe, and be charged all the time until the next probe. Neither can be part of a loop of
+ * tail calls, so the stack stays bounded.
  */
-std::string callee_verdict(const callee &target);
+unsigned callees_undo_tail_calls(function *current);
 
-/* At the end of the file. */
-void calls_write_verdicts();
+/* An RTL pass that notes the function's tail calls, which decide whether it may return unseen. */
+unsigned callees_summarise(function *current);
 
 #endif

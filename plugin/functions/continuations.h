@@ -8,16 +8,16 @@
 #include "plugin/functions/source_function.h"
 
 /* Before lowering: notes where the current function hands over to another of its variants. */
-void parts_note_handovers(const source_function &source, gimple_seq body);
+void continuations_find(const source_function &source, gimple_seq body);
 
 /* Whether it is a deleting destructor that destroys nothing, since `operator delete` does that. */
-bool parts_leaves_destruction_to_delete(tree function, gimple_seq body);
+bool only_calls_destroying_delete(tree function, gimple_seq body);
 
 /* Whether a call of `callee`, at `where` in the current function, goes on with an open call. */
-bool parts_call_continues(tree callee, location_t where);
+bool call_is_continuation(tree callee, location_t where);
 
 /* The same for the inlined call that `block` lies in. */
-bool parts_inlined_call_continues(tree block);
+bool inlined_call_is_continuation(tree block);
 
 /* The outermost block of the inlined call that `block` lies in, or NULL. */
 tree inlined_call_around(tree block);

@@ -4,63 +4,52 @@
 #include "common/format/source_path.h"
 #include "plugin/base/options.h"
 #include "plugin/functions/continuations.h"
+#include "plugin/functions/thunks.h"
 
 namespace
 {
 
 std::vector<std::pair<const source_function *, location_t>> chosen;
 
-struct body_size {
-	unsigned statements = 0;
-	bool has_loop = false;
-	hash_set<tree> labels_passed;
-};
-
-tree measure_statement(gimple_stmt_iterator *at, bool *, walk_stmt_info *walk)
-{
-	auto *size = static_cast<body_size *>(walk->info);
-	gimple *statement = gsi_stmt(*at);
-	auto jumps_to = [size](tree label) {
-		size->has_loop |= label && (TREE_CODE(label) != LABEL_DECL ||
-					    size->labels_passed.contains(label));
-	};
-
-	switch (gimple_code(statement)) {
-	case GIMPLE_LABEL:
-		size->labels_passed.add(gimple_label_label(as_a<glabel *>(statement)));
-		break;
-	case GIMPLE_GOTO:
-		jumps_to(gimple_goto_dest(statement));
-		break;
-	case GIMPLE_COND:
-		jumps_to(gimple_cond_true_label(as_a<gcond *>(statement)));
-		jumps_to(gimple_cond_false_label(as_a<gcond *>(statement)));
-		size->statements++;
-		break;
-	case GIMPLE_OMP_FOR:
-		size->has_loop = true;
-		break;
-	case GIMPLE_ASSIGN:
-	case GIMPLE_ASM:
-	case GIMPLE_CALL:
-	case GIMPLE_RETURN:
-	case GIMPLE_SWITCH:
-		size->statements += !gimple_clobber_p(statement);
-		break;
-	default:
-		break;
-	}
-	return NULL_TREE;
-}
-
+/* A body with a loop is never small. A jump to an earlier label, or a computed one, may be a loop.
+ */
 bool is_small(gimple_seq body)
 {
-	body_size size;
-	walk_stmt_info walk = {};
+	hash_set<tree> labels_passed;
+	unsigned size = 0;
+	bool has_loop = false;
+	auto jumps_to = [&](tree label) {
+		has_loop |=
+			label && (TREE_CODE(label) != LABEL_DECL || labels_passed.contains(label));
+	};
 
-	walk.info = &size;
-	walk_gimple_seq(body, measure_statement, nullptr, &walk);
-	return !size.has_loop && size.statements < options.min_size;
+	for (gimple *statement : statements_of(body)) {
+		switch (gimple_code(statement)) {
+		case GIMPLE_LABEL:
+			labels_passed.add(gimple_label_label(as_a<glabel *>(statement)));
+			break;
+		case GIMPLE_GOTO:
+			jumps_to(gimple_goto_dest(statement));
+			break;
+		case GIMPLE_COND:
+			jumps_to(gimple_cond_true_label(as_a<gcond *>(statement)));
+			jumps_to(gimple_cond_false_label(as_a<gcond *>(statement)));
+			size++;
+			break;
+		case GIMPLE_OMP_FOR:
+			return false;
+		case GIMPLE_ASSIGN:
+		case GIMPLE_ASM:
+		case GIMPLE_CALL:
+		case GIMPLE_RETURN:
+		case GIMPLE_SWITCH:
+			size += !gimple_clobber_p(statement);
+			break;
+		default:
+			break;
+		}
+	}
+	return !has_loop && size < options.min_size;
 }
 
 bool matches(const glob_list &globs, const std::string &text)
@@ -115,8 +104,7 @@ bool path_matches(const glob_list &globs, const std::string &path)
 /* gfortran moves the statements of a procedure with ENTRY into master.N.NAME. */
 bool is_shared_by_entries(tree function)
 {
-	return lang_GNU_Fortran() && DECL_NAME(function) &&
-	       glob_matches("master.[0-9]*.*", IDENTIFIER_POINTER(DECL_NAME(function)));
+	return lang_GNU_Fortran() && glob_matches("master.[0-9]*.*", name_of(function));
 }
 
 const char *reason_to_skip(tree function, gimple_seq body, const source_function &source)
@@ -127,7 +115,7 @@ const char *reason_to_skip(tree function, gimple_seq body, const source_function
 		return "it starts or stops a sanitizer or a profiler";
 	if (is_shared_by_entries(function))
 		return "it counts as the ENTRY that it was called through";
-	if (body && parts_leaves_destruction_to_delete(function, body))
+	if (body && only_calls_destroying_delete(function, body))
 		return "it only calls a destroying operator delete";
 	if (has_attribute(function, "naked"))
 		return "it is naked";
@@ -175,6 +163,21 @@ void selection_decide(tree function, gimple_seq body, source_function *source)
 		inform(where, "ctrace: %qs not probed: %s", source->names.name.c_str(), reason);
 	else if (options.verbose && !is_wrapper(function))
 		chosen.emplace_back(source, where);
+}
+
+/* OpenMP's outlined bodies are the program's code too, but are born already lowered. */
+const source_function *probed_source(function *current)
+{
+	source_function *source = source_function_of(current->decl);
+
+	/* A marked function brings its own probes into the thunk. */
+	if (!source && (source = thunk_target_source(current->decl)) && source->marked)
+		return nullptr;
+	if (!source && cgraph_node::get(current->decl)->parallelized_function) {
+		source = source_function_add(current->decl);
+		selection_decide(current->decl, nullptr, source);
+	}
+	return source && source->probed && !current->calls_eh_return ? source : nullptr;
 }
 
 void selection_explain_chosen()

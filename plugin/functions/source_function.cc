@@ -1,7 +1,7 @@
 #include "plugin/functions/source_function.h"
 
 #include "common/format/source_path.h"
-#include "plugin/annotations/source_files.h"
+#include "plugin/base/files.h"
 #include "plugin/base/options.h"
 
 namespace
@@ -46,7 +46,7 @@ uint32_t hash_file(const std::string &path)
 	/* One header goes by many paths, but two copies of a source file are two files. */
 	std::string name = path == main_input_filename ? source_path_for_trace(path.c_str())
 						       : lbasename(path.c_str());
-	std::string bytes = source_read(path.c_str());
+	std::string bytes = file_read(path.c_str());
 
 	source_path_normalise(name.data());
 	return iterative_hash(bytes.data(), bytes.size(),
@@ -60,7 +60,6 @@ source_function *source_function_add(tree function)
 	auto *source = new source_function;
 	expanded_location where = expand_location(DECL_SOURCE_LOCATION(function));
 
-	source->index = functions.size();
 	source->names = names_of(function);
 	source->file = where.file ? where.file : "";
 	source->line = where.line;
@@ -68,7 +67,7 @@ source_function *source_function_add(tree function)
 	source->flags = flags_of(function, source->notes);
 	functions.push_back(source);
 
-	tree index = build_int_cst(unsigned_type_node, source->index);
+	tree index = build_int_cst(unsigned_type_node, functions.size() - 1);
 
 	add_attribute(function, INDEX_ATTRIBUTE, build_tree_list(NULL_TREE, index));
 	/* Identical-code folding would give two functions one row. */
@@ -81,6 +80,13 @@ source_function *source_function_of(tree function)
 	tree attribute = lookup_attribute(INDEX_ATTRIBUTE, DECL_ATTRIBUTES(function));
 
 	return attribute ? functions[tree_to_uhwi(TREE_VALUE(TREE_VALUE(attribute)))] : nullptr;
+}
+
+bool is_probed(tree function)
+{
+	const source_function *source = source_function_of(function);
+
+	return source && source->probed;
 }
 
 const std::vector<source_function *> &source_functions()

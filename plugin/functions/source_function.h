@@ -6,7 +6,6 @@
 #include "plugin/values/caption.h"
 
 struct source_function {
-	unsigned index;
 	function_names names;
 	std::string file;
 	unsigned line;
@@ -14,8 +13,8 @@ struct source_function {
 	annotations notes;
 	caption_layout caption;
 	bool probed = false;
-	bool marked = false; /* probed also where it is inlined */
-	bool has_code = false;
+	bool marked = false;           /* probed also where it is inlined */
+	mutable bool has_code = false; /* a descriptor has been written for it */
 };
 
 /* Describes a function that has not been cloned or inlined yet. */
@@ -23,6 +22,8 @@ source_function *source_function_add(tree function);
 
 /* Returns NULL for what the compiler made by itself, such as a thunk. */
 source_function *source_function_of(tree function);
+
+bool is_probed(tree function);
 
 const std::vector<source_function *> &source_functions();
 

@@ -1,4 +1,5 @@
 #include "plugin/functions/thunks.h"
+
 #include "plugin/base/pass.h"
 
 namespace
@@ -17,15 +18,6 @@ std::string symbol_of(tree function)
 		targetm.strip_name_encoding(IDENTIFIER_POINTER(DECL_ASSEMBLER_NAME(function)));
 
 	return { symbol, strcspn(symbol, ".") };
-}
-
-tree find_lambda_call(gimple_stmt_iterator *at, bool *is_handled, walk_stmt_info *)
-{
-	gimple *call = gsi_stmt(*at);
-	tree callee = is_gimple_call(call) ? gimple_call_fndecl(call) : NULL_TREE;
-
-	*is_handled = callee && DECL_CONTEXT(callee) == DECL_CONTEXT(current_function_decl);
-	return *is_handled ? callee : NULL_TREE;
 }
 
 /* Skips an offset of the Itanium ABI: h NUMBER _, or v NUMBER _ NUMBER _. */
@@ -86,20 +78,22 @@ void thunks_register()
 {
 	pass_register(GIMPLE_PASS, "ctrace_thunks", before_early_inlining, PASS_POS_INSERT_BEFORE,
 		      "einline");
-	register_callback(ctrace_plugin_name, PLUGIN_ALL_IPA_PASSES_END, before_late_inlining,
-			  nullptr);
+	callback_register(PLUGIN_ALL_IPA_PASSES_END, before_late_inlining);
 }
 
 bool thunks_adopt_lambda_entry(tree function, gimple_seq body)
 {
-	walk_stmt_info walk = {};
-
 	if (!lang_GNU_CXX() || !DECL_ARTIFICIAL(function) || !is_named(function, "_FUN"))
 		return false;
-	walk_gimple_seq(body, find_lambda_call, nullptr, &walk);
-	if (walk.callback_result)
-		lambdas[symbol_of(function)] = symbol_of(walk.callback_result);
-	return walk.callback_result;
+	for (gimple *statement : statements_of(body)) {
+		tree callee = function_called_by(statement);
+
+		if (callee && DECL_CONTEXT(callee) == DECL_CONTEXT(function)) {
+			lambdas[symbol_of(function)] = symbol_of(callee);
+			return true;
+		}
+	}
+	return false;
 }
 
 source_function *thunk_target_source(tree function)

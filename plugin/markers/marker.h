@@ -1,17 +1,6 @@
 /*
- * Markers carry a function's entry and exit through inlining. Each is an asm statement that the
- * inliner counts as one instruction:
- *
- *	int f(int n)			int f(int n)
- *	{				{
- *					    asm("ENTER f" :: caption's words);
- *	    return g(n);	=>	    try { r = g(n); } on exception { asm("LEAVE f"); }
- *					    asm("LEAVE f");
- *					    return r;
- *	}				}
- *
- * After inlining, those left in their own function go, since its ordinary probes do the same and
- * keep tail calls. The others, and entries with a caption, become point probes.
+ * A marker is an asm statement that stands for a function's entry or exit until it becomes a probe.
+ * The inliner copies it with the function, and counts it as one instruction.
  */
 #ifndef CTRACE_MARKER_H
 #define CTRACE_MARKER_H
@@ -32,6 +21,12 @@ struct marker {
 	location_t call = UNKNOWN_LOCATION; /* where it was inlined */
 };
 
+/* Such a marker is kept for the sake of a caption, and takes the place of the entry probe. */
+inline bool marker_is_own_entry(const marker &what)
+{
+	return what.kind == MARKER_ENTERS && !what.inlined;
+}
+
 /* A marker's operands. The first two are filled in as memory once there is RTL. */
 enum {
 	MARKER_FRAME,
@@ -39,11 +34,14 @@ enum {
 	MARKER_FIRST_WORD
 };
 
-void markers_register();
+/* Returns the template of a new asm statement that stands for `what`. */
+const char *marker_text(const marker &what);
 
-bool marker_in_statement(gimple *statement, marker *found);
+/* Whether any function of this file has been given a marker. */
+bool markers_exist();
 
-/* Returns the asm's operands if `insn` is a marker, else NULL. */
-rtx marker_in_insn(const rtx_insn *insn, marker *found);
+/* These return NULL for any other statement. */
+const marker *marker_in(gimple *statement);
+const marker *marker_in(const rtx_insn *insn);
 
 #endif

@@ -1,32 +1,14 @@
-#include "plugin/markers/marker.h"
+#include "plugin/markers/marking.h"
 
 #include "plugin/base/pass.h"
 #include "plugin/functions/continuations.h"
 #include "plugin/functions/selection.h"
 #include "plugin/functions/thunks.h"
+#include "plugin/markers/marker.h"
 #include "plugin/markers/tail_calls.h"
 
 namespace
 {
-
-/* Followed by an index of `markers`. GCC merges equal asm statements, so each site has its own. */
-const char PREFIX[] = "# ctrace marker ";
-
-std::vector<marker> markers;
-
-const char *marker_text(const marker &what)
-{
-	markers.push_back(what);
-	return ggc_strdup((PREFIX + std::to_string(markers.size() - 1)).c_str());
-}
-
-bool parse_marker(const char *text, marker *found)
-{
-	if (strncmp(text, PREFIX, sizeof PREFIX - 1) != 0)
-		return false;
-	*found = markers.at(strtoul(text + sizeof PREFIX - 1, nullptr, 10));
-	return true;
-}
 
 tree text_constant(const char *text)
 {
@@ -75,7 +57,7 @@ unsigned mark_entry(function *current)
 	caption_operands caption;
 
 	selection_decide(current->decl, body, source);
-	parts_note_handovers(*source, body);
+	continuations_find(*source, body);
 	/* Also where there is no probe, so that a bad caption is an error in every build. */
 	if (!source->notes.caption.empty() &&
 	    !caption_compile(current->decl, source->notes, &source->caption, &caption))
@@ -124,20 +106,20 @@ unsigned mark_returns(function *current)
 	return 0;
 }
 
-/* Leaves `at` on the next statement. */
-void settle_marker(gimple_stmt_iterator *at, marker what, const source_function *host)
+/* After inlining: removes a marker that is no longer needed, or notes where it was inlined. */
+void settle_marker(gasm *statement, marker what)
 {
-	gasm *statement = as_a<gasm *>(gsi_stmt(*at));
+	gimple_stmt_iterator at = gsi_for_stmt(statement);
 
-	what.inlined = what.function != host ||
+	what.inlined = what.function != source_function_of(current_function_decl) ||
 		       gimple_block(statement) != DECL_INITIAL(current_function_decl);
 
 	/* The host's own exit serves as well. A "musttail" call allows nothing after it. */
-	bool may_go = (host && host->probed) || HAS_MUSTTAIL_CALL(cfun);
+	bool is_optional = is_probed(current_function_decl) || HAS_MUSTTAIL_CALL(cfun);
 
 	if (what.kind == MARKER_RETURNS &&
-	    (!what.inlined || (may_go && only_return_follows(*at)))) {
-		gsi_remove(at, true);
+	    (!what.inlined || (is_optional && only_return_follows(at)))) {
+		gsi_remove(&at, true);
 		return;
 	}
 	if (tree call = inlined_call_around(gimple_block(statement));
@@ -145,80 +127,48 @@ void settle_marker(gimple_stmt_iterator *at, marker what, const source_function 
 		/* A thunk has no place in the source. */
 		if (!thunk_target_source(function_around(BLOCK_SUPERCONTEXT(call))))
 			what.call = LOCATION_LOCUS(BLOCK_SOURCE_LOCATION(call));
-		what.continues_caller = parts_inlined_call_continues(call);
+		what.continues_caller = inlined_call_is_continuation(call);
 	}
 	if (what.inlined || what.kind == MARKER_UNWINDS || !what.function->caption.text.empty())
 		statement->string = marker_text(what);
 	else /* Still volatile, so that callers do not merge or drop its calls. */
-		gsi_replace(at, build_volatile_asm("", nullptr, nullptr), false);
-	gsi_next(at);
+		gsi_replace(&at, build_volatile_asm("", nullptr, nullptr), false);
 }
 
 unsigned settle_markers(function *current)
 {
-	basic_block block;
-	marker what;
 	bool found_any = false;
 
-	if (markers.empty())
+	if (!markers_exist())
 		return 0;
-	FOR_EACH_BB_FN (block, current) {
-		for (gimple_stmt_iterator at = gsi_start_bb(block); !gsi_end_p(at);) {
-			if (!marker_in_statement(gsi_stmt(at), &what)) {
-				gsi_next(&at);
-				continue;
-			}
+	for (gimple *statement : statements_of(current)) {
+		if (const marker *what = marker_in(statement)) {
+			settle_marker(as_a<gasm *>(statement), *what);
 			found_any = true;
-			settle_marker(&at, what, source_function_of(current->decl));
 		}
 	}
-	return found_any ? marked_tails_keep(current) : 0;
+	return found_any ? tail_calls_keep(current) : 0;
 }
 
-bool has_markers(function *current)
+/* Function splitting could separate an entry marker from its exit markers. */
+void gate_splitting(void *gate, void *)
 {
-	basic_block block;
-	marker what;
-
-	FOR_EACH_BB_FN (block, current)
-		for (gimple_stmt_iterator at = gsi_start_bb(block); !gsi_end_p(at); gsi_next(&at))
-			if (marker_in_statement(gsi_stmt(at), &what))
-				return true;
-	return false;
-}
-
-/* Splitting would part an entry from its exit. */
-void hold_back_splitting(void *gate, void *)
-{
-	if (!markers.empty() && cfun && current_pass->name &&
-	    strcmp(current_pass->name, "fnsplit") == 0 && has_markers(cfun))
-		*static_cast<bool *>(gate) = false;
+	if (markers_exist() && cfun && current_pass->name &&
+	    strcmp(current_pass->name, "fnsplit") == 0)
+		for (gimple *statement : statements_of(cfun))
+			if (marker_in(statement))
+				*static_cast<bool *>(gate) = false;
 }
 
 } // namespace
 
-void markers_register()
+void marking_register()
 {
 	pass_register(GIMPLE_PASS, "ctrace_entry", mark_entry, PASS_POS_INSERT_BEFORE, "lower");
 	pass_register(GIMPLE_PASS, "ctrace_returns", mark_returns, PASS_POS_INSERT_AFTER,
 		      "*warn_function_return");
 	pass_register(GIMPLE_PASS, "ctrace_settle", settle_markers, PASS_POS_INSERT_AFTER,
 		      "ehdisp");
-	register_callback(ctrace_plugin_name, PLUGIN_OVERRIDE_GATE, hold_back_splitting, nullptr);
-	marked_tails_register();
-}
-
-bool marker_in_statement(gimple *statement, marker *found)
-{
-	gasm *assembly = dyn_cast<gasm *>(statement);
-
-	return assembly && parse_marker(gimple_asm_string(assembly), found);
-}
-
-rtx marker_in_insn(const rtx_insn *insn, marker *found)
-{
-	rtx operands = NONJUMP_INSN_P(insn) ? extract_asm_operands(PATTERN(insn)) : NULL_RTX;
-
-	return operands && parse_marker(ASM_OPERANDS_TEMPLATE(operands), found) ? operands
-										: NULL_RTX;
+	callback_register(PLUGIN_OVERRIDE_GATE, gate_splitting);
+	tail_calls_register();
 }

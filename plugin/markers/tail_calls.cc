@@ -10,9 +10,7 @@
 namespace
 {
 
-enum {
-	MAX_BLOCKS = 64
-};
+constexpr int MAX_BLOCKS = 64;
 
 /* The function that last had markers after inlining. */
 int marked_function_uid = -1;
@@ -21,10 +19,8 @@ opt_pass *held_tail_call_pass;
 
 bool takes_no_time(gimple *statement)
 {
-	marker what;
-
-	if (marker_in_statement(statement, &what))
-		return what.kind == MARKER_RETURNS;
+	if (const marker *what = marker_in(statement))
+		return what->kind == MARKER_RETURNS;
 	return is_gimple_debug(statement) || gimple_clobber_p(statement) ||
 	       gimple_assign_copy_p(statement) || gimple_assign_cast_p(statement) ||
 	       gimple_code(statement) == GIMPLE_LABEL || gimple_code(statement) == GIMPLE_NOP ||
@@ -34,8 +30,6 @@ bool takes_no_time(gimple *statement)
 /* Whether an exception that arrives in `block` passes nothing but markers on its way out. */
 bool only_markers_unwind(basic_block block)
 {
-	marker what;
-
 	for (int blocks = 0; blocks < MAX_BLOCKS; blocks++, block = single_succ(block)) {
 		for (gimple_stmt_iterator at = gsi_start_bb(block); !gsi_end_p(at); gsi_next(&at)) {
 			gimple *statement = gsi_stmt(at);
@@ -43,7 +37,7 @@ bool only_markers_unwind(basic_block block)
 			if (gimple_code(statement) == GIMPLE_RESX && !lookup_stmt_eh_lp(statement))
 				return true;
 			if (gimple_code(statement) != GIMPLE_RESX && !takes_no_time(statement) &&
-			    !marker_in_statement(statement, &what) &&
+			    !marker_in(statement) &&
 			    !gimple_call_builtin_p(statement, BUILT_IN_EH_COPY_VALUES))
 				return false;
 		}
@@ -84,20 +78,19 @@ unsigned find_tail_calls_blindly(function *current)
 {
 	opt_pass *pass = std::exchange(held_tail_call_pass, nullptr);
 	std::vector<std::pair<gcall *, tree>> hidden;
-	basic_block block;
 
 	if (!pass)
 		return 0;
-	FOR_EACH_BB_FN (block, current) {
-		for (gimple_stmt_iterator at = gsi_start_bb(block); !gsi_end_p(at); gsi_next(&at)) {
-			gcall *call = dyn_cast<gcall *>(gsi_stmt(at));
-			tree callee = call ? gimple_call_fndecl(call) : NULL_TREE;
+	for (gimple *statement : statements_of(current)) {
+		tree callee = function_called_by(statement);
 
-			if (!callee || !recursive_call_p(current->decl, callee))
-				continue;
-			hidden.emplace_back(call, gimple_call_fn(call));
-			gimple_call_set_fn(call, build_zero_cst(TREE_TYPE(gimple_call_fn(call))));
-		}
+		if (!callee || !recursive_call_p(current->decl, callee))
+			continue;
+
+		gcall *call = as_a<gcall *>(statement);
+
+		hidden.emplace_back(call, gimple_call_fn(call));
+		gimple_call_set_fn(call, build_zero_cst(TREE_TYPE(gimple_call_fn(call))));
 	}
 
 	unsigned todo = pass->execute(current);
@@ -109,11 +102,11 @@ unsigned find_tail_calls_blindly(function *current)
 
 } // namespace
 
-void marked_tails_register()
+void tail_calls_register()
 {
 	pass_register(GIMPLE_PASS, "ctrace_tail", find_tail_calls_blindly, PASS_POS_INSERT_AFTER,
 		      "tailc");
-	register_callback(ctrace_plugin_name, PLUGIN_OVERRIDE_GATE, hold_back_passes, nullptr);
+	callback_register(PLUGIN_OVERRIDE_GATE, hold_back_passes);
 }
 
 bool only_return_follows(gimple_stmt_iterator at)
@@ -129,10 +122,9 @@ bool only_return_follows(gimple_stmt_iterator at)
 	return false;
 }
 
-unsigned marked_tails_keep(function *current)
+unsigned tail_calls_keep(function *current)
 {
-	const source_function *host = source_function_of(current->decl);
-	bool may_jump = flag_optimize_sibling_calls && host && host->probed;
+	bool may_jump = flag_optimize_sibling_calls && is_probed(current->decl);
 	auto_bitmap released;
 	basic_block block;
 

@@ -4,12 +4,12 @@
 
 #include "plugin/base/gcc_api.h"
 
-void marked_tails_register();
+void tail_calls_register();
 
 /* Then the function's own exit ends an inlined call, which needs no marker here. */
 bool only_return_follows(gimple_stmt_iterator at);
 
 /* For a function whose markers have just been settled. Returns GCC's TODO_ flags. */
-unsigned marked_tails_keep(function *current);
+unsigned tail_calls_keep(function *current);
 
 #endif

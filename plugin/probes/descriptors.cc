@@ -1,43 +1,38 @@
 #include "plugin/probes/descriptors.h"
 
 #include "common/format/trace_format.h"
-#include "plugin/annotations/source_files.h"
+#include "plugin/base/files.h"
+#include "plugin/base/machine.h"
+#include "plugin/probes/emit.h"
 
 namespace
 {
 
-enum {
-	PLACE_LINE_BITS = 28
-};
+/* The values that only the assembler knows, by the addresses of their 32-bit fields. */
+using field_expressions = std::map<const void *, std::string>;
 
-std::string number_field(uint32_t value)
+/* Writes a struct of the ABI word by word as it lies in memory, so the layout is stated only once.
+ */
+template <typename Struct>
+std::string assemble(const Struct &value, const field_expressions &fields)
 {
-	return "\t.long " + std::to_string(value) + "\n";
-}
-
-std::string offset_field(const std::string &label)
-{
-	return label.empty() ? number_field(0) : "\t.long " + label + "-.\n";
-}
-
-std::string code_fields(const std::vector<code_range> &code, size_t part)
-{
-	if (part >= code.size())
-		return number_field(0) + number_field(0);
-	return offset_field(code[part].start) + "\t.long " + code[part].end + "-" +
-	       code[part].start + "\n";
-}
-
-std::string value_table(const std::vector<ctrace_value> &values)
-{
-	static_assert(sizeof(ctrace_value) % sizeof(uint32_t) == 0);
-	std::vector<uint32_t> words(values.size() * sizeof(ctrace_value) / sizeof(uint32_t));
+	static_assert(sizeof value % sizeof(uint32_t) == 0);
 	std::string text;
 
-	memcpy(words.data(), values.data(), words.size() * sizeof(uint32_t));
-	for (uint32_t word : words)
-		text += number_field(word);
+	for (size_t offset = 0; offset < sizeof value; offset += sizeof(uint32_t)) {
+		const char *at = reinterpret_cast<const char *>(&value) + offset;
+		uint32_t word;
+
+		memcpy(&word, at, sizeof word);
+		text += "\t.long " + (fields.count(at) ? fields.at(at) : std::to_string(word)) +
+			"\n";
+	}
 	return text;
+}
+
+std::string offset_to(const std::string &label)
+{
+	return label.empty() ? "0" : label + "-.";
 }
 
 /*
@@ -55,126 +50,208 @@ std::string own_section(const char *name)
 	       std::to_string(number + 1) + "\n\t.balign 4\n";
 }
 
+void measure_frame(ctrace_body *body)
+{
+	poly_int64 bytes = machine_frame_bytes();
+	HOST_WIDE_INT distance = MAX(constant_lower_bound(bytes) - UNITS_PER_WORD, 0);
+	bool varies = cfun->calls_alloca || !bytes.is_constant();
+	HOST_WIDE_INT slack = 0;
+
+	for (rtx_insn *insn = get_insns(); insn; insn = NEXT_INSN(insn))
+		if (rtx note =
+			    INSN_P(insn) ? find_reg_note(insn, REG_ARGS_SIZE, NULL_RTX) : NULL_RTX)
+			slack = MAX(slack, get_args_size(note).to_constant());
+	/* The layout guesses the padding, and leaves out the two words that may lie above it. */
+	if (crtl->stack_realign_needed) {
+		HOST_WIDE_INT alignment = crtl->stack_alignment_needed / BITS_PER_UNIT;
+
+		distance = MAX(distance - alignment, 0);
+		slack += 3 * alignment + 2 * UNITS_PER_WORD;
+	}
+	body->frame_distance = MIN(distance, INT32_MAX);
+	body->frame_slack = varies || distance > INT32_MAX ? UINT32_MAX : MIN(slack, INT32_MAX);
+}
+
+/* Puts labels around the code from `first` to the end of its section. Returns the next section. */
+rtx_insn *label_code(rtx_insn *first, const ctrace_code &code, field_expressions *fields)
+{
+	std::string start = new_label(), end = new_label();
+	rtx_insn *last = first;
+
+	insert_label_after(first, start);
+	while (NEXT_INSN(last) && !is_section_switch(NEXT_INSN(last)))
+		last = NEXT_INSN(last);
+
+	rtx_insn *next_section = NEXT_INSN(last);
+
+	insert_label_after(last, end);
+	fields->insert({ { &code.start, offset_to(start) }, { &code.size, end + "-" + start } });
+	return next_section;
+}
+
+bool collect_alias(cgraph_node *node, void *hashes)
+{
+	if (node->alias)
+		static_cast<std::vector<uint32_t> *>(hashes)->push_back(names_of(node->decl).hash);
+	return false;
+}
+
+unsigned continuation_flag(bool continues_caller)
+{
+	return continues_caller ? CTRACE_PLACE_CONTINUES_CALLER : 0;
+}
+
 } // namespace
 
-std::string new_label()
+std::string body_descriptors::string_offset(const std::string &text)
 {
-	static unsigned count;
+	std::string &own = string_labels[text];
 
-	return ".Lctrace" + std::to_string(count++);
-}
-
-std::string assembler_string(const std::string &text)
-{
-	std::string quoted = "\"";
-
-	for (unsigned char byte : text) {
-		char spelling[5] = { char(byte) };
-
-		if (!ISPRINT(byte) || strchr("\"\\%{|}", byte))
-			snprintf(spelling, sizeof spelling, "\\%03o", byte);
-		quoted += spelling;
-	}
-	return quoted + "\"";
-}
-
-std::string body_descriptors::string_field(const std::string &text)
-{
-	if (text.empty())
-		return number_field(0);
-
-	auto [entry, is_new] = string_labels.try_emplace(text);
-
-	if (is_new) {
-		entry->second = new_label();
-		strings += entry->second + ":\t.string " +
+	if (own.empty() && !text.empty()) {
+		own = new_label();
+		strings += own + ":\t.string " +
 			   assembler_string(text.substr(0, TRACE_MAX_STRING_BYTES - 1)) + "\n";
 	}
-	return offset_field(entry->second);
+	return offset_to(own);
 }
 
-std::string body_descriptors::function_field(const source_function *source)
+std::string body_descriptors::function_offset(const source_function *source)
 {
-	if (!source)
-		return number_field(0);
+	std::string &own = function_labels[source];
 
-	auto [entry, is_new] = function_labels.try_emplace(source);
-
-	if (!is_new)
-		return offset_field(entry->second);
-	entry->second = new_label();
-	source_functions()[source->index]->has_code = true;
+	if (!source || !own.empty())
+		return offset_to(own);
+	own = new_label();
+	source->has_code = true;
 
 	const caption_layout &caption = source->caption;
-	const std::string texts[] = { source->names.name,
-				      source->names.bare_name,
-				      source->names.symbol,
-				      source->notes.alias,
-				      source_path_for_trace(source->file.c_str()),
-				      source->notes.groups,
-				      caption.text };
-	const uint32_t numbers[] = {
-		uint32_t(caption.values.size()), caption.max_bytes, source->line, source->flags,
-		source_function_hash(*source),   source->names.hash
-	};
 	std::string values = caption.values.empty() ? "" : new_label();
+	ctrace_function out = {};
+	field_expressions fields = {
+		{ &out.name, string_offset(source->names.name) },
+		{ &out.bare_name, string_offset(source->names.bare_name) },
+		{ &out.symbol, string_offset(source->names.symbol) },
+		{ &out.alias, string_offset(source->notes.alias) },
+		{ &out.file, string_offset(source_path_for_trace(source->file.c_str())) },
+		{ &out.groups, string_offset(source->notes.groups) },
+		{ &out.caption, string_offset(caption.text) },
+		{ &out.values, offset_to(values) },
+	};
 
-	functions += entry->second + ":\n";
-	for (const std::string &text : texts)
-		functions += string_field(text);
-	functions += offset_field(values);
-	for (uint32_t number : numbers)
-		functions += number_field(number);
-	if (!values.empty())
-		functions += values + ":\n" + value_table(caption.values);
-	return offset_field(entry->second);
+	out.value_count = caption.values.size();
+	out.caption_bytes = caption.max_bytes;
+	out.line = source->line;
+	out.flags = source->flags;
+	out.source_hash = source_function_hash(*source);
+	out.name_hash = source->names.hash;
+	functions += own + ":\n" + assemble(out, fields) + (values.empty() ? "" : values + ":\n");
+	for (const ctrace_value &value : caption.values)
+		functions += assemble(value, {});
+	return offset_to(own);
 }
 
-std::string body_descriptors::place_fields(const call_place &place)
+/* Sets the place's line, and returns its file. A line that overflows the bit-field is unknown. */
+std::string body_descriptors::locate(ctrace_place *place, location_t location)
 {
-	expanded_location where = expand_location(place.location);
-	bool known = where.file && where.line > 0 && where.line < 1 << PLACE_LINE_BITS;
+	expanded_location where = expand_location(location);
 
-	return string_field(known ? source_path_for_trace(where.file) : "") +
-	       number_field((known ? where.line : 0) | place.flags << PLACE_LINE_BITS) +
-	       number_field(place.target_hash);
+	place->line = where.line;
+	if (!where.file || int(place->line) != where.line)
+		place->line = 0;
+	return string_offset(place->line ? source_path_for_trace(where.file) : "");
 }
 
-std::string body_descriptors::add_point(const source_function *of, const call_place &place)
+std::string body_descriptors::add_point(const source_function *source, location_t location,
+					unsigned flags, uint32_t target_hash)
 {
 	std::string point = new_label();
+	ctrace_point out = {};
+	field_expressions fields = { { &out.body, offset_to(label) },
+				     { &out.function, function_offset(source) },
+				     { &out.place.file, locate(&out.place, location) } };
 
-	points += point + ":\n" + offset_field(label);
-	points += function_field(of);
-	points += place_fields(place);
+	out.place.flags = flags;
+	out.place.target_hash = target_hash;
+	points += point + ":\n" + assemble(out, fields);
 	return point;
 }
 
-std::string body_descriptors::add_call(const call_place &place)
+std::string body_descriptors::add_point(const callee &tail_call)
 {
-	std::string return_address = new_label();
-
-	calls += offset_field(return_address) + place_fields(place);
-	call_count++;
-	return return_address;
+	return add_point(function, tail_call.location,
+			 continuation_flag(tail_call.continues_caller), tail_call.name_hash);
 }
 
-void body_descriptors::add_alias(uint32_t name_hash)
+std::string body_descriptors::add_point(const marker &what)
 {
-	calls += offset_field("") + place_fields({ UNKNOWN_LOCATION, 0, name_hash });
+	unsigned flags = continuation_flag(what.continues_caller) |
+			 (what.inlined ? CTRACE_PLACE_INLINED : 0);
+
+	return add_point(what.function, what.call, flags, 0);
+}
+
+void body_descriptors::add_call(const std::string &address, location_t location, unsigned flags,
+				uint32_t target_hash)
+{
+	ctrace_call out = {};
+	field_expressions fields = { { &out.return_address, offset_to(address) },
+				     { &out.place.file, locate(&out.place, location) } };
+
+	out.place.flags = flags;
+	out.place.target_hash = target_hash;
+	calls += assemble(out, fields);
 	call_count++;
 }
 
-std::string body_descriptors::finish()
+/*
+ * A tail call already has a point. But a target that is defined elsewhere may be an alias of the
+ * function that runs, and the runtime finds that out by decoding the jump.
+ */
+void body_descriptors::describe_call(rtx_insn *call)
 {
+	callee target = callee_of(call);
+	std::string address = new_label();
+	unsigned flags = continuation_flag(target.continues_caller);
+
+	if (!SIBLING_CALL_P(call)) {
+		flags |= callee_may_return_unseen(target) ? CTRACE_PLACE_WATCHED : 0;
+		insert_label_after(call, address);
+		add_call(address, target.location, flags, target.name_hash);
+	} else if (machine_decodes_branches && function && target.name_hash &&
+		   !(target.function && source_function_of(target.function))) {
+		insert_label_after(PREV_INSN(call), address);
+		add_call(address, UNKNOWN_LOCATION, CTRACE_PLACE_JUMP, target.name_hash);
+	}
+}
+
+void body_descriptors::write()
+{
+	cgraph_node *node = cgraph_node::get(current_function_decl);
+	std::vector<uint32_t> aliases;
+
+	for (rtx_insn *insn = get_insns(); insn; insn = NEXT_INSN(insn))
+		if (CALL_P(insn) && !is_hook_call(insn))
+			describe_call(insn);
+	if (!machine_decodes_branches)
+		node->call_for_symbol_and_aliases(collect_alias, &aliases, true);
+	for (uint32_t hash : aliases)
+		add_call("", UNKNOWN_LOCATION, 0, hash);
+
 	std::string call_table = new_label();
+	ctrace_body out = {};
+	field_expressions fields = { { &out.function, function_offset(function) },
+				     { &out.calls, offset_to(call_table) } };
+
+	out.magic = CTRACE_BODY_MAGIC;
+	out.call_count = call_count;
+	measure_frame(&out);
+	if (rtx_insn *cold = label_code(get_insns(), out.hot, &fields))
+		label_code(cold, out.cold, &fields);
+
 	std::string text = own_section(CTRACE_BODIES_SECTION) + label + ":\n";
 
-	text += number_field(CTRACE_BODY_MAGIC) + number_field(frame_distance);
-	text += number_field(frame_slack) + function_field(function);
-	text += code_fields(code, 0) + code_fields(code, 1);
-	text += offset_field(call_table) + number_field(call_count) + "\t.popsection\n";
+	text += assemble(out, fields) + "\t.popsection\n";
 	text += own_section(".rodata.ctrace") + functions + points + call_table + ":\n" + calls;
 	text += "\t.popsection\n\t.pushsection .rodata.ctrace.str1.1,\"aMS\",@progbits,1\n";
-	return text + strings + "\t.popsection";
+	insert_after(get_last_insn(), [&] { emit_asm(text + strings + "\t.popsection"); });
 }

@@ -1,38 +1,21 @@
-/* Writes one body's descriptors (common/abi/probe_abi.h) as assembly. */
+/* Writes the descriptors of the current function's code (common/abi/probe_abi.h) as assembly. */
 #ifndef CTRACE_DESCRIPTORS_H
 #define CTRACE_DESCRIPTORS_H
 
-#include "plugin/functions/source_function.h"
-
-/* An assembler label that is new in this file. */
-std::string new_label();
-
-struct call_place {
-	location_t location;
-	unsigned flags; /* enum ctrace_place_flag */
-	uint32_t target_hash;
-};
-
-struct code_range {
-	std::string start;
-	std::string end;
-};
+#include "plugin/base/assembly.h"
+#include "plugin/functions/callees.h"
+#include "plugin/markers/marker.h"
 
 struct body_descriptors {
+	const source_function *function = nullptr; /* NULL if only inlined calls have probes */
 	std::string label = new_label();
-	const source_function *function = nullptr;
-	std::vector<code_range> code;
-	unsigned frame_distance = 0;
-	unsigned frame_slack = 0;
 
-	/* Returns the point's label. */
-	std::string add_point(const source_function *of, const call_place &place);
-	/* Returns the label to put at its return address, or at a tail call's jump. */
-	std::string add_call(const call_place &place);
-	/* Another name by which other files may call it. */
-	void add_alias(uint32_t name_hash);
-	/* For an asm statement in the function's own section. */
-	std::string finish();
+	/* These return the new point's label. */
+	std::string add_point(const callee &tail_call);
+	std::string add_point(const marker &what);
+
+	/* Describes the function's final code, and appends all the descriptors to it. */
+	void write();
 
 private:
 	std::string calls;
@@ -43,12 +26,16 @@ private:
 	std::map<const source_function *, std::string> function_labels;
 	std::map<std::string, std::string> string_labels;
 
-	std::string string_field(const std::string &text);
-	std::string function_field(const source_function *source);
-	std::string place_fields(const call_place &place);
-};
+	/* These return the assembler's expression for a ctrace_offset. */
+	std::string string_offset(const std::string &text);
+	std::string function_offset(const source_function *source);
+	std::string locate(ctrace_place *place, location_t location);
 
-/* A string as the assembler spells it, with nothing that an asm statement would expand. */
-std::string assembler_string(const std::string &text);
+	std::string add_point(const source_function *source, location_t location, unsigned flags,
+			      uint32_t target_hash);
+	void add_call(const std::string &address, location_t location, unsigned flags,
+		      uint32_t target_hash);
+	void describe_call(rtx_insn *call);
+};
 
 #endif

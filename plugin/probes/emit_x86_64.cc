@@ -1,18 +1,29 @@
-#include "plugin/probes/emit_x86_64.h"
+/*
+ * The x86-64 probe goes into final code, where no optimisation can see or move it:
+ *
+ *	f:			f:	ENTER
+ *		call g			call g
+ *					RETURNED	if g may end in a tail call
+ *		je 1f			je 1f
+ *		 		=>	LEAVE
+ *		ret			ret
+ *	1:			1:	TAIL
+ *		jmp h			jmp h
+ *
+ * The asm templates hold "{AT&T|Intel}", since -masm may choose either syntax.
+ */
+#include "plugin/probes/emit.h"
 
-#include "plugin/functions/callees.h"
-#include "plugin/markers/marker.h"
-#include "plugin/probes/bodies.h"
+#include "plugin/base/assembly.h"
 
 namespace
 {
 
-/* Texts hold "{AT&T|Intel}", as -masm may choose either. */
-std::string test_of_switch(const std::string &is_needless = "0")
+/* `offset` is an assembler expression for the switch's offset in ctrace_hooks. */
+std::string test_of_switch(const std::string &offset = std::to_string(offsetof(ctrace_hooks, on)))
 {
-	std::string byte = CTRACE_HOOKS_SYMBOL "+" + is_needless;
+	std::string byte = CTRACE_HOOKS_SYMBOL "+" + offset;
 
-	static_assert(offsetof(ctrace_hooks, never_on) == 1);
 	return "{cmpb $0, " + byte + "(%%rip)|cmp BYTE PTR " + byte + "[rip], 0}";
 }
 
@@ -38,13 +49,13 @@ void emit_known_jump(rtx_code_label *target, bool unless_zero)
 	LABEL_NUSES(target)++;
 }
 
-void emit_hook_call(ctrace_hook hook, const std::string &descriptor)
+void emit_hook_call(const planned_probe &probe)
 {
-	std::string slot = CTRACE_HOOKS_SYMBOL "+" +
-			   std::to_string(offsetof(ctrace_hooks, hook) + hook * sizeof(uint64_t));
+	size_t offset = offsetof(ctrace_hooks, hook) + probe.hook * sizeof(uint64_t);
+	std::string slot = CTRACE_HOOKS_SYMBOL "+" + std::to_string(offset);
 
 	emit_asm("{call *" + slot + "(%%rip)|call QWORD PTR " + slot + "[rip]}\n\t{nopl " +
-		 descriptor + "(%%rip)|nop DWORD PTR " + descriptor + "[rip]}");
+		 probe.descriptor + "(%%rip)|nop DWORD PTR " + probe.descriptor + "[rip]}");
 }
 
 void emit_load_address(rtx memory)
@@ -63,81 +74,11 @@ std::string adjust_cfa(int bytes)
 	return dwarf2out_do_cfi_asm() ? "\n\t.cfi_adjust_cfa_offset " + std::to_string(bytes) : "";
 }
 
-void set_memory_operand(rtx operands, int index, rtx memory)
-{
-	ASM_OPERANDS_INPUT(operands, index) = memory;
-	ASM_OPERANDS_INPUT_CONSTRAINT_EXP(operands, index) =
-		gen_rtx_ASM_INPUT_loc(DImode, "o", BUILTINS_LOCATION);
-}
-
-} // namespace
-
-const char *machine_objection()
-{
-	if (!TARGET_LP64)
-		return "they need 64-bit pointers";
-	if (flag_split_stack > 0)
-		return "they do not work with -fsplit-stack";
-	if (TARGET_CALL_MS2SYSV_XLOGUES)
-		return "they do not work with -mcall-ms2sysv-xlogues";
-	return nullptr;
-}
-
-void machine_prepare(function *)
-{
-	rtx scratch = NULL_RTX;
-	int scratch_words = 0;
-	marker what;
-
-	for (rtx_insn *insn = get_insns(); insn; insn = NEXT_INSN(insn)) {
-		rtx operands = marker_in_insn(insn, &what);
-
-		/* These probes push while the red zone is live. This flag is what turns it off. */
-		if (operands || (CALL_P(insn) && SIBLING_CALL_P(insn) && callee_of(insn).address))
-			ix86_pc_thunk_call_expanded = true;
-		if (!operands)
-			continue;
-
-		int words = 1 + ASM_OPERANDS_INPUT_LENGTH(operands) - MARKER_FIRST_WORD;
-		rtx frame = plus_constant(Pmode, virtual_incoming_args_rtx, -UNITS_PER_WORD);
-
-		set_memory_operand(operands, MARKER_FRAME, gen_rtx_MEM(DImode, frame));
-		if (what.kind != MARKER_ENTERS)
-			continue;
-		if (words > scratch_words) {
-			scratch_words = words;
-			scratch =
-				assign_stack_local(BLKmode, words * UNITS_PER_WORD, BITS_PER_WORD);
-		}
-		set_memory_operand(operands, MARKER_SCRATCH,
-				   gen_rtx_MEM(DImode, copy_rtx(XEXP(scratch, 0))));
-	}
-}
-
-poly_int64 machine_frame_bytes()
-{
-	return cfun->machine->frame.stack_pointer_offset;
-}
-
-bool machine_must_come_first(rtx_insn *insn)
-{
-	int code = NONJUMP_INSN_P(insn) ? recog_memoized(insn) : -1;
-
-	return code >= 0 && (strcmp(get_insn_name(code), "nop_endbr") == 0 ||
-			     strcmp(get_insn_name(code), "patchable_area") == 0);
-}
-
-void machine_write_assembly(const std::string &text)
-{
-	fprintf(asm_out_file, "\t.att_syntax\n%s%s", text.c_str(),
-		ix86_asm_dialect == ASM_INTEL ? "\t.intel_syntax noprefix\n" : "");
-}
-
-void machine_emit_probe(ctrace_hook hook, const std::string &descriptor)
+void emit_plain_probe(const planned_probe &probe)
 {
 	std::string skip = emit_skip_unless_on();
 
-	emit_hook_call(hook, descriptor);
+	emit_hook_call(probe);
 	emit_asm(skip + ":");
 }
 
@@ -145,7 +86,7 @@ void machine_emit_probe(ctrace_hook hook, const std::string &descriptor)
  * GCC's unwind tables go on finding popped registers in the red zone, which a probe overwrites. A
  * signal handler that unwinds would take rubbish for its callers' frame pointer.
  */
-void machine_emit_end_of_frame()
+void mark_registers_restored()
 {
 	if (!cfun->machine->frame.nregs && !frame_pointer_needed)
 		return;
@@ -164,11 +105,14 @@ void machine_emit_end_of_frame()
 	}
 }
 
-void machine_emit_leave_probe(rtx_insn *ret, const std::string &descriptor)
+/* Duplicates the `ret`, so that a probe that is off takes no jump. */
+void emit_return_probe(const planned_probe &probe)
 {
+	rtx_insn *ret = probe.site.insn;
+
 	/* One that changes the unwind state cannot be repeated. */
 	if (RTX_FRAME_RELATED_P(ret)) {
-		machine_emit_probe(CTRACE_HOOK_LEAVE, descriptor);
+		emit_plain_probe(probe);
 		return;
 	}
 
@@ -182,44 +126,27 @@ void machine_emit_leave_probe(rtx_insn *ret, const std::string &descriptor)
 	INSN_LOCATION(copy) = UNKNOWN_LOCATION;
 	JUMP_LABEL(copy) = JUMP_LABEL(ret);
 	emit_asm(on + ":");
-	emit_hook_call(CTRACE_HOOK_LEAVE, descriptor);
+	emit_hook_call(probe);
 }
 
-detour machine_emit_detour_test(const std::string &is_needless)
-{
-	detour labels = { gen_label_rtx(), gen_label_rtx() };
-
-	emit_asm(test_of_switch(is_needless));
-	emit_known_jump(labels.away, true);
-	emit_label(labels.back);
-	return labels;
-}
-
-void machine_emit_detour(const detour &labels, ctrace_hook hook, const std::string &descriptor)
-{
-	emit_label(labels.away);
-	emit_hook_call(hook, descriptor);
-	emit_known_jump(labels.back, false);
-	emit_barrier();
-}
-
-void machine_emit_indirect_tail_probe(rtx target, const std::string &point)
+void emit_indirect_tail_probe(const planned_probe &probe)
 {
 	std::string skip = emit_skip_unless_on();
 
-	emit_asm("push{q} %0" + adjust_cfa(UNITS_PER_WORD), { target });
-	emit_hook_call(CTRACE_HOOK_TAIL_INDIRECT, point);
+	emit_asm("push{q} %0" + adjust_cfa(UNITS_PER_WORD), { probe.site.target.address });
+	emit_hook_call(probe);
 	emit_asm("{addq $8, %%rsp|add rsp, 8}" + adjust_cfa(-UNITS_PER_WORD) + "\n" + skip + ":");
 }
 
-void machine_emit_point_probe(bool enters, rtx operands, const std::string &point)
+void emit_point_probe(const planned_probe &probe)
 {
+	rtx operands = extract_asm_operands(PATTERN(probe.site.insn));
 	std::string skip = emit_skip_unless_on();
 
 	/* GCC tells callers which registers a function spares, from its final instructions. */
 	emit_clobber(gen_rtx_REG(DImode, R11_REG));
 	emit_load_address(ASM_OPERANDS_INPUT(operands, MARKER_FRAME));
-	if (enters) {
+	if (probe.hook == CTRACE_HOOK_ENTER_POINT) {
 		rtx scratch = ASM_OPERANDS_INPUT(operands, MARKER_SCRATCH);
 
 		emit_store(scratch, 0);
@@ -230,6 +157,153 @@ void machine_emit_point_probe(bool enters, rtx operands, const std::string &poin
 		}
 		emit_load_address(scratch);
 	}
-	emit_hook_call(enters ? CTRACE_HOOK_ENTER_POINT : CTRACE_HOOK_LEAVE_POINT, point);
+	emit_hook_call(probe);
 	emit_asm(skip + ":");
+}
+
+void emit_probe_before(const planned_probe &probe)
+{
+	if (probe.site.kind == AT_RETURN || probe.site.kind == AT_TAIL_CALL)
+		mark_registers_restored();
+	if (probe.site.kind == AT_RETURN)
+		emit_return_probe(probe);
+	else if (probe.hook == CTRACE_HOOK_TAIL_INDIRECT)
+		emit_indirect_tail_probe(probe);
+	else
+		emit_plain_probe(probe);
+}
+
+/* Whether the processor or a patching tool expects `insn` at exactly its address. */
+bool must_come_first(rtx_insn *insn)
+{
+	int code = NONJUMP_INSN_P(insn) ? recog_memoized(insn) : -1;
+
+	return code >= 0 && (strcmp(get_insn_name(code), "nop_endbr") == 0 ||
+			     strcmp(get_insn_name(code), "patchable_area") == 0);
+}
+
+/* Returns the insn that a probe must follow to be the first thing that runs after `place`. */
+rtx_insn *first_slot_after(rtx_insn *place)
+{
+	for (rtx_insn *next = NEXT_INSN(place); next; next = NEXT_INSN(next)) {
+		if (must_come_first(next))
+			place = next;
+		else if (!NOTE_P(next) && !DEBUG_INSN_P(next))
+			break;
+	}
+	return place;
+}
+
+/*
+ * The hook's call goes out of line, so that a probe that is off takes no jump. It goes at the end
+ * of the call's section: before `next_section`, or at the end of the function if that is NULL.
+ */
+void insert_after_call(const planned_probe &probe, rtx_insn *next_section)
+{
+	rtx_code_label *away = gen_label_rtx();
+	rtx_code_label *back = gen_label_rtx();
+
+	insert_after(first_slot_after(probe.site.insn), [&] {
+		emit_asm(test_of_switch(probe.hook == CTRACE_HOOK_NAMED
+						? std::to_string(offsetof(ctrace_hooks, named_on))
+						: callee_switch(probe.site.target)));
+		emit_known_jump(away, true);
+		emit_label(back);
+	});
+	insert_after(next_section ? PREV_INSN(next_section) : get_last_insn(), [&] {
+		emit_label(away);
+		emit_hook_call(probe);
+		emit_known_jump(back, false);
+		emit_barrier();
+	});
+}
+
+/* Maps each call that a section switch follows to that switch. */
+std::map<rtx_insn *, rtx_insn *> find_next_sections()
+{
+	std::map<rtx_insn *, rtx_insn *> next_sections;
+	rtx_insn *next_section = nullptr;
+
+	for (rtx_insn *insn = get_last_insn(); insn; insn = PREV_INSN(insn)) {
+		if (is_section_switch(insn))
+			next_section = insn;
+		else if (next_section && CALL_P(insn))
+			next_sections[insn] = next_section;
+	}
+	return next_sections;
+}
+
+void set_memory_operand(rtx operands, int index, rtx memory)
+{
+	ASM_OPERANDS_INPUT(operands, index) = memory;
+	ASM_OPERANDS_INPUT_CONSTRAINT_EXP(operands, index) =
+		gen_rtx_ASM_INPUT_loc(DImode, "o", BUILTINS_LOCATION);
+}
+
+/* Runs before register allocation, and reserves the stack space that probes will need. */
+unsigned reserve_stack(function *)
+{
+	rtx scratch = NULL_RTX;
+	int scratch_words = 0;
+
+	for (rtx_insn *insn = get_insns(); insn; insn = NEXT_INSN(insn)) {
+		const marker *what = marker_in(insn);
+
+		/* These probes push while the red zone is live. This flag is what turns it off. */
+		if (what || (CALL_P(insn) && SIBLING_CALL_P(insn) && callee_of(insn).address))
+			ix86_pc_thunk_call_expanded = true;
+		if (!what)
+			continue;
+
+		rtx operands = extract_asm_operands(PATTERN(insn));
+		int words = 1 + ASM_OPERANDS_INPUT_LENGTH(operands) - MARKER_FIRST_WORD;
+		rtx frame = plus_constant(Pmode, virtual_incoming_args_rtx, -UNITS_PER_WORD);
+
+		set_memory_operand(operands, MARKER_FRAME, gen_rtx_MEM(DImode, frame));
+		if (what->kind != MARKER_ENTERS)
+			continue;
+		if (words > scratch_words) {
+			scratch_words = words;
+			scratch =
+				assign_stack_local(BLKmode, words * UNITS_PER_WORD, BITS_PER_WORD);
+		}
+		set_memory_operand(operands, MARKER_SCRATCH,
+				   gen_rtx_MEM(DImode, copy_rtx(XEXP(scratch, 0))));
+	}
+	return 0;
+}
+
+} // namespace
+
+void emit_register(pass_body place_probes)
+{
+	pass_register(RTL_PASS, "ctrace_prepare", reserve_stack, PASS_POS_INSERT_BEFORE, "vregs");
+	pass_register(RTL_PASS, "ctrace_probes", place_probes, PASS_POS_INSERT_BEFORE, "shorten");
+}
+
+unsigned emit_probes(function *, const std::vector<planned_probe> &probes)
+{
+	std::map<rtx_insn *, rtx_insn *> next_sections = find_next_sections();
+
+	for (const planned_probe &probe : probes) {
+		rtx_insn *insn = probe.site.kind == AT_ENTRY ? get_insns() : probe.site.insn;
+
+		if (probe.position == PROBE_BEFORE) {
+			insert_after(PREV_INSN(insn), [&] { emit_probe_before(probe); });
+		} else if (probe.position == PROBE_INSTEAD) {
+			insert_after(insn, [&] { emit_point_probe(probe); });
+			SET_INSN_DELETED(insn);
+		} else if (probe.site.kind == AT_CALL) {
+			insert_after_call(probe, next_sections[insn]);
+		} else {
+			insert_after(first_slot_after(insn), [&] { emit_plain_probe(probe); });
+		}
+	}
+	return 0;
+}
+
+/* This probe calls its hook from an asm statement, which is no call insn. */
+bool is_hook_call(const rtx_insn *)
+{
+	return false;
 }

@@ -1,24 +1,11 @@
 #include "plugin/probes/module.h"
 
+#include "common/abi/probe_abi.h"
+#include "plugin/base/assembly.h"
+#include "plugin/base/files.h"
 #include "plugin/base/machine.h"
 
-#include <dlfcn.h>
-
 extern "C" const char embedded_module_start_s[];
-
-std::string path_beside_plugin(const char *file)
-{
-	Dl_info plugin;
-
-	if (!dladdr(embedded_module_start_s, &plugin))
-		return file;
-
-	char *path = lrealpath(plugin.dli_fname);
-	std::string folder(path, lbasename(path) - path);
-
-	free(path);
-	return folder + file;
-}
 
 void module_write_constructor()
 {

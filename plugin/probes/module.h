@@ -2,10 +2,6 @@
 #ifndef CTRACE_PLUGIN_MODULE_H
 #define CTRACE_PLUGIN_MODULE_H
 
-#include "plugin/base/gcc_api.h"
-
-std::string path_beside_plugin(const char *file);
-
 void module_write_constructor();
 
 #endif

@@ -1,42 +1,113 @@
 #include "plugin/probes/placement.h"
 
-#include "plugin/base/machine.h"
-#include "plugin/base/pass.h"
-#include "plugin/functions/callees.h"
+#include "plugin/base/options.h"
 #include "plugin/functions/selection.h"
-#include "plugin/functions/thunks.h"
+#include "plugin/probes/descriptors.h"
+#include "plugin/probes/emit.h"
 
 namespace
 {
 
-unsigned keep_exits(function *current)
+/* The current function's. GCC takes one function at a time from its probes to its assembly. */
+std::unique_ptr<body_descriptors> body;
+
+bool made_probes;
+
+void plan_site(const probe_site &site, std::vector<planned_probe> *probes)
 {
-	if (!probed_source(current))
-		return 0;
-	calls_keep_callback_exits(current);
-	calls_find_thread_naming(current);
+	const callee &target = site.target;
+	/* The descriptor is the body's, unless the probe has a point of its own. */
+	auto add = [&](probe_position position, ctrace_hook hook, const std::string &point = "") {
+		probes->push_back({ site, position, hook, point.empty() ? body->label : point });
+	};
+
+	switch (site.kind) {
+	case AT_ENTRY:
+		if (body->function)
+			add(PROBE_AFTER, CTRACE_HOOK_ENTER);
+		break;
+	case AT_RETURN:
+		if (body->function)
+			add(PROBE_BEFORE, CTRACE_HOOK_LEAVE);
+		break;
+	case AT_TAIL_CALL:
+		if (body->function)
+			add(PROBE_BEFORE,
+			    target.name_hash ? CTRACE_HOOK_TAIL : CTRACE_HOOK_TAIL_INDIRECT,
+			    body->add_point(target));
+		break;
+	case AT_CALL:
+		/* The runtime reads instruction counts only at probes, and no other may follow. */
+		if (options.instructions && callee_may_never_return(target))
+			add(PROBE_BEFORE, CTRACE_HOOK_RETURNED);
+		if (target.returns_twice)
+			add(PROBE_AFTER, CTRACE_HOOK_LANDED);
+		else if (target.names_thread)
+			add(PROBE_AFTER, CTRACE_HOOK_NAMED);
+		else if (callee_may_return_unseen(target))
+			add(PROBE_AFTER, CTRACE_HOOK_RETURNED);
+		break;
+	case AT_MARKER:
+		add(PROBE_INSTEAD,
+		    site.what->kind == MARKER_ENTERS ? CTRACE_HOOK_ENTER_POINT
+						     : CTRACE_HOOK_LEAVE_POINT,
+		    body->add_point(*site.what));
+		break;
+	case AT_LANDING_PAD:
+		add(PROBE_AFTER, CTRACE_HOOK_CAUGHT);
+		break;
+	case AT_NONLOCAL_LABEL:
+		add(PROBE_AFTER, CTRACE_HOOK_LANDED);
+		break;
+	}
+}
+
+unsigned place_probes(function *current)
+{
+	const source_function *source = probed_source(current);
+	std::vector<probe_site> sites = probe_sites_of(current);
+	std::vector<planned_probe> probes;
+	bool has_marker = false;
+	bool has_own_entry_marker = false;
+
+	for (const probe_site &site : sites) {
+		has_marker |= site.kind == AT_MARKER;
+		has_own_entry_marker |= site.kind == AT_MARKER && marker_is_own_entry(*site.what);
+	}
+	if (!has_own_entry_marker)
+		sites.push_back({ AT_ENTRY });
+	if (source || has_marker) {
+		body = std::make_unique<body_descriptors>();
+		body->function = source;
+		for (const probe_site &site : sites)
+			plan_site(site, &probes);
+		made_probes = true;
+	}
+	return emit_probes(current, probes);
+}
+
+unsigned write_body(function *)
+{
+	if (body)
+		body->write();
+	body.reset();
 	return 0;
 }
 
 } // namespace
 
-/* OpenMP's outlined bodies are the program's code too, but are born already lowered. */
-const source_function *probed_source(function *current)
+void placement_register()
 {
-	source_function *source = source_function_of(current->decl);
-
-	/* A marked function brings its own probes into the thunk. */
-	if (!source && (source = thunk_target_source(current->decl)) && source->marked)
-		return nullptr;
-	if (!source && cgraph_node::get(current->decl)->parallelized_function) {
-		source = source_function_add(current->decl);
-		selection_decide(current->decl, nullptr, source);
-	}
-	return source && source->probed && !current->calls_eh_return ? source : nullptr;
+	pass_register(GIMPLE_PASS, "ctrace_exits", callees_undo_tail_calls, PASS_POS_INSERT_BEFORE,
+		      "optimized");
+	/* Passes that are inserted before the same pass run in the order of their registration. */
+	pass_register(RTL_PASS, "ctrace_summary", callees_summarise, PASS_POS_INSERT_BEFORE,
+		      "shorten");
+	emit_register(place_probes);
+	pass_register(RTL_PASS, "ctrace_body", write_body, PASS_POS_INSERT_BEFORE, "shorten");
 }
 
-void probes_register()
+bool placement_made_probes()
 {
-	pass_register(GIMPLE_PASS, "ctrace_exits", keep_exits, PASS_POS_INSERT_BEFORE, "optimized");
-	machine_register_probes();
+	return made_probes;
 }

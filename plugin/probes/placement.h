@@ -1,12 +1,10 @@
-/* Chooses the code that gets probes. probes_x86_64.cc or probes_portable.cc puts them in. */
+/* Decides where probes go and which hooks they call, for every processor. */
 #ifndef CTRACE_PLACEMENT_H
 #define CTRACE_PLACEMENT_H
 
-#include "plugin/functions/source_function.h"
+void placement_register();
 
-void probes_register();
-
-/* NULL if `current` gets no probes of its own. */
-const source_function *probed_source(function *current);
+/* Whether any function of this file has a probe. */
+bool placement_made_probes();
 
 #endif

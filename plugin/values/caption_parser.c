@@ -8,15 +8,10 @@ enum {
 	BEYOND_ANY_POSITION = 100000
 };
 
-static bool is_digit(char byte)
-{
-	return byte >= '0' && byte <= '9';
-}
-
 /* Outside braces a name is ASCII, since many scripts put no space between it and the next word. */
 static const char *after_name(const char *at, bool braced)
 {
-	if (is_digit(*at))
+	if (source_is_digit(*at))
 		return at;
 	while (source_is_word_byte(*at) && (braced || (!(*at & 0x80) && *at != '$')))
 		at++;
@@ -25,7 +20,7 @@ static const char *after_name(const char *at, bool braced)
 
 static const char *after_position(const char *at, unsigned *position)
 {
-	for (; is_digit(*at); at++)
+	for (; source_is_digit(*at); at++)
 		if (*position < BEYOND_ANY_POSITION)
 			*position = *position * 10 + (*at - '0');
 	return at;
@@ -57,13 +52,13 @@ static const char *read_reference(const char *at, struct caption_piece *piece)
 {
 	bool braced = *at == '{';
 	const char *name = after_blanks(at + braced, braced);
-	const char *end =
-		is_digit(*name) ? after_position(name, &piece->position) : after_name(name, braced);
+	const char *end = source_is_digit(*name) ? after_position(name, &piece->position)
+						 : after_name(name, braced);
 
 	if (end == name)
 		piece->problem = "expected a parameter's name or number after '#'; a plain '#' is "
 				 "written '##'";
-	else if (is_digit(*name) && !piece->position)
+	else if (source_is_digit(*name) && !piece->position)
 		piece->problem = "parameters count from 1";
 
 	for (at = end; end > name; end = after_name(name, braced)) {

@@ -151,7 +151,7 @@ static std::string start_at_parameter(tree function, const annotations &notes,
 	if (notes.caption_parameters.size() == parameters.size())
 		names = notes.caption_parameters;
 	for (tree parameter : parameters)
-		names.push_back(name_of(parameter));
+		names.emplace_back(name_of(parameter));
 	for (size_t i = 0; i < names.size(); i++) {
 		if (names[i] == name) {
 			start_at(path, parameters[i % parameters.size()]);

@@ -105,7 +105,7 @@ static void spare_floats(void *gcc_data, void *)
 
 void inspect_register()
 {
-	register_callback(ctrace_plugin_name, PLUGIN_FINISH_PARSE_FUNCTION, spare_floats, nullptr);
+	callback_register(PLUGIN_FINISH_PARSE_FUNCTION, spare_floats);
 	pass_register(GIMPLE_PASS, "ctrace_inspect", replace_placeholders, PASS_POS_INSERT_BEFORE,
 		      "lower");
 }

@@ -1,10 +1,5 @@
 #include "plugin/values/members.h"
 
-std::string name_of(tree declaration)
-{
-	return DECL_NAME(declaration) ? IDENTIFIER_POINTER(DECL_NAME(declaration)) : "";
-}
-
 const member *member_named(const std::vector<member> &members, const std::string &name)
 {
 	for (const member &it : members)
@@ -71,11 +66,10 @@ bool is_standard_class(tree type, const char *name)
 	tree declaration = TYPE_NAME(TYPE_MAIN_VARIANT(type));
 	tree outermost = NULL_TREE;
 
-	if (TREE_CODE(type) != RECORD_TYPE || !declaration || !DECL_P(declaration) ||
-	    name_of(declaration) != name)
+	if (TREE_CODE(type) != RECORD_TYPE || !is_named(declaration, name))
 		return false;
 	for (tree scope = DECL_CONTEXT(declaration); scope && TREE_CODE(scope) == NAMESPACE_DECL;
 	     scope = DECL_CONTEXT(scope))
 		outermost = scope;
-	return outermost && name_of(outermost) == "std";
+	return is_named(outermost, "std");
 }

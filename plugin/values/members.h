@@ -21,6 +21,4 @@ const member *member_named(const std::vector<member> &members, const std::string
 /* Whether `type` is an instance of the standard library's template `name`. */
 bool is_standard_class(tree type, const char *name);
 
-std::string name_of(tree declaration);
-
 #endif
