@@ -1,5 +1,4 @@
-/* Where the loader enters the passes, once it has seen that they were built for this compiler. */
-#include "plugin/base/machine.h"
+/* Registers the passes. The loader calls this file once it has matched it to the compiler. */
 #include "plugin/base/options.h"
 #include "plugin/base/pass.h"
 #include "plugin/counting/instructions.h"
@@ -14,10 +13,25 @@
 namespace
 {
 
-/* The passes can be registered only at the start, and the target's options are final only later. */
+const char *unsupported_reason()
+{
+	if (POINTER_SIZE != 64 || UNITS_PER_WORD != sizeof(uint64_t))
+		return "they need 64-bit pointers";
+	if (BYTES_BIG_ENDIAN)
+		return "they need a little-endian processor";
+	if (flag_split_stack > 0)
+		return "they do not work with -fsplit-stack";
+#ifdef TARGET_CALL_MS2SYSV_XLOGUES
+	if (TARGET_CALL_MS2SYSV_XLOGUES)
+		return "they do not work with -mcall-ms2sysv-xlogues";
+#endif
+	return nullptr;
+}
+
+/* Passes must be registered at start-up, before the target's options are final. */
 void check_target(void *, void *)
 {
-	if (const char *reason = machine_unsupported_reason()) {
+	if (const char *reason = unsupported_reason()) {
 		inform(UNKNOWN_LOCATION, "ctrace: this file gets no probes: %s", reason);
 		passes_turn_off();
 	}
@@ -34,8 +48,8 @@ void finish_unit(void *, void *)
 }
 
 /*
- * Probes go into machine code, which link-time optimisation makes when the plugin may be absent:
- * libtool, for one, drops it from the link line. So files with probes are compiled to the end.
+ * Probes go into machine code. Link-time optimisation generates that code at the link step, where
+ * the plugin may be absent: libtool, for one, drops it. So files with probes are compiled in full.
  */
 void decline_link_time_optimisation()
 {
@@ -52,10 +66,10 @@ void decline_link_time_optimisation()
 
 EXPORTED int plugin_is_GPL_compatible;
 
-/* GCC comes here only if -fplugin names this file, which nothing has matched to the compiler. */
+/* GCC calls this only if -fplugin names this file directly, which skips the loader's checks. */
 EXPORTED int plugin_init(plugin_name_args *plugin, plugin_gcc_version *)
 {
-	fprintf(stderr, "ctrace: %s is only a part of the plugin; name the ctrace.so beside it.\n",
+	fprintf(stderr, "ctrace: %s cannot be loaded directly; name the ctrace.so beside it.\n",
 		plugin->full_name);
 	return 1;
 }

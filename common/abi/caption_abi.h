@@ -16,12 +16,12 @@ enum ctrace_value_kind {
 	CTRACE_VALUE_SIGNED_BITS,    /* the same, with a sign */
 	CTRACE_VALUE_STRING,         /* characters up to a zero, or `size` of them if not 0 */
 	CTRACE_VALUE_POINTER_LENGTH, /* the address of some characters, then their number */
-	CTRACE_VALUE_LENGTH_POINTER, /* the same the other way round */
+	CTRACE_VALUE_LENGTH_POINTER, /* their number, then their address */
 };
 
 /*
- * With no hops, the value is the probe's word number `word`, and the next if it needs two.
- * Otherwise that word is a pointer. Each hop adds its offset to the pointer, and finds there the
+ * With no hops, the value is in the probe's word number `word`, and in the next if it needs two.
+ * Otherwise that word is a pointer. Each hop adds its offset to the pointer. That address holds the
  * next pointer or, after the last hop, the value.
  */
 struct ctrace_value {

@@ -1,7 +1,7 @@
 /*
- * How the plugin describes a type for CTRACE_INSPECT: a string constant that holds nodes, the root
- * first, and their texts, unaligned. Both are referred to by their offset in it, and 0 is nothing.
- * The name of ctrace_inspect_1() in ctrace.h has this layout's version.
+ * How the plugin describes a type for CTRACE_INSPECT: as a string constant of unaligned nodes and
+ * texts, with the root node first. They refer to each other by offsets in the string, and 0 means
+ * none. The name of ctrace_inspect_1() in ctrace.h holds this layout's version.
  */
 #ifndef CTRACE_INSPECT_ABI_H
 #define CTRACE_INSPECT_ABI_H
@@ -21,17 +21,17 @@ enum ctrace_parts_kind {
 	CTRACE_PARTS_VECTOR,  /* the same, between the two pointers that `parts_place` leads to */
 };
 
-/* Hops count from the object that this one is a member of; else from its own address. */
+/* A member's hops start at the object that contains it. Other nodes' start at their own address. */
 struct ctrace_inspect_node {
 	uint32_t name; /* of a member */
 	uint32_t type;
 	uint32_t pattern; /* a caption's template for `value` */
-	uint32_t parts;   /* their first node */
+	uint32_t parts;   /* the first child node */
 	uint64_t count;
 	uint64_t element_bytes;
 	uint32_t parts_kind;
 	uint32_t unused;
-	struct ctrace_value value; /* has no hops if the pattern needs none */
+	struct ctrace_value value; /* unused if the pattern has no placeholder */
 	struct ctrace_value parts_place;
 };
 

@@ -2,18 +2,18 @@
  * What code compiled with -fplugin-arg-ctrace-instructions and the recorder agree on.
  *
  * Each module with counted code has CTRACE_COUNTERS thread-local words, at an offset from the
- * thread pointer that is the same in every thread. The code is cut into pieces at each call and
- * each probe, and a piece adds its length to one of the words, whether or not anything records:
+ * thread pointer that is the same in every thread. The code is cut into segments at each call and
+ * each probe. A segment adds its length to one of the words, whether or not anything records:
  *
  *	addq	$LENGTH, %fs:counters@tpoff+8*N
  *
- * That is one instruction, so a signal handler's additions are never lost. A piece adds on the same
- * side of every probe as it runs. So what the sum has grown by since a thread's last probe belongs
- * to the call that was innermost in between. Only the sum has a meaning: there are several words so
- * that one piece need not wait for the last.
+ * That is one instruction, so a signal handler's additions are never lost. No probe lies between a
+ * segment and its addition, so the growth between two probes belongs to the call that was innermost
+ * at the time. Only the sum of the words has a meaning. There are several so that an addition does
+ * not have to wait for the previous one.
  *
  * A module's words are 0 in a new thread, and in every thread when the module is loaded. They only
- * grow, and a forked child inherits them. Once the module is detached, another may get their place.
+ * grow, and a forked child inherits them. Another module may reuse a detached one's offset.
  */
 #ifndef CTRACE_INSTRUCTIONS_ABI_H
 #define CTRACE_INSTRUCTIONS_ABI_H
@@ -22,7 +22,7 @@
 
 #define CTRACE_COUNTERS 4
 
-/* Hidden, and one to a module. The function is struct ctrace_module's counter_offset. */
+/* Each module has its own hidden copy. The function is struct ctrace_module's counter_offset. */
 #define CTRACE_COUNTERS_SYMBOL "__ctrace_counters_1"
 #define CTRACE_COUNTER_OFFSET_SYMBOL "__ctrace_counter_offset_1"
 

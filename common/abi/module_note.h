@@ -1,6 +1,6 @@
 /*
- * Each module has an ELF note that leads to its state. Modules share no symbol, so this is how
- * they and the runtime find each other.
+ * Each module has an ELF note that points to its state. Modules export no ctrace symbol, so the
+ * runtime and other modules find them through this note.
  */
 #ifndef CTRACE_MODULE_NOTE_H
 #define CTRACE_MODULE_NOTE_H
@@ -34,7 +34,7 @@ module_state_of(const struct dl_phdr_info *object)
 		uintptr_t at = object->dlpi_addr + segment->p_vaddr;
 		uintptr_t end = segment->p_type == PT_NOTE ? at + segment->p_memsz : at;
 
-		/* Other notes may be aligned otherwise, so try every word. */
+		/* Other notes may have a different alignment, so try every word. */
 		for (; at + sizeof(struct module_note) <= end; at += sizeof(uint32_t)) {
 			const struct module_note *note = (const struct module_note *)at;
 

@@ -9,7 +9,7 @@
  *	nopl	descriptor(%rip)
  *   1:
  *
- * A hook keeps every register but the flags, and finds the descriptor at its return address.
+ * A hook preserves all registers but the flags, and finds the descriptor at its return address.
  * The portable probe is `if (hook) hook(descriptor, argument)`; hooks_portable.c has the arguments.
  */
 #ifndef CTRACE_PROBE_ABI_H
@@ -26,7 +26,9 @@
 #define CTRACE_ABI_VERSION 1
 #endif
 
-/* Hidden, and one to a module. Each ABI version has its own, so that objects can be mixed. */
+/*
+ * Each module has its own hidden copy. The names hold the ABI's version, so objects can be mixed.
+ */
 #define CTRACE_HOOKS_SYMBOL "__ctrace_hooks_1"
 #define CTRACE_RUNTIME_PATH_SYMBOL "__ctrace_runtime_path_1"
 #define CTRACE_BODIES_SECTION ".ctrace.bodies.1"
@@ -46,23 +48,23 @@ enum ctrace_hook {
 	CTRACE_HOOK_LANDED,   /* ctrace_body; after setjmp and its like */
 	CTRACE_HOOK_CAUGHT,   /* ctrace_body; at an exception's landing pad */
 	/* Anywhere in a function, with an argument in %r11. */
-	CTRACE_HOOK_ENTER_POINT, /* ctrace_point; points to the frame, then the caption's words */
-	CTRACE_HOOK_LEAVE_POINT, /* ctrace_point; is the frame */
+	CTRACE_HOOK_ENTER_POINT, /* ctrace_point; %r11 points to the frame and caption words */
+	CTRACE_HOOK_LEAVE_POINT, /* ctrace_point; %r11 is the frame */
 	CTRACE_HOOK_NAMED,       /* ctrace_body; after a call that names a thread, like RETURNED */
 	CTRACE_HOOK_COUNT,
 };
 
 struct ctrace_hooks {
 	uint8_t on;
-	uint8_t never_on; /* the switch of probes that turned out to be needless */
+	uint8_t never_on; /* always 0: the switch of probes that proved unnecessary */
 	uint8_t named_on; /* the switch of CTRACE_HOOK_NAMED */
 	void (*hook[CTRACE_HOOK_COUNT])(void);
 };
 
-/* Counted from its own address, so that descriptors need no relocation. 0 refers to nothing. */
+/* Relative to its own address, so that descriptors need no relocation. 0 refers to nothing. */
 typedef int32_t ctrace_offset;
 
-/* For one that is never 0. */
+/* For an offset that is known not to be 0. */
 static inline const void *ctrace_reach(const ctrace_offset *offset)
 {
 	return (const char *)offset + *offset;
@@ -85,8 +87,7 @@ enum ctrace_function_flag {
 	CTRACE_FUNCTION_STATIC = 1 << 1,
 	CTRACE_FUNCTION_MEMBER = 1 << 2,
 	CTRACE_FUNCTION_UNCHECKED_CAPTION = 1 << 8,
-	/* From this bit on: which of the scopes in its name, outermost first, are inline
-	 * namespaces. */
+	/* From this bit up, one bit for each namespace, outermost first: set if it is inline. */
 	CTRACE_FUNCTION_INLINE_SCOPES_SHIFT = 16,
 };
 
@@ -105,17 +106,17 @@ struct ctrace_function {
 	uint32_t line;
 	uint32_t flags;
 	uint32_t source_hash;
-	uint32_t name_hash; /* a call knows its target by this */
+	uint32_t name_hash; /* matched against a call's target_hash */
 };
 
 enum ctrace_place_flag {
-	CTRACE_PLACE_CONTINUES_CALLER = 1 << 0, /* calls a part split off the same function */
+	CTRACE_PLACE_CONTINUES_CALLER = 1 << 0, /* the callee is the same source function */
 	CTRACE_PLACE_INLINED = 1 << 1,
 	CTRACE_PLACE_WATCHED = 1 << 2, /* a probe follows the call */
 	CTRACE_PLACE_JUMP = 1 << 3,    /* a tail call: `return_address` is its jump's own */
 };
 
-/* Where the source makes a call. */
+/* The source location of a call. */
 struct ctrace_place {
 	ctrace_offset file;
 	uint32_t line : 28;
@@ -123,7 +124,7 @@ struct ctrace_place {
 	uint32_t target_hash; /* the callee's name_hash; 0 for an indirect call */
 };
 
-/* With no return address, it gives the hash of one of the body's own aliases. */
+/* One with no return address holds the hash of an alias of the body, in place.target_hash. */
 struct ctrace_call {
 	ctrace_offset return_address;
 	struct ctrace_place place;
@@ -137,16 +138,18 @@ struct ctrace_code {
 #define CTRACE_BODY_MAGIC 0x9c7ace01U
 
 /*
- * A function's machine code, or a clone's. The linker lays a module's bodies side by side in
- * CTRACE_BODIES_SECTION, and the magic number marks how far they reach: symbols for the section's
- * ends would keep every function alive under --gc-sections.
+ * The machine code of a function or of one of its clones. The linker puts a module's bodies side by
+ * side in CTRACE_BODIES_SECTION, and the runtime finds the section's ends by the magic number.
+ * Symbols for the ends would keep every function alive under --gc-sections.
  */
 struct ctrace_body {
 	uint32_t magic;
-	/* How far the frame lies above the stack pointer at a call: at least, and how much more. */
+	/*
+	 * At a call, the frame is frame_distance above the stack pointer, plus at most frame_slack.
+	 */
 	uint32_t frame_distance;
 	uint32_t frame_slack;
-	ctrace_offset function; /* nothing if only functions inlined here have probes */
+	ctrace_offset function; /* 0 if only the calls inlined here have probes */
 	struct ctrace_code hot;
 	struct ctrace_code cold;
 	ctrace_offset calls; /* struct ctrace_call[call_count] */

@@ -9,7 +9,7 @@
 
 /*
  * GCC keeps no location for an attribute, and forgets a prototype's parameter names once it sees
- * the definition. So CTRACE_CAPTION passes its line, and the rest is added here.
+ * the definition. So CTRACE_CAPTION passes its line, and the plugin appends the file and the names.
  */
 enum caption_argument {
 	CAPTION_ARGUMENT_TEXT,
@@ -77,7 +77,7 @@ static void add_caption(tree function, tree name, tree arguments)
 		tree_cons(NULL_TREE, text,
 			  tree_cons(NULL_TREE, line, string_argument(here.file ? here.file : "")));
 	DECL_ATTRIBUTES(function) = tree_cons(name, arguments, DECL_ATTRIBUTES(function));
-	/* C has no parameters yet, and gets here again when the declaration is finished. */
+	/* In C the parameters are not known yet; PLUGIN_FINISH_DECL adds them later. */
 	remember_parameter_names(function, nullptr);
 }
 
@@ -167,7 +167,7 @@ static bool set_once(std::string *text, const annotation &note, const char *what
 	return false;
 }
 
-/* Returns whether it became the function's caption. */
+/* Returns whether `note` became the function's caption. */
 static bool add(annotations *notes, const annotation &note)
 {
 	notes->present = true;
@@ -230,7 +230,7 @@ annotations annotations_of(tree function)
 	for (auto it = attributes.rbegin(); it != attributes.rend(); ++it)
 		add_attribute(&notes, function, kind_of_attribute(get_attribute_name(*it)),
 			      TREE_VALUE(*it));
-	/* Those two are about the call that starts the coroutine. */
+	/* The caption and the alias describe only the call that starts the coroutine. */
 	if (is_coroutine_body(function)) {
 		notes.caption.clear();
 		notes.alias.clear();

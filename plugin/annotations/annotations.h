@@ -15,13 +15,15 @@ struct annotations {
 	std::vector<std::string> caption_parameters; /* as the annotated prototype names them */
 };
 
-/* Registers the attributes, and the check for tags that no function took. */
+/* Registers the attributes, and the check for tags that belong to no function. */
 void annotations_register();
 
 /* Reports malformed annotations as compile errors. */
 annotations annotations_of(tree function);
 
-/* True once for each line and subject, so that a template's instances do not repeat a message. */
+/*
+ * True only the first time for a line and subject, so a template's instances report a fault once.
+ */
 bool annotations_first_report(location_t location, const std::string &subject);
 
 #endif

@@ -24,8 +24,7 @@ static bool is_directive(struct source_token token)
 	return token.kind >= SOURCE_IF;
 }
 
-/* Braces before a function's name, as in `<int N = int{ 1 }>` or `requires (T t) { … }`, are no
- * body. */
+/* Braces in `<int N = int{ 1 }>` or `requires (T t) { … }` do not open the function's body. */
 static bool ends_declaration(struct declaration *declaration, const struct source_lexer *lexer,
 			     struct source_token token)
 {
@@ -93,14 +92,14 @@ static size_t skip_to_alternative(struct comment_scanner *ahead, size_t outer_de
 	return 0;
 }
 
-static void find_reaches(const struct comment_scanner *scanner, struct tagged_comment *comment)
+static void find_ranges(const struct comment_scanner *scanner, struct tagged_comment *comment)
 {
 	struct comment_scanner ahead = *scanner;
 	struct declaration declaration = { 0 };
 	size_t start = comment->text.end;
 	bool saw_code = false;
 
-	while (start && comment->reach_count < COMMENT_MAX_REACHES) {
+	while (start && comment->range_count < COMMENT_MAX_RANGES) {
 		struct source_token token = next_code(&ahead.lexer);
 		bool leaves_branch = (token.kind == SOURCE_ELSE || token.kind == SOURCE_ENDIF) &&
 				     ahead.depth == scanner->depth;
@@ -117,18 +116,18 @@ static void find_reaches(const struct comment_scanner *scanner, struct tagged_co
 				declaration = (struct declaration){ 0 };
 			continue;
 		}
-		/* A comment alone in its branch is about nothing, whichever branch is taken. */
-		if (!comment->reach_count)
+		/* A comment alone in its branch has no function, whichever branch is taken. */
+		if (!comment->range_count)
 			comment->branch = branch_at(
 				&ahead, ahead.depth - (leaves_branch && !saw_code && ahead.depth));
-		comment->reaches[comment->reach_count++] =
+		comment->ranges[comment->range_count++] =
 			(struct source_span){ start, token.start };
 		declaration = (struct declaration){ 0 };
 		start = skip_to_alternative(&ahead, scanner->depth);
 	}
 }
 
-/* A comment that ends the line of a finished statement is about that, not about the next. */
+/* A comment at the end of a statement's line describes that statement, not the next one. */
 static bool trails_statement(const struct comment_scanner *scanner, struct source_token comment)
 {
 	struct source_lexer ahead = scanner->lexer;
@@ -153,7 +152,7 @@ bool comment_scanner_next(struct comment_scanner *scanner, struct tagged_comment
 				.branch = branch_at(scanner, scanner->depth),
 			};
 			if (!token.in_directive && !trails_statement(scanner, token))
-				find_reaches(scanner, comment);
+				find_ranges(scanner, comment);
 			return true;
 		}
 	}

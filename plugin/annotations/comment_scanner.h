@@ -1,4 +1,4 @@
-/* Finds the comments that hold tags, and the stretch of source that each of them is about. */
+/* Finds the comments that hold tags, and the ranges of source in which their functions may be. */
 #ifndef CTRACE_COMMENT_SCANNER_H
 #define CTRACE_COMMENT_SCANNER_H
 
@@ -9,7 +9,7 @@ extern "C" {
 #endif
 
 enum {
-	COMMENT_MAX_REACHES = 16,
+	COMMENT_MAX_RANGES = 16,
 	COMMENT_MAX_NESTED_BRANCHES = 64,
 };
 
@@ -23,16 +23,16 @@ struct source_span {
 struct tagged_comment {
 	struct source_span text;
 	/*
-	 * The first function whose name lies here is the comment's. A reach runs up to a `{` or
-	 * `;`, and a comment above an #if has one in each branch.
+	 * The comment belongs to the first function whose name is in one of these ranges. A range
+	 * ends at a `{` or `;`. A comment above an #if has a range in each branch.
 	 */
-	struct source_span reaches[COMMENT_MAX_REACHES];
-	size_t reach_count;
+	struct source_span ranges[COMMENT_MAX_RANGES];
+	size_t range_count;
 	/* The innermost #if or #else that decides whether the comment's subject is compiled. */
 	size_t branch;
 };
 
-/* Start with the lexer's text and size, and zeros. */
+/* To initialise, set the lexer's text and size, and zero the rest. */
 struct comment_scanner {
 	struct source_lexer lexer;
 	size_t branches[COMMENT_MAX_NESTED_BRANCHES];

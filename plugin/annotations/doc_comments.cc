@@ -1,7 +1,7 @@
 /*
- * The preprocessor drops comments, so they are read from disk and matched by position. Every
- * definition is noted as it is parsed, since those that nothing uses reach no pass and must still
- * keep their comments from the next function.
+ * The preprocessor drops comments, so they are read from disk and matched to functions by position.
+ * Every definition is noted as it is parsed. An unused function reaches no pass, and its comment
+ * would otherwise be attached to the next function.
  */
 #include "plugin/annotations/doc_comments.h"
 
@@ -10,7 +10,7 @@
 #include "plugin/base/options.h"
 #include "plugin/base/pass.h"
 
-/* Where a function's name stands, and its first token: on very long lines GCC keeps no column. */
+/* The location of a function's name, and its first token: very long lines have no columns. */
 using function_key = std::pair<location_t, std::string>;
 
 struct definition {
@@ -19,7 +19,7 @@ struct definition {
 };
 
 /* A definition, found in its file. */
-struct candidate {
+struct located_definition {
 	const definition *function;
 	source_position position;
 	source_span span; /* one byte, or the whole line if the column is unknown */
@@ -27,8 +27,8 @@ struct candidate {
 };
 
 struct file_contents {
-	std::multimap<int, candidate> candidates_by_line;
-	std::vector<size_t> compiled_lines; /* the offsets of some */
+	std::multimap<int, located_definition> candidates_by_line;
+	std::vector<size_t> compiled_lines; /* offsets of lines known to have been compiled */
 	bool lacks_columns = false;
 };
 
@@ -90,7 +90,7 @@ static source_span span_of_line(const source_file &file, size_t line)
 		 line < file.line_starts.size() ? file.line_starts[line] : file.text.size() };
 }
 
-/* Where each word, and each bracket that may open a lambda, stands. */
+/* The offsets of each word that may name a function, and each bracket that may open a lambda. */
 static std::multimap<std::string, size_t> index_words(const source_file &file)
 {
 	source_lexer lexer = { file.text.data(), file.text.size(), 0, false, false };
@@ -113,8 +113,8 @@ static std::multimap<std::string, size_t> index_words(const source_file &file)
 }
 
 /*
- * Preprocessed input keeps lines but not columns. The nth function of some name on a line is then
- * taken to be at that name's nth place there.
+ * Preprocessed input keeps lines but not columns. So the nth function with a given name on a line
+ * is matched to the nth occurrence of that name on the line.
  */
 static void recover_columns(const source_file &file, file_contents *contents)
 {
@@ -124,7 +124,7 @@ static void recover_columns(const source_file &file, file_contents *contents)
 	for (const auto &word : index_words(file))
 		places[{ word.first, source_line_at(file, word.second) }].push_back(word.second);
 	for (auto &entry : candidates) {
-		candidate &it = entry.second;
+		located_definition &it = entry.second;
 		const std::vector<size_t> &offsets =
 			places[{ it.function->name.second, entry.first }];
 		auto line = candidates.equal_range(entry.first);
@@ -139,7 +139,7 @@ static void recover_columns(const source_file &file, file_contents *contents)
 	}
 }
 
-/* A lambda in a macro's argument is where it was written, which is after the macro's name. */
+/* For a lambda in a macro's argument, use its spelling location, which follows the macro's name. */
 static source_position position_of_name(const function_key &name)
 {
 	source_position used = source_position_of(name.first);
@@ -175,8 +175,9 @@ static std::map<const source_file *, file_contents> locate_definitions()
 			files[at.file].lacks_columns = true;
 		files[at.file].candidates_by_line.emplace(
 			at.line,
-			candidate{ &function, at, span,
-				   end.line > at.line || (has_columns && end.column > at.column) });
+			located_definition{ &function, at, span,
+					    end.line > at.line ||
+						    (has_columns && end.column > at.column) });
 	}
 	for (location_t declaration : declarations) {
 		source_position at = source_position_of(declaration);
@@ -192,32 +193,32 @@ static std::map<const source_file *, file_contents> locate_definitions()
 }
 
 /* Of the functions that one macro defines, prefers the one whose body follows: TEST(a, b) { … }. */
-static bool comes_before(const candidate &a, const candidate &b)
+static bool comes_before(const located_definition &a, const located_definition &b)
 {
 	if (a.span.start != b.span.start)
 		return a.span.start < b.span.start;
 	return a.has_own_body && !b.has_own_body;
 }
 
-/* The first function in reach, for each time that the file was included. */
-static std::map<unsigned, const candidate *>
+/* The first function in the comment's search ranges, for each inclusion of the file. */
+static std::map<unsigned, const located_definition *>
 owners_of(const tagged_comment &comment, const source_file &file, const file_contents &contents)
 {
-	std::map<unsigned, const candidate *> owners;
+	std::map<unsigned, const located_definition *> owners;
 	const auto &candidates = contents.candidates_by_line;
 
-	for (size_t i = 0; i < comment.reach_count; i++) {
-		source_span reach = comment.reaches[i];
-		auto end = candidates.upper_bound(source_line_at(file, reach.end));
+	for (size_t i = 0; i < comment.range_count; i++) {
+		source_span range = comment.ranges[i];
+		auto end = candidates.upper_bound(source_line_at(file, range.end));
 
-		for (auto entry = candidates.lower_bound(source_line_at(file, reach.start));
+		for (auto entry = candidates.lower_bound(source_line_at(file, range.start));
 		     entry != end; ++entry) {
-			const candidate &it = entry->second;
+			const located_definition &it = entry->second;
 
-			if (it.span.end <= reach.start || it.span.start >= reach.end)
+			if (it.span.end <= range.start || it.span.start >= range.end)
 				continue;
 
-			const candidate *&owner = owners[it.position.inclusion];
+			const located_definition *&owner = owners[it.position.inclusion];
 
 			if (!owner || comes_before(it, *owner))
 				owner = &it;
@@ -226,7 +227,7 @@ owners_of(const tagged_comment &comment, const source_file &file, const file_con
 	return owners;
 }
 
-/* GCC does not tell which branches of an #if it took, but a declaration from one proves it. */
+/* GCC does not say which branch of an #if it took, but a declaration from a branch proves it. */
 static bool was_compiled(const tagged_comment &comment, const source_file &file,
 			 const file_contents &contents)
 {
@@ -255,7 +256,7 @@ static void warn_of_unknown(const tag &found, const std::string &name, location_
 	warning_at(location, 0, "unknown tag %qs; the tags are %s", name.c_str(), known.c_str());
 }
 
-/* Returns the sound tags, and reports the rest. */
+/* Returns the valid tags, and reports the rest. */
 static std::vector<annotation> read_tags(const tagged_comment &comment, const source_file &file)
 {
 	size_t base = comment.text.start;
@@ -318,15 +319,15 @@ static void attach_all(void *, void *)
 	done = true;
 	if (source_files_with_tags().empty())
 		return;
-	/* Those of a precompiled header were not parsed here. */
-	FOR_EACH_DEFINED_FUNCTION(node)
-	if (is_written_in_source(node->decl))
-		definitions.push_back({ key_of(node->decl), UNKNOWN_LOCATION });
+	/* A precompiled header's functions were not parsed in this compilation. */
+	FOR_EACH_DEFINED_FUNCTION (node)
+		if (is_written_in_source(node->decl))
+			definitions.push_back({ key_of(node->decl), UNKNOWN_LOCATION });
 
 	auto contents = locate_definitions();
 	tree being_compiled = current_function_decl;
 
-	/* GCC would say that each message is about that function. */
+	/* Otherwise GCC would start each message with "In function ...". */
 	current_function_decl = NULL_TREE;
 	for (const source_file *file : source_files_with_tags())
 		attach_comments(*file, contents[file]);

@@ -1,4 +1,4 @@
-/* Gives each comment with tags to its function, and reports the faulty and the ownerless. */
+/* Attaches each comment with tags to its function, and reports malformed and stray tags. */
 #ifndef CTRACE_DOC_COMMENTS_H
 #define CTRACE_DOC_COMMENTS_H
 
@@ -17,7 +17,7 @@ void doc_comments_register();
 /* For use after parsing. A template's instances and a constructor's clones share its comments. */
 std::vector<annotation> doc_comments_of(tree function);
 
-/* False for what the compiler makes up, such as an implicit constructor. */
+/* False for a function that the compiler generates, such as an implicit constructor. */
 bool is_written_in_source(tree function);
 
 #endif

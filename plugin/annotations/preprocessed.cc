@@ -1,7 +1,7 @@
 /*
- * ccache takes two sources for the same if they preprocess alike, which they do when only a comment
- * has changed. So the output of -E ends with a comment that holds a digest of the tags. It also
- * tells a later compilation that there are comments to be found.
+ * ccache treats two sources as equal if they preprocess alike, as they do when only a comment has
+ * changed. So the output of -E gets a trailer: a comment with a digest of the tags. The trailer
+ * also tells a later compilation of that output that the sources had tags.
  */
 #include "plugin/annotations/preprocessed.h"
 
@@ -14,16 +14,16 @@
 
 #include <cpplib.h>
 
-#define MARK "\n/* ctrace annotations "
+#define TRAILER "\n/* ctrace annotations "
 
-/* GCC closes its standard output before a plugin's last turn. */
+/* A duplicate, since GCC closes its standard output before PLUGIN_FINISH. */
 static int standard_output = -1;
 
-static std::string mark_of_tags()
+static std::string trailer_for_tags()
 {
 	unsigned digest = 0;
 	bool has_tags = false;
-	char mark[sizeof MARK + 16];
+	char trailer[sizeof TRAILER + 16];
 
 	for (const source_file *file : source_files_with_tags()) {
 		comment_scanner scanner = {};
@@ -37,17 +37,18 @@ static std::string mark_of_tags()
 			digest = iterative_hash_object(comment.text.start, digest);
 		}
 	}
-	snprintf(mark, sizeof mark, MARK "%08x */\n", digest);
-	return has_tags ? mark : "";
+	snprintf(trailer, sizeof trailer, TRAILER "%08x */\n", digest);
+	return has_tags ? trailer : "";
 }
 
 /*
- * ccache cannot find a plugin that has a short name, and so misses its changes. A line marker makes
- * it a header, which the direct mode watches; the other mode sees its digest as the line's number.
+ * ccache cannot find a plugin that is given by a short name, and so misses changes to it. A line
+ * marker presents it as a header, which the direct mode hashes. For the preprocessor mode, the line
+ * number is its digest.
  */
-static std::string mark_of_plugin()
+static std::string trailer_for_plugin()
 {
-	/* ccache sets this for the compiler, so as not to be run twice. */
+	/* ccache sets this variable for the compiler that it runs, to avoid recursion. */
 	if (!getenv("CCACHE_DISABLE"))
 		return "";
 
@@ -58,21 +59,21 @@ static std::string mark_of_plugin()
 	       " " + assembler_string(path) + "\n";
 }
 
-static void append_marks(void *, void *)
+static void append_trailers(void *, void *)
 {
-	std::string marks = seen_error() ? "" : mark_of_tags() + mark_of_plugin();
+	std::string trailers = seen_error() ? "" : trailer_for_tags() + trailer_for_plugin();
 
-	if (marks.empty())
+	if (trailers.empty())
 		return;
 
 	int output = standard_output >= 0 ? standard_output
 					  : open(compiler_option(OPT_o), O_WRONLY | O_APPEND);
 
-	if (output < 0 || dprintf(output, "%s", marks.c_str()) < 0 || close(output) != 0)
+	if (output < 0 || dprintf(output, "%s", trailers.c_str()) < 0 || close(output) != 0)
 		error("cannot add ctrace%'s digests to the preprocessed output: %m");
 }
 
-/* GCC takes a precompiled header whichever plugins made it. */
+/* GCC accepts a precompiled header even if it was made without the plugin. */
 static void check_precompiled_header(void *, void *)
 {
 	tree name = maybe_get_identifier("CTRACE_LACKS_PLUGIN_");
@@ -87,11 +88,10 @@ static void check_precompiled_header(void *, void *)
 static void check_sources_were_found(void *, void *)
 {
 	if (num_in_fnames && source_files_with_tags().empty() &&
-	    file_read(in_fnames[0]).rfind(MARK) != std::string::npos)
+	    file_read(in_fnames[0]).rfind(TRAILER) != std::string::npos)
 		warning_at(UNKNOWN_LOCATION, 0,
 			   "the annotation comments of %qs are lost: its sources are not at the "
-			   "paths that "
-			   "they were preprocessed from",
+			   "paths that they were preprocessed from",
 			   main_input_filename);
 }
 
@@ -125,5 +125,5 @@ void preprocessed_register()
 		standard_output = dup(STDOUT_FILENO);
 	else if (stat(output, &status) == 0 && !S_ISREG(status.st_mode))
 		return; /* a pipe's reader is gone by the time that the digest is known */
-	callback_register(PLUGIN_FINISH, append_marks);
+	callback_register(PLUGIN_FINISH, append_trailers);
 }

@@ -1,4 +1,4 @@
-/* Keeps annotations from being lost unnoticed where preprocessing is a step of its own. */
+/* Keeps annotations from being lost silently when preprocessing is a separate step. */
 #ifndef CTRACE_PREPROCESSED_H
 #define CTRACE_PREPROCESSED_H
 

@@ -92,7 +92,7 @@ static const source_file *load(const char *path, bool is_system_header)
 	return file;
 }
 
-/* Replays the #includes. A map's own name will not do, since #line can make it anything. */
+/* Follows the #includes in the line maps. #line can rename a map, so only LC_ENTER gives a path. */
 static void load_all()
 {
 	std::map<std::string, const source_file *> by_path;
@@ -122,7 +122,7 @@ const std::vector<const source_file *> &source_files_with_tags()
 	return tagged_files;
 }
 
-/* Undoes #line. Returns 0 if no line of the file is shown so. */
+/* Undoes #line. Returns 0 if no line of the file has the location `shown`. */
 static int line_on_disk(const source_file &file, const expanded_location &shown)
 {
 	int end = file.line_starts.size() + 1;
@@ -166,7 +166,7 @@ location_t source_location_at(const char *path, int line, int column, bool is_sy
 {
 	bool lists_includes = line_table->trace_includes;
 
-	source_files_with_tags(); /* before the new map can pass for an #include */
+	source_files_with_tags(); /* load them before the new map can look like an #include */
 	line_table->trace_includes = false;
 	linemap_add(line_table, line_table->depth ? LC_RENAME_VERBATIM : LC_ENTER, is_system_header,
 		    path, line);

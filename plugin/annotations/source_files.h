@@ -23,7 +23,7 @@ struct source_position {
 	const source_file *file; /* null in a file without tags */
 	unsigned inclusion;      /* tells apart the times that one file is included */
 	int line;
-	int column; /* in bytes from 1, as GCC saw it; 0 if it kept none */
+	int column; /* in bytes from 1; 0 if GCC kept no column */
 };
 
 /* The files that may have tags. */
@@ -34,7 +34,7 @@ source_position source_position_of(location_t location);
 
 int source_line_at(const source_file &file, size_t offset);
 
-/* For diagnostics about places where GCC saw no token. `path` must last. */
+/* For diagnostics about places where GCC saw no token. GCC keeps the pointer `path`. */
 location_t source_location_at(const char *path, int line, int column, bool is_system_header);
 location_t source_location_at(const source_file &file, size_t offset);
 

@@ -77,7 +77,7 @@ static size_t after_line_comments(const struct source_lexer *lexer, size_t at)
 
 		size_t next = after_blanks(lexer, at + line_break(lexer, at));
 
-		/* One that trails code is not the start of those below. */
+		/* A comment after code does not merge with the comments below it. */
 		if (lexer->line_has_code || !pair_at(lexer, next, "//"))
 			return at;
 		at = next;

@@ -33,7 +33,7 @@ struct source_token {
 	bool in_directive;
 };
 
-/* Start with the text and its size, and zeros. A copy looks ahead. */
+/* To initialise, set the text and its size, and zero the rest. Copy a lexer to look ahead. */
 struct source_lexer {
 	const char *text;
 	size_t size;

@@ -73,7 +73,7 @@ static bool read_name(const char *text, size_t size, size_t at, struct tag *tag)
 	char name[MAX_NAME_BYTES + 1];
 	size_t length = 0;
 
-	/* An address, or a tag that prose quotes. */
+	/* Skip e-mail addresses, and tags that are quoted or escaped. */
 	if (at && (is_ascii_word_byte(text[at - 1]) || text[at - 1] == '`' || text[at - 1] == '\\'))
 		return false;
 	tag->start = at++;
@@ -166,7 +166,7 @@ static size_t read_escape(struct tag_parser *parser, char *bytes)
 	return byte >= 0 && byte <= UINT8_MAX;
 }
 
-/* Appends adjacent string literals to tag->text. Like those below, returns a problem or NULL. */
+/* Appends adjacent string literals to tag->text. Returns an error message or NULL. */
 static const char *read_strings(struct tag_parser *parser, struct tag *tag, size_t *length)
 {
 	if (peek(parser) != '"')
@@ -217,7 +217,7 @@ static const char *read_arguments(struct tag_parser *parser, struct tag *tag)
 	if (!accept(parser, "("))
 		return optional ? NULL : "expected '(' after it";
 	skip_space(parser);
-	/* `@ProfileSkip (too hot)` goes on in prose. */
+	/* In `@ProfileSkip (too hot)`, the parentheses hold prose and no arguments. */
 	if (optional && (accept(parser, ")") || (detached && peek(parser) != '"')))
 		return NULL;
 	for (;; skip_space(parser)) {
@@ -245,10 +245,10 @@ static const char *read_arguments(struct tag_parser *parser, struct tag *tag)
 }
 
 /*
- * An editor comments code out by putting `//` before each line, the code's own comments included.
- * Returns the end of such a buried comment if the line at `at` starts one, or else `at`.
+ * An editor comments code out by putting `//` before each line, including the code's own comments.
+ * If the line at `at` starts such a disabled comment, returns its end. Otherwise returns `at`.
  */
-static size_t after_buried_comment(struct tag_parser ahead, size_t at)
+static size_t after_disabled_comment(struct tag_parser ahead, size_t at)
 {
 	ahead.at = at;
 	skip_blanks(&ahead);
@@ -278,7 +278,7 @@ bool tag_parser_next(struct tag_parser *parser, struct tag *tag)
 
 		if (is_line_comment &&
 		    (!at || source_line_break(parser->text, parser->size, at - 1)))
-			parser->at = after_buried_comment(*parser, at);
+			parser->at = after_disabled_comment(*parser, at);
 		if (peek(parser) != '@' || !read_name(parser->text, parser->size, parser->at, tag))
 			continue;
 		parser->at = tag->name_end;

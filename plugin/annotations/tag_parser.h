@@ -41,7 +41,7 @@ struct tag {
 	char text[TAG_MAX_TEXT_BYTES + 1]; /* the arguments, comma-joined */
 };
 
-/* Start with the comment, from its first slash, and zeros. */
+/* To initialise, set the text (from the first slash) and its size, and zero the rest. */
 struct tag_parser {
 	const char *text;
 	size_t size;
@@ -50,7 +50,7 @@ struct tag_parser {
 
 bool tag_parser_next(struct tag_parser *parser, struct tag *tag);
 
-/* A quick test of any text, up to a whole file. False means that it has no tag, even mistyped. */
+/* A quick test of any text, up to a whole file. False means no tag, not even a mistyped one. */
 bool tag_may_be_in(const char *text, size_t size);
 
 /* Says what is wrong with one argument of a tag or macro, or returns NULL. */

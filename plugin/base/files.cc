@@ -9,7 +9,7 @@ std::string file_read(const char *path)
 	struct stat status;
 	std::string bytes;
 
-	/* A pipe has been drained by GCC, and opening it again could wait for ever. */
+	/* GCC has already read a pipe to its end, and opening it again could block for ever. */
 	if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
 		return bytes;
 	if (FILE *file = fopen(path, "rb")) {

@@ -60,7 +60,7 @@ inline bool is_named(tree function, const char *name)
 	return function && DECL_P(function) && strcmp(name_of(function), name) == 0;
 }
 
-/* On the declaration or on its type. */
+/* Looks at the declaration and at its type. */
 inline bool has_attribute(tree function, const char *name)
 {
 	return lookup_attribute(name, DECL_ATTRIBUTES(function)) ||
@@ -106,7 +106,7 @@ inline bool is_section_switch(const rtx_insn *insn)
 	return NOTE_P(insn) && NOTE_KIND(insn) == NOTE_INSN_SWITCH_TEXT_SECTIONS;
 }
 
-/* The C++ front end's DECL_NAMESPACE_INLINE_P. Its header would tie the plugin to that compiler. */
+/* DECL_NAMESPACE_INLINE_P, without the header that would tie the plugin to the C++ front end. */
 #define CXX_NAMESPACE_IS_INLINE(scope) TREE_LANG_FLAG_0(scope)
 
 #if BUILDING_GCC_MAJOR >= 15

@@ -4,9 +4,6 @@
 
 #include "plugin/base/gcc_api.h"
 
-/* Returns the reason why probes do not work with this target or these options, or NULL. */
-const char *machine_unsupported_reason();
-
 /* Whether the runtime can read a call's or a jump's target from the instruction itself. */
 extern const bool machine_decodes_branches;
 

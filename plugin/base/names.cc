@@ -3,7 +3,7 @@
 /* The compiler exports libiberty's demangler, but does not install its header. */
 extern "C" char *cplus_demangle_v3(const char *mangled, int options);
 
-/* The one mangler of the C++ front end that has no side effects. Other front ends lack it. */
+/* The C++ front end's only mangling function without side effects. Other front ends lack it. */
 extern tree mangle_thunk(tree function, int adjusts_this, tree fixed, tree virtual_offset,
 			 tree thunk) __attribute__((weak));
 
@@ -15,7 +15,7 @@ constexpr int DEMANGLE_WITH_PARAMETERS = 3;
 constexpr int PRINT_QUALIFIED_NAME = 1;
 constexpr int PRINT_DECLARATION = 2;
 
-/* Returns nothing for a symbol that is not C++. */
+/* Returns "" for a symbol that is not C++. */
 std::string demangle(const char *symbol, int style)
 {
 	char *text = strncmp(symbol, "_Z", 2) == 0 ? cplus_demangle_v3(symbol, style) : nullptr;
@@ -25,7 +25,7 @@ std::string demangle(const char *symbol, int style)
 	return name;
 }
 
-/* Before GCC 13 the demangler knows no modules, so this is the symbol without them. */
+/* Mangles the name again without its C++20 module, which GCC 12 and older cannot demangle. */
 std::string symbol_outside_modules(tree function)
 {
 	const char thunk_prefix[] = "_ZTh0_";
@@ -40,7 +40,7 @@ std::string symbol_outside_modules(tree function)
 	return "_Z" + thunk.substr(strlen(thunk_prefix));
 }
 
-/* As gdb has it: module::procedure::contained. */
+/* In the form that gdb uses: module::procedure::contained. */
 std::string fortran_name(tree declaration)
 {
 	tree scope = DECL_CONTEXT(declaration);
@@ -89,7 +89,9 @@ function_names names_of(tree function)
 		names.name = lang_hooks.decl_printable_name(function, PRINT_DECLARATION);
 		names.bare_name = lang_hooks.decl_printable_name(function, PRINT_QUALIFIED_NAME);
 	}
-	/* Not the symbol in C++: callers name one of a constructor's, and reach another. */
+	/*
+	 * C++ hashes the bare name: a caller may name one variant of a constructor and run another.
+	 */
 	names.hash = nonzero_hash(names.name.empty() ? symbol : names.bare_name.c_str());
 	if (names.name.empty()) {
 		tree name = DECL_NAME(function);
@@ -100,7 +102,7 @@ function_names names_of(tree function)
 			names.name = name ? IDENTIFIER_POINTER(name) : symbol;
 		names.bare_name = names.name;
 	}
-	/* The compiler's own functions, such as a coroutine's body, differ by a suffix alone. */
+	/* Functions that GCC generates, such as a coroutine's body, differ only in their suffix. */
 	if (const char *suffix = strchr(symbol, '.');
 	    suffix && symbol[0] == '_' && symbol[1] == 'Z')
 		names.bare_name += suffix;

@@ -1,4 +1,4 @@
-/* What a function is called. */
+/* A function's symbol and printable names. */
 #ifndef CTRACE_NAMES_H
 #define CTRACE_NAMES_H
 
@@ -13,7 +13,7 @@ struct function_names {
 
 function_names names_of(tree function);
 
-/* For a call that has no declaration, as GCC's own calls of memcpy() have none. */
+/* The hash for a callee that has no declaration, such as a libcall of memcpy(). */
 uint32_t symbol_hash(const char *symbol);
 
 #endif

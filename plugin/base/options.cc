@@ -63,7 +63,7 @@ void apply(const argument &known, const char *value)
 			 known.name, known.name);
 }
 
-/* GCC's own copy of a value lacks its last character for each `=` in it, as in `operator==`. */
+/* Reads a value from the command line. GCC's copy loses its last character for each `=` in it. */
 const char *whole_value(const plugin_name_args &plugin, int index)
 {
 	std::string prefix = std::string(plugin.base_name) + "-";

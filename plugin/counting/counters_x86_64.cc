@@ -16,9 +16,9 @@ namespace
 using std::to_string;
 
 /*
- * A library finds its counters through the GOT, whose entry is 0 if an ifunc resolver is called
- * before the library is relocated. So the entry is for a place this far below them: additions then
- * fall on unused bytes of the thread's control block, rather than on the thread pointer itself.
+ * A library finds its counters through a GOT entry, which is still 0 if an ifunc resolver runs
+ * before relocation. So the entry refers to an anchor this far below the counters. Early additions
+ * then hit unused bytes of the thread control block, and not the thread pointer itself.
  */
 const int ANCHOR_DISTANCE = 128;
 
@@ -37,7 +37,9 @@ const struct {
 	{ "tls_local_dynamic_base_64", 2 },
 };
 
-/* Counts the statements that are no directive, comment, bare label or bare prefix. */
+/*
+ * Counts the instructions in assembly text, leaving out directives, comments, labels and prefixes.
+ */
 unsigned length_of_text(const char *at)
 {
 	unsigned length = 0;
@@ -81,7 +83,7 @@ std::string borrowing(unsigned regno, const std::string &spare, const std::strin
 	       ", " + name_of(regno);
 }
 
-/* Far quicker than popf, and it leaves the stack pointer as the unwind tables describe it. */
+/* lahf and sahf are far quicker than pushf and popf, and do not move the stack pointer. */
 std::string keeping_flags(const std::string &text)
 {
 	return borrowing(AX_REG, FIRST_SPARE,
@@ -100,7 +102,7 @@ std::string addition_text(unsigned length, unsigned through)
 	       to_string(ANCHOR_DISTANCE + offset) + "(" + name_of(through) + ")";
 }
 
-/* Callers may rely on the registers that a function leaves alone, so the pattern must be honest. */
+/* With -fipa-ra, callers rely on the registers that a function preserves, so list every clobber. */
 rtx clobbering_asm(const std::string &text, const std::vector<rtx> &clobbered)
 {
 	std::string any_dialect = "{|.att_syntax\n\t}" + text + "{|\n\t.intel_syntax noprefix}";
@@ -128,8 +130,9 @@ void write_function(const char *symbol, const char *group, const std::string &bo
 }
 
 /*
- * A static program, known by the C library's private function, runs its resolvers before it has a
- * thread pointer. This lends it one under which the counters exist, until the library sets its own.
+ * A static program runs its ifunc resolvers before it has a thread pointer. This code sets a
+ * temporary one, under which the counters exist, until libc sets its own. It recognises a static
+ * program by libc's private function __libc_setup_tls.
  */
 void write_early_setup()
 {
@@ -207,7 +210,9 @@ free_registers counter_free_registers(bitmap live)
 		    !crtl->abi->clobbers_full_reg_p(regno))
 			continue;
 		free.scratch = regno;
-		/* One that the function uses anyway costs its callers nothing. */
+		/*
+		 * Prefer a register that the function uses anyway, which costs its callers nothing.
+		 */
 		if (df_regs_ever_live_p(regno))
 			break;
 	}

@@ -1,10 +1,10 @@
-/* What counting instructions needs to know of the processor. */
+/* The x86-64 code that updates the instruction counters, and the lengths of GCC's insns. */
 #ifndef CTRACE_COUNTERS_X86_64_H
 #define CTRACE_COUNTERS_X86_64_H
 
 #include "plugin/base/gcc_api.h"
 
-/* What the program leaves free at some place, for an addition to use. */
+/* The registers that are dead at some place, which the addition to a counter may use. */
 struct free_registers {
 	bool flags;
 	unsigned scratch; /* or INVALID_REGNUM */
@@ -13,18 +13,18 @@ struct free_registers {
 /* How many of the processor's instructions `insn` stands for. */
 unsigned counter_length_of(rtx_insn *insn);
 
-/* How many later passes will add at the current function's entry, and before an instruction. */
+/* How many instructions later passes will add at the function's entry, and before `insn`. */
 unsigned counter_added_at_entry();
 unsigned counter_added_before(rtx_insn *insn);
 
 free_registers counter_free_registers(bitmap live);
 
-/* 0 where an addition need save nothing, and more the slower it is. */
+/* 0 if the addition has to save no register; higher values are slower. */
 unsigned counter_addition_cost(free_registers free);
 
 /* These return an instruction's pattern. */
 rtx counter_addition(unsigned length, free_registers free);
-rtx counter_early_setup(); /* for the entry of code that may run before threads have storage */
+rtx counter_early_setup(); /* for code that may run before TLS is set up */
 
 void counter_write_definitions(bool with_early_setup);
 

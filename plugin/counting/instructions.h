@@ -1,6 +1,6 @@
 /*
- * Makes nearly final code count the instructions that it executes. common/abi/instructions_abi.h
- *says who reads the counts. Probes go in later, and so are not counted.
+ * Makes nearly final code count the instructions that it executes. Probes are inserted later, and
+ * so are not counted. common/abi/instructions_abi.h describes how the runtime reads the counts.
  *
  *	f:	test %edi, %edi		f:	test %edi, %edi
  *		je 1f				je 1f

@@ -1,4 +1,4 @@
-/* Counting needs to know the processor's instructions, so here it is refused. */
+/* Counting depends on the processor's instruction set, so the portable probe refuses it. */
 #include "plugin/base/options.h"
 #include "plugin/counting/instructions.h"
 

@@ -15,17 +15,17 @@ bool has_counted_code;
 bool has_resolver;
 
 /* A place between two instructions. */
-struct gap {
+struct insertion_point {
 	rtx_insn *before; /* NULL at the block's end */
 	free_registers free;
 };
 
-/* Code that runs from end to end with no probe in between, and the best place to count it. */
-struct piece {
+/* Straight-line code with no call or probe inside, and the cheapest place to count it. */
+struct segment {
 	unsigned length;
-	const gap *place = nullptr;
+	const insertion_point *place = nullptr;
 
-	void offer(const gap &candidate)
+	void offer(const insertion_point &candidate)
 	{
 		if (!place ||
 		    counter_addition_cost(candidate.free) < counter_addition_cost(place->free))
@@ -44,28 +44,28 @@ struct piece {
 	}
 };
 
-/* From the last to the first. */
-std::vector<gap> gaps_of(basic_block block)
+/* Returns the places in reverse order. */
+std::vector<insertion_point> insertion_points_of(basic_block block)
 {
-	std::vector<gap> gaps;
+	std::vector<insertion_point> points;
 	auto_bitmap live;
 	rtx_insn *insn;
 
 	bitmap_copy(live, df_get_live_out(block));
 	df_simulate_initialize_backwards(block, live);
 	if (!control_flow_insn_p(BB_END(block)))
-		gaps.push_back({ nullptr, counter_free_registers(live) });
+		points.push_back({ nullptr, counter_free_registers(live) });
 	FOR_BB_INSNS_REVERSE (block, insn) {
 		if (NONDEBUG_INSN_P(insn)) {
 			df_simulate_one_insn_backwards(block, insn, live);
-			gaps.push_back({ insn, counter_free_registers(live) });
+			points.push_back({ insn, counter_free_registers(live) });
 		}
 	}
-	return gaps;
+	return points;
 }
 
-/* Then whichever block runs next can count this one's last piece with its own first. */
-bool alone_leads_to_successors(basic_block block)
+/* If so, each successor can count this block's last segment together with its own first. */
+bool is_sole_predecessor(basic_block block)
 {
 	edge out;
 	edge_iterator edges;
@@ -77,13 +77,13 @@ bool alone_leads_to_successors(basic_block block)
 	return EDGE_COUNT(block->succs) > 0;
 }
 
-/* Takes and returns the instructions that have run but are left for later code to count. */
+/* The argument and the result are instructions that have run but are still to be counted. */
 unsigned count_block(basic_block block, unsigned uncounted)
 {
-	const std::vector<gap> gaps = gaps_of(block);
-	piece current = { uncounted };
+	const std::vector<insertion_point> points = insertion_points_of(block);
+	segment current = { uncounted };
 
-	for (auto at = gaps.rbegin(); at != gaps.rend(); ++at) {
+	for (auto at = points.rbegin(); at != points.rend(); ++at) {
 		current.offer(*at);
 		if (!at->before)
 			break;
@@ -92,14 +92,14 @@ unsigned count_block(basic_block block, unsigned uncounted)
 			current.length += counter_length_of(at->before);
 			if (CALL_P(at->before))
 				current.count(block);
-		} else if (marker_is_own_entry(*what) && at + 1 != gaps.rend()) {
-			/* The prologue runs before this entry probe, but is not the caller's. */
+		} else if (marker_is_own_entry(*what) && at + 1 != points.rend()) {
+			/* The prologue precedes this probe, but must be charged to the callee. */
 			current.place = nullptr;
 		} else {
 			current.count(block);
 		}
 	}
-	if (alone_leads_to_successors(block))
+	if (is_sole_predecessor(block))
 		return current.length;
 	current.count(block);
 	return 0;
@@ -110,7 +110,7 @@ bool is_ifunc(cgraph_node *node, void *)
 	return node->ifunc_resolver || lookup_attribute("ifunc", DECL_ATTRIBUTES(node->decl));
 }
 
-bool is_left_alone(function *current)
+bool must_not_be_counted(function *current)
 {
 	for (const char *name : { "no_instrument_function", "naked", "interrupt" })
 		if (has_attribute(current->decl, name))
@@ -137,7 +137,7 @@ void count_blocks(function *current)
 
 unsigned count_instructions(function *current)
 {
-	if (!is_left_alone(current)) {
+	if (!must_not_be_counted(current)) {
 		count_blocks(current);
 		has_counted_code = true;
 	}
@@ -156,7 +156,9 @@ void check_target(void *, void *)
 					   "with 64-bit pointers");
 }
 
-/* With the counters, all of a library's thread-local variables move into the loader's reserve. */
+/*
+ * The counters move all of a library's thread-local variables into the loader's small static TLS.
+ */
 void check_thread_storage()
 {
 	constexpr unsigned SAFE_BYTES = 1024;
@@ -183,8 +185,7 @@ void instructions_register()
 {
 	if (!options.instructions)
 		return;
-	/* The last place where GCC knows which registers are live, and debuggers are yet to learn.
-	 */
+	/* The last point at which register liveness is known, and before variable tracking. */
 	pass_register(RTL_PASS, "ctrace_instructions", count_instructions, PASS_POS_INSERT_BEFORE,
 		      "vartrack");
 	callback_register(PLUGIN_START_UNIT, check_target);

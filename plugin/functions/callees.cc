@@ -12,17 +12,17 @@ namespace
 
 struct tail_summary {
 	bool probed;
-	bool may_return_unseen;             /* as far as was known when it was written */
-	std::vector<unsigned> tail_callees; /* 0 for one that may lie elsewhere */
+	bool may_return_unseen;             /* judged when the function was written */
+	std::vector<unsigned> tail_callees; /* keys; 0 for a callee that may be in another file */
 };
 
 /* By DECL_UID. GCC writes callees before their callers, where it can. */
 std::map<unsigned, tail_summary> summaries;
 
-/* The callees whose verdict has been asked for. */
+/* The callees for which callee_switch() has returned a symbol. */
 std::set<unsigned> switches_to_write;
 
-/* In the current function. Machine code no longer shows a call's arguments. */
+/* The current function's calls that name a thread. RTL no longer shows a call's arguments. */
 std::set<std::pair<location_t, tree>> naming_calls;
 
 uint32_t name_hash_of(tree function)
@@ -47,7 +47,7 @@ bool is_system_function(tree function)
 		(DECL_ARTIFICIAL(function) && !DECL_CONTEXT(function)));
 }
 
-/* CMake gives the headers of every imported library this way, and it may well have probes. */
+/* CMake passes the headers of every imported library with -isystem, and those may have probes. */
 bool is_declared_under_isystem(tree function)
 {
 	static std::map<const char *, bool> by_file;
@@ -68,7 +68,7 @@ bool is_declared_under_isystem(tree function)
 	return entry->second;
 }
 
-/* What these find depends on where they return to. */
+/* These functions inspect their return address, so a call and a jump give different results. */
 bool looks_at_its_caller(tree function)
 {
 	for (const char *name : { "backtrace", "dl_iterate_phdr", "dlmopen", "dlopen", "dlsym",
@@ -173,7 +173,7 @@ bool callee_may_return_unseen(const callee &target)
 		return known->may_return_unseen;
 	if (target.name_hash == symbol_hash("swapcontext"))
 		return true;
-	/* The system's libraries have no probes, and are called too often to watch them anyway. */
+	/* System libraries have no probes, and are called too often for a probe after each call. */
 	return !is_system_function(target.function) || is_declared_under_isystem(target.function);
 }
 

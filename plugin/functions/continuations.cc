@@ -5,10 +5,12 @@
 namespace
 {
 
-/* By class and location, which outlast inlining. True if the caller keeps its probes there. */
+/*
+ * Keyed by class and location, which survive inlining. The value is whether the caller is marked.
+ */
 std::map<std::pair<unsigned, location_t>, bool> variant_calls;
 
-/* Returns NULL unless it is a constructor or a destructor. */
+/* Returns NULL unless `function` is a constructor or a destructor. */
 tree class_built_by(tree function)
 {
 	if (!function || TREE_CODE(function) != FUNCTION_DECL)
@@ -24,7 +26,7 @@ std::pair<unsigned, location_t> variant_call_key(tree type, location_t where)
 	return { TYPE_UID(type), get_pure_location(where) };
 }
 
-/* Whether code in `block` is a thunk's own, and the thunk has the probes of its target. */
+/* Whether the code in `block` belongs to a thunk that has the probes of its target. */
 bool is_in_probed_thunk(tree block)
 {
 	const source_function *target = thunk_target_source(current_function_decl);
@@ -43,7 +45,7 @@ bool continues_variant_or_thunk(tree callee, tree block, location_t where)
 	tree type = class_built_by(callee);
 	tree inlined = inlined_call_around(block);
 
-	/* The class too, since a template's instances share their locations. */
+	/* Compare the class too, since a template's instances share their locations. */
 	if (!type || class_built_by(function_around(block)) != type)
 		return false;
 
@@ -116,7 +118,10 @@ bool call_is_continuation(tree callee, location_t where)
 
 	if (!node || !node->split_part)
 		return continues_variant_or_thunk(callee, block, where);
-	/* Where the rest of the function was inlined, this is all that can be seen of the call. */
+	/*
+	 * If the function's first half was inlined, the split-off half's entry is the call's only
+	 * probe.
+	 */
 	if (inlined_call_around(block))
 		return inlined_call_is_continuation(block);
 	return source_function_of(callee) == source_function_of(current_function_decl) &&

@@ -11,8 +11,7 @@ namespace
 
 std::vector<std::pair<const source_function *, location_t>> chosen;
 
-/* A body with a loop is never small. A jump to an earlier label, or a computed one, may be a loop.
- */
+/* A body with a loop is never small. Any backward or computed jump counts as a loop. */
 bool is_small(gimple_seq body)
 {
 	hash_set<tree> labels_passed;
@@ -52,14 +51,6 @@ bool is_small(gimple_seq body)
 	return !has_loop && size < options.min_size;
 }
 
-bool matches(const glob_list &globs, const std::string &text)
-{
-	for (const std::string &glob : globs)
-		if (glob_matches(glob.c_str(), text.c_str()))
-			return true;
-	return false;
-}
-
 bool name_matches(const glob_list &globs, const source_function &source)
 {
 	const glob_function names = { source.names.name.c_str(), source.names.bare_name.c_str(),
@@ -71,7 +62,7 @@ bool name_matches(const glob_list &globs, const source_function &source)
 	});
 }
 
-/* Only as many folders as the glob has, so that `test*` does not match a folder far above. */
+/* Matches as many trailing components as the glob has, so `test*` cannot match a distant parent. */
 bool matches_end_of(const std::string &glob, const std::string &path)
 {
 	size_t start = path.size();
@@ -82,23 +73,26 @@ bool matches_end_of(const std::string &glob, const std::string &path)
 }
 
 /*
- * Build systems spell one path in many ways, so a glob may match from any folder on. It may also
- * name the folder that the compiler runs in, as reports do for files of one name.
+ * Build systems spell one path in many ways, so a glob may match starting at any component. It may
+ * also include the compiler's working directory, which reports show for files with the same name.
  */
 bool path_matches(const glob_list &globs, const std::string &path)
 {
 	if (globs.empty())
 		return false;
-	for (size_t start = 0; start < path.size(); start++)
-		if ((!start || path[start - 1] == '/') && matches(globs, path.substr(start)))
-			return true;
 
 	std::string whole = IS_ABSOLUTE_PATH(path.c_str()) ? path : get_src_pwd() + ("/" + path);
 
 	source_path_normalise(whole.data());
-	return std::any_of(globs.begin(), globs.end(), [&](const std::string &glob) {
-		return matches_end_of(glob, whole.c_str());
-	});
+	for (const std::string &glob : globs) {
+		for (size_t start = 0; start < path.size(); start++)
+			if ((!start || path[start - 1] == '/') &&
+			    glob_matches(glob.c_str(), &path[start]))
+				return true;
+		if (matches_end_of(glob, whole.c_str()))
+			return true;
+	}
+	return false;
 }
 
 /* gfortran moves the statements of a procedure with ENTRY into master.N.NAME. */
@@ -114,7 +108,7 @@ const char *reason_to_skip(tree function, gimple_seq body, const source_function
 	if (DECL_ARTIFICIAL(function) && source.names.symbol.rfind("_sub_", 0) == 0)
 		return "it starts or stops a sanitizer or a profiler";
 	if (is_shared_by_entries(function))
-		return "it counts as the ENTRY that it was called through";
+		return "its calls are counted under the ENTRY that was called";
 	if (body && only_calls_destroying_delete(function, body))
 		return "it only calls a destroying operator delete";
 	if (has_attribute(function, "naked"))
@@ -140,7 +134,7 @@ const char *reason_to_skip(tree function, gimple_seq body, const source_function
 	return nullptr;
 }
 
-/* An intrinsic, or a system header's stand-in for a library function. */
+/* An intrinsic, or a system header's inline wrapper around a library function. */
 bool is_wrapper(tree function)
 {
 	return has_attribute(function, "artificial") ||
@@ -155,7 +149,7 @@ void selection_decide(tree function, gimple_seq body, source_function *source)
 	location_t where = DECL_SOURCE_LOCATION(function);
 
 	source->probed = !reason;
-	/* A marker is an asm statement, which a transaction may not hold. */
+	/* A marker is an asm statement, which -fgnu-tm forbids in a transaction. */
 	source->marked =
 		source->probed && body && !flag_tm &&
 		(source->notes.present || (options.before_inlining && !is_wrapper(function)));
@@ -165,12 +159,17 @@ void selection_decide(tree function, gimple_seq body, source_function *source)
 		chosen.emplace_back(source, where);
 }
 
-/* OpenMP's outlined bodies are the program's code too, but are born already lowered. */
+/*
+ * OpenMP's outlined bodies are created after the pass that selects functions, so select them here.
+ */
 const source_function *probed_source(function *current)
 {
 	source_function *source = source_function_of(current->decl);
 
-	/* A marked function brings its own probes into the thunk. */
+	/*
+	 * The inliner copies a marked function's markers into the thunk, which then needs no
+	 * probes.
+	 */
 	if (!source && (source = thunk_target_source(current->decl)) && source->marked)
 		return nullptr;
 	if (!source && cgraph_node::get(current->decl)->parallelized_function) {

@@ -4,13 +4,13 @@
 
 #include "plugin/functions/source_function.h"
 
-/* Sets `probed` and `marked`. `body` is not yet lowered, or NULL if there is none to measure. */
+/* Sets `probed` and `marked`. `body` is the GIMPLE before lowering, or NULL if it is gone. */
 void selection_decide(tree function, gimple_seq body, source_function *source);
 
 /* The function whose entry and exit probes `current` gets, or NULL if it gets none. */
 const source_function *probed_source(function *current);
 
-/* For `verbose`, once all code is written: says what became of each chosen function. */
+/* For `verbose`, at the end of the file: reports whether each selected function got probes. */
 void selection_explain_chosen();
 
 #endif

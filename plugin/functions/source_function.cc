@@ -7,10 +7,11 @@
 namespace
 {
 
-/* Clones copy attributes. The space keeps this one out of users' reach. */
+/* Clones inherit attributes. The space in the name means that no source can spell this one. */
 const char INDEX_ATTRIBUTE[] = "ctrace source";
 
 std::vector<source_function *> functions;
+std::map<std::string, source_function *> by_symbol;
 
 void add_attribute(tree function, const char *name, tree arguments)
 {
@@ -43,7 +44,9 @@ unsigned flags_of(tree function, const annotations &notes)
 
 uint32_t hash_file(const std::string &path)
 {
-	/* One header goes by many paths, but two copies of a source file are two files. */
+	/*
+	 * A header is included by many paths, so only its base name counts. Main files keep theirs.
+	 */
 	std::string name = path == main_input_filename ? source_path_for_trace(path.c_str())
 						       : lbasename(path.c_str());
 	std::string bytes = file_read(path.c_str());
@@ -66,11 +69,12 @@ source_function *source_function_add(tree function)
 	source->notes = annotations_of(function);
 	source->flags = flags_of(function, source->notes);
 	functions.push_back(source);
+	by_symbol[source->names.symbol] = source;
 
 	tree index = build_int_cst(unsigned_type_node, functions.size() - 1);
 
 	add_attribute(function, INDEX_ATTRIBUTE, build_tree_list(NULL_TREE, index));
-	/* Identical-code folding would give two functions one row. */
+	/* Identical code folding would merge two functions into one row of the report. */
 	add_attribute(function, "no_icf", NULL_TREE);
 	return source;
 }
@@ -89,9 +93,9 @@ bool is_probed(tree function)
 	return source && source->probed;
 }
 
-const std::vector<source_function *> &source_functions()
+source_function *source_function_named(const std::string &symbol)
 {
-	return functions;
+	return by_symbol.count(symbol) ? by_symbol[symbol] : nullptr;
 }
 
 uint32_t source_function_hash(const source_function &function)

@@ -1,4 +1,4 @@
-/* A function as the source has it, which its clones, parts and inlined copies all lead back to. */
+/* A function of the source code. All its clones and inlined copies refer to the same one. */
 #ifndef CTRACE_SOURCE_FUNCTION_H
 #define CTRACE_SOURCE_FUNCTION_H
 
@@ -13,21 +13,22 @@ struct source_function {
 	annotations notes;
 	caption_layout caption;
 	bool probed = false;
-	bool marked = false;           /* probed also where it is inlined */
+	bool marked = false; /* it gets markers, and so is probed where it is inlined too */
 	mutable bool has_code = false; /* a descriptor has been written for it */
 };
 
 /* Describes a function that has not been cloned or inlined yet. */
 source_function *source_function_add(tree function);
 
-/* Returns NULL for what the compiler made by itself, such as a thunk. */
+/* Returns NULL for a function that the compiler generated, such as a thunk. */
 source_function *source_function_of(tree function);
+
+/* Each variant of a constructor or destructor has its own symbol. Returns NULL if none matches. */
+source_function *source_function_named(const std::string &symbol);
 
 bool is_probed(tree function);
 
-const std::vector<source_function *> &source_functions();
-
-/* Tells apart two functions of one name and line. */
+/* A hash of the source file, which tells apart two functions with the same name and line. */
 uint32_t source_function_hash(const source_function &function);
 
 #endif

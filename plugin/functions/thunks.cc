@@ -5,10 +5,7 @@
 namespace
 {
 
-/* By symbol. Every variant of a function has a symbol of its own. */
-std::map<std::string, source_function *> sources;
-size_t sources_seen;
-/* The symbols of lambdas' operator(), by those of the functions that pointers to them point to. */
+/* Maps the symbol of a lambda's static entry function to the symbol of its operator(). */
 std::map<std::string, std::string> lambdas;
 
 /* Without the suffix of a clone. */
@@ -45,8 +42,8 @@ std::string target_symbol(const char *symbol)
 }
 
 /*
- * A thunk's call lies in no block. Code that is inlined there would lose all its blocks, which tell
- * whose code it is.
+ * A thunk's call is in no lexical block. Code that is inlined at such a call loses all its own
+ * blocks, and those are what tells which function the code came from.
  */
 void put_call_in_block(cgraph_node *node)
 {
@@ -63,7 +60,7 @@ unsigned before_early_inlining(function *current)
 	return 0;
 }
 
-/* The late inliner itself gives most thunks their bodies, and copies code only after this. */
+/* The IPA inliner creates most thunks' bodies, and copies code into them only after this event. */
 void before_late_inlining(void *, void *)
 {
 	cgraph_node *node;
@@ -103,18 +100,11 @@ source_function *thunk_target_source(tree function)
 		return nullptr;
 
 	std::string target = target_symbol(symbol_of(function).c_str());
-
-	if (target.empty())
-		return nullptr;
-	for (; sources_seen < source_functions().size(); sources_seen++)
-		sources[source_functions()[sources_seen]->names.symbol] =
-			source_functions()[sources_seen];
-
-	auto found = sources.find(target);
+	source_function *source = source_function_named(target);
 	/* The complete destructor is often an alias of the base one. */
 	size_t variant = target.rfind("D1Ev");
 
-	if (found == sources.end() && variant != std::string::npos)
-		found = sources.find(target.replace(variant, 2, "D2"));
-	return found == sources.end() ? nullptr : found->second;
+	if (!source && variant != std::string::npos)
+		source = source_function_named(target.replace(variant, 2, "D2"));
+	return source;
 }

@@ -1,7 +1,8 @@
 /*
  * A thunk adjusts `this` or a covariant result around a virtual function. GCC may inline the
- * function into it, so a thunk that is compiled as a function has that function's probes. Where it
- * still calls the function, the call continues the thunk's and does not count again.
+ * function into the thunk, so a thunk that is compiled as a function gets its target's probes. If
+ * it still calls the target, that call is a continuation (continuations.h) and is not counted
+ * again.
  */
 #ifndef CTRACE_THUNKS_H
 #define CTRACE_THUNKS_H
@@ -9,12 +10,12 @@
 #include "plugin/functions/source_function.h"
 
 /*
- * Before lowering. Returns whether it is the function that a pointer to a lambda points to, which
- * from then on is a thunk of that lambda.
+ * Call before lowering. Returns whether `function` is the static function through which a function
+ * pointer calls a lambda. If so, it is treated as a thunk of that lambda from now on.
  */
 bool thunks_adopt_lambda_entry(tree function, gimple_seq body);
 
-/* Returns NULL unless it is a thunk, or a clone of one, whose target this file defines. */
+/* Returns NULL unless `function` is a thunk, or a clone of one, whose target is in this file. */
 source_function *thunk_target_source(tree function);
 
 void thunks_register();

@@ -1,6 +1,6 @@
 /*
- * ctrace.so: loads the passes that were built for the running compiler. It uses no symbol of GCC's,
- * so any version and any front end can load it, and hear what is wrong.
+ * ctrace.so: loads the passes that were built for the running compiler. It uses none of GCC's
+ * symbols, so every version and front end can load it and get a clear message about a mismatch.
  */
 #include <dlfcn.h>
 #include <stdbool.h>
@@ -10,7 +10,7 @@
 
 #define EXPORTED __attribute__((visibility("default")))
 
-/* GCC's plugin_gcc_version, whose header is C++. It has not changed since plugins came. */
+/* GCC's plugin_gcc_version, whose header is C++. Its layout has never changed. */
 struct compiler {
 	const char *version;
 	const char *date;
@@ -32,7 +32,7 @@ static const struct build {
 
 EXPORTED int plugin_is_GPL_compatible;
 
-/* Nothing else tells a cross compiler from a native one. The name ends at a space. */
+/* Only the configure line tells a cross compiler from a native one. The name ends at a space. */
 static const char *target_of(const struct compiler *compiler)
 {
 	static const char option[] = " --target=";
@@ -41,7 +41,7 @@ static const char *target_of(const struct compiler *compiler)
 	return found ? found + strlen(option) : "";
 }
 
-/* Not the whole configuration, as GCC's own check has it: conda rewrites the paths in it. */
+/* GCC's own check compares the whole configure line, but conda rewrites the paths in that. */
 static bool serves(const struct build *build, const struct compiler *compiler)
 {
 	const char *target = target_of(compiler);
@@ -70,7 +70,7 @@ static void print_inside_quotes(const char *text)
 
 static int refuse(const struct compiler *compiler)
 {
-	/* The driver says how it was called. */
+	/* The driver passes on the name that it was run by. */
 	const char *driver = getenv("COLLECT_GCC");
 
 	fputs("ctrace: the plugin was not built for this compiler.\n", stderr);
@@ -93,7 +93,7 @@ static int refuse(const struct compiler *compiler)
 static char *path_beside_loader(const char *file)
 {
 	Dl_info self;
-	/* GCC may have come through a link. */
+	/* GCC may have opened this file through a symbolic link. */
 	char *own = dladdr(builds, &self) ? realpath(self.dli_fname, NULL) : NULL;
 	char *path = NULL;
 

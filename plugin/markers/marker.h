@@ -10,7 +10,7 @@
 enum marker_kind {
 	MARKER_ENTERS,
 	MARKER_RETURNS,
-	MARKER_UNWINDS, /* an exception leaves, which no ordinary probe would see */
+	MARKER_UNWINDS, /* an exception leaves the function; no ordinary probe sees that */
 };
 
 struct marker {
@@ -27,7 +27,7 @@ inline bool marker_is_own_entry(const marker &what)
 	return what.kind == MARKER_ENTERS && !what.inlined;
 }
 
-/* A marker's operands. The first two are filled in as memory once there is RTL. */
+/* A marker's operands. The first two become memory operands once the function is in RTL. */
 enum {
 	MARKER_FRAME,
 	MARKER_SCRATCH,

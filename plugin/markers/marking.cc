@@ -58,7 +58,7 @@ unsigned mark_entry(function *current)
 
 	selection_decide(current->decl, body, source);
 	continuations_find(*source, body);
-	/* Also where there is no probe, so that a bad caption is an error in every build. */
+	/* Compile the caption even with no probe, so that a bad one is an error in every build. */
 	if (!source->notes.caption.empty() &&
 	    !caption_compile(current->decl, source->notes, &source->caption, &caption))
 		return 0;
@@ -69,8 +69,8 @@ unsigned mark_entry(function *current)
 
 	gimple_seq_add_stmt(&marked, build_marker({ source, MARKER_ENTERS }, caption));
 	/*
-	 * Not a "finally": at -O0 its switch makes GCC warn of returns that cannot happen. Not in
-	 * C, where such a handler would swallow the exception.
+	 * A try-finally would make GCC warn at -O0 about returns that cannot happen, so this uses a
+	 * handler. C gets none, since there the handler would swallow the exception.
 	 */
 	if (flag_exceptions && lang_hooks.eh_protect_cleanup_actions)
 		gimple_seq_add_stmt(&marked,
@@ -82,7 +82,7 @@ unsigned mark_entry(function *current)
 	return 0;
 }
 
-/* Once there is a flow graph, in which destructors have run before each return. */
+/* Runs once the flow graph is built, where destructors already stand before each return. */
 unsigned mark_returns(function *current)
 {
 	const source_function *source = source_function_of(current->decl);
@@ -107,14 +107,17 @@ unsigned mark_returns(function *current)
 }
 
 /* After inlining: removes a marker that is no longer needed, or notes where it was inlined. */
-void settle_marker(gasm *statement, marker what)
+void finalise_marker(gasm *statement, marker what)
 {
 	gimple_stmt_iterator at = gsi_for_stmt(statement);
 
 	what.inlined = what.function != source_function_of(current_function_decl) ||
 		       gimple_block(statement) != DECL_INITIAL(current_function_decl);
 
-	/* The host's own exit serves as well. A "musttail" call allows nothing after it. */
+	/*
+	 * The containing function's exit probe ends this call too. Nothing may follow a musttail
+	 * call.
+	 */
 	bool is_optional = is_probed(current_function_decl) || HAS_MUSTTAIL_CALL(cfun);
 
 	if (what.kind == MARKER_RETURNS &&
@@ -124,18 +127,18 @@ void settle_marker(gasm *statement, marker what)
 	}
 	if (tree call = inlined_call_around(gimple_block(statement));
 	    call && what.kind == MARKER_ENTERS) {
-		/* A thunk has no place in the source. */
+		/* A thunk has no source location. */
 		if (!thunk_target_source(function_around(BLOCK_SUPERCONTEXT(call))))
 			what.call = LOCATION_LOCUS(BLOCK_SOURCE_LOCATION(call));
 		what.continues_caller = inlined_call_is_continuation(call);
 	}
 	if (what.inlined || what.kind == MARKER_UNWINDS || !what.function->caption.text.empty())
 		statement->string = marker_text(what);
-	else /* Still volatile, so that callers do not merge or drop its calls. */
+	else /* An empty volatile asm stops callers from merging or dropping the calls. */
 		gsi_replace(&at, build_volatile_asm("", nullptr, nullptr), false);
 }
 
-unsigned settle_markers(function *current)
+unsigned finalise_markers(function *current)
 {
 	bool found_any = false;
 
@@ -143,7 +146,7 @@ unsigned settle_markers(function *current)
 		return 0;
 	for (gimple *statement : statements_of(current)) {
 		if (const marker *what = marker_in(statement)) {
-			settle_marker(as_a<gasm *>(statement), *what);
+			finalise_marker(as_a<gasm *>(statement), *what);
 			found_any = true;
 		}
 	}
@@ -167,7 +170,7 @@ void marking_register()
 	pass_register(GIMPLE_PASS, "ctrace_entry", mark_entry, PASS_POS_INSERT_BEFORE, "lower");
 	pass_register(GIMPLE_PASS, "ctrace_returns", mark_returns, PASS_POS_INSERT_AFTER,
 		      "*warn_function_return");
-	pass_register(GIMPLE_PASS, "ctrace_settle", settle_markers, PASS_POS_INSERT_AFTER,
+	pass_register(GIMPLE_PASS, "ctrace_markers", finalise_markers, PASS_POS_INSERT_AFTER,
 		      "ehdisp");
 	callback_register(PLUGIN_OVERRIDE_GATE, gate_splitting);
 	tail_calls_register();

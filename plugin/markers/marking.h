@@ -11,7 +11,7 @@
  *
  * After inlining, markers that are still in their own function are removed: the ordinary entry and
  * exit probes do the same job, and allow tail calls. The markers of inlined calls, and entry
- *markers with a caption, become point probes.
+ * markers with a caption, become point probes.
  */
 #ifndef CTRACE_MARKING_H
 #define CTRACE_MARKING_H

@@ -15,7 +15,7 @@ constexpr int MAX_BLOCKS = 64;
 /* The function that last had markers after inlining. */
 int marked_function_uid = -1;
 
-opt_pass *held_tail_call_pass;
+opt_pass *gated_tail_call_pass;
 
 bool takes_no_time(gimple *statement)
 {
@@ -27,7 +27,7 @@ bool takes_no_time(gimple *statement)
 	       gimple_code(statement) == GIMPLE_PREDICT;
 }
 
-/* Whether an exception that arrives in `block` passes nothing but markers on its way out. */
+/* Whether an exception that arrives in `block` passes nothing but markers on its out out. */
 bool only_markers_unwind(basic_block block)
 {
 	for (int blocks = 0; blocks < MAX_BLOCKS; blocks++, block = single_succ(block)) {
@@ -48,20 +48,20 @@ bool only_markers_unwind(basic_block block)
 }
 
 /* Whether the call that ends `block` is kept from being a tail call by markers alone. */
-bool is_held_by_markers(basic_block block)
+bool is_blocked_by_markers(basic_block block)
 {
-	edge way;
-	edge_iterator ways;
+	edge out;
+	edge_iterator edges;
 
-	FOR_EACH_EDGE (way, ways, block->succs)
-		if (way->flags & EDGE_EH ? !only_markers_unwind(way->dest)
-					 : !only_return_follows(gsi_start_bb(way->dest)))
+	FOR_EACH_EDGE (out, edges, block->succs)
+		if (out->flags & EDGE_EH ? !only_markers_unwind(out->dest)
+					 : !only_return_follows(gsi_start_bb(out->dest)))
 			return false;
 	return EDGE_COUNT(block->succs) == 2;
 }
 
-/* A loop made of recursion would lose calls. */
-void hold_back_passes(void *gate, void *)
+/* Stops GCC's passes from turning tail recursion into a loop, whose calls would not be counted. */
+void gate_tail_passes(void *gate, void *)
 {
 	bool *runs = static_cast<bool *>(gate);
 
@@ -69,14 +69,14 @@ void hold_back_passes(void *gate, void *)
 	    marked_function_uid != int(DECL_UID(cfun->decl)))
 		return;
 	if (strcmp(current_pass->name, "tailc") == 0)
-		held_tail_call_pass = current_pass;
-	*runs = current_pass != held_tail_call_pass && strcmp(current_pass->name, "tailr") != 0;
+		gated_tail_call_pass = current_pass;
+	*runs = current_pass != gated_tail_call_pass && strcmp(current_pass->name, "tailr") != 0;
 }
 
-/* GCC's pass makes such loops too, unless it cannot see whom the calls go to. */
-unsigned find_tail_calls_blindly(function *current)
+/* Runs the gated tail-call pass with recursive callees hidden, so it makes jumps but no loops. */
+unsigned find_tail_calls(function *current)
 {
-	opt_pass *pass = std::exchange(held_tail_call_pass, nullptr);
+	opt_pass *pass = std::exchange(gated_tail_call_pass, nullptr);
 	std::vector<std::pair<gcall *, tree>> hidden;
 
 	if (!pass)
@@ -104,9 +104,8 @@ unsigned find_tail_calls_blindly(function *current)
 
 void tail_calls_register()
 {
-	pass_register(GIMPLE_PASS, "ctrace_tail", find_tail_calls_blindly, PASS_POS_INSERT_AFTER,
-		      "tailc");
-	callback_register(PLUGIN_OVERRIDE_GATE, hold_back_passes);
+	pass_register(GIMPLE_PASS, "ctrace_tail", find_tail_calls, PASS_POS_INSERT_AFTER, "tailc");
+	callback_register(PLUGIN_OVERRIDE_GATE, gate_tail_passes);
 }
 
 bool only_return_follows(gimple_stmt_iterator at)
@@ -135,10 +134,10 @@ unsigned tail_calls_keep(function *current)
 
 		if (!call || lookup_stmt_eh_lp(call) <= 0)
 			continue;
-		if ((may_jump || gimple_call_must_tail_p(call)) && is_held_by_markers(block)) {
+		if ((may_jump || gimple_call_must_tail_p(call)) && is_blocked_by_markers(block)) {
 			remove_stmt_from_eh_lp(call);
 			bitmap_set_bit(released, block->index);
-		} else { /* A coroutine's transfer comes marked as one. */
+		} else { /* A coroutine's symmetric transfer arrives marked as a tail call. */
 			gimple_call_set_tail(call, false);
 		}
 	}

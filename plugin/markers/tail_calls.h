@@ -1,4 +1,4 @@
-/* Keeps the tail calls of functions with markers: each stays a jump, and each is counted. */
+/* Keeps tail calls working in functions with markers: each stays a jump, and each is counted. */
 #ifndef CTRACE_TAIL_CALLS_H
 #define CTRACE_TAIL_CALLS_H
 
@@ -6,10 +6,10 @@
 
 void tail_calls_register();
 
-/* Then the function's own exit ends an inlined call, which needs no marker here. */
+/* Whether nothing that takes time lies between `at` and the function's return. */
 bool only_return_follows(gimple_stmt_iterator at);
 
-/* For a function whose markers have just been settled. Returns GCC's TODO_ flags. */
+/* Call once the function's markers are final. Returns GCC's TODO_ flags. */
 unsigned tail_calls_keep(function *current);
 
 #endif

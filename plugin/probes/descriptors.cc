@@ -11,8 +11,7 @@ namespace
 /* The values that only the assembler knows, by the addresses of their 32-bit fields. */
 using field_expressions = std::map<const void *, std::string>;
 
-/* Writes a struct of the ABI word by word as it lies in memory, so the layout is stated only once.
- */
+/* Writes a struct of the ABI as it lies in memory, so that its layout is stated only once. */
 template <typename Struct>
 std::string assemble(const Struct &value, const field_expressions &fields)
 {
@@ -36,8 +35,8 @@ std::string offset_to(const std::string &label)
 }
 
 /*
- * Descriptors must go when the linker drops their code, and keep no other code alive. So each
- * code section has its own, in the same group ("?").
+ * The linker must drop descriptors together with their code, and they must keep no other code
+ * alive. So each code section gets its own descriptor section, in the same group (the "?" flag).
  */
 std::string own_section(const char *name)
 {
@@ -61,7 +60,9 @@ void measure_frame(ctrace_body *body)
 		if (rtx note =
 			    INSN_P(insn) ? find_reg_note(insn, REG_ARGS_SIZE, NULL_RTX) : NULL_RTX)
 			slack = MAX(slack, get_args_size(note).to_constant());
-	/* The layout guesses the padding, and leaves out the two words that may lie above it. */
+	/*
+	 * GCC's frame layout only estimates the padding, and omits two words that may lie above it.
+	 */
 	if (crtl->stack_realign_needed) {
 		HOST_WIDE_INT alignment = crtl->stack_alignment_needed / BITS_PER_UNIT;
 

@@ -1,5 +1,5 @@
 /*
- * The portable probe is an ordinary call, added when GIMPLE has been optimised for the last time:
+ * The portable probe is an ordinary call, added after the last optimisation of GIMPLE:
  *
  *	int f(int n)          int f(int n)
  *	{                     {
@@ -12,7 +12,7 @@
  *	                          return r;
  *	}                     }
  *
- * GCC has chosen its tail calls by then. Where it makes one a jump, it drops all that follows.
+ * GCC has chosen its tail calls by then. When it makes one a jump, it drops the code after it.
  */
 #include "plugin/probes/emit.h"
 
@@ -39,7 +39,7 @@ tree hook_type;
 tree hooks;
 tree block; /* lives as long as the frame, so the runtime can see whether the call is still open */
 
-/* It is defined by assembly in this file, of which GCC knows nothing. */
+/* Declares a variable that the plugin's own assembly defines, unknown to GCC's symbol table. */
 tree assembled_variable(const std::string &name, tree type)
 {
 	tree variable = build_decl(BUILTINS_LOCATION, VAR_DECL, NULL_TREE, type);
@@ -72,7 +72,7 @@ tree to_word(gimple_seq *statements, tree value)
 	return word;
 }
 
-/* Declared here, since Fortran's front end does not. */
+/* Declares the builtin itself, since the Fortran front end does not. */
 tree call_builtin(gimple_seq *statements, built_in_function code, const char *name, tree argument)
 {
 	tree builtin =
@@ -87,7 +87,7 @@ tree call_builtin(gimple_seq *statements, built_in_function code, const char *na
 	return to_word(statements, gimple_call_lhs(call));
 }
 
-/* Where x86-64 would have the return address. */
+/* The call's frame: one word below the CFA, where x86-64 has the return address. */
 tree frame(gimple_seq *statements)
 {
 	tree stack = call_builtin(statements, BUILT_IN_DWARF_CFA, "__builtin_dwarf_cfa", NULL_TREE);
@@ -241,13 +241,12 @@ void declare_variables(const std::vector<planned_probe> &probes)
 	block = create_tmp_var_raw(build_array_type_nelts(uint64_type_node, block_words));
 	DECL_CONTEXT(block) = current_function_decl;
 	TREE_ADDRESSABLE(block) = true;
-	/* First in the frame, so that a fiber's stack that is a local array ends below the frame.
-	 */
+	/* Allocated first, so that a local array that serves as a fiber's stack lies below it. */
 	SET_DECL_RTL(block, assign_stack_local(DECL_MODE(block), block_words * UNITS_PER_WORD,
 					       BITS_PER_WORD));
 }
 
-/* Where GCC realigns the stack by copying the return address, its CFA is that of the copy. */
+/* When GCC realigns the stack and copies the return address, its CFA refers to the copy. */
 unsigned find_true_frame(function *)
 {
 	if (!hook_type || !crtl->drap_reg)

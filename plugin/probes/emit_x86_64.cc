@@ -27,7 +27,7 @@ std::string test_of_switch(const std::string &offset = std::to_string(offsetof(c
 	return "{cmpb $0, " + byte + "(%%rip)|cmp BYTE PTR " + byte + "[rip], 0}";
 }
 
-/* Returns the label at which to go on. */
+/* Returns the label that the caller must put after the probe. */
 std::string emit_skip_unless_on()
 {
 	std::string skip = new_label();
@@ -36,7 +36,7 @@ std::string emit_skip_unless_on()
 	return skip;
 }
 
-/* A jump that GCC knows of, so that it writes unwind tables for the target. */
+/* A real jump insn and not an asm, so that GCC writes correct unwind tables for its target. */
 void emit_known_jump(rtx_code_label *target, bool unless_zero)
 {
 	rtx to = gen_rtx_LABEL_REF(VOIDmode, target);
@@ -83,8 +83,9 @@ void emit_plain_probe(const planned_probe &probe)
 }
 
 /*
- * GCC's unwind tables go on finding popped registers in the red zone, which a probe overwrites. A
- * signal handler that unwinds would take rubbish for its callers' frame pointer.
+ * After the epilogue, GCC's unwind tables still say that popped registers are saved in the red
+ * zone, which a probe overwrites. A signal handler that unwinds would then read a wrong frame
+ * pointer.
  */
 void mark_registers_restored()
 {
@@ -110,7 +111,7 @@ void emit_return_probe(const planned_probe &probe)
 {
 	rtx_insn *ret = probe.site.insn;
 
-	/* One that changes the unwind state cannot be repeated. */
+	/* A return that changes the unwind state cannot be duplicated. */
 	if (RTX_FRAME_RELATED_P(ret)) {
 		emit_plain_probe(probe);
 		return;
@@ -143,7 +144,7 @@ void emit_point_probe(const planned_probe &probe)
 	rtx operands = extract_asm_operands(PATTERN(probe.site.insn));
 	std::string skip = emit_skip_unless_on();
 
-	/* GCC tells callers which registers a function spares, from its final instructions. */
+	/* With -fipa-ra, callers learn from the final insns which registers are clobbered. */
 	emit_clobber(gen_rtx_REG(DImode, R11_REG));
 	emit_load_address(ASM_OPERANDS_INPUT(operands, MARKER_FRAME));
 	if (probe.hook == CTRACE_HOOK_ENTER_POINT) {
@@ -249,7 +250,7 @@ unsigned reserve_stack(function *)
 	for (rtx_insn *insn = get_insns(); insn; insn = NEXT_INSN(insn)) {
 		const marker *what = marker_in(insn);
 
-		/* These probes push while the red zone is live. This flag is what turns it off. */
+		/* These probes push in mid-function, so this flag turns the red zone off. */
 		if (what || (CALL_P(insn) && SIBLING_CALL_P(insn) && callee_of(insn).address))
 			ix86_pc_thunk_call_expanded = true;
 		if (!what)

@@ -1,4 +1,4 @@
-/* Gives a file with probes the constructor that finds the runtime: runtime/module/start.c. */
+/* Adds the constructor that loads the runtime (runtime/module/start.c) to a file with probes. */
 #ifndef CTRACE_PLUGIN_MODULE_H
 #define CTRACE_PLUGIN_MODULE_H
 

@@ -14,13 +14,11 @@ extern "C" {
 #include "common/format/caption.h"
 }
 
-/* A template is a string of the trace. Later enumerators are shown as numbers. */
-constexpr int MAX_TEMPLATE_BYTES = 60000;
-
 struct compilation {
 	caption_layout *layout;
 	caption_operands *operands;
-	std::map<std::pair<tree, HOST_WIDE_INT>, unsigned> pointer_words; /* by where they lie */
+	std::map<std::pair<tree, HOST_WIDE_INT>, unsigned>
+		pointer_words; /* by parameter and offset */
 };
 
 /* Appends `temporary = expression`, which must be a valid right side in GIMPLE. */
@@ -43,7 +41,7 @@ static tree integer_of_bits(unsigned bits)
 	return build_nonstandard_integer_type(bits, true);
 }
 
-/* Up to a word of a parameter, from a byte on. */
+/* Loads `size` bytes of a parameter, at most a word, starting at byte `offset`. */
 static tree load_bytes(compilation *job, tree parameter, HOST_WIDE_INT offset, unsigned size)
 {
 	tree type = TREE_TYPE(parameter);
@@ -137,7 +135,7 @@ static bool is_template_instance(tree function)
 	return false;
 }
 
-/* Never suggests text: a pointer with a length or an end beside it would be read past that. */
+/* Suggests only numbers: a `char *` member may have no terminator, and would be read too far. */
 static std::string advice_on_members(tree type)
 {
 	std::vector<member> members = members_of(type);
@@ -154,7 +152,7 @@ static std::string advice_on_members(tree type)
 		       quoted(safe->name);
 	if (std::any_of(members.begin(), members.end(), is_public))
 		return "a whole structure cannot be shown; name a member. Text is read up to a "
-		       "zero byte, so name none that lacks one";
+		       "zero byte, so name only text that ends in one";
 	return "a value of this type cannot be shown";
 }
 
@@ -172,7 +170,7 @@ static std::string add_reference(compilation *job, tree function, const annotati
 
 	if (!form.placeholder.empty())
 		return add_value(job, path, form);
-	/* One instance with an odd type must not cost the others their caption. */
+	/* If one instance has a type that cannot be shown, the others still keep their caption. */
 	if (is_template_instance(function)) {
 		job->layout->text += "{…}";
 		return "";
@@ -190,7 +188,7 @@ bool caption_compile(tree function, const annotations &notes, caption_layout *la
 		std::string text(piece.text.start, piece.text.length);
 		std::string problem = piece.problem ? piece.problem : "";
 
-		if (problem.empty() && piece.step_count)
+		if (problem.empty() && piece.name_count)
 			problem = add_reference(&job, function, notes, piece);
 		else
 			layout->text += text;

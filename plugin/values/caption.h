@@ -16,12 +16,12 @@ struct caption_layout {
 struct caption_operands {
 	gimple_seq setup = nullptr; /* computes the words; follows no pointer */
 	std::vector<tree> words;    /* GIMPLE values of type uint64_type_node */
-	bool reads_memory = false;  /* the runtime will follow some word */
+	bool reads_memory = false;  /* the runtime will dereference one of the words */
 };
 
 /*
- * `function` is cfun's, gimplified and not yet lowered. Returns false after a compile error at
- * the annotation.
+ * `function` must be the current function, gimplified but not yet lowered. Returns false after
+ * reporting a compile error at the annotation.
  */
 bool caption_compile(tree function, const annotations &notes, caption_layout *layout,
 		     caption_operands *operands);

@@ -8,7 +8,7 @@ enum {
 	BEYOND_ANY_POSITION = 100000
 };
 
-/* Outside braces a name is ASCII, since many scripts put no space between it and the next word. */
+/* Outside braces a name must be ASCII, since many languages put no space before the next word. */
 static const char *after_name(const char *at, bool braced)
 {
 	if (source_is_digit(*at))
@@ -31,7 +31,7 @@ static const char *after_blanks(const char *at, bool braced)
 	return braced ? at + strspn(at, " \t") : at;
 }
 
-/* What C would take for a part of the reference must not pass for text. */
+/* Rejects `[i]` and `()` after a reference, which look like C but would be shown as plain text. */
 static const char *problem_after_reference(const char *at)
 {
 	const char *index = at + 1, *end = index;
@@ -62,21 +62,21 @@ static const char *read_reference(const char *at, struct caption_piece *piece)
 		piece->problem = "parameters count from 1";
 
 	for (at = end; end > name; end = after_name(name, braced)) {
-		if (piece->step_count == CAPTION_MAX_STEPS)
+		if (piece->name_count == CAPTION_MAX_NAMES)
 			piece->problem = "it names too many members";
 		else
-			piece->steps[piece->step_count++] =
+			piece->names[piece->name_count++] =
 				(struct caption_span){ name, end - name };
 		at = after_blanks(end, braced);
 
-		/* A dot or an arrow that no name follows is the sentence's own. */
+		/* A dot or an arrow with no name after it is plain text. */
 		size_t joint = *at == '.' ? 1 : strncmp(at, "->", 2) ? 0 : 2;
 
 		if (!joint)
 			break;
 		name = after_blanks(at + joint, braced);
 	}
-	if (!braced && !piece->problem && (*at == '[' || piece->step_count > 1))
+	if (!braced && !piece->problem && (*at == '[' || piece->name_count > 1))
 		piece->problem = problem_after_reference(at);
 	if (!braced)
 		return at;

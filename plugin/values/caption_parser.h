@@ -10,7 +10,7 @@ extern "C" {
 #endif
 
 enum {
-	CAPTION_MAX_STEPS = 16
+	CAPTION_MAX_NAMES = 16
 };
 
 struct caption_span {
@@ -22,8 +22,8 @@ struct caption_piece {
 	struct caption_span text; /* as written; `##` stays doubled */
 	const char *problem;      /* NULL unless it is malformed */
 	/* A reference has a parameter's name or number, then the members' names. Text has none. */
-	struct caption_span steps[CAPTION_MAX_STEPS];
-	size_t step_count;
+	struct caption_span names[CAPTION_MAX_NAMES];
+	size_t name_count;
 	unsigned position; /* the parameter's number, or 0 if it is named */
 };
 

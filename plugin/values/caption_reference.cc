@@ -1,7 +1,5 @@
 #include "plugin/values/caption_reference.h"
 
-#include "plugin/values/members.h"
-
 extern "C" {
 #include "common/base/suggest.h"
 }
@@ -41,7 +39,9 @@ static std::string advice(const std::string &typed, const std::vector<std::strin
 	}
 	if (closest.best)
 		return "; did you mean " + quoted(closest.best) + "?";
-	return list.empty() ? "" : "; there is " + list + (count > MAX_LISTED_NAMES ? ", ..." : "");
+	return list.empty()
+		       ? ""
+		       : "; the choices are " + list + (count > MAX_LISTED_NAMES ? ", ..." : "");
 }
 
 void path_follow_pointer(object_path *path)
@@ -87,7 +87,10 @@ void path_enter_smart_pointer(object_path *path)
 
 	if (is_standard_class(path->type, "shared_ptr"))
 		path_enter_member(&inner, "_M_ptr");
-	/* A tuple of the pointer and the deleter. Its first element hides the second. */
+	/*
+	 * unique_ptr holds a tuple of the pointer and the deleter, whose members have the same
+	 * name.
+	 */
 	if (is_standard_class(path->type, "unique_ptr") && path_enter_member(&inner, "_M_t") &&
 	    path_enter_member(&inner, "_M_t")) {
 		tree tuple = TYPE_BINFO(TYPE_MAIN_VARIANT(inner.type));
@@ -127,7 +130,7 @@ static bool start_at_capture(object_path *path, tree closure, const std::string 
 static std::string start_at_parameter(tree function, const annotations &notes,
 				      const caption_piece &reference, object_path *path)
 {
-	std::string name = text_of(reference.steps[0]);
+	std::string name = text_of(reference.names[0]);
 	std::vector<tree> parameters;
 	std::vector<std::string> names;
 	tree object = TREE_CODE(TREE_TYPE(function)) == METHOD_TYPE ? DECL_ARGUMENTS(function)
@@ -147,7 +150,7 @@ static std::string start_at_parameter(tree function, const annotations &notes,
 		return "";
 	}
 
-	/* The names beside the caption come first, should the definition have others. */
+	/* The annotated prototype's names come first, in case the definition has different ones. */
 	if (notes.caption_parameters.size() == parameters.size())
 		names = notes.caption_parameters;
 	for (tree parameter : parameters)
@@ -171,7 +174,7 @@ static std::string start_at_parameter(tree function, const annotations &notes,
 		if (name == "this")
 			return "";
 		if (member_named(members_of(TREE_TYPE(path->type)), name))
-			return quoted(name) + " is no parameter; did you mean " +
+			return quoted(name) + " is not a parameter; did you mean " +
 			       quoted("#this->" + name) + "?";
 		names.emplace_back("this");
 	}
@@ -179,7 +182,7 @@ static std::string start_at_parameter(tree function, const annotations &notes,
 }
 
 /* `.` and `->` mean the same here, so that one caption serves a template's every instance. */
-static std::string step_to_member(object_path *path, const std::string &so_far,
+static std::string resolve_member(object_path *path, const std::string &so_far,
 				  const std::string &name)
 {
 	path_enter_smart_pointer(path);
@@ -205,8 +208,9 @@ static std::string step_to_member(object_path *path, const std::string &so_far,
 		return quoted(so_far) + " has no data member " + quoted(name) + advice(name, names);
 	}
 	if (found->bit_offset < 0)
-		return quoted(name) + " has no fixed place: it is in a virtual base, or follows an "
-				      "array of variable length";
+		return quoted(name) +
+		       " has no fixed offset: it is in a virtual base, or follows an "
+		       "array of variable length";
 	if (found->ambiguous)
 		return "more than one base class has a member " + quoted(name);
 	path_enter(path, *found);
@@ -218,12 +222,12 @@ std::string reference_resolve(tree function, const annotations &notes,
 {
 	std::string problem = start_at_parameter(function, notes, reference, path);
 
-	for (size_t i = 1; i < reference.step_count && problem.empty(); i++) {
-		const caption_span &last = reference.steps[i - 1];
+	for (size_t i = 1; i < reference.name_count && problem.empty(); i++) {
+		const caption_span &last = reference.names[i - 1];
 
 		problem =
-			step_to_member(path, { reference.steps[0].start, last.start + last.length },
-				       text_of(reference.steps[i]));
+			resolve_member(path, { reference.names[0].start, last.start + last.length },
+				       text_of(reference.names[i]));
 	}
 	return problem;
 }

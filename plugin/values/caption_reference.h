@@ -7,13 +7,13 @@
 #include "plugin/values/members.h"
 
 /*
- * Where an object lies. The first offset is into the parameter. Each one but the last finds a
- * pointer, and the next counts from where that points.
+ * How to reach an object. The first offset is into the parameter. A pointer is loaded at each
+ * offset but the last, and the next offset counts from that pointer's target.
  */
 struct object_path {
+	tree type = NULL_TREE;
 	tree parameter = NULL_TREE;
 	std::vector<HOST_WIDE_INT> bit_offsets = { 0 };
-	tree type = NULL_TREE;
 	unsigned bits = 0; /* of a bit-field */
 };
 
@@ -21,19 +21,19 @@ struct object_path {
 std::string reference_resolve(tree function, const annotations &notes,
 			      const caption_piece &reference, object_path *path);
 
-/* From a pointer to its target. */
+/* Moves the path from a pointer to its target. */
 void path_follow_pointer(object_path *path);
 
-/* To a member with a fixed place. */
+/* Moves the path to a member that has a fixed offset. */
 void path_enter(object_path *path, const member &it);
 
-/* To a member, if there is one of this name with a fixed place. */
+/* The same by name. Returns false if there is no such member with a fixed offset. */
 bool path_enter_member(object_path *path, const char *name);
 
-/* From a std::unique_ptr or std::shared_ptr to the pointer within. Others stay as they are. */
+/* Moves from a std::unique_ptr or std::shared_ptr to its raw pointer. Ignores other types. */
 void path_enter_smart_pointer(object_path *path);
 
-/* In GCC's quotes. */
+/* Adds the quotation marks that GCC's diagnostics use. */
 std::string quoted(const std::string &text);
 
 #endif

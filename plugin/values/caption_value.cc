@@ -1,7 +1,5 @@
 #include "plugin/values/caption_value.h"
 
-#include "plugin/values/members.h"
-
 extern "C" {
 #include "common/format/caption.h"
 }
@@ -85,7 +83,7 @@ static shape string_class_shape(object_path *path)
 	if (!found || TREE_CODE(pointer.type) != POINTER_TYPE ||
 	    !is_character(TREE_TYPE(pointer.type)))
 		return {};
-	/* The string of the ABI before C++11 is a pointer alone. */
+	/* In the ABI before C++11, a std::string is only a pointer. */
 	if (!path_enter_member(&length, "_M_string_length") &&
 	    !path_enter_member(&length, "_M_len")) {
 		*path = pointer;

@@ -6,6 +6,8 @@
 #include "plugin/values/caption_reference.h"
 
 constexpr int WORD_BYTES = 8;
+/* A template must fit in a string of the trace. Enumerators beyond this are shown as numbers. */
+constexpr int MAX_TEMPLATE_BYTES = 60000;
 
 struct shape {
 	ctrace_value_kind kind;
@@ -13,10 +15,10 @@ struct shape {
 	std::string placeholder; /* empty if the type cannot be shown */
 };
 
-/* Moves `path` on to the bytes that are to be read. Enumerators are named while there is room. */
+/* Moves `path` to the bytes to read. Enumerators get names up to `template_room` bytes in all. */
 shape shape_of(object_path *path, size_t template_room);
 
-/* Without its word and its hops. */
+/* Leaves `word`, `hops` and `offsets` for the caller to set. */
 ctrace_value value_of(const object_path &path, const shape &form);
 
 /* Returns what is wrong, or "". */

@@ -7,9 +7,8 @@
  */
 #include "plugin/values/inspect.h"
 
-#include "plugin/values/inspect_layout.h"
-
 #include "plugin/base/pass.h"
+#include "plugin/values/inspect_layout.h"
 
 #include <gimplify-me.h>
 #include <stringpool.h>
@@ -17,7 +16,7 @@
 constexpr char SHAPE_OF[] = "ctrace_shape_of_";
 constexpr char ADDRESS_OF[] = "ctrace_address_of_";
 
-enum argument {
+enum placeholder_argument {
 	ARGUMENT_TYPE = 1,
 	ARGUMENT_VALUE,
 };
@@ -49,7 +48,7 @@ static tree address(gimple_stmt_iterator *at, tree type, tree value)
 
 	tree base = get_base_address(value);
 
-	/* A structure is read where it lies: it may be huge, or behind a bad pointer. */
+	/* A structure is not copied: it may be huge, or behind a bad pointer. */
 	if (!AGGREGATE_TYPE_P(type) || !is_gimple_addressable(value) ||
 	    (VAR_P(base) && DECL_HARD_REGISTER(base))) {
 		tree copy = create_tmp_var(TYPE_MAIN_VARIANT(type), "inspected");
@@ -92,8 +91,8 @@ static unsigned replace_placeholders(function *current)
 	return 0;
 }
 
-/* As for GCC's own isnan(): a float then stays one, and draws no -Wdouble-promotion. */
-static void spare_floats(void *gcc_data, void *)
+/* Makes the placeholder type-generic, like isnan(), so floats cause no -Wdouble-promotion. */
+static void make_type_generic(void *gcc_data, void *)
 {
 	tree function = static_cast<tree>(gcc_data);
 
@@ -105,7 +104,7 @@ static void spare_floats(void *gcc_data, void *)
 
 void inspect_register()
 {
-	callback_register(PLUGIN_FINISH_PARSE_FUNCTION, spare_floats);
+	callback_register(PLUGIN_FINISH_PARSE_FUNCTION, make_type_generic);
 	pass_register(GIMPLE_PASS, "ctrace_inspect", replace_placeholders, PASS_POS_INSERT_BEFORE,
 		      "lower");
 }

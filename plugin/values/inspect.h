@@ -1,4 +1,4 @@
-/* The compiler's share of CTRACE_INSPECT. */
+/* The compile-time half of CTRACE_INSPECT. */
 #ifndef CTRACE_INSPECT_H
 #define CTRACE_INSPECT_H
 

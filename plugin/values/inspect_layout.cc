@@ -4,8 +4,6 @@
 #include "plugin/values/caption_value.h"
 #include "plugin/values/type_name.h"
 
-constexpr size_t MAX_PATTERN_BYTES = 60000;
-
 struct layout {
 	std::string bytes;
 	std::map<std::string, uint32_t> texts;
@@ -31,18 +29,10 @@ static uint32_t add_nodes(layout *out, size_t count)
 	return first;
 }
 
-static object_path path_to(tree type)
-{
-	object_path path;
-
-	path.type = type;
-	return path;
-}
-
 /* Returns the template that shows the object as one value; "" if there is none. */
 static std::string describe_value(ctrace_inspect_node *node, object_path path)
 {
-	shape form = shape_of(&path, MAX_PATTERN_BYTES);
+	shape form = shape_of(&path, MAX_TEMPLATE_BYTES);
 	ctrace_value value = value_of(path, form);
 
 	if (form.placeholder.empty() || !value_set_hops(&value, path.bit_offsets).empty())
@@ -60,7 +50,7 @@ static void describe_members(layout *out, ctrace_inspect_node *node, tree type, 
 {
 	std::vector<member> members;
 
-	/* Not the pointer to the virtual table. */
+	/* Leave out the pointer to the virtual table. */
 	for (const member &it : members_of(type))
 		if (!DECL_VIRTUAL_P(it.field))
 			members.push_back(it);
@@ -70,7 +60,7 @@ static void describe_members(layout *out, ctrace_inspect_node *node, tree type, 
 	node->parts = add_nodes(out, members.size());
 	for (size_t i = 0; i < members.size(); i++) {
 		const member &it = members[i];
-		object_path path = path_to(void_type_node);
+		object_path path = { void_type_node };
 		tree declared_type = DECL_BIT_FIELD_TYPE(it.field);
 
 		if (it.bit_offset >= 0 && !it.ambiguous)
@@ -88,7 +78,7 @@ static void describe_elements(layout *out, ctrace_inspect_node *node, ctrace_par
 	node->parts_kind = kind;
 	node->element_bytes = int_size_in_bytes(element);
 	node->parts = add_nodes(out, 1);
-	describe(out, node->parts, "", element, path_to(element), depth + 1);
+	describe(out, node->parts, "", element, { element }, depth + 1);
 }
 
 /* A single value behind a pointer is that pointer's one member. */
@@ -97,10 +87,10 @@ static void describe_target(layout *out, ctrace_inspect_node *node, tree type, i
 	node->parts_kind = CTRACE_PARTS_MEMBERS;
 	node->count = 1;
 	node->parts = add_nodes(out, 1);
-	describe(out, node->parts, "*", type, path_to(type), depth + 1);
+	describe(out, node->parts, "*", type, { type }, depth + 1);
 }
 
-/* libstdc++'s std::vector, but for that of bool. */
+/* libstdc++'s std::vector, except for std::vector<bool>. */
 static bool enter_vector(object_path *path)
 {
 	object_path start = *path;
@@ -112,7 +102,7 @@ static bool enter_vector(object_path *path)
 	return true;
 }
 
-static void describe_parts(layout *out, ctrace_inspect_node *node, object_path path, int depth)
+static void describe_children(layout *out, ctrace_inspect_node *node, object_path path, int depth)
 {
 	path_enter_smart_pointer(&path);
 
@@ -151,7 +141,7 @@ static void describe(layout *out, uint32_t offset, const std::string &name, tree
 	std::string pattern = describe_value(&node, path);
 
 	if (depth < CTRACE_INSPECT_DEPTH && pattern != "#{s}")
-		describe_parts(out, &node, path, depth);
+		describe_children(out, &node, path, depth);
 	if (pattern.empty() && node.parts_kind == CTRACE_PARTS_NONE)
 		pattern = "{…}";
 	node.name = name.empty() ? 0 : add_text(out, name);
@@ -164,6 +154,6 @@ std::string inspect_layout(tree type)
 {
 	layout out;
 
-	describe(&out, add_nodes(&out, 1), "", type, path_to(type), 0);
+	describe(&out, add_nodes(&out, 1), "", type, { type }, 0);
 	return out.bytes;
 }

@@ -12,7 +12,7 @@ struct member {
 	bool ambiguous; /* two bases have one of this name */
 };
 
-/* With those of anonymous members and base classes, unless hidden. */
+/* Includes the members of anonymous members and of base classes, unless they are hidden. */
 std::vector<member> members_of(tree type);
 
 /* Returns null if there is none. */

@@ -24,7 +24,7 @@ static std::string keyword(tree type)
 	}
 }
 
-/* In C a tag is a bare identifier. The language prints every other name. */
+/* In C, a tag is a bare identifier. The front end prints every other name. */
 static std::string own_name(tree type)
 {
 	tree name = TYPE_NAME(type);
@@ -33,7 +33,7 @@ static std::string own_name(tree type)
 		return joined(keyword(type), IDENTIFIER_POINTER(name));
 	if (!name || !DECL_NAME(name))
 		return joined(keyword(type), "(anonymous)");
-	/* The fuller form has a template's arguments, but spells out a typedef's definition. */
+	/* Verbosity 2 shows a template's arguments, but would expand a typedef. */
 	return lang_hooks.decl_printable_name(name, DECL_ORIGINAL_TYPE(name) ? 1 : 2);
 }
 
@@ -54,7 +54,7 @@ static std::string length(tree array)
 	return last && tree_fits_uhwi_p(last) ? std::to_string(tree_to_uhwi(last) + 1) : "";
 }
 
-/* `inner` is what stands around the place of a declared name. */
+/* `inner` is the declarator so far, such as `*` or `[3]`. */
 static std::string spell(tree type, const std::string &inner)
 {
 	bool binds_loosely = inner[0] == '*' || inner[0] == '&';

@@ -14,13 +14,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 	for (struct caption_piece piece; caption_next_piece(&rest, &piece); covered = rest) {
 		assert(piece.text.start == covered && covered + piece.text.length == rest);
-		for (size_t i = 0; i < piece.step_count; i++) {
-			assert(piece.steps[i].length && piece.steps[i].start > covered);
-			covered = piece.steps[i].start + piece.steps[i].length;
+		for (size_t i = 0; i < piece.name_count; i++) {
+			assert(piece.names[i].length && piece.names[i].start > covered);
+			covered = piece.names[i].start + piece.names[i].length;
 			assert(covered <= rest);
 		}
 		/* Text goes into the template as it is, so it must open no placeholder. */
-		for (; !piece.step_count && !piece.problem && covered < rest; covered++) {
+		for (; !piece.name_count && !piece.problem && covered < rest; covered++) {
 			if (*covered == '#') {
 				covered++;
 				assert(covered < rest && *covered == '#');

@@ -19,10 +19,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 		size_t end = previous_end = comment.text.end;
 
-		for (size_t i = 0; i < comment.reach_count; i++) {
-			assert(end <= comment.reaches[i].start);
-			end = comment.reaches[i].end;
-			assert(comment.reaches[i].start <= end);
+		for (size_t i = 0; i < comment.range_count; i++) {
+			assert(end <= comment.ranges[i].start);
+			end = comment.ranges[i].end;
+			assert(comment.ranges[i].start <= end);
 		}
 		assert(end <= size);
 		if (comment.branch != COMMENT_NO_BRANCH) {

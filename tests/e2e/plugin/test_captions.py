@@ -356,7 +356,7 @@ class Mistakes(AnnotatedCase):
     def test_each_is_an_error_at_the_annotation(self):
         mistakes = {
             "#tabel": "the function has no parameter 'tabel'; did you mean 'table'?",
-            "#zzz": "the function has no parameter 'zzz'; there is 'table', 'key', 'secret'",
+            "#zzz": "the function has no parameter 'zzz'; the choices are 'table', 'key', 'secret'",
             "#4": "the function has only 3 parameters; a plain '#' is written '##'",
             "#0": "parameters count from 1",
             "#table->nmae": "'table' has no data member 'nmae'; did you mean 'name'?",
@@ -394,10 +394,10 @@ class Mistakes(AnnotatedCase):
             /// @ProfileCaption("#this->twin")
             void job::c() {}
         """, name="main.cc", status=1), [
-            "3:5: error: '#id' in the caption of 'void job::a()': 'id' is no parameter; "
+            "3:5: error: '#id' in the caption of 'void job::a()': 'id' is not a parameter; "
             "did you mean '#this->id'?",
-            "5:5: error: '#this->v' in the caption of 'void job::b()': 'v' has no fixed place: it "
-            "is in a virtual base, or follows an array of variable length",
+            "5:5: error: '#this->v' in the caption of 'void job::b()': 'v' has no fixed offset: "
+            "it is in a virtual base, or follows an array of variable length",
             "7:5: error: '#this->twin' in the caption of 'void job::c()': more than one base class "
             "has a member 'twin'"])
 
