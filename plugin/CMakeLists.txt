@@ -43,7 +43,7 @@ function(ctrace_add_passes target compiler processor plugin_dir)
   add_library(${target} MODULE ${sources})
   set_target_properties(${target} PROPERTIES PREFIX "")
   ctrace_embed_module_start(${target} ${compiler} ${processor})
-  target_compile_definitions(${target} PRIVATE ${probe_definition})
+  target_compile_definitions(${target} PRIVATE $<UPPER_CASE:CTRACE_PROBE_${probe}>)
   target_include_directories(${target} SYSTEM PRIVATE ${plugin_dir}/include)
   target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-rtti -fno-exceptions>)
   target_precompile_headers(${target} PRIVATE

@@ -21,7 +21,7 @@ const char *unsupported_reason()
 		return "they need a little-endian processor";
 	if (flag_split_stack > 0)
 		return "they do not work with -fsplit-stack";
-#ifndef CTRACE_PORTABLE
+#ifdef CTRACE_PROBE_X86_64
 	if (TARGET_CALL_MS2SYSV_XLOGUES)
 		return "they do not work with -mcall-ms2sysv-xlogues";
 #endif
