@@ -1,9 +1,10 @@
-/* Turns a recorder's ticks into time. */
+/* Turns a recorder's ticks into time, and reads the system's clocks. */
 #ifndef CTRACE_CLOCK_H
 #define CTRACE_CLOCK_H
 
 #include <stdbool.h>
 #include <sys/time.h>
+#include <time.h>
 
 #include "common/format/trace_format.h"
 
@@ -44,6 +45,20 @@ static inline int64_t clock_unix_ns(const struct trace_clock *clock, uint64_t ti
 static inline uint64_t timeval_ns(struct timeval time)
 {
 	return (uint64_t)time.tv_sec * NS_PER_SECOND + time.tv_usec * 1000;
+}
+
+/* Calls libc, so the recorder uses runtime/sys/clock.h instead. */
+static inline uint64_t system_clock_ns(clockid_t which)
+{
+	struct timespec now;
+
+	clock_gettime(which, &now);
+	return (uint64_t)now.tv_sec * NS_PER_SECOND + now.tv_nsec;
+}
+
+static inline uint64_t monotonic_ns(void)
+{
+	return system_clock_ns(CLOCK_MONOTONIC);
 }
 
 #endif

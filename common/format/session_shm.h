@@ -11,9 +11,9 @@
 #include <stdbool.h>
 #include <sys/file.h>
 #include <sys/mman.h>
-#include <time.h>
 #include <unistd.h>
 
+#include "common/format/clock.h"
 #include "common/format/lttng_format.h"
 
 #define SESSION_SHM_VARIABLE "CTRACE_LTTNG_SHM"
@@ -73,7 +73,6 @@ static inline struct session_shm *session_shm_map(const char *path, bool create,
 {
 	int fd = open(path, O_RDWR | O_CLOEXEC | (create ? O_CREAT | O_EXCL : 0), 0600);
 	struct session_shm *shm = MAP_FAILED;
-	struct timespec now;
 
 	if (fd < 0)
 		return NULL;
@@ -86,8 +85,8 @@ static inline struct session_shm *session_shm_map(const char *path, bool create,
 	close(fd);
 	if (shm == MAP_FAILED)
 		return NULL;
-	if (create && clock_gettime(CLOCK_REALTIME, &now) == 0)
-		shm->begin_ns = now.tv_sec * 1000000000 + now.tv_nsec;
+	if (create)
+		shm->begin_ns = (int64_t)system_clock_ns(CLOCK_REALTIME);
 	return shm;
 }
 

@@ -12,8 +12,8 @@
 #include <sys/param.h>
 #include <unistd.h>
 
+#include "common/format/clock.h"
 #include "common/format/record.h"
-#include "runtime/sys/monotonic.h"
 
 enum {
 	MAX_READS = 32, /* in one round, for all threads */

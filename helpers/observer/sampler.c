@@ -10,7 +10,6 @@
 
 #include "common/format/clock.h"
 #include "helpers/observer/sampled_file.h"
-#include "runtime/sys/monotonic.h"
 
 enum {
 	SHORTEST_INTERVAL_NS = 400000,

@@ -9,6 +9,7 @@
 #include <sys/prctl.h>
 #include <sys/stat.h>
 
+#include "common/format/clock.h"
 #include "common/format/session_shm.h"
 #include "runtime/session/installed.h"
 #include "runtime/session/lttng_query.h"
@@ -16,7 +17,6 @@
 #include "runtime/sys/detached.h"
 #include "runtime/sys/kernel.h"
 #include "runtime/sys/loader.h"
-#include "runtime/sys/monotonic.h"
 
 enum {
 	MAX_PASSED_VARIABLES = 32,

@@ -11,9 +11,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/format/clock.h"
 #include "runtime/session/settings.h"
 #include "runtime/sys/kernel.h"
-#include "runtime/sys/monotonic.h"
 
 struct app app;
 __thread unsigned app_in_lttng_code;

@@ -35,7 +35,6 @@
 #include "runtime/lttng/app.h"
 #include "runtime/lttng/call_events.h"
 #include "runtime/sys/kernel.h"
-#include "runtime/sys/monotonic.h"
 
 #define TRACKER_API __attribute__((visibility("default")))
 

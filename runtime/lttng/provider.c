@@ -14,13 +14,13 @@
 #include <sys/prctl.h>
 
 #include "common/format/caption.h"
+#include "common/format/clock.h"
 #include "common/format/lttng_format.h"
 #include "common/format/source_path.h"
 #include "runtime/lttng/app.h"
 #include "runtime/lttng/call_events.h"
 #include "runtime/lttng/fd_tracker.h"
 #include "runtime/sys/kernel.h"
-#include "runtime/sys/monotonic.h"
 
 enum {
 	FIRST_STACK_CAPACITY = 256,
