@@ -106,17 +106,6 @@ static int examine_in_scratch_folder(char **compiler)
 	return status;
 }
 
-/* A signal takes effect once the scratch folder is gone. */
-static int examine_undisturbed(char **compiler)
-{
-	interrupts_hold();
-
-	int status = examine_in_scratch_folder(compiler);
-
-	interrupts_release();
-	return status;
-}
-
 static int run(int argc, char **argv)
 {
 	const char *usual = g_getenv("CC");
@@ -147,7 +136,11 @@ static int run(int argc, char **argv)
 			  failure->message);
 		return command_fail(&error);
 	}
-	return examine_undisturbed(words);
+	/* A signal takes effect once the scratch folder is gone. */
+	interrupts_hold();
+	status = examine_in_scratch_folder(words);
+	interrupts_release();
+	return status;
 }
 
 const struct command command_doctor = { "check that tracing works, and say how to fix it", run };

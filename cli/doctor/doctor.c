@@ -3,33 +3,18 @@
 #include <signal.h>
 #include <sys/wait.h>
 
-static void set_message(struct doctor *doctor, const char *format, va_list values)
+bool doctor_report(struct doctor *doctor, const char *fix, const char *format, ...)
 {
+	va_list values;
+
+	va_start(values, format);
 	/* The arguments may point into `message`. */
 	g_autofree char *text = g_strdup_vprintf(format, values);
 
+	va_end(values);
 	g_string_assign(doctor->message, text);
-}
-
-bool doctor_pass(struct doctor *doctor, const char *format, ...)
-{
-	va_list values;
-
-	va_start(values, format);
-	set_message(doctor, format, values);
-	va_end(values);
-	return true;
-}
-
-bool doctor_fail(struct doctor *doctor, const char *fix, const char *format, ...)
-{
-	va_list values;
-
-	g_string_assign(doctor->fix, fix);
-	va_start(values, format);
-	set_message(doctor, format, values);
-	va_end(values);
-	return false;
+	g_string_assign(doctor->fix, fix ? fix : "");
+	return !fix;
 }
 
 static void unblock_signals(void *unused)
@@ -57,7 +42,7 @@ int doctor_run(struct doctor *doctor, char *const *command, const char *const *a
 	if (!g_spawn_sync(NULL, argv, NULL, G_SPAWN_SEARCH_PATH, unblock_signals, NULL, &output,
 			  &errors, &status, &failure)) {
 		g_string_assign(doctor->message, failure->message);
-		return NOT_STARTED;
+		return -1;
 	}
 	g_string_printf(doctor->message, "%s%s", output, errors);
 	while (g_str_has_suffix(doctor->message->str, "\n"))

@@ -30,18 +30,15 @@ bool check_restartable_sequences(struct doctor *doctor);
 bool check_counters(struct doctor *doctor);
 bool check_tracing_group(struct doctor *doctor);
 
-/* Both set `message`. The first returns true, and the second false. */
-bool doctor_pass(struct doctor *doctor, const char *format, ...) G_GNUC_PRINTF(2, 3);
-bool doctor_fail(struct doctor *doctor, const char *fix, const char *format, ...)
+/* Sets `message` and `fix`. Returns whether the check passed, which is when `fix` is NULL. */
+bool doctor_report(struct doctor *doctor, const char *fix, const char *format, ...)
 	G_GNUC_PRINTF(3, 4);
-
-enum {
-	NOT_STARTED = -1
-};
+#define doctor_pass(doctor, ...) doctor_report(doctor, NULL, __VA_ARGS__)
+#define doctor_fail(doctor, fix, ...) doctor_report(doctor, fix, __VA_ARGS__)
 
 /*
  * Runs `command` followed by `arguments`, and puts its output and errors into `message`. Returns
- * its status as a shell would give it, or NOT_STARTED.
+ * its status as a shell would give it, or -1 if it did not start.
  */
 int doctor_run(struct doctor *doctor, char *const *command, const char *const *arguments);
 
