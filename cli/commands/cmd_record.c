@@ -1,5 +1,4 @@
 /* ctrace record */
-#include <errno.h>
 #include <getopt.h>
 #include <glib.h>
 #include <stdio.h>
@@ -17,6 +16,7 @@
 #include "cli/record/usage.h"
 #include "cli/record/usage_meter.h"
 #include "common/abi/probe_abi.h"
+#include "common/format/session_shm.h"
 #include "runtime/session/heap.h"
 #include "runtime/session/installed.h"
 #include "runtime/session/observer.h"
@@ -90,7 +90,15 @@ static int open_session(struct record_job *job, const struct settings *settings,
 	job->session = lttng_session_open(settings, job->directory.path, libraries, error);
 	if (!job->session)
 		return -1;
-	job->environment = lttng_session_set_variables(job->session, job->environment);
+	if (settings->lttng_events) {
+		const struct session_plan *plan = &job->session->plan;
+		g_autofree char *shm = g_build_filename(plan->folder, SESSION_SHM_FILE, NULL);
+
+		set_variable(job, LTTNG_VARIABLE, "1");
+		set_variable(job, "LTTNG_UST_ALLOW_BLOCKING", "1");
+		set_variable(job, "LTTNG_HOME", plan->home);
+		set_variable(job, SESSION_SHM_VARIABLE, shm);
+	}
 	if (settings->lttng_url)
 		fprintf(stderr, "ctrace: streaming as session %s\n", job->session->plan.name);
 	return 0;
@@ -161,7 +169,7 @@ static void finish_files(const struct recording *recording, const struct usage *
 			 struct record_result *result)
 {
 	struct trace_status *status = recording->status;
-	struct recording_totals totals = recording_seal_and_count(recording);
+	struct recording_totals totals = recording_count(recording->folder, true);
 	bool is_in_place = recording_check_place(recording) == 0;
 
 	if (is_in_place)
@@ -208,7 +216,7 @@ static void finish_recording(struct record_job *job, struct record_result *resul
 static void keep_once_recorded(struct record_job *job)
 {
 	while (job->directory.is_pending && !program_ends_within(&job->program, 200))
-		if (recording_has_calls(&job->recording))
+		if (recording_count(job->recording.folder, false).calls)
 			output_directory_keep(&job->directory);
 }
 
@@ -241,7 +249,7 @@ static int record(const struct record_request *request, char **argv)
 
 	if (status) {
 		if (job.session)
-			lttng_session_close(job.session, NULL);
+			lttng_session_close(job.session, &(struct trace_note){ 0 });
 		observer_release(&job.recording);
 		if (job.directory.path)
 			output_directory_undo(&job.directory);

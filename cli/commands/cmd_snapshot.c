@@ -5,7 +5,6 @@
 #include "cli/command.h"
 #include "cli/interrupts.h"
 #include "cli/reading.h"
-#include "cli/record/live_names.h"
 #include "cli/record/usage.h"
 #include "common/base/text.h"
 #include "common/base/units.h"
@@ -34,15 +33,9 @@ static int take(struct snapshot *snapshot, int operands, struct error *error)
 	return 0;
 }
 
-static void add_living_processes(const char *folder, const char *copy)
-{
-	usage_snapshot(folder, copy);
-	live_names_note(folder, copy);
-}
-
 static int run(int argc, char **argv)
 {
-	struct snapshot snapshot = { .supplement = add_living_processes,
+	struct snapshot snapshot = { .supplement = usage_snapshot,
 				     .is_cancelled = interrupts_are_pending };
 	const struct option_spec options[] = {
 		{ "output", 'o', "COPY", "the new trace directory", option_text, &snapshot.target },

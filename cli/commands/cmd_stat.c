@@ -1,8 +1,8 @@
 /* ctrace stat */
 #include "cli/command.h"
 #include "cli/reading.h"
-#include "cli/record/clock_rate.h"
 #include "cli/record/usage.h"
+#include "cli/record/usage_meter.h"
 #include "common/base/quantity.h"
 #include "common/base/units.h"
 #include "converters/analysis/cpu/target_cores.h"

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "cli/doctor/doctor.h"
-#include "cli/record/counters.h"
+#include "cli/record/usage_meter.h"
 #include "runtime/machine/machine.h"
 #include "runtime/sys/clock.h"
 

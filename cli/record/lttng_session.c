@@ -96,25 +96,12 @@ struct private_session *lttng_session_open(const struct settings *settings, cons
 	return NULL;
 }
 
-char **lttng_session_set_variables(const struct private_session *session, char **environment)
-{
-	g_autofree char *shm = g_build_filename(session->plan.folder, SESSION_SHM_FILE, NULL);
-
-	if (!session->plan.events)
-		return environment;
-	environment = g_environ_setenv(environment, LTTNG_VARIABLE, "1", true);
-	environment = g_environ_setenv(environment, "LTTNG_UST_ALLOW_BLOCKING", "1", true);
-	environment = g_environ_setenv(environment, "LTTNG_HOME", session->plan.home, true);
-	return g_environ_setenv(environment, SESSION_SHM_VARIABLE, shm, true);
-}
-
 struct record_outcome lttng_session_close(struct private_session *session,
 					  const struct trace_note *reaped)
 {
-	const struct trace_note never_ran = { 0 };
 	struct record_outcome outcome;
 
-	send(session->socket, reaped ? reaped : &never_ran, sizeof *reaped, MSG_NOSIGNAL);
+	send(session->socket, reaped, sizeof *reaped, MSG_NOSIGNAL);
 	if (!receive(session->socket, &outcome, sizeof outcome)) {
 		outcome = (struct record_outcome){ .modules = 1 };
 		error_set(&outcome.failure, 0, SUPERVISOR_KILLED);

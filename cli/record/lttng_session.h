@@ -24,10 +24,7 @@ struct private_session {
 struct private_session *lttng_session_open(const struct settings *settings, const char *output,
 					   const char *runtime_folder, struct error *error);
 
-/* Adds the variables that the program needs to `environment`, as g_environ_setenv() does. */
-char **lttng_session_set_variables(const struct private_session *session, char **environment);
-
-/* `reaped` is the program's NOTE_PROCESS_REAPED, or NULL if it never ran. Frees the session. */
+/* `reaped` is the program's NOTE_PROCESS_REAPED, or zeros if it never ran. Frees the session. */
 struct record_outcome lttng_session_close(struct private_session *session,
 					  const struct trace_note *reaped);
 

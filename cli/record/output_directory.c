@@ -278,9 +278,8 @@ int output_directory_prepare(struct output_directory *directory, const char *pat
 		return error_set(error, errno, "cannot create %s", path);
 	if (!g_file_test(directory->path, G_FILE_TEST_IS_DIR))
 		return error_set(error, 0, NOT_A_DIRECTORY, directory->path);
-	if ((directory->lock = lock_unless_live(directory->path, error)) < 0)
+	if (lock_unless_live(directory->path, error) < 0)
 		return -1;
-	directory->is_locked = true;
 
 	int contents = directory->folders_made ? classify(directory->path, error)
 					       : undo_empty_run(directory, error);
@@ -320,8 +319,6 @@ void output_directory_undo(struct output_directory *directory)
 
 void output_directory_clear(struct output_directory *directory)
 {
-	if (directory->is_locked)
-		close(directory->lock);
 	g_free(directory->path);
 	g_free(directory->old);
 	g_free(directory->oldest);

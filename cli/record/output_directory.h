@@ -14,16 +14,17 @@ struct output_directory {
 	char *old;  /* DIR.old */
 	/* DIR.old.pending. Until the run has recorded a call, it holds what was in DIR.old. */
 	char *oldest;
-	int lock; /* the open directory, which keeps other `record`s out */
 	unsigned folders_made;
-	bool is_locked;
 	bool is_ours;           /* everything in `path` is from this run */
 	bool has_moved_last;    /* the previous trace has moved to `old` */
 	bool is_pending;        /* `oldest` exists */
 	bool has_earlier_trace; /* in DIR or in DIR.old */
 };
 
-/* Leaves the directory empty and locked. Refuses one that holds anything but a finished trace. */
+/*
+ * Leaves the directory empty, and locked against other `record`s until this process ends. Refuses
+ * one that holds anything but a finished trace.
+ */
 int output_directory_prepare(struct output_directory *directory, const char *path,
 			     struct error *error);
 

@@ -2,20 +2,9 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdbool.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
-
-/* All signals but those of job control, which must stop `record` along with the program. */
-static void fill_forwarded_signals(sigset_t *set)
-{
-	const int kept[] = { SIGTSTP, SIGTTIN, SIGTTOU };
-
-	sigfillset(set);
-	for (size_t i = 0; i < sizeof kept / sizeof *kept; i++)
-		sigdelset(set, kept[i]);
-}
 
 static int explain_exec_failure(const char *name, int cause, struct error *error)
 {
@@ -39,7 +28,11 @@ int program_start(struct program *program, char *const *argv, char *const *envir
 		error_set(error, errno, "cannot start %s", argv[0]);
 		return EXIT_RECORD_FAILED;
 	}
-	fill_forwarded_signals(&program->forwarded_signals);
+	/* The signals of job control must stop `record` along with the program. */
+	sigfillset(&program->forwarded_signals);
+	sigdelset(&program->forwarded_signals, SIGTSTP);
+	sigdelset(&program->forwarded_signals, SIGTTIN);
+	sigdelset(&program->forwarded_signals, SIGTTOU);
 	sigprocmask(SIG_BLOCK, &program->forwarded_signals, &inherited_mask);
 	/* While SIGCHLD is ignored, no child can be waited for. */
 	sigaction(SIGCHLD, &(struct sigaction){ .sa_handler = SIG_DFL }, &inherited_action);

@@ -4,7 +4,6 @@
 #include <glib.h>
 #include <sys/file.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "common/format/summary_format.h"
@@ -65,40 +64,25 @@ static void count_summary(int fd, struct recording_totals *totals)
 	totals->bytes += bytes;
 }
 
-static void count_file(const char *folder, const char *name, bool may_seal,
-		       struct recording_totals *totals)
+struct recording_totals recording_count(const char *folder, bool may_seal)
 {
-	g_autofree char *path = g_build_filename(folder, name, NULL);
-	bool is_stream = g_str_has_prefix(name, TRACE_STREAM_PREFIX);
-	int fd = is_stream || g_str_has_prefix(name, SUMMARY_FILE_PREFIX)
-			 ? open(path, O_RDWR | O_CLOEXEC | O_NOFOLLOW)
-			 : -1;
-
-	if (fd < 0)
-		return;
-	if (is_stream)
-		count_stream(fd, may_seal, totals);
-	else
-		count_summary(fd, totals);
-	close(fd);
-}
-
-static struct recording_totals count(const struct recording *recording, bool may_seal)
-{
-	g_autoptr(GDir) folder = g_dir_open(recording->folder, 0, NULL);
+	g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
 	struct recording_totals totals = { 0 };
 
-	for (const char *name; folder && (name = g_dir_read_name(folder));)
-		count_file(recording->folder, name, may_seal, &totals);
+	for (const char *name; entries && (name = g_dir_read_name(entries));) {
+		g_autofree char *path = g_build_filename(folder, name, NULL);
+		bool is_stream = g_str_has_prefix(name, TRACE_STREAM_PREFIX);
+		int fd = is_stream || g_str_has_prefix(name, SUMMARY_FILE_PREFIX)
+				 ? open(path, O_RDWR | O_CLOEXEC | O_NOFOLLOW)
+				 : -1;
+
+		if (fd < 0)
+			continue;
+		if (is_stream)
+			count_stream(fd, may_seal, &totals);
+		else
+			count_summary(fd, &totals);
+		close(fd);
+	}
 	return totals;
-}
-
-struct recording_totals recording_seal_and_count(const struct recording *recording)
-{
-	return count(recording, true);
-}
-
-bool recording_has_calls(const struct recording *recording)
-{
-	return count(recording, false).calls > 0;
 }

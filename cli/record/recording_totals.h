@@ -3,8 +3,7 @@
 #define CTRACE_RECORDING_TOTALS_H
 
 #include <stdbool.h>
-
-#include "runtime/session/recording.h"
+#include <stdint.h>
 
 struct recording_totals {
 	uint64_t calls;
@@ -13,10 +12,7 @@ struct recording_totals {
 	bool still_written; /* by a child that outlives the program */
 };
 
-/* Once the program has ended. Also seals and truncates the streams of processes that died. */
-struct recording_totals recording_seal_and_count(const struct recording *recording);
-
-/* Changes nothing, and so is safe while the program runs. */
-bool recording_has_calls(const struct recording *recording);
+/* `may_seal` is for after the program's end: it seals and truncates dead processes' streams. */
+struct recording_totals recording_count(const char *folder, bool may_seal);
 
 #endif

@@ -1,11 +1,11 @@
 #include "cli/record/usage.h"
 
 #include <glib.h>
-#include <stdio.h>
 #include <zlib.h>
 
-#include "cli/record/clock_rate.h"
+#include "cli/record/usage_meter.h"
 #include "cli/record/usage_of_processes.h"
+#include "converters/readers/ctf/folder.h"
 
 #define USAGE_FILE ".usage"
 
@@ -39,20 +39,17 @@ void usage_save(const struct usage *usage, const char *folder)
 /* Returns 1, or 0 if the folder has no usage file, or -1 if the file is damaged. */
 static int load(const char *folder, struct usage *usage)
 {
-	g_autofree char *path = g_build_filename(folder, USAGE_FILE, NULL);
-	FILE *in = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? fopen(path, "re") : NULL;
 	struct usage_file file;
+	g_autoptr(GString) bytes = folder_read(folder, USAGE_FILE, sizeof file);
 
-	if (!in)
+	if (!bytes)
 		return 0;
-
-	bool is_valid = fread(&file, sizeof file, 1, in) == 1 &&
-			file.checksum == checksum(&file.usage) && file.usage.origin <= USAGE_REAPED;
-
-	fclose(in);
-	if (is_valid)
-		*usage = file.usage;
-	return is_valid ? 1 : -1;
+	memcpy(&file, bytes->str, bytes->len);
+	if (bytes->len < sizeof file || file.checksum != checksum(&file.usage) ||
+	    file.usage.origin > USAGE_REAPED)
+		return -1;
+	*usage = file.usage;
+	return 1;
 }
 
 void usage_snapshot(const char *folder, const char *copy)
@@ -63,6 +60,7 @@ void usage_snapshot(const char *folder, const char *copy)
 		usage.clock_hz = clock_rate_measure();
 	if (usage.origin == USAGE_LIVING || load(folder, &usage) > 0)
 		usage_save(&usage, copy);
+	note_living_threads(folder, copy);
 }
 
 static bool covers(uint64_t kept_ns, uint64_t traced_ns)

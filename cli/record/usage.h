@@ -8,7 +8,7 @@
 /* A failure is not reported: `stat` says which figures it lacks. */
 void usage_save(const struct usage *usage, const char *folder);
 
-/* Saves in `copy` what the processes that record into `folder` have used so far. */
+/* Saves in `copy` the usage so far, and the thread names, of the processes of `folder`. */
 void usage_snapshot(const char *folder, const char *copy);
 
 /* The sum over the traces, once they have been read. */

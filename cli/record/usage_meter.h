@@ -4,13 +4,24 @@
 
 #include <sys/resource.h>
 
-#include "cli/record/counters.h"
 #include "common/format/usage_format.h"
+
+/* A hardware counter for the programs that this process starts later. It counts user mode only. */
+struct counter {
+	int fd;
+	int error; /* 0, or the errno value of a failed open */
+};
+
+/* The type and config are perf_event_open()'s. */
+struct counter counter_open(uint32_t type, uint64_t config);
+
+/* The processor's real rate in hertz, not its time-stamp counter's. Takes about a millisecond. */
+uint64_t clock_rate_measure(void);
 
 struct usage_meter {
 	struct counter instructions;
 	struct counter cycles;
-	int64_t begin_us;
+	uint64_t begin_ns;
 };
 
 /* Call it after starting the helper programs: the counters cover every later child. */

@@ -2,24 +2,10 @@
 
 #include <glib.h>
 #include <stdio.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "common/format/clock.h"
-
-/* Fields of /proc/PID/stat. The children are those that were waited for. */
-enum {
-	STAT_STATE = 3,
-	STAT_MINOR_FAULTS = 10,
-	STAT_CHILDREN_MINOR_FAULTS,
-	STAT_MAJOR_FAULTS,
-	STAT_CHILDREN_MAJOR_FAULTS,
-	STAT_UTIME,
-	STAT_STIME,
-	STAT_CHILDREN_UTIME,
-	STAT_CHILDREN_STIME,
-	STAT_START_TIME = 22
-};
+#include "runtime/sys/proc.h"
 
 /* Returns an empty string if the file cannot be read. */
 static char *read_proc(uint32_t pid, const char *name)
@@ -30,6 +16,13 @@ static char *read_proc(uint32_t pid, const char *name)
 	return g_file_get_contents(path, &text, NULL, NULL) ? text : g_strdup("");
 }
 
+static char *read_thread(uint32_t pid, const char *tid, const char *name)
+{
+	g_autofree char *path = g_build_filename("task", tid, name, NULL);
+
+	return read_proc(pid, path);
+}
+
 static uint64_t number_after(const char *text, const char *label)
 {
 	const char *line = strstr(text, label);
@@ -38,64 +31,78 @@ static uint64_t number_after(const char *text, const char *label)
 }
 
 /* Checks the mappings, since the pid may have been reused. */
-static bool records_into(uint32_t pid, const char *status_path)
+static gboolean has_stopped_recording(void *pid, void *unused, void *status_path)
 {
-	g_autofree char *maps = read_proc(pid, "maps");
+	g_autofree char *maps = read_proc(GPOINTER_TO_UINT(pid), "maps");
 	g_autofree char *line_end = g_strconcat(" ", status_path, "\n", NULL);
 
-	return strstr(maps, line_end);
+	(void)unused;
+	return !strstr(maps, line_end);
 }
 
-static void add_switches(struct usage *usage, uint32_t pid)
+static GDir *open_threads(uint32_t pid)
 {
 	g_autofree char *path = g_strdup_printf("/proc/%u/task", pid);
-	g_autoptr(GDir) threads = g_dir_open(path, 0, NULL);
 
-	for (const char *tid; threads && (tid = g_dir_read_name(threads));) {
-		g_autofree char *name = g_strdup_printf("task/%s/status", tid);
-		g_autofree char *status = read_proc(pid, name);
-
-		usage->voluntary_switches += number_after(status, "\nvoluntary_ctxt_switches:");
-		usage->involuntary_switches +=
-			number_after(status, "\nnonvoluntary_ctxt_switches:");
-	}
+	return g_dir_open(path, 0, NULL);
 }
 
 static void add_living(struct usage *usage, uint32_t pid)
 {
-	g_autofree char *stat_line = read_proc(pid, "stat");
+	struct proc_stat stat = proc_stat_of((int)pid);
 	g_autofree char *status = read_proc(pid, "status");
-	const char *name_end = strrchr(stat_line, ')');
-	g_auto(GStrv) words = g_strsplit(name_end ? name_end + strlen(") ") : "", " ", 0);
-	uint64_t field[STAT_START_TIME + 1];
+	g_autoptr(GDir) threads = open_threads(pid);
 	uint64_t tick_ns = NS_PER_SECOND / sysconf(_SC_CLK_TCK);
-	struct timespec now;
-
-	if (g_strv_length(words) <= STAT_START_TIME - STAT_STATE)
-		return;
-	for (int i = STAT_STATE; i <= STAT_START_TIME; i++)
-		field[i] = g_ascii_strtoull(words[i - STAT_STATE], NULL, 10);
-	clock_gettime(CLOCK_BOOTTIME, &now);
-
-	uint64_t age_ns =
-		now.tv_sec * NS_PER_SECOND + now.tv_nsec - field[STAT_START_TIME] * tick_ns;
+	uint64_t age_ns = system_clock_ns(CLOCK_BOOTTIME) - stat.start_time * tick_ns;
 	uint64_t peak_bytes = number_after(status, "\nVmHWM:") * 1024;
 
+	if (!stat.state)
+		return;
 	usage->origin = USAGE_LIVING;
 	usage->wall_ns = MAX(usage->wall_ns, age_ns);
-	usage->utime_ns += (field[STAT_UTIME] + field[STAT_CHILDREN_UTIME]) * tick_ns;
-	usage->stime_ns += (field[STAT_STIME] + field[STAT_CHILDREN_STIME]) * tick_ns;
-	usage->minor_faults += field[STAT_MINOR_FAULTS] + field[STAT_CHILDREN_MINOR_FAULTS];
-	usage->major_faults += field[STAT_MAJOR_FAULTS] + field[STAT_CHILDREN_MAJOR_FAULTS];
+	usage->utime_ns += stat.utime * tick_ns;
+	usage->stime_ns += stat.stime * tick_ns;
+	usage->minor_faults += stat.minor_faults;
+	usage->major_faults += stat.major_faults;
 	usage->peak_memory_bytes = MAX(usage->peak_memory_bytes, peak_bytes);
-	add_switches(usage, pid);
+	for (const char *tid; threads && (tid = g_dir_read_name(threads));) {
+		g_autofree char *thread = read_thread(pid, tid, "status");
+
+		usage->voluntary_switches += number_after(thread, "\nvoluntary_ctxt_switches:");
+		usage->involuntary_switches +=
+			number_after(thread, "\nnonvoluntary_ctxt_switches:");
+	}
 }
 
-/* Adds to `unended` each process that has noted its beginning but not its end. */
-static struct usage read_notes(FILE *status, GHashTable *unended)
+static void note_threads(FILE *status, uint32_t pid)
 {
-	struct usage usage = { USAGE_NONE };
+	g_autoptr(GDir) threads = open_threads(pid);
 
+	for (const char *tid; threads && (tid = g_dir_read_name(threads));) {
+		g_autofree char *name = read_thread(pid, tid, "comm");
+		struct trace_note note = { .kind = NOTE_THREAD_NAME,
+					   .pid = pid,
+					   .tid = strtoul(tid, NULL, 10) };
+
+		memcpy(note.name, name, MIN(strcspn(name, "\n"), sizeof note.name - 1));
+		if (*name)
+			fwrite(&note, sizeof note, 1, status);
+	}
+}
+
+/* Returns the pids that still record into the folder. Sets *ended to what the others noted. */
+static GList *find_living(const char *folder, struct usage *ended)
+{
+	g_autofree char *name = g_build_filename(folder, TRACE_STATUS_FILE, NULL);
+	g_autoptr(GHashTable) unended = g_hash_table_new(NULL, NULL);
+	char path[PATH_MAX];
+	FILE *status = g_file_test(name, G_FILE_TEST_IS_REGULAR) && realpath(name, path)
+			       ? fopen(path, "re")
+			       : NULL;
+
+	*ended = (struct usage){ USAGE_NONE };
+	if (!status)
+		return NULL;
 	fseek(status, sizeof(struct trace_status), SEEK_SET);
 	for (struct trace_note note; fread(&note, sizeof note, 1, status) == 1;) {
 		if (note.kind == NOTE_PROCESS_BEGIN)
@@ -103,49 +110,33 @@ static struct usage read_notes(FILE *status, GHashTable *unended)
 		if (note.kind != NOTE_PROCESS_END && note.kind != NOTE_PROCESS_REAPED)
 			continue;
 		g_hash_table_remove(unended, GUINT_TO_POINTER(note.pid));
-		usage.origin = USAGE_EXITS;
-		usage.peak_memory_bytes = MAX(usage.peak_memory_bytes, note.peak_memory_bytes);
+		ended->origin = USAGE_EXITS;
+		ended->peak_memory_bytes = MAX(ended->peak_memory_bytes, note.peak_memory_bytes);
 	}
-	return usage;
-}
-
-/* Appends the live pids to `living`. Returns the usage that the ended processes noted. */
-static struct usage find_living(const char *folder, GArray *living)
-{
-	g_autofree char *name = g_build_filename(folder, TRACE_STATUS_FILE, NULL);
-	char path[PATH_MAX];
-	FILE *status = g_file_test(name, G_FILE_TEST_IS_REGULAR) && realpath(name, path)
-			       ? fopen(path, "re")
-			       : NULL;
-
-	if (!status)
-		return (struct usage){ USAGE_NONE };
-
-	g_autoptr(GHashTable) unended = g_hash_table_new(NULL, NULL);
-	struct usage ended = read_notes(status, unended);
-	g_autoptr(GList) pids = g_hash_table_get_keys(unended);
-
 	fclose(status);
-	for (const GList *pid = pids; pid; pid = pid->next)
-		if (records_into(GPOINTER_TO_UINT(pid->data), path))
-			g_array_append_val(living, (uint32_t){ GPOINTER_TO_UINT(pid->data) });
-	return ended;
-}
-
-GArray *living_processes(const char *folder)
-{
-	GArray *pids = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-
-	find_living(folder, pids);
-	return pids;
+	g_hash_table_foreach_remove(unended, has_stopped_recording, path);
+	return g_hash_table_get_keys(unended);
 }
 
 struct usage usage_of_processes(const char *folder)
 {
-	g_autoptr(GArray) pids = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-	struct usage ended = find_living(folder, pids), living = { USAGE_NONE };
+	struct usage ended, living = { USAGE_NONE };
+	g_autoptr(GList) pids = find_living(folder, &ended);
 
-	for (guint i = 0; i < pids->len; i++)
-		add_living(&living, g_array_index(pids, uint32_t, i));
+	for (const GList *pid = pids; pid; pid = pid->next)
+		add_living(&living, GPOINTER_TO_UINT(pid->data));
 	return living.origin ? living : ended;
+}
+
+void note_living_threads(const char *folder, const char *copy)
+{
+	g_autoptr(GList) pids = find_living(folder, &(struct usage){ 0 });
+	g_autofree char *path = g_build_filename(copy, TRACE_STATUS_FILE, NULL);
+	FILE *status = fopen(path, "ae");
+
+	if (!status)
+		return;
+	for (const GList *pid = pids; pid; pid = pid->next)
+		note_threads(status, GPOINTER_TO_UINT(pid->data));
+	fclose(status);
 }

@@ -1,8 +1,6 @@
-/* The resource usage of a recording's processes, for when `record` has not reaped them. */
+/* What /proc and the status file say about a recording's processes, which may still run. */
 #ifndef CTRACE_USAGE_OF_PROCESSES_H
 #define CTRACE_USAGE_OF_PROCESSES_H
-
-#include <glib.h>
 
 #include "common/format/usage_format.h"
 
@@ -12,7 +10,7 @@
  */
 struct usage usage_of_processes(const char *folder);
 
-/* The pids of the processes that still record into the folder, as uint32_t. */
-GArray *living_processes(const char *folder);
+/* Adds the threads' current names to the snapshot `copy`: the recorder notices a new name late. */
+void note_living_threads(const char *folder, const char *copy);
 
 #endif

@@ -9,28 +9,38 @@
 /* Fields of /proc/PID/stat. */
 enum {
 	STAT_STATE = 3,
-	STAT_PARENT = 4,
+	STAT_PARENT,
+	STAT_MINOR_FAULTS = 10,
+	STAT_CHILDREN_MINOR_FAULTS,
+	STAT_MAJOR_FAULTS,
+	STAT_CHILDREN_MAJOR_FAULTS,
+	STAT_UTIME,
+	STAT_STIME,
+	STAT_CHILDREN_UTIME,
+	STAT_CHILDREN_STIME,
 	STAT_START_TIME = 22
 };
 
 struct proc_stat proc_stat_of(int pid)
 {
-	struct proc_stat stat = { 0 };
+	int64_t field[STAT_START_TIME + 1] = { 0 };
 	char path[32], text[1024];
 
 	snprintf(path, sizeof path, "/proc/%d/stat", pid);
 	kernel_read_text(path, text, sizeof text);
 
 	/* The name before it may hold any character. */
-	const char *field = strrchr(text, ')');
+	const char *at = strrchr(text, ')');
 
-	for (int number = STAT_STATE; field && (field = strchr(field + 1, ' ')); number++) {
-		if (number == STAT_STATE)
-			stat.state = field[1];
-		if (number == STAT_PARENT)
-			stat.parent = (int)strtol(field, NULL, 10);
-		if (number == STAT_START_TIME)
-			stat.start_time = strtoll(field, NULL, 10);
-	}
-	return stat;
+	for (int i = STAT_STATE; i <= STAT_START_TIME && at && (at = strchr(at + 1, ' ')); i++)
+		field[i] = i == STAT_STATE ? at[1] : strtoll(at, NULL, 10);
+	return (struct proc_stat){
+		.state = (char)field[STAT_STATE],
+		.parent = (int)field[STAT_PARENT],
+		.start_time = field[STAT_START_TIME],
+		.utime = field[STAT_UTIME] + field[STAT_CHILDREN_UTIME],
+		.stime = field[STAT_STIME] + field[STAT_CHILDREN_STIME],
+		.minor_faults = field[STAT_MINOR_FAULTS] + field[STAT_CHILDREN_MINOR_FAULTS],
+		.major_faults = field[STAT_MAJOR_FAULTS] + field[STAT_CHILDREN_MAJOR_FAULTS],
+	};
 }
