@@ -9,8 +9,7 @@
 #include <unistd.h>
 
 #include "common/base/daemonize.h"
-#include "helpers/observer/sampler.h"
-#include "helpers/observer/sched_collector.h"
+#include "helpers/observer/role_lock.h"
 
 /*
  * If the observer had to wait for the program to yield a processor, its samples would be biased

@@ -1,4 +1,4 @@
-/* Takes this observer's role lock in the recording's folder, so that only one has the role. */
+/* The observer's two roles, and the lock that gives each role to one observer only. */
 #ifndef CTRACE_ROLE_LOCK_H
 #define CTRACE_ROLE_LOCK_H
 
@@ -21,5 +21,13 @@ void report_startup(const char *failure);
 
 /* Whether no process is left to watch. If so, new ones wait until this observer has exited. */
 bool role_lock_none_watched(const struct role_lock *lock);
+
+/* Each role calls report_startup(), and returns once no process is left to watch. */
+
+/* Samples the call path that each of a recording's threads is on, and charges it the time. */
+void sampler_run(const struct role_lock *lock);
+
+/* Records the context switches of a tree of processes. Also returns once that tree has ended. */
+void sched_collector_run(const struct role_lock *lock, int root_pid, uint64_t max_size);
 
 #endif

@@ -1,5 +1,4 @@
-#include "helpers/observer/sampler.h"
-
+/* The role that samples summaries. */
 #include <errno.h>
 #include <poll.h>
 #include <stdlib.h>
@@ -8,7 +7,9 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "common/base/array.h"
 #include "common/format/clock.h"
+#include "helpers/observer/role_lock.h"
 #include "helpers/observer/sampled_file.h"
 
 enum {
@@ -33,7 +34,6 @@ struct sampled_process {
 
 /* A stream whose number has been claimed, but whose summary file is not there yet. */
 struct pending_stream {
-	struct pending_stream *next;
 	uint32_t number;
 	uint64_t since_ns;
 	uint64_t retry_ns;
@@ -43,6 +43,7 @@ struct sampler {
 	const struct role_lock *lock;
 	struct sampled_process *processes;
 	struct pending_stream *pending;
+	uint32_t pending_count;
 	uint32_t next_stream;
 	size_t file_count;
 	uint64_t round;
@@ -100,22 +101,15 @@ static void find_new_files(struct sampler *sampler)
 		__atomic_load_n(&sampler->lock->status->streams_claimed, __ATOMIC_RELAXED);
 
 	for (; sampler->next_stream < claimed; sampler->next_stream++) {
-		struct pending_stream *pending = malloc(sizeof *pending);
-
-		if (!pending)
+		if (!array_make_room(&sampler->pending, sampler->pending_count,
+				     sizeof *sampler->pending))
 			exit(1);
-		*pending = (struct pending_stream){ sampler->pending, sampler->next_stream,
-						    sampler->now_ns, 0 };
-		sampler->pending = pending;
+		sampler->pending[sampler->pending_count++] =
+			(struct pending_stream){ sampler->next_stream, sampler->now_ns, 0 };
 	}
-	for (struct pending_stream **link = &sampler->pending, *pending; (pending = *link);) {
-		if (is_still_pending(sampler, pending)) {
-			link = &pending->next;
-		} else {
-			*link = pending->next;
-			free(pending);
-		}
-	}
+	for (uint32_t i = sampler->pending_count; i--;)
+		if (!is_still_pending(sampler, &sampler->pending[i]))
+			sampler->pending[i] = sampler->pending[--sampler->pending_count];
 }
 
 static void drop_file(struct sampler *sampler, struct sampled_file **link)
@@ -263,8 +257,7 @@ void sampler_run(const struct role_lock *lock)
 		find_new_files(&sampler);
 		sample(&sampler, sampler.now_ns - before_ns);
 	}
-	for (struct pending_stream *pending; (pending = sampler.pending); free(pending))
-		sampler.pending = pending->next;
+	free(sampler.pending);
 	state.first_stream = sampler.next_stream;
 	state.finished++;
 	save(lock, &state);

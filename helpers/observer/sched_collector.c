@@ -1,12 +1,13 @@
-#include "helpers/observer/sched_collector.h"
-
+/* The role that records context switches, in the recording's own clock. */
 #include <search.h>
 #include <stdlib.h>
 #include <sys/param.h>
 #include <unistd.h>
 
+#include "common/base/search_tree.h"
 #include "common/format/clock.h"
 #include "common/format/session_shm.h"
+#include "helpers/observer/role_lock.h"
 #include "helpers/observer/switch_rings.h"
 #include "helpers/observer/switch_writer.h"
 #include "runtime/sys/clock.h"
@@ -111,17 +112,9 @@ static struct collected_thread *thread_of(struct sched_collector *collector,
 {
 	struct collected_thread key = { .chain.block = { event->pid, event->tid },
 					.state = STATE_UNKNOWN };
-	struct collected_thread **found = tfind(&key, &collector->threads, compare_threads);
+	struct collected_thread *thread = find_copy(&key, &collector->threads, compare_threads);
 
-	if (found)
-		return *found;
-
-	struct collected_thread *thread = malloc(sizeof *thread);
-
-	if (!thread)
-		exit(1);
-	*thread = key;
-	if (!tsearch(thread, &collector->threads, compare_threads))
+	if (!thread && !(thread = add_copy(&key, sizeof key, &collector->threads, compare_threads)))
 		exit(1);
 	return thread;
 }
