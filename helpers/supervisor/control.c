@@ -1,5 +1,4 @@
-#include "helpers/supervisor/control.h"
-
+/* Commands to the private daemon, through liblttng-ctl. */
 #include <errno.h>
 #include <glib.h>
 #include <lttng/lttng.h>

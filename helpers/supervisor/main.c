@@ -11,7 +11,6 @@
 #include "common/format/session_shm.h"
 #include "converters/io/dir_tree.h"
 #include "helpers/supervisor/child.h"
-#include "helpers/supervisor/control.h"
 #include "helpers/supervisor/metadata_space.h"
 #include "helpers/supervisor/sessiond.h"
 

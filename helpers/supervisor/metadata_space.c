@@ -40,47 +40,24 @@ static void drop_from_trace(int folder)
 }
 
 /* Returns false if the disk is full. */
-static bool reserve(int folder)
+static bool reserve(const char *parent, const char *name, bool drops_if_full)
 {
-	int fd = -1;
+	int folder = open_folder(parent, name), fd = -1;
 
+	if (folder < 0)
+		return true;
 	for (int ms = 0; ms < CREATION_MS && (fd = open_metadata(folder)) < 0; ms++)
 		g_usleep(1000);
-	if (fd < 0)
-		return true;
 
-	bool is_full = fallocate(fd, FALLOC_FL_KEEP_SIZE, 0, RESERVED_BYTES) != 0 &&
+	bool is_full = fd >= 0 && fallocate(fd, FALLOC_FL_KEEP_SIZE, 0, RESERVED_BYTES) != 0 &&
 		       (errno == ENOSPC || errno == EDQUOT);
 
-	close(fd);
-	return !is_full;
-}
-
-static void reserve_for_user(const struct session_plan *plan)
-{
-	g_autofree char *name =
-		g_strdup_printf(LTTNG_TRACES_FOLDER "/uid/%u/64-bit", (unsigned)getuid());
-	int folder = open_folder(plan->output, name);
-
-	if (folder < 0)
-		return;
-	reserve(folder);
-	close(folder);
-}
-
-static bool reserve_for_process(const char *processes, const char *name)
-{
-	int folder = open_folder(processes, name);
-
-	if (folder < 0)
-		return true;
-
-	bool has_space = reserve(folder);
-
-	if (!has_space)
+	if (is_full && drops_if_full)
 		drop_from_trace(folder);
+	if (fd >= 0)
+		close(fd);
 	close(folder);
-	return has_space;
+	return !is_full;
 }
 
 int metadata_space_open(const struct session_plan *plan)
@@ -88,7 +65,10 @@ int metadata_space_open(const struct session_plan *plan)
 	if (!*plan->output)
 		return -1;
 	if (!plan->events) {
-		reserve_for_user(plan);
+		g_autofree char *name =
+			g_strdup_printf(LTTNG_TRACES_FOLDER "/uid/%u/64-bit", (unsigned)getuid());
+
+		reserve(plan->output, name, false);
 		return -1;
 	}
 
@@ -99,7 +79,7 @@ int metadata_space_open(const struct session_plan *plan)
 
 	inotify_add_watch(watch, processes, IN_CREATE | IN_ONLYDIR);
 	for (const char *name; list && (name = g_dir_read_name(list));)
-		reserve_for_process(processes, name);
+		reserve(processes, name, true);
 	return watch;
 }
 
@@ -114,7 +94,7 @@ bool metadata_space_extend(const struct session_plan *plan, int watch)
 		const struct inotify_event *event = (const struct inotify_event *)(events + at);
 
 		if (event->mask & IN_CREATE)
-			has_space &= reserve_for_process(processes, event->name);
+			has_space &= reserve(processes, event->name, true);
 		at += (ssize_t)(sizeof *event + event->len);
 	}
 	return has_space;

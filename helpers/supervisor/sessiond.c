@@ -85,14 +85,9 @@ static int give_folders_to_daemon(const struct session_plan *plan, struct error 
 
 static _Noreturn void become_daemon(const char *program, const struct session_plan *plan, int log)
 {
-	const char *output = plan->output;
-	sigset_t none;
-
-	sigemptyset(&none);
-	sigprocmask(SIG_SETMASK, &none, NULL);
 	dup2(log, STDERR_FILENO);
 	g_setenv("HOME", plan->home, TRUE); /* so that it loads no user's configuration */
-	if (chdir(*output ? output : "/") == 0 && sessiond_become_user() == 0) {
+	if (chdir(*plan->output ? plan->output : "/") == 0 && sessiond_become_user() == 0) {
 		prctl(PR_SET_PDEATHSIG, SIGTERM); /* a change of user clears it */
 		execl(program, program, "--no-kernel", NULL);
 	}

@@ -22,4 +22,10 @@ int sessiond_become_user(void);
 /* Whether the output's disk is full. LTTng itself only logs that. */
 bool sessiond_filled_disk(const struct session_plan *plan);
 
+/* Commands to the daemon, with a timeout. Each returns 0, or -1 and sets `failure`. */
+int control_start(const struct session_plan *plan, struct record_outcome *outcome);
+
+/* Stops the session, waits until its buffers have been saved, and sets `discarded_events`. */
+int control_finish(const struct session_plan *plan, struct record_outcome *outcome);
+
 #endif
