@@ -83,7 +83,7 @@ void app_prepare_thread(void)
 	tracepoint_disable_destructors();
 }
 
-void app_init(void (*in_child)(void))
+void app_init(void)
 {
 	void *frame;
 
@@ -102,7 +102,6 @@ void app_init(void (*in_child)(void))
 	lttng_ust_tracepoint_provider_register("lttng_ust_statedump", "end",
 					       (void (*)(void))note_state_dump, NULL,
 					       "struct lttng_ust_session *, session");
-	pthread_atfork(NULL, NULL, in_child);
 	if (!has_fork_wrapper())
 		pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
 }

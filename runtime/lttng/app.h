@@ -22,8 +22,7 @@ extern struct app app;
  */
 extern __thread unsigned app_in_lttng_code __attribute__((tls_model("initial-exec")));
 
-/* `in_child` runs after each fork(). */
-void app_init(void (*in_child)(void));
+void app_init(void);
 
 /* Call it before a thread's first event. */
 void app_prepare_thread(void);

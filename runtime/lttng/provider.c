@@ -7,7 +7,6 @@
  */
 #include "runtime/session/lttng_provider.h"
 
-#include <errno.h>
 #include <pthread.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -402,7 +401,8 @@ __attribute__((constructor)) static void begin(void)
 {
 	pthread_key_create(&thread_end, free_calls);
 	note_pid();
-	app_init(note_pid);
+	pthread_atfork(NULL, NULL, note_pid);
+	app_init();
 }
 
 /* LTTng-UST's destructor runs next. What it frees must not be recorded as the program's. */

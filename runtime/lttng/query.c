@@ -14,7 +14,6 @@
 #include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 #include <unistd.h>
@@ -75,7 +74,7 @@ static bool send_all(long fd, const void *message, size_t bytes)
 /* A session's buffers take their layout from the first program, so every field must be true. */
 static struct registration describe_process(uint32_t socket_kind)
 {
-	struct registration message = {
+	return (struct registration){
 		.magic = LTTNG_UST_ABI_COMM_MAGIC,
 		.major = PROTOCOL_VERSION,
 		.pid = kernel_call(SYS_getpid),
@@ -91,8 +90,6 @@ static struct registration describe_process(uint32_t socket_kind)
 		.socket_kind = socket_kind,
 		.name = "ctrace-query",
 	};
-
-	return message;
 }
 
 /* Returns a socket, or a negative number. */

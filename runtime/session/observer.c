@@ -4,8 +4,6 @@
 #include <inttypes.h>
 #include <poll.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/mman.h>
 
 #include "common/format/observer_format.h"
@@ -83,27 +81,19 @@ static int start(const char *const *arguments, struct error *error)
 	return (int)result;
 }
 
-/* Returns the collector's role for *pid, and replaces *pid with its parent's pid, or 0. */
-static int64_t role_of_tree(int *pid)
-{
-	struct proc_stat stat = proc_stat_of(*pid);
-	int64_t role = collector_role(*pid, stat.start_time);
-
-	*pid = stat.parent;
-	return role;
-}
-
 /* An ancestor's collector covers this process too. An orphan gets a second, harmless one. */
 static bool has_collector(long fd)
 {
 	int pid = (int)kernel_call(SYS_getpid);
 
-	observer_role = role_of_tree(&pid);
-	if (is_taken(fd, observer_role))
-		return true;
-	for (int generation = 0; pid && generation < MAX_GENERATIONS; generation++)
-		if (is_taken(fd, role_of_tree(&pid)))
+	observer_role = collector_role(pid, proc_stat_of(pid).start_time);
+	for (int generation = 0; pid && generation <= MAX_GENERATIONS; generation++) {
+		struct proc_stat stat = proc_stat_of(pid);
+
+		if (is_taken(fd, collector_role(pid, stat.start_time)))
 			return true;
+		pid = stat.parent;
+	}
 	return false;
 }
 

@@ -170,23 +170,17 @@ static int check_option(const struct record_option *option, const struct setting
 	return complaint ? error_set(error, 0, "%s", complaint) : 0;
 }
 
-static bool is_blank(char c)
-{
-	return c == ' ' || c == '\t' || c == '\r' || c == '\n';
-}
-
 /* Returns 1 for a word, 0 at the end, or -1. wordexp() would expand the globs. */
 static int next_word(const char **text, char *word, struct error *error)
 {
-	const char *at = *text;
+	const char *blanks = " \t\r\n";
+	const char *at = *text + strspn(*text, blanks);
 	size_t length = 0;
 	char quote = 0;
 
-	while (is_blank(*at))
-		at++;
 	if (!*at)
 		return 0;
-	for (; *at && (quote || !is_blank(*at)); at++) {
+	for (; *at && (quote || !strchr(blanks, *at)); at++) {
 		if (quote ? *at == quote : *at == '\'' || *at == '"') {
 			quote = (char)(quote ? 0 : *at);
 			continue;
