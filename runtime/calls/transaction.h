@@ -9,7 +9,7 @@
 #ifndef CTRACE_TRANSACTION_H
 #define CTRACE_TRANSACTION_H
 
-#include "runtime/calls/output.h"
+#include "runtime/calls/backend.h"
 #include "runtime/session/heap.h"
 
 /* Work that is no probe of the plugin's, but needs a transaction. It may run twice. */

@@ -1,10 +1,10 @@
 #include "runtime/control/attach.h"
 
 #include "common/abi/module_note.h"
+#include "runtime/backends/function_list.h"
 #include "runtime/control/start.h"
 #include "runtime/hooks/hooks.h"
 #include "runtime/hooks/slow_path.h"
-#include "runtime/outputs/function_list.h"
 #include "runtime/sys/kernel.h"
 
 #define EXPORTED __attribute__((visibility("default")))

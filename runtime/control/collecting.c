@@ -1,11 +1,11 @@
 #include "runtime/control/collecting.h"
 
+#include "runtime/backends/backends.h"
 #include "runtime/control/attach.h"
 #include "runtime/control/start.h"
 #include "runtime/hooks/hooks.h"
 #include "runtime/hooks/probe_cost.h"
 #include "runtime/hooks/slow_path.h"
-#include "runtime/outputs/outputs.h"
 #include "runtime/sys/clock.h"
 #include "runtime/sys/kernel.h"
 

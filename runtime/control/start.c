@@ -12,6 +12,7 @@
 
 #include "common/base/command_line.h"
 #include "common/format/clock.h"
+#include "runtime/backends/backends.h"
 #include "runtime/calls/filter.h"
 #include "runtime/control/lttng_loader.h"
 #include "runtime/hooks/hooks.h"
@@ -19,7 +20,6 @@
 #include "runtime/hooks/probe_cost.h"
 #include "runtime/hooks/slow_path.h"
 #include "runtime/hooks/threads.h"
-#include "runtime/outputs/outputs.h"
 #include "runtime/session/error_shm.h"
 #include "runtime/session/observer.h"
 #include "runtime/session/output_variable.h"

@@ -1,11 +1,11 @@
 /* A hook tries the fast path, and leaves the rest to handle_probe(). */
 #include "runtime/hooks/hooks.h"
 
+#include "runtime/backends/backends.h"
 #include "runtime/calls/context_cache.h"
 #include "runtime/hooks/assembly_hooks.h"
 #include "runtime/hooks/fast_path.h"
 #include "runtime/hooks/slow_path.h"
-#include "runtime/outputs/outputs.h"
 
 #define PROBE_ADDRESS ((uintptr_t)__builtin_return_address(0))
 #define PROGRAM_STACK ((uintptr_t)__builtin_dwarf_cfa())

@@ -1,10 +1,10 @@
 #include "runtime/hooks/probe_cost.h"
 
 #include "common/format/clock.h"
+#include "runtime/backends/backends.h"
 #include "runtime/calls/context_cache.h"
 #include "runtime/hooks/calibration_call.h"
 #include "runtime/hooks/threads.h"
-#include "runtime/outputs/outputs.h"
 #include "runtime/session/packet.h"
 #include "runtime/sys/clock.h"
 #include "runtime/sys/kernel.h"

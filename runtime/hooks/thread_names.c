@@ -2,7 +2,7 @@
 
 #include <sys/prctl.h>
 
-#include "runtime/calls/output.h"
+#include "runtime/calls/backend.h"
 #include "runtime/store/process.h"
 #include "runtime/sys/append.h"
 #include "runtime/sys/clock.h"

@@ -1,6 +1,6 @@
 /* What the outputs that write a stream file share. */
-#ifndef CTRACE_FILE_OUTPUT_H
-#define CTRACE_FILE_OUTPUT_H
+#ifndef CTRACE_FILE_BACKEND_H
+#define CTRACE_FILE_BACKEND_H
 
 #include "runtime/calls/transaction.h"
 

@@ -1,8 +1,8 @@
 /* The implementations of struct output. runtime/control/start.c chooses among them. */
-#ifndef CTRACE_OUTPUTS_H
-#define CTRACE_OUTPUTS_H
+#ifndef CTRACE_BACKENDS_H
+#define CTRACE_BACKENDS_H
 
-#include "runtime/calls/output.h"
+#include "runtime/calls/backend.h"
 
 /* A stream file of the recording. */
 extern const struct output file_output;

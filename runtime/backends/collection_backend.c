@@ -1,5 +1,5 @@
-#include "runtime/outputs/outputs.h"
-#include "runtime/outputs/records.h"
+#include "runtime/backends/backends.h"
+#include "runtime/backends/records.h"
 #include "runtime/store/collection.h"
 
 static void begin(const struct output *self, struct transaction *tx)

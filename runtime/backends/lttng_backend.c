@@ -1,7 +1,7 @@
 /* Passes calls to the LTTng provider. It is active only on the masked path. */
+#include "runtime/backends/backends.h"
 #include "runtime/calls/filter.h"
 #include "runtime/calls/transaction.h"
-#include "runtime/outputs/outputs.h"
 #include "runtime/store/caption_capture.h"
 #include "runtime/sys/cancellation.h"
 

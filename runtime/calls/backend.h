@@ -1,12 +1,12 @@
 /*
- * Where a thread's calls go. runtime/outputs/ has the implementations.
+ * Where a thread's calls go. runtime/backends/ has the implementations.
  *
  * A transaction hands each change to all of the thread's active outputs. An output that cannot do
  * its work in a plan calls transaction_needs_mask(), and is asked again on the masked path. The
  * fast path bypasses this interface: it knows the main stream and the summary.
  */
-#ifndef CTRACE_RUNTIME_OUTPUT_H
-#define CTRACE_RUNTIME_OUTPUT_H
+#ifndef CTRACE_RUNTIME_BACKEND_H
+#define CTRACE_RUNTIME_BACKEND_H
 
 #include "runtime/calls/recorder.h"
 

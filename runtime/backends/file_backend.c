@@ -1,8 +1,8 @@
-#include "runtime/outputs/file_output.h"
+#include "runtime/backends/file_backend.h"
 
+#include "runtime/backends/backends.h"
+#include "runtime/backends/records.h"
 #include "runtime/calls/filter.h"
-#include "runtime/outputs/outputs.h"
-#include "runtime/outputs/records.h"
 #include "runtime/store/stream_file.h"
 
 void file_output_begin(struct stream *stream, const struct process_image *image, uint64_t ticks,

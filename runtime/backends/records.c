@@ -1,4 +1,4 @@
-#include "runtime/outputs/records.h"
+#include "runtime/backends/records.h"
 
 #include "runtime/store/caption_capture.h"
 #include "runtime/store/collection.h"

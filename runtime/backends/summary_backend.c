@@ -1,8 +1,8 @@
+#include "runtime/backends/backends.h"
+#include "runtime/backends/file_backend.h"
+#include "runtime/backends/records.h"
 #include "runtime/calls/context_cache.h"
 #include "runtime/calls/filter.h"
-#include "runtime/outputs/file_output.h"
-#include "runtime/outputs/outputs.h"
-#include "runtime/outputs/records.h"
 
 /* A block's owner is the address of its path's leak counter, with the process's `forks` above. */
 enum {

@@ -1,10 +1,10 @@
-#include "runtime/outputs/function_list.h"
+#include "runtime/backends/function_list.h"
 
 #include <errno.h>
 #include <fcntl.h>
 
-#include "runtime/outputs/file_output.h"
-#include "runtime/outputs/records.h"
+#include "runtime/backends/file_backend.h"
+#include "runtime/backends/records.h"
 #include "runtime/store/files.h"
 #include "runtime/store/stream_file.h"
 #include "runtime/sys/clock.h"
