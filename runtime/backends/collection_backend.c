@@ -2,7 +2,7 @@
 #include "runtime/backends/records.h"
 #include "runtime/store/collection.h"
 
-static void begin(const struct output *self, struct transaction *tx)
+static void begin(const struct backend *self, struct transaction *tx)
 {
 	struct recorder *recorder = tx->recorder;
 	struct stream *stream = stream_of(self, tx);
@@ -22,7 +22,7 @@ static void begin(const struct output *self, struct transaction *tx)
 	transaction_replay(tx, self);
 }
 
-static bool update(const struct output *self, struct transaction *tx, bool was_active)
+static bool update(const struct backend *self, struct transaction *tx, bool was_active)
 {
 	struct stream *stream = stream_of(self, tx);
 	/* Acquire: an earlier collection has copied this stream's buffer by now. */
@@ -41,7 +41,7 @@ static bool update(const struct output *self, struct transaction *tx, bool was_a
 	return stream->packet;
 }
 
-static void open_call(const struct output *self, struct transaction *tx,
+static void open_call(const struct backend *self, struct transaction *tx,
 		      enum trace_record_type type, struct open_call *call, const uint64_t *words)
 {
 	/* A call that began earlier is left out of the profile, but its exit needs a match. */
@@ -57,7 +57,7 @@ static void rename_thread(const struct recorder *own, uint32_t tid, const char n
 	collection_add_name(tid, name);
 }
 
-#define COLLECTION_OUTPUT(its_slot)                                                                \
+#define COLLECTION_BACKEND(its_slot)                                                               \
 	[its_slot] = { .update = update,                                                           \
 		       .open = open_call,                                                          \
 		       .close = records_close,                                                     \
@@ -66,5 +66,5 @@ static void rename_thread(const struct recorder *own, uint32_t tid, const char n
 		       .rename = rename_thread,                                                    \
 		       .slot = (its_slot) }
 
-const struct output collection_outputs[] = { COLLECTION_OUTPUT(STREAM_MAIN),
-					     COLLECTION_OUTPUT(STREAM_SECOND) };
+const struct backend collection_backends[] = { COLLECTION_BACKEND(STREAM_MAIN),
+					       COLLECTION_BACKEND(STREAM_SECOND) };

@@ -5,15 +5,15 @@
 #include "runtime/calls/filter.h"
 #include "runtime/store/stream_file.h"
 
-void file_output_begin(struct stream *stream, const struct process_image *image, uint64_t ticks,
-		       const struct trace_mode *mode)
+void file_backend_begin(struct stream *stream, const struct process_image *image, uint64_t ticks,
+			const struct trace_mode *mode)
 {
 	stream->storage = &stream_file_storage;
 	records_process(stream, image, ticks, process.host, process.command_line);
 	records_mode(stream, mode, ticks, process.options);
 }
 
-/* The main stream's output is updated first, so no other output hears of this. */
+/* The main stream's backend is updated first, so no other backend hears of this. */
 static void resume_open_calls(struct transaction *tx)
 {
 	uint32_t depth = tx->depth;
@@ -32,7 +32,7 @@ static uint32_t count_recorded_calls(const struct transaction *tx)
 	return count;
 }
 
-static void begin(const struct output *self, struct transaction *tx, uint32_t previous,
+static void begin(const struct backend *self, struct transaction *tx, uint32_t previous,
 		  enum trace_loss (*prepare)(struct recorder *recorder))
 {
 	struct recorder *recorder = tx->recorder;
@@ -42,7 +42,7 @@ static void begin(const struct output *self, struct transaction *tx, uint32_t pr
 	sites_undefine_all(&recorder->sites, self->slot);
 	if (process.settings.last_size)
 		flight_plan(&recorder->flight, stream);
-	file_output_begin(
+	file_backend_begin(
 		stream, &recorder->image, tx->ticks,
 		&(struct trace_mode){ process.modes, previous, count_recorded_calls(tx) });
 	records_thread(self, tx);
@@ -53,8 +53,8 @@ static void begin(const struct output *self, struct transaction *tx, uint32_t pr
 		flight_plan(&recorder->flight, stream);
 }
 
-bool file_output_update(const struct output *self, struct transaction *tx,
-			enum trace_loss (*prepare)(struct recorder *recorder))
+bool file_backend_update(const struct backend *self, struct transaction *tx,
+			 enum trace_loss (*prepare)(struct recorder *recorder))
 {
 	struct stream *stream = stream_of(self, tx);
 	uint32_t previous = flight_end_if_full(&tx->recorder->flight, stream);
@@ -68,13 +68,13 @@ bool file_output_update(const struct output *self, struct transaction *tx,
 	return stream->packet;
 }
 
-static bool update(const struct output *self, struct transaction *tx, bool was_active)
+static bool update(const struct backend *self, struct transaction *tx, bool was_active)
 {
 	(void)was_active;
-	return file_output_update(self, tx, NULL);
+	return file_backend_update(self, tx, NULL);
 }
 
-const struct output file_output = {
+const struct backend file_backend = {
 	.update = update,
 	.open = records_open,
 	.close = records_close,

@@ -1,18 +1,18 @@
-/* What the outputs that write a stream file share. */
+/* What the backends that write a stream file share. */
 #ifndef CTRACE_FILE_BACKEND_H
 #define CTRACE_FILE_BACKEND_H
 
 #include "runtime/calls/transaction.h"
 
 /* Makes the stream's file, and writes the records with which every such file begins. */
-void file_output_begin(struct stream *stream, const struct process_image *image, uint64_t ticks,
-		       const struct trace_mode *mode);
+void file_backend_begin(struct stream *stream, const struct process_image *image, uint64_t ticks,
+			const struct trace_mode *mode);
 
 /*
- * As struct output's update(). It begins a file at a thread's first probe, after a fork, and as
+ * As struct backend's update(). It begins a file at a thread's first probe, after a fork, and as
  * --last moves on. Then `prepare`, unless it is NULL, runs before the open calls are resumed.
  */
-bool file_output_update(const struct output *self, struct transaction *tx,
-			enum trace_loss (*prepare)(struct recorder *recorder));
+bool file_backend_update(const struct backend *self, struct transaction *tx,
+			 enum trace_loss (*prepare)(struct recorder *recorder));
 
 #endif

@@ -53,8 +53,8 @@ void function_list_write(const struct ctrace_module *module)
 	}
 	if (!count || !is_first_to_claim(hash_functions(bodies)))
 		return;
-	file_output_begin(&stream, &wipe_on_fork.image, ticks,
-			  &(struct trace_mode){ process.modes, TRACE_NO_STREAM, 0 });
+	file_backend_begin(&stream, &wipe_on_fork.image, ticks,
+			   &(struct trace_mode){ process.modes, TRACE_NO_STREAM, 0 });
 	for (const struct ctrace_body *body = bodies.first; body <= bodies.last; body++)
 		if (body->function)
 			records_function(&stream, ctrace_follow(&body->function), id++, ticks);

@@ -16,7 +16,7 @@ struct renaming {
 	const char *name;
 };
 
-static bool update(const struct output *self, struct transaction *tx, bool was_active)
+static bool update(const struct backend *self, struct transaction *tx, bool was_active)
 {
 	if (!lttng_wants_calls())
 		return false;
@@ -40,7 +40,7 @@ static void send(const struct transaction *tx, const struct open_call *call,
 	cancellation_hold_for(emit, notice);
 }
 
-static void open_call(const struct output *self, struct transaction *tx,
+static void open_call(const struct backend *self, struct transaction *tx,
 		      enum trace_record_type type, struct open_call *call, const uint64_t *words)
 {
 	const struct cached_site *site = call->site;
@@ -62,7 +62,7 @@ static void open_call(const struct output *self, struct transaction *tx,
 						  : 0 });
 }
 
-static void close_call(const struct output *self, struct transaction *tx,
+static void close_call(const struct backend *self, struct transaction *tx,
 		       enum trace_record_type type)
 {
 	(void)self;
@@ -77,7 +77,7 @@ static void emit_measurement(void *argument)
 				  it->block.serial, it->block.bytes);
 }
 
-static void write_record(const struct output *self, struct transaction *tx,
+static void write_record(const struct backend *self, struct transaction *tx,
 			 const struct record_draft *record)
 {
 	enum trace_record_type type = record->type;
@@ -105,7 +105,7 @@ static void rename_thread(const struct recorder *own, uint32_t tid, const char n
 	cancellation_hold_for(emit_name, &(struct renaming){ own->image.pid, tid, name });
 }
 
-const struct output lttng_output = {
+const struct backend lttng_backend = {
 	.update = update,
 	.open = open_call,
 	.close = close_call,

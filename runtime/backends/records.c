@@ -31,7 +31,7 @@ void records_mode(struct stream *stream, const struct trace_mode *mode, uint64_t
 			     (const char *[]){ options, NULL });
 }
 
-void records_thread(const struct output *self, struct transaction *tx)
+void records_thread(const struct backend *self, struct transaction *tx)
 {
 	const struct recorder *recorder = tx->recorder;
 	struct stream *stream = stream_of(self, tx);
@@ -55,7 +55,7 @@ void records_function(struct stream *stream, const struct ctrace_function *funct
 	stream_write(stream, RECORD_FUNCTION, ticks, &fields, sizeof fields, strings);
 }
 
-uint32_t records_define_function(const struct output *self, struct transaction *tx,
+uint32_t records_define_function(const struct backend *self, struct transaction *tx,
 				 const struct cached_site *site)
 {
 	struct sites *sites = &tx->recorder->sites;
@@ -75,8 +75,8 @@ uint32_t records_define_function(const struct output *self, struct transaction *
 	return number->id;
 }
 
-static __attribute__((noinline)) void define_site(const struct output *self, struct transaction *tx,
-						  struct cached_site *site)
+static __attribute__((noinline)) void define_site(const struct backend *self,
+						  struct transaction *tx, struct cached_site *site)
 {
 	uint32_t *count = &tx->recorder->sites.defined[self->slot].sites;
 
@@ -142,7 +142,7 @@ static inline uint8_t *put_caption(const struct transaction *tx, uint8_t *at,
 	return at + sizeof bytes + bytes;
 }
 
-void records_open(const struct output *self, struct transaction *tx, enum trace_record_type type,
+void records_open(const struct backend *self, struct transaction *tx, enum trace_record_type type,
 		  struct open_call *call, const uint64_t *words)
 {
 	const struct cached_site *site = call->site;
@@ -165,7 +165,7 @@ void records_open(const struct output *self, struct transaction *tx, enum trace_
 		records_pause(self, tx, tx->ticks);
 }
 
-void records_close(const struct output *self, struct transaction *tx, enum trace_record_type type)
+void records_close(const struct backend *self, struct transaction *tx, enum trace_record_type type)
 {
 	struct stream *stream = stream_of(self, tx);
 	uint8_t *at = reserve(tx, stream, RECORD_HEADER_MAX_BYTES);
@@ -184,7 +184,7 @@ static bool is_wanted(const struct stream *stream, const struct record_draft *re
 	return record->type != RECORD_INSTRUCTIONS || stream->modes & MODE_INSTRUCTIONS;
 }
 
-void records_write(const struct output *self, struct transaction *tx,
+void records_write(const struct backend *self, struct transaction *tx,
 		   const struct record_draft *record)
 {
 	struct stream *stream = stream_of(self, tx);
@@ -202,7 +202,7 @@ void records_write(const struct output *self, struct transaction *tx,
 	finish(tx, stream, put_fields(at, record->fields, record->field_bytes, record->strings), 0);
 }
 
-void records_pause(const struct output *self, struct transaction *tx, uint64_t begin_ticks)
+void records_pause(const struct backend *self, struct transaction *tx, uint64_t begin_ticks)
 {
 	/* With a second stream every probe is masked, which the measured cost does not cover. */
 	uint32_t to_come = tx->recorder->streams[STREAM_SECOND].packet ? process.unmask_ticks : 0;

@@ -1,22 +1,22 @@
-/* Encodes records into the stream in an output's slot. The outputs that have a stream share this.
+/* Encodes records into the stream in a backend's slot. The backends that have a stream share this.
  */
 #ifndef CTRACE_RECORDS_H
 #define CTRACE_RECORDS_H
 
 #include "runtime/calls/transaction.h"
 
-static inline struct stream *stream_of(const struct output *output, const struct transaction *tx)
+static inline struct stream *stream_of(const struct backend *backend, const struct transaction *tx)
 {
-	return &tx->recorder->streams[output->slot];
+	return &tx->recorder->streams[backend->slot];
 }
 
-/* These four are the functions of struct output with the same names. */
-void records_open(const struct output *self, struct transaction *tx, enum trace_record_type type,
+/* These four are the functions of struct backend with the same names. */
+void records_open(const struct backend *self, struct transaction *tx, enum trace_record_type type,
 		  struct open_call *call, const uint64_t *words);
-void records_close(const struct output *self, struct transaction *tx, enum trace_record_type type);
-void records_write(const struct output *self, struct transaction *tx,
+void records_close(const struct backend *self, struct transaction *tx, enum trace_record_type type);
+void records_write(const struct backend *self, struct transaction *tx,
 		   const struct record_draft *record);
-void records_pause(const struct output *self, struct transaction *tx, uint64_t begin_ticks);
+void records_pause(const struct backend *self, struct transaction *tx, uint64_t begin_ticks);
 
 /* The rest need the masked path. */
 
@@ -29,13 +29,13 @@ void records_mode(struct stream *stream, const struct trace_mode *mode, uint64_t
 		  const char *options);
 
 /* Says whose records follow, unless the stream has said so. */
-void records_thread(const struct output *self, struct transaction *tx);
+void records_thread(const struct backend *self, struct transaction *tx);
 
 void records_function(struct stream *stream, const struct ctrace_function *function, uint32_t id,
 		      uint64_t ticks);
 
 /* Returns the number of the site's function, which it defines first if need be. May give up. */
-uint32_t records_define_function(const struct output *self, struct transaction *tx,
+uint32_t records_define_function(const struct backend *self, struct transaction *tx,
 				 const struct cached_site *site);
 
 #endif

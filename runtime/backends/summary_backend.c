@@ -67,14 +67,14 @@ static enum trace_loss prepare(struct recorder *recorder)
 		       : LOSS_NO_MEMORY;
 }
 
-static bool update(const struct output *self, struct transaction *tx, bool was_active)
+static bool update(const struct backend *self, struct transaction *tx, bool was_active)
 {
 	(void)was_active;
-	return file_output_update(self, tx, prepare);
+	return file_backend_update(self, tx, prepare);
 }
 
 /* A summary has no call sites, so it defines the function alone. */
-static void define(const struct output *self, struct transaction *tx, struct cached_site *site)
+static void define(const struct backend *self, struct transaction *tx, struct cached_site *site)
 {
 	if (tx->recorder->sites.defined[STREAM_MAIN].functions == SUMMARY_MAX_FUNCTIONS) {
 		transaction_give_up(tx, LOSS_FORMAT_LIMIT);
@@ -85,7 +85,7 @@ static void define(const struct output *self, struct transaction *tx, struct cac
 	site->fast_record = FORM_ENTRY;
 }
 
-static void open_call(const struct output *self, struct transaction *tx,
+static void open_call(const struct backend *self, struct transaction *tx,
 		      enum trace_record_type type, struct open_call *call, const uint64_t *words)
 {
 	struct summary *summary = &tx->recorder->summary;
@@ -115,7 +115,7 @@ static void open_call(const struct output *self, struct transaction *tx,
 }
 
 /* Only the running path changes, which committed() sets. */
-static void close_call(const struct output *self, struct transaction *tx,
+static void close_call(const struct backend *self, struct transaction *tx,
 		       enum trace_record_type type)
 {
 	(void)self;
@@ -123,7 +123,7 @@ static void close_call(const struct output *self, struct transaction *tx,
 	(void)type;
 }
 
-static void write_record(const struct output *self, struct transaction *tx,
+static void write_record(const struct backend *self, struct transaction *tx,
 			 const struct record_draft *record)
 {
 	struct summary_change *change = &tx->summary_change;
@@ -150,7 +150,7 @@ static void write_record(const struct output *self, struct transaction *tx,
 		apply_change(tx);
 }
 
-const struct output summary_output = {
+const struct backend summary_backend = {
 	.update = update,
 	.open = open_call,
 	.close = close_call,

@@ -1,7 +1,7 @@
 /*
  * Where a thread's calls go. runtime/backends/ has the implementations.
  *
- * A transaction hands each change to all of the thread's active outputs. An output that cannot do
+ * A transaction hands each change to all of the thread's active backends. A backend that cannot do
  * its work in a plan calls transaction_needs_mask(), and is asked again on the masked path. The
  * fast path bypasses this interface: it knows the main stream and the summary.
  */
@@ -21,27 +21,27 @@ struct record_draft {
 	enum trace_extension_kind kind; /* of a RECORD_EXTENSION, which is dropped if too long */
 };
 
-struct output {
+struct backend {
 	/*
 	 * At the start of each masked transaction: catches up with the thread and the process.
-	 * Returns whether the output is active, which means that it wants the thread's calls.
+	 * Returns whether the backend is active, which means that it wants the thread's calls.
 	 */
-	bool (*update)(const struct output *self, struct transaction *tx, bool was_active);
+	bool (*update)(const struct backend *self, struct transaction *tx, bool was_active);
 	/* `type` is RECORD_ENTRY, _REENTRY or _RESUME. `words` are the caption's, or NULL. */
-	void (*open)(const struct output *self, struct transaction *tx, enum trace_record_type type,
-		     struct open_call *call, const uint64_t *words);
+	void (*open)(const struct backend *self, struct transaction *tx,
+		     enum trace_record_type type, struct open_call *call, const uint64_t *words);
 	/* `type` is RECORD_EXIT, _INFERRED_EXIT or _SUSPEND. */
-	void (*close)(const struct output *self, struct transaction *tx,
+	void (*close)(const struct backend *self, struct transaction *tx,
 		      enum trace_record_type type);
-	/* An output ignores the records that it has no use for. */
-	void (*write)(const struct output *self, struct transaction *tx,
+	/* A backend ignores the records that it has no use for. */
+	void (*write)(const struct backend *self, struct transaction *tx,
 		      const struct record_draft *record);
 
 	/* The rest may be NULL. */
 
 	/* The time from `begin_ticks` until now was the recorder's own. */
-	void (*pause)(const struct output *self, struct transaction *tx, uint64_t begin_ticks);
-	/* The transaction has taken effect. Only the main stream's output is told. */
+	void (*pause)(const struct backend *self, struct transaction *tx, uint64_t begin_ticks);
+	/* The transaction has taken effect. Only the main stream's backend is told. */
 	void (*committed)(struct transaction *tx);
 	/* Any thread of the process has a new name. */
 	void (*rename)(const struct recorder *own, uint32_t tid, const char name[16]);

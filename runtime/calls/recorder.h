@@ -115,9 +115,9 @@ struct recorder {
 	uintptr_t stack_high;
 	bool stack_low_is_final;
 
-	const struct output *outputs[MAX_OUTPUTS]; /* the active ones */
-	uint32_t output_count;
-	bool missed_calls; /* no output was active, so the shadow stack is out of date */
+	const struct backend *backends[MAX_BACKENDS]; /* the active ones */
+	uint32_t backend_count;
+	bool missed_calls; /* no backend was active, so the shadow stack is out of date */
 	bool broken;       /* it has given up on this thread */
 	bool restartable;  /* this thread can commit, since a signal aborts a commit */
 	bool shares_tls;
@@ -136,14 +136,14 @@ struct recorder {
 extern __thread struct recorder *current_recorder
 	__attribute__((tls_model("initial-exec"), visibility("hidden")));
 
-#define FOR_EACH_OUTPUT(each, recorder)                                                            \
-	for (const struct output *const *each = (recorder)->outputs;                               \
-	     (each) < (recorder)->outputs + (recorder)->output_count; (each)++)
+#define FOR_EACH_BACKEND(each, recorder)                                                           \
+	for (const struct backend *const *each = (recorder)->backends;                             \
+	     (each) < (recorder)->backends + (recorder)->backend_count; (each)++)
 
-/* A commit reaches one stream, so with any other output every probe takes the masked path. */
+/* A commit reaches one stream, so with any other backend every probe takes the masked path. */
 static inline bool recorder_has_only_main_stream(const struct recorder *recorder)
 {
-	return recorder->streams[STREAM_MAIN].packet && recorder->output_count == 1;
+	return recorder->streams[STREAM_MAIN].packet && recorder->backend_count == 1;
 }
 
 enum {

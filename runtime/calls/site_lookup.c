@@ -22,7 +22,7 @@ static struct cached_site draft_site(struct site_key key, const struct ctrace_bo
 	return site;
 }
 
-static struct cached_site draft_entry(struct site_key key, const struct entry *entry)
+static struct cached_site draft_entry(struct site_key key, const struct entry_probe *entry)
 {
 	struct cached_site site = draft_site(key, entry->body, entry->function);
 
@@ -61,7 +61,7 @@ static bool has_alias(const struct ctrace_body *body, uint32_t name_hash)
 }
 
 /* A callee that is not the call's target was reached through unprobed code, from elsewhere. */
-static bool is_target(const struct entry *entry, const struct ctrace_place *place,
+static bool is_target(const struct entry_probe *entry, const struct ctrace_place *place,
 		      uintptr_t return_address)
 {
 	return !place->target_hash || place->target_hash == entry->function->name_hash ||
@@ -69,7 +69,7 @@ static bool is_target(const struct entry *entry, const struct ctrace_place *plac
 	       code_call_leads_to(return_address, entry_address(entry));
 }
 
-bool tail_call_reaches_alias(const struct ctrace_point *tail, const struct entry *entry)
+bool tail_call_reaches_alias(const struct ctrace_point *tail, const struct entry_probe *entry)
 {
 	const struct ctrace_body *body = ctrace_reach(&tail->body);
 	const struct ctrace_call *calls = ctrace_follow(&body->calls);
@@ -84,7 +84,7 @@ bool tail_call_reaches_alias(const struct ctrace_point *tail, const struct entry
 }
 
 static __attribute__((noinline)) const struct cached_site *
-add_call(struct transaction *tx, const struct entry *entry, struct site_key key)
+add_call(struct transaction *tx, const struct entry_probe *entry, struct site_key key)
 {
 	struct cached_site site = draft_entry(key, entry);
 
@@ -108,7 +108,7 @@ add_call(struct transaction *tx, const struct entry *entry, struct site_key key)
 	return transaction_add_site(tx, &site);
 }
 
-const struct cached_site *site_of_call(struct transaction *tx, const struct entry *entry,
+const struct cached_site *site_of_call(struct transaction *tx, const struct entry_probe *entry,
 				       uintptr_t return_address)
 {
 	struct site_key key = { entry->probe, return_address };
@@ -118,7 +118,8 @@ const struct cached_site *site_of_call(struct transaction *tx, const struct entr
 }
 
 static __attribute__((noinline)) const struct cached_site *
-add_tail_call(struct transaction *tx, const struct entry *entry, const struct ctrace_point *tail)
+add_tail_call(struct transaction *tx, const struct entry_probe *entry,
+	      const struct ctrace_point *tail)
 {
 	struct cached_site site =
 		draft_entry((struct site_key){ entry->probe, (uintptr_t)tail }, entry);
@@ -135,7 +136,7 @@ add_tail_call(struct transaction *tx, const struct entry *entry, const struct ct
 	return transaction_add_site(tx, &site);
 }
 
-const struct cached_site *site_of_tail_call(struct transaction *tx, const struct entry *entry,
+const struct cached_site *site_of_tail_call(struct transaction *tx, const struct entry_probe *entry,
 					    const struct ctrace_point *tail)
 {
 	const struct cached_site *site = sites_find(
@@ -144,7 +145,8 @@ const struct cached_site *site_of_tail_call(struct transaction *tx, const struct
 	return site || !transaction_needs_mask(tx) ? site : add_tail_call(tx, entry, tail);
 }
 
-const struct cached_site *site_of_inlined_call(struct transaction *tx, const struct entry *entry,
+const struct cached_site *site_of_inlined_call(struct transaction *tx,
+					       const struct entry_probe *entry,
 					       const struct ctrace_point *point)
 {
 	struct site_key key = { entry->probe, 0 };

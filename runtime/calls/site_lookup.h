@@ -5,7 +5,7 @@
 #include "runtime/calls/transaction.h"
 
 /* An entry probe that has fired. */
-struct entry {
+struct entry_probe {
 	uintptr_t probe;
 	const struct ctrace_body *body;
 	const struct ctrace_function *function;
@@ -14,20 +14,21 @@ struct entry {
 	const uintptr_t *return_slot;
 };
 
-static inline uintptr_t entry_address(const struct entry *entry)
+static inline uintptr_t entry_address(const struct entry_probe *entry)
 {
 	return (uintptr_t)ctrace_follow(&entry->body->hot.start);
 }
 
 /* Whether a direct tail call leads to this function under another name: an alias, or an ifunc. */
-bool tail_call_reaches_alias(const struct ctrace_point *tail, const struct entry *entry);
+bool tail_call_reaches_alias(const struct ctrace_point *tail, const struct entry_probe *entry);
 
 /* Each returns NULL once the transaction is refused. */
-const struct cached_site *site_of_call(struct transaction *tx, const struct entry *entry,
+const struct cached_site *site_of_call(struct transaction *tx, const struct entry_probe *entry,
 				       uintptr_t return_address);
-const struct cached_site *site_of_tail_call(struct transaction *tx, const struct entry *entry,
+const struct cached_site *site_of_tail_call(struct transaction *tx, const struct entry_probe *entry,
 					    const struct ctrace_point *tail);
-const struct cached_site *site_of_inlined_call(struct transaction *tx, const struct entry *entry,
+const struct cached_site *site_of_inlined_call(struct transaction *tx,
+					       const struct entry_probe *entry,
 					       const struct ctrace_point *point);
 
 /* For a call whose entry was not seen. */

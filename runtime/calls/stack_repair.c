@@ -242,7 +242,7 @@ static bool is_watched(const struct transaction *tx)
 	return shadow_call(tx, first_in_frame(tx))->flags & SITE_WATCHED;
 }
 
-static bool is_tail_target(const struct transaction *tx, const struct entry *entry)
+static bool is_tail_target(const struct transaction *tx, const struct entry_probe *entry)
 {
 	const struct ctrace_point *tail = shadow_top(tx)->tail;
 
@@ -252,7 +252,7 @@ static bool is_tail_target(const struct transaction *tx, const struct entry *ent
 	       tail_call_reaches_alias(tail, entry);
 }
 
-static void enter(struct transaction *tx, const struct entry *entry)
+static void enter(struct transaction *tx, const struct entry_probe *entry)
 {
 	struct open_call call = { .frame = entry->frame, .return_address = *entry->return_slot };
 
@@ -311,12 +311,12 @@ static void enter_at_point(struct transaction *tx, const struct probe *probe)
 {
 	const struct ctrace_point *point = machine_descriptor(probe->address);
 	const uint64_t *block = (const uint64_t *)probe->argument;
-	struct entry entry = { probe->address,
-			       ctrace_reach(&point->body),
-			       ctrace_reach(&point->function),
-			       block + 1,
-			       block[0],
-			       machine_return_slot(block[0], probe->argument) };
+	struct entry_probe entry = { probe->address,
+				     ctrace_reach(&point->body),
+				     ctrace_reach(&point->function),
+				     block + 1,
+				     block[0],
+				     machine_return_slot(block[0], probe->argument) };
 
 	if (!entry.function->caption)
 		entry.words = NULL;
@@ -432,9 +432,10 @@ void repair_and_apply(struct transaction *tx, const struct probe *probe)
 
 	switch (probe->hook) {
 	case CTRACE_HOOK_ENTER:
-		enter(tx, &(struct entry){ probe->address, body, ctrace_reach(&body->function),
-					   NULL, probe->stack,
-					   machine_return_slot(probe->stack, probe->argument) });
+		enter(tx,
+		      &(struct entry_probe){ probe->address, body, ctrace_reach(&body->function),
+					     NULL, probe->stack,
+					     machine_return_slot(probe->stack, probe->argument) });
 		break;
 	case CTRACE_HOOK_LEAVE:
 		leave(tx, body, probe->stack);

@@ -30,7 +30,7 @@ static void begin(struct transaction *tx, struct recorder *recorder, uint64_t po
 
 static void tell_committed(struct transaction *tx)
 {
-	const struct output *main = process.outputs[0];
+	const struct backend *main = process.backends[0];
 
 	if (main && main->committed)
 		main->committed(tx);
@@ -42,8 +42,8 @@ bool transaction_begin_plan(struct transaction *tx, struct recorder *recorder, u
 	    recorder->generation != wipe_on_fork.generation)
 		return false;
 
-	/* An output that takes no pauses takes no times at all, so the clock is not read. */
-	uint64_t ticks = process.outputs[0]->pause ? clock_ticks() : 0;
+	/* A backend that takes no pauses takes no times at all, so the clock is not read. */
+	uint64_t ticks = process.backends[0]->pause ? clock_ticks() : 0;
 	uint64_t last_ticks = recorder->streams[STREAM_MAIN].last_ticks;
 
 	/* The cycle counter may have restarted, and the masked path checks for that. */
@@ -109,17 +109,17 @@ void transaction_give_up(struct transaction *tx, enum trace_loss loss)
 
 void transaction_write(struct transaction *tx, const struct record_draft *record)
 {
-	FOR_EACH_OUTPUT (output, tx->recorder)
-		(*output)->write(*output, tx, record);
+	FOR_EACH_BACKEND (backend, tx->recorder)
+		(*backend)->write(*backend, tx, record);
 }
 
 void transaction_pause(struct transaction *tx)
 {
 	uint64_t begin_ticks = tx->ticks;
 
-	FOR_EACH_OUTPUT (output, tx->recorder)
-		if ((*output)->pause)
-			(*output)->pause(*output, tx, begin_ticks);
+	FOR_EACH_BACKEND (backend, tx->recorder)
+		if ((*backend)->pause)
+			(*backend)->pause(*backend, tx, begin_ticks);
 }
 
 void transaction_replace_top(struct transaction *tx, const struct open_call *call)
@@ -157,9 +157,9 @@ void transaction_open(struct transaction *tx, enum trace_record_type type,
 		transaction_needs_mask(tx);
 	if (words && call.site->function->caption_bytes > MAX_CAPTION_BYTES)
 		words = NULL;
-	FOR_EACH_OUTPUT (output, recorder)
+	FOR_EACH_BACKEND (backend, recorder)
 		if (!(call.flags & CALL_HIDDEN) && !tx->refused)
-			(*output)->open(*output, tx, type, &call, words);
+			(*backend)->open(*backend, tx, type, &call, words);
 	if (type != RECORD_REENTRY && !tx->refused) {
 		tx->depth++;
 		transaction_replace_top(tx, &call);
@@ -170,19 +170,19 @@ void transaction_close_to(struct transaction *tx, uint32_t depth, enum trace_rec
 {
 	for (; tx->depth > depth && !tx->refused; tx->depth--) {
 		tx->has_closed = true;
-		FOR_EACH_OUTPUT (output, tx->recorder)
+		FOR_EACH_BACKEND (backend, tx->recorder)
 			if (!(shadow_top(tx)->flags & CALL_HIDDEN))
-				(*output)->close(*output, tx, type);
+				(*backend)->close(*backend, tx, type);
 	}
 }
 
-void transaction_replay(struct transaction *tx, const struct output *output)
+void transaction_replay(struct transaction *tx, const struct backend *backend)
 {
 	for (uint32_t depth = 1; depth <= tx->depth; depth++) {
 		struct open_call *call = &tx->recorder->shadow_stack[depth];
 
 		if (!(call->flags & CALL_HIDDEN))
-			output->open(output, tx, RECORD_RESUME, call, NULL);
+			backend->open(backend, tx, RECORD_RESUME, call, NULL);
 	}
 }
 

@@ -102,7 +102,7 @@ const struct cached_site *transaction_add_site(struct transaction *tx,
 /* Opens again a call of another thread, or of an earlier stream. */
 void transaction_resume(struct transaction *tx, const struct open_call *call);
 
-/* Hands the record to every output. */
+/* Hands the record to every backend. */
 void transaction_write(struct transaction *tx, const struct record_draft *record);
 
 #define RECORD_OF(its_type, value)                                                                 \
@@ -112,8 +112,8 @@ void transaction_write(struct transaction *tx, const struct record_draft *record
 /* Records the time since the transaction began as the recorder's own, and moves `ticks` on. */
 void transaction_pause(struct transaction *tx);
 
-/* Tells one output of the open calls, which the other outputs know already. */
-void transaction_replay(struct transaction *tx, const struct output *output);
+/* Tells one backend of the open calls, which the other backends know already. */
+void transaction_replay(struct transaction *tx, const struct backend *backend);
 
 /* Stops recording this thread. */
 void transaction_give_up(struct transaction *tx, enum trace_loss loss);

@@ -32,10 +32,10 @@ static void calibrate_once(void)
 
 	if (is_done)
 		return;
-	if (process.outputs[0] == &collection_outputs[STREAM_MAIN])
+	if (process.backends[0] == &collection_backends[STREAM_MAIN])
 		calibrate_without_recording();
-	else
-		probe_cost_measure_unmasking();
+	else if (!process.provider)
+		probe_cost_measure_masking();
 	is_done = true;
 }
 

@@ -131,17 +131,17 @@ static void choose_clock(void)
 	}
 }
 
-static void choose_outputs(void)
+static void choose_backends(void)
 {
 	if (!process.recording.status && !process.provider) {
-		process.outputs[0] = &collection_outputs[STREAM_MAIN];
+		process.backends[0] = &collection_backends[STREAM_MAIN];
 		process.modes &= ~MODE_SUMMARY;
 		return;
 	}
 	if (process.recording.status)
-		process.outputs[0] = process.settings.summary ? &summary_output : &file_output;
-	process.outputs[1] = &lttng_output;
-	process.outputs[2] = &collection_outputs[STREAM_SECOND];
+		process.backends[0] = process.settings.summary ? &summary_backend : &file_backend;
+	process.backends[1] = &lttng_backend;
+	process.backends[2] = &collection_backends[STREAM_SECOND];
 }
 
 void runtime_start(int argc, char **argv)
@@ -165,12 +165,12 @@ void runtime_start(int argc, char **argv)
 		error_shm_report(LOSS_NO_VARIABLES);
 	process.provider = lttng_load(folder);
 	choose_clock();
-	choose_outputs();
+	choose_backends();
 	describe_process(argc, argv);
 	watch_for_forks();
 	threads_watch_for_ends(masked_end_thread);
 	if (process.provider)
-		probe_cost_measure_events();
+		probe_cost_measure_masking();
 	if (process.recording.status) {
 		uint64_t mask = signals_mask();
 

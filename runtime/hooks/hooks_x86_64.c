@@ -124,7 +124,7 @@ ACTIVATING_HOOK(activating_tail_indirect, TAIL_INDIRECT)
 
 static void choose_hooks(void (*chosen[CTRACE_HOOK_COUNT])(void))
 {
-	bool summarises = process.outputs[0] == &summary_output;
+	bool summarises = process.backends[0] == &summary_backend;
 	bool counts = process.modes & MODE_INSTRUCTIONS;
 	bool is_plain = !process.provider && !(process.modes & MODE_FILTERED);
 	bool is_fast = clock_counts_cycles() && !counts;

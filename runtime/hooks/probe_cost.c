@@ -54,10 +54,10 @@ static __attribute__((noipa)) uint64_t time_calls(void)
 /* Returns 0 if something other than short entries and exits was written. */
 static uint64_t time_inside_calls(const struct trace_packet *packet)
 {
-	struct TRACE_PACKED call {
+	struct TRACE_PACKED call_records {
 		uint16_t entry, site, exit;
 	};
-	const struct call *calls = (const struct call *)(packet + 1);
+	const struct call_records *calls = (const struct call_records *)(packet + 1);
 	uint64_t ticks = 0;
 
 	if (packet->content_bits / 8 != sizeof *packet + CALLS * sizeof *calls)
@@ -181,7 +181,7 @@ struct scratch {
 
 static bool summarises(void)
 {
-	return process.outputs[0] == &summary_output;
+	return process.backends[0] == &summary_backend;
 }
 
 static void lend(struct recorder *recorder, struct scratch *scratch)
@@ -301,10 +301,10 @@ static void send_nothing(void *unused)
 	(void)unused;
 }
 
-/* Nearly all of it is three system calls and the vector registers. */
-void probe_cost_measure_events(void)
+/* Nearly all of an event's cost is three system calls and the vector registers. */
+void probe_cost_measure_masking(void)
 {
-	uint64_t ticks[ROUNDS];
+	uint64_t whole[ROUNDS], unmasking[ROUNDS];
 
 	for (int i = 0; i < ROUNDS; i++) {
 		uint64_t start = clock_ticks();
@@ -312,23 +312,14 @@ void probe_cost_measure_events(void)
 
 		kernel_call(SYS_gettid);
 		libc_call(send_nothing, NULL);
+
+		uint64_t last_masked = clock_ticks();
+
 		signals_restore(mask);
-		ticks[i] = clock_ticks() - start;
+		whole[i] = clock_ticks() - start;
+		unmasking[i] = start + whole[i] - last_masked;
 	}
 	process.event_cost_ns =
-		median(ticks, ROUNDS) * NS_PER_SECOND / process.clock.ticks_per_second;
-}
-
-void probe_cost_measure_unmasking(void)
-{
-	uint64_t ticks[ROUNDS];
-
-	for (int i = 0; i < ROUNDS; i++) {
-		uint64_t mask = signals_mask();
-		uint64_t start = clock_ticks();
-
-		signals_restore(mask);
-		ticks[i] = clock_ticks() - start;
-	}
-	process.unmask_ticks = median(ticks, ROUNDS);
+		median(whole, ROUNDS) * NS_PER_SECOND / process.clock.ticks_per_second;
+	process.unmask_ticks = median(unmasking, ROUNDS);
 }

@@ -16,10 +16,7 @@ void probe_cost_measure(hook_installer *install);
  */
 bool probe_cost_measure_again(struct recorder *recorder, uint64_t ticks, struct trace_cost *cost);
 
-/* Sets process.event_cost_ns. The provider times its own work. */
-void probe_cost_measure_events(void);
-
-/* Sets process.unmask_ticks. */
-void probe_cost_measure_unmasking(void);
+/* Sets process.event_cost_ns and process.unmask_ticks. */
+void probe_cost_measure_masking(void);
 
 #endif

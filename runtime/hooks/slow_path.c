@@ -54,7 +54,7 @@ void handle_callback(struct callback callback)
 				      .own_frame = __builtin_frame_address(0) });
 }
 
-struct heap_change {
+struct heap_event {
 	enum trace_record_type type;
 	struct heap_block *block;
 	bool is_recorded;
@@ -62,7 +62,7 @@ struct heap_change {
 
 static void write_heap_change(struct transaction *tx, void *context)
 {
-	struct heap_change *change = context;
+	struct heap_event *change = context;
 
 	transaction_write(tx, RECORD_OF(change->type, change->block->record));
 	change->is_recorded = true;
@@ -70,7 +70,7 @@ static void write_heap_change(struct transaction *tx, void *context)
 
 bool handle_heap(enum trace_record_type type, struct heap_block *block)
 {
-	struct heap_change change = { type, block, false };
+	struct heap_event change = { type, block, false };
 
 	/* LTTng's own threads allocate while they hold the locks that an event needs. */
 	if (current_recorder || !process.provider || type == RECORD_FREE)

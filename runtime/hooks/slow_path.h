@@ -5,7 +5,7 @@
 #include "runtime/calls/transaction.h"
 #include "runtime/session/heap.h"
 
-/* While no output wants the thread's calls, this test is all that a probe does. */
+/* While no backend wants the thread's calls, this test is all that a probe does. */
 static inline __attribute__((always_inline)) bool is_idle(const struct recorder *recorder)
 {
 	return recorder && recorder->missed_calls && !recorder->tls_sharers &&
@@ -18,7 +18,7 @@ void handle_probe(struct probe *probe);
 /* A probe that only charges instructions. */
 void handle_instructions(void);
 
-/* Runs the callback in a transaction, unless no output wants this thread's records. */
+/* Runs the callback in a transaction, unless no backend wants this thread's records. */
 void handle_callback(struct callback callback);
 
 heap_listener handle_heap;

@@ -23,11 +23,11 @@ struct thread_name {
 	char text[16];
 };
 
-static void tell_outputs(const struct recorder *own, const struct thread_name *name)
+static void tell_backends(const struct recorder *own, const struct thread_name *name)
 {
-	FOR_EACH_OUTPUT (output, own)
-		if ((*output)->rename)
-			(*output)->rename(own, name->tid, name->text);
+	FOR_EACH_BACKEND (backend, own)
+		if ((*backend)->rename)
+			(*backend)->rename(own, name->tid, name->text);
 }
 
 static struct thread_name name_of(const struct recorder *recorder, bool is_own)
@@ -76,7 +76,7 @@ static bool note_own(struct recorder *recorder, bool is_final)
 	bool is_new = note_name(recorder, &name, is_final);
 
 	if (is_new)
-		tell_outputs(recorder, &name);
+		tell_backends(recorder, &name);
 	return is_new;
 }
 
@@ -105,7 +105,7 @@ static void find_named_thread(const struct recorder *own)
 	process_unlock();
 	/* Not under the lock, since LTTng may wait. */
 	for (unsigned i = 0; i < count; i++)
-		tell_outputs(own, &found[i]);
+		tell_backends(own, &found[i]);
 }
 
 void thread_names_update(struct recorder *recorder, bool has_named, uint64_t ticks)
@@ -115,7 +115,7 @@ void thread_names_update(struct recorder *recorder, bool has_named, uint64_t tic
 	/* Only streams need this: the provider looks at a running thread's name by itself. */
 	bool is_due = has_stream && ticks - recorder->name_ticks >= CHECK_TICKS;
 
-	if (!is_due && !(has_named && recorder->output_count))
+	if (!is_due && !(has_named && recorder->backend_count))
 		return;
 	recorder->name_ticks = ticks;
 	if (!note_own(recorder, false) && has_named)

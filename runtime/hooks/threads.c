@@ -145,7 +145,7 @@ static void take_thread(struct recorder *recorder, uint32_t tid)
 	for (int slot = 0; slot < STREAM_SLOTS; slot++)
 		recorder->streams[slot].has_thread = false;
 	recorder->name_notes = 0;
-	recorder->output_count = 0;
+	recorder->backend_count = 0;
 	recorder->restartable = commit_suits_thread() && !recorder->shares_tls;
 	kernel_call(SYS_prctl, PR_GET_NAME, recorder->name);
 }
@@ -195,24 +195,24 @@ static void catch_up_with_process(struct recorder *recorder, uint32_t tid)
 	recorder->generation = generation;
 }
 
-static void update_outputs(struct transaction *tx)
+static void update_backends(struct transaction *tx)
 {
 	struct recorder *recorder = tx->recorder;
-	bool was_active[MAX_OUTPUTS] = { false };
+	bool was_active[MAX_BACKENDS] = { false };
 
-	for (int i = 0; i < MAX_OUTPUTS; i++)
-		FOR_EACH_OUTPUT (output, recorder)
-			was_active[i] |= *output == process.outputs[i];
-	recorder->output_count = 0;
-	for (int i = 0; i < MAX_OUTPUTS && !recorder->broken; i++) {
-		const struct output *output = process.outputs[i];
+	for (int i = 0; i < MAX_BACKENDS; i++)
+		FOR_EACH_BACKEND (backend, recorder)
+			was_active[i] |= *backend == process.backends[i];
+	recorder->backend_count = 0;
+	for (int i = 0; i < MAX_BACKENDS && !recorder->broken; i++) {
+		const struct backend *backend = process.backends[i];
 
-		if (!output)
+		if (!backend)
 			continue;
 		/* It is listed during its update, which may resume calls. */
-		recorder->outputs[recorder->output_count++] = output;
-		if (!output->update(output, tx, was_active[i]))
-			recorder->output_count--;
+		recorder->backends[recorder->backend_count++] = backend;
+		if (!backend->update(backend, tx, was_active[i]))
+			recorder->backend_count--;
 	}
 }
 
@@ -225,8 +225,8 @@ bool threads_catch_up(struct transaction *tx, struct recorder *recorder, uint32_
 		tx->depth = 0;
 		instructions_take(&recorder->instructions);
 	}
-	update_outputs(tx);
-	recorder->missed_calls = !recorder->output_count;
+	update_backends(tx);
+	recorder->missed_calls = !recorder->backend_count;
 	return !recorder->missed_calls;
 }
 

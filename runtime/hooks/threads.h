@@ -1,4 +1,4 @@
-/* Gives threads their recorders, and keeps those up to date with forks, modules and outputs. */
+/* Gives threads their recorders, and keeps those up to date with forks, modules and backends. */
 #ifndef CTRACE_THREADS_H
 #define CTRACE_THREADS_H
 
@@ -13,7 +13,7 @@ struct recorder *threads_claim_recorder(void);
 struct recorder *threads_recorder_of(struct recorder *owner, uint32_t tid,
 				     const struct probe *probe);
 
-/* Begins a masked transaction. Returns false if no output wants this thread's calls. */
+/* Begins a masked transaction. Returns false if no backend wants this thread's calls. */
 bool threads_catch_up(struct transaction *tx, struct recorder *recorder, uint32_t tid,
 		      uint64_t ticks);
 

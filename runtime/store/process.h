@@ -8,17 +8,17 @@
 #include "runtime/session/settings.h"
 
 enum {
-	MAX_OUTPUTS = 3
+	MAX_BACKENDS = 3
 };
 
 /* Inherited across fork(). After start-up, a change needs process_advance_generation(). */
 struct process_state {
 	/* What is recorded, and where it goes. */
 	struct settings settings;
-	char options[4096];                        /* the settings, as they were typed */
-	uint32_t modes;                            /* enum trace_mode_flag */
-	const struct output *outputs[MAX_OUTPUTS]; /* the main stream's is first; may be NULL */
-	struct recording recording;                /* its status is NULL if no files are written */
+	char options[4096];                           /* the settings, as they were typed */
+	uint32_t modes;                               /* enum trace_mode_flag */
+	const struct backend *backends[MAX_BACKENDS]; /* the main stream's is first; may be NULL */
+	struct recording recording; /* its status is NULL if no files are written */
 	const struct provider *provider;
 	uint32_t losses; /* enum trace_loss: all so far */
 

@@ -56,7 +56,7 @@ static struct recorder *recorder;
 static GString *transcript, *planned;
 static unsigned masked_transactions;
 
-/* The output */
+/* The backend */
 
 static void note(struct transaction *tx, char sign, const struct open_call *call)
 {
@@ -67,7 +67,7 @@ static void note(struct transaction *tx, char sign, const struct open_call *call
 		tx->records[tx->bytes++] = sign;
 }
 
-static void open_call(const struct output *self, struct transaction *tx,
+static void open_call(const struct backend *self, struct transaction *tx,
 		      enum trace_record_type type, struct open_call *call, const uint64_t *words)
 {
 	(void)self;
@@ -75,14 +75,14 @@ static void open_call(const struct output *self, struct transaction *tx,
 	note(tx, type == RECORD_ENTRY ? '+' : type == RECORD_RESUME ? '^' : '=', call);
 }
 
-static void close_call(const struct output *self, struct transaction *tx,
+static void close_call(const struct backend *self, struct transaction *tx,
 		       enum trace_record_type type)
 {
 	(void)self;
 	note(tx, type == RECORD_EXIT ? '-' : type == RECORD_SUSPEND ? '~' : '?', shadow_top(tx));
 }
 
-static const struct output transcriber = { .open = open_call, .close = close_call };
+static const struct backend transcriber = { .open = open_call, .close = close_call };
 
 static void expect(const char *expected)
 {
@@ -149,7 +149,7 @@ static void begin(void)
 			describe_function(index);
 		modules_add(&module);
 		process.rseq_offset = __rseq_offset;
-		process.outputs[0] = &transcriber;
+		process.backends[0] = &transcriber;
 		transcript = g_string_new("");
 		planned = g_string_new("");
 	}
@@ -161,7 +161,7 @@ static void begin(void)
 	recorder->streams[STREAM_MAIN] =
 		(struct stream){ .packet = &packet.header, .packet_bytes = sizeof packet };
 	recorder->position = sizeof packet.header;
-	recorder->outputs[recorder->output_count++] = &transcriber;
+	recorder->backends[recorder->backend_count++] = &transcriber;
 	recorder->restartable = recorder->stack_low_is_final = true;
 	recorder->generation = wipe_on_fork.generation;
 	recorder->stack_low = (uintptr_t)stack->words;
