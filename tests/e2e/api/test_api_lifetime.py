@@ -159,6 +159,38 @@ class Lifetime(ApiCase):
         self.assertIs(json.loads((self.dir / "t.json").read_text())["otherData"]["complete"], False)
         self.assertEqual((tree(small), "complete" in small), (["loop", " leaf"], False))
 
+    def test_a_full_profile_ends_for_all_threads_at_once(self):
+        self.build(r"""
+            static pthread_barrier_t barrier;
+            CALLED void leaf(void) { __asm__(""); }
+            CALLED void loop(int n) { while (n--) leaf(); __asm__(""); }
+            static void *quiet(void *unused)
+            {
+                loop(3);
+                pthread_barrier_wait(&barrier);
+                pthread_barrier_wait(&barrier);
+                loop(5);
+                return unused;
+            }
+            int main(void)
+            {
+                pthread_t thread;
+                pthread_barrier_init(&barrier, NULL, 2);
+                ctrace_set_limit(64 << 10);
+                ctrace_start(CTRACE_FLAG_TIME);
+                pthread_create(&thread, NULL, quiet, NULL);
+                pthread_barrier_wait(&barrier);
+                loop(100000);
+                pthread_barrier_wait(&barrier);
+                pthread_join(thread, NULL);
+                return ctrace_json(stdout);
+            }
+        """)
+        dump = self.dump()
+        self.assertEqual(tree(dump)[:6], ["quiet", " loop", "  leaf", "  leaf", "  leaf", "loop"])
+        self.assertEqual([entry["function"] for entry in dump["stack"] if "unfinished" in entry][:2],
+                         ["quiet", "loop"])
+
     def test_all_threads_old_and_new(self):
         self.build(r"""
             static pthread_barrier_t barrier;
@@ -401,3 +433,18 @@ class Beside(ApiCase, LttngCase):
     def test_a_recordings_filter_makes_the_profile_incomplete(self):
         dump = self.dumps(CTRACE, "record", "--depth=2", "./prog")[0]
         self.assertEqual((tree(dump), dump["complete"]), (["branch"], False))
+
+    def test_inspected_values_stay_out_of_a_recording(self):
+        self.build(r"""
+            int main(void)
+            {
+                ctrace_start(CTRACE_FLAG_ALL);
+                CTRACE_INSPECT("word", getenv("WORD"));
+                return ctrace_json(stdout);
+            }
+        """)
+        for options in ([], ["--summary"]):
+            dump = parse(self.record(*options, "./prog", env={"WORD": "swordfish"}).stdout)
+            self.assertEqual(dump["inspect"]["word"]["value"], "swordfish")
+            streams = list(self.dir.glob("ctrace.data/*/stream-*"))
+            self.assertEqual({b"swordfish" in path.read_bytes() for path in streams}, {False})
