@@ -12,8 +12,6 @@ const char *call_caption(const struct call *call, char buffer[CALL_CAPTION_BYTES
 
 	const struct call_caption *caption = call->caption;
 
-	if (!caption->is_text && !*call->function->caption_template)
-		return NULL;
 	if (caption->is_text)
 		snprintf(buffer, CALL_CAPTION_BYTES, "%s", (const char *)caption->bytes);
 	else

@@ -401,7 +401,7 @@ int decoder_feed(struct decoder *decoder, const void *records, size_t size, uint
 	return 0;
 }
 
-void decoder_finish(struct decoder *decoder, uint64_t end_ns)
+void decoder_end_thread(struct decoder *decoder, uint64_t end_ns)
 {
 	const char *fault = enter_waiting(decoder);
 
@@ -413,6 +413,12 @@ void decoder_finish(struct decoder *decoder, uint64_t end_ns)
 
 		tracker_finish(decoder->tracker, running ? MAX(end_ns, current_ns(decoder)) : 0);
 	}
+	decoder->tracker = NULL;
+}
+
+void decoder_finish(struct decoder *decoder, uint64_t end_ns)
+{
+	decoder_end_thread(decoder, end_ns);
 	free(decoder->functions);
 	free(decoder->sites);
 	free(decoder->plain_sites);

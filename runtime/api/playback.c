@@ -36,8 +36,6 @@ static void apply_flags(struct function *function, unsigned flags)
 	}
 	if (!(flags & CTRACE_FLAG_GROUPS))
 		function->groups = "";
-	if (!(flags & CTRACE_FLAG_CAPTION))
-		function->caption_template = "";
 	if (!(flags & CTRACE_FLAG_HIGHLIGHT))
 		function->flags &= ~FUNCTION_HIGHLIGHT;
 }
@@ -180,27 +178,46 @@ static struct trace *add_trace(struct run *run, const struct api_state *state)
 	return trace;
 }
 
-/* The streams are the recorder's own, so decoding can only fail for lack of memory. */
-static bool decode(struct player *player, struct trace *trace,
-		   const struct collected_stream *stream)
+/* The threads of one stream share a decoder, which has that stream's definitions. */
+static bool decode(struct player *player, struct trace *trace, struct consumer *consumer,
+		   struct collected_thread *thread)
 {
-	struct fanout both = { .branches = { &player->consumer, player->writer } };
+	if (thread == thread->first_in_stream)
+		thread->reader = decoder_new(player->out->run, trace, consumer);
+
+	struct decoder *decoder = thread->first_in_stream->reader;
 	struct error error;
 	bool failed = false;
 
-	fanout_init(&both);
-
-	struct decoder *decoder = decoder_new(player->out->run, trace, &both.consumer);
-
-	if (!decoder)
+	if (!decoder) {
+		player->consumer.stop = true;
 		return false;
+	}
 	decoder_on_thread(decoder, name_thread, player);
-	for (const struct collected_packet *packet = stream->first;
-	     packet && !failed && !player->writer->stop; packet = packet->next)
+	for (const struct collected_packet *packet = thread->first;
+	     packet && !failed && !consumer->stop; packet = packet->next)
 		failed = decoder_feed(decoder, packet->records, packet->bytes, packet->begin_ticks,
 				      &error);
-	decoder_finish(decoder, time_in(trace, player->state->collection.end_ticks));
-	return !failed && !player->consumer.stop;
+	decoder_end_thread(decoder, time_in(trace, player->state->collection.end_ticks));
+	if (failed)
+		run_lose(player->out->run, "calls are missing: %s", error.message);
+	return !failed;
+}
+
+static void decode_all(struct player *player, struct trace *trace)
+{
+	struct collected_thread *first = player->state->collection.first;
+	struct fanout both = { .branches = { &player->consumer, player->writer } };
+
+	fanout_init(&both);
+	for (struct collected_thread *thread = first; thread; thread = thread->next)
+		if (!decode(player, trace, &both.consumer, thread))
+			break;
+	for (struct collected_thread *thread = first; thread; thread = thread->next) {
+		if (thread->reader)
+			decoder_finish(thread->reader, 0);
+		thread->reader = NULL;
+	}
 }
 
 static void add_warnings(struct run *run, const struct api_state *state)
@@ -233,13 +250,10 @@ static bool play(struct player *player)
 	if (!(out->run = run_new()) || !(trace = add_trace(out->run, player->state)) ||
 	    !number_call(out) || !index_names(player))
 		return false;
-	for (const struct collected_stream *stream = player->state->collection.first; stream;
-	     stream = stream->next)
-		if (!decode(player, trace, stream))
-			return false;
+	decode_all(player, trace);
 	run_finish(out->run);
 	add_warnings(out->run, player->state);
-	return true;
+	return !player->consumer.stop;
 }
 
 int playback_run(struct playback *playback, const struct api_state *state,

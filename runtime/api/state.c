@@ -40,6 +40,7 @@ int state_start(struct api_state *state, unsigned flags, size_t limit_bytes)
 		.limit_bytes = limit_bytes,
 		.call_bytes = flags & CTRACE_FLAG_TIME ? TIMED_CALL_BYTES : UNTIMED_CALL_BYTES,
 		.modes = flags & CTRACE_FLAG_MEMORY ? MODE_MEMORY : 0,
+		.omits_captions = !(flags & CTRACE_FLAG_CAPTION),
 	};
 
 	if (!collection.memory)
@@ -59,8 +60,7 @@ void state_end(struct api_state *state)
 	is_changing = true;
 	read_cpu_times(state);
 	state->end_ticks = collecting_end();
-	state->has_given_up = __atomic_load_n(&process.losses, __ATOMIC_RELAXED) &
-			      (LOSS_NO_MEMORY | LOSS_FORMAT_LIMIT);
+	state->has_given_up = process.has_given_up;
 	state->is_running = false;
 	is_changing = false;
 }

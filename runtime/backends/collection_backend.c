@@ -1,5 +1,6 @@
 #include "runtime/backends/backends.h"
 #include "runtime/backends/records.h"
+#include "runtime/session/packet.h"
 #include "runtime/store/collection.h"
 
 static void begin(const struct backend *self, struct transaction *tx)
@@ -36,6 +37,9 @@ static bool update(const struct backend *self, struct transaction *tx, bool was_
 	if (collection && !stream->packet && !stream->stopped) {
 		stream->has_thread = false;
 		begin(self, tx);
+	} else if (collection && stream->packet && !stream->has_thread) {
+		collection_storage.next_packet(stream, sizeof *stream->packet + STREAM_SLACK_BYTES,
+					       tx->ticks);
 	}
 	records_thread(self, tx);
 	return stream->packet;
@@ -44,11 +48,20 @@ static bool update(const struct backend *self, struct transaction *tx, bool was_
 static void open_call(const struct backend *self, struct transaction *tx,
 		      enum trace_record_type type, struct open_call *call, const uint64_t *words)
 {
+	struct stream *stream = stream_of(self, tx);
+
 	/* A call that began earlier is left out of the profile, but its exit needs a match. */
-	if (!(call->flags & CALL_PREDATES))
-		records_open(self, tx, type, call, words);
-	else if (type != RECORD_REENTRY)
-		records_write(self, tx, RECORD_OF(RECORD_RESUME, (uint32_t){ TRACE_OMITTED_SITE }));
+	if (call->flags & CALL_PREDATES) {
+		if (type != RECORD_REENTRY)
+			records_write(self, tx,
+				      RECORD_OF(RECORD_RESUME, (uint32_t){ TRACE_OMITTED_SITE }));
+		return;
+	}
+	records_open(self, tx, type, call, words);
+	/* A resumed call is an entry of the profile too, so it counts against the limit. */
+	if (type == RECORD_RESUME && stream->packet)
+		packet_publish(stream->packet, stream->packet->content_bits / 8,
+			       stream->packet->calls + 1);
 }
 
 static void rename_thread(const struct recorder *own, uint32_t tid, const char name[16])

@@ -1,11 +1,11 @@
 #include "runtime/backends/records.h"
 
 #include "runtime/store/caption_capture.h"
-#include "runtime/store/collection.h"
 #include "runtime/sys/clock.h"
 
 enum {
 	CALL_RECORD_MAX_BYTES = RECORD_HEADER_MAX_BYTES + sizeof(uint32_t),
+	DRAFT_HEADER_MAX_BYTES = RECORD_HEADER_MAX_BYTES + sizeof(struct trace_extension),
 	CAPTION_HEADER_BYTES = 3 + sizeof(uint16_t),
 };
 
@@ -89,7 +89,9 @@ static __attribute__((noinline)) void define_site(const struct backend *self,
 				     site->place ? site->place->line : 0, site->flags };
 
 	site->numbers[self->slot] = (struct site_number){ fields.id, true };
-	if (self->slot == STREAM_MAIN && fields.id <= UINT16_MAX)
+	/* The fast path writes narrow entries to the main stream, always with their captions. */
+	if (self->slot == STREAM_MAIN && fields.id <= UINT16_MAX &&
+	    !(stream_of(self, tx)->omits_captions && site->function->caption))
 		site->fast_record = fields.id << 16 | FORM_ENTRY;
 	stream_write(stream_of(self, tx), RECORD_SITE, tx->ticks, &fields, sizeof fields,
 		     (const char *[]){ site->place ? text_at(&site->place->file) : "", NULL });
@@ -150,6 +152,8 @@ void records_open(const struct backend *self, struct transaction *tx, enum trace
 
 	if (!site->numbers[self->slot].is_defined && transaction_needs_mask(tx) && stream->packet)
 		define_site(self, tx, (struct cached_site *)site);
+	if (stream->omits_captions)
+		words = NULL;
 
 	size_t caption_room = words ? CAPTION_HEADER_BYTES + site->function->caption_bytes : 0;
 	uint8_t *at = reserve(tx, stream, CALL_RECORD_MAX_BYTES + caption_room);
@@ -180,7 +184,7 @@ static bool is_wanted(const struct stream *stream, const struct record_draft *re
 	if (record->type == RECORD_ALLOCATE || record->type == RECORD_FREE)
 		return stream->modes & MODE_MEMORY;
 	if (record->kind == EXTENSION_INSPECT || record->kind == EXTENSION_INSPECTED_VALUE)
-		return stream->storage == &collection_storage;
+		return stream->takes_inspections;
 	return record->type != RECORD_INSTRUCTIONS || stream->modes & MODE_INSTRUCTIONS;
 }
 
@@ -191,7 +195,7 @@ void records_write(const struct backend *self, struct transaction *tx,
 	size_t bytes = record->field_bytes + strings_bytes(record->strings);
 	struct trace_extension head = { record->kind, bytes };
 	uint8_t *at = is_wanted(stream, record) && bytes <= UINT16_MAX
-			      ? reserve(tx, stream, RECORD_HEADER_MAX_BYTES + sizeof head + bytes)
+			      ? reserve(tx, stream, DRAFT_HEADER_MAX_BYTES + bytes)
 			      : NULL;
 
 	if (!at)
@@ -208,7 +212,7 @@ void records_pause(const struct backend *self, struct transaction *tx, uint64_t 
 	uint32_t to_come = tx->recorder->streams[STREAM_SECOND].packet ? process.unmask_ticks : 0;
 
 	/* This comes first, since making a new packet is part of the pause. */
-	if (!reserve(tx, stream_of(self, tx), RECORD_HEADER_MAX_BYTES + 2 * sizeof(uint64_t)))
+	if (!reserve(tx, stream_of(self, tx), DRAFT_HEADER_MAX_BYTES + sizeof(uint64_t)))
 		return;
 
 	uint64_t end_ticks = clock_ticks() + to_come;

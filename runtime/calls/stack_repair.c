@@ -256,7 +256,7 @@ static void enter(struct transaction *tx, const struct entry_probe *entry)
 {
 	struct open_call call = { .frame = entry->frame, .return_address = *entry->return_slot };
 
-	if (is_in_tail_call(tx, &call) && module_is_attached(shadow_top(tx)->site->callee.module)) {
+	if (is_in_tail_call(tx, &call) && module_is_mapped(shadow_top(tx)->site->callee.module)) {
 		bool is_target = is_tail_target(tx, entry);
 
 		if (is_target || is_watched(tx)) {

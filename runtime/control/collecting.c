@@ -50,6 +50,7 @@ void collecting_start(struct collection *collection)
 
 	uint64_t mask = attach_begin_change();
 
+	process.has_given_up = false;
 	collection_open(collection);
 	attach_end_change(mask);
 	if (collection->modes & MODE_MEMORY)
@@ -59,11 +60,9 @@ void collecting_start(struct collection *collection)
 uint64_t collecting_end(void)
 {
 	uint64_t mask = attach_begin_change();
-
-	collection_close();
-
 	uint64_t ticks = clock_checked_ticks();
 
+	collection_close();
 	attach_end_change(mask);
 	if (watcher && !(process.modes & MODE_MEMORY))
 		watcher->listen(NULL);

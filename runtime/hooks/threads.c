@@ -203,6 +203,8 @@ static void update_backends(struct transaction *tx)
 	for (int i = 0; i < MAX_BACKENDS; i++)
 		FOR_EACH_BACKEND (backend, recorder)
 			was_active[i] |= *backend == process.backends[i];
+	if (recorder->broken)
+		process.has_given_up = true;
 	recorder->backend_count = 0;
 	for (int i = 0; i < MAX_BACKENDS && !recorder->broken; i++) {
 		const struct backend *backend = process.backends[i];

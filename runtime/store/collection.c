@@ -38,22 +38,21 @@ static void *append(size_t bytes, size_t min_taken_bytes)
 	return room;
 }
 
-static void copy_packet(struct collected_stream *collected)
+static void copy_packet(struct collected_thread *thread)
 {
-	const struct stream *stream = collected->writer;
-	const struct trace_packet *packet = stream->packet;
+	const struct trace_packet *packet = thread->buffer;
 	struct packet_progress progress = packet_read_progress(packet);
 	size_t bytes = progress.content_bytes - sizeof *packet;
 	struct collected_packet *copy =
 		append(sizeof *copy + bytes, progress.calls * current->call_bytes);
 
-	current->taken_bytes -= stream->packet_bytes;
+	current->taken_bytes -= thread->buffer_bytes;
 	copy->begin_ticks = packet->begin_ticks;
 	copy->bytes = bytes;
 	memcpy(copy->records, packet + 1, bytes);
-	*(collected->last ? &collected->last->next : &collected->first) = copy;
-	collected->last = copy;
-	collected->writer = NULL;
+	*(thread->last ? &thread->last->next : &thread->first) = copy;
+	thread->last = copy;
+	thread->buffer = NULL;
 }
 
 void collection_open(struct collection *collection)
@@ -70,10 +69,10 @@ void collection_close(void)
 {
 	if (!wipe_on_fork.collection)
 		return;
-	for (struct collected_stream *each = current->first; each; each = each->next)
-		if (each->writer)
-			copy_packet(each);
 	current->end_ticks = clock_checked_ticks();
+	for (struct collected_thread *each = current->first; each; each = each->next)
+		if (each->buffer)
+			copy_packet(each);
 	/* Release: a thread that sees this unmaps its buffer. */
 	__atomic_store_n(&wipe_on_fork.collection, 0, __ATOMIC_RELEASE);
 }
@@ -95,7 +94,7 @@ static bool end_packet(struct stream *stream)
 	if (stream->memory.collection != wipe_on_fork.collection)
 		return false;
 	if (stream->packet)
-		copy_packet(stream->memory.collected);
+		copy_packet(stream->memory.thread);
 	return true;
 }
 
@@ -120,13 +119,16 @@ static bool make_buffer(struct stream *stream, size_t bytes)
 	return stream->packet;
 }
 
-static void add_stream(struct stream *stream)
+static void add_thread(struct stream *stream, bool begins_stream)
 {
-	struct collected_stream *collected = append(sizeof *collected, 0);
+	struct collected_thread *thread = append(sizeof *thread, 0);
 
-	*(current->last ? &current->last->next : &current->first) = collected;
-	current->last = stream->memory.collected = collected;
+	thread->first_in_stream = begins_stream ? thread : stream->memory.thread->first_in_stream;
+	*(current->last ? &current->last->next : &current->first) = thread;
+	current->last = stream->memory.thread = thread;
 	stream->modes = current->modes;
+	stream->omits_captions = current->omits_captions;
+	stream->takes_inspections = true;
 	stream->packet_bytes = FIRST_PACKET_BYTES / 2;
 }
 
@@ -140,7 +142,8 @@ static void begin_packet(struct stream *stream, size_t needed, uint64_t ticks)
 	current->taken_bytes += stream->packet_bytes;
 	*stream->packet = packet_unused(0, stream->packet_bytes);
 	stream->packet->begin_ticks = stream->last_ticks = ticks;
-	stream->memory.collected->writer = stream;
+	stream->memory.thread->buffer = stream->packet;
+	stream->memory.thread->buffer_bytes = stream->packet_bytes;
 }
 
 static void next_packet(struct stream *stream, size_t bytes, uint64_t ticks)
@@ -149,8 +152,8 @@ static void next_packet(struct stream *stream, size_t bytes, uint64_t ticks)
 
 	process_lock();
 	if (end_packet(stream) && has_room_or_close(bytes) && make_buffer(stream, bytes)) {
-		if (is_first)
-			add_stream(stream);
+		if (!stream->has_thread)
+			add_thread(stream, is_first);
 		begin_packet(stream, bytes, ticks);
 	} else {
 		drop_buffer(stream);
@@ -174,6 +177,8 @@ static void move(struct stream *stream)
 	process_lock();
 	if (packet) {
 		memcpy(packet, stream->packet, stream->packet_bytes);
+		if (stream->memory.collection == wipe_on_fork.collection)
+			stream->memory.thread->buffer = packet;
 	} else {
 		process_lose(LOSS_NO_MEMORY);
 		end_packet(stream);

@@ -17,10 +17,14 @@ struct collected_packet {
 	uint8_t records[];
 };
 
-struct collected_stream {
-	struct collected_stream *next;
+/* One thread's packets. A thread that reuses an ended thread's recorder continues its stream. */
+struct collected_thread {
+	struct collected_thread *next;
+	struct collected_thread *first_in_stream;
 	struct collected_packet *first, *last;
-	const struct stream *writer; /* NULL once its last packet is copied */
+	const struct trace_packet *buffer; /* NULL once the last packet is copied */
+	size_t buffer_bytes;
+	void *reader; /* for whoever reads the collection */
 };
 
 /* A name that a thread took after its first probe. */
@@ -36,8 +40,9 @@ struct collection {
 	size_t limit_bytes; /* the size of `memory` */
 	size_t call_bytes;  /* how much of the limit a call takes, at least */
 	uint32_t modes;     /* MODE_MEMORY or 0 */
+	bool omits_captions;
 
-	struct collected_stream *first, *last;
+	struct collected_thread *first, *last; /* in the order of their first probes */
 	struct collected_name *last_name;
 	uint64_t begin_ticks, end_ticks;
 	size_t used_bytes;
@@ -45,7 +50,7 @@ struct collection {
 	bool is_full;
 };
 
-/* It also sets the stream's modes. */
+/* It also sets what the stream takes. A packet that begins before `has_thread` begins a thread. */
 extern const struct stream_storage collection_storage;
 
 /* These two need the process's lock, and the generation must then advance. */

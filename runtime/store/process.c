@@ -76,7 +76,8 @@ void process_wipe_if_forked(void)
 
 void process_lose(enum trace_loss loss)
 {
-	__atomic_fetch_or(&process.losses, loss, __ATOMIC_RELAXED);
+	if (loss & (LOSS_NO_MEMORY | LOSS_FORMAT_LIMIT))
+		process.has_given_up = true;
 	if (process.recording.status)
 		recording_lose(&process.recording, loss);
 }

@@ -20,7 +20,7 @@ struct process_state {
 	const struct backend *backends[MAX_BACKENDS]; /* the main stream's is first; may be NULL */
 	struct recording recording; /* its status is NULL if no files are written */
 	const struct provider *provider;
-	uint32_t losses; /* enum trace_loss: all so far */
+	_Atomic bool has_given_up; /* on some thread, since the last collection began */
 
 	/* What has been measured. */
 	struct trace_clock clock;

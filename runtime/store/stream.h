@@ -27,7 +27,9 @@ struct stream {
 	size_t packet_bytes;
 	size_t mapped_bytes; /* at `packet` */
 	const struct stream_storage *storage;
-	uint32_t modes;  /* enum trace_mode_flag, as the stream has stated them */
+	uint32_t modes; /* enum trace_mode_flag, as the stream has stated them */
+	bool omits_captions;
+	bool takes_inspections;
 	bool has_thread; /* the current thread's RECORD_THREAD is written */
 	bool stopped;    /* after a loss, it takes no more records */
 	union {
@@ -38,7 +40,7 @@ struct stream {
 		} file;
 		struct {
 			uint32_t collection; /* the number of the one that it belongs to */
-			struct collected_stream *collected;
+			struct collected_thread *thread;
 		} memory;
 	};
 };

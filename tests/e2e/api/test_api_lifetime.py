@@ -187,9 +187,83 @@ class Lifetime(ApiCase):
             }
         """)
         dump = self.dump()
-        self.assertEqual(tree(dump)[:6], ["quiet", " loop", "  leaf", "  leaf", "  leaf", "loop"])
-        self.assertEqual([entry["function"] for entry in dump["stack"] if "unfinished" in entry][:2],
-                         ["quiet", "loop"])
+        tid, = [entry["tid"] for entry in dump["stack"] if entry["function"] == "quiet"]
+        self.assertEqual([(entry["function"], "unfinished" in entry)
+                          for entry in dump["stack"] if entry.get("tid") == tid],
+                         [("quiet", True), ("loop", False), *[("leaf", False)] * 3])
+        self.assertIs(dump["complete"], False)
+
+    def test_threads_come_in_the_order_of_their_first_calls(self):
+        self.build(r"""
+            static pthread_barrier_t barrier;
+            static void meet(void) { pthread_barrier_wait(&barrier); }
+            static void *a(void *unused) { meet(); meet(); return unused; }
+            static void *b(void *unused) { meet(); pause(); return unused; }
+            static void *c(void *unused) { return unused; }
+            int main(void)
+            {
+                pthread_t first, other;
+                pthread_barrier_init(&barrier, NULL, 2);
+                ctrace_start(CTRACE_FLAG_TIME);
+                pthread_create(&first, NULL, a, NULL);
+                meet();
+                pthread_create(&other, NULL, b, NULL);
+                pthread_join(first, NULL);
+                usleep(10000);
+                pthread_create(&other, NULL, c, NULL);
+                pthread_join(other, NULL);
+                return ctrace_json(stdout);
+            }
+        """)
+        self.assertEqual(tree(self.dump()), ["a", "b", "c"])
+
+    def test_the_limit_counts_resumed_calls_but_no_unwanted_caption(self):
+        self.build(r"""
+            #include <ucontext.h>
+            static ucontext_t home, away;
+            static char stack[1 << 16], text[200];
+            CTRACE_CAPTION("#words") void say(const char *words) { __asm__("" ::"r"(words)); }
+            CALLED void deep(int n) { if (n) deep(n - 1); else for (;;) swapcontext(&away, &home); }
+            CALLED void fiber(void) { deep(20); }
+            int main(void)
+            {
+                memset(text, 'x', sizeof text - 1);
+                ctrace_set_limit(1 << 20);
+                ctrace_start(CTRACE_FLAG_TIME);
+                for (int i = 0; i < 10000; i++)
+                    say(text);
+                assert(ctrace_dump()->complete && ctrace_dump()->count == 10001);
+
+                getcontext(&away);
+                away.uc_stack = (stack_t){ .ss_sp = stack, .ss_size = sizeof stack };
+                makecontext(&away, fiber, 0);
+                ctrace_start(CTRACE_FLAG_TIME);
+                for (int i = 0; i < 5000; i++)
+                    swapcontext(&home, &away);
+                assert(!ctrace_dump()->complete && ctrace_dump()->count < (1 << 20) / 80 + 100);
+            }
+        """, "-O0")
+        self.execute("./prog")
+
+    def test_a_busy_thread_is_whole_wherever_the_collection_ends(self):
+        self.build(r"""
+            CALLED void leaf(void) { __asm__(""); }
+            static void *spin(void *unused) { for (;;) leaf(); return unused; }
+            int main(void)
+            {
+                pthread_t thread;
+                pthread_create(&thread, NULL, spin, NULL);
+                for (int i = 0; i < 300; i++) {
+                    ctrace_start(CTRACE_FLAG_TIME);
+                    usleep(1000 + i * 5);
+                    struct ctrace_profile *p = ctrace_dump();
+                    assert(p && p->stack[0].usec < 60e6);
+                    assert(p->complete || strstr(p->warnings[0], "filled"));
+                    ctrace_profile_free(p);
+                }
+            }
+        """)
+        self.execute("./prog")
 
     def test_all_threads_old_and_new(self):
         self.build(r"""

@@ -27,6 +27,7 @@ class Mode:
     options: str = ""
     before_record: typing.Callable = no_words
     before_program: typing.Callable = no_words
+    records: bool = True  # else the command is just BEFORE_PROGRAM PROGRAM
 
 
 MODES = {
@@ -41,9 +42,10 @@ MODES = {
     "no-rseq": Mode(before_record=lambda test: WITHOUT_RSEQ),
     "monotonic": Mode(before_record=without_cycle_counter),
     "api": Mode(before_program=with_api_collection),
+    "api-alone": Mode(before_program=with_api_collection, records=False),
 }
 
-# Each row has a mode, the check that is left out, the cases ("*" for all), and the reason.
+# Each row has its modes, the check that is left out, the cases ("*" for all), and the reason.
 #
 #   run        the whole run
 #   trace      everything that is read from the trace
@@ -61,19 +63,19 @@ EXEMPTIONS = [
     ("lttng-events", "marks", "own_malloc", "a call whose entry is lost counts as resumed"),
     ("lttng-events", "marks", "thread_cancel thread_cancel_async",
      "no event tells of a thread's end, so its last calls stay unfinished"),
-    ("api", "profile",
+    ("api api-alone", "profile",
      "crash_abort crash_sigkill daemon_detach exec_chain fork_without_handlers raw_clone",
      "a process ends without exit(), and so writes no profile"),
-    ("api", "profile", "fork_return", "a child's profile omits the calls open at the fork"),
-    ("api", "profile", "ctor_dtor", "its library starts before the collection, and ends after it"),
-    ("api", "profile", "dlmopen_namespace", "a new namespace has a runtime of its own"),
-    ("api", "marks", "own_malloc",
-     "the profile is written after the program's destructors, when the tail calls in its malloc() "
-     "are no longer recognised"),
+    ("api api-alone", "profile", "fork_return",
+     "a child's profile omits the calls open at the fork"),
+    ("api api-alone", "profile", "ctor_dtor",
+     "its library starts before the collection, and ends after it"),
+    ("api api-alone", "profile", "dlmopen_namespace",
+     "a new namespace has a runtime of its own"),
 ]
 
 
 def exemptions_of(case, mode):
     """The checks that are left out for this case in this mode."""
-    return {check for row_mode, check, cases, _ in EXEMPTIONS
-            if row_mode == mode and (cases == "*" or case in cases.split())}
+    return {check for modes, check, cases, _ in EXEMPTIONS
+            if mode in modes.split() and (cases == "*" or case in cases.split())}

@@ -70,9 +70,9 @@ class OneRun(Case):
         expected = {**counts_in_stacks(case.get("stacks", {})), **case.get("calls", {}),
                     **case.get("arcs", {}), **self.record_program(case, program, MODES[mode])}
         self.assertTrue(expected, "the case expects no call")
-        if "trace" not in exempt:
+        if MODES[mode].records and "trace" not in exempt:
             self.check_trace(case, expected, exempt)
-        if mode == "api" and "profile" not in exempt:
+        if mode.startswith("api") and "profile" not in exempt:
             self.assert_counts(counts_in_profiles(self.dir.glob("api-*.json")), expected)
 
     def build(self, case, gcc, flags):
@@ -94,6 +94,8 @@ class OneRun(Case):
         return {key: int(count) for key, count in PRINTED_COUNT.findall(stdout)}
 
     def record_program(self, case, program, mode):
+        if not mode.records:
+            return self.run_program(case, [*mode.before_program(self), *program], case["exit"])
         command = [*mode.before_record(self), CTRACE, "record", *mode.options.split(), "--",
                    *mode.before_program(self), *program]
         status = case["exit"]
