@@ -39,10 +39,10 @@ struct function *decoder_function(const struct decoder *decoder, uint32_t number
 /* The thread whose records came last, or NULL. */
 struct thread *decoder_thread(const struct decoder *decoder);
 
-/*
- * Ends open calls as unfinished, at `end_ns` or at the last record if that is later. Frees the
- * decoder.
- */
+/* Ends the thread. Its open calls end as unfinished, at `end_ns` or its last record if later. */
+void decoder_end_thread(struct decoder *decoder, uint64_t end_ns);
+
+/* Ends the thread in that way, and frees the decoder. */
 void decoder_finish(struct decoder *decoder, uint64_t end_ns);
 
 #endif

@@ -293,7 +293,8 @@ INLINE bool fast_returned(struct recorder *recorder, uintptr_t stack)
 	    (recorder->summary.paths ? close_calls(VARIANT_SUMMARY, view, true)
 				     : close_calls(VARIANT_FILTERED, view, true)))
 		view = view_of(recorder);
-	return view.top->frame - stack < NEAR_CALLER_BYTES;
+	return view.top->frame - stack < NEAR_CALLER_BYTES &&
+	       recorder->generation == wipe_on_fork.generation;
 }
 
 #endif

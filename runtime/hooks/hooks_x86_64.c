@@ -135,7 +135,8 @@ static void choose_hooks(void (*chosen[CTRACE_HOOK_COUNT])(void))
 			 : is_plain ? plain_hooks
 				    : filtered_hooks,
 			 sizeof general_hooks);
-	if ((summarises || is_fast) && !counts)
+	/* This hook trusts the shadow stack, which goes out of date between two collections. */
+	if ((summarises || is_fast) && !counts && process.recording.status)
 		chosen[CTRACE_HOOK_RETURNED] = array_returned;
 	if (!summarises && is_fast && is_plain) {
 		chosen[CTRACE_HOOK_ENTER] = stream_enter;

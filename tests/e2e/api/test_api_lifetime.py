@@ -223,7 +223,7 @@ class Lifetime(ApiCase):
             static ucontext_t home, away;
             static char stack[1 << 16], text[200];
             CTRACE_CAPTION("#words") void say(const char *words) { __asm__("" ::"r"(words)); }
-            CALLED void deep(int n) { if (n) deep(n - 1); else for (;;) swapcontext(&away, &home); }
+            CALLED void deep(int n) { if (n) deep(n - 1); else while (!swapcontext(&away, &home)); }
             CALLED void fiber(void) { deep(20); }
             int main(void)
             {

@@ -108,7 +108,8 @@ class Coverage(Gaps):
 
     def test_a_disk_with_no_room_for_any_lttng_event(self):
         said = self.execute(*self.on_small_disk("100k"), "sh", "-c", f"""
-            {CTRACE} record --lttng=events -o small/trace ./prog 20000
+            {CTRACE} record --lttng=events -o small/trace \\
+                sh -c 'cat /dev/zero >small/filler; ./prog 20000'
             {CTRACE} report small/trace""", status=2).stderr
         self.assertRegex(said, "ctrace: 0 calls.*the disk was full\n")
         self.assertIn("has no calls that can be read: the disk was full", said)

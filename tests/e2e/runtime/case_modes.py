@@ -72,6 +72,8 @@ EXEMPTIONS = [
      "its library starts before the collection, and ends after it"),
     ("api api-alone", "profile", "dlmopen_namespace",
      "a new namespace has a runtime of its own"),
+    ("api", "marks", "own_malloc",
+     "writing the profile calls its realloc() from unprobed code, and that ends in a tail call"),
 ]
 
 
