@@ -47,9 +47,7 @@ int option_count(const struct option_spec *option, const char *value, struct err
 
 int command_fail(const struct error *error)
 {
-	fputs("ctrace: ", stderr);
-	text_write(stderr, error->message, TEXT_TERMINAL);
-	fputc('\n', stderr);
+	text_write_line(stderr, "ctrace: ", error->message);
 	return EXIT_USAGE;
 }
 
@@ -58,21 +56,6 @@ static int argument_need(const struct option_spec *spec)
 	if (!spec->argument)
 		return no_argument;
 	return spec->argument[0] == '[' ? optional_argument : required_argument;
-}
-
-/* Prints the text from HELP_COLUMN on, in a line that is already `width` columns long. */
-static void print_wrapped(int width, const char *text)
-{
-	g_auto(GStrv) words = g_strsplit_set(text, " \n", 0);
-
-	for (char **word = words; *word; word++) {
-		if (word > words && width + 1 + strlen(*word) > HELP_WIDTH) {
-			putchar('\n');
-			width = 0;
-		}
-		width += printf("%*s%s", MAX(HELP_COLUMN - width, 1), "", *word);
-	}
-	putchar('\n');
 }
 
 static void print_option(const struct option_spec *spec)
@@ -88,12 +71,14 @@ static void print_option(const struct option_spec *spec)
 		putchar('\n');
 		width = 0;
 	}
-	print_wrapped(width, spec->help);
+	printf("%*s", HELP_COLUMN - width, "");
+	text_write_wrapped(stdout, spec->help, HELP_COLUMN, HELP_WIDTH);
 	if (spec->choices) {
 		g_autofree char *list = g_strjoinv(", ", (char **)spec->choices);
 		g_autofree char *text = g_strconcat("one of: ", list, NULL);
 
-		print_wrapped(0, text);
+		printf("%*s", HELP_COLUMN, "");
+		text_write_wrapped(stdout, text, HELP_COLUMN, HELP_WIDTH);
 	}
 }
 

@@ -4,7 +4,6 @@
 #include <signal.h>
 #include <unistd.h>
 
-#include "cli/command.h"
 #include "cli/progress.h"
 #include "common/base/quantity.h"
 #include "converters/readers/ctf/recording.h"
@@ -115,42 +114,24 @@ static void renew_run(struct reading *reading)
 		reading->run->reading_filters = reading->typed_filters->str;
 }
 
-static int refuse_output_in_trace(const char *path, struct error *error)
+static int open_output(struct reading *reading)
 {
+	const char *path = reading->output_path;
 	g_autofree char *folder = path ? g_path_get_dirname(path) : NULL;
 
-	if (!path || !g_file_test(path, G_FILE_TEST_IS_REGULAR) ||
-	    folder_kind(folder) == FOLDER_PLAIN)
-		return 0;
-	return error_set(error, 0, "'%s' lies in a trace, and is not replaced; choose another -o",
-			 path);
-}
-
-int reading_begin(struct reading *reading, const struct syntax *syntax, int argc, char **argv)
-{
-	static const char *const default_paths[] = { DEFAULT_TRACE, NULL };
-
-	*reading = (struct reading){ .command = argv[0], .typed_filters = g_string_new("") };
-
-	int status = parse_options(reading, syntax, argc, argv);
-
-	if (status != OPTIONS_PARSED) {
-		filter_clear(&reading->filter);
-		g_string_free(reading->typed_filters, TRUE);
-		return status;
-	}
-	reading->paths = optind < argc ? (const char *const *)argv + optind : default_paths;
+	if (path && g_file_test(path, G_FILE_TEST_IS_REGULAR) &&
+	    folder_kind(folder) != FOLDER_PLAIN)
+		return error_set(&reading->error, 0,
+				 "'%s' lies in a trace, and is not replaced; choose another -o",
+				 path);
 	signal(SIGXFSZ, SIG_IGN); /* the write fails instead, and we say why */
-	if (refuse_output_in_trace(reading->output_path, &reading->error) < 0)
-		return reading_end(reading, -1);
-	reading->output = output_open(reading->output_path, &reading->error);
+	reading->output = output_open(path, &reading->error);
 	if (!reading->output)
-		return reading_end(reading, -1);
+		return -1;
 	if (output_temporary_path(reading->output))
 		remove_when_interrupted(output_temporary_path(reading->output));
 	reading->out = output_stream(reading->output);
-	renew_run(reading);
-	return OPTIONS_PARSED;
+	return 0;
 }
 
 /* Explains a mistake that gprof's users make: naming the program or a file, instead of a trace. */
@@ -194,8 +175,10 @@ int reading_read(struct reading *reading, struct consumer *consumer)
 	return result;
 }
 
-int reading_write(struct reading *reading, struct format_job *job)
+int reading_write(struct reading *reading, void *format_job)
 {
+	struct format_job *job = format_job;
+
 	job->out = reading->out;
 	job->run = reading->run;
 
@@ -209,17 +192,37 @@ int reading_write(struct reading *reading, struct format_job *job)
 	return result;
 }
 
-int reading_end(struct reading *reading, int result)
+static int perform(struct reading *reading, int (*action)(struct reading *, void *), void *request)
 {
+	if (open_output(reading) < 0)
+		return -1;
+	renew_run(reading);
+
+	int result = action(reading, request);
+
 	if (result == 0)
 		result = output_commit(reading->output, &reading->error);
-	else if (reading->output)
+	else
 		output_discard(reading->output);
 	/* Missing calls may be why a filter matched nothing. */
-	if (reading->run && (result == 0 || reading->run->calls))
+	if (result == 0 || reading->run->calls)
 		call_status_print_warnings(stderr, reading->run);
 	run_free(reading->run);
-	filter_clear(&reading->filter);
-	g_string_free(reading->typed_filters, TRUE);
-	return result == 0 ? 0 : command_fail(&reading->error);
+	return result;
+}
+
+int reading_run(const struct syntax *syntax, int argc, char **argv,
+		int (*action)(struct reading *reading, void *request), void *request)
+{
+	static const char *const default_paths[] = { DEFAULT_TRACE, NULL };
+	g_autoptr(GString) typed_filters = g_string_new("");
+	struct reading reading = { .command = argv[0], .typed_filters = typed_filters };
+	int status = parse_options(&reading, syntax, argc, argv);
+
+	if (status == OPTIONS_PARSED) {
+		reading.paths = optind < argc ? (const char *const *)argv + optind : default_paths;
+		status = perform(&reading, action, request) == 0 ? 0 : command_fail(&reading.error);
+	}
+	filter_clear(&reading.filter);
+	return status;
 }

@@ -1,20 +1,8 @@
-/*
- * What the commands that read traces share: -o, --raw, the filters, the traces and the warnings.
- *
- *	struct reading reading;
- *	int status = reading_begin(&reading, &syntax, argc, argv);
- *
- *	if (status != OPTIONS_PARSED)
- *		return status;
- *	int result = reading_read(&reading, &consumer);
- *
- *	if (result == 0)
- *		write_it(reading.out, reading.run);
- *	return reading_end(&reading, result);
- */
+/* What the commands that read traces share: -o, --raw, the filters, the traces and the warnings. */
 #ifndef CTRACE_READING_H
 #define CTRACE_READING_H
 
+#include "cli/command.h"
 #include "cli/options.h"
 #include "converters/analysis/filter.h"
 #include "converters/io/output.h"
@@ -37,19 +25,18 @@ struct reading {
 	struct error error;
 };
 
-/* Parses the command line and opens the output. Returns OPTIONS_PARSED or the exit status. */
-int reading_begin(struct reading *reading, const struct syntax *syntax, int argc, char **argv);
+/*
+ * Parses the command line, opens the output and calls `action`, which returns 0, or -1 with
+ * reading.error. After a success it keeps the output, and after a failure it discards it and prints
+ * the error. It also prints the run's warnings. Returns the exit status.
+ */
+int reading_run(const struct syntax *syntax, int argc, char **argv,
+		int (*action)(struct reading *reading, void *request), void *request);
 
 /* Returns 0, or -1 with reading.error. A second call replaces reading.run with a new run. */
 int reading_read(struct reading *reading, struct consumer *consumer);
 
-/* Reads the traces and writes them in the job's format. Returns 0, or -1 with reading.error. */
-int reading_write(struct reading *reading, struct format_job *job);
-
-/*
- * If `result` is 0, keeps the output and prints the run's warnings on standard error. Otherwise
- * discards it and prints reading.error. Frees everything, and returns the exit status.
- */
-int reading_end(struct reading *reading, int result);
+/* An action that reads the traces, and writes them as a struct format_job says. */
+int reading_write(struct reading *reading, void *format_job);
 
 #endif

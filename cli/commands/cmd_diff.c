@@ -2,11 +2,9 @@
 #include <math.h>
 #include <signal.h>
 
-#include "cli/command.h"
 #include "cli/reading.h"
 #include "common/base/quantity.h"
 #include "converters/writers/diff/diff.h"
-#include "converters/writers/flame/flame.h"
 
 enum {
 	EXIT_LIMIT_PASSED = 1,
@@ -23,11 +21,13 @@ static const char *const format_names[] = { "text", "json", "markdown", "svg", N
 
 struct diff_request {
 	char **argv;
-	GPtrArray *after_vs; /* the arguments that followed --vs, or NULL */
+	bool has_vs;
+	GPtrArray *after_vs; /* the arguments that followed --vs */
 	GArray *gates;
 	int format;
 	int weight;
 	uint64_t rows;
+	bool gate_failed;
 };
 
 static int add_gate(const struct option_spec *option, const char *text, struct error *error)
@@ -54,9 +54,9 @@ static int note_vs(const struct option_spec *option, const char *value, struct e
 	struct diff_request *request = option->target;
 
 	(void)value;
-	if (request->after_vs)
+	if (request->has_vs)
 		return error_set(error, 0, "it may be given only once");
-	request->after_vs = g_ptr_array_new();
+	request->has_vs = true;
 	for (char **argument = request->argv + optind; *argument; argument++)
 		g_ptr_array_add(request->after_vs, *argument);
 	return 0;
@@ -66,12 +66,12 @@ static int count_sides(const struct diff_request *request, struct reading *readi
 		       uint32_t counts[SIDE_COUNT])
 {
 	for (const char *const *path = reading->paths; *path; path++) {
-		bool is_new = request->after_vs ? g_ptr_array_find(request->after_vs, *path, NULL)
-						: path > reading->paths;
+		bool is_new = request->has_vs ? g_ptr_array_find(request->after_vs, *path, NULL)
+					      : path > reading->paths;
 
 		counts[is_new ? SIDE_NEW : SIDE_OLD]++;
 	}
-	if (counts[SIDE_OLD] && counts[SIDE_NEW] && (request->after_vs || counts[SIDE_NEW] == 1))
+	if (counts[SIDE_OLD] && counts[SIDE_NEW] && (request->has_vs || counts[SIDE_NEW] == 1))
 		return 0;
 	return error_set(&reading->error, 0,
 			 "diff takes two traces, OLD NEW, or several as OLD... --vs NEW...");
@@ -122,12 +122,13 @@ static enum measure chosen_measure(const struct diff_request *request)
 				   : MEASURE_TIME;
 }
 
-static int compare(struct reading *reading, const struct diff_request *request)
+static int compare(struct reading *reading, void *data)
 {
+	struct diff_request *request = data;
 	uint32_t counts[SIDE_COUNT] = { 0, 0 };
 
 	if (count_sides(request, reading, counts) < 0)
-		return reading_end(reading, -1);
+		return -1;
 
 	struct comparison *comparison =
 		comparison_new(counts[SIDE_OLD], counts[SIDE_NEW], chosen_measure(request),
@@ -138,25 +139,21 @@ static int compare(struct reading *reading, const struct diff_request *request)
 		result = comparison_finish(comparison, reading->run, &reading->error);
 	if (result == 0)
 		write_comparison(reading, comparison, request);
-
-	bool failed = comparison->failed;
-
+	request->gate_failed = comparison->failed;
 	comparison_free(comparison);
-
-	int status = reading_end(reading, result);
-
-	return status == 0 && failed ? EXIT_LIMIT_PASSED : status;
+	return result;
 }
 
 static int run(int argc, char **argv)
 {
-	struct diff_request request = {
-		.argv = argv,
-		.gates = g_array_new(FALSE, FALSE, sizeof(struct gate)),
-		.format = UNSET,
-		.weight = UNSET,
-		.rows = 20,
-	};
+	g_autoptr(GPtrArray) after_vs = g_ptr_array_new();
+	g_autoptr(GArray) gates = g_array_new(FALSE, FALSE, sizeof(struct gate));
+	struct diff_request request = { .argv = argv,
+					.after_vs = after_vs,
+					.gates = gates,
+					.format = UNSET,
+					.weight = UNSET,
+					.rows = 20 };
 	const struct option_spec options[] = {
 		{ "vs", 0, NULL, "separates the old traces from the new ones", note_vs, &request },
 		{ "fail-above", 0, "MEASURE:N%",
@@ -183,16 +180,12 @@ static int run(int argc, char **argv)
 			   "  ctrace diff old-* --vs new-* --inside handle --fail-above=time:5%\n",
 		.options = options,
 	};
-	struct reading reading;
-	int status = reading_begin(&reading, &syntax, argc, argv);
 
 	signal(SIGPIPE, SIG_IGN); /* keeps the exit status if `head` closes the pipe */
-	if (status == OPTIONS_PARSED)
-		status = compare(&reading, &request);
-	if (request.after_vs)
-		g_ptr_array_unref(request.after_vs);
-	g_array_unref(request.gates);
-	return status;
+
+	int status = reading_run(&syntax, argc, argv, compare, &request);
+
+	return status == 0 && request.gate_failed ? EXIT_LIMIT_PASSED : status;
 }
 
 const struct command command_diff = { "compare runs, and gate a CI job on the change", run };

@@ -1,6 +1,6 @@
 /* The formats and their options come from converters/writers/formats/formats.c. */
-#include "cli/command.h"
 #include "cli/reading.h"
+#include "common/base/quantity.h"
 
 struct export_request {
 	struct format_job job;
@@ -18,6 +18,14 @@ static char **formats_taking(unsigned options)
 	return g_strv_builder_end(names);
 }
 
+static int take_format(const struct option_spec *option, const char *name, struct error *error)
+{
+	if (parse_choice(name, option->choices, error) < 0)
+		return -1;
+	*(const struct format **)option->target = format_named(name);
+	return 0;
+}
+
 static int take_format_option(const struct option_spec *option, const char *value,
 			      struct error *error)
 {
@@ -30,8 +38,9 @@ static int take_format_option(const struct option_spec *option, const char *valu
 	return format_options[id].parse(&request->job.settings, value, error);
 }
 
-static int export(struct reading *reading, struct export_request *request)
+static int export(struct reading *reading, void *data)
 {
+	struct export_request *request = data;
 	unsigned unsuitable = request->given & ~request->job.format->options;
 
 	/* Every format can keep all calls. */
@@ -69,10 +78,9 @@ static int run(int argc, char **argv)
 {
 	g_auto(GStrv) names = formats_taking(0);
 	struct export_request request = { format_job_new(formats) };
-	int chosen = 0;
 	struct option_spec options[FORMAT_OPTION_COUNT + 2] = {
-		{ "format", 0, "FORMAT", "what to write (default: the first)", option_choice,
-		  &chosen, (const char *const *)names }
+		{ "format", 0, "FORMAT", "what to write (default: the first)", take_format,
+		  &request.job.format, (const char *const *)names }
 	};
 	g_autoptr(GString) description =
 		g_string_new("Converts traces for other tools. The formats are:\n");
@@ -94,13 +102,8 @@ static int run(int argc, char **argv)
 			   "  ctrace export --format=folded -o app.folded\n",
 		.options = options,
 	};
-	struct reading reading;
-	int status = reading_begin(&reading, &syntax, argc, argv);
 
-	if (status != OPTIONS_PARSED)
-		return status;
-	request.job.format = format_named(names[chosen]);
-	return reading_end(&reading, export(&reading, &request));
+	return reading_run(&syntax, argc, argv, export, &request);
 }
 
 const struct command command_export = { "write a timeline, or a profile for another tool", run };

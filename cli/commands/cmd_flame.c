@@ -1,4 +1,3 @@
-#include "cli/command.h"
 #include "cli/reading.h"
 
 static int run(int argc, char **argv)
@@ -24,12 +23,8 @@ static int run(int argc, char **argv)
 		.example = "  ctrace flame -o app.svg\n",
 		.options = options,
 	};
-	struct reading reading;
-	int status = reading_begin(&reading, &syntax, argc, argv);
 
-	if (status != OPTIONS_PARSED)
-		return status;
-	return reading_end(&reading, reading_write(&reading, &job));
+	return reading_run(&syntax, argc, argv, reading_write, &job);
 }
 
 const struct command command_flame = { "draw a flame graph", run };

@@ -1,7 +1,17 @@
-#include "cli/command.h"
 #include "cli/reading.h"
-#include "converters/writers/flame/flame.h"
 #include "converters/writers/html/page.h"
+
+static int write_page(struct reading *reading, void *title)
+{
+	struct overview *overview = overview_new(reading->run, FLAME_MAX_DEPTH);
+	int result = reading_read(reading, &overview->fanout.consumer);
+
+	overview_finish(overview);
+	if (result == 0)
+		page_write(reading->out, overview, *(const char **)title);
+	overview_free(overview);
+	return result;
+}
 
 static int run(int argc, char **argv)
 {
@@ -19,20 +29,8 @@ static int run(int argc, char **argv)
 		.example = "  ctrace html -o app.html\n",
 		.options = options,
 	};
-	struct reading reading;
-	int status = reading_begin(&reading, &syntax, argc, argv);
 
-	if (status != OPTIONS_PARSED)
-		return status;
-
-	struct overview *overview = overview_new(reading.run, FLAME_MAX_DEPTH);
-	int result = reading_read(&reading, &overview->fanout.consumer);
-
-	overview_finish(overview);
-	if (result == 0)
-		page_write(reading.out, overview, title);
-	overview_free(overview);
-	return reading_end(&reading, result);
+	return reading_run(&syntax, argc, argv, write_page, &title);
 }
 
 const struct command command_html = { "write one page with tables and flame graphs", run };

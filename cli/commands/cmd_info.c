@@ -1,6 +1,16 @@
-#include "cli/command.h"
 #include "cli/reading.h"
 #include "converters/writers/info/info.h"
+
+static int write_info(struct reading *reading, G_GNUC_UNUSED void *request)
+{
+	struct consumer *info = info_new();
+	int result = reading_read(reading, info);
+
+	if (result == 0)
+		info_write(reading->out, info, reading->run);
+	info_free(info);
+	return result;
+}
 
 static int run(int argc, char **argv)
 {
@@ -12,19 +22,8 @@ static int run(int argc, char **argv)
 			"each thread left unfinished. Filters apply only to the list of threads.\n",
 		.example = "  ctrace info ctrace.data.old\n",
 	};
-	struct reading reading;
-	int status = reading_begin(&reading, &syntax, argc, argv);
 
-	if (status != OPTIONS_PARSED)
-		return status;
-
-	struct consumer *info = info_new();
-	int result = reading_read(&reading, info);
-
-	if (result == 0)
-		info_write(reading.out, info, reading.run);
-	info_free(info);
-	return reading_end(&reading, result);
+	return reading_run(&syntax, argc, argv, write_info, NULL);
 }
 
 const struct command command_info = { "describe a trace: command line, threads, size, losses",

@@ -1,4 +1,3 @@
-#include "cli/command.h"
 #include "cli/reading.h"
 
 static const struct syntax syntax = {
@@ -9,16 +8,17 @@ static const struct syntax syntax = {
 	.example = "  ctrace replay --inside handle --min-duration 1ms\n",
 };
 
-static int run(int argc, char **argv)
+static int replay(struct reading *reading, G_GNUC_UNUSED void *request)
 {
 	struct format_job job = format_job_new(format_named("replay"));
-	struct reading reading;
-	int status = reading_begin(&reading, &syntax, argc, argv);
 
-	if (status != OPTIONS_PARSED)
-		return status;
-	job.settings.colour = output_wants_colour(reading.output);
-	return reading_end(&reading, reading_write(&reading, &job));
+	job.settings.colour = output_wants_colour(reading->output);
+	return reading_write(reading, &job);
+}
+
+static int run(int argc, char **argv)
+{
+	return reading_run(&syntax, argc, argv, replay, NULL);
 }
 
 const struct command command_replay = { "print the call tree in order", run };

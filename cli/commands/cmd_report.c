@@ -1,4 +1,3 @@
-#include "cli/command.h"
 #include "cli/reading.h"
 #include "common/base/quantity.h"
 
@@ -8,7 +7,7 @@ enum gprof_table {
 };
 
 struct report_request {
-	struct report_options *options;
+	struct format_job job;
 	bool hide_static;
 	unsigned wanted;    /* enum gprof_table */
 	unsigned mentioned; /* by any of -p -P -q -Q */
@@ -75,8 +74,8 @@ static int choose_table(const struct option_spec *option, const char *symbol, st
 	struct report_request *request = option->target;
 	char key = option->letter;
 	enum gprof_table table = g_ascii_tolower(key) == 'p' ? FLAT : GRAPH;
-	struct symbol_choice *choice =
-		table == FLAT ? &request->options->flat : &request->options->graph;
+	struct report_options *options = &request->job.settings.report;
+	struct symbol_choice *choice = table == FLAT ? &options->flat : &options->graph;
 
 	(void)error;
 	request->mentioned |= table;
@@ -110,7 +109,7 @@ static int take_sort(const struct option_spec *option, const char *value, struct
 
 static int settle_tables(struct report_request *request, struct error *error)
 {
-	struct report_options *options = request->options;
+	struct report_options *options = &request->job.settings.report;
 
 	if (options->by != BY_FUNCTION &&
 	    (options->flat.only || options->flat.without || request->wanted & GRAPH ||
@@ -135,12 +134,14 @@ static int settle_tables(struct report_request *request, struct error *error)
 	return 0;
 }
 
-static int report(struct reading *reading, struct report_request *request, struct format_job *job)
+static int report(struct reading *reading, void *data)
 {
+	struct report_request *request = data;
+
 	if (settle_tables(request, &reading->error) < 0)
 		return -1;
 	reading->filter.hide_static = request->hide_static;
-	return reading_write(reading, job);
+	return reading_write(reading, &request->job);
 }
 
 static void clear_choice(struct symbol_choice *choice)
@@ -154,13 +155,12 @@ static int run(int argc, char **argv)
 	/* In the order of enum report_sort, and followed by the measures. */
 	const char *sort_keys[SORT_MEASURE + MEASURE_COUNT + 1] = { "self", "total", "name", "max",
 								    "p99" };
-	struct format_job job = format_job_new(format_named("report"));
-	struct report_request request = { .options = &job.settings.report };
+	struct report_request request = { .job = format_job_new(format_named("report")) };
+	struct report_options *chosen = &request.job.settings.report;
 	const struct option_spec options[] = {
 		{ "no-static", 'a', NULL, "charge static functions to their callers", option_flag,
 		  &request.hide_static },
-		{ "brief", 'b', NULL, "leave out the explanations", option_flag,
-		  &request.options->brief },
+		{ "brief", 'b', NULL, "leave out the explanations", option_flag, &chosen->brief },
 		{ "flat-profile", 'p', "[SYM]", "print the flat profile, or only SYM's rows",
 		  choose_table, &request },
 		{ "no-flat-profile", 'P', "[SYM]", "leave out the flat profile, or only SYM's rows",
@@ -170,16 +170,15 @@ static int run(int argc, char **argv)
 		{ "no-graph", 'Q', "[SYM]", "leave out the call graph, or only SYM", choose_table,
 		  &request },
 		{ "display-unused-functions", 'z', NULL,
-		  "also list functions that were never called", option_flag,
-		  &request.options->with_unused },
+		  "also list functions that were never called", option_flag, &chosen->with_unused },
 		{ "by", 0, "WHAT", "what a row stands for (default: function)", option_choice,
-		  &request.options->by, profile_by_names },
-		{ "sort", 0, "KEY", "the order of the rows (default: self)", take_sort,
-		  request.options, sort_keys },
+		  &chosen->by, profile_by_names },
+		{ "sort", 0, "KEY", "the order of the rows (default: self)", take_sort, chosen,
+		  sort_keys },
 		{ "spread", 0, NULL, "print the minimum, median, p99 and maximum", option_flag,
-		  &request.options->spread },
+		  &chosen->spread },
 		{ "format", 0, "FORMAT", "the output's format (default: text)", option_choice,
-		  &request.options->format, report_format_names },
+		  &chosen->format, report_format_names },
 		{ 0 },
 	};
 	const struct syntax syntax = {
@@ -194,16 +193,13 @@ static int run(int argc, char **argv)
 		.options = options,
 		.hidden_options = gprof_options,
 	};
-	struct reading reading;
 
 	memcpy(sort_keys + SORT_MEASURE, measure_names(), MEASURE_COUNT * sizeof(*sort_keys));
 
-	int status = reading_begin(&reading, &syntax, argc, argv);
+	int status = reading_run(&syntax, argc, argv, report, &request);
 
-	if (status == OPTIONS_PARSED)
-		status = reading_end(&reading, report(&reading, &request, &job));
-	clear_choice(&request.options->flat);
-	clear_choice(&request.options->graph);
+	clear_choice(&chosen->flat);
+	clear_choice(&chosen->graph);
 	return status;
 }
 

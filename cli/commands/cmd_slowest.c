@@ -1,13 +1,29 @@
 #include <getopt.h>
 
-#include "cli/command.h"
 #include "cli/reading.h"
 #include "converters/analysis/match.h"
 #include "converters/writers/slowest/slowest_report.h"
 
-static int find_slowest(struct reading *reading, const char *glob, uint32_t limit, bool wants_json)
+struct slowest_request {
+	char **argv;
+	uint64_t limit;
+	int wants_json;
+};
+
+static int find_slowest(struct reading *reading, void *data)
 {
-	struct slowest *slowest = slowest_new(glob, limit);
+	static const char *const default_paths[] = { DEFAULT_TRACE, NULL };
+	const struct slowest_request *request = data;
+	const char *glob = request->argv[optind];
+
+	if (!glob)
+		return error_set(
+			&reading->error, 0,
+			"slowest needs a function's name; 'ctrace report --sort=max' shows "
+			"which have slow calls");
+	reading->paths = reading->paths[1] ? reading->paths + 1 : default_paths;
+
+	struct slowest *slowest = slowest_new(glob, request->limit);
 	int result = reading_read(reading, &slowest->consumer);
 
 	slowest_finish(slowest);
@@ -15,7 +31,7 @@ static int find_slowest(struct reading *reading, const char *glob, uint32_t limi
 		result = match_require_function(reading->run, glob, &reading->error);
 	if (result == 0 && !slowest->durations.count)
 		result = error_set(&reading->error, 0, "no call of '%s' passes the filters", glob);
-	if (result == 0 && wants_json)
+	if (result == 0 && request->wants_json)
 		slowest_write_json(reading->out, slowest, reading->run);
 	else if (result == 0)
 		slowest_write_text(reading->out, slowest, reading->run,
@@ -26,14 +42,12 @@ static int find_slowest(struct reading *reading, const char *glob, uint32_t limi
 
 static int run(int argc, char **argv)
 {
-	static const char *const default_paths[] = { DEFAULT_TRACE, NULL };
-	uint64_t limit = 15;
-	int wants_json = false;
+	struct slowest_request request = { .argv = argv, .limit = 15 };
 	const struct option_spec options[] = {
-		{ "top", 0, "N", "list the N longest calls (default: 15)", option_count, &limit,
-		  .least = 1, .most = 10000 },
+		{ "top", 0, "N", "list the N longest calls (default: 15)", option_count,
+		  &request.limit, .least = 1, .most = 10000 },
 		{ "format", 0, "FORMAT", "the output's format (default: text)", option_choice,
-		  &wants_json, TEXT_OR_JSON },
+		  &request.wants_json, TEXT_OR_JSON },
 		{ 0 },
 	};
 	const struct syntax syntax = {
@@ -44,18 +58,8 @@ static int run(int argc, char **argv)
 		.example = "  ctrace slowest handle\n",
 		.options = options,
 	};
-	struct reading reading;
-	int status = reading_begin(&reading, &syntax, argc, argv);
 
-	if (status != OPTIONS_PARSED)
-		return status;
-	if (optind == argc)
-		return reading_end(&reading,
-				   error_set(&reading.error, 0,
-					     "slowest needs a function's name; 'ctrace report "
-					     "--sort=max' shows which have slow calls"));
-	reading.paths = reading.paths[1] ? reading.paths + 1 : default_paths;
-	return reading_end(&reading, find_slowest(&reading, argv[optind], limit, wants_json));
+	return reading_run(&syntax, argc, argv, find_slowest, &request);
 }
 
 const struct command command_slowest = { "explain a function's longest calls", run };

@@ -2,7 +2,6 @@
 #include <signal.h>
 #include <sys/stat.h>
 
-#include "cli/command.h"
 #include "cli/interrupts.h"
 #include "cli/reading.h"
 #include "cli/record/usage.h"
@@ -27,9 +26,8 @@ static int take(struct snapshot *snapshot, int operands, struct error *error)
 	if (result < 0)
 		return -1;
 	call_status_print_warnings(stderr, snapshot->run);
-	fprintf(stderr, "ctrace: %s in ", units_bytes(snapshot->bytes).text);
-	text_write(stderr, snapshot->target, TEXT_TERMINAL);
-	fputc('\n', stderr);
+	fprintf(stderr, "ctrace: %s", units_bytes(snapshot->bytes).text);
+	text_write_line(stderr, " in ", snapshot->target);
 	return 0;
 }
 

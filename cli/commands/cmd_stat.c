@@ -1,5 +1,3 @@
-/* ctrace stat */
-#include "cli/command.h"
 #include "cli/reading.h"
 #include "cli/record/usage.h"
 #include "cli/record/usage_meter.h"
@@ -127,6 +125,18 @@ static int write_stat(struct reading *reading, const struct stat_request *reques
 	return result;
 }
 
+static int run_stat(struct reading *reading, void *data)
+{
+	const struct stat_request *request = data;
+
+	if (request->has_k && request->target.core)
+		return error_set(&reading->error, 0, "--core and --k both set k; give one");
+	if (!request->lists_cores)
+		return write_stat(reading, request);
+	(request->wants_json ? cores_write_json : cores_write_text)(reading->out);
+	return 0;
+}
+
 static int run(int argc, char **argv)
 {
 	struct stat_request request = { .target.k = DEFAULT_K };
@@ -152,18 +162,8 @@ static int run(int argc, char **argv)
 		.example = "  ctrace stat --inside filter_block --core cortex-m4 --budget 1s\n",
 		.options = options,
 	};
-	struct reading reading;
-	int status = reading_begin(&reading, &syntax, argc, argv);
 
-	if (status != OPTIONS_PARSED)
-		return status;
-	if (request.has_k && request.target.core)
-		return reading_end(&reading, error_set(&reading.error, 0,
-						       "--core and --k both set k; give one"));
-	if (!request.lists_cores)
-		return reading_end(&reading, write_stat(&reading, &request));
-	(request.wants_json ? cores_write_json : cores_write_text)(reading.out);
-	return reading_end(&reading, 0);
+	return reading_run(&syntax, argc, argv, run_stat, &request);
 }
 
 const struct command command_stat = { "show CPU use, MIPS and the clock rate that a core needs",

@@ -123,6 +123,28 @@ void text_write(FILE *out, const char *text, enum text_style style)
 	funlockfile(out);
 }
 
+void text_write_line(FILE *out, const char *prefix, const char *text)
+{
+	fputs(prefix, out);
+	text_write(out, text, TEXT_TERMINAL);
+	fputc('\n', out);
+}
+
+void text_write_wrapped(FILE *out, const char *text, int indent, int width)
+{
+	for (int column = indent; *text; text += strspn(text, " \n")) {
+		int length = strcspn(text, " \n");
+
+		if (column > indent && column + 1 + length > width) {
+			fprintf(out, "\n%*s", indent, "");
+			column = indent;
+		}
+		column += fprintf(out, "%s%.*s", column > indent ? " " : "", length, text);
+		text += length;
+	}
+	fputc('\n', out);
+}
+
 char *text_escape(const char *text, enum text_style style)
 {
 	char *escaped = NULL;

@@ -21,6 +21,12 @@ enum text_style {
 
 void text_write(FILE *out, const char *text, enum text_style style);
 
+/* Writes `prefix` as it is, `text` escaped for a terminal, and a newline. */
+void text_write_line(FILE *out, const char *prefix, const char *text);
+
+/* Ends a line that has `indent` columns so far with our own ASCII text, wrapped to that column. */
+void text_write_wrapped(FILE *out, const char *text, int indent, int width);
+
 /* Like text_write(), but returns a string to free(), or NULL when out of memory. */
 char *text_escape(const char *text, enum text_style style);
 

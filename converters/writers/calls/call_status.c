@@ -34,23 +34,10 @@ void call_status_json(struct json *json, uint32_t call_flags)
 
 void call_status_print_warnings(FILE *out, const struct run *run)
 {
-	for (uint32_t i = 0; i < run->warning_count; i++) {
-		fputs("ctrace: warning: ", out);
-		text_write(out, run->warnings[i], TEXT_TERMINAL);
-		fputc('\n', out);
-	}
+	for (uint32_t i = 0; i < run->warning_count; i++)
+		text_write_line(out, "ctrace: warning: ", run->warnings[i]);
 	if (!run->complete)
 		fputs("ctrace: warning: the trace is incomplete: calls are missing\n", out);
-}
-
-void call_status_print_filters(FILE *out, const struct run *run, const char *before,
-			       const char *after)
-{
-	if (!run->filter_note)
-		return;
-	fputs(before, out);
-	text_write(out, run->filter_note, TEXT_TERMINAL);
-	fputs(after, out);
 }
 
 void call_status_json_run(struct json *json, const struct run *run)

@@ -9,10 +9,6 @@
 void call_status_print(FILE *out, uint32_t call_flags);
 void call_status_json(struct json *json, uint32_t call_flags);
 
-/* The run's filter_note between `before` and `after`, if it has one. */
-void call_status_print_filters(FILE *out, const struct run *run, const char *before,
-			       const char *after);
-
 /* The members "complete" and, if there are any, "filters" and "warnings". */
 void call_status_json_run(struct json *json, const struct run *run);
 

@@ -129,8 +129,7 @@ G_GNUC_PRINTF(3, 4) static void write_line(FILE *out, const char *label, const c
 
 	va_end(arguments);
 	fprintf(out, "%-12s", label);
-	text_write(out, text, TEXT_TERMINAL);
-	fputc('\n', out);
+	text_write_line(out, "", text);
 }
 
 static void write_trace(FILE *out, const struct trace *trace)

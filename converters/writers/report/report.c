@@ -2,7 +2,6 @@
 
 #include "common/base/text.h"
 #include "converters/analysis/match.h"
-#include "converters/writers/calls/call_status.h"
 #include "converters/writers/labels.h"
 #include "converters/writers/report/report_internal.h"
 
@@ -219,18 +218,18 @@ static void write_text(struct report *report)
 	if (!run->complete) {
 		fputs("The trace is incomplete: calls are missing from these tables.\n",
 		      report->out);
-		for (uint32_t i = 0; i < run->warning_count; i++) {
-			fputs("  ", report->out);
-			text_write(report->out, run->warnings[i], TEXT_TERMINAL);
-			fputc('\n', report->out);
-		}
+		for (uint32_t i = 0; i < run->warning_count; i++)
+			text_write_line(report->out, "  ", run->warnings[i]);
 		fputc('\n', report->out);
 	}
-	call_status_print_filters(
-		report->out, run, "",
-		options->with_unused
-			? "\nA function without calls may have had some that were filtered out.\n\n"
-			: "\n\n");
+	if (run->filter_note) {
+		text_write_line(report->out, "", run->filter_note);
+		if (options->with_unused)
+			fputs("A function without calls may have had some that were filtered "
+			      "out.\n",
+			      report->out);
+		fputc('\n', report->out);
+	}
 	if (!options->without_flat)
 		write_row_tables(report);
 	if (!options->without_graph && report->graph)

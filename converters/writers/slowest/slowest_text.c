@@ -163,7 +163,8 @@ void slowest_write_text(FILE *out, const struct slowest *slowest, const struct r
 	if (!run->complete)
 		ansi_text(&ansi, COLOUR_YELLOW, "",
 			  "The trace is incomplete: slower calls may be missing.", "\n");
-	call_status_print_filters(out, run, "", "\n");
+	if (run->filter_note)
+		text_write_line(out, "", run->filter_note);
 	fputs("\nThe longest calls, and where each took longer than the median call:\n", out);
 	for (guint i = 0; i < slowest->longest.count; i++) {
 		fprintf(out, "\n%4u. ", i + 1);

@@ -3,7 +3,6 @@
 #include "common/base/text.h"
 #include "common/base/units.h"
 #include "converters/analysis/cpu/target_cores.h"
-#include "converters/writers/calls/call_status.h"
 #include "converters/writers/labels.h"
 #include "converters/writers/stat/stat_report.h"
 
@@ -74,24 +73,6 @@ static struct units value_text(const struct cpu_figures *figures, enum figure_id
 	}
 }
 
-/* Finishes a line that has `indent` columns so far, and wraps long text to that column. */
-static void write_wrapped(FILE *out, const char *text, int indent)
-{
-	g_auto(GStrv) words = g_strsplit(text, " ", 0);
-	size_t column = indent;
-
-	for (char **word = words; *word; word++) {
-		if (word > words && column + 1 + strlen(*word) > LINE_COLUMNS) {
-			fprintf(out, "\n%*s", indent, "");
-			column = indent;
-		} else if (word > words) {
-			column += fprintf(out, " ");
-		}
-		column += fprintf(out, "%s", *word);
-	}
-	fputc('\n', out);
-}
-
 static void write_target(FILE *out, const struct target *target)
 {
 	char k[G_ASCII_DTOSTR_BUF_SIZE];
@@ -122,12 +103,12 @@ static void write_figures(FILE *out, const struct cpu_figures *figures, const st
 		int indent = fprintf(out, "%-*s %*s  ", LABEL_COLUMNS, figure_specs[id].label,
 				     VALUE_COLUMNS, value_text(figures, id).text);
 
-		write_wrapped(out, repeats ? "likewise" : note, indent);
+		text_write_wrapped(out, repeats ? "likewise" : note, indent, LINE_COLUMNS);
 		last_note = note;
 	}
 	if (figures->of[FIGURE_REQUIRED].is_known) {
 		fputc('\n', out);
-		write_wrapped(out, STAT_CAVEAT, 0);
+		text_write_wrapped(out, STAT_CAVEAT, 0, LINE_COLUMNS);
 	}
 }
 
@@ -189,10 +170,8 @@ static void write_threads(FILE *out, const struct stat_subject *subject, GPtrArr
 				fprintf(out, "%*s ", columns[c].width,
 					value_text(&figures[i], columns[c].id).text);
 		/* A summary keeps a process's threads together. */
-		fprintf(out, " %u ", thread->tid ?: thread->process->pid);
-		text_write(out, thread->tid ? thread->name : thread->process->program,
-			   TEXT_TERMINAL);
-		fputc('\n', out);
+		fprintf(out, " %u", thread->tid ?: thread->process->pid);
+		text_write_line(out, " ", thread->tid ? thread->name : thread->process->program);
 	}
 	if (shown < threads->len)
 		fprintf(out, "and %s more; --format=json has them all\n",
@@ -207,10 +186,10 @@ void stat_write_text(FILE *out, const struct stat_subject *subject, const struct
 	g_autofree char *title = label_title(subject->run, true);
 	struct cpu_figures figures;
 
-	fputs(scopes[subject->scope], out);
-	text_write(out, title, TEXT_TERMINAL);
-	call_status_print_filters(out, subject->run, "\n", "");
-	fputs(subject->run->complete ? "\n\n" : "\nThe trace is incomplete: calls are missing.\n\n",
+	text_write_line(out, scopes[subject->scope], title);
+	if (subject->run->filter_note)
+		text_write_line(out, "", subject->run->filter_note);
+	fputs(subject->run->complete ? "\n" : "The trace is incomplete: calls are missing.\n\n",
 	      out);
 	figures_derive(&figures, subject);
 	write_figures(out, &figures, &subject->target);
