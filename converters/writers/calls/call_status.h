@@ -1,4 +1,4 @@
-/* How outputs describe unusual calls, and a run's warnings, filters and missing calls. */
+/* How outputs describe a call's flags and amounts, and a run's warnings and filters. */
 #ifndef CTRACE_CALL_STATUS_H
 #define CTRACE_CALL_STATUS_H
 
@@ -8,6 +8,10 @@
 /* Writes each flag that users see: " [inferred end]", or "inferred_end": true. */
 void call_status_print(FILE *out, uint32_t call_flags);
 void call_status_json(struct json *json, uint32_t call_flags);
+
+/* Writes each value but 0: "allocated_bytes": 32, or "  (allocated 32 B)". `values` may be NULL. */
+void call_values_json(struct json *json, const struct call_values *values);
+void call_values_print(FILE *out, const struct call_values *values);
 
 /* The members "complete" and, if there are any, "filters" and "warnings". */
 void call_status_json_run(struct json *json, const struct run *run);

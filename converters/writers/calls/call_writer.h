@@ -30,7 +30,7 @@ struct call_writer *replay_new(FILE *out, bool colour);
 /* Trace Event JSON of the longest `max_calls` calls, or of all if that is 0. */
 struct call_writer *timeline_new(FILE *out, uint64_t max_calls);
 
-/* The dump of the PHP profiler forp. A large one goes through a temporary file. */
+/* The dump of the PHP profiler forp. A large one goes through temporary files. */
 struct call_writer *forp_new(FILE *out);
 
 /* Makes finish() call `write_members` inside the dump's "inspect" object. */

@@ -2,7 +2,6 @@
  * forp's dump lists calls in the order of their entries, each with its duration. A duration is
  * known only when the call ends, so the entries wait in a spill buffer, and are patched there.
  */
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -10,7 +9,6 @@
 #include "converters/writers/calls/call_status.h"
 #include "converters/writers/calls/call_writer.h"
 
-/* In the spill buffer, the caption's text follows the entry. */
 struct forp_entry {
 	struct outcome {
 		uint64_t total_ns;
@@ -24,82 +22,53 @@ struct forp_entry {
 	uint32_t caption_size; /* with the final zero byte; 0 without a caption */
 };
 
-struct open_entry {
-	uint64_t index;  /* in `stack` */
-	uint64_t offset; /* in the spill */
-};
-
-/* One thread's open entries, by depth. */
-struct open_entries {
-	size_t capacity;
-	struct open_entry at[];
-};
-
 struct forp {
 	struct call_writer writer;
 	uint64_t count;
 	int64_t heap_bytes;
 	const uint64_t *probe_ns;
-	bool out_of_memory;
 	void (*write_inspect)(struct json *, const void *);
 	const void *inspect_argument;
 	char text[CALL_CAPTION_BYTES];
 	struct json json;
-	struct spill_buffer spill;
+	struct spill_buffer entries;  /* struct forp_entry, from index 1 of `stack` on */
+	struct spill_buffer captions; /* in the order of their entries */
 };
 
-static struct open_entries *make_room(struct thread *thread, uint32_t depth)
+/* Returns 0 or an errno value. */
+static int spill_failure(const struct forp *forp)
 {
-	struct open_entries *open = thread->data;
-	size_t known = open ? open->capacity : 0;
-	size_t capacity = 2 * (size_t)depth + 16;
-
-	if (depth < known)
-		return open;
-	open = realloc(open, sizeof(*open) + capacity * sizeof(open->at[0]));
-	if (!open)
-		return NULL;
-	memset(open->at + known, 0, (capacity - known) * sizeof(open->at[0]));
-	open->capacity = capacity;
-	return thread->data = open;
+	return forp->entries.failure ?: forp->captions.failure;
 }
 
+/* A call's data.number is its index in `stack`. */
 static void enter(struct consumer *consumer, struct thread *thread, struct call *call)
 {
 	struct forp *forp = (struct forp *)consumer;
-	struct open_entries *open = forp->out_of_memory ? NULL : make_room(thread, call->depth);
-
-	if (!open) {
-		forp->out_of_memory = consumer->stop = true;
-		return;
-	}
-
 	const char *caption = call_caption(call, forp->text);
 	struct forp_entry entry;
 
 	memset(&entry, 0, sizeof(entry));
-	entry.parent = call->depth ? open->at[call->depth - 1].index : 0;
+	entry.parent = call->depth ? call_parent(call)->data.number : 0;
 	entry.site = call->site->index;
 	entry.thread = thread->index;
 	entry.caption_size = caption ? strlen(caption) + 1 : 0;
-	open->at[call->depth].index = ++forp->count;
-	open->at[call->depth].offset = spill_buffer_append(&forp->spill, &entry, sizeof(entry));
+	call->data.number = ++forp->count;
+	spill_buffer_append(&forp->entries, &entry, sizeof(entry));
 	if (caption)
-		spill_buffer_append(&forp->spill, caption, entry.caption_size);
-	if (forp->spill.failure)
+		spill_buffer_append(&forp->captions, caption, entry.caption_size);
+	if (spill_failure(forp))
 		consumer->stop = true;
 }
 
 static void leave(struct consumer *consumer, struct thread *thread, struct call *call)
 {
-	struct forp *forp = (struct forp *)consumer;
-	const struct open_entries *open = thread->data;
+	uint64_t offset = (call->data.number - 1) * sizeof(struct forp_entry);
 	struct outcome outcome = { call->total_ns, call_total(call, MEASURE_NET), call->flags,
 				   call->depth };
 
-	if (!forp->out_of_memory)
-		spill_buffer_patch(&forp->spill, open->at[call->depth].offset, &outcome,
-				   sizeof(outcome));
+	(void)thread;
+	spill_buffer_patch(&((struct forp *)consumer)->entries, offset, &outcome, sizeof(outcome));
 }
 
 static void charge(struct consumer *consumer, struct thread *thread, enum measure measure,
@@ -109,13 +78,6 @@ static void charge(struct consumer *consumer, struct thread *thread, enum measur
 	(void)time_ns;
 	if (measure == MEASURE_NET)
 		((struct forp *)consumer)->heap_bytes += amount;
-}
-
-static void end_thread(struct consumer *consumer, struct thread *thread)
-{
-	(void)consumer;
-	free(thread->data);
-	thread->data = NULL;
 }
 
 static void write_groups(struct json *json, const char *groups)
@@ -210,12 +172,14 @@ static void write_stack(struct forp *forp, const struct run *run)
 		json_signed(json, "bytes", forp->heap_bytes);
 	json_unsigned(json, "level", 0);
 	json_end_object(json);
-	for (uint64_t offset = 0, index = 1;
-	     !json->failure && spill_buffer_read(&forp->spill, offset, &entry, sizeof(entry));
-	     offset += sizeof(entry) + entry.caption_size)
-		if (spill_buffer_read(&forp->spill, offset + sizeof(entry), forp->text,
-				      entry.caption_size))
-			write_entry(forp, run, &entry, index++);
+	for (uint64_t i = 0, caption_offset = 0; i < forp->count && !json->failure; i++) {
+		if (!spill_buffer_read(&forp->entries, i * sizeof(entry), &entry, sizeof(entry)) ||
+		    !spill_buffer_read(&forp->captions, caption_offset, forp->text,
+				       entry.caption_size))
+			break;
+		write_entry(forp, run, &entry, i + 1);
+		caption_offset += entry.caption_size;
+	}
 	json_end_array(json);
 }
 
@@ -224,9 +188,10 @@ static int finish(struct call_writer *writer, struct run *run)
 	struct forp *forp = (struct forp *)writer;
 	struct json *json = &forp->json;
 
-	spill_buffer_rewind(&forp->spill);
-	if (forp->out_of_memory || forp->spill.failure)
-		return forp->out_of_memory ? ENOMEM : forp->spill.failure;
+	spill_buffer_rewind(&forp->entries);
+	spill_buffer_rewind(&forp->captions);
+	if (spill_failure(forp))
+		return spill_failure(forp);
 	json_begin_object(json, NULL);
 	if (run->has_cpu_times) {
 		json_unsigned(json, "utime", run->utime_ns / 1000);
@@ -235,8 +200,8 @@ static int finish(struct call_writer *writer, struct run *run)
 	if (run->warning_count || run->filter_note)
 		call_status_json_run(json, run);
 	write_stack(forp, run);
-	if (forp->spill.failure)
-		return forp->spill.failure;
+	if (spill_failure(forp))
+		return spill_failure(forp);
 	json_begin_object(json, "inspect");
 	if (forp->write_inspect)
 		forp->write_inspect(json, forp->inspect_argument);
@@ -259,7 +224,8 @@ void forp_set_probe_costs(struct call_writer *forp, const uint64_t *probe_ns)
 
 static void free_forp(struct call_writer *writer)
 {
-	spill_buffer_close(&((struct forp *)writer)->spill);
+	spill_buffer_close(&((struct forp *)writer)->entries);
+	spill_buffer_close(&((struct forp *)writer)->captions);
 	free(writer);
 }
 
@@ -270,10 +236,7 @@ struct call_writer *forp_new(FILE *out)
 	if (!forp)
 		return NULL;
 	forp->writer = (struct call_writer){
-		.consumer = { .enter = enter,
-			      .leave = leave,
-			      .charge = charge,
-			      .end_thread = end_thread },
+		.consumer = { .enter = enter, .leave = leave, .charge = charge },
 		.finish = finish,
 		.free = free_forp,
 	};

@@ -85,9 +85,3 @@ void heap_counter_finish(struct heap_counter *counter)
 		if (process_of(&changes[i]) == process_of(&changes[i - 1]))
 			changes[i].bytes += changes[i - 1].bytes;
 }
-
-void heap_counter_clear(struct heap_counter *counter)
-{
-	free(counter->changes);
-	*counter = (struct heap_counter){ 0 };
-}

@@ -13,7 +13,7 @@ struct heap_change {
 	int64_t bytes;
 };
 
-/* Start with all zero. */
+/* Start with all zero, and free() `changes` at the end. */
 struct heap_counter {
 	struct heap_change *changes;
 	size_t count;
@@ -26,7 +26,5 @@ bool heap_counter_add(struct heap_counter *counter, const struct heap_change *ch
 
 /* Sorts by process and time, and replaces each change's bytes with the heap's size after it. */
 void heap_counter_finish(struct heap_counter *counter);
-
-void heap_counter_clear(struct heap_counter *counter);
 
 #endif

@@ -3,7 +3,7 @@
 #define CTRACE_REPLAY_LINES_H
 
 #include "common/base/ansi.h"
-#include "converters/writers/calls/call_values.h"
+#include "converters/model/call.h"
 
 enum replay_line_kind {
 	LINE_CALL,

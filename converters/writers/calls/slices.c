@@ -1,5 +1,7 @@
 #include "converters/writers/calls/slices.h"
 
+#include <stdlib.h>
+
 #include "converters/model/plain_records.h"
 
 void slices_run_out_of_memory(struct slices *slices)
@@ -133,6 +135,6 @@ void slices_finish(struct slices *slices, struct run *run)
 void slices_clear(struct slices *slices)
 {
 	longest_calls_clear(&slices->longest);
-	heap_counter_clear(&slices->heap);
+	free(slices->heap.changes);
 	lanes_clear(&slices->lanes);
 }

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "converters/writers/calls/call_status.h"
-#include "converters/writers/calls/call_values.h"
 #include "converters/writers/calls/slices.h"
 
 /*

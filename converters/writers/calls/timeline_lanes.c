@@ -1,10 +1,9 @@
 #include "converters/writers/calls/timeline_lanes.h"
 
-#include <search.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
+#include "common/base/search_tree.h"
 #include "converters/writers/calls/call_status.h"
 
 /* Linux's pids are below 2^22. */
@@ -36,27 +35,21 @@ static int compare_groups(const void *left, const void *right)
 static struct lane_group *group_of(struct lanes *lanes, const struct process *process)
 {
 	struct lane_group key = { .process = process, .shown_pid = process->pid };
-	struct lane_group **found = tfind(&key, &lanes->group_tree, compare_groups);
+	struct lane_group *group = find_copy(&key, &lanes->group_tree, compare_groups);
 
-	if (found) {
-		if (process->begin_ns > (*found)->process->begin_ns)
-			(*found)->process = process;
-		return *found;
+	if (group) {
+		if (process->begin_ns > group->process->begin_ns)
+			group->process = process;
+		return group;
 	}
 	if (tfind(&key, &lanes->group_tree, compare_pids))
 		key.shown_pid = FIRST_MADE_UP_PID + lanes->renumbered++;
 	key.next = lanes->first_group;
 	lanes->has_several_hosts |= key.next && strcmp(key.next->process->host, process->host) != 0;
-
-	struct lane_group *group = malloc(sizeof(*group));
-
-	if (!group)
-		return NULL;
-	*group = key;
-	if (tsearch(group, &lanes->group_tree, compare_groups))
-		return lanes->first_group = group;
-	free(group);
-	return NULL;
+	group = add_copy(&key, sizeof key, &lanes->group_tree, compare_groups);
+	if (group)
+		lanes->first_group = group;
+	return group;
 }
 
 struct lane *lanes_add(struct lanes *lanes, const struct thread *thread)
@@ -104,5 +97,4 @@ void lanes_clear(struct lanes *lanes)
 		free(lane);
 	}
 	tdestroy(lanes->group_tree, free);
-	*lanes = (struct lanes){ 0 };
 }

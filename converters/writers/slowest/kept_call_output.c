@@ -4,7 +4,6 @@
 #include <inttypes.h>
 
 #include "converters/writers/calls/call_status.h"
-#include "converters/writers/calls/call_values.h"
 
 void kept_call_json(struct json *json, const struct kept_call *call)
 {

@@ -1,7 +1,6 @@
 #include "common/base/ansi.h"
 #include "converters/analysis/slow_causes.h"
 #include "converters/writers/calls/call_status.h"
-#include "converters/writers/calls/call_values.h"
 #include "converters/writers/labels.h"
 #include "converters/writers/slowest/kept_call_output.h"
 #include "converters/writers/slowest/slowest_report.h"
