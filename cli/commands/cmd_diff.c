@@ -82,16 +82,13 @@ static void write_flame(struct reading *reading, const struct comparison *compar
 	g_autofree char *title =
 		g_strdup_printf("From %s to %s", reading->paths[0],
 				reading->paths[comparison->trace_counts[SIDE_OLD]]);
-	struct flame *flame =
-		flame_new(comparison->tree, reading->run,
-			  &(struct flame_options){ .title = title,
-						   .differential = true,
-						   .calls_column = COMPARISON_NEW_CALLS,
-						   .weight_column = COMPARISON_NEW,
-						   .before_column = COMPARISON_OLD });
+	struct flame_options options = { .title = title,
+					 .differential = true,
+					 .calls_column = COMPARISON_NEW_CALLS,
+					 .weight_column = COMPARISON_NEW,
+					 .before_column = COMPARISON_OLD };
 
-	flame_write_svg(reading->out, flame);
-	flame_free(flame);
+	flame_write_svg(reading->out, comparison->tree, reading->run, &options);
 }
 
 static void write_comparison(struct reading *reading, const struct comparison *comparison,

@@ -169,44 +169,37 @@ static void merge(struct consumer *self, struct consumer *clone, const struct ru
 	profile_free(from);
 }
 
-static void name_thread_row(struct row *row)
+/* The name to show. That of a thread, a line or a file is known only after reading. */
+static char *final_name(const struct row *row)
 {
 	const struct thread *thread = row->thread;
+	const struct site *site = row->site;
 
-	g_free(row->name);
-	row->name = g_strdup_printf("%s (pid %u, tid %u)",
-				    *thread->name ? thread->name : thread->process->program,
-				    thread->process->pid, thread->tid);
+	if (thread)
+		return g_strdup_printf("%s (pid %u, tid %u)",
+				       *thread->name ? thread->name : thread->process->program,
+				       thread->process->pid, thread->tid);
+	if (site && *site->file)
+		return g_strdup_printf("%s (%s:%u)", site->function->merged->name, site->file,
+				       site->line);
+	if (site)
+		return g_strdup_printf("%s (no call site)", site->function->merged->name);
+	return g_strdup(row->in_file ? row->in_file->file : row->name);
 }
 
-/* `lines` holds the rows named so far, so that the rows of other builds are merged into them. */
-static void name_line_row(struct row *row, GHashTable *lines)
+/* Merges the row into an earlier one for the same line or file of another build, if there is one.
+ */
+static void join_builds(struct row *row, GHashTable *earlier)
 {
 	const struct site *site = row->site;
-	const struct function *function = site->function->merged;
-	char *key = g_strdup_printf("%u %u %s", function->index, site->line, site->file);
-	struct row *same = g_hash_table_lookup(lines, key);
+	char *key = site ? g_strdup_printf("%u %u %s", site->function->merged->index, site->line,
+					   site->file)
+			 : g_strdup(row->name);
+	struct row *same = g_hash_table_lookup(earlier, key);
 
-	g_free(row->name);
-	row->name = *site->file
-			    ? g_strdup_printf("%s (%s:%u)", function->name, site->file, site->line)
-			    : g_strdup_printf("%s (no call site)", function->name);
 	if (same)
 		row_merge(same, row);
-	g_hash_table_insert(lines, key, same ? same : row);
-}
-
-/* `files` holds the rows named so far, so that the rows of other builds are merged into them. */
-static void name_file_row(struct row *row, GHashTable *files)
-{
-	struct row *same = g_hash_table_lookup(files, row->in_file->file);
-
-	g_free(row->name);
-	row->name = g_strdup(row->in_file->file);
-	if (same)
-		row_merge(same, row);
-	else
-		g_hash_table_insert(files, g_strdup(row->name), row);
+	g_hash_table_insert(earlier, key, same ? same : row);
 }
 
 static void free_list(void *rows)
@@ -221,12 +214,13 @@ static void finish(struct profile *profile, struct run *run)
 	g_autoptr(GHashTable) named = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 
 	for (guint i = 0; i < profile->rows->len; i++) {
-		if (profile->by == BY_THREAD)
-			name_thread_row(profile->rows->pdata[i]);
-		if (profile->by == BY_LINE)
-			name_line_row(profile->rows->pdata[i], named);
-		if (profile->by == BY_FILE)
-			name_file_row(profile->rows->pdata[i], named);
+		struct row *row = profile->rows->pdata[i];
+		char *name = final_name(row);
+
+		g_free(row->name);
+		row->name = name;
+		if (row->site || row->in_file)
+			join_builds(row, named);
 	}
 	if (breakdown->other_captions)
 		run_warn(run, "the captions after the first %d share the row '(other captions)'",

@@ -81,11 +81,11 @@ static unsigned judge(struct filtering *filtering, const struct function *functi
 	if (*verdict)
 		return *verdict;
 	*verdict = JUDGED;
-	if (function_matches_any(function, filter->inside))
+	if (globs_any(filter->inside, function_matches, function))
 		*verdict |= OPENS_INSIDE;
-	if (function_matches_any(function, filter->not_inside))
+	if (globs_any(filter->not_inside, function_matches, function))
 		*verdict |= EXCLUDED;
-	if (filter->groups && !function_in_any_group(function, filter->groups))
+	if (filter->groups && !globs_any(filter->groups, function_in_group, function))
 		*verdict |= OUTSIDE_GROUPS;
 	return *verdict;
 }

@@ -7,11 +7,11 @@ enum {
 	MAX_KEPT_VALUES = 128
 };
 
-static uint64_t bucket_middle(uint32_t bucket)
+uint64_t histogram_bucket_start(uint32_t bucket)
 {
 	uint32_t shift = MAX(bucket / OCTAVE, 1) - 1;
 
-	return ((uint64_t)(bucket - shift * OCTAVE) << shift) + ((1ULL << shift) >> 1);
+	return (uint64_t)(bucket - shift * OCTAVE) << shift;
 }
 
 /* Extends min and max, and adds whole octaves of buckets until they cover that range. */
@@ -90,7 +90,9 @@ bool histogram_bin(const struct histogram *histogram, uint32_t index, struct his
 	if (index >= (histogram->bucket_count ? histogram->bucket_count : histogram->count))
 		return false;
 
-	uint64_t middle = bucket_middle(histogram->first_bucket + index);
+	uint64_t start = histogram_bucket_start(histogram->first_bucket + index);
+	uint64_t middle =
+		start + (histogram_bucket_start(histogram->first_bucket + index + 1) - start) / 2;
 
 	if (histogram->bucket_count)
 		*bin = (struct histogram_bin){ CLAMP(middle, histogram->min, histogram->max),

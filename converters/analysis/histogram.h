@@ -47,6 +47,9 @@ static inline uint32_t histogram_bucket(uint64_t value)
 	return bucket ^ ((bucket ^ value) & -(value < EXACT));
 }
 
+/* The least value in the bucket. */
+uint64_t histogram_bucket_start(uint32_t bucket);
+
 /* The slow path of histogram_add(), for a value that the buckets do not cover yet. */
 void histogram_add_outside(struct histogram *histogram, uint64_t value);
 

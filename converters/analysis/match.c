@@ -22,7 +22,7 @@ bool function_matches(const struct function *function, const char *glob)
 							      function->alias, function->flags });
 }
 
-static bool function_in_group(const struct function *function, const char *glob)
+bool function_in_group(const struct function *function, const char *glob)
 {
 	g_auto(GStrv) groups = g_strsplit(function->groups, ",", 0);
 
@@ -32,23 +32,13 @@ static bool function_in_group(const struct function *function, const char *glob)
 	return false;
 }
 
-static bool any_holds(bool (*test)(const struct function *, const char *),
-		      const struct function *function, const GPtrArray *globs)
+bool globs_any(const GPtrArray *globs, bool (*matches)(const struct function *, const char *),
+	       const struct function *function)
 {
 	for (guint i = 0; globs && i < globs->len; i++)
-		if (test(function, globs->pdata[i]))
+		if (matches(function, globs->pdata[i]))
 			return true;
 	return false;
-}
-
-bool function_matches_any(const struct function *function, const GPtrArray *globs)
-{
-	return any_holds(function_matches, function, globs);
-}
-
-bool function_in_any_group(const struct function *function, const GPtrArray *globs)
-{
-	return any_holds(function_in_group, function, globs);
 }
 
 static int fail(const char *kind, const struct suggestion *suggestion, struct error *error)

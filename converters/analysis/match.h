@@ -10,12 +10,13 @@
 /* Adds the globs of "GLOB,GLOB" to `*globs`, and creates that array if it is NULL. */
 void globs_add(GPtrArray **globs, const char *list);
 
-/* See glob_matches_function(). */
+/* For the first, see glob_matches_function(). */
 bool function_matches(const struct function *function, const char *glob);
+bool function_in_group(const struct function *function, const char *glob);
 
-/* `globs` may be NULL. */
-bool function_matches_any(const struct function *function, const GPtrArray *globs);
-bool function_in_any_group(const struct function *function, const GPtrArray *globs);
+/* Whether `matches` holds for the function and any of `globs`, which may be NULL. */
+bool globs_any(const GPtrArray *globs, bool (*matches)(const struct function *, const char *),
+	       const struct function *function);
 
 /* Each returns -1, with a suggestion, unless something in the run matches. */
 int match_require_function(const struct run *run, const char *glob, struct error *error);

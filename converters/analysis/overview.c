@@ -68,7 +68,7 @@ static struct overview_group sum_group(const struct overview *overview, const ch
 				       GHashTable *members)
 {
 	const struct path_tree *tree = overview->tree;
-	struct overview_group group = { .name = g_strdup(name) };
+	struct overview_group group = { .name = g_intern_string(name) };
 	bool *inside = g_new0(bool, tree->count);
 
 	for (guint i = 0; i < overview->profile->rows->len; i++) {
@@ -89,11 +89,6 @@ static struct overview_group sum_group(const struct overview *overview, const ch
 	return group;
 }
 
-static void clear_group(void *group)
-{
-	g_free(((struct overview_group *)group)->name);
-}
-
 GArray *overview_groups(const struct overview *overview)
 {
 	GArray *groups = g_array_new(FALSE, FALSE, sizeof(struct overview_group));
@@ -112,15 +107,12 @@ GArray *overview_groups(const struct overview *overview)
 			g_hash_table_add(g_hash_table_lookup(members_by_name, *name), function);
 		}
 	}
-	g_array_set_clear_func(groups, clear_group);
 	g_hash_table_iter_init(&each, members_by_name);
 	for (void *name, *members; g_hash_table_iter_next(&each, &name, &members);) {
 		struct overview_group group = sum_group(overview, name, members);
 
 		if (group.calls || group.total_ns)
 			g_array_append_val(groups, group);
-		else
-			clear_group(&group);
 	}
 	return groups;
 }

@@ -21,7 +21,7 @@ void overview_finish(struct overview *overview);
 void overview_free(struct overview *overview);
 
 struct overview_group {
-	char *name;
+	const char *name;
 	uint64_t calls;
 	uint64_t self_ns;
 	uint64_t total_ns; /* with any of its functions on the stack */

@@ -156,5 +156,7 @@ GPtrArray *slow_causes_uncertain(const struct slowest *slowest)
 			add_if_uncertain(functions,
 					 g_array_index(causes, struct slow_cause, j).slow.function);
 	}
+	for (guint i = 0; i < functions->len; i++)
+		functions->pdata[i] = (void *)((const struct function *)functions->pdata[i])->name;
 	return functions;
 }

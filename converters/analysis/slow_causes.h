@@ -28,7 +28,7 @@ static inline uint64_t slow_cause_extra_ns(const struct slow_cause *cause)
 /* The struct slow_cause that each explain a tenth or more of the difference, largest first. */
 GArray *slow_causes_find(const struct kept_call *slow, const struct kept_call *usual);
 
-/* The functions with uncertain self time, among those of the longest calls and their causes. */
+/* The names of the functions with uncertain self time in the longest calls and their causes. */
 GPtrArray *slow_causes_uncertain(const struct slowest *slowest);
 
 #endif

@@ -173,9 +173,6 @@ int output_commit(struct output *output, struct error *error)
 
 void output_discard(struct output *output)
 {
-	output->failure = ECANCELED; /* so that buffered bytes are dropped */
-	close_output(output);
-	if (output->temporary)
-		unlink(output->temporary);
-	free_output(output);
+	output->failure = ECANCELED; /* drops the buffered bytes, and the temporary file */
+	output_commit(output, &(struct error){ 0 });
 }

@@ -45,6 +45,15 @@ static unsigned count_programs(const struct run *run, const struct trace *trace)
 	return g_hash_table_size(programs);
 }
 
+char *label_escape(const char *text)
+{
+	char *escaped = text_escape(text, TEXT_TERMINAL);
+
+	if (!escaped)
+		g_error("out of memory");
+	return escaped;
+}
+
 void label_write_uncertain(FILE *out, const GPtrArray *names)
 {
 	enum {
@@ -56,14 +65,14 @@ void label_write_uncertain(FILE *out, const GPtrArray *names)
 		return;
 	fputs("\nThese have " LABEL_UNCERTAIN ".", out);
 	for (guint i = 0; i < names->len; i++) {
-		size_t width = text_length(names->pdata[i]) + 2;
+		g_autofree char *name = label_escape(names->pdata[i]);
+		size_t width = text_length(name) + 2;
 
 		if (column + width > COLUMNS) {
 			fputc('\n', out);
 			column = 0;
 		}
-		fprintf(out, " %s%c", (const char *)names->pdata[i],
-			i + 1 < names->len ? ';' : '\n');
+		fprintf(out, " %s%c", name, i + 1 < names->len ? ';' : '\n');
 		column += width;
 	}
 }
@@ -86,17 +95,13 @@ char *label_title(const struct run *run, bool with_arguments)
 	if (!*name)
 		return g_strdup("ctrace");
 
-	char *command = label_cut(name, 100);
+	g_autofree char *command = label_cut(name, 100);
 	unsigned programs = count_programs(run, first->trace);
 
 	if (programs < 2)
-		return command;
-
-	char *title = g_strdup_printf("%s programs, starting with %s", units_count(programs).text,
-				      command);
-
-	g_free(command);
-	return title;
+		return g_steal_pointer(&command);
+	return g_strdup_printf("%s programs, starting with %s", units_count(programs).text,
+			       command);
 }
 
 char *label_cut(const char *text, size_t characters)

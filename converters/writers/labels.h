@@ -20,10 +20,11 @@ struct units label_change(enum measure measure, int64_t change);
 /* "wall-clock time, without the probes' cost". */
 const char *label_measure(const struct run *run, enum measure measure);
 
-/*
- * Lists the functions with uncertain self time, if any. The names must be escaped for a terminal.
- */
+/* Lists the names of the functions with uncertain self time, if there are any. */
 void label_write_uncertain(FILE *out, const GPtrArray *names);
+
+/* The text escaped for a terminal, as a string to g_free(). */
+char *label_escape(const char *text);
 
 /* The first program, and how many ran if several did, as a string to g_free(). */
 char *label_title(const struct run *run, bool with_arguments);

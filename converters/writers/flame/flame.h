@@ -72,7 +72,8 @@ GArray *flame_legend(const struct flame *flame);
 /* What assets/flame.js draws. */
 void flame_write_json(struct json *json, const char *key, const struct flame *flame);
 
-/* Writes one file of less than 2 MB, and drops more frames if that is needed to fit. */
-void flame_write_svg(FILE *out, struct flame *flame);
+/* Draws a finished tree as one file of less than 2 MB, with as many frames as fit. */
+void flame_write_svg(FILE *out, const struct path_tree *tree, const struct run *run,
+		     const struct flame_options *options);
 
 #endif

@@ -35,9 +35,12 @@ static double scatter(const char *text, uint32_t draw)
 	return (double)((bits ^ bits >> 29) * 0x9e3779b97f4a7c15 >> 40) / (1 << 24);
 }
 
-static char *first_group(const struct function *function)
+/* The result is interned: it is never freed, and equal names are the same pointer. */
+static const char *first_group(const struct function *function)
 {
-	return g_strndup(function->groups, strcspn(function->groups, ","));
+	g_autofree char *group = g_strndup(function->groups, strcspn(function->groups, ","));
+
+	return g_intern_string(group);
 }
 
 /* Reds are for functions without a group, yellow for highlights and magenta for search. */
@@ -52,12 +55,12 @@ static const struct hue {
 
 GHashTable *flame_group_hues(const struct run *run)
 {
-	GHashTable *group_hues = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	GHashTable *group_hues = g_hash_table_new(NULL, NULL);
 	unsigned taken = 0;
 
 	for (uint32_t i = 0; i < run->function_count; i++)
 		if (*run->functions[i]->groups)
-			g_hash_table_insert(group_hues, first_group(run->functions[i]), NULL);
+			g_hash_table_add(group_hues, (void *)first_group(run->functions[i]));
 
 	g_autoptr(GList) groups =
 		g_list_sort(g_hash_table_get_keys(group_hues), (GCompareFunc)strcmp);
@@ -68,7 +71,7 @@ GHashTable *flame_group_hues(const struct run *run)
 		while (taken & 1U << hue)
 			hue = (hue + 1) % G_N_ELEMENTS(hues);
 		taken = (taken | 1U << hue) % ((1U << G_N_ELEMENTS(hues)) - 1); /* 0 if all are */
-		g_hash_table_insert(group_hues, g_strdup(group->data), (void *)&hues[hue]);
+		g_hash_table_insert(group_hues, group->data, (void *)&hues[hue]);
 	}
 	return group_hues;
 }
@@ -84,11 +87,8 @@ struct colour flame_function_colour(GHashTable *group_hues, const struct functio
 {
 	if (!function || !*function->file)
 		return root_colour;
-	if (*function->groups) {
-		g_autofree char *group = first_group(function);
-
-		return group_colour(group_hues, group, scatter(function->name, 0));
-	}
+	if (*function->groups)
+		return group_colour(group_hues, first_group(function), scatter(function->name, 0));
 	if (function->flags & FUNCTION_HIGHLIGHT)
 		return highlight_colour;
 	return from_hsl(8 + 34 * scatter(function->name, 0), 0.88,
@@ -102,18 +102,12 @@ struct colour flame_change_colour(int64_t change, int64_t largest)
 	return from_hsl(change > 0 ? 2 : 218, fmin(0.9, 8 * strength), 0.9 - 0.24 * strength);
 }
 
-static void clear_key(void *key)
-{
-	g_free(((struct flame_key *)key)->label);
-}
-
 GArray *flame_keys(GHashTable *group_hues, const GPtrArray *functions)
 {
 	GArray *legend = g_array_new(FALSE, FALSE, sizeof(struct flame_key));
-	g_autoptr(GHashTable) listed = g_hash_table_new(g_str_hash, g_str_equal);
+	g_autoptr(GHashTable) listed = g_hash_table_new(NULL, NULL);
 	bool has_highlight = false;
 
-	g_array_set_clear_func(legend, clear_key);
 	for (uint32_t i = 0; i < functions->len; i++) {
 		const struct function *function = functions->pdata[i];
 
@@ -121,20 +115,14 @@ GArray *flame_keys(GHashTable *group_hues, const GPtrArray *functions)
 		if (!*function->groups || legend->len == MOST_LEGEND_GROUPS)
 			continue;
 
-		char *group = first_group(function);
+		const char *group = first_group(function);
 		struct flame_key key = { group, group_colour(group_hues, group, 0.5), false };
 
-		if (g_hash_table_contains(listed, group)) {
-			g_free(group);
-			continue;
-		}
-		g_hash_table_add(listed, group);
-		g_array_append_val(legend, key);
+		if (g_hash_table_add(listed, (void *)group))
+			g_array_append_val(legend, key);
 	}
-	if (has_highlight) {
-		struct flame_key key = { g_strdup("highlighted"), highlight_colour, true };
-
-		g_array_append_val(legend, key);
-	}
+	if (has_highlight)
+		g_array_append_val(legend,
+				   ((struct flame_key){ "highlighted", highlight_colour, true }));
 	return legend;
 }

@@ -20,7 +20,7 @@ struct colour flame_function_colour(GHashTable *group_hues, const struct functio
 struct colour flame_change_colour(int64_t change, int64_t largest);
 
 struct flame_key {
-	char *label;
+	const char *label;
 	struct colour colour;
 	bool highlight;
 };

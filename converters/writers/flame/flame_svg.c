@@ -204,8 +204,11 @@ static void write_document(FILE *out, const struct flame *flame)
 		embedded_flame_svg_js);
 }
 
-void flame_write_svg(FILE *out, struct flame *flame)
+void flame_write_svg(FILE *out, const struct path_tree *tree, const struct run *run,
+		     const struct flame_options *options)
 {
+	struct flame *flame = flame_new(tree, run, options);
+
 	for (;;) {
 		g_autofree char *document = NULL;
 		size_t size = 0;
@@ -217,6 +220,7 @@ void flame_write_svg(FILE *out, struct flame *flame)
 		fclose(memory);
 		if (size <= MAX_FILE_BYTES || flame->frames->len == 1) {
 			fwrite(document, 1, size, out);
+			flame_free(flame);
 			return;
 		}
 		/*

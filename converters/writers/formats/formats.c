@@ -122,11 +122,7 @@ static int finish_flame(const struct format_job *job, struct error *error)
 	path_tree_finish(tree, job->run);
 	options.calls_column = 0;
 	options.weight_column = 1;
-
-	struct flame *flame = flame_new(tree, job->run, &options);
-
-	flame_write_svg(job->out, flame);
-	flame_free(flame);
+	flame_write_svg(job->out, tree, job->run, &options);
 	return 0;
 }
 

@@ -5,7 +5,7 @@
 #include "converters/writers/calls/call_status.h"
 #include "converters/writers/flame/flame.h"
 #include "converters/writers/labels.h"
-#include "converters/writers/slowest/kept_call_output.h"
+#include "converters/writers/slowest/slowest_report.h"
 
 extern const char embedded_page_html[], embedded_page_css[], embedded_flame_css[],
 	embedded_common_js[], embedded_flame_js[], embedded_flame_controls_js[],
@@ -20,14 +20,6 @@ enum {
 	 */
 	FUNCTIONS_WITH_CALLS = 2000,
 };
-
-static uint64_t bar_start_ns(uint32_t bar)
-{
-	uint32_t bucket = bar * BUCKETS_PER_BAR;
-	uint32_t shift = MAX(bucket >> HISTOGRAM_BITS, 1) - 1;
-
-	return (uint64_t)(bucket - (shift << HISTOGRAM_BITS)) << shift;
-}
 
 static void write_durations(struct json *json, const struct histogram *durations)
 {
@@ -48,8 +40,8 @@ static void write_durations(struct json *json, const struct histogram *durations
 			continue;
 		json_begin_array(json, NULL);
 		json_unsigned(json, NULL, bar - first);
-		json_unsigned(json, NULL, bar_start_ns(bar));
-		json_unsigned(json, NULL, bar_start_ns(bar + 1));
+		json_unsigned(json, NULL, histogram_bucket_start(bar * BUCKETS_PER_BAR));
+		json_unsigned(json, NULL, histogram_bucket_start((bar + 1) * BUCKETS_PER_BAR));
 		json_unsigned(json, NULL, bars[bar]);
 		json_end_array(json);
 	}

@@ -65,10 +65,7 @@ static bool symbol_matches(const struct function *function, const char *symbol)
 
 static bool is_listed(const struct row *row, const GPtrArray *symbols)
 {
-	for (guint i = 0; symbols && i < symbols->len; i++)
-		if (symbol_matches(row->function, symbols->pdata[i]))
-			return true;
-	return false;
+	return globs_any(symbols, symbol_matches, row->function);
 }
 
 static int require_symbols(const struct run *run, const GPtrArray *symbols, struct error *error)
@@ -156,24 +153,17 @@ static char **make_labels(const struct report *report)
 						  row->function->line)
 				: g_strdup(row->name);
 
-		if (!(labels[i] = text_escape(label, TEXT_TERMINAL)))
-			g_error("out of memory");
+		labels[i] = label_escape(label);
 	}
 	return labels;
 }
 
-const char *report_method(const struct report *report)
+void report_write_method(const struct report *report)
 {
-	static const char *const methods[2][2] = {
-		{ "Each call was measured. Times are wall-clock, with the probes' cost taken out.",
-		  "Each call was measured. Times are wall-clock, with the probes' cost left in." },
-		{ "Calls are exact. Times are sampled, wall-clock, with the probes' cost taken "
-		  "out.",
-		  "Calls are exact. Times are sampled, wall-clock, with the probes' cost left "
-		  "in." },
-	};
-
-	return methods[report->run->sampled][report->run->raw];
+	fprintf(report->out, "%s wall-clock, with the probes' cost %s.\n",
+		report->run->sampled ? "Calls are exact. Times are sampled,"
+				     : "Each call was measured. Times are",
+		report->run->raw ? "left in" : "taken out");
 }
 
 /*
@@ -237,7 +227,7 @@ static void write_text(struct report *report)
 	if (options->without_flat)
 		write_uncertain(report, report->in_graph);
 	for (guint i = 0; i < report->profile->rows->len; i++)
-		free(report->labels[i]);
+		g_free(report->labels[i]);
 	g_free(report->labels);
 }
 

@@ -6,10 +6,6 @@
 #include "converters/writers/calls/call_status.h"
 #include "converters/writers/report/report_internal.h"
 
-enum {
-	JSON_VERSION = 1
-};
-
 static bool is_chosen(const struct report *report, const struct row *row)
 {
 	return report->in_flat[row->index] && report->in_graph[row->index];
@@ -86,7 +82,7 @@ static void write_json_arcs(struct json *json, const struct report *report, cons
 
 static void write_json_run(struct json *json, const struct run *run)
 {
-	json_unsigned(json, "version", JSON_VERSION);
+	json_unsigned(json, "version", 1);
 	json_unsigned(json, "wall_ns", run->wall_ns);
 	if (run->has_cpu_times) {
 		json_unsigned(json, "utime_ns", run->utime_ns);
@@ -100,7 +96,7 @@ static void write_json_run(struct json *json, const struct run *run)
 void report_write_json(const struct report *report)
 {
 	const GPtrArray *rows = report->profile->rows;
-	struct json *json = g_new(struct json, 1);
+	g_autofree struct json *json = g_new(struct json, 1);
 	uint32_t *places = g_new0(uint32_t, rows->len);
 	uint32_t written = 0;
 
@@ -121,7 +117,6 @@ void report_write_json(const struct report *report)
 		write_json_arcs(json, report, places);
 	json_end_object(json);
 	json_close(json); /* the stream remembers a failure */
-	g_free(json);
 	g_free(places);
 }
 

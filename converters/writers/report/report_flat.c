@@ -136,7 +136,8 @@ void report_write_flat(const struct report *report)
 	double values[COLUMN_COUNT] = { 0 };
 	FILE *out = report->out;
 
-	fprintf(out, "Flat profile:\n\n%s\n", report_method(report));
+	fputs("Flat profile:\n\n", out);
+	report_write_method(report);
 	/* "cumulative" is one letter wider than gprof's column. */
 	table.columns[CUMULATIVE].width++;
 	write_heading(out, &table, "  %  ",
@@ -179,7 +180,8 @@ void report_write_spread(const struct report *report)
 	const char *by = profile_by_names[profile->by];
 	int calls_width = MAX(digits_of(report->run->calls), 8);
 
-	fprintf(report->out, "Profile by %s:\n\n%s\n", by, report_method(report));
+	fprintf(report->out, "Profile by %s:\n\n", by);
+	report_write_method(report);
 	fprintf(report->out, "%% time %9s %9s %*s %9s %9s %9s %9s  %s\n", "self", "total",
 		calls_width, "calls", "min", "median", "p99", "max", by);
 	for (guint i = 0; i < profile->rows->len; i++)

@@ -272,9 +272,10 @@ void report_write_graph(const struct report *report)
 	struct graph_table table = lay_out(report);
 
 	fprintf(table.out, "%s\t\t\tCall graph\n\n\n", report->options->without_flat ? "" : "\f\n");
-	fprintf(table.out, "granularity: %s in all. %s\n\n",
-		units_duration(report->profile->total_ns).text, report_method(report));
-	fputs("index % time    self", table.out);
+	fprintf(table.out, "granularity: %s in all. ",
+		units_duration(report->profile->total_ns).text);
+	report_write_method(report);
+	fputs("\nindex % time    self", table.out);
 	fprintf(table.out, "%*s  children%*s    called     name\n",
 		table.self.width - 7 + MAX(table.self.most_places - 2, 0), "",
 		table.children.width - 7 + MAX(table.children.most_places - 2, 0), "");

@@ -21,7 +21,7 @@ struct report {
 };
 
 /* A line on how the times were taken. */
-const char *report_method(const struct report *report);
+void report_write_method(const struct report *report);
 
 void report_write_amounts(const struct report *report);
 void report_write_flat(const struct report *report);

@@ -1,6 +1,5 @@
 #include "converters/analysis/slow_causes.h"
 #include "converters/writers/calls/call_status.h"
-#include "converters/writers/slowest/kept_call_output.h"
 #include "converters/writers/slowest/slowest_report.h"
 
 static const char *const reason_names[] = {
@@ -8,6 +7,30 @@ static const char *const reason_names[] = {
 	[REASON_SLOWER_CALLS] = "slower_calls", [REASON_BLOCKED] = "blocked",
 	[REASON_PREEMPTED] = "preempted",       [REASON_OWN_TIME] = "own_time",
 };
+
+void kept_call_json(struct json *json, const struct kept_call *call)
+{
+	g_autofree char *command = kept_call_export_command(call);
+
+	json_unsigned(json, "total_ns", call->duration_ns);
+	json_unsigned(json, "elapsed_ns", call->context->end_ns - call->begin_ns);
+	if (call->context->paused_ns)
+		json_unsigned(json, "paused_ns", call->context->paused_ns);
+	if (call->caption)
+		json_text(json, "caption", call->caption);
+	json_unsigned(json, "pid", call->thread->process->pid);
+	json_unsigned(json, "tid", call->thread->tid);
+	json_text(json, "thread", call->thread->name);
+	json_unsigned(json, "begin_ns", call->begin_ns);
+	json_unsigned(json, "depth", call->context->depth);
+	json_begin_array(json, "callers");
+	for (const struct function *const *caller = call->context->callers; *caller; caller++)
+		json_text(json, NULL, (*caller)->name);
+	json_end_array(json);
+	call_values_json(json, call->values);
+	call_status_json(json, call->flags);
+	json_text(json, "export", command);
+}
 
 static void write_cause(struct json *json, const struct slow_cause *cause)
 {
@@ -79,7 +102,7 @@ void slowest_write_json(FILE *out, const struct slowest *slowest, const struct r
 	json_unsigned(json, "max_ns", durations->max);
 	json_begin_array(json, "uncertain_functions");
 	for (guint i = 0; i < uncertain->len; i++)
-		json_text(json, NULL, ((const struct function *)uncertain->pdata[i])->name);
+		json_text(json, NULL, uncertain->pdata[i]);
 	json_end_array(json);
 	write_pauses(json, run);
 	json_begin_array(json, "slowest");

@@ -1,8 +1,9 @@
+#include <inttypes.h>
+
 #include "common/base/ansi.h"
 #include "converters/analysis/slow_causes.h"
 #include "converters/writers/calls/call_status.h"
 #include "converters/writers/labels.h"
-#include "converters/writers/slowest/kept_call_output.h"
 #include "converters/writers/slowest/slowest_report.h"
 
 #define INDENT "      "
@@ -11,6 +12,19 @@ enum {
 	PAUSES_SHOWN = 3,
 	NEGLIGIBLE_DIVISOR = 20 /* a correction of under 1/20 of a call is not mentioned */
 };
+
+char *kept_call_export_command(const struct kept_call *call)
+{
+	const struct process *process = call->thread->process;
+	const char *path = process->trace->path;
+	bool is_plain = !path[strspn(path, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "._/-")];
+	g_autofree char *quoted = is_plain ? g_strdup(path) : g_shell_quote(path);
+
+	return g_strdup_printf("ctrace export %s%s --pid %u --tid %u --range %" PRIu64 "ns~%" PRIu64
+			       "ns -o call.json",
+			       *path == '-' ? "./" : "", quoted, process->pid, call->thread->tid,
+			       call->begin_ns, MAX(call->context->end_ns, call->begin_ns + 1));
+}
 
 static void write_spread(const struct ansi *ansi, const struct slowest *slowest,
 			 const struct run *run)
@@ -132,26 +146,11 @@ static void write_call(const struct ansi *ansi, const struct run *run, const str
 	ansi_text(ansi, COLOUR_FAINT, INDENT "$ ", command, "\n");
 }
 
-static void write_uncertain(FILE *out, const struct slowest *slowest)
-{
-	g_autoptr(GPtrArray) functions = slow_causes_uncertain(slowest);
-	g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(free);
-
-	for (guint i = 0; i < functions->len; i++) {
-		char *name = text_escape(((const struct function *)functions->pdata[i])->name,
-					 TEXT_TERMINAL);
-
-		if (!name)
-			g_error("out of memory");
-		g_ptr_array_add(names, name);
-	}
-	label_write_uncertain(out, names);
-}
-
 void slowest_write_text(FILE *out, const struct slowest *slowest, const struct run *run,
 			bool colour)
 {
 	const struct ansi ansi = { out, colour };
+	g_autoptr(GPtrArray) uncertain = slow_causes_uncertain(slowest);
 
 	write_spread(&ansi, slowest, run);
 	if (slowest->pieces)
@@ -170,5 +169,5 @@ void slowest_write_text(FILE *out, const struct slowest *slowest, const struct r
 		write_call(&ansi, run, &slowest->longest.calls[i], slowest_median(slowest));
 	}
 	write_pauses_of_run(&ansi, run);
-	write_uncertain(out, slowest);
+	label_write_uncertain(out, uncertain);
 }

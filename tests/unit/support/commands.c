@@ -113,12 +113,7 @@ void command_flame(FILE *out, const struct way *way)
 
 	command_read(way, &tree->consumer);
 	path_tree_finish(tree, way->run);
-
-	struct flame *flame =
-		flame_new(tree, way->run, &(struct flame_options){ .weight_column = 1 });
-
-	flame_write_svg(out, flame);
-	flame_free(flame);
+	flame_write_svg(out, tree, way->run, &(struct flame_options){ .weight_column = 1 });
 	path_tree_free(tree);
 }
 

@@ -19,11 +19,7 @@ static xmlDoc *draw(struct synthetic *trace, struct flame_options options)
 
 	path_tree_finish(tree, run);
 	options.weight_column = 1;
-
-	struct flame *flame = flame_new(tree, run, &options);
-
-	flame_write_svg(written_open(), flame);
-	flame_free(flame);
+	flame_write_svg(written_open(), tree, run, &options);
 	path_tree_free(tree);
 	run_free(run);
 	synthetic_free(trace);
