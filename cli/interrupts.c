@@ -14,10 +14,7 @@ void interrupts_hold(void)
 	for (size_t i = 0; i < G_N_ELEMENTS(endings); i++) {
 		struct sigaction action;
 
-		/*
-		 * A signal that is ignored, as under nohup, would become pending if it were
-		 * blocked.
-		 */
+		/* Blocking an ignored signal, as under nohup, would let it become pending. */
 		sigaction(endings[i], NULL, &action);
 		if (action.sa_handler != SIG_IGN && !sigismember(&before, endings[i]))
 			sigaddset(&held, endings[i]);

@@ -1,7 +1,6 @@
 #include "cli/options.h"
 
 #include <getopt.h>
-#include <glib.h>
 #include <stdio.h>
 
 #include "cli/command.h"

@@ -1,9 +1,10 @@
 /* The formats and their options come from converters/writers/formats/formats.c. */
 #include "cli/reading.h"
-#include "common/base/quantity.h"
 
 struct export_request {
 	struct format_job job;
+	char **names; /* the choices of --format */
+	int chosen;
 	unsigned given; /* 1 << FORMAT_OPTION_... */
 };
 
@@ -16,14 +17,6 @@ static char **formats_taking(unsigned options)
 		if (format->export_help && (format->options & options) == options)
 			g_strv_builder_add(names, format->name);
 	return g_strv_builder_end(names);
-}
-
-static int take_format(const struct option_spec *option, const char *name, struct error *error)
-{
-	if (parse_choice(name, option->choices, error) < 0)
-		return -1;
-	*(const struct format **)option->target = format_named(name);
-	return 0;
 }
 
 static int take_format_option(const struct option_spec *option, const char *value,
@@ -41,6 +34,9 @@ static int take_format_option(const struct option_spec *option, const char *valu
 static int export(struct reading *reading, void *data)
 {
 	struct export_request *request = data;
+
+	request->job.format = format_named(request->names[request->chosen]);
+
 	unsigned unsuitable = request->given & ~request->job.format->options;
 
 	/* Every format can keep all calls. */
@@ -77,10 +73,10 @@ static struct option_spec spec_of(const struct format_option *option,
 static int run(int argc, char **argv)
 {
 	g_auto(GStrv) names = formats_taking(0);
-	struct export_request request = { format_job_new(formats) };
+	struct export_request request = { format_job_new(formats), names };
 	struct option_spec options[FORMAT_OPTION_COUNT + 2] = {
-		{ "format", 0, "FORMAT", "what to write (default: the first)", take_format,
-		  &request.job.format, (const char *const *)names }
+		{ "format", 0, "FORMAT", "what to write (default: the first)", option_choice,
+		  &request.chosen, (const char *const *)names }
 	};
 	g_autoptr(GString) description =
 		g_string_new("Converts traces for other tools. The formats are:\n");

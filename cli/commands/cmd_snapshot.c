@@ -2,8 +2,9 @@
 #include <signal.h>
 #include <sys/stat.h>
 
+#include "cli/command.h"
 #include "cli/interrupts.h"
-#include "cli/reading.h"
+#include "cli/options.h"
 #include "cli/record/usage.h"
 #include "common/base/text.h"
 #include "common/base/units.h"

@@ -8,9 +8,7 @@ enum {
 
 struct breakdown {
 	struct profile profile;
-	/*
-	 * A call counts in a list of rows: one for each of its groups, or none without a caption.
-	 */
+	/* A call counts in a list of rows: one for each group, or none without a caption. */
 	GHashTable *by_key;   /* lists of one row each */
 	GPtrArray *by_number; /* lists or NULL, by the index of a site or thread */
 	GPtrArray *other_captions;

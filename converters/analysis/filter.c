@@ -156,9 +156,7 @@ static void enter(struct consumer *self, struct thread *thread, struct call *cal
 		enter_waiting(filtering, thread, state);
 }
 
-/*
- * Moves the call's uncertainty margin from its caller to its own function; a sign of -1 undoes it.
- */
+/* Moves the call's uncertainty margin from its caller to its function, or back if `sign` is -1. */
 static void move_margin(struct call *call, int sign)
 {
 	int64_t margin_ns = sign * (2 * call->total_ns - (call->end_ns - call->begin_ns));
@@ -200,9 +198,7 @@ static void leave(struct consumer *self, struct thread *thread, struct call *cal
 	struct filtering *filtering = (struct filtering *)self;
 	struct filtered_thread *state = filtering->threads->pdata[thread->index];
 
-	/*
-	 * Moves this call's margin to its caller. leave_kept() moves it back if the call is kept.
-	 */
+	/* The caller gets this call's margin. leave_kept() moves it back if the call is kept. */
 	move_margin(call, -1);
 	if (!state)
 		return;

@@ -81,9 +81,7 @@ static inline void close_arc(struct profile *profile, const struct call *call)
 	struct row *row = arc->callee;
 	uint64_t calls = call_self(call, MEASURE_CALLS);
 
-	/*
-	 * This comes before any store, so the compiler still knows that a plain call has no flags.
-	 */
+	/* Before any store, while the compiler still knows that a plain call has no flags. */
 	row_add_details(profile, row, call);
 	row->total_ns += --row->open ? 0 : call->total_ns;
 	arc->total_ns += --arc->open ? 0 : call->total_ns;

@@ -1,7 +1,4 @@
-/*
- * The distribution of durations, in bounded space. Percentiles are within 1%; min and max are
- * exact.
- */
+/* Counts durations in bounded space. Percentiles are within 1%; min and max are exact. */
 #ifndef CTRACE_HISTOGRAM_H
 #define CTRACE_HISTOGRAM_H
 

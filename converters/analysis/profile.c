@@ -36,10 +36,7 @@ struct profile *profile_new(enum profile_by by)
 
 	profile->consumer.end_thread = end_thread;
 	profile->consumer.takes_sums = by == BY_FUNCTION || by == BY_GROUP || by == BY_FILE;
-	/*
-	 * Only the first captions get rows of their own, so the result depends on the reading
-	 * order.
-	 */
+	/* Only the first captions get their own rows, so they must be read in order. */
 	profile->consumer.clone = by == BY_CAPTION ? NULL : clone_consumer;
 	profile->by = by;
 	profile->rows = g_ptr_array_new_with_free_func(free_row);

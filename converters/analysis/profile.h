@@ -55,9 +55,7 @@ struct profile {
 	GPtrArray *rows;
 	GPtrArray *arcs;
 	uint64_t total_ns; /* of all calls; percentages refer to it */
-	/*
-	 * Set by each kind of profile: finish() completes the rows, and clear() frees its members.
-	 */
+	/* Set by each kind: finish() completes its rows, clear() frees its members. */
 	void (*finish)(struct profile *profile, struct run *run);
 	void (*clear)(struct profile *profile);
 };

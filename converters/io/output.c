@@ -73,9 +73,7 @@ static int open_descriptor(struct output *output, const char *path)
 	if (exists && access(path, W_OK) < 0)
 		return -1;
 
-	/*
-	 * Resolving the path makes the rename replace a symbolic link's target, and not the link.
-	 */
+	/* With a resolved path, the rename replaces a symbolic link's target, not the link. */
 	output->target = exists ? realpath(path, NULL) : strdup(path);
 	if (!output->target)
 		return -1;

@@ -154,9 +154,7 @@ static void take_work_time(struct figure *figure, const struct stat_subject *sub
 	}
 }
 
-/*
- * Whether the only thread waited so little that it would not matter even if all was in these calls.
- */
+/* Whether the only thread waited too little to matter, even if it was all in these calls. */
 static bool hardly_waited(const struct stat_subject *subject)
 {
 	const struct usage *usage = &subject->usage;
@@ -167,9 +165,7 @@ static bool hardly_waited(const struct stat_subject *subject)
 		       cpu_ns(usage) + subject->total.work.time_ns / NEGLIGIBLE_WAIT_DIVISOR;
 }
 
-/*
- * The probes' CPU time. It leaves out the recorder's pauses, in which the thread may not have run.
- */
+/* The probes' CPU time, without the recorder's pauses, in which the thread may not have run. */
 static uint64_t probe_cpu_ns(const struct stat_subject *subject)
 {
 	const struct run *run = subject->run;
@@ -180,9 +176,7 @@ static uint64_t probe_cpu_ns(const struct stat_subject *subject)
 	return MIN(probe_ns(subject), (uint64_t)(cost_ps / 1000));
 }
 
-/*
- * The time in which the counted instructions ran. The note names the figure that was used for it.
- */
+/* The time in which the counted instructions ran. Its note names the figure that was used. */
 static struct figure running_time(const struct figure *of, const struct stat_subject *subject)
 {
 	const struct work *work = &subject->total.work;
@@ -301,8 +295,7 @@ static void take_rates(struct figure *of)
 		set_known(&of[FIGURE_CPI], of[FIGURE_CYCLES].value / instructions,
 			  of[FIGURE_CYCLES].value > SUSPECT_CPI * instructions
 				  ? "cycles / instructions; so high that much of the time may have "
-				    "gone "
-				    "to code that is not counted"
+				    "gone to code that is not counted"
 				  : "cycles / instructions");
 	if (of[FIGURE_WORK_TIME].is_known)
 		set_known(&of[FIGURE_MIPS], mips(instructions, of[FIGURE_WORK_TIME].value),

@@ -3,12 +3,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/base/array.h"
 #include "converters/writers/calls/call_status.h"
 #include "converters/writers/calls/slices.h"
 
-/*
- * The JSON members that all events of one site share, and the "}}" that ends "args" and the event.
- */
+/* The JSON members that a site's events share, and the "}}" that ends "args" and the event. */
 struct site_members {
 	char *text;
 	size_t size;
@@ -17,7 +16,7 @@ struct site_members {
 struct timeline {
 	struct slices slices;
 	struct site_members *sites;
-	size_t site_capacity;
+	size_t site_count;
 	const struct thread *thread; /* of the latest event */
 	char ids[48];                /* that thread's "pid":1,"tid":2 */
 	size_t ids_size;
@@ -55,16 +54,11 @@ static void write_site(struct json *json, const struct site *site)
 
 static bool prepare_site(struct timeline *timeline, const struct site *site)
 {
-	if (site->index >= timeline->site_capacity) {
-		size_t capacity = 2 * (size_t)site->index + 64;
-		struct site_members *sites =
-			reallocarray(timeline->sites, capacity, sizeof(*sites));
-
-		if (!sites)
+	while (timeline->site_count <= site->index) {
+		if (!array_make_room(&timeline->sites, timeline->site_count,
+				     sizeof(*timeline->sites)))
 			return false;
-		while (timeline->site_capacity < capacity)
-			sites[timeline->site_capacity++] = (struct site_members){ 0 };
-		timeline->sites = sites;
+		timeline->sites[timeline->site_count++] = (struct site_members){ 0 };
 	}
 
 	struct site_members *members = &timeline->sites[site->index];
@@ -123,7 +117,7 @@ static void write_slice(struct slices *slices, const struct kept_call *slice)
 	struct json *json = &timeline->json;
 	uint32_t site = slice->site->index;
 
-	if ((site >= timeline->site_capacity || !timeline->sites[site].text) &&
+	if ((site >= timeline->site_count || !timeline->sites[site].text) &&
 	    !prepare_site(timeline, slice->site)) {
 		slices_run_out_of_memory(slices);
 		return;
@@ -260,7 +254,7 @@ static void free_timeline(struct call_writer *writer)
 {
 	struct timeline *timeline = (struct timeline *)writer;
 
-	for (size_t i = 0; i < timeline->site_capacity; i++)
+	for (size_t i = 0; i < timeline->site_count; i++)
 		free(timeline->sites[i].text);
 	free(timeline->sites);
 	slices_clear(&timeline->slices);

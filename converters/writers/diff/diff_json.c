@@ -1,6 +1,5 @@
 #include "converters/writers/calls/call_status.h"
 #include "converters/writers/diff/diff.h"
-#include "converters/writers/labels.h"
 
 static const char *const verdict_names[] = {
 	[VERDICT_SAME] = "same", [VERDICT_NOISE] = "noise", [VERDICT_CHANGED] = "changed",

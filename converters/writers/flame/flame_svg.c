@@ -52,8 +52,7 @@ static void write_legend(FILE *out, const GArray *legend, int y)
 
 		fprintf(out,
 			"<g class=\"key%s\"><rect x=\"%zu\" y=\"%d\" width=\"11\" height=\"11\" "
-			"rx=\"2\" "
-			"fill=\"%s\"/><text x=\"%zu\" y=\"%d\">",
+			"rx=\"2\" fill=\"%s\"/><text x=\"%zu\" y=\"%d\">",
 			key->highlight ? " highlight" : "", x, y - 10, key->colour.text, x + 16, y);
 		text_write(out, label, TEXT_XML);
 		fputs("</text></g>\n", out);
@@ -186,8 +185,7 @@ static void write_document(FILE *out, const struct flame *flame)
 	fprintf(out,
 		"<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
 		"<svg xmlns=\"http://www.w3.org/2000/svg\" class=\"flame\" width=\"%d\" "
-		"height=\"%d\" "
-		"viewBox=\"0 0 %d %d\" data-top=\"%d\">\n<title>",
+		"height=\"%d\" viewBox=\"0 0 %d %d\" data-top=\"%d\">\n<title>",
 		WIDTH, height, WIDTH, height, top);
 	write_cut(out, flame->title, 400);
 	fprintf(out, "</title>\n<style><![CDATA[\n%s]]></style>\n", embedded_flame_css);
@@ -223,10 +221,7 @@ void flame_write_svg(FILE *out, const struct path_tree *tree, const struct run *
 			flame_free(flame);
 			return;
 		}
-		/*
-		 * Aims 10% lower, because the wide frames that stay take more bytes than the
-		 * average.
-		 */
+		/* Aims 10% lower, because the wide frames that stay take the most bytes. */
 		flame_limit(flame,
 			    (uint32_t)(0.9 * flame->frames->len * MAX_FILE_BYTES / (double)size));
 	}

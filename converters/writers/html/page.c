@@ -15,9 +15,7 @@ enum {
 	BUCKETS_PER_BAR = 1 << (HISTOGRAM_BITS - 2), /* four bars to each doubling */
 	MOST_BARS = 256,
 	FRAMES_IN_ALL = 100000,
-	/*
-	 * Single calls take most of the page's bytes, so only the heaviest functions list theirs.
-	 */
+	/* Single calls take most of the page's bytes, so only the heaviest functions list any. */
 	FUNCTIONS_WITH_CALLS = 2000,
 };
 
@@ -230,8 +228,7 @@ void page_write(FILE *out, const struct overview *overview, const char *title)
 	fputs("<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
 	      "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
 	      "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; img-src "
-	      "data:; "
-	      "style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n"
+	      "data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n"
 	      "<link rel=\"icon\" href=\"data:,\">\n<title>",
 	      out);
 	text_write(out, title ? title : program, TEXT_XML);

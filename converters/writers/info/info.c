@@ -1,7 +1,6 @@
 #include "converters/writers/info/info.h"
 
 #include <glib.h>
-#include <inttypes.h>
 #include <sys/wait.h>
 #include <time.h>
 

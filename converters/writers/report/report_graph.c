@@ -138,9 +138,7 @@ static void write_arc(const struct graph_table *table, const struct arc *arc,
 	write_name(table, call_graph_node(table->graph, other));
 }
 
-/*
- * Ascending order: a function's calls to itself, those within its cycle, then the others by time.
- */
+/* Ascending: a function's calls to itself, those within its cycle, then the others by time. */
 static int compare_arcs(const void *left, const void *right, void *graph)
 {
 	const struct arc *a = *(struct arc *const *)left, *b = *(struct arc *const *)right;
