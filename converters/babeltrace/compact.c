@@ -162,10 +162,9 @@ static void begin_stream(struct compact *compact, const bt_stream *source)
 
 	compact->found = true;
 	if (TRACE_FORMAT_IS_KNOWN(version))
-		stream->decoder = decoder_new(compact->run, compact->trace, compact->consumer);
-	if (stream->decoder)
-		decoder_set_version(stream->decoder, version);
-	else
+		stream->decoder = decoder_new(compact->run, compact->trace, compact->consumer,
+					      (struct decoder_options){ .version = version });
+	if (!stream->decoder)
 		run_lose(compact->run, "a file trace is in a newer format; upgrade ctrace");
 	g_hash_table_insert(compact->streams, (void *)source, stream);
 }

@@ -13,9 +13,7 @@ struct decoder {
 	struct run *run;
 	struct trace *trace;
 	struct consumer *consumer;
-	void (*describe)(void *context, struct thread *thread);
-	void *context;
-	uint32_t version;
+	struct decoder_options options;
 
 	struct process *process;
 	struct trace_clock clock;
@@ -25,13 +23,12 @@ struct decoder {
 	struct thread *thread;
 	struct tracker *tracker;
 
-	/* By their numbers in the stream. */
+	/* By their numbers in the stream. The element for a skipped number is NULL. */
 	struct function **functions;
 	const struct site **sites;
 	const struct site **plain_sites;
 	uint32_t function_count;
 	uint32_t site_count;
-	bool allows_gaps; /* in the numbers; a gap's element is NULL */
 
 	bool joins_chain; /* the next mode record says how many resumed calls are open already */
 	uint32_t resumes_to_skip;
@@ -50,34 +47,14 @@ static uint64_t current_ns(const struct decoder *decoder)
 	return MAX(now_ns, 0);
 }
 
-struct decoder *decoder_new(struct run *run, struct trace *trace, struct consumer *consumer)
+struct decoder *decoder_new(struct run *run, struct trace *trace, struct consumer *consumer,
+			    struct decoder_options options)
 {
-	struct decoder *decoder = calloc(1, sizeof *decoder);
+	struct decoder *decoder = malloc(sizeof *decoder);
 
-	if (decoder) {
-		decoder->run = run;
-		decoder->trace = trace;
-		decoder->consumer = consumer;
-		decoder->version = TRACE_FORMAT_VERSION;
-	}
+	if (decoder)
+		*decoder = (struct decoder){ run, trace, consumer, .options = options };
 	return decoder;
-}
-
-void decoder_on_thread(struct decoder *decoder,
-		       void (*describe)(void *context, struct thread *thread), void *context)
-{
-	decoder->describe = describe;
-	decoder->context = context;
-}
-
-void decoder_set_version(struct decoder *decoder, uint32_t version)
-{
-	decoder->version = version;
-}
-
-void decoder_allow_gaps(struct decoder *decoder)
-{
-	decoder->allows_gaps = true;
 }
 
 void decoder_continue(struct decoder *decoder)
@@ -151,7 +128,7 @@ static const char *define_function(struct decoder *decoder, const struct record 
 
 	if (id >= TRACE_MAX_SITES)
 		return "there are too many functions";
-	if (id != decoder->function_count && !decoder->allows_gaps)
+	if (id != decoder->function_count && !decoder->options.allows_gaps)
 		return "a function is defined out of order";
 	for (; decoder->function_count <= id; decoder->function_count++) {
 		if (!array_make_room(&decoder->functions, decoder->function_count, sizeof(void *)))
@@ -178,10 +155,9 @@ static const char *define_site(struct decoder *decoder, const struct record *rec
 
 	if (id >= TRACE_MAX_SITES)
 		return "there are too many call sites";
-	if (id != decoder->site_count && !decoder->allows_gaps)
+	if (id != decoder->site_count && !decoder->options.allows_gaps)
 		return "a call site is defined out of order";
-	if (record->site.function >= decoder->function_count ||
-	    !decoder->functions[record->site.function])
+	if (!decoder_function(decoder, record->site.function))
 		return "a call site names an unknown function";
 	while (decoder->site_count <= id)
 		if (!add_empty_site(decoder))
@@ -212,8 +188,8 @@ static const char *begin_thread(struct decoder *decoder, const struct record *re
 	if (decoder->tracker)
 		tracker_finish(decoder->tracker, 0);
 	decoder->resumes_to_skip = 0;
-	if (decoder->describe)
-		decoder->describe(decoder->context, thread);
+	if (decoder->options.describe)
+		decoder->options.describe(decoder->options.context, thread);
 	decoder->thread = thread;
 	decoder->tracker =
 		tracker_new(decoder->run, thread, decoder->consumer, current_ns(decoder));
@@ -313,7 +289,7 @@ static const char *apply_to_thread(struct decoder *decoder, const struct record 
 
 static const char *apply(struct decoder *decoder, const struct record *record)
 {
-	if (record->layout->first_version > decoder->version)
+	if (record->layout->first_version > decoder->options.version)
 		return "a record is of no known type";
 	if (decoder->process && record->ticks > decoder->last_valid_ticks)
 		return "a time is out of range";

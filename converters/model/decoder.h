@@ -7,20 +7,18 @@
 
 struct decoder;
 
+struct decoder_options {
+	uint32_t version; /* of the stream's format; the record types of newer formats are damage */
+	/* Definitions may skip numbers, repeat and come in any order: the start is missing. */
+	bool allows_gaps;
+	/* Unless NULL, is called before each thread begins, to add facts that its records lack. */
+	void (*describe)(void *context, struct thread *thread);
+	void *context;
+};
+
 /* Returns NULL when out of memory. */
-struct decoder *decoder_new(struct run *run, struct trace *trace, struct consumer *consumer);
-
-/* `describe` is then called before each thread begins, to add facts that its records lack. */
-void decoder_on_thread(struct decoder *decoder,
-		       void (*describe)(void *context, struct thread *thread), void *context);
-
-/* For a stream in an older format, in which the record types of newer formats are damage. */
-void decoder_set_version(struct decoder *decoder, uint32_t version);
-
-/*
- * Lets definitions skip numbers, repeat and come in any order, for a stream whose start is missing.
- */
-void decoder_allow_gaps(struct decoder *decoder);
+struct decoder *decoder_new(struct run *run, struct trace *trace, struct consumer *consumer,
+			    struct decoder_options options);
 
 /*
  * Decodes `size` bytes of whole records; `begin_ticks` is from their packet's header. Returns 0, or

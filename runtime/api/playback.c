@@ -182,8 +182,10 @@ static struct trace *add_trace(struct run *run, const struct api_state *state)
 static bool decode(struct player *player, struct trace *trace, struct consumer *consumer,
 		   struct collected_thread *thread)
 {
+	struct decoder_options options = { TRACE_FORMAT_VERSION, false, name_thread, player };
+
 	if (thread == thread->first_in_stream)
-		thread->reader = decoder_new(player->out->run, trace, consumer);
+		thread->reader = decoder_new(player->out->run, trace, consumer, options);
 
 	struct decoder *decoder = thread->first_in_stream->reader;
 	struct error error;
@@ -193,7 +195,6 @@ static bool decode(struct player *player, struct trace *trace, struct consumer *
 		player->consumer.stop = true;
 		return false;
 	}
-	decoder_on_thread(decoder, name_thread, player);
 	for (const struct collected_packet *packet = thread->first;
 	     packet && !failed && !consumer->stop; packet = packet->next)
 		failed = decoder_feed(decoder, packet->records, packet->bytes, packet->begin_ticks,

@@ -93,7 +93,9 @@ static void read_stream(int descriptor, unsigned options, struct run *run,
 				       .range_end_ns = 90000 };
 	struct consumer *filtering = filter_open(&filter, consumer);
 	struct consumer *first = options & FILTERED ? filtering : consumer;
-	struct decoder *decoder = decoder_new(run, run_add_trace(run, "fuzz"), first);
+	struct decoder *decoder =
+		decoder_new(run, run_add_trace(run, "fuzz"), first,
+			    (struct decoder_options){ .version = TRACE_FORMAT_VERSION });
 	struct stream_reader stream = { .descriptor = descriptor,
 					.packet = (struct trace_packet *)buffer };
 

@@ -42,7 +42,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	int descriptor = memfd_create("summary", 0);
 	struct run *run = run_new();
 	struct profile *profile = profile_new(BY_FUNCTION);
-	struct decoder *decoder = decoder_new(run, run_add_trace(run, "fuzz"), &profile->consumer);
+	struct decoder *decoder =
+		decoder_new(run, run_add_trace(run, "fuzz"), &profile->consumer,
+			    (struct decoder_options){ .version = TRACE_FORMAT_VERSION });
 	struct error error;
 
 	if (write(descriptor, &magic, sizeof magic) < 0 || write(descriptor, data, size) < 0)

@@ -295,13 +295,12 @@ static void describe_thread(void *context, struct thread *thread)
 static struct listed_stream *read_chain(struct recording_reader *recording,
 					struct listed_stream *listed, struct consumer *consumer)
 {
-	struct decoder *decoder = decoder_new(recording->run, recording->trace, consumer);
+	struct decoder_options options = { recording->version, false, describe_thread, recording };
+	struct decoder *decoder = decoder_new(recording->run, recording->trace, consumer, options);
 	bool valid;
 
 	if (!decoder)
 		g_error("out of memory");
-	decoder_set_version(decoder, recording->version);
-	decoder_on_thread(decoder, describe_thread, recording);
 	for (;; listed = listed->next) {
 		valid = listed->is_summary ? decode_summary(recording, listed, decoder, consumer)
 					   : decode_stream(recording, listed, decoder, consumer);

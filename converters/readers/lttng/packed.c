@@ -230,13 +230,14 @@ static int feed(struct packed *packed, const struct chunk *chunk, struct error *
 	const uint8_t *end = chunk->bytes->data + chunk->bytes->len;
 
 	if (!stream->decoder) {
-		stream->decoder = decoder_new(packed->run, packed->trace, packed->consumer);
+		struct decoder_options options = { header->version,
+						   .allows_gaps = chunk->number != 0 };
+
+		stream->decoder =
+			decoder_new(packed->run, packed->trace, packed->consumer, options);
 		if (!stream->decoder)
 			return error_set(error, 0, "out of memory");
-		decoder_set_version(stream->decoder, header->version);
 		stream->from_start = chunk->number == 0;
-		if (!stream->from_start)
-			decoder_allow_gaps(stream->decoder);
 		records = preface;
 	} else if (!stream->from_start) {
 		/* The preface begins with the process, of which a decoder takes only one. */
