@@ -7,6 +7,7 @@
 #include "common/format/clock.h"
 
 #define NEVER UINT64_MAX
+#define SPLIT_MEASURES (1U << MEASURE_RUNNING | 1U << MEASURE_BLOCKED | 1U << MEASURE_PREEMPTED)
 
 struct schedules {
 	struct switch_index index;
@@ -38,8 +39,7 @@ struct schedules *schedules_adopt(struct switch_index *index, struct trace *trac
 		return NULL;
 	}
 	*schedules = (struct schedules){ .index = *index, .trace = trace };
-	run_add_measures(index->run, trace,
-			 1U << MEASURE_RUNNING | 1U << MEASURE_BLOCKED | 1U << MEASURE_PREEMPTED);
+	run_add_measures(index->run, trace, SPLIT_MEASURES);
 	return schedules;
 }
 
@@ -102,15 +102,13 @@ void schedules_close(struct schedules *schedules)
 	if (!schedules)
 		return;
 	if (schedules->unknown_ns || (schedules->index.run->skims && may_lack_switches(schedules)))
-		schedules->index.run->partial_measures |=
-			1U << MEASURE_RUNNING | 1U << MEASURE_BLOCKED | 1U << MEASURE_PREEMPTED;
-	if (schedules->unknown_ns) {
+		schedules->index.run->partial_measures |= SPLIT_MEASURES;
+	if (schedules->unknown_ns)
 		run_warn(schedules->index.run,
 			 "%s: %s of the threads' time is counted as neither running, blocked nor "
 			 "preempted: %s",
 			 schedules->trace->path, units_duration(schedules->unknown_ns).text,
 			 why_unknown(schedules));
-	}
 	switch_index_clear(&schedules->index);
 	free(schedules);
 }
@@ -195,9 +193,9 @@ struct schedule *schedule_open(struct schedules *schedules, const struct thread 
 		schedule->next_place = place;
 		schedule->until_ns = time_of(schedule, schedule->file->header.until_ticks);
 		find_next_change(schedule);
-	}
-	if (!place)
+	} else {
 		schedules->missed_threads = true;
+	}
 	pass_time(schedule, now_ns, (uint64_t[STATE_COUNT]){ 0 });
 	return schedule;
 }

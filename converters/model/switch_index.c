@@ -80,22 +80,21 @@ void switch_index_build(struct switch_index *index)
 	switch_index_sort(index);
 }
 
-bool switch_index_add_held(struct switch_index *index, const struct switch_file *file,
-			   const struct held_changes *threads, size_t thread_count)
+bool switch_index_add_held(struct switch_index *index, struct switch_place thread,
+			   const struct trace_clock *clock)
+{
+	for (; thread.offset < thread.held_count; thread.offset += SWITCH_MAX_CAPACITY)
+		if (!add_place(index, thread, clock, thread.held[thread.offset]))
+			return false;
+	return true;
+}
+
+bool switch_index_add_file(struct switch_index *index, const struct switch_file *file)
 {
 	if (!array_make_room(&index->files, index->file_count, sizeof *file))
 		return false;
-
-	bool has_room = true;
-
-	for (const struct held_changes *thread = threads; thread_count--; thread++)
-		for (uint64_t i = 0; has_room && i < thread->count; i += SWITCH_MAX_CAPACITY)
-			has_room = add_place(index,
-					     (struct switch_place){ thread->pid, thread->tid,
-								    .offset = i, .held = thread },
-					     &file->header.clock, thread->changes[i]);
 	index->files[index->file_count++] = *file;
-	return has_room;
+	return true;
 }
 
 void switch_index_sort(struct switch_index *index)
@@ -148,8 +147,8 @@ bool switch_index_read(const struct switch_index *index, const struct switch_pla
 		       struct switch_changes *into)
 {
 	if (place->held) {
-		into->block.count = MIN(place->held->count - place->offset, SWITCH_MAX_CAPACITY);
-		memcpy(into->changes, place->held->changes + place->offset,
+		into->block.count = MIN(place->held_count - place->offset, SWITCH_MAX_CAPACITY);
+		memcpy(into->changes, place->held + place->offset,
 		       into->block.count * sizeof *into->changes);
 		return true;
 	}

@@ -13,21 +13,14 @@ struct switch_file {
 	struct switch_header header;
 };
 
-/* All of one thread's changes, in memory and already checked. */
-struct held_changes {
-	uint32_t pid;
-	uint32_t tid;
-	const uint64_t *changes;
-	uint64_t count;
-};
-
 struct switch_place {
 	uint32_t pid;
 	uint32_t tid;
 	uint32_t file; /* in switch_index.files */
 	int64_t first_unix_ns;
-	uint64_t offset;                 /* in the file, or among the held changes */
-	const struct held_changes *held; /* or NULL */
+	uint64_t offset;      /* in the file, or in `held` */
+	const uint64_t *held; /* all of the thread's changes, in memory and checked; or NULL */
+	uint32_t held_count;
 };
 
 struct switch_index {
@@ -42,9 +35,10 @@ struct switch_index {
 /* Fills the index from the files in its folder. Set `folder` and `run` first. */
 void switch_index_build(struct switch_index *index);
 
-/* To fill an index from memory, add each file and then sort. `threads` must outlast the index. */
-bool switch_index_add_held(struct switch_index *index, const struct switch_file *file,
-			   const struct held_changes *threads, size_t thread_count);
+/* To fill it from memory, add each file after its threads, and sort. `held` is not copied. */
+bool switch_index_add_held(struct switch_index *index, struct switch_place thread,
+			   const struct trace_clock *clock);
+bool switch_index_add_file(struct switch_index *index, const struct switch_file *file);
 void switch_index_sort(struct switch_index *index);
 
 void switch_index_clear(struct switch_index *index);

@@ -4,20 +4,13 @@
 
 #include "converters/model/schedule.h"
 
-struct received_thread {
-	uint64_t id; /* pid and tid */
-	GArray *changes;
-};
-
 struct received_file {
 	struct switch_file file; /* its header is the newest */
 	bool has_end;
-	GHashTable *threads; /* by id */
-	GArray *held;        /* struct held_changes, for the index */
+	GHashTable *threads; /* a GArray of changes, by pid << 32 | tid */
 };
 
 struct switch_sender {
-	uint64_t id;
 	GHashTable *files;           /* by number */
 	struct schedules *schedules; /* once asked for */
 };
@@ -28,20 +21,11 @@ struct lttng_switches {
 	GHashTable *senders; /* by id */
 };
 
-static void free_thread(void *data)
-{
-	struct received_thread *thread = data;
-
-	g_array_unref(thread->changes);
-	g_free(thread);
-}
-
 static void free_file(void *data)
 {
 	struct received_file *received = data;
 
 	g_hash_table_unref(received->threads);
-	g_array_unref(received->held);
 	g_free(received);
 }
 
@@ -58,9 +42,8 @@ struct lttng_switches *lttng_switches_new(struct run *run, struct trace *trace)
 {
 	struct lttng_switches *switches = g_new(struct lttng_switches, 1);
 
-	*switches = (struct lttng_switches){
-		run, trace, g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, free_sender)
-	};
+	*switches = (struct lttng_switches){ run, trace,
+					     g_hash_table_new_full(NULL, NULL, NULL, free_sender) };
 	return switches;
 }
 
@@ -73,51 +56,42 @@ void lttng_switches_free(struct lttng_switches *switches)
 static struct received_file *file_of(struct lttng_switches *switches, uint64_t id, uint32_t number,
 				     const struct trace_clock *clock)
 {
-	struct switch_sender *sender = g_hash_table_lookup(switches->senders, &id);
+	struct switch_sender *sender = g_hash_table_lookup(switches->senders, GSIZE_TO_POINTER(id));
 
 	if (!sender) {
-		sender = g_new(struct switch_sender, 1);
-		*sender = (struct switch_sender){
-			.id = id, .files = g_hash_table_new_full(NULL, NULL, NULL, free_file)
-		};
-		g_hash_table_insert(switches->senders, &sender->id, sender);
+		sender = g_new0(struct switch_sender, 1);
+		sender->files = g_hash_table_new_full(NULL, NULL, NULL, free_file);
+		g_hash_table_insert(switches->senders, GSIZE_TO_POINTER(id), sender);
 	}
 	struct received_file *received =
 		g_hash_table_lookup(sender->files, GUINT_TO_POINTER(number));
 
 	if (!received) {
-		received = g_new(struct received_file, 1);
-		*received = (struct received_file){
-			.file.header = { .clock = *clock,
-					 .file_bytes = sizeof(struct switch_header) },
-			.threads = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL,
-							 free_thread),
-			.held = g_array_new(FALSE, FALSE, sizeof(struct held_changes)),
-		};
+		received = g_new0(struct received_file, 1);
+		received->file.header.clock = *clock;
+		received->file.header.file_bytes = sizeof(struct switch_header);
+		received->threads =
+			g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
 		g_hash_table_insert(sender->files, GUINT_TO_POINTER(number), received);
 	}
 	return received;
 }
 
-static struct received_thread *thread_of(struct received_file *received,
-					 const struct switch_block *block)
+static GArray *changes_of(struct received_file *received, const struct switch_block *block)
 {
-	uint64_t id = (uint64_t)block->pid << 32 | block->tid;
-	struct received_thread *thread = g_hash_table_lookup(received->threads, &id);
+	void *id = GSIZE_TO_POINTER((uint64_t)block->pid << 32 | block->tid);
+	GArray *changes = g_hash_table_lookup(received->threads, id);
 
-	if (!thread) {
-		thread = g_new(struct received_thread, 1);
-		*thread =
-			(struct received_thread){ id, g_array_new(FALSE, FALSE, sizeof(uint64_t)) };
-		g_hash_table_insert(received->threads, &thread->id, thread);
+	if (!changes) {
+		changes = g_array_new(FALSE, FALSE, sizeof(uint64_t));
+		g_hash_table_insert(received->threads, id, changes);
 	}
-	return thread;
+	return changes;
 }
 
 /* Drops a repeated change, except after a gap, where it makes the state known again. */
-static void add_change(struct received_thread *thread, uint64_t change)
+static void add_change(GArray *changes, uint64_t change)
 {
-	GArray *changes = thread->changes;
 	uint64_t last =
 		changes->len ? g_array_index(changes, uint64_t, changes->len - 1) : STATE_UNKNOWN;
 
@@ -132,8 +106,9 @@ static void note_gap(struct received_file *received)
 
 	received->file.is_partial = true;
 	g_hash_table_iter_init(&each, received->threads);
-	for (void *thread; g_hash_table_iter_next(&each, NULL, &thread);)
-		add_change(thread, switch_change(received->file.header.until_ticks, STATE_UNKNOWN));
+	for (void *changes; g_hash_table_iter_next(&each, NULL, &changes);)
+		add_change(changes,
+			   switch_change(received->file.header.until_ticks, STATE_UNKNOWN));
 }
 
 static bool take_blocks(struct received_file *received, const uint8_t *at, const uint8_t *end)
@@ -153,10 +128,10 @@ static bool take_blocks(struct received_file *received, const uint8_t *at, const
 		if (!switch_changes_are_valid(&read, &received->file.header.clock))
 			return false;
 
-		struct received_thread *thread = thread_of(received, &read.block);
+		GArray *changes = changes_of(received, &read.block);
 
 		for (uint32_t i = 0; i < read.block.count; i++)
-			add_change(thread, read.changes[i]);
+			add_change(changes, read.changes[i]);
 	}
 	return true;
 }
@@ -200,26 +175,26 @@ static void index_file(void *number, void *value, void *index)
 {
 	struct received_file *received = value;
 	GHashTableIter each;
+	void *id;
 
 	(void)number;
 	g_hash_table_iter_init(&each, received->threads);
-	for (struct received_thread *thread;
-	     g_hash_table_iter_next(&each, NULL, (void **)&thread);) {
-		struct held_changes held = { thread->id >> 32, thread->id,
-					     (const void *)thread->changes->data,
-					     thread->changes->len };
+	for (GArray *changes; g_hash_table_iter_next(&each, &id, (void **)&changes);) {
+		struct switch_place thread = { (uintptr_t)id >> 32, (uintptr_t)id,
+					       .held = (const void *)changes->data,
+					       .held_count = changes->len };
 
-		g_array_append_val(received->held, held);
+		if (!switch_index_add_held(index, thread, &received->file.header.clock))
+			g_error("out of memory");
 	}
 	received->file.is_partial |= !received->has_end;
-	if (!switch_index_add_held(index, &received->file, (const void *)received->held->data,
-				   received->held->len))
+	if (!switch_index_add_file(index, &received->file))
 		g_error("out of memory");
 }
 
 struct schedules *lttng_switches_schedules(struct lttng_switches *switches, uint64_t id)
 {
-	struct switch_sender *sender = g_hash_table_lookup(switches->senders, &id);
+	struct switch_sender *sender = g_hash_table_lookup(switches->senders, GSIZE_TO_POINTER(id));
 	struct switch_index index = { .run = switches->run };
 
 	if (!sender)
