@@ -24,7 +24,7 @@ struct kept_definition {
 
 struct chunker {
 	GByteArray *kept;
-	struct trace_process process;
+	struct trace_clock clock;
 	struct kept_record process_record;
 	struct kept_record mode_record;
 	struct kept_record thread_record;
@@ -67,7 +67,7 @@ size_t chunker_preferred_bytes(const struct chunker *chunker)
 
 int64_t chunker_unix_ns(const struct chunker *chunker, uint64_t ticks)
 {
-	return chunker->process_record.size ? clock_unix_ns(&chunker->process.clock, ticks) : 0;
+	return chunker->process_record.size ? clock_unix_ns(&chunker->clock, ticks) : 0;
 }
 
 static void put_record(GByteArray *to, uint8_t type, uint64_t ticks, const void *bytes, size_t size)
@@ -154,7 +154,7 @@ static bool follow(struct chunker *chunker, const struct record *record, const u
 	case RECORD_PROCESS:
 		if (!record_is_valid_process(record))
 			return false;
-		chunker->process = record->process;
+		chunker->clock = record->process.clock;
 		chunker->process_record = keep(chunker, start, end);
 		return true;
 	case RECORD_MODE:

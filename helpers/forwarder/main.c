@@ -11,7 +11,7 @@
 #include "common/base/daemonize.h"
 #include "converters/io/dir_tree.h"
 #include "helpers/forwarder/packed_events.h"
-#include "helpers/forwarder/spool.h"
+#include "helpers/forwarder/sender.h"
 
 enum {
 	BUSY_BYTES = 64 << 10,
@@ -61,7 +61,7 @@ static void send_progress(const struct sender *sender)
 }
 
 /* Returns whether it caught up. */
-static bool send_round(struct spool *spool, struct sender *sender)
+static bool send_round(struct sender *sender)
 {
 	static int64_t progress_ns;
 	struct session_shm *shm = sender->shm;
@@ -72,7 +72,7 @@ static bool send_round(struct spool *spool, struct sender *sender)
 	sender->now_ns = unix_ns();
 	sender->unsent_since_ns = nothing_unsent;
 	sender->bytes = 0;
-	spool_send(spool, sender);
+	spool_send(sender);
 	sender->sent_until_ns =
 		MAX(sender->sent_until_ns, MIN(sender->now_ns, sender->unsent_since_ns));
 	if (sender->bytes || sender->now_ns - progress_ns > PROGRESS_NS) {
@@ -100,16 +100,16 @@ static void rest(const struct sender *sender)
 /*
  * Sends only what was recorded up to now, since a child that outlives the program may never pause.
  */
-static void finish(struct spool *spool, struct sender *sender)
+static void finish(struct sender *sender)
 {
 	struct session_shm *shm = sender->shm;
 	int64_t end_ns = unix_ns();
 	uint64_t events = 0;
 
-	while (!send_round(spool, sender) && sender->sent_until_ns < end_ns + PROGRESS_NS)
+	while (!send_round(sender) && sender->sent_until_ns < end_ns + PROGRESS_NS)
 		continue;
 	sender->is_final = true;
-	if (!send_round(spool, sender))
+	if (!send_round(sender))
 		shm->session_losses |= SESSION_OUTLIVED;
 	if (shm->mode == SESSION_SHM_OWN_SESSION)
 		return;
@@ -129,8 +129,9 @@ int main(int argc, char **argv)
 	g_autofree char *session_shm_path = g_build_filename(argv[1], SESSION_SHM_FILE, NULL);
 	g_autofree char *spool_path = g_build_filename(argv[1], SPOOL_FOLDER, NULL);
 	struct session_shm *shm = session_shm_map(session_shm_path, false, false);
-	struct spool *spool = spool_new(spool_path);
 	struct sender sender = { .shm = shm,
+				 .spool = spool_path,
+				 .recordings = g_hash_table_new(g_str_hash, g_str_equal),
 				 .records = g_byte_array_sized_new(BUSY_BYTES),
 				 .chunk = g_byte_array_new() };
 
@@ -147,11 +148,11 @@ int main(int argc, char **argv)
 	shm->unwanted = !lttng_ust_tracepoint_enabled(ctrace_packed, records);
 	shm->ready = true;
 	while (own_session ? has_users(session_shm_path) : !shm->finish)
-		if (send_round(spool, &sender))
+		if (send_round(&sender))
 			rest(&sender);
 	if (!own_session && has_users(session_shm_path))
 		shm->session_losses |= SESSION_OUTLIVED;
-	finish(spool, &sender);
+	finish(&sender);
 	if (own_session)
 		dir_tree_remove(argv[1]);
 	return 0;

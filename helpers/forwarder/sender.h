@@ -1,4 +1,7 @@
-/* The state that all of one forwarder's streams and recordings share. */
+/*
+ * The sender empties the spool, a trace directory that programs record into, as it fills. It works
+ * in rounds, in each of which every stream sends a limited number of chunks.
+ */
 #ifndef CTRACE_SENDER_H
 #define CTRACE_SENDER_H
 
@@ -9,8 +12,9 @@
 struct sender {
 	uint64_t id;
 	struct session_shm *shm;
-	uint32_t streams; /* these three count the numbers given out */
-	uint32_t recordings;
+	const char *spool;
+	GHashTable *recordings; /* by folder name */
+	uint32_t streams;       /* these two count the numbers given out */
 	uint32_t switch_files;
 	int64_t sent_until_ns; /* Unix time */
 
@@ -18,11 +22,29 @@ struct sender {
 	int64_t now_ns;
 	int64_t unsent_since_ns; /* the time of the oldest record that is still unsent */
 	uint64_t bytes;
-	bool is_awaited; /* `record`, or a program that is ending, waits for it */
+	uint64_t freed_bytes; /* of disk space, in the current recording */
+	bool is_awaited;      /* `record`, or a program that is ending, waits for it */
 	bool is_final;
 
 	GByteArray *records; /* scratch buffers */
 	GByteArray *chunk;
 };
+
+/* Runs one round. */
+void spool_send(struct sender *sender);
+
+/* A stream file, which its recorder may still be writing. Takes over `path`. */
+struct spooled_stream *spooled_stream_new(struct sender *sender, char *path);
+
+/* A switch file. Returns NULL until the recording has a file of that number, with a header. */
+struct spooled_switches *spooled_switches_open(const char *recording, uint32_t number,
+					       struct sender *sender);
+
+/*
+ * Each sends what is new, and adds the disk space that it frees to `freed_bytes`. Once the file has
+ * ended, each frees its first argument and returns false.
+ */
+bool spooled_stream_send(struct spooled_stream *stream, struct sender *sender);
+bool spooled_switches_send(struct spooled_switches *file, struct sender *sender);
 
 #endif

@@ -1,16 +1,9 @@
-#include "helpers/forwarder/spool.h"
-
+/* Finds the spool's recordings and their files, and sends each recording's status. */
 #include <string.h>
 
 #include "common/format/switch_file.h"
 #include "helpers/forwarder/packed_events.h"
-#include "helpers/forwarder/spooled_stream.h"
-#include "helpers/forwarder/spooled_switches.h"
-
-struct spool {
-	char *path;
-	GHashTable *recordings; /* by folder name */
-};
+#include "helpers/forwarder/sender.h"
 
 struct spooled_recording {
 	char *path;
@@ -32,16 +25,8 @@ struct status_message {
 		notes[(FRAGMENT_BYTES - sizeof(struct trace_status)) / sizeof(struct trace_note)];
 };
 
-struct spool *spool_new(const char *path)
-{
-	struct spool *spool = g_new(struct spool, 1);
-
-	*spool = (struct spool){ g_strdup(path), g_hash_table_new(g_str_hash, g_str_equal) };
-	return spool;
-}
-
 /* Returns NULL until its status file is there, and whole. */
-static struct spooled_recording *open_recording(const char *path, struct sender *sender)
+static struct spooled_recording *open_recording(const char *path, uint32_t number)
 {
 	g_autofree char *status_path = g_build_filename(path, TRACE_STATUS_FILE, NULL);
 	int fd = open(status_path, O_RDWR | O_CLOEXEC);
@@ -59,7 +44,7 @@ static struct spooled_recording *open_recording(const char *path, struct sender 
 	struct spooled_recording *recording = g_new(struct spooled_recording, 1);
 
 	*recording = (struct spooled_recording){ .path = g_strdup(path),
-						 .number = sender->recordings++,
+						 .number = number,
 						 .status_fd = fd,
 						 .status = status,
 						 .streams = g_ptr_array_new(),
@@ -67,19 +52,20 @@ static struct spooled_recording *open_recording(const char *path, struct sender 
 	return recording;
 }
 
-static void find_recordings(struct spool *spool, struct sender *sender)
+static void find_recordings(struct sender *sender)
 {
-	g_autoptr(GDir) folder = g_dir_open(spool->path, 0, NULL);
+	g_autoptr(GDir) folder = g_dir_open(sender->spool, 0, NULL);
 
 	for (const char *name; folder && (name = g_dir_read_name(folder));) {
 		/* A folder with a dot in its name is still being made, and will be renamed. */
-		if (strchr(name, '.') || g_hash_table_contains(spool->recordings, name))
+		if (strchr(name, '.') || g_hash_table_contains(sender->recordings, name))
 			continue;
-		g_autofree char *path = g_build_filename(spool->path, name, NULL);
-		struct spooled_recording *recording = open_recording(path, sender);
+		g_autofree char *path = g_build_filename(sender->spool, name, NULL);
+		struct spooled_recording *recording =
+			open_recording(path, g_hash_table_size(sender->recordings));
 
 		if (recording)
-			g_hash_table_insert(spool->recordings, g_strdup(name), recording);
+			g_hash_table_insert(sender->recordings, g_strdup(name), recording);
 	}
 }
 
@@ -105,8 +91,7 @@ static void send_status(struct spooled_recording *recording, struct sender *send
 	}
 }
 
-static void send_switches(struct spooled_recording *recording, struct sender *sender,
-			  uint64_t *freed)
+static void send_switches(struct spooled_recording *recording, struct sender *sender)
 {
 	GPtrArray *files = recording->switch_files;
 
@@ -117,7 +102,7 @@ static void send_switches(struct spooled_recording *recording, struct sender *se
 	if (sender->is_awaited && files->len)
 		switch_files_await(recording->path);
 	for (guint i = 0; i < files->len;)
-		if (spooled_switches_send(files->pdata[i], sender, freed))
+		if (spooled_switches_send(files->pdata[i], sender))
 			i++;
 		else
 			g_ptr_array_remove_index_fast(files, i);
@@ -128,33 +113,34 @@ static void send_recording(void *name, void *value, void *context)
 	struct spooled_recording *recording = value;
 	struct sender *sender = context;
 	uint32_t claimed = __atomic_load_n(&recording->status->streams_claimed, __ATOMIC_ACQUIRE);
-	uint64_t freed = 0;
 
 	(void)name;
+	sender->freed_bytes = 0;
 	/*
 	 * The status goes first, so that a reader knows how a process ended when its streams end.
 	 */
 	send_status(recording, sender);
-	send_switches(recording, sender, &freed);
+	send_switches(recording, sender);
 	for (; recording->streams_seen < claimed; recording->streams_seen++) {
-		g_autofree char *path = g_strdup_printf("%s/" TRACE_STREAM_PREFIX "%u",
-							recording->path, recording->streams_seen);
+		char *path = g_strdup_printf("%s/" TRACE_STREAM_PREFIX "%u", recording->path,
+					     recording->streams_seen);
 
 		g_ptr_array_add(recording->streams, spooled_stream_new(sender, path));
 	}
 	for (guint i = 0; i < recording->streams->len;)
-		if (spooled_stream_send(recording->streams->pdata[i], sender, &freed))
+		if (spooled_stream_send(recording->streams->pdata[i], sender))
 			i++;
 		else
 			g_ptr_array_remove_index_fast(recording->streams, i);
 	/* A service may run for ever: for it, --max-size limits only what waits to be sent. */
 	if (sender->shm->mode == SESSION_SHM_OWN_SESSION)
 		__atomic_fetch_sub(&recording->status->stream_bytes,
-				   MIN(freed, recording->status->stream_bytes), __ATOMIC_RELAXED);
+				   MIN(sender->freed_bytes, recording->status->stream_bytes),
+				   __ATOMIC_RELAXED);
 }
 
-void spool_send(struct spool *spool, struct sender *sender)
+void spool_send(struct sender *sender)
 {
-	find_recordings(spool, sender);
-	g_hash_table_foreach(spool->recordings, send_recording, sender);
+	find_recordings(sender);
+	g_hash_table_foreach(sender->recordings, send_recording, sender);
 }

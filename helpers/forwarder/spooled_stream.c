@@ -1,11 +1,10 @@
-#include "helpers/forwarder/spooled_stream.h"
-
-#include <string.h>
+/* Follows a stream file while its recorder writes it, sends what is new, and frees the space. */
 #include <sys/stat.h>
 #include <zlib.h>
 
 #include "helpers/forwarder/chunker.h"
 #include "helpers/forwarder/packed_events.h"
+#include "helpers/forwarder/sender.h"
 
 enum {
 	CHUNKS_PER_ROUND = 8
@@ -34,11 +33,11 @@ enum send_result {
 	SEND_DAMAGED
 };
 
-struct spooled_stream *spooled_stream_new(struct sender *sender, const char *path)
+struct spooled_stream *spooled_stream_new(struct sender *sender, char *path)
 {
 	struct spooled_stream *stream = g_new(struct spooled_stream, 1);
 
-	*stream = (struct spooled_stream){ .path = g_strdup(path),
+	*stream = (struct spooled_stream){ .path = path,
 					   .fd = -1,
 					   .number = sender->streams++,
 					   .chunker = chunker_new(),
@@ -148,8 +147,7 @@ static enum send_result send_records(struct spooled_stream *stream, struct sende
 	}
 }
 
-static enum send_result send_next(struct spooled_stream *stream, struct sender *sender,
-				  uint64_t *freed)
+static enum send_result send_next(struct spooled_stream *stream, struct sender *sender)
 {
 	if (!map_header(stream))
 		return SEND_CAUGHT_UP;
@@ -183,7 +181,7 @@ static enum send_result send_next(struct spooled_stream *stream, struct sender *
 	unmap_header(stream);
 	if (fallocate(descriptor(stream), FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
 		      stream->packet, size) == 0)
-		*freed += size;
+		sender->freed_bytes += size;
 	stream->packet += size;
 	stream->taken = 0;
 	return SEND_MORE;
@@ -195,7 +193,7 @@ static bool is_abandoned(struct spooled_stream *stream)
 	return stream->chunks && flock(descriptor(stream), LOCK_EX | LOCK_NB) == 0;
 }
 
-static void end_stream(struct spooled_stream *stream, struct sender *sender, uint64_t *freed)
+static void end_stream(struct spooled_stream *stream, struct sender *sender)
 {
 	struct stat facts;
 
@@ -203,7 +201,7 @@ static void end_stream(struct spooled_stream *stream, struct sender *sender, uin
 		forward(stream, sender, 0, true);
 	unmap_header(stream);
 	if (stat(stream->path, &facts) == 0 && unlink(stream->path) == 0)
-		*freed += MAX(facts.st_size - stream->packet, 0);
+		sender->freed_bytes += MAX(facts.st_size - stream->packet, 0);
 	if (stream->fd >= 0)
 		close(stream->fd);
 	chunker_free(stream->chunker);
@@ -211,30 +209,22 @@ static void end_stream(struct spooled_stream *stream, struct sender *sender, uin
 	g_free(stream);
 }
 
-static enum send_result send_share(struct spooled_stream *stream, struct sender *sender,
-				   uint64_t *freed)
+bool spooled_stream_send(struct spooled_stream *stream, struct sender *sender)
 {
 	enum send_result result = SEND_MORE;
 
 	for (int i = 0; i < CHUNKS_PER_ROUND && result == SEND_MORE; i++)
-		result = send_next(stream, sender, freed);
+		result = send_next(stream, sender);
 	if (result == SEND_MORE)
 		sender->unsent_since_ns = MIN(sender->unsent_since_ns,
 					      chunker_unix_ns(stream->chunker, stream->ticks));
-	return result;
-}
-
-bool spooled_stream_send(struct spooled_stream *stream, struct sender *sender, uint64_t *freed)
-{
-	enum send_result result = send_share(stream, sender, freed);
-
 	if (result == SEND_DAMAGED)
 		sender->shm->session_losses |= SESSION_DAMAGED;
 	if (sender->is_final && result != SEND_ENDED && stream->chunks && !is_abandoned(stream))
 		sender->shm->session_losses |= SESSION_OUTLIVED;
 	if (result >= SEND_ENDED || sender->is_final ||
 	    (result == SEND_CAUGHT_UP && stream->abandoned)) {
-		end_stream(stream, sender, freed);
+		end_stream(stream, sender);
 		return false;
 	}
 	if (sender->now_ns - stream->active_ns > ABANDONMENT_CHECK_NS) {

@@ -1,9 +1,9 @@
-#include "helpers/forwarder/spooled_switches.h"
-
+/* Sends a switch file's blocks as they come, and frees their space. */
 #include <string.h>
 
 #include "common/format/switch_file.h"
 #include "helpers/forwarder/packed_events.h"
+#include "helpers/forwarder/sender.h"
 
 enum {
 	/*
@@ -90,8 +90,7 @@ static uint64_t free_space(struct spooled_switches *file)
 	return size;
 }
 
-bool spooled_switches_send(struct spooled_switches *file, const struct sender *sender,
-			   uint64_t *freed)
+bool spooled_switches_send(struct spooled_switches *file, struct sender *sender)
 {
 	bool has_ended = !switch_file_is_live(file->fd);
 	struct switch_header header;
@@ -100,7 +99,7 @@ bool spooled_switches_send(struct spooled_switches *file, const struct sender *s
 	    (has_ended || header.checksum != file->sent.checksum))
 		while (send_blocks(file, &header, has_ended, sender))
 			continue;
-	*freed += free_space(file);
+	sender->freed_bytes += free_space(file);
 	if (!has_ended)
 		return true;
 	close(file->fd);
