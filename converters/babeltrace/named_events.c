@@ -75,11 +75,6 @@ static bt_event_class *make_class(const struct named_events *events, enum named_
 	return class;
 }
 
-static void put_stream(void *stream)
-{
-	bt_stream_put_ref(stream);
-}
-
 struct named_events *named_events_new(bt_self_message_iterator *iterator)
 {
 	bt_self_component *component = bt_self_message_iterator_borrow_component(iterator);
@@ -89,7 +84,8 @@ struct named_events *named_events_new(bt_self_message_iterator *iterator)
 	events->iterator = iterator;
 	events->trace_class = bt_trace_class_create(component);
 	events->stream_class = bt_stream_class_create(events->trace_class);
-	events->streams = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, put_stream);
+	events->streams = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
+						(GDestroyNotify)bt_stream_put_ref);
 	bt_clock_class_set_name(unix_time, "unix_time");
 	bt_stream_class_set_default_clock_class(events->stream_class, unix_time);
 	bt_clock_class_put_ref(unix_time);

@@ -97,7 +97,7 @@ static int open_sink(struct sink *sink, const bt_value *parameters)
 	sink->job.out = output_stream(sink->output);
 	if (format_open(&sink->job, &sink->error) < 0)
 		return -1;
-	sink->input = lttng_input_new(sink->job.run, trace, sink->job.consumer);
+	sink->input = lttng_input_new(sink->job.run, trace, sink->job.consumer, NULL, NULL);
 	sink->compact = compact_new(sink->job.run, trace, lttng_input_consumer(sink->input));
 	return 0;
 }

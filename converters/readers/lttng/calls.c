@@ -18,13 +18,30 @@ struct seen_process {
 struct lttng_calls {
 	struct run *run;
 	struct trace *trace;
-	char *host;
+	const char *host;
 	struct consumer *consumer;
 	struct event_faults *faults;
 	GHashTable *processes; /* by pid */
 	uint64_t images;       /* a counter; each pass gives a process the same number */
 	int64_t lossy_until_unix_ns;
 };
+
+static void finish_thread(void *data)
+{
+	struct seen_thread *seen = data;
+
+	lttng_thread_finish(seen->matcher, seen->thread->process->end_ns);
+	g_free(seen);
+}
+
+static void finish_process(void *data)
+{
+	struct seen_process *seen = data;
+
+	seen->process->end_ns = seen->last_ns;
+	g_hash_table_unref(seen->threads);
+	g_free(seen);
+}
 
 struct lttng_calls *lttng_calls_new(struct run *run, struct trace *trace, const char *host,
 				    uint32_t number, struct consumer *consumer,
@@ -34,11 +51,12 @@ struct lttng_calls *lttng_calls_new(struct run *run, struct trace *trace, const 
 
 	*calls = (struct lttng_calls){ .run = run,
 				       .trace = trace,
-				       .host = g_strdup(host),
+				       .host = g_intern_string(host),
 				       .consumer = consumer,
 				       .faults = faults,
 				       .images = (uint64_t)number << 32,
-				       .processes = g_hash_table_new(NULL, NULL) };
+				       .processes = g_hash_table_new_full(NULL, NULL, NULL,
+									  finish_process) };
 	return calls;
 }
 
@@ -53,27 +71,6 @@ static void set_text(struct run *run, const char **field, const char *text)
 {
 	if (*text && strcmp(*field, text) != 0)
 		*field = required((char *)run_string(run, text));
-}
-
-static void finish_thread(void *tid, void *value, void *context)
-{
-	const struct seen_process *process = context;
-	struct seen_thread *thread = value;
-
-	(void)tid;
-	lttng_thread_finish(thread->matcher, process->last_ns);
-	g_free(thread);
-}
-
-static void finish_process(void *pid, void *value, void *unused)
-{
-	struct seen_process *process = value;
-
-	(void)pid, (void)unused;
-	process->process->end_ns = process->last_ns;
-	g_hash_table_foreach(process->threads, finish_thread, process);
-	g_hash_table_unref(process->threads);
-	g_free(process);
 }
 
 static struct seen_process *process_of(struct lttng_calls *calls, const bt_event *event,
@@ -94,7 +91,7 @@ static struct seen_process *process_of(struct lttng_calls *calls, const bt_event
 
 		seen = g_new0(struct seen_process, 1);
 		seen->process = required(run_process(calls->run, &like));
-		seen->threads = g_hash_table_new(NULL, NULL);
+		seen->threads = g_hash_table_new_full(NULL, NULL, NULL, finish_thread);
 		g_hash_table_insert(calls->processes, GUINT_TO_POINTER(pid), seen);
 	}
 	seen->last_ns = MAX(seen->last_ns, now_ns);
@@ -138,7 +135,7 @@ static const struct site *site_of(struct run *run, const bt_field *fields)
 		.line = field_number(fields, "line"),
 		.source_hash = field_number(fields, "source_hash"),
 		.source_name = or_else(source_name, shown),
-		.bare_name = or_else(field_text(fields, "bare_name"), or_else(source_name, shown)),
+		.bare_name = field_text(fields, "bare_name"),
 		.alias = *source_name ? shown : "",
 		.file = field_text(fields, "file"),
 		.path = or_else(field_text(fields, "path"), NULL),
@@ -207,7 +204,6 @@ void lttng_calls_thread(struct lttng_calls *calls, const bt_event *event, int64_
 	if (process->image && process->image != image) {
 		process->process->fate = PROCESS_REPLACED;
 		g_hash_table_remove(calls->processes, GUINT_TO_POINTER(process->process->pid));
-		finish_process(NULL, process, NULL);
 		process = process_of(calls, event, now_ns);
 	}
 	struct seen_thread *thread = thread_of(calls, process, event);
@@ -235,20 +231,15 @@ void lttng_calls_lose(struct lttng_calls *calls, int64_t until_unix_ns)
 	calls->lossy_until_unix_ns = MAX(calls->lossy_until_unix_ns, until_unix_ns);
 }
 
-void lttng_calls_reap(struct lttng_calls *calls, uint32_t pid, int wait_status)
+void lttng_calls_finish(struct lttng_calls *calls, uint32_t reaped_pid, int wait_status)
 {
-	struct seen_process *seen = g_hash_table_lookup(calls->processes, GUINT_TO_POINTER(pid));
+	struct seen_process *seen =
+		g_hash_table_lookup(calls->processes, GUINT_TO_POINTER(reaped_pid));
 
-	if (seen) {
+	if (reaped_pid && seen) {
 		seen->process->fate = PROCESS_REAPED;
 		seen->process->wait_status = wait_status;
 	}
-}
-
-void lttng_calls_finish(struct lttng_calls *calls)
-{
-	g_hash_table_foreach(calls->processes, finish_process, NULL);
 	g_hash_table_unref(calls->processes);
-	g_free(calls->host);
 	g_free(calls);
 }

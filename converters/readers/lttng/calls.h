@@ -17,10 +17,7 @@ void lttng_calls_take(struct lttng_calls *calls, enum named_kind kind, const bt_
 void lttng_calls_thread(struct lttng_calls *calls, const bt_event *event, int64_t unix_ns);
 void lttng_calls_lose(struct lttng_calls *calls, int64_t until_unix_ns);
 
-/* `record` saw this process end. */
-void lttng_calls_reap(struct lttng_calls *calls, uint32_t pid, int wait_status);
-
-/* Ends all threads, and frees `calls`. */
-void lttng_calls_finish(struct lttng_calls *calls);
+/* Ends all threads, and frees `calls`. `record` saw `reaped_pid` end, unless that is 0. */
+void lttng_calls_finish(struct lttng_calls *calls, uint32_t reaped_pid, int wait_status);
 
 #endif

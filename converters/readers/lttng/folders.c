@@ -10,6 +10,7 @@
 
 #include "common/format/trace_format.h"
 #include "converters/io/dir_tree.h"
+#include "converters/readers/ctf/folder.h"
 
 #define METADATA_PACKET_MAGIC 0x75d11d57U
 
@@ -178,13 +179,10 @@ static void copy_start(const char *from, const char *to, off_t bytes)
 static bool is_lttngs(const char *folder)
 {
 	static const char mark[] = "tracer_name = \"lttng-";
-	g_autofree char *path = g_build_filename(folder, TRACE_METADATA_FILE, NULL);
-	uint32_t start[METADATA_START_BYTES / sizeof(uint32_t)] = { 0 };
-	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	g_autoptr(GString) start = folder_read(folder, TRACE_METADATA_FILE, METADATA_START_BYTES);
 
-	(void)!read(fd, start, sizeof start);
-	close(fd);
-	return *start == METADATA_PACKET_MAGIC && memmem(start, sizeof start, mark, strlen(mark));
+	return start && memmem(start->str, start->len, mark, strlen(mark)) &&
+	       *(const uint32_t *)start->str == METADATA_PACKET_MAGIC;
 }
 
 char *lttng_folder_repair(const char *folder, bool *is_cut)

@@ -40,35 +40,27 @@ struct lttng_input {
 	bool has_unsplit_calls;
 };
 
-static void put_trace(void *trace)
-{
-	bt_trace_put_ref(trace);
-}
-
-struct lttng_input *lttng_input_new(struct run *run, struct trace *trace, struct consumer *consumer)
+struct lttng_input *lttng_input_new(struct run *run, struct trace *trace, struct consumer *consumer,
+				    void (*read_ahead)(void *context), void *context)
 {
 	struct lttng_input *input = g_new0(struct lttng_input, 1);
 
 	input->run = run;
 	input->trace = trace;
+	input->read_ahead = read_ahead;
+	input->context = context;
 	input->instants = instants_new(run, trace, consumer);
 	input->packed = packed_new(run, trace, instants_consumer(input->instants));
 	input->switches = lttng_switches_new(run, trace);
 	input->sessions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-	input->sessions_by_trace = g_hash_table_new_full(NULL, NULL, put_trace, NULL);
+	input->sessions_by_trace =
+		g_hash_table_new_full(NULL, NULL, (GDestroyNotify)bt_trace_put_ref, NULL);
 	return input;
 }
 
 struct consumer *lttng_input_consumer(struct lttng_input *input)
 {
 	return instants_consumer(input->instants);
-}
-
-void lttng_input_allow_reading_ahead(struct lttng_input *input, void (*read_ahead)(void *context),
-				     void *context)
-{
-	input->read_ahead = read_ahead;
-	input->context = context;
 }
 
 void lttng_input_preview(struct lttng_input *input, const bt_message *message)
@@ -309,11 +301,9 @@ static void finish_session(void *key, void *value, void *context)
 		can_tell ? session->offered - MIN(session->received, session->offered) : 0;
 
 	(void)key;
-	if (session->reaped_pid)
-		lttng_calls_reap(session->calls, session->reaped_pid, session->wait_status);
-	else if (input->has_calls)
+	if (!session->reaped_pid && input->has_calls)
 		trace->has_cpu_times = false;
-	lttng_calls_finish(session->calls);
+	lttng_calls_finish(session->calls, session->reaped_pid, session->wait_status);
 	run->lost_events += MAX(missing, session->discarded);
 	if (session->discarded)
 		run_lose(run,
@@ -370,7 +360,7 @@ bool lttng_input_finish(struct lttng_input *input)
 	struct trace *trace = input->trace;
 	bool found = input->has_calls || input->has_packed;
 
-	if (found && (!trace->mode || !*trace->mode)) {
+	if (found && !*trace->mode) {
 		trace->has_cpu_times = true; /* until a session proves to lack them */
 		trace->mode = !input->has_packed ? "LTTng events"
 			      : input->has_calls ? "LTTng events, some packed"

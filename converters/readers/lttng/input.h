@@ -9,16 +9,13 @@
 
 struct lttng_input;
 
-struct lttng_input *lttng_input_new(struct run *run, struct trace *trace,
-				    struct consumer *consumer);
-
 /*
  * Context switches arrive later than the calls that they belong to. If the trace turns out to have
  * any, `read_ahead` is called once, and must give every message to lttng_input_preview(). Without a
  * `read_ahead`, context switches are ignored.
  */
-void lttng_input_allow_reading_ahead(struct lttng_input *input, void (*read_ahead)(void *context),
-				     void *context);
+struct lttng_input *lttng_input_new(struct run *run, struct trace *trace, struct consumer *consumer,
+				    void (*read_ahead)(void *context), void *context);
 void lttng_input_preview(struct lttng_input *input, const bt_message *message);
 
 void lttng_input_take(struct lttng_input *input, const bt_message *message);

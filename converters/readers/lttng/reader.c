@@ -12,8 +12,8 @@
 
 /* The folders that share a UUID: a session's rotated chunks, or its snapshots. */
 struct group {
-	GPtrArray *folders;
-	GPtrArray *repaired; /* those of them that are temporary */
+	bt_value *parameters; /* for the source component */
+	bt_value *inputs;     /* the list of folders in `parameters` */
 	const char *name;
 	int64_t begin_ns;
 };
@@ -23,6 +23,7 @@ struct reader {
 	const bt_component_class_source *source;
 	const bt_component_class_filter *muxer;
 	GPtrArray *groups;
+	GPtrArray *repaired; /* temporary folders */
 	/* What this reading does with each message. It returns whether it wants more. */
 	bool (*take)(struct reader *reader, const bt_message *message);
 	struct lttng_input *input;
@@ -33,20 +34,10 @@ struct reader {
 	bool failed;
 };
 
-static void take_error(struct reader *reader, const char *folder)
+static void note_failure(struct reader *reader)
 {
-	const bt_error *error = bt_current_thread_take_error();
-	const char *cause =
-		error && bt_error_get_cause_count(error)
-			? bt_error_cause_get_message(bt_error_borrow_cause_by_index(error, 0))
-			: "Babeltrace gave no reason";
-
-	error_set(reader->error, 0, "cannot read all of %s: %.*s", folder,
-		  (int)strcspn(cause, "\n"), cause);
 	run_lose(reader->run, "%s", reader->error->message);
 	reader->failed = true;
-	if (error)
-		bt_error_release(error);
 }
 
 /* Returns the trace's UUID, or the folder's path if it has none. */
@@ -73,17 +64,6 @@ static char *uuid_of(const struct reader *reader, const char *folder)
 	return text;
 }
 
-static bt_value *inputs_of(const struct group *group)
-{
-	bt_value *parameters = bt_value_map_create();
-	bt_value *inputs;
-
-	bt_value_map_insert_empty_array_entry(parameters, "inputs", &inputs);
-	for (guint i = 0; i < group->folders->len; i++)
-		bt_value_array_append_string_element(inputs, group->folders->pdata[i]);
-	return parameters;
-}
-
 static void add_folder(struct reader *reader, struct group *group, const char *folder)
 {
 	bool is_cut;
@@ -94,16 +74,15 @@ static void add_folder(struct reader *reader, struct group *group, const char *f
 			 "%s: a stream is cut short or damaged; the packets before that were read",
 			 folder);
 	if (repaired)
-		g_ptr_array_add(group->repaired, repaired);
-	g_ptr_array_add(group->folders, repaired ? repaired : (char *)folder);
+		g_ptr_array_add(reader->repaired, repaired);
+	bt_value_array_append_string_element(group->inputs, repaired ?: folder);
 }
 
 static void free_group(void *data)
 {
 	struct group *group = data;
 
-	g_ptr_array_unref(group->folders);
-	g_ptr_array_unref(group->repaired);
+	bt_value_put_ref(group->parameters);
 	g_free(group);
 }
 
@@ -123,8 +102,7 @@ static GPtrArray *find_groups(struct reader *reader, struct trace *trace,
 
 	for (; *folders; folders++) {
 		if (lttng_folder_check(*folders, reader->error) < 0) {
-			run_lose(reader->run, "%s", reader->error->message);
-			reader->failed = true;
+			note_failure(reader);
 			continue;
 		}
 		g_autofree char *uuid = uuid_of(reader, *folders);
@@ -132,10 +110,9 @@ static GPtrArray *find_groups(struct reader *reader, struct trace *trace,
 
 		if (!group) {
 			group = g_new(struct group, 1);
-			*group = (struct group){ .folders = g_ptr_array_new(),
-						 .repaired = g_ptr_array_new_with_free_func(
-							 (GDestroyNotify)lttng_folder_discard),
-						 .name = *folders };
+			*group = (struct group){ bt_value_map_create(), .name = *folders };
+			bt_value_map_insert_empty_array_entry(group->parameters, "inputs",
+							      &group->inputs);
 			g_hash_table_insert(by_uuid, g_steal_pointer(&uuid), group);
 			g_ptr_array_add(groups, group);
 		}
@@ -188,13 +165,13 @@ static bt_graph_simple_sink_component_consume_func_status consume(bt_message_ite
 			  : BT_GRAPH_SIMPLE_SINK_COMPONENT_CONSUME_FUNC_STATUS_END;
 }
 
-static bool run_graph(struct reader *reader, bt_graph *graph, const bt_value *inputs)
+static bool run_graph(struct reader *reader, bt_graph *graph, const bt_value *parameters)
 {
 	const bt_component_source *source;
 	const bt_component_filter *muxer;
 	const bt_component_sink *sink;
 
-	if (bt_graph_add_source_component(graph, reader->source, "source", inputs,
+	if (bt_graph_add_source_component(graph, reader->source, "source", parameters,
 					  BT_LOGGING_LEVEL_NONE, &source) ||
 	    bt_graph_add_filter_component(graph, reader->muxer, "muxer", NULL,
 					  BT_LOGGING_LEVEL_NONE, &muxer) ||
@@ -211,19 +188,29 @@ static bool run_graph(struct reader *reader, bt_graph *graph, const bt_value *in
 	       bt_graph_run(graph) == BT_GRAPH_RUN_STATUS_OK;
 }
 
-/* On failure, the cause is in Babeltrace's error for the current thread. */
-static bool read_group(struct reader *reader, const struct group *group)
+static const char *first_cause(const bt_error *error)
+{
+	return error && bt_error_get_cause_count(error)
+		       ? bt_error_cause_get_message(bt_error_borrow_cause_by_index(error, 0))
+		       : "Babeltrace gave no reason";
+}
+
+/* Only the full reading reports a failure, since it meets those of the other readings again. */
+static void read_group(struct reader *reader, const struct group *group)
 {
 	bt_graph *graph = bt_graph_create(0);
-	bt_value *inputs = inputs_of(group);
-	bool succeeded = graph && run_graph(reader, graph, inputs);
-	const bt_error *cause = bt_current_thread_take_error();
+	bool succeeded = graph && run_graph(reader, graph, group->parameters);
+	const bt_error *error = bt_current_thread_take_error();
+	const char *cause = first_cause(error);
 
-	bt_value_put_ref(inputs);
+	if (!succeeded && reader->take == take_in_full) {
+		error_set(reader->error, 0, "cannot read all of %s: %.*s", group->name,
+			  (int)strcspn(cause, "\n"), cause);
+		note_failure(reader);
+	}
+	if (error)
+		bt_error_release(error);
 	bt_graph_put_ref(graph);
-	if (cause)
-		bt_current_thread_move_error(cause);
-	return succeeded;
 }
 
 /*
@@ -238,7 +225,6 @@ static void sort_groups(struct reader *reader, GPtrArray *groups, struct trace *
 
 		reader->first_ns = INT64_MAX;
 		read_group(reader, group);
-		bt_current_thread_clear_error(); /* the main reading reports it */
 		group->begin_ns = reader->first_ns;
 	}
 	g_ptr_array_sort(groups, compare_groups);
@@ -257,7 +243,6 @@ static void read_ahead(void *context)
 	for (guint i = 0; i < ahead.groups->len; i++) {
 		ahead.has_packed_stream = false;
 		read_group(&ahead, ahead.groups->pdata[i]);
-		bt_current_thread_clear_error(); /* the main reading reports it */
 	}
 }
 
@@ -287,8 +272,10 @@ static bool find_components(struct reader *reader)
 static int read_folders(struct run *run, struct trace *trace, const char *const *folders,
 			struct consumer *consumer, struct error *error)
 {
-	struct reader reader = { .run = run, .consumer = consumer, .error = error };
-	bool has_recordings = trace->mode && *trace->mode;
+	g_autoptr(GPtrArray) repaired =
+		g_ptr_array_new_with_free_func((GDestroyNotify)lttng_folder_discard);
+	struct reader reader = { run, .repaired = repaired, .consumer = consumer, .error = error };
+	bool has_recordings = *trace->mode;
 
 	if (!find_components(&reader))
 		return error_set(error, 0,
@@ -301,12 +288,10 @@ static int read_folders(struct run *run, struct trace *trace, const char *const 
 		sort_groups(&reader, groups, trace);
 	reader.groups = groups;
 	reader.take = take_in_full;
-	reader.input = lttng_input_new(run, trace, consumer);
-	if (!run->is_prepass)
-		lttng_input_allow_reading_ahead(reader.input, read_ahead, &reader);
+	reader.input =
+		lttng_input_new(run, trace, consumer, run->is_prepass ? NULL : read_ahead, &reader);
 	for (guint i = 0; i < groups->len && !consumer->stop; i++)
-		if (!read_group(&reader, groups->pdata[i]))
-			take_error(&reader, ((struct group *)groups->pdata[i])->name);
+		read_group(&reader, groups->pdata[i]);
 	if (lttng_input_finish(reader.input) || has_recordings)
 		return 0;
 	if (!reader.failed)

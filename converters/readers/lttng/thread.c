@@ -149,8 +149,7 @@ static void bridge_hole(struct lttng_thread *self, uint32_t depth, uint64_t call
 	    innermost->serial >= caller)
 		return;
 	struct function *lost =
-		run_function(self->run, &(struct function){ .source_name = LOST_CALLS_NAME,
-							    .bare_name = LOST_CALLS_NAME });
+		run_function(self->run, &(struct function){ .source_name = LOST_CALLS_NAME });
 	struct frame frame = { caller, depth - 1,
 			       lost ? run_site(self->run, &(struct site){ .function = lost })
 				    : NULL };
