@@ -1,7 +1,6 @@
 #include "common/base/serial_set.h"
 
-#include <search.h>
-#include <stdlib.h>
+#include "common/base/search_tree.h"
 
 enum {
 	PAGE_BYTES = 256,
@@ -22,27 +21,20 @@ static int compare_pages(const void *left, const void *right)
 
 static struct serial_page *find_page(struct serial_set *set, uint64_t number)
 {
-	if (set->recent && set->recent->number == number)
-		return set->recent;
-
-	struct serial_page **node = tfind(&number, &set->pages, compare_pages);
-
-	return node ? set->recent = *node : NULL;
+	if (!set->recent || set->recent->number != number)
+		set->recent = find_copy(&number, &set->pages, compare_pages);
+	return set->recent;
 }
 
 bool serial_set_add(struct serial_set *set, uint64_t serial)
 {
 	struct serial_page *page = find_page(set, serial / PAGE_SERIALS);
 
-	if (!page) {
-		if (!(page = calloc(1, sizeof *page)))
-			return false;
-		page->number = serial / PAGE_SERIALS;
-		if (!tsearch(page, &set->pages, compare_pages)) {
-			free(page);
-			return false;
-		}
-	}
+	if (!page)
+		page = add_copy(&(struct serial_page){ .number = serial / PAGE_SERIALS },
+				sizeof *page, &set->pages, compare_pages);
+	if (!page)
+		return false;
 	page->bits[serial % PAGE_SERIALS / 8] |= 1 << serial % 8;
 	return true;
 }

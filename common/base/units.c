@@ -86,12 +86,6 @@ struct units units_decimal(double value, unsigned places)
 	return units;
 }
 
-static struct units with_suffix(struct units units, const char *suffix)
-{
-	strncat(units.text, suffix, sizeof(units.text) - strlen(units.text) - 1);
-	return units;
-}
-
 /* Three significant digits, in the first unit that has room for them. */
 static struct units scaled(uint64_t amount, double step, const char *const *unit)
 {
@@ -153,5 +147,8 @@ struct units units_count(uint64_t count)
 
 struct units units_percent(double part, double whole)
 {
-	return with_suffix(units_decimal(whole != 0 ? 100 * part / whole : 0, 1), "%");
+	struct units units = units_decimal(whole != 0 ? 100 * part / whole : 0, 1);
+
+	strncat(units.text, "%", sizeof(units.text) - strlen(units.text) - 1);
+	return units;
 }

@@ -29,7 +29,7 @@ static GPtrArray *keyed_rows(struct breakdown *breakdown, const char *key)
 
 static GPtrArray *caption_rows(struct breakdown *breakdown, const struct call *call)
 {
-	char buffer[CALL_CAPTION_BYTES];
+	char buffer[CAPTION_TEXT_BYTES];
 	const char *caption = call_caption(call, buffer);
 
 	if (!caption)

@@ -236,7 +236,7 @@ void path_tree_leave_slowly(struct path_tree *tree, const struct thread *thread,
 {
 	uint32_t *cursor = &tree->cursors[thread->index];
 	uint32_t path = *cursor;
-	char buffer[CALL_CAPTION_BYTES];
+	char buffer[CAPTION_TEXT_BYTES];
 
 	if (call->depth <= tree->max_depth)
 		*cursor = tree->paths[path].parent;

@@ -120,7 +120,7 @@ static void extension(struct consumer *self, struct thread *thread, const struct
 static void enter(struct consumer *self, struct thread *thread, struct call *call)
 {
 	struct unpacked_thread *state = introduce(self, thread, call->begin_ns);
-	char caption[CALL_CAPTION_BYTES];
+	char caption[CAPTION_TEXT_BYTES];
 
 	call->data.number = state->innermost = ++state->serial;
 	hold_event(self, thread,

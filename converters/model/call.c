@@ -3,9 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "common/format/caption.h"
-
-const char *call_caption(const struct call *call, char buffer[CALL_CAPTION_BYTES])
+const char *call_caption(const struct call *call, char buffer[CAPTION_TEXT_BYTES])
 {
 	if (!(call->flags & CALL_CAPTIONED))
 		return NULL;
@@ -13,10 +11,10 @@ const char *call_caption(const struct call *call, char buffer[CALL_CAPTION_BYTES
 	const struct call_caption *caption = call->caption;
 
 	if (caption->is_text)
-		snprintf(buffer, CALL_CAPTION_BYTES, "%s", (const char *)caption->bytes);
+		snprintf(buffer, CAPTION_TEXT_BYTES, "%s", (const char *)caption->bytes);
 	else
 		caption_format(call->function->caption_template, caption->bytes, caption->size,
-			       buffer, CALL_CAPTION_BYTES);
+			       buffer, CAPTION_TEXT_BYTES);
 	return buffer;
 }
 

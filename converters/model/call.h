@@ -2,6 +2,7 @@
 #ifndef CTRACE_CALL_H
 #define CTRACE_CALL_H
 
+#include "common/format/caption.h"
 #include "converters/model/run.h"
 
 enum call_flag {
@@ -104,12 +105,8 @@ struct call_values call_values_of(const struct call *call);
 /* A copy to free(), or NULL when out of memory. */
 struct call_values *call_values_copy(const struct call_values *values);
 
-enum {
-	CALL_CAPTION_BYTES = 8192
-};
-
 /* Makes the caption's text in `buffer` and returns it; NULL if there is none. Not yet escaped. */
-const char *call_caption(const struct call *call, char buffer[CALL_CAPTION_BYTES]);
+const char *call_caption(const struct call *call, char buffer[CAPTION_TEXT_BYTES]);
 
 /* An event of another LTTng provider, or the start of a long pause of the recorder. */
 struct instant {

@@ -18,7 +18,7 @@ struct kept_call {
 };
 
 struct kept_call_buffers {
-	char caption[CALL_CAPTION_BYTES];
+	char caption[CAPTION_TEXT_BYTES];
 	struct call_values values;
 };
 

@@ -63,6 +63,12 @@ void tracker_set_cost(struct tracker *tracker, uint64_t inside_ps, uint64_t tota
 	tracker->caller_cost = half_cost(total_ps - MIN(inside_ps, total_ps));
 }
 
+static void require_memory(struct tracker *tracker, bool had_it)
+{
+	if (!had_it)
+		run_lose(tracker->run, "out of memory: some amounts are not counted");
+}
+
 struct tracker *tracker_new(struct run *run, struct thread *thread, struct consumer *consumer,
 			    uint64_t now_ns)
 {
@@ -78,15 +84,15 @@ struct tracker *tracker_new(struct run *run, struct thread *thread, struct consu
 	tracker->position.now_ns = now_ns;
 	tracker->position.corrected_ns = now_ns;
 	tracker->begin_ns = now_ns;
-	if (process->trace->schedules)
-		tracker->schedule = schedule_open(process->trace->schedules, thread, now_ns);
-	if (process->trace->schedules && !tracker->schedule)
-		run_lose(run, "out of memory: some amounts are not counted");
 	if (process->to_be_freed)
 		tracker->to_be_freed = *process->to_be_freed;
 	tracker->consumer = consumer;
 	tracker->thread = thread;
 	tracker->run = run;
+	if (process->trace->schedules) {
+		tracker->schedule = schedule_open(process->trace->schedules, thread, now_ns);
+		require_memory(tracker, tracker->schedule != NULL);
+	}
 	tracker_set_cost(tracker, process->cost_inside_ps, process->cost_total_ps);
 	thread->begin_ns = MIN(thread->begin_ns, now_ns);
 	if (consumer->begin_thread)
@@ -117,12 +123,6 @@ void tracker_finish(struct tracker *tracker, uint64_t now_ns)
 	schedule_close(tracker->schedule);
 	free(tracker->stack);
 	free(tracker);
-}
-
-static void require_memory(struct tracker *tracker, bool had_it)
-{
-	if (!had_it)
-		run_lose(tracker->run, "out of memory: some amounts are not counted");
 }
 
 static void charge_split(struct tracker *tracker, uint64_t begin_ns, uint64_t end_ns,

@@ -22,7 +22,7 @@ struct dump {
 struct dumper {
 	struct consumer consumer;
 	struct dump *dump;
-	char caption[CALL_CAPTION_BYTES];
+	char caption[CAPTION_TEXT_BYTES];
 };
 
 static double microseconds(const struct ctrace_profile *profile, uint64_t ns)

@@ -22,7 +22,6 @@ enum {
 struct listed_stream {
 	uint32_t number;
 	uint64_t bytes; /* when it was listed; 0 if it cannot be decoded */
-	uint64_t begin_ticks;
 	bool is_summary;
 	bool is_found;              /* it existed when it was read, and was not empty */
 	bool has_previous;          /* its predecessor in the chain is in the list too */
@@ -140,7 +139,6 @@ static bool peek(const struct recording_reader *recording, struct listed_stream 
 	if (!record_read_start(stream.packet + 1, stream.record_bytes, start))
 		return false;
 	listed->bytes = size;
-	listed->begin_ticks = stream.packet->begin_ticks;
 	recording->run->bytes_to_read += size;
 	return true;
 }
@@ -171,6 +169,7 @@ static void add_stream(struct recording_reader *recording, uint32_t number)
 		return;
 
 	int64_t begin_ns = clock_unix_ns(&start.process.clock, start.process.begin_ticks);
+	uint64_t first_ticks = recording->packet->begin_ticks;
 	uint32_t previous_number = start.mode.previous_stream;
 	struct listed_stream *previous =
 		bsearch(&previous_number, recording->streams, recording->stream_count - 1,
@@ -180,15 +179,15 @@ static void add_stream(struct recording_reader *recording, uint32_t number)
 		trace->origin_unix_ns = begin_ns;
 	trace->has_origin = true;
 	listed->has_previous = previous && !previous->next;
-	if (listed->has_previous)
+	if (listed->has_previous) {
 		previous->next = listed;
-	else if (previous_number != TRACE_NO_STREAM)
+	} else if (previous_number != TRACE_NO_STREAM) {
 		lose_overwritten(recording);
-	if (!listed->has_previous && previous_number != TRACE_NO_STREAM &&
-	    clock_is_valid(&start.process.clock, listed->begin_ticks))
-		recording->whole_since_unix_ns =
-			MAX(recording->whole_since_unix_ns,
-			    clock_unix_ns(&start.process.clock, listed->begin_ticks));
+		if (clock_is_valid(&start.process.clock, first_ticks))
+			recording->whole_since_unix_ns =
+				MAX(recording->whole_since_unix_ns,
+				    clock_unix_ns(&start.process.clock, first_ticks));
+	}
 	listed->is_summary = start.mode.flags & MODE_SUMMARY;
 	recording->has_summaries |= listed->is_summary;
 	recording->is_flight |= !!(start.mode.flags & MODE_LAST);

@@ -29,7 +29,7 @@ struct forp {
 	const uint64_t *probe_ns;
 	void (*write_inspect)(struct json *, const void *);
 	const void *inspect_argument;
-	char text[CALL_CAPTION_BYTES];
+	char text[CAPTION_TEXT_BYTES];
 	struct json json;
 	struct spill_buffer entries;  /* struct forp_entry, from index 1 of `stack` on */
 	struct spill_buffer captions; /* in the order of their entries */

@@ -33,7 +33,7 @@ struct replay {
 	struct queue *queues;
 	size_t waiting_bytes;
 	int failure;
-	char caption[CALL_CAPTION_BYTES];
+	char caption[CAPTION_TEXT_BYTES];
 };
 
 static void fail(struct replay *replay, int cause)

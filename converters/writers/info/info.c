@@ -40,7 +40,7 @@ static void begin_thread(struct consumer *self, struct thread *thread)
 
 G_GNUC_NO_INLINE static char *describe_frame(const struct call *call)
 {
-	char buffer[CALL_CAPTION_BYTES];
+	char buffer[CAPTION_TEXT_BYTES];
 	const char *caption = call_caption(call, buffer);
 	GString *text = g_string_new(call->function->name);
 

@@ -29,7 +29,7 @@ static void enter(struct consumer *self, struct thread *thread, struct call *cal
 {
 	GString *text = ((struct transcript *)self)->text;
 	struct thread_check *check = thread->data;
-	char buffer[CALL_CAPTION_BYTES];
+	char buffer[CAPTION_TEXT_BYTES];
 	const char *caption = call_caption(call, buffer);
 
 	g_assert_cmpuint(call->depth, ==, check->depth++);
