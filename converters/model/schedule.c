@@ -200,11 +200,6 @@ struct schedule *schedule_open(struct schedules *schedules, const struct thread 
 	return schedule;
 }
 
-void schedule_close(struct schedule *schedule)
-{
-	free(schedule);
-}
-
 struct time_split schedule_advance(struct schedule *schedule, uint64_t now_ns, uint64_t kept_ns)
 {
 	/* Probes use the processor, so their cost is subtracted from running time first. */

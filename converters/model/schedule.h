@@ -19,10 +19,9 @@ struct schedules *schedules_adopt(struct switch_index *index, struct trace *trac
 /* Warns of time that could not be split. `schedules` may be NULL. */
 void schedules_close(struct schedules *schedules);
 
-/* Returns NULL when out of memory. */
+/* Returns a schedule to free(), or NULL when out of memory. */
 struct schedule *schedule_open(struct schedules *schedules, const struct thread *thread,
 			       uint64_t now_ns);
-void schedule_close(struct schedule *schedule);
 
 struct time_split {
 	uint64_t running_ns;

@@ -120,7 +120,7 @@ void tracker_finish(struct tracker *tracker, uint64_t now_ns)
 	tracker->run->probe_ns += MIN(probe_ns, now_ns - tracker->begin_ns);
 	if (tracker->consumer->end_thread)
 		tracker->consumer->end_thread(tracker->consumer, thread);
-	schedule_close(tracker->schedule);
+	free(tracker->schedule);
 	free(tracker->stack);
 	free(tracker);
 }

@@ -1,7 +1,5 @@
 #include "helpers/forwarder/chunker.h"
 
-#include <string.h>
-
 #include "common/format/clock.h"
 
 enum {
