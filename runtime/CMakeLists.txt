@@ -1,7 +1,7 @@
 find_package(Threads REQUIRED)
 
-# The recorder may not call libc by accident. The tuned probe runs between any two instructions, so
-# its code may not touch vector registers either.
+# The recorder may not call libc by accident. The x86-64 probe runs between any two instructions,
+# so its code may not touch vector registers either.
 set(probe_safe -fno-stack-protector -fno-tree-loop-distribute-patterns -U_FORTIFY_SOURCE
                $<$<STREQUAL:${probe},x86_64>:-mgeneral-regs-only>)
 set_source_files_properties(machine/machine_portable.c PROPERTIES COMPILE_OPTIONS

@@ -2,7 +2,6 @@
 #include <errno.h>
 #include <pthread.h>
 
-#include "runtime/api/dump.h"
 #include "runtime/api/outputs.h"
 #include "runtime/control/start.h"
 #include "runtime/sys/kernel.h"

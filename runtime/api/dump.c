@@ -1,4 +1,4 @@
-#include "runtime/api/dump.h"
+#include "runtime/api/outputs.h"
 
 #include <errno.h>
 

@@ -1,5 +1,4 @@
 /* CTRACE_INSPECT's walk over an object. It allocates nothing, so it suits a signal handler too. */
-#include <stdio.h>
 #include <string.h>
 #include <sys/param.h>
 

@@ -7,7 +7,6 @@
 
 #include "converters/writers/calls/call_writer.h"
 #include "runtime/api/playback.h"
-#include "runtime/include/ctrace.h"
 
 static int failure_of_stream(void)
 {

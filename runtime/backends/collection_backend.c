@@ -23,13 +23,12 @@ static void begin(const struct backend *self, struct transaction *tx)
 	transaction_replay(tx, self);
 }
 
-static bool update(const struct backend *self, struct transaction *tx, bool was_active)
+static bool update(const struct backend *self, struct transaction *tx)
 {
 	struct stream *stream = stream_of(self, tx);
 	/* Acquire: an earlier collection has copied this stream's buffer by now. */
 	uint32_t collection = __atomic_load_n(&wipe_on_fork.collection, __ATOMIC_ACQUIRE);
 
-	(void)was_active;
 	if (stream->memory.collection != collection) {
 		stream_abandon(stream);
 		stream->memory.collection = collection;

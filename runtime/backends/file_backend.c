@@ -2,7 +2,6 @@
 
 #include "runtime/backends/backends.h"
 #include "runtime/backends/records.h"
-#include "runtime/calls/filter.h"
 #include "runtime/store/stream_file.h"
 
 void file_backend_begin(struct stream *stream, const struct process_image *image, uint64_t ticks,
@@ -32,8 +31,7 @@ static uint32_t count_recorded_calls(const struct transaction *tx)
 	return count;
 }
 
-static void begin(const struct backend *self, struct transaction *tx, uint32_t previous,
-		  enum trace_loss (*prepare)(struct recorder *recorder))
+static void begin(const struct backend *self, struct transaction *tx, uint32_t previous)
 {
 	struct recorder *recorder = tx->recorder;
 	struct stream *stream = stream_of(self, tx);
@@ -46,21 +44,20 @@ static void begin(const struct backend *self, struct transaction *tx, uint32_t p
 		stream, &recorder->image, tx->ticks,
 		&(struct trace_mode){ process.modes, previous, count_recorded_calls(tx) });
 	records_thread(self, tx);
-	if (prepare && stream->packet && (loss = prepare(recorder)))
+	if (self->file_begun && stream->packet && (loss = self->file_begun(recorder)))
 		stream_stop(stream, loss);
 	resume_open_calls(tx);
 	if (process.settings.last_size)
 		flight_plan(&recorder->flight, stream);
 }
 
-bool file_backend_update(const struct backend *self, struct transaction *tx,
-			 enum trace_loss (*prepare)(struct recorder *recorder))
+bool file_backend_update(const struct backend *self, struct transaction *tx)
 {
 	struct stream *stream = stream_of(self, tx);
 	uint32_t previous = flight_end_if_full(&tx->recorder->flight, stream);
 
 	if (!stream->packet && !stream->stopped)
-		begin(self, tx, previous, prepare);
+		begin(self, tx, previous);
 	records_thread(self, tx);
 	if (stream->packet && stream->modes != process.modes)
 		records_mode(stream, &(struct trace_mode){ process.modes, TRACE_NO_STREAM, 0 },
@@ -68,14 +65,8 @@ bool file_backend_update(const struct backend *self, struct transaction *tx,
 	return stream->packet;
 }
 
-static bool update(const struct backend *self, struct transaction *tx, bool was_active)
-{
-	(void)was_active;
-	return file_backend_update(self, tx, NULL);
-}
-
 const struct backend file_backend = {
-	.update = update,
+	.update = file_backend_update,
 	.open = records_open,
 	.close = records_close,
 	.write = records_write,

@@ -8,11 +8,7 @@
 void file_backend_begin(struct stream *stream, const struct process_image *image, uint64_t ticks,
 			const struct trace_mode *mode);
 
-/*
- * As struct backend's update(). It begins a file at a thread's first probe, after a fork, and as
- * --last moves on. Then `prepare`, unless it is NULL, runs before the open calls are resumed.
- */
-bool file_backend_update(const struct backend *self, struct transaction *tx,
-			 enum trace_loss (*prepare)(struct recorder *recorder));
+/* Begins a file at a thread's first probe, after a fork, and as --last moves on. */
+bool file_backend_update(const struct backend *self, struct transaction *tx);
 
 #endif

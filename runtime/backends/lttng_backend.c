@@ -3,7 +3,7 @@
 #include "runtime/calls/filter.h"
 #include "runtime/calls/transaction.h"
 #include "runtime/store/caption_capture.h"
-#include "runtime/sys/cancellation.h"
+#include "runtime/sys/libc_call.h"
 
 struct measurement {
 	const struct recorder *recorder;
@@ -16,13 +16,15 @@ struct renaming {
 	const char *name;
 };
 
-static bool update(const struct backend *self, struct transaction *tx, bool was_active)
+static bool update(const struct backend *self, struct transaction *tx)
 {
-	if (!lttng_wants_calls())
-		return false;
-	if (!was_active)
+	struct recorder *recorder = tx->recorder;
+	bool was_active = recorder->lttng_knows_calls;
+
+	recorder->lttng_knows_calls = lttng_wants_calls();
+	if (recorder->lttng_knows_calls && !was_active)
 		transaction_replay(tx, self);
-	return true;
+	return recorder->lttng_knows_calls;
 }
 
 static void emit(void *notice)

@@ -59,18 +59,12 @@ static void committed(struct transaction *tx)
 			    is_running(recorder) ? call_path(shadow_top(tx)) : 0);
 }
 
-static enum trace_loss prepare(struct recorder *recorder)
+static enum trace_loss file_begun(struct recorder *recorder)
 {
 	return context_cache_begin(&recorder->contexts)
 		       ? summary_begin(&recorder->summary,
 				       recorder->streams[STREAM_MAIN].packet->stream)
 		       : LOSS_NO_MEMORY;
-}
-
-static bool update(const struct backend *self, struct transaction *tx, bool was_active)
-{
-	(void)was_active;
-	return file_backend_update(self, tx, prepare);
 }
 
 /* A summary has no call sites, so it defines the function alone. */
@@ -151,9 +145,10 @@ static void write_record(const struct backend *self, struct transaction *tx,
 }
 
 const struct backend summary_backend = {
-	.update = update,
+	.update = file_backend_update,
 	.open = open_call,
 	.close = close_call,
 	.write = write_record,
+	.file_begun = file_begun,
 	.committed = committed,
 };

@@ -26,7 +26,7 @@ struct backend {
 	 * At the start of each masked transaction: catches up with the thread and the process.
 	 * Returns whether the backend is active, which means that it wants the thread's calls.
 	 */
-	bool (*update)(const struct backend *self, struct transaction *tx, bool was_active);
+	bool (*update)(const struct backend *self, struct transaction *tx);
 	/* `type` is RECORD_ENTRY, _REENTRY or _RESUME. `words` are the caption's, or NULL. */
 	void (*open)(const struct backend *self, struct transaction *tx,
 		     enum trace_record_type type, struct open_call *call, const uint64_t *words);
@@ -39,6 +39,8 @@ struct backend {
 
 	/* The rest may be NULL. */
 
+	/* A new stream file has begun. Returns 0, or why the stream must stop. */
+	enum trace_loss (*file_begun)(struct recorder *recorder);
 	/* The time from `begin_ticks` until now was the recorder's own. */
 	void (*pause)(const struct backend *self, struct transaction *tx, uint64_t begin_ticks);
 	/* The transaction has taken effect. Only the main stream's backend is told. */

@@ -5,7 +5,6 @@
 #include <sys/rseq.h>
 
 #include "runtime/calls/recorder.h"
-#include "runtime/session/packet.h"
 
 static inline bool commit_suits_thread(void)
 {

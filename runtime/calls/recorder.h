@@ -117,9 +117,10 @@ struct recorder {
 
 	const struct backend *backends[MAX_BACKENDS]; /* the active ones */
 	uint32_t backend_count;
-	bool missed_calls; /* no backend was active, so the shadow stack is out of date */
-	bool broken;       /* it has given up on this thread */
-	bool restartable;  /* this thread can commit, since a signal aborts a commit */
+	bool lttng_knows_calls; /* a session has been told of the open calls */
+	bool missed_calls;      /* no backend was active, so the shadow stack is out of date */
+	bool broken;            /* it has given up on this thread */
+	bool restartable;       /* this thread can commit, since a signal aborts a commit */
 	bool shares_tls;
 	bool ended;
 	uint32_t tid;

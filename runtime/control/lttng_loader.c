@@ -24,7 +24,7 @@ enum {
 	FLUSH_MS = 1000
 };
 
-static struct session_shm *ledger;
+static struct session_shm *forwarder_shm;
 
 static bool has_session(const char *runtime_folder)
 {
@@ -64,7 +64,7 @@ static void *load_under_own_name(const char *path, const char **cause)
 	return provider;
 }
 
-static void confess_silence(const char *cause, const char *advice)
+static void report_no_events(const char *cause, const char *advice)
 {
 	const char *path = getenv(SESSION_SHM_VARIABLE);
 	struct session_shm *session = path ? session_shm_map(path, false, false) : NULL;
@@ -92,21 +92,21 @@ const struct provider *lttng_load(const char *runtime_folder)
 
 	if (cause) {
 		if (asked)
-			confess_silence(cause, ". Try --lttng=packed, or CTRACE_LTTNG=packed");
+			report_no_events(cause, ". Try --lttng=packed, or CTRACE_LTTNG=packed");
 		return NULL;
 	}
 	if (!asked && !has_session(runtime_folder))
 		return NULL;
 	if (installed_file(path, runtime_folder, PROVIDER_FILE, &error)) {
 		if (asked)
-			confess_silence(error.message, "");
+			report_no_events(error.message, "");
 		return NULL;
 	}
 	void *provider = getenv(SESSION_SHM_VARIABLE) ? load_under_own_name(path, &cause)
 						      : loader_load(path, PROVIDER_SYMBOL, &cause);
 
 	if (!provider && asked)
-		confess_silence(cause, "");
+		report_no_events(cause, "");
 	return provider;
 }
 
@@ -167,7 +167,7 @@ const char *lttng_spool(const char *runtime_folder)
 		/* It waits as long as LTTng-UST itself would wait for its daemon. */
 		for (int ms = 0; ms < START_MS && !made->ready; ms++)
 			kernel_poll(NULL, 1);
-		ledger = made;
+		forwarder_shm = made;
 		return spool;
 	}
 	unlink(session_shm_path);
@@ -178,10 +178,11 @@ const char *lttng_spool(const char *runtime_folder)
 
 void lttng_await_forwarder(void)
 {
-	if (!ledger)
+	if (!forwarder_shm)
 		return;
-	uint32_t asked = ++ledger->flushes_asked;
+	uint32_t asked = ++forwarder_shm->flushes_asked;
 
-	for (int ms = 0; ms < FLUSH_MS && !ledger->unwanted && ledger->flushes_done < asked; ms++)
+	for (int ms = 0;
+	     ms < FLUSH_MS && !forwarder_shm->unwanted && forwarder_shm->flushes_done < asked; ms++)
 		kernel_poll(NULL, 1);
 }

@@ -13,7 +13,6 @@
 #include "common/base/command_line.h"
 #include "common/format/clock.h"
 #include "runtime/backends/backends.h"
-#include "runtime/calls/filter.h"
 #include "runtime/control/lttng_loader.h"
 #include "runtime/hooks/hooks.h"
 #include "runtime/hooks/masked_path.h"

@@ -5,9 +5,9 @@
 #include "runtime/hooks/probe_cost.h"
 #include "runtime/hooks/thread_names.h"
 #include "runtime/hooks/threads.h"
-#include "runtime/sys/cancellation.h"
 #include "runtime/sys/clock.h"
 #include "runtime/sys/kernel.h"
+#include "runtime/sys/libc_call.h"
 
 enum {
 	BORROWED_STACK_BYTES = 768

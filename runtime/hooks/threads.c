@@ -2,7 +2,6 @@
 
 #include <linux/kcmp.h>
 #include <pthread.h>
-#include <string.h>
 #include <sys/prctl.h>
 
 #include "runtime/calls/commit.h"
@@ -10,8 +9,6 @@
 #include "runtime/calls/stacks.h"
 #include "runtime/hooks/thread_names.h"
 #include "runtime/store/stream_file.h"
-#include "runtime/sys/cancellation.h"
-#include "runtime/sys/clock.h"
 #include "runtime/sys/kernel.h"
 #include "runtime/sys/libc_call.h"
 
@@ -145,7 +142,7 @@ static void take_thread(struct recorder *recorder, uint32_t tid)
 	for (int slot = 0; slot < STREAM_SLOTS; slot++)
 		recorder->streams[slot].has_thread = false;
 	recorder->name_notes = 0;
-	recorder->backend_count = 0;
+	recorder->lttng_knows_calls = false;
 	recorder->restartable = commit_suits_thread() && !recorder->shares_tls;
 	kernel_call(SYS_prctl, PR_GET_NAME, recorder->name);
 }
@@ -198,11 +195,7 @@ static void catch_up_with_process(struct recorder *recorder, uint32_t tid)
 static void update_backends(struct transaction *tx)
 {
 	struct recorder *recorder = tx->recorder;
-	bool was_active[MAX_BACKENDS] = { false };
 
-	for (int i = 0; i < MAX_BACKENDS; i++)
-		FOR_EACH_BACKEND (backend, recorder)
-			was_active[i] |= *backend == process.backends[i];
 	if (recorder->broken)
 		process.has_given_up = true;
 	recorder->backend_count = 0;
@@ -213,7 +206,7 @@ static void update_backends(struct transaction *tx)
 			continue;
 		/* It is listed during its update, which may resume calls. */
 		recorder->backends[recorder->backend_count++] = backend;
-		if (!backend->update(backend, tx, was_active[i]))
+		if (!backend->update(backend, tx))
 			recorder->backend_count--;
 	}
 }

@@ -1,7 +1,6 @@
 #include "runtime/store/files.h"
 
 #include <fcntl.h>
-#include <string.h>
 #include <sys/param.h>
 
 #include "runtime/store/process.h"

@@ -5,8 +5,8 @@
 #include "runtime/store/stream.h"
 
 enum {
-	FLIGHT_STREAMS = 4
-}; /* including the one being written */
+	FLIGHT_STREAMS = 4, /* including the one being written */
+};
 
 struct flight_recorder {
 	uint32_t count;
