@@ -61,6 +61,11 @@ def arcs_of(report):
     return {name: count for name, count in counts.items() if count}
 
 
+def without_pauses(tree):
+    """A call tree without the recorder's pauses, which differ from run to run."""
+    return re.sub(r".*-- recorder paused for .*\n", "", tree)
+
+
 class Case(unittest.TestCase):
     maxDiff = None
 
@@ -109,9 +114,7 @@ class Case(unittest.TestCase):
         return json.loads(self.ctrace("report", "--format=json", *arguments).stdout)
 
     def replay(self, *arguments):
-        """The call tree, without the recorder's pauses, which differ from run to run."""
-        return re.sub(r".*-- recorder paused for .*\n", "",
-                      self.ctrace("replay", *arguments).stdout)
+        return without_pauses(self.ctrace("replay", *arguments).stdout)
 
     def stacks(self, *arguments):
         """Self time in nanoseconds by call path, as "main;parse"."""

@@ -3,7 +3,7 @@ import re
 import statistics
 
 from api_harness import LIBRARY, WITH_MEMORY, ApiCase, parse
-from harness import ROOT
+from harness import ROOT, without_pauses
 
 FLAGS = dict(TIME=1, MEMORY=2, CPU=4, CAPTION=8, ALIAS=16, GROUPS=32, HIGHLIGHT=64)
 
@@ -98,7 +98,7 @@ class Fields(ApiCase):
                          ALIAS=call["function"] == "find", GROUPS="groups" in call,
                          HIGHLIGHT="highlight" in call)
             self.assertEqual(given, {name: bool(flags & bit) for name, bit in FLAGS.items()})
-            line = (self.dir / "tree").read_text().splitlines()[1]
+            line = without_pauses((self.dir / "tree").read_text()).splitlines()[1]
             self.assertEqual((bool(re.search(r"\d [num]?s ", line)), "42 B" in line, "*" in line),
                              (given["TIME"], given["MEMORY"], given["HIGHLIGHT"]), line)
 
@@ -151,7 +151,7 @@ class Fields(ApiCase):
         events = {event["name"]: event["args"]
                   for event in parse((self.dir / "t.json").read_text())["traceEvents"]}
         self.assertEqual((events['a"</b>']["caption"], events[text]["value"]), (text, text))
-        lines = (self.dir / "tree").read_bytes().decode().split("\n")
+        lines = without_pauses((self.dir / "tree").read_bytes().decode()).split("\n")
         self.assertEqual([line.isprintable() for line in lines], [True] * 6)
 
 
