@@ -4,7 +4,6 @@
 #include <stdio.h>
 
 #include "common/base/array.h"
-#include "common/base/search_tree.h"
 #include "common/base/units.h"
 #include "common/format/clock.h"
 #include "converters/model/decoder.h"
@@ -19,8 +18,8 @@ struct player {
 	struct consumer *writer;
 	struct playback *out;
 	const struct api_state *state;
-	void *names; /* a tree of each thread's last collected_name */
 	/* Of the thread that is being played. */
+	const char *later_name;
 	uint32_t *open_numbers; /* by depth */
 	uint32_t max_depth;
 	uint32_t last_probed;  /* the number of the call that began or ended last */
@@ -109,19 +108,10 @@ static void take_extension(struct consumer *consumer, struct thread *thread,
 			!inspections_tell_last(all, extension->depth, player->writer, thread);
 }
 
-static int compare_tids(const void *left, const void *right)
-{
-	const struct collected_name *a = left, *b = right;
-
-	return (a->tid > b->tid) - (a->tid < b->tid);
-}
-
 /* Unprobed code may have named a thread unseen, so one that still lives is asked. */
 static void name_thread(void *context, struct thread *thread)
 {
 	struct player *player = context;
-	const struct collected_name *noted = find_copy(
-		&(struct collected_name){ .tid = thread->tid }, &player->names, compare_tids);
 	char path[48], name[24];
 
 	snprintf(path, sizeof path, "/proc/self/task/%u/comm", thread->tid);
@@ -130,25 +120,15 @@ static void name_thread(void *context, struct thread *thread)
 
 	if (length > 0)
 		name[length - 1] = 0;
-	else if (!noted)
+	else if (!*player->later_name)
 		return;
 
-	const char *kept = run_string(player->out->run, length > 0 ? name : noted->text);
+	const char *kept = run_string(player->out->run, length > 0 ? name : player->later_name);
 
 	if (kept)
 		thread->name = kept;
 	else
 		player->consumer.stop = true;
-}
-
-static bool index_names(struct player *player)
-{
-	for (const struct collected_name *name = player->state->collection.last_name; name;
-	     name = name->earlier)
-		if (!find_copy(name, &player->names, compare_tids) &&
-		    !add_copy(name, sizeof *name, &player->names, compare_tids))
-			return false;
-	return true;
 }
 
 /* The first time that it is given becomes the trace's origin. */
@@ -194,6 +174,7 @@ static bool decode(struct player *player, struct trace *trace, struct consumer *
 		player->consumer.stop = true;
 		return false;
 	}
+	player->later_name = thread->name;
 	for (const struct collected_packet *packet = thread->first;
 	     packet && !failed && !consumer->stop; packet = packet->next)
 		failed = decoder_feed(decoder, packet->records, packet->bytes, packet->begin_ticks,
@@ -248,7 +229,7 @@ static bool play(struct player *player)
 	struct trace *trace;
 
 	if (!(out->run = run_new()) || !(trace = add_trace(out->run, player->state)) ||
-	    !number_call(out) || !index_names(player))
+	    !number_call(out))
 		return false;
 	decode_all(player, trace);
 	run_finish(out->run);
@@ -271,7 +252,6 @@ int playback_run(struct playback *playback, const struct api_state *state,
 
 	bool played = play(&player);
 
-	tdestroy(player.names, free);
 	free(player.open_numbers);
 	return played ? 0 : -ENOMEM;
 }

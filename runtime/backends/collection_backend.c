@@ -63,10 +63,10 @@ static void open_call(const struct backend *self, struct transaction *tx,
 			       stream->packet->calls + 1);
 }
 
-static void rename_thread(const struct recorder *own, uint32_t tid, const char name[16])
+static void rename_thread(const struct backend *self, const struct recorder *renamed,
+			  const char name[16])
 {
-	(void)own;
-	collection_add_name(tid, name);
+	collection_rename_thread(&renamed->streams[self->slot], name);
 }
 
 #define COLLECTION_BACKEND(its_slot)                                                               \

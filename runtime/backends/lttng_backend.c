@@ -102,9 +102,12 @@ static void emit_name(void *argument)
 	process.provider->rename(it->pid, it->tid, it->name);
 }
 
-static void rename_thread(const struct recorder *own, uint32_t tid, const char name[16])
+static void rename_thread(const struct backend *self, const struct recorder *renamed,
+			  const char name[16])
 {
-	cancellation_hold_for(emit_name, &(struct renaming){ own->image.pid, tid, name });
+	(void)self;
+	cancellation_hold_for(emit_name,
+			      &(struct renaming){ renamed->image.pid, renamed->tid, name });
 }
 
 const struct backend lttng_backend = {

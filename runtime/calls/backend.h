@@ -45,8 +45,9 @@ struct backend {
 	void (*pause)(const struct backend *self, struct transaction *tx, uint64_t begin_ticks);
 	/* The transaction has taken effect. Only the main stream's backend is told. */
 	void (*committed)(struct transaction *tx);
-	/* Any thread of the process has a new name. */
-	void (*rename)(const struct recorder *own, uint32_t tid, const char name[16]);
+	/* The thread of `renamed`, which may be any in the process, has a new name. */
+	void (*rename)(const struct backend *self, const struct recorder *renamed,
+		       const char name[16]);
 
 	enum stream_slot slot; /* if it writes to a stream */
 };

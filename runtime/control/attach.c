@@ -9,12 +9,6 @@
 
 #define EXPORTED __attribute__((visibility("default")))
 
-/* Guarded by the process's lock. */
-static struct attachment {
-	struct attachment *next;
-	const struct ctrace_module *module; /* NULL when it is spare */
-} * attachments;
-
 uint64_t attach_begin_change(void)
 {
 	uint64_t mask = signals_mask();
@@ -28,37 +22,9 @@ void attach_end_change(uint64_t mask)
 	bool wanted = process.recording.status || process.provider || wipe_on_fork.collection;
 
 	process_advance_generation();
-	for (const struct attachment *each = attachments; each; each = each->next) {
-		if (each->module && wanted)
-			hooks_install(each->module->hooks);
-		else if (each->module)
-			hooks_switch_off(each->module->hooks);
-	}
+	modules_for_each_attached(wanted ? hooks_install : hooks_switch_off);
 	process_unlock();
 	signals_restore(mask);
-}
-
-static struct attachment *find_attachment(const struct ctrace_module *module)
-{
-	struct attachment *each = attachments;
-
-	while (each && each->module != module)
-		each = each->next;
-	return each;
-}
-
-static bool remember(const struct ctrace_module *module)
-{
-	static struct arena arena;
-	struct attachment *attachment = find_attachment(NULL);
-
-	if (!attachment && (attachment = arena_allocate(&arena, sizeof *attachment))) {
-		attachment->next = attachments;
-		attachments = attachment;
-	}
-	if (attachment)
-		attachment->module = module;
-	return attachment;
 }
 
 struct arguments {
@@ -113,7 +79,7 @@ EXPORTED void ctrace_module_attach(const struct ctrace_module *module, int argc,
 	if (added && process.recording.status)
 		function_list_write(module);
 	process_lock();
-	if (!added || !remember(module))
+	if (!added)
 		process_lose(LOSS_NO_MEMORY);
 	if (counter_offset && !instructions_add_module(counter_offset))
 		process_lose(LOSS_FORMAT_LIMIT);
@@ -134,11 +100,6 @@ EXPORTED void ctrace_module_detach(const struct ctrace_module *module)
 
 	modules_remove(module);
 	process_lock();
-
-	struct attachment *attachment = find_attachment(module);
-
-	if (attachment)
-		attachment->module = NULL;
 	if (counter_offset)
 		instructions_remove_module(counter_offset);
 	attach_end_change(mask);

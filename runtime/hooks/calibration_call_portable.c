@@ -1,4 +1,4 @@
-#include "runtime/hooks/calibration_call.h"
+#include "runtime/hooks/probe_cost.h"
 
 typedef void hook(const struct ctrace_body *, uintptr_t);
 

@@ -1,4 +1,4 @@
-#include "runtime/hooks/calibration_call.h"
+#include "runtime/hooks/probe_cost.h"
 
 #define PROBE(hook)                                                                                \
 	"	cmpb $0, calibration_hooks(%%rip)\n"                                                     \

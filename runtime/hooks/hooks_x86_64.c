@@ -53,13 +53,13 @@ HOOK(fast_path_tail_indirect, TAIL_INDIRECT, 0,
      fast_tail_indirect(recorder, PROBE_ADDRESS, PROGRAM_STACK))
 HOOK(fast_path_returned, RETURNED, 0, fast_returned(recorder, PROGRAM_STACK))
 
-#define HOOK_TABLE(name, way)                                                                      \
+#define HOOK_TABLE(name, path)                                                                     \
 	static void (*const name##_hooks[])(void) = {                                              \
 		[CTRACE_HOOK_ENTER] = name##_enter,                                                \
 		[CTRACE_HOOK_LEAVE] = name##_leave,                                                \
-		[CTRACE_HOOK_TAIL] = way##_tail,                                                   \
-		[CTRACE_HOOK_TAIL_INDIRECT] = way##_tail_indirect,                                 \
-		[CTRACE_HOOK_RETURNED] = way##_returned,                                           \
+		[CTRACE_HOOK_TAIL] = path##_tail,                                                  \
+		[CTRACE_HOOK_TAIL_INDIRECT] = path##_tail_indirect,                                \
+		[CTRACE_HOOK_RETURNED] = path##_returned,                                          \
 		[CTRACE_HOOK_LANDED] = general_landed,                                             \
 		[CTRACE_HOOK_CAUGHT] = general_caught,                                             \
 		[CTRACE_HOOK_NAMED] = general_named,                                               \
@@ -78,7 +78,7 @@ INLINE bool deactivated(enum variant variant, struct recorder *recorder, enum ct
 
 #define DEACTIVATED(variant, hook) deactivated(variant, recorder, CTRACE_HOOK_##hook, PROGRAM_STACK)
 
-#define DIRECT_HOOKS(name, variant)                                                                \
+#define FAST_HOOKS(name, variant)                                                                  \
 	HOOK(name##_enter, ENTER, 0,                                                               \
 	     fast_enter(variant, recorder, PROBE_ADDRESS, __builtin_dwarf_cfa(), NULL))            \
 	HOOK(name##_leave, LEAVE, 0, fast_leave(variant, recorder, PROGRAM_STACK))                 \
@@ -92,9 +92,9 @@ INLINE bool deactivated(enum variant variant, struct recorder *recorder, enum ct
 	HOOK_TABLE(name, fast_path)
 
 HOOK_TABLE(general, general);
-DIRECT_HOOKS(plain, VARIANT_PLAIN);
-DIRECT_HOOKS(filtered, VARIANT_FILTERED);
-DIRECT_HOOKS(summary, VARIANT_SUMMARY);
+FAST_HOOKS(plain, VARIANT_PLAIN);
+FAST_HOOKS(filtered, VARIANT_FILTERED);
+FAST_HOOKS(summary, VARIANT_SUMMARY);
 
 /* Takes the fast path, and then activates the calling-context cache again. */
 INLINE bool activate_after(enum ctrace_hook hook, struct recorder *recorder, uintptr_t probe,

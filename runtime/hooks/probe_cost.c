@@ -3,7 +3,6 @@
 #include "common/format/clock.h"
 #include "runtime/backends/backends.h"
 #include "runtime/calls/context_cache.h"
-#include "runtime/hooks/calibration_call.h"
 #include "runtime/hooks/threads.h"
 #include "runtime/session/packet.h"
 #include "runtime/sys/clock.h"

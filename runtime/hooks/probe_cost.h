@@ -19,4 +19,9 @@ bool probe_cost_measure_again(struct recorder *recorder, uint64_t ticks, struct 
 /* Sets process.event_cost_ns and process.unmask_ticks. */
 void probe_cost_measure_masking(void);
 
+/* An empty function with probes as the plugin writes them, in calibration_call_*.c. */
+void calibration_call(void) __attribute__((visibility("hidden")));
+extern struct ctrace_hooks calibration_hooks __attribute__((visibility("hidden")));
+extern struct ctrace_body calibration_body __attribute__((visibility("hidden")));
+
 #endif

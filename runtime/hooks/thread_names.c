@@ -19,7 +19,7 @@ enum {
 };
 
 struct thread_name {
-	uint32_t tid;
+	const struct recorder *recorder;
 	char text[16];
 };
 
@@ -27,12 +27,12 @@ static void tell_backends(const struct recorder *own, const struct thread_name *
 {
 	FOR_EACH_BACKEND (backend, own)
 		if ((*backend)->rename)
-			(*backend)->rename(own, name->tid, name->text);
+			(*backend)->rename(*backend, name->recorder, name->text);
 }
 
 static struct thread_name name_of(const struct recorder *recorder, bool is_own)
 {
-	struct thread_name name = { recorder->tid, "" };
+	struct thread_name name = { recorder, "" };
 	char path[64] = "/proc/self/task/";
 	char line[sizeof name.text + 1] = "";
 

@@ -27,7 +27,7 @@ static size_t left_bytes(void)
 	return current->limit_bytes - MIN(current->taken_bytes, current->limit_bytes);
 }
 
-/* The memory starts as zeros. Since `used_bytes` never passes `taken_bytes`, it has room. */
+/* The memory starts as zeros. It has room, since room is kept for each buffer in advance. */
 static void *append(size_t bytes, size_t min_taken_bytes)
 {
 	void *room = current->memory + current->used_bytes;
@@ -191,16 +191,11 @@ static void move(struct stream *stream)
 
 const struct stream_storage collection_storage = { next_packet, stop, move };
 
-void collection_add_name(uint32_t tid, const char text[16])
+void collection_rename_thread(const struct stream *stream, const char name[16])
 {
 	process_lock();
-	if (wipe_on_fork.collection && has_room_or_close(sizeof(struct collected_name))) {
-		struct collected_name *name = append(sizeof *name, 0);
-
-		name->earlier = current->last_name;
-		name->tid = tid;
-		memcpy(name->text, text, sizeof name->text);
-		current->last_name = name;
-	}
+	if (stream->memory.collection == wipe_on_fork.collection && stream->memory.thread &&
+	    stream->has_thread)
+		memcpy(stream->memory.thread->name, name, sizeof stream->memory.thread->name);
 	process_unlock();
 }

@@ -24,14 +24,8 @@ struct collected_thread {
 	struct collected_packet *first, *last;
 	const struct trace_packet *buffer; /* NULL once the last packet is copied */
 	size_t buffer_bytes;
-	void *reader; /* for whoever reads the collection */
-};
-
-/* A name that a thread took after its first probe. */
-struct collected_name {
-	struct collected_name *earlier;
-	uint32_t tid;
-	char text[16];
+	char name[16]; /* if it took one after its first probe */
+	void *reader;  /* for whoever reads the collection */
 };
 
 struct collection {
@@ -43,7 +37,6 @@ struct collection {
 	bool omits_captions;
 
 	struct collected_thread *first, *last; /* in the order of their first probes */
-	struct collected_name *last_name;
 	uint64_t begin_ticks, end_ticks;
 	size_t used_bytes;
 	size_t taken_bytes; /* of the limit: by what is copied, and by the room kept for buffers */
@@ -57,6 +50,7 @@ extern const struct stream_storage collection_storage;
 void collection_open(struct collection *collection);
 void collection_close(void); /* does nothing if none is open, as when it has filled up */
 
-void collection_add_name(uint32_t tid, const char text[16]);
+/* Any thread may call it for the stream of any other. */
+void collection_rename_thread(const struct stream *stream, const char name[16]);
 
 #endif

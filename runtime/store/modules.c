@@ -155,6 +155,13 @@ void modules_remove(const struct ctrace_module *description)
 	process_unlock();
 }
 
+void modules_for_each_attached(void (*visit)(struct ctrace_hooks *hooks))
+{
+	for (const struct module *module = modules; module; module = module->next)
+		if (module_is_attached(module))
+			visit(module->description->hooks);
+}
+
 static const struct ctrace_body *body_at(const struct module *module, uintptr_t address)
 {
 	size_t low = 0;

@@ -27,6 +27,9 @@ bool modules_add(const struct ctrace_module *description);
 void modules_remove(const struct ctrace_module *description);
 struct code_owner modules_find(uintptr_t address);
 
+/* Needs the lock. */
+void modules_for_each_attached(void (*visit)(struct ctrace_hooks *hooks));
+
 /* These two are true of NULL. */
 bool module_is_attached(const struct module *module);
 

@@ -37,7 +37,8 @@ void stream_write(struct stream *stream, enum trace_record_type type, uint64_t t
 void stream_stop(struct stream *stream, enum trace_loss loss)
 {
 	process_lose(loss);
-	if (stream->packet)
+	/* The scratch stream in which probes are timed has no storage. */
+	if (stream->packet && stream->storage)
 		stream->storage->stop(stream);
 	stream->stopped = true;
 }

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/base/units.h"
 #include "converters/writers/labels.h"
 
 /* A reversed graph has up to one frame for each level of each path. */
