@@ -5,15 +5,12 @@
 #include "plugin/functions/callees.h"
 #include "plugin/functions/selection.h"
 #include "plugin/functions/thunks.h"
-#include "plugin/markers/marking.h"
-#include "plugin/probes/module.h"
+#include "plugin/markers/marker.h"
+#include "plugin/probes/descriptors.h"
 #include "plugin/probes/placement.h"
 #include "plugin/values/inspect.h"
 
-namespace
-{
-
-const char *unsupported_reason()
+static const char *unsupported_reason()
 {
 	if (POINTER_SIZE != 64 || UNITS_PER_WORD != sizeof(uint64_t))
 		return "they need 64-bit pointers";
@@ -29,7 +26,7 @@ const char *unsupported_reason()
 }
 
 /* Passes must be registered at start-up, before the target's options are final. */
-void check_target(void *, void *)
+static void check_target(void *, void *)
 {
 	if (const char *reason = unsupported_reason()) {
 		inform(UNKNOWN_LOCATION, "ctrace: this file gets no probes: %s", reason);
@@ -37,7 +34,7 @@ void check_target(void *, void *)
 	}
 }
 
-void finish_unit(void *, void *)
+static void finish_unit(void *, void *)
 {
 	if (seen_error())
 		return;
@@ -51,7 +48,7 @@ void finish_unit(void *, void *)
  * Probes go into machine code. Link-time optimisation generates that code at the link step, where
  * the plugin may be absent: libtool, for one, drops it. So files with probes are compiled in full.
  */
-void decline_link_time_optimisation()
+static void decline_link_time_optimisation()
 {
 	if (!flag_lto)
 		return;
@@ -59,8 +56,6 @@ void decline_link_time_optimisation()
 	flag_generate_lto = 0;
 	flag_whole_program = 0;
 }
-
-} // namespace
 
 #define EXPORTED __attribute__((visibility("default")))
 

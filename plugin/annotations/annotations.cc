@@ -1,8 +1,6 @@
 #include "plugin/annotations/annotations.h"
 
 #include "plugin/annotations/doc_comments.h"
-#include "plugin/annotations/preprocessed.h"
-#include "plugin/annotations/source_files.h"
 #include "plugin/base/pass.h"
 
 #include <stringpool.h>

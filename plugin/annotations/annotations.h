@@ -21,9 +21,7 @@ void annotations_register();
 /* Reports malformed annotations as compile errors. */
 annotations annotations_of(tree function);
 
-/*
- * True only the first time for a line and subject, so a template's instances report a fault once.
- */
+/* True only once for a line and subject, so that a template's instances report a fault once. */
 bool annotations_first_report(location_t location, const std::string &subject);
 
 #endif

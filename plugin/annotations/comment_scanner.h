@@ -4,10 +4,6 @@
 
 #include "plugin/annotations/source_lexer.h"
 
-#ifdef __cplusplus
-extern "C" {
-#endif
-
 enum {
 	COMMENT_MAX_RANGES = 16,
 	COMMENT_MAX_NESTED_BRANCHES = 64,
@@ -44,9 +40,5 @@ bool comment_scanner_next(struct comment_scanner *scanner, struct tagged_comment
 
 /* Where the branch that starts at offset `branch` ends. */
 size_t comment_branch_end(const char *text, size_t size, size_t branch);
-
-#ifdef __cplusplus
-}
-#endif
 
 #endif

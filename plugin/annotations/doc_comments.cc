@@ -5,8 +5,6 @@
  */
 #include "plugin/annotations/doc_comments.h"
 
-#include "plugin/annotations/comment_scanner.h"
-#include "plugin/annotations/source_files.h"
 #include "plugin/base/options.h"
 #include "plugin/base/pass.h"
 
@@ -283,11 +281,7 @@ static std::vector<annotation> read_tags(const tagged_comment &comment, const so
 
 static void attach_comments(const source_file &file, const file_contents &contents)
 {
-	comment_scanner scanner = {};
-
-	scanner.lexer.text = file.text.data();
-	scanner.lexer.size = file.text.size();
-	for (tagged_comment comment; comment_scanner_next(&scanner, &comment);) {
+	for (const tagged_comment &comment : file.comments) {
 		auto owners = owners_of(comment, file, contents);
 
 		if (owners.empty() && !was_compiled(comment, file, contents))

@@ -2,8 +2,7 @@
 #ifndef CTRACE_DOC_COMMENTS_H
 #define CTRACE_DOC_COMMENTS_H
 
-#include "plugin/annotations/tag_parser.h"
-#include "plugin/base/gcc_api.h"
+#include "plugin/annotations/source_files.h"
 
 /* One tag or attribute. */
 struct annotation {
@@ -13,6 +12,9 @@ struct annotation {
 };
 
 void doc_comments_register();
+
+/* Keeps annotations from being lost silently when preprocessing is a separate step. */
+void preprocessed_register();
 
 /* For use after parsing. A template's instances and a constructor's clones share its comments. */
 std::vector<annotation> doc_comments_of(tree function);

@@ -3,10 +3,7 @@
  * changed. So the output of -E gets a trailer: a comment with a digest of the tags. The trailer
  * also tells a later compilation of that output that the sources had tags.
  */
-#include "plugin/annotations/preprocessed.h"
-
-#include "plugin/annotations/comment_scanner.h"
-#include "plugin/annotations/source_files.h"
+#include "plugin/annotations/doc_comments.h"
 #include "plugin/base/assembly.h"
 #include "plugin/base/files.h"
 #include "plugin/base/options.h"
@@ -26,12 +23,8 @@ static std::string trailer_for_tags()
 	char trailer[sizeof TRAILER + 16];
 
 	for (const source_file *file : source_files_with_tags()) {
-		comment_scanner scanner = {};
-
-		scanner.lexer.text = file->text.data();
-		scanner.lexer.size = file->text.size();
-		for (tagged_comment comment; comment_scanner_next(&scanner, &comment);
-		     has_tags = true) {
+		for (const tagged_comment &comment : file->comments) {
+			has_tags = true;
 			digest = iterative_hash(&file->text[comment.text.start],
 						comment.text.end - comment.text.start, digest);
 			digest = iterative_hash_object(comment.text.start, digest);

@@ -2,8 +2,6 @@
 
 #include <iconv.h>
 
-#include "plugin/annotations/source_lexer.h"
-#include "plugin/annotations/tag_parser.h"
 #include "plugin/base/files.h"
 #include "plugin/base/options.h"
 
@@ -85,8 +83,14 @@ static const source_file *load(const char *path, bool is_system_header)
 	if (text.compare(0, strlen(byte_order_mark), byte_order_mark) == 0)
 		text.erase(0, strlen(byte_order_mark));
 
-	auto *file = new source_file{ xstrdup(path), is_system_header, std::move(text), {}, {} };
+	auto *file =
+		new source_file{ xstrdup(path), is_system_header, std::move(text), {}, {}, {} };
+	comment_scanner scanner = {};
 
+	scanner.lexer.text = file->text.data();
+	scanner.lexer.size = file->text.size();
+	for (tagged_comment comment; comment_scanner_next(&scanner, &comment);)
+		file->comments.push_back(comment);
 	index_lines(file);
 	tagged_files.push_back(file);
 	return file;

@@ -4,6 +4,11 @@
 
 #include "plugin/base/gcc_api.h"
 
+extern "C" {
+#include "plugin/annotations/comment_scanner.h"
+#include "plugin/annotations/tag_parser.h"
+}
+
 /* From `line` on, a #line directive has GCC count lines from `shown_line` of `shown_path`. */
 struct line_directive {
 	int line;
@@ -17,6 +22,7 @@ struct source_file {
 	std::string text; /* in UTF-8 */
 	std::vector<size_t> line_starts;
 	std::vector<line_directive> directives;
+	std::vector<tagged_comment> comments;
 };
 
 struct source_position {

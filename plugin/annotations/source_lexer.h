@@ -5,10 +5,6 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#ifdef __cplusplus
-extern "C" {
-#endif
-
 enum source_token_kind {
 	SOURCE_END,
 	SOURCE_COMMENT, /* `//` comments on consecutive lines are one */
@@ -52,9 +48,5 @@ size_t source_line_break(const char *text, size_t size, size_t at);
 
 bool source_is_digit(char byte);
 bool source_is_word_byte(char byte);
-
-#ifdef __cplusplus
-}
-#endif
 
 #endif

@@ -97,19 +97,14 @@ static bool read_name(const char *text, size_t size, size_t at, struct tag *tag)
 	return !strncmp(name, PREFIX, strlen(PREFIX)) && name[strlen(PREFIX)] <= 'Z';
 }
 
-static bool find_name(const char *text, size_t size, size_t from, struct tag *tag)
-{
-	for (const char *at = text + from; (at = memchr(at, '@', text + size - at)); at++)
-		if (read_name(text, size, at - text, tag))
-			return true;
-	return false;
-}
-
 bool tag_may_be_in(const char *text, size_t size)
 {
 	struct tag tag;
 
-	return find_name(text, size, 0, &tag);
+	for (const char *at = text; (at = memchr(at, '@', text + size - at)); at++)
+		if (read_name(text, size, at - text, &tag))
+			return true;
+	return false;
 }
 
 static int digit_value(char byte)

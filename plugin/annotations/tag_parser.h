@@ -5,10 +5,6 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#ifdef __cplusplus
-extern "C" {
-#endif
-
 enum tag_kind {
 	TAG_GROUP,
 	TAG_CAPTION,
@@ -55,9 +51,5 @@ bool tag_may_be_in(const char *text, size_t size);
 
 /* Says what is wrong with one argument of a tag or macro, or returns NULL. */
 const char *tag_argument_problem(enum tag_kind kind, const char *argument, size_t length);
-
-#ifdef __cplusplus
-}
-#endif
 
 #endif

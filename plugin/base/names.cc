@@ -7,16 +7,13 @@ extern "C" char *cplus_demangle_v3(const char *mangled, int options);
 extern tree mangle_thunk(tree function, int adjusts_this, tree fixed, tree virtual_offset,
 			 tree thunk) __attribute__((weak));
 
-namespace
-{
-
 constexpr int DEMANGLE_BARE = 0;
 constexpr int DEMANGLE_WITH_PARAMETERS = 3;
 constexpr int PRINT_QUALIFIED_NAME = 1;
 constexpr int PRINT_DECLARATION = 2;
 
 /* Returns "" for a symbol that is not C++. */
-std::string demangle(const char *symbol, int style)
+static std::string demangle(const char *symbol, int style)
 {
 	char *text = strncmp(symbol, "_Z", 2) == 0 ? cplus_demangle_v3(symbol, style) : nullptr;
 	std::string name = text ? text : "";
@@ -26,7 +23,7 @@ std::string demangle(const char *symbol, int style)
 }
 
 /* Mangles the name again without its C++20 module, which GCC 12 and older cannot demangle. */
-std::string symbol_outside_modules(tree function)
+static std::string symbol_outside_modules(tree function)
 {
 	const char thunk_prefix[] = "_ZTh0_";
 	int had_modules = flag_modules;
@@ -41,7 +38,7 @@ std::string symbol_outside_modules(tree function)
 }
 
 /* In the form that gdb uses: module::procedure::contained. */
-std::string fortran_name(tree declaration)
+static std::string fortran_name(tree declaration)
 {
 	tree scope = DECL_CONTEXT(declaration);
 	std::string name = IDENTIFIER_POINTER(DECL_NAME(declaration));
@@ -52,7 +49,7 @@ std::string fortran_name(tree declaration)
 }
 
 /* An OpenMP body has no scope, and is named after its procedure's symbol: MAIN__._omp_fn.0. */
-std::string fortran_function_name(tree function, const std::string &symbol)
+static std::string fortran_function_name(tree function, const std::string &symbol)
 {
 	static std::map<std::string, std::string> by_symbol;
 	size_t suffix = symbol.find("._omp_");
@@ -63,12 +60,10 @@ std::string fortran_function_name(tree function, const std::string &symbol)
 	return by_symbol[symbol] = fortran_name(function);
 }
 
-uint32_t nonzero_hash(const char *text)
+static uint32_t nonzero_hash(const char *text)
 {
 	return MAX(iterative_hash(text, strlen(text), 0), 1U);
 }
-
-} // namespace
 
 function_names names_of(tree function)
 {
@@ -89,9 +84,7 @@ function_names names_of(tree function)
 		names.name = lang_hooks.decl_printable_name(function, PRINT_DECLARATION);
 		names.bare_name = lang_hooks.decl_printable_name(function, PRINT_QUALIFIED_NAME);
 	}
-	/*
-	 * C++ hashes the bare name: a caller may name one variant of a constructor and run another.
-	 */
+	/* C++ hashes the bare name: a call may name one constructor variant and run another. */
 	names.hash = nonzero_hash(names.name.empty() ? symbol : names.bare_name.c_str());
 	if (names.name.empty()) {
 		tree name = DECL_NAME(function);

@@ -4,11 +4,8 @@
 
 plugin_options options;
 
-namespace
-{
-
 /* One of the three pointers is set. */
-const struct argument {
+static const struct argument {
 	const char *name;
 	glob_list *globs;
 	unsigned *number;
@@ -27,7 +24,7 @@ const struct argument {
 };
 
 /* Returns false if a glob is empty. */
-bool split_globs(const char *text, glob_list *globs)
+static bool split_globs(const char *text, glob_list *globs)
 {
 	while (text) {
 		glob_span glob = glob_next(&text);
@@ -39,7 +36,7 @@ bool split_globs(const char *text, glob_list *globs)
 	return true;
 }
 
-bool parse_number(const char *text, unsigned *number)
+static bool parse_number(const char *text, unsigned *number)
 {
 	char *end;
 	unsigned long value = strtoul(text, &end, 10);
@@ -48,7 +45,7 @@ bool parse_number(const char *text, unsigned *number)
 	return ISDIGIT(*text) && !*end && value <= UINT_MAX;
 }
 
-void apply(const argument &known, const char *value)
+static void apply(const argument &known, const char *value)
 {
 	if (known.flag && value)
 		error_at(UNKNOWN_LOCATION, "ctrace: %qs takes no value", known.name);
@@ -64,7 +61,7 @@ void apply(const argument &known, const char *value)
 }
 
 /* Reads a value from the command line. GCC's copy loses its last character for each `=` in it. */
-const char *whole_value(const plugin_name_args &plugin, int index)
+static const char *whole_value(const plugin_name_args &plugin, int index)
 {
 	std::string prefix = std::string(plugin.base_name) + "-";
 	int seen = 0;
@@ -79,7 +76,7 @@ const char *whole_value(const plugin_name_args &plugin, int index)
 	return nullptr;
 }
 
-void parse(const char *key, const char *value)
+static void parse(const char *key, const char *value)
 {
 	std::string names;
 
@@ -92,8 +89,6 @@ void parse(const char *key, const char *value)
 	error_at(UNKNOWN_LOCATION, "ctrace: unknown argument %qs; the arguments are %s", key,
 		 names.c_str());
 }
-
-} // namespace
 
 void options_parse(const plugin_name_args *plugin)
 {

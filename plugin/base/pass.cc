@@ -2,10 +2,7 @@
 
 const char *ctrace_plugin_name;
 
-namespace
-{
-
-bool turned_off;
+static bool turned_off;
 
 struct function_pass : opt_pass {
 	pass_body body;
@@ -19,8 +16,6 @@ struct function_pass : opt_pass {
 		return turned_off ? 0 : body(current);
 	}
 };
-
-} // namespace
 
 void pass_register(opt_pass_type type, const char *name, pass_body body,
 		   pass_positioning_ops position, const char *neighbour)

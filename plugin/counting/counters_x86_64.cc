@@ -10,9 +10,6 @@
 #define ANCHOR "__ctrace_counter_anchor_1"
 #define EARLY_SETUP "__ctrace_counter_setup_1"
 
-namespace
-{
-
 using std::to_string;
 
 /*
@@ -20,14 +17,14 @@ using std::to_string;
  * before relocation. So the entry refers to an anchor this far below the counters. Early additions
  * then hit unused bytes of the thread control block, and not the thread pointer itself.
  */
-const int ANCHOR_DISTANCE = 128;
+static const int ANCHOR_DISTANCE = 128;
 
 /* The red zone's lowest word is safe from signals, and GCC keeps nothing there. */
-const std::string FIRST_SPARE = "-128(%%rsp)";
-const std::string SECOND_SPARE = "-120(%%rsp)";
+static const std::string FIRST_SPARE = "-128(%%rsp)";
+static const std::string SECOND_SPARE = "-120(%%rsp)";
 
 /* GCC's patterns that print several instructions, by how their names begin. */
-const struct {
+static const struct {
 	const char *name;
 	unsigned length;
 } long_patterns[] = {
@@ -37,10 +34,8 @@ const struct {
 	{ "tls_local_dynamic_base_64", 2 },
 };
 
-/*
- * Counts the instructions in assembly text, leaving out directives, comments, labels and prefixes.
- */
-unsigned length_of_text(const char *at)
+/* Counts the instructions in assembly text, but not directives, comments, labels or prefixes. */
+static unsigned length_of_text(const char *at)
 {
 	unsigned length = 0;
 
@@ -59,7 +54,7 @@ unsigned length_of_text(const char *at)
 	return length;
 }
 
-unsigned length_of_pattern(int code)
+static unsigned length_of_pattern(int code)
 {
 	const insn_data_d &pattern = insn_data[code];
 	const char *name = pattern.name + (pattern.name[0] == '*');
@@ -72,25 +67,25 @@ unsigned length_of_pattern(int code)
 		       : 1;
 }
 
-std::string name_of(unsigned regno)
+static std::string name_of(unsigned regno)
 {
 	return std::string(REX_INT_REGNO_P(regno) ? "%%" : "%%r") + reg_names[regno];
 }
 
-std::string borrowing(unsigned regno, const std::string &spare, const std::string &text)
+static std::string borrowing(unsigned regno, const std::string &spare, const std::string &text)
 {
 	return "movq " + name_of(regno) + ", " + spare + "\n\t" + text + "\n\tmovq " + spare +
 	       ", " + name_of(regno);
 }
 
 /* lahf and sahf are far quicker than pushf and popf, and do not move the stack pointer. */
-std::string keeping_flags(const std::string &text)
+static std::string keeping_flags(const std::string &text)
 {
 	return borrowing(AX_REG, FIRST_SPARE,
 			 "lahf\n\tseto %%al\n\t" + text + "\n\taddb $127, %%al\n\tsahf");
 }
 
-std::string addition_text(unsigned length, unsigned through)
+static std::string addition_text(unsigned length, unsigned through)
 {
 	static unsigned turn;
 	unsigned offset = turn++ % CTRACE_COUNTERS * sizeof(uint64_t);
@@ -103,7 +98,7 @@ std::string addition_text(unsigned length, unsigned through)
 }
 
 /* With -fipa-ra, callers rely on the registers that a function preserves, so list every clobber. */
-rtx clobbering_asm(const std::string &text, const std::vector<rtx> &clobbered)
+static rtx clobbering_asm(const std::string &text, const std::vector<rtx> &clobbered)
 {
 	std::string any_dialect = "{|.att_syntax\n\t}" + text + "{|\n\t.intel_syntax noprefix}";
 	rtvec elements = rtvec_alloc(1 + clobbered.size());
@@ -115,13 +110,13 @@ rtx clobbering_asm(const std::string &text, const std::vector<rtx> &clobbered)
 	return clobbered.empty() ? statement : gen_rtx_PARALLEL(VOIDmode, elements);
 }
 
-void write_hidden(const char *symbol, const char *type)
+static void write_hidden(const char *symbol, const char *type)
 {
 	fprintf(asm_out_file, "\t.globl %s\n\t.hidden %s\n\t.type %s, @%s\n", symbol, symbol,
 		symbol, type);
 }
 
-void write_function(const char *symbol, const char *group, const std::string &body)
+static void write_function(const char *symbol, const char *group, const std::string &body)
 {
 	fprintf(asm_out_file, "\t.section .text.%s,\"axG\",@progbits,%s,comdat\n", symbol, group);
 	write_hidden(symbol, "function");
@@ -134,7 +129,7 @@ void write_function(const char *symbol, const char *group, const std::string &bo
  * temporary one, under which the counters exist, until libc sets its own. It recognises a static
  * program by libc's private function __libc_setup_tls.
  */
-void write_early_setup()
+static void write_early_setup()
 {
 	auto arch_prctl = [](int request) {
 		return "\tmovl $" + to_string(request) + ", %edi\n\tmovl $" +
@@ -164,8 +159,6 @@ void write_early_setup()
 			       "\tpopq %r11\n\tpopq %rdi\n\tpopq %rsi\n\tpopq %rcx\n\tpopq %rax\n"
 			       ".Lctrace_early_return:\n");
 }
-
-} // namespace
 
 unsigned counter_length_of(rtx_insn *insn)
 {
@@ -210,9 +203,7 @@ free_registers counter_free_registers(bitmap live)
 		    !crtl->abi->clobbers_full_reg_p(regno))
 			continue;
 		free.scratch = regno;
-		/*
-		 * Prefer a register that the function uses anyway, which costs its callers nothing.
-		 */
+		/* A register that the function uses anyway costs its callers nothing. */
 		if (df_regs_ever_live_p(regno))
 			break;
 	}

@@ -8,11 +8,8 @@
 #include <cfganal.h>
 #include <cfgrtl.h>
 
-namespace
-{
-
-bool has_counted_code;
-bool has_resolver;
+static bool has_counted_code;
+static bool has_resolver;
 
 /* A place between two instructions. */
 struct insertion_point {
@@ -45,7 +42,7 @@ struct segment {
 };
 
 /* Returns the places in reverse order. */
-std::vector<insertion_point> insertion_points_of(basic_block block)
+static std::vector<insertion_point> insertion_points_of(basic_block block)
 {
 	std::vector<insertion_point> points;
 	auto_bitmap live;
@@ -65,7 +62,7 @@ std::vector<insertion_point> insertion_points_of(basic_block block)
 }
 
 /* If so, each successor can count this block's last segment together with its own first. */
-bool is_sole_predecessor(basic_block block)
+static bool is_sole_predecessor(basic_block block)
 {
 	edge out;
 	edge_iterator edges;
@@ -78,7 +75,7 @@ bool is_sole_predecessor(basic_block block)
 }
 
 /* The argument and the result are instructions that have run but are still to be counted. */
-unsigned count_block(basic_block block, unsigned uncounted)
+static unsigned count_block(basic_block block, unsigned uncounted)
 {
 	const std::vector<insertion_point> points = insertion_points_of(block);
 	segment current = { uncounted };
@@ -105,12 +102,12 @@ unsigned count_block(basic_block block, unsigned uncounted)
 	return 0;
 }
 
-bool is_ifunc(cgraph_node *node, void *)
+static bool is_ifunc(cgraph_node *node, void *)
 {
 	return node->ifunc_resolver || lookup_attribute("ifunc", DECL_ATTRIBUTES(node->decl));
 }
 
-bool must_not_be_counted(function *current)
+static bool must_not_be_counted(function *current)
 {
 	for (const char *name : { "no_instrument_function", "naked", "interrupt" })
 		if (has_attribute(current->decl, name))
@@ -118,7 +115,7 @@ bool must_not_be_counted(function *current)
 	return current->calls_eh_return;
 }
 
-void count_blocks(function *current)
+static void count_blocks(function *current)
 {
 	std::vector<int> order(n_basic_blocks_for_fn(current));
 	std::vector<unsigned> uncounted(last_basic_block_for_fn(current));
@@ -135,7 +132,7 @@ void count_blocks(function *current)
 	}
 }
 
-unsigned count_instructions(function *current)
+static unsigned count_instructions(function *current)
 {
 	if (!must_not_be_counted(current)) {
 		count_blocks(current);
@@ -149,17 +146,15 @@ unsigned count_instructions(function *current)
 	return TODO_df_finish;
 }
 
-void check_target(void *, void *)
+static void check_target(void *, void *)
 {
 	if (!TARGET_LP64)
 		error_at(UNKNOWN_LOCATION, "ctrace: %<instructions%> can be counted only on x86-64 "
 					   "with 64-bit pointers");
 }
 
-/*
- * The counters move all of a library's thread-local variables into the loader's small static TLS.
- */
-void check_thread_storage()
+/* The counters move all of a library's thread-local data into the loader's small static TLS. */
+static void check_thread_storage()
 {
 	constexpr unsigned SAFE_BYTES = 1024;
 	unsigned HOST_WIDE_INT bytes = 0;
@@ -178,8 +173,6 @@ void check_thread_storage()
 		       "%<GLIBC_TUNABLES=glibc.rtld.optional_static_tls=%lu%> or more",
 		       main_input_filename, bytes, bytes + SAFE_BYTES);
 }
-
-} // namespace
 
 void instructions_register()
 {

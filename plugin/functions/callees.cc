@@ -7,9 +7,6 @@
 #include "plugin/functions/continuations.h"
 #include "plugin/functions/selection.h"
 
-namespace
-{
-
 struct tail_summary {
 	bool probed;
 	bool may_return_unseen;             /* judged when the function was written */
@@ -17,15 +14,15 @@ struct tail_summary {
 };
 
 /* By DECL_UID. GCC writes callees before their callers, where it can. */
-std::map<unsigned, tail_summary> summaries;
+static std::map<unsigned, tail_summary> summaries;
 
 /* The callees for which callee_switch() has returned a symbol. */
-std::set<unsigned> switches_to_write;
+static std::set<unsigned> switches_to_write;
 
 /* The current function's calls that name a thread. RTL no longer shows a call's arguments. */
-std::set<std::pair<location_t, tree>> naming_calls;
+static std::set<std::pair<location_t, tree>> naming_calls;
 
-uint32_t name_hash_of(tree function)
+static uint32_t name_hash_of(tree function)
 {
 	static std::map<unsigned, uint32_t> hashes;
 
@@ -39,7 +36,7 @@ uint32_t name_hash_of(tree function)
 	return entry->second;
 }
 
-bool is_system_function(tree function)
+static bool is_system_function(tree function)
 {
 	return !source_function_of(function) &&
 	       (DECL_IN_SYSTEM_HEADER(function) || fndecl_built_in_p(function) ||
@@ -48,7 +45,7 @@ bool is_system_function(tree function)
 }
 
 /* CMake passes the headers of every imported library with -isystem, and those may have probes. */
-bool is_declared_under_isystem(tree function)
+static bool is_declared_under_isystem(tree function)
 {
 	static std::map<const char *, bool> by_file;
 	const char *file = DECL_SOURCE_FILE(function);
@@ -69,7 +66,7 @@ bool is_declared_under_isystem(tree function)
 }
 
 /* These functions inspect their return address, so a call and a jump give different results. */
-bool looks_at_its_caller(tree function)
+static bool looks_at_its_caller(tree function)
 {
 	for (const char *name : { "backtrace", "dl_iterate_phdr", "dlmopen", "dlopen", "dlsym",
 				  "dlvsym", "_Unwind_Backtrace" })
@@ -78,7 +75,7 @@ bool looks_at_its_caller(tree function)
 	return false;
 }
 
-bool is_callback(tree function)
+static bool is_callback(tree function)
 {
 	return cgraph_node::get(function)->address_taken || DECL_VIRTUAL_P(function) ||
 	       DECL_STATIC_CONSTRUCTOR(function) || DECL_STATIC_DESTRUCTOR(function) ||
@@ -86,19 +83,19 @@ bool is_callback(tree function)
 	       (DECL_NAME(function) && MAIN_NAME_P(DECL_NAME(function)));
 }
 
-unsigned key_of(tree function)
+static unsigned key_of(tree function)
 {
 	return function && decl_binds_to_current_def_p(function) ? DECL_UID(function) : 0;
 }
 
-const tail_summary *summary_of(unsigned key)
+static const tail_summary *summary_of(unsigned key)
 {
 	auto found = summaries.find(key);
 
 	return found == summaries.end() ? nullptr : &found->second;
 }
 
-bool ends_unseen(const tail_summary &caller)
+static bool ends_unseen(const tail_summary &caller)
 {
 	for (unsigned key : caller.tail_callees) {
 		const tail_summary *known = summary_of(key);
@@ -109,12 +106,12 @@ bool ends_unseen(const tail_summary &caller)
 	return false;
 }
 
-std::string switch_symbol(unsigned key)
+static std::string switch_symbol(unsigned key)
 {
 	return ".Lctrace_seen_" + std::to_string(key);
 }
 
-bool names_thread(const gcall *call, tree function)
+static bool names_thread(const gcall *call, tree function)
 {
 	return is_named(function, "pthread_setname_np") ||
 	       (is_named(function, "prctl") && gimple_call_num_args(call) &&
@@ -122,7 +119,7 @@ bool names_thread(const gcall *call, tree function)
 		tree_to_shwi(gimple_call_arg(call, 0)) == PR_SET_NAME);
 }
 
-void set_function(callee *target, tree function)
+static void set_function(callee *target, tree function)
 {
 	target->names_thread = naming_calls.count({ LOCATION_LOCUS(target->location), function });
 	if (cgraph_node *node = cgraph_node::get(function))
@@ -131,8 +128,6 @@ void set_function(callee *target, tree function)
 	target->name_hash = name_hash_of(function);
 	target->continues_caller = call_is_continuation(function, target->location);
 }
-
-} // namespace
 
 callee callee_of(const rtx_insn *call)
 {

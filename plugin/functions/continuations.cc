@@ -2,16 +2,11 @@
 
 #include "plugin/functions/thunks.h"
 
-namespace
-{
-
-/*
- * Keyed by class and location, which survive inlining. The value is whether the caller is marked.
- */
-std::map<std::pair<unsigned, location_t>, bool> variant_calls;
+/* Whether the caller is marked, keyed by class and location, which survive inlining. */
+static std::map<std::pair<unsigned, location_t>, bool> variant_calls;
 
 /* Returns NULL unless `function` is a constructor or a destructor. */
-tree class_built_by(tree function)
+static tree class_built_by(tree function)
 {
 	if (!function || TREE_CODE(function) != FUNCTION_DECL)
 		return NULL_TREE;
@@ -21,13 +16,13 @@ tree class_built_by(tree function)
 		       : NULL_TREE;
 }
 
-std::pair<unsigned, location_t> variant_call_key(tree type, location_t where)
+static std::pair<unsigned, location_t> variant_call_key(tree type, location_t where)
 {
 	return { TYPE_UID(type), get_pure_location(where) };
 }
 
 /* Whether the code in `block` belongs to a thunk that has the probes of its target. */
-bool is_in_probed_thunk(tree block)
+static bool is_in_probed_thunk(tree block)
 {
 	const source_function *target = thunk_target_source(current_function_decl);
 
@@ -37,7 +32,7 @@ bool is_in_probed_thunk(tree block)
 	return target && target->probed && !target->marked;
 }
 
-bool continues_variant_or_thunk(tree callee, tree block, location_t where)
+static bool continues_variant_or_thunk(tree callee, tree block, location_t where)
 {
 	if (is_in_probed_thunk(block))
 		return true;
@@ -56,8 +51,6 @@ bool continues_variant_or_thunk(tree callee, tree block, location_t where)
 	return inlined ? found->second || inlined_call_is_continuation(inlined)
 		       : is_probed(current_function_decl);
 }
-
-} // namespace
 
 tree inlined_call_around(tree block)
 {
@@ -118,10 +111,7 @@ bool call_is_continuation(tree callee, location_t where)
 
 	if (!node || !node->split_part)
 		return continues_variant_or_thunk(callee, block, where);
-	/*
-	 * If the function's first half was inlined, the split-off half's entry is the call's only
-	 * probe.
-	 */
+	/* If the first half was inlined, the split-off half's entry is the call's only probe. */
 	if (inlined_call_around(block))
 		return inlined_call_is_continuation(block);
 	return source_function_of(callee) == source_function_of(current_function_decl) &&

@@ -6,13 +6,10 @@
 #include "plugin/functions/continuations.h"
 #include "plugin/functions/thunks.h"
 
-namespace
-{
-
-std::vector<std::pair<const source_function *, location_t>> chosen;
+static std::vector<std::pair<const source_function *, location_t>> chosen;
 
 /* A body with a loop is never small. Any backward or computed jump counts as a loop. */
-bool is_small(gimple_seq body)
+static bool is_small(gimple_seq body)
 {
 	hash_set<tree> labels_passed;
 	unsigned size = 0;
@@ -51,7 +48,7 @@ bool is_small(gimple_seq body)
 	return !has_loop && size < options.min_size;
 }
 
-bool name_matches(const glob_list &globs, const source_function &source)
+static bool name_matches(const glob_list &globs, const source_function &source)
 {
 	const glob_function names = { source.names.name.c_str(), source.names.bare_name.c_str(),
 				      source.names.symbol.c_str(), source.notes.alias.c_str(),
@@ -63,7 +60,7 @@ bool name_matches(const glob_list &globs, const source_function &source)
 }
 
 /* Matches as many trailing components as the glob has, so `test*` cannot match a distant parent. */
-bool matches_end_of(const std::string &glob, const std::string &path)
+static bool matches_end_of(const std::string &glob, const std::string &path)
 {
 	size_t start = path.size();
 
@@ -76,7 +73,7 @@ bool matches_end_of(const std::string &glob, const std::string &path)
  * Build systems spell one path in many ways, so a glob may match starting at any component. It may
  * also include the compiler's working directory, which reports show for files with the same name.
  */
-bool path_matches(const glob_list &globs, const std::string &path)
+static bool path_matches(const glob_list &globs, const std::string &path)
 {
 	if (globs.empty())
 		return false;
@@ -96,12 +93,12 @@ bool path_matches(const glob_list &globs, const std::string &path)
 }
 
 /* gfortran moves the statements of a procedure with ENTRY into master.N.NAME. */
-bool is_shared_by_entries(tree function)
+static bool is_shared_by_entries(tree function)
 {
 	return lang_GNU_Fortran() && glob_matches("master.[0-9]*.*", name_of(function));
 }
 
-const char *reason_to_skip(tree function, gimple_seq body, const source_function &source)
+static const char *reason_to_skip(tree function, gimple_seq body, const source_function &source)
 {
 	if (has_attribute(function, "no_instrument_function"))
 		return "it is no_instrument_function";
@@ -135,13 +132,11 @@ const char *reason_to_skip(tree function, gimple_seq body, const source_function
 }
 
 /* An intrinsic, or a system header's inline wrapper around a library function. */
-bool is_wrapper(tree function)
+static bool is_wrapper(tree function)
 {
 	return has_attribute(function, "artificial") ||
 	       (DECL_EXTERNAL(function) && DECL_IN_SYSTEM_HEADER(function));
 }
-
-} // namespace
 
 void selection_decide(tree function, gimple_seq body, source_function *source)
 {
@@ -159,17 +154,12 @@ void selection_decide(tree function, gimple_seq body, source_function *source)
 		chosen.emplace_back(source, where);
 }
 
-/*
- * OpenMP's outlined bodies are created after the pass that selects functions, so select them here.
- */
+/* Also selects OpenMP's outlined bodies, which GCC creates after the pass that selects. */
 const source_function *probed_source(function *current)
 {
 	source_function *source = source_function_of(current->decl);
 
-	/*
-	 * The inliner copies a marked function's markers into the thunk, which then needs no
-	 * probes.
-	 */
+	/* A thunk needs no probes if the inliner copies its target's markers into it. */
 	if (!source && (source = thunk_target_source(current->decl)) && source->marked)
 		return nullptr;
 	if (!source && cgraph_node::get(current->decl)->parallelized_function) {

@@ -4,23 +4,20 @@
 #include "plugin/base/files.h"
 #include "plugin/base/options.h"
 
-namespace
-{
-
 /* Clones inherit attributes. The space in the name means that no source can spell this one. */
-const char INDEX_ATTRIBUTE[] = "ctrace source";
+static const char INDEX_ATTRIBUTE[] = "ctrace source";
 
-std::vector<source_function *> functions;
-std::map<std::string, source_function *> by_symbol;
+static std::vector<source_function *> functions;
+static std::map<std::string, source_function *> by_symbol;
 
-void add_attribute(tree function, const char *name, tree arguments)
+static void add_attribute(tree function, const char *name, tree arguments)
 {
 	DECL_ATTRIBUTES(function) =
 		tree_cons(get_identifier(name), arguments, DECL_ATTRIBUTES(function));
 }
 
 /* A mangled name does not tell which namespaces are inline, and a glob may leave those out. */
-unsigned inline_scopes_of(tree function)
+static unsigned inline_scopes_of(tree function)
 {
 	unsigned scopes = 0;
 
@@ -31,7 +28,7 @@ unsigned inline_scopes_of(tree function)
 	return scopes;
 }
 
-unsigned flags_of(tree function, const annotations &notes)
+static unsigned flags_of(tree function, const annotations &notes)
 {
 	tree scope = DECL_CONTEXT(function);
 
@@ -42,11 +39,9 @@ unsigned flags_of(tree function, const annotations &notes)
 	       inline_scopes_of(function) << CTRACE_FUNCTION_INLINE_SCOPES_SHIFT;
 }
 
-uint32_t hash_file(const std::string &path)
+static uint32_t hash_file(const std::string &path)
 {
-	/*
-	 * A header is included by many paths, so only its base name counts. Main files keep theirs.
-	 */
+	/* A header is included by many paths, so only its base name counts. */
 	std::string name = path == main_input_filename ? source_path_for_trace(path.c_str())
 						       : lbasename(path.c_str());
 	std::string bytes = file_read(path.c_str());
@@ -55,8 +50,6 @@ uint32_t hash_file(const std::string &path)
 	return iterative_hash(bytes.data(), bytes.size(),
 			      iterative_hash(name.c_str(), strlen(name.c_str()), 0));
 }
-
-} // namespace
 
 source_function *source_function_add(tree function)
 {

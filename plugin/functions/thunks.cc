@@ -2,14 +2,11 @@
 
 #include "plugin/base/pass.h"
 
-namespace
-{
-
 /* Maps the symbol of a lambda's static entry function to the symbol of its operator(). */
-std::map<std::string, std::string> lambdas;
+static std::map<std::string, std::string> lambdas;
 
 /* Without the suffix of a clone. */
-std::string symbol_of(tree function)
+static std::string symbol_of(tree function)
 {
 	const char *symbol =
 		targetm.strip_name_encoding(IDENTIFIER_POINTER(DECL_ASSEMBLER_NAME(function)));
@@ -18,7 +15,7 @@ std::string symbol_of(tree function)
 }
 
 /* Skips an offset of the Itanium ABI: h NUMBER _, or v NUMBER _ NUMBER _. */
-const char *after_offset(const char *at)
+static const char *after_offset(const char *at)
 {
 	for (int numbers = *at == 'v' ? 2 : 1; numbers && at; numbers--)
 		if ((at = strchr(at, '_')))
@@ -27,7 +24,7 @@ const char *after_offset(const char *at)
 }
 
 /* A thunk's symbol is _ZT, its offsets, and the rest of its target's symbol. */
-std::string target_symbol(const char *symbol)
+static std::string target_symbol(const char *symbol)
 {
 	if (auto lambda = lambdas.find(symbol); lambda != lambdas.end())
 		return lambda->second;
@@ -45,7 +42,7 @@ std::string target_symbol(const char *symbol)
  * A thunk's call is in no lexical block. Code that is inlined at such a call loses all its own
  * blocks, and those are what tells which function the code came from.
  */
-void put_call_in_block(cgraph_node *node)
+static void put_call_in_block(cgraph_node *node)
 {
 	if (!thunk_target_source(node->decl))
 		return;
@@ -54,22 +51,20 @@ void put_call_in_block(cgraph_node *node)
 			gimple_set_block(call->call_stmt, DECL_INITIAL(node->decl));
 }
 
-unsigned before_early_inlining(function *current)
+static unsigned before_early_inlining(function *current)
 {
 	put_call_in_block(cgraph_node::get(current->decl));
 	return 0;
 }
 
 /* The IPA inliner creates most thunks' bodies, and copies code into them only after this event. */
-void before_late_inlining(void *, void *)
+static void before_late_inlining(void *, void *)
 {
 	cgraph_node *node;
 
 	FOR_EACH_FUNCTION_WITH_GIMPLE_BODY (node)
 		put_call_in_block(node);
 }
-
-} // namespace
 
 void thunks_register()
 {

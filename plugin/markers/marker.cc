@@ -1,21 +1,16 @@
 #include "plugin/markers/marker.h"
 
-namespace
-{
-
 /* An index into `markers` follows. GCC merges equal asm statements, so each text is unique. */
-const char PREFIX[] = "# ctrace marker ";
+static const char PREFIX[] = "# ctrace marker ";
 
-std::vector<std::unique_ptr<marker>> markers;
+static std::vector<std::unique_ptr<marker>> markers;
 
-const marker *parse_marker(const char *text)
+static const marker *parse_marker(const char *text)
 {
 	if (strncmp(text, PREFIX, sizeof PREFIX - 1) != 0)
 		return nullptr;
 	return markers.at(strtoul(text + sizeof PREFIX - 1, nullptr, 10)).get();
 }
-
-} // namespace
 
 const char *marker_text(const marker &what)
 {

@@ -44,4 +44,13 @@ bool markers_exist();
 const marker *marker_in(gimple *statement);
 const marker *marker_in(const rtx_insn *insn);
 
+void marking_register();
+void tail_calls_register();
+
+/* Whether nothing that takes time lies between `at` and the function's return. */
+bool only_return_follows(gimple_stmt_iterator at);
+
+/* Keeps tail calls as jumps. Call once the markers are final. Returns GCC's TODO_ flags. */
+unsigned tail_calls_keep(function *current);
+
 #endif

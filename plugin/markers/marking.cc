@@ -1,26 +1,37 @@
-#include "plugin/markers/marking.h"
+/*
+ * Inserts markers, which carry a function's entry and exit through inlining:
+ *
+ *	int f(int n)			int f(int n)
+ *	{				{
+ *					    asm("ENTER f" :: caption's words);
+ *	    return g(n);	=>	    try { r = g(n); } on exception { asm("LEAVE f"); }
+ *					    asm("LEAVE f");
+ *					    return r;
+ *	}				}
+ *
+ * After inlining, markers that are still in their own function are removed: the ordinary entry and
+ * exit probes do the same job, and allow tail calls. The markers of inlined calls, and entry
+ * markers with a caption, become point probes.
+ */
+#include "plugin/markers/marker.h"
 
 #include "plugin/base/pass.h"
 #include "plugin/functions/continuations.h"
 #include "plugin/functions/selection.h"
 #include "plugin/functions/thunks.h"
-#include "plugin/markers/marker.h"
-#include "plugin/markers/tail_calls.h"
 
-namespace
-{
-
-tree text_constant(const char *text)
+static tree text_constant(const char *text)
 {
 	return build_string(strlen(text) + 1, text);
 }
 
-tree asm_input(const char *constraint, tree value)
+static tree asm_input(const char *constraint, tree value)
 {
 	return build_tree_list(build_tree_list(NULL_TREE, text_constant(constraint)), value);
 }
 
-gasm *build_volatile_asm(const char *text, vec<tree, va_gc> *inputs, vec<tree, va_gc> *clobbers)
+static gasm *build_volatile_asm(const char *text, vec<tree, va_gc> *inputs,
+				vec<tree, va_gc> *clobbers)
 {
 	gasm *statement = gimple_build_asm_vec(text, inputs, nullptr, clobbers, nullptr);
 
@@ -30,7 +41,7 @@ gasm *build_volatile_asm(const char *text, vec<tree, va_gc> *inputs, vec<tree, v
 	return statement;
 }
 
-gasm *build_marker(const marker &what, const caption_operands &caption = {})
+static gasm *build_marker(const marker &what, const caption_operands &caption = {})
 {
 	vec<tree, va_gc> *inputs = nullptr;
 	vec<tree, va_gc> *clobbers = nullptr;
@@ -46,7 +57,7 @@ gasm *build_marker(const marker &what, const caption_operands &caption = {})
 }
 
 /* Before lowering: describes and selects each function, and marks its entry. */
-unsigned mark_entry(function *current)
+static unsigned mark_entry(function *current)
 {
 	gimple_seq body = gimple_body(current->decl);
 
@@ -83,7 +94,7 @@ unsigned mark_entry(function *current)
 }
 
 /* Runs once the flow graph is built, where destructors already stand before each return. */
-unsigned mark_returns(function *current)
+static unsigned mark_returns(function *current)
 {
 	const source_function *source = source_function_of(current->decl);
 	edge to_exit;
@@ -107,17 +118,14 @@ unsigned mark_returns(function *current)
 }
 
 /* After inlining: removes a marker that is no longer needed, or notes where it was inlined. */
-void finalise_marker(gasm *statement, marker what)
+static void finalise_marker(gasm *statement, marker what)
 {
 	gimple_stmt_iterator at = gsi_for_stmt(statement);
 
 	what.inlined = what.function != source_function_of(current_function_decl) ||
 		       gimple_block(statement) != DECL_INITIAL(current_function_decl);
 
-	/*
-	 * The containing function's exit probe ends this call too. Nothing may follow a musttail
-	 * call.
-	 */
+	/* The outer function's exit probe ends this call too. Nothing may follow a musttail. */
 	bool is_optional = is_probed(current_function_decl) || HAS_MUSTTAIL_CALL(cfun);
 
 	if (what.kind == MARKER_RETURNS &&
@@ -138,7 +146,7 @@ void finalise_marker(gasm *statement, marker what)
 		gsi_replace(&at, build_volatile_asm("", nullptr, nullptr), false);
 }
 
-unsigned finalise_markers(function *current)
+static unsigned finalise_markers(function *current)
 {
 	bool found_any = false;
 
@@ -154,7 +162,7 @@ unsigned finalise_markers(function *current)
 }
 
 /* Function splitting could separate an entry marker from its exit markers. */
-void gate_splitting(void *gate, void *)
+static void gate_splitting(void *gate, void *)
 {
 	if (markers_exist() && cfun && current_pass->name &&
 	    strcmp(current_pass->name, "fnsplit") == 0)
@@ -162,8 +170,6 @@ void gate_splitting(void *gate, void *)
 			if (marker_in(statement))
 				*static_cast<bool *>(gate) = false;
 }
-
-} // namespace
 
 void marking_register()
 {

@@ -1,23 +1,20 @@
-#include "plugin/markers/tail_calls.h"
+/* Keeps tail calls working in functions with markers: each stays a jump, and each is counted. */
+#include "plugin/markers/marker.h"
 
 #include "plugin/base/pass.h"
-#include "plugin/markers/marker.h"
 
 #include <ipa-utils.h>
 #include <tree-cfg.h>
 #include <tree-eh.h>
 
-namespace
-{
-
 constexpr int MAX_BLOCKS = 64;
 
 /* The function that last had markers after inlining. */
-int marked_function_uid = -1;
+static int marked_function_uid = -1;
 
-opt_pass *gated_tail_call_pass;
+static opt_pass *gated_tail_call_pass;
 
-bool takes_no_time(gimple *statement)
+static bool takes_no_time(gimple *statement)
 {
 	if (const marker *what = marker_in(statement))
 		return what->kind == MARKER_RETURNS;
@@ -27,8 +24,8 @@ bool takes_no_time(gimple *statement)
 	       gimple_code(statement) == GIMPLE_PREDICT;
 }
 
-/* Whether an exception that arrives in `block` passes nothing but markers on its out out. */
-bool only_markers_unwind(basic_block block)
+/* Whether an exception that arrives in `block` passes nothing but markers on its way out. */
+static bool only_markers_unwind(basic_block block)
 {
 	for (int blocks = 0; blocks < MAX_BLOCKS; blocks++, block = single_succ(block)) {
 		for (gimple_stmt_iterator at = gsi_start_bb(block); !gsi_end_p(at); gsi_next(&at)) {
@@ -48,7 +45,7 @@ bool only_markers_unwind(basic_block block)
 }
 
 /* Whether the call that ends `block` is kept from being a tail call by markers alone. */
-bool is_blocked_by_markers(basic_block block)
+static bool is_blocked_by_markers(basic_block block)
 {
 	edge out;
 	edge_iterator edges;
@@ -61,7 +58,7 @@ bool is_blocked_by_markers(basic_block block)
 }
 
 /* Stops GCC's passes from turning tail recursion into a loop, whose calls would not be counted. */
-void gate_tail_passes(void *gate, void *)
+static void gate_tail_passes(void *gate, void *)
 {
 	bool *runs = static_cast<bool *>(gate);
 
@@ -74,7 +71,7 @@ void gate_tail_passes(void *gate, void *)
 }
 
 /* Runs the gated tail-call pass with recursive callees hidden, so it makes jumps but no loops. */
-unsigned find_tail_calls(function *current)
+static unsigned find_tail_calls(function *current)
 {
 	opt_pass *pass = std::exchange(gated_tail_call_pass, nullptr);
 	std::vector<std::pair<gcall *, tree>> hidden;
@@ -99,8 +96,6 @@ unsigned find_tail_calls(function *current)
 		gimple_call_set_fn(call, address);
 	return todo;
 }
-
-} // namespace
 
 void tail_calls_register()
 {

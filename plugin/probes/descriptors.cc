@@ -3,17 +3,16 @@
 #include "common/format/trace_format.h"
 #include "plugin/base/files.h"
 #include "plugin/base/machine.h"
-#include "plugin/probes/emit.h"
+#include "plugin/probes/probe.h"
 
-namespace
-{
+extern "C" const char embedded_module_start_s[];
 
 /* The values that only the assembler knows, by the addresses of their 32-bit fields. */
 using field_expressions = std::map<const void *, std::string>;
 
 /* Writes a struct of the ABI as it lies in memory, so that its layout is stated only once. */
 template <typename Struct>
-std::string assemble(const Struct &value, const field_expressions &fields)
+static std::string assemble(const Struct &value, const field_expressions &fields)
 {
 	static_assert(sizeof value % sizeof(uint32_t) == 0);
 	std::string text;
@@ -29,7 +28,7 @@ std::string assemble(const Struct &value, const field_expressions &fields)
 	return text;
 }
 
-std::string offset_to(const std::string &label)
+static std::string offset_to(const std::string &label)
 {
 	return label.empty() ? "0" : label + "-.";
 }
@@ -38,7 +37,7 @@ std::string offset_to(const std::string &label)
  * The linker must drop descriptors together with their code, and they must keep no other code
  * alive. So each code section gets its own descriptor section, in the same group (the "?" flag).
  */
-std::string own_section(const char *name)
+static std::string own_section(const char *name)
 {
 	static std::map<std::string, size_t> numbers;
 	section *code = function_section(current_function_decl);
@@ -49,7 +48,7 @@ std::string own_section(const char *name)
 	       std::to_string(number + 1) + "\n\t.balign 4\n";
 }
 
-void measure_frame(ctrace_body *body)
+static void measure_frame(ctrace_body *body)
 {
 	poly_int64 bytes = machine_frame_bytes();
 	HOST_WIDE_INT distance = MAX(constant_lower_bound(bytes) - UNITS_PER_WORD, 0);
@@ -60,9 +59,7 @@ void measure_frame(ctrace_body *body)
 		if (rtx note =
 			    INSN_P(insn) ? find_reg_note(insn, REG_ARGS_SIZE, NULL_RTX) : NULL_RTX)
 			slack = MAX(slack, get_args_size(note).to_constant());
-	/*
-	 * GCC's frame layout only estimates the padding, and omits two words that may lie above it.
-	 */
+	/* GCC's frame layout only estimates the padding, and omits up to two words above it. */
 	if (crtl->stack_realign_needed) {
 		HOST_WIDE_INT alignment = crtl->stack_alignment_needed / BITS_PER_UNIT;
 
@@ -74,7 +71,7 @@ void measure_frame(ctrace_body *body)
 }
 
 /* Puts labels around the code from `first` to the end of its section. Returns the next section. */
-rtx_insn *label_code(rtx_insn *first, const ctrace_code &code, field_expressions *fields)
+static rtx_insn *label_code(rtx_insn *first, const ctrace_code &code, field_expressions *fields)
 {
 	std::string start = new_label(), end = new_label();
 	rtx_insn *last = first;
@@ -90,19 +87,17 @@ rtx_insn *label_code(rtx_insn *first, const ctrace_code &code, field_expressions
 	return next_section;
 }
 
-bool collect_alias(cgraph_node *node, void *hashes)
+static bool collect_alias(cgraph_node *node, void *hashes)
 {
 	if (node->alias)
 		static_cast<std::vector<uint32_t> *>(hashes)->push_back(names_of(node->decl).hash);
 	return false;
 }
 
-unsigned continuation_flag(bool continues_caller)
+static unsigned continuation_flag(bool continues_caller)
 {
 	return continues_caller ? CTRACE_PLACE_CONTINUES_CALLER : 0;
 }
-
-} // namespace
 
 std::string body_descriptors::string_offset(const std::string &text)
 {
@@ -255,4 +250,15 @@ void body_descriptors::write()
 	text += own_section(".rodata.ctrace") + functions + points + call_table + ":\n" + calls;
 	text += "\t.popsection\n\t.pushsection .rodata.ctrace.str1.1,\"aMS\",@progbits,1\n";
 	insert_after(get_last_insn(), [&] { emit_asm(text + strings + "\t.popsection"); });
+}
+
+void module_write_constructor()
+{
+	std::string text = embedded_module_start_s;
+	const std::string placeholder = "\"@RUNTIME_PATH@\"";
+
+	text.replace(
+		text.find(placeholder), placeholder.size(),
+		assembler_string(path_beside_plugin(CTRACE_RUNTIME_FOLDER CTRACE_RUNTIME_FILE)));
+	machine_write_assembly("\t.pushsection .text\n" + text + "\t.popsection\n");
 }

@@ -1,4 +1,4 @@
-/* Writes the descriptors of the current function's code (common/abi/probe_abi.h) as assembly. */
+/* Writes, as assembly, the descriptors (common/abi/probe_abi.h) and their module's constructor. */
 #ifndef CTRACE_DESCRIPTORS_H
 #define CTRACE_DESCRIPTORS_H
 
@@ -6,6 +6,7 @@
 #include "plugin/functions/callees.h"
 #include "plugin/markers/marker.h"
 
+/* The descriptors of the current function's code. */
 struct body_descriptors {
 	const source_function *function = nullptr; /* NULL if only inlined calls have probes */
 	std::string label = new_label();
@@ -37,5 +38,8 @@ private:
 		      uint32_t target_hash);
 	void describe_call(rtx_insn *call);
 };
+
+/* Adds the constructor that loads the runtime (runtime/module/start.c) to a file with probes. */
+void module_write_constructor();
 
 #endif

@@ -14,13 +14,10 @@
  *
  * GCC has chosen its tail calls by then. When it makes one a jump, it drops the code after it.
  */
-#include "plugin/probes/emit.h"
+#include "plugin/probes/probe.h"
 
 #include <tree-cfg.h>
 #include <tree-into-ssa.h>
-
-namespace
-{
 
 enum block_word {
 	BLOCK_RETURN_ADDRESS,
@@ -35,12 +32,12 @@ struct hook_call {
 };
 
 /* These belong to the current function. hook_type is NULL if it has no probes. */
-tree hook_type;
-tree hooks;
-tree block; /* lives as long as the frame, so the runtime can see whether the call is still open */
+static tree hook_type;
+static tree hooks;
+static tree block; /* lives as long as the frame, and so shows the runtime that the call is open */
 
 /* Declares a variable that the plugin's own assembly defines, unknown to GCC's symbol table. */
-tree assembled_variable(const std::string &name, tree type)
+static tree assembled_variable(const std::string &name, tree type)
 {
 	tree variable = build_decl(BUILTINS_LOCATION, VAR_DECL, NULL_TREE, type);
 	rtx symbol = gen_rtx_SYMBOL_REF(Pmode, ggc_strdup(("*" + name).c_str()));
@@ -53,7 +50,7 @@ tree assembled_variable(const std::string &name, tree type)
 	return variable;
 }
 
-tree element(tree array, size_t index)
+static tree element(tree array, size_t index)
 {
 	tree reference = build4(ARRAY_REF, TREE_TYPE(TREE_TYPE(array)), array, size_int(index),
 				NULL_TREE, NULL_TREE);
@@ -62,7 +59,7 @@ tree element(tree array, size_t index)
 	return reference;
 }
 
-tree to_word(gimple_seq *statements, tree value)
+static tree to_word(gimple_seq *statements, tree value)
 {
 	tree word = make_ssa_name(uint64_type_node);
 
@@ -73,7 +70,8 @@ tree to_word(gimple_seq *statements, tree value)
 }
 
 /* Declares the builtin itself, since the Fortran front end does not. */
-tree call_builtin(gimple_seq *statements, built_in_function code, const char *name, tree argument)
+static tree call_builtin(gimple_seq *statements, built_in_function code, const char *name,
+			 tree argument)
 {
 	tree builtin =
 		build_fn_decl(name, build_varargs_function_type_list(ptr_type_node, NULL_TREE));
@@ -88,7 +86,7 @@ tree call_builtin(gimple_seq *statements, built_in_function code, const char *na
 }
 
 /* The call's frame: one word below the CFA, where x86-64 has the return address. */
-tree frame(gimple_seq *statements)
+static tree frame(gimple_seq *statements)
 {
 	tree stack = call_builtin(statements, BUILT_IN_DWARF_CFA, "__builtin_dwarf_cfa", NULL_TREE);
 	tree below = make_ssa_name(uint64_type_node);
@@ -100,7 +98,7 @@ tree frame(gimple_seq *statements)
 }
 
 /* Returns the address of the block's frame word. */
-tree fill_block(gimple_seq *statements, const std::vector<tree> &values)
+static tree fill_block(gimple_seq *statements, const std::vector<tree> &values)
 {
 	std::vector<tree> words = { call_builtin(statements, BUILT_IN_RETURN_ADDRESS,
 						 "__builtin_return_address",
@@ -115,7 +113,7 @@ tree fill_block(gimple_seq *statements, const std::vector<tree> &values)
 }
 
 /* What a probe passes besides the frame: a caption's words, or an indirect tail call's target. */
-std::vector<tree> values_of(const planned_probe &probe)
+static std::vector<tree> values_of(const planned_probe &probe)
 {
 	std::vector<tree> values;
 
@@ -133,7 +131,7 @@ std::vector<tree> values_of(const planned_probe &probe)
 	return values;
 }
 
-gimple_seq build_probe(const planned_probe &probe)
+static gimple_seq build_probe(const planned_probe &probe)
 {
 	ctrace_hook hook = probe.hook;
 	std::vector<tree> values = values_of(probe);
@@ -160,7 +158,7 @@ gimple_seq build_probe(const planned_probe &probe)
 	return statements;
 }
 
-void insert_after_site(const probe_site &site, gimple_seq statements)
+static void insert_after_site(const probe_site &site, gimple_seq statements)
 {
 	gimple *statement = site.statement;
 	gimple_stmt_iterator at;
@@ -181,13 +179,13 @@ void insert_after_site(const probe_site &site, gimple_seq statements)
 }
 
 /* Whether a probe after `site` could run. A call that ends a block may have no normal successor. */
-bool falls_through(const probe_site &site)
+static bool falls_through(const probe_site &site)
 {
 	return !site.statement || !stmt_ends_bb_p(site.statement) ||
 	       find_fallthru_edge(gimple_bb(site.statement)->succs);
 }
 
-hook_call insert_probe(const planned_probe &probe)
+static hook_call insert_probe(const planned_probe &probe)
 {
 	gimple_seq statements = build_probe(probe);
 	hook_call inserted = { gimple_seq_first_stmt(statements),
@@ -209,7 +207,7 @@ hook_call insert_probe(const planned_probe &probe)
 	return inserted;
 }
 
-void guard(const hook_call &unguarded)
+static void guard(const hook_call &unguarded)
 {
 	edge into = split_block(gimple_bb(unguarded.load), unguarded.load);
 	edge out = split_block(into->dest, unguarded.call);
@@ -227,7 +225,7 @@ void guard(const hook_call &unguarded)
 	into->dest->count = into->count();
 }
 
-void declare_variables(const std::vector<planned_probe> &probes)
+static void declare_variables(const std::vector<planned_probe> &probes)
 {
 	size_t block_words = BLOCK_FIRST_WORD + 1;
 
@@ -247,7 +245,7 @@ void declare_variables(const std::vector<planned_probe> &probes)
 }
 
 /* When GCC realigns the stack and copies the return address, its CFA refers to the copy. */
-unsigned find_true_frame(function *)
+static unsigned find_true_frame(function *)
 {
 	if (!hook_type || !crtl->drap_reg)
 		return 0;
@@ -256,8 +254,6 @@ unsigned find_true_frame(function *)
 			replace_rtx(PATTERN(insn), virtual_cfa_rtx, virtual_incoming_args_rtx);
 	return 0;
 }
-
-} // namespace
 
 void emit_register(pass_body place_probes)
 {

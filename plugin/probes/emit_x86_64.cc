@@ -12,15 +12,13 @@
  *
  * The asm templates hold "{AT&T|Intel}", since -masm may choose either syntax.
  */
-#include "plugin/probes/emit.h"
+#include "plugin/probes/probe.h"
 
 #include "plugin/base/assembly.h"
 
-namespace
-{
-
 /* `offset` is an assembler expression for the switch's offset in ctrace_hooks. */
-std::string test_of_switch(const std::string &offset = std::to_string(offsetof(ctrace_hooks, on)))
+static std::string
+test_of_switch(const std::string &offset = std::to_string(offsetof(ctrace_hooks, on)))
 {
 	std::string byte = CTRACE_HOOKS_SYMBOL "+" + offset;
 
@@ -28,7 +26,7 @@ std::string test_of_switch(const std::string &offset = std::to_string(offsetof(c
 }
 
 /* Returns the label that the caller must put after the probe. */
-std::string emit_skip_unless_on()
+static std::string emit_skip_unless_on()
 {
 	std::string skip = new_label();
 
@@ -37,7 +35,7 @@ std::string emit_skip_unless_on()
 }
 
 /* A real jump insn and not an asm, so that GCC writes correct unwind tables for its target. */
-void emit_known_jump(rtx_code_label *target, bool unless_zero)
+static void emit_known_jump(rtx_code_label *target, bool unless_zero)
 {
 	rtx to = gen_rtx_LABEL_REF(VOIDmode, target);
 	rtx test = gen_rtx_NE(VOIDmode, gen_rtx_REG(CCZmode, FLAGS_REG), const0_rtx);
@@ -49,7 +47,7 @@ void emit_known_jump(rtx_code_label *target, bool unless_zero)
 	LABEL_NUSES(target)++;
 }
 
-void emit_hook_call(const planned_probe &probe)
+static void emit_hook_call(const planned_probe &probe)
 {
 	size_t offset = offsetof(ctrace_hooks, hook) + probe.hook * sizeof(uint64_t);
 	std::string slot = CTRACE_HOOKS_SYMBOL "+" + std::to_string(offset);
@@ -58,23 +56,23 @@ void emit_hook_call(const planned_probe &probe)
 		 probe.descriptor + "(%%rip)|nop DWORD PTR " + probe.descriptor + "[rip]}");
 }
 
-void emit_load_address(rtx memory)
+static void emit_load_address(rtx memory)
 {
 	emit_asm("{leaq %0, %%r11|lea r11, %0}", { memory });
 }
 
-void emit_store(rtx scratch, int word)
+static void emit_store(rtx scratch, int word)
 {
 	emit_asm("{movq %%r11, %0|mov %0, r11}",
 		 { adjust_address_nv(scratch, DImode, word * sizeof(uint64_t)) });
 }
 
-std::string adjust_cfa(int bytes)
+static std::string adjust_cfa(int bytes)
 {
 	return dwarf2out_do_cfi_asm() ? "\n\t.cfi_adjust_cfa_offset " + std::to_string(bytes) : "";
 }
 
-void emit_plain_probe(const planned_probe &probe)
+static void emit_plain_probe(const planned_probe &probe)
 {
 	std::string skip = emit_skip_unless_on();
 
@@ -87,7 +85,7 @@ void emit_plain_probe(const planned_probe &probe)
  * zone, which a probe overwrites. A signal handler that unwinds would then read a wrong frame
  * pointer.
  */
-void mark_registers_restored()
+static void mark_registers_restored()
 {
 	if (!cfun->machine->frame.nregs && !frame_pointer_needed)
 		return;
@@ -107,7 +105,7 @@ void mark_registers_restored()
 }
 
 /* Duplicates the `ret`, so that a probe that is off takes no jump. */
-void emit_return_probe(const planned_probe &probe)
+static void emit_return_probe(const planned_probe &probe)
 {
 	rtx_insn *ret = probe.site.insn;
 
@@ -130,7 +128,7 @@ void emit_return_probe(const planned_probe &probe)
 	emit_hook_call(probe);
 }
 
-void emit_indirect_tail_probe(const planned_probe &probe)
+static void emit_indirect_tail_probe(const planned_probe &probe)
 {
 	std::string skip = emit_skip_unless_on();
 
@@ -139,7 +137,7 @@ void emit_indirect_tail_probe(const planned_probe &probe)
 	emit_asm("{addq $8, %%rsp|add rsp, 8}" + adjust_cfa(-UNITS_PER_WORD) + "\n" + skip + ":");
 }
 
-void emit_point_probe(const planned_probe &probe)
+static void emit_point_probe(const planned_probe &probe)
 {
 	rtx operands = extract_asm_operands(PATTERN(probe.site.insn));
 	std::string skip = emit_skip_unless_on();
@@ -162,7 +160,7 @@ void emit_point_probe(const planned_probe &probe)
 	emit_asm(skip + ":");
 }
 
-void emit_probe_before(const planned_probe &probe)
+static void emit_probe_before(const planned_probe &probe)
 {
 	if (probe.site.kind == AT_RETURN || probe.site.kind == AT_TAIL_CALL)
 		mark_registers_restored();
@@ -175,7 +173,7 @@ void emit_probe_before(const planned_probe &probe)
 }
 
 /* Whether the processor or a patching tool expects `insn` at exactly its address. */
-bool must_come_first(rtx_insn *insn)
+static bool must_come_first(rtx_insn *insn)
 {
 	int code = NONJUMP_INSN_P(insn) ? recog_memoized(insn) : -1;
 
@@ -184,7 +182,7 @@ bool must_come_first(rtx_insn *insn)
 }
 
 /* Returns the insn that a probe must follow to be the first thing that runs after `place`. */
-rtx_insn *first_slot_after(rtx_insn *place)
+static rtx_insn *first_slot_after(rtx_insn *place)
 {
 	for (rtx_insn *next = NEXT_INSN(place); next; next = NEXT_INSN(next)) {
 		if (must_come_first(next))
@@ -199,7 +197,7 @@ rtx_insn *first_slot_after(rtx_insn *place)
  * The hook's call goes out of line, so that a probe that is off takes no jump. It goes at the end
  * of the call's section: before `next_section`, or at the end of the function if that is NULL.
  */
-void insert_after_call(const planned_probe &probe, rtx_insn *next_section)
+static void insert_after_call(const planned_probe &probe, rtx_insn *next_section)
 {
 	rtx_code_label *away = gen_label_rtx();
 	rtx_code_label *back = gen_label_rtx();
@@ -220,7 +218,7 @@ void insert_after_call(const planned_probe &probe, rtx_insn *next_section)
 }
 
 /* Maps each call that a section switch follows to that switch. */
-std::map<rtx_insn *, rtx_insn *> find_next_sections()
+static std::map<rtx_insn *, rtx_insn *> find_next_sections()
 {
 	std::map<rtx_insn *, rtx_insn *> next_sections;
 	rtx_insn *next_section = nullptr;
@@ -234,7 +232,7 @@ std::map<rtx_insn *, rtx_insn *> find_next_sections()
 	return next_sections;
 }
 
-void set_memory_operand(rtx operands, int index, rtx memory)
+static void set_memory_operand(rtx operands, int index, rtx memory)
 {
 	ASM_OPERANDS_INPUT(operands, index) = memory;
 	ASM_OPERANDS_INPUT_CONSTRAINT_EXP(operands, index) =
@@ -242,7 +240,7 @@ void set_memory_operand(rtx operands, int index, rtx memory)
 }
 
 /* Runs before register allocation, and reserves the stack space that probes will need. */
-unsigned reserve_stack(function *)
+static unsigned reserve_stack(function *)
 {
 	rtx scratch = NULL_RTX;
 	int scratch_words = 0;
@@ -273,8 +271,6 @@ unsigned reserve_stack(function *)
 	}
 	return 0;
 }
-
-} // namespace
 
 void emit_register(pass_body place_probes)
 {

@@ -3,17 +3,14 @@
 #include "plugin/base/options.h"
 #include "plugin/functions/selection.h"
 #include "plugin/probes/descriptors.h"
-#include "plugin/probes/emit.h"
-
-namespace
-{
+#include "plugin/probes/probe.h"
 
 /* The current function's. GCC takes one function at a time from its probes to its assembly. */
-std::unique_ptr<body_descriptors> body;
+static std::unique_ptr<body_descriptors> body;
 
-bool made_probes;
+static bool made_probes;
 
-void plan_site(const probe_site &site, std::vector<planned_probe> *probes)
+static void plan_site(const probe_site &site, std::vector<planned_probe> *probes)
 {
 	const callee &target = site.target;
 	/* The descriptor is the body's, unless the probe has a point of its own. */
@@ -62,7 +59,7 @@ void plan_site(const probe_site &site, std::vector<planned_probe> *probes)
 	}
 }
 
-unsigned place_probes(function *current)
+static unsigned place_probes(function *current)
 {
 	const source_function *source = probed_source(current);
 	std::vector<probe_site> sites = probe_sites_of(current);
@@ -86,15 +83,13 @@ unsigned place_probes(function *current)
 	return emit_probes(current, probes);
 }
 
-unsigned write_body(function *)
+static unsigned write_body(function *)
 {
 	if (body)
 		body->write();
 	body.reset();
 	return 0;
 }
-
-} // namespace
 
 void placement_register()
 {

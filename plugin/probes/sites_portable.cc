@@ -1,4 +1,4 @@
-#include "plugin/probes/sites.h"
+#include "plugin/probes/probe.h"
 
 std::vector<probe_site> probe_sites_of(function *current)
 {

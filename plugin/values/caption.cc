@@ -8,11 +8,6 @@
 #include "plugin/values/caption.h"
 
 #include "plugin/values/caption_value.h"
-#include "plugin/values/members.h"
-
-extern "C" {
-#include "common/format/caption.h"
-}
 
 struct compilation {
 	caption_layout *layout;

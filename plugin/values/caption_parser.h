@@ -5,10 +5,6 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#ifdef __cplusplus
-extern "C" {
-#endif
-
 enum {
 	CAPTION_MAX_NAMES = 16
 };
@@ -29,9 +25,5 @@ struct caption_piece {
 
 /* Reads the piece at *caption and moves past it. False at the end. */
 bool caption_next_piece(const char **caption, struct caption_piece *piece);
-
-#ifdef __cplusplus
-}
-#endif
 
 #endif

@@ -87,10 +87,7 @@ void path_enter_smart_pointer(object_path *path)
 
 	if (is_standard_class(path->type, "shared_ptr"))
 		path_enter_member(&inner, "_M_ptr");
-	/*
-	 * unique_ptr holds a tuple of the pointer and the deleter, whose members have the same
-	 * name.
-	 */
+	/* unique_ptr holds a tuple, in which the pointer and the deleter have the same name. */
 	if (is_standard_class(path->type, "unique_ptr") && path_enter_member(&inner, "_M_t") &&
 	    path_enter_member(&inner, "_M_t")) {
 		tree tuple = TYPE_BINFO(TYPE_MAIN_VARIANT(inner.type));

@@ -3,8 +3,11 @@
 #define CTRACE_CAPTION_REFERENCE_H
 
 #include "plugin/annotations/annotations.h"
-#include "plugin/values/caption_parser.h"
 #include "plugin/values/members.h"
+
+extern "C" {
+#include "plugin/values/caption_parser.h"
+}
 
 /*
  * How to reach an object. The first offset is into the parameter. A pointer is loaded at each

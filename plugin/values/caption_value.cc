@@ -1,9 +1,5 @@
 #include "plugin/values/caption_value.h"
 
-extern "C" {
-#include "common/format/caption.h"
-}
-
 constexpr int WORD_BITS = WORD_BYTES * BITS_PER_UNIT;
 
 static bool is_character(tree type)

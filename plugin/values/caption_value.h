@@ -5,6 +5,10 @@
 #include "common/abi/caption_abi.h"
 #include "plugin/values/caption_reference.h"
 
+extern "C" {
+#include "common/format/caption.h"
+}
+
 constexpr int WORD_BYTES = 8;
 /* A template must fit in a string of the trace. Enumerators beyond this are shown as numbers. */
 constexpr int MAX_TEMPLATE_BYTES = 60000;

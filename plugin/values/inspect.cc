@@ -8,7 +8,6 @@
 #include "plugin/values/inspect.h"
 
 #include "plugin/base/pass.h"
-#include "plugin/values/inspect_layout.h"
 
 #include <gimplify-me.h>
 #include <stringpool.h>

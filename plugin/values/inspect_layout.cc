@@ -1,8 +1,7 @@
-#include "plugin/values/inspect_layout.h"
+#include "plugin/values/inspect.h"
 
 #include "common/abi/inspect_abi.h"
 #include "plugin/values/caption_value.h"
-#include "plugin/values/type_name.h"
 
 struct layout {
 	std::string bytes;

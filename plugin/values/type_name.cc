@@ -1,4 +1,4 @@
-#include "plugin/values/type_name.h"
+#include "plugin/values/inspect.h"
 
 static std::string joined(const std::string &left, const std::string &right)
 {
