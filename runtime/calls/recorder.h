@@ -138,7 +138,7 @@ extern __thread struct recorder *current_recorder
 	__attribute__((tls_model("initial-exec"), visibility("hidden")));
 
 #define FOR_EACH_BACKEND(each, recorder)                                                           \
-	for (const struct backend *const *each = (recorder)->backends;                             \
+	for (const struct backend *const *(each) = (recorder)->backends;                           \
 	     (each) < (recorder)->backends + (recorder)->backend_count; (each)++)
 
 /* A commit reaches one stream, so with any other backend every probe takes the masked path. */

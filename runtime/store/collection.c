@@ -107,7 +107,7 @@ static void drop_buffer(struct stream *stream)
 
 static bool make_buffer(struct stream *stream, size_t bytes)
 {
-	if (bytes <= stream->mapped_bytes)
+	if (stream->packet && bytes <= stream->mapped_bytes)
 		return true;
 	drop_buffer(stream);
 	bytes = MAX(bytes, LARGEST_PACKET_BYTES);

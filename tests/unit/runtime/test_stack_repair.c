@@ -116,7 +116,7 @@ static void describe_function(int index)
 	struct ctrace_body *body = &program.bodies[1 + index];
 
 	function->name[0] = 'a' + index;
-	function->descriptor.name_hash = function->name[0];
+	function->descriptor.name_hash = 'a' + index;
 	point(&function->descriptor.name, function->name);
 	*body = (struct ctrace_body){ .magic = CTRACE_BODY_MAGIC,
 				      .frame_distance = FRAME_BYTES - sizeof(uintptr_t),
