@@ -15,8 +15,8 @@ static bool is_running(const struct recorder *recorder)
 }
 
 /* Leak counters are atomic, since any thread may free a block. */
-static void add_blocks(const struct summary_change *change, struct summary_path *path,
-		       uintptr_t forks)
+static inline void add_blocks(const struct summary_change *change, struct summary_path *path,
+			      uintptr_t forks)
 {
 	struct heap_block *block;
 
@@ -34,7 +34,7 @@ static void add_blocks(const struct summary_change *change, struct summary_path 
 	}
 }
 
-static void apply_change(struct transaction *tx)
+static inline void apply_change(struct transaction *tx)
 {
 	const struct summary_change *change = &tx->summary_change;
 	struct summary_path *paths = tx->recorder->summary.paths;
@@ -45,7 +45,8 @@ static void apply_change(struct transaction *tx)
 		summary_add(&paths[change->charged_path].instructions, change->instructions);
 	add_blocks(change, &paths[change->charged_path],
 		   (uintptr_t)tx->recorder->image.forks << OWNER_FORKS_SHIFT);
-	tx->summary_change = (struct summary_change){ 0 };
+	if (tx->is_masked)
+		tx->summary_change = (struct summary_change){ 0 };
 }
 
 static void committed(struct transaction *tx)

@@ -82,12 +82,17 @@ static inline size_t strings_bytes(const char *const *strings)
 	return bytes;
 }
 
-/* Returns the end of what it wrote. */
+/* Returns the end of what it wrote. For a few words, a call of memcpy() would be too slow. */
 static inline uint8_t *put_fields(uint8_t *at, const void *fields, size_t bytes,
 				  const char *const *strings)
 {
-	if (bytes)
-		at = (uint8_t *)memcpy(at, fields, bytes) + bytes;
+	size_t done = 0;
+
+	for (; done + sizeof(uint64_t) <= bytes; done += sizeof(uint64_t))
+		__builtin_memcpy(at + done, (const char *)fields + done, sizeof(uint64_t));
+	for (; done < bytes; done++)
+		at[done] = ((const uint8_t *)fields)[done];
+	at += bytes;
 	for (; strings && *strings; strings++)
 		at = (uint8_t *)append_text((char *)at, *strings) + 1;
 	return at;
