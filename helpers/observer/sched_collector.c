@@ -24,7 +24,7 @@ struct clock_pair {
 	uint64_t ns;
 };
 
-struct collected_thread {
+struct scheduled_thread {
 	struct switch_chain chain;
 	enum thread_state state;
 	uint64_t last_ticks;
@@ -73,14 +73,14 @@ static uint64_t ticks_at(const struct sched_collector *collector, uint64_t ns)
 				       (now->ns - before->ns);
 }
 
-static void flush(struct sched_collector *collector, struct collected_thread *thread)
+static void flush(struct sched_collector *collector, struct scheduled_thread *thread)
 {
 	switch_writer_append(&collector->writer, &thread->chain, collector->buffered,
 			     collector->buffered_count);
 	collector->buffered_count = 0;
 }
 
-static void buffer_last_change(struct sched_collector *collector, struct collected_thread *thread)
+static void buffer_last_change(struct sched_collector *collector, struct scheduled_thread *thread)
 {
 	collector->buffered[collector->buffered_count++] =
 		switch_change(thread->last_ticks, thread->state);
@@ -88,7 +88,7 @@ static void buffer_last_change(struct sched_collector *collector, struct collect
 		flush(collector, thread);
 }
 
-static void change(struct sched_collector *collector, struct collected_thread *thread,
+static void change(struct sched_collector *collector, struct scheduled_thread *thread,
 		   enum thread_state state, uint64_t ticks)
 {
 	if (state == thread->state)
@@ -107,12 +107,12 @@ static int compare_threads(const void *left, const void *right)
 	return (a->tid > b->tid) - (a->tid < b->tid);
 }
 
-static struct collected_thread *thread_of(struct sched_collector *collector,
+static struct scheduled_thread *thread_of(struct sched_collector *collector,
 					  const struct switch_event *event)
 {
-	struct collected_thread key = { .chain.block = { event->pid, event->tid },
+	struct scheduled_thread key = { .chain.block = { event->pid, event->tid },
 					.state = STATE_UNKNOWN };
-	struct collected_thread *thread = find_copy(&key, &collector->threads, compare_threads);
+	struct scheduled_thread *thread = find_copy(&key, &collector->threads, compare_threads);
 
 	if (!thread && !(thread = add_copy(&key, sizeof key, &collector->threads, compare_threads)))
 		exit(1);
@@ -124,7 +124,7 @@ static const struct switch_event *take_thread(struct sched_collector *collector,
 					      const struct switch_event *event,
 					      const struct switch_event *end)
 {
-	struct collected_thread *thread = thread_of(collector, event);
+	struct scheduled_thread *thread = thread_of(collector, event);
 	const struct switch_block *block = &thread->chain.block;
 
 	if (thread->state != STATE_UNKNOWN && collector->writer.is_forwarded)
@@ -144,7 +144,7 @@ static const struct switch_event *take_thread(struct sched_collector *collector,
 static void forget_state(const void *node, VISIT visit, void *context)
 {
 	struct sched_collector *collector = context;
-	struct collected_thread *thread = *(struct collected_thread *const *)node;
+	struct scheduled_thread *thread = *(struct scheduled_thread *const *)node;
 
 	if (visit == leaf || visit == postorder) {
 		change(collector, thread, STATE_UNKNOWN, collector->gap_ticks);
@@ -154,7 +154,7 @@ static void forget_state(const void *node, VISIT visit, void *context)
 
 static void repeat_if_running(const void *node, VISIT visit, void *collector)
 {
-	struct collected_thread *thread = *(struct collected_thread *const *)node;
+	struct scheduled_thread *thread = *(struct scheduled_thread *const *)node;
 
 	if ((visit == leaf || visit == postorder) && thread->state == STATE_RUNNING) {
 		buffer_last_change(collector, thread);
