@@ -141,8 +141,54 @@ enum trace_record_type {
 	RECORD_FREE,     /* struct trace_block: any thread of the process may have allocated it */
 	RECORD_INSTRUCTIONS, /* u32 count: the innermost call has executed so many more */
 	RECORD_COST,         /* struct trace_cost: replaces the process's, for this thread */
-	RECORD_EXTENSION,    /* struct trace_extension, then its bytes; since format 2 */
+	/* The rest are new in format 2. */
+	RECORD_EXTENSION,    /* struct trace_extension, then its bytes */
+	RECORD_COUNTING,     /* struct trace_counting: the thread begins or ends counting calls */
+	RECORD_COUNTER,      /* struct trace_counter: defines a counter */
+	RECORD_COUNT,        /* struct trace_count: a counter's present value */
+	RECORD_COUNTED_CALL, /* u32 site: opens the rest of a call that a counter has counted */
+	RECORD_SAMPLE,       /* struct trace_sample */
+	RECORD_WORK,         /* u16 units: the work of counting calls since the record before */
+	RECORD_WIDE_WORK,    /* u64 units: the same */
+	RECORD_SHORT_PAUSE,  /* u16 ticks: as RECORD_PAUSE */
 };
+
+/*
+ * A counted call has no entry or exit record. It adds 1 to a counter of its arc, in a file that
+ * counter_format.h describes. The stream defines the counters, and now and then has their values.
+ */
+#define TRACE_NO_COUNTER_FILE UINT32_MAX
+#define TRACE_NO_CALLER UINT32_MAX
+
+struct trace_counting {
+	/* The N of the counter file. TRACE_NO_COUNTER_FILE says that the stream has every count. */
+	uint32_t file;
+	uint32_t unit_cost; /* of one unit of work, in thousandths of a tick */
+} TRACE_PACKED;
+
+/* Several counters may have one arc. A definition holds until the next RECORD_COUNTING's file. */
+struct trace_counter {
+	uint32_t counter; /* its index in the file; they are defined in any order */
+	uint32_t site;
+	uint32_t caller; /* a function, or TRACE_NO_CALLER */
+	uint32_t work;   /* the units that one of its calls costs */
+	uint64_t value;  /* these calls belong to an earlier stream */
+} TRACE_PACKED;
+
+struct trace_count {
+	uint32_t counter;
+	uint64_t value; /* never falls */
+} TRACE_PACKED;
+
+/*
+ * At this moment, which the sampler chose at random, the innermost call was running. The last
+ * `opened` calls were opened just now, to show that. So the sample tells where the self time of the
+ * call below them goes.
+ */
+struct trace_sample {
+	uint32_t interval_ns; /* the mean time between two samples */
+	uint32_t opened;
+} TRACE_PACKED;
 
 /*
  * An extension carries its length, so a reader can skip or pass on a kind that it does not know.
@@ -287,6 +333,7 @@ enum trace_loss {
 	LOSS_OVERWRITTEN = 1 << 10,  /* --last has dropped older calls */
 	LOSS_NO_VARIABLES = 1 << 11, /* a process under `record` lacked the CTRACE_ variables */
 	LOSS_NO_RUNTIME = 1 << 12,   /* a process under `record` could not load the runtime */
+	LOSS_OLDER_PROBES = 1 << 13, /* a module's plugin is older than the runtime */
 };
 
 /* The losses that stop a thread's recording while the thread keeps running. */
@@ -317,8 +364,9 @@ struct trace_status {
 	 * restarted.
 	 */
 	uint64_t anchor_ticks;
-	int64_t anchor_boot_ns; /* CLOCK_BOOTTIME, outside any time namespace */
-	uint64_t unused[60];
+	int64_t anchor_boot_ns;         /* CLOCK_BOOTTIME, outside any time namespace */
+	uint32_t counter_files_claimed; /* the next counter file's number */
+	uint32_t unused[119];
 };
 
 enum trace_note_kind {

@@ -12,6 +12,8 @@ enum call_flag {
 	CALL_CAPTIONED = 1 << 2,
 	CALL_INHERITED = 1 << 8, /* resumed in a forked child, and may last until the child exits */
 	CALL_SUMMED = 1 << 6,    /* stands for `count` calls of a summary, and has no true times */
+	CALL_COUNTED = 1 << 9,   /* with CALL_RESUMED: the rest of a call that was only counted */
+	CALL_ESTIMATED = 1 << 10, /* with CALL_SUMMED: counted calls, and time from samples */
 	/* Known when the call ends. */
 	CALL_MEASURED = 1 << 7,   /* it has amounts */
 	CALL_INFERRED = 1 << 3,   /* its exit was not recorded, but came no later than end_ns */
