@@ -35,9 +35,9 @@ static inline int collector_root_pid(int64_t role)
 
 /* The file's content, which may be absent. */
 struct sampler_state {
-	uint32_t first_stream; /* earlier streams had ended when the last sampler did */
-	uint32_t begun;        /* how many samplers have started */
-	uint32_t finished;     /* if fewer, a sampler is still running or was killed */
+	uint32_t first_file; /* earlier counter files were final when the last sampler ended */
+	uint32_t begun;      /* how many samplers have started */
+	uint32_t finished;   /* if fewer, a sampler is still running or was killed */
 };
 
 static inline struct flock observer_lock(int64_t role, short type)

@@ -24,7 +24,7 @@ bool role_lock_none_watched(const struct role_lock *lock);
 
 /* Each role calls report_startup(), and returns once no process is left to watch. */
 
-/* Samples the call path that each of a recording's threads is on, and charges it the time. */
+/* Asks each thread that counts calls for a sample, at random moments. */
 void sampler_run(const struct role_lock *lock);
 
 /* Records the context switches of a tree of processes. Also returns once that tree has ended. */

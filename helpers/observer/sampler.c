@@ -1,220 +1,138 @@
-/* The role that samples summaries. */
+/* The role that asks for samples. The threads take them themselves, at their next probe. */
 #include <errno.h>
-#include <poll.h>
+#include <linux/futex.h>
+#include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <sys/file.h>
+#include <sys/mman.h>
 #include <sys/param.h>
 #include <sys/syscall.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "common/base/array.h"
 #include "common/format/clock.h"
+#include "common/format/counter_format.h"
 #include "helpers/observer/role_lock.h"
-#include "helpers/observer/sampled_file.h"
+#include "runtime/sys/clock.h"
 
 enum {
-	SHORTEST_INTERVAL_NS = 400000,
+	SHORTEST_INTERVAL_NS = 200000,
 	LONGEST_INTERVAL_NS = 2000000, /* unless threads are many */
-	INTERVALS_PER_AGE = 1000,      /* between those limits: the run so far, divided by this */
-	INTERVAL_NS_PER_FILE = 4000,   /* about forty times what polling a file takes */
-	INTERVAL_NS_PER_CHECK = 100000,
-	GRACE_NS = 1000000000, /* how long a claimed stream may take to create its files */
-	LONGEST_RETRY_NS = 50000000,
+	INTERVALS_PER_AGE = 10000,     /* between those limits: the run so far, divided by this */
+	INTERVAL_NS_PER_FILE = 4000,   /* about forty times what asking takes */
+	IDLE_NS = 10000000,
+	ROUNDS_PER_CHECK = 16,
+	GRACE_NS = 1000000000, /* how long a claimed file may take to appear */
 };
 
-/* One program image: exec starts another. Its files end together, so checking one is enough. */
-struct sampled_process {
-	struct sampled_process *next;
-	struct sampled_file *files;
-	uint32_t pid; /* 0 if it is unknown, or from another PID namespace */
-	uint64_t image;
-	uint64_t alive_round; /* the last round of checks in which it was known to be alive */
-	bool is_dead;
-};
-
-/* A stream whose number has been claimed, but whose summary file is not there yet. */
-struct pending_stream {
+struct counter_file {
 	uint32_t number;
-	uint64_t since_ns;
-	uint64_t retry_ns;
+	uint64_t claimed_ns;
+	struct counter_header *header; /* NULL until the file is there */
 };
 
 struct sampler {
-	const struct role_lock *lock;
-	struct sampled_process *processes;
-	struct pending_stream *pending;
-	uint32_t pending_count;
-	uint32_t next_stream;
-	size_t file_count;
+	struct counter_file *files;
+	uint32_t file_count;
+	uint32_t next_number;
 	uint64_t round;
 	uint64_t busy_since_ns;
 	uint64_t now_ns;
-	uint64_t interval_ns;
+	uint32_t interval_ns;
 };
 
-static bool add_file(struct sampler *sampler, uint32_t number)
+/* Someone has truncated a file. Zeros take its place, and the file is dropped when it is unlocked.
+ */
+static void on_bus_error(int number, siginfo_t *info, void *context)
 {
-	struct sampled_file *file = sampled_file_open(number);
-	struct sampled_process *process = sampler->processes;
+	uintptr_t page = (uintptr_t)info->si_addr & -(uintptr_t)machine_page_bytes();
 
-	if (!file)
-		return false;
-	/* A file from before this sampler started may have no writer any more. */
-	if (!sampled_file_is_held(file)) {
-		sampled_file_close(file);
-		return true;
-	}
-	while (process &&
-	       !(file->pid && process->pid == file->pid && process->image == file->image))
-		process = process->next;
-	if (!process) {
-		if (!(process = malloc(sizeof *process)))
+	(void)number, (void)context;
+	if (mmap((void *)page, 1, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED,
+		 -1, 0) == MAP_FAILED)
+		_exit(1);
+}
+
+static int open_file(uint32_t number)
+{
+	char name[32];
+
+	snprintf(name, sizeof name, COUNTER_FILE_PREFIX "%u", number);
+	return open(name, O_RDWR | O_NOFOLLOW | O_NONBLOCK);
+}
+
+static struct counter_header *map_header(uint32_t number)
+{
+	struct counter_header header;
+	int fd = open_file(number);
+	void *mapping = MAP_FAILED;
+
+	if (fd < 0)
+		return NULL;
+	if (read(fd, &header, sizeof header) == sizeof header && header.magic == COUNTER_FILE_MAGIC)
+		mapping = mmap(NULL, sizeof header, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+	close(fd);
+	return mapping == MAP_FAILED ? NULL : mapping;
+}
+
+static bool has_writer(uint32_t number)
+{
+	int fd = open_file(number);
+
+	if (fd < 0)
+		return errno != ENOENT;
+
+	bool is_locked = flock(fd, LOCK_EX | LOCK_NB) < 0;
+
+	close(fd);
+	return is_locked;
+}
+
+static void find_new_files(struct sampler *sampler, uint32_t claimed)
+{
+	for (; sampler->next_number < claimed; sampler->next_number++) {
+		if (!array_make_room(&sampler->files, sampler->file_count, sizeof *sampler->files))
 			exit(1);
-		*process = (struct sampled_process){ .next = sampler->processes,
-						     .pid = file->pid,
-						     .image = file->image };
-		sampler->processes = process;
-	}
-	file->next = process->files;
-	process->files = file;
-	if (!sampler->file_count++)
-		sampler->busy_since_ns = sampler->now_ns;
-	return true;
-}
-
-static bool is_still_pending(struct sampler *sampler, struct pending_stream *pending)
-{
-	uint64_t waited_ns = sampler->now_ns - pending->since_ns;
-
-	if (sampler->now_ns < pending->retry_ns)
-		return true;
-	pending->retry_ns = sampler->now_ns + MIN(waited_ns / 8, LONGEST_RETRY_NS);
-
-	bool may_appear = waited_ns < GRACE_NS || sampled_file_may_appear(pending->number);
-
-	return !add_file(sampler, pending->number) && may_appear;
-}
-
-static void find_new_files(struct sampler *sampler)
-{
-	uint32_t claimed =
-		__atomic_load_n(&sampler->lock->status->streams_claimed, __ATOMIC_RELAXED);
-
-	for (; sampler->next_stream < claimed; sampler->next_stream++) {
-		if (!array_make_room(&sampler->pending, sampler->pending_count,
-				     sizeof *sampler->pending))
-			exit(1);
-		sampler->pending[sampler->pending_count++] =
-			(struct pending_stream){ sampler->next_stream, sampler->now_ns, 0 };
-	}
-	for (uint32_t i = sampler->pending_count; i--;)
-		if (!is_still_pending(sampler, &sampler->pending[i]))
-			sampler->pending[i] = sampler->pending[--sampler->pending_count];
-}
-
-static void drop_file(struct sampler *sampler, struct sampled_file **link)
-{
-	struct sampled_file *file = *link;
-
-	*link = file->next;
-	sampled_file_close(file);
-	sampler->file_count--;
-}
-
-static void poll_process(struct sampler *sampler, struct sampled_process *process)
-{
-	for (struct sampled_file **link = &process->files, *file; (file = *link);) {
-		enum activity activity = sampled_file_poll(file);
-
-		if (activity == ACTIVITY_FILE_BROKEN) {
-			drop_file(sampler, link);
-			continue;
-		}
-		if (activity == ACTIVITY_MOVED) {
-			/* If it seemed dead, its pid belongs to another namespace. */
-			if (process->is_dead)
-				process->pid = 0;
-			process->is_dead = false;
-			process->alive_round = sampler->round;
-		}
-		link = &file->next;
+		if (!sampler->file_count)
+			sampler->busy_since_ns = sampler->now_ns;
+		sampler->files[sampler->file_count++] =
+			(struct counter_file){ sampler->next_number, sampler->now_ns, NULL };
 	}
 }
 
-/* A zombie counts as dead. */
-static bool has_died(uint32_t pid)
+/* A check costs system calls, so the files take turns. */
+static void drop_one_if_final(struct sampler *sampler)
 {
-	struct pollfd pidfd = { .fd = (int)syscall(SYS_pidfd_open, pid, 0), .events = POLLIN };
+	struct counter_file *file =
+		&sampler->files[sampler->round / ROUNDS_PER_CHECK % sampler->file_count];
 
-	if (pidfd.fd < 0)
-		return errno == ESRCH;
-
-	bool died = poll(&pidfd, 1, 0) > 0;
-
-	close(pidfd.fd);
-	return died;
+	if ((!file->header && sampler->now_ns - file->claimed_ns < GRACE_NS) ||
+	    has_writer(file->number))
+		return;
+	if (file->header)
+		munmap(file->header, sizeof *file->header);
+	*file = sampler->files[--sampler->file_count];
 }
 
-static bool has_later_image(const struct sampler *sampler, const struct sampled_process *process)
+/* A thread that has not answered yet has passed no probe since, so the earlier time stays. */
+static void ask(struct counter_header *header, uint32_t interval_ns)
 {
-	for (const struct sampled_process *later = sampler->processes; later != process;
-	     later = later->next)
-		if (later->pid == process->pid && later->image > process->image)
-			return true;
-	return false;
-}
-
-/* The locks alone do not tell: a forked child may keep those of a process that has died. */
-static void check_liveness(struct sampler *sampler, struct sampled_process *process)
-{
-	while (process->files && !sampled_file_is_held(process->files))
-		drop_file(sampler, &process->files);
-	if (process->files && process->pid && !process->is_dead &&
-	    (has_died(process->pid) || has_later_image(sampler, process))) {
-		/* Takes its last changes now, or they would later pass for a sign of life. */
-		poll_process(sampler, process);
-		process->is_dead = true;
+	if (!__atomic_load_n(&header->asked_ticks, __ATOMIC_RELAXED)) {
+		header->interval_ns = interval_ns;
+		__atomic_store_n(&header->asked_ticks, clock_ticks(), __ATOMIC_RELEASE);
 	}
-	process->alive_round = sampler->round;
+	__atomic_store_n(&header->limit, 0, __ATOMIC_RELEASE);
 }
 
-static void charge(const struct sampler *sampler, struct sampled_process *process,
-		   uint64_t elapsed_ns)
+static void ask_all(struct sampler *sampler)
 {
-	for (struct sampled_file *file = process->files; file; file = file->next) {
-		/* Even if this sample is late, a new file's thread may have only just started. */
-		uint64_t share_ns =
-			file->is_new ? MIN(elapsed_ns, 2 * sampler->interval_ns) : elapsed_ns;
+	for (uint32_t i = 0; i < sampler->file_count; i++) {
+		struct counter_file *file = &sampler->files[i];
 
-		if (!process->is_dead)
-			sampled_file_charge(file, share_ns, sampler->file_count);
-		file->is_new = false;
+		if (file->header || (file->header = map_header(file->number)))
+			ask(file->header, sampler->interval_ns);
 	}
-}
-
-/* A liveness check costs system calls, so idle processes are checked in turn. */
-static void sample(struct sampler *sampler, uint64_t elapsed_ns)
-{
-	uint64_t checks_left = 1 + elapsed_ns / INTERVAL_NS_PER_CHECK;
-	bool all_are_checked = true;
-
-	for (struct sampled_process *process = sampler->processes; process; process = process->next)
-		poll_process(sampler, process);
-	for (struct sampled_process **link = &sampler->processes, *process; (process = *link);) {
-		if (process->alive_round < sampler->round && checks_left) {
-			check_liveness(sampler, process);
-			checks_left--;
-		}
-		all_are_checked &= process->alive_round == sampler->round;
-		charge(sampler, process, elapsed_ns);
-		if (process->files) {
-			link = &process->next;
-		} else {
-			*link = process->next;
-			free(process);
-		}
-	}
-	sampler->round += all_are_checked;
 }
 
 /* The time is random, so that samples do not fall in step with a periodic program. */
@@ -223,7 +141,7 @@ static void sleep_randomly(struct sampler *sampler)
 	uint64_t by_age_ns = (sampler->now_ns - sampler->busy_since_ns) / INTERVALS_PER_AGE;
 
 	sampler->interval_ns = MAX(MIN(MAX(by_age_ns, SHORTEST_INTERVAL_NS), LONGEST_INTERVAL_NS),
-				   sampler->file_count * INTERVAL_NS_PER_FILE);
+				   (uint64_t)sampler->file_count * INTERVAL_NS_PER_FILE);
 
 	uint64_t sleep_ns = sampler->interval_ns / 2 + random() % sampler->interval_ns;
 
@@ -237,6 +155,7 @@ static bool save(const struct role_lock *lock, const struct sampler_state *state
 
 void sampler_run(const struct role_lock *lock)
 {
+	uint32_t *claimed = &lock->status->counter_files_claimed;
 	struct sampler_state state;
 
 	if (pread(lock->fd, &state, sizeof state, 0) != sizeof state)
@@ -244,21 +163,28 @@ void sampler_run(const struct role_lock *lock)
 	state.begun++;
 	save(lock, &state);
 
-	struct sampler sampler = { .lock = lock, .next_stream = state.first_stream, .round = 1 };
+	struct sampler sampler = { .next_number = state.first_file };
 
-	sampler.now_ns = sampler.busy_since_ns = monotonic_ns();
-	srandom(sampler.now_ns);
+	sigaction(SIGBUS,
+		  &(struct sigaction){ .sa_sigaction = on_bus_error, .sa_flags = SA_SIGINFO },
+		  NULL);
+	clock_use(lock->status->clock_source);
+	srandom(monotonic_ns());
 	report_startup("");
-	while (sampler.processes || !role_lock_none_watched(lock)) {
-		uint64_t before_ns = sampler.now_ns;
-
-		sleep_randomly(&sampler);
+	for (; !role_lock_none_watched(lock); sampler.round++) {
+		if (sampler.file_count)
+			sleep_randomly(&sampler);
+		else
+			syscall(SYS_futex, claimed, FUTEX_WAIT, sampler.next_number,
+				&(struct timespec){ .tv_nsec = IDLE_NS });
+		ask_all(&sampler);
 		sampler.now_ns = monotonic_ns();
-		find_new_files(&sampler);
-		sample(&sampler, sampler.now_ns - before_ns);
+		if (sampler.file_count && sampler.round % ROUNDS_PER_CHECK == 0)
+			drop_one_if_final(&sampler);
+		find_new_files(&sampler, __atomic_load_n(claimed, __ATOMIC_RELAXED));
 	}
-	free(sampler.pending);
-	state.first_stream = sampler.next_stream;
+	free(sampler.files);
+	state.first_file = sampler.next_number;
 	state.finished++;
 	save(lock, &state);
 }

@@ -7,9 +7,6 @@
 /* A stream file of the recording. */
 extern const struct backend file_backend;
 
-/* --summary: sums by call path. Its stream file holds only the definitions. */
-extern const struct backend summary_backend;
-
 /* An event for each record, while an LTTng session wants them. */
 extern const struct backend lttng_backend;
 

@@ -8,6 +8,7 @@ void file_backend_begin(struct stream *stream, const struct process_image *image
 			const struct trace_mode *mode)
 {
 	stream->storage = &stream_file_storage;
+	stream->omits_captions = process.settings.summary;
 	records_process(stream, image, ticks, process.host, process.command_line);
 	records_mode(stream, mode, ticks, process.options);
 }
@@ -35,7 +36,6 @@ static void begin(const struct backend *self, struct transaction *tx, uint32_t p
 {
 	struct recorder *recorder = tx->recorder;
 	struct stream *stream = stream_of(self, tx);
-	enum trace_loss loss;
 
 	sites_undefine_all(&recorder->sites, self->slot);
 	if (process.settings.last_size)
@@ -44,14 +44,13 @@ static void begin(const struct backend *self, struct transaction *tx, uint32_t p
 		stream, &recorder->image, tx->ticks,
 		&(struct trace_mode){ process.modes, previous, count_recorded_calls(tx) });
 	records_thread(self, tx);
-	if (self->file_begun && stream->packet && (loss = self->file_begun(recorder)))
-		stream_stop(stream, loss);
 	resume_open_calls(tx);
 	if (process.settings.last_size)
 		flight_plan(&recorder->flight, stream);
 }
 
-bool file_backend_update(const struct backend *self, struct transaction *tx)
+/* Begins a file at a thread's first probe, after a fork, and as --last moves on. */
+static bool update(const struct backend *self, struct transaction *tx)
 {
 	struct stream *stream = stream_of(self, tx);
 	uint32_t previous = flight_end_if_full(&tx->recorder->flight, stream);
@@ -66,7 +65,7 @@ bool file_backend_update(const struct backend *self, struct transaction *tx)
 }
 
 const struct backend file_backend = {
-	.update = file_backend_update,
+	.update = update,
 	.open = records_open,
 	.close = records_close,
 	.write = records_write,

@@ -3,7 +3,7 @@
  *
  * A transaction hands each change to all of the thread's active backends. A backend that cannot do
  * its work in a plan calls transaction_needs_mask(), and is asked again on the masked path. The
- * fast path bypasses this interface: it knows the main stream and the summary.
+ * fast path bypasses this interface: it knows the main stream.
  */
 #ifndef CTRACE_RUNTIME_BACKEND_H
 #define CTRACE_RUNTIME_BACKEND_H
@@ -39,12 +39,8 @@ struct backend {
 
 	/* The rest may be NULL. */
 
-	/* A new stream file has begun. Returns 0, or why the stream must stop. */
-	enum trace_loss (*file_begun)(struct recorder *recorder);
 	/* The time from `begin_ticks` until now was the recorder's own. */
 	void (*pause)(const struct backend *self, struct transaction *tx, uint64_t begin_ticks);
-	/* The transaction has taken effect. Only the main stream's backend is told. */
-	void (*committed)(struct transaction *tx);
 	/* The thread of `renamed`, which may be any in the process, has a new name. */
 	void (*rename)(const struct backend *self, const struct recorder *renamed,
 		       const char name[16]);

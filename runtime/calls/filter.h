@@ -5,7 +5,7 @@
 #include "runtime/calls/recorder.h"
 
 #define CALL_ONE_LEVEL (1ULL << CALL_LEVEL_SHIFT)
-#define CALL_LEVEL_BITS ((1ULL << CALL_PATH_SHIFT) - CALL_ONE_LEVEL)
+#define CALL_LEVEL_BITS (-CALL_ONE_LEVEL)
 
 /* Returns CALL_INSIDE, CALL_EXCLUDED, both or neither. Needs the masked path. */
 uint32_t filter_match(const struct ctrace_function *function);
@@ -16,17 +16,7 @@ static inline uint32_t call_level(const struct open_call *call)
 	return (call->flags & CALL_LEVEL_BITS) >> CALL_LEVEL_SHIFT;
 }
 
-static inline uint32_t call_path(const struct open_call *call)
-{
-	return call->flags >> CALL_PATH_SHIFT;
-}
-
-static inline void call_set_path(struct open_call *call, uint64_t path)
-{
-	call->flags = (call->flags & ((1ULL << CALL_PATH_SHIFT) - 1)) | path << CALL_PATH_SHIFT;
-}
-
-/* The flags of a call under `parent`, without a path. `own` says how it was reached. */
+/* The flags of a call under `parent`. `own` says how it was reached. */
 static inline uint64_t call_flags_under(const struct open_call *parent,
 					const struct cached_site *site, uint64_t own)
 {
@@ -34,9 +24,9 @@ static inline uint64_t call_flags_under(const struct open_call *parent,
 	uint64_t flags = (own & (CALL_HIDDEN - 1)) | (parent->flags & (matches | CALL_LEVEL_BITS)) |
 			 (site->kind & matches);
 
-	if (!(process.modes & (MODE_FILTERED | MODE_SUMMARY)))
+	if (!(process.modes & MODE_FILTERED))
 		return flags + CALL_ONE_LEVEL;
-	/* Code that GCC split off its caller must not use up a level, nor lengthen a path. */
+	/* Code that GCC split off its caller must not use up a level. */
 	if ((flags & matches) != CALL_INSIDE || call_level(parent) > process.settings.depth - 1 ||
 	    (site->flags & SITE_CONTINUES_CALLER))
 		return flags | CALL_HIDDEN;

@@ -6,10 +6,9 @@
 #include "runtime/store/instructions.h"
 #include "runtime/store/process.h"
 #include "runtime/store/sites.h"
-#include "runtime/store/summary.h"
 
 /*
- * An open call's flags hold, from the top: its summary path, its level among the calls that are not
+ * An open call's flags hold, from the top: its level among the calls that are not
  * hidden, these bits, and its site's kind.
  */
 enum open_call_flag {
@@ -18,9 +17,7 @@ enum open_call_flag {
 	CALL_HIDDEN = 1 << 9,       /* by a filter: it has no records */
 	CALL_INSIDE = 1 << 10,      /* it or a caller matches --inside */
 	CALL_EXCLUDED = 1 << 11,    /* or --not-inside */
-	CALL_CACHED = 1 << 12,      /* see context_cache.h */
 	CALL_LEVEL_SHIFT = 16,
-	CALL_PATH_SHIFT = 40,
 };
 
 struct open_call {
@@ -69,18 +66,6 @@ static inline uint32_t position_depth(uint64_t position)
 	return position >> POSITION_DEPTH_SHIFT;
 }
 
-/* See context_cache.h. */
-struct context_cache {
-	struct context *present; /* NULL unless the cache is active */
-	struct context *last_entered;
-	uint64_t generation;
-	struct context_table *table;
-	uint64_t array_position; /* the shadow stack's position, while the cache is active */
-	uint32_t count;
-	uint32_t misses; /* since the table filled up */
-	bool is_activating;
-};
-
 /* See commit_portable.h. */
 struct commit_state {
 	uint64_t running;    /* identifies the running commit, or is 0 */
@@ -102,8 +87,6 @@ struct recorder {
 	uintptr_t tail_target; /* of the last indirect tail call */
 	struct stream streams[STREAM_SLOTS];
 	struct sites sites;
-	struct summary summary;
-	struct context_cache contexts;
 	struct instructions_seen instructions;
 	struct flight_recorder flight;
 	struct commit_state commit;

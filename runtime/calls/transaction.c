@@ -1,7 +1,6 @@
 #include "runtime/calls/transaction.h"
 
 #include "runtime/calls/commit.h"
-#include "runtime/calls/context_cache.h"
 #include "runtime/calls/filter.h"
 #include "runtime/session/packet.h"
 #include "runtime/sys/clock.h"
@@ -23,17 +22,8 @@ static void begin(struct transaction *tx, struct recorder *recorder, uint64_t po
 	tx->refused = false;
 	tx->has_closed = false;
 	tx->calls_begun = 0;
-	tx->summary_change = (struct summary_change){ 0 };
 	tx->set_depth = NO_DEPTH;
 	tx->bytes = 0;
-}
-
-static void tell_committed(struct transaction *tx)
-{
-	const struct backend *main = process.backends[0];
-
-	if (main && main->committed)
-		main->committed(tx);
 }
 
 bool transaction_begin_plan(struct transaction *tx, struct recorder *recorder, uint64_t position)
@@ -42,12 +32,11 @@ bool transaction_begin_plan(struct transaction *tx, struct recorder *recorder, u
 	    recorder->generation != wipe_on_fork.generation)
 		return false;
 
-	/* A backend that takes no pauses takes no times at all, so the clock is not read. */
-	uint64_t ticks = process.backends[0]->pause ? clock_ticks() : 0;
+	uint64_t ticks = clock_ticks();
 	uint64_t last_ticks = recorder->streams[STREAM_MAIN].last_ticks;
 
 	/* The cycle counter may have restarted, and the masked path checks for that. */
-	if (ticks && ticks - last_ticks + MAX_SKEW_TICKS > MAX_UNCHECKED_TICKS)
+	if (ticks - last_ticks + MAX_SKEW_TICKS > MAX_UNCHECKED_TICKS)
 		return false;
 	begin(tx, recorder, position, ticks);
 	tx->is_masked = false;
@@ -66,14 +55,11 @@ bool transaction_commit_plan(struct transaction *tx, uint64_t position)
 	    !commit_all(recorder, position, next, tx->records, tx->bytes, slot, &tx->set_call))
 		return false;
 	recorder->streams[STREAM_MAIN].last_ticks = tx->last_ticks;
-	tell_committed(tx);
 	return true;
 }
 
 void transaction_begin_masked(struct transaction *tx, struct recorder *recorder, uint64_t ticks)
 {
-	context_cache_deactivate(recorder);
-
 	struct trace_packet *packet = recorder->streams[STREAM_MAIN].packet;
 	uint64_t position = recorder->position;
 
@@ -98,7 +84,6 @@ void transaction_end_masked(struct transaction *tx)
 		tx->depth * POSITION_ONE_LEVEL + epoch +
 		(packet ? packet->calls * POSITION_ONE_CALL + packet->content_bits / 8 : 0);
 	recorder->byte_limit = can_commit ? stream->packet_bytes - STREAM_SLACK_BYTES : 0;
-	tell_committed(tx);
 }
 
 void transaction_give_up(struct transaction *tx, enum trace_loss loss)
@@ -141,7 +126,6 @@ void transaction_open(struct transaction *tx, enum trace_record_type type,
 	struct open_call call = *given;
 
 	call.flags = call_flags_under(caller, call.site, call.flags);
-	call_set_path(&call, call_path(caller));
 	if (call.site->flags & SITE_CONTINUES_CALLER)
 		call.flags |= caller->flags & CALL_PREDATES;
 	if (tx->depth == recorder->depth_limit && transaction_needs_mask(tx) &&

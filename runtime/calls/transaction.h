@@ -10,7 +10,6 @@
 #define CTRACE_TRANSACTION_H
 
 #include "runtime/calls/backend.h"
-#include "runtime/session/heap.h"
 
 /* Work that is no probe of the plugin's, but needs a transaction. It may run twice. */
 struct callback {
@@ -35,14 +34,6 @@ enum {
 	MAX_CAPTION_BYTES = 8 << 10,
 };
 
-/* What a plan adds to the summary once it is committed. */
-struct summary_change {
-	uint32_t counted_path; /* has one more call, unless it is 0 */
-	uint32_t charged_path; /* has the rest */
-	uint64_t instructions;
-	struct heap_block *allocated, *freed;
-};
-
 struct transaction {
 	struct recorder *recorder;
 	uint64_t ticks;
@@ -53,7 +44,6 @@ struct transaction {
 	/* The plan. It may set one open call. */
 	bool has_closed;
 	uint32_t calls_begun;
-	struct summary_change summary_change;
 	uint32_t set_depth;
 	struct open_call set_call;
 	uint64_t last_ticks;

@@ -70,7 +70,7 @@ static void open_recording(const char *directory, const char *own_folder)
 	if (!result)
 		output_variable_mark(&process.recording);
 	if (!result && observer_ensure(&process.recording, &process.settings, own_folder, &error))
-		complain("recording counts alone: ", &error);
+		complain("recording without the observer: ", &error);
 }
 
 static void describe_process(int argc, char **argv)
@@ -134,11 +134,10 @@ static void choose_backends(void)
 {
 	if (!process.recording.status && !process.provider) {
 		process.backends[0] = &collection_backends[STREAM_MAIN];
-		process.modes &= ~MODE_SUMMARY;
 		return;
 	}
 	if (process.recording.status)
-		process.backends[0] = process.settings.summary ? &summary_backend : &file_backend;
+		process.backends[0] = &file_backend;
 	process.backends[1] = &lttng_backend;
 	process.backends[2] = &collection_backends[STREAM_SECOND];
 }

@@ -20,7 +20,6 @@
 enum variant {
 	VARIANT_PLAIN,
 	VARIANT_FILTERED, /* also for a plain recording that LTTng may join */
-	VARIANT_SUMMARY,
 };
 
 enum {
@@ -60,33 +59,6 @@ INLINE bool is_short(const struct recorder *recorder, uint64_t ticks)
 INLINE bool note_time(struct recorder *recorder, uint64_t ticks)
 {
 	recorder->streams[STREAM_MAIN].last_ticks = ticks;
-	return true;
-}
-
-INLINE void summarise_instructions(struct stack_view view)
-{
-	if (UNLIKELY(view.recorder->instructions.modules))
-		summary_add(&view.recorder->summary.paths[call_path(view.top)].instructions,
-			    instructions_take(&view.recorder->instructions));
-}
-
-INLINE bool open_in_summary(struct stack_view view, const uintptr_t *frame,
-			    const struct cached_site *site, uint64_t flags)
-{
-	struct summary *summary = &view.recorder->summary;
-	uint32_t counted = summary_find(summary, call_path(view.top), site->function_id);
-
-	if (UNLIKELY(!counted))
-		return false;
-
-	uint64_t path = summary_time_path(summary, counted);
-
-	summarise_instructions(view);
-	if (!commit_entry(view.recorder, view.position, view.position + POSITION_ONE_LEVEL, 0,
-			  view.top, frame, site, flags | path << CALL_PATH_SHIFT))
-		return false;
-	summary_add(&summary->paths[counted].calls, 1);
-	summary_set_running(summary, path);
 	return true;
 }
 
@@ -139,11 +111,9 @@ INLINE bool open_call(enum variant variant, struct stack_view view, const uintpt
 		return false;
 	if (variant != VARIANT_PLAIN && flags & CALL_HIDDEN)
 		return commit_entry(view.recorder, view.position, next, 0, view.top, frame, site,
-				    flags | (uint64_t)call_path(view.top) << CALL_PATH_SHIFT);
+				    flags);
 	if (UNLIKELY(!site->fast_record))
 		return false;
-	if (variant == VARIANT_SUMMARY)
-		return open_in_summary(view, frame, site, flags);
 	if (words)
 		return open_with_caption(view.recorder, view.position, frame, site, flags, words);
 
@@ -227,13 +197,6 @@ INLINE bool close_calls(enum variant variant, struct stack_view view, bool whole
 
 	uint32_t bytes = next - view.position;
 
-	if (variant == VARIANT_SUMMARY) {
-		summarise_instructions(view);
-		if (!commit_word(view.recorder, view.position, next, 0))
-			return false;
-		summary_set_running(&view.recorder->summary, call_path(call));
-		return true;
-	}
 	if (variant == VARIANT_FILTERED && !bytes)
 		return commit_word(view.recorder, view.position, next, 0);
 
@@ -284,14 +247,9 @@ INLINE bool fast_returned(struct recorder *recorder, uintptr_t stack)
 {
 	struct stack_view view = view_of(recorder);
 
-	/* This probe also precedes calls that never return, to charge instructions in time. */
-	if (UNLIKELY(recorder->instructions.modules) && can_commit(VARIANT_SUMMARY, view) &&
-	    recorder->summary.paths)
-		summarise_instructions(view);
 	/* The unprobed end of a tail chain has returned just now. */
 	if (view.top->tail && view.top->frame + sizeof(uintptr_t) == stack &&
-	    (recorder->summary.paths ? close_calls(VARIANT_SUMMARY, view, true)
-				     : close_calls(VARIANT_FILTERED, view, true)))
+	    close_calls(VARIANT_FILTERED, view, true))
 		view = view_of(recorder);
 	return view.top->frame - stack < NEAR_CALLER_BYTES &&
 	       recorder->generation == wipe_on_fork.generation;

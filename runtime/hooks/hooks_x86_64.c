@@ -1,8 +1,6 @@
 /* A hook tries the fast path, and leaves the rest to handle_probe(). */
 #include "runtime/hooks/hooks.h"
 
-#include "runtime/backends/backends.h"
-#include "runtime/calls/context_cache.h"
 #include "runtime/hooks/assembly_hooks.h"
 #include "runtime/hooks/fast_path.h"
 #include "runtime/hooks/slow_path.h"
@@ -67,88 +65,37 @@ HOOK(fast_path_returned, RETURNED, 0, fast_returned(recorder, PROGRAM_STACK))
 		[CTRACE_HOOK_LEAVE_POINT] = name##_leave_point,                                    \
 	}
 
-/* The fast path works on the shadow stack, so a summary must first deactivate its cache. */
-INLINE bool deactivated(enum variant variant, struct recorder *recorder, enum ctrace_hook hook,
-			uintptr_t stack)
-{
-	if (variant == VARIANT_SUMMARY)
-		context_cache_deactivate_for(recorder, hook, stack);
-	return true;
-}
-
-#define DEACTIVATED(variant, hook) deactivated(variant, recorder, CTRACE_HOOK_##hook, PROGRAM_STACK)
-
 #define FAST_HOOKS(name, variant)                                                                  \
 	HOOK(name##_enter, ENTER, 0,                                                               \
 	     fast_enter(variant, recorder, PROBE_ADDRESS, __builtin_dwarf_cfa(), NULL))            \
 	HOOK(name##_leave, LEAVE, 0, fast_leave(variant, recorder, PROGRAM_STACK))                 \
 	HOOK(name##_enter_point, ENTER_POINT, point_argument(),                                    \
-	     DEACTIVATED(variant, ENTER_POINT) &&                                                  \
-		     fast_enter_point(variant, recorder, PROBE_ADDRESS,                            \
-				      (const uint64_t *)argument))                                 \
+	     fast_enter_point(variant, recorder, PROBE_ADDRESS, (const uint64_t *)argument))       \
 	HOOK(name##_leave_point, LEAVE_POINT, point_argument(),                                    \
-	     DEACTIVATED(variant, LEAVE_POINT) &&                                                  \
-		     fast_leave_point(variant, recorder, PROBE_ADDRESS, argument))                 \
+	     fast_leave_point(variant, recorder, PROBE_ADDRESS, argument))                         \
 	HOOK_TABLE(name, fast_path)
 
 HOOK_TABLE(general, general);
 FAST_HOOKS(plain, VARIANT_PLAIN);
 FAST_HOOKS(filtered, VARIANT_FILTERED);
-FAST_HOOKS(summary, VARIANT_SUMMARY);
-
-/* Takes the fast path, and then activates the calling-context cache again. */
-INLINE bool activate_after(enum ctrace_hook hook, struct recorder *recorder, uintptr_t probe,
-			   uintptr_t stack)
-{
-	context_cache_deactivate_for(recorder, hook, stack);
-
-	uint64_t position = view_of(recorder).position;
-	bool done = hook == CTRACE_HOOK_ENTER  ? fast_enter(VARIANT_SUMMARY, recorder, probe,
-							    (const uintptr_t *)stack, NULL)
-		    : hook == CTRACE_HOOK_TAIL ? fast_tail(recorder, probe, stack)
-					       : fast_tail_indirect(recorder, probe, stack);
-
-	if (done)
-		context_cache_activate(
-			recorder, position + (hook == CTRACE_HOOK_ENTER ? POSITION_ONE_LEVEL : 0));
-	return done;
-}
-
-#define ACTIVATING_HOOK(name, hook)                                                                \
-	HOOK(name, hook, 0,                                                                        \
-	     activate_after(CTRACE_HOOK_##hook, recorder, PROBE_ADDRESS, PROGRAM_STACK))
-
-ACTIVATING_HOOK(activating_enter, ENTER)
-ACTIVATING_HOOK(activating_tail, TAIL)
-ACTIVATING_HOOK(activating_tail_indirect, TAIL_INDIRECT)
 
 static void choose_hooks(void (*chosen[CTRACE_HOOK_COUNT])(void))
 {
-	bool summarises = process.backends[0] == &summary_backend;
-	bool counts = process.modes & MODE_INSTRUCTIONS;
 	bool is_plain = !process.provider && !(process.modes & MODE_FILTERED);
-	bool is_fast = clock_counts_cycles() && !counts;
+	bool is_fast = clock_counts_cycles() && !(process.modes & MODE_INSTRUCTIONS);
 
 	__builtin_memcpy(chosen,
-			 summarises ? summary_hooks
-			 : !is_fast ? general_hooks
+			 !is_fast   ? general_hooks
 			 : is_plain ? plain_hooks
 				    : filtered_hooks,
 			 sizeof general_hooks);
 	/* This hook trusts the shadow stack, which goes out of date between two collections. */
-	if ((summarises || is_fast) && !counts && process.recording.status)
+	if (is_fast && process.recording.status)
 		chosen[CTRACE_HOOK_RETURNED] = array_returned;
-	if (!summarises && is_fast && is_plain) {
+	if (is_fast && is_plain) {
 		chosen[CTRACE_HOOK_ENTER] = stream_enter;
 		chosen[CTRACE_HOOK_LEAVE] = stream_leave;
 	}
-	if (!summarises || !is_plain || instructions_module_count() > 1)
-		return;
-	chosen[CTRACE_HOOK_ENTER] = counts ? counting_enter : context_enter;
-	chosen[CTRACE_HOOK_LEAVE] = counts ? counting_leave : context_leave;
-	chosen[CTRACE_HOOK_RETURNED] = counts ? counting_returned : context_returned;
-	chosen[CTRACE_HOOK_TAIL] = context_tail;
-	chosen[CTRACE_HOOK_TAIL_INDIRECT] = context_tail_indirect;
 }
 
 void hooks_install(struct ctrace_hooks *hooks)

@@ -1,8 +1,6 @@
 #include "runtime/hooks/probe_cost.h"
 
 #include "common/format/clock.h"
-#include "runtime/backends/backends.h"
-#include "runtime/calls/context_cache.h"
 #include "runtime/hooks/threads.h"
 #include "runtime/session/packet.h"
 #include "runtime/sys/clock.h"
@@ -13,7 +11,6 @@ enum {
 	ROUNDS = 9,
 	CALLS = 128,
 	PACKET_BYTES = 8 << 10,
-	SUMMARY_ROOM = 16,
 	THOUSANDTHS = 1000,
 	LATER_ROUNDS = 3,
 	BUSY_CALLS = 4096,             /* in one packet */
@@ -92,7 +89,6 @@ static void rewind_packet(struct recorder *recorder)
 {
 	struct transaction tx;
 
-	context_cache_deactivate(recorder);
 	recorder->position = sizeof(struct trace_packet);
 	transaction_begin_masked(&tx, recorder, 0);
 	transaction_end_masked(&tx);
@@ -137,74 +133,24 @@ static void measure_for_stream(struct recorder *recorder, hook_installer *instal
 		process.cost.inside = process.cost.total / 2;
 }
 
-static uint64_t best_round(uint64_t ticks_to_spend)
-{
-	uint64_t start = clock_ticks();
-	uint64_t best = UINT64_MAX;
-
-	for (int i = 0; i < ROUNDS || clock_ticks() - start < ticks_to_spend; i++) {
-		uint64_t ticks = time_calls();
-
-		best = MIN(best, ticks);
-	}
-	return best;
-}
-
-/*
- * A summary's hooks overlap with the program's own work, so this takes their lowest cost. It keeps
- * trying for a millisecond, which a new process needs to reach its full speed.
- */
-static void measure_for_summary(struct recorder *recorder, hook_installer *install)
-{
-	unprobed_ticks = best_round(0);
-	probe_calibration_call(recorder, install);
-	rewind_packet(recorder);
-	process.cost = cost_of_round(best_round(ABOUT_A_MILLISECOND), 0);
-	/*
-	 * Little of the cost falls inside the call: the sampler sees the callee only after the
-	 * entry's work, and a return does little.
-	 */
-	process.cost.inside = process.cost.total / 8;
-}
-
-/* Memory that stands in for the stream and the summary while the cost is measured. */
-struct scratch {
-	struct context_table contexts;
-	union {
-		struct trace_packet packet;
-		char bytes[PACKET_BYTES];
-	};
-	struct summary_path paths[SUMMARY_ROOM];
-	uint64_t slots[SUMMARY_ROOM];
+/* Memory that stands in for the stream while the cost is measured. */
+union scratch {
+	struct trace_packet packet;
+	char bytes[PACKET_BYTES];
 };
 
-static bool summarises(void)
-{
-	return process.backends[0] == &summary_backend;
-}
-
-static void lend(struct recorder *recorder, struct scratch *scratch)
+static void lend(struct recorder *recorder, union scratch *scratch)
 {
 	scratch->packet = packet_unused(0, PACKET_BYTES);
 	recorder->streams[STREAM_MAIN] =
 		(struct stream){ .packet = &scratch->packet, .packet_bytes = PACKET_BYTES };
 	recorder->position = sizeof scratch->packet;
-	if (!summarises())
-		return;
-	recorder->summary = (struct summary){ .paths = scratch->paths,
-					      .slots = scratch->slots,
-					      .mask = SUMMARY_ROOM - 1,
-					      .file_bytes = sizeof scratch->paths };
-	summary_header(&recorder->summary)->path_count = 1;
-	recorder->contexts.table = &scratch->contexts;
 }
 
 /* The thread starts afresh at its first real probe. */
 static void take_back(struct recorder *recorder)
 {
 	recorder->streams[STREAM_MAIN] = (struct stream){ 0 };
-	recorder->summary = (struct summary){ 0 };
-	recorder->contexts = (struct context_cache){ 0 };
 	recorder->tid = 0;
 	recorder->position = 0;
 	recorder->byte_limit = 0;
@@ -218,7 +164,7 @@ void probe_cost_measure(hook_installer *install)
 	const struct provider *provider = process.provider;
 	struct settings settings = process.settings;
 	struct recorder *recorder = threads_claim_recorder();
-	struct scratch *scratch = recorder ? kernel_allocate(sizeof *scratch) : NULL;
+	union scratch *scratch = recorder ? kernel_allocate(sizeof *scratch) : NULL;
 
 	if (!scratch)
 		return;
@@ -231,7 +177,7 @@ void probe_cost_measure(hook_installer *install)
 		(ctrace_offset)((char *)&calibration_function - (char *)&calibration_body.function);
 	current_recorder = recorder;
 	lend(recorder, scratch);
-	(summarises() ? measure_for_summary : measure_for_stream)(recorder, install);
+	measure_for_stream(recorder, install);
 	take_back(recorder);
 	kernel_free(scratch, sizeof *scratch);
 	process.provider = provider;

@@ -1,6 +1,5 @@
 #include "runtime/hooks/slow_path.h"
 
-#include "runtime/calls/context_cache.h"
 #include "runtime/calls/dispatch.h"
 #include "runtime/hooks/masked_path.h"
 #include "runtime/sys/kernel.h"
@@ -26,8 +25,6 @@ void handle_probe(struct probe *probe)
 	if (is_idle(recorder) || (recorder && is_on_side_stack(recorder, probe->stack)))
 		return;
 	if (recorder && !lttng_wants_calls()) {
-		context_cache_deactivate_for(recorder, probe->hook, probe->stack);
-
 		/* Acquire: everything that the plan depends on must be read after the position. */
 		uint64_t position = __atomic_load_n(&recorder->position, __ATOMIC_ACQUIRE);
 		struct transaction tx;
@@ -56,7 +53,7 @@ void handle_callback(struct callback callback)
 
 struct heap_event {
 	enum trace_record_type type;
-	struct heap_block *block;
+	struct trace_block *block;
 	bool is_recorded;
 };
 
@@ -64,11 +61,11 @@ static void write_heap_change(struct transaction *tx, void *context)
 {
 	struct heap_event *change = context;
 
-	transaction_write(tx, RECORD_OF(change->type, change->block->record));
+	transaction_write(tx, RECORD_OF(change->type, *change->block));
 	change->is_recorded = true;
 }
 
-bool handle_heap(enum trace_record_type type, struct heap_block *block)
+bool handle_heap(enum trace_record_type type, struct trace_block *block)
 {
 	struct heap_event change = { type, block, false };
 

@@ -5,7 +5,6 @@
 #include <sys/prctl.h>
 
 #include "runtime/calls/commit.h"
-#include "runtime/calls/context_cache.h"
 #include "runtime/calls/stacks.h"
 #include "runtime/hooks/thread_names.h"
 #include "runtime/store/stream_file.h"
@@ -15,6 +14,7 @@
 enum {
 	KEYS_WITHOUT_MALLOC = 32, /* glibc allocates room for later keys */
 	MAX_ENDED_CHECKED = 8,
+	OTHER_STACK_BYTES = 64 << 10,
 };
 
 static pthread_key_t end_key;
@@ -74,9 +74,14 @@ static bool has_forked(const struct recorder *owner)
  */
 static bool runs_beside(const struct recorder *owner, const struct probe *probe)
 {
+	const struct open_call *innermost = &owner->shadow_stack[position_depth(owner->position)];
+	/* From the frame's bottom, since the other stack may be an array in that frame. */
+	uintptr_t bottom =
+		innermost->frame - (innermost->site ? innermost->site->frame_distance : 0);
+
 	return probe->hook == CTRACE_HOOK_ENTER &&
 	       !modules_find(*machine_return_slot(probe->stack, probe->argument) - 1).module &&
-	       lies_far_from(recorder_innermost(owner), probe->stack);
+	       bottom - probe->stack > OTHER_STACK_BYTES;
 }
 
 /* Tells a forked child from a task that the child started with clone() before its first probe. */
@@ -152,7 +157,6 @@ static void leave_parent(struct recorder *recorder, uint32_t tid)
 {
 	for (int slot = 0; slot < STREAM_SLOTS; slot++)
 		stream_abandon(&recorder->streams[slot]);
-	summary_abandon(&recorder->summary);
 	recorder->flight.count = 0;
 	process_lock();
 	if (!wipe_on_fork.generation)
@@ -175,7 +179,7 @@ static void catch_up_with_process(struct recorder *recorder, uint32_t tid)
 		/* What stopped the previous thread may have passed, and its calls have ended. */
 		for (int slot = 0; slot < STREAM_SLOTS; slot++)
 			recorder->streams[slot].stopped = false;
-		recorder->broken = recorder->contexts.is_activating = false;
+		recorder->broken = false;
 		recorder->missed_calls = true;
 		if (!recorder->shares_tls)
 			watch_this_thread(recorder);

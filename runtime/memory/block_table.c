@@ -22,7 +22,7 @@ enum {
 };
 
 struct entry {
-	struct heap_block block;
+	struct trace_block block;
 	uintptr_t address;
 	struct entry *next;
 };
@@ -78,7 +78,7 @@ static inline void **list_of(uintptr_t address, bool create)
 	return &slots[(address >> REGION_BITS) % LEVEL_SLOTS];
 }
 
-struct heap_block *block_table_find(const void *address)
+struct trace_block *block_table_find(const void *address)
 {
 	void **list = (uintptr_t)address > SET_ASIDE ? list_of((uintptr_t)address, false) : NULL;
 
@@ -100,7 +100,7 @@ static bool claim(struct entry *entry, uintptr_t address)
 							    __ATOMIC_ACQUIRE, __ATOMIC_RELAXED);
 }
 
-struct heap_block *block_table_add(const void *address)
+struct trace_block *block_table_add(const void *address)
 {
 	void **list = list_of((uintptr_t)address, true);
 
@@ -125,22 +125,22 @@ struct heap_block *block_table_add(const void *address)
 	return &entry->block;
 }
 
-static void relabel(struct heap_block *block, uintptr_t address)
+static void relabel(struct trace_block *block, uintptr_t address)
 {
 	__atomic_store_n(&((struct entry *)block)->address, address, __ATOMIC_RELEASE);
 }
 
-void block_table_remove(struct heap_block *block)
+void block_table_remove(struct trace_block *block)
 {
 	relabel(block, EMPTY);
 }
 
-void block_table_set_aside(struct heap_block *block)
+void block_table_set_aside(struct trace_block *block)
 {
 	relabel(block, SET_ASIDE);
 }
 
-void block_table_restore(struct heap_block *block, const void *address)
+void block_table_restore(struct trace_block *block, const void *address)
 {
 	relabel(block, (uintptr_t)address);
 }

@@ -8,15 +8,15 @@
 #include "runtime/session/heap.h"
 
 /* Returns NULL if the address has no entry. */
-struct heap_block *block_table_find(const void *address);
+struct trace_block *block_table_find(const void *address);
 
 /* For an address without an entry. Returns NULL when out of memory. */
-struct heap_block *block_table_add(const void *address);
+struct trace_block *block_table_add(const void *address);
 
-void block_table_remove(struct heap_block *block);
+void block_table_remove(struct trace_block *block);
 
 /* Keeps an entry but frees its address for another, until it is restored or removed. */
-void block_table_set_aside(struct heap_block *block);
-void block_table_restore(struct heap_block *block, const void *address);
+void block_table_set_aside(struct trace_block *block);
+void block_table_restore(struct trace_block *block, const void *address);
 
 #endif

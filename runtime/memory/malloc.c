@@ -107,7 +107,7 @@ EXPORTED void free_aligned_sized(void *address, size_t alignment, size_t bytes)
 /* A free of the old block and an allocation of the new one, whether or not it moves. */
 EXPORTED void *realloc(void *address, size_t bytes)
 {
-	struct heap_block *old = block_table_find(address);
+	struct trace_block *old = block_table_find(address);
 
 	if (!old)
 		return ALLOCATE(bytes, NEXT(realloc)(address, bytes));

@@ -15,7 +15,7 @@ _Thread_local struct watched_thread watched_thread __attribute__((tls_model("ini
 heap_listener *watcher_listener;
 static void (*loss_listener)(void);
 
-static bool tell(enum trace_record_type type, struct heap_block *block)
+static bool tell(enum trace_record_type type, struct trace_block *block)
 {
 	/* Acquires whatever the listener prepared before it began to listen. */
 	heap_listener *listener = __atomic_load_n(&watcher_listener, __ATOMIC_ACQUIRE);
@@ -44,9 +44,9 @@ static uint64_t new_serial(void)
 	return serial;
 }
 
-void watcher_retire(struct heap_block *block)
+void watcher_retire(struct trace_block *block)
 {
-	struct heap_block freed = *block;
+	struct trace_block freed = *block;
 
 	/* First, in case a signal handler jumps out of the listener. */
 	block_table_remove(block);
@@ -55,7 +55,7 @@ void watcher_retire(struct heap_block *block)
 
 void watcher_freeing(const void *address)
 {
-	struct heap_block *block = block_table_find(address);
+	struct trace_block *block = block_table_find(address);
 
 	if (address == watched_thread.newest_block)
 		watched_thread.newest_block = NULL;
@@ -75,10 +75,10 @@ void *watcher_allocated(void *address, size_t bytes)
 	/* A block that was here has gone some other way, such as jemalloc's dallocx(). */
 	watcher_freeing(address);
 
-	struct heap_block *block = block_table_add(address);
+	struct trace_block *block = block_table_add(address);
 
 	if (block) {
-		*block = (struct heap_block){ .record = { new_serial(), bytes } };
+		*block = (struct trace_block){ new_serial(), bytes };
 		if (!tell(RECORD_ALLOCATE, block))
 			block_table_remove(block);
 	} else {

@@ -44,6 +44,6 @@ void *watcher_allocated(void *address, size_t bytes);
 void watcher_freeing(const void *address);
 
 /* Reports an entry of the block table as freed, and removes it. */
-void watcher_retire(struct heap_block *block);
+void watcher_retire(struct trace_block *block);
 
 #endif

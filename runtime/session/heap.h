@@ -15,17 +15,12 @@
  */
 #define HEAP_ASAN_OPTION "verify_asan_link_order=0"
 
-/* The watcher keeps one for each live block that was recorded. */
-struct heap_block {
-	struct trace_block record; /* a forked child continues its parent's serial numbers */
-	uintptr_t owner;           /* for the recorder: 0 at first, then kept unchanged */
-};
-
 /*
  * `type` is RECORD_ALLOCATE or RECORD_FREE. Safe wherever a probe is, and preserves errno. Returns
- * false if the block was not recorded, as when the recorder itself allocated it.
+ * false if the block was not recorded, as when the recorder itself allocated it. A forked child
+ * continues its parent's serial numbers.
  */
-typedef bool heap_listener(enum trace_record_type type, struct heap_block *block);
+typedef bool heap_listener(enum trace_record_type type, struct trace_block *block);
 
 struct heap_watcher {
 	/* Whether the program's calls of malloc() reach the watcher. Call it in a constructor. */

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <linux/futex.h>
 #include <poll.h>
 #include <stdio.h>
 #include <sys/mman.h>
@@ -21,7 +22,7 @@ enum {
 
 /* Keeps the ROLE_WATCHED lock without a descriptor: across fork, until exec or exit. */
 static void *lock_mapping;
-static int64_t observer_role;
+static int64_t own_collector_role; /* or 0 */
 
 static long open_lock_file(const struct recording *recording, int flags)
 {
@@ -86,7 +87,7 @@ static bool has_collector(long fd)
 {
 	int pid = (int)kernel_call(SYS_getpid);
 
-	observer_role = collector_role(pid, proc_stat_of(pid).start_time);
+	own_collector_role = collector_role(pid, proc_stat_of(pid).start_time);
 	for (int generation = 0; pid && generation <= MAX_GENERATIONS; generation++) {
 		struct proc_stat stat = proc_stat_of(pid);
 
@@ -100,21 +101,21 @@ static bool has_collector(long fd)
 int observer_ensure(const struct recording *recording, const struct settings *settings,
 		    const char *runtime_folder, struct error *error)
 {
-	if (!settings->summary && !settings->cpu)
+	if (!settings_allow_counting(settings) && !settings->cpu)
 		return 0;
-	observer_role = ROLE_SAMPLER;
 
 	long fd = open_lock_file(recording, O_CREAT);
 	long result = fd < 0 ? fd : lock_as_watched(fd);
-	bool is_observed =
-		result == 0 && (settings->summary ? is_taken(fd, ROLE_SAMPLER) : has_collector(fd));
+	bool lacks_sampler =
+		!result && settings_allow_counting(settings) && !is_taken(fd, ROLE_SAMPLER);
+	bool lacks_collector = !result && settings->cpu && !has_collector(fd);
 
 	if (fd >= 0)
 		kernel_call(SYS_close, fd);
 	if (result)
 		return error_set(error, (int)-result, "cannot lock %s/" OBSERVER_FILE,
 				 recording->folder);
-	if (is_observed)
+	if (!lacks_sampler && !lacks_collector)
 		return 0;
 
 	char program[PATH_MAX], role[24], max_size[24];
@@ -123,9 +124,11 @@ int observer_ensure(const struct recording *recording, const struct settings *se
 
 	if (installed_file(program, runtime_folder, OBSERVER_PROGRAM, error))
 		return -1;
-	snprintf(role, sizeof role, "%" PRId64, observer_role);
+	snprintf(role, sizeof role, "%" PRId64, own_collector_role);
 	snprintf(max_size, sizeof max_size, "%" PRIu64, settings->max_size);
-	return start(settings->summary ? sampler : collector, error);
+	if (lacks_sampler && start(sampler, error))
+		return -1;
+	return lacks_collector ? start(collector, error) : 0;
 }
 
 /* Only a shared lock counts: an exiting observer holds an exclusive one. */
@@ -136,6 +139,11 @@ static bool others_are_watched(long fd)
 	return kernel_call(SYS_fcntl, fd, F_OFD_GETLK, &lock) == 0 && lock.l_type == F_RDLCK;
 }
 
+void observer_wake(const struct recording *recording)
+{
+	kernel_call(SYS_futex, &recording->status->counter_files_claimed, FUTEX_WAKE, 1);
+}
+
 void observer_release(const struct recording *recording)
 {
 	long fd = lock_mapping ? open_lock_file(recording, 0) : -1;
@@ -144,8 +152,11 @@ void observer_release(const struct recording *recording)
 	lock_mapping = NULL;
 	if (fd < 0)
 		return;
-	for (int i = 0;
-	     i < RELEASE_PAUSES && !others_are_watched(fd) && is_taken(fd, observer_role); i++)
+	observer_wake(recording);
+	for (int i = 0; i < RELEASE_PAUSES && !others_are_watched(fd) &&
+			(is_taken(fd, ROLE_SAMPLER) ||
+			 (own_collector_role && is_taken(fd, own_collector_role)));
+	     i++)
 		kernel_call(SYS_nanosleep, (&(struct timespec){ .tv_nsec = RELEASE_PAUSE_NS }));
 	kernel_call(SYS_close, fd);
 }

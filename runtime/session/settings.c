@@ -115,6 +115,8 @@ const struct record_option record_options[] = {
 	  .excludes = { { "lttng-url", "the relay keeps the trace" } } },
 	{ "max-size", "SIZE", "stop recording at this size (default: 4G)", set_size,
 	  FIELD(max_size), .least = 4 << 10, .check = check_max_size },
+	{ "every-call", NULL, "time every call, and count none", set_flag, FIELD(every_call) },
+	{ "time", "GLOB", "always time these functions", add_globs, FIELD(time) },
 	{ "summary", NULL, "count calls by path and sample time, in bounded space", set_flag,
 	  FIELD(summary),
 	  .excludes = { { "last", "a summary has no older calls to drop" },

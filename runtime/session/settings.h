@@ -25,9 +25,11 @@ struct settings {
 	uint64_t max_size;
 	uint64_t last_size; /* 0 to keep all */
 	uint32_t depth;     /* 0 for no limit */
+	bool every_call;
 	bool summary;
 	bool memory;
 	bool cpu;
+	struct globs time;
 	struct globs inside;
 	struct globs not_inside;
 
@@ -39,6 +41,13 @@ struct settings {
 };
 
 #define SETTINGS_DEFAULT ((struct settings){ .max_size = 4ULL << 30 })
+
+/* Amounts and filters need every call. */
+static inline bool settings_allow_counting(const struct settings *settings)
+{
+	return !settings->every_call && !settings->memory && !settings->depth &&
+	       !settings->inside.bytes && !settings->not_inside.bytes && !settings->lttng_events;
+}
 
 struct record_option {
 	const char *name;     /* without dashes; NULL ends the table */

@@ -26,7 +26,6 @@ struct cached_site {
 	uintptr_t fast_slack;
 	uint32_t fast_record; /* the entry record without its time; 0 rules the fast path out */
 	uint32_t kind;        /* and CALL_INSIDE or CALL_EXCLUDED if a filter matches it */
-	uint32_t function_id; /* in a summary */
 	const char *name;     /* the function's; the linker gives equal names one address */
 	const struct ctrace_function *function;
 

@@ -7,11 +7,11 @@
 
 static const struct heap_watcher *watcher;
 
-static bool print_event(enum trace_record_type type, struct heap_block *block)
+static bool print_event(enum trace_record_type type, struct trace_block *block)
 {
 	char text[32];
 	int length = snprintf(text, sizeof text, "%c%zu ", type == RECORD_ALLOCATE ? '+' : '-',
-			      (size_t)block->record.bytes);
+			      (size_t)block->bytes);
 
 	return write(STDOUT_FILENO, text, length) == length;
 }

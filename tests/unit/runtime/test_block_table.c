@@ -35,17 +35,17 @@ void kernel_free(void *memory, size_t bytes)
 
 static bool add(uintptr_t address)
 {
-	struct heap_block *block = block_table_add((void *)address);
+	struct trace_block *block = block_table_add((void *)address);
 
 	if (block)
-		block->owner = address;
+		block->serial = address;
 	return block;
 }
 
 static bool take(uintptr_t address)
 {
-	struct heap_block *block = block_table_find((void *)address);
-	bool is_right = block && block->owner == address;
+	struct trace_block *block = block_table_find((void *)address);
+	bool is_right = block && block->serial == address;
 
 	if (block)
 		block_table_remove(block);
@@ -73,9 +73,9 @@ static void null_is_no_empty_entry(void)
 
 static void entry_set_aside_leaves_its_address_free(void)
 {
-	struct heap_block *block = block_table_add((void *)0x5000);
+	struct trace_block *block = block_table_add((void *)0x5000);
 
-	block->owner = 0x5000;
+	block->serial = 0x5000;
 	block_table_set_aside(block);
 	CU_ASSERT(!take(0x5000));
 	CU_ASSERT(add(0x5000));
