@@ -29,6 +29,14 @@ static const struct record_layout layouts[] = {
 	[RECORD_INSTRUCTIONS] = { 1, .fixed_bytes = sizeof(uint32_t) },
 	[RECORD_COST] = { 1, .fixed_bytes = sizeof(struct trace_cost) },
 	[RECORD_EXTENSION] = { 2, sizeof(struct trace_extension), .has_bytes = true },
+	[RECORD_COUNTING] = { 2, .fixed_bytes = sizeof(struct trace_counting) },
+	[RECORD_COUNTER] = { 2, .fixed_bytes = sizeof(struct trace_counter) },
+	[RECORD_COUNT] = { 2, .fixed_bytes = sizeof(struct trace_count) },
+	[RECORD_COUNTED_CALL] = { 2, sizeof(uint32_t), .effect = EFFECT_PUSH },
+	[RECORD_SAMPLE] = { 2, .fixed_bytes = sizeof(struct trace_sample) },
+	[RECORD_WORK] = { 2, .fixed_bytes = sizeof(uint16_t) },
+	[RECORD_WIDE_WORK] = { 2, .fixed_bytes = sizeof(uint64_t) },
+	[RECORD_SHORT_PAUSE] = { 2, .fixed_bytes = sizeof(uint16_t) },
 };
 
 const struct record_layout *record_layout(uint64_t type)

@@ -267,6 +267,17 @@ static void extension(struct consumer *self, struct thread *thread, const struct
 		filtering->next->extension(filtering->next, thread, &placed);
 }
 
+static void sample(struct consumer *self, struct thread *thread, const struct thread_sample *given)
+{
+	struct filtering *filtering = (struct filtering *)self;
+	struct thread_sample placed = *given;
+
+	if (!place_event(filtering, thread, given->time_ns, &placed.depth))
+		return;
+	placed.opened = MIN(placed.opened, placed.depth);
+	filtering->next->sample(filtering->next, thread, &placed);
+}
+
 static void instant(struct consumer *self, struct thread *thread, const struct instant *given)
 {
 	struct filtering *filtering = (struct filtering *)self;
@@ -340,6 +351,7 @@ struct consumer *filter_open(const struct filter *filter, struct consumer *next)
 			      .instant = next->instant ? instant : NULL,
 			      .pause = next->pause ? instant : NULL,
 			      .extension = next->extension ? extension : NULL,
+			      .sample = next->sample ? sample : NULL,
 			      .charge = charge,
 			      .clone = next->clone ? clone_consumer : NULL,
 			      .merge = merge,

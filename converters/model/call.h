@@ -21,6 +21,27 @@ enum call_flag {
 	CALL_UNFINISHED = 1 << 5, /* it was still under way where the thread's records end */
 };
 
+/*
+ * A counted call has no entry or exit. If a sample or a timed callee finds one under way, the rest
+ * of it comes as a *piece*, with CALL_COUNTED and a measured time. All other time of counted calls
+ * lies in the self time of the call around them.
+ *
+ * A consumer with `takes_sums` also gets a *play* before a thread ends: a tree of calls with
+ * CALL_ESTIMATED, which adds the counted calls and moves their time to them. Add it to the rest.
+ *
+ * - No other call of the thread is open during a play, so its paths begin at the true roots.
+ * - `count` has counted calls only, and may be 0. The counts of an arc add up to its exact count,
+ *   but their division among its paths is an estimate. An arc is a caller and a site.
+ * - self_ns is *signed*: the time that the path gains, less the time that it gives to its counted
+ *   callees. The amounts of running, blocked and preempted time move with it, and are charged.
+ * - total_ns is self_ns plus the callees' total_ns. It is never negative, and is 0 for a root.
+ * - There is a play for each stretch of time that `cuts_ns` marks off. Its begin_ns, end_ns and
+ *   charges all have one time in that stretch, which may be earlier than calls that came before.
+ *   corrected_begin_ns means nothing.
+ * - With very many paths, a call may give time from another path of its arc. The sum for that path
+ *   can then be negative; the sum for a function cannot.
+ */
+
 struct call_caption {
 	uint32_t size;
 	bool is_text; /* if not, `bytes` has the values for the function's template */
@@ -53,6 +74,7 @@ struct call {
 	uint64_t total_ns;            /* corrected */
 	uint64_t self_ns;             /* corrected: total_ns without the reported callees */
 	uint32_t continuations;       /* entered SITE_CONTINUES_CALLER sites, for the tracker */
+	uint32_t samples;             /* if CALL_ESTIMATED: those that found it innermost */
 	/* Free for the consumer to use, from the call's entry to its end. */
 	union {
 		void *pointer;
@@ -132,6 +154,14 @@ struct extension {
 	const uint8_t *bytes; /* not aligned */
 };
 
+/* A moment, chosen at random, at which the thread's innermost call was running. */
+struct thread_sample {
+	uint64_t time_ns;     /* true */
+	uint32_t interval_ns; /* the time that it stands for */
+	uint32_t opened;      /* so many of the innermost calls are pieces that begin with it */
+	uint32_t depth;       /* of a call entered now; the tracker fills it in */
+};
+
 struct plain_records;
 
 /*
@@ -140,7 +170,7 @@ struct plain_records;
  * Within a thread, entries and ends come in order of time and nest perfectly, and every call that
  * is entered is ended. Threads come one after another from files but interleaved from LTTng, so
  * keep each thread's state in thread.data. A thread that has ended may begin again, later in time.
- * A pointer to a call, an instant or an extension is valid only during the callback.
+ * A pointer to a call or another event is valid only during the callback.
  *
  * A new callback must also be passed on by analysis/filter.c and model/fanout.c.
  */
@@ -153,6 +183,8 @@ struct consumer {
 	void (*pause)(struct consumer *self, struct thread *thread, const struct instant *pause);
 	void (*extension)(struct consumer *self, struct thread *thread,
 			  const struct extension *extension);
+	void (*sample)(struct consumer *self, struct thread *thread,
+		       const struct thread_sample *sample);
 	/*
 	 * Reports an amount, which belongs to the thread's innermost call if there is one. Those of
 	 * MEASURE_NET are the heap's changes. A consumer that passes calls on must pass these on
@@ -171,7 +203,7 @@ struct consumer {
 	 */
 	struct consumer *(*clone)(const struct consumer *self);
 	void (*merge)(struct consumer *self, struct consumer *clone, const struct run *shard);
-	uint64_t cuts_ns[2]; /* true times, in order, at which a charge of time is divided */
+	uint64_t cuts_ns[2]; /* true times, in order, at which charges and plays are divided */
 	bool takes_sums;     /* accepts CALL_SUMMED; without it, summaries are refused */
 	bool stop;           /* ends the reading soon, as after a write error */
 };

@@ -322,6 +322,7 @@ static const char *apply(struct decoder *decoder, const struct record *record)
 	case RECORD_THREAD:
 		return begin_thread(decoder, record);
 	case RECORD_PAUSE:
+	case RECORD_SHORT_PAUSE:
 		if (decoder->tracker)
 			tracker_pause(decoder->tracker,
 				      clock_duration_ns(&decoder->clock, record->number),

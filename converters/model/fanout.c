@@ -40,6 +40,11 @@ static void extension(struct consumer *self, struct thread *thread, const struct
 	FORWARD(self, extension, thread, given);
 }
 
+static void sample(struct consumer *self, struct thread *thread, const struct thread_sample *given)
+{
+	FORWARD(self, sample, thread, given);
+}
+
 static void charge(struct consumer *self, struct thread *thread, enum measure measure,
 		   int64_t amount, uint64_t time_ns)
 {
@@ -92,6 +97,8 @@ void fanout_init(struct fanout *fanout)
 			self->pause = take_pause;
 		if ((*each)->extension)
 			self->extension = extension;
+		if ((*each)->sample)
+			self->sample = sample;
 		if ((*each)->charge)
 			self->charge = charge;
 		if (!(*each)->clone)

@@ -137,6 +137,7 @@ static struct function *add_function(struct run *run, struct function *key)
 	key->index = run->function_count;
 	key->debt = 0;
 	key->margin_ns = 0;
+	key->counted_calls = 0;
 
 	struct function *function =
 		add_copy(key, sizeof *key, &run->lookup->functions, compare_functions);

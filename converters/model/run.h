@@ -41,6 +41,7 @@ struct function {
 	 * uncertain. After reading, use that of `merged`.
 	 */
 	int64_t margin_ns;
+	uint64_t counted_calls; /* before any filter; after reading, use that of `merged` */
 };
 
 /* After reading: whether more than half of its raw self time was taken out as the probes' cost. */
@@ -115,16 +116,19 @@ struct thread {
 	const char *name; /* may change until the thread ends */
 	uint64_t begin_ns;
 	uint64_t end_ns;
-	uint64_t calls;   /* before any filter */
-	uint64_t cost_ps; /* of those calls' probes */
-	void *data;       /* the consumer's; NULL at first */
+	uint64_t calls;         /* before any filter */
+	uint64_t counted_calls; /* those of them that were not timed */
+	uint64_t cost_ps;       /* of the timed calls' probes */
+	void *data;             /* the consumer's; NULL at first */
 	struct thread *merged_into;
 };
 
-/* After reading. */
+/* After reading: what the probes add to a timed call. */
 static inline uint64_t thread_mean_cost_ps(const struct thread *thread)
 {
-	return thread->calls ? thread->cost_ps / thread->calls : thread->process->cost_total_ps;
+	uint64_t timed_calls = thread->calls - thread->counted_calls;
+
+	return timed_calls ? thread->cost_ps / timed_calls : thread->process->cost_total_ps;
 }
 
 /* A long stay in the recorder, as when it waits for the disk. Other threads may wait for it. */
@@ -175,8 +179,10 @@ struct run {
 	const char *recording_filters; /* those options, or NULL */
 	const char *filter_note;       /* names all filters, for every output to show; or NULL */
 	bool has_unlisted;             /* some functions that were never called are unknown */
+	bool lacks_sampler; /* it did not run or was killed, so counted calls lack time */
 	bool has_cpu_times;
 	uint64_t calls;
+	uint64_t counted_calls; /* those of them that were not timed */
 	uint64_t wall_ns;
 	uint64_t outside_range_ns; /* of wall_ns, under --range */
 	uint64_t utime_ns;
@@ -186,7 +192,7 @@ struct run {
 	uint64_t paused_ns;
 	struct pause longest_pauses[KEPT_PAUSES]; /* longest first; the rest are zero */
 	uint64_t lost_events;
-	uint64_t samples;            /* of summaries */
+	uint64_t samples;
 	struct heap_total allocated; /* these three also count what happened outside calls */
 	struct heap_total freed;
 	struct heap_total leaked;

@@ -85,6 +85,10 @@ void run_merge_families(struct run *run)
 		if (!family || family->first == run->functions[i])
 			continue;
 		run->functions[i]->merged = family->first;
-		run->functions[family->first->index]->margin_ns += run->functions[i]->margin_ns;
+
+		struct function *first = run->functions[family->first->index];
+
+		first->margin_ns += run->functions[i]->margin_ns;
+		first->counted_calls += run->functions[i]->counted_calls;
 	}
 }

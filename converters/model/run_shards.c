@@ -23,9 +23,11 @@ struct run *run_new_shard(struct run *whole, const struct trace *trace)
 static bool merge_function(struct run *whole, struct function *function)
 {
 	function->merged_into = run_function(whole, function);
-	if (function->merged_into)
-		function->merged_into->margin_ns += function->margin_ns;
-	return function->merged_into != NULL;
+	if (!function->merged_into)
+		return false;
+	function->merged_into->margin_ns += function->margin_ns;
+	function->merged_into->counted_calls += function->counted_calls;
+	return true;
 }
 
 static bool merge_site(struct run *whole, struct site *site)
@@ -69,6 +71,7 @@ static bool merge_thread(struct run *whole, struct thread *thread)
 	into->begin_ns = MIN(into->begin_ns, thread->begin_ns);
 	into->end_ns = MAX(into->end_ns, thread->end_ns);
 	into->calls += thread->calls;
+	into->counted_calls += thread->counted_calls;
 	into->cost_ps += thread->cost_ps;
 	return true;
 }
@@ -87,6 +90,7 @@ static void merge_totals(struct run *whole, struct trace *trace, const struct ru
 	whole->sampled |= shard->sampled;
 	whole->complete &= shard->complete;
 	whole->calls += shard->calls;
+	whole->counted_calls += shard->counted_calls;
 	whole->probe_ns += shard->probe_ns;
 	whole->pause_count += shard->pause_count;
 	whole->paused_ns += shard->paused_ns;

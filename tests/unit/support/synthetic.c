@@ -3,10 +3,13 @@
 #include <ftw.h>
 #include <stdio.h>
 
+#include "common/format/counter_format.h"
+#include "common/format/observer_format.h"
 #include "converters/readers/traces.h"
 
 enum {
-	PADDING_BYTES = 24
+	PADDING_BYTES = 24,
+	SAMPLE_INTERVAL_NS = 1000
 };
 
 struct builder {
@@ -18,6 +21,9 @@ struct builder {
 	uint64_t last; /* the time of the last record */
 	GHashTable *functions;
 	GHashTable *sites;
+	GHashTable *counters;
+	GArray *values; /* uint64_t, by counter */
+	bool is_counting;
 };
 
 static void save(const struct synthetic *trace, const char *name, const void *bytes, size_t size)
@@ -207,7 +213,7 @@ static uint32_t define_site(struct builder *builder, const char *word, uint32_t 
 
 static void put_entry(struct builder *builder, const char *word)
 {
-	char mark = strchr("~+^", *word) ? *word++ : 0;
+	char mark = strchr("~+^*", *word) ? *word++ : 0;
 	g_autofree char *name = g_strndup(word, strcspn(word, ":({"));
 	const char *rest = word + strlen(name);
 	uint32_t line = *rest == ':' ? strtoul(rest + 1, NULL, 10) : 0;
@@ -217,6 +223,8 @@ static void put_entry(struct builder *builder, const char *word)
 
 	if (mark == '~' || mark == '^')
 		type = mark == '~' ? RECORD_RESUME : RECORD_REENTRY;
+	if (mark == '*')
+		type = RECORD_COUNTED_CALL;
 	put_header(builder, type);
 	put_number(builder, site, type == RECORD_ENTRY ? 2 : 4);
 	if (caption) {
@@ -237,6 +245,75 @@ static void put_thread(struct builder *builder, uint32_t tid)
 	put_string(builder, "prog", "");
 }
 
+static uint64_t second_number(const char *word, uint64_t otherwise)
+{
+	const char *comma = strchr(word, ',');
+
+	return comma ? strtoull(comma + 1, NULL, 10) : otherwise;
+}
+
+static void put_counting(struct builder *builder, bool is_counting, uint32_t unit_ticks)
+{
+	uint32_t file =
+		is_counting ? builder->trace->status.streams_claimed : TRACE_NO_COUNTER_FILE;
+
+	builder->is_counting = is_counting;
+	put_header(builder, RECORD_COUNTING);
+	put(builder, &(struct trace_counting){ file, unit_ticks * 1000 },
+	    sizeof(struct trace_counting));
+	save(builder->trace, OBSERVER_FILE, &(struct sampler_state){ .begun = 1, .finished = 1 },
+	     sizeof(struct sampler_state));
+}
+
+static void define_counter(struct builder *builder, const char *word, uint32_t counter)
+{
+	g_autofree char *caller = g_strndup(word, strcspn(word, ">"));
+	const char *callee = word + strlen(caller) + 1;
+	uint32_t flags = *callee == '+' ? SITE_CONTINUES_CALLER : 0;
+
+	callee += !!flags;
+
+	g_autofree char *name = g_strndup(callee, strcspn(callee, ":="));
+	const char *rest = callee + strlen(name);
+	struct trace_counter fixed = { counter, .work = 1, .value = second_number(word, 0) };
+
+	fixed.caller = *caller ? define_function(builder, caller) : TRACE_NO_CALLER;
+	fixed.site =
+		define_site(builder, name, *rest == ':' ? strtoul(rest + 1, NULL, 10) : 0, flags);
+	g_array_set_size(builder->values, counter + 1);
+	g_array_index(builder->values, uint64_t, counter) = fixed.value;
+	put_header(builder, RECORD_COUNTER);
+	put(builder, &fixed, sizeof fixed);
+}
+
+static void put_count(struct builder *builder, const char *word)
+{
+	g_autofree char *arc = g_strndup(word, strcspn(word, "="));
+	uint32_t number;
+
+	if (number_anew(builder->counters, arc, &number))
+		define_counter(builder, word, number + 1);
+
+	uint64_t *value = &g_array_index(builder->values, uint64_t, number + 1);
+
+	*value += strtoull(word + strlen(arc) + 1, NULL, 10);
+	if (g_str_has_suffix(word, "!"))
+		return;
+	put_header(builder, RECORD_COUNT);
+	put(builder, &(struct trace_count){ number + 1, *value }, sizeof(struct trace_count));
+}
+
+static void save_counters(const struct builder *builder)
+{
+	uint32_t number = builder->trace->status.streams_claimed;
+	struct counter_header header = { MAX_COUNTERS, COUNTER_FILE_MAGIC, .stream = number };
+	g_autoptr(GString) bytes = g_string_new_len((char *)&header, sizeof header);
+	g_autofree char *name = g_strdup_printf(COUNTER_FILE_PREFIX "%u", number);
+
+	g_string_append_len(bytes, builder->values->data, builder->values->len * sizeof(uint64_t));
+	save(builder->trace, name, bytes->str, bytes->len);
+}
+
 static void put_word(struct builder *builder, const char *word)
 {
 	uint64_t number = strtoull(word + strcspn(word, "0123456789"), NULL, 10);
@@ -246,21 +323,32 @@ static void put_word(struct builder *builder, const char *word)
 	} else if (g_str_has_prefix(word, "thread=")) {
 		put_thread(builder, number);
 	} else if (g_str_has_prefix(word, "pause=")) {
-		put_header(builder, RECORD_PAUSE);
-		put_number(builder, number, 8);
+		put_header(builder, number > UINT16_MAX ? RECORD_PAUSE : RECORD_SHORT_PAUSE);
+		put_number(builder, number, number > UINT16_MAX ? 8 : 2);
+	} else if (g_str_has_prefix(word, "counting=")) {
+		put_counting(builder, !g_str_has_suffix(word, "off"), number);
+	} else if (g_str_has_prefix(word, "work=")) {
+		put_header(builder, number > UINT16_MAX ? RECORD_WIDE_WORK : RECORD_WORK);
+		put_number(builder, number, number > UINT16_MAX ? 8 : 2);
+	} else if (g_str_has_prefix(word, "sample=")) {
+		put_header(builder, RECORD_SAMPLE);
+		put_number(builder, second_number(word, SAMPLE_INTERVAL_NS), 4);
+		put_number(builder, number, 4);
+	} else if (strchr(word, '>') && !strchr(word, '{')) {
+		put_count(builder, word);
 	} else if (g_str_has_prefix(word, "cost=")) {
 		put_header(builder, RECORD_COST);
 		put_number(builder, number * 1000, 4);
-		put_number(builder, strtoull(word + strcspn(word, ",") + 1, NULL, 10) * 1000, 4);
+		put_number(builder, second_number(word, 0) * 1000, 4);
 	} else if (g_str_has_prefix(word, "alloc=") || g_str_has_prefix(word, "free=")) {
 		put_header(builder, *word == 'a' ? RECORD_ALLOCATE : RECORD_FREE);
 		put_number(builder, number, 8);
-		put_number(builder, strtoull(word + strcspn(word, ",") + 1, NULL, 10), 8);
+		put_number(builder, second_number(word, 0), 8);
 	} else if (g_str_has_prefix(word, "executed=")) {
 		put_header(builder, RECORD_INSTRUCTIONS);
 		put_number(builder, number, 4);
 	} else if (g_str_has_prefix(word, "extension=")) {
-		uint16_t size = strtoull(word + strcspn(word, ",") + 1, NULL, 10);
+		uint16_t size = second_number(word, 0);
 
 		put_header(builder, RECORD_EXTENSION);
 		put(builder, &(struct trace_extension){ number, size },
@@ -289,12 +377,16 @@ void synthetic_stream(struct synthetic *trace, const char *script)
 	g_autoptr(GHashTable) functions =
 		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	g_autoptr(GHashTable) sites = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	g_autoptr(GHashTable) counters =
+		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	g_autoptr(GArray) values = g_array_new(FALSE, TRUE, sizeof(uint64_t));
 	g_autofree char *words = g_strdup(script);
 	g_autofree char *name =
 		g_strdup_printf(TRACE_STREAM_PREFIX "%u", trace->status.streams_claimed);
 	uint64_t begin = trace->mode.open_calls ? strtoull(script + 1, NULL, 10)
 						: trace->process.begin_ticks;
-	struct builder builder = { trace, file, packet, 0, begin, begin, functions, sites };
+	struct builder builder = { trace,     file,  packet,   0,      begin, begin,
+				   functions, sites, counters, values, false };
 
 	begin_packet(&builder);
 	put_header(&builder, RECORD_PROCESS);
@@ -311,6 +403,8 @@ void synthetic_stream(struct synthetic *trace, const char *script)
 		put_word(&builder, strsep(&rest, " "));
 	end_packet(&builder, trace->last_state);
 	save(trace, name, file->str, file->len);
+	if (builder.is_counting)
+		save_counters(&builder);
 	trace->status.streams_claimed++;
 	trace->status.streams_created++;
 	save_status(trace);

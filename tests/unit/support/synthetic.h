@@ -20,6 +20,15 @@
  *   define=f      defines a function, and does not call it
  *   |             a new packet
  *
+ *   counting=3    counting begins, or its cost changes: a unit of work takes 3 ticks
+ *   counting=off  counting ends. Without this, the stream gets a counter file.
+ *   f>g=500       f has made 500 more counted calls of g. Also >g=1 for a root, f>g:12=1 with a
+ *                 line, f>+f=1 for a part split off, and f>g=500,70 for a counter that starts at 70
+ *   f>g=500!      the same, but only the counter file has them
+ *   *g{           opens a piece of a counted call
+ *   sample=2      a sample that has opened 2 pieces. It stands for 1000 ticks; sample=2,50 for 50
+ *   work=9        units of work since the record before
+ *
  * "@0 main{ @10 parse:7{ @30 } @50 }". A function is at line 1 of "NAME.c", unless declared.
  */
 #ifndef CTRACE_SYNTHETIC_H
