@@ -109,6 +109,17 @@ static inline int64_t call_total(const struct call *call, enum measure measure)
 }
 
 /*
+ * For code that produces a play: adds an ended call of it to what function_doubt() weighs. A `sign`
+ * of -1 takes it back.
+ */
+static inline void call_weigh_share(const struct call *call, int sign)
+{
+	call->function->margin_ns += sign * call->self_ns;
+	call->function->shared_ns += sign * call->self_ns;
+	call->function->samples += sign * (int64_t)call->samples;
+}
+
+/*
  * The next two are for code that produces calls. Each returns false when out of memory.
  *
  * A consumer that passes calls on may charge an open call too. It must first charge 0 when the call
@@ -205,7 +216,8 @@ struct consumer {
 	void (*merge)(struct consumer *self, struct consumer *clone, const struct run *shard);
 	uint64_t cuts_ns[2]; /* true times, in order, at which charges and plays are divided */
 	bool takes_sums;     /* accepts CALL_SUMMED; without it, summaries are refused */
-	bool stop;           /* ends the reading soon, as after a write error */
+	bool needs_streams; /* for single calls, captions, sites or threads, which summaries lack */
+	bool stop;          /* ends the reading soon, as after a write error */
 };
 
 #endif

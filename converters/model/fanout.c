@@ -104,5 +104,6 @@ void fanout_init(struct fanout *fanout)
 		if (!(*each)->clone)
 			self->clone = NULL;
 		self->takes_sums &= (*each)->takes_sums;
+		self->needs_streams |= (*each)->needs_streams;
 	}
 }

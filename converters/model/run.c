@@ -138,6 +138,8 @@ static struct function *add_function(struct run *run, struct function *key)
 	key->debt = 0;
 	key->margin_ns = 0;
 	key->counted_calls = 0;
+	key->samples = 0;
+	key->shared_ns = 0;
 
 	struct function *function =
 		add_copy(key, sizeof *key, &run->lookup->functions, compare_functions);

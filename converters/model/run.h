@@ -41,13 +41,43 @@ struct function {
 	 * uncertain. After reading, use that of `merged`.
 	 */
 	int64_t margin_ns;
-	uint64_t counted_calls; /* before any filter; after reading, use that of `merged` */
+	/* After reading, use these of `merged` too. */
+	uint64_t counted_calls; /* before any filter */
+	int64_t samples;        /* in plays: those that found it innermost */
+	int64_t shared_ns;      /* in plays: the self time that it gained, less what it gave */
+	bool calls_estimated;   /* a filter kept only some of its counted calls */
+	bool callers_estimated; /* a filter gave some of its counted calls other callers */
 };
 
-/* After reading: whether more than half of its raw self time was taken out as the probes' cost. */
+/* Why a function's self time is uncertain. */
+enum doubt {
+	DOUBT_NONE,
+	DOUBT_PROBE_COST,  /* more than half of its raw self time was taken out */
+	DOUBT_FEW_SAMPLES, /* much of it comes from samples, and few of them found the function */
+	DOUBT_COUNT
+};
+
+enum {
+	ENOUGH_SAMPLES = 25, /* for a standard error of a fifth */
+	USUAL_SAMPLE_NS = 1000000
+};
+
+/* After reading. */
+static inline enum doubt function_doubt(const struct function *function)
+{
+	const struct function *merged = function->merged;
+	/* Counted calls that no sample found may still have taken about one sample's time. */
+	int64_t at_stake_ns = (merged->shared_ns < 0 ? -merged->shared_ns : merged->shared_ns) +
+			      (merged->counted_calls ? USUAL_SAMPLE_NS : 0);
+
+	if (at_stake_ns && merged->samples < ENOUGH_SAMPLES && merged->margin_ns / 2 < at_stake_ns)
+		return DOUBT_FEW_SAMPLES;
+	return merged->margin_ns < 0 ? DOUBT_PROBE_COST : DOUBT_NONE;
+}
+
 static inline bool function_is_uncertain(const struct function *function)
 {
-	return function->merged->margin_ns < 0;
+	return function_doubt(function) != DOUBT_NONE;
 }
 
 /* A function, and where it is called from. */

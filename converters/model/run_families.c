@@ -90,5 +90,7 @@ void run_merge_families(struct run *run)
 
 		first->margin_ns += run->functions[i]->margin_ns;
 		first->counted_calls += run->functions[i]->counted_calls;
+		first->samples += run->functions[i]->samples;
+		first->shared_ns += run->functions[i]->shared_ns;
 	}
 }

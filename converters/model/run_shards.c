@@ -27,6 +27,8 @@ static bool merge_function(struct run *whole, struct function *function)
 		return false;
 	function->merged_into->margin_ns += function->margin_ns;
 	function->merged_into->counted_calls += function->counted_calls;
+	function->merged_into->samples += function->samples;
+	function->merged_into->shared_ns += function->shared_ns;
 	return true;
 }
 

@@ -92,7 +92,7 @@ static int read_recordings(const struct trace_search *search, struct trace *trac
 	for (guint i = 0; i < opened->len; i++) {
 		if (!recording_has_summaries(opened->pdata[i]))
 			continue;
-		if (!consumer->takes_sums)
+		if (!consumer->takes_sums || consumer->needs_streams)
 			return error_set(error, 0,
 					 "'%s' is a summary, which has no single calls, captions, "
 					 "call sites or threads; for this command or its options, "
