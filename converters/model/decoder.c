@@ -70,6 +70,16 @@ struct function *decoder_function(const struct decoder *decoder, uint32_t number
 	return number < decoder->function_count ? decoder->functions[number] : NULL;
 }
 
+const struct site *decoder_site(const struct decoder *decoder, uint32_t number)
+{
+	return number < decoder->site_count ? decoder->sites[number] : NULL;
+}
+
+uint64_t decoder_ticks(const struct decoder *decoder)
+{
+	return decoder->ticks;
+}
+
 struct thread *decoder_thread(const struct decoder *decoder)
 {
 	return decoder->thread;
@@ -191,8 +201,8 @@ static const char *begin_thread(struct decoder *decoder, const struct record *re
 	if (decoder->options.describe)
 		decoder->options.describe(decoder->options.context, thread);
 	decoder->thread = thread;
-	decoder->tracker =
-		tracker_new(decoder->run, thread, decoder->consumer, current_ns(decoder));
+	decoder->tracker = tracker_new(decoder->run, thread, decoder->consumer,
+				       MAX(current_ns(decoder), decoder->options.not_before_ns));
 	return decoder->tracker ? NULL : out_of_memory;
 }
 
@@ -372,24 +382,30 @@ int decoder_feed(struct decoder *decoder, const void *records, size_t size, uint
 
 		if (fault || (fault = apply(decoder, &record)))
 			return error_set(error, 0, "%s", fault);
+		if (decoder->options.observe)
+			decoder->options.observe(decoder->options.context, &record);
 		if (decoder->tracker && !decoder->waiting.site && !decoder->trace->schedules)
 			take_plain_records(decoder, &cursor);
 	}
 	return 0;
 }
 
-void decoder_end_thread(struct decoder *decoder, uint64_t end_ns)
+struct call *decoder_innermost(struct decoder *decoder)
 {
 	const char *fault = enter_waiting(decoder);
 
 	if (fault)
 		run_lose(decoder->run, "%s", fault);
-	if (decoder->tracker) {
-		/* With no call open the thread may have ended long before its process. */
-		bool running = tracker_innermost(decoder->tracker) != NULL;
+	return decoder->tracker ? tracker_innermost(decoder->tracker) : NULL;
+}
 
+void decoder_end_thread(struct decoder *decoder, uint64_t end_ns)
+{
+	/* With no call open the thread may have ended long before its process. */
+	bool running = decoder_innermost(decoder) != NULL;
+
+	if (decoder->tracker)
 		tracker_finish(decoder->tracker, running ? MAX(end_ns, current_ns(decoder)) : 0);
-	}
 	decoder->tracker = NULL;
 }
 

@@ -6,6 +6,7 @@
 #include "converters/model/call.h"
 
 struct decoder;
+struct record;
 
 struct decoder_options {
 	uint32_t version; /* of the stream's format; the record types of newer formats are damage */
@@ -14,6 +15,9 @@ struct decoder_options {
 	/* Unless NULL, is called before each thread begins, to add facts that its records lack. */
 	void (*describe)(void *context, struct thread *thread);
 	void *context;
+	/* Unless NULL, is called after each valid record that defines or counts something. */
+	void (*observe)(void *context, const struct record *record);
+	uint64_t not_before_ns; /* threads begin no earlier, since that time has been counted */
 };
 
 /* Returns NULL when out of memory. */
@@ -33,6 +37,15 @@ void decoder_continue(struct decoder *decoder);
 
 /* The function with this number in the stream, or NULL. */
 struct function *decoder_function(const struct decoder *decoder, uint32_t number);
+
+/* The site with this number in the stream, or NULL. */
+const struct site *decoder_site(const struct decoder *decoder, uint32_t number);
+
+/* The innermost open call, or NULL. Good until the next record. */
+struct call *decoder_innermost(struct decoder *decoder);
+
+/* The time of the last record. */
+uint64_t decoder_ticks(const struct decoder *decoder);
 
 /* The thread whose records came last, or NULL. */
 struct thread *decoder_thread(const struct decoder *decoder);

@@ -161,7 +161,8 @@ static struct trace *add_trace(struct run *run, const struct api_state *state)
 static bool decode(struct player *player, struct trace *trace, struct consumer *consumer,
 		   struct collected_thread *thread)
 {
-	struct decoder_options options = { TRACE_FORMAT_VERSION, false, name_thread, player };
+	struct decoder_options options = { TRACE_FORMAT_VERSION, .describe = name_thread,
+					   .context = player };
 
 	if (thread == thread->first_in_stream)
 		thread->reader = decoder_new(player->out->run, trace, consumer, options);

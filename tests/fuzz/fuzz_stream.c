@@ -5,7 +5,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "converters/readers/ctf/stream.h"
+#include "converters/streams/stream.h"
 #include "converters/writers/report/report.h"
 #include "tests/unit/support/synthetic.h"
 #include "tests/unit/support/transcript.h"

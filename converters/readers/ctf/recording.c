@@ -11,8 +11,8 @@
 #include "converters/readers/ctf/folder.h"
 #include "converters/readers/ctf/shards.h"
 #include "converters/readers/ctf/status.h"
-#include "converters/readers/ctf/stream.h"
 #include "converters/readers/ctf/summary.h"
+#include "converters/streams/stream.h"
 
 enum {
 	MAX_METADATA_BYTES = 1 << 16,
@@ -294,7 +294,8 @@ static void describe_thread(void *context, struct thread *thread)
 static struct listed_stream *read_chain(struct recording_reader *recording,
 					struct listed_stream *listed, struct consumer *consumer)
 {
-	struct decoder_options options = { recording->version, false, describe_thread, recording };
+	struct decoder_options options = { recording->version, .describe = describe_thread,
+					   .context = recording };
 	struct decoder *decoder = decoder_new(recording->run, recording->trace, consumer, options);
 	bool valid;
 

@@ -10,8 +10,8 @@
 #include "converters/io/dir_tree.h"
 #include "converters/readers/ctf/folder.h"
 #include "converters/readers/ctf/recording.h"
-#include "converters/readers/ctf/stream.h"
 #include "converters/readers/ctf/summary.h"
+#include "converters/streams/stream.h"
 
 enum {
 	STREAMS_AT_ONCE = 256, /* an open file outlasts its deletion by --last */

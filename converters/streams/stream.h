@@ -1,6 +1,6 @@
 /* Reads one stream file, packet by packet. It may still be growing. */
-#ifndef CTRACE_CTF_STREAM_H
-#define CTRACE_CTF_STREAM_H
+#ifndef CTRACE_STREAMS_STREAM_H
+#define CTRACE_STREAMS_STREAM_H
 
 #include "converters/model/decoder.h"
 

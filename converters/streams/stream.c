@@ -1,4 +1,4 @@
-#include "converters/readers/ctf/stream.h"
+#include "converters/streams/stream.h"
 
 #include <errno.h>
 #include <inttypes.h>
