@@ -118,6 +118,21 @@ static inline void short_record_skip(struct record_cursor *cursor, struct short_
 	cursor->ticks = record_short_time(cursor->ticks, record.word);
 }
 
+/* If the record is a whole RECORD_WORK of FORM_SHORT, moves past it and returns true. */
+static inline bool short_work_take(struct record_cursor *cursor, struct short_record record,
+				   uint16_t *units)
+{
+	const ptrdiff_t header_bytes = sizeof(uint16_t) + sizeof(uint8_t);
+
+	if (record.form != FORM_SHORT || (uint8_t)(record.word >> 16) != RECORD_WORK ||
+	    cursor->end - cursor->at < header_bytes + (ptrdiff_t)sizeof *units)
+		return false;
+	memcpy(units, cursor->at + header_bytes, sizeof *units);
+	cursor->at += header_bytes + sizeof *units;
+	cursor->ticks = record_short_time(cursor->ticks, record.word);
+	return true;
+}
+
 /* Reads a record and moves past it. Returns NULL, or what is wrong with it. */
 const char *record_read(struct record_cursor *cursor, struct record *record);
 

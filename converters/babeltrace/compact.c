@@ -1,9 +1,9 @@
 #include "converters/babeltrace/compact.h"
 
 #include "common/format/record.h"
-#include "converters/model/decoder.h"
 #include "converters/readers/ctf/status.h"
 #include "converters/readers/lttng/fields.h"
+#include "converters/streams/decoder.h"
 
 struct compact_stream {
 	struct decoder *decoder; /* NULL once it has failed */

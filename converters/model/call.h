@@ -34,12 +34,13 @@ enum call_flag {
  *   but their division among its paths is an estimate. An arc is a caller and a site.
  * - self_ns is *signed*: the time that the path gains, less the time that it gives to its counted
  *   callees. The amounts of running, blocked and preempted time move with it, and are charged.
- * - total_ns is self_ns plus the callees' total_ns. It is never negative, and is 0 for a root.
+ * - total_ns is self_ns plus the callees' total_ns. It is never negative. Only a root that was
+ *   itself counted gains any, from the time outside all calls.
  * - There is a play for each stretch of time that `cuts_ns` marks off. Its begin_ns, end_ns and
  *   charges all have one time in that stretch, which may be earlier than calls that came before.
  *   corrected_begin_ns means nothing.
- * - With very many paths, a call may give time from another path of its arc. The sum for that path
- *   can then be negative; the sum for a function cannot.
+ * - With very many paths, the sites of one caller and callee are merged. The sum of a site's self
+ *   time can then be negative.
  */
 
 struct call_caption {
@@ -63,11 +64,14 @@ struct call {
 	const struct site *site;
 	uint32_t depth; /* 0 for a root */
 	uint32_t flags;
-	struct function *function;    /* not beside `site`, or GCC stores both as a slow vector */
-	uint64_t begin_ns;            /* true */
-	uint64_t corrected_begin_ns;  /* on the corrected clock */
-	struct call_caption *caption; /* if CALL_CAPTIONED; see call_caption() */
-	uint64_t count;               /* if CALL_SUMMED */
+	struct function *function;   /* not beside `site`, or GCC stores both as a slow vector */
+	uint64_t begin_ns;           /* true */
+	uint64_t corrected_begin_ns; /* on the corrected clock */
+	union {
+		struct call_caption *caption; /* if CALL_CAPTIONED; see call_caption() */
+		uint64_t cost_ns; /* if CALL_ESTIMATED: of the counting probes in its own code */
+	};
+	uint64_t count; /* if CALL_SUMMED */
 	/* Known at its end. */
 	struct call_amounts *amounts; /* if CALL_MEASURED; see call_self() */
 	uint64_t end_ns;              /* true */
@@ -114,7 +118,7 @@ static inline int64_t call_total(const struct call *call, enum measure measure)
  */
 static inline void call_weigh_share(const struct call *call, int sign)
 {
-	call->function->margin_ns += sign * call->self_ns;
+	call->function->margin_ns += sign * (call->self_ns - call->cost_ns);
 	call->function->shared_ns += sign * call->self_ns;
 	call->function->samples += sign * (int64_t)call->samples;
 }

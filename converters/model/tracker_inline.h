@@ -45,6 +45,13 @@ struct tracker {
 	uint64_t begin_ns;
 	uint64_t paused_ns;
 	struct schedule *schedule; /* or NULL */
+	struct sharing *sharing;   /* NULL unless calls were counted and the consumer takes plays */
+	uint64_t counted_calls;
+	uint64_t counting_ps;  /* the cost of their probes */
+	uint64_t work_due;     /* the part of it that belongs to the present interval */
+	bool has_work;         /* in the present interval */
+	bool awaits_answer;    /* a sample began the present interval */
+	uint32_t fresh_pieces; /* opened since the last other call, exit or sample */
 	/* A private copy: lookups update a cursor, so threads cannot share the set. */
 	struct serial_set to_be_freed;
 };

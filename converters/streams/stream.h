@@ -2,7 +2,7 @@
 #ifndef CTRACE_STREAMS_STREAM_H
 #define CTRACE_STREAMS_STREAM_H
 
-#include "converters/model/decoder.h"
+#include "converters/streams/decoder.h"
 
 /* Set the first three fields, and zero the rest. */
 struct stream_reader {

@@ -12,6 +12,7 @@
 #include "converters/readers/ctf/shards.h"
 #include "converters/readers/ctf/status.h"
 #include "converters/readers/ctf/summary.h"
+#include "converters/streams/counter_file.h"
 #include "converters/streams/stream.h"
 
 enum {
@@ -246,6 +247,8 @@ static bool decode_stream(struct recording_reader *recording, struct listed_stre
 	close(stream.descriptor);
 	if (!stream.has_begun || stream.has_fault)
 		return false;
+	if (!consumer->stop)
+		counter_file_take(recording->folder, number, decoder, recording->run);
 	if (stream.packet->state == PACKET_STOPPED &&
 	    !(recording->status.header.losses & ~LOSS_OVERWRITTEN))
 		run_lose(recording->run, "%s/" TRACE_STREAM_PREFIX "%u: recording stopped early",

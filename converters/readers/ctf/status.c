@@ -243,6 +243,8 @@ static const struct {
 	  "pass them on to it" },
 	{ "a program with probes was not recorded: it could not load the runtime",
 	  "link a static one with -lctrace; a set-user-ID one cannot be recorded" },
+	{ "code that was compiled with an older ctrace ran, but was not recorded",
+	  "rebuild it with this ctrace's plugin" },
 };
 
 const char *status_loss_text(uint32_t loss)

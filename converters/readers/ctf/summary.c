@@ -3,8 +3,8 @@
 #include <errno.h>
 #include <unistd.h>
 
-#include "converters/model/tracker.h"
 #include "converters/readers/ctf/folder.h"
+#include "converters/streams/tracker.h"
 
 /* Far above any real amount, and low enough that a file's sums cannot overflow. */
 #define MAX_FILE_AMOUNT (1ULL << 58)

@@ -6,7 +6,7 @@
 
 #include "common/format/observer_format.h"
 #include "common/format/summary_format.h"
-#include "converters/model/decoder.h"
+#include "converters/streams/decoder.h"
 
 /*
  * Returns the header and the paths that are there, as one array, or NULL with the cause. Load it

@@ -1,6 +1,6 @@
 #include "converters/readers/lttng/instants.h"
 
-#include "converters/model/tracker.h"
+#include "converters/streams/tracker.h"
 
 /*
  * With more waiting, a thread's oldest instant is handed on although its calls have not caught up.

@@ -3,8 +3,8 @@
 #include <zlib.h>
 
 #include "common/format/record.h"
-#include "converters/model/decoder.h"
 #include "converters/readers/ctf/status.h"
+#include "converters/streams/decoder.h"
 
 enum {
 	SENDER_LAG_NS = 25000000

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "common/format/lttng_format.h"
-#include "converters/model/tracker.h"
+#include "converters/streams/tracker.h"
 
 enum {
 	MAX_WAITING = 8 * RESTATE_ENTRIES,

@@ -1,8 +1,8 @@
 #include <inttypes.h>
 
 #include "converters/analysis/call_graph.h"
-#include "converters/model/tracker.h"
 #include "converters/readers/traces.h"
+#include "converters/streams/tracker.h"
 #include "tests/unit/support/unit.h"
 #include "tests/unit/support/written.h"
 

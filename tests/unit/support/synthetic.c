@@ -213,11 +213,15 @@ static uint32_t define_site(struct builder *builder, const char *word, uint32_t 
 
 static void put_entry(struct builder *builder, const char *word)
 {
-	char mark = strchr("~+^*", *word) ? *word++ : 0;
+	char mark = strchr("~^*", *word) ? *word++ : 0;
+	uint32_t flags = *word == '+' ? SITE_CONTINUES_CALLER : 0;
+
+	word += !!flags;
+
 	g_autofree char *name = g_strndup(word, strcspn(word, ":({"));
 	const char *rest = word + strlen(name);
 	uint32_t line = *rest == ':' ? strtoul(rest + 1, NULL, 10) : 0;
-	uint32_t site = define_site(builder, name, line, mark == '+' ? SITE_CONTINUES_CALLER : 0);
+	uint32_t site = define_site(builder, name, line, flags);
 	enum trace_record_type type = site > UINT16_MAX ? RECORD_WIDE_ENTRY : RECORD_ENTRY;
 	const char *caption = strchr(rest, '(');
 

@@ -25,7 +25,7 @@
  *   f>g=500       f has made 500 more counted calls of g. Also >g=1 for a root, f>g:12=1 with a
  *                 line, f>+f=1 for a part split off, and f>g=500,70 for a counter that starts at 70
  *   f>g=500!      the same, but only the counter file has them
- *   *g{           opens a piece of a counted call
+ *   *g{           opens a piece of a counted call; *+g{ of a part split off it
  *   sample=2      a sample that has opened 2 pieces. It stands for 1000 ticks; sample=2,50 for 50
  *   work=9        units of work since the record before
  *

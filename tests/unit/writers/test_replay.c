@@ -1,6 +1,6 @@
 #include <signal.h>
 
-#include "converters/model/tracker.h"
+#include "converters/streams/tracker.h"
 #include "tests/unit/support/unit.h"
 #include "tests/unit/support/written.h"
 

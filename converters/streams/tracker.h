@@ -9,6 +9,7 @@
 #define CTRACE_TRACKER_H
 
 #include "converters/model/call.h"
+#include "converters/sharing/counter.h"
 
 struct tracker;
 
@@ -16,12 +17,13 @@ struct tracker;
 struct tracker *tracker_new(struct run *run, struct thread *thread, struct consumer *consumer,
 			    uint64_t now_ns);
 
-/* Ends the open calls as CALL_UNFINISHED, ends the thread, and frees the tracker. */
+/* Ends the open calls as CALL_UNFINISHED, plays the counted calls, ends the thread, and frees the
+ * tracker. */
 void tracker_finish(struct tracker *tracker, uint64_t now_ns);
 
 struct tracker_entry {
 	const struct site *site;
-	uint32_t flags;      /* 0, CALL_RESUMED, or CALL_REENTRY, which opens nothing */
+	uint32_t flags;      /* of those that are known at entry; CALL_REENTRY opens nothing */
 	const void *caption; /* or NULL; is copied */
 	uint32_t caption_size;
 	bool caption_is_text;
@@ -49,6 +51,17 @@ void tracker_discount(struct tracker *tracker, uint64_t cost_ns);
 
 /* The recorder itself has worked for this long since the last entry or exit. */
 void tracker_pause(struct tracker *tracker, uint64_t duration_ns, uint64_t now_ns);
+
+/*
+ * The next three are for counted calls. One unit of work costs `unit_ps`. Work belongs to the
+ * interval that the next event ends.
+ */
+void tracker_work(struct tracker *tracker, uint64_t units, uint64_t unit_ps, uint64_t now_ns);
+void tracker_count(struct tracker *tracker, const struct arc_counter *counter, uint64_t calls,
+		   uint64_t unit_ps);
+
+/* `opened` includes split-off parts. Returns false if the sample cannot be true. */
+bool tracker_sample(struct tracker *tracker, struct thread_sample sample);
 
 /* Adds to the innermost call, if there is one. */
 void tracker_charge(struct tracker *tracker, enum measure measure, int64_t amount, uint64_t now_ns);

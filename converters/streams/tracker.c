@@ -1,4 +1,4 @@
-#include "converters/model/tracker.h"
+#include "converters/streams/tracker.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -8,6 +8,7 @@
 #include "common/base/units.h"
 #include "converters/model/schedule.h"
 #include "converters/model/tracker_inline.h"
+#include "converters/sharing/sharing.h"
 
 enum {
 	INITIAL_STACK_CALLS = 16,
@@ -18,6 +19,9 @@ enum {
 	MAX_WORK_NS = 1000000,
 	PS_PER_NS = 1000
 };
+
+/* Minutes of counting in one interval. More is damage, and could overflow. */
+#define MAX_WORK_PS (1ULL << 47)
 
 static uint64_t half_cost(uint64_t cost_ps)
 {
@@ -104,75 +108,125 @@ void tracker_finish(struct tracker *tracker, uint64_t now_ns)
 {
 	struct thread *thread = tracker->thread;
 	struct trace *trace = thread->process->trace;
-	uint64_t calls = tracker->position.calls;
+	uint64_t calls = tracker->position.calls + tracker->counted_calls;
 
+	if (tracker->sharing)
+		sharing_keep_path(tracker->sharing, tracker_innermost(tracker));
 	tracker_leave_all(tracker, CALL_UNFINISHED, now_ns);
 	now_ns = MAX(now_ns, (uint64_t)tracker->position.now_ns);
+	if (tracker->sharing)
+		sharing_play(tracker->sharing, now_ns);
 	add_up_cost(tracker);
 
-	uint64_t probe_ns = tracker->spent_ps / PS_PER_NS + tracker->paused_ns;
+	uint64_t probe_ns =
+		(tracker->spent_ps + tracker->counting_ps) / PS_PER_NS + tracker->paused_ns;
 
 	thread->calls += calls;
+	thread->counted_calls += tracker->counted_calls;
 	thread->cost_ps += tracker->spent_ps;
 	thread->end_ns = MAX(thread->end_ns, now_ns);
 	trace->wall_ns = MAX(trace->wall_ns, now_ns);
 	tracker->run->calls += calls;
+	tracker->run->counted_calls += tracker->counted_calls;
 	tracker->run->probe_ns += MIN(probe_ns, now_ns - tracker->begin_ns);
 	if (tracker->consumer->end_thread)
 		tracker->consumer->end_thread(tracker->consumer, thread);
+	sharing_free(tracker->sharing);
 	free(tracker->schedule);
 	free(tracker->stack);
 	free(tracker);
 }
 
-static void charge_split(struct tracker *tracker, uint64_t begin_ns, uint64_t end_ns,
-			 uint64_t kept_ns)
+static void charge_split(struct tracker *tracker, const struct time_split *split, uint64_t time_ns)
 {
-	struct time_split split = schedule_advance(tracker->schedule, end_ns, kept_ns);
-
-	if (split.running_ns)
-		tracker_charge(tracker, MEASURE_RUNNING, split.running_ns, begin_ns);
-	if (split.blocked_ns)
-		tracker_charge(tracker, MEASURE_BLOCKED, split.blocked_ns, begin_ns);
-	if (split.preempted_ns)
-		tracker_charge(tracker, MEASURE_PREEMPTED, split.preempted_ns, begin_ns);
-	if (split.switches)
-		tracker_charge(tracker, AMOUNT_SWITCHES, split.switches, begin_ns);
+	if (split->running_ns)
+		tracker_charge(tracker, MEASURE_RUNNING, split->running_ns, time_ns);
+	if (split->blocked_ns)
+		tracker_charge(tracker, MEASURE_BLOCKED, split->blocked_ns, time_ns);
+	if (split->preempted_ns)
+		tracker_charge(tracker, MEASURE_PREEMPTED, split->preempted_ns, time_ns);
+	if (split->switches)
+		tracker_charge(tracker, AMOUNT_SWITCHES, split->switches, time_ns);
 }
 
-static void split_time(struct tracker *tracker, uint64_t begin_ns, uint64_t kept_ns)
+static void pass_part(struct tracker *tracker, struct span_part *part)
+{
+	if (tracker->schedule) {
+		part->split = schedule_advance(tracker->schedule, part->begin_ns + part->raw_ns,
+					       part->kept_ns);
+		charge_split(tracker, &part->split, part->begin_ns);
+	}
+	/* No probe ran between a sample and its answer, so that time is the call's own. */
+	if (tracker->sharing && !tracker->awaits_answer)
+		sharing_pass(tracker->sharing, tracker_innermost(tracker), part);
+}
+
+static uint64_t scale(uint64_t amount, uint64_t part, uint64_t whole)
+{
+	return whole ? (unsigned __int128)amount * part / whole : 0;
+}
+
+/* Divides the interval at the consumer's cuts. */
+static void pass_interval(struct tracker *tracker, struct span_part *rest)
 {
 	const uint64_t *cuts_ns = tracker->consumer->cuts_ns;
-	uint64_t end_ns = tracker->position.now_ns;
 
 	for (const uint64_t *cut_ns = cuts_ns; cut_ns < cuts_ns + 2; cut_ns++) {
-		if (*cut_ns <= begin_ns || *cut_ns >= end_ns)
+		if (*cut_ns <= rest->begin_ns || *cut_ns - rest->begin_ns >= rest->raw_ns)
 			continue;
 
-		uint64_t part_ns =
-			(unsigned __int128)kept_ns * (*cut_ns - begin_ns) / (end_ns - begin_ns);
+		struct span_part part = { rest->begin_ns, .raw_ns = *cut_ns - rest->begin_ns };
 
-		charge_split(tracker, begin_ns, *cut_ns, part_ns);
-		begin_ns = *cut_ns;
-		kept_ns -= part_ns;
+		part.kept_ns = scale(rest->kept_ns, part.raw_ns, rest->raw_ns);
+		part.work_ns = scale(rest->work_ns, part.raw_ns - part.kept_ns,
+				     rest->raw_ns - rest->kept_ns);
+		pass_part(tracker, &part);
+		rest->begin_ns = *cut_ns;
+		rest->raw_ns -= part.raw_ns;
+		rest->kept_ns -= part.kept_ns;
+		rest->work_ns -= part.work_ns;
 	}
-	charge_split(tracker, begin_ns, end_ns, kept_ns);
+	pass_part(tracker, rest);
 }
 
 static void advance(struct tracker *tracker, uint64_t now_ns, uint64_t cost_before,
 		    uint64_t cost_after)
 {
 	struct tracker_position *position = &tracker->position;
-	uint64_t begin_ns = position->now_ns;
+	struct span_part interval = { .begin_ns = position->now_ns };
 	uint64_t corrected_ns = position->corrected_ns;
 
-	tracker_advance(position, now_ns, cost_before, cost_after);
-	if (tracker->schedule)
-		split_time(tracker, begin_ns, position->corrected_ns - corrected_ns);
+	tracker_advance(position, now_ns, cost_before + tracker->work_due, cost_after);
+	interval.raw_ns = position->now_ns - interval.begin_ns;
+	interval.kept_ns = position->corrected_ns - corrected_ns;
+	interval.work_ns =
+		MIN(tracker->work_due >> COST_PLACES, interval.raw_ns - interval.kept_ns);
+	/* A play charges the work to the margins of the functions that it lies in. */
+	position->innermost->function->margin_ns += interval.work_ns;
+	tracker->awaits_answer &= !tracker->has_work;
+	if (tracker->schedule || tracker->sharing)
+		pass_interval(tracker, &interval);
+	tracker->work_due = 0;
+	tracker->has_work = tracker->awaits_answer = false;
+}
+
+/* Returns whether there is a sharing. Call it for each sign of counted calls. */
+static bool begin_sharing(struct tracker *tracker)
+{
+	const struct consumer *consumer = tracker->consumer;
+
+	if (!tracker->sharing && consumer->takes_sums && (consumer->enter || consumer->leave) &&
+	    !(tracker->sharing = sharing_new(tracker->run, tracker->thread, tracker->consumer,
+					     tracker->position.now_ns)))
+		run_lose(tracker->run, "out of memory: some counted calls are missing");
+	return tracker->sharing != NULL;
 }
 
 static void end_innermost(struct tracker *tracker, uint32_t flags)
 {
+	if (tracker->sharing)
+		sharing_leave(tracker->sharing, tracker->position.innermost);
+
 	struct call *call = tracker_pop(&tracker->position);
 
 	call->flags |= flags;
@@ -206,6 +260,9 @@ int tracker_enter(struct tracker *tracker, const struct tracker_entry *entry, ui
 		advance(tracker, now_ns, 0, 0);
 	else
 		advance(tracker, now_ns, tracker->caller_cost, tracker->callee_cost);
+	tracker->fresh_pieces = entry->flags & CALL_COUNTED ? tracker->fresh_pieces + 1 : 0;
+	/* A piece has an exit, but no entry. */
+	tracker->counting_ps += entry->flags & CALL_COUNTED ? tracker->call_cost_ps / 2 : 0;
 
 	if (entry->site->flags & SITE_CONTINUES_CALLER &&
 	    position->innermost->function == entry->site->function) {
@@ -219,6 +276,8 @@ int tracker_enter(struct tracker *tracker, const struct tracker_entry *entry, ui
 		return failure;
 	if (entry->caption && !(caption = copy_caption(entry)))
 		return -ENOMEM;
+	if (tracker->sharing)
+		sharing_end_span(tracker->sharing, tracker_innermost(tracker));
 
 	struct call *call =
 		tracker_push(position, entry->site, entry->flags | (caption ? CALL_CAPTIONED : 0));
@@ -226,6 +285,8 @@ int tracker_enter(struct tracker *tracker, const struct tracker_entry *entry, ui
 	call->caption = caption;
 	call->count = entry->count;
 	position->calls += call_self(call, MEASURE_CALLS);
+	if (entry->flags & CALL_COUNTED && begin_sharing(tracker))
+		sharing_add_piece(tracker->sharing, call);
 	if (tracker->consumer->enter)
 		tracker->consumer->enter(tracker->consumer, tracker->thread, call);
 	if (entry->flags & CALL_REENTRY)
@@ -236,6 +297,7 @@ int tracker_enter(struct tracker *tracker, const struct tracker_entry *entry, ui
 void tracker_enter_omitted(struct tracker *tracker)
 {
 	tracker->position.innermost->continuations++;
+	tracker->fresh_pieces = 0;
 }
 
 bool tracker_leave(struct tracker *tracker, uint32_t flags, uint64_t now_ns)
@@ -248,6 +310,7 @@ bool tracker_leave(struct tracker *tracker, uint32_t flags, uint64_t now_ns)
 		advance(tracker, now_ns, 0, 0);
 	else
 		advance(tracker, now_ns, tracker->callee_cost, tracker->caller_cost);
+	tracker->fresh_pieces = 0;
 	if (position->innermost->continuations)
 		position->innermost->continuations--;
 	else
@@ -296,6 +359,68 @@ void tracker_pause(struct tracker *tracker, uint64_t duration_ns, uint64_t now_n
 		tracker->paused_ns += duration_ns;
 	if (!tracker->run->raw)
 		tracker_discount(tracker, duration_ns);
+	/* This pause was the answer. Any work so far is that of the probe that answered. */
+	if (tracker->awaits_answer) {
+		tracker->has_work = false;
+		advance(tracker, now_ns, 0, 0);
+	}
+}
+
+void tracker_work(struct tracker *tracker, uint64_t units, uint64_t unit_ps, uint64_t now_ns)
+{
+	uint64_t cost_ps = MIN((unsigned __int128)units * unit_ps, MAX_WORK_PS);
+
+	tracker->counting_ps += cost_ps;
+	tracker->has_work = true;
+	if (!tracker->run->raw)
+		tracker->work_due = MIN(tracker->work_due + (cost_ps << COST_PLACES) / PS_PER_NS,
+					(MAX_WORK_PS << COST_PLACES) / PS_PER_NS);
+	if (begin_sharing(tracker))
+		sharing_work(tracker->sharing, units, tracker->position.now_ns, now_ns);
+}
+
+void tracker_count(struct tracker *tracker, const struct arc_counter *counter, uint64_t calls,
+		   uint64_t unit_ps)
+{
+	double cost_ns = (double)calls * counter->work * (double)unit_ps / PS_PER_NS;
+
+	if (counter_counts_calls(counter)) {
+		tracker->counted_calls += calls;
+		counter->site->function->counted_calls += calls;
+	}
+	if (calls && begin_sharing(tracker))
+		sharing_count(tracker->sharing, counter, calls, tracker->run->raw ? 0 : cost_ns);
+}
+
+/* Of the last `pieces` that were opened, those that are calls and not split-off parts. */
+static uint32_t count_calls_among(const struct tracker *tracker, uint32_t pieces)
+{
+	const struct call *call = tracker->position.innermost;
+
+	for (; pieces > call->continuations; call--)
+		pieces -= call->continuations + 1;
+	return tracker->position.innermost - call;
+}
+
+bool tracker_sample(struct tracker *tracker, struct thread_sample sample)
+{
+	if (sample.opened > tracker->fresh_pieces || !sample.interval_ns)
+		return false;
+
+	bool shares = begin_sharing(tracker);
+
+	advance(tracker, sample.time_ns, 0, 0);
+	sample.time_ns = tracker->position.now_ns;
+	sample.opened = count_calls_among(tracker, sample.opened);
+	sample.depth = tracker->position.innermost - tracker->stack;
+	tracker->fresh_pieces = 0;
+	tracker->awaits_answer = true;
+	tracker->run->samples++;
+	if (shares)
+		sharing_sample(tracker->sharing, tracker_innermost(tracker), &sample);
+	if (tracker->consumer->sample)
+		tracker->consumer->sample(tracker->consumer, tracker->thread, &sample);
+	return true;
 }
 
 void tracker_charge(struct tracker *tracker, enum measure measure, int64_t amount, uint64_t now_ns)

@@ -1,13 +1,16 @@
-#include "converters/model/decoder.h"
+#include "converters/streams/decoder.h"
 
 #include <errno.h>
 
 #include "common/base/array.h"
 #include "common/format/clock.h"
+#include "common/format/counter_format.h"
 #include "converters/model/plain_records.h"
-#include "converters/model/tracker.h"
+#include "converters/streams/tracker.h"
 
 #define MAX_BLOCK_BYTES (1ULL << 47)
+/* Years of calls, and few enough that sums cannot overflow. */
+#define MAX_COUNTED_CALLS (1ULL << 56)
 
 struct decoder {
 	struct run *run;
@@ -29,6 +32,13 @@ struct decoder {
 	const struct site **plain_sites;
 	uint32_t function_count;
 	uint32_t site_count;
+
+	bool has_counting; /* it has met a record about counted calls */
+	uint32_t counter_file;
+	uint64_t unit_ps;
+	struct arc_counter *counters;
+	uint32_t counter_limit;
+	uint64_t counted_calls;
 
 	bool joins_chain; /* the next mode record says how many resumed calls are open already */
 	uint32_t resumes_to_skip;
@@ -53,7 +63,8 @@ struct decoder *decoder_new(struct run *run, struct trace *trace, struct consume
 	struct decoder *decoder = malloc(sizeof *decoder);
 
 	if (decoder)
-		*decoder = (struct decoder){ run, trace, consumer, .options = options };
+		*decoder = (struct decoder){ run, trace, consumer, .options = options,
+					     .counter_file = TRACE_NO_COUNTER_FILE };
 	return decoder;
 }
 
@@ -62,6 +73,8 @@ void decoder_continue(struct decoder *decoder)
 	decoder->process = NULL;
 	decoder->function_count = 0;
 	decoder->site_count = 0;
+	decoder->counter_file = TRACE_NO_COUNTER_FILE;
+	decoder->counter_limit = 0;
 	decoder->joins_chain = true;
 }
 
@@ -184,6 +197,58 @@ static const char *define_site(struct decoder *decoder, const struct record *rec
 	return decoder->sites[id] ? NULL : out_of_memory;
 }
 
+static void set_counting(struct decoder *decoder, const struct trace_counting *counting)
+{
+	if (counting->file != decoder->counter_file)
+		decoder->counter_limit = 0;
+	decoder->counter_file = counting->file;
+	if (counting->file != TRACE_NO_COUNTER_FILE)
+		decoder->unit_ps = clock_duration_ns(&decoder->clock, counting->unit_cost);
+}
+
+static const char *define_counter(struct decoder *decoder, const struct trace_counter *defined)
+{
+	struct arc_counter counter = { decoder_site(decoder, defined->site),
+				       decoder_function(decoder, defined->caller), defined->work,
+				       defined->value };
+
+	if (decoder->counter_file == TRACE_NO_COUNTER_FILE || defined->counter >= MAX_COUNTERS)
+		return "a counter lies outside its file";
+	if (!counter.site || (!counter.caller && defined->caller != TRACE_NO_CALLER))
+		return "a counter has an unknown arc";
+	for (; decoder->counter_limit <= defined->counter; decoder->counter_limit++) {
+		if (!array_make_room(&decoder->counters, decoder->counter_limit, sizeof counter))
+			return out_of_memory;
+		decoder->counters[decoder->counter_limit] = (struct arc_counter){ 0 };
+	}
+	decoder->counters[defined->counter] = counter;
+	return NULL;
+}
+
+static const char *count(struct decoder *decoder, uint32_t number, uint64_t value)
+{
+	if (number >= decoder->counter_limit || !decoder->counters[number].site)
+		return "a count is of an unknown counter";
+
+	struct arc_counter *counter = &decoder->counters[number];
+	uint64_t calls = value - counter->value;
+
+	if (value < counter->value || calls > MAX_COUNTED_CALLS - decoder->counted_calls)
+		return "a count is out of range";
+	counter->value = value;
+	decoder->counted_calls += calls;
+	tracker_count(decoder->tracker, counter, calls, decoder->unit_ps);
+	return NULL;
+}
+
+static const char *take_sample(struct decoder *decoder, const struct trace_sample *sample)
+{
+	struct thread_sample taken = { current_ns(decoder), sample->interval_ns,
+				       .opened = sample->opened };
+
+	return tracker_sample(decoder->tracker, taken) ? NULL : "a sample is damaged";
+}
+
 static const char *begin_thread(struct decoder *decoder, const struct record *record)
 {
 	struct thread like = { .tid = record->number,
@@ -270,6 +335,20 @@ static const char *apply_to_thread(struct decoder *decoder, const struct record 
 			return enter(decoder, record, resumed_flags(decoder));
 		decoder->resumes_to_skip--;
 		return NULL;
+	case RECORD_COUNTED_CALL:
+		if (!decoder->resumes_to_skip)
+			return enter(decoder, record, CALL_RESUMED | CALL_COUNTED);
+		decoder->resumes_to_skip--;
+		return NULL;
+	case RECORD_WORK:
+	case RECORD_WIDE_WORK:
+		tracker_work(decoder->tracker, record->number, decoder->unit_ps,
+			     current_ns(decoder));
+		return NULL;
+	case RECORD_COUNT:
+		return count(decoder, record->count.counter, record->count.value);
+	case RECORD_SAMPLE:
+		return take_sample(decoder, &record->sample);
 	case RECORD_EXIT:
 		return leave(decoder, 0);
 	case RECORD_INFERRED_EXIT:
@@ -315,7 +394,14 @@ static const char *apply(struct decoder *decoder, const struct record *record)
 	if (!decoder->process)
 		return define_process(decoder, record);
 	decoder->ticks = record->ticks;
+	decoder->has_counting |=
+		record->type >= RECORD_COUNTING && record->type <= RECORD_WIDE_WORK;
 	switch (record->type) {
+	case RECORD_COUNTING:
+		set_counting(decoder, &record->counting);
+		return NULL;
+	case RECORD_COUNTER:
+		return define_counter(decoder, &record->counter);
 	case RECORD_PROCESS:
 		return "the stream has a second process";
 	case RECORD_MODE:
@@ -367,6 +453,41 @@ static void take_plain_records(struct decoder *decoder, struct record_cursor *cu
 	decoder->ticks = cursor->ticks;
 }
 
+static bool take_entry_or_exit(struct decoder *decoder, struct short_record record, uint64_t now_ns)
+{
+	uint32_t number = short_entry_site(record);
+
+	if (record.form == FORM_EXIT)
+		return tracker_leave(decoder->tracker, 0, now_ns);
+	if (record.form != FORM_ENTRY || number >= decoder->site_count)
+		return false;
+
+	struct tracker_entry entry = { .site = decoder->plain_sites[number] };
+
+	return entry.site && tracker_enter(decoder->tracker, &entry, now_ns) == 0;
+}
+
+/*
+ * The fast path of a thread with counted calls, where an entry or exit takes more than a push or a
+ * pop. It leaves the first record that is unusual, or that fails, to apply().
+ */
+static void take_counting_records(struct decoder *decoder, struct record_cursor *cursor)
+{
+	for (struct short_record record; short_record_peek(cursor, &record);) {
+		uint64_t ticks = record_short_time(cursor->ticks, record.word);
+		uint64_t now_ns = MAX(scaled_ns(&decoder->scale, ticks), 0);
+		uint16_t units;
+
+		if (short_work_take(cursor, record, &units))
+			tracker_work(decoder->tracker, units, decoder->unit_ps, now_ns);
+		else if (take_entry_or_exit(decoder, record, now_ns))
+			short_record_skip(cursor, record);
+		else
+			break;
+	}
+	decoder->ticks = cursor->ticks;
+}
+
 int decoder_feed(struct decoder *decoder, const void *records, size_t size, uint64_t begin_ticks,
 		 struct error *error)
 {
@@ -384,7 +505,11 @@ int decoder_feed(struct decoder *decoder, const void *records, size_t size, uint
 			return error_set(error, 0, "%s", fault);
 		if (decoder->options.observe)
 			decoder->options.observe(decoder->options.context, &record);
-		if (decoder->tracker && !decoder->waiting.site && !decoder->trace->schedules)
+		if (!decoder->tracker || decoder->waiting.site)
+			continue;
+		if (decoder->has_counting)
+			take_counting_records(decoder, &cursor);
+		else if (!decoder->trace->schedules)
 			take_plain_records(decoder, &cursor);
 	}
 	return 0;
@@ -397,6 +522,25 @@ struct call *decoder_innermost(struct decoder *decoder)
 	if (fault)
 		run_lose(decoder->run, "%s", fault);
 	return decoder->tracker ? tracker_innermost(decoder->tracker) : NULL;
+}
+
+uint32_t decoder_counter_file(const struct decoder *decoder)
+{
+	return decoder->tracker ? decoder->counter_file : TRACE_NO_COUNTER_FILE;
+}
+
+uint32_t decoder_counter_limit(const struct decoder *decoder)
+{
+	return decoder->counter_limit;
+}
+
+bool decoder_take_counters(struct decoder *decoder, const uint64_t *values)
+{
+	for (uint32_t i = 0; i < decoder->counter_limit; i++)
+		if (decoder->counters[i].site && values[i] > decoder->counters[i].value &&
+		    count(decoder, i, values[i]))
+			return false;
+	return true;
 }
 
 void decoder_end_thread(struct decoder *decoder, uint64_t end_ns)
@@ -413,6 +557,7 @@ void decoder_finish(struct decoder *decoder, uint64_t end_ns)
 {
 	decoder_end_thread(decoder, end_ns);
 	free(decoder->functions);
+	free(decoder->counters);
 	free(decoder->sites);
 	free(decoder->plain_sites);
 	free(decoder);

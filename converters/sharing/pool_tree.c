@@ -1,0 +1,112 @@
+#include "converters/sharing/pool_tree.h"
+
+#include "common/base/array.h"
+
+enum {
+	LARGE_TREE_PATHS = 1 << 16,
+	MAX_PATHS = 1 << 19,
+	MAX_CHAINS = 1 << 20
+};
+
+struct pool_tree *pool_tree_new(struct arc_graph *graph, unsigned stretch)
+{
+	struct pool_tree *tree = malloc(sizeof *tree);
+
+	if (!tree)
+		return NULL;
+	*tree = (struct pool_tree){ .graph = graph,
+				    .stretch = stretch,
+				    .paths = calloc(1, sizeof *tree->paths),
+				    .chains = calloc(1, sizeof *tree->chains),
+				    .path_count = 1,
+				    .chain_count = 1,
+				    .max_paths = MAX_PATHS };
+	if (tree->paths && tree->chains)
+		return tree;
+	pool_tree_free(tree);
+	return NULL;
+}
+
+void pool_tree_free(struct pool_tree *tree)
+{
+	if (!tree)
+		return;
+	free(tree->paths);
+	free(tree->chains);
+	free(tree->path_by_site.slots);
+	free(tree->path_by_function.slots);
+	free(tree->chain_by_leaf.slots);
+	free(tree);
+}
+
+uint32_t pool_tree_exact_child(struct pool_tree *tree, uint32_t parent, const struct site *site)
+{
+	uint32_t child = index_map_find(&tree->path_by_site, parent, site->index);
+
+	if (child)
+		return child;
+
+	struct arc_graph *graph = tree->graph;
+	uint32_t arc =
+		arc_graph_arc(graph, graph->vertices[tree->paths[parent].vertex].function, site);
+
+	child = tree->path_count;
+	if (!arc || !array_make_room(&tree->paths, child, sizeof *tree->paths)) {
+		tree->lacked_memory = true;
+		return NO_PATH;
+	}
+	tree->paths[tree->path_count++] = (struct pool_path){ .parent = parent,
+							      .arc = arc,
+							      .vertex = graph->arcs[arc].callee };
+	tree->lacked_memory |=
+		!index_map_add(&tree->path_by_site, parent, site->index, child) ||
+		!index_map_add(&tree->path_by_function, parent, site->function->index, child);
+	return child;
+}
+
+uint32_t pool_tree_child(struct pool_tree *tree, uint32_t parent, const struct site *site)
+{
+	uint32_t child = index_map_find(&tree->path_by_site, parent, site->index);
+
+	if (!child && tree->path_count >= LARGE_TREE_PATHS)
+		child = index_map_find(&tree->path_by_function, parent, site->function->index);
+	if (child)
+		return child;
+	if (tree->path_count < tree->max_paths)
+		return pool_tree_exact_child(tree, parent, site);
+	tree->was_full = true;
+	return NO_PATH;
+}
+
+/* Returns 0 if there is no room. */
+static uint32_t add_chain(struct pool_tree *tree, uint32_t owner, uint32_t leaf)
+{
+	uint32_t chain = tree->chain_count;
+
+	if (chain == MAX_CHAINS) {
+		tree->was_full = true;
+		return 0;
+	}
+	if (!array_make_room(&tree->chains, chain, sizeof *tree->chains) ||
+	    !index_map_add(&tree->chain_by_leaf, owner, leaf, chain)) {
+		tree->lacked_memory = true;
+		return 0;
+	}
+	tree->chains[chain] =
+		(struct sampled_chain){ owner, leaf, .next = tree->paths[owner].first_chain };
+	return tree->paths[owner].first_chain = tree->chain_count++;
+}
+
+void pool_tree_add_samples(struct pool_tree *tree, uint32_t owner, uint32_t leaf, uint64_t samples,
+			   double weight_ns)
+{
+	uint32_t chain =
+		index_map_find(&tree->chain_by_leaf, owner, leaf) ?: add_chain(tree, owner, leaf);
+
+	if (!chain)
+		return;
+	tree->chains[chain].weight_ns += weight_ns;
+	tree->paths[leaf].samples += samples;
+	tree->samples += samples;
+	tree->sampled_ns += weight_ns;
+}

@@ -1,0 +1,294 @@
+#include "converters/sharing/sharing.h"
+
+#include <sys/param.h>
+
+#include "common/base/array.h"
+#include "converters/sharing/apportion.h"
+#include "converters/sharing/play.h"
+
+/* How much of a counted call's cost the samples find in the callee. The rest is in the caller. */
+#define CALLEE_SHARE_OF_COST 0.5
+
+struct span {
+	struct pool pool;
+	bool has_work;
+	/* Of the innermost call's own code. They count only if the span proves to have work. */
+	uint64_t samples;
+	double sampled_ns;
+};
+
+struct sharing {
+	struct run *run;
+	struct thread *thread;
+	struct consumer *consumer;
+	struct arc_graph graph;
+	struct pool_tree *trees[STRETCHES]; /* NULL until needed */
+	unsigned stretch;                   /* the present one */
+	struct span span;
+	uint32_t *open_paths; /* by depth: in the present stretch's tree, or NO_PATH */
+	uint32_t open_capacity;
+	uint32_t placed_calls; /* so many of the open calls have their path there */
+
+	/* Counts come in batches, which are divided among the stretches as their work was. */
+	double batch_work[STRETCHES];
+	double later_work[STRETCHES];
+	bool has_later_work;
+
+	bool lacked_memory;
+};
+
+static unsigned stretch_at(const struct sharing *sharing, uint64_t time_ns)
+{
+	return (time_ns >= sharing->consumer->cuts_ns[0]) +
+	       (time_ns >= sharing->consumer->cuts_ns[1]);
+}
+
+struct sharing *sharing_new(struct run *run, struct thread *thread, struct consumer *consumer,
+			    uint64_t now_ns)
+{
+	struct sharing *sharing = malloc(sizeof *sharing);
+
+	if (!sharing)
+		return NULL;
+	*sharing = (struct sharing){ .run = run, .thread = thread, .consumer = consumer };
+	sharing->stretch = stretch_at(sharing, now_ns);
+	if (arc_graph_init(&sharing->graph))
+		return sharing;
+	sharing_free(sharing);
+	return NULL;
+}
+
+void sharing_free(struct sharing *sharing)
+{
+	if (!sharing)
+		return;
+	for (unsigned i = 0; i < STRETCHES; i++)
+		pool_tree_free(sharing->trees[i]);
+	arc_graph_clear(&sharing->graph);
+	free(sharing->open_paths);
+	free(sharing);
+}
+
+/* Returns NULL when out of memory. */
+static struct pool_tree *tree_of(struct sharing *sharing, unsigned stretch)
+{
+	if (!sharing->trees[stretch] &&
+	    !(sharing->trees[stretch] = pool_tree_new(&sharing->graph, stretch)))
+		sharing->lacked_memory = true;
+	return sharing->trees[stretch];
+}
+
+static bool place_next_call(struct sharing *sharing, struct pool_tree *tree, struct call *call)
+{
+	uint32_t depth = sharing->placed_calls;
+
+	if (depth == sharing->open_capacity) {
+		if (!array_make_room(&sharing->open_paths, depth, sizeof *sharing->open_paths))
+			return false;
+		sharing->open_capacity++;
+	}
+
+	uint32_t parent = depth ? sharing->open_paths[depth - 1] : 0;
+	uint32_t path = parent == NO_PATH ? NO_PATH : pool_tree_child(tree, parent, call->site);
+
+	sharing->open_paths[sharing->placed_calls++] = path;
+	/* Without a path, the arc must still be known: counted calls may hang under it. */
+	return path != NO_PATH ||
+	       arc_graph_arc(&sharing->graph, depth ? call_parent(call)->function : NULL,
+			     call->site);
+}
+
+/* Looks paths up only when they are needed, since many calls have no counted callee. */
+static uint32_t path_of(struct sharing *sharing, struct call *call)
+{
+	struct pool_tree *tree = tree_of(sharing, sharing->stretch);
+
+	if (!tree || !call)
+		return tree ? 0 : NO_PATH;
+	while (sharing->placed_calls <= call->depth) {
+		if (!place_next_call(sharing, tree, call - call->depth + sharing->placed_calls)) {
+			sharing->lacked_memory = true;
+			return NO_PATH;
+		}
+	}
+	return sharing->open_paths[call->depth];
+}
+
+static void add_to_pool(struct pool *sum, const struct pool *more)
+{
+	sum->time_ns += more->time_ns;
+	sum->raw_ns += more->raw_ns;
+	sum->work += more->work;
+	sum->work_ns += more->work_ns;
+	sum->split.running_ns += more->split.running_ns;
+	sum->split.blocked_ns += more->split.blocked_ns;
+	sum->split.preempted_ns += more->split.preempted_ns;
+}
+
+void sharing_end_span(struct sharing *sharing, struct call *innermost)
+{
+	struct span *span = &sharing->span;
+	uint32_t path = span->has_work ? path_of(sharing, innermost) : NO_PATH;
+
+	if (path != NO_PATH) {
+		struct pool_tree *tree = sharing->trees[sharing->stretch];
+
+		add_to_pool(&tree->paths[path].pool, &span->pool);
+		if (span->samples)
+			pool_tree_add_samples(tree, path, path, span->samples, span->sampled_ns);
+	}
+	*span = (struct span){ 0 };
+}
+
+/* A span that crosses a cut goes on in the next stretch's tree. */
+static void move_to(struct sharing *sharing, struct call *innermost, uint64_t time_ns)
+{
+	unsigned stretch = stretch_at(sharing, time_ns);
+	bool has_work = sharing->span.has_work;
+
+	if (stretch == sharing->stretch)
+		return;
+	sharing_end_span(sharing, innermost);
+	sharing->span.has_work = has_work;
+	sharing->stretch = stretch;
+	sharing->placed_calls = 0;
+}
+
+void sharing_pass(struct sharing *sharing, struct call *innermost, const struct span_part *part)
+{
+	move_to(sharing, innermost, part->begin_ns);
+	add_to_pool(&sharing->span.pool, &(struct pool){ .time_ns = part->kept_ns,
+							 .raw_ns = part->raw_ns,
+							 .work_ns = part->work_ns,
+							 .split = part->split });
+}
+
+void sharing_work(struct sharing *sharing, uint64_t units, uint64_t begin_ns, uint64_t end_ns)
+{
+	unsigned stretch = stretch_at(sharing, begin_ns);
+	double left = (double)units;
+
+	sharing->span.has_work = true;
+	sharing->span.pool.work += units;
+	for (; stretch < STRETCHES - 1 && sharing->consumer->cuts_ns[stretch] < end_ns; stretch++) {
+		uint64_t cut_ns = MAX(sharing->consumer->cuts_ns[stretch], begin_ns);
+		double part = left * (double)(cut_ns - begin_ns) / (double)(end_ns - begin_ns);
+
+		sharing->later_work[stretch] += part;
+		left -= part;
+		begin_ns = cut_ns;
+	}
+	sharing->later_work[stretch] += left;
+	sharing->has_later_work = true;
+}
+
+void sharing_add_piece(struct sharing *sharing, struct call *piece)
+{
+	move_to(sharing, call_parent(piece), piece->begin_ns);
+
+	uint32_t path = path_of(sharing, piece);
+
+	if (path != NO_PATH)
+		sharing->trees[sharing->stretch]->paths[path].pieces++;
+}
+
+void sharing_leave(struct sharing *sharing, struct call *innermost)
+{
+	sharing_end_span(sharing, innermost);
+	sharing->placed_calls = MIN(sharing->placed_calls, innermost->depth);
+}
+
+void sharing_sample(struct sharing *sharing, struct call *innermost,
+		    const struct thread_sample *sample)
+{
+	move_to(sharing, innermost, sample->time_ns);
+	if (!sample->opened) {
+		sharing->span.samples++;
+		sharing->span.sampled_ns += sample->interval_ns;
+		return;
+	}
+
+	struct call *first_piece = innermost - (sample->opened - 1);
+	uint32_t owner = path_of(sharing, call_parent(first_piece)), leaf = owner;
+
+	/* In a full tree, the sample goes to the last of its calls that has a path. */
+	for (struct call *piece = first_piece;
+	     piece <= innermost && path_of(sharing, piece) != NO_PATH; piece++)
+		leaf = path_of(sharing, piece);
+	if (owner != NO_PATH)
+		pool_tree_add_samples(sharing->trees[sharing->stretch], owner, leaf, 1,
+				      sample->interval_ns);
+}
+
+/* Returns the sum of the batch's weights, which is not 0. */
+static double weigh_batch(struct sharing *sharing)
+{
+	double sum = 0;
+
+	for (unsigned i = 0; i < STRETCHES; i++) {
+		if (sharing->has_later_work)
+			sharing->batch_work[i] = sharing->later_work[i];
+		sharing->later_work[i] = 0;
+		sum += sharing->batch_work[i];
+	}
+	sharing->has_later_work = false;
+	return sum > 0 ? sum : (sharing->batch_work[sharing->stretch] = 1);
+}
+
+void sharing_count(struct sharing *sharing, const struct arc_counter *counter, uint64_t calls,
+		   double cost_ns)
+{
+	struct arc_graph *graph = &sharing->graph;
+	uint32_t number = arc_graph_arc(graph, counter->caller, counter->site);
+	struct known_arc *arc = &graph->arcs[number];
+	struct apportioning whole = { calls, weigh_batch(sharing) };
+	unsigned last = STRETCHES - 1;
+
+	sharing->lacked_memory |= !number;
+	while (sharing->batch_work[last] <= 0)
+		last--;
+	for (unsigned i = 0; number && i <= last; i++) {
+		uint64_t part = apportion(&whole, sharing->batch_work[i], i == last);
+		double part_ns = cost_ns * (double)part / (double)calls;
+
+		if (!part || !tree_of(sharing, i))
+			continue;
+		arc->calls[i] += counter_counts_calls(counter) ? part : 0;
+		graph->vertices[arc->callee].cost_ns[i] += part_ns * CALLEE_SHARE_OF_COST;
+		graph->vertices[arc->caller].cost_ns[i] += part_ns * (1 - CALLEE_SHARE_OF_COST);
+	}
+}
+
+void sharing_keep_path(struct sharing *sharing, struct call *innermost)
+{
+	path_of(sharing, innermost);
+}
+
+static void play_stretch(struct sharing *sharing, struct pool_tree *tree, uint64_t now_ns)
+{
+	const uint64_t *cuts_ns = sharing->consumer->cuts_ns;
+	unsigned stretch = tree->stretch;
+
+	if (stretch < STRETCHES - 1 && cuts_ns[stretch])
+		now_ns = MIN(now_ns, cuts_ns[stretch] - 1);
+	if (stretch)
+		now_ns = MAX(now_ns, cuts_ns[stretch - 1]);
+	share_time(tree);
+	spread_counts(tree, sharing->run);
+	play_tree(tree, sharing->consumer, sharing->thread, now_ns);
+	sharing->lacked_memory |= tree->lacked_memory;
+	if (tree->was_full)
+		run_warn(sharing->run,
+			 "a thread has too many call paths: counts are exact, but some time of "
+			 "counted functions is shown in their callers");
+}
+
+void sharing_play(struct sharing *sharing, uint64_t now_ns)
+{
+	sharing_end_span(sharing, NULL);
+	for (unsigned i = 0; i < STRETCHES; i++)
+		if (sharing->trees[i])
+			play_stretch(sharing, sharing->trees[i], now_ns);
+	if (sharing->lacked_memory)
+		run_lose(sharing->run, "out of memory: some counted calls are missing");
+}
