@@ -14,7 +14,8 @@ ctrace-diff - say what changed between runs
 
 Compares each function's own amount, largest change first. Each trace is one
 run. Calls, bytes and instructions are exact, so one trace a side is enough.
-To tell a change in time from noise, give five a side.
+To tell a change in time from noise, give five a side. A difference that
+sampling could explain is noise too.
 
 # OPTIONS
 

@@ -11,7 +11,8 @@ ctrace-export - write a timeline, folded stacks or forp's dump
 # DESCRIPTION
 
 Converts traces for other tools. A timeline keeps true timestamps, with the
-probes' cost left in.
+probes' cost left in. Timelines and forp's dump show the same calls as
+*ctrace replay*.
 
 # OPTIONS
 

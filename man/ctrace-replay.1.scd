@@ -16,6 +16,10 @@ it was called from. A pause of the recorder of over 100 us has a line of its
 own. Colour is used on a terminal, unless *NO_COLOR* is
 set.
 
+A call that was only counted is shown if it was seen to be slow or had a timed
+callee. It is marked *[counted]*, and took longer than shown. For all calls,
+record with *--every-call*.
+
 # OPTIONS
 
 ; include reading-options.inc

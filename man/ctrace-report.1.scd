@@ -14,6 +14,10 @@ Prints a flat profile, a call graph and an index, in gprof's layout. A
 call's self time leaves out its probed callees and includes unprobed code. A
 trace with bytes, CPU states or instructions gets one more table.
 
+Calls are exact, unless a *~* marks them. The time of calls that were only
+counted comes from samples, and their rows have no minimum, percentiles or
+maximum. For those, record with *--time* or *--every-call*.
+
 _SYM_ is a function's _GLOB_, a source _FILE_, or
 _FILE_:_GLOB_. It follows its option with no space, as in
 *-pmain*.

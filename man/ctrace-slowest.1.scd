@@ -16,6 +16,9 @@ It also gives a call's elapsed time where the probes or a pause of the
 recorder made that longer.
 _FUNCTION_ is a name, an alias or a _GLOB_.
 
+A call that was only counted is listed if it was seen to be slow, with the time
+that it took at least. For percentiles of such a function, record with *--time*.
+
 # OPTIONS
 
 *--top*=_N_

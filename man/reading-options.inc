@@ -16,7 +16,8 @@
 
 Filters combine, and those with lists may be repeated. The time of a call that
 is left out stays with its nearest caller that is kept. A filter that matches
-nothing is an error. Every output names the filters.
+nothing is an error. Every output names the filters. Where a filter makes
+the number of a function's counted calls an estimate, a *~* marks it.
 
 *--inside*=_GLOB_,...
 	Keep these functions, which become roots, and their callees.

@@ -3,8 +3,8 @@
 static const struct syntax syntax = {
 	.operands = "[TRACE...]",
 	.description =
-		"Prints every call in order, thread by thread: its wall-clock duration, name,\n"
-		"\"caption\", {groups} and the place it was called from. A * marks a highlight.\n",
+		"Prints each timed call in order, thread by thread: its wall-clock duration,\n"
+		"name, \"caption\", {groups} and where it was called. A * marks a highlight.\n",
 	.example = "  ctrace replay --inside handle --min-duration 1ms\n",
 };
 

@@ -10,6 +10,19 @@ struct slowest_request {
 	int wants_json;
 };
 
+static int require_calls(const struct slowest *slowest, struct error *error)
+{
+	if (slowest->longest.count)
+		return 0;
+	if (slowest->has_counted)
+		return error_set(
+			error, 0,
+			"these calls of '%s' were counted, not timed, and none was seen to be "
+			"slow; record with --time '%s' or --every-call",
+			slowest->glob, slowest->glob);
+	return error_set(error, 0, "no call of '%s' passes the filters", slowest->glob);
+}
+
 static int find_slowest(struct reading *reading, void *data)
 {
 	static const char *const default_paths[] = { DEFAULT_TRACE, NULL };
@@ -26,11 +39,12 @@ static int find_slowest(struct reading *reading, void *data)
 	struct slowest *slowest = slowest_new(glob, request->limit);
 	int result = reading_read(reading, &slowest->consumer);
 
-	slowest_finish(slowest);
 	if (result == 0)
 		result = match_require_function(reading->run, glob, &reading->error);
-	if (result == 0 && !slowest->durations.count)
-		result = error_set(&reading->error, 0, "no call of '%s' passes the filters", glob);
+	if (result == 0) {
+		slowest_finish(slowest, reading->run);
+		result = require_calls(slowest, &reading->error);
+	}
 	if (result == 0 && request->wants_json)
 		slowest_write_json(reading->out, slowest, reading->run);
 	else if (result == 0)

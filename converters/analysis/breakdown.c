@@ -12,6 +12,7 @@ struct breakdown {
 	GHashTable *by_key;   /* lists of one row each */
 	GPtrArray *by_number; /* lists or NULL, by the index of a site or thread */
 	GPtrArray *other_captions;
+	bool captions_have_counted_callees;
 };
 
 /* Finds or makes the row with this key, as a list of one. A new row is named after its key. */
@@ -69,6 +70,11 @@ static struct row *line_row(struct breakdown *breakdown, const struct site *site
 	return row;
 }
 
+static char **groups_of(const struct function *function)
+{
+	return g_strsplit(*function->groups ? function->groups : "(no group)", ",", 0);
+}
+
 static GPtrArray *make_rows(struct breakdown *breakdown, const struct thread *thread,
 			    const struct site *site)
 {
@@ -77,8 +83,7 @@ static GPtrArray *make_rows(struct breakdown *breakdown, const struct thread *th
 	GPtrArray *rows = g_ptr_array_new();
 
 	if (by == BY_GROUP) {
-		g_auto(GStrv) groups =
-			g_strsplit(*function->groups ? function->groups : "(no group)", ",", 0);
+		g_auto(GStrv) groups = groups_of(function);
 
 		for (char **group = groups; *group; group++)
 			if (!g_strv_contains((const char *const *)group + 1, *group))
@@ -134,6 +139,10 @@ static void leave(struct consumer *self, struct thread *thread, struct call *cal
 	const GPtrArray *rows = recursion_pop(&profile->recursion);
 
 	profile->total_ns += call->self_ns;
+	/* A play has no captions, so it cannot take this time from their rows. */
+	if (call->flags & CALL_ESTIMATED && profile->by == BY_CAPTION && call->count &&
+	    call->depth && *call_parent(call)->function->caption_template)
+		((struct breakdown *)self)->captions_have_counted_callees = true;
 	for (guint i = 0; rows && i < rows->len; i++) {
 		struct row *row = rows->pdata[i];
 
@@ -206,6 +215,33 @@ static void free_list(void *rows)
 		g_ptr_array_unref(rows);
 }
 
+static bool has_function(const struct profile *profile, const struct row *row,
+			 const struct function *function)
+{
+	if (row->site)
+		return row->site->function->merged == function->merged;
+	if (row->in_file)
+		return strcmp(row->in_file->file, function->file) == 0;
+	if (row->thread)
+		return row->thread->counted_calls;
+	if (profile->by == BY_CAPTION)
+		return false;
+
+	g_auto(GStrv) groups = groups_of(function);
+
+	return g_strv_contains((const char *const *)groups, row->name);
+}
+
+static void mark_estimates(const struct profile *profile, const struct function *function)
+{
+	for (guint i = 0; i < profile->rows->len; i++) {
+		struct row *row = profile->rows->pdata[i];
+
+		if (row->name && !row->calls_estimated)
+			row->calls_estimated = has_function(profile, row, function);
+	}
+}
+
 static void finish(struct profile *profile, struct run *run)
 {
 	struct breakdown *breakdown = (struct breakdown *)profile;
@@ -217,9 +253,18 @@ static void finish(struct profile *profile, struct run *run)
 
 		g_free(row->name);
 		row->name = name;
-		if (row->site || row->in_file)
+		/* A play passes through callers in order to reach their callees. */
+		if (run->counted_calls && !row->calls && !row->total_ns && !row->self_ns)
+			g_clear_pointer(&row->name, g_free);
+		else if (row->site || row->in_file)
 			join_builds(row, named);
 	}
+	for (uint32_t i = 0; i < run->function_count; i++)
+		if (run->functions[i]->merged->calls_estimated)
+			mark_estimates(profile, run->functions[i]);
+	if (breakdown->captions_have_counted_callees)
+		run_warn(run, "a caption's self time includes its counted callees; 'ctrace record "
+			      "--every-call' tells them apart");
 	if (breakdown->other_captions)
 		run_warn(run, "the captions after the first %d share the row '(other captions)'",
 			 MAX_CAPTION_ROWS);

@@ -11,8 +11,9 @@ enum {
 /* The sum of the calls along one path below a kept call. */
 struct callee_path {
 	const struct function *function;
-	uint32_t parent; /* the index of an earlier path */
-	uint64_t calls;
+	uint32_t parent;  /* the index of an earlier path */
+	uint32_t samples; /* that found it among counted calls, and gave it time */
+	uint64_t calls;   /* timed ones */
 	uint64_t total_ns;
 	uint64_t blocked_ns;
 	uint64_t preempted_ns;

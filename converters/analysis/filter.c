@@ -1,15 +1,7 @@
 #include "converters/analysis/filter.h"
 
 #include "common/base/units.h"
-
-/* How the filter treats a function, and whether a call of it may be kept. */
-enum filter_verdict {
-	JUDGED = 1 << 0,
-	OPENS_INSIDE = 1 << 1,
-	EXCLUDED = 1 << 2,
-	OUTSIDE_GROUPS = 1 << 3,
-	CANDIDATE = 1 << 4,
-};
+#include "converters/analysis/filter_estimates.h"
 
 /* One moment, on a thread's true clock and on its corrected clock. */
 struct dual_time {
@@ -30,12 +22,14 @@ struct filtered_thread {
 	struct dual_time latest;
 	struct dual_time range_begin;
 	struct dual_time range_end;
+	struct filter_estimates *estimates; /* NULL before the first play */
 };
 
 struct filtering {
 	struct consumer consumer;
 	struct consumer *next;
 	struct filter filter;
+	struct filter_rule rule;
 	GArray *verdicts;   /* uint8_t, by function */
 	GPtrArray *threads; /* by index; NULL if left out */
 	bool kept_any;
@@ -110,21 +104,42 @@ static void move_to(struct filtered_thread *state, struct dual_time now)
 	state->latest = now;
 }
 
+static bool is_in_range(const struct filtered_thread *state, uint64_t time_ns)
+{
+	return time_ns >= state->range_begin.true_ns && time_ns < state->range_end.true_ns;
+}
+
 static void enter_waiting(struct filtering *filtering, struct thread *thread,
 			  struct filtered_thread *state)
 {
 	for (; state->entered < state->calls->len; state->entered++) {
 		struct call *call = &g_array_index(state->calls, struct call, state->entered);
 
+		/* No play counts the calls that --min-duration keeps, so a piece stands for its
+		 * call. */
+		if (call->flags & CALL_COUNTED && filtering->filter.min_duration_ns)
+			call->flags &= ~CALL_RESUMED;
 		if (call->begin_ns < state->range_begin.true_ns) {
 			call->begin_ns = state->range_begin.true_ns;
 			call->corrected_begin_ns = state->range_begin.corrected_ns;
 			call->flags |= CALL_RESUMED;
 		}
-		filtering->kept_any = true;
+		filtering->kept_any |= !(call->flags & CALL_ESTIMATED) || call->count;
 		if (filtering->next->enter)
 			filtering->next->enter(filtering->next, thread, call);
 	}
+}
+
+/* For a call of a play or a summary. Returns whether it lies in the range. */
+static bool note_played(const struct filtering *filtering, struct filtered_thread *state,
+			struct call *call, struct filter_place place)
+{
+	bool in_range = is_in_range(state, call->begin_ns);
+
+	if (!state->estimates)
+		state->estimates = filter_estimates_new(&filtering->rule);
+	filter_estimates_add(state->estimates, call, place, in_range);
+	return in_range;
 }
 
 static void enter(struct consumer *self, struct thread *thread, struct call *call)
@@ -135,23 +150,32 @@ static void enter(struct consumer *self, struct thread *thread, struct call *cal
 
 	if (!state)
 		return;
-	move_to(state, (struct dual_time){ call->begin_ns, call->corrected_begin_ns });
 
 	unsigned verdict = judge(filtering, call->function) | (state->excluded ? EXCLUDED : 0);
 	uint32_t depth = state->calls->len;
+	struct filter_place place = filter_step(
+		&filtering->rule, (struct filter_place){ .depth = depth, .inside = state->inside },
+		call->function, verdict);
+	bool in_time = call->begin_ns < state->range_end.true_ns;
 
+	if (call->flags & CALL_SUMMED)
+		in_time = note_played(filtering, state, call, place);
+	if (!(call->flags & CALL_ESTIMATED))
+		move_to(state, (struct dual_time){ call->begin_ns, call->corrected_begin_ns });
 	call->data.number = verdict;
 	state->excluded += !!(verdict & EXCLUDED);
 	state->inside += !!(verdict & OPENS_INSIDE);
-	if (verdict & (EXCLUDED | OUTSIDE_GROUPS) || (filter->inside && !state->inside) ||
-	    (filter->depth && depth >= filter->depth) ||
-	    (filter->hide_static && depth && call->function->flags & FUNCTION_STATIC) ||
-	    call->begin_ns >= state->range_end.true_ns)
+	if (!place.kept || !in_time)
 		return;
 	call->data.number |= CANDIDATE;
 	g_array_append_val(state->calls, *call);
-	g_array_index(state->calls, struct call, depth).depth = depth;
-	g_array_index(state->calls, struct call, depth).flags &= ~CALL_MEASURED;
+
+	struct call *copy = &g_array_index(state->calls, struct call, depth);
+
+	copy->depth = depth;
+	copy->flags &= ~CALL_MEASURED;
+	copy->self_ns = 0;
+	copy->samples = 0;
 	if (!filter->min_duration_ns && call->begin_ns >= state->range_begin.true_ns)
 		enter_waiting(filtering, thread, state);
 }
@@ -166,22 +190,23 @@ static void move_margin(struct call *call, int sign)
 		call_parent(call)->function->margin_ns -= margin_ns;
 }
 
-/* Ends the innermost kept call at the thread's latest time, or at the end of the range. */
+/* Ends the innermost kept call, which stands for `call`, no later than the end of the range. */
 static void leave_kept(struct filtering *filtering, struct thread *thread,
-		       struct filtered_thread *state, uint32_t flags)
+		       struct filtered_thread *state, const struct call *call)
 {
 	struct call *kept = &g_array_index(state->calls, struct call, --state->entered);
-	struct dual_time end = state->latest;
+	bool is_played = call->flags & CALL_ESTIMATED;
+	bool is_cut = call->end_ns > state->range_end.true_ns;
+	struct dual_time end = is_cut ? state->range_end : state->latest;
 
-	if (end.true_ns > state->range_end.true_ns) {
-		end = state->range_end;
-		flags = CALL_SUSPENDED;
-	}
-	kept->flags |= flags;
-	kept->end_ns = end.true_ns;
-	kept->total_ns = end.corrected_ns - kept->corrected_begin_ns;
+	kept->flags |= is_cut ? CALL_SUSPENDED : call->flags & ~(CALL_MEASURED | CALL_RESUMED);
+	kept->end_ns = is_played ? call->end_ns : end.true_ns;
+	kept->total_ns = is_played ? call->total_ns : end.corrected_ns - kept->corrected_begin_ns;
 	kept->self_ns = kept->total_ns - kept->self_ns;
-	move_margin(kept, 1);
+	if (is_played)
+		call_weigh_share(kept, 1);
+	else
+		move_margin(kept, 1);
 	if (kept->depth)
 		call_parent(kept)->self_ns += kept->total_ns;
 	if (filtering->next->leave)
@@ -197,13 +222,20 @@ static void leave(struct consumer *self, struct thread *thread, struct call *cal
 {
 	struct filtering *filtering = (struct filtering *)self;
 	struct filtered_thread *state = filtering->threads->pdata[thread->index];
+	bool is_played = call->flags & CALL_ESTIMATED;
 
 	/* The caller gets this call's margin. leave_kept() moves it back if the call is kept. */
-	move_margin(call, -1);
+	if (is_played)
+		call_weigh_share(call, -1);
+	else
+		move_margin(call, -1);
 	if (!state)
 		return;
-	move_to(state,
-		(struct dual_time){ call->end_ns, call->corrected_begin_ns + call->total_ns });
+	if (!is_played)
+		move_to(state, (struct dual_time){ call->end_ns,
+						   call->corrected_begin_ns + call->total_ns });
+	else if (state->calls->len)
+		innermost_candidate(state)->samples += call->samples;
 	state->excluded -= !!(call->data.number & EXCLUDED);
 	state->inside -= !!(call->data.number & OPENS_INSIDE);
 	if (!(call->data.number & CANDIDATE))
@@ -218,7 +250,7 @@ static void leave(struct consumer *self, struct thread *thread, struct call *cal
 	bool kept = state->entered == state->calls->len;
 
 	if (kept)
-		leave_kept(filtering, thread, state, call->flags & ~CALL_MEASURED);
+		leave_kept(filtering, thread, state, call);
 	if (!call_pass_amounts_up(innermost_candidate(state), kept))
 		g_error("out of memory");
 	g_array_set_size(state->calls, state->calls->len - 1);
@@ -231,7 +263,7 @@ static void charge(struct consumer *self, struct thread *thread, enum measure me
 	struct filtering *filtering = (struct filtering *)self;
 	struct filtered_thread *state = filtering->threads->pdata[thread->index];
 
-	if (!state || time_ns < state->range_begin.true_ns || time_ns >= state->range_end.true_ns)
+	if (!state || !is_in_range(state, time_ns))
 		return;
 	if (state->calls->len && !call_charge(innermost_candidate(state), measure, amount))
 		g_error("out of memory");
@@ -247,7 +279,7 @@ static bool place_event(struct filtering *filtering, struct thread *thread, uint
 
 	if (!state || state->excluded ||
 	    ((filtering->filter.inside || filtering->filter.groups) && !state->calls->len) ||
-	    time_ns < state->range_begin.true_ns || time_ns >= state->range_end.true_ns)
+	    !is_in_range(state, time_ns))
 		return false;
 	/* The event keeps the calls around it, however short. */
 	if (state->latest.true_ns < state->range_begin.true_ns)
@@ -272,9 +304,19 @@ static void sample(struct consumer *self, struct thread *thread, const struct th
 	struct filtering *filtering = (struct filtering *)self;
 	struct thread_sample placed = *given;
 
-	if (!place_event(filtering, thread, given->time_ns, &placed.depth))
+	/* A sample must not keep the short calls around it, as other events do. */
+	if (filtering->filter.min_duration_ns ||
+	    !place_event(filtering, thread, given->time_ns, &placed.depth))
 		return;
-	placed.opened = MIN(placed.opened, placed.depth);
+
+	const struct filtered_thread *state = filtering->threads->pdata[thread->index];
+
+	for (placed.opened = 0; placed.opened < MIN(given->opened, placed.depth); placed.opened++) {
+		const struct call *call = innermost_candidate(state) - placed.opened;
+
+		if (!(call->flags & CALL_COUNTED) || call->begin_ns < given->time_ns)
+			break;
+	}
 	filtering->next->sample(filtering->next, thread, &placed);
 }
 
@@ -317,6 +359,10 @@ static void end_thread(struct consumer *self, struct thread *thread)
 
 	if (!state)
 		return;
+	if (state->estimates) {
+		filter_estimates_mark(state->estimates, (uint8_t *)filtering->verdicts->data);
+		filter_estimates_free(state->estimates);
+	}
 	g_array_unref(state->calls);
 	g_free(state);
 	if (filtering->next->end_thread)
@@ -336,6 +382,12 @@ static void merge(struct consumer *self, struct consumer *clone, const struct ru
 	const struct filtering *from = (const struct filtering *)clone;
 
 	into->kept_any |= from->kept_any;
+	for (guint i = 0; i < from->verdicts->len; i++) {
+		const struct function *function = shard->functions[i]->merged_into;
+
+		judge(into, function);
+		into->verdicts->data[function->index] |= from->verdicts->data[i];
+	}
 	into->next->merge(into->next, from->next, shard);
 	filter_close(clone);
 }
@@ -356,11 +408,13 @@ struct consumer *filter_open(const struct filter *filter, struct consumer *next)
 			      .clone = next->clone ? clone_consumer : NULL,
 			      .merge = merge,
 			      .cuts_ns = { filter->range_begin_ns, filter->range_end_ns },
-			      .takes_sums = next->takes_sums && !filter->min_duration_ns &&
-					    !filter->has_range && !filter->tids,
+			      .takes_sums = next->takes_sums && !filter->min_duration_ns,
+			      .needs_streams =
+				      next->needs_streams || filter->has_range || filter->tids,
 			      .end_thread = end_thread },
 		.next = next,
 		.filter = *filter,
+		.rule = { filter->depth, filter->inside, filter->hide_static },
 		.verdicts = g_array_new(FALSE, TRUE, sizeof(uint8_t)),
 		.threads = g_ptr_array_new(),
 	};
@@ -394,6 +448,25 @@ static int require_ids(const struct run *run, const GArray *ids, bool of_threads
 	return 0;
 }
 
+static void mark_estimates(const struct filtering *filtering, struct run *run)
+{
+	bool lacks_play = filtering->filter.min_duration_ns;
+
+	for (uint32_t i = 0; i < run->function_count; i++) {
+		struct function *function = run->functions[run->functions[i]->merged->index];
+		unsigned verdict = i < filtering->verdicts->len ? filtering->verdicts->data[i] : 0;
+
+		if (lacks_play && function->counted_calls)
+			verdict = CALLS_ESTIMATED | CALLERS_ESTIMATED;
+		function->calls_estimated |= !!(verdict & CALLS_ESTIMATED);
+		function->callers_estimated |= !!(verdict & CALLERS_ESTIMATED);
+	}
+	if (lacks_play && run->counted_calls && filtering->next->takes_sums)
+		run_warn(run,
+			 "--min-duration keeps a counted call only if it was seen to last that "
+			 "long; 'ctrace record --every-call' times them all");
+}
+
 int filter_finish(const struct consumer *self, struct run *run, struct error *error)
 {
 	const struct filtering *filtering = (const struct filtering *)self;
@@ -405,6 +478,7 @@ int filter_finish(const struct consumer *self, struct run *run, struct error *er
 		run->outside_range_ns += MIN(filter->range_begin_ns, wall_ns) + wall_ns -
 					 MIN(filter->range_end_ns, wall_ns);
 	}
+	mark_estimates(filtering, run);
 	if (filtering->next->stop)
 		return 0;
 	if (require_each(match_require_function, run, filter->inside, error) < 0 ||

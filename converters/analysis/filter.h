@@ -33,7 +33,10 @@ bool filter_keeps_all(const struct filter *filter);
 /* A consumer that passes on to `next` what the filter keeps. */
 struct consumer *filter_open(const struct filter *filter, struct consumer *next);
 
-/* After reading: sets run.outside_range_ns. Returns -1 if any glob or id matched nothing. */
+/*
+ * After reading: sets run.outside_range_ns, and marks the functions whose counts are estimates.
+ * Returns -1 if any glob or id matched nothing.
+ */
 int filter_finish(const struct consumer *filtering, struct run *run, struct error *error);
 
 void filter_close(struct consumer *filtering);

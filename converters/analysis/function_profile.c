@@ -145,7 +145,8 @@ static void leave_and_keep(struct consumer *self, struct thread *thread, struct 
 	struct row *row = ((struct profile *)self)->rows->pdata[call->function->index];
 
 	if (call->total_ns >= row->longest.least_ns &&
-	    !(call->flags & (CALL_REENTRY | CALL_SUMMED | CALL_INHERITED)))
+	    !(call->flags & (CALL_REENTRY | CALL_SUMMED | CALL_INHERITED)) &&
+	    !call_is_brief_piece(call))
 		longest_calls_take(&row->longest, call_keep(thread, call, NULL, 0));
 	leave(self, thread, call);
 }
@@ -190,7 +191,7 @@ static struct row *merged_row(struct profile *profile, const struct row *row)
 	return row ? row_of(profile, row->function->merged) : NULL;
 }
 
-static void merge_arcs(struct function_profile *counting)
+static void merge_arcs(struct function_profile *counting, const struct run *run)
 {
 	struct profile *profile = &counting->profile;
 	g_autoptr(GPtrArray) arcs = profile->arcs;
@@ -199,13 +200,20 @@ static void merge_arcs(struct function_profile *counting)
 	g_hash_table_remove_all(counting->arcs);
 	for (guint i = 0; i < arcs->len; i++) {
 		const struct arc *from = arcs->pdata[i];
-		struct arc *into = arc_between(counting, merged_row(profile, from->caller),
-					       merged_row(profile, from->callee));
+		struct row *callee = merged_row(profile, from->callee);
 
-		add_arc(into, from);
-		into->callee->calls += from->calls;
-		into->callee->self_ns += from->self_ns;
+		callee->calls += from->calls;
+		callee->self_ns += from->self_ns;
 		profile->total_ns += from->self_ns;
+		/* A play passes through callers in order to reach their callees. */
+		if (from->calls || from->total_ns || !run->counted_calls)
+			add_arc(arc_between(counting, merged_row(profile, from->caller), callee),
+				from);
+	}
+	for (guint i = 0; i < profile->arcs->len; i++) {
+		struct arc *arc = profile->arcs->pdata[i];
+
+		arc->self_ns = CLAMP((int64_t)arc->self_ns, 0, (int64_t)arc->total_ns);
 	}
 }
 
@@ -241,11 +249,12 @@ static void finish(struct profile *profile, struct run *run)
 		struct row *row = row_of(profile, function);
 
 		row->function = function;
+		row->calls_estimated = function->calls_estimated;
 		row->name = g_strdup(function->name);
 		if (function->merged != function)
 			row_merge(merged_row(profile, row), row);
 	}
-	merge_arcs(counting);
+	merge_arcs(counting, run);
 	if (run->measures & 1U << MEASURE_INSTRUCTIONS)
 		warn_of_uncounted_time(profile, run);
 }

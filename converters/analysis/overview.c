@@ -77,6 +77,7 @@ static struct overview_group sum_group(const struct overview *overview, const ch
 		if (!g_hash_table_contains(members, row->function))
 			continue;
 		group.calls += row->calls;
+		group.calls_estimated |= row->calls_estimated;
 		group.self_ns += row->self_ns;
 	}
 	for (uint32_t i = 1; i < tree->count; i++) {

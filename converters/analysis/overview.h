@@ -25,6 +25,7 @@ struct overview_group {
 	uint64_t calls;
 	uint64_t self_ns;
 	uint64_t total_ns; /* with any of its functions on the stack */
+	bool calls_estimated;
 };
 
 /* The groups that had calls, as struct overview_group. */

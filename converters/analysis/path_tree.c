@@ -319,9 +319,24 @@ struct path_tree *path_tree_new(const struct path_column *columns, uint32_t colu
 	return tree;
 }
 
+/* A play can take more time from a path than it has, as when pruning gave that to its caller. */
+static void pass_deficits_up(struct path_tree *tree, uint32_t column)
+{
+	for (uint32_t i = tree->count - 1; i > 0; i--) {
+		int64_t *weight = &path_weights(tree, i)[column];
+
+		if (*weight < 0 && tree->paths[i].parent)
+			path_weights(tree, tree->paths[i].parent)[column] += *weight;
+		*weight = MAX(*weight, 0);
+	}
+}
+
 void path_tree_finish(struct path_tree *tree, struct run *run)
 {
 	rebuild(tree, NULL, 0);
+	for (uint32_t column = 0; column < tree->column_count; column++)
+		if (1U << tree->columns[column].measure & (1U << MEASURE_TIME | CPU_MEASURES))
+			pass_deficits_up(tree, column);
 	if (tree->flattened)
 		run_warn(run, "calls more than %s deep are summed by function, under %s",
 			 units_count(tree->max_depth).text, deeper_calls.name);

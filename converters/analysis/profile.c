@@ -35,7 +35,8 @@ struct profile *profile_new(enum profile_by by)
 	struct profile *profile = by == BY_FUNCTION ? function_profile_new() : breakdown_new();
 
 	profile->consumer.end_thread = end_thread;
-	profile->consumer.takes_sums = by == BY_FUNCTION || by == BY_GROUP || by == BY_FILE;
+	profile->consumer.takes_sums = true;
+	profile->consumer.needs_streams = by == BY_CAPTION || by == BY_LINE || by == BY_THREAD;
 	/* Only the first captions get their own rows, so they must be read in order. */
 	profile->consumer.clone = by == BY_CAPTION ? NULL : clone_consumer;
 	profile->by = by;
@@ -64,6 +65,8 @@ void row_add_amounts(struct row *row, const struct call *call)
 void row_merge(struct row *into, struct row *from)
 {
 	into->calls += from->calls;
+	into->untimed_calls += from->untimed_calls;
+	into->has_untimed |= from->has_untimed;
 	into->self_ns += from->self_ns;
 	into->total_ns += from->total_ns;
 	for (int i = 0; i < MEASURE_COUNT; i++)
@@ -79,12 +82,28 @@ static void number_rows(struct profile *profile)
 		((struct row *)profile->rows->pdata[i])->index = i;
 }
 
+/* A filter can keep the time that a play takes from a row, and leave out the calls that had it. */
+static void settle_row(struct profile *profile, struct row *row)
+{
+	if ((int64_t)row->self_ns < 0) {
+		profile->total_ns -= row->self_ns;
+		row->self_ns = 0;
+	}
+	FOR_EACH_CHARGED_MEASURE (measure, CPU_MEASURES)
+		row->amounts[measure] = MAX(row->amounts[measure], 0);
+	row->has_untimed |= row->calls_estimated;
+	if (row->has_untimed)
+		histogram_clear(&row->durations);
+}
+
 void profile_finish(struct profile *profile, struct run *run)
 {
 	profile->finish(profile, run);
 	for (guint i = profile->rows->len; i--;)
 		if (!((struct row *)profile->rows->pdata[i])->name)
 			g_ptr_array_remove_index_fast(profile->rows, i);
+	for (guint i = 0; i < profile->rows->len; i++)
+		settle_row(profile, profile->rows->pdata[i]);
 	number_rows(profile);
 }
 

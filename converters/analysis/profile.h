@@ -21,12 +21,16 @@ extern const char *const profile_by_names[];
 struct row {
 	uint64_t calls;
 	uint64_t self_ns;
-	uint64_t total_ns;              /* nested recursion counts once */
-	struct histogram durations;     /* of calls that were not resumed or suspended */
+	uint64_t total_ns; /* nested recursion counts once */
+	/* Of calls that were not resumed or suspended. In the end it is empty if has_untimed. */
+	struct histogram durations;
 	uint32_t open;                  /* how often it is on the stack: see recursion.h */
 	int64_t amounts[MEASURE_COUNT]; /* of the charged measures, without callees */
 	struct longest_calls longest;   /* see profile_keep_longest() */
 	uint32_t index;                 /* in profile.rows */
+	uint64_t untimed_calls;
+	bool has_untimed; /* it has such calls, or pieces of them, or may have */
+	bool calls_estimated;
 	char *name;
 	const struct function *function; /* BY_FUNCTION */
 	const struct function *in_file;  /* BY_FILE: one of its functions */
@@ -83,9 +87,19 @@ struct row *profile_add_row(struct profile *profile, char *name);
 /* Adds `from` to `into`. profile_finish() then drops `from`. */
 void row_merge(struct row *into, struct row *from);
 
-static inline bool row_is_uncertain(const struct row *row)
+static inline enum doubt row_doubt(const struct row *row)
 {
-	return row->function && function_is_uncertain(row->function);
+	return row->function ? function_doubt(row->function) : DOUBT_NONE;
+}
+
+static inline uint64_t row_timed_calls(const struct row *row)
+{
+	return row->calls - row->untimed_calls;
+}
+
+static inline bool arc_is_estimated(const struct arc *arc)
+{
+	return arc->callee->function->callers_estimated;
 }
 
 void row_add_amounts(struct row *row, const struct call *call);
@@ -96,11 +110,16 @@ static inline void row_add_details(const struct profile *profile, struct row *ro
 {
 	uint32_t flags = call->flags;
 
-	if (!(flags & (CALL_RESUMED | CALL_REENTRY | CALL_SUSPENDED | CALL_SUMMED)) &&
+	if (!(flags &
+	      (CALL_RESUMED | CALL_REENTRY | CALL_SUSPENDED | CALL_SUMMED | CALL_COUNTED)) &&
 	    !profile->skips_durations)
 		histogram_add(&row->durations, call->total_ns);
 	if (G_UNLIKELY(flags & CALL_MEASURED))
 		row_add_amounts(row, call);
+	if (G_UNLIKELY(flags & (CALL_ESTIMATED | CALL_COUNTED))) {
+		row->untimed_calls += call_self(call, MEASURE_CALLS);
+		row->has_untimed |= flags & CALL_COUNTED || call->count;
+	}
 }
 
 #endif

@@ -92,6 +92,20 @@ static inline struct call *call_parent(struct call *call)
 	return call->depth ? call - 1 : NULL;
 }
 
+/*
+ * Whether an ended call is a piece that is too short to show by itself. Each sample opens such
+ * pieces, and they say nothing about the call.
+ */
+static inline bool call_is_brief_piece(const struct call *call)
+{
+	enum {
+		BRIEF_NS = 10000
+	};
+
+	return (call->flags & (CALL_COUNTED | CALL_UNFINISHED)) == CALL_COUNTED &&
+	       call->total_ns < BRIEF_NS;
+}
+
 /* The call's own share of a measure in run.measures, once it has ended. */
 static inline int64_t call_self(const struct call *call, enum measure measure)
 {

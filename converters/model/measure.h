@@ -27,6 +27,7 @@ enum measure {
 };
 
 #define HEAP_MEASURES (1U << MEASURE_ALLOCATED | 1U << MEASURE_FREED | 1U << MEASURE_NET)
+#define CPU_MEASURES (1U << MEASURE_RUNNING | 1U << MEASURE_BLOCKED | 1U << MEASURE_PREEMPTED)
 
 struct measure_unit {
 	const char *name; /* in JSON: "ns", "bytes" or "count" */

@@ -5,6 +5,11 @@
 #include "common/base/text.h"
 #include "converters/writers/calls/call_writer.h"
 
+const char *const label_doubts[DOUBT_COUNT] = {
+	[DOUBT_PROBE_COST] = "uncertain self time: over half of it was the probes' cost",
+	[DOUBT_FEW_SAMPLES] = "uncertain self time: it rests on few samples",
+};
+
 static struct units with_sign(const char *plus, enum measure measure, int64_t amount)
 {
 	struct units units = { "" };
@@ -25,11 +30,24 @@ struct units label_change(enum measure measure, int64_t change)
 	return with_sign("+", measure, change);
 }
 
+struct units label_calls(uint64_t calls, bool is_estimate)
+{
+	struct units units = { "~" };
+
+	g_strlcpy(units.text + is_estimate, units_count(calls).text, sizeof(units.text) - 1);
+	return units;
+}
+
 const char *label_measure(const struct run *run, enum measure measure)
 {
 	if (measure == MEASURE_TIME && run->sampled)
 		return run->raw ? "sampled time, with the probes' cost"
 				: "sampled time, without the probes' cost";
+	if (measure == MEASURE_TIME && run->counted_calls)
+		return run->raw
+			       ? "wall-clock time, sampled for counted calls, with the probes' cost"
+			       : "wall-clock time, sampled for counted calls, without the probes' "
+				 "cost";
 	if (measure == MEASURE_TIME && run->raw)
 		return "wall-clock time, with the probes' cost";
 	return measure_specs[measure].label;
@@ -54,7 +72,7 @@ char *label_escape(const char *text)
 	return escaped;
 }
 
-void label_write_uncertain(FILE *out, const GPtrArray *names)
+void label_write_names(FILE *out, const char *what, const GPtrArray *names)
 {
 	enum {
 		COLUMNS = 90
@@ -63,7 +81,7 @@ void label_write_uncertain(FILE *out, const GPtrArray *names)
 
 	if (!names->len)
 		return;
-	fputs("\nThese have " LABEL_UNCERTAIN ".", out);
+	fprintf(out, "\nThese have %s.", what);
 	for (guint i = 0; i < names->len; i++) {
 		g_autofree char *name = label_escape(names->pdata[i]);
 		size_t width = text_length(name) + 2;

@@ -8,8 +8,8 @@
 #include "common/base/units.h"
 #include "converters/model/run.h"
 
-/* Describes a function for which function_is_uncertain() holds. assets/common.js repeats it. */
-#define LABEL_UNCERTAIN "uncertain self time: over half of it was the probes' cost"
+/* Completes "It has ...", for each doubt but DOUBT_NONE. */
+extern const char *const label_doubts[DOUBT_COUNT];
 
 /* "1.23 ms", "-75.0 KiB", "3,000" */
 struct units label_amount(enum measure measure, int64_t amount);
@@ -20,8 +20,11 @@ struct units label_change(enum measure measure, int64_t change);
 /* "wall-clock time, without the probes' cost". */
 const char *label_measure(const struct run *run, enum measure measure);
 
-/* Lists the names of the functions with uncertain self time, if there are any. */
-void label_write_uncertain(FILE *out, const GPtrArray *names);
+/* "3,000", or "~3,000" for an estimate. */
+struct units label_calls(uint64_t calls, bool is_estimate);
+
+/* Writes "These have WHAT." and the names, if there are any. */
+void label_write_names(FILE *out, const char *what, const GPtrArray *names);
 
 /* The text escaped for a terminal, as a string to g_free(). */
 char *label_escape(const char *text);

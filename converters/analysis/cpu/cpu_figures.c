@@ -89,6 +89,9 @@ static void take_filtered(struct figure *of, const struct stat_subject *subject)
 
 	if (subject->scope == SCOPE_STRETCH)
 		set_known(&of[FIGURE_WALL], total->span_ns, "from the first call to the last");
+	else if (total->work.has_counted && !subject->run->sampled)
+		set_unknown(&of[FIGURE_WALL],
+			    "not known of counted calls; 'ctrace record --time GLOB' times them");
 	else if (!subject->run->sampled)
 		set_known(&of[FIGURE_WALL], total->work.time_ns + total->work.probe_ns,
 			  "in the calls, with the probes' cost");
@@ -136,10 +139,12 @@ static void take_work_time(struct figure *figure, const struct stat_subject *sub
 
 	if (subject->scope == SCOPE_CALLS)
 		set_known(figure, total->work.time_ns,
-			  "%s in %s outermost call%s, %s the probes' cost",
-			  run->sampled ? "sampled" : "wall-clock",
-			  units_count(total->work.calls).text, total->work.calls == 1 ? "" : "s",
-			  probes);
+			  "%s in %s%s outermost call%s, %s the probes' cost",
+			  run->sampled              ? "sampled"
+			  : total->work.has_counted ? "partly sampled"
+						    : "wall-clock",
+			  total->calls_estimated ? "~" : "", units_count(total->work.calls).text,
+			  total->work.calls == 1 ? "" : "s", probes);
 	else if (is_alone || run->raw)
 		set_known(figure, span_ns, "from the first call to the last, %s the probes' cost",
 			  probes);

@@ -18,10 +18,20 @@ static void leave(struct consumer *self, struct thread *thread, struct call *cal
 	if (call->depth)
 		return;
 
-	struct thread_work *of_thread = work_of((struct workload *)self, thread, call->begin_ns,
-						call->flags & CALL_RESUMED);
+	bool is_played = call->flags & CALL_ESTIMATED;
+
+	/* A play passes through callers in order to reach their callees. */
+	if (is_played && !call->count && !call->total_ns)
+		return;
+
+	struct thread_work *of_thread =
+		work_of((struct workload *)self, thread, call->begin_ns,
+			(call->flags & (CALL_RESUMED | CALL_COUNTED)) == CALL_RESUMED);
 	struct work *work = &of_thread->work;
 
+	work->has_counted |= is_played;
+	if (call->flags & (CALL_ESTIMATED | CALL_COUNTED))
+		g_hash_table_add(((struct workload *)self)->counted_roots, call->function);
 	work->calls += call_self(call, MEASURE_CALLS);
 	work->time_ns += call->total_ns;
 	for (int amount = FIRST_CHARGED_MEASURE; amount < AMOUNT_COUNT; amount++)
@@ -37,6 +47,7 @@ static void leave(struct consumer *self, struct thread *thread, struct call *cal
 static void add_work(struct work *sum, const struct work *work)
 {
 	sum->calls += work->calls;
+	sum->has_counted |= work->has_counted;
 	sum->time_ns += work->time_ns;
 	sum->probe_ns += work->probe_ns;
 	for (int amount = 0; amount < AMOUNT_COUNT; amount++)
@@ -53,8 +64,13 @@ static struct consumer *clone_consumer(const struct consumer *self)
 static void merge(struct consumer *self, struct consumer *clone, const struct run *shard)
 {
 	const GPtrArray *threads = ((struct workload *)clone)->threads;
+	GHashTableIter each;
 
 	(void)shard;
+	g_hash_table_iter_init(&each, ((struct workload *)clone)->counted_roots);
+	for (void *root; g_hash_table_iter_next(&each, &root, NULL);)
+		g_hash_table_add(((struct workload *)self)->counted_roots,
+				 ((struct function *)root)->merged_into);
 	for (guint i = 0; i < threads->len; i++) {
 		const struct thread_work *from = threads->pdata[i];
 		struct thread_work *into =
@@ -73,7 +89,8 @@ struct workload *workload_new(void)
 
 	*workload = (struct workload){
 		{ .leave = leave, .clone = clone_consumer, .merge = merge, .takes_sums = true },
-		g_ptr_array_new_with_free_func(g_free)
+		g_ptr_array_new_with_free_func(g_free),
+		g_hash_table_new(NULL, NULL)
 	};
 	return workload;
 }
@@ -81,6 +98,7 @@ struct workload *workload_new(void)
 void workload_free(struct workload *workload)
 {
 	g_ptr_array_unref(workload->threads);
+	g_hash_table_unref(workload->counted_roots);
 	g_free(workload);
 }
 
@@ -109,6 +127,10 @@ struct workload_total workload_total(const struct workload *workload, const stru
 
 	for (uint32_t i = 0; i < run->trace_count; i++)
 		add_trace(&total, workload, run->traces[i]);
+	for (uint32_t i = 0; i < run->function_count; i++)
+		total.calls_estimated |=
+			run->functions[i]->merged->callers_estimated &&
+			g_hash_table_contains(workload->counted_roots, run->functions[i]);
 	return total;
 }
 

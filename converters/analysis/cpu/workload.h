@@ -12,6 +12,7 @@ struct work {
 	uint64_t probe_ns; /* subtracted from time_ns; unknown in a summary */
 	uint64_t amounts[AMOUNT_COUNT];
 	uint64_t heaviest_instructions; /* of one call; unknown in a summary */
+	bool has_counted; /* some of time_ns comes from samples, and lacks its probe_ns */
 };
 
 struct thread_work {
@@ -24,7 +25,8 @@ struct thread_work {
 
 struct workload {
 	struct consumer consumer;
-	GPtrArray *threads; /* struct thread_work, of those that have calls */
+	GPtrArray *threads;        /* struct thread_work, of those that have calls */
+	GHashTable *counted_roots; /* the functions of outermost calls that were counted */
 };
 
 struct workload *workload_new(void);
@@ -34,6 +36,7 @@ struct workload_total {
 	struct work work;
 	uint64_t span_ns;      /* from the first call to the last, summed over traces */
 	uint64_t work_span_ns; /* the same, less each thread's own probe cost */
+	bool calls_estimated;
 };
 
 struct workload_total workload_total(const struct workload *workload, const struct run *run);

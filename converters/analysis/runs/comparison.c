@@ -1,12 +1,26 @@
 #include "converters/analysis/runs/comparison.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #include "converters/model/plain_records.h"
 
+/* So many standard errors of sampling are still noise. */
+enum {
+	NOISE_ERRORS = 3
+};
+
 struct sums {
 	int64_t self[MEASURE_COUNT];
+	/* From plays. */
+	int64_t shared_ns; /* self time gained, less that given */
+	int64_t counted_calls;
+	int64_t samples;
+	/* The squares of the standard errors that sampling gives the times, and the calls. */
+	double time_variance;
+	double calls_variance;
 	bool ran;
+	bool is_summary;
 };
 
 /* A consumer that adds up each function's own amounts, separately for each trace. */
@@ -35,7 +49,15 @@ static inline void add_call(struct consumer *self, struct thread *thread, struct
 	struct sums *sums = sums_of((struct sum_table *)self, thread->process->trace->index,
 				    call->function->index);
 
-	sums->ran = true;
+	if (G_UNLIKELY(call->flags & CALL_ESTIMATED)) {
+		sums->ran |= call->count || call->total_ns;
+		sums->shared_ns += call->self_ns;
+		sums->counted_calls += call->count;
+		sums->samples += call->samples;
+	} else {
+		sums->ran = true;
+		sums->is_summary = call->flags & CALL_SUMMED;
+	}
 	sums->self[MEASURE_TIME] += call_self(call, MEASURE_TIME);
 	sums->self[MEASURE_CALLS] += call_self(call, MEASURE_CALLS);
 	for (int measure = FIRST_CHARGED_MEASURE;
@@ -46,6 +68,10 @@ static inline void add_call(struct consumer *self, struct thread *thread, struct
 static void add_sums(struct sums *to, const struct sums *from)
 {
 	to->ran |= from->ran;
+	to->is_summary |= from->is_summary;
+	to->shared_ns += from->shared_ns;
+	to->counted_calls += from->counted_calls;
+	to->samples += from->samples;
 	for (int measure = 0; measure < MEASURE_COUNT; measure++)
 		to->self[measure] += from->self[measure];
 }
@@ -154,6 +180,67 @@ static void merge_sums(struct comparison *comparison, const struct run *run, uin
 				 sums_of(comparison->sums, trace, i));
 }
 
+/* The mean time that a sample gave to a counted function of the trace. */
+static double sample_worth_ns(const struct comparison *comparison, const struct run *run,
+			      uint32_t trace)
+{
+	double gained_ns = USUAL_SAMPLE_NS, samples = 1;
+
+	for (uint32_t i = 0; i < run->function_count; i++) {
+		const struct sums *sums = sums_of(comparison->sums, trace, i);
+
+		if (run->functions[i]->merged->index == i && sums->shared_ns > 0) {
+			gained_ns += (double)sums->shared_ns;
+			samples += (double)sums->samples;
+		}
+	}
+	return gained_ns / samples;
+}
+
+/* A number n of samples varies by its root, but no time errs by more than what was shared out. */
+static double time_variance(const struct sums *sums, double worth_ns)
+{
+	double error_ns =
+		fmin(worth_ns * sqrt((double)sums->samples + 1),
+		     fabs((double)sums->shared_ns) + (sums->counted_calls ? worth_ns : 0));
+
+	return error_ns * error_ns;
+}
+
+static void estimate_errors(struct comparison *comparison, const struct run *run, uint32_t trace)
+{
+	struct sums *total = sums_of(comparison->sums, trace, run->function_count);
+
+	/* A summary does not tell which part of a function's time came from its samples. */
+	for (uint32_t i = 0; i < run->function_count; i++) {
+		struct sums *sums = sums_of(comparison->sums, trace, i);
+
+		if (sums->is_summary && sums->samples)
+			sums->shared_ns = sums->self[MEASURE_TIME];
+	}
+
+	double worth_ns = sample_worth_ns(comparison, run, trace);
+
+	total->time_variance = time_variance(total, worth_ns);
+	for (uint32_t i = 0; i < run->function_count; i++) {
+		struct sums *sums = sums_of(comparison->sums, trace, i);
+		double counted_calls = (double)sums->counted_calls;
+
+		sums->time_variance = time_variance(sums, worth_ns);
+		if (run->functions[i]->calls_estimated)
+			sums->calls_variance =
+				counted_calls * counted_calls / (double)(sums->samples + 1);
+		total->calls_variance += sums->calls_variance;
+	}
+}
+
+static double variance_of(const struct sums *sums, enum measure measure)
+{
+	if (measure == MEASURE_CALLS)
+		return sums->calls_variance;
+	return measure_specs[measure].unit->is_noisy ? sums->time_variance : 0;
+}
+
 static struct change compare(const struct comparison *comparison, uint32_t function,
 			     enum measure measure)
 {
@@ -161,23 +248,34 @@ static struct change compare(const struct comparison *comparison, uint32_t funct
 	g_autofree int64_t *selves = g_new(int64_t, comparison->sums->trace_count);
 	g_autofree int64_t *calls = g_new(int64_t, comparison->sums->trace_count);
 	bool ran[SIDE_COUNT] = { false, false };
+	bool is_time = measure_specs[measure].unit->is_noisy;
+	double variance = 0;
 	uint32_t trace = 0;
 
 	for (int side = 0; side < SIDE_COUNT; side++) {
 		for (uint32_t i = 0; i < comparison->trace_counts[side]; i++) {
 			const struct sums *sums = sums_of(comparison->sums, trace++, function);
 
-			selves[i] = sums->self[measure];
+			/* A filter can keep time that a play takes, without the calls that had it.
+			 */
+			selves[i] = is_time ? MAX(sums->self[measure], 0) : sums->self[measure];
+			variance += variance_of(sums, measure) / comparison->trace_counts[side] /
+				    comparison->trace_counts[side];
+			change.calls_estimated |= sums->calls_variance > 0;
 			calls[i] = sums->self[MEASURE_CALLS];
 			ran[side] |= sums->ran;
 		}
 		change.self[side] = spread_of(selves, comparison->trace_counts[side]);
 		change.calls[side] = spread_of(calls, comparison->trace_counts[side]).median;
 	}
-	if (ran[SIDE_OLD] != ran[SIDE_NEW])
+	change.is_sampling_noise = variance > 0 && (double)llabs(change_amount(&change)) <=
+							   NOISE_ERRORS * sqrt(variance);
+	/* An estimate can give a few calls to one side only. */
+	if (ran[SIDE_OLD] != ran[SIDE_NEW] && !(change.calls_estimated && change.is_sampling_noise))
 		change.verdict = ran[SIDE_NEW] ? VERDICT_NEW : VERDICT_GONE;
-	else if (spread_exceeds(&change.self[SIDE_NEW], &change.self[SIDE_OLD], 0) ||
-		 spread_exceeds(&change.self[SIDE_OLD], &change.self[SIDE_NEW], 0))
+	else if (!change.is_sampling_noise &&
+		 (spread_exceeds(&change.self[SIDE_NEW], &change.self[SIDE_OLD], 0) ||
+		  spread_exceeds(&change.self[SIDE_OLD], &change.self[SIDE_NEW], 0)))
 		change.verdict = VERDICT_CHANGED;
 	else if (change_amount(&change))
 		change.verdict = VERDICT_NOISE;
@@ -227,8 +325,9 @@ static void list_changes(struct comparison *comparison, const struct run *run)
 		struct change change = compare(comparison, i, comparison->measure);
 
 		change.function = run->functions[i];
-		change.uncertain = comparison->measure == MEASURE_TIME &&
-				   function_is_uncertain(change.function);
+		change.calls_estimated |= change.function->calls_estimated;
+		if (comparison->measure == MEASURE_TIME)
+			change.doubt = function_doubt(change.function);
 		g_array_append_val(changes, change);
 	}
 	find_paths(comparison);
@@ -311,8 +410,10 @@ int comparison_finish(struct comparison *comparison, struct run *run, struct err
 				 "times vary from run to run, and so few traces cannot tell noise "
 				 "from change: record five a side and give OLD... --vs NEW...");
 	}
-	for (uint32_t i = 0; i < comparison->sums->trace_count; i++)
+	for (uint32_t i = 0; i < comparison->sums->trace_count; i++) {
 		merge_sums(comparison, run, i);
+		estimate_errors(comparison, run, i);
+	}
 	if (comparison->gates->len && check_gates_can_decide(comparison, run, error) < 0)
 		return -1;
 	path_tree_finish(comparison->tree, run);
@@ -322,7 +423,8 @@ int comparison_finish(struct comparison *comparison, struct run *run, struct err
 		struct gate *gate = &g_array_index(comparison->gates, struct gate, i);
 
 		gate->whole = compare(comparison, run->function_count, gate->measure);
-		gate->failed = spread_exceeds(&gate->whole.self[SIDE_NEW],
+		gate->failed = !gate->whole.is_sampling_noise &&
+			       spread_exceeds(&gate->whole.self[SIDE_NEW],
 					      &gate->whole.self[SIDE_OLD], gate->limit_percent);
 		comparison->failed |= gate->failed;
 	}

@@ -35,8 +35,10 @@ struct change {
 	struct spread self[SIDE_COUNT];
 	int64_t calls[SIDE_COUNT];
 	enum verdict verdict;
-	bool uncertain; /* time is compared, and function_is_uncertain() holds */
-	uint32_t path;  /* the path in the tree that changed the most, or 0 */
+	enum doubt doubt;       /* if time is compared */
+	bool is_sampling_noise; /* the samples alone could have made the difference */
+	bool calls_estimated;
+	uint32_t path; /* the path in the tree that changed the most, or 0 */
 };
 
 static inline int64_t change_amount(const struct change *change)

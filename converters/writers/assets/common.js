@@ -1,15 +1,21 @@
 // What the flame graph and the page share. Users' text only ever goes into text nodes.
 "use strict";
 /* exported formatAmount, formatCount, formatPercent, html, svg, embeddedData, textMatcher */
-/* exported UNCERTAIN */
-
-const UNCERTAIN = "uncertain self time: over half of it was the probes' cost";
+/* exported formatCalls */
 
 /** @typedef {"ns" | "bytes" | "count"} Unit */
 
 /** @param {number} count */
 function formatCount(count) {
   return Math.round(count).toLocaleString("en-US");
+}
+
+/**
+ * @param {number} calls
+ * @param {boolean | undefined} estimated
+ */
+function formatCalls(calls, estimated) {
+  return `${estimated ? "~" : ""}${formatCount(calls)}`;
 }
 
 /**

@@ -11,9 +11,10 @@
  * @property {number} [line]
  * @property {string} [groups]
  * @property {boolean} [highlight]
- * @property {boolean} [uncertain]
+ * @property {string} [uncertain] says why
  *
  * @typedef {object} FrameExtras
+ * @property {boolean} [estimated] its calls are
  * @property {[number, string][]} [captions] the longest calls' nanoseconds and captions
  * @property {string} [colour]
  * @property {number} [selfBefore]

@@ -11,7 +11,8 @@ const TOOLTIP_LINE_PIXELS = 16;
 function describeFrame(graph, frame) {
   const { unit, reverse } = graph.data;
   const { file, line, groups } = frame.function;
-  const { captions = [], selfBefore, totalBefore } = frame.extras;
+  const { captions = [], estimated, selfBefore, totalBefore } = frame.extras;
+  const calls = `calls  ${formatCalls(frame.calls, estimated)}`;
   /** @type {(now: number, before: number | undefined) => string} */
   const amount = (now, before) => {
     const text = `${formatAmount(now, unit)} (${formatPercent(now, graph.root.total)})`;
@@ -27,13 +28,13 @@ function describeFrame(graph, frame) {
     let worker = frame;
     while (worker.parent?.parent) worker = worker.parent;
     if (worker !== frame) lines.push(`as a caller of ${worker.function.name}:`);
-    lines.push(`calls  ${formatCount(frame.calls)}`, `self   ${amount(frame.total, undefined)}`);
+    lines.push(calls, `self   ${amount(frame.total, undefined)}`);
   } else {
-    if (file) lines.push(`calls  ${formatCount(frame.calls)}`);
+    if (file) lines.push(calls);
     lines.push(`total  ${amount(frame.total, totalBefore)}`);
     if (file) lines.push(`self   ${amount(frame.self, selfBefore)}`);
   }
-  if (frame.function.uncertain) lines.push(UNCERTAIN);
+  if (frame.function.uncertain) lines.push(frame.function.uncertain);
   if (captions.length) lines.push("longest calls:");
   for (const [ns, text] of captions) lines.push(`${formatAmount(ns, "ns").padStart(9)}  ${text}`);
   return lines;

@@ -9,6 +9,7 @@
  * @property {string[]} callers
  * @property {string} export
  * @property {string} [caption]
+ * @property {boolean} [counted]
  * @property {boolean} [resumed]
  * @property {boolean} [inferred_end]
  * @property {boolean} [suspended]
@@ -22,8 +23,11 @@
  * @property {string} groups
  * @property {string} colour
  * @property {boolean} highlight
- * @property {boolean} uncertain
+ * @property {string} [uncertain] why its self time is
  * @property {number} calls
+ * @property {boolean} estimated its calls are
+ * @property {boolean} [callersEstimated] their division among its callers is
+ * @property {number} [timedCalls] if some were only counted
  * @property {number} self
  * @property {number} total
  * @property {Record<string, number>} own by measure, for those other than time and calls
@@ -34,7 +38,7 @@
  * @property {[number, number, number, number][]} [bars] place, from, to and calls
  * @property {PageCall[]} longest
  *
- * @typedef {{name: string, calls: number, self: number, total: number}} PageGroup
+ * @typedef {{name: string, calls: number, estimated: boolean, self: number, total: number}} PageGroup
  *
  * @typedef {object} PageData
  * @property {string} times
@@ -129,7 +133,7 @@ function showGroups(data, onChoose) {
       value: (row) => row.name,
       draw: (row) => linkButton(() => onChoose(row.name), row.name),
     },
-    { heading: "Calls", value: (row) => row.calls },
+    callsColumn,
     { heading: "Self", value: (row) => row.self, unit: "ns", whole: data.total },
     { heading: total, value: (row) => row.total, unit: "ns", whole: data.total },
   ];
@@ -143,7 +147,7 @@ function startPage() {
   /** @type {Column<PageFunction>[]} */
   const columns = [
     { heading: "Function", value: (row) => row.name, draw: (row) => functionLink(row, visit) },
-    { heading: "Calls", value: (row) => row.calls },
+    callsColumn,
     {
       heading: "Self",
       value: (row) => row.self,

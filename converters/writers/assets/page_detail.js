@@ -60,9 +60,34 @@ function drawDurations({ bars, min = 0, median = 0, p99 = 0, max = 0 }) {
   ];
 }
 
+/** @param {PageFunction} about */
+function drawCounted({ timedCalls }) {
+  if (timedCalls === undefined) return [];
+  const text =
+    `Timed calls: ${formatCount(timedCalls)}. The others were counted, and their time comes ` +
+    "from samples. For durations, record with --time GLOB or --every-call.";
+  return [html("p", { class: "note" }, text)];
+}
+
+/**
+ * @param {PageData} data
+ * @param {PageFunction} about
+ */
+function whyNoCalls({ sampled }, { timedCalls }) {
+  if (sampled) return "A summary has no single calls.";
+  if (timedCalls === 0) return "None was seen to be slow.";
+  return "Left out to keep the page small; “ctrace slowest” lists them.";
+}
+
 /** @param {PageCall} call */
 function drawCall(call) {
-  const marks = /** @type {const} */ (["resumed", "inferred_end", "suspended", "unfinished"])
+  const marks = /** @type {const} */ ([
+    "counted",
+    "resumed",
+    "inferred_end",
+    "suspended",
+    "unfinished",
+  ])
     .filter((mark) => call[mark])
     .map((mark) => ` [${mark.replace("_", " ")}]`);
   const callers = [...call.callers, ...(call.depth > call.callers.length ? ["…"] : [])];
@@ -70,7 +95,7 @@ function drawCall(call) {
   return html(
     "li",
     {},
-    html("b", {}, formatAmount(call.total_ns, "ns")),
+    html("b", {}, call.counted ? "at least " : "", formatAmount(call.total_ns, "ns")),
     " ",
     html("span", { class: "caption" }, call.caption ?? ""),
     ...marks,
@@ -94,7 +119,7 @@ function drawNeighbours(heading, neighbours, whole, choose) {
       value: (row) => row.about.name,
       draw: (row) => functionLink(row.about, choose),
     },
-    { heading: "Calls", value: (row) => row.calls },
+    callsColumn,
     { heading: "Total", value: (row) => row.total, unit: "ns", whole },
   ];
   const table = new SortableTable(columns, neighbours, 2).element;
@@ -103,7 +128,7 @@ function drawNeighbours(heading, neighbours, whole, choose) {
 }
 
 /**
- * @typedef {{about: PageFunction, calls: number, total: number}} Neighbour
+ * @typedef {{about: PageFunction, calls: number, estimated?: boolean, total: number}} Neighbour
  *
  * @param {PageData} data
  * @param {PageFunction} about
@@ -115,7 +140,8 @@ function drawDetail(data, about, choose) {
   const neighbours = (ownEnd) =>
     data.arcs.flatMap((arc) => {
       const other = arc[ownEnd] === about.id && byId.get(arc[1 - ownEnd]);
-      return other ? [{ about: other, calls: arc[2], total: arc[3] }] : [];
+      const estimated = byId.get(arc[1])?.callersEstimated;
+      return other ? [{ about: other, calls: arc[2], estimated, total: arc[3] }] : [];
     });
   const share = (/** @type {number} */ ns) =>
     `${formatAmount(ns, "ns")} (${formatPercent(ns, data.total)})`;
@@ -128,7 +154,7 @@ function drawDetail(data, about, choose) {
       "dl",
       {},
       ...drawFacts([
-        ["Calls", formatCount(about.calls)],
+        ["Calls", formatCalls(about.calls, about.estimated)],
         ["Self", share(about.self)],
         ["Total", share(about.total)],
       ]),
@@ -139,19 +165,14 @@ function drawDetail(data, about, choose) {
         ]),
       ),
     ),
-    ...(about.uncertain ? [html("p", { class: "note" }, `It has ${UNCERTAIN}.`)] : []),
+    ...(about.uncertain ? [html("p", { class: "note" }, `It has ${about.uncertain}.`)] : []),
+    ...drawCounted(about),
     ...drawNeighbours("Callers", neighbours(1), about.total, choose),
     ...drawNeighbours("Callees", neighbours(0), about.total, choose),
     ...drawDurations(about),
     html("h3", {}, "Slowest calls"),
     about.longest.length
       ? html("ol", { class: "calls" }, ...about.longest.map(drawCall))
-      : html(
-          "p",
-          { class: "note" },
-          data.sampled
-            ? "A summary has no single calls."
-            : "Left out to keep the page small; “ctrace slowest” lists them.",
-        ),
+      : html("p", { class: "note" }, whyNoCalls(data, about)),
   ];
 }

@@ -1,5 +1,5 @@
 // A table that sorts by any column.
-/* exported SortableTable, linkButton */
+/* exported SortableTable, callsColumn, linkButton */
 
 const ROWS_AT_A_TIME = 200;
 
@@ -10,7 +10,7 @@ const ROWS_AT_A_TIME = 200;
  * @property {(row: Row) => number | string | undefined} value what it sorts by
  * @property {Unit} [unit]
  * @property {number} [whole] draws a bar for the value's share of this
- * @property {(row: Row) => boolean} [uncertain]
+ * @property {(row: Row) => string | undefined} [uncertain] why the value is, if so
  * @property {(row: Row) => Node} [draw]
  */
 
@@ -23,6 +23,13 @@ function linkButton(action, ...children) {
   button.addEventListener("click", action);
   return button;
 }
+
+/** @type {Column<{calls: number, estimated?: boolean}>} */
+const callsColumn = {
+  heading: "Calls",
+  value: (row) => row.calls,
+  uncertain: (row) => (row.estimated ? "an estimate: the filters divide counted calls" : undefined),
+};
 
 /** @template Row */
 class SortableTable {
@@ -108,9 +115,10 @@ class SortableTable {
         cell.title = formatPercent(amount, whole);
         cell.style.setProperty("--share", `${Math.min(1, amount / whole)}`);
       }
-      if (uncertain?.(row)) {
+      const doubt = uncertain?.(row);
+      if (doubt) {
         cell.prepend("~");
-        cell.title += `; ${UNCERTAIN}`;
+        cell.title += cell.title ? `; ${doubt}` : doubt;
       }
       return cell;
     });

@@ -10,6 +10,7 @@ static const struct flag_name {
 	const char *words;
 	const char *key;
 } flag_names[] = {
+	{ CALL_COUNTED, "counted", "counted" },
 	{ CALL_RESUMED, "resumed", "resumed" },
 	{ CALL_REENTRY, "tail loop", "tail_loop" },
 	{ CALL_INFERRED, "inferred end", "inferred_end" },
@@ -18,17 +19,23 @@ static const struct flag_name {
 	{ 0 },
 };
 
+/* That a piece began late is part of what "counted" means. */
+static uint32_t shown_flags(uint32_t call_flags)
+{
+	return call_flags & CALL_COUNTED ? call_flags & ~CALL_RESUMED : call_flags;
+}
+
 void call_status_print(FILE *out, uint32_t call_flags)
 {
 	for (const struct flag_name *each = flag_names; call_flags && each->flag; each++)
-		if (call_flags & each->flag)
+		if (shown_flags(call_flags) & each->flag)
 			fprintf(out, " [%s]", each->words);
 }
 
 void call_status_json(struct json *json, uint32_t call_flags)
 {
 	for (const struct flag_name *each = flag_names; call_flags && each->flag; each++)
-		if (call_flags & each->flag)
+		if (shown_flags(call_flags) & each->flag)
 			json_bool(json, each->key, true);
 }
 
@@ -82,10 +89,34 @@ void call_status_json_run(struct json *json, const struct run *run)
 	json_end_array(json);
 }
 
+const char *call_status_times(const struct run *run)
+{
+	return run->sampled ? "sampled" : run->counted_calls ? "mixed" : "measured";
+}
+
+void call_status_json_doubt(struct json *json, enum doubt doubt)
+{
+	if (doubt)
+		json_bool(json, "uncertain", true);
+	if (doubt == DOUBT_FEW_SAMPLES)
+		json_bool(json, "few_samples", true);
+}
+
+void call_status_warn_of_counted(struct run *run)
+{
+	if (run->counted_calls)
+		run_warn(run,
+			 "%s of %s calls were only counted, and are not shown, except for the ends "
+			 "of "
+			 "those that were slow or had timed callees ('ctrace record --every-call' "
+			 "times them all)",
+			 units_count(run->counted_calls).text, units_count(run->calls).text);
+}
+
 void call_status_json_figures(struct json *json, const struct run *run)
 {
 	call_status_json_run(json, run);
-	json_text(json, "times", run->sampled ? "sampled" : "measured");
+	json_text(json, "times", call_status_times(run));
 	json_bool(json, "raw", run->raw);
 	json_bool(json, "filtered", run->filtered);
 }

@@ -19,6 +19,15 @@ void call_status_json_run(struct json *json, const struct run *run);
 /* Prints the warnings, and whether the trace is incomplete, for a terminal. */
 void call_status_print_warnings(FILE *out, const struct run *run);
 
+/* How the times were taken: "measured", "mixed" or "sampled". */
+const char *call_status_times(const struct run *run);
+
+/* The members "uncertain" and "few_samples", where they are true. */
+void call_status_json_doubt(struct json *json, enum doubt doubt);
+
+/* For an output that lists single calls. */
+void call_status_warn_of_counted(struct run *run);
+
 /* call_status_json_run(), and how the numbers were taken: "times", "raw" and "filtered". */
 void call_status_json_figures(struct json *json, const struct run *run);
 

@@ -54,7 +54,12 @@ static void enter(struct consumer *consumer, struct thread *thread, struct call 
 	entry.thread = thread->index;
 	entry.caption_size = caption ? strlen(caption) + 1 : 0;
 	call->data.number = ++forp->count;
-	spill_buffer_append(&forp->entries, &entry, sizeof(entry));
+	/* The place of a piece that was dropped is used again. */
+	if (forp->count * sizeof(entry) <= forp->entries.size)
+		spill_buffer_patch(&forp->entries, (forp->count - 1) * sizeof(entry), &entry,
+				   sizeof(entry));
+	else
+		spill_buffer_append(&forp->entries, &entry, sizeof(entry));
 	if (caption)
 		spill_buffer_append(&forp->captions, caption, entry.caption_size);
 	if (spill_failure(forp))
@@ -63,12 +68,17 @@ static void enter(struct consumer *consumer, struct thread *thread, struct call 
 
 static void leave(struct consumer *consumer, struct thread *thread, struct call *call)
 {
+	struct forp *forp = (struct forp *)consumer;
 	uint64_t offset = (call->data.number - 1) * sizeof(struct forp_entry);
 	struct outcome outcome = { call->total_ns, call_total(call, MEASURE_NET), call->flags,
 				   call->depth };
 
 	(void)thread;
-	spill_buffer_patch(&((struct forp *)consumer)->entries, offset, &outcome, sizeof(outcome));
+	if (call_is_brief_piece(call) && call->data.number == forp->count &&
+	    !(call->flags & CALL_CAPTIONED))
+		forp->count--;
+	else
+		spill_buffer_patch(&forp->entries, offset, &outcome, sizeof(outcome));
 }
 
 static void charge(struct consumer *consumer, struct thread *thread, enum measure measure,
@@ -197,6 +207,9 @@ static int finish(struct call_writer *writer, struct run *run)
 		json_unsigned(json, "utime", run->utime_ns / 1000);
 		json_unsigned(json, "stime", run->stime_ns / 1000);
 	}
+	call_status_warn_of_counted(run);
+	if (run->counted_calls)
+		json_text(json, "times", call_status_times(run));
 	if (run->warning_count || run->filter_note)
 		call_status_json_run(json, run);
 	write_stack(forp, run);

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "converters/writers/calls/call_status.h"
 #include "converters/writers/calls/call_writer.h"
 #include "converters/writers/calls/replay_lines.h"
 
@@ -160,6 +161,12 @@ static void leave(struct consumer *consumer, struct thread *thread, struct call 
 	if ((call->flags & CALL_UNFINISHED) && !queue->last_stack)
 		queue->last_stack = replay_describe_last_stack(call);
 
+	if (call_is_brief_piece(call) && call->data.number + 1 == queue->end &&
+	    queue->first < queue->end) {
+		replay->waiting_bytes -= bytes_of(line_at(queue, --queue->end));
+		free(line_at(queue, queue->end)->text);
+		return;
+	}
 	if (call->data.number < queue->first) {
 		struct replay_line line = line_of(call, LINE_RETURN);
 
@@ -211,6 +218,7 @@ static int finish(struct call_writer *writer, struct run *run)
 {
 	struct replay *replay = (struct replay *)writer;
 
+	call_status_warn_of_counted(run);
 	if (!replay->failure)
 		replay_print_warnings(&replay->printer, run);
 	return replay->failure;

@@ -56,7 +56,8 @@ static void print_margin(const struct replay_printer *printer, const struct repl
 	int64_t bytes = line->values ? line->values->of[MEASURE_NET] : 0;
 
 	if (measures & 1U << MEASURE_TIME)
-		print_column(out, "", unknown ? unknown : units_duration(line->total_ns).text,
+		print_column(out, !unknown && line->flags & CALL_COUNTED ? ">" : "",
+			     unknown ? unknown : units_duration(line->total_ns).text,
 			     DURATION_COLUMNS);
 	if (measures & 1U << MEASURE_NET)
 		print_column(out,

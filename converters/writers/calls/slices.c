@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "converters/model/plain_records.h"
+#include "converters/writers/calls/call_status.h"
 
 void slices_run_out_of_memory(struct slices *slices)
 {
@@ -54,9 +55,13 @@ static inline void leave(struct consumer *consumer, struct thread *thread, struc
 
 	if (slices->out_of_memory)
 		return;
+	/* Such a piece is shown only around something else. */
+	if (call_is_brief_piece(call) && lane_of(thread)->shown_ns <= call->data.number)
+		return;
 
 	uint64_t duration_ns = claim_time(thread, call->end_ns) - call->data.number;
 
+	lane_of(thread)->shown_ns = lane_of(thread)->free_ns;
 	slices->calls++;
 	if (duration_ns >= slices->longest.least_ns)
 		take_slice(slices, thread, call, duration_ns);
@@ -88,6 +93,7 @@ static void take_instant(struct consumer *consumer, struct thread *thread,
 				      slices->instants++ >= slices->longest.limit))
 		return;
 	placed.time_ns = claim_time(thread, instant->time_ns);
+	lane_of(thread)->shown_ns = lane_of(thread)->free_ns;
 	slices->output.instant(slices, thread, &placed);
 }
 
@@ -119,6 +125,7 @@ void slices_finish(struct slices *slices, struct run *run)
 
 		slices->output.heap_size(slices, size->thread, size->time_ns, size->bytes);
 	}
+	call_status_warn_of_counted(run);
 	if (slices_left_out(slices))
 		run_warn(run,
 			 "the timeline has the longest %s of %s calls; those left out took at most "

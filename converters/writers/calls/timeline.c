@@ -230,7 +230,11 @@ static int finish(struct call_writer *writer, struct run *run)
 			    : slices_left_out(slices) ? "longest calls only"
 						      : run->filter_note;
 
-	write_names(json, &slices->lanes, label, run->shows_arguments);
+	write_names(json, &slices->lanes,
+		    label
+			    ?: run->counted_calls ? "timed calls only"
+						  : NULL,
+		    run->shows_arguments);
 	/* Not every viewer shows labels or "otherData". */
 	if ((!run->complete || run->filter_note) && lane) {
 		begin_point(timeline, lane->thread, "g", lane->free_ns,
@@ -244,6 +248,10 @@ static int finish(struct call_writer *writer, struct run *run)
 	json_begin_object(json, "otherData");
 	json_text(json, "version", "ctrace " CTRACE_VERSION);
 	json_unsigned(json, "calls_left_out", slices_left_out(slices));
+	if (run->counted_calls) {
+		json_text(json, "times", call_status_times(run));
+		json_unsigned(json, "counted_calls", run->counted_calls);
+	}
 	call_status_json_run(json, run);
 	json_end_object(json);
 	json_end_object(json);

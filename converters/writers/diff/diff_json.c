@@ -12,6 +12,8 @@ static void write_amounts(struct json *json, const struct change *change)
 	json_signed(json, "new", change->self[SIDE_NEW].median);
 	json_signed(json, "change", change_amount(change));
 	json_text(json, "verdict", verdict_names[change->verdict]);
+	if (change->calls_estimated)
+		json_bool(json, "calls_estimated", true);
 }
 
 static void write_gate(struct json *json, const struct gate *gate)
@@ -33,8 +35,7 @@ static void write_function(struct json *json, const struct change *change, const
 	json_text(json, "file", change->function->file);
 	json_unsigned(json, "line", change->function->line);
 	write_amounts(json, change);
-	if (change->uncertain)
-		json_bool(json, "uncertain", true);
+	call_status_json_doubt(json, change->doubt);
 	json_signed(json, "old_calls", change->calls[SIDE_OLD]);
 	json_signed(json, "new_calls", change->calls[SIDE_NEW]);
 	json_begin_array(json, "most_under");

@@ -8,6 +8,12 @@ enum {
 	CALLERS_SHOWN = 3
 };
 
+static const char *const doubt_marks[DOUBT_COUNT] = {
+	[DOUBT_NONE] = "",
+	[DOUBT_PROBE_COST] = " (uncertain)",
+	[DOUBT_FEW_SAMPLES] = " (few samples)",
+};
+
 struct diff_table {
 	struct ansi ansi;
 	const struct comparison *comparison;
@@ -42,12 +48,20 @@ static struct units relative(const struct change *change)
 	return units;
 }
 
+static struct units side_amount(enum measure measure, const struct change *change, enum side side)
+{
+	int64_t amount = change->self[side].median;
+
+	return measure == MEASURE_CALLS ? label_calls(amount, change->calls_estimated)
+					: label_amount(measure, amount);
+}
+
 static void write_whole(const struct diff_table *table, enum measure measure,
 			const struct change *whole)
 {
 	fprintf(table->ansi.out, "%s went from %s to %s (%s%s)", measure_specs[measure].name,
-		label_amount(measure, whole->self[SIDE_OLD].median).text,
-		label_amount(measure, whole->self[SIDE_NEW].median).text, relative(whole).text,
+		side_amount(measure, whole, SIDE_OLD).text,
+		side_amount(measure, whole, SIDE_NEW).text, relative(whole).text,
 		whole->verdict == VERDICT_NOISE ? ", within noise" : "");
 }
 
@@ -62,9 +76,11 @@ static void write_gate(const struct diff_table *table, const struct gate *gate)
 		table->style->markdown ? "**%s**: " : "%s: ", gate->failed ? "FAILED" : "Passed");
 	write_whole(table, gate->measure, whole);
 	fprintf(table->ansi.out, "; the limit is +%g%%%s.", gate->limit_percent,
-		median_is_over && !gate->failed
-			? ", and the runs vary too much to say that it was exceeded"
-			: "");
+		!median_is_over || gate->failed ? ""
+		: whole->is_sampling_noise
+			? ", and there are too few samples to say that it was exceeded ('ctrace "
+			  "record --every-call' needs none)"
+			: ", and the runs vary too much to say that it was exceeded");
 	end_paragraph(table);
 }
 
@@ -122,17 +138,18 @@ static void write_row(const struct diff_table *table, const struct change *chang
 	enum measure measure = table->comparison->measure;
 
 	ansi_colour(&table->ansi, change_amount(change) > 0 ? COLOUR_RED : COLOUR_BLUE);
-	write_cells(table, (const char *[]){
-				   label_change(measure, change_amount(change)).text,
-				   relative(change).text,
-				   label_amount(measure, change->self[SIDE_OLD].median).text,
-				   label_amount(measure, change->self[SIDE_NEW].median).text,
-				   units_count(change->calls[SIDE_OLD]).text,
-				   units_count(change->calls[SIDE_NEW]).text,
-			   });
+	write_cells(table,
+		    (const char *[]){
+			    label_change(measure, change_amount(change)).text,
+			    relative(change).text,
+			    side_amount(measure, change, SIDE_OLD).text,
+			    side_amount(measure, change, SIDE_NEW).text,
+			    label_calls(change->calls[SIDE_OLD], change->calls_estimated).text,
+			    label_calls(change->calls[SIDE_NEW], change->calls_estimated).text,
+		    });
 	ansi_colour(&table->ansi, COLOUR_PLAIN);
 	write_text(table, change->function->name);
-	fputs(change->uncertain ? " (uncertain)" : "", table->ansi.out);
+	fputs(doubt_marks[change->doubt], table->ansi.out);
 	fputs(table->style->markdown ? " | " : "", table->ansi.out);
 	write_callers(table, change->path);
 	fputs(table->style->markdown ? " |\n" : "\n", table->ansi.out);
@@ -154,7 +171,7 @@ void diff_write_table(FILE *out, const struct comparison *comparison, const stru
 	const struct diff_table table = { { out, style->colour }, comparison, style };
 	uint32_t changed = 0;
 	uint32_t noisy = 0;
-	bool any_uncertain = false;
+	bool has_doubt[DOUBT_COUNT] = { false };
 
 	write_summary(&table, run);
 	for (uint32_t i = 0; i < comparison->changes->len; i++) {
@@ -169,12 +186,15 @@ void diff_write_table(FILE *out, const struct comparison *comparison, const stru
 		if (style->rows && changed > style->rows)
 			continue;
 		write_row(&table, change);
-		any_uncertain |= change->uncertain;
+		has_doubt[change->doubt] = true;
 	}
 	if (!changed)
 		fputs("No function changed.\n", out);
-	if (any_uncertain)
-		fputs("\nThose marked have " LABEL_UNCERTAIN ".\n", out);
+	for (enum doubt doubt = DOUBT_NONE + 1; doubt < DOUBT_COUNT; doubt++)
+		if (has_doubt[doubt])
+			fprintf(out, "\nThose marked%s have %s.\n",
+				has_doubt[DOUBT_FEW_SAMPLES] ? doubt_marks[doubt] : "",
+				label_doubts[doubt]);
 	if (style->rows && changed > style->rows)
 		fprintf(out, "\nSmaller changes, which --top 0 lists: %u.\n",
 			changed - style->rows);

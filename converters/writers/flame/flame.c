@@ -34,6 +34,7 @@ static void add_forward_frames(struct flame *flame, const struct path_tree *tree
 			.depth = flame_frame(flame, path->parent)->depth + 1,
 			.calls = weight_of(flame, tree, i, options->calls_column),
 			.self = weight_of(flame, tree, i, options->weight_column),
+			.calls_estimated = path->function->counted_calls,
 		};
 
 		if (options->differential)
@@ -91,6 +92,7 @@ static void add_callers(struct flame *flame, const struct path_tree *tree, uint3
 		for (; span.end < all.end; span.end++) {
 			struct climber *climber = &climbers[span.end];
 			const struct path *path = &tree->paths[climber->next];
+			const struct function *worker = tree->paths[climber->start].function;
 			int64_t weight = weight_of(flame, tree, climber->start,
 						   flame->options.weight_column);
 
@@ -102,6 +104,8 @@ static void add_callers(struct flame *flame, const struct path_tree *tree, uint3
 			}
 			frame.calls +=
 				weight_of(flame, tree, climber->start, flame->options.calls_column);
+			frame.calls_estimated |=
+				parent ? worker->counted_calls != 0 : worker->calls_estimated;
 			frame.total += weight;
 			frame.self += path->parent ? 0 : weight;
 			climber->next = path->parent;
@@ -256,6 +260,8 @@ static char *describe_total(const struct flame *flame, const struct path_tree *t
 	if (negative)
 		g_string_append_printf(text, " Paths that shrank it, by %s, are not drawn.",
 				       label_amount(flame->measure, -negative).text);
+	if (flame->measure == MEASURE_CALLS && flame->run->counted_calls)
+		g_string_append(text, " Counted calls are divided among paths by estimate.");
 	if (flame->options.reverse)
 		g_string_append(text, " Each function comes before its callers.");
 	return g_string_free(text, FALSE);

@@ -33,6 +33,7 @@ struct flame_frame {
 	int64_t total;
 	int64_t self_before;
 	int64_t total_before;
+	bool calls_estimated; /* counted calls are divided among paths by estimate */
 };
 
 struct flame {
@@ -59,9 +60,9 @@ static inline struct flame_frame *flame_frame(const struct flame *flame, uint32_
 	return &g_array_index(flame->frames, struct flame_frame, index);
 }
 
-static inline bool flame_is_uncertain(const struct flame *flame, const struct function *function)
+static inline enum doubt flame_doubt(const struct flame *flame, const struct function *function)
 {
-	return flame->measure == MEASURE_TIME && function && function_is_uncertain(function);
+	return flame->measure == MEASURE_TIME && function ? function_doubt(function) : DOUBT_NONE;
 }
 
 struct colour flame_frame_colour(const struct flame *flame, const struct flame_frame *frame);

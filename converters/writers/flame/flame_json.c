@@ -34,8 +34,8 @@ static void write_function(struct json *json, const struct flame *flame,
 		json_text(json, "groups", function->groups);
 	if (function && (function->flags & FUNCTION_HIGHLIGHT))
 		json_bool(json, "highlight", true);
-	if (flame_is_uncertain(flame, function))
-		json_bool(json, "uncertain", true);
+	if (flame_doubt(flame, function))
+		json_text(json, "uncertain", label_doubts[flame_doubt(flame, function)]);
 	json_end_object(json);
 }
 
@@ -43,6 +43,8 @@ static void write_extras(struct json *json, const struct flame *flame,
 			 const struct flame_frame *frame)
 {
 	json_begin_object(json, NULL);
+	if (frame->calls_estimated)
+		json_bool(json, "estimated", true);
 	if (frame->captions) {
 		json_begin_array(json, "captions");
 		for (uint32_t i = 0; i < frame->captions->count; i++) {
@@ -89,7 +91,7 @@ static void write_frames(struct json *json, const struct flame *flame)
 		json_signed(json, NULL, frame->calls);
 		json_signed(json, NULL, frame->self);
 		json_signed(json, NULL, frame->total);
-		if (frame->captions || flame->options.differential)
+		if (frame->calls_estimated || frame->captions || flame->options.differential)
 			write_extras(json, flame, frame);
 		json_end_array(json);
 	}

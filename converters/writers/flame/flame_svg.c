@@ -97,7 +97,7 @@ static void write_tooltip(FILE *out, const struct flame *flame, const struct fla
 	fprintf(out, " (%s, %s)", label_amount(flame->measure, frame->total).text,
 		units_percent((double)frame->total, (double)flame_frame(flame, 0)->total).text);
 	if (function && *function->file) {
-		fprintf(out, "\ncalls %s", units_count(frame->calls).text);
+		fprintf(out, "\ncalls %s", label_calls(frame->calls, frame->calls_estimated).text);
 		if (!flame->options.reverse)
 			fprintf(out, ", self %s", label_amount(flame->measure, frame->self).text);
 		fputc('\n', out);
@@ -112,8 +112,8 @@ static void write_tooltip(FILE *out, const struct flame *flame, const struct fla
 		fprintf(out, "\n%s: ", units_duration(frame->captions->longest[i].total_ns).text);
 		text_write(out, frame->captions->longest[i].text, TEXT_XML);
 	}
-	if (flame_is_uncertain(flame, function))
-		fputs("\n" LABEL_UNCERTAIN, out);
+	if (flame_doubt(flame, function))
+		fprintf(out, "\n%s", label_doubts[flame_doubt(flame, function)]);
 	fputs("</title>", out);
 }
 

@@ -100,6 +100,13 @@ static int finish_folded(const struct format_job *job, struct error *error)
 	path_tree_finish(tree, job->run);
 	if (job->run->sampled && job->settings.weight == MEASURE_TIME)
 		run_warn(job->run, "these times are sampled, as the trace is a summary");
+	else if (job->run->counted_calls && job->settings.weight == MEASURE_CALLS)
+		run_warn(job->run,
+			 "counted calls are exact for each caller, but their division among "
+			 "its paths is an estimate ('ctrace record --every-call' times them all)");
+	else if (job->run->counted_calls)
+		run_warn(job->run, "the times of counted calls are sampled ('ctrace record "
+				   "--every-call' times them all)");
 	folded_write(job->out, tree, job->run);
 	return 0;
 }

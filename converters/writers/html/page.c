@@ -61,8 +61,14 @@ static void write_function(struct json *json, const struct overview *overview,
 	json_text(json, "groups", function->groups);
 	json_text(json, "colour", flame_function_colour(group_hues, function).text);
 	json_bool(json, "highlight", function->flags & FUNCTION_HIGHLIGHT);
-	json_bool(json, "uncertain", row_is_uncertain(row));
+	if (row_doubt(row))
+		json_text(json, "uncertain", label_doubts[row_doubt(row)]);
 	json_unsigned(json, "calls", row->calls);
+	json_bool(json, "estimated", row->calls_estimated);
+	if (function->callers_estimated)
+		json_bool(json, "callersEstimated", true);
+	if (row->has_untimed && !overview->run->sampled)
+		json_unsigned(json, "timedCalls", row_timed_calls(row));
 	json_unsigned(json, "self", row->self_ns);
 	json_unsigned(json, "total", row->total_ns);
 	json_begin_object(json, "own");
@@ -135,6 +141,7 @@ static void write_groups(struct json *json, const struct overview *overview)
 		json_begin_object(json, NULL);
 		json_text(json, "name", group->name);
 		json_unsigned(json, "calls", group->calls);
+		json_bool(json, "estimated", group->calls_estimated);
 		json_unsigned(json, "self", group->self_ns);
 		json_unsigned(json, "total", group->total_ns);
 		json_end_object(json);
@@ -182,6 +189,10 @@ static void write_facts(struct json *json, const struct run *run)
 		write_fact(json, "System CPU", units_duration(run->stime_ns).text);
 	}
 	write_fact(json, "Calls recorded", units_count(run->calls).text);
+	if (run->counted_calls) {
+		write_fact(json, "Only counted", units_count(run->counted_calls).text);
+		write_fact(json, "Samples", units_count(run->samples).text);
+	}
 	write_fact(json, "Probes' cost", units_duration(run->probe_ns).text);
 	if (run->measures & 1U << MEASURE_ALLOCATED)
 		write_fact(json, "Allocated", units_bytes(run->allocated.bytes).text);

@@ -8,6 +8,7 @@
 #include "common/base/units.h"
 #include "common/format/clock.h"
 #include "converters/writers/calls/call_status.h"
+#include "converters/writers/labels.h"
 
 /* A stack that has overflowed would fill the screen. */
 enum {
@@ -46,7 +47,8 @@ G_GNUC_NO_INLINE static char *describe_frame(const struct call *call)
 
 	if (caption)
 		g_string_append_printf(text, " \"%s\"", caption);
-	g_string_append_printf(text, " for %s", units_duration(call->total_ns).text);
+	g_string_append_printf(text, " for %s%s", call->flags & CALL_COUNTED ? "at least " : "",
+			       units_duration(call->total_ns).text);
 	if (*call->site->file)
 		g_string_append_printf(text, ", called at %s:%u", call->site->file,
 				       call->site->line);
@@ -169,6 +171,9 @@ static void write_totals(FILE *out, const struct run *run)
 	for (uint32_t i = 0; i < run->thread_count; i++)
 		threads += run->threads[i]->tid != 0;
 	write_line(out, "Calls:", "%s", units_count(run->calls).text);
+	if (run->counted_calls)
+		write_line(out, "Timed:", "%s; the others were only counted",
+			   units_count(run->calls - run->counted_calls).text);
 	write_line(out, "Functions:", "%s", units_count(functions).text);
 	write_line(out, "Processes:", "%s", units_count(run->process_count).text);
 	write_line(out, "Threads:", "%s", units_count(threads).text);
@@ -189,6 +194,10 @@ static void write_totals(FILE *out, const struct run *run)
 		write_heap_total(out, "Leaked:", &run->leaked);
 	if (run->sampled)
 		write_line(out, "Times:", "sampled, from %s samples",
+			   units_count(run->samples).text);
+	else if (run->counted_calls)
+		write_line(out, "Times:",
+			   "mixed: measured, and shared out to counted calls by %s samples",
 			   units_count(run->samples).text);
 	if (run->lost_events)
 		write_line(out, "Lost:", "%s events", units_count(run->lost_events).text);
@@ -243,21 +252,21 @@ static void write_process(FILE *out, const struct process *process)
 			   process->cost_total_ps / 1000.0);
 }
 
-static void write_thread(FILE *out, const struct thread_info *noted)
+static void write_thread(FILE *out, const struct thread_info *noted, bool any_estimate)
 {
 	const struct thread *thread = noted->thread;
+	struct units calls = label_calls(noted->calls, any_estimate && thread->counted_calls);
 
 	if (thread->process->mode & MODE_SUMMARY) {
 		if (thread->tid)
 			write_line(out, "  Thread:", "%u %s", thread->tid, thread->name);
 		else
-			write_line(out, "  Calls:", "%s", units_count(noted->calls).text);
+			write_line(out, "  Calls:", "%s", calls.text);
 		return;
 	}
 	write_line(out, "  Thread:", "%u%s%s: %s call%s, from %s to %s", thread->tid,
-		   *thread->name ? " " : "", thread->name, units_count(noted->calls).text,
-		   noted->calls == 1 ? "" : "s", units_duration(thread->begin_ns).text,
-		   units_duration(thread->end_ns).text);
+		   *thread->name ? " " : "", thread->name, calls.text, noted->calls == 1 ? "" : "s",
+		   units_duration(thread->begin_ns).text, units_duration(thread->end_ns).text);
 	for (guint i = 0; i < noted->frames->len; i++)
 		write_line(out, "", "  %s %s", i ? "   under" : "stood in",
 			   (const char *)noted->frames->pdata[i]);
@@ -279,7 +288,10 @@ void info_write(FILE *out, const struct consumer *info, const struct run *run)
 {
 	GPtrArray *threads = ((const struct info *)info)->threads;
 	const struct process *process = NULL;
+	bool any_estimate = false;
 
+	for (uint32_t i = 0; i < run->function_count; i++)
+		any_estimate |= run->functions[i]->calls_estimated;
 	for (uint32_t i = 0; i < run->trace_count; i++) {
 		write_trace(out, run->traces[i]);
 		if (run->trace_count > 1)
@@ -293,6 +305,6 @@ void info_write(FILE *out, const struct consumer *info, const struct run *run)
 		if (!process || noted->thread->process != process)
 			write_process(out, noted->thread->process);
 		process = noted->thread->process;
-		write_thread(out, noted);
+		write_thread(out, noted, any_estimate);
 	}
 }

@@ -160,25 +160,46 @@ static char **make_labels(const struct report *report)
 
 void report_write_method(const struct report *report)
 {
-	fprintf(report->out, "%s wall-clock, with the probes' cost %s.\n",
-		report->run->sampled ? "Calls are exact. Times are sampled,"
-				     : "Each call was measured. Times are",
-		report->run->raw ? "left in" : "taken out");
+	const struct run *run = report->run;
+	bool any_estimate = false;
+
+	for (guint i = 0; i < report->profile->rows->len; i++)
+		any_estimate |= ((struct row *)report->profile->rows->pdata[i])->calls_estimated;
+
+	const char *calls = any_estimate ? "Calls with ~ are estimates." : "Calls are exact.";
+
+	if (run->sampled)
+		fprintf(report->out, "%s Times are sampled, wall-clock", calls);
+	else if (run->counted_calls)
+		fprintf(report->out, "%s Times are wall-clock, sampled for counted calls", calls);
+	else
+		fputs("Each call was measured. Times are wall-clock", report->out);
+	fprintf(report->out, ", with the probes' cost %s.\n", run->raw ? "left in" : "taken out");
 }
 
 /*
- * This is a separate note, because tools that parse gprof's tables would take a marker in a row for
- * a piece of the name.
+ * These are separate notes, because tools that parse gprof's tables would take a marker in a row
+ * for a piece of the name, and cannot read one in the call graph's numbers.
  */
-static void write_uncertain(const struct report *report, const bool *is_shown)
+static void write_notes(const struct report *report, const bool *is_shown)
 {
 	const GPtrArray *rows = report->profile->rows;
 	g_autoptr(GPtrArray) names = g_ptr_array_new();
 
+	for (enum doubt doubt = DOUBT_NONE + 1; doubt < DOUBT_COUNT; doubt++) {
+		for (guint i = 0; i < rows->len; i++)
+			if (is_shown[i] && row_doubt(rows->pdata[i]) == doubt)
+				g_ptr_array_add(names, report->labels[i]);
+		label_write_names(report->out, label_doubts[doubt], names);
+		g_ptr_array_set_size(names, 0);
+	}
+	if (!report->graph || report->options->without_graph)
+		return;
 	for (guint i = 0; i < rows->len; i++)
-		if (is_shown[i] && row_is_uncertain(rows->pdata[i]))
+		if (report->in_graph[i] &&
+		    ((struct row *)rows->pdata[i])->function->callers_estimated)
 			g_ptr_array_add(names, report->labels[i]);
-	label_write_uncertain(report->out, names);
+	label_write_names(report->out, "estimates (~) for their calls in the call graph", names);
 }
 
 static void write_row_tables(const struct report *report)
@@ -191,7 +212,7 @@ static void write_row_tables(const struct report *report)
 	else if (has_times)
 		report_write_flat(report);
 	if (has_times)
-		write_uncertain(report, report->in_flat);
+		write_notes(report, report->in_flat);
 	if (!(report->run->measures >> FIRST_CHARGED_MEASURE))
 		return;
 	if (has_times)
@@ -225,7 +246,7 @@ static void write_text(struct report *report)
 	if (!options->without_graph && report->graph)
 		report_write_graph(report);
 	if (options->without_flat)
-		write_uncertain(report, report->in_graph);
+		write_notes(report, report->in_graph);
 	for (guint i = 0; i < report->profile->rows->len; i++)
 		g_free(report->labels[i]);
 	g_free(report->labels);

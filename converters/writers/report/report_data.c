@@ -43,10 +43,12 @@ static void write_json_row(struct json *json, const struct report *report, const
 	json_begin_object(json, NULL);
 	write_json_identity(json, row);
 	json_unsigned(json, "calls", row->calls);
+	if (row->calls_estimated)
+		json_bool(json, "calls_estimated", true);
+	json_unsigned(json, "timed_calls", row_timed_calls(row));
 	json_unsigned(json, "self_ns", row->self_ns);
 	json_unsigned(json, "total_ns", row->total_ns);
-	if (row_is_uncertain(row))
-		json_bool(json, "uncertain", true);
+	call_status_json_doubt(json, row_doubt(row));
 	if (row->durations.count) {
 		json_unsigned(json, "min_ns", row->durations.min);
 		json_unsigned(json, "p50_ns", histogram_percentile(&row->durations, 50));
@@ -74,6 +76,8 @@ static void write_json_arcs(struct json *json, const struct report *report, cons
 		json_unsigned(json, "caller", places[arc->caller->index]);
 		json_unsigned(json, "callee", places[arc->callee->index]);
 		json_unsigned(json, "calls", arc->calls);
+		if (arc_is_estimated(arc))
+			json_bool(json, "calls_estimated", true);
 		json_unsigned(json, "total_ns", arc->total_ns);
 		json_end_object(json);
 	}
@@ -174,9 +178,12 @@ static void write_csv_row(const struct report *report, const struct row *row)
 		fputs(",,,,", out);
 	FOR_EACH_CHARGED_MEASURE (measure, report->run->measures)
 		fprintf(out, ",%" PRId64, row->amounts[measure]);
+	fprintf(out, ",%" PRIu64, row_timed_calls(row));
+	if (report->run->filter_note)
+		fputs(row->calls_estimated ? ",true" : ",false", out);
 	if (row->function)
-		fputs(row_is_uncertain(row) ? ",true" : ",false", out);
-	fprintf(out, ",%s,%s", report->run->sampled ? "sampled" : "measured",
+		fputs(row_doubt(row) ? ",true" : ",false", out);
+	fprintf(out, ",%s,%s", call_status_times(report->run),
 		report->run->complete ? "true" : "false");
 	if (report->run->filter_note) {
 		write_csv_text(out, report->run->recording_filters ?: "");
@@ -194,6 +201,8 @@ void report_write_csv(const struct report *report)
 		csv_identity_columns(report->profile->by));
 	FOR_EACH_CHARGED_MEASURE (measure, report->run->measures)
 		fprintf(report->out, ",%s", measure_specs[measure].key);
+	fputs(report->run->filter_note ? ",timed_calls,calls_estimated" : ",timed_calls",
+	      report->out);
 	fprintf(report->out, "%s,times,complete%s\n", report->graph ? ",uncertain" : "",
 		report->run->filter_note ? ",recording_filters,reading_filters" : "");
 	for (guint i = 0; i < rows->len; i++)

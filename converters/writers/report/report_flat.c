@@ -53,9 +53,31 @@ static void next_values(const struct node *node, double values[COLUMN_COUNT])
 	values[TOTAL_PER_CALL] = calls ? (node->self_ns + node->children_ns) / calls : 0;
 }
 
-static int digits_of(uint64_t number)
+static struct units calls_text(uint64_t calls, bool is_estimate)
 {
-	return snprintf(NULL, 0, "%" PRIu64, number);
+	struct units units;
+
+	snprintf(units.text, sizeof units.text, "%s%" PRIu64, is_estimate ? "~" : "", calls);
+	return units;
+}
+
+/* gprof's count leaves out a function's calls to itself, so it depends on who the callers are. */
+static struct units outer_calls_text(const struct node *node)
+{
+	const struct row *row = node->row;
+	bool is_estimate =
+		row->calls_estimated || (node->inner_calls && row->function->callers_estimated);
+
+	return node->outer_calls || is_estimate ? calls_text(node->outer_calls, is_estimate)
+						: (struct units){ "" };
+}
+
+static int calls_width_of(const struct report *report)
+{
+	return MAX((int)strlen(calls_text(report->run->calls, report->run->reading_filters &&
+								      report->run->counted_calls)
+				       .text),
+		   8);
 }
 
 /* As in gprof, the per-call unit puts the largest value between 1 and 1000. */
@@ -88,8 +110,8 @@ static struct flat_table lay_out(const struct report *report)
 		next_values(&graph->functions[i], values);
 		for (int column = 0; column < COLUMN_COUNT; column++)
 			decimal_column_offer(&table.columns[column], values[column]);
-		table.calls_width =
-			MAX(table.calls_width, digits_of(graph->functions[i].outer_calls));
+		table.calls_width = MAX(table.calls_width,
+					(int)strlen(outer_calls_text(&graph->functions[i]).text));
 	}
 	return table;
 }
@@ -119,9 +141,8 @@ static void write_flat_line(const struct report *report, const struct flat_table
 
 	fprintf(out, "%6.2f", share(report, node->row));
 	for (int column = 0; column < COLUMN_COUNT; column++) {
-		/* A precision of 0 prints nothing for 0. */
 		if (column == SELF_PER_CALL)
-			fprintf(out, " %*.0" PRIu64, table->calls_width, node->outer_calls);
+			fprintf(out, " %*s", table->calls_width, outer_calls_text(node).text);
 		if (column < SELF_PER_CALL || node->outer_calls)
 			decimal_column_write(out, &table->columns[column], values[column]);
 		else
@@ -161,9 +182,9 @@ static void write_spread_line(const struct report *report, const struct row *row
 	const struct histogram *durations = &row->durations;
 	FILE *out = report->out;
 
-	fprintf(out, "%6.2f %9s %9s %*" PRIu64, share(report, row),
-		units_duration(row->self_ns).text, units_duration(row->total_ns).text, calls_width,
-		row->calls);
+	fprintf(out, "%6.2f %9s %9s %*s", share(report, row), units_duration(row->self_ns).text,
+		units_duration(row->total_ns).text, calls_width,
+		calls_text(row->calls, row->calls_estimated).text);
 	if (durations->count)
 		fprintf(out, " %9s %9s %9s %9s", units_duration(durations->min).text,
 			units_duration(histogram_percentile(durations, 50)).text,
@@ -178,15 +199,26 @@ void report_write_spread(const struct report *report)
 {
 	const struct profile *profile = report->profile;
 	const char *by = profile_by_names[profile->by];
-	int calls_width = MAX(digits_of(report->run->calls), 8);
+	int calls_width = calls_width_of(report);
+	bool any_untimed = false;
 
 	fprintf(report->out, "Profile by %s:\n\n", by);
 	report_write_method(report);
 	fprintf(report->out, "%% time %9s %9s %*s %9s %9s %9s %9s  %s\n", "self", "total",
 		calls_width, "calls", "min", "median", "p99", "max", by);
-	for (guint i = 0; i < profile->rows->len; i++)
-		if (report->in_flat[i])
-			write_spread_line(report, profile->rows->pdata[i], calls_width);
+	for (guint i = 0; i < profile->rows->len; i++) {
+		const struct row *row = profile->rows->pdata[i];
+
+		if (!report->in_flat[i])
+			continue;
+		write_spread_line(report, row, calls_width);
+		any_untimed |= row->has_untimed;
+	}
+	if (any_untimed && !report->run->sampled)
+		fputs("\nRows with counted calls have no min, median, p99 or max. For those, "
+		      "record with\n"
+		      "--time GLOB or --every-call.\n",
+		      report->out);
 	if (!report->options->brief)
 		fputs(spread_explanation, report->out);
 }
@@ -203,7 +235,7 @@ void report_write_amounts(const struct report *report)
 {
 	const struct profile *profile = report->profile;
 	const char *by = profile_by_names[profile->by];
-	int calls_width = MAX(digits_of(report->run->calls), 8);
+	int calls_width = calls_width_of(report);
 	g_autoptr(GPtrArray) rows = g_ptr_array_new();
 	enum measure first = FIRST_CHARGED_MEASURE +
 			     __builtin_ctz(report->run->measures >> FIRST_CHARGED_MEASURE);
@@ -228,7 +260,8 @@ void report_write_amounts(const struct report *report)
 		FOR_EACH_CHARGED_MEASURE (measure, report->run->measures)
 			fprintf(out, "%*s ", measure_specs[measure].unit->column_width,
 				label_amount(measure, row->amounts[measure]).text);
-		fprintf(out, "%*" PRIu64 "  %s\n", calls_width, row->calls,
+		fprintf(out, "%*s  %s\n", calls_width,
+			calls_text(row->calls, row->calls_estimated).text,
 			report->labels[row->index]);
 	}
 	if (report->options->brief)

@@ -290,5 +290,8 @@ void report_write_graph(const struct report *report)
 	}
 	if (!report->options->brief)
 		fputs(explanation, table.out);
+	if (!report->options->brief && report->run->counted_calls)
+		fputs("\n The times of counted calls are sampled, for each caller by itself.\n",
+		      table.out);
 	write_index(report);
 }

@@ -1,11 +1,16 @@
-#include "converters/analysis/slow_causes.h"
+#include "converters/analysis/slowest/slow_causes.h"
 #include "converters/writers/calls/call_status.h"
 #include "converters/writers/slowest/slowest_report.h"
 
 static const char *const reason_names[] = {
-	[REASON_ONLY_HERE] = "only_here",       [REASON_MORE_CALLS] = "more_calls",
-	[REASON_SLOWER_CALLS] = "slower_calls", [REASON_BLOCKED] = "blocked",
-	[REASON_PREEMPTED] = "preempted",       [REASON_OWN_TIME] = "own_time",
+	[REASON_ONLY_HERE] = "only_here",
+	[REASON_MORE_CALLS] = "more_calls",
+	[REASON_SLOWER_CALLS] = "slower_calls",
+	[REASON_BLOCKED] = "blocked",
+	[REASON_PREEMPTED] = "preempted",
+	[REASON_OWN_TIME] = "own_time",
+	[REASON_COUNTED] = "counted_calls",
+	[REASON_OWN_OR_COUNTED] = "own_time_or_counted_calls",
 };
 
 void kept_call_json(struct json *json, const struct kept_call *call)
@@ -39,15 +44,19 @@ static void write_cause(struct json *json, const struct slow_cause *cause)
 	json_unsigned(json, "level", cause->level);
 	json_text(json, "reason", reason_names[cause->reason]);
 	json_unsigned(json, "extra_ns", slow_cause_extra_ns(cause));
-	json_unsigned(json, "calls", cause->slow.calls);
-	json_unsigned(json, "median_calls", cause->usual.calls);
+	if (slow_cause_knows_calls(cause)) {
+		json_unsigned(json, "calls", cause->slow.calls);
+		json_unsigned(json, "median_calls", cause->usual.calls);
+	}
+	if (cause->reason == REASON_COUNTED)
+		json_unsigned(json, "samples", cause->slow.samples);
 	json_end_object(json);
 }
 
-static void write_call(struct json *json, const struct kept_call *call,
-		       const struct kept_call *median)
+static void write_call(struct json *json, const struct slowest *slowest,
+		       const struct kept_call *call)
 {
-	g_autoptr(GArray) causes = slow_causes_find(call, median);
+	g_autoptr(GArray) causes = slow_causes_find(slowest, call);
 
 	json_line(json);
 	json_begin_object(json, NULL);
@@ -92,22 +101,27 @@ void slowest_write_json(FILE *out, const struct slowest *slowest, const struct r
 	json_unsigned(json, "version", 1);
 	json_text(json, "function", slowest->glob);
 	call_status_json_figures(json, run);
-	json_unsigned(json, "calls", durations->count);
+	json_unsigned(json, "calls", durations->count + slowest->counted_calls);
+	if (slowest->calls_estimated)
+		json_bool(json, "calls_estimated", true);
+	json_unsigned(json, "timed_calls", durations->count);
 	json_unsigned(json, "nested_calls", slowest->nested_calls);
 	json_unsigned(json, "pieces", slowest->pieces);
-	json_unsigned(json, "min_ns", durations->min);
-	json_unsigned(json, "p50_ns", histogram_percentile(durations, 50));
-	json_unsigned(json, "p90_ns", histogram_percentile(durations, 90));
-	json_unsigned(json, "p99_ns", histogram_percentile(durations, 99));
-	json_unsigned(json, "max_ns", durations->max);
+	if (!slowest->has_counted) {
+		json_unsigned(json, "min_ns", durations->min);
+		json_unsigned(json, "p50_ns", histogram_percentile(durations, 50));
+		json_unsigned(json, "p90_ns", histogram_percentile(durations, 90));
+		json_unsigned(json, "p99_ns", histogram_percentile(durations, 99));
+		json_unsigned(json, "max_ns", durations->max);
+	}
 	json_begin_array(json, "uncertain_functions");
 	for (guint i = 0; i < uncertain->len; i++)
-		json_text(json, NULL, uncertain->pdata[i]);
+		json_text(json, NULL, ((const struct function *)uncertain->pdata[i])->name);
 	json_end_array(json);
 	write_pauses(json, run);
 	json_begin_array(json, "slowest");
 	for (guint i = 0; i < slowest->longest.count; i++)
-		write_call(json, &slowest->longest.calls[i], slowest_median(slowest));
+		write_call(json, slowest, &slowest->longest.calls[i]);
 	json_end_array(json);
 	json_end_object(json);
 	json_close(json);

@@ -3,9 +3,9 @@
 #define CTRACE_SLOWEST_REPORT_H
 
 #include "common/base/json.h"
-#include "converters/analysis/slowest.h"
+#include "converters/analysis/slowest/slowest.h"
 
-/* These two need slowest_finish(), and at least one call. */
+/* These two need slowest_finish(), and at least one of the longest calls. */
 void slowest_write_text(FILE *out, const struct slowest *slowest, const struct run *run,
 			bool colour);
 void slowest_write_json(FILE *out, const struct slowest *slowest, const struct run *run);

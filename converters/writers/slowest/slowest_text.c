@@ -1,7 +1,7 @@
 #include <inttypes.h>
 
 #include "common/base/ansi.h"
-#include "converters/analysis/slow_causes.h"
+#include "converters/analysis/slowest/slow_causes.h"
 #include "converters/writers/calls/call_status.h"
 #include "converters/writers/labels.h"
 #include "converters/writers/slowest/slowest_report.h"
@@ -26,6 +26,24 @@ char *kept_call_export_command(const struct kept_call *call)
 			       call->begin_ns, MAX(call->context->end_ns, call->begin_ns + 1));
 }
 
+static void write_counts(const struct ansi *ansi, const struct slowest *slowest,
+			 const struct run *run)
+{
+	FILE *out = ansi->out;
+
+	ansi_text(ansi, COLOUR_BOLD, "", slowest->glob, "");
+	fprintf(out, ": %s calls, of which %s timed; %s\n",
+		label_calls(slowest_timed_calls(slowest) + slowest->counted_calls,
+			    slowest->calls_estimated)
+			.text,
+		units_count(slowest_timed_calls(slowest)).text, label_measure(run, MEASURE_TIME));
+	ansi_text(ansi, "",
+		  "A counted call is listed only if it was seen to be slow. For percentiles and "
+		  "every\n"
+		  "call's duration, record with --time '",
+		  slowest->glob, "' or --every-call.\n");
+}
+
 static void write_spread(const struct ansi *ansi, const struct slowest *slowest,
 			 const struct run *run)
 {
@@ -46,7 +64,7 @@ static void write_spread(const struct ansi *ansi, const struct slowest *slowest,
 		units_duration(durations->max).text);
 }
 
-static void write_cause(const struct ansi *ansi, const struct slow_cause *cause)
+static void write_cause(const struct ansi *ansi, const struct slow_cause *cause, bool has_median)
 {
 	FILE *out = ansi->out;
 	struct units calls = units_count(cause->slow.calls);
@@ -56,6 +74,15 @@ static void write_cause(const struct ansi *ansi, const struct slow_cause *cause)
 	ansi_text(ansi, COLOUR_BOLD, "", cause->slow.function->name, "");
 	if (cause->reason == REASON_OWN_TIME)
 		fputs(" itself\n", out);
+	else if (cause->reason == REASON_OWN_OR_COUNTED)
+		fputs(" itself, or in its counted callees\n", out);
+	else if (cause->reason == REASON_COUNTED && cause->slow.samples > 1)
+		fprintf(out, ": counted calls, from %s samples\n",
+			units_count(cause->slow.samples).text);
+	else if (cause->reason == REASON_COUNTED)
+		fputs(": counted calls\n", out);
+	else if (cause->reason == REASON_ONLY_HERE && !has_median)
+		fprintf(out, " (calls: %s)\n", calls.text);
 	else if (cause->reason == REASON_ONLY_HERE)
 		fprintf(out, ": not in the median call (calls: %s)\n", calls.text);
 	else if (cause->reason == REASON_BLOCKED)
@@ -122,14 +149,15 @@ static void write_pauses_of_run(const struct ansi *ansi, const struct run *run)
 		write_pause(ansi, "", &run->longest_pauses[i]);
 }
 
-static void write_call(const struct ansi *ansi, const struct run *run, const struct kept_call *call,
-		       const struct kept_call *median)
+static void write_call(const struct ansi *ansi, const struct run *run,
+		       const struct slowest *slowest, const struct kept_call *call)
 {
 	uint64_t elapsed_ns = call->context->end_ns - call->begin_ns;
-	g_autoptr(GArray) causes = slow_causes_find(call, median);
+	g_autoptr(GArray) causes = slow_causes_find(slowest, call);
 	g_autofree char *command = kept_call_export_command(call);
 
-	ansi_text(ansi, COLOUR_BOLD, "", units_duration(call->duration_ns).text, "");
+	ansi_text(ansi, COLOUR_BOLD, call->flags & CALL_COUNTED ? "at least " : "",
+		  units_duration(call->duration_ns).text, "");
 	if (elapsed_ns - call->duration_ns >
 	    MIN(call->duration_ns / NEGLIGIBLE_DIVISOR, LONG_PAUSE_NS))
 		fprintf(ansi->out, " (%s elapsed)", units_duration(elapsed_ns).text);
@@ -141,18 +169,35 @@ static void write_call(const struct ansi *ansi, const struct run *run, const str
 	fputc('\n', ansi->out);
 	write_place(ansi, call);
 	for (guint i = 0; i < causes->len; i++)
-		write_cause(ansi, &g_array_index(causes, struct slow_cause, i));
+		write_cause(ansi, &g_array_index(causes, struct slow_cause, i),
+			    slowest->durations.count);
 	write_pauses_of_call(ansi, run, call);
 	ansi_text(ansi, COLOUR_FAINT, INDENT "$ ", command, "\n");
+}
+
+static void write_doubts(FILE *out, const struct slowest *slowest)
+{
+	g_autoptr(GPtrArray) uncertain = slow_causes_uncertain(slowest);
+
+	for (enum doubt doubt = DOUBT_NONE + 1; doubt < DOUBT_COUNT; doubt++) {
+		g_autoptr(GPtrArray) names = g_ptr_array_new();
+
+		for (guint i = 0; i < uncertain->len; i++) {
+			const struct function *function = uncertain->pdata[i];
+
+			if (function_doubt(function) == doubt)
+				g_ptr_array_add(names, (void *)function->name);
+		}
+		label_write_names(out, label_doubts[doubt], names);
+	}
 }
 
 void slowest_write_text(FILE *out, const struct slowest *slowest, const struct run *run,
 			bool colour)
 {
 	const struct ansi ansi = { out, colour };
-	g_autoptr(GPtrArray) uncertain = slow_causes_uncertain(slowest);
 
-	write_spread(&ansi, slowest, run);
+	(slowest->has_counted ? write_counts : write_spread)(&ansi, slowest, run);
 	if (slowest->pieces)
 		fprintf(out,
 			"%s of these are pieces of calls, cut by a fiber switch, --range or the "
@@ -163,11 +208,16 @@ void slowest_write_text(FILE *out, const struct slowest *slowest, const struct r
 			  "The trace is incomplete: slower calls may be missing.", "\n");
 	if (run->filter_note)
 		text_write_line(out, "", run->filter_note);
-	fputs("\nThe longest calls, and where each took longer than the median call:\n", out);
+	if (slowest->durations.count)
+		fprintf(out,
+			"\nThe longest calls, and where each took longer than the median %scall:\n",
+			slowest->has_counted ? "timed " : "");
+	else
+		fputs("\nThe longest calls, and where each took its time:\n", out);
 	for (guint i = 0; i < slowest->longest.count; i++) {
 		fprintf(out, "\n%4u. ", i + 1);
-		write_call(&ansi, run, &slowest->longest.calls[i], slowest_median(slowest));
+		write_call(&ansi, run, slowest, &slowest->longest.calls[i]);
 	}
 	write_pauses_of_run(&ansi, run);
-	label_write_uncertain(out, uncertain);
+	write_doubts(out, slowest);
 }

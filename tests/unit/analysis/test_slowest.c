@@ -17,7 +17,7 @@ static json_t *slowest_of(const char *unusual, uint32_t limit)
 	struct slowest *slowest = slowest_new("query", limit);
 	struct run *run = synthetic_read(trace, NULL, &slowest->consumer);
 
-	slowest_finish(slowest);
+	slowest_finish(slowest, run);
 	slowest_write_json(written_open(), slowest, run);
 	slowest_free(slowest);
 	run_free(run);

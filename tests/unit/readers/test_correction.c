@@ -125,9 +125,9 @@ static void uncertain_means_over_half_taken_out(void)
 			const struct row *row = corrected->rows->pdata[i],
 					 *raw_row = raw->rows->pdata[i];
 
-			CU_ASSERT_EQUAL(row_is_uncertain(row), 2 * row->self_ns < raw_row->self_ns);
-			CU_ASSERT_FALSE(row_is_uncertain(raw_row));
-			seen[row_is_uncertain(row)]++;
+			CU_ASSERT_EQUAL(row_doubt(row), 2 * row->self_ns < raw_row->self_ns);
+			CU_ASSERT_FALSE(row_doubt(raw_row));
+			seen[row_doubt(row)]++;
 		}
 		profile_free(corrected);
 		profile_free(raw);
@@ -158,10 +158,10 @@ static void every_output_says_so_unless_raw(void)
 	} outputs[] = {
 		{ command_report, REPORT_TEXT, "the probes' cost.\n query\n" },
 		{ command_report, REPORT_JSON, "\"total_ns\":5,\"uncertain\":true" },
-		{ command_report, REPORT_CSV, ",4,true,measured,true\n" },
+		{ command_report, REPORT_CSV, ",4,2,true,measured,true\n" },
 		{ command_flame, REPORT_TEXT, "query.c:1\nuncertain self time" },
-		{ command_flame, REPORT_TEXT, "\"query.c\",\"line\":1,\"uncertain\":true" },
-		{ command_page, REPORT_TEXT, "\"uncertain\":true,\"calls\":2,\"self\":5" },
+		{ command_flame, REPORT_TEXT, "\"query.c\",\"line\":1,\"uncertain\":\"uncertain" },
+		{ command_page, REPORT_TEXT, "the probes' cost\",\"calls\":2," },
 		{ command_slowest, REPORT_TEXT, "the probes' cost.\n query\n" },
 		{ command_slowest, REPORT_JSON, "\"uncertain_functions\":[\"query\"]" },
 		{ command_diff, REPORT_TEXT, "query (uncertain)" },

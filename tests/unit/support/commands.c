@@ -74,7 +74,7 @@ void command_slowest(FILE *out, const struct way *way)
 	struct slowest *slowest = slowest_new("query", 9);
 
 	command_read(way, &slowest->consumer);
-	slowest_finish(slowest);
+	slowest_finish(slowest, way->run);
 	if (way->format == REPORT_JSON)
 		slowest_write_json(out, slowest, way->run);
 	else

@@ -134,9 +134,11 @@ static void json_leaves_out_what_is_unknown(void)
 		json,
 		"{'version':1,'wall_ns':11,'probe_ns':0,'lost_events':0,'complete':true,"
 		"'times':'measured','raw':false,'filtered':false,'by':'function','functions':["
-		"{'name':'f','file':'f.c','line':1,'groups':[],'calls':3,'self_ns':6,"
+		"{'name':'f','file':'f.c','line':1,'groups':[],'calls':3,'timed_calls':3,"
+		"'self_ns':6,"
 		"'total_ns':6,'min_ns':1,'p50_ns':2,'p99_ns':3,'max_ns':3},"
-		"{'name':'main','file':'main.c','line':1,'groups':[],'calls':0,'self_ns':5,"
+		"{'name':'main','file':'main.c','line':1,'groups':[],'calls':0,'timed_calls':0,"
+		"'self_ns':5,"
 		"'total_ns':11}],'arcs':[{'caller':1,'callee':0,'calls':3,'total_ns':6}]}"));
 }
 
@@ -159,7 +161,7 @@ static void users_text_stays_text(void)
 
 	CU_ASSERT(has(text, ";\\n\\t") && !strchr(text, '\x1b') && g_utf8_validate(text, -1, NULL));
 	CU_ASSERT(has(csv, "complete\n\"'=\"\"q\"\" ") &&
-		  has(csv, "\",1,1,1,1,1,1,1,measured,true\n"));
+		  has(csv, "\",1,1,1,1,1,1,1,1,measured,true\n"));
 	CU_ASSERT(!json_unpack(json, "{s:[{s:s}]}", "rows", "name", &name));
 	CU_ASSERT_STRING_EQUAL(name, "=" HOSTILE_TEXT_IN_JSON);
 }

@@ -1,8 +1,14 @@
-#include "converters/analysis/slow_causes.h"
+#include "converters/analysis/slowest/slow_causes.h"
 
 #define NO_PATH UINT32_MAX
 
+/* Counted callees that took this long would have been found by several samples. */
+enum {
+	SAMPLED_WELL_NS = 10 * USUAL_SAMPLE_NS
+};
+
 struct cause_search {
+	const struct slowest *slowest;
 	const struct call_context *slow;
 	const struct call_context *usual;
 	uint64_t least_extra_ns;
@@ -61,6 +67,8 @@ static enum reason waiting_or(enum reason otherwise, const struct callee_path *s
 /* The reason is whichever grew by the larger factor: the number of calls, or the time of each. */
 static enum reason reason_for(const struct callee_path *slow, const struct callee_path *usual)
 {
+	if (slow->function->merged->counted_calls)
+		return waiting_or(REASON_COUNTED, slow, usual);
 	if (!usual->function)
 		return REASON_ONLY_HERE;
 
@@ -69,6 +77,12 @@ static enum reason reason_for(const struct callee_path *slow, const struct calle
 
 	return more > 1 && more >= slower ? REASON_MORE_CALLS
 					  : waiting_or(REASON_SLOWER_CALLS, slow, usual);
+}
+
+static bool may_be_counted_callees(const struct slowest *slowest, const struct slow_cause *own)
+{
+	return g_hash_table_contains(slowest->counting_callers, own->slow.function->merged) &&
+	       (!slowest->has_samples || slow_cause_extra_ns(own) < SAMPLED_WELL_NS);
 }
 
 static void consider(const struct cause_search *search, GArray *candidates,
@@ -112,6 +126,8 @@ static void explain(const struct cause_search *search, uint32_t slow_path, uint3
 					  without_callees(search->slow, slow_path),
 					  without_callees(search->usual, usual_path) };
 
+		if (may_be_counted_callees(search->slowest, &own))
+			own.reason = REASON_OWN_OR_COUNTED;
 		consider(search, candidates, &(struct candidate){ own, NO_PATH, NO_PATH });
 	}
 	g_array_sort(candidates, compare_candidates);
@@ -124,15 +140,19 @@ static void explain(const struct cause_search *search, uint32_t slow_path, uint3
 	}
 }
 
-GArray *slow_causes_find(const struct kept_call *slow, const struct kept_call *usual)
+GArray *slow_causes_find(const struct slowest *slowest, const struct kept_call *slow)
 {
+	static const struct call_context no_call;
 	GArray *causes = g_array_new(FALSE, FALSE, sizeof(struct slow_cause));
+	const struct kept_call *usual = slowest_median(slowest);
+	uint64_t usual_ns = usual ? usual->duration_ns : 0;
 
-	if (slow->duration_ns > usual->duration_ns) {
-		uint64_t tenth = (slow->duration_ns - usual->duration_ns + 9) / 10;
+	if (slow->duration_ns > usual_ns) {
+		struct cause_search search = { slowest, slow->context,
+					       usual ? usual->context : &no_call,
+					       (slow->duration_ns - usual_ns + 9) / 10, causes };
 
-		explain(&(struct cause_search){ slow->context, usual->context, tenth, causes }, 0,
-			0, 0);
+		explain(&search, 0, usual ? 0 : NO_PATH, 0);
 	}
 	return causes;
 }
@@ -149,14 +169,12 @@ GPtrArray *slow_causes_uncertain(const struct slowest *slowest)
 
 	for (guint i = 0; i < slowest->longest.count; i++) {
 		const struct kept_call *call = &slowest->longest.calls[i];
-		g_autoptr(GArray) causes = slow_causes_find(call, slowest_median(slowest));
+		g_autoptr(GArray) causes = slow_causes_find(slowest, call);
 
 		add_if_uncertain(functions, call->site->function);
 		for (guint j = 0; j < causes->len; j++)
 			add_if_uncertain(functions,
 					 g_array_index(causes, struct slow_cause, j).slow.function);
 	}
-	for (guint i = 0; i < functions->len; i++)
-		functions->pdata[i] = (void *)((const struct function *)functions->pdata[i])->name;
 	return functions;
 }

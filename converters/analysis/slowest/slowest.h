@@ -1,7 +1,7 @@
 /*
  * Finds a function's longest calls and its median call, with the time that each spent in its
  * callees. A call inside another call of the same function counts only as a callee of the outer
- * one.
+ * one. A counted call has no duration, but a long piece of one is among the longest calls.
  */
 #ifndef CTRACE_SLOWEST_H
 #define CTRACE_SLOWEST_H
@@ -13,23 +13,35 @@
 struct slowest {
 	struct consumer consumer;
 	const char *glob;
-	struct histogram durations;
+	struct histogram durations; /* of the timed calls */
 	uint64_t nested_calls;
 	uint64_t pieces; /* durations that are of a resumed or suspended call */
 	struct longest_calls longest;
+	uint64_t counted_calls; /* nested ones too */
+	/* These four are final after slowest_finish(). */
+	bool has_counted; /* `durations` lacks some calls, or may */
+	bool calls_estimated;
+	bool has_samples;
+	GHashTable *counting_callers; /* the functions that have counted callees */
 
 	GByteArray *matches;     /* by function */
 	struct path_tree *paths; /* numbers the paths below the function */
-	GArray *samples;         /* by histogram bucket */
+	GArray *examples;        /* by histogram bucket */
 };
 
 struct slowest *slowest_new(const char *glob, uint32_t limit);
 
 /* Call it once, after reading. */
-void slowest_finish(struct slowest *slowest);
+void slowest_finish(struct slowest *slowest, const struct run *run);
 void slowest_free(struct slowest *slowest);
 
-/* A call whose duration is within 2% of the median. There must be at least one call. */
+/* With the nested ones. */
+static inline uint64_t slowest_timed_calls(const struct slowest *slowest)
+{
+	return slowest->durations.count + slowest->nested_calls;
+}
+
+/* A timed call whose duration is within 2% of their median, or NULL if there is none. */
 const struct kept_call *slowest_median(const struct slowest *slowest);
 
 /*

@@ -1,0 +1,205 @@
+#include "converters/analysis/slowest/call_watch.h"
+
+enum {
+	/* A call with more paths than this keeps only those with 1/LEAST_SHARE of its time. */
+	FEW_PATHS = 256,
+	LEAST_SHARE = 1000,
+	/* Fewer samples say too little about how a call's own time divides. */
+	LEAST_SAMPLES = 3
+};
+
+struct tally {
+	struct callee_path sum; /* call_watch_keep() fills in its function and parent */
+	uint64_t self_ns;
+	uint64_t sampled_ns; /* the time that `samples` stand for */
+	uint32_t samples;    /* that fell in self_ns */
+	uint32_t kept_index; /* in call_context.paths, during call_watch_keep() */
+	bool entered;
+};
+
+/* The samples that found the counted calls down to `path`, in the self time of `around`. */
+struct find {
+	uint32_t around;
+	uint32_t path;
+	uint32_t samples;
+	uint64_t sampled_ns;
+};
+
+static struct tally *tally_of(const struct call_watch *watch, uint32_t path)
+{
+	return &g_array_index(watch->tallies, struct tally, path);
+}
+
+struct call_watch *call_watch_new(struct path_tree *paths)
+{
+	struct call_watch *watch = g_new(struct call_watch, 1);
+
+	*watch = (struct call_watch){
+		.paths = paths,
+		.depth = UNWATCHED,
+		.tallies = g_array_new(FALSE, TRUE, sizeof(struct tally)),
+		.entered = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
+	};
+	g_array_set_size(watch->tallies, 1);
+	return watch;
+}
+
+void call_watch_free(struct call_watch *watch)
+{
+	g_array_unref(watch->tallies);
+	g_array_unref(watch->entered);
+	g_free(watch);
+}
+
+void call_watch_begin(struct call_watch *watch, struct call *call)
+{
+	watch->depth = call->depth;
+	watch->paused_ns = 0;
+	call->data.number = 0;
+}
+
+void call_watch_enter(struct call_watch *watch, struct call *callee)
+{
+	uint32_t level = callee->depth - watch->depth;
+
+	if (level > WATCH_LEVELS)
+		return;
+
+	uint32_t parent = watch->open[level - 1];
+	uint32_t path =
+		parent == UNWATCHED ? 0 : path_tree_child(watch->paths, parent, callee->function);
+
+	callee->data.number = watch->open[level] = path ?: UNWATCHED;
+	if (!path)
+		return;
+	if (path >= watch->tallies->len)
+		g_array_set_size(watch->tallies, path + 1);
+	if (!tally_of(watch, path)->entered)
+		g_array_append_val(watch->entered, path);
+	tally_of(watch, path)->entered = true;
+}
+
+void call_watch_leave(struct call_watch *watch, const struct call *callee)
+{
+	struct tally *tally = tally_of(watch, callee->data.number);
+
+	tally->self_ns += callee->self_ns;
+	tally->sum.calls += call_self(callee, MEASURE_CALLS);
+	tally->sum.total_ns += callee->total_ns;
+	tally->sum.blocked_ns += call_total(callee, MEASURE_BLOCKED);
+	tally->sum.preempted_ns += call_total(callee, MEASURE_PREEMPTED);
+}
+
+static void add_find(struct call_watch *watch, uint32_t around, uint32_t path, uint32_t interval_ns)
+{
+	void *key = GUINT_TO_POINTER(around * WATCH_PATHS + path);
+
+	if (!watch->finds)
+		watch->finds = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+
+	struct find *find = g_hash_table_lookup(watch->finds, key);
+
+	if (!find) {
+		find = g_memdup2(&(struct find){ .around = around, .path = path }, sizeof *find);
+		g_hash_table_insert(watch->finds, key, find);
+	}
+	find->samples++;
+	find->sampled_ns += interval_ns;
+}
+
+void call_watch_sample(struct call_watch *watch, const struct thread_sample *sample)
+{
+	/* The call may itself be a piece that begins with this sample. */
+	if (sample->depth - sample->opened <= watch->depth)
+		return;
+
+	uint32_t level = sample->depth - 1 - watch->depth;
+	uint32_t around_level = level - sample->opened;
+
+	if (around_level > WATCH_LEVELS || watch->open[around_level] == UNWATCHED)
+		return;
+
+	uint32_t around = watch->open[around_level];
+
+	tally_of(watch, around)->samples++;
+	tally_of(watch, around)->sampled_ns += sample->interval_ns;
+	for (level = MIN(level, WATCH_LEVELS); watch->open[level] == UNWATCHED;)
+		level--;
+	if (level > around_level)
+		add_find(watch, around, watch->open[level], sample->interval_ns);
+}
+
+/*
+ * A long stretch of a function's own code gets only one sample, since the sampler waits for its
+ * answer. So a sample never gets more time than it stands for, and the rest stays where it is.
+ */
+static void share_find(struct call_watch *watch, const struct find *find)
+{
+	const struct tally *around = tally_of(watch, find->around);
+	uint64_t time_ns = find->sampled_ns;
+
+	if (around->samples < LEAST_SAMPLES)
+		return;
+	if (around->sampled_ns > around->self_ns)
+		time_ns = (unsigned __int128)time_ns * around->self_ns / around->sampled_ns;
+	for (uint32_t path = find->path; path != find->around;
+	     path = watch->paths->paths[path].parent) {
+		tally_of(watch, path)->sum.total_ns += time_ns;
+		tally_of(watch, path)->sum.samples += find->samples;
+	}
+}
+
+void call_watch_share_time(struct call_watch *watch, const struct call *call)
+{
+	GHashTableIter each;
+
+	if (!watch->finds)
+		return;
+	tally_of(watch, 0)->self_ns = call->self_ns;
+	g_hash_table_iter_init(&each, watch->finds);
+	for (void *find; g_hash_table_iter_next(&each, NULL, &find);)
+		share_find(watch, find);
+	g_clear_pointer(&watch->finds, g_hash_table_unref);
+}
+
+struct kept_call call_watch_keep(const struct call_watch *watch, const struct thread *thread,
+				 const struct call *call)
+{
+	uint64_t least_ns = watch->entered->len > FEW_PATHS ? call->total_ns / LEAST_SHARE + 1 : 0;
+	struct callee_path *paths = g_new(struct callee_path, watch->entered->len + 1);
+	uint32_t count = 1;
+
+	paths[0] = (struct callee_path){ .function = call->function,
+					 .calls = 1,
+					 .total_ns = call->total_ns,
+					 .blocked_ns = call_total(call, MEASURE_BLOCKED),
+					 .preempted_ns = call_total(call, MEASURE_PREEMPTED) };
+	for (guint i = 0; i < watch->entered->len; i++) {
+		uint32_t number = g_array_index(watch->entered, uint32_t, i);
+		const struct path *path = &watch->paths->paths[number];
+		struct tally *tally = tally_of(watch, number);
+
+		if (tally->sum.total_ns < least_ns)
+			continue;
+		tally->kept_index = count;
+		tally->sum.function = path->function;
+		tally->sum.parent = tally_of(watch, path->parent)->kept_index;
+		paths[count++] = tally->sum;
+	}
+
+	struct kept_call kept = call_keep(thread, call, paths, count);
+
+	g_free(paths);
+	kept.context->paused_ns = watch->paused_ns;
+	return kept;
+}
+
+void call_watch_end(struct call_watch *watch)
+{
+	for (guint i = 0; i < watch->entered->len; i++)
+		*tally_of(watch, g_array_index(watch->entered, uint32_t, i)) = (struct tally){ 0 };
+	if (watch->entered->len)
+		g_array_set_size(watch->entered, 0);
+	*tally_of(watch, 0) = (struct tally){ 0 };
+	watch->depth = UNWATCHED;
+}

@@ -1,0 +1,254 @@
+#include "converters/analysis/slowest/slowest.h"
+
+#include "converters/analysis/match.h"
+#include "converters/analysis/slowest/call_watch.h"
+
+enum {
+	MATCH_UNKNOWN,
+	MATCH_NO,
+	MATCH_YES
+};
+
+/* One of the calls in a bucket of the histogram. */
+struct example {
+	uint64_t count;
+	struct kept_call call;
+};
+
+static bool is_wanted(struct slowest *slowest, const struct function *function)
+{
+	GByteArray *matches = slowest->matches;
+
+	while (function->index >= matches->len)
+		g_byte_array_append(matches, &(guint8){ MATCH_UNKNOWN }, 1);
+	if (matches->data[function->index] == MATCH_UNKNOWN)
+		matches->data[function->index] =
+			function_matches(function, slowest->glob) ? MATCH_YES : MATCH_NO;
+	return matches->data[function->index] == MATCH_YES;
+}
+
+static void begin_thread(struct consumer *consumer, struct thread *thread)
+{
+	thread->data = call_watch_new(((struct slowest *)consumer)->paths);
+}
+
+static void end_thread(struct consumer *consumer, struct thread *thread)
+{
+	(void)consumer;
+	g_clear_pointer(&thread->data, call_watch_free);
+}
+
+static void enter_played(struct slowest *slowest, struct call *call)
+{
+	if (!call->count)
+		return;
+	if (is_wanted(slowest, call->function))
+		slowest->counted_calls += call->count;
+	if (call->depth)
+		g_hash_table_add(slowest->counting_callers, call_parent(call)->function);
+}
+
+static void enter(struct consumer *consumer, struct thread *thread, struct call *call)
+{
+	struct slowest *slowest = (struct slowest *)consumer;
+	struct call_watch *watch = thread->data;
+	/* The parent process has this call. Nobody waited for a forked child's piece of it. */
+	bool wanted = is_wanted(slowest, call->function) && !(call->flags & CALL_INHERITED);
+
+	call->data.number = UNWATCHED;
+	if (call->flags & CALL_ESTIMATED) {
+		enter_played(slowest, call);
+	} else if (watch->depth != UNWATCHED) {
+		slowest->nested_calls += wanted && !(call->flags & (CALL_RESUMED | CALL_COUNTED));
+		call_watch_enter(watch, call);
+	} else if (wanted) {
+		call_watch_begin(watch, call);
+	}
+}
+
+static struct example *example_of(const struct slowest *slowest, uint32_t bucket)
+{
+	if (bucket >= slowest->examples->len)
+		g_array_set_size(slowest->examples, bucket + 1);
+	return &g_array_index(slowest->examples, struct example, bucket);
+}
+
+static void add_timed(struct slowest *slowest, struct thread *thread, const struct call *call)
+{
+	struct example *example = example_of(slowest, histogram_bucket(call->total_ns));
+
+	histogram_add(&slowest->durations, call->total_ns);
+	slowest->pieces += (call->flags & (CALL_RESUMED | CALL_SUSPENDED)) != 0;
+	example->count++;
+	/* It is replaced at each power of two, so it is cheap, and not from the warm-up. */
+	if (!(example->count & (example->count - 1))) {
+		kept_call_clear(&example->call);
+		example->call = call_watch_keep(thread->data, thread, call);
+	}
+}
+
+static void leave_wanted(struct slowest *slowest, struct thread *thread, const struct call *call)
+{
+	struct call_watch *watch = thread->data;
+
+	call_watch_share_time(watch, call);
+	if (call->flags & CALL_COUNTED) {
+		slowest->has_counted = true;
+		slowest->counted_calls += call_self(call, MEASURE_CALLS);
+	} else {
+		add_timed(slowest, thread, call);
+	}
+	if (call->total_ns >= slowest->longest.least_ns && !call_is_brief_piece(call))
+		longest_calls_take(&slowest->longest, call_watch_keep(watch, thread, call));
+	call_watch_end(watch);
+}
+
+static void leave(struct consumer *consumer, struct thread *thread, struct call *call)
+{
+	if (call->data.number == 0)
+		leave_wanted((struct slowest *)consumer, thread, call);
+	else if (call->data.number != UNWATCHED)
+		call_watch_leave(thread->data, call);
+}
+
+static void add_pause(struct consumer *consumer, struct thread *thread,
+		      const struct instant *instant)
+{
+	(void)consumer;
+	((struct call_watch *)thread->data)->paused_ns += instant->pause_ns;
+}
+
+static void add_sample(struct consumer *consumer, struct thread *thread,
+		       const struct thread_sample *given)
+{
+	struct call_watch *watch = thread->data;
+
+	(void)consumer;
+	if (watch->depth != UNWATCHED)
+		call_watch_sample(watch, given);
+}
+
+static struct consumer *clone_consumer(const struct consumer *consumer)
+{
+	const struct slowest *original = (const struct slowest *)consumer;
+
+	return &slowest_new(original->glob, original->longest.limit)->consumer;
+}
+
+static void merge_example(struct example *into, struct example *from)
+{
+	if (from->count > into->count) {
+		kept_call_clear(&into->call);
+		kept_call_leave_shard(&from->call);
+		into->call = from->call;
+		from->call = (struct kept_call){ 0 };
+	}
+	into->count += from->count;
+}
+
+static void merge(struct consumer *consumer, struct consumer *clone, const struct run *shard)
+{
+	struct slowest *into = (struct slowest *)consumer, *from = (struct slowest *)clone;
+	GHashTableIter each;
+
+	(void)shard;
+	g_hash_table_iter_init(&each, from->counting_callers);
+	for (void *caller; g_hash_table_iter_next(&each, &caller, NULL);)
+		g_hash_table_add(into->counting_callers, ((struct function *)caller)->merged_into);
+	into->counted_calls += from->counted_calls;
+	into->has_counted |= from->has_counted;
+	histogram_merge(&into->durations, &from->durations);
+	into->nested_calls += from->nested_calls;
+	into->pieces += from->pieces;
+	longest_calls_leave_shard(&from->longest);
+	longest_calls_merge(&into->longest, &from->longest);
+	for (guint i = 0; i < from->examples->len; i++)
+		merge_example(example_of(into, i), example_of(from, i));
+	slowest_free(from);
+}
+
+static void clear_example(void *example)
+{
+	kept_call_clear(&((struct example *)example)->call);
+}
+
+struct slowest *slowest_new(const char *glob, uint32_t limit)
+{
+	struct slowest *slowest = g_new(struct slowest, 1);
+
+	*slowest = (struct slowest){
+		.consumer = { .begin_thread = begin_thread,
+			      .enter = enter,
+			      .leave = leave,
+			      .pause = add_pause,
+			      .sample = add_sample,
+			      .end_thread = end_thread,
+			      .clone = clone_consumer,
+			      .merge = merge,
+			      .takes_sums = true,
+			      .needs_streams = true },
+		.glob = glob,
+		.longest.limit = limit,
+		.matches = g_byte_array_new(),
+		.paths = path_tree_new(&PATH_COLUMN(MEASURE_TIME), 1, WATCH_LEVELS),
+		.counting_callers = g_hash_table_new(NULL, NULL),
+		.examples = g_array_new(FALSE, TRUE, sizeof(struct example)),
+	};
+	slowest->paths->limit = WATCH_PATHS;
+	g_array_set_clear_func(slowest->examples, clear_example);
+	return slowest;
+}
+
+void slowest_finish(struct slowest *slowest, const struct run *run)
+{
+	for (uint32_t i = 0; i < run->function_count; i++) {
+		const struct function *function = run->functions[i];
+
+		slowest->calls_estimated |=
+			function->merged->calls_estimated && is_wanted(slowest, function);
+		if (g_hash_table_contains(slowest->counting_callers, function))
+			g_hash_table_add(slowest->counting_callers, (void *)function->merged);
+	}
+	slowest->has_counted |= slowest->counted_calls || slowest->calls_estimated;
+	slowest->has_samples = run->samples && !run->lacks_sampler;
+	longest_calls_sort(&slowest->longest);
+}
+
+void slowest_free(struct slowest *slowest)
+{
+	histogram_clear(&slowest->durations);
+	longest_calls_clear(&slowest->longest);
+	g_byte_array_unref(slowest->matches);
+	g_hash_table_unref(slowest->counting_callers);
+	path_tree_free(slowest->paths);
+	g_array_unref(slowest->examples);
+	g_free(slowest);
+}
+
+const struct kept_call *slowest_median(const struct slowest *slowest)
+{
+	const struct example *example = (const struct example *)slowest->examples->data;
+
+	if (!slowest->durations.count)
+		return NULL;
+	for (uint64_t seen = example->count; 2 * seen < slowest->durations.count;
+	     seen += example->count)
+		example++;
+	return &example->call;
+}
+
+bool slowest_pause_is_beside(const struct pause *pause, const struct kept_call *call)
+{
+	enum {
+		LEAST_FRACTION = 10
+	};
+
+	if (!pause->thread || pause->thread == call->thread ||
+	    pause->thread->process->trace != call->thread->process->trace)
+		return false;
+
+	uint64_t begin_ns = MAX(pause->begin_ns, call->begin_ns);
+	uint64_t end_ns = MIN(pause->begin_ns + pause->duration_ns, call->context->end_ns);
+
+	return end_ns > begin_ns + (call->context->end_ns - call->begin_ns) / LEAST_FRACTION;
+}
