@@ -21,8 +21,8 @@ class Bench(LttngCase):
 
     def ours(self, mode, calls):
         """Seconds to record, until all is saved; seconds to read; calls lost."""
-        recording = self.seconds(CTRACE, "record", f"--lttng={mode}", "./probed", calls,
-                                 env={"LTTNG_HOME": str(self.dir / "no daemon")})
+        recording = self.seconds(CTRACE, "record", "--every-call", f"--lttng={mode}", "./probed",
+                                 calls, env={"LTTNG_HOME": str(self.dir / "no daemon")})
         reading = self.seconds(CTRACE, "report")
         lost = calls - calls_of(self.report())["leaf"]
         shutil.rmtree(self.dir / "ctrace.data")

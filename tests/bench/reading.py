@@ -2,8 +2,8 @@
 import os
 from typing import Iterator
 
-from common import (CTRACE, ORDERS, WORK, Command, Row, best_seconds, peak_bytes, record, remove,
-                    run)
+from common import (CTRACE, ORDERS, WORK, Command, Row, best_seconds, peak_bytes, record_every_call,
+                    remove, run)
 from recording import build_calls, build_duktape
 
 MB = 1_000_000
@@ -12,7 +12,7 @@ MB = 1_000_000
 def duktape() -> Iterator[Row]:
     build_duktape()
     remove("trace")
-    run(record("./js", ORDERS, 50, output="trace"))
+    run(record_every_call("./js", ORDERS, 50, output="trace"))
     run(["uftrace", "record", "--no-sched", "-d", "trace-uftrace", "./js-pg", ORDERS, 50])
     ours: dict[str, Command] = {
         "report": [CTRACE, "report", "trace"],
@@ -52,7 +52,7 @@ def duktape() -> Iterator[Row]:
 def cores() -> Iterator[Row]:
     build_calls()
     remove("trace")
-    run(record("./calls", 20_000_000, 2, output="trace"))
+    run(record_every_call("./calls", 20_000_000, 2, output="trace"))
     report = [CTRACE, "report", "trace"]
     allowed = os.sched_getaffinity(0)
     took = best_seconds({"all": report, "one": ["taskset", "-c", min(allowed), *report]})
@@ -66,7 +66,7 @@ def growth() -> Iterator[Row]:
     build_calls()
     remove("trace")
     for millions in (10, 100):
-        run(record("./calls", millions * 1_000_000, output=f"trace-{millions}"))
+        run(record_every_call("./calls", millions * 1_000_000, output=f"trace-{millions}"))
     took = best_seconds({size: [CTRACE, "report", f"trace-{size}"] for size in ("10", "100")})
     ratio = took["100"] / took["10"]
     yield Row("`report` on 100 M calls against 10 M: time", f"{ratio:.1f}x", "12x", ratio <= 12)

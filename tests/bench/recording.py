@@ -1,9 +1,9 @@
-"""What probes cost the program, against uftrace, gprof and heaptrack."""
-import json
+"""What probes cost the program, call by call, against uftrace, gprof and heaptrack."""
 from typing import Iterator
 
-from common import (BUILD, CTRACE, DUKTAPE, ORDERS, PLUGIN, ROOT, WORK, WORKLOADS, Row,
-                    best_seconds, build, peak_bytes, record, remove, run, size_of)
+from common import (BUILD, CTRACE, DUKTAPE, ORDERS, PLUGIN, ROOT, WORKLOADS, Row, best_seconds,
+                    build, calls_in, peak_bytes, read_json, record, record_every_call, remove, run,
+                    size_of)
 
 CALLS = 20_000_000
 CAPTIONS = str(ROOT / "tests" / "bench" / "captions.c")
@@ -18,27 +18,19 @@ def build_calls() -> None:
     build({"calls-plain": [WORKLOADS / "calls.c"], "calls": [PLUGIN, WORKLOADS / "calls.c"]})
 
 
-def calls_in(trace: str) -> int:
-    report = json.loads(run([CTRACE, "report", "--format=json", trace], capture=True))
-    return sum(function["calls"] for function in report["functions"])
-
-
 def duktape() -> Iterator[Row]:
     build_duktape()
     job = [ORDERS, "50"]
     took = best_seconds({
         "plain": ["./js-plain", *job],
-        "off": ["./js", *job],
-        "record": record("./js", *job),
-        "summary": record("--summary", "./js", *job),
+        "record": record_every_call("./js", *job),
         "filtered": record("--depth=3", "./js", *job),
         "memory": record("--memory", "./js", *job),
-        "gprof": ["./js-pg", *job],
         "uftrace": ["uftrace", "record", "--no-sched", "-d", "scratch", "./js-pg", *job],
         "heaptrack": ["heaptrack", "-o", "scratch", "./js-plain", *job],
     })
-    run(record("./js", *job))
-    calls, size = calls_in("scratch"), size_of("scratch")
+    run(record_every_call("./js", *job))
+    calls, size = calls_in(read_json("report")), size_of("scratch")
     remove("scratch")
     adds = {name: seconds - took["plain"] for name, seconds in took.items()}
 
@@ -46,29 +38,18 @@ def duktape() -> Iterator[Row]:
         return f"{adds[name] / calls * 1e9:.1f} ns"
 
     ratio = adds["uftrace"] / adds["record"]
-    yield Row("Recording adds, Duktape, against uftrace", f"1/{ratio:.1f}", "1/5", ratio >= 5,
+    yield Row("`--every-call` adds, Duktape, against uftrace", f"1/{ratio:.1f}", "1/5", ratio >= 5,
               f"{each('record')} and {each('uftrace')} a call; {calls:,} calls", "1/8")
-    ratio = took["off"] / took["plain"]
-    yield Row("Probed but not recording, Duktape", f"{ratio:.2f}x", "1.15x", ratio <= 1.15,
-              f"plain takes {took['plain'] * 1e3:.0f} ms", "1.03x")
-    yield Row("Trace size, Duktape", f"{size / calls:.1f} bytes a call", "12", size / calls <= 12,
-              aim="8")
-    ratio = adds["summary"] / adds["gprof"]
-    yield Row("`--summary` adds, Duktape, against gprof", f"{ratio:.2f}x", "1x", ratio < 1,
-              f"{each('summary')} and {each('gprof')} a call", "0.5x")
+    yield Row("Trace size with `--every-call`, Duktape", f"{size / calls:.1f} bytes a call", "12",
+              size / calls <= 12, aim="8")
     ratio = adds["filtered"] / adds["record"]
-    yield Row("`--depth=3` adds, against recording all", f"{ratio:.2f}x", "1x", ratio < 1,
+    yield Row("`--depth=3` adds, against `--every-call`", f"{ratio:.2f}x", "1x", ratio < 1,
               f"{each('filtered')} a call")
     longer = took["memory"] - took["record"]
     ratio = longer / adds["heaptrack"]
-    yield Row("`--memory` adds to a recording, against heaptrack", f"{ratio:.2f}x", "0.25x",
+    yield Row("`--memory` adds to `--every-call`, against heaptrack", f"{ratio:.2f}x", "0.25x",
               ratio <= 0.25, f"{longer * 1e3:.0f} ms and {adds['heaptrack'] * 1e3:.0f} ms")
 
-    job = [ORDERS, "500"]
-    took = best_seconds({"plain": ["./js-plain", *job], "gprof": ["./js-pg", *job],
-                         "summary": record("--summary", "./js", *job)})
-    ratio = (took["summary"] - took["plain"]) / (took["gprof"] - took["plain"])
-    yield Row("`--summary` adds, 10 times the rounds, against gprof", f"{ratio:.2f}x", "", None)
     sizes = []
     for rounds in (50, 500):
         run(record("--summary", "./js", ORDERS, rounds))
@@ -85,21 +66,21 @@ def empty_calls() -> Iterator[Row]:
     few = CALLS // 40
     took = best_seconds({
         "plain": ["./calls-plain", CALLS],
-        "one": record("./calls", CALLS),
-        "two": record("./calls", CALLS, 2),
+        "one": record_every_call("./calls", CALLS),
+        "two": record_every_call("./calls", CALLS, 2),
         # Two cores may be halves of one. Processes that share nothing show what that costs.
         "apart": ["sh", "-c", '"$0" record -o scratch-a "$@" & "$0" record -o scratch-b "$@" '
-                  "&& wait $!", CTRACE, "./calls", CALLS],
+                  "&& wait $!", CTRACE, "--every-call", "./calls", CALLS],
         "cycles": ["./captions-plain", CALLS, "cycles"],
-        "bare": record("./captions", CALLS, "plain"),
-        "integers": record("./captions", CALLS, "integers"),
-        "checked": record("./captions", few, "string"),
-        "unchecked": record("./captions-unchecked", few, "string"),
-        "start": record("./captions", 1, "string"),
+        "bare": record_every_call("./captions", CALLS, "plain"),
+        "integers": record_every_call("./captions", CALLS, "integers"),
+        "checked": record_every_call("./captions", few, "string"),
+        "unchecked": record_every_call("./captions-unchecked", few, "string"),
+        "start": record_every_call("./captions", 1, "string"),
     })
     ns = {name: (seconds - took["plain"]) / CALLS * 1e9 for name, seconds in took.items()}
     ratio = ns["one"] / ns["cycles"]
-    yield Row("Recording adds, `calls.c`, against two counter reads", f"{ratio:.2f}x", "1.6x",
+    yield Row("`--every-call` adds, `calls.c`, against two counter reads", f"{ratio:.2f}x", "1.6x",
               ratio <= 1.6, f"{ns['one']:.1f} ns and {ns['cycles']:.1f} ns", "1.25x")
     ratio = ns["two"] / ns["one"]
     yield Row("Cost per call on two threads, against one", f"{ratio:.2f}x", "1.2x", ratio <= 1.2,
@@ -123,14 +104,14 @@ def shapes() -> Iterator[Row]:
                          "gprof": ["./shapes-pg", "branches", levels],
                          "start": ["./shapes-api", "collected", 1],
                          "api": ["./shapes-api", "collected", few],
-                         "record start": record("./shapes", "collected", 1),
-                         "record": record("./shapes", "collected", few)})
+                         "record start": record_every_call("./shapes", "collected", 1),
+                         "record": record_every_call("./shapes", "collected", few)})
     ours, theirs = ((took[name] - took["plain"]) / 2**levels * 1e9 for name in ("summary", "gprof"))
     yield Row("`--summary` adds, branching recursion, against gprof", f"{ours / theirs:.1f}x", "",
               None, f"{ours:.1f} ns and {theirs:.1f} ns a call")
     ours, theirs = ((took[name] - took[start]) / few * 1e9
                     for name, start in (("api", "start"), ("record", "record start")))
-    yield Row("A call that the C API collects, against a recorded one", f"{ours / theirs:.2f}x",
+    yield Row("A call that the C API collects, against a timed one", f"{ours / theirs:.2f}x",
               "3x", ours / theirs <= 3, f"{ours:.1f} ns and {theirs:.1f} ns a call")
     plain = peak_bytes(["./shapes-plain", "threads", threads])
     kib = []
@@ -156,16 +137,8 @@ def compiling() -> Iterator[Row]:
               f"plain takes {took['plain']:.1f} s", "1.1x")
 
 
-def code_bytes(name: str) -> int:
-    return int(run(["size", "--format=gnu", name], capture=True).splitlines()[1].split()[0])
-
-
-def footprint() -> Iterator[Row]:
-    build_duktape()
+def start_up() -> Iterator[Row]:
     build_calls()
-    plain, probed = ((WORK / name).stat().st_size for name in ("js-plain", "js"))
-    yield Row("Size of Duktape's code", f"{code_bytes('js') / code_bytes('js-plain'):.2f}x", "",
-              None, f"{probed / plain:.2f}x for the file, with its descriptors")
     took = best_seconds({"plain": ["./calls-plain", 1], "off": ["./calls", 1],
                          "record": record("./calls", 1)}, tries=30)
     yield Row("Start-up adds, under `record`", f"{(took['record'] - took['plain']) * 1e3:.1f} ms",

@@ -1,97 +1,121 @@
-"""How far corrected times can be believed: against perf, and against a clock in the program."""
+"""How far reported times can be believed: against perf, and against a clock in the program."""
 import collections
-import json
-import re
 from statistics import median
 from typing import Iterator
 
-from common import (CTRACE, DUKTAPE, ORDERS, PLUGIN, ROOT, ROUTES, TRIES, WORK, Row, best_seconds,
-                    build, record, remove, run)
+from common import (PLUGIN, ROOT, TRIES, Row, build, read_json, record, record_every_call, remove,
+                    run)
+from perf_profile import Profile, agreement_of, function_names, reference_profiles, short_name
+from programs import PLAIN
+from trial import CONTENDERS, Trial
 
 TIMED = ROOT / "tests" / "bench" / "timed.c"
-SAMPLED_SECONDS = 4
-Profile = collections.Counter[str]
+DIFFERENCES = 15
 
 
-def plain_name(name: str) -> str:
-    """A function's name without parameters, template arguments and the marks of its clones."""
-    name = name.replace("(anonymous namespace)::", "")
-    name = re.sub(r"operator(\(\)|[<>=-]+)", "operator", name)
-    while (shorter := re.sub(r"<[^<>]*>|\([^()]*\)", "", name)) != name:
-        name = shorter
-    return re.sub(r"\..*| \[clone.*| const\b", "", name).split()[-1]
+def without_waiting(trial: Trial, profile: Profile) -> Profile:
+    return collections.Counter({name: amount for name, amount in profile.items()
+                                if name not in trial.program.waiting})
 
 
-def sampled(program: str, arguments: list[str], runs: int) -> Profile:
-    """perf's samples, each in the nearest function of the program."""
-    run(["perf", "record", "-e", "cpu-clock", "--call-graph", "dwarf,4096", "-o", "scratch", "--",
-         "sh", "-c", f'for _ in $(seq {runs}); do "$@"; done', "sh", f"./{program}", *arguments])
-    samples = run(["perf", "script", "-i", "scratch", "--no-inline", "-F", "ip,sym,dso"],
-                  capture=True)
-    remove("scratch")
-    own = re.compile(rf"^\s*\w+ ((?!\[unknown|_start |_init ).*)(?<!@plt) "
-                     rf"\({re.escape(str(WORK / program))}\)$", re.MULTILINE)
-    frames = filter(None, map(own.search, samples.split("\n\n")))
-    return collections.Counter(plain_name(frame[1]) for frame in frames)
+def reported(trial: Trial, contender: str, key: str = "self_ns") -> list[Profile]:
+    """A column of each try's report."""
+    names = function_names(trial.program.name + PLAIN)
+    profiles = []
+    for functions in trial.functions[contender]:
+        profile: Profile = collections.Counter()
+        for function in functions:
+            profile[names.get(function["name"], function["name"])] += function.get(key, 0)
+        profiles.append(without_waiting(trial, profile))
+    return profiles
 
 
-def reported(*words: str) -> list[dict]:
-    run(record(*words))
-    report = json.loads(run([CTRACE, "report", "--format=json", "scratch"], capture=True))
-    remove("scratch")
-    return report["functions"]
+def reference(trial: Trial) -> Profile:
+    one, other = reference_profiles(trial.program)
+    return without_waiting(trial, one + other)
 
 
-def self_times(*words: str) -> Profile:
-    profile: Profile = collections.Counter()
-    for function in reported(*words):
-        profile[plain_name(function["name"])] += function["self_ns"]
-    return profile
+def sums(trial: Trial, contender: str) -> list[float]:
+    """Each try's self times against its plain run, both without the functions that wait."""
+    share = 1.0
+    if trial.program.waiting:
+        samples = sum(profile.total() for profile in reference_profiles(trial.program))
+        share = reference(trial).total() / samples
+    return [profile.total() / (share * seconds * 1e9)
+            for profile, seconds in zip(reported(trial, contender), trial.seconds("plain"))]
 
 
-def agreement_of(one: Profile, other: Profile) -> float:
-    return 100 * sum(min(one[name] / one.total(), other[name] / other.total()) for name in one)
+def agreement_row(trial: Trial, contender: str, must: int, aim: int) -> Row:
+    theirs = reference(trial)
+    scores = [agreement_of(ours, theirs) for ours in reported(trial, contender)]
+    score = median(scores)
+    return Row(f"{trial.program.title}, agreement with perf, {CONTENDERS[contender].title}",
+               f"{score:.1f}%", f"{must}%", score >= must,
+               f"tries from {min(scores):.0f}% to {max(scores):.0f}%; the run takes "
+               f"{median(trial.ratios(contender)):.2f}x and its times add up to "
+               f"{median(sums(trial, contender)):.2f}x the plain run", f"{aim}%")
 
 
-def program_rows(title: str, program: str, arguments: list[str]) -> Iterator[Row]:
-    def plain_seconds(tries: int) -> float:
-        return best_seconds({"plain": [f"./{program}-plain", *arguments]}, tries)["plain"]
-
-    seconds = plain_seconds(TRIES)
-    reference, again = (sampled(f"{program}-plain", arguments, 1 + int(SAMPLED_SECONDS / seconds))
-                        for _ in range(2))
-    for kind, options in (("full trace", []), ("`--summary`", ["--summary"])):
-        scores, sums = [], []
-        for _ in range(TRIES):
-            # A machine's speed drifts, so each sum has a plain run of its own.
-            plain_ns = plain_seconds(1) * 1e9
-            profile = self_times(*options, f"./{program}", *arguments)
-            scores.append(agreement_of(profile, reference))
-            sums.append(profile.total() / plain_ns)
-        score = median(scores)
-        yield Row(f"Agreement with perf, {title}, {kind}", f"{score:.1f}%", "75%", score >= 75,
-                  f"tries from {min(scores):.0f}% to {max(scores):.0f}%; times add up to "
-                  f"{median(sums):.2f}x the plain run", "90%")
-    yield Row(f"Agreement of a second perf run, {title}", f"{agreement_of(again, reference):.0f}%",
-              "", None)
+def agreement(trial: Trial) -> Iterator[Row]:
+    yield agreement_row(trial, "record", 88, 95)
+    one, other = (without_waiting(trial, profile) for profile in reference_profiles(trial.program))
+    yield Row(f"{trial.program.title}, agreement of perf with itself",
+              f"{agreement_of(one, other):.1f}%", "", None,
+              f"{one.total():,} and {other.total():,} samples")
 
 
-def agreement() -> Iterator[Row]:
-    build({"js-plain": DUKTAPE, "js": [PLUGIN, *DUKTAPE],
-           "routes-plain": ROUTES, "routes": [PLUGIN, *ROUTES]})
-    yield from program_rows("Duktape", "js", [ORDERS, "50"])
-    yield from program_rows("`routes.cc`", "routes", ["50000"])
+def summary(trial: Trial) -> Iterator[Row]:
+    yield agreement_row(trial, "summary", 88, 95)
+
+
+def refused(trial: Trial) -> Iterator[Row]:
+    yield agreement_row(trial, "refused", 80, 90)
+
+
+def pinned(trial: Trial) -> Iterator[Row]:
+    yield agreement_row(trial, "pinned", 80, 90)
+
+
+def sum_of_times(trial: Trial) -> Iterator[Row]:
+    ratios = sums(trial, "record")
+    ratio = median(ratios)
+    yield Row(f"{trial.program.title}, sum of the reported times, against the plain run",
+              f"{ratio:.2f}x", "within 20%", abs(ratio - 1) <= 0.2,
+              f"tries from {min(ratios):.2f}x to {max(ratios):.2f}x", "within 5%")
+
+
+def differences(trial: Trial) -> Iterator[Row]:
+    """The functions whose shares differ most from perf's, for each kind of recording made."""
+    theirs = reference(trial)
+    for contender in trial.functions:
+        ours, calls, timed = (sum(reported(trial, contender, key), Profile())
+                              for key in ("self_ns", "calls", "timed_calls"))
+        our_total, their_total = ours.total(), theirs.total()
+        shares = {name: (100 * ours[name] / our_total, 100 * theirs[name] / their_total)
+                  for name in ours | theirs}
+        for name in sorted(shares, key=lambda n: -abs(shares[n][0] - shares[n][1]))[:DIFFERENCES]:
+            our_share, their_share = shares[name]
+            detail = f"ctrace {our_share:.2f}%, perf {their_share:.2f}%"
+            if calls[name]:
+                detail += (f"; {calls[name] // TRIES:,} calls of {ours[name] / calls[name]:,.1f} "
+                           f"ns, {timed[name] / calls[name]:.0%} timed")
+            yield Row(f"{trial.program.title}, {CONTENDERS[contender].title}: `{short_name(name)}`",
+                      f"{our_share - their_share:+.2f} points", "", None, detail)
 
 
 def one_function() -> Iterator[Row]:
     build({"timed-plain": [TIMED], "timed": [PLUGIN, TIMED]})
     steps = run(["./timed-plain"], capture=True).strip()
-    clocked, corrected = [], []
-    for _ in range(TRIES):
-        clocked.append(int(run(["./timed-plain", steps], capture=True)))
-        corrected += [function["p50_ns"] for function in reported("./timed", steps)
-                      if function["name"] == "hundred_calls"]
-    ours, theirs = median(corrected), median(clocked)
-    error = 100 * (ours / theirs - 1)
-    yield Row("Median corrected time of a 50 µs function that makes 100 calls", f"{error:+.1f}%",
-              "5%", abs(error) <= 5, f"{ours:,.0f} ns and {theirs:,.0f} ns", "2%")
+    for title, launcher in (("default recording", record), ("`--every-call`", record_every_call)):
+        clocked, corrected = [], []
+        for _ in range(TRIES):
+            clocked.append(int(run(["./timed-plain", steps], capture=True)))
+            run(launcher("./timed", steps))
+            corrected += [function["p50_ns"] for function in read_json("report")["functions"]
+                          if function["name"] == "hundred_calls"]
+            remove("scratch")
+        ours, theirs = median(corrected), median(clocked)
+        error = 100 * (ours / theirs - 1)
+        yield Row(f"Median time of a 50 µs function that makes 100 calls, {title}",
+                  f"{error:+.1f}%", "5%", abs(error) <= 5, f"{ours:,.0f} ns and {theirs:,.0f} ns",
+                  "2%")
