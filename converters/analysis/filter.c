@@ -176,6 +176,8 @@ static void enter(struct consumer *self, struct thread *thread, struct call *cal
 	copy->flags &= ~CALL_MEASURED;
 	copy->self_ns = 0;
 	copy->samples = 0;
+	if (call->flags & CALL_ESTIMATED)
+		copy->cost_ns = 0;
 	if (!filter->min_duration_ns && call->begin_ns >= state->range_begin.true_ns)
 		enter_waiting(filtering, thread, state);
 }
@@ -218,6 +220,15 @@ static struct call *innermost_candidate(const struct filtered_thread *state)
 	return &g_array_index(state->calls, struct call, state->calls->len - 1);
 }
 
+/* A played call's samples and cost go where its time does. */
+static void add_evidence(struct call *kept, const struct call *played)
+{
+	if (!(kept->flags & CALL_ESTIMATED))
+		return;
+	kept->samples += played->samples;
+	kept->cost_ns += played->cost_ns;
+}
+
 static void leave(struct consumer *self, struct thread *thread, struct call *call)
 {
 	struct filtering *filtering = (struct filtering *)self;
@@ -235,7 +246,7 @@ static void leave(struct consumer *self, struct thread *thread, struct call *cal
 		move_to(state, (struct dual_time){ call->end_ns,
 						   call->corrected_begin_ns + call->total_ns });
 	else if (state->calls->len)
-		innermost_candidate(state)->samples += call->samples;
+		add_evidence(innermost_candidate(state), call);
 	state->excluded -= !!(call->data.number & EXCLUDED);
 	state->inside -= !!(call->data.number & OPENS_INSIDE);
 	if (!(call->data.number & CANDIDATE))
