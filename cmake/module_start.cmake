@@ -1,7 +1,7 @@
 # A script: rewrites the assembly in INPUT so that it can follow any file's own, and so that the
 # linker keeps one copy of it.
 file(READ ${INPUT} text)
-set(group __ctrace_module_1,comdat)
+set(group __ctrace_module_2,comdat)
 
 string(REGEX REPLACE "\t\\.file\t[^\n]*\n|\t\\.ident\t.*" "" text "${text}")
 string(REGEX REPLACE "\n ?#[^\n]*" "" text "${text}")

@@ -23,8 +23,8 @@
 #define CTRACE_COUNTERS 4
 
 /* Each module has its own hidden copy. The function is struct ctrace_module's counter_offset. */
-#define CTRACE_COUNTERS_SYMBOL "__ctrace_counters_1"
-#define CTRACE_COUNTER_OFFSET_SYMBOL "__ctrace_counter_offset_1"
+#define CTRACE_COUNTERS_SYMBOL "__ctrace_counters_2"
+#define CTRACE_COUNTER_OFFSET_SYMBOL "__ctrace_counter_offset_2"
 
 /* The instructions that this thread has executed in the module whose counters lie at `offset`. */
 static inline uint64_t ctrace_counters_sum(uintptr_t thread_pointer, long offset)

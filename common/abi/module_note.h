@@ -10,7 +10,7 @@
 
 #include "common/abi/probe_abi.h"
 
-#define MODULE_NOTE_TYPE 1
+#define MODULE_NOTE_TYPE 2
 #define MODULE_NOTE_OWNER 0x656361727463ULL /* "ctrace", padded to eight bytes */
 
 struct module_state {

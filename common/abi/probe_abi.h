@@ -1,7 +1,7 @@
 /*
  * What the plugin puts into users' binaries and the runtime relies on. docs/probe-abi.md explains.
  *
- * On x86-64 a probe tests its module's switch, and calls one of the module's hooks if it is on:
+ * On x86-64 a probe tests its module's mode, and calls one of the module's hooks unless it is off:
  *
  *	cmpb	$0, hooks(%rip)
  *	je	1f
@@ -10,6 +10,7 @@
  *   1:
  *
  * A hook preserves all registers but the flags, and finds the descriptor at its return address.
+ * Entries and returns can also count a call without a hook: see counting_abi.h.
  * The portable probe is `if (hook) hook(descriptor, argument)`; hooks_portable.c has the arguments.
  */
 #ifndef CTRACE_PROBE_ABI_H
@@ -21,17 +22,18 @@
 #include "common/abi/caption_abi.h"
 
 #ifdef CTRACE_PORTABLE
-#define CTRACE_ABI_VERSION 0x10001
+#define CTRACE_ABI_VERSION 0x10002
 #else
-#define CTRACE_ABI_VERSION 1
+#define CTRACE_ABI_VERSION 2
 #endif
 
 /*
  * Each module has its own hidden copy. The names hold the ABI's version, so objects can be mixed.
  */
-#define CTRACE_HOOKS_SYMBOL "__ctrace_hooks_1"
-#define CTRACE_RUNTIME_PATH_SYMBOL "__ctrace_runtime_path_1"
-#define CTRACE_BODIES_SECTION ".ctrace.bodies.1"
+#define CTRACE_HOOKS_SYMBOL "__ctrace_hooks_2"
+#define CTRACE_RETURN_SYMBOL "__ctrace_return_2"
+#define CTRACE_RUNTIME_PATH_SYMBOL "__ctrace_runtime_path_2"
+#define CTRACE_BODIES_SECTION ".ctrace.bodies.2"
 
 #define CTRACE_RUNTIME_FILE "libctrace.so.1"
 #define CTRACE_RUNTIME_VARIABLE "CTRACE_RUNTIME"
@@ -39,9 +41,11 @@
 /* A call's frame is the address of its return address. */
 enum ctrace_hook {
 	/* The stack pointer is the frame. */
-	CTRACE_HOOK_ENTER,         /* ctrace_body */
-	CTRACE_HOOK_LEAVE,         /* ctrace_body; ends every call in this frame */
-	CTRACE_HOOK_TAIL,          /* ctrace_point; before a direct tail call */
+	CTRACE_HOOK_ENTER,  /* ctrace_body */
+	CTRACE_HOOK_LEAVE,  /* ctrace_body; ends every call in this frame */
+	CTRACE_HOOK_RETURN, /* the same with no descriptor; it is jumped to, and returns for the
+			       function */
+	CTRACE_HOOK_TAIL,   /* ctrace_point; before a direct tail call */
 	CTRACE_HOOK_TAIL_INDIRECT, /* ctrace_point; the target has been pushed */
 	/* The stack pointer is as at a call. */
 	CTRACE_HOOK_RETURNED, /* ctrace_body; the callee may have left by a tail call */
@@ -54,11 +58,23 @@ enum ctrace_hook {
 	CTRACE_HOOK_COUNT,
 };
 
+enum ctrace_mode {
+	CTRACE_MODE_OFF,
+	CTRACE_MODE_TIMING,
+	CTRACE_MODE_COUNTING, /* threads may count calls as well */
+};
+
 struct ctrace_hooks {
-	uint8_t on;
-	uint8_t never_on; /* always 0: the switch of probes that proved unnecessary */
-	uint8_t named_on; /* the switch of CTRACE_HOOK_NAMED */
+	uint8_t mode;
+	long thread_offset; /* from the thread pointer to the pointer of counting_abi.h */
 	void (*hook[CTRACE_HOOK_COUNT])(void);
+};
+
+/* On x86-64 a RETURNED probe after a call tests a byte of its own, in place of the mode. */
+enum ctrace_switch {
+	CTRACE_SWITCH_ON = 1 << 0,
+	CTRACE_SWITCH_NEEDLESS = 1 << 1, /* the rest of its file has proved that */
+	CTRACE_SWITCH_PINNED = 1 << 2,   /* for the runtime */
 };
 
 /* Relative to its own address, so that descriptors need no relocation. 0 refers to nothing. */
@@ -135,7 +151,13 @@ struct ctrace_code {
 	uint32_t size;
 };
 
-#define CTRACE_BODY_MAGIC 0x9c7ace01U
+enum ctrace_body_flag {
+	/* It is not annotated, and its callees can find its frame. */
+	CTRACE_BODY_COUNTABLE = 1 << 0,
+	CTRACE_BODY_HAS_INLINED_CALLS = 1 << 1, /* with probes */
+};
+
+#define CTRACE_BODY_MAGIC 0x9c7ace02U
 
 /*
  * The machine code of a function or of one of its clones. The linker puts a module's bodies side by
@@ -154,6 +176,10 @@ struct ctrace_body {
 	struct ctrace_code cold;
 	ctrace_offset calls; /* struct ctrace_call[call_count] */
 	uint32_t call_count;
+	ctrace_offset switches; /* uint8_t[switch_count], writable */
+	uint32_t switch_count;
+	int32_t key_factor; /* see counting_abi.h; 0 if only the hooks count its calls */
+	uint32_t flags;
 };
 
 /* A tail call; or the entry or exit of a call that is inlined or has a caption. */

@@ -97,11 +97,6 @@ static bool may_lack_switches(const struct schedules *schedules)
 	return false;
 }
 
-void schedules_add_unknown(struct schedules *schedules, uint64_t unknown_ns)
-{
-	schedules->unknown_ns += unknown_ns;
-}
-
 void schedules_close(struct schedules *schedules)
 {
 	if (!schedules)
@@ -173,8 +168,7 @@ static uint64_t pass_time(struct schedule *schedule, uint64_t now_ns,
 		if (schedule->change_ns >= now_ns)
 			return switches;
 		switches += schedule->state == STATE_RUNNING &&
-			    (schedule->changed_state == STATE_BLOCKED ||
-			     schedule->changed_state == STATE_PREEMPTED);
+			    schedule->changed_state != STATE_UNKNOWN;
 		schedule->state = schedule->changed_state;
 		find_next_change(schedule);
 	}

@@ -182,8 +182,8 @@ std::string callee_switch(const callee &target)
 {
 	unsigned key = key_of(target.function);
 
-	if (!key || target.returns_twice || target.name_hash == symbol_hash("swapcontext"))
-		return std::to_string(offsetof(ctrace_hooks, on));
+	if (!key || target.name_hash == symbol_hash("swapcontext"))
+		return "0";
 	return switch_symbol(*switches_to_write.insert(key).first);
 }
 
@@ -210,10 +210,10 @@ void callees_write_switches()
 				spreading = each.may_return_unseen = true;
 	}
 	for (unsigned key : switches_to_write)
-		fprintf(asm_out_file, "\t.set %s, %zu\n", switch_symbol(key).c_str(),
+		fprintf(asm_out_file, "\t.set %s, %d\n", switch_symbol(key).c_str(),
 			summary_of(key) && !summary_of(key)->may_return_unseen
-				? offsetof(ctrace_hooks, never_on)
-				: offsetof(ctrace_hooks, on));
+				? CTRACE_SWITCH_NEEDLESS
+				: 0);
 }
 
 unsigned callees_undo_tail_calls(function *current)

@@ -28,9 +28,9 @@ bool callee_may_return_unseen(const callee &target);
 bool callee_may_never_return(const callee &target);
 
 /*
- * Returns an assembler expression: the offset in ctrace_hooks of the switch that the probe after
- * the call tests. A callee that comes later in the file may turn out to need no such probe. So the
- * value is set by callees_write_switches() at the end of the file, to that of `on` or `never_on`.
+ * Returns an assembler expression: the first value of the switch that the probe after the call
+ * tests. A callee that comes later in the file may turn out to need no such probe. So the value is
+ * set by callees_write_switches() at the end of the file.
  */
 std::string callee_switch(const callee &target);
 void callees_write_switches();

@@ -3,6 +3,7 @@
 #include "common/format/trace_format.h"
 #include "plugin/base/files.h"
 #include "plugin/base/machine.h"
+#include "plugin/base/options.h"
 #include "plugin/probes/probe.h"
 
 extern "C" const char embedded_module_start_s[];
@@ -37,14 +38,14 @@ static std::string offset_to(const std::string &label)
  * The linker must drop descriptors together with their code, and they must keep no other code
  * alive. So each code section gets its own descriptor section, in the same group (the "?" flag).
  */
-static std::string own_section(const char *name)
+static std::string own_section(const char *name, const char *flags = "a")
 {
 	static std::map<std::string, size_t> numbers;
 	section *code = function_section(current_function_decl);
 	std::string code_name = SECTION_STYLE(code) == SECTION_NAMED ? code->named.name : "";
 	size_t number = numbers.try_emplace(code_name, numbers.size()).first->second;
 
-	return std::string("\t.pushsection ") + name + ",\"a?\",@progbits,unique," +
+	return std::string("\t.pushsection ") + name + ",\"" + flags + "?\",@progbits,unique," +
 	       std::to_string(number + 1) + "\n\t.balign 4\n";
 }
 
@@ -97,6 +98,26 @@ static bool collect_alias(cgraph_node *node, void *hashes)
 static unsigned continuation_flag(bool continues_caller)
 {
 	return continues_caller ? CTRACE_PLACE_CONTINUES_CALLER : 0;
+}
+
+bool body_descriptors::is_countable() const
+{
+	/* The runtime finds a counted caller's frame by its size. A leaf is no caller. */
+	bool has_fixed_frame = (crtl->is_leaf && probes_are_machine_code) ||
+			       (!cfun->calls_alloca && !crtl->stack_realign_needed &&
+				machine_frame_bytes().is_constant());
+
+	return function && !function->notes.present && !options.instructions && has_fixed_frame &&
+	       !cfun->calls_setjmp && !cfun->has_nonlocal_label && !crtl->calls_eh_return;
+}
+
+std::string body_descriptors::add_switch(const std::string &value)
+{
+	std::string own = new_label();
+
+	switches += own + ":\t.byte " + value + "\n";
+	switch_count++;
+	return own;
 }
 
 std::string body_descriptors::string_offset(const std::string &text)
@@ -183,6 +204,7 @@ std::string body_descriptors::add_point(const marker &what)
 	unsigned flags = continuation_flag(what.continues_caller) |
 			 (what.inlined ? CTRACE_PLACE_INLINED : 0);
 
+	has_inlined_calls |= what.inlined;
 	return add_point(what.function, what.call, flags, 0);
 }
 
@@ -234,12 +256,18 @@ void body_descriptors::write()
 		add_call("", UNKNOWN_LOCATION, 0, hash);
 
 	std::string call_table = new_label();
+	std::string switch_table = switch_count ? new_label() : "";
 	ctrace_body out = {};
 	field_expressions fields = { { &out.function, function_offset(function) },
-				     { &out.calls, offset_to(call_table) } };
+				     { &out.calls, offset_to(call_table) },
+				     { &out.switches, offset_to(switch_table) } };
 
 	out.magic = CTRACE_BODY_MAGIC;
 	out.call_count = call_count;
+	out.switch_count = switch_count;
+	out.key_factor = key_factor;
+	out.flags = (is_countable() ? CTRACE_BODY_COUNTABLE : 0) |
+		    (has_inlined_calls ? CTRACE_BODY_HAS_INLINED_CALLS : 0);
 	measure_frame(&out);
 	if (rtx_insn *cold = label_code(get_insns(), out.hot, &fields))
 		label_code(cold, out.cold, &fields);
@@ -247,6 +275,10 @@ void body_descriptors::write()
 	std::string text = own_section(CTRACE_BODIES_SECTION) + label + ":\n";
 
 	text += assemble(out, fields) + "\t.popsection\n";
+	/* Not in .bss, where gigabytes of the program's arrays may lie between it and the code. */
+	if (switch_count)
+		text += own_section(".data.ctrace", "aw") + switch_table + ":\n" + switches +
+			"\t.popsection\n";
 	text += own_section(".rodata.ctrace") + functions + points + call_table + ":\n" + calls;
 	text += "\t.popsection\n\t.pushsection .rodata.ctrace.str1.1,\"aMS\",@progbits,1\n";
 	insert_after(get_last_insn(), [&] { emit_asm(text + strings + "\t.popsection"); });

@@ -10,6 +10,13 @@
 struct body_descriptors {
 	const source_function *function = nullptr; /* NULL if only inlined calls have probes */
 	std::string label = new_label();
+	int32_t key_factor = 0;
+
+	/* Whether its calls may be counted. Needs the final frame. */
+	bool is_countable() const;
+
+	/* `value` is an assembler expression. Returns the new switch's label. */
+	std::string add_switch(const std::string &value);
 
 	/* These return the new point's label. */
 	std::string add_point(const callee &tail_call);
@@ -21,6 +28,9 @@ struct body_descriptors {
 private:
 	std::string calls;
 	unsigned call_count = 0;
+	std::string switches;
+	unsigned switch_count = 0;
+	bool has_inlined_calls = false;
 	std::string points;
 	std::string functions;
 	std::string strings;

@@ -6,9 +6,9 @@
  *	                          if (enter) enter(&body, block);
  *	    g();        =>        g();
  *	                          if (returned) returned(&body, 0);
- *	                          if (tail) tail(&point, frame);
+ *	                          if (tail) tail(&point, block);
  *	    return h(n);          r = h(n);
- *	                          if (leave) leave(&body, frame);
+ *	                          if (leave) leave(&body, block);
  *	                          return r;
  *	}                     }
  *
@@ -18,6 +18,8 @@
 
 #include <tree-cfg.h>
 #include <tree-into-ssa.h>
+
+const bool probes_are_machine_code = false;
 
 enum block_word {
 	BLOCK_RETURN_ADDRESS,
@@ -144,8 +146,9 @@ static gimple_seq build_probe(const planned_probe &probe)
 	gimple_seq_add_stmt(&statements, load);
 	if (hook == CTRACE_HOOK_ENTER || hook == CTRACE_HOOK_ENTER_POINT || !values.empty())
 		argument = fill_block(&statements, values);
-	else if (hook == CTRACE_HOOK_LEAVE || hook == CTRACE_HOOK_TAIL ||
-		 hook == CTRACE_HOOK_LEAVE_POINT)
+	else if (hook == CTRACE_HOOK_LEAVE || hook == CTRACE_HOOK_TAIL)
+		argument = to_word(&statements, build_fold_addr_expr(element(block, BLOCK_FRAME)));
+	else if (hook == CTRACE_HOOK_LEAVE_POINT)
 		argument = frame(&statements);
 
 	gcall *call = gimple_build_call(

@@ -15,14 +15,25 @@
 #include "plugin/probes/probe.h"
 
 #include "plugin/base/assembly.h"
+#include "plugin/probes/count_x86_64.h"
 
-/* `offset` is an assembler expression for the switch's offset in ctrace_hooks. */
-static std::string
-test_of_switch(const std::string &offset = std::to_string(offsetof(ctrace_hooks, on)))
+const bool probes_are_machine_code = true;
+
+static std::string compare_mode(ctrace_mode mode = CTRACE_MODE_OFF)
 {
-	std::string byte = CTRACE_HOOKS_SYMBOL "+" + offset;
+	std::string number = std::to_string(mode);
 
-	return "{cmpb $0, " + byte + "(%%rip)|cmp BYTE PTR " + byte + "[rip], 0}";
+	return "{cmpb $" + number +
+	       ", " CTRACE_HOOKS_SYMBOL "(%%rip)|cmp BYTE PTR " CTRACE_HOOKS_SYMBOL "[rip], " +
+	       number + "}";
+}
+
+static std::string test_switch(const std::string &label)
+{
+	std::string on = std::to_string(CTRACE_SWITCH_ON);
+
+	return "{testb $" + on + ", " + label + "(%%rip)|test BYTE PTR " + label + "[rip], " + on +
+	       "}";
 }
 
 /* Returns the label that the caller must put after the probe. */
@@ -30,17 +41,24 @@ static std::string emit_skip_unless_on()
 {
 	std::string skip = new_label();
 
-	emit_asm(test_of_switch() + "\n\tje " + skip);
+	emit_asm(compare_mode() + "\n\tje " + skip);
 	return skip;
 }
 
 /* A real jump insn and not an asm, so that GCC writes correct unwind tables for its target. */
-static void emit_known_jump(rtx_code_label *target, bool unless_zero)
+static void emit_known_jump(rtx_code_label *target, rtx_code condition = UNKNOWN)
 {
 	rtx to = gen_rtx_LABEL_REF(VOIDmode, target);
-	rtx test = gen_rtx_NE(VOIDmode, gen_rtx_REG(CCZmode, FLAGS_REG), const0_rtx);
-	rtx_insn *jump = emit_jump_insn(gen_rtx_SET(
-		pc_rtx, unless_zero ? gen_rtx_IF_THEN_ELSE(VOIDmode, test, to, pc_rtx) : to));
+
+	if (condition != UNKNOWN) {
+		rtx flags = gen_rtx_REG(CCmode, FLAGS_REG);
+
+		to = gen_rtx_IF_THEN_ELSE(VOIDmode,
+					  gen_rtx_fmt_ee(condition, VOIDmode, flags, const0_rtx),
+					  to, pc_rtx);
+	}
+
+	rtx_insn *jump = emit_jump_insn(gen_rtx_SET(pc_rtx, to));
 
 	INSN_LOCATION(jump) = UNKNOWN_LOCATION;
 	JUMP_LABEL(jump) = target;
@@ -117,7 +135,9 @@ static void emit_return_probe(const planned_probe &probe)
 
 	std::string on = new_label();
 
-	emit_asm(test_of_switch() + "\n\tjne " + on);
+	emit_asm(probe.key_factor ? compare_mode(CTRACE_MODE_TIMING) +
+					    "\n\tja " CTRACE_RETURN_SYMBOL "\n\tje " + on
+				  : compare_mode() + "\n\tjne " + on);
 	INSN_LOCATION(get_last_insn()) = INSN_LOCATION(ret);
 
 	rtx_insn *copy = emit_jump_insn(copy_insn(PATTERN(ret)));
@@ -193,43 +213,82 @@ static rtx_insn *first_slot_after(rtx_insn *place)
 	return place;
 }
 
+/* A table may follow a jump through it, and a call that never returns may get a probe. */
+static bool ends_with_jump(rtx_insn *barrier)
+{
+	rtx_insn *last = prev_nonnote_nondebug_insn(barrier);
+
+	return last && (JUMP_P(last) ? !tablejump_p(last, nullptr, nullptr)
+				     : CALL_P(last) && SIBLING_CALL_P(last));
+}
+
 /*
- * The hook's call goes out of line, so that a probe that is off takes no jump. It goes at the end
- * of the call's section: before `next_section`, or at the end of the function if that is NULL.
+ * Maps each call, and the function's first insn, to the next place that control does not fall into.
+ * Code that seldom runs can go there. It is in the same section, and often in reach of a short
+ * jump.
  */
-static void insert_after_call(const planned_probe &probe, rtx_insn *next_section)
+static std::map<rtx_insn *, rtx_insn *> find_gaps()
+{
+	std::map<rtx_insn *, rtx_insn *> gaps;
+	rtx_insn *gap = get_last_insn();
+
+	for (rtx_insn *insn = get_last_insn(); insn; insn = PREV_INSN(insn)) {
+		if (is_section_switch(insn))
+			gap = PREV_INSN(insn);
+		else if (BARRIER_P(insn) && ends_with_jump(insn))
+			gap = insn;
+		else if (CALL_P(insn) || !PREV_INSN(insn))
+			gaps[insn] = gap;
+	}
+	return gaps;
+}
+
+/* `emit_test` may jump to the label that it is given, where the hook is called. */
+template <typename Emit>
+static void insert_with_hook_aside(const planned_probe &probe, rtx_insn *place, rtx_insn *gap,
+				   const std::string &before_hook, Emit emit_test)
 {
 	rtx_code_label *away = gen_label_rtx();
 	rtx_code_label *back = gen_label_rtx();
 
-	insert_after(first_slot_after(probe.site.insn), [&] {
-		emit_asm(test_of_switch(probe.hook == CTRACE_HOOK_NAMED
-						? std::to_string(offsetof(ctrace_hooks, named_on))
-						: callee_switch(probe.site.target)));
-		emit_known_jump(away, true);
-		emit_label(back);
-	});
-	insert_after(next_section ? PREV_INSN(next_section) : get_last_insn(), [&] {
+	insert_after(gap, [&] {
 		emit_label(away);
+		if (!before_hook.empty())
+			emit_asm(before_hook);
 		emit_hook_call(probe);
-		emit_known_jump(back, false);
+		emit_known_jump(back);
 		emit_barrier();
+	});
+	insert_after(first_slot_after(place), [&] {
+		emit_test(away, back);
+		emit_label(back);
 	});
 }
 
-/* Maps each call that a section switch follows to that switch. */
-static std::map<rtx_insn *, rtx_insn *> find_next_sections()
+/* A probe that is off takes no jump. */
+static void insert_after_call(const planned_probe &probe, rtx_insn *gap)
 {
-	std::map<rtx_insn *, rtx_insn *> next_sections;
-	rtx_insn *next_section = nullptr;
+	insert_with_hook_aside(
+		probe, probe.site.insn, gap, "", [&](rtx_code_label *away, rtx_code_label *) {
+			emit_asm(probe.own_switch.empty() ? compare_mode()
+							  : test_switch(probe.own_switch));
+			emit_known_jump(away, NE);
+		});
+}
 
-	for (rtx_insn *insn = get_last_insn(); insn; insn = PREV_INSN(insn)) {
-		if (is_section_switch(insn))
-			next_section = insn;
-		else if (next_section && CALL_P(insn))
-			next_sections[insn] = next_section;
-	}
-	return next_sections;
+/* A call that is counted takes no jump. */
+static void insert_counting_entry(const planned_probe &probe, rtx_insn *first, rtx_insn *gap)
+{
+	counting_code code = counting_code_for(probe.key_factor);
+
+	insert_with_hook_aside(probe, first, gap, code.restore,
+			       [&](rtx_code_label *away, rtx_code_label *back) {
+				       emit_asm(compare_mode());
+				       emit_known_jump(back, EQ);
+				       emit_asm(code.look_up);
+				       emit_known_jump(away, GEU);
+				       emit_asm(code.count + code.restore);
+			       });
 }
 
 static void set_memory_operand(rtx operands, int index, rtx memory)
@@ -280,7 +339,7 @@ void emit_register(pass_body place_probes)
 
 unsigned emit_probes(function *, const std::vector<planned_probe> &probes)
 {
-	std::map<rtx_insn *, rtx_insn *> next_sections = find_next_sections();
+	std::map<rtx_insn *, rtx_insn *> gaps = find_gaps();
 
 	for (const planned_probe &probe : probes) {
 		rtx_insn *insn = probe.site.kind == AT_ENTRY ? get_insns() : probe.site.insn;
@@ -291,7 +350,9 @@ unsigned emit_probes(function *, const std::vector<planned_probe> &probes)
 			insert_after(insn, [&] { emit_point_probe(probe); });
 			SET_INSN_DELETED(insn);
 		} else if (probe.site.kind == AT_CALL) {
-			insert_after_call(probe, next_sections[insn]);
+			insert_after_call(probe, gaps[insn]);
+		} else if (probe.site.kind == AT_ENTRY && probe.key_factor) {
+			insert_counting_entry(probe, insn, gaps[insn]);
 		} else {
 			insert_after(first_slot_after(insn), [&] { emit_plain_probe(probe); });
 		}

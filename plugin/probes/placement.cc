@@ -15,7 +15,8 @@ static void plan_site(const probe_site &site, std::vector<planned_probe> *probes
 	const callee &target = site.target;
 	/* The descriptor is the body's, unless the probe has a point of its own. */
 	auto add = [&](probe_position position, ctrace_hook hook, const std::string &point = "") {
-		probes->push_back({ site, position, hook, point.empty() ? body->label : point });
+		probes->push_back({ site, position, hook, point.empty() ? body->label : point, "",
+				    body->key_factor });
 	};
 
 	switch (site.kind) {
@@ -43,6 +44,9 @@ static void plan_site(const probe_site &site, std::vector<planned_probe> *probes
 			add(PROBE_AFTER, CTRACE_HOOK_NAMED);
 		else if (callee_may_return_unseen(target))
 			add(PROBE_AFTER, CTRACE_HOOK_RETURNED);
+		if (probes_are_machine_code && !target.returns_twice && !target.names_thread &&
+		    callee_may_return_unseen(target))
+			probes->back().own_switch = body->add_switch(callee_switch(target));
 		break;
 	case AT_MARKER:
 		add(PROBE_INSTEAD,
@@ -57,6 +61,28 @@ static void plan_site(const probe_site &site, std::vector<planned_probe> *probes
 		add(PROBE_AFTER, CTRACE_HOOK_LANDED);
 		break;
 	}
+}
+
+/* Counting without a hook takes 80 bytes, which code that seldom runs is spared. */
+static bool counts_by_itself(const std::vector<probe_site> &sites)
+{
+	return probes_are_machine_code && body->is_countable() &&
+	       cgraph_node::get(current_function_decl)->frequency > NODE_FREQUENCY_EXECUTED_ONCE &&
+	       std::none_of(sites.begin(), sites.end(), [](const probe_site &site) {
+		       return site.kind == AT_MARKER && marker_is_own_entry(*site.what);
+	       });
+}
+
+/* Odd, large, and different for each body that one call site may reach. */
+static int32_t choose_key_factor(const source_function &source)
+{
+	std::string identity = std::string(lbasename(main_input_filename)) + " " +
+			       IDENTIFIER_POINTER(DECL_ASSEMBLER_NAME(current_function_decl));
+	uint32_t hash =
+		iterative_hash(identity.data(), identity.size(), source_function_hash(source));
+	uint32_t unlike_sign = hash >> 31 ? 0 : 1U << 30;
+
+	return (hash & ~(1U << 30)) | unlike_sign | 1;
 }
 
 static unsigned place_probes(function *current)
@@ -76,6 +102,8 @@ static unsigned place_probes(function *current)
 	if (source || has_marker) {
 		body = std::make_unique<body_descriptors>();
 		body->function = source;
+		if (counts_by_itself(sites))
+			body->key_factor = choose_key_factor(*source);
 		for (const probe_site &site : sites)
 			plan_site(site, &probes);
 		made_probes = true;

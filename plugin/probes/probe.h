@@ -39,6 +39,8 @@ struct planned_probe {
 	probe_position position;
 	ctrace_hook hook;
 	std::string descriptor; /* its label */
+	std::string own_switch; /* its label, if it has one */
+	int32_t key_factor;     /* of an entry or a return that counts calls without a hook; or 0 */
 };
 
 /* Returns all of the function's sites but its entry, which is no statement. */
@@ -49,6 +51,9 @@ void emit_register(pass_body place_probes);
 
 /* Must be called for every function, even with no probes. Returns GCC's TODO_ flags. */
 unsigned emit_probes(function *current, const std::vector<planned_probe> &probes);
+
+/* Whether entries and returns can count calls without a hook, and a probe can have a switch. */
+extern const bool probes_are_machine_code;
 
 /* Whether a call insn is a probe's own call of its hook. */
 bool is_hook_call(const rtx_insn *call);

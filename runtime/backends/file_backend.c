@@ -2,6 +2,7 @@
 
 #include "runtime/backends/backends.h"
 #include "runtime/backends/records.h"
+#include "runtime/calls/counting.h"
 #include "runtime/store/stream_file.h"
 
 void file_backend_begin(struct stream *stream, const struct process_image *image, uint64_t ticks,
@@ -53,8 +54,12 @@ static void begin(const struct backend *self, struct transaction *tx, uint32_t p
 static bool update(const struct backend *self, struct transaction *tx)
 {
 	struct stream *stream = stream_of(self, tx);
-	uint32_t previous = flight_end_if_full(&tx->recorder->flight, stream);
+	uint32_t previous = TRACE_NO_STREAM;
 
+	if (flight_is_full(stream)) {
+		counting_end_stream(tx);
+		previous = flight_end_stream(&tx->recorder->flight, stream);
+	}
 	if (!stream->packet && !stream->stopped)
 		begin(self, tx, previous);
 	records_thread(self, tx);
@@ -69,5 +74,6 @@ const struct backend file_backend = {
 	.open = records_open,
 	.close = records_close,
 	.write = records_write,
+	.define_counter = records_define_counter,
 	.pause = records_pause,
 };

@@ -49,6 +49,8 @@ static void open_call(const struct backend *self, struct transaction *tx,
 	uint8_t caption[MAX_CAPTION_BYTES];
 
 	(void)self;
+	if (type == RECORD_COUNTED_CALL)
+		type = RECORD_RESUME;
 	if (type == RECORD_RESUME && !site_is_mapped(site))
 		return;
 	send(tx, call,

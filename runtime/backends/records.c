@@ -55,8 +55,9 @@ void records_function(struct stream *stream, const struct ctrace_function *funct
 	stream_write(stream, RECORD_FUNCTION, ticks, &fields, sizeof fields, strings);
 }
 
-uint32_t records_define_function(const struct backend *self, struct transaction *tx,
-				 const struct cached_site *site)
+/* Returns the number of the site's function, which it defines first if need be. May give up. */
+static uint32_t define_function(const struct backend *self, struct transaction *tx,
+				const struct cached_site *site)
 {
 	struct sites *sites = &tx->recorder->sites;
 	struct cached_site *entry = sites_entry_of_function(sites, site);
@@ -85,7 +86,7 @@ static __attribute__((noinline)) void define_site(const struct backend *self,
 		return;
 	}
 
-	struct trace_site fields = { (*count)++, records_define_function(self, tx, site),
+	struct trace_site fields = { (*count)++, define_function(self, tx, site),
 				     site->place ? site->place->line : 0, site->flags };
 
 	site->numbers[self->slot] = (struct site_number){ fields.id, true };
@@ -95,6 +96,20 @@ static __attribute__((noinline)) void define_site(const struct backend *self,
 		site->fast_record = fields.id << 16 | FORM_ENTRY;
 	stream_write(stream_of(self, tx), RECORD_SITE, tx->ticks, &fields, sizeof fields,
 		     (const char *[]){ site->place ? text_at(&site->place->file) : "", NULL });
+}
+
+void records_define_counter(const struct backend *self, struct transaction *tx, uint32_t counter,
+			    const struct counted_arc *arc)
+{
+	if (!arc->site->numbers[self->slot].is_defined)
+		define_site(self, tx, (struct cached_site *)arc->site);
+
+	struct trace_counter fields = { counter, arc->site->numbers[self->slot].id,
+					arc->caller ? define_function(self, tx, arc->caller)
+						    : TRACE_NO_CALLER,
+					arc->work, arc->written };
+
+	records_write(self, tx, RECORD_OF(RECORD_COUNTER, fields));
 }
 
 /* Returns where a record may go: in the plan or in the stream. NULL if it is to go nowhere. */
@@ -218,5 +233,10 @@ void records_pause(const struct backend *self, struct transaction *tx, uint64_t 
 	uint64_t end_ticks = clock_ticks() + to_come;
 
 	tx->ticks = MAX(end_ticks, tx->ticks);
-	records_write(self, tx, RECORD_OF(RECORD_PAUSE, (uint64_t){ tx->ticks - begin_ticks }));
+
+	uint64_t ticks = tx->ticks - begin_ticks;
+
+	records_write(self, tx,
+		      ticks <= UINT16_MAX ? RECORD_OF(RECORD_SHORT_PAUSE, (uint16_t){ ticks })
+					  : RECORD_OF(RECORD_PAUSE, ticks));
 }

@@ -10,13 +10,15 @@ static inline struct stream *stream_of(const struct backend *backend, const stru
 	return &tx->recorder->streams[backend->slot];
 }
 
-/* These four are the functions of struct backend with the same names. */
+/* These five are the functions of struct backend with the same names. */
 void records_open(const struct backend *self, struct transaction *tx, enum trace_record_type type,
 		  struct open_call *call, const uint64_t *words);
 void records_close(const struct backend *self, struct transaction *tx, enum trace_record_type type);
 void records_write(const struct backend *self, struct transaction *tx,
 		   const struct record_draft *record);
 void records_pause(const struct backend *self, struct transaction *tx, uint64_t begin_ticks);
+void records_define_counter(const struct backend *self, struct transaction *tx, uint32_t counter,
+			    const struct counted_arc *arc);
 
 /* The rest need the masked path. */
 
@@ -33,9 +35,5 @@ void records_thread(const struct backend *self, struct transaction *tx);
 
 void records_function(struct stream *stream, const struct ctrace_function *function, uint32_t id,
 		      uint64_t ticks);
-
-/* Returns the number of the site's function, which it defines first if need be. May give up. */
-uint32_t records_define_function(const struct backend *self, struct transaction *tx,
-				 const struct cached_site *site);
 
 #endif

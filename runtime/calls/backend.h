@@ -27,7 +27,8 @@ struct backend {
 	 * Returns whether the backend is active, which means that it wants the thread's calls.
 	 */
 	bool (*update)(const struct backend *self, struct transaction *tx);
-	/* `type` is RECORD_ENTRY, _REENTRY or _RESUME. `words` are the caption's, or NULL. */
+	/* `type` is RECORD_ENTRY, _REENTRY, _RESUME or _COUNTED_CALL. `words` are the caption's, or
+	 * NULL. */
 	void (*open)(const struct backend *self, struct transaction *tx,
 		     enum trace_record_type type, struct open_call *call, const uint64_t *words);
 	/* `type` is RECORD_EXIT, _INFERRED_EXIT or _SUSPEND. */
@@ -39,6 +40,9 @@ struct backend {
 
 	/* The rest may be NULL. */
 
+	/* Only for the main stream's backend, which must have it if the thread may count calls. */
+	void (*define_counter)(const struct backend *self, struct transaction *tx, uint32_t counter,
+			       const struct counted_arc *arc);
 	/* The time from `begin_ticks` until now was the recorder's own. */
 	void (*pause)(const struct backend *self, struct transaction *tx, uint64_t begin_ticks);
 	/* The thread of `renamed`, which may be any in the process, has a new name. */

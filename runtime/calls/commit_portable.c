@@ -16,8 +16,8 @@ static void signal_fence(void)
 }
 
 static bool store_and_advance(struct recorder *recorder, uint64_t from, uint64_t to,
-			      const unaligned_word *records, size_t bytes, struct open_call *slot,
-			      const struct open_call *call)
+			      const unaligned_word *records, size_t bytes, struct open_call *slots,
+			      const struct open_call *calls, size_t count)
 {
 	struct trace_packet *packet = recorder->streams[STREAM_MAIN].packet;
 	unaligned_word *room = (unaligned_word *)((char *)packet + position_bytes(from));
@@ -29,8 +29,8 @@ static bool store_and_advance(struct recorder *recorder, uint64_t from, uint64_t
 	for (size_t i = 0; i * sizeof *room < bytes; i++)
 		room[i] = records[i];
 	/* Stores whole words, since a signal handler may read the slot meanwhile. */
-	for (size_t i = 0; i < sizeof *call / sizeof *room; i++)
-		((volatile unaligned_word *)slot)[i] = ((const unaligned_word *)call)[i];
+	for (size_t i = 0; i < count * sizeof *calls / sizeof *room; i++)
+		((volatile unaligned_word *)slots)[i] = ((const unaligned_word *)calls)[i];
 	signal_fence();
 	if (!machine_replace(&recorder->position, from, to))
 		return false;
@@ -39,7 +39,7 @@ static bool store_and_advance(struct recorder *recorder, uint64_t from, uint64_t
 }
 
 bool commit_all(struct recorder *recorder, uint64_t from, uint64_t to, const void *records,
-		size_t bytes, struct open_call *slot, const struct open_call *call)
+		size_t bytes, struct open_call *slots, const struct open_call *calls, size_t count)
 {
 	/* The plan's address identifies this commit: no other running commit has the same one. */
 	uint64_t self = (uintptr_t)records;
@@ -48,7 +48,7 @@ bool commit_all(struct recorder *recorder, uint64_t from, uint64_t to, const voi
 		return false;
 	signal_fence();
 
-	bool done = store_and_advance(recorder, from, to, records, bytes, slot, call);
+	bool done = store_and_advance(recorder, from, to, records, bytes, slots, calls, count);
 
 	signal_fence();
 	if (!machine_replace(&recorder->commit.running, self, 0))

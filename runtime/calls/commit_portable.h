@@ -14,9 +14,9 @@ static inline bool commit_suits_thread(void)
 	return true;
 }
 
-/* Commits any records, which it copies in whole words, and one open call. */
+/* Commits any records, which it copies in whole words, and `count` open calls. */
 bool commit_all(struct recorder *recorder, uint64_t from, uint64_t to, const void *records,
-		size_t bytes, struct open_call *slot, const struct open_call *call);
+		size_t bytes, struct open_call *slots, const struct open_call *calls, size_t count);
 
 /*
  * Call it before a masked transaction. If it returns true, that transaction must write a record, so

@@ -86,7 +86,7 @@ static inline bool commit_abort_interrupted(struct recorder *recorder)
 	[bytes_mask] "i"(POSITION_ONE_CALL - 1), [above_calls] "i"(64 - POSITION_EPOCH_SHIFT),     \
 	[below_calls] "i"(64 - POSITION_EPOCH_SHIFT + POSITION_CALLS_SHIFT)
 
-_Static_assert(sizeof(struct open_call) == 40, "the commits store five words");
+_Static_assert(sizeof(struct open_call) == 48, "the commits store its words by number");
 
 #define COMMIT static inline __attribute__((always_inline)) bool
 
@@ -112,12 +112,12 @@ COMMIT commit_entry(struct recorder *recorder, uint64_t from, uint64_t to, uint3
 {
 	__asm__ volatile goto(COMMIT_BEGIN
 		"	movl %[record], (%%rdx, %%rax)\n"
-		"	mov %[frame], 40(%[top])\n"
-		"	mov %[site], 48(%[top])\n"
+		"	mov %[frame], 48(%[top])\n"
+		"	mov %[site], 56(%[top])\n"
 		"	mov (%[frame]), %%rax\n"
-		"	mov %%rax, 56(%[top])\n"
-		"	movq $0, 64(%[top])\n"
-		"	mov %[flags], 72(%[top])\n"
+		"	mov %%rax, 64(%[top])\n"
+		"	movq $0, 72(%[top])\n"
+		"	mov %[flags], 80(%[top])\n"
 		COMMIT_END
 		: [from] "+&r"(from)
 		: COMMIT_INPUTS, [to] "r"(to), [record] "re"(record), [top] "r"(top), [frame] "r"(frame),
@@ -145,10 +145,11 @@ moved:
 	return false;
 }
 
-/* Commits any records, which it copies in whole words, and one open call. */
+/* Commits any records, which it copies in whole words, and `count` open calls. */
 COMMIT commit_all(struct recorder *recorder, uint64_t from, uint64_t to, const void *records,
-		  size_t bytes, struct open_call *slot, const struct open_call *call)
+		  size_t bytes, struct open_call *slots, const struct open_call *calls, size_t count)
 {
+	size_t call_bytes = count * sizeof *calls;
 	uint64_t word;
 	size_t at;
 
@@ -160,14 +161,19 @@ COMMIT commit_all(struct recorder *recorder, uint64_t from, uint64_t to, const v
 		"	add $8, %[at]\n"
 		"	cmp %[bytes], %[at]\n"
 		"	jb 5b\n"
-		".irp field, 0, 8, 16, 24, 32\n"
-		"	mov \\field(%[call]), %[word]\n"
-		"	mov %[word], \\field(%[slot])\n"
+		"	mov %[call_bytes], %[at]\n"
+		"51:	sub $16, %[at]\n"
+		"	jb 52f\n"
+		".irp field, 0, 8\n"
+		"	mov \\field(%[calls], %[at]), %[word]\n"
+		"	mov %[word], \\field(%[slots], %[at])\n"
 		".endr\n"
+		"	jmp 51b\n"
+		"52:\n"
 		COMMIT_END
 		: [from] "+&r"(from), [word] "=&r"(word), [at] "=&r"(at)
-		: COMMIT_INPUTS, [to] "r"(to), [records] "r"(records), [bytes] "rm"(bytes), [slot] "r"(slot),
-		  [call] "r"(call)
+		: COMMIT_INPUTS, [to] "r"(to), [records] "r"(records), [bytes] "rm"(bytes), [slots] "r"(slots),
+		  [calls] "r"(calls), [call_bytes] "rm"(call_bytes)
 		: "rax", "rdx", "memory", "cc"
 		: moved);
 	return true;

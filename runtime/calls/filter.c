@@ -6,8 +6,9 @@
 #include "runtime/sys/libc_call.h"
 
 struct matching {
+	const struct globs *globs;
 	const struct ctrace_function *function;
-	uint32_t flags;
+	bool matches;
 };
 
 static bool matches(const struct globs *globs, const struct ctrace_function *function)
@@ -28,17 +29,23 @@ static void match(void *argument)
 {
 	struct matching *matching = argument;
 
-	if (matches(&process.settings.inside, matching->function))
-		matching->flags |= CALL_INSIDE;
-	if (matches(&process.settings.not_inside, matching->function))
-		matching->flags |= CALL_EXCLUDED;
+	matching->matches = matches(matching->globs, matching->function);
+}
+
+bool filter_names(const struct globs *globs, const struct ctrace_function *function)
+{
+	struct matching matching = { globs, function, false };
+
+	if (globs->bytes)
+		libc_call(match, &matching);
+	return matching.matches;
 }
 
 uint32_t filter_match(const struct ctrace_function *function)
 {
-	struct matching matching = { function, process.settings.inside.bytes ? 0 : CALL_INSIDE };
+	const struct settings *settings = &process.settings;
+	bool is_inside = !settings->inside.bytes || filter_names(&settings->inside, function);
 
-	if (process.settings.inside.bytes || process.settings.not_inside.bytes)
-		libc_call(match, &matching);
-	return matching.flags;
+	return (is_inside ? CALL_INSIDE : 0) |
+	       (filter_names(&settings->not_inside, function) ? CALL_EXCLUDED : 0);
 }

@@ -10,6 +10,9 @@
 /* Returns CALL_INSIDE, CALL_EXCLUDED, both or neither. Needs the masked path. */
 uint32_t filter_match(const struct ctrace_function *function);
 
+/* Whether one of the globs matches the function. Needs the masked path. */
+bool filter_names(const struct globs *globs, const struct ctrace_function *function);
+
 /* How many calls with records are open, this one included. */
 static inline uint32_t call_level(const struct open_call *call)
 {

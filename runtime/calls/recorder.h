@@ -2,6 +2,7 @@
 #ifndef CTRACE_RECORDER_H
 #define CTRACE_RECORDER_H
 
+#include "runtime/store/counter_file.h"
 #include "runtime/store/flight_recorder.h"
 #include "runtime/store/instructions.h"
 #include "runtime/store/process.h"
@@ -12,6 +13,7 @@
  * hidden, these bits, and its site's kind.
  */
 enum open_call_flag {
+	CALL_WAS_COUNTED = 1 << 6,  /* only its rest is timed */
 	CALL_PREDATES = 1 << 7,     /* it began before the collection, or unseen */
 	CALL_BEGINS_STACK = 1 << 8, /* the first on a fiber's stack */
 	CALL_HIDDEN = 1 << 9,       /* by a filter: it has no records */
@@ -26,7 +28,14 @@ struct open_call {
 	uintptr_t return_address;        /* 0 if it is unknown */
 	const struct ctrace_point *tail; /* the tail call that it has gone on to */
 	uint64_t flags;
+	uint64_t mark; /* see load_mark() */
 };
+
+static inline void call_note_end(const struct open_call *call, uint64_t ticks)
+{
+	if (call->site->load && !(call->flags & CALL_WAS_COUNTED))
+		load_note_end(call->site->load, call->mark, ticks);
+}
 
 /* No two stacks are this close, so an open call within this distance is on the running stack. */
 enum {
@@ -66,6 +75,41 @@ static inline uint32_t position_depth(uint64_t position)
 	return position >> POSITION_DEPTH_SHIFT;
 }
 
+/* A counted call that is under way. */
+struct found_call {
+	uintptr_t frame;
+	const struct cached_site *site;
+	uintptr_t return_address;
+};
+
+enum {
+	MAX_INTERRUPTED_TRAILS = 4
+};
+
+struct counting {
+	struct counter_memory *active; /* the file's, while the thread counts */
+	uint32_t hook_work;            /* the units that a call costs if a hook counts it */
+	uint32_t unit_cost;            /* as in struct trace_counting */
+	bool has_measured;             /* those two */
+	struct function_load calibration_load;
+	struct counter_file file;
+	uint64_t flush_ticks;
+	uint32_t unreported_calls; /* see counting_rule_add_calls() */
+	uint32_t calls_in_packet;  /* at the end of the last masked transaction */
+
+	/* For trail.c. */
+	struct interrupted_trail {
+		uintptr_t handler_frame;
+		struct trail trail;
+	} interrupted[MAX_INTERRUPTED_TRAILS];
+	uint32_t interruptions;
+
+	/* For counted_calls.c. */
+	uint32_t searches;
+	struct found_call *long_walk;
+	size_t long_walk_room;
+};
+
 /* See commit_portable.h. */
 struct commit_state {
 	uint64_t running;    /* identifies the running commit, or is 0 */
@@ -87,6 +131,7 @@ struct recorder {
 	uintptr_t tail_target; /* of the last indirect tail call */
 	struct stream streams[STREAM_SLOTS];
 	struct sites sites;
+	struct counting counting;
 	struct instructions_seen instructions;
 	struct flight_recorder flight;
 	struct commit_state commit;
@@ -97,6 +142,7 @@ struct recorder {
 	uintptr_t stack_low;
 	uintptr_t stack_high;
 	bool stack_low_is_final;
+	bool frames_have_risen; /* some call was opened above its caller, on another stack */
 
 	const struct backend *backends[MAX_BACKENDS]; /* the active ones */
 	uint32_t backend_count;

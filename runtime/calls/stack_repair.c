@@ -1,5 +1,8 @@
 #include "runtime/calls/stack_repair.h"
 
+#include "runtime/calls/counted_calls.h"
+#include "runtime/calls/counting.h"
+#include "runtime/calls/site_index.h"
 #include "runtime/calls/site_lookup.h"
 #include "runtime/calls/stacks.h"
 #include "runtime/calls/suspended_fibers.h"
@@ -135,6 +138,8 @@ static uint64_t come_from_unprobed(struct transaction *tx, uintptr_t frame, uint
 	if (!switched)
 		return flags;
 	make_room_for_stack(tx);
+	if (!tx->refused && !process.has_fibers)
+		counting_watch_all_returns();
 	return flags | CALL_BEGINS_STACK;
 }
 
@@ -178,14 +183,105 @@ static bool return_to(struct transaction *tx, const struct activation *running)
 	return fibers_resume(tx, running);
 }
 
+static void arrive_unseen(struct transaction *tx, const struct activation *running)
+{
+	if (running->body->function)
+		resume_unseen(tx, running, ctrace_follow(&running->body->function));
+	else
+		close_dead_calls(tx, running->lowest_frame, false);
+}
+
+/* The lowest frame at or above `frame` that an open or a suspended call has, or UINTPTR_MAX. */
+static uintptr_t next_known_frame(struct transaction *tx, uintptr_t frame)
+{
+	uintptr_t next = UINTPTR_MAX;
+
+	for (uint32_t depth = tx->depth; depth; depth--) {
+		if (shadow_call(tx, depth)->frame < frame)
+			continue;
+		next = MIN(next, shadow_call(tx, depth)->frame);
+		if (!tx->recorder->frames_have_risen || next - frame < NEAR_CALLER_BYTES)
+			break;
+	}
+	if (next - frame >= NEAR_CALLER_BYTES && wipe_on_fork.fibers && transaction_needs_mask(tx))
+		next = MIN(next, fibers_next_frame(frame));
+	return next;
+}
+
+/* Returns false if the walk is lost before it comes to an open call or to unprobed code. */
+static bool walk_to_known_call(struct transaction *tx, struct walk *walk)
+{
+	uintptr_t known = 0;
+
+	while (!walk->has_left_probes && !tx->refused) {
+		if (known < walk->at.lowest_frame)
+			known = next_known_frame(tx, walk->at.lowest_frame);
+		if (known - walk->at.lowest_frame <= walk->at.slack && return_to(tx, &walk->at))
+			return true;
+		if (!walk_step(tx, walk))
+			return false;
+	}
+	return !tx->refused;
+}
+
+static void open_found_calls(struct transaction *tx, const struct walk *walk)
+{
+	for (uint32_t i = walk->count; i-- && !tx->refused;) {
+		const struct found_call *found = &walk->calls[i];
+		struct open_call call = { found->frame, found->site, found->return_address,
+					  .flags = found->site->kind };
+
+		if (walk->has_left_probes && i == walk->count - 1)
+			call.flags = come_from_unprobed(tx, call.frame, call.flags);
+		if (i && walk->calls[i - 1].site->flags & SITE_TAIL_CALL)
+			call.tail =
+				(const struct ctrace_point *)walk->calls[i - 1].site->key.origin;
+		call.flags |= CALL_WAS_COUNTED | CALL_PREDATES;
+		transaction_open(tx, RECORD_COUNTED_CALL, &call, NULL);
+	}
+}
+
+static __attribute__((noinline)) void arrive_by_walk(struct transaction *tx,
+						     struct activation running)
+{
+	struct walk walk;
+
+	walk_begin(&walk, running, false);
+	if (!walk_to_known_call(tx, &walk) && !tx->refused)
+		arrive_unseen(tx, &walk.at);
+	open_found_calls(tx, &walk);
+}
+
 static inline void arrive_in(struct transaction *tx, struct activation running)
 {
-	if ((tx->depth && call_is(shadow_top(tx), &running)) || return_to(tx, &running))
+	if (tx->depth && call_is(shadow_top(tx), &running))
 		return;
-	if (running.body->function)
-		resume_unseen(tx, &running, ctrace_follow(&running.body->function));
-	else
-		close_dead_calls(tx, running.lowest_frame, false);
+	if (process.counting)
+		arrive_by_walk(tx, running);
+	else if (!return_to(tx, &running))
+		arrive_unseen(tx, &running);
+}
+
+static void go_on_to(struct transaction *tx, const struct ctrace_point *tail)
+{
+	struct open_call call = *shadow_top(tx);
+
+	call.tail = tail;
+	if (!tx->refused && tx->depth)
+		transaction_replace_top(tx, &call);
+}
+
+uint32_t repair_follow_trail(struct transaction *tx)
+{
+	struct walk walk;
+
+	if (!tx->has_trail || !walk_begin_on_trail(tx, &walk, &tx->trail) ||
+	    !walk_to_known_call(tx, &walk))
+		return 0;
+	open_found_calls(tx, &walk);
+	if (tx->trail.probes.place == PLACE_IN_TAIL_CALL)
+		go_on_to(tx, tx->trail.tail_point);
+	return walk.count;
 }
 
 /* The outermost of the calls that share the innermost one's frame. */
@@ -252,17 +348,47 @@ static bool is_tail_target(const struct transaction *tx, const struct entry_prob
 	       tail_call_reaches_alias(tail, entry);
 }
 
+/* Whether the entry's return address cannot tell which counted calls lie between it and the top. */
+static bool needs_trail(const struct transaction *tx, const struct entry_probe *entry)
+{
+	const struct cached_site *site;
+
+	return tx->has_trail && !tx->is_masked &&
+	       (tx->trail.probes.tail ||
+		!(site = sites_find(&tx->recorder->sites,
+				    (struct site_key){ entry->probe, *entry->return_slot })) ||
+		site->kind & SITE_UNPROBED_CALLER);
+}
+
+static void come_from_caller(struct transaction *tx, const struct open_call *call)
+{
+	struct cached_site *site = (struct cached_site *)call->site;
+	struct activation caller =
+		at_call(site->caller.body, call->frame + sizeof call->return_address);
+
+	if (site->caller_distance)
+		caller = at_frame(caller.body, call->frame + site->caller_distance);
+	arrive_in(tx, caller);
+	/* Only a frame whose return address is known is known exactly. */
+	if (tx->is_masked && !tx->refused && site->load && shadow_top(tx)->return_address &&
+	    caller.body->flags & CTRACE_BODY_COUNTABLE)
+		site_index_set_distance(&tx->recorder->sites, site,
+					shadow_top(tx)->frame - call->frame);
+}
+
 static void enter(struct transaction *tx, const struct entry_probe *entry)
 {
 	struct open_call call = { .frame = entry->frame, .return_address = *entry->return_slot };
 
+	if (needs_trail(tx, entry))
+		repair_follow_trail(tx);
 	if (is_in_tail_call(tx, &call) && module_is_mapped(shadow_top(tx)->site->callee.module)) {
 		bool is_target = is_tail_target(tx, entry);
 
 		if (is_target || is_watched(tx)) {
 			call.site = site_of_tail_call(tx, entry,
 						      is_target ? shadow_top(tx)->tail : NULL);
-			if (call.site)
+			if (call.site && !counting_takes(tx, &call))
 				extend_tail_chain(tx, &call, entry->words);
 			return;
 		}
@@ -274,9 +400,9 @@ static void enter(struct transaction *tx, const struct entry_probe *entry)
 	if (call.flags & SITE_UNPROBED_CALLER)
 		call.flags = come_from_unprobed(tx, call.frame, call.flags);
 	else
-		arrive_in(tx,
-			  at_call(call.site->caller.body, call.frame + sizeof call.return_address));
-	transaction_open(tx, RECORD_ENTRY, &call, entry->words);
+		come_from_caller(tx, &call);
+	if (!counting_takes(tx, &call))
+		transaction_open(tx, RECORD_ENTRY, &call, entry->words);
 }
 
 /*
@@ -285,6 +411,8 @@ static void enter(struct transaction *tx, const struct entry_probe *entry)
  */
 static uint64_t enter_unprobed_host(struct transaction *tx, const struct open_call *call)
 {
+	if (!tx->is_masked)
+		repair_follow_trail(tx);
 	if (shadow_top(tx)->frame == call->frame) {
 		for (uint32_t depth = first_in_frame(tx); depth <= tx->depth; depth++)
 			if (shadow_call(tx, depth)->site == call->site)
@@ -364,17 +492,40 @@ static void leave(struct transaction *tx, const struct ctrace_body *body, uintpt
 		transaction_close_to(tx, first_in_frame(tx) - 1, RECORD_EXIT);
 }
 
+/* The same, where the probe does not say which function returns. */
+static void return_from(struct transaction *tx, uintptr_t frame)
+{
+	struct activation any = at_frame(NULL, frame);
+	uintptr_t return_address = *(const uintptr_t *)frame;
+
+	if (return_to(tx, &any)) {
+		uintptr_t expected = shadow_top(tx)->return_address;
+
+		if (!tx->refused)
+			transaction_close_to(tx, first_in_frame(tx) - 1,
+					     !expected || expected == return_address
+						     ? RECORD_EXIT
+						     : RECORD_INFERRED_EXIT);
+		return;
+	}
+	if (!transaction_needs_mask(tx))
+		return;
+
+	const struct ctrace_body *caller = modules_find(return_address - 1).body;
+
+	if (caller)
+		arrive_in(tx, at_call(caller, frame + sizeof return_address));
+	else
+		close_dead_calls(tx, frame, false);
+}
+
 static void begin_tail_call(struct transaction *tx, const struct ctrace_point *point,
 			    uintptr_t frame)
 {
 	arrive_in(tx, at_frame(ctrace_reach(&point->body), frame));
-	if (tx->refused || !tx->depth)
-		return;
-
-	struct open_call call = *shadow_top(tx);
-
-	call.tail = point;
-	transaction_replace_top(tx, &call);
+	go_on_to(tx, point);
+	if (process.counting && !tx->refused && shadow_top(tx)->return_address)
+		counting_watch_return(tx, point, shadow_top(tx)->return_address);
 }
 
 static bool has_just_returned(const struct open_call *call, uintptr_t stack)
@@ -427,7 +578,8 @@ static void catch_exception(struct transaction *tx, const struct ctrace_body *bo
 
 void repair_and_apply(struct transaction *tx, const struct probe *probe)
 {
-	const void *descriptor = machine_descriptor(probe->address);
+	const void *descriptor =
+		probe->hook == CTRACE_HOOK_RETURN ? NULL : machine_descriptor(probe->address);
 	const struct ctrace_body *body = descriptor;
 
 	switch (probe->hook) {
@@ -439,6 +591,9 @@ void repair_and_apply(struct transaction *tx, const struct probe *probe)
 		break;
 	case CTRACE_HOOK_LEAVE:
 		leave(tx, body, probe->stack);
+		break;
+	case CTRACE_HOOK_RETURN:
+		return_from(tx, probe->stack);
 		break;
 	case CTRACE_HOOK_TAIL_INDIRECT:
 		tx->recorder->tail_target = machine_tail_target(probe->stack, probe->argument);

@@ -40,6 +40,12 @@ static bool is_on_own_stack(struct transaction *tx, uintptr_t address)
 	return address >= recorder->stack_low;
 }
 
+bool stacks_can_read(struct transaction *tx, uintptr_t address)
+{
+	return is_on_own_stack(tx, address) ||
+	       (transaction_needs_mask(tx) && kernel_is_readable(address & -4));
+}
+
 /* Returns how many of the two addresses are on the alternate signal stack. */
 static int count_on_signal_stack(uintptr_t a, uintptr_t b)
 {

@@ -16,6 +16,21 @@ bool stacks_switched(struct transaction *tx, uintptr_t frame);
 /* If `frame` is back on the thread's own stack, the depth at which the calls left it; else 0. */
 uint32_t stacks_first_left_behind(struct transaction *tx, uintptr_t frame);
 
+/* Whether a word of some stack, which may have been unmapped, can be read. */
+bool stacks_can_read(struct transaction *tx, uintptr_t address);
+
+/* For the fast paths: whether unprobed code that `top` has called can have a callback at `frame`.
+ */
+static inline __attribute__((always_inline)) bool
+stacks_may_call_back(const struct recorder *recorder, const struct open_call *top, uintptr_t frame)
+{
+	if (!PROBE_IS_X86_64 || process.has_fibers || frame < recorder->stack_low ||
+	    MAX(frame, top->frame) >= recorder->stack_high)
+		return false;
+	return !top->site || (frame < top->frame - (top->tail ? 0 : top->site->frame_distance) &&
+			      *(const uintptr_t *)top->frame == top->return_address);
+}
+
 /* Where the calling thread's own stack begins. */
 void stacks_find_own(struct recorder *recorder);
 

@@ -112,6 +112,21 @@ void fibers_suspend(struct transaction *tx, uint32_t depth)
 	transaction_close_to(tx, depth - 1, RECORD_SUSPEND);
 }
 
+uintptr_t fibers_next_frame(uintptr_t frame)
+{
+	uintptr_t next = UINTPTR_MAX;
+
+	process_lock();
+
+	size_t above = count_above(wipe_on_fork.fibers, frame);
+	const struct fiber *stack = above ? wipe_on_fork.fibers->by_address[above - 1] : NULL;
+
+	for (uint32_t i = 0; stack && i < stack->count && stack->calls[i].frame >= frame; i++)
+		next = stack->calls[i].frame;
+	process_unlock();
+	return next;
+}
+
 /* Removes the fiber that `running` is on from the table, cut to the calls that still run. */
 static struct fiber *take_stack_of(struct suspended_fibers *fibers,
 				   const struct activation *running)

@@ -6,7 +6,7 @@
 
 /* A function that is running now, and what is known of its frame. */
 struct activation {
-	const struct ctrace_body *body;
+	const struct ctrace_body *body; /* NULL stands for any */
 	uintptr_t lowest_frame;
 	uintptr_t slack;
 };
@@ -14,11 +14,14 @@ struct activation {
 static inline bool call_is(const struct open_call *call, const struct activation *running)
 {
 	return call->frame - running->lowest_frame <= running->slack &&
-	       call->site->callee.body == running->body;
+	       (call->site->callee.body == running->body || !running->body);
 }
 
 /* Suspends the calls from `depth` on, which share a stack. Needs the masked path. */
 void fibers_suspend(struct transaction *tx, uint32_t depth);
+
+/* The lowest suspended frame at or above `frame`, or UINTPTR_MAX. Needs the masked path. */
+uintptr_t fibers_next_frame(uintptr_t frame);
 
 /* Resumes the stack that `running` is on, as far as that call. Returns false if none has it. */
 bool fibers_resume(struct transaction *tx, const struct activation *running);

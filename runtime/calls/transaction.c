@@ -2,11 +2,11 @@
 
 #include "runtime/calls/commit.h"
 #include "runtime/calls/filter.h"
+#include "runtime/calls/site_index.h"
 #include "runtime/session/packet.h"
 #include "runtime/sys/clock.h"
 
 enum {
-	NO_DEPTH = UINT32_MAX,
 	MAX_SKEW_TICKS = 1 << 16,
 	MAX_UNCHECKED_TICKS = 1 << 30,
 };
@@ -22,7 +22,10 @@ static void begin(struct transaction *tx, struct recorder *recorder, uint64_t po
 	tx->refused = false;
 	tx->has_closed = false;
 	tx->calls_begun = 0;
-	tx->set_depth = NO_DEPTH;
+	tx->set_depth = tx->set_count = 0;
+	tx->has_trail = false;
+	tx->counter = 0;
+	tx->handler_frame = 0;
 	tx->bytes = 0;
 }
 
@@ -46,13 +49,12 @@ bool transaction_begin_plan(struct transaction *tx, struct recorder *recorder, u
 bool transaction_commit_plan(struct transaction *tx, uint64_t position)
 {
 	struct recorder *recorder = tx->recorder;
-	struct open_call *slot =
-		tx->set_depth == NO_DEPTH ? &tx->set_call : &recorder->shadow_stack[tx->set_depth];
 	uint64_t next = (position & (POSITION_ONE_LEVEL - 1)) + tx->bytes +
 			tx->calls_begun * POSITION_ONE_CALL + tx->depth * POSITION_ONE_LEVEL;
 
 	if (tx->refused || position_bytes(position) + tx->bytes >= recorder->byte_limit ||
-	    !commit_all(recorder, position, next, tx->records, tx->bytes, slot, &tx->set_call))
+	    !commit_all(recorder, position, next, tx->records, tx->bytes,
+			&recorder->shadow_stack[tx->set_depth], tx->set_calls, tx->set_count))
 		return false;
 	recorder->streams[STREAM_MAIN].last_ticks = tx->last_ticks;
 	return true;
@@ -113,9 +115,22 @@ void transaction_replace_top(struct transaction *tx, const struct open_call *cal
 		tx->recorder->shadow_stack[tx->depth] = *call;
 		return;
 	}
-	tx->refused |= tx->set_depth != NO_DEPTH && tx->set_depth != tx->depth;
-	tx->set_depth = tx->depth;
-	tx->set_call = *call;
+	if (!tx->set_count)
+		tx->set_depth = tx->depth;
+
+	uint32_t index = tx->depth - tx->set_depth;
+
+	tx->refused |= index > tx->set_count || index >= PLAN_CALLS;
+	if (!tx->refused) {
+		tx->set_calls[index] = *call;
+		tx->set_count = index + 1;
+	}
+}
+
+static void note_handler(struct transaction *tx, const struct open_call *call, bool opens)
+{
+	tx->handler_frame = call->frame;
+	tx->opens_handler = opens;
 }
 
 void transaction_open(struct transaction *tx, enum trace_record_type type,
@@ -145,6 +160,11 @@ void transaction_open(struct transaction *tx, enum trace_record_type type,
 		if (!(call.flags & CALL_HIDDEN) && !tx->refused)
 			(*backend)->open(*backend, tx, type, &call, words);
 	if (type != RECORD_REENTRY && !tx->refused) {
+		if (call.site->load)
+			call.mark = load_mark(call.site->load, tx->ticks);
+		if (type == RECORD_ENTRY && call.flags & SITE_SIGNAL_HANDLER)
+			note_handler(tx, &call, true);
+		recorder->frames_have_risen |= tx->depth && call.frame > caller->frame;
 		tx->depth++;
 		transaction_replace_top(tx, &call);
 	}
@@ -153,9 +173,15 @@ void transaction_open(struct transaction *tx, enum trace_record_type type,
 void transaction_close_to(struct transaction *tx, uint32_t depth, enum trace_record_type type)
 {
 	for (; tx->depth > depth && !tx->refused; tx->depth--) {
+		const struct open_call *call = shadow_top(tx);
+
 		tx->has_closed = true;
+		if (type == RECORD_EXIT && call->flags & SITE_SIGNAL_HANDLER)
+			note_handler(tx, call, false);
+		if (type != RECORD_SUSPEND && process.counting)
+			call_note_end(call, tx->ticks);
 		FOR_EACH_BACKEND (backend, tx->recorder)
-			if (!(shadow_top(tx)->flags & CALL_HIDDEN))
+			if (!(call->flags & CALL_HIDDEN))
 				(*backend)->close(*backend, tx, type);
 	}
 }
@@ -186,6 +212,8 @@ const struct cached_site *transaction_add_site(struct transaction *tx,
 	struct cached_site *site =
 		transaction_needs_mask(tx) ? sites_add(&tx->recorder->sites, draft) : NULL;
 
+	if (site && !site_index_add(&tx->recorder->sites, site))
+		site = NULL;
 	if (site) {
 		site->kind |= filter_match(site->function);
 		site->has_slow_caption = has_slow_caption(site->function);

@@ -26,11 +26,14 @@ struct probe {
 	uintptr_t stack;       /* the program's stack pointer */
 	uintptr_t argument;    /* see enum ctrace_hook */
 	uint64_t instructions; /* taken from the counters, and not yet recorded */
-	const void *own_frame; /* the hook's, for the portable probe */
+	/* These two are for the portable probe. */
+	const void *own_frame;    /* the hook's */
+	uintptr_t return_address; /* the function's, at its entry, return or tail call */
 };
 
 enum {
 	PLAN_BYTES = 640,
+	PLAN_CALLS = 6,
 	MAX_CAPTION_BYTES = 8 << 10,
 };
 
@@ -41,11 +44,19 @@ struct transaction {
 	uint32_t depth;
 	bool is_masked;
 	bool refused; /* then every further change is ignored */
-	/* The plan. It may set one open call. */
+	/* For trail.c. */
+	bool has_trail;
+	bool opens_handler;
+	uint32_t counter;        /* of the call that is counted, or 0 */
+	uintptr_t counted_frame; /* that call's */
+	uintptr_t handler_frame; /* of a signal handler that begins or returns, or 0 */
+	struct trail trail;      /* as the probe found it */
+	/* The plan. It may set a few open calls in a row. */
 	bool has_closed;
 	uint32_t calls_begun;
 	uint32_t set_depth;
-	struct open_call set_call;
+	uint32_t set_count;
+	struct open_call set_calls[PLAN_CALLS];
 	uint64_t last_ticks;
 	size_t bytes;
 	uint8_t records[PLAN_BYTES + STREAM_SLACK_BYTES];
@@ -54,7 +65,8 @@ struct transaction {
 /* The innermost is at tx->depth. */
 static inline const struct open_call *shadow_call(const struct transaction *tx, uint32_t depth)
 {
-	return depth == tx->set_depth ? &tx->set_call : &tx->recorder->shadow_stack[depth];
+	return depth - tx->set_depth < tx->set_count ? &tx->set_calls[depth - tx->set_depth]
+						     : &tx->recorder->shadow_stack[depth];
 }
 
 static inline const struct open_call *shadow_top(const struct transaction *tx)
@@ -76,7 +88,7 @@ bool transaction_commit_plan(struct transaction *tx, uint64_t position);
 void transaction_begin_masked(struct transaction *tx, struct recorder *recorder, uint64_t ticks);
 void transaction_end_masked(struct transaction *tx);
 
-/* `type` is RECORD_ENTRY, _REENTRY or _RESUME. `words` are the caption's, or NULL. */
+/* `type` and `words` are as for a backend's open(). */
 void transaction_open(struct transaction *tx, enum trace_record_type type,
 		      const struct open_call *call, const uint64_t *words);
 

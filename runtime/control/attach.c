@@ -4,6 +4,7 @@
 #include "runtime/backends/function_list.h"
 #include "runtime/control/start.h"
 #include "runtime/hooks/hooks.h"
+#include "runtime/hooks/sampling.h"
 #include "runtime/hooks/slow_path.h"
 #include "runtime/sys/kernel.h"
 
@@ -23,6 +24,9 @@ void attach_end_change(uint64_t mask)
 
 	process_advance_generation();
 	modules_for_each_attached(wanted ? hooks_install : hooks_switch_off);
+	modules_set_switches(
+		!wanted ? 0 : CTRACE_SWITCH_ON | (process.has_fibers ? CTRACE_SWITCH_PINNED : 0));
+	sampling_interrupt_threads();
 	process_unlock();
 	signals_restore(mask);
 }
@@ -60,7 +64,9 @@ EXPORTED void ctrace_module_attach(const struct ctrace_module *module, int argc,
 		process.modes |= MODE_INSTRUCTIONS;
 	runtime_start(argc, argv);
 	if (!is_known) {
-		process_lose(LOSS_NEWER_PROBES);
+		process_lose((uint16_t)module->abi_version < (uint16_t)CTRACE_ABI_VERSION
+				     ? LOSS_OLDER_PROBES
+				     : LOSS_NEWER_PROBES);
 		return;
 	}
 	if (process.recording.status) {
@@ -94,6 +100,8 @@ EXPORTED void ctrace_module_detach(const struct ctrace_module *module)
 	/* The module's counters are about to go, and the thread may never pass another probe. */
 	if (module->counter_offset && current_recorder)
 		handle_instructions();
+	/* Its sites are about to go too, and counted calls are found by them. */
+	handle_counted_calls();
 
 	long counter_offset = module->counter_offset ? module->counter_offset() : 0;
 	uint64_t mask = signals_mask();

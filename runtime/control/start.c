@@ -60,17 +60,21 @@ static bool read_settings(void)
 	return true;
 }
 
-static void open_recording(const char *directory, const char *own_folder)
+/* Returns whether the observer runs, or is not needed. */
+static bool open_recording(const char *directory, const char *own_folder)
 {
 	struct error error;
 	int result = recording_join(&process.recording, directory, &error);
 
 	if (result && !error_shm_report(loss_of_errno(-result)))
 		complain("not recording: ", &error);
-	if (!result)
-		output_variable_mark(&process.recording);
-	if (!result && observer_ensure(&process.recording, &process.settings, own_folder, &error))
+	if (result)
+		return false;
+	output_variable_mark(&process.recording);
+	result = observer_ensure(&process.recording, &process.settings, own_folder, &error);
+	if (result && (process.settings.summary || process.settings.cpu))
 		complain("recording without the observer: ", &error);
+	return !result;
 }
 
 static void describe_process(int argc, char **argv)
@@ -88,12 +92,10 @@ static void describe_process(int argc, char **argv)
 		process.main_thread_pointer = machine_thread_pointer();
 }
 
-/* Emulators accept any advice, even one that does not exist, and ignore it. */
 static void watch_for_forks(void)
 {
-	kernel_call(SYS_madvise, &wipe_on_fork, sizeof wipe_on_fork, MADV_WIPEONFORK);
-	process.forks_go_unseen = !PROBE_IS_X86_64 && kernel_call(SYS_madvise, &wipe_on_fork,
-								  sizeof wipe_on_fork, -1) == 0;
+	process.forks_go_unseen =
+		!kernel_wipe_on_fork(&wipe_on_fork, sizeof wipe_on_fork) && !PROBE_IS_X86_64;
 	pthread_atfork(NULL, NULL, process_wipe_if_forked);
 }
 
@@ -155,9 +157,10 @@ void runtime_start(int argc, char **argv)
 	loader_register_runtime();
 	const char *directory = output_variable_resolve();
 	bool has_settings = read_settings();
+	bool is_observed = false;
 
 	if (has_settings && (directory || (directory = lttng_spool(folder))))
-		open_recording(directory, folder);
+		is_observed = open_recording(directory, folder);
 	else if (!has_settings ||
 		 (!secure_getenv(OUTPUT_VARIABLE) && !secure_getenv(LTTNG_VARIABLE)))
 		error_shm_report(LOSS_NO_VARIABLES);
@@ -175,6 +178,10 @@ void runtime_start(int argc, char **argv)
 		probe_cost_measure(hooks_install);
 		signals_restore(mask);
 	}
+	/* Without samples, the time of counted functions would stay unknown. */
+	if (is_observed && settings_allow_counting(&process.settings))
+		counting_rule_set(process.clock.ticks_per_second, process.cost.total / 1000,
+				  secure_getenv(COUNTING_TEST_VARIABLE));
 	if (process.modes & MODE_MEMORY && (process.recording.status || process.provider))
 		runtime_heap_watcher()->listen(handle_heap);
 }
@@ -186,6 +193,8 @@ static void end_process(void)
 	/* A child that has had no probe has nothing to end, and one of vfork() owns nothing. */
 	if (!process.recording.status || wipe_on_fork.image.pid != kernel_call(SYS_getpid))
 		return;
+
+	handle_counted_calls();
 
 	uint64_t mask = signals_mask();
 

@@ -16,5 +16,5 @@ void calibration_call(void)
 	hook *leave = (hook *)calibration_hooks.hook[CTRACE_HOOK_LEAVE];
 
 	if (leave)
-		leave(&calibration_body, (uintptr_t)__builtin_dwarf_cfa() - sizeof(uintptr_t));
+		leave(&calibration_body, (uintptr_t)&block[1]);
 }

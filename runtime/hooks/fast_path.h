@@ -10,6 +10,7 @@
 
 #include "runtime/calls/commit.h"
 #include "runtime/calls/filter.h"
+#include "runtime/hooks/counting_path.h"
 #include "runtime/store/caption_capture.h"
 #include "runtime/sys/clock.h"
 #include "runtime/sys/code.h"
@@ -20,6 +21,7 @@
 enum variant {
 	VARIANT_PLAIN,
 	VARIANT_FILTERED, /* also for a plain recording that LTTng may join */
+	VARIANT_COUNTING, /* the timed calls of a process that counts others */
 };
 
 enum {
@@ -62,9 +64,40 @@ INLINE bool note_time(struct recorder *recorder, uint64_t ticks)
 	return true;
 }
 
+/* Records the work of counting since the last record, in a commit of its own. */
+INLINE bool record_work(enum variant variant, struct stack_view *view, uint64_t ticks)
+{
+	enum {
+		BYTES = 5
+	};
+	struct counter_memory *memory = view->recorder->counting.active;
+
+	if (variant != VARIANT_COUNTING || !memory)
+		return true;
+
+	int64_t work = memory->trail.probes.work;
+
+	if (work > 0) {
+		uint64_t record = (uint16_t)(ticks << TRACE_FORM_BITS) | FORM_SHORT |
+				  RECORD_WORK << 16 | work << 24;
+
+		if (work > UINT16_MAX ||
+		    position_bytes(view->position) + BYTES >= view->recorder->byte_limit ||
+		    !commit_word(view->recorder, view->position, view->position + BYTES, record))
+			return false;
+		machine_add(&memory->trail.probes.work, -work);
+		view->position += BYTES;
+		note_time(view->recorder, ticks);
+	}
+	/* The probe is the innermost open call's own, or its callee's. */
+	*(volatile uintptr_t *)&memory->trail.probes.place = PLACE_ON_SHADOW_STACK;
+	return true;
+}
+
 static __attribute__((noinline)) KEEPS_REGISTERS bool
-open_with_caption(struct recorder *recorder, uint64_t position, const uintptr_t *frame,
-		  const struct cached_site *site, uint64_t flags, const uint64_t *words)
+open_with_caption(enum variant variant, struct recorder *recorder, uint64_t position,
+		  const uintptr_t *frame, const struct cached_site *site, uint64_t flags,
+		  const uint64_t *words)
 {
 	struct TRACE_PACKED {
 		/*
@@ -75,7 +108,8 @@ open_with_caption(struct recorder *recorder, uint64_t position, const uintptr_t 
 		uint8_t rest_of_size;
 		uint8_t values[MAX_FAST_CAPTION_BYTES + sizeof(uint64_t)];
 	} records;
-	struct open_call call = { (uintptr_t)frame, site, *frame, NULL, flags };
+	struct open_call call = { (uintptr_t)frame, site, *frame, NULL, flags, 0 };
+	struct stack_view view = { recorder, position, NULL };
 
 	if (site->function->caption_bytes > MAX_FAST_CAPTION_BYTES || site->has_slow_caption)
 		return false;
@@ -89,11 +123,11 @@ open_with_caption(struct recorder *recorder, uint64_t position, const uintptr_t 
 
 	records.head = site->fast_record | time | (time | FORM_SHORT) << 32 |
 		       (uint64_t)RECORD_CAPTION << 48 | value_bytes << 56;
-	return is_short(recorder, ticks) &&
-	       position_bytes(position) + bytes < recorder->byte_limit &&
-	       commit_all(recorder, position,
-			  position + POSITION_ONE_LEVEL + POSITION_ONE_CALL + bytes, &records,
-			  bytes, &recorder->shadow_stack[position_depth(position) + 1], &call) &&
+	return is_short(recorder, ticks) && record_work(variant, &view, ticks) &&
+	       position_bytes(view.position) + bytes < recorder->byte_limit &&
+	       commit_all(recorder, view.position,
+			  view.position + POSITION_ONE_LEVEL + POSITION_ONE_CALL + bytes, &records,
+			  bytes, &recorder->shadow_stack[position_depth(position) + 1], &call, 1) &&
 	       note_time(recorder, ticks);
 }
 
@@ -101,30 +135,35 @@ open_with_caption(struct recorder *recorder, uint64_t position, const uintptr_t 
 INLINE bool open_call(enum variant variant, struct stack_view view, const uintptr_t *frame,
 		      const struct cached_site *site, const uint64_t *words)
 {
-	uint64_t flags = variant == VARIANT_PLAIN
+	uint64_t flags = variant != VARIANT_FILTERED
 				 ? site->kind + (view.top->flags & CALL_LEVEL_BITS) + CALL_ONE_LEVEL
 				 : call_flags_under(view.top, site, site->kind);
-	uint64_t next = view.position + POSITION_ONE_LEVEL;
 
 	if (UNLIKELY(!can_commit(variant, view) ||
 		     position_depth(view.position) >= view.recorder->depth_limit))
 		return false;
-	if (variant != VARIANT_PLAIN && flags & CALL_HIDDEN)
-		return commit_entry(view.recorder, view.position, next, 0, view.top, frame, site,
+	if (variant == VARIANT_FILTERED && flags & CALL_HIDDEN)
+		return commit_entry(view.recorder, view.position,
+				    view.position + POSITION_ONE_LEVEL, 0, view.top, frame, site,
 				    flags);
 	if (UNLIKELY(!site->fast_record))
 		return false;
 	if (words)
-		return open_with_caption(view.recorder, view.position, frame, site, flags, words);
+		return open_with_caption(variant, view.recorder, view.position, frame, site, flags,
+					 words);
 
 	uint64_t ticks = clock_cycles();
 
-	return is_short(view.recorder, ticks) &&
-	       commit_entry(view.recorder, view.position,
-			    next + POSITION_ONE_CALL + sizeof site->fast_record,
-			    site->fast_record | (uint16_t)(ticks << TRACE_FORM_BITS), view.top,
-			    frame, site, flags) &&
-	       note_time(view.recorder, ticks);
+	if (!is_short(view.recorder, ticks) || !record_work(variant, &view, ticks) ||
+	    !commit_entry(view.recorder, view.position,
+			  view.position + POSITION_ONE_LEVEL + POSITION_ONE_CALL +
+				  sizeof site->fast_record,
+			  site->fast_record | (uint16_t)(ticks << TRACE_FORM_BITS), view.top, frame,
+			  site, flags))
+		return false;
+	if (variant == VARIANT_COUNTING && site->load)
+		view.top[1].mark = load_mark(site->load, ticks);
+	return note_time(view.recorder, ticks);
 }
 
 /* Whether a tail call's target is new to the chain that ends in `top`. */
@@ -136,27 +175,36 @@ INLINE bool lengthens_chain(const struct open_call *top, const struct cached_sit
 	return true;
 }
 
-/* An indirect tail call may have gone to unprobed code, which then called this function. */
-INLINE bool is_tail_target(const struct recorder *recorder, const struct cached_site *site)
+INLINE bool enter_site(enum variant variant, struct stack_view view, const struct cached_site *site,
+		       const uintptr_t *frame, const uint64_t *words)
 {
-	return site->place->target_hash ||
-	       code_is_entry_of(recorder->tail_target,
-				(uintptr_t)ctrace_reach(&site->callee.body->hot.start));
+	uintptr_t distance = view.top->frame - (uintptr_t)frame;
+
+	if (UNLIKELY(distance - site->fast_distance > site->fast_slack))
+		return false;
+	/* A counted call may have taken the innermost one's frame, by a tail call. */
+	if (variant == VARIANT_COUNTING && view.top->site->callee.body != site->caller.body)
+		return false;
+	return (distance ||
+		(is_tail_target(view.recorder, site) && lengthens_chain(view.top, site))) &&
+	       open_call(variant, view, frame, site, words);
+}
+
+INLINE const struct cached_site *site_by_shadow_stack(struct stack_view view, uintptr_t probe,
+						      const uintptr_t *frame)
+{
+	uintptr_t origin = view.top->frame == (uintptr_t)frame ? (uintptr_t)view.top->tail : *frame;
+
+	return sites_find(&view.recorder->sites, (struct site_key){ probe, origin });
 }
 
 INLINE bool fast_enter(enum variant variant, struct recorder *recorder, uintptr_t probe,
 		       const uintptr_t *frame, const uint64_t *words)
 {
 	struct stack_view view = view_of(recorder);
-	uintptr_t distance = view.top->frame - (uintptr_t)frame;
-	const struct cached_site *site = sites_find(
-		&recorder->sites,
-		(struct site_key){ probe, distance ? *frame : (uintptr_t)view.top->tail });
+	const struct cached_site *site = site_by_shadow_stack(view, probe, frame);
 
-	if (UNLIKELY(!site || distance - site->fast_distance > site->fast_slack))
-		return false;
-	return (distance || (is_tail_target(recorder, site) && lengthens_chain(view.top, site))) &&
-	       open_call(variant, view, frame, site, words);
+	return site && enter_site(variant, view, site, frame, words);
 }
 
 INLINE bool fast_enter_point(enum variant variant, struct recorder *recorder, uintptr_t probe,
@@ -189,13 +237,17 @@ INLINE bool close_calls(enum variant variant, struct stack_view view, bool whole
 	if (UNLIKELY(!can_commit(variant, view)))
 		return false;
 	do {
-		bool has_record = variant == VARIANT_PLAIN ||
-				  (variant == VARIANT_FILTERED && !(call->flags & CALL_HIDDEN));
+		bool has_record = variant != VARIANT_FILTERED || !(call->flags & CALL_HIDDEN);
 
 		next += (has_record ? sizeof(uint16_t) : 0) - POSITION_ONE_LEVEL;
 	} while (UNLIKELY((--call)->frame == view.top->frame) && whole_frame);
 
-	uint32_t bytes = next - view.position;
+	uint64_t advance = next - view.position;
+	uint32_t bytes = advance;
+
+	/* Only the slow path restores the trail that a signal has interrupted. */
+	if (variant == VARIANT_COUNTING && call[1].flags & SITE_SIGNAL_HANDLER)
+		return false;
 
 	if (variant == VARIANT_FILTERED && !bytes)
 		return commit_word(view.recorder, view.position, next, 0);
@@ -203,8 +255,14 @@ INLINE bool close_calls(enum variant variant, struct stack_view view, bool whole
 	uint64_t ticks = clock_cycles();
 	uint16_t record = ticks << TRACE_FORM_BITS | FORM_EXIT;
 
-	return bytes <= MAX_EXITS_IN_A_WORD * sizeof record && is_short(view.recorder, ticks) &&
-	       commit_word(view.recorder, view.position, next, record * 0x0001000100010001U) &&
+	if (bytes > MAX_EXITS_IN_A_WORD * sizeof record || !is_short(view.recorder, ticks) ||
+	    !record_work(variant, &view, ticks))
+		return false;
+	/* Before the commit, after which a signal handler may reuse these calls' places. */
+	while (variant == VARIANT_COUNTING && call++ < view.top)
+		call_note_end(call, ticks);
+	return commit_word(view.recorder, view.position, view.position + advance,
+			   record * 0x0001000100010001U) &&
 	       note_time(view.recorder, ticks);
 }
 

@@ -2,7 +2,7 @@
 #include "runtime/hooks/hooks.h"
 
 #include "runtime/hooks/assembly_hooks.h"
-#include "runtime/hooks/fast_path.h"
+#include "runtime/hooks/mixed_path.h"
 #include "runtime/hooks/slow_path.h"
 
 #define PROBE_ADDRESS ((uintptr_t)__builtin_return_address(0))
@@ -12,7 +12,7 @@ static KEEPS_REGISTERS __attribute__((noinline)) void
 handle_keeping_registers(enum ctrace_hook hook, uintptr_t address, uintptr_t stack,
 			 uintptr_t argument)
 {
-	handle_probe(&(struct probe){ hook, address, stack, argument, 0, NULL });
+	handle_probe(&(struct probe){ hook, address, stack, argument, 0, NULL, 0 });
 }
 
 INLINE uintptr_t point_argument(void)
@@ -23,6 +23,11 @@ INLINE uintptr_t point_argument(void)
 	return r11;
 }
 
+/* The hook RETURN is jumped to, so the function's return address is its own. */
+#define STACK_AT(hook)                                                                             \
+	(PROGRAM_STACK - (CTRACE_HOOK_##hook == CTRACE_HOOK_RETURN ? sizeof(uintptr_t) : 0))
+#define FRAME_AT(hook) ((const uintptr_t *)STACK_AT(hook))
+
 /* `shortcut` may use `recorder` and `argument`. It is true if it has handled the probe. */
 #define HOOK(name, hook, read_argument, shortcut)                                                  \
 	KEEPS_REGISTERS void name(void)                                                            \
@@ -31,12 +36,13 @@ INLINE uintptr_t point_argument(void)
 		struct recorder *recorder = current_recorder;                                      \
                                                                                                    \
 		if (UNLIKELY(!recorder || !(shortcut)))                                            \
-			handle_keeping_registers(CTRACE_HOOK_##hook, PROBE_ADDRESS, PROGRAM_STACK, \
-						 argument);                                        \
+			handle_keeping_registers(CTRACE_HOOK_##hook, PROBE_ADDRESS,                \
+						 STACK_AT(hook), argument);                        \
 	}
 
 HOOK(general_enter, ENTER, 0, is_idle(recorder))
 HOOK(general_leave, LEAVE, 0, is_idle(recorder))
+HOOK(general_return, RETURN, 0, is_idle(recorder))
 HOOK(general_tail, TAIL, 0, is_idle(recorder))
 HOOK(general_tail_indirect, TAIL_INDIRECT, 0, is_idle(recorder))
 HOOK(general_returned, RETURNED, 0, is_idle(recorder))
@@ -51,10 +57,11 @@ HOOK(fast_path_tail_indirect, TAIL_INDIRECT, 0,
      fast_tail_indirect(recorder, PROBE_ADDRESS, PROGRAM_STACK))
 HOOK(fast_path_returned, RETURNED, 0, fast_returned(recorder, PROGRAM_STACK))
 
-#define HOOK_TABLE(name, path)                                                                     \
+#define HOOK_TABLE(name, path, on_return)                                                          \
 	static void (*const name##_hooks[])(void) = {                                              \
 		[CTRACE_HOOK_ENTER] = name##_enter,                                                \
 		[CTRACE_HOOK_LEAVE] = name##_leave,                                                \
+		[CTRACE_HOOK_RETURN] = (on_return),                                                \
 		[CTRACE_HOOK_TAIL] = path##_tail,                                                  \
 		[CTRACE_HOOK_TAIL_INDIRECT] = path##_tail_indirect,                                \
 		[CTRACE_HOOK_RETURNED] = path##_returned,                                          \
@@ -73,9 +80,24 @@ HOOK(fast_path_returned, RETURNED, 0, fast_returned(recorder, PROGRAM_STACK))
 	     fast_enter_point(variant, recorder, PROBE_ADDRESS, (const uint64_t *)argument))       \
 	HOOK(name##_leave_point, LEAVE_POINT, point_argument(),                                    \
 	     fast_leave_point(variant, recorder, PROBE_ADDRESS, argument))                         \
-	HOOK_TABLE(name, fast_path)
+	HOOK_TABLE(name, fast_path, general_return)
 
-HOOK_TABLE(general, general);
+HOOK(counting_enter, ENTER, 0, mixed_enter(recorder, PROBE_ADDRESS, FRAME_AT(ENTER)))
+HOOK(counting_leave, LEAVE, 0, mixed_leave(recorder, FRAME_AT(LEAVE)))
+HOOK(counting_return, RETURN, 0, mixed_leave(recorder, FRAME_AT(RETURN)))
+HOOK(counting_tail, TAIL, 0, mixed_tail(recorder, PROBE_ADDRESS, FRAME_AT(TAIL), 0))
+HOOK(counting_tail_indirect, TAIL_INDIRECT, 0,
+     mixed_tail(recorder, PROBE_ADDRESS, FRAME_AT(TAIL_INDIRECT) + 1, *FRAME_AT(TAIL_INDIRECT)))
+HOOK(counting_returned, RETURNED, 0, mixed_returned(recorder, PROGRAM_STACK))
+HOOK(counting_enter_point, ENTER_POINT, point_argument(),
+     !is_in_counted_tail_call(recorder) &&
+	     TIMED(recorder, fast_enter_point(VARIANT_COUNTING, recorder, PROBE_ADDRESS,
+					      (const uint64_t *)argument)))
+HOOK(counting_leave_point, LEAVE_POINT, point_argument(),
+     TIMED(recorder, fast_leave_point(VARIANT_COUNTING, recorder, PROBE_ADDRESS, argument)))
+
+HOOK_TABLE(general, general, general_return);
+HOOK_TABLE(counting, counting, counting_return);
 FAST_HOOKS(plain, VARIANT_PLAIN);
 FAST_HOOKS(filtered, VARIANT_FILTERED);
 
@@ -84,6 +106,11 @@ static void choose_hooks(void (*chosen[CTRACE_HOOK_COUNT])(void))
 	bool is_plain = !process.provider && !(process.modes & MODE_FILTERED);
 	bool is_fast = clock_counts_cycles() && !(process.modes & MODE_INSTRUCTIONS);
 
+	process.has_fast_path = is_fast;
+	if (process.counting && !(process.modes & MODE_INSTRUCTIONS)) {
+		__builtin_memcpy(chosen, counting_hooks, sizeof counting_hooks);
+		return;
+	}
 	__builtin_memcpy(chosen,
 			 !is_fast   ? general_hooks
 			 : is_plain ? plain_hooks
@@ -105,12 +132,13 @@ void hooks_install(struct ctrace_hooks *hooks)
 	choose_hooks(chosen);
 	for (int hook = 0; hook < CTRACE_HOOK_COUNT; hook++)
 		__atomic_store_n(&hooks->hook[hook], chosen[hook], __ATOMIC_RELAXED);
-	/* Release: a thread that sees the switch on finds the hooks there. */
-	__atomic_store_n(&hooks->on, 1, __ATOMIC_RELEASE);
-	__atomic_store_n(&hooks->named_on, 1, __ATOMIC_RELEASE);
+	hooks->thread_offset = (long)((uintptr_t)&probes_limit - machine_thread_pointer());
+	/* Release: a thread that sees the mode finds the hooks there. */
+	__atomic_store_n(&hooks->mode, process.counting ? CTRACE_MODE_COUNTING : CTRACE_MODE_TIMING,
+			 __ATOMIC_RELEASE);
 }
 
 void hooks_switch_off(struct ctrace_hooks *hooks)
 {
-	hooks->on = hooks->named_on = 0;
+	hooks->mode = CTRACE_MODE_OFF;
 }

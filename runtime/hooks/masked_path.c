@@ -2,7 +2,9 @@
 
 #include "runtime/calls/commit.h"
 #include "runtime/calls/dispatch.h"
+#include "runtime/calls/trail.h"
 #include "runtime/hooks/probe_cost.h"
+#include "runtime/hooks/sampling.h"
 #include "runtime/hooks/thread_names.h"
 #include "runtime/hooks/threads.h"
 #include "runtime/sys/clock.h"
@@ -37,6 +39,16 @@ static bool is_a_pause(const struct recorder *recorder, const struct probe *prob
 	       probe->hook == CTRACE_HOOK_ENTER_POINT;
 }
 
+static void note_timed_calls(struct recorder *recorder, const struct probe *probe)
+{
+	struct counting *counting = &recorder->counting;
+	uint32_t calls = position_calls(recorder->position);
+
+	if (recorder->image.begin_ticks == wipe_on_fork.image.begin_ticks)
+		counting->unreported_calls += calls - MIN(calls, counting->calls_in_packet) +
+					      (probe && probe->hook == CTRACE_HOOK_ENTER);
+}
+
 static void run_task(void *argument)
 {
 	const struct task *task = argument;
@@ -49,13 +61,19 @@ static void run_task(void *argument)
 		return;
 	machine_hush_valgrind(true);
 
-	struct trace_cost cost;
+	struct measured_costs costs = { 0 };
+	uint64_t asked = sampling_asked_ticks(recorder, task->ticks);
 	bool aborted = commit_abort_interrupted(recorder);
-	bool has_cost = task->probe && probe_cost_measure_again(recorder, task->ticks, &cost);
-	bool wanted = threads_catch_up(&tx, recorder, task->tid, task->ticks);
 
-	if (has_cost)
-		transaction_write(&tx, RECORD_OF(RECORD_COST, cost));
+	if (task->probe)
+		probe_cost_measure_again(recorder, task->ticks, &costs);
+	note_timed_calls(recorder, task->probe);
+
+	bool wanted = threads_catch_up(&tx, recorder, task->tid, asked ? asked : task->ticks);
+
+	if (wanted)
+		sampling_catch_up(&tx, asked, task->ticks);
+	probe_cost_write(&tx, &costs);
 	if (!task->probe) {
 		if (wanted)
 			dispatch_probe(&tx, &(struct probe){ .hook = HOOK_INSTRUCTIONS });
@@ -67,9 +85,12 @@ static void run_task(void *argument)
 		thread_names_update(recorder, task->probe->hook == CTRACE_HOOK_NAMED, task->ticks);
 	if (aborted)
 		transaction_write(&tx, RECORD_OF(RECORD_PAUSE, (uint64_t){ 0 }));
-	if (task->probe && is_a_pause(recorder, task->probe, task->ticks))
+	if (task->probe && (asked || is_a_pause(recorder, task->probe, task->ticks)))
 		transaction_pause(&tx);
-	transaction_end_masked(&tx);
+	if (!recorder->streams[STREAM_MAIN].packet)
+		counting_stop(recorder);
+	trail_end_masked(&tx, task->probe);
+	recorder->counting.calls_in_packet = position_calls(recorder->position);
 	machine_hush_valgrind(false);
 }
 
@@ -113,6 +134,8 @@ static bool take_side_stack(const struct task *task)
 	owner->sharers_mark = mark;
 	/* Makes any probe in library code that we call come here, where it is ignored. */
 	owner->byte_limit = 0;
+	if (owner->counting.active && owner->image.begin_ticks == wipe_on_fork.image.begin_ticks)
+		owner->counting.active->header.limit = 0;
 	return true;
 }
 

@@ -1,6 +1,7 @@
 #include "runtime/hooks/probe_cost.h"
 
 #include "common/format/clock.h"
+#include "runtime/calls/counting.h"
 #include "runtime/hooks/threads.h"
 #include "runtime/session/packet.h"
 #include "runtime/sys/clock.h"
@@ -15,6 +16,9 @@ enum {
 	LATER_ROUNDS = 3,
 	BUSY_CALLS = 4096,             /* in one packet */
 	ABOUT_A_MILLISECOND = 1 << 21, /* in ticks */
+	/* A thread that counts comes to the masked path often, and has less cost to hide this in.
+	 */
+	COUNTING_PAUSE_MILLISECONDS = 8,
 };
 
 struct ctrace_hooks calibration_hooks;
@@ -196,12 +200,13 @@ static struct trace_cost measure_aside(struct recorder *recorder, struct cached_
 	} aside;
 	struct stream stream = recorder->streams[STREAM_MAIN];
 	uint64_t position = recorder->position;
+	const struct open_call *top = &recorder->shadow_stack[position_depth(position)];
 	uint64_t total[LATER_ROUNDS], inside[LATER_ROUNDS];
 	bool is_whole = true;
 
 	site->fast_record = FORM_ENTRY;
-	site->fast_distance =
-		recorder->shadow_stack[position_depth(position)].frame - (uintptr_t)recorder;
+	site->fast_distance = top->frame - (uintptr_t)recorder;
+	site->caller.body = top->site->callee.body;
 	recorder->streams[STREAM_MAIN].packet = &aside.packet;
 	recorder->byte_limit = sizeof aside - STREAM_SLACK_BYTES;
 	for (int i = 0; i < LATER_ROUNDS; i++) {
@@ -219,26 +224,122 @@ static struct trace_cost measure_aside(struct recorder *recorder, struct cached_
 			: (struct trace_cost){ 0 };
 }
 
-bool probe_cost_measure_again(struct recorder *recorder, uint64_t ticks, struct trace_cost *cost)
+static struct trace_cost measure_timing(struct recorder *recorder, struct cached_site *site)
 {
-	if (!PROBE_IS_X86_64 || !calibration_site.key.probe || !recorder->restartable ||
-	    !recorder_has_only_main_stream(recorder) || recorder->tls_sharers ||
-	    position_calls(recorder->position) < BUSY_CALLS ||
-	    ticks - recorder->cost_ticks < ABOUT_A_MILLISECOND)
-		return false;
-	recorder->cost_ticks = ticks;
-
-	struct cached_site *site = sites_find(&recorder->sites, calibration_site.key);
-
-	if (!site && !(site = sites_add(&recorder->sites, &calibration_site)))
-		return false;
+	if (!process.has_fast_path || !recorder->restartable || !position_depth(recorder->position))
+		return (struct trace_cost){ 0 };
 
 	struct trace_cost before = recorder->cost.total ? recorder->cost : process.cost;
 
 	recorder->cost = measure_aside(recorder, site);
 	/* Taking out too much loses a function's time, while too little only blurs it. */
-	*cost = recorder->cost.total < before.total ? recorder->cost : before;
-	return recorder->cost.total;
+	return recorder->cost.total < before.total ? recorder->cost : before;
+}
+
+/* In thousandths of a tick. */
+static uint32_t added_by_counting(void)
+{
+	uint64_t plain[LATER_ROUNDS], counted[LATER_ROUNDS];
+
+	for (int i = 0; i < LATER_ROUNDS; i++) {
+		plain[i] = time_unprobed_calls();
+		counted[i] = time_calls();
+	}
+
+	uint64_t with = median(counted, LATER_ROUNDS), without = median(plain, LATER_ROUNDS);
+
+	return MIN((with - MIN(with, without)) * THOUSANDTHS / CALLS, UINT32_MAX);
+}
+
+/* Returns the cost of a unit of work, and sets how many a hook takes. */
+static uint32_t measure_counting(struct recorder *recorder, struct cached_site *site)
+{
+	struct counter_file *file = &recorder->counting.file;
+	uint64_t key = site->key.origin * CALIBRATION_KEY_FACTOR;
+	uint64_t *slot = &file->memory->slots[key % CTRACE_SLOTS];
+
+	site->is_countable = site->has_one_caller = true;
+	site->fast_counter = CALIBRATION_COUNTER;
+
+	uint32_t by_hook = added_by_counting(), unit = by_hook;
+
+	if (file->has_slots) {
+		uint64_t occupant = *slot;
+
+		*slot = key ^ CALIBRATION_COUNTER;
+		unit = added_by_counting();
+		*slot = occupant;
+	}
+	site->is_countable = false;
+	file->memory->counters[CALIBRATION_COUNTER] = 0;
+	if (unit)
+		recorder->counting.hook_work = MAX((by_hook + unit / 2) / unit, 1);
+	return unit;
+}
+
+static void measure_while_counting(struct recorder *recorder, struct cached_site *site,
+				   struct measured_costs *costs)
+{
+	struct counter_memory *memory = recorder->counting.active;
+	struct trail trail = memory->trail;
+
+	memory->trail = (struct trail){ .probes.highest_frame = UINTPTR_MAX };
+	memory->header.limit = MAX_COUNTERS;
+	costs->counting = measure_counting(recorder, site);
+	memory->trail.probes.work = 0;
+	costs->timing = measure_timing(recorder, site);
+	/* The sampler has sent the probes another way. */
+	if (!memory->header.limit)
+		*costs = (struct measured_costs){ 0 };
+	memory->header.limit = 0;
+	memory->trail = trail;
+}
+
+static bool is_due(const struct recorder *recorder, uint64_t ticks)
+{
+	uint64_t milliseconds = (ticks - recorder->cost_ticks) / ABOUT_A_MILLISECOND;
+
+	if (recorder->counting.active)
+		return !recorder->counting.has_measured ||
+		       milliseconds >= COUNTING_PAUSE_MILLISECONDS;
+	return milliseconds && position_calls(recorder->position) >= BUSY_CALLS;
+}
+
+void probe_cost_measure_again(struct recorder *recorder, uint64_t ticks,
+			      struct measured_costs *costs)
+{
+	if (!calibration_site.key.probe || !recorder_has_only_main_stream(recorder) ||
+	    recorder->tls_sharers || recorder->generation != wipe_on_fork.generation ||
+	    !is_due(recorder, ticks))
+		return;
+	recorder->cost_ticks = ticks;
+
+	struct cached_site *site = sites_find(&recorder->sites, calibration_site.key);
+
+	if (!site && !(site = sites_add(&recorder->sites, &calibration_site)))
+		return;
+	site->kind &= ~SITE_UNPROBED_CALLER;
+	site->load = &recorder->counting.calibration_load;
+	site->load->is_counted = true;
+	if (recorder->counting.active)
+		measure_while_counting(recorder, site, costs);
+	else
+		costs->timing = measure_timing(recorder, site);
+}
+
+void probe_cost_write(struct transaction *tx, const struct measured_costs *costs)
+{
+	struct counting *counting = &tx->recorder->counting;
+
+	if (costs->timing.total)
+		transaction_write(tx, RECORD_OF(RECORD_COST, costs->timing));
+	if (!costs->counting || !counting->active)
+		return;
+	counting->has_measured = true;
+	counting->unit_cost = costs->counting;
+	counting_write(
+		tx, RECORD_OF(RECORD_COUNTING, ((struct trace_counting){ counting->file.number,
+									 counting->unit_cost })));
 }
 
 static void send_nothing(void *unused)

@@ -1,6 +1,7 @@
 #include "runtime/hooks/slow_path.h"
 
 #include "runtime/calls/dispatch.h"
+#include "runtime/hooks/counting_path.h"
 #include "runtime/hooks/masked_path.h"
 #include "runtime/sys/kernel.h"
 
@@ -16,26 +17,65 @@ static void look_for_fork(void)
 	signals_restore(mask);
 }
 
+/* The portable probe's hooks do here what the x86-64 probe does by itself. */
+static bool count(struct recorder *recorder, const struct probe *probe)
+{
+	struct counter_memory *memory = counters_if_ready(recorder);
+	const struct cached_site *site;
+
+	if (!memory)
+		return false;
+	switch (probe->hook) {
+	case CTRACE_HOOK_ENTER:
+		site = site_by_trail(recorder, &memory->trail, probe->address,
+				     probe->return_address);
+		return site && site->is_countable && site->load->is_counted &&
+		       count_entry(recorder, memory, site, probe->stack, probe->return_address);
+	case CTRACE_HOOK_LEAVE:
+		return count_return(memory, probe->stack, probe->return_address);
+	case CTRACE_HOOK_TAIL:
+		return count_tail_call(recorder, memory, machine_descriptor(probe->address),
+				       probe->stack, probe->return_address, 0);
+	case CTRACE_HOOK_TAIL_INDIRECT:
+		return count_tail_call(recorder, memory, machine_descriptor(probe->address),
+				       probe->stack + sizeof(uintptr_t), probe->return_address,
+				       probe->argument);
+	case CTRACE_HOOK_RETURNED:
+		return count_returned(recorder, memory, probe->stack);
+	default:
+		return false;
+	}
+}
+
+static bool plan_and_commit(struct recorder *recorder, struct probe *probe)
+{
+	/* Acquire: everything that the plan depends on must be read after the position. */
+	uint64_t position = __atomic_load_n(&recorder->position, __ATOMIC_ACQUIRE);
+	struct transaction tx;
+
+	if ((recorder->counting.active && !counters_if_ready(recorder)) ||
+	    !transaction_begin_plan(&tx, recorder, position))
+		return false;
+	trail_take(&tx);
+	dispatch_probe(&tx, probe);
+	/* The measured cost is the fast path's. */
+	if (process.has_fast_path && tx.bytes && probe->hook < HOOK_CALLBACK)
+		transaction_pause(&tx);
+	return trail_commit_plan(&tx, probe, position);
+}
+
 void handle_probe(struct probe *probe)
 {
 	struct recorder *recorder = current_recorder;
 
 	if (!PROBE_IS_X86_64 && process.forks_go_unseen)
 		look_for_fork();
+	if (!PROBE_IS_X86_64 && recorder && count(recorder, probe))
+		return;
 	if (is_idle(recorder) || (recorder && is_on_side_stack(recorder, probe->stack)))
 		return;
-	if (recorder && !lttng_wants_calls()) {
-		/* Acquire: everything that the plan depends on must be read after the position. */
-		uint64_t position = __atomic_load_n(&recorder->position, __ATOMIC_ACQUIRE);
-		struct transaction tx;
-
-		if (transaction_begin_plan(&tx, recorder, position)) {
-			dispatch_probe(&tx, probe);
-			if (transaction_commit_plan(&tx, position))
-				return;
-		}
-	}
-	masked_handle_probe(probe);
+	if (!recorder || lttng_wants_calls() || !plan_and_commit(recorder, probe))
+		masked_handle_probe(probe);
 }
 
 void handle_instructions(void)
@@ -49,6 +89,19 @@ void handle_callback(struct callback callback)
 				      .stack = (uintptr_t)&callback,
 				      .argument = (uintptr_t)&callback,
 				      .own_frame = __builtin_frame_address(0) });
+}
+
+static void require_mask(struct transaction *tx, void *unused)
+{
+	(void)unused;
+	transaction_needs_mask(tx);
+}
+
+/* The masked path does that before anything else. */
+void handle_counted_calls(void)
+{
+	if (current_recorder && current_recorder->counting.active)
+		handle_callback((struct callback){ require_mask, NULL });
 }
 
 struct heap_event {

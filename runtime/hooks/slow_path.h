@@ -21,6 +21,9 @@ void handle_instructions(void);
 /* Runs the callback in a transaction, unless no backend wants this thread's records. */
 void handle_callback(struct callback callback);
 
+/* If the thread counts calls, puts those that are under way on the shadow stack. */
+void handle_counted_calls(void);
+
 heap_listener handle_heap;
 
 #endif

@@ -5,6 +5,7 @@
 #include <sys/prctl.h>
 
 #include "runtime/calls/commit.h"
+#include "runtime/calls/counting.h"
 #include "runtime/calls/stacks.h"
 #include "runtime/hooks/thread_names.h"
 #include "runtime/store/stream_file.h"
@@ -157,6 +158,7 @@ static void leave_parent(struct recorder *recorder, uint32_t tid)
 {
 	for (int slot = 0; slot < STREAM_SLOTS; slot++)
 		stream_abandon(&recorder->streams[slot]);
+	counter_file_abandon(&recorder->counting.file);
 	recorder->flight.count = 0;
 	process_lock();
 	if (!wipe_on_fork.generation)
@@ -190,6 +192,7 @@ static void catch_up_with_process(struct recorder *recorder, uint32_t tid)
 
 	if (recorder->generation != generation) {
 		sites_forget_stale(&recorder->sites);
+		slots_free(&recorder->counting.file, NULL);
 		if (!recorder->shares_tls)
 			instructions_catch_up(&recorder->instructions, false);
 	}
@@ -221,6 +224,7 @@ bool threads_catch_up(struct transaction *tx, struct recorder *recorder, uint32_
 	catch_up_with_process(recorder, tid);
 	transaction_begin_masked(tx, recorder, MAX(ticks, recorder->image.begin_ticks));
 	if (recorder->missed_calls) {
+		counting_stop(recorder);
 		tx->depth = 0;
 		instructions_take(&recorder->instructions);
 	}
@@ -233,6 +237,8 @@ void threads_end_thread(struct transaction *tx)
 {
 	struct recorder *recorder = tx->recorder;
 
+	counting_stop(recorder);
+	counting_flush(tx);
 	transaction_close_to(tx, 0, RECORD_INFERRED_EXIT);
 	transaction_write(tx, &(struct record_draft){ .type = RECORD_THREAD_END });
 	thread_names_note_own(recorder);
@@ -250,7 +256,9 @@ void threads_end_process(struct recorder *own)
 			struct transaction tx;
 
 			transaction_begin_masked(&tx, recorder, 0);
+			counting_end_stream(&tx);
 			stream_file_finish(&recorder->streams[STREAM_MAIN]);
+			counting_stop(recorder);
 			transaction_end_masked(&tx);
 		}
 	}

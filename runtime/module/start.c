@@ -14,6 +14,7 @@
 
 #include "common/abi/module_note.h"
 #include "common/abi/probe_abi.h"
+#include "common/abi/return_routine.h"
 #include "common/format/trace_format.h"
 #include "runtime/session/lttng_query.h"
 #include "runtime/sys/kernel.h"
@@ -56,13 +57,24 @@ static long __ctrace_system_call(long number, long a, long b, long c, long d, lo
 #include "runtime/session/trust.h"
 
 /* Any file of the module that counts instructions defines this. */
-extern long __ctrace_counter_offset_1(void) __attribute__((weak, visibility("hidden")));
+extern long __ctrace_counter_offset_2(void) __attribute__((weak, visibility("hidden")));
 
 /* On a cache line of its own: every probe reads it, so no thread should write beside it. */
 __attribute__((visibility("hidden"), aligned(64))) union {
 	struct ctrace_hooks hooks;
 	char lines[128];
 } __ctrace_hooks __asm__(CTRACE_HOOKS_SYMBOL) NEAR_DATA(hooks);
+
+#ifndef CTRACE_PORTABLE
+/* While threads may count calls, a function jumps here in place of its `ret`. */
+__attribute__((naked, visibility("hidden"), aligned(64))) void
+__ctrace_return(void) __asm__(CTRACE_RETURN_SYMBOL);
+
+void __ctrace_return(void)
+{
+	RETURN_ROUTINE(CTRACE_HOOKS_SYMBOL, ".cfi_startproc\n", ".cfi_endproc\n");
+}
+#endif
 
 /* It has no code, but shows where the module's other bodies lie. */
 __attribute__((section(CTRACE_BODIES_SECTION),
@@ -75,13 +87,13 @@ __attribute__((visibility("hidden"))) const char *volatile const __ctrace_runtim
 NEAR_DATA(state)
 __attribute__((used)) static struct module_state __ctrace_state = {
 	.module = { CTRACE_ABI_VERSION, &__ctrace_hooks.hooks, &__ctrace_any_body,
-		    __ctrace_counter_offset_1 }
+		    __ctrace_counter_offset_2 }
 };
 
 /* A struct module_note. */
-__asm__("\t.pushsection .note.ctrace,\"aG\",@note,__ctrace_module_1,comdat\n"
+__asm__("\t.pushsection .note.ctrace,\"aG\",@note,__ctrace_module_2,comdat\n"
 	"\t.balign 4\n"
-	"\t.long 7, 4, 1\n"
+	"\t.long 7, 4, 2\n"
 	"\t.ascii \"ctrace\\0\\0\"\n"
 	"\t.long __ctrace_state-.\n"
 	"\t.popsection");

@@ -51,10 +51,15 @@ static uint64_t bytes_kept(const struct flight_recorder *flight)
 	return bytes;
 }
 
-uint32_t flight_end_if_full(struct flight_recorder *flight, struct stream *stream)
+bool flight_is_full(const struct stream *stream)
 {
-	if (!stream->packet || !stream->file.final_bytes ||
-	    bytes_written(stream) + MARGIN_BYTES < stream->file.final_bytes)
+	return stream->packet && stream->file.final_bytes &&
+	       bytes_written(stream) + MARGIN_BYTES >= stream->file.final_bytes;
+}
+
+uint32_t flight_end_stream(struct flight_recorder *flight, struct stream *stream)
+{
+	if (!stream->packet)
 		return TRACE_NO_STREAM;
 
 	uint32_t number = stream->packet->stream;

@@ -19,7 +19,9 @@ struct flight_recorder {
 /* Sets the size at which the stream ends. Call it again once the open calls are resumed. */
 void flight_plan(const struct flight_recorder *flight, struct stream *stream);
 
-/* Ends the stream if it is full, and returns its number; else TRACE_NO_STREAM. */
-uint32_t flight_end_if_full(struct flight_recorder *flight, struct stream *stream);
+bool flight_is_full(const struct stream *stream);
+
+/* Returns the stream's number, or TRACE_NO_STREAM if it has stopped. */
+uint32_t flight_end_stream(struct flight_recorder *flight, struct stream *stream);
 
 #endif

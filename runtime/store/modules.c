@@ -23,6 +23,8 @@ struct module {
 	const struct ctrace_module *description;
 	const struct ctrace_body *any_body;
 	enum module_state state;
+	struct body_span bodies;
+	uint8_t switch_value;      /* as they were last set together */
 	struct code_range *ranges; /* sorted */
 	size_t range_count;
 	size_t range_room;
@@ -83,6 +85,7 @@ static bool index_bodies(struct module *module)
 {
 	struct body_span span = modules_bodies_around(module->any_body);
 
+	module->bodies = span;
 	module->range_room = 2 * (span.last - span.first + 1);
 	module->ranges = kernel_allocate(module->range_room * sizeof *module->ranges);
 	if (!module->ranges)
@@ -160,6 +163,35 @@ void modules_for_each_attached(void (*visit)(struct ctrace_hooks *hooks))
 	for (const struct module *module = modules; module; module = module->next)
 		if (module_is_attached(module))
 			visit(module->description->hooks);
+}
+
+bool modules_are_ending(void)
+{
+	for (const struct module *module = modules; module; module = module->next)
+		if (!module_is_attached(module) && module_is_mapped(module))
+			return true;
+	return false;
+}
+
+static void set_switches(const struct ctrace_body *body, uint8_t value)
+{
+	uint8_t *switches = (uint8_t *)ctrace_follow(&body->switches);
+
+	for (uint32_t i = 0; i < body->switch_count; i++)
+		if (!(switches[i] & CTRACE_SWITCH_NEEDLESS))
+			__atomic_store_n(&switches[i], value, __ATOMIC_RELAXED);
+}
+
+void modules_set_switches(uint8_t value)
+{
+	for (struct module *module = modules; module; module = module->next) {
+		if (!module_is_attached(module) || module->switch_value == value)
+			continue;
+		module->switch_value = value;
+		for (const struct ctrace_body *body = module->bodies.first;
+		     body <= module->bodies.last; body++)
+			set_switches(body, value);
+	}
 }
 
 static const struct ctrace_body *body_at(const struct module *module, uintptr_t address)

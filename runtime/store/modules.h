@@ -30,6 +30,12 @@ struct code_owner modules_find(uintptr_t address);
 /* Needs the lock. */
 void modules_for_each_attached(void (*visit)(struct ctrace_hooks *hooks));
 
+/* Needs the lock. Whether some module's destructors have run, and its code may yet. */
+bool modules_are_ending(void);
+
+/* Needs the lock. Sets the switches of each module, unless they were last set to that value. */
+void modules_set_switches(uint8_t value);
+
 /* These two are true of NULL. */
 bool module_is_attached(const struct module *module);
 

@@ -11,6 +11,12 @@ enum {
 	MAX_BACKENDS = 3
 };
 
+enum counting_stage {
+	COUNTING_NOT_YET,
+	COUNTING_PREPARED, /* the modules are getting their hooks */
+	COUNTING_BEGUN,
+};
+
 /* Inherited across fork(). After start-up, a change needs process_advance_generation(). */
 struct process_state {
 	/* What is recorded, and where it goes. */
@@ -22,6 +28,9 @@ struct process_state {
 	const struct provider *provider;
 	_Atomic bool has_given_up; /* on some thread, since the last collection began */
 
+	_Atomic enum counting_stage counting;
+	_Atomic bool has_fibers;
+
 	/* What has been measured. */
 	struct trace_clock clock;
 	struct trace_cost cost;
@@ -30,6 +39,7 @@ struct process_state {
 
 	/* Facts about the process. */
 	bool forks_go_unseen; /* the kernel does not wipe `wipe_on_fork` */
+	bool has_fast_path;
 	bool has_rseq;
 	long rseq_offset;              /* from the thread pointer */
 	uintptr_t main_thread_pointer; /* 0 if the runtime was loaded by another thread */
@@ -55,6 +65,7 @@ struct wipe_on_fork {
 	uint32_t mark;       /* differs from the parent's, so inherited locks can be told apart */
 	uint32_t collection; /* the number of the C API's open collection, or 0 */
 	struct process_image image;
+	uint64_t timed_calls; /* roughly, and only until they are enough: see function_load.h */
 	struct recorder *recorders;
 	struct suspended_fibers *fibers;
 } __attribute__((aligned(MACHINE_LARGEST_PAGE_BYTES)));

@@ -18,7 +18,7 @@ void sites_undefine_all(struct sites *sites, enum stream_slot slot)
 		for (struct cached_site *site = sites->buckets[i]; site; site = site->next) {
 			site->numbers[slot].is_defined = false;
 			if (slot == STREAM_MAIN)
-				site->fast_record = 0;
+				site->fast_record = site->fast_counter = 0;
 		}
 	}
 	sites->defined[slot].sites = sites->defined[slot].functions = 0;
@@ -62,7 +62,7 @@ struct cached_site *sites_add(struct sites *sites, const struct cached_site *dra
 	if (site) {
 		*site = *draft;
 		__builtin_memset(site->numbers, 0, sizeof site->numbers);
-		site->fast_record = 0;
+		site->fast_record = site->fast_counter = site->counter = 0;
 		link_site(sites->buckets, sites->mask, site);
 		sites->count++;
 	}

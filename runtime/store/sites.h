@@ -2,6 +2,7 @@
 #ifndef CTRACE_SITES_H
 #define CTRACE_SITES_H
 
+#include "runtime/store/function_load.h"
 #include "runtime/store/modules.h"
 #include "runtime/store/stream.h"
 #include "runtime/sys/arena.h"
@@ -10,6 +11,14 @@
 struct site_key {
 	uintptr_t probe;
 	uintptr_t origin; /* a return address, a tail call's point, or 0 */
+};
+
+/* In place of a probe, these key the table's entries for other things than sites. */
+enum {
+	KEY_BODY = 1,       /* a body that has sites */
+	KEY_RETURN_ADDRESS, /* the origin of some sites */
+	KEY_PROBED_TARGET,  /* a direct tail call that leads to a probe */
+	KEY_WATCHED,        /* a return address whose probe stays on */
 };
 
 enum site_kind {
@@ -24,9 +33,14 @@ struct cached_site {
 	/* The fast path applies if the caller's frame is this far above, plus at most the slack. */
 	uintptr_t fast_distance;
 	uintptr_t fast_slack;
-	uint32_t fast_record; /* the entry record without its time; 0 rules the fast path out */
-	uint32_t kind;        /* and CALL_INSIDE or CALL_EXCLUDED if a filter matches it */
-	const char *name;     /* the function's; the linker gives equal names one address */
+	uint32_t fast_record;  /* the entry record without its time; 0 rules the fast path out */
+	uint32_t kind;         /* and CALL_INSIDE or CALL_EXCLUDED if a filter matches it */
+	uint32_t fast_counter; /* `counter`, once the stream has defined it */
+	int32_t key_factor;    /* the callee's, if the arc may have slots; or 0 */
+	struct function_load *load; /* NULL if the process counts nothing */
+	bool is_countable;
+	bool has_one_caller; /* if not, each caller's counter is in an entry of its own */
+	const char *name;    /* the function's; the linker gives equal names one address */
 	const struct ctrace_function *function;
 
 	struct site_number {
@@ -40,6 +54,18 @@ struct cached_site {
 	uint32_t flags;                   /* enum trace_site_flag */
 	uint32_t frame_distance; /* the callee's, which is needed even if its library is gone */
 	uint32_t slot_distance;  /* from the callee's copy of its return address up to its frame */
+
+	uint32_t counter;
+	uint32_t caller_distance; /* from the callee's frame up to the caller's; 0 if unknown */
+	/* For finding chains of tail calls: see counted_calls.c. */
+	struct cached_site *next_tail_call; /* to the same body */
+	struct cached_site *via;
+	struct {
+		uintptr_t probe;
+		struct cached_site *tail_calls;
+		struct cached_site *next_searched;
+		uint32_t search;
+	} body;
 };
 
 #define SITE_NEVER_FAST (UINTPTR_MAX / 2)
@@ -57,10 +83,15 @@ struct sites {
 #define SITE_HASH_FACTOR 0x9e3779b97f4a7c15
 #define SITE_HASH_SHIFT 40
 
+static inline uint64_t site_key_mixed(struct site_key key)
+{
+	return (key.probe + key.origin * 9) * SITE_HASH_FACTOR;
+}
+
 /* stream_enter() computes it too. */
 static inline size_t site_hash(struct site_key key)
 {
-	return (key.probe + key.origin * 9) * SITE_HASH_FACTOR >> SITE_HASH_SHIFT;
+	return site_key_mixed(key) >> SITE_HASH_SHIFT;
 }
 
 /* Safe while a signal handler adds sites: nothing is freed, and the table only grows. */
@@ -74,16 +105,33 @@ static inline struct cached_site *sites_find(const struct sites *sites, struct s
 	return site;
 }
 
+/* `caller` is a site of the calling function, or NULL. */
+static inline struct site_key arc_key(const struct cached_site *site,
+				      const struct cached_site *caller)
+{
+	return (struct site_key){ (uintptr_t)site, caller ? (uintptr_t)caller->load : 0 };
+}
+
+/* Returns 0 unless the arc has a counter, and the stream has defined it. */
+static inline uint32_t sites_counter_of(const struct sites *sites, const struct cached_site *site,
+					const struct cached_site *caller)
+{
+	if (!site->has_one_caller)
+		site = sites_find(sites, arc_key(site, caller));
+	return site ? site->fast_counter : 0;
+}
+
 /* False once the library of the callee or of the caller is unloaded, with its descriptors. */
 static inline bool site_is_mapped(const struct cached_site *site)
 {
 	return module_is_mapped(site->callee.module) && module_is_mapped(site->caller.module);
 }
 
-/* Whether a record of RECORD_ENTRY, _REENTRY or _RESUME counts as a call. */
+/* Whether a record of a type that opens a call counts as a call. */
 static inline bool opens_new_call(enum trace_record_type type, const struct cached_site *site)
 {
-	return type != RECORD_RESUME && !(site->flags & SITE_CONTINUES_CALLER);
+	return type != RECORD_RESUME && type != RECORD_COUNTED_CALL &&
+	       !(site->flags & SITE_CONTINUES_CALLER);
 }
 
 void sites_init(struct sites *sites);

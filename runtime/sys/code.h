@@ -5,6 +5,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "common/abi/probe_abi.h"
+
 /* Whether a function that returns to `address` is a signal handler. */
 bool code_is_signal_return(uintptr_t address);
 
@@ -13,6 +15,9 @@ bool code_call_leads_to(uintptr_t address, uintptr_t function);
 
 /* The same for the direct jump at `address`. */
 bool code_jump_leads_to(uintptr_t address, uintptr_t function);
+
+/* The switch of the probe after the call that returns to `address`, or NULL if it has none. */
+uint8_t *code_switch_after(const struct ctrace_body *body, uintptr_t address);
 
 /* Whether `target` is where a function begins, given where its code is said to begin. */
 static inline bool code_is_entry_of(uintptr_t target, uintptr_t function)

@@ -31,3 +31,10 @@ bool code_jump_leads_to(uintptr_t address, uintptr_t function)
 {
 	return code_call_leads_to(address, function);
 }
+
+uint8_t *code_switch_after(const struct ctrace_body *body, uintptr_t address)
+{
+	(void)body;
+	(void)address;
+	return NULL;
+}

@@ -19,6 +19,7 @@ enum opcode {
 	BOUNDS_PREFIX = 0xf2,
 	CALL_THROUGH_SLOT = 0x15ff,
 	JUMP_THROUGH_SLOT = 0x25ff,
+	TEST_BYTE = 0x05f6, /* then an offset, and a byte of operand */
 };
 
 static uint32_t word_at(uintptr_t address)
@@ -67,4 +68,16 @@ bool code_jump_leads_to(uintptr_t address, uintptr_t function)
 	if (code[0] == SHORT_JUMP)
 		return leads_to(address + 2 + (int8_t)code[1], function);
 	return leads_to(code[0] == JUMP ? operand_before(address + 5) : address, function);
+}
+
+uint8_t *code_switch_after(const struct ctrace_body *body, uintptr_t address)
+{
+	uintptr_t first = (uintptr_t)ctrace_follow(&body->switches);
+
+	if (!first || (uint16_t)word_at(address) != TEST_BYTE)
+		return NULL;
+
+	uintptr_t byte = operand_before(address + 6) + 1;
+
+	return byte - first < body->switch_count ? (uint8_t *)byte : NULL;
 }

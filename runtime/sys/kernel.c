@@ -41,6 +41,13 @@ void kernel_replace(void *memory, size_t bytes)
 		    MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0);
 }
 
+/* Emulators accept any advice, even one that does not exist, and ignore it. */
+bool kernel_wipe_on_fork(void *memory, size_t bytes)
+{
+	return kernel_call(SYS_madvise, memory, bytes, MADV_WIPEONFORK) == 0 &&
+	       kernel_call(SYS_madvise, memory, bytes, -1) != 0;
+}
+
 /* For emulators, which have no process_vm_readv(), and sandboxes, which refuse it. */
 static __attribute__((noinline, cold)) size_t read_mapped_pages(char *to, uintptr_t from,
 								size_t bytes)

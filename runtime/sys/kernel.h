@@ -29,6 +29,9 @@ void kernel_free(void *memory, size_t bytes);
 /* Puts zeroed memory in a mapping's place. */
 void kernel_replace(void *memory, size_t bytes);
 
+/* Has a fork zero this private memory in the child. Returns false if the kernel will not. */
+bool kernel_wipe_on_fork(void *memory, size_t bytes);
+
 /* Copies from an address that may be wild. Returns how many leading bytes were readable. */
 size_t kernel_read_memory(void *to, uintptr_t from, size_t bytes);
 

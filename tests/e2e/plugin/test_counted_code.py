@@ -54,8 +54,8 @@ ASK = "int answer(void), cloned(void); int main(void) { return answer() + cloned
 # What one more turn of the chooser's loop adds to the module's counters.
 STEP = r"""
     #include "common/abi/instructions_abi.h"
-    #define SUM ctrace_counters_sum((long)__builtin_thread_pointer(), __ctrace_counter_offset_1())
-    long __ctrace_counter_offset_1(void);
+    #define SUM ctrace_counters_sum((long)__builtin_thread_pointer(), __ctrace_counter_offset_2())
+    long __ctrace_counter_offset_2(void);
     int choose(int);
     static long cost(int turns) { long before = SUM; choose(turns); return SUM - before; }
     long step(void) { return cost(2) - cost(1); }

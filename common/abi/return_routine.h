@@ -1,0 +1,38 @@
+/* The x86-64 code with which a counted call returns. Each module has a copy, as has the runtime. */
+#ifndef CTRACE_RETURN_ROUTINE_H
+#define CTRACE_RETURN_ROUTINE_H
+
+#include "common/abi/counting_abi.h"
+#include "common/abi/probe_abi.h"
+
+/* The body of a naked function. `begin` and `end` give it an unwind table, if GCC does not. */
+// clang-format off
+#define RETURN_ROUTINE(hooks, begin, end)                                                          \
+	__asm__(begin                                                                              \
+		"	movq %%r11, -16(%%rsp)\n"                                                  \
+		"	movq " hooks "+%c[thread](%%rip), %%r11\n"                                 \
+		"	movq %%fs:(%%r11), %%r11\n"                                                \
+		"	cmpq %c[highest](%%r11), %%rsp\n"                                          \
+		"	ja 1f\n"                                                                   \
+		"	cmpq $0, (%%r11)\n"                                                        \
+		"	je 1f\n"                                                                   \
+		"	movq %%rsp, %c[frame](%%r11)\n"                                            \
+		"	pushq (%%rsp)\n"                                                           \
+		"	.cfi_adjust_cfa_offset 8\n"                                                \
+		"	popq %c[place](%%r11)\n"                                                   \
+		"	.cfi_adjust_cfa_offset -8\n"                                               \
+		"	movq $0, %c[tail](%%r11)\n"                                                \
+		"	movq -16(%%rsp), %%r11\n"                                                  \
+		"	ret\n"                                                                     \
+		"1:	movq -16(%%rsp), %%r11\n"                                                  \
+		"	jmp *" hooks "+%c[hook](%%rip)\n"                                          \
+		end                                                                                \
+		:                                                                                  \
+		: [thread] "i"(offsetof(struct ctrace_hooks, thread_offset)),                      \
+		  [hook] "i"(offsetof(struct ctrace_hooks, hook[CTRACE_HOOK_RETURN])),             \
+		  [highest] "i"(CTRACE_TRAIL_FIELD(highest_frame)),                                \
+		  [frame] "i"(CTRACE_TRAIL_FIELD(frame)), [place] "i"(CTRACE_TRAIL_FIELD(place)),  \
+		  [tail] "i"(CTRACE_TRAIL_FIELD(tail)))
+// clang-format on
+
+#endif

@@ -1,0 +1,105 @@
+#include "plugin/probes/count_x86_64.h"
+
+#include "common/abi/counting_abi.h"
+#include "common/abi/probe_abi.h"
+#include "plugin/functions/callees.h"
+
+using std::to_string;
+
+struct scratch {
+	unsigned number;
+	const char *quad, *word, *low_word;
+	int argument; /* which integer argument it holds, from 0; or -1 */
+};
+
+static const scratch candidates[] = {
+	{ AX_REG, "%%rax", "%%eax", "%%ax", -1 },     { CX_REG, "%%rcx", "%%ecx", "%%cx", 3 },
+	{ DX_REG, "%%rdx", "%%edx", "%%dx", 2 },      { SI_REG, "%%rsi", "%%esi", "%%si", 1 },
+	{ R8_REG, "%%r8", "%%r8d", "%%r8w", 4 },      { R9_REG, "%%r9", "%%r9d", "%%r9w", 5 },
+	{ R10_REG, "%%r10", "%%r10d", "%%r10w", -1 }, { R11_REG, "%%r11", "%%r11d", "%%r11w", -1 },
+};
+
+/* With -fipa-ra, callers keep values in all the other registers. */
+static HARD_REG_SET registers_changed()
+{
+	HARD_REG_SET changed = {};
+
+	for (rtx_insn *insn = get_insns(); insn; insn = NEXT_INSN(insn)) {
+		HARD_REG_SET set;
+
+		if (!NONDEBUG_INSN_P(insn))
+			continue;
+		if (CALL_P(insn) && callee_of(insn).function == current_function_decl)
+			continue;
+		if (CALL_P(insn))
+			changed |= insn_callee_abi(insn).full_reg_clobbers();
+		find_all_hard_reg_sets(insn, &set, false);
+		changed |= set;
+	}
+	return changed & crtl->abi->full_reg_clobbers();
+}
+
+static bool is_free(const scratch &each, const HARD_REG_SET &changed)
+{
+	return TEST_HARD_REG_BIT(changed, each.number) && !fixed_regs[each.number] &&
+	       !stdarg_p(TREE_TYPE(current_function_decl)) && cfun->machine->call_abi == SYSV_ABI &&
+	       !lookup_attribute("no_caller_saved_registers",
+				 TYPE_ATTRIBUTES(TREE_TYPE(current_function_decl))) &&
+	       !(each.number == R10_REG && DECL_STATIC_CHAIN(current_function_decl)) &&
+	       (each.argument < 0 || each.argument >= crtl->args.info.regno);
+}
+
+/* An asm template in AT&T syntax, whatever -masm says. */
+static std::string in_att_syntax(const std::string &text)
+{
+	return text.empty() ? text
+			    : "{|\n\t.att_syntax\n\t}" + text + "{|\n\t.intel_syntax noprefix}";
+}
+
+counting_code counting_code_for(int32_t key_factor)
+{
+	HARD_REG_SET changed = registers_changed();
+	std::vector<scratch> chosen(std::begin(candidates), std::end(candidates));
+	std::string save, restore;
+
+	std::stable_partition(chosen.begin(), chosen.end(),
+			      [&](const scratch &each) { return is_free(each, changed); });
+	/* Nothing lives in the red zone yet. */
+	for (int i = 0; i < 3; i++) {
+		std::string home = to_string(-UNITS_PER_WORD * (i + 1)) + "(%%rsp)";
+
+		if (is_free(chosen[i], changed))
+			continue;
+		save += std::string("movq ") + chosen[i].quad + ", " + home + "\n\t";
+		restore += "\n\tmovq " + home + ", " + chosen[i].quad;
+	}
+
+	const std::string thread = chosen[0].quad, key = chosen[1].quad, slot = chosen[2].quad;
+	auto field = [&](int offset) { return to_string(offset) + "(" + thread + ")"; };
+	auto element = [&](int offset, const std::string &index) {
+		return to_string(offset) + "(" + thread + ", " + index + ", 8)";
+	};
+	const std::string lines[] = {
+		"movq " CTRACE_HOOKS_SYMBOL "+" + to_string(offsetof(ctrace_hooks, thread_offset)) +
+			"(%%rip), " + thread,
+		"movq %%fs:(" + thread + "), " + thread,
+		"movq (%%rsp), " + key,
+		"addq " + field(CTRACE_TRAIL_FIELD(tail)) + ", " + key,
+		"imulq $" + to_string(key_factor) + ", " + key + ", " + key,
+		std::string("movzwl ") + chosen[1].low_word + ", " + chosen[2].word,
+		"xorq " + element(CTRACE_SLOTS_AT, slot) + ", " + key,
+	};
+	std::string look_up = save;
+
+	for (const std::string &line : lines)
+		look_up += line + "\n\t";
+
+	std::string count = "incq " + element(CTRACE_COUNTERS_AT, key);
+
+	count += "\n\tincq " + field(CTRACE_TRAIL_FIELD(work));
+	count += "\n\tmovq %%rsp, " + field(CTRACE_TRAIL_FIELD(frame));
+	count += "\n\tmovq " + key + ", " + field(CTRACE_TRAIL_FIELD(place));
+	count += "\n\tandq $0, " + field(CTRACE_TRAIL_FIELD(tail));
+	return { in_att_syntax(look_up + "cmpq (" + thread + "), " + key), in_att_syntax(count),
+		 in_att_syntax(restore) };
+}

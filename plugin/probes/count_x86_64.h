@@ -1,0 +1,16 @@
+/* The part of the x86-64 entry probe that counts a call without a hook. */
+#ifndef CTRACE_PLUGIN_COUNT_X86_64_H
+#define CTRACE_PLUGIN_COUNT_X86_64_H
+
+#include "plugin/base/gcc_api.h"
+
+/* Assembler text for the current function. */
+struct counting_code {
+	std::string look_up; /* the arc has a counter if the flags then say "below" */
+	std::string count;
+	std::string restore; /* must follow in either case; it may be empty */
+};
+
+counting_code counting_code_for(int32_t key_factor);
+
+#endif

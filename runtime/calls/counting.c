@@ -1,0 +1,269 @@
+#include "runtime/calls/counting.h"
+
+#include "runtime/calls/site_index.h"
+#include "runtime/sys/code.h"
+
+#ifdef CTRACE_PORTABLE
+__thread uint64_t *probes_limit;
+#define NO_LIMIT NULL
+#else
+/* For a thread that does not count: all is 0, so every probe misses and stores nothing. */
+static uint64_t no_counters[-CTRACE_SLOTS_AT / sizeof(uint64_t) + 1];
+#define NO_LIMIT (&no_counters[-CTRACE_SLOTS_AT / sizeof(uint64_t)])
+__thread uint64_t *probes_limit = NO_LIMIT;
+#endif
+
+enum {
+	GUESSED_COUNTS_PER_PROBE = 16
+};
+
+void counting_write(struct transaction *tx, const struct record_draft *record)
+{
+	process.backends[0]->write(process.backends[0], tx, record);
+}
+
+static bool may_count(const struct recorder *recorder)
+{
+	return process.counting == COUNTING_BEGUN && counting_rule_add_calls(0) &&
+	       !(process.modes & MODE_INSTRUCTIONS) && recorder_has_only_main_stream(recorder) &&
+	       !recorder->tls_sharers && !recorder->shares_tls && !recorder->ended;
+}
+
+/* The stream's numbers start again, so every arc must come back here before it counts. */
+static void join_stream(struct transaction *tx)
+{
+	struct counting *counting = &tx->recorder->counting;
+	struct counter_file *file = &counting->file;
+	struct trace_counting fields = { file->number, counting->unit_cost };
+
+	slots_free(file, NULL);
+	for (uint32_t counter = FIRST_COUNTER; counter <= file->last_counter; counter++)
+		file->memory->arcs[counter].is_defined = false;
+	counting_write(tx, RECORD_OF(RECORD_COUNTING, fields));
+	if (tx->recorder->streams[STREAM_MAIN].packet)
+		file->memory->header.stream = tx->recorder->streams[STREAM_MAIN].packet->stream;
+}
+
+static void start(struct transaction *tx)
+{
+	struct counting *counting = &tx->recorder->counting;
+	struct counter_memory *memory = counting->file.memory;
+
+	if (memory->header.stream == TRACE_NO_STREAM)
+		join_stream(tx);
+	if (counting->active)
+		return;
+	memory->trail = (struct trail){ 0 };
+	memory->header.asked_ticks = 0;
+	counting->active = memory;
+	probes_limit = &memory->header.limit;
+}
+
+void counting_stop(struct recorder *recorder)
+{
+	struct counter_memory *memory = recorder->counting.file.memory;
+
+	if (memory && !recorder->streams[STREAM_MAIN].packet)
+		memory->header.stream = TRACE_NO_STREAM;
+	recorder->counting.active = NULL;
+	if (recorder == current_recorder)
+		probes_limit = NO_LIMIT;
+}
+
+void counting_update(struct transaction *tx)
+{
+	if (tx->recorder->counting.file.file_bytes && may_count(tx->recorder))
+		start(tx);
+	else
+		counting_stop(tx->recorder);
+}
+
+static bool begin(struct transaction *tx)
+{
+	struct counting *counting = &tx->recorder->counting;
+
+	if (!may_count(tx->recorder) || !counter_file_begin(&counting->file))
+		return false;
+	/* A guess, until the cost has been measured. */
+	if (!counting->hook_work) {
+		counting->unit_cost = process.cost.total / GUESSED_COUNTS_PER_PROBE;
+		counting->hook_work = 1;
+	}
+	start(tx);
+	return true;
+}
+
+static bool define(struct transaction *tx, uint32_t counter)
+{
+	struct counter_file *file = &tx->recorder->counting.file;
+	struct counted_arc *arc = &file->memory->arcs[counter];
+
+	if (!arc->is_defined && site_is_mapped(arc->site) &&
+	    (!arc->caller || site_is_mapped(arc->caller)) && counter_file_reach(file, counter)) {
+		process.backends[0]->define_counter(process.backends[0], tx, counter, arc);
+		arc->is_defined = true;
+	}
+	return arc->is_defined;
+}
+
+void counting_watch_all_returns(void)
+{
+	process_lock();
+	process.has_fibers = true;
+	modules_set_switches(CTRACE_SWITCH_ON | CTRACE_SWITCH_PINNED);
+	process_unlock();
+}
+
+static void stop_watching_return(const struct cached_site *site)
+{
+	uint8_t *own_switch = site->flags & SITE_TAIL_CALL || !(site->kind & SITE_WATCHED)
+				      ? NULL
+				      : code_switch_after(site->caller.body, site->key.origin);
+	uint8_t on = CTRACE_SWITCH_ON;
+
+	if (own_switch && !process.has_fibers)
+		__atomic_compare_exchange_n(own_switch, &on, 0, false, __ATOMIC_RELAXED,
+					    __ATOMIC_RELAXED);
+}
+
+void counting_watch_return(struct transaction *tx, const struct ctrace_point *tail,
+			   uintptr_t return_address)
+{
+	if (counting_watches_return(tx->recorder, tail, return_address) ||
+	    !transaction_needs_mask(tx))
+		return;
+
+	struct cached_site like = { .caller = modules_find(return_address - 1) };
+	uint8_t *own_switch =
+		like.caller.body ? code_switch_after(like.caller.body, return_address) : NULL;
+	struct cached_site *entry = site_index_entry(
+		&tx->recorder->sites, (struct site_key){ KEY_WATCHED, return_address }, &like);
+
+	if (own_switch && !(*own_switch & CTRACE_SWITCH_NEEDLESS))
+		__atomic_store_n(own_switch, CTRACE_SWITCH_ON | CTRACE_SWITCH_PINNED,
+				 __ATOMIC_RELAXED);
+	if (entry && !like.caller.body)
+		entry->kind = SITE_UNPROBED_CALLER;
+}
+
+/* Returns the arc's counter, defined in the stream; or 0 if there is no room for it. */
+static uint32_t prepare_counter(struct transaction *tx, struct cached_site *site)
+{
+	struct counting *counting = &tx->recorder->counting;
+	struct counter_file *file = &counting->file;
+	const struct cached_site *caller = shadow_top(tx)->site;
+	struct cached_site *entry =
+		site->has_one_caller
+			? site
+			: site_index_entry(&tx->recorder->sites, arc_key(site, caller), site);
+
+	if (!entry || (!entry->counter && file->last_counter == MAX_COUNTERS - 1))
+		return 0;
+	if (!entry->counter) {
+		entry->counter = ++file->last_counter;
+		file->memory->arcs[entry->counter] = (struct counted_arc){
+			site, caller,
+			.work = site->key_factor && file->has_slots ? 1 : counting->hook_work
+		};
+		stop_watching_return(site);
+	}
+	return entry->fast_counter = define(tx, entry->counter) ? entry->counter : 0;
+}
+
+/* The key with which the entry probe has just missed, or 0 if it may not have a slot. */
+static uint64_t missed_key(const struct transaction *tx, const struct open_call *call)
+{
+	uint64_t tail = tx->has_trail ? tx->trail.probes.tail : 0;
+
+	return (tail != 0) == !!(call->site->flags & SITE_TAIL_CALL)
+		       ? slot_key(call->site, call->return_address, tail)
+		       : 0;
+}
+
+bool counting_takes(struct transaction *tx, const struct open_call *call)
+{
+	struct counting *counting = &tx->recorder->counting;
+	struct cached_site *site = (struct cached_site *)call->site;
+
+	if (!site->is_countable || !site->load->is_counted || call->flags & CALL_BEGINS_STACK ||
+	    tx->refused)
+		return false;
+
+	uint32_t counter = counting->active ? sites_counter_of(&tx->recorder->sites, site,
+							       shadow_top(tx)->site)
+					    : 0;
+
+	if (!counter && !transaction_needs_mask(tx))
+		return true;
+	if (!counter && !(begin(tx) && (counter = prepare_counter(tx, site)))) {
+		counting_release(tx->recorder, site->load);
+		return false;
+	}
+
+	uint64_t key = missed_key(tx, call);
+
+	if (slot_is_free(&counting->file, key) && transaction_needs_mask(tx))
+		slot_fill(&counting->file, key, counter);
+	tx->counter = counter;
+	tx->counted_frame = call->frame;
+	return true;
+}
+
+void counting_release(struct recorder *recorder, struct function_load *load)
+{
+	load->is_counted = false;
+	slots_free(&recorder->counting.file, load);
+}
+
+/* A counter that the file does not reach has never counted. */
+static uint64_t value_of(const struct counter_file *file, uint32_t counter)
+{
+	return sizeof(struct counter_header) + counter * sizeof(uint64_t) < file->file_bytes
+		       ? file->memory->counters[counter]
+		       : 0;
+}
+
+uint64_t counting_calls_of(const struct recorder *recorder, const struct function_load *load)
+{
+	const struct counter_file *file = &recorder->counting.file;
+	uint64_t calls = 0;
+
+	for (uint32_t counter = FIRST_COUNTER; counter <= file->last_counter; counter++)
+		if (file->memory->arcs[counter].site->load == load)
+			calls += value_of(file, counter);
+	return calls;
+}
+
+static bool is_in_stream(const struct recorder *recorder)
+{
+	const struct counter_file *file = &recorder->counting.file;
+
+	return file->file_bytes && file->memory->header.stream != TRACE_NO_STREAM &&
+	       recorder->streams[STREAM_MAIN].packet;
+}
+
+void counting_flush(struct transaction *tx)
+{
+	struct counter_file *file = &tx->recorder->counting.file;
+
+	for (uint32_t counter = FIRST_COUNTER;
+	     counter <= file->last_counter && is_in_stream(tx->recorder); counter++) {
+		struct trace_count count = { counter, value_of(file, counter) };
+
+		if (count.value != file->memory->arcs[counter].written && define(tx, counter)) {
+			counting_write(tx, RECORD_OF(RECORD_COUNT, count));
+			file->memory->arcs[counter].written = count.value;
+		}
+	}
+}
+
+void counting_end_stream(struct transaction *tx)
+{
+	struct trace_counting end = { TRACE_NO_COUNTER_FILE, 0 };
+
+	if (!is_in_stream(tx->recorder))
+		return;
+	counting_flush(tx);
+	counting_write(tx, RECORD_OF(RECORD_COUNTING, end));
+	tx->recorder->counting.file.memory->header.stream = TRACE_NO_STREAM;
+}

@@ -1,0 +1,57 @@
+/* Counts calls in transactions, and keeps the thread's counters and its stream in step. */
+#ifndef CTRACE_COUNTING_H
+#define CTRACE_COUNTING_H
+
+#include "runtime/calls/transaction.h"
+
+/* What the x86-64 probes follow: see counting_abi.h. */
+extern __thread uint64_t *probes_limit
+	__attribute__((tls_model("initial-exec"), visibility("hidden")));
+
+/*
+ * For a call that is about to be opened above the innermost one. Returns true if it is counted
+ * instead, once the transaction has taken effect.
+ */
+bool counting_takes(struct transaction *tx, const struct open_call *call);
+
+/* For a tail call that may end in unprobed code: keeps the probe on that will see it return. */
+void counting_watch_return(struct transaction *tx, const struct ctrace_point *tail,
+			   uintptr_t return_address);
+
+/* Returns whether that has been done, or is known to be needless. */
+static inline bool counting_watches_return(const struct recorder *recorder,
+					   const struct ctrace_point *tail,
+					   uintptr_t return_address)
+{
+	return !PROBE_IS_X86_64 ||
+	       (tail->place.target_hash &&
+		sites_find(&recorder->sites,
+			   (struct site_key){ KEY_PROBED_TARGET, (uintptr_t)tail })) ||
+	       sites_find(&recorder->sites, (struct site_key){ KEY_WATCHED, return_address });
+}
+
+/* The rest need the masked path. */
+
+/* Fibers can switch in any call, so from the first one on, all probes after calls stay on. */
+void counting_watch_all_returns(void);
+
+/* Starts or stops counting, as the thread's state allows. The shadow stack must be complete. */
+void counting_update(struct transaction *tx);
+void counting_stop(struct recorder *recorder);
+
+/* Times the function's calls again. */
+void counting_release(struct recorder *recorder, struct function_load *load);
+
+/* All the calls of the function that this recorder has counted. */
+uint64_t counting_calls_of(const struct recorder *recorder, const struct function_load *load);
+
+/* Writes the counters that have changed to the main stream. */
+void counting_flush(struct transaction *tx);
+
+/* Call it before the main stream ends. */
+void counting_end_stream(struct transaction *tx);
+
+/* Writes a record that only the main stream's backend has a use for. */
+void counting_write(struct transaction *tx, const struct record_draft *record);
+
+#endif

@@ -1,0 +1,112 @@
+#include "runtime/calls/trail.h"
+
+void trail_take(struct transaction *tx)
+{
+	const struct counter_memory *memory = tx->recorder->counting.active;
+
+	if (!memory)
+		return;
+	tx->trail = memory->trail;
+	tx->has_trail = true;
+
+	/* It is negative if a signal handler has recorded work that a probe then recorded again. */
+	int64_t work = tx->trail.probes.work;
+
+	tx->trail.probes.work = work = MAX(work, 0);
+	if (work > UINT16_MAX)
+		counting_write(tx, RECORD_OF(RECORD_WIDE_WORK, work));
+	else if (work)
+		counting_write(tx, RECORD_OF(RECORD_WORK, (uint16_t){ work }));
+}
+
+static struct interrupted_trail *trail_under(struct counting *counting, uintptr_t handler_frame)
+{
+	for (int i = 0; i < MAX_INTERRUPTED_TRAILS; i++)
+		if (counting->interrupted[i].handler_frame == handler_frame)
+			return &counting->interrupted[i];
+	return NULL;
+}
+
+/* A signal may come between a probe's stores, so the handler must leave the trail as it was. */
+static void keep_for_interrupted_code(const struct transaction *tx, struct trail *trail)
+{
+	struct counting *counting = &tx->recorder->counting;
+	struct interrupted_trail *kept = trail_under(counting, tx->handler_frame);
+
+	if (tx->opens_handler) {
+		if (!kept)
+			kept = &counting->interrupted[counting->interruptions++ %
+						      MAX_INTERRUPTED_TRAILS];
+		*kept = (struct interrupted_trail){ tx->handler_frame,
+						    tx->has_trail ? tx->trail
+								  : (struct trail){ 0 } };
+	} else if (kept) {
+		kept->trail.probes.work = trail->probes.work;
+		kept->trail.probes.highest_frame = trail->probes.highest_frame;
+		*trail = kept->trail;
+		kept->handler_frame = 0;
+	}
+}
+
+static void update(const struct transaction *tx, const struct probe *probe)
+{
+	struct recorder *recorder = tx->recorder;
+	struct counter_memory *memory = recorder->counting.active;
+	const struct open_call *top = shadow_top(tx);
+
+	if (!memory)
+		return;
+	if (tx->has_trail)
+		machine_add(&memory->trail.probes.work, -tx->trail.probes.work);
+	trail_rest_on_shadow_stack(&memory->trail, recorder);
+	if (tx->counter)
+		trail_count(memory, tx->counter, tx->counted_frame, 1);
+	else if (tx->handler_frame)
+		keep_for_interrupted_code(tx, &memory->trail);
+	else if (probe && top->tail && probe->hook == CTRACE_HOOK_TAIL)
+		trail_begin_tail_call(&memory->trail, top->tail, 0, top->return_address);
+	else if (probe && top->tail && probe->hook == CTRACE_HOOK_TAIL_INDIRECT)
+		trail_begin_tail_call(&memory->trail, top->tail, recorder->tail_target,
+				      top->return_address);
+}
+
+bool trail_commit_plan(struct transaction *tx, const struct probe *probe, uint64_t position)
+{
+	if (!tx->has_trail || tx->refused)
+		return transaction_commit_plan(tx, position);
+
+	volatile uintptr_t *place = &tx->recorder->counting.file.memory->trail.probes.place;
+
+	/* First, or a signal handler would open the calls that the commit has just closed. */
+	*place = PLACE_ON_SHADOW_STACK;
+	if (!transaction_commit_plan(tx, position)) {
+		*place = tx->trail.probes.place;
+		return false;
+	}
+	update(tx, probe);
+	return true;
+}
+
+void trail_end_masked(struct transaction *tx, const struct probe *probe)
+{
+	struct recorder *recorder = tx->recorder;
+	struct counter_memory *memory = recorder->counting.active;
+
+	transaction_end_masked(tx);
+	if (!memory)
+		return;
+	memory->trail.probes.place = PLACE_ON_SHADOW_STACK;
+	update(tx, probe);
+	/* A sample that was asked for meanwhile would show the recorder itself. */
+	memory->header.asked_ticks = 0;
+	if (counting_rule.test == TEST_RANDOM && counting_random() % 8) {
+		memory->header.limit = 0;
+		return;
+	}
+	/* Sequentially consistent: a request that comes meanwhile sees this store, or is seen here.
+	 */
+	__atomic_store_n(&memory->header.limit, MAX_COUNTERS, __ATOMIC_SEQ_CST);
+	if (__atomic_load_n(&wipe_on_fork.generation, __ATOMIC_SEQ_CST) != recorder->generation ||
+	    __atomic_load_n(&memory->header.asked_ticks, __ATOMIC_SEQ_CST))
+		memory->header.limit = 0;
+}

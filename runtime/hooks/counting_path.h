@@ -1,0 +1,124 @@
+/*
+ * Counts the calls that the probes cannot count themselves, with no transaction. Each function
+ * returns false to leave the probe to the fast or the slow path.
+ */
+#ifndef CTRACE_COUNTING_PATH_H
+#define CTRACE_COUNTING_PATH_H
+
+#include "runtime/calls/stacks.h"
+#include "runtime/calls/trail.h"
+#include "runtime/sys/code.h"
+
+TRAIL_INLINE const struct open_call *innermost_call(const struct recorder *recorder)
+{
+	return &recorder->shadow_stack[position_depth(
+		__atomic_load_n(&recorder->position, __ATOMIC_ACQUIRE))];
+}
+
+/* An indirect tail call may have gone to unprobed code, which then called this function. */
+TRAIL_INLINE bool is_tail_target(const struct recorder *recorder, const struct cached_site *site)
+{
+	return site->place->target_hash ||
+	       code_is_entry_of(recorder->tail_target,
+				(uintptr_t)ctrace_reach(&site->callee.body->hot.start));
+}
+
+/* Returns NULL if the site is new, or a tail call has led to unprobed code. */
+TRAIL_INLINE const struct cached_site *site_by_trail(const struct recorder *recorder,
+						     const struct trail *trail, uintptr_t probe,
+						     uintptr_t return_address)
+{
+	if (!trail->probes.tail)
+		return sites_find(&recorder->sites, (struct site_key){ probe, return_address });
+
+	const struct cached_site *site = sites_find(
+		&recorder->sites, (struct site_key){ probe, (uintptr_t)trail->tail_point });
+
+	return site && trail->tail_return_address == return_address &&
+			       is_tail_target(recorder, site)
+		       ? site
+		       : NULL;
+}
+
+/* A callback's caller stays on the shadow stack, so that is where an earlier one has returned to.
+ */
+TRAIL_INLINE bool has_returned_to_unprobed(const struct recorder *recorder,
+					   const struct trail *trail, uintptr_t return_address)
+{
+	const struct cached_site *place;
+
+	return trail->probes.place == return_address ||
+	       ((place = sites_find(&recorder->sites, (struct site_key){ KEY_RETURN_ADDRESS,
+									 trail->probes.place })) &&
+		place->kind & SITE_UNPROBED_CALLER);
+}
+
+TRAIL_INLINE bool count_entry(struct recorder *recorder, struct counter_memory *memory,
+			      const struct cached_site *site, uintptr_t frame,
+			      uintptr_t return_address)
+{
+	uint32_t counter = site->fast_counter;
+
+	if (site->kind & SITE_UNPROBED_CALLER) {
+		const struct open_call *top = innermost_call(recorder);
+
+		if (!has_returned_to_unprobed(recorder, &memory->trail, return_address) ||
+		    !stacks_may_call_back(recorder, top, frame))
+			return false;
+		counter = sites_counter_of(&recorder->sites, site, top->site);
+	}
+	/* Only the masked path fills a slot. */
+	if (!counter || slot_is_free(&recorder->counting.file,
+				     slot_key(site, return_address, memory->trail.probes.tail)))
+		return false;
+	trail_count(memory, counter, frame, recorder->counting.hook_work);
+	return true;
+}
+
+TRAIL_INLINE bool count_return(struct counter_memory *memory, uintptr_t frame,
+			       uintptr_t return_address)
+{
+	if (frame > memory->trail.probes.highest_frame)
+		return false;
+	trail_move(&memory->trail, frame, return_address);
+	return true;
+}
+
+/* A call that is on the shadow stack must note its tail call there. */
+TRAIL_INLINE bool count_tail_call(struct recorder *recorder, struct counter_memory *memory,
+				  const struct ctrace_point *point, uintptr_t frame,
+				  uintptr_t return_address, uintptr_t target)
+{
+	const struct open_call *top = innermost_call(recorder);
+
+	if ((frame > memory->trail.probes.highest_frame &&
+	     (frame != top->frame || top->site->callee.body == ctrace_reach(&point->body))) ||
+	    !counting_watches_return(recorder, point, return_address))
+		return false;
+	if (target)
+		recorder->tail_target = target;
+	trail_begin_tail_call(&memory->trail, point, target, return_address);
+	*(volatile uintptr_t *)&memory->trail.probes.frame = frame;
+	*(volatile uintptr_t *)&memory->trail.probes.place = PLACE_IN_TAIL_CALL;
+	machine_add(&memory->trail.probes.work, recorder->counting.hook_work - 1);
+	return true;
+}
+
+/* After a call. Returns whether nothing on the shadow stack can have ended in it. */
+TRAIL_INLINE bool count_returned(struct recorder *recorder, struct counter_memory *memory,
+				 uintptr_t stack)
+{
+	struct trail *trail = &memory->trail;
+	const struct open_call *top = innermost_call(recorder);
+
+	/* Counted calls may fill any distance, unless a fiber may have been switched. */
+	if (process.has_fibers ? top->frame - stack >= NEAR_CALLER_BYTES
+			       : stack > trail->probes.highest_frame)
+		return false;
+	/* The unprobed end of a tail chain has returned just now. */
+	if (trail->probes.tail && trail->probes.frame + sizeof(uintptr_t) == stack)
+		trail_move(trail, trail->probes.frame, trail->tail_return_address);
+	return true;
+}
+
+#endif

@@ -1,0 +1,94 @@
+/*
+ * The fast path of a process that counts calls. A probe is counted if it can be, and else timed as
+ * fast_path.h would, with the trail kept true. Each function returns false for the slow path.
+ */
+#ifndef CTRACE_MIXED_PATH_H
+#define CTRACE_MIXED_PATH_H
+
+#include "runtime/hooks/fast_path.h"
+
+/* Evaluates `timing`, one of fast_path.h's functions, if the thread may take that path. */
+#define TIMED(recorder, timing)                                                                    \
+	(process.has_fast_path && (!(recorder)->counting.active || counters_if_ready(recorder)) && \
+	 (timing) && note_commit(recorder))
+
+INLINE bool note_commit(const struct recorder *recorder)
+{
+	struct counter_memory *memory = recorder->counting.active;
+
+	if (memory)
+		trail_rest_on_shadow_stack(&memory->trail, recorder);
+	return true;
+}
+
+/* A tail call from a counted call looks like one from the call whose frame that has taken. */
+INLINE bool is_in_counted_tail_call(const struct recorder *recorder)
+{
+	const struct counter_memory *memory = recorder->counting.active;
+
+	return memory && memory->trail.probes.place == PLACE_IN_TAIL_CALL;
+}
+
+INLINE bool mixed_enter(struct recorder *recorder, uintptr_t probe, const uintptr_t *frame)
+{
+	struct counter_memory *memory = recorder->counting.active;
+	struct stack_view view = view_of(recorder);
+	const struct cached_site *site;
+
+	if (!memory)
+		site = site_by_shadow_stack(view, probe, frame);
+	else if (counters_if_ready(recorder))
+		site = site_by_trail(recorder, &memory->trail, probe, *frame);
+	else
+		return false;
+	if (!site)
+		return false;
+	if (site->is_countable && site->load->is_counted)
+		return memory && count_entry(recorder, memory, site, (uintptr_t)frame, *frame);
+	return process.has_fast_path && !is_in_counted_tail_call(recorder) &&
+	       enter_site(VARIANT_COUNTING, view, site, frame, NULL) && note_commit(recorder);
+}
+
+INLINE bool mixed_leave(struct recorder *recorder, const uintptr_t *frame)
+{
+	struct counter_memory *memory = counters_if_ready(recorder);
+
+	return (memory && count_return(memory, (uintptr_t)frame, *frame)) ||
+	       TIMED(recorder, fast_leave(VARIANT_COUNTING, recorder, (uintptr_t)frame));
+}
+
+/* `target` is 0 for a direct tail call. */
+INLINE bool mixed_tail(struct recorder *recorder, uintptr_t probe, const uintptr_t *frame,
+		       uintptr_t target)
+{
+	struct counter_memory *memory = counters_if_ready(recorder);
+	const struct ctrace_point *point = machine_descriptor(probe);
+
+	if (memory && count_tail_call(recorder, memory, point, (uintptr_t)frame, *frame, target))
+		return true;
+	if (!counting_watches_return(recorder, point, *frame) ||
+	    !TIMED(recorder, fast_tail(recorder, probe, (uintptr_t)frame)))
+		return false;
+	if (target)
+		recorder->tail_target = target;
+	if (memory) {
+		memory->trail.probes.place = PLACE_ON_SHADOW_STACK;
+		trail_begin_tail_call(&memory->trail, point, target, *frame);
+	}
+	return true;
+}
+
+INLINE bool mixed_returned(struct recorder *recorder, uintptr_t stack)
+{
+	struct counter_memory *memory = counters_if_ready(recorder);
+	struct stack_view view = view_of(recorder);
+
+	/* The unprobed end of a tail chain has returned just now. */
+	if (view.top->tail && view.top->frame + sizeof(uintptr_t) == stack)
+		return TIMED(recorder, close_calls(VARIANT_COUNTING, view, true));
+	if (recorder->counting.active)
+		return memory && count_returned(recorder, memory, stack);
+	return fast_returned(recorder, stack);
+}
+
+#endif

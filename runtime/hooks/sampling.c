@@ -1,0 +1,115 @@
+#include "runtime/hooks/sampling.h"
+
+#include "common/format/clock.h"
+#include "runtime/calls/stack_repair.h"
+#include "runtime/calls/trail.h"
+#include "runtime/hooks/hooks.h"
+#include "runtime/hooks/probe_cost.h"
+#include "runtime/sys/clock.h"
+
+enum {
+	FLUSHES_PER_SECOND = 10,
+	MAX_CALLS_JUDGED = 64, /* of the innermost, for each sample */
+};
+
+uint64_t sampling_asked_ticks(const struct recorder *recorder, uint64_t now)
+{
+	const struct counter_memory *memory = recorder ? recorder->counting.active : NULL;
+
+	/* After a fork, the request is meant for the parent. */
+	if (!memory || recorder->image.begin_ticks != wipe_on_fork.image.begin_ticks)
+		return 0;
+
+	uint64_t asked = __atomic_load_n(&memory->header.asked_ticks, __ATOMIC_ACQUIRE);
+
+	return asked ? MIN(asked + clock_offset, now) : 0;
+}
+
+/* `ticks` is the time that the sample stands for. */
+static void time_again_if_slow(struct transaction *tx, uint64_t ticks, uint64_t now)
+{
+	for (uint32_t depth = tx->depth; depth && tx->depth - depth < MAX_CALLS_JUDGED; depth--) {
+		struct function_load *load = shadow_call(tx, depth)->site->load;
+
+		if (load && load_note_sample(load, ticks, now) &&
+		    load_has_turned_slow(load, counting_calls_of(tx->recorder, load)))
+			counting_release(tx->recorder, load);
+	}
+}
+
+static void take_sample(struct transaction *tx, uint32_t opened, uint64_t now)
+{
+	struct counter_header *header = &tx->recorder->counting.active->header;
+	struct trace_sample sample = { header->interval_ns, opened };
+	uint64_t interval_ticks =
+		sample.interval_ns / 1000 * counting_rule.ticks_per_second / (NS_PER_SECOND / 1000);
+
+	counting_write(tx, RECORD_OF(RECORD_SAMPLE, sample));
+	time_again_if_slow(tx, interval_ticks + (now - MIN(tx->ticks, now)), now);
+}
+
+/* No thread may count until every module has the hooks that know of it. */
+static void let_process_count(void)
+{
+	process_lock();
+	if (!process.counting && !modules_are_ending()) {
+		process.counting = COUNTING_PREPARED;
+		modules_for_each_attached(hooks_install);
+		hooks_install(&calibration_hooks);
+		process.counting = COUNTING_BEGUN;
+	}
+	process_unlock();
+}
+
+static void release_at_random(struct recorder *recorder)
+{
+	const struct counter_file *file = &recorder->counting.file;
+
+	if (file->last_counter >= FIRST_COUNTER && counting_random() % 4 == 0)
+		counting_release(
+			recorder,
+			file->memory
+				->arcs[FIRST_COUNTER + counting_random() % (file->last_counter -
+									    CALIBRATION_COUNTER)]
+				.site->load);
+}
+
+void sampling_catch_up(struct transaction *tx, uint64_t asked, uint64_t now)
+{
+	struct recorder *recorder = tx->recorder;
+	struct counting *counting = &recorder->counting;
+
+	if (!counting_rule.is_allowed)
+		return;
+	trail_take(tx);
+
+	uint32_t opened = repair_follow_trail(tx);
+
+	if (asked && counting->active)
+		take_sample(tx, opened, now);
+	tx->ticks = MAX(tx->ticks, now);
+	if (counting_rule_add_calls(counting->unreported_calls) && !process.counting)
+		let_process_count();
+	counting->unreported_calls = 0;
+	if (now - counting->flush_ticks > counting_rule.ticks_per_second / FLUSHES_PER_SECOND) {
+		counting->flush_ticks = now;
+		counting_flush(tx);
+	}
+	if (counting_rule.test == TEST_RANDOM)
+		release_at_random(recorder);
+	counting_update(tx);
+}
+
+void sampling_interrupt_threads(void)
+{
+	/* After the new generation: see trail_end_masked(). */
+	__atomic_thread_fence(__ATOMIC_SEQ_CST);
+	for (struct recorder *recorder = wipe_on_fork.recorders; recorder;
+	     recorder = recorder->next) {
+		struct counter_memory *memory =
+			__atomic_load_n(&recorder->counting.file.memory, __ATOMIC_ACQUIRE);
+
+		if (memory)
+			__atomic_store_n(&memory->header.limit, 0, __ATOMIC_RELAXED);
+	}
+}

@@ -1,0 +1,19 @@
+/* What a thread that may count calls does on the masked path, before the probe's own work. */
+#ifndef CTRACE_SAMPLING_H
+#define CTRACE_SAMPLING_H
+
+#include "runtime/calls/transaction.h"
+
+/* When the sampler asked for a sample, no later than `now`; or 0 if it has not. */
+uint64_t sampling_asked_ticks(const struct recorder *recorder, uint64_t now);
+
+/*
+ * Opens the counted calls that are under way, takes the sample if `asked` is not 0, and starts or
+ * stops counting. The transaction's time is then `now`.
+ */
+void sampling_catch_up(struct transaction *tx, uint64_t asked, uint64_t now);
+
+/* Makes each thread that counts take the masked path at its next probe. Needs the lock. */
+void sampling_interrupt_threads(void);
+
+#endif

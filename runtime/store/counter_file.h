@@ -1,0 +1,86 @@
+/* A thread's counters, in a mapped file, and the memory around them that its probes use. */
+#ifndef CTRACE_COUNTER_FILE_H
+#define CTRACE_COUNTER_FILE_H
+
+#include "common/abi/counting_abi.h"
+#include "common/format/counter_format.h"
+#include "runtime/store/sites.h"
+
+/* Besides a counter or a return address, the trail's place can be one of these. */
+enum {
+	PLACE_ON_SHADOW_STACK = 0,        /* the innermost call there is the running one */
+	PLACE_IN_TAIL_CALL = MAX_COUNTERS /* a counted call has come to the trail's `tail_point` */
+};
+
+enum {
+	CALIBRATION_COUNTER = 1,
+	FIRST_COUNTER
+};
+
+struct trail {
+	/* These three hold while probes.tail is not 0. */
+	const struct ctrace_point *tail_point;
+	const struct ctrace_body *tail_body;
+	uintptr_t tail_return_address;
+	struct ctrace_trail probes;
+};
+
+struct counted_arc {
+	const struct cached_site *site;
+	const struct cached_site *caller; /* any site of the calling function, or NULL */
+	uint64_t written;                 /* the counter's value as the streams have it */
+	uint32_t work;
+	bool is_defined; /* in the present stream */
+};
+
+/* Only the pages that are used take memory. */
+struct counter_memory {
+	struct counted_arc arcs[MAX_COUNTERS];
+	struct filled_slot {
+		uint16_t slot, counter;
+	} filled[CTRACE_SLOTS];
+	uint64_t slots[CTRACE_SLOTS]; /* a fork wipes them, so that a child's calls miss */
+	char padding[MACHINE_LARGEST_PAGE_BYTES - sizeof(struct trail)];
+	struct trail trail;
+	/* The file is mapped from here on. */
+	struct counter_header header;
+	uint64_t counters[MAX_COUNTERS];
+};
+
+struct counter_file {
+	struct counter_memory *memory; /* NULL at first; it is never unmapped */
+	uint32_t number;
+	uint32_t file_bytes; /* 0 if there is no file */
+	uint32_t last_counter;
+	uint32_t filled_count;
+	bool has_slots;
+};
+
+/* All of these need the masked path. The first two return false if there is no room. */
+
+/* Makes the file, unless there is one. */
+bool counter_file_begin(struct counter_file *file);
+
+/* Makes the file large enough for this counter. */
+bool counter_file_reach(struct counter_file *file, uint32_t counter);
+
+/* For a forked child: lets go of the parent's file. The counters keep their arcs. */
+void counter_file_abandon(struct counter_file *file);
+
+static inline uint64_t slot_key(const struct cached_site *site, uintptr_t return_address,
+				uint64_t tail)
+{
+	return (return_address + tail) * (int64_t)site->key_factor;
+}
+
+static inline bool slot_is_free(const struct counter_file *file, uint64_t key)
+{
+	return file->has_slots && key && !file->memory->slots[key % CTRACE_SLOTS];
+}
+
+void slot_fill(struct counter_file *file, uint64_t key, uint32_t counter);
+
+/* Frees the slots of one function's arcs, or all if `load` is NULL. */
+void slots_free(struct counter_file *file, const struct function_load *load);
+
+#endif
