@@ -21,6 +21,10 @@ def with_api_collection(test):
     return ["env", f"LD_PRELOAD={test.dir}/api_collector.so"]
 
 
+def counting(how):
+    return lambda test: ["env", f"CTRACE_COUNTING={how}"]
+
+
 @dataclasses.dataclass(frozen=True)
 class Mode:
     """The command is BEFORE_RECORD ctrace record OPTIONS -- BEFORE_PROGRAM PROGRAM."""
@@ -32,6 +36,8 @@ class Mode:
 
 MODES = {
     "default": Mode(),
+    "count-all": Mode(before_record=counting("all")),
+    "count-random": Mode(before_record=counting("random")),
     "summary": Mode("--summary"),
     "last": Mode("--last=64M"),
     "filter": Mode("--not-inside=no_such_function --depth=1000000"),
@@ -54,6 +60,8 @@ MODES = {
 #   marks      the case's "marks"
 #   profile    the counts in the C API's profile; the trace beside it is still checked
 EXEMPTIONS = [
+    ("count-all count-random", "marks", "*", "a counted call has no entry to mark"),
+    ("count-all count-random", "stacks", "*", "the counts on a path are estimates"),
     ("summary", "marks", "*", "a summary has no single calls"),
     ("summary", "stacks", "annotated_only include_only", "a summary folds recursion"),
     ("lttng-events", "run", "own_libc", "LTTng-UST calls the string functions that it replaces"),
