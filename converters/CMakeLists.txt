@@ -1,5 +1,6 @@
 # What the C API shares with the command. It needs libc alone.
-file(GLOB model_sources CONFIGURE_DEPENDS model/*.c sharing/*.c streams/*.c writers/calls/*.c)
+file(GLOB model_sources CONFIGURE_DEPENDS model/*.c sharing/*.c streams/*.c summary/*.c
+     writers/calls/*.c)
 add_library(model STATIC ${model_sources})
 target_link_libraries(model PUBLIC common)
 if(CTRACE_RUNTIME_ONLY)

@@ -22,9 +22,8 @@ Only its owner can read the trace.
 
 # OPTIONS
 
-*--summary* and *--last* cannot be combined with each other,
-with *--cpu* or with *--lttng*.
-Nor can *-o* with *--lttng-url*,
+*--summary* and *--last* cannot be combined with each other or with *--lttng*.
+Nor can *--last* with *--cpu*, *-o* with *--lttng-url*,
 or *--max-size* with *--lttng=events*.
 
 *-o*, *--output*=_DIR_
@@ -34,8 +33,8 @@ or *--max-size* with *--lttng=events*.
 	Stop recording at this size, 4G by default. The program runs on.
 
 *--summary*
-	Count the calls on each call path exactly, and sample the times. Space is
-	bounded, however long the run.
+	Add the calls up by call path as they are recorded. Space is bounded,
+	however long the run.
 
 *--last*=_SIZE_
 	Keep only the newest _SIZE_ of each thread's calls.

@@ -174,13 +174,24 @@ static void finish_files(const struct recording *recording, const struct usage *
 
 	if (is_in_place)
 		usage_save(usage, recording->folder);
-	if (!is_in_place || (!totals.still_written && totals.streams < status->streams_created))
+	if (!is_in_place || (!result->settings->summary && !totals.still_written &&
+			     totals.streams < status->streams_created))
 		__atomic_fetch_or(&status->losses, LOSS_DIRECTORY_GONE, __ATOMIC_RELAXED);
 	result->outcome = (struct record_outcome){ .calls = totals.calls,
 						   .bytes = totals.bytes,
 						   .modules = status->modules,
 						   .losses = status->losses };
 	result->still_written = totals.still_written;
+}
+
+/* Readers can do without an adder, but the directory would stay large. */
+static void replace_lost_adder(const struct recording *recording, const struct settings *settings)
+{
+	g_autofree char *libraries = installation_library_folder();
+	struct settings adding = { settings->max_size, .every_call = true, .summary = true };
+	struct error ignored;
+
+	observer_ensure(recording, &adding, libraries, &ignored);
 }
 
 static void finish_recording(struct record_job *job, struct record_result *result)
@@ -199,6 +210,8 @@ static void finish_recording(struct record_job *job, struct record_result *resul
 
 	struct usage usage = usage_meter_stop(&job->meter, &job->program.usage);
 
+	if (result->settings->summary)
+		replace_lost_adder(&job->recording, result->settings);
 	observer_release(&job->recording);
 	if (!job->session) {
 		finish_files(&job->recording, &usage, result);

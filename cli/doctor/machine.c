@@ -25,13 +25,11 @@ bool check_clock(struct doctor *doctor)
 		return doctor_fail(
 			doctor,
 			"in a virtual machine, pass the invariant TSC through (QEMU: -cpu "
-			"host,+invtsc); --summary reads no clock",
+			"host,+invtsc)",
 			"the processor's cycle counter is not invariant, %s", effect);
-	return doctor_fail(
-		doctor,
-		"mount /sys, and see what 'dmesg | grep -i tsc' says; --summary reads no "
-		"clock",
-		"the kernel does not list the cycle counter as a clock source, %s", effect);
+	return doctor_fail(doctor, "mount /sys, and see what 'dmesg | grep -i tsc' says",
+			   "the kernel does not list the cycle counter as a clock source, %s",
+			   effect);
 }
 
 bool check_restartable_sequences(struct doctor *doctor)

@@ -50,7 +50,7 @@ static bool trace(struct doctor *doctor, const char *option, const char *weight,
 	run_ctrace(doctor, (const char *[]){ "export", "--format=folded", "--weight", weight,
 					     folder, NULL });
 
-	/* Warnings may follow the stacks: so short a summary has few samples. */
+	/* Warnings may follow the stacks. */
 	g_auto(GStrv) parts = g_strsplit(doctor->message->str, "\nctrace: warning: ", 2);
 
 	return g_strcmp0(parts[0], expected) == 0 ||

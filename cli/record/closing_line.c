@@ -51,6 +51,9 @@ static struct run *read_back(const struct record_result *result)
 /* LTTng may not have saved all the calls that were sent to it. */
 static uint64_t count_calls(const struct record_result *result, const struct run *run)
 {
+	/* Only a reader adds up a summary that is still growing. */
+	if (result->settings->summary && run)
+		return run->calls;
 	if (!result->settings->lttng)
 		return result->outcome.calls;
 	if (run)

@@ -6,7 +6,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "common/format/summary_format.h"
+#include "converters/summary/summary.h"
 #include "runtime/session/packet.h"
 
 static bool read_header(int fd, off_t offset, off_t size, struct trace_packet *packet)
@@ -53,15 +53,20 @@ static void count_stream(int fd, bool may_seal, struct recording_totals *totals)
 	totals->streams += size > 0;
 }
 
-static void count_summary(int fd, struct recording_totals *totals)
+static void count_summary(const char *folder, struct summary_key key,
+			  struct recording_totals *totals)
 {
-	g_autoptr(GMappedFile) file = g_mapped_file_new_from_fd(fd, false, NULL);
-	size_t bytes = file ? g_mapped_file_get_length(file) : 0;
+	struct summary summary;
+	struct error ignored;
 
-	for (size_t path = 1; path < bytes / sizeof(struct summary_path); path++)
-		totals->calls +=
-			((struct summary_path *)g_mapped_file_get_contents(file))[path].calls;
-	totals->bytes += bytes;
+	summary_load(&summary, folder, key, &ignored);
+	for (uint32_t i = 0; i < summary.paths.count; i++)
+		totals->calls += summary.paths.all[i].sums[SUM_TIMED_CALLS] +
+				 summary.paths.all[i].sums[SUM_COUNTED_CALLS];
+	for (uint32_t i = 0; i < summary.bookmark_count; i++)
+		totals->still_written |= !summary.bookmarks[i].is_done;
+	totals->bytes += summary.file_bytes;
+	summary_clear(&summary);
 }
 
 struct recording_totals recording_count(const char *folder, bool may_seal)
@@ -71,17 +76,16 @@ struct recording_totals recording_count(const char *folder, bool may_seal)
 
 	for (const char *name; entries && (name = g_dir_read_name(entries));) {
 		g_autofree char *path = g_build_filename(folder, name, NULL);
-		bool is_stream = g_str_has_prefix(name, TRACE_STREAM_PREFIX);
-		int fd = is_stream || g_str_has_prefix(name, SUMMARY_FILE_PREFIX)
+		int fd = g_str_has_prefix(name, TRACE_STREAM_PREFIX)
 				 ? open(path, O_RDWR | O_CLOEXEC | O_NOFOLLOW)
 				 : -1;
+		struct summary_key key;
 
+		if (summary_parse_name(name, &key))
+			count_summary(folder, key, &totals);
 		if (fd < 0)
 			continue;
-		if (is_stream)
-			count_stream(fd, may_seal, &totals);
-		else
-			count_summary(fd, &totals);
+		count_stream(fd, may_seal, &totals);
 		close(fd);
 	}
 	return totals;

@@ -14,7 +14,14 @@
 /* From ROLE_SAMPLER on, each is held by the one observer that has that role. */
 enum observer_role {
 	ROLE_WATCHED, /* shared, by `record` and each recording process */
+	/*
+	 * Shared by the readers of summaries. The adder takes it while it replaces a summary and
+	 * frees streams, so that they see either both or neither.
+	 */
+	ROLE_READER,
+	ROLE_WAITING, /* shared, by a `record` that waits for the observers to finish */
 	ROLE_SAMPLER,
+	ROLE_ADDER,
 	ROLE_COLLECTORS, /* from here on: see collector_role() */
 };
 
@@ -33,12 +40,28 @@ static inline int collector_root_pid(int64_t role)
 	return (int)((role - ROLE_COLLECTORS) % (1 << PID_BITS));
 }
 
-/* The file's content, which may be absent. */
+/* The file's content begins with this, which may be absent. */
 struct sampler_state {
 	uint32_t first_file; /* earlier counter files were final when the last sampler ended */
 	uint32_t begun;      /* how many samplers have started */
 	uint32_t finished;   /* if fewer, a sampler is still running or was killed */
 };
+
+/*
+ * Then the adder notes for each summed stream when its process was last alive. The calls that are
+ * open where the records end have lasted that long, even if the process was killed or hangs.
+ */
+struct sign_of_life {
+	uint64_t ticks;
+	uint64_t inverse; /* ~ticks */
+};
+
+static inline off_t sign_of_life_offset(uint32_t stream)
+{
+	return ((off_t)stream + 1) * (off_t)sizeof(struct sign_of_life);
+}
+
+_Static_assert(sizeof(struct sampler_state) <= sizeof(struct sign_of_life), "it comes first");
 
 static inline struct flock observer_lock(int64_t role, short type)
 {

@@ -1,16 +1,19 @@
 /*
- * The layout of a summary. DIR/RECORDING/.summary-N counts calls by call path, for all the threads
- * that stream-N names. That stream also defines the functions.
+ * DIR/RECORDING/.summary-IMAGE-PID has the sums of one process's calls by call path, and says how
+ * much of each of its streams they cover. IMAGE is trace_process.begin_ticks. The observer replaces
+ * the file whole, and then frees those parts of the streams. Readers add up the rest themselves.
  *
- * The recorder and the sampler both map the file, which is valid at every moment. The recorder
- * holds a shared flock() on it, so a file that is not locked is final.
+ * Between SUMMARY_MAGIC and a checksum, of 8 bytes each, come numbers in LEB128, and lists of
+ * records, each with its size first. converters/summary/summary.c has their order.
  */
 #ifndef CTRACE_SUMMARY_FORMAT_H
 #define CTRACE_SUMMARY_FORMAT_H
 
+#include <stddef.h>
 #include <stdint.h>
 
 #define SUMMARY_FILE_PREFIX ".summary-"
+#define SUMMARY_DRAFT_FILE ".summary-draft"
 #define SUMMARY_MAGIC 0x7972616d6d757363ULL /* "csummary" */
 
 enum {
@@ -18,53 +21,65 @@ enum {
 	SUMMARY_MAX_PATHS = 1 << 22,
 };
 
+/* FNV-1a, of all that comes before the checksum. */
+static inline uint64_t summary_checksum(const uint8_t *bytes, size_t size)
+{
+	uint64_t hash = 0xcbf29ce484222325;
+
+	while (size--)
+		hash = (hash ^ *bytes++) * 0x100000001b3;
+	return hash;
+}
+
+enum summary_path_flag {
+	/* A root that gets a function's time when its true path has no room. It counts no calls. */
+	PATH_DETACHED = 1 << 0,
+};
+
+/* What is added up for a path. Each is the path's own share, without its callees'. */
+enum summary_sum {
+	SUM_TIMED_CALLS,
+	SUM_SELF_NS, /* corrected */
+	SUM_COST_NS, /* what the correction has taken out */
+	SUM_COUNTED_CALLS,
+	SUM_SAMPLES,
+	SUM_SHARED_NS, /* the part of the self time that samples have moved here; may be negative */
+	SUM_ALLOCATED,
+	SUM_FREED,
+	SUM_LEAKED, /* allocated here, and not freed so far */
+	SUM_INSTRUCTIONS,
+	SUM_RUNNING_NS,
+	SUM_BLOCKED_NS,
+	SUM_PREEMPTED_NS,
+	SUM_SWITCHES,
+	SUM_COUNT,
+};
+
 /*
- * The header takes the place of path 0, which stands for being outside all calls. The file grows
- * before path_count does.
+ * In format 1, .summary-N is an array of paths for the threads of stream-N, which defines the
+ * functions. The header takes the place of path 0, and has the amounts outside all calls.
  */
-struct summary_header {
-	uint64_t magic;
-	uint32_t path_count;   /* with path 0 */
-	uint32_t running_path; /* for the sampler */
-	uint64_t samples;      /* from the sampler: how many fell on any path */
-	uint64_t unused;
-	uint64_t allocated_bytes; /* outside any call */
+struct summary_path_v1 {
+	union {
+		struct {
+			uint32_t parent;
+			uint32_t function;
+			uint32_t folds_to;
+			uint32_t flags;
+			uint64_t calls;
+			uint64_t sampled_ns; /* with the probes' cost */
+		};
+		struct {
+			uint64_t magic;
+			uint32_t path_count; /* with path 0 */
+			uint32_t unused;
+			uint64_t samples;
+		} header;
+	};
+	uint64_t allocated_bytes;
 	uint64_t freed_bytes;
 	uint64_t leaked_bytes;
 	uint64_t instructions;
 };
-
-enum summary_path_flag {
-	/*
-	 * A root that collects a function's time when its true path has no room. It counts no
-	 * calls.
-	 */
-	PATH_DETACHED = 1 << 0,
-};
-
-/*
- * A path's parent comes before it in the file.
- *
- * A path with `folds_to` only counts its calls and their arc. Their time and their callees go to
- * the path `folds_to`, an earlier one of the same function. That is either a detached root, or an
- * ancestor with the same set of functions above it, so that totals stay right.
- *
- * A tail call's reentry may be counted on an ordinary path that never gets any time.
- */
-struct summary_path {
-	uint32_t parent;
-	uint32_t function;
-	uint32_t folds_to; /* or 0 */
-	uint32_t flags;
-	uint64_t calls; /* 0 for calls that were only resumed, as after a fork */
-	/* The rest is the path's own share, without its callees'. */
-	uint64_t sampled_ns; /* from the sampler: wall-clock time, with the probes' cost */
-	uint64_t allocated_bytes;
-	uint64_t freed_bytes;
-	uint64_t leaked_bytes; /* allocated here, and not freed so far */
-	uint64_t instructions;
-};
-
-_Static_assert(sizeof(struct summary_header) == sizeof(struct summary_path), "it is path 0");
 
 #endif

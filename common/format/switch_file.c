@@ -105,6 +105,17 @@ bool switch_file_block(int fd, uint64_t offset, const struct trace_clock *clock,
 	return false;
 }
 
+uint64_t switch_file_gap_end(int fd)
+{
+	const size_t offset = sizeof(struct switch_header);
+	struct switch_gap gap;
+
+	return pread(fd, &gap, sizeof gap, offset) == sizeof gap && !gap.zero &&
+			       gap.end >= offset + sizeof gap
+		       ? gap.end
+		       : 0;
+}
+
 /* The first update may have been under way already, so it takes two. */
 static void await_updates(int fd, int *waited_ms)
 {

@@ -36,6 +36,9 @@ bool switch_file_header(int fd, struct switch_header *header);
 bool switch_file_block(int fd, uint64_t offset, const struct trace_clock *clock,
 		       struct switch_changes *into);
 
+/* Where the first block is, if the file begins with a gap; otherwise 0. */
+uint64_t switch_file_gap_end(int fd);
+
 /* Waits briefly, until the recording's running observers have written all switches up to now. */
 void switch_files_await(const char *folder);
 

@@ -32,7 +32,9 @@ enum thread_state {
 
 enum {
 	SWITCH_STATE_BITS = 2,
-	SWITCH_MAX_CAPACITY = 4096
+	SWITCH_MAX_CAPACITY = 4096,
+	/* After a gap, each block begins with its thread's state, and none is quiet for longer. */
+	SUMMED_REPEAT_NS = 500000000,
 };
 
 /* Room for `capacity` changes follows, each a switch_change(). */
@@ -42,6 +44,16 @@ struct switch_block {
 	uint32_t capacity;
 	uint32_t count;
 	uint64_t checksum;
+};
+
+/*
+ * Under --summary, the blocks that have been added up are freed. So a gap comes first, in place of
+ * a block. It has the same size, and `zero` in place of the count.
+ */
+struct switch_gap {
+	uint32_t unused[3];
+	uint32_t zero;
+	uint64_t end; /* where the first block is */
 };
 
 static inline uint64_t switch_change(uint64_t ticks, enum thread_state state)

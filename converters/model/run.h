@@ -209,7 +209,8 @@ struct run {
 	const char *recording_filters; /* those options, or NULL */
 	const char *filter_note;       /* names all filters, for every output to show; or NULL */
 	bool has_unlisted;             /* some functions that were never called are unknown */
-	bool lacks_sampler; /* it did not run or was killed, so counted calls lack time */
+	bool lacks_sampler;  /* it did not run or was killed, so counted calls lack time */
+	bool has_summary_v1; /* in which all time is sampled */
 	bool has_cpu_times;
 	uint64_t calls;
 	uint64_t counted_calls; /* those of them that were not timed */

@@ -77,7 +77,7 @@ void run_finish(struct run *run)
 	if (run->has_cpu_times && run->utime_ns + run->stime_ns)
 		run->probe_ns = MIN(run->probe_ns, run->utime_ns + run->stime_ns);
 	note_filters(run);
-	if (run->sampled && run->samples < FEW_SAMPLES)
+	if (run->has_summary_v1 && run->samples < FEW_SAMPLES)
 		run_warn(run, "times are rough: the summary has only %u samples",
 			 (unsigned)run->samples);
 	if (run->measures & HEAP_MEASURES)

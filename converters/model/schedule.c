@@ -97,6 +97,11 @@ static bool may_lack_switches(const struct schedules *schedules)
 	return false;
 }
 
+void schedules_add_unknown(struct schedules *schedules, uint64_t unknown_ns)
+{
+	schedules->unknown_ns += unknown_ns;
+}
+
 void schedules_close(struct schedules *schedules)
 {
 	if (!schedules)
@@ -168,7 +173,8 @@ static uint64_t pass_time(struct schedule *schedule, uint64_t now_ns,
 		if (schedule->change_ns >= now_ns)
 			return switches;
 		switches += schedule->state == STATE_RUNNING &&
-			    schedule->changed_state != STATE_UNKNOWN;
+			    (schedule->changed_state == STATE_BLOCKED ||
+			     schedule->changed_state == STATE_PREEMPTED);
 		schedule->state = schedule->changed_state;
 		find_next_change(schedule);
 	}

@@ -25,7 +25,8 @@ static bool list_blocks(struct switch_index *index, int fd, const struct switch_
 {
 	struct switch_changes read;
 
-	for (uint64_t offset = sizeof *header; offset < header->file_bytes;
+	for (uint64_t offset = MAX(switch_file_gap_end(fd), sizeof *header);
+	     offset < header->file_bytes;
 	     offset += sizeof read.block + read.block.capacity * sizeof *read.changes) {
 		if (!switch_file_block(fd, offset, &header->clock, &read) ||
 		    !add_place(index,

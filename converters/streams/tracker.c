@@ -60,8 +60,7 @@ void tracker_set_cost(struct tracker *tracker, uint64_t inside_ps, uint64_t tota
 {
 	add_up_cost(tracker);
 	tracker->call_cost_ps = total_ps;
-	/* A summary's reader has taken the cost out already. */
-	if (tracker->run->raw || tracker->thread->process->mode & MODE_SUMMARY)
+	if (tracker->run->raw)
 		return;
 	tracker->callee_cost = half_cost(MIN(inside_ps, total_ps));
 	tracker->caller_cost = half_cost(total_ps - MIN(inside_ps, total_ps));
@@ -254,15 +253,16 @@ int tracker_enter(struct tracker *tracker, const struct tracker_entry *entry, ui
 {
 	struct tracker_position *position = &tracker->position;
 	struct call_caption *caption = NULL;
+	bool is_piece = entry->flags & CALL_COUNTED && entry->flags & CALL_RESUMED;
 
 	/* No probe ran for a call that is resumed. */
 	if (entry->flags & CALL_RESUMED)
 		advance(tracker, now_ns, 0, 0);
 	else
 		advance(tracker, now_ns, tracker->caller_cost, tracker->callee_cost);
-	tracker->fresh_pieces = entry->flags & CALL_COUNTED ? tracker->fresh_pieces + 1 : 0;
+	tracker->fresh_pieces = is_piece ? tracker->fresh_pieces + 1 : 0;
 	/* A piece has an exit, but no entry. */
-	tracker->counting_ps += entry->flags & CALL_COUNTED ? tracker->call_cost_ps / 2 : 0;
+	tracker->counting_ps += is_piece ? tracker->call_cost_ps / 2 : 0;
 
 	if (entry->site->flags & SITE_CONTINUES_CALLER &&
 	    position->innermost->function == entry->site->function) {
@@ -285,7 +285,7 @@ int tracker_enter(struct tracker *tracker, const struct tracker_entry *entry, ui
 	call->caption = caption;
 	call->count = entry->count;
 	position->calls += call_self(call, MEASURE_CALLS);
-	if (entry->flags & CALL_COUNTED && begin_sharing(tracker))
+	if (is_piece && begin_sharing(tracker))
 		sharing_add_piece(tracker->sharing, call);
 	if (tracker->consumer->enter)
 		tracker->consumer->enter(tracker->consumer, tracker->thread, call);

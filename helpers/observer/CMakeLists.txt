@@ -1,4 +1,4 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_executable(ctrace-observer ${sources})
-target_link_libraries(ctrace-observer PRIVATE session common)
+target_link_libraries(ctrace-observer PRIVATE session model common)
 install(TARGETS ctrace-observer DESTINATION ${CTRACE_LIBRARY_DIR})

@@ -42,30 +42,36 @@ static void allow_many_descriptors(void)
 	setrlimit(RLIMIT_NOFILE, &limit);
 }
 
-/* The arguments are `sample FOLDER`, or `collect FOLDER ROLE MAX_SIZE`. */
+/* The arguments are `sample FOLDER`, `add FOLDER MAX_SIZE`, or `collect FOLDER ROLE MAX_SIZE
+ * [summed]`. */
 int main(int argc, char **argv)
 {
 	bool samples = argc == 3 && strcmp(argv[1], "sample") == 0;
-	bool collects = argc == 5 && strcmp(argv[1], "collect") == 0;
+	bool adds = argc == 4 && strcmp(argv[1], "add") == 0;
+	bool collects = (argc == 5 || argc == 6) && strcmp(argv[1], "collect") == 0;
 
-	if (!samples && !collects) {
+	if (!samples && !adds && !collects) {
 		fputs("ctrace-observer is started by 'ctrace record', not by hand\n", stderr);
 		return 2;
 	}
 	daemonize(true, (const int[]){ SIGPIPE, SIGXFSZ, 0 });
-	ask_to_wake_on_time();
+	if (!adds)
+		ask_to_wake_on_time();
 	allow_many_descriptors();
 
 	struct error error = { "" };
 	struct role_lock lock;
-	int64_t role = samples ? ROLE_SAMPLER : strtoll(argv[3], NULL, 10);
+	int64_t role = samples ? ROLE_SAMPLER : adds ? ROLE_ADDER : strtoll(argv[3], NULL, 10);
 	int taken = role_lock_take(&lock, argv[2], role, &error);
 
 	if (taken <= 0)
 		report_startup(error.message);
 	else if (samples)
 		sampler_run(&lock);
+	else if (adds)
+		adder_run(&lock, strtoull(argv[3], NULL, 10));
 	else
-		sched_collector_run(&lock, collector_root_pid(role), strtoull(argv[4], NULL, 10));
+		sched_collector_run(&lock, collector_root_pid(role), strtoull(argv[4], NULL, 10),
+				    argc == 6);
 	return taken < 0;
 }

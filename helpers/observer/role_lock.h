@@ -1,4 +1,4 @@
-/* The observer's two roles, and the lock that gives each role to one observer only. */
+/* The observer's roles, and the lock that gives each role to one observer only. */
 #ifndef CTRACE_ROLE_LOCK_H
 #define CTRACE_ROLE_LOCK_H
 
@@ -27,7 +27,11 @@ bool role_lock_none_watched(const struct role_lock *lock);
 /* Asks each thread that counts calls for a sample, at random moments. */
 void sampler_run(const struct role_lock *lock);
 
+/* Adds up the streams of --summary as they grow, and frees them. */
+void adder_run(const struct role_lock *lock, uint64_t max_size);
+
 /* Records the context switches of a tree of processes. Also returns once that tree has ended. */
-void sched_collector_run(const struct role_lock *lock, int root_pid, uint64_t max_size);
+void sched_collector_run(const struct role_lock *lock, int root_pid, uint64_t max_size,
+			 bool is_summed);
 
 #endif

@@ -127,7 +127,7 @@ static const struct switch_event *take_thread(struct sched_collector *collector,
 	struct scheduled_thread *thread = thread_of(collector, event);
 	const struct switch_block *block = &thread->chain.block;
 
-	if (thread->state != STATE_UNKNOWN && collector->writer.is_forwarded)
+	if (thread->state != STATE_UNKNOWN && switch_blocks_stand_alone(&collector->writer))
 		buffer_last_change(collector, thread);
 	if (thread->state == STATE_UNKNOWN && event->was_running)
 		change(collector, thread, STATE_RUNNING, collector->complete_since_ticks);
@@ -152,11 +152,14 @@ static void forget_state(const void *node, VISIT visit, void *context)
 	}
 }
 
-static void repeat_if_running(const void *node, VISIT visit, void *collector)
+/* A summary needs the state of waiting threads too, once the blocks that told it are freed. */
+static void repeat_state(const void *node, VISIT visit, void *context)
 {
+	struct sched_collector *collector = context;
 	struct scheduled_thread *thread = *(struct scheduled_thread *const *)node;
 
-	if ((visit == leaf || visit == postorder) && thread->state == STATE_RUNNING) {
+	if ((visit == leaf || visit == postorder) &&
+	    (thread->state == STATE_RUNNING || collector->writer.is_summed)) {
 		buffer_last_change(collector, thread);
 		flush(collector, thread);
 	}
@@ -178,9 +181,10 @@ static void collect(struct sched_collector *collector, struct switch_rings *ring
 		collector->complete_since_ticks = ticks_at(collector, batch.gap_end_ns);
 		collector->writer.header.overflows++;
 	}
-	if (collector->writer.is_forwarded &&
-	    collector->now.ns - collector->repeated_ns > REPEAT_STATE_NS) {
-		twalk_r(collector->threads, repeat_if_running, collector);
+	if (switch_blocks_stand_alone(&collector->writer) &&
+	    collector->now.ns - collector->repeated_ns >
+		    (collector->writer.is_summed ? SUMMED_REPEAT_NS : REPEAT_STATE_NS)) {
+		twalk_r(collector->threads, repeat_state, collector);
 		collector->repeated_ns = collector->now.ns;
 	}
 	switch_writer_commit(&collector->writer, collector->now.ticks);
@@ -202,7 +206,8 @@ static struct switch_writer prepare_writer(const struct role_lock *lock,
 				       .is_forwarded = shm };
 }
 
-void sched_collector_run(const struct role_lock *lock, int root_pid, uint64_t max_size)
+void sched_collector_run(const struct role_lock *lock, int root_pid, uint64_t max_size,
+			 bool is_summed)
 {
 	static struct sched_collector collector;
 	const struct session_shm *shm =
@@ -210,6 +215,7 @@ void sched_collector_run(const struct role_lock *lock, int root_pid, uint64_t ma
 	struct error error;
 
 	collector.writer = prepare_writer(lock, shm, max_size);
+	collector.writer.is_summed = is_summed;
 	collector.now = read_both_clocks();
 
 	/* The forwarder looks for files numbered from 0. */

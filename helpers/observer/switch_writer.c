@@ -35,6 +35,11 @@ int switch_writer_open(struct switch_writer *writer, uint32_t number, struct err
 	writer->header.file_bytes = sizeof writer->header;
 	if (writer->fd < 0 || flock(writer->fd, LOCK_EX) < 0)
 		return error_set(error, errno, "cannot create the file of context switches");
+	if (writer->is_summed) {
+		writer->header.file_bytes += sizeof(struct switch_gap);
+		put(writer, &(struct switch_gap){ .end = writer->header.file_bytes },
+		    sizeof(struct switch_gap), sizeof writer->header);
+	}
 	switch_writer_commit(writer, 0);
 	if (writer->header.losses)
 		return error_set(error, errno, "cannot write the file of context switches");
@@ -46,9 +51,10 @@ static void begin_block(struct switch_writer *writer, struct switch_chain *chain
 {
 	struct switch_block *block = &chain->block;
 
-	block->capacity = writer->is_forwarded ? MIN(waiting, SENT_BLOCK_CAPACITY)
-					       : MIN(MAX(2 * block->capacity, FIRST_BLOCK_CAPACITY),
-						     SWITCH_MAX_CAPACITY);
+	block->capacity =
+		switch_blocks_stand_alone(writer)
+			? MIN(waiting, SENT_BLOCK_CAPACITY)
+			: MIN(MAX(2 * block->capacity, FIRST_BLOCK_CAPACITY), SWITCH_MAX_CAPACITY);
 	block->count = 0;
 	block->checksum = switch_block_checksum(block);
 

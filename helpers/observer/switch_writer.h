@@ -12,8 +12,15 @@ struct switch_writer {
 	struct switch_header header; /* the caller sets its clock */
 	struct trace_status *status;
 	uint64_t max_size; /* of the whole recording */
-	bool is_forwarded; /* to LTTng: each block is then written once, and is full */
+	bool is_forwarded; /* to LTTng */
+	bool is_summed;
 };
+
+/* Whether earlier blocks may be freed. Each is then written once, and is full. */
+static inline bool switch_blocks_stand_alone(const struct switch_writer *writer)
+{
+	return writer->is_forwarded || writer->is_summed;
+}
 
 /* A thread's newest block. The caller sets only its pid and tid. */
 struct switch_chain {

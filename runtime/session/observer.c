@@ -16,9 +16,12 @@
 enum {
 	STARTUP_TIMEOUT_MS = 10000,
 	RELEASE_PAUSE_NS = 50000,
-	RELEASE_PAUSES = 10000,
+	RELEASE_TIMEOUT_NS = 500000000,
 	MAX_GENERATIONS = 64
 };
+
+/* It may have --max-size of streams left to add up. */
+#define ADDER_TIMEOUT_NS 60000000000
 
 /* Keeps the ROLE_WATCHED lock without a descriptor: across fork, until exec or exit. */
 static void *lock_mapping;
@@ -98,37 +101,51 @@ static bool has_collector(long fd)
 	return false;
 }
 
+static int start_missing(long fd, const struct recording *recording,
+			 const struct settings *settings, const char *runtime_folder,
+			 struct error *error)
+{
+	char program[PATH_MAX], role[24], max_size[24];
+	const char *folder = recording->folder;
+	const char *summed = settings->summary ? "summed" : NULL;
+	const struct {
+		bool is_missing;
+		const char *arguments[7];
+	} observers[] = {
+		{ settings_allow_counting(settings) && !is_taken(fd, ROLE_SAMPLER),
+		  { program, "sample", folder } },
+		{ settings->summary && !is_taken(fd, ROLE_ADDER),
+		  { program, "add", folder, max_size } },
+		{ settings->cpu && !has_collector(fd),
+		  { program, "collect", folder, role, max_size, summed } },
+	};
+
+	/* An observer must not inherit this descriptor's lock, even for a moment. */
+	kernel_call(SYS_close, fd);
+	snprintf(role, sizeof role, "%" PRId64, own_collector_role);
+	snprintf(max_size, sizeof max_size, "%" PRIu64, settings->max_size);
+	for (size_t i = 0; i < sizeof observers / sizeof *observers; i++)
+		if (observers[i].is_missing &&
+		    (installed_file(program, runtime_folder, OBSERVER_PROGRAM, error) ||
+		     start(observers[i].arguments, error)))
+			return -1;
+	return 0;
+}
+
 int observer_ensure(const struct recording *recording, const struct settings *settings,
 		    const char *runtime_folder, struct error *error)
 {
-	if (!settings_allow_counting(settings) && !settings->cpu)
+	if (!settings_allow_counting(settings) && !settings->summary && !settings->cpu)
 		return 0;
 
 	long fd = open_lock_file(recording, O_CREAT);
-	long result = fd < 0 ? fd : lock_as_watched(fd);
-	bool lacks_sampler =
-		!result && settings_allow_counting(settings) && !is_taken(fd, ROLE_SAMPLER);
-	bool lacks_collector = !result && settings->cpu && !has_collector(fd);
+	long result = fd < 0 ? fd : lock_mapping ? 0 : lock_as_watched(fd);
 
+	if (!result)
+		return start_missing(fd, recording, settings, runtime_folder, error);
 	if (fd >= 0)
 		kernel_call(SYS_close, fd);
-	if (result)
-		return error_set(error, (int)-result, "cannot lock %s/" OBSERVER_FILE,
-				 recording->folder);
-	if (!lacks_sampler && !lacks_collector)
-		return 0;
-
-	char program[PATH_MAX], role[24], max_size[24];
-	const char *sampler[] = { program, "sample", recording->folder, NULL };
-	const char *collector[] = { program, "collect", recording->folder, role, max_size, NULL };
-
-	if (installed_file(program, runtime_folder, OBSERVER_PROGRAM, error))
-		return -1;
-	snprintf(role, sizeof role, "%" PRId64, own_collector_role);
-	snprintf(max_size, sizeof max_size, "%" PRIu64, settings->max_size);
-	if (lacks_sampler && start(sampler, error))
-		return -1;
-	return lacks_collector ? start(collector, error) : 0;
+	return error_set(error, (int)-result, "cannot lock %s/" OBSERVER_FILE, recording->folder);
 }
 
 /* Only a shared lock counts: an exiting observer holds an exclusive one. */
@@ -144,6 +161,17 @@ void observer_wake(const struct recording *recording)
 	kernel_call(SYS_futex, &recording->status->counter_files_claimed, FUTEX_WAKE, 1);
 }
 
+static void await_exit(long fd, int64_t role, int64_t timeout_ns)
+{
+	for (int64_t waited_ns = 0;
+	     waited_ns < timeout_ns && !others_are_watched(fd) && is_taken(fd, role);) {
+		struct timespec pause = { .tv_nsec = RELEASE_PAUSE_NS + waited_ns / 128 };
+
+		kernel_call(SYS_nanosleep, &pause);
+		waited_ns += pause.tv_nsec;
+	}
+}
+
 void observer_release(const struct recording *recording)
 {
 	long fd = lock_mapping ? open_lock_file(recording, 0) : -1;
@@ -152,11 +180,15 @@ void observer_release(const struct recording *recording)
 	lock_mapping = NULL;
 	if (fd < 0)
 		return;
+
+	struct flock waiting = observer_lock(ROLE_WAITING, F_RDLCK);
+
+	kernel_call(SYS_fcntl, fd, F_OFD_SETLK, &waiting);
 	observer_wake(recording);
-	for (int i = 0; i < RELEASE_PAUSES && !others_are_watched(fd) &&
-			(is_taken(fd, ROLE_SAMPLER) ||
-			 (own_collector_role && is_taken(fd, own_collector_role)));
-	     i++)
-		kernel_call(SYS_nanosleep, (&(struct timespec){ .tv_nsec = RELEASE_PAUSE_NS }));
+	kernel_call(SYS_futex, &recording->status->streams_claimed, FUTEX_WAKE, 1);
+	await_exit(fd, ROLE_ADDER, ADDER_TIMEOUT_NS);
+	await_exit(fd, ROLE_SAMPLER, RELEASE_TIMEOUT_NS);
+	if (own_collector_role)
+		await_exit(fd, own_collector_role, RELEASE_TIMEOUT_NS);
 	kernel_call(SYS_close, fd);
 }

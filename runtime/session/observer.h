@@ -1,6 +1,7 @@
 /*
- * The observer is a process that runs beside the program. It asks for samples and collects context
- * switches, so that the program needs no timer, signal or thread for either.
+ * An observer is a process that runs beside the program. One asks for samples, one adds up
+ * summaries and one collects context switches, so that the program needs no timer, signal or
+ * thread.
  */
 #ifndef CTRACE_OBSERVER_H
 #define CTRACE_OBSERVER_H
@@ -11,8 +12,8 @@
 #define OBSERVER_PROGRAM "ctrace-observer"
 
 /*
- * Starts an observer for this process, unless one watches it already, as under `ctrace record`.
- * Does nothing if every call is timed, without --cpu. Returns 0 or -1.
+ * Starts the observers that the settings need, unless they watch this process already, as under
+ * `ctrace record`. Returns 0 or -1.
  */
 int observer_ensure(const struct recording *recording, const struct settings *settings,
 		    const char *runtime_folder, struct error *error);
@@ -20,7 +21,7 @@ int observer_ensure(const struct recording *recording, const struct settings *se
 /* The sampler sleeps while there is no counter file. Safe in a probe. */
 void observer_wake(const struct recording *recording);
 
-/* For `record`: lets the observer exit, and waits for that unless it still watches others. */
+/* For `record`: lets the observers exit, and waits for that unless they still watch others. */
 void observer_release(const struct recording *recording);
 
 #endif

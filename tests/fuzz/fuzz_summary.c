@@ -1,9 +1,11 @@
-/* Summary files. The input follows the magic number. */
-#include <sys/mman.h>
-#include <unistd.h>
-
+/* Summary files of both formats. The input follows the magic number. */
 #include "converters/analysis/profile.h"
-#include "converters/readers/ctf/summary.h"
+#include "converters/readers/ctf/summary_play.h"
+#include "converters/readers/ctf/summary_v1.h"
+
+enum {
+	FUNCTIONS = 4
+};
 
 static void add_record(GString *records, enum trace_record_type type, const void *fields,
 		       size_t size, int strings)
@@ -28,7 +30,7 @@ static void define_functions(struct decoder *decoder)
 	add_record(records, RECORD_MODE, &(struct trace_mode){ .flags = MODE_SUMMARY },
 		   sizeof(struct trace_mode), 1);
 	add_record(records, RECORD_THREAD, &(uint32_t){ 1 }, sizeof(uint32_t), 1);
-	for (uint32_t id = 0; id < 4; id++)
+	for (uint32_t id = 0; id < FUNCTIONS; id++)
 		add_record(records, RECORD_FUNCTION,
 			   &(struct trace_function){ .id = id, .line = id },
 			   sizeof(struct trace_function), 7);
@@ -36,29 +38,41 @@ static void define_functions(struct decoder *decoder)
 		abort();
 }
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+/* In format 2 the checksum is added, so that the fuzzer gets past it. */
+static void play(const uint8_t *data, size_t size, struct run *run, struct decoder *decoder,
+		 struct consumer *consumer)
 {
 	const uint64_t magic = SUMMARY_MAGIC;
-	int descriptor = memfd_create("summary", 0);
+	g_autoptr(GString) file = g_string_new_len((const char *)&magic, sizeof magic);
+	struct summary summary = { 0 };
+	struct error error;
+
+	g_string_append_len(file, (const char *)data, (gssize)size);
+	summary_v1_play(file, decoder, run, consumer, &error);
+
+	uint64_t checksum = summary_checksum((const uint8_t *)file->str, file->len);
+
+	g_string_append_len(file, (const char *)&checksum, sizeof checksum);
+	if (summary_parse(&summary, (const uint8_t *)file->str, file->len) &&
+	    summary.function_count <= FUNCTIONS)
+		summary_play(&summary, decoder, run, consumer, 0);
+	summary_clear(&summary);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
 	struct run *run = run_new();
 	struct profile *profile = profile_new(BY_FUNCTION);
 	struct decoder *decoder =
 		decoder_new(run, run_add_trace(run, "fuzz"), &profile->consumer,
 			    (struct decoder_options){ .version = TRACE_FORMAT_VERSION });
-	struct error error;
 
-	if (write(descriptor, &magic, sizeof magic) < 0 || write(descriptor, data, size) < 0)
-		abort();
 	define_functions(decoder);
-
-	g_autoptr(GArray) paths = summary_load(descriptor, &error);
-
-	if (paths)
-		summary_play(paths, decoder, run, &profile->consumer, &error);
+	decoder_end_thread(decoder, 0);
+	play(data, size, run, decoder, &profile->consumer);
 	decoder_finish(decoder, 0);
 	profile_finish(profile, run);
 	profile_free(profile);
 	run_free(run);
-	close(descriptor);
 	return 0;
 }

@@ -7,11 +7,14 @@
 #include "common/base/units.h"
 #include "common/format/clock.h"
 #include "common/format/record.h"
+#include "common/format/summary_format.h"
 #include "converters/model/schedule.h"
 #include "converters/readers/ctf/folder.h"
 #include "converters/readers/ctf/shards.h"
 #include "converters/readers/ctf/status.h"
+#include "converters/readers/ctf/summaries.h"
 #include "converters/readers/ctf/summary.h"
+#include "converters/readers/ctf/summary_v1.h"
 #include "converters/streams/counter_file.h"
 #include "converters/streams/stream.h"
 
@@ -23,7 +26,7 @@ enum {
 struct listed_stream {
 	uint32_t number;
 	uint64_t bytes; /* when it was listed; 0 if it cannot be decoded */
-	bool is_summary;
+	bool has_summary_v1;
 	bool is_found;              /* it existed when it was read, and was not empty */
 	bool has_previous;          /* its predecessor in the chain is in the list too */
 	struct listed_stream *next; /* in its chain */
@@ -35,6 +38,7 @@ struct recording_reader {
 	struct run *run;
 	struct trace *trace;
 	struct status status;
+	struct summaries *summaries;   /* they take their streams out of the list */
 	struct trace_packet *packet;   /* only the pages that are used take memory */
 	struct listed_stream *streams; /* in order of number */
 	uint32_t stream_count;
@@ -156,13 +160,31 @@ static void lose_overwritten(const struct recording_reader *recording)
 	status_report_loss(recording->run, recording->trace->path, LOSS_OVERWRITTEN, NULL);
 }
 
+static void begin_by(struct trace *trace, int64_t unix_ns)
+{
+	if (!trace->has_origin || unix_ns < trace->origin_unix_ns)
+		trace->origin_unix_ns = unix_ns;
+	trace->has_origin = true;
+}
+
+static void add_summaries(struct recording_reader *recording)
+{
+	const struct trace_clock *clock = &recording->status.header.clock;
+	uint64_t ticks;
+
+	if (!summaries_begin_ticks(recording->summaries, &ticks))
+		return;
+	recording->has_summaries = true;
+	if (clock_is_valid(clock, ticks))
+		begin_by(recording->trace, clock_unix_ns(clock, ticks));
+}
+
 /*
  * The trace's origin is taken from the streams, because they have checksums and the notes do not.
  */
 static void add_stream(struct recording_reader *recording, uint32_t number)
 {
 	struct listed_stream *listed = &recording->streams[recording->stream_count++];
-	struct trace *trace = recording->trace;
 	struct stream_start start;
 
 	listed->number = number;
@@ -176,9 +198,7 @@ static void add_stream(struct recording_reader *recording, uint32_t number)
 		bsearch(&previous_number, recording->streams, recording->stream_count - 1,
 			sizeof *listed, compare_with_listed);
 
-	if (!trace->has_origin || begin_ns < trace->origin_unix_ns)
-		trace->origin_unix_ns = begin_ns;
-	trace->has_origin = true;
+	begin_by(recording->trace, begin_ns);
 	listed->has_previous = previous && !previous->next;
 	if (listed->has_previous) {
 		previous->next = listed;
@@ -189,8 +209,8 @@ static void add_stream(struct recording_reader *recording, uint32_t number)
 				MAX(recording->whole_since_unix_ns,
 				    clock_unix_ns(&start.process.clock, first_ticks));
 	}
-	listed->is_summary = start.mode.flags & MODE_SUMMARY;
-	recording->has_summaries |= listed->is_summary;
+	listed->has_summary_v1 = start.mode.flags & MODE_SUMMARY && recording->version == 1;
+	recording->has_summaries |= !!(start.mode.flags & MODE_SUMMARY);
 	recording->is_flight |= !!(start.mode.flags & MODE_LAST);
 }
 
@@ -203,15 +223,18 @@ struct recording_reader *recording_open(const char *folder, struct run *run, str
 	*recording =
 		(struct recording_reader){ .folder = g_strdup(folder), .run = run, .trace = trace };
 	/* The status comes first: a stream that is made in between must not seem missing. */
-	if (read_side_files(recording, error) < 0 ||
-	    !(numbers = folder_list(folder, TRACE_STREAM_PREFIX, error))) {
+	if (read_side_files(recording, error) == 0)
+		recording->summaries = summaries_open(recording->folder, &recording->status, run);
+	if (!recording->summaries || !(numbers = folder_list(folder, TRACE_STREAM_PREFIX, error))) {
 		recording_free(recording);
 		return NULL;
 	}
 	recording->packet = g_malloc(TRACE_MAX_PACKET_BYTES);
 	recording->streams = g_new0(struct listed_stream, numbers->len + 1);
 	for (guint i = 0; i < numbers->len; i++)
-		add_stream(recording, g_array_index(numbers, uint32_t, i));
+		if (!summaries_claim(recording->summaries, g_array_index(numbers, uint32_t, i)))
+			add_stream(recording, g_array_index(numbers, uint32_t, i));
+	add_summaries(recording);
 	return recording;
 }
 
@@ -256,30 +279,25 @@ static bool decode_stream(struct recording_reader *recording, struct listed_stre
 	return stream.packet->state != PACKET_STOPPED;
 }
 
-static bool decode_summary(struct recording_reader *recording, struct listed_stream *listed,
-			   struct decoder *decoder, struct consumer *consumer)
+static bool decode_summary_v1(struct recording_reader *recording, struct listed_stream *listed,
+			      struct decoder *decoder, struct consumer *consumer)
 {
-	uint32_t number = listed->number;
-	int descriptor = folder_open_numbered(recording->folder, SUMMARY_FILE_PREFIX, number);
-	g_autoptr(GArray) paths = NULL;
+	g_autofree char *name = g_strdup_printf(SUMMARY_FILE_PREFIX "%u", listed->number);
+	g_autoptr(GString) file = folder_read(recording->folder, name,
+					      SUMMARY_MAX_PATHS * sizeof(struct summary_path_v1));
 	struct error cause;
 
-	if (descriptor < 0) {
+	if (!file)
 		error_set(&cause, errno, "it cannot be read");
-	} else {
-		paths = summary_load(descriptor, &cause);
-		recording->trace->bytes += lseek(descriptor, 0, SEEK_END);
-		close(descriptor);
-	}
 
 	bool valid = decode_stream(recording, listed, decoder, consumer);
 
+	recording->trace->bytes += file ? file->len : 0;
 	/* A stream that defines no function has counted no call. */
-	if (!decoder_thread(decoder) || (!paths && !decoder_function(decoder, 0)))
+	if (!decoder_thread(decoder) || (!file && !decoder_function(decoder, 0)))
 		return valid;
-	if (!paths || summary_play(paths, decoder, recording->run, consumer, &cause) < 0)
-		run_lose(recording->run, "%s/" SUMMARY_FILE_PREFIX "%u: %s", recording->folder,
-			 number, cause.message);
+	if (!file || summary_v1_play(file, decoder, recording->run, consumer, &cause) < 0)
+		run_lose(recording->run, "%s/%s: %s", recording->folder, name, cause.message);
 	return valid;
 }
 
@@ -305,8 +323,9 @@ static struct listed_stream *read_chain(struct recording_reader *recording,
 	if (!decoder)
 		g_error("out of memory");
 	for (;; listed = listed->next) {
-		valid = listed->is_summary ? decode_summary(recording, listed, decoder, consumer)
-					   : decode_stream(recording, listed, decoder, consumer);
+		valid = listed->has_summary_v1
+				? decode_summary_v1(recording, listed, decoder, consumer)
+				: decode_stream(recording, listed, decoder, consumer);
 		if (!valid || !listed->next)
 			break;
 		decoder_continue(decoder);
@@ -317,10 +336,10 @@ static struct listed_stream *read_chain(struct recording_reader *recording,
 	return listed->next;
 }
 
-static void check_for_missing(const struct recording_reader *recording)
+static void check_for_missing(const struct recording_reader *recording, uint32_t summed_streams)
 {
 	const struct trace_status *header = &recording->status.header;
-	uint32_t found = 0;
+	uint32_t found = summed_streams;
 
 	for (uint32_t i = 0; i < recording->stream_count; i++)
 		found += recording->run->skims ? recording->streams[i].bytes > 0
@@ -333,8 +352,9 @@ static void check_for_missing(const struct recording_reader *recording)
 		run_warn(recording->run,
 			 "%s: the program had no probes; compile it with -fplugin=ctrace.so",
 			 recording->trace->path);
-	if (!recording->has_summaries)
+	if (!recording->has_summaries || recording->version > 1)
 		return;
+	recording->run->has_summary_v1 = true;
 
 	struct sampler_state sampler = summary_sampler_state(recording->folder);
 
@@ -413,6 +433,9 @@ void recording_read(struct recording_reader *recording, struct consumer *consume
 	else if (!recording->run->skims)
 		read_chains(recording, 0, recording->stream_count, consumer);
 	g_clear_pointer(&recording->shard_starts, g_array_unref);
+
+	uint32_t summed_streams = summaries_read(recording->summaries, trace, consumer);
+
 	status_apply(&recording->status, recording->run, trace);
 	schedules_close(g_steal_pointer(&trace->schedules));
 	if (recording->whole_since_unix_ns) {
@@ -424,11 +447,12 @@ void recording_read(struct recording_reader *recording, struct consumer *consume
 			 units_duration(trace->wall_ns).text);
 	}
 	if (!consumer->stop)
-		check_for_missing(recording);
+		check_for_missing(recording, summed_streams);
 }
 
 void recording_free(struct recording_reader *recording)
 {
+	summaries_free(recording->summaries);
 	status_clear(&recording->status);
 	g_free(recording->streams);
 	g_free(recording->packet);

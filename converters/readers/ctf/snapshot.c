@@ -6,16 +6,19 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "common/format/summary_format.h"
 #include "common/format/switch_file.h"
 #include "converters/io/dir_tree.h"
 #include "converters/readers/ctf/folder.h"
 #include "converters/readers/ctf/recording.h"
+#include "converters/readers/ctf/summaries.h"
 #include "converters/readers/ctf/summary.h"
 #include "converters/streams/stream.h"
 
 enum {
 	STREAMS_AT_ONCE = 256, /* an open file outlasts its deletion by --last */
 	LISTING_TRIES = 20,
+	COPIED_BYTES = 64 << 10,
 	MAX_SIDE_FILE_BYTES = 1 << 30,
 };
 
@@ -25,6 +28,7 @@ struct copy {
 	const char *from;
 	const char *to;
 	struct trace_packet *packet;
+	struct summaries *summaries;
 	uint32_t streams;
 	uint32_t unwritten; /* streams that had no record yet, and are left out */
 	int failure;        /* the first errno value */
@@ -77,9 +81,15 @@ static void copy_file(struct copy *copy, const char *name)
 	FILE *file = descriptor < 0 ? NULL : create(copy, name);
 	ssize_t size;
 
-	while (file && goes_on(copy) &&
-	       (size = read(descriptor, copy->packet, TRACE_MAX_PACKET_BYTES)) > 0)
+	while (file && goes_on(copy) && (size = read(descriptor, copy->packet, COPIED_BYTES)) > 0) {
 		put(copy, file, copy->packet, size);
+
+		/* Under --summary, most of a switch file is a hole. */
+		off_t data = lseek(descriptor, lseek(descriptor, 0, SEEK_CUR), SEEK_DATA);
+
+		if (data > 0 && fseeko(file, data, SEEK_SET) != 0)
+			copy->failure = errno;
+	}
 	if (file)
 		finish_file(copy, file);
 	if (descriptor >= 0)
@@ -197,6 +207,40 @@ static void save_status(struct copy *copy, GString *before)
 	save(copy, TRACE_STATUS_FILE, before->str, before->len);
 }
 
+/* Takes the streams of summaries off the list. */
+static void claim_streams(struct copy *copy, GArray *numbers)
+{
+	for (guint i = numbers->len; i--;)
+		if (summaries_claim(copy->summaries, g_array_index(numbers, uint32_t, i)))
+			g_array_remove_index(numbers, i);
+}
+
+static int copy_streams_and_summaries(struct copy *copy, const GString *status_file,
+				      struct error *error)
+{
+	struct status status;
+	struct error ignored;
+	int result = 0;
+
+	status_parse(&status, status_file->str, status_file->len, &ignored);
+	copy->summaries = summaries_open(copy->from, &status, copy->snapshot->run);
+	/* A fast program can replace all its streams between the listing and the opening. */
+	for (int tries = 1; result == 0; tries++) {
+		g_autoptr(GArray) numbers = folder_list(copy->from, TRACE_STREAM_PREFIX, error);
+
+		if (numbers)
+			claim_streams(copy, numbers);
+		result = numbers ? copy_streams(copy, numbers, tries == LISTING_TRIES) : -1;
+	}
+	if (result > 0 && goes_on(copy))
+		copy->failure = summaries_copy(copy->summaries, copy->to, &copy->snapshot->bytes);
+	switch_files_await(copy->from);
+	copy_numbered_files(copy, SWITCH_FILE_PREFIX);
+	summaries_free(copy->summaries);
+	status_clear(&status);
+	return MIN(result, 0);
+}
+
 static int copy_recording(struct copy *copy, struct error *error)
 {
 	g_autoptr(GString) status = folder_read(copy->from, TRACE_STATUS_FILE, MAX_SIDE_FILE_BYTES);
@@ -208,20 +252,11 @@ static int copy_recording(struct copy *copy, struct error *error)
 	if (((struct trace_status *)status->str)->version > TRACE_FORMAT_VERSION)
 		return error_set(error, 0, "%s has a newer trace format; upgrade ctrace",
 				 copy->from);
-	/* A summary's functions must be in the copy of its stream, so it goes first. */
+	/* In format 1, a summary's functions must be in the copy of its stream, so it goes first.
+	 */
 	copy_numbered_files(copy, SUMMARY_FILE_PREFIX);
-
-	/* A fast program can replace all its streams between the listing and the opening. */
-	for (int tries = 1;; tries++) {
-		g_autoptr(GArray) numbers = folder_list(copy->from, TRACE_STREAM_PREFIX, error);
-
-		if (!numbers)
-			return -1;
-		if (copy_streams(copy, numbers, tries == LISTING_TRIES))
-			break;
-	}
-	switch_files_await(copy->from);
-	copy_numbered_files(copy, SWITCH_FILE_PREFIX);
+	if (copy_streams_and_summaries(copy, status, error) < 0)
+		return -1;
 	copy_file(copy, TRACE_METADATA_FILE);
 	if (sampler.begun)
 		save(copy, OBSERVER_FILE, &sampler, sizeof sampler);
@@ -243,7 +278,7 @@ static int copy_into(struct snapshot *snapshot, const char *folder, const char *
 	if (mkdir(to, S_IRWXU) < 0)
 		return error_set(error, errno, "cannot write '%s'", snapshot->target);
 
-	struct copy copy = { snapshot, folder, to, g_malloc(TRACE_MAX_PACKET_BYTES), 0, 0, 0 };
+	struct copy copy = { snapshot, folder, to, .packet = g_malloc(TRACE_MAX_PACKET_BYTES) };
 	int result = copy_recording(&copy, error);
 
 	g_free(copy.packet);

@@ -194,12 +194,25 @@ void status_clear(struct status *status)
 	g_clear_pointer(&status->images, g_hash_table_unref);
 }
 
+static const struct image *find_image(const struct status *status, uint32_t pid,
+				      uint64_t begin_ticks)
+{
+	struct image key = { .pid = pid, .begin_ticks = begin_ticks };
+
+	return status->images ? g_hash_table_lookup(status->images, &key) : NULL;
+}
+
+uint64_t status_end_ticks(const struct status *status, uint32_t pid, uint64_t image)
+{
+	const struct image *found = find_image(status, pid, image);
+
+	return found ? found->end_ticks : 0;
+}
+
 void status_describe(const struct status *status, struct run *run, struct thread *thread)
 {
 	struct process *process = thread->process;
-	struct image key = { .pid = process->pid, .begin_ticks = process->image };
-	const struct image *image =
-		status->images ? g_hash_table_lookup(status->images, &key) : NULL;
+	const struct image *image = find_image(status, process->pid, process->image);
 
 	if (!image)
 		return;

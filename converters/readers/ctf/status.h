@@ -27,6 +27,9 @@ void status_clear(struct status *status);
 /* Gives the thread its latest name, and its process its fate. */
 void status_describe(const struct status *status, struct run *run, struct thread *thread);
 
+/* When the process ended, or 0 if that is unknown. */
+uint64_t status_end_ticks(const struct status *status, uint32_t pid, uint64_t image);
+
 /* Adds the losses and the times. It can only clear trace->has_cpu_times, so set that first. */
 void status_apply(const struct status *status, struct run *run, struct trace *trace);
 

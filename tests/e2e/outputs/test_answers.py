@@ -78,7 +78,8 @@ class Diff(Case):
         self.ctrace("diff", "shallow", "alike", "--fail-above=calls:0%")
 
     def test_a_gate_refuses_a_measure_that_is_partly_missing(self):
-        self.record("--summary", "-o", "unsampled", "./new", "200")
+        self.record("--summary", "-o", "unsampled", "./new", "200",
+                    env={"CTRACE_COUNTING": "all"})
         next(self.dir.glob("unsampled/*/.observer")).write_bytes(b"")
         traces = ["before", "unsampled"]
         self.assertIn("cannot judge 'time'",

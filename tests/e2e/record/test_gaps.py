@@ -2,6 +2,7 @@
 import os
 import re
 import signal
+from pathlib import Path
 
 from harness import CTRACE, Case, calls_of
 from lttng_harness import SERVICE, LttngCase, descendants
@@ -186,7 +187,8 @@ class Helpers(LttngCase):
 
     def test_record_tells_of_an_observer_that_was_killed(self):
         needs_perf_events(self)
-        for option, words in ("--summary", "time is missing"), ("--cpu", "neither running"):
+        for option, role, words in (("--summary", b"sample", "sampler was killed"),
+                                    ("--cpu", b"collect", "neither running")):
             with self.subTest(option):
                 # As their reaper, `record` stays an ancestor of its helpers.
                 self.compile("""
@@ -197,9 +199,11 @@ class Helpers(LttngCase):
                         return prctl(PR_SET_CHILD_SUBREAPER, 1) || execv(argv[1], argv + 1);
                     }
                 """, name="reaper.c", output="reaper", probes=False)
-                service = self.start_service("./reaper", CTRACE, "record", option)
+                service = self.start_service("./reaper", CTRACE, "record", option,
+                                             env={"CTRACE_COUNTING": "all"})
                 observer, = [pid for pid, name in descendants(service.process.pid).items()
-                             if name == "ctrace-observer"]
+                             if name == "ctrace-observer" and
+                             Path(f"/proc/{pid}/cmdline").read_bytes().split(b"\0")[1] == role]
                 os.kill(observer, signal.SIGKILL)
                 service.serve(100000)
                 self.assertIn(words, service.finish()[1])

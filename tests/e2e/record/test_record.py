@@ -204,7 +204,7 @@ class Environment(Recording):
         for options, complaint in (("--bogus", "--bogus"), ("--max-size", "needs a value"),
                                    ("--max-size=x", "'x'"), ("--max-size='1M", "not closed"),
                                    ("--lttng", "only on the command line"),
-                                   ("--summary --cpu", "does not go with")):
+                                   ("--last=1M --cpu", "does not go with")):
             with self.subTest(options):
                 run = self.execute("./prog", env={"CTRACE_OUTPUT": "t", "CTRACE_OPTIONS": options})
                 self.assertRegex(run.stderr, rf"\Actrace: not recording: .*{complaint}.*\n\Z")

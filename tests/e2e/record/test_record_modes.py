@@ -156,7 +156,7 @@ class Filters(Modes):
         self.assertIn(" 2 calls", self.record("./prog", 1000000).stderr)
 
     def test_options_that_do_not_combine(self):
-        for options in (("--summary", "--last=1M"), ("--summary", "--cpu"), ("--last=1M", "--cpu"),
+        for options in (("--summary", "--last=1M"), ("--last=1M", "--cpu"),
                         ("--summary", "--lttng"), ("--last=1M", "--lttng"),
                         ("--summary", "--lttng-url=net://127.0.0.1"),
                         ("-otrace", "--lttng-url=net://127.0.0.1")):

@@ -1,4 +1,5 @@
-#include "converters/readers/ctf/summary.h"
+#include "common/format/observer_format.h"
+#include "common/format/summary_format.h"
 #include "tests/unit/support/synthetic.h"
 #include "tests/unit/support/transcript.h"
 #include "tests/unit/support/unit.h"
@@ -10,16 +11,20 @@ enum {
 };
 
 /* A call costs its callee 1 ns, and its caller 2 ns. */
-static struct synthetic *summary_of(const struct summary_path *paths, uint32_t count)
+static struct synthetic *summary_of(const struct summary_path_v1 *paths, uint32_t count)
 {
 	struct synthetic *trace = synthetic_new();
-	struct summary_header header = { SUMMARY_MAGIC, count + 1, .samples = 1000,
-					 .leaked_bytes = 5 };
+	struct summary_path_v1 header = { .header = { SUMMARY_MAGIC, count + 1, .samples = 1000 },
+					  .leaked_bytes = 5 };
 	struct sampler_state sampler = { .begun = 1, .finished = 1 };
 	g_autoptr(GString) file = g_string_new_len((const char *)&header, sizeof header);
 	g_autofree char *path = g_build_filename(trace->recording, SUMMARY_FILE_PREFIX "0", NULL);
 	g_autofree char *observer = g_build_filename(trace->recording, OBSERVER_FILE, NULL);
+	g_autofree char *metadata = g_build_filename(trace->recording, TRACE_METADATA_FILE, NULL);
 
+	CU_ASSERT(g_file_set_contents(metadata, TRACE_METADATA_TRACER TRACE_METADATA_VERSION "1",
+				      -1, NULL));
+	trace->status.version = 1;
 	trace->mode.flags = MODE_SUMMARY;
 	trace->process.cost.inside = 1000;
 	trace->process.cost.total = 3000;
@@ -30,7 +35,7 @@ static struct synthetic *summary_of(const struct summary_path *paths, uint32_t c
 	return trace;
 }
 
-static const struct summary_path example[] = {
+static const struct summary_path_v1 example[] = {
 	{ .parent = 0, .function = MAIN, .calls = 1, .sampled_ns = 100 },
 	{ .parent = 1, .function = WALK, .calls = 2, .sampled_ns = 1000, .leaked_bytes = 7 },
 	{ .parent = 1, .function = LEAF, .calls = 10, .sampled_ns = 4 },
@@ -64,7 +69,7 @@ static void paths_become_calls_without_the_probes_cost(void)
 
 static void what_is_mostly_cost_is_uncertain(void)
 {
-	const struct summary_path paths[] = {
+	const struct summary_path_v1 paths[] = {
 		{ .parent = 0, .function = WALK, .calls = 50, .sampled_ns = 100 },
 		{ .parent = 0, .function = LEAF, .calls = 51, .sampled_ns = 100 },
 	};
@@ -79,7 +84,7 @@ static void what_is_mostly_cost_is_uncertain(void)
 
 static void invalid_paths_are_skipped(void)
 {
-	static const struct summary_path bad[] = {
+	static const struct summary_path_v1 bad[] = {
 		{ .parent = 2 },
 		{ .folds_to = 9 },
 		{ .function = 3 },
@@ -88,8 +93,9 @@ static void invalid_paths_are_skipped(void)
 
 	for (size_t i = 0; i < G_N_ELEMENTS(bad); i++) {
 		struct transcript transcript;
-		struct run *run = read_into(
-			summary_of((struct summary_path[]){ example[0], bad[i] }, 2), &transcript);
+		struct run *run =
+			read_into(summary_of((struct summary_path_v1[]){ example[0], bad[i] }, 2),
+				  &transcript);
 
 		CU_ASSERT(transcript_is(&transcript, "main{ }99/99"));
 		CU_ASSERT(!run->complete && strstr(run->warnings[0], "1 of its 2 call paths"));
@@ -100,9 +106,9 @@ static void invalid_paths_are_skipped(void)
 static void detached_paths_get_a_warning(void)
 {
 	struct transcript transcript;
-	struct summary_path detached = { .function = LEAF,
-					 .flags = PATH_DETACHED,
-					 .sampled_ns = 9 };
+	struct summary_path_v1 detached = { .function = LEAF,
+					    .flags = PATH_DETACHED,
+					    .sampled_ns = 9 };
 	struct run *run = read_into(summary_of(&detached, 1), &transcript);
 
 	CU_ASSERT(transcript_is(&transcript, "leaf{ }9/9"));

@@ -1,0 +1,131 @@
+#include "converters/readers/ctf/summary_play.h"
+
+#include <glib.h>
+
+#include "converters/streams/tracker.h"
+#include "converters/summary/summing.h"
+
+struct branch {
+	uint32_t first_child;
+	uint32_t next_sibling;
+};
+
+struct playing {
+	const struct decoder *decoder;
+	struct run *run;
+	struct thread *thread;
+	struct tracker *tracker;
+	uint32_t flags;
+	uint64_t now_ns;
+};
+
+static void charge(const struct playing *playing, enum measure measure, int64_t amount)
+{
+	if (amount)
+		tracker_charge(playing->tracker, measure, amount, playing->now_ns);
+}
+
+static void charge_amounts(const struct playing *playing, const int64_t *sums)
+{
+	playing->run->allocated.bytes += sums[SUM_ALLOCATED];
+	playing->run->freed.bytes += sums[SUM_FREED];
+	playing->run->leaked.bytes += sums[SUM_LEAKED];
+	for (int sum = 0; sum < SUM_COUNT; sum++)
+		if (summed_measures[sum])
+			charge(playing, summed_measures[sum], sums[sum]);
+	charge(playing, MEASURE_NET, sums[SUM_ALLOCATED] - sums[SUM_FREED]);
+	charge(playing, MEASURE_LEAKED, sums[SUM_LEAKED]);
+}
+
+static void enter(const struct playing *playing, const struct site *site, uint32_t flags,
+		  uint64_t count)
+{
+	struct tracker_entry entry = { site, CALL_SUMMED | flags, .count = count };
+
+	if (!site || tracker_enter(playing->tracker, &entry, playing->now_ns) < 0)
+		g_error("out of memory");
+}
+
+/* They come as a call of their own, so that a filter can tell that their path is an estimate. */
+static void play_counted_calls(const struct playing *playing, const struct site *site,
+			       const int64_t *sums)
+{
+	site->function->shared_ns += sums[SUM_SHARED_NS];
+	if (!sums[SUM_COUNTED_CALLS] && !sums[SUM_SAMPLES])
+		return;
+	site->function->counted_calls += sums[SUM_COUNTED_CALLS];
+	site->function->samples += sums[SUM_SAMPLES];
+	playing->thread->counted_calls += sums[SUM_COUNTED_CALLS];
+	playing->run->counted_calls += sums[SUM_COUNTED_CALLS];
+	enter(playing, site, CALL_ESTIMATED, sums[SUM_COUNTED_CALLS]);
+	tracker_innermost(playing->tracker)->samples = MIN(sums[SUM_SAMPLES], UINT32_MAX);
+	tracker_leave(playing->tracker, 0, playing->now_ns);
+}
+
+static void enter_path(struct playing *playing, const struct path *path)
+{
+	struct site like = { .function = decoder_function(playing->decoder, path->function) };
+	const struct site *site = run_site(playing->run, &like);
+	uint64_t cost_ns = MAX(path->sums[SUM_COST_NS], 0);
+
+	if (site)
+		play_counted_calls(playing, site, path->sums);
+	enter(playing, site, playing->flags, path->sums[SUM_TIMED_CALLS]);
+	if (path->flags & PATH_DETACHED)
+		run_warn(playing->run, "there were more call paths than a summary keeps: counts "
+				       "are exact, but some time is shown without its callers and "
+				       "is missing from its callers' totals");
+	charge_amounts(playing, path->sums);
+	if (!playing->run->raw)
+		tracker_discount(playing->tracker, cost_ns);
+	playing->now_ns += MAX(path->sums[SUM_SELF_NS], 0) + cost_ns;
+}
+
+/* Depth first, without recursion. */
+static void play_paths(struct playing *playing, const struct paths *paths)
+{
+	g_autofree struct branch *branches = g_new0(struct branch, paths->count);
+
+	for (uint32_t i = paths->count - 1; i; i--) {
+		branches[i].next_sibling = branches[paths->all[i].parent].first_child;
+		branches[paths->all[i].parent].first_child = i;
+	}
+	charge_amounts(playing, paths->all[0].sums);
+	for (uint32_t at = branches[0].first_child; at;) {
+		enter_path(playing, &paths->all[at]);
+		if (branches[at].first_child) {
+			at = branches[at].first_child;
+			continue;
+		}
+		for (; at && !branches[at].next_sibling; at = paths->all[at].parent)
+			tracker_leave(playing->tracker, 0, playing->now_ns);
+		tracker_leave(playing->tracker, 0, playing->now_ns);
+		at = branches[at].next_sibling;
+	}
+}
+
+void summary_play(const struct summary *summary, const struct decoder *decoder, struct run *run,
+		  struct consumer *consumer, uint32_t flags)
+{
+	struct process *process = decoder_thread(decoder)->process;
+	struct thread *thread =
+		run_thread(run, &(struct thread){ .process = process, .name = "summary" });
+	struct playing playing = { decoder, run, thread, .flags = flags,
+				   .now_ns = process->begin_ns };
+	uint64_t wall_ns = process->trace->wall_ns;
+	uint64_t end_ns = process->begin_ns + summary->duration_ns;
+
+	if (!thread || !(playing.tracker = tracker_new(run, thread, consumer, playing.now_ns)))
+		g_error("out of memory");
+	end_ns = MAX(end_ns, thread->end_ns);
+	tracker_set_cost(playing.tracker, 0, 0);
+	if (summary->paths.count)
+		play_paths(&playing, &summary->paths);
+	tracker_finish(playing.tracker, playing.now_ns);
+	/* The tracker has laid the times of all threads end to end. */
+	thread->end_ns = end_ns;
+	process->trace->wall_ns = MAX(wall_ns, end_ns);
+	thread->cost_ps += summary->cost_ps;
+	run->probe_ns += summary->probe_ns;
+	run->samples += summary->samples;
+}

@@ -1,0 +1,169 @@
+#include "converters/summary/summing.h"
+
+#include "converters/model/plain_records.h"
+
+const enum measure summed_measures[SUM_COUNT] = {
+	[SUM_ALLOCATED] = MEASURE_ALLOCATED,       [SUM_FREED] = MEASURE_FREED,
+	[SUM_INSTRUCTIONS] = MEASURE_INSTRUCTIONS, [SUM_RUNNING_NS] = MEASURE_RUNNING,
+	[SUM_BLOCKED_NS] = MEASURE_BLOCKED,        [SUM_PREEMPTED_NS] = MEASURE_PREEMPTED,
+	[SUM_SWITCHES] = AMOUNT_SWITCHES,
+};
+
+/* A damaged stream's sums may overflow. summary_valid_paths() refuses those that come near. */
+static inline void add(struct path *path, enum summary_sum sum, uint64_t amount)
+{
+	path->sums[sum] = (int64_t)((uint64_t)path->sums[sum] + amount);
+}
+
+/* The path that gets the call's time and its callees. */
+static inline uint32_t path_of(const struct call *call)
+{
+	return call ? call->data.number : 0;
+}
+
+static inline void enter(struct consumer *self, struct thread *thread, struct call *call)
+{
+	struct summing *summing = (struct summing *)self;
+	struct paths *paths = &summing->summary->paths;
+	uint32_t index = paths_find(paths, path_of(call_parent(call)), call->function->index);
+	struct path *path = &paths->all[index];
+
+	(void)thread;
+	add(path, call->flags & CALL_ESTIMATED ? SUM_COUNTED_CALLS : SUM_TIMED_CALLS,
+	    call_self(call, MEASURE_CALLS));
+	call->data.number = path->folds_to ? path->folds_to : index;
+	summing->open_calls++;
+}
+
+static void add_amounts(struct path *path, const struct call *call)
+{
+	for (int sum = 0; sum < SUM_COUNT; sum++)
+		if (summed_measures[sum])
+			add(path, sum, call->amounts->own[summed_measures[sum]]);
+}
+
+/*
+ * The cost of counting was taken out of the timed calls above. Moves it to the code that it lies
+ * in, so that the raw times and the doubts fall there too.
+ */
+static void add_share(struct path *all, struct call *share)
+{
+	struct path *path = &all[path_of(share)];
+	uint64_t left_ns = share->cost_ns;
+
+	add(path, SUM_SHARED_NS, share->self_ns);
+	add(path, SUM_SAMPLES, share->samples);
+	for (struct call *call = share; call && left_ns; call = call_parent(call)) {
+		struct path *payer = &all[path_of(call)];
+		uint64_t paid_ns = MIN(left_ns, (uint64_t)MAX(payer->sums[SUM_COST_NS], 0));
+
+		add(payer, SUM_COST_NS, -paid_ns);
+		left_ns -= paid_ns;
+	}
+	add(path, SUM_COST_NS, share->cost_ns - left_ns);
+}
+
+static inline void leave(struct consumer *self, struct thread *thread, struct call *call)
+{
+	struct summing *summing = (struct summing *)self;
+	struct path *all = summing->summary->paths.all;
+	struct path *path = &all[path_of(call)];
+
+	(void)thread;
+	summing->open_calls--;
+	add(path, SUM_SELF_NS, call->self_ns);
+	if (call->flags & CALL_MEASURED)
+		add_amounts(path, call);
+	if (call->flags & CALL_ESTIMATED) {
+		add_share(all, call);
+		return;
+	}
+
+	/* This includes the callees' cost, which they have taken from this path already. */
+	uint64_t cost_ns = call->end_ns - call->begin_ns - call->total_ns;
+
+	add(path, SUM_COST_NS, cost_ns);
+	if (call->depth)
+		add(&all[path_of(call - 1)], SUM_COST_NS, -cost_ns);
+}
+
+static void take_plain(struct consumer *self, struct plain_records *records)
+{
+	plain_records_take(records, self, enter, leave);
+}
+
+static void charge_outside_calls(struct consumer *self, struct thread *thread, enum measure measure,
+				 int64_t amount, uint64_t time_ns)
+{
+	struct summing *summing = (struct summing *)self;
+
+	(void)thread, (void)time_ns;
+	for (int sum = 0; !summing->open_calls && sum < SUM_COUNT; sum++)
+		if (summed_measures[sum] == measure)
+			add(summing->summary->paths.all, sum, amount);
+}
+
+struct record_list summing_begin(struct summing *summing, struct summary *summary)
+{
+	struct record_list definitions = summary->definitions;
+
+	*summing = (struct summing){ { .enter = enter,
+				       .leave = leave,
+				       .take_plain = take_plain,
+				       .charge = charge_outside_calls,
+				       .takes_sums = true },
+				     .summary = summary };
+	summary->definitions = (struct record_list){ 0 };
+	summary->function_count = 0;
+	paths_index(&summary->paths);
+	return definitions;
+}
+
+static void follow_block(struct summary *summary, const struct trace_block *block, uint32_t path)
+{
+	uint32_t other;
+
+	if (!open_blocks_match(&summary->blocks, block->serial, path, &other)) {
+		if (path != BLOCK_RELEASED)
+			add(&summary->paths.all[path], SUM_LEAKED, block->bytes);
+	} else if (other != BLOCK_RELEASED) {
+		add(&summary->paths.all[other], SUM_LEAKED, -block->bytes);
+	}
+}
+
+static void define(struct summing *summing, const struct record *record)
+{
+	record_list_add(&summing->summary->definitions, record, summing->process_ticks);
+}
+
+static void define_function(struct summing *summing, struct record record)
+{
+	record.function.id = summing->summary->function_count++;
+	define(summing, &record);
+}
+
+void summing_observe(struct summing *summing, struct decoder *decoder, const struct record *record)
+{
+	struct summary *summary = summing->summary;
+
+	if (record->type == RECORD_ALLOCATE) {
+		follow_block(summary, &record->block, path_of(decoder_innermost(decoder)));
+	} else if (record->type == RECORD_FREE) {
+		follow_block(summary, &record->block, BLOCK_RELEASED);
+	} else if (record->type == RECORD_PROCESS && !summing->has_process) {
+		summing->has_process = true;
+		summing->process_ticks = record->process.begin_ticks;
+		define(summing, record);
+	} else if (record->type == RECORD_MODE && record->mode.flags & ~summing->modes) {
+		summing->modes |= record->mode.flags;
+		define(summing, record);
+	} else if (record->type == RECORD_THREAD &&
+		   decoder_thread(decoder)->index == summing->thread_count) {
+		summing->thread_count++;
+		define(summing, record);
+	} else if (record->type == RECORD_FUNCTION &&
+		   decoder_function(decoder, record->function.id)->index ==
+			   summary->function_count) {
+		define_function(summing, *record);
+	}
+}
