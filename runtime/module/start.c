@@ -67,7 +67,7 @@ __attribute__((visibility("hidden"), aligned(64))) union {
 
 #ifndef CTRACE_PORTABLE
 /* While threads may count calls, a function jumps here in place of its `ret`. */
-__attribute__((naked, visibility("hidden"), aligned(64))) void
+__attribute__((naked, nocf_check, visibility("hidden"), aligned(64))) void
 __ctrace_return(void) __asm__(CTRACE_RETURN_SYMBOL);
 
 void __ctrace_return(void)

@@ -83,6 +83,8 @@ bool counter_file_begin(struct counter_file *file)
 		counter_file_abandon(file);
 		return false;
 	}
+	/* A fiber's first function may have the return address 0, whose key matches an empty slot. */
+	file->memory->slots[0] = UINT64_MAX;
 	*header = (struct counter_header){ .magic = COUNTER_FILE_MAGIC, .stream = TRACE_NO_STREAM };
 	observer_wake(&process.recording);
 	return true;
