@@ -70,7 +70,7 @@ __attribute__((visibility("hidden"), aligned(64))) union {
 __attribute__((naked, nocf_check, visibility("hidden"), aligned(64))) void
 __ctrace_return(void) __asm__(CTRACE_RETURN_SYMBOL);
 
-void __ctrace_return(void)
+__attribute__((nocf_check)) void __ctrace_return(void)
 {
 	RETURN_ROUTINE(CTRACE_HOOKS_SYMBOL, ".cfi_startproc\n", ".cfi_endproc\n");
 }
