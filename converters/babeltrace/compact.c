@@ -3,10 +3,11 @@
 #include "common/format/record.h"
 #include "converters/readers/ctf/status.h"
 #include "converters/readers/lttng/fields.h"
-#include "converters/streams/decoder.h"
+#include "converters/streams/counter_file.h"
 
 struct compact_stream {
 	struct decoder *decoder; /* NULL once it has failed */
+	uint32_t number;
 	uint64_t ticks;
 	bool may_wait; /* its last record was an entry */
 };
@@ -102,11 +103,13 @@ static void take_mode(struct compact *compact, const bt_field *fields)
 		run_lose(compact->run, "a summary has no events; read it with 'ctrace report'");
 }
 
-static void take_packet(struct compact *compact, const bt_packet *packet)
+static void take_packet(struct compact *compact, struct compact_stream *stream,
+			const bt_packet *packet)
 {
 	const bt_field *context = bt_packet_borrow_context_field_const(packet);
 
-	g_hash_table_add(compact->numbers, GUINT_TO_POINTER(field_number(context, "stream")));
+	stream->number = field_number(context, "stream");
+	g_hash_table_add(compact->numbers, GUINT_TO_POINTER(stream->number));
 	if (field_number(context, "state") == PACKET_STOPPED)
 		run_lose(compact->run, "recording stopped early; 'ctrace info' says why");
 }
@@ -169,6 +172,18 @@ static void begin_stream(struct compact *compact, const bt_stream *source)
 	g_hash_table_insert(compact->streams, (void *)source, stream);
 }
 
+static void end_stream(struct compact *compact, struct compact_stream *stream,
+		       const bt_stream *source)
+{
+	/* source.ctf.fs names a stream by its file's path. */
+	g_autofree char *folder = g_path_get_dirname(bt_stream_get_name(source) ?: "");
+
+	if (stream->decoder)
+		counter_file_take(folder, stream->number, stream->decoder, compact->run);
+	g_ptr_array_remove_fast(compact->entered, stream);
+	g_hash_table_remove(compact->streams, source);
+}
+
 bool compact_take(struct compact *compact, const bt_message *message)
 {
 	const bt_stream *source = message_stream(message);
@@ -183,10 +198,10 @@ bool compact_take(struct compact *compact, const bt_message *message)
 	if (type == BT_MESSAGE_TYPE_EVENT) {
 		take_event(compact, stream, message);
 	} else if (type == BT_MESSAGE_TYPE_PACKET_BEGINNING) {
-		take_packet(compact, bt_message_packet_beginning_borrow_packet_const(message));
+		take_packet(compact, stream,
+			    bt_message_packet_beginning_borrow_packet_const(message));
 	} else if (type == BT_MESSAGE_TYPE_STREAM_END) {
-		g_ptr_array_remove_fast(compact->entered, stream);
-		g_hash_table_remove(compact->streams, source);
+		end_stream(compact, stream, source);
 	}
 	return true;
 }

@@ -1,15 +1,17 @@
 #include "converters/babeltrace/named_events.h"
 
-/* A field's name follows a letter for its type: text, unsigned, hexadecimal or bytes. */
+/* A field's name follows a letter for its type: text, unsigned, signed, hexadecimal or bytes. */
 #define LEADING_FIELDS "upid", "utid", "xframe", "tfunction", "tfile", "uline", "tgroups"
 #define TRAILING_FIELDS                                                                            \
 	"udepth", "xcall", "tsource_name", "tbare_name", "xsource_hash", "uis_static",             \
 		"uis_member", "uprogram_ns"
+#define OPENING_FIELDS                                                                             \
+	LEADING_FIELDS, "tsymbol", "uhighlight", "tcall_file", "ucall_line", "tcaption",           \
+		"ufolded", "xcaller", TRAILING_FIELDS, "tpath", "xinline_scopes"
 
-static const char *const opening_fields[] = { LEADING_FIELDS, "tsymbol",        "uhighlight",
-					      "tcall_file",   "ucall_line",     "tcaption",
-					      "ufolded",      "xcaller",        TRAILING_FIELDS,
-					      "tpath",        "xinline_scopes", NULL };
+static const char *const opening_fields[] = { OPENING_FIELDS, NULL };
+static const char *const counted_fields[] = { OPENING_FIELDS, "ucalls", "sself_ns", "usamples",
+					      NULL };
 static const char *const closing_fields[] = { LEADING_FIELDS, "uinferred", TRAILING_FIELDS, NULL };
 static const char *const thread_fields[] = { "upid",     "utid",          "tthread_name",
 					     "tprogram", "tcommand_line", "uparent_pid",
@@ -23,6 +25,7 @@ static const char *const *const field_lists[] = {
 	[FIELDS_OPENING] = opening_fields, [FIELDS_CLOSING] = closing_fields,
 	[FIELDS_AMOUNT] = amount_fields,   [FIELDS_EXTENSION] = extension_fields,
 	[FIELDS_THREAD] = thread_fields,   [FIELDS_WARNING] = warning_fields,
+	[FIELDS_COUNTED] = counted_fields,
 };
 
 struct named_events {
@@ -43,6 +46,8 @@ static bt_field_class *make_field_class(bt_trace_class *trace_class, char type)
 {
 	if (type == 't')
 		return bt_field_class_string_create(trace_class);
+	if (type == 's')
+		return bt_field_class_integer_signed_create(trace_class);
 	bt_field_class *integer = bt_field_class_integer_unsigned_create(trace_class);
 
 	if (type == 'x')
@@ -155,7 +160,7 @@ static void bytes(struct filler *filler, const uint8_t *values, size_t count)
 static void fill_call(struct filler *to, const struct named_event *event)
 {
 	const struct function *function = event->site->function;
-	bool opens = named_layouts[event->kind].fields == FIELDS_OPENING;
+	bool opens = named_layouts[event->kind].fields != FIELDS_CLOSING;
 
 	number(to, 0); /* records hold no frame address */
 	text(to, function->name);
@@ -219,6 +224,12 @@ static void fill(struct filler *to, const struct thread *thread, const struct na
 		number(to, event->extension.kind);
 		bytes(to, event->extension.bytes, event->extension.size);
 		number(to, event->serial);
+		break;
+	case FIELDS_COUNTED:
+		fill_call(to, event);
+		number(to, event->counted.count);
+		bt_field_integer_signed_set_value(next_field(to), event->counted.self_ns);
+		number(to, event->counted.samples);
 		break;
 	case FIELDS_THREAD:
 		fill_thread(to, thread);

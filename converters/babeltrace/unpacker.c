@@ -64,13 +64,13 @@ static int compare_pending(const void *left, const void *right, void *unused)
 	return a->arrival < b->arrival ? -1 : 1;
 }
 
-static void hold(struct unpacker *unpacker, struct pending pending)
+static struct pending *hold(struct unpacker *unpacker, struct pending pending)
 {
 	/* A chunk's events come before the next chunk, even at the same time. */
 	pending.arrival = unpacker->arrivals++ | (pending.chunk ? 1ULL << 63 : 0);
-	g_sequence_insert_sorted(unpacker->pending, g_memdup2(&pending, sizeof pending),
-				 compare_pending, NULL);
 	unpacker->waiting++;
+	return g_sequence_get(g_sequence_insert_sorted(
+		unpacker->pending, g_memdup2(&pending, sizeof pending), compare_pending, NULL));
 }
 
 static void hold_event(struct consumer *self, const struct thread *thread, struct named_event event)
@@ -117,26 +117,55 @@ static void extension(struct consumer *self, struct thread *thread, const struct
 				      .time_ns = given->time_ns, .extension = *given });
 }
 
+/*
+ * A thread's end may be known only long after its last call, so its play takes the present time.
+ * The event waits in `pending` until the play is over, and gets its self time when the call ends.
+ */
+static void enter_played(struct unpacker *unpacker, struct thread *thread, struct call *call)
+{
+	int64_t unix_ns = MAX((int64_t)call->begin_ns, unpacker->sent_ns);
+	struct named_event event = { NAMED_COUNTED, .depth = call->depth, .site = call->site,
+				     .counted = { call->count, .samples = call->samples } };
+
+	introduce(&unpacker->consumer, thread, unix_ns);
+	call->data.pointer =
+		hold(unpacker, (struct pending){ unix_ns, .thread = thread, .event = event });
+}
+
+static enum named_kind opening_kind(const struct call *call)
+{
+	if (call->flags & CALL_COUNTED)
+		return NAMED_PIECE;
+	return call->flags & CALL_RESUMED ? NAMED_RESUME : NAMED_ENTRY;
+}
+
 static void enter(struct consumer *self, struct thread *thread, struct call *call)
 {
+	if (call->flags & CALL_ESTIMATED) {
+		enter_played((struct unpacker *)self, thread, call);
+		return;
+	}
 	struct unpacked_thread *state = introduce(self, thread, call->begin_ns);
 	char caption[CAPTION_TEXT_BYTES];
 
 	call->data.number = state->innermost = ++state->serial;
 	hold_event(self, thread,
-		   (struct named_event){ call->flags & CALL_RESUMED ? NAMED_RESUME : NAMED_ENTRY,
-					 .depth = call->depth, .flags = call->flags & CALL_REENTRY,
-					 .serial = call->data.number,
-					 .caller = call->depth ? call_parent(call)->data.number : 0,
-					 .time_ns = call->begin_ns,
-					 .program_ns = call->corrected_begin_ns, .site = call->site,
-					 .text = call_caption(call, caption) });
+		   (struct named_event){
+			   opening_kind(call), .depth = call->depth,
+			   .flags = call->flags & CALL_REENTRY, .serial = call->data.number,
+			   .caller = call->depth ? call_parent(call)->data.number : 0,
+			   .time_ns = call->begin_ns, .program_ns = call->corrected_begin_ns,
+			   .site = call->site, .text = call_caption(call, caption) });
 }
 
 static void leave(struct consumer *self, struct thread *thread, struct call *call)
 {
 	struct unpacked_thread *state = thread->data;
 
+	if (call->flags & CALL_ESTIMATED) {
+		((struct pending *)call->data.pointer)->event.counted.self_ns = call->self_ns;
+		return;
+	}
 	state->innermost = call->depth ? call_parent(call)->data.number : 0;
 	if (call->flags & CALL_UNFINISHED)
 		return;
@@ -158,9 +187,11 @@ struct unpacker *unpacker_new(bt_self_message_iterator *iterator)
 	struct unpacker *unpacker = g_new0(struct unpacker, 1);
 
 	trace->has_origin = true; /* of 0, so that calls' times are Unix times */
-	unpacker->consumer = (struct consumer){
-		.enter = enter, .leave = leave, .charge = charge, .extension = extension
-	};
+	unpacker->consumer = (struct consumer){ .enter = enter,
+						.leave = leave,
+						.charge = charge,
+						.extension = extension,
+						.takes_sums = true };
 	unpacker->run = run;
 	unpacker->compact = compact_new(run, trace, &unpacker->consumer);
 	unpacker->packed = packed_new(run, trace, &unpacker->consumer);

@@ -97,16 +97,17 @@ static uint32_t add_chain(struct pool_tree *tree, uint32_t owner, uint32_t leaf)
 	return tree->paths[owner].first_chain = tree->chain_count++;
 }
 
-void pool_tree_add_samples(struct pool_tree *tree, uint32_t owner, uint32_t leaf, uint64_t samples,
-			   double weight_ns)
+uint32_t pool_tree_add_samples(struct pool_tree *tree, uint32_t owner, uint32_t leaf,
+			       uint64_t samples, double weight_ns)
 {
 	uint32_t chain =
 		index_map_find(&tree->chain_by_leaf, owner, leaf) ?: add_chain(tree, owner, leaf);
 
 	if (!chain)
-		return;
+		return 0;
 	tree->chains[chain].weight_ns += weight_ns;
 	tree->paths[leaf].samples += samples;
 	tree->samples += samples;
 	tree->sampled_ns += weight_ns;
+	return chain;
 }

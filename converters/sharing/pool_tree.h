@@ -73,9 +73,12 @@ uint32_t pool_tree_exact_child(struct pool_tree *tree, uint32_t parent, const st
  */
 uint32_t pool_tree_child(struct pool_tree *tree, uint32_t parent, const struct site *site);
 
-/* Adds `samples` that stand for `weight_ns` in all. `leaf` is `owner`, or lies under it. */
-void pool_tree_add_samples(struct pool_tree *tree, uint32_t owner, uint32_t leaf, uint64_t samples,
-			   double weight_ns);
+/*
+ * Adds `samples` that stand for `weight_ns` in all. `leaf` is `owner`, or lies under it. Returns
+ * their chain, or 0 if there is no room.
+ */
+uint32_t pool_tree_add_samples(struct pool_tree *tree, uint32_t owner, uint32_t leaf,
+			       uint64_t samples, double weight_ns);
 
 static inline const struct site *path_site(const struct pool_tree *tree, uint32_t path)
 {

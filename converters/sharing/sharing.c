@@ -29,6 +29,15 @@ struct sharing {
 	uint32_t open_capacity;
 	uint32_t placed_calls; /* so many of the open calls have their path there */
 
+	/* About the last sample. */
+	uint32_t last_chain; /* in the present tree; 0 if the sample is the span's */
+	double spare_ns;     /* how much of its weight it may still lose */
+
+	/* The last call that was taken from an earlier play. */
+	struct pool_tree *played_tree;
+	uint32_t played_path;
+	uint32_t played_calls; /* on that path */
+
 	/* Counts come in batches, which are divided among the stretches as their work was. */
 	double batch_work[STRETCHES];
 	double later_work[STRETCHES];
@@ -138,6 +147,7 @@ void sharing_end_span(struct sharing *sharing, struct call *innermost)
 			pool_tree_add_samples(tree, path, path, span->samples, span->sampled_ns);
 	}
 	*span = (struct span){ 0 };
+	sharing->spare_ns = 0;
 }
 
 /* A span that crosses a cut goes on in the next stretch's tree. */
@@ -202,7 +212,9 @@ void sharing_sample(struct sharing *sharing, struct call *innermost,
 		    const struct thread_sample *sample)
 {
 	move_to(sharing, innermost, sample->time_ns);
+	sharing->last_chain = 0;
 	if (!sample->opened) {
+		sharing->spare_ns = sample->interval_ns / 2.0;
 		sharing->span.samples++;
 		sharing->span.sampled_ns += sample->interval_ns;
 		return;
@@ -216,8 +228,26 @@ void sharing_sample(struct sharing *sharing, struct call *innermost,
 	     piece <= innermost && path_of(sharing, piece) != NO_PATH; piece++)
 		leaf = path_of(sharing, piece);
 	if (owner != NO_PATH)
-		pool_tree_add_samples(sharing->trees[sharing->stretch], owner, leaf, 1,
-				      sample->interval_ns);
+		sharing->last_chain = pool_tree_add_samples(sharing->trees[sharing->stretch], owner,
+							    leaf, 1, sample->interval_ns);
+	sharing->spare_ns = sharing->last_chain ? sample->interval_ns / 2.0 : 0;
+}
+
+/*
+ * The wait is measured, so it must not count again in the sample's weight. The sampler sleeps for
+ * at least half an interval. A longer wait also keeps later samples away, which makes up for it.
+ */
+void sharing_wait(struct sharing *sharing, uint64_t wait_ns)
+{
+	double lost_ns = MIN((double)wait_ns, sharing->spare_ns);
+
+	if (lost_ns <= 0)
+		return;
+	sharing->spare_ns -= lost_ns;
+	if (sharing->last_chain)
+		sharing->trees[sharing->stretch]->chains[sharing->last_chain].weight_ns -= lost_ns;
+	else
+		sharing->span.sampled_ns -= lost_ns;
 }
 
 /* Returns the sum of the batch's weights, which is not 0. */
@@ -257,6 +287,28 @@ void sharing_count(struct sharing *sharing, const struct arc_counter *counter, u
 		graph->vertices[arc->callee].cost_ns[i] += part_ns * CALLEE_SHARE_OF_COST;
 		graph->vertices[arc->caller].cost_ns[i] += part_ns * (1 - CALLEE_SHARE_OF_COST);
 	}
+}
+
+bool sharing_take_played(struct sharing *sharing, const struct call *call)
+{
+	struct pool_tree *tree = sharing->played_tree ?: tree_of(sharing, sharing->stretch);
+
+	if (!tree || call->depth > sharing->played_calls)
+		return false;
+	sharing->played_tree = tree;
+	for (; sharing->played_calls > call->depth; sharing->played_calls--)
+		sharing->played_path = tree->paths[sharing->played_path].parent;
+
+	uint32_t path = pool_tree_exact_child(tree, sharing->played_path, call->site);
+
+	if (path == NO_PATH)
+		return false;
+	sharing->played_path = path;
+	sharing->played_calls++;
+	tree->paths[path].count += call->count;
+	tree->paths[path].self_ns += call->self_ns;
+	tree->paths[path].samples += call->samples;
+	return true;
 }
 
 void sharing_keep_path(struct sharing *sharing, struct call *innermost)

@@ -43,9 +43,15 @@ void sharing_leave(struct sharing *sharing, struct call *innermost);
 void sharing_sample(struct sharing *sharing, struct call *innermost,
 		    const struct thread_sample *sample);
 
+/* The last sample waited so long for its answer. That time belongs to no span. */
+void sharing_wait(struct sharing *sharing, uint64_t wait_ns);
+
 /* The counter has risen by `calls`, whose probes cost `cost_ns`. */
 void sharing_count(struct sharing *sharing, const struct arc_counter *counter, uint64_t calls,
 		   double cost_ns);
+
+/* Adds a call of an earlier play. Returns false if its caller did not come before it. */
+bool sharing_take_played(struct sharing *sharing, const struct call *call);
 
 /* Notes the path of the open calls, which may have made counted calls that no record shows yet. */
 void sharing_keep_path(struct sharing *sharing, struct call *innermost);

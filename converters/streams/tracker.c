@@ -156,7 +156,9 @@ static void pass_part(struct tracker *tracker, struct span_part *part)
 		charge_split(tracker, &part->split, part->begin_ns);
 	}
 	/* No probe ran between a sample and its answer, so that time is the call's own. */
-	if (tracker->sharing && !tracker->awaits_answer)
+	if (tracker->sharing && tracker->awaits_answer)
+		sharing_wait(tracker->sharing, part->raw_ns);
+	else if (tracker->sharing)
 		sharing_pass(tracker->sharing, tracker_innermost(tracker), part);
 }
 
@@ -379,15 +381,26 @@ void tracker_work(struct tracker *tracker, uint64_t units, uint64_t unit_ps, uin
 		sharing_work(tracker->sharing, units, tracker->position.now_ns, now_ns);
 }
 
+static void add_counted_calls(struct tracker *tracker, const struct site *site, uint64_t calls)
+{
+	tracker->counted_calls += calls;
+	site->function->counted_calls += calls;
+}
+
+bool tracker_take_played(struct tracker *tracker, const struct call *call)
+{
+	add_counted_calls(tracker, call->site, call->count);
+	tracker->run->samples += call->samples;
+	return !begin_sharing(tracker) || sharing_take_played(tracker->sharing, call);
+}
+
 void tracker_count(struct tracker *tracker, const struct arc_counter *counter, uint64_t calls,
 		   uint64_t unit_ps)
 {
 	double cost_ns = (double)calls * counter->work * (double)unit_ps / PS_PER_NS;
 
-	if (counter_counts_calls(counter)) {
-		tracker->counted_calls += calls;
-		counter->site->function->counted_calls += calls;
-	}
+	if (counter_counts_calls(counter))
+		add_counted_calls(tracker, counter->site, calls);
 	if (calls && begin_sharing(tracker))
 		sharing_count(tracker->sharing, counter, calls, tracker->run->raw ? 0 : cost_ns);
 }

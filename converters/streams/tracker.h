@@ -63,6 +63,13 @@ void tracker_count(struct tracker *tracker, const struct arc_counter *counter, u
 /* `opened` includes split-off parts. Returns false if the sample cannot be true. */
 bool tracker_sample(struct tracker *tracker, struct thread_sample sample);
 
+/*
+ * For a play that was written as events: takes its calls in the order of their entries, and plays
+ * them again at the end. It reads site, depth, count, self_ns and samples. Returns false if the
+ * call's caller is missing.
+ */
+bool tracker_take_played(struct tracker *tracker, const struct call *call);
+
 /* Adds to the innermost call, if there is one. */
 void tracker_charge(struct tracker *tracker, enum measure measure, int64_t amount, uint64_t now_ns);
 

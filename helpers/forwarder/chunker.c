@@ -1,6 +1,10 @@
 #include "helpers/forwarder/chunker.h"
 
+#include <unistd.h>
+
 #include "common/format/clock.h"
+#include "common/format/counter_format.h"
+#include "common/format/counter_values.h"
 
 enum {
 	USUAL_CHUNK_BYTES = 128 << 10,
@@ -20,6 +24,11 @@ struct kept_definition {
 	bool is_call;
 };
 
+struct kept_counter {
+	struct trace_counter definition; /* with its present value */
+	uint32_t last_chunk;             /* as above; 0 if it is not defined */
+};
+
 struct chunker {
 	GByteArray *kept;
 	struct trace_clock clock;
@@ -28,6 +37,9 @@ struct chunker {
 	struct kept_record thread_record;
 	GArray *functions; /* struct kept_definition */
 	GArray *sites;
+	GArray *counters; /* struct kept_counter */
+	struct trace_counting counting;
+	uint32_t last_counter_file;
 	uint32_t *stack; /* sites */
 	uint32_t depth;
 	uint32_t capacity;
@@ -46,6 +58,8 @@ struct chunker *chunker_new(void)
 	chunker->kept = g_byte_array_new();
 	chunker->functions = g_array_new(FALSE, FALSE, sizeof(struct kept_definition));
 	chunker->sites = g_array_new(FALSE, FALSE, sizeof(struct kept_definition));
+	chunker->counters = g_array_new(FALSE, TRUE, sizeof(struct kept_counter));
+	chunker->counting.file = chunker->last_counter_file = TRACE_NO_COUNTER_FILE;
 	return chunker;
 }
 
@@ -54,6 +68,7 @@ void chunker_free(struct chunker *chunker)
 	g_byte_array_unref(chunker->kept);
 	g_array_unref(chunker->functions);
 	g_array_unref(chunker->sites);
+	g_array_unref(chunker->counters);
 	g_free(chunker->stack);
 	g_free(chunker);
 }
@@ -111,7 +126,8 @@ static inline bool enter(struct chunker *chunker, uint64_t site, enum trace_reco
 {
 	if (site >= chunker->sites->len)
 		return false;
-	chunker->calls += need_site(chunker, site)->is_call && type != RECORD_RESUME;
+	chunker->calls += need_site(chunker, site)->is_call && type != RECORD_RESUME &&
+			  type != RECORD_COUNTED_CALL;
 	if (type == RECORD_REENTRY)
 		return true;
 	if (G_UNLIKELY(chunker->depth == chunker->capacity)) {
@@ -119,6 +135,67 @@ static inline bool enter(struct chunker *chunker, uint64_t site, enum trace_reco
 		chunker->stack = g_renew(uint32_t, chunker->stack, chunker->capacity);
 	}
 	chunker->stack[chunker->depth++] = site;
+	return true;
+}
+
+static void set_counting(struct chunker *chunker, struct trace_counting counting)
+{
+	if (counting.file != chunker->counting.file)
+		g_array_set_size(chunker->counters, 0);
+	if (counting.file != TRACE_NO_COUNTER_FILE)
+		chunker->last_counter_file = counting.file;
+	chunker->counting = counting;
+}
+
+static void need_arc(struct chunker *chunker, const struct trace_counter *counter)
+{
+	need_site(chunker, counter->site);
+	if (counter->caller != TRACE_NO_CALLER)
+		need_function(chunker, counter->caller);
+}
+
+static bool define_counter(struct chunker *chunker, const struct trace_counter *counter)
+{
+	if (counter->counter >= MAX_COUNTERS || counter->site >= chunker->sites->len ||
+	    (counter->caller >= chunker->functions->len && counter->caller != TRACE_NO_CALLER))
+		return false;
+	need_arc(chunker, counter);
+	g_array_set_size(chunker->counters, MAX(chunker->counters->len, counter->counter + 1));
+	g_array_index(chunker->counters, struct kept_counter, counter->counter) =
+		(struct kept_counter){ *counter, chunker->number };
+	return true;
+}
+
+/* Returns NULL if it is not defined. */
+static struct kept_counter *counter_at(const struct chunker *chunker, uint32_t number)
+{
+	if (number >= chunker->counters->len)
+		return NULL;
+
+	struct kept_counter *counter =
+		&g_array_index(chunker->counters, struct kept_counter, number);
+
+	return counter->last_chunk ? counter : NULL;
+}
+
+static bool follow_count(struct chunker *chunker, struct trace_count count)
+{
+	struct kept_counter *counter = counter_at(chunker, count.counter);
+
+	if (!counter || count.value < counter->definition.value)
+		return false;
+
+	struct trace_counter *definition = &counter->definition;
+	const struct kept_definition *site = need_site(chunker, definition->site);
+
+	need_arc(chunker, definition);
+	if (counter->last_chunk != chunker->number && chunker->preface)
+		put_record(chunker->preface, RECORD_COUNTER, chunker->begin_ticks, definition,
+			   sizeof *definition);
+	counter->last_chunk = chunker->number;
+	if (site->is_call || site->function != definition->caller)
+		chunker->calls += count.value - definition->value;
+	definition->value = count.value;
 	return true;
 }
 
@@ -177,6 +254,13 @@ static bool follow(struct chunker *chunker, const struct record *record, const u
 		need_function(chunker, defined.function);
 		g_array_append_val(chunker->sites, defined);
 		return true;
+	case RECORD_COUNTING:
+		set_counting(chunker, record->counting);
+		return true;
+	case RECORD_COUNTER:
+		return define_counter(chunker, &record->counter);
+	case RECORD_COUNT:
+		return follow_count(chunker, record->count);
 	default:
 		return true;
 	}
@@ -193,7 +277,7 @@ static struct record_cursor follow_short_records(struct chunker *chunker,
 		} else if (record.form == FORM_EXIT && chunker->depth) {
 			short_record_skip(&cursor, record);
 			chunker->depth--;
-		} else {
+		} else if (!short_work_take(&cursor, record, &(uint16_t){ 0 })) {
 			break;
 		}
 	}
@@ -227,6 +311,9 @@ uint64_t chunker_take(struct chunker *chunker, struct record_cursor *cursor, GBy
 	repeat(chunker, RECORD_PROCESS, chunker->process_record);
 	repeat(chunker, RECORD_MODE, chunker->mode_record);
 	repeat(chunker, RECORD_THREAD, chunker->thread_record);
+	if (chunk && chunker->counting.file != TRACE_NO_COUNTER_FILE)
+		put_record(chunk, RECORD_COUNTING, chunker->begin_ticks, &chunker->counting,
+			   sizeof chunker->counting);
 	for (uint32_t i = 0; chunk && i < chunker->depth; i++) {
 		need_site(chunker, chunker->stack[i]);
 		put_record(stack, RECORD_RESUME, chunker->begin_ticks, &chunker->stack[i],
@@ -245,4 +332,25 @@ uint64_t chunker_take(struct chunker *chunker, struct record_cursor *cursor, GBy
 		g_byte_array_append(chunk, start, cursor->at - start);
 	}
 	return chunker->calls;
+}
+
+bool chunker_last_counts(struct chunker *chunker, const char *folder, uint32_t stream,
+			 uint64_t ticks, GByteArray *records)
+{
+	uint32_t count = chunker->counters->len;
+	g_autofree uint64_t *values = g_new(uint64_t, count);
+	g_autofree char *path =
+		g_strdup_printf("%s/" COUNTER_FILE_PREFIX "%u", folder, chunker->last_counter_file);
+	struct error ignored;
+	int result = count ? counter_values_read(path, stream, values, count, &ignored) : 0;
+
+	g_byte_array_set_size(records, 0);
+	for (uint32_t i = 0; result > 0 && i < count; i++)
+		if (counter_at(chunker, i) && values[i] > counter_at(chunker, i)->definition.value)
+			put_record(records, RECORD_COUNT, ticks,
+				   &(struct trace_count){ i, values[i] },
+				   sizeof(struct trace_count));
+	if (chunker->last_counter_file != TRACE_NO_COUNTER_FILE)
+		unlink(path);
+	return result >= 0;
 }

@@ -17,6 +17,7 @@ struct spooled_stream {
 	int fd;                            /* open only while there is something to read */
 	const struct trace_packet *header; /* of the current packet, once that is in use */
 	uint32_t number;
+	uint32_t file_number; /* the N of stream-N */
 	uint32_t chunks;
 	struct chunker *chunker;
 	off_t packet;   /* the offset of the current packet */
@@ -164,6 +165,7 @@ static enum send_result send_next(struct spooled_stream *stream, struct sender *
 		if (!stream->taken) {
 			stream->taken = sizeof *stream->header;
 			stream->ticks = stream->header->begin_ticks;
+			stream->file_number = stream->header->stream;
 		}
 		enum send_result result = send_records(stream, sender, content - stream->taken);
 
@@ -193,12 +195,22 @@ static bool is_abandoned(struct spooled_stream *stream)
 	return stream->chunks && flock(descriptor(stream), LOCK_EX | LOCK_NB) == 0;
 }
 
+static void send_last_chunk(struct spooled_stream *stream, struct sender *sender)
+{
+	g_autofree char *folder = g_path_get_dirname(stream->path);
+
+	if (!chunker_last_counts(stream->chunker, folder, stream->file_number, stream->ticks,
+				 sender->records))
+		sender->shm->session_losses |= SESSION_DAMAGED;
+	forward(stream, sender, sender->records->len, true);
+}
+
 static void end_stream(struct spooled_stream *stream, struct sender *sender)
 {
 	struct stat facts;
 
 	if (stream->chunks)
-		forward(stream, sender, 0, true);
+		send_last_chunk(stream, sender);
 	unmap_header(stream);
 	if (stat(stream->path, &facts) == 0 && unlink(stream->path) == 0)
 		sender->freed_bytes += MAX(facts.st_size - stream->packet, 0);

@@ -185,6 +185,11 @@ void lttng_calls_take(struct lttng_calls *calls, enum named_kind kind, const bt_
 	} else {
 		named.site = site_of(calls->run, fields);
 	}
+	if (kind == NAMED_COUNTED) {
+		named.counted.count = field_number(fields, "calls") & MAX_AMOUNT;
+		named.counted.self_ns = field_number(fields, "self_ns");
+		named.counted.samples = field_number(fields, "samples");
+	}
 	if (kind == NAMED_ENTRY && field_number(fields, "folded"))
 		named.flags = CALL_REENTRY;
 	if (kind == NAMED_EXIT && field_number(fields, "inferred"))

@@ -341,6 +341,10 @@ static void report_faults(const struct lttng_input *input, bool began_late)
 			 path);
 	if (faults->has_filter && input->has_calls)
 		run_add_recording_filter(run, "the LTTng session's rules");
+	if (faults->lacks_counts)
+		run_lose(run,
+			 "%s: counted calls are missing, as when a thread's end is trimmed off",
+			 path);
 	if (faults->overflowed)
 		run_lose(run, "%s: calls nest too deeply", path);
 	if (faults->unseen_entries || began_late)

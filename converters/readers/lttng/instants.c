@@ -207,23 +207,36 @@ static void pass_extension(struct consumer *self, struct thread *thread,
 		instants->next->extension(instants->next, thread, extension);
 }
 
+static void pass_sample(struct consumer *self, struct thread *thread,
+			const struct thread_sample *sample)
+{
+	struct instants *instants = (struct instants *)self;
+
+	catch_up(instants, thread, sample->time_ns);
+	instants->next->sample(instants->next, thread, sample);
+}
+
 struct instants *instants_new(struct run *run, struct trace *trace, struct consumer *next)
 {
 	struct instants *instants = g_new(struct instants, 1);
 
-	*instants = (struct instants){ .consumer = { .begin_thread = begin_thread,
-						     .pause = pass_pause,
-						     .extension = pass_extension,
-						     .enter = enter,
-						     .leave = leave,
-						     .charge = next->charge ? charge : NULL,
-						     .end_thread = end_thread },
-				       .next = next,
-				       .run = run,
-				       .trace = trace,
-				       .lanes = g_hash_table_new_full(hash_lane, same_lane, g_free,
-								      NULL),
-				       .lanes_by_thread = g_ptr_array_new() };
+	*instants =
+		(struct instants){ .consumer = { .begin_thread = begin_thread,
+						 .pause = pass_pause,
+						 .extension = pass_extension,
+						 .enter = enter,
+						 .leave = leave,
+						 .charge = next->charge ? charge : NULL,
+						 .sample = next->sample ? pass_sample : NULL,
+						 .end_thread = end_thread,
+						 .cuts_ns = { next->cuts_ns[0], next->cuts_ns[1] },
+						 .takes_sums = next->takes_sums },
+				   .next = next,
+				   .run = run,
+				   .trace = trace,
+				   .lanes = g_hash_table_new_full(hash_lane, same_lane, g_free,
+								  NULL),
+				   .lanes_by_thread = g_ptr_array_new() };
 	return instants;
 }
 

@@ -5,6 +5,7 @@
 const struct named_layout named_layouts[NAMED_KINDS] = {
 	[NAMED_ENTRY] = { CALL_PROVIDER "function_entry", .fields = FIELDS_OPENING },
 	[NAMED_RESUME] = { CALL_PROVIDER "function_resume", .fields = FIELDS_OPENING },
+	[NAMED_PIECE] = { CALL_PROVIDER "function_piece", .fields = FIELDS_OPENING },
 	[NAMED_OPEN] = { CALL_PROVIDER "function_open", .fields = FIELDS_OPENING },
 	[NAMED_EXIT] = { CALL_PROVIDER "function_exit", .fields = FIELDS_CLOSING },
 	[NAMED_SUSPEND] = { CALL_PROVIDER "function_suspend", .fields = FIELDS_CLOSING },
@@ -13,6 +14,7 @@ const struct named_layout named_layouts[NAMED_KINDS] = {
 	[NAMED_INSTRUCTIONS] = { CALL_PROVIDER "instructions", FIELDS_AMOUNT,
 				 MEASURE_INSTRUCTIONS },
 	[NAMED_EXTENSION] = { CALL_PROVIDER "extension", .fields = FIELDS_EXTENSION },
+	[NAMED_COUNTED] = { CALL_PROVIDER "counted_calls", .fields = FIELDS_COUNTED },
 	[NAMED_THREAD] = { CALL_PROVIDER "thread", .fields = FIELDS_THREAD },
 	[NAMED_WARNING] = { CALL_PROVIDER "warning", .fields = FIELDS_WARNING },
 };

@@ -13,6 +13,7 @@ enum named_kind {
 	/* Events that begin, restate or end a call. */
 	NAMED_ENTRY,
 	NAMED_RESUME,
+	NAMED_PIECE,
 	NAMED_OPEN,
 	NAMED_EXIT,
 	NAMED_SUSPEND,
@@ -22,6 +23,7 @@ enum named_kind {
 	NAMED_INSTRUCTIONS,
 	NAMED_EXTENSION,
 	/* Events that belong to no call. */
+	NAMED_COUNTED,
 	NAMED_THREAD,
 	NAMED_WARNING,
 	NAMED_KINDS
@@ -33,6 +35,7 @@ enum named_fields {
 	FIELDS_CLOSING,
 	FIELDS_AMOUNT,
 	FIELDS_EXTENSION,
+	FIELDS_COUNTED,
 	FIELDS_THREAD,
 	FIELDS_WARNING,
 };
@@ -57,6 +60,11 @@ struct named_event {
 	union {
 		struct trace_block block; /* FIELDS_AMOUNT; `bytes` is the amount of any measure */
 		struct extension extension;
+		struct {
+			uint64_t count;
+			uint64_t self_ns; /* signed */
+			uint32_t samples;
+		} counted;          /* a call of a play */
 		bool calls_missing; /* of a warning */
 	};
 };

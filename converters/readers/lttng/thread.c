@@ -34,6 +34,8 @@ struct lttng_thread {
 	bool unfiltered;
 	bool restating;
 	bool has_own_calls; /* a call has begun or ended, not only been resumed */
+	bool has_pieces;
+	bool has_play;
 	uint64_t last_opened;
 	uint64_t last_closed;
 	uint64_t arrived_ns;
@@ -81,7 +83,8 @@ static bool is_inside_call(const struct named_event *event)
 
 static bool is_new(const struct named_event *event)
 {
-	return event->kind == NAMED_ENTRY || event->kind == NAMED_RESUME;
+	return event->kind == NAMED_ENTRY || event->kind == NAMED_RESUME ||
+	       event->kind == NAMED_PIECE;
 }
 
 static const struct frame *frame_at(const GArray *frames, guint index)
@@ -162,9 +165,13 @@ static void advance(struct lttng_thread *self, const struct named_event *event)
 {
 	uint64_t elapsed_ns = event->time_ns - MIN(self->time_ns, event->time_ns);
 	uint64_t own_ns = event->program_ns - self->program_ns;
+	uint64_t cost_ns = self->program_ns && own_ns < elapsed_ns ? elapsed_ns - own_ns : 0;
 
-	if (self->program_ns && own_ns < elapsed_ns)
-		tracker_pause(self->tracker, elapsed_ns - own_ns, event->time_ns);
+	/* Counting can cost much between two events, but the recorder did not pause. */
+	if (self->has_pieces && cost_ns > LONG_PAUSE_NS && !self->run->raw)
+		tracker_discount(self->tracker, cost_ns);
+	else if (cost_ns)
+		tracker_pause(self->tracker, cost_ns, event->time_ns);
 	self->time_ns = MAX(self->time_ns, event->time_ns);
 	self->program_ns = event->program_ns;
 }
@@ -234,7 +241,7 @@ static void play(struct lttng_thread *self, const struct named_event *event, gui
 		open_call(self, &frame,
 			  event->kind == NAMED_ENTRY
 				  ? event->flags
-				  : CALL_RESUMED | (event->flags & CALL_INHERITED),
+				  : CALL_RESUMED | (event->flags & (CALL_INHERITED | CALL_COUNTED)),
 			  event->text);
 	}
 	if (closes(event) && place_of(self->stack, event->serial)) {
@@ -338,6 +345,18 @@ static bool is_repeat(const struct lttng_thread *self, const struct named_event 
 	       event->serial == (is_new(event) ? self->last_opened : self->last_closed);
 }
 
+static void take_played(struct lttng_thread *self, const struct named_event *event)
+{
+	struct call call = { .site = event->site,
+			     .depth = event->depth,
+			     .count = event->counted.count,
+			     .self_ns = event->counted.self_ns,
+			     .samples = event->counted.samples };
+
+	self->has_play = true;
+	self->faults->lacks_counts |= !tracker_take_played(self->tracker, &call);
+}
+
 void lttng_thread_take(struct lttng_thread *self, struct named_event event, uint64_t lossy_until_ns)
 {
 	bool ends_restatement = self->restating && event.kind != NAMED_OPEN;
@@ -345,8 +364,14 @@ void lttng_thread_take(struct lttng_thread *self, struct named_event event, uint
 	if (!self->tracker)
 		self->tracker = tracker_new(self->run, self->thread, self->consumer, event.time_ns);
 	self->faults->overflowed |= !self->tracker;
-	if (!self->tracker || is_repeat(self, &event))
+	if (self->tracker && event.kind == NAMED_COUNTED)
+		take_played(self, &event);
+	if (!self->tracker || event.kind == NAMED_COUNTED || is_repeat(self, &event))
 		return;
+	if (event.kind == NAMED_PIECE) {
+		event.flags |= CALL_COUNTED;
+		self->has_pieces = true;
+	}
 	self->has_own_calls |= event.kind == NAMED_ENTRY || closes(&event);
 	if (event.kind == NAMED_RESUME && !self->has_own_calls &&
 	    self->thread->tid == self->thread->process->pid)
@@ -380,6 +405,7 @@ void lttng_thread_finish(struct lttng_thread *self, uint64_t end_ns)
 {
 	self->horizon = self->waiting->len;
 	play_waiting(self);
+	self->faults->lacks_counts |= self->has_pieces && !self->has_play;
 	if (self->tracker)
 		tracker_finish(self->tracker, self->stack->len ? end_ns : 0);
 	g_array_unref(self->stack);

@@ -39,7 +39,11 @@ static void the_wait_for_an_answer_is_the_calls_own(void)
 {
 	CU_ASSERT(shares_as("main{ counting=0 @100 sample=0 @90105 work=1 pause=5 "
 			    "@90205 work=1 *f{ sample=1 } } main>f=2",
-			    "main 1 90100, main/f 2 100"));
+			    "main 1 90067, main/f 2 133"));
+	/* A short wait is a part of the time that the sample stands for. */
+	CU_ASSERT(shares_as("main{ counting=0 @800 work=1 *f{ sample=1 @1000 } "
+			    "@2000 work=1 sample=0 } main>f=2",
+			    "main 1 1000, main/f 2 1000"));
 }
 
 static void a_split_part_belongs_to_its_call(void)
