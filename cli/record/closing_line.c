@@ -23,10 +23,21 @@ static bool session_lost_calls(const struct record_outcome *outcome)
 	return outcome->session_losses || outcome->discarded_events || outcome->failure.message[0];
 }
 
+/* A consumer that takes nothing has no state, so it serves every shard itself. */
+static struct consumer *share_consumer(const struct consumer *self)
+{
+	return (struct consumer *)self;
+}
+
+static void merge_nothing(struct consumer *self, struct consumer *clone, const struct run *shard)
+{
+	(void)self, (void)clone, (void)shard;
+}
+
 /*
  * Reads the trace for its warnings, so that this line and `report` agree. Returns NULL where that
- * is needless or impossible. Our own files can be skimmed, unless context switches are missing. An
- * LTTng trace must be read whole, so it is read only if it may lack calls.
+ * is needless or impossible. Our own files can be skimmed, unless context switches are missing or
+ * calls were counted. An LTTng trace must be read whole, so it is read only if it may lack calls.
  */
 static struct run *read_back(const struct record_result *result)
 {
@@ -39,7 +50,9 @@ static struct run *read_back(const struct record_result *result)
 	    (result->settings->lttng && !may_lack_calls))
 		return NULL;
 
-	struct consumer no_consumer = { .takes_sums = true };
+	struct consumer no_consumer = { .clone = share_consumer,
+					.merge = merge_nothing,
+					.takes_sums = true };
 	struct run *run = traces_try_read(result->path, true, &no_consumer);
 
 	if (result->settings->lttng || !run || !(run->partial_measures & 1U << MEASURE_RUNNING))
@@ -55,7 +68,7 @@ static uint64_t count_calls(const struct record_result *result, const struct run
 	if (result->settings->summary && run)
 		return run->calls;
 	if (!result->settings->lttng)
-		return result->outcome.calls;
+		return run && run->counted_calls ? run->calls : result->outcome.calls;
 	if (run)
 		return run->calls;
 	return result->outcome.losses & LOSS_DISK_FULL ? 0 : result->outcome.calls;
@@ -155,6 +168,8 @@ void closing_line_print(const struct record_result *result)
 				       result->program);
 	else
 		add_counts(line, result, calls);
+	if (run && run->counted_calls)
+		g_string_append(line, "; tiny functions were counted, and their time sampled");
 	add_losses(line, result, run);
 	run_free(run);
 	if (result->allocator_unseen)
@@ -168,7 +183,7 @@ void closing_line_print(const struct record_result *result)
 				       strsignal(WTERMSIG(result->wait_status)));
 	if (result->is_discarded)
 		g_string_append(line, ". The earlier traces stay as they were");
-	if (is_plain && outcome->calls >= LARGE_TRACE_CALLS)
+	if (is_plain && !settings_allow_counting(settings) && outcome->calls >= LARGE_TRACE_CALLS)
 		advice_on_tiny_functions(line, result->settings->output);
 	if (calls && result->settings->output)
 		add_hint(line, result);

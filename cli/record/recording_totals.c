@@ -6,6 +6,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "common/format/counter_format.h"
+#include "converters/readers/ctf/folder.h"
 #include "converters/summary/summary.h"
 #include "runtime/session/packet.h"
 
@@ -72,7 +74,8 @@ static void count_summary(const char *folder, struct summary_key key,
 struct recording_totals recording_count(const char *folder, bool may_seal)
 {
 	g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
-	struct recording_totals totals = { 0 };
+	struct recording_totals totals = { .bytes = folder_numbered_bytes(folder,
+									  COUNTER_FILE_PREFIX) };
 
 	for (const char *name; entries && (name = g_dir_read_name(entries));) {
 		g_autofree char *path = g_build_filename(folder, name, NULL);

@@ -6,7 +6,7 @@
 #include <stdint.h>
 
 struct recording_totals {
-	uint64_t calls;
+	uint64_t calls; /* in streams, only the timed ones */
 	uint64_t bytes;
 	uint32_t streams;
 	bool still_written; /* by a child that outlives the program */

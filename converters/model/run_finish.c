@@ -6,7 +6,8 @@
 #include "converters/model/run_internal.h"
 
 enum {
-	FEW_SAMPLES = 100
+	FEW_SAMPLES = 100,
+	SURELY_SAMPLED_CALLS = 10000000 /* these take longer than a sampler's wait */
 };
 
 void run_finish_trace(struct run *run)
@@ -60,6 +61,16 @@ static void qualify_heap(struct run *run)
 			      "is incomplete or does not show every process's end");
 }
 
+/* A trace that came through LTTng or Babeltrace does not say whether the sampler ran. */
+static void check_for_samples(struct run *run)
+{
+	if (run->lacks_sampler || run->samples || run->counted_calls < SURELY_SAMPLED_CALLS)
+		return;
+	run->lacks_sampler = true;
+	run_warn(run, "there are no samples, so the time of counted functions is shown in their "
+		      "callers; the counts are exact");
+}
+
 void run_finish(struct run *run)
 {
 	run->leak_prepass = NULL;
@@ -77,6 +88,7 @@ void run_finish(struct run *run)
 	if (run->has_cpu_times && run->utime_ns + run->stime_ns)
 		run->probe_ns = MIN(run->probe_ns, run->utime_ns + run->stime_ns);
 	note_filters(run);
+	check_for_samples(run);
 	if (run->has_summary_v1 && run->samples < FEW_SAMPLES)
 		run_warn(run, "times are rough: the summary has only %u samples",
 			 (unsigned)run->samples);

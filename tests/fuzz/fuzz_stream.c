@@ -1,12 +1,16 @@
 /*
  * Stream files, through the decoder, the tracker and the filters to the report. The first byte
- * chooses the options. The rest is more records for a valid stream, or changes to its bytes.
+ * chooses the options. The rest is more records for a valid stream, or changes to its bytes and to
+ * those of its counter file.
  */
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "common/format/counter_format.h"
+#include "converters/streams/counter_file.h"
 #include "converters/streams/stream.h"
 #include "converters/writers/report/report.h"
+#include "tests/unit/support/path_sums.h"
 #include "tests/unit/support/synthetic.h"
 #include "tests/unit/support/transcript.h"
 
@@ -17,24 +21,47 @@ enum {
 	FIRST_CHOICE_BIT = 3
 };
 
-static GString *valid_stream(void)
+static struct synthetic *trace;
+static GString *valid_stream, *valid_counters;
+
+static char *path_of(const char *name)
 {
-	struct synthetic *trace = synthetic_new();
-	g_autofree char *path = g_build_filename(trace->recording, TRACE_STREAM_PREFIX "0", NULL);
+	return g_build_filename(trace->recording, name, NULL);
+}
+
+static GString *load(const char *name)
+{
+	g_autofree char *path = path_of(name);
 	g_autofree char *bytes = NULL;
 	size_t size = 0;
 
+	g_file_get_contents(path, &bytes, &size, NULL);
+	return g_string_new_len(bytes, size);
+}
+
+static void remove_trace(void)
+{
+	synthetic_free(trace);
+}
+
+static void make_trace(void)
+{
+	trace = synthetic_new();
+	atexit(remove_trace);
 	trace->mode.flags = MODE_MEMORY;
 	trace->process.cost.inside = 2500;
 	trace->process.cost.total = 7000;
 	synthetic_declare(trace, "c",
 			  &(struct function){ .groups = "g,h", .caption_template = "#{s}" });
-	synthetic_stream(trace, "a{ alloc=1,8 @5 b:3{ free=1,8 executed=3 @20 +b{ c(x){ ^a @30 } "
-				"}? } | pause=2 cost=1,4 @40000 ~b{ }~ end "
-				"thread=7 extension=9,0 a{ extension=1,5 @40010 b:3{");
-	g_file_get_contents(path, &bytes, &size, NULL);
-	synthetic_free(trace);
-	return g_string_new_len(bytes, size);
+	synthetic_stream(
+		trace,
+		"a{ alloc=1,8 @5 b:3{ free=1,8 executed=3 @20 +b{ c(x){ ^a @30 } "
+		"}? } | pause=2 cost=1,4 @40000 ~b{ }~ end "
+		"thread=7 extension=9,0 a{ extension=1,5 @40010 b:3{ counting=1 "
+		"@40100 work=20 *d{ *+d{ *e{ sample=3 @40120 pause=5 } } b{ @40300 work=70000 } } "
+		"@95000 sample=0,50 b>d=9 d>e=7,3 d>+d=2 >e=1 e>d=4! work=3 *d{");
+	valid_stream = load(TRACE_STREAM_PREFIX "0");
+	valid_counters = load(COUNTER_FILE_PREFIX "0");
 }
 
 /* The packet at `offset`, if it lies within the file. */
@@ -61,24 +88,33 @@ static void add_records(GString *file, const uint8_t *records, size_t size)
 	g_string_append_len(file, (const char *)records, size);
 }
 
-static void write_stream(int descriptor, unsigned options, const uint8_t *data, size_t size)
+static void change_bytes(GString *stream, GString *counters, const uint8_t *data, size_t size)
 {
-	static GString *valid;
+	for (size_t i = 0; i + 3 <= size; i += 3) {
+		size_t at = (data[i] | data[i + 1] << 8) % (stream->len + counters->len);
 
-	if (!valid)
-		valid = valid_stream();
+		*(at < stream->len ? &stream->str[at] : &counters->str[at - stream->len]) =
+			data[i + 2];
+	}
+	g_string_truncate(counters, size % 3 ? data[size - 1] : counters->len);
+}
 
-	g_autoptr(GString) file = g_string_new_len(valid->str, valid->len);
+static void write_files(int descriptor, unsigned options, const uint8_t *data, size_t size)
+{
+	g_autoptr(GString) file = g_string_new_len(valid_stream->str, valid_stream->len);
+	g_autoptr(GString) counters = g_string_new_len(valid_counters->str, valid_counters->len);
+	g_autofree char *path = path_of(COUNTER_FILE_PREFIX "0");
 	struct trace_packet *packet;
 
 	if (options & CHANGES_BYTES)
-		for (size_t i = 0; i + 3 <= size; i += 3)
-			file->str[(data[i] | data[i + 1] << 8) % file->len] = data[i + 2];
+		change_bytes(file, counters, data, size);
 	else
 		add_records(file, data, size);
 	for (size_t at = 0; (packet = packet_at(file, at)); at += packet->packet_bits / 8)
 		packet->checksum = trace_packet_checksum(packet);
-	if (write(descriptor, file->str, file->len) < 0)
+	if (write(descriptor, file->str, file->len) < 0 ||
+	    !g_file_set_contents_full(path, counters->str, counters->len, G_FILE_SET_CONTENTS_NONE,
+				      0600, NULL))
 		abort();
 }
 
@@ -100,6 +136,8 @@ static void read_stream(int descriptor, unsigned options, struct run *run,
 					.packet = (struct trace_packet *)buffer };
 
 	stream_decode(&stream, decoder, run, first);
+	if (!stream.has_fault)
+		counter_file_take(trace->recording, 0, decoder, run);
 	decoder_finish(decoder, 0);
 	filter_close(filtering);
 	run_finish(run);
@@ -115,8 +153,15 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct run *run = run_new();
 
 	run->collects_frees = true;
-	write_stream(descriptor, data[0], data + 1, size - 1);
-	if (data[0] & CHECKED) {
+	if (!trace)
+		make_trace();
+	write_files(descriptor, data[0], data + 1, size - 1);
+	if (data[0] & CHECKED && choice % 2) {
+		struct path_sums sums = path_sums_new();
+
+		read_stream(descriptor, data[0], run, &sums.consumer);
+		path_sums_clear(&sums);
+	} else if (data[0] & CHECKED) {
 		struct transcript transcript = transcript_new();
 
 		read_stream(descriptor, data[0], run, &transcript.consumer);

@@ -71,3 +71,26 @@ GArray *folder_list(const char *folder, const char *prefix, struct error *error)
 	g_array_sort(numbers, compare_numbers);
 	return numbers;
 }
+
+uint64_t folder_file_bytes(const char *folder, const char *name)
+{
+	g_autofree char *path = g_build_filename(folder, name, NULL);
+	struct stat facts;
+
+	return stat(path, &facts) == 0 ? facts.st_size : 0;
+}
+
+uint64_t folder_numbered_bytes(const char *folder, const char *prefix)
+{
+	struct error ignored;
+	g_autoptr(GArray) numbers = folder_list(folder, prefix, &ignored);
+	uint64_t bytes = 0;
+
+	for (guint i = 0; numbers && i < numbers->len; i++) {
+		g_autofree char *name =
+			g_strdup_printf("%s%u", prefix, g_array_index(numbers, uint32_t, i));
+
+		bytes += folder_file_bytes(folder, name);
+	}
+	return bytes;
+}

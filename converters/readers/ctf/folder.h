@@ -19,4 +19,10 @@ GString *folder_read(const char *folder, const char *name, size_t limit);
 /* The uint32_t numbers N of the files "PREFIXN", in order. Returns NULL on failure. */
 GArray *folder_list(const char *folder, const char *prefix, struct error *error);
 
+/* 0 if there is no such file. */
+uint64_t folder_file_bytes(const char *folder, const char *name);
+
+/* The size of all the files "PREFIXN". */
+uint64_t folder_numbered_bytes(const char *folder, const char *prefix);
+
 #endif

@@ -6,14 +6,15 @@
 
 #include "common/base/units.h"
 #include "common/format/clock.h"
+#include "common/format/counter_format.h"
 #include "common/format/record.h"
 #include "common/format/summary_format.h"
 #include "converters/model/schedule.h"
 #include "converters/readers/ctf/folder.h"
+#include "converters/readers/ctf/sampler_state.h"
 #include "converters/readers/ctf/shards.h"
 #include "converters/readers/ctf/status.h"
 #include "converters/readers/ctf/summaries.h"
-#include "converters/readers/ctf/summary.h"
 #include "converters/readers/ctf/summary_v1.h"
 #include "converters/streams/counter_file.h"
 #include "converters/streams/stream.h"
@@ -352,17 +353,34 @@ static void check_for_missing(const struct recording_reader *recording, uint32_t
 		run_warn(recording->run,
 			 "%s: the program had no probes; compile it with -fplugin=ctrace.so",
 			 recording->trace->path);
-	if (!recording->has_summaries || recording->version > 1)
-		return;
-	recording->run->has_summary_v1 = true;
+}
 
-	struct sampler_state sampler = summary_sampler_state(recording->folder);
+static bool has_counters(const struct recording_reader *recording)
+{
+	return recording->version > 1 && recording->status.header.counter_files_claimed;
+}
+
+static void check_sampler(const struct recording_reader *recording)
+{
+	struct run *run = recording->run;
+	bool is_summary_v1 = recording->has_summaries && recording->version == 1;
+
+	run->has_summary_v1 |= is_summary_v1;
+	if (!is_summary_v1 && !(has_counters(recording) && run->counted_calls))
+		return;
+
+	struct sampler_state sampler = sampler_state_read(recording->folder);
 
 	if (sampler.begun && sampler.finished >= sampler.begun)
 		return;
-	recording->run->partial_measures |= 1U << MEASURE_TIME;
-	run_warn(recording->run, "%s: time is missing, since the sampler %s; the counts are exact",
-		 recording->trace->path, sampler.begun ? "was killed" : "did not run");
+	if (is_summary_v1)
+		run->partial_measures |= 1U << MEASURE_TIME;
+	else
+		run->lacks_sampler = true;
+	run_warn(run, "%s: %s, since the sampler %s; the counts are exact", recording->trace->path,
+		 is_summary_v1 ? "time is missing"
+			       : "time of counted functions may be shown in their callers",
+		 sampler.begun ? "was killed" : "did not run");
 }
 
 /* Reads the chains that begin at these places in the list. */
@@ -426,11 +444,15 @@ void recording_read(struct recording_reader *recording, struct consumer *consume
 	const struct shard_reading whole = { read_shard,     recording, 0,
 					     recording->run, trace,     consumer };
 	uint32_t shard_count = divide(recording);
+	/* Packets' headers do not have the counted calls. */
+	bool decodes = !recording->run->skims || has_counters(recording);
 
 	trace->schedules = schedules_open(recording->folder, recording->run, trace);
-	if (consumer->clone && shard_count > 1)
+	if (has_counters(recording))
+		trace->bytes += folder_numbered_bytes(recording->folder, COUNTER_FILE_PREFIX);
+	if (decodes && consumer->clone && shard_count > 1)
 		shards_read(&whole, shard_count);
-	else if (!recording->run->skims)
+	else if (decodes)
 		read_chains(recording, 0, recording->stream_count, consumer);
 	g_clear_pointer(&recording->shard_starts, g_array_unref);
 
@@ -446,8 +468,10 @@ void recording_read(struct recording_reader *recording, struct consumer *consume
 			 units_duration(trace->wall_ns - MIN(since_ns, trace->wall_ns)).text,
 			 units_duration(trace->wall_ns).text);
 	}
-	if (!consumer->stop)
-		check_for_missing(recording, summed_streams);
+	if (consumer->stop)
+		return;
+	check_for_missing(recording, summed_streams);
+	check_sampler(recording);
 }
 
 void recording_free(struct recording_reader *recording)

@@ -6,13 +6,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "common/format/counter_format.h"
 #include "common/format/summary_format.h"
 #include "common/format/switch_file.h"
 #include "converters/io/dir_tree.h"
 #include "converters/readers/ctf/folder.h"
 #include "converters/readers/ctf/recording.h"
+#include "converters/readers/ctf/sampler_state.h"
 #include "converters/readers/ctf/summaries.h"
-#include "converters/readers/ctf/summary.h"
 #include "converters/streams/stream.h"
 
 enum {
@@ -96,6 +97,7 @@ static void copy_file(struct copy *copy, const char *name)
 		close(descriptor);
 }
 
+/* A file that is in the copy already is copied again only if it has grown. */
 static void copy_numbered_files(struct copy *copy, const char *prefix)
 {
 	struct error error;
@@ -104,7 +106,11 @@ static void copy_numbered_files(struct copy *copy, const char *prefix)
 	for (guint i = 0; numbers && i < numbers->len; i++) {
 		g_autofree char *name =
 			g_strdup_printf("%s%u", prefix, g_array_index(numbers, uint32_t, i));
+		uint64_t copied_bytes = folder_file_bytes(copy->to, name);
 
+		if (copied_bytes && copied_bytes >= folder_file_bytes(copy->from, name))
+			continue;
+		copy->snapshot->bytes -= copied_bytes;
 		copy_file(copy, name);
 	}
 }
@@ -244,7 +250,7 @@ static int copy_streams_and_summaries(struct copy *copy, const GString *status_f
 static int copy_recording(struct copy *copy, struct error *error)
 {
 	g_autoptr(GString) status = folder_read(copy->from, TRACE_STATUS_FILE, MAX_SIDE_FILE_BYTES);
-	struct sampler_state sampler = summary_sampler_state(copy->from);
+	struct sampler_state sampler = sampler_state_read(copy->from);
 
 	if (!status || status->len < sizeof(struct trace_status))
 		return error_set(error, status ? 0 : errno, "cannot read %s/%s", copy->from,
@@ -252,11 +258,18 @@ static int copy_recording(struct copy *copy, struct error *error)
 	if (((struct trace_status *)status->str)->version > TRACE_FORMAT_VERSION)
 		return error_set(error, 0, "%s has a newer trace format; upgrade ctrace",
 				 copy->from);
+	/*
+	 * Counts must not be newer than their callers' records, so counter files go first. They
+	 * must also hold every counter that the streams define, so they are checked again
+	 * afterwards.
+	 */
+	copy_numbered_files(copy, COUNTER_FILE_PREFIX);
 	/* In format 1, a summary's functions must be in the copy of its stream, so it goes first.
 	 */
 	copy_numbered_files(copy, SUMMARY_FILE_PREFIX);
 	if (copy_streams_and_summaries(copy, status, error) < 0)
 		return -1;
+	copy_numbered_files(copy, COUNTER_FILE_PREFIX);
 	copy_file(copy, TRACE_METADATA_FILE);
 	if (sampler.begun)
 		save(copy, OBSERVER_FILE, &sampler, sizeof sampler);

@@ -151,7 +151,9 @@ class Filters(Modes):
     def test_tiny_functions_are_pointed_out(self):
         self.compile(WORKLOADS / "calls.c", "-O2")
         advice = "-fplugin-arg-ctrace-exclude=leaf"
-        self.assertIn(f"{advice} leaves them out", self.record("./prog", 1000000).stderr)
+        self.assertIn(f"{advice} leaves them out",
+                      self.record("--every-call", "./prog", 1000000).stderr)
+        self.assertNotIn(advice, self.record("./prog", 1000000).stderr)
         self.compile(WORKLOADS / "calls.c", "-O2", advice)
         self.assertIn(" 2 calls", self.record("./prog", 1000000).stderr)
 

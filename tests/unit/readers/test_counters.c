@@ -43,7 +43,8 @@ static void counts_are_differences_of_values(void)
 	CU_ASSERT(counts_as("main{ counting=0 work=9 main>f=5,70 main>f=2 main>f:3=1 f>g=4 } "
 			    "counting=off",
 			    "main 1 0, main/f 8 0, main/f/g 4 0"));
-	CU_ASSERT(counts_as("counting=0 work=3 >f=3 f>g=5000000000", "f 3 0, f/g 5000000000 0"));
+	CU_ASSERT(counts_as("counting=0 work=3 >f=3 sample=0 f>g=5000000000",
+			    "f 3 0, f/g 5000000000 0"));
 }
 
 static void a_split_part_is_no_call_of_its_caller(void)
@@ -161,6 +162,25 @@ static void a_lost_file_is_reported(void)
 			     WITHOUT_FILE, "it is damaged"));
 }
 
+static struct synthetic *with_sampler(struct sampler_state state)
+{
+	struct synthetic *trace = trace_of("a{ counting=0 work=1 a>f=1 }");
+	g_autofree char *path = g_build_filename(trace->recording, OBSERVER_FILE, NULL);
+
+	g_assert_true(g_file_set_contents(path, (char *)&state, sizeof state, NULL));
+	return trace;
+}
+
+static void a_missing_sampler_is_reported(void)
+{
+	CU_ASSERT(adds_up_to(with_sampler((struct sampler_state){ 0 }), "a 1 0, a/f 1 0",
+			     "the sampler did not run"));
+	CU_ASSERT(adds_up_to(with_sampler((struct sampler_state){ .begun = 2, .finished = 1 }),
+			     "a 1 0, a/f 1 0", "the sampler was killed"));
+	CU_ASSERT(adds_up_to(trace_of("counting=0 work=1 >f=90000000"), "f 90000000 0",
+			     "there are no samples"));
+}
+
 static void impossible_records_are_damage(void)
 {
 	static const char *const cases[][2] = {
@@ -187,6 +207,7 @@ CU_TestInfo unit_tests[] = {
 	UNIT_TEST(other_consumers_get_pieces_and_totals),
 	UNIT_TEST(the_file_has_the_last_counts_of_its_own_stream),
 	UNIT_TEST(a_lost_file_is_reported),
+	UNIT_TEST(a_missing_sampler_is_reported),
 	UNIT_TEST(impossible_records_are_damage),
 	CU_TEST_INFO_NULL,
 };

@@ -262,6 +262,7 @@ static void put_counting(struct builder *builder, bool is_counting, uint32_t uni
 		is_counting ? builder->trace->status.streams_claimed : TRACE_NO_COUNTER_FILE;
 
 	builder->is_counting = is_counting;
+	builder->trace->status.counter_files_claimed = builder->trace->status.streams_claimed + 1;
 	put_header(builder, RECORD_COUNTING);
 	put(builder, &(struct trace_counting){ file, unit_ticks * 1000 },
 	    sizeof(struct trace_counting));

@@ -1,11 +1,11 @@
-#include "converters/readers/ctf/summary.h"
+#include "converters/readers/ctf/sampler_state.h"
 
+#include <stdbool.h>
 #include <unistd.h>
 
 #include "converters/readers/ctf/folder.h"
-#include "converters/streams/tracker.h"
 
-struct sampler_state summary_sampler_state(const char *folder)
+struct sampler_state sampler_state_read(const char *folder)
 {
 	struct sampler_state state = { 0 };
 	struct flock lock = observer_lock(ROLE_SAMPLER, F_RDLCK);
