@@ -20,7 +20,8 @@ enum {
 	BATCH_BYTES = 4 << 20,    /* of one process's streams, at most */
 	BACKLOG_BYTES = 64 << 20, /* of all processes together */
 	BATCHES_IN_MAX_SIZE = 8,
-	SHORTEST_REST_NS = 20000000,
+	USUAL_REST_NS = 20000000,
+	REST_NS_PER_BYTE = 8, /* of a batch: a thread that times every call writes that fast */
 	REST_NS_PER_STREAM = 300000, /* about thirty times what checking one takes */
 	QUIET_MS = 1000,
 	QUIET_STEP_MS = 10,
@@ -214,8 +215,8 @@ static void run_round(struct adder *adder)
 static void rest(const struct adder *adder)
 {
 	uint32_t *claimed = &adder->lock->status->streams_claimed;
-	uint64_t rest_ns =
-		MAX(SHORTEST_REST_NS, (uint64_t)adder->followed.stream_count * REST_NS_PER_STREAM);
+	uint64_t rest_ns = MAX(MIN(USUAL_REST_NS, batch_bytes(adder) * REST_NS_PER_BYTE),
+			       (adder->followed.stream_count + 1ULL) * REST_NS_PER_STREAM);
 
 	for (const struct followed_process *each = adder->followed.first; each; each = each->next)
 		if (each->stream_bytes > each->summed_bytes + 2 * batch_bytes(adder) &&

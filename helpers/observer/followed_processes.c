@@ -13,6 +13,10 @@
 /* How long a process may take to begin a stream. One that takes longer is left to the readers. */
 #define GRACE_NS (5ULL * NS_PER_SECOND)
 
+enum {
+	RECENT_STREAMS = 256
+};
+
 /* Its number has been claimed, but its first records are not there yet. */
 struct unread_stream {
 	uint32_t number;
@@ -27,7 +31,7 @@ static void follow(struct followed_processes *followed, const struct summed_stre
 		process = process->next;
 	if (!process) {
 		process = must_have(malloc(sizeof *process));
-		*process = (struct followed_process){ followed->first, .key = stream->key };
+		*process = (struct followed_process){ followed->first, stream->key, .active_ns = monotonic_ns() };
 		followed->first = process;
 	}
 	*(struct summed_stream *)must_append(&process->streams, &process->stream_count,
@@ -52,6 +56,10 @@ static void find_streams(struct followed_processes *followed, struct catch_up *c
 		__atomic_load_n(&followed->lock->status->streams_claimed, __ATOMIC_RELAXED);
 	uint64_t now_ns = monotonic_ns();
 
+	/* Most of an old recording's streams are gone for good, so those get one try. */
+	if (!followed->next_stream)
+		for (; followed->next_stream + RECENT_STREAMS < claimed; followed->next_stream++)
+			try_stream(followed, catch_up, followed->next_stream);
 	for (; followed->next_stream < claimed; followed->next_stream++)
 		*(struct unread_stream *)must_append(&followed->unread, &followed->unread_count,
 						     sizeof *followed->unread) =
