@@ -1,6 +1,7 @@
 #include "converters/summary/summing.h"
 
 #include "converters/model/plain_records.h"
+#include "converters/summary/allocate.h"
 
 const enum measure summed_measures[SUM_COUNT] = {
 	[SUM_ALLOCATED] = MEASURE_ALLOCATED,       [SUM_FREED] = MEASURE_FREED,
@@ -21,11 +22,59 @@ static inline uint32_t path_of(const struct call *call)
 	return call ? call->data.number : 0;
 }
 
+/* A path that has been a root stays one. Otherwise the one with the most self time wins. */
+static int64_t weight_of(const struct path *path)
+{
+	const int64_t *sums = path->sums;
+
+	if (path->parent || path->flags & PATH_DETACHED)
+		return MAX(sums[SUM_SELF_NS], 0);
+	return sums[SUM_TIMED_CALLS] || sums[SUM_COUNTED_CALLS] || sums[SUM_SELF_NS] ? INT64_MAX
+										     : -1;
+}
+
+/*
+ * Counts are written some time after their calls, so a batch may have them but lack their caller.
+ * The play then makes that caller a root. Returns the path that earlier batches gave it, or 0.
+ */
+static uint32_t known_path_of(struct summing *summing, uint32_t function)
+{
+	const struct summary *summary = summing->summary;
+	const struct path *all = summary->paths.all;
+
+	if (!summing->busiest) {
+		summing->busiest =
+			must_have(calloc(summary->function_count, sizeof *summing->busiest));
+		for (uint32_t i = 1; i < summary->paths.count; i++) {
+			uint32_t *best = &summing->busiest[all[i].function];
+
+			if (!all[i].folds_to &&
+			    (!*best || weight_of(&all[i]) > weight_of(&all[*best])))
+				*best = i;
+		}
+	}
+	return summing->busiest[function];
+}
+
+static void end_thread(struct consumer *self, struct thread *thread)
+{
+	struct summing *summing = (struct summing *)self;
+
+	(void)thread;
+	free(summing->busiest);
+	summing->busiest = NULL;
+}
+
 static inline void enter(struct consumer *self, struct thread *thread, struct call *call)
 {
 	struct summing *summing = (struct summing *)self;
 	struct paths *paths = &summing->summary->paths;
-	uint32_t index = paths_find(paths, path_of(call_parent(call)), call->function->index);
+	bool may_be_false_root = call->flags & CALL_ESTIMATED && !call->depth && !call->count;
+	uint32_t index = may_be_false_root ? known_path_of(summing, call->function->index) : 0;
+
+	if (!index)
+		index = paths_find(paths, path_of(call_parent(call)), call->function->index);
+
 	struct path *path = &paths->all[index];
 
 	(void)thread;
@@ -111,6 +160,7 @@ struct record_list summing_begin(struct summing *summing, struct summary *summar
 				       .leave = leave,
 				       .take_plain = take_plain,
 				       .charge = charge_outside_calls,
+				       .end_thread = end_thread,
 				       .takes_sums = true },
 				     .summary = summary };
 	summary->definitions = (struct record_list){ 0 };

@@ -13,6 +13,7 @@ struct summing {
 	struct consumer consumer;
 	struct summary *summary;
 	uint32_t open_calls;
+	uint32_t *busiest; /* during a play: for each function, its path with most time; or NULL */
 	/* What the summary's definitions have. */
 	bool has_process;
 	uint64_t process_ticks;

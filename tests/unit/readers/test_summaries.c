@@ -115,6 +115,15 @@ static void counted_calls_stay_exact(void)
 	}
 }
 
+static void late_counts_stay_under_their_callers(void)
+{
+	struct synthetic *trace = summed_trace(0);
+
+	synthetic_stream(trace, "@0 main{ counting=0 @10 walk{ work=9 @30 } | @40 walk>leaf=9 }");
+	add_up_packets(trace, 0, 1);
+	run_free(check_sums(trace, "main{ walk{ leaf{ }0/0 leaf{ }0/0 }20/20 }40/20"));
+}
+
 static void the_cost_is_taken_out_unless_times_are_raw(void)
 {
 	for (int raw = 0; raw < 2; raw++) {
@@ -208,6 +217,7 @@ static void a_summary_that_is_damaged_or_missing_is_a_loss(void)
 CU_TestInfo unit_tests[] = {
 	UNIT_TEST(it_does_not_matter_how_far_the_observer_came),
 	UNIT_TEST(counted_calls_stay_exact),
+	UNIT_TEST(late_counts_stay_under_their_callers),
 	UNIT_TEST(the_cost_is_taken_out_unless_times_are_raw),
 	UNIT_TEST(a_free_may_be_added_up_before_its_allocation),
 	UNIT_TEST(open_blocks_are_found_after_others_have_gone),
