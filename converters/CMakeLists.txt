@@ -3,6 +3,8 @@ file(GLOB model_sources CONFIGURE_DEPENDS model/*.c sharing/*.c streams/*.c summ
      writers/calls/*.c)
 add_library(model STATIC ${model_sources})
 target_link_libraries(model PUBLIC common)
+# Its sums were just stored one by one, so loading them in pairs would stall at every record.
+set_source_files_properties(sharing/sharing.c PROPERTIES COMPILE_OPTIONS -fno-tree-slp-vectorize)
 if(CTRACE_RUNTIME_ONLY)
   return()
 endif()

@@ -35,9 +35,9 @@ static void merge_nothing(struct consumer *self, struct consumer *clone, const s
 }
 
 /*
- * Reads the trace for its warnings, so that this line and `report` agree. Returns NULL where that
- * is needless or impossible. Our own files can be skimmed, unless context switches are missing or
- * calls were counted. An LTTng trace must be read whole, so it is read only if it may lack calls.
+ * Reads the trace for its counted calls and its warnings, so that this line and `report` agree.
+ * Returns NULL where that is needless or impossible. Our own files can be skimmed, unless context
+ * switches are missing. An LTTng trace must be read whole, so it is read only if it may lack calls.
  */
 static struct run *read_back(const struct record_result *result)
 {
@@ -68,7 +68,7 @@ static uint64_t count_calls(const struct record_result *result, const struct run
 	if (result->settings->summary && run)
 		return run->calls;
 	if (!result->settings->lttng)
-		return run && run->counted_calls ? run->calls : result->outcome.calls;
+		return result->outcome.calls + (run ? run->counted_calls : 0);
 	if (run)
 		return run->calls;
 	return result->outcome.losses & LOSS_DISK_FULL ? 0 : result->outcome.calls;

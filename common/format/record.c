@@ -114,6 +114,29 @@ const char *record_read(struct record_cursor *cursor, struct record *record)
 	return NULL;
 }
 
+void record_skip_calls(struct record_cursor *cursor)
+{
+	enum {
+		SHORT_HEADER_BYTES = 3,
+		MOST_BYTES = SHORT_HEADER_BYTES + sizeof(uint32_t)
+	};
+	static const uint8_t by_form[1 << TRACE_FORM_BITS] = { [FORM_ENTRY] = 4, [FORM_EXIT] = 2 };
+	static const uint8_t by_type[UINT8_MAX + 1] = {
+		[RECORD_COUNTED_CALL] = SHORT_HEADER_BYTES + sizeof(uint32_t),
+		[RECORD_WORK] = SHORT_HEADER_BYTES + sizeof(uint16_t),
+		[RECORD_SHORT_PAUSE] = SHORT_HEADER_BYTES + sizeof(uint16_t),
+	};
+	const uint8_t *at = cursor->at;
+
+	/* No branch depends on the form, which is hard to predict. */
+	for (unsigned size = 1; size && cursor->end - at >= MOST_BYTES; at += size) {
+		unsigned form = at[0] & ((1 << TRACE_FORM_BITS) - 1);
+
+		size = by_form[form] | (by_type[at[2]] & -(form == FORM_SHORT));
+	}
+	cursor->at = at;
+}
+
 bool record_is_valid_process(const struct record *record)
 {
 	return record->type == RECORD_PROCESS &&

@@ -136,6 +136,12 @@ static inline bool short_work_take(struct record_cursor *cursor, struct short_re
 /* Reads a record and moves past it. Returns NULL, or what is wrong with it. */
 const char *record_read(struct record_cursor *cursor, struct record *record);
 
+/*
+ * Moves quickly past the short records that most of a stream consists of: entries, exits, pieces,
+ * work and pauses. The cursor's time stays behind, so later short times come out too early.
+ */
+void record_skip_calls(struct record_cursor *cursor);
+
 /* Whether the record is a RECORD_PROCESS with a usable clock, as a stream's first must be. */
 bool record_is_valid_process(const struct record *record);
 

@@ -108,7 +108,7 @@ static bool place_next_call(struct sharing *sharing, struct pool_tree *tree, str
 }
 
 /* Looks paths up only when they are needed, since many calls have no counted callee. */
-static uint32_t path_of(struct sharing *sharing, struct call *call)
+static inline uint32_t path_of(struct sharing *sharing, struct call *call)
 {
 	struct pool_tree *tree = tree_of(sharing, sharing->stretch);
 
@@ -146,12 +146,16 @@ void sharing_end_span(struct sharing *sharing, struct call *innermost)
 		if (span->samples)
 			pool_tree_add_samples(tree, path, path, span->samples, span->sampled_ns);
 	}
-	*span = (struct span){ 0 };
+	/* In parts, or GCC clears it with a slow string instruction. */
+	span->pool = (struct pool){ 0 };
+	span->has_work = false;
+	span->samples = 0;
+	span->sampled_ns = 0;
 	sharing->spare_ns = 0;
 }
 
 /* A span that crosses a cut goes on in the next stretch's tree. */
-static void move_to(struct sharing *sharing, struct call *innermost, uint64_t time_ns)
+static inline void move_to(struct sharing *sharing, struct call *innermost, uint64_t time_ns)
 {
 	unsigned stretch = stretch_at(sharing, time_ns);
 	bool has_work = sharing->span.has_work;

@@ -488,6 +488,24 @@ static void take_counting_records(struct decoder *decoder, struct record_cursor 
 	decoder->ticks = cursor->ticks;
 }
 
+static const char *skim(struct decoder *decoder, const struct record *record)
+{
+	switch (record->type) {
+	case RECORD_PROCESS:
+	case RECORD_MODE:
+	case RECORD_FUNCTION:
+	case RECORD_SITE:
+	case RECORD_THREAD:
+	case RECORD_COUNTING:
+	case RECORD_COUNTER:
+	case RECORD_COUNT:
+		return apply(decoder, record);
+	default:
+		decoder->run->samples += record->type == RECORD_SAMPLE;
+		return NULL;
+	}
+}
+
 int decoder_feed(struct decoder *decoder, const void *records, size_t size, uint64_t begin_ticks,
 		 struct error *error)
 {
@@ -501,13 +519,15 @@ int decoder_feed(struct decoder *decoder, const void *records, size_t size, uint
 		struct record record;
 		const char *fault = record_read(&cursor, &record);
 
-		if (fault || (fault = apply(decoder, &record)))
+		if (fault || (fault = (decoder->options.skims ? skim : apply)(decoder, &record)))
 			return error_set(error, 0, "%s", fault);
 		if (decoder->options.observe)
 			decoder->options.observe(decoder->options.context, &record);
 		if (!decoder->tracker || decoder->waiting.site)
 			continue;
-		if (decoder->has_counting)
+		if (decoder->options.skims)
+			record_skip_calls(&cursor);
+		else if (decoder->has_counting)
 			take_counting_records(decoder, &cursor);
 		else if (!decoder->trace->schedules)
 			take_plain_records(decoder, &cursor);

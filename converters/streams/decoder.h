@@ -12,6 +12,7 @@ struct decoder_options {
 	uint32_t version; /* of the stream's format; the record types of newer formats are damage */
 	/* Definitions may skip numbers, repeat and come in any order: the start is missing. */
 	bool allows_gaps;
+	bool skims; /* takes only the counts and the number of samples, and skips all calls */
 	/* Unless NULL, is called before each thread begins, to add facts that its records lack. */
 	void (*describe)(void *context, struct thread *thread);
 	void *context;

@@ -148,7 +148,7 @@ static void charge_split(struct tracker *tracker, const struct time_split *split
 		tracker_charge(tracker, AMOUNT_SWITCHES, split->switches, time_ns);
 }
 
-static void pass_part(struct tracker *tracker, struct span_part *part)
+static inline void pass_part(struct tracker *tracker, struct span_part *part)
 {
 	if (tracker->schedule) {
 		part->split = schedule_advance(tracker->schedule, part->begin_ns + part->raw_ns,
@@ -190,8 +190,8 @@ static void pass_interval(struct tracker *tracker, struct span_part *rest)
 	pass_part(tracker, rest);
 }
 
-static void advance(struct tracker *tracker, uint64_t now_ns, uint64_t cost_before,
-		    uint64_t cost_after)
+static inline void advance(struct tracker *tracker, uint64_t now_ns, uint64_t cost_before,
+			   uint64_t cost_after)
 {
 	struct tracker_position *position = &tracker->position;
 	struct span_part interval = { .begin_ns = position->now_ns };

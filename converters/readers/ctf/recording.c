@@ -47,6 +47,7 @@ struct recording_reader {
 	int64_t whole_since_unix_ns; /* from when --last has kept every thread's calls; or 0 */
 	bool is_flight;              /* --last deletes streams, even while we read */
 	bool has_summaries;
+	bool skims; /* as the whole run does; a shard's run does not know */
 };
 
 uint64_t metadata_version(const char *text, size_t size)
@@ -221,8 +222,9 @@ struct recording_reader *recording_open(const char *folder, struct run *run, str
 	struct recording_reader *recording = g_new(struct recording_reader, 1);
 	g_autoptr(GArray) numbers = NULL;
 
-	*recording =
-		(struct recording_reader){ .folder = g_strdup(folder), .run = run, .trace = trace };
+	*recording = (struct recording_reader){
+		.folder = g_strdup(folder), .run = run, .trace = trace, .skims = run->skims
+	};
 	/* The status comes first: a stream that is made in between must not seem missing. */
 	if (read_side_files(recording, error) == 0)
 		recording->summaries = summaries_open(recording->folder, &recording->status, run);
@@ -316,8 +318,8 @@ static void describe_thread(void *context, struct thread *thread)
 static struct listed_stream *read_chain(struct recording_reader *recording,
 					struct listed_stream *listed, struct consumer *consumer)
 {
-	struct decoder_options options = { recording->version, .describe = describe_thread,
-					   .context = recording };
+	struct decoder_options options = { recording->version, .skims = recording->skims,
+					   .describe = describe_thread, .context = recording };
 	struct decoder *decoder = decoder_new(recording->run, recording->trace, consumer, options);
 	bool valid;
 
@@ -343,8 +345,8 @@ static void check_for_missing(const struct recording_reader *recording, uint32_t
 	uint32_t found = summed_streams;
 
 	for (uint32_t i = 0; i < recording->stream_count; i++)
-		found += recording->run->skims ? recording->streams[i].bytes > 0
-					       : recording->streams[i].is_found;
+		found += recording->skims ? recording->streams[i].bytes > 0
+					  : recording->streams[i].is_found;
 	if (found < header->streams_created && !(recording->is_flight && !recording->run->complete))
 		run_lose(recording->run, "%s: %u of %u stream files are missing or empty",
 			 recording->folder, header->streams_created - found,
@@ -445,7 +447,7 @@ void recording_read(struct recording_reader *recording, struct consumer *consume
 					     recording->run, trace,     consumer };
 	uint32_t shard_count = divide(recording);
 	/* Packets' headers do not have the counted calls. */
-	bool decodes = !recording->run->skims || has_counters(recording);
+	bool decodes = !recording->skims || has_counters(recording);
 
 	trace->schedules = schedules_open(recording->folder, recording->run, trace);
 	if (has_counters(recording))
