@@ -44,6 +44,7 @@ struct tracker {
 	struct function outside;
 	uint64_t begin_ns;
 	uint64_t paused_ns;
+	uint64_t unpaused_ns;      /* the first time after the last pause */
 	struct schedule *schedule; /* or NULL */
 	struct sharing *sharing;   /* NULL unless calls were counted and the consumer takes plays */
 	uint64_t counted_calls;

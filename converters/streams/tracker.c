@@ -359,8 +359,10 @@ void tracker_pause(struct tracker *tracker, uint64_t duration_ns, uint64_t now_n
 		show_pause(tracker, last_ns, duration_ns);
 	if (duration_ns <= MAX_WORK_NS)
 		tracker->paused_ns += duration_ns;
-	if (!tracker->run->raw)
+	if (!tracker->run->raw) {
 		tracker_discount(tracker, duration_ns);
+		tracker->unpaused_ns = now_ns + 1;
+	}
 	/* This pause was the answer. Any work so far is that of the probe that answered. */
 	if (tracker->awaits_answer) {
 		tracker->has_work = false;
@@ -429,7 +431,8 @@ bool tracker_sample(struct tracker *tracker, struct thread_sample sample)
 	tracker->fresh_pieces = 0;
 	tracker->awaits_answer = true;
 	tracker->run->samples++;
-	if (shares)
+	/* A sample that was asked for during a pause has the time of its end, and is of no call. */
+	if (shares && sample.time_ns >= tracker->unpaused_ns)
 		sharing_sample(tracker->sharing, tracker_innermost(tracker), &sample);
 	if (tracker->consumer->sample)
 		tracker->consumer->sample(tracker->consumer, tracker->thread, &sample);

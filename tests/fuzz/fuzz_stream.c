@@ -18,7 +18,8 @@ enum {
 	CHANGES_BYTES = 1 << 0,
 	FILTERED = 1 << 1,
 	CHECKED = 1 << 2,
-	FIRST_CHOICE_BIT = 3
+	FIRST_CHOICE_BIT = 3,
+	SKIMMING_CHOICE = 31
 };
 
 static struct synthetic *trace;
@@ -131,7 +132,9 @@ static void read_stream(int descriptor, unsigned options, struct run *run,
 	struct consumer *first = options & FILTERED ? filtering : consumer;
 	struct decoder *decoder =
 		decoder_new(run, run_add_trace(run, "fuzz"), first,
-			    (struct decoder_options){ .version = TRACE_FORMAT_VERSION });
+			    (struct decoder_options){ TRACE_FORMAT_VERSION,
+						      .skims = options >> FIRST_CHOICE_BIT ==
+							       SKIMMING_CHOICE });
 	struct stream_reader stream = { .descriptor = descriptor,
 					.packet = (struct trace_packet *)buffer };
 

@@ -46,6 +46,13 @@ static void the_wait_for_an_answer_is_the_calls_own(void)
 			    "main 1 1000, main/f 2 1000"));
 }
 
+static void a_sample_in_a_pause_has_no_share(void)
+{
+	CU_ASSERT(shares_as("main{ counting=0 @50 pause=50 sample=0 pause=0 @150 work=1 "
+			    "*f{ sample=1 } } main>f=1",
+			    "main 1 0, main/f 1 100"));
+}
+
 static void a_split_part_belongs_to_its_call(void)
 {
 	CU_ASSERT(shares_as("main{ counting=0 @100 work=1 *f{ *+f{ sample=2 } } "
@@ -180,6 +187,7 @@ CU_TestInfo unit_tests[] = {
 	UNIT_TEST(a_piece_adds_its_measured_time),
 	UNIT_TEST(spans_without_work_stay_with_their_samples),
 	UNIT_TEST(the_wait_for_an_answer_is_the_calls_own),
+	UNIT_TEST(a_sample_in_a_pause_has_no_share),
 	UNIT_TEST(a_split_part_belongs_to_its_call),
 	UNIT_TEST(paths_without_samples_borrow_from_their_function),
 	UNIT_TEST(large_pools_go_by_their_own_samples_alone),
