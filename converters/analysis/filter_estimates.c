@@ -46,8 +46,8 @@ static void add_visit(struct filter_estimates *estimates, const struct function 
 	/* Without --depth, it only matters whether any caller is kept. */
 	place.depth = MIN(place.depth, MAX(estimates->rule->depth, 1));
 
-	size_t key = number_of(function) << 32 | place.depth << 3 | place.inside << 2 |
-		     place.excluded << 1 | place.kept;
+	size_t key = number_of(function) << 32 | (size_t)place.depth << 3 | (place.inside ? 4 : 0) |
+		     (place.excluded ? 2 : 0) | place.kept;
 
 	if (g_hash_table_add(estimates->visited, GSIZE_TO_POINTER(key)))
 		g_array_append_val(estimates->visits, ((struct visit){ function, place }));

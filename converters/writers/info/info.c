@@ -159,7 +159,7 @@ static void write_heap_total(FILE *out, const char *label, const struct heap_tot
 static void write_totals(FILE *out, const struct run *run)
 {
 	uint32_t functions = 0, threads = 0;
-	bool *called = g_new0(bool, run->function_count);
+	bool *called = g_new0(bool, run->function_count + 1);
 
 	for (uint32_t i = 0; i < run->site_count; i++) {
 		uint32_t index = run->sites[i]->function->merged->index;

@@ -60,8 +60,8 @@ static void only_rows_of_timed_calls_have_durations(void)
 	ASSERT_HAS(output_of(command_report, REPORT_JSON, NULL,
 			     "main{ f{ @10 } counting=0 @1010 work=4 *f{ sample=1 } } main>f=4"),
 		   "'times':'mixed'",
-		   "'calls':5,'timed_calls':1,'self_ns':1010,'total_ns':1010,'uncertain':true,"
-		   "'few_samples':true}",
+		   "'calls':5,'timed_calls':1,'self_ns':1010,'total_ns':1010,'uncertain':true",
+		   "'total_ns':1010,'uncertain':true,'few_samples':true}",
 		   "'calls':1,'timed_calls':1,'self_ns':0,'total_ns':1010", "'max_ns':1010",
 		   "!'max_ns':10}", "!calls_estimated");
 }
