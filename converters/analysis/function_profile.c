@@ -75,7 +75,8 @@ static inline void open_arc(struct profile *profile, struct arc *arc)
 	count_open(arc, 1);
 }
 
-static inline void close_arc(struct profile *profile, const struct call *call)
+__attribute__((always_inline)) static inline void close_arc(struct profile *profile,
+							    const struct call *call)
 {
 	struct arc *arc = recursion_pop(&profile->recursion);
 	struct row *row = arc->callee;
@@ -124,7 +125,8 @@ static inline void enter(struct consumer *self, struct thread *thread, struct ca
 		enter_slowly(counting, thread, call);
 }
 
-static inline void leave(struct consumer *self, struct thread *thread, struct call *call)
+__attribute__((always_inline)) static inline void leave(struct consumer *self,
+							struct thread *thread, struct call *call)
 {
 	struct profile *profile = (struct profile *)self;
 

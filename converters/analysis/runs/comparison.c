@@ -44,7 +44,8 @@ static struct sums *sums_of(const struct sum_table *table, uint32_t trace, uint3
 	return &g_array_index(sums, struct sums, function);
 }
 
-static inline void add_call(struct consumer *self, struct thread *thread, struct call *call)
+__attribute__((always_inline)) static inline void add_call(struct consumer *self,
+							   struct thread *thread, struct call *call)
 {
 	struct sums *sums = sums_of((struct sum_table *)self, thread->process->trace->index,
 				    call->function->index);
@@ -116,7 +117,8 @@ static inline void enter_plain(struct consumer *self, struct thread *thread, str
 			call);
 }
 
-static inline void leave_plain(struct consumer *self, struct thread *thread, struct call *call)
+__attribute__((always_inline)) static inline void
+leave_plain(struct consumer *self, struct thread *thread, struct call *call)
 {
 	struct consumer **branches = ((struct fanout *)self)->branches;
 

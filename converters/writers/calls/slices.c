@@ -49,7 +49,8 @@ static void take_slice(struct slices *slices, const struct thread *thread, const
 		slices_run_out_of_memory(slices);
 }
 
-static inline void leave(struct consumer *consumer, struct thread *thread, struct call *call)
+__attribute__((always_inline)) static inline void leave(struct consumer *consumer,
+							struct thread *thread, struct call *call)
 {
 	struct slices *slices = (struct slices *)consumer;
 
