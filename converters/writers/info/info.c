@@ -192,7 +192,9 @@ static void write_totals(FILE *out, const struct run *run)
 	}
 	if (run->measures & 1U << MEASURE_LEAKED)
 		write_heap_total(out, "Leaked:", &run->leaked);
-	if (run->sampled)
+	if (run->sampled && !run->counted_calls && !run->has_summary_v1)
+		write_line(out, "Times:", "measured, and added up in a summary");
+	else if (run->sampled)
 		write_line(out, "Times:", "sampled, from %s samples",
 			   units_count(run->samples).text);
 	else if (run->counted_calls)
