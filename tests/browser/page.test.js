@@ -74,3 +74,14 @@ test("it fits a narrow window, in light and dark", async (t) => {
   await page.getByText("Light or dark").click();
   assert.equal(await background(), light);
 });
+
+test("counted calls have no durations, and estimates are marked", async (t) => {
+  const page = await openOutput(t, "counted.html");
+  const calls = (/** @type {string} */ name) =>
+    page.locator("#functions tr", { hasText: name }).locator("td").nth(1).textContent();
+  assert.equal(await calls("step"), "2,000,000");
+  assert.match((await calls("leaf")) ?? "", /^~[\d,]+$/);
+  await page.locator("#functions").getByRole("button", { name: "leaf" }).click();
+  assert.match((await page.locator("#detail").textContent()) ?? "", /Timed calls: .*--every-call/);
+  assert.equal(await page.locator("#detail .histogram").count(), 0);
+});

@@ -381,8 +381,11 @@ static int check_gates_can_decide(const struct comparison *comparison, const str
 		return error_set(error, 0, "--fail-above cannot pass an incomplete trace");
 	for (uint32_t i = 0; i < comparison->gates->len; i++) {
 		enum measure measure = g_array_index(comparison->gates, struct gate, i).measure;
+		/* Without samples, time lies with the wrong functions, but the whole is right. */
+		bool is_misplaced = run->lacks_sampler && run->reading_filters &&
+				    measure_specs[measure].unit->is_noisy;
 
-		if (run->partial_measures & 1U << measure)
+		if (run->partial_measures & 1U << measure || is_misplaced)
 			return error_set(
 				error, 0,
 				"--fail-above cannot judge '%s': some of its amounts are missing",

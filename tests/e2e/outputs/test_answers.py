@@ -81,7 +81,8 @@ class Diff(Case):
         self.record("--summary", "-o", "unsampled", "./new", "200",
                     env={"CTRACE_COUNTING": "all"})
         next(self.dir.glob("unsampled/*/.observer")).write_bytes(b"")
-        traces = ["before", "unsampled"]
+        self.ctrace("diff", "unsampled", "unsampled", "--fail-above=time:5%")
+        traces = ["before", "unsampled", "--inside=mix"]
         self.assertIn("cannot judge 'time'",
                       self.ctrace("diff", *traces, "--fail-above=time:5%", status=2).stderr)
         self.ctrace("diff", *traces, "--fail-above=calls:5%", status=1)

@@ -41,6 +41,14 @@ class Browser(Case):
         """)
         self.record()
         self.ctrace("html", "-o", "deep.html")
+        self.compile("""
+            void leaf(void) {}
+            void step(void) { leaf(); }
+            void kept(void) { for (int i = 0; i < 2000000; i++) step(); }
+            int main(void) { for (int i = 0; i < 2000000; i++) step(); kept(); }
+        """)
+        self.record()
+        self.ctrace("html", "--inside=kept", "-o", "counted.html")
         self.browse("page.test.js")
 
     def test_timeline_viewers(self):

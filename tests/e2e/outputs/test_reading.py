@@ -171,7 +171,7 @@ class Programs(Case):
     def test_memory_does_not_grow_with_calls(self):
         """The limit on data is less than the trace's size."""
         self.compile(WORKLOADS / "calls.c", "-O2")
-        self.record("./prog", "10000000")
+        self.record("--every-call", "./prog", "10000000")
         text = self.ctrace("report", "--format=csv",
                            **limited(resource.RLIMIT_DATA, 24 << 20)).stdout
         self.assertRegex(text, r'"leaf",.*,10000000,')
@@ -189,7 +189,7 @@ class Cores(Case):
         if len(os.sched_getaffinity(0)) < 2:
             self.skipTest("there is only one core")
         self.compile(WORKLOADS / "calls.c", "-O2")
-        self.record("./prog", "400000", "7")
+        self.record("--every-call", "./prog", "400000", "7")
 
     def assert_as_on_one_core(self, command):
         one = self.execute("taskset", "-c", min(os.sched_getaffinity(0)), CTRACE, *command.split())

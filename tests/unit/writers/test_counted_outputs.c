@@ -135,6 +135,31 @@ static void single_calls_leave_out_the_pieces_that_say_nothing(void)
 	CU_ASSERT(json_matches(json_object_get(json_array_get(stack, 4), "parent"), "1"));
 }
 
+static void shards_change_nothing(void)
+{
+	command *const commands[] = { command_report, command_page, command_slowest,
+				      command_flame };
+	struct synthetic *trace = annotated_trace("main{ query{ @10 } }");
+	struct filter filter = { 0 };
+
+	synthetic_stream(trace, "thread=7 " TWO_PATHS);
+	synthetic_stream(trace,
+			 "thread=8 counting=0 query{ @900 work=1 *g{ sample=1 } } query>g=3");
+	globs_add(&filter.not_inside, "b");
+	for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+		struct way way = { { trace->path }, .filter = &filter };
+		g_autofree char *whole = command_output(commands[i], way);
+
+		way.in_shards = true;
+
+		g_autofree char *merged = command_output(commands[i], way);
+
+		CU_ASSERT_STRING_EQUAL(merged, whole);
+	}
+	filter_clear(&filter);
+	synthetic_free(trace);
+}
+
 #define USUAL_QUERIES "counting=0 query{ @10 work=1 } query{ @20 work=1 } query{ @30 work=1 } "
 
 static void samples_name_the_counted_callees_of_a_slow_call(void)
@@ -212,6 +237,7 @@ CU_TestInfo unit_tests[] = {
 	UNIT_TEST(a_range_makes_estimates_if_it_divides_the_counted_calls),
 	UNIT_TEST(a_minimum_duration_keeps_long_pieces_as_calls),
 	UNIT_TEST(single_calls_leave_out_the_pieces_that_say_nothing),
+	UNIT_TEST(shards_change_nothing),
 	UNIT_TEST(samples_name_the_counted_callees_of_a_slow_call),
 	UNIT_TEST(a_long_stretch_of_own_code_is_not_shared_out),
 	UNIT_TEST(a_call_with_few_samples_blames_nobody),
