@@ -17,8 +17,8 @@ own. Colour is used on a terminal, unless *NO_COLOR* is
 set.
 
 A call that was only counted is shown if it was seen to be slow or had a timed
-callee. It is marked *[counted]*, and took longer than shown. For all calls,
-record with *--every-call*.
+callee. It is marked *[counted]*, and took longer than shown.
+For all calls, record with *--every-call*.
 
 # OPTIONS
 

@@ -17,7 +17,8 @@ recorder made that longer.
 _FUNCTION_ is a name, an alias or a _GLOB_.
 
 A call that was only counted is listed if it was seen to be slow, with the time
-that it took at least. For percentiles of such a function, record with *--time*.
+that it took at least. For percentiles of such a function,
+record with *--time*.
 
 # OPTIONS
 
