@@ -97,6 +97,19 @@ static bool may_lack_switches(const struct schedules *schedules)
 	return false;
 }
 
+uint64_t schedules_horizon_ticks(const struct schedules *schedules)
+{
+	uint64_t ticks = UINT64_MAX;
+
+	for (uint32_t i = 0; i < schedules->index.file_count; i++) {
+		const struct switch_file *file = &schedules->index.files[i];
+
+		if (file->is_live && !file->header.losses)
+			ticks = MIN(ticks, file->header.until_ticks);
+	}
+	return ticks;
+}
+
 void schedules_add_unknown(struct schedules *schedules, uint64_t unknown_ns)
 {
 	schedules->unknown_ns += unknown_ns;

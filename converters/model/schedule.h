@@ -16,6 +16,9 @@ struct schedules *schedules_open(const char *folder, struct run *run, struct tra
 /* The same for an index that is filled already, which it takes over. */
 struct schedules *schedules_adopt(struct switch_index *index, struct trace *trace);
 
+/* The time up to which the observers that still run had written; UINT64_MAX if none runs. */
+uint64_t schedules_horizon_ticks(const struct schedules *schedules);
+
 /* Counts time that a summary could not split. */
 void schedules_add_unknown(struct schedules *schedules, uint64_t unknown_ns);
 

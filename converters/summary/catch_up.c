@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <sys/file.h>
 #include <sys/param.h>
 #include <unistd.h>
 
@@ -27,6 +28,7 @@ struct batch {
 	struct decoder *decoder;
 	struct bookmark *bookmark;
 	struct preamble_state preamble;
+	bool has_writer;
 };
 
 int summed_stream_open(const char *folder, uint32_t number, int access)
@@ -156,11 +158,21 @@ static bool begin_decoding(struct batch *batch, const struct record_list *record
 	return false;
 }
 
+/* Under --cpu, a stream that goes on is added up only as far as the switches are known. */
+static uint64_t horizon_of(const struct batch *batch)
+{
+	const struct schedules *schedules = batch->trace->schedules;
+
+	return schedules && batch->has_writer ? schedules_horizon_ticks(schedules) : UINT64_MAX;
+}
+
 /* The size of those records that are no later than `horizon_ticks`. */
 static size_t bytes_until(struct record_cursor cursor, uint64_t horizon_ticks)
 {
 	const uint8_t *begin = cursor.at, *end = begin;
 
+	if (horizon_ticks == UINT64_MAX)
+		return cursor.end - begin;
 	for (struct record record; cursor.at < cursor.end; end = cursor.at) {
 		if (record_read(&cursor, &record))
 			return cursor.end - begin; /* the decoder reports it */
@@ -171,7 +183,7 @@ static size_t bytes_until(struct record_cursor cursor, uint64_t horizon_ticks)
 }
 
 /* Decodes the packet from the bookmark on, and moves the bookmark. Returns whether it took all. */
-static bool take_packet(struct batch *batch, struct stream_reader *reader, bool has_horizon)
+static bool take_packet(struct batch *batch, struct stream_reader *reader)
 {
 	struct bookmark *bookmark = batch->bookmark;
 	struct record_cursor cursor = records_of(reader);
@@ -182,9 +194,7 @@ static bool take_packet(struct batch *batch, struct stream_reader *reader, bool 
 		cursor.ticks = bookmark->ticks;
 	}
 
-	size_t size = has_horizon && batch->trace->schedules
-			      ? bytes_until(cursor, batch->catch_up->horizon_ticks)
-			      : (size_t)(cursor.end - cursor.at);
+	size_t size = bytes_until(cursor, horizon_of(batch));
 
 	if (decoder_feed(batch->decoder, cursor.at, size, cursor.ticks, &cause) < 0 &&
 	    !reader->has_fault) {
@@ -211,8 +221,8 @@ static bool take_packets(struct batch *batch, struct stream_reader *reader, bool
 	reader->offset = batch->bookmark->offset;
 	reader->sequence = batch->bookmark->sequence;
 	while ((is_last_reading || batch->bookmark->offset < size) && stream_next(reader))
-		if (!take_packet(batch, reader, !is_last_reading))
-			return false;
+		if (!take_packet(batch, reader))
+			return is_last_reading;
 	return is_last_reading || (reader->has_begun && reader->packet->state >= PACKET_LAST);
 }
 
@@ -249,19 +259,22 @@ static uint64_t take_stream(struct batch *batch, const struct summed_stream *str
 			 catch_up->folder, stream->number, strerror(errno));
 		return 0;
 	}
+	batch->has_writer =
+		!stream->is_last_reading ||
+		(catch_up->reader_run && flock(reader.descriptor, LOCK_EX | LOCK_NB) < 0);
 	bookmark->is_done = take_packets(batch, &reader, stream->is_last_reading);
 	if (reader.has_fault)
 		stream_report_fault(&reader, catch_up->folder, batch->run);
 	close(reader.descriptor);
 	if (reader.has_fault || (reader.has_begun && reader.packet->state == PACKET_STOPPED))
 		return 0;
+	alive_ticks = MIN(alive_ticks, horizon_of(batch));
 	if (bookmark->is_done) {
 		counter_file_take(catch_up->folder, stream->number, batch->decoder, batch->run);
 		return batch->end_ticks ? batch->end_ticks : alive_ticks;
 	}
 	if (catch_up->frees_switches)
-		bookmark->until_ticks =
-			MAX(bookmark->until_ticks, MIN(alive_ticks, catch_up->horizon_ticks));
+		bookmark->until_ticks = MAX(bookmark->until_ticks, alive_ticks);
 	return bookmark->until_ticks;
 }
 
@@ -337,8 +350,9 @@ bool catch_up_with(struct catch_up *catch_up, struct summary *summary,
 
 	bool is_complete = batch.run->complete;
 
-	for (uint32_t i = 0; !is_complete && catch_up->losses && i < batch.run->warning_count; i++)
-		run_lose(catch_up->losses, "%s", batch.run->warnings[i]);
+	for (uint32_t i = 0; !is_complete && catch_up->reader_run && i < batch.run->warning_count;
+	     i++)
+		run_lose(catch_up->reader_run, "%s", batch.run->warnings[i]);
 	run_free(batch.run);
 	return is_complete;
 }
@@ -348,5 +362,5 @@ void catch_up_clear(struct catch_up *catch_up)
 	schedules_close(catch_up->schedules);
 	run_free(catch_up->schedules_run);
 	free(catch_up->packet);
-	*catch_up = (struct catch_up){ catch_up->folder, .losses = catch_up->losses };
+	*catch_up = (struct catch_up){ catch_up->folder, .reader_run = catch_up->reader_run };
 }

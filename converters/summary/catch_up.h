@@ -20,13 +20,8 @@ struct summed_stream {
 /* For one recording. Set `folder`, and zero the rest. */
 struct catch_up {
 	const char *folder;
-	/*
-	 * Under --cpu, a stream that goes on is only added up to this time, for which the switches
-	 * have been written.
-	 */
-	uint64_t horizon_ticks;
-	bool frees_switches; /* so the open calls of such streams must get their time now */
-	struct run *losses;  /* is told why calls are missing; may be NULL */
+	bool frees_switches;    /* so calls that are open must get their time up to now */
+	struct run *reader_run; /* is told why calls are missing; NULL in the observer */
 
 	struct trace_packet *packet;
 	struct run *schedules_run;

@@ -167,7 +167,6 @@ static bool is_due(const struct adder *adder, const struct followed_process *pro
 
 static void add_up_those_due(struct adder *adder)
 {
-	adder->catch_up.horizon_ticks = clock_checked_ticks();
 	for (struct followed_process **link = &adder->followed.first, *process;
 	     (process = *link);) {
 		bool was_due = is_due(adder, process);

@@ -31,7 +31,8 @@ static void follow(struct followed_processes *followed, const struct summed_stre
 		process = process->next;
 	if (!process) {
 		process = must_have(malloc(sizeof *process));
-		*process = (struct followed_process){ followed->first, stream->key, .active_ns = monotonic_ns() };
+		*process = (struct followed_process){ followed->first, stream->key,
+						      .active_ns = monotonic_ns() };
 		followed->first = process;
 	}
 	*(struct summed_stream *)must_append(&process->streams, &process->stream_count,

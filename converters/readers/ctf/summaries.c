@@ -60,7 +60,7 @@ struct summaries *summaries_open(const char *folder, const struct status *status
 	struct summaries *summaries = g_new(struct summaries, 1);
 
 	*summaries = (struct summaries){ status,
-					 { folder, .losses = run },
+					 { folder, .reader_run = run },
 					 lock_as_reader(folder),
 					 g_tree_new_full(compare_keys, NULL, g_free,
 							 (GDestroyNotify)g_array_unref) };
@@ -116,14 +116,14 @@ static bool load(struct summaries *summaries, GTreeNode *node, struct summary *s
 	struct error error;
 
 	if (summary_load(summary, catch_up->folder, *key, &error) < 0) {
-		run_lose(catch_up->losses, "%s", error.message);
+		run_lose(catch_up->reader_run, "%s", error.message);
 		return false;
 	}
 	catch_up_with(catch_up, summary, (const struct summed_stream *)streams->data, streams->len,
 		      status_end_ticks(summaries->status, key->pid, key->image));
 	for (uint32_t i = 0; i < summary->bookmark_count; i++)
 		if (!summary->bookmarks[i].is_done)
-			run_lose(catch_up->losses,
+			run_lose(catch_up->reader_run,
 				 "%s/" TRACE_STREAM_PREFIX "%u is missing or damaged, so its last "
 				 "calls are not in the summary",
 				 catch_up->folder, summary->bookmarks[i].stream);
@@ -163,13 +163,13 @@ static void describe_thread(void *context, struct thread *thread)
 {
 	const struct summaries *summaries = context;
 
-	status_describe(summaries->status, summaries->catch_up.losses, thread);
+	status_describe(summaries->status, summaries->catch_up.reader_run, thread);
 }
 
 static void play(struct summaries *summaries, const struct summary *summary, struct trace *trace,
 		 struct consumer *consumer)
 {
-	struct run *run = summaries->catch_up.losses;
+	struct run *run = summaries->catch_up.reader_run;
 	struct decoder_options options = { TRACE_FORMAT_VERSION, .describe = describe_thread,
 					   .context = summaries };
 	struct decoder *decoder = decoder_new(run, trace, consumer, options);
@@ -228,7 +228,7 @@ int summaries_copy(struct summaries *summaries, const char *target, uint64_t *by
 		if (!load(summaries, node, &summary))
 			continue;
 		/* The copy must tell of the loss too, as a stream that it lacks does. */
-		if (!summaries->catch_up.losses->complete && summary.bookmark_count)
+		if (!summaries->catch_up.reader_run->complete && summary.bookmark_count)
 			summary.bookmarks->is_done = false;
 		free(summary.blocks.slots);
 		summary.blocks = (struct open_blocks){ 0 };

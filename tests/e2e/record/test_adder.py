@@ -206,6 +206,15 @@ class Adder(Case):
         self.assertEqual(self.stacks("--weight=freed")["consume;drop"], 24 * 500 * 1000)
         self.assertLess(self.disk_bytes(), 64 << 10)
 
+    def test_a_busy_program_has_its_whole_cpu_split_in_a_snapshot(self):
+        needs_perf_events(self)
+        self.start(CTRACE, "record", "--summary", "--cpu")
+        print(300000, file=self.worker.stdin, flush=True)
+        self.ctrace("snapshot", "-o", "copy")
+        report = self.report("copy")
+        self.assertNotIn("neither running", str(report.get("warnings")))
+        self.assertGreater(sum(row["running_ns"] for row in report["functions"]), 0)
+
     def test_the_cpu_split_outlasts_the_freeing_of_switches(self):
         needs_perf_events(self)
         self.compile(SWITCHER, "-O1", "-D_GNU_SOURCE")
