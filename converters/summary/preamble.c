@@ -81,15 +81,15 @@ static void resume_calls(struct record_list *list, const struct preamble_state *
 
 struct record_list preamble_write(const struct preamble_state *state, struct decoder *decoder)
 {
-	const struct record *const latest[] = { &state->thread, &state->cost, &state->counting };
+	const struct record latest[] = { state->thread, state->cost, state->counting };
 	const struct call *innermost = decoder_innermost(decoder);
 	uint64_t ticks = decoder_ticks(decoder);
 	struct record_list list = { 0 };
 
 	record_list_add_bytes(&list, state->definitions.bytes, state->definitions.size);
 	for (size_t i = 0; i < sizeof latest / sizeof *latest; i++)
-		if (latest[i]->type)
-			record_list_add(&list, latest[i], ticks);
+		if (latest[i].type)
+			record_list_add(&list, &latest[i], ticks);
 	for (uint32_t i = 0; i < state->counter_count; i++)
 		if (state->counters[i].counter)
 			record_list_add(&list,

@@ -84,7 +84,7 @@ static void enter_path(struct playing *playing, const struct path *path)
 /* Depth first, without recursion. */
 static void play_paths(struct playing *playing, const struct paths *paths)
 {
-	g_autofree struct branch *branches = g_new0(struct branch, paths->count);
+	struct branch *branches = g_new0(struct branch, paths->count);
 
 	for (uint32_t i = paths->count - 1; i; i--) {
 		branches[i].next_sibling = branches[paths->all[i].parent].first_child;
@@ -102,6 +102,7 @@ static void play_paths(struct playing *playing, const struct paths *paths)
 		tracker_leave(playing->tracker, 0, playing->now_ns);
 		at = branches[at].next_sibling;
 	}
+	g_free(branches);
 }
 
 void summary_play(const struct summary *summary, const struct decoder *decoder, struct run *run,

@@ -21,7 +21,7 @@ static struct path convert(const struct summary_path_v1 *old, bool is_header)
 static void take_cost_out(struct summary *summary, const struct process *process)
 {
 	struct path *all = summary->paths.all;
-	g_autofree uint64_t *cost_ps = g_new0(uint64_t, summary->paths.count);
+	uint64_t *cost_ps = g_new0(uint64_t, summary->paths.count);
 	uint64_t inside_ps = MIN(process->cost_inside_ps, process->cost_total_ps);
 
 	for (uint32_t i = 1; i < summary->paths.count; i++) {
@@ -38,6 +38,7 @@ static void take_cost_out(struct summary *summary, const struct process *process
 		all[i].sums[SUM_SELF_NS] -= all[i].sums[SUM_COST_NS];
 	}
 	summary->probe_ns = MIN(summary->cost_ps / 1000, summary->duration_ns);
+	g_free(cost_ps);
 }
 
 int summary_v1_play(const GString *file, const struct decoder *decoder, struct run *run,
@@ -53,8 +54,9 @@ int summary_v1_play(const GString *file, const struct decoder *decoder, struct r
 
 	while (decoder_function(decoder, summary.function_count))
 		summary.function_count++;
-	for (uint32_t i = 0; i < MIN(stated, file->len / sizeof *old); i++)
-		*paths_append(&summary.paths) = convert(&old[i], i == 0);
+	*paths_append(&summary.paths) = convert(old, true);
+	for (uint32_t i = 1; i < MIN(stated, file->len / sizeof *old); i++)
+		*paths_append(&summary.paths) = convert(&old[i], false);
 
 	uint32_t valid = summary.paths.count = summary_valid_paths(&summary);
 
