@@ -272,11 +272,13 @@ void spread_counts(struct pool_tree *tree, struct run *run)
 		.places = calloc(graph->vertex_count, sizeof *spreading.places),
 		.first_of_arc = calloc(graph->arc_count, sizeof(uint32_t)),
 		.listed_arcs = graph->arc_count,
+		.links = calloc(1, sizeof *spreading.links),
 		.order = calloc(graph->vertex_count, sizeof(uint32_t)),
 		.route = calloc(graph->vertex_count, sizeof(uint32_t)),
 	};
 
-	if (spreading.places && spreading.first_of_arc && spreading.order && spreading.route) {
+	if (spreading.places && spreading.first_of_arc && spreading.links && spreading.order &&
+	    spreading.route) {
 		for (uint32_t i = 0; i < graph->vertex_count; i++)
 			spreading.places[i] =
 				(struct vertex_place){ NO_PATH,

@@ -38,6 +38,7 @@ struct lttng_input {
 	bool has_calls;
 	bool has_packed;
 	bool has_unsplit_calls;
+	bool lacks_modules;
 };
 
 struct lttng_input *lttng_input_new(struct run *run, struct trace *trace, struct consumer *consumer,
@@ -158,9 +159,7 @@ static void take_end(struct lttng_input *input, struct seen_session *session,
 	for (uint32_t loss = 1; loss; loss <<= 1)
 		if (losses & loss)
 			run_lose(run, "%s: %s", trace->path, session_loss_text(loss));
-	if (!field_number(fields, "modules"))
-		run_warn(run, "%s: the program had no probes; compile it with -fplugin=ctrace.so",
-			 trace->path);
+	input->lacks_modules |= !field_number(fields, "modules");
 }
 
 static void take_packed_event(struct lttng_input *input, const bt_event *event, const char *name,
@@ -326,6 +325,10 @@ static void report_faults(const struct lttng_input *input, bool began_late)
 	struct run *run = input->run;
 	const char *path = input->trace->path;
 
+	/* A loss may say why probed code was not recorded. */
+	if (input->lacks_modules && run->complete)
+		run_warn(run, "%s: the program had no probes; compile it with -fplugin=ctrace.so",
+			 path);
 	if (input->lost_packets)
 		run_lose(run, "%s: LTTng lost %" PRIu64 " packets of events", path,
 			 input->lost_packets);

@@ -3,6 +3,7 @@ import json
 import re
 import signal
 
+from surroundings import needs_perf_events
 from harness import arcs_of, calls_of
 from lttng_harness import BABELTRACE, FILTER, SERVICE, LttngCase, served, side_by_side
 
@@ -70,6 +71,19 @@ class Counted(LttngCase):
 
     def test_packed_events_of_a_killed_program(self):
         self.check_every_reader("--lttng=packed", "./prog", "die", status=128 + signal.SIGKILL)
+
+    def test_running_time_moves_with_the_time(self):
+        needs_perf_events(self)
+        self.compile(PROGRAM, "-O2")
+        for options in [], ["--lttng=packed"]:
+            self.record("--cpu", *options, "./prog")
+            functions = {function["name"]: function for function in self.report()["functions"]}
+            self.assertGreater(functions["leaf"]["running_ns"] + functions["pair"]["running_ns"],
+                               functions["batch"]["running_ns"])
+            for function in functions.values():
+                parts = [function[f"{state}_ns"] for state in ["running", "blocked", "preempted"]]
+                self.assertEqual(sum(parts), function["self_ns"])
+                self.assertGreaterEqual(min(parts), 0)
 
     def test_counts_that_a_trimmer_drops_are_missed(self):
         self.compile(PROGRAM, "-O2")
