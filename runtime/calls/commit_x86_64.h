@@ -161,15 +161,16 @@ COMMIT commit_all(struct recorder *recorder, uint64_t from, uint64_t to, const v
 		"	add $8, %[at]\n"
 		"	cmp %[bytes], %[at]\n"
 		"	jb 5b\n"
-		"	mov %[call_bytes], %[at]\n"
-		"51:	sub $16, %[at]\n"
-		"	jb 52f\n"
-		".irp field, 0, 8\n"
+		"	xor %k[at], %k[at]\n"
+		"	jmp 52f\n"
+		"51:\n"
+		".irp field, 0, 8, 16, 24, 32, 40\n"
 		"	mov \\field(%[calls], %[at]), %[word]\n"
 		"	mov %[word], \\field(%[slots], %[at])\n"
 		".endr\n"
-		"	jmp 51b\n"
-		"52:\n"
+		"	add $48, %[at]\n"
+		"52:	cmp %[call_bytes], %[at]\n"
+		"	jb 51b\n"
 		COMMIT_END
 		: [from] "+&r"(from), [word] "=&r"(word), [at] "=&r"(at)
 		: COMMIT_INPUTS, [to] "r"(to), [records] "r"(records), [bytes] "rm"(bytes), [slots] "r"(slots),

@@ -83,6 +83,12 @@ bool tail_call_reaches_alias(const struct ctrace_point *tail, const struct entry
 	return has_alias(entry->body, tail->place.target_hash);
 }
 
+/* For the C API alone, a split-off part must inherit CALL_PREDATES, which only the slow path does. */
+static bool may_be_fast(const struct cached_site *site)
+{
+	return !(site->flags & SITE_CONTINUES_CALLER) || process.recording.status;
+}
+
 static __attribute__((noinline)) const struct cached_site *
 add_call(struct transaction *tx, const struct entry_probe *entry, struct site_key key)
 {
@@ -101,7 +107,7 @@ add_call(struct transaction *tx, const struct entry_probe *entry, struct site_ke
 	if (!place || !caller->function) {
 		site.kind |= SITE_UNPROBED_CALLER;
 		site.kind |= code_is_signal_return(key.origin) ? SITE_SIGNAL_HANDLER : 0;
-	} else if (caller->frame_slack <= MAX_FAST_SLACK && !site.flags) {
+	} else if (caller->frame_slack <= MAX_FAST_SLACK && may_be_fast(&site)) {
 		site.fast_distance = sizeof(uintptr_t) + caller->frame_distance;
 		site.fast_slack = caller->frame_slack;
 	}
@@ -131,7 +137,7 @@ add_tail_call(struct transaction *tx, const struct entry_probe *entry,
 		site.caller = modules_find((uintptr_t)ctrace_follow(&caller->hot.start));
 		set_place(&site, &tail->place);
 	}
-	if (site.place && site.flags == SITE_TAIL_CALL)
+	if (site.place && may_be_fast(&site))
 		site.fast_distance = 0;
 	return transaction_add_site(tx, &site);
 }

@@ -216,6 +216,8 @@ const struct cached_site *transaction_add_site(struct transaction *tx,
 		site = NULL;
 	if (site) {
 		site->kind |= filter_match(site->function);
+		site->fast_advance = POSITION_ONE_LEVEL + sizeof site->fast_record +
+ (opens_new_call(RECORD_ENTRY, site) ? POSITION_ONE_CALL : 0);
 		site->has_slow_caption = has_slow_caption(site->function);
 	} else if (!tx->refused) {
 		transaction_give_up(tx, LOSS_NO_MEMORY);

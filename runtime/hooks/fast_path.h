@@ -156,8 +156,7 @@ INLINE bool open_call(enum variant variant, struct stack_view view, const uintpt
 
 	if (!is_short(view.recorder, ticks) || !record_work(variant, &view, ticks) ||
 	    !commit_entry(view.recorder, view.position,
-			  view.position + POSITION_ONE_LEVEL + POSITION_ONE_CALL +
-				  sizeof site->fast_record,
+			  view.position + site->fast_advance,
 			  site->fast_record | (uint16_t)(ticks << TRACE_FORM_BITS), view.top, frame,
 			  site, flags))
 		return false;
@@ -169,10 +168,26 @@ INLINE bool open_call(enum variant variant, struct stack_view view, const uintpt
 /* Whether a tail call's target is new to the chain that ends in `top`. */
 INLINE bool lengthens_chain(const struct open_call *top, const struct cached_site *site)
 {
+	if (site->flags & SITE_CONTINUES_CALLER)
+		return true;
 	for (const struct open_call *call = top; call->frame == top->frame; call--)
 		if (call->site->name == site->name)
 			return false;
 	return true;
+}
+
+/* Whether the innermost call's last callee came from this site in unprobed code too. */
+INLINE bool repeats_callback(enum variant variant, struct stack_view view,
+			     const struct cached_site *site, uintptr_t frame)
+{
+	const struct counter_memory *memory = view.recorder->counting.active;
+
+	if ((site->kind & (SITE_UNPROBED_CALLER | SITE_SIGNAL_HANDLER)) != SITE_UNPROBED_CALLER ||
+	    position_depth(view.position) >= view.recorder->depth_limit || view.top[1].site != site)
+		return false;
+	return (variant != VARIANT_COUNTING || !memory ||
+		memory->trail.probes.place == PLACE_ON_SHADOW_STACK) &&
+	       stacks_may_call_back(view.recorder, view.top, frame);
 }
 
 INLINE bool enter_site(enum variant variant, struct stack_view view, const struct cached_site *site,
@@ -181,7 +196,8 @@ INLINE bool enter_site(enum variant variant, struct stack_view view, const struc
 	uintptr_t distance = view.top->frame - (uintptr_t)frame;
 
 	if (UNLIKELY(distance - site->fast_distance > site->fast_slack))
-		return false;
+		return repeats_callback(variant, view, site, (uintptr_t)frame) &&
+		       open_call(variant, view, frame, site, words);
 	/* A counted call may have taken the innermost one's frame, by a tail call. */
 	if (variant == VARIANT_COUNTING && view.top->site->callee.body != site->caller.body)
 		return false;

@@ -1,6 +1,7 @@
 #include "runtime/hooks/probe_cost.h"
 
 #include "common/format/clock.h"
+#include "common/format/record.h"
 #include "runtime/calls/counting.h"
 #include "runtime/hooks/threads.h"
 #include "runtime/session/packet.h"
@@ -112,11 +113,34 @@ static void make_sites_fast(struct sites *sites)
 	}
 }
 
-static void probe_calibration_call(struct recorder *recorder, hook_installer *install)
+static uint64_t pauses_in(const struct trace_packet *packet)
 {
-	install(&calibration_hooks);
-	time_calls();
-	make_sites_fast(&recorder->sites);
+	struct record_cursor cursor = { (const uint8_t *)(packet + 1),
+					(const uint8_t *)packet + packet->content_bits / 8, 0 };
+	struct record record;
+	uint64_t ticks = 0;
+
+	while (cursor.at < cursor.end && !record_read(&cursor, &record))
+		if (record.type == RECORD_PAUSE || record.type == RECORD_SHORT_PAUSE)
+			ticks += record.number;
+	return ticks;
+}
+
+/* Returns what a round takes, without its pauses, if its entries take the slow path. */
+static uint64_t time_slow_calls(struct recorder *recorder)
+{
+	uint64_t rounds[LATER_ROUNDS];
+	uintptr_t stack_low = recorder->stack_low;
+
+	/* The fast path takes callbacks only on the thread's own stack. */
+	recorder->stack_low = UINTPTR_MAX;
+	for (int i = 0; i < LATER_ROUNDS; i++) {
+		rewind_packet(recorder);
+		rounds[i] = time_calls();
+		rounds[i] -= MIN(pauses_in(recorder->streams[STREAM_MAIN].packet), rounds[i]);
+	}
+	recorder->stack_low = stack_low;
+	return median(rounds, LATER_ROUNDS);
 }
 
 static void measure_for_stream(struct recorder *recorder, hook_installer *install)
@@ -125,7 +149,12 @@ static void measure_for_stream(struct recorder *recorder, hook_installer *instal
 
 	for (int i = 0; i < ROUNDS; i++)
 		plain[i] = time_unprobed_calls();
-	probe_calibration_call(recorder, install);
+	install(&calibration_hooks);
+	time_calls();
+
+	uint64_t slow = process.has_fast_path ? time_slow_calls(recorder) : 0;
+
+	make_sites_fast(&recorder->sites);
 	for (int i = 0; i < ROUNDS; i++) {
 		rewind_packet(recorder);
 		total[i] = time_calls();
@@ -133,6 +162,7 @@ static void measure_for_stream(struct recorder *recorder, hook_installer *instal
 	}
 	unprobed_ticks = median(plain, ROUNDS);
 	process.cost = cost_of_round(median(total, ROUNDS), median(inside, ROUNDS));
+	process.slow_entry_ticks = (slow - MIN(slow, median(total, ROUNDS))) / CALLS;
 	if (!process.cost.inside)
 		process.cost.inside = process.cost.total / 2;
 }

@@ -51,15 +51,19 @@ static bool plan_and_commit(struct recorder *recorder, struct probe *probe)
 {
 	/* Acquire: everything that the plan depends on must be read after the position. */
 	uint64_t position = __atomic_load_n(&recorder->position, __ATOMIC_ACQUIRE);
+	/* Readers take out the fast path's cost. The slow path records the rest as a pause. */
+	bool is_dearer = process.has_fast_path && probe->hook < HOOK_CALLBACK;
 	struct transaction tx;
 
 	if ((recorder->counting.active && !counters_if_ready(recorder)) ||
 	    !transaction_begin_plan(&tx, recorder, position))
 		return false;
+	/* The probe has tried the fast path first, which the pause must cover too. */
+	if (is_dearer && probe->hook == CTRACE_HOOK_ENTER)
+		tx.ticks = MAX(tx.ticks - process.slow_entry_ticks, tx.last_ticks);
 	trail_take(&tx);
 	dispatch_probe(&tx, probe);
-	/* The measured cost is the fast path's. */
-	if (process.has_fast_path && tx.bytes && probe->hook < HOOK_CALLBACK)
+	if (is_dearer && tx.bytes)
 		transaction_pause(&tx);
 	return trail_commit_plan(&tx, probe, position);
 }

@@ -14,12 +14,16 @@ __attribute__((used)) static void define_constants(void)
 	AT(last_ticks, recorder, streams[STREAM_MAIN].last_ticks);
 	AT(buckets, recorder, sites.buckets);
 	AT(mask, recorder, sites.mask);
+	AT(stack_low, recorder, stack_low);
+	AT(stack_high, recorder, stack_high);
+	AT(has_fibers, process_state, has_fibers);
 	AT(probe, cached_site, key.probe);
 	AT(origin, cached_site, key.origin);
 	AT(next, cached_site, next);
 	AT(fast_distance, cached_site, fast_distance);
 	AT(fast_slack, cached_site, fast_slack);
 	AT(fast_record, cached_site, fast_record);
+	AT(fast_advance, cached_site, fast_advance);
 	AT(kind, cached_site, kind);
 	AT(frame, open_call, frame);
 	AT(site, open_call, site);
@@ -35,6 +39,8 @@ __attribute__((used)) static void define_constants(void)
 	CONSTANT(hash_factor, SITE_HASH_FACTOR);
 	CONSTANT(hash_shift, SITE_HASH_SHIFT);
 	CONSTANT(short_time_span, TRACE_SHORT_TIME_SPAN);
+	CONSTANT(unprobed_caller, SITE_UNPROBED_CALLER);
+	CONSTANT(signal_handler, SITE_SIGNAL_HANDLER);
 	CONSTANT(form_bits, TRACE_FORM_BITS);
 	CONSTANT(form_exit, FORM_EXIT);
 }
@@ -43,7 +49,6 @@ __attribute__((used)) static void define_constants(void)
 __asm__(".pushsection .text\n"
 	HOOK_MACROS
 	".set .Lbytes_mask, (1 << .Lcalls_shift) - 1\n"
-	".set .Lentry_advance, (1 << .Ldepth_shift) + (1 << .Lcalls_shift) + 4\n"
 	".set .Lexit_advance, 2 - (1 << .Ldepth_shift)\n"
 
 	/* Finds the open call whose depth is in %rax. */
@@ -88,7 +93,7 @@ __asm__(".pushsection .text\n"
 	".endm\n"
 
 	/* `record` lacks only its time. As COMMIT_END, it publishes in a second sequence. */
-	".macro commit_record name, record, advance, begins_call, registers:vararg\n"
+	".macro commit_record name, record, begins_call, registers:vararg\n"
 	"	mov %edx, %eax\n"
 	"	shl $.Lform_bits, %eax\n"
 	"	movzwl %ax, %eax\n"
@@ -97,8 +102,12 @@ __asm__(".pushsection .text\n"
 	"	and $.Lbytes_mask, %ecx\n"
 	"	add .Lpacket(%rdi), %rcx\n"
 	"	mov %eax, (%rcx)\n"
-	"	movabs $\\advance, %rax\n"
+	".if \\begins_call\n"
+	"	add .Lfast_advance(%rsi), %r8\n"
+	".else\n"
+	"	movabs $.Lexit_advance, %rax\n"
 	"	add %rax, %r8\n"
+	".endif\n"
 	"	mov %r8, .Lposition(%rdi)\n"
 	"2:	mov %rdx, .Llast_ticks(%rdi)\n"
 	"	lea (, %r8, 8), %edx\n"
@@ -158,8 +167,8 @@ __asm__(".pushsection .text\n"
 	"	sub %rcx, %rax\n"
 	"	sub .Lfast_distance(%rsi), %rax\n"
 	"	cmp .Lfast_slack(%rsi), %rax\n"
-	"	ja 8f\n"
-	"	begin_commit\n"
+	"	ja 6f\n"
+	"7:	begin_commit\n"
 	"	lea 64(%rsp), %rcx\n"
 	"	mov %rcx, .Lcall_bytes + .Lframe(%r9)\n"
 	"	mov (%rcx), %rax\n"
@@ -171,10 +180,33 @@ __asm__(".pushsection .text\n"
 	"	mov .Lkind(%rsi), %ecx\n"
 	"	lea 1(%rax, %rcx), %rax\n"
 	"	mov %rax, .Lcall_bytes + .Lflags(%r9)\n"
-	"	mov .Lfast_record(%rsi), %esi\n"
-	"	test %esi, %esi\n"
-	"	jz 8f\n"
-	"	commit_record enter, %esi, .Lentry_advance, 1, r9, r8, rdi, rsi, rdx, rcx, rax\n"
+	"	cmpl $0, .Lfast_record(%rsi)\n"
+	"	je 8f\n"
+	"	commit_record enter, .Lfast_record(%rsi), 1, r9, r8, rdi, rsi, rdx, rcx, rax\n"
+	/* As repeats_callback(), for a frame that is in %rcx. */
+	"6:	mov .Lkind(%rsi), %eax\n"
+	"	and $.Lunprobed_caller | .Lsignal_handler, %eax\n"
+	"	cmp $.Lunprobed_caller, %eax\n"
+	"	jne 8f\n"
+	"	cmp %rsi, .Lcall_bytes + .Lsite(%r9)\n"
+	"	jne 8f\n"
+	"	cmpb $0, process + .Lhas_fibers(%rip)\n"
+	"	jne 8f\n"
+	"	cmp .Lstack_low(%rdi), %rcx\n"
+	"	jb 8f\n"
+	"	mov .Lframe(%r9), %rax\n"
+	"	cmp .Lstack_high(%rdi), %rcx\n"
+	"	jae 8f\n"
+	"	test %rax, %rax\n"
+	"	jz 7b\n"
+	"	cmp %rax, %rcx\n"
+	"	jae 8f\n"
+	"	cmp .Lstack_high(%rdi), %rax\n"
+	"	jae 8f\n"
+	"	mov (%rax), %rax\n"
+	"	cmp .Lreturn_address(%r9), %rax\n"
+	"	je 7b\n"
+	"	jmp 8f\n"
 	"end stream_enter, plain_enter, r9, r8, rdi, rsi, rdx, rcx, rax\n"
 
 	/* Only for a call that has its frame to itself. */
@@ -188,7 +220,7 @@ __asm__(".pushsection .text\n"
 	"	je 8f\n"
 	"	read_clock\n"
 	"	begin_commit\n"
-	"	commit_record leave, $.Lform_exit, .Lexit_advance, 0, r8, rdi, rdx, rcx, rax\n"
+	"	commit_record leave, $.Lform_exit, 0, r8, rdi, rdx, rcx, rax\n"
 	"end stream_leave, plain_leave, r8, rdi, rdx, rcx, rax\n"
 
 	"begin array_returned, %rdi, rax, rdi\n"

@@ -33,6 +33,7 @@ struct cached_site {
 	/* The fast path applies if the caller's frame is this far above, plus at most the slack. */
 	uintptr_t fast_distance;
 	uintptr_t fast_slack;
+	uint64_t fast_advance; /* what its entry adds to the recorder's position */
 	uint32_t fast_record;  /* the entry record without its time; 0 rules the fast path out */
 	uint32_t kind;         /* and CALL_INSIDE or CALL_EXCLUDED if a filter matches it */
 	uint32_t fast_counter; /* `counter`, once the stream has defined it */

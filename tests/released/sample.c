@@ -89,10 +89,6 @@ int main(int argc, char **argv)
 	const char *mode = argc > 1 ? argv[1] : "";
 	pthread_t worker;
 
-#ifdef WITH_API
-	if (strcmp(mode, "api") == 0)
-		ctrace_start(CTRACE_FLAG_ALL);
-#endif
 	find_row(&(struct table){ "users", 0.5, GREEN }, 42);
 	for (int i = 0; i < 3; i++) {
 		inlined(i);
@@ -112,9 +108,5 @@ int main(int argc, char **argv)
 			leaf();
 	if (strcmp(mode, "die") == 0)
 		raise(SIGKILL);
-#ifdef WITH_API
-	if (strcmp(mode, "api") == 0)
-		return ctrace_json(stdout);
-#endif
 	return 0;
 }

@@ -1,12 +1,14 @@
 """Csmith's random programs print the same checksum plain, probed and recorded.
 
+Their calls and arcs are the same whether they are timed or counted.
+
 scripts/csmith runs as many as you ask for.
 """
 import os
 import sys
 
 from calls_seen import marks_of
-from harness import Case
+from harness import Case, arcs_of, calls_of
 
 BUILDS = ["-O0", "-O2", "-O3", "-Os", "-O2 -flto"]
 FIRST_SEED = int(os.environ.get("CTRACE_CSMITH_FIRST", 1))
@@ -26,8 +28,15 @@ class Csmith(Case):
         self.assertRegex(checksum, r"^checksum = [0-9A-F]+$")
         self.compile(self.dir / "random.c", "-fchecking", *flags)
         self.assertEqual(self.execute("./prog").stdout, checksum)
-        self.assertEqual(self.record("--max-size=256M", "./prog").stdout, checksum)
+        self.assertEqual(self.record("--every-call", "--max-size=256M", "./prog").stdout, checksum)
         self.assertEqual(marks_of(self), {})
+        timed = self.report()
+        for counting in ("all", "random") if timed["complete"] else ():
+            run = self.record("./prog", env={"CTRACE_COUNTING": counting})
+            self.assertEqual(run.stdout, checksum)
+            counted = self.report()
+            self.assertEqual(calls_of(counted), calls_of(timed))
+            self.assertEqual(arcs_of(counted), arcs_of(timed))
 
     def test_checksums(self):
         seed, done = FIRST_SEED, 0

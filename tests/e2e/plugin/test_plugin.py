@@ -336,7 +336,7 @@ class LaterCallees(Case):
             OPAQUE void leaf(void) {}
         """, "-O2", "-fno-toplevel-reorder", "-S", output="prog.s")
         verdicts = re.findall(r"\.set \.Lctrace_seen_\d+, (\d)", (self.dir / "prog.s").read_text())
-        self.assertEqual(verdicts, ["1", "0"])
+        self.assertEqual(verdicts, ["2", "0"])
         self.execute("gcc", "prog.s", "-o", "prog")
         self.record()
         self.assertNotIn("inferred", self.replay())

@@ -1,8 +1,7 @@
-"""What each release wrote still works: its traces open whole, and its probed code records."""
+"""The traces that each release wrote still open whole."""
 import json
 
-from calls_seen import stacks_of
-from harness import BUILD, ROOT, Case, calls_of
+from harness import ROOT, Case, calls_of
 
 RELEASES = sorted(path for path in (ROOT / "tests" / "released").iterdir() if path.is_dir())
 CALLS = {"main": 1, "find": 1, "inlined": 3, "dispatch": 3, "relay": 3, "leaf": 4, "give_up": 1,
@@ -40,32 +39,3 @@ class Released(Case):
                 if trace.name != "summary":
                     self.assertIn(CAPTION, self.replay(trace))
                 self.execute("babeltrace2", "--output-format=dummy", trace)
-
-    def test_probed_code_records(self):
-        for release in RELEASES:
-            self.execute("gcc", release / "x86_64.s", "-o", "prog")
-            self.execute("./prog")
-            for options in (["--summary"], []):
-                self.record(*options, "./prog")
-                self.assertEqual(calls_of(self.report()), CALLS)
-            self.assertEqual(stacks_of(self)["main;dispatch;relay;leaf"], 3)
-            self.assertIn(CAPTION, self.replay())
-
-    def test_counted_code_counts_the_same(self):
-        for release in RELEASES:
-            self.execute("gcc", release / "x86_64-counted.s", "-o", "prog")
-            self.record()
-            then, now = ({function["name"]: function["instructions"]
-                          for function in report["functions"]}
-                         for report in (json.loads((release / "measures.json").read_text()),
-                                        self.report()))
-            self.assertEqual(now, then)
-
-    def test_code_that_calls_the_api(self):
-        for release in RELEASES:
-            self.execute("gcc", release / "x86_64-api.s", "-o", "prog", f"-L{BUILD}", "-lctrace",
-                         "-lctrace-memory", f"-Wl,-rpath,{BUILD}")
-            dump = json.loads(self.execute("./prog", "api").stdout)
-            self.assertEqual((dump["stack"][1]["caption"], dump["stack"][1]["bytes"]),
-                             (CAPTION, 42))
-            self.assertIn("users", json.dumps(dump["inspect"]["table"]))

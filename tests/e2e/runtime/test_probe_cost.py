@@ -7,26 +7,32 @@ import statistics
 from pathlib import Path
 
 from api_harness import LIBRARY
-from harness import BUILD, ROOT, Case, calls_of
+from harness import BUILD, ROOT, Case, arcs_of, calls_of
 from surroundings import CLOCK_SOURCES
 
 CALLS = 20
 PROGRAM = """
     #include <ctrace.h>
     __attribute__((noipa)) void leaf(void) {}
+    __attribute__((noipa)) void loop(void)
+    {
+        for (int i = 0; i < CALLS; i++) {
+            __asm__ volatile("int3");
+            leaf();
+        }
+        __asm__ volatile("");
+    }
     int main(void)
     {
     #ifdef COLLECT
         if (ctrace_start(CTRACE_FLAG_TIME) != 0)
             return 1;
     #endif
-        for (int i = 0; i < CALLS; i++) {
-            __asm__ volatile("int3");
-            leaf();
-        }
+        loop();
+        __asm__ volatile("");
     #ifdef COLLECT
         struct ctrace_profile *profile = ctrace_dump();
-        return !profile || profile->count != 1 + CALLS;
+        return !profile || profile->count != 2 + CALLS;
     #endif
     }
 """
@@ -53,14 +59,20 @@ class ProbeCost(Case):
         self.assertLessEqual(probed - plain, bound, f"the rounds took {run.stdout.split()}")
 
     def test_an_unrecorded_call(self):
-        self.assert_adds_at_most(4, self.execute("./step_counter", "./prog"))
+        self.assert_adds_at_most(5, self.execute("./step_counter", "./prog"))
 
     def test_a_recorded_call(self):
         self.assert_adds_at_most(205, self.record("./step_counter", "./prog"))
         self.assertEqual(calls_of(self.report())["leaf"], CALLS)
 
-    def test_a_call_in_a_summary(self):
-        self.assert_adds_at_most(92, self.record("--summary", "./step_counter", "./prog"))
+    def test_a_callback(self):
+        self.compile(PROGRAM, "-O2", f"-DCALLS={CALLS}", "-fplugin-arg-ctrace-exclude=loop")
+        self.assert_adds_at_most(225, self.record("./step_counter", "./prog"))
+        self.assertEqual(arcs_of(self.report()), {"main>leaf": CALLS})
+
+    def test_a_counted_call(self):
+        self.assert_adds_at_most(40, self.record("./step_counter", "./prog",
+                                                 env={"CTRACE_COUNTING": "all"}))
         self.assertEqual(calls_of(self.report())["leaf"], CALLS)
 
     def test_a_call_that_the_c_api_collects(self):

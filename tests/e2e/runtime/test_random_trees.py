@@ -66,10 +66,11 @@ class RandomTrees(Case):
     def test_with_the_monotonic_clock(self):
         self.check("-O2", without_cycle_counter(self))
 
-    def test_summary_has_the_same_arcs(self):
-        self.compile(ROOT / "tests/programs/random_tree.c", "-O2")
+    def check_arcs(self, *options, counting="", prefix=()):
         for seed in range(SEEDS):
-            *lines, ticks = self.record("--summary", *PROGRAM, seed).stdout.splitlines()
+            *lines, ticks = self.execute(
+                *prefix, CTRACE, "record", *options, *PROGRAM, seed,
+                env={"CTRACE_COUNTING": counting and f"{counting}{seed}"}).stdout.splitlines()
             walked, callers = collections.Counter(), {}
             for thread, depth, name, *_ in map(str.split, lines):
                 callers[thread, int(depth)] = name
@@ -79,6 +80,23 @@ class RandomTrees(Case):
             self.assertEqual({arc: calls for arc, calls in arcs_of(report).items()
                               if not arc.endswith(">tick")}, dict(walked))
             self.assertEqual(calls_of(report).get("tick", 0), int(ticks))
+            self.assertEqual(report["times"] == "measured", not options and not counting)
+
+    def test_summary_has_the_same_arcs(self):
+        self.compile(ROOT / "tests/programs/random_tree.c", "-O2")
+        self.check_arcs("--summary")
+
+    def test_counted_calls_have_the_same_arcs(self):
+        for flags in "-O0", "-O2", "-O2 -fplugin-arg-ctrace-before-inlining":
+            self.compile(ROOT / "tests/programs/random_tree.c", *flags.split())
+            for counting in "all", "random":
+                with self.subTest(flags=flags, counting=counting):
+                    self.check_arcs(counting=counting)
+
+    def test_counted_calls_without_a_fast_path(self):
+        self.compile(ROOT / "tests/programs/random_tree.c", "-O2")
+        self.check_arcs(counting="random", prefix=WITHOUT_RSEQ)
+        self.check_arcs(counting="random", prefix=without_cycle_counter(self))
 
 
 class SharedStorage(Case):

@@ -9,6 +9,7 @@
 
 #include "runtime/calls/dispatch.h"
 #include "runtime/session/packet.h"
+#include "runtime/sys/clock.h"
 #include "tests/unit/support/unit.h"
 
 enum {
@@ -181,6 +182,7 @@ static bool try_slow_path(struct probe *probe)
 	struct transaction tx;
 
 	interruption = NULL;
+	recorder->streams[STREAM_MAIN].last_ticks = clock_ticks();
 	g_string_truncate(planned, 0);
 	if (!transaction_begin_plan(&tx, recorder, position))
 		return false;
