@@ -5,7 +5,12 @@
 #include "common/abi/counting_abi.h"
 #include "common/abi/probe_abi.h"
 
-/* The body of a naked function. `begin` and `end` give it an unwind table, if GCC does not. */
+/*
+ * The body of a naked function. `begin` and `end` give it an unwind table, if GCC does not.
+ *
+ * It tests the frame twice: until the trail says that the call has returned, a signal handler may
+ * put it on the shadow stack.
+ */
 // clang-format off
 #define RETURN_ROUTINE(hooks, begin, end)                                                          \
 	__asm__(begin                                                                              \
@@ -22,6 +27,8 @@
 		"	popq %c[place](%%r11)\n"                                                   \
 		"	.cfi_adjust_cfa_offset -8\n"                                               \
 		"	movq $0, %c[tail](%%r11)\n"                                                \
+		"	cmpq %c[highest](%%r11), %%rsp\n"                                          \
+		"	ja 1f\n"                                                                   \
 		"	movq -16(%%rsp), %%r11\n"                                                  \
 		"	ret\n"                                                                     \
 		"1:	movq -16(%%rsp), %%r11\n"                                                  \

@@ -114,6 +114,15 @@ add_call(struct transaction *tx, const struct entry_probe *entry, struct site_ke
 	return transaction_add_site(tx, &site);
 }
 
+bool site_is_of_handler(const struct transaction *tx, uintptr_t probe, uintptr_t return_address)
+{
+	const struct cached_site *site =
+		sites_find(&tx->recorder->sites, (struct site_key){ probe, return_address });
+
+	return site ? site->kind & SITE_SIGNAL_HANDLER
+		    : tx->is_masked && code_is_signal_return(return_address);
+}
+
 const struct cached_site *site_of_call(struct transaction *tx, const struct entry_probe *entry,
 				       uintptr_t return_address)
 {

@@ -22,6 +22,9 @@ static inline uintptr_t entry_address(const struct entry_probe *entry)
 /* Whether a direct tail call leads to this function under another name: an alias, or an ifunc. */
 bool tail_call_reaches_alias(const struct ctrace_point *tail, const struct entry_probe *entry);
 
+/* Whether an entry probe has fired in a signal handler's first function. */
+bool site_is_of_handler(const struct transaction *tx, uintptr_t probe, uintptr_t return_address);
+
 /* Each returns NULL once the transaction is refused. */
 const struct cached_site *site_of_call(struct transaction *tx, const struct entry_probe *entry,
 				       uintptr_t return_address);

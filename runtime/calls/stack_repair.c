@@ -271,11 +271,46 @@ static void go_on_to(struct transaction *tx, const struct ctrace_point *tail)
 		transaction_replace_top(tx, &call);
 }
 
-uint32_t repair_follow_trail(struct transaction *tx)
+/* Any frame from here down, on the probe's stack, has been left. */
+static uintptr_t highest_dead_frame(const struct transaction *tx, const struct probe *probe)
+{
+	const uintptr_t word = sizeof(uintptr_t);
+	bool is_in_tail_call = tx->trail.probes.place == PLACE_IN_TAIL_CALL;
+	uintptr_t frame = probe->stack;
+
+	if (probe->hook == CTRACE_HOOK_ENTER_POINT) {
+		const struct ctrace_point *point = machine_descriptor(probe->address);
+
+		frame = *(const uintptr_t *)probe->argument;
+		if (point->place.flags & CTRACE_PLACE_INLINED)
+			return frame - word;
+	} else if (probe->hook != CTRACE_HOOK_ENTER) {
+		return frame - word - (is_in_tail_call ? word : 0);
+	}
+	if (is_in_tail_call && tx->trail.probes.frame == frame)
+		return frame - word;
+	if (PROBE_IS_X86_64 && site_is_of_handler(tx, probe->address, *(const uintptr_t *)frame))
+		return machine_interrupted_stack(frame) - word;
+	return frame;
+}
+
+/* A jump leaves the trail behind, and the frames there may hold anything by now. */
+static bool is_left_behind(struct transaction *tx, const struct probe *probe,
+			   const struct activation *at)
+{
+	uintptr_t dead = highest_dead_frame(tx, probe);
+	struct open_call call = { .frame = at->lowest_frame + at->slack };
+
+	return call.frame <= dead && stacks_call_is_dead(tx, &call, dead);
+}
+
+uint32_t repair_follow_trail(struct transaction *tx, const struct probe *probe)
 {
 	struct walk walk;
 
-	if (!tx->has_trail || !walk_begin_on_trail(tx, &walk, &tx->trail) ||
+	if (!tx->has_trail)
+		return 0;
+	if (!walk_begin_on_trail(tx, &walk, &tx->trail) || is_left_behind(tx, probe, &walk.at) ||
 	    !walk_to_known_call(tx, &walk))
 		return 0;
 	open_found_calls(tx, &walk);
@@ -348,18 +383,6 @@ static bool is_tail_target(const struct transaction *tx, const struct entry_prob
 	       tail_call_reaches_alias(tail, entry);
 }
 
-/* Whether the entry's return address cannot tell which counted calls lie between it and the top. */
-static bool needs_trail(const struct transaction *tx, const struct entry_probe *entry)
-{
-	const struct cached_site *site;
-
-	return tx->has_trail && !tx->is_masked &&
-	       (tx->trail.probes.tail ||
-		!(site = sites_find(&tx->recorder->sites,
-				    (struct site_key){ entry->probe, *entry->return_slot })) ||
-		site->kind & SITE_UNPROBED_CALLER);
-}
-
 static void come_from_caller(struct transaction *tx, const struct open_call *call)
 {
 	struct cached_site *site = (struct cached_site *)call->site;
@@ -380,8 +403,6 @@ static void enter(struct transaction *tx, const struct entry_probe *entry)
 {
 	struct open_call call = { .frame = entry->frame, .return_address = *entry->return_slot };
 
-	if (needs_trail(tx, entry))
-		repair_follow_trail(tx);
 	if (is_in_tail_call(tx, &call) && module_is_mapped(shadow_top(tx)->site->callee.module)) {
 		bool is_target = is_tail_target(tx, entry);
 
@@ -411,8 +432,6 @@ static void enter(struct transaction *tx, const struct entry_probe *entry)
  */
 static uint64_t enter_unprobed_host(struct transaction *tx, const struct open_call *call)
 {
-	if (!tx->is_masked)
-		repair_follow_trail(tx);
 	if (shadow_top(tx)->frame == call->frame) {
 		for (uint32_t depth = first_in_frame(tx); depth <= tx->depth; depth++)
 			if (shadow_call(tx, depth)->site == call->site)
@@ -576,12 +595,26 @@ static void catch_exception(struct transaction *tx, const struct ctrace_body *bo
 		arrive_in(tx, running);
 }
 
+/* Elsewhere the probe's own frame leads to the counted calls. The masked path has begun with this. */
+static bool needs_trail(const struct transaction *tx, const struct probe *probe)
+{
+	const struct cached_site *site;
+
+	if (!tx->has_trail || tx->is_masked || probe->hook != CTRACE_HOOK_ENTER)
+		return tx->has_trail && !tx->is_masked && probe->hook == CTRACE_HOOK_ENTER_POINT;
+	site = sites_find(&tx->recorder->sites,
+			  (struct site_key){ probe->address, *machine_return_slot(probe->stack, probe->argument) });
+	return tx->trail.probes.tail || !site || site->kind & SITE_UNPROBED_CALLER;
+}
+
 void repair_and_apply(struct transaction *tx, const struct probe *probe)
 {
 	const void *descriptor =
 		probe->hook == CTRACE_HOOK_RETURN ? NULL : machine_descriptor(probe->address);
 	const struct ctrace_body *body = descriptor;
 
+	if (needs_trail(tx, probe))
+		repair_follow_trail(tx, probe);
 	switch (probe->hook) {
 	case CTRACE_HOOK_ENTER:
 		enter(tx,

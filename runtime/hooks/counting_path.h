@@ -81,7 +81,8 @@ TRAIL_INLINE bool count_return(struct counter_memory *memory, uintptr_t frame,
 	if (frame > memory->trail.probes.highest_frame)
 		return false;
 	trail_move(&memory->trail, frame, return_address);
-	return true;
+	/* Again, for the reason in return_routine.h. */
+	return frame <= *(volatile uintptr_t *)&memory->trail.probes.highest_frame;
 }
 
 /* A call that is on the shadow stack must note its tail call there. */

@@ -72,7 +72,7 @@ static void run_task(void *argument)
 	bool wanted = threads_catch_up(&tx, recorder, task->tid, asked ? asked : task->ticks);
 
 	if (wanted)
-		sampling_catch_up(&tx, asked, task->ticks);
+		sampling_catch_up(&tx, task->probe, asked, task->ticks);
 	probe_cost_write(&tx, &costs);
 	if (!task->probe) {
 		if (wanted)

@@ -74,7 +74,7 @@ static void release_at_random(struct recorder *recorder)
 				.site->load);
 }
 
-void sampling_catch_up(struct transaction *tx, uint64_t asked, uint64_t now)
+void sampling_catch_up(struct transaction *tx, const struct probe *probe, uint64_t asked, uint64_t now)
 {
 	struct recorder *recorder = tx->recorder;
 	struct counting *counting = &recorder->counting;
@@ -83,7 +83,7 @@ void sampling_catch_up(struct transaction *tx, uint64_t asked, uint64_t now)
 		return;
 	trail_take(tx);
 
-	uint32_t opened = repair_follow_trail(tx);
+	uint32_t opened = probe ? repair_follow_trail(tx, probe) : 0;
 
 	if (asked && counting->active)
 		take_sample(tx, opened, now);

@@ -9,9 +9,9 @@ uint64_t sampling_asked_ticks(const struct recorder *recorder, uint64_t now);
 
 /*
  * Opens the counted calls that are under way, takes the sample if `asked` is not 0, and starts or
- * stops counting. The transaction's time is then `now`.
+ * stops counting. The transaction's time is then `now`. `probe` is NULL at the thread's end.
  */
-void sampling_catch_up(struct transaction *tx, uint64_t asked, uint64_t now);
+void sampling_catch_up(struct transaction *tx, const struct probe *probe, uint64_t asked, uint64_t now);
 
 /* Makes each thread that counts take the masked path at its next probe. Needs the lock. */
 void sampling_interrupt_threads(void);

@@ -52,6 +52,12 @@ static inline const uintptr_t *machine_return_slot(uintptr_t frame, uintptr_t bl
 #endif
 }
 
+/* It is not known, but lies above the frame. */
+static inline uintptr_t machine_interrupted_stack(uintptr_t frame)
+{
+	return frame;
+}
+
 static inline uintptr_t machine_tail_target(uintptr_t stack, uintptr_t argument)
 {
 	(void)stack;

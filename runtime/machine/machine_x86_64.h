@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <sys/ucontext.h>
 
 /* For hooks and what they call: they run where the program expects no call. */
 #define KEEPS_REGISTERS __attribute__((no_caller_saved_registers))
@@ -70,6 +71,12 @@ static inline bool machine_tail_target_may_run(uintptr_t high, uintptr_t return_
 	(void)low;
 	(void)own_frame;
 	return *(const uintptr_t *)high == return_address;
+}
+
+/* The stack pointer of the code that a signal has interrupted, given the handler's frame. */
+static inline uintptr_t machine_interrupted_stack(uintptr_t frame)
+{
+	return ((const ucontext_t *)(frame + sizeof(uintptr_t)))->uc_mcontext.gregs[REG_RSP];
 }
 
 /* An indirect tail call's probe has pushed it. */
