@@ -17,6 +17,7 @@
 #include "runtime/hooks/hooks.h"
 #include "runtime/hooks/masked_path.h"
 #include "runtime/hooks/probe_cost.h"
+#include "runtime/hooks/sampling.h"
 #include "runtime/hooks/slow_path.h"
 #include "runtime/hooks/threads.h"
 #include "runtime/session/error_shm.h"
@@ -180,8 +181,7 @@ void runtime_start(int argc, char **argv)
 	}
 	/* Without samples, the time of counted functions would stay unknown. */
 	if (is_observed && settings_allow_counting(&process.settings))
-		counting_rule_set(process.clock.ticks_per_second, process.cost.total / 1000,
-				  secure_getenv(COUNTING_TEST_VARIABLE));
+		sampling_allow(hooks_install);
 	if (process.modes & MODE_MEMORY && (process.recording.status || process.provider))
 		runtime_heap_watcher()->listen(handle_heap);
 }

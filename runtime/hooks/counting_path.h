@@ -5,8 +5,8 @@
 #ifndef CTRACE_COUNTING_PATH_H
 #define CTRACE_COUNTING_PATH_H
 
-#include "runtime/calls/stacks.h"
 #include "runtime/calls/trail.h"
+#include "runtime/repair/stacks.h"
 #include "runtime/sys/code.h"
 
 TRAIL_INLINE const struct open_call *innermost_call(const struct recorder *recorder)

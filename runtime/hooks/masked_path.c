@@ -1,12 +1,12 @@
 #include "runtime/hooks/masked_path.h"
 
 #include "runtime/calls/commit.h"
-#include "runtime/calls/dispatch.h"
 #include "runtime/calls/trail.h"
 #include "runtime/hooks/probe_cost.h"
 #include "runtime/hooks/sampling.h"
 #include "runtime/hooks/thread_names.h"
 #include "runtime/hooks/threads.h"
+#include "runtime/repair/dispatch.h"
 #include "runtime/sys/clock.h"
 #include "runtime/sys/kernel.h"
 #include "runtime/sys/libc_call.h"

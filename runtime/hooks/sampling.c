@@ -1,16 +1,25 @@
 #include "runtime/hooks/sampling.h"
 
+#include <stdlib.h>
+
 #include "common/format/clock.h"
-#include "runtime/calls/stack_repair.h"
 #include "runtime/calls/trail.h"
-#include "runtime/hooks/hooks.h"
-#include "runtime/hooks/probe_cost.h"
+#include "runtime/repair/stack_repair.h"
 #include "runtime/sys/clock.h"
 
 enum {
 	FLUSHES_PER_SECOND = 10,
 	MAX_CALLS_JUDGED = 64, /* of the innermost, for each sample */
 };
+
+static hook_installer *install_hooks;
+
+void sampling_allow(hook_installer *install)
+{
+	install_hooks = install;
+	counting_rule_set(process.clock.ticks_per_second, process.cost.total / 1000,
+			  secure_getenv(COUNTING_TEST_VARIABLE));
+}
 
 uint64_t sampling_asked_ticks(const struct recorder *recorder, uint64_t now)
 {
@@ -54,8 +63,8 @@ static void let_process_count(void)
 	process_lock();
 	if (!process.counting && !modules_are_ending()) {
 		process.counting = COUNTING_PREPARED;
-		modules_for_each_attached(hooks_install);
-		hooks_install(&calibration_hooks);
+		modules_for_each_attached(install_hooks);
+		install_hooks(&calibration_hooks);
 		process.counting = COUNTING_BEGUN;
 	}
 	process_unlock();
@@ -74,7 +83,8 @@ static void release_at_random(struct recorder *recorder)
 				.site->load);
 }
 
-void sampling_catch_up(struct transaction *tx, const struct probe *probe, uint64_t asked, uint64_t now)
+void sampling_catch_up(struct transaction *tx, const struct probe *probe, uint64_t asked,
+		       uint64_t now)
 {
 	struct recorder *recorder = tx->recorder;
 	struct counting *counting = &recorder->counting;

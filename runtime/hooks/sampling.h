@@ -2,7 +2,11 @@
 #ifndef CTRACE_SAMPLING_H
 #define CTRACE_SAMPLING_H
 
-#include "runtime/calls/transaction.h"
+#include "runtime/hooks/probe_cost.h"
+
+/* Lets the process count calls once it has timed enough. `install` then gives the hooks for that.
+ */
+void sampling_allow(hook_installer *install);
 
 /* When the sampler asked for a sample, no later than `now`; or 0 if it has not. */
 uint64_t sampling_asked_ticks(const struct recorder *recorder, uint64_t now);
@@ -11,7 +15,8 @@ uint64_t sampling_asked_ticks(const struct recorder *recorder, uint64_t now);
  * Opens the counted calls that are under way, takes the sample if `asked` is not 0, and starts or
  * stops counting. The transaction's time is then `now`. `probe` is NULL at the thread's end.
  */
-void sampling_catch_up(struct transaction *tx, const struct probe *probe, uint64_t asked, uint64_t now);
+void sampling_catch_up(struct transaction *tx, const struct probe *probe, uint64_t asked,
+		       uint64_t now);
 
 /* Makes each thread that counts take the masked path at its next probe. Needs the lock. */
 void sampling_interrupt_threads(void);

@@ -6,8 +6,8 @@
 
 #include "runtime/calls/commit.h"
 #include "runtime/calls/counting.h"
-#include "runtime/calls/stacks.h"
 #include "runtime/hooks/thread_names.h"
+#include "runtime/repair/stacks.h"
 #include "runtime/store/stream_file.h"
 #include "runtime/sys/kernel.h"
 #include "runtime/sys/libc_call.h"

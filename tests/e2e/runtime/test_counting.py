@@ -70,7 +70,7 @@ class WhatIsTimed(Counting):
         """)
         self.assertLess(self.timed["step"], MANY / 2)
         slow_calls = [line for line in self.replay("--inside=later").splitlines()
-                      if line.endswith(" step")]
+                      if " step " in line and "[counted]" not in line]
         self.assertGreater(len(slow_calls), 150)
 
     def test_the_c_api_times_every_call(self):

@@ -2,6 +2,7 @@
 
 docs/testing.md has the present counts. A call that leaves the fast path exceeds its bound.
 """
+import fcntl
 import platform
 import statistics
 from pathlib import Path
@@ -11,6 +12,7 @@ from harness import BUILD, ROOT, Case, arcs_of, calls_of
 from surroundings import CLOCK_SOURCES
 
 CALLS = 20
+ROLE_SAMPLER = 3  # as in common/format/observer_format.h
 PROGRAM = """
     #include <ctrace.h>
     __attribute__((noipa)) void leaf(void) {}
@@ -71,8 +73,12 @@ class ProbeCost(Case):
         self.assertEqual(arcs_of(self.report()), {"main>leaf": CALLS})
 
     def test_a_counted_call(self):
-        self.assert_adds_at_most(40, self.record("./step_counter", "./prog",
-                                                 env={"CTRACE_COUNTING": "all"}))
+        # Single steps are so slow that every call would take a sample, so this takes the role.
+        counting = {"CTRACE_OUTPUT": str(self.dir / "ctrace.data"), "CTRACE_COUNTING": "all"}
+        self.record("true")
+        with open(next(self.dir.glob("ctrace.data/*/.observer")), "r+b") as observer:
+            fcntl.lockf(observer, fcntl.LOCK_EX, 1, ROLE_SAMPLER)
+            self.assert_adds_at_most(40, self.execute("./step_counter", "./prog", env=counting))
         self.assertEqual(calls_of(self.report())["leaf"], CALLS)
 
     def test_a_call_that_the_c_api_collects(self):

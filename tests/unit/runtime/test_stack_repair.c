@@ -7,7 +7,7 @@
 #include <glib.h>
 #include <sys/rseq.h>
 
-#include "runtime/calls/dispatch.h"
+#include "runtime/repair/dispatch.h"
 #include "runtime/session/packet.h"
 #include "runtime/sys/clock.h"
 #include "tests/unit/support/unit.h"

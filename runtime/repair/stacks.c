@@ -1,4 +1,4 @@
-#include "runtime/calls/stacks.h"
+#include "runtime/repair/stacks.h"
 
 #include <signal.h>
 #include <sys/param.h>

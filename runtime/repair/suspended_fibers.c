@@ -1,4 +1,4 @@
-#include "runtime/calls/suspended_fibers.h"
+#include "runtime/repair/suspended_fibers.h"
 
 #include "runtime/sys/kernel.h"
 

@@ -1,6 +1,6 @@
-#include "runtime/calls/counted_calls.h"
+#include "runtime/repair/counted_calls.h"
 
-#include "runtime/calls/stacks.h"
+#include "runtime/repair/stacks.h"
 #include "runtime/sys/kernel.h"
 
 enum {

@@ -1,4 +1,4 @@
-#include "runtime/calls/site_lookup.h"
+#include "runtime/repair/site_lookup.h"
 
 #include "runtime/sys/code.h"
 
@@ -83,7 +83,8 @@ bool tail_call_reaches_alias(const struct ctrace_point *tail, const struct entry
 	return has_alias(entry->body, tail->place.target_hash);
 }
 
-/* For the C API alone, a split-off part must inherit CALL_PREDATES, which only the slow path does. */
+/* For the C API alone, a split-off part must inherit CALL_PREDATES, which only the slow path does.
+ */
 static bool may_be_fast(const struct cached_site *site)
 {
 	return !(site->flags & SITE_CONTINUES_CALLER) || process.recording.status;

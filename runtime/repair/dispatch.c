@@ -1,6 +1,6 @@
-#include "runtime/calls/dispatch.h"
+#include "runtime/repair/dispatch.h"
 
-#include "runtime/calls/stack_repair.h"
+#include "runtime/repair/stack_repair.h"
 
 /* The probe keeps the count, so that a refused plan loses none of it. */
 static void charge_instructions(struct transaction *tx, struct probe *probe)

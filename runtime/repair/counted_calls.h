@@ -5,7 +5,7 @@
 #ifndef CTRACE_COUNTED_CALLS_H
 #define CTRACE_COUNTED_CALLS_H
 
-#include "runtime/calls/suspended_fibers.h"
+#include "runtime/repair/suspended_fibers.h"
 
 enum {
 	MAX_PLANNED_WALK = 6

@@ -1,265 +1,15 @@
-#include "runtime/calls/stack_repair.h"
+#include "runtime/repair/stack_repair.h"
 
-#include "runtime/calls/counted_calls.h"
 #include "runtime/calls/counting.h"
 #include "runtime/calls/site_index.h"
-#include "runtime/calls/site_lookup.h"
-#include "runtime/calls/stacks.h"
-#include "runtime/calls/suspended_fibers.h"
+#include "runtime/repair/arrival.h"
+#include "runtime/repair/site_lookup.h"
+#include "runtime/repair/stacks.h"
 #include "runtime/sys/code.h"
-
-enum {
-	MAX_NESTED_STACKS = 8,
-	MAX_CALLS_SEARCHED = 256,
-};
-
-static struct activation at_frame(const struct ctrace_body *body, uintptr_t frame)
-{
-	return (struct activation){ body, frame, 0 };
-}
-
-static struct activation at_call(const struct ctrace_body *body, uintptr_t stack)
-{
-	return (struct activation){ body, stack + body->frame_distance, body->frame_slack };
-}
-
-/* Returns the depth of the innermost call above `floor` that has `flag`, or 0. */
-static uint32_t innermost_with(const struct transaction *tx, uint64_t flag, uint32_t floor)
-{
-	for (uint32_t depth = tx->depth; depth > floor; depth--)
-		if (shadow_call(tx, depth)->flags & flag)
-			return depth;
-	return 0;
-}
-
-/*
- * Control is back in the call at `depth`. Suspends the calls above it that are on fibers' stacks,
- * and closes the others.
- */
-static void cut_to(struct transaction *tx, uint32_t depth)
-{
-	for (uint32_t fiber; (fiber = innermost_with(tx, CALL_BEGINS_STACK, depth));) {
-		if (!transaction_needs_mask(tx))
-			return;
-		fibers_suspend(tx, fiber);
-	}
-	transaction_close_to(tx, depth, RECORD_INFERRED_EXIT);
-}
-
-/*
- * Suspends the innermost fiber if many are nested. Fibers that switch straight to each other would
- * otherwise pile up, thousands deep.
- */
-static void make_room_for_stack(struct transaction *tx)
-{
-	unsigned stacks = 0;
-
-	if (!transaction_needs_mask(tx))
-		return;
-	for (uint32_t depth = tx->depth; depth; depth--)
-		stacks += !!(shadow_call(tx, depth)->flags & CALL_BEGINS_STACK);
-	if (stacks >= MAX_NESTED_STACKS)
-		fibers_suspend(tx, innermost_with(tx, CALL_BEGINS_STACK, 0));
-}
-
-static uint32_t search_floor(const struct transaction *tx)
-{
-	return tx->depth > MAX_CALLS_SEARCHED ? tx->depth - MAX_CALLS_SEARCHED : 0;
-}
-
-/*
- * Closes calls that a longjmp() has left. If it landed in unprobed code, no probe fired there, so
- * they are found at a later probe. Returns the flags of the innermost remaining call that was made
- * by unprobed code.
- */
-static uint64_t close_dead_calls(struct transaction *tx, uintptr_t frame, bool interrupts)
-{
-	while (tx->depth && !tx->refused) {
-		uint32_t first = innermost_with(tx, SITE_UNPROBED_CALLER, search_floor(tx));
-		bool has_callees = first && first < tx->depth;
-
-		/* Such a jump ends all that the unprobed code had called. */
-		if (has_callees && stacks_call_is_dead(tx, shadow_call(tx, first), frame))
-			cut_to(tx, first - 1);
-		/*
-		 * A signal may have come just before the probe that would close the callees
-		 * exactly.
-		 */
-		else if (!(has_callees && interrupts) &&
-			 stacks_call_is_dead(tx, shadow_top(tx), frame))
-			transaction_close_to(tx, tx->depth - 1, RECORD_INFERRED_EXIT);
-		else
-			return shadow_call(tx, first)->flags;
-	}
-	return 0;
-}
-
-/*
- * The innermost calls look alive, but are on another stack than `frame`. Returns the depth of the
- * first one that was abandoned, or 0.
- */
-static uint32_t first_abandoned(struct transaction *tx, uintptr_t frame)
-{
-	uint32_t left_behind = stacks_first_left_behind(tx, frame);
-
-	for (uint32_t depth = search_floor(tx) + 1; depth < tx->depth && !left_behind; depth++)
-		if (shadow_call(tx, depth)->flags & SITE_UNPROBED_CALLER &&
-		    stacks_call_is_dead(tx, shadow_call(tx, depth), frame))
-			return depth;
-	return left_behind;
-}
 
 void repair_close_abandoned(struct transaction *tx, uintptr_t stack)
 {
-	close_dead_calls(tx, stack, true);
-}
-
-/* Repairs the shadow stack for a call from unprobed code. Returns the new call's flags. */
-static uint64_t come_from_unprobed(struct transaction *tx, uintptr_t frame, uint64_t flags)
-{
-	bool interrupts = flags & SITE_SIGNAL_HANDLER;
-	uint64_t outer_flags = close_dead_calls(tx, frame, interrupts);
-
-	flags |= SITE_UNPROBED_CALLER;
-	if (interrupts)
-		return flags;
-
-	bool switched = stacks_switched(tx, frame);
-	uint32_t abandoned = switched ? first_abandoned(tx, frame)
-			     : outer_flags & (CALL_BEGINS_STACK | SITE_SIGNAL_HANDLER)
-				     ? stacks_first_left_behind(tx, frame)
-				     : 0;
-
-	if (abandoned) {
-		cut_to(tx, abandoned - 1);
-		close_dead_calls(tx, frame, false);
-		switched = stacks_switched(tx, frame);
-	}
-	if (!switched)
-		return flags;
-	make_room_for_stack(tx);
-	if (!tx->refused && !process.has_fibers)
-		counting_watch_all_returns();
-	return flags | CALL_BEGINS_STACK;
-}
-
-static uint32_t depth_of(const struct transaction *tx, const struct activation *running)
-{
-	uint32_t depth = tx->depth;
-
-	while (depth && !call_is(shadow_call(tx, depth), running))
-		depth--;
-	return depth;
-}
-
-/* Opens a call whose entry was not seen: it began before the recording, or on another thread. */
-static void resume_unseen(struct transaction *tx, const struct activation *running,
-			  const struct ctrace_function *function)
-{
-	const struct open_call *top = shadow_top(tx);
-	bool shares_frame = tx->depth && call_is(top, running);
-	struct open_call call = { .frame = running->lowest_frame,
-				  .site = site_of_unseen_call(tx, running->body, function) };
-
-	if (!call.site || !transaction_needs_mask(tx))
-		return;
-	call.flags = CALL_PREDATES | (shares_frame ? 0 : come_from_unprobed(tx, call.frame, 0));
-	transaction_open(tx, RECORD_RESUME, &call, NULL);
-}
-
-/* Makes the running function the innermost call, if it or a function inlined in it has one. */
-static bool return_to(struct transaction *tx, const struct activation *running)
-{
-	uint32_t depth = depth_of(tx, running);
-
-	if (depth) {
-		if (depth < tx->depth)
-			cut_to(tx, depth);
-		return true;
-	}
-	if (!wipe_on_fork.fibers || !transaction_needs_mask(tx))
-		return false;
-	make_room_for_stack(tx);
-	return fibers_resume(tx, running);
-}
-
-static void arrive_unseen(struct transaction *tx, const struct activation *running)
-{
-	if (running->body->function)
-		resume_unseen(tx, running, ctrace_follow(&running->body->function));
-	else
-		close_dead_calls(tx, running->lowest_frame, false);
-}
-
-/* The lowest frame at or above `frame` that an open or a suspended call has, or UINTPTR_MAX. */
-static uintptr_t next_known_frame(struct transaction *tx, uintptr_t frame)
-{
-	uintptr_t next = UINTPTR_MAX;
-
-	for (uint32_t depth = tx->depth; depth; depth--) {
-		if (shadow_call(tx, depth)->frame < frame)
-			continue;
-		next = MIN(next, shadow_call(tx, depth)->frame);
-		if (!tx->recorder->frames_have_risen || next - frame < NEAR_CALLER_BYTES)
-			break;
-	}
-	if (next - frame >= NEAR_CALLER_BYTES && wipe_on_fork.fibers && transaction_needs_mask(tx))
-		next = MIN(next, fibers_next_frame(frame));
-	return next;
-}
-
-/* Returns false if the walk is lost before it comes to an open call or to unprobed code. */
-static bool walk_to_known_call(struct transaction *tx, struct walk *walk)
-{
-	uintptr_t known = 0;
-
-	while (!walk->has_left_probes && !tx->refused) {
-		if (known < walk->at.lowest_frame)
-			known = next_known_frame(tx, walk->at.lowest_frame);
-		if (known - walk->at.lowest_frame <= walk->at.slack && return_to(tx, &walk->at))
-			return true;
-		if (!walk_step(tx, walk))
-			return false;
-	}
-	return !tx->refused;
-}
-
-static void open_found_calls(struct transaction *tx, const struct walk *walk)
-{
-	for (uint32_t i = walk->count; i-- && !tx->refused;) {
-		const struct found_call *found = &walk->calls[i];
-		struct open_call call = { found->frame, found->site, found->return_address,
-					  .flags = found->site->kind };
-
-		if (walk->has_left_probes && i == walk->count - 1)
-			call.flags = come_from_unprobed(tx, call.frame, call.flags);
-		if (i && walk->calls[i - 1].site->flags & SITE_TAIL_CALL)
-			call.tail =
-				(const struct ctrace_point *)walk->calls[i - 1].site->key.origin;
-		call.flags |= CALL_WAS_COUNTED | CALL_PREDATES;
-		transaction_open(tx, RECORD_COUNTED_CALL, &call, NULL);
-	}
-}
-
-static __attribute__((noinline)) void arrive_by_walk(struct transaction *tx,
-						     struct activation running)
-{
-	struct walk walk;
-
-	walk_begin(&walk, running, false);
-	if (!walk_to_known_call(tx, &walk) && !tx->refused)
-		arrive_unseen(tx, &walk.at);
-	open_found_calls(tx, &walk);
-}
-
-static inline void arrive_in(struct transaction *tx, struct activation running)
-{
-	if (tx->depth && call_is(shadow_top(tx), &running))
-		return;
-	if (process.counting)
-		arrive_by_walk(tx, running);
-	else if (!return_to(tx, &running))
-		arrive_unseen(tx, &running);
+	arrival_close_dead_calls(tx, stack, true);
 }
 
 static void go_on_to(struct transaction *tx, const struct ctrace_point *tail)
@@ -311,9 +61,8 @@ uint32_t repair_follow_trail(struct transaction *tx, const struct probe *probe)
 	if (!tx->has_trail)
 		return 0;
 	if (!walk_begin_on_trail(tx, &walk, &tx->trail) || is_left_behind(tx, probe, &walk.at) ||
-	    !walk_to_known_call(tx, &walk))
+	    !arrival_by_walk(tx, &walk))
 		return 0;
-	open_found_calls(tx, &walk);
 	if (tx->trail.probes.place == PLACE_IN_TAIL_CALL)
 		go_on_to(tx, tx->trail.tail_point);
 	return walk.count;
@@ -419,7 +168,7 @@ static void enter(struct transaction *tx, const struct entry_probe *entry)
 		return;
 	call.flags = call.site->kind;
 	if (call.flags & SITE_UNPROBED_CALLER)
-		call.flags = come_from_unprobed(tx, call.frame, call.flags);
+		call.flags = arrival_from_unprobed(tx, call.frame, call.flags);
 	else
 		come_from_caller(tx, &call);
 	if (!counting_takes(tx, &call))
@@ -446,12 +195,12 @@ static uint64_t enter_unprobed_host(struct transaction *tx, const struct open_ca
 		depth--;
 	if (depth && call_is(shadow_call(tx, depth), &host) &&
 	    shadow_call(tx, depth)->return_address == call->return_address) {
-		cut_to(tx, depth);
+		arrival_cut_to(tx, depth);
 		return 0;
 	}
 	if (is_in_tail_call(tx, call) && is_watched(tx))
 		return 0;
-	return come_from_unprobed(tx, call->frame, 0);
+	return arrival_from_unprobed(tx, call->frame, 0);
 }
 
 static void enter_at_point(struct transaction *tx, const struct probe *probe)
@@ -500,7 +249,7 @@ static void leave_at_point(struct transaction *tx, const struct probe *probe)
 			return;
 		}
 	}
-	resume_unseen(tx, &running, function);
+	arrival_resume_unseen(tx, &running, function);
 	transaction_close_to(tx, tx->depth - 1, RECORD_EXIT);
 }
 
@@ -517,7 +266,7 @@ static void return_from(struct transaction *tx, uintptr_t frame)
 	struct activation any = at_frame(NULL, frame);
 	uintptr_t return_address = *(const uintptr_t *)frame;
 
-	if (return_to(tx, &any)) {
+	if (arrival_return_to(tx, &any)) {
 		uintptr_t expected = shadow_top(tx)->return_address;
 
 		if (!tx->refused)
@@ -535,7 +284,7 @@ static void return_from(struct transaction *tx, uintptr_t frame)
 	if (caller)
 		arrive_in(tx, at_call(caller, frame + sizeof return_address));
 	else
-		close_dead_calls(tx, frame, false);
+		arrival_close_dead_calls(tx, frame, false);
 }
 
 static void begin_tail_call(struct transaction *tx, const struct ctrace_point *point,
@@ -562,7 +311,7 @@ static void come_back(struct transaction *tx, const struct ctrace_body *body, ui
 	       !has_just_returned(shadow_call(tx, depth), stack))
 		depth--;
 	if (depth && has_just_returned(shadow_call(tx, depth), stack)) {
-		cut_to(tx, depth);
+		arrival_cut_to(tx, depth);
 		if (!tx->refused)
 			transaction_close_to(tx, first_in_frame(tx) - 1, RECORD_EXIT);
 	}
@@ -586,7 +335,7 @@ static void land(struct transaction *tx, const struct ctrace_body *body, uintptr
 static void catch_exception(struct transaction *tx, const struct ctrace_body *body, uintptr_t stack)
 {
 	struct activation running = at_call(body, stack);
-	uint32_t depth = depth_of(tx, &running);
+	uint32_t depth = arrival_depth_of(tx, &running);
 
 	/* An exception ends the calls that it passes through, on whatever stack they are. */
 	if (depth)
@@ -595,7 +344,8 @@ static void catch_exception(struct transaction *tx, const struct ctrace_body *bo
 		arrive_in(tx, running);
 }
 
-/* Elsewhere the probe's own frame leads to the counted calls. The masked path has begun with this. */
+/* Elsewhere the probe's own frame leads to the counted calls. The masked path has begun with this.
+ */
 static bool needs_trail(const struct transaction *tx, const struct probe *probe)
 {
 	const struct cached_site *site;
@@ -603,7 +353,8 @@ static bool needs_trail(const struct transaction *tx, const struct probe *probe)
 	if (!tx->has_trail || tx->is_masked || probe->hook != CTRACE_HOOK_ENTER)
 		return tx->has_trail && !tx->is_masked && probe->hook == CTRACE_HOOK_ENTER_POINT;
 	site = sites_find(&tx->recorder->sites,
-			  (struct site_key){ probe->address, *machine_return_slot(probe->stack, probe->argument) });
+			  (struct site_key){ probe->address,
+					     *machine_return_slot(probe->stack, probe->argument) });
 	return tx->trail.probes.tail || !site || site->kind & SITE_UNPROBED_CALLER;
 }
 
