@@ -3,7 +3,7 @@
 #include "common/format/record.h"
 #include "converters/readers/ctf/status.h"
 #include "converters/readers/lttng/fields.h"
-#include "converters/streams/counter_file.h"
+#include "converters/streams/decoder.h"
 
 struct compact_stream {
 	struct decoder *decoder; /* NULL once it has failed */
@@ -179,7 +179,7 @@ static void end_stream(struct compact *compact, struct compact_stream *stream,
 	g_autofree char *folder = g_path_get_dirname(bt_stream_get_name(source) ?: "");
 
 	if (stream->decoder)
-		counter_file_take(folder, stream->number, stream->decoder, compact->run);
+		decoder_take_last_counts(stream->decoder, folder, stream->number);
 	g_ptr_array_remove_fast(compact->entered, stream);
 	g_hash_table_remove(compact->streams, source);
 }

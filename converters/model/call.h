@@ -39,8 +39,8 @@ enum call_flag {
  * - There is a play for each stretch of time that `cuts_ns` marks off. Its begin_ns, end_ns and
  *   charges all have one time in that stretch, which may be earlier than calls that came before.
  *   corrected_begin_ns means nothing.
- * - With very many paths, the sites of one caller and callee are merged. The sum of a site's self
- *   time can then be negative.
+ * - With very many paths, one path may give time for others of the same function. The sum of the
+ *   self time of a path or a site can then be negative; that of a function cannot.
  */
 
 struct call_caption {

@@ -4,7 +4,9 @@
 
 enum {
 	LARGE_TREE_PATHS = 1 << 16,
-	MAX_PATHS = 1 << 19,
+	FULL_TREE_PATHS = 1 << 18,
+	MAX_PATHS = 1 << 20, /* but for one on each arc, and those that counts need */
+	MAX_FOLDED_CALLS = 64,
 	MAX_CHAINS = 1 << 20
 };
 
@@ -19,8 +21,7 @@ struct pool_tree *pool_tree_new(struct arc_graph *graph, unsigned stretch)
 				    .paths = calloc(1, sizeof *tree->paths),
 				    .chains = calloc(1, sizeof *tree->chains),
 				    .path_count = 1,
-				    .chain_count = 1,
-				    .max_paths = MAX_PATHS };
+				    .chain_count = 1 };
 	if (tree->paths && tree->chains)
 		return tree;
 	pool_tree_free(tree);
@@ -35,8 +36,14 @@ void pool_tree_free(struct pool_tree *tree)
 	free(tree->chains);
 	free(tree->path_by_site.slots);
 	free(tree->path_by_function.slots);
+	free(tree->first_path_by_arc.slots);
 	free(tree->chain_by_leaf.slots);
 	free(tree);
+}
+
+static struct function *function_of(const struct pool_tree *tree, uint32_t path)
+{
+	return tree->graph->vertices[tree->paths[path].vertex].function;
 }
 
 uint32_t pool_tree_exact_child(struct pool_tree *tree, uint32_t parent, const struct site *site)
@@ -46,36 +53,61 @@ uint32_t pool_tree_exact_child(struct pool_tree *tree, uint32_t parent, const st
 	if (child)
 		return child;
 
-	struct arc_graph *graph = tree->graph;
-	uint32_t arc =
-		arc_graph_arc(graph, graph->vertices[tree->paths[parent].vertex].function, site);
+	uint32_t arc = arc_graph_arc(tree->graph, function_of(tree, parent), site);
 
 	child = tree->path_count;
 	if (!arc || !array_make_room(&tree->paths, child, sizeof *tree->paths)) {
 		tree->lacked_memory = true;
 		return NO_PATH;
 	}
-	tree->paths[tree->path_count++] = (struct pool_path){ .parent = parent,
-							      .arc = arc,
-							      .vertex = graph->arcs[arc].callee };
+	tree->paths[tree->path_count++] = (struct pool_path){
+		.parent = parent, .arc = arc, .vertex = tree->graph->arcs[arc].callee
+	};
 	tree->lacked_memory |=
+		!index_map_add(&tree->first_path_by_arc, 0, arc, child) ||
 		!index_map_add(&tree->path_by_site, parent, site->index, child) ||
 		!index_map_add(&tree->path_by_function, parent, site->function->index, child);
 	return child;
 }
 
-uint32_t pool_tree_child(struct pool_tree *tree, uint32_t parent, const struct site *site)
+/* Returns 0 if the tree is full and has no such path. */
+static uint32_t child_with_room(struct pool_tree *tree, uint32_t parent, const struct site *site)
 {
 	uint32_t child = index_map_find(&tree->path_by_site, parent, site->index);
 
 	if (!child && tree->path_count >= LARGE_TREE_PATHS)
 		child = index_map_find(&tree->path_by_function, parent, site->function->index);
+	if (!child && tree->path_count < FULL_TREE_PATHS)
+		child = pool_tree_exact_child(tree, parent, site);
+	tree->was_full |= !child;
+	return child;
+}
+
+uint32_t pool_tree_child(struct pool_tree *tree, uint32_t parent, const struct site *site)
+{
+	uint32_t child = child_with_room(tree, parent, site);
+
+	if (!child)
+		child = index_map_find(&tree->first_path_by_arc, 0,
+				       arc_graph_arc(tree->graph, function_of(tree, parent), site));
+	return child ? child : pool_tree_exact_child(tree, parent, site);
+}
+
+uint32_t pool_tree_child_under(struct pool_tree *tree, uint32_t owner, uint32_t parent,
+			       const struct site *site)
+{
+	uint32_t child = child_with_room(tree, parent, site);
+
 	if (child)
 		return child;
-	if (tree->path_count < tree->max_paths)
-		return pool_tree_exact_child(tree, parent, site);
-	tree->was_full = true;
-	return NO_PATH;
+	for (uint32_t path = parent, i = 0; i < MAX_FOLDED_CALLS;
+	     path = tree->paths[path].parent, i++) {
+		if (function_of(tree, path) == site->function)
+			return path;
+		if (path == owner)
+			break;
+	}
+	return tree->path_count < MAX_PATHS ? pool_tree_exact_child(tree, parent, site) : NO_PATH;
 }
 
 /* Returns 0 if there is no room. */

@@ -49,13 +49,13 @@ struct pool_tree {
 	struct sampled_chain *chains;
 	uint32_t path_count;
 	uint32_t chain_count;
-	uint32_t max_paths;
 	uint64_t samples;
 	double sampled_ns; /* the time that they stand for */
 	struct index_map path_by_site;
 	struct index_map path_by_function;
+	struct index_map first_path_by_arc;
 	struct index_map chain_by_leaf;
-	bool was_full; /* so some time stays with callers */
+	bool was_full; /* so some time is on the wrong path */
 	bool lacked_memory;
 };
 
@@ -68,10 +68,19 @@ void pool_tree_free(struct pool_tree *tree);
 uint32_t pool_tree_exact_child(struct pool_tree *tree, uint32_t parent, const struct site *site);
 
 /*
- * The same, in bounded memory. A large tree gives the path of another site of that function, since
- * recursion from two sites doubles the paths at each level. A full tree gives NO_PATH.
+ * The next two bound the memory. A large tree gives the path of another site of that function,
+ * since recursion from two sites doubles the paths at each level.
  */
+
+/* For an open call. A full tree gives the arc's first path. NO_PATH if out of memory. */
 uint32_t pool_tree_child(struct pool_tree *tree, uint32_t parent, const struct site *site);
+
+/*
+ * For a call that gets time from `owner`, so the result is `owner` or lies under it. A full tree
+ * folds recursion. Returns NO_PATH if even that leaves no room.
+ */
+uint32_t pool_tree_child_under(struct pool_tree *tree, uint32_t owner, uint32_t parent,
+			       const struct site *site);
 
 /*
  * Adds `samples` that stand for `weight_ns` in all. `leaf` is `owner`, or lies under it. Returns

@@ -141,15 +141,18 @@ static uint32_t borrow(struct time_sharing *sharing, const struct sampled_chain 
 	for (uint32_t path = chain->leaf; path != chain->owner; path = tree->paths[path].parent)
 		sharing->borrowed[length++] = path;
 	sharing->borrowed_calls += length;
+
+	uint32_t leaf = owner;
+
 	while (length) {
-		uint32_t child =
-			pool_tree_child(tree, owner, path_site(tree, sharing->borrowed[--length]));
+		uint32_t child = pool_tree_child_under(
+			tree, owner, leaf, path_site(tree, sharing->borrowed[--length]));
 
 		if (child == NO_PATH)
 			break;
-		owner = child;
+		leaf = child;
 	}
-	return owner;
+	return leaf;
 }
 
 static uint64_t move_part(uint64_t *pooled_ns, uint64_t *from_ns, uint64_t *to_ns, uint64_t most_ns)
@@ -282,8 +285,6 @@ void share_time(struct pool_tree *tree)
 		.chains = calloc(tree->chain_count, sizeof(uint32_t)),
 	};
 
-	/* Room for the borrowed calls. They add no vertex, since their chains have the same. */
-	tree->max_paths *= 2;
 	if (sharing.functions && sharing.next_path && sharing.unshared_ns && sharing.owed_ns &&
 	    sharing.borrowed && sharing.owners && sharing.chains) {
 		list_pools(&sharing);

@@ -25,7 +25,7 @@ struct sharing {
 	struct pool_tree *trees[STRETCHES]; /* NULL until needed */
 	unsigned stretch;                   /* the present one */
 	struct span span;
-	uint32_t *open_paths; /* by depth: in the present stretch's tree, or NO_PATH */
+	uint32_t *open_paths; /* by depth: in the present stretch's tree */
 	uint32_t open_capacity;
 	uint32_t placed_calls; /* so many of the open calls have their path there */
 
@@ -97,14 +97,12 @@ static bool place_next_call(struct sharing *sharing, struct pool_tree *tree, str
 		sharing->open_capacity++;
 	}
 
-	uint32_t parent = depth ? sharing->open_paths[depth - 1] : 0;
-	uint32_t path = parent == NO_PATH ? NO_PATH : pool_tree_child(tree, parent, call->site);
+	uint32_t path =
+		pool_tree_child(tree, depth ? sharing->open_paths[depth - 1] : 0, call->site);
 
-	sharing->open_paths[sharing->placed_calls++] = path;
-	/* Without a path, the arc must still be known: counted calls may hang under it. */
-	return path != NO_PATH ||
-	       arc_graph_arc(&sharing->graph, depth ? call_parent(call)->function : NULL,
-			     call->site);
+	sharing->open_paths[depth] = path;
+	sharing->placed_calls += path != NO_PATH;
+	return path != NO_PATH;
 }
 
 /* Looks paths up only when they are needed, since many calls have no counted callee. */
@@ -226,14 +224,18 @@ void sharing_sample(struct sharing *sharing, struct call *innermost,
 
 	struct call *first_piece = innermost - (sample->opened - 1);
 	uint32_t owner = path_of(sharing, call_parent(first_piece)), leaf = owner;
+	struct pool_tree *tree = sharing->trees[sharing->stretch];
 
-	/* In a full tree, the sample goes to the last of its calls that has a path. */
-	for (struct call *piece = first_piece;
-	     piece <= innermost && path_of(sharing, piece) != NO_PATH; piece++)
-		leaf = path_of(sharing, piece);
-	if (owner != NO_PATH)
-		sharing->last_chain = pool_tree_add_samples(sharing->trees[sharing->stretch], owner,
-							    leaf, 1, sample->interval_ns);
+	if (owner == NO_PATH)
+		return;
+	for (const struct call *piece = first_piece; piece <= innermost; piece++) {
+		uint32_t child = pool_tree_child_under(tree, owner, leaf, piece->site);
+
+		if (child == NO_PATH)
+			break;
+		leaf = child;
+	}
+	sharing->last_chain = pool_tree_add_samples(tree, owner, leaf, 1, sample->interval_ns);
 	sharing->spare_ns = sharing->last_chain ? sample->interval_ns / 2.0 : 0;
 }
 
@@ -336,7 +338,7 @@ static void play_stretch(struct sharing *sharing, struct pool_tree *tree, uint64
 	if (tree->was_full)
 		run_warn(sharing->run,
 			 "a thread has too many call paths: counts are exact, but some time of "
-			 "counted functions is shown in their callers");
+			 "counted functions is shown on another path");
 }
 
 void sharing_play(struct sharing *sharing, uint64_t now_ns)

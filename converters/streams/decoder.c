@@ -4,13 +4,10 @@
 
 #include "common/base/array.h"
 #include "common/format/clock.h"
-#include "common/format/counter_format.h"
 #include "converters/model/plain_records.h"
-#include "converters/streams/tracker.h"
+#include "converters/streams/counters.h"
 
 #define MAX_BLOCK_BYTES (1ULL << 47)
-/* Years of calls, and few enough that sums cannot overflow. */
-#define MAX_COUNTED_CALLS (1ULL << 56)
 
 struct decoder {
 	struct run *run;
@@ -34,11 +31,7 @@ struct decoder {
 	uint32_t site_count;
 
 	bool has_counting; /* it has met a record about counted calls */
-	uint32_t counter_file;
-	uint64_t unit_ps;
-	struct arc_counter *counters;
-	uint32_t counter_limit;
-	uint64_t counted_calls;
+	struct counters counters;
 
 	bool joins_chain; /* the next mode record says how many resumed calls are open already */
 	uint32_t resumes_to_skip;
@@ -64,7 +57,7 @@ struct decoder *decoder_new(struct run *run, struct trace *trace, struct consume
 
 	if (decoder)
 		*decoder = (struct decoder){ run, trace, consumer, .options = options,
-					     .counter_file = TRACE_NO_COUNTER_FILE };
+					     .counters.file = TRACE_NO_COUNTER_FILE };
 	return decoder;
 }
 
@@ -73,8 +66,7 @@ void decoder_continue(struct decoder *decoder)
 	decoder->process = NULL;
 	decoder->function_count = 0;
 	decoder->site_count = 0;
-	decoder->counter_file = TRACE_NO_COUNTER_FILE;
-	decoder->counter_limit = 0;
+	counters_use_file(&decoder->counters, TRACE_NO_COUNTER_FILE);
 	decoder->joins_chain = true;
 }
 
@@ -199,11 +191,9 @@ static const char *define_site(struct decoder *decoder, const struct record *rec
 
 static void set_counting(struct decoder *decoder, const struct trace_counting *counting)
 {
-	if (counting->file != decoder->counter_file)
-		decoder->counter_limit = 0;
-	decoder->counter_file = counting->file;
+	counters_use_file(&decoder->counters, counting->file);
 	if (counting->file != TRACE_NO_COUNTER_FILE)
-		decoder->unit_ps = clock_duration_ns(&decoder->clock, counting->unit_cost);
+		decoder->counters.unit_ps = clock_duration_ns(&decoder->clock, counting->unit_cost);
 }
 
 static const char *define_counter(struct decoder *decoder, const struct trace_counter *defined)
@@ -212,33 +202,9 @@ static const char *define_counter(struct decoder *decoder, const struct trace_co
 				       decoder_function(decoder, defined->caller), defined->work,
 				       defined->value };
 
-	if (decoder->counter_file == TRACE_NO_COUNTER_FILE || defined->counter >= MAX_COUNTERS)
-		return "a counter lies outside its file";
 	if (!counter.site || (!counter.caller && defined->caller != TRACE_NO_CALLER))
 		return "a counter has an unknown arc";
-	for (; decoder->counter_limit <= defined->counter; decoder->counter_limit++) {
-		if (!array_make_room(&decoder->counters, decoder->counter_limit, sizeof counter))
-			return out_of_memory;
-		decoder->counters[decoder->counter_limit] = (struct arc_counter){ 0 };
-	}
-	decoder->counters[defined->counter] = counter;
-	return NULL;
-}
-
-static const char *count(struct decoder *decoder, uint32_t number, uint64_t value)
-{
-	if (number >= decoder->counter_limit || !decoder->counters[number].site)
-		return "a count is of an unknown counter";
-
-	struct arc_counter *counter = &decoder->counters[number];
-	uint64_t calls = value - counter->value;
-
-	if (value < counter->value || calls > MAX_COUNTED_CALLS - decoder->counted_calls)
-		return "a count is out of range";
-	counter->value = value;
-	decoder->counted_calls += calls;
-	tracker_count(decoder->tracker, counter, calls, decoder->unit_ps);
-	return NULL;
+	return counters_define(&decoder->counters, defined->counter, &counter);
 }
 
 static const char *take_sample(struct decoder *decoder, const struct trace_sample *sample)
@@ -342,11 +308,12 @@ static const char *apply_to_thread(struct decoder *decoder, const struct record 
 		return NULL;
 	case RECORD_WORK:
 	case RECORD_WIDE_WORK:
-		tracker_work(decoder->tracker, record->number, decoder->unit_ps,
+		tracker_work(decoder->tracker, record->number, decoder->counters.unit_ps,
 			     current_ns(decoder));
 		return NULL;
 	case RECORD_COUNT:
-		return count(decoder, record->count.counter, record->count.value);
+		return counters_update(&decoder->counters, decoder->tracker, record->count.counter,
+				       record->count.value);
 	case RECORD_SAMPLE:
 		return take_sample(decoder, &record->sample);
 	case RECORD_EXIT:
@@ -479,7 +446,7 @@ static void take_counting_records(struct decoder *decoder, struct record_cursor 
 		uint16_t units;
 
 		if (short_work_take(cursor, record, &units))
-			tracker_work(decoder->tracker, units, decoder->unit_ps, now_ns);
+			tracker_work(decoder->tracker, units, decoder->counters.unit_ps, now_ns);
 		else if (take_entry_or_exit(decoder, record, now_ns))
 			short_record_skip(cursor, record);
 		else
@@ -544,23 +511,11 @@ struct call *decoder_innermost(struct decoder *decoder)
 	return decoder->tracker ? tracker_innermost(decoder->tracker) : NULL;
 }
 
-uint32_t decoder_counter_file(const struct decoder *decoder)
+void decoder_take_last_counts(struct decoder *decoder, const char *folder, uint32_t stream)
 {
-	return decoder->tracker ? decoder->counter_file : TRACE_NO_COUNTER_FILE;
-}
-
-uint32_t decoder_counter_limit(const struct decoder *decoder)
-{
-	return decoder->counter_limit;
-}
-
-bool decoder_take_counters(struct decoder *decoder, const uint64_t *values)
-{
-	for (uint32_t i = 0; i < decoder->counter_limit; i++)
-		if (decoder->counters[i].site && values[i] > decoder->counters[i].value &&
-		    count(decoder, i, values[i]))
-			return false;
-	return true;
+	if (decoder->tracker)
+		counters_take_file(&decoder->counters, decoder->tracker, folder, stream,
+				   decoder->run);
 }
 
 void decoder_end_thread(struct decoder *decoder, uint64_t end_ns)
@@ -577,7 +532,7 @@ void decoder_finish(struct decoder *decoder, uint64_t end_ns)
 {
 	decoder_end_thread(decoder, end_ns);
 	free(decoder->functions);
-	free(decoder->counters);
+	free(decoder->counters.all);
 	free(decoder->sites);
 	free(decoder->plain_sites);
 	free(decoder);

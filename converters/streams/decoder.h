@@ -45,17 +45,11 @@ const struct site *decoder_site(const struct decoder *decoder, uint32_t number);
 /* The innermost open call, or NULL. Good until the next record. */
 struct call *decoder_innermost(struct decoder *decoder);
 
-/* The counter file that may have later counts than the records so far, or TRACE_NO_COUNTER_FILE. */
-uint32_t decoder_counter_file(const struct decoder *decoder);
-
-/* One more than the highest counter that is defined. */
-uint32_t decoder_counter_limit(const struct decoder *decoder);
-
 /*
- * Takes that many values from the counter file, where the stream's records end. A value that is
- * older than the stream's is ignored. Returns false if one cannot be true.
+ * Call it where the records of stream number `stream` end, to take the counts that only its counter
+ * file has. If it needs a file that is missing or damaged, the run becomes incomplete.
  */
-bool decoder_take_counters(struct decoder *decoder, const uint64_t *values);
+void decoder_take_last_counts(struct decoder *decoder, const char *folder, uint32_t stream);
 
 /* The time of the last record. */
 uint64_t decoder_ticks(const struct decoder *decoder);

@@ -10,7 +10,6 @@
 #include "common/format/clock.h"
 #include "common/format/observer_format.h"
 #include "converters/model/schedule.h"
-#include "converters/streams/counter_file.h"
 #include "converters/streams/stream.h"
 #include "converters/summary/allocate.h"
 #include "converters/summary/preamble.h"
@@ -270,7 +269,7 @@ static uint64_t take_stream(struct batch *batch, const struct summed_stream *str
 		return 0;
 	alive_ticks = MIN(alive_ticks, horizon_of(batch));
 	if (bookmark->is_done) {
-		counter_file_take(catch_up->folder, stream->number, batch->decoder, batch->run);
+		decoder_take_last_counts(batch->decoder, catch_up->folder, stream->number);
 		return batch->end_ticks ? batch->end_ticks : alive_ticks;
 	}
 	if (catch_up->frees_switches)

@@ -7,7 +7,6 @@
 #include <unistd.h>
 
 #include "common/format/counter_format.h"
-#include "converters/streams/counter_file.h"
 #include "converters/streams/stream.h"
 #include "converters/writers/report/report.h"
 #include "tests/unit/support/path_sums.h"
@@ -140,7 +139,7 @@ static void read_stream(int descriptor, unsigned options, struct run *run,
 
 	stream_decode(&stream, decoder, run, first);
 	if (!stream.has_fault)
-		counter_file_take(trace->recording, 0, decoder, run);
+		decoder_take_last_counts(decoder, trace->recording, 0);
 	decoder_finish(decoder, 0);
 	filter_close(filtering);
 	run_finish(run);

@@ -16,7 +16,6 @@
 #include "converters/readers/ctf/status.h"
 #include "converters/readers/ctf/summaries.h"
 #include "converters/readers/ctf/summary_v1.h"
-#include "converters/streams/counter_file.h"
 #include "converters/streams/stream.h"
 
 enum {
@@ -274,7 +273,7 @@ static bool decode_stream(struct recording_reader *recording, struct listed_stre
 	if (!stream.has_begun || stream.has_fault)
 		return false;
 	if (!consumer->stop)
-		counter_file_take(recording->folder, number, decoder, recording->run);
+		decoder_take_last_counts(decoder, recording->folder, number);
 	if (stream.packet->state == PACKET_STOPPED &&
 	    !(recording->status.header.losses & ~LOSS_OVERWRITTEN))
 		run_lose(recording->run, "%s/" TRACE_STREAM_PREFIX "%u: recording stopped early",

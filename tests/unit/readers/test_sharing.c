@@ -150,7 +150,7 @@ static void the_play_grows_with_paths_plus_arcs(void)
 	path_sums_clear(&sums);
 }
 
-static int64_t leaf_calls, all_self_ns;
+static int64_t leaf_calls, leaf_ns, all_self_ns;
 
 static void add_up(struct consumer *self, struct thread *thread, struct call *call)
 {
@@ -158,6 +158,7 @@ static void add_up(struct consumer *self, struct thread *thread, struct call *ca
 	(void)thread;
 	all_self_ns += call->self_ns;
 	if (strcmp(call->function->name, "leaf") == 0) {
+		leaf_ns += call->self_ns;
 		leaf_calls += call_self(call, MEASURE_CALLS);
 		CU_ASSERT(call->depth && strcmp(call_parent(call)->function->name, "late") == 0);
 	}
@@ -165,18 +166,19 @@ static void add_up(struct consumer *self, struct thread *thread, struct call *ca
 		CU_ASSERT_STRING_EQUAL(call->function->name, "main");
 }
 
-static void counts_stay_exact_in_a_full_tree(void)
+static void functions_keep_their_counts_and_times_in_a_full_tree(void)
 {
 	g_autoptr(GString) script = g_string_new("main{ counting=0");
 
-	for (int i = 0; i < 1 << 19; i++)
+	for (int i = 0; i < 1 << 18; i++)
 		g_string_append(script, " r{");
-	g_string_append(script, " late{ @100 work=7 *leaf{ sample=1 } } late>leaf=7");
+	g_string_append(script,
+			" late{ @100 work=7 *r{ *late{ *leaf{ sample=3 } } } } late>leaf=7");
 
 	struct run *run = synthetic_play(script->str,
 					 &(struct consumer){ .leave = add_up, .takes_sums = true });
 
-	CU_ASSERT(leaf_calls == 7 && all_self_ns == 100);
+	CU_ASSERT(leaf_calls == 7 && leaf_ns == 100 && all_self_ns == 100);
 	CU_ASSERT(run->complete && run->warning_count == 1 &&
 		  strstr(run->warnings[0], "too many call paths"));
 	run_free(run);
@@ -196,6 +198,6 @@ CU_TestInfo unit_tests[] = {
 	UNIT_TEST(margins_and_samples_go_with_the_time),
 	UNIT_TEST(each_stretch_has_its_own_play),
 	UNIT_TEST(the_play_grows_with_paths_plus_arcs),
-	UNIT_TEST(counts_stay_exact_in_a_full_tree),
+	UNIT_TEST(functions_keep_their_counts_and_times_in_a_full_tree),
 	CU_TEST_INFO_NULL,
 };
