@@ -24,7 +24,7 @@ static void begin(struct transaction *tx, struct recorder *recorder, uint64_t po
 	tx->calls_begun = 0;
 	tx->set_depth = tx->set_count = 0;
 	tx->has_trail = false;
-	tx->counter = 0;
+	tx->counter = tx->pieces = 0;
 	tx->handler_frame = 0;
 	tx->bytes = 0;
 }
@@ -160,8 +160,12 @@ void transaction_open(struct transaction *tx, enum trace_record_type type,
 		if (!(call.flags & CALL_HIDDEN) && !tx->refused)
 			(*backend)->open(*backend, tx, type, &call, words);
 	if (type != RECORD_REENTRY && !tx->refused) {
-		if (call.site->load)
+		if (type == RECORD_COUNTED_CALL) {
+			tx->pieces++;
+		} else if (call.site->load) {
 			call.mark = load_mark(call.site->load, tx->ticks);
+			call.site->load->window_pieces += tx->pieces;
+		}
 		if (type == RECORD_ENTRY && call.flags & SITE_SIGNAL_HANDLER)
 			note_handler(tx, &call, true);
 		recorder->frames_have_risen |= tx->depth && call.frame > caller->frame;

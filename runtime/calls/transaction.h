@@ -47,6 +47,7 @@ struct transaction {
 	/* For trail.c. */
 	bool has_trail;
 	bool opens_handler;
+	uint32_t pieces; /* the counted calls that it has opened */
 	uint32_t counter;        /* of the call that is counted, or 0 */
 	uintptr_t counted_frame; /* that call's */
 	uintptr_t handler_frame; /* of a signal handler that begins or returns, or 0 */

@@ -8,6 +8,7 @@ enum {
 	FIRST_CALLS = 1000000,
 	WINDOW_CALLS = 1024,
 	PROBES_PER_SHORT_CALL = 20, /* timing a shorter call adds more than 5% */
+	PROBES_PER_PIECE = 2,       /* finding and opening a counted caller costs so much */
 	SHORT_CALLS_PER_SECOND = 1000000,
 	VERDICTS_PER_SECOND = 250, /* of a counted function's sampled time */
 	SLOW_FACTOR = 3,           /* above the noise of so few samples */
@@ -56,15 +57,18 @@ uint32_t counting_random(void)
 
 KEEPS_REGISTERS void load_judge_window(struct function_load *load, uint64_t ticks)
 {
-	bool is_short = load->ticks - load->ticks_before_window <
-			load->window_calls * counting_rule.short_call_ticks;
+	uint64_t probes = load->window_calls + (uint64_t)load->window_pieces * PROBES_PER_PIECE;
+
+	load->short_call_ticks = probes * counting_rule.short_call_ticks / MAX(load->window_calls, 1);
+
+	bool is_short = load->ticks - load->ticks_before_window < probes * counting_rule.short_call_ticks;
 	bool is_frequent = ticks - load->window_begin < counting_rule.ticks_per_second;
 
 	load->is_counted = counting_rule.test == TEST_RANDOM
 				   ? counting_random() % 2
 				   : (is_short && is_frequent) || counting_rule.test;
 	load->is_counted &= !load->is_always_timed && has_timed_enough();
-	load->window_calls = 0;
+	load->window_calls = load->window_pieces = 0;
 	load->ticks_before_window = load->ticks;
 	load->window_begin = ticks;
 }
@@ -80,7 +84,7 @@ bool load_note_sample(struct function_load *load, uint64_t ticks, uint64_t now)
 
 bool load_has_turned_slow(struct function_load *load, uint64_t calls)
 {
-	bool is_slow = load->sampled_ticks / SLOW_FACTOR / counting_rule.short_call_ticks >
+	bool is_slow = load->sampled_ticks / SLOW_FACTOR / load->short_call_ticks >
 		       calls - load->calls_judged;
 
 	load->sampled_ticks = 0;

@@ -13,6 +13,7 @@ struct function_load {
 
 	/* While it is timed, it is judged after each window of so many calls. */
 	uint32_t window_calls;
+	uint32_t window_pieces; /* counted callers that had to be opened for those calls */
 	uint64_t ticks; /* spent in it so far; nested recursion counts once */
 	uint64_t ticks_before_window;
 	uint64_t window_begin;
@@ -21,6 +22,7 @@ struct function_load {
 	uint64_t sampled_ticks;
 	uint64_t last_sample; /* its time, so that a sample in recursion counts once */
 	uint64_t calls_judged;
+	uint64_t short_call_ticks; /* below which it was found worth counting */
 };
 
 #define COUNTING_TEST_VARIABLE "CTRACE_COUNTING"
