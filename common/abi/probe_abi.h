@@ -155,6 +155,8 @@ enum ctrace_body_flag {
 	/* It is not annotated, and its callees can find its frame. */
 	CTRACE_BODY_COUNTABLE = 1 << 0,
 	CTRACE_BODY_HAS_INLINED_CALLS = 1 << 1, /* with probes */
+	CTRACE_BODY_FORWARDS =
+		1 << 2, /* without probes it would be little but a jump to a library */
 };
 
 #define CTRACE_BODY_MAGIC 0x9c7ace02U

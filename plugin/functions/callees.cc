@@ -22,6 +22,8 @@ static std::set<unsigned> switches_to_write;
 /* The current function's calls that name a thread. RTL no longer shows a call's arguments. */
 static std::set<std::pair<location_t, tree>> naming_calls;
 
+static tree forwarding_function;
+
 static uint32_t name_hash_of(tree function)
 {
 	static std::map<unsigned, uint32_t> hashes;
@@ -216,6 +218,21 @@ void callees_write_switches()
 				: 0);
 }
 
+static bool is_trivial(function *current)
+{
+	const int most_statements = 6;
+	std::vector<gimple *> statements = statements_of(current);
+
+	return std::count_if(statements.begin(), statements.end(), [](gimple *each) {
+		       return !is_gimple_debug(each);
+	       }) <= most_statements;
+}
+
+bool callees_current_only_forwards()
+{
+	return forwarding_function == current_function_decl;
+}
+
 unsigned callees_undo_tail_calls(function *current)
 {
 	if (!probed_source(current))
@@ -232,6 +249,8 @@ unsigned callees_undo_tail_calls(function *current)
 			naming_calls.emplace(LOCATION_LOCUS(gimple_location(call)), callee);
 		} else if (is_callback(current->decl) && is_system_function(callee) &&
 			   !looks_at_its_caller(callee)) {
+			if (gimple_call_tail_p(call) && is_trivial(current))
+				forwarding_function = current->decl;
 			gimple_call_set_tail(call, false);
 		}
 	}

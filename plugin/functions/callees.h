@@ -43,6 +43,9 @@ void callees_write_switches();
  */
 unsigned callees_undo_tail_calls(function *current);
 
+/* Whether such a tail call was nearly all that the current function does. */
+bool callees_current_only_forwards();
+
 /* An RTL pass that notes the function's tail calls, which decide whether it may return unseen. */
 unsigned callees_summarise(function *current);
 

@@ -99,7 +99,7 @@ counting_code counting_code_for(int32_t key_factor)
 	count += "\n\tincq " + field(CTRACE_TRAIL_FIELD(work));
 	count += "\n\tmovq %%rsp, " + field(CTRACE_TRAIL_FIELD(frame));
 	count += "\n\tmovq " + key + ", " + field(CTRACE_TRAIL_FIELD(place));
-	count += "\n\tandq $0, " + field(CTRACE_TRAIL_FIELD(tail));
+	count += "\n\tmovq $0, " + field(CTRACE_TRAIL_FIELD(tail));
 	return { in_att_syntax(look_up + "cmpq (" + thread + "), " + key), in_att_syntax(count),
 		 in_att_syntax(restore) };
 }

@@ -267,6 +267,7 @@ void body_descriptors::write()
 	out.switch_count = switch_count;
 	out.key_factor = key_factor;
 	out.flags = (is_countable() ? CTRACE_BODY_COUNTABLE : 0) |
+		    (callees_current_only_forwards() ? CTRACE_BODY_FORWARDS : 0) |
 		    (has_inlined_calls ? CTRACE_BODY_HAS_INLINED_CALLS : 0);
 	measure_frame(&out);
 	if (rtx_insn *cold = label_code(get_insns(), out.hot, &fields))

@@ -1,7 +1,7 @@
 #include "runtime/calls/counting.h"
 
 #include "runtime/calls/site_index.h"
-#include "runtime/sys/code.h"
+#include "runtime/calls/tail_calls.h"
 
 #ifdef CTRACE_PORTABLE
 __thread uint64_t *probes_limit;
@@ -53,7 +53,7 @@ static void start(struct transaction *tx)
 		join_stream(tx);
 	if (counting->active)
 		return;
-	memory->trail = (struct trail){ 0 };
+	memory->trail = (struct ctrace_trail){ 0 };
 	memory->header.asked_ticks = 0;
 	counting->active = memory;
 	probes_limit = &memory->header.limit;
@@ -106,46 +106,6 @@ static bool define(struct transaction *tx, uint32_t counter)
 	return arc->is_defined;
 }
 
-void counting_watch_all_returns(void)
-{
-	process_lock();
-	process.has_fibers = true;
-	modules_set_switches(CTRACE_SWITCH_ON | CTRACE_SWITCH_PINNED);
-	process_unlock();
-}
-
-static void stop_watching_return(const struct cached_site *site)
-{
-	uint8_t *own_switch = site->flags & SITE_TAIL_CALL || !(site->kind & SITE_WATCHED)
-				      ? NULL
-				      : code_switch_after(site->caller.body, site->key.origin);
-	uint8_t on = CTRACE_SWITCH_ON;
-
-	if (own_switch && !process.has_fibers)
-		__atomic_compare_exchange_n(own_switch, &on, 0, false, __ATOMIC_RELAXED,
-					    __ATOMIC_RELAXED);
-}
-
-void counting_watch_return(struct transaction *tx, const struct ctrace_point *tail,
-			   uintptr_t return_address)
-{
-	if (counting_watches_return(tx->recorder, tail, return_address) ||
-	    !transaction_needs_mask(tx))
-		return;
-
-	struct cached_site like = { .caller = modules_find(return_address - 1) };
-	uint8_t *own_switch =
-		like.caller.body ? code_switch_after(like.caller.body, return_address) : NULL;
-	struct cached_site *entry = site_index_entry(
-		&tx->recorder->sites, (struct site_key){ KEY_WATCHED, return_address }, &like);
-
-	if (own_switch && !(*own_switch & CTRACE_SWITCH_NEEDLESS))
-		__atomic_store_n(own_switch, CTRACE_SWITCH_ON | CTRACE_SWITCH_PINNED,
-				 __ATOMIC_RELAXED);
-	if (entry && !like.caller.body)
-		entry->kind = SITE_UNPROBED_CALLER;
-}
-
 /* Returns the arc's counter, defined in the stream; or 0 if there is no room for it. */
 static uint32_t prepare_counter(struct transaction *tx, struct cached_site *site)
 {
@@ -165,19 +125,29 @@ static uint32_t prepare_counter(struct transaction *tx, struct cached_site *site
 			site, caller,
 			.work = site->key_factor && file->has_slots ? 1 : counting->hook_work
 		};
-		stop_watching_return(site);
 	}
+	tail_calls_stop_watching(site);
 	return entry->fast_counter = define(tx, entry->counter) ? entry->counter : 0;
 }
 
-/* The key with which the entry probe has just missed, or 0 if it may not have a slot. */
-static uint64_t missed_key(const struct transaction *tx, const struct open_call *call)
+/* Gives a slot to the key with which the entry probe has just missed, if that key means one arc. */
+static void fill_missed_slot(struct transaction *tx, const struct open_call *call, uint32_t counter)
 {
-	uint64_t tail = tx->has_trail ? tx->trail.probes.tail : 0;
+	struct counter_file *file = &tx->recorder->counting.file;
+	struct cached_site *tail =
+		tx->has_trail ? tail_call_at(file->memory, tx->trail.place) : NULL;
+	uint64_t word = tail ? tx->trail.tail : 0;
+	bool is_tail_call = call->site->flags & SITE_TAIL_CALL;
 
-	return (tail != 0) == !!(call->site->flags & SITE_TAIL_CALL)
-		       ? slot_key(call->site, call->return_address, tail)
-		       : 0;
+	if (is_tail_call && tail && tail->tail.may_end_unseen && transaction_needs_mask(tx))
+		tail_call_has_reached_probe(file->memory, tail);
+
+	uint64_t key = slot_key(call->site, call->return_address, word);
+
+	if ((word || !is_tail_call) && slot_is_free(file, key) && transaction_needs_mask(tx)) {
+		slot_fill(file, key, counter);
+		tail_calls_stop_watching(call->site);
+	}
 }
 
 bool counting_takes(struct transaction *tx, const struct open_call *call)
@@ -199,11 +169,7 @@ bool counting_takes(struct transaction *tx, const struct open_call *call)
 		counting_release(tx->recorder, site->load);
 		return false;
 	}
-
-	uint64_t key = missed_key(tx, call);
-
-	if (slot_is_free(&counting->file, key) && transaction_needs_mask(tx))
-		slot_fill(&counting->file, key, counter);
+	fill_missed_slot(tx, call, counter);
 	tx->counter = counter;
 	tx->counted_frame = call->frame;
 	return true;

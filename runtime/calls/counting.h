@@ -14,26 +14,7 @@ extern __thread uint64_t *probes_limit
  */
 bool counting_takes(struct transaction *tx, const struct open_call *call);
 
-/* For a tail call that may end in unprobed code: keeps the probe on that will see it return. */
-void counting_watch_return(struct transaction *tx, const struct ctrace_point *tail,
-			   uintptr_t return_address);
-
-/* Returns whether that has been done, or is known to be needless. */
-static inline bool counting_watches_return(const struct recorder *recorder,
-					   const struct ctrace_point *tail,
-					   uintptr_t return_address)
-{
-	return !PROBE_IS_X86_64 ||
-	       (tail->place.target_hash &&
-		sites_find(&recorder->sites,
-			   (struct site_key){ KEY_PROBED_TARGET, (uintptr_t)tail })) ||
-	       sites_find(&recorder->sites, (struct site_key){ KEY_WATCHED, return_address });
-}
-
 /* The rest need the masked path. */
-
-/* Fibers can switch in any call, so from the first one on, all probes after calls stay on. */
-void counting_watch_all_returns(void);
 
 /* Starts or stops counting, as the thread's state allows. The shadow stack must be complete. */
 void counting_update(struct transaction *tx);

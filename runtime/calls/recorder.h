@@ -100,7 +100,7 @@ struct counting {
 	/* For trail.c. */
 	struct interrupted_trail {
 		uintptr_t handler_frame;
-		struct trail trail;
+		struct ctrace_trail trail;
 	} interrupted[MAX_INTERRUPTED_TRAILS];
 	uint32_t interruptions;
 

@@ -46,6 +46,8 @@ static bool index_site(struct sites *sites, struct cached_site *site)
 
 		if (place)
 			place->kind = site->kind & SITE_UNPROBED_CALLER;
+		if (place && site->place)
+			place->place = site->place;
 		return place;
 	}
 	site->next_tail_call = body->body.tail_calls;

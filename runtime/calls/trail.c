@@ -10,9 +10,9 @@ void trail_take(struct transaction *tx)
 	tx->has_trail = true;
 
 	/* It is negative if a signal handler has recorded work that a probe then recorded again. */
-	int64_t work = tx->trail.probes.work;
+	int64_t work = tx->trail.work;
 
-	tx->trail.probes.work = work = MAX(work, 0);
+	tx->trail.work = work = MAX(work, 0);
 	if (work > UINT16_MAX)
 		counting_write(tx, RECORD_OF(RECORD_WIDE_WORK, work));
 	else if (work)
@@ -28,7 +28,7 @@ static struct interrupted_trail *trail_under(struct counting *counting, uintptr_
 }
 
 /* A signal may come between a probe's stores, so the handler must leave the trail as it was. */
-static void keep_for_interrupted_code(const struct transaction *tx, struct trail *trail)
+static void keep_for_interrupted_code(const struct transaction *tx, struct ctrace_trail *trail)
 {
 	struct counting *counting = &tx->recorder->counting;
 	struct interrupted_trail *kept = trail_under(counting, tx->handler_frame);
@@ -39,55 +39,50 @@ static void keep_for_interrupted_code(const struct transaction *tx, struct trail
 						      MAX_INTERRUPTED_TRAILS];
 		*kept = (struct interrupted_trail){ tx->handler_frame,
 						    tx->has_trail ? tx->trail
-								  : (struct trail){ 0 } };
+								  : (struct ctrace_trail){ 0 } };
 	} else if (kept) {
-		kept->trail.probes.work = trail->probes.work;
-		kept->trail.probes.highest_frame = trail->probes.highest_frame;
-		*trail = kept->trail;
+		trail_move(trail, kept->trail.frame, kept->trail.place);
+		trail->tail = kept->trail.tail;
 		kept->handler_frame = 0;
 	}
 }
 
-static void update(const struct transaction *tx, const struct probe *probe)
+static void update(const struct transaction *tx)
 {
 	struct recorder *recorder = tx->recorder;
 	struct counter_memory *memory = recorder->counting.active;
-	const struct open_call *top = shadow_top(tx);
 
 	if (!memory)
 		return;
 	if (tx->has_trail)
-		machine_add(&memory->trail.probes.work, -tx->trail.probes.work);
+		machine_add(&memory->trail.work, -tx->trail.work);
 	trail_rest_on_shadow_stack(&memory->trail, recorder);
 	if (tx->counter)
 		trail_count(memory, tx->counter, tx->counted_frame, 1);
 	else if (tx->handler_frame)
 		keep_for_interrupted_code(tx, &memory->trail);
-	else if (probe && top->tail && probe->hook == CTRACE_HOOK_TAIL)
-		trail_begin_tail_call(&memory->trail, top->tail, 0, top->return_address);
-	else if (probe && top->tail && probe->hook == CTRACE_HOOK_TAIL_INDIRECT)
-		trail_begin_tail_call(&memory->trail, top->tail, recorder->tail_target,
-				      top->return_address);
+	else if (tx->tail_call)
+		trail_begin_tail_call(memory, tx->tail_call, tx->counted_frame);
 }
 
-bool trail_commit_plan(struct transaction *tx, const struct probe *probe, uint64_t position)
+bool trail_commit_plan(struct transaction *tx, uint64_t position)
 {
 	if (!tx->has_trail || tx->refused)
 		return transaction_commit_plan(tx, position);
 
-	volatile uintptr_t *place = &tx->recorder->counting.file.memory->trail.probes.place;
+	volatile uintptr_t *place = &tx->recorder->counting.file.memory->trail.place;
 
 	/* First, or a signal handler would open the calls that the commit has just closed. */
 	*place = PLACE_ON_SHADOW_STACK;
 	if (!transaction_commit_plan(tx, position)) {
-		*place = tx->trail.probes.place;
+		*place = tx->trail.place;
 		return false;
 	}
-	update(tx, probe);
+	update(tx);
 	return true;
 }
 
-void trail_end_masked(struct transaction *tx, const struct probe *probe)
+void trail_end_masked(struct transaction *tx)
 {
 	struct recorder *recorder = tx->recorder;
 	struct counter_memory *memory = recorder->counting.active;
@@ -95,8 +90,8 @@ void trail_end_masked(struct transaction *tx, const struct probe *probe)
 	transaction_end_masked(tx);
 	if (!memory)
 		return;
-	memory->trail.probes.place = PLACE_ON_SHADOW_STACK;
-	update(tx, probe);
+	memory->trail.place = PLACE_ON_SHADOW_STACK;
+	update(tx);
 	/* A sample that was asked for meanwhile would show the recorder itself. */
 	memory->header.asked_ticks = 0;
 	if (counting_rule.test == TEST_RANDOM && counting_random() % 8) {

@@ -26,6 +26,7 @@ static void begin(struct transaction *tx, struct recorder *recorder, uint64_t po
 	tx->has_trail = false;
 	tx->counter = tx->pieces = 0;
 	tx->handler_frame = 0;
+	tx->tail_call = NULL;
 	tx->bytes = 0;
 }
 
@@ -221,7 +222,7 @@ const struct cached_site *transaction_add_site(struct transaction *tx,
 	if (site) {
 		site->kind |= filter_match(site->function);
 		site->fast_advance = POSITION_ONE_LEVEL + sizeof site->fast_record +
- (opens_new_call(RECORD_ENTRY, site) ? POSITION_ONE_CALL : 0);
+				     (opens_new_call(RECORD_ENTRY, site) ? POSITION_ONE_CALL : 0);
 		site->has_slow_caption = has_slow_caption(site->function);
 	} else if (!tx->refused) {
 		transaction_give_up(tx, LOSS_NO_MEMORY);

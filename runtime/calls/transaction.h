@@ -47,11 +47,12 @@ struct transaction {
 	/* For trail.c. */
 	bool has_trail;
 	bool opens_handler;
-	uint32_t pieces; /* the counted calls that it has opened */
-	uint32_t counter;        /* of the call that is counted, or 0 */
-	uintptr_t counted_frame; /* that call's */
-	uintptr_t handler_frame; /* of a signal handler that begins or returns, or 0 */
-	struct trail trail;      /* as the probe found it */
+	uint32_t pieces;                     /* the counted calls that it has opened */
+	uint32_t counter;                    /* of the call that is counted, or 0 */
+	uintptr_t counted_frame;             /* that call's, or the tail call's */
+	uintptr_t handler_frame;             /* of a signal handler that begins or returns, or 0 */
+	const struct cached_site *tail_call; /* that begins, or NULL */
+	struct ctrace_trail trail;           /* as the probe found it */
 	/* The plan. It may set a few open calls in a row. */
 	bool has_closed;
 	uint32_t calls_begun;

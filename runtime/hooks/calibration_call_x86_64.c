@@ -24,7 +24,7 @@ __attribute__((naked, noipa, aligned(64))) void calibration_call(void)
 		"	incq %c[work](%%rax)\n"
 		"	mov %%rsp, %c[frame](%%rax)\n"
 		"	mov %%rcx, %c[place](%%rax)\n"
-		"	andq $0, %c[tail](%%rax)\n"
+		"	movq $0, %c[tail](%%rax)\n"
 		"1:	cmpb %[timing], calibration_hooks(%%rip)\n"
 		"	ja calibration_return\n"
 		"	je 2f\n"

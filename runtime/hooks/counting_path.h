@@ -5,6 +5,7 @@
 #ifndef CTRACE_COUNTING_PATH_H
 #define CTRACE_COUNTING_PATH_H
 
+#include "runtime/calls/tail_calls.h"
 #include "runtime/calls/trail.h"
 #include "runtime/repair/stacks.h"
 #include "runtime/sys/code.h"
@@ -16,26 +17,32 @@ TRAIL_INLINE const struct open_call *innermost_call(const struct recorder *recor
 }
 
 /* An indirect tail call may have gone to unprobed code, which then called this function. */
-TRAIL_INLINE bool is_tail_target(const struct recorder *recorder, const struct cached_site *site)
+TRAIL_INLINE bool is_tail_target(const struct cached_site *site, uintptr_t target)
 {
 	return site->place->target_hash ||
-	       code_is_entry_of(recorder->tail_target,
-				(uintptr_t)ctrace_reach(&site->callee.body->hot.start));
+	       code_is_entry_of(target, (uintptr_t)ctrace_reach(&site->callee.body->hot.start));
 }
 
-/* Returns NULL if the site is new, or a tail call has led to unprobed code. */
+/* Returns NULL if the site is new, or a tail call may have led here through unprobed code. */
 TRAIL_INLINE const struct cached_site *site_by_trail(const struct recorder *recorder,
-						     const struct trail *trail, uintptr_t probe,
+						     const struct counter_memory *memory,
+						     uintptr_t probe, uintptr_t frame,
 						     uintptr_t return_address)
 {
-	if (!trail->probes.tail)
-		return sites_find(&recorder->sites, (struct site_key){ probe, return_address });
+	const struct cached_site *entry = tail_call_at(memory, memory->trail.place), *site;
+	struct site_key key = { probe, return_address };
 
-	const struct cached_site *site = sites_find(
-		&recorder->sites, (struct site_key){ probe, (uintptr_t)trail->tail_point });
-
-	return site && trail->tail_return_address == return_address &&
-			       is_tail_target(recorder, site)
+	if (!entry)
+		return memory->trail.tail ? NULL : sites_find(&recorder->sites, key);
+	if (memory->trail.frame != frame || entry->key.origin != return_address)
+		return sites_find(&recorder->sites, key);
+	site = sites_find(&recorder->sites,
+			  (struct site_key){ probe, (uintptr_t)entry->tail.point });
+	if (site && is_tail_target(site, entry->tail.target))
+		return site;
+	site = entry->tail.may_end_unseen ? sites_find(&recorder->sites, key) : NULL;
+	return site && site->place && entry->tail.called_hash &&
+			       site->function->name_hash != entry->tail.point->place.target_hash
 		       ? site
 		       : NULL;
 }
@@ -43,13 +50,14 @@ TRAIL_INLINE const struct cached_site *site_by_trail(const struct recorder *reco
 /* A callback's caller stays on the shadow stack, so that is where an earlier one has returned to.
  */
 TRAIL_INLINE bool has_returned_to_unprobed(const struct recorder *recorder,
-					   const struct trail *trail, uintptr_t return_address)
+					   const struct ctrace_trail *trail,
+					   uintptr_t return_address)
 {
 	const struct cached_site *place;
 
-	return trail->probes.place == return_address ||
-	       ((place = sites_find(&recorder->sites, (struct site_key){ KEY_RETURN_ADDRESS,
-									 trail->probes.place })) &&
+	return trail->place == return_address ||
+	       ((place = sites_find(&recorder->sites,
+				    (struct site_key){ KEY_RETURN_ADDRESS, trail->place })) &&
 		place->kind & SITE_UNPROBED_CALLER);
 }
 
@@ -69,7 +77,7 @@ TRAIL_INLINE bool count_entry(struct recorder *recorder, struct counter_memory *
 	}
 	/* Only the masked path fills a slot. */
 	if (!counter || slot_is_free(&recorder->counting.file,
-				     slot_key(site, return_address, memory->trail.probes.tail)))
+				     slot_key(site, return_address, memory->trail.tail)))
 		return false;
 	trail_count(memory, counter, frame, recorder->counting.hook_work);
 	return true;
@@ -78,11 +86,11 @@ TRAIL_INLINE bool count_entry(struct recorder *recorder, struct counter_memory *
 TRAIL_INLINE bool count_return(struct counter_memory *memory, uintptr_t frame,
 			       uintptr_t return_address)
 {
-	if (frame > memory->trail.probes.highest_frame)
+	if (frame > memory->trail.highest_frame)
 		return false;
 	trail_move(&memory->trail, frame, return_address);
 	/* Again, for the reason in return_routine.h. */
-	return frame <= *(volatile uintptr_t *)&memory->trail.probes.highest_frame;
+	return frame <= *(volatile uintptr_t *)&memory->trail.highest_frame;
 }
 
 /* A call that is on the shadow stack must note its tail call there. */
@@ -91,34 +99,40 @@ TRAIL_INLINE bool count_tail_call(struct recorder *recorder, struct counter_memo
 				  uintptr_t return_address, uintptr_t target)
 {
 	const struct open_call *top = innermost_call(recorder);
+	const struct cached_site *entry =
+		sites_find(&recorder->sites, tail_call_key(point, target, return_address));
 
-	if ((frame > memory->trail.probes.highest_frame &&
-	     (frame != top->frame || top->site->callee.body == ctrace_reach(&point->body))) ||
-	    !counting_watches_return(recorder, point, return_address))
+	if (!entry || !entry->counter ||
+	    slot_is_free(&recorder->counting.file, entry->tail.slot_key))
 		return false;
-	if (target)
-		recorder->tail_target = target;
-	trail_begin_tail_call(&memory->trail, point, target, return_address);
-	*(volatile uintptr_t *)&memory->trail.probes.frame = frame;
-	*(volatile uintptr_t *)&memory->trail.probes.place = PLACE_IN_TAIL_CALL;
-	machine_add(&memory->trail.probes.work, recorder->counting.hook_work - 1);
-	return true;
+	if (frame > memory->trail.highest_frame &&
+	    (frame != top->frame || top->site->callee.body == entry->callee.body ||
+	     entry->tail.may_end_unseen))
+		return false;
+	trail_begin_tail_call(memory, entry, frame);
+	machine_add(&memory->trail.work, recorder->counting.hook_work);
+	/* A signal handler may have put the call on the shadow stack meanwhile. */
+	return innermost_call(recorder) == top;
 }
 
 /* After a call. Returns whether nothing on the shadow stack can have ended in it. */
 TRAIL_INLINE bool count_returned(struct recorder *recorder, struct counter_memory *memory,
 				 uintptr_t stack)
 {
-	struct trail *trail = &memory->trail;
+	struct ctrace_trail *trail = &memory->trail;
 	const struct open_call *top = innermost_call(recorder);
 
 	/* Counted calls may fill any distance, unless a fiber may have been switched. */
 	if (process.has_fibers ? top->frame - stack >= NEAR_CALLER_BYTES
-			       : stack > trail->probes.highest_frame)
+			       : stack > trail->highest_frame)
 		return false;
-	/* The unprobed end of a tail chain has returned just now. */
-	if (trail->probes.tail && trail->probes.frame + sizeof(uintptr_t) == stack)
-		trail_move(trail, trail->probes.frame, trail->tail_return_address);
+
+	/* The unprobed end of a tail chain may have returned just now. */
+	const struct cached_site *entry = tail_call_at(memory, trail->place);
+
+	if (entry && trail->frame + sizeof(uintptr_t) == stack)
+		trail_move(trail, trail->frame, entry->key.origin);
+	machine_add(&trail->work, recorder->counting.hook_work / 2);
 	return true;
 }
 

@@ -75,7 +75,7 @@ INLINE bool record_work(enum variant variant, struct stack_view *view, uint64_t 
 	if (variant != VARIANT_COUNTING || !memory)
 		return true;
 
-	int64_t work = memory->trail.probes.work;
+	int64_t work = memory->trail.work;
 
 	if (work > 0) {
 		uint64_t record = (uint16_t)(ticks << TRACE_FORM_BITS) | FORM_SHORT |
@@ -85,12 +85,12 @@ INLINE bool record_work(enum variant variant, struct stack_view *view, uint64_t 
 		    position_bytes(view->position) + BYTES >= view->recorder->byte_limit ||
 		    !commit_word(view->recorder, view->position, view->position + BYTES, record))
 			return false;
-		machine_add(&memory->trail.probes.work, -work);
+		machine_add(&memory->trail.work, -work);
 		view->position += BYTES;
 		note_time(view->recorder, ticks);
 	}
 	/* The probe is the innermost open call's own, or its callee's. */
-	*(volatile uintptr_t *)&memory->trail.probes.place = PLACE_ON_SHADOW_STACK;
+	*(volatile uintptr_t *)&memory->trail.place = PLACE_ON_SHADOW_STACK;
 	return true;
 }
 
@@ -155,8 +155,7 @@ INLINE bool open_call(enum variant variant, struct stack_view view, const uintpt
 	uint64_t ticks = clock_cycles();
 
 	if (!is_short(view.recorder, ticks) || !record_work(variant, &view, ticks) ||
-	    !commit_entry(view.recorder, view.position,
-			  view.position + site->fast_advance,
+	    !commit_entry(view.recorder, view.position, view.position + site->fast_advance,
 			  site->fast_record | (uint16_t)(ticks << TRACE_FORM_BITS), view.top, frame,
 			  site, flags))
 		return false;
@@ -186,7 +185,7 @@ INLINE bool repeats_callback(enum variant variant, struct stack_view view,
 	    position_depth(view.position) >= view.recorder->depth_limit || view.top[1].site != site)
 		return false;
 	return (variant != VARIANT_COUNTING || !memory ||
-		memory->trail.probes.place == PLACE_ON_SHADOW_STACK) &&
+		memory->trail.place == PLACE_ON_SHADOW_STACK) &&
 	       stacks_may_call_back(view.recorder, view.top, frame);
 }
 
@@ -201,8 +200,8 @@ INLINE bool enter_site(enum variant variant, struct stack_view view, const struc
 	/* A counted call may have taken the innermost one's frame, by a tail call. */
 	if (variant == VARIANT_COUNTING && view.top->site->callee.body != site->caller.body)
 		return false;
-	return (distance ||
-		(is_tail_target(view.recorder, site) && lengthens_chain(view.top, site))) &&
+	return (distance || (is_tail_target(site, view.recorder->tail_target) &&
+			     lengthens_chain(view.top, site))) &&
 	       open_call(variant, view, frame, site, words);
 }
 

@@ -89,7 +89,7 @@ static void run_task(void *argument)
 		transaction_pause(&tx);
 	if (!recorder->streams[STREAM_MAIN].packet)
 		counting_stop(recorder);
-	trail_end_masked(&tx, task->probe);
+	trail_end_masked(&tx);
 	recorder->counting.calls_in_packet = position_calls(recorder->position);
 	machine_hush_valgrind(false);
 }

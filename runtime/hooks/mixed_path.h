@@ -21,12 +21,13 @@ INLINE bool note_commit(const struct recorder *recorder)
 	return true;
 }
 
-/* A tail call from a counted call looks like one from the call whose frame that has taken. */
+/* Then the next entry has the return address of a call that it is not. */
 INLINE bool is_in_counted_tail_call(const struct recorder *recorder)
 {
 	const struct counter_memory *memory = recorder->counting.active;
 
-	return memory && memory->trail.probes.place == PLACE_IN_TAIL_CALL;
+	return memory && tail_call_at(memory, memory->trail.place) &&
+	       memory->trail.frame <= memory->trail.highest_frame;
 }
 
 INLINE bool mixed_enter(struct recorder *recorder, uintptr_t probe, const uintptr_t *frame)
@@ -38,15 +39,15 @@ INLINE bool mixed_enter(struct recorder *recorder, uintptr_t probe, const uintpt
 	if (!memory)
 		site = site_by_shadow_stack(view, probe, frame);
 	else if (counters_if_ready(recorder))
-		site = site_by_trail(recorder, &memory->trail, probe, *frame);
+		site = site_by_trail(recorder, memory, probe, (uintptr_t)frame, *frame);
 	else
 		return false;
 	if (!site)
 		return false;
 	if (site->is_countable && site->load->is_counted)
 		return memory && count_entry(recorder, memory, site, (uintptr_t)frame, *frame);
-	return process.has_fast_path && !is_in_counted_tail_call(recorder) &&
-	       enter_site(VARIANT_COUNTING, view, site, frame, NULL) && note_commit(recorder);
+	return process.has_fast_path && enter_site(VARIANT_COUNTING, view, site, frame, NULL) &&
+	       note_commit(recorder);
 }
 
 INLINE bool mixed_leave(struct recorder *recorder, const uintptr_t *frame)
@@ -66,15 +67,23 @@ INLINE bool mixed_tail(struct recorder *recorder, uintptr_t probe, const uintptr
 
 	if (memory && count_tail_call(recorder, memory, point, (uintptr_t)frame, *frame, target))
 		return true;
-	if (!counting_watches_return(recorder, point, *frame) ||
-	    !TIMED(recorder, fast_tail(recorder, probe, (uintptr_t)frame)))
+
+	const struct cached_site *entry =
+		sites_find(&recorder->sites, tail_call_key(point, target, *frame));
+	const struct open_call *top = innermost_call(recorder);
+
+	if (!entry || top->frame != (uintptr_t)frame ||
+	    top->site->callee.body != entry->callee.body ||
+	    (memory &&
+	     (!entry->counter || (entry->tail.may_end_unseen && top->flags & CALL_WAS_COUNTED))))
+		return false;
+	tail_call_watch(entry);
+	if (!TIMED(recorder, fast_tail(recorder, probe, (uintptr_t)frame)))
 		return false;
 	if (target)
 		recorder->tail_target = target;
-	if (memory) {
-		memory->trail.probes.place = PLACE_ON_SHADOW_STACK;
-		trail_begin_tail_call(&memory->trail, point, target, *frame);
-	}
+	if (memory)
+		trail_begin_tail_call(memory, entry, (uintptr_t)frame);
 	return true;
 }
 

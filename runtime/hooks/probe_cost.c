@@ -311,12 +311,12 @@ static void measure_while_counting(struct recorder *recorder, struct cached_site
 				   struct measured_costs *costs)
 {
 	struct counter_memory *memory = recorder->counting.active;
-	struct trail trail = memory->trail;
+	struct ctrace_trail trail = memory->trail;
 
-	memory->trail = (struct trail){ .probes.highest_frame = UINTPTR_MAX };
+	memory->trail = (struct ctrace_trail){ .highest_frame = UINTPTR_MAX };
 	memory->header.limit = MAX_COUNTERS;
 	costs->counting = measure_counting(recorder, site);
-	memory->trail.probes.work = 0;
+	memory->trail.work = 0;
 	costs->timing = measure_timing(recorder, site);
 	/* The sampler has sent the probes another way. */
 	if (!memory->header.limit)

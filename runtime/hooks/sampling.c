@@ -4,10 +4,11 @@
 
 #include "common/format/clock.h"
 #include "runtime/calls/trail.h"
-#include "runtime/repair/stack_repair.h"
+#include "runtime/repair/trail_following.h"
 #include "runtime/sys/clock.h"
 
 enum {
+	BRIEF_WAITS_PER_SECOND = 20000,
 	FLUSHES_PER_SECOND = 10,
 	MAX_CALLS_JUDGED = 64, /* of the innermost, for each sample */
 };
@@ -74,13 +75,11 @@ static void release_at_random(struct recorder *recorder)
 {
 	const struct counter_file *file = &recorder->counting.file;
 
-	if (file->last_counter >= FIRST_COUNTER && counting_random() % 4 == 0)
-		counting_release(
-			recorder,
-			file->memory
-				->arcs[FIRST_COUNTER + counting_random() % (file->last_counter -
-									    CALIBRATION_COUNTER)]
-				.site->load);
+	uint32_t counter = counting_random() % (4 * file->last_counter + 1);
+
+	if (counter >= FIRST_COUNTER && counter <= file->last_counter &&
+	    file->memory->arcs[counter].site->load)
+		counting_release(recorder, file->memory->arcs[counter].site->load);
 }
 
 void sampling_catch_up(struct transaction *tx, const struct probe *probe, uint64_t asked,
@@ -93,7 +92,9 @@ void sampling_catch_up(struct transaction *tx, const struct probe *probe, uint64
 		return;
 	trail_take(tx);
 
-	uint32_t opened = probe ? repair_follow_trail(tx, probe) : 0;
+	bool is_brief =
+		asked && now - asked < counting_rule.ticks_per_second / BRIEF_WAITS_PER_SECOND;
+	uint32_t opened = probe ? trail_follow(tx, probe, is_brief) : 0;
 
 	if (asked && counting->active)
 		take_sample(tx, opened, now);

@@ -27,7 +27,7 @@ static bool count(struct recorder *recorder, const struct probe *probe)
 		return false;
 	switch (probe->hook) {
 	case CTRACE_HOOK_ENTER:
-		site = site_by_trail(recorder, &memory->trail, probe->address,
+		site = site_by_trail(recorder, memory, probe->address, probe->stack,
 				     probe->return_address);
 		return site && site->is_countable && site->load->is_counted &&
 		       count_entry(recorder, memory, site, probe->stack, probe->return_address);
@@ -65,7 +65,7 @@ static bool plan_and_commit(struct recorder *recorder, struct probe *probe)
 	dispatch_probe(&tx, probe);
 	if (is_dearer && tx.bytes)
 		transaction_pause(&tx);
-	return trail_commit_plan(&tx, probe, position);
+	return trail_commit_plan(&tx, position);
 }
 
 void handle_probe(struct probe *probe)

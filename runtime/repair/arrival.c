@@ -1,6 +1,6 @@
 #include "runtime/repair/arrival.h"
 
-#include "runtime/calls/counting.h"
+#include "runtime/calls/tail_calls.h"
 #include "runtime/repair/site_lookup.h"
 #include "runtime/repair/stacks.h"
 
@@ -109,7 +109,7 @@ uint64_t arrival_from_unprobed(struct transaction *tx, uintptr_t frame, uint64_t
 		return flags;
 	make_room_for_stack(tx);
 	if (!tx->refused && !process.has_fibers)
-		counting_watch_all_returns();
+		tail_calls_watch_all();
 	return flags | CALL_BEGINS_STACK;
 }
 
@@ -232,4 +232,13 @@ void arrival_elsewhere(struct transaction *tx, const struct activation *running)
 	} else if (!arrival_return_to(tx, running)) {
 		arrive_unseen(tx, running);
 	}
+}
+
+void arrival_go_on_to(struct transaction *tx, const struct ctrace_point *tail)
+{
+	struct open_call call = *shadow_top(tx);
+
+	call.tail = tail;
+	if (!tx->refused && tx->depth)
+		transaction_replace_top(tx, &call);
 }

@@ -50,6 +50,9 @@ bool arrival_return_to(struct transaction *tx, const struct activation *running)
  */
 bool arrival_by_walk(struct transaction *tx, struct walk *walk);
 
+/* Notes the tail call that the innermost call goes on to. */
+void arrival_go_on_to(struct transaction *tx, const struct ctrace_point *tail);
+
 void arrival_elsewhere(struct transaction *tx, const struct activation *running);
 
 static inline void arrive_in(struct transaction *tx, struct activation running)

@@ -34,13 +34,11 @@ static struct activation caller_at(const struct cached_site *place, uintptr_t fr
 				    body->frame_slack };
 }
 
-bool walk_begin_on_trail(struct transaction *tx, struct walk *walk, const struct trail *trail)
+bool walk_begin_at_place(struct transaction *tx, struct walk *walk, uintptr_t place,
+			 uintptr_t frame)
 {
-	uintptr_t place = trail->probes.place;
-	struct activation running = { .lowest_frame = trail->probes.frame };
+	struct activation running = { .lowest_frame = frame };
 
-	if (place == PLACE_ON_SHADOW_STACK)
-		return false;
 	if (place < MAX_COUNTERS) {
 		const struct cached_site *site =
 			tx->recorder->counting.file.memory->arcs[place].site;
@@ -48,8 +46,6 @@ bool walk_begin_on_trail(struct transaction *tx, struct walk *walk, const struct
 		if (!site || !site_is_mapped(site))
 			return false;
 		running.body = site->callee.body;
-	} else if (place == PLACE_IN_TAIL_CALL) {
-		running.body = trail->tail_body;
 	} else {
 		const struct cached_site *entry = find(tx, KEY_RETURN_ADDRESS, place);
 
@@ -58,8 +54,6 @@ bool walk_begin_on_trail(struct transaction *tx, struct walk *walk, const struct
 		running = caller_at(entry, running.lowest_frame);
 	}
 	walk_begin(walk, running, true);
-	if (place == PLACE_IN_TAIL_CALL)
-		walk->return_address = trail->tail_return_address;
 	return true;
 }
 

@@ -25,8 +25,9 @@ struct walk {
 
 void walk_begin(struct walk *walk, struct activation running, bool is_checked);
 
-/* Begins where the trail says that the thread is. Returns false if that is no counted call. */
-bool walk_begin_on_trail(struct transaction *tx, struct walk *walk, const struct trail *trail);
+/* Begins at a place and a frame as the trail has them. Returns false if that is unprobed code. */
+bool walk_begin_at_place(struct transaction *tx, struct walk *walk, uintptr_t place,
+			 uintptr_t frame);
 
 /* Adds the call of `at`, and moves on to its caller. Returns false if that cannot be known. */
 bool walk_step(struct transaction *tx, struct walk *walk);

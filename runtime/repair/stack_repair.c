@@ -2,70 +2,15 @@
 
 #include "runtime/calls/counting.h"
 #include "runtime/calls/site_index.h"
+#include "runtime/calls/tail_calls.h"
 #include "runtime/repair/arrival.h"
 #include "runtime/repair/site_lookup.h"
-#include "runtime/repair/stacks.h"
+#include "runtime/repair/trail_following.h"
 #include "runtime/sys/code.h"
 
 void repair_close_abandoned(struct transaction *tx, uintptr_t stack)
 {
 	arrival_close_dead_calls(tx, stack, true);
-}
-
-static void go_on_to(struct transaction *tx, const struct ctrace_point *tail)
-{
-	struct open_call call = *shadow_top(tx);
-
-	call.tail = tail;
-	if (!tx->refused && tx->depth)
-		transaction_replace_top(tx, &call);
-}
-
-/* Any frame from here down, on the probe's stack, has been left. */
-static uintptr_t highest_dead_frame(const struct transaction *tx, const struct probe *probe)
-{
-	const uintptr_t word = sizeof(uintptr_t);
-	bool is_in_tail_call = tx->trail.probes.place == PLACE_IN_TAIL_CALL;
-	uintptr_t frame = probe->stack;
-
-	if (probe->hook == CTRACE_HOOK_ENTER_POINT) {
-		const struct ctrace_point *point = machine_descriptor(probe->address);
-
-		frame = *(const uintptr_t *)probe->argument;
-		if (point->place.flags & CTRACE_PLACE_INLINED)
-			return frame - word;
-	} else if (probe->hook != CTRACE_HOOK_ENTER) {
-		return frame - word - (is_in_tail_call ? word : 0);
-	}
-	if (is_in_tail_call && tx->trail.probes.frame == frame)
-		return frame - word;
-	if (PROBE_IS_X86_64 && site_is_of_handler(tx, probe->address, *(const uintptr_t *)frame))
-		return machine_interrupted_stack(frame) - word;
-	return frame;
-}
-
-/* A jump leaves the trail behind, and the frames there may hold anything by now. */
-static bool is_left_behind(struct transaction *tx, const struct probe *probe,
-			   const struct activation *at)
-{
-	uintptr_t dead = highest_dead_frame(tx, probe);
-	struct open_call call = { .frame = at->lowest_frame + at->slack };
-
-	return call.frame <= dead && stacks_call_is_dead(tx, &call, dead);
-}
-
-uint32_t repair_follow_trail(struct transaction *tx, const struct probe *probe)
-{
-	struct walk walk;
-
-	if (!tx->has_trail)
-		return 0;
-	if (!walk_begin_on_trail(tx, &walk, &tx->trail) || is_left_behind(tx, probe, &walk.at) ||
-	    !arrival_by_walk(tx, &walk))
-		return 0;
-	if (tx->trail.probes.place == PLACE_IN_TAIL_CALL)
-		go_on_to(tx, tx->trail.tail_point);
-	return walk.count;
 }
 
 /* The outermost of the calls that share the innermost one's frame. */
@@ -287,13 +232,36 @@ static void return_from(struct transaction *tx, uintptr_t frame)
 		arrival_close_dead_calls(tx, frame, false);
 }
 
-static void begin_tail_call(struct transaction *tx, const struct ctrace_point *point,
-			    uintptr_t frame)
+static bool frame_has_timed_call(const struct transaction *tx)
 {
+	for (uint32_t depth = first_in_frame(tx); depth <= tx->depth; depth++)
+		if (!(shadow_call(tx, depth)->flags & CALL_WAS_COUNTED))
+			return true;
+	return false;
+}
+
+/* `target` is 0 for a direct tail call. */
+static void begin_tail_call(struct transaction *tx, const struct probe *probe, uintptr_t frame,
+			    uintptr_t target)
+{
+	const struct ctrace_point *point = machine_descriptor(probe->address);
+
 	arrive_in(tx, at_frame(ctrace_reach(&point->body), frame));
-	go_on_to(tx, point);
-	if (process.counting && !tx->refused && shadow_top(tx)->return_address)
-		counting_watch_return(tx, point, shadow_top(tx)->return_address);
+	arrival_go_on_to(tx, point);
+	if (!process.counting || tx->refused || !shadow_top(tx)->return_address)
+		return;
+
+	const struct cached_site *entry = tx->tail_call =
+		tail_call_prepare(tx, probe->address, target);
+
+	tx->counted_frame = frame;
+	if (tx->refused || !entry->tail.may_end_unseen)
+		return;
+	/* Counted calls are not worth watching for. A callback would find them on the trail. */
+	if (entry->counter && tx->recorder->counting.active && !frame_has_timed_call(tx))
+		transaction_close_to(tx, first_in_frame(tx) - 1, RECORD_EXIT);
+	else
+		tail_call_watch(entry);
 }
 
 static bool has_just_returned(const struct open_call *call, uintptr_t stack)
@@ -355,17 +323,17 @@ static bool needs_trail(const struct transaction *tx, const struct probe *probe)
 	site = sites_find(&tx->recorder->sites,
 			  (struct site_key){ probe->address,
 					     *machine_return_slot(probe->stack, probe->argument) });
-	return tx->trail.probes.tail || !site || site->kind & SITE_UNPROBED_CALLER;
+	return tail_call_at(tx->recorder->counting.file.memory, tx->trail.place) || !site ||
+	       site->kind & SITE_UNPROBED_CALLER;
 }
 
 void repair_and_apply(struct transaction *tx, const struct probe *probe)
 {
-	const void *descriptor =
+	const struct ctrace_body *body =
 		probe->hook == CTRACE_HOOK_RETURN ? NULL : machine_descriptor(probe->address);
-	const struct ctrace_body *body = descriptor;
 
 	if (needs_trail(tx, probe))
-		repair_follow_trail(tx, probe);
+		trail_follow(tx, probe, false);
 	switch (probe->hook) {
 	case CTRACE_HOOK_ENTER:
 		enter(tx,
@@ -381,10 +349,11 @@ void repair_and_apply(struct transaction *tx, const struct probe *probe)
 		break;
 	case CTRACE_HOOK_TAIL_INDIRECT:
 		tx->recorder->tail_target = machine_tail_target(probe->stack, probe->argument);
-		begin_tail_call(tx, descriptor, probe->stack + sizeof(uintptr_t));
+		begin_tail_call(tx, probe, probe->stack + sizeof(uintptr_t),
+				tx->recorder->tail_target);
 		break;
 	case CTRACE_HOOK_TAIL:
-		begin_tail_call(tx, descriptor, probe->stack);
+		begin_tail_call(tx, probe, probe->stack, 0);
 		break;
 	case CTRACE_HOOK_RETURNED:
 		come_back(tx, body, probe->stack);

@@ -10,9 +10,6 @@
 
 void repair_and_apply(struct transaction *tx, const struct probe *probe);
 
-/* Opens the counted calls that the transaction's trail leads to. Returns how many. */
-uint32_t repair_follow_trail(struct transaction *tx, const struct probe *probe);
-
 /* For unprobed code that runs at `stack`: ends the calls that a jump into it has left. */
 void repair_close_abandoned(struct transaction *tx, uintptr_t stack);
 

@@ -13,8 +13,7 @@
 	((long)offsetof(struct counter_memory, field) -                                            \
 	 (long)offsetof(struct counter_memory, header.limit))
 
-_Static_assert(FROM_LIMIT(counters) == CTRACE_COUNTERS_AT &&
-		       FROM_LIMIT(trail.probes) == CTRACE_TRAIL_AT &&
+_Static_assert(FROM_LIMIT(counters) == CTRACE_COUNTERS_AT && FROM_LIMIT(trail) == CTRACE_TRAIL_AT &&
 		       (!PROBE_IS_X86_64 || FROM_LIMIT(slots) == CTRACE_SLOTS_AT) &&
 		       (int)MAX_COUNTERS == CTRACE_SLOTS,
 	       "the probes rely on this layout");
@@ -83,7 +82,8 @@ bool counter_file_begin(struct counter_file *file)
 		counter_file_abandon(file);
 		return false;
 	}
-	/* A fiber's first function may have the return address 0, whose key matches an empty slot. */
+	/* A fiber's first function may have the return address 0, whose key matches an empty slot.
+	 */
 	file->memory->slots[0] = UINT64_MAX;
 	*header = (struct counter_header){ .magic = COUNTER_FILE_MAGIC, .stream = TRACE_NO_STREAM };
 	observer_wake(&process.recording);

@@ -6,23 +6,14 @@
 #include "common/format/counter_format.h"
 #include "runtime/store/sites.h"
 
-/* Besides a counter or a return address, the trail's place can be one of these. */
+/* The trail's place if the innermost call on the shadow stack is the running one. */
 enum {
-	PLACE_ON_SHADOW_STACK = 0,        /* the innermost call there is the running one */
-	PLACE_IN_TAIL_CALL = MAX_COUNTERS /* a counted call has come to the trail's `tail_point` */
+	PLACE_ON_SHADOW_STACK
 };
 
 enum {
 	CALIBRATION_COUNTER = 1,
 	FIRST_COUNTER
-};
-
-struct trail {
-	/* These three hold while probes.tail is not 0. */
-	const struct ctrace_point *tail_point;
-	const struct ctrace_body *tail_body;
-	uintptr_t tail_return_address;
-	struct ctrace_trail probes;
 };
 
 struct counted_arc {
@@ -39,9 +30,10 @@ struct counter_memory {
 	struct filled_slot {
 		uint16_t slot, counter;
 	} filled[CTRACE_SLOTS];
-	uint64_t slots[CTRACE_SLOTS]; /* a fork wipes them, so that a child's calls miss */
-	char padding[MACHINE_LARGEST_PAGE_BYTES - sizeof(struct trail)];
-	struct trail trail;
+	uint64_t tail_words[MAX_COUNTERS]; /* see tail_calls.c */
+	uint64_t slots[CTRACE_SLOTS];      /* a fork wipes them, so that a child's calls miss */
+	char padding[MACHINE_LARGEST_PAGE_BYTES - sizeof(struct ctrace_trail)];
+	struct ctrace_trail trail;
 	/* The file is mapped from here on. */
 	struct counter_header header;
 	uint64_t counters[MAX_COUNTERS];

@@ -18,13 +18,22 @@ enum {
 	KEY_BODY = 1,       /* a body that has sites */
 	KEY_RETURN_ADDRESS, /* the origin of some sites */
 	KEY_PROBED_TARGET,  /* a direct tail call that leads to a probe */
-	KEY_WATCHED,        /* a return address whose probe stays on */
 };
 
 enum site_kind {
 	SITE_UNPROBED_CALLER = 1 << 0,
 	SITE_SIGNAL_HANDLER = 1 << 1,
 	SITE_WATCHED = 1 << 2, /* the caller has a probe where the call returns */
+};
+
+/* See tail_calls.h. */
+struct tail_call {
+	const struct ctrace_point *point;
+	uintptr_t target; /* 0 if it is direct */
+	uint64_t slot_key;
+	uint8_t *own_switch;  /* of the probe after the call that it returns to, or NULL */
+	uint32_t called_hash; /* of that call's target; 0 if that is indirect or unprobed */
+	bool may_end_unseen;
 };
 
 struct cached_site {
@@ -58,6 +67,7 @@ struct cached_site {
 
 	uint32_t counter;
 	uint32_t caller_distance; /* from the callee's frame up to the caller's; 0 if unknown */
+	struct tail_call tail;
 	/* For finding chains of tail calls: see counted_calls.c. */
 	struct cached_site *next_tail_call; /* to the same body */
 	struct cached_site *via;

@@ -1,0 +1,69 @@
+/* A counted call's tail call, as count_tail_call() would note it, but found through a slot. */
+#include "runtime/calls/tail_calls.h"
+#include "runtime/hooks/hook_macros_x86_64.h"
+
+#define FROM_LIMIT(name, field)                                                                    \
+	CONSTANT(name, (long)offsetof(struct counter_memory, field) -                              \
+			       (long)offsetof(struct counter_memory, header.limit))
+
+__attribute__((used)) static void define_constants(void)
+{
+	FROM_LIMIT(slots, slots);
+	FROM_LIMIT(tail_words, tail_words);
+	FROM_LIMIT(highest_frame, trail.highest_frame);
+	FROM_LIMIT(work, trail.work);
+	FROM_LIMIT(frame, trail.frame);
+	FROM_LIMIT(place, trail.place);
+	FROM_LIMIT(tail, trail.tail);
+	CONSTANT(key_factor, TAIL_KEY_FACTOR);
+}
+
+// clang-format off
+__asm__(".pushsection .text\n"
+	/* Above the probe's address lie `pushed` bytes, the target if there is one, and the frame. */
+	".macro tail_hook name, otherwise, pushed\n"
+	"	.globl \\name; .hidden \\name; .type \\name, @function; .balign 64\n"
+	"\\name:	.cfi_startproc\n"
+	"	mov %rax, -8(%rsp)\n"
+	"	mov %rcx, -16(%rsp)\n"
+	"	mov %rdx, -24(%rsp)\n"
+	"	mov probes_limit@gottpoff(%rip), %rax\n"
+	"	mov %fs:(%rax), %rax\n"
+	".if \\pushed\n"
+	"	imul $9, 8(%rsp), %rcx\n"
+	"	add 16(%rsp), %rcx\n"
+	"	imul $.Lkey_factor, %rcx, %rcx\n"
+	".else\n"
+	"	imul $.Lkey_factor, 8(%rsp), %rcx\n"
+	".endif\n"
+	"	add (%rsp), %rcx\n"
+	"	movzwl %cx, %edx\n"
+	"	xor .Lslots(%rax, %rdx, 8), %rcx\n"
+	"	cmp (%rax), %rcx\n"
+	"	jae 8f\n"
+	"	lea 8 + \\pushed(%rsp), %rdx\n"
+	"	cmp .Lhighest_frame(%rax), %rdx\n"
+	"	ja 8f\n"
+	"	mov %rdx, .Lframe(%rax)\n"
+	"	mov %rcx, .Lplace(%rax)\n"
+	"	mov .Ltail_words(%rax, %rcx, 8), %rcx\n"
+	"	mov %rcx, .Ltail(%rax)\n"
+	/* Again, for the reason in return_routine.h. */
+	"	cmp .Lhighest_frame(%rax), %rdx\n"
+	"	ja 8f\n"
+	"	incq .Lwork(%rax)\n"
+	"	mov -8(%rsp), %rax\n"
+	"	mov -16(%rsp), %rcx\n"
+	"	mov -24(%rsp), %rdx\n"
+	"	ret\n"
+	"8:	mov -8(%rsp), %rax\n"
+	"	mov -16(%rsp), %rcx\n"
+	"	mov -24(%rsp), %rdx\n"
+	"	jmp \\otherwise\n"
+	"	.cfi_endproc; .size \\name, . - \\name\n"
+	".endm\n"
+
+	"tail_hook slot_tail, counting_tail, 0\n"
+	"tail_hook slot_tail_indirect, counting_tail_indirect, 8\n"
+	".popsection\n");
+// clang-format on
