@@ -100,6 +100,17 @@ static unsigned continuation_flag(bool continues_caller)
 	return continues_caller ? CTRACE_PLACE_CONTINUES_CALLER : 0;
 }
 
+/* The child's stack may be an array in this frame, which the runtime must know to tell the two
+ * apart. */
+static bool calls_clone()
+{
+	for (rtx_insn *insn = get_insns(); insn; insn = NEXT_INSN(insn))
+		if (CALL_P(insn) && !is_hook_call(insn) &&
+		    is_named(callee_of(insn).function, "clone"))
+			return true;
+	return false;
+}
+
 bool body_descriptors::is_countable() const
 {
 	/* The runtime finds a counted caller's frame by its size. A leaf is no caller. */
@@ -108,7 +119,8 @@ bool body_descriptors::is_countable() const
 				machine_frame_bytes().is_constant());
 
 	return function && !function->notes.present && !options.instructions && has_fixed_frame &&
-	       !cfun->calls_setjmp && !cfun->has_nonlocal_label && !crtl->calls_eh_return;
+	       !cfun->calls_setjmp && !cfun->has_nonlocal_label && !crtl->calls_eh_return &&
+	       !calls_clone();
 }
 
 std::string body_descriptors::add_switch(const std::string &value)

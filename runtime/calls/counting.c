@@ -181,14 +181,6 @@ void counting_release(struct recorder *recorder, struct function_load *load)
 	slots_free(&recorder->counting.file, load);
 }
 
-/* A counter that the file does not reach has never counted. */
-static uint64_t value_of(const struct counter_file *file, uint32_t counter)
-{
-	return sizeof(struct counter_header) + counter * sizeof(uint64_t) < file->file_bytes
-		       ? file->memory->counters[counter]
-		       : 0;
-}
-
 uint64_t counting_calls_of(const struct recorder *recorder, const struct function_load *load)
 {
 	const struct counter_file *file = &recorder->counting.file;
@@ -196,7 +188,7 @@ uint64_t counting_calls_of(const struct recorder *recorder, const struct functio
 
 	for (uint32_t counter = FIRST_COUNTER; counter <= file->last_counter; counter++)
 		if (file->memory->arcs[counter].site->load == load)
-			calls += value_of(file, counter);
+			calls += counter_file_value(file, counter);
 	return calls;
 }
 
@@ -214,7 +206,7 @@ void counting_flush(struct transaction *tx)
 
 	for (uint32_t counter = FIRST_COUNTER;
 	     counter <= file->last_counter && is_in_stream(tx->recorder); counter++) {
-		struct trace_count count = { counter, value_of(file, counter) };
+		struct trace_count count = { counter, counter_file_value(file, counter) };
 
 		if (count.value != file->memory->arcs[counter].written && define(tx, counter)) {
 			counting_write(tx, RECORD_OF(RECORD_COUNT, count));

@@ -117,8 +117,10 @@ uint32_t arrival_depth_of(const struct transaction *tx, const struct activation 
 {
 	uint32_t depth = tx->depth;
 
-	while (depth && !call_is(shadow_call(tx, depth), running))
-		depth--;
+	for (; depth && !call_is(shadow_call(tx, depth), running); depth--)
+		if (!tx->recorder->frames_have_risen && process.counting &&
+		    shadow_call(tx, depth)->frame > running->lowest_frame + running->slack)
+			return 0;
 	return depth;
 }
 

@@ -12,7 +12,7 @@ void walk_begin(struct walk *walk, struct activation running, bool is_checked)
 {
 	walk->at = running;
 	walk->is_checked = is_checked;
-	walk->has_left_probes = false;
+	walk->shuns_callbacks = walk->has_left_probes = false;
 	walk->return_address = 0;
 	walk->count = 0;
 	walk->calls = walk->room;
@@ -78,6 +78,10 @@ static struct cached_site *search_tail_calls(struct transaction *tx, struct cach
 				find(tx, KEY_BODY, (uintptr_t)site->caller.body);
 
 			if (!caller || caller->body.search == search || !site_is_mapped(site))
+				continue;
+			/* Any other call would be on the shadow stack. */
+			if (!(caller->callee.body->flags & CTRACE_BODY_COUNTABLE) &&
+			    (uintptr_t)caller->callee.body != goal)
 				continue;
 			caller->body.search = search;
 			caller->body.next_searched = NULL;
@@ -166,7 +170,7 @@ static bool find_call(struct transaction *tx, const struct walk *walk, struct fo
 		uintptr_t frame = walk->at.lowest_frame + pushed;
 		const uintptr_t *slot = (const uintptr_t *)(frame - body->slot_distance);
 
-		if (walk->is_checked && !stacks_can_read(tx, (uintptr_t)slot))
+		if ((walk->is_checked || pushed) && !stacks_can_read(tx, (uintptr_t)slot))
 			return false;
 
 		uintptr_t return_address = walk->return_address ? walk->return_address : *slot;
@@ -184,6 +188,7 @@ bool walk_step(struct transaction *tx, struct walk *walk)
 	struct found_call call;
 
 	if (!find_call(tx, walk, &call) || !make_room(tx, walk) ||
+	    (walk->shuns_callbacks && call.site->kind & SITE_UNPROBED_CALLER) ||
 	    (walk->count >= MAX_TAIL_CHAIN &&
 	     walk->calls[walk->count - MAX_TAIL_CHAIN].frame == call.frame))
 		return false;

@@ -38,6 +38,19 @@ static bool append_page(struct counter_file *file, long fd)
 	return true;
 }
 
+static bool reaches(const struct counter_file *file, uint32_t counter)
+{
+	return sizeof(struct counter_header) + counter * sizeof(uint64_t) < file->file_bytes;
+}
+
+static bool grow_to(struct counter_file *file, long fd, uint32_t counter)
+{
+	while (!reaches(file, counter))
+		if (!append_page(file, fd))
+			return false;
+	return true;
+}
+
 static bool reserve_memory(struct counter_file *file)
 {
 	struct counter_memory *memory =
@@ -72,7 +85,8 @@ bool counter_file_begin(struct counter_file *file)
 		return false;
 	kernel_call(SYS_flock, fd, LOCK_SH | LOCK_NB);
 
-	bool is_mapped = append_page(file, fd) &&
+	/* In a child, a probe that the fork has interrupted may yet add to any of the counters. */
+	bool is_mapped = grow_to(file, fd, file->last_counter) &&
 			 kernel_call(SYS_mmap, header, MAPPED_BYTES, PROT_READ | PROT_WRITE,
 				     MAP_SHARED | MAP_FIXED, fd, 0) >= 0;
 
@@ -92,19 +106,21 @@ bool counter_file_begin(struct counter_file *file)
 
 bool counter_file_reach(struct counter_file *file, uint32_t counter)
 {
-	size_t needed = sizeof(struct counter_header) + (counter + 1) * sizeof(uint64_t);
-
-	if (needed <= file->file_bytes)
+	if (reaches(file, counter))
 		return true;
 
 	long fd = files_open(COUNTER_FILE_PREFIX, file->number, 0);
 
-	if (fd < 0)
-		return false;
-	while (needed > file->file_bytes && append_page(file, fd))
-		continue;
-	kernel_call(SYS_close, fd);
-	return needed <= file->file_bytes;
+	if (fd >= 0) {
+		grow_to(file, fd, counter);
+		kernel_call(SYS_close, fd);
+	}
+	return reaches(file, counter);
+}
+
+uint64_t counter_file_value(const struct counter_file *file, uint32_t counter)
+{
+	return reaches(file, counter) ? file->memory->counters[counter] : 0;
 }
 
 void counter_file_abandon(struct counter_file *file)

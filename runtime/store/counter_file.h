@@ -56,6 +56,8 @@ bool counter_file_begin(struct counter_file *file);
 /* Makes the file large enough for this counter. */
 bool counter_file_reach(struct counter_file *file, uint32_t counter);
 
+uint64_t counter_file_value(const struct counter_file *file, uint32_t counter);
+
 /* For a forked child: lets go of the parent's file. The counters keep their arcs. */
 void counter_file_abandon(struct counter_file *file);
 

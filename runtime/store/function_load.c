@@ -8,8 +8,9 @@ enum {
 	FIRST_CALLS = 1000000,
 	WINDOW_CALLS = 1024,
 	PROBES_PER_SHORT_CALL = 20, /* timing a shorter call adds more than 5% */
-	PROBES_PER_PIECE = 2,       /* finding and opening a counted caller costs so much */
-	SHORT_CALLS_PER_SECOND = 1000000,
+	PROBES_PER_PIECE = 3,       /* finding and opening a counted caller costs so much */
+	/* Among other work a probe finds the caches cold, and costs far more than is measured. */
+	SHORT_CALLS_PER_SECOND = 666666,
 	VERDICTS_PER_SECOND = 250, /* of a counted function's sampled time */
 	SLOW_FACTOR = 3,           /* above the noise of so few samples */
 };
@@ -59,9 +60,11 @@ KEEPS_REGISTERS void load_judge_window(struct function_load *load, uint64_t tick
 {
 	uint64_t probes = load->window_calls + (uint64_t)load->window_pieces * PROBES_PER_PIECE;
 
-	load->short_call_ticks = probes * counting_rule.short_call_ticks / MAX(load->window_calls, 1);
+	load->short_call_ticks =
+		probes * counting_rule.short_call_ticks / MAX(load->window_calls, 1);
 
-	bool is_short = load->ticks - load->ticks_before_window < probes * counting_rule.short_call_ticks;
+	bool is_short =
+		load->ticks - load->ticks_before_window < probes * counting_rule.short_call_ticks;
 	bool is_frequent = ticks - load->window_begin < counting_rule.ticks_per_second;
 
 	load->is_counted = counting_rule.test == TEST_RANDOM
