@@ -6,8 +6,11 @@
 #include "converters/sharing/apportion.h"
 #include "converters/sharing/play.h"
 
-/* How much of a counted call's cost the samples find in the callee. The rest is in the caller. */
-#define CALLEE_SHARE_OF_COST 0.5
+/*
+ * How much of a counted call's cost the samples find in the callee. The rest is in the caller,
+ * since an entry looks for a request after most of its work, and a return before most of its own.
+ */
+#define CALLEE_SHARE_OF_COST 0.1
 
 struct span {
 	struct pool pool;

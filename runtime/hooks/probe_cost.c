@@ -15,11 +15,13 @@ enum {
 	PACKET_BYTES = 8 << 10,
 	THOUSANDTHS = 1000,
 	LATER_ROUNDS = 3,
+	/* There the probes also take room in the caches and predictors: see docs/performance.md. */
+	PERCENT_IN_REAL_CODE = 130,
 	BUSY_CALLS = 4096,             /* in one packet */
 	ABOUT_A_MILLISECOND = 1 << 21, /* in ticks */
 	/* A thread that counts comes to the masked path often, and has less cost to hide this in.
 	 */
-	COUNTING_PAUSE_MILLISECONDS = 8,
+	COUNTING_PAUSE_MILLISECONDS = 16,
 };
 
 struct ctrace_hooks calibration_hooks;
@@ -304,7 +306,7 @@ static uint32_t measure_counting(struct recorder *recorder, struct cached_site *
 	file->memory->counters[CALIBRATION_COUNTER] = 0;
 	if (unit)
 		recorder->counting.hook_work = MAX((by_hook + unit / 2) / unit, 1);
-	return unit;
+	return file->has_slots ? (uint64_t)unit * PERCENT_IN_REAL_CODE / 100 : unit;
 }
 
 static void measure_while_counting(struct recorder *recorder, struct cached_site *site,
