@@ -15,6 +15,9 @@ its threads and child processes. Standard streams and signals pass through.
 At the end, one line on standard error gives the calls, the size and anything
 lost.
 
+After a process's first million calls, functions that are short and frequent
+are counted exactly, and their time is sampled. All other calls are timed.
+
 An earlier trace becomes _DIR_*.old*, unless the run records
 nothing. A directory that is still being recorded into, or holds anything
 but a trace, is refused and left as it is.
@@ -31,6 +34,13 @@ or *--max-size* with *--lttng=events*.
 
 *--max-size*=_SIZE_
 	Stop recording at this size, 4G by default. The program runs on.
+
+*--every-call*
+	Time every call, and count none. *--memory*, *--inside*, *--not-inside*,
+	*--depth* and *--lttng=events* imply this.
+
+*--time*=_GLOB_
+	Always time these functions, however short they are.
 
 *--summary*
 	Add the calls up by call path as they are recorded. Space is bounded,

@@ -7,9 +7,12 @@
 __thread uint64_t *probes_limit;
 #define NO_LIMIT NULL
 #else
+#define WORDS_BELOW_LIMIT                                                                          \
+	((offsetof(struct counter_memory, header) - offsetof(struct counter_memory, callback)) /   \
+	 sizeof(uint64_t))
 /* For a thread that does not count: all is 0, so every probe misses and stores nothing. */
-static uint64_t no_counters[-CTRACE_SLOTS_AT / sizeof(uint64_t) + 1];
-#define NO_LIMIT (&no_counters[-CTRACE_SLOTS_AT / sizeof(uint64_t)])
+static uint64_t no_counters[WORDS_BELOW_LIMIT + 1];
+#define NO_LIMIT (&no_counters[WORDS_BELOW_LIMIT])
 __thread uint64_t *probes_limit = NO_LIMIT;
 #endif
 
@@ -121,10 +124,13 @@ static uint32_t prepare_counter(struct transaction *tx, struct cached_site *site
 		return 0;
 	if (!entry->counter) {
 		entry->counter = ++file->last_counter;
-		file->memory->arcs[entry->counter] = (struct counted_arc){
-			site, caller,
-			.work = site->key_factor && file->has_slots ? 1 : counting->hook_work
-		};
+		file->memory->arcs[entry->counter] =
+			(struct counted_arc){ site, caller,
+					      .work = !file->has_slots   ? counting->hook_work
+						      : site->key_factor ? 1
+						      : site->kind & SITE_UNPROBED_CALLER
+							      ? REPEATED_CALLBACK_WORK
+							      : counting->hook_work };
 	}
 	tail_calls_stop_watching(site);
 	return entry->fast_counter = define(tx, entry->counter) ? entry->counter : 0;

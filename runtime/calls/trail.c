@@ -56,7 +56,7 @@ static void update(const struct transaction *tx)
 		return;
 	if (tx->has_trail)
 		machine_add(&memory->trail.work, -tx->trail.work);
-	trail_rest_on_shadow_stack(&memory->trail, recorder);
+	trail_rest_on_shadow_stack(memory, recorder);
 	if (tx->counter)
 		trail_count(memory, tx->counter, tx->counted_frame, 1);
 	else if (tx->handler_frame)

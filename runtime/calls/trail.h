@@ -43,14 +43,15 @@ TRAIL_INLINE void trail_begin_tail_call(struct counter_memory *memory,
 }
 
 /* After a commit, which has left the running call on top of the shadow stack. */
-TRAIL_INLINE void trail_rest_on_shadow_stack(struct ctrace_trail *trail,
+TRAIL_INLINE void trail_rest_on_shadow_stack(struct counter_memory *memory,
 					     const struct recorder *recorder)
 {
 	uint64_t position = __atomic_load_n(&recorder->position, __ATOMIC_ACQUIRE);
 
 	/* With no open call the frame is 0, and no return is too high. */
-	trail->highest_frame = recorder->shadow_stack[position_depth(position)].frame - 1;
-	trail->tail = 0;
+	memory->trail.highest_frame = recorder->shadow_stack[position_depth(position)].frame - 1;
+	memory->trail.tail = 0;
+	memory->callback.probe = 0;
 }
 
 /* At a transaction's start: records the work so far, and notes the trail in the transaction. */

@@ -12,13 +12,15 @@ void stream_enter(void);
 void stream_leave(void);
 void array_returned(void); /* for every kind of recording */
 
-/* tail_hooks_x86_64.c */
+/* counting_hooks_x86_64.c */
+void callback_enter(void);
 void slot_tail(void);
 void slot_tail_indirect(void);
 
 /* The compiled hooks that those jump to when they cannot handle a probe. */
 KEEPS_REGISTERS void plain_enter(void);
 KEEPS_REGISTERS void plain_leave(void);
+KEEPS_REGISTERS void counting_enter(void);
 KEEPS_REGISTERS void counting_tail(void);
 KEEPS_REGISTERS void counting_tail_indirect(void);
 KEEPS_REGISTERS void fast_path_returned(void);

@@ -61,11 +61,22 @@ TRAIL_INLINE bool has_returned_to_unprobed(const struct recorder *recorder,
 		place->kind & SITE_UNPROBED_CALLER);
 }
 
+/* A signal handler between the stores finds no origin, and leaves no probe. */
+TRAIL_INLINE void note_callback(struct counter_memory *memory, const struct cached_site *site,
+				uint32_t counter)
+{
+	*(volatile uintptr_t *)&memory->callback.origin = 0;
+	*(volatile uintptr_t *)&memory->callback.probe = site->key.probe;
+	*(volatile uint64_t *)&memory->callback.counter = counter;
+	*(volatile uintptr_t *)&memory->callback.origin = site->key.origin;
+}
+
 TRAIL_INLINE bool count_entry(struct recorder *recorder, struct counter_memory *memory,
 			      const struct cached_site *site, uintptr_t frame,
 			      uintptr_t return_address)
 {
 	uint32_t counter = site->fast_counter;
+	uint32_t work = recorder->counting.hook_work;
 
 	if (site->kind & SITE_UNPROBED_CALLER) {
 		const struct open_call *top = innermost_call(recorder);
@@ -74,12 +85,15 @@ TRAIL_INLINE bool count_entry(struct recorder *recorder, struct counter_memory *
 		    !stacks_may_call_back(recorder, top, frame))
 			return false;
 		counter = sites_counter_of(&recorder->sites, site, top->site);
+		if (counter && recorder->counting.file.has_slots)
+			note_callback(memory, site, counter);
+		work *= 2;
 	}
 	/* Only the masked path fills a slot. */
 	if (!counter || slot_is_free(&recorder->counting.file,
 				     slot_key(site, return_address, memory->trail.tail)))
 		return false;
-	trail_count(memory, counter, frame, recorder->counting.hook_work);
+	trail_count(memory, counter, frame, work);
 	return true;
 }
 

@@ -17,7 +17,7 @@ INLINE bool note_commit(const struct recorder *recorder)
 	struct counter_memory *memory = recorder->counting.active;
 
 	if (memory)
-		trail_rest_on_shadow_stack(&memory->trail, recorder);
+		trail_rest_on_shadow_stack(memory, recorder);
 	return true;
 }
 

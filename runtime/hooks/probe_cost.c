@@ -15,8 +15,8 @@ enum {
 	PACKET_BYTES = 8 << 10,
 	THOUSANDTHS = 1000,
 	LATER_ROUNDS = 3,
-	/* There the probes also take room in the caches and predictors: see docs/performance.md. */
-	PERCENT_IN_REAL_CODE = 130,
+	MOST_CROWDING_PERCENT = 40,
+	COUNTERS_PER_PERCENT = 5,
 	BUSY_CALLS = 4096,             /* in one packet */
 	ABOUT_A_MILLISECOND = 1 << 21, /* in ticks */
 	/* A thread that counts comes to the masked path often, and has less cost to hide this in.
@@ -283,6 +283,14 @@ static uint32_t added_by_counting(void)
 	return MIN((with - MIN(with, without)) * THOUSANDTHS / CALLS, UINT32_MAX);
 }
 
+/* Many probes crowd the caches and predictors, as one in a loop does not: see docs/performance.md.
+ */
+static uint32_t with_crowding(const struct counter_file *file, uint32_t cost)
+{
+	return cost +
+	       cost / 100 * MIN(file->last_counter / COUNTERS_PER_PERCENT, MOST_CROWDING_PERCENT);
+}
+
 /* Returns the cost of a unit of work, and sets how many a hook takes. */
 static uint32_t measure_counting(struct recorder *recorder, struct cached_site *site)
 {
@@ -306,7 +314,7 @@ static uint32_t measure_counting(struct recorder *recorder, struct cached_site *
 	file->memory->counters[CALIBRATION_COUNTER] = 0;
 	if (unit)
 		recorder->counting.hook_work = MAX((by_hook + unit / 2) / unit, 1);
-	return file->has_slots ? (uint64_t)unit * PERCENT_IN_REAL_CODE / 100 : unit;
+	return file->has_slots ? with_crowding(file, unit) : unit;
 }
 
 static void measure_while_counting(struct recorder *recorder, struct cached_site *site,

@@ -93,6 +93,8 @@ uint64_t arrival_from_unprobed(struct transaction *tx, uintptr_t frame, uint64_t
 	flags |= SITE_UNPROBED_CALLER;
 	if (interrupts)
 		return flags;
+	if (PROBE_IS_X86_64)
+		stacks_learn(tx, frame);
 
 	bool switched = stacks_switched(tx, frame);
 	uint32_t abandoned = switched ? first_abandoned(tx, frame)

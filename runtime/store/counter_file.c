@@ -59,8 +59,9 @@ static bool reserve_memory(struct counter_file *file)
 	if (!memory)
 		return false;
 	kernel_call(SYS_madvise, memory, sizeof *memory, MADV_NOHUGEPAGE);
-	file->has_slots =
-		PROBE_IS_X86_64 && kernel_wipe_on_fork(memory->slots, sizeof memory->slots);
+	file->has_slots = PROBE_IS_X86_64 &&
+			  kernel_wipe_on_fork(&memory->callback,
+					      sizeof memory->callback_page + sizeof memory->slots);
 	file->last_counter = CALIBRATION_COUNTER;
 	/* Release: other threads clear the limit. */
 	__atomic_store_n(&file->memory, memory, __ATOMIC_RELEASE);

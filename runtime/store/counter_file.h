@@ -13,7 +13,8 @@ enum {
 
 enum {
 	CALIBRATION_COUNTER = 1,
-	FIRST_COUNTER
+	FIRST_COUNTER,
+	REPEATED_CALLBACK_WORK = 2,
 };
 
 struct counted_arc {
@@ -31,7 +32,16 @@ struct counter_memory {
 		uint16_t slot, counter;
 	} filled[CTRACE_SLOTS];
 	uint64_t tail_words[MAX_COUNTERS]; /* see tail_calls.c */
-	uint64_t slots[CTRACE_SLOTS];      /* a fork wipes them, so that a child's calls miss */
+	/* A fork wipes these two, so that a child's calls miss. */
+	union {
+		/* The last one that was counted, until the shadow stack changes. */
+		struct {
+			uintptr_t probe, origin;
+			uint64_t counter;
+		} callback;
+		char callback_page[MACHINE_LARGEST_PAGE_BYTES];
+	};
+	uint64_t slots[CTRACE_SLOTS];
 	char padding[MACHINE_LARGEST_PAGE_BYTES - sizeof(struct ctrace_trail)];
 	struct ctrace_trail trail;
 	/* The file is mapped from here on. */

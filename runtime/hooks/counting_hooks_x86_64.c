@@ -1,4 +1,4 @@
-/* A counted call's tail call, as count_tail_call() would note it, but found through a slot. */
+/* The most common cases of counting_path.h: a counted call's tail call, and a repeated callback. */
 #include "runtime/calls/tail_calls.h"
 #include "runtime/hooks/hook_macros_x86_64.h"
 
@@ -9,6 +9,11 @@
 __attribute__((used)) static void define_constants(void)
 {
 	FROM_LIMIT(slots, slots);
+	FROM_LIMIT(counters, counters);
+	FROM_LIMIT(callback_probe, callback.probe);
+	FROM_LIMIT(callback_origin, callback.origin);
+	FROM_LIMIT(callback_counter, callback.counter);
+	CONSTANT(callback_work, REPEATED_CALLBACK_WORK);
 	FROM_LIMIT(tail_words, tail_words);
 	FROM_LIMIT(highest_frame, trail.highest_frame);
 	FROM_LIMIT(work, trail.work);
@@ -62,6 +67,42 @@ __asm__(".pushsection .text\n"
 	"	jmp \\otherwise\n"
 	"	.cfi_endproc; .size \\name, . - \\name\n"
 	".endm\n"
+
+	/* The last event was this callback's return, from this frame, so its caller is the same. */
+	"	.globl callback_enter; .hidden callback_enter; .type callback_enter, @function\n"
+	"	.balign 64\n"
+	"callback_enter: .cfi_startproc\n"
+	"	mov %rax, -8(%rsp)\n"
+	"	mov %rcx, -16(%rsp)\n"
+	"	mov probes_limit@gottpoff(%rip), %rax\n"
+	"	mov %fs:(%rax), %rax\n"
+	"	mov 8(%rsp), %rcx\n"
+	"	cmp .Lplace(%rax), %rcx\n"
+	"	jne 8f\n"
+	"	cmp .Lcallback_origin(%rax), %rcx\n"
+	"	jne 8f\n"
+	"	lea 8(%rsp), %rcx\n"
+	"	cmp .Lframe(%rax), %rcx\n"
+	"	jne 8f\n"
+	/* The counter is read first: a signal handler that changes it also clears the probe. */
+	"	mov .Lcallback_counter(%rax), %rcx\n"
+	"	cmp (%rax), %rcx\n"
+	"	jae 8f\n"
+	"	mov %rdx, -24(%rsp)\n"
+	"	mov (%rsp), %rdx\n"
+	"	cmp .Lcallback_probe(%rax), %rdx\n"
+	"	mov -24(%rsp), %rdx\n"
+	"	jne 8f\n"
+	"	incq .Lcounters(%rax, %rcx, 8)\n"
+	"	addq $.Lcallback_work, .Lwork(%rax)\n"
+	"	mov %rcx, .Lplace(%rax)\n"
+	"	mov -8(%rsp), %rax\n"
+	"	mov -16(%rsp), %rcx\n"
+	"	ret\n"
+	"8:	mov -8(%rsp), %rax\n"
+	"	mov -16(%rsp), %rcx\n"
+	"	jmp counting_enter\n"
+	"	.cfi_endproc; .size callback_enter, . - callback_enter\n"
 
 	"tail_hook slot_tail, counting_tail, 0\n"
 	"tail_hook slot_tail_indirect, counting_tail_indirect, 8\n"
