@@ -36,8 +36,9 @@ or *--max-size* with *--lttng=events*.
 	Stop recording at this size, 4G by default. The program runs on.
 
 *--every-call*
-	Time every call, and count none. *--memory*, *--inside*, *--not-inside*,
-	*--depth* and *--lttng=events* imply this.
+	Time every call, and count none. The options *--memory*,
+	*--inside*, *--not-inside*, *--depth* and
+	*--lttng=events* imply this.
 
 *--time*=_GLOB_
 	Always time these functions, however short they are.

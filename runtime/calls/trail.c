@@ -1,12 +1,13 @@
 #include "runtime/calls/trail.h"
 
-void trail_take(struct transaction *tx)
+void trail_take(struct transaction *tx, uintptr_t place)
 {
 	const struct counter_memory *memory = tx->recorder->counting.active;
 
 	if (!memory)
 		return;
 	tx->trail = memory->trail;
+	tx->trail.place = place;
 	tx->has_trail = true;
 
 	/* It is negative if a signal handler has recorded work that a probe then recorded again. */
@@ -67,17 +68,8 @@ static void update(const struct transaction *tx)
 
 bool trail_commit_plan(struct transaction *tx, uint64_t position)
 {
-	if (!tx->has_trail || tx->refused)
-		return transaction_commit_plan(tx, position);
-
-	volatile uintptr_t *place = &tx->recorder->counting.file.memory->trail.place;
-
-	/* First, or a signal handler would open the calls that the commit has just closed. */
-	*place = PLACE_ON_SHADOW_STACK;
-	if (!transaction_commit_plan(tx, position)) {
-		*place = tx->trail.place;
+	if (!transaction_commit_plan(tx, position))
 		return false;
-	}
 	update(tx);
 	return true;
 }

@@ -54,8 +54,22 @@ TRAIL_INLINE void trail_rest_on_shadow_stack(struct counter_memory *memory,
 	memory->callback.probe = 0;
 }
 
+/*
+ * Takes the trail's place into the probe, until a transaction has used it. A signal handler then
+ * follows no trail that a jump has left, nor opens the calls that a commit has just closed.
+ */
+TRAIL_INLINE void trail_hide(const struct recorder *recorder, struct probe *probe)
+{
+	struct counter_memory *memory = recorder->counting.active;
+
+	if (memory) {
+		probe->place = memory->trail.place;
+		*(volatile uintptr_t *)&memory->trail.place = PLACE_ON_SHADOW_STACK;
+	}
+}
+
 /* At a transaction's start: records the work so far, and notes the trail in the transaction. */
-void trail_take(struct transaction *tx);
+void trail_take(struct transaction *tx, uintptr_t place);
 
 /* Commits a plan, or ends a masked transaction, and updates the trail to match. */
 bool trail_commit_plan(struct transaction *tx, uint64_t position);

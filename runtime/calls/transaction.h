@@ -29,6 +29,7 @@ struct probe {
 	/* These two are for the portable probe. */
 	const void *own_frame;    /* the hook's */
 	uintptr_t return_address; /* the function's, at its entry, return or tail call */
+	uintptr_t place;          /* see trail_hide() */
 };
 
 enum {

@@ -212,6 +212,10 @@ static void end_process(void)
 static void stop(void)
 {
 	end_process();
+	/* The end of a PID namespace's first process kills the observer, which must finish before.
+	 */
+	if (process.recording.status && kernel_call(SYS_getpid) == 1)
+		observer_release(&process.recording);
 	lttng_await_forwarder();
 }
 

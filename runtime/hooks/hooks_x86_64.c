@@ -12,7 +12,7 @@ static KEEPS_REGISTERS __attribute__((noinline)) void
 handle_keeping_registers(enum ctrace_hook hook, uintptr_t address, uintptr_t stack,
 			 uintptr_t argument)
 {
-	handle_probe(&(struct probe){ hook, address, stack, argument, 0, NULL, 0 });
+	handle_probe(&(struct probe){ hook, address, stack, argument, 0, NULL, 0, 0 });
 }
 
 INLINE uintptr_t point_argument(void)

@@ -90,7 +90,7 @@ void sampling_catch_up(struct transaction *tx, const struct probe *probe, uint64
 
 	if (!counting_rule.is_allowed)
 		return;
-	trail_take(tx);
+	trail_take(tx, probe ? probe->place : PLACE_ON_SHADOW_STACK);
 
 	bool is_brief =
 		asked && now - asked < counting_rule.ticks_per_second / BRIEF_WAITS_PER_SECOND;

@@ -61,7 +61,7 @@ static bool plan_and_commit(struct recorder *recorder, struct probe *probe)
 	/* The probe has tried the fast path first, which the pause must cover too. */
 	if (is_dearer && probe->hook == CTRACE_HOOK_ENTER)
 		tx.ticks = MAX(tx.ticks - process.slow_entry_ticks, tx.last_ticks);
-	trail_take(&tx);
+	trail_take(&tx, probe->place);
 	dispatch_probe(&tx, probe);
 	if (is_dearer && tx.bytes)
 		transaction_pause(&tx);
@@ -78,6 +78,8 @@ void handle_probe(struct probe *probe)
 		return;
 	if (is_idle(recorder) || (recorder && is_on_side_stack(recorder, probe->stack)))
 		return;
+	if (recorder)
+		trail_hide(recorder, probe);
 	if (!recorder || lttng_wants_calls() || !plan_and_commit(recorder, probe))
 		masked_handle_probe(probe);
 }

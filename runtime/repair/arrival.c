@@ -186,13 +186,21 @@ static bool walk_to_known_call(struct transaction *tx, struct walk *walk)
 	uintptr_t known = 0;
 
 	while (!walk->has_left_probes && !tx->refused) {
+		/* Dead frames may hold anything, so a checked walk must not pass an open call. */
+		if (known < walk->at.lowest_frame && known && walk->is_checked)
+			return false;
 		if (known < walk->at.lowest_frame)
 			known = next_known_frame(tx, walk->at.lowest_frame);
 		if (known - walk->at.lowest_frame <= walk->at.slack &&
-		    arrival_return_to(tx, &walk->at))
+		    arrival_return_to(tx, walk->is_checked
+						  ? &(struct activation){ walk->at.body, known, 0 }
+						  : &walk->at))
 			return true;
 		if (!walk_step(tx, walk))
 			return false;
+		/* A call in that very frame has taken the open call's place. */
+		if (walk->calls[walk->count - 1].frame == known && walk->at.lowest_frame != known)
+			known = 0;
 	}
 	return !tx->refused;
 }

@@ -114,6 +114,7 @@ uint32_t trail_follow(struct transaction *tx, const struct probe *probe, bool is
 		if (tail->tail.target)
 			tx->recorder->tail_target = tail->tail.target;
 		arrival_go_on_to(tx, tail->tail.point);
+		tail_call_watch(tail);
 		return walk.count;
 	}
 	if (!walk_begin_at_place(tx, &walk, tail ? tail->key.origin : tx->trail.place, frame))

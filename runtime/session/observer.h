@@ -21,7 +21,8 @@ int observer_ensure(const struct recording *recording, const struct settings *se
 /* The sampler sleeps while there is no counter file. Safe in a probe. */
 void observer_wake(const struct recording *recording);
 
-/* For `record`: lets the observers exit, and waits for that unless they still watch others. */
+/* For `record` and PID 1: lets the observers exit, and waits for that unless they still watch
+ * others. */
 void observer_release(const struct recording *recording);
 
 #endif

@@ -1,4 +1,4 @@
-"""The sampler alone, on summary files that the test writes and spoils."""
+"""The sampler alone, on counter files that the test writes and spoils."""
 import fcntl
 import mmap
 import os
@@ -8,26 +8,29 @@ import time
 
 from harness import BUILD, Case
 
-PATH_BYTES = 64
-RUNNING_PATH, SAMPLED_NS, STREAMS_CLAIMED = 12, 24, 40
+MAX_COUNTERS = 1 << 16
+COUNTER_FILES_CLAIMED = 88  # its offset in struct trace_status
 
 
-class Summary:
-    def __init__(self, folder, number, paths=8):
-        self.path = folder / f".summary-{number}"
+class CounterFile:
+    def __init__(self, folder, number):
+        self.path = folder / f".counters-{number}"
         with open(self.path, "w+b") as file:
             fcntl.flock(file, fcntl.LOCK_SH)
-            file.truncate(paths * PATH_BYTES)
+            file.truncate(mmap.PAGESIZE)
             self.map = mmap.mmap(file.fileno(), 0)
-        struct.pack_into("8sI", self.map, 0, b"csummary", paths)
+        struct.pack_into("Q8s", self.map, 0, MAX_COUNTERS, b"counters")
         with open(folder / ".status", "r+b") as status:
-            os.pwrite(status.fileno(), struct.pack("I", number + 1), STREAMS_CLAIMED)
+            os.pwrite(status.fileno(), struct.pack("I", number + 1), COUNTER_FILES_CLAIMED)
 
-    def run_on(self, path):
-        struct.pack_into("I", self.map, RUNNING_PATH, path)
+    def answer(self):
+        with open(self.path, "r+b") as file:
+            os.pwrite(file.fileno(), struct.pack("Q8sQ", MAX_COUNTERS, b"counters", 0), 0)
 
-    def sampled_ns(self, path):
-        return struct.unpack_from("Q", self.path.read_bytes(), path * PATH_BYTES + SAMPLED_NS)[0]
+    def request(self):
+        """When the sampler asked, or 0."""
+        limit, _, ticks = struct.unpack_from("Q8sQ", self.path.read_bytes())
+        return 0 if limit else ticks
 
 
 class SamplerTest(Case):
@@ -50,56 +53,49 @@ class SamplerTest(Case):
             self.assertEqual(sampler.stdout.read(), b"\0")
         return sampler
 
-    def await_sample(self, summary, path):
-        summary.run_on(path)
-        before = summary.sampled_ns(path)
+    def await_request(self, counters):
+        counters.answer()
         deadline = time.monotonic() + 20
-        while summary.sampled_ns(path) == before:
-            self.assertLess(time.monotonic(), deadline, "no sample came")
+        while not counters.request():
+            self.assertLess(time.monotonic(), deadline, "no request came")
             time.sleep(0.001)
+        return counters.request()
 
-    def test_time_goes_to_the_running_path(self):
-        summary = Summary(self.folder, 0, paths=5000)
-        self.await_sample(summary, 1)
-        for path in 2, 4999:
-            summary.run_on(path)
-            begin = time.monotonic_ns()
-            time.sleep(0.3)
-            self.await_sample(summary, 1)
-            self.assertAlmostEqual(summary.sampled_ns(path) / (time.monotonic_ns() - begin), 1,
-                                   delta=0.25)
-        self.assertEqual(summary.sampled_ns(3), 0)
+    def test_a_request_keeps_its_time_until_it_is_answered(self):
+        waiting, busy = CounterFile(self.folder, 0), CounterFile(self.folder, 1)
+        first = self.await_request(waiting)
+        for _ in range(5):
+            later = self.await_request(busy)
+        self.assertGreater(later, first)
+        self.assertEqual(waiting.request(), first)
 
-    def test_an_unlocked_file_is_left_alone(self):
-        ended, living = Summary(self.folder, 0), Summary(self.folder, 1)
-        self.await_sample(ended, 1)
+    def test_an_unlocked_file_is_let_go(self):
+        ended, living = CounterFile(self.folder, 0), CounterFile(self.folder, 1)
+        self.await_request(ended)
         ended.map.close()
+        for _ in range(100):
+            self.await_request(living)
+        ended.answer()
         for _ in range(5):
-            self.await_sample(living, 1)
-        final = ended.sampled_ns(1)
-        for _ in range(5):
-            self.await_sample(living, 1)
-        self.assertEqual(ended.sampled_ns(1), final)
+            self.await_request(living)
+        self.assertEqual(ended.request(), 0)
 
     def test_spoiled_files_do_not_stop_it(self):
-        summaries = [Summary(self.folder, number) for number in range(5)]
-        for summary in summaries:
-            self.await_sample(summary, 1)
-        os.truncate(summaries[0].path, 0)
-        summaries[1].path.unlink()
-        summaries[2].run_on(100_000)
-        summaries[3].run_on(2**32 - 1)
+        files = [CounterFile(self.folder, number) for number in range(3)]
+        for counters in files:
+            self.await_request(counters)
+        os.truncate(files[0].path, 0)
+        files[1].path.unlink()
         for _ in range(10):
-            self.await_sample(summaries[4], 2)
+            self.await_request(files[2])
 
     def test_more_files_than_descriptors(self):
-        for summary in [Summary(self.folder, number) for number in range(100)]:
-            self.await_sample(summary, 1)
+        for counters in [CounterFile(self.folder, number) for number in range(100)]:
+            self.await_request(counters)
 
     def test_it_is_alone_and_ends_when_nobody_is_left(self):
         self.assertEqual(self.start_sampler().wait(20), 0)
-        summary = Summary(self.folder, 0)
-        self.await_sample(summary, 1)
-        summary.map.close()
+        counters = CounterFile(self.folder, 0)
+        self.await_request(counters)
         self.hold.close()
         self.assertEqual(self.sampler.wait(20), 0)

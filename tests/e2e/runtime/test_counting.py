@@ -109,6 +109,16 @@ class Exactness(Counting):
                     self.assertTrue(report["complete"])
                     self.assertEqual(arcs_of(report), {"main>warm_up": 1, "warm_up>tiny": MANY})
 
+    def test_the_first_process_of_a_container(self):
+        first = ["unshare", "--map-root-user", "--pid", "--fork"]
+        if self.execute(*first, "true", status=None).returncode:
+            self.skipTest("needs a PID namespace")
+        self.compile(PRELUDE + "int main(void) { warm_up(); }", "-O2")
+        self.execute(*first, "./prog", env={"CTRACE_OUTPUT": "ctrace.data"})
+        report = self.report()
+        self.assertEqual((report["times"], report.get("warnings", []), calls_of(report)["tiny"]),
+                         ("mixed", [], MANY))
+
     def test_children_of_any_fork_and_threads_that_follow_each_other(self):
         report = self.run_program("""
             OPAQUE void *work(void *unused) { warm_up(); return NULL; }

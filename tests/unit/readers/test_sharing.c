@@ -93,7 +93,7 @@ static void samples_lose_the_cost_of_their_functions_probes(void)
 	struct run *run = run_new();
 	struct error error;
 
-	CU_ASSERT(shares_as(COSTLY, "main 1 600, main/f 400 600, main/g 0 1000"));
+	CU_ASSERT(shares_as(COSTLY, "main 1 280, main/f 400 920, main/g 0 1000"));
 	synthetic_stream(trace, COSTLY);
 	run->raw = true;
 	CU_ASSERT(!read_as_commands_do(run, (const char *[]){ trace->path, NULL }, NULL,
@@ -110,8 +110,8 @@ static void margins_and_samples_go_with_the_time(void)
 	struct path_sums sums = path_sums_new();
 	struct run *run = synthetic_play(COSTLY, &sums.consumer);
 
-	CU_ASSERT_EQUAL(run->functions[0]->margin_ns, 600 - 400);
-	CU_ASSERT_EQUAL(run->functions[1]->margin_ns, 600 - 400);
+	CU_ASSERT_EQUAL(run->functions[0]->margin_ns, 280 - 720);
+	CU_ASSERT_EQUAL(run->functions[1]->margin_ns, 920 - 80);
 	CU_ASSERT_EQUAL(run->functions[2]->margin_ns, 1000);
 	CU_ASSERT_EQUAL(path_sums_at(&sums, "main").samples, 1);
 	CU_ASSERT_EQUAL(path_sums_at(&sums, "main/f").samples, 1);
