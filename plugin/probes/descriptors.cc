@@ -100,14 +100,14 @@ static unsigned continuation_flag(bool continues_caller)
 	return continues_caller ? CTRACE_PLACE_CONTINUES_CALLER : 0;
 }
 
-/* The child's stack may be an array in this frame, which the runtime must know to tell the two
- * apart. */
-static bool calls_clone()
+/* The other stack may lie inside a caller's frame. Only open calls let the runtime see that. */
+static bool switches_stacks()
 {
 	for (rtx_insn *insn = get_insns(); insn; insn = NEXT_INSN(insn))
-		if (CALL_P(insn) && !is_hook_call(insn) &&
-		    is_named(callee_of(insn).function, "clone"))
-			return true;
+		for (const char *name : { "clone", "setcontext", "swapcontext" })
+			if (CALL_P(insn) && !is_hook_call(insn) &&
+			    is_named(callee_of(insn).function, name))
+				return true;
 	return false;
 }
 
@@ -120,7 +120,7 @@ bool body_descriptors::is_countable() const
 
 	return function && !function->notes.present && !options.instructions && has_fixed_frame &&
 	       !cfun->calls_setjmp && !cfun->has_nonlocal_label && !crtl->calls_eh_return &&
-	       !calls_clone();
+	       !switches_stacks();
 }
 
 std::string body_descriptors::add_switch(const std::string &value)

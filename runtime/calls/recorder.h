@@ -94,6 +94,8 @@ struct counting {
 	struct function_load calibration_load;
 	struct counter_file file;
 	uint64_t flush_ticks;
+	/* No record is later. Unlike a stream's last_ticks, it is set before each commit. */
+	uint64_t latest_ticks;
 	uint32_t unreported_calls; /* see counting_rule_add_calls() */
 	uint32_t calls_in_packet;  /* at the end of the last masked transaction */
 

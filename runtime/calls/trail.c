@@ -68,6 +68,7 @@ static void update(const struct transaction *tx)
 
 bool trail_commit_plan(struct transaction *tx, uint64_t position)
 {
+	tx->recorder->counting.latest_ticks = tx->ticks;
 	if (!transaction_commit_plan(tx, position))
 		return false;
 	update(tx);
@@ -80,6 +81,7 @@ void trail_end_masked(struct transaction *tx)
 	struct counter_memory *memory = recorder->counting.active;
 
 	transaction_end_masked(tx);
+	recorder->counting.latest_ticks = tx->ticks;
 	if (!memory)
 		return;
 	memory->trail.place = PLACE_ON_SHADOW_STACK;

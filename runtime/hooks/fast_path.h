@@ -77,6 +77,7 @@ INLINE bool record_work(enum variant variant, struct stack_view *view, uint64_t 
 
 	int64_t work = memory->trail.work;
 
+	view->recorder->counting.latest_ticks = ticks;
 	if (work > 0) {
 		uint64_t record = (uint16_t)(ticks << TRACE_FORM_BITS) | FORM_SHORT |
 				  RECORD_WORK << 16 | work << 24;

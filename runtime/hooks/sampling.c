@@ -32,7 +32,7 @@ uint64_t sampling_asked_ticks(const struct recorder *recorder, uint64_t now)
 
 	uint64_t asked = __atomic_load_n(&memory->header.asked_ticks, __ATOMIC_ACQUIRE);
 
-	return asked ? MIN(asked + clock_offset, now) : 0;
+	return asked ? MIN(MAX(asked + clock_offset, recorder->counting.latest_ticks), now) : 0;
 }
 
 /* `ticks` is the time that the sample stands for. */

@@ -58,10 +58,12 @@ static bool plan_and_commit(struct recorder *recorder, struct probe *probe)
 	if ((recorder->counting.active && !counters_if_ready(recorder)) ||
 	    !transaction_begin_plan(&tx, recorder, position))
 		return false;
-	/* The probe has tried the fast path first, which the pause must cover too. */
-	if (is_dearer && probe->hook == CTRACE_HOOK_ENTER)
-		tx.ticks = MAX(tx.ticks - process.slow_entry_ticks, tx.last_ticks);
 	trail_take(&tx, probe->place);
+	/* The probe has tried the fast path first. */
+	if (is_dearer && probe->hook == CTRACE_HOOK_ENTER && process.slow_entry_ticks)
+		transaction_write(
+			&tx, RECORD_OF(RECORD_SHORT_PAUSE,
+				       (uint16_t){ MIN(process.slow_entry_ticks, UINT16_MAX) }));
 	dispatch_probe(&tx, probe);
 	if (is_dearer && tx.bytes)
 		transaction_pause(&tx);

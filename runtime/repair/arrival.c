@@ -186,11 +186,11 @@ static bool walk_to_known_call(struct transaction *tx, struct walk *walk)
 	uintptr_t known = 0;
 
 	while (!walk->has_left_probes && !tx->refused) {
-		/* Dead frames may hold anything, so a checked walk must not pass an open call. */
-		if (known < walk->at.lowest_frame && known && walk->is_checked)
+		if (known < walk->at.lowest_frame && known && walk->is_doubtful)
 			return false;
 		if (known < walk->at.lowest_frame)
 			known = next_known_frame(tx, walk->at.lowest_frame);
+		/* A dead call with alloca() must not pass for an outer call of its function. */
 		if (known - walk->at.lowest_frame <= walk->at.slack &&
 		    arrival_return_to(tx, walk->is_checked
 						  ? &(struct activation){ walk->at.body, known, 0 }

@@ -12,7 +12,7 @@ void walk_begin(struct walk *walk, struct activation running, bool is_checked)
 {
 	walk->at = running;
 	walk->is_checked = is_checked;
-	walk->shuns_callbacks = walk->has_left_probes = false;
+	walk->is_doubtful = walk->has_left_probes = false;
 	walk->return_address = 0;
 	walk->count = 0;
 	walk->calls = walk->room;
@@ -188,7 +188,6 @@ bool walk_step(struct transaction *tx, struct walk *walk)
 	struct found_call call;
 
 	if (!find_call(tx, walk, &call) || !make_room(tx, walk) ||
-	    (walk->shuns_callbacks && call.site->kind & SITE_UNPROBED_CALLER) ||
 	    (walk->count >= MAX_TAIL_CHAIN &&
 	     walk->calls[walk->count - MAX_TAIL_CHAIN].frame == call.frame))
 		return false;

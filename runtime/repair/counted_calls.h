@@ -14,7 +14,8 @@ enum {
 struct walk {
 	struct activation at; /* the innermost function that is not among the calls */
 	bool is_checked;      /* its frames may be dead, and their stack unmapped */
-	bool shuns_callbacks; /* it is lost if it comes to one */
+	bool is_doubtful;     /* a signal handler cannot tell whether they are, so it passes no open
+				 call */
 	bool has_left_probes; /* the outermost call came from unprobed code, and `at` is void */
 	/* If not 0, that of the calls in the first frame. A tail call's may be overwritten by now.
 	 */

@@ -39,15 +39,6 @@ static bool is_left(struct transaction *tx, const struct position *position, uin
 	       stacks_call_is_dead(tx, &(struct open_call){ .frame = frame }, position->dead_frame);
 }
 
-/* A fiber's stack may come from alloca() in the innermost open call, above that one's callees. */
-static bool may_begin_fiber(const struct transaction *tx, const struct position *position,
-			    const struct activation *at)
-{
-	return tx->depth && site_is_mapped(shadow_top(tx)->site) &&
-	       shadow_top(tx)->site->callee.body->frame_slack == UINT32_MAX &&
-	       position->entered_frame >= at->lowest_frame + NEAR_CALLER_BYTES;
-}
-
 /* Whether an entry in a tail call's frame is the next call from the same place. */
 static bool is_called_again(const struct transaction *tx, const struct probe *probe,
 			    const struct cached_site *entry)
@@ -100,14 +91,17 @@ uint32_t trail_follow(struct transaction *tx, const struct probe *probe, bool is
 	struct walk walk;
 
 	/* A handler's own tail calls have its return address too. */
-	if (PROBE_IS_X86_64 && position.entered_frame &&
-	    !(tail && position.entered_frame == frame) &&
-	    site_is_of_handler(tx, probe->address, position.return_address))
+	bool is_handler = position.entered_frame && !(tail && position.entered_frame == frame) &&
+			  site_is_of_handler(tx, probe->address, position.return_address);
+
+	if (PROBE_IS_X86_64 && is_handler)
 		position.dead_frame = machine_interrupted_stack(position.entered_frame) - WORD;
 	if (tail && !site_is_mapped(tail))
 		return 0;
 	if (tail && tail_call_goes_on(tx, probe, &position, tail)) {
-		walk_begin(&walk, at_frame(tail->callee.body, frame), true);
+		walk_begin(&walk, at_frame(tail->callee.body, frame),
+			   position.entered_frame != frame);
+		walk.is_doubtful = is_handler;
 		walk.return_address = tail->key.origin;
 		if (!arrival_by_walk(tx, &walk))
 			return 0;
@@ -123,11 +117,8 @@ uint32_t trail_follow(struct transaction *tx, const struct probe *probe, bool is
 	    shadow_top(tx)->frame != probe->stack &&
 	    !walk_begin_at_place(tx, &walk, *(const uintptr_t *)probe->stack, probe->stack))
 		return 0;
-	if (is_left(tx, &position, walk.at.lowest_frame + walk.at.slack)) {
-		if (!may_begin_fiber(tx, &position, &walk.at))
-			return 0;
-		/* A jump into unprobed code would have left a callback. */
-		walk.shuns_callbacks = true;
-	}
+	if (is_left(tx, &position, walk.at.lowest_frame + walk.at.slack))
+		return 0;
+	walk.is_doubtful = is_handler;
 	return arrival_by_walk(tx, &walk) ? walk.count : 0;
 }
