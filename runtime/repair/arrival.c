@@ -163,8 +163,8 @@ static void arrive_unseen(struct transaction *tx, const struct activation *runni
 		arrival_close_dead_calls(tx, running->lowest_frame, false);
 }
 
-/* The lowest frame at or above `frame` that an open or a suspended call has, or UINTPTR_MAX. */
-static uintptr_t next_known_frame(struct transaction *tx, uintptr_t frame)
+/* The lowest frame at or above `frame` that an open call has, or UINTPTR_MAX. */
+static uintptr_t next_known_frame(struct transaction *tx, uintptr_t frame, bool or_suspended)
 {
 	uintptr_t next = UINTPTR_MAX;
 
@@ -175,7 +175,8 @@ static uintptr_t next_known_frame(struct transaction *tx, uintptr_t frame)
 		if (!tx->recorder->frames_have_risen || next - frame < NEAR_CALLER_BYTES)
 			break;
 	}
-	if (next - frame >= NEAR_CALLER_BYTES && wipe_on_fork.fibers && transaction_needs_mask(tx))
+	if (or_suspended && next - frame >= NEAR_CALLER_BYTES && wipe_on_fork.fibers &&
+	    transaction_needs_mask(tx))
 		next = MIN(next, fibers_next_frame(frame));
 	return next;
 }
@@ -189,7 +190,7 @@ static bool walk_to_known_call(struct transaction *tx, struct walk *walk)
 		if (known < walk->at.lowest_frame && known && walk->is_doubtful)
 			return false;
 		if (known < walk->at.lowest_frame)
-			known = next_known_frame(tx, walk->at.lowest_frame);
+			known = next_known_frame(tx, walk->at.lowest_frame, !walk->is_checked);
 		/* A dead call with alloca() must not pass for an outer call of its function. */
 		if (known - walk->at.lowest_frame <= walk->at.slack &&
 		    arrival_return_to(tx, walk->is_checked
