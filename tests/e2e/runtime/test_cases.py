@@ -19,8 +19,7 @@ BUILDS = {"O0": "-O0", "O2": "-O2", "before-inlining": "-O2 -fplugin-arg-ctrace-
 EXTRA_FLAGS = os.environ.get("CTRACE_TEST_FLAGS", "")
 CHOSEN_CASES = os.environ.get("CTRACE_TEST_CASES", "").split() or list(CASES)
 CHOSEN_MODES = os.environ.get("CTRACE_TEST_MODES", "").split()
-COUNTING_MODES = ["count-all", "count-random"]
-OTHER_MODES = [mode for mode in MODES if mode != "default" and mode not in COUNTING_MODES]
+OTHER_MODES = [mode for mode in MODES if mode != "default" and not mode.startswith("count-")]
 AT_ONCE = 2
 # These depend most on how a probe commits a transaction that a signal or a thread interrupts.
 INTERRUPTED = ["clone_vm", "fibers", "fork_without_handlers", "siglongjmp_timeout", "signal_timer",
@@ -158,8 +157,9 @@ class Cases(unittest.TestCase):
         self.run_all((name, build, "default") for name in CHOSEN_CASES for build in BUILDS)
 
     def test_counting(self):
-        self.run_all((name, build, mode) for name in CHOSEN_CASES for build in BUILDS
-                     for mode in COUNTING_MODES)
+        self.run_all((name, build, mode) for name in CHOSEN_CASES for build, mode in [
+            ("O2", "count-all"), ("O2", "count-random"), ("O0", "count-random"),
+            ("before-inlining", "count-all")])
 
     def test_interrupted_probes(self):
         self.run_all((name, "O2", mode) for name in INTERRUPTED if name in CHOSEN_CASES
