@@ -17,7 +17,8 @@
 #include "runtime/sys/clock.h"
 
 enum {
-	SHORTEST_INTERVAL_NS = 350000, /* in a virtual machine, more wake-ups slow the program down */
+	SHORTEST_INTERVAL_NS =
+		350000, /* in a virtual machine, more wake-ups slow the program down */
 	LONGEST_INTERVAL_NS = 2000000, /* unless threads are many */
 	INTERVALS_PER_AGE = 10000,     /* between those limits: the run so far, divided by this */
 	INTERVAL_NS_PER_FILE = 4000,   /* about forty times what asking takes */

@@ -14,7 +14,7 @@ struct function_load {
 	/* While it is timed, it is judged after each window of so many calls. */
 	uint32_t window_calls;
 	uint32_t window_pieces; /* counted callers that had to be opened for those calls */
-	uint64_t ticks; /* spent in it so far; nested recursion counts once */
+	uint64_t ticks;         /* spent in it so far; nested recursion counts once */
 	uint64_t ticks_before_window;
 	uint64_t window_begin;
 

@@ -35,8 +35,8 @@ struct process_state {
 	struct trace_clock clock;
 	struct trace_cost cost;
 	uint32_t slow_entry_ticks; /* what the slow path adds, beyond what it can time itself */
-	uint32_t event_cost_ns; /* around each of LTTng's events */
-	uint32_t unmask_ticks;  /* what the masked path takes after it last reads the clock */
+	uint32_t event_cost_ns;    /* around each of LTTng's events */
+	uint32_t unmask_ticks;     /* what the masked path takes after it last reads the clock */
 
 	/* Facts about the process. */
 	bool forks_go_unseen; /* the kernel does not wipe `wipe_on_fork` */

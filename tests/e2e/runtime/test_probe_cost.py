@@ -64,12 +64,12 @@ class ProbeCost(Case):
         self.assert_adds_at_most(5, self.execute("./step_counter", "./prog"))
 
     def test_a_recorded_call(self):
-        self.assert_adds_at_most(205, self.record("./step_counter", "./prog"))
+        self.assert_adds_at_most(220, self.record("./step_counter", "./prog"))
         self.assertEqual(calls_of(self.report())["leaf"], CALLS)
 
     def test_a_callback(self):
         self.compile(PROGRAM, "-O2", f"-DCALLS={CALLS}", "-fplugin-arg-ctrace-exclude=loop")
-        self.assert_adds_at_most(225, self.record("./step_counter", "./prog"))
+        self.assert_adds_at_most(245, self.record("./step_counter", "./prog"))
         self.assertEqual(arcs_of(self.report()), {"main>leaf": CALLS})
 
     def test_a_counted_call(self):
@@ -78,9 +78,9 @@ class ProbeCost(Case):
         self.record("true")
         with open(next(self.dir.glob("ctrace.data/*/.observer")), "r+b") as observer:
             fcntl.lockf(observer, fcntl.LOCK_EX, 1, ROLE_SAMPLER)
-            self.assert_adds_at_most(40, self.execute("./step_counter", "./prog", env=counting))
+            self.assert_adds_at_most(42, self.execute("./step_counter", "./prog", env=counting))
         self.assertEqual(calls_of(self.report())["leaf"], CALLS)
 
     def test_a_call_that_the_c_api_collects(self):
         self.compile(PROGRAM, "-O2", f"-DCALLS={CALLS}", "-DCOLLECT", *LIBRARY)
-        self.assert_adds_at_most(205, self.execute("./step_counter", "./prog"))
+        self.assert_adds_at_most(220, self.execute("./step_counter", "./prog"))

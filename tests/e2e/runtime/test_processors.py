@@ -40,6 +40,14 @@ class Emulated(Case):
         for name in CASES:
             with self.subTest(case=name):
                 run_case(name, "O2", gcc=GCC)
+                run_case(name, "O2", "count-random", gcc=GCC)
+
+    def test_short_frequent_calls_are_counted(self):
+        self.cross_compile(COUNTED)
+        self.record(*self.program, env={"CTRACE_COUNTING": "all"})
+        self.assert_counted()
+        self.assertEqual([function["timed_calls"] for function in self.report()["functions"]],
+                         [0, 0])
 
     def test_recording_by_variable(self):
         self.cross_compile(COUNTED)
