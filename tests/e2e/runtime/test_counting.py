@@ -155,7 +155,7 @@ class Exactness(Counting):
             OPAQUE void noted(void) { ticks++; }
             OPAQUE void tick(int number) { noted(); NO_TAIL_CALL; }
             OPAQUE int compare(const void *a, const void *b) { return 0; }
-            void *(*volatile search)(const void *, const void *, size_t, size_t, __compar_fn_t) = bsearch;
+            __typeof__(bsearch) *volatile search = bsearch;
             OPAQUE void one(void) { search(&key, keys, 1, 4, compare); NO_TAIL_CALL; }
             OPAQUE void other(void) { search(&key, keys, 1, 4, compare); }
             OPAQUE void relay(void) { tiny(); }
@@ -180,7 +180,7 @@ class Exactness(Counting):
 
     def test_a_library_that_is_loaded_again_at_the_same_address(self):
         for name in "first", "other":
-            self.compile(f"void {name}(void (*call)(void)) {{ for (int i = 0; i < 9000; i++) call(); }}",
+            self.compile(f"void {name}(void (*f)(void)) {{ for (int i = 0; i < 9000; i++) f(); }}",
                          "-O1", "-shared", "-fPIC", output=f"{name}.so")
         report = self.run_program("""
             OPAQUE void visit(const char *path, const char *name)
@@ -192,7 +192,8 @@ class Exactness(Counting):
             int main(void)
             {
                 warm_up();
-                for (int i = 0; i < 3; i++) visit("./first.so", "first"), visit("./other.so", "other");
+                for (int i = 0; i < 3; i++)
+                    visit("./first.so", "first"), visit("./other.so", "other");
             }
         """)
         arcs = arcs_of(report)
@@ -227,7 +228,7 @@ class Callers(Counting):
             OPAQUE void pushes(int now) { many_arguments(1, 2, 3, 4, 5, 6, 7, now); NO_TAIL_CALL; }
             OPAQUE void jumps(int now) { pushes(now); }
             OPAQUE int compare(const void *now, const void *b) { jumps(now != NULL); return 0; }
-            void *(*volatile search)(const void *, const void *, size_t, size_t, __compar_fn_t) = bsearch;
+            __typeof__(bsearch) *volatile search = bsearch;
             OPAQUE void outer(int now) { search(now ? "" : NULL, "", 1, 1, compare); NO_TAIL_CALL; }
             int main(void) { warm_up(); for (int i = 0; i <= 10000; i++) outer(i == 10000); }
         """)
@@ -239,7 +240,11 @@ class Callers(Counting):
     def test_under_very_many_of_them(self):
         report = self.run_program("""
             OPAQUE void found(void) {}
-            OPAQUE void down(int n, int now) { n ? down(n - 1, now) : now ? found() : tiny(); NO_TAIL_CALL; }
+            OPAQUE void down(int n, int now)
+            {
+                n ? down(n - 1, now) : now ? found() : tiny();
+                NO_TAIL_CALL;
+            }
             int main(void) { for (int i = 0; i <= 40; i++) down(49999, i == 40); }
         """)
         self.assertLess(self.timed["down"], 1500000)
