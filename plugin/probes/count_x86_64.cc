@@ -8,15 +8,15 @@ using std::to_string;
 
 struct scratch {
 	unsigned number;
-	const char *quad, *word, *low_word;
 	int argument; /* which integer argument it holds, from 0; or -1 */
+	const char *quad, *word, *low_word;
 };
 
 static const scratch candidates[] = {
-	{ AX_REG, "%%rax", "%%eax", "%%ax", -1 },     { CX_REG, "%%rcx", "%%ecx", "%%cx", 3 },
-	{ DX_REG, "%%rdx", "%%edx", "%%dx", 2 },      { SI_REG, "%%rsi", "%%esi", "%%si", 1 },
-	{ R8_REG, "%%r8", "%%r8d", "%%r8w", 4 },      { R9_REG, "%%r9", "%%r9d", "%%r9w", 5 },
-	{ R10_REG, "%%r10", "%%r10d", "%%r10w", -1 }, { R11_REG, "%%r11", "%%r11d", "%%r11w", -1 },
+	{ AX_REG, -1, "%%rax", "%%eax", "%%ax" },     { CX_REG, 3, "%%rcx", "%%ecx", "%%cx" },
+	{ DX_REG, 2, "%%rdx", "%%edx", "%%dx" },      { SI_REG, 1, "%%rsi", "%%esi", "%%si" },
+	{ R8_REG, 4, "%%r8", "%%r8d", "%%r8w" },      { R9_REG, 5, "%%r9", "%%r9d", "%%r9w" },
+	{ R10_REG, -1, "%%r10", "%%r10d", "%%r10w" }, { R11_REG, -1, "%%r11", "%%r11d", "%%r11w" },
 };
 
 /* With -fipa-ra, callers keep values in all the other registers. */
