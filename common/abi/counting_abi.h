@@ -24,7 +24,7 @@ struct ctrace_trail {
 };
 
 /*
- * An arc's key is (return address + tail) * the callee's key_factor, and the key's low 16 bits
+ * An arc's key is return address * the callee's key_factor + tail, and the key's low 16 bits
  * choose a slot. The slot holds the key XOR the arc's counter, so XOR with the same key gives a
  * number below the limit, and with any other key a larger one. A limit of 0 makes every call miss.
  */

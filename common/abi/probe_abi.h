@@ -74,7 +74,7 @@ struct ctrace_hooks {
 enum ctrace_switch {
 	CTRACE_SWITCH_ON = 1 << 0,
 	CTRACE_SWITCH_NEEDLESS = 1 << 1, /* the rest of its file has proved that */
-	CTRACE_SWITCH_PINNED = 1 << 2,   /* for the runtime */
+	CTRACE_SWITCH_PIN = 1 << 2,      /* from here up, the runtime counts reasons to stay on */
 };
 
 /* Relative to its own address, so that descriptors need no relocation. 0 refers to nothing. */

@@ -8,8 +8,8 @@
 /*
  * The body of a naked function. `begin` and `end` give it an unwind table, if GCC does not.
  *
- * It tests the frame twice: until the trail says that the call has returned, a signal handler may
- * put it on the shadow stack.
+ * It tests the frame last: until the trail says that the call has returned, a signal handler may
+ * put it on the shadow stack. A tail call's word may stay: it only makes the next entry miss.
  */
 // clang-format off
 #define RETURN_ROUTINE(hooks, begin, end)                                                          \
@@ -17,8 +17,6 @@
 		"	movq %%r11, -16(%%rsp)\n"                                                  \
 		"	movq " hooks "+%c[thread](%%rip), %%r11\n"                                 \
 		"	movq %%fs:(%%r11), %%r11\n"                                                \
-		"	cmpq %c[highest](%%r11), %%rsp\n"                                          \
-		"	ja 1f\n"                                                                   \
 		"	cmpq $0, (%%r11)\n"                                                        \
 		"	je 1f\n"                                                                   \
 		"	movq %%rsp, %c[frame](%%r11)\n"                                            \
@@ -26,7 +24,6 @@
 		"	.cfi_adjust_cfa_offset 8\n"                                                \
 		"	popq %c[place](%%r11)\n"                                                   \
 		"	.cfi_adjust_cfa_offset -8\n"                                               \
-		"	movq $0, %c[tail](%%r11)\n"                                                \
 		"	cmpq %c[highest](%%r11), %%rsp\n"                                          \
 		"	ja 1f\n"                                                                   \
 		"	movq -16(%%rsp), %%r11\n"                                                  \
@@ -38,8 +35,7 @@
 		: [thread] "i"(offsetof(struct ctrace_hooks, thread_offset)),                      \
 		  [hook] "i"(offsetof(struct ctrace_hooks, hook[CTRACE_HOOK_RETURN])),             \
 		  [highest] "i"(CTRACE_TRAIL_FIELD(highest_frame)),                                \
-		  [frame] "i"(CTRACE_TRAIL_FIELD(frame)), [place] "i"(CTRACE_TRAIL_FIELD(place)),  \
-		  [tail] "i"(CTRACE_TRAIL_FIELD(tail)))
+		  [frame] "i"(CTRACE_TRAIL_FIELD(frame)), [place] "i"(CTRACE_TRAIL_FIELD(place)))
 // clang-format on
 
 #endif

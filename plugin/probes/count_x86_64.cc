@@ -83,10 +83,9 @@ counting_code counting_code_for(int32_t key_factor)
 		"movq " CTRACE_HOOKS_SYMBOL "+" + to_string(offsetof(ctrace_hooks, thread_offset)) +
 			"(%%rip), " + thread,
 		"movq %%fs:(" + thread + "), " + thread,
-		"movq (%%rsp), " + key,
-		"addq " + field(CTRACE_TRAIL_FIELD(tail)) + ", " + key,
-		"imulq $" + to_string(key_factor) + ", " + key + ", " + key,
+		"imulq $" + to_string(key_factor) + ", (%%rsp), " + key,
 		std::string("movzwl ") + chosen[1].low_word + ", " + chosen[2].word,
+		"addq " + field(CTRACE_TRAIL_FIELD(tail)) + ", " + key,
 		"xorq " + element(CTRACE_SLOTS_AT, slot) + ", " + key,
 	};
 	std::string look_up = save;
@@ -94,12 +93,13 @@ counting_code counting_code_for(int32_t key_factor)
 	for (const std::string &line : lines)
 		look_up += line + "\n\t";
 
-	std::string count = "incq " + element(CTRACE_COUNTERS_AT, key);
+	std::string count = "incq " + field(CTRACE_TRAIL_FIELD(work));
 
-	count += "\n\tincq " + field(CTRACE_TRAIL_FIELD(work));
 	count += "\n\tmovq %%rsp, " + field(CTRACE_TRAIL_FIELD(frame));
 	count += "\n\tmovq " + key + ", " + field(CTRACE_TRAIL_FIELD(place));
 	count += "\n\tmovq $0, " + field(CTRACE_TRAIL_FIELD(tail));
+	/* Last, since its address comes late, and the processor holds later loads back for it. */
+	count += "\n\tincq " + element(CTRACE_COUNTERS_AT, key);
 	return { in_att_syntax(look_up + "cmpq (" + thread + "), " + key), in_att_syntax(count),
 		 in_att_syntax(restore) };
 }

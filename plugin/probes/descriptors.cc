@@ -111,6 +111,20 @@ static bool switches_stacks()
 	return false;
 }
 
+/* The runtime tells the two returns of setjmp() apart by its result. */
+static bool calls_other_twice_returning()
+{
+	const char *const names[] = { "setjmp", "_setjmp", "sigsetjmp", "__sigsetjmp" };
+
+	for (rtx_insn *insn = get_insns(); insn && cfun->calls_setjmp; insn = NEXT_INSN(insn))
+		if (CALL_P(insn) && find_reg_note(insn, REG_SETJMP, NULL_RTX) &&
+		    std::none_of(std::begin(names), std::end(names), [&](const char *name) {
+			    return is_named(callee_of(insn).function, name);
+		    }))
+			return true;
+	return cfun->calls_setjmp && !probes_are_machine_code;
+}
+
 bool body_descriptors::is_countable() const
 {
 	/* The runtime finds a counted caller's frame by its size. A leaf is no caller. */
@@ -119,8 +133,8 @@ bool body_descriptors::is_countable() const
 				machine_frame_bytes().is_constant());
 
 	return function && !function->notes.present && !options.instructions && has_fixed_frame &&
-	       !cfun->calls_setjmp && !cfun->has_nonlocal_label && !crtl->calls_eh_return &&
-	       !switches_stacks();
+	       !calls_other_twice_returning() && !cfun->has_nonlocal_label &&
+	       !crtl->calls_eh_return && !switches_stacks();
 }
 
 std::string body_descriptors::add_switch(const std::string &value)

@@ -14,6 +14,24 @@ static bool has_probed_target(const struct sites *sites, const struct tail_call 
 	return body && body->function;
 }
 
+static void add_pins(uint8_t *own_switch, int pins)
+{
+	uint8_t old = __atomic_load_n(own_switch, __ATOMIC_RELAXED);
+
+	while (old != PINNED_FOR_GOOD && (pins > 0 || old >= CTRACE_SWITCH_PIN) &&
+	       !__atomic_compare_exchange_n(own_switch, &old,
+					    (old | CTRACE_SWITCH_ON) + pins * CTRACE_SWITCH_PIN,
+					    true, __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+		continue;
+}
+
+/* After an indirect call, the next entry could be the tail call's end or a new call. */
+static bool needs_pin(const struct tail_call *tail)
+{
+	return tail->may_end_unseen && !tail->called_hash && tail->own_switch &&
+	       !(*tail->own_switch & CTRACE_SWITCH_NEEDLESS);
+}
+
 static struct cached_site *add(struct sites *sites, const struct open_call *call, uintptr_t target)
 {
 	const struct cached_site *origin =
@@ -33,11 +51,8 @@ static struct cached_site *add(struct sites *sites, const struct open_call *call
 	tail->called_hash = origin && origin->place ? origin->place->target_hash : 0;
 	if (like.caller.body)
 		tail->own_switch = code_switch_after(like.caller.body, call->return_address);
-	/* After an indirect call, the next entry could be the tail call's end or a new call. */
-	if (tail->may_end_unseen && !tail->called_hash && tail->own_switch &&
-	    !(*tail->own_switch & CTRACE_SWITCH_NEEDLESS))
-		__atomic_store_n(tail->own_switch, CTRACE_SWITCH_ON | CTRACE_SWITCH_PINNED,
-				 __ATOMIC_RELAXED);
+	if (needs_pin(tail))
+		add_pins(tail->own_switch, 1);
 	return entry;
 }
 
@@ -51,7 +66,7 @@ static void set_word(struct counter_memory *memory, const struct cached_site *en
 	bool is_needless = tail->may_end_unseen && tail->called_hash &&
 			   tail->called_hash != tail->point->place.target_hash;
 
-	memory->tail_words[entry->counter] = is_needless ? 0 : entry->counter * SITE_HASH_FACTOR;
+	memory->tail_words[entry->counter] = is_needless ? 0 : entry->counter * TAIL_WORD_FACTOR;
 }
 
 const struct cached_site *tail_call_prepare(struct transaction *tx, uintptr_t probe,
@@ -82,15 +97,14 @@ const struct cached_site *tail_call_prepare(struct transaction *tx, uintptr_t pr
 
 void tail_call_has_reached_probe(struct counter_memory *memory, struct cached_site *entry)
 {
+	if (needs_pin(&entry->tail))
+		add_pins(entry->tail.own_switch, -1);
 	entry->tail.may_end_unseen = false;
 	set_word(memory, entry);
 }
 
-void tail_calls_stop_watching(const struct cached_site *site)
+static void switch_off(uint8_t *own_switch)
 {
-	uint8_t *own_switch = site->flags & SITE_TAIL_CALL || !(site->kind & SITE_WATCHED)
-				      ? NULL
-				      : code_switch_after(site->caller.body, site->key.origin);
 	uint8_t on = CTRACE_SWITCH_ON;
 
 	if (own_switch && !process.has_fibers)
@@ -98,10 +112,33 @@ void tail_calls_stop_watching(const struct cached_site *site)
 					    __ATOMIC_RELAXED);
 }
 
+void tail_calls_stop_watching(const struct cached_site *site)
+{
+	if (!(site->flags & SITE_TAIL_CALL) && site->kind & SITE_WATCHED)
+		switch_off(code_switch_after(site->caller.body, site->key.origin));
+}
+
+void tail_calls_rest_probe(const struct transaction *tx, const struct probe *probe)
+{
+	if (tx->has_trail && probe->stack <= tx->trail.highest_frame && !shadow_top(tx)->tail)
+		switch_off(code_switch_of(machine_descriptor(probe->address), probe->address));
+}
+
+bool tail_call_is_watched(const struct open_call *first)
+{
+	const struct ctrace_body *caller = first->site->caller.body;
+	const uint8_t *own_switch = process.counting && first->flags & SITE_WATCHED &&
+						    site_is_mapped(first->site)
+					    ? code_switch_after(caller, first->return_address)
+					    : NULL;
+
+	return own_switch ? *own_switch & CTRACE_SWITCH_ON : first->flags & SITE_WATCHED;
+}
+
 void tail_calls_watch_all(void)
 {
 	process_lock();
 	process.has_fibers = true;
-	modules_set_switches(CTRACE_SWITCH_ON | CTRACE_SWITCH_PINNED);
+	modules_set_switches(PINNED_FOR_GOOD);
 	process_unlock();
 }

@@ -15,6 +15,11 @@ enum {
 	TAIL_KEY_FACTOR = 0x7f4a7c15
 };
 
+/* A switch that is on, and has so many pins that they are no longer counted. */
+enum {
+	PINNED_FOR_GOOD = UINT8_MAX & ~CTRACE_SWITCH_NEEDLESS
+};
+
 /* `target` is 0 for a direct tail call. */
 static inline struct site_key tail_call_key(const struct ctrace_point *point, uintptr_t target,
 					    uintptr_t return_address)
@@ -41,12 +46,18 @@ static inline __attribute__((always_inline)) void tail_call_watch(const struct c
 const struct cached_site *tail_call_prepare(struct transaction *tx, uintptr_t probe,
 					    uintptr_t target);
 
+/* Whether a probe follows the call that began a tail chain, and so sees it return. */
+bool tail_call_is_watched(const struct open_call *first);
+
 /* The rest need the masked path. */
 
 void tail_call_has_reached_probe(struct counter_memory *memory, struct cached_site *entry);
 
 /* The site's calls are counted from now on. */
 void tail_calls_stop_watching(const struct cached_site *site);
+
+/* A sample has found a probe after a call running. It goes off, unless it has work. */
+void tail_calls_rest_probe(const struct transaction *tx, const struct probe *probe);
 
 /* Fibers can switch in any call, so from the first one on, all probes after calls stay on. */
 void tail_calls_watch_all(void);

@@ -39,7 +39,7 @@ TRAIL_INLINE void trail_begin_tail_call(struct counter_memory *memory,
 	*(volatile uintptr_t *)&memory->trail.frame = frame;
 	*(volatile uintptr_t *)&memory->trail.place = entry->counter;
 	*(volatile uint64_t *)&memory->trail.tail =
-		entry->counter ? memory->tail_words[entry->counter] : SITE_HASH_FACTOR;
+		entry->counter ? memory->tail_words[entry->counter] : TAIL_WORD_FACTOR;
 }
 
 /* After a commit, which has left the running call on top of the shadow stack. */

@@ -1,5 +1,6 @@
 #include "runtime/control/attach.h"
 
+#include "runtime/calls/tail_calls.h"
 #include "common/abi/module_note.h"
 #include "runtime/backends/function_list.h"
 #include "runtime/control/start.h"
@@ -24,8 +25,7 @@ void attach_end_change(uint64_t mask)
 
 	process_advance_generation();
 	modules_for_each_attached(wanted ? hooks_install : hooks_switch_off);
-	modules_set_switches(
-		!wanted ? 0 : CTRACE_SWITCH_ON | (process.has_fibers ? CTRACE_SWITCH_PINNED : 0));
+	modules_set_switches(!wanted ? 0 : process.has_fibers ? PINNED_FOR_GOOD : CTRACE_SWITCH_ON);
 	sampling_interrupt_threads();
 	process_unlock();
 	signals_restore(mask);

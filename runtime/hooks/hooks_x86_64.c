@@ -23,6 +23,14 @@ INLINE uintptr_t point_argument(void)
 	return r11;
 }
 
+INLINE uintptr_t int_result(void)
+{
+	register uint32_t eax __asm__("eax");
+
+	__asm__ volatile("" : "=r"(eax));
+	return eax;
+}
+
 /* The hook RETURN is jumped to, so the function's return address is its own. */
 #define STACK_AT(hook)                                                                             \
 	(PROGRAM_STACK - (CTRACE_HOOK_##hook == CTRACE_HOOK_RETURN ? sizeof(uintptr_t) : 0))
@@ -89,6 +97,7 @@ HOOK(counting_tail, TAIL, 0, mixed_tail(recorder, PROBE_ADDRESS, FRAME_AT(TAIL),
 HOOK(counting_tail_indirect, TAIL_INDIRECT, 0,
      mixed_tail(recorder, PROBE_ADDRESS, FRAME_AT(TAIL_INDIRECT) + 1, *FRAME_AT(TAIL_INDIRECT)))
 HOOK(counting_returned, RETURNED, 0, mixed_returned(recorder, PROGRAM_STACK))
+HOOK(counting_landed, LANDED, int_result(), !argument && has_only_saved(recorder, PROBE_ADDRESS))
 HOOK(counting_enter_point, ENTER_POINT, point_argument(),
      !is_in_counted_tail_call(recorder) &&
 	     TIMED(recorder, fast_enter_point(VARIANT_COUNTING, recorder, PROBE_ADDRESS,
@@ -110,6 +119,7 @@ static void choose_hooks(void (*chosen[CTRACE_HOOK_COUNT])(void))
 	if (process.counting && !(process.modes & MODE_INSTRUCTIONS)) {
 		__builtin_memcpy(chosen, counting_hooks, sizeof counting_hooks);
 		chosen[CTRACE_HOOK_ENTER] = callback_enter;
+		chosen[CTRACE_HOOK_LANDED] = counting_landed;
 		chosen[CTRACE_HOOK_TAIL] = slot_tail;
 		chosen[CTRACE_HOOK_TAIL_INDIRECT] = slot_tail_indirect;
 		return;

@@ -100,4 +100,13 @@ INLINE bool mixed_returned(struct recorder *recorder, uintptr_t stack)
 	return fast_returned(recorder, stack);
 }
 
+/* After setjmp() has returned 0. Fibers may jump back to it, and must find its caller open. */
+INLINE bool has_only_saved(const struct recorder *recorder, uintptr_t probe)
+{
+	const struct ctrace_body *body = machine_descriptor(probe);
+
+	return body->flags & CTRACE_BODY_COUNTABLE && !process.has_fibers &&
+	       counters_if_ready(recorder);
+}
+
 #endif

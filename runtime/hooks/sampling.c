@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "common/format/clock.h"
+#include "runtime/calls/tail_calls.h"
 #include "runtime/calls/trail.h"
 #include "runtime/repair/trail_following.h"
 #include "runtime/sys/clock.h"
@@ -91,6 +92,9 @@ void sampling_catch_up(struct transaction *tx, const struct probe *probe, uint64
 	if (!counting_rule.is_allowed)
 		return;
 	trail_take(tx, probe ? probe->place : PLACE_ON_SHADOW_STACK);
+
+	if (asked && probe && probe->hook == CTRACE_HOOK_RETURNED)
+		tail_calls_rest_probe(tx, probe);
 
 	bool is_brief =
 		asked && now - asked < counting_rule.ticks_per_second / BRIEF_WAITS_PER_SECOND;

@@ -61,10 +61,9 @@ static bool is_in_tail_call(const struct transaction *tx, const struct open_call
 	       (!top->return_address || top->return_address == call->return_address);
 }
 
-/* Whether a probe follows the call that began the innermost tail chain, and so sees it return. */
 static bool is_watched(const struct transaction *tx)
 {
-	return shadow_call(tx, first_in_frame(tx))->flags & SITE_WATCHED;
+	return tail_call_is_watched(shadow_call(tx, first_in_frame(tx)));
 }
 
 static bool is_tail_target(const struct transaction *tx, const struct entry_probe *entry)

@@ -17,6 +17,9 @@ enum {
 	REPEATED_CALLBACK_WORK = 2,
 };
 
+/* A tail call's word is a multiple of this, so it changes a key but not the key's slot. */
+#define TAIL_WORD_FACTOR (SITE_HASH_FACTOR * CTRACE_SLOTS)
+
 struct counted_arc {
 	const struct cached_site *site;
 	const struct cached_site *caller; /* any site of the calling function, or NULL */
@@ -74,7 +77,7 @@ void counter_file_abandon(struct counter_file *file);
 static inline uint64_t slot_key(const struct cached_site *site, uintptr_t return_address,
 				uint64_t tail)
 {
-	return (return_address + tail) * (int64_t)site->key_factor;
+	return site->key_factor ? return_address * (int64_t)site->key_factor + tail : 0;
 }
 
 static inline bool slot_is_free(const struct counter_file *file, uint64_t key)

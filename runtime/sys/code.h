@@ -19,6 +19,9 @@ bool code_jump_leads_to(uintptr_t address, uintptr_t function);
 /* The switch of the probe after the call that returns to `address`, or NULL if it has none. */
 uint8_t *code_switch_after(const struct ctrace_body *body, uintptr_t address);
 
+/* The same, given the address that the probe's hook returns to. */
+uint8_t *code_switch_of(const struct ctrace_body *body, uintptr_t probe);
+
 /* Whether `target` is where a function begins, given where its code is said to begin. */
 static inline bool code_is_entry_of(uintptr_t target, uintptr_t function)
 {

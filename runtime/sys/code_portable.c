@@ -38,3 +38,9 @@ uint8_t *code_switch_after(const struct ctrace_body *body, uintptr_t address)
 	(void)address;
 	return NULL;
 }
+
+uint8_t *code_switch_of(const struct ctrace_body *body, uintptr_t probe)
+{
+	(void)body, (void)probe;
+	return NULL;
+}

@@ -81,3 +81,18 @@ uint8_t *code_switch_after(const struct ctrace_body *body, uintptr_t address)
 
 	return byte - first < body->switch_count ? (uint8_t *)byte : NULL;
 }
+
+/* The hook's call lies out of line, and a jump leads back behind the test and its own jump. */
+uint8_t *code_switch_of(const struct ctrace_body *body, uintptr_t probe)
+{
+	enum {
+		NOP_BYTES = 7,
+		TEST_BYTES = 7
+	};
+	const uint8_t *jump = (const uint8_t *)probe + NOP_BYTES;
+	uintptr_t back = jump[0] == SHORT_JUMP ? (uintptr_t)jump + 2 + (int8_t)jump[1]
+					       : operand_before((uintptr_t)jump + 5);
+
+	return code_switch_after(body, back - 2 - TEST_BYTES)
+		       ?: code_switch_after(body, back - 6 - TEST_BYTES);
+}
