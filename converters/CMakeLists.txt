@@ -28,3 +28,6 @@ foreach(asset ${assets})
 endforeach()
 
 add_subdirectory(babeltrace)
+
+# Its square root must not make the runtime load libm.
+set_source_files_properties(sharing/share_time.c PROPERTIES COMPILE_OPTIONS -fno-math-errno)

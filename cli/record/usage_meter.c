@@ -20,6 +20,7 @@ struct counter counter_open(uint32_t type, uint64_t config)
 						.config = config,
 						.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED |
 							       PERF_FORMAT_TOTAL_TIME_RUNNING,
+						.inherit = true,
 						.disabled = true,
 						.enable_on_exec = true };
 	int fd = perf_open(wanted, 0, -1);

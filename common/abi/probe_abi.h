@@ -33,6 +33,7 @@
 #define CTRACE_HOOKS_SYMBOL "__ctrace_hooks_2"
 #define CTRACE_RETURN_SYMBOL "__ctrace_return_2"
 #define CTRACE_RUNTIME_PATH_SYMBOL "__ctrace_runtime_path_2"
+#define CTRACE_RETURN_ROUTINE_BYTES 64 /* at most */
 #define CTRACE_BODIES_SECTION ".ctrace.bodies.2"
 
 #define CTRACE_RUNTIME_FILE "libctrace.so.1"
@@ -198,6 +199,7 @@ struct ctrace_module {
 	struct ctrace_hooks *hooks;
 	const struct ctrace_body *any_body;
 	long (*counter_offset)(void); /* see instructions_abi.h; NULL if no code is counted */
+	uintptr_t return_routine; /* 0 for the portable probe */
 };
 
 /* The runtime's entry points, called before a module's constructors and after its destructors. */

@@ -52,7 +52,7 @@ struct record {
 	enum trace_record_type type;
 	uint64_t ticks;
 	union {
-		uint64_t number; /* the site, tid, pause, work or count of instructions */
+		uint64_t number; /* the site, function, tid, pause, work or count of instructions */
 		struct trace_function function;
 		struct trace_site site;
 		struct trace_process process;

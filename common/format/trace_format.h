@@ -151,6 +151,7 @@ enum trace_record_type {
 	RECORD_WORK,         /* u16 units: the work of counting calls since the record before */
 	RECORD_WIDE_WORK,    /* u64 units: the same */
 	RECORD_SHORT_PAUSE,  /* u16 ticks: as RECORD_PAUSE */
+	RECORD_TIMER_SAMPLE, /* u32 function: the kernel's timer has found the thread there */
 };
 
 /*
@@ -184,10 +185,14 @@ struct trace_count {
  * At this moment, which the sampler chose at random, the innermost call was running. The last
  * `opened` calls were opened just now, to show that. So the sample tells where the self time of the
  * call below them goes.
+ *
+ * The timer samples since the last sample follow it, but for those that fell in a probe.
  */
 struct trace_sample {
 	uint32_t interval_ns; /* the mean time between two samples */
 	uint32_t opened;
+	uint32_t timer_period_ns; /* the CPU time between two timer samples; 0 if there is no timer
+				   */
 } TRACE_PACKED;
 
 /*

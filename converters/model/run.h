@@ -224,6 +224,7 @@ struct run {
 	struct pause longest_pauses[KEPT_PAUSES]; /* longest first; the rest are zero */
 	uint64_t lost_events;
 	uint64_t samples;
+	uint64_t timer_samples;
 	struct heap_total allocated; /* these three also count what happened outside calls */
 	struct heap_total freed;
 	struct heap_total leaked;

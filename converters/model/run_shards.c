@@ -98,6 +98,7 @@ static void merge_totals(struct run *whole, struct trace *trace, const struct ru
 	whole->paused_ns += shard->paused_ns;
 	whole->lost_events += shard->lost_events;
 	whole->samples += shard->samples;
+	whole->timer_samples += shard->timer_samples;
 	add_heap_total(&whole->allocated, &shard->allocated);
 	add_heap_total(&whole->freed, &shard->freed);
 	add_heap_total(&whole->leaked, &shard->leaked);

@@ -19,8 +19,7 @@ void arc_graph_clear(struct arc_graph *graph)
 	free(graph->arc_by_site.slots);
 }
 
-/* Returns 0 when out of memory. */
-static uint32_t vertex_of(struct arc_graph *graph, struct function *function)
+uint32_t arc_graph_vertex(struct arc_graph *graph, struct function *function)
 {
 	uint32_t known = index_map_find(&graph->vertex_by_function, 0, function->index);
 
@@ -34,7 +33,7 @@ static uint32_t vertex_of(struct arc_graph *graph, struct function *function)
 
 uint32_t arc_graph_arc(struct arc_graph *graph, struct function *caller, const struct site *site)
 {
-	uint32_t from = caller ? vertex_of(graph, caller) : 0;
+	uint32_t from = caller ? arc_graph_vertex(graph, caller) : 0;
 
 	if (caller && !from)
 		return 0;
@@ -44,7 +43,7 @@ uint32_t arc_graph_arc(struct arc_graph *graph, struct function *caller, const s
 	if (known)
 		return known;
 
-	uint32_t to = vertex_of(graph, site->function);
+	uint32_t to = arc_graph_vertex(graph, site->function);
 
 	if (!to || !array_make_room(&graph->arcs, graph->arc_count, sizeof *graph->arcs) ||
 	    !index_map_add(&graph->arc_by_site, from, site->index, graph->arc_count))

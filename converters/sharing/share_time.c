@@ -19,13 +19,15 @@ enum {
 };
 
 /* However costly a function's probes seem, its samples keep this much of their weight. */
-#define MIN_KEPT_WEIGHT 0.1
+#define MIN_OWN_PART 0.1
+#define PRIOR (getenv("PRIOR") ? atof(getenv("PRIOR")) : 1)
 
 struct function_time {
 	uint32_t first_path; /* of those that have a pool or samples; or NO_PATH */
 	double raw_ns;       /* what the samples give it, with the probes' cost */
 	double cost_ns;
-	double own_ns; /* what it has of the pools after the sharing */
+	double own_part; /* of its samples */
+	double own_ns;   /* what it has of the pools after the sharing */
 };
 
 struct time_sharing {
@@ -117,14 +119,41 @@ static void add_raw_times(struct time_sharing *sharing)
 			raw_ns * chain_at(sharing, i)->weight_ns / weight_ns;
 }
 
-/* Samples fall in the probes too, whose cost the pools no longer have. */
+/*
+ * Samples fall in the probes too, whose cost the pools no longer have. This says how much of a
+ * function's samples is its own: by that cost, and by the timer samples as far as there are any.
+ *
+ * The timer does not see the kernel. So it may take no more away than twice the cost, and chance.
+ */
+static double own_part(const struct function_time *function, const struct timer_check *check,
+		       double interval_ns)
+{
+	double cost = function->raw_ns > 0 ? function->cost_ns / function->raw_ns : 0;
+	double by_cost = MAX(1 - cost, MIN_OWN_PART);
+
+	if (check->sampled_ns <= 0 || interval_ns <= 0)
+		return by_cost;
+
+	double by_timer = (check->timer_ns + by_cost * interval_ns * PRIOR) /
+			  (check->sampled_ns + interval_ns * PRIOR);
+
+	return MAX(by_timer, 1 - 2 * cost - 2 * __builtin_sqrt(interval_ns / check->sampled_ns));
+}
+
+static void find_own_parts(struct time_sharing *sharing)
+{
+	const struct pool_tree *tree = sharing->tree;
+
+	for (uint32_t i = 0; i < tree->graph->vertex_count; i++)
+		sharing->functions[i].own_part = own_part(
+			&sharing->functions[i], &tree->graph->vertices[i].checks[tree->stretch],
+			pool_tree_interval_ns(tree));
+}
+
 static double corrected_weight(const struct time_sharing *sharing,
 			       const struct sampled_chain *chain)
 {
-	const struct function_time *function = function_of(sharing, chain->leaf);
-	double kept = function->raw_ns > 0 ? 1 - function->cost_ns / function->raw_ns : 1;
-
-	return chain->weight_ns * MAX(kept, MIN_KEPT_WEIGHT);
+	return chain->weight_ns * function_of(sharing, chain->leaf)->own_part;
 }
 
 /* The path that the chain's calls make under another owner, or as much of it as has room. */
@@ -289,6 +318,7 @@ void share_time(struct pool_tree *tree)
 	    sharing.borrowed && sharing.owners && sharing.chains) {
 		list_pools(&sharing);
 		visit_all_groups(&sharing, add_raw_times);
+		find_own_parts(&sharing);
 		visit_all_groups(&sharing, share_group);
 		share_costs(&sharing);
 	} else {

@@ -35,6 +35,7 @@ struct sharing {
 	/* About the last sample. */
 	uint32_t last_chain; /* in the present tree; 0 if the sample is the span's */
 	double spare_ns;     /* how much of its weight it may still lose */
+	uint32_t timer_period_ns;
 
 	/* The last call that was taken from an earlier play. */
 	struct pool_tree *played_tree;
@@ -213,11 +214,27 @@ void sharing_leave(struct sharing *sharing, struct call *innermost)
 	sharing->placed_calls = MIN(sharing->placed_calls, innermost->depth);
 }
 
+static struct timer_check *check_of(struct sharing *sharing, struct function *function)
+{
+	uint32_t vertex = arc_graph_vertex(&sharing->graph, function);
+
+	sharing->lacked_memory |= !vertex;
+	return &sharing->graph.vertices[vertex].checks[sharing->stretch];
+}
+
+void sharing_timer_sample(struct sharing *sharing, struct function *function)
+{
+	check_of(sharing, function)->timer_ns += sharing->timer_period_ns;
+}
+
 void sharing_sample(struct sharing *sharing, struct call *innermost,
 		    const struct thread_sample *sample)
 {
 	move_to(sharing, innermost, sample->time_ns);
 	sharing->last_chain = 0;
+	sharing->timer_period_ns = sample->timer_period_ns;
+	if (innermost && sample->timer_period_ns)
+		check_of(sharing, innermost->function)->sampled_ns += sample->interval_ns;
 	if (!sample->opened) {
 		sharing->spare_ns = sample->interval_ns / 2.0;
 		sharing->span.samples++;

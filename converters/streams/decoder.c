@@ -210,9 +210,20 @@ static const char *define_counter(struct decoder *decoder, const struct trace_co
 static const char *take_sample(struct decoder *decoder, const struct trace_sample *sample)
 {
 	struct thread_sample taken = { current_ns(decoder), sample->interval_ns,
-				       .opened = sample->opened };
+				       .opened = sample->opened,
+				       .timer_period_ns = sample->timer_period_ns };
 
 	return tracker_sample(decoder->tracker, taken) ? NULL : "a sample is damaged";
+}
+
+static const char *take_timer_sample(struct decoder *decoder, uint32_t number)
+{
+	struct function *function = decoder_function(decoder, number);
+
+	if (!function)
+		return "a timer sample names an unknown function";
+	tracker_timer_sample(decoder->tracker, function);
+	return NULL;
 }
 
 static const char *begin_thread(struct decoder *decoder, const struct record *record)
@@ -316,6 +327,8 @@ static const char *apply_to_thread(struct decoder *decoder, const struct record 
 				       record->count.value);
 	case RECORD_SAMPLE:
 		return take_sample(decoder, &record->sample);
+	case RECORD_TIMER_SAMPLE:
+		return take_timer_sample(decoder, record->number);
 	case RECORD_EXIT:
 		return leave(decoder, 0);
 	case RECORD_INFERRED_EXIT:
@@ -469,6 +482,7 @@ static const char *skim(struct decoder *decoder, const struct record *record)
 		return apply(decoder, record);
 	default:
 		decoder->run->samples += record->type == RECORD_SAMPLE;
+		decoder->run->timer_samples += record->type == RECORD_TIMER_SAMPLE;
 		return NULL;
 	}
 }

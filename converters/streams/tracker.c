@@ -439,6 +439,13 @@ bool tracker_sample(struct tracker *tracker, struct thread_sample sample)
 	return true;
 }
 
+void tracker_timer_sample(struct tracker *tracker, struct function *function)
+{
+	tracker->run->timer_samples++;
+	if (tracker->sharing)
+		sharing_timer_sample(tracker->sharing, function);
+}
+
 void tracker_charge(struct tracker *tracker, enum measure measure, int64_t amount, uint64_t now_ns)
 {
 	struct call *call = tracker_innermost(tracker);

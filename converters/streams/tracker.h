@@ -63,6 +63,9 @@ void tracker_count(struct tracker *tracker, const struct arc_counter *counter, u
 /* `opened` includes split-off parts. Returns false if the sample cannot be true. */
 bool tracker_sample(struct tracker *tracker, struct thread_sample sample);
 
+/* Of the time before the last sample. */
+void tracker_timer_sample(struct tracker *tracker, struct function *function);
+
 /*
  * For a play that was written as events: takes its calls in the order of their entries, and plays
  * them again at the end. It reads site, depth, count, self_ns and samples. Returns false if the

@@ -325,6 +325,7 @@ static void add_totals(struct summary *summary, const struct run *run)
 		summary->duration_ns = MAX(summary->duration_ns, thread->end_ns - begin_ns);
 	}
 	summary->samples += run->samples;
+	summary->timer_samples += run->timer_samples;
 	summary->probe_ns += run->probe_ns;
 }
 

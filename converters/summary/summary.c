@@ -175,6 +175,7 @@ static void transfer_summary(struct transfer *transfer, struct summary *summary)
 {
 	FIELD(transfer, summary->duration_ns);
 	FIELD(transfer, summary->samples);
+	FIELD(transfer, summary->timer_samples);
 	FIELD(transfer, summary->cost_ps);
 	FIELD(transfer, summary->probe_ns);
 	FIELD(transfer, summary->function_count);

@@ -36,6 +36,7 @@ struct summary {
 	struct open_blocks blocks;
 	uint64_t duration_ns; /* from the start of the process to the end of the sums */
 	uint64_t samples;
+	uint64_t timer_samples;
 	uint64_t cost_ps;  /* as in struct thread */
 	uint64_t probe_ns; /* as in struct run */
 	uint64_t file_bytes;

@@ -261,6 +261,11 @@ static bool follow(struct chunker *chunker, const struct record *record, const u
 		return define_counter(chunker, &record->counter);
 	case RECORD_COUNT:
 		return follow_count(chunker, record->count);
+	case RECORD_TIMER_SAMPLE:
+		if (record->number >= chunker->functions->len)
+			return false;
+		need_function(chunker, record->number);
+		return true;
 	default:
 		return true;
 	}

@@ -13,6 +13,7 @@
 #include "common/base/array.h"
 #include "common/format/clock.h"
 #include "common/format/counter_format.h"
+#include "helpers/observer/cpu_timer.h"
 #include "helpers/observer/role_lock.h"
 #include "runtime/sys/clock.h"
 
@@ -24,13 +25,18 @@ enum {
 	INTERVAL_NS_PER_FILE = 4000,   /* about forty times what asking takes */
 	IDLE_NS = 10000000,
 	ROUNDS_PER_CHECK = 16,
-	GRACE_NS = 1000000000, /* how long a claimed file may take to appear */
+	FIRST_TIMER_ANSWERS = 16,  /* a shorter thread is not worth a timer */
+	TIMER_PERIOD_PERCENT = 70, /* of the interval */
+	GRACE_NS = 1000000000,     /* how long a claimed file may take to appear */
 };
 
 struct counter_file {
 	uint32_t number;
 	uint64_t claimed_ns;
 	struct counter_header *header; /* NULL until the file is there */
+	struct cpu_timer *timer;       /* or NULL */
+	uint32_t tid;
+	uint64_t answers; /* of that thread */
 };
 
 struct sampler {
@@ -55,12 +61,21 @@ static void on_bus_error(int number, siginfo_t *info, void *context)
 		_exit(1);
 }
 
+struct file_name {
+	char text[32];
+};
+
+static struct file_name name_of(uint32_t number)
+{
+	struct file_name name;
+
+	snprintf(name.text, sizeof name.text, COUNTER_FILE_PREFIX "%u", number);
+	return name;
+}
+
 static int open_file(uint32_t number)
 {
-	char name[32];
-
-	snprintf(name, sizeof name, COUNTER_FILE_PREFIX "%u", number);
-	return open(name, O_RDWR | O_NOFOLLOW | O_NONBLOCK);
+	return open(name_of(number).text, O_RDWR | O_NOFOLLOW | O_NONBLOCK);
 }
 
 static struct counter_header *map_header(uint32_t number)
@@ -98,7 +113,8 @@ static void find_new_files(struct sampler *sampler, uint32_t claimed)
 		if (!sampler->file_count)
 			sampler->busy_since_ns = sampler->now_ns;
 		sampler->files[sampler->file_count++] =
-			(struct counter_file){ sampler->next_number, sampler->now_ns, NULL };
+			(struct counter_file){ sampler->next_number,
+					       .claimed_ns = sampler->now_ns };
 	}
 }
 
@@ -113,14 +129,41 @@ static void drop_one_if_final(struct sampler *sampler)
 		return;
 	if (file->header)
 		munmap(file->header, sizeof *file->header);
+	cpu_timer_close(file->timer);
 	*file = sampler->files[--sampler->file_count];
 }
 
-/* A thread that has not answered yet has passed no probe since, so the earlier time stays. */
-static void ask(struct counter_header *header, uint32_t interval_ns)
+/* A refusal may not last, so it tries again, ever more seldom. */
+static void update_timer(struct counter_file *file, uint32_t period_ns)
 {
-	if (!__atomic_load_n(&header->asked_ticks, __ATOMIC_RELAXED)) {
-		header->interval_ns = interval_ns;
+	uint32_t tid = file->header->tid;
+
+	if (tid != file->tid) {
+		cpu_timer_close(file->timer);
+		file->timer = NULL;
+		file->tid = tid;
+		file->answers = 0;
+	}
+	if (file->timer)
+		cpu_timer_set_period(file->timer, period_ns);
+	else if (tid && ++file->answers >= FIRST_TIMER_ANSWERS && powerof2(file->answers))
+		file->timer = cpu_timer_open(tid, name_of(file->number).text, period_ns);
+}
+
+/* A thread that has not answered yet has passed no probe since, so the earlier time stays. */
+static void ask(const struct sampler *sampler, struct counter_file *file)
+{
+	struct counter_header *header = file->header;
+	bool has_answered = !__atomic_load_n(&header->asked_ticks, __ATOMIC_ACQUIRE);
+
+	if (has_answered) {
+		update_timer(file, sampler->interval_ns / 100 * TIMER_PERIOD_PERCENT);
+		header->timer_period_ns = 0;
+	}
+	if (file->timer)
+		cpu_timer_drain(file->timer, has_answered ? header : NULL, sampler->now_ns);
+	if (has_answered) {
+		header->interval_ns = sampler->interval_ns;
 		__atomic_store_n(&header->asked_ticks, clock_ticks(), __ATOMIC_RELEASE);
 	}
 	__atomic_store_n(&header->limit, 0, __ATOMIC_RELEASE);
@@ -132,7 +175,7 @@ static void ask_all(struct sampler *sampler)
 		struct counter_file *file = &sampler->files[i];
 
 		if (file->header || (file->header = map_header(file->number)))
-			ask(file->header, sampler->interval_ns);
+			ask(sampler, file);
 	}
 }
 

@@ -52,6 +52,7 @@ static int watch(struct switch_rings *rings, int tid, int cpu)
 	const struct perf_event_attr wanted = { .type = PERF_TYPE_SOFTWARE,
 						.config = PERF_COUNT_SW_DUMMY,
 						.sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_TIME,
+						.inherit = true,
 						.sample_id_all = true,
 						.context_switch = true,
 						.task = true,

@@ -75,5 +75,6 @@ const struct backend file_backend = {
 	.close = records_close,
 	.write = records_write,
 	.define_counter = records_define_counter,
+	.timer_sample = records_timer_sample,
 	.pause = records_pause,
 };

@@ -112,6 +112,19 @@ void records_define_counter(const struct backend *self, struct transaction *tx, 
 	records_write(self, tx, RECORD_OF(RECORD_COUNTER, fields));
 }
 
+void records_timer_sample(const struct backend *self, struct transaction *tx,
+			  struct code_owner owner)
+{
+	const struct ctrace_function *function = ctrace_reach(&owner.body->function);
+	struct cached_site like = { .name = text_at(&function->name),
+				    .function = function,
+				    .callee = owner };
+	uint32_t id = define_function(self, tx, &like);
+
+	if (!tx->refused)
+		records_write(self, tx, RECORD_OF(RECORD_TIMER_SAMPLE, id));
+}
+
 /* Returns where a record may go: in the plan or in the stream. NULL if it is to go nowhere. */
 static inline uint8_t *reserve(struct transaction *tx, struct stream *stream, size_t bytes)
 {

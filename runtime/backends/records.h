@@ -10,7 +10,7 @@ static inline struct stream *stream_of(const struct backend *backend, const stru
 	return &tx->recorder->streams[backend->slot];
 }
 
-/* These five are the functions of struct backend with the same names. */
+/* These six are the functions of struct backend with the same names. */
 void records_open(const struct backend *self, struct transaction *tx, enum trace_record_type type,
 		  struct open_call *call, const uint64_t *words);
 void records_close(const struct backend *self, struct transaction *tx, enum trace_record_type type);
@@ -19,6 +19,8 @@ void records_write(const struct backend *self, struct transaction *tx,
 void records_pause(const struct backend *self, struct transaction *tx, uint64_t begin_ticks);
 void records_define_counter(const struct backend *self, struct transaction *tx, uint32_t counter,
 			    const struct counted_arc *arc);
+void records_timer_sample(const struct backend *self, struct transaction *tx,
+			  struct code_owner owner);
 
 /* The rest need the masked path. */
 

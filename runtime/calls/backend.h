@@ -40,9 +40,12 @@ struct backend {
 
 	/* The rest may be NULL. */
 
-	/* Only for the main stream's backend, which must have it if the thread may count calls. */
+	/* Only for the main stream's backend, which must have both if the thread may count calls.
+	 */
 	void (*define_counter)(const struct backend *self, struct transaction *tx, uint32_t counter,
 			       const struct counted_arc *arc);
+	void (*timer_sample)(const struct backend *self, struct transaction *tx,
+			     struct code_owner owner);
 	/* The time from `begin_ticks` until now was the recorder's own. */
 	void (*pause)(const struct backend *self, struct transaction *tx, uint64_t begin_ticks);
 	/* The thread of `renamed`, which may be any in the process, has a new name. */

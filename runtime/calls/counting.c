@@ -56,6 +56,7 @@ static void start(struct transaction *tx)
 		join_stream(tx);
 	if (counting->active)
 		return;
+	memory->header.tid = PROBE_IS_X86_64 ? tx->recorder->tid : 0;
 	memory->trail = (struct ctrace_trail){ 0 };
 	memory->header.asked_ticks = 0;
 	counting->active = memory;

@@ -127,10 +127,10 @@ void tail_calls_rest_probe(const struct transaction *tx, const struct probe *pro
 bool tail_call_is_watched(const struct open_call *first)
 {
 	const struct ctrace_body *caller = first->site->caller.body;
-	const uint8_t *own_switch = process.counting && first->flags & SITE_WATCHED &&
-						    site_is_mapped(first->site)
-					    ? code_switch_after(caller, first->return_address)
-					    : NULL;
+	const uint8_t *own_switch =
+		process.counting && first->flags & SITE_WATCHED && site_is_mapped(first->site)
+			? code_switch_after(caller, first->return_address)
+			: NULL;
 
 	return own_switch ? *own_switch & CTRACE_SWITCH_ON : first->flags & SITE_WATCHED;
 }

@@ -1,8 +1,8 @@
 #include "runtime/control/attach.h"
 
-#include "runtime/calls/tail_calls.h"
 #include "common/abi/module_note.h"
 #include "runtime/backends/function_list.h"
+#include "runtime/calls/tail_calls.h"
 #include "runtime/control/start.h"
 #include "runtime/hooks/hooks.h"
 #include "runtime/hooks/sampling.h"

@@ -5,6 +5,7 @@
 #include "common/format/clock.h"
 #include "runtime/calls/tail_calls.h"
 #include "runtime/calls/trail.h"
+#include "runtime/repair/timer_samples.h"
 #include "runtime/repair/trail_following.h"
 #include "runtime/sys/clock.h"
 
@@ -48,14 +49,28 @@ static void time_again_if_slow(struct transaction *tx, uint64_t ticks, uint64_t 
 	}
 }
 
+static void write_timer_samples(struct transaction *tx, const struct counter_header *header)
+{
+	for (uint64_t i = 0; i < MIN(header->timer_sample_count, MAX_TIMER_SAMPLES); i++) {
+		/* A copy, since other processes can write to the file. */
+		struct timer_sample sample = header->timer_samples[i];
+		struct code_owner owner = timer_sample_owner(&tx->recorder->sites, &sample);
+
+		if (owner.body && recorder_has_only_main_stream(tx->recorder))
+			process.backends[0]->timer_sample(process.backends[0], tx, owner);
+	}
+}
+
 static void take_sample(struct transaction *tx, uint32_t opened, uint64_t now)
 {
 	struct counter_header *header = &tx->recorder->counting.active->header;
-	struct trace_sample sample = { header->interval_ns, opened };
+	struct trace_sample sample = { header->interval_ns, opened, header->timer_period_ns };
 	uint64_t interval_ticks =
 		sample.interval_ns / 1000 * counting_rule.ticks_per_second / (NS_PER_SECOND / 1000);
 
 	counting_write(tx, RECORD_OF(RECORD_SAMPLE, sample));
+	if (sample.timer_period_ns)
+		write_timer_samples(tx, header);
 	time_again_if_slow(tx, interval_ticks + (now - MIN(tx->ticks, now)), now);
 }
 

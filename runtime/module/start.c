@@ -87,7 +87,11 @@ __attribute__((visibility("hidden"))) const char *volatile const __ctrace_runtim
 NEAR_DATA(state)
 __attribute__((used)) static struct module_state __ctrace_state = {
 	.module = { CTRACE_ABI_VERSION, &__ctrace_hooks.hooks, &__ctrace_any_body,
-		    __ctrace_counter_offset_2 }
+		    __ctrace_counter_offset_2,
+#ifndef CTRACE_PORTABLE
+		    (uintptr_t)__ctrace_return
+#endif
+	}
 };
 
 /* A struct module_note. */

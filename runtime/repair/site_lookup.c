@@ -37,18 +37,6 @@ static void set_place(struct cached_site *site, const struct ctrace_place *place
 		site->flags |= SITE_CONTINUES_CALLER;
 }
 
-static const struct ctrace_place *place_of_call(const struct ctrace_body *body,
-						uintptr_t return_address)
-{
-	const struct ctrace_call *calls = ctrace_follow(&body->calls);
-
-	for (uint32_t i = 0; i < body->call_count; i++)
-		if ((uintptr_t)ctrace_follow(&calls[i].return_address) - return_address <=
-		    MACHINE_BYTES_AFTER_CALL)
-			return &calls[i].place;
-	return NULL;
-}
-
 /* The portable probe lists a body's aliases, since it cannot decode a call's target. */
 static bool has_alias(const struct ctrace_body *body, uint32_t name_hash)
 {
@@ -99,7 +87,7 @@ add_call(struct transaction *tx, const struct entry_probe *entry, struct site_ke
 	site.caller = modules_find(key.origin - 1);
 
 	const struct ctrace_body *caller = site.caller.body;
-	const struct ctrace_place *place = caller ? place_of_call(caller, key.origin) : NULL;
+	const struct ctrace_place *place = caller ? body_place_of_call(caller, key.origin) : NULL;
 
 	if (place && is_target(entry, place, key.origin))
 		set_place(&site, place);

@@ -19,6 +19,14 @@ const char *loader_runtime_path(void)
 	return &built_beside ? built_beside : NULL;
 }
 
+/* This file is linked first, and end.c last. */
+bool loader_is_in_runtime(uintptr_t address)
+{
+	extern const char runtime_code_end[] __attribute__((visibility("hidden")));
+
+	return address >= (uintptr_t)loader_is_in_runtime && address < (uintptr_t)runtime_code_end;
+}
+
 void loader_register_runtime(void)
 {
 }

@@ -22,6 +22,7 @@ struct module {
 	struct module *next;
 	const struct ctrace_module *description;
 	const struct ctrace_body *any_body;
+	uintptr_t return_routine;
 	enum module_state state;
 	struct body_span bodies;
 	uint8_t switch_value;      /* as they were last set together */
@@ -128,7 +129,9 @@ static void forget_unloaded(const struct module *newcomer)
 
 bool modules_add(const struct ctrace_module *description)
 {
-	struct module draft = { .description = description, .any_body = description->any_body };
+	struct module draft = { .description = description,
+				.any_body = description->any_body,
+				.return_routine = description->return_routine };
 
 	if (!index_bodies(&draft))
 		return false;
@@ -226,4 +229,27 @@ struct code_owner modules_find(uintptr_t address)
 	}
 	process_unlock();
 	return owner;
+}
+
+bool modules_is_in_return_routine(uintptr_t address)
+{
+	bool is_inside = false;
+
+	process_lock();
+	for (const struct module *module = modules; module; module = module->next)
+		is_inside |= address - module->return_routine < CTRACE_RETURN_ROUTINE_BYTES;
+	process_unlock();
+	return is_inside;
+}
+
+const struct ctrace_place *body_place_of_call(const struct ctrace_body *body,
+					      uintptr_t return_address)
+{
+	const struct ctrace_call *calls = ctrace_follow(&body->calls);
+
+	for (uint32_t i = 0; i < body->call_count; i++)
+		if ((uintptr_t)ctrace_follow(&calls[i].return_address) - return_address <=
+		    MACHINE_BYTES_AFTER_CALL)
+			return &calls[i].place;
+	return NULL;
 }

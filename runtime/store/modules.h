@@ -22,10 +22,15 @@ struct body_span {
 
 struct body_span modules_bodies_around(const struct ctrace_body *any_body);
 
-/* These three take the process's lock, so signals must be masked. */
+/* These four take the process's lock, so signals must be masked. */
 bool modules_add(const struct ctrace_module *description);
 void modules_remove(const struct ctrace_module *description);
 struct code_owner modules_find(uintptr_t address);
+bool modules_is_in_return_routine(uintptr_t address);
+
+/* NULL unless one of the body's calls returns there. */
+const struct ctrace_place *body_place_of_call(const struct ctrace_body *body,
+					      uintptr_t return_address);
 
 /* Needs the lock. */
 void modules_for_each_attached(void (*visit)(struct ctrace_hooks *hooks));

@@ -44,3 +44,10 @@ uint8_t *code_switch_of(const struct ctrace_body *body, uintptr_t probe)
 	(void)body, (void)probe;
 	return NULL;
 }
+
+/* This probe's code cannot be told from the function's, so its threads get no timer samples. */
+bool code_is_in_probe(const struct ctrace_body *body, uintptr_t entry_probe, uintptr_t address)
+{
+	(void)body, (void)entry_probe, (void)address;
+	return true;
+}

@@ -20,6 +20,12 @@ enum opcode {
 	CALL_THROUGH_SLOT = 0x15ff,
 	JUMP_THROUGH_SLOT = 0x25ff,
 	TEST_BYTE = 0x05f6, /* then an offset, and a byte of operand */
+	NOP_WITH_OFFSET = 0x051f0f,
+};
+
+enum {
+	NOP_BYTES = 7,
+	TEST_BYTES = 7,
 };
 
 static uint32_t word_at(uintptr_t address)
@@ -82,17 +88,39 @@ uint8_t *code_switch_after(const struct ctrace_body *body, uintptr_t address)
 	return byte - first < body->switch_count ? (uint8_t *)byte : NULL;
 }
 
-/* The hook's call lies out of line, and a jump leads back behind the test and its own jump. */
+/* Where the function goes on after a probe whose call of the hook lies out of line. */
+static uintptr_t way_back(uintptr_t probe)
+{
+	const uint8_t *jump = (const uint8_t *)probe + NOP_BYTES;
+
+	return jump[0] == SHORT_JUMP ? (uintptr_t)jump + 2 + (int8_t)jump[1]
+				     : operand_before((uintptr_t)jump + 5);
+}
+
+/* A short or a long jump lies between the test and that place. */
 uint8_t *code_switch_of(const struct ctrace_body *body, uintptr_t probe)
 {
-	enum {
-		NOP_BYTES = 7,
-		TEST_BYTES = 7
-	};
-	const uint8_t *jump = (const uint8_t *)probe + NOP_BYTES;
-	uintptr_t back = jump[0] == SHORT_JUMP ? (uintptr_t)jump + 2 + (int8_t)jump[1]
-					       : operand_before((uintptr_t)jump + 5);
+	uintptr_t back = way_back(probe);
 
 	return code_switch_after(body, back - 2 - TEST_BYTES)
 		       ?: code_switch_after(body, back - 6 - TEST_BYTES);
+}
+
+static bool is_nop_with_descriptor(const struct ctrace_code *code, uintptr_t address)
+{
+	uintptr_t offset = address - (uintptr_t)ctrace_follow(&code->start);
+
+	return offset < code->size && code->size - offset >= NOP_BYTES &&
+	       (word_at(address) & 0xffffff) == NOP_WITH_OFFSET;
+}
+
+bool code_is_in_probe(const struct ctrace_body *body, uintptr_t entry_probe, uintptr_t address)
+{
+	uintptr_t start = (uintptr_t)ctrace_reach(&body->hot.start);
+
+	/* An interrupt names the instruction after the one that took the time. */
+	if (body->key_factor && address > start && address < way_back(entry_probe))
+		return true;
+	return is_nop_with_descriptor(&body->hot, address) ||
+	       is_nop_with_descriptor(&body->cold, address);
 }

@@ -2,7 +2,6 @@
 
 #include <dlfcn.h>
 #include <gnu/lib-names.h>
-#include <stdbool.h>
 
 #include "common/abi/probe_abi.h"
 
@@ -20,6 +19,15 @@ const char *loader_runtime_path(void)
 	Dl_info self;
 
 	return dladdr(&inside, &self) ? self.dli_fname : NULL;
+}
+
+bool loader_is_in_runtime(uintptr_t address)
+{
+	/* The linker defines these, and puts the code between them. */
+	extern const char begin[] __asm__("__ehdr_start") __attribute__((visibility("hidden")));
+	extern const char end[] __asm__("_DYNAMIC") __attribute__((visibility("hidden")));
+
+	return address >= (uintptr_t)begin && address < (uintptr_t)end;
 }
 
 /* glibc has a global scope only in its first namespace, and crashes on RTLD_GLOBAL in others. */

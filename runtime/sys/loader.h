@@ -2,12 +2,16 @@
 #ifndef CTRACE_LOADER_H
 #define CTRACE_LOADER_H
 
+#include <stdbool.h>
+#include <stdint.h>
 #include <time.h>
 
 typedef int clock_reader(clockid_t, struct timespec *);
 
 /* Where CTRACE_RUNTIME_FILE lies, among the helper programs; NULL if that is not known. */
 const char *loader_runtime_path(void);
+
+bool loader_is_in_runtime(uintptr_t address);
 
 /* Lets later modules find this runtime by its name. */
 void loader_register_runtime(void);

@@ -13,7 +13,7 @@ enum {
 int perf_open(struct perf_event_attr wanted, int tid, int cpu)
 {
 	wanted.size = sizeof wanted;
-	wanted.inherit = wanted.exclude_kernel = wanted.exclude_hv = true;
+	wanted.exclude_kernel = wanted.exclude_hv = true;
 	return (int)syscall(SYS_perf_event_open, &wanted, tid, cpu, -1, PERF_FLAG_FD_CLOEXEC);
 }
 

@@ -6,7 +6,7 @@
 
 #include "common/base/error.h"
 
-/* For a thread and all that it starts, in user mode. Returns a descriptor, or -1 with errno set. */
+/* For a thread in user mode. Returns a descriptor, or -1 with errno set. */
 int perf_open(struct perf_event_attr wanted, int tid, int cpu);
 
 /* Says why `purpose` cannot be had, and which setting to change. Returns -1. */

@@ -129,4 +129,5 @@ void summary_play(const struct summary *summary, const struct decoder *decoder, 
 	thread->cost_ps += summary->cost_ps;
 	run->probe_ns += summary->probe_ns;
 	run->samples += summary->samples;
+	run->timer_samples += summary->timer_samples;
 }

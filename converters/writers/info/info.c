@@ -201,6 +201,10 @@ static void write_totals(FILE *out, const struct run *run)
 		write_line(out, "Times:",
 			   "mixed: measured, and shared out to counted calls by %s samples",
 			   units_count(run->samples).text);
+	if (run->timer_samples)
+		write_line(out, "Timer:",
+			   "%s samples from the kernel tell the functions from their probes",
+			   units_count(run->timer_samples).text);
 	if (run->lost_events)
 		write_line(out, "Lost:", "%s events", units_count(run->lost_events).text);
 	write_line(out, "Losses:",

@@ -24,6 +24,7 @@ struct builder {
 	GHashTable *counters;
 	GArray *values; /* uint64_t, by counter */
 	bool is_counting;
+	uint32_t timer_period_ns;
 };
 
 static void save(const struct synthetic *trace, const char *name, const void *bytes, size_t size)
@@ -339,6 +340,14 @@ static void put_word(struct builder *builder, const char *word)
 		put_header(builder, RECORD_SAMPLE);
 		put_number(builder, second_number(word, SAMPLE_INTERVAL_NS), 4);
 		put_number(builder, number, 4);
+		put_number(builder, builder->timer_period_ns, 4);
+	} else if (g_str_has_prefix(word, "timer=")) {
+		builder->timer_period_ns = number;
+	} else if (g_str_has_prefix(word, "found=")) {
+		uint32_t function = define_function(builder, strchr(word, '=') + 1);
+
+		put_header(builder, RECORD_TIMER_SAMPLE);
+		put_number(builder, function, 4);
 	} else if (strchr(word, '>') && !strchr(word, '{')) {
 		put_count(builder, word);
 	} else if (g_str_has_prefix(word, "cost=")) {
@@ -391,7 +400,7 @@ void synthetic_stream(struct synthetic *trace, const char *script)
 	uint64_t begin = trace->mode.open_calls ? strtoull(script + 1, NULL, 10)
 						: trace->process.begin_ticks;
 	struct builder builder = { trace,     file,  packet,   0,      begin, begin,
-				   functions, sites, counters, values, false };
+				   functions, sites, counters, values, false, 0 };
 
 	begin_packet(&builder);
 	put_header(&builder, RECORD_PROCESS);

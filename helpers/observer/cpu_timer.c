@@ -1,0 +1,197 @@
+#include "helpers/observer/cpu_timer.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/param.h>
+#include <sys/prctl.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "helpers/observer/code_map.h"
+#include "runtime/machine/machine.h"
+#include "runtime/sys/perf_access.h"
+
+enum {
+	MAX_TIMERS = 64, /* their rings are locked memory, of which a user has little */
+	RING_BYTES = 16 << 10,
+	STACK_WORDS = UINT8_MAX,
+	MAP_AGE_NS = 100000000, /* at which an unknown address may cause a new reading */
+};
+
+struct cpu_timer {
+	int fd;
+	uint32_t tid;
+	uint64_t period_ns;
+	struct perf_event_mmap_page *page;
+	char name[32];
+	ino_t inode;
+	struct code_map map;
+	uint64_t map_ns;
+};
+
+/* The words of the kernel's record. The last says how many bytes of the stack it could copy. */
+enum {
+	WORD_HEADER,
+	WORD_ADDRESS,
+	WORD_STACK_SIZE,
+	WORD_STACK,
+	WORD_COPIED_SIZE = WORD_STACK + STACK_WORDS,
+};
+
+static uint32_t timer_count;
+
+static int open_event(uint32_t tid, uint32_t period_ns)
+{
+	return perf_open(
+		(struct perf_event_attr){ .type = PERF_TYPE_SOFTWARE,
+					  .config = PERF_COUNT_SW_CPU_CLOCK,
+					  .sample_period = period_ns,
+					  .sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_STACK_USER,
+					  .sample_stack_user = STACK_WORDS * sizeof(uint64_t) },
+		(int)tid, -1);
+}
+
+/* A seccomp filter may kill for the system call, so a child makes the first one. */
+static bool survives_opening(void)
+{
+	int status = 0;
+
+	if (!prctl(PR_GET_SECCOMP))
+		return true;
+	signal(SIGCHLD, SIG_DFL);
+
+	pid_t child = fork();
+
+	if (!child) {
+		prctl(PR_SET_DUMPABLE, 0);
+		_exit(open_event(0, UINT32_MAX) < 0);
+	}
+	return child > 0 && waitpid(child, &status, 0) == child && !status;
+}
+
+static bool is_allowed(void)
+{
+	static bool is_known, answer;
+
+	if (!is_known)
+		answer = survives_opening();
+	is_known = true;
+	return answer;
+}
+
+static size_t mapped_bytes(void)
+{
+	return machine_page_bytes() + RING_BYTES;
+}
+
+struct cpu_timer *cpu_timer_open(uint32_t tid, const char *name, uint32_t period_ns)
+{
+	struct cpu_timer *timer;
+	struct stat file;
+
+	if (timer_count == MAX_TIMERS || !is_allowed() || lstat(name, &file) < 0 ||
+	    !(timer = malloc(sizeof *timer)))
+		return NULL;
+	timer_count++;
+	*timer = (struct cpu_timer){ open_event(tid, period_ns), tid, period_ns, MAP_FAILED,
+				     .inode = file.st_ino };
+	snprintf(timer->name, sizeof timer->name, "%s", name);
+	if (timer->fd >= 0 && code_map_read(&timer->map, tid, name, timer->inode))
+		timer->page = mmap(NULL, mapped_bytes(), PROT_READ | PROT_WRITE, MAP_SHARED,
+				   timer->fd, 0);
+	if (timer->page != MAP_FAILED)
+		return timer;
+	cpu_timer_close(timer);
+	return NULL;
+}
+
+void cpu_timer_close(struct cpu_timer *timer)
+{
+	if (!timer)
+		return;
+	if (timer->page != MAP_FAILED)
+		munmap(timer->page, mapped_bytes());
+	if (timer->fd >= 0)
+		close(timer->fd);
+	free(timer->map.mappings);
+	free(timer);
+	timer_count--;
+}
+
+/* Of the oldest record, which may wrap around the ring's end. */
+static uint64_t word_at(const struct cpu_timer *timer, uint32_t index)
+{
+	const uint64_t *words = (const void *)((const char *)timer->page + machine_page_bytes());
+
+	return words[(timer->page->data_tail / sizeof *words + index) %
+		     (RING_BYTES / sizeof *words)];
+}
+
+/* Only addresses of code leave the stack's copy, since the counter file stays in the trace. */
+static void take_sample(struct cpu_timer *timer, struct timer_sample *sample)
+{
+	uint32_t words = word_at(timer, WORD_STACK_SIZE)
+				 ? word_at(timer, WORD_COPIED_SIZE) / sizeof(uint64_t)
+				 : 0;
+	uint32_t count = 0, index = 0;
+
+	for (; index < MIN(words, STACK_WORDS) && count < MAX_STACKED_ADDRESSES; index++) {
+		uint64_t word = word_at(timer, WORD_STACK + index);
+
+		if (!code_map_has(&timer->map, word))
+			continue;
+		sample->stacked[count] = word;
+		sample->indexes[count++] = index;
+	}
+	sample->address = word_at(timer, WORD_ADDRESS);
+	sample->stacked_count = count;
+	sample->words_seen = index;
+}
+
+/* The process may have loaded a library. One that has lost the file gets no more addresses. */
+static void update_map(struct cpu_timer *timer, uint64_t address, uint64_t now_ns)
+{
+	if (code_map_has(&timer->map, address) || now_ns - timer->map_ns < MAP_AGE_NS)
+		return;
+	timer->map_ns = now_ns;
+	if (!code_map_read(&timer->map, timer->tid, timer->name, timer->inode))
+		timer->map.count = 0;
+}
+
+void cpu_timer_drain(struct cpu_timer *timer, struct counter_header *header, uint64_t now_ns)
+{
+	uint64_t head = __atomic_load_n(&timer->page->data_head, __ATOMIC_ACQUIRE);
+	uint32_t count = 0;
+
+	while (header && timer->page->data_tail < head && count < MAX_TIMER_SAMPLES) {
+		union {
+			uint64_t word;
+			struct perf_event_header fields;
+		} record = { word_at(timer, WORD_HEADER) };
+
+		if (record.fields.type == PERF_RECORD_SAMPLE) {
+			update_map(timer, word_at(timer, WORD_ADDRESS), now_ns);
+			take_sample(timer, &header->timer_samples[count++]);
+		}
+		__atomic_store_n(&timer->page->data_tail,
+				 timer->page->data_tail + record.fields.size, __ATOMIC_RELEASE);
+	}
+	__atomic_store_n(&timer->page->data_tail, head, __ATOMIC_RELEASE);
+	if (header) {
+		header->timer_sample_count = count;
+		header->timer_period_ns = timer->period_ns;
+	}
+}
+
+void cpu_timer_set_period(struct cpu_timer *timer, uint32_t period_ns)
+{
+	uint64_t wanted_ns = period_ns;
+
+	if (MAX(wanted_ns, timer->period_ns) > MIN(wanted_ns, timer->period_ns) * 5 / 4 &&
+	    ioctl(timer->fd, PERF_EVENT_IOC_PERIOD, &wanted_ns) == 0)
+		timer->period_ns = wanted_ns;
+}

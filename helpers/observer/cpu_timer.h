@@ -1,0 +1,22 @@
+/* A timer of the kernel that notes where one thread is, after each period of its CPU time. */
+#ifndef CTRACE_CPU_TIMER_H
+#define CTRACE_CPU_TIMER_H
+
+#include "common/format/counter_format.h"
+
+struct cpu_timer;
+
+/*
+ * For the thread that writes the counter file `name`. Returns NULL if the kernel refuses, or if
+ * many threads have a timer already.
+ */
+struct cpu_timer *cpu_timer_open(uint32_t tid, const char *name, uint32_t period_ns);
+void cpu_timer_close(struct cpu_timer *timer);
+
+/* Hands over the samples since the last call, or drops them if `header` is NULL. */
+void cpu_timer_drain(struct cpu_timer *timer, struct counter_header *header, uint64_t now_ns);
+
+/* Does nothing unless the period differs much, since a change restarts the timer. */
+void cpu_timer_set_period(struct cpu_timer *timer, uint32_t period_ns);
+
+#endif
