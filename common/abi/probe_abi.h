@@ -199,7 +199,7 @@ struct ctrace_module {
 	struct ctrace_hooks *hooks;
 	const struct ctrace_body *any_body;
 	long (*counter_offset)(void); /* see instructions_abi.h; NULL if no code is counted */
-	uintptr_t return_routine; /* 0 for the portable probe */
+	uintptr_t return_routine;     /* 0 for the portable probe */
 };
 
 /* The runtime's entry points, called before a module's constructors and after its destructors. */

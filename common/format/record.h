@@ -52,7 +52,7 @@ struct record {
 	enum trace_record_type type;
 	uint64_t ticks;
 	union {
-		uint64_t number; /* the site, function, tid, pause, work or count of instructions */
+		uint64_t number; /* the site, tid, pause, work or count of instructions */
 		struct trace_function function;
 		struct trace_site site;
 		struct trace_process process;
@@ -64,6 +64,7 @@ struct record {
 		struct trace_counter counter;
 		struct trace_count count;
 		struct trace_sample sample;
+		struct trace_timer_sample timer_sample;
 	};
 	const uint8_t *bytes; /* if layout->has_bytes */
 	uint16_t size;

@@ -151,7 +151,7 @@ enum trace_record_type {
 	RECORD_WORK,         /* u16 units: the work of counting calls since the record before */
 	RECORD_WIDE_WORK,    /* u64 units: the same */
 	RECORD_SHORT_PAUSE,  /* u16 ticks: as RECORD_PAUSE */
-	RECORD_TIMER_SAMPLE, /* u32 function: the kernel's timer has found the thread there */
+	RECORD_TIMER_SAMPLE, /* struct trace_timer_sample */
 };
 
 /*
@@ -191,8 +191,13 @@ struct trace_count {
 struct trace_sample {
 	uint32_t interval_ns; /* the mean time between two samples */
 	uint32_t opened;
-	uint32_t timer_period_ns; /* the CPU time between two timer samples; 0 if there is no timer
-				   */
+	uint32_t has_timer;
+} TRACE_PACKED;
+
+/* The kernel's timer has found the thread in this function, or in a library that it called. */
+struct trace_timer_sample {
+	uint32_t function;
+	uint32_t time_ns; /* the CPU time that it stands for */
 } TRACE_PACKED;
 
 /*

@@ -185,11 +185,11 @@ struct extension {
 
 /* A moment, chosen at random, at which the thread's innermost call was running. */
 struct thread_sample {
-	uint64_t time_ns;         /* true */
-	uint32_t interval_ns;     /* the time that it stands for */
-	uint32_t opened;          /* so many of the innermost calls are pieces that begin with it */
-	uint32_t depth;           /* of a call entered now; the tracker fills it in */
-	uint32_t timer_period_ns; /* what each timer sample after it stands for; or 0 */
+	uint64_t time_ns;     /* true */
+	uint32_t interval_ns; /* the time that it stands for */
+	uint32_t opened;      /* so many of the innermost calls are pieces that begin with it */
+	uint32_t depth;       /* of a call entered now; the tracker fills it in */
+	bool has_timer;       /* the thread gets timer samples too */
 };
 
 struct plain_records;

@@ -15,12 +15,12 @@
 
 enum {
 	SMALL_POOL_SAMPLES = 4, /* a pool that should expect fewer is small */
+	COST_SAMPLES = 2, /* against the timer, the probes' cost counts like so many samples */
 	MAX_BORROWED_CALLS = 1 << 24
 };
 
 /* However costly a function's probes seem, its samples keep this much of their weight. */
 #define MIN_OWN_PART 0.1
-#define PRIOR (getenv("PRIOR") ? atof(getenv("PRIOR")) : 1)
 
 struct function_time {
 	uint32_t first_path; /* of those that have a pool or samples; or NO_PATH */
@@ -134,8 +134,8 @@ static double own_part(const struct function_time *function, const struct timer_
 	if (check->sampled_ns <= 0 || interval_ns <= 0)
 		return by_cost;
 
-	double by_timer = (check->timer_ns + by_cost * interval_ns * PRIOR) /
-			  (check->sampled_ns + interval_ns * PRIOR);
+	double prior_ns = COST_SAMPLES * interval_ns;
+	double by_timer = (check->timer_ns + by_cost * prior_ns) / (check->sampled_ns + prior_ns);
 
 	return MAX(by_timer, 1 - 2 * cost - 2 * __builtin_sqrt(interval_ns / check->sampled_ns));
 }

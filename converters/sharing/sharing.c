@@ -35,7 +35,6 @@ struct sharing {
 	/* About the last sample. */
 	uint32_t last_chain; /* in the present tree; 0 if the sample is the span's */
 	double spare_ns;     /* how much of its weight it may still lose */
-	uint32_t timer_period_ns;
 
 	/* The last call that was taken from an earlier play. */
 	struct pool_tree *played_tree;
@@ -222,9 +221,9 @@ static struct timer_check *check_of(struct sharing *sharing, struct function *fu
 	return &sharing->graph.vertices[vertex].checks[sharing->stretch];
 }
 
-void sharing_timer_sample(struct sharing *sharing, struct function *function)
+void sharing_timer_sample(struct sharing *sharing, struct function *function, uint32_t time_ns)
 {
-	check_of(sharing, function)->timer_ns += sharing->timer_period_ns;
+	check_of(sharing, function)->timer_ns += time_ns;
 }
 
 void sharing_sample(struct sharing *sharing, struct call *innermost,
@@ -232,8 +231,7 @@ void sharing_sample(struct sharing *sharing, struct call *innermost,
 {
 	move_to(sharing, innermost, sample->time_ns);
 	sharing->last_chain = 0;
-	sharing->timer_period_ns = sample->timer_period_ns;
-	if (innermost && sample->timer_period_ns)
+	if (innermost && sample->has_timer)
 		check_of(sharing, innermost->function)->sampled_ns += sample->interval_ns;
 	if (!sample->opened) {
 		sharing->spare_ns = sample->interval_ns / 2.0;

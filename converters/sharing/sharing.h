@@ -43,7 +43,7 @@ void sharing_leave(struct sharing *sharing, struct call *innermost);
 void sharing_sample(struct sharing *sharing, struct call *innermost,
 		    const struct thread_sample *sample);
 
-void sharing_timer_sample(struct sharing *sharing, struct function *function);
+void sharing_timer_sample(struct sharing *sharing, struct function *function, uint32_t time_ns);
 
 /* The last sample waited so long for its answer. That time belongs to no span. */
 void sharing_wait(struct sharing *sharing, uint64_t wait_ns);

@@ -210,19 +210,19 @@ static const char *define_counter(struct decoder *decoder, const struct trace_co
 static const char *take_sample(struct decoder *decoder, const struct trace_sample *sample)
 {
 	struct thread_sample taken = { current_ns(decoder), sample->interval_ns,
-				       .opened = sample->opened,
-				       .timer_period_ns = sample->timer_period_ns };
+				       .opened = sample->opened, .has_timer = sample->has_timer };
 
 	return tracker_sample(decoder->tracker, taken) ? NULL : "a sample is damaged";
 }
 
-static const char *take_timer_sample(struct decoder *decoder, uint32_t number)
+static const char *take_timer_sample(struct decoder *decoder,
+				     const struct trace_timer_sample *sample)
 {
-	struct function *function = decoder_function(decoder, number);
+	struct function *function = decoder_function(decoder, sample->function);
 
 	if (!function)
 		return "a timer sample names an unknown function";
-	tracker_timer_sample(decoder->tracker, function);
+	tracker_timer_sample(decoder->tracker, function, sample->time_ns);
 	return NULL;
 }
 
@@ -328,7 +328,7 @@ static const char *apply_to_thread(struct decoder *decoder, const struct record 
 	case RECORD_SAMPLE:
 		return take_sample(decoder, &record->sample);
 	case RECORD_TIMER_SAMPLE:
-		return take_timer_sample(decoder, record->number);
+		return take_timer_sample(decoder, &record->timer_sample);
 	case RECORD_EXIT:
 		return leave(decoder, 0);
 	case RECORD_INFERRED_EXIT:

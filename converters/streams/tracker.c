@@ -439,11 +439,11 @@ bool tracker_sample(struct tracker *tracker, struct thread_sample sample)
 	return true;
 }
 
-void tracker_timer_sample(struct tracker *tracker, struct function *function)
+void tracker_timer_sample(struct tracker *tracker, struct function *function, uint32_t time_ns)
 {
 	tracker->run->timer_samples++;
 	if (tracker->sharing)
-		sharing_timer_sample(tracker->sharing, function);
+		sharing_timer_sample(tracker->sharing, function, time_ns);
 }
 
 void tracker_charge(struct tracker *tracker, enum measure measure, int64_t amount, uint64_t now_ns)

@@ -64,7 +64,7 @@ void tracker_count(struct tracker *tracker, const struct arc_counter *counter, u
 bool tracker_sample(struct tracker *tracker, struct thread_sample sample);
 
 /* Of the time before the last sample. */
-void tracker_timer_sample(struct tracker *tracker, struct function *function);
+void tracker_timer_sample(struct tracker *tracker, struct function *function, uint32_t time_ns);
 
 /*
  * For a play that was written as events: takes its calls in the order of their entries, and plays

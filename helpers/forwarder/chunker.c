@@ -262,9 +262,9 @@ static bool follow(struct chunker *chunker, const struct record *record, const u
 	case RECORD_COUNT:
 		return follow_count(chunker, record->count);
 	case RECORD_TIMER_SAMPLE:
-		if (record->number >= chunker->functions->len)
+		if (record->timer_sample.function >= chunker->functions->len)
 			return false;
-		need_function(chunker, record->number);
+		need_function(chunker, record->timer_sample.function);
 		return true;
 	default:
 		return true;

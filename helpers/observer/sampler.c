@@ -25,9 +25,9 @@ enum {
 	INTERVAL_NS_PER_FILE = 4000,   /* about forty times what asking takes */
 	IDLE_NS = 10000000,
 	ROUNDS_PER_CHECK = 16,
-	FIRST_TIMER_ANSWERS = 16,  /* a shorter thread is not worth a timer */
-	TIMER_PERIOD_PERCENT = 70, /* of the interval */
-	GRACE_NS = 1000000000,     /* how long a claimed file may take to appear */
+	FIRST_TIMER_ANSWERS = 16,   /* a shorter thread is not worth a timer */
+	TIMER_PERIOD_PERCENT = 140, /* of the interval: an interrupt costs more than a sample */
+	GRACE_NS = 1000000000,      /* how long a claimed file may take to appear */
 };
 
 struct counter_file {

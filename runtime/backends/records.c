@@ -113,16 +113,16 @@ void records_define_counter(const struct backend *self, struct transaction *tx, 
 }
 
 void records_timer_sample(const struct backend *self, struct transaction *tx,
-			  struct code_owner owner)
+			  struct code_owner owner, uint32_t time_ns)
 {
 	const struct ctrace_function *function = ctrace_reach(&owner.body->function);
 	struct cached_site like = { .name = text_at(&function->name),
 				    .function = function,
 				    .callee = owner };
-	uint32_t id = define_function(self, tx, &like);
+	struct trace_timer_sample fields = { define_function(self, tx, &like), time_ns };
 
 	if (!tx->refused)
-		records_write(self, tx, RECORD_OF(RECORD_TIMER_SAMPLE, id));
+		records_write(self, tx, RECORD_OF(RECORD_TIMER_SAMPLE, fields));
 }
 
 /* Returns where a record may go: in the plan or in the stream. NULL if it is to go nowhere. */

@@ -20,7 +20,7 @@ void records_pause(const struct backend *self, struct transaction *tx, uint64_t 
 void records_define_counter(const struct backend *self, struct transaction *tx, uint32_t counter,
 			    const struct counted_arc *arc);
 void records_timer_sample(const struct backend *self, struct transaction *tx,
-			  struct code_owner owner);
+			  struct code_owner owner, uint32_t time_ns);
 
 /* The rest need the masked path. */
 

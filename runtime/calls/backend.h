@@ -45,7 +45,7 @@ struct backend {
 	void (*define_counter)(const struct backend *self, struct transaction *tx, uint32_t counter,
 			       const struct counted_arc *arc);
 	void (*timer_sample)(const struct backend *self, struct transaction *tx,
-			     struct code_owner owner);
+			     struct code_owner owner, uint32_t time_ns);
 	/* The time from `begin_ticks` until now was the recorder's own. */
 	void (*pause)(const struct backend *self, struct transaction *tx, uint64_t begin_ticks);
 	/* The thread of `renamed`, which may be any in the process, has a new name. */

@@ -130,7 +130,7 @@ static uint32_t prepare_counter(struct transaction *tx, struct cached_site *site
 					      .work = !file->has_slots   ? counting->hook_work
 						      : site->key_factor ? 1
 						      : site->kind & SITE_UNPROBED_CALLER
-							      ? REPEATED_CALLBACK_WORK
+							      ? SHORT_HOOK_WORK
 							      : counting->hook_work };
 	}
 	tail_calls_stop_watching(site);
@@ -150,9 +150,10 @@ static void fill_missed_slot(struct transaction *tx, const struct open_call *cal
 		tail_call_has_reached_probe(file->memory, tail);
 
 	uint64_t key = slot_key(call->site, call->return_address, word);
+	uint16_t slot = free_slot(file, key, true);
 
-	if ((word || !is_tail_call) && slot_is_free(file, key) && transaction_needs_mask(tx)) {
-		slot_fill(file, key, counter);
+	if ((word || !is_tail_call) && slot && transaction_needs_mask(tx)) {
+		slot_fill(file, slot, key, counter);
 		tail_calls_stop_watching(call->site);
 	}
 }

@@ -90,8 +90,8 @@ const struct cached_site *tail_call_prepare(struct transaction *tx, uintptr_t pr
 		set_word(file->memory, entry);
 	}
 	entry->tail.slot_key = entry->counter ? key : 0;
-	if (slot_is_free(file, entry->tail.slot_key) && transaction_needs_mask(tx))
-		slot_fill(file, key, entry->counter);
+	if (free_slot(file, entry->tail.slot_key, false) && transaction_needs_mask(tx))
+		slot_fill(file, first_slot(key), key, entry->counter);
 	return entry;
 }
 

@@ -13,7 +13,7 @@ void stream_leave(void);
 void array_returned(void); /* for every kind of recording */
 
 /* counting_hooks_x86_64.c */
-void callback_enter(void);
+void slot_enter(void);
 void slot_tail(void);
 void slot_tail_indirect(void);
 

@@ -1,4 +1,7 @@
-/* The most common cases of counting_path.h: a counted call's tail call, and a repeated callback. */
+/*
+ * The most common cases of counting_path.h: a counted call's tail call, a repeated callback, and an
+ * arc that has its second slot.
+ */
 #include "runtime/calls/tail_calls.h"
 #include "runtime/hooks/hook_macros_x86_64.h"
 
@@ -13,7 +16,7 @@ __attribute__((used)) static void define_constants(void)
 	FROM_LIMIT(callback_probe, callback.probe);
 	FROM_LIMIT(callback_origin, callback.origin);
 	FROM_LIMIT(callback_counter, callback.counter);
-	CONSTANT(callback_work, REPEATED_CALLBACK_WORK);
+	CONSTANT(short_hook_work, SHORT_HOOK_WORK);
 	FROM_LIMIT(tail_words, tail_words);
 	FROM_LIMIT(highest_frame, trail.highest_frame);
 	FROM_LIMIT(work, trail.work);
@@ -21,6 +24,7 @@ __attribute__((used)) static void define_constants(void)
 	FROM_LIMIT(place, trail.place);
 	FROM_LIMIT(tail, trail.tail);
 	CONSTANT(key_factor, TAIL_KEY_FACTOR);
+	CONSTANT(body_key_factor, offsetof(struct ctrace_body, key_factor));
 }
 
 // clang-format off
@@ -69,9 +73,9 @@ __asm__(".pushsection .text\n"
 	".endm\n"
 
 	/* The last event was this callback's return, from this frame, so its caller is the same. */
-	"	.globl callback_enter; .hidden callback_enter; .type callback_enter, @function\n"
+	"	.globl slot_enter; .hidden slot_enter; .type slot_enter, @function\n"
 	"	.balign 64\n"
-	"callback_enter: .cfi_startproc\n"
+	"slot_enter: .cfi_startproc\n"
 	"	mov %rax, -8(%rsp)\n"
 	"	mov %rcx, -16(%rsp)\n"
 	"	mov probes_limit@gottpoff(%rip), %rax\n"
@@ -94,15 +98,38 @@ __asm__(".pushsection .text\n"
 	"	mov -24(%rsp), %rdx\n"
 	"	jne 8f\n"
 	"	incq .Lcounters(%rax, %rcx, 8)\n"
-	"	addq $.Lcallback_work, .Lwork(%rax)\n"
+	"	addq $.Lshort_hook_work, .Lwork(%rax)\n"
 	"	mov %rcx, .Lplace(%rax)\n"
 	"	mov -8(%rsp), %rax\n"
 	"	mov -16(%rsp), %rcx\n"
 	"	ret\n"
-	"8:	mov -8(%rsp), %rax\n"
+	/* The probe's own work, with second_slot(). The descriptor's offset ends the nop. */
+	"8:	mov %rdx, -24(%rsp)\n"
+	"	mov (%rsp), %rdx\n"
+	"	movslq 3(%rdx), %rcx\n"
+	"	movslq 7 + .Lbody_key_factor(%rdx, %rcx), %rcx\n"
+	"	imul 8(%rsp), %rcx\n"
+	"	add .Ltail(%rax), %rcx\n"
+	"	mov %ecx, %edx\n"
+	"	shr $16, %edx\n"
+	"	xor .Lslots(%rax, %rdx, 8), %rcx\n"
+	"	cmp (%rax), %rcx\n"
+	"	jae 9f\n"
+	"	addq $.Lshort_hook_work, .Lwork(%rax)\n"
+	"	lea 8(%rsp), %rdx\n"
+	"	mov %rdx, .Lframe(%rax)\n"
+	"	mov %rcx, .Lplace(%rax)\n"
+	"	movq $0, .Ltail(%rax)\n"
+	"	incq .Lcounters(%rax, %rcx, 8)\n"
+	"	mov -8(%rsp), %rax\n"
 	"	mov -16(%rsp), %rcx\n"
+	"	mov -24(%rsp), %rdx\n"
+	"	ret\n"
+	"9:	mov -8(%rsp), %rax\n"
+	"	mov -16(%rsp), %rcx\n"
+	"	mov -24(%rsp), %rdx\n"
 	"	jmp counting_enter\n"
-	"	.cfi_endproc; .size callback_enter, . - callback_enter\n"
+	"	.cfi_endproc; .size slot_enter, . - slot_enter\n"
 
 	"tail_hook slot_tail, counting_tail, 0\n"
 	"tail_hook slot_tail_indirect, counting_tail_indirect, 8\n"

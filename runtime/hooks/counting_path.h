@@ -90,8 +90,8 @@ TRAIL_INLINE bool count_entry(struct recorder *recorder, struct counter_memory *
 		work *= 2;
 	}
 	/* Only the masked path fills a slot. */
-	if (!counter || slot_is_free(&recorder->counting.file,
-				     slot_key(site, return_address, memory->trail.tail)))
+	if (!counter || free_slot(&recorder->counting.file,
+				  slot_key(site, return_address, memory->trail.tail), true))
 		return false;
 	trail_count(memory, counter, frame, work);
 	return true;
@@ -117,7 +117,7 @@ TRAIL_INLINE bool count_tail_call(struct recorder *recorder, struct counter_memo
 		sites_find(&recorder->sites, tail_call_key(point, target, return_address));
 
 	if (!entry || !entry->counter ||
-	    slot_is_free(&recorder->counting.file, entry->tail.slot_key))
+	    free_slot(&recorder->counting.file, entry->tail.slot_key, false))
 		return false;
 	if (frame > memory->trail.highest_frame &&
 	    (frame != top->frame || top->site->callee.body == entry->callee.body ||

@@ -118,7 +118,7 @@ static void choose_hooks(void (*chosen[CTRACE_HOOK_COUNT])(void))
 	process.has_fast_path = is_fast;
 	if (process.counting && !(process.modes & MODE_INSTRUCTIONS)) {
 		__builtin_memcpy(chosen, counting_hooks, sizeof counting_hooks);
-		chosen[CTRACE_HOOK_ENTER] = callback_enter;
+		chosen[CTRACE_HOOK_ENTER] = slot_enter;
 		chosen[CTRACE_HOOK_LANDED] = counting_landed;
 		chosen[CTRACE_HOOK_TAIL] = slot_tail;
 		chosen[CTRACE_HOOK_TAIL_INDIRECT] = slot_tail_indirect;

@@ -54,22 +54,24 @@ static void write_timer_samples(struct transaction *tx, const struct counter_hea
 	for (uint64_t i = 0; i < MIN(header->timer_sample_count, MAX_TIMER_SAMPLES); i++) {
 		/* A copy, since other processes can write to the file. */
 		struct timer_sample sample = header->timer_samples[i];
-		struct code_owner owner = timer_sample_owner(&tx->recorder->sites, &sample);
+		struct timer_share share =
+			timer_sample_share(&tx->recorder->sites, &sample, header->timer_period_ns);
 
-		if (owner.body && recorder_has_only_main_stream(tx->recorder))
-			process.backends[0]->timer_sample(process.backends[0], tx, owner);
+		if (share.time_ns && recorder_has_only_main_stream(tx->recorder))
+			process.backends[0]->timer_sample(process.backends[0], tx, share.owner,
+							  share.time_ns);
 	}
 }
 
 static void take_sample(struct transaction *tx, uint32_t opened, uint64_t now)
 {
 	struct counter_header *header = &tx->recorder->counting.active->header;
-	struct trace_sample sample = { header->interval_ns, opened, header->timer_period_ns };
+	struct trace_sample sample = { header->interval_ns, opened, header->timer_period_ns != 0 };
 	uint64_t interval_ticks =
 		sample.interval_ns / 1000 * counting_rule.ticks_per_second / (NS_PER_SECOND / 1000);
 
 	counting_write(tx, RECORD_OF(RECORD_SAMPLE, sample));
-	if (sample.timer_period_ns)
+	if (sample.has_timer)
 		write_timer_samples(tx, header);
 	time_again_if_slow(tx, interval_ticks + (now - MIN(tx->ticks, now)), now);
 }

@@ -9,18 +9,25 @@ enum {
 	WORD = sizeof(uintptr_t)
 };
 
-static bool has_own_time(const struct ctrace_body *body)
-{
-	return body && body->function && !(body->flags & CTRACE_BODY_HAS_INLINED_CALLS);
-}
-
-static bool is_in_probe(const struct sites *sites, const struct ctrace_body *body,
-			uintptr_t address)
+/* The processor runs a probe and its function side by side, so their border belongs to both. */
+static uint32_t own_time_ns(const struct sites *sites, const struct ctrace_body *body,
+			    uintptr_t address, uint32_t period_ns)
 {
 	const struct cached_site *known =
 		sites_find(sites, (struct site_key){ KEY_BODY, (uintptr_t)body });
 
-	return !known || code_is_in_probe(body, known->body.probe, address);
+	if (!known || code_follows_hook(body, address))
+		return 0;
+	if (!body->key_factor)
+		return period_ns;
+
+	uintptr_t start = (uintptr_t)ctrace_reach(&body->hot.start);
+	uintptr_t end = code_after_probe(known->body.probe);
+
+	/* An interrupt names the instruction after the one that took the time. */
+	if (address > start && address < end)
+		return 0;
+	return address == end ? period_ns / 2 : period_ns;
 }
 
 /* The entry for a return address that some probed call has had, or NULL. */
@@ -74,18 +81,22 @@ static struct code_owner nearest_caller(const struct sites *sites,
 	return (struct code_owner){ 0 };
 }
 
-struct code_owner timer_sample_owner(const struct sites *sites, const struct timer_sample *sample)
+struct timer_share timer_sample_share(const struct sites *sites, const struct timer_sample *sample,
+				      uint32_t period_ns)
 {
 	uintptr_t address = sample->address;
 
 	if (loader_is_in_runtime(address) || modules_is_in_return_routine(address))
-		return (struct code_owner){ 0 };
+		return (struct timer_share){ 0 };
 
 	struct code_owner owner = modules_find(address);
 
-	if (!owner.body || !owner.body->function)
+	if (owner.body && owner.body->function)
+		period_ns = own_time_ns(sites, owner.body, address, period_ns);
+	else
 		owner = nearest_caller(sites, sample);
-	else if (is_in_probe(sites, owner.body, address))
-		return (struct code_owner){ 0 };
-	return has_own_time(owner.body) ? owner : (struct code_owner){ 0 };
+	/* Inlined calls are timed, and a sample does not show whether one was running. */
+	if (!owner.body || owner.body->flags & CTRACE_BODY_HAS_INLINED_CALLS)
+		return (struct timer_share){ 0 };
+	return (struct timer_share){ owner, period_ns };
 }

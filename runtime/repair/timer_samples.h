@@ -5,10 +5,13 @@
 #include "common/format/counter_format.h"
 #include "runtime/store/sites.h"
 
-/*
- * A library's time belongs to its nearest caller that has probes. The body is NULL if that is not
- * known, or if a probe or the runtime was running. Needs the masked path.
- */
-struct code_owner timer_sample_owner(const struct sites *sites, const struct timer_sample *sample);
+struct timer_share {
+	struct code_owner owner;
+	uint32_t time_ns; /* 0 if a probe or the runtime was running, or the owner is not known */
+};
+
+/* A library's time belongs to its nearest caller that has probes. Needs the masked path. */
+struct timer_share timer_sample_share(const struct sites *sites, const struct timer_sample *sample,
+				      uint32_t period_ns);
 
 #endif

@@ -134,11 +134,10 @@ void counter_file_abandon(struct counter_file *file)
 		file->memory->arcs[counter].written = 0;
 }
 
-void slot_fill(struct counter_file *file, uint64_t key, uint32_t counter)
+void slot_fill(struct counter_file *file, uint16_t slot, uint64_t key, uint32_t counter)
 {
-	file->memory->slots[key % CTRACE_SLOTS] = key ^ counter;
-	file->memory->filled[file->filled_count++] =
-		(struct filled_slot){ key % CTRACE_SLOTS, counter };
+	file->memory->slots[slot] = key ^ counter;
+	file->memory->filled[file->filled_count++] = (struct filled_slot){ slot, counter };
 }
 
 void slots_free(struct counter_file *file, const struct function_load *load)

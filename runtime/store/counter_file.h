@@ -14,7 +14,7 @@ enum {
 enum {
 	CALIBRATION_COUNTER = 1,
 	FIRST_COUNTER,
-	REPEATED_CALLBACK_WORK = 2,
+	SHORT_HOOK_WORK = 2, /* of a call that slot_enter() counts */
 };
 
 /* A tail call's word is a multiple of this, so it changes a key but not the key's slot. */
@@ -80,12 +80,28 @@ static inline uint64_t slot_key(const struct cached_site *site, uintptr_t return
 	return site->key_factor ? return_address * (int64_t)site->key_factor + tail : 0;
 }
 
-static inline bool slot_is_free(const struct counter_file *file, uint64_t key)
+static inline uint16_t first_slot(uint64_t key)
 {
-	return file->has_slots && key && !file->memory->slots[key % CTRACE_SLOTS];
+	return key;
 }
 
-void slot_fill(struct counter_file *file, uint64_t key, uint32_t counter);
+/* For an arc whose first slot is taken. A hook looks there. */
+static inline uint16_t second_slot(uint64_t key)
+{
+	return key >> 16;
+}
+
+/* Returns the slot that a key could get, or 0. Only an entry's key can have its second slot. */
+static inline uint16_t free_slot(const struct counter_file *file, uint64_t key, bool is_of_entry)
+{
+	if (!file->has_slots || !key)
+		return 0;
+	if (!file->memory->slots[first_slot(key)])
+		return first_slot(key);
+	return is_of_entry && !file->memory->slots[second_slot(key)] ? second_slot(key) : 0;
+}
+
+void slot_fill(struct counter_file *file, uint16_t slot, uint64_t key, uint32_t counter);
 
 /* Frees the slots of one function's arcs, or all if `load` is NULL. */
 void slots_free(struct counter_file *file, const struct function_load *load);

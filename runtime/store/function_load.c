@@ -10,7 +10,7 @@ enum {
 	PROBES_PER_SHORT_CALL = 20, /* timing a shorter call adds more than 5% */
 	PROBES_PER_PIECE = 3,       /* finding and opening a counted caller costs so much */
 	/* Among other work a probe finds the caches cold, and costs far more than is measured. */
-	SHORT_CALLS_PER_SECOND = 666666,
+	SHORT_CALLS_PER_SECOND = 500000,
 	VERDICTS_PER_SECOND = 250, /* of a counted function's sampled time */
 	SLOW_FACTOR = 3,           /* above the noise of so few samples */
 };

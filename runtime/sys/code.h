@@ -22,8 +22,11 @@ uint8_t *code_switch_after(const struct ctrace_body *body, uintptr_t address);
 /* The same, given the address that the probe's hook returns to. */
 uint8_t *code_switch_of(const struct ctrace_body *body, uintptr_t probe);
 
-/* Whether the body's instruction at `address` is of its entry probe, or of any call of a hook. */
-bool code_is_in_probe(const struct ctrace_body *body, uintptr_t entry_probe, uintptr_t address);
+/* Where the function goes on after a probe whose call of the hook lies out of line. */
+uintptr_t code_after_probe(uintptr_t probe);
+
+/* Whether a hook returns to this address in the body. */
+bool code_follows_hook(const struct ctrace_body *body, uintptr_t address);
 
 /* Whether `target` is where a function begins, given where its code is said to begin. */
 static inline bool code_is_entry_of(uintptr_t target, uintptr_t function)

@@ -46,8 +46,13 @@ uint8_t *code_switch_of(const struct ctrace_body *body, uintptr_t probe)
 }
 
 /* This probe's code cannot be told from the function's, so its threads get no timer samples. */
-bool code_is_in_probe(const struct ctrace_body *body, uintptr_t entry_probe, uintptr_t address)
+uintptr_t code_after_probe(uintptr_t probe)
 {
-	(void)body, (void)entry_probe, (void)address;
-	return true;
+	return probe;
+}
+
+bool code_follows_hook(const struct ctrace_body *body, uintptr_t address)
+{
+	(void)body, (void)address;
+	return false;
 }

@@ -88,8 +88,7 @@ uint8_t *code_switch_after(const struct ctrace_body *body, uintptr_t address)
 	return byte - first < body->switch_count ? (uint8_t *)byte : NULL;
 }
 
-/* Where the function goes on after a probe whose call of the hook lies out of line. */
-static uintptr_t way_back(uintptr_t probe)
+uintptr_t code_after_probe(uintptr_t probe)
 {
 	const uint8_t *jump = (const uint8_t *)probe + NOP_BYTES;
 
@@ -100,7 +99,7 @@ static uintptr_t way_back(uintptr_t probe)
 /* A short or a long jump lies between the test and that place. */
 uint8_t *code_switch_of(const struct ctrace_body *body, uintptr_t probe)
 {
-	uintptr_t back = way_back(probe);
+	uintptr_t back = code_after_probe(probe);
 
 	return code_switch_after(body, back - 2 - TEST_BYTES)
 		       ?: code_switch_after(body, back - 6 - TEST_BYTES);
@@ -114,13 +113,8 @@ static bool is_nop_with_descriptor(const struct ctrace_code *code, uintptr_t add
 	       (word_at(address) & 0xffffff) == NOP_WITH_OFFSET;
 }
 
-bool code_is_in_probe(const struct ctrace_body *body, uintptr_t entry_probe, uintptr_t address)
+bool code_follows_hook(const struct ctrace_body *body, uintptr_t address)
 {
-	uintptr_t start = (uintptr_t)ctrace_reach(&body->hot.start);
-
-	/* An interrupt names the instruction after the one that took the time. */
-	if (body->key_factor && address > start && address < way_back(entry_probe))
-		return true;
 	return is_nop_with_descriptor(&body->hot, address) ||
 	       is_nop_with_descriptor(&body->cold, address);
 }

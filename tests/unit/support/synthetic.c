@@ -340,7 +340,7 @@ static void put_word(struct builder *builder, const char *word)
 		put_header(builder, RECORD_SAMPLE);
 		put_number(builder, second_number(word, SAMPLE_INTERVAL_NS), 4);
 		put_number(builder, number, 4);
-		put_number(builder, builder->timer_period_ns, 4);
+		put_number(builder, builder->timer_period_ns != 0, 4);
 	} else if (g_str_has_prefix(word, "timer=")) {
 		builder->timer_period_ns = number;
 	} else if (g_str_has_prefix(word, "found=")) {
@@ -348,6 +348,7 @@ static void put_word(struct builder *builder, const char *word)
 
 		put_header(builder, RECORD_TIMER_SAMPLE);
 		put_number(builder, function, 4);
+		put_number(builder, builder->timer_period_ns, 4);
 	} else if (strchr(word, '>') && !strchr(word, '{')) {
 		put_count(builder, word);
 	} else if (g_str_has_prefix(word, "cost=")) {

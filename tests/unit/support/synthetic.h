@@ -27,6 +27,8 @@
  *   f>g=500!      the same, but only the counter file has them
  *   *g{           opens a piece of a counted call; *+g{ of a part split off it
  *   sample=2      a sample that has opened 2 pieces. It stands for 1000 ticks; sample=2,50 for 50
+ *   timer=1400    from here on the thread has a timer, with that period; timer=0 for none
+ *   found=f       a timer sample in f
  *   work=9        units of work since the record before
  *
  * "@0 main{ @10 parse:7{ @30 } @50 }". A function is at line 1 of "NAME.c", unless declared.
