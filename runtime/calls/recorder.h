@@ -92,6 +92,11 @@ struct counting {
 	uint32_t unit_cost;            /* as in struct trace_counting */
 	bool has_measured;             /* those two */
 	struct function_load calibration_load;
+	/* Since the cost was last measured, and a fading part of the time before. */
+	struct recent_work {
+		uint64_t units;
+		uint64_t timer_ns; /* that the timer has found in their probes */
+	} recent;
 	struct counter_file file;
 	uint64_t flush_ticks;
 	/* No record is later. Unlike a stream's last_ticks, it is set before each commit. */

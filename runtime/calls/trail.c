@@ -55,8 +55,10 @@ static void update(const struct transaction *tx)
 
 	if (!memory)
 		return;
-	if (tx->has_trail)
+	if (tx->has_trail) {
 		machine_add(&memory->trail.work, -tx->trail.work);
+		recorder->counting.recent.units += tx->trail.work;
+	}
 	trail_rest_on_shadow_stack(memory, recorder);
 	if (tx->counter)
 		trail_count(memory, tx->counter, tx->counted_frame, 1);

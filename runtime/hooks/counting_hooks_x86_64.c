@@ -133,5 +133,8 @@ __asm__(".pushsection .text\n"
 
 	"tail_hook slot_tail, counting_tail, 0\n"
 	"tail_hook slot_tail_indirect, counting_tail_indirect, 8\n"
+	/* From slot_enter() to here, timer samples go to the cost of counting. */
+	"	.globl slot_hooks_end; .hidden slot_hooks_end\n"
+	"slot_hooks_end:\n"
 	".popsection\n");
 // clang-format on

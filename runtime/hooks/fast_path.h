@@ -87,6 +87,7 @@ INLINE bool record_work(enum variant variant, struct stack_view *view, uint64_t 
 		    !commit_word(view->recorder, view->position, view->position + BYTES, record))
 			return false;
 		machine_add(&memory->trail.work, -work);
+		view->recorder->counting.recent.units += work;
 		view->position += BYTES;
 		note_time(view->recorder, ticks);
 	}

@@ -17,6 +17,9 @@ enum {
 	LATER_ROUNDS = 3,
 	MOST_CROWDING_PERCENT = 40,
 	COUNTERS_PER_PERCENT = 5,
+	GUESS_SAMPLES = 8, /* against the timer, that allowance counts like so many samples */
+	FADING_MEASUREMENTS = 16,
+	MOST_COST_FACTOR = 8,
 	BUSY_CALLS = 4096,             /* in one packet */
 	ABOUT_A_MILLISECOND = 1 << 21, /* in ticks */
 	/* A thread that counts comes to the masked path often, and has less cost to hide this in.
@@ -291,6 +294,27 @@ static uint32_t with_crowding(const struct counter_file *file, uint32_t cost)
 	       cost / 100 * MIN(file->last_counter / COUNTERS_PER_PERCENT, MOST_CROWDING_PERCENT);
 }
 
+/* The timer shows what the probes take where they stand. It has the more say, the more it saw. */
+static uint32_t by_timer(struct counting *counting, uint32_t measured, uint32_t guess)
+{
+	struct recent_work *recent = &counting->recent;
+	uint64_t period_ns = counting->active->header.timer_period_ns;
+	uint64_t ticks_per_us = process.clock.ticks_per_second / (NS_PER_SECOND / THOUSANDTHS);
+	uint64_t guessed = GUESS_SAMPLES * period_ns * ticks_per_us;
+
+	if (!period_ns || !guess) {
+		*recent = (struct recent_work){ 0 };
+		return guess;
+	}
+
+	uint64_t cost =
+		(recent->timer_ns * ticks_per_us + guessed) / (recent->units + guessed / guess + 1);
+
+	recent->units -= recent->units / FADING_MEASUREMENTS;
+	recent->timer_ns -= recent->timer_ns / FADING_MEASUREMENTS;
+	return MIN(MAX(cost, measured * 3 / 4), (uint64_t)measured * MOST_COST_FACTOR);
+}
+
 /* Returns the cost of a unit of work, and sets how many a hook takes. */
 static uint32_t measure_counting(struct recorder *recorder, struct cached_site *site)
 {
@@ -314,7 +338,8 @@ static uint32_t measure_counting(struct recorder *recorder, struct cached_site *
 	file->memory->counters[CALIBRATION_COUNTER] = 0;
 	if (unit)
 		recorder->counting.hook_work = MAX((by_hook + unit / 2) / unit, 1);
-	return file->has_slots ? with_crowding(file, unit) : unit;
+	return file->has_slots ? by_timer(&recorder->counting, unit, with_crowding(file, unit))
+			       : unit;
 }
 
 static void measure_while_counting(struct recorder *recorder, struct cached_site *site,

@@ -57,6 +57,7 @@ static void write_timer_samples(struct transaction *tx, const struct counter_hea
 		struct timer_share share =
 			timer_sample_share(&tx->recorder->sites, &sample, header->timer_period_ns);
 
+		tx->recorder->counting.recent.timer_ns += share.counting_ns;
 		if (share.time_ns && recorder_has_only_main_stream(tx->recorder))
 			process.backends[0]->timer_sample(process.backends[0], tx, share.owner,
 							  share.time_ns);

@@ -9,6 +9,19 @@ enum {
 	WORD = sizeof(uintptr_t)
 };
 
+static bool is_in_slot_hook(uintptr_t address)
+{
+#ifdef CTRACE_PORTABLE
+	(void)address;
+	return false;
+#else
+	extern const char slot_enter[] __attribute__((visibility("hidden")));
+	extern const char slot_hooks_end[] __attribute__((visibility("hidden")));
+
+	return address >= (uintptr_t)slot_enter && address < (uintptr_t)slot_hooks_end;
+#endif
+}
+
 /* The processor runs a probe and its function side by side, so their border belongs to both. */
 static uint32_t own_time_ns(const struct sites *sites, const struct ctrace_body *body,
 			    uintptr_t address, uint32_t period_ns)
@@ -16,9 +29,9 @@ static uint32_t own_time_ns(const struct sites *sites, const struct ctrace_body 
 	const struct cached_site *known =
 		sites_find(sites, (struct site_key){ KEY_BODY, (uintptr_t)body });
 
-	if (!known || code_follows_hook(body, address))
+	if (code_follows_hook(body, address))
 		return 0;
-	if (!body->key_factor)
+	if (!known || !body->key_factor)
 		return period_ns;
 
 	uintptr_t start = (uintptr_t)ctrace_reach(&body->hot.start);
@@ -86,17 +99,21 @@ struct timer_share timer_sample_share(const struct sites *sites, const struct ti
 {
 	uintptr_t address = sample->address;
 
-	if (loader_is_in_runtime(address) || modules_is_in_return_routine(address))
+	if (modules_is_in_return_routine(address) || is_in_slot_hook(address))
+		return (struct timer_share){ .counting_ns = period_ns };
+	if (loader_is_in_runtime(address))
 		return (struct timer_share){ 0 };
 
-	struct code_owner owner = modules_find(address);
+	struct timer_share share = { modules_find(address), period_ns, 0 };
 
-	if (owner.body && owner.body->function)
-		period_ns = own_time_ns(sites, owner.body, address, period_ns);
-	else
-		owner = nearest_caller(sites, sample);
+	if (share.owner.body && share.owner.body->function) {
+		share.time_ns = own_time_ns(sites, share.owner.body, address, period_ns);
+		share.counting_ns = period_ns - share.time_ns;
+	} else {
+		share.owner = nearest_caller(sites, sample);
+	}
 	/* Inlined calls are timed, and a sample does not show whether one was running. */
-	if (!owner.body || owner.body->flags & CTRACE_BODY_HAS_INLINED_CALLS)
-		return (struct timer_share){ 0 };
-	return (struct timer_share){ owner, period_ns };
+	if (!share.owner.body || share.owner.body->flags & CTRACE_BODY_HAS_INLINED_CALLS)
+		share.time_ns = 0;
+	return share;
 }

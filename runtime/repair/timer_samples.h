@@ -7,7 +7,8 @@
 
 struct timer_share {
 	struct code_owner owner;
-	uint32_t time_ns; /* 0 if a probe or the runtime was running, or the owner is not known */
+	uint32_t time_ns;     /* 0 if there is no owner */
+	uint32_t counting_ns; /* what belongs to the code that counts calls */
 };
 
 /* A library's time belongs to its nearest caller that has probes. Needs the masked path. */

@@ -83,6 +83,9 @@ uint32_t trail_follow(struct transaction *tx, const struct probe *probe, bool is
 {
 	if (!tx->has_trail || tx->trail.place == PLACE_ON_SHADOW_STACK)
 		return 0;
+	/* An open call is returning, and its probe is on the way to the hook. */
+	if (tx->trail.place >= MAX_COUNTERS && tx->trail.frame > tx->trail.highest_frame)
+		return 0;
 
 	const struct counter_memory *memory = tx->recorder->counting.file.memory;
 	const struct cached_site *tail = tail_call_at(memory, tx->trail.place);

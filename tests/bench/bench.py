@@ -12,7 +12,7 @@ import truth
 from common import WORK, Row, describe_machine, remove
 from programs import DOCUMENTS, JS, SQLITE, Program
 from redis_server import REDIS, slow_commands
-from trial import Trial
+from trial import REFERENCE, Trial
 
 Benchmark = Callable[[], Iterator[Row]]
 
@@ -23,14 +23,14 @@ KINDS: dict[str, tuple[list[str], Callable[[Trial], Iterator[Row]]]] = {
     "cost": (["plain", "record", "gprof", "perf"], cost.default),
     "summary-cost": (["plain", "summary"], cost.summary),
     "off": (["plain", "off"], cost.not_recording),
-    "agreement": (["plain", "record"], truth.agreement),
-    "summary-agreement": (["plain", "summary"], truth.summary),
-    "refused": (["plain", "refused"], truth.refused),
-    "pinned": (["plain", "pinned"], truth.pinned),
-    "sum": (["plain", "record"], truth.sum_of_times),
+    "agreement": (["plain", "record", REFERENCE], truth.agreement),
+    "summary-agreement": (["plain", "summary", REFERENCE], truth.summary),
+    "refused": (["plain", "refused", REFERENCE], truth.refused),
+    "pinned": (["plain", "pinned", REFERENCE], truth.pinned),
+    "sum": (["plain", "record", REFERENCE], truth.sum_of_times),
     "size": ([], cost.trace_size),
     "code": ([], cost.code_size),
-    "differences": (["plain", "record"], truth.differences),
+    "differences": (["plain", "record", REFERENCE], truth.differences),
 }
 USUAL_KINDS = [kind for kind in KINDS if kind != "differences"]
 

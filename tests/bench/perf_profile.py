@@ -1,12 +1,10 @@
 """The profile that perf takes of a plain build, and how well another agrees with it."""
 import collections
-import json
 import re
 
-from common import WORK, keep_current, remove, run
+from common import WORK, remove, run
 from programs import PLAIN, Program
 
-SAMPLED_SECONDS = 8
 Profile = collections.Counter[str]
 
 
@@ -44,30 +42,20 @@ def short_name(name: str) -> str:
 
 
 def sampled(program: Program) -> Profile:
-    """perf's samples, each in the nearest function of the program."""
+    """perf's samples of one run, each in the nearest function of the program."""
     binary = program.name + PLAIN
     names = function_names(binary)
     own = re.compile(rf"^\s*\w+ (\S+) \({re.escape(str(WORK / binary))}\)$", re.MULTILINE)
     perf = ["perf", "record", "--no-buildid", "--no-bpf-event", "-e", "cpu-clock", "--call-graph",
             "dwarf,4096", "-o", "scratch", "--"]
+    program.run(perf, PLAIN, program.size)
+    samples = run(["perf", "script", "-i", "scratch", "--no-inline", "--no-demangle", "-F",
+                   "ip,sym,dso"], capture=True)
+    remove("scratch")
     profile: Profile = collections.Counter()
-    seconds = 0.0
-    while seconds < SAMPLED_SECONDS:
-        seconds += program.run(perf, PLAIN, program.size).seconds
-        samples = run(["perf", "script", "-i", "scratch", "--no-inline", "--no-demangle", "-F",
-                       "ip,sym,dso"], capture=True)
-        remove("scratch")
-        for sample in samples.split("\n\n"):
-            profile.update([names[symbol] for symbol in own.findall(sample) if symbol in names][:1])
+    for sample in samples.split("\n\n"):
+        profile.update([names[symbol] for symbol in own.findall(sample) if symbol in names][:1])
     return profile
-
-
-def reference_profiles(program: Program) -> list[Profile]:
-    """Two profiles, whose difference is perf's own noise. They are kept with the plain build."""
-    path = WORK / f"{program.name}.perf.json"
-    keep_current(path.name, [WORK / (program.name + PLAIN), *program.arguments, program.size],
-                 lambda: path.write_text(json.dumps([sampled(program) for _ in range(2)])))
-    return [collections.Counter(profile) for profile in json.loads(path.read_text())]
 
 
 def agreement_of(one: Profile, other: Profile) -> float:

@@ -7,6 +7,7 @@ from statistics import median
 from typing import Collection
 
 from common import ROOT, TRIES, WORK, Command, build, read_json, record, remove
+from perf_profile import Profile, sampled
 from programs import GPROF, PLAIN, PROBED, Cost, Program
 
 sys.path.append(str(ROOT / "tests" / "e2e"))
@@ -33,6 +34,7 @@ CONTENDERS = {
     "pinned": Contender(["taskset", "-c", max(os.sched_getaffinity(0)), *record()],
                         title="on one core"),
 }
+REFERENCE = "reference"  # asks for perf's profile of the plain build
 
 
 def build_refuser() -> None:
@@ -48,6 +50,8 @@ class Trial:
         self.program = program
         self.costs: dict[str, list[Cost]] = collections.defaultdict(list)
         self.functions: dict[str, list[list[dict]]] = collections.defaultdict(list)
+        # Taken in each try, since a virtual machine's neighbours change a program's profile.
+        self.references = [Profile(), Profile()]
         order = [name for name in CONTENDERS if name in contenders]
         program.build({CONTENDERS[name].build for name in order})
         if "refused" in order:
@@ -55,6 +59,8 @@ class Trial:
         for _ in range(TRIES):
             for name in order:
                 self.run(name)
+            for half in self.references if REFERENCE in contenders else []:
+                half += sampled(program)
             # A drift in the machine's speed then favours nobody.
             order.reverse()
 

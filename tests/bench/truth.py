@@ -5,7 +5,7 @@ from typing import Iterator
 
 from common import (PLUGIN, ROOT, TRIES, Row, build, read_json, record, record_every_call, remove,
                     run)
-from perf_profile import Profile, agreement_of, function_names, reference_profiles, short_name
+from perf_profile import Profile, agreement_of, function_names, short_name
 from programs import PLAIN
 from trial import CONTENDERS, Trial
 
@@ -31,7 +31,7 @@ def reported(trial: Trial, contender: str, key: str = "self_ns") -> list[Profile
 
 
 def reference(trial: Trial) -> Profile:
-    one, other = reference_profiles(trial.program)
+    one, other = trial.references
     return without_waiting(trial, one + other)
 
 
@@ -39,7 +39,7 @@ def sums(trial: Trial, contender: str) -> list[float]:
     """Each try's self times against its plain run, both without the functions that wait."""
     share = 1.0
     if trial.program.waiting:
-        samples = sum(profile.total() for profile in reference_profiles(trial.program))
+        samples = sum(profile.total() for profile in trial.references)
         share = reference(trial).total() / samples
     return [profile.total() / (share * seconds * 1e9)
             for profile, seconds in zip(reported(trial, contender), trial.seconds("plain"))]
@@ -58,7 +58,7 @@ def agreement_row(trial: Trial, contender: str, must: int, aim: int) -> Row:
 
 def agreement(trial: Trial) -> Iterator[Row]:
     yield agreement_row(trial, "record", 88, 95)
-    one, other = (without_waiting(trial, profile) for profile in reference_profiles(trial.program))
+    one, other = (without_waiting(trial, profile) for profile in trial.references)
     yield Row(f"{trial.program.title}, agreement of perf with itself",
               f"{agreement_of(one, other):.1f}%", "", None,
               f"{one.total():,} and {other.total():,} samples")
