@@ -178,6 +178,35 @@ class Exactness(Counting):
                              "choose>relay", "relay>tiny", "choose>tiny"], 1000000)})
         self.assertLess(self.timed["compare"], 1000000)
 
+    def test_a_caller_of_setjmp(self):
+        report = self.run_program("""
+            #include <setjmp.h>
+            static jmp_buf target;
+            OPAQUE void found(void) {}
+            OPAQUE void fails(int i) { if (i % 100 == 0) longjmp(target, 1); }
+            OPAQUE void between(int i) { fails(i); NO_TAIL_CALL; }
+            OPAQUE void guards(int i) { setjmp(target) ? found() : between(i); NO_TAIL_CALL; }
+            int main(void) { warm_up(); for (int i = 0; i < 100000; i++) guards(i); }
+        """, "--time=found")
+        self.assertEqual(arcs_of(report), {
+            "main>warm_up": 1, "warm_up>tiny": MANY, "main>guards": 100000, "guards>found": 1000,
+            "guards>between": 100000, "between>fails": 100000})
+        self.assertEqual([path for path in self.stacks() if path.endswith("found")],
+                         ["main;guards;found"])
+        self.assertLess(self.timed["guards"], 50000)
+
+    def test_a_timed_tail_call_after_its_site_was_left_unwatched(self):
+        self.compile("void outside(int now) { if (now) __asm__(\"\"); }", "-O2", "-c",
+                     output="outside.o", probes=False)
+        report = self.run_program("""
+            void outside(int now);
+            OPAQUE void leaves(int now) { for (volatile int i = 0; i < now; i++); outside(now); }
+            OPAQUE void loop(int count, int now) { while (count--) leaves(now); NO_TAIL_CALL; }
+            int main(void) { for (int i = 0; i < 3; i++) loop(MANY, 0), loop(600, 100000); }
+        """, flags=["outside.o"])
+        self.assertEqual(arcs_of(report), {"main>loop": 6, "loop>leaves": 3 * (MANY + 600)})
+        self.assertNotIn("[inferred end]", self.replay("--min-duration=20us"))
+
     def test_a_library_that_is_loaded_again_at_the_same_address(self):
         for name in "first", "other":
             self.compile(f"void {name}(void (*f)(void)) {{ for (int i = 0; i < 9000; i++) f(); }}",

@@ -105,6 +105,26 @@ static void samples_lose_the_cost_of_their_functions_probes(void)
 	synthetic_free(trace);
 }
 
+static void timer_samples_correct_the_weights(void)
+{
+	CU_ASSERT(shares_as("main{ counting=0 timer=6000 @1000 work=1 *f{ sample=1 found=f } "
+			    "@2000 work=1 *g{ sample=1 } } main>f=1 main>g=1",
+			    "main 1 0, main/f 1 1600, main/g 1 400"));
+}
+
+/* The timer never finds g. Chance could explain a fifth of 100 samples, and probes nothing. */
+static void time_in_the_kernel_stays(void)
+{
+	g_autoptr(GString) script = g_string_new("main{ counting=0 timer=1000");
+
+	for (int i = 0; i < 100; i++)
+		g_string_append_printf(
+			script, " @%d work=1 *f{ sample=1 found=f } @%d work=1 *g{ sample=1 }",
+			1800 * i + 900, 1800 * i + 1800);
+	g_string_append(script, " } main>f=100 main>g=100");
+	CU_ASSERT(shares_as(script->str, "main 1 0, main/f 100 100000, main/g 100 80000"));
+}
+
 static void margins_and_samples_go_with_the_time(void)
 {
 	struct path_sums sums = path_sums_new();
@@ -195,6 +215,8 @@ CU_TestInfo unit_tests[] = {
 	UNIT_TEST(large_pools_go_by_their_own_samples_alone),
 	UNIT_TEST(counted_roots_get_time_from_outside_all_calls),
 	UNIT_TEST(samples_lose_the_cost_of_their_functions_probes),
+	UNIT_TEST(timer_samples_correct_the_weights),
+	UNIT_TEST(time_in_the_kernel_stays),
 	UNIT_TEST(margins_and_samples_go_with_the_time),
 	UNIT_TEST(each_stretch_has_its_own_play),
 	UNIT_TEST(the_play_grows_with_paths_plus_arcs),

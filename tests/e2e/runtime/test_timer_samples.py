@@ -1,0 +1,81 @@
+"""The samples of the kernel's timer, as Babeltrace reads them from the trace."""
+import collections
+import re
+
+from harness import BUILD, Case, calls_of
+from surroundings import needs_perf_events, without_system_call
+
+SECRET = "an-unmistakable-password"
+# `fills` spends its time in libc, on a stack that `first` has left full of return addresses.
+SOURCE = f"""
+    #include <stdio.h>
+    #define OPAQUE __attribute__((noipa))
+    #define NO_TAIL_CALL __asm__ volatile("")
+    OPAQUE void last(void) {{}}
+    OPAQUE void down(int n) {{ n ? down(n - 1) : last(); NO_TAIL_CALL; }}
+    OPAQUE void first(void) {{ down(3); NO_TAIL_CALL; }}
+    OPAQUE void fills(char *to, long n) {{ sprintf(to, "%ld %ld %ld", n, n, n); NO_TAIL_CALL; }}
+    int main(void)
+    {{
+        char text[99];
+        volatile char secret[32] __attribute__((aligned(8))) = "{SECRET}";
+
+        for (long i = 0; i < 2000000; i++)
+            first(), fills(text, i);
+    }}
+"""
+
+
+class TimerSamples(Case):
+    def timer_samples(self):
+        """How many each function has."""
+        names, samples = {}, collections.Counter()
+        events = self.execute("sh", "-c", "babeltrace2 ctrace.data | grep -E ' (function|timer_)'",
+                              status=None).stdout
+        for line in events.splitlines():
+            if defined := re.search(r' function: .* id = (\d+),.*? name = "(\w+)"', line):
+                names[defined[1]] = defined[2]
+            elif found := re.search(r" timer_sample: .* function = (\d+)", line):
+                samples[names[found[1]]] += 1
+        self.assertIn("fills", names.values())
+        return samples
+
+    def record_counting(self, *command):
+        self.record(*command, env={"CTRACE_COUNTING": "all"})
+
+    def test_a_librarys_time_goes_to_its_caller(self):
+        needs_perf_events(self)
+        for flags in [], ["-static", f"-L{BUILD}", "-lctrace"]:
+            with self.subTest(flags):
+                self.compile(SOURCE, "-O2", *flags)
+                self.record_counting("./prog")
+                samples = self.timer_samples()
+                self.assertGreater(samples["fills"], max(50, 0.75 * samples.total()), samples)
+                self.assertRegex(self.ctrace("info").stdout, r"Timer: +[1-9]")
+
+    def test_nothing_else_of_the_stack_reaches_the_trace(self):
+        needs_perf_events(self)
+        self.compile(SOURCE.replace("fills(text, i)", "first(), first(), first()"), "-O2")
+        self.record_counting("./prog")
+        self.assertIn("Timer:", self.ctrace("info").stdout)
+        (counters,) = (self.dir / "ctrace.data").glob("*/.counters-*")
+        self.assertNotIn(SECRET[:8].encode(), counters.read_bytes())
+
+    def test_a_thread_of_another_pid_namespace_gets_no_strangers_samples(self):
+        inside = ["unshare", "--map-root-user", "--pid", "--fork"]
+        if self.execute(*inside, "true", status=None).returncode:
+            self.skipTest("needs a PID namespace")
+        self.compile(SOURCE, "-O2")
+        self.record_counting(*inside, "./prog")
+        events = self.execute("sh", "-c", "babeltrace2 ctrace.data | grep ' sample:'").stdout
+        self.assertEqual(set(re.findall(r"has_timer = (\d)", events)), {"0"})
+
+    def test_a_sandbox_that_kills_for_the_timer_leaves_the_other_samples(self):
+        sandbox = without_system_call(self, "perf_event_open", "SECCOMP_RET_KILL_PROCESS")
+        self.compile(SOURCE, "-O2")
+        self.execute(*sandbox, "./prog",
+                     env={"CTRACE_OUTPUT": "ctrace.data", "CTRACE_COUNTING": "all"})
+        report = self.report()
+        self.assertEqual((report.get("warnings", []), calls_of(report)["fills"]), ([], 2000000))
+        self.assertRegex(self.ctrace("info").stdout, r"by ([1-9]\d\d|\d+,\d+) samples")
+        self.assertEqual(self.timer_samples(), {})
