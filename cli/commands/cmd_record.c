@@ -181,6 +181,7 @@ static void finish_files(const struct recording *recording, const struct usage *
 						   .bytes = totals.bytes,
 						   .modules = status->modules,
 						   .losses = status->losses };
+	result->has_counted = totals.has_counted;
 	result->still_written = totals.still_written;
 }
 
@@ -228,9 +229,12 @@ static void finish_recording(struct record_job *job, struct record_result *resul
 /* Deletes the oldest trace at the first call, so that a long run needs space for only two. */
 static void keep_once_recorded(struct record_job *job)
 {
-	while (job->directory.is_pending && !program_ends_within(&job->program, 200))
-		if (recording_count(job->recording.folder, false).calls)
+	while (job->directory.is_pending && !program_ends_within(&job->program, 200)) {
+		struct recording_totals totals = recording_count(job->recording.folder, false);
+
+		if (totals.calls || totals.has_counted)
 			output_directory_keep(&job->directory);
+	}
 }
 
 static void finish(struct record_job *job, const struct settings *settings, const char *program)
@@ -242,13 +246,16 @@ static void finish(struct record_job *job, const struct settings *settings, cons
 
 	finish_recording(job, &result);
 	result.has_survivors = result.still_written || error_shm_has_users(job->error_shm);
+
+	bool has_calls = result.outcome.calls || result.has_counted;
+
 	/* An empty run replaces no trace. If a child may yet record, the next run decides. */
 	result.is_discarded =
-		!result.outcome.calls && job->directory.has_earlier_trace && !result.has_survivors;
+		!has_calls && job->directory.has_earlier_trace && !result.has_survivors;
 	closing_line_print(&result);
 	if (result.is_discarded)
 		output_directory_undo(&job->directory);
-	else if (result.outcome.calls)
+	else if (has_calls)
 		output_directory_keep(&job->directory);
 }
 

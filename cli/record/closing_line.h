@@ -11,6 +11,7 @@ struct record_result {
 	const char *path; /* settings->output, made absolute; NULL if a relay has the trace */
 	int wait_status;
 	struct record_outcome outcome;
+	bool has_counted;
 	bool still_written;    /* by a child that outlives the program */
 	bool has_survivors;    /* descendants that run on, with or without probes */
 	bool is_discarded;     /* the run has no calls, so the earlier traces stay */

@@ -74,8 +74,9 @@ static void count_summary(const char *folder, struct summary_key key,
 struct recording_totals recording_count(const char *folder, bool may_seal)
 {
 	g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
-	struct recording_totals totals = { .bytes = folder_numbered_bytes(folder,
-									  COUNTER_FILE_PREFIX) };
+	uint64_t counter_bytes = folder_numbered_bytes(folder, COUNTER_FILE_PREFIX);
+	struct recording_totals totals = { .bytes = counter_bytes,
+					   .has_counted = counter_bytes > 0 };
 
 	for (const char *name; entries && (name = g_dir_read_name(entries));) {
 		g_autofree char *path = g_build_filename(folder, name, NULL);

@@ -9,6 +9,7 @@ struct recording_totals {
 	uint64_t calls; /* in streams, only the timed ones */
 	uint64_t bytes;
 	uint32_t streams;
+	bool has_counted;   /* under --last, streams may have no other calls */
 	bool still_written; /* by a child that outlives the program */
 };
 

@@ -52,11 +52,14 @@ static const struct cached_site *origin_at(const struct sites *sites,
 
 /*
  * A library's frames still hold return addresses of calls that have ended. But the way up from
- * those leads through the word that the library's own return address has replaced.
+ * those leads through the word that the library's own return address has replaced. That word may
+ * lie beyond what was seen, so more of the way must have been seen than lies below.
  */
 static bool is_alive(const struct sites *sites, const struct timer_sample *sample, uint32_t count,
 		     uint32_t number, const struct ctrace_body *body)
 {
+	bool is_near = sample->indexes[number] < sample->words_seen / 2;
+
 	while (body) {
 		uint64_t lowest = sample->indexes[number] + 1 + body->frame_distance / WORD;
 		uint64_t highest = lowest + body->frame_slack / WORD;
@@ -65,7 +68,7 @@ static bool is_alive(const struct sites *sites, const struct timer_sample *sampl
 		       (sample->indexes[number] < lowest || !origin_at(sites, sample, number)))
 			continue;
 		if (number == count || sample->indexes[number] > highest)
-			return highest >= sample->words_seen;
+			return is_near && highest >= sample->words_seen;
 
 		const struct cached_site *origin = origin_at(sites, sample, number);
 

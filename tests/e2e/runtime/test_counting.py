@@ -244,6 +244,12 @@ class Exactness(Counting):
         self.assertNotIn("warm_up>tiny", arcs)
         self.assertAlmostEqual(arcs["main>tiny"], arcs["main>filler"], delta=1)
 
+    def test_a_run_of_counted_calls_alone_replaces_the_earlier_trace(self):
+        self.run_program("int main(void) {}")
+        report = self.run_program("int main(void) { while (clock() < 9000) tiny(); }",
+                                  flags=["-include", "time.h"], env={"CTRACE_COUNTING": "all"})
+        self.assertEqual(self.timed, {"main": 0, "tiny": 0}, report)
+
 
 class Callers(Counting):
     def test_a_timed_call_stands_under_its_counted_callers(self):

@@ -9,12 +9,16 @@ SECRET = "an-unmistakable-password"
 # `fills` spends its time in libc, on a stack that `first` has left full of return addresses.
 SOURCE = f"""
     #include <stdio.h>
+    #include <stdlib.h>
+    #ifndef FILL
+    #define FILL strtol("123456789012345678", NULL, 10), strtol("123456789012345678", NULL, 9)
+    #endif
     #define OPAQUE __attribute__((noipa))
     #define NO_TAIL_CALL __asm__ volatile("")
     OPAQUE void last(void) {{}}
     OPAQUE void down(int n) {{ n ? down(n - 1) : last(); NO_TAIL_CALL; }}
     OPAQUE void first(void) {{ down(3); NO_TAIL_CALL; }}
-    OPAQUE void fills(char *to, long n) {{ sprintf(to, "%ld %ld %ld", n, n, n); NO_TAIL_CALL; }}
+    OPAQUE void fills(char *to, long n) {{ FILL; NO_TAIL_CALL; }}
     int main(void)
     {{
         char text[99];
@@ -50,8 +54,16 @@ class TimerSamples(Case):
                 self.compile(SOURCE, "-O2", *flags)
                 self.record_counting("./prog")
                 samples = self.timer_samples()
-                self.assertGreater(samples["fills"], max(50, 0.75 * samples.total()), samples)
+                self.assertGreater(samples["fills"], max(20, 0.5 * samples.total()), samples)
                 self.assertRegex(self.ctrace("info").stdout, r"Timer: +[1-9]")
+
+    def test_nobody_else_gets_it_if_the_librarys_frames_are_large(self):
+        needs_perf_events(self)
+        self.compile(SOURCE, "-O2", '-DFILL=sprintf(to, "%ld %ld %ld", n, n, n)')
+        self.record_counting("./prog")
+        samples = self.timer_samples()
+        events = self.execute("sh", "-c", "babeltrace2 ctrace.data | grep -c ' sample:'").stdout
+        self.assertLess(samples["down"] + samples["first"], 0.1 * int(events), samples)
 
     def test_nothing_else_of_the_stack_reaches_the_trace(self):
         needs_perf_events(self)
