@@ -13,8 +13,8 @@
 #include "common/base/array.h"
 #include "common/format/clock.h"
 #include "common/format/counter_format.h"
-#include "helpers/observer/cpu_timer.h"
 #include "helpers/observer/role_lock.h"
+#include "helpers/observer/timer_choice.h"
 #include "runtime/sys/clock.h"
 
 enum {
@@ -25,18 +25,15 @@ enum {
 	INTERVAL_NS_PER_FILE = 4000,   /* about forty times what asking takes */
 	IDLE_NS = 10000000,
 	ROUNDS_PER_CHECK = 16,
-	FIRST_TIMER_ANSWERS = 16,   /* a shorter thread is not worth a timer */
 	TIMER_PERIOD_PERCENT = 140, /* of the interval: an interrupt costs more than a sample */
 	GRACE_NS = 1000000000,      /* how long a claimed file may take to appear */
 };
 
 struct counter_file {
-	uint32_t number;
+	char name[32];
 	uint64_t claimed_ns;
 	struct counter_header *header; /* NULL until the file is there */
-	struct cpu_timer *timer;       /* or NULL */
-	uint32_t tid;
-	uint64_t answers; /* of that thread */
+	struct timer_choice choice;
 };
 
 struct sampler {
@@ -61,27 +58,15 @@ static void on_bus_error(int number, siginfo_t *info, void *context)
 		_exit(1);
 }
 
-struct file_name {
-	char text[32];
-};
-
-static struct file_name name_of(uint32_t number)
+static int open_file(const char *name)
 {
-	struct file_name name;
-
-	snprintf(name.text, sizeof name.text, COUNTER_FILE_PREFIX "%u", number);
-	return name;
+	return open(name, O_RDWR | O_NOFOLLOW | O_NONBLOCK);
 }
 
-static int open_file(uint32_t number)
-{
-	return open(name_of(number).text, O_RDWR | O_NOFOLLOW | O_NONBLOCK);
-}
-
-static struct counter_header *map_header(uint32_t number)
+static struct counter_header *map_header(const char *name)
 {
 	struct counter_header header;
-	int fd = open_file(number);
+	int fd = open_file(name);
 	void *mapping = MAP_FAILED;
 
 	if (fd < 0)
@@ -92,9 +77,9 @@ static struct counter_header *map_header(uint32_t number)
 	return mapping == MAP_FAILED ? NULL : mapping;
 }
 
-static bool has_writer(uint32_t number)
+static bool has_writer(const char *name)
 {
-	int fd = open_file(number);
+	int fd = open_file(name);
 
 	if (fd < 0)
 		return errno != ENOENT;
@@ -112,9 +97,12 @@ static void find_new_files(struct sampler *sampler, uint32_t claimed)
 			exit(1);
 		if (!sampler->file_count)
 			sampler->busy_since_ns = sampler->now_ns;
-		sampler->files[sampler->file_count++] =
-			(struct counter_file){ sampler->next_number,
-					       .claimed_ns = sampler->now_ns };
+
+		struct counter_file *file = &sampler->files[sampler->file_count++];
+
+		*file = (struct counter_file){ .claimed_ns = sampler->now_ns };
+		snprintf(file->name, sizeof file->name, COUNTER_FILE_PREFIX "%u",
+			 sampler->next_number);
 	}
 }
 
@@ -125,29 +113,12 @@ static void drop_one_if_final(struct sampler *sampler)
 		&sampler->files[sampler->round / ROUNDS_PER_CHECK % sampler->file_count];
 
 	if ((!file->header && sampler->now_ns - file->claimed_ns < GRACE_NS) ||
-	    has_writer(file->number))
+	    has_writer(file->name))
 		return;
 	if (file->header)
 		munmap(file->header, sizeof *file->header);
-	cpu_timer_close(file->timer);
+	cpu_timer_close(file->choice.timer);
 	*file = sampler->files[--sampler->file_count];
-}
-
-/* A refusal may not last, so it tries again, ever more seldom. */
-static void update_timer(struct counter_file *file, uint32_t period_ns)
-{
-	uint32_t tid = file->header->tid;
-
-	if (tid != file->tid) {
-		cpu_timer_close(file->timer);
-		file->timer = NULL;
-		file->tid = tid;
-		file->answers = 0;
-	}
-	if (file->timer)
-		cpu_timer_set_period(file->timer, period_ns);
-	else if (tid && ++file->answers >= FIRST_TIMER_ANSWERS && powerof2(file->answers))
-		file->timer = cpu_timer_open(tid, name_of(file->number).text, period_ns);
 }
 
 /* A thread that has not answered yet has passed no probe since, so the earlier time stays. */
@@ -157,11 +128,12 @@ static void ask(const struct sampler *sampler, struct counter_file *file)
 	bool has_answered = !__atomic_load_n(&header->asked_ticks, __ATOMIC_ACQUIRE);
 
 	if (has_answered) {
-		update_timer(file, sampler->interval_ns / 100 * TIMER_PERIOD_PERCENT);
+		timer_choice_update(&file->choice, header->tid, file->name,
+				    sampler->interval_ns / 100 * TIMER_PERIOD_PERCENT);
 		header->timer_period_ns = 0;
 	}
-	if (file->timer)
-		cpu_timer_drain(file->timer, has_answered ? header : NULL, sampler->now_ns);
+	if (file->choice.timer)
+		cpu_timer_drain(file->choice.timer, has_answered ? header : NULL, sampler->now_ns);
 	if (has_answered) {
 		header->interval_ns = sampler->interval_ns;
 		__atomic_store_n(&header->asked_ticks, clock_ticks(), __ATOMIC_RELEASE);
@@ -174,7 +146,7 @@ static void ask_all(struct sampler *sampler)
 	for (uint32_t i = 0; i < sampler->file_count; i++) {
 		struct counter_file *file = &sampler->files[i];
 
-		if (file->header || (file->header = map_header(file->number)))
+		if (file->header || (file->header = map_header(file->name)))
 			ask(sampler, file);
 	}
 }

@@ -44,32 +44,40 @@ class TimerSamples(Case):
         self.assertIn("fills", names.values())
         return samples
 
+    def timer_states(self):
+        events = self.execute("sh", "-c", "babeltrace2 ctrace.data | grep ' sample:'").stdout
+        return set(re.findall(r"has_timer = (\d)", events))
+
     def record_counting(self, *command):
         self.record(*command, env={"CTRACE_COUNTING": "all"})
 
-    def test_a_librarys_time_goes_to_its_caller(self):
+    def record_with_timer(self):
+        """On a busy machine a thread may be switched out too often to get one."""
         needs_perf_events(self)
+        for _ in range(10):
+            self.record_counting("./prog")
+            if re.search(r"Timer: +([3-9]\d|[\d,]{3,}) samples", self.ctrace("info").stdout):
+                return
+        self.fail("there are hardly any timer samples")
+
+    def test_a_librarys_time_goes_to_its_caller(self):
         for flags in [], ["-static", f"-L{BUILD}", "-lctrace"]:
             with self.subTest(flags):
                 self.compile(SOURCE, "-O2", *flags)
-                self.record_counting("./prog")
+                self.record_with_timer()
                 samples = self.timer_samples()
-                self.assertGreater(samples["fills"], max(20, 0.5 * samples.total()), samples)
-                self.assertRegex(self.ctrace("info").stdout, r"Timer: +[1-9]")
+                self.assertGreater(samples["fills"], samples.total() / 2, samples)
 
     def test_nobody_else_gets_it_if_the_librarys_frames_are_large(self):
-        needs_perf_events(self)
         self.compile(SOURCE, "-O2", '-DFILL=sprintf(to, "%ld %ld %ld", n, n, n)')
-        self.record_counting("./prog")
+        self.record_with_timer()
         samples = self.timer_samples()
         events = self.execute("sh", "-c", "babeltrace2 ctrace.data | grep -c ' sample:'").stdout
         self.assertLess(samples["down"] + samples["first"], 0.1 * int(events), samples)
 
     def test_nothing_else_of_the_stack_reaches_the_trace(self):
-        needs_perf_events(self)
         self.compile(SOURCE.replace("fills(text, i)", "first(), first(), first()"), "-O2")
-        self.record_counting("./prog")
-        self.assertIn("Timer:", self.ctrace("info").stdout)
+        self.record_with_timer()
         (counters,) = (self.dir / "ctrace.data").glob("*/.counters-*")
         self.assertNotIn(SECRET[:8].encode(), counters.read_bytes())
 
@@ -79,8 +87,13 @@ class TimerSamples(Case):
             self.skipTest("needs a PID namespace")
         self.compile(SOURCE, "-O2")
         self.record_counting(*inside, "./prog")
-        events = self.execute("sh", "-c", "babeltrace2 ctrace.data | grep ' sample:'").stdout
-        self.assertEqual(set(re.findall(r"has_timer = (\d)", events)), {"0"})
+        self.assertEqual(self.timer_states(), {"0"})
+
+    def test_a_thread_that_often_waits_is_spared_the_timer(self):
+        self.compile(SOURCE.replace("2000000", "3000"), "-O2", "-DFILL=usleep(1)",
+                     "-include", "unistd.h")
+        self.record_counting("./prog")
+        self.assertEqual(self.timer_states(), {"0"})
 
     def test_a_sandbox_that_kills_for_the_timer_leaves_the_other_samples(self):
         sandbox = without_system_call(self, "perf_event_open", "SECCOMP_RET_KILL_PROCESS")
