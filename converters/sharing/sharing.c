@@ -233,7 +233,7 @@ void sharing_sample(struct sharing *sharing, struct call *innermost,
 	sharing->last_chain = 0;
 	if (innermost && sample->has_timer)
 		check_of(sharing, innermost->function)->sampled_ns += sample->interval_ns;
-	if (!sample->opened) {
+	if (!innermost || !sample->opened) {
 		sharing->spare_ns = sample->interval_ns / 2.0;
 		sharing->span.samples++;
 		sharing->span.sampled_ns += sample->interval_ns;
