@@ -162,12 +162,22 @@ static void update_map(struct cpu_timer *timer, uint64_t address, uint64_t now_n
 		timer->map.count = 0;
 }
 
-void cpu_timer_drain(struct cpu_timer *timer, struct counter_header *header, uint64_t now_ns)
+static uint64_t ring_head(const struct cpu_timer *timer)
 {
-	uint64_t head = __atomic_load_n(&timer->page->data_head, __ATOMIC_ACQUIRE);
+	return __atomic_load_n(&timer->page->data_head, __ATOMIC_ACQUIRE);
+}
+
+void cpu_timer_drop_samples(struct cpu_timer *timer)
+{
+	__atomic_store_n(&timer->page->data_tail, ring_head(timer), __ATOMIC_RELEASE);
+}
+
+void cpu_timer_hand_over(struct cpu_timer *timer, struct counter_header *header, uint64_t now_ns)
+{
+	uint64_t head = ring_head(timer);
 	uint32_t count = 0;
 
-	while (header && timer->page->data_tail < head && count < MAX_TIMER_SAMPLES) {
+	while (timer->page->data_tail < head && count < MAX_TIMER_SAMPLES) {
 		union {
 			uint64_t word;
 			struct perf_event_header fields;
@@ -181,10 +191,8 @@ void cpu_timer_drain(struct cpu_timer *timer, struct counter_header *header, uin
 				 timer->page->data_tail + record.fields.size, __ATOMIC_RELEASE);
 	}
 	__atomic_store_n(&timer->page->data_tail, head, __ATOMIC_RELEASE);
-	if (header) {
-		header->timer_sample_count = count;
-		header->timer_period_ns = timer->period_ns;
-	}
+	header->timer_sample_count = count;
+	header->timer_period_ns = timer->period_ns;
 }
 
 void cpu_timer_set_period(struct cpu_timer *timer, uint32_t period_ns)

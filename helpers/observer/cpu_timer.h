@@ -13,8 +13,9 @@ struct cpu_timer;
 struct cpu_timer *cpu_timer_open(uint32_t tid, const char *name, uint32_t period_ns);
 void cpu_timer_close(struct cpu_timer *timer);
 
-/* Hands over the samples since the last call, or drops them if `header` is NULL. */
-void cpu_timer_drain(struct cpu_timer *timer, struct counter_header *header, uint64_t now_ns);
+/* Both take the samples since the last call of either. */
+void cpu_timer_hand_over(struct cpu_timer *timer, struct counter_header *header, uint64_t now_ns);
+void cpu_timer_drop_samples(struct cpu_timer *timer);
 
 /* Does nothing unless the period differs much, since a change restarts the timer. */
 void cpu_timer_set_period(struct cpu_timer *timer, uint32_t period_ns);

@@ -121,24 +121,31 @@ static void drop_one_if_final(struct sampler *sampler)
 	*file = sampler->files[--sampler->file_count];
 }
 
-/* A thread that has not answered yet has passed no probe since, so the earlier time stays. */
-static void ask(const struct sampler *sampler, struct counter_file *file)
+static void make_request(const struct sampler *sampler, struct counter_file *file)
 {
 	struct counter_header *header = file->header;
-	bool has_answered = !__atomic_load_n(&header->asked_ticks, __ATOMIC_ACQUIRE);
 
-	if (has_answered) {
-		timer_choice_update(&file->choice, header->tid, file->name,
-				    sampler->interval_ns / 100 * TIMER_PERIOD_PERCENT);
-		header->timer_period_ns = 0;
-	}
+	timer_choice_update(&file->choice, header->tid, file->name,
+			    sampler->interval_ns / 100 * TIMER_PERIOD_PERCENT);
 	if (file->choice.timer)
-		cpu_timer_drain(file->choice.timer, has_answered ? header : NULL, sampler->now_ns);
-	if (has_answered) {
-		header->interval_ns = sampler->interval_ns;
-		__atomic_store_n(&header->asked_ticks, clock_ticks(), __ATOMIC_RELEASE);
-	}
-	__atomic_store_n(&header->limit, 0, __ATOMIC_RELEASE);
+		cpu_timer_hand_over(file->choice.timer, header, sampler->now_ns);
+	else
+		header->timer_period_ns = 0;
+	header->interval_ns = sampler->interval_ns;
+	__atomic_store_n(&header->asked_ticks, clock_ticks(), __ATOMIC_RELEASE);
+}
+
+/*
+ * A thread that has not answered yet has passed no probe since, so the earlier request stays. Its
+ * wait is measured, and needs no timer samples.
+ */
+static void ask(const struct sampler *sampler, struct counter_file *file)
+{
+	if (!__atomic_load_n(&file->header->asked_ticks, __ATOMIC_ACQUIRE))
+		make_request(sampler, file);
+	else if (file->choice.timer)
+		cpu_timer_drop_samples(file->choice.timer);
+	__atomic_store_n(&file->header->limit, 0, __ATOMIC_RELEASE);
 }
 
 static void ask_all(struct sampler *sampler)

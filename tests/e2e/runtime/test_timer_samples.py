@@ -31,12 +31,14 @@ SOURCE = f"""
 
 
 class TimerSamples(Case):
+    def events(self, pattern):
+        """Babeltrace's lines for the events whose names match. There must be some."""
+        return self.execute("sh", "-c", f"babeltrace2 ctrace.data | grep -E ' ({pattern}):'").stdout
+
     def timer_samples(self):
         """How many each function has."""
         names, samples = {}, collections.Counter()
-        events = self.execute("sh", "-c", "babeltrace2 ctrace.data | grep -E ' (function|timer_)'",
-                              status=None).stdout
-        for line in events.splitlines():
+        for line in self.events("function|timer_sample").splitlines():
             if defined := re.search(r' function: .* id = (\d+),.*? name = "(\w+)"', line):
                 names[defined[1]] = defined[2]
             elif found := re.search(r" timer_sample: .* function = (\d+)", line):
@@ -45,8 +47,7 @@ class TimerSamples(Case):
         return samples
 
     def timer_states(self):
-        events = self.execute("sh", "-c", "babeltrace2 ctrace.data | grep ' sample:'").stdout
-        return set(re.findall(r"has_timer = (\d)", events))
+        return set(re.findall(r"has_timer = (\d)", self.events("sample")))
 
     def record_counting(self, *command):
         self.record(*command, env={"CTRACE_COUNTING": "all"})
@@ -72,8 +73,8 @@ class TimerSamples(Case):
         self.compile(SOURCE, "-O2", '-DFILL=sprintf(to, "%ld %ld %ld", n, n, n)')
         self.record_with_timer()
         samples = self.timer_samples()
-        events = self.execute("sh", "-c", "babeltrace2 ctrace.data | grep -c ' sample:'").stdout
-        self.assertLess(samples["down"] + samples["first"], 0.1 * int(events), samples)
+        others = len(self.events("sample").splitlines())
+        self.assertLess(samples["down"] + samples["first"], 0.1 * others, samples)
 
     def test_nothing_else_of_the_stack_reaches_the_trace(self):
         self.compile(SOURCE.replace("fills(text, i)", "first(), first(), first()"), "-O2")
