@@ -17,7 +17,7 @@ SOURCE = """
 
     /** @ProfileGroup("store") */
     OPAQUE void rehash(void) { WAIT; }
-    OPAQUE void mix(long key) { for (int i = 0; i < 20; i++) sink += key; }
+    OPAQUE void mix(long key) { for (int i = 0; i < 100; i++) sink += key; }
     OPAQUE void insert(long key) {
         if (key == 70123456789) rehash();
         if (key == 80123456789) WAIT;
