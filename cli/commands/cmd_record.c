@@ -16,11 +16,14 @@
 #include "cli/record/usage.h"
 #include "cli/record/usage_meter.h"
 #include "common/abi/probe_abi.h"
+#include "common/base/bus_errors.h"
 #include "common/format/session_shm.h"
 #include "runtime/session/heap.h"
 #include "runtime/session/installed.h"
 #include "runtime/session/observer.h"
 #include "runtime/session/settings.h"
+
+#define FLUSH_TIMEOUT_NS 60000000000 /* the buffers may be full, and the disk slow */
 
 struct record_request {
 	GString *runtime_options; /* for CTRACE_OPTIONS */
@@ -32,6 +35,7 @@ struct record_job {
 	struct output_directory directory;
 	struct private_session *session; /* NULL without --lttng */
 	struct recording recording;
+	struct buffers buffers;
 	struct error_shm *error_shm;
 	struct usage_meter meter;
 	char **environment;
@@ -154,7 +158,9 @@ static int prepare(struct record_job *job, const struct record_request *request,
 	const char *target = job->session ? job->session->plan.spool : job->directory.path;
 
 	if (recording_join(&job->recording, target, error) ||
-	    observer_ensure(&job->recording, settings, libraries, error))
+	    observer_ensure(&job->recording, settings, getpid(), libraries, error) ||
+	    observer_join_writer(&job->recording, settings, request->runtime_options->str,
+				 WRITER_OF_RECORD, libraries, &job->buffers, error))
 		return -1;
 	set_variable(job, OUTPUT_VARIABLE, settings->lttng_events ? NULL : target);
 	set_variable(job, OPTIONS_VARIABLE, request->runtime_options->str);
@@ -192,7 +198,25 @@ static void replace_lost_adder(const struct recording *recording, const struct s
 	struct settings adding = { settings->max_size, .every_call = true, .summary = true };
 	struct error ignored;
 
-	observer_ensure(recording, &adding, libraries, &ignored);
+	observer_ensure(recording, &adding, getpid(), libraries, &ignored);
+}
+
+/* Has the writer write all that the program has left, and lets it exit unless others need it. */
+static void leave_writer(struct record_job *job)
+{
+	const struct buffers *buffers = &job->buffers;
+	struct trace_status *status = job->recording.status;
+
+	if (!buffers->header)
+		return;
+	buffers_await_flush(buffers, FLUSH_TIMEOUT_NS);
+	/* On a full disk, the status file may lack them. */
+	__atomic_fetch_or(&status->losses,
+			  buffers->header->losses |
+				  (buffers_have_writer(buffers) ? 0 : LOSS_WRITER_DIED),
+			  __ATOMIC_RELAXED);
+	status->modules = MAX(status->modules, buffers->header->modules);
+	buffers_unmap(&job->buffers);
 }
 
 static void finish_recording(struct record_job *job, struct record_result *result)
@@ -202,7 +226,7 @@ static void finish_recording(struct record_job *job, struct record_result *resul
 	struct trace_status *status = job->recording.status;
 
 	reaped.wait_status = job->program.wait_status;
-	/* Not recording_lose(): whole processes are missing, but the recording did not stop. */
+	leave_writer(job);
 	__atomic_fetch_or(&status->losses, error_shm_losses(job->error_shm), __ATOMIC_RELAXED);
 	if (!result->settings->lttng_events) {
 		recording_note(&job->recording, &reaped);
@@ -244,6 +268,7 @@ static void finish(struct record_job *job, const struct settings *settings, cons
 					.path = job->directory.path,
 					.wait_status = job->program.wait_status };
 
+	bus_errors_survive();
 	finish_recording(job, &result);
 	result.has_survivors = result.still_written || error_shm_has_users(job->error_shm);
 
@@ -270,6 +295,7 @@ static int record(const struct record_request *request, char **argv)
 	if (status) {
 		if (job.session)
 			lttng_session_close(job.session, &(struct trace_note){ 0 });
+		leave_writer(&job);
 		observer_release(&job.recording);
 		if (job.directory.path)
 			output_directory_undo(&job.directory);

@@ -2,8 +2,9 @@
  * What the x86-64 probe knows of a thread, so that it can count a call without a hook.
  * docs/probe-abi.md has the instructions.
  *
- * A thread-local pointer of the runtime leads to the thread's `limit`. Its counters come 1 KiB
- * after that word. Its trail comes just before, and its slots end one page before.
+ * A thread-local pointer of the runtime is NULL, or leads to a pointer to the thread's `limit`. The
+ * trail lies just before that second pointer, and the slots end one page before it. The limit is in
+ * memory that the recording shares, and the counters come 1 KiB after it.
  */
 #ifndef CTRACE_COUNTING_ABI_H
 #define CTRACE_COUNTING_ABI_H
@@ -30,8 +31,8 @@ struct ctrace_trail {
  */
 enum {
 	CTRACE_SLOTS = 1 << 16,
-	/* In bytes from the limit. */
-	CTRACE_COUNTERS_AT = 1024,
+	CTRACE_COUNTERS_AT = 1024, /* in bytes from the limit */
+	/* In bytes from the pointer to the limit. */
 	CTRACE_TRAIL_AT = -(int)sizeof(struct ctrace_trail),
 	CTRACE_SLOTS_AT = -4096 - CTRACE_SLOTS * (int)sizeof(uint64_t),
 };

@@ -9,6 +9,7 @@
  *	nopl	descriptor(%rip)
  *   1:
  *
+ * An entry probe tests the module's gate instead, through which other processes pause it.
  * A hook preserves all registers but the flags, and finds the descriptor at its return address.
  * Entries and returns can also count a call without a hook: see counting_abi.h.
  * The portable probe is `if (hook) hook(descriptor, argument)`; hooks_portable.c has the arguments.
@@ -31,9 +32,10 @@
  * Each module has its own hidden copy. The names hold the ABI's version, so objects can be mixed.
  */
 #define CTRACE_HOOKS_SYMBOL "__ctrace_hooks_2"
+#define CTRACE_GATE_SYMBOL "__ctrace_gate_2"
 #define CTRACE_RETURN_SYMBOL "__ctrace_return_2"
 #define CTRACE_RUNTIME_PATH_SYMBOL "__ctrace_runtime_path_2"
-#define CTRACE_RETURN_ROUTINE_BYTES 64 /* at most */
+#define CTRACE_RETURN_ROUTINE_BYTES 96 /* at most */
 #define CTRACE_BODIES_SECTION ".ctrace.bodies.2"
 
 #define CTRACE_RUNTIME_FILE "libctrace.so.1"
@@ -69,6 +71,24 @@ struct ctrace_hooks {
 	uint8_t mode;
 	long thread_offset; /* from the thread pointer to the pointer of counting_abi.h */
 	void (*hook[CTRACE_HOOK_COUNT])(void);
+	void (*set_paused)(int is_paused); /* for CTRACE_PAUSE(); NULL without a runtime */
+};
+
+#ifdef CTRACE_PORTABLE
+#define CTRACE_GATE_PAGE_BYTES (64 << 10)
+#else
+#define CTRACE_GATE_PAGE_BYTES 4096
+#endif
+
+/* The runtime maps other memory over each of these pages. */
+struct ctrace_gate {
+	/* 0 or 1. A recording shares the page, so that it can resume a program whose probes are
+	 * off. */
+	uint8_t is_open __attribute__((aligned(CTRACE_GATE_PAGE_BYTES)));
+#ifndef CTRACE_PORTABLE
+	/* All ones while entry probes may count. A fork wipes it, so a child counts nothing. */
+	uint64_t thread_mask __attribute__((aligned(CTRACE_GATE_PAGE_BYTES)));
+#endif
 };
 
 /* On x86-64 a RETURNED probe after a call tests a byte of its own, in place of the mode. */
@@ -197,6 +217,7 @@ struct ctrace_point {
 struct ctrace_module {
 	uint32_t abi_version;
 	struct ctrace_hooks *hooks;
+	struct ctrace_gate *gate;
 	const struct ctrace_body *any_body;
 	long (*counter_offset)(void); /* see instructions_abi.h; NULL if no code is counted */
 	uintptr_t return_routine;     /* 0 for the portable probe */

@@ -17,18 +17,22 @@
 		"	movq %%r11, -16(%%rsp)\n"                                                  \
 		"	movq " hooks "+%c[thread](%%rip), %%r11\n"                                 \
 		"	movq %%fs:(%%r11), %%r11\n"                                                \
-		"	cmpq $0, (%%r11)\n"                                                        \
+		"	testq %%r11, %%r11\n"                                                      \
+		"	je 2f\n"                                                                   \
+		"	movq %%r10, -8(%%rsp)\n"                                                   \
+		"	movq (%%r11), %%r10\n"                                                     \
+		"	cmpq $0, (%%r10)\n"                                                        \
 		"	je 1f\n"                                                                   \
+		"	movq (%%rsp), %%r10\n"                                                     \
 		"	movq %%rsp, %c[frame](%%r11)\n"                                            \
-		"	pushq (%%rsp)\n"                                                           \
-		"	.cfi_adjust_cfa_offset 8\n"                                                \
-		"	popq %c[place](%%r11)\n"                                                   \
-		"	.cfi_adjust_cfa_offset -8\n"                                               \
+		"	movq %%r10, %c[place](%%r11)\n"                                            \
 		"	cmpq %c[highest](%%r11), %%rsp\n"                                          \
 		"	ja 1f\n"                                                                   \
+		"	movq -8(%%rsp), %%r10\n"                                                   \
 		"	movq -16(%%rsp), %%r11\n"                                                  \
 		"	ret\n"                                                                     \
-		"1:	movq -16(%%rsp), %%r11\n"                                                  \
+		"1:	movq -8(%%rsp), %%r10\n"                                                   \
+		"2:	movq -16(%%rsp), %%r11\n"                                                  \
 		"	jmp *" hooks "+%c[hook](%%rip)\n"                                          \
 		end                                                                                \
 		:                                                                                  \

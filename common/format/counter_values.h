@@ -6,11 +6,7 @@
 
 #include "common/base/error.h"
 
-/*
- * Reads the first `count` values. Returns 1; 0 if the file has nothing for stream number `stream`;
- * or -1 with the cause.
- */
-int counter_values_read(const char *path, uint32_t stream, uint64_t *values, uint32_t count,
-			struct error *error);
+/* Sets those of the first `count` values that the file has. Returns 0 or -1. */
+int counter_values_read(const char *path, uint64_t *values, uint32_t count, struct error *error);
 
 #endif

@@ -11,7 +11,7 @@
 
 #define OBSERVER_FILE ".observer"
 
-/* From ROLE_SAMPLER on, each is held by the one observer that has that role. */
+/* From ROLE_ADDER on, each is held by the one observer that has that role. */
 enum observer_role {
 	ROLE_WATCHED, /* shared, by `record` and each recording process */
 	/*
@@ -20,7 +20,7 @@ enum observer_role {
 	 */
 	ROLE_READER,
 	ROLE_WAITING, /* shared, by a `record` that waits for the observers to finish */
-	ROLE_SAMPLER,
+	ROLE_SAMPLER, /* in format 1 */
 	ROLE_ADDER,
 	ROLE_COLLECTORS, /* from here on: see collector_role() */
 };
@@ -40,7 +40,7 @@ static inline int collector_root_pid(int64_t role)
 	return (int)((role - ROLE_COLLECTORS) % (1 << PID_BITS));
 }
 
-/* The file's content begins with this, which may be absent. */
+/* In format 1, the file's content begins with this, which may be absent. */
 struct sampler_state {
 	uint32_t first_file; /* earlier counter files were final when the last sampler ended */
 	uint32_t begun;      /* how many samplers have started */

@@ -38,6 +38,7 @@ static const struct record_layout layouts[] = {
 	[RECORD_WIDE_WORK] = { 2, .fixed_bytes = sizeof(uint64_t) },
 	[RECORD_SHORT_PAUSE] = { 2, .fixed_bytes = sizeof(uint16_t) },
 	[RECORD_TIMER_SAMPLE] = { 2, .fixed_bytes = sizeof(struct trace_timer_sample) },
+	[RECORD_STRETCH_END] = { 2, 0, .effect = EFFECT_POP_ALL },
 };
 
 const struct record_layout *record_layout(uint64_t type)

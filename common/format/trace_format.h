@@ -152,17 +152,19 @@ enum trace_record_type {
 	RECORD_WIDE_WORK,    /* u64 units: the same */
 	RECORD_SHORT_PAUSE,  /* u16 ticks: as RECORD_PAUSE */
 	RECORD_TIMER_SAMPLE, /* struct trace_timer_sample */
+	RECORD_STRETCH_END,  /* recording was switched off: suspends the open calls, and comes last
+			      */
 };
 
 /*
- * A counted call has no entry or exit record. It adds 1 to a counter of its arc, in a file that
- * counter_format.h describes. The stream defines the counters, and now and then has their values.
+ * A counted call has no entry or exit record. It adds 1 to a counter of its arc. The stream defines
+ * the counters, and now and then has their values. A file has the last ones: see counter_format.h.
  */
 #define TRACE_NO_COUNTER_FILE UINT32_MAX
 #define TRACE_NO_CALLER UINT32_MAX
 
 struct trace_counting {
-	/* The N of the counter file. TRACE_NO_COUNTER_FILE says that the stream has every count. */
+	/* 0, or TRACE_NO_COUNTER_FILE to say that the stream has every count. */
 	uint32_t file;
 	uint32_t unit_cost; /* of one unit of work, in thousandths of a tick */
 } TRACE_PACKED;
@@ -324,7 +326,7 @@ struct trace_block {
 	uint64_t bytes;  /* as asked for */
 } TRACE_PACKED;
 
-/* The status file, which every recording process maps and updates. */
+/* The status file, which the observers map and update. */
 
 #define TRACE_STATUS_MAGIC 0x7375746174737463ULL /* "ctstatus" */
 
@@ -344,10 +346,14 @@ enum trace_loss {
 	LOSS_NO_VARIABLES = 1 << 11, /* a process under `record` lacked the CTRACE_ variables */
 	LOSS_NO_RUNTIME = 1 << 12,   /* a process under `record` could not load the runtime */
 	LOSS_OLDER_PROBES = 1 << 13, /* a module's plugin is older than the runtime */
+	LOSS_BUFFERS_FULL = 1 << 14,
+	LOSS_WRITER_DIED = 1 << 15,
+	LOSS_NO_WRITER = 1 << 16, /* a process could neither find nor start one */
+	LOSS_TRUNCATED = 1 << 17, /* someone else has changed a file that was being written */
 };
 
 /* The losses that stop a thread's recording while the thread keeps running. */
-#define LOSSES_THAT_STOP (LOSS_NEWER_PROBES - 1)
+#define LOSSES_THAT_STOP ((LOSS_NEWER_PROBES - 1) | LOSS_BUFFERS_FULL | LOSS_TRUNCATED)
 
 enum trace_clock_source {
 	CLOCK_SOURCE_MONOTONIC,
@@ -375,8 +381,10 @@ struct trace_status {
 	 */
 	uint64_t anchor_ticks;
 	int64_t anchor_boot_ns;         /* CLOCK_BOOTTIME, outside any time namespace */
-	uint32_t counter_files_claimed; /* the next counter file's number */
-	uint32_t unused[119];
+	uint32_t counter_files_claimed; /* how many counter files have been made */
+	/* Odd to pause the recording, even to resume it. The writers act when it changes. */
+	uint32_t pause_switch;
+	uint32_t unused[118];
 };
 
 enum trace_note_kind {
@@ -385,6 +393,9 @@ enum trace_note_kind {
 	NOTE_PROCESS_REAPED,    /* `record` saw it end; has wait_status, and CPU times that include
 				   the children that it waited for */
 	NOTE_THREAD_NAME,       /* a later name of thread `tid` */
+	/* These two are about the whole recording. Without any, it is one stretch. */
+	NOTE_STRETCH_END,
+	NOTE_STRETCH_BEGIN,
 };
 
 /*

@@ -56,14 +56,14 @@ void counters_take_file(struct counters *counters, struct tracker *tracker, cons
 
 	if (!counters->count)
 		return;
-	snprintf(path, sizeof path, "%s/" COUNTER_FILE_PREFIX "%u", folder, counters->file);
+	snprintf(path, sizeof path, "%s/" COUNTER_FILE_PREFIX "%u", folder, stream);
 
 	uint64_t *values = calloc(counters->count, sizeof *values);
-	int result = values ? counter_values_read(path, stream, values, counters->count, &cause)
+	int result = values ? counter_values_read(path, values, counters->count, &cause)
 			    : error_set(&cause, 0, "out of memory");
 
-	/* In a snapshot, the file may be older than the stream. */
-	for (uint32_t i = 0; values && result > 0 && i < counters->count; i++)
+	/* The file may be older than the stream. */
+	for (uint32_t i = 0; values && result == 0 && i < counters->count; i++)
 		if (counters->all[i].site && values[i] > counters->all[i].value &&
 		    counters_update(counters, tracker, i, values[i]))
 			result = error_set(&cause, 0, "it is damaged");

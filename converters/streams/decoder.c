@@ -348,7 +348,11 @@ static const char *apply_to_thread(struct decoder *decoder, const struct record 
 				 clock_duration_ns(&decoder->clock, record->cost.total));
 		return NULL;
 	case RECORD_THREAD_END:
-		tracker_leave_all(decoder->tracker, CALL_INFERRED, current_ns(decoder));
+	case RECORD_STRETCH_END:
+		tracker_leave_all(decoder->tracker,
+				  record->type == RECORD_THREAD_END ? CALL_INFERRED
+								    : CALL_SUSPENDED,
+				  current_ns(decoder));
 		decoder->thread->end_ns = MAX(decoder->thread->end_ns, current_ns(decoder));
 		return NULL;
 	default:
@@ -404,6 +408,8 @@ static const char *apply(struct decoder *decoder, const struct record *record)
 				      clock_duration_ns(&decoder->clock, record->number),
 				      current_ns(decoder));
 		return NULL;
+	case RECORD_STRETCH_END:
+		return decoder->tracker ? apply_to_thread(decoder, record) : NULL;
 	case RECORD_EXTENSION:
 		/* Before the first thread there is nobody to hand it to, so it is skipped. */
 		if (decoder->tracker)

@@ -39,7 +39,6 @@ struct chunker {
 	GArray *sites;
 	GArray *counters; /* struct kept_counter */
 	struct trace_counting counting;
-	uint32_t last_counter_file;
 	uint32_t *stack; /* sites */
 	uint32_t depth;
 	uint32_t capacity;
@@ -59,7 +58,7 @@ struct chunker *chunker_new(void)
 	chunker->functions = g_array_new(FALSE, FALSE, sizeof(struct kept_definition));
 	chunker->sites = g_array_new(FALSE, FALSE, sizeof(struct kept_definition));
 	chunker->counters = g_array_new(FALSE, TRUE, sizeof(struct kept_counter));
-	chunker->counting.file = chunker->last_counter_file = TRACE_NO_COUNTER_FILE;
+	chunker->counting.file = TRACE_NO_COUNTER_FILE;
 	return chunker;
 }
 
@@ -142,8 +141,6 @@ static void set_counting(struct chunker *chunker, struct trace_counting counting
 {
 	if (counting.file != chunker->counting.file)
 		g_array_set_size(chunker->counters, 0);
-	if (counting.file != TRACE_NO_COUNTER_FILE)
-		chunker->last_counter_file = counting.file;
 	chunker->counting = counting;
 }
 
@@ -343,19 +340,17 @@ bool chunker_last_counts(struct chunker *chunker, const char *folder, uint32_t s
 			 uint64_t ticks, GByteArray *records)
 {
 	uint32_t count = chunker->counters->len;
-	g_autofree uint64_t *values = g_new(uint64_t, count);
-	g_autofree char *path =
-		g_strdup_printf("%s/" COUNTER_FILE_PREFIX "%u", folder, chunker->last_counter_file);
+	g_autofree uint64_t *values = g_new0(uint64_t, count);
+	g_autofree char *path = g_strdup_printf("%s/" COUNTER_FILE_PREFIX "%u", folder, stream);
 	struct error ignored;
-	int result = count ? counter_values_read(path, stream, values, count, &ignored) : 0;
+	int result = count ? counter_values_read(path, values, count, &ignored) : 0;
 
 	g_byte_array_set_size(records, 0);
-	for (uint32_t i = 0; result > 0 && i < count; i++)
+	for (uint32_t i = 0; result == 0 && i < count; i++)
 		if (counter_at(chunker, i) && values[i] > counter_at(chunker, i)->definition.value)
 			put_record(records, RECORD_COUNT, ticks,
 				   &(struct trace_count){ i, values[i] },
 				   sizeof(struct trace_count));
-	if (chunker->last_counter_file != TRACE_NO_COUNTER_FILE)
-		unlink(path);
+	unlink(path);
 	return result >= 0;
 }

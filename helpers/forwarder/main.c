@@ -106,8 +106,11 @@ static void finish(struct sender *sender)
 	int64_t end_ns = unix_ns();
 	uint64_t events = 0;
 
+	/* `record` has had the last calls of a killed process written already. */
+	sender->flushes_writers = shm->mode == SESSION_SHM_OWN_SESSION;
 	while (!send_round(sender) && sender->sent_until_ns < end_ns + PROGRESS_NS)
-		continue;
+		sender->flushes_writers = false;
+	sender->flushes_writers = false;
 	sender->is_final = true;
 	if (!send_round(sender))
 		shm->session_losses |= SESSION_OUTLIVED;

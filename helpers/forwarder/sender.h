@@ -24,6 +24,7 @@ struct sender {
 	uint64_t bytes;
 	uint64_t freed_bytes; /* of disk space, in the current recording */
 	bool is_awaited;      /* `record`, or a program that is ending, waits for it */
+	bool flushes_writers; /* before this round */
 	bool is_final;
 
 	GByteArray *records; /* scratch buffers */

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "common/format/switch_file.h"
+#include "common/format/writer_list.h"
 #include "helpers/forwarder/packed_events.h"
 #include "helpers/forwarder/sender.h"
 
@@ -112,9 +113,13 @@ static void send_recording(void *name, void *value, void *context)
 {
 	struct spooled_recording *recording = value;
 	struct sender *sender = context;
-	uint32_t claimed = __atomic_load_n(&recording->status->streams_claimed, __ATOMIC_ACQUIRE);
 
 	(void)name;
+	if (sender->flushes_writers && writer_list_flush(recording->path).has_lost_records)
+		recording->status->losses |= LOSS_WRITER_DIED;
+
+	uint32_t claimed = __atomic_load_n(&recording->status->streams_claimed, __ATOMIC_ACQUIRE);
+
 	sender->freed_bytes = 0;
 	/*
 	 * The status goes first, so that a reader knows how a process ended when its streams end.

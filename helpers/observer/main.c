@@ -8,8 +8,10 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "common/base/bus_errors.h"
 #include "common/base/daemonize.h"
 #include "helpers/observer/role_lock.h"
+#include "helpers/writer/writer.h"
 
 /*
  * If the observer had to wait for the program to yield a processor, its samples would be biased
@@ -42,15 +44,34 @@ static void allow_many_descriptors(void)
 	setrlimit(RLIMIT_NOFILE, &limit);
 }
 
-/* The arguments are `sample FOLDER`, `add FOLDER MAX_SIZE`, or `collect FOLDER ROLE MAX_SIZE
- * [summed]`. */
+/* It ends after the program, so a signal that is sent to both must not lose the last calls. */
+static int write_files(char **argv)
+{
+	struct error error = { "" };
+
+	signal(SIGTERM, SIG_IGN);
+	signal(SIGINT, SIG_IGN);
+	signal(SIGHUP, SIG_IGN);
+
+	struct writer *writer = writer_open(argv[2], argv[3], argv[4], &error);
+
+	report_startup(error.message);
+	if (writer)
+		writer_run(writer);
+	return !writer;
+}
+
+/*
+ * The arguments are `write FOLDER NUMBERS OPTIONS`, `add FOLDER MAX_SIZE`, or `collect FOLDER ROLE
+ * MAX_SIZE [summed]`.
+ */
 int main(int argc, char **argv)
 {
-	bool samples = argc == 3 && strcmp(argv[1], "sample") == 0;
+	bool writes = argc == 5 && strcmp(argv[1], "write") == 0;
 	bool adds = argc == 4 && strcmp(argv[1], "add") == 0;
 	bool collects = (argc == 5 || argc == 6) && strcmp(argv[1], "collect") == 0;
 
-	if (!samples && !adds && !collects) {
+	if (!writes && !adds && !collects) {
 		fputs("ctrace-observer is started by 'ctrace record', not by hand\n", stderr);
 		return 2;
 	}
@@ -58,16 +79,17 @@ int main(int argc, char **argv)
 	if (!adds)
 		ask_to_wake_on_time();
 	allow_many_descriptors();
+	bus_errors_survive();
+	if (writes)
+		return write_files(argv);
 
 	struct error error = { "" };
 	struct role_lock lock;
-	int64_t role = samples ? ROLE_SAMPLER : adds ? ROLE_ADDER : strtoll(argv[3], NULL, 10);
+	int64_t role = adds ? ROLE_ADDER : strtoll(argv[3], NULL, 10);
 	int taken = role_lock_take(&lock, argv[2], role, &error);
 
 	if (taken <= 0)
 		report_startup(error.message);
-	else if (samples)
-		sampler_run(&lock);
 	else if (adds)
 		adder_run(&lock, strtoull(argv[3], NULL, 10));
 	else

@@ -24,9 +24,6 @@ bool role_lock_none_watched(const struct role_lock *lock);
 
 /* Each role calls report_startup(), and returns once no process is left to watch. */
 
-/* Asks each thread that counts calls for a sample, at random moments. */
-void sampler_run(const struct role_lock *lock);
-
 /* Adds up the streams of --summary as they grow, and frees them. */
 void adder_run(const struct role_lock *lock, uint64_t max_size);
 

@@ -56,6 +56,15 @@ static std::string in_att_syntax(const std::string &text)
 			    : "{|\n\t.att_syntax\n\t}" + text + "{|\n\t.intel_syntax noprefix}";
 }
 
+static std::string joined(std::initializer_list<std::string> lines)
+{
+	std::string text;
+
+	for (const std::string &line : lines)
+		text += (text.empty() ? "" : "\n\t") + line;
+	return text;
+}
+
 counting_code counting_code_for(int32_t key_factor)
 {
 	HARD_REG_SET changed = registers_changed();
@@ -75,31 +84,35 @@ counting_code counting_code_for(int32_t key_factor)
 	}
 
 	const std::string thread = chosen[0].quad, key = chosen[1].quad, slot = chosen[2].quad;
+	const std::string &limit = slot;
 	auto field = [&](int offset) { return to_string(offset) + "(" + thread + ")"; };
-	auto element = [&](int offset, const std::string &index) {
-		return to_string(offset) + "(" + thread + ", " + index + ", 8)";
+	auto element = [](int offset, const std::string &base, const std::string &index) {
+		return to_string(offset) + "(" + base + ", " + index + ", 8)";
 	};
-	const std::string lines[] = {
+	std::string find_thread = joined({
 		"movq " CTRACE_HOOKS_SYMBOL "+" + to_string(offsetof(ctrace_hooks, thread_offset)) +
 			"(%%rip), " + thread,
 		"movq %%fs:(" + thread + "), " + thread,
+		"testq " + thread + ", " CTRACE_GATE_SYMBOL "+" +
+			to_string(offsetof(ctrace_gate, thread_mask)) + "(%%rip)",
+	});
+	std::string look_up = joined({
 		"imulq $" + to_string(key_factor) + ", (%%rsp), " + key,
 		std::string("movzwl ") + chosen[1].low_word + ", " + chosen[2].word,
 		"addq " + field(CTRACE_TRAIL_FIELD(tail)) + ", " + key,
-		"xorq " + element(CTRACE_SLOTS_AT, slot) + ", " + key,
-	};
-	std::string look_up = save;
+		"xorq " + element(CTRACE_SLOTS_AT, thread, slot) + ", " + key,
+		"movq (" + thread + "), " + limit,
+		"cmpq (" + limit + "), " + key,
+	});
+	std::string count = joined({
+		"incq " + field(CTRACE_TRAIL_FIELD(work)),
+		"movq %%rsp, " + field(CTRACE_TRAIL_FIELD(frame)),
+		"movq " + key + ", " + field(CTRACE_TRAIL_FIELD(place)),
+		"movq $0, " + field(CTRACE_TRAIL_FIELD(tail)),
+		/* Last: its address comes late, and the processor holds later loads back for it. */
+		"incq " + element(CTRACE_COUNTERS_AT, limit, key),
+	});
 
-	for (const std::string &line : lines)
-		look_up += line + "\n\t";
-
-	std::string count = "incq " + field(CTRACE_TRAIL_FIELD(work));
-
-	count += "\n\tmovq %%rsp, " + field(CTRACE_TRAIL_FIELD(frame));
-	count += "\n\tmovq " + key + ", " + field(CTRACE_TRAIL_FIELD(place));
-	count += "\n\tmovq $0, " + field(CTRACE_TRAIL_FIELD(tail));
-	/* Last, since its address comes late, and the processor holds later loads back for it. */
-	count += "\n\tincq " + element(CTRACE_COUNTERS_AT, key);
-	return { in_att_syntax(look_up + "cmpq (" + thread + "), " + key), in_att_syntax(count),
+	return { in_att_syntax(save + find_thread), in_att_syntax(look_up), in_att_syntax(count),
 		 in_att_syntax(restore) };
 }

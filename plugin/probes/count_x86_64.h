@@ -6,7 +6,8 @@
 
 /* Assembler text for the current function. */
 struct counting_code {
-	std::string look_up; /* the arc has a counter if the flags then say "below" */
+	std::string find_thread; /* the thread counts unless the flags then say "equal" */
+	std::string look_up;     /* the arc has a counter if the flags then say "below" */
 	std::string count;
 	std::string restore; /* must follow in either case; it may be empty */
 };

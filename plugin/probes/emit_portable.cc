@@ -36,6 +36,7 @@ struct hook_call {
 /* These belong to the current function. hook_type is NULL if it has no probes. */
 static tree hook_type;
 static tree hooks;
+static tree gate;
 static tree block; /* lives as long as the frame, and so shows the runtime that the call is open */
 
 /* Declares a variable that the plugin's own assembly defines, unknown to GCC's symbol table. */
@@ -133,17 +134,39 @@ static std::vector<tree> values_of(const planned_probe &probe)
 	return values;
 }
 
-static gimple_seq build_probe(const planned_probe &probe)
+/* The hook, or null if the probe is off. One test of it then serves for the gate too. */
+static tree load_hook(gimple_seq *statements, const planned_probe &probe)
+{
+	size_t index = offsetof(ctrace_hooks, hook) / sizeof(uint64_t) + probe.hook;
+	auto assign = [&](tree type, tree_code code, tree left, tree right = NULL_TREE) {
+		tree result = make_ssa_name(type);
+
+		gimple_seq_add_stmt(statements, gimple_build_assign(result, code, left, right));
+		return result;
+	};
+	tree pointer = build_pointer_type(hook_type);
+	tree function = assign(pointer, ARRAY_REF, element(hooks, index));
+
+	if (!probe_tests_gate(probe))
+		return function;
+
+	tree is_open =
+		to_word(statements, assign(unsigned_char_type_node, ARRAY_REF, element(gate, 0)));
+	tree mask = assign(uint64_type_node, NEGATE_EXPR, is_open);
+
+	return assign(pointer, NOP_EXPR,
+		      assign(uint64_type_node, BIT_AND_EXPR, to_word(statements, function), mask));
+}
+
+static gimple_seq build_probe(const planned_probe &probe, gimple **load)
 {
 	ctrace_hook hook = probe.hook;
 	std::vector<tree> values = values_of(probe);
 	gimple_seq statements = nullptr;
-	tree function = make_ssa_name(build_pointer_type(hook_type));
-	gimple *load = gimple_build_assign(
-		function, element(hooks, offsetof(ctrace_hooks, hook) / sizeof(uint64_t) + hook));
+	tree function = load_hook(&statements, probe);
 	tree argument = build_zero_cst(uint64_type_node);
 
-	gimple_seq_add_stmt(&statements, load);
+	*load = gimple_seq_last_stmt(statements);
 	if (hook == CTRACE_HOOK_ENTER || hook == CTRACE_HOOK_ENTER_POINT || !values.empty())
 		argument = fill_block(&statements, values);
 	else if (hook == CTRACE_HOOK_LEAVE || hook == CTRACE_HOOK_TAIL)
@@ -190,9 +213,9 @@ static bool falls_through(const probe_site &site)
 
 static hook_call insert_probe(const planned_probe &probe)
 {
-	gimple_seq statements = build_probe(probe);
-	hook_call inserted = { gimple_seq_first_stmt(statements),
-			       gimple_seq_last_stmt(statements) };
+	gimple *load;
+	gimple_seq statements = build_probe(probe, &load);
+	hook_call inserted = { load, gimple_seq_last_stmt(statements) };
 
 	if (probe.position == PROBE_AFTER) {
 		insert_after_site(probe.site, statements);
@@ -239,6 +262,8 @@ static void declare_variables(const std::vector<planned_probe> &probes)
 	hooks = assembled_variable(CTRACE_HOOKS_SYMBOL,
 				   build_array_type_nelts(build_pointer_type(hook_type),
 							  sizeof(ctrace_hooks) / sizeof(uint64_t)));
+	gate = assembled_variable(CTRACE_GATE_SYMBOL,
+				  build_array_type_nelts(unsigned_char_type_node, 1));
 	block = create_tmp_var_raw(build_array_type_nelts(uint64_type_node, block_words));
 	DECL_CONTEXT(block) = current_function_decl;
 	TREE_ADDRESSABLE(block) = true;

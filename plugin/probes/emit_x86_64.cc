@@ -19,13 +19,22 @@
 
 const bool probes_are_machine_code = true;
 
+static std::string compare_byte(const std::string &symbol, int value)
+{
+	std::string number = std::to_string(value);
+
+	return "{cmpb $" + number + ", " + symbol + "(%%rip)|cmp BYTE PTR " + symbol + "[rip], " +
+	       number + "}";
+}
+
 static std::string compare_mode(ctrace_mode mode = CTRACE_MODE_OFF)
 {
-	std::string number = std::to_string(mode);
+	return compare_byte(CTRACE_HOOKS_SYMBOL, mode);
+}
 
-	return "{cmpb $" + number +
-	       ", " CTRACE_HOOKS_SYMBOL "(%%rip)|cmp BYTE PTR " CTRACE_HOOKS_SYMBOL "[rip], " +
-	       number + "}";
+static std::string compare_with_off(const planned_probe &probe)
+{
+	return probe_tests_gate(probe) ? compare_byte(CTRACE_GATE_SYMBOL, 0) : compare_mode();
 }
 
 static std::string test_switch(const std::string &label)
@@ -37,11 +46,11 @@ static std::string test_switch(const std::string &label)
 }
 
 /* Returns the label that the caller must put after the probe. */
-static std::string emit_skip_unless_on()
+static std::string emit_skip_unless_on(const planned_probe &probe)
 {
 	std::string skip = new_label();
 
-	emit_asm(compare_mode() + "\n\tje " + skip);
+	emit_asm(compare_with_off(probe) + "\n\tje " + skip);
 	return skip;
 }
 
@@ -92,7 +101,7 @@ static std::string adjust_cfa(int bytes)
 
 static void emit_plain_probe(const planned_probe &probe)
 {
-	std::string skip = emit_skip_unless_on();
+	std::string skip = emit_skip_unless_on(probe);
 
 	emit_hook_call(probe);
 	emit_asm(skip + ":");
@@ -150,7 +159,7 @@ static void emit_return_probe(const planned_probe &probe)
 
 static void emit_indirect_tail_probe(const planned_probe &probe)
 {
-	std::string skip = emit_skip_unless_on();
+	std::string skip = emit_skip_unless_on(probe);
 
 	emit_asm("push{q} %0" + adjust_cfa(UNITS_PER_WORD), { probe.site.target.address });
 	emit_hook_call(probe);
@@ -160,7 +169,7 @@ static void emit_indirect_tail_probe(const planned_probe &probe)
 static void emit_point_probe(const planned_probe &probe)
 {
 	rtx operands = extract_asm_operands(PATTERN(probe.site.insn));
-	std::string skip = emit_skip_unless_on();
+	std::string skip = emit_skip_unless_on(probe);
 
 	/* With -fipa-ra, callers learn from the final insns which registers are clobbered. */
 	emit_clobber(gen_rtx_REG(DImode, R11_REG));
@@ -283,8 +292,10 @@ static void insert_counting_entry(const planned_probe &probe, rtx_insn *first, r
 
 	insert_with_hook_aside(probe, first, gap, code.restore,
 			       [&](rtx_code_label *away, rtx_code_label *back) {
-				       emit_asm(compare_mode());
+				       emit_asm(compare_with_off(probe));
 				       emit_known_jump(back, EQ);
+				       emit_asm(code.find_thread);
+				       emit_known_jump(away, EQ);
 				       emit_asm(code.look_up);
 				       emit_known_jump(away, GEU);
 				       emit_asm(code.count + code.restore);

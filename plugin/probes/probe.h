@@ -43,6 +43,11 @@ struct planned_probe {
 	int32_t key_factor;     /* of an entry or a return that counts calls without a hook; or 0 */
 };
 
+static inline bool probe_tests_gate(const planned_probe &probe)
+{
+	return probe.hook == CTRACE_HOOK_ENTER || probe.hook == CTRACE_HOOK_ENTER_POINT;
+}
+
 /* Returns all of the function's sites but its entry, which is no statement. */
 std::vector<probe_site> probe_sites_of(function *current);
 

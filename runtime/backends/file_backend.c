@@ -3,12 +3,11 @@
 #include "runtime/backends/backends.h"
 #include "runtime/backends/records.h"
 #include "runtime/calls/counting.h"
-#include "runtime/store/stream_file.h"
+#include "runtime/store/buffered_stream.h"
 
 void file_backend_begin(struct stream *stream, const struct process_image *image, uint64_t ticks,
 			const struct trace_mode *mode)
 {
-	stream->storage = &stream_file_storage;
 	stream->omits_captions = process.settings.summary;
 	records_process(stream, image, ticks, process.host, process.command_line);
 	records_mode(stream, mode, ticks, process.options);
@@ -33,36 +32,55 @@ static uint32_t count_recorded_calls(const struct transaction *tx)
 	return count;
 }
 
+/* The writer watches the thread's name from here on. */
+static void begin_thread(const struct backend *self, struct transaction *tx)
+{
+	const struct recorder *recorder = tx->recorder;
+	struct buffers_channel *shared = recorder->channel.shared;
+
+	if (shared && shared->tid != recorder->tid) {
+		__builtin_memcpy(shared->name, recorder->name, sizeof shared->name);
+		__atomic_store_n(&shared->tid, recorder->tid, __ATOMIC_RELEASE);
+	}
+	records_thread(self, tx);
+}
+
 static void begin(const struct backend *self, struct transaction *tx, uint32_t previous)
 {
 	struct recorder *recorder = tx->recorder;
 	struct stream *stream = stream_of(self, tx);
 
 	sites_undefine_all(&recorder->sites, self->slot);
+	counting_leave_stream(recorder);
+	buffered_stream_begin(stream, &recorder->channel, recorder->control);
+	stream->buffered.is_busy = previous != TRACE_NO_STREAM;
 	if (process.settings.last_size)
-		flight_plan(&recorder->flight, stream);
+		buffered_stream_plan(stream);
 	file_backend_begin(
 		stream, &recorder->image, tx->ticks,
 		&(struct trace_mode){ process.modes, previous, count_recorded_calls(tx) });
-	records_thread(self, tx);
+	begin_thread(self, tx);
 	resume_open_calls(tx);
 	if (process.settings.last_size)
-		flight_plan(&recorder->flight, stream);
+		buffered_stream_plan(stream);
 }
 
-/* Begins a file at a thread's first probe, after a fork, and as --last moves on. */
+/* Begins a stream at a thread's first probe, after a fork or a pause, and as --last moves on. */
 static bool update(const struct backend *self, struct transaction *tx)
 {
 	struct stream *stream = stream_of(self, tx);
 	uint32_t previous = TRACE_NO_STREAM;
 
-	if (flight_is_full(stream)) {
+	if (!stream->packet && control_state(tx->recorder->control) != BUFFERS_RECORDING)
+		return false;
+	if (buffered_stream_is_full(stream)) {
 		counting_end_stream(tx);
-		previous = flight_end_stream(&tx->recorder->flight, stream);
+		previous = stream->packet ? 0 : TRACE_NO_STREAM;
+		buffered_stream_finish(stream);
 	}
 	if (!stream->packet && !stream->stopped)
 		begin(self, tx, previous);
-	records_thread(self, tx);
+	begin_thread(self, tx);
 	if (stream->packet && stream->modes != process.modes)
 		records_mode(stream, &(struct trace_mode){ process.modes, TRACE_NO_STREAM, 0 },
 			     tx->ticks, process.options);

@@ -4,7 +4,7 @@
 
 #include "runtime/calls/transaction.h"
 
-/* Makes the stream's file, and writes the records with which every such file begins. */
+/* Writes the records with which every stream file begins. */
 void file_backend_begin(struct stream *stream, const struct process_image *image, uint64_t ticks,
 			const struct trace_mode *mode);
 

@@ -1,14 +1,9 @@
 #include "runtime/backends/function_list.h"
 
-#include <errno.h>
-#include <fcntl.h>
-
 #include "runtime/backends/file_backend.h"
 #include "runtime/backends/records.h"
-#include "runtime/store/files.h"
-#include "runtime/store/stream_file.h"
+#include "runtime/store/buffered_stream.h"
 #include "runtime/sys/clock.h"
-#include "runtime/sys/kernel.h"
 
 /* Under a tight --max-size the room is for calls. */
 enum {
@@ -25,17 +20,24 @@ static uint32_t hash_functions(struct body_span bodies)
 		if (function)
 			hash = (hash * 31 + function->name_hash) * 31 + function->source_hash;
 	}
-	return hash;
+	return hash ? hash : 1;
 }
 
 /* One process lists a module for all. Where that cannot be told, listing it again does no harm. */
 static bool is_first_to_claim(uint32_t hash)
 {
-	long fd = files_open(TRACE_LISTED_PREFIX, hash, O_CREAT | O_EXCL);
+	uint32_t *listed = process.buffers.header->listed;
 
-	if (fd >= 0)
-		kernel_call(SYS_close, fd);
-	return fd != -EEXIST;
+	for (uint32_t i = 0; i < BUFFERS_LISTED_MODULES; i++) {
+		uint32_t found = 0;
+
+		if (__atomic_compare_exchange_n(&listed[i], &found, hash, false, __ATOMIC_RELAXED,
+						__ATOMIC_RELAXED))
+			return true;
+		if (found == hash)
+			return false;
+	}
+	return true;
 }
 
 void function_list_write(const struct ctrace_module *module)
@@ -43,20 +45,25 @@ void function_list_write(const struct ctrace_module *module)
 	struct body_span bodies = modules_bodies_around(module->any_body);
 	uint64_t count = bodies.last - bodies.first;
 	uint64_t ticks = clock_ticks();
+	uint32_t hash = hash_functions(bodies);
+	struct channel channel = { .owner = wipe_on_fork.image.number };
 	struct stream stream = { 0 };
 	uint32_t id = 0;
 
 	if (count && count * MIN_ROOM_PER_FUNCTION + (1 << 20) > process.settings.max_size) {
-		__atomic_fetch_or(&process.recording.status->modes, MODE_UNLISTED,
-				  __ATOMIC_RELAXED);
+		__atomic_fetch_or(&process.buffers.header->modes, MODE_UNLISTED, __ATOMIC_RELAXED);
 		return;
 	}
-	if (!count || !is_first_to_claim(hash_functions(bodies)))
+	if (!count || !is_first_to_claim(hash))
 		return;
+	buffered_stream_begin(&stream, &channel, CONTROL_OF_ANY_STRETCH);
 	file_backend_begin(&stream, &wipe_on_fork.image, ticks,
 			   &(struct trace_mode){ process.modes, TRACE_NO_STREAM, 0 });
 	for (const struct ctrace_body *body = bodies.first; body <= bodies.last; body++)
 		if (body->function)
 			records_function(&stream, ctrace_follow(&body->function), id++, ticks);
-	stream_file_finish(&stream);
+	if (stream.packet)
+		channel.shared->listed_hash = hash;
+	buffered_stream_finish(&stream);
+	channel_close(&channel);
 }

@@ -5,7 +5,7 @@
 
 /* If a handler jumps away, its decoy is never freed. After this many, every probe is masked. */
 enum {
-	MAX_DECOYS_LEFT = 256
+	MAX_DECOYS_LEFT = 64
 };
 
 typedef uint64_t unaligned_word __attribute__((aligned(1), may_alias));
@@ -72,7 +72,8 @@ static struct open_call *reclaim_decoy(struct recorder *recorder)
 		state->gave_up = ++state->decoys_left >= MAX_DECOYS_LEFT;
 		return NULL;
 	}
-	kernel_free(state->decoy_packet, state->decoy_packet_bytes);
+	if (state->decoy_packet)
+		state->decoy_storage->free_moved(state->decoy_packet, state->decoy_packet_bytes);
 	/* A shadow stack is never unmapped, since an interrupted plan may be reading it. */
 	return state->decoy_depth_limit == recorder->depth_limit ? state->decoy_calls : NULL;
 }
@@ -92,6 +93,7 @@ bool commit_abort_interrupted(struct recorder *recorder)
 	state->decoy_calls = recorder->shadow_stack;
 	state->decoy_depth_limit = recorder->depth_limit;
 	state->decoy_packet = stream->packet;
+	state->decoy_storage = stream->storage;
 	state->decoy_packet_bytes = stream->mapped_bytes;
 	if (stream->packet)
 		stream->storage->move(stream);

@@ -3,18 +3,7 @@
 #include "runtime/calls/site_index.h"
 #include "runtime/calls/tail_calls.h"
 
-#ifdef CTRACE_PORTABLE
-__thread uint64_t *probes_limit;
-#define NO_LIMIT NULL
-#else
-#define WORDS_BELOW_LIMIT                                                                          \
-	((offsetof(struct counter_memory, header) - offsetof(struct counter_memory, callback)) /   \
-	 sizeof(uint64_t))
-/* For a thread that does not count: all is 0, so every probe misses and stores nothing. */
-static uint64_t no_counters[WORDS_BELOW_LIMIT + 1];
-#define NO_LIMIT (&no_counters[WORDS_BELOW_LIMIT])
-__thread uint64_t *probes_limit = NO_LIMIT;
-#endif
+__thread struct counter_block **probes_block;
 
 enum {
 	GUESSED_COUNTS_PER_PROBE = 16
@@ -36,47 +25,53 @@ static bool may_count(const struct recorder *recorder)
 static void join_stream(struct transaction *tx)
 {
 	struct counting *counting = &tx->recorder->counting;
-	struct counter_file *file = &counting->file;
-	struct trace_counting fields = { file->number, counting->unit_cost };
+	struct counter_table *table = &counting->table;
+	struct trace_counting fields = { 0, counting->unit_cost };
 
-	slots_free(file, NULL);
-	for (uint32_t counter = FIRST_COUNTER; counter <= file->last_counter; counter++)
-		file->memory->arcs[counter].is_defined = false;
+	slots_free(table, NULL);
+	for (uint32_t counter = FIRST_COUNTER; counter <= table->last_counter; counter++)
+		table->memory->arcs[counter].is_defined = false;
+	counting->is_in_stream = true;
 	counting_write(tx, RECORD_OF(RECORD_COUNTING, fields));
-	if (tx->recorder->streams[STREAM_MAIN].packet)
-		file->memory->header.stream = tx->recorder->streams[STREAM_MAIN].packet->stream;
 }
 
 static void start(struct transaction *tx)
 {
 	struct counting *counting = &tx->recorder->counting;
-	struct counter_memory *memory = counting->file.memory;
+	struct counter_memory *memory = counting->table.memory;
 
-	if (memory->header.stream == TRACE_NO_STREAM)
+	if (!counting->is_in_stream)
 		join_stream(tx);
 	if (counting->active)
 		return;
-	memory->header.tid = PROBE_IS_X86_64 ? tx->recorder->tid : 0;
+	memory->block->tid = PROBE_IS_X86_64 ? tx->recorder->tid : 0;
 	memory->trail = (struct ctrace_trail){ 0 };
-	memory->header.asked_ticks = 0;
+	memory->block->asked_ticks = 0;
 	counting->active = memory;
-	probes_limit = &memory->header.limit;
+	probes_block = &memory->block;
 }
 
 void counting_stop(struct recorder *recorder)
 {
-	struct counter_memory *memory = recorder->counting.file.memory;
-
-	if (memory && !recorder->streams[STREAM_MAIN].packet)
-		memory->header.stream = TRACE_NO_STREAM;
 	recorder->counting.active = NULL;
 	if (recorder == current_recorder)
-		probes_limit = NO_LIMIT;
+		probes_block = NULL;
+}
+
+void counting_leave_stream(struct recorder *recorder)
+{
+	struct counter_table *table = &recorder->counting.table;
+
+	if (!recorder->counting.is_in_stream)
+		return;
+	recorder->counting.is_in_stream = false;
+	for (uint32_t counter = FIRST_COUNTER; counter <= table->last_counter; counter++)
+		table->memory->arcs[counter].written = counter_table_value(table, counter);
 }
 
 void counting_update(struct transaction *tx)
 {
-	if (tx->recorder->counting.file.file_bytes && may_count(tx->recorder))
+	if (tx->recorder->counting.table.capacity && may_count(tx->recorder))
 		start(tx);
 	else
 		counting_stop(tx->recorder);
@@ -86,7 +81,8 @@ static bool begin(struct transaction *tx)
 {
 	struct counting *counting = &tx->recorder->counting;
 
-	if (!may_count(tx->recorder) || !counter_file_begin(&counting->file))
+	if (!may_count(tx->recorder) ||
+	    !counter_table_reach(&counting->table, &tx->recorder->channel, CALIBRATION_COUNTER))
 		return false;
 	/* A guess, until the cost has been measured. */
 	if (!counting->hook_work) {
@@ -99,11 +95,12 @@ static bool begin(struct transaction *tx)
 
 static bool define(struct transaction *tx, uint32_t counter)
 {
-	struct counter_file *file = &tx->recorder->counting.file;
-	struct counted_arc *arc = &file->memory->arcs[counter];
+	struct counter_table *table = &tx->recorder->counting.table;
+	struct counted_arc *arc = &table->memory->arcs[counter];
 
 	if (!arc->is_defined && site_is_mapped(arc->site) &&
-	    (!arc->caller || site_is_mapped(arc->caller)) && counter_file_reach(file, counter)) {
+	    (!arc->caller || site_is_mapped(arc->caller)) &&
+	    counter_table_reach(table, &tx->recorder->channel, counter)) {
 		process.backends[0]->define_counter(process.backends[0], tx, counter, arc);
 		arc->is_defined = true;
 	}
@@ -114,20 +111,20 @@ static bool define(struct transaction *tx, uint32_t counter)
 static uint32_t prepare_counter(struct transaction *tx, struct cached_site *site)
 {
 	struct counting *counting = &tx->recorder->counting;
-	struct counter_file *file = &counting->file;
+	struct counter_table *table = &counting->table;
 	const struct cached_site *caller = shadow_top(tx)->site;
 	struct cached_site *entry =
 		site->has_one_caller
 			? site
 			: site_index_entry(&tx->recorder->sites, arc_key(site, caller), site);
 
-	if (!entry || (!entry->counter && file->last_counter == MAX_COUNTERS - 1))
+	if (!entry || (!entry->counter && table->last_counter == MAX_COUNTERS - 1))
 		return 0;
 	if (!entry->counter) {
-		entry->counter = ++file->last_counter;
-		file->memory->arcs[entry->counter] =
+		entry->counter = ++table->last_counter;
+		table->memory->arcs[entry->counter] =
 			(struct counted_arc){ site, caller,
-					      .work = !file->has_slots   ? counting->hook_work
+					      .work = !table->has_slots  ? counting->hook_work
 						      : site->key_factor ? 1
 						      : site->kind & SITE_UNPROBED_CALLER
 							      ? SHORT_HOOK_WORK
@@ -140,20 +137,20 @@ static uint32_t prepare_counter(struct transaction *tx, struct cached_site *site
 /* Gives a slot to the key with which the entry probe has just missed, if that key means one arc. */
 static void fill_missed_slot(struct transaction *tx, const struct open_call *call, uint32_t counter)
 {
-	struct counter_file *file = &tx->recorder->counting.file;
+	struct counter_table *table = &tx->recorder->counting.table;
 	struct cached_site *tail =
-		tx->has_trail ? tail_call_at(file->memory, tx->trail.place) : NULL;
+		tx->has_trail ? tail_call_at(table->memory, tx->trail.place) : NULL;
 	uint64_t word = tail ? tx->trail.tail : 0;
 	bool is_tail_call = call->site->flags & SITE_TAIL_CALL;
 
 	if (is_tail_call && tail && tail->tail.may_end_unseen && transaction_needs_mask(tx))
-		tail_call_has_reached_probe(file->memory, tail);
+		tail_call_has_reached_probe(table->memory, tail);
 
 	uint64_t key = slot_key(call->site, call->return_address, word);
-	uint16_t slot = free_slot(file, key, true);
+	uint16_t slot = free_slot(table, key, true);
 
 	if ((word || !is_tail_call) && slot && transaction_needs_mask(tx)) {
-		slot_fill(file, slot, key, counter);
+		slot_fill(table, slot, key, counter);
 		tail_calls_stop_watching(call->site);
 	}
 }
@@ -186,39 +183,36 @@ bool counting_takes(struct transaction *tx, const struct open_call *call)
 void counting_release(struct recorder *recorder, struct function_load *load)
 {
 	load->is_counted = false;
-	slots_free(&recorder->counting.file, load);
+	slots_free(&recorder->counting.table, load);
 }
 
 uint64_t counting_calls_of(const struct recorder *recorder, const struct function_load *load)
 {
-	const struct counter_file *file = &recorder->counting.file;
+	const struct counter_table *table = &recorder->counting.table;
 	uint64_t calls = 0;
 
-	for (uint32_t counter = FIRST_COUNTER; counter <= file->last_counter; counter++)
-		if (file->memory->arcs[counter].site->load == load)
-			calls += counter_file_value(file, counter);
+	for (uint32_t counter = FIRST_COUNTER; counter <= table->last_counter; counter++)
+		if (table->memory->arcs[counter].site->load == load)
+			calls += counter_table_value(table, counter);
 	return calls;
 }
 
 static bool is_in_stream(const struct recorder *recorder)
 {
-	const struct counter_file *file = &recorder->counting.file;
-
-	return file->file_bytes && file->memory->header.stream != TRACE_NO_STREAM &&
-	       recorder->streams[STREAM_MAIN].packet;
+	return recorder->counting.is_in_stream && recorder->streams[STREAM_MAIN].packet;
 }
 
 void counting_flush(struct transaction *tx)
 {
-	struct counter_file *file = &tx->recorder->counting.file;
+	struct counter_table *table = &tx->recorder->counting.table;
 
 	for (uint32_t counter = FIRST_COUNTER;
-	     counter <= file->last_counter && is_in_stream(tx->recorder); counter++) {
-		struct trace_count count = { counter, counter_file_value(file, counter) };
+	     counter <= table->last_counter && is_in_stream(tx->recorder); counter++) {
+		struct trace_count count = { counter, counter_table_value(table, counter) };
 
-		if (count.value != file->memory->arcs[counter].written && define(tx, counter)) {
+		if (count.value != table->memory->arcs[counter].written && define(tx, counter)) {
 			counting_write(tx, RECORD_OF(RECORD_COUNT, count));
-			file->memory->arcs[counter].written = count.value;
+			table->memory->arcs[counter].written = count.value;
 		}
 	}
 }
@@ -231,5 +225,5 @@ void counting_end_stream(struct transaction *tx)
 		return;
 	counting_flush(tx);
 	counting_write(tx, RECORD_OF(RECORD_COUNTING, end));
-	tx->recorder->counting.file.memory->header.stream = TRACE_NO_STREAM;
+	tx->recorder->counting.is_in_stream = false;
 }

@@ -5,7 +5,7 @@
 #include "runtime/calls/transaction.h"
 
 /* What the x86-64 probes follow: see counting_abi.h. */
-extern __thread uint64_t *probes_limit
+extern __thread struct counter_block **probes_block
 	__attribute__((tls_model("initial-exec"), visibility("hidden")));
 
 /*
@@ -28,6 +28,9 @@ uint64_t counting_calls_of(const struct recorder *recorder, const struct functio
 
 /* Writes the counters that have changed to the main stream. */
 void counting_flush(struct transaction *tx);
+
+/* For a stream that has ended without the thread. The writer has saved the counters. */
+void counting_leave_stream(struct recorder *recorder);
 
 /* Call it before the main stream ends. */
 void counting_end_stream(struct transaction *tx);

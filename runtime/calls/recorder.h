@@ -2,8 +2,9 @@
 #ifndef CTRACE_RECORDER_H
 #define CTRACE_RECORDER_H
 
-#include "runtime/store/counter_file.h"
-#include "runtime/store/flight_recorder.h"
+#include <signal.h>
+
+#include "runtime/store/counter_table.h"
 #include "runtime/store/instructions.h"
 #include "runtime/store/process.h"
 #include "runtime/store/sites.h"
@@ -87,7 +88,7 @@ enum {
 };
 
 struct counting {
-	struct counter_memory *active; /* the file's, while the thread counts */
+	struct counter_memory *active; /* the table's, while the thread counts */
 	uint32_t hook_work;            /* the units that a call costs if a hook counts it */
 	uint32_t unit_cost;            /* as in struct trace_counting */
 	bool has_measured;             /* those two */
@@ -97,7 +98,8 @@ struct counting {
 		uint64_t units;
 		uint64_t timer_ns; /* that the timer has found in their probes */
 	} recent;
-	struct counter_file file;
+	struct counter_table table;
+	bool is_in_stream; /* the main stream defines its counters */
 	uint64_t flush_ticks;
 	/* No record is later. Unlike a stream's last_ticks, it is set before each commit. */
 	uint64_t latest_ticks;
@@ -121,7 +123,8 @@ struct counting {
 struct commit_state {
 	uint64_t running;    /* identifies the running commit, or is 0 */
 	uint64_t decoy_user; /* identifies the interrupted commit, until it finishes */
-	void *decoy_packet;
+	struct trace_packet *decoy_packet;
+	const struct stream_storage *decoy_storage;
 	size_t decoy_packet_bytes;
 	struct open_call *decoy_calls;
 	uint32_t decoy_depth_limit;
@@ -134,13 +137,14 @@ struct recorder {
 	uint32_t byte_limit;            /* a commit must end below it; 0 forces the masked path */
 	uint32_t depth_limit;           /* the last index of `shadow_stack` */
 	struct open_call *shadow_stack; /* from 1; the one at 0 has no frame and no site */
-	uint64_t generation;
-	uintptr_t tail_target; /* of the last indirect tail call */
+	uint64_t stamp;                 /* process_stamp(), when it last caught up */
+	uintptr_t tail_target;          /* of the last indirect tail call */
 	struct stream streams[STREAM_SLOTS];
 	struct sites sites;
 	struct counting counting;
 	struct instructions_seen instructions;
-	struct flight_recorder flight;
+	struct channel channel;
+	uint32_t control; /* the process's, when it last caught up */
 	struct commit_state commit;
 	uint64_t cost_ticks; /* when the cost was last measured */
 	struct trace_cost cost;
@@ -149,6 +153,7 @@ struct recorder {
 	uintptr_t stack_low;
 	uintptr_t stack_high;
 	bool stack_low_is_final;
+	stack_t signal_stack;   /* as the last probed handler found it */
 	bool frames_have_risen; /* some call was opened above its caller, on another stack */
 
 	const struct backend *backends[MAX_BACKENDS]; /* the active ones */
@@ -164,7 +169,8 @@ struct recorder {
 	uint32_t sharers_mark;
 	struct process_image image;
 	char name[16]; /* as the trace has it */
-	uint32_t name_notes;
+	uint32_t name_requests;
+	const uint32_t *tid_word;     /* the kernel clears it as the thread ends; or NULL */
 	uint64_t name_ticks;          /* when the name was last checked */
 	struct recorder *next;        /* in the process */
 	struct recorder *tls_sharers; /* of tasks that share this thread's memory and TLS */
@@ -176,6 +182,12 @@ extern __thread struct recorder *current_recorder
 #define FOR_EACH_BACKEND(each, recorder)                                                           \
 	for (const struct backend *const *(each) = (recorder)->backends;                           \
 	     (each) < (recorder)->backends + (recorder)->backend_count; (each)++)
+
+static inline __attribute__((always_inline)) bool
+recorder_has_caught_up(const struct recorder *recorder)
+{
+	return recorder->stamp == process_stamp();
+}
 
 /* A commit reaches one stream, so with any other backend every probe takes the masked path. */
 static inline bool recorder_has_only_main_stream(const struct recorder *recorder)

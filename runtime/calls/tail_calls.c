@@ -73,7 +73,7 @@ const struct cached_site *tail_call_prepare(struct transaction *tx, uintptr_t pr
 					    uintptr_t target)
 {
 	struct recorder *recorder = tx->recorder;
-	struct counter_file *file = &recorder->counting.file;
+	struct counter_table *table = &recorder->counting.table;
 	const struct open_call *call = shadow_top(tx);
 	struct cached_site *entry = sites_find(
 		&recorder->sites, tail_call_key(call->tail, target, call->return_address));
@@ -83,15 +83,15 @@ const struct cached_site *tail_call_prepare(struct transaction *tx, uintptr_t pr
 		transaction_give_up(tx, LOSS_NO_MEMORY);
 	if (tx->refused || !recorder->counting.active)
 		return entry;
-	if (!entry->counter && file->last_counter < MAX_COUNTERS - 1 &&
+	if (!entry->counter && table->last_counter < MAX_COUNTERS - 1 &&
 	    transaction_needs_mask(tx)) {
-		entry->counter = ++file->last_counter;
-		file->memory->arcs[entry->counter] = (struct counted_arc){ .site = entry };
-		set_word(file->memory, entry);
+		entry->counter = ++table->last_counter;
+		table->memory->arcs[entry->counter] = (struct counted_arc){ .site = entry };
+		set_word(table->memory, entry);
 	}
 	entry->tail.slot_key = entry->counter ? key : 0;
-	if (free_slot(file, entry->tail.slot_key, false) && transaction_needs_mask(tx))
-		slot_fill(file, first_slot(key), key, entry->counter);
+	if (free_slot(table, entry->tail.slot_key, false) && transaction_needs_mask(tx))
+		slot_fill(table, first_slot(key), key, entry->counter);
 	return entry;
 }
 

@@ -89,15 +89,15 @@ void trail_end_masked(struct transaction *tx)
 	memory->trail.place = PLACE_ON_SHADOW_STACK;
 	update(tx);
 	/* A sample that was asked for meanwhile would show the recorder itself. */
-	memory->header.asked_ticks = 0;
+	memory->block->asked_ticks = 0;
 	if (counting_rule.test == TEST_RANDOM && counting_random() % 8) {
-		memory->header.limit = 0;
+		memory->block->limit = 0;
 		return;
 	}
-	/* Sequentially consistent: a request that comes meanwhile sees this store, or is seen here.
-	 */
-	__atomic_store_n(&memory->header.limit, MAX_COUNTERS, __ATOMIC_SEQ_CST);
-	if (__atomic_load_n(&wipe_on_fork.generation, __ATOMIC_SEQ_CST) != recorder->generation ||
-	    __atomic_load_n(&memory->header.asked_ticks, __ATOMIC_SEQ_CST))
-		memory->header.limit = 0;
+	/* A request that comes meanwhile sees this store, or is seen here. */
+	__atomic_store_n(&memory->block->limit, MAX_COUNTERS, __ATOMIC_RELAXED);
+	__atomic_thread_fence(__ATOMIC_SEQ_CST);
+	if (!recorder_has_caught_up(recorder) ||
+	    __atomic_load_n(&memory->block->asked_ticks, __ATOMIC_RELAXED))
+		memory->block->limit = 0;
 }

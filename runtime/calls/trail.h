@@ -11,8 +11,8 @@ TRAIL_INLINE struct counter_memory *counters_if_ready(const struct recorder *rec
 {
 	struct counter_memory *memory = recorder->counting.active;
 
-	return memory && __atomic_load_n(&memory->header.limit, __ATOMIC_RELAXED) &&
-			       recorder->generation == wipe_on_fork.generation
+	return memory && __atomic_load_n(&memory->block->limit, __ATOMIC_RELAXED) &&
+			       recorder_has_caught_up(recorder)
 		       ? memory
 		       : NULL;
 }
@@ -27,7 +27,7 @@ TRAIL_INLINE void trail_move(struct ctrace_trail *trail, uintptr_t frame, uintpt
 TRAIL_INLINE void trail_count(struct counter_memory *memory, uint32_t counter, uintptr_t frame,
 			      uint32_t work)
 {
-	machine_add(&memory->counters[counter], 1);
+	machine_add(&memory->block->counters[counter], 1);
 	machine_add(&memory->trail.work, work);
 	trail_move(&memory->trail, frame, counter);
 }

@@ -32,8 +32,7 @@ static void begin(struct transaction *tx, struct recorder *recorder, uint64_t po
 
 bool transaction_begin_plan(struct transaction *tx, struct recorder *recorder, uint64_t position)
 {
-	if (position_bytes(position) >= recorder->byte_limit ||
-	    recorder->generation != wipe_on_fork.generation)
+	if (position_bytes(position) >= recorder->byte_limit || !recorder_has_caught_up(recorder))
 		return false;
 
 	uint64_t ticks = clock_ticks();

@@ -2,11 +2,10 @@
 
 #include "common/abi/module_note.h"
 #include "runtime/backends/function_list.h"
-#include "runtime/calls/tail_calls.h"
 #include "runtime/control/start.h"
-#include "runtime/hooks/hooks.h"
-#include "runtime/hooks/sampling.h"
 #include "runtime/hooks/slow_path.h"
+#include "runtime/hooks/switching.h"
+#include "runtime/hooks/threads.h"
 #include "runtime/sys/kernel.h"
 
 #define EXPORTED __attribute__((visibility("default")))
@@ -16,19 +15,33 @@ uint64_t attach_begin_change(void)
 	uint64_t mask = signals_mask();
 
 	process_lock();
+	threads_begin_image();
 	return mask;
 }
 
 void attach_end_change(uint64_t mask)
 {
-	bool wanted = process.recording.status || process.provider || wipe_on_fork.collection;
-
 	process_advance_generation();
-	modules_for_each_attached(wanted ? hooks_install : hooks_switch_off);
-	modules_set_switches(!wanted ? 0 : process.has_fibers ? PINNED_FOR_GOOD : CTRACE_SWITCH_ON);
-	sampling_interrupt_threads();
+	switching_update();
 	process_unlock();
 	signals_restore(mask);
+}
+
+/* It waits for the writer, so that the very next call is left out, or recorded. */
+static void set_paused(int is_paused)
+{
+	const struct buffers *buffers = &process.buffers;
+
+	if (buffers->header) {
+		__atomic_store_n(&buffers->header->pause_request,
+				 is_paused ? REQUEST_PAUSE : REQUEST_RESUME, __ATOMIC_RELAXED);
+		buffers_await_round(buffers, WRITER_TIMEOUT_NS);
+	}
+
+	uint64_t mask = attach_begin_change();
+
+	process.is_lttng_paused = is_paused;
+	attach_end_change(mask);
 }
 
 struct arguments {
@@ -69,20 +82,23 @@ EXPORTED void ctrace_module_attach(const struct ctrace_module *module, int argc,
 				     : LOSS_NEWER_PROBES);
 		return;
 	}
-	if (process.recording.status) {
-		__atomic_fetch_add(&process.recording.status->modules, 1, __ATOMIC_RELAXED);
-		__atomic_fetch_or(&process.recording.status->modes, process.modes,
-				  __ATOMIC_RELAXED);
+	if (process.writes_files) {
+		__atomic_fetch_add(&process.buffers.header->modules, 1, __ATOMIC_RELAXED);
+		__atomic_fetch_or(&process.buffers.header->modes, process.modes, __ATOMIC_RELAXED);
 	}
 
 	if (process.provider)
 		process.provider->measure(RECORD_MODE, 0, 0, 0, process.modes);
 
 	long counter_offset = module->counter_offset ? module->counter_offset() : 0;
-	uint64_t mask = signals_mask();
+	uint64_t mask = attach_begin_change();
+
+	process_unlock();
+
 	bool added = modules_add(module);
 
-	if (added && process.recording.status)
+	module->hooks->set_paused = set_paused;
+	if (added && process.writes_files)
 		function_list_write(module);
 	process_lock();
 	if (!added)
@@ -104,8 +120,9 @@ EXPORTED void ctrace_module_detach(const struct ctrace_module *module)
 	handle_counted_calls();
 
 	long counter_offset = module->counter_offset ? module->counter_offset() : 0;
-	uint64_t mask = signals_mask();
+	uint64_t mask = attach_begin_change();
 
+	process_unlock();
 	modules_remove(module);
 	process_lock();
 	if (counter_offset)

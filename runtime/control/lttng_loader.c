@@ -166,7 +166,7 @@ const char *lttng_spool(const char *runtime_folder)
 	if (made && result == 0) {
 		/* It waits as long as LTTng-UST itself would wait for its daemon. */
 		for (int ms = 0; ms < START_MS && !made->ready; ms++)
-			kernel_poll(NULL, 1);
+			kernel_sleep(NS_PER_SECOND / 1000);
 		forwarder_shm = made;
 		return spool;
 	}
@@ -184,5 +184,5 @@ void lttng_await_forwarder(void)
 
 	for (int ms = 0;
 	     ms < FLUSH_MS && !forwarder_shm->unwanted && forwarder_shm->flushes_done < asked; ms++)
-		kernel_poll(NULL, 1);
+		kernel_sleep(NS_PER_SECOND / 1000);
 }

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
+#include <sys/prctl.h>
 #include <sys/rseq.h>
 #include <sys/utsname.h>
 
@@ -19,6 +19,7 @@
 #include "runtime/hooks/probe_cost.h"
 #include "runtime/hooks/sampling.h"
 #include "runtime/hooks/slow_path.h"
+#include "runtime/hooks/switching.h"
 #include "runtime/hooks/threads.h"
 #include "runtime/session/error_shm.h"
 #include "runtime/session/observer.h"
@@ -61,26 +62,42 @@ static bool read_settings(void)
 	return true;
 }
 
-/* Returns whether the observer runs, or is not needed. */
-static bool open_recording(const char *directory, const char *own_folder)
+/* After this, the process touches none of the recording's files. Its locks on them stay. */
+static void open_recording(const char *directory, const char *own_folder)
 {
+	static struct recording recording;
+	struct buffers buffers;
 	struct error error;
-	int result = recording_join(&process.recording, directory, &error);
+	int result = recording_join(&recording, directory, &error);
 
 	if (result && !error_shm_report(loss_of_errno(-result)))
 		complain("not recording: ", &error);
 	if (result)
-		return false;
-	output_variable_mark(&process.recording);
-	result = observer_ensure(&process.recording, &process.settings, own_folder, &error);
-	if (result && (process.settings.summary || process.settings.cpu))
+		return;
+	output_variable_mark(&recording);
+	if (observer_ensure(&recording, &process.settings, (int)kernel_call(SYS_getpid), own_folder,
+			    &error))
 		complain("recording without the observer: ", &error);
-	return !result;
+	if (observer_join_writer(&recording, &process.settings, process.options, WRITER_OF_PROGRAM,
+				 own_folder, &buffers, &error)) {
+		__atomic_fetch_or(&recording.status->losses, LOSS_NO_WRITER, __ATOMIC_RELAXED);
+		complain("not recording: ", &error);
+		return;
+	}
+
+	uint32_t pid_namespace = kernel_pid_namespace();
+
+	process.pid_namespace =
+		pid_namespace == recording.status->pid_namespace ? 0 : pid_namespace;
+	process.clock = recording.status->clock;
+	process.writes_files = true;
+	process_use_buffers(&buffers);
 }
 
 static void describe_process(int argc, char **argv)
 {
 	struct utsname machine = { 0 };
+	uintptr_t tid_word = 0;
 
 	kernel_call(SYS_uname, &machine);
 	snprintf(process.host, sizeof process.host, "%s", machine.nodename);
@@ -91,12 +108,16 @@ static void describe_process(int argc, char **argv)
 	process.main_stack_top = (uintptr_t)__libc_stack_end;
 	if (kernel_call(SYS_gettid) == kernel_call(SYS_getpid))
 		process.main_thread_pointer = machine_thread_pointer();
+	kernel_call(SYS_prctl, PR_GET_NAME, process.thread_name);
+	if (kernel_call(SYS_prctl, PR_GET_TID_ADDRESS, &tid_word) == 0 && tid_word)
+		process.tid_offset = (long)(tid_word - machine_thread_pointer());
+	process.spare_addresses = kernel_address_space_limit() / ADDRESS_SPACE_SHARE;
+	process.is_only_runtime = !loader_obstacle();
 }
 
 static void watch_for_forks(void)
 {
-	process.forks_go_unseen =
-		!kernel_wipe_on_fork(&wipe_on_fork, sizeof wipe_on_fork) && !PROBE_IS_X86_64;
+	process.forks_go_unseen = !kernel_wipe_on_fork(&wipe_on_fork, sizeof wipe_on_fork);
 	pthread_atfork(NULL, NULL, process_wipe_if_forked);
 }
 
@@ -125,21 +146,19 @@ const struct heap_watcher *runtime_heap_watcher(void)
 /* The C API calibrates a better clock when it needs one. */
 static void choose_clock(void)
 {
-	if (process.recording.status) {
-		process.clock = process.recording.status->clock;
-	} else {
-		clock_use(CLOCK_SOURCE_MONOTONIC);
-		process.clock.ticks_per_second = NS_PER_SECOND;
-	}
+	if (process.writes_files)
+		return;
+	clock_use(CLOCK_SOURCE_MONOTONIC);
+	process.clock.ticks_per_second = NS_PER_SECOND;
 }
 
 static void choose_backends(void)
 {
-	if (!process.recording.status && !process.provider) {
+	if (!process.writes_files && !process.provider) {
 		process.backends[0] = &collection_backends[STREAM_MAIN];
 		return;
 	}
-	if (process.recording.status)
+	if (process.writes_files)
 		process.backends[0] = &file_backend;
 	process.backends[1] = &lttng_backend;
 	process.backends[2] = &collection_backends[STREAM_SECOND];
@@ -158,14 +177,15 @@ void runtime_start(int argc, char **argv)
 	loader_register_runtime();
 	const char *directory = output_variable_resolve();
 	bool has_settings = read_settings();
-	bool is_observed = false;
 
 	if (has_settings && (directory || (directory = lttng_spool(folder))))
-		is_observed = open_recording(directory, folder);
+		open_recording(directory, folder);
 	else if (!has_settings ||
 		 (!secure_getenv(OUTPUT_VARIABLE) && !secure_getenv(LTTNG_VARIABLE)))
 		error_shm_report(LOSS_NO_VARIABLES);
 	process.provider = lttng_load(folder);
+	process.is_lttng_paused = process.settings.paused && !process.writes_files;
+	switching_use(hooks_install, hooks_switch_off);
 	choose_clock();
 	choose_backends();
 	describe_process(argc, argv);
@@ -173,25 +193,25 @@ void runtime_start(int argc, char **argv)
 	threads_watch_for_ends(masked_end_thread);
 	if (process.provider)
 		probe_cost_measure_masking();
-	if (process.recording.status) {
+	if (process.writes_files) {
 		uint64_t mask = signals_mask();
 
 		probe_cost_measure(hooks_install);
 		signals_restore(mask);
 	}
-	/* Without samples, the time of counted functions would stay unknown. */
-	if (is_observed && settings_allow_counting(&process.settings))
-		sampling_allow(hooks_install);
-	if (process.modes & MODE_MEMORY && (process.recording.status || process.provider))
+	if (process.writes_files && settings_allow_counting(&process.settings))
+		sampling_allow(secure_getenv(COUNTING_TEST_VARIABLE));
+	if (process.modes & MODE_MEMORY && (process.writes_files || process.provider))
 		runtime_heap_watcher()->listen(handle_heap);
 }
 
+/* It waits for the writer, so that the trace is whole once the program has exited. */
 static void end_process(void)
 {
-	struct rusage usage = { 0 };
+	const struct process_image *image = &wipe_on_fork.image;
 
 	/* A child that has had no probe has nothing to end, and one of vfork() owns nothing. */
-	if (!process.recording.status || wipe_on_fork.image.pid != kernel_call(SYS_getpid))
+	if (!image->number || image->pid != kernel_call(SYS_getpid))
 		return;
 
 	handle_counted_calls();
@@ -199,23 +219,15 @@ static void end_process(void)
 	uint64_t mask = signals_mask();
 
 	threads_end_process(current_recorder);
-	kernel_call(SYS_getrusage, RUSAGE_SELF, &usage);
-
-	struct trace_note note =
-		recording_end_note(NOTE_PROCESS_END, wipe_on_fork.image.pid, &usage);
-
-	note.pid_namespace = wipe_on_fork.image.pid_namespace;
-	recording_note(&process.recording, &note);
+	__atomic_store_n(&process.buffers.processes[image->number - 1].exit_ticks,
+			 clock_checked_ticks(), __ATOMIC_RELEASE);
 	signals_restore(mask);
+	buffers_await_round(&process.buffers, WRITER_TIMEOUT_NS);
 }
 
 static void stop(void)
 {
 	end_process();
-	/* The end of a PID namespace's first process kills the observer, which must finish before.
-	 */
-	if (process.recording.status && kernel_call(SYS_getpid) == 1)
-		observer_release(&process.recording);
 	lttng_await_forwarder();
 }
 

@@ -5,24 +5,25 @@
 #include "runtime/calls/tail_calls.h"
 #include "runtime/hooks/hook_macros_x86_64.h"
 
-#define FROM_LIMIT(name, field)                                                                    \
+#define FROM_BLOCK(name, field)                                                                    \
 	CONSTANT(name, (long)offsetof(struct counter_memory, field) -                              \
-			       (long)offsetof(struct counter_memory, header.limit))
+			       (long)offsetof(struct counter_memory, block))
 
 __attribute__((used)) static void define_constants(void)
 {
-	FROM_LIMIT(slots, slots);
-	FROM_LIMIT(counters, counters);
-	FROM_LIMIT(callback_probe, callback.probe);
-	FROM_LIMIT(callback_origin, callback.origin);
-	FROM_LIMIT(callback_counter, callback.counter);
+	FROM_BLOCK(slots, slots);
+	CONSTANT(counters, CTRACE_COUNTERS_AT);
+	AT(thread_mask, wipe_on_fork, thread_mask);
+	FROM_BLOCK(callback_probe, callback.probe);
+	FROM_BLOCK(callback_origin, callback.origin);
+	FROM_BLOCK(callback_counter, callback.counter);
 	CONSTANT(short_hook_work, SHORT_HOOK_WORK);
-	FROM_LIMIT(tail_words, tail_words);
-	FROM_LIMIT(highest_frame, trail.highest_frame);
-	FROM_LIMIT(work, trail.work);
-	FROM_LIMIT(frame, trail.frame);
-	FROM_LIMIT(place, trail.place);
-	FROM_LIMIT(tail, trail.tail);
+	FROM_BLOCK(tail_words, tail_words);
+	FROM_BLOCK(highest_frame, trail.highest_frame);
+	FROM_BLOCK(work, trail.work);
+	FROM_BLOCK(frame, trail.frame);
+	FROM_BLOCK(place, trail.place);
+	FROM_BLOCK(tail, trail.tail);
 	CONSTANT(key_factor, TAIL_KEY_FACTOR);
 	CONSTANT(body_key_factor, offsetof(struct ctrace_body, key_factor));
 }
@@ -36,8 +37,10 @@ __asm__(".pushsection .text\n"
 	"	mov %rax, -8(%rsp)\n"
 	"	mov %rcx, -16(%rsp)\n"
 	"	mov %rdx, -24(%rsp)\n"
-	"	mov probes_limit@gottpoff(%rip), %rax\n"
+	"	mov probes_block@gottpoff(%rip), %rax\n"
 	"	mov %fs:(%rax), %rax\n"
+	"	test %rax, wipe_on_fork + .Lthread_mask(%rip)\n"
+	"	jz 8f\n"
 	".if \\pushed\n"
 	"	imul $9, 8(%rsp), %rcx\n"
 	"	add 16(%rsp), %rcx\n"
@@ -48,7 +51,8 @@ __asm__(".pushsection .text\n"
 	"	add (%rsp), %rcx\n"
 	"	movzwl %cx, %edx\n"
 	"	xor .Lslots(%rax, %rdx, 8), %rcx\n"
-	"	cmp (%rax), %rcx\n"
+	"	mov (%rax), %rdx\n"
+	"	cmp (%rdx), %rcx\n"
 	"	jae 8f\n"
 	"	lea 8 + \\pushed(%rsp), %rdx\n"
 	"	cmp .Lhighest_frame(%rax), %rdx\n"
@@ -78,8 +82,11 @@ __asm__(".pushsection .text\n"
 	"slot_enter: .cfi_startproc\n"
 	"	mov %rax, -8(%rsp)\n"
 	"	mov %rcx, -16(%rsp)\n"
-	"	mov probes_limit@gottpoff(%rip), %rax\n"
+	"	mov %rdx, -24(%rsp)\n"
+	"	mov probes_block@gottpoff(%rip), %rax\n"
 	"	mov %fs:(%rax), %rax\n"
+	"	test %rax, wipe_on_fork + .Lthread_mask(%rip)\n"
+	"	jz 9f\n"
 	"	mov 8(%rsp), %rcx\n"
 	"	cmp .Lplace(%rax), %rcx\n"
 	"	jne 8f\n"
@@ -90,22 +97,21 @@ __asm__(".pushsection .text\n"
 	"	jne 8f\n"
 	/* The counter is read first: a signal handler that changes it also clears the probe. */
 	"	mov .Lcallback_counter(%rax), %rcx\n"
-	"	cmp (%rax), %rcx\n"
-	"	jae 8f\n"
-	"	mov %rdx, -24(%rsp)\n"
 	"	mov (%rsp), %rdx\n"
 	"	cmp .Lcallback_probe(%rax), %rdx\n"
-	"	mov -24(%rsp), %rdx\n"
 	"	jne 8f\n"
-	"	incq .Lcounters(%rax, %rcx, 8)\n"
+	"	mov (%rax), %rdx\n"
+	"	cmp (%rdx), %rcx\n"
+	"	jae 8f\n"
+	"	incq .Lcounters(%rdx, %rcx, 8)\n"
 	"	addq $.Lshort_hook_work, .Lwork(%rax)\n"
 	"	mov %rcx, .Lplace(%rax)\n"
 	"	mov -8(%rsp), %rax\n"
 	"	mov -16(%rsp), %rcx\n"
+	"	mov -24(%rsp), %rdx\n"
 	"	ret\n"
 	/* The probe's own work, with second_slot(). The descriptor's offset ends the nop. */
-	"8:	mov %rdx, -24(%rsp)\n"
-	"	mov (%rsp), %rdx\n"
+	"8:	mov (%rsp), %rdx\n"
 	"	movslq 3(%rdx), %rcx\n"
 	"	movslq 7 + .Lbody_key_factor(%rdx, %rcx), %rcx\n"
 	"	imul 8(%rsp), %rcx\n"
@@ -113,14 +119,15 @@ __asm__(".pushsection .text\n"
 	"	mov %ecx, %edx\n"
 	"	shr $16, %edx\n"
 	"	xor .Lslots(%rax, %rdx, 8), %rcx\n"
-	"	cmp (%rax), %rcx\n"
+	"	mov (%rax), %rdx\n"
+	"	cmp (%rdx), %rcx\n"
 	"	jae 9f\n"
+	"	incq .Lcounters(%rdx, %rcx, 8)\n"
 	"	addq $.Lshort_hook_work, .Lwork(%rax)\n"
 	"	lea 8(%rsp), %rdx\n"
 	"	mov %rdx, .Lframe(%rax)\n"
 	"	mov %rcx, .Lplace(%rax)\n"
 	"	movq $0, .Ltail(%rax)\n"
-	"	incq .Lcounters(%rax, %rcx, 8)\n"
 	"	mov -8(%rsp), %rax\n"
 	"	mov -16(%rsp), %rcx\n"
 	"	mov -24(%rsp), %rdx\n"

@@ -85,12 +85,12 @@ TRAIL_INLINE bool count_entry(struct recorder *recorder, struct counter_memory *
 		    !stacks_may_call_back(recorder, top, frame))
 			return false;
 		counter = sites_counter_of(&recorder->sites, site, top->site);
-		if (counter && recorder->counting.file.has_slots)
+		if (counter && recorder->counting.table.has_slots)
 			note_callback(memory, site, counter);
 		work *= 2;
 	}
 	/* Only the masked path fills a slot. */
-	if (!counter || free_slot(&recorder->counting.file,
+	if (!counter || free_slot(&recorder->counting.table,
 				  slot_key(site, return_address, memory->trail.tail), true))
 		return false;
 	trail_count(memory, counter, frame, work);
@@ -117,7 +117,7 @@ TRAIL_INLINE bool count_tail_call(struct recorder *recorder, struct counter_memo
 		sites_find(&recorder->sites, tail_call_key(point, target, return_address));
 
 	if (!entry || !entry->counter ||
-	    free_slot(&recorder->counting.file, entry->tail.slot_key, false))
+	    free_slot(&recorder->counting.table, entry->tail.slot_key, false))
 		return false;
 	if (frame > memory->trail.highest_frame &&
 	    (frame != top->frame || top->site->callee.body == entry->callee.body ||

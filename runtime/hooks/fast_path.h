@@ -48,7 +48,7 @@ INLINE struct stack_view view_of(struct recorder *recorder)
 INLINE bool can_commit(enum variant variant, struct stack_view view)
 {
 	return position_bytes(view.position) < view.recorder->byte_limit &&
-	       view.recorder->generation == wipe_on_fork.generation &&
+	       recorder_has_caught_up(view.recorder) &&
 	       (variant == VARIANT_PLAIN || !lttng_wants_calls());
 }
 
@@ -326,8 +326,7 @@ INLINE bool fast_returned(struct recorder *recorder, uintptr_t stack)
 	if (view.top->tail && view.top->frame + sizeof(uintptr_t) == stack &&
 	    close_calls(VARIANT_FILTERED, view, true))
 		view = view_of(recorder);
-	return view.top->frame - stack < NEAR_CALLER_BYTES &&
-	       recorder->generation == wipe_on_fork.generation;
+	return view.top->frame - stack < NEAR_CALLER_BYTES && recorder_has_caught_up(recorder);
 }
 
 #endif

@@ -11,7 +11,8 @@
 #define AT(name, type, field) CONSTANT(name, offsetof(struct type, field))
 
 #define DEFINE_HOOK_CONSTANTS()                                                                    \
-	AT(own_generation, wipe_on_fork, generation);                                              \
+	AT(generation, wipe_on_fork, generation);                                                  \
+	AT(epoch, process_state, epoch);                                                           \
 	AT(rseq_offset, process_state, rseq_offset);                                               \
 	AT(rseq_cs, rseq, rseq_cs);                                                                \
 	CONSTANT(signature, RSEQ_SIG);                                                             \
@@ -61,9 +62,11 @@
 	"1:\n"                                                                                     \
 	".endm\n"                                                                                  \
                                                                                                    \
-	".macro check_generation recorder\n"                                                       \
-	"	mov wipe_on_fork + .Lown_generation(%rip), %rax\n"                                     \
-	"	cmp %rax, .Lgeneration(\\recorder)\n"                                              \
+	".macro check_stamp recorder\n"                                                            \
+	"	mov process + .Lepoch(%rip), %rax\n"                                               \
+	"	mov (%rax), %rax\n"                                                                \
+	"	add wipe_on_fork + .Lgeneration(%rip), %rax\n"                                     \
+	"	cmp %rax, .Lstamp(\\recorder)\n"                                                   \
 	"	jne 8f\n"                                                                          \
 	".endm\n"                                                                                  \
                                                                                                    \

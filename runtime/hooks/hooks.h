@@ -6,6 +6,8 @@
 
 /* Points a module's probes at the hooks that suit the process now, and switches them on. */
 void hooks_install(struct ctrace_hooks *hooks);
+
+/* Switches off all but the entry probes, which follow the module's gate. */
 void hooks_switch_off(struct ctrace_hooks *hooks);
 
 #endif

@@ -53,5 +53,9 @@ void hooks_install(struct ctrace_hooks *hooks)
 void hooks_switch_off(struct ctrace_hooks *hooks)
 {
 	for (int hook = 0; hook < CTRACE_HOOK_COUNT; hook++)
-		__atomic_store_n(&hooks->hook[hook], NULL, __ATOMIC_RELAXED);
+		__atomic_store_n(&hooks->hook[hook],
+				 hook == CTRACE_HOOK_ENTER || hook == CTRACE_HOOK_ENTER_POINT
+					 ? (void (*)(void))all_hooks[hook]
+					 : NULL,
+				 __ATOMIC_RELAXED);
 }

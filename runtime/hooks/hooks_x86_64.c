@@ -130,7 +130,7 @@ static void choose_hooks(void (*chosen[CTRACE_HOOK_COUNT])(void))
 				    : filtered_hooks,
 			 sizeof general_hooks);
 	/* This hook trusts the shadow stack, which goes out of date between two collections. */
-	if (is_fast && process.recording.status)
+	if (is_fast && process.writes_files)
 		chosen[CTRACE_HOOK_RETURNED] = array_returned;
 	if (is_fast && is_plain) {
 		chosen[CTRACE_HOOK_ENTER] = stream_enter;
@@ -138,14 +138,19 @@ static void choose_hooks(void (*chosen[CTRACE_HOOK_COUNT])(void))
 	}
 }
 
-void hooks_install(struct ctrace_hooks *hooks)
+static void set_hooks(struct ctrace_hooks *hooks)
 {
 	void (*chosen[CTRACE_HOOK_COUNT])(void);
 
 	choose_hooks(chosen);
 	for (int hook = 0; hook < CTRACE_HOOK_COUNT; hook++)
 		__atomic_store_n(&hooks->hook[hook], chosen[hook], __ATOMIC_RELAXED);
-	hooks->thread_offset = (long)((uintptr_t)&probes_limit - machine_thread_pointer());
+	hooks->thread_offset = (long)((uintptr_t)&probes_block - machine_thread_pointer());
+}
+
+void hooks_install(struct ctrace_hooks *hooks)
+{
+	set_hooks(hooks);
 	/* Release: a thread that sees the mode finds the hooks there. */
 	__atomic_store_n(&hooks->mode, process.counting ? CTRACE_MODE_COUNTING : CTRACE_MODE_TIMING,
 			 __ATOMIC_RELEASE);
@@ -154,4 +159,5 @@ void hooks_install(struct ctrace_hooks *hooks)
 void hooks_switch_off(struct ctrace_hooks *hooks)
 {
 	hooks->mode = CTRACE_MODE_OFF;
+	set_hooks(hooks);
 }

@@ -12,7 +12,8 @@
 #include "runtime/sys/libc_call.h"
 
 enum {
-	BORROWED_STACK_BYTES = 768
+	BORROWED_STACK_BYTES = 768,
+	SIDE_STACK_RETRY_NS = 1000, /* a sleep lets the holder run, even one of lower priority */
 };
 
 struct task {
@@ -124,7 +125,7 @@ static bool take_side_stack(const struct task *task)
 		if (holder == own)
 			return false;
 		if (holder >> 32 == mark && !kernel_thread_is_gone(holder)) {
-			kernel_pause_briefly();
+			kernel_sleep(SIDE_STACK_RETRY_NS);
 			holder = 0;
 		}
 	}
@@ -135,7 +136,7 @@ static bool take_side_stack(const struct task *task)
 	/* Makes any probe in library code that we call come here, where it is ignored. */
 	owner->byte_limit = 0;
 	if (owner->counting.active && owner->image.begin_ticks == wipe_on_fork.image.begin_ticks)
-		owner->counting.active->header.limit = 0;
+		owner->counting.active->block->limit = 0;
 	return true;
 }
 

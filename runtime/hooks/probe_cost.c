@@ -288,17 +288,17 @@ static uint32_t added_by_counting(void)
 
 /* Many probes crowd the caches and predictors, as one in a loop does not: see docs/performance.md.
  */
-static uint32_t with_crowding(const struct counter_file *file, uint32_t cost)
+static uint32_t with_crowding(const struct counter_table *table, uint32_t cost)
 {
 	return cost +
-	       cost / 100 * MIN(file->last_counter / COUNTERS_PER_PERCENT, MOST_CROWDING_PERCENT);
+	       cost / 100 * MIN(table->last_counter / COUNTERS_PER_PERCENT, MOST_CROWDING_PERCENT);
 }
 
 /* The timer shows what the probes take where they stand. It has the more say, the more it saw. */
 static uint32_t by_timer(struct counting *counting, uint32_t measured, uint32_t guess)
 {
 	struct recent_work *recent = &counting->recent;
-	uint64_t period_ns = counting->active->header.timer_period_ns;
+	uint64_t period_ns = counting->active->block->timer_period_ns;
 	uint64_t ticks_per_us = process.clock.ticks_per_second / (NS_PER_SECOND / THOUSANDTHS);
 	uint64_t guessed = GUESS_SAMPLES * period_ns * ticks_per_us;
 
@@ -318,16 +318,16 @@ static uint32_t by_timer(struct counting *counting, uint32_t measured, uint32_t 
 /* Returns the cost of a unit of work, and sets how many a hook takes. */
 static uint32_t measure_counting(struct recorder *recorder, struct cached_site *site)
 {
-	struct counter_file *file = &recorder->counting.file;
+	struct counter_table *table = &recorder->counting.table;
 	uint64_t key = site->key.origin * CALIBRATION_KEY_FACTOR;
-	uint64_t *slot = &file->memory->slots[key % CTRACE_SLOTS];
+	uint64_t *slot = &table->memory->slots[key % CTRACE_SLOTS];
 
 	site->is_countable = site->has_one_caller = true;
 	site->fast_counter = CALIBRATION_COUNTER;
 
 	uint32_t by_hook = added_by_counting(), unit = by_hook;
 
-	if (file->has_slots) {
+	if (table->has_slots) {
 		uint64_t occupant = *slot;
 
 		*slot = key ^ CALIBRATION_COUNTER;
@@ -335,11 +335,11 @@ static uint32_t measure_counting(struct recorder *recorder, struct cached_site *
 		*slot = occupant;
 	}
 	site->is_countable = false;
-	file->memory->counters[CALIBRATION_COUNTER] = 0;
+	table->memory->block->counters[CALIBRATION_COUNTER] = 0;
 	if (unit)
 		recorder->counting.hook_work = MAX((by_hook + unit / 2) / unit, 1);
-	return file->has_slots ? by_timer(&recorder->counting, unit, with_crowding(file, unit))
-			       : unit;
+	return table->has_slots ? by_timer(&recorder->counting, unit, with_crowding(table, unit))
+				: unit;
 }
 
 static void measure_while_counting(struct recorder *recorder, struct cached_site *site,
@@ -349,14 +349,14 @@ static void measure_while_counting(struct recorder *recorder, struct cached_site
 	struct ctrace_trail trail = memory->trail;
 
 	memory->trail = (struct ctrace_trail){ .highest_frame = UINTPTR_MAX };
-	memory->header.limit = MAX_COUNTERS;
+	memory->block->limit = MAX_COUNTERS;
 	costs->counting = measure_counting(recorder, site);
 	memory->trail.work = 0;
 	costs->timing = measure_timing(recorder, site);
 	/* The sampler has sent the probes another way. */
-	if (!memory->header.limit)
+	if (!memory->block->limit)
 		*costs = (struct measured_costs){ 0 };
-	memory->header.limit = 0;
+	memory->block->limit = 0;
 	memory->trail = trail;
 }
 
@@ -374,8 +374,7 @@ void probe_cost_measure_again(struct recorder *recorder, uint64_t ticks,
 			      struct measured_costs *costs)
 {
 	if (!calibration_site.key.probe || !recorder_has_only_main_stream(recorder) ||
-	    recorder->tls_sharers || recorder->generation != wipe_on_fork.generation ||
-	    !is_due(recorder, ticks))
+	    recorder->tls_sharers || !recorder_has_caught_up(recorder) || !is_due(recorder, ticks))
 		return;
 	recorder->cost_ticks = ticks;
 
@@ -402,9 +401,8 @@ void probe_cost_write(struct transaction *tx, const struct measured_costs *costs
 		return;
 	counting->has_measured = true;
 	counting->unit_cost = costs->counting;
-	counting_write(
-		tx, RECORD_OF(RECORD_COUNTING, ((struct trace_counting){ counting->file.number,
-									 counting->unit_cost })));
+	counting_write(tx, RECORD_OF(RECORD_COUNTING,
+				     ((struct trace_counting){ 0, counting->unit_cost })));
 }
 
 static void send_nothing(void *unused)

@@ -1,10 +1,9 @@
 #include "runtime/hooks/sampling.h"
 
-#include <stdlib.h>
-
 #include "common/format/clock.h"
 #include "runtime/calls/tail_calls.h"
 #include "runtime/calls/trail.h"
+#include "runtime/hooks/switching.h"
 #include "runtime/repair/timer_samples.h"
 #include "runtime/repair/trail_following.h"
 #include "runtime/sys/clock.h"
@@ -15,24 +14,21 @@ enum {
 	MAX_CALLS_JUDGED = 64, /* of the innermost, for each sample */
 };
 
-static hook_installer *install_hooks;
-
-void sampling_allow(hook_installer *install)
+void sampling_allow(const char *test)
 {
-	install_hooks = install;
-	counting_rule_set(process.clock.ticks_per_second, process.cost.total / 1000,
-			  secure_getenv(COUNTING_TEST_VARIABLE));
+	counting_rule_set(process.clock.ticks_per_second, process.cost.total / 1000, test);
 }
 
 uint64_t sampling_asked_ticks(const struct recorder *recorder, uint64_t now)
 {
 	const struct counter_memory *memory = recorder ? recorder->counting.active : NULL;
 
-	/* After a fork, the request is meant for the parent. */
-	if (!memory || recorder->image.begin_ticks != wipe_on_fork.image.begin_ticks)
+	/* The request may be meant for a parent, or for a stretch that has ended. */
+	if (!memory || recorder->image.begin_ticks != wipe_on_fork.image.begin_ticks ||
+	    recorder->control != process.buffers.header->control)
 		return 0;
 
-	uint64_t asked = __atomic_load_n(&memory->header.asked_ticks, __ATOMIC_ACQUIRE);
+	uint64_t asked = __atomic_load_n(&memory->block->asked_ticks, __ATOMIC_ACQUIRE);
 
 	return asked ? MIN(MAX(asked + clock_offset, recorder->counting.latest_ticks), now) : 0;
 }
@@ -49,13 +45,13 @@ static void time_again_if_slow(struct transaction *tx, uint64_t ticks, uint64_t 
 	}
 }
 
-static void write_timer_samples(struct transaction *tx, const struct counter_header *header)
+static void write_timer_samples(struct transaction *tx, const struct counter_block *block)
 {
-	for (uint64_t i = 0; i < MIN(header->timer_sample_count, MAX_TIMER_SAMPLES); i++) {
-		/* A copy, since other processes can write to the file. */
-		struct timer_sample sample = header->timer_samples[i];
+	for (uint64_t i = 0; i < MIN(block->timer_sample_count, MAX_TIMER_SAMPLES); i++) {
+		/* A copy, since other processes can write to the block. */
+		struct timer_sample sample = block->timer_samples[i];
 		struct timer_share share =
-			timer_sample_share(&tx->recorder->sites, &sample, header->timer_period_ns);
+			timer_sample_share(&tx->recorder->sites, &sample, block->timer_period_ns);
 
 		tx->recorder->counting.recent.timer_ns += share.counting_ns;
 		if (share.time_ns && recorder_has_only_main_stream(tx->recorder))
@@ -66,39 +62,26 @@ static void write_timer_samples(struct transaction *tx, const struct counter_hea
 
 static void take_sample(struct transaction *tx, uint32_t opened, uint64_t now)
 {
-	struct counter_header *header = &tx->recorder->counting.active->header;
-	struct trace_sample sample = { header->interval_ns, opened, header->timer_period_ns != 0 };
+	struct counter_block *block = tx->recorder->counting.active->block;
+	struct trace_sample sample = { block->interval_ns, opened, block->timer_period_ns != 0 };
 	uint64_t interval_ticks =
 		sample.interval_ns / 1000 * counting_rule.ticks_per_second / (NS_PER_SECOND / 1000);
 
 	counting_write(tx, RECORD_OF(RECORD_SAMPLE, sample));
 	if (sample.has_timer)
-		write_timer_samples(tx, header);
+		write_timer_samples(tx, block);
 	time_again_if_slow(tx, interval_ticks + (now - MIN(tx->ticks, now)), now);
-}
-
-/* No thread may count until every module has the hooks that know of it. */
-static void let_process_count(void)
-{
-	process_lock();
-	if (!process.counting && !modules_are_ending()) {
-		process.counting = COUNTING_PREPARED;
-		modules_for_each_attached(install_hooks);
-		install_hooks(&calibration_hooks);
-		process.counting = COUNTING_BEGUN;
-	}
-	process_unlock();
 }
 
 static void release_at_random(struct recorder *recorder)
 {
-	const struct counter_file *file = &recorder->counting.file;
+	const struct counter_table *table = &recorder->counting.table;
 
-	uint32_t counter = counting_random() % (4 * file->last_counter + 1);
+	uint32_t counter = counting_random() % (4 * table->last_counter + 1);
 
-	if (counter >= FIRST_COUNTER && counter <= file->last_counter &&
-	    file->memory->arcs[counter].site->load)
-		counting_release(recorder, file->memory->arcs[counter].site->load);
+	if (counter >= FIRST_COUNTER && counter <= table->last_counter &&
+	    table->memory->arcs[counter].site->load)
+		counting_release(recorder, table->memory->arcs[counter].site->load);
 }
 
 void sampling_catch_up(struct transaction *tx, const struct probe *probe, uint64_t asked,
@@ -121,8 +104,12 @@ void sampling_catch_up(struct transaction *tx, const struct probe *probe, uint64
 	if (asked && counting->active)
 		take_sample(tx, opened, now);
 	tx->ticks = MAX(tx->ticks, now);
-	if (counting_rule_add_calls(counting->unreported_calls) && !process.counting)
-		let_process_count();
+	if (counting_rule_add_calls(counting->unreported_calls) && !process.counting &&
+	    settings_allow_counting(&process.settings)) {
+		process_lock();
+		switching_begin_counting();
+		process_unlock();
+	}
 	counting->unreported_calls = 0;
 	if (now - counting->flush_ticks > counting_rule.ticks_per_second / FLUSHES_PER_SECOND) {
 		counting->flush_ticks = now;
@@ -131,18 +118,4 @@ void sampling_catch_up(struct transaction *tx, const struct probe *probe, uint64
 	if (counting_rule.test == TEST_RANDOM)
 		release_at_random(recorder);
 	counting_update(tx);
-}
-
-void sampling_interrupt_threads(void)
-{
-	/* After the new generation: see trail_end_masked(). */
-	__atomic_thread_fence(__ATOMIC_SEQ_CST);
-	for (struct recorder *recorder = wipe_on_fork.recorders; recorder;
-	     recorder = recorder->next) {
-		struct counter_memory *memory =
-			__atomic_load_n(&recorder->counting.file.memory, __ATOMIC_ACQUIRE);
-
-		if (memory)
-			__atomic_store_n(&memory->header.limit, 0, __ATOMIC_RELAXED);
-	}
 }

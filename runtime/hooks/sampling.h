@@ -4,9 +4,8 @@
 
 #include "runtime/hooks/probe_cost.h"
 
-/* Lets the process count calls once it has timed enough. `install` then gives the hooks for that.
- */
-void sampling_allow(hook_installer *install);
+/* Lets the process count calls once it has timed enough. `test` is as for counting_rule_set(). */
+void sampling_allow(const char *test);
 
 /* When the sampler asked for a sample, no later than `now`; or 0 if it has not. */
 uint64_t sampling_asked_ticks(const struct recorder *recorder, uint64_t now);
@@ -17,8 +16,5 @@ uint64_t sampling_asked_ticks(const struct recorder *recorder, uint64_t now);
  */
 void sampling_catch_up(struct transaction *tx, const struct probe *probe, uint64_t asked,
 		       uint64_t now);
-
-/* Makes each thread that counts take the masked path at its next probe. Needs the lock. */
-void sampling_interrupt_threads(void);
 
 #endif

@@ -9,8 +9,7 @@
 static inline __attribute__((always_inline)) bool is_idle(const struct recorder *recorder)
 {
 	return recorder && recorder->missed_calls && !recorder->tls_sharers &&
-	       recorder->generation == wipe_on_fork.generation &&
-	       (recorder->broken || !lttng_wants_calls());
+	       recorder_has_caught_up(recorder) && (recorder->broken || !lttng_wants_calls());
 }
 
 void handle_probe(struct probe *probe);

@@ -9,7 +9,7 @@ __attribute__((used)) static void define_constants(void)
 	AT(byte_limit, recorder, byte_limit);
 	AT(depth_limit, recorder, depth_limit);
 	AT(calls, recorder, shadow_stack);
-	AT(generation, recorder, generation);
+	AT(stamp, recorder, stamp);
 	AT(packet, recorder, streams[STREAM_MAIN].packet);
 	AT(last_ticks, recorder, streams[STREAM_MAIN].last_ticks);
 	AT(buckets, recorder, sites.buckets);
@@ -61,7 +61,7 @@ __asm__(".pushsection .text\n"
 	/* Leaves the position in %r8, and its depth in %rax. */
 	".macro read_position\n"
 	"	mov .Lposition(%rdi), %r8\n"
-	"	check_generation %rdi\n"
+	"	check_stamp %rdi\n"
 	"	mov %r8d, %eax\n"
 	"	and $.Lbytes_mask, %eax\n"
 	"	cmp .Lbyte_limit(%rdi), %eax\n"

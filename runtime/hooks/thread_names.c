@@ -5,13 +5,14 @@
 #include "runtime/calls/backend.h"
 #include "runtime/store/process.h"
 #include "runtime/sys/append.h"
-#include "runtime/sys/clock.h"
 #include "runtime/sys/kernel.h"
 
 enum {
 	CHECK_TICKS = 1 << 22, /* about a millisecond */
-	/* A pool may rename its threads for each task, and the status file must stay small. */
-	MAX_NOTES_WHILE_RUNNING = 16,
+	/* A pool may rename its threads for each task, and must not wait for the writer each time.
+	 */
+	MAX_REQUESTS_WHILE_RUNNING = 16,
+	REQUEST_TIMEOUT_NS = 20000000,
 	/* This many are read even after a new name was found, which unprobed code may have set. */
 	MIN_THREADS_READ = 16,
 	/* Bounds the reads that find no new name, so that thousands of threads start quickly. */
@@ -47,33 +48,22 @@ static struct thread_name name_of(const struct recorder *recorder, bool is_own)
 }
 
 /* Returns whether the name is new. */
-static bool note_name(struct recorder *recorder, const struct thread_name *name, bool is_final)
+static bool note_name(struct recorder *recorder, const struct thread_name *name)
 {
-	struct trace_note note = { .kind = NOTE_THREAD_NAME,
-				   .pid = recorder->image.pid,
-				   .tid = recorder->tid,
-				   .pid_namespace = recorder->image.pid_namespace,
-				   .ticks = clock_ticks() };
 	bool changed = false;
 
-	for (size_t i = 0; i < sizeof note.name; i++)
+	for (size_t i = 0; i < sizeof name->text; i++)
 		changed |= name->text[i] != recorder->name[i];
 	if (!changed || !name->text[0])
 		return false;
-	if (!is_final && process.recording.status &&
-	    recorder->name_notes++ >= MAX_NOTES_WHILE_RUNNING)
-		return true;
-	__builtin_memcpy(recorder->name, name->text, sizeof note.name);
-	__builtin_memcpy(note.name, name->text, sizeof note.name);
-	if (process.recording.status)
-		recording_note(&process.recording, &note);
+	__builtin_memcpy(recorder->name, name->text, sizeof name->text);
 	return true;
 }
 
-static bool note_own(struct recorder *recorder, bool is_final)
+static bool note_own(struct recorder *recorder)
 {
 	struct thread_name name = name_of(recorder, true);
-	bool is_new = note_name(recorder, &name, is_final);
+	bool is_new = note_name(recorder, &name);
 
 	if (is_new)
 		tell_backends(recorder, &name);
@@ -95,7 +85,7 @@ static void find_named_thread(const struct recorder *own)
 		if (other == own || other->ended)
 			continue;
 		found[count] = name_of(other, false);
-		if (note_name(other, &found[count], false))
+		if (note_name(other, &found[count]))
 			count++;
 		else if (names_read < MAX_NAMES_READ)
 			names_read++;
@@ -108,36 +98,46 @@ static void find_named_thread(const struct recorder *own)
 		tell_backends(own, &found[i]);
 }
 
+static bool are_read_here(void)
+{
+	return process.provider || wipe_on_fork.collection;
+}
+
+/* The thread may end soon, and its name is then gone. */
+static void ask_writer(const struct recorder *recorder, enum name_request request)
+{
+	if (!recorder->channel.shared || !recorder->streams[STREAM_MAIN].packet)
+		return;
+	__atomic_store_n(&recorder->channel.shared->name_request, request, __ATOMIC_RELAXED);
+	buffers_await_round(&process.buffers, REQUEST_TIMEOUT_NS);
+}
+
+void thread_names_begin(struct recorder *recorder)
+{
+	recorder->name_requests = 0;
+	if (are_read_here())
+		kernel_call(SYS_prctl, PR_GET_NAME, recorder->name);
+	else
+		__builtin_memcpy(recorder->name, process.thread_name, sizeof recorder->name);
+}
+
 void thread_names_update(struct recorder *recorder, bool has_named, uint64_t ticks)
 {
-	bool has_stream =
-		recorder->streams[STREAM_MAIN].packet || recorder->streams[STREAM_SECOND].packet;
-	/* Only streams need this: the provider looks at a running thread's name by itself. */
-	bool is_due = has_stream && ticks - recorder->name_ticks >= CHECK_TICKS;
+	/* The provider looks at a running thread's name by itself. */
+	bool is_due = wipe_on_fork.collection && ticks - recorder->name_ticks >= CHECK_TICKS;
 
-	if (!is_due && !(has_named && recorder->backend_count))
+	if (has_named && recorder->name_requests++ < MAX_REQUESTS_WHILE_RUNNING)
+		ask_writer(recorder, NAME_OF_ANY);
+	if (!is_due && !(has_named && recorder->backend_count && are_read_here()))
 		return;
 	recorder->name_ticks = ticks;
-	if (!note_own(recorder, false) && has_named)
+	if (!note_own(recorder) && has_named)
 		find_named_thread(recorder);
 }
 
-void thread_names_note_own(struct recorder *recorder)
+void thread_names_end(struct recorder *recorder)
 {
-	note_own(recorder, true);
-}
-
-void thread_names_note_all(void)
-{
-	process_lock();
-	for (struct recorder *recorder = wipe_on_fork.recorders; recorder;
-	     recorder = recorder->next) {
-		if (recorder->ended)
-			continue;
-
-		struct thread_name name = name_of(recorder, false);
-
-		note_name(recorder, &name, true);
-	}
-	process_unlock();
+	ask_writer(recorder, NAME_AT_END);
+	if (are_read_here())
+		note_own(recorder);
 }

@@ -2,13 +2,13 @@
 
 #include <linux/kcmp.h>
 #include <pthread.h>
-#include <sys/prctl.h>
 
 #include "runtime/calls/commit.h"
 #include "runtime/calls/counting.h"
+#include "runtime/hooks/switching.h"
 #include "runtime/hooks/thread_names.h"
 #include "runtime/repair/stacks.h"
-#include "runtime/store/stream_file.h"
+#include "runtime/store/buffered_stream.h"
 #include "runtime/sys/kernel.h"
 #include "runtime/sys/libc_call.h"
 
@@ -20,6 +20,8 @@ enum {
 
 static pthread_key_t end_key;
 static bool watches_ends;
+/* Unlike the list in `wipe_on_fork`, a child inherits it. */
+static const struct recorder *last_listed;
 
 void threads_watch_for_ends(void (*destructor)(void *))
 {
@@ -30,13 +32,29 @@ void threads_watch_for_ends(void (*destructor)(void *))
 /* A thread that has run our destructor may still run others, so it must be gone as well. */
 static bool is_free(const struct recorder *recorder)
 {
-	return recorder->ended && kernel_thread_is_gone(recorder->tid);
+	if (!recorder->ended)
+		return false;
+	return recorder->tid_word
+		       ? !kernel_word_equals((uintptr_t)recorder->tid_word, recorder->tid)
+		       : kernel_thread_is_gone(recorder->tid);
 }
 
 static void enlist(struct recorder *recorder)
 {
 	recorder->next = wipe_on_fork.recorders;
-	wipe_on_fork.recorders = recorder;
+	last_listed = wipe_on_fork.recorders = recorder;
+}
+
+/* The thread that has forked may not be the child's first to come here, and must not count. */
+void threads_begin_image(void)
+{
+	if (wipe_on_fork.generation)
+		return;
+	switching_cut_off(last_listed);
+	last_listed = NULL;
+	wipe_on_fork.thread_mask = process.forks_go_unseen ? 0 : UINT64_MAX;
+	process_advance_generation();
+	switching_update();
 }
 
 struct recorder *threads_claim_recorder(void)
@@ -45,8 +63,7 @@ struct recorder *threads_claim_recorder(void)
 	unsigned checked = 0;
 
 	process_lock();
-	if (!wipe_on_fork.generation)
-		process_advance_generation();
+	threads_begin_image();
 	for (recorder = wipe_on_fork.recorders; recorder; recorder = recorder->next)
 		if (recorder->ended && checked++ < MAX_ENDED_CHECKED && is_free(recorder))
 			break;
@@ -56,6 +73,7 @@ struct recorder *threads_claim_recorder(void)
 		recorder->byte_limit = 0;
 	} else if ((recorder = recorder_new())) {
 		recorder->image = wipe_on_fork.image;
+		recorder->channel.owner = recorder->image.number;
 		enlist(recorder);
 	}
 	process_unlock();
@@ -116,6 +134,7 @@ struct recorder *threads_recorder_of(struct recorder *owner, uint32_t tid,
 	sharer->shares_tls = true;
 	sharer->image =
 		kernel_call(SYS_getpid) == owner->image.pid ? owner->image : process_begin_image();
+	sharer->channel.owner = sharer->image.number;
 	sharer->next = owner->tls_sharers;
 	owner->tls_sharers = sharer;
 	/* The fast path cannot tell the two tasks apart, so both now take the masked path. */
@@ -147,10 +166,13 @@ static void take_thread(struct recorder *recorder, uint32_t tid)
 	recorder->tid = tid;
 	for (int slot = 0; slot < STREAM_SLOTS; slot++)
 		recorder->streams[slot].has_thread = false;
-	recorder->name_notes = 0;
+	recorder->tid_word =
+		process.tid_offset && !recorder->shares_tls
+			? (const uint32_t *)(machine_thread_pointer() + process.tid_offset)
+			: NULL;
 	recorder->lttng_knows_calls = false;
 	recorder->restartable = commit_suits_thread() && !recorder->shares_tls;
-	kernel_call(SYS_prctl, PR_GET_NAME, recorder->name);
+	thread_names_begin(recorder);
 }
 
 /* The calls that a child inherits go on in a stream of its own. */
@@ -158,15 +180,49 @@ static void leave_parent(struct recorder *recorder, uint32_t tid)
 {
 	for (int slot = 0; slot < STREAM_SLOTS; slot++)
 		stream_abandon(&recorder->streams[slot]);
-	counter_file_abandon(&recorder->counting.file);
-	recorder->flight.count = 0;
+	counter_table_abandon(&recorder->counting.table);
+	recorder->counting.is_in_stream = false;
+	recorder->commit.decoy_packet = NULL;
 	process_lock();
-	if (!wipe_on_fork.generation)
-		process_advance_generation();
+	threads_begin_image();
 	recorder->image = wipe_on_fork.image;
+	recorder->channel = (struct channel){ .owner = recorder->image.number };
 	enlist(recorder);
 	process_unlock();
 	take_thread(recorder, tid);
+}
+
+/* The writer has ended the stream. Unless others wanted the calls, the probes have been off since.
+ */
+static void leave_stretch(struct recorder *recorder)
+{
+	struct stream *stream = &recorder->streams[STREAM_MAIN];
+
+	if (stream->storage == &buffered_storage)
+		stream_abandon(stream);
+	recorder->missed_calls |= !recorder->streams[STREAM_SECOND].packet &&
+				  !(recorder->lttng_knows_calls && process.writes_files);
+	recorder->lttng_knows_calls &= !recorder->missed_calls;
+}
+
+static void catch_up_with_changes(struct recorder *recorder)
+{
+	process_lock();
+	switching_follow_writer();
+
+	uint32_t control = process.control;
+
+	process_unlock();
+	if (recorder->control != control)
+		leave_stretch(recorder);
+	recorder->control = control;
+	/* The buffers may have room again. */
+	if (process.writes_files)
+		recorder->streams[STREAM_MAIN].stopped = false;
+	sites_forget_stale(&recorder->sites);
+	slots_free(&recorder->counting.table, NULL);
+	if (!recorder->shares_tls)
+		instructions_catch_up(&recorder->instructions, false);
 }
 
 static void catch_up_with_process(struct recorder *recorder, uint32_t tid)
@@ -187,16 +243,12 @@ static void catch_up_with_process(struct recorder *recorder, uint32_t tid)
 			watch_this_thread(recorder);
 	}
 
-	/* Acquire: the modules are at least as new as the number. */
-	uint64_t generation = __atomic_load_n(&wipe_on_fork.generation, __ATOMIC_ACQUIRE);
+	/* Read first, so that all else is at least as new. */
+	uint64_t stamp = process_stamp();
 
-	if (recorder->generation != generation) {
-		sites_forget_stale(&recorder->sites);
-		slots_free(&recorder->counting.file, NULL);
-		if (!recorder->shares_tls)
-			instructions_catch_up(&recorder->instructions, false);
-	}
-	recorder->generation = generation;
+	if (recorder->stamp != stamp)
+		catch_up_with_changes(recorder);
+	recorder->stamp = stamp;
 }
 
 static void update_backends(struct transaction *tx)
@@ -241,14 +293,13 @@ void threads_end_thread(struct transaction *tx)
 	counting_flush(tx);
 	transaction_close_to(tx, 0, RECORD_INFERRED_EXIT);
 	transaction_write(tx, &(struct record_draft){ .type = RECORD_THREAD_END });
-	thread_names_note_own(recorder);
+	thread_names_end(recorder);
 	recorder->ended = true;
 }
 
 /* Threads that still run keep their streams open: they may be in the middle of a probe. */
 void threads_end_process(struct recorder *own)
 {
-	thread_names_note_all();
 	process_lock();
 	for (struct recorder *recorder = wipe_on_fork.recorders; recorder;
 	     recorder = recorder->next) {
@@ -257,7 +308,7 @@ void threads_end_process(struct recorder *own)
 
 			transaction_begin_masked(&tx, recorder, 0);
 			counting_end_stream(&tx);
-			stream_file_finish(&recorder->streams[STREAM_MAIN]);
+			buffered_stream_finish(&recorder->streams[STREAM_MAIN]);
 			counting_stop(recorder);
 			transaction_end_masked(&tx);
 		}

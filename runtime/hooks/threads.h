@@ -6,6 +6,9 @@
 
 /* All of these need signals masked. */
 
+/* Needs the lock. Begins the process's image, unless that has been done since the last fork. */
+void threads_begin_image(void);
+
 /* For a thread's first probe. It uses little stack. Returns NULL when out of memory. */
 struct recorder *threads_claim_recorder(void);
 

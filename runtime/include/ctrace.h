@@ -29,6 +29,20 @@
 #define CTRACE_LACKS_PLUGIN_
 #endif
 
+/*
+ * Switch the recording off and on, as `ctrace pause` and `ctrace resume` do. They need no library,
+ * do nothing while nobody records, and expand to nothing without the plugin.
+ */
+#ifdef CTRACE_HAS_PLUGIN_
+#define CTRACE_PAUSE() (ctrace_set_paused_ ? ctrace_set_paused_(1) : (void)0)
+#define CTRACE_RESUME() (ctrace_set_paused_ ? ctrace_set_paused_(0) : (void)0)
+extern void ctrace_set_paused_(int) __asm__("__ctrace_set_paused_2")
+	__attribute__((__weak__, __visibility__("hidden"), __nothrow__));
+#else
+#define CTRACE_PAUSE() ((void)0)
+#define CTRACE_RESUME() ((void)0)
+#endif
+
 #if !__STDC_HOSTED__
 #define CTRACE_INSPECT(name, ...) ((void)(__VA_ARGS__))
 #else

@@ -2,9 +2,11 @@
 #ifndef CTRACE_RUNTIME_MACHINE_PORTABLE_H
 #define CTRACE_RUNTIME_MACHINE_PORTABLE_H
 
+#include <signal.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <sys/syscall.h>
 
 #if __SIZEOF_POINTER__ != 8 || __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
 #error ctrace needs a little-endian processor with 64-bit pointers
@@ -56,6 +58,16 @@ static inline const uintptr_t *machine_return_slot(uintptr_t frame, uintptr_t bl
 static inline uintptr_t machine_interrupted_stack(uintptr_t frame)
 {
 	return frame;
+}
+
+/* The frame does not tell, so this asks the kernel. */
+static inline stack_t machine_signal_stack(uintptr_t frame)
+{
+	stack_t stack = { 0 };
+
+	(void)frame;
+	machine_system_call(SYS_sigaltstack, 0, (long)&stack, 0, 0, 0, 0);
+	return stack;
 }
 
 static inline uintptr_t machine_tail_target(uintptr_t stack, uintptr_t argument)

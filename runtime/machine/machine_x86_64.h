@@ -79,6 +79,11 @@ static inline uintptr_t machine_interrupted_stack(uintptr_t frame)
 	return ((const ucontext_t *)(frame + sizeof(uintptr_t)))->uc_mcontext.gregs[REG_RSP];
 }
 
+static inline stack_t machine_signal_stack(uintptr_t frame)
+{
+	return ((const ucontext_t *)(frame + sizeof(uintptr_t)))->uc_stack;
+}
+
 /* An indirect tail call's probe has pushed it. */
 static inline uintptr_t machine_tail_target(uintptr_t stack, uintptr_t argument)
 {

@@ -65,6 +65,20 @@ __attribute__((visibility("hidden"), aligned(64))) union {
 	char lines[128];
 } __ctrace_hooks __asm__(CTRACE_HOOKS_SYMBOL) NEAR_DATA(hooks);
 
+/* The portable one is too large for a file. */
+__attribute__((visibility("hidden"))) struct ctrace_gate __ctrace_gate __asm__(CTRACE_GATE_SYMBOL)
+#ifndef CTRACE_PORTABLE
+	NEAR_DATA(gate)
+#endif
+		;
+
+/* What CTRACE_PAUSE() and CTRACE_RESUME() call. */
+__attribute__((visibility("hidden"))) void __ctrace_set_paused_2(int is_paused)
+{
+	if (__ctrace_hooks.hooks.set_paused)
+		__ctrace_hooks.hooks.set_paused(is_paused);
+}
+
 #ifndef CTRACE_PORTABLE
 /* While threads may count calls, a function jumps here in place of its `ret`. */
 __attribute__((naked, nocf_check, visibility("hidden"), aligned(64))) void
@@ -86,7 +100,7 @@ __attribute__((visibility("hidden"))) const char *volatile const __ctrace_runtim
 	CTRACE_RUNTIME_PATH_SYMBOL) = "@RUNTIME_PATH@";
 NEAR_DATA(state)
 __attribute__((used)) static struct module_state __ctrace_state = {
-	.module = { CTRACE_ABI_VERSION, &__ctrace_hooks.hooks, &__ctrace_any_body,
+	.module = { CTRACE_ABI_VERSION, &__ctrace_hooks.hooks, &__ctrace_gate, &__ctrace_any_body,
 		    __ctrace_counter_offset_2,
 #ifndef CTRACE_PORTABLE
 		    (uintptr_t)__ctrace_return

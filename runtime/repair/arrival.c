@@ -88,6 +88,10 @@ static uint32_t first_abandoned(struct transaction *tx, uintptr_t frame)
 uint64_t arrival_from_unprobed(struct transaction *tx, uintptr_t frame, uint64_t flags)
 {
 	bool interrupts = flags & SITE_SIGNAL_HANDLER;
+
+	if (interrupts)
+		stacks_note_handler(tx->recorder, frame);
+
 	uint64_t outer_flags = arrival_close_dead_calls(tx, frame, interrupts);
 
 	flags |= SITE_UNPROBED_CALLER;

@@ -41,7 +41,7 @@ bool walk_begin_at_place(struct transaction *tx, struct walk *walk, uintptr_t pl
 
 	if (place < MAX_COUNTERS) {
 		const struct cached_site *site =
-			tx->recorder->counting.file.memory->arcs[place].site;
+			tx->recorder->counting.table.memory->arcs[place].site;
 
 		if (!site || !site_is_mapped(site))
 			return false;

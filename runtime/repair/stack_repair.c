@@ -322,7 +322,7 @@ static bool needs_trail(const struct transaction *tx, const struct probe *probe)
 	site = sites_find(&tx->recorder->sites,
 			  (struct site_key){ probe->address,
 					     *machine_return_slot(probe->stack, probe->argument) });
-	return tail_call_at(tx->recorder->counting.file.memory, tx->trail.place) || !site ||
+	return tail_call_at(tx->recorder->counting.table.memory, tx->trail.place) || !site ||
 	       site->kind & SITE_UNPROBED_CALLER;
 }
 

@@ -20,6 +20,7 @@ void stacks_find_own(struct recorder *recorder)
 	recorder->stack_high = top == process.main_thread_pointer ? process.main_stack_top : top;
 	recorder->stack_low = recorder->stack_high / MACHINE_PAGE_BYTES * MACHINE_PAGE_BYTES;
 	recorder->stack_low_is_final = false;
+	recorder->signal_stack = (stack_t){ 0 };
 }
 
 /* The stack reaches down to the first page that cannot be read: its guard. */
@@ -48,15 +49,20 @@ void stacks_learn(struct transaction *tx, uintptr_t frame)
 bool stacks_can_read(struct transaction *tx, uintptr_t address)
 {
 	return is_on_own_stack(tx, address) ||
-	       (transaction_needs_mask(tx) && kernel_is_readable(address & -4));
+	       (transaction_needs_mask(tx) && kernel_is_readable(address));
+}
+
+void stacks_note_handler(struct recorder *recorder, uintptr_t frame)
+{
+	if (PROBE_IS_X86_64)
+		recorder->signal_stack = machine_signal_stack(frame);
 }
 
 /* Returns how many of the two addresses are on the alternate signal stack. */
-static int count_on_signal_stack(uintptr_t a, uintptr_t b)
+static int count_on_signal_stack(const struct transaction *tx, uintptr_t a, uintptr_t b)
 {
-	stack_t stack = { 0 };
+	stack_t stack = PROBE_IS_X86_64 ? tx->recorder->signal_stack : machine_signal_stack(0);
 
-	kernel_call(SYS_sigaltstack, NULL, &stack);
 	return (a - (uintptr_t)stack.ss_sp < stack.ss_size) +
 	       (b - (uintptr_t)stack.ss_sp < stack.ss_size);
 }
@@ -65,7 +71,7 @@ static bool share_stack(struct transaction *tx, uintptr_t low, uintptr_t high)
 {
 	return high - low < MIN_FIBER_STACK_BYTES ||
 	       (is_on_own_stack(tx, high) && is_on_own_stack(tx, low)) ||
-	       (transaction_needs_mask(tx) && count_on_signal_stack(low, high) == 2);
+	       (transaction_needs_mask(tx) && count_on_signal_stack(tx, low, high) == 2);
 }
 
 /* Returns the address below which the frames of the call's callees lie. */
@@ -142,7 +148,7 @@ bool stacks_call_is_dead(struct transaction *tx, const struct open_call *call, u
 		if (!transaction_needs_mask(tx))
 			return false;
 		if (share_stack(tx, call->frame, frame) && !is_inside_a_frame(tx, frame) &&
-		    count_on_signal_stack(call->frame, frame) != 1)
+		    count_on_signal_stack(tx, call->frame, frame) != 1)
 			return true;
 	}
 	return !keeps_return_address(tx, call, frame);
@@ -173,7 +179,7 @@ uint32_t stacks_first_left_behind(struct transaction *tx, uintptr_t frame)
 				       : depth;
 		if (call->flags & SITE_SIGNAL_HANDLER &&
 		    (!is_on_own_stack(tx, call->frame) ||
-		     count_on_signal_stack(call->frame, frame) == 1))
+		     count_on_signal_stack(tx, call->frame, frame) == 1))
 			return depth;
 	}
 	return 0;

@@ -34,6 +34,9 @@ stacks_may_call_back(const struct recorder *recorder, const struct open_call *to
 			      *(const uintptr_t *)top->frame == top->return_address);
 }
 
+/* Learns where the signal stack is from a handler's frame, since a sandbox may forbid asking. */
+void stacks_note_handler(struct recorder *recorder, uintptr_t frame);
+
 /* Where the calling thread's own stack begins. */
 void stacks_find_own(struct recorder *recorder);
 

@@ -112,6 +112,14 @@ void fibers_suspend(struct transaction *tx, uint32_t depth)
 	transaction_close_to(tx, depth - 1, RECORD_SUSPEND);
 }
 
+void fibers_forget_all(void)
+{
+	struct suspended_fibers *fibers = wipe_on_fork.fibers;
+
+	while (fibers && fibers->count)
+		recycle(fibers, take_out(fibers, fibers->count - 1));
+}
+
 uintptr_t fibers_next_frame(uintptr_t frame)
 {
 	uintptr_t next = UINTPTR_MAX;

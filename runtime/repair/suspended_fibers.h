@@ -20,6 +20,9 @@ static inline bool call_is(const struct open_call *call, const struct activation
 /* Suspends the calls from `depth` on, which share a stack. Needs the masked path. */
 void fibers_suspend(struct transaction *tx, uint32_t depth);
 
+/* Needs the lock. Fibers may have run while the probes were off. */
+void fibers_forget_all(void);
+
 /* The lowest suspended frame at or above `frame`, or UINTPTR_MAX. Needs the masked path. */
 uintptr_t fibers_next_frame(uintptr_t frame);
 

@@ -1,8 +1,8 @@
-/* Finds the function that one of the kernel's timer samples (counter_format.h) belongs to. */
+/* Finds the function that one of the kernel's timer samples (buffers_format.h) belongs to. */
 #ifndef CTRACE_TIMER_SAMPLES_H
 #define CTRACE_TIMER_SAMPLES_H
 
-#include "common/format/counter_format.h"
+#include "common/format/buffers_format.h"
 #include "runtime/store/sites.h"
 
 struct timer_share {

@@ -87,7 +87,7 @@ uint32_t trail_follow(struct transaction *tx, const struct probe *probe, bool is
 	if (tx->trail.place >= MAX_COUNTERS && tx->trail.frame > tx->trail.highest_frame)
 		return 0;
 
-	const struct counter_memory *memory = tx->recorder->counting.file.memory;
+	const struct counter_memory *memory = tx->recorder->counting.table.memory;
 	const struct cached_site *tail = tail_call_at(memory, tx->trail.place);
 	struct position position = position_of(probe);
 	uintptr_t frame = tx->trail.frame;

@@ -6,6 +6,7 @@
 #include <poll.h>
 #include <stdio.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 
 #include "common/format/observer_format.h"
 #include "runtime/session/installed.h"
@@ -17,6 +18,7 @@ enum {
 	STARTUP_TIMEOUT_MS = 10000,
 	RELEASE_PAUSE_NS = 50000,
 	RELEASE_TIMEOUT_NS = 500000000,
+	JOINING_TIMEOUT_NS = 2000000000,
 	MAX_GENERATIONS = 64
 };
 
@@ -27,11 +29,11 @@ enum {
 static void *lock_mapping;
 static int64_t own_collector_role; /* or 0 */
 
-static long open_lock_file(const struct recording *recording, int flags)
+static long open_in(const struct recording *recording, const char *name, int flags)
 {
 	char path[PATH_MAX];
 
-	snprintf(path, sizeof path, "%s/" OBSERVER_FILE, recording->folder);
+	snprintf(path, sizeof path, "%s/%s", recording->folder, name);
 	return kernel_open_private(AT_FDCWD, path, O_RDWR | O_NOFOLLOW | flags);
 }
 
@@ -85,11 +87,96 @@ static int start(const char *const *arguments, struct error *error)
 	return (int)result;
 }
 
-/* An ancestor's collector covers this process too. An orphan gets a second, harmless one. */
-static bool has_collector(long fd)
+/* The same options give the same hash in every process. */
+static uint64_t hash_of(const char *options)
 {
-	int pid = (int)kernel_call(SYS_getpid);
+	uint64_t hash = 0;
 
+	for (; *options; options++)
+		hash = (hash + (uint8_t)*options) * 0x9e3779b97f4a7c15;
+	return hash;
+}
+
+static bool join_listed(long fd, const struct writer_entry *wanted, struct buffers *buffers)
+{
+	struct writer_entry entry = { 0 };
+
+	for (size_t at = 0; kernel_call(SYS_pread64, fd, &entry, sizeof entry, at) == sizeof entry;
+	     at += sizeof entry)
+		if (entry.options_hash == wanted->options_hash &&
+		    entry.buffers.bytes <= wanted->buffers.bytes &&
+		    (!entry.pid_namespace || entry.pid_namespace == wanted->pid_namespace) &&
+		    buffers_join(buffers, &entry.buffers) == 0)
+			return true;
+	return false;
+}
+
+/* Its holder may have been stopped, and a second writer does no harm. */
+static void lock_for_joining(long fd)
+{
+	struct flock lock = observer_lock(WRITER_LIST_JOINING, F_WRLCK);
+
+	for (int64_t waited_ns = 0; waited_ns < JOINING_TIMEOUT_NS &&
+				    kernel_call(SYS_fcntl, fd, F_OFD_SETLK, &lock) == -EAGAIN;) {
+		int64_t pause_ns = RELEASE_PAUSE_NS + waited_ns / 16;
+
+		kernel_sleep(pause_ns);
+		waited_ns += pause_ns;
+	}
+}
+
+/* The buffers must leave a program that has few addresses nearly all of them. */
+static uint64_t affordable_bytes(const struct settings *settings)
+{
+	uint64_t share = kernel_address_space_limit() / ADDRESS_SPACE_SHARE;
+
+	return MAX(MIN(settings->buffer_size, share), MIN_BUFFER_BYTES) & -BUFFERS_HEADER_AT;
+}
+
+static int start_writer(const struct recording *recording, const struct writer_entry *wanted,
+			const char *options, enum writer_kind kind, const char *runtime_folder,
+			struct error *error)
+{
+	char program[PATH_MAX], numbers[96];
+
+	snprintf(numbers, sizeof numbers, "%d %d %" PRIu64 " %" PRIu64, kind,
+		 (int)kernel_call(SYS_getpid), wanted->buffers.bytes, wanted->options_hash);
+	if (installed_file(program, runtime_folder, OBSERVER_PROGRAM, error))
+		return -1;
+	return start(
+		(const char *[]){ program, "write", recording->folder, numbers, options, NULL },
+		error);
+}
+
+int observer_join_writer(const struct recording *recording, const struct settings *settings,
+			 const char *options, enum writer_kind kind, const char *runtime_folder,
+			 struct buffers *buffers, struct error *error)
+{
+	struct writer_entry wanted = { .buffers.bytes = affordable_bytes(settings),
+				       .options_hash = hash_of(options),
+				       .pid_namespace = kernel_pid_namespace() };
+	long fd = open_in(recording, WRITER_LIST_FILE, O_CREAT);
+	int result = 0;
+
+	if (fd < 0)
+		return error_set(error, (int)-fd, "cannot open %s/" WRITER_LIST_FILE,
+				 recording->folder);
+	/* No writer exits while this is held. */
+	lock_for_joining(fd);
+	if (!join_listed(fd, &wanted, buffers) &&
+	    !(result = start_writer(recording, &wanted, options, kind, runtime_folder, error)) &&
+	    !join_listed(fd, &wanted, buffers))
+		result = error_set(error, 0,
+				   "cannot map the shared memory of " OBSERVER_PROGRAM
+				   "; allow shmat, or raise 'ulimit -v'");
+	kernel_call(SYS_fcntl, fd, F_OFD_SETLK, &(struct flock){ .l_type = F_UNLCK });
+	kernel_call(SYS_close, fd);
+	return result;
+}
+
+/* An ancestor's collector covers this process too. An orphan gets a second, harmless one. */
+static bool has_collector(long fd, int pid)
+{
 	own_collector_role = collector_role(pid, proc_stat_of(pid).start_time);
 	for (int generation = 0; pid && generation <= MAX_GENERATIONS; generation++) {
 		struct proc_stat stat = proc_stat_of(pid);
@@ -102,7 +189,7 @@ static bool has_collector(long fd)
 }
 
 static int start_missing(long fd, const struct recording *recording,
-			 const struct settings *settings, const char *runtime_folder,
+			 const struct settings *settings, int pid, const char *runtime_folder,
 			 struct error *error)
 {
 	char program[PATH_MAX], role[24], max_size[24];
@@ -112,11 +199,9 @@ static int start_missing(long fd, const struct recording *recording,
 		bool is_missing;
 		const char *arguments[7];
 	} observers[] = {
-		{ settings_allow_counting(settings) && !is_taken(fd, ROLE_SAMPLER),
-		  { program, "sample", folder } },
 		{ settings->summary && !is_taken(fd, ROLE_ADDER),
 		  { program, "add", folder, max_size } },
-		{ settings->cpu && !has_collector(fd),
+		{ settings->cpu && !has_collector(fd, pid),
 		  { program, "collect", folder, role, max_size, summed } },
 	};
 
@@ -132,17 +217,17 @@ static int start_missing(long fd, const struct recording *recording,
 	return 0;
 }
 
-int observer_ensure(const struct recording *recording, const struct settings *settings,
+int observer_ensure(const struct recording *recording, const struct settings *settings, int pid,
 		    const char *runtime_folder, struct error *error)
 {
-	if (!settings_allow_counting(settings) && !settings->summary && !settings->cpu)
+	if (!settings->summary && !settings->cpu)
 		return 0;
 
-	long fd = open_lock_file(recording, O_CREAT);
+	long fd = open_in(recording, OBSERVER_FILE, O_CREAT);
 	long result = fd < 0 ? fd : lock_mapping ? 0 : lock_as_watched(fd);
 
 	if (!result)
-		return start_missing(fd, recording, settings, runtime_folder, error);
+		return start_missing(fd, recording, settings, pid, runtime_folder, error);
 	if (fd >= 0)
 		kernel_call(SYS_close, fd);
 	return error_set(error, (int)-result, "cannot lock %s/" OBSERVER_FILE, recording->folder);
@@ -156,25 +241,20 @@ static bool others_are_watched(long fd)
 	return kernel_call(SYS_fcntl, fd, F_OFD_GETLK, &lock) == 0 && lock.l_type == F_RDLCK;
 }
 
-void observer_wake(const struct recording *recording)
-{
-	kernel_call(SYS_futex, &recording->status->counter_files_claimed, FUTEX_WAKE, 1);
-}
-
 static void await_exit(long fd, int64_t role, int64_t timeout_ns)
 {
 	for (int64_t waited_ns = 0;
 	     waited_ns < timeout_ns && !others_are_watched(fd) && is_taken(fd, role);) {
-		struct timespec pause = { .tv_nsec = RELEASE_PAUSE_NS + waited_ns / 128 };
+		int64_t pause_ns = RELEASE_PAUSE_NS + waited_ns / 128;
 
-		kernel_call(SYS_nanosleep, &pause);
-		waited_ns += pause.tv_nsec;
+		kernel_sleep(pause_ns);
+		waited_ns += pause_ns;
 	}
 }
 
 void observer_release(const struct recording *recording)
 {
-	long fd = lock_mapping ? open_lock_file(recording, 0) : -1;
+	long fd = lock_mapping ? open_in(recording, OBSERVER_FILE, 0) : -1;
 
 	kernel_free(lock_mapping, 1);
 	lock_mapping = NULL;
@@ -184,10 +264,8 @@ void observer_release(const struct recording *recording)
 	struct flock waiting = observer_lock(ROLE_WAITING, F_RDLCK);
 
 	kernel_call(SYS_fcntl, fd, F_OFD_SETLK, &waiting);
-	observer_wake(recording);
 	kernel_call(SYS_futex, &recording->status->streams_claimed, FUTEX_WAKE, 1);
 	await_exit(fd, ROLE_ADDER, ADDER_TIMEOUT_NS);
-	await_exit(fd, ROLE_SAMPLER, RELEASE_TIMEOUT_NS);
 	if (own_collector_role)
 		await_exit(fd, own_collector_role, RELEASE_TIMEOUT_NS);
 	kernel_call(SYS_close, fd);

@@ -182,17 +182,6 @@ int recording_check_place(const struct recording *recording)
 	return result ? result : file.st_ino == recording->status_inode ? 0 : -ENOENT;
 }
 
-void recording_lose(const struct recording *recording, uint32_t losses)
-{
-	struct trace_status *status = recording->status;
-	uint64_t none = 0;
-
-	__atomic_fetch_or(&status->losses, losses, __ATOMIC_RELAXED);
-	if (losses & LOSSES_THAT_STOP)
-		__atomic_compare_exchange_n(&status->first_stop_ticks, &none, clock_ticks(), false,
-					    __ATOMIC_RELAXED, __ATOMIC_RELAXED);
-}
-
 struct trace_note recording_end_note(enum trace_note_kind kind, uint32_t pid,
 				     const struct rusage *usage)
 {
@@ -243,6 +232,8 @@ enum trace_loss loss_of_errno(int cause)
 	case ENOENT:
 	case ENOTDIR:
 		return LOSS_DIRECTORY_GONE;
+	case ESTALE:
+		return LOSS_TRUNCATED;
 	default:
 		return LOSS_WRITE_ERROR;
 	}

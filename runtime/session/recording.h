@@ -25,11 +25,6 @@ int recording_join(struct recording *recording, const char *directory, struct er
 /* Sets `folder` and `status_path`. Returns 0, or a negative errno value. */
 long recording_name(struct recording *recording, const char *directory);
 
-/* The functions below are safe in a probe. */
-
-/* Notes why calls are missing, as a set of enum trace_loss. */
-void recording_lose(const struct recording *recording, uint32_t losses);
-
 /* Returns 0, or a negative errno value if the folder has been removed or replaced. */
 int recording_check_place(const struct recording *recording);
 

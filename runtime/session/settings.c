@@ -33,7 +33,20 @@ static int set_size(const struct record_option *option, struct settings *setting
 	if (*bytes < option->least)
 		return error_set(error, 0, "'%s' is too small: give at least %uK", value,
 				 (unsigned)(option->least >> 10));
+	if (option->most && *bytes > option->most)
+		return error_set(error, 0, "'%s' is too large: give at most %uG", value,
+				 (unsigned)(option->most >> 30));
 	return 0;
+}
+
+static int set_duration(const struct record_option *option, struct settings *settings,
+			const char *value, struct error *error)
+{
+	uint64_t *duration_ns = field_of(option, settings);
+
+	if (parse_duration(value, duration_ns, error))
+		return -1;
+	return *duration_ns < option->least ? error_set(error, 0, "it must be more than 0") : 0;
 }
 
 static int set_count(const struct record_option *option, struct settings *settings,
@@ -115,6 +128,13 @@ const struct record_option record_options[] = {
 	  .excludes = { { "lttng-url", "the relay keeps the trace" } } },
 	{ "max-size", "SIZE", "stop recording at this size (default: 4G)", set_size,
 	  FIELD(max_size), .least = 4 << 10, .check = check_max_size },
+	{ "delay", "TIME", "wait so long before recording", set_duration, FIELD(delay_ns) },
+	{ "duration", "TIME", "stop recording after so long; the program runs on", set_duration,
+	  FIELD(duration_ns), .least = 1 },
+	{ "paused", NULL, "wait for 'ctrace resume' or CTRACE_RESUME()", set_flag, FIELD(paused),
+	  .excludes = { { "delay", "only one of them can start the recording" } } },
+	{ "buffer-size", "SIZE", "memory for calls on their way to disk (default: 64M)", set_size,
+	  FIELD(buffer_size), .least = MIN_BUFFER_BYTES, .most = 4ULL << 30 },
 	{ "every-call", NULL, "time every call, and count none", set_flag, FIELD(every_call) },
 	{ "time", "GLOB", "always time these functions", add_globs, FIELD(time) },
 	{ "summary", NULL, "add the calls up by call path, in bounded space", set_flag,

@@ -24,7 +24,11 @@ struct globs {
 struct settings {
 	uint64_t max_size;
 	uint64_t last_size; /* 0 to keep all */
-	uint32_t depth;     /* 0 for no limit */
+	uint64_t buffer_size;
+	uint64_t delay_ns;
+	uint64_t duration_ns; /* 0 for no limit */
+	uint32_t depth;       /* 0 for no limit */
+	bool paused;
 	bool every_call;
 	bool summary;
 	bool memory;
@@ -40,7 +44,23 @@ struct settings {
 	bool lttng_events; /* one event for each entry and exit, instead of packed events */
 };
 
-#define SETTINGS_DEFAULT ((struct settings){ .max_size = 4ULL << 30 })
+#define SETTINGS_DEFAULT ((struct settings){ .max_size = 4ULL << 30, .buffer_size = 64 << 20 })
+
+enum {
+	MIN_BUFFER_BYTES = 1 << 20,
+	/* Under a limit on addresses, the buffers take at most this part, and so do counters. */
+	ADDRESS_SPACE_SHARE = 16,
+};
+
+/* Under --last, a thread keeps so many streams of about this size, with the one being written. */
+enum {
+	LAST_STREAMS = 4
+};
+
+static inline uint64_t settings_last_share(const struct settings *settings)
+{
+	return settings->last_size / LAST_STREAMS & -4096;
+}
 
 /* Amounts and filters need every call. */
 static inline bool settings_allow_counting(const struct settings *settings)

@@ -189,7 +189,12 @@ static void move(struct stream *stream)
 	process_unlock();
 }
 
-const struct stream_storage collection_storage = { next_packet, stop, move };
+static void free_moved(struct trace_packet *packet, size_t mapped_bytes)
+{
+	kernel_free(packet, mapped_bytes);
+}
+
+const struct stream_storage collection_storage = { next_packet, stop, move, free_moved };
 
 void collection_rename_thread(const struct stream *stream, const char name[16])
 {

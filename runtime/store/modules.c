@@ -1,5 +1,6 @@
 #include "runtime/store/modules.h"
 
+#include <sys/mman.h>
 #include <sys/param.h>
 
 #include "runtime/store/process.h"
@@ -25,6 +26,7 @@ struct module {
 	uintptr_t return_routine;
 	enum module_state state;
 	struct body_span bodies;
+	bool shares_gate;
 	uint8_t switch_value;      /* as they were last set together */
 	struct code_range *ranges; /* sorted */
 	size_t range_count;
@@ -135,6 +137,11 @@ bool modules_add(const struct ctrace_module *description)
 
 	if (!index_bodies(&draft))
 		return false;
+#ifndef CTRACE_PORTABLE
+	kernel_replace(&description->gate->thread_mask, MACHINE_PAGE_BYTES);
+	kernel_call(SYS_madvise, &description->gate->thread_mask, MACHINE_PAGE_BYTES,
+		    MADV_WIPEONFORK);
+#endif
 	process_lock();
 	forget_unloaded(&draft);
 
@@ -168,6 +175,35 @@ void modules_for_each_attached(void (*visit)(struct ctrace_hooks *hooks))
 			visit(module->description->hooks);
 }
 
+/* Emulators refuse to map memory a second time. The gate then stays open, which is only slower. */
+static void set_gate(struct module *module, enum gate_setting setting)
+{
+	struct ctrace_gate *gate = module->description->gate;
+	size_t bytes = machine_page_bytes();
+
+	if (setting == GATE_SHARED && !module->shares_gate)
+		module->shares_gate =
+			kernel_call(SYS_mremap, process.buffers.gate, 0, bytes,
+				    MREMAP_MAYMOVE | MREMAP_FIXED, gate) == (long)gate;
+	if (setting != GATE_SHARED && module->shares_gate) {
+		kernel_replace(gate, bytes);
+		module->shares_gate = false;
+	}
+	if (!module->shares_gate)
+		__atomic_store_n(&gate->is_open, setting != GATE_CLOSED, __ATOMIC_RELEASE);
+#ifndef CTRACE_PORTABLE
+	if (process.counting)
+		gate->thread_mask = wipe_on_fork.thread_mask;
+#endif
+}
+
+void modules_set_gates(enum gate_setting setting)
+{
+	for (struct module *module = modules; module; module = module->next)
+		if (module_is_attached(module))
+			set_gate(module, setting);
+}
+
 bool modules_are_ending(void)
 {
 	for (const struct module *module = modules; module; module = module->next)
@@ -180,9 +216,14 @@ static void set_switches(const struct ctrace_body *body, uint8_t value)
 {
 	uint8_t *switches = (uint8_t *)ctrace_follow(&body->switches);
 
-	for (uint32_t i = 0; i < body->switch_count; i++)
-		if (!(switches[i] & CTRACE_SWITCH_NEEDLESS))
-			__atomic_store_n(&switches[i], value, __ATOMIC_RELAXED);
+	for (uint32_t i = 0; i < body->switch_count; i++) {
+		if (switches[i] & CTRACE_SWITCH_NEEDLESS)
+			continue;
+		if (value)
+			__atomic_fetch_or(&switches[i], value, __ATOMIC_RELAXED);
+		else if (switches[i] & CTRACE_SWITCH_ON)
+			__atomic_fetch_and(&switches[i], ~CTRACE_SWITCH_ON, __ATOMIC_RELAXED);
+	}
 }
 
 void modules_set_switches(uint8_t value)

@@ -35,10 +35,19 @@ const struct ctrace_place *body_place_of_call(const struct ctrace_body *body,
 /* Needs the lock. */
 void modules_for_each_attached(void (*visit)(struct ctrace_hooks *hooks));
 
+enum gate_setting {
+	GATE_CLOSED,
+	GATE_OPEN,
+	GATE_SHARED, /* the buffers' own */
+};
+
+/* Needs the lock. */
+void modules_set_gates(enum gate_setting setting);
+
 /* Needs the lock. Whether some module's destructors have run, and its code may yet. */
 bool modules_are_ending(void);
 
-/* Needs the lock. Sets the switches of each module, unless they were last set to that value. */
+/* Needs the lock. Sets the switches of each module, unless they were last set so. Pins stay. */
 void modules_set_switches(uint8_t value);
 
 /* These two are true of NULL. */

@@ -2,6 +2,7 @@
 
 #include <linux/futex.h>
 
+#include "common/format/clock.h"
 #include "runtime/sys/clock.h"
 #include "runtime/sys/kernel.h"
 
@@ -11,7 +12,9 @@ enum {
 	AWAITED
 };
 
-struct process_state process;
+static const uint64_t no_epoch;
+
+struct process_state process = { .epoch = &no_epoch };
 struct wipe_on_fork wipe_on_fork;
 
 /* Waiters sleep: hundreds of new threads that polled would starve the holder. */
@@ -32,29 +35,63 @@ void process_unlock(void)
 		kernel_call(SYS_futex, &wipe_on_fork.lock, FUTEX_WAKE_PRIVATE, 1);
 }
 
+/* The child may be in a new time namespace. Or the clock was set, and the writer has yet to see. */
+static void check_clocks(const struct buffers *buffers)
+{
+	if (!clock_agrees_with(buffers->header->clock_offsets) &&
+	    buffers_await_round(buffers, NS_PER_SECOND) &&
+	    !clock_agrees_with(buffers->header->clock_offsets))
+		clock_shift_to(buffers->header->clock_offsets);
+}
+
+static uint32_t claim_entry(const struct buffers *buffers, uint32_t pid)
+{
+	for (uint32_t i = 0; i < buffers->count; i++)
+		if (buffers_claim_entry(&buffers->processes[i].pid, pid,
+					&buffers->header->process_count, i))
+			return i + 1;
+	process_lose(LOSS_BUFFERS_FULL);
+	return 0;
+}
+
 struct process_image process_begin_image(void)
 {
-	static uint32_t forks;
+	static uint32_t images;
+	const struct buffers *buffers = &process.buffers;
+	bool is_forked = process.parent_pid;
+	uint32_t pid = kernel_call(SYS_getpid);
 
-	if (forks)
-		clock_enter_namespace();
+	if (is_forked && buffers->header)
+		check_clocks(buffers);
 
-	const struct trace_status *status = process.recording.status;
-	struct process_image image = { .pid = kernel_call(SYS_getpid),
-				       .parent_pid = kernel_call(SYS_getppid),
-				       .begin_ticks = clock_checked_ticks(),
-				       .forks = forks++ };
-	uint32_t pid_namespace = status ? kernel_pid_namespace() : 0;
+	struct process_image image = {
+		.pid = pid,
+		.parent_pid = is_forked ? process.parent_pid : kernel_call(SYS_getppid),
+		.begin_ticks = clock_checked_ticks(),
+		.number = process.writes_files ? claim_entry(buffers, pid) : 0,
+		.forks = images++
+	};
 
-	if (!status)
+	/* The number of a new namespace cannot be asked for, but any other will do. */
+	if (is_forked && pid == 1)
+		process.pid_namespace = image.begin_ticks | 1;
+	if (!image.number)
 		return image;
-	image.pid_namespace = pid_namespace == status->pid_namespace ? 0 : pid_namespace;
-	recording_note(&process.recording,
-		       &(struct trace_note){ .kind = NOTE_PROCESS_BEGIN,
-					     .pid = image.pid,
-					     .pid_namespace = image.pid_namespace,
-					     .ticks = image.begin_ticks });
+
+	struct buffers_process *entry = &buffers->processes[image.number - 1];
+
+	entry->pid_namespace = process.pid_namespace;
+	entry->follows_exec = !is_forked && process.is_only_runtime;
+	__atomic_store_n(&entry->begin_ticks, image.begin_ticks, __ATOMIC_RELEASE);
 	return image;
+}
+
+void process_use_buffers(const struct buffers *buffers)
+{
+	__atomic_store_n(&process.epoch, buffers ? &buffers->header->epoch : &no_epoch,
+			 __ATOMIC_RELEASE);
+	if (buffers)
+		process.buffers = *buffers;
 }
 
 void process_advance_generation(void)
@@ -62,8 +99,10 @@ void process_advance_generation(void)
 	/* Not wiped by a fork, so a child never repeats a number that its thread has seen. */
 	static uint64_t generations;
 
-	if (!wipe_on_fork.generation)
+	if (!wipe_on_fork.generation) {
 		wipe_on_fork.image = process_begin_image();
+		process.parent_pid = wipe_on_fork.image.pid;
+	}
 	/* Release: a thread that sees the number also sees the image. */
 	__atomic_store_n(&wipe_on_fork.generation, ++generations, __ATOMIC_RELEASE);
 }
@@ -78,6 +117,6 @@ void process_lose(enum trace_loss loss)
 {
 	if (loss & (LOSS_NO_MEMORY | LOSS_FORMAT_LIMIT))
 		process.has_given_up = true;
-	if (process.recording.status)
-		recording_lose(&process.recording, loss);
+	if (process.writes_files)
+		buffers_lose(&process.buffers, loss);
 }

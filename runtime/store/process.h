@@ -3,8 +3,8 @@
 #define CTRACE_PROCESS_H
 
 #include "runtime/machine/machine.h"
+#include "runtime/session/buffers.h"
 #include "runtime/session/lttng_provider.h"
-#include "runtime/session/recording.h"
 #include "runtime/session/settings.h"
 
 enum {
@@ -24,8 +24,12 @@ struct process_state {
 	char options[4096];                           /* the settings, as they were typed */
 	uint32_t modes;                               /* enum trace_mode_flag */
 	const struct backend *backends[MAX_BACKENDS]; /* the main stream's is first; may be NULL */
-	struct recording recording; /* its status is NULL if no files are written */
+	struct buffers buffers;
+	const uint64_t *epoch; /* the buffers'; never NULL */
+	uint32_t control;      /* theirs, as the probes are switched now */
+	bool writes_files; /* through the buffers, which may otherwise only pause LTTng's events */
 	const struct provider *provider;
+	bool is_lttng_paused;
 	_Atomic bool has_given_up; /* on some thread, since the last collection began */
 
 	_Atomic enum counting_stage counting;
@@ -45,6 +49,12 @@ struct process_state {
 	long rseq_offset;              /* from the thread pointer */
 	uintptr_t main_thread_pointer; /* 0 if the runtime was loaded by another thread */
 	uintptr_t main_stack_top;
+	long tid_offset;          /* of the word that the kernel clears as a thread ends; or 0 */
+	uint64_t spare_addresses; /* for counting, under a limit on addresses */
+	uint32_t pid_namespace;   /* as in struct trace_note */
+	uint32_t parent_pid;      /* of the next image */
+	bool is_only_runtime;     /* dlmopen() may load another */
+	char thread_name[16];     /* the first thread's */
 	char host[72];
 	char program[256];
 	char command_line[4096];
@@ -54,14 +64,15 @@ struct process_image {
 	uint32_t pid;
 	uint32_t parent_pid;
 	uint64_t begin_ticks;
-	uint32_t pid_namespace; /* as in struct trace_note */
-	uint32_t forks;         /* greater than in any process that it was forked from */
+	uint32_t number; /* of its entry in the buffers, or 0 */
+	uint32_t forks;  /* greater than in any process that it was forked from */
 };
 
 /* The kernel zeroes this in a child, however it was forked. */
 struct wipe_on_fork {
 	/* A thread whose copy differs must catch up: with a fork, modules or a collection. */
 	uint64_t generation;
+	uint64_t thread_mask; /* as in struct ctrace_gate, for the hooks */
 	uint32_t lock;
 	uint32_t mark;       /* differs from the parent's, so inherited locks can be told apart */
 	uint32_t collection; /* the number of the C API's open collection, or 0 */
@@ -81,8 +92,18 @@ void process_unlock(void);
 /* Needs the lock. Makes every thread catch up. Begins an image if this process has none yet. */
 void process_advance_generation(void);
 
-/* Notes that the calling process has begun. */
+/* Tells the writer that the calling process has begun. */
 struct process_image process_begin_image(void);
+
+/* Changes whenever a thread must catch up: with this process, or with the writer. */
+static inline __attribute__((always_inline)) uint64_t process_stamp(void)
+{
+	return __atomic_load_n(&wipe_on_fork.generation, __ATOMIC_ACQUIRE) +
+	       __atomic_load_n(__atomic_load_n(&process.epoch, __ATOMIC_RELAXED), __ATOMIC_ACQUIRE);
+}
+
+/* Needs the lock. `buffers` may be NULL, to have none. */
+void process_use_buffers(const struct buffers *buffers);
 
 /* Wipes `wipe_on_fork` in a child, where the kernel has not. */
 void process_wipe_if_forked(void);
@@ -92,7 +113,7 @@ void process_lose(enum trace_loss loss);
 /* A session's start does not advance the generation, so probes must poll for it. */
 static inline bool lttng_wants_calls(void)
 {
-	return process.provider && provider_wanted(process.provider);
+	return process.provider && provider_wanted(process.provider) && !process.is_lttng_paused;
 }
 
 #endif

@@ -45,6 +45,7 @@ void stream_stop(struct stream *stream, enum trace_loss loss)
 
 void stream_abandon(struct stream *stream)
 {
-	kernel_free(stream->packet, stream->mapped_bytes);
+	if (stream->mapped_bytes)
+		kernel_free(stream->packet, stream->mapped_bytes);
 	*stream = (struct stream){ 0 };
 }

@@ -6,6 +6,7 @@
 #include <sys/param.h>
 
 #include "common/format/trace_format.h"
+#include "runtime/store/channel.h"
 #include "runtime/sys/append.h"
 
 enum {
@@ -25,7 +26,7 @@ struct stream {
 	struct trace_packet *packet; /* NULL before the first record, and after the last */
 	uint64_t last_ticks;         /* of the last record, or earlier */
 	size_t packet_bytes;
-	size_t mapped_bytes; /* at `packet` */
+	size_t mapped_bytes; /* at `packet`, if the stream has a mapping of its own */
 	const struct stream_storage *storage;
 	uint32_t modes; /* enum trace_mode_flag, as the stream has stated them */
 	bool omits_captions;
@@ -34,10 +35,12 @@ struct stream {
 	bool stopped;    /* after a loss, it takes no more records */
 	union {
 		struct {
+			struct channel *channel;
+			uint32_t control;
 			uint64_t offset;      /* of the packet */
 			uint64_t final_bytes; /* the size at which --last ends the file, or 0 */
 			bool is_busy;         /* its packets need not start small */
-		} file;
+		} buffered;
 		struct {
 			uint32_t collection; /* the number of the one that it belongs to */
 			struct collected_thread *thread;
@@ -45,7 +48,7 @@ struct stream {
 	};
 };
 
-/* Where the packets go: to a file (stream_file.h), or to the C API's memory (collection.h). */
+/* Where the packets go: to the writer (buffered_stream.h), or the C API's memory (collection.h). */
 struct stream_storage {
 	/* Ends the packet, if there is one, and begins one of at least `bytes`; or else stops. */
 	void (*next_packet)(struct stream *stream, size_t bytes, uint64_t ticks);
@@ -53,6 +56,7 @@ struct stream_storage {
 	void (*stop)(struct stream *stream);
 	/* Gives the packet a new address, or else stops. The old address stays writable. */
 	void (*move)(struct stream *stream);
+	void (*free_moved)(struct trace_packet *packet, size_t mapped_bytes);
 };
 
 /* Returns the header's length. It may write RECORD_HEADER_MAX_BYTES. */
@@ -109,7 +113,7 @@ void stream_write(struct stream *stream, enum trace_record_type type, uint64_t t
 
 void stream_stop(struct stream *stream, enum trace_loss loss);
 
-/* Unmaps the packet without ending it, as a forked child must, and leaves the stream all zero. */
+/* Leaves the packet without ending it, as a forked child must. The stream is then all zero. */
 void stream_abandon(struct stream *stream);
 
 #endif

@@ -12,6 +12,7 @@
 enum {
 	CALIBRATION_NS = 400000,
 	PAIRING_TRIES = 64,
+	OFFSET_TRIES = 4,
 	CHECKS_PER_SECOND = 4,
 	/* The kernel's clock can be steered by a tenth, so a smaller lag proves no restart. */
 	LAG_SHARE = 8,
@@ -64,7 +65,7 @@ static int64_t next_number(const char **text)
 	return sign * number;
 }
 
-void clock_enter_namespace(void)
+static void read_shifts(void)
 {
 	int64_t *shifts_ns[] = { &monotonic_shift_ns, &boot_shift_ns };
 	char text[128];
@@ -88,6 +89,45 @@ int64_t clock_host_ns(void)
 static int64_t boot_ns(void)
 {
 	return read_ns(CLOCK_BOOTTIME) - boot_shift_ns;
+}
+
+/* The narrowest of a few tries, since an interrupt may fall between the reads. */
+static int64_t real_time_minus(clockid_t which)
+{
+	int64_t offset_ns = 0, narrowest = INT64_MAX;
+
+	for (int i = 0; i < OFFSET_TRIES; i++) {
+		int64_t before = read_ns(CLOCK_REALTIME), other = read_ns(which);
+		int64_t width = read_ns(CLOCK_REALTIME) - before;
+
+		if (width < narrowest) {
+			narrowest = width;
+			offset_ns = before + width / 2 - other;
+		}
+	}
+	return offset_ns;
+}
+
+struct clock_offsets clock_host_offsets(void)
+{
+	return (struct clock_offsets){ real_time_minus(CLOCK_MONOTONIC) + monotonic_shift_ns,
+				       real_time_minus(CLOCK_BOOTTIME) + boot_shift_ns };
+}
+
+bool clock_agrees_with(struct clock_offsets host)
+{
+	struct clock_offsets own = clock_host_offsets();
+
+	return __builtin_labs(own.monotonic_ns - host.monotonic_ns) < MIN_LAG_NS &&
+	       __builtin_labs(own.boot_ns - host.boot_ns) < MIN_LAG_NS;
+}
+
+void clock_shift_to(struct clock_offsets host)
+{
+	struct clock_offsets own = clock_host_offsets();
+
+	monotonic_shift_ns += host.monotonic_ns - own.monotonic_ns;
+	boot_shift_ns += host.boot_ns - own.boot_ns;
 }
 
 /* In two parts, so that neither overflows. */
@@ -156,7 +196,7 @@ void clock_use(enum trace_clock_source source)
 	counts_cycles = PROBE_IS_X86_64 && source == CLOCK_SOURCE_TSC;
 	imitated.ticks_per_ns = 0;
 	true_clock = loader_true_clock();
-	clock_enter_namespace();
+	read_shifts();
 }
 
 struct moment {

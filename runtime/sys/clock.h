@@ -2,7 +2,7 @@
 #ifndef CTRACE_RUNTIME_CLOCK_H
 #define CTRACE_RUNTIME_CLOCK_H
 
-#include "common/format/trace_format.h"
+#include "common/format/buffers_format.h"
 #include "runtime/machine/machine.h"
 
 /* Chooses a source, measures its rate, and describes it in the status of a new recording. */
@@ -37,7 +37,11 @@ uint64_t clock_checked_ticks(void);
 /* CLOCK_MONOTONIC as it reads outside any time namespace, which is how perf stamps its events. */
 int64_t clock_host_ns(void);
 
-/* For a forked child, which may be the first process of a new time namespace. */
-void clock_enter_namespace(void);
+/* As they are outside any time namespace. */
+struct clock_offsets clock_host_offsets(void);
+
+/* A forked child may be in a new time namespace. These compare its clocks with the host's. */
+bool clock_agrees_with(struct clock_offsets host);
+void clock_shift_to(struct clock_offsets host);
 
 #endif

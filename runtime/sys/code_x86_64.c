@@ -60,7 +60,7 @@ bool code_call_leads_to(uintptr_t address, uintptr_t function)
 	uint16_t opcode = word_at(address - 6);
 
 	/* Read backwards, a call through a register can look like anything. */
-	if (!kernel_is_readable(operand & -4) || !kernel_is_readable((operand + 12) & -4))
+	if (!kernel_is_readable(operand) || !kernel_is_readable(operand + 12))
 		return false;
 	if (opcode == CALL_THROUGH_SLOT)
 		return code_is_entry_of(*(const uintptr_t *)operand, function);

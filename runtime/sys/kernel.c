@@ -8,8 +8,9 @@
 #include <sys/param.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
-#include <sys/uio.h>
 #include <time.h>
+
+#include "common/format/clock.h"
 
 void *kernel_map(size_t bytes, int flags, int fd, uint64_t offset)
 {
@@ -48,51 +49,52 @@ bool kernel_wipe_on_fork(void *memory, size_t bytes)
 	       kernel_call(SYS_madvise, memory, bytes, -1) != 0;
 }
 
-/* For emulators, which have no process_vm_readv(), and sandboxes, which refuse it. */
-static __attribute__((noinline, cold)) size_t read_mapped_pages(char *to, uintptr_t from,
-								size_t bytes)
+size_t kernel_read_memory(void *to, uintptr_t from, size_t bytes)
 {
 	size_t done = 0;
 
 	for (; done < bytes; done++, from++) {
-		if ((!done || from % MACHINE_PAGE_BYTES == 0) && !kernel_is_readable(from & -4))
+		if ((!done || from % MACHINE_PAGE_BYTES == 0) && !kernel_is_readable(from))
 			break;
-		to[done] = *(const volatile char *)from;
+		((char *)to)[done] = *(const volatile char *)from;
 	}
 	return done;
 }
 
-size_t kernel_read_memory(void *to, uintptr_t from, size_t bytes)
-{
-	struct iovec local = { to, bytes };
-	struct iovec remote = { (void *)from, bytes };
-	/* Not the pid, which stands for the main thread and so is useless once that has ended. */
-	long copied =
-		kernel_call(SYS_process_vm_readv, kernel_call(SYS_gettid), &local, 1, &remote, 1);
-
-	return copied >= 0         ? (size_t)copied
-	       : copied == -EFAULT ? 0
-				   : read_mapped_pages(to, from, bytes);
-}
-
 /* Requeueing no waiters does nothing but compare. */
-static long compare_word(uintptr_t address, uint32_t value)
+bool kernel_word_equals(uintptr_t address, uint32_t value)
 {
 	static uint32_t unused;
 
-	return kernel_call(SYS_futex, address, FUTEX_CMP_REQUEUE_PRIVATE, 0, 0, &unused, value);
+	return kernel_call(SYS_futex, address, FUTEX_CMP_REQUEUE_PRIVATE, 0, 0, &unused, value) >=
+	       0;
 }
 
-bool kernel_word_equals(uintptr_t address, uint32_t value)
-{
-	return compare_word(address, value) >= 0;
-}
-
+/* The cheapest call that reads memory: it copies the signal set before it refuses the request. */
 bool kernel_is_readable(uintptr_t address)
 {
-	long result = compare_word(address, 0);
+	const long no_request = -1;
+	uintptr_t word = address & -sizeof(uint64_t);
 
-	return result >= 0 || result == -EAGAIN;
+	return word &&
+	       kernel_call(SYS_rt_sigprocmask, no_request, word, NULL, sizeof(uint64_t)) == -EINVAL;
+}
+
+void kernel_wait(const uint32_t *word, uint32_t value, uint64_t timeout_ns)
+{
+	const struct timespec timeout = { timeout_ns / NS_PER_SECOND, timeout_ns % NS_PER_SECOND };
+
+	kernel_call(SYS_futex, word, FUTEX_WAIT, value, &timeout);
+}
+
+void kernel_wake_all(const uint32_t *word)
+{
+	kernel_call(SYS_futex, word, FUTEX_WAKE, INT32_MAX);
+}
+
+void kernel_sleep(uint64_t duration_ns)
+{
+	kernel_wait(&(uint32_t){ 0 }, 0, duration_ns);
 }
 
 long kernel_open_private(long folder, const char *path, int flags)
@@ -115,26 +117,29 @@ long kernel_read_text(const char *path, char *text, size_t room)
 	return length;
 }
 
-uint64_t kernel_file_size_limit(void)
+static uint64_t limit_of(int resource)
 {
 	struct rlimit limit = { RLIM_INFINITY, RLIM_INFINITY };
 
-	kernel_call(SYS_prlimit64, 0, RLIMIT_FSIZE, NULL, &limit);
+	kernel_call(SYS_prlimit64, 0, resource, NULL, &limit);
 	return limit.rlim_cur;
 }
 
-void kernel_pause_briefly(void)
+uint64_t kernel_file_size_limit(void)
 {
-	const struct timespec moment = { .tv_nsec = 1000 };
+	return limit_of(RLIMIT_FSIZE);
+}
 
-	kernel_call(SYS_nanosleep, &moment);
+uint64_t kernel_address_space_limit(void)
+{
+	return limit_of(RLIMIT_AS);
 }
 
 long kernel_poll(struct pollfd *wanted, int ms)
 {
 	struct timespec patience = { ms / 1000, ms % 1000 * 1000000L };
 
-	return kernel_call(SYS_ppoll, wanted, wanted ? 1 : 0, &patience);
+	return kernel_call(SYS_ppoll, wanted, 1, &patience);
 }
 
 uint32_t kernel_pid_namespace(void)

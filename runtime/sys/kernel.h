@@ -32,15 +32,19 @@ void kernel_replace(void *memory, size_t bytes);
 /* Has a fork zero this private memory in the child. Returns false if the kernel will not. */
 bool kernel_wipe_on_fork(void *memory, size_t bytes);
 
-/* Copies from an address that may be wild. Returns how many leading bytes were readable. */
+/* These three take an address that may be wild, and make calls that every sandbox allows. */
+
+/* Returns how many leading bytes were readable. */
 size_t kernel_read_memory(void *to, uintptr_t from, size_t bytes);
 
-/*
- * Whether an aligned address that may be wild holds `value`, or can be read at all. These use
- * futex(), which every sandbox allows.
- */
+/* Whether an aligned address holds `value`. */
 bool kernel_word_equals(uintptr_t address, uint32_t value);
 bool kernel_is_readable(uintptr_t address);
+
+/* For a word that other processes may share. The first sleeps while the word holds `value`. */
+void kernel_wait(const uint32_t *word, uint32_t value, uint64_t timeout_ns);
+void kernel_wake_all(const uint32_t *word);
+void kernel_sleep(uint64_t duration_ns);
 
 /* As openat(). A file that it creates is for its owner alone, whatever the umask. */
 long kernel_open_private(long folder, const char *path, int flags);
@@ -60,10 +64,10 @@ uint32_t kernel_pid_namespace(void);
 
 bool kernel_thread_is_gone(uint32_t tid);
 
-/* While waiting for a lock: lets its holder run, even one of lower priority. */
-void kernel_pause_briefly(void);
+/* RLIM_INFINITY if there is none. */
+uint64_t kernel_address_space_limit(void);
 
-/* As poll() does for one descriptor, or for none if it is NULL. */
+/* As poll() does for one descriptor. */
 long kernel_poll(struct pollfd *wanted, int ms);
 
 #endif

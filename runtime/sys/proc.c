@@ -18,6 +18,7 @@ enum {
 	STAT_STIME,
 	STAT_CHILDREN_UTIME,
 	STAT_CHILDREN_STIME,
+	STAT_THREADS = 20,
 	STAT_START_TIME = 22
 };
 
@@ -37,10 +38,30 @@ struct proc_stat proc_stat_of(int pid)
 	return (struct proc_stat){
 		.state = (char)field[STAT_STATE],
 		.parent = (int)field[STAT_PARENT],
+		.threads = (int)field[STAT_THREADS],
 		.start_time = field[STAT_START_TIME],
 		.utime = field[STAT_UTIME] + field[STAT_CHILDREN_UTIME],
 		.stime = field[STAT_STIME] + field[STAT_CHILDREN_STIME],
 		.minor_faults = field[STAT_MINOR_FAULTS] + field[STAT_CHILDREN_MINOR_FAULTS],
 		.major_faults = field[STAT_MAJOR_FAULTS] + field[STAT_CHILDREN_MAJOR_FAULTS],
 	};
+}
+
+int proc_numbers_of(const char *path, const char *label, int64_t *numbers, int room)
+{
+	char text[8192], start[32];
+	int count = 0;
+
+	snprintf(start, sizeof start, "\n%s", label);
+	kernel_read_text(path, text, sizeof text);
+
+	char *at = strstr(text, start), *end;
+
+	if (!at)
+		return 0;
+	at += strlen(start);
+	*strchrnul(at, '\n') = 0;
+	for (; count < room && (numbers[count] = strtoll(at, &end, 10), end != at); at = end)
+		count++;
+	return count;
 }

@@ -9,6 +9,7 @@
 #include "common/format/counter_format.h"
 #include "common/format/record.h"
 #include "common/format/summary_format.h"
+#include "common/format/writer_list.h"
 #include "converters/model/schedule.h"
 #include "converters/readers/ctf/folder.h"
 #include "converters/readers/ctf/sampler_state.h"
@@ -96,6 +97,7 @@ static int read_side_files(struct recording_reader *recording, struct error *err
 {
 	const char *folder = recording->folder;
 	uint64_t version = folder_version(folder);
+	struct writers_found writers = writer_list_flush(folder);
 	g_autoptr(GString) bytes = folder_read(folder, TRACE_STATUS_FILE, MAX_STATUS_BYTES);
 	struct error cause;
 	int result = bytes ? status_parse(&recording->status, bytes->str, bytes->len, &cause)
@@ -111,6 +113,7 @@ static int read_side_files(struct recording_reader *recording, struct error *err
 		return error_set(error, 0, "cannot read %s/%s (%s), nor the %s beside it", folder,
 				 TRACE_STATUS_FILE, cause.message, TRACE_METADATA_FILE);
 	recording->version = stated;
+	recording->status.header.losses |= writers.has_lost_records ? LOSS_WRITER_DIED : 0;
 	if (!version)
 		run_warn(recording->run, "%s/%s is missing or damaged; babeltrace2 will need it",
 			 folder, TRACE_METADATA_FILE);
@@ -367,21 +370,16 @@ static void check_sampler(const struct recording_reader *recording)
 	bool is_summary_v1 = recording->has_summaries && recording->version == 1;
 
 	run->has_summary_v1 |= is_summary_v1;
-	if (!is_summary_v1 && !(has_counters(recording) && run->counted_calls))
+	if (!is_summary_v1)
 		return;
 
 	struct sampler_state sampler = sampler_state_read(recording->folder);
 
 	if (sampler.begun && sampler.finished >= sampler.begun)
 		return;
-	if (is_summary_v1)
-		run->partial_measures |= 1U << MEASURE_TIME;
-	else
-		run->lacks_sampler = true;
-	run_warn(run, "%s: %s, since the sampler %s; the counts are exact", recording->trace->path,
-		 is_summary_v1 ? "time is missing"
-			       : "time of counted functions may be shown in their callers",
-		 sampler.begun ? "was killed" : "did not run");
+	run->partial_measures |= 1U << MEASURE_TIME;
+	run_warn(run, "%s: time is missing, since the sampler %s; the counts are exact",
+		 recording->trace->path, sampler.begun ? "was killed" : "did not run");
 }
 
 /* Reads the chains that begin at these places in the list. */

@@ -9,6 +9,7 @@
 #include "common/format/counter_format.h"
 #include "common/format/summary_format.h"
 #include "common/format/switch_file.h"
+#include "common/format/writer_list.h"
 #include "converters/io/dir_tree.h"
 #include "converters/readers/ctf/folder.h"
 #include "converters/readers/ctf/recording.h"
@@ -199,13 +200,14 @@ static bool copy_streams(struct copy *copy, const GArray *list, bool last_try)
  * Saves the notes as they were before the streams were copied. Later notes would lengthen the calls
  * that are open in the copy.
  */
-static void save_status(struct copy *copy, GString *before)
+static void save_status(struct copy *copy, GString *before, uint32_t losses)
 {
 	struct trace_status *header = (struct trace_status *)before->str;
 	g_autoptr(GString) after = folder_read(copy->from, TRACE_STATUS_FILE, sizeof *header);
 
 	if (after && after->len == sizeof *header)
 		header->losses = ((const struct trace_status *)after->str)->losses;
+	header->losses |= losses;
 	if (header->losses & LOSS_OVERWRITTEN)
 		header->streams_created = copy->streams;
 	else
@@ -249,6 +251,7 @@ static int copy_streams_and_summaries(struct copy *copy, const GString *status_f
 
 static int copy_recording(struct copy *copy, struct error *error)
 {
+	struct writers_found writers = writer_list_flush(copy->from);
 	g_autoptr(GString) status = folder_read(copy->from, TRACE_STATUS_FILE, MAX_SIDE_FILE_BYTES);
 	struct sampler_state sampler = sampler_state_read(copy->from);
 
@@ -273,7 +276,7 @@ static int copy_recording(struct copy *copy, struct error *error)
 	copy_file(copy, TRACE_METADATA_FILE);
 	if (sampler.begun)
 		save(copy, OBSERVER_FILE, &sampler, sizeof sampler);
-	save_status(copy, status);
+	save_status(copy, status, writers.has_lost_records ? LOSS_WRITER_DIED : 0);
 	if (copy->snapshot->supplement)
 		copy->snapshot->supplement(copy->from, copy->to);
 	if (copy->failure)

@@ -126,6 +126,12 @@ static bool take_note(struct status *status, struct note_tally *tally,
 	case NOTE_THREAD_NAME:
 		name_thread(image, note);
 		break;
+	case NOTE_STRETCH_END:
+	case NOTE_STRETCH_BEGIN:
+		/* Several writers may note one change. */
+		if (status->switches->len % 2 == (note->kind == NOTE_STRETCH_BEGIN))
+			g_array_append_val(status->switches, note->ticks);
+		break;
 	default:
 		return false;
 	}
@@ -173,6 +179,7 @@ int status_parse(struct status *status, const void *bytes, size_t size, struct e
 	    !clock_is_valid(&header.clock, header.first_stop_ticks))
 		return error_set(error, 0, "it is damaged");
 	status->header = header;
+	status->switches = g_array_new(FALSE, FALSE, sizeof(uint64_t));
 	status->images = g_hash_table_new_full(hash_image, same_image, free_image, NULL);
 
 	struct note_tally tally = { .latest = g_hash_table_new(NULL, NULL) };
@@ -192,6 +199,7 @@ int status_parse(struct status *status, const void *bytes, size_t size, struct e
 void status_clear(struct status *status)
 {
 	g_clear_pointer(&status->images, g_hash_table_unref);
+	g_clear_pointer(&status->switches, g_array_unref);
 }
 
 static const struct image *find_image(const struct status *status, uint32_t pid,
@@ -240,11 +248,11 @@ static const struct {
 	{ "the trace reached --max-size", "record with --summary or --last, or raise --max-size" },
 	{ "the disk was full", "free some space, or record with --summary or --last" },
 	{ "a file reached the size limit (ulimit -f)", "raise that limit, or record with --last" },
-	{ "the program had no file descriptor left (ulimit -n)", "raise that limit" },
+	{ "no file descriptor was left (ulimit -n)", "raise that limit" },
 	{ "the program had no memory left (ulimit -v)", "raise that limit" },
-	{ "the program had no permission to write the trace",
-	  "record as the user that the program becomes" },
-	{ "the trace directory was deleted, moved or out of the program's reach",
+	{ "there was no permission to write the trace",
+	  "record as the user that the program is started as" },
+	{ "the trace directory was deleted, moved or out of reach",
 	  "record into one that stays in reach" },
 	{ "the trace could not be written", "record into another file system" },
 	{ "calls nested too deeply, or came from too many places",
@@ -258,6 +266,13 @@ static const struct {
 	  "link a static one with -lctrace; a set-user-ID one cannot be recorded" },
 	{ "code that was compiled with an older ctrace ran, but was not recorded",
 	  "rebuild it with this ctrace's plugin" },
+	{ "the buffers were full, of calls that waited for the disk or of too many threads",
+	  "raise --buffer-size, or record into a faster disk" },
+	{ "the last calls are missing: ctrace-observer was killed, or could not finish its files",
+	  NULL },
+	{ "a program with probes was not recorded: it could not start ctrace-observer",
+	  "see its standard error" },
+	{ "a file of the trace was truncated while it was being written", NULL },
 };
 
 const char *status_loss_text(uint32_t loss)

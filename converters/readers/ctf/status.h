@@ -14,6 +14,7 @@ struct status {
 	bool has_cpu_times;
 	uint64_t utime_ns;
 	uint64_t stime_ns;
+	GArray *switches;   /* the ticks at which recording went off, on, off and so forth */
 	GHashTable *images; /* by pid and begin_ticks */
 };
 

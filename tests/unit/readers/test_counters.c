@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include "common/format/counter_format.h"
-#include "common/format/observer_format.h"
 #include "tests/unit/support/path_sums.h"
 #include "tests/unit/support/synthetic.h"
 #include "tests/unit/support/transcript.h"
@@ -134,12 +133,12 @@ static struct synthetic *killed_and_changed(long offset, uint64_t value, size_t 
 	return trace;
 }
 
-static void the_file_has_the_last_counts_of_its_own_stream(void)
+static void the_file_has_the_last_counts(void)
 {
-	const long first_value = sizeof(struct counter_header) + sizeof(uint64_t);
+	const long first_value = sizeof(struct counter_file_header) + sizeof(uint64_t);
 
 	CU_ASSERT(counts_as(KILLED, "main 1 0, main/f 5 0, main/t 1 0, main/t/g 2 0"));
-	CU_ASSERT(adds_up_to(killed_and_changed(offsetof(struct counter_header, stream), 1, 4),
+	CU_ASSERT(adds_up_to(killed_and_changed(offsetof(struct counter_file_header, count), 0, 8),
 			     WITHOUT_FILE, NULL));
 	/* A snapshot copies the file before the stream. */
 	CU_ASSERT(adds_up_to(killed_and_changed(first_value, 0, 8), WITHOUT_FILE ", main/t/g 2 0",
@@ -155,28 +154,15 @@ static void a_lost_file_is_reported(void)
 	g_autofree char *short_path = counter_path(short_one);
 
 	CU_ASSERT(unlink(missing_path) == 0);
-	CU_ASSERT(truncate(short_path, sizeof(struct counter_header) + 20) == 0);
+	CU_ASSERT(truncate(short_path, sizeof(struct counter_file_header) + 20) == 0);
 	CU_ASSERT(adds_up_to(missing, WITHOUT_FILE, "the last counted calls are missing"));
 	CU_ASSERT(adds_up_to(short_one, WITHOUT_FILE, "it is damaged"));
-	CU_ASSERT(adds_up_to(killed_and_changed(offsetof(struct counter_header, magic), 0, 1),
+	CU_ASSERT(adds_up_to(killed_and_changed(offsetof(struct counter_file_header, magic), 0, 1),
 			     WITHOUT_FILE, "it is damaged"));
-}
-
-static struct synthetic *with_sampler(struct sampler_state state)
-{
-	struct synthetic *trace = trace_of("a{ counting=0 work=1 a>f=1 }");
-	g_autofree char *path = g_build_filename(trace->recording, OBSERVER_FILE, NULL);
-
-	g_assert_true(g_file_set_contents(path, (char *)&state, sizeof state, NULL));
-	return trace;
 }
 
 static void a_missing_sampler_is_reported(void)
 {
-	CU_ASSERT(adds_up_to(with_sampler((struct sampler_state){ 0 }), "a 1 0, a/f 1 0",
-			     "the sampler did not run"));
-	CU_ASSERT(adds_up_to(with_sampler((struct sampler_state){ .begun = 2, .finished = 1 }),
-			     "a 1 0, a/f 1 0", "the sampler was killed"));
 	CU_ASSERT(adds_up_to(trace_of("counting=0 work=1 >f=90000000"), "f 90000000 0",
 			     "there are no samples"));
 }
@@ -205,7 +191,7 @@ CU_TestInfo unit_tests[] = {
 	UNIT_TEST(threads_of_one_stream_have_their_own_counts),
 	UNIT_TEST(a_chain_defines_its_counters_anew),
 	UNIT_TEST(other_consumers_get_pieces_and_totals),
-	UNIT_TEST(the_file_has_the_last_counts_of_its_own_stream),
+	UNIT_TEST(the_file_has_the_last_counts),
 	UNIT_TEST(a_lost_file_is_reported),
 	UNIT_TEST(a_missing_sampler_is_reported),
 	UNIT_TEST(impossible_records_are_damage),

@@ -164,7 +164,7 @@ static void begin(void)
 	recorder->position = sizeof packet.header;
 	recorder->backends[recorder->backend_count++] = &transcriber;
 	recorder->restartable = recorder->stack_low_is_final = true;
-	recorder->generation = wipe_on_fork.generation;
+	recorder->stamp = wipe_on_fork.generation;
 	recorder->stack_low = (uintptr_t)stack->words;
 	recorder->stack_high = (uintptr_t)(stack->words + STACK_WORDS);
 	g_string_truncate(transcript, 0);

@@ -4,7 +4,6 @@
 #include <stdio.h>
 
 #include "common/format/counter_format.h"
-#include "common/format/observer_format.h"
 #include "converters/readers/traces.h"
 
 enum {
@@ -259,16 +258,13 @@ static uint64_t second_number(const char *word, uint64_t otherwise)
 
 static void put_counting(struct builder *builder, bool is_counting, uint32_t unit_ticks)
 {
-	uint32_t file =
-		is_counting ? builder->trace->status.streams_claimed : TRACE_NO_COUNTER_FILE;
+	uint32_t file = is_counting ? 0 : TRACE_NO_COUNTER_FILE;
 
 	builder->is_counting = is_counting;
 	builder->trace->status.counter_files_claimed = builder->trace->status.streams_claimed + 1;
 	put_header(builder, RECORD_COUNTING);
 	put(builder, &(struct trace_counting){ file, unit_ticks * 1000 },
 	    sizeof(struct trace_counting));
-	save(builder->trace, OBSERVER_FILE, &(struct sampler_state){ .begun = 1, .finished = 1 },
-	     sizeof(struct sampler_state));
 }
 
 static void define_counter(struct builder *builder, const char *word, uint32_t counter)
@@ -312,7 +308,7 @@ static void put_count(struct builder *builder, const char *word)
 static void save_counters(const struct builder *builder)
 {
 	uint32_t number = builder->trace->status.streams_claimed;
-	struct counter_header header = { MAX_COUNTERS, COUNTER_FILE_MAGIC, .stream = number };
+	struct counter_file_header header = { COUNTER_FILE_MAGIC, builder->values->len };
 	g_autoptr(GString) bytes = g_string_new_len((char *)&header, sizeof header);
 	g_autofree char *name = g_strdup_printf(COUNTER_FILE_PREFIX "%u", number);
 

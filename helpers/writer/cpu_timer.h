@@ -2,19 +2,19 @@
 #ifndef CTRACE_CPU_TIMER_H
 #define CTRACE_CPU_TIMER_H
 
-#include "common/format/counter_format.h"
+#include "common/format/buffers_format.h"
 
 struct cpu_timer;
 
 /*
- * For the thread that writes the counter file `name`. Returns NULL if the kernel refuses, or if
- * many threads have a timer already.
+ * For a thread that records into that segment. Returns NULL if the kernel refuses, or if many
+ * threads have a timer already.
  */
-struct cpu_timer *cpu_timer_open(uint32_t tid, const char *name, uint32_t period_ns);
+struct cpu_timer *cpu_timer_open(uint32_t tid, int segment, uint32_t period_ns);
 void cpu_timer_close(struct cpu_timer *timer);
 
 /* Both take the samples since the last call of either. */
-void cpu_timer_hand_over(struct cpu_timer *timer, struct counter_header *header, uint64_t now_ns);
+void cpu_timer_hand_over(struct cpu_timer *timer, struct counter_block *block, uint64_t now_ns);
 void cpu_timer_drop_samples(struct cpu_timer *timer);
 
 /* Does nothing unless the period differs much, since a change restarts the timer. */

@@ -1,4 +1,4 @@
-#include "helpers/observer/timer_choice.h"
+#include "helpers/writer/timer_choice.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -44,8 +44,7 @@ static void close_timer(struct timer_choice *choice)
 	choice->timer = NULL;
 }
 
-void timer_choice_update(struct timer_choice *choice, uint32_t tid, const char *name,
-			 uint32_t period_ns)
+void timer_choice_update(struct timer_choice *choice, uint32_t tid, int segment, uint32_t period_ns)
 {
 	if (tid != choice->tid) {
 		close_timer(choice);
@@ -58,6 +57,6 @@ void timer_choice_update(struct timer_choice *choice, uint32_t tid, const char *
 		close_timer(choice);
 	else if (choice->timer)
 		cpu_timer_set_period(choice->timer, period_ns);
-	else if (!(choice->timer = cpu_timer_open(tid, name, period_ns)))
+	else if (!(choice->timer = cpu_timer_open(tid, segment, period_ns)))
 		choice->next_choice *= 2; /* a refusal may not last, but mostly does */
 }

@@ -2,7 +2,7 @@
 #ifndef CTRACE_TIMER_CHOICE_H
 #define CTRACE_TIMER_CHOICE_H
 
-#include "helpers/observer/cpu_timer.h"
+#include "helpers/writer/cpu_timer.h"
 
 /* All zero at first. */
 struct timer_choice {
@@ -15,8 +15,8 @@ struct timer_choice {
 	uint64_t switches;
 };
 
-/* Call it for each sample that the writer of the counter file `name` has answered. */
-void timer_choice_update(struct timer_choice *choice, uint32_t tid, const char *name,
+/* Call it for each sample that the thread has answered. */
+void timer_choice_update(struct timer_choice *choice, uint32_t tid, int segment,
 			 uint32_t period_ns);
 
 #endif

@@ -1,17 +1,15 @@
-#include "helpers/observer/cpu_timer.h"
+#include "helpers/writer/cpu_timer.h"
 
 #include <signal.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/param.h>
 #include <sys/prctl.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "helpers/observer/code_map.h"
+#include "helpers/writer/code_map.h"
 #include "runtime/machine/machine.h"
 #include "runtime/sys/perf_access.h"
 
@@ -27,8 +25,7 @@ struct cpu_timer {
 	uint32_t tid;
 	uint64_t period_ns;
 	struct perf_event_mmap_page *page;
-	char name[32];
-	ino_t inode;
+	int segment;
 	struct code_map map;
 	uint64_t map_ns;
 };
@@ -88,19 +85,16 @@ static size_t mapped_bytes(void)
 	return machine_page_bytes() + RING_BYTES;
 }
 
-struct cpu_timer *cpu_timer_open(uint32_t tid, const char *name, uint32_t period_ns)
+struct cpu_timer *cpu_timer_open(uint32_t tid, int segment, uint32_t period_ns)
 {
 	struct cpu_timer *timer;
-	struct stat file;
 
-	if (timer_count == MAX_TIMERS || !is_allowed() || lstat(name, &file) < 0 ||
-	    !(timer = malloc(sizeof *timer)))
+	if (timer_count == MAX_TIMERS || !is_allowed() || !(timer = malloc(sizeof *timer)))
 		return NULL;
 	timer_count++;
 	*timer = (struct cpu_timer){ open_event(tid, period_ns), tid, period_ns, MAP_FAILED,
-				     .inode = file.st_ino };
-	snprintf(timer->name, sizeof timer->name, "%s", name);
-	if (timer->fd >= 0 && code_map_read(&timer->map, tid, name, timer->inode))
+				     .segment = segment };
+	if (timer->fd >= 0 && code_map_read(&timer->map, tid, segment) == SEGMENT_MAPPED)
 		timer->page = mmap(NULL, mapped_bytes(), PROT_READ | PROT_WRITE, MAP_SHARED,
 				   timer->fd, 0);
 	if (timer->page != MAP_FAILED)
@@ -131,7 +125,7 @@ static uint64_t word_at(const struct cpu_timer *timer, uint32_t index)
 		     (RING_BYTES / sizeof *words)];
 }
 
-/* Only addresses of code leave the stack's copy, since the counter file stays in the trace. */
+/* Only addresses of code leave the stack's copy, since other processes can read the block. */
 static void take_sample(struct cpu_timer *timer, struct timer_sample *sample)
 {
 	uint32_t words = word_at(timer, WORD_STACK_SIZE)
@@ -152,13 +146,13 @@ static void take_sample(struct cpu_timer *timer, struct timer_sample *sample)
 	sample->words_seen = index;
 }
 
-/* The process may have loaded a library. One that has lost the file gets no more addresses. */
+/* The process may have loaded a library. One that has lost the buffers gets no more addresses. */
 static void update_map(struct cpu_timer *timer, uint64_t address, uint64_t now_ns)
 {
 	if (code_map_has(&timer->map, address) || now_ns - timer->map_ns < MAP_AGE_NS)
 		return;
 	timer->map_ns = now_ns;
-	if (!code_map_read(&timer->map, timer->tid, timer->name, timer->inode))
+	if (code_map_read(&timer->map, timer->tid, timer->segment) != SEGMENT_MAPPED)
 		timer->map.count = 0;
 }
 
@@ -172,7 +166,7 @@ void cpu_timer_drop_samples(struct cpu_timer *timer)
 	__atomic_store_n(&timer->page->data_tail, ring_head(timer), __ATOMIC_RELEASE);
 }
 
-void cpu_timer_hand_over(struct cpu_timer *timer, struct counter_header *header, uint64_t now_ns)
+void cpu_timer_hand_over(struct cpu_timer *timer, struct counter_block *block, uint64_t now_ns)
 {
 	uint64_t head = ring_head(timer);
 	uint32_t count = 0;
@@ -185,14 +179,14 @@ void cpu_timer_hand_over(struct cpu_timer *timer, struct counter_header *header,
 
 		if (record.fields.type == PERF_RECORD_SAMPLE) {
 			update_map(timer, word_at(timer, WORD_ADDRESS), now_ns);
-			take_sample(timer, &header->timer_samples[count++]);
+			take_sample(timer, &block->timer_samples[count++]);
 		}
 		__atomic_store_n(&timer->page->data_tail,
 				 timer->page->data_tail + record.fields.size, __ATOMIC_RELEASE);
 	}
 	__atomic_store_n(&timer->page->data_tail, head, __ATOMIC_RELEASE);
-	header->timer_sample_count = count;
-	header->timer_period_ns = timer->period_ns;
+	block->timer_sample_count = count;
+	block->timer_period_ns = timer->period_ns;
 }
 
 void cpu_timer_set_period(struct cpu_timer *timer, uint32_t period_ns)

@@ -1,29 +1,22 @@
-#include "helpers/observer/code_map.h"
+#include "helpers/writer/code_map.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 
 #include "common/base/array.h"
 
-static bool names_file(const char *line, const char *name)
-{
-	const char *last = strrchr(line, '/');
-
-	return last && strncmp(last + 1, name, strlen(name)) == 0 && last[1 + strlen(name)] == '\n';
-}
-
-bool code_map_read(struct code_map *map, uint32_t tid, const char *name, ino_t inode)
+enum segment_presence code_map_read(struct code_map *map, uint32_t tid, int segment)
 {
 	char path[32], *line = NULL;
 	size_t room = 0;
-	bool has_file = false;
+	enum segment_presence presence = SEGMENT_UNKNOWN;
 
 	snprintf(path, sizeof path, "/proc/%u/maps", tid);
 
 	FILE *maps = fopen(path, "re");
 
 	if (!maps)
-		return false;
+		return presence;
 	map->count = 0;
 	while (getline(&line, &room, maps) > 0) {
 		struct code_mapping mapping;
@@ -34,14 +27,26 @@ bool code_map_read(struct code_map *map, uint32_t tid, const char *name, ino_t i
 		if (sscanf(line, "%" SCNx64 "-%" SCNx64 " %4s %*s %*s %" SCNu64, &mapping.begin,
 			   &mapping.end, access, &its_inode) != 4)
 			continue;
-		has_file |= its_inode == inode && names_file(line, name);
+		if (its_inode == (uint64_t)segment && strstr(line, " /SYSV"))
+			presence = SEGMENT_MAPPED;
+		else if (presence == SEGMENT_UNKNOWN)
+			presence = SEGMENT_ABSENT;
 		if (strchr(access, 'x') &&
 		    array_make_room(&map->mappings, map->count, sizeof mapping))
 			map->mappings[map->count++] = mapping;
 	}
 	free(line);
 	fclose(maps);
-	return has_file;
+	return presence;
+}
+
+enum segment_presence code_map_has_segment(uint32_t pid, int segment)
+{
+	struct code_map map = { 0 };
+	enum segment_presence presence = code_map_read(&map, pid, segment);
+
+	free(map.mappings);
+	return presence;
 }
 
 static int compare_with_mapping(const void *key, const void *element)
