@@ -24,6 +24,7 @@ function(ctrace_embed_module_start target compiler processor)
             -fno-asynchronous-unwind-tables -fno-unwind-tables -fno-reorder-functions
             -fno-section-anchors
             $<$<STREQUAL:${processor},x86_64>:-fcf-protection=branch>
+            $<$<STREQUAL:${processor},x86_64>:-mgeneral-regs-only>
             -MD -MF ${output}.d -MT ${output} ${start} -o ${output}.plain
     COMMAND ${CMAKE_COMMAND} -DINPUT=${output}.plain -DOUTPUT=${output}
             -P ${PROJECT_SOURCE_DIR}/cmake/module_start.cmake

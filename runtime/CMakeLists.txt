@@ -18,9 +18,13 @@ ctrace_embed(session ../common/format/metadata.tsdl)
 file(GLOB sources CONFIGURE_DEPENDS sys/bytes.c store/*.c calls/*.c repair/*.c backends/*.c
      hooks/*.c control/*.c)
 list(FILTER sources EXCLUDE REGEX ${other_probes_files})
+list(FILTER sources EXCLUDE REGEX "control/(start|lttng_loader|collecting)\\.c$")
 add_library(runtime-objects OBJECT ${sources})
 target_compile_options(runtime-objects PRIVATE ${probe_safe})
-add_library(runtime SHARED $<TARGET_OBJECTS:runtime-objects>)
+# These need libc and the loader, so the image for attaching lacks them.
+add_library(runtime-start OBJECT control/start.c control/lttng_loader.c control/collecting.c)
+target_compile_options(runtime-start PRIVATE ${probe_safe})
+add_library(runtime SHARED $<TARGET_OBJECTS:runtime-objects> $<TARGET_OBJECTS:runtime-start>)
 set_target_properties(runtime PROPERTIES OUTPUT_NAME ctrace SOVERSION 1)
 target_link_libraries(runtime PRIVATE session model Threads::Threads)
 # Lazy binding would run the loader inside a probe, and threads outlive the library that loaded us.
@@ -30,6 +34,9 @@ install(TARGETS runtime DESTINATION ${CTRACE_LIBRARY_DIR})
 configure_file(include/ctrace.h ${PROJECT_BINARY_DIR}/include/ctrace.h COPYONLY)
 
 add_subdirectory(static)
+if(probe STREQUAL x86_64)
+  add_subdirectory(image)
+endif()
 
 # The C API's half that may use libc freely, and the library that watches the allocator.
 add_subdirectory(api)

@@ -1,9 +1,11 @@
 /* ctrace record */
 #include <getopt.h>
 #include <glib.h>
+#include <linux/futex.h>
 #include <stdio.h>
 #include <string.h>
 
+#include "cli/attach/attachment.h"
 #include "cli/command.h"
 #include "cli/installation.h"
 #include "cli/options.h"
@@ -40,6 +42,7 @@ struct record_job {
 	struct usage_meter meter;
 	char **environment;
 	struct program program;
+	struct attachment *attachment; /* in place of the program, or NULL */
 };
 
 static int take_record_option(const struct option_spec *option, const char *value,
@@ -74,9 +77,12 @@ static int check_request(struct record_request *request, bool has_program, struc
 {
 	if (settings_parse(&request->settings, request->runtime_options->str, error))
 		return -1;
-	if (!has_program)
+	if (has_program && request->settings.pids.count)
+		return error_set(error, 0, "record takes a program or --pid, but not both");
+	if (!has_program && !request->settings.pids.count)
 		return error_set(error, 0,
-				 "record needs a program to run, as in 'ctrace record ./app'");
+				 "record needs a program to run, as in 'ctrace record ./app', or "
+				 "a running one, as in 'ctrace record -p 1234'");
 	if (!request->settings.output && !request->settings.lttng_url)
 		request->settings.output = DEFAULT_TRACE;
 	return 0;
@@ -139,6 +145,21 @@ static int preload_heap_watcher(struct record_job *job, const char *libraries, s
 	return 0;
 }
 
+static int start_observers(struct record_job *job, const struct record_request *request,
+			   const char *libraries, struct error *error)
+{
+	const struct settings *settings = &request->settings;
+	const struct pids *watched =
+		job->attachment ? &settings->pids : &(struct pids){ 1, { getpid() } };
+
+	for (uint32_t i = 0; i < watched->count; i++)
+		if (observer_ensure(&job->recording, settings, watched->all[i], libraries, error))
+			return -1;
+	return observer_join_writer(&job->recording, settings, request->runtime_options->str,
+				    job->attachment ? WRITER_OF_ATTACH : WRITER_OF_RECORD,
+				    libraries, &job->buffers, error);
+}
+
 static int prepare(struct record_job *job, const struct record_request *request,
 		   struct error *error)
 {
@@ -147,6 +168,8 @@ static int prepare(struct record_job *job, const struct record_request *request,
 	char runtime[PATH_MAX];
 
 	if (installed_file(runtime, libraries, CTRACE_RUNTIME_FILE, error))
+		return -1;
+	if (settings->pids.count && !(job->attachment = attachment_open(settings, error)))
 		return -1;
 	if (settings->memory && preload_heap_watcher(job, libraries, error))
 		return -1;
@@ -158,10 +181,11 @@ static int prepare(struct record_job *job, const struct record_request *request,
 	const char *target = job->session ? job->session->plan.spool : job->directory.path;
 
 	if (recording_join(&job->recording, target, error) ||
-	    observer_ensure(&job->recording, settings, getpid(), libraries, error) ||
-	    observer_join_writer(&job->recording, settings, request->runtime_options->str,
-				 WRITER_OF_RECORD, libraries, &job->buffers, error))
+	    start_observers(job, request, libraries, error))
 		return -1;
+	if (job->attachment)
+		return attachment_prepare(job->attachment, &job->recording, &job->buffers,
+					  request->runtime_options->str, error);
 	set_variable(job, OUTPUT_VARIABLE, settings->lttng_events ? NULL : target);
 	set_variable(job, OPTIONS_VARIABLE, request->runtime_options->str);
 	set_variable(job, CTRACE_RUNTIME_VARIABLE, runtime);
@@ -178,7 +202,7 @@ static void finish_files(const struct recording *recording, const struct usage *
 	struct recording_totals totals = recording_count(recording->folder, true);
 	bool is_in_place = recording_check_place(recording) == 0;
 
-	if (is_in_place)
+	if (is_in_place && usage)
 		usage_save(usage, recording->folder);
 	if (!is_in_place || (!result->settings->summary && !totals.still_written &&
 			     totals.streams < status->streams_created))
@@ -209,11 +233,17 @@ static void leave_writer(struct record_job *job)
 
 	if (!buffers->header)
 		return;
+	if (job->attachment)
+		__atomic_store_n(&buffers->header->pause_request, REQUEST_DETACH, __ATOMIC_RELAXED);
 	buffers_await_flush(buffers, FLUSH_TIMEOUT_NS);
-	/* On a full disk, the status file may lack them. */
+
+	bool has_died = buffers->header->writer_tid & FUTEX_OWNER_DIED;
+
+	if (has_died)
+		buffers_set_state(buffers, BUFFERS_ABSENT);
+	/* On a full disk, the status file may lack these. */
 	__atomic_fetch_or(&status->losses,
-			  buffers->header->losses |
-				  (buffers_have_writer(buffers) ? 0 : LOSS_WRITER_DIED),
+			  buffers->header->losses | (has_died ? LOSS_WRITER_DIED : 0),
 			  __ATOMIC_RELAXED);
 	status->modules = MAX(status->modules, buffers->header->modules);
 	buffers_unmap(&job->buffers);
@@ -228,22 +258,26 @@ static void finish_recording(struct record_job *job, struct record_result *resul
 	reaped.wait_status = job->program.wait_status;
 	leave_writer(job);
 	__atomic_fetch_or(&status->losses, error_shm_losses(job->error_shm), __ATOMIC_RELAXED);
-	if (!result->settings->lttng_events) {
+	if (!result->settings->lttng_events && !job->attachment) {
 		recording_note(&job->recording, &reaped);
 		result->allocator_unseen = status->modes & MODE_MEMORY_UNSEEN;
 	}
 
-	struct usage usage = usage_meter_stop(&job->meter, &job->program.usage);
+	struct usage usage = { 0 };
 
+	if (job->attachment)
+		reaped = (struct trace_note){ 0 };
+	else
+		usage = usage_meter_stop(&job->meter, &job->program.usage);
 	if (result->settings->summary)
 		replace_lost_adder(&job->recording, result->settings);
 	observer_release(&job->recording);
 	if (!job->session) {
-		finish_files(&job->recording, &usage, result);
+		finish_files(&job->recording, job->attachment ? NULL : &usage, result);
 		return;
 	}
 	result->outcome = lttng_session_close(job->session, &reaped);
-	if (result->path) {
+	if (result->path && !job->attachment) {
 		g_autofree char *folder = g_build_filename(result->path, LTTNG_TRACES_FOLDER, NULL);
 
 		usage_save(&usage, folder);
@@ -251,14 +285,33 @@ static void finish_recording(struct record_job *job, struct record_result *resul
 }
 
 /* Deletes the oldest trace at the first call, so that a long run needs space for only two. */
-static void keep_once_recorded(struct record_job *job)
+static void keep_if_recorded(void *context)
 {
-	while (job->directory.is_pending && !program_ends_within(&job->program, 200)) {
-		struct recording_totals totals = recording_count(job->recording.folder, false);
+	struct record_job *job = context;
+	struct recording_totals totals = job->directory.is_pending
+						 ? recording_count(job->recording.folder, false)
+						 : (struct recording_totals){ 0 };
 
-		if (totals.calls || totals.has_counted)
-			output_directory_keep(&job->directory);
-	}
+	if (totals.calls || totals.has_counted)
+		output_directory_keep(&job->directory);
+}
+
+/* These two return 0, or the status to exit with. */
+
+static int run_program(struct record_job *job, char **argv, struct error *error)
+{
+	int status = program_start(&job->program, argv, job->environment, error);
+
+	while (!status && job->directory.is_pending && !program_ends_within(&job->program, 200))
+		keep_if_recorded(job);
+	return status;
+}
+
+static int run_attached(struct record_job *job, struct error *error)
+{
+	return attachment_record(job->attachment, &job->buffers, keep_if_recorded, job, error)
+		       ? EXIT_RECORD_FAILED
+		       : 0;
 }
 
 static void finish(struct record_job *job, const struct settings *settings, const char *program)
@@ -288,9 +341,9 @@ static int record(const struct record_request *request, char **argv)
 {
 	struct record_job job = { .environment = g_get_environ() };
 	struct error error;
-	int status = prepare(&job, request, &error)
-			     ? EXIT_RECORD_FAILED
-			     : program_start(&job.program, argv, job.environment, &error);
+	int status = prepare(&job, request, &error) ? EXIT_RECORD_FAILED
+		     : job.attachment               ? run_attached(&job, &error)
+						    : run_program(&job, argv, &error);
 
 	if (status) {
 		if (job.session)
@@ -301,10 +354,10 @@ static int record(const struct record_request *request, char **argv)
 			output_directory_undo(&job.directory);
 		command_fail(&error);
 	} else {
-		keep_once_recorded(&job);
-		status = program_wait(&job.program);
+		status = job.attachment ? 0 : program_wait(&job.program);
 		finish(&job, &request->settings, argv[0]);
 	}
+	attachment_free(job.attachment);
 	output_directory_clear(&job.directory);
 	g_strfreev(job.environment);
 	return status;
@@ -319,8 +372,10 @@ static int run(int argc, char **argv)
 		.operands = "[--] PROGRAM [ARGUMENT...]",
 		.description = "Runs a program that was compiled with the plugin, and records its "
 			       "calls and\n"
-			       "those of its children. An earlier trace is kept as DIR.old.\n",
-		.example = "  ctrace record ./app input.txt\n",
+			       "those of its children. With -p it records one that is running. An\n"
+			       "earlier trace is kept as DIR.old.\n",
+		.example = "  ctrace record ./app input.txt\n"
+			   "  ctrace record -p 1234 --duration 10s\n",
 		.options = (struct option_spec *)options->data,
 		.stops_at_operand = true,
 	};

@@ -161,7 +161,11 @@ void closing_line_print(const struct record_result *result)
 	struct run *run = has_no_probes ? NULL : read_back(result);
 	uint64_t calls = count_calls(result, run);
 
-	if (has_no_probes)
+	if (has_no_probes && settings->pids.count)
+		g_string_append(
+			line,
+			"no calls recorded: the process entered no function with probes meanwhile");
+	else if (has_no_probes)
 		g_string_append_printf(line,
 				       "no calls recorded: %s has no probes. Compile it with 'gcc "
 				       "$(ctrace flags)'",

@@ -12,6 +12,7 @@
 #include "common/format/session_shm.h"
 #include "converters/io/dir_tree.h"
 
+#define SPOOL_LINK ".spool"
 #define SUPERVISOR_KILLED SUPERVISOR_FILE ", which runs the LTTng session, was killed"
 
 /* A socket's path has at most 108 bytes, and the session daemon adds over 50 to our folder's. */
@@ -41,8 +42,24 @@ static bool receive(int fd, void *message, size_t size)
 	return TEMP_FAILURE_RETRY(recv(fd, message, size, 0)) == (ssize_t)size;
 }
 
+static char *link_in(const char *output)
+{
+	return g_build_filename(output, SPOOL_LINK, NULL);
+}
+
+char *lttng_session_spool_of(const char *output)
+{
+	g_autofree char *link = link_in(output);
+
+	return g_file_read_link(link, NULL);
+}
+
 static void session_free(struct private_session *session)
 {
+	g_autofree char *link = link_in(session->plan.output);
+
+	if (*session->plan.output)
+		unlink(link);
 	if (session->supervisor > 0) {
 		close(session->socket);
 		TEMP_FAILURE_RETRY(waitpid(session->supervisor, NULL, 0));
@@ -90,10 +107,16 @@ struct private_session *lttng_session_open(const struct settings *settings, cons
 	g_strlcpy(plan->output, output ?: "", sizeof plan->output);
 	g_strlcpy(plan->url, settings->lttng_url ?: "", sizeof plan->url);
 	g_strlcpy(plan->runtime_folder, runtime_folder, sizeof plan->runtime_folder);
-	if (make_folder(plan, error) == 0 && start_supervisor(session, error) == 0)
-		return session;
-	session_free(session);
-	return NULL;
+	if (make_folder(plan, error) || start_supervisor(session, error)) {
+		session_free(session);
+		return NULL;
+	}
+
+	g_autofree char *link = output ? link_in(output) : NULL;
+
+	if (link)
+		(void)!symlink(plan->spool, link);
+	return session;
 }
 
 struct record_outcome lttng_session_close(struct private_session *session,

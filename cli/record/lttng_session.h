@@ -28,4 +28,7 @@ struct private_session *lttng_session_open(const struct settings *settings, cons
 struct record_outcome lttng_session_close(struct private_session *session,
 					  const struct trace_note *reaped);
 
+/* While `record --lttng` writes into `output`: where the recording waits to be sent. Or NULL. */
+char *lttng_session_spool_of(const char *output);
+
 #endif

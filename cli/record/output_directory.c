@@ -40,6 +40,7 @@ enum place {
 
 /* The files that a recording puts in each place. LTTng numbers its streams and indexes. */
 static const char *const own_files[] = {
+	[PLACE_UNKNOWN] = "^\\.spool$",
 	[PLACE_RECORDING] =
 		"^(" TRACE_METADATA_FILE "|" TRACE_STREAM_PREFIX "\\d+)$|" OWN_HIDDEN_FILES,
 	[PLACE_UST] = OWN_HIDDEN_FILES,

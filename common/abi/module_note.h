@@ -6,18 +6,11 @@
 #define CTRACE_MODULE_NOTE_H
 
 #include <link.h>
-#include <stdbool.h>
 
-#include "common/abi/probe_abi.h"
+#include "common/abi/attach_abi.h"
 
 #define MODULE_NOTE_TYPE 2
 #define MODULE_NOTE_OWNER 0x656361727463ULL /* "ctrace", padded to eight bytes */
-
-struct module_state {
-	struct ctrace_module module;
-	__typeof__(ctrace_module_detach) *detach; /* NULL while it is not attached */
-	bool has_begun;                           /* its constructor has run */
-};
 
 struct module_note {
 	Elf64_Nhdr header;

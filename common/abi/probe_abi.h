@@ -67,11 +67,19 @@ enum ctrace_mode {
 	CTRACE_MODE_COUNTING, /* threads may count calls as well */
 };
 
+/* A System V segment. The kernel gives its id out again, so the segment has the token too. */
+struct ctrace_segment {
+	uint64_t token;
+	uint64_t bytes;
+	int64_t id;
+};
+
 struct ctrace_hooks {
 	uint8_t mode;
 	long thread_offset; /* from the thread pointer to the pointer of counting_abi.h */
 	void (*hook[CTRACE_HOOK_COUNT])(void);
 	void (*set_paused)(int is_paused); /* for CTRACE_PAUSE(); NULL without a runtime */
+	struct ctrace_segment buffers;     /* of the last recording, for `record -p` to see */
 };
 
 #ifdef CTRACE_PORTABLE
@@ -220,7 +228,8 @@ struct ctrace_module {
 	struct ctrace_gate *gate;
 	const struct ctrace_body *any_body;
 	long (*counter_offset)(void); /* see instructions_abi.h; NULL if no code is counted */
-	uintptr_t return_routine;     /* 0 for the portable probe */
+	void (*stub)(void);       /* the entry hook while the gate is closed; see attach_abi.h */
+	uintptr_t return_routine; /* 0 for the portable probe */
 };
 
 /* The runtime's entry points, called before a module's constructors and after its destructors. */

@@ -301,6 +301,7 @@ enum trace_mode_flag {
 	MODE_CPU = 1 << 5,
 	MODE_INSTRUCTIONS = 1 << 6, /* the record comes again if a library brings this later */
 	MODE_UNLISTED = 1 << 7,     /* in the status: no room to list a module's functions */
+	MODE_ATTACHED = 1 << 10,    /* the process ran before the recording began */
 };
 
 /* The site of a RECORD_RESUME that opens a call which no output shows. Only the C API writes it. */
@@ -348,8 +349,9 @@ enum trace_loss {
 	LOSS_OLDER_PROBES = 1 << 13, /* a module's plugin is older than the runtime */
 	LOSS_BUFFERS_FULL = 1 << 14,
 	LOSS_WRITER_DIED = 1 << 15,
-	LOSS_NO_WRITER = 1 << 16, /* a process could neither find nor start one */
-	LOSS_TRUNCATED = 1 << 17, /* someone else has changed a file that was being written */
+	LOSS_NO_WRITER = 1 << 16,      /* a process could neither find nor start one */
+	LOSS_TRUNCATED = 1 << 17,      /* someone else has changed a file that was being written */
+	LOSS_RUNTIME_LOADED = 1 << 18, /* it took an attached process's modules over */
 };
 
 /* The losses that stop a thread's recording while the thread keeps running. */

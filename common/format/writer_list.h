@@ -9,14 +9,9 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#define WRITER_LIST_FILE ".writers"
+#include "common/abi/probe_abi.h"
 
-/* How a process finds a writer's buffers. */
-struct buffers_address {
-	uint64_t token;
-	uint64_t bytes;
-	int64_t id; /* of a System V segment */
-};
+#define WRITER_LIST_FILE ".writers"
 
 enum writer_state {
 	WRITER_RECORDS,
@@ -26,7 +21,7 @@ enum writer_state {
 };
 
 struct writer_entry {
-	struct buffers_address buffers;
+	struct ctrace_segment buffers;
 	uint64_t options_hash;
 	uint32_t pid_namespace; /* of the processes that may join; 0 for any */
 	uint32_t is_busy;       /* the buffers may hold records that the files lack */

@@ -79,8 +79,10 @@ void run_free(struct run *run)
 	tdestroy(run->lookup->threads, free);
 	tdestroy(run->lookup->families, free);
 	tdestroy(run->lookup->files, free);
-	for (uint32_t i = 0; i < run->trace_count; i++)
+	for (uint32_t i = 0; i < run->trace_count; i++) {
+		free(run->traces[i]->stretches);
 		free(run->traces[i]);
+	}
 	free(run->functions);
 	free(run->sites);
 	free(run->traces);

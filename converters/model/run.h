@@ -92,6 +92,11 @@ struct site {
 	uint32_t last_trace;
 };
 
+/* A time during which the recording was on. */
+struct stretch {
+	uint64_t begin_ns, end_ns;
+};
+
 /* One trace directory that was named on the command line. */
 struct trace {
 	uint32_t index; /* in run.traces */
@@ -99,7 +104,9 @@ struct trace {
 	const char *mode; /* how it was recorded, in words: "files" */
 	bool has_origin;
 	int64_t origin_unix_ns;
-	uint64_t wall_ns; /* at least the last time of any thread */
+	uint64_t wall_ns;          /* at least the last time of any thread */
+	struct stretch *stretches; /* none if the recording was never switched off */
+	uint32_t stretch_count;
 	uint64_t bytes;
 	unsigned measures;           /* as in the run */
 	struct schedules *schedules; /* context switches; only set during reading */

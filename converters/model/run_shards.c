@@ -14,6 +14,8 @@ struct run *run_new_shard(struct run *whole, const struct trace *trace)
 	}
 	*copy = *trace;
 	copy->bytes = 0;
+	copy->stretches = NULL;
+	copy->stretch_count = 0;
 	shard->raw = whole->raw;
 	shard->leak_prepass = whole->leak_prepass;
 	shard->whole = whole;

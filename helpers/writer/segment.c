@@ -38,7 +38,7 @@ static void note_listed_modules(uint32_t *listed)
 		closedir(folder);
 }
 
-int segment_create(struct output *output, struct buffers_address *address, struct error *error)
+int segment_create(struct output *output, struct ctrace_segment *address, struct error *error)
 {
 	int id = shmget(IPC_PRIVATE, address->bytes, SHM_NORESERVE | 0600);
 	long result = id < 0 ? -errno : buffers_map(&output->buffers, id, address->bytes);

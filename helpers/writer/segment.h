@@ -5,7 +5,7 @@
 #include "helpers/writer/output.h"
 
 /* `address` has their size, and gets the rest. Returns 0 or -1. */
-int segment_create(struct output *output, struct buffers_address *address, struct error *error);
+int segment_create(struct output *output, struct ctrace_segment *address, struct error *error);
 
 bool segment_has_users(const struct output *output);
 

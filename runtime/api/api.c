@@ -37,7 +37,7 @@ static void leave_parent(void)
 static void set_up(void)
 {
 	owner_pid = kernel_call(SYS_getpid);
-	runtime_start(0, NULL);
+	runtime_start(NULL, 0, NULL);
 	/* The recorder has registered its fork handler by now, so that one runs first. */
 	pthread_atfork(NULL, NULL, leave_parent);
 }

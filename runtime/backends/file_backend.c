@@ -9,7 +9,7 @@ void file_backend_begin(struct stream *stream, const struct process_image *image
 			const struct trace_mode *mode)
 {
 	stream->omits_captions = process.settings.summary;
-	records_process(stream, image, ticks, process.host, process.command_line);
+	records_process(stream, image, ticks, process.facts.host, process.facts.command_line);
 	records_mode(stream, mode, ticks, process.options);
 }
 

@@ -39,6 +39,8 @@ static void send(const struct transaction *tx, const struct open_call *call,
 	notice->tid = tx->recorder->tid;
 	notice->depth = call_level(call) - 1;
 	notice->cost_ns = process.event_cost_ns;
+	notice->follows_pause = tx->recorder->is_lttng_interrupted;
+	tx->recorder->is_lttng_interrupted = false;
 	cancellation_hold_for(emit, notice);
 }
 

@@ -19,7 +19,7 @@ void records_process(struct stream *stream, const struct process_image *image, u
 					.cost = process.cost };
 
 	stream_write(stream, RECORD_PROCESS, ticks, &fields, sizeof fields,
-		     (const char *[]){ host, process.program, command_line, NULL });
+		     (const char *[]){ host, process.facts.program, command_line, NULL });
 }
 
 void records_mode(struct stream *stream, const struct trace_mode *mode, uint64_t ticks,

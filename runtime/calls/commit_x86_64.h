@@ -9,9 +9,9 @@
 static inline bool commit_suits_thread(void)
 {
 	const struct rseq *rseq =
-		(void *)((char *)__builtin_thread_pointer() + process.rseq_offset);
+		(void *)((char *)__builtin_thread_pointer() + process.facts.rseq_offset);
 
-	return process.has_rseq && (int32_t)rseq->cpu_id >= 0;
+	return process.facts.has_rseq && (int32_t)rseq->cpu_id >= 0;
 }
 
 /* The kernel has already aborted any interrupted commit. */
@@ -76,7 +76,7 @@ static inline bool commit_abort_interrupted(struct recorder *recorder)
 	"	mov %%rax, %c[progress](%%rdx)\n"                                                  \
 	"7:\n"
 
-#define COMMIT_INPUTS COMMIT_INPUTS_WITH(process.rseq_offset)
+#define COMMIT_INPUTS COMMIT_INPUTS_WITH(process.facts.rseq_offset)
 #define COMMIT_INPUTS_WITH(rseq_offset)                                                            \
 	[recorder] "r"(recorder), [rseq] "m"(rseq_offset),                                         \
 	[signature] "i"(RSEQ_SIG), [sequence] "i"(offsetof(struct rseq, rseq_cs)),                 \

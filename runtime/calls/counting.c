@@ -3,7 +3,7 @@
 #include "runtime/calls/site_index.h"
 #include "runtime/calls/tail_calls.h"
 
-__thread struct counter_block **probes_block;
+__thread struct counter_block **probes_block __attribute__((tls_model("initial-exec")));
 
 enum {
 	GUESSED_COUNTS_PER_PROBE = 16

@@ -9,7 +9,7 @@ enum {
 	FIRST_DEPTH = 63,
 };
 
-__thread struct recorder *current_recorder;
+__thread struct recorder *current_recorder __attribute__((tls_model("initial-exec")));
 
 struct recorder *recorder_new(void)
 {

@@ -158,10 +158,12 @@ struct recorder {
 
 	const struct backend *backends[MAX_BACKENDS]; /* the active ones */
 	uint32_t backend_count;
-	bool lttng_knows_calls; /* a session has been told of the open calls */
-	bool missed_calls;      /* no backend was active, so the shadow stack is out of date */
-	bool broken;            /* it has given up on this thread */
-	bool restartable;       /* this thread can commit, since a signal aborts a commit */
+	bool lttng_knows_calls;    /* a session has been told of the open calls */
+	bool is_lttng_interrupted; /* by a pause, since the thread's last event */
+	uint32_t lttng_pauses;     /* the process's, when it last caught up */
+	bool missed_calls;         /* no backend was active, so the shadow stack is out of date */
+	bool broken;               /* it has given up on this thread */
+	bool restartable;          /* this thread can commit, since a signal aborts a commit */
 	bool shares_tls;
 	bool ended;
 	uint32_t tid;

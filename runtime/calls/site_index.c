@@ -13,18 +13,21 @@ struct cached_site *site_index_entry(struct sites *sites, struct site_key key,
 							       .caller = like->caller });
 }
 
+static struct function_load new_load(const struct ctrace_function *function)
+{
+	bool is_always_timed = filter_names(&process.settings.time, function);
+
+	return (struct function_load){ .is_always_timed = is_always_timed,
+				       .is_counted = counting_rule.test && !is_always_timed };
+}
+
 static struct function_load *load_of(struct sites *sites, const struct cached_site *site)
 {
 	struct cached_site *entry = sites_entry_of_function(sites, site);
 
 	if (entry && !entry->load &&
-	    (entry->load = arena_allocate(&sites->arena, sizeof *entry->load))) {
-		bool is_always_timed = filter_names(&process.settings.time, site->function);
-
-		*entry->load = (struct function_load){ .is_always_timed = is_always_timed,
-						       .is_counted = counting_rule.test &&
-								     !is_always_timed };
-	}
+	    (entry->load = arena_allocate(&sites->arena, sizeof *entry->load)))
+		*entry->load = new_load(site->function);
 	return entry ? entry->load : NULL;
 }
 
@@ -71,6 +74,20 @@ bool site_index_add(struct sites *sites, struct cached_site *site)
 			       !(caller->flags & CTRACE_BODY_HAS_INLINED_CALLS);
 	site->key_factor = site->has_one_caller ? site->callee.body->key_factor : 0;
 	return (site->load = load_of(sites, site)) && (!has_origin || index_site(sites, site));
+}
+
+void site_index_renew(struct sites *sites)
+{
+	for (size_t i = 0; i <= sites->mask; i++) {
+		for (struct cached_site *site = sites->buckets[i]; site; site = site->next) {
+			if (!site->function)
+				continue;
+			site->kind = (site->kind & ~(CALL_INSIDE | CALL_EXCLUDED)) |
+				     filter_match(site->function);
+			if (site->load)
+				*site->load = new_load(site->function);
+		}
+	}
 }
 
 void site_index_set_distance(struct sites *sites, struct cached_site *site, uint32_t distance)

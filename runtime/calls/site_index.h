@@ -7,6 +7,9 @@
 /* Gives a new site what counting needs. Returns false when out of memory. */
 bool site_index_add(struct sites *sites, struct cached_site *site);
 
+/* For a new recording: applies its options to the sites, and times every function again. */
+void site_index_renew(struct sites *sites);
+
 /* Notes how far the caller's frame is above the callee's. */
 void site_index_set_distance(struct sites *sites, struct cached_site *site, uint32_t distance);
 

@@ -1,131 +1,129 @@
 #include "runtime/control/attach.h"
 
-#include "common/abi/module_note.h"
-#include "runtime/backends/function_list.h"
-#include "runtime/control/start.h"
-#include "runtime/hooks/slow_path.h"
+#include <errno.h>
+
+#include "runtime/control/module_entry.h"
+#include "runtime/control/setup.h"
+#include "runtime/hooks/hooks.h"
+#include "runtime/hooks/sampling.h"
 #include "runtime/hooks/switching.h"
-#include "runtime/hooks/threads.h"
+#include "runtime/sys/clock.h"
 #include "runtime/sys/kernel.h"
 
-#define EXPORTED __attribute__((visibility("default")))
-
-uint64_t attach_begin_change(void)
-{
-	uint64_t mask = signals_mask();
-
-	process_lock();
-	threads_begin_image();
-	return mask;
-}
-
-void attach_end_change(uint64_t mask)
-{
-	process_advance_generation();
-	switching_update();
-	process_unlock();
-	signals_restore(mask);
-}
-
-/* It waits for the writer, so that the very next call is left out, or recorded. */
-static void set_paused(int is_paused)
-{
-	const struct buffers *buffers = &process.buffers;
-
-	if (buffers->header) {
-		__atomic_store_n(&buffers->header->pause_request,
-				 is_paused ? REQUEST_PAUSE : REQUEST_RESUME, __ATOMIC_RELAXED);
-		buffers_await_round(buffers, WRITER_TIMEOUT_NS);
-	}
-
-	uint64_t mask = attach_begin_change();
-
-	process.is_lttng_paused = is_paused;
-	attach_end_change(mask);
-}
-
-struct arguments {
-	int count;
-	char **values;
+enum {
+	STACK_BYTES = 128 << 10
 };
 
-static int attach_if_passed_over(struct dl_phdr_info *object, size_t size, void *context)
-{
-	struct module_state *state = module_state_of(object);
-	const struct arguments *arguments = context;
+struct entry_call {
+	attach_entry *entry;
+	const struct attach_head *head;
+	struct attach_anchor *anchor;
+	long result;
+};
 
-	(void)size;
-	if (state && state->has_begun && !state->detach) {
-		state->detach = ctrace_module_detach;
-		ctrace_module_attach(&state->module, arguments->count, arguments->values);
-	}
-	return 0;
+static void run_entry(void *argument)
+{
+	struct entry_call *call = argument;
+
+	call->result = call->entry(call->head, call->anchor);
 }
 
-/* A library that uses the C API may bring the runtime in long after other modules began. */
-__attribute__((constructor)) static void attach_earlier_modules(int argc, char **argv)
+long attach_run_aside(attach_entry *entry, const struct attach_head *head,
+		      struct attach_anchor *anchor)
 {
-	dl_iterate_phdr(attach_if_passed_over, &(struct arguments){ argc, argv });
+	struct entry_call call = { entry, head, anchor, -ENOMEM };
+	char *stack = kernel_allocate(STACK_BYTES);
+
+	if (stack)
+		machine_run_on_stack(&call, run_entry, stack + STACK_BYTES);
+	kernel_free(stack, STACK_BYTES);
+	return call.result;
 }
 
-EXPORTED void ctrace_module_attach(const struct ctrace_module *module, int argc, char **argv)
+const struct attach_order *attach_order_of(const struct attach_head *head)
 {
-	bool is_known = module->abi_version == CTRACE_ABI_VERSION;
+	const struct attach_order *order = (const struct attach_order *)head;
+	bool is_known = order->bytes == sizeof *order;
 
-	/* Set before runtime_start(), which times the hooks that this mode selects. */
-	if (is_known && module->counter_offset)
-		process.modes |= MODE_INSTRUCTIONS;
-	runtime_start(argc, argv);
-	if (!is_known) {
-		process_lose((uint16_t)module->abi_version < (uint16_t)CTRACE_ABI_VERSION
-				     ? LOSS_OLDER_PROBES
-				     : LOSS_NEWER_PROBES);
-		return;
-	}
-	if (process.writes_files) {
-		__atomic_fetch_add(&process.buffers.header->modules, 1, __ATOMIC_RELAXED);
-		__atomic_fetch_or(&process.buffers.header->modes, process.modes, __ATOMIC_RELAXED);
-	}
+	for (size_t i = 0; i < sizeof ATTACH_VERSION; i++)
+		is_known &= order->version[i] == ATTACH_VERSION[i];
+	return is_known ? order : NULL;
+}
 
-	if (process.provider)
-		process.provider->measure(RECORD_MODE, 0, 0, 0, process.modes);
+/* A thread that was preempted may still hold addresses in the last buffers, but in no older. */
+static void replace_buffers(const struct buffers *buffers)
+{
+	static struct buffers older;
 
-	long counter_offset = module->counter_offset ? module->counter_offset() : 0;
-	uint64_t mask = attach_begin_change();
+	switching_cut_off(wipe_on_fork.recorders);
+	kernel_free(older.gate, older.bytes);
+	older = process.buffers;
+	process_use_buffers(buffers);
+}
 
+/* The threads find a new image, and leave the old one as they would after a fork. */
+static void begin_image(void)
+{
+	uint32_t forks = wipe_on_fork.image.forks;
+
+	process.parent_pid = 0;
+	wipe_on_fork.image = process_begin_image();
+	wipe_on_fork.image.forks = forks;
+	wipe_on_fork.timed_calls = 0;
+	process.parent_pid = wipe_on_fork.image.pid;
+}
+
+static void take_order(const struct attach_order *order, const struct buffers *buffers)
+{
+	replace_buffers(buffers);
+	process.settings = order->settings;
+	__builtin_memcpy(process.options, order->options, sizeof process.options);
+	clock_join(&order->status);
+	process.clock = order->status.clock;
+	process.pid_namespace = order->pid_namespace;
+	process.writes_files = true;
+	process.counting = COUNTING_NOT_YET;
+	process.attachments++;
+	setup_modes_and_backends();
+	begin_image();
+}
+
+long attach_begin(const struct attach_head *head, struct attach_anchor *anchor)
+{
+	const struct attach_order *order = attach_order_of(head);
+	struct buffers buffers;
+
+	if (!order)
+		return -ATTACH_OTHER_VERSION;
+
+	uint64_t mask = control_begin_change();
+
+	switching_follow_writer();
+
+	long result = process.control || process.provider || wipe_on_fork.collection
+			      ? -ATTACH_IS_BUSY
+			      : buffers_join(&buffers, &order->buffers);
+
+	if (!result)
+		take_order(order, &buffers);
 	process_unlock();
-
-	bool added = modules_add(module);
-
-	module->hooks->set_paused = set_paused;
-	if (added && process.writes_files)
-		function_list_write(module);
+	if (!result && !process.cost.total)
+		probe_cost_measure(hooks_install);
+	/* Later recordings may count, and then need what this adds to every site. */
+	if (!result)
+		sampling_allow(NULL);
 	process_lock();
-	if (!added)
-		process_lose(LOSS_NO_MEMORY);
-	if (counter_offset && !instructions_add_module(counter_offset))
-		process_lose(LOSS_FORMAT_LIMIT);
-	attach_end_change(mask);
+	control_end_change(mask);
+	for (struct module_state *each = anchor->modules; each && !result; each = each->next) {
+		if (each->detach)
+			control_announce_module(&each->module);
+		else
+			control_take_module(each);
+	}
+	return result;
 }
 
-/* The module's probes stay on: when the process exits, later destructors may still call it. */
-EXPORTED void ctrace_module_detach(const struct ctrace_module *module)
+long attach_begin_aside(const struct attach_head *head, struct attach_anchor *anchor)
 {
-	if (module->abi_version != CTRACE_ABI_VERSION)
-		return;
-	/* The module's counters are about to go, and the thread may never pass another probe. */
-	if (module->counter_offset && current_recorder)
-		handle_instructions();
-	/* Its sites are about to go too, and counted calls are found by them. */
-	handle_counted_calls();
-
-	long counter_offset = module->counter_offset ? module->counter_offset() : 0;
-	uint64_t mask = attach_begin_change();
-
-	process_unlock();
-	modules_remove(module);
-	process_lock();
-	if (counter_offset)
-		instructions_remove_module(counter_offset);
-	attach_end_change(mask);
+	return attach_run_aside(attach_begin, head, anchor);
 }

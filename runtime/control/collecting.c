@@ -1,7 +1,7 @@
 #include "runtime/control/collecting.h"
 
 #include "runtime/backends/backends.h"
-#include "runtime/control/attach.h"
+#include "runtime/control/module_entry.h"
 #include "runtime/control/start.h"
 #include "runtime/hooks/hooks.h"
 #include "runtime/hooks/probe_cost.h"
@@ -48,22 +48,22 @@ void collecting_start(struct collection *collection)
 		collection->modes &= ~MODE_MEMORY;
 	calibrate_once();
 
-	uint64_t mask = attach_begin_change();
+	uint64_t mask = control_begin_change();
 
 	process.has_given_up = false;
 	collection_open(collection);
-	attach_end_change(mask);
+	control_end_change(mask);
 	if (collection->modes & MODE_MEMORY)
 		watcher->listen(handle_heap);
 }
 
 uint64_t collecting_end(void)
 {
-	uint64_t mask = attach_begin_change();
+	uint64_t mask = control_begin_change();
 	uint64_t ticks = clock_checked_ticks();
 
 	collection_close();
-	attach_end_change(mask);
+	control_end_change(mask);
 	if (watcher && !(process.modes & MODE_MEMORY))
 		watcher->listen(NULL);
 	return ticks;

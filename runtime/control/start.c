@@ -10,17 +10,18 @@
 #include <sys/rseq.h>
 #include <sys/utsname.h>
 
+#include "common/abi/module_note.h"
 #include "common/base/command_line.h"
 #include "common/format/clock.h"
-#include "runtime/backends/backends.h"
+#include "common/format/session_shm.h"
+#include "runtime/control/attach.h"
 #include "runtime/control/lttng_loader.h"
+#include "runtime/control/setup.h"
 #include "runtime/hooks/hooks.h"
-#include "runtime/hooks/masked_path.h"
 #include "runtime/hooks/probe_cost.h"
 #include "runtime/hooks/sampling.h"
 #include "runtime/hooks/slow_path.h"
-#include "runtime/hooks/switching.h"
-#include "runtime/hooks/threads.h"
+#include "runtime/session/anchor_lock.h"
 #include "runtime/session/error_shm.h"
 #include "runtime/session/observer.h"
 #include "runtime/session/output_variable.h"
@@ -53,10 +54,6 @@ static bool read_settings(void)
 		return false;
 	}
 	snprintf(process.options, sizeof process.options, "%s", options);
-	process.modes |= (settings->summary ? MODE_SUMMARY : 0) |
-			 (settings->last_size ? MODE_LAST : 0) | (settings->cpu ? MODE_CPU : 0);
-	if (settings->inside.bytes || settings->not_inside.bytes || settings->depth)
-		process.modes |= MODE_FILTERED;
 	if (settings->memory)
 		process.modes |= runtime_heap_watcher() ? MODE_MEMORY : MODE_MEMORY_UNSEEN;
 	return true;
@@ -94,31 +91,44 @@ static void open_recording(const char *directory, const char *own_folder)
 	process_use_buffers(&buffers);
 }
 
+/* Under `record --lttng=events`, its writer gets no records, but pauses the probes. */
+static void follow_record(void)
+{
+	const char *session = secure_getenv(SESSION_SHM_VARIABLE);
+	const char *slash = session ? strrchr(session, '/') : NULL;
+	struct recording recording;
+	struct buffers buffers;
+	char spool[PATH_MAX];
+
+	if (!slash)
+		return;
+	snprintf(spool, sizeof spool, "%.*s/" SPOOL_FOLDER, (int)(slash - session), session);
+	if (recording_name(&recording, spool) == 0 &&
+	    observer_find_writer(&recording, &process.settings, process.options, &buffers))
+		process_use_buffers(&buffers);
+}
+
 static void describe_process(int argc, char **argv)
 {
 	struct utsname machine = { 0 };
 	uintptr_t tid_word = 0;
 
 	kernel_call(SYS_uname, &machine);
-	snprintf(process.host, sizeof process.host, "%s", machine.nodename);
-	snprintf(process.program, sizeof process.program, "%s", program_invocation_short_name);
-	command_line_quote(process.command_line, sizeof process.command_line, argc, argv);
-	process.has_rseq = __rseq_size > 0;
-	process.rseq_offset = __rseq_offset;
-	process.main_stack_top = (uintptr_t)__libc_stack_end;
+	snprintf(process.facts.host, sizeof process.facts.host, "%s", machine.nodename);
+	snprintf(process.facts.program, sizeof process.facts.program, "%s",
+		 program_invocation_short_name);
+	command_line_quote(process.facts.command_line, sizeof process.facts.command_line, argc,
+			   argv);
+	process.facts.has_rseq = __rseq_size > 0;
+	process.facts.rseq_offset = __rseq_offset;
+	process.facts.main_stack_top = (uintptr_t)__libc_stack_end;
 	if (kernel_call(SYS_gettid) == kernel_call(SYS_getpid))
 		process.main_thread_pointer = machine_thread_pointer();
-	kernel_call(SYS_prctl, PR_GET_NAME, process.thread_name);
+	kernel_call(SYS_prctl, PR_GET_NAME, process.facts.thread_name);
 	if (kernel_call(SYS_prctl, PR_GET_TID_ADDRESS, &tid_word) == 0 && tid_word)
-		process.tid_offset = (long)(tid_word - machine_thread_pointer());
-	process.spare_addresses = kernel_address_space_limit() / ADDRESS_SPACE_SHARE;
+		process.facts.tid_offset = (long)(tid_word - machine_thread_pointer());
+	process.facts.spare_addresses = kernel_address_space_limit() / ADDRESS_SPACE_SHARE;
 	process.is_only_runtime = !loader_obstacle();
-}
-
-static void watch_for_forks(void)
-{
-	process.forks_go_unseen = !kernel_wipe_on_fork(&wipe_on_fork, sizeof wipe_on_fork);
-	pthread_atfork(NULL, NULL, process_wipe_if_forked);
 }
 
 static void find_own_folder(char folder[PATH_MAX])
@@ -152,19 +162,7 @@ static void choose_clock(void)
 	process.clock.ticks_per_second = NS_PER_SECOND;
 }
 
-static void choose_backends(void)
-{
-	if (!process.writes_files && !process.provider) {
-		process.backends[0] = &collection_backends[STREAM_MAIN];
-		return;
-	}
-	if (process.writes_files)
-		process.backends[0] = &file_backend;
-	process.backends[1] = &lttng_backend;
-	process.backends[2] = &collection_backends[STREAM_SECOND];
-}
-
-void runtime_start(int argc, char **argv)
+static void start_once(int argc, char **argv)
 {
 	static bool started;
 	char folder[PATH_MAX];
@@ -184,13 +182,14 @@ void runtime_start(int argc, char **argv)
 		 (!secure_getenv(OUTPUT_VARIABLE) && !secure_getenv(LTTNG_VARIABLE)))
 		error_shm_report(LOSS_NO_VARIABLES);
 	process.provider = lttng_load(folder);
+	if (process.provider && !process.writes_files)
+		follow_record();
 	process.is_lttng_paused = process.settings.paused && !process.writes_files;
-	switching_use(hooks_install, hooks_switch_off);
 	choose_clock();
-	choose_backends();
+	setup_modes_and_backends();
 	describe_process(argc, argv);
-	watch_for_forks();
-	threads_watch_for_ends(masked_end_thread);
+	setup_process();
+	pthread_atfork(NULL, NULL, process_wipe_if_forked);
 	if (process.provider)
 		probe_cost_measure_masking();
 	if (process.writes_files) {
@@ -205,29 +204,58 @@ void runtime_start(int argc, char **argv)
 		runtime_heap_watcher()->listen(handle_heap);
 }
 
-/* It waits for the writer, so that the trace is whole once the program has exited. */
-static void end_process(void)
+/* From then on, `record -p` attaches through this runtime. */
+static void take_anchor(struct attach_anchor *anchor)
 {
-	const struct process_image *image = &wipe_on_fork.image;
+	static const struct attach_runtime runtime = { .begin = attach_begin_aside };
 
-	/* A child that has had no probe has nothing to end, and one of vfork() owns nothing. */
-	if (!image->number || image->pid != kernel_call(SYS_getpid))
+	if (anchor->runtime == &runtime)
 		return;
+	__ctrace_lock_anchor(anchor);
+	if (anchor->runtime && anchor->runtime->give_way)
+		anchor->runtime->give_way(anchor);
+	anchor->runtime = &runtime;
+	anchor_unlock(anchor);
+}
 
-	handle_counted_calls();
+void runtime_start(const struct ctrace_module *module, int argc, char **argv)
+{
+	start_once(argc, argv);
+	if (module)
+		take_anchor(((const struct module_state *)module)->anchor);
+}
 
-	uint64_t mask = signals_mask();
+struct arguments {
+	int count;
+	char **values;
+};
 
-	threads_end_process(current_recorder);
-	__atomic_store_n(&process.buffers.processes[image->number - 1].exit_ticks,
-			 clock_checked_ticks(), __ATOMIC_RELEASE);
-	signals_restore(mask);
-	buffers_await_round(&process.buffers, WRITER_TIMEOUT_NS);
+static int attach_if_passed_over(struct dl_phdr_info *object, size_t size, void *context)
+{
+	struct module_state *state = module_state_of(object);
+	const struct arguments *arguments = context;
+
+	(void)size;
+	if (!state || state->module.abi_version != CTRACE_ABI_VERSION || !state->anchor)
+		return 0;
+	take_anchor(state->anchor);
+	/* A constructor that is loading this runtime attaches its module itself. */
+	if (!state->detach && state->has_begun) {
+		state->detach = ctrace_module_detach;
+		ctrace_module_attach(&state->module, arguments->count, arguments->values);
+	}
+	return 0;
+}
+
+/* A library that uses the C API may bring the runtime in long after other modules began. */
+__attribute__((constructor)) static void attach_earlier_modules(int argc, char **argv)
+{
+	dl_iterate_phdr(attach_if_passed_over, &(struct arguments){ argc, argv });
 }
 
 static void stop(void)
 {
-	end_process();
+	setup_end_process();
 	lttng_await_forwarder();
 }
 

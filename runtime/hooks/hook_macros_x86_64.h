@@ -13,7 +13,7 @@
 #define DEFINE_HOOK_CONSTANTS()                                                                    \
 	AT(generation, wipe_on_fork, generation);                                                  \
 	AT(epoch, process_state, epoch);                                                           \
-	AT(rseq_offset, process_state, rseq_offset);                                               \
+	AT(rseq_offset, process_state, facts.rseq_offset);                                         \
 	AT(rseq_cs, rseq, rseq_cs);                                                                \
 	CONSTANT(signature, RSEQ_SIG);                                                             \
 	CONSTANT(near_caller, NEAR_CALLER_BYTES)

@@ -146,17 +146,21 @@ void masked_handle_probe(struct probe *probe)
 
 	uint64_t ticks = clock_checked_ticks();
 	uint64_t mask = signals_mask();
+	uint32_t tid = kernel_call(SYS_gettid);
 
-	if (!current_recorder && !(current_recorder = threads_claim_recorder()))
+	if (!current_recorder && !(current_recorder = threads_claim_recorder(tid)))
 		process_lose(LOSS_NO_MEMORY);
 
-	struct task task = { probe, current_recorder, kernel_call(SYS_gettid), ticks };
+	struct task task = { probe, current_recorder, tid, ticks };
 	bool runs = task.owner && take_side_stack(&task);
 
 	if (runs) {
 		machine_run_on_stack(&task, run_task, task.owner);
 		__atomic_store_n(&task.owner->holder, 0, __ATOMIC_RELEASE);
 	}
+	/* Nothing else would clear it for the next thread that gets this stack. */
+	if (runs && process.is_image && task.owner->ended)
+		current_recorder = NULL;
 	signals_restore(mask);
 	if (runs)
 		cancellation_end_probe();

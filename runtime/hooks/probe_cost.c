@@ -202,7 +202,7 @@ void probe_cost_measure(hook_installer *install)
 	static const struct provider silent = { .wanted = { &never, &never, &never, &never } };
 	const struct provider *provider = process.provider;
 	struct settings settings = process.settings;
-	struct recorder *recorder = threads_claim_recorder();
+	struct recorder *recorder = threads_claim_recorder(0);
 	union scratch *scratch = recorder ? kernel_allocate(sizeof *scratch) : NULL;
 
 	if (!scratch)

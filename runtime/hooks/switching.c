@@ -5,6 +5,7 @@
 #include "runtime/sys/kernel.h"
 
 static hook_installer *install_hooks, *switch_hooks_off;
+static bool has_given_way;
 
 void switching_use(hook_installer *install, hook_installer *switch_off)
 {
@@ -16,7 +17,7 @@ static uint32_t writers_control(void)
 {
 	const struct buffers *buffers = &process.buffers;
 
-	if (!buffers->header || !buffers_have_writer(buffers))
+	if (!buffers->header || !buffers_have_writer(buffers) || has_given_way)
 		return BUFFERS_ABSENT;
 
 	uint32_t control = __atomic_load_n(&buffers->header->control, __ATOMIC_ACQUIRE);
@@ -79,6 +80,12 @@ void switching_update(void)
 	if (before && !process.control)
 		let_go_of_buffers();
 	interrupt_counting();
+}
+
+void switching_give_way(void)
+{
+	has_given_way = true;
+	switching_update();
 }
 
 void switching_follow_writer(void)

@@ -15,6 +15,9 @@ void switching_update(void);
 /* Updates only if the writer has paused, resumed or ended the recording. */
 void switching_follow_writer(void);
 
+/* Stops recording for good, since another runtime takes the modules over. */
+void switching_give_way(void);
+
 /* Lets the threads count calls, unless that must wait. */
 void switching_begin_counting(void);
 

@@ -118,7 +118,7 @@ void thread_names_begin(struct recorder *recorder)
 	if (are_read_here())
 		kernel_call(SYS_prctl, PR_GET_NAME, recorder->name);
 	else
-		__builtin_memcpy(recorder->name, process.thread_name, sizeof recorder->name);
+		__builtin_memcpy(recorder->name, process.facts.thread_name, sizeof recorder->name);
 }
 
 void thread_names_update(struct recorder *recorder, bool has_named, uint64_t ticks)

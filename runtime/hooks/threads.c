@@ -5,6 +5,7 @@
 
 #include "runtime/calls/commit.h"
 #include "runtime/calls/counting.h"
+#include "runtime/calls/site_index.h"
 #include "runtime/hooks/switching.h"
 #include "runtime/hooks/thread_names.h"
 #include "runtime/repair/stacks.h"
@@ -29,14 +30,17 @@ void threads_watch_for_ends(void (*destructor)(void *))
 		pthread_key_create(&end_key, destructor) == 0 && end_key < KEYS_WITHOUT_MALLOC;
 }
 
-/* A thread that has run our destructor may still run others, so it must be gone as well. */
-static bool is_free(const struct recorder *recorder)
+static bool has_lost_thread(const struct recorder *recorder)
 {
-	if (!recorder->ended)
-		return false;
 	return recorder->tid_word
 		       ? !kernel_word_equals((uintptr_t)recorder->tid_word, recorder->tid)
 		       : kernel_thread_is_gone(recorder->tid);
+}
+
+/* A thread that has run our destructor may still run others, so it must be gone as well. */
+static bool is_free(const struct recorder *recorder)
+{
+	return recorder->ended && has_lost_thread(recorder);
 }
 
 static void enlist(struct recorder *recorder)
@@ -57,13 +61,20 @@ void threads_begin_image(void)
 	switching_update();
 }
 
-struct recorder *threads_claim_recorder(void)
+/* An image's thread-local data is cleared before the thread's last probes. */
+static struct recorder *find_own_ended(uint32_t tid)
+{
+	for (struct recorder *each = wipe_on_fork.recorders; each; each = each->next)
+		if (each->ended && each->tid == tid && !has_lost_thread(each))
+			return each;
+	return NULL;
+}
+
+static struct recorder *claim(void)
 {
 	struct recorder *recorder;
 	unsigned checked = 0;
 
-	process_lock();
-	threads_begin_image();
 	for (recorder = wipe_on_fork.recorders; recorder; recorder = recorder->next)
 		if (recorder->ended && checked++ < MAX_ENDED_CHECKED && is_free(recorder))
 			break;
@@ -76,10 +87,23 @@ struct recorder *threads_claim_recorder(void)
 		recorder->channel.owner = recorder->image.number;
 		enlist(recorder);
 	}
+	return recorder;
+}
+
+struct recorder *threads_claim_recorder(uint32_t tid)
+{
+	process_lock();
+	threads_begin_image();
+
+	struct recorder *recorder = process.is_image ? find_own_ended(tid) : NULL;
+
+	if (!recorder)
+		recorder = claim();
 	process_unlock();
 	return recorder;
 }
 
+/* Or has been attached to again. */
 static bool has_forked(const struct recorder *owner)
 {
 	return !wipe_on_fork.generation ||
@@ -117,10 +141,16 @@ struct recorder *threads_recorder_of(struct recorder *owner, uint32_t tid,
 {
 	if (!owner->tid || owner->tid == tid)
 		return owner;
+	/* A new thread may get an old one's stack, and an image's thread-local data with it. */
+	if (process.is_image && owner->image.forks == wipe_on_fork.image.forks &&
+	    wipe_on_fork.generation && has_lost_thread(owner)) {
+		owner->tid = 0;
+		return owner;
+	}
 
 	struct recorder *sharer = owner->tls_sharers;
 
-	while (sharer && sharer->tid != tid)
+	while (sharer && (sharer->tid != tid || sharer->image.attachments != process.attachments))
 		sharer = sharer->next;
 	if (sharer)
 		return sharer;
@@ -167,17 +197,19 @@ static void take_thread(struct recorder *recorder, uint32_t tid)
 	for (int slot = 0; slot < STREAM_SLOTS; slot++)
 		recorder->streams[slot].has_thread = false;
 	recorder->tid_word =
-		process.tid_offset && !recorder->shares_tls
-			? (const uint32_t *)(machine_thread_pointer() + process.tid_offset)
+		process.facts.tid_offset && !recorder->shares_tls
+			? (const uint32_t *)(machine_thread_pointer() + process.facts.tid_offset)
 			: NULL;
 	recorder->lttng_knows_calls = false;
 	recorder->restartable = commit_suits_thread() && !recorder->shares_tls;
 	thread_names_begin(recorder);
 }
 
-/* The calls that a child inherits go on in a stream of its own. */
-static void leave_parent(struct recorder *recorder, uint32_t tid)
+/* After a fork, the open calls go on in the child's own stream. An attachment knows of none. */
+static void leave_image(struct recorder *recorder, uint32_t tid)
 {
+	struct process_image before = recorder->image;
+
 	for (int slot = 0; slot < STREAM_SLOTS; slot++)
 		stream_abandon(&recorder->streams[slot]);
 	counter_table_abandon(&recorder->counting.table);
@@ -185,24 +217,36 @@ static void leave_parent(struct recorder *recorder, uint32_t tid)
 	recorder->commit.decoy_packet = NULL;
 	process_lock();
 	threads_begin_image();
+	if (before.forks != wipe_on_fork.image.forks)
+		enlist(recorder);
 	recorder->image = wipe_on_fork.image;
 	recorder->channel = (struct channel){ .owner = recorder->image.number };
-	enlist(recorder);
 	process_unlock();
-	take_thread(recorder, tid);
+	if (recorder->tid)
+		take_thread(recorder, tid);
+	if (before.attachments == recorder->image.attachments)
+		return;
+	recorder->missed_calls = true;
+	recorder->broken = false;
+	recorder->tls_sharers = NULL;
+	recorder->counting.unreported_calls = recorder->counting.calls_in_packet = 0;
+	sites_forget_stale(&recorder->sites);
+	site_index_renew(&recorder->sites);
 }
 
-/* The writer has ended the stream. Unless others wanted the calls, the probes have been off since.
- */
-static void leave_stretch(struct recorder *recorder)
+/* Unless some backend has wanted the calls all the time, the probes have been off meanwhile. */
+static void leave_stretch(struct recorder *recorder, bool has_stream_ended)
 {
 	struct stream *stream = &recorder->streams[STREAM_MAIN];
 
-	if (stream->storage == &buffered_storage)
+	if (has_stream_ended && stream->storage == &buffered_storage)
 		stream_abandon(stream);
-	recorder->missed_calls |= !recorder->streams[STREAM_SECOND].packet &&
-				  !(recorder->lttng_knows_calls && process.writes_files);
-	recorder->lttng_knows_calls &= !recorder->missed_calls;
+	if (recorder->lttng_pauses != process.lttng_pauses || !process.writes_files) {
+		recorder->is_lttng_interrupted |= recorder->lttng_knows_calls;
+		recorder->lttng_knows_calls = false;
+	}
+	recorder->missed_calls |= !stream->packet && !recorder->streams[STREAM_SECOND].packet &&
+				  !recorder->lttng_knows_calls;
 }
 
 static void catch_up_with_changes(struct recorder *recorder)
@@ -213,8 +257,9 @@ static void catch_up_with_changes(struct recorder *recorder)
 	uint32_t control = process.control;
 
 	process_unlock();
-	if (recorder->control != control)
-		leave_stretch(recorder);
+	if (recorder->control != control || recorder->lttng_pauses != process.lttng_pauses)
+		leave_stretch(recorder, recorder->control != control);
+	recorder->lttng_pauses = process.lttng_pauses;
 	recorder->control = control;
 	/* The buffers may have room again. */
 	if (process.writes_files)
@@ -228,7 +273,7 @@ static void catch_up_with_changes(struct recorder *recorder)
 static void catch_up_with_process(struct recorder *recorder, uint32_t tid)
 {
 	if (!recorder->shares_tls && has_forked(recorder))
-		leave_parent(recorder, tid);
+		leave_image(recorder, tid);
 	if (!recorder->tid) {
 		take_thread(recorder, tid);
 		stacks_find_own(recorder);
@@ -303,7 +348,7 @@ void threads_end_process(struct recorder *own)
 	process_lock();
 	for (struct recorder *recorder = wipe_on_fork.recorders; recorder;
 	     recorder = recorder->next) {
-		if (recorder == own || is_free(recorder)) {
+		if (!has_forked(recorder) && (recorder == own || is_free(recorder))) {
 			struct transaction tx;
 
 			transaction_begin_masked(&tx, recorder, 0);

@@ -10,7 +10,7 @@
 void threads_begin_image(void);
 
 /* For a thread's first probe. It uses little stack. Returns NULL when out of memory. */
-struct recorder *threads_claim_recorder(void);
+struct recorder *threads_claim_recorder(uint32_t tid);
 
 /* The recorder for task `tid`: `owner`, unless the task merely shares its thread's TLS. */
 struct recorder *threads_recorder_of(struct recorder *owner, uint32_t tid,

@@ -339,6 +339,9 @@ static void emit(const struct call_notice *call)
 
 	if (app_in_lttng_code)
 		return;
+	/* It then begins like a new thread, so readers end its old calls at their last event. */
+	if (call->follows_pause)
+		senders[call->pid != own_pid].tid = 0;
 	if (!begin_emission(&emission, call->pid, call->tid, call->depth + 1)) {
 		count(call->tid, opens);
 		return;

@@ -53,17 +53,27 @@ static long __ctrace_system_call(long number, long a, long b, long c, long d, lo
 #endif
 
 /* These come after the system calls that they use. */
+#include "runtime/session/anchor_lock.h"
 #include "runtime/session/error_shm.h"
 #include "runtime/session/trust.h"
 
 /* Any file of the module that counts instructions defines this. */
 extern long __ctrace_counter_offset_2(void) __attribute__((weak, visibility("hidden")));
 
+#ifdef CTRACE_PORTABLE
+#define STUB NULL
+#else
+static KEEPS_REGISTERS void __ctrace_stub(void);
+#define STUB __ctrace_stub
+#endif
+
 /* On a cache line of its own: every probe reads it, so no thread should write beside it. */
 __attribute__((visibility("hidden"), aligned(64))) union {
 	struct ctrace_hooks hooks;
-	char lines[128];
-} __ctrace_hooks __asm__(CTRACE_HOOKS_SYMBOL) NEAR_DATA(hooks);
+	char lines[192];
+} __ctrace_hooks __asm__(CTRACE_HOOKS_SYMBOL) NEAR_DATA(hooks) = {
+	.hooks.hook = { [CTRACE_HOOK_ENTER] = STUB, [CTRACE_HOOK_ENTER_POINT] = STUB }
+};
 
 /* The portable one is too large for a file. */
 __attribute__((visibility("hidden"))) struct ctrace_gate __ctrace_gate __asm__(CTRACE_GATE_SYMBOL)
@@ -101,12 +111,16 @@ __attribute__((visibility("hidden"))) const char *volatile const __ctrace_runtim
 NEAR_DATA(state)
 __attribute__((used)) static struct module_state __ctrace_state = {
 	.module = { CTRACE_ABI_VERSION, &__ctrace_hooks.hooks, &__ctrace_gate, &__ctrace_any_body,
-		    __ctrace_counter_offset_2,
+		    __ctrace_counter_offset_2, STUB,
 #ifndef CTRACE_PORTABLE
 		    (uintptr_t)__ctrace_return
 #endif
 	}
 };
+
+#ifndef CTRACE_PORTABLE
+#include "runtime/module/stub.h"
+#endif
 
 /* A struct module_note. */
 __asm__("\t.pushsection .note.ctrace,\"aG\",@note,__ctrace_module_2,comdat\n"
@@ -304,12 +318,56 @@ INLINE bool has_lttng_session(void)
 	return has_session;
 }
 
-static int __ctrace_has_begun(struct dl_phdr_info *object, size_t size, void *unused)
+static int __ctrace_find_anchor(struct dl_phdr_info *object, size_t size, void *found)
 {
 	const struct module_state *state = module_state_of(object);
 
-	(void)size, (void)unused;
-	return state && state->has_begun;
+	(void)size;
+	return state && (*(struct attach_anchor **)found = state->anchor);
+}
+
+/* Returns whether it is the first module. An attached runtime records it from here on. */
+INLINE bool join_list(void)
+{
+	struct attach_anchor *anchor = NULL;
+
+	if (!__ctrace_each_object || !__ctrace_each_object(__ctrace_find_anchor, &anchor))
+		anchor = &__ctrace_state.own_anchor;
+	__ctrace_lock_anchor(anchor);
+	__ctrace_state.next = anchor->modules;
+	anchor->modules = &__ctrace_state;
+	__atomic_store_n(&__ctrace_state.anchor, anchor, __ATOMIC_RELEASE);
+	if (anchor->runtime && anchor->runtime->add_module)
+		anchor->runtime->add_module(&__ctrace_state);
+	anchor_unlock(anchor);
+	return anchor == &__ctrace_state.own_anchor;
+}
+
+/* If it holds the anchor, another module takes that over. */
+INLINE void leave_list(void)
+{
+	struct attach_anchor *anchor = __ctrace_state.anchor;
+
+	if (!anchor)
+		return;
+	__ctrace_lock_anchor(anchor);
+	for (struct module_state **link = &anchor->modules; *link; link = &(*link)->next) {
+		if (*link == &__ctrace_state) {
+			*link = __ctrace_state.next;
+			break;
+		}
+	}
+	__ctrace_state.anchor = NULL;
+	if (anchor == &__ctrace_state.own_anchor && anchor->modules) {
+		struct attach_anchor *heir = &anchor->modules->own_anchor;
+
+		heir->modules = anchor->modules;
+		heir->runtime = anchor->runtime;
+		for (struct module_state *each = anchor->modules; each; each = each->next)
+			__atomic_store_n(&each->anchor, heir, __ATOMIC_RELEASE);
+		anchor->request.phase = ATTACH_NONE;
+	}
+	anchor_unlock(anchor);
 }
 
 INLINE void *load_runtime(void)
@@ -325,12 +383,12 @@ INLINE void *load_runtime(void)
 }
 
 /* Returns NULL if the process is not to be recorded. */
-INLINE void *find_runtime(void)
+INLINE void *find_runtime(bool is_first)
 {
 	bool is_asked = __ctrace_is_asked_to_record();
 
 	/* Without a variable, the first module decides for all. */
-	if (!is_asked && __ctrace_each_object && __ctrace_each_object(__ctrace_has_begun, NULL))
+	if (!is_asked && !is_first)
 		return NULL;
 	if (!is_asked && !__ctrace_variable("CTRACE_OUTPUT=") &&
 	    !__ctrace_variable("CTRACE_LTTNG="))
@@ -351,9 +409,11 @@ static void __ctrace_start(int argc, char **argv)
 {
 	__typeof__(ctrace_module_attach) *attach = __ctrace_attach;
 	int saved_errno = __ctrace_errno ? *__ctrace_errno() : 0;
-	void *runtime = attach ? NULL : find_runtime();
+	bool is_first = join_list();
+	void *runtime = attach ? NULL : find_runtime(is_first);
 
-	__ctrace_state.detach = __ctrace_detach;
+	if (attach)
+		__ctrace_state.detach = __ctrace_detach;
 	if (runtime) {
 		attach = __ctrace_dlsym(runtime, "ctrace_module_attach");
 		__ctrace_state.detach = __ctrace_dlsym(runtime, "ctrace_module_detach");
@@ -367,6 +427,7 @@ static void __ctrace_start(int argc, char **argv)
 
 static void __ctrace_stop(void)
 {
+	leave_list();
 	if (__ctrace_state.detach)
 		__ctrace_state.detach(&__ctrace_state.module);
 }

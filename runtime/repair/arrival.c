@@ -3,6 +3,7 @@
 #include "runtime/calls/tail_calls.h"
 #include "runtime/repair/site_lookup.h"
 #include "runtime/repair/stacks.h"
+#include "runtime/repair/unseen_callers.h"
 
 enum {
 	MAX_NESTED_STACKS = 8,
@@ -159,12 +160,37 @@ bool arrival_return_to(struct transaction *tx, const struct activation *running)
 	return fibers_resume(tx, running);
 }
 
+static __attribute__((noinline)) void resume_with_callers(struct transaction *tx,
+							  const struct activation *running)
+{
+	struct unseen_call calls[MAX_UNSEEN_CALLS];
+
+	for (uint32_t i = unseen_calls_find(tx, *running, calls); i-- && !tx->refused;) {
+		const struct ctrace_body *body = calls[i].body;
+		struct open_call call = { calls[i].frame,
+					  site_of_unseen_call(tx, body,
+							      ctrace_follow(&body->function)),
+					  calls[i].return_address, .flags = CALL_PREDATES };
+
+		if (!call.site)
+			return;
+		if (!tx->depth)
+			call.flags |= arrival_from_unprobed(tx, call.frame, 0);
+		transaction_open(tx, RECORD_RESUME, &call, NULL);
+	}
+}
+
 static void arrive_unseen(struct transaction *tx, const struct activation *running)
 {
-	if (running->body->function)
+	/* The portable probe knows where a return address lies only once it has seen the entry. */
+	if (PROBE_IS_X86_64 && !tx->depth && process.buffers.header && running->body->function) {
+		if (transaction_needs_mask(tx))
+			resume_with_callers(tx, running);
+	} else if (running->body->function) {
 		arrival_resume_unseen(tx, running, ctrace_follow(&running->body->function));
-	else
+	} else {
 		arrival_close_dead_calls(tx, running->lowest_frame, false);
+	}
 }
 
 /* The lowest frame at or above `frame` that an open call has, or UINTPTR_MAX. */

@@ -16,8 +16,10 @@ void stacks_find_own(struct recorder *recorder)
 {
 	/* glibc puts a thread's control block at the top of its stack. */
 	uintptr_t top = machine_thread_pointer();
+	bool is_main = process.is_image ? recorder->tid == recorder->image.pid
+					: top == process.main_thread_pointer;
 
-	recorder->stack_high = top == process.main_thread_pointer ? process.main_stack_top : top;
+	recorder->stack_high = is_main ? process.facts.main_stack_top : top;
 	recorder->stack_low = recorder->stack_high / MACHINE_PAGE_BYTES * MACHINE_PAGE_BYTES;
 	recorder->stack_low_is_final = false;
 	recorder->signal_stack = (stack_t){ 0 };

@@ -40,7 +40,7 @@ long buffers_map(struct buffers *buffers, int id, size_t bytes)
 	return 0;
 }
 
-long buffers_join(struct buffers *buffers, const struct buffers_address *address)
+long buffers_join(struct buffers *buffers, const struct ctrace_segment *address)
 {
 	struct shmid_ds segment = { 0 };
 	long result = kernel_call(SYS_shmctl, address->id, IPC_STAT, &segment);
@@ -49,6 +49,7 @@ long buffers_join(struct buffers *buffers, const struct buffers_address *address
 		result = -EIDRM;
 	if (result || (result = buffers_map(buffers, address->id, address->bytes)))
 		return result;
+	buffers->segment = *address;
 	if (buffers->header->token == address->token && buffers_have_writer(buffers))
 		return 0;
 	buffers_unmap(buffers);

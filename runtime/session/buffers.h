@@ -14,13 +14,14 @@ struct buffers {
 	char *units;
 	uint32_t count; /* of each of those four */
 	size_t bytes;
+	struct ctrace_segment segment; /* if they were joined */
 };
 
 /* Returns 0, or a negative errno value. It does not check the token. */
 long buffers_map(struct buffers *buffers, int id, size_t bytes);
 
 /* The same, but only for buffers that have this token and a living writer. */
-long buffers_join(struct buffers *buffers, const struct buffers_address *address);
+long buffers_join(struct buffers *buffers, const struct ctrace_segment *address);
 
 void buffers_unmap(struct buffers *buffers);
 

@@ -30,6 +30,7 @@ struct call_notice {
 	size_t caption_bytes;
 	/* What the recorder spends around each emit(); 0 if unknown. */
 	uint32_t cost_ns;
+	bool follows_pause; /* the calls that were open before have ended unseen */
 };
 
 /*

@@ -133,6 +133,25 @@ static uint64_t affordable_bytes(const struct settings *settings)
 	return MAX(MIN(settings->buffer_size, share), MIN_BUFFER_BYTES) & -BUFFERS_HEADER_AT;
 }
 
+static struct writer_entry wanted_writer(const struct settings *settings, const char *options)
+{
+	return (struct writer_entry){ .buffers.bytes = affordable_bytes(settings),
+				      .options_hash = hash_of(options),
+				      .pid_namespace = kernel_pid_namespace() };
+}
+
+bool observer_find_writer(const struct recording *recording, const struct settings *settings,
+			  const char *options, struct buffers *buffers)
+{
+	struct writer_entry wanted = wanted_writer(settings, options);
+	long fd = open_in(recording, WRITER_LIST_FILE, 0);
+	bool is_found = fd >= 0 && join_listed(fd, &wanted, buffers);
+
+	if (fd >= 0)
+		kernel_call(SYS_close, fd);
+	return is_found;
+}
+
 static int start_writer(const struct recording *recording, const struct writer_entry *wanted,
 			const char *options, enum writer_kind kind, const char *runtime_folder,
 			struct error *error)
@@ -152,9 +171,7 @@ int observer_join_writer(const struct recording *recording, const struct setting
 			 const char *options, enum writer_kind kind, const char *runtime_folder,
 			 struct buffers *buffers, struct error *error)
 {
-	struct writer_entry wanted = { .buffers.bytes = affordable_bytes(settings),
-				       .options_hash = hash_of(options),
-				       .pid_namespace = kernel_pid_namespace() };
+	struct writer_entry wanted = wanted_writer(settings, options);
 	long fd = open_in(recording, WRITER_LIST_FILE, O_CREAT);
 	int result = 0;
 

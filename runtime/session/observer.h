@@ -27,6 +27,10 @@ int observer_join_writer(const struct recording *recording, const struct setting
 			 const char *options, enum writer_kind kind, const char *runtime_folder,
 			 struct buffers *buffers, struct error *error);
 
+/* The same, but starts none. Returns whether it has found one. */
+bool observer_find_writer(const struct recording *recording, const struct settings *settings,
+			  const char *options, struct buffers *buffers);
+
 /*
  * Starts the other observers that the settings need, unless they watch process `pid` already, as
  * under `ctrace record`. Returns 0 or -1.

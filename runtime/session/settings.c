@@ -1,5 +1,6 @@
 #include "runtime/session/settings.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #include "common/base/quantity.h"
@@ -85,6 +86,44 @@ static int set_directory(const struct record_option *option, struct settings *se
 	return *value ? 0 : error_set(error, 0, "the directory's name is empty");
 }
 
+/* pgrep, pidof and systemctl separate them in different ways. */
+static int add_pids(const struct record_option *option, struct settings *settings,
+		    const char *value, struct error *error)
+{
+	const char *separators = ", \n";
+	struct pids *pids = field_of(option, settings);
+
+	if (!value[strspn(value, separators)])
+		return error_set(error, 0, "there is no process id in '%s'", value);
+	for (size_t length; *(value += strspn(value, separators)); value += length) {
+		char word[24];
+		uint64_t pid;
+		uint32_t at = 0;
+
+		length = strcspn(value, separators);
+		snprintf(word, sizeof word, "%.*s", (int)length, value);
+		if (parse_count(word, 1, INT32_MAX, &pid, error))
+			return -1;
+		while (at < pids->count && pids->all[at] != (int)pid)
+			at++;
+		if (at == MAX_ATTACHED_PROCESSES)
+			return error_set(error, 0, "there are over %u processes", at);
+		pids->all[at] = (int)pid;
+		pids->count += at == pids->count;
+	}
+	return 0;
+}
+
+static const char *check_pids(const struct settings *settings)
+{
+	if (settings->pids.count && settings->lttng_events)
+		return "--pid does not go with --lttng=events, which loads LTTng into the program; "
+		       "use --lttng=packed";
+	if (!settings->pids.count && settings->trusts_seccomp)
+		return "--trust-seccomp goes only with --pid";
+	return NULL;
+}
+
 static int set_lttng(const struct record_option *option, struct settings *settings,
 		     const char *value, struct error *error)
 {
@@ -126,6 +165,11 @@ const struct record_option record_options[] = {
 	{ "output", "DIR", "write the trace into DIR (default: ctrace.data)", set_directory,
 	  FIELD(output), .letter = 'o', .is_record_only = true,
 	  .excludes = { { "lttng-url", "the relay keeps the trace" } } },
+	{ "pid", "PID", "record these running processes, until Ctrl-C", add_pids, FIELD(pids),
+	  .letter = 'p', .is_record_only = true, .check = check_pids,
+	  .excludes = { { "memory", "the allocator can be watched only from the start" } } },
+	{ "trust-seccomp", NULL, "attach even to a process with a seccomp filter", set_flag,
+	  FIELD(trusts_seccomp), .is_record_only = true },
 	{ "max-size", "SIZE", "stop recording at this size (default: 4G)", set_size,
 	  FIELD(max_size), .least = 4 << 10, .check = check_max_size },
 	{ "delay", "TIME", "wait so long before recording", set_duration, FIELD(delay_ns) },

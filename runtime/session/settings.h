@@ -21,6 +21,15 @@ struct globs {
 	char text[2048];
 };
 
+enum {
+	MAX_ATTACHED_PROCESSES = 256
+};
+
+struct pids {
+	uint32_t count;
+	int all[MAX_ATTACHED_PROCESSES];
+};
+
 struct settings {
 	uint64_t max_size;
 	uint64_t last_size; /* 0 to keep all */
@@ -40,6 +49,8 @@ struct settings {
 	/* Only `record` sets these. */
 	const char *output;
 	const char *lttng_url;
+	struct pids pids;
+	bool trusts_seccomp;
 	bool lttng;
 	bool lttng_events; /* one event for each entry and exit, instead of packed events */
 };

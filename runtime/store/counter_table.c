@@ -18,9 +18,9 @@ static bool can_spare_addresses(size_t bytes)
 {
 	process_lock();
 
-	bool can_spare = process.spare_addresses >= bytes;
+	bool can_spare = process.facts.spare_addresses >= bytes;
 
-	process.spare_addresses -= can_spare ? bytes : 0;
+	process.facts.spare_addresses -= can_spare ? bytes : 0;
 	process_unlock();
 	return can_spare;
 }

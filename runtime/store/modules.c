@@ -13,7 +13,7 @@ struct code_range {
 	const struct ctrace_body *body;
 };
 
-enum module_state {
+enum load_state {
 	MODULE_ATTACHED,
 	MODULE_DETACHED,
 	MODULE_GONE
@@ -24,7 +24,7 @@ struct module {
 	const struct ctrace_module *description;
 	const struct ctrace_body *any_body;
 	uintptr_t return_routine;
-	enum module_state state;
+	enum load_state state;
 	struct body_span bodies;
 	bool shares_gate;
 	uint8_t switch_value;      /* as they were last set together */
@@ -179,6 +179,7 @@ void modules_for_each_attached(void (*visit)(struct ctrace_hooks *hooks))
 static void set_gate(struct module *module, enum gate_setting setting)
 {
 	struct ctrace_gate *gate = module->description->gate;
+	struct ctrace_hooks *hooks = module->description->hooks;
 	size_t bytes = machine_page_bytes();
 
 	if (setting == GATE_SHARED && !module->shares_gate)
@@ -191,6 +192,11 @@ static void set_gate(struct module *module, enum gate_setting setting)
 	}
 	if (!module->shares_gate)
 		__atomic_store_n(&gate->is_open, setting != GATE_CLOSED, __ATOMIC_RELEASE);
+	/* `record -p` opens a closed gate, and the stub then takes its request. */
+	if (setting == GATE_CLOSED)
+		hooks->hook[CTRACE_HOOK_ENTER] = hooks->hook[CTRACE_HOOK_ENTER_POINT] =
+			module->description->stub;
+	hooks->buffers = process.control ? process.buffers.segment : (struct ctrace_segment){ 0 };
 #ifndef CTRACE_PORTABLE
 	if (process.counting)
 		gate->thread_mask = wipe_on_fork.thread_mask;
@@ -202,6 +208,14 @@ void modules_set_gates(enum gate_setting setting)
 	for (struct module *module = modules; module; module = module->next)
 		if (module_is_attached(module))
 			set_gate(module, setting);
+}
+
+bool modules_are_all_detached(void)
+{
+	for (const struct module *module = modules; module; module = module->next)
+		if (module_is_attached(module))
+			return false;
+	return true;
 }
 
 bool modules_are_ending(void)

@@ -44,6 +44,8 @@ enum gate_setting {
 /* Needs the lock. */
 void modules_set_gates(enum gate_setting setting);
 
+bool modules_are_all_detached(void); /* needs the lock */
+
 /* Needs the lock. Whether some module's destructors have run, and its code may yet. */
 bool modules_are_ending(void);
 

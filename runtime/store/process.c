@@ -35,7 +35,8 @@ void process_unlock(void)
 		kernel_call(SYS_futex, &wipe_on_fork.lock, FUTEX_WAKE_PRIVATE, 1);
 }
 
-/* The child may be in a new time namespace. Or the clock was set, and the writer has yet to see. */
+/* The process may be in a new time namespace. Or the clock was set, and the writer has yet to see.
+ */
 static void check_clocks(const struct buffers *buffers)
 {
 	if (!clock_agrees_with(buffers->header->clock_offsets) &&
@@ -61,7 +62,7 @@ struct process_image process_begin_image(void)
 	bool is_forked = process.parent_pid;
 	uint32_t pid = kernel_call(SYS_getpid);
 
-	if (is_forked && buffers->header)
+	if ((is_forked || process.attachments) && buffers->header)
 		check_clocks(buffers);
 
 	struct process_image image = {
@@ -69,6 +70,7 @@ struct process_image process_begin_image(void)
 		.parent_pid = is_forked ? process.parent_pid : kernel_call(SYS_getppid),
 		.begin_ticks = clock_checked_ticks(),
 		.number = process.writes_files ? claim_entry(buffers, pid) : 0,
+		.attachments = process.attachments,
 		.forks = images++
 	};
 
@@ -88,10 +90,8 @@ struct process_image process_begin_image(void)
 
 void process_use_buffers(const struct buffers *buffers)
 {
-	__atomic_store_n(&process.epoch, buffers ? &buffers->header->epoch : &no_epoch,
-			 __ATOMIC_RELEASE);
-	if (buffers)
-		process.buffers = *buffers;
+	process.buffers = *buffers;
+	__atomic_store_n(&process.epoch, &buffers->header->epoch, __ATOMIC_RELEASE);
 }
 
 void process_advance_generation(void)

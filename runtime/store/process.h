@@ -3,6 +3,7 @@
 #define CTRACE_PROCESS_H
 
 #include "runtime/machine/machine.h"
+#include "runtime/session/attach_order.h"
 #include "runtime/session/buffers.h"
 #include "runtime/session/lttng_provider.h"
 #include "runtime/session/settings.h"
@@ -30,6 +31,7 @@ struct process_state {
 	bool writes_files; /* through the buffers, which may otherwise only pause LTTng's events */
 	const struct provider *provider;
 	bool is_lttng_paused;
+	uint32_t lttng_pauses;     /* how often CTRACE_PAUSE() has run */
 	_Atomic bool has_given_up; /* on some thread, since the last collection began */
 
 	_Atomic enum counting_stage counting;
@@ -43,21 +45,15 @@ struct process_state {
 	uint32_t unmask_ticks;     /* what the masked path takes after it last reads the clock */
 
 	/* Facts about the process. */
+	struct process_facts facts;
 	bool forks_go_unseen; /* the kernel does not wipe `wipe_on_fork` */
 	bool has_fast_path;
-	bool has_rseq;
-	long rseq_offset;              /* from the thread pointer */
+	bool is_only_runtime;          /* dlmopen() may load another */
+	bool is_image;                 /* see runtime/image/ */
 	uintptr_t main_thread_pointer; /* 0 if the runtime was loaded by another thread */
-	uintptr_t main_stack_top;
-	long tid_offset;          /* of the word that the kernel clears as a thread ends; or 0 */
-	uint64_t spare_addresses; /* for counting, under a limit on addresses */
-	uint32_t pid_namespace;   /* as in struct trace_note */
-	uint32_t parent_pid;      /* of the next image */
-	bool is_only_runtime;     /* dlmopen() may load another */
-	char thread_name[16];     /* the first thread's */
-	char host[72];
-	char program[256];
-	char command_line[4096];
+	uint32_t pid_namespace;        /* as in struct trace_note */
+	uint32_t parent_pid;           /* of the next image, if it is forked */
+	uint32_t attachments;          /* how often `record -p` has attached */
 };
 
 struct process_image {
@@ -65,7 +61,8 @@ struct process_image {
 	uint32_t parent_pid;
 	uint64_t begin_ticks;
 	uint32_t number; /* of its entry in the buffers, or 0 */
-	uint32_t forks;  /* greater than in any process that it was forked from */
+	uint32_t attachments;
+	uint32_t forks; /* greater than in any process that it was forked from */
 };
 
 /* The kernel zeroes this in a child, however it was forked. */
@@ -102,7 +99,7 @@ static inline __attribute__((always_inline)) uint64_t process_stamp(void)
 	       __atomic_load_n(__atomic_load_n(&process.epoch, __ATOMIC_RELAXED), __ATOMIC_ACQUIRE);
 }
 
-/* Needs the lock. `buffers` may be NULL, to have none. */
+/* Needs the lock, unless no probe has been on yet. */
 void process_use_buffers(const struct buffers *buffers);
 
 /* Wipes `wipe_on_fork` in a child, where the kernel has not. */

@@ -7,7 +7,6 @@
 #include "common/format/clock.h"
 #include "runtime/machine/machine.h"
 #include "runtime/sys/kernel.h"
-#include "runtime/sys/loader.h"
 
 enum {
 	CALIBRATION_NS = 400000,
@@ -21,7 +20,7 @@ enum {
 
 uint64_t clock_offset;
 
-static bool counts_cycles;
+static bool is_started, counts_cycles;
 
 /* An emulated program cannot read the counter of the `ctrace record` that started it. */
 static struct {
@@ -191,11 +190,20 @@ bool clock_counts_cycles(void)
 	return counts_cycles;
 }
 
+void clock_start(clock_reader *reader)
+{
+	true_clock = reader;
+	is_started = true;
+}
+
 void clock_use(enum trace_clock_source source)
 {
 	counts_cycles = PROBE_IS_X86_64 && source == CLOCK_SOURCE_TSC;
 	imitated.ticks_per_ns = 0;
-	true_clock = loader_true_clock();
+	/* A later call may come in a probe, where the loader must not run. */
+	if (is_started)
+		return;
+	clock_start(loader_true_clock());
 	read_shifts();
 }
 
@@ -232,6 +240,7 @@ static struct moment pair_with(clockid_t which)
 void clock_join(const struct trace_status *status)
 {
 	clock_use(status->clock_source);
+	clock_offset = 0;
 	anchor.ticks_per_second = status->clock.ticks_per_second;
 	set_anchor(status->anchor_ticks, status->anchor_boot_ns);
 	clock_checked_ticks();

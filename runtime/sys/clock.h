@@ -4,12 +4,16 @@
 
 #include "common/format/buffers_format.h"
 #include "runtime/machine/machine.h"
+#include "runtime/sys/loader.h"
 
 /* Chooses a source, measures its rate, and describes it in the status of a new recording. */
 void clock_calibrate(struct trace_status *status);
 
 /* Uses that source, and measures its rate. */
 void clock_calibrate_source(enum trace_clock_source source, struct trace_clock *clock);
+
+/* Keeps clock_use() from asking the loader and /proc. `reader` may be NULL. */
+void clock_start(clock_reader *reader);
 
 /* For a constructor, before clock_ticks(). */
 void clock_use(enum trace_clock_source source);

@@ -2,6 +2,7 @@
 
 #include "common/base/units.h"
 #include "common/format/clock.h"
+#include "converters/readers/ctf/stretches.h"
 
 struct image {
 	uint32_t pid;
@@ -156,7 +157,7 @@ static void sum_cpu_times(struct status *status, const struct note_tally *tally)
 	status->utime_ns = MAX(tally->of_exits.utime_ns, tally->with_reaping.utime_ns);
 	status->stime_ns = MAX(tally->of_exits.stime_ns, tally->with_reaping.stime_ns);
 	status->has_cpu_times =
-		!status->notes_damaged &&
+		!status->notes_damaged && !(status->header.modes & MODE_ATTACHED) &&
 		(tally->reaped || (g_hash_table_size(status->images) &&
 				   !g_hash_table_find(status->images, is_unaccounted, NULL)));
 }
@@ -273,6 +274,8 @@ static const struct {
 	{ "a program with probes was not recorded: it could not start ctrace-observer",
 	  "see its standard error" },
 	{ "a file of the trace was truncated while it was being written", NULL },
+	{ "recording stopped early: the process loaded a library that uses the C API",
+	  "attach again" },
 };
 
 const char *status_loss_text(uint32_t loss)
@@ -319,6 +322,7 @@ void status_apply(const struct status *status, struct run *run, struct trace *tr
 		trace->wall_ns = MAX(trace->wall_ns, trace_time(trace, last_ns));
 	}
 	report_losses(&status->header, run, trace);
+	stretches_add(status->switches, &status->header.clock, run, trace);
 	run->has_unlisted |= !!(status->header.modes & MODE_UNLISTED);
 	trace->has_cpu_times &= status->has_cpu_times;
 	trace->utime_ns += status->utime_ns;

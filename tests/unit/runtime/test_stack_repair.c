@@ -149,7 +149,7 @@ static void begin(void)
 		for (int index = 0; index < FUNCTIONS; index++)
 			describe_function(index);
 		modules_add(&module);
-		process.rseq_offset = __rseq_offset;
+		process.facts.rseq_offset = __rseq_offset;
 		process.backends[0] = &transcriber;
 		transcript = g_string_new("");
 		planned = g_string_new("");
