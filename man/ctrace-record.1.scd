@@ -28,6 +28,8 @@ Only its owner can read the trace.
 *--summary* and *--last* cannot be combined with each other or with *--lttng*.
 Nor can *--last* with *--cpu*, *-o* with *--lttng-url*,
 or *--max-size* with *--lttng=events*.
+*--keep-slow* and *--min-duration* go with neither *--last* nor *--lttng*,
+and *--min-duration* does not go with *--summary*.
 
 *-o*, *--output*=_DIR_
 	Write the trace into _DIR_. The default is *ctrace.data*.
@@ -46,6 +48,16 @@ or *--max-size* with *--lttng=events*.
 *--summary*
 	Add the calls up by call path as they are recorded. Space is bounded,
 	however long the run.
+
+*--keep-slow*=_GLOB_:_TIME_
+	Add the calls up as *--summary* does, and time every call of _GLOB_.
+	Keep those that take at least _TIME_, with their callees, their captions
+	and what other threads did meanwhile, for *ctrace-slowest*(1).
+	Near *--max-size*, the least slow are dropped. May be repeated.
+
+*--min-duration*=_TIME_
+	Add the calls up as *--summary* does, and keep those that take at least
+	_TIME_. With *--keep-slow*, leave shorter calls out of what that keeps.
 
 *--last*=_SIZE_
 	Keep only the newest _SIZE_ of each thread's calls.

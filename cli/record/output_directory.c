@@ -18,7 +18,7 @@
 /* While GLib writes .usage, the file has a suffix of six random characters. */
 #define OWN_HIDDEN_FILES                                                                           \
 	"^\\.(status|writers|observer|disk-full|summary-draft|usage(\\.[A-Z0-9]{6})?|(summary|"    \
-	"switches|"                                                                                \
+	"switches|kept|"                                                                           \
 	"listed|counters|begun-by)-[-\\d]+)$"
 
 #define NOT_A_DIRECTORY "%s is not a directory; move it, or choose another with -o"

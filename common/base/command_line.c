@@ -44,3 +44,29 @@ void command_line_quote(char *text, size_t room, int argc, char *const *argv)
 	if (line.length > room)
 		memcpy(text + room - sizeof "...", "...", sizeof "...");
 }
+
+/* wordexp() would expand the globs. */
+int command_line_next_word(const char **text, char *word, struct error *error)
+{
+	const char *blanks = " \t\r\n";
+	const char *at = *text + strspn(*text, blanks);
+	size_t length = 0;
+	char quote = 0;
+
+	if (!*at)
+		return 0;
+	for (; *at && (quote || !strchr(blanks, *at)); at++) {
+		if (quote ? *at == quote : *at == '\'' || *at == '"') {
+			quote = (char)(quote ? 0 : *at);
+			continue;
+		}
+		if (!quote && *at == '\\' && at[1])
+			at++;
+		if (length == COMMAND_LINE_WORD_BYTES - 1)
+			return error_set(error, 0, "a word is longer than %zu bytes", length);
+		word[length++] = *at;
+	}
+	word[length] = 0;
+	*text = at;
+	return quote ? error_set(error, 0, "a quotation mark is not closed") : 1;
+}

@@ -91,6 +91,17 @@ int parse_duration(const char *text, uint64_t *duration_ns, struct error *error)
 	return error_set(error, 0, "'%s' is not a duration such as 50ns, 20us, 1.5ms or 2s", text);
 }
 
+int parse_glob_and_duration(const char *text, size_t *glob_length, uint64_t *duration_ns,
+			    struct error *error)
+{
+	const char *colon = strrchr(text, ':');
+
+	if (!colon || colon == text || colon[-1] == ':')
+		return error_set(error, 0, "'%s' is not GLOB:TIME, as in handle:10ms", text);
+	*glob_length = colon - text;
+	return parse_duration(colon + 1, duration_ns, error);
+}
+
 int parse_range(const char *text, uint64_t *begin_ns, uint64_t *end_ns, struct error *error)
 {
 	const char *tilde = strchr(text, '~');

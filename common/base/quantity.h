@@ -2,6 +2,7 @@
 #ifndef CTRACE_QUANTITY_H
 #define CTRACE_QUANTITY_H
 
+#include <stddef.h>
 #include <stdint.h>
 
 #include "common/base/error.h"
@@ -15,6 +16,10 @@ int parse_size(const char *text, uint64_t *bytes, struct error *error);
 
 /* "250us", "1.5s". Only 0 needs no unit. */
 int parse_duration(const char *text, uint64_t *duration_ns, struct error *error);
+
+/* "db::find:10ms". Gives the length of the part before the last colon. */
+int parse_glob_and_duration(const char *text, size_t *glob_length, uint64_t *duration_ns,
+			    struct error *error);
 
 /* "1ms~2s". Without its first half it starts at 0; without its second it ends at UINT64_MAX. */
 int parse_range(const char *text, uint64_t *begin_ns, uint64_t *end_ns, struct error *error);

@@ -302,6 +302,7 @@ enum trace_mode_flag {
 	MODE_INSTRUCTIONS = 1 << 6, /* the record comes again if a library brings this later */
 	MODE_UNLISTED = 1 << 7,     /* in the status: no room to list a module's functions */
 	MODE_ATTACHED = 1 << 10,    /* the process ran before the recording began */
+	MODE_KEEPS = 1 << 12,       /* with MODE_SUMMARY: the options say which calls to keep */
 };
 
 /* The site of a RECORD_RESUME that opens a call which no output shows. Only the C API writes it. */

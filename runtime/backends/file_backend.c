@@ -8,7 +8,7 @@
 void file_backend_begin(struct stream *stream, const struct process_image *image, uint64_t ticks,
 			const struct trace_mode *mode)
 {
-	stream->omits_captions = process.settings.summary;
+	stream->omits_captions = process.settings.summary && !(process.modes & MODE_KEEPS);
 	records_process(stream, image, ticks, process.facts.host, process.facts.command_line);
 	records_mode(stream, mode, ticks, process.options);
 }

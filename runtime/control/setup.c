@@ -25,6 +25,7 @@ void setup_modes_and_backends(void)
 	process.modes |= (settings->summary ? MODE_SUMMARY : 0) |
 			 (settings->last_size ? MODE_LAST : 0) | (settings->cpu ? MODE_CPU : 0) |
 			 (is_filtered ? MODE_FILTERED : 0) |
+			 (settings_keep_calls(settings) ? MODE_KEEPS : 0) |
 			 (process.attachments ? MODE_ATTACHED : 0);
 	if (!process.writes_files && !process.provider) {
 		process.backends[0] = &collection_backends[STREAM_MAIN];

@@ -3,13 +3,10 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "common/base/command_line.h"
 #include "common/base/quantity.h"
 #include "common/format/glob.h"
 #include "common/format/trace_format.h"
-
-enum {
-	MAX_WORD_BYTES = 2048
-};
 
 static void *field_of(const struct record_option *option, const struct settings *settings)
 {
@@ -77,6 +74,22 @@ static int add_globs(const struct record_option *option, struct settings *settin
 		globs->bytes += glob.length + 1;
 	}
 	return 0;
+}
+
+/* The recorder only has to time these functions. The adder finds the rule in the stream. */
+static int add_keep_slow(const struct record_option *option, struct settings *settings,
+			 const char *value, struct error *error)
+{
+	char globs[COMMAND_LINE_WORD_BYTES];
+	size_t length;
+	uint64_t slow_ns;
+
+	if (parse_glob_and_duration(value, &length, &slow_ns, error))
+		return -1;
+	snprintf(globs, sizeof globs, "%.*s", (int)length, value);
+	*(bool *)field_of(option, settings) = true;
+	return add_globs(&(struct record_option){ .offset = offsetof(struct settings, time) },
+			 settings, globs, error);
 }
 
 static int set_directory(const struct record_option *option, struct settings *settings,
@@ -185,6 +198,15 @@ const struct record_option record_options[] = {
 	  FIELD(summary),
 	  .excludes = { { "last", "a summary has no older calls to drop" },
 			{ "lttng", "a summary has no events to send" } } },
+	{ "keep-slow", "GLOB:TIME", "add all calls up, and keep those of GLOB that take TIME",
+	  add_keep_slow, FIELD(keeps_slow),
+	  .excludes = { { "last", "it drops the least slow calls, not the oldest" },
+			{ "lttng", "calls are sent before it is known which are slow" } } },
+	{ "min-duration", "TIME", "add all calls up, and keep those that take TIME", set_duration,
+	  FIELD(min_duration_ns),
+	  .excludes = { { "summary", "a summary has no single calls to leave out" },
+			{ "last", "old calls would be dropped before they are added up" },
+			{ "lttng", "calls are sent before it is known which are short" } } },
 	{ "last", "SIZE", "keep only the newest SIZE of each thread's calls", set_size,
 	  FIELD(last_size), .least = 64 << 10,
 	  .excludes = { { "cpu", "old context switches cannot be dropped" },
@@ -235,32 +257,6 @@ static int check_option(const struct record_option *option, const struct setting
 	return complaint ? error_set(error, 0, "%s", complaint) : 0;
 }
 
-/* Returns 1 for a word, 0 at the end, or -1. wordexp() would expand the globs. */
-static int next_word(const char **text, char *word, struct error *error)
-{
-	const char *blanks = " \t\r\n";
-	const char *at = *text + strspn(*text, blanks);
-	size_t length = 0;
-	char quote = 0;
-
-	if (!*at)
-		return 0;
-	for (; *at && (quote || !strchr(blanks, *at)); at++) {
-		if (quote ? *at == quote : *at == '\'' || *at == '"') {
-			quote = (char)(quote ? 0 : *at);
-			continue;
-		}
-		if (!quote && *at == '\\' && at[1])
-			at++;
-		if (length == MAX_WORD_BYTES - 1)
-			return error_set(error, 0, "a word is longer than %zu bytes", length);
-		word[length++] = *at;
-	}
-	word[length] = 0;
-	*text = at;
-	return quote ? error_set(error, 0, "a quotation mark is not closed") : 1;
-}
-
 /* getopt_long() would disturb the traced program's own use of it. */
 static int take_option(struct settings *settings, char *word, const char **rest,
 		       struct error *error)
@@ -279,7 +275,7 @@ static int take_option(struct settings *settings, char *word, const char **rest,
 	if (value && !option->argument)
 		return error_set(error, 0, "%s takes no value", name);
 	if (!value && option->argument && *option->argument != '[') {
-		int found = next_word(rest, word, error);
+		int found = command_line_next_word(rest, word, error);
 
 		if (found <= 0)
 			return found ? -1 : error_set(error, 0, "--%s needs a value", option->name);
@@ -292,13 +288,14 @@ static int take_option(struct settings *settings, char *word, const char **rest,
 
 int settings_parse(struct settings *settings, const char *text, struct error *error)
 {
-	char word[MAX_WORD_BYTES];
+	char word[COMMAND_LINE_WORD_BYTES];
 	int result;
 
-	while ((result = next_word(&text, word, error)) > 0)
+	while ((result = command_line_next_word(&text, word, error)) > 0)
 		if (take_option(settings, word, &text, error))
 			return -1;
 	for (const struct record_option *option = record_options; !result && option->name; option++)
 		result = check_option(option, settings, error);
+	settings->summary |= settings_keep_calls(settings);
 	return result;
 }

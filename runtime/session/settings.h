@@ -33,13 +33,15 @@ struct pids {
 struct settings {
 	uint64_t max_size;
 	uint64_t last_size; /* 0 to keep all */
+	uint64_t min_duration_ns;
 	uint64_t buffer_size;
 	uint64_t delay_ns;
 	uint64_t duration_ns; /* 0 for no limit */
 	uint32_t depth;       /* 0 for no limit */
 	bool paused;
 	bool every_call;
-	bool summary;
+	bool keeps_slow;
+	bool summary; /* settings_parse() sets it for settings_keep_calls() too */
 	bool memory;
 	bool cpu;
 	struct globs time;
@@ -71,6 +73,12 @@ enum {
 static inline uint64_t settings_last_share(const struct settings *settings)
 {
 	return settings->last_size / LAST_STREAMS & -4096;
+}
+
+/* Whether some single calls are kept beside a summary. */
+static inline bool settings_keep_calls(const struct settings *settings)
+{
+	return settings->keeps_slow || settings->min_duration_ns;
 }
 
 /* Amounts and filters need every call. */
