@@ -10,10 +10,20 @@ struct slowest_request {
 	int wants_json;
 };
 
-static int require_calls(const struct slowest *slowest, struct error *error)
+static int require_calls(const struct slowest *slowest, const struct run *run, struct error *error)
 {
-	if (slowest->longest.count)
+	/* That no call was slow is an answer too. */
+	if (slowest->longest.count || (run->shows_kept && slowest_has_spread(slowest)))
 		return 0;
+	if (run->shows_kept && (slowest->unspread_calls || slowest->has_counted))
+		return error_set(
+			error, 0,
+			"no slow call of '%s' was kept by %s; record with --keep-slow '%s:TIME'",
+			slowest->glob, run->kept_options, slowest->glob);
+	if (slowest->lacks_sums)
+		return error_set(error, 0,
+				 "no call of '%s' that was kept as slow passes the filters",
+				 slowest->glob);
 	if (slowest->has_counted)
 		return error_set(
 			error, 0,
@@ -43,7 +53,7 @@ static int find_slowest(struct reading *reading, void *data)
 		result = match_require_function(reading->run, glob, &reading->error);
 	if (result == 0) {
 		slowest_finish(slowest, reading->run);
-		result = require_calls(slowest, &reading->error);
+		result = require_calls(slowest, reading->run, &reading->error);
 	}
 	if (result == 0 && request->wants_json)
 		slowest_write_json(reading->out, slowest, reading->run);

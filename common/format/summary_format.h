@@ -56,6 +56,50 @@ enum summary_sum {
 };
 
 /*
+ * An excerpt has some calls of one thread, which --keep-slow or --min-duration has kept. This
+ * header comes first, then the calls as converters/summary/call_log.c writes them, then a struct
+ * excerpt_end. Excerpts may overlap, and may repeat.
+ */
+struct excerpt {
+	uint32_t bytes; /* with both ends */
+	uint32_t pid;
+	uint64_t image;
+	uint32_t stream;
+	uint32_t tid;
+	uint64_t from_ns; /* none of its calls ends earlier */
+	uint64_t slow_ns; /* the duration of the slow call that it is kept for, or 0 */
+	uint32_t kind;
+	uint32_t calls; /* those that it is kept for: 0 for EXCERPT_MEANWHILE */
+} __attribute__((packed, may_alias));
+
+enum excerpt_kind {
+	EXCERPT_SLOW,      /* a slow call, with its callers and callees */
+	EXCERPT_MEANWHILE, /* another thread during that call; these follow it */
+	EXCERPT_ORDINARY,  /* a call to compare with; only in the summary */
+	EXCERPT_LONG,      /* the next calls of at least --min-duration */
+};
+
+struct excerpt_end {
+	uint64_t checksum; /* of the header and the calls */
+	uint32_t bytes;
+} __attribute__((packed, may_alias));
+
+/*
+ * DIR/RECORDING/.kept-RANK has this header, then the excerpts of all processes' slow calls of about
+ * one duration. So the least slow can be dropped by cutting the file of the lowest rank short.
+ * New excerpts are saved in the summary first, and move here later.
+ */
+#define KEPT_FILE_PREFIX ".kept-"
+#define KEPT_MAGIC 0x7470656b63617274ULL /* "trackept" */
+
+struct kept_file {
+	uint64_t magic;
+	uint64_t bytes; /* of the whole excerpts that follow */
+	uint64_t dropped_calls;
+	uint64_t longest_dropped_ns; /* 0 for EXCERPT_LONG */
+};
+
+/*
  * In format 1, .summary-N is an array of paths for the threads of stream-N, which defines the
  * functions. The header takes the place of path 0, and has the amounts outside all calls.
  */

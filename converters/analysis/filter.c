@@ -422,6 +422,7 @@ struct consumer *filter_open(const struct filter *filter, struct consumer *next)
 			      .takes_sums = next->takes_sums && !filter->min_duration_ns,
 			      .needs_streams =
 				      next->needs_streams || filter->has_range || filter->tids,
+			      .takes_kept = next->takes_kept,
 			      .end_thread = end_thread },
 		.next = next,
 		.filter = *filter,

@@ -62,11 +62,20 @@ void row_add_amounts(struct row *row, const struct call *call)
 		row->amounts[i] += call->amounts->own[i];
 }
 
+void row_add_summed_durations(struct row *row, const struct call *call)
+{
+	if (call->flags & CALL_SPREAD)
+		histogram_merge(&row->durations, call->durations);
+	else
+		row->lacks_durations |= call->count > 0;
+}
+
 void row_merge(struct row *into, struct row *from)
 {
 	into->calls += from->calls;
 	into->untimed_calls += from->untimed_calls;
 	into->has_untimed |= from->has_untimed;
+	into->lacks_durations |= from->lacks_durations;
 	into->self_ns += from->self_ns;
 	into->total_ns += from->total_ns;
 	for (int i = 0; i < MEASURE_COUNT; i++)
@@ -92,7 +101,7 @@ static void settle_row(struct profile *profile, struct row *row)
 	FOR_EACH_CHARGED_MEASURE (measure, CPU_MEASURES)
 		row->amounts[measure] = MAX(row->amounts[measure], 0);
 	row->has_untimed |= row->calls_estimated;
-	if (row->has_untimed)
+	if (row->has_untimed || row->lacks_durations)
 		histogram_clear(&row->durations);
 }
 

@@ -2,9 +2,11 @@
 #ifndef CTRACE_PROFILE_H
 #define CTRACE_PROFILE_H
 
+#include <glib.h>
+
 #include "converters/analysis/call_context.h"
-#include "converters/analysis/histogram.h"
 #include "converters/analysis/recursion.h"
+#include "converters/model/histogram.h"
 
 enum profile_by {
 	BY_FUNCTION,
@@ -22,14 +24,15 @@ struct row {
 	uint64_t calls;
 	uint64_t self_ns;
 	uint64_t total_ns; /* nested recursion counts once */
-	/* Of calls that were not resumed or suspended. In the end it is empty if has_untimed. */
+	/* Of calls that were not resumed or suspended. In the end it is empty if any is lacking. */
 	struct histogram durations;
 	uint32_t open;                  /* how often it is on the stack: see recursion.h */
 	int64_t amounts[MEASURE_COUNT]; /* of the charged measures, without callees */
 	struct longest_calls longest;   /* see profile_keep_longest() */
 	uint32_t index;                 /* in profile.rows */
 	uint64_t untimed_calls;
-	bool has_untimed; /* it has such calls, or pieces of them, or may have */
+	bool has_untimed;     /* it has such calls, or pieces of them, or may have */
+	bool lacks_durations; /* of some timed calls, which a summary has added up */
 	bool calls_estimated;
 	char *name;
 	const struct function *function; /* BY_FUNCTION */
@@ -103,6 +106,7 @@ static inline bool arc_is_estimated(const struct arc *arc)
 }
 
 void row_add_amounts(struct row *row, const struct call *call);
+void row_add_summed_durations(struct row *row, const struct call *call);
 
 /* Adds the call's duration and amounts to the row, but not its count, self time or total time. */
 static inline void row_add_details(const struct profile *profile, struct row *row,
@@ -119,6 +123,8 @@ static inline void row_add_details(const struct profile *profile, struct row *ro
 	if (G_UNLIKELY(flags & (CALL_ESTIMATED | CALL_COUNTED))) {
 		row->untimed_calls += call_self(call, MEASURE_CALLS);
 		row->has_untimed |= flags & CALL_COUNTED || call->count;
+	} else if (G_UNLIKELY(flags & CALL_SUMMED)) {
+		row_add_summed_durations(row, call);
 	}
 }
 

@@ -3,6 +3,7 @@
 #define CTRACE_CALL_H
 
 #include "common/format/caption.h"
+#include "converters/model/histogram.h"
 #include "converters/model/run.h"
 
 enum call_flag {
@@ -14,7 +15,13 @@ enum call_flag {
 	CALL_SUMMED = 1 << 6,    /* stands for `count` calls of a summary, and has no true times */
 	CALL_COUNTED = 1 << 9,   /* with CALL_RESUMED: the rest of a call that was only counted */
 	CALL_ESTIMATED = 1 << 10, /* with CALL_SUMMED: counted calls, and time from samples */
+	CALL_SPREAD = 1 << 11,    /* with CALL_SUMMED: it has `durations` */
+	CALL_KEPT = 1 << 12,      /* kept beside a summary, whose sums include it */
 	/* Known when the call ends. */
+	CALL_SLOW = 1 << 13,      /* with CALL_KEPT: for its own duration, as all that long are */
+	CALL_ORDINARY = 1 << 14,  /* with CALL_KEPT: to compare slow calls with */
+	CALL_THINNED = 1 << 15,   /* with CALL_KEPT: some of its timed callees were not kept */
+	CALL_PARTIAL = 1 << 16,   /* with CALL_KEPT and CALL_SUSPENDED: its end was not kept */
 	CALL_MEASURED = 1 << 7,   /* it has amounts */
 	CALL_INFERRED = 1 << 3,   /* its exit was not recorded, but came no later than end_ns */
 	CALL_SUSPENDED = 1 << 4,  /* cut short by a fiber switch, or by the end of --range */
@@ -70,6 +77,7 @@ struct call {
 	union {
 		struct call_caption *caption; /* if CALL_CAPTIONED; see call_caption() */
 		uint64_t cost_ns; /* if CALL_ESTIMATED: of the counting probes in its own code */
+		const struct histogram *durations; /* if CALL_SPREAD: of those that were whole */
 	};
 	uint64_t count; /* if CALL_SUMMED */
 	/* Known at its end. */
@@ -236,7 +244,12 @@ struct consumer {
 	uint64_t cuts_ns[2]; /* true times, in order, at which charges and plays are divided */
 	bool takes_sums;     /* accepts CALL_SUMMED; without it, summaries are refused */
 	bool needs_streams; /* for single calls, captions, sites or threads, which summaries lack */
-	bool stop;          /* ends the reading soon, as after a write error */
+	/*
+	 * It is after single calls, and can do with those that were kept beside a summary. It gets
+	 * the sums too, before them, unless one of the two above rules that out.
+	 */
+	bool takes_kept;
+	bool stop; /* ends the reading soon, as after a write error */
 };
 
 #endif

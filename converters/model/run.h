@@ -215,7 +215,14 @@ struct run {
 	bool filtered;             /* some process recorded only the calls that its options chose */
 	const char *recording_filters; /* those options, or NULL */
 	const char *filter_note;       /* names all filters, for every output to show; or NULL */
-	bool has_unlisted;             /* some functions that were never called are unknown */
+	/* The next six are about the calls that --keep-slow or --min-duration kept beside sums. */
+	const char *kept_options; /* of such a recording, or NULL */
+	bool keeps_slow;
+	bool lacks_short_calls;
+	bool shows_kept; /* the consumer got those calls */
+	bool lacks_sums; /* and it got nothing else */
+	uint64_t dropped_slow_calls;
+	bool has_unlisted;   /* some functions that were never called are unknown */
 	bool lacks_sampler;  /* it did not run or was killed, so counted calls lack time */
 	bool has_summary_v1; /* in which all time is sampled */
 	bool has_cpu_times;

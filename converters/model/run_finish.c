@@ -42,6 +42,22 @@ static void note_filters(struct run *run)
 		run->filter_note = run_string(run, note);
 }
 
+static void note_kept_calls(struct run *run)
+{
+	char note[5 * WARNING_BYTES];
+
+	if (!run->shows_kept)
+		return;
+	snprintf(note, sizeof note, "Recorded with %.1000s.%s%s%s%s", run->kept_options,
+		 run->keeps_slow
+			 ? " Only the slow calls and a few ordinary ones were kept, with their "
+			   "callees and the longer calls of other threads meanwhile."
+			 : "",
+		 run->lacks_short_calls ? " Shorter calls are shown as part of their callers." : "",
+		 run->filter_note ? " " : "", or_empty(run->filter_note));
+	run->filter_note = run_string(run, note);
+}
+
 static void qualify_heap(struct run *run)
 {
 	bool may_free_more = !run->complete;
@@ -88,6 +104,7 @@ void run_finish(struct run *run)
 	if (run->has_cpu_times && run->utime_ns + run->stime_ns)
 		run->probe_ns = MIN(run->probe_ns, run->utime_ns + run->stime_ns);
 	note_filters(run);
+	note_kept_calls(run);
 	check_for_samples(run);
 	if (run->has_summary_v1 && run->samples < FEW_SAMPLES)
 		run_warn(run, "times are rough: the summary has only %u samples",

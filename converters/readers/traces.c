@@ -70,6 +70,26 @@ static int search_folder(struct trace_search *search, const char *folder, int de
 	return 0;
 }
 
+/* Returns 0 if the consumer can do with what the recording has. */
+static int check_summary(const struct recording_reader *recording, const char *path,
+			 const struct consumer *consumer, struct error *error)
+{
+	bool keeps_calls = recording_keeps_calls(recording);
+
+	if (consumer->takes_kept ? keeps_calls : consumer->takes_sums && !consumer->needs_streams)
+		return 0;
+	if (keeps_calls)
+		return error_set(error, 0,
+				 "'%s' has the sums of the whole run, but only some single calls, "
+				 "which slowest, replay and export show; for this command or its "
+				 "options, record without --keep-slow and --min-duration",
+				 path);
+	return error_set(error, 0,
+			 "'%s' is a summary, which has no single calls, captions, call sites or "
+			 "threads; for this command or its options, record without --summary",
+			 path);
+}
+
 /* An unreadable recording only makes the run incomplete, unless no recording can be read. */
 static int read_recordings(const struct trace_search *search, struct trace *trace,
 			   struct consumer *consumer, struct error *error)
@@ -92,13 +112,10 @@ static int read_recordings(const struct trace_search *search, struct trace *trac
 	for (guint i = 0; i < opened->len; i++) {
 		if (!recording_has_summaries(opened->pdata[i]))
 			continue;
-		if (!consumer->takes_sums || consumer->needs_streams)
-			return error_set(error, 0,
-					 "'%s' is a summary, which has no single calls, captions, "
-					 "call sites or threads; for this command or its options, "
-					 "record without --summary",
-					 trace->path);
-		trace->mode = "summary";
+		if (check_summary(opened->pdata[i], trace->path, consumer, error) < 0)
+			return -1;
+		trace->mode = recording_keeps_calls(opened->pdata[i]) ? "summary and kept calls"
+								      : "summary";
 	}
 	trace->has_cpu_times = true;
 	for (guint i = 0; i < opened->len; i++)

@@ -286,6 +286,8 @@ int tracker_enter(struct tracker *tracker, const struct tracker_entry *entry, ui
 
 	call->caption = caption;
 	call->count = entry->count;
+	if (entry->flags & CALL_SPREAD)
+		call->durations = entry->durations;
 	position->calls += call_self(call, MEASURE_CALLS);
 	if (is_piece && begin_sharing(tracker))
 		sharing_add_piece(tracker->sharing, call);
@@ -332,22 +334,27 @@ void tracker_discount(struct tracker *tracker, uint64_t cost_ns)
 	tracker->position.innermost->function->margin_ns -= cost_ns;
 }
 
+void tracker_pass_pause(struct consumer *consumer, struct thread *thread, uint64_t begin_ns,
+			uint64_t duration_ns, uint32_t depth)
+{
+	char name[64];
+
+	snprintf(name, sizeof name, "recorder paused for %s", units_duration(duration_ns).text);
+	if (consumer->pause)
+		consumer->pause(consumer, thread,
+				&(struct instant){ name, begin_ns, duration_ns, .depth = depth });
+}
+
 static void show_pause(struct tracker *tracker, uint64_t begin_ns, uint64_t duration_ns)
 {
 	const struct call *call = tracker_innermost(tracker);
-	char name[64];
 
 	tracker->run->pause_count++;
 	tracker->run->paused_ns += duration_ns;
 	run_keep_pause(tracker->run, &(struct pause){ tracker->thread, call ? call->function : NULL,
 						      begin_ns, duration_ns });
-	snprintf(name, sizeof name, "recorder paused for %s", units_duration(duration_ns).text);
-	if (tracker->consumer->pause)
-		tracker->consumer->pause(tracker->consumer, tracker->thread,
-					 &(struct instant){ .name = name,
-							    .time_ns = begin_ns,
-							    .pause_ns = duration_ns,
-							    .depth = call ? call->depth + 1 : 0 });
+	tracker_pass_pause(tracker->consumer, tracker->thread, begin_ns, duration_ns,
+			   call ? call->depth + 1 : 0);
 }
 
 void tracker_pause(struct tracker *tracker, uint64_t duration_ns, uint64_t now_ns)

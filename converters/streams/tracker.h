@@ -27,7 +27,8 @@ struct tracker_entry {
 	const void *caption; /* or NULL; is copied */
 	uint32_t caption_size;
 	bool caption_is_text;
-	uint64_t count; /* with CALL_SUMMED among the flags */
+	uint64_t count;                    /* with CALL_SUMMED among the flags */
+	const struct histogram *durations; /* with CALL_SPREAD */
 };
 
 /* Returns 0, -ENOMEM, or -E2BIG past TRACE_MAX_DEPTH. */
@@ -51,6 +52,10 @@ void tracker_discount(struct tracker *tracker, uint64_t cost_ns);
 
 /* The recorder itself has worked for this long since the last entry or exit. */
 void tracker_pause(struct tracker *tracker, uint64_t duration_ns, uint64_t now_ns);
+
+/* Hands a long pause to a consumer, for code that produces calls without a tracker. */
+void tracker_pass_pause(struct consumer *consumer, struct thread *thread, uint64_t begin_ns,
+			uint64_t duration_ns, uint32_t depth);
 
 /*
  * The next three are for counted calls. One unit of work costs `unit_ps`. Work belongs to the

@@ -9,9 +9,11 @@
 
 #include "common/format/clock.h"
 #include "common/format/observer_format.h"
+#include "converters/model/fanout.h"
 #include "converters/model/schedule.h"
 #include "converters/streams/stream.h"
 #include "converters/summary/allocate.h"
+#include "converters/summary/keeping.h"
 #include "converters/summary/preamble.h"
 #include "converters/summary/summing.h"
 
@@ -23,6 +25,10 @@ struct batch {
 	struct trace_clock clock;
 	uint64_t end_ticks;
 	struct summing summing;
+	struct keeping keeping;
+	struct fanout both;
+	struct consumer *consumer; /* the summing alone, or both */
+	uint64_t known_ticks;      /* all streams that go on have been read up to then */
 	/* Of the current stream. */
 	struct decoder *decoder;
 	struct bookmark *bookmark;
@@ -76,6 +82,8 @@ static enum stream_kind read_head(struct stream_reader *reader, struct summed_st
 			} else if (record.type != RECORD_MODE ||
 				   !(record.mode.flags & MODE_SUMMARY)) {
 				return STREAM_ORDINARY;
+			} else {
+				stream->keeps = record.mode.flags & MODE_KEEPS;
 			}
 		}
 	}
@@ -147,8 +155,7 @@ static bool begin_decoding(struct batch *batch, const struct record_list *record
 					   .not_before_ns = time_of(batch, not_before_ticks) };
 	struct error cause;
 
-	batch->decoder =
-		must_have(decoder_new(batch->run, batch->trace, &batch->summing.consumer, options));
+	batch->decoder = must_have(decoder_new(batch->run, batch->trace, batch->consumer, options));
 	if (!records->size ||
 	    decoder_feed(batch->decoder, records->bytes, records->size, 0, &cause) == 0)
 		return true;
@@ -272,6 +279,7 @@ static uint64_t take_stream(struct batch *batch, const struct summed_stream *str
 		decoder_take_last_counts(batch->decoder, catch_up->folder, stream->number);
 		return batch->end_ticks ? batch->end_ticks : alive_ticks;
 	}
+	batch->known_ticks = MIN(batch->known_ticks, MAX(alive_ticks, bookmark->ticks));
 	if (catch_up->frees_switches)
 		bookmark->until_ticks = MAX(bookmark->until_ticks, alive_ticks);
 	return bookmark->until_ticks;
@@ -293,12 +301,15 @@ static void add_stream(struct batch *batch, const struct summed_stream *stream)
 		return;
 	batch->bookmark = bookmark;
 	batch->preamble = (struct preamble_state){ 0 };
+	batch->keeping.stream = stream->number;
 	if (begin_decoding(batch, &bookmark->preamble, bookmark->until_ticks))
 		until_ticks = take_stream(batch, stream);
 	free(bookmark->preamble.bytes);
 	bookmark->preamble = bookmark->is_done ? (struct record_list){ 0 }
 					       : preamble_write(&batch->preamble, batch->decoder);
+	batch->keeping.will_resume = !bookmark->is_done;
 	decoder_finish(batch->decoder, time_of(batch, until_ticks));
+	batch->keeping.will_resume = false;
 	preamble_clear(&batch->preamble);
 }
 
@@ -329,6 +340,15 @@ static void add_totals(struct summary *summary, const struct run *run)
 	summary->probe_ns += run->probe_ns;
 }
 
+static void begin_keeping(struct batch *batch)
+{
+	keeping_begin(&batch->keeping, &batch->summing, batch->catch_up->limits);
+	batch->both = (struct fanout){ .branches = { &batch->summing.consumer,
+						     &batch->keeping.consumer } };
+	fanout_init(&batch->both);
+	batch->consumer = &batch->both.consumer;
+}
+
 bool catch_up_with(struct catch_up *catch_up, struct summary *summary,
 		   const struct summed_stream *streams, uint32_t count, uint64_t end_ticks)
 {
@@ -336,15 +356,22 @@ bool catch_up_with(struct catch_up *catch_up, struct summary *summary,
 		return true;
 
 	struct batch batch = { catch_up, must_have(run_new()), .clock = streams->clock,
-			       .end_ticks = end_ticks };
+			       .end_ticks = end_ticks, .known_ticks = UINT64_MAX };
 	struct record_list definitions = summing_begin(&batch.summing, summary);
 
 	batch.trace = add_trace(batch.run, catch_up->folder, &batch.clock);
+	batch.consumer = &batch.summing.consumer;
 	begin_decoding(&batch, &definitions, 0);
 	decoder_finish(batch.decoder, 0);
 	free(definitions.bytes);
+	if (streams->keeps)
+		begin_keeping(&batch);
 	for (uint32_t i = 0; i < count; i++)
 		add_stream(&batch, &streams[i]);
+	if (streams->keeps)
+		keeping_end(&batch.keeping, batch.run,
+			    batch.known_ticks == UINT64_MAX ? UINT64_MAX
+							    : time_of(&batch, batch.known_ticks));
 	check_paths(&batch, summary);
 	add_totals(summary, batch.run);
 

@@ -14,6 +14,7 @@ struct summed_stream {
 	struct summary_key key;
 	struct trace_clock clock;
 	uint64_t head_bytes;  /* the packets that tell the above, which stay until it is deleted */
+	bool keeps;           /* it has MODE_KEEPS */
 	bool is_last_reading; /* the caller sets it: its writer is gone, or nothing will be saved */
 };
 
@@ -22,6 +23,7 @@ struct catch_up {
 	const char *folder;
 	bool frees_switches;    /* so calls that are open must get their time up to now */
 	struct run *reader_run; /* is told why calls are missing; NULL in the observer */
+	struct keep_limits limits;
 
 	struct trace_packet *packet;
 	struct run *schedules_run;

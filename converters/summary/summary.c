@@ -9,18 +9,11 @@
 #include <unistd.h>
 
 #include "converters/summary/allocate.h"
+#include "converters/summary/transfer.h"
 
 /* Far above any real amount, and low enough that a summary's sums cannot overflow. */
 #define MAX_AMOUNT (1ULL << 58)
 #define FILE_NAME SUMMARY_FILE_PREFIX "%" PRIu64 "-%" PRIu32
-
-/* One function describes the layout for both writing and reading, so the two cannot differ. */
-struct transfer {
-	struct record_list *out; /* NULL when reading */
-	const uint8_t *at;
-	const uint8_t *end;
-	bool is_damaged;
-};
 
 void summary_clear(struct summary *summary)
 {
@@ -30,6 +23,7 @@ void summary_clear(struct summary *summary)
 	free(summary->definitions.bytes);
 	free(summary->blocks.slots);
 	paths_clear(&summary->paths);
+	kept_clear(&summary->kept);
 	*summary = (struct summary){ 0 };
 }
 
@@ -62,61 +56,10 @@ int summary_compare_keys(const void *left, const void *right)
 	return (a->pid > b->pid) - (a->pid < b->pid);
 }
 
-static uint64_t read_number(struct transfer *transfer)
-{
-	uint64_t value = 0;
-
-	for (int shift = 0; shift < 64 && transfer->at < transfer->end; shift += 7) {
-		value |= (uint64_t)(*transfer->at & 0x7f) << shift;
-		if (*transfer->at++ < 0x80)
-			return value;
-	}
-	transfer->is_damaged = true;
-	return 0;
-}
-
-/* Writes the value and returns it, or returns the one that it has read. */
-static uint64_t number(struct transfer *transfer, uint64_t value)
-{
-	uint8_t bytes[10];
-	size_t size = 0;
-
-	if (!transfer->out)
-		return read_number(transfer);
-	for (uint64_t rest = value; !size || rest; rest >>= 7)
-		bytes[size++] = (rest & 0x7f) | (rest > 0x7f ? 0x80 : 0);
-	record_list_add_bytes(transfer->out, bytes, size);
-	return value;
-}
-
-#define FIELD(transfer, field) ((field) = (typeof(field))number(transfer, field))
-
-/* A number of things that each take at least `least_bytes` of the file. */
-static uint64_t count_of(struct transfer *transfer, uint64_t count, size_t least_bytes)
-{
-	count = number(transfer, count);
-	if (transfer->out || count <= (size_t)(transfer->end - transfer->at) / least_bytes)
-		return count;
-	transfer->is_damaged = true;
-	return 0;
-}
-
-static void transfer_records(struct transfer *transfer, struct record_list *records)
-{
-	size_t size = count_of(transfer, records->size, 1);
-
-	if (transfer->out) {
-		record_list_add_bytes(transfer->out, records->bytes, size);
-	} else {
-		record_list_add_bytes(records, transfer->at, size);
-		transfer->at += size;
-	}
-}
-
 static void transfer_bookmarks(struct transfer *transfer, struct summary *summary)
 {
-	for (uint64_t i = 0, count = count_of(transfer, summary->bookmark_count, 9); i < count;
-	     i++) {
+	for (uint64_t i = 0, count = transfer_count(transfer, summary->bookmark_count, 9);
+	     i < count; i++) {
 		struct bookmark *bookmark =
 			transfer->out ? &summary->bookmarks[i]
 				      : must_append(&summary->bookmarks, &summary->bookmark_count,
@@ -136,8 +79,8 @@ static void transfer_bookmarks(struct transfer *transfer, struct summary *summar
 
 static void transfer_paths(struct transfer *transfer, struct paths *paths)
 {
-	for (uint64_t i = 0, count = count_of(transfer, paths->count, 4 + SUM_COUNT); i < count;
-	     i++) {
+	for (uint64_t i = 0, count = transfer_count(transfer, paths->count, 4 + SUM_COUNT);
+	     i < count; i++) {
 		struct path *path = transfer->out ? &paths->all[i] : paths_append(paths);
 
 		FIELD(transfer, path->parent);
@@ -152,7 +95,7 @@ static void transfer_paths(struct transfer *transfer, struct paths *paths)
 static void transfer_blocks(struct transfer *transfer, struct summary *summary)
 {
 	struct open_blocks *blocks = &summary->blocks;
-	uint64_t count = count_of(transfer, blocks->count, 2);
+	uint64_t count = transfer_count(transfer, blocks->count, 2);
 
 	open_blocks_reserve(blocks, count);
 	for (struct open_block *slot = blocks->slots; count--;) {
@@ -183,6 +126,7 @@ static void transfer_summary(struct transfer *transfer, struct summary *summary)
 	transfer_bookmarks(transfer, summary);
 	transfer_paths(transfer, &summary->paths);
 	transfer_blocks(transfer, summary);
+	kept_transfer(transfer, &summary->kept, summary->paths.count);
 }
 
 uint32_t summary_valid_paths(const struct summary *summary)

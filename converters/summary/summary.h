@@ -3,6 +3,7 @@
 #define CTRACE_SUMMARY_H
 
 #include "common/base/error.h"
+#include "converters/summary/kept.h"
 #include "converters/summary/open_blocks.h"
 #include "converters/summary/paths.h"
 #include "converters/summary/record_list.h"
@@ -27,13 +28,17 @@ struct bookmark {
 
 /* Empty when zeroed. */
 struct summary {
-	/* The records of the process, its modes, its threads, and the functions of the paths. */
+	/*
+	 * The records of the process, its modes, its threads, the functions of the paths, and the
+	 * sites of the kept calls.
+	 */
 	struct record_list definitions;
 	uint32_t function_count;
 	uint32_t bookmark_count;
 	struct bookmark *bookmarks;
 	struct paths paths;
 	struct open_blocks blocks;
+	struct kept kept;
 	uint64_t duration_ns; /* from the start of the process to the end of the sums */
 	uint64_t samples;
 	uint64_t timer_samples;

@@ -81,6 +81,7 @@ static inline void enter(struct consumer *self, struct thread *thread, struct ca
 	add(path, call->flags & CALL_ESTIMATED ? SUM_COUNTED_CALLS : SUM_TIMED_CALLS,
 	    call_self(call, MEASURE_CALLS));
 	call->data.number = path->folds_to ? path->folds_to : index;
+	summing->counting_path = index;
 	summing->open_calls++;
 }
 
@@ -192,6 +193,13 @@ static void define_function(struct summing *summing, struct record record)
 	define(summing, &record);
 }
 
+static void define_site(struct summing *summing, const struct site *site, struct record record)
+{
+	record.site.id = summing->site_count++;
+	record.site.function = site->function->index;
+	define(summing, &record);
+}
+
 void summing_observe(struct summing *summing, struct decoder *decoder, const struct record *record)
 {
 	struct summary *summary = summing->summary;
@@ -215,5 +223,8 @@ void summing_observe(struct summing *summing, struct decoder *decoder, const str
 		   decoder_function(decoder, record->function.id)->index ==
 			   summary->function_count) {
 		define_function(summing, *record);
+	} else if (record->type == RECORD_SITE && summing->modes & MODE_KEEPS &&
+		   decoder_site(decoder, record->site.id)->index == summing->site_count) {
+		define_site(summing, decoder_site(decoder, record->site.id), *record);
 	}
 }

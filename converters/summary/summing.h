@@ -13,12 +13,14 @@ struct summing {
 	struct consumer consumer;
 	struct summary *summary;
 	uint32_t open_calls;
+	uint32_t counting_path; /* the one that counted the latest entry */
 	uint32_t *busiest; /* during a play: for each function, its path with most time; or NULL */
 	/* What the summary's definitions have. */
 	bool has_process;
 	uint64_t process_ticks;
 	uint32_t modes;
 	uint32_t thread_count;
+	uint32_t site_count;
 };
 
 /* Takes the summary's definitions out: they come back as they are observed. */

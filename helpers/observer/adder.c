@@ -14,12 +14,14 @@
 #include "common/format/switch_file.h"
 #include "helpers/observer/followed_processes.h"
 #include "helpers/observer/freeing.h"
+#include "helpers/observer/kept_files.h"
 #include "runtime/sys/clock.h"
 
 enum {
 	BATCH_BYTES = 4 << 20,    /* of one process's streams, at most */
 	BACKLOG_BYTES = 64 << 20, /* of all processes together */
 	BATCHES_IN_MAX_SIZE = 8,
+	KEPT_IN_MAX_SIZE = 2, /* the rest is for the summaries, and the calls that wait */
 	USUAL_REST_NS = 20000000,
 	REST_NS_PER_BYTE = 8, /* of a batch: a thread that times every call writes that fast */
 	REST_NS_PER_STREAM = 300000, /* about thirty times what checking one takes */
@@ -36,6 +38,7 @@ struct adder {
 	struct followed_processes followed;
 	struct catch_up catch_up;
 	struct switch_marks marks;
+	struct kept_files kept;
 	uint64_t marked_ns;
 	bool is_finishing;
 };
@@ -119,8 +122,31 @@ static bool save(struct adder *adder, struct followed_process *process, struct s
 	if (is_saved)
 		account(adder, old_bytes + free_streams(process, summary), summary->file_bytes);
 	set_reader_lock(adder, F_UNLCK);
+	/* The slow calls that wait will not be written again and again, as the rest is. */
 	process->summary_bytes = summary->file_bytes;
+	for (uint32_t i = 0; i < summary->kept.waiting_count; i++)
+		process->summary_bytes -= summary->kept.waiting[i].excerpt.size;
 	return is_saved;
+}
+
+/*
+ * Only excerpts that have been saved may be moved, since they refer to the summary's definitions.
+ * If the adder is killed before it saves again they are moved twice, which readers allow for.
+ */
+static bool move_excerpts(struct adder *adder, struct summary *summary)
+{
+	kept_files_open(&adder->kept);
+
+	uint64_t old_bytes = adder->kept.bytes;
+
+	set_reader_lock(adder, F_WRLCK);
+
+	bool is_moved = kept_files_add(&adder->kept, &summary->kept.finished);
+
+	account(adder, old_bytes, adder->kept.bytes);
+	set_reader_lock(adder, F_UNLCK);
+	summary->kept.finished.size = 0;
+	return is_moved;
 }
 
 /* What it fails to add up stays as it is, for the readers to add up or to report. */
@@ -128,12 +154,17 @@ static void add_up(struct adder *adder, struct followed_process *process)
 {
 	struct summary summary = { 0 };
 	struct error ignored;
+
+	adder->catch_up.limits = kept_files_limits(&adder->kept);
+
 	bool is_saved = process->failures < MAX_FAILURES &&
 			summary_load(&summary, ".", process->key, &ignored) == 0 &&
 			catch_up_with(&adder->catch_up, &summary, process->streams,
 				      process->stream_count, process->end_ticks) &&
 			summary.definitions.size && save(adder, process, &summary);
 
+	if (is_saved && summary.kept.finished.size && move_excerpts(adder, &summary))
+		save(adder, process, &summary);
 	summary_clear(&summary);
 	process->failures = is_saved ? 0 : process->failures + 1;
 	process->summed_bytes = process->stream_bytes;
@@ -253,7 +284,8 @@ static bool take_last_turn(const struct role_lock *lock)
 
 void adder_run(const struct role_lock *lock, uint64_t max_size)
 {
-	struct adder adder = { lock, max_size, .followed.lock = lock, .catch_up.folder = "." };
+	struct adder adder = { lock, max_size, .followed.lock = lock, .catch_up.folder = ".",
+			       .kept.room_bytes = max_size / KEPT_IN_MAX_SIZE };
 
 	clock_join(lock->status);
 	report_startup("");
@@ -267,4 +299,5 @@ void adder_run(const struct role_lock *lock, uint64_t max_size)
 	} while (!take_last_turn(lock));
 	followed_processes_clear(&adder.followed);
 	free(adder.marks.files);
+	free(adder.kept.ranks);
 }

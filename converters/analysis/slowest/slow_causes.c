@@ -13,6 +13,7 @@ struct cause_search {
 	const struct call_context *usual;
 	uint64_t least_extra_ns;
 	GArray *causes;
+	bool is_thinned;
 };
 
 struct candidate {
@@ -65,8 +66,11 @@ static enum reason waiting_or(enum reason otherwise, const struct callee_path *s
 }
 
 /* The reason is whichever grew by the larger factor: the number of calls, or the time of each. */
-static enum reason reason_for(const struct callee_path *slow, const struct callee_path *usual)
+static enum reason reason_for(const struct cause_search *search, const struct callee_path *slow,
+			      const struct callee_path *usual)
 {
+	if (search->is_thinned)
+		return waiting_or(REASON_LONG_CALLS, slow, usual);
 	if (slow->function->merged->counted_calls)
 		return waiting_or(REASON_COUNTED, slow, usual);
 	if (!usual->function)
@@ -88,6 +92,7 @@ static bool may_be_counted_callees(const struct slowest *slowest, const struct s
 static void consider(const struct cause_search *search, GArray *candidates,
 		     struct candidate *candidate)
 {
+	candidate->cause.is_thinned = search->is_thinned;
 	if (candidate->cause.slow.total_ns >=
 	    candidate->cause.usual.total_ns + search->least_extra_ns)
 		g_array_append_vals(candidates, candidate, 1);
@@ -119,14 +124,18 @@ static void explain(const struct cause_search *search, uint32_t slow_path, uint3
 		has_callees = true;
 		consider(search, candidates,
 			 &(struct candidate){
-				 { level, reason_for(&slow, &usual), slow, usual }, i, match });
+				 { level, reason_for(search, &slow, &usual), slow, .usual = usual },
+				 i,
+				 match });
 	}
 	if (has_callees || level == 0) {
 		struct slow_cause own = { level, REASON_OWN_TIME,
 					  without_callees(search->slow, slow_path),
-					  without_callees(search->usual, usual_path) };
+					  .usual = without_callees(search->usual, usual_path) };
 
-		if (may_be_counted_callees(search->slowest, &own))
+		if (search->is_thinned)
+			own.reason = REASON_OWN_OR_SHORT;
+		else if (may_be_counted_callees(search->slowest, &own))
 			own.reason = REASON_OWN_OR_COUNTED;
 		consider(search, candidates, &(struct candidate){ own, NO_PATH, NO_PATH });
 	}
@@ -148,9 +157,14 @@ GArray *slow_causes_find(const struct slowest *slowest, const struct kept_call *
 	uint64_t usual_ns = usual ? usual->duration_ns : 0;
 
 	if (slow->duration_ns > usual_ns) {
-		struct cause_search search = { slowest, slow->context,
+		struct cause_search search = { slowest,
+					       slow->context,
 					       usual ? usual->context : &no_call,
-					       (slow->duration_ns - usual_ns + 9) / 10, causes };
+					       (slow->duration_ns - usual_ns + 9) / 10,
+					       causes,
+					       slow->flags & CALL_THINNED ||
+						       (slow->flags & CALL_KEPT &&
+							slowest->lacks_short_calls) };
 
 		explain(&search, 0, usual ? 0 : NO_PATH, 0);
 	}

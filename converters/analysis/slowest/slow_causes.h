@@ -13,6 +13,9 @@ enum reason {
 	REASON_OWN_TIME,       /* in the function itself, not in its probed callees */
 	REASON_COUNTED,        /* more calls or slower ones: a counted function's are not known */
 	REASON_OWN_OR_COUNTED, /* too short for samples to tell it from its counted callees */
+	/* These two are for a kept call whose short callees were left out. */
+	REASON_LONG_CALLS,
+	REASON_OWN_OR_SHORT,
 };
 
 struct slow_cause {
@@ -20,6 +23,7 @@ struct slow_cause {
 	enum reason reason;
 	struct callee_path slow;
 	struct callee_path usual;
+	bool is_thinned;
 };
 
 static inline uint64_t slow_cause_extra_ns(const struct slow_cause *cause)
@@ -30,7 +34,7 @@ static inline uint64_t slow_cause_extra_ns(const struct slow_cause *cause)
 /* Whether `calls` has all the calls along the cause's path. */
 static inline bool slow_cause_knows_calls(const struct slow_cause *cause)
 {
-	return !cause->slow.function->merged->counted_calls;
+	return !cause->slow.function->merged->counted_calls && !cause->is_thinned;
 }
 
 /*

@@ -48,6 +48,21 @@ static void enter_played(struct slowest *slowest, struct call *call)
 		g_hash_table_add(slowest->counting_callers, call_parent(call)->function);
 }
 
+static void enter_summed(struct slowest *slowest, const struct call *call)
+{
+	if (slowest->summed_depth != UNWATCHED) {
+		slowest->nested_calls += call->count;
+		return;
+	}
+	slowest->summed_depth = call->depth;
+	if (call->flags & CALL_SPREAD) {
+		histogram_merge(&slowest->durations, call->durations);
+		slowest->cut_calls += call->count - MIN(call->durations->count, call->count);
+	} else {
+		slowest->unspread_calls += call->count;
+	}
+}
+
 static void enter(struct consumer *consumer, struct thread *thread, struct call *call)
 {
 	struct slowest *slowest = (struct slowest *)consumer;
@@ -58,8 +73,12 @@ static void enter(struct consumer *consumer, struct thread *thread, struct call 
 	call->data.number = UNWATCHED;
 	if (call->flags & CALL_ESTIMATED) {
 		enter_played(slowest, call);
+	} else if (call->flags & CALL_SUMMED) {
+		if (wanted)
+			enter_summed(slowest, call);
 	} else if (watch->depth != UNWATCHED) {
-		slowest->nested_calls += wanted && !(call->flags & (CALL_RESUMED | CALL_COUNTED));
+		slowest->nested_calls +=
+			wanted && !(call->flags & (CALL_RESUMED | CALL_COUNTED | CALL_KEPT));
 		call_watch_enter(watch, call);
 	} else if (wanted) {
 		call_watch_begin(watch, call);
@@ -73,12 +92,10 @@ static struct example *example_of(const struct slowest *slowest, uint32_t bucket
 	return &g_array_index(slowest->examples, struct example, bucket);
 }
 
-static void add_timed(struct slowest *slowest, struct thread *thread, const struct call *call)
+static void add_example(struct slowest *slowest, struct thread *thread, const struct call *call)
 {
 	struct example *example = example_of(slowest, histogram_bucket(call->total_ns));
 
-	histogram_add(&slowest->durations, call->total_ns);
-	slowest->pieces += (call->flags & (CALL_RESUMED | CALL_SUSPENDED)) != 0;
 	example->count++;
 	/* It is replaced at each power of two, so it is cheap, and not from the warm-up. */
 	if (!(example->count & (example->count - 1))) {
@@ -90,23 +107,36 @@ static void add_timed(struct slowest *slowest, struct thread *thread, const stru
 static void leave_wanted(struct slowest *slowest, struct thread *thread, const struct call *call)
 {
 	struct call_watch *watch = thread->data;
+	/* Of the other kept calls, longer ones may be missing. */
+	bool is_ranked =
+		(call->flags & (CALL_KEPT | CALL_SLOW)) != CALL_KEPT && !call_is_brief_piece(call);
 
 	call_watch_share_time(watch, call);
-	if (call->flags & CALL_COUNTED) {
+	if (call->flags & CALL_KEPT) {
+		slowest->kept_calls += is_ranked;
+		if (call->flags & (CALL_SLOW | CALL_ORDINARY) && !(call->flags & CALL_COUNTED))
+			add_example(slowest, thread, call);
+	} else if (call->flags & CALL_COUNTED) {
 		slowest->has_counted = true;
 		slowest->counted_calls += call_self(call, MEASURE_CALLS);
 	} else {
-		add_timed(slowest, thread, call);
+		histogram_add(&slowest->durations, call->total_ns);
+		slowest->pieces += (call->flags & (CALL_RESUMED | CALL_SUSPENDED)) != 0;
+		add_example(slowest, thread, call);
 	}
-	if (call->total_ns >= slowest->longest.least_ns && !call_is_brief_piece(call))
+	if (is_ranked && call->total_ns >= slowest->longest.least_ns)
 		longest_calls_take(&slowest->longest, call_watch_keep(watch, thread, call));
 	call_watch_end(watch);
 }
 
 static void leave(struct consumer *consumer, struct thread *thread, struct call *call)
 {
-	if (call->data.number == 0)
-		leave_wanted((struct slowest *)consumer, thread, call);
+	struct slowest *slowest = (struct slowest *)consumer;
+
+	if (call->depth == slowest->summed_depth)
+		slowest->summed_depth = UNWATCHED;
+	else if (call->data.number == 0)
+		leave_wanted(slowest, thread, call);
 	else if (call->data.number != UNWATCHED)
 		call_watch_leave(thread->data, call);
 }
@@ -186,7 +216,8 @@ struct slowest *slowest_new(const char *glob, uint32_t limit)
 			      .clone = clone_consumer,
 			      .merge = merge,
 			      .takes_sums = true,
-			      .needs_streams = true },
+			      .takes_kept = true },
+		.summed_depth = UNWATCHED,
 		.glob = glob,
 		.longest.limit = limit,
 		.matches = g_byte_array_new(),
@@ -211,6 +242,8 @@ void slowest_finish(struct slowest *slowest, const struct run *run)
 	}
 	slowest->has_counted |= slowest->counted_calls || slowest->calls_estimated;
 	slowest->has_samples = run->samples && !run->lacks_sampler;
+	slowest->lacks_sums = run->lacks_sums;
+	slowest->lacks_short_calls = run->lacks_short_calls;
 	longest_calls_sort(&slowest->longest);
 }
 
@@ -227,14 +260,23 @@ void slowest_free(struct slowest *slowest)
 
 const struct kept_call *slowest_median(const struct slowest *slowest)
 {
-	const struct example *example = (const struct example *)slowest->examples->data;
+	const struct example *examples = (const struct example *)slowest->examples->data;
+	const struct histogram *durations = &slowest->durations;
+	uint32_t median =
+		durations->count ? histogram_bucket(histogram_percentile(durations, 50)) : 0;
+	const struct kept_call *nearest = NULL;
+	uint32_t least_gap = UINT32_MAX;
 
-	if (!slowest->durations.count)
-		return NULL;
-	for (uint64_t seen = example->count; 2 * seen < slowest->durations.count;
-	     seen += example->count)
-		example++;
-	return &example->call;
+	for (uint32_t i = 0; i < slowest->examples->len; i++) {
+		uint32_t gap = i > median ? i - median : median - i;
+
+		if (examples[i].count && gap < least_gap &&
+		    ((durations->count && !gap) || examples[i].call.flags & CALL_ORDINARY)) {
+			nearest = &examples[i].call;
+			least_gap = gap;
+		}
+	}
+	return nearest;
 }
 
 bool slowest_pause_is_beside(const struct pause *pause, const struct kept_call *call)

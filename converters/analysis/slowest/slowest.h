@@ -6,9 +6,11 @@
 #ifndef CTRACE_SLOWEST_H
 #define CTRACE_SLOWEST_H
 
+#include <glib.h>
+
 #include "converters/analysis/call_context.h"
-#include "converters/analysis/histogram.h"
 #include "converters/analysis/path_tree.h"
+#include "converters/model/histogram.h"
 
 struct slowest {
 	struct consumer consumer;
@@ -18,10 +20,17 @@ struct slowest {
 	uint64_t pieces; /* durations that are of a resumed or suspended call */
 	struct longest_calls longest;
 	uint64_t counted_calls; /* nested ones too */
-	/* These four are final after slowest_finish(). */
+	/* Of a trace that has sums and kept calls. */
+	uint64_t kept_calls;     /* that could be ranked */
+	uint64_t cut_calls;      /* timed, but not in `durations`, as they were suspended */
+	uint64_t unspread_calls; /* timed, but their durations were not kept */
+	uint32_t summed_depth;   /* of the function's outermost open sum, or UNWATCHED */
+	/* These six are final after slowest_finish(). */
 	bool has_counted; /* `durations` lacks some calls, or may */
 	bool calls_estimated;
 	bool has_samples;
+	bool lacks_sums; /* this and the next are as in struct run */
+	bool lacks_short_calls;
 	GHashTable *counting_callers; /* the functions that have counted callees */
 
 	GByteArray *matches;     /* by function */
@@ -35,13 +44,29 @@ struct slowest *slowest_new(const char *glob, uint32_t limit);
 void slowest_finish(struct slowest *slowest, const struct run *run);
 void slowest_free(struct slowest *slowest);
 
+/* Without the nested ones. */
+static inline uint64_t slowest_outer_calls(const struct slowest *slowest)
+{
+	return slowest->durations.count + slowest->cut_calls + slowest->unspread_calls;
+}
+
 /* With the nested ones. */
 static inline uint64_t slowest_timed_calls(const struct slowest *slowest)
 {
-	return slowest->durations.count + slowest->nested_calls;
+	return slowest_outer_calls(slowest) + slowest->nested_calls;
 }
 
-/* A timed call whose duration is within 2% of their median, or NULL if there is none. */
+/* Whether `durations` tells the percentiles. */
+static inline bool slowest_has_spread(const struct slowest *slowest)
+{
+	return slowest->durations.count && !slowest->has_counted && !slowest->unspread_calls &&
+	       !slowest->lacks_sums;
+}
+
+/*
+ * A timed call whose duration is within 2% of their median, or else the nearest that was kept as
+ * ordinary. NULL if there is none.
+ */
 const struct kept_call *slowest_median(const struct slowest *slowest);
 
 /*

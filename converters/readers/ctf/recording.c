@@ -248,6 +248,11 @@ bool recording_has_summaries(const struct recording_reader *recording)
 	return recording->has_summaries;
 }
 
+bool recording_keeps_calls(const struct recording_reader *recording)
+{
+	return recording->version > 1 && recording->status.header.modes & MODE_KEEPS;
+}
+
 /* Returns whether the stream was read to its end, and the recording had not stopped early. */
 static bool decode_stream(struct recording_reader *recording, struct listed_stream *listed,
 			  struct decoder *decoder, const struct consumer *consumer)

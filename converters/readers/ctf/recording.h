@@ -32,6 +32,7 @@ struct recording_reader;
 struct recording_reader *recording_open(const char *folder, struct run *run, struct trace *trace,
 					struct error *error);
 bool recording_has_summaries(const struct recording_reader *recording);
+bool recording_keeps_calls(const struct recording_reader *recording); /* beside its summaries */
 void recording_read(struct recording_reader *recording, struct consumer *consumer);
 void recording_free(struct recording_reader *recording);
 

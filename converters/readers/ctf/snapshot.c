@@ -242,6 +242,7 @@ static int copy_streams_and_summaries(struct copy *copy, const GString *status_f
 	}
 	if (result > 0 && goes_on(copy))
 		copy->failure = summaries_copy(copy->summaries, copy->to, &copy->snapshot->bytes);
+	copy_numbered_files(copy, KEPT_FILE_PREFIX);
 	switch_files_await(copy->from);
 	copy_numbered_files(copy, SWITCH_FILE_PREFIX);
 	summaries_free(copy->summaries);

@@ -7,6 +7,7 @@
 #include "common/format/observer_format.h"
 #include "converters/model/schedule.h"
 #include "converters/readers/ctf/folder.h"
+#include "converters/readers/ctf/kept_calls.h"
 #include "converters/readers/ctf/summary_play.h"
 #include "converters/summary/catch_up.h"
 
@@ -18,6 +19,7 @@ struct summaries {
 	const struct status *status;
 	struct catch_up catch_up;
 	int lock_descriptor;
+	bool wants_kept;
 	GTree *streams; /* a GArray of struct summed_stream, by struct summary_key */
 };
 
@@ -59,11 +61,12 @@ struct summaries *summaries_open(const char *folder, const struct status *status
 {
 	struct summaries *summaries = g_new(struct summaries, 1);
 
-	*summaries = (struct summaries){ status,
-					 { folder, .reader_run = run },
-					 lock_as_reader(folder),
-					 g_tree_new_full(compare_keys, NULL, g_free,
-							 (GDestroyNotify)g_array_unref) };
+	*summaries =
+		(struct summaries){ status,
+				    { folder, .reader_run = run },
+				    lock_as_reader(folder),
+				    .streams = g_tree_new_full(compare_keys, NULL, g_free,
+							       (GDestroyNotify)g_array_unref) };
 
 	g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
 	struct summary_key key;
@@ -74,12 +77,18 @@ struct summaries *summaries_open(const char *folder, const struct status *status
 	return summaries;
 }
 
+static void unlock(struct summaries *summaries)
+{
+	if (summaries->lock_descriptor >= 0)
+		close(summaries->lock_descriptor);
+	summaries->lock_descriptor = -1;
+}
+
 void summaries_free(struct summaries *summaries)
 {
 	if (!summaries)
 		return;
-	if (summaries->lock_descriptor >= 0)
-		close(summaries->lock_descriptor);
+	unlock(summaries);
 	catch_up_clear(&summaries->catch_up);
 	g_tree_unref(summaries->streams);
 	g_free(summaries);
@@ -166,8 +175,8 @@ static void describe_thread(void *context, struct thread *thread)
 	status_describe(summaries->status, summaries->catch_up.reader_run, thread);
 }
 
-static void play(struct summaries *summaries, const struct summary *summary, struct trace *trace,
-		 struct consumer *consumer)
+static void play(struct summaries *summaries, struct summary *summary, struct trace *trace,
+		 struct consumer *consumer, struct kept_calls *kept)
 {
 	struct run *run = summaries->catch_up.reader_run;
 	struct decoder_options options = { TRACE_FORMAT_VERSION, .describe = describe_thread,
@@ -194,25 +203,42 @@ static void play(struct summaries *summaries, const struct summary *summary, str
 		run_lose(run, "%s: a summary is damaged", summaries->catch_up.folder);
 	if (is_valid && schedules && decoder_thread(decoder)->process->mode & MODE_CPU)
 		schedules_add_unknown(schedules, unsplit_ns(&summary->paths));
-	decoder_finish(decoder, 0);
 	trace->schedules = schedules;
+	if (is_valid && decoder_thread(decoder)->process->mode & MODE_KEEPS) {
+		kept_calls_add_process(kept, summary, decoder);
+		return;
+	}
+	if (is_valid && summaries->wants_kept)
+		run_lose(run, "%s: process %u was recorded with --summary, and kept no calls",
+			 trace->path, decoder_thread(decoder)->process->pid);
+	decoder_finish(decoder, 0);
 }
 
 uint32_t summaries_read(struct summaries *summaries, struct trace *trace, struct consumer *consumer)
 {
+	struct run *run = summaries->catch_up.reader_run;
+	struct kept_calls *kept = kept_calls_open(summaries->catch_up.folder, run, trace, consumer);
+	/* The run needs the totals even so. */
+	struct consumer nobody = { .takes_sums = true };
+	bool takes_sums = consumer->takes_sums && !consumer->needs_streams;
 	uint32_t covered = 0;
 
+	summaries->wants_kept = consumer->takes_kept;
+	run->lacks_sums |= !takes_sums && g_tree_nnodes(summaries->streams);
 	for (GTreeNode *node = g_tree_node_first(summaries->streams); node && !consumer->stop;
 	     node = g_tree_node_next(node)) {
 		struct summary summary;
 
 		if (load(summaries, node, &summary))
-			play(summaries, &summary, trace, consumer);
+			play(summaries, &summary, trace, takes_sums ? consumer : &nobody, kept);
 		covered += summary.bookmark_count;
 		trace->bytes += summary.file_bytes +
 				bytes_on_disk(summaries->catch_up.folder, g_tree_node_value(node));
 		summary_clear(&summary);
 	}
+	/* The consumer may write to a pager, for which the observer must not wait. */
+	unlock(summaries);
+	kept_calls_play(kept);
 	return covered;
 }
 

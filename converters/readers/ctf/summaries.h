@@ -8,8 +8,8 @@
 struct summaries;
 
 /*
- * Keeps the observer from changing the files, until summaries_free(). So list the streams after
- * this. `status` and `run`, which is told of losses, must last as long.
+ * Keeps the observer from changing the files, until summaries_read() or summaries_free(). So list
+ * the streams after this. `status` and `run`, which is told of losses, must last as long.
  */
 struct summaries *summaries_open(const char *folder, const struct status *status, struct run *run);
 void summaries_free(struct summaries *summaries);

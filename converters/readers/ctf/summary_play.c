@@ -11,6 +11,7 @@ struct branch {
 };
 
 struct playing {
+	const struct summary *summary;
 	const struct decoder *decoder;
 	struct run *run;
 	struct thread *thread;
@@ -38,9 +39,10 @@ static void charge_amounts(const struct playing *playing, const int64_t *sums)
 }
 
 static void enter(const struct playing *playing, const struct site *site, uint32_t flags,
-		  uint64_t count)
+		  uint64_t count, const struct histogram *durations)
 {
-	struct tracker_entry entry = { site, CALL_SUMMED | flags, .count = count };
+	struct tracker_entry entry = { site, CALL_SUMMED | flags | (durations ? CALL_SPREAD : 0),
+				       .count = count, .durations = durations };
 
 	if (!site || tracker_enter(playing->tracker, &entry, playing->now_ns) < 0)
 		g_error("out of memory");
@@ -57,9 +59,18 @@ static void play_counted_calls(const struct playing *playing, const struct site 
 	site->function->samples += sums[SUM_SAMPLES];
 	playing->thread->counted_calls += sums[SUM_COUNTED_CALLS];
 	playing->run->counted_calls += sums[SUM_COUNTED_CALLS];
-	enter(playing, site, CALL_ESTIMATED, sums[SUM_COUNTED_CALLS]);
+	enter(playing, site, CALL_ESTIMATED, sums[SUM_COUNTED_CALLS], NULL);
 	tracker_innermost(playing->tracker)->samples = MIN(sums[SUM_SAMPLES], UINT32_MAX);
 	tracker_leave(playing->tracker, 0, playing->now_ns);
+}
+
+/* They are corrected, so they are of no use for raw times. */
+static const struct histogram *durations_of(const struct playing *playing, const struct path *path)
+{
+	const struct kept *kept = &playing->summary->kept;
+	size_t index = path - playing->summary->paths.all;
+
+	return index < kept->duration_count && !playing->run->raw ? kept->durations[index] : NULL;
 }
 
 static void enter_path(struct playing *playing, const struct path *path)
@@ -70,7 +81,8 @@ static void enter_path(struct playing *playing, const struct path *path)
 
 	if (site)
 		play_counted_calls(playing, site, path->sums);
-	enter(playing, site, playing->flags, path->sums[SUM_TIMED_CALLS]);
+	enter(playing, site, playing->flags, path->sums[SUM_TIMED_CALLS],
+	      durations_of(playing, path));
 	if (path->flags & PATH_DETACHED)
 		run_warn(playing->run, "there were more call paths than a summary keeps: counts "
 				       "are exact, but some time is shown without its callers and "
@@ -111,8 +123,8 @@ void summary_play(const struct summary *summary, const struct decoder *decoder, 
 	struct process *process = decoder_thread(decoder)->process;
 	struct thread *thread =
 		run_thread(run, &(struct thread){ .process = process, .name = "summary" });
-	struct playing playing = { decoder, run, thread, .flags = flags,
-				   .now_ns = process->begin_ns };
+	struct playing playing = { summary, decoder,        run,
+				   thread,  .flags = flags, .now_ns = process->begin_ns };
 	uint64_t wall_ns = process->trace->wall_ns;
 	uint64_t end_ns = process->begin_ns + summary->duration_ns;
 

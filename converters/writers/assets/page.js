@@ -43,6 +43,7 @@
  * @typedef {object} PageData
  * @property {string} times
  * @property {boolean} sampled
+ * @property {boolean} keepsCalls
  * @property {boolean} complete
  * @property {string} [filterNote]
  * @property {string[]} [warnings]
@@ -169,7 +170,7 @@ function startPage() {
     { heading: "Max", value: (row) => row.max, unit: "ns" },
   ];
   const table = new SortableTable(
-    data.sampled ? columns : [...columns, ...spread],
+    data.sampled && !data.keepsCalls ? columns : [...columns, ...spread],
     data.functions,
     2,
   );

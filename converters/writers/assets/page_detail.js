@@ -73,7 +73,8 @@ function drawCounted({ timedCalls }) {
  * @param {PageData} data
  * @param {PageFunction} about
  */
-function whyNoCalls({ sampled }, { timedCalls }) {
+function whyNoCalls({ sampled, keepsCalls }, { timedCalls }) {
+  if (keepsCalls) return "“ctrace slowest” lists those that were kept.";
   if (sampled) return "A summary has no single calls.";
   if (timedCalls === 0) return "None was seen to be slow.";
   return "Left out to keep the page small; “ctrace slowest” lists them.";

@@ -16,12 +16,17 @@ static const struct flag_name {
 	{ CALL_INFERRED, "inferred end", "inferred_end" },
 	{ CALL_SUSPENDED, "suspended", "suspended" },
 	{ CALL_UNFINISHED, "unfinished", "unfinished" },
+	{ CALL_PARTIAL, "end not kept", "end_not_kept" },
+	{ CALL_THINNED, "thinned", "thinned" },
+	{ CALL_ORDINARY, "ordinary", "ordinary" },
 	{ 0 },
 };
 
-/* That a piece began late is part of what "counted" means. */
+/* That a piece began late is part of what "counted" means, and likewise for "end not kept". */
 static uint32_t shown_flags(uint32_t call_flags)
 {
+	if (call_flags & CALL_PARTIAL)
+		call_flags &= ~CALL_SUSPENDED;
 	return call_flags & CALL_COUNTED ? call_flags & ~CALL_RESUMED : call_flags;
 }
 
@@ -73,7 +78,9 @@ void call_status_print_warnings(FILE *out, const struct run *run)
 void call_status_json_run(struct json *json, const struct run *run)
 {
 	json_bool(json, "complete", run->complete);
-	if (run->filter_note) {
+	if (run->shows_kept)
+		json_text(json, "kept_by", run->kept_options);
+	if (run->filter_note && (run->recording_filters || run->reading_filters)) {
 		json_begin_object(json, "filters");
 		if (run->recording_filters)
 			json_text(json, "recording", run->recording_filters);

@@ -179,7 +179,9 @@ static void write_stack(struct forp *forp, const struct run *run)
 	if (run->measures & 1U << MEASURE_TIME && forp->probe_ns)
 		json_thousandths(json, "pusec", forp->probe_ns[0]);
 	if (run->measures & 1U << MEASURE_NET)
-		json_signed(json, "bytes", forp->heap_bytes);
+		json_signed(json, "bytes",
+			    run->shows_kept ? (int64_t)(run->allocated.bytes - run->freed.bytes)
+					    : forp->heap_bytes);
 	json_unsigned(json, "level", 0);
 	json_end_object(json);
 	for (uint64_t i = 0, caption_offset = 0; i < forp->count && !json->failure; i++) {

@@ -89,7 +89,7 @@ static void print_call(const struct replay_printer *printer, const struct replay
 		ansi_text(&printer->ansi, COLOUR_FAINT, "  at ", site->file, number);
 	}
 	call_values_print(printer->ansi.out, line->values);
-	if (line->flags & ~(CALL_CAPTIONED | CALL_MEASURED)) {
+	if (line->flags & ~(CALL_CAPTIONED | CALL_MEASURED | CALL_KEPT | CALL_SLOW)) {
 		ansi_colour(&printer->ansi, COLOUR_YELLOW);
 		fputc(' ', printer->ansi.out);
 		call_status_print(printer->ansi.out, line->flags);

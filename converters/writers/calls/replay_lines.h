@@ -18,8 +18,8 @@ struct replay_line {
 	struct call_values *values; /* or NULL */
 	uint64_t total_ns;
 	uint32_t depth;
-	uint16_t flags;
-	uint8_t kind;
+	uint32_t flags : 24;
+	uint32_t kind : 8;
 };
 
 struct replay_printer {

@@ -78,7 +78,9 @@ static void charge(struct consumer *consumer, struct thread *thread, enum measur
 {
 	struct slices *slices = (struct slices *)consumer;
 
-	if (measure == MEASURE_NET && !slices->out_of_memory &&
+	/* The heap's size cannot be told from the kept calls. */
+	if (measure == MEASURE_NET && !(thread->process->mode & MODE_KEEPS) &&
+	    !slices->out_of_memory &&
 	    !heap_counter_add(&slices->heap, &(struct heap_change){ thread, time_ns, amount }))
 		slices_run_out_of_memory(slices);
 }

@@ -52,19 +52,28 @@ const struct format_option format_options[FORMAT_OPTION_COUNT] = {
 
 /* Formats that list single calls. Each consumer is the first member of a call_writer. */
 
+static struct consumer *taking_kept(struct call_writer *writer)
+{
+	struct consumer *consumer = (struct consumer *)writer;
+
+	if (consumer)
+		consumer->takes_kept = true;
+	return consumer;
+}
+
 static struct consumer *open_trace_event(const struct format_job *job)
 {
-	return (struct consumer *)timeline_new(job->out, job->settings.max_calls);
+	return taking_kept(timeline_new(job->out, job->settings.max_calls));
 }
 
 static struct consumer *open_forp(const struct format_job *job)
 {
-	return (struct consumer *)forp_new(job->out);
+	return taking_kept(forp_new(job->out));
 }
 
 static struct consumer *open_replay(const struct format_job *job)
 {
-	return (struct consumer *)replay_new(job->out, job->settings.colour);
+	return taking_kept(replay_new(job->out, job->settings.colour));
 }
 
 static int finish_calls(const struct format_job *job, struct error *error)

@@ -221,6 +221,7 @@ static void write_data(FILE *out, const struct overview *overview)
 	json_begin_object(json, NULL);
 	json_text(json, "times", label_measure(overview->run, MEASURE_TIME));
 	json_bool(json, "sampled", overview->run->sampled);
+	json_bool(json, "keepsCalls", overview->run->kept_options);
 	call_status_json_run(json, overview->run);
 	if (overview->run->filter_note)
 		json_text(json, "filterNote", overview->run->filter_note);

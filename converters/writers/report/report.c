@@ -261,7 +261,11 @@ int report_write(FILE *out, struct profile *profile, const struct run *run,
 	    require_symbols(run, options->graph.without, error) < 0 ||
 	    run_require_measure(run, options->sort_measure, error) < 0)
 		return -1;
-	if (run->sampled && options->spread)
+	if (run->kept_options && run->raw && options->spread)
+		return error_set(error, 0,
+				 "a trace of --keep-slow or --min-duration has no raw durations; "
+				 "leave --raw out");
+	if (run->sampled && !run->kept_options && options->spread)
 		return error_set(
 			error, 0,
 			"a summary has no durations of single calls; record without --summary");

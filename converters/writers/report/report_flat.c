@@ -214,7 +214,11 @@ void report_write_spread(const struct report *report)
 		write_spread_line(report, row, calls_width);
 		any_untimed |= row->has_untimed;
 	}
-	if (any_untimed && !report->run->sampled)
+	if (report->run->keeps_slow)
+		fputs("\nOnly the functions that --keep-slow named have a min, median, p99 and "
+		      "max.\n",
+		      report->out);
+	else if (any_untimed)
 		fputs("\nRows with counted calls have no min, median, p99 or max. For those, "
 		      "record with\n"
 		      "--time GLOB or --every-call.\n",

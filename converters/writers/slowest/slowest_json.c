@@ -11,6 +11,8 @@ static const char *const reason_names[] = {
 	[REASON_OWN_TIME] = "own_time",
 	[REASON_COUNTED] = "counted_calls",
 	[REASON_OWN_OR_COUNTED] = "own_time_or_counted_calls",
+	[REASON_LONG_CALLS] = "long_calls",
+	[REASON_OWN_OR_SHORT] = "own_time_or_short_calls",
 };
 
 void kept_call_json(struct json *json, const struct kept_call *call)
@@ -90,6 +92,16 @@ static void write_pauses(struct json *json, const struct run *run)
 	json_end_array(json);
 }
 
+static void write_counts(struct json *json, const struct slowest *slowest)
+{
+	json_unsigned(json, "calls", slowest_outer_calls(slowest) + slowest->counted_calls);
+	if (slowest->calls_estimated)
+		json_bool(json, "calls_estimated", true);
+	json_unsigned(json, "timed_calls", slowest_outer_calls(slowest));
+	json_unsigned(json, "nested_calls", slowest->nested_calls);
+	json_unsigned(json, "pieces", slowest->pieces);
+}
+
 void slowest_write_json(FILE *out, const struct slowest *slowest, const struct run *run)
 {
 	g_autofree struct json *json = g_new(struct json, 1);
@@ -101,13 +113,13 @@ void slowest_write_json(FILE *out, const struct slowest *slowest, const struct r
 	json_unsigned(json, "version", 1);
 	json_text(json, "function", slowest->glob);
 	call_status_json_figures(json, run);
-	json_unsigned(json, "calls", durations->count + slowest->counted_calls);
-	if (slowest->calls_estimated)
-		json_bool(json, "calls_estimated", true);
-	json_unsigned(json, "timed_calls", durations->count);
-	json_unsigned(json, "nested_calls", slowest->nested_calls);
-	json_unsigned(json, "pieces", slowest->pieces);
-	if (!slowest->has_counted) {
+	if (!slowest->lacks_sums)
+		write_counts(json, slowest);
+	if (run->shows_kept) {
+		json_unsigned(json, "kept_calls", slowest->kept_calls);
+		json_unsigned(json, "dropped_calls", run->dropped_slow_calls);
+	}
+	if (slowest_has_spread(slowest)) {
 		json_unsigned(json, "min_ns", durations->min);
 		json_unsigned(json, "p50_ns", histogram_percentile(durations, 50));
 		json_unsigned(json, "p90_ns", histogram_percentile(durations, 90));

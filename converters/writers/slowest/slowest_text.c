@@ -26,6 +26,15 @@ char *kept_call_export_command(const struct kept_call *call)
 			       call->begin_ns, MAX(call->context->end_ns, call->begin_ns + 1));
 }
 
+/* A summary's times are called sampled, but those of single calls are measured. */
+static const char *label_times(const struct run *run)
+{
+	if (!run->shows_kept)
+		return label_measure(run, MEASURE_TIME);
+	return run->raw ? "wall-clock time, with the probes' cost"
+			: "wall-clock time, without the probes' cost";
+}
+
 static void write_counts(const struct ansi *ansi, const struct slowest *slowest,
 			 const struct run *run)
 {
@@ -36,7 +45,7 @@ static void write_counts(const struct ansi *ansi, const struct slowest *slowest,
 		label_calls(slowest_timed_calls(slowest) + slowest->counted_calls,
 			    slowest->calls_estimated)
 			.text,
-		units_count(slowest_timed_calls(slowest)).text, label_measure(run, MEASURE_TIME));
+		units_count(slowest_timed_calls(slowest)).text, label_times(run));
 	ansi_text(ansi, "",
 		  "A counted call is listed only if it was seen to be slow. For percentiles and "
 		  "every\n"
@@ -51,17 +60,61 @@ static void write_spread(const struct ansi *ansi, const struct slowest *slowest,
 	FILE *out = ansi->out;
 
 	ansi_text(ansi, COLOUR_BOLD, "", slowest->glob, "");
-	fprintf(out, ": %s call%s", units_count(durations->count).text,
-		durations->count == 1 ? "" : "s");
+	fprintf(out, ": %s call%s", units_count(slowest_outer_calls(slowest)).text,
+		slowest_outer_calls(slowest) == 1 ? "" : "s");
 	if (slowest->nested_calls)
 		fprintf(out, ", and %s within those", units_count(slowest->nested_calls).text);
-	fprintf(out, "; %s\n", label_measure(run, MEASURE_TIME));
+	fprintf(out, "; %s\n", label_times(run));
+	if (!slowest_has_spread(slowest)) {
+		fputs(run->raw ? "There are no percentiles of raw times.\n"
+			       : "There are no percentiles, since not all durations were kept.\n",
+		      out);
+		return;
+	}
 	fprintf(out, "min %s, median %s, 90%% %s, 99%% %s, max %s\n",
 		units_duration(durations->min).text,
 		units_duration(histogram_percentile(durations, 50)).text,
 		units_duration(histogram_percentile(durations, 90)).text,
 		units_duration(histogram_percentile(durations, 99)).text,
 		units_duration(durations->max).text);
+	if (slowest->cut_calls)
+		fprintf(out, "These leave out %s that a fiber switch or a pause cut up.\n",
+			units_count(slowest->cut_calls).text);
+}
+
+static void write_kept_count(const struct ansi *ansi, const struct slowest *slowest,
+			     const struct run *run)
+{
+	ansi_text(ansi, COLOUR_BOLD, "", slowest->glob, "");
+	fprintf(ansi->out, ": %s kept call%s; %s\n", units_count(slowest->kept_calls).text,
+		slowest->kept_calls == 1 ? "" : "s", label_times(run));
+	fputs("There is no count of all calls, and no percentiles, with --range, --tid or "
+	      "--min-duration.\n",
+	      ansi->out);
+}
+
+static void write_heading(FILE *out, const struct slowest *slowest, const struct run *run)
+{
+	const struct kept_call *usual = slowest_median(slowest);
+
+	if (run->shows_kept && !slowest->lacks_sums)
+		fprintf(out, "%s of these calls %s slow enough to be kept%s.\n",
+			slowest->kept_calls ? units_count(slowest->kept_calls).text : "None",
+			slowest->kept_calls > 1 ? "were" : "was",
+			run->dropped_slow_calls ? " within --max-size" : "");
+	if (!slowest->longest.count)
+		return;
+	if (!usual)
+		fputs("\nThe longest calls, and where each took its time:\n", out);
+	else if (usual->flags & CALL_ORDINARY)
+		fprintf(out,
+			"\nThe longest calls, and where each took longer than an ordinary call of "
+			"%s:\n",
+			units_duration(usual->duration_ns).text);
+	else
+		fprintf(out,
+			"\nThe longest calls, and where each took longer than the median %scall:\n",
+			slowest->has_counted ? "timed " : "");
 }
 
 static void write_cause(const struct ansi *ansi, const struct slow_cause *cause, bool has_median)
@@ -76,6 +129,10 @@ static void write_cause(const struct ansi *ansi, const struct slow_cause *cause,
 		fputs(" itself\n", out);
 	else if (cause->reason == REASON_OWN_OR_COUNTED)
 		fputs(" itself, or in its counted callees\n", out);
+	else if (cause->reason == REASON_OWN_OR_SHORT)
+		fputs(" itself, or in callees too short to be kept\n", out);
+	else if (cause->reason == REASON_LONG_CALLS)
+		fputs(": calls long enough to be kept\n", out);
 	else if (cause->reason == REASON_COUNTED && cause->slow.samples > 1)
 		fprintf(out, ": counted calls, from %s samples\n",
 			units_count(cause->slow.samples).text);
@@ -170,7 +227,7 @@ static void write_call(const struct ansi *ansi, const struct run *run,
 	write_place(ansi, call);
 	for (guint i = 0; i < causes->len; i++)
 		write_cause(ansi, &g_array_index(causes, struct slow_cause, i),
-			    slowest->durations.count);
+			    slowest_median(slowest));
 	write_pauses_of_call(ansi, run, call);
 	ansi_text(ansi, COLOUR_FAINT, INDENT "$ ", command, "\n");
 }
@@ -197,7 +254,10 @@ void slowest_write_text(FILE *out, const struct slowest *slowest, const struct r
 {
 	const struct ansi ansi = { out, colour };
 
-	(slowest->has_counted ? write_counts : write_spread)(&ansi, slowest, run);
+	if (slowest->lacks_sums)
+		write_kept_count(&ansi, slowest, run);
+	else
+		(slowest->has_counted ? write_counts : write_spread)(&ansi, slowest, run);
 	if (slowest->pieces)
 		fprintf(out,
 			"%s of these are pieces of calls, cut by a fiber switch, --range or the "
@@ -208,12 +268,7 @@ void slowest_write_text(FILE *out, const struct slowest *slowest, const struct r
 			  "The trace is incomplete: slower calls may be missing.", "\n");
 	if (run->filter_note)
 		text_write_line(out, "", run->filter_note);
-	if (slowest->durations.count)
-		fprintf(out,
-			"\nThe longest calls, and where each took longer than the median %scall:\n",
-			slowest->has_counted ? "timed " : "");
-	else
-		fputs("\nThe longest calls, and where each took its time:\n", out);
+	write_heading(out, slowest, run);
 	for (guint i = 0; i < slowest->longest.count; i++) {
 		fprintf(out, "\n%4u. ", i + 1);
 		write_call(&ansi, run, slowest, &slowest->longest.calls[i]);

@@ -1,4 +1,6 @@
-#include "converters/analysis/histogram.h"
+#include <glib.h>
+
+#include "converters/model/histogram.h"
 #include "tests/unit/support/unit.h"
 
 static int compare(const void *left, const void *right)

@@ -1,4 +1,6 @@
-#include "converters/analysis/histogram.h"
+#include "converters/model/histogram.h"
+
+#include <sys/param.h>
 
 #include "common/base/array.h"
 
@@ -7,6 +9,14 @@ enum {
 	MAX_KEPT_VALUES = 128
 };
 
+/* As GLib's allocators do. Only the command and the observer count durations, never the C API. */
+static void *must_have(void *memory)
+{
+	if (!memory)
+		abort();
+	return memory;
+}
+
 uint64_t histogram_bucket_start(uint32_t bucket)
 {
 	uint32_t shift = MAX(bucket / OCTAVE, 1) - 1;
@@ -14,8 +24,7 @@ uint64_t histogram_bucket_start(uint32_t bucket)
 	return (uint64_t)(bucket - shift * OCTAVE) << shift;
 }
 
-/* Extends min and max, and adds whole octaves of buckets until they cover that range. */
-static void cover(struct histogram *histogram, uint64_t min, uint64_t max)
+void histogram_cover(struct histogram *histogram, uint64_t min, uint64_t max)
 {
 	histogram->min = histogram->count ? MIN(histogram->min, min) : min;
 	histogram->max = MAX(histogram->max, max);
@@ -27,7 +36,7 @@ static void cover(struct histogram *histogram, uint64_t min, uint64_t max)
 	if (count == histogram->bucket_count)
 		return;
 
-	uint64_t *cells = g_new0(uint64_t, count);
+	uint64_t *cells = must_have(calloc(count, sizeof *cells));
 
 	if (histogram->bucket_count)
 		memcpy(cells + (histogram->first_bucket - first), histogram->cells,
@@ -35,7 +44,7 @@ static void cover(struct histogram *histogram, uint64_t min, uint64_t max)
 	else
 		for (uint64_t i = 0; i < histogram->count; i++)
 			cells[histogram_bucket(histogram->cells[i]) - first]++;
-	g_free(histogram->cells);
+	free(histogram->cells);
 	histogram->cells = cells;
 	histogram->first_bucket = first;
 	histogram->bucket_count = count;
@@ -46,8 +55,8 @@ static void keep_value(struct histogram *histogram, uint64_t value)
 {
 	uint64_t at = histogram->count;
 
-	if (!array_make_room(&histogram->cells, histogram->count, sizeof value))
-		g_error("out of memory");
+	must_have(array_make_room(&histogram->cells, histogram->count, sizeof value) ? histogram
+										     : NULL);
 	for (; at && histogram->cells[at - 1] > value; at--)
 		histogram->cells[at] = histogram->cells[at - 1];
 	histogram->cells[at] = value;
@@ -61,7 +70,7 @@ void histogram_add_outside(struct histogram *histogram, uint64_t value)
 		keep_value(histogram, value);
 		return;
 	}
-	cover(histogram, value, value);
+	histogram_cover(histogram, value, value);
 	histogram->cells[histogram_bucket(value) - histogram->first_bucket]++;
 	histogram->count++;
 }
@@ -73,7 +82,7 @@ void histogram_merge(struct histogram *into, const struct histogram *from)
 			histogram_add(into, from->cells[i]);
 		return;
 	}
-	cover(into, from->min, from->max);
+	histogram_cover(into, from->min, from->max);
 	for (uint32_t i = 0; i < from->bucket_count; i++)
 		into->cells[from->first_bucket - into->first_bucket + i] += from->cells[i];
 	into->count += from->count;
@@ -81,7 +90,7 @@ void histogram_merge(struct histogram *into, const struct histogram *from)
 
 void histogram_clear(struct histogram *histogram)
 {
-	g_free(histogram->cells);
+	free(histogram->cells);
 	*histogram = (struct histogram){ 0 };
 }
 
@@ -95,7 +104,7 @@ bool histogram_bin(const struct histogram *histogram, uint32_t index, struct his
 		start + (histogram_bucket_start(histogram->first_bucket + index + 1) - start) / 2;
 
 	if (histogram->bucket_count)
-		*bin = (struct histogram_bin){ CLAMP(middle, histogram->min, histogram->max),
+		*bin = (struct histogram_bin){ MIN(MAX(middle, histogram->min), histogram->max),
 					       histogram->cells[index] };
 	else
 		*bin = (struct histogram_bin){ histogram->cells[index], 1 };

@@ -2,7 +2,6 @@
 #ifndef CTRACE_HISTOGRAM_H
 #define CTRACE_HISTOGRAM_H
 
-#include <glib.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -47,12 +46,15 @@ static inline uint32_t histogram_bucket(uint64_t value)
 /* The least value in the bucket. */
 uint64_t histogram_bucket_start(uint32_t bucket);
 
+/* Extends min and max, and adds whole octaves of buckets until they cover that range. */
+void histogram_cover(struct histogram *histogram, uint64_t min, uint64_t max);
+
 /* The slow path of histogram_add(), for a value that the buckets do not cover yet. */
 void histogram_add_outside(struct histogram *histogram, uint64_t value);
 
 static inline void histogram_add(struct histogram *histogram, uint64_t value)
 {
-	if (G_UNLIKELY(value - histogram->min >= histogram->span)) {
+	if (__builtin_expect(value - histogram->min >= histogram->span, 0)) {
 		histogram_add_outside(histogram, value);
 		return;
 	}
