@@ -75,7 +75,8 @@ struct recording_totals recording_count(const char *folder, bool may_seal)
 {
 	g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
 	uint64_t counter_bytes = folder_numbered_bytes(folder, COUNTER_FILE_PREFIX);
-	struct recording_totals totals = { .bytes = counter_bytes,
+	struct recording_totals totals = { .bytes = counter_bytes +
+						    folder_numbered_bytes(folder, KEPT_FILE_PREFIX),
 					   .has_counted = counter_bytes > 0 };
 
 	for (const char *name; entries && (name = g_dir_read_name(entries));) {
