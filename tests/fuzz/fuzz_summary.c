@@ -1,5 +1,6 @@
-/* Summary files of both formats. The input follows the magic number. */
+/* Summary files of both formats, in which the input follows the magic number, and kept calls. */
 #include "converters/analysis/profile.h"
+#include "converters/readers/ctf/kept_play.h"
 #include "converters/readers/ctf/summary_play.h"
 #include "converters/readers/ctf/summary_v1.h"
 
@@ -34,6 +35,9 @@ static void define_functions(struct decoder *decoder)
 		add_record(records, RECORD_FUNCTION,
 			   &(struct trace_function){ .id = id, .line = id },
 			   sizeof(struct trace_function), 7);
+	for (uint32_t id = 0; id < FUNCTIONS; id++)
+		add_record(records, RECORD_SITE, &(struct trace_site){ .id = id, .function = id },
+			   sizeof(struct trace_site), 1);
 	if (decoder_feed(decoder, records->str, records->len, 0, &error) < 0)
 		abort();
 }
@@ -59,6 +63,23 @@ static void play(const uint8_t *data, size_t size, struct run *run, struct decod
 	summary_clear(&summary);
 }
 
+/* The input is the calls of one excerpt after another. */
+static void play_kept(const uint8_t *data, size_t size, struct run *run, struct decoder *decoder,
+		      struct consumer *consumer)
+{
+	const struct kept_process process = { .decoder = decoder };
+	struct kept_play *play = kept_play_new(&process, run, decoder_thread(decoder), consumer);
+
+	for (struct transfer transfer = { .at = data, .end = data + size }; !transfer.is_damaged;) {
+		uint64_t from_ns = transfer_number(&transfer, 0);
+		struct call_log log = call_log_new(0, 0);
+
+		call_log_transfer(&transfer, &log);
+		kept_play_add(play, log, from_ns);
+	}
+	kept_play_finish(play);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	struct run *run = run_new();
@@ -70,6 +91,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	define_functions(decoder);
 	decoder_end_thread(decoder, 0);
 	play(data, size, run, decoder, &profile->consumer);
+	play_kept(data, size, run, decoder, &profile->consumer);
 	decoder_finish(decoder, 0);
 	profile_finish(profile, run);
 	profile_free(profile);

@@ -106,6 +106,8 @@ class Manual(Case):
             "report --inside t": [],
             "record -o t": ["trace"],
             "record --last 1M --su": ["--summary"],
+            "record --min-d": ["--min-duration="],
+            "record --keep-slow db::find:1ms --me": ["--memory"],
             "record --lttng-url net://host --me": ["--memory"],
             "record --inside a::b --not-inside=c::d --me": ["--memory"],
             "record --depth=3 -o trace --lttng other i": ["its-own-word"],
