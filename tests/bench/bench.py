@@ -5,6 +5,7 @@ from typing import Callable, Iterator, Sequence
 
 import cost
 import instructions
+import keep_slow
 import lttng
 import reading
 import recording
@@ -36,6 +37,7 @@ USUAL_KINDS = [kind for kind in KINDS if kind != "differences"]
 
 OTHERS: dict[str, Benchmark] = {
     "slowlog": slow_commands,
+    "keep-slow": keep_slow.redis,
     "every-call": recording.duktape,
     "calls": recording.empty_calls,
     "shapes": recording.shapes,

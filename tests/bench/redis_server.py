@@ -25,6 +25,9 @@ TOOLS = ["redis-cli", "redis-benchmark"]
 PATIENCE_SECONDS = 60
 SLOW_COMMANDS = {"sortCommand": ["SORT", "numbers"], "keysCommand": ["KEYS", "*"]}
 SLOW_REPEATS = 5
+# A probed build in which `call` has the command's name as its caption.
+CAPTIONED = "-captioned"
+CAPTION = '/** @ProfileCaption("#c->cmd->fullname") */\n'
 
 
 def make_redis(ending: str) -> None:
@@ -32,18 +35,24 @@ def make_redis(ending: str) -> None:
     tree = debian_source("redis")
     options = ["MALLOC=libc", "USE_SYSTEMD=no", "DEBUG="]
     tools = TOOLS if ending == PLAIN else []
+    flags, captions = (FLAGS[PROBED], [CAPTION]) if ending == CAPTIONED else (FLAGS[ending], [])
 
     def make() -> None:
         with tempfile.TemporaryDirectory(dir=WORK) as folder:
             shutil.copytree(tree, folder, dirs_exist_ok=True)
             made = Path(folder, "src")
+            for caption in captions:
+                source = made / "server.c"
+                source.write_text(source.read_text().replace("\nvoid call(",
+                                                             f"\n{caption}void call("))
             run(["make", "-C", made, f"-j{len(os.sched_getaffinity(0))}", *options,
-                 f"CC={shlex.join(['gcc', *FLAGS[ending]])}", "redis-server", *tools])
+                 f"CC={shlex.join(['gcc', *flags])}", "redis-server", *tools])
             for tool in tools:
                 (made / tool).rename(WORK / tool)
             (made / "redis-server").rename(WORK / f"redis{ending}")
 
-    keep_current(f"redis{ending}", [tree / "debian" / "changelog", *options, *FLAGS[ending]], make)
+    keep_current(f"redis{ending}", [tree / "debian" / "changelog", *options, *flags, *captions],
+                 make)
 
 
 @contextlib.contextmanager
@@ -122,15 +131,20 @@ class Redis(Program):
 REDIS = Redis("Redis", "redis", 1_500_000, 1_000_000)
 
 
-def slowlog_ms(launcher: Command, ending: str) -> dict[str, float]:
-    """Sends the slow commands under load. Returns the median duration of each, by its function."""
+def fill(server: Server) -> None:
+    """Adds the data that makes the slow commands slow."""
     numbers = random.Random(1).sample(range(10_000_000), 100_000)
     # These keys include all that the load sets, so that their number stays the same.
     filling = [f"SET key:{key:012} xxx\n" for key in range(200_000)]
     filling += [f"RPUSH numbers {number}\n" for number in numbers]
+    server.ask("--pipe", stdin="".join(filling))
+
+
+def slowlog_ms(launcher: Command, ending: str) -> dict[str, float]:
+    """Sends the slow commands under load. Returns the median duration of each, by its function."""
     server = Server()
     with server.running(launcher, ending):
-        server.ask("--pipe", stdin="".join(filling))
+        fill(server)
         server.ask("CONFIG", "SET", "slowlog-log-slower-than", 1000, "slowlog-max-len", 10_000)
         with started(server.load(10 * REDIS.size), WORK / "load.log") as load:
             for words in [*SLOW_COMMANDS.values()] * SLOW_REPEATS:
