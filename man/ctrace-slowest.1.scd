@@ -20,6 +20,9 @@ A call that was only counted is listed if it was seen to be slow, with the time
 that it took at least. For percentiles of such a function,
 record with *--time*.
 
+A trace recorded with *--keep-slow* or *--min-duration*
+gives the spread of all calls, and lists those that were kept as slow.
+
 # OPTIONS
 
 *--top*=_N_
