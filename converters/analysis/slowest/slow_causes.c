@@ -85,7 +85,12 @@ static enum reason reason_for(const struct cause_search *search, const struct ca
 
 static bool may_be_counted_callees(const struct slowest *slowest, const struct slow_cause *own)
 {
-	return g_hash_table_contains(slowest->counting_callers, own->slow.function->merged) &&
+	/* Only the sums tell which functions have any. */
+	bool may_have_any = slowest->lacks_sums ? slowest->has_samples
+						: g_hash_table_contains(slowest->counting_callers,
+									own->slow.function->merged);
+
+	return may_have_any &&
 	       (!slowest->has_samples || slow_cause_extra_ns(own) < SAMPLED_WELL_NS);
 }
 
