@@ -277,6 +277,19 @@ class KeepSlow(Keeping):
         self.server.communicate()
         self.assertNotIn("unfinished", self.by_caption()["request 1000002"])
 
+    def test_calls_are_kept_on_both_sides_of_a_pause(self):
+        self.start(SLOW)
+        self.tell("s 20", "w 0")
+        self.ctrace("pause")
+        self.tell("r 0", "s 20")
+        self.ctrace("resume")
+        self.tell("s 20")
+        self.server.communicate()
+        calls = self.by_caption()
+        self.assertEqual(set(calls), {"request 0", "request 1", "request 3"})
+        self.assertTrue(calls["request 1"]["suspended"])
+        self.assertEqual(self.slowest()["calls"], 3)
+
     def test_readers_keep_what_a_killed_observer_has_not(self):
         self.start(SLOW)
         self.tell("s 20")
