@@ -84,6 +84,8 @@ static void describe(const struct target *target, struct attach_order *order)
 		      sizeof facts->rseq_offset);
 	read_variable(target, LOADER, "__rseq_size", &rseq_size, sizeof rseq_size);
 	read_variable(target, LIBC, "_thread_db_pthread_tid", &tid_field, sizeof tid_field);
+	facts->heap_start = proc_stat_of(target->pid).heap_start;
+	facts->heap_end_at = target_symbol(target, LIBC, "__curbrk");
 	facts->has_rseq = rseq_size;
 	facts->tid_offset = tid_field.offset;
 	order->imports =

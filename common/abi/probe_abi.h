@@ -184,8 +184,9 @@ enum ctrace_body_flag {
 	/* It is not annotated, and its callees can find its frame. */
 	CTRACE_BODY_COUNTABLE = 1 << 0,
 	CTRACE_BODY_HAS_INLINED_CALLS = 1 << 1, /* with probes */
-	CTRACE_BODY_FORWARDS =
-		1 << 2, /* without probes it would be little but a jump to a library */
+	/* Without probes it would be little but a jump to a library. */
+	CTRACE_BODY_FORWARDS = 1 << 2,
+	CTRACE_BODY_PROTECTS = 1 << 3, /* it calls mprotect() */
 };
 
 #define CTRACE_BODY_MAGIC 0x9c7ace02U
@@ -227,6 +228,7 @@ struct ctrace_module {
 	struct ctrace_hooks *hooks;
 	struct ctrace_gate *gate;
 	const struct ctrace_body *any_body;
+	const void *elf_header;       /* NULL if it is not loaded */
 	long (*counter_offset)(void); /* see instructions_abi.h; NULL if no code is counted */
 	void (*stub)(void);       /* the entry hook while the gate is closed; see attach_abi.h */
 	uintptr_t return_routine; /* 0 for the portable probe */

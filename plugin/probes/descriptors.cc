@@ -100,15 +100,20 @@ static unsigned continuation_flag(bool continues_caller)
 	return continues_caller ? CTRACE_PLACE_CONTINUES_CALLER : 0;
 }
 
-/* The other stack may lie inside a caller's frame. Only open calls let the runtime see that. */
-static bool switches_stacks()
+static bool calls_any_of(std::initializer_list<const char *> names)
 {
 	for (rtx_insn *insn = get_insns(); insn; insn = NEXT_INSN(insn))
-		for (const char *name : { "clone", "setcontext", "swapcontext" })
+		for (const char *name : names)
 			if (CALL_P(insn) && !is_hook_call(insn) &&
 			    is_named(callee_of(insn).function, name))
 				return true;
 	return false;
+}
+
+/* The other stack may lie inside a caller's frame. Only open calls let the runtime see that. */
+static bool switches_stacks()
+{
+	return calls_any_of({ "clone", "setcontext", "swapcontext" });
 }
 
 /* The runtime tells the two returns of setjmp() apart by its result. */
@@ -294,6 +299,7 @@ void body_descriptors::write()
 	out.key_factor = key_factor;
 	out.flags = (is_countable() ? CTRACE_BODY_COUNTABLE : 0) |
 		    (callees_current_only_forwards() ? CTRACE_BODY_FORWARDS : 0) |
+		    (calls_any_of({ "mprotect", "pkey_mprotect" }) ? CTRACE_BODY_PROTECTS : 0) |
 		    (has_inlined_calls ? CTRACE_BODY_HAS_INLINED_CALLS : 0);
 	measure_frame(&out);
 	if (rtx_insn *cold = label_code(get_insns(), out.hot, &fields))

@@ -7,7 +7,6 @@
 #include "runtime/hooks/slow_path.h"
 #include "runtime/include/ctrace.h"
 #include "runtime/store/caption_capture.h"
-#include "runtime/sys/kernel.h"
 
 enum {
 	/* The formatter shows a zero byte as a character of three bytes. */
@@ -49,8 +48,8 @@ static bool find_elements(const struct ctrace_inspect_node *vector, struct parts
 	uint64_t ends[2];
 
 	/* A vector begins with two pointers: to its first element, and past its last. */
-	if (kernel_read_memory(ends, parts->address, sizeof ends) != sizeof ends ||
-	    ends[1] < ends[0] || (ends[1] - ends[0]) % vector->element_bytes)
+	if (!caption_read(ends, parts->address, sizeof ends) || ends[1] < ends[0] ||
+	    (ends[1] - ends[0]) % vector->element_bytes)
 		return false;
 	*parts = (struct parts){ ends[0], (ends[1] - ends[0]) / vector->element_bytes };
 	return true;
@@ -66,7 +65,7 @@ static bool find_parts(const struct ctrace_inspect_node *node, uint64_t base, st
 		return false;
 	if (node->parts_kind == CTRACE_PARTS_VECTOR && !find_elements(node, parts))
 		return false;
-	return !parts->count || kernel_read_memory(&first, parts->address, sizeof first);
+	return !parts->count || caption_read(&first, parts->address, sizeof first);
 }
 
 static const char *text_of(struct walk *walk, const struct ctrace_inspect_node *node, uint64_t base,

@@ -48,6 +48,7 @@ static void open_call(const struct backend *self, struct transaction *tx,
 		      enum trace_record_type type, struct open_call *call, const uint64_t *words)
 {
 	const struct cached_site *site = call->site;
+	struct surroundings surroundings = recorder_surroundings(tx->recorder, site, words);
 	uint8_t caption[MAX_CAPTION_BYTES];
 
 	(void)self;
@@ -63,9 +64,9 @@ static void open_call(const struct backend *self, struct transaction *tx,
 				    .call_line = site->place ? site->place->line : 0,
 				    .site_flags = site->flags,
 				    .caption = caption,
-				    .caption_bytes =
-					    words ? caption_capture(site->function, words, caption)
-						  : 0 });
+				    .caption_bytes = words ? caption_capture(site->function, words,
+									     &surroundings, caption)
+							   : 0 });
 }
 
 static void close_call(const struct backend *self, struct transaction *tx,

@@ -163,9 +163,11 @@ static inline uint8_t *put_call(const struct transaction *tx, uint8_t *at,
 }
 
 static inline uint8_t *put_caption(const struct transaction *tx, uint8_t *at,
-				   const struct ctrace_function *function, const uint64_t *words)
+				   const struct cached_site *site, const uint64_t *words)
 {
-	uint16_t bytes = caption_capture(function, words, at + CAPTION_HEADER_BYTES);
+	struct surroundings surroundings = recorder_surroundings(tx->recorder, site, words);
+	uint16_t bytes =
+		caption_capture(site->function, words, &surroundings, at + CAPTION_HEADER_BYTES);
 
 	at += record_header(at, RECORD_CAPTION, tx->ticks, tx->ticks);
 	__builtin_memcpy(at, &bytes, sizeof bytes);
@@ -190,10 +192,10 @@ void records_open(const struct backend *self, struct transaction *tx, enum trace
 		return;
 	at = put_call(tx, at, type, site->numbers[self->slot].id);
 	if (words)
-		at = put_caption(tx, at, site->function, words);
+		at = put_caption(tx, at, site, words);
 	finish(tx, stream, at, opens_new_call(type, site));
-	/* The masked path ends with a pause of its own. */
-	if (words && site->has_slow_caption && !tx->is_masked)
+	/* It may have asked the kernel. The masked path ends with a pause of its own. */
+	if (words && !site->has_plain_caption && !tx->is_masked)
 		records_pause(self, tx, tx->ticks);
 }
 

@@ -7,6 +7,7 @@
 #include "runtime/store/counter_table.h"
 #include "runtime/store/instructions.h"
 #include "runtime/store/process.h"
+#include "runtime/store/readable.h"
 #include "runtime/store/sites.h"
 
 /*
@@ -195,6 +196,19 @@ recorder_has_caught_up(const struct recorder *recorder)
 static inline bool recorder_has_only_main_stream(const struct recorder *recorder)
 {
 	return recorder->streams[STREAM_MAIN].packet && recorder->backend_count == 1;
+}
+
+/* `words` are a caption's, which its probe has put on the program's stack. */
+static inline __attribute__((always_inline)) struct surroundings
+recorder_surroundings(const struct recorder *recorder, const struct cached_site *site,
+		      const uint64_t *words)
+{
+	uintptr_t start = (uintptr_t)words;
+	bool is_on_own_stack = start >= recorder->stack_low && start < recorder->stack_high;
+
+	return (struct surroundings){ start,
+				      is_on_own_stack ? recorder->stack_high - start : 0,
+				      { site->callee.module, site->caller.module } };
 }
 
 enum {

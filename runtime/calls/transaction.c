@@ -1,4 +1,5 @@
 #include "runtime/calls/transaction.h"
+#include "runtime/store/caption_capture.h"
 
 #include "runtime/calls/commit.h"
 #include "runtime/calls/filter.h"
@@ -200,16 +201,6 @@ void transaction_replay(struct transaction *tx, const struct backend *backend)
 	}
 }
 
-static bool has_slow_caption(const struct ctrace_function *function)
-{
-	const struct ctrace_value *values = ctrace_follow(&function->values);
-
-	for (uint32_t i = 0; i < function->value_count; i++)
-		if (values[i].hops || values[i].kind >= CTRACE_VALUE_STRING)
-			return !(function->flags & CTRACE_FUNCTION_UNCHECKED_CAPTION);
-	return false;
-}
-
 const struct cached_site *transaction_add_site(struct transaction *tx,
 					       const struct cached_site *draft)
 {
@@ -222,7 +213,7 @@ const struct cached_site *transaction_add_site(struct transaction *tx,
 		site->kind |= filter_match(site->function);
 		site->fast_advance = POSITION_ONE_LEVEL + sizeof site->fast_record +
 				     (opens_new_call(RECORD_ENTRY, site) ? POSITION_ONE_CALL : 0);
-		site->has_slow_caption = has_slow_caption(site->function);
+		site->has_plain_caption = caption_is_plain(site->function);
 	} else if (!tx->refused) {
 		transaction_give_up(tx, LOSS_NO_MEMORY);
 	}

@@ -28,8 +28,9 @@
 #include "runtime/sys/clock.h"
 #include "runtime/sys/kernel.h"
 #include "runtime/sys/loader.h"
+#include "runtime/sys/proc.h"
 
-extern void *__libc_stack_end;
+extern void *__libc_stack_end, *__curbrk;
 
 static void complain(const char *subject, const struct error *error)
 {
@@ -122,6 +123,8 @@ static void describe_process(int argc, char **argv)
 	process.facts.has_rseq = __rseq_size > 0;
 	process.facts.rseq_offset = __rseq_offset;
 	process.facts.main_stack_top = (uintptr_t)__libc_stack_end;
+	process.facts.heap_start = proc_stat_of(PROC_SELF).heap_start;
+	process.facts.heap_end_at = (uintptr_t)&__curbrk;
 	if (kernel_call(SYS_gettid) == kernel_call(SYS_getpid))
 		process.main_thread_pointer = machine_thread_pointer();
 	kernel_call(SYS_prctl, PR_GET_NAME, process.facts.thread_name);

@@ -113,12 +113,20 @@ open_with_caption(enum variant variant, struct recorder *recorder, uint64_t posi
 	struct open_call call = { (uintptr_t)frame, site, *frame, NULL, flags, 0 };
 	struct stack_view view = { recorder, position, NULL };
 
-	if (site->function->caption_bytes > MAX_FAST_CAPTION_BYTES || site->has_slow_caption)
-		return false;
+	size_t value_bytes;
 
 	records.rest_of_size = 0;
+	if (site->has_plain_caption && site->function->caption_bytes <= MAX_FAST_CAPTION_BYTES) {
+		value_bytes = caption_capture_plain(site->function, words, records.values);
+	} else {
+		struct surroundings surroundings = recorder_surroundings(recorder, site, words);
 
-	size_t value_bytes = caption_capture(site->function, words, records.values);
+		value_bytes = caption_capture_quickly(site->function, words, &surroundings,
+						      records.values, MAX_FAST_CAPTION_BYTES);
+		if (!value_bytes)
+			return false;
+	}
+
 	size_t bytes = sizeof records - sizeof records.values + value_bytes;
 	uint64_t ticks = clock_cycles();
 	uint64_t time = (uint16_t)(ticks << TRACE_FORM_BITS);

@@ -108,10 +108,13 @@ __attribute__((section(CTRACE_BODIES_SECTION),
 
 __attribute__((visibility("hidden"))) const char *volatile const __ctrace_runtime_path __asm__(
 	CTRACE_RUNTIME_PATH_SYMBOL) = "@RUNTIME_PATH@";
+extern const char __ctrace_elf_header[] __asm__("__ehdr_start")
+	__attribute__((weak, visibility("hidden")));
+
 NEAR_DATA(state)
 __attribute__((used)) static struct module_state __ctrace_state = {
 	.module = { CTRACE_ABI_VERSION, &__ctrace_hooks.hooks, &__ctrace_gate, &__ctrace_any_body,
-		    __ctrace_counter_offset_2, STUB,
+		    __ctrace_elf_header, __ctrace_counter_offset_2, STUB,
 #ifndef CTRACE_PORTABLE
 		    (uintptr_t)__ctrace_return
 #endif

@@ -16,6 +16,8 @@ struct process_facts {
 	char command_line[4096];
 	char thread_name[16]; /* the first thread's */
 	uintptr_t main_stack_top;
+	uintptr_t heap_start;     /* of the heap that brk() moves the end of */
+	uintptr_t heap_end_at;    /* where the C library keeps that end; or 0 */
 	uint64_t spare_addresses; /* for counting, under a limit on addresses */
 	long tid_offset; /* from the thread pointer to the word that is cleared at its end; or 0 */
 	long rseq_offset;

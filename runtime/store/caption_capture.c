@@ -4,77 +4,66 @@
 #include <stdbool.h>
 
 #include "common/format/caption.h"
-#include "runtime/sys/kernel.h"
 
 typedef uint64_t unaligned_word __attribute__((aligned(1), may_alias));
 
 enum {
 	SMALLEST_PAGE = 4096,
-	WINDOW_BYTES = 192,
-	WINDOW_LOOK_BACK = 64,
 	TEXT_HEADER_BYTES = 3,
+	MAX_SCALAR_BYTES = 1 + 2 * sizeof(uint64_t),
 };
 
-/*
- * A checked read is a system call, so each also fetches the bytes around it. A structure's other
- * members and a short std::string's characters then need no further call.
- */
 struct memory {
-	bool unchecked;
-	uintptr_t start;
-	size_t size;
-	uint8_t window[WINDOW_BYTES];
+	const struct surroundings *surroundings; /* NULL if nothing is checked */
+	const uint8_t *end;                      /* of the room, if it must be quick; or NULL */
+	bool has_given_up;
+	uintptr_t pages[2]; /* the last that were readable, plus 1 */
 };
+
+static const struct surroundings unknown;
 
 static size_t smaller(size_t a, size_t b)
 {
 	return a < b ? a : b;
 }
 
-static size_t left_in_page(uintptr_t address)
+static bool can_read(struct memory *memory, uintptr_t address)
 {
-	return SMALLEST_PAGE - address % SMALLEST_PAGE;
-}
+	uintptr_t page = address / SMALLEST_PAGE + 1;
 
-/* Returns how many bytes from `address` on can be read at *bytes: 0 if it is not mapped. */
-static size_t look_at(struct memory *memory, uintptr_t address, const volatile uint8_t **bytes)
-{
-	if (memory->unchecked) {
-		*bytes = (const uint8_t *)address;
-		return SIZE_MAX;
-	}
-	if (address - memory->start >= memory->size) {
-		/* Stays within the page: the program may have reasons not to touch the next. */
-		memory->start = address - smaller(address % SMALLEST_PAGE, WINDOW_LOOK_BACK);
-		memory->size =
-			kernel_read_memory(memory->window, memory->start,
-					   smaller(left_in_page(memory->start), WINDOW_BYTES));
-		if (address - memory->start >= memory->size)
-			return 0;
-	}
-	*bytes = memory->window + (address - memory->start);
-	return memory->size - (address - memory->start);
+	if (!memory->surroundings || page == memory->pages[0] || page == memory->pages[1])
+		return true;
+	if (!readable_is_known(memory->surroundings, address) &&
+	    ((memory->has_given_up |= memory->end != NULL) || !readable_ask_kernel(address)))
+		return false;
+	memory->pages[1] = memory->pages[0];
+	memory->pages[0] = page;
+	return true;
 }
 
 /*
  * Returns the number of bytes copied, or -1 if one was unreadable. Reading through a volatile
  * pointer keeps the compiler from calling memcpy.
  */
-static long copy(struct memory *memory, uint8_t *to, uintptr_t from, size_t limit, bool until_zero)
+static inline __attribute__((always_inline)) long
+copy(struct memory *memory, uint8_t *to, uintptr_t from, size_t limit, bool until_zero)
 {
+	const volatile uint8_t *bytes = (const uint8_t *)from;
 	size_t done = 0;
 
 	while (done < limit) {
-		const volatile uint8_t *bytes = NULL;
-		size_t count = smaller(look_at(memory, from + done, &bytes), limit - done);
+		size_t page_end = done + SMALLEST_PAGE - (from + done) % SMALLEST_PAGE;
 
-		if (!count)
+		if (!can_read(memory, from + done))
 			return -1;
-		for (size_t i = 0; i < count; i++, done++) {
-			to[done] = bytes[i];
-			if (until_zero && !to[done])
-				return done;
+		/* In one piece, since a load of the whole word follows. */
+		if (!until_zero && limit == sizeof(uint64_t) && !done && limit <= page_end) {
+			*(unaligned_word *)to = *(const volatile unaligned_word *)from;
+			return sizeof(uint64_t);
 		}
+		for (size_t end = smaller(page_end, limit); done < end; done++)
+			if (!(to[done] = bytes[done]) && until_zero)
+				return done;
 	}
 	return done;
 }
@@ -89,9 +78,11 @@ static uint8_t *put_status(uint8_t *out, enum caption_status status)
 static uint8_t *put_text(struct memory *memory, uint8_t *out, uintptr_t address, size_t limit,
 			 bool until_zero)
 {
-	long length = copy(memory, out + TEXT_HEADER_BYTES, address,
-			   smaller(limit, CAPTION_MAX_STRING_BYTES + 1), until_zero);
+	size_t wanted = smaller(limit, CAPTION_MAX_STRING_BYTES + 1);
+	size_t room = memory->end ? smaller(wanted, memory->end - out - TEXT_HEADER_BYTES) : wanted;
+	long length = copy(memory, out + TEXT_HEADER_BYTES, address, room, until_zero);
 
+	memory->has_given_up |= room < wanted && length == (long)room;
 	if (length < 0)
 		return put_status(out, CAPTION_UNREADABLE);
 	out[0] = length > CAPTION_MAX_STRING_BYTES ? CAPTION_CUT : CAPTION_VALUE;
@@ -184,46 +175,75 @@ static uint8_t *put_value(struct memory *memory, uint8_t *out, const struct ctra
 	return put_word(out, raw[0], value->size);
 }
 
-/* Out of line, so that a caption of plain numbers pays for none of this. */
-__attribute__((noinline)) static uint8_t *put_values(const struct ctrace_value *value,
-						     const struct ctrace_value *end,
-						     const uint64_t *words, uint8_t *out,
-						     bool unchecked)
+static bool is_plain(const struct ctrace_value *value)
 {
-	struct memory memory;
-
-	memory.unchecked = unchecked;
-	memory.start = 0;
-	memory.size = 0;
-	for (; value < end; value++)
-		out = put_value(&memory, out, value, words);
-	return out;
+	return value->kind == CTRACE_VALUE_BYTES && !value->hops && value->size <= sizeof(uint64_t);
 }
 
-size_t caption_capture(const struct ctrace_function *function, const uint64_t *words, uint8_t *out)
+static size_t put_values(struct memory *memory, const struct ctrace_function *function,
+			 const uint64_t *words, uint8_t *out)
 {
 	const struct ctrace_value *value = ctrace_follow(&function->values);
 	uint8_t *at = out;
 
-	for (uint32_t left = function->value_count; left; left--, value++) {
-		if (value->kind != CTRACE_VALUE_BYTES || value->hops ||
-		    value->size > sizeof(*words))
-			return put_values(value, value + left, words, at,
-					  function->flags & CTRACE_FUNCTION_UNCHECKED_CAPTION) -
-			       out;
-		at = put_narrow_word(at, words[value->word], value->size);
+	if (function->flags & CTRACE_FUNCTION_UNCHECKED_CAPTION)
+		memory->surroundings = NULL;
+	for (uint32_t left = function->value_count; left && !memory->has_given_up;
+	     left--, value++) {
+		if (memory->end && memory->end - at < MAX_SCALAR_BYTES)
+			return 0;
+		at = is_plain(value) ? put_narrow_word(at, words[value->word], value->size)
+				     : put_value(memory, at, value, words);
 	}
+	return memory->has_given_up ? 0 : at - out;
+}
+
+size_t caption_capture(const struct ctrace_function *function, const uint64_t *words,
+		       const struct surroundings *surroundings, uint8_t *out)
+{
+	return put_values(&(struct memory){ .surroundings = surroundings }, function, words, out);
+}
+
+size_t caption_capture_quickly(const struct ctrace_function *function, const uint64_t *words,
+			       const struct surroundings *surroundings, uint8_t *out, size_t room)
+{
+	return put_values(&(struct memory){ .surroundings = surroundings, .end = out + room },
+			  function, words, out);
+}
+
+bool caption_is_plain(const struct ctrace_function *function)
+{
+	const struct ctrace_value *values = ctrace_follow(&function->values);
+
+	for (uint32_t i = 0; i < function->value_count; i++)
+		if (!is_plain(&values[i]))
+			return false;
+	return true;
+}
+
+size_t caption_capture_plain(const struct ctrace_function *function, const uint64_t *words,
+			     uint8_t *out)
+{
+	const struct ctrace_value *value = ctrace_follow(&function->values);
+	uint8_t *at = out;
+
+	for (uint32_t left = function->value_count; left; left--, value++)
+		at = put_narrow_word(at, words[value->word], value->size);
 	return at - out;
 }
 
 size_t caption_capture_value(const struct ctrace_value *value, uint64_t word, uint8_t *out)
 {
-	return put_values(value, value + 1, &word, out, false) - out;
+	return put_value(&(struct memory){ .surroundings = &unknown }, out, value, &word) - out;
 }
 
 bool caption_locate(const struct ctrace_value *value, uint64_t *address)
 {
-	struct memory memory = { .unchecked = false };
+	return follow_hops(&(struct memory){ .surroundings = &unknown }, value, address) ==
+	       CAPTION_VALUE;
+}
 
-	return follow_hops(&memory, value, address) == CAPTION_VALUE;
+bool caption_read(void *to, uintptr_t from, size_t bytes)
+{
+	return copy(&(struct memory){ .surroundings = &unknown }, to, from, bytes, false) >= 0;
 }

@@ -4,15 +4,28 @@
 
 #include <stdbool.h>
 
-#include "common/abi/probe_abi.h"
+#include "runtime/store/readable.h"
 
 /* Writes at most function->caption_bytes to `out`, laid out as common/format/caption.h says. */
-size_t caption_capture(const struct ctrace_function *function, const uint64_t *words, uint8_t *out);
+size_t caption_capture(const struct ctrace_function *function, const uint64_t *words,
+		       const struct surroundings *surroundings, uint8_t *out);
 
-/* The same for one value that counts from `word`, always checked. */
+/* For a caption that is only numbers, of at most a word each. */
+bool caption_is_plain(const struct ctrace_function *function);
+size_t caption_capture_plain(const struct ctrace_function *function, const uint64_t *words,
+			     uint8_t *out);
+
+/* Returns 0 if that would take more room, or a system call. It may write a word beyond `room`. */
+size_t caption_capture_quickly(const struct ctrace_function *function, const uint64_t *words,
+			       const struct surroundings *surroundings, uint8_t *out, size_t room);
+
+/* One value that counts from `word`, always checked. */
 size_t caption_capture_value(const struct ctrace_value *value, uint64_t word, uint8_t *out);
 
 /* Moves `address` along the value's hops. Returns false at a null or unreadable pointer. */
 bool caption_locate(const struct ctrace_value *value, uint64_t *address);
+
+/* Returns false if a byte is unreadable. */
+bool caption_read(void *to, uintptr_t from, size_t bytes);
 
 #endif

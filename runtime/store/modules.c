@@ -1,5 +1,6 @@
 #include "runtime/store/modules.h"
 
+#include <elf.h>
 #include <sys/mman.h>
 #include <sys/param.h>
 
@@ -26,6 +27,7 @@ struct module {
 	uintptr_t return_routine;
 	enum load_state state;
 	struct body_span bodies;
+	uintptr_t start, bytes; /* of all its segments */
 	bool shares_gate;
 	uint8_t switch_value;      /* as they were last set together */
 	struct code_range *ranges; /* sorted */
@@ -96,9 +98,31 @@ static bool index_bodies(struct module *module)
 	for (const struct ctrace_body *body = span.first; body <= span.last; body++) {
 		add_range(module, body, &body->hot);
 		add_range(module, body, &body->cold);
+		process.may_protect_pages |= (body->flags & CTRACE_BODY_PROTECTS) != 0;
 	}
 	sort_ranges(module->ranges, module->range_count);
 	return true;
+}
+
+static uintptr_t bytes_of_segments(const Elf64_Ehdr *file)
+{
+	uintptr_t start = UINTPTR_MAX, end = 0;
+
+	for (unsigned i = 0; file && i < file->e_phnum; i++) {
+		const Elf64_Phdr *part =
+			(const Elf64_Phdr *)((const char *)file + file->e_phoff) + i;
+
+		if (part->p_type == PT_LOAD) {
+			start = MIN(start, part->p_vaddr);
+			end = MAX(end, part->p_vaddr + part->p_memsz);
+		}
+	}
+	return end - MIN(start, end);
+}
+
+bool module_holds(const struct module *module, uintptr_t address)
+{
+	return module && address - module->start < module->bytes;
 }
 
 bool module_is_attached(const struct module *module)
@@ -133,7 +157,9 @@ bool modules_add(const struct ctrace_module *description)
 {
 	struct module draft = { .description = description,
 				.any_body = description->any_body,
-				.return_routine = description->return_routine };
+				.return_routine = description->return_routine,
+				.start = (uintptr_t)description->elf_header,
+				.bytes = bytes_of_segments(description->elf_header) };
 
 	if (!index_bodies(&draft))
 		return false;

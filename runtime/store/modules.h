@@ -52,6 +52,9 @@ bool modules_are_ending(void);
 /* Needs the lock. Sets the switches of each module, unless they were last set so. Pins stay. */
 void modules_set_switches(uint8_t value);
 
+/* Whether the address lies in its code or data. False of NULL. */
+bool module_holds(const struct module *module, uintptr_t address);
+
 /* These two are true of NULL. */
 bool module_is_attached(const struct module *module);
 

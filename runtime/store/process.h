@@ -48,8 +48,9 @@ struct process_state {
 	struct process_facts facts;
 	bool forks_go_unseen; /* the kernel does not wipe `wipe_on_fork` */
 	bool has_fast_path;
-	bool is_only_runtime;          /* dlmopen() may load another */
-	bool is_image;                 /* see runtime/image/ */
+	bool may_protect_pages; /* so one that was readable may cease to be, wherever it lies */
+	bool is_only_runtime;   /* dlmopen() may load another */
+	bool is_image;          /* see runtime/image/ */
 	uintptr_t main_thread_pointer; /* 0 if the runtime was loaded by another thread */
 	uint32_t pid_namespace;        /* as in struct trace_note */
 	uint32_t parent_pid;           /* of the next image, if it is forked */

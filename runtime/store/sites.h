@@ -57,7 +57,7 @@ struct cached_site {
 		uint32_t id;
 		bool is_defined;
 	} numbers[STREAM_SLOTS];
-	bool has_slow_caption; /* capturing it takes system calls */
+	bool has_plain_caption; /* or none: see caption_is_plain() */
 	struct code_owner callee;
 	struct code_owner caller;
 	const struct ctrace_place *place; /* NULL if it is unknown */

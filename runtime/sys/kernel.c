@@ -49,35 +49,24 @@ bool kernel_wipe_on_fork(void *memory, size_t bytes)
 	       kernel_call(SYS_madvise, memory, bytes, -1) != 0;
 }
 
-size_t kernel_read_memory(void *to, uintptr_t from, size_t bytes)
-{
-	size_t done = 0;
-
-	for (; done < bytes; done++, from++) {
-		if ((!done || from % MACHINE_PAGE_BYTES == 0) && !kernel_is_readable(from))
-			break;
-		((char *)to)[done] = *(const volatile char *)from;
-	}
-	return done;
-}
-
 /* Requeueing no waiters does nothing but compare. */
-bool kernel_word_equals(uintptr_t address, uint32_t value)
+static long compare_word(uintptr_t address, uint32_t value)
 {
 	static uint32_t unused;
 
-	return kernel_call(SYS_futex, address, FUTEX_CMP_REQUEUE_PRIVATE, 0, 0, &unused, value) >=
-	       0;
+	return kernel_call(SYS_futex, address, FUTEX_CMP_REQUEUE_PRIVATE, 0, 0, &unused, value);
 }
 
-/* The cheapest call that reads memory: it copies the signal set before it refuses the request. */
+bool kernel_word_equals(uintptr_t address, uint32_t value)
+{
+	return compare_word(address, value) >= 0;
+}
+
 bool kernel_is_readable(uintptr_t address)
 {
-	const long no_request = -1;
-	uintptr_t word = address & -sizeof(uint64_t);
+	long result = compare_word(address & -sizeof(uint32_t), 0);
 
-	return word &&
-	       kernel_call(SYS_rt_sigprocmask, no_request, word, NULL, sizeof(uint64_t)) == -EINVAL;
+	return result >= 0 || result == -EAGAIN;
 }
 
 void kernel_wait(const uint32_t *word, uint32_t value, uint64_t timeout_ns)

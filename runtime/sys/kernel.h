@@ -32,10 +32,7 @@ void kernel_replace(void *memory, size_t bytes);
 /* Has a fork zero this private memory in the child. Returns false if the kernel will not. */
 bool kernel_wipe_on_fork(void *memory, size_t bytes);
 
-/* These three take an address that may be wild, and make calls that every sandbox allows. */
-
-/* Returns how many leading bytes were readable. */
-size_t kernel_read_memory(void *to, uintptr_t from, size_t bytes);
+/* These two take an address that may be wild, and make a call that every sandbox allows. */
 
 /* Whether an aligned address holds `value`. */
 bool kernel_word_equals(uintptr_t address, uint32_t value);

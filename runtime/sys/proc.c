@@ -19,27 +19,29 @@ enum {
 	STAT_CHILDREN_UTIME,
 	STAT_CHILDREN_STIME,
 	STAT_THREADS = 20,
-	STAT_START_TIME = 22
+	STAT_START_TIME = 22,
+	STAT_HEAP_START = 47
 };
 
 struct proc_stat proc_stat_of(int pid)
 {
-	int64_t field[STAT_START_TIME + 1] = { 0 };
+	int64_t field[STAT_HEAP_START + 1] = { 0 };
 	char path[32], text[1024];
 
-	snprintf(path, sizeof path, "/proc/%d/stat", pid);
+	snprintf(path, sizeof path, pid == PROC_SELF ? "/proc/self/stat" : "/proc/%d/stat", pid);
 	kernel_read_text(path, text, sizeof text);
 
 	/* The name before it may hold any character. */
 	const char *at = strrchr(text, ')');
 
-	for (int i = STAT_STATE; i <= STAT_START_TIME && at && (at = strchr(at + 1, ' ')); i++)
-		field[i] = i == STAT_STATE ? at[1] : strtoll(at, NULL, 10);
+	for (int i = STAT_STATE; i <= STAT_HEAP_START && at && (at = strchr(at + 1, ' ')); i++)
+		field[i] = i == STAT_STATE ? at[1] : (int64_t)strtoull(at, NULL, 10);
 	return (struct proc_stat){
 		.state = (char)field[STAT_STATE],
 		.parent = (int)field[STAT_PARENT],
 		.threads = (int)field[STAT_THREADS],
 		.start_time = field[STAT_START_TIME],
+		.heap_start = field[STAT_HEAP_START],
 		.utime = field[STAT_UTIME] + field[STAT_CHILDREN_UTIME],
 		.stime = field[STAT_STIME] + field[STAT_CHILDREN_STIME],
 		.minor_faults = field[STAT_MINOR_FAULTS] + field[STAT_CHILDREN_MINOR_FAULTS],

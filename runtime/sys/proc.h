@@ -10,11 +10,14 @@ struct proc_stat {
 	char state;
 	int parent;
 	int threads;
-	int64_t start_time; /* tells it from a later process with its pid */
+	int64_t start_time;  /* tells it from a later process with its pid */
+	uint64_t heap_start; /* 0 unless the caller may debug it */
 	/* These include the children that it has waited for. */
 	uint64_t utime, stime;
 	uint64_t minor_faults, major_faults;
 };
+
+#define PROC_SELF (-1)
 
 struct proc_stat proc_stat_of(int pid);
 

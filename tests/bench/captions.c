@@ -1,4 +1,5 @@
 /* captions N KIND: makes N calls with one kind of caption, or with two reads of the clock. */
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -48,6 +49,17 @@ int main(int argc, char **argv)
 	if (strcmp(argv[2], "string") == 0)
 		while (sum < count)
 			sum += string(1, "a table of users");
+	if (strcmp(argv[2], "heap") == 0 || strcmp(argv[2], "mapped") == 0) {
+		/* malloc() maps so large a block by itself. */
+		char *table = malloc(*argv[2] == 'h' ? 32 : 1 << 20);
+
+		if (!table)
+			return 1;
+		snprintf(table, 32, "a table of users");
+		while (sum < count)
+			sum += string(1, table);
+		free(table);
+	}
 	if (strcmp(argv[2], "cycles") == 0)
 		while (sum < count)
 			sum += cycles(1);

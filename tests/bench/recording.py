@@ -61,8 +61,7 @@ def duktape() -> Iterator[Row]:
 
 def empty_calls() -> Iterator[Row]:
     build_calls()
-    build({"captions-plain": [CAPTIONS], "captions": [PLUGIN, CAPTIONS],
-           "captions-unchecked": [PLUGIN, "-fplugin-arg-ctrace-unchecked-captions", CAPTIONS]})
+    build({"captions-plain": [CAPTIONS], "captions": [PLUGIN, CAPTIONS]})
     few = CALLS // 40
     took = best_seconds({
         "plain": ["./calls-plain", CALLS],
@@ -74,8 +73,8 @@ def empty_calls() -> Iterator[Row]:
         "cycles": ["./captions-plain", CALLS, "cycles"],
         "bare": record_every_call("./captions", CALLS, "plain"),
         "integers": record_every_call("./captions", CALLS, "integers"),
-        "checked": record_every_call("./captions", few, "string"),
-        "unchecked": record_every_call("./captions-unchecked", few, "string"),
+        **{place: record_every_call("./captions", few, place)
+           for place in ("string", "heap", "mapped")},
         "start": record_every_call("./captions", 1, "string"),
     })
     ns = {name: (seconds - took["plain"]) / CALLS * 1e9 for name, seconds in took.items()}
@@ -88,10 +87,11 @@ def empty_calls() -> Iterator[Row]:
     ratio = ns["integers"] / ns["bare"] - 1
     yield Row("A caption of two integers adds, in plain calls", f"{ratio:.2f}", "1", ratio <= 1,
               f"{ns['integers'] - ns['bare']:.1f} ns")
-    checked, unchecked = ((took[name] - took["start"]) / few * 1e9 - ns["bare"]
-                          for name in ("checked", "unchecked"))
-    yield Row("A caption of a 16-byte string adds", f"{checked:.0f} ns", "", None,
-              f"{unchecked:.0f} ns with `unchecked-captions`")
+    literal, heap, mapped = ((took[name] - took["start"]) / few * 1e9 - ns["bare"]
+                             for name in ("string", "heap", "mapped"))
+    yield Row("A caption of a 16-byte string adds", f"{heap:.0f} ns", "150 ns",
+              max(literal, heap) <= 150, f"from `malloc`; {literal:.0f} ns for a literal")
+    yield Row("The same from `mmap`", f"{mapped:.0f} ns", "150 ns", mapped <= 150)
 
 
 def shapes() -> Iterator[Row]:

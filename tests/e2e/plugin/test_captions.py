@@ -1,5 +1,6 @@
 """The exact text of every kind of value that a caption can show."""
 import itertools
+import re
 
 from annotated import AnnotatedCase
 from harness import plugin_args
@@ -199,6 +200,67 @@ class Values(AnnotatedCase):
             }
         """, ["across pages", "last", "(unreadable)", "(unreadable)", "(unreadable) 5",
               "(unreadable) (unreadable)", "half (unreadable)", "(unreadable)"], names=["main.c"])
+
+    def test_memory_that_was_readable_before(self):
+        self.assert_captions(PRELUDE + """
+            #include <malloc.h>
+            #include <pthread.h>
+            #include <stdlib.h>
+            /** @ProfileCaption("#1") */
+            __attribute__((noipa)) void text(const char *s) {}
+            __attribute__((noipa)) void release(char *block) { free(block), malloc_trim(0); }
+            void *show_and_free(void *bytes)
+            {
+                char *block = (char *)malloc((size_t)bytes), *last = block + (size_t)bytes - 2;
+
+                text(strcpy(last, "a")), text(last), release(block), text(last);
+                return NULL;
+            }
+            int main(void)
+            {
+                pthread_t thread;
+
+                show_and_free((void *)(1 << 20));
+                mallopt(M_MMAP_THRESHOLD, 4 << 20);
+                show_and_free((void *)(1 << 20));
+                pthread_create(&thread, NULL, show_and_free, (void *)(8 << 20));
+                return pthread_join(thread, NULL);
+            }
+        """, ["a", "a", "(unreadable)"] * 3, names=["main.c"])
+
+    def test_static_memory_that_the_program_protects(self):
+        self.assert_captions(PRELUDE + """
+            /** @ProfileCaption("#1") */
+            void text(const char *s) {}
+            char page[4096] __attribute__((aligned(4096))) = "a";
+            int main(void) { text(page), text(page), mprotect(page, 4096, PROT_NONE), text(page); }
+        """, ["a", "a", "(unreadable)"], names=["main.c"])
+
+    def test_the_usual_places_take_no_system_call(self):
+        self.compile(PRELUDE + """
+            #include <pthread.h>
+            /** @ProfileCaption("#1") */
+            void text(const char *s) {}
+            void *show(void *unused)
+            {
+                char own[] = "stack", *copy = strdup("heap");
+
+                for (int i = 0; i < 1000; i++)
+                    text("literal"), text(own), text(copy);
+                return NULL;
+            }
+            int main(void)
+            {
+                pthread_t thread;
+
+                pthread_create(&thread, NULL, show, show(NULL));
+                return pthread_join(thread, NULL);
+            }
+        """)
+        self.record("strace", "-f", "-o", "calls", "./prog")
+        self.assertIn((self.dir / "calls").read_text().count("CMP_REQUEUE"), range(1, 200))
+        self.assertEqual(re.findall(r'text +"(\w+)"', self.replay()),
+                         ["literal", "stack", "heap"] * 2000)
 
     def test_nothing_is_read_while_recording_is_off(self):
         self.compile(PRELUDE + """

@@ -13,19 +13,26 @@ static _Alignas(SMALLEST_PAGE) union {
 	char bytes[2 * SMALLEST_PAGE];
 } pages;
 
-static unsigned reads;
+static unsigned questions;
 static uintptr_t furthest;
+static bool knows_pages;
 
-size_t kernel_read_memory(void *to, uintptr_t from, size_t bytes)
+bool readable_is_known(const struct surroundings *surroundings, uintptr_t address)
 {
-	reads++;
-	furthest = from + bytes;
-	memcpy(to, (const void *)from, bytes);
-	return bytes;
+	(void)surroundings, (void)address;
+	return knows_pages;
+}
+
+bool readable_ask_kernel(uintptr_t address)
+{
+	questions++;
+	furthest = address;
+	return true;
 }
 
 /* "#user->id #user->name" */
-static void expect(uint32_t flags, const char *expected, unsigned expected_reads)
+static void expect(uint32_t flags, size_t quick_room, const char *expected,
+		   unsigned expected_questions)
 {
 	struct {
 		struct ctrace_function function;
@@ -42,33 +49,52 @@ static void expect(uint32_t flags, const char *expected, unsigned expected_reads
 	char text[512];
 
 	probe.function.values = (char *)probe.values - (char *)&probe.function.values;
-	reads = 0;
-	caption_format("#{i} #{s}", raw, caption_capture(&probe.function, words, raw), text,
-		       sizeof(text));
-	CU_ASSERT_STRING_EQUAL(text, expected);
-	CU_ASSERT_EQUAL(reads, expected_reads);
+	questions = 0;
+	memset(raw, 0xee, sizeof raw);
+
+	size_t size = quick_room ? caption_capture_quickly(&probe.function, words, &unknown, raw,
+							   quick_room)
+				 : caption_capture(&probe.function, words, &unknown, raw);
+
+	caption_format("#{i} #{s}", raw, size, text, sizeof(text));
+	CU_ASSERT_STRING_EQUAL(size ? text : "gave up", expected);
+	CU_ASSERT_EQUAL(questions, expected_questions);
+	CU_ASSERT(!quick_room || raw[quick_room + sizeof(uint64_t)] == 0xee);
 }
 
-static void neighbours_share_one_read(void)
+static void a_page_is_asked_about_once(void)
 {
 	pages.user = (struct user){ 7, pages.user.short_name, "Ann" };
-	expect(0, "7 Ann", 1);
+	expect(0, 0, "7 Ann", 1);
 }
 
 static void no_page_is_touched_beyond_the_value(void)
 {
 	pages.user =
 		(struct user){ .id = 8, .name = memcpy(pages.bytes + SMALLEST_PAGE - 4, "Bob", 4) };
-	expect(0, "8 Bob", 2);
-	CU_ASSERT_EQUAL(furthest, (uintptr_t)pages.bytes + SMALLEST_PAGE);
+	expect(0, 0, "8 Bob", 1);
+	CU_ASSERT(furthest < (uintptr_t)pages.bytes + SMALLEST_PAGE);
+	memcpy(pages.bytes + SMALLEST_PAGE - 1, "by", 3);
+	expect(0, 0, "8 Bobby", 2);
 }
 
 static void unchecked_captions_ask_no_kernel(void)
 {
 	pages.user = (struct user){ .id = 9, .name = "Cy" };
-	expect(CTRACE_FUNCTION_UNCHECKED_CAPTION, "9 Cy", 0);
+	expect(CTRACE_FUNCTION_UNCHECKED_CAPTION, 0, "9 Cy", 0);
 	pages.user.name = NULL;
-	expect(CTRACE_FUNCTION_UNCHECKED_CAPTION, "9 (null)", 0);
+	expect(CTRACE_FUNCTION_UNCHECKED_CAPTION, 0, "9 (null)", 0);
+}
+
+static void a_quick_capture_is_whole_or_nothing(void)
+{
+	pages.user = (struct user){ .id = 1, .name = "a name of twenty-six bytes" };
+	expect(0, 64, "gave up", 0);
+	knows_pages = true;
+	for (size_t room = 1; room < 64; room++)
+		expect(0, room, room < 9 + 3 + 26 + 1 ? "gave up" : "1 a name of twenty-six bytes",
+		       0);
+	knows_pages = false;
 }
 
 static void numbers_keep_their_value_at_every_width(void)
@@ -86,7 +112,7 @@ static void numbers_keep_their_value_at_every_width(void)
 		const uint64_t words[] = { power - 1, power, -power, -power - 1 };
 
 		for (size_t i = 0; i < sizeof words / sizeof *words; i++) {
-			size_t size = caption_capture(&probe.function, &words[i], raw);
+			size_t size = caption_capture_plain(&probe.function, &words[i], raw);
 
 			caption_format("#{i}", raw, size, text, sizeof(text));
 			snprintf(expected, sizeof(expected), "%lld", (long long)words[i]);
@@ -97,7 +123,8 @@ static void numbers_keep_their_value_at_every_width(void)
 }
 
 CU_TestInfo unit_tests[] = {
-	UNIT_TEST(neighbours_share_one_read),
+	UNIT_TEST(a_page_is_asked_about_once),
+	UNIT_TEST(a_quick_capture_is_whole_or_nothing),
 	UNIT_TEST(no_page_is_touched_beyond_the_value),
 	UNIT_TEST(unchecked_captions_ask_no_kernel),
 	UNIT_TEST(numbers_keep_their_value_at_every_width),
