@@ -50,14 +50,13 @@ static int check_unrecorded(struct target *target, struct error *error)
 	target_read(target, (uintptr_t)state.module.hooks, &hooks, sizeof hooks);
 	if (anchor.request.phase && shmctl(anchor.request.segment, IPC_STAT, &other) == 0)
 		return refuse_as_busy(target->pid, error);
-	if (hooks.hook[CTRACE_HOOK_ENTER] == state.module.stub)
-		return 0;
-	if (!hooks.buffers.token)
+	if (!hooks.buffers.token && hooks.mode != CTRACE_MODE_OFF)
 		return error_set(error, 0,
 				 "process %d is already being recorded, by LTTng or through "
 				 "ctrace_start(); read that recording instead",
 				 target->pid);
-	return is_live(&hooks.buffers) ? refuse_as_busy(target->pid, error) : 0;
+	return hooks.buffers.token && is_live(&hooks.buffers) ? refuse_as_busy(target->pid, error)
+							      : 0;
 }
 
 /* Only a stop, which would interrupt the process, lets anyone read what its filters allow. */

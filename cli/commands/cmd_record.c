@@ -1,4 +1,5 @@
 /* ctrace record */
+#include <fcntl.h>
 #include <getopt.h>
 #include <glib.h>
 #include <linux/futex.h>
@@ -37,6 +38,7 @@ struct record_job {
 	struct output_directory directory;
 	struct private_session *session; /* NULL without --lttng */
 	struct recording recording;
+	int folder_fd; /* of the recording, which someone may move */
 	struct buffers buffers;
 	struct error_shm *error_shm;
 	struct usage_meter meter;
@@ -183,6 +185,7 @@ static int prepare(struct record_job *job, const struct record_request *request,
 	if (recording_join(&job->recording, target, error) ||
 	    start_observers(job, request, libraries, error))
 		return -1;
+	job->folder_fd = open(job->recording.folder, O_PATH | O_CLOEXEC);
 	if (job->attachment)
 		return attachment_prepare(job->attachment, &job->recording, &job->buffers,
 					  request->runtime_options->str, error);
@@ -199,7 +202,7 @@ static void finish_files(const struct recording *recording, const struct usage *
 			 struct record_result *result)
 {
 	struct trace_status *status = recording->status;
-	struct recording_totals totals = recording_count(recording->folder, true);
+	struct recording_totals totals = recording_count(recording->folder);
 	bool is_in_place = recording_check_place(recording) == 0;
 
 	if (is_in_place && usage)
@@ -289,7 +292,7 @@ static void keep_if_recorded(void *context)
 {
 	struct record_job *job = context;
 	struct recording_totals totals = job->directory.is_pending
-						 ? recording_count(job->recording.folder, false)
+						 ? recording_count(job->recording.folder)
 						 : (struct recording_totals){ 0 };
 
 	if (totals.calls || totals.has_counted)
@@ -314,11 +317,29 @@ static int run_attached(struct record_job *job, struct error *error)
 		       : 0;
 }
 
+/* The writer goes on in a directory that is moved. Returns its new path, or NULL. */
+static char *follow_directory(struct record_job *job)
+{
+	if (job->session || recording_check_place(&job->recording) == 0)
+		return NULL;
+
+	g_autofree char *link = g_strdup_printf("/proc/self/fd/%d", job->folder_fd);
+	g_autofree char *folder = g_file_read_link(link, NULL);
+	g_autofree char *directory = folder ? g_path_get_dirname(folder) : NULL;
+
+	return directory && recording_name(&job->recording, directory) == 0 &&
+			       recording_check_place(&job->recording) == 0
+		       ? g_steal_pointer(&directory)
+		       : NULL;
+}
+
 static void finish(struct record_job *job, const struct settings *settings, const char *program)
 {
+	g_autofree char *moved = follow_directory(job);
 	struct record_result result = { .settings = settings,
 					.program = program,
-					.path = job->directory.path,
+					.path = moved ? moved : job->directory.path,
+					.name = moved ? moved : settings->output,
 					.wait_status = job->program.wait_status };
 
 	bus_errors_survive();

@@ -46,7 +46,7 @@ static struct run *read_back(const struct record_result *result)
 		outcome->has_unconfirmed_events || outcome->losses || session_lost_calls(outcome);
 
 	/* If the directory has gone, another trace may have taken its place. */
-	if (!result->settings->output || outcome->losses & LOSS_DIRECTORY_GONE ||
+	if (!result->name || outcome->losses & LOSS_DIRECTORY_GONE ||
 	    (result->settings->lttng && !may_lack_calls))
 		return NULL;
 
@@ -81,9 +81,9 @@ static void add_counts(GString *line, const struct record_result *result, uint64
 	g_string_append_printf(line, "%s call%s", units_count(calls).text, calls == 1 ? "" : "s");
 	if (result->is_discarded)
 		return;
-	if (result->settings->output)
+	if (result->name)
 		g_string_append_printf(line, ", %s in %s", units_bytes(outcome->bytes).text,
-				       result->settings->output);
+				       result->name);
 	else
 		g_string_append(line, " sent");
 	if (result->still_written)
@@ -140,12 +140,14 @@ static void add_losses(GString *line, const struct record_result *result, const 
 static void add_hint(GString *line, const struct record_result *result)
 {
 	bool died = WIFSIGNALED(result->wait_status);
-	bool is_default = strcmp(result->settings->output, DEFAULT_TRACE) == 0;
-	char *words[] = { "ctrace", died ? "info" : "report", (char *)result->settings->output };
+	bool is_default = strcmp(result->name, DEFAULT_TRACE) == 0;
+	char *words[] = { "ctrace", died ? "info" : "report", (char *)result->name };
 	char command[PATH_MAX];
 
 	command_line_quote(command, sizeof command, is_default ? 2 : 3, words);
 	g_string_append_printf(line, ". Next: %s", command);
+	if (result->settings->keeps_slow && !died)
+		g_string_append(line, ", or ctrace slowest FUNCTION");
 }
 
 void closing_line_print(const struct record_result *result)
@@ -188,8 +190,8 @@ void closing_line_print(const struct record_result *result)
 	if (result->is_discarded)
 		g_string_append(line, ". The earlier traces stay as they were");
 	if (is_plain && !settings_allow_counting(settings) && outcome->calls >= LARGE_TRACE_CALLS)
-		advice_on_tiny_functions(line, result->settings->output);
-	if (calls && result->settings->output)
+		advice_on_tiny_functions(line, result->name);
+	if (calls && result->name)
 		add_hint(line, result);
 
 	char *safe = text_escape(line->str, TEXT_TERMINAL);

@@ -9,6 +9,7 @@ struct record_result {
 	const struct settings *settings;
 	const char *program; /* NULL if it was attached to */
 	const char *path;    /* settings->output, made absolute; NULL if a relay has the trace */
+	const char *name;    /* that path as the user knows it */
 	int wait_status;
 	struct record_outcome outcome;
 	bool has_counted;

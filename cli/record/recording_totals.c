@@ -3,13 +3,12 @@
 #include <fcntl.h>
 #include <glib.h>
 #include <sys/file.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 #include "common/format/counter_format.h"
 #include "converters/readers/ctf/folder.h"
 #include "converters/summary/summary.h"
-#include "runtime/session/packet.h"
+#include "runtime/machine/machine.h"
 
 static bool read_header(int fd, off_t offset, off_t size, struct trace_packet *packet)
 {
@@ -20,35 +19,16 @@ static bool read_header(int fd, off_t offset, off_t size, struct trace_packet *p
 	       packet->packet_bits / 8 <= size - offset;
 }
 
-/* Returns the file's new size. */
-static off_t seal(int fd, off_t offset, size_t bytes, off_t size)
+static void count_stream(int fd, struct recording_totals *totals)
 {
-	struct trace_packet *packet =
-		mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, fd, offset);
-
-	if (packet == MAP_FAILED)
-		return size;
-	packet_seal(packet, PACKET_LAST);
-
-	off_t end = offset + (off_t)packet_shrink(packet);
-
-	munmap(packet, bytes);
-	return ftruncate(fd, end) == 0 ? end : size;
-}
-
-static void count_stream(int fd, bool may_seal, struct recording_totals *totals)
-{
-	/* A writer's mapping holds a shared lock. */
-	bool abandoned = may_seal && flock(fd, LOCK_EX | LOCK_NB) == 0;
 	off_t size = lseek(fd, 0, SEEK_END);
 	struct trace_packet packet;
 
 	for (off_t offset = 0; read_header(fd, offset, size, &packet);
 	     offset += packet.packet_bits / 8) {
 		totals->calls += packet.calls;
-		if (packet.state == PACKET_OPEN && abandoned)
-			size = seal(fd, offset, packet.packet_bits / 8, size);
-		else if (packet.state == PACKET_OPEN)
+		/* Its writer holds a shared lock. */
+		if (packet.state == PACKET_OPEN && flock(fd, LOCK_EX | LOCK_NB))
 			totals->still_written = true;
 	}
 	totals->bytes += size;
@@ -71,7 +51,7 @@ static void count_summary(const char *folder, struct summary_key key,
 	summary_clear(&summary);
 }
 
-struct recording_totals recording_count(const char *folder, bool may_seal)
+struct recording_totals recording_count(const char *folder)
 {
 	g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
 	uint64_t counter_bytes = folder_numbered_bytes(folder, COUNTER_FILE_PREFIX);
@@ -82,7 +62,7 @@ struct recording_totals recording_count(const char *folder, bool may_seal)
 	for (const char *name; entries && (name = g_dir_read_name(entries));) {
 		g_autofree char *path = g_build_filename(folder, name, NULL);
 		int fd = g_str_has_prefix(name, TRACE_STREAM_PREFIX)
-				 ? open(path, O_RDWR | O_CLOEXEC | O_NOFOLLOW)
+				 ? open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW)
 				 : -1;
 		struct summary_key key;
 
@@ -90,7 +70,7 @@ struct recording_totals recording_count(const char *folder, bool may_seal)
 			count_summary(folder, key, &totals);
 		if (fd < 0)
 			continue;
-		count_stream(fd, may_seal, &totals);
+		count_stream(fd, &totals);
 		close(fd);
 	}
 	return totals;

@@ -13,7 +13,6 @@ struct recording_totals {
 	bool still_written; /* by a child that outlives the program */
 };
 
-/* `may_seal` is for after the program's end: it seals and truncates dead processes' streams. */
-struct recording_totals recording_count(const char *folder, bool may_seal);
+struct recording_totals recording_count(const char *folder);
 
 #endif

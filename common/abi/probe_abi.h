@@ -230,8 +230,10 @@ struct ctrace_module {
 	const struct ctrace_body *any_body;
 	const void *elf_header;       /* NULL if it is not loaded */
 	long (*counter_offset)(void); /* see instructions_abi.h; NULL if no code is counted */
-	void (*stub)(void);       /* the entry hook while the gate is closed; see attach_abi.h */
-	uintptr_t return_routine; /* 0 for the portable probe */
+	/* The two entry hooks while the gate is closed; see attach_abi.h. */
+	void (*stub)(void), (*point_stub)(void);
+	void (*look_for_request)(void); /* what they call */
+	uintptr_t return_routine;       /* 0 for the portable probe */
 };
 
 /* The runtime's entry points, called before a module's constructors and after its destructors. */

@@ -68,11 +68,13 @@ static bool send_round(struct sender *sender)
 	uint32_t flushes = shm->flushes_asked;
 
 	shm->unwanted = !lttng_ust_tracepoint_enabled(ctrace_packed, records);
+	sender->flushes_writers |= flushes != shm->flushes_done;
 	sender->is_awaited = sender->is_final || flushes != shm->flushes_done;
 	sender->now_ns = unix_ns();
 	sender->unsent_since_ns = nothing_unsent;
 	sender->bytes = 0;
 	spool_send(sender);
+	sender->flushes_writers = false;
 	sender->sent_until_ns =
 		MAX(sender->sent_until_ns, MIN(sender->now_ns, sender->unsent_since_ns));
 	if (sender->bytes || sender->now_ns - progress_ns > PROGRESS_NS) {
@@ -109,8 +111,7 @@ static void finish(struct sender *sender)
 	/* `record` has had the last calls of a killed process written already. */
 	sender->flushes_writers = shm->mode == SESSION_SHM_OWN_SESSION;
 	while (!send_round(sender) && sender->sent_until_ns < end_ns + PROGRESS_NS)
-		sender->flushes_writers = false;
-	sender->flushes_writers = false;
+		continue;
 	sender->is_final = true;
 	if (!send_round(sender))
 		shm->session_losses |= SESSION_OUTLIVED;

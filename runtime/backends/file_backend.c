@@ -53,6 +53,7 @@ static void begin(const struct backend *self, struct transaction *tx, uint32_t p
 	sites_undefine_all(&recorder->sites, self->slot);
 	counting_leave_stream(recorder);
 	buffered_stream_begin(stream, &recorder->channel, recorder->control);
+	stream->has_thread = false;
 	stream->buffered.is_busy = previous != TRACE_NO_STREAM;
 	if (process.settings.last_size)
 		buffered_stream_plan(stream);

@@ -73,15 +73,19 @@ static void open_recording(const char *directory, const char *own_folder)
 	if (result)
 		return;
 	output_variable_mark(&recording);
-	if (observer_ensure(&recording, &process.settings, (int)kernel_call(SYS_getpid), own_folder,
-			    &error))
-		complain("recording without the observer: ", &error);
+
+	struct error reason;
+	bool lacks_observer = observer_ensure(&recording, &process.settings,
+					      (int)kernel_call(SYS_getpid), own_folder, &reason);
+
 	if (observer_join_writer(&recording, &process.settings, process.options, WRITER_OF_PROGRAM,
 				 own_folder, &buffers, &error)) {
 		__atomic_fetch_or(&recording.status->losses, LOSS_NO_WRITER, __ATOMIC_RELAXED);
 		complain("not recording: ", &error);
 		return;
 	}
+	if (lacks_observer)
+		complain("recording without the observer: ", &reason);
 
 	uint32_t pid_namespace = kernel_pid_namespace();
 

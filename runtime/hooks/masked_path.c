@@ -4,6 +4,7 @@
 #include "runtime/calls/trail.h"
 #include "runtime/hooks/probe_cost.h"
 #include "runtime/hooks/sampling.h"
+#include "runtime/hooks/switching.h"
 #include "runtime/hooks/thread_names.h"
 #include "runtime/hooks/threads.h"
 #include "runtime/repair/dispatch.h"
@@ -148,6 +149,9 @@ void masked_handle_probe(struct probe *probe)
 	uint64_t mask = signals_mask();
 	uint32_t tid = kernel_call(SYS_gettid);
 
+	/* A process that has slept since one recording may have been asked for the next. */
+	if (probe && switching_is_about_to_end() && !(current_recorder && current_recorder->holder))
+		modules_look_for_request(probe->address);
 	if (!current_recorder && !(current_recorder = threads_claim_recorder(tid)))
 		process_lose(LOSS_NO_MEMORY);
 

@@ -88,6 +88,11 @@ void switching_give_way(void)
 	switching_update();
 }
 
+bool switching_is_about_to_end(void)
+{
+	return process.control && !writers_control();
+}
+
 void switching_follow_writer(void)
 {
 	if (process.control != writers_control())

@@ -24,4 +24,7 @@ void switching_begin_counting(void);
 /* Keeps every thread's probes from the buffers, which are about to go or are a parent's. */
 void switching_cut_off(const struct recorder *recorders);
 
+/* Whether the recording is over, and the process has yet to notice. */
+bool switching_is_about_to_end(void);
+
 #endif

@@ -12,6 +12,7 @@
 #include "runtime/hooks/switching.h"
 #include "runtime/image/imports.h"
 #include "runtime/sys/clock.h"
+#include "runtime/sys/kernel.h"
 
 enum {
 	THREAD_WORDS = 3,          /* the image's thread-local variables, a word each */
@@ -115,6 +116,8 @@ static long start(const struct attach_head *head, struct attach_anchor *anchor)
 
 	if (result)
 		return result;
+	/* The kernel wipes only memory that is no file's. */
+	kernel_replace(&wipe_on_fork, sizeof wipe_on_fork);
 	process.is_image = true;
 	process.facts = order->facts;
 	clock_start(loader_true_clock());

@@ -60,20 +60,22 @@ static long __ctrace_system_call(long number, long a, long b, long c, long d, lo
 /* Any file of the module that counts instructions defines this. */
 extern long __ctrace_counter_offset_2(void) __attribute__((weak, visibility("hidden")));
 
-#ifdef CTRACE_PORTABLE
-#define STUB NULL
-#else
-static KEEPS_REGISTERS void __ctrace_stub(void);
-#define STUB __ctrace_stub
+#ifndef CTRACE_PORTABLE
+static void __ctrace_stub(void), __ctrace_point_stub(void);
+static KEEPS_REGISTERS void __ctrace_look_for_request(void);
 #endif
 
 /* On a cache line of its own: every probe reads it, so no thread should write beside it. */
 __attribute__((visibility("hidden"), aligned(64))) union {
 	struct ctrace_hooks hooks;
 	char lines[192];
-} __ctrace_hooks __asm__(CTRACE_HOOKS_SYMBOL) NEAR_DATA(hooks) = {
-	.hooks.hook = { [CTRACE_HOOK_ENTER] = STUB, [CTRACE_HOOK_ENTER_POINT] = STUB }
-};
+} __ctrace_hooks __asm__(CTRACE_HOOKS_SYMBOL)
+	NEAR_DATA(hooks) = { .hooks.mode = CTRACE_MODE_OFF,
+#ifndef CTRACE_PORTABLE
+			     .hooks.hook = { [CTRACE_HOOK_ENTER] = __ctrace_stub,
+					     [CTRACE_HOOK_ENTER_POINT] = __ctrace_point_stub }
+#endif
+	};
 
 /* The portable one is too large for a file. */
 __attribute__((visibility("hidden"))) struct ctrace_gate __ctrace_gate __asm__(CTRACE_GATE_SYMBOL)
@@ -114,8 +116,9 @@ extern const char __ctrace_elf_header[] __asm__("__ehdr_start")
 NEAR_DATA(state)
 __attribute__((used)) static struct module_state __ctrace_state = {
 	.module = { CTRACE_ABI_VERSION, &__ctrace_hooks.hooks, &__ctrace_gate, &__ctrace_any_body,
-		    __ctrace_elf_header, __ctrace_counter_offset_2, STUB,
+		    __ctrace_elf_header, __ctrace_counter_offset_2,
 #ifndef CTRACE_PORTABLE
+		    __ctrace_stub, __ctrace_point_stub, (void (*)(void))__ctrace_look_for_request,
 		    (uintptr_t)__ctrace_return
 #endif
 	}

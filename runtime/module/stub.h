@@ -84,7 +84,7 @@ INLINE void answer(struct attach_anchor *anchor)
 				    __ATOMIC_SEQ_CST, __ATOMIC_RELAXED);
 }
 
-static KEEPS_REGISTERS void __ctrace_stub(void)
+static KEEPS_REGISTERS void __ctrace_look_for_request(void)
 {
 	struct attach_anchor *anchor = __atomic_load_n(&__ctrace_state.anchor, __ATOMIC_ACQUIRE);
 	uint64_t all = UINT64_MAX, mask = 0;
@@ -97,6 +97,24 @@ static KEEPS_REGISTERS void __ctrace_stub(void)
 		anchor_unlock(anchor);
 	}
 	kernel_call(SYS_rt_sigprocmask, SIG_SETMASK, &mask, NULL, sizeof mask);
+}
+
+/* If a runtime has come, its hook gets this very call. */
+#define STUB_FOR(kind)                                                                             \
+	__asm__("call __ctrace_look_for_request\n\t"                                               \
+		"cmpb $0, " CTRACE_HOOKS_SYMBOL "(%%rip)\n\t"                                      \
+		"je 1f\n\t"                                                                        \
+		"jmp *" CTRACE_HOOKS_SYMBOL "+%c0(%%rip)\n"                                        \
+		"1:\tret" ::"i"(offsetof(struct ctrace_hooks, hook[kind])))
+
+static __attribute__((naked)) void __ctrace_stub(void)
+{
+	STUB_FOR(CTRACE_HOOK_ENTER);
+}
+
+static __attribute__((naked)) void __ctrace_point_stub(void)
+{
+	STUB_FOR(CTRACE_HOOK_ENTER_POINT);
 }
 
 #endif

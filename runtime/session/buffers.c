@@ -50,8 +50,14 @@ long buffers_join(struct buffers *buffers, const struct ctrace_segment *address)
 	if (result || (result = buffers_map(buffers, address->id, address->bytes)))
 		return result;
 	buffers->segment = *address;
-	if (buffers->header->token == address->token && buffers_have_writer(buffers))
+
+	bool is_ours = buffers->header->token == address->token;
+
+	if (is_ours && buffers_have_writer(buffers))
 		return 0;
+	/* Its processes would otherwise notice only when they next need room. */
+	if (is_ours && control_state(buffers->header->control) != BUFFERS_ABSENT)
+		buffers_set_state(buffers, BUFFERS_ABSENT);
 	buffers_unmap(buffers);
 	return -EIDRM;
 }

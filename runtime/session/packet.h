@@ -1,4 +1,4 @@
-/* What the recorder and `ctrace record` both do to a stream's packets. */
+/* What the recorder and the writer both do to a stream's packets. */
 #ifndef CTRACE_PACKET_H
 #define CTRACE_PACKET_H
 
@@ -45,29 +45,6 @@ static inline struct packet_progress packet_read_progress(const struct trace_pac
 	uint64_t word = __atomic_load_n(packet_progress_word(packet), __ATOMIC_ACQUIRE);
 
 	return (struct packet_progress){ (uint32_t)word / 8, word >> 32 };
-}
-
-static inline void packet_seal(struct trace_packet *packet, enum trace_packet_state state)
-{
-	packet->checksum = trace_packet_checksum(packet);
-	/* Release: a reader of the growing file trusts the checksum once it sees the state. */
-	__atomic_thread_fence(__ATOMIC_RELEASE);
-	packet->state = state;
-}
-
-/* Makes the pages after its content a packet of their own, so that the file can be cut there. */
-static inline size_t packet_shrink(struct trace_packet *packet)
-{
-	size_t bytes = packet->packet_bits / 8;
-	size_t kept = roundup(packet->content_bits / 8, MACHINE_PAGE_BYTES);
-
-	if (kept >= bytes)
-		return bytes;
-	*(struct trace_packet *)((char *)packet + kept) =
-		packet_unused(packet->stream, bytes - kept);
-	__atomic_thread_fence(__ATOMIC_RELEASE);
-	packet->packet_bits = kept * 8;
-	return kept;
 }
 
 #endif

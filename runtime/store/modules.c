@@ -29,13 +29,14 @@ struct module {
 	struct body_span bodies;
 	uintptr_t start, bytes; /* of all its segments */
 	bool shares_gate;
+	bool has_been_found;       /* so a site may refer to it */
 	uint8_t switch_value;      /* as they were last set together */
 	struct code_range *ranges; /* sorted */
 	size_t range_count;
 	size_t range_room;
 };
 
-static struct module *modules;
+static struct module *modules, *spare_modules;
 static struct arena arena;
 
 /* The section may begin or end at the edge of a mapping. */
@@ -150,6 +151,10 @@ static void forget_unloaded(const struct module *newcomer)
 		*link = module->next;
 		module->state = MODULE_GONE;
 		kernel_free(module->ranges, module->range_room * sizeof *module->ranges);
+		if (!module->has_been_found) {
+			module->next = spare_modules;
+			spare_modules = module;
+		}
 	}
 }
 
@@ -171,8 +176,11 @@ bool modules_add(const struct ctrace_module *description)
 	process_lock();
 	forget_unloaded(&draft);
 
-	struct module *module = arena_allocate(&arena, sizeof *module);
+	struct module *module =
+		spare_modules ? spare_modules : arena_allocate(&arena, sizeof *module);
 
+	if (spare_modules)
+		spare_modules = module->next;
 	if (module) {
 		draft.next = modules;
 		*module = draft;
@@ -219,9 +227,10 @@ static void set_gate(struct module *module, enum gate_setting setting)
 	if (!module->shares_gate)
 		__atomic_store_n(&gate->is_open, setting != GATE_CLOSED, __ATOMIC_RELEASE);
 	/* `record -p` opens a closed gate, and the stub then takes its request. */
-	if (setting == GATE_CLOSED)
-		hooks->hook[CTRACE_HOOK_ENTER] = hooks->hook[CTRACE_HOOK_ENTER_POINT] =
-			module->description->stub;
+	if (setting == GATE_CLOSED) {
+		hooks->hook[CTRACE_HOOK_ENTER] = module->description->stub;
+		hooks->hook[CTRACE_HOOK_ENTER_POINT] = module->description->point_stub;
+	}
 	hooks->buffers = process.control ? process.buffers.segment : (struct ctrace_segment){ 0 };
 #ifndef CTRACE_PORTABLE
 	if (process.counting)
@@ -234,6 +243,14 @@ void modules_set_gates(enum gate_setting setting)
 	for (struct module *module = modules; module; module = module->next)
 		if (module_is_attached(module))
 			set_gate(module, setting);
+}
+
+void modules_look_for_request(uintptr_t address)
+{
+	const struct module *module = modules_find(address).module;
+
+	if (module && module->description->look_for_request)
+		module->description->look_for_request();
 }
 
 bool modules_are_all_detached(void)
@@ -301,12 +318,13 @@ struct code_owner modules_find(uintptr_t address)
 	struct code_owner owner = { 0 };
 
 	process_lock();
-	for (const struct module *module = modules; module && !owner.module;
-	     module = module->next) {
+	for (struct module *module = modules; module && !owner.module; module = module->next) {
 		const struct ctrace_body *body = body_at(module, address);
 
-		if (body && module_is_mapped(module))
+		if (body && module_is_mapped(module)) {
 			owner = (struct code_owner){ module, body };
+			module->has_been_found = true;
+		}
 	}
 	process_unlock();
 	return owner;

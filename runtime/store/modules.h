@@ -6,7 +6,7 @@
 
 #include "common/abi/probe_abi.h"
 
-/* Never freed, so that a site can always ask whether its descriptors still exist. */
+/* Once found, it is never freed, so that a site can ask whether its descriptors still exist. */
 struct module;
 
 struct code_owner {
@@ -43,6 +43,9 @@ enum gate_setting {
 
 /* Needs the lock. */
 void modules_set_gates(enum gate_setting setting);
+
+/* Lets `record -p` in, through the module whose code is running there. */
+void modules_look_for_request(uintptr_t address);
 
 bool modules_are_all_detached(void); /* needs the lock */
 

@@ -1,13 +1,18 @@
 /* misfortune WHAT: makes 1,000 calls in each of two threads, brings WHAT about, and goes on. */
 #define _GNU_SOURCE
 #include <errno.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
 #include <pthread.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -72,6 +77,36 @@ TRACED int kill_recorder(void)
 	return 0;
 }
 
+#define ALLOW(name)                                                                                \
+	BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_##name, 0, 1),                                     \
+		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)
+
+/* What this program needs for its threads and its child, with getpid and gettid. */
+TRACED int allow_list(void)
+{
+	struct sock_filter rules[] = { BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 0),
+				       ALLOW(write),
+				       ALLOW(exit),
+				       ALLOW(exit_group),
+				       ALLOW(mmap),
+				       ALLOW(munmap),
+				       ALLOW(madvise),
+				       ALLOW(rt_sigprocmask),
+				       ALLOW(futex),
+				       ALLOW(clone),
+				       ALLOW(clone3),
+				       ALLOW(rseq),
+				       ALLOW(set_robust_list),
+				       ALLOW(wait4),
+				       ALLOW(getpid),
+				       ALLOW(gettid),
+				       BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_KILL_PROCESS) };
+	struct sock_fprog filter = { sizeof rules / sizeof *rules, rules };
+
+	return prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) ||
+	       syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_TSYNC, &filter);
+}
+
 TRACED void bring_about(const char *what)
 {
 	int failed = 0;
@@ -96,6 +131,14 @@ TRACED void bring_about(const char *what)
 		failed = setgid(NOBODY) || setuid(NOBODY);
 	else if (!strcmp(what, "change-root"))
 		failed = mkdir("jail", 0755) || chroot("jail");
+	else if (!strcmp(what, "close-descriptors"))
+		closefrom(3);
+	else if (!strcmp(what, "open-umask"))
+		umask(0);
+	else if (!strcmp(what, "new-namespaces"))
+		failed = unshare(CLONE_NEWIPC | CLONE_NEWNS | CLONE_NEWNET | CLONE_NEWUTS);
+	else if (!strcmp(what, "allow-list"))
+		failed = allow_list();
 	else
 		failed = system(what);
 	if (failed)

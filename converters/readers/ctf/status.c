@@ -289,9 +289,13 @@ const char *status_loss_text(uint32_t loss)
 
 void status_report_loss(struct run *run, const char *path, uint32_t loss, const char *remedy)
 {
-	run_lose(run, "%s: %s%s%s%s%s", path,
-		 loss & LOSSES_THAT_STOP ? "recording stopped early: " : "", status_loss_text(loss),
-		 remedy ? " (" : "", remedy ?: "", remedy ? ")" : "");
+	const char *effect = loss & (LOSS_DISK_FULL | LOSS_BUFFERS_FULL)
+				     ? "recording was interrupted: "
+			     : loss & LOSSES_THAT_STOP ? "recording stopped early: "
+						       : "";
+
+	run_lose(run, "%s: %s%s%s%s%s", path, effect, status_loss_text(loss), remedy ? " (" : "",
+		 remedy ?: "", remedy ? ")" : "");
 }
 
 static void report_losses(const struct trace_status *header, struct run *run, struct trace *trace)

@@ -5,7 +5,9 @@
 #include "common/format/clock.h"
 
 enum {
-	MAX_NAMED = 4
+	MAX_NAMED = 4,
+	UNREMARKABLE_PART =
+		100, /* of the run, as the moment between --duration's end and record's */
 };
 
 static void add(struct trace *trace, struct stretch stretch)
@@ -54,6 +56,6 @@ void stretches_add(const GArray *switches, const struct trace_clock *clock, stru
 		}
 		begin_ns = MAX(begin_ns, time_ns);
 	}
-	if (covered_ns < trace->wall_ns || !covered_ns)
+	if (covered_ns < trace->wall_ns - trace->wall_ns / UNREMARKABLE_PART || !covered_ns)
 		warn(run, trace, covered_ns);
 }

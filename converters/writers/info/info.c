@@ -156,6 +156,14 @@ static void write_heap_total(FILE *out, const char *label, const struct heap_tot
 		write_line(out, label, "%s bytes", units_count(total->bytes).text);
 }
 
+static void write_stretches(FILE *out, const struct trace *trace)
+{
+	for (uint32_t i = 0; i < trace->stretch_count; i++)
+		write_line(out, "Covers:", "%s to %s",
+			   units_duration(trace->stretches[i].begin_ns).text,
+			   units_duration(trace->stretches[i].end_ns).text);
+}
+
 static void write_totals(FILE *out, const struct run *run)
 {
 	uint32_t functions = 0, threads = 0;
@@ -178,6 +186,8 @@ static void write_totals(FILE *out, const struct run *run)
 	write_line(out, "Processes:", "%s", units_count(run->process_count).text);
 	write_line(out, "Threads:", "%s", units_count(threads).text);
 	write_line(out, "Wall time:", "%s", units_duration(run->wall_ns).text);
+	for (uint32_t i = 0; i < run->trace_count; i++)
+		write_stretches(out, run->traces[i]);
 	if (run->has_cpu_times)
 		write_line(out, "CPU time:", "%s user, %s system",
 			   units_duration(run->utime_ns).text, units_duration(run->stime_ns).text);

@@ -84,10 +84,32 @@ static void write_json_arcs(struct json *json, const struct report *report, cons
 	json_end_array(json);
 }
 
+static void write_json_stretches(struct json *json, const struct run *run)
+{
+	json_begin_array(json, "stretches");
+	for (uint32_t i = 0; i < run->trace_count; i++) {
+		const struct trace *trace = run->traces[i];
+
+		for (uint32_t at = 0; at < trace->stretch_count; at++) {
+			json_begin_object(json, NULL);
+			json_unsigned(json, "begin_ns", trace->stretches[at].begin_ns);
+			json_unsigned(json, "end_ns", trace->stretches[at].end_ns);
+			json_end_object(json);
+		}
+	}
+	json_end_array(json);
+}
+
 static void write_json_run(struct json *json, const struct run *run)
 {
 	json_unsigned(json, "version", 1);
 	json_unsigned(json, "wall_ns", run->wall_ns);
+	for (uint32_t i = 0; i < run->trace_count; i++) {
+		if (run->traces[i]->stretch_count) {
+			write_json_stretches(json, run);
+			break;
+		}
+	}
 	if (run->has_cpu_times) {
 		json_unsigned(json, "utime_ns", run->utime_ns);
 		json_unsigned(json, "stime_ns", run->stime_ns);

@@ -4,7 +4,8 @@ import signal
 from pathlib import Path
 
 from harness import calls_of
-from lttng_harness import SERVICE, LttngCase, served, side_by_side
+from lttng_harness import LttngCase, side_by_side
+from service_harness import SERVICE, served
 
 load_tests = side_by_side
 

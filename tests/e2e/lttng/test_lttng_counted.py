@@ -5,7 +5,8 @@ import signal
 
 from surroundings import needs_perf_events
 from harness import arcs_of, calls_of
-from lttng_harness import BABELTRACE, FILTER, SERVICE, LttngCase, served, side_by_side
+from lttng_harness import BABELTRACE, FILTER, LttngCase, side_by_side
+from service_harness import SERVICE, served
 
 load_tests = side_by_side
 

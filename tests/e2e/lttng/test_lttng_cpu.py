@@ -3,7 +3,8 @@ import json
 import os
 
 from harness import CTRACE, WORKLOADS
-from lttng_harness import BABELTRACE, FILTER, LttngCase, side_by_side, wait_until
+from lttng_harness import BABELTRACE, FILTER, LttngCase, side_by_side
+from service_harness import wait_until
 from surroundings import needs_perf_events
 
 load_tests = side_by_side

@@ -9,8 +9,8 @@ import signal
 from pathlib import Path
 
 from harness import BUILD, CTRACE, ROOT, WORKLOADS, arcs_of, calls_of, plugin_args
-from lttng_harness import (BABELTRACE, FILTER, SERVICE, LttngCase, descendants,
-                           free_ports, is_running, served, side_by_side, wait_until)
+from lttng_harness import BABELTRACE, FILTER, LttngCase, free_ports, side_by_side
+from service_harness import SERVICE, descendants, is_running, served, wait_until
 
 load_tests = side_by_side
 

@@ -9,8 +9,8 @@ import time
 from pathlib import Path
 
 from harness import BUILD, ROOT, WORKLOADS, arcs_of, calls_of, plugin_args
-from lttng_harness import (BABELTRACE, FILTER, SERVICE, LttngCase, descendants, served,
-                           side_by_side, wait_until)
+from lttng_harness import BABELTRACE, FILTER, LttngCase, side_by_side
+from service_harness import SERVICE, descendants, served, wait_until
 
 load_tests = side_by_side
 

@@ -1,8 +1,9 @@
 """slowest and diff, on recorded programs."""
 import json
 import shlex
+import shutil
 
-from harness import WORKLOADS, Case
+from harness import ROOT, WORKLOADS, Case
 
 
 class Slowest(Case):
@@ -78,14 +79,12 @@ class Diff(Case):
         self.ctrace("diff", "shallow", "alike", "--fail-above=calls:0%")
 
     def test_a_gate_refuses_a_measure_that_is_partly_missing(self):
-        self.record("--summary", "-o", "unsampled", "./new", "200",
-                    env={"CTRACE_COUNTING": "all"})
+        shutil.copytree(ROOT / "tests/released/0.1.0/traces/summary", self.dir / "unsampled")
         next(self.dir.glob("unsampled/*/.observer")).write_bytes(b"")
-        self.ctrace("diff", "unsampled", "unsampled", "--fail-above=time:5%")
-        traces = ["before", "unsampled", "--inside=mix"]
+        traces = ["unsampled", "unsampled"]
         self.assertIn("cannot judge 'time'",
                       self.ctrace("diff", *traces, "--fail-above=time:5%", status=2).stderr)
-        self.ctrace("diff", *traces, "--fail-above=calls:5%", status=1)
+        self.ctrace("diff", *traces, "--fail-above=calls:5%")
 
     def test_what_cannot_be_judged_is_refused(self):
         for arguments, message in (

@@ -4,7 +4,7 @@ import re
 
 from harness import Case
 
-# hold() fills a packet while it has the lock, so the recorder writes to the file inside it.
+# hold() outgrows the shadow stack while it has the lock, so the recorder unmaps the old one in it.
 STALLED = """
     #define _GNU_SOURCE
     #include <pthread.h>
@@ -12,8 +12,8 @@ STALLED = """
     #include <unistd.h>
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     static sem_t ready, taken;
-    __attribute__((noipa)) void step(void) {}
-    __attribute__((noipa)) void hold(int steps) { while (steps--) step(); }
+    __attribute__((noipa)) void step(int depth) { if (depth) step(depth - 1); }
+    __attribute__((noipa)) void hold(int depth) { step(depth); }
     __attribute__((noipa)) void enter(void) { pthread_mutex_lock(&lock); }
     static void *waiter(void *unused)
     {
@@ -56,7 +56,7 @@ class Arithmetic(Case):
 
     def test_a_stall_in_a_probe_is_shown(self):
         self.compile(STALLED)
-        self.record("strace", "-o/dev/null", "-e", "inject=pwritev:delay_exit=200ms", "./prog")
+        self.record("strace", "-o/dev/null", "-e", "inject=munmap:delay_exit=200ms", "./prog")
         call, = self.json_of("slowest", "hold")["slowest"]
         self.assertGreater(call["paused_ns"], 200e6)
         self.assertGreaterEqual(call["elapsed_ns"], call["total_ns"] + call["paused_ns"])

@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 
 from harness import CTRACE, Case, arcs_of, calls_of
-from lttng_harness import is_running
+from service_harness import is_running
 from surroundings import needs_perf_events
 
 # For each number that it reads, it makes so many thousand calls, and then answers.

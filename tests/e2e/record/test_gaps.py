@@ -2,10 +2,10 @@
 import os
 import re
 import signal
-from pathlib import Path
 
 from harness import CTRACE, Case, calls_of
-from lttng_harness import SERVICE, LttngCase, descendants
+from lttng_harness import LttngCase
+from service_harness import SERVICE
 from surroundings import after_mounting, needs_perf_events
 
 PROGRAM = """
@@ -187,24 +187,13 @@ class Helpers(LttngCase):
 
     def test_record_tells_of_an_observer_that_was_killed(self):
         needs_perf_events(self)
-        for option, role, words in (("--summary", b"sample", "sampler was killed"),
-                                    ("--cpu", b"collect", "neither running")):
+        for option, role, words in (("--summary", "write", "ctrace-observer was killed"),
+                                    ("--cpu", "collect", "neither running")):
             with self.subTest(option):
-                # As their reaper, `record` stays an ancestor of its helpers.
-                self.compile("""
-                    #include <sys/prctl.h>
-                    #include <unistd.h>
-                    int main(int argc, char **argv)
-                    {
-                        return prctl(PR_SET_CHILD_SUBREAPER, 1) || execv(argv[1], argv + 1);
-                    }
-                """, name="reaper.c", output="reaper", probes=False)
-                service = self.start_service("./reaper", CTRACE, "record", option,
-                                             env={"CTRACE_COUNTING": "all"})
-                observer, = [pid for pid, name in descendants(service.process.pid).items()
-                             if name == "ctrace-observer" and
-                             Path(f"/proc/{pid}/cmdline").read_bytes().split(b"\0")[1] == role]
-                os.kill(observer, signal.SIGKILL)
+                service = self.start_service(CTRACE, "record", option)
+                service.serve(1)
+                self.ctrace("info")
+                os.kill(self.helper(role), signal.SIGKILL)
                 service.serve(100000)
                 self.assertIn(words, service.finish()[1])
                 self.assertIn(words, " ".join(self.report()["warnings"]))

@@ -3,7 +3,8 @@ import os
 import signal
 
 from harness import CTRACE, calls_of
-from lttng_harness import SERVICE, LttngCase, served, wait_until
+from lttng_harness import LttngCase
+from service_harness import SERVICE, served, wait_until
 
 
 class LiveTraces(LttngCase):

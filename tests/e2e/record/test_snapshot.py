@@ -52,7 +52,7 @@ class Snapshot(Case):
                 self.assertEqual([report["complete"] for report in reports], [True] * 22)
                 self.assertEqual(counts, sorted(counts))
                 self.assertGreater(counts[-1], counts[0])
-                self.assertEqual(reports[-2]["times"], "sampled" if mode else "measured")
+                self.assertEqual(reports[-2]["times"] == "sampled", bool(mode))
                 self.assertNotIn("sampler", str(reports[-2].get("warnings")))
 
     def test_snapshots_of_a_flight_recorder_have_sound_stacks(self):

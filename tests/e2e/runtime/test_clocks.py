@@ -1,7 +1,8 @@
 """Times stay true where clocks jump, and captions where a sandbox refuses system calls."""
 import json
 
-from harness import CTRACE, ROOT, Case
+from harness import CTRACE, ROOT
+from service_harness import SERVICE, ServiceCase
 from surroundings import needs_perf_events, without_cycle_counter, without_system_call
 
 NAPS = """
@@ -14,7 +15,7 @@ NAPS = """
 """
 
 
-class Clocks(Case):
+class Clocks(ServiceCase):
     def setUp(self):
         super().setUp()
         self.compile(NAPS)
@@ -39,10 +40,10 @@ class Clocks(Case):
         self.compile(ROOT / "tests/programs/restart_counter.c", "-D_GNU_SOURCE",
                      output="restart", probes=False)
         self.compile(NAPS, "-fplugin-arg-ctrace-include=nap", output="naps")
-        # It makes the recording, whose clock an emulated counter could not calibrate.
-        self.compile("int main(void) { return 0; }", output="first")
+        # It makes the recording and its writer, which could not read an emulated counter.
+        self.compile(SERVICE)
         env = {"CTRACE_OUTPUT": "ctrace.data", "CTRACE_LTTNG": "0"}
-        self.execute("./first", env=env)
+        self.start_service(env=env)
         self.execute("./restart", "sleep", "./naps", env=env)
         self.assert_naps()
         self.execute("./restart", "start", "./naps", env=env)

@@ -11,6 +11,7 @@ from surroundings import after_mounting
 
 ALL_STEPS = 604000
 STEPS_BEFORE = 2000
+MODES = [], ["--summary"], ["--last=64M"]
 ALONE = {"CTRACE_OUTPUT": "ctrace.data"}
 
 
@@ -105,14 +106,19 @@ class NoRoomNoPermission(Misfortune):
         self.assertRegex(self.ctrace("info", trace).stdout, cause)
         self.check_babeltrace(trace)
 
+    def check_whole(self, run, trace="ctrace.data"):
+        self.assertEqual(run.stdout, "unharmed\n")
+        self.assertRegex(run.stderr, rf"\Actrace: 604,0\d\d calls, .* in \S*{trace}\b")
+        self.assertNotIn("INCOMPLETE", run.stderr)
+        report = self.report(trace)
+        self.assertEqual((calls_of(report)["step"], report["complete"]), (ALL_STEPS, True))
+
     def as_root(self):
         if os.geteuid():
             self.skipTest("needs root")
 
     def test_without_a_fault_all_is_there(self):
-        self.assertNotIn("INCOMPLETE", self.record().stderr)
-        report = self.report()
-        self.assertEqual((calls_of(report)["step"], report["complete"]), (ALL_STEPS, True))
+        self.check_whole(self.record())
 
     def test_max_size_and_every_output_says_so(self):
         self.check(self.record("--max-size=100K", "./prog"), "--max-size")
@@ -135,7 +141,8 @@ class NoRoomNoPermission(Misfortune):
                    "disk was full")
 
     def test_a_disk_that_something_else_fills(self):
-        self.check(self.on_small_disk('"$0" record -o disk/t ./prog "! cat /dev/zero >disk/f 2>&-"'
+        self.check(self.on_small_disk('"$0" record -o disk/t ./prog '
+                                      '"$0 info disk/t >/dev/null; ! cat /dev/zero >disk/f 2>&-"'
                                       " && cp -a disk/t ctrace.data"), "disk was full")
 
     def test_a_disk_that_is_full_from_the_start(self):
@@ -146,13 +153,14 @@ class NoRoomNoPermission(Misfortune):
     def test_a_limit_on_file_size(self):
         run = self.execute("prlimit", "--fsize=70000", CTRACE, "record", "./prog")
         self.check(run, "ulimit -f")
-        self.check(self.record("./prog", "no-file-size"), "ulimit -f")
+        self.check_whole(self.record("./prog", "no-file-size"))
         run = self.execute("prlimit", "--fsize=0", "./prog", env={"CTRACE_OUTPUT": "other"})
         self.assertEqual(run.stdout, "unharmed\n")
         self.assertRegex(run.stderr, r"\Actrace: not recording: .*File too large\n\Z")
 
     def test_a_limit_on_descriptors(self):
-        self.check(self.record("./prog", "no-descriptors"), "ulimit -n")
+        self.check_whole(self.record("./prog", "no-descriptors"))
+        self.check_whole(self.record("./prog", "close-descriptors"))
 
     def test_one_spare_descriptor_is_enough_for_one_thread(self):
         self.compile("int main(void) { return 0; }")
@@ -160,15 +168,38 @@ class NoRoomNoPermission(Misfortune):
         self.assertRegex(run.stderr, r"\Actrace: 1 call, [^;]*\Z")
 
     def test_a_limit_on_memory(self):
-        self.check(self.record("./prog", "no-memory"), "ulimit -v")
+        self.check_whole(self.record("./prog", "no-memory"))
 
     def test_dropped_privileges(self):
         self.as_root()
-        self.check(self.record("./prog", "drop-privileges"), "no permission")
+        for mode in MODES:
+            self.check_whole(self.record(*mode, "./prog", "drop-privileges"))
 
     def test_a_new_root(self):
         self.as_root()
-        self.check(self.record("./prog", "change-root"), "out of the program's reach")
+        self.check_whole(self.record("./prog", "change-root"))
+
+    def test_new_namespaces(self):
+        self.as_root()
+        if self.execute("unshare", "--ipc", "--pid", "--mount", "true", status=None).returncode:
+            self.skipTest("namespaces are not allowed here")
+        self.check_whole(self.record("./prog", "new-namespaces"))
+
+    def test_an_open_umask(self):
+        self.check_whole(self.record("./prog", "open-umask"))
+        self.assertEqual({path.stat().st_mode & 0o077 for path in self.dir.glob("*.data/**/*")},
+                         {0})
+
+    def test_a_filter_that_kills(self):
+        for mode in *MODES, ["--every-call"], ["--keep-slow=work:1us"]:
+            self.check_whole(self.record(*mode, "./prog", "allow-list"))
+        self.check_whole(self.record("./prog", "allow-list", env={"CTRACE_COUNTING": "all"}))
+
+    def test_a_trace_that_is_truncated(self):
+        for files, cause in ("stream-*", "truncated"), (".[a-z]*", "not a status file"):
+            run = self.record("./prog", f"{CTRACE} info >&2; truncate -s0 ctrace.data/*/{files}")
+            self.assertEqual(run.stdout, "unharmed\n")
+            self.assertRegex(run.stderr, f"INCOMPLETE: .*{cause}")
 
     def test_a_child_that_starts_without_permission(self):
         self.as_root()
@@ -176,16 +207,16 @@ class NoRoomNoPermission(Misfortune):
         runtime = shutil.copy(BUILD / "libctrace.so.1", self.dir)
         child = f"CTRACE_RUNTIME={runtime} setpriv --reuid=nobody ./prog >/dev/null"
         run = self.record("./prog", child)
-        self.assertRegex(run.stderr, r"\Actrace: [^\n]*INCOMPLETE: [^\n]*no permission[^\n]*\n\Z")
+        self.assertRegex(run.stderr, r"INCOMPLETE: [^\n]*no permission[^\n]*\n\Z")
         self.assertFalse(self.report()["complete"])
 
     def test_a_directory_that_becomes_read_only(self):
         freeze = "mount -o bind,ro ctrace.data ctrace.data"
-        self.check(self.execute(*after_mounting(self, "true"), CTRACE, "record", "./prog", freeze),
-                   "no permission")
+        self.check_whole(self.execute(*after_mounting(self, "true"), CTRACE, "record", "./prog",
+                                      freeze))
 
     def test_a_directory_that_is_moved(self):
-        self.check(self.record("./prog", "mv ctrace.data moved"), "deleted, moved", "moved")
+        self.check_whole(self.record("./prog", "mv ctrace.data moved"), "moved")
 
     def test_a_directory_that_is_deleted(self):
         run = self.record("./prog", "rm -r ctrace.data")
@@ -197,7 +228,7 @@ class NoRoomNoPermission(Misfortune):
         self.compile("int main(void) { return 0; }", output="second")
         run = self.record("./prog", "mv ctrace.data ctrace.data.old; "
                                     f"{CTRACE} record ./second 2>/dev/null")
-        self.check(run, "deleted, moved", "ctrace.data.old")
+        self.check_whole(run, "ctrace.data.old")
         report = self.report()
         self.assertEqual((calls_of(report), report["complete"]), ({"main": 1}, True))
 

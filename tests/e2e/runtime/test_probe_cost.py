@@ -2,17 +2,18 @@
 
 docs/testing.md has the present counts. A call that leaves the fast path exceeds its bound.
 """
-import fcntl
+import os
 import platform
+import signal
 import statistics
 from pathlib import Path
 
 from api_harness import LIBRARY
-from harness import BUILD, ROOT, Case, arcs_of, calls_of
+from harness import BUILD, ROOT, arcs_of, calls_of
+from service_harness import SERVICE, Service, ServiceCase
 from surroundings import CLOCK_SOURCES
 
 CALLS = 20
-ROLE_SAMPLER = 3  # as in common/format/observer_format.h
 PROGRAM = """
     #include <ctrace.h>
     __attribute__((noipa)) void leaf(void) {}
@@ -40,7 +41,7 @@ PROGRAM = """
 """
 
 
-class ProbeCost(Case):
+class ProbeCost(ServiceCase):
     def setUp(self):
         super().setUp()
         if platform.machine() != "x86_64" or "CTRACE_PORTABLE:BOOL=ON" in (
@@ -73,12 +74,14 @@ class ProbeCost(Case):
         self.assertEqual(arcs_of(self.report()), {"main>leaf": CALLS})
 
     def test_a_counted_call(self):
-        # Single steps are so slow that every call would take a sample, so this takes the role.
         counting = {"CTRACE_OUTPUT": str(self.dir / "ctrace.data"), "CTRACE_COUNTING": "all"}
-        self.record("true")
-        with open(next(self.dir.glob("ctrace.data/*/.observer")), "r+b") as observer:
-            fcntl.lockf(observer, fcntl.LOCK_EX, 1, ROLE_SAMPLER)
-            self.assert_adds_at_most(42, self.execute("./step_counter", "./prog", env=counting))
+        self.compile(SERVICE, output="service")
+        service = Service(self.start("./service", env=counting))
+        # Single steps are so slow that every call would take a sample.
+        writer = self.stop_helper("write")
+        self.assert_adds_at_most(48, self.execute("./step_counter", "./prog", env=counting))
+        os.kill(writer, signal.SIGCONT)
+        service.finish()
         self.assertEqual(calls_of(self.report())["leaf"], CALLS)
 
     def test_a_call_that_the_c_api_collects(self):

@@ -49,10 +49,11 @@ class Emulated(Case):
         self.assertEqual([function["timed_calls"] for function in self.report()["functions"]],
                          [0, 0])
 
-    def test_recording_by_variable(self):
+    def test_an_emulated_program_cannot_start_the_writer(self):
         self.cross_compile(COUNTED)
-        self.execute(*self.program, env={"CTRACE_OUTPUT": "ctrace.data"})
-        self.assert_counted()
+        run = self.execute(*self.program, env={"CTRACE_OUTPUT": "ctrace.data"})
+        self.assertRegex(run.stderr, r"\Actrace: not recording: cannot start .*ctrace-observer")
+        self.assertFalse(self.report()["complete"])
 
     def test_summary(self):
         self.cross_compile(COUNTED)

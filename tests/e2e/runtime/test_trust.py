@@ -99,6 +99,7 @@ class Trust(Case):
             with self.subTest(name):
                 (self.folder / name).chmod(0o777)
                 self.assert_refused(self.folder / name, "is writable by other users", **env)
+                (self.folder / name).chmod(0o755)
 
     def test_record_refuses_before_the_program_runs(self):
         self.runtime.chmod(0o777)
