@@ -8,6 +8,8 @@ ctrace-record - run a program and record its calls
 
 *ctrace record* [_OPTION_...] [*--*] _PROGRAM_ [_ARG_...]
 
+*ctrace record* [_OPTION_...] *-p* _PID_
+
 # DESCRIPTION
 
 Runs a program that was compiled with the plugin, and records the calls of all
@@ -30,9 +32,32 @@ Nor can *--last* with *--cpu*, *-o* with *--lttng-url*,
 or *--max-size* with *--lttng=events*.
 *--keep-slow* and *--min-duration* go with neither *--last* nor *--lttng*,
 and *--min-duration* does not go with *--summary*.
+*-p* goes with neither *--memory* nor *--lttng=events*,
+and *--paused* does not go with *--delay*.
 
 *-o*, *--output*=_DIR_
 	Write the trace into _DIR_. The default is *ctrace.data*.
+
+*-p*, *--pid*=_PID_
+	Record a process that is running, and the children that it forks, until
+	Ctrl-C or *--duration*. It is never stopped, and then runs on as before.
+	You must be allowed to debug it. _PID_ may be a list.
+
+*--trust-seccomp*
+	Attach even to a process with a seccomp filter. The filter must allow
+	the system calls that the manual's page on recording lists.
+
+*--delay*=_TIME_
+	Wait so long before recording.
+
+*--duration*=_TIME_
+	Stop recording after so long. The program runs on.
+
+*--paused*
+	Record nothing until *ctrace-resume*(1) or *CTRACE_RESUME*().
+
+*--buffer-size*=_SIZE_
+	The shared memory for calls on their way to the disk, 64M by default.
 
 *--max-size*=_SIZE_
 	Stop recording at this size, 4G by default. The program runs on.
@@ -93,16 +118,17 @@ and *--min-duration* does not go with *--summary*.
 
 That of the program, or 128 + _N_ if signal _N_ ended it. It is 125 if
 *record* itself fails, 126 if the program cannot be run, and 127 if it is
-not found.
+not found. With *-p* it is 0 or 125.
 
 # EXAMPLES
 
 ```
 ctrace record ./app input.txt
 ctrace record --last 8M ./service
+ctrace record -p 1234 --duration 10s
 ```
 
 # SEE ALSO
 
-*ctrace*(1), *ctrace-report*(1), *ctrace-snapshot*(1),
+*ctrace*(1), *ctrace-pause*(1), *ctrace-report*(1), *ctrace-snapshot*(1),
 *ctrace-plugin*(7), *lttng-relayd*(8)

@@ -36,7 +36,13 @@ on its own writes nothing, and runs where ctrace is not installed.
 	Check that tracing works, and say how to fix it.
 
 *ctrace-record*(1)
-	Run a program and record its calls.
+	Record the calls of a program, or of a process that is running.
+
+*ctrace-pause*(1)
+	Switch a live recording off.
+
+*ctrace-resume*(1)
+	Switch a live recording on.
 
 *ctrace-snapshot*(1)
 	Copy a trace while its program runs on.
@@ -101,8 +107,8 @@ A probed program reads these, unless it is set-user-ID.
 	Record into this directory, with no launcher, adding to what is there.
 
 *CTRACE_OPTIONS*
-	The options of *ctrace-record*(1) for that recording, except *-o* and
-	the LTTng ones.
+	The options of *ctrace-record*(1) for that recording, except *-o*,
+	*-p* and the LTTng ones.
 
 *CTRACE_RUNTIME*
 	The path of _libctrace.so.1_, if it has moved since the program was

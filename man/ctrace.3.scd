@@ -3,7 +3,8 @@ CTRACE(3) "ctrace @VERSION@"
 # NAME
 
 ctrace_start, ctrace_end, ctrace_set_limit, ctrace_print, ctrace_json,
-ctrace_trace_event_json, ctrace_dump, ctrace_profile_free, CTRACE_INSPECT -
+ctrace_trace_event_json, ctrace_dump, ctrace_profile_free, CTRACE_INSPECT,
+CTRACE_PAUSE, CTRACE_RESUME -
 profile a program from inside
 
 # SYNOPSIS
@@ -20,6 +21,8 @@ int ctrace_trace_event_json(const char *path);
 struct ctrace_profile *ctrace_dump(void);
 void ctrace_profile_free(struct ctrace_profile *profile);
 CTRACE_INSPECT(name, expression);
+CTRACE_PAUSE();
+CTRACE_RESUME();
 ```
 
 Compile with the plugin, and link with *-lctrace* or
@@ -59,6 +62,11 @@ end the collection first, and can be repeated.
 	Notes a value in the current call: its type, and its members and elements to
 	depth 2. The expression is always evaluated, once. This macro needs no
 	library, and a signal handler may use it.
+
+*CTRACE_PAUSE*(), *CTRACE_RESUME*()
+	Switch the recording off and on, as *ctrace-pause*(1) and
+	*ctrace-resume*(1) do. They need no library, do nothing while nobody
+	records, and do not affect a collection.
 
 # FLAGS
 

@@ -8,8 +8,8 @@
 #include <sys/stat.h>
 #include <sys/wait.h>
 
-#include "common/base/daemonize.h"
 #include "common/format/session_shm.h"
+#include "common/process/daemonize.h"
 #include "converters/io/dir_tree.h"
 
 #define SPOOL_LINK ".spool"

@@ -8,7 +8,7 @@
 #include <stdio.h>
 #include <sys/random.h>
 
-#include "common/base/daemonize.h"
+#include "common/process/daemonize.h"
 #include "converters/io/dir_tree.h"
 #include "helpers/forwarder/packed_events.h"
 #include "helpers/forwarder/sender.h"
@@ -108,8 +108,7 @@ static void finish(struct sender *sender)
 	int64_t end_ns = unix_ns();
 	uint64_t events = 0;
 
-	/* `record` has had the last calls of a killed process written already. */
-	sender->flushes_writers = shm->mode == SESSION_SHM_OWN_SESSION;
+	sender->flushes_writers = true;
 	while (!send_round(sender) && sender->sent_until_ns < end_ns + PROGRESS_NS)
 		continue;
 	sender->is_final = true;

@@ -1,5 +1,5 @@
 find_package(Threads REQUIRED)
-file(GLOB sources CONFIGURE_DEPENDS *.c ../writer/*.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c ../sampler/*.c ../writer/*.c)
 add_executable(ctrace-observer ${sources})
 target_link_libraries(ctrace-observer PRIVATE session model common Threads::Threads)
 install(TARGETS ctrace-observer DESTINATION ${CTRACE_LIBRARY_DIR})

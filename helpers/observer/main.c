@@ -8,10 +8,11 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "common/base/bus_errors.h"
-#include "common/base/daemonize.h"
+#include "common/process/bus_errors.h"
+#include "common/process/daemonize.h"
 #include "helpers/observer/role_lock.h"
 #include "helpers/writer/writer.h"
+#include "runtime/sys/sandbox.h"
 
 /*
  * If the observer had to wait for the program to yield a processor, its samples would be biased
@@ -30,7 +31,8 @@ static void ask_to_wake_on_time(void)
 		     .nice = getpriority(PRIO_PROCESS, 0),
 		     .slice_ns = 100000 };
 
-	syscall(SYS_sched_setattr, 0, &wanted, 0);
+	if (!sandbox_kills_for(SYS_sched_setattr))
+		syscall(SYS_sched_setattr, 0, &wanted, 0);
 	prctl(PR_SET_TIMERSLACK, 1);
 }
 

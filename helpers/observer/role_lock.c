@@ -5,7 +5,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "common/base/daemonize.h"
+#include "common/process/daemonize.h"
 
 static int try_lock(const struct role_lock *lock, int64_t role)
 {

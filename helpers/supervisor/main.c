@@ -7,8 +7,8 @@
 #include <sys/socket.h>
 #include <sys/stat.h>
 
-#include "common/base/daemonize.h"
 #include "common/format/session_shm.h"
+#include "common/process/daemonize.h"
 #include "converters/io/dir_tree.h"
 #include "helpers/supervisor/child.h"
 #include "helpers/supervisor/metadata_space.h"

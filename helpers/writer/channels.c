@@ -4,7 +4,7 @@
 #include <sys/param.h>
 
 #include "common/format/clock.h"
-#include "helpers/writer/sampler.h"
+#include "helpers/sampler/sampler.h"
 #include "runtime/sys/clock.h"
 
 enum {

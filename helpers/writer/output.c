@@ -6,7 +6,7 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "common/base/bus_errors.h"
+#include "common/process/bus_errors.h"
 #include "runtime/session/recording.h"
 
 int output_open(struct output *output, struct error *error)

@@ -9,7 +9,7 @@
 
 #include "common/base/array.h"
 #include "common/format/clock.h"
-#include "helpers/writer/code_map.h"
+#include "helpers/sampler/code_map.h"
 #include "runtime/sys/kernel.h"
 #include "runtime/sys/proc.h"
 

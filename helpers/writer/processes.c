@@ -42,7 +42,7 @@ static void watch(struct processes *processes, uint32_t index, const struct buff
 	};
 }
 
-void processes_find_new(struct processes *processes, struct output *output)
+bool processes_find_new(struct processes *processes, struct output *output)
 {
 	const struct buffers *buffers = &output->buffers;
 	struct watched_process **found = NULL;
@@ -69,6 +69,7 @@ void processes_find_new(struct processes *processes, struct output *output)
 			end_earlier_images(processes, found[i]);
 	}
 	free(found);
+	return count;
 }
 
 /* Reading a process's mappings is slow, and an exec mostly comes early. */

@@ -34,7 +34,8 @@ static inline struct watched_process *processes_at(const struct processes *proce
 		       : NULL;
 }
 
-void processes_find_new(struct processes *processes, struct output *output);
+/* Returns whether there were any. */
+bool processes_find_new(struct processes *processes, struct output *output);
 
 enum process_check {
 	CHECK_THOSE_DUE,

@@ -8,9 +8,9 @@
 #include <unistd.h>
 
 #include "common/format/clock.h"
+#include "helpers/sampler/sampler.h"
 #include "helpers/writer/channels.h"
 #include "helpers/writer/listing.h"
-#include "helpers/writer/sampler.h"
 #include "helpers/writer/segment.h"
 #include "helpers/writer/stretches.h"
 #include "runtime/session/observer.h"
@@ -183,7 +183,9 @@ static void run_round(struct writer *writer, bool has_users)
 	struct drain_order order = follow_stretches(writer, is_flush);
 
 	header->clock_offsets = clock_host_offsets();
-	processes_find_new(&writer->processes, output);
+	/* Under --last, new processes get the room of those that are known to have ended. */
+	if (processes_find_new(&writer->processes, output) && output->settings.last_size)
+		writer->is_crowded |= output->status->stream_bytes > output->settings.max_size / 2;
 	processes_check(&writer->processes, output,
 			!has_users                       ? CHECK_NONE_LEFT
 			: is_flush || writer->is_crowded ? CHECK_ALL

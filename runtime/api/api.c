@@ -3,7 +3,7 @@
 #include <pthread.h>
 
 #include "runtime/api/outputs.h"
-#include "runtime/control/start.h"
+#include "runtime/control/setup.h"
 #include "runtime/sys/kernel.h"
 
 #define MAX_LIMIT_BYTES (16ULL << 30)

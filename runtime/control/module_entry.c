@@ -2,7 +2,6 @@
 
 #include "runtime/backends/function_list.h"
 #include "runtime/control/setup.h"
-#include "runtime/control/start.h"
 #include "runtime/hooks/slow_path.h"
 #include "runtime/hooks/switching.h"
 #include "runtime/hooks/threads.h"

@@ -2,6 +2,14 @@
 #ifndef CTRACE_SETUP_H
 #define CTRACE_SETUP_H
 
+#include "common/abi/probe_abi.h"
+
+/*
+ * For each module; NULL if it is of another ABI. The loader runs constructors one at a time.
+ * The library and the image each define it.
+ */
+void runtime_start(const struct ctrace_module *module, int argc, char **argv);
+
 /* Once, before any probe is on. */
 void setup_process(void);
 

@@ -3,8 +3,7 @@
 #define CTRACE_PROBE_COST_H
 
 #include "runtime/calls/transaction.h"
-
-typedef void hook_installer(struct ctrace_hooks *hooks);
+#include "runtime/hooks/switching.h"
 
 /* Sets the process's cost, of the hooks that `install` gives. Signals must be masked, and no
  * module's probes on. */
@@ -33,7 +32,6 @@ enum {
 
 /* An empty function with probes as the plugin writes them, in calibration_call_*.c. */
 void calibration_call(void) __attribute__((visibility("hidden")));
-extern struct ctrace_hooks calibration_hooks __attribute__((visibility("hidden")));
 extern struct ctrace_body calibration_body __attribute__((visibility("hidden")));
 
 #endif

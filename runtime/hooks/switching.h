@@ -2,7 +2,12 @@
 #ifndef CTRACE_SWITCHING_H
 #define CTRACE_SWITCHING_H
 
-#include "runtime/hooks/probe_cost.h"
+#include "runtime/calls/recorder.h"
+
+typedef void hook_installer(struct ctrace_hooks *hooks);
+
+/* Those of calibration_call(), which are switched with the modules'. */
+extern struct ctrace_hooks calibration_hooks __attribute__((visibility("hidden")));
 
 /* These need the process's lock. */
 

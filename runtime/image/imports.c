@@ -4,7 +4,7 @@
 #include <pthread.h>
 #include <string.h>
 
-#include "runtime/control/start.h"
+#include "runtime/control/setup.h"
 #include "runtime/sys/loader.h"
 
 #define IMPORTED(name) ((__typeof__(name) *)imports.name)

@@ -6,7 +6,7 @@
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
-#include "common/base/daemonize.h"
+#include "common/process/daemonize.h"
 #include "runtime/sys/kernel.h"
 
 static void become(const char *const *arguments, const char *const *variables, int line)

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "runtime/sys/kernel.h"
+#include "runtime/sys/sandbox.h"
 
 enum {
 	HIGHEST_USABLE_PARANOIA = 2
@@ -12,6 +13,14 @@ enum {
 
 int perf_open(struct perf_event_attr wanted, int tid, int cpu)
 {
+	static int is_fatal = -1;
+
+	if (is_fatal < 0)
+		is_fatal = sandbox_kills_for(SYS_perf_event_open);
+	if (is_fatal) {
+		errno = EPERM;
+		return -1;
+	}
 	wanted.size = sizeof wanted;
 	wanted.exclude_kernel = wanted.exclude_hv = true;
 	return (int)syscall(SYS_perf_event_open, &wanted, tid, cpu, -1, PERF_FLAG_FD_CLOEXEC);

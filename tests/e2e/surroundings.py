@@ -16,7 +16,7 @@ FORBIDDER = """
         struct sock_filter rules[] = {
             BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 0),
             BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, CALL, 0, 1),
-            BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | ERROR),
+            BPF_STMT(BPF_RET | BPF_K, ACTION),
             BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
         };
         prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
@@ -40,7 +40,9 @@ def without_cycle_counter(test):
 
 
 def without_system_call(test, name, error="EPERM"):
-    test.compile(FORBIDDER, f"-DCALL=SYS_{name}", f"-DERROR={error}", name="forbid.c",
+    """If `error` is None, the call kills."""
+    action = f"SECCOMP_RET_ERRNO|{error}" if error else "SECCOMP_RET_KILL_PROCESS"
+    test.compile(FORBIDDER, f"-DCALL=SYS_{name}", f"-DACTION={action}", name="forbid.c",
                  output="forbid", probes=False)
     return [test.dir / "forbid"]
 

@@ -4,16 +4,16 @@ import re
 
 from harness import Case
 
-# hold() outgrows the shadow stack while it has the lock, so the recorder unmaps the old one in it.
+# While hold() has the lock, the recorder waits for the writer to read the thread's new name.
 STALLED = """
     #define _GNU_SOURCE
     #include <pthread.h>
     #include <semaphore.h>
+    #include <sys/prctl.h>
     #include <unistd.h>
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     static sem_t ready, taken;
-    __attribute__((noipa)) void step(int depth) { if (depth) step(depth - 1); }
-    __attribute__((noipa)) void hold(int depth) { step(depth); }
+    __attribute__((noipa)) void hold(void) { prctl(PR_SET_NAME, "holder"); }
     __attribute__((noipa)) void enter(void) { pthread_mutex_lock(&lock); }
     static void *waiter(void *unused)
     {
@@ -30,7 +30,7 @@ STALLED = """
         sem_wait(&ready);
         sem_post(&taken);
         usleep(20000);
-        hold(1000);
+        hold();
         pthread_mutex_unlock(&lock);
         return pthread_join(thread, NULL);
     }
@@ -56,7 +56,7 @@ class Arithmetic(Case):
 
     def test_a_stall_in_a_probe_is_shown(self):
         self.compile(STALLED)
-        self.record("strace", "-o/dev/null", "-e", "inject=munmap:delay_exit=200ms", "./prog")
+        self.record("strace", "-o/dev/null", "-e", "inject=futex:delay_exit=200ms", "./prog")
         call, = self.json_of("slowest", "hold")["slowest"]
         self.assertGreater(call["paused_ns"], 200e6)
         self.assertGreaterEqual(call["elapsed_ns"], call["total_ns"] + call["paused_ns"])

@@ -10,8 +10,9 @@ PAGES = {path.name: path for path in [*ROOT.glob("*.md"), *(ROOT / "docs").glob(
 MAN_PAGES = {path.name: path for path in ROOT.glob("man/*.1.scd")}
 RUN_ELSEWHERE = {"tutorial.md", "build-systems.md", "lttng.md", "cmake.md", "installing.md",
                  "compilers.md", "processors.md"}
-# The project's own scripts, and what needs a second host, a kernel trace or a library.
-NOT_RUN = re.compile(r"scripts/|collector|each host|kernel\.trace|-ljemalloc")
+# The project's scripts, and what needs a second host, a kernel trace, a library or a live service.
+NOT_RUN = re.compile(r"scripts/|collector|each host|kernel\.trace|-ljemalloc|record -p |"
+                     r"ctrace (pause|resume)|docker|sudo")
 
 SET_UP = """
     gcc -O2 $(ctrace flags) -fplugin-arg-ctrace-instructions app.c -o app

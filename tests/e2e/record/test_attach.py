@@ -173,10 +173,11 @@ class Attach(LttngCase):
         self.assertIn("not both", self.refusal(pid, "./prog"))
         self.assertIn("--memory", self.refusal(pid, "--memory"))
         self.assertIn("--lttng=packed", self.refusal(pid, "--lttng=events"))
-        self.attach(pid, "-o", "first")
+        recorder = self.attach(pid, "-o", "first")
         for _ in range(2):
             self.assertIn("already being recorded", self.refusal(pid))
             service.serve(1)
+        self.detach(recorder)
 
     def test_a_process_that_may_not_be_debugged(self):
         self.needs_root()

@@ -171,9 +171,15 @@ class Filters(Modes):
 class Pauses(Modes):
     def test_checking_a_captions_pointer_is_the_recorders_time(self):
         self.compile("""
+            #include <sys/mman.h>
             /** @ProfileCaption("#name") */
             __attribute__((noipa)) void greet(const char *name) {}
-            int main(void) { for (int i = 0; i < 1000; i++) greet("you"); }
+            int main(void)
+            {
+                char *page = mmap(0, 1, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+                for (int i = 0; i < 1000; i++)
+                    greet(page);
+            }
         """, "-O2")
         self.record()
         events = self.execute("babeltrace2", "ctrace.data").stdout.splitlines()

@@ -3,8 +3,8 @@ import os
 import signal
 
 from harness import CTRACE, calls_of
-from service_harness import SERVICE, ServiceCase, served, wait_until
-from surroundings import after_mounting
+from service_harness import SERVICE, ServiceCase, descendants, served, wait_until
+from surroundings import after_mounting, without_system_call
 
 WORKERS = """
     #define _GNU_SOURCE
@@ -94,6 +94,34 @@ class Writer(ServiceCase):
         self.assertEqual(service.finish(), (0, ""))
         report = self.report()
         self.assertEqual((calls_of(report), report["complete"]), (served(5, True), False))
+
+    def test_a_signal_to_all_of_a_services_processes_loses_nothing(self):
+        service = self.start_service(env={"CTRACE_OUTPUT": "ctrace.data"})
+        os.kill(self.helper("write"), signal.SIGTERM)
+        service.serve(5)
+        service.process.terminate()
+        service.process.wait()
+        report = self.report()
+        self.assertEqual((calls_of(report), report["complete"]), (served(5, True), True))
+
+    def test_a_filter_that_the_helpers_inherit(self):
+        for name in "perf_event_open", "sched_setattr":
+            service = self.start_service(*without_system_call(self, name, None), CTRACE, "record",
+                                         env={"CTRACE_COUNTING": "all"})
+            service.serve(3000000)
+            self.assertEqual(service.finish()[0], 0)
+            report = self.report()
+            self.assertEqual((calls_of(report), report["complete"]), (served(3000000, True), True))
+
+    def test_record_as_a_containers_first_process(self):
+        after_mounting(self, "true")
+        service = self.start_service("unshare", "--map-root-user", "--pid", "--ipc", "--fork",
+                                     "--mount-proc", CTRACE, "record", "--last=8M")
+        service.serve(5)
+        os.kill(next(iter(descendants(service.process.pid))), signal.SIGTERM)
+        self.assertEqual(service.process.wait(60), 128 + signal.SIGTERM)
+        report = self.report()
+        self.assertEqual((calls_of(report), report["complete"]), (served(5, True), True))
 
     def test_recording_goes_on_once_the_disk_has_room_again(self):
         (self.dir / "disk").mkdir()

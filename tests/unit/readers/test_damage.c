@@ -207,7 +207,7 @@ static void a_full_disk_explains_missing_calls_but_hides_no_other_error(void)
 	static const char newer[] = TRACE_METADATA_TRACER TRACE_METADATA_VERSION "3;";
 	struct synthetic *trace = marked_as_disk_full(trace_of("a{ @1 }"));
 
-	CU_ASSERT(is_incomplete(trace, "stopped early: the disk was full (free", "a{ }1/1"));
+	CU_ASSERT(is_incomplete(trace, "interrupted: the disk was full (free", "a{ }1/1"));
 
 	trace = marked_as_disk_full(trace_of("a{ @1 }"));
 	store(trace, TRACE_METADATA_FILE, newer, strlen(newer));

@@ -1,11 +1,11 @@
-#include "helpers/writer/sampler.h"
+#include "helpers/sampler/sampler.h"
 
 #include <pthread.h>
 #include <sys/param.h>
 
 #include "common/base/array.h"
 #include "common/format/clock.h"
-#include "helpers/writer/timer_choice.h"
+#include "helpers/sampler/timer_choice.h"
 #include "runtime/sys/clock.h"
 
 enum {

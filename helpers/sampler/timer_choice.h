@@ -2,7 +2,7 @@
 #ifndef CTRACE_TIMER_CHOICE_H
 #define CTRACE_TIMER_CHOICE_H
 
-#include "helpers/writer/cpu_timer.h"
+#include "helpers/sampler/cpu_timer.h"
 
 /* All zero at first. */
 struct timer_choice {

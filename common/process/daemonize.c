@@ -1,4 +1,4 @@
-#include "common/base/daemonize.h"
+#include "common/process/daemonize.h"
 
 #include <fcntl.h>
 #include <signal.h>

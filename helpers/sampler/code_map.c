@@ -1,4 +1,4 @@
-#include "helpers/writer/code_map.h"
+#include "helpers/sampler/code_map.h"
 
 #include <inttypes.h>
 #include <stdio.h>

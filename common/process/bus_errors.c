@@ -1,4 +1,4 @@
-#include "common/base/bus_errors.h"
+#include "common/process/bus_errors.h"
 
 #include <signal.h>
 #include <stdint.h>

@@ -1,4 +1,4 @@
-#include "helpers/writer/timer_choice.h"
+#include "helpers/sampler/timer_choice.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "helpers/writer/cpu_timer.h"
+#include "helpers/sampler/cpu_timer.h"
 
 #include <signal.h>
 #include <stdlib.h>
@@ -9,7 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "helpers/writer/code_map.h"
+#include "helpers/sampler/code_map.h"
 #include "runtime/machine/machine.h"
 #include "runtime/sys/perf_access.h"
 
