@@ -12,7 +12,6 @@
 #include "common/process/daemonize.h"
 #include "converters/io/dir_tree.h"
 
-#define SPOOL_LINK ".spool"
 #define SUPERVISOR_KILLED SUPERVISOR_FILE ", which runs the LTTng session, was killed"
 
 /* A socket's path has at most 108 bytes, and the session daemon adds over 50 to our folder's. */
@@ -56,10 +55,6 @@ char *lttng_session_spool_of(const char *output)
 
 static void session_free(struct private_session *session)
 {
-	g_autofree char *link = link_in(session->plan.output);
-
-	if (*session->plan.output)
-		unlink(link);
 	if (session->supervisor > 0) {
 		close(session->socket);
 		TEMP_FAILURE_RETRY(waitpid(session->supervisor, NULL, 0));

@@ -19,6 +19,7 @@
 #define SESSION_SHM_VARIABLE "CTRACE_LTTNG_SHM"
 #define SESSION_SHM_FILE "session_shm"
 #define SPOOL_FOLDER "spool"
+#define SPOOL_LINK ".spool" /* to it, in the trace's directory while `record --lttng` runs */
 #define SESSION_SHM_FROM_SPOOLED_RECORDING "../../" SPOOL_FOLDER "/../" SESSION_SHM_FILE
 #define FORWARDER_FILE "ctrace-forwarder"
 

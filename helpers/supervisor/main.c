@@ -139,6 +139,10 @@ static void report_full_disk(const struct session_plan *plan, struct record_outc
 
 static void take_down(struct supervisor *supervisor)
 {
+	g_autofree char *link = g_build_filename(supervisor->plan->output, SPOOL_LINK, NULL);
+
+	if (*supervisor->plan->output)
+		unlink(link);
 	child_kill(&supervisor->forwarder);
 	sessiond_stop(&supervisor->daemon, supervisor->plan);
 	dir_tree_remove(supervisor->plan->folder);

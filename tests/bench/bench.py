@@ -3,10 +3,12 @@ import functools
 import sys
 from typing import Callable, Iterator, Sequence
 
+import attaching
 import cost
 import instructions
 import keep_slow
 import lttng
+import nginx
 import reading
 import recording
 import truth
@@ -38,6 +40,9 @@ USUAL_KINDS = [kind for kind in KINDS if kind != "differences"]
 OTHERS: dict[str, Benchmark] = {
     "slowlog": slow_commands,
     "keep-slow": keep_slow.redis,
+    "attach": attaching.redis,
+    "paused": attaching.switched_off,
+    "nginx": nginx.requests,
     "every-call": recording.duktape,
     "calls": recording.empty_calls,
     "shapes": recording.shapes,

@@ -16,7 +16,9 @@ def debian_source(package: str) -> Path:
     with tempfile.TemporaryDirectory(dir=WORK) as name:
         folder = Path(name)
         (folder / "lists" / "partial").mkdir(parents=True)
-        (folder / "sources.list").write_text("".join(set(entries.splitlines(keepends=True))))
+        # Security updates come and go, so that two runs could get different sources.
+        (folder / "sources.list").write_text(
+            "".join({line for line in entries.splitlines(keepends=True) if "security" not in line}))
         apt = ["env", "-C", folder, "apt-get", f"-oDir::Etc::SourceList={folder}/sources.list",
                "-oDir::Etc::SourceParts=-", f"-oDir::State::Lists={folder}/lists",
                f"-oDir::Cache={folder}"]

@@ -3,7 +3,6 @@ import contextlib
 import itertools
 import json
 import os
-import re
 import time
 from dataclasses import dataclass
 from typing import Any, Iterator
@@ -39,10 +38,6 @@ def bytes_on_disk() -> int:
     return total
 
 
-def commands_done(server: Server) -> int:
-    return int(re.findall(r"total_commands_processed:(\d+)", server.ask("INFO", "stats"))[0])
-
-
 def serve(launcher: Command, ending: str, seconds: float) -> Service:
     server = Server()
     planted = itertools.cycle(SLOW_COMMANDS.values())
@@ -52,7 +47,7 @@ def serve(launcher: Command, ending: str, seconds: float) -> Service:
                    "slowlog-max-len", 10_000)
         fill(server)
         with started([*server.load(ROUND_OPERATIONS), "-l"], WORK / "load.log") as load:
-            before, begin = commands_done(server), time.monotonic()
+            before, begin = server.figure("total_commands_processed"), time.monotonic()
             next_planting = begin
             while time.monotonic() < begin + seconds:
                 if time.monotonic() >= next_planting:
@@ -60,7 +55,8 @@ def serve(launcher: Command, ending: str, seconds: float) -> Service:
                     next_planting += PLANTING_SECONDS
                 peak = max(peak, bytes_on_disk())
                 time.sleep(WATCHING_SECONDS)
-            rate = (commands_done(server) - before) / (time.monotonic() - begin)
+            commands = server.figure("total_commands_processed") - before
+            rate = commands / (time.monotonic() - begin)
             if load.poll() is not None:
                 raise SystemExit(f"the load ended early:\n{(WORK / 'load.log').read_text()}")
         entries = json.loads(server.ask("--json", "SLOWLOG", "GET", -1))

@@ -84,6 +84,12 @@ class Server:
     def ask(self, *words: Union[str, int], stdin: str = "") -> str:
         return run(["./redis-cli", "-e", "-h", HOST, "-p", self.port, *words], True, stdin)
 
+    def figure(self, name: str) -> int:
+        return int(re.findall(rf"(?m)^{name}:(\d+)", self.ask("INFO"))[0])
+
+    def cpu_seconds(self) -> float:
+        return sum(map(float, re.findall(r"used_cpu_(?:sys|user):(\S+)", self.ask("INFO", "cpu"))))
+
     def load(self, operations: int) -> Command:
         return ["./redis-benchmark", "-h", HOST, "-p", self.port, "-q", "-P", 16, "-c", 20,
                 "-r", 100_000, "-t", "set,get", "-n", operations // 2]
@@ -100,8 +106,7 @@ class Server:
                     raise SystemExit(f"Redis did not start:\n{log.read_text()}")
                 time.sleep(0.005)
             yield
-            self.cost.seconds = sum(map(float, re.findall(r"used_cpu_(?:sys|user):(\S+)",
-                                                          self.ask("INFO", "cpu"))))
+            self.cost.seconds = self.cpu_seconds()
             self.ask("SHUTDOWN")
             before = children_seconds()
             if process.wait(PATIENCE_SECONDS):
