@@ -57,8 +57,9 @@ struct buffers_header {
 	uint64_t epoch;   /* advances after each change that the threads must notice */
 	uint64_t token;   /* random: the kernel gives a segment's id out again */
 	uint32_t control; /* a change ends all streams */
+	char rest_of_line[44];
 	/* The writer's thread id, as a robust futex, which the kernel clears if it dies. */
-	uint32_t writer_tid __attribute__((aligned(64)));
+	uint32_t writer_tid;
 	struct clock_offsets clock_offsets;
 	uint32_t waking_unit; /* a process that claims a higher one wakes the writer */
 	uint32_t frees;       /* counts the blocks that the writer has freed */
@@ -98,8 +99,8 @@ enum name_request {
 struct buffers_channel {
 	uint32_t owner; /* 0 if the entry is free */
 	uint32_t first_block;
-	uint32_t
-		counter_blocks[COUNTER_LEVELS]; /* each larger than the last; their values add up */
+	/* Each is larger than the last, and their values add up. */
+	uint32_t counter_blocks[COUNTER_LEVELS];
 	uint32_t tid;
 	char name[16]; /* the thread's, as its stream has it */
 	uint32_t name_request;
@@ -118,8 +119,9 @@ struct packet_block {
 		BLOCK_BEGINS_STREAM,
 		BLOCK_REPLACES, /* a copy of the packet before it, which goes on here */
 	} role;
+	char rest_of_line[44];
 	/* The writer fills in its numbers and checksum. A stream's link to the one before is 0. */
-	struct trace_packet packet __attribute__((aligned(64)));
+	struct trace_packet packet;
 };
 
 /* Where the kernel's timer has found the thread, and the addresses of code nearest on its stack. */

@@ -152,8 +152,7 @@ enum trace_record_type {
 	RECORD_WIDE_WORK,    /* u64 units: the same */
 	RECORD_SHORT_PAUSE,  /* u16 ticks: as RECORD_PAUSE */
 	RECORD_TIMER_SAMPLE, /* struct trace_timer_sample */
-	RECORD_STRETCH_END,  /* recording was switched off: suspends the open calls, and comes last
-			      */
+	RECORD_STRETCH_END,  /* the last record: a pause suspends the open calls */
 };
 
 /*

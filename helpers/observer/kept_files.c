@@ -188,8 +188,7 @@ static void add(struct kept_files *files, const struct excerpt *excerpt, size_t 
 	struct rank *rank = &files->ranks[number];
 
 	rank->is_changed = true;
-	/* The calls of --min-duration end at the first that is dropped, so that they have no gap.
-	 */
+	/* --min-duration keeps no call after a dropped one, so that there is no gap. */
 	if ((!number && rank->header.dropped_calls) || !make_room(files, number, bytes)) {
 		note_dropped(&rank->header, excerpt);
 		return;

@@ -129,8 +129,7 @@ bool process_is_gone(struct sought_process *process, int segment, enum search_de
 		    (depth == SEARCH_CHEAP ||
 		     code_map_has_segment(process->proc_pid, segment) != SEGMENT_ABSENT))
 			return false;
-		/* Several namespaces may have that pid, so the one that was found may be another.
-		 */
+		/* The one that was found may have been its namesake in another namespace. */
 		if (!process->is_nested)
 			return true;
 	}

@@ -1,5 +1,4 @@
-/* The processes that record into the buffers: notes their beginnings and ends, and sees them die.
- */
+/* Notes the beginnings and ends of the processes that record into the buffers. */
 #ifndef CTRACE_WRITER_PROCESSES_H
 #define CTRACE_WRITER_PROCESSES_H
 

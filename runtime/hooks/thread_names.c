@@ -9,8 +9,7 @@
 
 enum {
 	CHECK_TICKS = 1 << 22, /* about a millisecond */
-	/* A pool may rename its threads for each task, and must not wait for the writer each time.
-	 */
+	/* A pool may rename its threads for each task, and must not wait each time. */
 	MAX_REQUESTS_WHILE_RUNNING = 16,
 	REQUEST_TIMEOUT_NS = 20000000,
 	/* This many are read even after a new name was found, which unprobed code may have set. */

@@ -45,8 +45,7 @@ static inline bool buffers_hold(const struct buffers *buffers, uint32_t unit, ui
 	return unit && units && unit < buffers->count && units <= buffers->count - unit;
 }
 
-/* Takes entry `index` of a table if its first `word` is 0, and makes the table's `count` cover it.
- */
+/* Takes entry `index` of a table if its first `word` is 0, and raises `count` to cover it. */
 bool buffers_claim_entry(uint32_t *word, uint32_t value, uint32_t *count, uint32_t index);
 
 /* Takes the first `units` in a row that are free below `end`. Returns the first of them, or 0. */

@@ -8,8 +8,7 @@ enum {
 	HEAD_BYTES = offsetof(struct packet_block, packet),
 	LARGEST_BLOCK_BYTES = 64 << 10, /* unless one record is larger */
 	BLOCKS_IN_MAX_SIZE = 16,
-	/* More than a plan, so that the transaction that finds a packet full ends the stream first.
-	 */
+	/* More than a plan takes, so that the stream ends before its packet is full. */
 	MARGIN_BYTES = 1024,
 };
 

@@ -15,7 +15,8 @@ enum {
 
 struct memory {
 	const struct surroundings *surroundings; /* NULL if nothing is checked */
-	const uint8_t *end;                      /* of the room, if it must be quick; or NULL */
+	bool is_quick; /* it gives up rather than ask the kernel, or write past `end` */
+	const uint8_t *end;
 	bool has_given_up;
 	uintptr_t pages[2]; /* the last that were readable, plus 1 */
 };
@@ -34,7 +35,7 @@ static bool can_read(struct memory *memory, uintptr_t address)
 	if (!memory->surroundings || page == memory->pages[0] || page == memory->pages[1])
 		return true;
 	if (!readable_is_known(memory->surroundings, address) &&
-	    ((memory->has_given_up |= memory->end != NULL) || !readable_ask_kernel(address)))
+	    ((memory->has_given_up |= memory->is_quick) || !readable_ask_kernel(address)))
 		return false;
 	memory->pages[1] = memory->pages[0];
 	memory->pages[0] = page;
@@ -79,7 +80,8 @@ static uint8_t *put_text(struct memory *memory, uint8_t *out, uintptr_t address,
 			 bool until_zero)
 {
 	size_t wanted = smaller(limit, CAPTION_MAX_STRING_BYTES + 1);
-	size_t room = memory->end ? smaller(wanted, memory->end - out - TEXT_HEADER_BYTES) : wanted;
+	size_t room =
+		memory->is_quick ? smaller(wanted, memory->end - out - TEXT_HEADER_BYTES) : wanted;
 	long length = copy(memory, out + TEXT_HEADER_BYTES, address, room, until_zero);
 
 	memory->has_given_up |= room < wanted && length == (long)room;
@@ -190,7 +192,7 @@ static size_t put_values(struct memory *memory, const struct ctrace_function *fu
 		memory->surroundings = NULL;
 	for (uint32_t left = function->value_count; left && !memory->has_given_up;
 	     left--, value++) {
-		if (memory->end && memory->end - at < MAX_SCALAR_BYTES)
+		if (memory->is_quick && memory->end - at < MAX_SCALAR_BYTES)
 			return 0;
 		at = is_plain(value) ? put_narrow_word(at, words[value->word], value->size)
 				     : put_value(memory, at, value, words);
@@ -207,7 +209,9 @@ size_t caption_capture(const struct ctrace_function *function, const uint64_t *w
 size_t caption_capture_quickly(const struct ctrace_function *function, const uint64_t *words,
 			       const struct surroundings *surroundings, uint8_t *out, size_t room)
 {
-	return put_values(&(struct memory){ .surroundings = surroundings, .end = out + room },
+	return put_values(&(struct memory){ .surroundings = surroundings,
+					    .is_quick = true,
+					    .end = out + room },
 			  function, words, out);
 }
 

@@ -36,8 +36,7 @@ static bool reserve_memory(struct counter_table *table)
 	if (!memory)
 		return false;
 	memory->block = &memory->stand_in.block;
-	/* A fiber's first function may have the return address 0, whose key matches an empty slot.
-	 */
+	/* A fiber may begin with the return address 0, whose key matches an empty slot. */
 	memory->slots[0] = UINT64_MAX;
 	table->has_slots = PROBE_IS_X86_64 && !process.forks_go_unseen;
 	table->last_counter = CALIBRATION_COUNTER;
@@ -73,7 +72,8 @@ bool counter_table_reach(struct counter_table *table, struct channel *channel, u
 	if (!table->memory && !reserve_memory(table))
 		return false;
 	/* In a child, a probe that the fork has interrupted may yet add to any of the counters. */
-	while (counter_block_capacity(level) <= MAX(counter, table->last_counter))
+	while (level < COUNTER_LEVELS - 1 &&
+	       counter_block_capacity(level) <= MAX(counter, table->last_counter))
 		level++;
 	return add_block(table, channel, level);
 }

@@ -35,8 +35,7 @@ void process_unlock(void)
 		kernel_call(SYS_futex, &wipe_on_fork.lock, FUTEX_WAKE_PRIVATE, 1);
 }
 
-/* The process may be in a new time namespace. Or the clock was set, and the writer has yet to see.
- */
+/* The process may be in a new time namespace, or the clock may just have been set. */
 static void check_clocks(const struct buffers *buffers)
 {
 	if (!clock_agrees_with(buffers->header->clock_offsets) &&

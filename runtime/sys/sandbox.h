@@ -4,8 +4,7 @@
 
 #include <stdbool.h>
 
-/* Whether the filter kills for a system call. A child tries it, with arguments that make it fail.
- */
+/* Whether the filter kills for a system call. A child tries it with null arguments. */
 bool sandbox_kills_for(long number);
 
 #endif
