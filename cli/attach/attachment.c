@@ -5,6 +5,7 @@
 #include <sched.h>
 #include <signal.h>
 #include <stdio.h>
+#include <sys/shm.h>
 #include <unistd.h>
 
 #include "cli/attach/order.h"
@@ -30,11 +31,12 @@ struct attachment {
 };
 
 /* The buffers must be made where the process can find them. */
-static int enter_ipc_namespace(int pid, bool may_move, struct error *error)
+static int enter_ipc_namespace(const struct target *target, bool may_move, struct error *error)
 {
-	g_autofree char *path = g_strdup_printf("/proc/%d/ns/ipc", pid);
+	int pid = target->pid;
+	g_autofree char *path = g_strdup_printf("/proc/%d/ns/ipc", target->task);
 
-	if (namespace_of(pid, "ipc") == namespace_of(0, "ipc"))
+	if (namespace_of(target->task, "ipc") == namespace_of(0, "ipc"))
 		return 0;
 	if (!may_move)
 		return error_set(error, 0,
@@ -68,7 +70,7 @@ struct attachment *attachment_open(const struct settings *settings, struct error
 		struct target *target = &attachment->processes[attachment->count++].target;
 
 		result = target_open(target, settings->pids.all[i], error) ||
-			 enter_ipc_namespace(target->pid, i == 0, error) ||
+			 enter_ipc_namespace(target, i == 0, error) ||
 			 request_check(target, settings->trusts_seccomp, error);
 	}
 	if (result)
@@ -88,6 +90,7 @@ int attachment_prepare(struct attachment *attachment, const struct recording *re
 					.buffers = buffers->segment,
 					.status = *recording->status,
 					.settings = *attachment->settings };
+	recording->status->modes |= MODE_ATTACHED;
 	g_strlcpy(order->options, options, sizeof order->options);
 	if (installed_file(image, libraries, ATTACH_IMAGE_FILE, error))
 		return -1;
@@ -102,24 +105,33 @@ int attachment_prepare(struct attachment *attachment, const struct recording *re
 }
 
 /* Returns how many of the processes that live have not answered, or -1. */
-static int ask_all(struct attachment *attachment, bool *has_living, struct error *error)
+static int ask_all(struct attachment *attachment, const struct buffers *buffers,
+		   struct error *error)
 {
 	int waiting = 0;
 
-	*has_living = false;
 	for (uint32_t i = 0; i < attachment->count; i++) {
 		struct attached_process *process = &attachment->processes[i];
 
 		if (target_has_ended(&process->target))
 			continue;
-		*has_living = true;
 		if (process->result == REQUEST_WAITS)
 			process->result = request_make(&process->target, &process->order, error);
+		else if (request_is_forgotten(&process->target, &process->order))
+			buffers_lose(buffers, LOSS_MODULES_RELOADED);
 		if (process->result == REQUEST_FAILED)
 			return -1;
 		waiting += process->result == REQUEST_WAITS;
 	}
 	return waiting;
+}
+
+/* Beside this process and the writer. A child may outlive the process that was attached to. */
+static bool have_users(const struct buffers *buffers)
+{
+	struct shmid_ds segment;
+
+	return shmctl((int)buffers->segment.id, IPC_STAT, &segment) == 0 && segment.shm_nattch > 2;
 }
 
 static void say_how_to_stop(const struct attachment *attachment)
@@ -131,7 +143,6 @@ static void say_how_to_stop(const struct attachment *attachment)
 int attachment_record(struct attachment *attachment, const struct buffers *buffers,
 		      void (*tick)(void *context), void *context, struct error *error)
 {
-	bool has_living = true;
 	sigset_t stopping;
 	int waiting = 0;
 
@@ -141,7 +152,8 @@ int attachment_record(struct attachment *attachment, const struct buffers *buffe
 	sigaddset(&stopping, SIGHUP);
 	sigprocmask(SIG_BLOCK, &stopping, NULL);
 	for (long poll_ns = FIRST_POLL_NS; buffers_have_writer(buffers); poll_ns *= 2) {
-		if ((waiting = ask_all(attachment, &has_living, error)) < 0 || !has_living)
+		if ((waiting = ask_all(attachment, buffers, error)) < 0 ||
+		    (!waiting && !have_users(buffers)))
 			break;
 		if (poll_ns == FIRST_POLL_NS)
 			say_how_to_stop(attachment);

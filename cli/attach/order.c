@@ -70,21 +70,21 @@ static void read_variable(const struct target *target, const char *object, const
 static void describe(const struct target *target, struct attach_order *order)
 {
 	struct process_facts *facts = &order->facts;
-	uint32_t pid_namespace = namespace_of(target->pid, "pid"), rseq_size = 0;
+	uint32_t pid_namespace = namespace_of(target->task, "pid"), rseq_size = 0;
 	struct {
 		uint32_t bits, count, offset;
 	} tid_field = { 0 }; /* as glibc describes it to debuggers */
 
 	order->pid_namespace = pid_namespace == order->status.pid_namespace ? 0 : pid_namespace;
-	name_process(target->pid, facts);
-	facts->spare_addresses = limit_of(target->pid, "Max address space") / ADDRESS_SPACE_SHARE;
+	name_process(target->task, facts);
+	facts->spare_addresses = limit_of(target->task, "Max address space") / ADDRESS_SPACE_SHARE;
 	read_variable(target, LOADER, "__libc_stack_end", &facts->main_stack_top,
 		      sizeof facts->main_stack_top);
 	read_variable(target, LOADER, "__rseq_offset", &facts->rseq_offset,
 		      sizeof facts->rseq_offset);
 	read_variable(target, LOADER, "__rseq_size", &rseq_size, sizeof rseq_size);
 	read_variable(target, LIBC, "_thread_db_pthread_tid", &tid_field, sizeof tid_field);
-	facts->heap_start = proc_stat_of(target->pid).heap_start;
+	facts->heap_start = proc_stat_of(target->task).heap_start;
 	facts->heap_end_at = target_symbol(target, LIBC, "__curbrk");
 	facts->has_rseq = rseq_size;
 	facts->tid_offset = tid_field.offset;
@@ -152,7 +152,7 @@ static int check_image_fits(const struct target *target, const struct attach_ord
 			"link a static program with -lctrace",
 			target->pid);
 	/* The kernel would send it SIGXFSZ. */
-	if (limit_of(target->pid, "Max file size") < order->head.image_bytes)
+	if (limit_of(target->task, "Max file size") < order->head.image_bytes)
 		return error_set(error, 0,
 				 "process %d may not write files of %" PRIu64 " bytes, not even in "
 				 "memory; raise that with 'prlimit --pid %d --fsize=unlimited'",
@@ -181,7 +181,8 @@ int order_create(struct target *target, const struct attach_order *common, const
 	if (!image)
 		return error_set(error, 0, "%s is damaged; install ctrace again", image_path);
 	describe(target, order);
-	if (!has_runtime(target) && check_image_fits(target, order, error))
+	/* A process that has ended meanwhile shows no C library. */
+	if (!has_runtime(target) && target_anchor(target) && check_image_fits(target, order, error))
 		return -1;
 	order->head.token = segment->token = (uint64_t)g_random_int() << 32 | g_random_int() | 1;
 	segment->bytes = order->head.image_at + image->len;

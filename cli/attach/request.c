@@ -3,9 +3,11 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <sys/shm.h>
+#include <unistd.h>
 
 #include "runtime/session/attach_order.h"
 #include "runtime/session/buffers.h"
+#include "runtime/sys/clock.h"
 #include "runtime/sys/proc.h"
 
 enum {
@@ -29,15 +31,6 @@ static bool is_live(const struct ctrace_segment *segment)
 	return is_on || result == -EACCES;
 }
 
-static int refuse_as_busy(int pid, struct error *error)
-{
-	return error_set(
-		error, 0,
-		"process %d is already being recorded; end that recording, or copy it with "
-		"'ctrace snapshot'",
-		pid);
-}
-
 static int check_unrecorded(struct target *target, struct error *error)
 {
 	struct attach_anchor anchor = { 0 };
@@ -49,13 +42,13 @@ static int check_unrecorded(struct target *target, struct error *error)
 	target_read(target, target->module, &state, sizeof state);
 	target_read(target, (uintptr_t)state.module.hooks, &hooks, sizeof hooks);
 	if (anchor.request.phase && shmctl(anchor.request.segment, IPC_STAT, &other) == 0)
-		return refuse_as_busy(target->pid, error);
+		return target_refuse_as_busy(target, error);
 	if (!hooks.buffers.token && hooks.mode != CTRACE_MODE_OFF)
 		return error_set(error, 0,
 				 "process %d is already being recorded, by LTTng or through "
 				 "ctrace_start(); read that recording instead",
 				 target->pid);
-	return hooks.buffers.token && is_live(&hooks.buffers) ? refuse_as_busy(target->pid, error)
+	return hooks.buffers.token && is_live(&hooks.buffers) ? target_refuse_as_busy(target, error)
 							      : 0;
 }
 
@@ -125,14 +118,16 @@ static void set_gates(const struct target *target, const struct attach_anchor *a
 			target_write(target, (uintptr_t)state.module.gate, &value, sizeof value);
 }
 
-static enum request_result explain(int pid, int cause, struct error *error)
+static enum request_result explain(const struct target *target, int cause, struct error *error)
 {
+	int pid = target->pid;
 	const char *advice = NULL;
 
-	if (!cause)
+	/* The recording may be over by the process's next probe. */
+	if (!cause || cause == EIDRM)
 		return REQUEST_TAKEN;
 	if (cause == ATTACH_IS_BUSY)
-		return refuse_as_busy(pid, error);
+		return target_refuse_as_busy(target, error);
 	if (cause == ATTACH_OTHER_VERSION)
 		advice = "it has the runtime of another version of ctrace; use that one, or "
 			 "restart it";
@@ -151,6 +146,13 @@ static enum request_result explain(int pid, int cause, struct error *error)
 		      : error_set(error, cause, "cannot attach to process %d", pid);
 }
 
+static bool has_been_read(const struct ctrace_segment *order)
+{
+	struct shmid_ds segment;
+
+	return shmctl((int)order->id, IPC_STAT, &segment) == 0 && segment.shm_lpid != getpid();
+}
+
 enum request_result request_make(struct target *target, const struct ctrace_segment *order,
 				 struct error *error)
 {
@@ -160,19 +162,34 @@ enum request_result request_make(struct target *target, const struct ctrace_segm
 	if (!at || !target_read(target, at, &anchor, sizeof anchor))
 		return REQUEST_WAITS;
 	if (anchor.answered_token == order->token)
-		return explain(target->pid, (int)-anchor.answer, error);
+		return explain(target, (int)-anchor.answer, error);
+	/* The answer has gone with the last module. */
+	if (anchor.token != order->token && !anchor.runtime && has_been_read(order))
+		return REQUEST_TAKEN;
 	if (!hold_modules(target, at, (int)order->id, &anchor))
 		return REQUEST_WAITS;
 
 	bool is_answered = anchor.answered_token == order->token;
 
 	if (!is_answered) {
-		WRITE_FIELD(target, at, attach_anchor, token, order->token);
 		set_gates(target, &anchor, 1);
+		if (anchor.token != order->token)
+			WRITE_FIELD(target, at, attach_anchor, asked_ticks, clock_checked_ticks());
+		WRITE_FIELD(target, at, attach_anchor, token, order->token);
 	}
 	WRITE_FIELD(target, at, attach_anchor, request, is_answered ? ATTACH_NONE : ATTACH_READY,
 		    (int)order->id);
 	return REQUEST_WAITS;
+}
+
+bool request_is_forgotten(struct target *target, const struct ctrace_segment *order)
+{
+	uintptr_t at = target_anchor(target);
+	struct attach_anchor anchor;
+
+	return at && target_read(target, at, &anchor, sizeof anchor) && anchor.modules &&
+	       !anchor.runtime && anchor.answered_token != order->token &&
+	       target_anchor(target) == at;
 }
 
 void request_withdraw(struct target *target, const struct ctrace_segment *order)

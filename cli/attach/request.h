@@ -17,6 +17,9 @@ enum request_result {
 enum request_result request_make(struct target *target, const struct ctrace_segment *order,
 				 struct error *error);
 
+/* Whether it has unloaded all its modules since it took the order, and has loaded others. */
+bool request_is_forgotten(struct target *target, const struct ctrace_segment *order);
+
 void request_withdraw(struct target *target, const struct ctrace_segment *order);
 
 #endif

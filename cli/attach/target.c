@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -64,7 +65,7 @@ static void add_object(struct target *target, uintptr_t address, const char *pat
 /* Shared mappings are left alone, since reading a device's may have effects. */
 static void list_objects(struct target *target)
 {
-	g_autofree char *path = g_strdup_printf("/proc/%d/maps", target->pid);
+	g_autofree char *path = g_strdup_printf("/proc/%d/maps", target->task);
 	g_autofree char *text = NULL;
 
 	g_array_set_size(target->objects, 0);
@@ -132,7 +133,8 @@ static bool find_module(struct target *target)
 
 uintptr_t target_anchor(struct target *target)
 {
-	find_module(target);
+	if (!anchor_of(target, target->module))
+		find_module(target);
 	return anchor_of(target, target->module);
 }
 
@@ -154,13 +156,43 @@ static int explain_refusal(int pid, int cause, struct error *error)
 			 pid);
 }
 
+/* The first thread may have ended, and then shows no memory. */
+static int living_task(int pid)
+{
+	g_autofree char *path = g_strdup_printf("/proc/%d/task", pid);
+	g_autoptr(GDir) tasks = g_dir_open(path, 0, NULL);
+
+	for (const char *name; tasks && (name = g_dir_read_name(tasks));) {
+		int task = (int)strtol(name, NULL, 10);
+
+		if (proc_stat_of(task).state != 'Z')
+			return task;
+	}
+	return pid;
+}
+
+int target_refuse_as_busy(const struct target *target, struct error *error)
+{
+	return error_set(
+		error, 0,
+		"process %d is already being recorded; end that recording, or copy it with "
+		"'ctrace snapshot'",
+		target->pid);
+}
+
 int target_open(struct target *target, int pid, struct error *error)
 {
-	g_autofree char *path = g_strdup_printf("/proc/%d/mem", pid);
+	int task = living_task(pid);
+	g_autofree char *folder = g_strdup_printf("/proc/%d", pid);
+	g_autofree char *path = g_strdup_printf("/proc/%d/mem", task);
 	struct proc_stat stat = proc_stat_of(pid);
 	int64_t leader = pid;
 
-	*target = (struct target){ pid, stat.start_time, -1,
+	*target = (struct target){ pid,
+				   task,
+				   stat.start_time,
+				   open(folder, O_RDONLY | O_CLOEXEC),
+				   -1,
 				   .objects = g_array_new(false, false,
 							  sizeof(struct loaded_object)) };
 	if (proc_has_ended(&stat))
@@ -170,7 +202,9 @@ int target_open(struct target *target, int pid, struct error *error)
 				 leader);
 	if ((target->memory = open(path, O_RDWR | O_CLOEXEC)) < 0)
 		return explain_refusal(pid, errno, error);
-	if (!find_module(target))
+	if (flock(target->folder, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK)
+		return target_refuse_as_busy(target, error);
+	if (!find_module(target) && target->objects->len)
 		return error_set(error, 0,
 				 "process %d has no probes of this ctrace; compile it with 'gcc "
 				 "$(ctrace flags)', and start it again",
@@ -188,6 +222,8 @@ void target_close(struct target *target)
 {
 	if (target->memory >= 0)
 		close(target->memory);
+	if (target->folder >= 0)
+		close(target->folder);
 	g_array_unref(target->objects);
 }
 
@@ -250,7 +286,7 @@ uintptr_t target_symbol(const struct target *target, const char *prefix, const c
 
 int target_status(const struct target *target, const char *label, int64_t *numbers, int room)
 {
-	g_autofree char *path = g_strdup_printf("/proc/%d/status", target->pid);
+	g_autofree char *path = g_strdup_printf("/proc/%d/status", target->task);
 
 	return proc_numbers_of(path, label, numbers, room);
 }

@@ -9,7 +9,9 @@
 
 struct target {
 	int pid;
+	int task; /* a living thread, through which /proc shows the process */
 	int64_t start_time;
+	int folder;       /* /proc/PID, with a lock against a second `record` */
 	int memory;       /* /proc/PID/mem, which ends with an exec */
 	GArray *objects;  /* struct loaded_object */
 	uintptr_t module; /* the address of some module's state */
@@ -18,6 +20,8 @@ struct target {
 /* Returns 0, or -1 with the cause and the way out. Call target_close() in either case. */
 int target_open(struct target *target, int pid, struct error *error);
 void target_close(struct target *target);
+
+int target_refuse_as_busy(const struct target *target, struct error *error);
 
 bool target_has_ended(const struct target *target);
 

@@ -59,7 +59,7 @@ static enum scope scope_of(const struct filter *filter, const struct run *run)
 {
 	if (filter->inside || filter->groups || filter->min_duration_ns || run->filtered)
 		return SCOPE_CALLS;
-	if (filter->pids || filter->tids || filter->has_range)
+	if (filter->pids || filter->tids || filter->has_range || run_has_stretches(run))
 		return run->sampled ? SCOPE_CALLS : SCOPE_STRETCH;
 	return SCOPE_RUN;
 }

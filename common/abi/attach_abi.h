@@ -49,6 +49,7 @@ struct attach_request {
 struct attach_anchor {
 	struct attach_request request;
 	uint64_t token;
+	uint64_t asked_ticks;    /* when the gates were opened */
 	uint64_t answered_token; /* set after the answer */
 	int64_t answer;          /* of the attach_entry */
 	uint32_t lock; /* 0, ANCHOR_HELD_BRIEFLY, or the pid of a process whose stub holds it */

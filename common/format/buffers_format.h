@@ -54,10 +54,11 @@ struct clock_offsets {
 
 struct buffers_header {
 	/* From the writer. Each timed probe reads the epoch, so this line seldom changes. */
-	uint64_t epoch;   /* advances after each change that the threads must notice */
-	uint64_t token;   /* random: the kernel gives a segment's id out again */
-	uint32_t control; /* a change ends all streams */
-	char rest_of_line[44];
+	uint64_t epoch;         /* advances after each change that the threads must notice */
+	uint64_t token;         /* random: the kernel gives a segment's id out again */
+	uint64_t resumed_ticks; /* when the last pause ended, or 0 */
+	uint32_t control;       /* a change ends all streams */
+	char rest_of_line[36];
 	/* The writer's thread id, as a robust futex, which the kernel clears if it dies. */
 	uint32_t writer_tid;
 	struct clock_offsets clock_offsets;

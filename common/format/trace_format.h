@@ -352,6 +352,7 @@ enum trace_loss {
 	LOSS_NO_WRITER = 1 << 16,      /* a process could neither find nor start one */
 	LOSS_TRUNCATED = 1 << 17,      /* someone else has changed a file that was being written */
 	LOSS_RUNTIME_LOADED = 1 << 18, /* it took an attached process's modules over */
+	LOSS_MODULES_RELOADED = 1 << 19, /* an attached process was without any for a while */
 };
 
 /* The losses that stop a thread's recording while the thread keeps running. */

@@ -343,4 +343,10 @@ uint32_t run_real_thread_count(const struct run *run);
  */
 uint64_t trace_time(struct trace *trace, int64_t unix_ns);
 
+/* Whether some recording was off for a time, or began or ended in the middle of its program. */
+bool run_has_stretches(const struct run *run);
+
+/* For how long the recording was on between these times. */
+uint64_t trace_covered_ns(const struct trace *trace, uint64_t begin_ns, uint64_t end_ns);
+
 #endif

@@ -58,9 +58,29 @@ static void note_kept_calls(struct run *run)
 	run->filter_note = run_string(run, note);
 }
 
+bool run_has_stretches(const struct run *run)
+{
+	for (uint32_t i = 0; i < run->trace_count; i++)
+		if (run->traces[i]->stretch_count)
+			return true;
+	return false;
+}
+
+uint64_t trace_covered_ns(const struct trace *trace, uint64_t begin_ns, uint64_t end_ns)
+{
+	uint64_t covered_ns = trace->stretch_count ? 0 : end_ns - MIN(begin_ns, end_ns);
+
+	for (uint32_t i = 0; i < trace->stretch_count; i++) {
+		uint64_t from_ns = MAX(begin_ns, trace->stretches[i].begin_ns);
+
+		covered_ns += MAX(from_ns, MIN(end_ns, trace->stretches[i].end_ns)) - from_ns;
+	}
+	return covered_ns;
+}
+
 static void qualify_heap(struct run *run)
 {
-	bool may_free_more = !run->complete;
+	bool may_free_more = !run->complete || run_has_stretches(run);
 
 	for (uint32_t i = 0; i < run->process_count; i++) {
 		const struct process *process = run->processes[i];
@@ -74,7 +94,7 @@ static void qualify_heap(struct run *run)
 	}
 	if (may_free_more && run->measures & 1U << MEASURE_LEAKED)
 		run_warn(run, "leaked bytes are upper bounds: the trace may lack frees, since it "
-			      "is incomplete or does not show every process's end");
+			      "is incomplete, was paused, or does not show every process's end");
 }
 
 /* A trace that came through LTTng or Babeltrace does not say whether the sampler ran. */

@@ -134,6 +134,8 @@ static struct drain_order follow_stretches(struct writer *writer, bool is_flush)
 	struct drain_order order = { is_flush ? DRAIN_COUNTERS_TOO : DRAIN_RECORDS, writer->control,
 				     clock_checked_ticks() };
 
+	if (records && writer->control == NO_CONTROL)
+		writer->output.buffers.header->resumed_ticks = order.ticks;
 	if (records != (writer->control != NO_CONTROL) || is_detached(writer))
 		set_state(writer, records               ? BUFFERS_RECORDING
 				  : is_detached(writer) ? BUFFERS_ABSENT

@@ -59,8 +59,7 @@ static void open_call(const struct backend *self, struct transaction *tx,
 	records_open(self, tx, type, call, words);
 	/* A resumed call is an entry of the profile too, so it counts against the limit. */
 	if (type == RECORD_RESUME && stream->packet)
-		packet_publish(stream->packet, stream->packet->content_bits / 8,
-			       stream->packet->calls + 1);
+		stream_publish(stream, stream->content_bytes, stream->calls + 1);
 }
 
 static void rename_thread(const struct backend *self, const struct recorder *renamed,

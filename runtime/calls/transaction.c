@@ -1,10 +1,9 @@
 #include "runtime/calls/transaction.h"
-#include "runtime/store/caption_capture.h"
 
 #include "runtime/calls/commit.h"
 #include "runtime/calls/filter.h"
 #include "runtime/calls/site_index.h"
-#include "runtime/session/packet.h"
+#include "runtime/store/caption_capture.h"
 #include "runtime/sys/clock.h"
 
 enum {
@@ -19,6 +18,7 @@ static void begin(struct transaction *tx, struct recorder *recorder, uint64_t po
 	tx->last_ticks = recorder->streams[STREAM_MAIN].last_ticks;
 	/* Two processors' counters may differ by a few ticks. */
 	tx->ticks = MAX(ticks, tx->last_ticks);
+	tx->probe_ticks = 0;
 	tx->depth = position_depth(position);
 	tx->refused = false;
 	tx->has_closed = false;
@@ -63,21 +63,20 @@ bool transaction_commit_plan(struct transaction *tx, uint64_t position)
 
 void transaction_begin_masked(struct transaction *tx, struct recorder *recorder, uint64_t ticks)
 {
-	struct trace_packet *packet = recorder->streams[STREAM_MAIN].packet;
+	struct stream *stream = &recorder->streams[STREAM_MAIN];
 	uint64_t position = recorder->position;
 
 	begin(tx, recorder, position, MAX(ticks, recorder->streams[STREAM_SECOND].last_ticks));
 	tx->is_masked = true;
 	/* An interrupted commit may not have got as far as the packet's header. */
-	if (packet)
-		packet_publish(packet, position_bytes(position), position_calls(position));
+	if (stream->packet)
+		stream_publish(stream, position_bytes(position), position_calls(position));
 }
 
 void transaction_end_masked(struct transaction *tx)
 {
 	struct recorder *recorder = tx->recorder;
 	const struct stream *stream = &recorder->streams[STREAM_MAIN];
-	const struct trace_packet *packet = stream->packet;
 	uint64_t epoch = (recorder->position + POSITION_ONE_EPOCH) &
 			 (POSITION_ONE_LEVEL - POSITION_ONE_EPOCH);
 	bool can_commit = recorder_has_only_main_stream(recorder) && recorder->restartable &&
@@ -85,7 +84,7 @@ void transaction_end_masked(struct transaction *tx)
 
 	recorder->position =
 		tx->depth * POSITION_ONE_LEVEL + epoch +
-		(packet ? packet->calls * POSITION_ONE_CALL + packet->content_bits / 8 : 0);
+		(stream->packet ? stream->calls * POSITION_ONE_CALL + stream->content_bytes : 0);
 	recorder->byte_limit = can_commit ? stream->packet_bytes - STREAM_SLACK_BYTES : 0;
 }
 
@@ -101,9 +100,14 @@ void transaction_write(struct transaction *tx, const struct record_draft *record
 		(*backend)->write(*backend, tx, record);
 }
 
+static uint64_t reach_probe(struct transaction *tx)
+{
+	return tx->ticks = MAX(tx->ticks, tx->probe_ticks);
+}
+
 void transaction_pause(struct transaction *tx)
 {
-	uint64_t begin_ticks = tx->ticks;
+	uint64_t begin_ticks = reach_probe(tx);
 
 	FOR_EACH_BACKEND (backend, tx->recorder)
 		if ((*backend)->pause)
@@ -141,6 +145,8 @@ void transaction_open(struct transaction *tx, enum trace_record_type type,
 	const struct open_call *caller = shadow_top(tx);
 	struct open_call call = *given;
 
+	if (type != RECORD_RESUME)
+		reach_probe(tx);
 	call.flags = call_flags_under(caller, call.site, call.flags);
 	if (call.site->flags & SITE_CONTINUES_CALLER)
 		call.flags |= caller->flags & CALL_PREDATES;
@@ -180,6 +186,7 @@ void transaction_close_to(struct transaction *tx, uint32_t depth, enum trace_rec
 	for (; tx->depth > depth && !tx->refused; tx->depth--) {
 		const struct open_call *call = shadow_top(tx);
 
+		reach_probe(tx);
 		tx->has_closed = true;
 		if (type == RECORD_EXIT && call->flags & SITE_SIGNAL_HANDLER)
 			note_handler(tx, call, false);

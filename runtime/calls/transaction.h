@@ -41,6 +41,8 @@ enum {
 struct transaction {
 	struct recorder *recorder;
 	uint64_t ticks;
+	/* At a thread's first probe in a stretch, `ticks` is at first the stretch's begin. */
+	uint64_t probe_ticks;  /* 0 otherwise */
 	const void *own_frame; /* as in struct probe */
 	uint32_t depth;
 	bool is_masked;

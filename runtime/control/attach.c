@@ -62,18 +62,19 @@ static void replace_buffers(const struct buffers *buffers)
 }
 
 /* The threads find a new image, and leave the old one as they would after a fork. */
-static void begin_image(void)
+static void begin_image(uint64_t ticks)
 {
 	uint32_t forks = wipe_on_fork.image.forks;
 
 	process.parent_pid = 0;
-	wipe_on_fork.image = process_begin_image();
+	wipe_on_fork.image = process_begin_image(ticks);
 	wipe_on_fork.image.forks = forks;
 	wipe_on_fork.timed_calls = 0;
 	process.parent_pid = wipe_on_fork.image.pid;
 }
 
-static void take_order(const struct attach_order *order, const struct buffers *buffers)
+static void take_order(const struct attach_order *order, const struct buffers *buffers,
+		       uint64_t asked_ticks)
 {
 	replace_buffers(buffers);
 	process.settings = order->settings;
@@ -85,7 +86,9 @@ static void take_order(const struct attach_order *order, const struct buffers *b
 	process.counting = COUNTING_NOT_YET;
 	process.attachments++;
 	setup_modes_and_backends();
-	begin_image();
+	process.attaching_tid = kernel_call(SYS_gettid);
+	process.attached_ticks = UINT64_MAX;
+	begin_image(asked_ticks);
 }
 
 long attach_begin(const struct attach_head *head, struct attach_anchor *anchor)
@@ -105,7 +108,7 @@ long attach_begin(const struct attach_head *head, struct attach_anchor *anchor)
 			      : buffers_join(&buffers, &order->buffers);
 
 	if (!result)
-		take_order(order, &buffers);
+		take_order(order, &buffers, anchor->asked_ticks);
 	process_unlock();
 	if (!result && !process.cost.total)
 		probe_cost_measure(hooks_install);
@@ -120,6 +123,8 @@ long attach_begin(const struct attach_head *head, struct attach_anchor *anchor)
 		else
 			control_take_module(each);
 	}
+	if (!result)
+		process.attached_ticks = clock_ticks();
 	return result;
 }
 

@@ -51,6 +51,35 @@ static void note_timed_calls(struct recorder *recorder, const struct probe *prob
 					      (probe && probe->hook == CTRACE_HOOK_ENTER);
 }
 
+static bool comes_from_probed_code(const struct probe *probe)
+{
+	if (probe->hook != CTRACE_HOOK_ENTER && probe->hook != CTRACE_HOOK_ENTER_POINT)
+		return probe->hook < HOOK_CALLBACK;
+
+	uintptr_t frame = probe->hook == CTRACE_HOOK_ENTER ? probe->stack
+							   : *(const uintptr_t *)probe->argument;
+
+	return modules_find(*machine_return_slot(frame, probe->argument) - 1).body;
+}
+
+/*
+ * At a thread's first probe since a resume or an attachment, the calls that it finds under way
+ * have been so all the while. Returns since when, or else 0.
+ */
+static uint64_t stretch_begin(const struct recorder *recorder, const struct task *task)
+{
+	if (!task->probe || !process.writes_files || process.provider || wipe_on_fork.collection)
+		return 0;
+
+	const struct buffers_header *header = process.buffers.header;
+	uint64_t attached = task->tid == process.attaching_tid ? 1 : process.attached_ticks;
+	bool is_first = !recorder->tid || recorder->control != header->control ||
+			recorder->image.attachments != process.attachments;
+	uint64_t begin = is_first ? MIN(MAX(header->resumed_ticks, attached), task->ticks) : 0;
+
+	return begin && !comes_from_probed_code(task->probe) ? task->ticks : begin;
+}
+
 static void run_task(void *argument)
 {
 	const struct task *task = argument;
@@ -71,8 +100,13 @@ static void run_task(void *argument)
 		probe_cost_measure_again(recorder, task->ticks, &costs);
 	note_timed_calls(recorder, task->probe);
 
-	bool wanted = threads_catch_up(&tx, recorder, task->tid, asked ? asked : task->ticks);
+	uint64_t begin = asked ? 0 : stretch_begin(recorder, task);
+	bool wanted = threads_catch_up(&tx, recorder, task->tid,
+				       asked   ? asked
+				       : begin ? begin
+					       : task->ticks);
 
+	tx.probe_ticks = begin ? task->ticks : 0;
 	if (wanted)
 		sampling_catch_up(&tx, task->probe, asked, task->ticks);
 	probe_cost_write(&tx, &costs);

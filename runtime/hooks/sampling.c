@@ -103,7 +103,8 @@ void sampling_catch_up(struct transaction *tx, const struct probe *probe, uint64
 
 	if (asked && counting->active)
 		take_sample(tx, opened, now);
-	tx->ticks = MAX(tx->ticks, now);
+	if (!tx->probe_ticks)
+		tx->ticks = MAX(tx->ticks, now);
 	if (counting_rule_add_calls(counting->unreported_calls) && !process.counting &&
 	    settings_allow_counting(&process.settings)) {
 		process_lock();

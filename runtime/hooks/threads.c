@@ -162,8 +162,9 @@ struct recorder *threads_recorder_of(struct recorder *owner, uint32_t tid,
 		return NULL;
 	}
 	sharer->shares_tls = true;
-	sharer->image =
-		kernel_call(SYS_getpid) == owner->image.pid ? owner->image : process_begin_image();
+	sharer->image = kernel_call(SYS_getpid) == owner->image.pid
+				? owner->image
+				: process_begin_image(UINT64_MAX);
 	sharer->channel.owner = sharer->image.number;
 	sharer->next = owner->tls_sharers;
 	owner->tls_sharers = sharer;

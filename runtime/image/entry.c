@@ -51,39 +51,44 @@ static bool relocate(const long thread_offsets[THREAD_WORDS])
 
 /*
  * Only the loader can give out thread-local storage. But the value of an early key lies at a fixed
- * distance from the thread pointer too, and is 0 in a new thread. Returns that distance, or 0.
+ * distance from the thread pointer too. Returns that distance, or 0 if the key has been used
+ * before, and so may have a value in some thread. Its number of uses lies before the value.
  */
 static long offset_of_key(pthread_key_t key)
 {
-	void *const volatile *block = (void *const volatile *)machine_thread_pointer();
+	const volatile uintptr_t *block = (const uintptr_t *)machine_thread_pointer();
 	long offset = 0;
 
 	if (key >= KEYS_IN_THREAD_BLOCK || pthread_setspecific(key, &offset))
 		return 0;
-	for (size_t i = 0; i < THREAD_BLOCK_BYTES / sizeof *block; i++)
-		if (block[i] == &offset)
+	for (size_t i = 1; i < THREAD_BLOCK_BYTES / sizeof *block; i++)
+		if (block[i] == (uintptr_t)&offset && block[i - 1] == 1)
 			offset = (long)(i * sizeof *block);
 	pthread_setspecific(key, NULL);
 	return offset;
 }
 
-/* The key for threads' ends must come first: values are cleared in the order of their keys. */
+/* The first key is left for threads' ends: values are cleared in the order of their keys. */
 static long link_image(void)
 {
-	pthread_key_t keys[1 + THREAD_WORDS];
-	long offsets[1 + THREAD_WORDS];
-	int count = 0;
-	bool has_words = true;
+	struct {
+		pthread_key_t key;
+		long offset;
+	} keys[KEYS_IN_THREAD_BLOCK];
+	long offsets[THREAD_WORDS];
+	int count = 0, words = 0;
 
-	for (; has_words && count < 1 + THREAD_WORDS && pthread_key_create(&keys[count], NULL) == 0;
+	for (; words < THREAD_WORDS && count < KEYS_IN_THREAD_BLOCK &&
+	       pthread_key_create(&keys[count].key, NULL) == 0;
 	     count++)
-		has_words = (offsets[count] = offset_of_key(keys[count]));
-	has_words &= count == 1 + THREAD_WORDS;
+		if ((keys[count].offset = count ? offset_of_key(keys[count].key) : 0))
+			offsets[words++] = keys[count].offset;
 
-	long result = !has_words ? -ATTACH_NO_KEYS : relocate(offsets + 1) ? 0 : -ENOEXEC;
+	long result = words < THREAD_WORDS ? -ATTACH_NO_KEYS : relocate(offsets) ? 0 : -ENOEXEC;
 
-	for (int i = 0; i < (result ? count : 1); i++)
-		pthread_key_delete(keys[i]);
+	while (count--)
+		if (result || !keys[count].offset)
+			pthread_key_delete(keys[count].key);
 	return result;
 }
 

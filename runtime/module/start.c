@@ -369,6 +369,8 @@ INLINE void leave_list(void)
 
 		heir->modules = anchor->modules;
 		heir->runtime = anchor->runtime;
+		heir->answered_token = anchor->answered_token;
+		heir->answer = anchor->answer;
 		for (struct module_state *each = anchor->modules; each; each = each->next)
 			__atomic_store_n(&each->anchor, heir, __ATOMIC_RELEASE);
 		anchor->request.phase = ATTACH_NONE;

@@ -48,7 +48,7 @@ INLINE long enter_runtime(const struct attach_head *head, struct attach_anchor *
 	return result;
 }
 
-INLINE long take_request(struct attach_anchor *anchor, struct attach_request request)
+INLINE void take_request(struct attach_anchor *anchor, struct attach_request request)
 {
 	long head = kernel_call(SYS_shmat, request.segment, NULL, SHM_RDONLY);
 	long result = head < 0 ? head : enter_runtime((const struct attach_head *)head, anchor);
@@ -57,7 +57,6 @@ INLINE long take_request(struct attach_anchor *anchor, struct attach_request req
 		kernel_call(SYS_shmdt, head);
 	anchor->answer = result;
 	__atomic_store_n(&anchor->answered_token, anchor->token, __ATOMIC_RELEASE);
-	return result;
 }
 
 INLINE bool is_withdrawn(struct attach_request request)
@@ -76,10 +75,11 @@ INLINE void answer(struct attach_anchor *anchor)
 	if (request.phase == ATTACH_NONE ||
 	    (request.phase == ATTACH_PREPARING && !is_withdrawn(request)))
 		return;
-	if (request.phase == ATTACH_PREPARING || take_request(anchor, request) < 0)
-		for (const struct module_state *each = anchor->modules; each; each = each->next)
-			if (each->module.hooks->hook[CTRACE_HOOK_ENTER] == each->module.stub)
-				each->module.gate->is_open = 0;
+	if (request.phase == ATTACH_READY && anchor->answered_token != anchor->token)
+		take_request(anchor, request);
+	for (const struct module_state *each = anchor->modules; each; each = each->next)
+		if (each->module.hooks->hook[CTRACE_HOOK_ENTER] == each->module.stub)
+			each->module.gate->is_open = 0;
 	__atomic_compare_exchange_n(&anchor->request.phase, &request.phase, ATTACH_NONE, false,
 				    __ATOMIC_SEQ_CST, __ATOMIC_RELAXED);
 }

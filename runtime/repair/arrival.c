@@ -4,6 +4,7 @@
 #include "runtime/repair/site_lookup.h"
 #include "runtime/repair/stacks.h"
 #include "runtime/repair/unseen_callers.h"
+#include "runtime/sys/kernel.h"
 
 enum {
 	MAX_NESTED_STACKS = 8,
@@ -160,12 +161,9 @@ bool arrival_return_to(struct transaction *tx, const struct activation *running)
 	return fibers_resume(tx, running);
 }
 
-static __attribute__((noinline)) void resume_with_callers(struct transaction *tx,
-							  const struct activation *running)
+static void resume_calls(struct transaction *tx, const struct unseen_call *calls, uint32_t count)
 {
-	struct unseen_call calls[MAX_UNSEEN_CALLS];
-
-	for (uint32_t i = unseen_calls_find(tx, *running, calls); i-- && !tx->refused;) {
+	for (uint32_t i = count; i-- && !tx->refused;) {
 		const struct ctrace_body *body = calls[i].body;
 		struct open_call call = { calls[i].frame,
 					  site_of_unseen_call(tx, body,
@@ -178,6 +176,20 @@ static __attribute__((noinline)) void resume_with_callers(struct transaction *tx
 			call.flags |= arrival_from_unprobed(tx, call.frame, 0);
 		transaction_open(tx, RECORD_RESUME, &call, NULL);
 	}
+}
+
+static void resume_with_callers(struct transaction *tx, const struct activation *running)
+{
+	uint32_t count = unseen_calls_find(tx, *running, NULL, 0);
+	struct unseen_call *calls = kernel_allocate(count * sizeof *calls);
+
+	if (!calls) {
+		transaction_give_up(tx, LOSS_NO_MEMORY);
+		return;
+	}
+	unseen_calls_find(tx, *running, calls, count);
+	resume_calls(tx, calls, count);
+	kernel_free(calls, count * sizeof *calls);
 }
 
 static void arrive_unseen(struct transaction *tx, const struct activation *running)

@@ -115,7 +115,12 @@ bool site_is_of_handler(const struct transaction *tx, uintptr_t probe, uintptr_t
 const struct cached_site *site_of_call(struct transaction *tx, const struct entry_probe *entry,
 				       uintptr_t return_address)
 {
-	struct site_key key = { entry->probe, return_address };
+	/*
+	 * A stretch's first entry may come from a tail call that began before. So it gets a site of
+	 * its own, which no walk finds.
+	 */
+	struct site_key key = { tx->probe_ticks ? (uintptr_t)entry->function : entry->probe,
+				return_address };
 	const struct cached_site *site = sites_find(&tx->recorder->sites, key);
 
 	return site || !transaction_needs_mask(tx) ? site : add_call(tx, entry, key);

@@ -35,15 +35,17 @@ static struct unseen_call find_frame(struct transaction *tx, const struct activa
 }
 
 uint32_t unseen_calls_find(struct transaction *tx, struct activation running,
-			   struct unseen_call calls[MAX_UNSEEN_CALLS])
+			   struct unseen_call *calls, uint32_t room)
 {
 	uint32_t count = 0;
 
-	while (count < MAX_UNSEEN_CALLS) {
-		struct unseen_call call = calls[count++] = find_frame(tx, &running);
+	while (count < TRACE_MAX_DEPTH / 2) {
+		struct unseen_call call = find_frame(tx, &running);
 		const struct ctrace_body *caller =
 			call.return_address ? modules_find(call.return_address - 1).body : NULL;
 
+		if (count++ < room)
+			calls[count - 1] = call;
 		if (!caller || !caller->function ||
 		    !body_place_of_call(caller, call.return_address))
 			break;

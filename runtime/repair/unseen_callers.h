@@ -4,10 +4,6 @@
 
 #include "runtime/repair/suspended_fibers.h"
 
-enum {
-	MAX_UNSEEN_CALLS = 256 /* they are kept on the side stack */
-};
-
 struct unseen_call {
 	const struct ctrace_body *body;
 	uintptr_t frame;
@@ -16,9 +12,9 @@ struct unseen_call {
 
 /*
  * Gives the running call, then its callers, as far as unprobed code or a frame of unknown size.
- * Returns how many there are. Needs the masked path.
+ * Returns how many there are, and stores as many as fit. Needs the masked path.
  */
 uint32_t unseen_calls_find(struct transaction *tx, struct activation running,
-			   struct unseen_call calls[MAX_UNSEEN_CALLS]);
+			   struct unseen_call *calls, uint32_t room);
 
 #endif

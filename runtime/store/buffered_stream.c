@@ -46,15 +46,15 @@ static struct packet_block *new_block(struct stream *stream, uint32_t needed, ui
 {
 	struct packet_block *block = channel_claim(stream->buffered.channel, needed, &units);
 
+	stream->packet_bytes = units * UNIT - HEAD_BYTES;
 	if (block)
 		*block = (struct packet_block){ .units = units,
 						.holders = 1,
 						.control = stream->buffered.control,
 						.role = role,
-						.packet = packet_unused(0, units * UNIT -
-										   HEAD_BYTES) };
+						.packet = packet_unused(0, stream->packet_bytes) };
 	else
-		stream_stop(stream, LOSS_BUFFERS_FULL);
+		stream_stop(stream, buffers_have_writer(&process.buffers) ? LOSS_BUFFERS_FULL : 0);
 	return block;
 }
 
@@ -70,7 +70,6 @@ static void next_packet(struct stream *stream, size_t bytes, uint64_t ticks)
 	if (!block)
 		return;
 	block->packet.begin_ticks = stream->last_ticks = ticks;
-	stream->packet_bytes = block->packet.packet_bits / 8;
 	stream->buffered.offset = offset;
 	end_packet(stream, PACKET_CONTINUED);
 	channel_append(stream->buffered.channel, block);
@@ -120,7 +119,7 @@ void buffered_stream_finish(struct stream *stream)
 
 static uint64_t bytes_written(const struct stream *stream)
 {
-	return stream->buffered.offset + stream->packet->content_bits / 8;
+	return stream->buffered.offset + stream->content_bytes;
 }
 
 void buffered_stream_plan(struct stream *stream)

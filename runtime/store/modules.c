@@ -209,6 +209,15 @@ void modules_for_each_attached(void (*visit)(struct ctrace_hooks *hooks))
 			visit(module->description->hooks);
 }
 
+/* Whether a request of `record -p` waits for the stub, which then closes the gate itself. */
+static bool is_asked(const struct module *module)
+{
+	const struct attach_anchor *anchor =
+		((const struct module_state *)module->description)->anchor;
+
+	return anchor && anchor->request.phase != ATTACH_NONE;
+}
+
 /* Emulators refuse to map memory a second time. The gate then stays open, which is only slower. */
 static void set_gate(struct module *module, enum gate_setting setting)
 {
@@ -225,7 +234,8 @@ static void set_gate(struct module *module, enum gate_setting setting)
 		module->shares_gate = false;
 	}
 	if (!module->shares_gate)
-		__atomic_store_n(&gate->is_open, setting != GATE_CLOSED, __ATOMIC_RELEASE);
+		__atomic_store_n(&gate->is_open, setting != GATE_CLOSED || is_asked(module),
+				 __ATOMIC_RELEASE);
 	/* `record -p` opens a closed gate, and the stub then takes its request. */
 	if (setting == GATE_CLOSED) {
 		hooks->hook[CTRACE_HOOK_ENTER] = module->description->stub;

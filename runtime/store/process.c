@@ -1,6 +1,7 @@
 #include "runtime/store/process.h"
 
 #include <linux/futex.h>
+#include <sys/param.h>
 
 #include "common/format/clock.h"
 #include "runtime/sys/clock.h"
@@ -54,7 +55,7 @@ static uint32_t claim_entry(const struct buffers *buffers, uint32_t pid)
 	return 0;
 }
 
-struct process_image process_begin_image(void)
+struct process_image process_begin_image(uint64_t latest_ticks)
 {
 	static uint32_t images;
 	const struct buffers *buffers = &process.buffers;
@@ -64,10 +65,11 @@ struct process_image process_begin_image(void)
 	if ((is_forked || process.attachments) && buffers->header)
 		check_clocks(buffers);
 
+	uint64_t now = clock_checked_ticks();
 	struct process_image image = {
 		.pid = pid,
 		.parent_pid = is_forked ? process.parent_pid : kernel_call(SYS_getppid),
-		.begin_ticks = clock_checked_ticks(),
+		.begin_ticks = MIN(now, latest_ticks),
 		.number = process.writes_files ? claim_entry(buffers, pid) : 0,
 		.attachments = process.attachments,
 		.forks = images++
@@ -99,7 +101,7 @@ void process_advance_generation(void)
 	static uint64_t generations;
 
 	if (!wipe_on_fork.generation) {
-		wipe_on_fork.image = process_begin_image();
+		wipe_on_fork.image = process_begin_image(UINT64_MAX);
 		process.parent_pid = wipe_on_fork.image.pid;
 	}
 	/* Release: a thread that sees the number also sees the image. */

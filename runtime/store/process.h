@@ -54,6 +54,8 @@ struct process_state {
 	uintptr_t main_thread_pointer; /* 0 if the runtime was loaded by another thread */
 	uint32_t pid_namespace;        /* as in struct trace_note */
 	uint32_t parent_pid;           /* of the next image, if it is forked */
+	uint32_t attaching_tid;        /* the thread that has let `record -p` in */
+	uint64_t attached_ticks;       /* the other threads' calls went unseen until then */
 	uint32_t attachments;          /* how often `record -p` has attached */
 };
 
@@ -90,8 +92,8 @@ void process_unlock(void);
 /* Needs the lock. Makes every thread catch up. Begins an image if this process has none yet. */
 void process_advance_generation(void);
 
-/* Tells the writer that the calling process has begun. */
-struct process_image process_begin_image(void);
+/* Tells the writer that the calling process has begun, now or at that time. */
+struct process_image process_begin_image(uint64_t latest_ticks);
 
 /* Changes whenever a thread must catch up: with this process, or with the writer. */
 static inline __attribute__((always_inline)) uint64_t process_stamp(void)

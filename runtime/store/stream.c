@@ -6,19 +6,26 @@
 
 uint8_t *stream_reserve(struct stream *stream, size_t bytes, uint64_t ticks)
 {
-	size_t used = stream->packet ? stream->packet->content_bits / 8 : 0;
-
 	bytes += STREAM_SLACK_BYTES;
-	if (!stream->stopped && (!stream->packet || used + bytes > stream->packet_bytes))
+	if (!stream->stopped &&
+	    (!stream->packet || stream->content_bytes + bytes > stream->packet_bytes)) {
 		stream->storage->next_packet(stream, sizeof *stream->packet + bytes, ticks);
-	return stream->packet ? (uint8_t *)stream->packet + stream->packet->content_bits / 8 : NULL;
+		stream->content_bytes = sizeof *stream->packet;
+		stream->calls = 0;
+	}
+	return stream->packet ? (uint8_t *)stream->packet + stream->content_bytes : NULL;
+}
+
+void stream_publish(struct stream *stream, uint32_t content_bytes, uint32_t calls)
+{
+	stream->content_bytes = content_bytes;
+	stream->calls = calls;
+	packet_publish(stream->packet, content_bytes, calls);
 }
 
 void stream_commit(struct stream *stream, const uint8_t *end, unsigned calls, uint64_t ticks)
 {
-	struct trace_packet *packet = stream->packet;
-
-	packet_publish(packet, end - (uint8_t *)packet, packet->calls + calls);
+	stream_publish(stream, end - (uint8_t *)stream->packet, stream->calls + calls);
 	stream->last_ticks = ticks;
 }
 

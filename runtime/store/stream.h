@@ -26,6 +26,8 @@ struct stream {
 	struct trace_packet *packet; /* NULL before the first record, and after the last */
 	uint64_t last_ticks;         /* of the last record, or earlier */
 	size_t packet_bytes;
+	/* On the masked path, as in the packet's header, which another process may change. */
+	uint32_t content_bytes, calls;
 	size_t mapped_bytes; /* at `packet`, if the stream has a mapping of its own */
 	const struct stream_storage *storage;
 	uint32_t modes; /* enum trace_mode_flag, as the stream has stated them */
@@ -104,6 +106,8 @@ static inline uint8_t *put_fields(uint8_t *at, const void *fields, size_t bytes,
 
 /* Returns where to write up to `bytes`, or NULL once the stream has stopped. */
 uint8_t *stream_reserve(struct stream *stream, size_t bytes, uint64_t ticks);
+
+void stream_publish(struct stream *stream, uint32_t content_bytes, uint32_t calls);
 
 /* Publishes what was written up to `end`, in which `calls` calls begin. */
 void stream_commit(struct stream *stream, const uint8_t *end, unsigned calls, uint64_t ticks);

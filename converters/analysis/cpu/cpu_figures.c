@@ -86,9 +86,11 @@ static void take_whole_run(struct figure *of, const struct stat_subject *subject
 static void take_filtered(struct figure *of, const struct stat_subject *subject)
 {
 	const struct workload_total *total = &subject->total;
+	bool is_partial = run_has_stretches(subject->run);
 
 	if (subject->scope == SCOPE_STRETCH)
-		set_known(&of[FIGURE_WALL], total->span_ns, "from the first call to the last");
+		set_known(&of[FIGURE_WALL], total->span_ns, "from the first call to the last%s",
+			  is_partial ? ", without pauses" : "");
 	else if (total->work.has_counted && !subject->run->sampled)
 		set_unknown(&of[FIGURE_WALL],
 			    "not known of counted calls; 'ctrace record --time GLOB' times them");
@@ -96,7 +98,9 @@ static void take_filtered(struct figure *of, const struct stat_subject *subject)
 		set_known(&of[FIGURE_WALL], total->work.time_ns + total->work.probe_ns,
 			  "in the calls, with the probes' cost");
 	for (int id = FIGURE_USER; id <= FIGURE_FAULTS; id++)
-		set_unknown(&of[id], "kept for the whole run only; leave out the filters");
+		set_unknown(&of[id],
+			    is_partial ? "kept only if the whole run is recorded"
+				       : "kept for the whole run only; leave out the filters");
 	of[FIGURE_CPU_USE] = (struct figure){ 0 };
 	if (has(subject, MEASURE_BLOCKED))
 		set_known(&of[FIGURE_SWITCHES], subject->total.work.amounts[AMOUNT_SWITCHES],
@@ -165,7 +169,7 @@ static bool hardly_waited(const struct stat_subject *subject)
 	const struct usage *usage = &subject->usage;
 
 	return subject->run->thread_count == 1 && !subject->run->sampled &&
-	       usage->origin == USAGE_REAPED &&
+	       !run_has_stretches(subject->run) && usage->origin == USAGE_REAPED &&
 	       usage->wall_ns <
 		       cpu_ns(usage) + subject->total.work.time_ns / NEGLIGIBLE_WAIT_DIVISOR;
 }

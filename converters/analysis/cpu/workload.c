@@ -117,8 +117,11 @@ static void add_trace(struct workload_total *total, const struct workload *workl
 		end_ns = MAX(end_ns, of_thread->end_ns);
 		work_end_ns = MAX(work_end_ns, of_thread->end_ns - of_thread->work.probe_ns);
 	}
-	total->span_ns += end_ns > begin_ns ? end_ns - begin_ns : 0;
-	total->work_span_ns += work_end_ns > begin_ns ? work_end_ns - begin_ns : 0;
+
+	uint64_t span_ns = trace_covered_ns(trace, begin_ns, end_ns);
+
+	total->span_ns += span_ns;
+	total->work_span_ns += span_ns - MIN(span_ns, end_ns - work_end_ns);
 }
 
 struct workload_total workload_total(const struct workload *workload, const struct run *run)

@@ -360,7 +360,10 @@ static void check_for_missing(const struct recording_reader *recording, uint32_t
 			 header->streams_created);
 	if (header->magic && !header->modules && !header->losses && !found)
 		run_warn(recording->run,
-			 "%s: the program had no probes; compile it with -fplugin=ctrace.so",
+			 header->modes & MODE_ATTACHED ? "%s: the process entered no function with "
+							 "probes while it was recorded"
+						       : "%s: the program had no probes; compile "
+							 "it with -fplugin=ctrace.so",
 			 recording->trace->path);
 }
 

@@ -276,6 +276,9 @@ static const struct {
 	{ "a file of the trace was truncated while it was being written", NULL },
 	{ "recording stopped early: the process loaded a library that uses the C API",
 	  "attach again" },
+	{ "recording stopped early: the process unloaded all its code with probes, and loaded some "
+	  "again",
+	  "start it under 'ctrace record --paused'" },
 };
 
 const char *status_loss_text(uint32_t loss)
@@ -326,6 +329,8 @@ void status_apply(const struct status *status, struct run *run, struct trace *tr
 		trace->wall_ns = MAX(trace->wall_ns, trace_time(trace, last_ns));
 	}
 	report_losses(&status->header, run, trace);
+	/* An attached process's CPU times are those of its whole life. */
+	trace->has_cpu_times &= !(status->header.modes & MODE_ATTACHED);
 	stretches_add(status->switches, &status->header.clock, run, trace);
 	run->has_unlisted |= !!(status->header.modes & MODE_UNLISTED);
 	trace->has_cpu_times &= status->has_cpu_times;

@@ -40,7 +40,7 @@ void stretches_add(const GArray *switches, const struct trace_clock *clock, stru
 {
 	uint64_t begin_ns = 0, covered_ns = 0;
 
-	if (!switches || !switches->len)
+	if (!switches || !switches->len || !trace->has_origin)
 		return;
 	for (guint i = 0; i <= switches->len; i++) {
 		uint64_t time_ns =

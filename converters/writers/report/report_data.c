@@ -104,12 +104,8 @@ static void write_json_run(struct json *json, const struct run *run)
 {
 	json_unsigned(json, "version", 1);
 	json_unsigned(json, "wall_ns", run->wall_ns);
-	for (uint32_t i = 0; i < run->trace_count; i++) {
-		if (run->traces[i]->stretch_count) {
-			write_json_stretches(json, run);
-			break;
-		}
-	}
+	if (run_has_stretches(run))
+		write_json_stretches(json, run);
 	if (run->has_cpu_times) {
 		json_unsigned(json, "utime_ns", run->utime_ns);
 		json_unsigned(json, "stime_ns", run->stime_ns);

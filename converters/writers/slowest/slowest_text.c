@@ -260,7 +260,8 @@ void slowest_write_text(FILE *out, const struct slowest *slowest, const struct r
 		(slowest->has_counted ? write_counts : write_spread)(&ansi, slowest, run);
 	if (slowest->pieces)
 		fprintf(out,
-			"%s of these are pieces of calls, cut by a fiber switch, --range or the "
+			"%s of these are pieces of calls, cut by a fiber switch, a pause, --range "
+			"or the "
 			"start of the recording.\n",
 			units_count(slowest->pieces).text);
 	if (!run->complete)

@@ -41,6 +41,50 @@ FAMILY = r"""
                 handle();
     }
 """
+USED_KEYS = """
+    #include <pthread.h>
+    static void *look(void *unused)
+    {
+        pthread_key_t keys[6];
+
+        for (int i = 0; i < 6; i++)
+            pthread_key_create(&keys[i], NULL), pthread_setspecific(keys[i], (void *)8);
+        for (int i = 0; i < 6; i++)
+            pthread_key_delete(keys[i]);
+        return serve(), unused;
+    }
+    static void *tick(void *unused) { for (;; usleep(1000)) parse(0); }
+    int main(void)
+    {
+        pthread_t thread;
+
+        pthread_create(&thread, NULL, tick, NULL), look(NULL);
+    }
+"""
+DEEP = """
+    TRACED static void descend(int depth) { depth ? descend(depth - 1) : serve(); sum++; }
+    int main(void) { descend(1000); }
+"""
+WITHOUT_FIRST_THREAD = """
+    #include <pthread.h>
+    static void *run(void *unused) { return usleep(50000), serve(), unused; }
+    int main(void) { pthread_t other; pthread_create(&other, NULL, run, NULL), pthread_exit(0); }
+"""
+DAEMON = "int main(void) { serve(); clearerr(stdin); if (fork() == 0) usleep(300000), handle(0); }"
+HOST = r"""
+    #include <dlfcn.h>
+    #include <stdio.h>
+    int main(void)
+    {
+        for (char line[32];;) {
+            void *library = dlopen("./twice.so", RTLD_NOW);
+
+            if (puts("ready") < 0 || fflush(stdout) || !fgets(line, 32, stdin))
+                return 0;
+            ((long (*)(long))dlsym(library, "twice"))(1), dlclose(library);
+        }
+    }
+"""
 
 
 def status_of(pid, name):
@@ -73,6 +117,10 @@ class Attach(LttngCase):
         service.serve(5)
         report = self.report()
         self.assertEqual((calls_of(report), report["complete"]), (served(requests), True))
+
+    def start_with_main(self, source):
+        self.compile("#include <unistd.h>\n" + SERVICE.replace("int main", "int unused") + source)
+        return self.start_service()
 
     def refusal(self, pid, *options, launcher=()):
         run = self.execute(*launcher, CTRACE, "record", "-p", pid, *options, status=125)
@@ -118,6 +166,53 @@ class Attach(LttngCase):
                              {"handle": 3, "in_thread": 3, "in_child": 3, "late": 3, "twice": 6})
             self.assertEqual(arcs_of(report)["handle>in_child"], 3)
 
+    def test_callers_at_any_depth(self):
+        self.check_window(self.start_with_main(DEEP), 3, "--inside=main")
+
+    def test_a_call_that_was_waiting_has_its_time(self):
+        service = self.start_service()
+        for _ in range(2):
+            recorder = self.attach(service.process.pid)
+            time.sleep(0.3)
+            service.serve(1)
+            self.detach(recorder)
+            self.assertGreater(self.stacks()["main;serve"], 0.29e9)
+
+    def test_a_process_that_has_deleted_pthread_keys(self):
+        service = self.start_with_main(USED_KEYS)
+        recorder = self.attach(service.process.pid)
+        time.sleep(0.1)
+        service.serve(3)
+        self.detach(recorder)
+        self.assertEqual(calls_of(self.report())["handle"], 3)
+
+    def test_a_process_whose_first_thread_has_ended(self):
+        self.check_window(self.start_with_main(WITHOUT_FIRST_THREAD), 3)
+
+    def test_a_child_that_outlives_the_process(self):
+        service = self.start_with_main(DAEMON)
+        recorder = self.attach(service.process.pid)
+        service.serve(1)
+        service.finish()
+        recorder.communicate(timeout=60)
+        self.assertEqual(calls_of(self.report()), served(2))
+
+    def test_a_process_that_unloads_all_its_probes(self):
+        self.compile(TWICE, "-shared", "-fPIC", output="twice.so")
+        self.compile(HOST, probes=False)
+        service = self.start_service()
+        recorder = self.attach(service.process.pid)
+        service.serve(1)
+        wait_until(lambda: not self.report()["complete"], "the loss")
+        service.finish()
+        self.assertIn("unloaded all its code", recorder.communicate(timeout=60)[1])
+
+    def test_two_at_once(self):
+        pid = self.start_service().process.pid
+        recorders = [self.start(CTRACE, "record", "-p", pid, "-o", name, "--duration=1s")
+                     for name in "ab"]
+        self.assertEqual({recorder.wait(60) for recorder in recorders}, {0, 125})
+
     def test_several_processes(self):
         services = [self.start_service() for _ in range(2)]
         recorder = self.attach(",".join(str(service.process.pid) for service in services))
@@ -144,6 +239,8 @@ class Attach(LttngCase):
         service = self.start_service()
         run = self.record("-p", service.process.pid, "--duration=100ms")
         self.assertIn("entered no function", run.stderr)
+        warning, = self.report()["warnings"]
+        self.assertIn("entered no function", warning)
         self.check_window(service, 2)
 
     def test_pausing(self):

@@ -1,4 +1,5 @@
 """Choosing the moment: --paused, --delay, --duration, `pause`, `resume` and the macros."""
+import json
 import time
 
 from harness import CTRACE, arcs_of, calls_of
@@ -23,6 +24,29 @@ MACROS = """
             steps(10000), resume(), steps(20), _exit(0);
         return wait(NULL) < 0;
     }
+"""
+PHASES = """
+    #include <ctrace.h>
+    #include <stdlib.h>
+    #include <unistd.h>
+    #define TRACED __attribute__((noipa))
+    static volatile int sum;
+    TRACED void nap(void) { CTRACE_RESUME(); usleep(100000); sum++; }
+    int main(void)
+    {
+        void *volatile block = malloc(100);
+
+        CTRACE_PAUSE();
+        free(block), usleep(500000), nap();
+    }
+"""
+RELAYED = """
+    #include <stdio.h>
+    #define TRACED __attribute__((noipa))
+    static volatile int sum;
+    TRACED void target(void) { for (int i = 0; i < 100; i++) sum++; }
+    TRACED void relay(int waits) { if (waits) puts("ready"), fflush(stdout), getchar(); target(); }
+    int main(void) { for (int i = 0; i < 3000000; i++) relay(i == 0); }
 """
 
 
@@ -62,6 +86,23 @@ class Pausing(LttngCase):
         serve, = (row for row in report["functions"] if row["name"] == "serve")
         self.assertLessEqual(serve["total_ns"], times[1] - times[0] + times[3] - times[2] + 1e6)
         self.execute("babeltrace2", "ctrace.data", "-c", "sink.utils.dummy")
+
+    def test_figures_are_those_of_the_stretches(self):
+        self.compile(PHASES)
+        self.record("--memory", "./prog")
+        self.assertGreater(self.stacks()["main;nap"], 0.099e9)
+        report = self.report()
+        self.assertIn("upper bounds", " ".join(report["warnings"]))
+        figures = json.loads(self.ctrace("stat", "--format=json").stdout)
+        self.assertLess(figures["work_ns"], report["wall_ns"] - 0.45e9)
+
+    def test_a_resume_before_a_tail_call_misleads_no_sample(self):
+        self.compile(RELAYED, "-O2")
+        service = self.start_service(CTRACE, "record", "--paused")
+        self.ctrace("resume")
+        service.finish()
+        stacks = self.stacks()
+        self.assertLess(stacks.get("main;target", 0), stacks["main;relay;target"] / 10)
 
     def test_the_macros_in_every_mode(self):
         self.compile(MACROS, "-O2")

@@ -1,6 +1,8 @@
 """The writer, and what a program does when the writer cannot go on."""
+import mmap
 import os
 import signal
+from pathlib import Path
 
 from harness import CTRACE, calls_of
 from service_harness import SERVICE, ServiceCase, descendants, served, wait_until
@@ -103,6 +105,19 @@ class Writer(ServiceCase):
         service.process.wait()
         report = self.report()
         self.assertEqual((calls_of(report), report["complete"]), (served(5, True), True))
+
+    def test_buffers_that_are_emptied_under_a_busy_program(self):
+        service = self.start_service(env={"CTRACE_OUTPUT": "ctrace.data",
+                                          "GLIBC_TUNABLES": "glibc.pthread.rseq=0"})
+        self.needs_root()
+        mapping = max(Path(f"/proc/{service.process.pid}/map_files").iterdir(),
+                      key=lambda path: "SYSV" in os.readlink(path) and path.stat().st_size)
+        print(100000, file=service.process.stdin, flush=True)
+        with mapping.open("r+b") as file, mmap.mmap(file.fileno(), 0) as buffers:
+            for _ in range(3000):
+                buffers.madvise(mmap.MADV_REMOVE, 1 << 20, 4 << 20)
+        service.expect_ready()
+        self.assertEqual(service.finish(), (0, ""))
 
     def test_a_filter_that_the_helpers_inherit(self):
         for name in "perf_event_open", "sched_setattr":
