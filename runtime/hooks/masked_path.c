@@ -72,7 +72,9 @@ static uint64_t stretch_begin(const struct recorder *recorder, const struct task
 		return 0;
 
 	const struct buffers_header *header = process.buffers.header;
-	uint64_t attached = task->tid == process.attaching_tid ? 1 : process.attached_ticks;
+	/* Readers take calls that resume at the image's very begin for a parent's. */
+	uint64_t attached = task->tid == process.attaching_tid ? wipe_on_fork.image.begin_ticks + 1
+							       : process.attached_ticks;
 	bool is_first = !recorder->tid || recorder->control != header->control ||
 			recorder->image.attachments != process.attachments;
 	uint64_t begin = is_first ? MIN(MAX(header->resumed_ticks, attached), task->ticks) : 0;

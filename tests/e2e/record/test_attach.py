@@ -1,4 +1,5 @@
 """`record -p`: attaching to a process that was started with nothing set."""
+import json
 import os
 import random
 import re
@@ -171,12 +172,14 @@ class Attach(LttngCase):
 
     def test_a_call_that_was_waiting_has_its_time(self):
         service = self.start_service()
-        for _ in range(2):
-            recorder = self.attach(service.process.pid)
+        for mode in [], ["--keep-slow=serve:10ms"]:
+            recorder = self.attach(service.process.pid, *mode)
             time.sleep(0.3)
             service.serve(1)
             self.detach(recorder)
             self.assertGreater(self.stacks()["main;serve"], 0.29e9)
+            call, = json.loads(self.ctrace("slowest", "--format=json", "serve").stdout)["slowest"]
+            self.assertGreater(call["total_ns"], 0.29e9)
 
     def test_a_process_that_has_deleted_pthread_keys(self):
         service = self.start_with_main(USED_KEYS)
