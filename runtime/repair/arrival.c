@@ -161,6 +161,16 @@ bool arrival_return_to(struct transaction *tx, const struct activation *running)
 	return fibers_resume(tx, running);
 }
 
+/* A stretch may begin on a fiber. That is switched out once the thread's own stack is found. */
+static uint64_t arrive_outermost(struct transaction *tx, uintptr_t frame)
+{
+	if (tx->depth && stacks_learn(tx, frame) && !stacks_learn(tx, shadow_call(tx, 1)->frame)) {
+		tx->recorder->shadow_stack[1].flags |= CALL_BEGINS_STACK;
+		arrival_cut_to(tx, 0);
+	}
+	return arrival_from_unprobed(tx, frame, 0);
+}
+
 static void resume_calls(struct transaction *tx, const struct unseen_call *calls, uint32_t count)
 {
 	for (uint32_t i = count; i-- && !tx->refused;) {
@@ -172,8 +182,8 @@ static void resume_calls(struct transaction *tx, const struct unseen_call *calls
 
 		if (!call.site)
 			return;
-		if (!tx->depth)
-			call.flags |= arrival_from_unprobed(tx, call.frame, 0);
+		if (i == count - 1)
+			call.flags |= arrive_outermost(tx, call.frame);
 		transaction_open(tx, RECORD_RESUME, &call, NULL);
 	}
 }
@@ -188,14 +198,25 @@ static void resume_with_callers(struct transaction *tx, const struct activation 
 		return;
 	}
 	unseen_calls_find(tx, *running, calls, count);
-	resume_calls(tx, calls, count);
+
+	uint32_t unseen = 1;
+
+	while (unseen < count &&
+	       !arrival_depth_of(
+		       tx, &(struct activation){ calls[unseen].body, calls[unseen].frame, 0 }))
+		unseen++;
+	resume_calls(tx, calls, unseen);
 	kernel_free(calls, count * sizeof *calls);
 }
 
 static void arrive_unseen(struct transaction *tx, const struct activation *running)
 {
+	const struct buffers_header *header = process.buffers.header;
+	bool follows_gap = header && (!tx->depth || process.attachments || header->resumed_ticks);
+
 	/* The portable probe knows where a return address lies only once it has seen the entry. */
-	if (PROBE_IS_X86_64 && !tx->depth && process.buffers.header && running->body->function) {
+	if (PROBE_IS_X86_64 && follows_gap && running->body->function &&
+	    !(tx->depth && call_is(shadow_top(tx), running))) {
 		if (transaction_needs_mask(tx))
 			resume_with_callers(tx, running);
 	} else if (running->body->function) {

@@ -43,9 +43,9 @@ static bool is_on_own_stack(struct transaction *tx, uintptr_t address)
 	return address >= recorder->stack_low;
 }
 
-void stacks_learn(struct transaction *tx, uintptr_t frame)
+bool stacks_learn(struct transaction *tx, uintptr_t frame)
 {
-	is_on_own_stack(tx, frame);
+	return is_on_own_stack(tx, frame);
 }
 
 bool stacks_can_read(struct transaction *tx, uintptr_t address)

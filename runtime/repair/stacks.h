@@ -20,7 +20,7 @@ uint32_t stacks_first_left_behind(struct transaction *tx, uintptr_t frame);
 bool stacks_can_read(struct transaction *tx, uintptr_t address);
 
 /* Finds out whether the frame is on the thread's own stack, which the next function must know. */
-void stacks_learn(struct transaction *tx, uintptr_t frame);
+bool stacks_learn(struct transaction *tx, uintptr_t frame);
 
 /* For the fast paths: whether unprobed code that `top` has called can have a callback at `frame`.
  */

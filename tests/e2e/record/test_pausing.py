@@ -48,6 +48,28 @@ RELAYED = """
     TRACED void relay(int waits) { if (waits) puts("ready"), fflush(stdout), getchar(); target(); }
     int main(void) { for (int i = 0; i < 3000000; i++) relay(i == 0); }
 """
+FIBERS = """
+    #include <ctrace.h>
+    #include <ucontext.h>
+    #define TRACED __attribute__((noipa))
+    static ucontext_t scheduler, fibers[2];
+    static char stacks[2][1 << 16];
+    TRACED void work(void) {}
+    TRACED void yield(int id) { swapcontext(&fibers[id], &scheduler); }
+    TRACED void step(int id, int turn) { if (turn == 2) CTRACE_RESUME(); work(), yield(id); }
+    TRACED void task(int id) { for (int turn = id; turn < 20; turn += 2) step(id, turn); }
+    TRACED void run(int id) { swapcontext(&scheduler, &fibers[id]); }
+    int main(void)
+    {
+        for (int id = 0; id < 2; id++) {
+            getcontext(&fibers[id]);
+            fibers[id].uc_stack = (stack_t){ .ss_sp = stacks[id], .ss_size = sizeof stacks[id] };
+            makecontext(&fibers[id], (void (*)(void))task, 1, id);
+        }
+        for (int turn = 0; turn < 10; turn++)
+            run(turn % 2);
+    }
+"""
 
 
 class Pausing(LttngCase):
@@ -103,6 +125,13 @@ class Pausing(LttngCase):
         service.finish()
         stacks = self.stacks()
         self.assertLess(stacks.get("main;target", 0), stacks["main;relay;target"] / 10)
+
+    def test_a_resume_on_a_fiber(self):
+        self.compile(FIBERS)
+        self.record("--paused", "./prog")
+        self.assertEqual(calls_of(self.report())["work"], 8)
+        self.assertEqual({path for path in self.stacks() if path.endswith("work")},
+                         {"task;step;work", "main;run;task;step;work"})
 
     def test_the_macros_in_every_mode(self):
         self.compile(MACROS, "-O2")
