@@ -63,7 +63,8 @@ static bool index_site(struct sites *sites, struct cached_site *site)
 bool site_index_add(struct sites *sites, struct cached_site *site)
 {
 	/* Inlined calls, and those whose entry or whose tail call was not seen, have no origin. */
-	bool has_origin = site->key.origin && site->key.probe != (uintptr_t)site->function;
+	bool has_origin =
+		site->key.origin && site->key.probe != site_key_of_first_call(site->function);
 	const struct ctrace_body *caller = site->caller.body;
 
 	if (!counting_rule.is_allowed)

@@ -119,7 +119,8 @@ const struct cached_site *site_of_call(struct transaction *tx, const struct entr
 	 * A stretch's first entry may come from a tail call that began before. So it gets a site of
 	 * its own, which no walk finds.
 	 */
-	struct site_key key = { tx->probe_ticks ? (uintptr_t)entry->function : entry->probe,
+	struct site_key key = { tx->probe_ticks ? site_key_of_first_call(entry->function)
+						: entry->probe,
 				return_address };
 	const struct cached_site *site = sites_find(&tx->recorder->sites, key);
 

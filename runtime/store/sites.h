@@ -36,6 +36,12 @@ struct tail_call {
 	bool may_end_unseen;
 };
 
+/* In place of the probe, for a stretch's first call. The address itself is another key. */
+static inline uintptr_t site_key_of_first_call(const struct ctrace_function *function)
+{
+	return (uintptr_t)function + 1;
+}
+
 struct cached_site {
 	struct site_key key;
 	struct cached_site *next;

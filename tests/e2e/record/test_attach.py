@@ -72,6 +72,17 @@ WITHOUT_FIRST_THREAD = """
     int main(void) { pthread_t other; pthread_create(&other, NULL, run, NULL), pthread_exit(0); }
 """
 DAEMON = "int main(void) { serve(); clearerr(stdin); if (fork() == 0) usleep(300000), handle(0); }"
+AGAIN = r"""
+    #include <poll.h>
+    int main(void)
+    {
+        if (puts("ready") < 0 || !freopen("/dev/null", "w", stdout))
+            return 1;
+        while (!poll(&(struct pollfd){ 0, POLLIN }, 1, 0))
+            for (int i = 0; i < 10; i++)
+                once();
+    }
+"""
 HOST = r"""
     #include <dlfcn.h>
     #include <stdio.h>
@@ -313,6 +324,16 @@ class Attach(LttngCase):
         time.sleep(1)
         self.assertLess(status_of(pid, "RssAnon") - before, 100)
         self.assertEqual(service.finish(), (0, ""))
+
+    def test_programs_with_awkward_control_flow(self):
+        for name in "fibers_by_hand", "fibers_thousands", "longjmp_frames", "tail_calls":
+            source, = ROOT.glob(f"tests/cases/*/{name}/main.c")
+            self.compile(f'#define main once\n#include "{source}"\n#undef main\n{AGAIN}', "-O2")
+            service = Service(self.start("./prog"))
+            for _ in range(ROUNDS):
+                self.record("-p", service.process.pid, "--duration=5ms")
+                self.assertTrue(self.report()["complete"], name)
+            self.assertEqual(service.finish(), (0, ""), name)
 
     def test_killing_record_at_any_moment(self):
         service = self.start_restless()
