@@ -12,9 +12,6 @@
 #include "runtime/machine/machine.h"
 #include "runtime/sys/proc.h"
 
-#define LIBC "libc.so"
-#define LOADER "ld-linux"
-
 static char *read_proc(int pid, const char *name, gsize *size)
 {
 	g_autofree char *path = g_strdup_printf("/proc/%d/%s", pid, name);

@@ -33,16 +33,11 @@ static bool is_live(const struct ctrace_segment *segment)
 
 static int check_unrecorded(struct target *target, struct error *error)
 {
-	struct attach_anchor anchor = { 0 };
 	struct module_state state = { 0 };
 	struct ctrace_hooks hooks = { 0 };
-	struct shmid_ds other;
 
-	target_read(target, target_anchor(target), &anchor, sizeof anchor);
 	target_read(target, target->module, &state, sizeof state);
 	target_read(target, (uintptr_t)state.module.hooks, &hooks, sizeof hooks);
-	if (anchor.request.phase && shmctl(anchor.request.segment, IPC_STAT, &other) == 0)
-		return target_refuse_as_busy(target, error);
 	if (!hooks.buffers.token && hooks.mode != CTRACE_MODE_OFF)
 		return error_set(error, 0,
 				 "process %d is already being recorded, by LTTng or through "

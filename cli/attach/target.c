@@ -268,20 +268,49 @@ static uintptr_t symbol_in(const struct target *target, const struct loaded_obje
 	return 0;
 }
 
+static uintptr_t symbol_of(const struct target *target, const struct loaded_object *object,
+			   const char *name)
+{
+	for (uint32_t at = 0; at < object->header_count; at++)
+		if (object->headers[at].p_type == PT_DYNAMIC)
+			return symbol_in(target, object, &object->headers[at], name);
+	return 0;
+}
+
+/* dlmopen() loads further copies of the C library, and may unload them again. */
+static bool is_in_first_namespace(const struct target *target, const struct loaded_object *object)
+{
+	struct r_debug loader = { 0 };
+
+	for (guint i = 0; i < target->objects->len; i++) {
+		const struct loaded_object *each =
+			&g_array_index(target->objects, struct loaded_object, i);
+
+		if (g_str_has_prefix(each->name, LOADER))
+			target_read(target, symbol_of(target, each, "_r_debug"), &loader,
+				    sizeof loader);
+	}
+
+	struct link_map entry = { .l_next = loader.r_map };
+
+	for (guint left = target->objects->len;
+	     left && target_read(target, (uintptr_t)entry.l_next, &entry, sizeof entry); left--)
+		if (entry.l_addr == object->bias)
+			return true;
+	return false;
+}
+
 uintptr_t target_symbol(const struct target *target, const char *prefix, const char *name)
 {
-	uintptr_t address = 0;
-
-	for (guint i = 0; i < target->objects->len && !address; i++) {
+	for (guint i = 0; i < target->objects->len; i++) {
 		const struct loaded_object *object =
 			&g_array_index(target->objects, struct loaded_object, i);
 
-		for (uint32_t at = 0; at < object->header_count; at++)
-			if (object->headers[at].p_type == PT_DYNAMIC &&
-			    g_str_has_prefix(object->name, prefix))
-				address = symbol_in(target, object, &object->headers[at], name);
+		if (g_str_has_prefix(object->name, prefix) &&
+		    (strcmp(prefix, LIBC) != 0 || is_in_first_namespace(target, object)))
+			return symbol_of(target, object, name);
 	}
-	return address;
+	return 0;
 }
 
 int target_status(const struct target *target, const char *label, int64_t *numbers, int room)

@@ -31,7 +31,10 @@ bool target_write(const struct target *target, uintptr_t address, const void *fr
 /* The address of the anchor that its modules share now, or 0. */
 uintptr_t target_anchor(struct target *target);
 
-/* Looks in the objects whose file name starts with `prefix`. Returns the address, or 0. */
+#define LIBC "libc.so"
+#define LOADER "ld-linux"
+
+/* Looks in the object whose file name starts with `prefix`. Returns the address, or 0. */
 uintptr_t target_symbol(const struct target *target, const char *prefix, const char *name);
 
 /* The numbers after a label in /proc/PID/status. Returns how many there are. */

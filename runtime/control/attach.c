@@ -50,13 +50,25 @@ const struct attach_order *attach_order_of(const struct attach_head *head)
 	return is_known ? order : NULL;
 }
 
-/* A thread that was preempted may still hold addresses in the last buffers, but in no older. */
-static void replace_buffers(const struct buffers *buffers)
+static bool has_lagging_thread(void)
+{
+	for (const struct recorder *each = wipe_on_fork.recorders; each; each = each->next)
+		if (each->holder && each->image.attachments != process.attachments)
+			return true;
+	return false;
+}
+
+/*
+ * A thread that was preempted in a probe may hold addresses in any earlier buffers, so those are
+ * never unmapped. The new ones take the place of the last but one.
+ */
+static void replace_buffers(struct buffers *buffers)
 {
 	static struct buffers older;
 
 	switching_cut_off(wipe_on_fork.recorders);
-	kernel_free(older.gate, older.bytes);
+	if (older.bytes == buffers->bytes && !has_lagging_thread())
+		buffers_move(buffers, older.gate);
 	older = process.buffers;
 	process_use_buffers(buffers);
 }
@@ -73,7 +85,7 @@ static void begin_image(uint64_t ticks)
 	process.parent_pid = wipe_on_fork.image.pid;
 }
 
-static void take_order(const struct attach_order *order, const struct buffers *buffers,
+static void take_order(const struct attach_order *order, struct buffers *buffers,
 		       uint64_t asked_ticks)
 {
 	replace_buffers(buffers);

@@ -62,6 +62,16 @@ long buffers_join(struct buffers *buffers, const struct ctrace_segment *address)
 	return -EIDRM;
 }
 
+void buffers_move(struct buffers *buffers, void *base)
+{
+	struct ctrace_segment segment = buffers->segment;
+
+	if (kernel_call(SYS_mremap, buffers->gate, buffers->bytes, buffers->bytes,
+			MREMAP_MAYMOVE | MREMAP_FIXED, base) == (long)base)
+		lay_out(buffers, base, buffers->bytes);
+	buffers->segment = segment;
+}
+
 void buffers_unmap(struct buffers *buffers)
 {
 	if (buffers->header)

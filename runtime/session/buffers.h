@@ -23,6 +23,7 @@ long buffers_map(struct buffers *buffers, int id, size_t bytes);
 /* The same, but only for buffers that have this token and a living writer. */
 long buffers_join(struct buffers *buffers, const struct ctrace_segment *address);
 
+void buffers_move(struct buffers *buffers, void *base);
 void buffers_unmap(struct buffers *buffers);
 
 static inline enum buffers_state control_state(uint32_t control)

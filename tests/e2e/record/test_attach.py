@@ -71,6 +71,11 @@ WITHOUT_FIRST_THREAD = """
     static void *run(void *unused) { return usleep(50000), serve(), unused; }
     int main(void) { pthread_t other; pthread_create(&other, NULL, run, NULL), pthread_exit(0); }
 """
+SECOND_LIBC = """
+    #include <dlfcn.h>
+    void *dlmopen(long, const char *, int);
+    int main(void) { void *c = dlmopen(-1, "libc.so.6", RTLD_NOW); serve(), dlclose(c), handle(0); }
+"""
 DAEMON = "int main(void) { serve(); clearerr(stdin); if (fork() == 0) usleep(300000), handle(0); }"
 AGAIN = r"""
     #include <poll.h>
@@ -199,6 +204,13 @@ class Attach(LttngCase):
         service.serve(3)
         self.detach(recorder)
         self.assertEqual(calls_of(self.report())["handle"], 3)
+
+    def test_a_second_c_library_that_goes_away(self):
+        service = self.start_with_main(SECOND_LIBC)
+        recorder = self.attach(service.process.pid)
+        service.finish()
+        self.assertRegex(recorder.communicate(timeout=60)[1], "ctrace: 3 calls")
+        self.assertEqual(service.process.returncode, 0)
 
     def test_a_process_whose_first_thread_has_ended(self):
         self.check_window(self.start_with_main(WITHOUT_FIRST_THREAD), 3)
