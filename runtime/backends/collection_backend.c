@@ -37,8 +37,7 @@ static bool update(const struct backend *self, struct transaction *tx)
 		stream->has_thread = false;
 		begin(self, tx);
 	} else if (collection && stream->packet && !stream->has_thread) {
-		collection_storage.next_packet(stream, sizeof *stream->packet + STREAM_SLACK_BYTES,
-					       tx->ticks);
+		stream_next_packet(stream, 0, tx->ticks);
 	}
 	records_thread(self, tx);
 	return stream->packet;

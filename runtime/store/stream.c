@@ -4,15 +4,20 @@
 #include "runtime/store/process.h"
 #include "runtime/sys/kernel.h"
 
+void stream_next_packet(struct stream *stream, size_t bytes, uint64_t ticks)
+{
+	stream->storage->next_packet(stream, sizeof *stream->packet + bytes + STREAM_SLACK_BYTES,
+				     ticks);
+	stream->content_bytes = sizeof *stream->packet;
+	stream->calls = 0;
+}
+
 uint8_t *stream_reserve(struct stream *stream, size_t bytes, uint64_t ticks)
 {
-	bytes += STREAM_SLACK_BYTES;
 	if (!stream->stopped &&
-	    (!stream->packet || stream->content_bytes + bytes > stream->packet_bytes)) {
-		stream->storage->next_packet(stream, sizeof *stream->packet + bytes, ticks);
-		stream->content_bytes = sizeof *stream->packet;
-		stream->calls = 0;
-	}
+	    (!stream->packet ||
+	     stream->content_bytes + bytes + STREAM_SLACK_BYTES > stream->packet_bytes))
+		stream_next_packet(stream, bytes, ticks);
 	return stream->packet ? (uint8_t *)stream->packet + stream->content_bytes : NULL;
 }
 

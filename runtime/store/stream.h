@@ -104,6 +104,9 @@ static inline uint8_t *put_fields(uint8_t *at, const void *fields, size_t bytes,
 	return at;
 }
 
+/* The new packet has room for `bytes` of records. The stream may stop instead. */
+void stream_next_packet(struct stream *stream, size_t bytes, uint64_t ticks);
+
 /* Returns where to write up to `bytes`, or NULL once the stream has stopped. */
 uint8_t *stream_reserve(struct stream *stream, size_t bytes, uint64_t ticks);
 

@@ -6,6 +6,7 @@
 #define ASSERT_FIGURE(id, wanted)                                                                  \
 	CU_ASSERT(figures.of[id].is_known &&G_APPROX_VALUE(figures.of[id].value, wanted, 1e-3))
 
+static struct trace trace, *traces[] = { &trace };
 static struct run run;
 static struct cpu_figures figures;
 
@@ -18,6 +19,7 @@ static struct stat_subject example(void)
 
 	run = (struct run){ .threads = threads,
 			    .thread_count = 1,
+			    .traces = traces,
 			    .trace_count = 1,
 			    .complete = true,
 			    .measures = 1U << MEASURE_INSTRUCTIONS };
