@@ -69,6 +69,12 @@ void stretches_begin(struct stretches *stretches, struct output *output, bool is
 		stretches->resume_ns = monotonic_ns() + settings->delay_ns;
 }
 
+void stretches_restart_duration(struct stretches *stretches, const struct output *output)
+{
+	if (stretches->end_ns)
+		stretches->end_ns = monotonic_ns() + output->settings.duration_ns;
+}
+
 static bool has_room(const struct output *output)
 {
 	uint64_t max_size = output->settings.max_size;

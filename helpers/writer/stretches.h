@@ -21,6 +21,7 @@ void stretches_begin(struct stretches *stretches, struct output *output, bool is
 /* Takes requests, and notes them in the status file. Returns whether calls are to be recorded. */
 bool stretches_update(struct stretches *stretches, struct output *output);
 
+void stretches_restart_duration(struct stretches *stretches, const struct output *output);
 void stretches_end(struct stretches *stretches, struct output *output);
 
 /* When --delay or --duration next acts, or UINT64_MAX. */

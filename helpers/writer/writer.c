@@ -229,8 +229,18 @@ static bool is_abandoned(const struct writer *writer)
 	return false;
 }
 
+/* A short --duration would otherwise end this writer before `record -p` has found it. */
+static void await_record(struct writer *writer)
+{
+	while (!segment_has_users(&writer->output) && has_starter(writer))
+		kernel_sleep(HURRIED_ROUND_NS);
+	stretches_restart_duration(&writer->stretches, &writer->output);
+}
+
 void writer_run(struct writer *writer)
 {
+	if (writer->kind == WRITER_OF_ATTACH)
+		await_record(writer);
 	for (bool has_users = true; has_users && !is_detached(writer);) {
 		rest(writer);
 		has_users = !is_abandoned(writer);

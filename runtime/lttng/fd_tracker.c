@@ -69,6 +69,7 @@ static unsigned tracked_count;
 static struct socket_guard guards[MAX_GUARDS];
 static _Atomic unsigned connections;
 static _Atomic unsigned connections_at_closing;
+static _Atomic unsigned epoch_at_closing;
 static _Atomic uint64_t reconnect_deadline_ns; /* 0 unless the program has closed them */
 
 static int move_up(int fd)
@@ -121,6 +122,7 @@ static void replace_closed(void)
 static void note_closing(struct socket_guard *guard, int sentinel_fd)
 {
 	connections_at_closing = connections;
+	epoch_at_closing = app.session_epoch;
 	reconnect_deadline_ns = monotonic_ns() + RECONNECT_MS * 1000000ULL;
 	atomic_compare_exchange_strong(&guard->sentinel_fd, &sentinel_fd, -1);
 }
@@ -247,12 +249,15 @@ void fd_tracker_await_reconnect(void)
 			note_closing(guard, sentinel_fd);
 	}
 	while (reconnect_deadline_ns) {
-		bool connected = connections != connections_at_closing && events_are_enabled();
+		/* Events are enabled one by one, and the session has started once it dumps its
+		 * state. */
+		bool connected = connections != connections_at_closing && events_are_enabled() &&
+				 app.session_epoch != epoch_at_closing;
 
 		if (connected || !fd_tracker_was_enabled || monotonic_ns() > reconnect_deadline_ns)
 			reconnect_deadline_ns = 0;
-		/* Waits once more after connecting, since the events are enabled one by one. */
-		kernel_poll(NULL, connected ? SETTLE_MS : 1);
+		else
+			kernel_poll(NULL, 1);
 	}
 	fd_tracker_was_enabled = events_are_enabled();
 }

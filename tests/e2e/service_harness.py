@@ -94,6 +94,15 @@ class Service:
 class ServiceCase(Case):
     env = {}
 
+    def setUp(self):
+        super().setUp()
+        self.addCleanup(self.let_writer_finish)
+
+    def let_writer_finish(self):
+        """It outlives a killed program, and would write into a folder that is being removed."""
+        with contextlib.suppress(AssertionError):
+            wait_until(lambda: not self.helper("write"), "the writer's end", seconds=2)
+
     def start(self, *argv, env=None):
         """Starts a process, whose group ends with the test."""
         process = subprocess.Popen([str(argument) for argument in argv], cwd=self.dir, text=True,

@@ -166,6 +166,8 @@ class OwnSession(Split):
         def has_arrived():
             self.lttng("snapshot", "record", "--session=s")
             newest = max((self.dir / "s").iterdir(), key=os.path.getmtime)
+            if self.ctrace("report", "--inside=spin", newest, status=None).returncode:
+                return False
             functions = self.functions(newest, "--inside=spin")
             spin = functions.get("spin", {})
             return (spin.get("calls", 0) >= 200
