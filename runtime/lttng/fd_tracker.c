@@ -257,7 +257,7 @@ void fd_tracker_await_reconnect(void)
 		if (connected || !fd_tracker_was_enabled || monotonic_ns() > reconnect_deadline_ns)
 			reconnect_deadline_ns = 0;
 		else
-			kernel_poll(NULL, 1);
+			kernel_sleep(NS_PER_SECOND / 1000);
 	}
 	fd_tracker_was_enabled = events_are_enabled();
 }

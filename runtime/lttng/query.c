@@ -2,6 +2,7 @@
  * Registers with a session daemon as LTTng-UST would, and disconnects at the first command that
  * gives the answer: the daemon either sets up a session, or says that the registration is done.
  */
+#include "common/format/clock.h"
 #include "runtime/session/lttng_query.h"
 
 #include <errno.h>
@@ -104,7 +105,7 @@ static long connect_as(const char *folder, uint32_t socket_kind)
 	/* EAGAIN: other programs fill the daemon's backlog. */
 	for (int ms = 0; fd >= 0 && result == -EAGAIN && ms < DAEMON_TIMEOUT_MS; ms++)
 		if ((result = kernel_call(SYS_connect, fd, &address, sizeof address)) == -EAGAIN)
-			kernel_poll(NULL, 1);
+			kernel_sleep(NS_PER_SECOND / 1000);
 	if (result == 0 && send_all(fd, &message, sizeof message))
 		return fd;
 	kernel_call(SYS_close, fd);

@@ -65,6 +65,6 @@ bool kernel_thread_is_gone(uint32_t tid);
 uint64_t kernel_address_space_limit(void);
 
 /* As poll() does for one descriptor. */
-long kernel_poll(struct pollfd *wanted, int ms);
+__attribute__((nonnull)) long kernel_poll(struct pollfd *wanted, int ms);
 
 #endif
