@@ -75,8 +75,8 @@ int request_check(struct target *target, bool trusts_seccomp, struct error *erro
 		return error_set(error, 0,
 				 "process %d has a seccomp filter, which might kill it. Add "
 				 "--trust-seccomp if it allows shmat, shmctl, shmdt, memfd_create, "
-				 "mremap, madvise and getppid, as Docker's and systemd's "
-				 "@system-service do",
+				 "write, close, mremap, madvise and getppid, as Docker's and "
+				 "systemd's @system-service do",
 				 target->pid);
 	return 0;
 }
@@ -135,8 +135,7 @@ static enum request_result explain(const struct target *target, int cause, struc
 		advice = "it has no memory left; try a smaller --buffer-size";
 	else if (cause == EACCES || cause == EPERM || cause == ENOSYS)
 		advice = "a sandbox keeps it from mapping shared memory or code; start it under "
-			 "'ctrace "
-			 "record --paused'";
+			 "'ctrace record --paused'";
 	return advice ? error_set(error, 0, "cannot attach to process %d: %s", pid, advice)
 		      : error_set(error, cause, "cannot attach to process %d", pid);
 }

@@ -159,16 +159,14 @@ enum trace_record_type {
  * A counted call has no entry or exit record. It adds 1 to a counter of its arc. The stream defines
  * the counters, and now and then has their values. A file has the last ones: see counter_format.h.
  */
-#define TRACE_NO_COUNTER_FILE UINT32_MAX
 #define TRACE_NO_CALLER UINT32_MAX
 
 struct trace_counting {
-	/* 0, or TRACE_NO_COUNTER_FILE to say that the stream has every count. */
-	uint32_t file;
+	uint32_t has_ended; /* then the stream has every count */
 	uint32_t unit_cost; /* of one unit of work, in thousandths of a tick */
 } TRACE_PACKED;
 
-/* Several counters may have one arc. A definition holds until the next RECORD_COUNTING's file. */
+/* Several counters may have one arc. A definition holds until counting ends. */
 struct trace_counter {
 	uint32_t counter; /* its index in the file; they are defined in any order */
 	uint32_t site;

@@ -10,17 +10,17 @@
 /* Years of calls, and few enough that sums cannot overflow. */
 #define MAX_COUNTED_CALLS (1ULL << 56)
 
-void counters_use_file(struct counters *counters, uint32_t file)
+void counters_switch(struct counters *counters, bool is_on)
 {
-	if (file != counters->file)
+	if (!is_on)
 		counters->count = 0;
-	counters->file = file;
+	counters->is_on = is_on;
 }
 
 const char *counters_define(struct counters *counters, uint32_t number,
 			    const struct arc_counter *counter)
 {
-	if (counters->file == TRACE_NO_COUNTER_FILE || number >= MAX_COUNTERS)
+	if (!counters->is_on || number >= MAX_COUNTERS)
 		return "a counter lies outside its file";
 	for (; counters->count <= number; counters->count++) {
 		if (!array_make_room(&counters->all, counters->count, sizeof *counter))

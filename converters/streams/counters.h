@@ -4,17 +4,17 @@
 
 #include "converters/streams/tracker.h"
 
-/* Begin with TRACE_NO_COUNTER_FILE and zeros. Free `all`. */
+/* Begin with zeros. Free `all`. */
 struct counters {
-	uint32_t file;
+	bool is_on;
 	uint64_t unit_ps; /* the cost of a unit of work */
 	struct arc_counter *all;
 	uint32_t count; /* with those whose numbers were skipped */
 	uint64_t calls;
 };
 
-/* Another file, or none, ends the definitions. */
-void counters_use_file(struct counters *counters, uint32_t file);
+/* Switching off ends the definitions. */
+void counters_switch(struct counters *counters, bool is_on);
 
 /* These two return NULL, or what is wrong. */
 const char *counters_define(struct counters *counters, uint32_t number,

@@ -56,8 +56,7 @@ struct decoder *decoder_new(struct run *run, struct trace *trace, struct consume
 	struct decoder *decoder = malloc(sizeof *decoder);
 
 	if (decoder)
-		*decoder = (struct decoder){ run, trace, consumer, .options = options,
-					     .counters.file = TRACE_NO_COUNTER_FILE };
+		*decoder = (struct decoder){ run, trace, consumer, .options = options };
 	return decoder;
 }
 
@@ -66,7 +65,7 @@ void decoder_continue(struct decoder *decoder)
 	decoder->process = NULL;
 	decoder->function_count = 0;
 	decoder->site_count = 0;
-	counters_use_file(&decoder->counters, TRACE_NO_COUNTER_FILE);
+	counters_switch(&decoder->counters, false);
 	decoder->joins_chain = true;
 }
 
@@ -191,8 +190,8 @@ static const char *define_site(struct decoder *decoder, const struct record *rec
 
 static void set_counting(struct decoder *decoder, const struct trace_counting *counting)
 {
-	counters_use_file(&decoder->counters, counting->file);
-	if (counting->file != TRACE_NO_COUNTER_FILE)
+	counters_switch(&decoder->counters, !counting->has_ended);
+	if (!counting->has_ended)
 		decoder->counters.unit_ps = clock_duration_ns(&decoder->clock, counting->unit_cost);
 }
 

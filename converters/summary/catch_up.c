@@ -137,8 +137,8 @@ static void observe(void *context, const struct record *record)
 	preamble_observe(&batch->preamble, batch->decoder, record);
 	if (record->type == RECORD_MODE && record->mode.flags & MODE_CPU)
 		open_schedules(batch);
-	if (record->type == RECORD_COUNTING && record->counting.file != TRACE_NO_COUNTER_FILE)
-		batch->bookmark->counter_file = record->counting.file;
+	if (record->type == RECORD_COUNTING && !record->counting.has_ended)
+		batch->bookmark->has_counter_file = true;
 }
 
 static uint64_t time_of(const struct batch *batch, uint64_t ticks)
@@ -295,7 +295,6 @@ static void add_stream(struct batch *batch, const struct summed_stream *stream)
 		bookmark = must_append(&summary->bookmarks, &summary->bookmark_count,
 				       sizeof *bookmark);
 		bookmark->stream = stream->number;
-		bookmark->counter_file = TRACE_NO_COUNTER_FILE;
 	}
 	if (bookmark->is_done)
 		return;

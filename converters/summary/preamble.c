@@ -11,11 +11,11 @@ static void note_site(struct preamble_state *state, const struct site *site, uin
 
 static void note_counting(struct preamble_state *state, const struct record *record)
 {
-	if (record->counting.file != state->counting.counting.file)
-		state->counter_count = 0;
 	state->counting = *record;
-	if (record->counting.file == TRACE_NO_COUNTER_FILE)
+	if (record->counting.has_ended) {
+		state->counter_count = 0;
 		state->counting.type = 0;
+	}
 }
 
 /* The decoder has checked the index. */

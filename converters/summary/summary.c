@@ -67,7 +67,7 @@ static void transfer_bookmarks(struct transfer *transfer, struct summary *summar
 
 		FIELD(transfer, bookmark->stream);
 		FIELD(transfer, bookmark->is_done);
-		FIELD(transfer, bookmark->counter_file);
+		FIELD(transfer, bookmark->has_counter_file);
 		FIELD(transfer, bookmark->sequence);
 		FIELD(transfer, bookmark->offset);
 		FIELD(transfer, bookmark->record_bytes);

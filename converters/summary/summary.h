@@ -16,8 +16,8 @@ struct summary_key {
 /* How far a stream has been added up. */
 struct bookmark {
 	uint32_t stream;
-	uint32_t is_done;      /* to its end, so the stream may be gone */
-	uint32_t counter_file; /* the last that the stream has named, or TRACE_NO_COUNTER_FILE */
+	uint32_t is_done; /* to its end, so the stream may be gone */
+	bool has_counter_file;
 	uint32_t sequence;     /* of the packet to go on in */
 	uint64_t offset;       /* of that packet */
 	uint64_t record_bytes; /* of that packet, that have been added up */

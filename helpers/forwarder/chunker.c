@@ -58,7 +58,7 @@ struct chunker *chunker_new(void)
 	chunker->functions = g_array_new(FALSE, FALSE, sizeof(struct kept_definition));
 	chunker->sites = g_array_new(FALSE, FALSE, sizeof(struct kept_definition));
 	chunker->counters = g_array_new(FALSE, TRUE, sizeof(struct kept_counter));
-	chunker->counting.file = TRACE_NO_COUNTER_FILE;
+	chunker->counting.has_ended = true;
 	return chunker;
 }
 
@@ -139,7 +139,7 @@ static inline bool enter(struct chunker *chunker, uint64_t site, enum trace_reco
 
 static void set_counting(struct chunker *chunker, struct trace_counting counting)
 {
-	if (counting.file != chunker->counting.file)
+	if (counting.has_ended)
 		g_array_set_size(chunker->counters, 0);
 	chunker->counting = counting;
 }
@@ -313,7 +313,7 @@ uint64_t chunker_take(struct chunker *chunker, struct record_cursor *cursor, GBy
 	repeat(chunker, RECORD_PROCESS, chunker->process_record);
 	repeat(chunker, RECORD_MODE, chunker->mode_record);
 	repeat(chunker, RECORD_THREAD, chunker->thread_record);
-	if (chunk && chunker->counting.file != TRACE_NO_COUNTER_FILE)
+	if (chunk && !chunker->counting.has_ended)
 		put_record(chunk, RECORD_COUNTING, chunker->begin_ticks, &chunker->counting,
 			   sizeof chunker->counting);
 	for (uint32_t i = 0; chunk && i < chunker->depth; i++) {

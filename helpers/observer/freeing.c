@@ -61,7 +61,7 @@ uint64_t free_counter_files(const struct summary *summary)
 	uint64_t bytes = 0;
 
 	for (uint32_t i = 0; i < summary->bookmark_count; i++)
-		if (summary->bookmarks[i].counter_file != TRACE_NO_COUNTER_FILE)
+		if (summary->bookmarks[i].has_counter_file)
 			bytes += delete_file(COUNTER_FILE_PREFIX, summary->bookmarks[i].stream);
 	return bytes;
 }

@@ -26,7 +26,7 @@ static void join_stream(struct transaction *tx)
 {
 	struct counting *counting = &tx->recorder->counting;
 	struct counter_table *table = &counting->table;
-	struct trace_counting fields = { 0, counting->unit_cost };
+	struct trace_counting fields = { .unit_cost = counting->unit_cost };
 
 	slots_free(table, NULL);
 	for (uint32_t counter = FIRST_COUNTER; counter <= table->last_counter; counter++)
@@ -219,7 +219,7 @@ void counting_flush(struct transaction *tx)
 
 void counting_end_stream(struct transaction *tx)
 {
-	struct trace_counting end = { TRACE_NO_COUNTER_FILE, 0 };
+	struct trace_counting end = { .has_ended = true };
 
 	if (!is_in_stream(tx->recorder))
 		return;

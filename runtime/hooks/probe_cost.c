@@ -401,8 +401,9 @@ void probe_cost_write(struct transaction *tx, const struct measured_costs *costs
 		return;
 	counting->has_measured = true;
 	counting->unit_cost = costs->counting;
-	counting_write(tx, RECORD_OF(RECORD_COUNTING,
-				     ((struct trace_counting){ 0, counting->unit_cost })));
+	counting_write(tx,
+		       RECORD_OF(RECORD_COUNTING,
+				 ((struct trace_counting){ .unit_cost = counting->unit_cost })));
 }
 
 static void send_nothing(void *unused)

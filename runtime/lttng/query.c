@@ -2,7 +2,6 @@
  * Registers with a session daemon as LTTng-UST would, and disconnects at the first command that
  * gives the answer: the daemon either sets up a session, or says that the registration is done.
  */
-#include "common/format/clock.h"
 #include "runtime/session/lttng_query.h"
 
 #include <errno.h>
@@ -19,6 +18,7 @@
 #include <sys/un.h>
 #include <unistd.h>
 
+#include "common/format/clock.h"
 #include "runtime/sys/kernel.h"
 #include "runtime/sys/proc.h"
 

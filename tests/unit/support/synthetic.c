@@ -258,12 +258,10 @@ static uint64_t second_number(const char *word, uint64_t otherwise)
 
 static void put_counting(struct builder *builder, bool is_counting, uint32_t unit_ticks)
 {
-	uint32_t file = is_counting ? 0 : TRACE_NO_COUNTER_FILE;
-
 	builder->is_counting = is_counting;
 	builder->trace->status.counter_files_claimed = builder->trace->status.streams_claimed + 1;
 	put_header(builder, RECORD_COUNTING);
-	put(builder, &(struct trace_counting){ file, unit_ticks * 1000 },
+	put(builder, &(struct trace_counting){ !is_counting, unit_ticks * 1000 },
 	    sizeof(struct trace_counting));
 }
 
