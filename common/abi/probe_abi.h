@@ -131,7 +131,15 @@ enum ctrace_function_flag {
 	CTRACE_FUNCTION_HIGHLIGHT = 1 << 0,
 	CTRACE_FUNCTION_STATIC = 1 << 1,
 	CTRACE_FUNCTION_MEMBER = 1 << 2,
+	CTRACE_FUNCTION_LIBRARY = 1 << 3,
+	CTRACE_FUNCTION_REGION = 1 << 4,
 	CTRACE_FUNCTION_UNCHECKED_CAPTION = 1 << 8,
+	/* These three are no functions. Their entry points write an event, and open no call. */
+	CTRACE_FUNCTION_MARK = 1 << 9,
+	CTRACE_FUNCTION_COUNTER = 1 << 10,
+	CTRACE_FUNCTION_FLOW = 1 << 11,
+	CTRACE_FUNCTION_EVENT =
+		CTRACE_FUNCTION_MARK | CTRACE_FUNCTION_COUNTER | CTRACE_FUNCTION_FLOW,
 	/* From this bit up, one bit for each namespace, outermost first: set if it is inline. */
 	CTRACE_FUNCTION_INLINE_SCOPES_SHIFT = 16,
 };
@@ -159,13 +167,16 @@ enum ctrace_place_flag {
 	CTRACE_PLACE_INLINED = 1 << 1,
 	CTRACE_PLACE_WATCHED = 1 << 2, /* a probe follows the call */
 	CTRACE_PLACE_JUMP = 1 << 3,    /* a tail call: `return_address` is its jump's own */
+	CTRACE_PLACE_LIBRARY = 1 << 4, /* the callee is a library's stub */
+	CTRACE_PLACE_LANDS =
+		1 << 5, /* an exit point that only ends the calls inside its function */
 };
 
 /* The source location of a call. */
 struct ctrace_place {
 	ctrace_offset file;
-	uint32_t line : 28;
-	uint32_t flags : 4;
+	uint32_t line : 25;
+	uint32_t flags : 7;
 	uint32_t target_hash; /* the callee's name_hash; 0 for an indirect call */
 };
 

@@ -232,7 +232,9 @@ struct trace_extension {
 enum trace_function_flag {
 	FUNCTION_HIGHLIGHT = 1 << 0,
 	FUNCTION_STATIC = 1 << 1,
-	FUNCTION_MEMBER = 1 << 2, /* of a C++ class */
+	FUNCTION_MEMBER = 1 << 2,  /* of a C++ class */
+	FUNCTION_LIBRARY = 1 << 3, /* it has no probes; its calls were seen where they were made */
+	FUNCTION_REGION = 1 << 4,  /* a block of a function */
 	/*
 	 * From this bit up, a bit for each scope of the name, outermost first, that is an inline
 	 * namespace.

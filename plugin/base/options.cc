@@ -4,12 +4,13 @@
 
 plugin_options options;
 
-/* One of the three pointers is set. */
+/* One of the four pointers is set. */
 static const struct argument {
 	const char *name;
 	glob_list *globs;
 	unsigned *number;
 	bool *flag;
+	std::string *path = nullptr;
 } arguments[] = {
 	{ "include", &options.include, nullptr, nullptr },
 	{ "exclude", &options.exclude, nullptr, nullptr },
@@ -19,6 +20,8 @@ static const struct argument {
 	{ "min-size", nullptr, &options.min_size, nullptr },
 	{ "before-inlining", nullptr, nullptr, &options.before_inlining },
 	{ "unchecked-captions", nullptr, nullptr, &options.unchecked_captions },
+	{ "annotations", nullptr, nullptr, nullptr, &options.annotations },
+	{ "no-library-calls", nullptr, nullptr, &options.no_library_calls },
 	{ "instructions", nullptr, nullptr, &options.instructions },
 	{ "verbose", nullptr, nullptr, &options.verbose },
 };
@@ -58,6 +61,11 @@ static void apply(const argument &known, const char *value)
 	else if (known.number && !(value && parse_number(value, known.number)))
 		error_at(UNKNOWN_LOCATION, "ctrace: %qs needs a whole number, as in %<%s=10%>",
 			 known.name, known.name);
+	else if (known.path && !(value && *value))
+		error_at(UNKNOWN_LOCATION, "ctrace: %qs needs a file, as in %<%s=FILE%>",
+			 known.name, known.name);
+	else if (known.path)
+		*known.path = value;
 }
 
 /* Reads a value from the command line. GCC's copy loses its last character for each `=` in it. */

@@ -11,10 +11,12 @@ struct plugin_options {
 	glob_list exclude;
 	glob_list include_file;
 	glob_list exclude_file;
+	std::string annotations; /* the path of an annotation file, or empty */
 	unsigned min_size = 0;
 	bool annotated_only = false;
 	bool before_inlining = false;
 	bool unchecked_captions = false;
+	bool no_library_calls = false;
 	bool instructions = false;
 	bool verbose = false;
 };

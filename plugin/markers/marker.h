@@ -11,6 +11,7 @@ enum marker_kind {
 	MARKER_ENTERS,
 	MARKER_RETURNS,
 	MARKER_UNWINDS, /* an exception leaves the function; no ordinary probe sees that */
+	MARKER_LANDS,   /* after setjmp(): the regions inside this function or region have ended */
 };
 
 struct marker {

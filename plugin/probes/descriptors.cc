@@ -233,7 +233,8 @@ std::string body_descriptors::add_point(const callee &tail_call)
 std::string body_descriptors::add_point(const marker &what)
 {
 	unsigned flags = continuation_flag(what.continues_caller) |
-			 (what.inlined ? CTRACE_PLACE_INLINED : 0);
+			 (what.inlined ? CTRACE_PLACE_INLINED : 0) |
+			 (what.kind == MARKER_LANDS ? CTRACE_PLACE_LANDS : 0);
 
 	has_inlined_calls |= what.inlined;
 	return add_point(what.function, what.call, flags, 0);

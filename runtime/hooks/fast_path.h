@@ -306,7 +306,7 @@ INLINE bool fast_leave_point(enum variant variant, struct recorder *recorder, ui
 
 	return view.top->frame == frame &&
 	       view.top->site->function == ctrace_reach(&point->function) &&
-	       close_calls(variant, view, false);
+	       !(point->place.flags & CTRACE_PLACE_LANDS) && close_calls(variant, view, false);
 }
 
 INLINE bool fast_tail(struct recorder *recorder, uintptr_t probe, uintptr_t frame)

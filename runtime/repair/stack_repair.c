@@ -189,12 +189,13 @@ static void leave_at_point(struct transaction *tx, const struct probe *probe)
 	for (depth = tx->depth; depth && call_is(shadow_call(tx, depth), &running); depth--) {
 		if (shadow_call(tx, depth)->site->function == function) {
 			transaction_close_to(tx, depth, RECORD_INFERRED_EXIT);
-			transaction_close_to(tx, depth - 1, RECORD_EXIT);
-			return;
+			break;
 		}
 	}
-	arrival_resume_unseen(tx, &running, function);
-	transaction_close_to(tx, tx->depth - 1, RECORD_EXIT);
+	if (!depth || !call_is(shadow_call(tx, depth), &running))
+		arrival_resume_unseen(tx, &running, function);
+	if (!(point->place.flags & CTRACE_PLACE_LANDS))
+		transaction_close_to(tx, tx->depth - 1, RECORD_EXIT);
 }
 
 static void leave(struct transaction *tx, const struct ctrace_body *body, uintptr_t frame)
@@ -287,7 +288,8 @@ static void come_back(struct transaction *tx, const struct ctrace_body *body, ui
 
 /*
  * After setjmp() has returned. A function that calls it is never inlined, so any inlined call that
- * is still open in this frame was left by the jump.
+ * is still open in this frame was left by the jump. A point that follows ends the regions that
+ * were.
  */
 static void land(struct transaction *tx, const struct ctrace_body *body, uintptr_t stack)
 {
@@ -295,7 +297,8 @@ static void land(struct transaction *tx, const struct ctrace_body *body, uintptr
 
 	arrive_in(tx, running);
 	while (tx->depth && !tx->refused && call_is(shadow_top(tx), &running) &&
-	       shadow_top(tx)->site->function != ctrace_follow(&body->function))
+	       shadow_top(tx)->site->function != ctrace_follow(&body->function) &&
+	       !(shadow_top(tx)->site->function->flags & CTRACE_FUNCTION_REGION))
 		transaction_close_to(tx, tx->depth - 1, RECORD_INFERRED_EXIT);
 }
 
