@@ -6,6 +6,7 @@
 
 #include "cli/progress.h"
 #include "common/base/quantity.h"
+#include "converters/analysis/locks/lock_holders.h"
 #include "converters/readers/ctf/recording.h"
 #include "converters/readers/traces.h"
 #include "converters/writers/calls/call_status.h"
@@ -71,6 +72,8 @@ static int parse_options(struct reading *reading, const struct syntax *syntax, i
 		  take_duration, &filter->min_duration_ns, .echo = typed },
 		{ "group", 0, "GLOB,...", "keep only the functions in these groups", take_globs,
 		  &filter->groups, .echo = typed },
+		{ "no-library-calls", 0, NULL, "charge calls of libraries to their callers",
+		  option_flag, &filter->hide_library },
 		{ "pid", 0, "N,...", "keep only these processes", take_ids, &filter->pids,
 		  .echo = typed },
 		{ "tid", 0, "N,...", "keep only these threads", take_ids, &filter->tids,
@@ -173,6 +176,28 @@ int reading_read(struct reading *reading, struct consumer *consumer)
 	if (filtering)
 		filter_close(filtering);
 	return result;
+}
+
+static int read_unfiltered(void *context, struct consumer *consumer)
+{
+	struct reading *reading = context;
+	struct run *run = run_new();
+
+	if (!run)
+		g_error("out of memory");
+	run->raw = reading->raw;
+	progress_begin(run, reading->output);
+
+	int result = traces_read(run, reading->paths, NULL, consumer, &reading->error);
+
+	progress_end();
+	run_free(run);
+	return result;
+}
+
+int reading_find_holders(struct reading *reading, const GPtrArray *waits)
+{
+	return lock_holders_find(waits, read_unfiltered, reading);
 }
 
 int reading_write(struct reading *reading, void *format_job)

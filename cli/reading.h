@@ -36,6 +36,9 @@ int reading_run(const struct syntax *syntax, int argc, char **argv,
 /* Returns 0, or -1 with reading.error. A second call replaces reading.run with a new run. */
 int reading_read(struct reading *reading, struct consumer *consumer);
 
+/* After reading: see lock_holders.h. Returns 0, or -1 with reading.error. */
+int reading_find_holders(struct reading *reading, const GPtrArray *waits);
+
 /* An action that reads the traces, and writes them as a struct format_job says. */
 int reading_write(struct reading *reading, void *format_job);
 

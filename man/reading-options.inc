@@ -34,6 +34,9 @@ the number of a function's counted calls an estimate, a *~* marks it.
 *--min-duration*=_TIME_
 	Keep the calls that last at least this long.
 
+*--no-library-calls*
+	Charge the calls of libraries to their callers.
+
 *--pid*=_N_,...
 	Keep these processes.
 

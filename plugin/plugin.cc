@@ -8,6 +8,7 @@
 #include "plugin/markers/marker.h"
 #include "plugin/probes/descriptors.h"
 #include "plugin/probes/placement.h"
+#include "plugin/probes/stubs.h"
 #include "plugin/values/inspect.h"
 
 static const char *unsupported_reason()
@@ -39,6 +40,7 @@ static void finish_unit(void *, void *)
 	if (seen_error())
 		return;
 	callees_write_switches();
+	stubs_write();
 	if (instructions_finish_unit() || placement_made_probes())
 		module_write_constructor();
 	selection_explain_chosen();

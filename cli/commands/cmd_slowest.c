@@ -55,6 +55,8 @@ static int find_slowest(struct reading *reading, void *data)
 		slowest_finish(slowest, reading->run);
 		result = require_calls(slowest, reading->run, &reading->error);
 	}
+	if (result == 0)
+		result = reading_find_holders(reading, slowest->waits);
 	if (result == 0 && request->wants_json)
 		slowest_write_json(reading->out, slowest, reading->run);
 	else if (result == 0)

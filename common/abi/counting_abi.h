@@ -21,7 +21,11 @@ struct ctrace_trail {
 	uint64_t work;           /* grows by 1 with each counted call */
 	uintptr_t frame;         /* of the last call that began or returned */
 	uintptr_t place;         /* its counter if it began; its return address if it returned */
-	uint64_t tail;           /* identifies a tail call that is under way, or is 0 */
+	/*
+	 * Negative: identifies a tail call that is under way. Positive: the return address of a
+	 * library call that is. Either changes the next entry's key.
+	 */
+	uint64_t tail;
 };
 
 /*
@@ -31,7 +35,9 @@ struct ctrace_trail {
  */
 enum {
 	CTRACE_SLOTS = 1 << 16,
-	CTRACE_COUNTERS_AT = 1024, /* in bytes from the limit */
+	/* In bytes from the limit. */
+	CTRACE_TID_AT = 20,
+	CTRACE_COUNTERS_AT = 1024,
 	/* In bytes from the pointer to the limit. */
 	CTRACE_TRAIL_AT = -(int)sizeof(struct ctrace_trail),
 	CTRACE_SLOTS_AT = -4096 - CTRACE_SLOTS * (int)sizeof(uint64_t),

@@ -58,6 +58,8 @@ enum ctrace_hook {
 	CTRACE_HOOK_ENTER_POINT, /* ctrace_point; %r11 points to the frame and caption words */
 	CTRACE_HOOK_LEAVE_POINT, /* ctrace_point; %r11 is the frame */
 	CTRACE_HOOK_NAMED,       /* ctrace_body; after a call that names a thread, like RETURNED */
+	/* As ENTER, in a stub whose call may wait for a lock, or end a wait: see library_abi.h. */
+	CTRACE_HOOK_LOCK,
 	CTRACE_HOOK_COUNT,
 };
 
@@ -79,6 +81,7 @@ struct ctrace_hooks {
 	long thread_offset; /* from the thread pointer to the pointer of counting_abi.h */
 	void (*hook[CTRACE_HOOK_COUNT])(void);
 	void (*set_paused)(int is_paused); /* for CTRACE_PAUSE(); NULL without a runtime */
+	struct ctrace_waiters *waiters;    /* see library_abi.h; set before the mode */
 	struct ctrace_segment buffers;     /* of the last recording, for `record -p` to see */
 };
 
@@ -169,14 +172,16 @@ enum ctrace_place_flag {
 	CTRACE_PLACE_JUMP = 1 << 3,    /* a tail call: `return_address` is its jump's own */
 	CTRACE_PLACE_LIBRARY = 1 << 4, /* the callee is a library's stub */
 	CTRACE_PLACE_LANDS =
-		1 << 5, /* an exit point that only ends the calls inside its function */
+		1 << 5,             /* an exit point that ends only the calls inside its function */
+	CTRACE_PLACE_LOCK = 1 << 6, /* see library_abi.h */
+	CTRACE_PLACE_SYSTEM = 1 << 7, /* it lies in a system header */
 };
 
 /* The source location of a call. */
 struct ctrace_place {
 	ctrace_offset file;
-	uint32_t line : 25;
-	uint32_t flags : 7;
+	uint32_t line : 24;
+	uint32_t flags : 8;
 	uint32_t target_hash; /* the callee's name_hash; 0 for an indirect call */
 };
 
@@ -198,6 +203,8 @@ enum ctrace_body_flag {
 	/* Without probes it would be little but a jump to a library. */
 	CTRACE_BODY_FORWARDS = 1 << 2,
 	CTRACE_BODY_PROTECTS = 1 << 3, /* it calls mprotect() */
+	CTRACE_BODY_STUB = 1 << 4,     /* see library_abi.h */
+	CTRACE_BODY_LOCK_SHIFT = 8,    /* from this bit up, a stub's enum ctrace_lock_operation */
 };
 
 #define CTRACE_BODY_MAGIC 0x9c7ace02U

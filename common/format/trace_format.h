@@ -207,7 +207,52 @@ enum trace_extension_kind {
 	/* Only in the C API's streams. Each inspection follows its values. */
 	EXTENSION_INSPECT = 1,     /* struct trace_inspection */
 	EXTENSION_INSPECTED_VALUE, /* struct trace_inspected_value */
+	/* These three have a struct trace_event. */
+	EXTENSION_MARK,
+	EXTENSION_COUNTER,
+	EXTENSION_FLOW,
+	EXTENSION_LOCK, /* struct trace_lock: in the library call that waits or releases */
 };
+
+/* Strings follow the values: the name, the file, and the values' template (see caption.h). */
+struct trace_event {
+	uint32_t line;
+	uint16_t value_bytes;
+	uint8_t values[];
+} TRACE_PACKED;
+
+enum trace_lock_kind {
+	LOCK_MUTEX,
+	LOCK_RWLOCK,
+	LOCK_CONDITION,
+	LOCK_SEMAPHORE,
+	LOCK_FUTEX,
+	LOCK_KINDS
+};
+
+enum trace_lock_action {
+	LOCK_WAITS, /* until the call ends */
+	LOCK_RELEASES,
+	LOCK_WAKES_ALL,
+};
+
+enum {
+	TRACE_MAX_LOCK_WRAPPERS = 32
+};
+
+/*
+ * Strings follow: the lock's name, which may be empty, and the file of the user's statement. A
+ * release is recorded only while some thread of the process may be waiting.
+ */
+struct trace_lock {
+	uint64_t address;
+	uint64_t since_ns; /* of a release: the time since the last one that was recorded */
+	uint32_t owner;    /* of a wait for a mutex: the thread that has it, or 0 */
+	uint32_t line;
+	uint16_t wrappers; /* the calls between the library call and the statement's function */
+	uint8_t action;
+	uint8_t kind; /* of a wait */
+} TRACE_PACKED;
 
 /* One use of CTRACE_INSPECT. */
 struct trace_inspection {

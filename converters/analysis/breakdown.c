@@ -191,6 +191,8 @@ static char *final_name(const struct row *row)
 				       site->line);
 	if (site)
 		return g_strdup_printf("%s (no call site)", site->function->merged->name);
+	if (row->in_file && row->in_file->flags & FUNCTION_LIBRARY)
+		return g_strdup("(libraries)");
 	return g_strdup(row->in_file ? row->in_file->file : row->name);
 }
 

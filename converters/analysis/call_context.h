@@ -2,10 +2,12 @@
 #ifndef CTRACE_CALL_CONTEXT_H
 #define CTRACE_CALL_CONTEXT_H
 
+#include "converters/analysis/locks/lock_wait.h"
 #include "converters/model/longest_calls.h"
 
 enum {
-	KEPT_CALLERS = 8
+	KEPT_CALLERS = 8,
+	KEPT_LOCKS = 3
 };
 
 /* The sum of the calls along one path below a kept call. */
@@ -19,7 +21,16 @@ struct callee_path {
 	uint64_t preempted_ns;
 };
 
+/* A call's waits for the locks of one name. */
+struct call_waits {
+	struct lock_span longest;
+	uint64_t count;
+	uint64_t wait_ns;
+	const struct lock_wait *explained; /* the longest with its holder, after reading; or NULL */
+};
+
 struct call_context {
+	struct call_waits waits[KEPT_LOCKS]; /* longest first; only `slowest` has any */
 	const struct function *callers[KEPT_CALLERS + 1]; /* innermost first; ends with NULL */
 	uint64_t end_ns;                                  /* true */
 	uint64_t paused_ns; /* in the recorder's long pauses; only `slowest` counts them */

@@ -19,6 +19,7 @@ struct filtered_thread {
 	uint32_t entered;
 	uint32_t inside;   /* open calls that match --inside */
 	uint32_t excluded; /* open calls in or under --not-inside */
+	bool keeps_last_entry;
 	struct dual_time latest;
 	struct dual_time range_begin;
 	struct dual_time range_end;
@@ -52,7 +53,8 @@ static bool can_match_nothing(const struct filter *filter)
 
 bool filter_keeps_all(const struct filter *filter)
 {
-	return !can_match_nothing(filter) && !filter->depth && !filter->hide_static;
+	return !can_match_nothing(filter) && !filter->depth && !filter->hide_static &&
+	       !filter->hide_library;
 }
 
 static bool allows(const GArray *numbers, uint32_t number)
@@ -163,11 +165,13 @@ static void enter(struct consumer *self, struct thread *thread, struct call *cal
 	if (!(call->flags & CALL_ESTIMATED))
 		move_to(state, (struct dual_time){ call->begin_ns, call->corrected_begin_ns });
 	call->data.number = verdict;
+	state->keeps_last_entry = false;
 	state->excluded += !!(verdict & EXCLUDED);
 	state->inside += !!(verdict & OPENS_INSIDE);
 	if (!place.kept || !in_time)
 		return;
 	call->data.number |= CANDIDATE;
+	state->keeps_last_entry = true;
 	g_array_append_val(state->calls, *call);
 
 	struct call *copy = &g_array_index(state->calls, struct call, depth);
@@ -304,8 +308,12 @@ static bool place_event(struct filtering *filtering, struct thread *thread, uint
 static void extension(struct consumer *self, struct thread *thread, const struct extension *given)
 {
 	struct filtering *filtering = (struct filtering *)self;
+	const struct filtered_thread *state = filtering->threads->pdata[thread->index];
 	struct extension placed = *given;
 
+	/* A wait lasts as long as its library call, and means nothing in another. */
+	if (given->kind == EXTENSION_LOCK && !(state && state->keeps_last_entry))
+		return;
 	if (place_event(filtering, thread, given->time_ns, &placed.depth))
 		filtering->next->extension(filtering->next, thread, &placed);
 }
@@ -426,7 +434,8 @@ struct consumer *filter_open(const struct filter *filter, struct consumer *next)
 			      .end_thread = end_thread },
 		.next = next,
 		.filter = *filter,
-		.rule = { filter->depth, filter->inside, filter->hide_static },
+		.rule = { filter->depth, filter->inside, filter->hide_static,
+			  filter->hide_library },
 		.verdicts = g_array_new(FALSE, TRUE, sizeof(uint8_t)),
 		.threads = g_ptr_array_new(),
 	};

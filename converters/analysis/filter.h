@@ -24,6 +24,7 @@ struct filter {
 	uint64_t depth; /* levels to keep; 0 for all */
 	bool has_range;
 	bool hide_static; /* except roots, which have no caller to charge */
+	bool hide_library;
 };
 
 void filter_clear(struct filter *filter);

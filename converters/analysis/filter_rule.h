@@ -9,6 +9,7 @@ struct filter_rule {
 	uint64_t depth;
 	bool only_inside;
 	bool hide_static;
+	bool hide_library;
 };
 
 /* How the filter treats a function, and whether a call of it may be kept. */
@@ -41,7 +42,8 @@ static inline struct filter_place filter_step(const struct filter_rule *rule,
 	place.kept = !place.excluded && !(verdict & OUTSIDE_GROUPS) &&
 		     (!rule->only_inside || place.inside) &&
 		     (!rule->depth || caller.depth < rule->depth) &&
-		     !(rule->hide_static && caller.depth && function->flags & FUNCTION_STATIC);
+		     !(rule->hide_static && caller.depth && function->flags & FUNCTION_STATIC) &&
+		     !(rule->hide_library && function->flags & FUNCTION_LIBRARY);
 	place.depth += place.kept;
 	return place;
 }

@@ -1,10 +1,12 @@
 #include "converters/babeltrace/named_events.h"
 
+#include "common/format/events.h"
+
 /* A field's name follows a letter for its type: text, unsigned, signed, hexadecimal or bytes. */
 #define LEADING_FIELDS "upid", "utid", "xframe", "tfunction", "tfile", "uline", "tgroups"
 #define TRAILING_FIELDS                                                                            \
 	"udepth", "xcall", "tsource_name", "tbare_name", "xsource_hash", "uis_static",             \
-		"uis_member", "uprogram_ns"
+		"uis_member", "uprogram_ns", "uis_library", "uis_region"
 #define OPENING_FIELDS                                                                             \
 	LEADING_FIELDS, "tsymbol", "uhighlight", "tcall_file", "ucall_line", "tcaption",           \
 		"ufolded", "xcaller", TRAILING_FIELDS, "tpath", "xinline_scopes"
@@ -18,7 +20,8 @@ static const char *const thread_fields[] = { "upid",     "utid",          "tthre
 					     "ximage",   "xmodes",        "toptions",
 					     NULL };
 static const char *const amount_fields[] = { "upid", "utid", "uamount", "xcall", NULL };
-static const char *const extension_fields[] = { "upid", "utid", "ukind", "bbytes", "xcall", NULL };
+static const char *const extension_fields[] = { "upid",   "utid",  "ukind", "ttext",
+						"bbytes", "xcall", NULL };
 static const char *const warning_fields[] = { "ttext", "ucalls_missing", NULL };
 
 static const char *const *const field_lists[] = {
@@ -187,6 +190,8 @@ static void fill_call(struct filler *to, const struct named_event *event)
 	number(to, !!(function->flags & FUNCTION_STATIC));
 	number(to, !!(function->flags & FUNCTION_MEMBER));
 	number(to, event->program_ns);
+	number(to, !!(function->flags & FUNCTION_LIBRARY));
+	number(to, !!(function->flags & FUNCTION_REGION));
 	if (opens) {
 		text(to, function->path);
 		number(to, function->flags >> FUNCTION_INLINE_SCOPES_SHIFT);
@@ -206,6 +211,17 @@ static void fill_thread(struct filler *to, const struct thread *thread)
 	text(to, process->options);
 }
 
+static void fill_extension(struct filler *to, const struct extension *extension)
+{
+	char phrase[CAPTION_TEXT_BYTES];
+	bool is_known =
+		extension_describe(extension->kind, extension->bytes, extension->size, phrase);
+
+	number(to, extension->kind);
+	text(to, is_known ? phrase : "");
+	bytes(to, extension->bytes, extension->size);
+}
+
 static void fill(struct filler *to, const struct thread *thread, const struct named_event *event)
 {
 	if (!thread) {
@@ -221,8 +237,7 @@ static void fill(struct filler *to, const struct thread *thread, const struct na
 		number(to, event->serial);
 		break;
 	case FIELDS_EXTENSION:
-		number(to, event->extension.kind);
-		bytes(to, event->extension.bytes, event->extension.size);
+		fill_extension(to, &event->extension);
 		number(to, event->serial);
 		break;
 	case FIELDS_COUNTED:

@@ -18,14 +18,22 @@ const char *call_caption(const struct call *call, char buffer[CAPTION_TEXT_BYTES
 	return buffer;
 }
 
+static bool make_amounts(struct call *call)
+{
+	if (call->flags & CALL_MEASURED)
+		return true;
+	if (!(call->amounts = malloc(sizeof *call->amounts)))
+		return false;
+	*call->amounts = (struct call_amounts){ 0 };
+	call->flags |= CALL_MEASURED;
+	return true;
+}
+
 bool call_charge(struct call *call, enum measure measure, int64_t amount)
 {
-	if (!(call->flags & CALL_MEASURED)) {
-		if (!(call->amounts = malloc(sizeof *call->amounts)))
-			return false;
-		*call->amounts = (struct call_amounts){ 0 };
-		call->flags |= CALL_MEASURED;
-	}
+	call = call_charged_with(call, measure);
+	if (!make_amounts(call))
+		return false;
 	call->amounts->own[measure] += amount;
 	return true;
 }
@@ -37,7 +45,7 @@ bool call_pass_amounts_up(struct call *call, bool as_callee)
 	if (!(call->flags & CALL_MEASURED))
 		return true;
 
-	bool passed = parent && call_charge(parent, MEASURE_NET, 0);
+	bool passed = parent && make_amounts(parent);
 
 	for (int i = 0; passed && i < AMOUNT_COUNT; i++)
 		(as_callee ? parent->amounts->of_callees : parent->amounts->own)[i] +=

@@ -145,6 +145,16 @@ static inline void call_weigh_share(const struct call *call, int sign)
 	call->function->samples += sign * (int64_t)call->samples;
 }
 
+/* A library call takes time, but its bytes and instructions are those of the program's function. */
+static inline struct call *call_charged_with(struct call *innermost, enum measure measure)
+{
+	bool is_time = CPU_MEASURES & 1U << measure || measure == AMOUNT_SWITCHES;
+
+	while (!is_time && innermost->depth && innermost->function->flags & FUNCTION_LIBRARY)
+		innermost--;
+	return innermost;
+}
+
 /*
  * The next two are for code that produces calls. Each returns false when out of memory.
  *

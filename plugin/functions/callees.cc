@@ -3,6 +3,7 @@
 #include <fnmatch.h>
 #include <sys/prctl.h>
 
+#include "common/abi/library_abi.h"
 #include "plugin/base/files.h"
 #include "plugin/functions/continuations.h"
 #include "plugin/functions/selection.h"
@@ -138,6 +139,8 @@ callee callee_of(const rtx_insn *call)
 	tree function = SYMBOL_REF_P(address) ? SYMBOL_REF_DECL(address) : MEM_EXPR(code);
 	callee target = { INSN_LOCATION(call) };
 
+	target.is_stub = SYMBOL_REF_P(address) && strncmp(XSTR(address, 0), CTRACE_STUB_PREFIX,
+							  strlen(CTRACE_STUB_PREFIX)) == 0;
 	target.returns = !find_reg_note(call, REG_NORETURN, NULL_RTX);
 	target.returns_twice = find_reg_note(call, REG_SETJMP, NULL_RTX);
 	if (function && TREE_CODE(function) == FUNCTION_DECL)
@@ -184,6 +187,9 @@ std::string callee_switch(const callee &target)
 {
 	unsigned key = key_of(target.function);
 
+	/* The runtime turns it on when it first sees the library call. */
+	if (!callee_may_return_unseen(target))
+		return std::to_string(CTRACE_SWITCH_NEEDLESS);
 	if (!key || target.name_hash == symbol_hash("swapcontext"))
 		return "0";
 	return switch_symbol(*switches_to_write.insert(key).first);

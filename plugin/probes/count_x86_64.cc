@@ -13,10 +13,10 @@ struct scratch {
 };
 
 static const scratch candidates[] = {
-	{ AX_REG, -1, "%%rax", "%%eax", "%%ax" },     { CX_REG, 3, "%%rcx", "%%ecx", "%%cx" },
-	{ DX_REG, 2, "%%rdx", "%%edx", "%%dx" },      { SI_REG, 1, "%%rsi", "%%esi", "%%si" },
-	{ R8_REG, 4, "%%r8", "%%r8d", "%%r8w" },      { R9_REG, 5, "%%r9", "%%r9d", "%%r9w" },
-	{ R10_REG, -1, "%%r10", "%%r10d", "%%r10w" }, { R11_REG, -1, "%%r11", "%%r11d", "%%r11w" },
+	{ AX_REG, -1, "%rax", "%eax", "%ax" },     { CX_REG, 3, "%rcx", "%ecx", "%cx" },
+	{ DX_REG, 2, "%rdx", "%edx", "%dx" },      { SI_REG, 1, "%rsi", "%esi", "%si" },
+	{ R8_REG, 4, "%r8", "%r8d", "%r8w" },      { R9_REG, 5, "%r9", "%r9d", "%r9w" },
+	{ R10_REG, -1, "%r10", "%r10d", "%r10w" }, { R11_REG, -1, "%r11", "%r11d", "%r11w" },
 };
 
 /* With -fipa-ra, callers keep values in all the other registers. */
@@ -50,10 +50,14 @@ static bool is_free(const scratch &each, const HARD_REG_SET &changed)
 }
 
 /* An asm template in AT&T syntax, whatever -masm says. */
-static std::string in_att_syntax(const std::string &text)
+static std::string as_template(const std::string &text)
 {
+	std::string escaped;
+
+	for (char each : text)
+		escaped.append(each == '%' ? 2 : 1, each);
 	return text.empty() ? text
-			    : "{|\n\t.att_syntax\n\t}" + text + "{|\n\t.intel_syntax noprefix}";
+			    : "{|\n\t.att_syntax\n\t}" + escaped + "{|\n\t.intel_syntax noprefix}";
 }
 
 static std::string joined(std::initializer_list<std::string> lines)
@@ -65,20 +69,16 @@ static std::string joined(std::initializer_list<std::string> lines)
 	return text;
 }
 
-counting_code counting_code_for(int32_t key_factor)
+/* It uses the first three registers, and saves those from `free_count` on. */
+static counting_code code_with(const std::vector<scratch> &chosen, int free_count,
+			       int32_t key_factor, bool is_of_stub)
 {
-	HARD_REG_SET changed = registers_changed();
-	std::vector<scratch> chosen(std::begin(candidates), std::end(candidates));
 	std::string save, restore;
 
-	std::stable_partition(chosen.begin(), chosen.end(),
-			      [&](const scratch &each) { return is_free(each, changed); });
 	/* Nothing lives in the red zone yet. */
-	for (int i = 0; i < 3; i++) {
-		std::string home = to_string(-UNITS_PER_WORD * (i + 1)) + "(%%rsp)";
+	for (int i = free_count; i < 3; i++) {
+		std::string home = to_string(-UNITS_PER_WORD * (i + 1)) + "(%rsp)";
 
-		if (is_free(chosen[i], changed))
-			continue;
 		save += std::string("movq ") + chosen[i].quad + ", " + home + "\n\t";
 		restore += "\n\tmovq " + home + ", " + chosen[i].quad;
 	}
@@ -91,28 +91,57 @@ counting_code counting_code_for(int32_t key_factor)
 	};
 	std::string find_thread = joined({
 		"movq " CTRACE_HOOKS_SYMBOL "+" + to_string(offsetof(ctrace_hooks, thread_offset)) +
-			"(%%rip), " + thread,
-		"movq %%fs:(" + thread + "), " + thread,
+			"(%rip), " + thread,
+		"movq %fs:(" + thread + "), " + thread,
 		"testq " + thread + ", " CTRACE_GATE_SYMBOL "+" +
-			to_string(offsetof(ctrace_gate, thread_mask)) + "(%%rip)",
+			to_string(offsetof(ctrace_gate, thread_mask)) + "(%rip)",
 	});
 	std::string look_up = joined({
-		"imulq $" + to_string(key_factor) + ", (%%rsp), " + key,
+		"imulq $" + to_string(key_factor) + ", (%rsp), " + key,
 		std::string("movzwl ") + chosen[1].low_word + ", " + chosen[2].word,
 		"addq " + field(CTRACE_TRAIL_FIELD(tail)) + ", " + key,
 		"xorq " + element(CTRACE_SLOTS_AT, thread, slot) + ", " + key,
 		"movq (" + thread + "), " + limit,
 		"cmpq (" + limit + "), " + key,
 	});
-	std::string count = joined({
+	std::string tail = field(CTRACE_TRAIL_FIELD(tail));
+	std::string note = joined({
 		"incq " + field(CTRACE_TRAIL_FIELD(work)),
-		"movq %%rsp, " + field(CTRACE_TRAIL_FIELD(frame)),
+		"movq %rsp, " + field(CTRACE_TRAIL_FIELD(frame)),
 		"movq " + key + ", " + field(CTRACE_TRAIL_FIELD(place)),
-		"movq $0, " + field(CTRACE_TRAIL_FIELD(tail)),
-		/* Last: its address comes late, and the processor holds later loads back for it. */
-		"incq " + element(CTRACE_COUNTERS_AT, limit, key),
 	});
+	std::string counter = element(CTRACE_COUNTERS_AT, limit, key);
+	/* The counter is last: its address comes late, and the processor holds later loads back for
+	 * it. */
+	std::string count =
+		is_of_stub ? joined({ note, "leaq " + counter + ", " + key, "movq (%rsp), " + limit,
+				      "movq " + limit + ", " + tail, "incq (" + key + ")" })
+			   : joined({ note, "movq $0, " + tail, "incq " + counter });
 
-	return { in_att_syntax(save + find_thread), in_att_syntax(look_up), in_att_syntax(count),
-		 in_att_syntax(restore) };
+	return { save + find_thread, look_up, count, restore };
+}
+
+counting_code counting_code_for(int32_t key_factor)
+{
+	HARD_REG_SET changed = registers_changed();
+	std::vector<scratch> chosen(std::begin(candidates), std::end(candidates));
+	auto first_kept =
+		std::stable_partition(chosen.begin(), chosen.end(),
+				      [&](const scratch &each) { return is_free(each, changed); });
+	counting_code code = code_with(chosen, first_kept - chosen.begin(), key_factor, false);
+
+	return { as_template(code.find_thread), as_template(code.look_up), as_template(code.count),
+		 as_template(code.restore) };
+}
+
+/* %rax may hold the number of a variadic function's vector arguments. */
+counting_code counting_code_for_stub(int32_t key_factor)
+{
+	auto numbered = [](unsigned number) {
+		return *std::find_if(std::begin(candidates), std::end(candidates),
+				     [&](const scratch &each) { return each.number == number; });
+	};
+
+	return code_with({ numbered(R10_REG), numbered(R11_REG), numbered(AX_REG) }, 2, key_factor,
+			 true);
 }

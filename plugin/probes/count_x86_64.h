@@ -4,7 +4,7 @@
 
 #include "plugin/base/gcc_api.h"
 
-/* Assembler text for the current function. */
+/* Assembler text. */
 struct counting_code {
 	std::string find_thread; /* the thread counts unless the flags then say "equal" */
 	std::string look_up;     /* the arc has a counter if the flags then say "below" */
@@ -12,6 +12,10 @@ struct counting_code {
 	std::string restore; /* must follow in either case; it may be empty */
 };
 
+/* Asm templates for the current function. */
 counting_code counting_code_for(int32_t key_factor);
+
+/* In AT&T syntax. It changes %r10, in which it finds the thread, and %r11. */
+counting_code counting_code_for_stub(int32_t key_factor);
 
 #endif

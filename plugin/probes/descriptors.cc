@@ -4,12 +4,10 @@
 #include "plugin/base/files.h"
 #include "plugin/base/machine.h"
 #include "plugin/base/options.h"
+#include "plugin/functions/libraries.h"
 #include "plugin/probes/probe.h"
 
 extern "C" const char embedded_module_start_s[];
-
-/* The values that only the assembler knows, by the addresses of their 32-bit fields. */
-using field_expressions = std::map<const void *, std::string>;
 
 /* Writes a struct of the ABI as it lies in memory, so that its layout is stated only once. */
 template <typename Struct>
@@ -38,15 +36,21 @@ static std::string offset_to(const std::string &label)
  * The linker must drop descriptors together with their code, and they must keep no other code
  * alive. So each code section gets its own descriptor section, in the same group (the "?" flag).
  */
-static std::string own_section(const char *name, const char *flags = "a")
+static std::string own_section(const std::string &code_name, const char *name,
+			       const char *flags = "a")
 {
 	static std::map<std::string, size_t> numbers;
-	section *code = function_section(current_function_decl);
-	std::string code_name = SECTION_STYLE(code) == SECTION_NAMED ? code->named.name : "";
 	size_t number = numbers.try_emplace(code_name, numbers.size()).first->second;
 
 	return std::string("\t.pushsection ") + name + ",\"" + flags + "?\",@progbits,unique," +
 	       std::to_string(number + 1) + "\n\t.balign 4\n";
+}
+
+int32_t key_factor_from(uint32_t hash)
+{
+	uint32_t unlike_sign = hash >> 31 ? 0 : 1U << 30;
+
+	return (hash & ~(1U << 30)) | unlike_sign | 1;
 }
 
 static void measure_frame(ctrace_body *body)
@@ -174,13 +178,15 @@ std::string body_descriptors::function_offset(const source_function *source)
 
 	const caption_layout &caption = source->caption;
 	std::string values = caption.values.empty() ? "" : new_label();
+	bool is_library = source->flags & CTRACE_FUNCTION_LIBRARY;
 	ctrace_function out = {};
 	field_expressions fields = {
 		{ &out.name, string_offset(source->names.name) },
 		{ &out.bare_name, string_offset(source->names.bare_name) },
 		{ &out.symbol, string_offset(source->names.symbol) },
 		{ &out.alias, string_offset(source->notes.alias) },
-		{ &out.file, string_offset(source_path_for_trace(source->file.c_str())) },
+		{ &out.file,
+		  string_offset(is_library ? "" : source_path_for_trace(source->file.c_str())) },
 		{ &out.groups, string_offset(source->notes.groups) },
 		{ &out.caption, string_offset(caption.text) },
 		{ &out.values, offset_to(values) },
@@ -190,7 +196,7 @@ std::string body_descriptors::function_offset(const source_function *source)
 	out.caption_bytes = caption.max_bytes;
 	out.line = source->line;
 	out.flags = source->flags;
-	out.source_hash = source_function_hash(*source);
+	out.source_hash = is_library ? 0 : source_function_hash(*source);
 	out.name_hash = source->names.hash;
 	functions += own + ":\n" + assemble(out, fields) + (values.empty() ? "" : values + ":\n");
 	for (const ctrace_value &value : caption.values)
@@ -198,15 +204,43 @@ std::string body_descriptors::function_offset(const source_function *source)
 	return offset_to(own);
 }
 
-/* Sets the place's line, and returns its file. A line that overflows the bit-field is unknown. */
+std::string body_descriptors::add_lock_place(const std::string &file, const lock_use &use)
+{
+	std::string own = new_label();
+	expanded_location where = expand_location(use.location);
+	ctrace_lock_place out = { 0, 0, 0, uint32_t(where.line), use.flags };
+
+	lock_places +=
+		own + ":\n" +
+		assemble(out, { { &out.file, file },
+				{ &out.name, string_offset(use.name) },
+				{ &out.user_file,
+				  string_offset(where.file ? source_path_for_trace(where.file)
+							   : "") } });
+	return offset_to(own);
+}
+
+/*
+ * Sets the place's line, adds to its flags, and returns its file. A line that overflows the
+ * bit-field is unknown.
+ */
 std::string body_descriptors::locate(ctrace_place *place, location_t location)
 {
 	expanded_location where = expand_location(location);
+	lock_use use;
 
 	place->line = where.line;
 	if (!where.file || int(place->line) != where.line)
 		place->line = 0;
-	return string_offset(place->line ? source_path_for_trace(where.file) : "");
+
+	std::string file = string_offset(place->line ? source_path_for_trace(where.file) : "");
+
+	if (call_is_in_system_code(location))
+		place->flags |= CTRACE_PLACE_SYSTEM;
+	if (!lock_use_at(location, &use))
+		return file;
+	place->flags |= CTRACE_PLACE_LOCK;
+	return add_lock_place(file, use);
 }
 
 std::string body_descriptors::add_point(const source_function *source, location_t location,
@@ -218,7 +252,7 @@ std::string body_descriptors::add_point(const source_function *source, location_
 				     { &out.function, function_offset(source) },
 				     { &out.place.file, locate(&out.place, location) } };
 
-	out.place.flags = flags;
+	out.place.flags |= flags;
 	out.place.target_hash = target_hash;
 	points += point + ":\n" + assemble(out, fields);
 	return point;
@@ -227,7 +261,9 @@ std::string body_descriptors::add_point(const source_function *source, location_
 std::string body_descriptors::add_point(const callee &tail_call)
 {
 	return add_point(function, tail_call.location,
-			 continuation_flag(tail_call.continues_caller), tail_call.name_hash);
+			 continuation_flag(tail_call.continues_caller) |
+				 (tail_call.is_stub ? CTRACE_PLACE_LIBRARY : 0),
+			 tail_call.name_hash);
 }
 
 std::string body_descriptors::add_point(const marker &what)
@@ -247,7 +283,7 @@ void body_descriptors::add_call(const std::string &address, location_t location,
 	field_expressions fields = { { &out.return_address, offset_to(address) },
 				     { &out.place.file, locate(&out.place, location) } };
 
-	out.place.flags = flags;
+	out.place.flags |= flags;
 	out.place.target_hash = target_hash;
 	calls += assemble(out, fields);
 	call_count++;
@@ -274,6 +310,32 @@ void body_descriptors::describe_call(rtx_insn *call)
 	}
 }
 
+/* Completes `out`, whose code lies in the section `code_name`. */
+std::string body_descriptors::assemble_all(ctrace_body &out, field_expressions fields,
+					   const std::string &code_name)
+{
+	std::string call_table = new_label();
+	std::string switch_table = switch_count ? new_label() : "";
+	std::string text = own_section(code_name, CTRACE_BODIES_SECTION) + label + ":\n";
+
+	fields.insert({ { &out.function, function_offset(function) },
+			{ &out.calls, offset_to(call_table) },
+			{ &out.switches, offset_to(switch_table) } });
+	out.magic = CTRACE_BODY_MAGIC;
+	out.call_count = call_count;
+	out.switch_count = switch_count;
+	out.key_factor = key_factor;
+	text += assemble(out, fields) + "\t.popsection\n";
+	/* Not in .bss, where gigabytes of the program's arrays may lie between it and the code. */
+	if (switch_count)
+		text += own_section(code_name, ".data.ctrace", "aw") + switch_table + ":\n" +
+			switches + "\t.popsection\n";
+	text += own_section(code_name, ".rodata.ctrace") + functions + points + lock_places +
+		call_table + ":\n" + calls;
+	text += "\t.popsection\n\t.pushsection .rodata.ctrace.str1.1,\"aMS\",@progbits,1\n";
+	return text + strings + "\t.popsection";
+}
+
 void body_descriptors::write()
 {
 	cgraph_node *node = cgraph_node::get(current_function_decl);
@@ -287,17 +349,10 @@ void body_descriptors::write()
 	for (uint32_t hash : aliases)
 		add_call("", UNKNOWN_LOCATION, 0, hash);
 
-	std::string call_table = new_label();
-	std::string switch_table = switch_count ? new_label() : "";
+	section *code = function_section(current_function_decl);
 	ctrace_body out = {};
-	field_expressions fields = { { &out.function, function_offset(function) },
-				     { &out.calls, offset_to(call_table) },
-				     { &out.switches, offset_to(switch_table) } };
+	field_expressions fields;
 
-	out.magic = CTRACE_BODY_MAGIC;
-	out.call_count = call_count;
-	out.switch_count = switch_count;
-	out.key_factor = key_factor;
 	out.flags = (is_countable() ? CTRACE_BODY_COUNTABLE : 0) |
 		    (callees_current_only_forwards() ? CTRACE_BODY_FORWARDS : 0) |
 		    (calls_any_of({ "mprotect", "pkey_mprotect" }) ? CTRACE_BODY_PROTECTS : 0) |
@@ -306,16 +361,24 @@ void body_descriptors::write()
 	if (rtx_insn *cold = label_code(get_insns(), out.hot, &fields))
 		label_code(cold, out.cold, &fields);
 
-	std::string text = own_section(CTRACE_BODIES_SECTION) + label + ":\n";
+	std::string text = assemble_all(
+		out, fields, SECTION_STYLE(code) == SECTION_NAMED ? code->named.name : "");
 
-	text += assemble(out, fields) + "\t.popsection\n";
-	/* Not in .bss, where gigabytes of the program's arrays may lie between it and the code. */
-	if (switch_count)
-		text += own_section(".data.ctrace", "aw") + switch_table + ":\n" + switches +
-			"\t.popsection\n";
-	text += own_section(".rodata.ctrace") + functions + points + call_table + ":\n" + calls;
-	text += "\t.popsection\n\t.pushsection .rodata.ctrace.str1.1,\"aMS\",@progbits,1\n";
-	insert_after(get_last_insn(), [&] { emit_asm(text + strings + "\t.popsection"); });
+	insert_after(get_last_insn(), [&] { emit_asm(text); });
+}
+
+std::string body_descriptors::describe_stub(const stub_labels &labels)
+{
+	ctrace_body out = {};
+
+	add_call(labels.jump, UNKNOWN_LOCATION, CTRACE_PLACE_JUMP, function->names.hash);
+	out.flags = CTRACE_BODY_STUB | (key_factor ? CTRACE_BODY_COUNTABLE : 0) |
+		    library_lock_operation(*function) << CTRACE_BODY_LOCK_SHIFT;
+	return assemble_all(out,
+			    { { &out.hot.start, offset_to(labels.start) },
+			      { &out.hot.size, labels.end + "-" + labels.start } },
+			    labels.start) +
+	       "\n";
 }
 
 void module_write_constructor()

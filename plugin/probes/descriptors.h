@@ -4,9 +4,20 @@
 
 #include "plugin/base/assembly.h"
 #include "plugin/functions/callees.h"
+#include "plugin/functions/lock_names.h"
 #include "plugin/markers/marker.h"
 
-/* The descriptors of the current function's code. */
+/* The values that only the assembler knows, by the addresses of their 32-bit fields. */
+using field_expressions = std::map<const void *, std::string>;
+
+struct stub_labels {
+	std::string start, jump, end, own_switch, body;
+};
+
+/* Makes a hash odd and large: see counting_abi.h. */
+int32_t key_factor_from(uint32_t hash);
+
+/* The descriptors of the current function's code, or of a stub. */
 struct body_descriptors {
 	const source_function *function = nullptr; /* NULL if only inlined calls have probes */
 	std::string label = new_label();
@@ -25,6 +36,9 @@ struct body_descriptors {
 	/* Describes the function's final code, and appends all the descriptors to it. */
 	void write();
 
+	/* Returns the descriptors of a stub, for a place inside its section. */
+	std::string describe_stub(const stub_labels &labels);
+
 private:
 	std::string calls;
 	unsigned call_count = 0;
@@ -32,6 +46,7 @@ private:
 	unsigned switch_count = 0;
 	bool has_inlined_calls = false;
 	std::string points;
+	std::string lock_places;
 	std::string functions;
 	std::string strings;
 	std::map<const source_function *, std::string> function_labels;
@@ -41,12 +56,15 @@ private:
 	std::string string_offset(const std::string &text);
 	std::string function_offset(const source_function *source);
 	std::string locate(ctrace_place *place, location_t location);
+	std::string add_lock_place(const std::string &file, const lock_use &use);
 
 	std::string add_point(const source_function *source, location_t location, unsigned flags,
 			      uint32_t target_hash);
 	void add_call(const std::string &address, location_t location, unsigned flags,
 		      uint32_t target_hash);
 	void describe_call(rtx_insn *call);
+	std::string assemble_all(ctrace_body &out, field_expressions fields,
+				 const std::string &code_name);
 };
 
 /* Adds the constructor that loads the runtime (runtime/module/start.c) to a file with probes. */

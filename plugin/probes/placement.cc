@@ -1,9 +1,10 @@
 #include "plugin/probes/placement.h"
 
 #include "plugin/base/options.h"
+#include "plugin/functions/lock_names.h"
 #include "plugin/functions/selection.h"
 #include "plugin/probes/descriptors.h"
-#include "plugin/probes/probe.h"
+#include "plugin/probes/stubs.h"
 
 /* The current function's. GCC takes one function at a time from its probes to its assembly. */
 static std::unique_ptr<body_descriptors> body;
@@ -42,10 +43,11 @@ static void plan_site(const probe_site &site, std::vector<planned_probe> *probes
 			add(PROBE_AFTER, CTRACE_HOOK_LANDED);
 		else if (target.names_thread)
 			add(PROBE_AFTER, CTRACE_HOOK_NAMED);
-		else if (callee_may_return_unseen(target))
+		else if (callee_may_return_unseen(target) || (target.is_stub && target.returns))
 			add(PROBE_AFTER, CTRACE_HOOK_RETURNED);
-		if (probes_are_machine_code && !target.returns_twice && !target.names_thread &&
-		    callee_may_return_unseen(target))
+		else
+			break;
+		if (probes_are_machine_code && probes->back().hook == CTRACE_HOOK_RETURNED)
 			probes->back().own_switch = body->add_switch(callee_switch(target));
 		break;
 	case AT_MARKER:
@@ -73,16 +75,14 @@ static bool counts_by_itself(const std::vector<probe_site> &sites)
 	       });
 }
 
-/* Odd, large, and different for each body that one call site may reach. */
+/* It differs for each body that one call site may reach. */
 static int32_t choose_key_factor(const source_function &source)
 {
 	std::string identity = std::string(lbasename(main_input_filename)) + " " +
 			       IDENTIFIER_POINTER(DECL_ASSEMBLER_NAME(current_function_decl));
-	uint32_t hash =
-		iterative_hash(identity.data(), identity.size(), source_function_hash(source));
-	uint32_t unlike_sign = hash >> 31 ? 0 : 1U << 30;
 
-	return (hash & ~(1U << 30)) | unlike_sign | 1;
+	return key_factor_from(
+		iterative_hash(identity.data(), identity.size(), source_function_hash(source)));
 }
 
 static unsigned place_probes(function *current)
@@ -93,7 +93,8 @@ static unsigned place_probes(function *current)
 	bool has_marker = false;
 	bool has_own_entry_marker = false;
 
-	for (const probe_site &site : sites) {
+	for (probe_site &site : sites) {
+		site.target.is_stub = source && stubs_redirect(site);
 		has_marker |= site.kind == AT_MARKER;
 		has_own_entry_marker |= site.kind == AT_MARKER && marker_is_own_entry(*site.what);
 	}
@@ -121,6 +122,9 @@ static unsigned write_body(function *)
 
 void placement_register()
 {
+	pass_register(GIMPLE_PASS, "ctrace_locks", lock_names_find, PASS_POS_INSERT_BEFORE,
+		      "lower");
+	stubs_register();
 	pass_register(GIMPLE_PASS, "ctrace_exits", callees_undo_tail_calls, PASS_POS_INSERT_BEFORE,
 		      "optimized");
 	/* Passes that are inserted before the same pass run in the order of their registration. */

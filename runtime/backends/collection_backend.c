@@ -48,8 +48,8 @@ static void open_call(const struct backend *self, struct transaction *tx,
 {
 	struct stream *stream = stream_of(self, tx);
 
-	/* A call that began earlier is left out of the profile, but its exit needs a match. */
-	if (call->flags & CALL_PREDATES) {
+	/* The profile leaves these out, but their exits need a match. */
+	if (call->flags & (CALL_PREDATES | SITE_LIBRARY)) {
 		if (type != RECORD_REENTRY)
 			records_write(self, tx,
 				      RECORD_OF(RECORD_RESUME, (uint32_t){ TRACE_OMITTED_SITE }));

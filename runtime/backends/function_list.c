@@ -60,7 +60,7 @@ void function_list_write(const struct ctrace_module *module)
 	file_backend_begin(&stream, &wipe_on_fork.image, ticks,
 			   &(struct trace_mode){ process.modes, TRACE_NO_STREAM, 0 });
 	for (const struct ctrace_body *body = bodies.first; body <= bodies.last; body++)
-		if (body->function)
+		if (body->function && !(body->flags & CTRACE_BODY_STUB))
 			records_function(&stream, ctrace_follow(&body->function), id++, ticks);
 	if (stream.packet)
 		channel.shared->listed_hash = hash;

@@ -11,6 +11,11 @@ struct measurement {
 	struct trace_block block;
 };
 
+struct extension_notice {
+	const struct recorder *recorder;
+	const struct record_draft *record;
+};
+
 struct renaming {
 	uint32_t pid, tid;
 	const char *name;
@@ -60,7 +65,7 @@ static void open_call(const struct backend *self, struct transaction *tx,
 	     &(struct call_notice){ .type = type,
 				    .frame = call->frame,
 				    .function = site->function,
-				    .call_file = site->place ? text_at(&site->place->file) : "",
+				    .call_file = site->place ? ctrace_place_file(site->place) : "",
 				    .call_line = site->place ? site->place->line : 0,
 				    .site_flags = site->flags,
 				    .caption = caption,
@@ -84,6 +89,20 @@ static void emit_measurement(void *argument)
 				  it->block.serial, it->block.bytes);
 }
 
+static void emit_extension(void *argument)
+{
+	const struct extension_notice *it = argument;
+	const struct record_draft *record = it->record;
+	size_t size = record->field_bytes + strings_bytes(record->strings);
+	uint8_t bytes[UINT16_MAX];
+
+	if (size > sizeof bytes)
+		return;
+	put_fields(bytes, record->fields, record->field_bytes, record->strings);
+	process.provider->extend(it->recorder->image.pid, it->recorder->tid,
+				 (struct trace_extension){ record->kind, size }, bytes);
+}
+
 static void write_record(const struct backend *self, struct transaction *tx,
 			 const struct record_draft *record)
 {
@@ -91,6 +110,9 @@ static void write_record(const struct backend *self, struct transaction *tx,
 	struct measurement measurement = { .recorder = tx->recorder, .type = type };
 
 	(void)self;
+	if (type == RECORD_EXTENSION && record->kind > EXTENSION_INSPECTED_VALUE)
+		cancellation_hold_for(emit_extension,
+				      &(struct extension_notice){ tx->recorder, record });
 	if (type == RECORD_INSTRUCTIONS)
 		measurement.block.bytes = *(const uint32_t *)record->fields;
 	else if ((type == RECORD_ALLOCATE || type == RECORD_FREE) && process.modes & MODE_MEMORY)

@@ -95,7 +95,7 @@ static __attribute__((noinline)) void define_site(const struct backend *self,
 	    !(stream_of(self, tx)->omits_captions && site->function->caption))
 		site->fast_record = fields.id << 16 | FORM_ENTRY;
 	stream_write(stream_of(self, tx), RECORD_SITE, tx->ticks, &fields, sizeof fields,
-		     (const char *[]){ site->place ? text_at(&site->place->file) : "", NULL });
+		     (const char *[]){ site->place ? ctrace_place_file(site->place) : "", NULL });
 }
 
 void records_define_counter(const struct backend *self, struct transaction *tx, uint32_t counter,
@@ -215,6 +215,8 @@ static bool is_wanted(const struct stream *stream, const struct record_draft *re
 		return stream->modes & MODE_MEMORY;
 	if (record->kind == EXTENSION_INSPECT || record->kind == EXTENSION_INSPECTED_VALUE)
 		return stream->takes_inspections;
+	if (record->type == RECORD_EXTENSION)
+		return !stream->omits_captions && !stream->takes_inspections;
 	return record->type != RECORD_INSTRUCTIONS || stream->modes & MODE_INSTRUCTIONS;
 }
 

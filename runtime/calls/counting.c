@@ -1,5 +1,6 @@
 #include "runtime/calls/counting.h"
 
+#include "runtime/calls/library_calls.h"
 #include "runtime/calls/site_index.h"
 #include "runtime/calls/tail_calls.h"
 
@@ -177,6 +178,9 @@ bool counting_takes(struct transaction *tx, const struct open_call *call)
 	fill_missed_slot(tx, call, counter);
 	tx->counter = counter;
 	tx->counted_frame = call->frame;
+	tx->library_return = site->kind & SITE_LIBRARY ? call->return_address : 0;
+	if (tx->library_return && tx->is_masked)
+		library_call_note(tx, call);
 	return true;
 }
 

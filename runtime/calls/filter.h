@@ -25,7 +25,7 @@ static inline uint64_t call_flags_under(const struct open_call *parent,
 {
 	const uint64_t matches = CALL_INSIDE | CALL_EXCLUDED;
 	uint64_t flags = (own & (CALL_HIDDEN - 1)) | (parent->flags & (matches | CALL_LEVEL_BITS)) |
-			 (site->kind & matches);
+			 (site->kind & (matches | SITE_LIBRARY));
 
 	if (!(process.modes & MODE_FILTERED))
 		return flags + CALL_ONE_LEVEL;

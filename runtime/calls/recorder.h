@@ -33,6 +33,18 @@ struct open_call {
 	uint64_t mark; /* see load_mark() */
 };
 
+/* Whether it may be in unprobed code that has taken its frame over, and returns with no probe. */
+static inline bool call_ends_unseen(const struct open_call *call)
+{
+	return call->tail || call->flags & SITE_LIBRARY;
+}
+
+/* At a probe after a call: whether this call has ended in that way. */
+static inline bool call_has_just_returned(const struct open_call *call, uintptr_t stack)
+{
+	return call_ends_unseen(call) && call->frame + sizeof call->return_address == stack;
+}
+
 static inline void call_note_end(const struct open_call *call, uint64_t ticks)
 {
 	if (call->site->load && !(call->flags & CALL_WAS_COUNTED))
@@ -140,6 +152,9 @@ struct recorder {
 	struct open_call *shadow_stack; /* from 1; the one at 0 has no frame and no site */
 	uint64_t stamp;                 /* process_stamp(), when it last caught up */
 	uintptr_t tail_target;          /* of the last indirect tail call */
+	struct {
+		uintptr_t frame, lock; /* see locks.h; 0 unless the thread waits */
+	} wait;
 	struct stream streams[STREAM_SLOTS];
 	struct sites sites;
 	struct counting counting;

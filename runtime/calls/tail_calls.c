@@ -18,11 +18,18 @@ static void add_pins(uint8_t *own_switch, int pins)
 {
 	uint8_t old = __atomic_load_n(own_switch, __ATOMIC_RELAXED);
 
-	while (old != PINNED_FOR_GOOD && (pins > 0 || old >= CTRACE_SWITCH_PIN) &&
+	while ((old | CTRACE_SWITCH_ON) != PINNED_FOR_GOOD &&
+	       (pins > 0 || old >= CTRACE_SWITCH_PIN) &&
 	       !__atomic_compare_exchange_n(own_switch, &old,
 					    (old | CTRACE_SWITCH_ON) + pins * CTRACE_SWITCH_PIN,
 					    true, __ATOMIC_RELAXED, __ATOMIC_RELAXED))
 		continue;
+}
+
+void tail_calls_watch_for_good(uint8_t *own_switch)
+{
+	if (own_switch)
+		__atomic_store_n(own_switch, PINNED_FOR_GOOD, __ATOMIC_RELAXED);
 }
 
 /* After an indirect call, the next entry could be the tail call's end or a new call. */
@@ -51,6 +58,8 @@ static struct cached_site *add(struct sites *sites, const struct open_call *call
 	tail->called_hash = origin && origin->place ? origin->place->target_hash : 0;
 	if (like.caller.body)
 		tail->own_switch = code_switch_after(like.caller.body, call->return_address);
+	if (tail->point->place.flags & CTRACE_PLACE_LIBRARY)
+		tail_calls_watch_for_good(tail->own_switch);
 	if (needs_pin(tail))
 		add_pins(tail->own_switch, 1);
 	return entry;
@@ -66,7 +75,7 @@ static void set_word(struct counter_memory *memory, const struct cached_site *en
 	bool is_needless = tail->may_end_unseen && tail->called_hash &&
 			   tail->called_hash != tail->point->place.target_hash;
 
-	memory->tail_words[entry->counter] = is_needless ? 0 : entry->counter * TAIL_WORD_FACTOR;
+	memory->tail_words[entry->counter] = is_needless ? 0 : tail_word(entry->counter);
 }
 
 const struct cached_site *tail_call_prepare(struct transaction *tx, uintptr_t probe,

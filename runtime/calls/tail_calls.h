@@ -53,6 +53,9 @@ bool tail_call_is_watched(const struct open_call *first);
 
 void tail_call_has_reached_probe(struct counter_memory *memory, struct cached_site *entry);
 
+/* Keeps the probe after a call on, since a library call ends there. The switch may be NULL. */
+void tail_calls_watch_for_good(uint8_t *own_switch);
+
 /* The site's calls are counted from now on. */
 void tail_calls_stop_watching(const struct cached_site *site);
 

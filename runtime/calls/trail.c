@@ -61,7 +61,7 @@ static void update(const struct transaction *tx)
 	}
 	trail_rest_on_shadow_stack(memory, recorder);
 	if (tx->counter)
-		trail_count(memory, tx->counter, tx->counted_frame, 1);
+		trail_count(memory, tx->counter, tx->counted_frame, tx->library_return, 1);
 	else if (tx->handler_frame)
 		keep_for_interrupted_code(tx, &memory->trail);
 	else if (tx->tail_call)

@@ -24,12 +24,28 @@ TRAIL_INLINE void trail_move(struct ctrace_trail *trail, uintptr_t frame, uintpt
 	*(volatile uint64_t *)&trail->tail = 0;
 }
 
+/* `library_return` is the return address of a library call, and 0 for any other. */
 TRAIL_INLINE void trail_count(struct counter_memory *memory, uint32_t counter, uintptr_t frame,
-			      uint32_t work)
+			      uintptr_t library_return, uint32_t work)
 {
 	machine_add(&memory->block->counters[counter], 1);
 	machine_add(&memory->trail.work, work);
 	trail_move(&memory->trail, frame, counter);
+	*(volatile uint64_t *)&memory->trail.tail = library_return;
+}
+
+/* The word may outlast a call whose return no probe has seen, but the place does not. */
+TRAIL_INLINE bool trail_is_in_library(const struct ctrace_trail *trail)
+{
+	return (int64_t)trail->tail > 0 && trail->place != PLACE_ON_SHADOW_STACK &&
+	       trail->place < MAX_COUNTERS;
+}
+
+/* At a probe after a call. */
+TRAIL_INLINE void trail_end_library_call(struct ctrace_trail *trail, uintptr_t stack)
+{
+	if (trail_is_in_library(trail) && trail->frame + sizeof(uintptr_t) == stack)
+		trail_move(trail, trail->frame, trail->tail);
 }
 
 /* Without a counter, a tail call's word only makes the next entry miss. */
@@ -39,7 +55,7 @@ TRAIL_INLINE void trail_begin_tail_call(struct counter_memory *memory,
 	*(volatile uintptr_t *)&memory->trail.frame = frame;
 	*(volatile uintptr_t *)&memory->trail.place = entry->counter;
 	*(volatile uint64_t *)&memory->trail.tail =
-		entry->counter ? memory->tail_words[entry->counter] : TAIL_WORD_FACTOR;
+		entry->counter ? memory->tail_words[entry->counter] : tail_word(1);
 }
 
 /* After a commit, which has left the running call on top of the shadow stack. */

@@ -27,9 +27,10 @@ struct probe {
 	uintptr_t argument;    /* see enum ctrace_hook */
 	uint64_t instructions; /* taken from the counters, and not yet recorded */
 	/* These two are for the portable probe. */
-	const void *own_frame;    /* the hook's */
-	uintptr_t return_address; /* the function's, at its entry, return or tail call */
-	uintptr_t place;          /* see trail_hide() */
+	const void *own_frame;        /* the hook's */
+	uintptr_t return_address;     /* the function's, at its entry, return or tail call */
+	uintptr_t place;              /* see trail_hide() */
+	const struct lock_call *lock; /* of an entry that is to be recorded for it, or NULL */
 };
 
 enum {
@@ -50,10 +51,11 @@ struct transaction {
 	/* For trail.c. */
 	bool has_trail;
 	bool opens_handler;
-	uint32_t pieces;                     /* the counted calls that it has opened */
-	uint32_t counter;                    /* of the call that is counted, or 0 */
-	uintptr_t counted_frame;             /* that call's, or the tail call's */
-	uintptr_t handler_frame;             /* of a signal handler that begins or returns, or 0 */
+	uint32_t pieces;          /* the counted calls that it has opened */
+	uint32_t counter;         /* of the call that is counted, or 0 */
+	uintptr_t library_return; /* that call's return address if it is a library call, or 0 */
+	uintptr_t counted_frame;  /* that call's, or the tail call's */
+	uintptr_t handler_frame;  /* of a signal handler that begins or returns, or 0 */
 	const struct cached_site *tail_call; /* that begins, or NULL */
 	struct ctrace_trail trail;           /* as the probe found it */
 	/* The plan. It may set a few open calls in a row. */

@@ -14,6 +14,7 @@ void array_returned(void); /* for every kind of recording */
 
 /* counting_hooks_x86_64.c */
 void slot_enter(void);
+void slot_returned(void);
 void slot_tail(void);
 void slot_tail_indirect(void);
 
@@ -21,6 +22,7 @@ void slot_tail_indirect(void);
 KEEPS_REGISTERS void plain_enter(void);
 KEEPS_REGISTERS void plain_leave(void);
 KEEPS_REGISTERS void counting_enter(void);
+KEEPS_REGISTERS void counting_returned(void);
 KEEPS_REGISTERS void counting_tail(void);
 KEEPS_REGISTERS void counting_tail_indirect(void);
 KEEPS_REGISTERS void fast_path_returned(void);

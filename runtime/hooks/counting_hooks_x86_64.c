@@ -1,6 +1,6 @@
 /*
- * The most common cases of counting_path.h: a counted call's tail call, a repeated callback, and an
- * arc that has its second slot.
+ * The most common cases of counting_path.h: a counted call's tail call, a repeated callback, an
+ * arc that has its second slot, and the return of a counted library call.
  */
 #include "runtime/calls/tail_calls.h"
 #include "runtime/hooks/hook_macros_x86_64.h"
@@ -26,6 +26,9 @@ __attribute__((used)) static void define_constants(void)
 	FROM_BLOCK(tail, trail.tail);
 	CONSTANT(key_factor, TAIL_KEY_FACTOR);
 	CONSTANT(body_key_factor, offsetof(struct ctrace_body, key_factor));
+	CONSTANT(body_flags, offsetof(struct ctrace_body, flags));
+	CONSTANT(stub, CTRACE_BODY_STUB);
+	AT(has_fibers, process_state, has_fibers);
 }
 
 // clang-format off
@@ -128,6 +131,13 @@ __asm__(".pushsection .text\n"
 	"	mov %rdx, .Lframe(%rax)\n"
 	"	mov %rcx, .Lplace(%rax)\n"
 	"	movq $0, .Ltail(%rax)\n"
+	"	mov (%rsp), %rdx\n"
+	"	movslq 3(%rdx), %rcx\n"
+	"	testb $.Lstub, 7 + .Lbody_flags(%rdx, %rcx)\n"
+	"	jz 7f\n"
+	"	mov 8(%rsp), %rcx\n"
+	"	mov %rcx, .Ltail(%rax)\n"
+	"7:\n"
 	"	mov -8(%rsp), %rax\n"
 	"	mov -16(%rsp), %rcx\n"
 	"	mov -24(%rsp), %rdx\n"
@@ -137,6 +147,40 @@ __asm__(".pushsection .text\n"
 	"	mov -24(%rsp), %rdx\n"
 	"	jmp counting_enter\n"
 	"	.cfi_endproc; .size slot_enter, . - slot_enter\n"
+
+	/* As count_returned(). The hook's return address lies where the library call's did. */
+	"	.globl slot_returned; .hidden slot_returned; .type slot_returned, @function\n"
+	"	.balign 64\n"
+	"slot_returned: .cfi_startproc\n"
+	"	mov %rax, -8(%rsp)\n"
+	"	mov %rcx, -16(%rsp)\n"
+	"	mov probes_block@gottpoff(%rip), %rax\n"
+	"	mov %fs:(%rax), %rax\n"
+	"	test %rax, wipe_on_fork + .Lthread_mask(%rip)\n"
+	"	jz 8f\n"
+	"	mov (%rax), %rcx\n"
+	"	mov (%rcx), %rcx\n"
+	"	cmp %rcx, .Lplace(%rax)\n" /* the limit is 0, or above every counter */
+	"	jae 8f\n"
+	"	cmp %rsp, .Lframe(%rax)\n"
+	"	jne 8f\n"
+	"	cmp .Lhighest_frame(%rax), %rsp\n"
+	"	jae 8f\n"
+	"	cmpb $0, process + .Lhas_fibers(%rip)\n"
+	"	jne 8f\n"
+	"	mov .Ltail(%rax), %rcx\n"
+	"	test %rcx, %rcx\n"
+	"	jle 8f\n"
+	"	mov %rcx, .Lplace(%rax)\n"
+	"	movq $0, .Ltail(%rax)\n"
+	"	incq .Lwork(%rax)\n"
+	"	mov -8(%rsp), %rax\n"
+	"	mov -16(%rsp), %rcx\n"
+	"	ret\n"
+	"8:	mov -8(%rsp), %rax\n"
+	"	mov -16(%rsp), %rcx\n"
+	"	jmp counting_returned\n"
+	"	.cfi_endproc; .size slot_returned, . - slot_returned\n"
 
 	"tail_hook slot_tail, counting_tail, 0\n"
 	"tail_hook slot_tail_indirect, counting_tail_indirect, 8\n"

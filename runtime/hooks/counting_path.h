@@ -93,7 +93,7 @@ TRAIL_INLINE bool count_entry(struct recorder *recorder, struct counter_memory *
 	if (!counter || free_slot(&recorder->counting.table,
 				  slot_key(site, return_address, memory->trail.tail), true))
 		return false;
-	trail_count(memory, counter, frame, work);
+	trail_count(memory, counter, frame, site->kind & SITE_LIBRARY ? return_address : 0, work);
 	return true;
 }
 
@@ -146,6 +146,7 @@ TRAIL_INLINE bool count_returned(struct recorder *recorder, struct counter_memor
 
 	if (entry && trail->frame + sizeof(uintptr_t) == stack)
 		trail_move(trail, trail->frame, entry->key.origin);
+	trail_end_library_call(trail, stack);
 	machine_add(&trail->work, recorder->counting.hook_work / 2);
 	return true;
 }

@@ -10,6 +10,7 @@
 
 #include "runtime/calls/commit.h"
 #include "runtime/calls/filter.h"
+#include "runtime/calls/locks.h"
 #include "runtime/hooks/counting_path.h"
 #include "runtime/store/caption_capture.h"
 #include "runtime/sys/clock.h"
@@ -326,13 +327,18 @@ INLINE bool fast_tail_indirect(struct recorder *recorder, uintptr_t probe, uintp
 	return true;
 }
 
+/* At a probe after a call that has ended in unprobed code. */
+INLINE bool close_returned_calls(enum variant variant, struct stack_view view)
+{
+	locks_end_call(view.recorder, view.top);
+	return close_calls(variant, view, true);
+}
+
 INLINE bool fast_returned(struct recorder *recorder, uintptr_t stack)
 {
 	struct stack_view view = view_of(recorder);
 
-	/* The unprobed end of a tail chain has returned just now. */
-	if (view.top->tail && view.top->frame + sizeof(uintptr_t) == stack &&
-	    close_calls(VARIANT_FILTERED, view, true))
+	if (call_has_just_returned(view.top, stack) && close_returned_calls(VARIANT_FILTERED, view))
 		view = view_of(recorder);
 	return view.top->frame - stack < NEAR_CALLER_BYTES && recorder_has_caught_up(recorder);
 }

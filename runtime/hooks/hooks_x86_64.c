@@ -12,7 +12,25 @@ static KEEPS_REGISTERS __attribute__((noinline)) void
 handle_keeping_registers(enum ctrace_hook hook, uintptr_t address, uintptr_t stack,
 			 uintptr_t argument)
 {
-	handle_probe(&(struct probe){ hook, address, stack, argument, 0, NULL, 0, 0 });
+	handle_probe(&(struct probe){ hook, address, stack, argument, 0, NULL, 0, 0, NULL });
+}
+
+static KEEPS_REGISTERS __attribute__((noinline)) void
+handle_lock(uintptr_t address, uintptr_t stack, uintptr_t first, uintptr_t second, uintptr_t third)
+{
+	struct probe probe = { CTRACE_HOOK_ENTER, address, .stack = stack };
+	struct lock_call call;
+
+	if (current_recorder && !is_idle(current_recorder) &&
+	    locks_begin_call(current_recorder, machine_descriptor(address), stack,
+			     (const uintptr_t[]){ first, second, third }, &call))
+		probe.lock = &call;
+	handle_probe(&probe);
+}
+
+static KEEPS_REGISTERS void general_lock(uintptr_t first, uintptr_t second, uintptr_t third)
+{
+	handle_lock(PROBE_ADDRESS, PROGRAM_STACK, first, second, third);
 }
 
 INLINE uintptr_t point_argument(void)
@@ -76,6 +94,7 @@ HOOK(fast_path_returned, RETURNED, 0, fast_returned(recorder, PROGRAM_STACK))
 		[CTRACE_HOOK_LANDED] = general_landed,                                             \
 		[CTRACE_HOOK_CAUGHT] = general_caught,                                             \
 		[CTRACE_HOOK_NAMED] = general_named,                                               \
+		[CTRACE_HOOK_LOCK] = (void (*)(void))general_lock,                                 \
 		[CTRACE_HOOK_ENTER_POINT] = name##_enter_point,                                    \
 		[CTRACE_HOOK_LEAVE_POINT] = name##_leave_point,                                    \
 	}
@@ -97,7 +116,8 @@ HOOK(counting_tail, TAIL, 0, mixed_tail(recorder, PROBE_ADDRESS, FRAME_AT(TAIL),
 HOOK(counting_tail_indirect, TAIL_INDIRECT, 0,
      mixed_tail(recorder, PROBE_ADDRESS, FRAME_AT(TAIL_INDIRECT) + 1, *FRAME_AT(TAIL_INDIRECT)))
 HOOK(counting_returned, RETURNED, 0, mixed_returned(recorder, PROGRAM_STACK))
-HOOK(counting_landed, LANDED, int_result(), !argument && has_only_saved(recorder, PROBE_ADDRESS))
+HOOK(counting_landed, LANDED, int_result(),
+     !argument && has_only_saved(recorder, PROBE_ADDRESS, PROGRAM_STACK))
 HOOK(counting_enter_point, ENTER_POINT, point_argument(),
      !is_in_counted_tail_call(recorder) &&
 	     TIMED(recorder, fast_enter_point(VARIANT_COUNTING, recorder, PROBE_ADDRESS,
@@ -119,6 +139,7 @@ static void choose_hooks(void (*chosen[CTRACE_HOOK_COUNT])(void))
 	if (process.counting && !(process.modes & MODE_INSTRUCTIONS)) {
 		__builtin_memcpy(chosen, counting_hooks, sizeof counting_hooks);
 		chosen[CTRACE_HOOK_ENTER] = slot_enter;
+		chosen[CTRACE_HOOK_RETURNED] = slot_returned;
 		chosen[CTRACE_HOOK_LANDED] = counting_landed;
 		chosen[CTRACE_HOOK_TAIL] = slot_tail;
 		chosen[CTRACE_HOOK_TAIL_INDIRECT] = slot_tail_indirect;
@@ -145,6 +166,7 @@ static void set_hooks(struct ctrace_hooks *hooks)
 	choose_hooks(chosen);
 	for (int hook = 0; hook < CTRACE_HOOK_COUNT; hook++)
 		__atomic_store_n(&hooks->hook[hook], chosen[hook], __ATOMIC_RELAXED);
+	hooks->waiters = lock_waiters;
 	hooks->thread_offset = (long)((uintptr_t)&probes_block - machine_thread_pointer());
 }
 

@@ -26,7 +26,8 @@ INLINE bool is_in_counted_tail_call(const struct recorder *recorder)
 {
 	const struct counter_memory *memory = recorder->counting.active;
 
-	return memory && tail_call_at(memory, memory->trail.place) &&
+	return memory &&
+	       (tail_call_at(memory, memory->trail.place) || trail_is_in_library(&memory->trail)) &&
 	       memory->trail.frame <= memory->trail.highest_frame;
 }
 
@@ -92,21 +93,24 @@ INLINE bool mixed_returned(struct recorder *recorder, uintptr_t stack)
 	struct counter_memory *memory = counters_if_ready(recorder);
 	struct stack_view view = view_of(recorder);
 
-	/* The unprobed end of a tail chain has returned just now. */
-	if (view.top->tail && view.top->frame + sizeof(uintptr_t) == stack)
-		return TIMED(recorder, close_calls(VARIANT_COUNTING, view, true));
+	if (call_has_just_returned(view.top, stack))
+		return TIMED(recorder, close_returned_calls(VARIANT_COUNTING, view));
 	if (recorder->counting.active)
 		return memory && count_returned(recorder, memory, stack);
 	return fast_returned(recorder, stack);
 }
 
 /* After setjmp() has returned 0. Fibers may jump back to it, and must find its caller open. */
-INLINE bool has_only_saved(const struct recorder *recorder, uintptr_t probe)
+INLINE bool has_only_saved(const struct recorder *recorder, uintptr_t probe, uintptr_t stack)
 {
 	const struct ctrace_body *body = machine_descriptor(probe);
+	struct counter_memory *memory = counters_if_ready(recorder);
 
-	return body->flags & CTRACE_BODY_COUNTABLE && !process.has_fibers &&
-	       counters_if_ready(recorder);
+	if (!(body->flags & CTRACE_BODY_COUNTABLE) || process.has_fibers || !memory ||
+	    stack > memory->trail.highest_frame)
+		return false;
+	trail_end_library_call(&memory->trail, stack);
+	return true;
 }
 
 #endif

@@ -76,6 +76,7 @@ void switching_update(void)
 		fibers_forget_all();
 	modules_for_each_attached(is_on ? install_hooks : switch_hooks_off);
 	modules_set_switches(!is_on ? 0 : process.has_fibers ? PINNED_FOR_GOOD : CTRACE_SWITCH_ON);
+	modules_set_stubs(process_wants_library_calls());
 	modules_set_gates(gate_for(state, is_wanted_here));
 	if (before && !process.control)
 		let_go_of_buffers();

@@ -34,6 +34,8 @@ struct call_event {
 	bool highlight;
 	bool is_static;
 	bool is_member;
+	bool is_library;
+	bool is_region;
 	bool folded;
 	bool inferred;
 };
@@ -44,6 +46,16 @@ struct measure_event {
 	uint64_t call;
 	uint64_t block;
 	uint64_t amount;
+};
+
+struct extension_event {
+	uint32_t pid;
+	uint32_t tid;
+	uint16_t kind;
+	uint16_t size;
+	const uint8_t *bytes;
+	uint64_t call;
+	const char *text;
 };
 
 struct thread_event {
@@ -84,7 +96,9 @@ struct thread_event {
 	lttng_ust_field_integer_hex(uint32_t, source_hash, e->source_hash) \
 	lttng_ust_field_integer(uint8_t, is_static, e->is_static) \
 	lttng_ust_field_integer(uint8_t, is_member, e->is_member) \
-	lttng_ust_field_integer(uint64_t, program_ns, e->program_ns)
+	lttng_ust_field_integer(uint64_t, program_ns, e->program_ns) \
+	lttng_ust_field_integer(uint8_t, is_library, e->is_library) \
+	lttng_ust_field_integer(uint8_t, is_region, e->is_region)
 
 LTTNG_UST_TRACEPOINT_EVENT_CLASS(ctrace, opening,
 	LTTNG_UST_TP_ARGS(const struct call_event *, e),
@@ -140,6 +154,18 @@ LTTNG_UST_TRACEPOINT_EVENT_CLASS(ctrace, measure,
 MEASURE_EVENT(allocate)
 MEASURE_EVENT(free)
 MEASURE_EVENT(instructions)
+
+LTTNG_UST_TRACEPOINT_EVENT(ctrace, extension,
+	LTTNG_UST_TP_ARGS(const struct extension_event *, e),
+	LTTNG_UST_TP_FIELDS(
+		lttng_ust_field_integer(uint32_t, pid, e->pid)
+		lttng_ust_field_integer(uint32_t, tid, e->tid)
+		lttng_ust_field_integer(uint16_t, kind, e->kind)
+		lttng_ust_field_string(text, e->text)
+		lttng_ust_field_sequence(uint8_t, bytes, e->bytes, uint16_t, e->size)
+		lttng_ust_field_integer_hex(uint64_t, call, e->call)
+	)
+)
 
 LTTNG_UST_TRACEPOINT_EVENT(ctrace, thread,
 	LTTNG_UST_TP_ARGS(const struct thread_event *, e),

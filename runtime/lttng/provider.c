@@ -14,6 +14,7 @@
 
 #include "common/format/caption.h"
 #include "common/format/clock.h"
+#include "common/format/events.h"
 #include "common/format/lttng_format.h"
 #include "common/format/source_path.h"
 #include "runtime/lttng/app.h"
@@ -81,6 +82,8 @@ static void describe(struct call_event *event, const struct sent_call *call)
 	event->highlight = function->flags & CTRACE_FUNCTION_HIGHLIGHT;
 	event->is_static = function->flags & CTRACE_FUNCTION_STATIC;
 	event->is_member = function->flags & CTRACE_FUNCTION_MEMBER;
+	event->is_library = function->flags & CTRACE_FUNCTION_LIBRARY;
+	event->is_region = function->flags & CTRACE_FUNCTION_REGION;
 	event->call_file = call->call_file;
 	event->call_line = call->call_line;
 	event->frame = call->frame;
@@ -383,6 +386,32 @@ static void measure(enum trace_record_type type, uint32_t pid, uint32_t tid, uin
 	end_emission(&emission, 0);
 }
 
+static void extend(uint32_t pid, uint32_t tid, struct trace_extension head, const uint8_t *bytes)
+{
+	struct emission emission;
+	char text[CAPTION_TEXT_BYTES];
+
+	if (app_in_lttng_code || tid == exiting_tid)
+		return;
+	count(tid, false);
+	if (!begin_emission(&emission, pid, tid, 0))
+		return;
+	struct call_event blank = blank_event(&emission, pid, tid);
+	struct extension_event event = { pid,
+					 tid,
+					 head.kind,
+					 head.size,
+					 bytes,
+					 innermost(emission.sender).serial,
+					 extension_describe(head.kind, bytes, head.size, text)
+						 ? text
+						 : "" };
+
+	restate_if_due(&emission, &blank);
+	lttng_ust_tracepoint(ctrace, extension, &event);
+	end_emission(&emission, 0);
+}
+
 static void rename_thread(uint32_t pid, uint32_t tid, const char *name)
 {
 	struct emission emission;
@@ -421,5 +450,6 @@ __attribute__((visibility("default"))) const struct provider ctrace_lttng_provid
 	.prepare_thread = app_prepare_thread,
 	.emit = emit,
 	.measure = measure,
+	.extend = extend,
 	.rename = rename_thread,
 };

@@ -1,5 +1,6 @@
 #include "runtime/repair/site_lookup.h"
 
+#include "runtime/calls/tail_calls.h"
 #include "runtime/sys/code.h"
 
 /* If a caller's frame may vary by more than this, its distance does not identify it. */
@@ -19,6 +20,7 @@ static struct cached_site draft_site(struct site_key key, const struct ctrace_bo
 
 	site.callee.body = body;
 	site.frame_distance = body->frame_distance;
+	site.kind = body->flags & CTRACE_BODY_STUB ? SITE_LIBRARY : 0;
 	return site;
 }
 
@@ -92,7 +94,11 @@ add_call(struct transaction *tx, const struct entry_probe *entry, struct site_ke
 	if (place && is_target(entry, place, key.origin))
 		set_place(&site, place);
 	if (place && place->flags & CTRACE_PLACE_WATCHED)
-		site.kind = SITE_WATCHED;
+		site.kind |= SITE_WATCHED;
+	if (place && site.kind & SITE_LIBRARY) {
+		site.kind |= SITE_WATCHED;
+		tail_calls_watch_for_good(code_switch_after(caller, key.origin));
+	}
 	if (!place || !caller->function) {
 		site.kind |= SITE_UNPROBED_CALLER;
 		site.kind |= code_is_signal_return(key.origin) ? SITE_SIGNAL_HANDLER : 0;

@@ -1,8 +1,12 @@
 #include "runtime/repair/stack_repair.h"
 
 #include "runtime/calls/counting.h"
+#include "runtime/calls/events.h"
+#include "runtime/calls/library_calls.h"
+#include "runtime/calls/locks.h"
 #include "runtime/calls/site_index.h"
 #include "runtime/calls/tail_calls.h"
+#include "runtime/calls/trail.h"
 #include "runtime/repair/arrival.h"
 #include "runtime/repair/site_lookup.h"
 #include "runtime/repair/trail_following.h"
@@ -57,7 +61,7 @@ static bool is_in_tail_call(const struct transaction *tx, const struct open_call
 {
 	const struct open_call *top = shadow_top(tx);
 
-	return top->frame == call->frame && top->tail &&
+	return top->frame == call->frame && call_ends_unseen(top) &&
 	       (!top->return_address || top->return_address == call->return_address);
 }
 
@@ -70,6 +74,8 @@ static bool is_tail_target(const struct transaction *tx, const struct entry_prob
 {
 	const struct ctrace_point *tail = shadow_top(tx)->tail;
 
+	if (!tail)
+		return false;
 	if (!tail->place.target_hash)
 		return code_is_entry_of(tx->recorder->tail_target, entry_address(entry));
 	return tail->place.target_hash == entry->function->name_hash ||
@@ -92,6 +98,12 @@ static void come_from_caller(struct transaction *tx, const struct open_call *cal
 					shadow_top(tx)->frame - call->frame);
 }
 
+static bool is_counted(struct transaction *tx, const struct entry_probe *entry,
+		       const struct open_call *call)
+{
+	return !entry->lock && counting_takes(tx, call);
+}
+
 static void enter(struct transaction *tx, const struct entry_probe *entry)
 {
 	struct open_call call = { .frame = entry->frame, .return_address = *entry->return_slot };
@@ -102,7 +114,7 @@ static void enter(struct transaction *tx, const struct entry_probe *entry)
 		if (is_target || is_watched(tx)) {
 			call.site = site_of_tail_call(tx, entry,
 						      is_target ? shadow_top(tx)->tail : NULL);
-			if (call.site && !counting_takes(tx, &call))
+			if (call.site && !is_counted(tx, entry, &call))
 				extend_tail_chain(tx, &call, entry->words);
 			return;
 		}
@@ -115,8 +127,20 @@ static void enter(struct transaction *tx, const struct entry_probe *entry)
 		call.flags = arrival_from_unprobed(tx, call.frame, call.flags);
 	else
 		come_from_caller(tx, &call);
-	if (!counting_takes(tx, &call))
+	if (!is_counted(tx, entry, &call))
 		transaction_open(tx, RECORD_ENTRY, &call, entry->words);
+}
+
+static void enter_body(struct transaction *tx, const struct probe *probe,
+		       const struct ctrace_body *body)
+{
+	if (body->flags & CTRACE_BODY_STUB && !library_call_is_wanted(tx, body))
+		return;
+	enter(tx, &(struct entry_probe){
+			  probe->address, body, ctrace_reach(&body->function), NULL, probe->stack,
+			  machine_return_slot(probe->stack, probe->argument), probe->lock });
+	if (probe->lock)
+		locks_write(tx, probe->lock);
 }
 
 /*
@@ -156,8 +180,14 @@ static void enter_at_point(struct transaction *tx, const struct probe *probe)
 				     ctrace_reach(&point->function),
 				     block + 1,
 				     block[0],
-				     machine_return_slot(block[0], probe->argument) };
+				     machine_return_slot(block[0], probe->argument),
+				     NULL };
 
+	if (entry.function->flags & CTRACE_FUNCTION_EVENT) {
+		arrive_in(tx, at_frame(entry.body, entry.frame));
+		events_write(tx, entry.function, entry.words);
+		return;
+	}
 	if (!entry.function->caption)
 		entry.words = NULL;
 	if (!(point->place.flags & CTRACE_PLACE_INLINED)) {
@@ -264,11 +294,6 @@ static void begin_tail_call(struct transaction *tx, const struct probe *probe, u
 		tail_call_watch(entry);
 }
 
-static bool has_just_returned(const struct open_call *call, uintptr_t stack)
-{
-	return call->tail && call->frame + sizeof call->return_address == stack;
-}
-
 static void come_back(struct transaction *tx, const struct ctrace_body *body, uintptr_t stack)
 {
 	struct activation running = at_call(body, stack);
@@ -276,9 +301,9 @@ static void come_back(struct transaction *tx, const struct ctrace_body *body, ui
 
 	/* The unprobed end of a tail chain returns unseen, and may have switched fibers before. */
 	while (depth && !call_is(shadow_call(tx, depth), &running) &&
-	       !has_just_returned(shadow_call(tx, depth), stack))
+	       !call_has_just_returned(shadow_call(tx, depth), stack))
 		depth--;
-	if (depth && has_just_returned(shadow_call(tx, depth), stack)) {
+	if (depth && call_has_just_returned(shadow_call(tx, depth), stack)) {
 		arrival_cut_to(tx, depth);
 		if (!tx->refused)
 			transaction_close_to(tx, first_in_frame(tx) - 1, RECORD_EXIT);
@@ -295,6 +320,8 @@ static void land(struct transaction *tx, const struct ctrace_body *body, uintptr
 {
 	struct activation running = at_call(body, stack);
 
+	if (shadow_top(tx)->flags & SITE_LIBRARY && call_has_just_returned(shadow_top(tx), stack))
+		come_back(tx, body, stack);
 	arrive_in(tx, running);
 	while (tx->depth && !tx->refused && call_is(shadow_top(tx), &running) &&
 	       shadow_top(tx)->site->function != ctrace_follow(&body->function) &&
@@ -325,8 +352,8 @@ static bool needs_trail(const struct transaction *tx, const struct probe *probe)
 	site = sites_find(&tx->recorder->sites,
 			  (struct site_key){ probe->address,
 					     *machine_return_slot(probe->stack, probe->argument) });
-	return tail_call_at(tx->recorder->counting.table.memory, tx->trail.place) || !site ||
-	       site->kind & SITE_UNPROBED_CALLER;
+	return tail_call_at(tx->recorder->counting.table.memory, tx->trail.place) ||
+	       trail_is_in_library(&tx->trail) || !site || site->kind & SITE_UNPROBED_CALLER;
 }
 
 void repair_and_apply(struct transaction *tx, const struct probe *probe)
@@ -338,10 +365,7 @@ void repair_and_apply(struct transaction *tx, const struct probe *probe)
 		trail_follow(tx, probe, false);
 	switch (probe->hook) {
 	case CTRACE_HOOK_ENTER:
-		enter(tx,
-		      &(struct entry_probe){ probe->address, body, ctrace_reach(&body->function),
-					     NULL, probe->stack,
-					     machine_return_slot(probe->stack, probe->argument) });
+		enter_body(tx, probe, body);
 		break;
 	case CTRACE_HOOK_LEAVE:
 		leave(tx, body, probe->stack);
@@ -373,8 +397,10 @@ void repair_and_apply(struct transaction *tx, const struct probe *probe)
 		leave_at_point(tx, probe);
 		break;
 	case CTRACE_HOOK_NAMED:
-		transaction_needs_mask(tx);
+		if (transaction_needs_mask(tx))
+			come_back(tx, body, probe->stack);
 		break;
+	case CTRACE_HOOK_LOCK: /* it comes here as an entry */
 	case CTRACE_HOOK_COUNT:
 		break;
 	}

@@ -2,6 +2,7 @@
 
 #include <sys/param.h>
 
+#include "runtime/store/process.h"
 #include "runtime/sys/code.h"
 #include "runtime/sys/loader.h"
 
@@ -29,7 +30,7 @@ static uint32_t own_time_ns(const struct sites *sites, const struct ctrace_body 
 	const struct cached_site *known =
 		sites_find(sites, (struct site_key){ KEY_BODY, (uintptr_t)body });
 
-	if (code_follows_hook(body, address))
+	if (body->flags & CTRACE_BODY_STUB || code_follows_hook(body, address))
 		return 0;
 	if (!known || !body->key_factor)
 		return period_ns;
@@ -86,12 +87,17 @@ static struct code_owner nearest_caller(const struct sites *sites,
 
 	for (uint32_t i = 0; i < count; i++) {
 		struct code_owner owner = modules_find(sample->stacked[i] - 1);
+		const struct cached_site *origin = origin_at(sites, sample, i);
 
+		if (!owner.body || !owner.body->function ||
+		    !body_place_of_call(owner.body, sample->stacked[i]) ||
+		    !is_alive(sites, sample, count, i, owner.body))
+			continue;
+		if (origin && origin->via && site_is_mapped(origin->via) &&
+		    process_wants_library_calls())
+			return origin->via->callee;
 		/* As in trail_following.c, one that only forwards leaves the time to its caller. */
-		if (owner.body && owner.body->function &&
-		    !(owner.body->flags & CTRACE_BODY_FORWARDS) &&
-		    body_place_of_call(owner.body, sample->stacked[i]) &&
-		    is_alive(sites, sample, count, i, owner.body))
+		if (!(owner.body->flags & CTRACE_BODY_FORWARDS))
 			return owner;
 	}
 	return (struct code_owner){ 0 };

@@ -1,6 +1,7 @@
 #include "runtime/repair/trail_following.h"
 
 #include "runtime/calls/tail_calls.h"
+#include "runtime/calls/trail.h"
 #include "runtime/repair/arrival.h"
 #include "runtime/repair/site_lookup.h"
 #include "runtime/repair/stacks.h"
@@ -70,6 +71,26 @@ static bool tail_call_goes_on(struct transaction *tx, const struct probe *probe,
 	       (stacks_can_read(tx, frame) && *(const uintptr_t *)frame == entry->key.origin);
 }
 
+static bool follows_call(const struct probe *probe)
+{
+	return probe->hook == CTRACE_HOOK_RETURNED || probe->hook == CTRACE_HOOK_LANDED ||
+	       probe->hook == CTRACE_HOOK_CAUGHT || probe->hook == CTRACE_HOOK_NAMED;
+}
+
+/* Whether the trail's library call has run until this probe, or is running still. */
+static bool library_call_has_gone_on(struct transaction *tx, const struct probe *probe,
+				     const struct position *position)
+{
+	uintptr_t frame = tx->trail.frame;
+
+	if (follows_call(probe))
+		return probe->stack == frame + WORD;
+	if (position->entered_frame == frame)
+		return position->return_address == tx->trail.tail;
+	return !is_left(tx, position, frame) && stacks_can_read(tx, frame) &&
+	       *(const uintptr_t *)frame == tx->trail.tail;
+}
+
 /* The plain build has a tail call there, so a sampling profiler charges the library to the caller.
  */
 static bool has_only_forwarded(const struct probe *probe, const struct activation *at)
@@ -114,7 +135,18 @@ uint32_t trail_follow(struct transaction *tx, const struct probe *probe, bool is
 		tail_call_watch(tail);
 		return walk.count;
 	}
-	if (!walk_begin_at_place(tx, &walk, tail ? tail->key.origin : tx->trail.place, frame))
+
+	uintptr_t place = tail ? tail->key.origin : tx->trail.place;
+
+	if (trail_is_in_library(&tx->trail) && library_call_has_gone_on(tx, probe, &position)) {
+		if (!walk_begin_at_place(tx, &walk, place, frame))
+			return 0;
+		walk.is_doubtful = is_handler;
+		walk.return_address = tx->trail.tail;
+		return arrival_by_walk(tx, &walk) ? walk.count : 0;
+	}
+	if (!walk_begin_at_place(tx, &walk,
+				 trail_is_in_library(&tx->trail) ? tx->trail.tail : place, frame))
 		return 0;
 	if (is_brief_sample && has_only_forwarded(probe, &walk.at) &&
 	    shadow_top(tx)->frame != probe->stack &&

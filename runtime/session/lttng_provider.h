@@ -52,6 +52,8 @@ struct provider {
 	 */
 	void (*measure)(enum trace_record_type type, uint32_t pid, uint32_t tid, uint64_t serial,
 			uint64_t amount);
+	void (*extend)(uint32_t pid, uint32_t tid, struct trace_extension head,
+		       const uint8_t *bytes);
 	/* Any thread of the process has a new name. */
 	void (*rename)(uint32_t pid, uint32_t tid, const char *name);
 };

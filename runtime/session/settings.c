@@ -194,6 +194,8 @@ const struct record_option record_options[] = {
 	  FIELD(buffer_size), .least = MIN_BUFFER_BYTES, .most = 4ULL << 30 },
 	{ "every-call", NULL, "time every call, and count none", set_flag, FIELD(every_call) },
 	{ "time", "GLOB", "always time these functions", add_globs, FIELD(time) },
+	{ "no-library-calls", NULL, "charge calls of libraries to their callers", set_flag,
+	  FIELD(no_library_calls) },
 	{ "summary", NULL, "add the calls up by call path, in bounded space", set_flag,
 	  FIELD(summary),
 	  .excludes = { { "last", "a summary has no older calls to drop" },

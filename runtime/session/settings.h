@@ -40,6 +40,7 @@ struct settings {
 	uint32_t depth;       /* 0 for no limit */
 	bool paused;
 	bool every_call;
+	bool no_library_calls;
 	bool keeps_slow;
 	bool summary; /* settings_parse() sets it for settings_keep_calls() too */
 	bool memory;

@@ -10,6 +10,7 @@
 	 (long)offsetof(struct counter_memory, block))
 
 _Static_assert(offsetof(struct counter_block, counters) == CTRACE_COUNTERS_AT &&
+		       offsetof(struct counter_block, tid) == CTRACE_TID_AT &&
 		       FROM_BLOCK(trail) == CTRACE_TRAIL_AT &&
 		       FROM_BLOCK(slots) == CTRACE_SLOTS_AT && (int)MAX_COUNTERS == CTRACE_SLOTS,
 	       "the probes rely on this layout");

@@ -17,8 +17,11 @@ enum {
 	SHORT_HOOK_WORK = 2, /* of a call that slot_enter() counts */
 };
 
-/* A tail call's word is a multiple of this, so it changes a key but not the key's slot. */
-#define TAIL_WORD_FACTOR (SITE_HASH_FACTOR * CTRACE_SLOTS)
+/* It is negative, and a multiple of the slots, so it changes a key but not the key's slot. */
+static inline uint64_t tail_word(uint32_t number)
+{
+	return number * SITE_HASH_FACTOR * CTRACE_SLOTS | 1ULL << 63;
+}
 
 struct counted_arc {
 	const struct cached_site *site;

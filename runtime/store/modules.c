@@ -1,11 +1,13 @@
 #include "runtime/store/modules.h"
 
 #include <elf.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/param.h>
 
 #include "runtime/store/process.h"
 #include "runtime/sys/arena.h"
+#include "runtime/sys/code.h"
 #include "runtime/sys/kernel.h"
 
 struct code_range {
@@ -29,8 +31,9 @@ struct module {
 	struct body_span bodies;
 	uintptr_t start, bytes; /* of all its segments */
 	bool shares_gate;
-	bool has_been_found;       /* so a site may refer to it */
-	uint8_t switch_value;      /* as they were last set together */
+	bool has_been_found;  /* so a site may refer to it */
+	uint8_t switch_value; /* as they were last set together */
+	bool are_stubs_unwanted;
 	struct code_range *ranges; /* sorted */
 	size_t range_count;
 	size_t range_room;
@@ -301,7 +304,28 @@ void modules_set_switches(uint8_t value)
 		module->switch_value = value;
 		for (const struct ctrace_body *body = module->bodies.first;
 		     body <= module->bodies.last; body++)
-			set_switches(body, value);
+			if (!(body->flags & CTRACE_BODY_STUB))
+				set_switches(body, value);
+	}
+}
+
+void modules_set_stubs(bool are_wanted)
+{
+	for (struct module *module = modules; module; module = module->next) {
+		if (!module_is_attached(module) || module->are_stubs_unwanted != are_wanted)
+			continue;
+		module->are_stubs_unwanted = !are_wanted;
+		for (const struct ctrace_body *body = module->bodies.first;
+		     body <= module->bodies.last; body++) {
+			uint8_t *own_switch = (uint8_t *)ctrace_follow(&body->switches);
+
+			if (body->flags & CTRACE_BODY_STUB && are_wanted)
+				__atomic_fetch_and(own_switch, ~CTRACE_STUB_UNWANTED,
+						   __ATOMIC_RELAXED);
+			else if (body->flags & CTRACE_BODY_STUB)
+				__atomic_fetch_or(own_switch, CTRACE_STUB_UNWANTED,
+						  __ATOMIC_RELAXED);
+		}
 	}
 }
 
@@ -338,6 +362,41 @@ struct code_owner modules_find(uintptr_t address)
 	}
 	process_unlock();
 	return owner;
+}
+
+struct code_owner modules_find_entry(uintptr_t address)
+{
+	struct code_owner owner = { 0 };
+
+	for (uintptr_t at = address; !owner.body && code_is_entry_of(address, at); at++)
+		owner = modules_find(at);
+	return owner;
+}
+
+static bool defines(const struct module *module, const struct ctrace_function *function)
+{
+	for (const struct ctrace_body *body = module->bodies.first; body <= module->bodies.last;
+	     body++) {
+		const struct ctrace_function *own = ctrace_follow(&body->function);
+
+		if (own && own->name_hash == function->name_hash &&
+		    !(own->flags & (CTRACE_FUNCTION_LIBRARY | CTRACE_FUNCTION_STATIC)) &&
+		    strcmp(text_at(&own->name), text_at(&function->name)) == 0)
+			return true;
+	}
+	return false;
+}
+
+bool modules_define_elsewhere(const struct module *own, const struct ctrace_function *function)
+{
+	bool is_defined = false;
+
+	process_lock();
+	for (const struct module *module = modules; module && !is_defined; module = module->next)
+		is_defined =
+			module != own && module_is_attached(module) && defines(module, function);
+	process_unlock();
+	return is_defined;
 }
 
 bool modules_is_in_return_routine(uintptr_t address)

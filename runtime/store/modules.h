@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-#include "common/abi/probe_abi.h"
+#include "common/abi/library_abi.h"
 
 /* Once found, it is never freed, so that a site can ask whether its descriptors still exist. */
 struct module;
@@ -22,10 +22,12 @@ struct body_span {
 
 struct body_span modules_bodies_around(const struct ctrace_body *any_body);
 
-/* These four take the process's lock, so signals must be masked. */
+/* These six take the process's lock, so signals must be masked. */
 bool modules_add(const struct ctrace_module *description);
 void modules_remove(const struct ctrace_module *description);
 struct code_owner modules_find(uintptr_t address);
+struct code_owner modules_find_entry(uintptr_t address); /* see code_is_entry_of() */
+bool modules_define_elsewhere(const struct module *own, const struct ctrace_function *function);
 bool modules_is_in_return_routine(uintptr_t address);
 
 /* NULL unless one of the body's calls returns there. */
@@ -54,6 +56,9 @@ bool modules_are_ending(void);
 
 /* Needs the lock. Sets the switches of each module, unless they were last set so. Pins stay. */
 void modules_set_switches(uint8_t value);
+
+/* Needs the lock. */
+void modules_set_stubs(bool are_wanted);
 
 /* Whether the address lies in its code or data. False of NULL. */
 bool module_holds(const struct module *module, uintptr_t address);

@@ -110,6 +110,12 @@ void process_wipe_if_forked(void);
 
 void process_lose(enum trace_loss loss);
 
+/* The C API leaves them out. */
+static inline bool process_wants_library_calls(void)
+{
+	return !process.settings.no_library_calls && (process.writes_files || process.provider);
+}
+
 /* A session's start does not advance the generation, so probes must poll for it. */
 static inline bool lttng_wants_calls(void)
 {

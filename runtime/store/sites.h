@@ -24,6 +24,7 @@ enum site_kind {
 	SITE_UNPROBED_CALLER = 1 << 0,
 	SITE_SIGNAL_HANDLER = 1 << 1,
 	SITE_WATCHED = 1 << 2, /* the caller has a probe where the call returns */
+	SITE_LIBRARY = 1 << 3, /* the callee is a stub, so that probe ends the call */
 };
 
 /* See tail_calls.h. */
@@ -76,7 +77,7 @@ struct cached_site {
 	struct tail_call tail;
 	/* For finding chains of tail calls: see counted_calls.c. */
 	struct cached_site *next_tail_call; /* to the same body */
-	struct cached_site *via;
+	struct cached_site *via; /* for a return address: the library call that it is of */
 	struct {
 		uintptr_t probe;
 		struct cached_site *tail_calls;

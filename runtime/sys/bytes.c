@@ -10,6 +10,7 @@
 HIDDEN(memcpy);
 HIDDEN(memmove);
 HIDDEN(memset);
+HIDDEN(strcmp);
 HIDDEN(strlen);
 
 void *memmove(void *to, const void *from, size_t bytes)
@@ -51,4 +52,11 @@ size_t strlen(const char *text)
 	while (text[length])
 		length++;
 	return length;
+}
+
+int strcmp(const char *a, const char *b)
+{
+	for (; *a && *a == *b; b++)
+		a++;
+	return (unsigned char)*a - (unsigned char)*b;
 }

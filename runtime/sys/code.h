@@ -16,6 +16,14 @@ bool code_call_leads_to(uintptr_t address, uintptr_t function);
 /* The same for the direct jump at `address`. */
 bool code_jump_leads_to(uintptr_t address, uintptr_t function);
 
+struct code_destination {
+	uintptr_t address;
+	bool is_from_slot; /* of the GOT, which the loader may not have filled in yet */
+};
+
+/* Where a stub's jump leads, beyond the PLT. */
+struct code_destination code_destination_of_jump(uintptr_t address);
+
 /* The switch of the probe after the call that returns to `address`, or NULL if it has none. */
 uint8_t *code_switch_after(const struct ctrace_body *body, uintptr_t address);
 

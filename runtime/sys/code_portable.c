@@ -56,3 +56,8 @@ bool code_follows_hook(const struct ctrace_body *body, uintptr_t address)
 	(void)body, (void)address;
 	return false;
 }
+
+struct code_destination code_destination_of_jump(uintptr_t address)
+{
+	return (struct code_destination){ address, false };
+}

@@ -41,17 +41,21 @@ static uintptr_t operand_before(uintptr_t end)
 	return end + (int32_t)word_at(end - sizeof(int32_t));
 }
 
-/* `target` may be a stub in the PLT. */
-static bool leads_to(uintptr_t target, uintptr_t function)
+static struct code_destination beyond_plt(uintptr_t target)
 {
 	const uint32_t endbr64 = 0xfa1e0ff3;
+	uintptr_t jump = target + (word_at(target) == endbr64 ? sizeof endbr64 : 0);
 
-	if (code_is_entry_of(target, function))
-		return true;
-	target += word_at(target) == endbr64 ? sizeof endbr64 : 0;
-	target += *(const uint8_t *)target == BOUNDS_PREFIX;
-	return (uint16_t)word_at(target) == JUMP_THROUGH_SLOT &&
-	       code_is_entry_of(*(const uintptr_t *)operand_before(target + 6), function);
+	jump += *(const uint8_t *)jump == BOUNDS_PREFIX;
+	if ((uint16_t)word_at(jump) != JUMP_THROUGH_SLOT)
+		return (struct code_destination){ target, false };
+	return (struct code_destination){ *(const uintptr_t *)operand_before(jump + 6), true };
+}
+
+static bool leads_to(uintptr_t target, uintptr_t function)
+{
+	return code_is_entry_of(target, function) ||
+	       code_is_entry_of(beyond_plt(target).address, function);
 }
 
 bool code_call_leads_to(uintptr_t address, uintptr_t function)
@@ -67,13 +71,24 @@ bool code_call_leads_to(uintptr_t address, uintptr_t function)
 	return opcode >> 8 == CALL && leads_to(operand, function);
 }
 
-bool code_jump_leads_to(uintptr_t address, uintptr_t function)
+/* One through a slot is taken for a part of the PLT. */
+static uintptr_t target_of_jump(uintptr_t address)
 {
 	const uint8_t *code = (const uint8_t *)address;
 
 	if (code[0] == SHORT_JUMP)
-		return leads_to(address + 2 + (int8_t)code[1], function);
-	return leads_to(code[0] == JUMP ? operand_before(address + 5) : address, function);
+		return address + 2 + (int8_t)code[1];
+	return code[0] == JUMP ? operand_before(address + 5) : address;
+}
+
+bool code_jump_leads_to(uintptr_t address, uintptr_t function)
+{
+	return leads_to(target_of_jump(address), function);
+}
+
+struct code_destination code_destination_of_jump(uintptr_t address)
+{
+	return beyond_plt(target_of_jump(address));
 }
 
 uint8_t *code_switch_after(const struct ctrace_body *body, uintptr_t address)
@@ -90,10 +105,7 @@ uint8_t *code_switch_after(const struct ctrace_body *body, uintptr_t address)
 
 uintptr_t code_after_probe(uintptr_t probe)
 {
-	const uint8_t *jump = (const uint8_t *)probe + NOP_BYTES;
-
-	return jump[0] == SHORT_JUMP ? (uintptr_t)jump + 2 + (int8_t)jump[1]
-				     : operand_before((uintptr_t)jump + 5);
+	return target_of_jump(probe + NOP_BYTES);
 }
 
 /* A short or a long jump lies between the test and that place. */

@@ -29,7 +29,7 @@ def marks_of(test, *traces):
     """How many calls have each mark, as "parse [resumed]"."""
     counts = collections.Counter()
     # Through grep, since there may be millions of lines.
-    script = 'set -o pipefail; "$0" replay "$@" | { grep -F "  [" || true; }'
+    script = 'set -o pipefail; "$0" replay --no-library-calls "$@" | { grep -F "  [" || true; }'
     for line in test.execute("bash", "-c", script, CTRACE, *traces).stdout.splitlines():
         name = NAME_IN_REPLAY.match(line)[1]
         counts.update(f"{bare(name)} [{mark}]" for mark in MARKS if f"[{mark}]" in line)

@@ -19,6 +19,7 @@ BUILD = Path(os.environ.get("CTRACE_BUILD", ROOT / "build")).resolve()
 CTRACE = BUILD / "ctrace"
 PLUGIN = f"-fplugin={BUILD}/ctrace.so"
 WORKLOADS = ROOT / "tests" / "workloads"
+READING_COMMANDS = ("report", "replay", "export", "flame", "html", "slowest", "diff", "stat")
 
 
 def choose_compiler(gcc):
@@ -68,6 +69,8 @@ def without_pauses(tree):
 
 class Case(unittest.TestCase):
     maxDiff = None
+    # Which library calls a program makes depends on GCC and libc, so most tests read without them.
+    shows_library_calls = False
 
     def setUp(self):
         scratch = tempfile.TemporaryDirectory(prefix="ctrace-")
@@ -105,6 +108,8 @@ class Case(unittest.TestCase):
                             "-o", output, "-pthread", *flags, status=status)
 
     def ctrace(self, *arguments, **options):
+        if arguments and arguments[0] in READING_COMMANDS and not self.shows_library_calls:
+            arguments = (arguments[0], "--no-library-calls", *arguments[1:])
         return self.execute(CTRACE, *arguments, **options)
 
     def record(self, *command, **options):

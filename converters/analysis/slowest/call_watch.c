@@ -4,6 +4,7 @@ enum {
 	/* A call with more paths than this keeps only those with 1/LEAST_SHARE of its time. */
 	FEW_PATHS = 256,
 	LEAST_SHARE = 1000,
+	LEAST_WAIT_SHARE = 10,
 	/* Fewer samples say too little about how a call's own time divides. */
 	LEAST_SAMPLES = 3
 };
@@ -39,6 +40,7 @@ struct call_watch *call_watch_new(struct path_tree *paths)
 		.depth = UNWATCHED,
 		.tallies = g_array_new(FALSE, TRUE, sizeof(struct tally)),
 		.entered = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
+		.waits = g_array_new(FALSE, FALSE, sizeof(struct call_waits)),
 	};
 	g_array_set_size(watch->tallies, 1);
 	return watch;
@@ -48,6 +50,7 @@ void call_watch_free(struct call_watch *watch)
 {
 	g_array_unref(watch->tallies);
 	g_array_unref(watch->entered);
+	g_array_unref(watch->waits);
 	g_free(watch);
 }
 
@@ -88,6 +91,53 @@ void call_watch_leave(struct call_watch *watch, const struct call *callee)
 	tally->sum.total_ns += callee->total_ns;
 	tally->sum.blocked_ns += call_total(callee, MEASURE_BLOCKED);
 	tally->sum.preempted_ns += call_total(callee, MEASURE_PREEMPTED);
+}
+
+static void add_wait(struct call_watch *watch, const struct lock_span *span)
+{
+	struct call_waits *all = (struct call_waits *)watch->waits->data, *same = all;
+
+	while (same < all + watch->waits->len &&
+	       (same->longest.name != span->name || same->longest.kind != span->kind))
+		same++;
+	if (same == all + watch->waits->len) {
+		g_array_append_val(watch->waits,
+				   ((struct call_waits){ *span, 1, span->wait_ns, NULL }));
+		return;
+	}
+	same->count++;
+	same->wait_ns += span->wait_ns;
+	if (span->wait_ns > same->longest.wait_ns)
+		same->longest = *span;
+}
+
+void call_watch_note_waits(struct call_watch *watch, const struct thread *thread,
+			   const struct call *ended)
+{
+	const struct lock_step *step = watch->lock_calls.steps;
+
+	for (uint32_t left = lock_calls_end(&watch->lock_calls, ended); left--; step++) {
+		struct lock_span span = lock_span_of(thread, ended, step);
+
+		if (step->event.fields.action == LOCK_WAITS)
+			add_wait(watch, &span);
+	}
+}
+
+static int compare_waits(const void *left, const void *right)
+{
+	const struct call_waits *a = left, *b = right;
+
+	return (a->wait_ns < b->wait_ns) - (a->wait_ns > b->wait_ns);
+}
+
+static void keep_waits(const struct call_watch *watch, const struct kept_call *kept)
+{
+	g_array_sort(watch->waits, compare_waits);
+	for (guint i = 0; i < MIN(watch->waits->len, KEPT_LOCKS); i++)
+		if (g_array_index(watch->waits, struct call_waits, i).wait_ns >
+		    kept->duration_ns / LEAST_WAIT_SHARE)
+			kept->context->waits[i] = g_array_index(watch->waits, struct call_waits, i);
 }
 
 static void add_find(struct call_watch *watch, uint32_t around, uint32_t path, uint32_t interval_ns)
@@ -191,6 +241,7 @@ struct kept_call call_watch_keep(const struct call_watch *watch, const struct th
 
 	g_free(paths);
 	kept.context->paused_ns = watch->paused_ns;
+	keep_waits(watch, &kept);
 	return kept;
 }
 
@@ -200,6 +251,8 @@ void call_watch_end(struct call_watch *watch)
 		*tally_of(watch, g_array_index(watch->entered, uint32_t, i)) = (struct tally){ 0 };
 	if (watch->entered->len)
 		g_array_set_size(watch->entered, 0);
+	if (watch->waits->len)
+		g_array_set_size(watch->waits, 0);
 	*tally_of(watch, 0) = (struct tally){ 0 };
 	watch->depth = UNWATCHED;
 }

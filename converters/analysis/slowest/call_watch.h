@@ -23,6 +23,8 @@ struct call_watch {
 	GArray *entered;                 /* the paths, each after its parent */
 	GHashTable *finds;               /* what samples found */
 	uint64_t paused_ns;
+	struct lock_calls lock_calls;
+	GArray *waits; /* struct call_waits */
 };
 
 struct call_watch *call_watch_new(struct path_tree *paths);
@@ -30,7 +32,9 @@ void call_watch_free(struct call_watch *watch);
 
 void call_watch_begin(struct call_watch *watch, struct call *call);
 
-/* These three are for what happens inside the call. */
+/* These four are for what happens inside the call. */
+void call_watch_note_waits(struct call_watch *watch, const struct thread *thread,
+			   const struct call *ended);
 void call_watch_enter(struct call_watch *watch, struct call *callee);
 void call_watch_leave(struct call_watch *watch, const struct call *callee);
 void call_watch_sample(struct call_watch *watch, const struct thread_sample *sample);

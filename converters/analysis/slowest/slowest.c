@@ -133,6 +133,8 @@ static void leave(struct consumer *consumer, struct thread *thread, struct call 
 {
 	struct slowest *slowest = (struct slowest *)consumer;
 
+	if (((struct call_watch *)thread->data)->lock_calls.depth)
+		call_watch_note_waits(thread->data, thread, call);
 	if (call->depth == slowest->summed_depth)
 		slowest->summed_depth = UNWATCHED;
 	else if (call->data.number == 0)
@@ -156,6 +158,16 @@ static void add_sample(struct consumer *consumer, struct thread *thread,
 	(void)consumer;
 	if (watch->depth != UNWATCHED)
 		call_watch_sample(watch, given);
+}
+
+static void add_extension(struct consumer *consumer, struct thread *thread,
+			  const struct extension *given)
+{
+	struct call_watch *watch = thread->data;
+
+	(void)consumer;
+	if (watch->depth != UNWATCHED)
+		lock_calls_take(&watch->lock_calls, given);
 }
 
 static struct consumer *clone_consumer(const struct consumer *consumer)
@@ -212,6 +224,7 @@ struct slowest *slowest_new(const char *glob, uint32_t limit)
 			      .leave = leave,
 			      .pause = add_pause,
 			      .sample = add_sample,
+			      .extension = add_extension,
 			      .end_thread = end_thread,
 			      .clone = clone_consumer,
 			      .merge = merge,
@@ -224,10 +237,24 @@ struct slowest *slowest_new(const char *glob, uint32_t limit)
 		.paths = path_tree_new(&PATH_COLUMN(MEASURE_TIME), 1, WATCH_LEVELS),
 		.counting_callers = g_hash_table_new(NULL, NULL),
 		.examples = g_array_new(FALSE, TRUE, sizeof(struct example)),
+		.waits = g_ptr_array_new_with_free_func(lock_wait_free),
 	};
 	slowest->paths->limit = WATCH_PATHS;
 	g_array_set_clear_func(slowest->examples, clear_example);
 	return slowest;
+}
+
+static void list_waits(struct slowest *slowest, const struct kept_call *call)
+{
+	struct call_waits *waits = call->context->waits;
+
+	for (int i = 0; i < KEPT_LOCKS && waits[i].count; i++) {
+		struct lock_wait *wait = lock_wait_new(
+			&waits[i].longest, (struct lock_party){ .tid = call->thread->tid });
+
+		waits[i].explained = wait;
+		g_ptr_array_add(slowest->waits, wait);
+	}
 }
 
 void slowest_finish(struct slowest *slowest, const struct run *run)
@@ -245,6 +272,8 @@ void slowest_finish(struct slowest *slowest, const struct run *run)
 	slowest->lacks_sums = run->lacks_sums;
 	slowest->lacks_short_calls = run->lacks_short_calls;
 	longest_calls_sort(&slowest->longest);
+	for (size_t i = 0; i < slowest->longest.count; i++)
+		list_waits(slowest, &slowest->longest.calls[i]);
 }
 
 void slowest_free(struct slowest *slowest)
@@ -255,6 +284,7 @@ void slowest_free(struct slowest *slowest)
 	g_hash_table_unref(slowest->counting_callers);
 	path_tree_free(slowest->paths);
 	g_array_unref(slowest->examples);
+	g_ptr_array_unref(slowest->waits);
 	g_free(slowest);
 }
 

@@ -25,13 +25,14 @@ struct slowest {
 	uint64_t cut_calls;      /* timed, but not in `durations`, as they were suspended */
 	uint64_t unspread_calls; /* timed, but their durations were not kept */
 	uint32_t summed_depth;   /* of the function's outermost open sum, or UNWATCHED */
-	/* These six are final after slowest_finish(). */
+	/* These seven are final after slowest_finish(). */
 	bool has_counted; /* `durations` lacks some calls, or may */
 	bool calls_estimated;
 	bool has_samples;
 	bool lacks_sums; /* this and the next are as in struct run */
 	bool lacks_short_calls;
 	GHashTable *counting_callers; /* the functions that have counted callees */
+	GPtrArray *waits; /* the struct lock_wait of the longest calls, which lack their holders */
 
 	GByteArray *matches;     /* by function */
 	struct path_tree *paths; /* numbers the paths below the function */

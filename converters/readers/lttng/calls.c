@@ -131,6 +131,8 @@ static const struct site *site_of(struct run *run, const bt_field *fields)
 	struct function like = {
 		.flags = (field_number(fields, "is_static") ? FUNCTION_STATIC : 0) |
 			 (field_number(fields, "is_member") ? FUNCTION_MEMBER : 0) |
+			 (field_number(fields, "is_library") ? FUNCTION_LIBRARY : 0) |
+			 (field_number(fields, "is_region") ? FUNCTION_REGION : 0) |
 			 field_number(fields, "inline_scopes") << FUNCTION_INLINE_SCOPES_SHIFT,
 		.line = field_number(fields, "line"),
 		.source_hash = field_number(fields, "source_hash"),

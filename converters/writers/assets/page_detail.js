@@ -22,13 +22,18 @@ function drawSwatch({ colour, highlight }) {
   return swatch;
 }
 
+/** @param {PageFunction} about */
+function placeOf({ file, line }) {
+  return file ? `${file}:${line}` : "in a library";
+}
+
 /**
  * @param {PageFunction} about
  * @param {(about: PageFunction) => void} choose
  */
 function functionLink(about, choose) {
   const link = linkButton(() => choose(about), drawSwatch(about), about.name);
-  link.title = `${about.name}\n${about.file}:${about.line}`;
+  link.title = `${about.name}\n${placeOf(about)}`;
   link.classList.toggle("highlight", about.highlight);
   return link;
 }
@@ -150,7 +155,7 @@ function drawDetail(data, about, choose) {
 
   return [
     html("h2", {}, about.name),
-    html("p", { class: "note" }, `${about.file}:${about.line}${groups}`),
+    html("p", { class: "note" }, `${placeOf(about)}${groups}`),
     html(
       "dl",
       {},

@@ -142,3 +142,11 @@ const char *call_status_death(const struct process *process, char buffer[STATUS_
 		snprintf(buffer, STATUS_DEATH_BYTES, "killed by signal %d", number);
 	return buffer;
 }
+
+void call_status_json_kind(struct json *json, const struct function *function)
+{
+	if (function->flags & FUNCTION_LIBRARY)
+		json_bool(json, "library", true);
+	if (function->flags & FUNCTION_REGION)
+		json_bool(json, "region", true);
+}

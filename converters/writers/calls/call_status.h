@@ -38,4 +38,7 @@ enum {
 /* "killed by SIGSEGV", made in `buffer`; NULL unless a signal is known to have ended it. */
 const char *call_status_death(const struct process *process, char buffer[STATUS_DEATH_BYTES]);
 
+/* Says that it is a library's function, or a region. */
+void call_status_json_kind(struct json *json, const struct function *function);
+
 #endif

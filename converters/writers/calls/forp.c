@@ -41,19 +41,33 @@ static int spill_failure(const struct forp *forp)
 	return forp->entries.failure ?: forp->captions.failure;
 }
 
-/* A call's data.number is its index in `stack`. */
+/* A call's data.number has its index in `stack`, and above that the number of its callers there. */
+enum {
+	LEVEL_SHIFT = 40
+};
+
+static uint64_t index_in(uint64_t number)
+{
+	return number & ((1ULL << LEVEL_SHIFT) - 1);
+}
+
 static void enter(struct consumer *consumer, struct thread *thread, struct call *call)
 {
 	struct forp *forp = (struct forp *)consumer;
 	const char *caption = call_caption(call, forp->text);
+	uint64_t parent = call->depth ? call_parent(call)->data.number : 0;
 	struct forp_entry entry;
 
+	call->data.number = parent;
+	if (call->function->flags & FUNCTION_LIBRARY)
+		return;
 	memset(&entry, 0, sizeof(entry));
-	entry.parent = call->depth ? call_parent(call)->data.number : 0;
+	entry.parent = index_in(parent);
 	entry.site = call->site->index;
 	entry.thread = thread->index;
 	entry.caption_size = caption ? strlen(caption) + 1 : 0;
-	call->data.number = ++forp->count;
+	call->data.number = ++forp->count | (parent ? (parent >> LEVEL_SHIFT) + 1 : 0)
+						    << LEVEL_SHIFT;
 	/* The place of a piece that was dropped is used again. */
 	if (forp->count * sizeof(entry) <= forp->entries.size)
 		spill_buffer_patch(&forp->entries, (forp->count - 1) * sizeof(entry), &entry,
@@ -69,12 +83,14 @@ static void enter(struct consumer *consumer, struct thread *thread, struct call 
 static void leave(struct consumer *consumer, struct thread *thread, struct call *call)
 {
 	struct forp *forp = (struct forp *)consumer;
-	uint64_t offset = (call->data.number - 1) * sizeof(struct forp_entry);
+	uint64_t offset = (index_in(call->data.number) - 1) * sizeof(struct forp_entry);
 	struct outcome outcome = { call->total_ns, call_total(call, MEASURE_NET), call->flags,
-				   call->depth };
+				   call->data.number >> LEVEL_SHIFT };
 
 	(void)thread;
-	if (call_is_brief_piece(call) && call->data.number == forp->count &&
+	if (call->function->flags & FUNCTION_LIBRARY)
+		return;
+	if (call_is_brief_piece(call) && index_in(call->data.number) == forp->count &&
 	    !(call->flags & CALL_CAPTIONED))
 		forp->count--;
 	else

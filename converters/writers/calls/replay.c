@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/format/events.h"
 #include "converters/writers/calls/call_status.h"
 #include "converters/writers/calls/call_writer.h"
 #include "converters/writers/calls/replay_lines.h"
@@ -194,6 +195,15 @@ static void take_instant(struct consumer *consumer, struct thread *thread,
 		fail(replay, ENOMEM);
 }
 
+static void take_extension(struct consumer *consumer, struct thread *thread,
+			   const struct extension *given)
+{
+	char *text = ((struct replay *)consumer)->caption;
+
+	if (extension_describe(given->kind, given->bytes, given->size, text))
+		take_instant(consumer, thread, &(struct instant){ text, .depth = given->depth });
+}
+
 static void end_thread(struct consumer *consumer, struct thread *thread)
 {
 	struct replay *replay = (struct replay *)consumer;
@@ -241,6 +251,7 @@ struct call_writer *replay_new(FILE *out, bool colour)
 			      .leave = leave,
 			      .instant = take_instant,
 			      .pause = take_instant,
+			      .extension = take_extension,
 			      .end_thread = end_thread },
 		.finish = finish,
 		.free = free_replay,

@@ -85,19 +85,55 @@ static void charge(struct consumer *consumer, struct thread *thread, enum measur
 		slices_run_out_of_memory(slices);
 }
 
-/* All pauses are shown. Other instants count against the same limit as calls. */
+/* Events count against the same limit as calls. */
+static bool has_room_for_event(struct slices *slices)
+{
+	return !slices->longest.limit || slices->instants++ < slices->longest.limit;
+}
+
+static uint64_t place_event(const struct thread *thread, uint64_t time_ns)
+{
+	time_ns = claim_time(thread, time_ns);
+	lane_of(thread)->shown_ns = lane_of(thread)->free_ns;
+	return time_ns;
+}
+
+/* All pauses are shown. */
 static void take_instant(struct consumer *consumer, struct thread *thread,
 			 const struct instant *instant)
 {
 	struct slices *slices = (struct slices *)consumer;
 	struct instant placed = *instant;
 
-	if (slices->out_of_memory || (!instant->pause_ns && slices->longest.limit &&
-				      slices->instants++ >= slices->longest.limit))
+	if (slices->out_of_memory || (!instant->pause_ns && !has_room_for_event(slices)))
 		return;
-	placed.time_ns = claim_time(thread, instant->time_ns);
-	lane_of(thread)->shown_ns = lane_of(thread)->free_ns;
+	placed.time_ns = place_event(thread, instant->time_ns);
 	slices->output.instant(slices, thread, &placed);
+}
+
+static void take_extension(struct consumer *consumer, struct thread *thread,
+			   const struct extension *given)
+{
+	struct slices *slices = (struct slices *)consumer;
+	struct event *event = &slices->event;
+	char *text = slices->buffers.caption;
+
+	if (given->kind != EXTENSION_COUNTER && given->kind != EXTENSION_FLOW) {
+		if (extension_describe(given->kind, given->bytes, given->size, text))
+			take_instant(consumer, thread,
+				     &(struct instant){ text, .time_ns = given->time_ns });
+		return;
+	}
+	if (slices->out_of_memory || !event_read(given->kind, given->bytes, given->size, event) ||
+	    !has_room_for_event(slices))
+		return;
+
+	uint64_t time_ns = place_event(thread, given->time_ns);
+
+	if (given->kind == EXTENSION_COUNTER)
+		slices->output.counter(slices, thread, time_ns, event);
+	else if (!flows_add(&slices->flows, thread, time_ns, event))
+		slices_run_out_of_memory(slices);
 }
 
 void slices_init(struct slices *slices, const struct slice_output *output, uint64_t max_calls)
@@ -107,6 +143,7 @@ void slices_init(struct slices *slices, const struct slice_output *output, uint6
 						     .leave = leave,
 						     .instant = take_instant,
 						     .pause = take_instant,
+						     .extension = take_extension,
 						     .charge = charge,
 						     .take_plain = take_plain };
 	slices->output = *output;
@@ -128,6 +165,9 @@ void slices_finish(struct slices *slices, struct run *run)
 
 		slices->output.heap_size(slices, size->thread, size->time_ns, size->bytes);
 	}
+	flows_finish(&slices->flows);
+	for (size_t i = 0; i < slices->flows.count; i++)
+		slices->output.flow_step(slices, &slices->flows.steps[i]);
 	call_status_warn_of_counted(run);
 	if (slices_left_out(slices))
 		run_warn(run,
@@ -146,5 +186,6 @@ void slices_clear(struct slices *slices)
 {
 	longest_calls_clear(&slices->longest);
 	free(slices->heap.changes);
+	free(slices->flows.steps);
 	lanes_clear(&slices->lanes);
 }

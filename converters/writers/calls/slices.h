@@ -1,6 +1,6 @@
 /*
  * Chooses what a timeline shows, in any format: a slice for each of the longest calls, instants,
- * the heap's size over time, and a lane for each thread.
+ * counters, flows, the heap's size over time, and a lane for each thread.
  *
  * Viewers nest slices by comparing their times in floating point, and drop or misplace slices that
  * touch. So events of one thread that fall in the same nanosecond are moved a nanosecond apart.
@@ -14,6 +14,7 @@
 
 #include "converters/model/longest_calls.h"
 #include "converters/writers/calls/call_writer.h"
+#include "converters/writers/calls/flows.h"
 #include "converters/writers/calls/heap_counter.h"
 #include "converters/writers/calls/timeline_lanes.h"
 
@@ -27,6 +28,9 @@ struct slice_output {
 			const struct instant *instant);
 	void (*heap_size)(struct slices *slices, const struct thread *thread, uint64_t time_ns,
 			  int64_t bytes);
+	void (*counter)(struct slices *slices, const struct thread *thread, uint64_t time_ns,
+			const struct event *counter);
+	void (*flow_step)(struct slices *slices, const struct flow_step *step);
 };
 
 struct slices {
@@ -34,11 +38,13 @@ struct slices {
 	struct slice_output output;
 	struct lanes lanes;
 	struct heap_counter heap;
+	struct flows flows;
 	struct longest_calls longest; /* without a limit, each slice is output as its call ends */
 	uint64_t calls;
 	uint64_t instants;
 	bool out_of_memory;
 	struct kept_call_buffers buffers;
+	struct event event;
 };
 
 /* `slices` must be all zero. With a `max_calls` of 0, all calls are kept. */

@@ -22,6 +22,7 @@ struct timeline {
 	size_t ids_size;
 	struct json json;
 	struct json scratch;
+	char member[sizeof "\"value\":" + CAPTION_TEXT_BYTES];
 };
 
 /* Closes "args" and the event. */
@@ -43,6 +44,7 @@ static void write_site(struct json *json, const struct site *site)
 	json_begin_object(json, "args");
 	json_text(json, "file", function->file);
 	json_unsigned(json, "line", function->line);
+	call_status_json_kind(json, function);
 	if (*site->file && strcmp(site->file, function->file) != 0)
 		json_text(json, "call_file", site->file);
 	if (*site->file)
@@ -180,6 +182,47 @@ static void write_heap_size(struct slices *slices, const struct thread *thread, 
 	end_event(json);
 }
 
+static void write_counter(struct slices *slices, const struct thread *thread, uint64_t time_ns,
+			  const struct event *counter)
+{
+	struct timeline *timeline = (struct timeline *)slices;
+	struct json *json;
+
+	/* JSON has no infinity. */
+	if (!counter->is_finite)
+		return;
+	json = begin_point(timeline, thread, NULL, time_ns, counter->name);
+	json_verbatim(json, timeline->member,
+		      snprintf(timeline->member, sizeof timeline->member, "\"value\":%s",
+			       counter->value));
+	end_event(json);
+}
+
+/* The instant shows the id, and a request that has only one step. */
+static void write_flow_step(struct slices *slices, const struct flow_step *step)
+{
+	struct timeline *timeline = (struct timeline *)slices;
+	char name[sizeof "flow " + sizeof step->id];
+
+	snprintf(name, sizeof name, "flow %s", step->id);
+
+	struct json *json = begin_point(timeline, step->thread, "t", step->time_ns, name);
+
+	end_event(json);
+	if (step->is_first && step->is_last)
+		return;
+	json_line(json);
+	json_begin_object(json, NULL);
+	json_text(json, "ph", step->is_first ? "s" : step->is_last ? "f" : "t");
+	json_text(json, "bp", "e");
+	json_verbatim(json, timeline->ids, timeline->ids_size);
+	json_thousandths(json, "ts", step->time_ns);
+	json_text(json, "name", name);
+	json_text(json, "cat", "flow");
+	json_unsigned(json, "id", step->flow);
+	json_end_object(json);
+}
+
 static void write_metadata(struct json *json, const char *event, uint32_t pid, uint32_t tid,
 			   const char *key, const char *value)
 {
@@ -271,7 +314,8 @@ static void free_timeline(struct call_writer *writer)
 
 struct call_writer *timeline_new(FILE *out, uint64_t max_calls)
 {
-	static const struct slice_output output = { write_slice, write_instant, write_heap_size };
+	static const struct slice_output output = { write_slice, write_instant, write_heap_size,
+						    write_counter, write_flow_step };
 	struct timeline *timeline = calloc(1, sizeof(*timeline));
 
 	if (!timeline)

@@ -83,8 +83,15 @@ static struct colour group_colour(GHashTable *group_hues, const char *group, dou
 	return from_hsl(hue->degrees, hue->saturation, hue->lightness + 0.06 * (shade - 0.5));
 }
 
+static struct colour library_colour(double shade)
+{
+	return from_hsl(32, 0.3, 0.66 + 0.1 * shade);
+}
+
 struct colour flame_function_colour(GHashTable *group_hues, const struct function *function)
 {
+	if (function && function->flags & FUNCTION_LIBRARY)
+		return library_colour(scatter(function->name, 0));
 	if (!function || !*function->file)
 		return root_colour;
 	if (*function->groups)
@@ -106,12 +113,13 @@ GArray *flame_keys(GHashTable *group_hues, const GPtrArray *functions)
 {
 	GArray *legend = g_array_new(FALSE, FALSE, sizeof(struct flame_key));
 	g_autoptr(GHashTable) listed = g_hash_table_new(NULL, NULL);
-	bool has_highlight = false;
+	bool has_highlight = false, has_library = false;
 
 	for (uint32_t i = 0; i < functions->len; i++) {
 		const struct function *function = functions->pdata[i];
 
 		has_highlight |= function->flags & FUNCTION_HIGHLIGHT;
+		has_library |= function->flags & FUNCTION_LIBRARY;
 		if (!*function->groups || legend->len == MOST_LEGEND_GROUPS)
 			continue;
 
@@ -121,6 +129,9 @@ GArray *flame_keys(GHashTable *group_hues, const GPtrArray *functions)
 		if (g_hash_table_add(listed, (void *)group))
 			g_array_append_val(legend, key);
 	}
+	if (has_library)
+		g_array_append_val(legend,
+				   ((struct flame_key){ "library", library_colour(0.5), false }));
 	if (has_highlight)
 		g_array_append_val(legend,
 				   ((struct flame_key){ "highlighted", highlight_colour, true }));

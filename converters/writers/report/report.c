@@ -148,10 +148,12 @@ static char **make_labels(const struct report *report)
 	for (guint i = 0; i < rows->len; i++) {
 		const struct row *row = rows->pdata[i];
 		g_autofree char *label =
-			row->function && g_hash_table_contains(shared, row->name)
-				? g_strdup_printf("%s (%s:%u)", row->name, row->function->file,
-						  row->function->line)
-				: g_strdup(row->name);
+			!row->function || !g_hash_table_contains(shared, row->name)
+				? g_strdup(row->name)
+			: row->function->flags & FUNCTION_LIBRARY
+				? g_strdup_printf("%s (library)", row->name)
+				: g_strdup_printf("%s (%s:%u)", row->name, row->function->file,
+						  row->function->line);
 
 		labels[i] = label_escape(label);
 	}

@@ -19,6 +19,7 @@ static void write_json_identity(struct json *json, const struct row *row)
 
 		json_text(json, "file", row->function->file);
 		json_unsigned(json, "line", row->function->line);
+		call_status_json_kind(json, row->function);
 		json_begin_array(json, "groups");
 		for (char **group = groups; *group; group++)
 			json_text(json, NULL, *group);

@@ -1,5 +1,6 @@
 #include "converters/analysis/slowest/slow_causes.h"
 #include "converters/writers/calls/call_status.h"
+#include "converters/writers/locks/lock_report.h"
 #include "converters/writers/slowest/slowest_report.h"
 
 static const char *const reason_names[] = {
@@ -55,6 +56,18 @@ static void write_cause(struct json *json, const struct slow_cause *cause)
 	json_end_object(json);
 }
 
+static void write_waits(struct json *json, const struct call_waits *waits)
+{
+	json_begin_object(json, NULL);
+	json_text(json, "name", lock_span_label(&waits->longest));
+	json_text(json, "kind", lock_kind_names[waits->longest.kind]);
+	json_unsigned(json, "waits", waits->count);
+	json_unsigned(json, "wait_ns", waits->wait_ns);
+	json_unsigned(json, "max_wait_ns", waits->longest.wait_ns);
+	lock_holder_json(json, waits->explained);
+	json_end_object(json);
+}
+
 static void write_call(struct json *json, const struct slowest *slowest,
 		       const struct kept_call *call)
 {
@@ -67,6 +80,10 @@ static void write_call(struct json *json, const struct slowest *slowest,
 	json_begin_array(json, "findings");
 	for (guint i = 0; i < causes->len; i++)
 		write_cause(json, &g_array_index(causes, struct slow_cause, i));
+	json_end_array(json);
+	json_begin_array(json, "locks");
+	for (int i = 0; i < KEPT_LOCKS && call->context->waits[i].count; i++)
+		write_waits(json, &call->context->waits[i]);
 	json_end_array(json);
 	json_end_object(json);
 }

@@ -4,6 +4,7 @@
 #include "converters/analysis/slowest/slow_causes.h"
 #include "converters/writers/calls/call_status.h"
 #include "converters/writers/labels.h"
+#include "converters/writers/locks/lock_report.h"
 #include "converters/writers/slowest/slowest_report.h"
 
 #define INDENT "      "
@@ -170,6 +171,18 @@ static void write_place(const struct ansi *ansi, const struct kept_call *call)
 	fputs(call->context->depth > KEPT_CALLERS ? " < ...\n" : "\n", ansi->out);
 }
 
+static void write_waits(const struct ansi *ansi, const struct call_waits *waits)
+{
+	fprintf(ansi->out, INDENT "waited %s for ", units_duration(waits->wait_ns).text);
+	ansi_text(ansi, COLOUR_BOLD, "", lock_span_label(&waits->longest), "");
+	if (waits->count > 1)
+		fprintf(ansi->out, " in %s waits; in the longest, of %s",
+			units_count(waits->count).text,
+			units_duration(waits->longest.wait_ns).text);
+	fputs(", ", ansi->out);
+	lock_holder_write(ansi, waits->explained, strlen(INDENT));
+}
+
 static void write_pause(const struct ansi *ansi, const char *prefix, const struct pause *pause)
 {
 	fprintf(ansi->out, INDENT "%s%s at %s in thread %u", prefix,
@@ -228,6 +241,8 @@ static void write_call(const struct ansi *ansi, const struct run *run,
 	for (guint i = 0; i < causes->len; i++)
 		write_cause(ansi, &g_array_index(causes, struct slow_cause, i),
 			    slowest_median(slowest));
+	for (int i = 0; i < KEPT_LOCKS && call->context->waits[i].count; i++)
+		write_waits(ansi, &call->context->waits[i]);
 	write_pauses_of_call(ansi, run, call);
 	ansi_text(ansi, COLOUR_FAINT, INDENT "$ ", command, "\n");
 }

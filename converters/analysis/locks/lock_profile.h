@@ -1,0 +1,42 @@
+/* Adds up the waits for locks. Locks with one name share a row, as a class's instances do. */
+#ifndef CTRACE_LOCK_PROFILE_H
+#define CTRACE_LOCK_PROFILE_H
+
+#include "converters/analysis/locks/lock_wait.h"
+
+struct wait_sum {
+	uint64_t waits;
+	uint64_t wait_ns;
+	uint64_t max_ns;
+};
+
+/* A statement that waits. The strings are interned. */
+struct waiting_site {
+	const char *function, *file;
+	uint32_t line;
+	struct wait_sum sum;
+};
+
+struct lock_row {
+	struct lock_span like; /* has its name and kind; and without a name, its lock */
+	struct wait_sum sum;
+	uint32_t instances;
+	GArray *sites;      /* struct waiting_site */
+	GPtrArray *longest; /* struct lock_wait, longest first */
+};
+
+struct lock_profile {
+	struct consumer consumer;
+	uint32_t longest_limit;
+	GPtrArray *rows; /* after lock_profile_finish(), by time waited; so are their sites */
+	GHashTable *by_name;
+	GHashTable *names; /* by lock */
+	GHashTable *seen;  /* pairs of a lock and its row */
+	bool has_library_calls;
+};
+
+struct lock_profile *lock_profile_new(uint32_t longest_limit);
+void lock_profile_finish(struct lock_profile *profile);
+void lock_profile_free(struct lock_profile *profile);
+
+#endif

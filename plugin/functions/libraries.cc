@@ -1,0 +1,136 @@
+#include "plugin/functions/libraries.h"
+
+#include "common/format/glob.h"
+#include "plugin/base/options.h"
+
+static bool begins_with(const std::string &text, const char *prefix)
+{
+	return text.rfind(prefix, 0) == 0;
+}
+
+/* Sanitizers and profilers add these calls, and the program would not make them otherwise. */
+static bool is_instrumentation(const std::string &symbol)
+{
+	for (const char *prefix :
+	     { "__asan_", "__hwasan_", "__tsan_", "__ubsan_", "__sanitizer_", "__gcov",
+	       "__cyg_profile_", "__stack_chk_", "__ctrace", "ctrace_" })
+		if (begins_with(symbol, prefix))
+			return true;
+	return false;
+}
+
+static bool is_in_library(tree function)
+{
+	return DECL_EXTERNAL(function) &&
+	       (DECL_IN_SYSTEM_HEADER(function) || fndecl_built_in_p(function) ||
+		DECL_IS_UNDECLARED_BUILTIN(function) ||
+		(DECL_ARTIFICIAL(function) && !source_function_of(function) &&
+		 !TYPE_P(DECL_CONTEXT(function) ?: function))) &&
+	       !has_attribute(function, "no_caller_saved_registers");
+}
+
+/* Headers reach read() through __read_alias(), __builtin_read() or __read_chk(). */
+static std::string name_as_typed(const function_names &names)
+{
+	const std::string checked = "_chk";
+	const std::string &symbol = names.symbol;
+	size_t end = symbol.size() - MIN(symbol.size(), checked.size());
+
+	if (!begins_with(names.name, "__"))
+		return names.name;
+	if (begins_with(symbol, "__") && symbol.substr(end) == checked)
+		return symbol.substr(2, end - 2);
+	return symbol;
+}
+
+static bool is_excluded(const function_names &names)
+{
+	const glob_function spellings = { names.name.c_str(), names.bare_name.c_str(),
+					  names.symbol.c_str(), "", 0 };
+
+	return std::any_of(options.exclude.begin(), options.exclude.end(),
+			   [&](const std::string &glob) {
+				   return glob_matches_function(glob.c_str(), &spellings);
+			   });
+}
+
+static source_function *describe(tree function)
+{
+	function_names names = names_of(function);
+	tree scope = DECL_CONTEXT(function);
+
+	if (!begins_with(names.symbol, "_Z"))
+		names.name = names.bare_name = name_as_typed(names);
+	if (is_instrumentation(names.symbol) || is_excluded(names))
+		return nullptr;
+
+	auto *library = new source_function;
+
+	library->names = names;
+	library->line = 0;
+	library->flags = CTRACE_FUNCTION_LIBRARY |
+			 (scope && RECORD_OR_UNION_TYPE_P(scope) ? CTRACE_FUNCTION_MEMBER : 0);
+	return library;
+}
+
+const source_function *library_function_of(tree function)
+{
+	static std::map<unsigned, const source_function *> known;
+
+	if (options.no_library_calls || !function || !is_in_library(function))
+		return nullptr;
+
+	auto [entry, is_new] = known.try_emplace(DECL_UID(function));
+
+	if (is_new)
+		entry->second = describe(function);
+	return entry->second;
+}
+
+ctrace_lock_operation library_lock_operation(const source_function &library)
+{
+	static const std::map<std::string, ctrace_lock_operation> operations = {
+		{ "pthread_mutex_lock", CTRACE_LOCK_MUTEX },
+		{ "pthread_mutex_timedlock", CTRACE_LOCK_MUTEX },
+		{ "pthread_mutex_clocklock", CTRACE_LOCK_MUTEX },
+		{ "mtx_lock", CTRACE_LOCK_MUTEX },
+		{ "mtx_timedlock", CTRACE_LOCK_MUTEX },
+		{ "pthread_rwlock_rdlock", CTRACE_LOCK_TO_READ },
+		{ "pthread_rwlock_timedrdlock", CTRACE_LOCK_TO_READ },
+		{ "pthread_rwlock_clockrdlock", CTRACE_LOCK_TO_READ },
+		{ "pthread_rwlock_wrlock", CTRACE_LOCK_TO_WRITE },
+		{ "pthread_rwlock_timedwrlock", CTRACE_LOCK_TO_WRITE },
+		{ "pthread_rwlock_clockwrlock", CTRACE_LOCK_TO_WRITE },
+		{ "sem_wait", CTRACE_LOCK_SEMAPHORE },
+		{ "sem_timedwait", CTRACE_LOCK_SEMAPHORE },
+		{ "sem_clockwait", CTRACE_LOCK_SEMAPHORE },
+		{ "pthread_cond_wait", CTRACE_LOCK_CONDITION },
+		{ "pthread_cond_timedwait", CTRACE_LOCK_CONDITION },
+		{ "pthread_cond_clockwait", CTRACE_LOCK_CONDITION },
+		{ "cnd_wait", CTRACE_LOCK_CONDITION },
+		{ "cnd_timedwait", CTRACE_LOCK_CONDITION },
+		{ "std::condition_variable::wait", CTRACE_LOCK_CXX_CONDITION },
+		{ "pthread_mutex_unlock", CTRACE_LOCK_RELEASE },
+		{ "mtx_unlock", CTRACE_LOCK_RELEASE },
+		{ "pthread_rwlock_unlock", CTRACE_LOCK_RELEASE },
+		{ "sem_post", CTRACE_LOCK_RELEASE },
+		{ "pthread_cond_signal", CTRACE_LOCK_RELEASE },
+		{ "cnd_signal", CTRACE_LOCK_RELEASE },
+		{ "std::condition_variable::notify_one", CTRACE_LOCK_RELEASE },
+		{ "pthread_cond_broadcast", CTRACE_LOCK_BROADCAST },
+		{ "cnd_broadcast", CTRACE_LOCK_BROADCAST },
+		{ "std::condition_variable::notify_all", CTRACE_LOCK_BROADCAST },
+		{ "syscall", CTRACE_LOCK_SYSTEM_CALL },
+	};
+	auto found = operations.find(library.names.bare_name);
+
+	return found == operations.end() ? CTRACE_LOCK_NONE : found->second;
+}
+
+bool library_must_be_timed(const source_function &library)
+{
+	for (const char *name : { "clone", "getcontext", "setcontext", "swapcontext", "vfork" })
+		if (library.names.name == name)
+			return true;
+	return false;
+}

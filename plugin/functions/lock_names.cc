@@ -1,0 +1,247 @@
+#include "plugin/functions/lock_names.h"
+
+#include "common/abi/library_abi.h"
+#include "plugin/functions/continuations.h"
+#include "plugin/functions/lock_types.h"
+
+enum {
+	MAX_STEPS = 32 /* from an argument to the variable that it comes from */
+};
+
+/* Of the calls in users' code. A template's instances share their locations, and so these. */
+static std::map<location_t, lock_use> uses;
+
+/* The current function's local variables, each with its one assignment, or NULL if it has more. */
+static std::map<tree, gimple *> assignments;
+
+struct origin {
+	std::string name;
+	bool is_global = false;
+	bool is_passed_in = false;
+};
+
+static origin origin_of(tree expression, int steps);
+
+static std::string class_name(tree type)
+{
+	for (; type && TYPE_P(type); type = TYPE_CONTEXT(type)) {
+		std::string name = type_own_name(type);
+
+		if (!name.empty())
+			return name;
+	}
+	return "";
+}
+
+static std::string qualified(const std::string &scope, tree declaration)
+{
+	return (scope.empty() ? "" : scope + "::") + name_of(declaration);
+}
+
+static origin origin_of_member(tree reference, int steps)
+{
+	tree object = TREE_OPERAND(reference, 0);
+	tree field = TREE_OPERAND(reference, 1);
+	origin outer = origin_of(object, steps);
+
+	/* A base class, an anonymous union, or the inside of a standard class. */
+	if (!DECL_NAME(field) || DECL_ARTIFICIAL(field) || DECL_IN_SYSTEM_HEADER(field))
+		return outer;
+	if (outer.is_global)
+		return { outer.name + "." + name_of(field), true };
+	if (type_is_lock(TREE_TYPE(object)) && !outer.is_passed_in && !outer.name.empty())
+		return outer;
+	return { qualified(class_name(TREE_TYPE(object)), field), false,
+		 outer.is_passed_in && type_is_lock(TREE_TYPE(object)) };
+}
+
+static origin origin_of_element(tree array, int steps)
+{
+	origin whole = origin_of(array, steps);
+
+	if (!whole.name.empty())
+		whole.name += "[]";
+	return whole;
+}
+
+static origin origin_of_result(const gimple *statement, int steps)
+{
+	if (!statement || gimple_nop_p(statement))
+		return {};
+	if (is_gimple_assign(statement))
+		return gimple_assign_rhs_code(statement) == POINTER_PLUS_EXPR &&
+				       TREE_CODE(gimple_assign_rhs2(statement)) != INTEGER_CST
+			       ? origin_of_element(gimple_assign_rhs1(statement), steps)
+			       : origin_of(gimple_assign_rhs1(statement), steps);
+
+	tree callee = function_called_by(statement);
+
+	if (!callee)
+		return {};
+	if (!DECL_IN_SYSTEM_HEADER(callee) && !fndecl_built_in_p(callee))
+		return { qualified(class_name(DECL_CONTEXT(callee)), callee) + "()" };
+	/* A smart pointer's or a container's member function. */
+	if (TREE_CODE(TREE_TYPE(callee)) != METHOD_TYPE)
+		return {};
+	return gimple_call_num_args(statement) > 1
+		       ? origin_of_element(gimple_call_arg(statement, 0), steps)
+		       : origin_of(gimple_call_arg(statement, 0), steps);
+}
+
+static origin origin_of_variable(tree variable, int steps)
+{
+	if (is_global_var(variable))
+		return { qualified(class_name(DECL_CONTEXT(variable)), variable), true };
+	if (POINTER_TYPE_P(TREE_TYPE(variable)))
+		return origin_of_result(assignments[variable], steps);
+	if (DECL_ARTIFICIAL(variable) || type_is_guard(TREE_TYPE(variable)))
+		return {};
+	return { name_of(variable) };
+}
+
+static origin origin_of(tree expression, int steps)
+{
+	if (++steps > MAX_STEPS)
+		return {};
+	switch (TREE_CODE(expression)) {
+	case ADDR_EXPR:
+	case MEM_REF:
+	case VIEW_CONVERT_EXPR:
+		return origin_of(TREE_OPERAND(expression, 0), steps);
+	case COMPONENT_REF:
+		return origin_of_member(expression, steps);
+	case ARRAY_REF:
+		return origin_of_element(TREE_OPERAND(expression, 0), steps);
+	case SSA_NAME:
+		return origin_of_result(SSA_NAME_DEF_STMT(expression), steps);
+	case VAR_DECL:
+		return origin_of_variable(expression, steps);
+	case PARM_DECL:
+		return { "", false, true };
+	default:
+		return {};
+	}
+}
+
+/* The type of the lock that the argument points to, or NULL. */
+static tree lock_passed_as(tree argument)
+{
+	tree type = TREE_TYPE(argument);
+
+	return POINTER_TYPE_P(type) && type_is_lock(TREE_TYPE(type)) ? TREE_TYPE(type) : NULL_TREE;
+}
+
+/* A guard is given its mutex, and a condition variable comes before its own. std::lock() has
+ * several. */
+static void note_call(gcall *call)
+{
+	lock_use use = { "", get_pure_location(gimple_location(call)) };
+	tree first = NULL_TREE;
+	bool has_lock = false;
+
+	for (unsigned i = 0; i < gimple_call_num_args(call); i++) {
+		tree type = lock_passed_as(gimple_call_arg(call, i));
+
+		if (!type)
+			continue;
+		has_lock = true;
+
+		origin from = origin_of(gimple_call_arg(call, i), 0);
+
+		if (first && type_is_plain_lock(first) && type_is_plain_lock(type) &&
+		    !from.name.empty())
+			use.name += (use.name.empty() ? "" : " or ") + from.name;
+		if (first || (from.name.empty() && !from.is_passed_in && type_is_guard(type)))
+			continue;
+		first = type;
+		use.name = from.name;
+		use.flags = (from.is_passed_in ? CTRACE_LOCK_PASSED_IN : 0) |
+			    (type_is_semaphore(type) ? CTRACE_LOCK_IS_SEMAPHORE : 0);
+	}
+	if (has_lock)
+		uses.emplace(use.location, use);
+}
+
+unsigned lock_names_find(function *current)
+{
+	if (DECL_IN_SYSTEM_HEADER(current->decl))
+		return 0;
+
+	std::vector<gimple *> statements = statements_of(gimple_body(current->decl));
+
+	for (gimple *statement : statements) {
+		tree variable = gimple_get_lhs(statement);
+
+		if (variable && VAR_P(variable) && !gimple_clobber_p(statement) &&
+		    !assignments.emplace(variable, statement).second)
+			assignments[variable] = nullptr;
+	}
+	for (gimple *statement : statements)
+		if (is_gimple_call(statement) && gimple_has_location(statement))
+			note_call(as_a<gcall *>(statement));
+	assignments.clear();
+	return 0;
+}
+
+/* The call's location, then those of the inlined calls around it that have no probes of their own.
+ */
+static std::vector<location_t> locations_outwards(location_t call)
+{
+	std::vector<location_t> locations = { get_pure_location(call) };
+
+	for (tree block = LOCATION_BLOCK(call); (block = inlined_call_around(block));
+	     block = BLOCK_SUPERCONTEXT(block)) {
+		tree function = block_ultimate_origin(block);
+		const source_function *source = function && TREE_CODE(function) == FUNCTION_DECL
+							? source_function_of(function)
+							: nullptr;
+
+		if (source && source->marked)
+			break;
+		locations.push_back(get_pure_location(BLOCK_SOURCE_LOCATION(block)));
+	}
+	return locations;
+}
+
+static bool is_in_system_header(location_t location)
+{
+	return location <= BUILTINS_LOCATION ||
+	       in_system_header_at(expansion_point_location(location));
+}
+
+bool lock_use_at(location_t call, lock_use *use)
+{
+	bool is_found = false;
+
+	if (uses.empty())
+		return false;
+	for (location_t location : locations_outwards(call)) {
+		auto found = uses.find(location);
+
+		if (found == uses.end() && is_in_system_header(location))
+			continue;
+		if (found == uses.end()) {
+			/* As where a guard's destructor runs. */
+			use->location = location;
+			use->flags &= ~CTRACE_LOCK_PASSED_IN;
+			break;
+		}
+
+		const lock_use &outer = found->second;
+
+		*use = { outer.name.empty() ? use->name : outer.name, location,
+			 outer.flags | (use->flags & CTRACE_LOCK_IS_SEMAPHORE) };
+		is_found = true;
+		if (!(outer.flags & CTRACE_LOCK_PASSED_IN))
+			break;
+	}
+	return is_found;
+}
+
+bool call_is_in_system_code(location_t call)
+{
+	std::vector<location_t> locations = locations_outwards(call);
+
+	return get_pure_location(call) > BUILTINS_LOCATION &&
+	       std::all_of(locations.begin(), locations.end(), is_in_system_header);
+}

@@ -1,0 +1,189 @@
+#include "plugin/probes/stubs.h"
+
+#include <sys/syscall.h>
+
+#include "common/abi/counting_abi.h"
+#include "plugin/base/machine.h"
+#include "plugin/functions/libraries.h"
+#include "plugin/probes/count_x86_64.h"
+#include "plugin/probes/descriptors.h"
+
+using std::to_string;
+
+struct stub {
+	const source_function *library;
+	std::string jump;
+};
+
+/* By their symbols. */
+static std::map<std::string, stub> stubs;
+
+/* Ends the stubs' symbols in a file whose stubs must not stand in for other files'. */
+static std::string own_suffix;
+
+/* A .symver directive makes a symbol mean another function, in this file alone. */
+static void look_for_symbol_versions(void *, void *)
+{
+	for (asm_node *each = symtab->first_asm_symbol(); each;
+	     each = static_cast<asm_node *>(each->next)) {
+		const char *text = TREE_CODE(each->asm_str) == STRING_CST
+					   ? TREE_STRING_POINTER(each->asm_str)
+					   : "";
+
+		if (strstr(text, ".symver"))
+			own_suffix = "." + to_string(symbol_hash((own_suffix + text).c_str()));
+	}
+}
+
+void stubs_register()
+{
+	callback_register(PLUGIN_ALL_IPA_PASSES_START, look_for_symbol_versions);
+}
+
+static bool is_plain_symbol(const std::string &symbol)
+{
+	return std::all_of(symbol.begin(), symbol.end(), [](char each) { return ISIDNUM(each); });
+}
+
+static void set_target(rtx_insn *call, const std::string &symbol, tree function)
+{
+	rtx address = gen_rtx_SYMBOL_REF(Pmode, ggc_strdup(symbol.c_str()));
+	rtx pattern = PATTERN(call);
+
+	SYMBOL_REF_FLAGS(address) = SYMBOL_FLAG_LOCAL | SYMBOL_FLAG_FUNCTION;
+	SET_SYMBOL_REF_DECL(address, function);
+	XEXP(get_call_rtx_from(call), 0) = gen_rtx_MEM(QImode, address);
+	/* This marks a tail call through memory. */
+	if (GET_CODE(pattern) == PARALLEL && XVECLEN(pattern, 0) == 2 &&
+	    GET_CODE(XVECEXP(pattern, 0, 1)) == UNSPEC &&
+	    XINT(XVECEXP(pattern, 0, 1), 1) == UNSPEC_PEEPSIB)
+		PATTERN(call) = XVECEXP(pattern, 0, 0);
+	INSN_CODE(call) = -1;
+}
+
+bool stubs_redirect(const probe_site &call)
+{
+	const source_function *library = library_function_of(call.target.function);
+
+	if (!library)
+		return false;
+
+	rtx code = XEXP(get_call_rtx_from(call.insn), 0);
+	bool is_direct = SYMBOL_REF_P(XEXP(code, 0));
+	tree function = is_direct ? SYMBOL_REF_DECL(XEXP(code, 0)) : MEM_EXPR(code);
+	std::string symbol = targetm.strip_name_encoding(
+		assemble_name_resolve(IDENTIFIER_POINTER(DECL_ASSEMBLER_NAME(function))));
+	bool uses_plt = is_direct && flag_plt && !has_attribute(function, "noplt");
+	std::string name = CTRACE_STUB_PREFIX + symbol + own_suffix;
+
+	if (!is_plain_symbol(symbol))
+		return false;
+	assemble_external(function);
+	stubs.emplace(name, stub{ library, uses_plt ? "jmp " + symbol + "@PLT"
+						    : "jmp *" + symbol + "@GOTPCREL(%rip)" });
+	set_target(call.insn, name, function);
+	return true;
+}
+
+static std::string hooks_field(size_t offset)
+{
+	return CTRACE_HOOKS_SYMBOL "+" + to_string(offset) + "(%rip)";
+}
+
+static std::string hook_address(ctrace_hook hook)
+{
+	return hooks_field(offsetof(ctrace_hooks, hook) + hook * sizeof(uint64_t));
+}
+
+/* Goes on to `contended` unless the call can neither wait nor end a wait. */
+static std::string test_lock(ctrace_lock_operation operation, const std::string &contended)
+{
+	auto test_word = [](int mask) { return "\ttestl $" + to_string(mask) + ", (%rdi)\n"; };
+	std::string if_set = "\tjne " + contended + "\n";
+
+	switch (operation) {
+	case CTRACE_LOCK_NONE:
+		return "";
+	case CTRACE_LOCK_MUTEX:
+		return test_word(-1) + if_set;
+	case CTRACE_LOCK_TO_READ:
+		return test_word(CTRACE_RWLOCK_WRITTEN) + if_set;
+	case CTRACE_LOCK_TO_WRITE:
+		return test_word(CTRACE_RWLOCK_WRITTEN_OR_READ) + if_set;
+	case CTRACE_LOCK_SEMAPHORE:
+		return test_word(-1) + "\tje " + contended + "\n";
+	case CTRACE_LOCK_SYSTEM_CALL:
+		return "\tcmpl $" + to_string(SYS_futex) + ", %edi\n\tje " + contended + "\n";
+	case CTRACE_LOCK_RELEASE:
+	case CTRACE_LOCK_BROADCAST:
+		return "\timull $" + to_string(CTRACE_WAITERS_FACTOR) + ", %edi, %r11d\n" +
+		       "\tshrl $" + to_string(32 - CTRACE_WAITERS_BITS) + ", %r11d\n" + "\tshll $" +
+		       to_string(exact_log2(sizeof(ctrace_waiters))) + ", %r11d\n" + "\taddq " +
+		       hooks_field(offsetof(ctrace_hooks, waiters)) + ", %r11\n" +
+		       "\tcmpl $0, (%r11)\n" + if_set;
+	default:
+		return "\tjmp " + contended + "\n";
+	}
+}
+
+/* A thread that counts calls can tell at once that a recursive mutex is its own. */
+static std::string test_owner(const counting_code &code, const std::string &own)
+{
+	std::string other = new_label();
+
+	return "\t" + code.find_thread + "\n\tje " + other + "\n\tmovq (%r10), %r10\n\tmovl " +
+	       to_string(CTRACE_TID_AT) + "(%r10), %r10d\n\tcmpl %r10d, " +
+	       to_string(CTRACE_MUTEX_OWNER_AT) + "(%rdi)\n\tje " + own + "\n" + other + ":\n";
+}
+
+/* Both hooks are called from one place, since the runtime knows a body by its entry probe. */
+static std::string code_of(const stub &it, const stub_labels &labels, int32_t key_factor)
+{
+	ctrace_lock_operation operation = library_lock_operation(*it.library);
+	counting_code code = counting_code_for_stub(key_factor);
+	std::string count = new_label(), missed = new_label(), enter = new_label(),
+		    call = new_label(), contended = new_label();
+	std::string text = "\tcmpb $0, " CTRACE_GATE_SYMBOL "(%rip)\n\tje " + labels.jump + "\n";
+
+	if (operation)
+		text += "\tcmpb $0, " CTRACE_HOOKS_SYMBOL "(%rip)\n\tje " + enter + "\n" +
+			test_lock(operation, contended) + count + ":\n";
+	if (key_factor)
+		text += "\t" + code.find_thread + "\n\tje " + missed + "\n\t" + code.look_up +
+			"\n\tjae " + missed + "\n\t" + code.count + code.restore + "\n";
+	else
+		text += "\tjmp " + enter + "\n";
+	text += labels.jump + ":\t" + it.jump + "\n";
+	text += missed + ":" + code.restore + "\n";
+	text += enter + ":\tmovq " + hook_address(CTRACE_HOOK_ENTER) + ", %r11\n";
+	text += call + ":\ttestb $" + to_string(CTRACE_STUB_OFF) + ", " + labels.own_switch +
+		"(%rip)\n\tjne " + labels.jump + "\n\tcall *%r11\n\tnopl " + labels.body +
+		"(%rip)\n\tjmp " + labels.jump + "\n";
+	if (operation)
+		text += contended + ":\n" +
+			(operation == CTRACE_LOCK_MUTEX ? test_owner(code, count) : "") +
+			"\tmovq " + hook_address(CTRACE_HOOK_LOCK) + ", %r11\n\tjmp " + call + "\n";
+	return text;
+}
+
+void stubs_write()
+{
+	std::string text;
+
+	for (const auto &[name, it] : stubs) {
+		body_descriptors body;
+		stub_labels labels = { name, new_label(), new_label(), body.add_switch("0"),
+				       body.label };
+
+		body.function = it.library;
+		if (!library_must_be_timed(*it.library))
+			body.key_factor = key_factor_from(symbol_hash(name.c_str()));
+		text += "\t.pushsection .text." + name + ",\"axG\",@progbits," + name +
+			",comdat\n\t.balign 16\n\t.weak " + name + "\n\t.hidden " + name +
+			"\n\t.type " + name + ", @function\n" + name + ":\n\t.cfi_startproc\n" +
+			code_of(it, labels, body.key_factor) + labels.end +
+			":\n\t.cfi_endproc\n\t.size " + name + ", .-" + name + "\n" +
+			body.describe_stub(labels) + "\t.popsection\n";
+	}
+	machine_write_assembly(text);
+}

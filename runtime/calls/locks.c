@@ -1,0 +1,169 @@
+#include "runtime/calls/locks.h"
+
+#include <linux/futex.h>
+
+#include "common/format/clock.h"
+#include "runtime/sys/clock.h"
+
+struct ctrace_waiters lock_waiters[1 << CTRACE_WAITERS_BITS];
+
+static struct ctrace_waiters *waiters_of(uintptr_t lock)
+{
+	return &lock_waiters[ctrace_waiters_index(lock)];
+}
+
+/* An idle thread may wait for hours on another lock with the same hash. */
+static bool may_be_awaited(uintptr_t lock)
+{
+	const volatile struct ctrace_waiters *waiters = waiters_of(lock);
+	uint32_t count = waiters->count, last = waiters->last_address;
+
+	return count && (last == (uint32_t)lock || waiters->address_sum != count * last);
+}
+
+/* The C++ library's semaphores, latches and atomic waits make this system call themselves. */
+static struct lock_call futex_call(uintptr_t word, int command)
+{
+	if (command == FUTEX_WAIT || command == FUTEX_WAIT_BITSET)
+		return (struct lock_call){ word, .kind = LOCK_FUTEX };
+	if (command == FUTEX_WAKE || command == FUTEX_WAKE_BITSET)
+		return (struct lock_call){ .released = word };
+	return (struct lock_call){ 0 };
+}
+
+/* A recursive mutex may be the thread's own. */
+static struct lock_call mutex_call(const struct recorder *recorder, uintptr_t mutex)
+{
+	uint32_t owner = *(const volatile uint32_t *)(mutex + CTRACE_MUTEX_OWNER_AT);
+
+	return (struct lock_call){ owner == recorder->tid ? 0 : mutex, .kind = LOCK_MUTEX,
+				   .owner = owner };
+}
+
+static struct lock_call call_of(const struct recorder *recorder,
+				enum ctrace_lock_operation operation, const uintptr_t *arguments)
+{
+	uintptr_t lock = arguments[0];
+
+	switch (operation) {
+	case CTRACE_LOCK_MUTEX:
+		return mutex_call(recorder, lock);
+	case CTRACE_LOCK_TO_READ:
+	case CTRACE_LOCK_TO_WRITE:
+		return (struct lock_call){ lock, .kind = LOCK_RWLOCK };
+	case CTRACE_LOCK_SEMAPHORE:
+		return (struct lock_call){ lock, .kind = LOCK_SEMAPHORE };
+	case CTRACE_LOCK_CONDITION:
+		return (struct lock_call){ lock, arguments[1], .kind = LOCK_CONDITION };
+	case CTRACE_LOCK_CXX_CONDITION:
+		return (struct lock_call){ lock, *(const uintptr_t *)arguments[1],
+					   .kind = LOCK_CONDITION };
+	case CTRACE_LOCK_RELEASE:
+	case CTRACE_LOCK_BROADCAST:
+		return (struct lock_call){ .released = lock,
+					   .wakes_all = operation == CTRACE_LOCK_BROADCAST };
+	case CTRACE_LOCK_SYSTEM_CALL:
+		return futex_call(arguments[1], (int)arguments[2] & FUTEX_CMD_MASK);
+	case CTRACE_LOCK_NONE:
+		break;
+	}
+	return (struct lock_call){ 0 };
+}
+
+static void begin_wait(struct recorder *recorder, uintptr_t lock, uintptr_t frame)
+{
+	struct ctrace_waiters *waiters = waiters_of(lock);
+
+	locks_end_wait(recorder);
+	__atomic_store_n(&waiters->last_address, lock, __ATOMIC_RELAXED);
+	__atomic_fetch_add(&waiters->address_sum, lock, __ATOMIC_RELAXED);
+	__atomic_fetch_add(&waiters->count, 1, __ATOMIC_RELAXED);
+	recorder->wait.lock = lock;
+	recorder->wait.frame = frame;
+}
+
+bool locks_begin_call(struct recorder *recorder, const struct ctrace_body *stub, uintptr_t frame,
+		      const uintptr_t arguments[LOCK_ARGUMENTS], struct lock_call *call)
+{
+	*call = call_of(recorder, ctrace_lock_operation_of(stub), arguments);
+	if (call->released && !may_be_awaited(call->released))
+		call->released = 0;
+	if (call->released)
+		call->last_release_ticks = waiters_of(call->released)->released_ticks;
+	if (call->awaited)
+		begin_wait(recorder, call->awaited, frame);
+	return call->awaited || call->released;
+}
+
+/* The user's statement: the first outside system headers whose function did not get the lock. */
+struct lock_statement {
+	const char *name, *file;
+	uint32_t line, flags;
+	uint16_t wrappers;
+};
+
+static struct lock_statement find_statement(const struct transaction *tx)
+{
+	struct lock_statement found = { "", "", 0, 0, 0 };
+	uint16_t wrappers = 0;
+
+	for (uint32_t depth = tx->depth; depth && wrappers < TRACE_MAX_LOCK_WRAPPERS; depth--) {
+		const struct open_call *call = shadow_call(tx, depth);
+		const struct ctrace_place *place = call->site->place;
+
+		if (!place || !site_is_mapped(call->site))
+			break;
+
+		const struct ctrace_lock_place *lock = ctrace_place_lock(place);
+
+		if (call->site->flags & SITE_CONTINUES_CALLER)
+			continue;
+		found.file = lock ? text_at(&lock->user_file) : ctrace_place_file(place);
+		found.line = lock ? lock->user_line : place->line;
+		found.wrappers = wrappers;
+		found.name = lock && lock->name ? text_at(&lock->name) : found.name;
+		found.flags |= lock ? lock->flags : 0;
+		if (lock ? !(lock->flags & CTRACE_LOCK_PASSED_IN)
+			 : !(place->flags & CTRACE_PLACE_SYSTEM))
+			break;
+		wrappers += !(shadow_call(tx, depth - 1)->flags & CALL_HIDDEN);
+	}
+	return found;
+}
+
+static void write_event(struct transaction *tx, struct trace_lock fields,
+			const struct lock_statement *statement, const char *name)
+{
+	fields.line = statement->line;
+	fields.wrappers = statement->wrappers;
+	transaction_write(tx,
+			  &(struct record_draft){ RECORD_EXTENSION, &fields, sizeof fields,
+						  (const char *[]){ name, statement->file, NULL },
+						  EXTENSION_LOCK });
+}
+
+void locks_write(struct transaction *tx, const struct lock_call *call)
+{
+	if (tx->refused || shadow_top(tx)->flags & CALL_HIDDEN)
+		return;
+
+	struct lock_statement statement = find_statement(tx);
+	bool is_semaphore = call->kind == LOCK_FUTEX && statement.flags & CTRACE_LOCK_IS_SEMAPHORE;
+
+	if (call->released) {
+		uint64_t ticks = tx->ticks - MIN(call->last_release_ticks, tx->ticks);
+
+		write_event(tx,
+			    (struct trace_lock){
+				    call->released, clock_duration_ns(&process.clock, ticks),
+				    .action = call->wakes_all ? LOCK_WAKES_ALL : LOCK_RELEASES },
+			    &statement, call->awaited ? "" : statement.name);
+		waiters_of(call->released)->released_ticks = tx->ticks;
+	}
+	if (call->awaited)
+		write_event(tx,
+			    (struct trace_lock){
+				    call->awaited, .owner = call->owner, .action = LOCK_WAITS,
+				    .kind = is_semaphore ? LOCK_SEMAPHORE : call->kind },
+			    &statement, statement.name);
+}
