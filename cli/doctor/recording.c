@@ -47,8 +47,8 @@ static bool trace(struct doctor *doctor, const char *option, const char *weight,
 				   "%s", closing_line);
 	if (status)
 		return doctor_fail(doctor, fix, "%s", closing_line);
-	run_ctrace(doctor, (const char *[]){ "export", "--format=folded", "--weight", weight,
-					     folder, NULL });
+	run_ctrace(doctor, (const char *[]){ "export", "--format=folded", "--no-library-calls",
+					     "--weight", weight, folder, NULL });
 
 	/* Warnings may follow the stacks. */
 	g_auto(GStrv) parts = g_strsplit(doctor->message->str, "\nctrace: warning: ", 2);

@@ -55,7 +55,7 @@ struct ctrace_waiters {
 	uint32_t address_sum; /* of the low halves */
 	uint32_t last_address;
 	uint32_t unused;
-	uint64_t released_ticks;
+	uint64_t turn_ticks; /* when the first began to wait, or the last release since */
 	uint64_t padding;
 };
 

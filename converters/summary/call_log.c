@@ -83,9 +83,14 @@ static bool is_long(const struct logged_call *call, const void *grain_ns)
 	return call->total_ns >= *(const uint64_t *)grain_ns && !(call->flags & LOGGED_SAMPLE);
 }
 
-void call_log_thin(struct call_log *log, uint32_t first, uint64_t grain_ns)
+static bool is_long_or_telling(const struct logged_call *call, const void *grain_ns)
 {
-	call_log_sift(log, first, true, is_long, &grain_ns);
+	return call->flags & (LOGGED_EXTENSION | LOGGED_RELEASES) || is_long(call, grain_ns);
+}
+
+void call_log_thin(struct call_log *log, uint32_t first, uint64_t grain_ns, bool is_strict)
+{
+	call_log_sift(log, first, true, is_strict ? is_long : is_long_or_telling, &grain_ns);
 }
 
 struct call_log call_log_part(const struct call_log *log, uint32_t caller, uint32_t first,
@@ -188,7 +193,7 @@ static bool is_valid(const struct call_log *log, uint32_t innermost_before)
 		call->parent == NO_CALL ? NULL : &log->calls[call->parent];
 
 	return call->depth == (parent ? parent->depth + 1 : 0) &&
-	       !(parent && parent->flags & (LOGGED_SAMPLE | LOGGED_PAUSE)) &&
+	       !(parent && parent->flags & LOGGED_EVENT) &&
 	       (call->begin_ns | call->elapsed_ns | call->total_ns) < MAX_NS &&
 	       (call->flags & LOGGED_OPEN
 			? call->parent == innermost_before

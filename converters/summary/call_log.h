@@ -12,10 +12,13 @@
 /* Beside those of enum call_flag. */
 enum logged_flag {
 	LOGGED_OPEN = 1 << 24,
-	LOGGED_SAMPLE = 1 << 25, /* this and the next are not calls */
+	LOGGED_SAMPLE = 1 << 25,
 	LOGGED_PAUSE = 1 << 26,
-	LOGGED_WATCHED = 1 << 27, /* it may prove slow, or did: see keeping.h */
-	LOGGED_FLAGS = LOGGED_OPEN | LOGGED_SAMPLE | LOGGED_PAUSE | LOGGED_WATCHED,
+	LOGGED_WATCHED = 1 << 27,   /* it may prove slow, or did: see keeping.h */
+	LOGGED_EXTENSION = 1 << 28, /* `site` has its kind, and `caption` its bytes */
+	LOGGED_RELEASES = 1 << 29,  /* it has ended a long wait, and is kept however short */
+	LOGGED_EVENT = LOGGED_SAMPLE | LOGGED_PAUSE | LOGGED_EXTENSION, /* these are not calls */
+	LOGGED_FLAGS = LOGGED_OPEN | LOGGED_WATCHED | LOGGED_RELEASES | LOGGED_EVENT,
 };
 
 /* Times count from the clock's tick 0. */
@@ -97,8 +100,11 @@ void call_log_sift(struct call_log *log, uint32_t first, bool marks,
 		   bool (*keeps)(const struct logged_call *call, const void *context),
 		   const void *context);
 
-/* Sifts out the shorter calls, and all samples, since too few of their pieces would be left. */
-void call_log_thin(struct call_log *log, uint32_t first, uint64_t grain_ns);
+/*
+ * Sifts out the shorter calls, and all samples, since too few of their pieces would be left. Unless
+ * `is_strict`, extensions and the calls with LOGGED_RELEASES stay.
+ */
+void call_log_thin(struct call_log *log, uint32_t first, uint64_t grain_ns, bool is_strict);
 
 /* A log that borrows the calls from `first` to before `end`, after `caller` and its callers. */
 struct call_log call_log_part(const struct call_log *log, uint32_t caller, uint32_t first,

@@ -64,14 +64,23 @@ static bool is_from_serial(const struct logged_call *call, const void *serial)
 	return call->serial >= *(const uint64_t *)serial;
 }
 
+/* The last open calls may yet prove short, and take their events with them. */
+static bool may_yet_go(const struct call_log *log, const struct logged_call *last)
+{
+	const struct logged_call *caller =
+		last->parent == NO_CALL ? NULL : &log->calls[last->parent];
+
+	return last->flags & LOGGED_OPEN ||
+	       (last->flags & LOGGED_EVENT && caller && caller->flags & LOGGED_OPEN &&
+		last->begin_ns - caller->begin_ns < caller->grain_ns);
+}
+
 void excerpt_ended_calls(struct record_list *out, struct summary_key key, struct call_log *log)
 {
 	struct excerpt header = { .pid = key.pid, .image = key.image, .kind = EXCERPT_LONG };
 	uint32_t end = log->count;
 
-	/* The last open calls may yet prove short, and take their pauses with them. */
-	while (end && (log->calls[end - 1].flags & LOGGED_OPEN ||
-		       (log->calls[end - 1].flags & LOGGED_PAUSE && log->innermost != NO_CALL)))
+	while (end && may_yet_go(log, &log->calls[end - 1]))
 		end--;
 	if (!end)
 		return;
@@ -80,7 +89,7 @@ void excerpt_ended_calls(struct record_list *out, struct summary_key key, struct
 	uint64_t next_serial = log->calls[end - 1].serial + 1;
 
 	for (uint32_t i = 0; i < end; i++)
-		header.calls += !(log->calls[i].flags & LOGGED_FLAGS);
+		header.calls += !(log->calls[i].flags & (LOGGED_OPEN | LOGGED_EVENT));
 	write_excerpt(out, header, &part, logged_end_ns(&log->calls[end - 1]));
 	call_log_sift(log, 0, false, is_from_serial, &next_serial);
 }
@@ -105,7 +114,7 @@ static void finish_slow_call(struct kept *kept, const struct slow_call *slow)
 
 		struct call_log part = call_log_during(log, slow->begin_ns, slow->end_ns);
 
-		call_log_thin(&part, 0, (slow->end_ns - slow->begin_ns) / MEANWHILE_DIVISOR);
+		call_log_thin(&part, 0, (slow->end_ns - slow->begin_ns) / MEANWHILE_DIVISOR, false);
 		if (part.count)
 			write_excerpt(&kept->finished, header, &part, slow->end_ns);
 		else
@@ -140,7 +149,8 @@ static bool may_be_wanted(const struct logged_call *call, const void *context)
 	uint64_t end_ns = logged_end_ns(call);
 	uint32_t after = 0;
 
-	if (end_ns >= unsettled->settled_ns)
+	if (end_ns >= unsettled->settled_ns ||
+	    (call->flags & LOGGED_EXTENSION && call->site == EXTENSION_LOCK && call->depth))
 		return true;
 	for (uint32_t high = unsettled->count; after < high;) {
 		uint32_t middle = after + (high - after) / 2;
@@ -151,8 +161,9 @@ static bool may_be_wanted(const struct logged_call *call, const void *context)
 			high = middle;
 	}
 	return after &&
-	       call->total_ns >= (unsettled->settled_ns - unsettled->begins_ns[after - 1]) /
-					 MEANWHILE_DIVISOR;
+	       (call->flags & (LOGGED_EXTENSION | LOGGED_RELEASES) ||
+		call->total_ns >= (unsettled->settled_ns - unsettled->begins_ns[after - 1]) /
+					  MEANWHILE_DIVISOR);
 }
 
 struct trimming {

@@ -2,6 +2,7 @@
 
 #include <sys/param.h>
 
+#include "common/format/events.h"
 #include "converters/summary/allocate.h"
 #include "converters/summary/excerpts.h"
 
@@ -116,7 +117,7 @@ static void make_room(struct keeping *keeping)
 
 	while (log->count - first - open_calls > MAX_WATCHED_CALLEES / 2) {
 		grain_ns = MAX(2 * grain_ns, 1);
-		call_log_thin(log, first, grain_ns);
+		call_log_thin(log, first, grain_ns, true);
 	}
 	for (uint32_t at = log->innermost; at != log->calls[first].parent;
 	     at = log->calls[at].parent)
@@ -348,7 +349,7 @@ static inline void thin(struct keeping *keeping, uint32_t at, const struct call 
 	uint64_t grain_ns = grain_of(keeping);
 	bool is_remarkable = grain_ns > keeping->rules.min_duration_ns;
 
-	if (logged->total_ns < grain_ns) {
+	if (logged->total_ns < grain_ns && !(logged->flags & LOGGED_RELEASES)) {
 		call_log_cut(log, at);
 		if (is_remarkable)
 			call_log_mark_thinned(log, log->innermost);
@@ -356,7 +357,7 @@ static inline void thin(struct keeping *keeping, uint32_t at, const struct call 
 	}
 	copy_caption(logged, call);
 	if (logged->flags & LOGGED_WATCHED && is_remarkable)
-		call_log_thin(log, at + 1, grain_ns);
+		call_log_thin(log, at + 1, grain_ns, false);
 }
 
 static void leave(struct consumer *self, struct thread *thread, struct call *call)
@@ -432,6 +433,33 @@ static void take_pause(struct consumer *self, struct thread *thread, const struc
 	logged->elapsed_ns = logged->total_ns = pause->pause_ns;
 }
 
+static bool ends_long_wait(const struct keeping *keeping, const struct extension *given)
+{
+	struct lock_event lock;
+
+	return lock_event_read(given->kind, given->bytes, given->size, &lock) &&
+	       lock.fields.action != LOCK_WAITS && lock.fields.since_ns >= keeping->grain_ns;
+}
+
+static void take_extension(struct consumer *self, struct thread *thread,
+			   const struct extension *given)
+{
+	struct keeping *keeping = (struct keeping *)self;
+	struct call_log *log = keeping->log;
+	struct logged_call *logged = log_between_calls(keeping, LOGGED_EXTENSION, given->time_ns);
+
+	(void)thread;
+	logged->site = given->kind;
+	logged->caption = must_have(calloc(1, sizeof *logged->caption + given->size + 1));
+	logged->caption->size = given->size;
+	memcpy(logged->caption->bytes, given->bytes, given->size);
+	if (ends_long_wait(keeping, given))
+		for (uint32_t at = log->innermost;
+		     at != NO_CALL && !(log->calls[at].flags & LOGGED_RELEASES);
+		     at = log->calls[at].parent)
+			log->calls[at].flags |= LOGGED_RELEASES;
+}
+
 void keeping_begin(struct keeping *keeping, const struct summing *summing,
 		   struct keep_limits limits)
 {
@@ -442,6 +470,7 @@ void keeping_begin(struct keeping *keeping, const struct summing *summing,
 				       .leave = leave,
 				       .sample = take_sample,
 				       .pause = take_pause,
+				       .extension = take_extension,
 				       .end_thread = end_thread,
 				       .takes_sums = true },
 				     .summing = summing,

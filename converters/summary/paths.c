@@ -79,12 +79,14 @@ static uint32_t detached_root(struct paths *paths, uint32_t function)
 }
 
 /* Once the paths are full, they grow only by one for each function and one for each arc. */
-uint32_t paths_extend(struct paths *paths, uint32_t parent, uint32_t function)
+uint32_t paths_extend(struct paths *paths, uint32_t parent, uint32_t function, bool may_fold)
 {
 	if (paths->count < SUMMARY_MAX_FULL_PATHS)
 		return add(paths, (struct path){ parent, function,
-						 .folds_to = ancestor_to_fold_to(paths->all, parent,
-										 function) });
+						 .folds_to = may_fold ? ancestor_to_fold_to(
+										paths->all, parent,
+										function)
+								      : 0 });
 
 	uint32_t caller = parent ? detached_root(paths, paths->all[parent].function) : 0;
 	uint32_t arc = *paths_slot(paths, caller, function);

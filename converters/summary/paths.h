@@ -5,6 +5,7 @@
 #include <stdbool.h>
 
 #include "common/format/summary_format.h"
+#include "converters/model/run.h"
 
 /*
  * A path's parent comes before it. Path 0 stands for being outside all calls.
@@ -57,14 +58,20 @@ static inline uint32_t *paths_slot(const struct paths *paths, uint32_t parent, u
 }
 
 /* For paths_find(). Returns 0 and sets has_overflowed if there is no room at all. */
-uint32_t paths_extend(struct paths *paths, uint32_t parent, uint32_t function);
+uint32_t paths_extend(struct paths *paths, uint32_t parent, uint32_t function, bool may_fold);
 
-/* The path that counts the calls of `function` from `parent`. It may move `all`. */
-static inline uint32_t paths_find(struct paths *paths, uint32_t parent, uint32_t function)
+/*
+ * The path that counts the calls of `function` from `parent`. It may move `all`. A library call is
+ * never folded, so that --no-library-calls can give its callbacks to the right caller.
+ */
+static inline uint32_t paths_find(struct paths *paths, uint32_t parent,
+				  const struct function *function)
 {
-	uint32_t found = *paths_slot(paths, parent, function);
+	uint32_t found = *paths_slot(paths, parent, function->index);
 
-	return found ? found : paths_extend(paths, parent, function);
+	return found ? found
+		     : paths_extend(paths, parent, function->index,
+				    !(function->flags & FUNCTION_LIBRARY));
 }
 
 #endif

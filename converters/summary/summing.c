@@ -73,7 +73,7 @@ static inline void enter(struct consumer *self, struct thread *thread, struct ca
 	uint32_t index = may_be_false_root ? known_path_of(summing, call->function->index) : 0;
 
 	if (!index)
-		index = paths_find(paths, path_of(call_parent(call)), call->function->index);
+		index = paths_find(paths, path_of(call_parent(call)), call->function);
 
 	struct path *path = &paths->all[index];
 

@@ -32,15 +32,13 @@ static bool is_in_library(tree function)
 /* Headers reach read() through __read_alias(), __builtin_read() or __read_chk(). */
 static std::string name_as_typed(const function_names &names)
 {
-	const std::string checked = "_chk";
-	const std::string &symbol = names.symbol;
-	size_t end = symbol.size() - MIN(symbol.size(), checked.size());
-
 	if (!begins_with(names.name, "__"))
 		return names.name;
-	if (begins_with(symbol, "__") && symbol.substr(end) == checked)
-		return symbol.substr(2, end - 2);
-	return symbol;
+	if (glob_matches("__*_alias", names.name.c_str()))
+		return names.name.substr(2, names.name.rfind('_') - 2);
+	if (glob_matches("__*_chk", names.symbol.c_str()))
+		return names.symbol.substr(2, names.symbol.rfind('_') - 2);
+	return names.symbol;
 }
 
 static bool is_excluded(const function_names &names)
@@ -61,7 +59,9 @@ static source_function *describe(tree function)
 
 	if (!begins_with(names.symbol, "_Z"))
 		names.name = names.bare_name = name_as_typed(names);
-	if (is_instrumentation(names.symbol) || is_excluded(names))
+	/* An exception goes on through _Unwind_Resume() after the function's exit probe. */
+	if (is_instrumentation(names.symbol) || names.symbol == "_Unwind_Resume" ||
+	    is_excluded(names))
 		return nullptr;
 
 	auto *library = new source_function;

@@ -1,6 +1,8 @@
 #include "plugin/functions/lock_names.h"
 
 #include "common/abi/library_abi.h"
+#include "plugin/base/pass.h"
+#include "plugin/functions/callees.h"
 #include "plugin/functions/continuations.h"
 #include "plugin/functions/lock_types.h"
 
@@ -14,6 +16,17 @@ static std::map<location_t, lock_use> uses;
 /* The current function's local variables, each with its one assignment, or NULL if it has more. */
 static std::map<tree, gimple *> assignments;
 
+struct lock_call {
+	tree callee;
+	lock_use use;
+};
+
+/* The current function's, by INSN_UID, as they are before GCC merges equal code. */
+static std::map<int, lock_call> unmerged_calls;
+
+/* Its calls that stand for several by now. */
+static std::map<location_t, lock_use> merged_uses;
+
 struct origin {
 	std::string name;
 	bool is_global = false;
@@ -21,6 +34,13 @@ struct origin {
 };
 
 static origin origin_of(tree expression, int steps);
+
+static void add_choice(std::string *names, const std::string &name)
+{
+	if (!name.empty() &&
+	    (" or " + *names + " or ").find(" or " + name + " or ") == std::string::npos)
+		*names += (names->empty() ? "" : " or ") + name;
+}
 
 static std::string class_name(tree type)
 {
@@ -148,9 +168,8 @@ static void note_call(gcall *call)
 
 		origin from = origin_of(gimple_call_arg(call, i), 0);
 
-		if (first && type_is_plain_lock(first) && type_is_plain_lock(type) &&
-		    !from.name.empty())
-			use.name += (use.name.empty() ? "" : " or ") + from.name;
+		if (first && type_is_plain_lock(first) && type_is_plain_lock(type))
+			add_choice(&use.name, from.name);
 		if (first || (from.name.empty() && !from.is_passed_in && type_is_guard(type)))
 			continue;
 		first = type;
@@ -162,7 +181,7 @@ static void note_call(gcall *call)
 		uses.emplace(use.location, use);
 }
 
-unsigned lock_names_find(function *current)
+static unsigned note_calls(function *current)
 {
 	if (DECL_IN_SYSTEM_HEADER(current->decl))
 		return 0;
@@ -215,21 +234,24 @@ bool lock_use_at(location_t call, lock_use *use)
 
 	if (uses.empty())
 		return false;
+	if (merged_uses.count(call)) {
+		*use = merged_uses[call];
+		return true;
+	}
 	for (location_t location : locations_outwards(call)) {
 		auto found = uses.find(location);
 
 		if (found == uses.end() && is_in_system_header(location))
 			continue;
 		if (found == uses.end()) {
-			/* As where a guard's destructor runs. */
-			use->location = location;
-			use->flags &= ~CTRACE_LOCK_PASSED_IN;
+			if (is_found)
+				*use = { use->name, location, use->flags & ~CTRACE_LOCK_PASSED_IN };
 			break;
 		}
 
 		const lock_use &outer = found->second;
 
-		*use = { outer.name.empty() ? use->name : outer.name, location,
+		*use = { outer.name.empty() && is_found ? use->name : outer.name, location,
 			 outer.flags | (use->flags & CTRACE_LOCK_IS_SEMAPHORE) };
 		is_found = true;
 		if (!(outer.flags & CTRACE_LOCK_PASSED_IN))
@@ -244,4 +266,68 @@ bool call_is_in_system_code(location_t call)
 
 	return get_pure_location(call) > BUILTINS_LOCATION &&
 	       std::all_of(locations.begin(), locations.end(), is_in_system_header);
+}
+
+static unsigned list_unmerged_calls(function *)
+{
+	for (rtx_insn *insn = get_insns(); insn && !uses.empty(); insn = NEXT_INSN(insn)) {
+		lock_use use;
+
+		if (CALL_P(insn) && lock_use_at(INSN_LOCATION(insn), &use))
+			unmerged_calls[INSN_UID(insn)] = { callee_of(insn).function, use };
+	}
+	return 0;
+}
+
+/* Whether several paths join between the call before this one and this one. */
+static bool follows_join(rtx_insn *call)
+{
+	rtx_insn *insn = PREV_INSN(call);
+
+	while (insn && !LABEL_P(insn) && !CALL_P(insn))
+		insn = PREV_INSN(insn);
+	return insn && LABEL_P(insn);
+}
+
+/* GCC makes `lock(&a)` and `lock(&b)` one call if equal code follows them. It keeps one location.
+ */
+static unsigned find_merged_calls(function *)
+{
+	std::vector<rtx_insn *> joined;
+
+	for (rtx_insn *insn = get_insns(); insn && !unmerged_calls.empty();
+	     insn = NEXT_INSN(insn)) {
+		unmerged_calls.erase(INSN_UID(insn));
+		if (CALL_P(insn) && follows_join(insn))
+			joined.push_back(insn);
+	}
+	for (rtx_insn *call : joined) {
+		for (const auto &[uid, gone] : unmerged_calls) {
+			lock_use use = gone.use;
+
+			if (gone.callee != callee_of(call).function)
+				continue;
+			lock_use_at(INSN_LOCATION(call), &use);
+			add_choice(&use.name, gone.use.name);
+			merged_uses[INSN_LOCATION(call)] = use;
+		}
+	}
+	return 0;
+}
+
+static unsigned forget_function(function *)
+{
+	unmerged_calls.clear();
+	merged_uses.clear();
+	return 0;
+}
+
+void lock_names_register()
+{
+	pass_register(GIMPLE_PASS, "ctrace_locks", note_calls, PASS_POS_INSERT_BEFORE, "lower");
+	pass_register(RTL_PASS, "ctrace_unmerged", list_unmerged_calls, PASS_POS_INSERT_BEFORE,
+		      "jump2");
+	pass_register(RTL_PASS, "ctrace_merged", find_merged_calls, PASS_POS_INSERT_BEFORE,
+		      "shorten");
+	pass_register(RTL_PASS, "ctrace_forget", forget_function, PASS_POS_INSERT_AFTER, "shorten");
 }

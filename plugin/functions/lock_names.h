@@ -19,8 +19,8 @@ struct lock_use {
 	unsigned flags = 0; /* enum ctrace_lock_place_flag */
 };
 
-/* A GIMPLE pass, before lowering. */
-unsigned lock_names_find(function *current);
+/* Call it before the passes that place probes are registered. */
+void lock_names_register();
 
 /* For a call of the current function, after inlining. Returns false if it is given no lock. */
 bool lock_use_at(location_t call, lock_use *use);

@@ -122,8 +122,7 @@ static unsigned write_body(function *)
 
 void placement_register()
 {
-	pass_register(GIMPLE_PASS, "ctrace_locks", lock_names_find, PASS_POS_INSERT_BEFORE,
-		      "lower");
+	lock_names_register();
 	stubs_register();
 	pass_register(GIMPLE_PASS, "ctrace_exits", callees_undo_tail_calls, PASS_POS_INSERT_BEFORE,
 		      "optimized");

@@ -65,7 +65,8 @@ bool stubs_redirect(const probe_site &call)
 {
 	const source_function *library = library_function_of(call.target.function);
 
-	if (!library)
+	/* The large code model has no direct calls. */
+	if (!library || ix86_cmodel == CM_LARGE || ix86_cmodel == CM_LARGE_PIC)
 		return false;
 
 	rtx code = XEXP(get_call_rtx_from(call.insn), 0);
@@ -185,5 +186,6 @@ void stubs_write()
 			":\n\t.cfi_endproc\n\t.size " + name + ", .-" + name + "\n" +
 			body.describe_stub(labels) + "\t.popsection\n";
 	}
-	machine_write_assembly(text);
+	if (!text.empty())
+		machine_write_assembly(text);
 }

@@ -77,7 +77,8 @@ static void begin_wait(struct recorder *recorder, uintptr_t lock, uintptr_t fram
 	locks_end_wait(recorder);
 	__atomic_store_n(&waiters->last_address, lock, __ATOMIC_RELAXED);
 	__atomic_fetch_add(&waiters->address_sum, lock, __ATOMIC_RELAXED);
-	__atomic_fetch_add(&waiters->count, 1, __ATOMIC_RELAXED);
+	if (!__atomic_fetch_add(&waiters->count, 1, __ATOMIC_RELAXED))
+		waiters->turn_ticks = clock_ticks();
 	recorder->wait.lock = lock;
 	recorder->wait.frame = frame;
 }
@@ -89,7 +90,7 @@ bool locks_begin_call(struct recorder *recorder, const struct ctrace_body *stub,
 	if (call->released && !may_be_awaited(call->released))
 		call->released = 0;
 	if (call->released)
-		call->last_release_ticks = waiters_of(call->released)->released_ticks;
+		call->turn_ticks = waiters_of(call->released)->turn_ticks;
 	if (call->awaited)
 		begin_wait(recorder, call->awaited, frame);
 	return call->awaited || call->released;
@@ -151,14 +152,14 @@ void locks_write(struct transaction *tx, const struct lock_call *call)
 	bool is_semaphore = call->kind == LOCK_FUTEX && statement.flags & CTRACE_LOCK_IS_SEMAPHORE;
 
 	if (call->released) {
-		uint64_t ticks = tx->ticks - MIN(call->last_release_ticks, tx->ticks);
+		uint64_t ticks = tx->ticks - MIN(call->turn_ticks, tx->ticks);
 
 		write_event(tx,
 			    (struct trace_lock){
 				    call->released, clock_duration_ns(&process.clock, ticks),
 				    .action = call->wakes_all ? LOCK_WAKES_ALL : LOCK_RELEASES },
 			    &statement, call->awaited ? "" : statement.name);
-		waiters_of(call->released)->released_ticks = tx->ticks;
+		waiters_of(call->released)->turn_ticks = tx->ticks;
 	}
 	if (call->awaited)
 		write_event(tx,

@@ -16,7 +16,7 @@ struct lock_call {
 	enum trace_lock_kind kind; /* of the awaited lock */
 	uint32_t owner;            /* of that lock, or 0 */
 	bool wakes_all;
-	uint64_t last_release_ticks;
+	uint64_t turn_ticks; /* of the released lock */
 };
 
 enum {

@@ -45,6 +45,10 @@ def plugin_args(*arguments):
     return [f"-fplugin-arg-ctrace-{argument}" for argument in arguments]
 
 
+# For tests of a total number of calls, which library calls would make depend on GCC and libc.
+NO_LIBRARY_CALLS = "-fplugin-arg-ctrace-no-library-calls"
+
+
 def calls_of(report):
     """Calls by function name, from `report --format=json`."""
     counts = collections.Counter()

@@ -145,6 +145,16 @@ static void learn(struct logged_call *known, struct logged_call *copy)
 	}
 }
 
+static void pass_extension(const struct kept_play *play, const struct logged_call *logged,
+			   uint64_t time_ns)
+{
+	if (play->consumer->extension && logged->caption && logged->caption->size <= UINT16_MAX)
+		play->consumer->extension(play->consumer, play->thread,
+					  &(struct extension){ logged->site, logged->caption->size,
+							       logged->depth, time_ns,
+							       logged->caption->bytes });
+}
+
 static void take_between_calls(const struct kept_play *play, const struct logged_call *logged)
 {
 	struct consumer *consumer = play->consumer;
@@ -153,6 +163,8 @@ static void take_between_calls(const struct kept_play *play, const struct logged
 	if (logged->flags & LOGGED_PAUSE)
 		tracker_pass_pause(consumer, play->thread, time_ns, logged->total_ns,
 				   logged->depth);
+	else if (logged->flags & LOGGED_EXTENSION)
+		pass_extension(play, logged, time_ns);
 	else if (consumer->sample && logged->site <= logged->depth)
 		consumer->sample(consumer, play->thread,
 				 &(struct thread_sample){ time_ns, logged->total_ns, logged->site,
@@ -175,7 +187,7 @@ static void take(struct kept_play *play, struct logged_call *logged)
 	/* Only excerpts that contradict each other can lose a caller. */
 	if (play->calls->len < logged->depth)
 		return;
-	if (logged->flags & (LOGGED_SAMPLE | LOGGED_PAUSE))
+	if (logged->flags & LOGGED_EVENT)
 		take_between_calls(play, logged);
 	else
 		enter(play, logged);
@@ -241,7 +253,7 @@ bool kept_play_add(struct kept_play *play, struct call_log log, uint64_t from_ns
 	bool is_valid = log.count;
 
 	for (uint32_t i = 0; i < log.count; i++)
-		is_valid &= log.calls[i].flags & (LOGGED_SAMPLE | LOGGED_PAUSE) ||
+		is_valid &= log.calls[i].flags & LOGGED_EVENT ||
 			    decoder_site(play->process->decoder, log.calls[i].site);
 	if (!is_valid) {
 		call_log_clear(&log);

@@ -3,7 +3,7 @@ import json
 import re
 import xml.etree.ElementTree
 
-from harness import BUILD, ROOT, arcs_of, calls_of
+from harness import BUILD, NO_LIBRARY_CALLS, ROOT, arcs_of, calls_of
 from lttng_harness import BABELTRACE, FILTER, LttngCase, side_by_side
 
 load_tests = side_by_side
@@ -48,7 +48,7 @@ PROGRAM = r"""
 class Plugin(LttngCase):
     def setUp(self):
         super().setUp()
-        self.compile(PROGRAM, "-O2")
+        self.compile(PROGRAM, "-O2", NO_LIBRARY_CALLS)
 
     def record_all(self):
         for kind, options in KINDS.items():

@@ -4,7 +4,7 @@ import re
 import signal
 
 from surroundings import needs_perf_events
-from harness import arcs_of, calls_of
+from harness import NO_LIBRARY_CALLS, arcs_of, calls_of
 from lttng_harness import BABELTRACE, FILTER, LttngCase, side_by_side
 from service_harness import SERVICE, served
 
@@ -43,7 +43,7 @@ class Counted(LttngCase):
                                        "--params=format=json").stdout)
 
     def check_every_reader(self, *command, status=0):
-        self.compile(PROGRAM, "-O2")
+        self.compile(PROGRAM, "-O2", NO_LIBRARY_CALLS)
         line = self.record(*command, status=status).stderr
         self.assertIn(f"ctrace: {sum(CALLS.values()):,} calls", line)
         expected = self.report()

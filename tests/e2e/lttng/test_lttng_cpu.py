@@ -2,7 +2,7 @@
 import json
 import os
 
-from harness import CTRACE, WORKLOADS
+from harness import NO_LIBRARY_CALLS, CTRACE, WORKLOADS
 from lttng_harness import BABELTRACE, FILTER, LttngCase, side_by_side
 from service_harness import wait_until
 from surroundings import needs_perf_events
@@ -64,7 +64,7 @@ class Split(LttngCase):
 
 class Recorded(Split):
     def test_both_modes_split_the_time(self):
-        self.compile(NAPS)
+        self.compile(NAPS, NO_LIBRARY_CALLS)
         for mode in MODES:
             self.record(mode, "--cpu", "sh", "-c", "./prog 400 && ./prog 100")
             self.assertNotIn("warnings", self.report())
@@ -115,7 +115,7 @@ class Recorded(Split):
         self.assertGreater(figures["context_switches"], 2900)
 
     def test_a_relay_keeps_each_senders_switches_apart(self):
-        self.compile(NAPS)
+        self.compile(NAPS, NO_LIBRARY_CALLS)
         _, url, _ = self.start_relay()
         # In namespaces of their own, both programs have the same pid.
         launcher = self.namespace("--pid", "--fork", "--mount-proc")
@@ -128,7 +128,7 @@ class Recorded(Split):
                       self.ctrace("report", "relay").stderr)
 
     def test_damage_leaves_time_unsplit_and_says_so(self):
-        self.compile(NAPS)
+        self.compile(NAPS, NO_LIBRARY_CALLS)
         self.record("--lttng", "--cpu", "./prog", "300")
         magic = b"ctswitch"
         stream = max(self.dir.glob("ctrace.data/**/calls_*[0-9]"),
@@ -147,7 +147,7 @@ class Recorded(Split):
 class OwnSession(Split):
     def setUp(self):
         super().setUp()
-        self.compile(NAPS)
+        self.compile(NAPS, NO_LIBRARY_CALLS)
         self.start_daemon()
 
     def test_a_whole_run(self):

@@ -156,7 +156,8 @@ class Recording(LttngCase):
 
     def test_packed_recording_keeps_up_with_two_threads(self):
         self.compile(WORKLOADS / "calls.c", "-O2")
-        self.assertIn("30,000,003", self.record("--lttng", "./prog", "15000000", "2").stderr)
+        self.assertIn("30,000,003", self.record("--lttng", "--no-library-calls", "./prog",
+                                                "15000000", "2").stderr)
         self.assertEqual(calls_of(self.report())["leaf"], 30000000)
 
 

@@ -144,8 +144,8 @@ class Programs(Case):
         self.record("./prog", "two words", status=137)
         text = self.ctrace("info").stdout
         for expected in (r"Command: +./prog 'two words'", "killed by SIGKILL", "Losses: +none",
-                         r'stood in crash "job 7" for .*, called at main.c:13\n +under main',
-                         "stood in idle", "Threads: +2"):
+                         r'stood in raise .*\n +under crash "job 7" for .*, called at main.c:13\n',
+                         "under idle", "Threads: +2"):
             self.assertRegex(text, expected)
 
     def test_more_threads_than_descriptors(self):
@@ -193,6 +193,7 @@ class Cores(Case):
 
     def assert_as_on_one_core(self, command):
         one = self.execute("taskset", "-c", min(os.sched_getaffinity(0)), CTRACE, *command.split())
+        self.shows_library_calls = True
         every = self.ctrace(*command.split(), **limited(resource.RLIMIT_NOFILE, 80))
         self.assertEqual((every.stdout, every.stderr), (one.stdout, one.stderr))
         return every

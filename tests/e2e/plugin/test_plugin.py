@@ -201,7 +201,7 @@ class Rows(Case):
             }""", "-O2")
         for clone in "scaled.constprop", "first_of.isra", "tuned.avx2", "guarded.part":
             self.assertIn(clone, self.symbols())
-        self.assertIn("25 calls", self.record().stderr)
+        self.assertIn("25 calls", self.record("--no-library-calls", "./prog").stderr)
         self.assertEqual(stacks_of(self), {"main": 1, "main;scaled": 6, "main;first_of": 6,
                                            "main;tuned": 6, "main;guarded": 6})
 
@@ -240,7 +240,7 @@ class Rows(Case):
                 with self.subTest(level=level, arguments=arguments):
                     self.compile(source, level, *plugin_args("exclude=Base::*", *arguments),
                                  name="main.cc")
-                    verdict = self.record().stderr
+                    verdict = self.record("--no-library-calls", "./prog").stderr
                     self.assertEqual(stacks_of(self), expected)
                     self.assertEqual(marks_of(self), {})
                     self.assertIn("11 calls", verdict)

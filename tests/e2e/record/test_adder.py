@@ -136,7 +136,8 @@ class Adder(Case):
         self.assertTrue(report["complete"])
 
     def test_a_run_may_be_far_larger_than_max_size(self):
-        self.start(CTRACE, "record", "--summary", "--every-call", "--max-size=32M")
+        self.start(CTRACE, "record", "--summary", "--every-call", "--max-size=32M",
+                   "--no-library-calls")
         for _ in range(8):
             self.work(2000)
             self.await_that(lambda: self.disk_bytes() < 6 << 20)

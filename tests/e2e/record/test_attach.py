@@ -209,7 +209,8 @@ class Attach(LttngCase):
         service = self.start_with_main(SECOND_LIBC)
         recorder = self.attach(service.process.pid)
         service.finish()
-        self.assertRegex(recorder.communicate(timeout=60)[1], "ctrace: 3 calls")
+        recorder.communicate(timeout=60)
+        self.assertEqual(sum(calls_of(self.report()).values()), 3)
         self.assertEqual(service.process.returncode, 0)
 
     def test_a_process_whose_first_thread_has_ended(self):
@@ -245,7 +246,8 @@ class Attach(LttngCase):
         for service in services:
             service.serve(4)
             service.finish()
-        self.assertIn("24 calls", recorder.communicate(timeout=60)[1])
+        recorder.communicate(timeout=60)
+        self.assertEqual(sum(calls_of(self.report()).values()), 24)
 
     def test_a_process_that_has_the_runtime(self):
         for flags in LIBRARY, ["-static", *LIBRARY[:1], "-lctrace"]:

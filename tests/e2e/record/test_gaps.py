@@ -29,6 +29,8 @@ OUTPUTS = ("report", "report --by=file", "report --format=csv", "report --format
 
 
 class Gaps(Case):
+    shows_library_calls = True
+
     def setUp(self):
         super().setUp()
         self.compile(PROGRAM)

@@ -385,7 +385,7 @@ class MinDuration(Keeping):
 
     def test_max_size_ends_the_calls_but_not_the_sums(self):
         self.compile(SPINNING, "-O2")
-        self.serve_gently(["m 20000"] * 15, "--min-duration=100ns")
+        self.serve_gently(["m 20000"] * 15, "--min-duration=100ns", "--no-library-calls")
         self.assertRegex(self.ctrace("replay", "--depth=2").stderr,
                          r"(?s)the last [\d,]+ calls of at least --min-duration.*incomplete")
         report = self.report()

@@ -155,7 +155,7 @@ class Filters(Modes):
                       self.record("--every-call", "./prog", 1000000).stderr)
         self.assertNotIn(advice, self.record("./prog", 1000000).stderr)
         self.compile(WORKLOADS / "calls.c", "-O2", advice)
-        self.assertIn(" 2 calls", self.record("./prog", 1000000).stderr)
+        self.assertIn(" 2 calls", self.record("--no-library-calls", "./prog", 1000000).stderr)
 
     def test_options_that_do_not_combine(self):
         for options in (("--summary", "--last=1M"), ("--last=1M", "--cpu"),

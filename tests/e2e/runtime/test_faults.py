@@ -45,7 +45,7 @@ class SuddenDeath(Misfortune):
                           "bring_about": 1})
         self.check_babeltrace()
         info = self.ctrace("info").stdout
-        self.assertEqual(re.findall(r"stood in (\w+) .*\n +under (\w+)", info),
+        self.assertEqual(re.findall(r"(bring_about|stand_by) .*\n +under (\w+)", info),
                          [("bring_about", "main"), ("stand_by", "colleague")])
         self.assertEqual(re.findall("stood in (.*)", self.replay()),
                          ["bring_about < main", "stand_by < colleague"])
@@ -53,7 +53,8 @@ class SuddenDeath(Misfortune):
     def test_under_record(self):
         for death, status in self.DEATHS.items():
             with self.subTest(death):
-                line = self.record("./prog", death, status=128 - status if status < 0 else status)
+                line = self.record("--no-library-calls", "./prog", death,
+                                   status=128 - status if status < 0 else status)
                 self.assertIn("2,006 calls", line.stderr)
                 self.assertEqual(f"died of signal {-status} " in line.stderr, status < 0)
                 self.check_trace()

@@ -2,7 +2,7 @@
 import collections
 import re
 
-from harness import BUILD, Case, calls_of
+from harness import BUILD, NO_LIBRARY_CALLS, Case, calls_of
 from surroundings import needs_perf_events, without_system_call
 
 SECRET = "an-unmistakable-password"
@@ -61,13 +61,14 @@ class TimerSamples(Case):
                 return
         self.fail("there are hardly any timer samples")
 
-    def test_a_librarys_time_goes_to_its_caller(self):
-        for flags in [], ["-static", f"-L{BUILD}", "-lctrace"]:
+    def test_a_librarys_time_goes_to_its_row_or_else_to_its_caller(self):
+        for name, *flags in (["strtol"], ["strtol", "-static", f"-L{BUILD}", "-lctrace"],
+                             ["fills", NO_LIBRARY_CALLS]):
             with self.subTest(flags):
                 self.compile(SOURCE, "-O2", *flags)
                 self.record_with_timer()
                 samples = self.timer_samples()
-                self.assertGreater(samples["fills"], samples.total() / 2, samples)
+                self.assertGreater(samples[name], samples.total() / 2, samples)
 
     def test_nobody_else_gets_it_if_the_librarys_frames_are_large(self):
         self.compile(SOURCE, "-O2", '-DFILL=sprintf(to, "%ld %ld %ld", n, n, n)')

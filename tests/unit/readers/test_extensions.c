@@ -72,13 +72,13 @@ static void extensions_change_no_corrected_time(void)
 
 static void the_filter_passes_extensions_on(void)
 {
-	static const char script[] = "a{ b{ @1 extension=5,1 @2 } @6 extension=6,1 @8 }";
+	static const char script[] = "a{ b{ @1 extension=75,1 @2 } @6 extension=76,1 @8 }";
 
 	CU_ASSERT(reads_as(trace_of(script), &(struct filter){ .depth = 1 }, true,
-			   "a{ <5,1@1 in 1> <6,1@6 in 1> }8/8"));
+			   "a{ <75,1@1 in 1> <76,1@6 in 1> }8/8"));
 	CU_ASSERT(reads_as(trace_of(script),
 			   &(struct filter){ .has_range = true, .range_end_ns = 4 }, true,
-			   "a{ b{ <5,1@1 in 2> }2/2 }~4/2"));
+			   "a{ b{ <75,1@1 in 2> }2/2 }~4/2"));
 }
 
 static void format_1_has_no_extensions(void)
