@@ -26,8 +26,7 @@ static const struct argument {
 	{ "verbose", nullptr, nullptr, &options.verbose },
 };
 
-/* Returns false if a glob is empty. */
-static bool split_globs(const char *text, glob_list *globs)
+bool options_split_globs(const char *text, glob_list *globs)
 {
 	while (text) {
 		glob_span glob = glob_next(&text);
@@ -54,7 +53,7 @@ static void apply(const argument &known, const char *value)
 		error_at(UNKNOWN_LOCATION, "ctrace: %qs takes no value", known.name);
 	else if (known.flag)
 		*known.flag = true;
-	else if (known.globs && !(value && split_globs(value, known.globs)))
+	else if (known.globs && !(value && options_split_globs(value, known.globs)))
 		error_at(UNKNOWN_LOCATION,
 			 "ctrace: %qs needs patterns, none of them empty, as in %<%s=a*,b*%>",
 			 known.name, known.name);

@@ -26,6 +26,9 @@ extern plugin_options options;
 /* Reports each bad argument as a compile error. */
 void options_parse(const plugin_name_args *plugin);
 
+/* Appends the globs of "GLOB,GLOB". Returns false if one is empty. */
+bool options_split_globs(const char *text, glob_list *globs);
+
 /* Returns the argument of one of GCC's options, "" if it takes none, or NULL if it is not given. */
 const char *compiler_option(opt_code option);
 
