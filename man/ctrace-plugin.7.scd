@@ -65,9 +65,7 @@ from _ctrace.h_ before a definition or a prototype. Both compile without
 the plugin.
 
 *@ProfileCaption*("_TEXT_"), *CTRACE_CAPTION*("_TEXT_")
-	Text for each call, filled in at entry. *#1* is the first parameter,
-	*#key* a parameter by name, *#table->name* a member, *#{key}* a
-	delimited reference, and *##* a plain *#*.
+	Text for each call, filled in at entry. See CAPTIONS.
 
 *@ProfileGroup*("_NAME_", ...), *CTRACE_GROUP*("_NAME_", ...)
 	The function's groups. Callees do not inherit them.
@@ -80,6 +78,26 @@ the plugin.
 
 *@ProfileSkip*, *CTRACE_SKIP*
 	Give the function no probe.
+
+# CAPTIONS
+
+*#1*, *#key*, *#{key}*
+	The first parameter, or a variable by name. *##* is a plain *#*.
+
+*#table->name*, *#items[i].name*, *#rows.size()*
+	A member, an element, and the size of an array or a standard container.
+
+*#{argv[1 of argc]}*
+	An element, or *(none)* unless the index is below the count.
+
+*#{p:text}*, *#{key.data:text(key.size)}*
+	Any pointer as text: up to a zero byte, or so many bytes and no more.
+
+*#{flags:hex}*
+	An integer or a pointer in hexadecimal.
+
+Atomics, optionals, durations, paths and smart pointers show their values. A bad
+pointer shows as *(null)* or *(unreadable)*.
 
 # EXAMPLES
 

@@ -92,6 +92,7 @@ extern "C" EXPORTED int ctrace_passes_start(plugin_name_args *plugin)
 	if (!lang_GNU_Fortran()) {
 		annotations_register();
 		inspect_register();
+		scope_register();
 	}
 	marking_register();
 	thunks_register();

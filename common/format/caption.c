@@ -26,6 +26,7 @@ struct placeholder {
 	char type;
 	size_t size;
 	const char *names; /* an enumeration's, after the colon */
+	const char *unit;  /* after the space */
 	const char *end;   /* the closing brace */
 };
 
@@ -150,27 +151,31 @@ static bool put_scalar(struct caption_text *out, const struct placeholder *place
 	case 'i':
 	case 'e':
 		put_integer(out, place, bits, true);
-		return true;
+		break;
 	case 'u':
 	case 'E':
 		put_integer(out, place, bits, false);
-		return true;
+		break;
 	case 'b':
 		put_string(out, bits ? "true" : "false");
-		return true;
+		break;
 	case 'p':
-		put_string(out, bits ? "0x" : "(null)");
-		if (bits)
+	case 'x':
+		put_string(out, bits || place->type == 'x' ? "0x" : "(null)");
+		if (bits || place->type == 'x')
 			put_string(out, digits_of(bits, 16, buffer + sizeof(buffer) - 1));
-		return true;
+		break;
 	case 'f':
 		if (!float_text(bits, place->size, buffer))
 			return false;
 		put_string(out, buffer);
-		return true;
+		break;
 	default:
 		return false;
 	}
+	if (place->unit)
+		put(out, place->unit, place->end - place->unit);
+	return true;
 }
 
 static bool put_value(struct caption_text *out, const struct placeholder *place, struct input *in)
@@ -187,6 +192,9 @@ static bool put_value(struct caption_text *out, const struct placeholder *place,
 		return place->type == 's' && put_text(out, in, true);
 	case CAPTION_NULL:
 		put_string(out, "(null)");
+		return true;
+	case CAPTION_ABSENT:
+		put_string(out, "(none)");
 		return true;
 	case CAPTION_UNREADABLE:
 		put_string(out, "(unreadable)");
@@ -209,6 +217,8 @@ static struct placeholder placeholder_at(const char *at)
 		place.size = place.size * 10 + *at++ - '0';
 	if (*at == ':')
 		place.names = at + 1;
+	if (*at == ' ')
+		place.unit = at + 1;
 	return place;
 }
 

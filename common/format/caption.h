@@ -6,6 +6,8 @@
  *
  *	#{i4} #{u4}		signed and unsigned integers of 1 to 16 bytes
  *	#{e4:0=RED,-1=NONE}	a signed enumeration; `E` is an unsigned one
+ *	#{x4}			an integer in hexadecimal
+ *	#{i8 ms}		a number, and the unit that follows it
  *	#{b1}			true or false
  *	#{p}			an address
  *	#{f8}			IEEE floating point of 2, 4, 8 or 16 bytes, or the x87's 10
@@ -25,6 +27,7 @@ enum caption_status {
 	CAPTION_CUT,        /* the start of a longer text */
 	CAPTION_NULL,       /* no payload */
 	CAPTION_UNREADABLE, /* no payload */
+	CAPTION_ABSENT,     /* no payload: an empty optional, or an index out of range */
 	/* Plus N, from 1 to 8: the payload is a scalar's lowest N bytes, to be sign-extended. */
 	CAPTION_NARROW = 0x10,
 };

@@ -65,13 +65,15 @@ static unsigned mark_entry(function *current)
 		return 0;
 
 	source_function *source = source_function_add(current->decl);
+	const annotations &notes = source->notes;
 	caption_operands caption;
 
 	selection_decide(current->decl, body, source);
 	continuations_find(*source, body);
 	/* Compile the caption even with no probe, so that a bad one is an error in every build. */
-	if (!source->notes.caption.empty() &&
-	    !caption_compile(current->decl, source->notes, &source->caption, &caption))
+	if (!notes.caption.empty() &&
+	    !caption_compile(scope_of_function(current->decl, notes.caption_parameters),
+			     notes.caption, notes.caption_location, &source->caption, &caption))
 		return 0;
 	if (!source->marked)
 		return 0;

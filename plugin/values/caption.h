@@ -1,9 +1,10 @@
-/* Resolves a caption's references against a function's parameters. */
+/* Compiles a caption into a template, and into the values that its probe reads. */
 #ifndef CTRACE_PLUGIN_CAPTION_H
 #define CTRACE_PLUGIN_CAPTION_H
 
 #include "common/abi/probe_abi.h"
 #include "plugin/annotations/annotations.h"
+#include "plugin/values/caption_scope.h"
 
 /* What goes into the function's descriptor. */
 struct caption_layout {
@@ -20,10 +21,13 @@ struct caption_operands {
 };
 
 /*
- * `function` must be the current function, gimplified but not yet lowered. Returns false after
- * reporting a compile error at the annotation.
+ * The scope's function must be the current one, gimplified but not yet in SSA form. Returns false
+ * after reporting a compile error at `location`.
  */
-bool caption_compile(tree function, const annotations &notes, caption_layout *layout,
-		     caption_operands *operands);
+bool caption_compile(const caption_scope &scope, const std::string &caption, location_t location,
+		     caption_layout *layout, caption_operands *operands);
+
+/* A caption of one word: #{i8}, #{u8}, #{f8} or #{p}, by the type of the GIMPLE value `number`. */
+void caption_of_number(tree number, caption_layout *layout, caption_operands *operands);
 
 #endif

@@ -1,8 +1,10 @@
 #include "plugin/values/caption_value.h"
 
+#include "plugin/values/standard_classes.h"
+
 constexpr int WORD_BITS = WORD_BYTES * BITS_PER_UNIT;
 
-static bool is_character(tree type)
+bool is_character(tree type)
 {
 	tree name = TYPE_IDENTIFIER(TYPE_MAIN_VARIANT(type));
 
@@ -53,6 +55,12 @@ static shape float_shape(tree type)
 		       : shape{};
 }
 
+shape string_shape(HOST_WIDE_INT size)
+{
+	return { CTRACE_VALUE_STRING,
+		 size <= CAPTION_MAX_STRING_BYTES ? static_cast<unsigned>(size) : 0, "s" };
+}
+
 static shape array_shape(tree type)
 {
 	HOST_WIDE_INT size = int_size_in_bytes(type);
@@ -60,31 +68,24 @@ static shape array_shape(tree type)
 	if (!is_character(TREE_TYPE(type)))
 		return {};
 	/* `char name[1]` at a structure's end is the old spelling of `char name[]`. */
-	return { CTRACE_VALUE_STRING,
-		 size > 1 && size <= CAPTION_MAX_STRING_BYTES ? static_cast<unsigned>(size) : 0,
-		 "s" };
+	return string_shape(size > 1 ? size : 0);
 }
 
 /* libstdc++'s std::string and std::string_view. */
 static shape string_class_shape(object_path *path)
 {
 	object_path pointer = *path, length = *path;
-	bool found = false;
 
-	if (is_standard_class(path->type, "basic_string"))
-		found = path_enter_member(&pointer, "_M_dataplus") &&
-			path_enter_member(&pointer, "_M_p");
-	else if (is_standard_class(path->type, "basic_string_view"))
-		found = path_enter_member(&pointer, "_M_str");
-	if (!found || TREE_CODE(pointer.type) != POINTER_TYPE ||
-	    !is_character(TREE_TYPE(pointer.type)))
+	if ((!is_standard_class(path->type, "basic_string") &&
+	     !is_standard_class(path->type, "basic_string_view")) ||
+	    !standard_enter_elements(&pointer) || !is_character(TREE_TYPE(pointer.type)))
 		return {};
 	/* In the ABI before C++11, a std::string is only a pointer. */
 	if (!path_enter_member(&length, "_M_string_length") &&
 	    !path_enter_member(&length, "_M_len")) {
 		*path = pointer;
 		path_follow_pointer(path);
-		return { CTRACE_VALUE_STRING, 0, "s" };
+		return string_shape(0);
 	}
 
 	HOST_WIDE_INT distance = length.bit_offsets.back() - pointer.bit_offsets.back();
@@ -98,7 +99,7 @@ static shape string_class_shape(object_path *path)
 
 shape shape_of(object_path *path, size_t template_room)
 {
-	path_enter_smart_pointer(path);
+	standard_enter_pointer(path);
 
 	tree type = path->type;
 	HOST_WIDE_INT size = int_size_in_bytes(type);
@@ -119,7 +120,7 @@ shape shape_of(object_path *path, size_t template_room)
 		if (!is_character(TREE_TYPE(type)))
 			return scalar_shape('p', size);
 		path_follow_pointer(path);
-		return { CTRACE_VALUE_STRING, 0, "s" };
+		return string_shape(0);
 	case ARRAY_TYPE:
 		return array_shape(type);
 	case RECORD_TYPE:

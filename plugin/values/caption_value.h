@@ -2,8 +2,7 @@
 #ifndef CTRACE_CAPTION_VALUE_H
 #define CTRACE_CAPTION_VALUE_H
 
-#include "common/abi/caption_abi.h"
-#include "plugin/values/caption_reference.h"
+#include "plugin/values/object_path.h"
 
 extern "C" {
 #include "common/format/caption.h"
@@ -18,6 +17,11 @@ struct shape {
 	unsigned size;
 	std::string placeholder; /* empty if the type cannot be shown */
 };
+
+bool is_character(tree type);
+
+/* Text up to a zero byte, in an array of `size` bytes, or 0 if that is unknown. */
+shape string_shape(HOST_WIDE_INT size);
 
 /* Moves `path` to the bytes to read. Enumerators get names up to `template_room` bytes in all. */
 shape shape_of(object_path *path, size_t template_room);

@@ -2,6 +2,7 @@
 
 #include "common/abi/inspect_abi.h"
 #include "plugin/values/caption_value.h"
+#include "plugin/values/standard_classes.h"
 
 struct layout {
 	std::string bytes;
@@ -92,18 +93,12 @@ static void describe_target(layout *out, ctrace_inspect_node *node, tree type, i
 /* libstdc++'s std::vector, except for std::vector<bool>. */
 static bool enter_vector(object_path *path)
 {
-	object_path start = *path;
-
-	if (!is_standard_class(path->type, "vector") || !path_enter_member(&start, "_M_impl") ||
-	    !path_enter_member(&start, "_M_start") || TREE_CODE(start.type) != POINTER_TYPE)
-		return false;
-	*path = start;
-	return true;
+	return is_standard_class(path->type, "vector") && standard_enter_elements(path);
 }
 
 static void describe_children(layout *out, ctrace_inspect_node *node, object_path path, int depth)
 {
-	path_enter_smart_pointer(&path);
+	standard_enter_pointer(&path);
 
 	bool is_pointer = TREE_CODE(path.type) == POINTER_TYPE;
 

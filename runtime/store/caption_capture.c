@@ -6,6 +6,8 @@
 #include "common/format/caption.h"
 
 typedef uint64_t unaligned_word __attribute__((aligned(1), may_alias));
+typedef uint32_t unaligned_u32 __attribute__((aligned(1), may_alias));
+typedef uint16_t unaligned_u16 __attribute__((aligned(1), may_alias));
 
 enum {
 	SMALLEST_PAGE = 4096,
@@ -42,6 +44,21 @@ static bool can_read(struct memory *memory, uintptr_t address)
 	return true;
 }
 
+/* One load, so that an atomic is not torn. Returns false if there is none of this size. */
+static inline __attribute__((always_inline)) bool copy_whole(uint8_t *to, uintptr_t from,
+							     size_t size)
+{
+	if (size == sizeof(uint64_t))
+		*(unaligned_word *)to = *(const volatile unaligned_word *)from;
+	else if (size == sizeof(uint32_t))
+		*(unaligned_u32 *)to = *(const volatile unaligned_u32 *)from;
+	else if (size == sizeof(uint16_t))
+		*(unaligned_u16 *)to = *(const volatile unaligned_u16 *)from;
+	else
+		return false;
+	return true;
+}
+
 /*
  * Returns the number of bytes copied, or -1 if one was unreadable. Reading through a volatile
  * pointer keeps the compiler from calling memcpy.
@@ -57,11 +74,8 @@ copy(struct memory *memory, uint8_t *to, uintptr_t from, size_t limit, bool unti
 
 		if (!can_read(memory, from + done))
 			return -1;
-		/* In one piece, since a load of the whole word follows. */
-		if (!until_zero && limit == sizeof(uint64_t) && !done && limit <= page_end) {
-			*(unaligned_word *)to = *(const volatile unaligned_word *)from;
-			return sizeof(uint64_t);
-		}
+		if (!until_zero && !done && limit <= page_end && copy_whole(to, from, limit))
+			return limit;
 		for (size_t end = smaller(page_end, limit); done < end; done++)
 			if (!(to[done] = bytes[done]) && until_zero)
 				return done;
@@ -130,8 +144,9 @@ static uint64_t bit_field(const struct ctrace_value *value, const uint64_t *raw)
 	if (value->first_bit > spare)
 		field |= raw[1] << (64 - value->first_bit);
 	field <<= spare;
-	return value->kind == CTRACE_VALUE_SIGNED_BITS ? (uint64_t)((int64_t)field >> spare)
-						       : field >> spare;
+	if (value->kind == CTRACE_VALUE_SIGNED_BITS || value->kind == CTRACE_STEP_SIGNED_NUMBER)
+		return (int64_t)field >> spare;
+	return field >> spare;
 }
 
 static enum caption_status follow_hops(struct memory *memory, const struct ctrace_value *value,
@@ -147,10 +162,10 @@ static enum caption_status follow_hops(struct memory *memory, const struct ctrac
 	return CAPTION_VALUE;
 }
 
+/* `raw` points to the value's own word. */
 static uint8_t *put_value(struct memory *memory, uint8_t *out, const struct ctrace_value *value,
-			  const uint64_t *words)
+			  const uint64_t *raw)
 {
-	const uint64_t *raw = words + value->word;
 	uint64_t fetched[2] = { 0, 0 };
 	uint64_t address = *raw;
 	enum caption_status status = follow_hops(memory, value, &address);
@@ -177,6 +192,86 @@ static uint8_t *put_value(struct memory *memory, uint8_t *out, const struct ctra
 	return put_word(out, raw[0], value->size);
 }
 
+static enum caption_status read_operand(struct memory *memory, const struct ctrace_value *step,
+					const uint64_t *raw, uint64_t *result)
+{
+	uint64_t fetched[2] = { 0, 0 };
+	uint64_t address = *raw;
+	enum caption_status status = follow_hops(memory, step, &address);
+
+	if (status != CAPTION_VALUE || step->kind == CTRACE_STEP_ADDRESS) {
+		*result = address;
+		return status;
+	}
+	if (step->hops &&
+	    copy(memory, (uint8_t *)fetched, address, ctrace_value_stored_bytes(step), false) < 0)
+		return CAPTION_UNREADABLE;
+	*result = bit_field(step, step->hops ? fetched : raw);
+	return CAPTION_VALUE;
+}
+
+static uint64_t calculate(enum ctrace_value_kind operation, int64_t a, int64_t b)
+{
+	switch (operation) {
+	case CTRACE_STEP_ADD:
+		return (uint64_t)a + b;
+	case CTRACE_STEP_SUBTRACT:
+		return (uint64_t)a - b;
+	case CTRACE_STEP_MULTIPLY:
+		return (uint64_t)a * b;
+	case CTRACE_STEP_DIVIDE:
+		return a / b;
+	default:
+		return a < 0 || b < 0 ? 0 : smaller(a, b);
+	}
+}
+
+/* `*top` is the stack's first free word. */
+static enum caption_status take_step(struct memory *memory, const struct ctrace_value *step,
+				     const uint64_t *words, uint64_t **top)
+{
+	if (step->kind == CTRACE_STEP_CONSTANT) {
+		*(*top)++ = step->offsets[0];
+		return CAPTION_VALUE;
+	}
+	if (step->kind < CTRACE_STEP_CONSTANT) {
+		const uint64_t *raw =
+			step->word == CTRACE_WORD_ON_STACK ? --*top : words + step->word;
+
+		return read_operand(memory, step, raw, (*top)++);
+	}
+
+	int64_t b = *--*top, a = *--*top;
+
+	if (step->kind == CTRACE_STEP_REQUIRE_BELOW)
+		return a >= 0 && a < b ? CAPTION_VALUE : CAPTION_ABSENT;
+	*(*top)++ = calculate(step->kind, a, b);
+	return CAPTION_VALUE;
+}
+
+static bool is_step(const struct ctrace_value *value)
+{
+	return value->kind >= CTRACE_STEP_NUMBER;
+}
+
+/* Takes the steps from `step` up to `value`. Not inlined, so that other captions need no stack. */
+static __attribute__((noinline)) uint8_t *put_computed(struct memory *memory, uint8_t *out,
+						       const struct ctrace_value *step,
+						       const struct ctrace_value *value,
+						       const uint64_t *words)
+{
+	uint64_t stack[CTRACE_MAX_STEP_DEPTH], *top = stack;
+
+	for (; step < value; step++) {
+		enum caption_status status = take_step(memory, step, words, &top);
+
+		if (status != CAPTION_VALUE)
+			return put_status(out, status);
+	}
+	return put_value(memory, out, value,
+			 value->word == CTRACE_WORD_ON_STACK ? stack : words + value->word);
+}
+
 static bool is_plain(const struct ctrace_value *value)
 {
 	return value->kind == CTRACE_VALUE_BYTES && !value->hops && value->size <= sizeof(uint64_t);
@@ -192,10 +287,18 @@ static size_t put_values(struct memory *memory, const struct ctrace_function *fu
 		memory->surroundings = NULL;
 	for (uint32_t left = function->value_count; left && !memory->has_given_up;
 	     left--, value++) {
+		const struct ctrace_value *first = value;
+
 		if (memory->is_quick && memory->end - at < MAX_SCALAR_BYTES)
 			return 0;
-		at = is_plain(value) ? put_narrow_word(at, words[value->word], value->size)
-				     : put_value(memory, at, value, words);
+		for (; is_step(value); value++)
+			left--;
+		if (value != first)
+			at = put_computed(memory, at, first, value, words);
+		else if (is_plain(value))
+			at = put_narrow_word(at, words[value->word], value->size);
+		else
+			at = put_value(memory, at, value, words + value->word);
 	}
 	return memory->has_given_up ? 0 : at - out;
 }

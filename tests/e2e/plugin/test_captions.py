@@ -407,14 +407,6 @@ class Mistakes(AnnotatedCase):
                       '/** @ProfileCaption("#1") */ void f(struct s s) {}')
             self.assertRegex(self.compile(source, "-c", status=1).stderr, advice)
 
-    def test_an_element_or_a_call_does_not_pass_for_text(self):
-        source = '/** @ProfileCaption("%s") */ void f(const char *name, int i) {}'
-        for caption, cause in (("#name[1]", "an element cannot be shown"),
-                               ("#name[i]", "an element cannot be shown"),
-                               ("#name.size()", "a function cannot be called")):
-            self.assertIn(cause, self.compile(source % caption, "-c", status=1).stderr)
-        self.compile(source % "#{name}[1] #name() #name[#i] #name (#i) #name [a b]", "-c")
-
     def test_each_is_an_error_at_the_annotation(self):
         mistakes = {
             "#tabel": "the function has no parameter 'tabel'; did you mean 'table'?",
@@ -428,7 +420,7 @@ class Mistakes(AnnotatedCase):
                 "'table' has no data member 'gr'; a name such as 'größe' needs braces: '#{...}'",
             "#secret->x": "the structure behind 'secret' is not defined in this file",
             "#table->at": "a whole structure cannot be shown; name a member, such as 'x'",
-            "#table->rows": "a value of this type cannot be shown",
+            "#table->rows": "a whole array cannot be shown; name an element, such as '[0]'",
             "#{key": "expected '}' after a parameter and its members",
             "#": "expected a parameter's name or number after '#'; a plain '#' is written '##'",
             "#1" + "->next" * 9: "it follows more than 8 pointers",

@@ -19,6 +19,11 @@ static void values_fill_their_places(void)
 	EXPECT("#{s} #{u1} #{p}", "\2\3\0\x10\0\0\0\0\0\0\0", "(null) (unreadable) 0x10");
 }
 
+static void a_unit_follows_only_a_number(void)
+{
+	EXPECT("#{i1 ms} #{i1 ms} #{x2} #{x1}", "\0\7\4\x11\xfe\0\0", "7ms (none) 0xfffe 0x0");
+}
+
 static void narrow_values_extend_their_top_bit(void)
 {
 	EXPECT("#{i} #{i} #{u4}", "\x11\x2a\x12\x7f\xff\x11\xfe", "42 -129 4294967294");
@@ -58,6 +63,7 @@ static void a_full_buffer_is_cut_between_characters(void)
 
 CU_TestInfo unit_tests[] = {
 	UNIT_TEST(values_fill_their_places),
+	UNIT_TEST(a_unit_follows_only_a_number),
 	UNIT_TEST(narrow_values_extend_their_top_bit),
 	UNIT_TEST(an_enumerator_must_match_in_full),
 	UNIT_TEST(a_zero_byte_does_not_end_the_text),
