@@ -49,6 +49,11 @@ inclusion.
 *before-inlining*
 	Probe every function of the source, so that counts equal gcov's.
 
+*annotations*=_FILE_
+	Read more annotations from _FILE_; of several files, only the last. Each
+	line is _GLOB_,...*:* and tags, and *#* begins a comment. They override the
+	source's, and a later line overrides an earlier one.
+
 *unchecked-captions*
 	Read caption values without checking that their addresses are mapped.
 

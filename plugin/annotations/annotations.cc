@@ -1,6 +1,6 @@
 #include "plugin/annotations/annotations.h"
 
-#include "plugin/annotations/doc_comments.h"
+#include "plugin/annotations/annotation_file.h"
 #include "plugin/base/pass.h"
 
 #include <stringpool.h>
@@ -127,6 +127,7 @@ void annotations_register()
 	callback_register(PLUGIN_ATTRIBUTES, register_attributes);
 	callback_register(PLUGIN_FINISH_DECL, remember_parameter_names);
 	doc_comments_register();
+	annotation_file_register();
 	preprocessed_register();
 }
 
@@ -211,7 +212,22 @@ static bool is_coroutine_body(tree function)
 	       DECL_STRUCT_FUNCTION(function)->coroutine_component;
 }
 
-annotations annotations_of(tree function)
+/* The file is for code that cannot be edited, so it overrides that code without a warning. */
+static void add_from_file(annotations *notes, glob_function names)
+{
+	names.alias = notes->alias.c_str();
+	for (const annotation &note : annotation_file_tags(names)) {
+		if (note.kind == TAG_ALIAS)
+			notes->alias.clear();
+		if (note.kind == TAG_CAPTION) {
+			notes->caption.clear();
+			notes->caption_parameters.clear();
+		}
+		add(notes, note);
+	}
+}
+
+annotations annotations_of(tree function, const glob_function &names)
 {
 	annotations notes;
 	std::vector<tree> attributes;
@@ -228,6 +244,7 @@ annotations annotations_of(tree function)
 	for (auto it = attributes.rbegin(); it != attributes.rend(); ++it)
 		add_attribute(&notes, function, kind_of_attribute(get_attribute_name(*it)),
 			      TREE_VALUE(*it));
+	add_from_file(&notes, names);
 	/* The caption and the alias describe only the call that starts the coroutine. */
 	if (is_coroutine_body(function)) {
 		notes.caption.clear();

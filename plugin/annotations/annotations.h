@@ -1,7 +1,8 @@
-/* What a function's doc comment and attributes say about it. */
+/* What a function's doc comment, its attributes and the annotation file say about it. */
 #ifndef CTRACE_ANNOTATIONS_H
 #define CTRACE_ANNOTATIONS_H
 
+#include "common/format/glob.h"
 #include "plugin/base/gcc_api.h"
 
 struct annotations {
@@ -19,7 +20,7 @@ struct annotations {
 void annotations_register();
 
 /* Reports malformed annotations as compile errors. */
-annotations annotations_of(tree function);
+annotations annotations_of(tree function, const glob_function &names);
 
 /* True only once for a line and subject, so that a template's instances report a fault once. */
 bool annotations_first_report(location_t location, const std::string &subject);

@@ -240,18 +240,23 @@ static bool was_compiled(const tagged_comment &comment, const source_file &file,
 			   [&](size_t offset) { return offset > comment.branch && offset < end; });
 }
 
-static void warn_of_unknown(const tag &found, const std::string &name, location_t location)
+std::string unknown_tag_message(const tag &found, const std::string &name)
 {
-	std::string known;
+	std::string start = "unknown tag " + quoted(name), known;
 
-	if (found.suggestion) {
-		warning_at(location, 0, "unknown tag %qs; did you mean %<@%s%>?", name.c_str(),
-			   found.suggestion);
-		return;
-	}
+	if (found.suggestion)
+		return start + "; did you mean " + quoted(std::string("@") + found.suggestion) +
+		       "?";
 	for (const tag_spelling &spelling : tag_spellings)
 		known += std::string(known.empty() ? "@" : ", @") + spelling.tag;
-	warning_at(location, 0, "unknown tag %qs; the tags are %s", name.c_str(), known.c_str());
+	return start + "; the tags are " + known;
+}
+
+void report_malformed_tag(const tag &found, const std::string &name, location_t location,
+			  location_t problem)
+{
+	error_at(problem, "malformed %qs: %s", name.c_str(), found.problem);
+	inform(location, "its form is %<%s%s%>", name.c_str(), tag_spellings[found.kind].arguments);
 }
 
 /* Returns the valid tags, and reports the rest. */
@@ -265,16 +270,13 @@ static std::vector<annotation> read_tags(const tagged_comment &comment, const so
 		std::string name(parser.text + found.start, found.name_end - found.start);
 		location_t location = source_location_at(file, base + found.start);
 
-		if (found.kind == TAG_UNKNOWN) {
-			warn_of_unknown(found, name, location);
-		} else if (found.problem) {
-			error_at(source_location_at(file, base + found.problem_at),
-				 "malformed %qs: %s", name.c_str(), found.problem);
-			inform(location, "its form is %<%s%s%>", name.c_str(),
-			       tag_spellings[found.kind].arguments);
-		} else {
+		if (found.kind == TAG_UNKNOWN)
+			warning_at(location, 0, "%s", unknown_tag_message(found, name).c_str());
+		else if (found.problem)
+			report_malformed_tag(found, name, location,
+					     source_location_at(file, base + found.problem_at));
+		else
 			tags.push_back({ found.kind, found.text, location });
-		}
 	}
 	return tags;
 }

@@ -35,26 +35,30 @@ static std::string trailer_for_tags()
 }
 
 /*
- * ccache cannot find a plugin that is given by a short name, and so misses changes to it. A line
- * marker presents it as a header, which the direct mode hashes. For the preprocessor mode, the line
- * number is its digest.
+ * A line marker presents a file to ccache as a header, which the direct mode hashes. For the
+ * preprocessor mode, the line number is its digest.
  */
-static std::string trailer_for_plugin()
+static std::string line_marker_for(const std::string &path)
 {
-	/* ccache sets this variable for the compiler that it runs, to avoid recursion. */
-	if (!getenv("CCACHE_DISABLE"))
-		return "";
-
-	std::string path = path_beside_plugin("ctrace.so");
 	std::string bytes = file_read(path.c_str());
 
 	return "# " + std::to_string(iterative_hash(bytes.data(), bytes.size(), 0) & INT_MAX) +
 	       " " + assembler_string(path) + "\n";
 }
 
+/* ccache knows of no annotation file, and cannot find a plugin that is given by a short name. */
+static std::string trailer_for_ccache()
+{
+	/* ccache sets this variable for the compiler that it runs, to avoid recursion. */
+	if (!getenv("CCACHE_DISABLE"))
+		return "";
+	return line_marker_for(path_beside_plugin("ctrace.so")) +
+	       (options.annotations.empty() ? "" : line_marker_for(options.annotations));
+}
+
 static void append_trailers(void *, void *)
 {
-	std::string trailers = seen_error() ? "" : trailer_for_tags() + trailer_for_plugin();
+	std::string trailers = seen_error() ? "" : trailer_for_tags() + trailer_for_ccache();
 
 	if (trailers.empty())
 		return;

@@ -5,6 +5,8 @@
 #include "plugin/base/files.h"
 #include "plugin/base/options.h"
 
+#include <intl.h>
+
 struct inclusion {
 	const source_file *file;
 	unsigned id;
@@ -73,15 +75,13 @@ static void index_lines(source_file *file)
 
 static const source_file *load(const char *path, bool is_system_header)
 {
-	static const char byte_order_mark[] = "\xef\xbb\xbf";
 	std::string text = file_read(path);
 
 	if (const char *charset = compiler_option(OPT_finput_charset_))
 		text = to_utf8(text, charset);
 	if (!tag_may_be_in(text.data(), text.size()))
 		return nullptr;
-	if (text.compare(0, strlen(byte_order_mark), byte_order_mark) == 0)
-		text.erase(0, strlen(byte_order_mark));
+	text = without_byte_order_mark(std::move(text));
 
 	auto *file =
 		new source_file{ xstrdup(path), is_system_header, std::move(text), {}, {}, {} };
@@ -164,6 +164,11 @@ source_position source_position_of(location_t location)
 	int line = line_on_disk(*in.file, shown);
 
 	return { line ? in.file : nullptr, in.id, line, shown.column };
+}
+
+std::string quoted(const std::string &text)
+{
+	return open_quote + text + close_quote;
 }
 
 location_t source_location_at(const char *path, int line, int column, bool is_system_header)

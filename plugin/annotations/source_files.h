@@ -40,6 +40,9 @@ source_position source_position_of(location_t location);
 
 int source_line_at(const source_file &file, size_t offset);
 
+/* Adds the quotation marks that GCC's diagnostics use. */
+std::string quoted(const std::string &text);
+
 /* For diagnostics about places where GCC saw no token. GCC keeps the pointer `path`. */
 location_t source_location_at(const char *path, int line, int column, bool is_system_header);
 location_t source_location_at(const source_file &file, size_t offset);

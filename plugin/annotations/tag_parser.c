@@ -50,7 +50,7 @@ static bool at_line_end(const struct tag_parser *parser)
 	       source_line_break(parser->text, parser->size, parser->at);
 }
 
-static void skip_blanks(struct tag_parser *parser)
+void tag_parser_skip_blanks(struct tag_parser *parser)
 {
 	while (accept(parser, " ") || accept(parser, "\t") || accept(parser, NO_BREAK_SPACE))
 		continue;
@@ -59,9 +59,9 @@ static void skip_blanks(struct tag_parser *parser)
 /* Also skips line breaks, and the stars or slashes that start a comment's lines. */
 static void skip_space(struct tag_parser *parser)
 {
-	for (skip_blanks(parser); accept(parser, "\n") || accept(parser, "\r");
-	     skip_blanks(parser)) {
-		skip_blanks(parser);
+	for (tag_parser_skip_blanks(parser); accept(parser, "\n") || accept(parser, "\r");
+	     tag_parser_skip_blanks(parser)) {
+		tag_parser_skip_blanks(parser);
 		while (accept(parser, "*") || accept(parser, "/") || accept(parser, "!"))
 			continue;
 	}
@@ -205,7 +205,7 @@ static const char *read_arguments(struct tag_parser *parser, struct tag *tag)
 	bool optional = tag->kind == TAG_HIGHLIGHT || tag->kind == TAG_SKIP;
 	size_t length = 0;
 
-	skip_blanks(parser);
+	tag_parser_skip_blanks(parser);
 
 	bool detached = parser->at > tag->name_end;
 
@@ -246,12 +246,12 @@ static const char *read_arguments(struct tag_parser *parser, struct tag *tag)
 static size_t after_disabled_comment(struct tag_parser ahead, size_t at)
 {
 	ahead.at = at;
-	skip_blanks(&ahead);
+	tag_parser_skip_blanks(&ahead);
 	if (!accept(&ahead, "//"))
 		return at;
 	while (accept(&ahead, "/"))
 		continue;
-	skip_blanks(&ahead);
+	tag_parser_skip_blanks(&ahead);
 	if (accept(&ahead, "/*")) {
 		while (ahead.at < ahead.size && !accept(&ahead, "*/"))
 			ahead.at++;
@@ -264,6 +264,19 @@ static size_t after_disabled_comment(struct tag_parser ahead, size_t at)
 	return ahead.at;
 }
 
+bool tag_parser_read(struct tag_parser *parser, struct tag *tag)
+{
+	if (peek(parser) != '@' || !read_name(parser->text, parser->size, parser->at, tag))
+		return false;
+	parser->at = tag->name_end;
+	tag->text[0] = '\0';
+	tag->problem = tag->kind == TAG_UNKNOWN ? NULL : read_arguments(parser, tag);
+	tag->problem_at = parser->at;
+	if (tag->problem)
+		tag->text[0] = '\0';
+	return true;
+}
+
 bool tag_parser_next(struct tag_parser *parser, struct tag *tag)
 {
 	bool is_line_comment = parser->size >= 2 && parser->text[1] == '/';
@@ -274,15 +287,8 @@ bool tag_parser_next(struct tag_parser *parser, struct tag *tag)
 		if (is_line_comment &&
 		    (!at || source_line_break(parser->text, parser->size, at - 1)))
 			parser->at = after_disabled_comment(*parser, at);
-		if (peek(parser) != '@' || !read_name(parser->text, parser->size, parser->at, tag))
-			continue;
-		parser->at = tag->name_end;
-		tag->text[0] = '\0';
-		tag->problem = tag->kind == TAG_UNKNOWN ? NULL : read_arguments(parser, tag);
-		tag->problem_at = parser->at;
-		if (tag->problem)
-			tag->text[0] = '\0';
-		return true;
+		if (tag_parser_read(parser, tag))
+			return true;
 	}
 	parser->at = parser->size;
 	return false;

@@ -44,7 +44,13 @@ struct tag_parser {
 	size_t at;
 };
 
+/* Passes over prose to the next tag. */
 bool tag_parser_next(struct tag_parser *parser, struct tag *tag);
+
+/* Returns false, and stays, unless a tag begins right here. */
+bool tag_parser_read(struct tag_parser *parser, struct tag *tag);
+
+void tag_parser_skip_blanks(struct tag_parser *parser);
 
 /* A quick test of any text, up to a whole file. False means no tag, not even a mistyped one. */
 bool tag_may_be_in(const char *text, size_t size);

@@ -20,6 +20,15 @@ std::string file_read(const char *path)
 	return bytes;
 }
 
+std::string without_byte_order_mark(std::string text)
+{
+	static const char mark[] = "\xef\xbb\xbf";
+
+	if (text.compare(0, strlen(mark), mark) == 0)
+		text.erase(0, strlen(mark));
+	return text;
+}
+
 std::string real_path(const char *path)
 {
 	char *real = lrealpath(path);

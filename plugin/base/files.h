@@ -7,6 +7,8 @@
 /* Returns "" unless `path` is a readable regular file. */
 std::string file_read(const char *path);
 
+std::string without_byte_order_mark(std::string text);
+
 std::string real_path(const char *path);
 
 std::string path_beside_plugin(const char *file);

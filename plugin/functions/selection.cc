@@ -50,9 +50,7 @@ static bool is_small(gimple_seq body)
 
 static bool name_matches(const glob_list &globs, const source_function &source)
 {
-	const glob_function names = { source.names.name.c_str(), source.names.bare_name.c_str(),
-				      source.names.symbol.c_str(), source.notes.alias.c_str(),
-				      source.flags };
+	const glob_function names = source_function_names(source);
 
 	return std::any_of(globs.begin(), globs.end(), [&](const std::string &glob) {
 		return glob_matches_function(glob.c_str(), &names);

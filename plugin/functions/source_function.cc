@@ -28,12 +28,11 @@ static unsigned inline_scopes_of(tree function)
 	return scopes;
 }
 
-static unsigned flags_of(tree function, const annotations &notes)
+static unsigned flags_of(tree function)
 {
 	tree scope = DECL_CONTEXT(function);
 
-	return (notes.highlight ? CTRACE_FUNCTION_HIGHLIGHT : 0) |
-	       (TREE_PUBLIC(function) ? 0 : CTRACE_FUNCTION_STATIC) |
+	return (TREE_PUBLIC(function) ? 0 : CTRACE_FUNCTION_STATIC) |
 	       (scope && RECORD_OR_UNION_TYPE_P(scope) ? CTRACE_FUNCTION_MEMBER : 0) |
 	       (options.unchecked_captions ? CTRACE_FUNCTION_UNCHECKED_CAPTION : 0) |
 	       inline_scopes_of(function) << CTRACE_FUNCTION_INLINE_SCOPES_SHIFT;
@@ -51,6 +50,12 @@ static uint32_t hash_file(const std::string &path)
 			      iterative_hash(name.c_str(), strlen(name.c_str()), 0));
 }
 
+glob_function source_function_names(const source_function &source)
+{
+	return { source.names.name.c_str(), source.names.bare_name.c_str(),
+		 source.names.symbol.c_str(), source.notes.alias.c_str(), source.flags };
+}
+
 source_function *source_function_add(tree function)
 {
 	auto *source = new source_function;
@@ -59,8 +64,9 @@ source_function *source_function_add(tree function)
 	source->names = names_of(function);
 	source->file = where.file ? where.file : "";
 	source->line = where.line;
-	source->notes = annotations_of(function);
-	source->flags = flags_of(function, source->notes);
+	source->flags = flags_of(function);
+	source->notes = annotations_of(function, source_function_names(*source));
+	source->flags |= source->notes.highlight ? CTRACE_FUNCTION_HIGHLIGHT : 0;
 	functions.push_back(source);
 	by_symbol[source->names.symbol] = source;
 

@@ -26,6 +26,9 @@ source_function *source_function_of(tree function);
 /* Each variant of a constructor or destructor has its own symbol. Returns NULL if none matches. */
 source_function *source_function_named(const std::string &symbol);
 
+/* What a glob is matched against. It points into `source`. */
+glob_function source_function_names(const source_function &source);
+
 bool is_probed(tree function);
 
 /* A hash of the source file, which tells apart two functions with the same name and line. */

@@ -6,16 +6,9 @@ extern "C" {
 #include "common/base/suggest.h"
 }
 
-#include <intl.h>
-
 enum {
 	MAX_LISTED_NAMES = 12
 };
-
-std::string quoted(const std::string &text)
-{
-	return open_quote + text + close_quote;
-}
 
 std::string advice_on_name(const std::string &typed, const std::vector<std::string> &names,
 			   const std::vector<std::string> &others)

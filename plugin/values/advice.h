@@ -2,10 +2,7 @@
 #ifndef CTRACE_ADVICE_H
 #define CTRACE_ADVICE_H
 
-#include "plugin/base/gcc_api.h"
-
-/* Adds the quotation marks that GCC's diagnostics use. */
-std::string quoted(const std::string &text);
+#include "plugin/annotations/source_files.h"
 
 /* The end of a message about a name that is not among `names`. `others` are only suggested. */
 std::string advice_on_name(const std::string &typed, const std::vector<std::string> &names,
