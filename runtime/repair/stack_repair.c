@@ -208,6 +208,14 @@ static void enter_at_point(struct transaction *tx, const struct probe *probe)
 	transaction_open(tx, RECORD_ENTRY, &call, entry.words);
 }
 
+/* Ends the inlined calls and regions of the running function, which may have no probes itself. */
+static void land_outside_regions(struct transaction *tx, const struct activation *running)
+{
+	while (tx->depth && !tx->refused && call_is(shadow_top(tx), running) &&
+	       shadow_top(tx)->site->function != ctrace_follow(&running->body->function))
+		transaction_close_to(tx, tx->depth - 1, RECORD_INFERRED_EXIT);
+}
+
 static void leave_at_point(struct transaction *tx, const struct probe *probe)
 {
 	const struct ctrace_point *point = machine_descriptor(probe->address);
@@ -216,6 +224,11 @@ static void leave_at_point(struct transaction *tx, const struct probe *probe)
 	uint32_t depth;
 
 	arrive_in(tx, running);
+	if (point->place.flags & CTRACE_PLACE_LANDS &&
+	    !(function->flags & CTRACE_FUNCTION_REGION)) {
+		land_outside_regions(tx, &running);
+		return;
+	}
 	for (depth = tx->depth; depth && call_is(shadow_call(tx, depth), &running); depth--) {
 		if (shadow_call(tx, depth)->site->function == function) {
 			transaction_close_to(tx, depth, RECORD_INFERRED_EXIT);
