@@ -152,6 +152,15 @@ void selection_decide(tree function, gimple_seq body, source_function *source)
 		chosen.emplace_back(source, where);
 }
 
+/* Its author has asked for it, so only an exclusion counts. */
+bool selection_takes_macro(const source_function &source)
+{
+	return !flag_tm && !has_attribute(current_function_decl, "naked") &&
+	       !has_attribute(current_function_decl, "interrupt") &&
+	       !name_matches(options.exclude, source) &&
+	       !path_matches(options.exclude_file, source.file);
+}
+
 /* Also selects OpenMP's outlined bodies, which GCC creates after the pass that selects. */
 const source_function *probed_source(function *current)
 {

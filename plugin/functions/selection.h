@@ -7,6 +7,9 @@
 /* Sets `probed` and `marked`. `body` is the GIMPLE before lowering, or NULL if it is gone. */
 void selection_decide(tree function, gimple_seq body, source_function *source);
 
+/* Whether a region, a counter, a mark or a flow in the current function gets its probes. */
+bool selection_takes_macro(const source_function &source);
+
 /* The function whose entry and exit probes `current` gets, or NULL if it gets none. */
 const source_function *probed_source(function *current);
 

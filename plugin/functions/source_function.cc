@@ -78,6 +78,20 @@ source_function *source_function_add(tree function)
 	return source;
 }
 
+source_function *source_function_of_macro(const std::string &name, unsigned kind,
+					  location_t location)
+{
+	auto *source = new source_function;
+	expanded_location where = expand_location(location);
+
+	source->names = { name, name, name, symbol_hash(name.c_str()) };
+	source->file = where.file ? where.file : "";
+	source->line = where.line;
+	source->flags = kind | CTRACE_FUNCTION_STATIC |
+			(options.unchecked_captions ? CTRACE_FUNCTION_UNCHECKED_CAPTION : 0);
+	return source;
+}
+
 source_function *source_function_of(tree function)
 {
 	tree attribute = lookup_attribute(INDEX_ATTRIBUTE, DECL_ATTRIBUTES(function));
@@ -104,5 +118,9 @@ uint32_t source_function_hash(const source_function &function)
 
 	if (is_new)
 		entry->second = hash_file(function.file);
-	return entry->second;
+	if (!source_function_is_macro(function) || function.caption.text.empty())
+		return entry->second;
+	/* Readers keep one template for a name and a line, which a template's instances share. */
+	return iterative_hash(function.caption.text.data(), function.caption.text.size(),
+			      entry->second);
 }

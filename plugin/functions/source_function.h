@@ -20,6 +20,15 @@ struct source_function {
 /* Describes a function that has not been cloned or inlined yet. */
 source_function *source_function_add(tree function);
 
+/* Describes a region, a counter, a mark or a flow. `kind` is its flag. */
+source_function *source_function_of_macro(const std::string &name, unsigned kind,
+					  location_t location);
+
+inline bool source_function_is_macro(const source_function &source)
+{
+	return source.flags & (CTRACE_FUNCTION_REGION | CTRACE_FUNCTION_EVENT);
+}
+
 /* Returns NULL for a function that the compiler generated, such as a thunk. */
 source_function *source_function_of(tree function);
 

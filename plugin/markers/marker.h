@@ -19,7 +19,7 @@ struct marker {
 	marker_kind kind;
 	bool inlined = false;
 	bool continues_caller = false;
-	location_t call = UNKNOWN_LOCATION; /* where it was inlined */
+	location_t call = UNKNOWN_LOCATION; /* where it was inlined, or where its macro is */
 };
 
 /* Such a marker is kept for the sake of a caption, and takes the place of the entry probe. */
@@ -37,6 +37,11 @@ enum {
 
 /* Returns the template of a new asm statement that stands for `what`. */
 const char *marker_text(const marker &what);
+
+gasm *marker_build(const marker &what, const caption_operands &caption = {});
+
+/* An asm statement that is no marker, and generates no code. */
+gasm *marker_build_empty();
 
 /* Whether any function of this file has been given a marker. */
 bool markers_exist();

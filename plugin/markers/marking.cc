@@ -19,42 +19,7 @@
 #include "plugin/functions/continuations.h"
 #include "plugin/functions/selection.h"
 #include "plugin/functions/thunks.h"
-
-static tree text_constant(const char *text)
-{
-	return build_string(strlen(text) + 1, text);
-}
-
-static tree asm_input(const char *constraint, tree value)
-{
-	return build_tree_list(build_tree_list(NULL_TREE, text_constant(constraint)), value);
-}
-
-static gasm *build_volatile_asm(const char *text, vec<tree, va_gc> *inputs,
-				vec<tree, va_gc> *clobbers)
-{
-	gasm *statement = gimple_build_asm_vec(text, inputs, nullptr, clobbers, nullptr);
-
-	gimple_asm_set_volatile(statement, true);
-	gimple_asm_set_inline(statement, true);
-	gimple_set_location(statement, DECL_SOURCE_LOCATION(current_function_decl));
-	return statement;
-}
-
-static gasm *build_marker(const marker &what, const caption_operands &caption = {})
-{
-	vec<tree, va_gc> *inputs = nullptr;
-	vec<tree, va_gc> *clobbers = nullptr;
-
-	for (int i = 0; i < MARKER_FIRST_WORD; i++)
-		vec_safe_push(inputs, asm_input("i", integer_zero_node));
-	for (tree word : caption.words)
-		vec_safe_push(inputs, asm_input("rme", word));
-	vec_safe_push(clobbers, build_tree_list(NULL_TREE, text_constant("r11")));
-	if (caption.reads_memory)
-		vec_safe_push(clobbers, build_tree_list(NULL_TREE, text_constant("memory")));
-	return build_volatile_asm(marker_text(what), inputs, clobbers);
-}
+#include "plugin/markers/regions.h"
 
 /* Before lowering: describes and selects each function, and marks its entry. */
 static unsigned mark_entry(function *current)
@@ -70,6 +35,8 @@ static unsigned mark_entry(function *current)
 
 	selection_decide(current->decl, body, source);
 	continuations_find(*source, body);
+	regions_expand(*source);
+	body = gimple_body(current->decl);
 	/* Compile the caption even with no probe, so that a bad one is an error in every build. */
 	if (!notes.caption.empty() &&
 	    !caption_compile(scope_of_function(current->decl, notes.caption_parameters),
@@ -80,14 +47,14 @@ static unsigned mark_entry(function *current)
 
 	gimple_seq marked = caption.setup;
 
-	gimple_seq_add_stmt(&marked, build_marker({ source, MARKER_ENTERS }, caption));
+	gimple_seq_add_stmt(&marked, marker_build({ source, MARKER_ENTERS }, caption));
 	/*
 	 * A try-finally would make GCC warn at -O0 about returns that cannot happen, so this uses a
 	 * handler. C gets none, since there the handler would swallow the exception.
 	 */
 	if (flag_exceptions && lang_hooks.eh_protect_cleanup_actions)
 		gimple_seq_add_stmt(&marked,
-				    gimple_build_try(body, build_marker({ source, MARKER_UNWINDS }),
+				    gimple_build_try(body, marker_build({ source, MARKER_UNWINDS }),
 						     GIMPLE_TRY_CATCH));
 	else
 		gimple_seq_add_seq(&marked, body);
@@ -102,6 +69,7 @@ static unsigned mark_returns(function *current)
 	edge to_exit;
 	edge_iterator edges;
 
+	regions_mark_exits(current);
 	if (!source || !source->marked)
 		return 0;
 	FOR_EACH_EDGE (to_exit, edges, EXIT_BLOCK_PTR_FOR_FN(current)->preds) {
@@ -110,7 +78,7 @@ static unsigned mark_returns(function *current)
 		if (gsi_end_p(last) || gimple_code(gsi_stmt(last)) != GIMPLE_RETURN)
 			continue;
 
-		gasm *leave = build_marker({ source, MARKER_RETURNS });
+		gasm *leave = marker_build({ source, MARKER_RETURNS });
 
 		gimple_set_location(leave, current->function_end_locus);
 		gimple_set_block(leave, DECL_INITIAL(current->decl));
@@ -124,8 +92,8 @@ static void finalise_marker(gasm *statement, marker what)
 {
 	gimple_stmt_iterator at = gsi_for_stmt(statement);
 
-	what.inlined = what.function != source_function_of(current_function_decl) ||
-		       gimple_block(statement) != DECL_INITIAL(current_function_decl);
+	what.inlined |= what.function != source_function_of(current_function_decl) ||
+			gimple_block(statement) != DECL_INITIAL(current_function_decl);
 
 	/* The outer function's exit probe ends this call too. Nothing may follow a musttail. */
 	bool is_optional = is_probed(current_function_decl) || HAS_MUSTTAIL_CALL(cfun);
@@ -136,7 +104,7 @@ static void finalise_marker(gasm *statement, marker what)
 		return;
 	}
 	if (tree call = inlined_call_around(gimple_block(statement));
-	    call && what.kind == MARKER_ENTERS) {
+	    call && what.kind == MARKER_ENTERS && !source_function_is_macro(*what.function)) {
 		/* A thunk has no source location. */
 		if (!thunk_target_source(function_around(BLOCK_SUPERCONTEXT(call))))
 			what.call = LOCATION_LOCUS(BLOCK_SOURCE_LOCATION(call));
@@ -145,17 +113,35 @@ static void finalise_marker(gasm *statement, marker what)
 	if (what.inlined || what.kind == MARKER_UNWINDS || !what.function->caption.text.empty())
 		statement->string = marker_text(what);
 	else /* An empty volatile asm stops callers from merging or dropping the calls. */
-		gsi_replace(&at, build_volatile_asm("", nullptr, nullptr), false);
+		gsi_replace(&at, marker_build_empty(), false);
+}
+
+static bool enters_region(gimple *statement)
+{
+	const marker *what = marker_in(statement);
+
+	return what && what->kind == MARKER_ENTERS &&
+	       what->function->flags & CTRACE_FUNCTION_REGION;
 }
 
 static unsigned finalise_markers(function *current)
 {
-	bool found_any = false;
-
 	if (!markers_exist())
 		return 0;
-	for (gimple *statement : statements_of(current)) {
-		if (const marker *what = marker_in(statement)) {
+
+	std::vector<gimple *> statements = statements_of(current);
+	/* Known only now, since an inlined function may have brought them. */
+	bool has_regions = std::any_of(statements.begin(), statements.end(), enters_region);
+	bool found_any = false;
+
+	for (gimple *statement : statements) {
+		const marker *what = marker_in(statement);
+
+		if (what && what->kind == MARKER_LANDS && !has_regions) {
+			gimple_stmt_iterator at = gsi_for_stmt(statement);
+
+			gsi_remove(&at, true);
+		} else if (what) {
 			finalise_marker(as_a<gasm *>(statement), *what);
 			found_any = true;
 		}

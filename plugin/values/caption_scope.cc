@@ -45,12 +45,8 @@ caption_scope scope_of_function(tree function, const std::vector<std::string> &p
 	return scope;
 }
 
-static std::string start_at(const caption_scope &scope, object_path *path, tree variable,
-			    const std::string &name)
+static std::string start_at(object_path *path, tree variable, const std::string &name)
 {
-	/* A parameter that a nested function uses is copied elsewhere, but only after the entry. */
-	if (scope.has_locals && TREE_CODE(variable) == PARM_DECL && DECL_HAS_VALUE_EXPR_P(variable))
-		variable = DECL_VALUE_EXPR(variable);
 	return path_start(path, variable) ? "" : quoted(name) + " has no place in memory";
 }
 
@@ -58,9 +54,10 @@ std::string scope_find_parameter(const caption_scope &scope, uint64_t position, 
 {
 	size_t count = scope.parameters.size();
 
+	if (scope.is_outlined)
+		return "within an OpenMP block, a parameter goes by its name";
 	if (position <= count)
-		return start_at(scope, path, scope.parameters[position - 1],
-				std::to_string(position));
+		return start_at(path, scope.parameters[position - 1], std::to_string(position));
 	return "the function has " + (count ? "only " + std::to_string(count) : "no") +
 	       (count == 1 ? " parameter" : " parameters") + "; a plain " + quoted("#") +
 	       " is written " + quoted("##");
@@ -112,22 +109,22 @@ static bool start_at_capture(object_path *path, tree closure, const std::string 
 std::string scope_find(const caption_scope &scope, const std::string &name, object_path *path)
 {
 	tree function = scope.function;
-	tree object = TREE_CODE(TREE_TYPE(function)) == METHOD_TYPE ? DECL_ARGUMENTS(function)
-								    : NULL_TREE;
+	bool has_object = TREE_CODE(TREE_TYPE(function)) == METHOD_TYPE && !scope.is_outlined;
+	tree object = has_object ? DECL_ARGUMENTS(function) : NULL_TREE;
 	bool is_lambda = object && DECL_LAMBDA_FUNCTION_P(function);
 	std::string kind = scope.has_locals ? "variable" : "parameter";
 	std::vector<std::string> names, globals;
 
 	for (auto it = scope.names.rbegin(); it != scope.names.rend(); ++it) {
 		if (it->name == name)
-			return start_at(scope, path, it->value, name);
+			return start_at(path, it->value, name);
 		names.insert(names.begin(), it->name);
 	}
 	if (is_lambda && start_at_capture(path, object, name, &names))
 		return "";
 	if (object && !is_lambda) {
 		if (name == "this")
-			return start_at(scope, path, object, name);
+			return start_at(path, object, name);
 		if (member_named(members_of(TREE_TYPE(TREE_TYPE(object))), name))
 			return quoted(name) + " is not a " + kind + "; did you mean " +
 			       quoted("#this->" + name) + "?";
@@ -135,10 +132,13 @@ std::string scope_find(const caption_scope &scope, const std::string &name, obje
 	}
 	for (tree variable : global_variables(function)) {
 		if (name == name_of(variable))
-			return start_at(scope, path, variable, name);
+			return start_at(path, variable, name);
 		if (!DECL_IN_SYSTEM_HEADER(variable))
 			globals.emplace_back(name_of(variable));
 	}
+	if (scope.is_outlined)
+		return "the OpenMP block uses no variable " + quoted(name) +
+		       advice_on_name(name, names, globals);
 	return (is_lambda          ? "the lambda has no " + kind + " or capture "
 		: scope.has_locals ? "there is no variable "
 				   : "the function has no parameter ") +

@@ -6,7 +6,8 @@
 
 struct named_value {
 	std::string name;
-	tree value; /* a variable, a parameter, a result, a constant or an SSA name */
+	tree value; /* a variable, a parameter, a result, a constant or an SSA name, or a part of
+		       one */
 };
 
 /* After its own names come a lambda's captures or `this`, and then the variables of the file. */
@@ -15,6 +16,7 @@ struct caption_scope {
 	std::vector<tree> parameters;   /* for #1 */
 	std::vector<named_value> names; /* a later one hides an earlier one */
 	bool has_locals = false;        /* it is a place within the body, and not the entry */
+	bool is_outlined = false;       /* OpenMP will move that place away from the parameters */
 };
 
 /* Keeps track of the variables of the file. */

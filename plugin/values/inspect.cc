@@ -90,12 +90,13 @@ static unsigned replace_placeholders(function *current)
 	return 0;
 }
 
-/* Makes the placeholder type-generic, like isnan(), so floats cause no -Wdouble-promotion. */
+/* Makes a placeholder type-generic, like isnan(), so floats cause no -Wdouble-promotion. */
 static void make_type_generic(void *gcc_data, void *)
 {
 	tree function = static_cast<tree>(gcc_data);
 
-	if (is_named(function, ADDRESS_OF))
+	if (is_named(function, ADDRESS_OF) ||
+	    (!lang_GNU_CXX() && is_named(function, "ctrace_counter_")))
 		TREE_TYPE(function) = build_type_attribute_variant(
 			TREE_TYPE(function), tree_cons(get_identifier("type generic"), NULL_TREE,
 						       TYPE_ATTRIBUTES(TREE_TYPE(function))));

@@ -1,4 +1,4 @@
-/* ctrace's public header: annotations, and the profile from inside the program. */
+/* ctrace's public header: annotations, regions, and the profile from inside the program. */
 #ifndef CTRACE_H
 #define CTRACE_H
 
@@ -41,6 +41,95 @@ extern void ctrace_set_paused_(int) __asm__("__ctrace_set_paused_2")
 #else
 #define CTRACE_PAUSE() ((void)0)
 #define CTRACE_RESUME() ((void)0)
+#endif
+
+/*
+ * These four are statements. They need no library, and leave no code without the plugin but that of
+ * an expression, which is always evaluated, once. A caption may name any variable in scope.
+ *
+ *	CTRACE_REGION("name");			a row and a frame, from here to the block's end
+ *	CTRACE_REGION("name", "caption");
+ *	CTRACE_COUNTER("name", expression);	a number over time
+ *	CTRACE_MARK("caption");			an instant
+ *	CTRACE_FLOW(id);			the current call or region works on this request
+ */
+#ifdef CTRACE_HAS_PLUGIN_
+#define CTRACE_REGION(...) CTRACE_REGION_(__VA_ARGS__)
+#define CTRACE_COUNTER(name, ...)                                                                  \
+	CTRACE_WITH_((__VA_ARGS__), ctrace_counter_(0, name, ctrace_value_))
+#define CTRACE_MARK(caption) CTRACE_RUN_(ctrace_mark_(0, caption))
+#define CTRACE_FLOW(...) CTRACE_WITH_((__VA_ARGS__), ctrace_flow_(0, ctrace_value_))
+#else
+#define CTRACE_REGION(...) ((void)0)
+#define CTRACE_COUNTER(name, ...) CTRACE_WITH_((__VA_ARGS__), (void)ctrace_value_)
+#define CTRACE_MARK(caption) ((void)0)
+#define CTRACE_FLOW(...) CTRACE_WITH_((__VA_ARGS__), (void)ctrace_value_)
+#endif
+
+/* What follows serves those macros. */
+
+#define CTRACE_INLINE_                                                                             \
+	extern __inline__                                                                          \
+		__attribute__((__gnu_inline__, __always_inline__, __no_instrument_function__))
+
+#ifdef CTRACE_HAS_PLUGIN_
+/* The plugin replaces the calls of these. */
+#define CTRACE_PLACEHOLDER_(name)                                                                  \
+	CTRACE_INLINE_ __attribute__((__nothrow__)) void name(                                     \
+		int ctrace_unused __attribute__((__unused__)), ...)                                \
+	{                                                                                          \
+	}
+CTRACE_PLACEHOLDER_(ctrace_region_)
+CTRACE_PLACEHOLDER_(ctrace_mark_)
+CTRACE_PLACEHOLDER_(ctrace_flow_)
+#ifdef __cplusplus
+/* A float would draw -Wdouble-promotion from `...`. In C, the plugin prevents that. */
+extern "C++" {
+template <class Number>
+inline __attribute__((__nothrow__)) void ctrace_counter_(int, const char *, Number)
+{
+}
+}
+#else
+CTRACE_PLACEHOLDER_(ctrace_counter_)
+#endif
+#endif
+
+/*
+ * GCC forgets the end of a block that holds nothing, so CTRACE_REGION_ puts something in it: a
+ * block in C++, and a compound literal in C. A declaration would be in the way of labels and jumps.
+ */
+#ifdef __cplusplus
+#ifdef CTRACE_HAS_PLUGIN_
+#define CTRACE_RUN_(call) (__builtin_is_constant_evaluated() ? (void)0 : call)
+#else
+#define CTRACE_RUN_(call) call
+#endif
+#if __cplusplus >= 201103L
+#define CTRACE_TYPE_(value) auto
+#else
+#define CTRACE_TYPE_(value) __typeof__(value)
+#endif
+/* The plus sign takes the number out of a std::atomic, or the like. */
+#define CTRACE_WITH_(value, call)                                                                  \
+	do {                                                                                       \
+		CTRACE_TYPE_(+value) ctrace_value_ = +value;                                       \
+		CTRACE_RUN_(call);                                                                 \
+	} while (0)
+#define CTRACE_REGION_(...)                                                                        \
+	do {                                                                                       \
+		typedef int ctrace_block_ __attribute__((__unused__));                             \
+		CTRACE_RUN_(ctrace_region_(0, __VA_ARGS__));                                       \
+	} while (0)
+#else
+#define CTRACE_RUN_(call) call
+/* The comma takes the number out of a bit-field. */
+#define CTRACE_WITH_(value, call)                                                                  \
+	do {                                                                                       \
+		__extension__ __auto_type ctrace_value_ = ((void)0, value);                        \
+		call;                                                                              \
+	} while (0)
+#define CTRACE_REGION_(...) ctrace_region_(__extension__(int){ 0 }, __VA_ARGS__)
 #endif
 
 #if !__STDC_HOSTED__
@@ -132,10 +221,6 @@ void ctrace_profile_free(struct ctrace_profile *profile);
 #define CTRACE_INSPECT(name, ...) CTRACE_INSPECT_(name, (__VA_ARGS__))
 
 /* What follows serves that macro. */
-
-#define CTRACE_INLINE_                                                                             \
-	extern __inline__                                                                          \
-		__attribute__((__gnu_inline__, __always_inline__, __no_instrument_function__))
 
 __attribute__((__weak__)) void ctrace_inspect_1(const char *, const char *, int, const char *,
 						const volatile void *);
