@@ -84,6 +84,25 @@ the plugin.
 *@ProfileSkip*, *CTRACE_SKIP*
 	Give the function no probe.
 
+# REGIONS, COUNTERS, MARKS AND FLOWS
+
+These macros from _ctrace.h_ are statements. They need no library, and work in a
+function without probes; only *exclude* and *exclude-file* remove them. A caption
+may name any variable in scope. An expression is evaluated once, with or without
+the plugin.
+
+*CTRACE_REGION*("_NAME_"), *CTRACE_REGION*("_NAME_", "_TEXT_")
+	A row and a frame, from here to the end of the block, however it is left.
+
+*CTRACE_COUNTER*("_NAME_", _EXPRESSION_)
+	A number over time.
+
+*CTRACE_MARK*("_TEXT_")
+	An instant, with a caption.
+
+*CTRACE_FLOW*(_ID_)
+	The current call or region works on this request, an integer or a pointer.
+
 # CAPTIONS
 
 *#1*, *#key*, *#{key}*

@@ -68,6 +68,9 @@ end the collection first, and can be repeated.
 	*ctrace-resume*(1) do. They need no library, do nothing while nobody
 	records, and do not affect a collection.
 
+*ctrace-plugin*(7) describes the header's other macros: the annotations,
+*CTRACE_REGION*(), *CTRACE_COUNTER*(), *CTRACE_MARK*() and *CTRACE_FLOW*().
+
 # FLAGS
 
 *CTRACE_FLAG_TIME*
