@@ -74,6 +74,16 @@ static tree visible_scope(tree scope)
 		       : scope;
 }
 
+/* A variable template has no one value, and a template's unused member has no storage. */
+static bool can_be_named(tree variable)
+{
+	if (DECL_ARTIFICIAL(variable) || decl_function_context(variable))
+		return false;
+	return !lang_hooks.get_innermost_generic_args(variable) ||
+	       (TYPE_P(DECL_CONTEXT(variable)) &&
+		(!DECL_EXTERNAL(variable) || path_constant_behind(variable)));
+}
+
 /* Those of the classes and namespaces around the function, the innermost first. */
 static std::vector<tree> global_variables(tree function)
 {
@@ -87,8 +97,8 @@ static std::vector<tree> global_variables(tree function)
 	for (tree scope = function; scope;) {
 		scope = visible_scope(get_containing_scope(scope));
 		for (tree variable : all)
-			if (!DECL_ARTIFICIAL(variable) && !decl_function_context(variable) &&
-			    visible_scope(DECL_CONTEXT(variable)) == scope)
+			if (visible_scope(DECL_CONTEXT(variable)) == scope &&
+			    can_be_named(variable))
 				visible.push_back(variable);
 	}
 	return visible;

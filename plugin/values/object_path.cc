@@ -25,22 +25,24 @@ static void enter_field(object_path *path, tree field, HOST_WIDE_INT bit_offset)
 			: 0;
 }
 
-/* A named constant may have no storage. */
-static tree constant_behind(tree variable)
+tree path_constant_behind(tree variable)
 {
 	tree value = VAR_P(variable) && TREE_READONLY(variable) && !TREE_THIS_VOLATILE(variable)
 			     ? DECL_INITIAL(variable)
 			     : NULL_TREE;
 
-	return value && (TREE_CODE(value) == INTEGER_CST || TREE_CODE(value) == REAL_CST)
-		       ? value
-		       : NULL_TREE;
+	if (!value)
+		return NULL_TREE;
+	STRIP_NOPS(value);
+	if (TREE_CODE(value) == ADDR_EXPR && TREE_CODE(TREE_OPERAND(value, 0)) == STRING_CST)
+		return unshare_expr(value);
+	return TREE_CODE(value) == INTEGER_CST || TREE_CODE(value) == REAL_CST ? value : NULL_TREE;
 }
 
 static void locate_variable(object_path *path, tree variable)
 {
 	path->type = TREE_TYPE(variable);
-	if (tree value = constant_behind(variable)) {
+	if (tree value = path_constant_behind(variable)) {
 		path->root = value;
 	} else if (VAR_P(variable) && is_global_var(variable) && !DECL_HARD_REGISTER(variable)) {
 		/* Other threads may write it, so only the runtime reads it, while it records. */

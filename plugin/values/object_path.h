@@ -31,6 +31,9 @@ struct step {
 /* `root` may also stand for a part of another, as a lambda's capture does. False if it is odd. */
 bool path_start(object_path *path, tree root);
 
+/* The number or string literal of a named constant, which may have no storage; or NULL. */
+tree path_constant_behind(tree variable);
+
 /* The result of a computation, as an object of `type`. */
 object_path path_of_result(const computation &steps, tree type);
 

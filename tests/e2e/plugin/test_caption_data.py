@@ -198,6 +198,25 @@ class StandardClasses(AnnotatedCase):
             [*shown.values(), "key 7 7 2 5 db", "key (none) (null) (none) 5 db"],
             "-std=c++17", *plugin_args("annotated-only"), names=CXX)
 
+    def test_variables_without_storage(self):
+        source = PRELUDE + """
+            template <class T> T scale = 2;
+            template <class T> struct pool {
+                static int used, unused;
+                static constexpr const char *name = "pool";
+                static const int limit = 4;
+                /** @ProfileCaption("%s") */
+                void take() { used += scale<T> + limit + !name; }
+            };
+            template <class T> int pool<T>::used = 1;
+            template <class T> int pool<T>::unused = 1;
+            int main() { pool<long>().take(); }
+        """
+        self.assert_captions(source % "#name #limit #used", ["pool 4 1"], "-std=c++14", names=CXX)
+        for name in "scale", "unused":
+            self.assertIn(f"no parameter '{name}'",
+                          self.diagnostics(source % f"#{name}", name="main.cc", status=1)[0])
+
     def test_the_size_of_a_string_of_the_old_abi(self):
         self.assert_captions(PRELUDE + """
             #include <string>

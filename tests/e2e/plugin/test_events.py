@@ -10,7 +10,7 @@ SOURCE = """
     #include <stdint.h>
     struct request { int id : 5; const char *path; };
     enum level { LOW = 2 };
-    static inline void serve(struct request *r)
+    CTRACE_SKIP static inline void serve(struct request *r)
     {
         CTRACE_REGION("serving");
         CTRACE_FLOW(r->id);

@@ -236,7 +236,7 @@ class Scope(RegionCase):
                     CTRACE_REGION("C", "#x #row.name");
                     at(lengths[n] + row.id + x);
                 }
-                at(x + !table);
+                at(x + !table + !calls);
             }
             int main(void) { show(2); }
             int elsewhere = 9;
@@ -286,9 +286,10 @@ class Scope(RegionCase):
                 APART void inner(void) { CTRACE_REGION("IN"); n++, local++; }
                 inner();
                 CTRACE_REGION("OUT", "#n #local");
+                at(n + local);
             }
             int main(void) { outer(5); }
-        """, "IN() OUT<6 2>()", names=C)
+        """, "IN() OUT<6 2>(8)", names=C)
 
     def test_openmp(self):
         source = PRELUDE + """
