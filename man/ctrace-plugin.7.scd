@@ -57,6 +57,9 @@ inclusion.
 *unchecked-captions*
 	Read caption values without checking that their addresses are mapped.
 
+*no-library-calls*
+	Give calls of library functions no probes, and so no rows.
+
 *instructions*
 	Also count executed instructions, with no hardware counter.
 

@@ -23,6 +23,12 @@ struct memory {
 	uintptr_t pages[2]; /* the last that were readable, plus 1 */
 };
 
+/* The plugin has checked that the steps stay within it. */
+struct stack {
+	uint64_t words[CTRACE_MAX_STEP_DEPTH];
+	unsigned depth;
+};
+
 static const struct surroundings unknown;
 
 static size_t smaller(size_t a, size_t b)
@@ -220,33 +226,36 @@ static uint64_t calculate(enum ctrace_value_kind operation, int64_t a, int64_t b
 	case CTRACE_STEP_MULTIPLY:
 		return (uint64_t)a * b;
 	case CTRACE_STEP_DIVIDE:
-		return a / b;
+		return b > 0 ? a / b : 0;
 	default:
 		return a < 0 || b < 0 ? 0 : smaller(a, b);
 	}
 }
 
-/* `*top` is the stack's first free word. */
-static enum caption_status take_step(struct memory *memory, const struct ctrace_value *step,
-				     const uint64_t *words, uint64_t **top)
+static uint64_t pop(struct stack *stack)
 {
-	if (step->kind == CTRACE_STEP_CONSTANT) {
-		*(*top)++ = step->offsets[0];
-		return CAPTION_VALUE;
+	return stack->words[--stack->depth];
+}
+
+static enum caption_status take_step(struct memory *memory, const struct ctrace_value *step,
+				     const uint64_t *words, struct stack *stack)
+{
+	enum caption_status status = CAPTION_VALUE;
+	uint64_t result = step->offsets[0];
+
+	if (step->kind < CTRACE_STEP_CONSTANT && step->word == CTRACE_WORD_ON_STACK) {
+		status = read_operand(memory, step, (uint64_t[2]){ pop(stack) }, &result);
+	} else if (step->kind < CTRACE_STEP_CONSTANT) {
+		status = read_operand(memory, step, words + step->word, &result);
+	} else if (step->kind > CTRACE_STEP_CONSTANT) {
+		int64_t b = pop(stack), a = pop(stack);
+
+		if (step->kind == CTRACE_STEP_REQUIRE_BELOW)
+			return a >= 0 && a < b ? CAPTION_VALUE : CAPTION_ABSENT;
+		result = calculate(step->kind, a, b);
 	}
-	if (step->kind < CTRACE_STEP_CONSTANT) {
-		const uint64_t *raw =
-			step->word == CTRACE_WORD_ON_STACK ? --*top : words + step->word;
-
-		return read_operand(memory, step, raw, (*top)++);
-	}
-
-	int64_t b = *--*top, a = *--*top;
-
-	if (step->kind == CTRACE_STEP_REQUIRE_BELOW)
-		return a >= 0 && a < b ? CAPTION_VALUE : CAPTION_ABSENT;
-	*(*top)++ = calculate(step->kind, a, b);
-	return CAPTION_VALUE;
+	stack->words[stack->depth++] = result;
+	return status;
 }
 
 static bool is_step(const struct ctrace_value *value)
@@ -260,16 +269,16 @@ static __attribute__((noinline)) uint8_t *put_computed(struct memory *memory, ui
 						       const struct ctrace_value *value,
 						       const uint64_t *words)
 {
-	uint64_t stack[CTRACE_MAX_STEP_DEPTH], *top = stack;
+	struct stack stack = { 0 };
 
 	for (; step < value; step++) {
-		enum caption_status status = take_step(memory, step, words, &top);
+		enum caption_status status = take_step(memory, step, words, &stack);
 
 		if (status != CAPTION_VALUE)
 			return put_status(out, status);
 	}
 	return put_value(memory, out, value,
-			 value->word == CTRACE_WORD_ON_STACK ? stack : words + value->word);
+			 value->word == CTRACE_WORD_ON_STACK ? stack.words : words + value->word);
 }
 
 static bool is_plain(const struct ctrace_value *value)

@@ -68,8 +68,9 @@ class Extent(RegionCase):
                     CTRACE_REGION("E");
                 at(6);
             }
-        """, "1 A<0>() 1 A<1>(B()) 3 C(4) 1 A<0>() 1 A<1>(B(2)) 1 A<2>(B(2)) 1 A<3>(B()) C() "
-             "1 A<0>() 1 A<1>(B()) 3 C(4) D(5) 6")
+        """,
+                         "1 A<0>() 1 A<1>(B()) 3 C(4) 1 A<0>() 1 A<1>(B(2)) 1 A<2>(B(2)) "
+                         "1 A<3>(B()) C() 1 A<0>() 1 A<1>(B()) 3 C(4) D(5) 6")
 
     def test_a_jump_past_the_macro_opens_nothing(self):
         self.assert_tree("""
@@ -274,9 +275,10 @@ class Scope(RegionCase):
             std::string named() { std::string s = "nrv"; CTRACE_REGION("RESULT", "#s"); return s; }
             constexpr int twice(int n) { CTRACE_REGION("CONSTEXPR"); return 2 * n; }
             static_assert(twice(2) == 4);
-            int main(int argc, char **) { job().run("a"), each(1), each("b"), named(), twice(argc); }
-        """, "MAKE<4 3>() RUN<a 5 a 6 8>(LAMBDA<1 5 6 4>(30)) EACH<1>(1) 2 EACH<b>(1) 2 "
-             "RESULT<nrv>() CONSTEXPR()", "-std=c++17", names=CXX)
+            int main(int n, char **) { job().run("a"), each(1), each("b"), named(), twice(n); }
+        """,
+                         "MAKE<4 3>() RUN<a 5 a 6 8>(LAMBDA<1 5 6 4>(30)) EACH<1>(1) 2 "
+                         "EACH<b>(1) 2 RESULT<nrv>() CONSTEXPR()", "-std=c++17", names=CXX)
 
     def test_nested_functions(self):
         self.assert_tree("""
