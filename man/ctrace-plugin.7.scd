@@ -50,9 +50,9 @@ inclusion.
 	Probe every function of the source, so that counts equal gcov's.
 
 *annotations*=_FILE_
-	Read more annotations from _FILE_; of several files, only the last. Each
-	line is _GLOB_,...*:* and tags, and *#* begins a comment. They override the
-	source's, and a later line overrides an earlier one.
+	Read more annotations from _FILE_; of several files, only the last.
+	Each line is _GLOB_,...*:* and tags. *#* begins a comment.
+	They override the source's, and a later line overrides an earlier one.
 
 *unchecked-captions*
 	Read caption values without checking that their addresses are mapped.
@@ -89,10 +89,10 @@ the plugin.
 
 # REGIONS, COUNTERS, MARKS AND FLOWS
 
-These macros from _ctrace.h_ are statements. They need no library, and work in a
-function without probes; only *exclude* and *exclude-file* remove them. A caption
-may name any variable in scope. An expression is evaluated once, with or without
-the plugin.
+These macros from _ctrace.h_ are statements. They need no library, and
+work in a function without probes; only *exclude* and *exclude-file*
+remove them. A caption may name any variable in scope. An expression is
+evaluated once, with or without the plugin.
 
 *CTRACE_REGION*("_NAME_"), *CTRACE_REGION*("_NAME_", "_TEXT_")
 	A row and a frame, from here to the end of the block, however it is left.
@@ -123,8 +123,8 @@ the plugin.
 *#{flags:hex}*
 	An integer or a pointer in hexadecimal.
 
-Atomics, optionals, durations, paths and smart pointers show their values. A bad
-pointer shows as *(null)* or *(unreadable)*.
+Atomics, optionals, durations, paths and smart pointers show their values.
+A bad pointer shows as *(null)* or *(unreadable)*.
 
 # EXAMPLES
 
