@@ -1,5 +1,5 @@
 # It needs libc alone, so that it can run inside users' programs and inside GCC.
-file(GLOB sources CONFIGURE_DEPENDS base/*.c format/*.c process/*.c)
+file(GLOB sources CONFIGURE_DEPENDS base/*.c format/*.c events/*.c process/*.c)
 add_library(common STATIC ${sources})
 target_link_libraries(common PUBLIC m)
 # The recorder matches names inside probes.

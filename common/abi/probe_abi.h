@@ -136,6 +136,7 @@ enum ctrace_function_flag {
 	CTRACE_FUNCTION_MEMBER = 1 << 2,
 	CTRACE_FUNCTION_LIBRARY = 1 << 3,
 	CTRACE_FUNCTION_REGION = 1 << 4,
+	CTRACE_FUNCTION_SYSTEM = 1 << 5,
 	CTRACE_FUNCTION_UNCHECKED_CAPTION = 1 << 8,
 	/* These three are no functions. Their entry points write an event, and open no call. */
 	CTRACE_FUNCTION_MARK = 1 << 9,
@@ -174,14 +175,13 @@ enum ctrace_place_flag {
 	CTRACE_PLACE_LANDS =
 		1 << 5,             /* an exit point that ends only the calls inside its function */
 	CTRACE_PLACE_LOCK = 1 << 6, /* see library_abi.h */
-	CTRACE_PLACE_SYSTEM = 1 << 7, /* it lies in a system header */
 };
 
 /* The source location of a call. */
 struct ctrace_place {
 	ctrace_offset file;
-	uint32_t line : 24;
-	uint32_t flags : 8;
+	uint32_t line : 25;
+	uint32_t flags : 7;
 	uint32_t target_hash; /* the callee's name_hash; 0 for an indirect call */
 };
 

@@ -280,6 +280,7 @@ enum trace_function_flag {
 	FUNCTION_MEMBER = 1 << 2,  /* of a C++ class */
 	FUNCTION_LIBRARY = 1 << 3, /* it has no probes; its calls were seen where they were made */
 	FUNCTION_REGION = 1 << 4,  /* a block of a function */
+	FUNCTION_SYSTEM = 1 << 5,  /* a system header defines it */
 	/*
 	 * From this bit up, a bit for each scope of the name, outermost first, that is an inline
 	 * namespace.

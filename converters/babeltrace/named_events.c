@@ -1,6 +1,6 @@
 #include "converters/babeltrace/named_events.h"
 
-#include "common/format/events.h"
+#include "common/events/events.h"
 
 /* A field's name follows a letter for its type: text, unsigned, signed, hexadecimal or bytes. */
 #define LEADING_FIELDS "upid", "utid", "xframe", "tfunction", "tfile", "uline", "tgroups"

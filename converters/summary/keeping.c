@@ -2,7 +2,7 @@
 
 #include <sys/param.h>
 
-#include "common/format/events.h"
+#include "common/events/events.h"
 #include "converters/summary/allocate.h"
 #include "converters/summary/excerpts.h"
 

@@ -260,14 +260,6 @@ bool lock_use_at(location_t call, lock_use *use)
 	return is_found;
 }
 
-bool call_is_in_system_code(location_t call)
-{
-	std::vector<location_t> locations = locations_outwards(call);
-
-	return get_pure_location(call) > BUILTINS_LOCATION &&
-	       std::all_of(locations.begin(), locations.end(), is_in_system_header);
-}
-
 static unsigned list_unmerged_calls(function *)
 {
 	for (rtx_insn *insn = get_insns(); insn && !uses.empty(); insn = NEXT_INSN(insn)) {

@@ -25,7 +25,4 @@ void lock_names_register();
 /* For a call of the current function, after inlining. Returns false if it is given no lock. */
 bool lock_use_at(location_t call, lock_use *use);
 
-/* Whether the call, and the inlined calls that it lies in, are all in system headers. */
-bool call_is_in_system_code(location_t call);
-
 #endif

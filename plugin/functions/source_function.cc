@@ -32,7 +32,8 @@ static unsigned flags_of(tree function)
 {
 	tree scope = DECL_CONTEXT(function);
 
-	return (TREE_PUBLIC(function) ? 0 : CTRACE_FUNCTION_STATIC) |
+	return (DECL_IN_SYSTEM_HEADER(function) ? CTRACE_FUNCTION_SYSTEM : 0) |
+	       (TREE_PUBLIC(function) ? 0 : CTRACE_FUNCTION_STATIC) |
 	       (scope && RECORD_OR_UNION_TYPE_P(scope) ? CTRACE_FUNCTION_MEMBER : 0) |
 	       (options.unchecked_captions ? CTRACE_FUNCTION_UNCHECKED_CAPTION : 0) |
 	       inline_scopes_of(function) << CTRACE_FUNCTION_INLINE_SCOPES_SHIFT;

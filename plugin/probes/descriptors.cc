@@ -235,8 +235,6 @@ std::string body_descriptors::locate(ctrace_place *place, location_t location)
 
 	std::string file = string_offset(place->line ? source_path_for_trace(where.file) : "");
 
-	if (call_is_in_system_code(location))
-		place->flags |= CTRACE_PLACE_SYSTEM;
 	if (!lock_use_at(location, &use))
 		return file;
 	place->flags |= CTRACE_PLACE_LOCK;

@@ -1,6 +1,5 @@
 #include "runtime/calls/counting.h"
 
-#include "runtime/calls/library_calls.h"
 #include "runtime/calls/site_index.h"
 #include "runtime/calls/tail_calls.h"
 
@@ -180,7 +179,7 @@ bool counting_takes(struct transaction *tx, const struct open_call *call)
 	tx->counted_frame = call->frame;
 	tx->library_return = site->kind & SITE_LIBRARY ? call->return_address : 0;
 	if (tx->library_return && tx->is_masked)
-		library_call_note(tx, call);
+		site_index_note_library_call(&tx->recorder->sites, site, call->return_address);
 	return true;
 }
 

@@ -28,14 +28,3 @@ bool library_call_is_wanted(struct transaction *tx, const struct ctrace_body *st
 		__atomic_fetch_or(own_switch, judge_target(stub), __ATOMIC_RELAXED);
 	return *own_switch == CTRACE_STUB_CHECKED;
 }
-
-/* After a tail call it may be any of several. The last that a sample found is a fair choice. */
-void library_call_note(struct transaction *tx, const struct open_call *call)
-{
-	struct cached_site *origin =
-		sites_find(&tx->recorder->sites,
-			   (struct site_key){ KEY_RETURN_ADDRESS, call->return_address });
-
-	if (origin)
-		origin->via = (struct cached_site *)call->site;
-}

@@ -7,7 +7,4 @@
 /* Whether a stub's call is to be opened. It is not if the function has probes of its own. */
 bool library_call_is_wanted(struct transaction *tx, const struct ctrace_body *stub);
 
-/* On the masked path: tells timer samples which function the call's return address stands for. */
-void library_call_note(struct transaction *tx, const struct open_call *call);
-
 #endif

@@ -153,7 +153,7 @@ struct recorder {
 	uint64_t stamp;                 /* process_stamp(), when it last caught up */
 	uintptr_t tail_target;          /* of the last indirect tail call */
 	struct {
-		uintptr_t frame, lock; /* see locks.h; 0 unless the thread waits */
+		uintptr_t frame, lock; /* see waiters.h; 0 unless the thread waits */
 	} wait;
 	struct stream streams[STREAM_SLOTS];
 	struct sites sites;

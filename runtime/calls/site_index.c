@@ -100,3 +100,14 @@ void site_index_set_distance(struct sites *sites, struct cached_site *site, uint
 	if (place)
 		place->caller_distance = distance;
 }
+
+/* After a tail call it may be any of several. The last that a sample found is a fair choice. */
+void site_index_note_library_call(struct sites *sites, const struct cached_site *site,
+				  uintptr_t return_address)
+{
+	struct cached_site *origin =
+		sites_find(sites, (struct site_key){ KEY_RETURN_ADDRESS, return_address });
+
+	if (origin)
+		origin->via = (struct cached_site *)site;
+}

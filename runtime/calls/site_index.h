@@ -13,6 +13,10 @@ void site_index_renew(struct sites *sites);
 /* Notes how far the caller's frame is above the callee's. */
 void site_index_set_distance(struct sites *sites, struct cached_site *site, uint32_t distance);
 
+/* Tells timer samples which library call a return address stands for. */
+void site_index_note_library_call(struct sites *sites, const struct cached_site *site,
+				  uintptr_t return_address);
+
 /* Finds or adds an entry, which lasts as long as the modules of `like`. NULL when out of memory. */
 struct cached_site *site_index_entry(struct sites *sites, struct site_key key,
 				     const struct cached_site *like);

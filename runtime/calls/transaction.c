@@ -2,9 +2,8 @@
 
 #include "runtime/calls/commit.h"
 #include "runtime/calls/filter.h"
-#include "runtime/calls/library_calls.h"
-#include "runtime/calls/locks.h"
 #include "runtime/calls/site_index.h"
+#include "runtime/calls/waiters.h"
 #include "runtime/store/caption_capture.h"
 #include "runtime/sys/clock.h"
 
@@ -178,7 +177,8 @@ void transaction_open(struct transaction *tx, enum trace_record_type type,
 		if (type == RECORD_ENTRY && call.flags & SITE_SIGNAL_HANDLER)
 			note_handler(tx, &call, true);
 		if (call.flags & SITE_LIBRARY && tx->is_masked)
-			library_call_note(tx, &call);
+			site_index_note_library_call(&recorder->sites, call.site,
+						     call.return_address);
 		recorder->frames_have_risen |= tx->depth && call.frame > caller->frame;
 		tx->depth++;
 		transaction_replace_top(tx, &call);
@@ -194,7 +194,7 @@ void transaction_close_to(struct transaction *tx, uint32_t depth, enum trace_rec
 		tx->has_closed = true;
 		if (type == RECORD_EXIT && call->flags & SITE_SIGNAL_HANDLER)
 			note_handler(tx, call, false);
-		locks_end_call(tx->recorder, call);
+		waiters_end_call(tx->recorder, call);
 		if (type != RECORD_SUSPEND && process.counting)
 			call_note_end(call, tx->ticks);
 		FOR_EACH_BACKEND (backend, tx->recorder)

@@ -10,7 +10,7 @@
 
 #include "runtime/calls/commit.h"
 #include "runtime/calls/filter.h"
-#include "runtime/calls/locks.h"
+#include "runtime/calls/waiters.h"
 #include "runtime/hooks/counting_path.h"
 #include "runtime/store/caption_capture.h"
 #include "runtime/sys/clock.h"
@@ -330,7 +330,7 @@ INLINE bool fast_tail_indirect(struct recorder *recorder, uintptr_t probe, uintp
 /* At a probe after a call that has ended in unprobed code. */
 INLINE bool close_returned_calls(enum variant variant, struct stack_view view)
 {
-	locks_end_call(view.recorder, view.top);
+	waiters_end_call(view.recorder, view.top);
 	return close_calls(variant, view, true);
 }
 

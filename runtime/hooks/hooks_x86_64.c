@@ -1,6 +1,7 @@
 /* A hook tries the fast path, and leaves the rest to handle_probe(). */
 #include "runtime/hooks/hooks.h"
 
+#include "runtime/events/locks.h"
 #include "runtime/hooks/assembly_hooks.h"
 #include "runtime/hooks/mixed_path.h"
 #include "runtime/hooks/slow_path.h"
@@ -166,7 +167,7 @@ static void set_hooks(struct ctrace_hooks *hooks)
 	choose_hooks(chosen);
 	for (int hook = 0; hook < CTRACE_HOOK_COUNT; hook++)
 		__atomic_store_n(&hooks->hook[hook], chosen[hook], __ATOMIC_RELAXED);
-	hooks->waiters = lock_waiters;
+	hooks->waiters = all_waiters;
 	hooks->thread_offset = (long)((uintptr_t)&probes_block - machine_thread_pointer());
 }
 

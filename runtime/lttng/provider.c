@@ -12,9 +12,9 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 
+#include "common/events/events.h"
 #include "common/format/caption.h"
 #include "common/format/clock.h"
-#include "common/format/events.h"
 #include "common/format/lttng_format.h"
 #include "common/format/source_path.h"
 #include "runtime/lttng/app.h"

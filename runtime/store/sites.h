@@ -170,7 +170,8 @@ _Static_assert((int)CTRACE_FUNCTION_HIGHLIGHT == FUNCTION_HIGHLIGHT &&
 		       (int)CTRACE_FUNCTION_STATIC == FUNCTION_STATIC &&
 		       (int)CTRACE_FUNCTION_MEMBER == FUNCTION_MEMBER &&
 		       (int)CTRACE_FUNCTION_LIBRARY == FUNCTION_LIBRARY &&
-		       (int)CTRACE_FUNCTION_REGION == FUNCTION_REGION,
+		       (int)CTRACE_FUNCTION_REGION == FUNCTION_REGION &&
+		       (int)CTRACE_FUNCTION_SYSTEM == FUNCTION_SYSTEM,
 	       "the trace takes these flags as they are");
 
 static inline uint32_t function_flags_in_trace(const struct ctrace_function *function)

@@ -2,7 +2,7 @@
 #ifndef CTRACE_LOCK_CALLS_H
 #define CTRACE_LOCK_CALLS_H
 
-#include "common/format/events.h"
+#include "common/events/events.h"
 #include "converters/model/call.h"
 
 /* Its strings are interned. */

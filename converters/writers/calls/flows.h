@@ -2,7 +2,7 @@
 #ifndef CTRACE_FLOWS_H
 #define CTRACE_FLOWS_H
 
-#include "common/format/events.h"
+#include "common/events/events.h"
 #include "converters/model/run.h"
 
 struct flow_step {

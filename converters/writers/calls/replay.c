@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/format/events.h"
+#include "common/events/events.h"
 #include "converters/writers/calls/call_status.h"
 #include "converters/writers/calls/call_writer.h"
 #include "converters/writers/calls/replay_lines.h"

@@ -1,25 +1,9 @@
-#include "runtime/calls/locks.h"
+#include "runtime/events/locks.h"
 
 #include <linux/futex.h>
 
 #include "common/format/clock.h"
-#include "runtime/sys/clock.h"
-
-struct ctrace_waiters lock_waiters[1 << CTRACE_WAITERS_BITS];
-
-static struct ctrace_waiters *waiters_of(uintptr_t lock)
-{
-	return &lock_waiters[ctrace_waiters_index(lock)];
-}
-
-/* An idle thread may wait for hours on another lock with the same hash. */
-static bool may_be_awaited(uintptr_t lock)
-{
-	const volatile struct ctrace_waiters *waiters = waiters_of(lock);
-	uint32_t count = waiters->count, last = waiters->last_address;
-
-	return count && (last == (uint32_t)lock || waiters->address_sum != count * last);
-}
+#include "runtime/calls/waiters.h"
 
 /* The C++ library's semaphores, latches and atomic waits make this system call themselves. */
 static struct lock_call futex_call(uintptr_t word, int command)
@@ -70,29 +54,16 @@ static struct lock_call call_of(const struct recorder *recorder,
 	return (struct lock_call){ 0 };
 }
 
-static void begin_wait(struct recorder *recorder, uintptr_t lock, uintptr_t frame)
-{
-	struct ctrace_waiters *waiters = waiters_of(lock);
-
-	locks_end_wait(recorder);
-	__atomic_store_n(&waiters->last_address, lock, __ATOMIC_RELAXED);
-	__atomic_fetch_add(&waiters->address_sum, lock, __ATOMIC_RELAXED);
-	if (!__atomic_fetch_add(&waiters->count, 1, __ATOMIC_RELAXED))
-		waiters->turn_ticks = clock_ticks();
-	recorder->wait.lock = lock;
-	recorder->wait.frame = frame;
-}
-
 bool locks_begin_call(struct recorder *recorder, const struct ctrace_body *stub, uintptr_t frame,
 		      const uintptr_t arguments[LOCK_ARGUMENTS], struct lock_call *call)
 {
 	*call = call_of(recorder, ctrace_lock_operation_of(stub), arguments);
-	if (call->released && !may_be_awaited(call->released))
+	if (call->released && !waiters_may_exist(call->released))
 		call->released = 0;
 	if (call->released)
 		call->turn_ticks = waiters_of(call->released)->turn_ticks;
 	if (call->awaited)
-		begin_wait(recorder, call->awaited, frame);
+		waiters_join(recorder, call->awaited, frame);
 	return call->awaited || call->released;
 }
 
@@ -102,6 +73,17 @@ struct lock_statement {
 	uint32_t line, flags;
 	uint16_t wrappers;
 };
+
+/* A user's lambda may be inlined in a system function, and has a lock of its own then. */
+static bool is_wrapper(const struct cached_site *caller, const struct ctrace_lock_place *lock)
+{
+	if (!caller || !site_is_mapped(caller))
+		return false;
+	if (lock &&
+	    !(caller->flags & SITE_INLINED && caller->function->flags & CTRACE_FUNCTION_SYSTEM))
+		return lock->flags & CTRACE_LOCK_PASSED_IN;
+	return caller->function->flags & CTRACE_FUNCTION_SYSTEM;
+}
 
 static struct lock_statement find_statement(const struct transaction *tx)
 {
@@ -124,8 +106,7 @@ static struct lock_statement find_statement(const struct transaction *tx)
 		found.wrappers = wrappers;
 		found.name = lock && lock->name ? text_at(&lock->name) : found.name;
 		found.flags |= lock ? lock->flags : 0;
-		if (lock ? !(lock->flags & CTRACE_LOCK_PASSED_IN)
-			 : !(place->flags & CTRACE_PLACE_SYSTEM))
+		if (!is_wrapper(shadow_call(tx, depth - 1)->site, lock))
 			break;
 		wrappers += !(shadow_call(tx, depth - 1)->flags & CALL_HIDDEN);
 	}

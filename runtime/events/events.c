@@ -1,4 +1,4 @@
-#include "runtime/calls/events.h"
+#include "runtime/events/events.h"
 
 #include "runtime/store/caption_capture.h"
 

@@ -1,4 +1,4 @@
-#include "common/format/events.h"
+#include "common/events/events.h"
 
 #include <ctype.h>
 #include <inttypes.h>
