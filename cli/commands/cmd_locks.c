@@ -34,10 +34,10 @@ static int list_locks(struct reading *reading, void *data)
 	uint32_t top = MIN(request->top, profile->rows->len);
 
 	if (result == 0 && !profile->has_library_calls && !reading->run->filter_note)
-		result =
-			error_set(&reading->error, 0,
-				  "the trace has no library calls, so waits for locks went unseen; "
-				  "compile and record without no-library-calls");
+		result = error_set(
+			&reading->error, 0,
+			"the trace has no library calls, so waits for locks went unseen; compile "
+			"for x86-64, and neither compile nor record with no-library-calls");
 	if (result == 0)
 		result = find_holders(reading, profile, top);
 	if (result == 0 && request->wants_json)

@@ -12,6 +12,9 @@
 
 #define CTRACE_STUB_PREFIX "__ctrace_call_2."
 
+/* An indirect call may go through a chooser, which jumps to %r11, or to that function's stub. */
+#define CTRACE_CHOOSER_PREFIX "__ctrace_choose."
+
 /* The bits of a stub's switch. */
 enum ctrace_stub_switch {
 	CTRACE_STUB_UNWANTED = 1 << 0,

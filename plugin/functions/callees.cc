@@ -139,13 +139,11 @@ callee callee_of(const rtx_insn *call)
 	tree function = SYMBOL_REF_P(address) ? SYMBOL_REF_DECL(address) : MEM_EXPR(code);
 	callee target = { INSN_LOCATION(call) };
 
-	target.is_stub = SYMBOL_REF_P(address) && strncmp(XSTR(address, 0), CTRACE_STUB_PREFIX,
-							  strlen(CTRACE_STUB_PREFIX)) == 0;
 	target.returns = !find_reg_note(call, REG_NORETURN, NULL_RTX);
 	target.returns_twice = find_reg_note(call, REG_SETJMP, NULL_RTX);
 	if (function && TREE_CODE(function) == FUNCTION_DECL)
 		set_function(&target, function);
-	else if (SYMBOL_REF_P(address))
+	else if (SYMBOL_REF_P(address) && !strstr(XSTR(address, 0), CTRACE_CHOOSER_PREFIX))
 		target.name_hash = symbol_hash(XSTR(address, 0));
 	else
 		target.address = address;

@@ -13,7 +13,7 @@ struct callee {
 	bool returns = true;
 	bool returns_twice = false; /* as setjmp() does */
 	bool names_thread = false;
-	bool is_stub = false; /* set once the call goes to a library's stub */
+	bool is_stub = false; /* it may go through a library's stub; only a probe_site knows */
 };
 
 callee callee_of(const rtx_insn *call);

@@ -87,6 +87,53 @@ const source_function *library_function_of(tree function)
 	return entry->second;
 }
 
+static bool are_alike(tree a, tree b)
+{
+	if (!POINTER_TYPE_P(a) || !POINTER_TYPE_P(b))
+		return TYPE_MODE(a) == TYPE_MODE(b) && POINTER_TYPE_P(a) == POINTER_TYPE_P(b);
+	return VOID_TYPE_P(TREE_TYPE(a)) || VOID_TYPE_P(TREE_TYPE(b)) ||
+	       TREE_CODE(TREE_TYPE(a)) == TREE_CODE(TREE_TYPE(b));
+}
+
+/* Programs cast such pointers freely, so this is lenient. */
+static bool may_be_called_as(tree function, tree type)
+{
+	tree own = TYPE_ARG_TYPES(TREE_TYPE(function)), given = TYPE_ARG_TYPES(type);
+
+	for (; own && given; own = TREE_CHAIN(own), given = TREE_CHAIN(given))
+		if (!are_alike(TREE_VALUE(own), TREE_VALUE(given)))
+			return false;
+	return TREE_CODE(type) == FUNCTION_TYPE &&
+	       (VOID_TYPE_P(TREE_TYPE(type)) ||
+		are_alike(TREE_TYPE(TREE_TYPE(function)), TREE_TYPE(type)));
+}
+
+static std::vector<tree> list_addressed_functions()
+{
+	std::vector<tree> functions;
+	cgraph_node *node;
+
+	FOR_EACH_FUNCTION(node)
+	{
+		/* Those of C++'s runtime only fill the gaps in virtual tables. */
+		if (node->address_taken && !node->alias &&
+		    TREE_CODE(TREE_TYPE(node->decl)) == FUNCTION_TYPE &&
+		    !begins_with(name_of(node->decl), "__cxa_") && library_function_of(node->decl))
+			functions.push_back(node->decl);
+	}
+	return functions;
+}
+
+std::vector<tree> library_functions_like(tree type)
+{
+	static const std::vector<tree> addressed = list_addressed_functions();
+	std::vector<tree> alike;
+
+	std::copy_if(addressed.begin(), addressed.end(), std::back_inserter(alike),
+		     [&](tree function) { return !type || may_be_called_as(function, type); });
+	return alike;
+}
+
 ctrace_lock_operation library_lock_operation(const source_function &library)
 {
 	static const std::map<std::string, ctrace_lock_operation> operations = {

@@ -9,6 +9,12 @@
 /* Describes a function whose calls get rows as library calls. Returns NULL for any other. */
 const source_function *library_function_of(tree function);
 
+/*
+ * Those whose address this file takes, and that a pointer to such a function type may lead to. The
+ * type is NULL if it is unknown. Call it after the interprocedural passes.
+ */
+std::vector<tree> library_functions_like(tree type);
+
 ctrace_lock_operation library_lock_operation(const source_function &library);
 
 /* Whether its calls switch stacks or return twice in ways that only open calls let one follow. */

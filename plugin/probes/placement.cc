@@ -94,7 +94,8 @@ static unsigned place_probes(function *current)
 	bool has_own_entry_marker = false;
 
 	for (probe_site &site : sites) {
-		site.target.is_stub = source && stubs_redirect(site);
+		if (source)
+			stubs_redirect(&site);
 		has_marker |= site.kind == AT_MARKER;
 		has_own_entry_marker |= site.kind == AT_MARKER && marker_is_own_entry(*site.what);
 	}

@@ -6,8 +6,8 @@
 
 void stubs_register();
 
-/* Makes the call go to a stub, if it is a library call that can. Returns whether it does. */
-bool stubs_redirect(const probe_site &call);
+/* If the site is a call that may be a library call, leads it through a stub, and sets is_stub. */
+void stubs_redirect(probe_site *site);
 
 /* At the end of the file. */
 void stubs_write();

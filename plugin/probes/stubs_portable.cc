@@ -4,9 +4,8 @@ void stubs_register()
 {
 }
 
-bool stubs_redirect(const probe_site &)
+void stubs_redirect(probe_site *)
 {
-	return false;
 }
 
 void stubs_write()

@@ -18,6 +18,9 @@ struct stub {
 /* By their symbols. */
 static std::map<std::string, stub> stubs;
 
+/* By their instructions. */
+static std::map<std::string, std::string> choosers;
+
 /* Ends the stubs' symbols in a file whose stubs must not stand in for other files'. */
 static std::string own_suffix;
 
@@ -61,29 +64,79 @@ static void set_target(rtx_insn *call, const std::string &symbol, tree function)
 	INSN_CODE(call) = -1;
 }
 
-bool stubs_redirect(const probe_site &call)
+static std::string symbol_of(tree function)
 {
-	const source_function *library = library_function_of(call.target.function);
-
-	/* The large code model has no direct calls. */
-	if (!library || ix86_cmodel == CM_LARGE || ix86_cmodel == CM_LARGE_PIC)
-		return false;
-
-	rtx code = XEXP(get_call_rtx_from(call.insn), 0);
-	bool is_direct = SYMBOL_REF_P(XEXP(code, 0));
-	tree function = is_direct ? SYMBOL_REF_DECL(XEXP(code, 0)) : MEM_EXPR(code);
-	std::string symbol = targetm.strip_name_encoding(
+	return targetm.strip_name_encoding(
 		assemble_name_resolve(IDENTIFIER_POINTER(DECL_ASSEMBLER_NAME(function))));
-	bool uses_plt = is_direct && flag_plt && !has_attribute(function, "noplt");
+}
+
+/* Returns the stub's symbol, or "" if the function can have none. */
+static std::string add_stub(tree function, const source_function *library, bool uses_plt)
+{
+	std::string symbol = symbol_of(function);
 	std::string name = CTRACE_STUB_PREFIX + symbol + own_suffix;
 
 	if (!is_plain_symbol(symbol))
-		return false;
+		return "";
 	assemble_external(function);
-	stubs.emplace(name, stub{ library, uses_plt ? "jmp " + symbol + "@PLT"
-						    : "jmp *" + symbol + "@GOTPCREL(%rip)" });
-	set_target(call.insn, name, function);
+	stubs.emplace(name, stub{ library, uses_plt && flag_plt && !has_attribute(function, "noplt")
+						   ? "jmp " + symbol + "@PLT"
+						   : "jmp *" + symbol + "@GOTPCREL(%rip)" });
+	return name;
+}
+
+static bool redirect_direct(const probe_site &call, const source_function *library)
+{
+	rtx code = XEXP(get_call_rtx_from(call.insn), 0);
+	bool is_symbol = SYMBOL_REF_P(XEXP(code, 0));
+	tree function = is_symbol ? SYMBOL_REF_DECL(XEXP(code, 0)) : MEM_EXPR(code);
+	std::string name = add_stub(function, library, is_symbol);
+
+	if (!name.empty())
+		set_target(call.insn, name, function);
+	return !name.empty();
+}
+
+/* The pointer cannot be a stub's address instead, since the program may compare it. */
+static bool redirect_indirect(probe_site *call)
+{
+	tree code = MEM_EXPR(XEXP(get_call_rtx_from(call->insn), 0));
+	tree type = code && FUNC_OR_METHOD_TYPE_P(TREE_TYPE(code)) ? TREE_TYPE(code) : NULL_TREE;
+	std::string text;
+
+	/* A chooser's jump would undo what these ask for. */
+	if (cfun->machine->indirect_branch_type != indirect_branch_keep ||
+	    find_reg_note(call->insn, REG_CALL_NOCF_CHECK, NULL_RTX) ||
+	    (type && lookup_attribute("no_caller_saved_registers", TYPE_ATTRIBUTES(type))))
+		return false;
+	for (tree function : library_functions_like(type)) {
+		std::string name = add_stub(function, library_function_of(function), true);
+
+		if (!name.empty())
+			text += "\tcmpq " + symbol_of(function) + "@GOTPCREL(%rip), %r11\n\tje " +
+				name + "\n";
+	}
+	if (text.empty())
+		return false;
+	insert_after(PREV_INSN(call->insn),
+		     [&] { emit_asm("{movq %0, %%r11|mov r11, %0}", { call->target.address }); });
+	set_target(call->insn,
+		   choosers.try_emplace(text, CTRACE_CHOOSER_PREFIX + to_string(choosers.size()))
+			   .first->second,
+		   NULL_TREE);
+	call->target.address = gen_rtx_REG(DImode, R11_REG);
 	return true;
+}
+
+void stubs_redirect(probe_site *site)
+{
+	/* The large code model has no direct calls. */
+	if (ix86_cmodel == CM_LARGE || ix86_cmodel == CM_LARGE_PIC)
+		return;
+	if (const source_function *library = library_function_of(site->target.function))
+		site->target.is_stub = redirect_direct(*site, library);
+	else if (site->target.address)
+		site->target.is_stub = redirect_indirect(site);
 }
 
 static std::string hooks_field(size_t offset)
@@ -167,6 +220,12 @@ static std::string code_of(const stub &it, const stub_labels &labels, int32_t ke
 	return text;
 }
 
+static std::string function_text(const std::string &name, const std::string &code)
+{
+	return "\t.balign 16\n\t.type " + name + ", @function\n" + name + ":\n\t.cfi_startproc\n" +
+	       code + "\t.cfi_endproc\n\t.size " + name + ", .-" + name + "\n";
+}
+
 void stubs_write()
 {
 	std::string text;
@@ -180,12 +239,14 @@ void stubs_write()
 		if (!library_must_be_timed(*it.library))
 			body.key_factor = key_factor_from(symbol_hash(name.c_str()));
 		text += "\t.pushsection .text." + name + ",\"axG\",@progbits," + name +
-			",comdat\n\t.balign 16\n\t.weak " + name + "\n\t.hidden " + name +
-			"\n\t.type " + name + ", @function\n" + name + ":\n\t.cfi_startproc\n" +
-			code_of(it, labels, body.key_factor) + labels.end +
-			":\n\t.cfi_endproc\n\t.size " + name + ", .-" + name + "\n" +
+			",comdat\n\t.weak " + name + "\n\t.hidden " + name + "\n" +
+			function_text(name,
+				      code_of(it, labels, body.key_factor) + labels.end + ":\n") +
 			body.describe_stub(labels) + "\t.popsection\n";
 	}
+	for (const auto &[tests, name] : choosers)
+		text += "\t.pushsection .text." + name + ",\"ax\",@progbits\n" +
+			function_text(name, tests + "\tjmp *%r11\n") + "\t.popsection\n";
 	if (!text.empty())
 		machine_write_assembly(text);
 }

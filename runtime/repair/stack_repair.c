@@ -77,7 +77,8 @@ static bool is_tail_target(const struct transaction *tx, const struct entry_prob
 	if (!tail)
 		return false;
 	if (!tail->place.target_hash)
-		return code_is_entry_of(tx->recorder->tail_target, entry_address(entry));
+		return entry->body->flags & CTRACE_BODY_STUB ||
+		       code_is_entry_of(tx->recorder->tail_target, entry_address(entry));
 	return tail->place.target_hash == entry->function->name_hash ||
 	       tail_call_reaches_alias(tail, entry);
 }

@@ -12,6 +12,7 @@ import nginx
 import reading
 import recording
 import truth
+import waiting
 from common import WORK, Row, describe_machine, remove
 from programs import DOCUMENTS, JS, SQLITE, Program
 from redis_server import REDIS, slow_commands
@@ -43,6 +44,10 @@ OTHERS: dict[str, Benchmark] = {
     "attach": attaching.redis,
     "paused": attaching.switched_off,
     "nginx": nginx.requests,
+    "leveldb": waiting.leveldb,
+    "keys": waiting.redis_keys,
+    "strace": waiting.sqlite_system_calls,
+    "locking": waiting.uncontended_lock,
     "every-call": recording.duktape,
     "calls": recording.empty_calls,
     "shapes": recording.shapes,

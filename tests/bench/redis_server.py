@@ -25,9 +25,10 @@ TOOLS = ["redis-cli", "redis-benchmark"]
 PATIENCE_SECONDS = 60
 SLOW_COMMANDS = {"sortCommand": ["SORT", "numbers"], "keysCommand": ["KEYS", "*"]}
 SLOW_REPEATS = 5
-# A probed build in which `call` has the command's name as its caption.
-CAPTIONED = "-captioned"
-CAPTION = '/** @ProfileCaption("#c->cmd->fullname") */\n'
+# Probed builds in which an annotation file gives `call` a caption.
+CAPTIONED, KEYED = "-captioned", "-keyed"
+CAPTIONS = {CAPTIONED: "#c->cmd->fullname",
+            KEYED: "#c->cmd->fullname #{c->argv[1 of c->argc]->ptr:text}"}
 
 
 def make_redis(ending: str) -> None:
@@ -35,24 +36,24 @@ def make_redis(ending: str) -> None:
     tree = debian_source("redis")
     options = ["MALLOC=libc", "USE_SYSTEMD=no", "DEBUG="]
     tools = TOOLS if ending == PLAIN else []
-    flags, captions = (FLAGS[PROBED], [CAPTION]) if ending == CAPTIONED else (FLAGS[ending], [])
+    flags = FLAGS.get(ending, FLAGS[PROBED])
+    if ending in CAPTIONS:
+        annotations = WORK / f"redis{ending}.annotations"
+        annotations.write_text(f'call: @ProfileCaption("{CAPTIONS[ending]}")\n')
+        flags = [*flags, f"-fplugin-arg-ctrace-annotations={annotations}"]
 
     def make() -> None:
         with tempfile.TemporaryDirectory(dir=WORK) as folder:
             shutil.copytree(tree, folder, dirs_exist_ok=True)
             made = Path(folder, "src")
-            for caption in captions:
-                source = made / "server.c"
-                source.write_text(source.read_text().replace("\nvoid call(",
-                                                             f"\n{caption}void call("))
             run(["make", "-C", made, f"-j{len(os.sched_getaffinity(0))}", *options,
                  f"CC={shlex.join(['gcc', *flags])}", "redis-server", *tools])
             for tool in tools:
                 (made / tool).rename(WORK / tool)
             (made / "redis-server").rename(WORK / f"redis{ending}")
 
-    keep_current(f"redis{ending}", [tree / "debian" / "changelog", *options, *flags, *captions],
-                 make)
+    keep_current(f"redis{ending}", [tree / "debian" / "changelog", *options, *flags,
+                                    CAPTIONS.get(ending, "")], make)
 
 
 @contextlib.contextmanager

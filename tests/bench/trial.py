@@ -69,7 +69,8 @@ class Trial:
         cost = self.program.run(contender.launcher, contender.build, self.program.size)
         self.costs[name].append(cost)
         if contender.title:
-            self.functions[name].append(read_json("report")["functions"])
+            # perf's samples in a library go to the nearest function of the program, too.
+            self.functions[name].append(read_json("report", "--no-library-calls")["functions"])
         remove("scratch")
 
     def seconds(self, name: str) -> list[float]:

@@ -45,7 +45,11 @@ struct lock_party lock_party_of(const struct thread *thread, const struct call *
 
 	call = lock_step_caller(step, call);
 	for (uint32_t up = 0; call && up <= MIN(call->depth, PARTY_FRAMES - 1); up++) {
-		party.functions[up] = g_intern_string((call - up)->function->name);
+		const struct function *function = (call - up)->function;
+
+		party.functions[up] = g_intern_string(function->name);
+		party.bare_names[up] =
+			g_intern_string(*function->alias ? function->alias : function->bare_name);
 		if (!party.caption && call_caption(call - up, caption)) {
 			party.caption = g_strdup(caption);
 			party.captioned = up;

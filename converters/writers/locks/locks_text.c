@@ -4,7 +4,7 @@
 enum {
 	INDENT = 6,
 	SITES_SHOWN = 5,
-	CALLERS_SHOWN = 3, /* beyond the one with the caption */
+	CALLERS_SHOWN = 2, /* beyond the one with the caption */
 };
 
 static void write_place(const struct ansi *ansi, const char *file, uint32_t line)
@@ -22,7 +22,7 @@ static void write_party(const struct ansi *ansi, const struct lock_party *party)
 
 	fprintf(ansi->out, "thread %u", party->tid);
 	for (; party->functions[up] && up <= shown; up++) {
-		ansi_text(ansi, up ? "" : COLOUR_BOLD, up ? " < " : " in ", party->functions[up],
+		ansi_text(ansi, up ? "" : COLOUR_BOLD, up ? " < " : " in ", party->bare_names[up],
 			  "");
 		if (party->caption && up == party->captioned)
 			ansi_text(ansi, COLOUR_GREEN, " \"", party->caption, "\"");
@@ -44,9 +44,9 @@ static void write_holder(const struct ansi *ansi, const struct lock_wait *wait)
 	}
 	fputs(is_held ? "held by " : "woken by ", ansi->out);
 	write_party(ansi, &wait->holder);
-	if (!wait->released_ns)
-		fputs(", which was not seen to release it", ansi->out);
-	else if (is_held && wait->held_ns < wait->span.wait_ns / 2)
+	if (!wait->released_ns && wait->span.is_unfinished)
+		fputs(", which has not released it", ansi->out);
+	else if (wait->released_ns && is_held && wait->held_ns < wait->span.wait_ns / 2)
 		fprintf(ansi->out, " (for %s of that)", units_duration(wait->held_ns).text);
 	fputc('\n', ansi->out);
 }

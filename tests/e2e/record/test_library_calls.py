@@ -139,6 +139,31 @@ class LibraryCalls(Case):
         self.record()
         self.assertEqual({"sin", "snprintf", "read"} & set(calls_of(self.report())), {"read"})
 
+    def test_calls_through_pointers(self):
+        source = """
+            #include <stdlib.h>
+            #include <unistd.h>
+            typedef void (*any)(void);
+            typedef ssize_t (*reader)(int, void *, size_t);
+            static ssize_t own(int fd, void *to, size_t size) { return 0; }
+            any table[] = { (any)read, (any)write, (any)own, (any)free };
+            __attribute__((noipa)) ssize_t last(int i) { return ((reader)table[i])(-1, 0, 0); }
+            int main(void)
+            {
+                for (int i = 0; i < 30; i++) {
+                    ((reader)table[i % 3])(-1, 0, 0);
+                    ((void (*)(void *))table[3])(NULL);
+                    last(i % 3);
+                }
+                return table[0] != (any)read;
+            }
+        """
+        for flags in "-O0", "-O2", "-O2 -fno-pie -no-pie -fcf-protection -masm=intel":
+            self.compile(source, *flags.split())
+            self.assert_arcs({"main>free": 30, **{f"{caller}>{callee}": 10
+                                                  for caller in ("main", "last")
+                                                  for callee in ("read", "write", "own")}})
+
     def test_a_call_that_gcc_expands_is_none(self):
         self.compile("""
             #include <string.h>
