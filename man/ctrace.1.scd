@@ -65,6 +65,9 @@ on its own writes nothing, and runs where ctrace is not installed.
 *ctrace-slowest*(1)
 	Explain a function's longest calls.
 
+*ctrace-locks*(1)
+	Rank locks by the time waited for them.
+
 *ctrace-diff*(1)
 	Say what changed between runs.
 

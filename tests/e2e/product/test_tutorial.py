@@ -14,7 +14,8 @@ class Tutorial(Case):
         shown = self.execute("sh", "-ec", script,
                              env={"PATH": f"{BUILD}:{os.environ['PATH']}"}).stdout
         for expected in ("  call_backend\n", "in mix: more calls (200,000 against 3)",
-                         '"200000 rows for bulk1777"', "medians of 5 old and 5 new runs"):
+                         "1. database (mutex): ", 'in query "200000 rows for bulk',
+                         "medians of 5 old and 5 new runs"):
             self.assertIn(expected, shown)
         for name in re.findall(r"-o (\w+\.\w+)", script):
             self.assertGreater((self.dir / name).stat().st_size, 10000, name)
