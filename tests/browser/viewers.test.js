@@ -23,13 +23,44 @@ function assertShowsTheTrace(threads) {
   assert.deepEqual(threads.filter((calls) => calls.length).sort(), expected.sort());
 }
 
-test("Chrome's trace viewer", async (t) => {
+/** @param {import("node:test").TestContext} t */
+function openCatapult(t) {
   const polyfill = `<script src="${CATAPULT}/webcomponents.min.js"></script>`;
   writeFileSync(
     made("catapult.html"),
     polyfill + readFileSync(`${CATAPULT}/trace_viewer_full.html`),
   );
-  const page = await openViewer(t, `file://${made("catapult.html")}`);
+  return openViewer(t, `file://${made("catapult.html")}`);
+}
+
+test("flows and counters in Chrome's trace viewer", async (t) => {
+  const page = await openCatapult(t);
+  const shown = await page.evaluate(
+    (text) => {
+      const { tr } = /** @type {any} */ (window);
+      const model = new tr.Model();
+      new tr.importer.Import(model).importTraces([text]);
+      return {
+        warnings: model.importWarnings,
+        arrows: model.flowEvents.map(
+          (/** @type {any} */ flow) => `${flow.startSlice.title} > ${flow.endSlice.title}`,
+        ),
+        counters: model
+          .getAllCounters()
+          .map((/** @type {any} */ counter) => `${counter.name}: ${counter.totals}`),
+      };
+    },
+    readFileSync(made("pipeline.json"), "utf8"),
+  );
+  assert.deepEqual(shown, {
+    warnings: [],
+    arrows: ["submit > lookup", "submit > lookup", "submit > lookup"],
+    counters: ["submitted: 0.5,1.5,2.5"],
+  });
+});
+
+test("Chrome's trace viewer", async (t) => {
+  const page = await openCatapult(t);
   const { threads, warnings } = await page.evaluate(
     (text) => {
       const { tr } = /** @type {any} */ (window);

@@ -132,7 +132,7 @@ static void take_extension(struct consumer *consumer, struct thread *thread,
 
 	if (given->kind == EXTENSION_COUNTER)
 		slices->output.counter(slices, thread, time_ns, event);
-	else if (!flows_add(&slices->flows, thread, time_ns, event))
+	else if (!flows_add(&slices->flows, thread, place_event(thread, time_ns), event))
 		slices_run_out_of_memory(slices);
 }
 

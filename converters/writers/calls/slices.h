@@ -30,6 +30,8 @@ struct slice_output {
 			  int64_t bytes);
 	void (*counter)(struct slices *slices, const struct thread *thread, uint64_t time_ns,
 			const struct event *counter);
+	/* The nanosecond before a step is free for an instant, to which an arrow would else lead.
+	 */
 	void (*flow_step)(struct slices *slices, const struct flow_step *step);
 };
 

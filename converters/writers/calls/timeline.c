@@ -206,7 +206,7 @@ static void write_flow_step(struct slices *slices, const struct flow_step *step)
 
 	snprintf(name, sizeof name, "flow %s", step->id);
 
-	struct json *json = begin_point(timeline, step->thread, "t", step->time_ns, name);
+	struct json *json = begin_point(timeline, step->thread, "t", step->time_ns - 1, name);
 
 	end_event(json);
 	if (step->is_first && step->is_last)

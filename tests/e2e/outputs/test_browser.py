@@ -55,4 +55,7 @@ class Browser(Case):
         self.ctrace("export", "-o", "scene.json")
         self.ctrace("export", "-o", "scene.json.gz")
         self.ctrace("export", "--format=forp", "-o", "scene.forp")
+        self.compile(ROOT / "tests/programs/pipeline.c", "-O2")
+        self.record()
+        self.ctrace("export", "-o", "pipeline.json")
         self.browse("viewers.test.js")
