@@ -73,7 +73,7 @@ from _ctrace.h_ before a definition or a prototype. Both compile without
 the plugin.
 
 *@ProfileCaption*("_TEXT_"), *CTRACE_CAPTION*("_TEXT_")
-	Text for each call, filled in at entry. See CAPTIONS.
+	Text for each call, filled in from its values. See CAPTIONS.
 
 *@ProfileGroup*("_NAME_", ...), *CTRACE_GROUP*("_NAME_", ...)
 	The function's groups. Callees do not inherit them.
@@ -113,6 +113,10 @@ evaluated once, with or without the plugin.
 
 *#table->name*, *#items[i].name*, *#rows.size()*
 	A member, an element, and the size of an array or a standard container.
+
+*#return*, *#return->size*, *#{buffer:text(return)}*
+	The function's result, read when it returns. A call that does not return
+	shows *(no result)*. Such a function makes no tail calls.
 
 *#{argv[1 of argc]}*
 	An element, or *(none)* unless the index is below the count.

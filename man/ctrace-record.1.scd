@@ -70,6 +70,16 @@ and *--paused* does not go with *--delay*.
 *--time*=_GLOB_
 	Always time these functions, however short they are.
 
+*--args*=_GLOB_
+	Record the arguments and the result of these functions, and always time
+	them. They show as the caption, such as _count=4 factor=0.5 -> 7_.
+	A function with a caption of its own keeps that. This needs the x86-64
+	probe, but no annotation and no debugging information.
+
+*--no-library-calls*
+	Charge the calls of libraries to their callers. Waits for locks then go
+	unseen.
+
 *--summary*
 	Add the calls up by call path as they are recorded. Space is bounded,
 	however long the run.

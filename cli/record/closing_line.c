@@ -11,6 +11,7 @@
 #include "common/base/text.h"
 #include "common/base/units.h"
 #include "common/format/lttng_format.h"
+#include "converters/analysis/match.h"
 #include "converters/readers/ctf/status.h"
 #include "converters/readers/traces.h"
 
@@ -137,6 +138,31 @@ static void add_losses(GString *line, const struct record_result *result, const 
 		g_string_append(line, "; a child process still runs, and is no longer recorded");
 }
 
+static bool matches_only_libraries(const struct run *run, const char *glob)
+{
+	for (uint32_t i = 0; i < run->function_count; i++)
+		if (!(run->functions[i]->flags & FUNCTION_LIBRARY) &&
+		    function_matches(run->functions[i], glob))
+			return false;
+	return true;
+}
+
+static void add_unmatched_args(GString *line, const struct globs *globs, const struct run *run)
+{
+	struct error error;
+
+	for (const char *glob = globs->text; glob < globs->text + globs->bytes;
+	     glob += strlen(glob) + 1) {
+		if (match_require_function(run, glob, &error) < 0)
+			g_string_append_printf(line, "; --args: %s", error.message);
+		else if (matches_only_libraries(run, glob))
+			g_string_append_printf(line,
+					       "; --args: '%s' matches only library calls, whose "
+					       "arguments are unknown",
+					       glob);
+	}
+}
+
 static void add_hint(GString *line, const struct record_result *result)
 {
 	bool died = WIFSIGNALED(result->wait_status);
@@ -145,7 +171,8 @@ static void add_hint(GString *line, const struct record_result *result)
 	char command[PATH_MAX];
 
 	command_line_quote(command, sizeof command, is_default ? 2 : 3, words);
-	g_string_append_printf(line, ". Next: %s", command);
+	g_string_append_printf(line, "%s Next: %s", g_str_has_suffix(line->str, "?") ? "" : ".",
+			       command);
 	if (result->settings->keeps_slow && !died)
 		g_string_append(line, ", or ctrace slowest FUNCTION");
 }
@@ -177,6 +204,8 @@ void closing_line_print(const struct record_result *result)
 	if (run && run->counted_calls)
 		g_string_append(line, "; tiny functions were counted, and their time sampled");
 	add_losses(line, result, run);
+	if (run)
+		add_unmatched_args(line, &settings->args, run);
 	run_free(run);
 	if (result->allocator_unseen)
 		g_string_append(line, "; no bytes were counted in a process that is static or has "

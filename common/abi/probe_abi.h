@@ -138,12 +138,14 @@ enum ctrace_function_flag {
 	CTRACE_FUNCTION_REGION = 1 << 4,
 	CTRACE_FUNCTION_SYSTEM = 1 << 5,
 	CTRACE_FUNCTION_UNCHECKED_CAPTION = 1 << 8,
-	/* These three are no functions. Their entry points write an event, and open no call. */
+	/* These four are no functions. Their entry points write an event, and open no call. */
 	CTRACE_FUNCTION_MARK = 1 << 9,
 	CTRACE_FUNCTION_COUNTER = 1 << 10,
 	CTRACE_FUNCTION_FLOW = 1 << 11,
-	CTRACE_FUNCTION_EVENT =
-		CTRACE_FUNCTION_MARK | CTRACE_FUNCTION_COUNTER | CTRACE_FUNCTION_FLOW,
+	CTRACE_FUNCTION_RESULT = 1 << 12, /* of the function with the same name and line */
+	CTRACE_FUNCTION_EVENT = CTRACE_FUNCTION_MARK | CTRACE_FUNCTION_COUNTER |
+				CTRACE_FUNCTION_FLOW | CTRACE_FUNCTION_RESULT,
+	CTRACE_FUNCTION_SHOWS_RESULT = 1 << 13, /* its caption has #return */
 	/* From this bit up, one bit for each namespace, outermost first: set if it is inline. */
 	CTRACE_FUNCTION_INLINE_SCOPES_SHIFT = 16,
 };
@@ -157,7 +159,8 @@ struct ctrace_function {
 	ctrace_offset file;
 	ctrace_offset groups;
 	ctrace_offset caption;
-	ctrace_offset values; /* struct ctrace_value[value_count] */
+	/* struct ctrace_value[value_count]. With no caption, the layout of argument_abi.h or 0. */
+	ctrace_offset values;
 	uint32_t value_count;
 	uint32_t caption_bytes; /* the most that its values take in a record */
 	uint32_t line;

@@ -62,14 +62,19 @@ void spill_buffer_patch(struct spill_buffer *spill, uint64_t offset, const void 
 		write_file(spill, offset, bytes, size);
 }
 
+static void read_file(struct spill_buffer *spill, uint64_t offset, void *bytes, size_t size)
+{
+	errno = EIO;
+	if (!spill->failure && size && pread(spill->file, bytes, size, offset) != (ssize_t)size)
+		spill->failure = errno;
+}
+
 static void load(struct spill_buffer *spill, uint64_t offset)
 {
 	uint64_t rest = spill->size - offset;
 	size_t size = rest < sizeof(spill->buffer) ? rest : sizeof(spill->buffer);
 
-	errno = EIO;
-	if (!spill->failure && pread(spill->file, spill->buffer, size, offset) != (ssize_t)size)
-		spill->failure = errno;
+	read_file(spill, offset, spill->buffer, size);
 	spill->buffer_offset = offset;
 }
 
@@ -85,6 +90,10 @@ bool spill_buffer_read(struct spill_buffer *spill, uint64_t offset, void *bytes,
 {
 	if (offset + size > spill->size)
 		return false;
+	if (offset < spill->buffer_offset) {
+		read_file(spill, offset, bytes, size);
+		return !spill->failure;
+	}
 	if (offset + size - spill->buffer_offset > sizeof(spill->buffer))
 		load(spill, offset);
 	if (!spill->failure)

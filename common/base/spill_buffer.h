@@ -28,7 +28,7 @@ uint64_t spill_buffer_append(struct spill_buffer *spill, const void *bytes, size
 
 /*
  * A patch or a read must lie within the bytes of one append. Reading begins with a rewind, after
- * the last append or patch, and goes in order of offset.
+ * the last append or patch, and is fastest in order of offset.
  */
 void spill_buffer_patch(struct spill_buffer *spill, uint64_t offset, const void *bytes,
 			size_t size);

@@ -61,6 +61,32 @@ bool lock_event_read(unsigned kind, const uint8_t *bytes, size_t size, struct lo
 	return event->fields.kind < LOCK_KINDS && event->fields.action <= LOCK_WAKES_ALL;
 }
 
+bool caption_event_read(unsigned kind, const uint8_t *bytes, size_t size,
+			struct caption_event *event)
+{
+	const struct trace_caption *fields = (const struct trace_caption *)bytes;
+
+	if ((kind != EXTENSION_CAPTION && kind != EXTENSION_RESULT) || size < sizeof *fields ||
+	    (size_t)fields->value_bytes + fields->result_bytes > size - sizeof *fields)
+		return false;
+	event->entry = (struct caption_values){ fields->values, fields->value_bytes };
+	event->result = (struct caption_values){ fields->values + fields->value_bytes,
+						 fields->result_bytes };
+	return read_strings(event->result.at + event->result.left, bytes + size, &event->pattern,
+			    1);
+}
+
+static void describe_caption(unsigned kind, const struct caption_event *caption,
+			     char text[CAPTION_TEXT_BYTES])
+{
+	int start = snprintf(text, CAPTION_TEXT_BYTES, "%s",
+			     kind == EXTENSION_RESULT ? "returns " : "");
+
+	caption_format_call(caption->pattern,
+			    kind == EXTENSION_RESULT ? caption->result : caption->entry,
+			    caption->result, text + start, CAPTION_TEXT_BYTES - start);
+}
+
 static void describe_lock(const struct lock_event *lock, char text[CAPTION_TEXT_BYTES])
 {
 	const char *verb = lock->fields.action == LOCK_WAITS ? "waits for" : "ends a wait for";
@@ -75,8 +101,13 @@ bool extension_describe(unsigned kind, const uint8_t *bytes, size_t size,
 			char text[CAPTION_TEXT_BYTES])
 {
 	struct lock_event lock;
+	struct caption_event caption;
 	struct event event;
 
+	if (caption_event_read(kind, bytes, size, &caption)) {
+		describe_caption(kind, &caption, text);
+		return true;
+	}
 	if (lock_event_read(kind, bytes, size, &lock)) {
 		describe_lock(&lock, text);
 		return true;

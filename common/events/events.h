@@ -1,4 +1,4 @@
-/* Reads the extensions of marks, counters, flows and locks. Any bytes are safe. */
+/* Reads the extensions of marks, counters, flows, locks and captions. Any bytes are safe. */
 #ifndef CTRACE_EVENTS_H
 #define CTRACE_EVENTS_H
 
@@ -21,9 +21,17 @@ struct lock_event {
 	const char *name, *file;
 };
 
+/* A whole caption, or a result. */
+struct caption_event {
+	const char *pattern;
+	struct caption_values entry, result;
+};
+
 /* Each returns false if the extension is of another kind, or damaged. */
 bool event_read(unsigned kind, const uint8_t *bytes, size_t size, struct event *event);
 bool lock_event_read(unsigned kind, const uint8_t *bytes, size_t size, struct lock_event *event);
+bool caption_event_read(unsigned kind, const uint8_t *bytes, size_t size,
+			struct caption_event *event);
 
 /* Writes a phrase such as "waits for database" or "queue = 3". */
 bool extension_describe(unsigned kind, const uint8_t *bytes, size_t size,

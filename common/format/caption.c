@@ -17,11 +17,6 @@ struct caption_text {
 	bool overflowed;
 };
 
-struct input {
-	const uint8_t *at;
-	size_t left;
-};
-
 struct placeholder {
 	char type;
 	size_t size;
@@ -45,7 +40,7 @@ static void put_string(struct caption_text *out, const char *string)
 	put(out, string, strlen(string));
 }
 
-static const uint8_t *take(struct input *in, size_t count)
+static const uint8_t *take(struct caption_values *in, size_t count)
 {
 	if (count > in->left)
 		return NULL;
@@ -67,8 +62,15 @@ static size_t whole_characters(const uint8_t *bytes, size_t length)
 	return length;
 }
 
-static bool put_text(struct caption_text *out, struct input *in, bool cut)
+static bool is_text(const struct placeholder *place)
 {
+	return place->type == 's' || place->type == 'q';
+}
+
+static bool put_text(struct caption_text *out, const struct placeholder *place,
+		     struct caption_values *in, bool cut)
+{
+	const char *quote = place->type == 'q' ? "\"" : "";
 	const uint8_t *header = take(in, 2);
 	size_t length = header ? header[0] | header[1] << 8 : 0;
 	const uint8_t *bytes = header ? take(in, length) : NULL;
@@ -77,6 +79,7 @@ static bool put_text(struct caption_text *out, struct input *in, bool cut)
 		return false;
 	if (cut)
 		length = whole_characters(bytes, length);
+	put_string(out, quote);
 	for (const uint8_t *zero; (zero = memchr(bytes, 0, length)); bytes = zero + 1) {
 		put(out, bytes, zero - bytes);
 		put_string(out, ZERO_BYTE);
@@ -85,6 +88,7 @@ static bool put_text(struct caption_text *out, struct input *in, bool cut)
 	put(out, bytes, length);
 	if (cut)
 		put_string(out, ELLIPSIS);
+	put_string(out, quote);
 	return true;
 }
 
@@ -135,8 +139,8 @@ static void put_integer(struct caption_text *out, const struct placeholder *plac
 		put(out, first, end - first);
 }
 
-static bool put_scalar(struct caption_text *out, const struct placeholder *place, struct input *in,
-		       size_t stored)
+static bool put_scalar(struct caption_text *out, const struct placeholder *place,
+		       struct caption_values *in, size_t stored)
 {
 	char buffer[FLOAT_TEXT_BYTES] = "";
 	const uint8_t *payload = take(in, stored);
@@ -178,18 +182,19 @@ static bool put_scalar(struct caption_text *out, const struct placeholder *place
 	return true;
 }
 
-static bool put_value(struct caption_text *out, const struct placeholder *place, struct input *in)
+static bool put_value(struct caption_text *out, const struct placeholder *place,
+		      struct caption_values *in)
 {
 	const uint8_t *status = take(in, 1);
 
 	switch (status ? *status : -1) {
 	case CAPTION_VALUE:
-		return place->type == 's' ? put_text(out, in, false)
-					  : put_scalar(out, place, in, place->size);
+		return is_text(place) ? put_text(out, place, in, false)
+				      : put_scalar(out, place, in, place->size);
 	case CAPTION_NARROW + 1 ... CAPTION_NARROW + 8:
 		return put_scalar(out, place, in, *status - CAPTION_NARROW);
 	case CAPTION_CUT:
-		return place->type == 's' && put_text(out, in, true);
+		return is_text(place) && put_text(out, place, in, true);
 	case CAPTION_NULL:
 		put_string(out, "(null)");
 		return true;
@@ -232,8 +237,15 @@ static void mark_overflow(struct caption_text *out)
 
 size_t caption_format(const char *pattern, const void *values, size_t size, char *text, size_t room)
 {
+	return caption_format_call(pattern, (struct caption_values){ values, size },
+				   (struct caption_values){ 0 }, text, room);
+}
+
+size_t caption_format_call(const char *pattern, struct caption_values entry,
+			   struct caption_values result, char *text, size_t room)
+{
 	struct caption_text out = { .text = text, .limit = room - 1 };
-	struct input in = { values, size };
+	bool has_returned = result.left;
 
 	if (!room)
 		return 0;
@@ -247,12 +259,17 @@ size_t caption_format(const char *pattern, const void *values, size_t size, char
 			put_string(&out, "#");
 			pattern += pattern[1] == '#' ? 2 : 1;
 		} else {
-			struct placeholder place = placeholder_at(pattern + 2);
+			bool is_result = pattern[2] == '>';
+			struct placeholder place = placeholder_at(pattern + 2 + is_result);
+			struct caption_values *in = is_result ? &result : &entry;
 
-			/* Past a bad value, there is no telling where the next one starts. */
-			if (!put_value(&out, &place, &in)) {
+			if (is_result && !has_returned) {
+				put_string(&out, "(no result)");
+			} else if (!put_value(&out, &place, in)) {
+				/* Past a bad value, there is no telling where the next one starts.
+				 */
 				put_string(&out, "(missing)");
-				in.left = 0;
+				in->left = 0;
 			}
 			pattern = *place.end ? place.end + 1 : place.end;
 		}

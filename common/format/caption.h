@@ -12,6 +12,9 @@
  *	#{p}			an address
  *	#{f8}			IEEE floating point of 2, 4, 8 or 16 bytes, or the x87's 10
  *	#{s}			text: the payload is a u16 length and that many bytes
+ *	#{q}			the same, in quotes
+ *	#{>i4}			any of these with `>` is the next of the result's values, which lie
+ *apart
  *
  * A value is a status byte, then a little-endian payload if the status has one. So
  * "row #{i4} in #{s}" with the bytes 0, 42,0,0,0, 0, 2,0, 'd','b' is "row 42 in db".
@@ -48,5 +51,14 @@ enum {
  */
 size_t caption_format(const char *pattern, const void *values, size_t size, char *text,
 		      size_t room);
+
+struct caption_values {
+	const uint8_t *at;
+	size_t left;
+};
+
+/* The same for a call that may have returned. With no bytes, a result reads "(no result)". */
+size_t caption_format_call(const char *pattern, struct caption_values entry,
+			   struct caption_values result, char *text, size_t room);
 
 #endif

@@ -212,7 +212,20 @@ enum trace_extension_kind {
 	EXTENSION_COUNTER,
 	EXTENSION_FLOW,
 	EXTENSION_LOCK, /* struct trace_lock: in the library call that waits or releases */
+	/* These two have a struct trace_caption, and are about the innermost call. */
+	EXTENSION_CAPTION, /* replaces its caption */
+	EXTENSION_RESULT,  /* gives its caption the result's values */
 };
+
+/*
+ * A string follows the values: the template (see caption.h). A result needs none, but may have one
+ * that shows its values alone.
+ */
+struct trace_caption {
+	uint16_t value_bytes;
+	uint16_t result_bytes;
+	uint8_t values[]; /* the entry's, then the result's */
+} TRACE_PACKED;
 
 /* Strings follow the values: the name, the file, and the values' template (see caption.h). */
 struct trace_event {
@@ -348,6 +361,8 @@ enum trace_mode_flag {
 	MODE_UNLISTED = 1 << 7,     /* in the status: no room to list a module's functions */
 	MODE_ATTACHED = 1 << 10,    /* the process ran before the recording began */
 	MODE_KEEPS = 1 << 12,       /* with MODE_SUMMARY: the options say which calls to keep */
+	MODE_ARGUMENTS = 1 << 13,
+	MODE_ARGUMENTS_UNSEEN = 1 << 14, /* with MODE_ARGUMENTS: the probe is the portable one */
 };
 
 /* The site of a RECORD_RESUME that opens a call which no output shows. Only the C API writes it. */

@@ -8,10 +8,11 @@ enum {
 
 struct breakdown {
 	struct profile profile;
-	/* A call counts in a list of rows: one for each group, or none without a caption. */
+	/* A call counts in a list of rows: one for each group, or else a single one. */
 	GHashTable *by_key;   /* lists of one row each */
 	GPtrArray *by_number; /* lists or NULL, by the index of a site or thread */
 	GPtrArray *other_captions;
+	GHashTable *captioned; /* the functions that have had a caption */
 	bool captions_have_counted_callees;
 };
 
@@ -103,8 +104,6 @@ static GPtrArray *rows_of(struct breakdown *breakdown, const struct thread *thre
 	GPtrArray *known = breakdown->by_number;
 	uint32_t number = breakdown->profile.by == BY_THREAD ? thread->index : call->site->index;
 
-	if (breakdown->profile.by == BY_CAPTION)
-		return caption_rows(breakdown, call);
 	if (number >= known->len)
 		g_ptr_array_set_size(known, number + 1);
 	if (!known->pdata[number])
@@ -139,10 +138,6 @@ static void leave(struct consumer *self, struct thread *thread, struct call *cal
 	const GPtrArray *rows = recursion_pop(&profile->recursion);
 
 	profile->total_ns += call->self_ns;
-	/* A play has no captions, so it cannot take this time from their rows. */
-	if (call->flags & CALL_ESTIMATED && profile->by == BY_CAPTION && call->count &&
-	    call->depth && *call_parent(call)->function->caption_template)
-		((struct breakdown *)self)->captions_have_counted_callees = true;
 	for (guint i = 0; rows && i < rows->len; i++) {
 		struct row *row = rows->pdata[i];
 
@@ -151,6 +146,92 @@ static void leave(struct consumer *self, struct thread *thread, struct call *cal
 		row->total_ns += --row->open ? 0 : call->total_ns;
 		row_add_details(profile, row, call);
 	}
+}
+
+/*
+ * A caption is known only when its call ends, so open calls cannot be counted by row. Instead each
+ * has a table, or NULL: for each row, the time that the calls inside it have added.
+ */
+static void count_nothing(void *item, int change)
+{
+	(void)item, (void)change;
+}
+
+static void enter_caption(struct consumer *self, struct thread *thread, struct call *call)
+{
+	struct profile *profile = (struct profile *)self;
+
+	(void)call;
+	recursion_prepare(&profile->recursion, thread);
+	recursion_push(&profile->recursion, NULL);
+}
+
+static uint64_t *time_in(GHashTable **times, struct row *row)
+{
+	if (!*times)
+		*times = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+
+	uint64_t *time_ns = g_hash_table_lookup(*times, row);
+
+	if (!time_ns)
+		g_hash_table_insert(*times, row, time_ns = g_new0(uint64_t, 1));
+	return time_ns;
+}
+
+/* Adds the smaller table to the larger, which it returns. */
+static GHashTable *join_times(GHashTable *one, GHashTable *other)
+{
+	GHashTableIter each;
+	void *row, *time_ns;
+
+	if (!one || !other)
+		return one ?: other;
+
+	bool is_larger = g_hash_table_size(one) > g_hash_table_size(other);
+	GHashTable *larger = is_larger ? one : other;
+	g_autoptr(GHashTable) smaller = is_larger ? other : one;
+
+	g_hash_table_iter_init(&each, smaller);
+	while (g_hash_table_iter_next(&each, &row, &time_ns))
+		*time_in(&larger, row) += *(uint64_t *)time_ns;
+	return larger;
+}
+
+static void leave_caption(struct consumer *self, struct thread *thread, struct call *call)
+{
+	struct breakdown *breakdown = (struct breakdown *)self;
+	struct profile *profile = &breakdown->profile;
+	const GPtrArray *rows = caption_rows(breakdown, call);
+
+	recursion_prepare(&profile->recursion, thread);
+
+	GHashTable *inside = recursion_pop(&profile->recursion);
+	GHashTable *around = call->depth ? recursion_pop(&profile->recursion) : NULL;
+
+	profile->total_ns += call->self_ns;
+	/* A play has no captions, so it cannot take this time from their rows. */
+	if (call->flags & CALL_ESTIMATED && call->count && call->depth &&
+	    (*call_parent(call)->function->caption_template ||
+	     g_hash_table_contains(breakdown->captioned, call_parent(call)->function)))
+		breakdown->captions_have_counted_callees = true;
+
+	struct row *row = rows ? rows->pdata[0] : NULL;
+	const uint64_t *inside_ns = row && inside ? g_hash_table_lookup(inside, row) : NULL;
+	uint64_t added_ns = call->total_ns - (inside_ns ? *inside_ns : 0);
+
+	around = join_times(around, inside);
+	if (row) {
+		g_hash_table_add(breakdown->captioned, call->function);
+		*time_in(&around, row) += added_ns;
+		row->calls += call_self(call, MEASURE_CALLS);
+		row->self_ns += call->self_ns;
+		row->total_ns += added_ns;
+		row_add_details(profile, row, call);
+	}
+	if (call->depth)
+		recursion_push(&profile->recursion, around);
+	else if (around)
+		g_hash_table_unref(around);
 }
 
 static struct row *row_merged_into(struct breakdown *into, const struct row *row)
@@ -280,9 +361,10 @@ static void clear(struct profile *profile)
 
 	g_hash_table_unref(breakdown->by_key);
 	g_ptr_array_unref(breakdown->by_number);
+	g_hash_table_unref(breakdown->captioned);
 }
 
-struct profile *breakdown_new(void)
+struct profile *breakdown_new(enum profile_by by)
 {
 	struct breakdown *breakdown = g_new0(struct breakdown, 1);
 
@@ -291,6 +373,12 @@ struct profile *breakdown_new(void)
 				  .recursion.count = count_open,
 				  .finish = finish,
 				  .clear = clear };
+	if (by == BY_CAPTION) {
+		breakdown->profile.consumer =
+			(struct consumer){ .enter = enter_caption, .leave = leave_caption };
+		breakdown->profile.recursion.count = count_nothing;
+	}
+	breakdown->captioned = g_hash_table_new(NULL, NULL);
 	breakdown->by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_list);
 	breakdown->by_number = g_ptr_array_new_with_free_func(free_list);
 	return &breakdown->profile;

@@ -272,6 +272,23 @@ static void leave(struct consumer *self, struct thread *thread, struct call *cal
 	self->stop = filtering->next->stop;
 }
 
+static void recaption(struct consumer *self, struct thread *thread, struct call *call,
+		      const struct extension *cause)
+{
+	struct filtering *filtering = (struct filtering *)self;
+	struct filtered_thread *state = filtering->threads->pdata[thread->index];
+
+	if (!state || !(call->data.number & CANDIDATE) || !(call->flags & CALL_CAPTIONED))
+		return;
+
+	struct call *copy = innermost_candidate(state);
+
+	copy->caption = call->caption;
+	copy->flags |= CALL_CAPTIONED;
+	if (state->entered == state->calls->len && filtering->next->recaption)
+		filtering->next->recaption(filtering->next, thread, copy, cause);
+}
+
 static void charge(struct consumer *self, struct thread *thread, enum measure measure,
 		   int64_t amount, uint64_t time_ns)
 {
@@ -419,6 +436,7 @@ struct consumer *filter_open(const struct filter *filter, struct consumer *next)
 		.consumer = { .begin_thread = begin_thread,
 			      .enter = enter,
 			      .leave = leave,
+			      .recaption = recaption,
 			      .instant = next->instant ? instant : NULL,
 			      .pause = next->pause ? instant : NULL,
 			      .extension = next->extension ? extension : NULL,

@@ -32,7 +32,7 @@ static struct consumer *clone_consumer(const struct consumer *self)
 
 struct profile *profile_new(enum profile_by by)
 {
-	struct profile *profile = by == BY_FUNCTION ? function_profile_new() : breakdown_new();
+	struct profile *profile = by == BY_FUNCTION ? function_profile_new() : breakdown_new(by);
 
 	profile->consumer.end_thread = end_thread;
 	profile->consumer.takes_sums = true;

@@ -82,7 +82,7 @@ void profile_sort(struct profile *profile, GCompareDataFunc compare, void *data)
 /* The rest is for the two kinds of profile, function_profile.c and breakdown.c. */
 
 struct profile *function_profile_new(void);
-struct profile *breakdown_new(void);
+struct profile *breakdown_new(enum profile_by by);
 
 /* Takes ownership of `name`. */
 struct row *profile_add_row(struct profile *profile, char *name);

@@ -117,6 +117,17 @@ static void extension(struct consumer *self, struct thread *thread, const struct
 				      .time_ns = given->time_ns, .extension = *given });
 }
 
+/* The event `entry` has had only a text, so the whole caption is sent, whatever the cause. */
+static void recaption(struct consumer *self, struct thread *thread, struct call *call,
+		      const struct extension *cause)
+{
+	if (call->flags & CALL_CAPTIONED && call->caption->form == CAPTION_OF_EXTENSION &&
+	    call->caption->size <= UINT16_MAX)
+		extension(self, thread,
+			  &(struct extension){ EXTENSION_CAPTION, call->caption->size, cause->depth,
+					       cause->time_ns, call->caption->bytes });
+}
+
 /*
  * A thread's end may be known only long after its last call, so its play takes the present time.
  * The event waits in `pending` until the play is over, and gets its self time when the call ends.
@@ -189,6 +200,7 @@ struct unpacker *unpacker_new(bt_self_message_iterator *iterator)
 	trace->has_origin = true; /* of 0, so that calls' times are Unix times */
 	unpacker->consumer = (struct consumer){ .enter = enter,
 						.leave = leave,
+						.recaption = recaption,
 						.charge = charge,
 						.extension = extension,
 						.takes_sums = true };

@@ -2,6 +2,56 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+
+#include "common/events/events.h"
+
+static bool take_apart(const struct call_caption *caption, const struct function *function,
+		       struct caption_event *parts)
+{
+	*parts = (struct caption_event){ function->caption_template,
+					 .entry = { caption->bytes, caption->size } };
+	return caption->form == CAPTION_OF_VALUES ||
+	       (caption->form == CAPTION_OF_EXTENSION &&
+		caption_event_read(EXTENSION_CAPTION, caption->bytes, caption->size, parts));
+}
+
+static struct call_caption *put_together(const struct caption_event *parts)
+{
+	struct trace_caption fields = { parts->entry.left, parts->result.left };
+	size_t size =
+		sizeof fields + parts->entry.left + parts->result.left + strlen(parts->pattern) + 1;
+	struct call_caption *caption =
+		parts->entry.left <= UINT16_MAX ? calloc(1, sizeof *caption + size + 1) : NULL;
+
+	if (!caption)
+		return NULL;
+	caption->size = size;
+	caption->form = CAPTION_OF_EXTENSION;
+
+	uint8_t *at = mempcpy(caption->bytes, &fields, sizeof fields);
+
+	at = mempcpy(at, parts->entry.at, parts->entry.left);
+	at = mempcpy(at, parts->result.at, parts->result.left);
+	memcpy(at, parts->pattern, strlen(parts->pattern) + 1);
+	return caption;
+}
+
+struct call_caption *call_caption_after(const struct call_caption *old,
+					const struct function *function,
+					const struct extension *extension)
+{
+	struct caption_event given, parts;
+
+	if (!caption_event_read(extension->kind, extension->bytes, extension->size, &given))
+		return NULL;
+	if (extension->kind == EXTENSION_CAPTION)
+		return put_together(&given);
+	if (!old || !take_apart(old, function, &parts))
+		return NULL;
+	parts.result = given.result;
+	return put_together(&parts);
+}
 
 const char *call_caption(const struct call *call, char buffer[CAPTION_TEXT_BYTES])
 {
@@ -9,12 +59,15 @@ const char *call_caption(const struct call *call, char buffer[CAPTION_TEXT_BYTES
 		return NULL;
 
 	const struct call_caption *caption = call->caption;
+	struct caption_event parts;
 
-	if (caption->is_text)
+	if (caption->form == CAPTION_OF_TEXT)
 		snprintf(buffer, CAPTION_TEXT_BYTES, "%s", (const char *)caption->bytes);
+	else if (take_apart(caption, call->function, &parts))
+		caption_format_call(parts.pattern, parts.entry, parts.result, buffer,
+				    CAPTION_TEXT_BYTES);
 	else
-		caption_format(call->function->caption_template, caption->bytes, caption->size,
-			       buffer, CAPTION_TEXT_BYTES);
+		return NULL;
 	return buffer;
 }
 

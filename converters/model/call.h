@@ -50,9 +50,15 @@ enum call_flag {
  *   self time of a path or a site can then be negative; that of a function cannot.
  */
 
+enum caption_form {
+	CAPTION_OF_VALUES, /* for the function's template */
+	CAPTION_OF_TEXT,
+	CAPTION_OF_EXTENSION, /* the bytes of an EXTENSION_CAPTION */
+};
+
 struct call_caption {
 	uint32_t size;
-	bool is_text; /* if not, `bytes` has the values for the function's template */
+	uint8_t form;
 	uint8_t bytes[];
 };
 
@@ -201,6 +207,14 @@ struct extension {
 	const uint8_t *bytes; /* not aligned */
 };
 
+/*
+ * Returns what an EXTENSION_CAPTION or EXTENSION_RESULT makes of `old`, which may be NULL. That is
+ * a caption to free(), or NULL if the extension is damaged, does not apply, or finds no memory.
+ */
+struct call_caption *call_caption_after(const struct call_caption *old,
+					const struct function *function,
+					const struct extension *extension);
+
 /* A moment, chosen at random, at which the thread's innermost call was running. */
 struct thread_sample {
 	uint64_t time_ns;     /* true */
@@ -220,12 +234,19 @@ struct plain_records;
  * keep each thread's state in thread.data. A thread that has ended may begin again, later in time.
  * A pointer to a call or another event is valid only during the callback.
  *
- * A new callback must also be passed on by analysis/filter.c and model/fanout.c.
+ * A new callback must also be passed on by analysis/filter.c, model/fanout.c and
+ * readers/lttng/instants.c.
  */
 struct consumer {
 	void (*begin_thread)(struct consumer *self, struct thread *thread);
 	void (*enter)(struct consumer *self, struct thread *thread, struct call *call);
 	void (*leave)(struct consumer *self, struct thread *thread, struct call *call);
+	/*
+	 * The innermost call has had an EXTENSION_CAPTION or EXTENSION_RESULT. Its caption, if it
+	 * has one now, replaces the earlier one, which is no longer valid.
+	 */
+	void (*recaption)(struct consumer *self, struct thread *thread, struct call *call,
+			  const struct extension *cause);
 	void (*instant)(struct consumer *self, struct thread *thread,
 			const struct instant *instant);
 	void (*pause)(struct consumer *self, struct thread *thread, const struct instant *pause);

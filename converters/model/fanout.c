@@ -24,6 +24,12 @@ static void leave(struct consumer *self, struct thread *thread, struct call *cal
 	FORWARD(self, leave, thread, call);
 }
 
+static void recaption(struct consumer *self, struct thread *thread, struct call *call,
+		      const struct extension *cause)
+{
+	FORWARD(self, recaption, thread, call, cause);
+}
+
 static void take_instant(struct consumer *self, struct thread *thread,
 			 const struct instant *instant)
 {
@@ -85,6 +91,7 @@ void fanout_init(struct fanout *fanout)
 	*self = (struct consumer){ .begin_thread = begin_thread,
 				   .enter = enter,
 				   .leave = leave,
+				   .recaption = recaption,
 				   .end_thread = end_thread,
 				   .clone = clone_consumer,
 				   .merge = merge,

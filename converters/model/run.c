@@ -227,6 +227,10 @@ void run_set_mode(struct run *run, struct process *process, uint32_t mode, const
 	process->mode |= mode;
 	if (options && *options && keep(run, &options))
 		process->options = options;
+	if (mode & MODE_ARGUMENTS_UNSEEN)
+		run_warn(run,
+			 "the arguments of %s were not recorded: --args needs the x86-64 probe",
+			 process->program);
 	if (mode & MODE_MEMORY_UNSEEN)
 		run_warn(run,
 			 "the memory of %s (pid %u) could not be watched: it has an allocator of "

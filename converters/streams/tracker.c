@@ -244,7 +244,7 @@ static struct call_caption *copy_caption(const struct tracker_entry *entry)
 
 	if (caption) {
 		caption->size = entry->caption_size;
-		caption->is_text = entry->caption_is_text;
+		caption->form = entry->caption_is_text ? CAPTION_OF_TEXT : CAPTION_OF_VALUES;
 		memcpy(caption->bytes, entry->caption, caption->size);
 		caption->bytes[caption->size] = 0;
 	}
@@ -499,10 +499,32 @@ void tracker_instant(struct tracker *tracker, const struct instant *instant)
 		tracker->consumer->instant(tracker->consumer, tracker->thread, &placed);
 }
 
+static void recaption(struct tracker *tracker, const struct extension *extension)
+{
+	struct call *call = tracker->position.innermost;
+
+	/* Then it is about a split-off part or an omitted call, or no call is open. */
+	if (call->continuations || call->flags & CALL_SUMMED)
+		return;
+
+	struct call_caption *old = call->flags & CALL_CAPTIONED ? call->caption : NULL;
+	struct call_caption *caption = call_caption_after(old, call->function, extension);
+
+	if (caption) {
+		free(old);
+		call->caption = caption;
+		call->flags |= CALL_CAPTIONED;
+	}
+	if (tracker->consumer->recaption)
+		tracker->consumer->recaption(tracker->consumer, tracker->thread, call, extension);
+}
+
 void tracker_extension(struct tracker *tracker, struct extension extension)
 {
 	extension.depth = tracker->position.innermost - tracker->stack;
-	if (tracker->consumer->extension)
+	if (extension.kind == EXTENSION_CAPTION || extension.kind == EXTENSION_RESULT)
+		recaption(tracker, &extension);
+	else if (tracker->consumer->extension)
 		tracker->consumer->extension(tracker->consumer, tracker->thread, &extension);
 }
 

@@ -9,6 +9,8 @@
 
 enum {
 	LEAST_CALL_BYTES = 7,
+	STORED_EXTENSION_FORM =
+		1 << 30, /* beside the flags: the caption is a CAPTION_OF_EXTENSION */
 	STORED_FLAGS = LOGGED_FLAGS | CALL_RESUMED | CALL_REENTRY | CALL_INHERITED | CALL_COUNTED |
 		       CALL_INFERRED | CALL_SUSPENDED | CALL_UNFINISHED | CALL_SLOW |
 		       CALL_ORDINARY | CALL_THINNED,
@@ -140,13 +142,15 @@ struct call_log call_log_during(const struct call_log *log, uint64_t begin_ns, u
 	return part;
 }
 
-static void transfer_caption(struct transfer *transfer, struct logged_call *call)
+static void transfer_caption(struct transfer *transfer, struct logged_call *call, uint32_t flags)
 {
 	uint32_t size = transfer_count(transfer, call->caption ? call->caption->size : 0, 1);
 
 	if (!call->caption) {
 		call->caption = must_have(calloc(1, sizeof *call->caption + size + 1));
 		call->caption->size = size;
+		call->caption->form =
+			flags & STORED_EXTENSION_FORM ? CAPTION_OF_EXTENSION : CAPTION_OF_VALUES;
 	}
 	transfer_bytes(transfer, call->caption->bytes, size);
 }
@@ -162,9 +166,12 @@ static void transfer_amounts(struct transfer *transfer, struct logged_call *call
 static void transfer_call(struct transfer *transfer, struct logged_call *call,
 			  const struct logged_call *before)
 {
-	uint32_t flags = transfer_number(transfer, (call->flags & STORED_FLAGS) |
-							   (call->caption ? CALL_CAPTIONED : 0) |
-							   (call->amounts ? CALL_MEASURED : 0));
+	bool has_extension = call->caption && call->caption->form == CAPTION_OF_EXTENSION;
+	uint32_t flags =
+		transfer_number(transfer, (call->flags & STORED_FLAGS) |
+						  (has_extension ? STORED_EXTENSION_FORM : 0) |
+						  (call->caption ? CALL_CAPTIONED : 0) |
+						  (call->amounts ? CALL_MEASURED : 0));
 
 	call->flags = flags & STORED_FLAGS;
 	FIELD(transfer, call->site);
@@ -180,7 +187,7 @@ static void transfer_call(struct transfer *transfer, struct logged_call *call,
 	if (flags & LOGGED_OPEN)
 		FIELD(transfer, call->path);
 	if (flags & CALL_CAPTIONED)
-		transfer_caption(transfer, call);
+		transfer_caption(transfer, call, flags);
 	if (flags & CALL_MEASURED)
 		transfer_amounts(transfer, call);
 }

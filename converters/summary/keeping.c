@@ -190,6 +190,25 @@ static void copy_caption(struct logged_call *logged, const struct call *call)
 	}
 }
 
+/* A call that began in an earlier batch has its caption only in the log. */
+static void recaption(struct consumer *self, struct thread *thread, struct call *call,
+		      const struct extension *cause)
+{
+	struct call_log *log = ((struct keeping *)self)->log;
+
+	(void)thread;
+	if (log->innermost == NO_CALL || !log->calls[log->innermost].caption)
+		return;
+
+	struct logged_call *logged = &log->calls[log->innermost];
+	struct call_caption *caption = call_caption_after(logged->caption, call->function, cause);
+
+	if (caption) {
+		free(logged->caption);
+		logged->caption = caption;
+	}
+}
+
 /* Those of this batch. */
 static void add_amounts(struct logged_call *logged, const struct call *call)
 {
@@ -468,6 +487,7 @@ void keeping_begin(struct keeping *keeping, const struct summing *summing,
 	*keeping = (struct keeping){ { .begin_thread = begin_thread,
 				       .enter = enter,
 				       .leave = leave,
+				       .recaption = recaption,
 				       .sample = take_sample,
 				       .pause = take_pause,
 				       .extension = take_extension,

@@ -66,6 +66,7 @@ source_function *source_function_add(tree function)
 	source->file = where.file ? where.file : "";
 	source->line = where.line;
 	source->flags = flags_of(function);
+	source->arguments = signature_of(function);
 	source->notes = annotations_of(function, source_function_names(*source));
 	source->flags |= source->notes.highlight ? CTRACE_FUNCTION_HIGHLIGHT : 0;
 	functions.push_back(source);

@@ -3,6 +3,7 @@
 #define CTRACE_SOURCE_FUNCTION_H
 
 #include "plugin/base/names.h"
+#include "plugin/values/arguments.h"
 #include "plugin/values/caption.h"
 
 struct source_function {
@@ -12,6 +13,8 @@ struct source_function {
 	unsigned flags; /* enum ctrace_function_flag */
 	annotations notes;
 	caption_layout caption;
+	signature arguments;
+	const source_function *result_event = nullptr; /* if the caption has #return */
 	bool probed = false;
 	bool marked = false; /* it gets markers, and so is probed where it is inlined too */
 	mutable bool has_code = false; /* a descriptor has been written for it */

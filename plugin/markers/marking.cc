@@ -20,6 +20,7 @@
 #include "plugin/functions/selection.h"
 #include "plugin/functions/thunks.h"
 #include "plugin/markers/regions.h"
+#include "plugin/markers/results.h"
 
 /* Before lowering: describes and selects each function, and marks its entry. */
 static unsigned mark_entry(function *current)
@@ -30,7 +31,6 @@ static unsigned mark_entry(function *current)
 		return 0;
 
 	source_function *source = source_function_add(current->decl);
-	const annotations &notes = source->notes;
 	caption_operands caption;
 
 	selection_decide(current->decl, body, source);
@@ -38,9 +38,7 @@ static unsigned mark_entry(function *current)
 	regions_expand(*source);
 	body = gimple_body(current->decl);
 	/* Compile the caption even with no probe, so that a bad one is an error in every build. */
-	if (!notes.caption.empty() &&
-	    !caption_compile(scope_of_function(current->decl, notes.caption_parameters),
-			     notes.caption, notes.caption_location, &source->caption, &caption))
+	if (!source->notes.caption.empty() && !results_compile_caption(source, &caption))
 		return 0;
 	if (!source->marked)
 		return 0;
@@ -78,11 +76,15 @@ static unsigned mark_returns(function *current)
 		if (gsi_end_p(last) || gimple_code(gsi_stmt(last)) != GIMPLE_RETURN)
 			continue;
 
-		gasm *leave = marker_build({ source, MARKER_RETURNS });
+		gimple_seq leave = results_mark(
+			*source, gimple_return_retval(as_a<greturn *>(gsi_stmt(last))));
 
-		gimple_set_location(leave, current->function_end_locus);
-		gimple_set_block(leave, DECL_INITIAL(current->decl));
-		gsi_insert_before(&last, leave, GSI_SAME_STMT);
+		gimple_seq_add_stmt(&leave, marker_build({ source, MARKER_RETURNS }));
+		for (gimple *statement : statements_of(leave)) {
+			gimple_set_location(statement, current->function_end_locus);
+			gimple_set_block(statement, DECL_INITIAL(current->decl));
+		}
+		gsi_insert_seq_before(&last, leave, GSI_SAME_STMT);
 	}
 	return 0;
 }

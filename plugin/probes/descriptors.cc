@@ -189,7 +189,8 @@ std::string body_descriptors::function_offset(const source_function *source)
 		  string_offset(is_library ? "" : source_path_for_trace(source->file.c_str())) },
 		{ &out.groups, string_offset(source->notes.groups) },
 		{ &out.caption, string_offset(caption.text) },
-		{ &out.values, offset_to(values) },
+		{ &out.values, source == function && !arguments.empty() ? string_offset(arguments)
+									: offset_to(values) },
 	};
 
 	out.value_count = caption.values.size();

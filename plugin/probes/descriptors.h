@@ -22,6 +22,7 @@ struct body_descriptors {
 	const source_function *function = nullptr; /* NULL if only inlined calls have probes */
 	std::string label = new_label();
 	int32_t key_factor = 0;
+	std::string arguments; /* their layout */
 
 	/* Whether its calls may be counted. Needs the final frame. */
 	bool is_countable() const;

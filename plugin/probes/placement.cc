@@ -3,6 +3,7 @@
 #include "plugin/base/options.h"
 #include "plugin/functions/lock_names.h"
 #include "plugin/functions/selection.h"
+#include "plugin/probes/argument_layout.h"
 #include "plugin/probes/descriptors.h"
 #include "plugin/probes/stubs.h"
 
@@ -104,6 +105,7 @@ static unsigned place_probes(function *current)
 	if (source || has_marker) {
 		body = std::make_unique<body_descriptors>();
 		body->function = source;
+		body->arguments = argument_layout();
 		if (counts_by_itself(sites))
 			body->key_factor = choose_key_factor(*source);
 		for (const probe_site &site : sites)
@@ -125,6 +127,7 @@ void placement_register()
 {
 	lock_names_register();
 	stubs_register();
+	argument_layout_register();
 	pass_register(GIMPLE_PASS, "ctrace_exits", callees_undo_tail_calls, PASS_POS_INSERT_BEFORE,
 		      "optimized");
 	/* Passes that are inserted before the same pass run in the order of their registration. */

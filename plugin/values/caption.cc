@@ -16,6 +16,10 @@ struct compilation {
 	caption_operands *operands;
 	std::map<std::tuple<tree, HOST_WIDE_INT, unsigned>, unsigned> passed; /* see pass_bytes() */
 	unsigned shown = 0;
+	/* For the values that depend on the result. */
+	tree result = NULL_TREE;
+	gimple_seq *at_entry = nullptr;
+	bool loads_at_entry = false;
 };
 
 /* Appends `temporary = expression`, which must be a valid right side in GIMPLE. */
@@ -23,7 +27,8 @@ static tree load(compilation *job, tree expression)
 {
 	tree temporary = create_tmp_reg(TYPE_MAIN_VARIANT(TREE_TYPE(expression)), "caption");
 
-	gimple_seq_add_stmt_without_update(&job->operands->setup,
+	gimple_seq_add_stmt_without_update(job->loads_at_entry ? job->at_entry
+							       : &job->operands->setup,
 					   gimple_build_assign(temporary, expression));
 	return temporary;
 }
@@ -71,6 +76,7 @@ static unsigned pass_bytes(compilation *job, tree root, HOST_WIDE_INT offset, un
 						 : std::make_tuple(root, offset, size),
 					words.size());
 
+	job->loads_at_entry = job->result && root != job->result && variable != job->result;
 	for (unsigned done = 0; is_new && done < size; done += WORD_BYTES)
 		words.push_back(load_bytes(job, root, offset + done,
 					   std::min<unsigned>(size - done, WORD_BYTES)));
@@ -175,21 +181,44 @@ static bool is_template_instance(tree function)
 	return false;
 }
 
-static std::string add_reference(compilation *job, const caption_scope &scope,
+static bool depends_on(const object_path &path, tree root)
+{
+	return path.root == root ||
+	       std::any_of(path.steps.begin(), path.steps.end(),
+			   [&](const step &each) { return each.object.root == root; });
+}
+
+static std::string add_result(compilation *job, compilation *at_exit, const object_path &path,
+			      const shape &form)
+{
+	job->layout->text += "#{>" + form.placeholder + "}";
+	if (at_exit->shown)
+		at_exit->layout->text += ", ";
+	return add_value(at_exit, path, form);
+}
+
+static std::string add_reference(compilation *job, compilation *at_exit, const caption_scope &scope,
 				 const caption_piece &reference)
 {
 	size_t room =
 		MAX_TEMPLATE_BYTES - std::min<size_t>(job->layout->text.size(), MAX_TEMPLATE_BYTES);
 	object_path path;
 	shape form = {};
-	std::string problem = reference_resolve(scope, reference.path, &path);
+	std::string problem;
 
-	if (problem.empty())
-		problem = format_apply(scope, reference, room, &path, &form);
+	/* A template's other instances may have a result. */
+	if (text_of(reference.path.root) != "return" || !scope_returns_nothing(scope) ||
+	    !is_template_instance(scope.function)) {
+		problem = reference_resolve(scope, reference.path, &path);
+		if (problem.empty())
+			problem = format_apply(scope, reference, room, &path, &form);
+	}
 	if (!problem.empty())
 		return problem;
 	if (!form.placeholder.empty())
-		return add_value(job, path, form);
+		return scope.result && depends_on(path, scope.result)
+			       ? add_result(job, at_exit, path, form)
+			       : add_value(job, path, form);
 	/* If one instance has a type that cannot be shown, the others still keep their caption. */
 	if (is_template_instance(scope.function)) {
 		job->layout->text += "{…}";
@@ -199,17 +228,20 @@ static std::string add_reference(compilation *job, const caption_scope &scope,
 }
 
 bool caption_compile(const caption_scope &scope, const std::string &caption, location_t location,
-		     caption_layout *layout, caption_operands *operands)
+		     caption_layout *layout, caption_operands *operands, caption_result *result)
 {
-	compilation job = { layout, operands, {} };
+	compilation job = { layout, operands, {} }, at_exit = {};
 	const char *rest = caption.c_str();
 
+	if (result)
+		at_exit = { &result->layout, &result->operands, {}, 0,
+			    scope.result,    &result->at_entry };
 	for (caption_piece piece; caption_next_piece(&rest, &piece);) {
 		std::string text = text_of(piece.text);
 		std::string problem = piece.problem ? piece.problem : "";
 
 		if (problem.empty() && piece.path.root.length)
-			problem = add_reference(&job, scope, piece);
+			problem = add_reference(&job, &at_exit, scope, piece);
 		else
 			layout->text += text;
 		if (problem.empty())

@@ -116,8 +116,27 @@ static bool start_at_capture(object_path *path, tree closure, const std::string 
 	return path_enter_member(path, "__" + name);
 }
 
+bool scope_returns_nothing(const caption_scope &scope)
+{
+	return scope.result && VOID_TYPE_P(TREE_TYPE(TREE_TYPE(scope.function)));
+}
+
+static std::string start_at_result(const caption_scope &scope, object_path *path)
+{
+	if (!scope.result)
+		return "a region or a mark has no result; only a function's caption can show one";
+	if (scope_returns_nothing(scope))
+		return "the function returns void, so it has no result";
+	if (HAS_MUSTTAIL_CALL(cfun))
+		return "the function has a musttail call, after which no result can be read";
+	return start_at(path, scope.result, "return");
+}
+
 std::string scope_find(const caption_scope &scope, const std::string &name, object_path *path)
 {
+	if (name == "return")
+		return start_at_result(scope, path);
+
 	tree function = scope.function;
 	bool has_object = TREE_CODE(TREE_TYPE(function)) == METHOD_TYPE && !scope.is_outlined;
 	tree object = has_object ? DECL_ARGUMENTS(function) : NULL_TREE;

@@ -16,6 +16,7 @@ struct caption_scope {
 	std::vector<tree> parameters;   /* for #1 */
 	std::vector<named_value> names; /* a later one hides an earlier one */
 	bool has_locals = false;        /* it is a place within the body, and not the entry */
+	tree result = NULL_TREE;        /* for #return; only a function's own caption has it */
 	bool is_outlined = false;       /* OpenMP will move that place away from the parameters */
 };
 
@@ -24,6 +25,8 @@ void scope_register();
 
 /* The function's parameters, also by the names that an annotated prototype gives them. */
 caption_scope scope_of_function(tree function, const std::vector<std::string> &prototype = {});
+
+bool scope_returns_nothing(const caption_scope &scope);
 
 /* These start the path at a variable. They return what is wrong, or "". */
 std::string scope_find(const caption_scope &scope, const std::string &name, object_path *path);

@@ -84,27 +84,22 @@ static void enter(struct consumer *consumer, struct thread *thread, struct call 
 	struct dumper *dumper = (struct dumper *)consumer;
 	struct ctrace_profile *profile = &dumper->dump->profile;
 	const struct shared_texts *texts = texts_of(dumper->dump, call->function);
-	const char *text = call_caption(call, dumper->caption);
-	char *caption = text ? strdup(text) : NULL;
 	bool has_site = *call->site->file;
 
 	call->data.number = profile->count;
-	if (consumer->stop || !texts || (text && !caption) ||
+	if (consumer->stop || !texts ||
 	    !append(profile, &(struct ctrace_entry){
 				     .file = has_site ? call->site->file : NULL,
 				     .lineno = has_site ? (int)call->site->line : -1,
 				     .function = call->function->name,
 				     .class_name = texts->class_name,
 				     .groups = texts->groups,
-				     .caption = caption,
 				     .level = call->depth + 1,
 				     .parent = call->depth ? call_parent(call)->data.number : 0,
 				     .tid = thread->tid,
 				     .highlight = !!(call->function->flags & FUNCTION_HIGHLIGHT),
-			     })) {
-		free(caption);
+			     }))
 		consumer->stop = true;
-	}
 }
 
 static void leave(struct consumer *consumer, struct thread *thread, struct call *call)
@@ -116,7 +111,10 @@ static void leave(struct consumer *consumer, struct thread *thread, struct call 
 		return;
 
 	struct ctrace_entry *entry = &profile->stack[call->data.number];
+	const char *caption = call_caption(call, ((struct dumper *)consumer)->caption);
 
+	if (caption && !(entry->caption = strdup(caption)))
+		consumer->stop = true;
 	entry->usec = microseconds(profile, call->total_ns);
 	entry->bytes = heap_change(profile, call_total(call, MEASURE_NET));
 	entry->unfinished = !!(call->flags & CALL_UNFINISHED);

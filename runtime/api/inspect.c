@@ -37,7 +37,9 @@ static const char *format(struct walk *walk, const char *pattern, const struct c
 			  uint64_t address)
 {
 	uint8_t raw[CAPTION_MAX_VALUE_BYTES];
-	size_t size = value->hops ? caption_capture_value(value, address, raw) : 0;
+	size_t size = value->hops ? caption_capture_value(value, &address,
+							  &(struct surroundings){ 0 }, raw)
+				  : 0;
 
 	caption_format(pattern, raw, size, walk->text, sizeof walk->text);
 	return walk->text;

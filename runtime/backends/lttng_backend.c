@@ -54,13 +54,17 @@ static void open_call(const struct backend *self, struct transaction *tx,
 {
 	const struct cached_site *site = call->site;
 	struct surroundings surroundings = recorder_surroundings(tx->recorder, site, words);
-	uint8_t caption[MAX_CAPTION_BYTES];
+	uint8_t room[sizeof(struct trace_caption) + MAX_CAPTION_BYTES];
+	struct trace_caption *caption = (struct trace_caption *)room;
 
-	(void)self;
 	if (type == RECORD_COUNTED_CALL)
 		type = RECORD_RESUME;
 	if (type == RECORD_RESUME && !site_is_mapped(site))
 		return;
+	*caption = (struct trace_caption){ 0 };
+	if (words)
+		caption->value_bytes =
+			caption_capture(site->function, words, &surroundings, caption->values);
 	send(tx, call,
 	     &(struct call_notice){ .type = type,
 				    .frame = call->frame,
@@ -68,10 +72,16 @@ static void open_call(const struct backend *self, struct transaction *tx,
 				    .call_file = site->place ? ctrace_place_file(site->place) : "",
 				    .call_line = site->place ? site->place->line : 0,
 				    .site_flags = site->flags,
-				    .caption = caption,
-				    .caption_bytes = words ? caption_capture(site->function, words,
-									     &surroundings, caption)
-							   : 0 });
+				    .caption = caption->values,
+				    .caption_bytes = caption->value_bytes });
+	/* The event has only the text, which a reader cannot put the result into. */
+	if (words && type == RECORD_ENTRY && site->function->flags & CTRACE_FUNCTION_SHOWS_RESULT)
+		self->write(self, tx,
+			    &(struct record_draft){
+				    RECORD_EXTENSION, caption,
+				    sizeof *caption + caption->value_bytes,
+				    (const char *[]){ text_at(&site->function->caption), NULL },
+				    EXTENSION_CAPTION });
 }
 
 static void close_call(const struct backend *self, struct transaction *tx,

@@ -91,7 +91,7 @@ static __attribute__((noinline)) void define_site(const struct backend *self,
 
 	site->numbers[self->slot] = (struct site_number){ fields.id, true };
 	/* The fast path writes narrow entries to the main stream, always with their captions. */
-	if (self->slot == STREAM_MAIN && fields.id <= UINT16_MAX &&
+	if (self->slot == STREAM_MAIN && fields.id <= UINT16_MAX && !site->shows_arguments &&
 	    !(stream_of(self, tx)->omits_captions && site->function->caption))
 		site->fast_record = fields.id << 16 | FORM_ENTRY;
 	stream_write(stream_of(self, tx), RECORD_SITE, tx->ticks, &fields, sizeof fields,
@@ -215,6 +215,8 @@ static bool is_wanted(const struct stream *stream, const struct record_draft *re
 		return stream->modes & MODE_MEMORY;
 	if (record->kind == EXTENSION_INSPECT || record->kind == EXTENSION_INSPECTED_VALUE)
 		return stream->takes_inspections;
+	if (record->kind == EXTENSION_RESULT)
+		return !stream->omits_captions;
 	if (record->type == RECORD_EXTENSION)
 		return !stream->omits_captions && !stream->takes_inspections;
 	return record->type != RECORD_INSTRUCTIONS || stream->modes & MODE_INSTRUCTIONS;

@@ -41,11 +41,19 @@ bool filter_names(const struct globs *globs, const struct ctrace_function *funct
 	return matching.matches;
 }
 
-uint32_t filter_match(const struct ctrace_function *function)
+void filter_match(struct cached_site *site)
 {
+	const struct ctrace_function *function = site->function;
 	const struct settings *settings = &process.settings;
 	bool is_inside = !settings->inside.bytes || filter_names(&settings->inside, function);
 
-	return (is_inside ? CALL_INSIDE : 0) |
-	       (filter_names(&settings->not_inside, function) ? CALL_EXCLUDED : 0);
+	site->kind = (site->kind & ~(CALL_INSIDE | CALL_EXCLUDED)) | (is_inside ? CALL_INSIDE : 0) |
+		     (filter_names(&settings->not_inside, function) ? CALL_EXCLUDED : 0);
+	site->shows_arguments = !(site->flags & SITE_INLINED) && filter_wants_arguments(function);
+}
+
+bool filter_wants_arguments(const struct ctrace_function *function)
+{
+	return !function->caption && function->values &&
+	       filter_names(&process.settings.args, function);
 }

@@ -7,11 +7,14 @@
 #define CALL_ONE_LEVEL (1ULL << CALL_LEVEL_SHIFT)
 #define CALL_LEVEL_BITS (-CALL_ONE_LEVEL)
 
-/* Returns CALL_INSIDE, CALL_EXCLUDED, both or neither. Needs the masked path. */
-uint32_t filter_match(const struct ctrace_function *function);
+/* Sets the site's CALL_INSIDE, CALL_EXCLUDED and `shows_arguments`. Needs the masked path. */
+void filter_match(struct cached_site *site);
 
 /* Whether one of the globs matches the function. Needs the masked path. */
 bool filter_names(const struct globs *globs, const struct ctrace_function *function);
+
+/* Whether --args matches the function, and its body has a layout. Needs the masked path. */
+bool filter_wants_arguments(const struct ctrace_function *function);
 
 /* How many calls with records are open, this one included. */
 static inline uint32_t call_level(const struct open_call *call)

@@ -15,7 +15,8 @@ struct cached_site *site_index_entry(struct sites *sites, struct site_key key,
 
 static struct function_load new_load(const struct ctrace_function *function)
 {
-	bool is_always_timed = filter_names(&process.settings.time, function);
+	bool is_always_timed =
+		filter_names(&process.settings.time, function) || filter_wants_arguments(function);
 
 	return (struct function_load){ .is_always_timed = is_always_timed,
 				       .is_counted = counting_rule.test && !is_always_timed };
@@ -83,8 +84,7 @@ void site_index_renew(struct sites *sites)
 		for (struct cached_site *site = sites->buckets[i]; site; site = site->next) {
 			if (!site->function)
 				continue;
-			site->kind = (site->kind & ~(CALL_INSIDE | CALL_EXCLUDED)) |
-				     filter_match(site->function);
+			filter_match(site);
 			if (site->load)
 				*site->load = new_load(site->function);
 		}

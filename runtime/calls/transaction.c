@@ -222,7 +222,7 @@ const struct cached_site *transaction_add_site(struct transaction *tx,
 	if (site && !site_index_add(&tx->recorder->sites, site))
 		site = NULL;
 	if (site) {
-		site->kind |= filter_match(site->function);
+		filter_match(site);
 		site->fast_advance = POSITION_ONE_LEVEL + sizeof site->fast_record +
 				     (opens_new_call(RECORD_ENTRY, site) ? POSITION_ONE_CALL : 0);
 		site->has_plain_caption = caption_is_plain(site->function);

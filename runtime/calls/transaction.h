@@ -27,10 +27,11 @@ struct probe {
 	uintptr_t argument;    /* see enum ctrace_hook */
 	uint64_t instructions; /* taken from the counters, and not yet recorded */
 	/* These two are for the portable probe. */
-	const void *own_frame;        /* the hook's */
-	uintptr_t return_address;     /* the function's, at its entry, return or tail call */
-	uintptr_t place;              /* see trail_hide() */
-	const struct lock_call *lock; /* of an entry that is to be recorded for it, or NULL */
+	const void *own_frame;             /* the hook's */
+	uintptr_t return_address;          /* the function's, at its entry, return or tail call */
+	uintptr_t place;                   /* see trail_hide() */
+	const struct lock_call *lock;      /* of an entry that is to be recorded for it, or NULL */
+	const struct registers *registers; /* under --args, or NULL */
 };
 
 enum {

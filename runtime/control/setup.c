@@ -20,12 +20,14 @@ void setup_modes_and_backends(void)
 {
 	const struct settings *settings = &process.settings;
 	bool is_filtered = settings->inside.bytes || settings->not_inside.bytes || settings->depth;
+	uint32_t for_arguments = MODE_ARGUMENTS | (PROBE_IS_X86_64 ? 0 : MODE_ARGUMENTS_UNSEEN);
 
 	process.modes &= MODE_INSTRUCTIONS | MODE_MEMORY | MODE_MEMORY_UNSEEN;
 	process.modes |= (settings->summary ? MODE_SUMMARY : 0) |
 			 (settings->last_size ? MODE_LAST : 0) | (settings->cpu ? MODE_CPU : 0) |
 			 (is_filtered ? MODE_FILTERED : 0) |
 			 (settings_keep_calls(settings) ? MODE_KEEPS : 0) |
+			 (settings->args.bytes ? for_arguments : 0) |
 			 (process.attachments ? MODE_ATTACHED : 0);
 	if (!process.writes_files && !process.provider) {
 		process.backends[0] = &collection_backends[STREAM_MAIN];

@@ -20,7 +20,7 @@ enum {
 	static void on_##hook(uintptr_t descriptor, uintptr_t argument)                            \
 	{                                                                                          \
 		handle_probe(&(struct probe){ CTRACE_HOOK_##hook, descriptor, stack, passed, 0,    \
-					      __builtin_frame_address(0), return_address, 0,       \
+					      __builtin_frame_address(0), return_address, 0, NULL, \
 					      NULL });                                             \
 	}
 

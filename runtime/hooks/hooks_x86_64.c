@@ -1,6 +1,7 @@
 /* A hook tries the fast path, and leaves the rest to handle_probe(). */
 #include "runtime/hooks/hooks.h"
 
+#include "runtime/events/arguments.h"
 #include "runtime/events/locks.h"
 #include "runtime/hooks/assembly_hooks.h"
 #include "runtime/hooks/mixed_path.h"
@@ -13,7 +14,7 @@ static KEEPS_REGISTERS __attribute__((noinline)) void
 handle_keeping_registers(enum ctrace_hook hook, uintptr_t address, uintptr_t stack,
 			 uintptr_t argument)
 {
-	handle_probe(&(struct probe){ hook, address, stack, argument, 0, NULL, 0, 0, NULL });
+	handle_probe(&(struct probe){ hook, address, stack, argument, 0, NULL, 0, 0, NULL, NULL });
 }
 
 static KEEPS_REGISTERS __attribute__((noinline)) void
@@ -42,12 +43,12 @@ INLINE uintptr_t point_argument(void)
 	return r11;
 }
 
-INLINE uintptr_t int_result(void)
+INLINE uintptr_t word_result(void)
 {
-	register uint32_t eax __asm__("eax");
+	register uintptr_t rax __asm__("rax");
 
-	__asm__ volatile("" : "=r"(eax));
-	return eax;
+	__asm__ volatile("" : "=r"(rax));
+	return rax;
 }
 
 /* The hook RETURN is jumped to, so the function's return address is its own. */
@@ -117,7 +118,7 @@ HOOK(counting_tail, TAIL, 0, mixed_tail(recorder, PROBE_ADDRESS, FRAME_AT(TAIL),
 HOOK(counting_tail_indirect, TAIL_INDIRECT, 0,
      mixed_tail(recorder, PROBE_ADDRESS, FRAME_AT(TAIL_INDIRECT) + 1, *FRAME_AT(TAIL_INDIRECT)))
 HOOK(counting_returned, RETURNED, 0, mixed_returned(recorder, PROGRAM_STACK))
-HOOK(counting_landed, LANDED, int_result(),
+HOOK(counting_landed, LANDED, (uint32_t)word_result(),
      !argument && has_only_saved(recorder, PROBE_ADDRESS, PROGRAM_STACK))
 HOOK(counting_enter_point, ENTER_POINT, point_argument(),
      !is_in_counted_tail_call(recorder) &&
@@ -125,6 +126,80 @@ HOOK(counting_enter_point, ENTER_POINT, point_argument(),
 					      (const uint64_t *)argument)))
 HOOK(counting_leave_point, LEAVE_POINT, point_argument(),
      TIMED(recorder, fast_leave_point(VARIANT_COUNTING, recorder, PROBE_ADDRESS, argument)))
+
+/* The hooks of --args. They take the registers as parameters, and read the vector ones later. */
+
+#define READ_VECTOR(number)                                                                        \
+	__asm__ volatile("movq %%xmm" #number ", %0"                                               \
+			 : "=m"(registers->words[CTRACE_IN_VECTORS + (number)]))
+
+static KEEPS_REGISTERS __attribute__((noinline)) void
+handle_with_registers(enum ctrace_hook hook, uintptr_t address, uintptr_t stack,
+		      struct registers *registers)
+{
+	READ_VECTOR(0);
+	READ_VECTOR(1);
+	READ_VECTOR(2);
+	READ_VECTOR(3);
+	READ_VECTOR(4);
+	READ_VECTOR(5);
+	READ_VECTOR(6);
+	READ_VECTOR(7);
+	handle_probe(&(struct probe){ hook, address, stack, .registers = registers });
+}
+
+/* Evaluates what the hook's ordinary variant would. */
+#define SHORTCUT(mixed, fast)                                                                      \
+	(process.counting && !(process.modes & MODE_INSTRUCTIONS) ? (mixed)                        \
+	 : process.has_fast_path                                  ? (fast)                         \
+								  : is_idle(recorder))
+
+static KEEPS_REGISTERS void arguments_enter(uint64_t rdi, uint64_t rsi, uint64_t rdx, uint64_t rcx,
+					    uint64_t r8, uint64_t r9)
+{
+	struct recorder *recorder = current_recorder;
+	struct registers registers;
+	uint64_t *integers = registers.words + CTRACE_IN_INTEGERS;
+
+	integers[0] = rdi, integers[1] = rsi, integers[2] = rdx;
+	integers[3] = rcx, integers[4] = r8, integers[5] = r9;
+	if (!recorder ||
+	    !SHORTCUT(mixed_enter(recorder, PROBE_ADDRESS, FRAME_AT(ENTER)),
+		      fast_enter(VARIANT_FILTERED, recorder, PROBE_ADDRESS, FRAME_AT(ENTER), NULL)))
+		handle_with_registers(CTRACE_HOOK_ENTER, PROBE_ADDRESS, STACK_AT(ENTER),
+				      &registers);
+}
+
+INLINE bool wants_result(const struct recorder *recorder, uintptr_t frame)
+{
+	for (const struct open_call *call = innermost_call(recorder); call->frame == frame; call--)
+		if (call->site->shows_arguments)
+			return true;
+	return false;
+}
+
+/* `frame` is that of the calls that the probe may end. */
+#define RESULT_HOOK(name, hook, frame, mixed, fast)                                                \
+	static KEEPS_REGISTERS void name(uint64_t rdi, uint64_t rsi, uint64_t rdx)                 \
+	{                                                                                          \
+		uint64_t rax = word_result();                                                      \
+		struct recorder *recorder = current_recorder;                                      \
+		struct registers registers;                                                        \
+                                                                                                   \
+		(void)rdi, (void)rsi;                                                              \
+		registers.words[CTRACE_IN_INTEGERS] = rax;                                         \
+		registers.words[CTRACE_IN_INTEGERS + 1] = rdx;                                     \
+		if (!recorder || wants_result(recorder, frame) || !SHORTCUT(mixed, fast))          \
+			handle_with_registers(CTRACE_HOOK_##hook, PROBE_ADDRESS, STACK_AT(hook),   \
+					      &registers);                                         \
+	}
+
+RESULT_HOOK(arguments_leave, LEAVE, STACK_AT(LEAVE), mixed_leave(recorder, FRAME_AT(LEAVE)),
+	    fast_leave(VARIANT_FILTERED, recorder, PROGRAM_STACK))
+RESULT_HOOK(arguments_return, RETURN, STACK_AT(RETURN), mixed_leave(recorder, FRAME_AT(RETURN)),
+	    is_idle(recorder))
+RESULT_HOOK(arguments_returned, RETURNED, PROGRAM_STACK - sizeof(uintptr_t),
+	    mixed_returned(recorder, PROGRAM_STACK), fast_returned(recorder, PROGRAM_STACK))
 
 HOOK_TABLE(general, general, general_return);
 HOOK_TABLE(counting, counting, counting_return);
@@ -165,6 +240,12 @@ static void set_hooks(struct ctrace_hooks *hooks)
 	void (*chosen[CTRACE_HOOK_COUNT])(void);
 
 	choose_hooks(chosen);
+	if (process.settings.args.bytes) {
+		chosen[CTRACE_HOOK_ENTER] = (void (*)(void))arguments_enter;
+		chosen[CTRACE_HOOK_LEAVE] = (void (*)(void))arguments_leave;
+		chosen[CTRACE_HOOK_RETURN] = (void (*)(void))arguments_return;
+		chosen[CTRACE_HOOK_RETURNED] = (void (*)(void))arguments_returned;
+	}
 	for (int hook = 0; hook < CTRACE_HOOK_COUNT; hook++)
 		__atomic_store_n(&hooks->hook[hook], chosen[hook], __ATOMIC_RELAXED);
 	hooks->waiters = all_waiters;

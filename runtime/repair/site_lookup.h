@@ -12,7 +12,9 @@ struct entry_probe {
 	const uint64_t *words; /* the words of its caption's values, or NULL */
 	uintptr_t frame;
 	const uintptr_t *return_slot;
-	const struct lock_call *lock; /* as in struct probe */
+	/* As in struct probe. */
+	const struct lock_call *lock;
+	const struct registers *registers;
 };
 
 static inline uintptr_t entry_address(const struct entry_probe *entry)

@@ -5,6 +5,7 @@
 #include "runtime/calls/site_index.h"
 #include "runtime/calls/tail_calls.h"
 #include "runtime/calls/trail.h"
+#include "runtime/events/arguments.h"
 #include "runtime/events/events.h"
 #include "runtime/events/locks.h"
 #include "runtime/repair/arrival.h"
@@ -34,23 +35,39 @@ static bool same_function(const struct cached_site *a, const struct cached_site 
 	       a->function->source_hash == b->function->source_hash;
 }
 
+static void open_entry(struct transaction *tx, const struct open_call *call,
+		       const struct entry_probe *entry)
+{
+	transaction_open(tx, RECORD_ENTRY, call, entry->words);
+	arguments_write(tx, entry->registers);
+}
+
+/* Ends the calls in the innermost frame. They are a tail chain, and so have one result. */
+static void close_frame(struct transaction *tx, const struct registers *registers)
+{
+	for (uint32_t first = first_in_frame(tx); tx->depth >= first && !tx->refused;) {
+		arguments_write_result(tx, registers);
+		transaction_close_to(tx, tx->depth - 1, RECORD_EXIT);
+	}
+}
+
 /* A function that is in the tail chain already is not opened again, so loops keep their depth. */
 static void extend_tail_chain(struct transaction *tx, const struct open_call *call,
-			      const uint64_t *words)
+			      const struct entry_probe *entry)
 {
 	uint32_t depth = first_in_frame(tx);
 
 	while (depth <= tx->depth && !same_function(shadow_call(tx, depth)->site, call->site))
 		depth++;
 	if (depth > tx->depth || call->site->flags & SITE_CONTINUES_CALLER) {
-		transaction_open(tx, RECORD_ENTRY, call, words);
+		open_entry(tx, call, entry);
 		return;
 	}
 
 	struct open_call folded = *shadow_call(tx, depth);
 
 	folded.site = call->site;
-	transaction_open(tx, RECORD_REENTRY, call, words);
+	transaction_open(tx, RECORD_REENTRY, call, entry->words);
 	transaction_close_to(tx, depth, RECORD_EXIT);
 	if (!tx->refused)
 		transaction_replace_top(tx, &folded);
@@ -116,7 +133,7 @@ static void enter(struct transaction *tx, const struct entry_probe *entry)
 			call.site = site_of_tail_call(tx, entry,
 						      is_target ? shadow_top(tx)->tail : NULL);
 			if (call.site && !is_counted(tx, entry, &call))
-				extend_tail_chain(tx, &call, entry->words);
+				extend_tail_chain(tx, &call, entry);
 			return;
 		}
 	}
@@ -129,7 +146,7 @@ static void enter(struct transaction *tx, const struct entry_probe *entry)
 	else
 		come_from_caller(tx, &call);
 	if (!is_counted(tx, entry, &call))
-		transaction_open(tx, RECORD_ENTRY, &call, entry->words);
+		open_entry(tx, &call, entry);
 }
 
 static void enter_body(struct transaction *tx, const struct probe *probe,
@@ -137,9 +154,10 @@ static void enter_body(struct transaction *tx, const struct probe *probe,
 {
 	if (body->flags & CTRACE_BODY_STUB && !library_call_is_wanted(tx, body))
 		return;
-	enter(tx, &(struct entry_probe){
-			  probe->address, body, ctrace_reach(&body->function), NULL, probe->stack,
-			  machine_return_slot(probe->stack, probe->argument), probe->lock });
+	enter(tx, &(struct entry_probe){ probe->address, body, ctrace_reach(&body->function), NULL,
+					 probe->stack,
+					 machine_return_slot(probe->stack, probe->argument),
+					 probe->lock, probe->registers });
 	if (probe->lock)
 		locks_write(tx, probe->lock);
 }
@@ -182,6 +200,7 @@ static void enter_at_point(struct transaction *tx, const struct probe *probe)
 				     block + 1,
 				     block[0],
 				     machine_return_slot(block[0], probe->argument),
+				     NULL,
 				     NULL };
 
 	if (entry.function->flags & CTRACE_FUNCTION_EVENT) {
@@ -242,27 +261,29 @@ static void leave_at_point(struct transaction *tx, const struct probe *probe)
 		transaction_close_to(tx, tx->depth - 1, RECORD_EXIT);
 }
 
-static void leave(struct transaction *tx, const struct ctrace_body *body, uintptr_t frame)
+static void leave(struct transaction *tx, const struct ctrace_body *body, const struct probe *probe)
 {
-	arrive_in(tx, at_frame(body, frame));
+	arrive_in(tx, at_frame(body, probe->stack));
 	if (tx->depth)
-		transaction_close_to(tx, first_in_frame(tx) - 1, RECORD_EXIT);
+		close_frame(tx, probe->registers);
 }
 
 /* The same, where the probe does not say which function returns. */
-static void return_from(struct transaction *tx, uintptr_t frame)
+static void return_from(struct transaction *tx, const struct probe *probe)
 {
+	uintptr_t frame = probe->stack;
 	struct activation any = at_frame(NULL, frame);
 	uintptr_t return_address = *(const uintptr_t *)frame;
 
 	if (arrival_return_to(tx, &any)) {
 		uintptr_t expected = shadow_top(tx)->return_address;
 
-		if (!tx->refused)
-			transaction_close_to(tx, first_in_frame(tx) - 1,
-					     !expected || expected == return_address
-						     ? RECORD_EXIT
-						     : RECORD_INFERRED_EXIT);
+		if (tx->refused)
+			return;
+		if (!expected || expected == return_address)
+			close_frame(tx, probe->registers);
+		else
+			transaction_close_to(tx, first_in_frame(tx) - 1, RECORD_INFERRED_EXIT);
 		return;
 	}
 	if (!transaction_needs_mask(tx))
@@ -308,8 +329,23 @@ static void begin_tail_call(struct transaction *tx, const struct probe *probe, u
 		tail_call_watch(entry);
 }
 
-static void come_back(struct transaction *tx, const struct ctrace_body *body, uintptr_t stack)
+/* If not, the innermost call has returned unseen before, and its result is gone. */
+static bool follows_call(const struct transaction *tx, const struct ctrace_body *body,
+			 const struct probe *probe)
 {
+	enum {
+		LONGEST_PROBE_BYTES = 13 /* a test and a jump; two probes and a call take more */
+	};
+	uintptr_t return_address = shadow_top(tx)->return_address;
+
+	return code_after_probe(probe->address) - return_address <= LONGEST_PROBE_BYTES &&
+	       code_switch_after(body, return_address);
+}
+
+static void come_back(struct transaction *tx, const struct ctrace_body *body,
+		      const struct probe *probe)
+{
+	uintptr_t stack = probe->stack;
 	struct activation running = at_call(body, stack);
 	uint32_t depth = tx->depth;
 
@@ -320,7 +356,9 @@ static void come_back(struct transaction *tx, const struct ctrace_body *body, ui
 	if (depth && call_has_just_returned(shadow_call(tx, depth), stack)) {
 		arrival_cut_to(tx, depth);
 		if (!tx->refused)
-			transaction_close_to(tx, first_in_frame(tx) - 1, RECORD_EXIT);
+			close_frame(tx, probe->registers && follows_call(tx, body, probe)
+						? probe->registers
+						: NULL);
 	}
 	arrive_in(tx, running);
 }
@@ -330,12 +368,13 @@ static void come_back(struct transaction *tx, const struct ctrace_body *body, ui
  * is still open in this frame was left by the jump. A point that follows ends the regions that
  * were.
  */
-static void land(struct transaction *tx, const struct ctrace_body *body, uintptr_t stack)
+static void land(struct transaction *tx, const struct ctrace_body *body, const struct probe *probe)
 {
+	uintptr_t stack = probe->stack;
 	struct activation running = at_call(body, stack);
 
 	if (shadow_top(tx)->flags & SITE_LIBRARY && call_has_just_returned(shadow_top(tx), stack))
-		come_back(tx, body, stack);
+		come_back(tx, body, probe);
 	arrive_in(tx, running);
 	while (tx->depth && !tx->refused && call_is(shadow_top(tx), &running) &&
 	       shadow_top(tx)->site->function != ctrace_follow(&body->function) &&
@@ -382,10 +421,10 @@ void repair_and_apply(struct transaction *tx, const struct probe *probe)
 		enter_body(tx, probe, body);
 		break;
 	case CTRACE_HOOK_LEAVE:
-		leave(tx, body, probe->stack);
+		leave(tx, body, probe);
 		break;
 	case CTRACE_HOOK_RETURN:
-		return_from(tx, probe->stack);
+		return_from(tx, probe);
 		break;
 	case CTRACE_HOOK_TAIL_INDIRECT:
 		tx->recorder->tail_target = machine_tail_target(probe->stack, probe->argument);
@@ -396,10 +435,10 @@ void repair_and_apply(struct transaction *tx, const struct probe *probe)
 		begin_tail_call(tx, probe, probe->stack, 0);
 		break;
 	case CTRACE_HOOK_RETURNED:
-		come_back(tx, body, probe->stack);
+		come_back(tx, body, probe);
 		break;
 	case CTRACE_HOOK_LANDED:
-		land(tx, body, probe->stack);
+		land(tx, body, probe);
 		break;
 	case CTRACE_HOOK_CAUGHT:
 		catch_exception(tx, body, probe->stack);
@@ -412,7 +451,7 @@ void repair_and_apply(struct transaction *tx, const struct probe *probe)
 		break;
 	case CTRACE_HOOK_NAMED:
 		if (transaction_needs_mask(tx))
-			come_back(tx, body, probe->stack);
+			come_back(tx, body, probe);
 		break;
 	case CTRACE_HOOK_LOCK: /* it comes here as an entry */
 	case CTRACE_HOOK_COUNT:

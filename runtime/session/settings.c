@@ -172,6 +172,13 @@ static const char *check_max_size(const struct settings *settings)
 	return NULL;
 }
 
+static const char *check_args(const struct settings *settings)
+{
+	if (settings->args.bytes && settings->summary && !settings_keep_calls(settings))
+		return "--args does not go with --summary: a summary has no single calls";
+	return NULL;
+}
+
 #define FIELD(name) .offset = offsetof(struct settings, name), .size = sizeof SETTINGS_DEFAULT.name
 
 const struct record_option record_options[] = {
@@ -194,6 +201,8 @@ const struct record_option record_options[] = {
 	  FIELD(buffer_size), .least = MIN_BUFFER_BYTES, .most = 4ULL << 30 },
 	{ "every-call", NULL, "time every call, and count none", set_flag, FIELD(every_call) },
 	{ "time", "GLOB", "always time these functions", add_globs, FIELD(time) },
+	{ "args", "GLOB", "record these functions' arguments and results", add_globs, FIELD(args),
+	  .check = check_args },
 	{ "no-library-calls", NULL, "charge calls of libraries to their callers", set_flag,
 	  FIELD(no_library_calls) },
 	{ "summary", NULL, "add the calls up by call path, in bounded space", set_flag,

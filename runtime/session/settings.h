@@ -46,6 +46,7 @@ struct settings {
 	bool memory;
 	bool cpu;
 	struct globs time;
+	struct globs args;
 	struct globs inside;
 	struct globs not_inside;
 

@@ -348,9 +348,10 @@ size_t caption_capture_plain(const struct ctrace_function *function, const uint6
 	return at - out;
 }
 
-size_t caption_capture_value(const struct ctrace_value *value, uint64_t word, uint8_t *out)
+size_t caption_capture_value(const struct ctrace_value *value, const uint64_t *words,
+			     const struct surroundings *surroundings, uint8_t *out)
 {
-	return put_value(&(struct memory){ .surroundings = &unknown }, out, value, &word) - out;
+	return put_value(&(struct memory){ .surroundings = surroundings }, out, value, words) - out;
 }
 
 bool caption_locate(const struct ctrace_value *value, uint64_t *address)

@@ -19,8 +19,9 @@ size_t caption_capture_plain(const struct ctrace_function *function, const uint6
 size_t caption_capture_quickly(const struct ctrace_function *function, const uint64_t *words,
 			       const struct surroundings *surroundings, uint8_t *out, size_t room);
 
-/* One value that counts from `word`, always checked. */
-size_t caption_capture_value(const struct ctrace_value *value, uint64_t word, uint8_t *out);
+/* One value that counts from `words`, always checked. */
+size_t caption_capture_value(const struct ctrace_value *value, const uint64_t *words,
+			     const struct surroundings *surroundings, uint8_t *out);
 
 /* Moves `address` along the value's hops. Returns false at a null or unreadable pointer. */
 bool caption_locate(const struct ctrace_value *value, uint64_t *address);

@@ -65,6 +65,7 @@ struct cached_site {
 		bool is_defined;
 	} numbers[STREAM_SLOTS];
 	bool has_plain_caption; /* or none: see caption_is_plain() */
+	bool shows_arguments;   /* for --args */
 	struct code_owner callee;
 	struct code_owner caller;
 	const struct ctrace_place *place; /* NULL if it is unknown */
@@ -176,7 +177,8 @@ _Static_assert((int)CTRACE_FUNCTION_HIGHLIGHT == FUNCTION_HIGHLIGHT &&
 
 static inline uint32_t function_flags_in_trace(const struct ctrace_function *function)
 {
-	return function->flags & ~CTRACE_FUNCTION_UNCHECKED_CAPTION;
+	return function->flags &
+	       ~(CTRACE_FUNCTION_UNCHECKED_CAPTION | CTRACE_FUNCTION_SHOWS_RESULT);
 }
 
 #endif

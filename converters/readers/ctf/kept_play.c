@@ -66,6 +66,19 @@ static void charge_rest(const struct kept_play *play, struct call *call, const i
 	}
 }
 
+/* An excerpt that was cut while the call was open lacks the result, which a later one has. */
+static void recaption(const struct kept_play *play, struct call *call, struct call_caption *later)
+{
+	free(call->caption);
+	call->caption = later;
+	call->flags |= CALL_CAPTIONED;
+	if (play->consumer->recaption)
+		play->consumer->recaption(
+			play->consumer, play->thread, call,
+			&(struct extension){ EXTENSION_CAPTION, MIN(later->size, UINT16_MAX),
+					     call->depth + 1, play->now_ns, later->bytes });
+}
+
 static void leave(struct kept_play *play)
 {
 	guint depth = play->calls->len - 1;
@@ -74,6 +87,8 @@ static void leave(struct kept_play *play)
 
 	move_to(play, logged->begin_ns + logged->elapsed_ns,
 		lag_of(call) + logged->elapsed_ns - MIN(logged->total_ns, logged->elapsed_ns));
+	if (logged->caption != call->caption)
+		recaption(play, call, logged->caption);
 	call->end_ns = play->now_ns;
 	call->total_ns = play->corrected_ns - call->corrected_begin_ns;
 	call->self_ns = call->total_ns - call->self_ns;
@@ -142,6 +157,10 @@ static void learn(struct logged_call *known, struct logged_call *copy)
 		known->total_ns = copy->total_ns;
 		free(known->amounts);
 		known->amounts = g_steal_pointer(&copy->amounts);
+		/* The call keeps the earlier caption until recaption(). */
+		if (!(copy->flags & LOGGED_OPEN) && copy->caption &&
+		    copy->caption->form == CAPTION_OF_EXTENSION)
+			known->caption = g_steal_pointer(&copy->caption);
 	}
 }
 

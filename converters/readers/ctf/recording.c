@@ -451,8 +451,9 @@ void recording_read(struct recording_reader *recording, struct consumer *consume
 	const struct shard_reading whole = { read_shard,     recording, 0,
 					     recording->run, trace,     consumer };
 	uint32_t shard_count = divide(recording);
-	/* Packets' headers do not have the counted calls. */
-	bool decodes = !recording->skims || has_counters(recording);
+	/* Packets' headers do not have the counted calls, or the functions that --args names. */
+	bool decodes = !recording->skims || has_counters(recording) ||
+		       recording->status.header.modes & MODE_ARGUMENTS;
 
 	trace->schedules = schedules_open(recording->folder, recording->run, trace);
 	if (has_counters(recording))

@@ -167,6 +167,14 @@ static void leave(struct consumer *self, struct thread *thread, struct call *cal
 		instants->next->leave(instants->next, thread, call);
 }
 
+static void recaption(struct consumer *self, struct thread *thread, struct call *call,
+		      const struct extension *cause)
+{
+	struct consumer *next = ((struct instants *)self)->next;
+
+	next->recaption(next, thread, call, cause);
+}
+
 static void charge(struct consumer *self, struct thread *thread, enum measure measure,
 		   int64_t amount, uint64_t time_ns)
 {
@@ -226,6 +234,7 @@ struct instants *instants_new(struct run *run, struct trace *trace, struct consu
 						 .extension = pass_extension,
 						 .enter = enter,
 						 .leave = leave,
+						 .recaption = next->recaption ? recaption : NULL,
 						 .charge = next->charge ? charge : NULL,
 						 .sample = next->sample ? pass_sample : NULL,
 						 .end_thread = end_thread,

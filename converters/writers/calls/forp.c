@@ -15,11 +15,12 @@ struct forp_entry {
 		int64_t bytes;
 		uint32_t flags;
 		uint32_t depth;
+		uint64_t caption_offset;
+		uint64_t caption_size; /* with the final zero byte; 0 without a caption */
 	} outcome;
 	uint64_t parent;
 	uint32_t site;
 	uint32_t thread;
-	uint32_t caption_size; /* with the final zero byte; 0 without a caption */
 };
 
 struct forp {
@@ -32,7 +33,7 @@ struct forp {
 	char text[CAPTION_TEXT_BYTES];
 	struct json json;
 	struct spill_buffer entries;  /* struct forp_entry, from index 1 of `stack` on */
-	struct spill_buffer captions; /* in the order of their entries */
+	struct spill_buffer captions; /* in the order of the calls' ends */
 };
 
 /* Returns 0 or an errno value. */
@@ -54,7 +55,6 @@ static uint64_t index_in(uint64_t number)
 static void enter(struct consumer *consumer, struct thread *thread, struct call *call)
 {
 	struct forp *forp = (struct forp *)consumer;
-	const char *caption = call_caption(call, forp->text);
 	uint64_t parent = call->depth ? call_parent(call)->data.number : 0;
 	struct forp_entry entry;
 
@@ -65,7 +65,6 @@ static void enter(struct consumer *consumer, struct thread *thread, struct call 
 	entry.parent = index_in(parent);
 	entry.site = call->site->index;
 	entry.thread = thread->index;
-	entry.caption_size = caption ? strlen(caption) + 1 : 0;
 	call->data.number = ++forp->count | (parent ? (parent >> LEVEL_SHIFT) + 1 : 0)
 						    << LEVEL_SHIFT;
 	/* The place of a piece that was dropped is used again. */
@@ -74,8 +73,6 @@ static void enter(struct consumer *consumer, struct thread *thread, struct call 
 				   sizeof(entry));
 	else
 		spill_buffer_append(&forp->entries, &entry, sizeof(entry));
-	if (caption)
-		spill_buffer_append(&forp->captions, caption, entry.caption_size);
 	if (spill_failure(forp))
 		consumer->stop = true;
 }
@@ -84,12 +81,21 @@ static void leave(struct consumer *consumer, struct thread *thread, struct call 
 {
 	struct forp *forp = (struct forp *)consumer;
 	uint64_t offset = (index_in(call->data.number) - 1) * sizeof(struct forp_entry);
-	struct outcome outcome = { call->total_ns, call_total(call, MEASURE_NET), call->flags,
-				   call->data.number >> LEVEL_SHIFT };
+	struct outcome outcome = { call->total_ns,
+				   call_total(call, MEASURE_NET),
+				   call->flags,
+				   call->data.number >> LEVEL_SHIFT,
+				   0,
+				   0 };
 
 	(void)thread;
 	if (call->function->flags & FUNCTION_LIBRARY)
 		return;
+	if (call_caption(call, forp->text)) {
+		outcome.caption_size = strlen(forp->text) + 1;
+		outcome.caption_offset =
+			spill_buffer_append(&forp->captions, forp->text, outcome.caption_size);
+	}
 	if (call_is_brief_piece(call) && index_in(call->data.number) == forp->count &&
 	    !(call->flags & CALL_CAPTIONED))
 		forp->count--;
@@ -161,7 +167,7 @@ static void write_entry(struct forp *forp, const struct run *run, const struct f
 			       forp_class_length(function->bare_name));
 	if (*function->groups)
 		write_groups(json, function->groups);
-	if (entry->caption_size)
+	if (entry->outcome.caption_size)
 		json_text(json, "caption", forp->text);
 	if (run->measures & 1U << MEASURE_TIME) {
 		json_thousandths(json, "usec", entry->outcome.total_ns);
@@ -200,13 +206,12 @@ static void write_stack(struct forp *forp, const struct run *run)
 					    : forp->heap_bytes);
 	json_unsigned(json, "level", 0);
 	json_end_object(json);
-	for (uint64_t i = 0, caption_offset = 0; i < forp->count && !json->failure; i++) {
+	for (uint64_t i = 0; i < forp->count && !json->failure; i++) {
 		if (!spill_buffer_read(&forp->entries, i * sizeof(entry), &entry, sizeof(entry)) ||
-		    !spill_buffer_read(&forp->captions, caption_offset, forp->text,
-				       entry.caption_size))
+		    !spill_buffer_read(&forp->captions, entry.outcome.caption_offset, forp->text,
+				       entry.outcome.caption_size))
 			break;
 		write_entry(forp, run, &entry, i + 1);
-		caption_offset += entry.caption_size;
 	}
 	json_end_array(json);
 }

@@ -136,6 +136,28 @@ static void enter(struct consumer *consumer, struct thread *thread, struct call 
 	push(replay, queue, &line);
 }
 
+static void set_caption(struct replay *replay, struct replay_line *line, const struct call *call)
+{
+	if (!call_caption(call, replay->caption))
+		return;
+	replay->waiting_bytes -= bytes_of(line);
+	free(line->text);
+	if (!(line->text = strdup(replay->caption)))
+		fail(replay, ENOMEM);
+	replay->waiting_bytes += bytes_of(line);
+}
+
+static void recaption(struct consumer *consumer, struct thread *thread, struct call *call,
+		      const struct extension *cause)
+{
+	struct replay *replay = (struct replay *)consumer;
+	struct queue *queue = thread->data;
+
+	(void)cause;
+	if (!replay->failure && call->data.number >= queue->first)
+		set_caption(replay, line_at(queue, call->data.number), call);
+}
+
 static void complete_line(struct replay *replay, struct replay_line *line, const struct call *call)
 {
 	line->flags = call->flags;
@@ -173,6 +195,10 @@ static void leave(struct consumer *consumer, struct thread *thread, struct call 
 
 		call->data.number = queue->end;
 		push(replay, queue, &line);
+		/* Its first line was printed before it had a result. */
+		if (!replay->failure && call->flags & CALL_CAPTIONED &&
+		    call->caption->form == CAPTION_OF_EXTENSION)
+			set_caption(replay, line_at(queue, call->data.number), call);
 	} else {
 		line_at(queue, call->data.number)->kind = LINE_CALL;
 	}
@@ -249,6 +275,7 @@ struct call_writer *replay_new(FILE *out, bool colour)
 		.consumer = { .begin_thread = begin_thread,
 			      .enter = enter,
 			      .leave = leave,
+			      .recaption = recaption,
 			      .instant = take_instant,
 			      .pause = take_instant,
 			      .extension = take_extension,

@@ -41,6 +41,7 @@ MODES = {
     "summary": Mode("--summary"),
     "last": Mode("--last=64M"),
     "filter": Mode("--not-inside=no_such_function --depth=1000000"),
+    "args": Mode("--args=*"),
     "memory": Mode("--memory"),
     "cpu": Mode("--cpu", before_record=with_perf_events),
     "lttng": Mode("--lttng"),

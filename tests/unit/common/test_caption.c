@@ -19,6 +19,18 @@ static void values_fill_their_places(void)
 	EXPECT("#{s} #{u1} #{p}", "\2\3\0\x10\0\0\0\0\0\0\0", "(null) (unreadable) 0x10");
 }
 
+static void a_result_has_values_of_its_own(void)
+{
+	const struct caption_values entry = { (const uint8_t *)"\0\1\0a\2", 5 };
+	char text[64];
+
+	caption_format_call("#{q} #{>i1} #{q} #{>i1}", entry,
+			    (struct caption_values){ (const uint8_t *)"\0\7\0", 3 }, text,
+			    sizeof text);
+	CU_ASSERT_STRING_EQUAL(text, "\"a\" 7 (null) (missing)");
+	EXPECT("#{>i1} #{i1} #{>", "\0\7", "(no result) 7 (no result)");
+}
+
 static void a_unit_follows_only_a_number(void)
 {
 	EXPECT("#{i1 ms} #{i1 ms} #{x2} #{x1}", "\0\7\4\x11\xfe\0\0", "7ms (none) 0xfffe 0x0");
@@ -63,6 +75,7 @@ static void a_full_buffer_is_cut_between_characters(void)
 
 CU_TestInfo unit_tests[] = {
 	UNIT_TEST(values_fill_their_places),
+	UNIT_TEST(a_result_has_values_of_its_own),
 	UNIT_TEST(a_unit_follows_only_a_number),
 	UNIT_TEST(narrow_values_extend_their_top_bit),
 	UNIT_TEST(an_enumerator_must_match_in_full),

@@ -46,9 +46,9 @@ static struct synthetic *trace_of(const char *script)
 static void an_extension_has_its_bytes_time_and_depth(void)
 {
 	CU_ASSERT(reads_as(trace_of("extension=1,0 a{ @2 b{ extension=65535,65535 @3 } | @90000 "
-				    "extension=7,300 }"),
+				    "extension=70,300 }"),
 			   NULL, true,
-			   "<1,0@0 in 0> a{ b{ <65535,65535@2 in 2> }1/1 <7,300@90000 in 1> "
+			   "<1,0@0 in 0> a{ b{ <65535,65535@2 in 2> }1/1 <70,300@90000 in 1> "
 			   "}90000/89999"));
 }
 
@@ -81,6 +81,14 @@ static void the_filter_passes_extensions_on(void)
 			   "a{ b{ <75,1@1 in 2> }2/2 }~4/2"));
 }
 
+static void damaged_captions_and_results_change_nothing(void)
+{
+	CU_ASSERT(reads_as(
+		trace_of("extension=7,2000 a{ extension=7,0 extension=7,300 extension=7,1026 "
+			 "extension=8,3 extension=8,2000 @2 }"),
+		NULL, true, "a{ }2/2"));
+}
+
 static void format_1_has_no_extensions(void)
 {
 	struct synthetic *trace = trace_of("a{ @1 } extension=1,0 b{ }");
@@ -95,6 +103,7 @@ CU_TestInfo unit_tests[] = {
 	UNIT_TEST(an_extension_has_its_bytes_time_and_depth),
 	UNIT_TEST(extensions_change_no_corrected_time),
 	UNIT_TEST(the_filter_passes_extensions_on),
+	UNIT_TEST(damaged_captions_and_results_change_nothing),
 	UNIT_TEST(format_1_has_no_extensions),
 	CU_TEST_INFO_NULL,
 };
