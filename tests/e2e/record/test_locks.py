@@ -125,7 +125,8 @@ class Locks(Case):
         self.assertEqual(list(locks), ["journal"])
         self.assertEqual(locks["journal"]["longest"][0]["holder"]["callers"], ["leader"])
         self.assertEqual(self.locks("--depth=1"), {})
-        self.assertIn("-- waits for journal", self.replay())
+        self.assertRegex(self.replay("--min-duration=5ms"), "mutex_lock.*\n +-- waits for journal")
+        self.assertNotIn("pthread_mutex_unlock", self.replay("--min-duration=5ms"))
         timeline = json.loads(self.ctrace("export").stdout)["traceEvents"]
         self.assertIn("waits for journal", [event["name"] for event in timeline])
 
