@@ -4,6 +4,9 @@
  * A call of a library's function goes to a stub, which has an entry probe and jumps on. So the
  * function gets its arguments and its return address as in the plain build. The probe after the
  * call ends it. A stub is a body with one call, that jump, and one switch.
+ *
+ * That probe takes a hook, which is dear for memcpy(). So the stubs of some simple functions are
+ * wrappers: while they record, they call the function, and have an exit probe of their own.
  */
 #ifndef CTRACE_LIBRARY_ABI_H
 #define CTRACE_LIBRARY_ABI_H
@@ -11,6 +14,7 @@
 #include "common/abi/probe_abi.h"
 
 #define CTRACE_STUB_PREFIX "__ctrace_call_2."
+#define CTRACE_WRAPPER_PREFIX "__ctrace_wrap_2."
 
 /* An indirect call may go through a chooser, which jumps to %r11, or to that function's stub. */
 #define CTRACE_CHOOSER_PREFIX "__ctrace_choose."

@@ -174,7 +174,7 @@ enum ctrace_place_flag {
 	CTRACE_PLACE_INLINED = 1 << 1,
 	CTRACE_PLACE_WATCHED = 1 << 2, /* a probe follows the call */
 	CTRACE_PLACE_JUMP = 1 << 3,    /* a tail call: `return_address` is its jump's own */
-	CTRACE_PLACE_LIBRARY = 1 << 4, /* the callee is a library's stub */
+	CTRACE_PLACE_LIBRARY = 1 << 4, /* a tail call that may lead to a stub that jumps */
 	CTRACE_PLACE_LANDS =
 		1 << 5,             /* an exit point that ends only the calls inside its function */
 	CTRACE_PLACE_LOCK = 1 << 6, /* see library_abi.h */
@@ -207,6 +207,7 @@ enum ctrace_body_flag {
 	CTRACE_BODY_FORWARDS = 1 << 2,
 	CTRACE_BODY_PROTECTS = 1 << 3, /* it calls mprotect() */
 	CTRACE_BODY_STUB = 1 << 4,     /* see library_abi.h */
+	CTRACE_BODY_JUMPS = 1 << 5,    /* a stub that is no wrapper */
 	CTRACE_BODY_LOCK_SHIFT = 8,    /* from this bit up, a stub's enum ctrace_lock_operation */
 };
 

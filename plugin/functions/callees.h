@@ -13,7 +13,7 @@ struct callee {
 	bool returns = true;
 	bool returns_twice = false; /* as setjmp() does */
 	bool names_thread = false;
-	bool is_stub = false; /* it may go through a library's stub; only a probe_site knows */
+	bool is_stub = false; /* it may go through a stub that jumps; only a probe_site knows */
 };
 
 callee callee_of(const rtx_insn *call);

@@ -1,5 +1,7 @@
 #include "plugin/functions/libraries.h"
 
+#include <calls.h>
+
 #include "common/format/glob.h"
 #include "plugin/base/options.h"
 
@@ -172,6 +174,21 @@ ctrace_lock_operation library_lock_operation(const source_function &library)
 	auto found = operations.find(library.names.bare_name);
 
 	return found == operations.end() ? CTRACE_LOCK_NONE : found->second;
+}
+
+bool library_ignores_its_caller(tree function, const source_function &library)
+{
+	int flags = flags_from_decl_or_type(function);
+
+	if (flags & (ECF_NORETURN | ECF_RETURNS_TWICE))
+		return false;
+	for (const char *glob : { "std::*basic_string<*", "std::_Rb_tree_*", "std::_Hash_bytes",
+				  "std::__detail::_List_node_base::*" })
+		if (glob_matches(glob, library.names.bare_name.c_str()))
+			return true;
+	return flags & (ECF_CONST | ECF_PURE) ||
+	       (flags & ECF_LEAF && fndecl_built_in_p(function)) ||
+	       DECL_IS_REPLACEABLE_OPERATOR(function);
 }
 
 bool library_must_be_timed(const source_function &library)

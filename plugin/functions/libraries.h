@@ -17,6 +17,9 @@ std::vector<tree> library_functions_like(tree type);
 
 ctrace_lock_operation library_lock_operation(const source_function &library);
 
+/* Whether it is known not to look at its return address, or at the stack above that. */
+bool library_ignores_its_caller(tree function, const source_function &library);
+
 /* Whether its calls switch stacks or return twice in ways that only open calls let one follow. */
 bool library_must_be_timed(const source_function &library);
 

@@ -71,7 +71,7 @@ static std::string joined(std::initializer_list<std::string> lines)
 
 /* It uses the first three registers, and saves those from `free_count` on. */
 static counting_code code_with(const std::vector<scratch> &chosen, int free_count,
-			       int32_t key_factor, bool is_of_stub)
+			       int32_t key_factor, bool notes_return_address)
 {
 	std::string save, restore;
 
@@ -114,9 +114,10 @@ static counting_code code_with(const std::vector<scratch> &chosen, int free_coun
 	/* The counter is last: its address comes late, and the processor holds later loads back for
 	 * it. */
 	std::string count =
-		is_of_stub ? joined({ note, "leaq " + counter + ", " + key, "movq (%rsp), " + limit,
-				      "movq " + limit + ", " + tail, "incq (" + key + ")" })
-			   : joined({ note, "movq $0, " + tail, "incq " + counter });
+		notes_return_address
+			? joined({ note, "leaq " + counter + ", " + key, "movq (%rsp), " + limit,
+				   "movq " + limit + ", " + tail, "incq (" + key + ")" })
+			: joined({ note, "movq $0, " + tail, "incq " + counter });
 
 	return { save + find_thread, look_up, count, restore };
 }
@@ -135,13 +136,13 @@ counting_code counting_code_for(int32_t key_factor)
 }
 
 /* %rax may hold the number of a variadic function's vector arguments. */
-counting_code counting_code_for_stub(int32_t key_factor)
+counting_code counting_code_for_stub(int32_t key_factor, bool jumps)
 {
 	auto numbered = [](unsigned number) {
 		return *std::find_if(std::begin(candidates), std::end(candidates),
 				     [&](const scratch &each) { return each.number == number; });
 	};
 
-	return code_with({ numbered(R10_REG), numbered(R11_REG), numbered(AX_REG) }, 2, key_factor,
-			 true);
+	return code_with({ numbered(R10_REG), numbered(R11_REG), numbered(AX_REG) }, jumps ? 2 : 3,
+			 key_factor, jumps);
 }

@@ -366,12 +366,14 @@ void body_descriptors::write()
 	insert_after(get_last_insn(), [&] { emit_asm(text); });
 }
 
-std::string body_descriptors::describe_stub(const stub_labels &labels)
+std::string body_descriptors::describe_stub(const stub_labels &labels, bool jumps)
 {
 	ctrace_body out = {};
 
 	add_call(labels.jump, UNKNOWN_LOCATION, CTRACE_PLACE_JUMP, function->names.hash);
-	out.flags = CTRACE_BODY_STUB | (key_factor ? CTRACE_BODY_COUNTABLE : 0) |
+	out.frame_distance = jumps ? 0 : UNITS_PER_WORD;
+	out.flags = CTRACE_BODY_STUB | (jumps ? CTRACE_BODY_JUMPS : 0) |
+		    (key_factor ? CTRACE_BODY_COUNTABLE : 0) |
 		    library_lock_operation(*function) << CTRACE_BODY_LOCK_SHIFT;
 	return assemble_all(out,
 			    { { &out.hot.start, offset_to(labels.start) },

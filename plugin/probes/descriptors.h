@@ -38,7 +38,7 @@ struct body_descriptors {
 	void write();
 
 	/* Returns the descriptors of a stub, for a place inside its section. */
-	std::string describe_stub(const stub_labels &labels);
+	std::string describe_stub(const stub_labels &labels, bool jumps);
 
 private:
 	std::string calls;

@@ -12,7 +12,8 @@ using std::to_string;
 
 struct stub {
 	const source_function *library;
-	std::string jump;
+	std::string target; /* the operand of a call or a jump */
+	bool jumps;
 };
 
 /* By their symbols. */
@@ -70,21 +71,45 @@ static std::string symbol_of(tree function)
 		assemble_name_resolve(IDENTIFIER_POINTER(DECL_ASSEMBLER_NAME(function))));
 }
 
+static bool has_only_register_arguments(tree type)
+{
+	const int most_arguments = 5; /* the sixth register may point to the result */
+	int count = 0;
+	function_args_iterator each;
+	tree argument;
+
+	FOREACH_FUNCTION_ARGS(type, argument, each)
+	{
+		if (VOID_TYPE_P(argument))
+			return count <= most_arguments && ix86_abi == SYSV_ABI &&
+			       !lookup_attribute("ms_abi", TYPE_ATTRIBUTES(type));
+		if (AGGREGATE_TYPE_P(argument) || int_size_in_bytes(argument) > UNITS_PER_WORD)
+			break;
+		count++;
+	}
+	return false;
+}
+
 /* Returns the stub's symbol, or "" if the function can have none. */
 static std::string add_stub(tree function, const source_function *library, bool uses_plt)
 {
+	bool jumps = !library_ignores_its_caller(function, *library) ||
+		     !has_only_register_arguments(TREE_TYPE(function));
 	std::string symbol = symbol_of(function);
-	std::string name = CTRACE_STUB_PREFIX + symbol + own_suffix;
+	std::string name =
+		(jumps ? CTRACE_STUB_PREFIX : CTRACE_WRAPPER_PREFIX) + symbol + own_suffix;
 
 	if (!is_plain_symbol(symbol))
 		return "";
 	assemble_external(function);
-	stubs.emplace(name, stub{ library, uses_plt && flag_plt && !has_attribute(function, "noplt")
-						   ? "jmp " + symbol + "@PLT"
-						   : "jmp *" + symbol + "@GOTPCREL(%rip)" });
+	uses_plt &= flag_plt && !has_attribute(function, "noplt");
+	stubs.emplace(name,
+		      stub{ library, uses_plt ? symbol + "@PLT" : "*" + symbol + "@GOTPCREL(%rip)",
+			    jumps });
 	return name;
 }
 
+/* This and the next return whether the call may now go through a stub that jumps. */
 static bool redirect_direct(const probe_site &call, const source_function *library)
 {
 	rtx code = XEXP(get_call_rtx_from(call.insn), 0);
@@ -92,9 +117,10 @@ static bool redirect_direct(const probe_site &call, const source_function *libra
 	tree function = is_symbol ? SYMBOL_REF_DECL(XEXP(code, 0)) : MEM_EXPR(code);
 	std::string name = add_stub(function, library, is_symbol);
 
-	if (!name.empty())
-		set_target(call.insn, name, function);
-	return !name.empty();
+	if (name.empty())
+		return false;
+	set_target(call.insn, name, function);
+	return stubs.at(name).jumps;
 }
 
 /* The pointer cannot be a stub's address instead, since the program may compare it. */
@@ -103,6 +129,7 @@ static bool redirect_indirect(probe_site *call)
 	tree code = MEM_EXPR(XEXP(get_call_rtx_from(call->insn), 0));
 	tree type = code && FUNC_OR_METHOD_TYPE_P(TREE_TYPE(code)) ? TREE_TYPE(code) : NULL_TREE;
 	std::string text;
+	bool may_jump = false;
 
 	/* A chooser's jump would undo what these ask for. */
 	if (cfun->machine->indirect_branch_type != indirect_branch_keep ||
@@ -112,9 +139,11 @@ static bool redirect_indirect(probe_site *call)
 	for (tree function : library_functions_like(type)) {
 		std::string name = add_stub(function, library_function_of(function), true);
 
-		if (!name.empty())
-			text += "\tcmpq " + symbol_of(function) + "@GOTPCREL(%rip), %r11\n\tje " +
-				name + "\n";
+		if (name.empty())
+			continue;
+		text += "\tcmpq " + symbol_of(function) + "@GOTPCREL(%rip), %r11\n\tje " + name +
+			"\n";
+		may_jump |= stubs.at(name).jumps;
 	}
 	if (text.empty())
 		return false;
@@ -125,7 +154,7 @@ static bool redirect_indirect(probe_site *call)
 			   .first->second,
 		   NULL_TREE);
 	call->target.address = gen_rtx_REG(DImode, R11_REG);
-	return true;
+	return may_jump;
 }
 
 void stubs_redirect(probe_site *site)
@@ -190,14 +219,43 @@ static std::string test_owner(const counting_code &code, const std::string &own)
 	       to_string(CTRACE_MUTEX_OWNER_AT) + "(%rdi)\n\tje " + own + "\n" + other + ":\n";
 }
 
+static std::string trail_field(int offset)
+{
+	return to_string(offset) + "(%r11)";
+}
+
+/* Its exit begins as the routine of return_routine.h does, with no jump and nothing to save. */
+static std::string wrapped_call(const stub &it, const stub_labels &labels)
+{
+	std::string other = new_label(), off = new_label();
+
+	return "\tsubq $8, %rsp\n\t.cfi_adjust_cfa_offset 8\n\tcall " + it.target +
+	       "\n\taddq $8, %rsp\n\t.cfi_adjust_cfa_offset -8\n" + "\tmovq " +
+	       hooks_field(offsetof(ctrace_hooks, thread_offset)) + ", %r11\n" +
+	       "\tmovq %fs:(%r11), %r11\n\ttestq %r11, %r11\n\tje " + other + "\n" +
+	       "\tmovq (%r11), %r10\n\tcmpq $0, (%r10)\n\tje " + other + "\n" +
+	       "\tmovq (%rsp), %r10\n\tmovq %rsp, " + trail_field(CTRACE_TRAIL_FIELD(frame)) +
+	       "\n" + "\tmovq %r10, " + trail_field(CTRACE_TRAIL_FIELD(place)) + "\n" + "\tcmpq " +
+	       trail_field(CTRACE_TRAIL_FIELD(highest_frame)) + ", %rsp\n\tja " + other +
+	       "\n\tret\n" + other + ":\tcmpb $" + to_string(CTRACE_MODE_TIMING) +
+	       ", " CTRACE_HOOKS_SYMBOL "(%rip)\n" + "\tja " CTRACE_RETURN_SYMBOL "\n\tjb " + off +
+	       "\n\tcall *" + hook_address(CTRACE_HOOK_LEAVE) + "\n\tnopl " + labels.body +
+	       "(%rip)\n" + off + ":\tret\n";
+}
+
 /* Both hooks are called from one place, since the runtime knows a body by its entry probe. */
 static std::string code_of(const stub &it, const stub_labels &labels, int32_t key_factor)
 {
 	ctrace_lock_operation operation = library_lock_operation(*it.library);
-	counting_code code = counting_code_for_stub(key_factor);
-	std::string count = new_label(), missed = new_label(), enter = new_label(),
-		    call = new_label(), contended = new_label();
-	std::string text = "\tcmpb $0, " CTRACE_GATE_SYMBOL "(%rip)\n\tje " + labels.jump + "\n";
+	counting_code code = counting_code_for_stub(key_factor, it.jumps);
+	std::string count = new_label(), go_on = new_label(), missed = new_label(),
+		    enter = new_label(), call = new_label(), contended = new_label();
+	std::string own_switch = labels.own_switch + "(%rip)\n";
+	std::string jump = "\tjmp " + it.target + "\n";
+	/* A conditional jump cannot go through the GOT. */
+	std::string off = (it.target[0] == '*' ? labels.jump : it.target) + "\n";
+	std::string text = "\tcmpb $0, " CTRACE_GATE_SYMBOL "(%rip)\n\tje " + off + "\ttestb $" +
+			   to_string(CTRACE_STUB_OFF) + ", " + own_switch + "\tjne " + off;
 
 	if (operation)
 		text += "\tcmpb $0, " CTRACE_HOOKS_SYMBOL "(%rip)\n\tje " + enter + "\n" +
@@ -207,12 +265,16 @@ static std::string code_of(const stub &it, const stub_labels &labels, int32_t ke
 			"\n\tjae " + missed + "\n\t" + code.count + code.restore + "\n";
 	else
 		text += "\tjmp " + enter + "\n";
-	text += labels.jump + ":\t" + it.jump + "\n";
+	text += go_on + ":\n" + (it.jumps ? "" : wrapped_call(it, labels)) + labels.jump + ":" +
+		jump;
 	text += missed + ":" + code.restore + "\n";
 	text += enter + ":\tmovq " + hook_address(CTRACE_HOOK_ENTER) + ", %r11\n";
-	text += call + ":\ttestb $" + to_string(CTRACE_STUB_OFF) + ", " + labels.own_switch +
-		"(%rip)\n\tjne " + labels.jump + "\n\tcall *%r11\n\tnopl " + labels.body +
-		"(%rip)\n\tjmp " + labels.jump + "\n";
+	text += call + ":\tcall *%r11\n\tnopl " + labels.body + "(%rip)\n";
+	/* The hook opens no call until it has checked the target. */
+	if (!it.jumps)
+		text += "\tcmpb $" + to_string(CTRACE_STUB_CHECKED) + ", " + own_switch + "\tje " +
+			go_on + "\n";
+	text += "\tjmp " + labels.jump + "\n";
 	if (operation)
 		text += contended + ":\n" +
 			(operation == CTRACE_LOCK_MUTEX ? test_owner(code, count) : "") +
@@ -242,7 +304,7 @@ void stubs_write()
 			",comdat\n\t.weak " + name + "\n\t.hidden " + name + "\n" +
 			function_text(name,
 				      code_of(it, labels, body.key_factor) + labels.end + ":\n") +
-			body.describe_stub(labels) + "\t.popsection\n";
+			body.describe_stub(labels, it.jumps) + "\t.popsection\n";
 	}
 	for (const auto &[tests, name] : choosers)
 		text += "\t.pushsection .text." + name + ",\"ax\",@progbits\n" +

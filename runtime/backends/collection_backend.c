@@ -49,7 +49,7 @@ static void open_call(const struct backend *self, struct transaction *tx,
 	struct stream *stream = stream_of(self, tx);
 
 	/* The profile leaves these out, but their exits need a match. */
-	if (call->flags & (CALL_PREDATES | SITE_LIBRARY)) {
+	if (call->flags & CALL_PREDATES || call->site->function->flags & CTRACE_FUNCTION_LIBRARY) {
 		if (type != RECORD_REENTRY)
 			records_write(self, tx,
 				      RECORD_OF(RECORD_RESUME, (uint32_t){ TRACE_OMITTED_SITE }));

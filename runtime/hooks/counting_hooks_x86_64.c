@@ -27,7 +27,7 @@ __attribute__((used)) static void define_constants(void)
 	CONSTANT(key_factor, TAIL_KEY_FACTOR);
 	CONSTANT(body_key_factor, offsetof(struct ctrace_body, key_factor));
 	CONSTANT(body_flags, offsetof(struct ctrace_body, flags));
-	CONSTANT(stub, CTRACE_BODY_STUB);
+	CONSTANT(jumps, CTRACE_BODY_JUMPS);
 	AT(has_fibers, process_state, has_fibers);
 }
 
@@ -133,7 +133,7 @@ __asm__(".pushsection .text\n"
 	"	movq $0, .Ltail(%rax)\n"
 	"	mov (%rsp), %rdx\n"
 	"	movslq 3(%rdx), %rcx\n"
-	"	testb $.Lstub, 7 + .Lbody_flags(%rdx, %rcx)\n"
+	"	testb $.Ljumps, 7 + .Lbody_flags(%rdx, %rcx)\n"
 	"	jz 7f\n"
 	"	mov 8(%rsp), %rcx\n"
 	"	mov %rcx, .Ltail(%rax)\n"

@@ -19,7 +19,7 @@ TRAIL_INLINE const struct open_call *innermost_call(const struct recorder *recor
 /* An indirect tail call may have gone to unprobed code, which then called this function. */
 TRAIL_INLINE bool is_tail_target(const struct cached_site *site, uintptr_t target)
 {
-	return site->place->target_hash || site->kind & SITE_LIBRARY ||
+	return site->place->target_hash || site->callee.body->flags & CTRACE_BODY_STUB ||
 	       code_is_entry_of(target, (uintptr_t)ctrace_reach(&site->callee.body->hot.start));
 }
 

@@ -20,7 +20,7 @@ static struct cached_site draft_site(struct site_key key, const struct ctrace_bo
 
 	site.callee.body = body;
 	site.frame_distance = body->frame_distance;
-	site.kind = body->flags & CTRACE_BODY_STUB ? SITE_LIBRARY : 0;
+	site.kind = body->flags & CTRACE_BODY_JUMPS ? SITE_LIBRARY : 0;
 	return site;
 }
 

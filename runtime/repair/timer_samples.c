@@ -90,7 +90,8 @@ static struct code_owner nearest_caller(const struct sites *sites,
 		const struct cached_site *origin = origin_at(sites, sample, i);
 
 		if (!owner.body || !owner.body->function ||
-		    !body_place_of_call(owner.body, sample->stacked[i]) ||
+		    !(owner.body->flags & CTRACE_BODY_STUB ||
+		      body_place_of_call(owner.body, sample->stacked[i])) ||
 		    !is_alive(sites, sample, count, i, owner.body))
 			continue;
 		if (origin && origin->via && site_is_mapped(origin->via) &&

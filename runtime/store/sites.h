@@ -24,7 +24,7 @@ enum site_kind {
 	SITE_UNPROBED_CALLER = 1 << 0,
 	SITE_SIGNAL_HANDLER = 1 << 1,
 	SITE_WATCHED = 1 << 2, /* the caller has a probe where the call returns */
-	SITE_LIBRARY = 1 << 3, /* the callee is a stub, so that probe ends the call */
+	SITE_LIBRARY = 1 << 3, /* the callee is a stub that jumps, so that probe ends the call */
 };
 
 /* See tail_calls.h. */

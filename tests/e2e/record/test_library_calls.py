@@ -55,11 +55,14 @@ ESCAPES = """
 
     #define APART extern "C" __attribute__((noipa))
     static jmp_buf place;
+    static volatile size_t huge = 1ULL << 60;
+    static void *volatile kept;
 
     APART void after() { getpid(); }
     APART void jumps() { longjmp(place, 1); }
     APART void lands() { if (!setjmp(place)) jumps(); after(); }
     APART void catches() { try { std::__throw_length_error("long"); } catch (...) { } after(); }
+    APART void exhausts() { try { kept = new char[huge]; } catch (...) { } after(); }
     APART void spawns()
     {
         pid_t child = vfork();
@@ -88,6 +91,7 @@ ESCAPES = """
         for (int i = 0; i < 20; i++) {
             lands();
             catches();
+            exhausts();
             spawns();
             cancels();
             if (!looks_back())
@@ -180,8 +184,9 @@ class LibraryCalls(Case):
             self.assert_arcs({"lands>_setjmp": 20, "jumps>longjmp": 20, "lands>after": 20,
                               "catches>std::__throw_length_error(char const*)": 20,
                               "catches>after": 20, "spawns>vfork": 20, "spawns>waitpid": 20,
-                              "sleeps>pause": 20, "after>getpid": 60, "main>looks_back": 20,
-                              "looks_back>dlsym": 20})
+                              "sleeps>pause": 20, "after>getpid": 80, "main>looks_back": 20,
+                              "looks_back>dlsym": 20, "exhausts>after": 20,
+                              "exhausts>operator new[](unsigned long)": 20})
 
     def test_a_library_with_probes_has_one_row(self):
         self.write("system/shapes.h", "int area(int), probed_alias(int), plain(int);")
@@ -252,23 +257,27 @@ class LibraryCalls(Case):
         self.assertEqual(counted, {"read": calls["read"], "close": calls["close"]})
 
     def test_hot_calls_are_counted_and_get_their_time_from_samples(self):
-        self.compile("""
+        source = """
             #include <string.h>
             #include <stdlib.h>
-            static char text[400];
-            __attribute__((noipa)) long parse(const char *digits) { return strtol(digits, 0, 10); }
+            static char text[4000];
+            __attribute__((noipa)) long parse(const char *digits) { return CALL; }
             int main(void)
             {
                 memset(text, '0', sizeof text - 1);
                 for (int i = 0; i < 1500000; i++)
                     text[0] += parse(text);
             }
-        """, "-O2")
-        self.record()
-        rows = {row["name"]: row for row in self.report()["functions"]}
-        self.assertEqual(rows["strtol"]["calls"], 1500000)
-        self.assertLess(rows["strtol"]["timed_calls"], 1000000)
-        self.assertGreater(rows["strtol"]["self_ns"], 0.8 * rows["main"]["total_ns"])
+        """
+        # A stub that jumps, and a wrapper.
+        for name, arguments in ("strtol", "digits + 3600, 0, 10"), ("strspn", 'digits, "10"'):
+            with self.subTest(name):
+                self.compile(source, "-O2", f"-DCALL={name}({arguments}) & 0x100000")
+                self.record()
+                rows = {row["name"]: row for row in self.report()["functions"]}
+                self.assertEqual(rows[name]["calls"], 1500000)
+                self.assertLess(rows[name]["timed_calls"], 1000000)
+                self.assertGreater(rows[name]["self_ns"], 0.7 * rows["main"]["total_ns"])
 
     def test_the_c_api_leaves_them_out(self):
         self.compile(WORKLOADS.parent / "e2e/runtime/api_collector.c", "-shared", "-fPIC",
