@@ -97,4 +97,5 @@ def uncontended_lock() -> Iterator[Row]:
     lock, other = ((seconds[kind] - seconds[kind + PLAIN]) / LOCKED_CALLS * 1e9
                    for kind in ("lock", "other"))
     yield Row("A call of an uncontended lock, against another counted library call",
-              f"{lock / other:.2f}x", "1x", lock <= 1.1 * other, f"{lock:.1f} ns and {other:.1f} ns")
+              f"{lock / other:.2f}x", "1.1x", lock <= 1.1 * other,
+              f"{lock:.1f} ns and {other:.1f} ns")
