@@ -211,7 +211,7 @@ class ObserverTest(Functions):
                 raise(SIGKILL);
             }
         """)
-        self.record("--summary", "sh", "-c", "./prog | cat")
+        self.record("--summary", "--no-library-calls", "sh", "-c", "./prog | cat")
         main_ns = self.functions()["main"]["self_ns"]
         self.assertGreater(main_ns, 50e6)
         self.assertLess(main_ns, 400e6)

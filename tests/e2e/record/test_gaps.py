@@ -176,6 +176,8 @@ class Children(Gaps):
 
 
 class Helpers(LttngCase):
+    shows_library_calls = True
+
     def setUp(self):
         super().setUp()
         self.compile(SERVICE)
