@@ -39,7 +39,9 @@ enum ctrace_lock_operation {
 	CTRACE_LOCK_SEMAPHORE,
 	CTRACE_LOCK_CONDITION,     /* the second argument is its mutex */
 	CTRACE_LOCK_CXX_CONDITION, /* the second argument points to its mutex's address */
-	CTRACE_LOCK_RELEASE,       /* an unlock, a signal or a post */
+	CTRACE_LOCK_UNLOCK_MUTEX,
+	CTRACE_LOCK_UNLOCK_RWLOCK,
+	CTRACE_LOCK_RELEASE, /* a signal or a post */
 	CTRACE_LOCK_BROADCAST,
 	CTRACE_LOCK_SYSTEM_CALL, /* syscall(), whose arguments say whether it waits or wakes */
 };
@@ -52,6 +54,9 @@ static inline enum ctrace_lock_operation ctrace_lock_operation_of(const struct c
 /* The words of glibc's locks, which static initialisers and shared memory keep stable. */
 enum {
 	CTRACE_MUTEX_OWNER_AT = 8,
+	CTRACE_MUTEX_KIND_AT = 16,
+	CTRACE_MUTEX_KIND_MASK = 3,
+	CTRACE_MUTEX_RECURSIVE = 1,
 	CTRACE_RWLOCK_WRITTEN = 2, /* in its first word */
 	CTRACE_RWLOCK_WRITTEN_OR_READ = ~1,
 };
@@ -89,6 +94,7 @@ struct ctrace_lock_place {
 	/* Where the user's code has the call, outside the guards and wrappers that were inlined. */
 	ctrace_offset user_file;
 	uint32_t user_line;
+	uint32_t scope; /* as in struct trace_lock */
 	uint32_t flags;
 };
 

@@ -58,7 +58,7 @@ enum ctrace_hook {
 	CTRACE_HOOK_ENTER_POINT, /* ctrace_point; %r11 points to the frame and caption words */
 	CTRACE_HOOK_LEAVE_POINT, /* ctrace_point; %r11 is the frame */
 	CTRACE_HOOK_NAMED,       /* ctrace_body; after a call that names a thread, like RETURNED */
-	/* As ENTER, in a stub whose call may wait for a lock, or end a wait: see library_abi.h. */
+	/* ctrace_body; the stack pointer is the frame of a stub that may wait, or end a wait. */
 	CTRACE_HOOK_LOCK,
 	CTRACE_HOOK_COUNT,
 };

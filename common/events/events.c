@@ -82,9 +82,9 @@ static void describe_caption(unsigned kind, const struct caption_event *caption,
 	int start = snprintf(text, CAPTION_TEXT_BYTES, "%s",
 			     kind == EXTENSION_RESULT ? "returns " : "");
 
-	caption_format_call(caption->pattern,
-			    kind == EXTENSION_RESULT ? caption->result : caption->entry,
-			    caption->result, text + start, CAPTION_TEXT_BYTES - start);
+	caption_format_call(
+		caption->pattern, kind == EXTENSION_RESULT ? caption->result : caption->entry,
+		caption->result, CAPTION_NO_RESULT, text + start, CAPTION_TEXT_BYTES - start);
 }
 
 static void describe_lock(const struct lock_event *lock, char text[CAPTION_TEXT_BYTES])

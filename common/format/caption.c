@@ -238,11 +238,12 @@ static void mark_overflow(struct caption_text *out)
 size_t caption_format(const char *pattern, const void *values, size_t size, char *text, size_t room)
 {
 	return caption_format_call(pattern, (struct caption_values){ values, size },
-				   (struct caption_values){ 0 }, text, room);
+				   (struct caption_values){ 0 }, CAPTION_NO_RESULT, text, room);
 }
 
 size_t caption_format_call(const char *pattern, struct caption_values entry,
-			   struct caption_values result, char *text, size_t room)
+			   struct caption_values result, const char *no_result, char *text,
+			   size_t room)
 {
 	struct caption_text out = { .text = text, .limit = room - 1 };
 	bool has_returned = result.left;
@@ -264,7 +265,7 @@ size_t caption_format_call(const char *pattern, struct caption_values entry,
 			struct caption_values *in = is_result ? &result : &entry;
 
 			if (is_result && !has_returned) {
-				put_string(&out, "(no result)");
+				put_string(&out, no_result);
 			} else if (!put_value(&out, &place, in)) {
 				/* Past a bad value, there is no telling where the next one starts.
 				 */

@@ -25,6 +25,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#define CAPTION_NO_RESULT "(no result)"
+
 enum caption_status {
 	CAPTION_VALUE,
 	CAPTION_CUT,        /* the start of a longer text */
@@ -59,6 +61,7 @@ struct caption_values {
 
 /* The same for a call that may have returned. With no bytes, a result reads "(no result)". */
 size_t caption_format_call(const char *pattern, struct caption_values entry,
-			   struct caption_values result, char *text, size_t room);
+			   struct caption_values result, const char *no_result, char *text,
+			   size_t room);
 
 #endif

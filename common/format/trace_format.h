@@ -261,6 +261,7 @@ struct trace_lock {
 	uint64_t address;
 	uint64_t since_ns; /* of a release: since the first waiter came, or the last release */
 	uint32_t owner;    /* of a wait for a mutex: the thread that has it, or 0 */
+	uint32_t scope; /* not 0 if the name is a static object's; tells apart those of one name */
 	uint32_t line;
 	uint16_t wrappers; /* the calls between the library call and the statement's function */
 	uint8_t action;

@@ -53,7 +53,8 @@ struct call_caption *call_caption_after(const struct call_caption *old,
 	return put_together(&parts);
 }
 
-const char *call_caption(const struct call *call, char buffer[CAPTION_TEXT_BYTES])
+static const char *format_caption(const struct call *call, const char *no_result,
+				  char buffer[CAPTION_TEXT_BYTES])
 {
 	if (!(call->flags & CALL_CAPTIONED))
 		return NULL;
@@ -64,11 +65,21 @@ const char *call_caption(const struct call *call, char buffer[CAPTION_TEXT_BYTES
 	if (caption->form == CAPTION_OF_TEXT)
 		snprintf(buffer, CAPTION_TEXT_BYTES, "%s", (const char *)caption->bytes);
 	else if (take_apart(caption, call->function, &parts))
-		caption_format_call(parts.pattern, parts.entry, parts.result, buffer,
+		caption_format_call(parts.pattern, parts.entry, parts.result, no_result, buffer,
 				    CAPTION_TEXT_BYTES);
 	else
 		return NULL;
 	return buffer;
+}
+
+const char *call_caption(const struct call *call, char buffer[CAPTION_TEXT_BYTES])
+{
+	return format_caption(call, CAPTION_NO_RESULT, buffer);
+}
+
+const char *call_caption_so_far(const struct call *call, char buffer[CAPTION_TEXT_BYTES])
+{
+	return format_caption(call, "…", buffer);
 }
 
 static bool make_amounts(struct call *call)

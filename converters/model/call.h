@@ -185,6 +185,9 @@ struct call_values *call_values_copy(const struct call_values *values);
 /* Makes the caption's text in `buffer` and returns it; NULL if there is none. Not yet escaped. */
 const char *call_caption(const struct call *call, char buffer[CAPTION_TEXT_BYTES]);
 
+/* The same for a call that is shown while it is under way, and so may yet get a result. */
+const char *call_caption_so_far(const struct call *call, char buffer[CAPTION_TEXT_BYTES]);
+
 /* An event of another LTTng provider, or the start of a long pause of the recorder. */
 struct instant {
 	const char *name;

@@ -1,6 +1,8 @@
 #include "plugin/functions/libraries.h"
 
 #include <calls.h>
+#include <dlfcn.h>
+#include <gnu/lib-names.h>
 
 #include "common/format/glob.h"
 #include "plugin/base/options.h"
@@ -110,6 +112,14 @@ static bool may_be_called_as(tree function, tree type)
 		are_alike(TREE_TYPE(TREE_TYPE(function)), TREE_TYPE(type)));
 }
 
+/* The linker may drop the code that takes an address. Any other library may then be absent. */
+static bool is_in_libc(const source_function *library)
+{
+	static void *const libc = dlopen(LIBC_SO, RTLD_LAZY | RTLD_NOLOAD);
+
+	return library && libc && dlsym(libc, library->names.symbol.c_str());
+}
+
 static std::vector<tree> list_addressed_functions()
 {
 	std::vector<tree> functions;
@@ -117,10 +127,8 @@ static std::vector<tree> list_addressed_functions()
 
 	FOR_EACH_FUNCTION(node)
 	{
-		/* Those of C++'s runtime only fill the gaps in virtual tables. */
 		if (node->address_taken && !node->alias &&
-		    TREE_CODE(TREE_TYPE(node->decl)) == FUNCTION_TYPE &&
-		    !begins_with(name_of(node->decl), "__cxa_") && library_function_of(node->decl))
+		    is_in_libc(library_function_of(node->decl)))
 			functions.push_back(node->decl);
 	}
 	return functions;
@@ -159,9 +167,9 @@ ctrace_lock_operation library_lock_operation(const source_function &library)
 		{ "cnd_wait", CTRACE_LOCK_CONDITION },
 		{ "cnd_timedwait", CTRACE_LOCK_CONDITION },
 		{ "std::condition_variable::wait", CTRACE_LOCK_CXX_CONDITION },
-		{ "pthread_mutex_unlock", CTRACE_LOCK_RELEASE },
-		{ "mtx_unlock", CTRACE_LOCK_RELEASE },
-		{ "pthread_rwlock_unlock", CTRACE_LOCK_RELEASE },
+		{ "pthread_mutex_unlock", CTRACE_LOCK_UNLOCK_MUTEX },
+		{ "mtx_unlock", CTRACE_LOCK_UNLOCK_MUTEX },
+		{ "pthread_rwlock_unlock", CTRACE_LOCK_UNLOCK_RWLOCK },
 		{ "sem_post", CTRACE_LOCK_RELEASE },
 		{ "pthread_cond_signal", CTRACE_LOCK_RELEASE },
 		{ "cnd_signal", CTRACE_LOCK_RELEASE },

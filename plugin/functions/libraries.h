@@ -10,8 +10,8 @@
 const source_function *library_function_of(tree function);
 
 /*
- * Those whose address this file takes, and that a pointer to such a function type may lead to. The
- * type is NULL if it is unknown. Call it after the interprocedural passes.
+ * Those of libc whose address this file takes, and that a pointer to such a function type may lead
+ * to. The type is NULL if it is unknown. Call it after the interprocedural passes.
  */
 std::vector<tree> library_functions_like(tree type);
 

@@ -10,8 +10,9 @@ enum {
 	MAX_STEPS = 32 /* from an argument to the variable that it comes from */
 };
 
-/* Of the calls in users' code. A template's instances share their locations, and so these. */
-static std::map<location_t, lock_use> uses;
+/* Of the calls in users' code. A template's instances share their locations, and differ in
+ * DECL_UID. */
+static std::map<location_t, std::map<unsigned, lock_use>> uses;
 
 /* The current function's local variables, each with its one assignment, or NULL if it has more. */
 static std::map<tree, gimple *> assignments;
@@ -29,9 +30,12 @@ static std::map<location_t, lock_use> merged_uses;
 
 struct origin {
 	std::string name;
-	bool is_global = false;
+	uint32_t scope = 0;
 	bool is_passed_in = false;
 };
+
+/* The current function's guards, with the lock that each was last given. */
+static std::map<tree, origin> guards;
 
 static origin origin_of(tree expression, int steps);
 
@@ -42,20 +46,27 @@ static void add_choice(std::string *names, const std::string &name)
 		*names += (names->empty() ? "" : " or ") + name;
 }
 
-static std::string class_name(tree type)
+/* "leveldb::DBImpl::", without template arguments, or scopes that have no name. */
+static std::string prefix_of(tree scope)
 {
-	for (; type && TYPE_P(type); type = TYPE_CONTEXT(type)) {
-		std::string name = type_own_name(type);
+	std::string prefix;
 
-		if (!name.empty())
-			return name;
+	for (; scope && TREE_CODE(scope) != TRANSLATION_UNIT_DECL;
+	     scope = get_containing_scope(scope)) {
+		std::string name = TYPE_P(scope)   ? type_own_name(scope)
+				   : DECL_P(scope) ? name_of(scope)
+						   : "";
+
+		if (!name.empty() && name != "::" &&
+		    !(TREE_CODE(scope) == NAMESPACE_DECL && name[0] == '_'))
+			prefix = name + "::" + prefix;
 	}
-	return "";
+	return prefix;
 }
 
-static std::string qualified(const std::string &scope, tree declaration)
+static std::string qualified(tree scope, tree declaration)
 {
-	return (scope.empty() ? "" : scope + "::") + name_of(declaration);
+	return prefix_of(scope) + name_of(declaration);
 }
 
 static origin origin_of_member(tree reference, int steps)
@@ -67,11 +78,11 @@ static origin origin_of_member(tree reference, int steps)
 	/* A base class, an anonymous union, or the inside of a standard class. */
 	if (!DECL_NAME(field) || DECL_ARTIFICIAL(field) || DECL_IN_SYSTEM_HEADER(field))
 		return outer;
-	if (outer.is_global)
-		return { outer.name + "." + name_of(field), true };
+	if (outer.scope)
+		return { outer.name + "." + name_of(field), outer.scope };
 	if (type_is_lock(TREE_TYPE(object)) && !outer.is_passed_in && !outer.name.empty())
 		return outer;
-	return { qualified(class_name(TREE_TYPE(object)), field), false,
+	return { qualified(TREE_TYPE(object), field), 0,
 		 outer.is_passed_in && type_is_lock(TREE_TYPE(object)) };
 }
 
@@ -99,7 +110,7 @@ static origin origin_of_result(const gimple *statement, int steps)
 	if (!callee)
 		return {};
 	if (!DECL_IN_SYSTEM_HEADER(callee) && !fndecl_built_in_p(callee))
-		return { qualified(class_name(DECL_CONTEXT(callee)), callee) + "()" };
+		return { qualified(DECL_CONTEXT(callee), callee) + "()" };
 	/* A smart pointer's or a container's member function. */
 	if (TREE_CODE(TREE_TYPE(callee)) != METHOD_TYPE)
 		return {};
@@ -111,11 +122,12 @@ static origin origin_of_result(const gimple *statement, int steps)
 static origin origin_of_variable(tree variable, int steps)
 {
 	if (is_global_var(variable))
-		return { qualified(class_name(DECL_CONTEXT(variable)), variable), true };
+		return { qualified(DECL_CONTEXT(variable), variable),
+			 TREE_PUBLIC(variable) ? 1 : symbol_hash(DECL_SOURCE_FILE(variable)) };
 	if (POINTER_TYPE_P(TREE_TYPE(variable)))
 		return origin_of_result(assignments[variable], steps);
 	if (DECL_ARTIFICIAL(variable) || type_is_guard(TREE_TYPE(variable)))
-		return {};
+		return guards[variable];
 	return { name_of(variable) };
 }
 
@@ -137,7 +149,7 @@ static origin origin_of(tree expression, int steps)
 	case VAR_DECL:
 		return origin_of_variable(expression, steps);
 	case PARM_DECL:
-		return { "", false, true };
+		return { "", 0, true };
 	default:
 		return {};
 	}
@@ -149,6 +161,14 @@ static tree lock_passed_as(tree argument)
 	tree type = TREE_TYPE(argument);
 
 	return POINTER_TYPE_P(type) && type_is_lock(TREE_TYPE(type)) ? TREE_TYPE(type) : NULL_TREE;
+}
+
+static void note_guard(tree argument, const origin &lock)
+{
+	tree guard = TREE_CODE(argument) == ADDR_EXPR ? TREE_OPERAND(argument, 0) : argument;
+
+	if (VAR_P(guard) && type_is_guard(TREE_TYPE(guard)))
+		guards[guard] = lock;
 }
 
 /* A guard is given its mutex, and a condition variable comes before its own. std::lock() has
@@ -174,11 +194,13 @@ static void note_call(gcall *call)
 			continue;
 		first = type;
 		use.name = from.name;
+		use.scope = from.scope;
+		note_guard(gimple_call_arg(call, 0), from);
 		use.flags = (from.is_passed_in ? CTRACE_LOCK_PASSED_IN : 0) |
 			    (type_is_semaphore(type) ? CTRACE_LOCK_IS_SEMAPHORE : 0);
 	}
 	if (has_lock)
-		uses.emplace(use.location, use);
+		uses[use.location].emplace(DECL_UID(DECL_ORIGIN(current_function_decl)), use);
 }
 
 static unsigned note_calls(function *current)
@@ -199,14 +221,17 @@ static unsigned note_calls(function *current)
 		if (is_gimple_call(statement) && gimple_has_location(statement))
 			note_call(as_a<gcall *>(statement));
 	assignments.clear();
+	guards.clear();
 	return 0;
 }
 
 /* The call's location, then those of the inlined calls around it that have no probes of their own.
  */
-static std::vector<location_t> locations_outwards(location_t call)
+static std::vector<std::pair<location_t, tree>> locations_outwards(location_t call)
 {
-	std::vector<location_t> locations = { get_pure_location(call) };
+	std::vector<std::pair<location_t, tree>> locations = {
+		{ get_pure_location(call), function_around(LOCATION_BLOCK(call)) }
+	};
 
 	for (tree block = LOCATION_BLOCK(call); (block = inlined_call_around(block));
 	     block = BLOCK_SUPERCONTEXT(block)) {
@@ -217,7 +242,8 @@ static std::vector<location_t> locations_outwards(location_t call)
 
 		if (source && source->marked)
 			break;
-		locations.push_back(get_pure_location(BLOCK_SOURCE_LOCATION(block)));
+		locations.emplace_back(get_pure_location(BLOCK_SOURCE_LOCATION(block)),
+				       function_around(BLOCK_SUPERCONTEXT(block)));
 	}
 	return locations;
 }
@@ -226,6 +252,27 @@ static bool is_in_system_header(location_t location)
 {
 	return location <= BUILTINS_LOCATION ||
 	       in_system_header_at(expansion_point_location(location));
+}
+
+/* The function is unknown in an OpenMP body, and for an inlined call's own probe. */
+static const lock_use *use_in(tree function, location_t location)
+{
+	auto found = uses.find(location);
+
+	if (found == uses.end())
+		return nullptr;
+
+	const std::map<unsigned, lock_use> &all = found->second;
+	auto own = function && DECL_P(function) ? all.find(DECL_UID(DECL_ORIGIN(function)))
+						: all.end();
+	const lock_use &first = all.begin()->second;
+
+	if (own != all.end())
+		return &own->second;
+	return std::all_of(all.begin(), all.end(),
+			   [&](const auto &each) { return each.second.name == first.name; })
+		       ? &first
+		       : nullptr;
 }
 
 bool lock_use_at(location_t call, lock_use *use)
@@ -238,23 +285,24 @@ bool lock_use_at(location_t call, lock_use *use)
 		*use = merged_uses[call];
 		return true;
 	}
-	for (location_t location : locations_outwards(call)) {
-		auto found = uses.find(location);
+	for (auto [location, function] : locations_outwards(call)) {
+		const lock_use *outer = use_in(function, location);
 
-		if (found == uses.end() && is_in_system_header(location))
+		if (!outer && is_in_system_header(location))
 			continue;
-		if (found == uses.end()) {
+		if (!outer) {
 			if (is_found)
-				*use = { use->name, location, use->flags & ~CTRACE_LOCK_PASSED_IN };
+				*use = { use->name, location, use->flags & ~CTRACE_LOCK_PASSED_IN,
+					 use->scope };
 			break;
 		}
 
-		const lock_use &outer = found->second;
+		const lock_use &named = outer->name.empty() && is_found ? *use : *outer;
 
-		*use = { outer.name.empty() && is_found ? use->name : outer.name, location,
-			 outer.flags | (use->flags & CTRACE_LOCK_IS_SEMAPHORE) };
+		*use = { named.name, location,
+			 outer->flags | (use->flags & CTRACE_LOCK_IS_SEMAPHORE), named.scope };
 		is_found = true;
-		if (!(outer.flags & CTRACE_LOCK_PASSED_IN))
+		if (!(outer->flags & CTRACE_LOCK_PASSED_IN))
 			break;
 	}
 	return is_found;

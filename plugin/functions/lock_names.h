@@ -17,6 +17,7 @@ struct lock_use {
 	std::string name; /* may be empty */
 	location_t location = UNKNOWN_LOCATION;
 	unsigned flags = 0; /* enum ctrace_lock_place_flag */
+	uint32_t scope = 0; /* as in struct trace_lock */
 };
 
 /* Call it before the passes that place probes are registered. */

@@ -209,7 +209,7 @@ std::string body_descriptors::add_lock_place(const std::string &file, const lock
 {
 	std::string own = new_label();
 	expanded_location where = expand_location(use.location);
-	ctrace_lock_place out = { 0, 0, 0, uint32_t(where.line), use.flags };
+	ctrace_lock_place out = { 0, 0, 0, uint32_t(where.line), use.scope, use.flags };
 
 	lock_places +=
 		own + ":\n" +

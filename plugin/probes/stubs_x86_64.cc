@@ -49,19 +49,36 @@ static bool is_plain_symbol(const std::string &symbol)
 	return std::all_of(symbol.begin(), symbol.end(), [](char each) { return ISIDNUM(each); });
 }
 
-static void set_target(rtx_insn *call, const std::string &symbol, tree function)
+/* The call's pattern with another target. */
+static rtx pattern_calling(const rtx_insn *call, const std::string &symbol, tree function)
 {
 	rtx address = gen_rtx_SYMBOL_REF(Pmode, ggc_strdup(symbol.c_str()));
 	rtx pattern = PATTERN(call);
 
 	SYMBOL_REF_FLAGS(address) = SYMBOL_FLAG_LOCAL | SYMBOL_FLAG_FUNCTION;
 	SET_SYMBOL_REF_DECL(address, function);
-	XEXP(get_call_rtx_from(call), 0) = gen_rtx_MEM(QImode, address);
 	/* This marks a tail call through memory. */
 	if (GET_CODE(pattern) == PARALLEL && XVECLEN(pattern, 0) == 2 &&
 	    GET_CODE(XVECEXP(pattern, 0, 1)) == UNSPEC &&
 	    XINT(XVECEXP(pattern, 0, 1), 1) == UNSPEC_PEEPSIB)
-		PATTERN(call) = XVECEXP(pattern, 0, 0);
+		pattern = XVECEXP(pattern, 0, 0);
+	pattern = copy_rtx(pattern);
+
+	rtx inner = GET_CODE(pattern) == PARALLEL ? XVECEXP(pattern, 0, 0) : pattern;
+
+	XEXP(GET_CODE(inner) == SET ? SET_SRC(inner) : inner, 0) = gen_rtx_MEM(QImode, address);
+	return pattern;
+}
+
+/* The large code model has no direct calls, and GCC takes vzeroupper for a call. */
+static bool can_be_direct(rtx_insn *call)
+{
+	return recog(pattern_calling(call, CTRACE_STUB_PREFIX, NULL_TREE), call, nullptr) >= 0;
+}
+
+static void set_target(rtx_insn *call, const std::string &symbol, tree function)
+{
+	PATTERN(call) = pattern_calling(call, symbol, function);
 	INSN_CODE(call) = -1;
 }
 
@@ -115,7 +132,7 @@ static bool redirect_direct(const probe_site &call, const source_function *libra
 	rtx code = XEXP(get_call_rtx_from(call.insn), 0);
 	bool is_symbol = SYMBOL_REF_P(XEXP(code, 0));
 	tree function = is_symbol ? SYMBOL_REF_DECL(XEXP(code, 0)) : MEM_EXPR(code);
-	std::string name = add_stub(function, library, is_symbol);
+	std::string name = function ? add_stub(function, library, is_symbol) : "";
 
 	if (name.empty())
 		return false;
@@ -159,13 +176,11 @@ static bool redirect_indirect(probe_site *call)
 
 void stubs_redirect(probe_site *site)
 {
-	/* The large code model has no direct calls. */
-	if (ix86_cmodel == CM_LARGE || ix86_cmodel == CM_LARGE_PIC)
-		return;
-	if (const source_function *library = library_function_of(site->target.function))
-		site->target.is_stub = redirect_direct(*site, library);
-	else if (site->target.address)
-		site->target.is_stub = redirect_indirect(site);
+	const source_function *library = library_function_of(site->target.function);
+
+	if ((library || site->target.address) && can_be_direct(site->insn))
+		site->target.is_stub =
+			library ? redirect_direct(*site, library) : redirect_indirect(site);
 }
 
 static std::string hooks_field(size_t offset)
@@ -197,6 +212,8 @@ static std::string test_lock(ctrace_lock_operation operation, const std::string 
 		return test_word(-1) + "\tje " + contended + "\n";
 	case CTRACE_LOCK_SYSTEM_CALL:
 		return "\tcmpl $" + to_string(SYS_futex) + ", %edi\n\tje " + contended + "\n";
+	case CTRACE_LOCK_UNLOCK_MUTEX:
+	case CTRACE_LOCK_UNLOCK_RWLOCK:
 	case CTRACE_LOCK_RELEASE:
 	case CTRACE_LOCK_BROADCAST:
 		return "\timull $" + to_string(CTRACE_WAITERS_FACTOR) + ", %edi, %r11d\n" +
@@ -214,9 +231,17 @@ static std::string test_owner(const counting_code &code, const std::string &own)
 {
 	std::string other = new_label();
 
-	return "\t" + code.find_thread + "\n\tje " + other + "\n\tmovq (%r10), %r10\n\tmovl " +
+	return "\tmovl " + to_string(CTRACE_MUTEX_KIND_AT) + "(%rdi), %r11d\n\tandl $" +
+	       to_string(CTRACE_MUTEX_KIND_MASK) + ", %r11d\n\tcmpl $" +
+	       to_string(CTRACE_MUTEX_RECURSIVE) + ", %r11d\n\tjne " + other + "\n\t" +
+	       code.find_thread + "\n\tje " + other + "\n\tmovq (%r10), %r10\n\tmovl " +
 	       to_string(CTRACE_TID_AT) + "(%r10), %r10d\n\tcmpl %r10d, " +
 	       to_string(CTRACE_MUTEX_OWNER_AT) + "(%rdi)\n\tje " + own + "\n" + other + ":\n";
+}
+
+static std::string hook_call(ctrace_hook hook, const stub_labels &labels)
+{
+	return "\tcall *" + hook_address(hook) + "\n\tnopl " + labels.body + "(%rip)\n";
 }
 
 static std::string trail_field(int offset)
@@ -239,46 +264,39 @@ static std::string wrapped_call(const stub &it, const stub_labels &labels)
 	       trail_field(CTRACE_TRAIL_FIELD(highest_frame)) + ", %rsp\n\tja " + other +
 	       "\n\tret\n" + other + ":\tcmpb $" + to_string(CTRACE_MODE_TIMING) +
 	       ", " CTRACE_HOOKS_SYMBOL "(%rip)\n" + "\tja " CTRACE_RETURN_SYMBOL "\n\tjb " + off +
-	       "\n\tcall *" + hook_address(CTRACE_HOOK_LEAVE) + "\n\tnopl " + labels.body +
-	       "(%rip)\n" + off + ":\tret\n";
+	       "\n" + hook_call(CTRACE_HOOK_LEAVE, labels) + off + ":\tret\n";
 }
 
-/* Both hooks are called from one place, since the runtime knows a body by its entry probe. */
+/* A lock is looked at last, since another thread may take it while the entry's hook runs. */
 static std::string code_of(const stub &it, const stub_labels &labels, int32_t key_factor)
 {
 	ctrace_lock_operation operation = library_lock_operation(*it.library);
 	counting_code code = counting_code_for_stub(key_factor, it.jumps);
-	std::string count = new_label(), go_on = new_label(), missed = new_label(),
-		    enter = new_label(), call = new_label(), contended = new_label();
+	std::string go_on = new_label(), missed = new_label(), enter = new_label(),
+		    contended = new_label();
 	std::string own_switch = labels.own_switch + "(%rip)\n";
-	std::string jump = "\tjmp " + it.target + "\n";
 	/* A conditional jump cannot go through the GOT. */
 	std::string off = (it.target[0] == '*' ? labels.jump : it.target) + "\n";
 	std::string text = "\tcmpb $0, " CTRACE_GATE_SYMBOL "(%rip)\n\tje " + off + "\ttestb $" +
 			   to_string(CTRACE_STUB_OFF) + ", " + own_switch + "\tjne " + off;
 
-	if (operation)
-		text += "\tcmpb $0, " CTRACE_HOOKS_SYMBOL "(%rip)\n\tje " + enter + "\n" +
-			test_lock(operation, contended) + count + ":\n";
 	if (key_factor)
 		text += "\t" + code.find_thread + "\n\tje " + missed + "\n\t" + code.look_up +
 			"\n\tjae " + missed + "\n\t" + code.count + code.restore + "\n";
 	else
 		text += "\tjmp " + enter + "\n";
-	text += go_on + ":\n" + (it.jumps ? "" : wrapped_call(it, labels)) + labels.jump + ":" +
-		jump;
-	text += missed + ":" + code.restore + "\n";
-	text += enter + ":\tmovq " + hook_address(CTRACE_HOOK_ENTER) + ", %r11\n";
-	text += call + ":\tcall *%r11\n\tnopl " + labels.body + "(%rip)\n";
+	text += go_on + ":\n" +
+		(it.jumps ? test_lock(operation, contended) : wrapped_call(it, labels));
+	text += labels.jump + ":\tjmp " + it.target + "\n";
+	text += missed + ":" + code.restore + "\n" + enter + ":" +
+		hook_call(CTRACE_HOOK_ENTER, labels);
 	/* The hook opens no call until it has checked the target. */
-	if (!it.jumps)
-		text += "\tcmpb $" + to_string(CTRACE_STUB_CHECKED) + ", " + own_switch + "\tje " +
-			go_on + "\n";
-	text += "\tjmp " + labels.jump + "\n";
+	text += "\tcmpb $" + to_string(CTRACE_STUB_CHECKED) + ", " + own_switch + "\tje " + go_on +
+		"\n\tjmp " + labels.jump + "\n";
 	if (operation)
 		text += contended + ":\n" +
-			(operation == CTRACE_LOCK_MUTEX ? test_owner(code, count) : "") +
-			"\tmovq " + hook_address(CTRACE_HOOK_LOCK) + ", %r11\n\tjmp " + call + "\n";
+			(operation == CTRACE_LOCK_MUTEX ? test_owner(code, labels.jump) : "") +
+			hook_call(CTRACE_HOOK_LOCK, labels) + "\tjmp " + labels.jump + "\n";
 	return text;
 }
 

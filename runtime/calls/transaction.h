@@ -30,7 +30,7 @@ struct probe {
 	const void *own_frame;             /* the hook's */
 	uintptr_t return_address;          /* the function's, at its entry, return or tail call */
 	uintptr_t place;                   /* see trail_hide() */
-	const struct lock_call *lock;      /* of an entry that is to be recorded for it, or NULL */
+	const struct lock_call *lock;      /* for the hook LOCK */
 	const struct registers *registers; /* under --args, or NULL */
 };
 

@@ -1,9 +1,22 @@
 #include "runtime/events/locks.h"
 
 #include <linux/futex.h>
+#include <pthread.h>
 
 #include "common/format/clock.h"
 #include "runtime/calls/waiters.h"
+
+/* In the first word of glibc's read-write lock. */
+enum {
+	RWLOCK_WRITE_PHASE = 1,
+	RWLOCK_READER_SHIFT = 3
+};
+
+_Static_assert(!PROBE_IS_X86_64 ||
+		       (offsetof(pthread_mutex_t, __data.__owner) == CTRACE_MUTEX_OWNER_AT &&
+			offsetof(pthread_mutex_t, __data.__kind) == CTRACE_MUTEX_KIND_AT &&
+			(int)PTHREAD_MUTEX_RECURSIVE == CTRACE_MUTEX_RECURSIVE),
+	       "stubs rely on this layout");
 
 /* The C++ library's semaphores, latches and atomic waits make this system call themselves. */
 static struct lock_call futex_call(uintptr_t word, int command)
@@ -15,13 +28,35 @@ static struct lock_call futex_call(uintptr_t word, int command)
 	return (struct lock_call){ 0 };
 }
 
-/* A recursive mutex may be the thread's own. */
-static struct lock_call mutex_call(const struct recorder *recorder, uintptr_t mutex)
+/* A mutex that is neither recursive nor checked makes its owner wait too. */
+static struct lock_call mutex_call(const struct recorder *recorder, uintptr_t lock)
 {
-	uint32_t owner = *(const volatile uint32_t *)(mutex + CTRACE_MUTEX_OWNER_AT);
+	const volatile pthread_mutex_t *mutex = (const pthread_mutex_t *)lock;
+	uint32_t owner = mutex->__data.__owner;
+	int kind = mutex->__data.__kind & CTRACE_MUTEX_KIND_MASK;
 
-	return (struct lock_call){ owner == recorder->tid ? 0 : mutex, .kind = LOCK_MUTEX,
-				   .owner = owner };
+	if (owner == recorder->tid &&
+	    (kind == PTHREAD_MUTEX_RECURSIVE || kind == PTHREAD_MUTEX_ERRORCHECK))
+		return (struct lock_call){ 0 };
+	return (struct lock_call){ lock, .kind = LOCK_MUTEX, .owner = owner };
+}
+
+/* A writer that only waits keeps no reader out, unless the lock prefers writers. */
+static bool keeps_readers_out(uintptr_t lock)
+{
+	const volatile pthread_rwlock_t *rwlock = (const pthread_rwlock_t *)lock;
+
+	return rwlock->__data.__readers & RWLOCK_WRITE_PHASE ||
+	       rwlock->__data.__flags == PTHREAD_RWLOCK_PREFER_WRITER_NONRECURSIVE_NP;
+}
+
+static struct lock_call rwlock_release(uintptr_t lock)
+{
+	uint32_t word = ((const volatile pthread_rwlock_t *)lock)->__data.__readers;
+
+	return (struct lock_call){ .released = lock,
+				   .leaves_readers = !(word & RWLOCK_WRITE_PHASE) &&
+						     word >> RWLOCK_READER_SHIFT > 1 };
 }
 
 static struct lock_call call_of(const struct recorder *recorder,
@@ -33,6 +68,8 @@ static struct lock_call call_of(const struct recorder *recorder,
 	case CTRACE_LOCK_MUTEX:
 		return mutex_call(recorder, lock);
 	case CTRACE_LOCK_TO_READ:
+		return (struct lock_call){ keeps_readers_out(lock) ? lock : 0,
+					   .kind = LOCK_RWLOCK };
 	case CTRACE_LOCK_TO_WRITE:
 		return (struct lock_call){ lock, .kind = LOCK_RWLOCK };
 	case CTRACE_LOCK_SEMAPHORE:
@@ -42,6 +79,12 @@ static struct lock_call call_of(const struct recorder *recorder,
 	case CTRACE_LOCK_CXX_CONDITION:
 		return (struct lock_call){ lock, *(const uintptr_t *)arguments[1],
 					   .kind = LOCK_CONDITION };
+	case CTRACE_LOCK_UNLOCK_MUTEX:
+		if (((const volatile pthread_mutex_t *)lock)->__data.__count > 1)
+			break;
+		return (struct lock_call){ .released = lock };
+	case CTRACE_LOCK_UNLOCK_RWLOCK:
+		return rwlock_release(lock);
 	case CTRACE_LOCK_RELEASE:
 	case CTRACE_LOCK_BROADCAST:
 		return (struct lock_call){ .released = lock,
@@ -70,7 +113,7 @@ bool locks_begin_call(struct recorder *recorder, const struct ctrace_body *stub,
 /* The user's statement: the first outside system headers whose function did not get the lock. */
 struct lock_statement {
 	const char *name, *file;
-	uint32_t line, flags;
+	uint32_t line, flags, scope;
 	uint16_t wrappers;
 };
 
@@ -87,7 +130,7 @@ static bool is_wrapper(const struct cached_site *caller, const struct ctrace_loc
 
 static struct lock_statement find_statement(const struct transaction *tx)
 {
-	struct lock_statement found = { "", "", 0, 0, 0 };
+	struct lock_statement found = { .name = "", .file = "" };
 	uint16_t wrappers = 0;
 
 	for (uint32_t depth = tx->depth; depth && wrappers < TRACE_MAX_LOCK_WRAPPERS; depth--) {
@@ -104,7 +147,10 @@ static struct lock_statement find_statement(const struct transaction *tx)
 		found.file = lock ? text_at(&lock->user_file) : ctrace_place_file(place);
 		found.line = lock ? lock->user_line : place->line;
 		found.wrappers = wrappers;
-		found.name = lock && lock->name ? text_at(&lock->name) : found.name;
+		if (lock && lock->name) {
+			found.name = text_at(&lock->name);
+			found.scope = lock->scope;
+		}
 		found.flags |= lock ? lock->flags : 0;
 		if (!is_wrapper(shadow_call(tx, depth - 1)->site, lock))
 			break;
@@ -116,6 +162,7 @@ static struct lock_statement find_statement(const struct transaction *tx)
 static void write_event(struct transaction *tx, struct trace_lock fields,
 			const struct lock_statement *statement, const char *name)
 {
+	fields.scope = *name ? statement->scope : 0;
 	fields.line = statement->line;
 	fields.wrappers = statement->wrappers;
 	transaction_write(tx,
@@ -140,7 +187,8 @@ void locks_write(struct transaction *tx, const struct lock_call *call)
 				    call->released, clock_duration_ns(&process.clock, ticks),
 				    .action = call->wakes_all ? LOCK_WAKES_ALL : LOCK_RELEASES },
 			    &statement, call->awaited ? "" : statement.name);
-		waiters_of(call->released)->turn_ticks = tx->ticks;
+		if (!call->leaves_readers)
+			waiters_of(call->released)->turn_ticks = tx->ticks;
 	}
 	if (call->awaited)
 		write_event(tx,

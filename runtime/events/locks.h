@@ -1,6 +1,6 @@
 /*
- * Records the waits for locks, and the releases that end them. Both are library calls that are
- * timed, with an EXTENSION_LOCK in them. A lock that nobody waits for leaves no record.
+ * Records the waits for locks, and the releases that end them. Both are library calls, or
+ * pieces of them, with an EXTENSION_LOCK in them. A lock that nobody waits for leaves no record.
  */
 #ifndef CTRACE_LOCKS_H
 #define CTRACE_LOCKS_H
@@ -13,6 +13,7 @@ struct lock_call {
 	enum trace_lock_kind kind; /* of the awaited lock */
 	uint32_t owner;            /* of that lock, or 0 */
 	bool wakes_all;
+	bool leaves_readers; /* so the readers' turn goes on */
 	uint64_t turn_ticks; /* of the released lock */
 };
 

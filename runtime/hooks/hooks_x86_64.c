@@ -20,14 +20,12 @@ handle_keeping_registers(enum ctrace_hook hook, uintptr_t address, uintptr_t sta
 static KEEPS_REGISTERS __attribute__((noinline)) void
 handle_lock(uintptr_t address, uintptr_t stack, uintptr_t first, uintptr_t second, uintptr_t third)
 {
-	struct probe probe = { CTRACE_HOOK_ENTER, address, .stack = stack };
 	struct lock_call call;
 
 	if (current_recorder && !is_idle(current_recorder) &&
 	    locks_begin_call(current_recorder, machine_descriptor(address), stack,
 			     (const uintptr_t[]){ first, second, third }, &call))
-		probe.lock = &call;
-	handle_probe(&probe);
+		handle_probe(&(struct probe){ CTRACE_HOOK_LOCK, address, stack, .lock = &call });
 }
 
 static KEEPS_REGISTERS void general_lock(uintptr_t first, uintptr_t second, uintptr_t third)

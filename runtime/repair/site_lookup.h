@@ -13,7 +13,7 @@ struct entry_probe {
 	uintptr_t frame;
 	const uintptr_t *return_slot;
 	/* As in struct probe. */
-	const struct lock_call *lock;
+
 	const struct registers *registers;
 };
 

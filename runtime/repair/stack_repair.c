@@ -116,12 +116,6 @@ static void come_from_caller(struct transaction *tx, const struct open_call *cal
 					shadow_top(tx)->frame - call->frame);
 }
 
-static bool is_counted(struct transaction *tx, const struct entry_probe *entry,
-		       const struct open_call *call)
-{
-	return !entry->lock && counting_takes(tx, call);
-}
-
 static void enter(struct transaction *tx, const struct entry_probe *entry)
 {
 	struct open_call call = { .frame = entry->frame, .return_address = *entry->return_slot };
@@ -132,7 +126,7 @@ static void enter(struct transaction *tx, const struct entry_probe *entry)
 		if (is_target || is_watched(tx)) {
 			call.site = site_of_tail_call(tx, entry,
 						      is_target ? shadow_top(tx)->tail : NULL);
-			if (call.site && !is_counted(tx, entry, &call))
+			if (call.site && !counting_takes(tx, &call))
 				extend_tail_chain(tx, &call, entry);
 			return;
 		}
@@ -145,7 +139,7 @@ static void enter(struct transaction *tx, const struct entry_probe *entry)
 		call.flags = arrival_from_unprobed(tx, call.frame, call.flags);
 	else
 		come_from_caller(tx, &call);
-	if (!is_counted(tx, entry, &call))
+	if (!counting_takes(tx, &call))
 		open_entry(tx, &call, entry);
 }
 
@@ -154,12 +148,9 @@ static void enter_body(struct transaction *tx, const struct probe *probe,
 {
 	if (body->flags & CTRACE_BODY_STUB && !library_call_is_wanted(tx, body))
 		return;
-	enter(tx, &(struct entry_probe){ probe->address, body, ctrace_reach(&body->function), NULL,
-					 probe->stack,
-					 machine_return_slot(probe->stack, probe->argument),
-					 probe->lock, probe->registers });
-	if (probe->lock)
-		locks_write(tx, probe->lock);
+	enter(tx, &(struct entry_probe){
+			  probe->address, body, ctrace_reach(&body->function), NULL, probe->stack,
+			  machine_return_slot(probe->stack, probe->argument), probe->registers });
 }
 
 /*
@@ -200,7 +191,6 @@ static void enter_at_point(struct transaction *tx, const struct probe *probe)
 				     block + 1,
 				     block[0],
 				     machine_return_slot(block[0], probe->argument),
-				     NULL,
 				     NULL };
 
 	if (entry.function->flags & CTRACE_FUNCTION_EVENT) {
@@ -453,7 +443,10 @@ void repair_and_apply(struct transaction *tx, const struct probe *probe)
 		if (transaction_needs_mask(tx))
 			come_back(tx, body, probe);
 		break;
-	case CTRACE_HOOK_LOCK: /* it comes here as an entry */
+	case CTRACE_HOOK_LOCK:
+		arrive_in(tx, at_frame(body, probe->stack));
+		locks_write(tx, probe->lock);
+		break;
 	case CTRACE_HOOK_COUNT:
 		break;
 	}

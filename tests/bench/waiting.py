@@ -13,7 +13,7 @@ from debian_source import debian_source
 from programs import PLAIN, PROBED, SQLITE
 from redis_server import KEYED, REDIS, Server, fill
 
-STALL = "DBImpl::background_work_finished_signal_"
+STALL = "leveldb::DBImpl::background_work_finished_signal_"
 LOCKED_CALLS = 50_000_000
 SYSTEM_CALLS = {"fdatasync", "fsync", "pread64", "pwrite64", "read", "write", "ftruncate", "fcntl",
                 "unlink", "getpid"}

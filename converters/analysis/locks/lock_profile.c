@@ -1,9 +1,10 @@
 #include "converters/analysis/locks/lock_profile.h"
 
-/* The name that the source has for an address, where some statements have none. */
+/* The first name that the source has had for an address, where some statements have none. */
 struct known_name {
 	struct lock_id lock;
 	const char *name;
+	uint32_t scope;
 };
 
 struct instance {
@@ -29,7 +30,7 @@ static gboolean is_same_row(const void *left, const void *right)
 	const struct lock_span *a = left, *b = right;
 
 	return a->kind == b->kind && a->name == b->name &&
-	       (is_own_name(a->name) || lock_id_equal(&a->lock, &b->lock));
+	       (is_own_name(a->name) ? a->scope == b->scope : lock_id_equal(&a->lock, &b->lock));
 }
 
 static gboolean is_same_instance(const void *a, const void *b)
@@ -120,7 +121,7 @@ static void leave(struct consumer *consumer, struct thread *thread, struct call 
 	profile->has_library_calls |= call->function->flags & FUNCTION_LIBRARY;
 	for (const struct lock_step *step = calls->steps; step < calls->steps + count; step++) {
 		struct known_name known = { lock_id_of(thread, step->event.fields.address),
-					    step->event.name };
+					    step->event.name, step->event.fields.scope };
 
 		if (is_own_name(known.name) && !g_hash_table_contains(profile->names, &known))
 			g_hash_table_add(profile->names, g_memdup2(&known, sizeof known));
@@ -181,9 +182,11 @@ static bool adopt_name(struct lock_profile *profile, struct lock_row *row)
 	const struct known_name *known = g_hash_table_lookup(profile->names, &row->like.lock);
 	struct lock_span named = row->like;
 
-	if (!known || is_own_name(named.name))
+	/* Other locks may have had the same address at other times. */
+	if (!known || is_own_name(named.name) || !(known->scope || strstr(named.name, known->name)))
 		return false;
 	named.name = known->name;
+	named.scope = known->scope;
 
 	struct lock_row *into = row_of(profile, &named);
 

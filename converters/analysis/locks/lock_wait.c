@@ -27,6 +27,7 @@ struct lock_span lock_span_of(const struct thread *thread, const struct call *ca
 
 	return (struct lock_span){ .lock = lock_id_of(thread, fields->address),
 				   .name = step->event.name,
+				   .scope = fields->scope,
 				   .kind = fields->kind,
 				   .owner = fields->owner,
 				   .begin_ns = call->begin_ns,
@@ -50,7 +51,7 @@ struct lock_party lock_party_of(const struct thread *thread, const struct call *
 		party.functions[up] = g_intern_string(function->name);
 		party.bare_names[up] =
 			g_intern_string(*function->alias ? function->alias : function->bare_name);
-		if (!party.caption && call_caption(call - up, caption)) {
+		if (!party.caption && call_caption_so_far(call - up, caption)) {
 			party.caption = g_strdup(caption);
 			party.captioned = up;
 		}

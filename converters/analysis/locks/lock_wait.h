@@ -33,6 +33,7 @@ struct lock_party {
 struct lock_span {
 	struct lock_id lock;
 	const char *name; /* interned; may be empty */
+	uint32_t scope;   /* as in struct trace_lock */
 	enum trace_lock_kind kind;
 	uint32_t owner;            /* the thread that had a mutex as the wait began, or 0 */
 	uint64_t begin_ns, end_ns; /* true */
@@ -72,6 +73,20 @@ const char *lock_span_label(const struct lock_span *span);
 static inline bool lock_kind_is_held(enum trace_lock_kind kind)
 {
 	return kind == LOCK_MUTEX || kind == LOCK_RWLOCK;
+}
+
+/* If the signal came that long before the wait's end, it may have been meant for another waiter. */
+static inline uint64_t lock_wait_doubtful_ns(const struct lock_wait *wait)
+{
+	enum {
+		SCHEDULING_NS = 5000000
+	};
+	uint64_t after_ns = wait->span.end_ns - wait->released_ns;
+
+	return !lock_kind_is_held(wait->span.kind) && wait->released_ns && !wait->was_broadcast &&
+			       after_ns > MAX(wait->span.wait_ns / 2, SCHEDULING_NS)
+		       ? after_ns
+		       : 0;
 }
 
 #endif

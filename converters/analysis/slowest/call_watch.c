@@ -98,7 +98,8 @@ static void add_wait(struct call_watch *watch, const struct lock_span *span)
 	struct call_waits *all = (struct call_waits *)watch->waits->data, *same = all;
 
 	while (same < all + watch->waits->len &&
-	       (same->longest.name != span->name || same->longest.kind != span->kind))
+	       (same->longest.name != span->name || same->longest.scope != span->scope ||
+		same->longest.kind != span->kind))
 		same++;
 	if (same == all + watch->waits->len) {
 		g_array_append_val(watch->waits,

@@ -44,6 +44,8 @@ void lock_holder_json(struct json *json, const struct lock_wait *wait)
 		write_party(json, "holder", &wait->holder);
 		if (wait->released_ns && lock_kind_is_held(wait->span.kind))
 			json_unsigned(json, "held_ns", wait->held_ns);
+		if (lock_wait_doubtful_ns(wait))
+			json_unsigned(json, "after_signal_ns", lock_wait_doubtful_ns(wait));
 		if (!wait->cause)
 			break;
 		json_begin_object(json, "cause");

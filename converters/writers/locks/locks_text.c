@@ -37,15 +37,21 @@ static void write_holder(const struct ansi *ansi, const struct lock_wait *wait)
 
 	if (!wait->holder.tid) {
 		fputs(is_held ? "held by a thread that was not seen to release it\n"
-		      : wait->span.is_unfinished ? "not woken\n"
-						 : "timed out, or woken from code without probes\n",
+		      : wait->span.is_unfinished ? "not woken by then\n"
+						 : "timed out, or woken from another process or "
+						   "from code without probes\n",
 		      ansi->out);
 		return;
 	}
-	fputs(is_held ? "held by " : "woken by ", ansi->out);
+	if (lock_wait_doubtful_ns(wait))
+		fprintf(ansi->out,
+			"perhaps timed out; the last signal came %s before the end, from ",
+			units_duration(lock_wait_doubtful_ns(wait)).text);
+	else
+		fputs(is_held ? "held by " : "woken by ", ansi->out);
 	write_party(ansi, &wait->holder);
 	if (!wait->released_ns && wait->span.is_unfinished)
-		fputs(", which has not released it", ansi->out);
+		fputs(", which had not released it by then", ansi->out);
 	else if (wait->released_ns && is_held && wait->held_ns < wait->span.wait_ns / 2)
 		fprintf(ansi->out, " (for %s of that)", units_duration(wait->held_ns).text);
 	fputc('\n', ansi->out);

@@ -168,6 +168,24 @@ class LibraryCalls(Case):
                                                   for caller in ("main", "last")
                                                   for callee in ("read", "write", "own")}})
 
+    def test_taking_an_address_breaks_no_build(self):
+        self.write("system/optional.h", "void optional(void *);")
+        for flags in ("-mavx2", "-mforce-indirect-call", "-mcmodel=large", "-fPIC -fno-plt"):
+            with self.subTest(flags):
+                self.compile("""
+                    #include <optional.h>
+                    #include <stdlib.h>
+                    void (*release)(void *) = free, (*unused)(void *) = optional;
+                    void add(float *restrict a, float *restrict b)
+                    {
+                        for (int i = 0; i < 64; i++)
+                            a[i] += b[i];
+                    }
+                    int main(void) { release(malloc(1)); }
+                """, "-O2", "-isystem", "system", "-fdata-sections", "-Wl,--gc-sections",
+                             *flags.split())
+                self.record()
+
     def test_a_call_that_gcc_expands_is_none(self):
         self.compile("""
             #include <string.h>

@@ -158,6 +158,54 @@ class Locks(Case):
         self.assertEqual({name: lock["waits"] for name, lock in self.locks().items()},
                          {"left": 1, "right": 1})
 
+    def test_locks_that_look_alike_stay_apart(self):
+        self.compile(ROOT / "tests/programs/alike_waits.cc", "-O2")
+        self.record()
+        locks = self.locks()
+        self.assertEqual(set(locks), {"net::mutex", "disk::mutex", "Log::mutex", "Cache::mutex",
+                                      "table", "nested", "changed", "own"})
+        holders = {name: lock["longest"][0]["holder"] for name, lock in locks.items()}
+        self.assertEqual((holders["table"]["function"], locks["table"]["waits"]),
+                         ("long_reader", 1))
+        self.assertEqual((holders["nested"]["function"], holders["nested"]["caption"]),
+                         ("outer", "gives …"))
+        self.assertRegex(self.ctrace("locks").stdout,
+                         r"in patient.*\n +perhaps timed out; the last signal came")
+        stuck = locks["own"]["longest"][0]
+        self.assertEqual(stuck["holder"]["tid"], stuck["waiter"]["tid"])
+
+    def test_threads_that_come_at_once(self):
+        """Both find the lock free, and then spend microseconds in the hook of a new site."""
+        self.compile("""
+            #include <pthread.h>
+            #include <unistd.h>
+            static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
+            static _Atomic int arrived;
+            static void *take(void *round)
+            {
+                for (arrived++; arrived < 2 * (long)round;)
+                    continue;
+                pthread_mutex_lock(&turn);
+                while (turn.__data.__lock < 2 && arrived == 2 * (long)round)
+                    usleep(100);
+                arrived += arrived == 2 * (long)round ? 1000 : -1000;
+                pthread_mutex_unlock(&turn);
+                return NULL;
+            }
+            int main(void)
+            {
+                for (long round = 1; round <= 20; round++) {
+                    pthread_t threads[2];
+                    for (int i = 0; i < 2; i++)
+                        pthread_create(&threads[i], NULL, take, (void *)round);
+                    for (int i = 0; i < 2; i++)
+                        pthread_join(threads[i], NULL);
+                }
+            }
+        """, "-O2")
+        self.record(timeout=60)
+        self.assertGreaterEqual(self.locks()["turn"]["waits"], 16)
+
     def test_a_deadlock_names_the_owner(self):
         self.compile("""
             #include <pthread.h>

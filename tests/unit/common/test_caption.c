@@ -25,8 +25,8 @@ static void a_result_has_values_of_its_own(void)
 	char text[64];
 
 	caption_format_call("#{q} #{>i1} #{q} #{>i1}", entry,
-			    (struct caption_values){ (const uint8_t *)"\0\7\0", 3 }, text,
-			    sizeof text);
+			    (struct caption_values){ (const uint8_t *)"\0\7\0", 3 },
+			    CAPTION_NO_RESULT, text, sizeof text);
 	CU_ASSERT_STRING_EQUAL(text, "\"a\" 7 (null) (missing)");
 	EXPECT("#{>i1} #{i1} #{>", "\0\7", "(no result) 7 (no result)");
 }
