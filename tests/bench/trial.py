@@ -40,7 +40,7 @@ REFERENCE = "reference"  # asks for perf's profile of the plain build
 def build_refuser() -> None:
     (WORK / "forbid.c").write_text(FORBIDDER)
     build({"refuse-perf-events": [WORK / "forbid.c", "-DCALL=SYS_perf_event_open",
-                                  "-DERROR=EPERM"]})
+                                  "-DACTION=SECCOMP_RET_ERRNO | EPERM"]})
 
 
 class Trial:
