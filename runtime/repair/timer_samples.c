@@ -30,7 +30,9 @@ static uint32_t own_time_ns(const struct sites *sites, const struct ctrace_body 
 	const struct cached_site *known =
 		sites_find(sites, (struct site_key){ KEY_BODY, (uintptr_t)body });
 
-	if (body->flags & CTRACE_BODY_STUB || code_follows_hook(body, address))
+	if (body->flags & CTRACE_BODY_STUB)
+		return code_follows_wrapped_call(address) ? period_ns : 0;
+	if (code_follows_hook(body, address))
 		return 0;
 	if (!known || !body->key_factor)
 		return period_ns;

@@ -36,6 +36,9 @@ uintptr_t code_after_probe(uintptr_t probe);
 /* Whether a hook returns to this address in the body. */
 bool code_follows_hook(const struct ctrace_body *body, uintptr_t address);
 
+/* Whether a library's function returns to this address in its wrapper. */
+bool code_follows_wrapped_call(uintptr_t address);
+
 /* Whether `target` is where a function begins, given where its code is said to begin. */
 static inline bool code_is_entry_of(uintptr_t target, uintptr_t function)
 {

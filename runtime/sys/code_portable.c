@@ -61,3 +61,9 @@ struct code_destination code_destination_of_jump(uintptr_t address)
 {
 	return (struct code_destination){ address, false };
 }
+
+bool code_follows_wrapped_call(uintptr_t address)
+{
+	(void)address;
+	return false;
+}

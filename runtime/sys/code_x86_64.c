@@ -130,3 +130,10 @@ bool code_follows_hook(const struct ctrace_body *body, uintptr_t address)
 	return is_nop_with_descriptor(&body->hot, address) ||
 	       is_nop_with_descriptor(&body->cold, address);
 }
+
+bool code_follows_wrapped_call(uintptr_t address)
+{
+	const uint32_t add_to_stack_pointer = 0x08c48348;
+
+	return word_at(address) == add_to_stack_pointer;
+}

@@ -6,6 +6,8 @@ from common import WORK, remove, run
 from programs import PLAIN, Program
 
 Profile = collections.Counter[str]
+# One row for all of them, since perf sees other names, and not who made a tail call of one.
+LIBRARIES = "(libraries)"
 
 
 def symbols_of(binary: str, *options: str) -> list[list[str]]:
@@ -42,7 +44,7 @@ def short_name(name: str) -> str:
 
 
 def sampled(program: Program) -> Profile:
-    """perf's samples of one run, each in the nearest function of the program."""
+    """perf's samples of one run, each in a function of the program or else in LIBRARIES."""
     binary = program.name + PLAIN
     names = function_names(binary)
     own = re.compile(rf"^\s*\w+ (\S+) \({re.escape(str(WORK / binary))}\)$", re.MULTILINE)
@@ -54,7 +56,10 @@ def sampled(program: Program) -> Profile:
     remove("scratch")
     profile: Profile = collections.Counter()
     for sample in samples.split("\n\n"):
-        profile.update([names[symbol] for symbol in own.findall(sample) if symbol in names][:1])
+        for name in [names[symbol] for symbol in own.findall(sample) if symbol in names][:1]:
+            innermost = next(line for line in sample.splitlines() if line and "kernel" not in line)
+            is_own = own.match(innermost) or name in program.waiting
+            profile[name if is_own else LIBRARIES] += 1
     return profile
 
 

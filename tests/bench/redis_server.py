@@ -120,7 +120,8 @@ class Redis(Program):
     unit = "s of CPU time"
     is_deterministic = False
     # The first three are the event loop, any of which may hold the call of epoll_wait.
-    waiting = frozenset({"aeMain", "aeProcessEvents", "aeApiPoll", "bioProcessBackgroundJobs"})
+    waiting = frozenset({"aeMain", "aeProcessEvents", "aeApiPoll", "bioProcessBackgroundJobs",
+                         "epoll_wait", "pthread_cond_wait"})
 
     def build(self, builds: Iterable[str]) -> None:
         for ending in {PLAIN, *builds}:

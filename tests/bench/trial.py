@@ -69,8 +69,7 @@ class Trial:
         cost = self.program.run(contender.launcher, contender.build, self.program.size)
         self.costs[name].append(cost)
         if contender.title:
-            # perf's samples in a library go to the nearest function of the program, too.
-            self.functions[name].append(read_json("report", "--no-library-calls")["functions"])
+            self.functions[name].append(read_json("report")["functions"])
         remove("scratch")
 
     def seconds(self, name: str) -> list[float]:

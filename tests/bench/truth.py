@@ -5,7 +5,7 @@ from typing import Iterator
 
 from common import (PLUGIN, ROOT, TRIES, Row, build, read_json, record, record_every_call, remove,
                     run)
-from perf_profile import Profile, agreement_of, function_names, short_name
+from perf_profile import LIBRARIES, Profile, agreement_of, function_names, short_name
 from programs import PLAIN
 from trial import CONTENDERS, Trial
 
@@ -25,7 +25,9 @@ def reported(trial: Trial, contender: str, key: str = "self_ns") -> list[Profile
     for functions in trial.functions[contender]:
         profile: Profile = collections.Counter()
         for function in functions:
-            profile[names.get(function["name"], function["name"])] += function.get(key, 0)
+            name = names.get(function["name"], function["name"])
+            is_library = function.get("library") and name not in trial.program.waiting
+            profile[LIBRARIES if is_library else name] += function.get(key, 0)
         profiles.append(without_waiting(trial, profile))
     return profiles
 
@@ -56,7 +58,17 @@ def agreement_row(trial: Trial, contender: str, must: int, aim: int) -> Row:
                f"{median(sums(trial, contender)):.2f}x the plain run", f"{aim}%")
 
 
+def own_part(profile: Profile) -> Profile:
+    return profile - collections.Counter({LIBRARIES: profile[LIBRARIES]})
+
+
 def agreement(trial: Trial) -> Iterator[Row]:
+    ours, theirs = reported(trial, "record"), reference(trial)
+    score = median(agreement_of(own_part(each), own_part(theirs)) for each in ours)
+    share = median(each[LIBRARIES] / each.total() for each in ours)
+    yield Row(f"{trial.program.title}, agreement with perf, without the libraries", f"{score:.1f}%",
+              "", None, f"they have {share:.0%} of the time, and "
+              f"{theirs[LIBRARIES] / theirs.total():.0%} by perf")
     yield agreement_row(trial, "record", 88, 95)
     one, other = (without_waiting(trial, profile) for profile in trial.references)
     yield Row(f"{trial.program.title}, agreement of perf with itself",
