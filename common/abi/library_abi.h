@@ -39,6 +39,7 @@ enum ctrace_lock_operation {
 	CTRACE_LOCK_SEMAPHORE,
 	CTRACE_LOCK_CONDITION,     /* the second argument is its mutex */
 	CTRACE_LOCK_CXX_CONDITION, /* the second argument points to its mutex's address */
+	CTRACE_LOCK_ATOMIC,        /* from GCC 16 on, libstdc++ makes the system call itself */
 	CTRACE_LOCK_UNLOCK_MUTEX,
 	CTRACE_LOCK_UNLOCK_RWLOCK,
 	CTRACE_LOCK_RELEASE, /* a signal or a post */

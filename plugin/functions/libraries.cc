@@ -177,6 +177,9 @@ ctrace_lock_operation library_lock_operation(const source_function &library)
 		{ "pthread_cond_broadcast", CTRACE_LOCK_BROADCAST },
 		{ "cnd_broadcast", CTRACE_LOCK_BROADCAST },
 		{ "std::condition_variable::notify_all", CTRACE_LOCK_BROADCAST },
+		{ "std::__detail::__wait_impl", CTRACE_LOCK_ATOMIC },
+		{ "std::__detail::__wait_until_impl", CTRACE_LOCK_ATOMIC },
+		{ "std::__detail::__notify_impl", CTRACE_LOCK_RELEASE },
 		{ "syscall", CTRACE_LOCK_SYSTEM_CALL },
 	};
 	auto found = operations.find(library.names.bare_name);

@@ -79,6 +79,8 @@ static struct lock_call call_of(const struct recorder *recorder,
 	case CTRACE_LOCK_CXX_CONDITION:
 		return (struct lock_call){ lock, *(const uintptr_t *)arguments[1],
 					   .kind = LOCK_CONDITION };
+	case CTRACE_LOCK_ATOMIC:
+		return (struct lock_call){ lock, .kind = LOCK_FUTEX };
 	case CTRACE_LOCK_UNLOCK_MUTEX:
 		if (((const volatile pthread_mutex_t *)lock)->__data.__count > 1)
 			break;
