@@ -218,11 +218,16 @@ static void enter_at_point(struct transaction *tx, const struct probe *probe)
 	transaction_open(tx, RECORD_ENTRY, &call, entry.words);
 }
 
-/* Ends the inlined calls and regions of the running function, which may have no probes itself. */
-static void land_outside_regions(struct transaction *tx, const struct activation *running)
+/*
+ * Ends the inlined calls and regions of the running function, which may have no probes itself. It
+ * stops early at a call whose function has one of `kept_flags`.
+ */
+static void close_inlined(struct transaction *tx, const struct activation *running,
+			  uint32_t kept_flags)
 {
 	while (tx->depth && !tx->refused && call_is(shadow_top(tx), running) &&
-	       shadow_top(tx)->site->function != ctrace_follow(&running->body->function))
+	       shadow_top(tx)->site->function != ctrace_follow(&running->body->function) &&
+	       !(shadow_top(tx)->site->function->flags & kept_flags))
 		transaction_close_to(tx, tx->depth - 1, RECORD_INFERRED_EXIT);
 }
 
@@ -236,7 +241,7 @@ static void leave_at_point(struct transaction *tx, const struct probe *probe)
 	arrive_in(tx, running);
 	if (point->place.flags & CTRACE_PLACE_LANDS &&
 	    !(function->flags & CTRACE_FUNCTION_REGION)) {
-		land_outside_regions(tx, &running);
+		close_inlined(tx, &running, 0);
 		return;
 	}
 	for (depth = tx->depth; depth && call_is(shadow_call(tx, depth), &running); depth--) {
@@ -366,10 +371,7 @@ static void land(struct transaction *tx, const struct ctrace_body *body, const s
 	if (shadow_top(tx)->flags & SITE_LIBRARY && call_has_just_returned(shadow_top(tx), stack))
 		come_back(tx, body, probe);
 	arrive_in(tx, running);
-	while (tx->depth && !tx->refused && call_is(shadow_top(tx), &running) &&
-	       shadow_top(tx)->site->function != ctrace_follow(&body->function) &&
-	       !(shadow_top(tx)->site->function->flags & CTRACE_FUNCTION_REGION))
-		transaction_close_to(tx, tx->depth - 1, RECORD_INFERRED_EXIT);
+	close_inlined(tx, &running, CTRACE_FUNCTION_REGION);
 }
 
 static void catch_exception(struct transaction *tx, const struct ctrace_body *body, uintptr_t stack)
