@@ -24,8 +24,7 @@ struct callee_path {
 /* A call's waits for the locks of one name. */
 struct call_waits {
 	struct lock_span longest;
-	uint64_t count;
-	uint64_t wait_ns;
+	struct wait_sum sum;
 	const struct lock_wait *explained; /* the longest with its holder, after reading; or NULL */
 };
 

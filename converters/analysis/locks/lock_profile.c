@@ -60,22 +60,15 @@ static struct lock_row *row_of(struct lock_profile *profile, const struct lock_s
 	return row;
 }
 
-static void add_sum(struct wait_sum *into, const struct wait_sum *from)
-{
-	into->waits += from->waits;
-	into->wait_ns += from->wait_ns;
-	into->max_ns = MAX(into->max_ns, from->max_ns);
-}
-
 static void add_site(struct lock_row *row, const struct waiting_site *given)
 {
-	add_sum(&row->sum, &given->sum);
+	wait_sum_add(&row->sum, &given->sum);
 	for (guint i = 0; i < row->sites->len; i++) {
 		struct waiting_site *site = &g_array_index(row->sites, struct waiting_site, i);
 
 		if (site->line == given->line && site->file == given->file &&
 		    site->function == given->function) {
-			add_sum(&site->sum, &given->sum);
+			wait_sum_add(&site->sum, &given->sum);
 			return;
 		}
 	}

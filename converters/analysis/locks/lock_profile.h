@@ -4,12 +4,6 @@
 
 #include "converters/analysis/locks/lock_wait.h"
 
-struct wait_sum {
-	uint64_t waits;
-	uint64_t wait_ns;
-	uint64_t max_ns;
-};
-
 /* A statement that waits. The strings are interned. */
 struct waiting_site {
 	const char *function, *file;

@@ -52,6 +52,19 @@ struct lock_wait {
 	struct lock_wait *cause; /* a wait of the holder's that took most of that time, or NULL */
 };
 
+struct wait_sum {
+	uint64_t waits;
+	uint64_t wait_ns;
+	uint64_t max_ns;
+};
+
+static inline void wait_sum_add(struct wait_sum *into, const struct wait_sum *from)
+{
+	into->waits += from->waits;
+	into->wait_ns += from->wait_ns;
+	into->max_ns = MAX(into->max_ns, from->max_ns);
+}
+
 struct lock_id lock_id_of(const struct thread *thread, uint64_t address);
 guint lock_id_hash(const void *id);
 gboolean lock_id_equal(const void *a, const void *b);

@@ -96,18 +96,17 @@ void call_watch_leave(struct call_watch *watch, const struct call *callee)
 static void add_wait(struct call_watch *watch, const struct lock_span *span)
 {
 	struct call_waits *all = (struct call_waits *)watch->waits->data, *same = all;
+	const struct wait_sum one = { 1, span->wait_ns, span->wait_ns };
 
 	while (same < all + watch->waits->len &&
 	       (same->longest.name != span->name || same->longest.scope != span->scope ||
 		same->longest.kind != span->kind))
 		same++;
 	if (same == all + watch->waits->len) {
-		g_array_append_val(watch->waits,
-				   ((struct call_waits){ *span, 1, span->wait_ns, NULL }));
+		g_array_append_val(watch->waits, ((struct call_waits){ *span, one, NULL }));
 		return;
 	}
-	same->count++;
-	same->wait_ns += span->wait_ns;
+	wait_sum_add(&same->sum, &one);
 	if (span->wait_ns > same->longest.wait_ns)
 		same->longest = *span;
 }
@@ -129,14 +128,14 @@ static int compare_waits(const void *left, const void *right)
 {
 	const struct call_waits *a = left, *b = right;
 
-	return (a->wait_ns < b->wait_ns) - (a->wait_ns > b->wait_ns);
+	return (a->sum.wait_ns < b->sum.wait_ns) - (a->sum.wait_ns > b->sum.wait_ns);
 }
 
 static void keep_waits(const struct call_watch *watch, const struct kept_call *kept)
 {
 	g_array_sort(watch->waits, compare_waits);
 	for (guint i = 0; i < MIN(watch->waits->len, KEPT_LOCKS); i++)
-		if (g_array_index(watch->waits, struct call_waits, i).wait_ns >
+		if (g_array_index(watch->waits, struct call_waits, i).sum.wait_ns >
 		    kept->duration_ns / LEAST_WAIT_SHARE)
 			kept->context->waits[i] = g_array_index(watch->waits, struct call_waits, i);
 }

@@ -248,7 +248,7 @@ static void list_waits(struct slowest *slowest, const struct kept_call *call)
 {
 	struct call_waits *waits = call->context->waits;
 
-	for (int i = 0; i < KEPT_LOCKS && waits[i].count; i++) {
+	for (int i = 0; i < KEPT_LOCKS && waits[i].sum.waits; i++) {
 		struct lock_wait *wait = lock_wait_new(
 			&waits[i].longest, (struct lock_party){ .tid = call->thread->tid });
 

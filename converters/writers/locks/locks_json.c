@@ -30,7 +30,7 @@ static void write_wait(struct json *json, const struct lock_wait *wait)
 	write_party(json, "waiter", &wait->waiter);
 }
 
-static void write_name(struct json *json, const struct lock_span *span)
+void lock_name_json(struct json *json, const struct lock_span *span)
 {
 	json_text(json, "name", lock_span_label(span));
 	json_text(json, "kind", lock_kind_names[span->kind]);
@@ -49,7 +49,7 @@ void lock_holder_json(struct json *json, const struct lock_wait *wait)
 		if (!wait->cause)
 			break;
 		json_begin_object(json, "cause");
-		write_name(json, &wait->cause->span);
+		lock_name_json(json, &wait->cause->span);
 		write_wait(json, wait->cause);
 		depth++;
 	}
@@ -57,7 +57,7 @@ void lock_holder_json(struct json *json, const struct lock_wait *wait)
 		json_end_object(json);
 }
 
-static void write_sum(struct json *json, const struct wait_sum *sum)
+void wait_sum_json(struct json *json, const struct wait_sum *sum)
 {
 	json_unsigned(json, "waits", sum->waits);
 	json_unsigned(json, "wait_ns", sum->wait_ns);
@@ -68,9 +68,9 @@ static void write_row(struct json *json, const struct lock_row *row)
 {
 	json_line(json);
 	json_begin_object(json, NULL);
-	write_name(json, &row->like);
+	lock_name_json(json, &row->like);
 	json_unsigned(json, "instances", row->instances);
-	write_sum(json, &row->sum);
+	wait_sum_json(json, &row->sum);
 	json_begin_array(json, "sites");
 	for (guint i = 0; i < row->sites->len; i++) {
 		const struct waiting_site *site =
@@ -80,7 +80,7 @@ static void write_row(struct json *json, const struct lock_row *row)
 		json_text(json, "function", site->function);
 		json_text(json, "file", site->file);
 		json_unsigned(json, "line", site->line);
-		write_sum(json, &site->sum);
+		wait_sum_json(json, &site->sum);
 		json_end_object(json);
 	}
 	json_end_array(json);

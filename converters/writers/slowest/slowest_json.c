@@ -59,11 +59,8 @@ static void write_cause(struct json *json, const struct slow_cause *cause)
 static void write_waits(struct json *json, const struct call_waits *waits)
 {
 	json_begin_object(json, NULL);
-	json_text(json, "name", lock_span_label(&waits->longest));
-	json_text(json, "kind", lock_kind_names[waits->longest.kind]);
-	json_unsigned(json, "waits", waits->count);
-	json_unsigned(json, "wait_ns", waits->wait_ns);
-	json_unsigned(json, "max_wait_ns", waits->longest.wait_ns);
+	lock_name_json(json, &waits->longest);
+	wait_sum_json(json, &waits->sum);
 	lock_holder_json(json, waits->explained);
 	json_end_object(json);
 }
@@ -82,7 +79,7 @@ static void write_call(struct json *json, const struct slowest *slowest,
 		write_cause(json, &g_array_index(causes, struct slow_cause, i));
 	json_end_array(json);
 	json_begin_array(json, "locks");
-	for (int i = 0; i < KEPT_LOCKS && call->context->waits[i].count; i++)
+	for (int i = 0; i < KEPT_LOCKS && call->context->waits[i].sum.waits; i++)
 		write_waits(json, &call->context->waits[i]);
 	json_end_array(json);
 	json_end_object(json);

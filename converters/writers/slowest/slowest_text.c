@@ -173,12 +173,11 @@ static void write_place(const struct ansi *ansi, const struct kept_call *call)
 
 static void write_waits(const struct ansi *ansi, const struct call_waits *waits)
 {
-	fprintf(ansi->out, INDENT "waited %s for ", units_duration(waits->wait_ns).text);
+	fprintf(ansi->out, INDENT "waited %s for ", units_duration(waits->sum.wait_ns).text);
 	ansi_text(ansi, COLOUR_BOLD, "", lock_span_label(&waits->longest), "");
-	if (waits->count > 1)
+	if (waits->sum.waits > 1)
 		fprintf(ansi->out, " in %s waits; in the longest, of %s",
-			units_count(waits->count).text,
-			units_duration(waits->longest.wait_ns).text);
+			units_count(waits->sum.waits).text, units_duration(waits->sum.max_ns).text);
 	fputs(", ", ansi->out);
 	lock_holder_write(ansi, waits->explained, strlen(INDENT));
 }
@@ -241,7 +240,7 @@ static void write_call(const struct ansi *ansi, const struct run *run,
 	for (guint i = 0; i < causes->len; i++)
 		write_cause(ansi, &g_array_index(causes, struct slow_cause, i),
 			    slowest_median(slowest));
-	for (int i = 0; i < KEPT_LOCKS && call->context->waits[i].count; i++)
+	for (int i = 0; i < KEPT_LOCKS && call->context->waits[i].sum.waits; i++)
 		write_waits(ansi, &call->context->waits[i]);
 	write_pauses_of_call(ansi, run, call);
 	ansi_text(ansi, COLOUR_FAINT, INDENT "$ ", command, "\n");
