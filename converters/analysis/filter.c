@@ -2,6 +2,7 @@
 
 #include "common/base/units.h"
 #include "converters/analysis/filter_estimates.h"
+#include "converters/analysis/held_events.h"
 
 /* One moment, on a thread's true clock and on its corrected clock. */
 struct dual_time {
@@ -20,7 +21,7 @@ struct filtered_thread {
 	uint32_t inside;   /* open calls that match --inside */
 	uint32_t excluded; /* open calls in or under --not-inside */
 	bool keeps_last_entry;
-	GArray *held; /* the lock events of those copies, with their own bytes */
+	struct held_events held; /* the lock events of those copies */
 	struct dual_time latest;
 	struct dual_time range_begin;
 	struct dual_time range_end;
@@ -112,30 +113,6 @@ static bool is_in_range(const struct filtered_thread *state, uint64_t time_ns)
 	return time_ns >= state->range_begin.true_ns && time_ns < state->range_end.true_ns;
 }
 
-static void pass_held(const struct filtering *filtering, struct thread *thread,
-		      const struct filtered_thread *state, uint32_t depth)
-{
-	for (guint i = 0; i < state->held->len; i++) {
-		const struct extension *held = &g_array_index(state->held, struct extension, i);
-
-		if (held->depth == depth)
-			filtering->next->extension(filtering->next, thread, held);
-	}
-}
-
-static void drop_held(struct filtered_thread *state)
-{
-	while (state->held->len &&
-	       g_array_index(state->held, struct extension, state->held->len - 1).depth >
-		       state->calls->len)
-		g_array_set_size(state->held, state->held->len - 1);
-}
-
-static void free_held(void *held)
-{
-	g_free((void *)((struct extension *)held)->bytes);
-}
-
 static void enter_waiting(struct filtering *filtering, struct thread *thread,
 			  struct filtered_thread *state)
 {
@@ -154,7 +131,7 @@ static void enter_waiting(struct filtering *filtering, struct thread *thread,
 		filtering->kept_any |= !(call->flags & CALL_ESTIMATED) || call->count;
 		if (filtering->next->enter)
 			filtering->next->enter(filtering->next, thread, call);
-		pass_held(filtering, thread, state, state->entered + 1);
+		held_events_pass(&state->held, state->entered + 1, filtering->next, thread);
 	}
 }
 
@@ -295,7 +272,7 @@ static void leave(struct consumer *self, struct thread *thread, struct call *cal
 	if (!call_pass_amounts_up(innermost_candidate(state), kept))
 		g_error("out of memory");
 	g_array_set_size(state->calls, state->calls->len - 1);
-	drop_held(state);
+	held_events_drop_deeper(&state->held, state->calls->len);
 	self->stop = filtering->next->stop;
 }
 
@@ -362,9 +339,8 @@ static void take_lock_event(const struct filtering *filtering, struct thread *th
 		filtering->next->extension(filtering->next, thread, &placed);
 		return;
 	}
-	placed.bytes = g_memdup2(placed.bytes, placed.size);
 	placed.time_ns = MAX(placed.time_ns, state->range_begin.true_ns);
-	g_array_append_val(state->held, placed);
+	held_events_add(&state->held, &placed);
 }
 
 static void extension(struct consumer *self, struct thread *thread, const struct extension *given)
@@ -424,8 +400,7 @@ static void begin_thread(struct consumer *self, struct thread *thread)
 	struct filtered_thread *state = g_new0(struct filtered_thread, 1);
 
 	state->calls = g_array_new(FALSE, FALSE, sizeof(struct call));
-	state->held = g_array_new(FALSE, FALSE, sizeof(struct extension));
-	g_array_set_clear_func(state->held, free_held);
+	held_events_init(&state->held);
 	state->range_begin.true_ns = filter->has_range ? filter->range_begin_ns : 0;
 	state->range_end.true_ns = filter->has_range ? filter->range_end_ns : UINT64_MAX;
 	filtering->threads->pdata[thread->index] = state;
@@ -445,7 +420,7 @@ static void end_thread(struct consumer *self, struct thread *thread)
 		filter_estimates_free(state->estimates);
 	}
 	g_array_unref(state->calls);
-	g_array_unref(state->held);
+	held_events_clear(&state->held);
 	g_free(state);
 	if (filtering->next->end_thread)
 		filtering->next->end_thread(filtering->next, thread);
