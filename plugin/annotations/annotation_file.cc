@@ -93,13 +93,10 @@ static void read_rules(void *, void *)
 std::vector<annotation> annotation_file_tags(const glob_function &function)
 {
 	std::vector<annotation> tags;
-	auto matches = [&](const std::string &glob) {
-		return glob_matches_function(glob.c_str(), &function);
-	};
 
 	read_rules(nullptr, nullptr);
 	for (const rule &each : rules)
-		if (std::any_of(each.globs.begin(), each.globs.end(), matches))
+		if (names_match(each.globs, function))
 			tags.insert(tags.end(), each.tags.begin(), each.tags.end());
 	return tags;
 }

@@ -67,6 +67,12 @@ inline bool has_attribute(tree function, const char *name)
 	       lookup_attribute(name, TYPE_ATTRIBUTES(TREE_TYPE(function)));
 }
 
+inline bool is_declared_by_system(tree function)
+{
+	return DECL_IN_SYSTEM_HEADER(function) || fndecl_built_in_p(function) ||
+	       DECL_IS_UNDECLARED_BUILTIN(function);
+}
+
 /* Returns a copy of the list, so that the caller may add and remove statements. */
 inline std::vector<gimple *> statements_of(function *current)
 {

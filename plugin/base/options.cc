@@ -103,6 +103,13 @@ void options_parse(const plugin_name_args *plugin)
 		parse(plugin->argv[i].key, whole_value(*plugin, i));
 }
 
+bool names_match(const glob_list &globs, const glob_function &names)
+{
+	return std::any_of(globs.begin(), globs.end(), [&](const std::string &glob) {
+		return glob_matches_function(glob.c_str(), &names);
+	});
+}
+
 const char *compiler_option(opt_code option)
 {
 	for (unsigned i = save_decoded_options_count; i--;) {

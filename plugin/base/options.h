@@ -4,6 +4,8 @@
 
 #include "plugin/base/gcc_api.h"
 
+struct glob_function;
+
 using glob_list = std::vector<std::string>;
 
 struct plugin_options {
@@ -28,6 +30,9 @@ void options_parse(const plugin_name_args *plugin);
 
 /* Appends the globs of "GLOB,GLOB". Returns false if one is empty. */
 bool options_split_globs(const char *text, glob_list *globs);
+
+/* Whether any of the globs matches the function. */
+bool names_match(const glob_list &globs, const glob_function &names);
 
 /* Returns the argument of one of GCC's options, "" if it takes none, or NULL if it is not given. */
 const char *compiler_option(opt_code option);

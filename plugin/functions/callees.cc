@@ -42,8 +42,7 @@ static uint32_t name_hash_of(tree function)
 static bool is_system_function(tree function)
 {
 	return !source_function_of(function) &&
-	       (DECL_IN_SYSTEM_HEADER(function) || fndecl_built_in_p(function) ||
-		DECL_IS_UNDECLARED_BUILTIN(function) ||
+	       (is_declared_by_system(function) ||
 		(DECL_ARTIFICIAL(function) && !DECL_CONTEXT(function)));
 }
 

@@ -26,8 +26,7 @@ static bool is_instrumentation(const std::string &symbol)
 static bool is_in_library(tree function)
 {
 	return DECL_EXTERNAL(function) &&
-	       (DECL_IN_SYSTEM_HEADER(function) || fndecl_built_in_p(function) ||
-		DECL_IS_UNDECLARED_BUILTIN(function) ||
+	       (is_declared_by_system(function) ||
 		(DECL_ARTIFICIAL(function) && !source_function_of(function) &&
 		 !TYPE_P(DECL_CONTEXT(function) ?: function))) &&
 	       !has_attribute(function, "no_caller_saved_registers");
@@ -45,17 +44,6 @@ static std::string name_as_typed(const function_names &names)
 	return names.symbol;
 }
 
-static bool is_excluded(const function_names &names)
-{
-	const glob_function spellings = { names.name.c_str(), names.bare_name.c_str(),
-					  names.symbol.c_str(), "", 0 };
-
-	return std::any_of(options.exclude.begin(), options.exclude.end(),
-			   [&](const std::string &glob) {
-				   return glob_matches_function(glob.c_str(), &spellings);
-			   });
-}
-
 static source_function *describe(tree function)
 {
 	function_names names = names_of(function);
@@ -65,7 +53,8 @@ static source_function *describe(tree function)
 		names.name = names.bare_name = name_as_typed(names);
 	/* An exception goes on through _Unwind_Resume() after the function's exit probe. */
 	if (is_instrumentation(names.symbol) || names.symbol == "_Unwind_Resume" ||
-	    is_excluded(names))
+	    names_match(options.exclude, { names.name.c_str(), names.bare_name.c_str(),
+					   names.symbol.c_str(), "", 0 }))
 		return nullptr;
 
 	auto *library = new source_function;

@@ -48,15 +48,6 @@ static bool is_small(gimple_seq body)
 	return !has_loop && size < options.min_size;
 }
 
-static bool name_matches(const glob_list &globs, const source_function &source)
-{
-	const glob_function names = source_function_names(source);
-
-	return std::any_of(globs.begin(), globs.end(), [&](const std::string &glob) {
-		return glob_matches_function(glob.c_str(), &names);
-	});
-}
-
 /* Matches as many trailing components as the glob has, so `test*` cannot match a distant parent. */
 static bool matches_end_of(const std::string &glob, const std::string &path)
 {
@@ -112,11 +103,12 @@ static const char *reason_to_skip(tree function, gimple_seq body, const source_f
 		return "it is an interrupt handler";
 	if (source.notes.skip)
 		return "it is annotated to be skipped";
-	if (name_matches(options.exclude, source))
+	if (names_match(options.exclude, source_function_names(source)))
 		return "exclude matches it";
 	if (path_matches(options.exclude_file, source.file))
 		return "exclude-file matches it";
-	if (!options.include.empty() && !name_matches(options.include, source))
+	if (!options.include.empty() &&
+	    !names_match(options.include, source_function_names(source)))
 		return "include does not match it";
 	if (!options.include_file.empty() && !path_matches(options.include_file, source.file))
 		return "include-file does not match it";
@@ -157,7 +149,7 @@ bool selection_takes_macro(const source_function &source)
 {
 	return !flag_tm && !has_attribute(current_function_decl, "naked") &&
 	       !has_attribute(current_function_decl, "interrupt") &&
-	       !name_matches(options.exclude, source) &&
+	       !names_match(options.exclude, source_function_names(source)) &&
 	       !path_matches(options.exclude_file, source.file);
 }
 
