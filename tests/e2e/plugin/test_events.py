@@ -2,8 +2,8 @@
 import re
 
 from annotated import AnnotatedCase
-from emulation import emulator_for
-from harness import BUILD, PLUGIN, ROOT, calls_of, plugin_args
+from emulation import CrossCompiling
+from harness import calls_of, plugin_args
 
 SOURCE = """
     #include <ctrace.h>
@@ -36,7 +36,7 @@ EVENTS = ["depth = -2", "depth = -1", "most = 18446744073709551615", "load = 0.5
           "flow 18446744073709551615"]
 
 
-class Events(AnnotatedCase):
+class Events(CrossCompiling, AnnotatedCase):
     def events(self, *command):
         self.record(*command)
         return re.findall(r"^ +-- (.*)", self.replay(), re.MULTILINE)
@@ -47,12 +47,9 @@ class Events(AnnotatedCase):
             self.assertEqual(calls_of(self.report()), {"main": 1, "serving": 1}, way)
 
     def test_the_portable_probe(self):
-        gcc = "aarch64-linux-gnu-gcc"
-        if not (BUILD / "aarch64-linux-gnu").is_dir():
-            self.skipTest(f"CTRACE_COMPILERS does not have {gcc}")
-        self.execute(gcc, "-O2", "-fchecking", PLUGIN, f"-I{ROOT}/runtime/include",
-                     self.write("main.c", SOURCE), "-o", "prog")
-        self.assertEqual(self.events(*emulator_for(gcc), "./prog"), EVENTS)
+        program = self.emulated_program()
+        self.cross_compile(SOURCE, "-fchecking")
+        self.assertEqual(self.events(*program), EVENTS)
         self.assertEqual(calls_of(self.report()), {"main": 1, "serving": 1})
 
     def test_an_excluded_expression_is_still_evaluated(self):

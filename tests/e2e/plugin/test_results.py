@@ -3,8 +3,7 @@ import json
 
 from annotated import AnnotatedCase
 from api_harness import LIBRARY
-from emulation import emulator_for
-from harness import BUILD, PLUGIN, ROOT
+from emulation import CrossCompiling
 
 SOURCE = """
     #include <ctrace.h>
@@ -69,18 +68,15 @@ CAPTIONS = ["1 -> 2", "3 of users, 0", "(null) of (null), 1", "(unreadable) of (
             "1: (no result)", "2: (no result)"]
 
 
-class Results(AnnotatedCase):
+class Results(CrossCompiling, AnnotatedCase):
     def test_every_form_has_the_result_and_the_entrys_values(self):
         for way in self.builds(SOURCE):
             self.assertEqual(self.captions(), CAPTIONS, way)
 
     def test_the_portable_probe(self):
-        gcc = "aarch64-linux-gnu-gcc"
-        if not (BUILD / "aarch64-linux-gnu").is_dir():
-            self.skipTest(f"CTRACE_COMPILERS does not have {gcc}")
-        self.execute(gcc, "-O2", "-fchecking", PLUGIN, f"-I{ROOT}/runtime/include",
-                     self.write("main.c", SOURCE), "-o", "prog")
-        line = self.record("--args=main", *emulator_for(gcc), "./prog").stderr
+        program = self.emulated_program()
+        self.cross_compile(SOURCE, "-fchecking")
+        line = self.record("--args=main", *program).stderr
         self.assertIn("--args needs the x86-64 probe", line)
         stack = json.loads(self.ctrace("export", "--format=forp").stdout)["stack"]
         self.assertEqual([call["caption"] for call in stack if "caption" in call], CAPTIONS)

@@ -1,9 +1,8 @@
 """AArch64 programs under qemu-user, whose traces this machine's command reads."""
-from emulation import emulator_for
-from harness import BUILD, PLUGIN, ROOT, Case, arcs_of, calls_of, plugin_args
+from emulation import CROSS_GCC, CrossCompiling
+from harness import BUILD, Case, arcs_of, calls_of, plugin_args
 from runtime.test_cases import run_case
 
-GCC = "aarch64-linux-gnu-gcc"
 # scripts/test-processors runs all the cases.
 CASES = ["exception_unwind", "fibers_carved", "fibers_preempted", "fork_without_handlers",
          "longjmp_untraced", "qsort_comparator", "signal_timer", "tail_from_unprobed"]
@@ -20,16 +19,10 @@ COUNTED = """
 """
 
 
-class Emulated(Case):
+class Emulated(CrossCompiling, Case):
     def setUp(self):
         super().setUp()
-        if not (BUILD / "aarch64-linux-gnu").is_dir():
-            self.skipTest(f"CTRACE_COMPILERS does not have {GCC}")
-        self.program = [*emulator_for(GCC), "./prog"]
-
-    def cross_compile(self, source, *flags, plugin=PLUGIN, status=0):
-        return self.execute(GCC, "-O2", plugin, f"-I{ROOT}/runtime/include",
-                            self.write("main.c", source), "-o", "prog", *flags, status=status)
+        self.program = self.emulated_program()
 
     def assert_counted(self):
         report = self.report()
@@ -39,8 +32,8 @@ class Emulated(Case):
     def test_cases(self):
         for name in CASES:
             with self.subTest(case=name):
-                run_case(name, "O2", gcc=GCC)
-                run_case(name, "O2", "count-random", gcc=GCC)
+                run_case(name, "O2", gcc=CROSS_GCC)
+                run_case(name, "O2", "count-random", gcc=CROSS_GCC)
 
     def test_short_frequent_calls_are_counted(self):
         self.cross_compile(COUNTED)
