@@ -18,8 +18,9 @@ Calls are exact, unless a *~* marks them. The time of calls that were only
 counted comes from samples, and their rows have no minimum, percentiles or
 maximum. For those, record with *--time* or *--every-call*.
 
-_SYM_ is a function's _GLOB_, a source _FILE_, or
-_FILE_:_GLOB_. It follows its option with no space, as in
+_SYM_ is a function's _GLOB_, a source _FILE_, the _LINE_ of
+a function's name or opening brace, _FILE_:_GLOB_ or
+_FILE_:_LINE_. It follows its option with no space, as in
 *-pmain*.
 
 # OPTIONS

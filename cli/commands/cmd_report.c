@@ -186,8 +186,9 @@ static int run(int argc, char **argv)
 		.description =
 			"Prints a flat profile, a call graph and an index, in gprof's layout.\n"
 			"TRACE is ctrace.data unless given; several are summed.\n"
-			"SYM is a function's GLOB, a source FILE or FILE:GLOB, written with no "
-			"space: -pmain.\n",
+			"SYM is a function's GLOB, a source FILE, the LINE where a function "
+			"begins,\n"
+			"FILE:GLOB or FILE:LINE. It is written with no space: -pmain.\n",
 		.example = "  ctrace report -b -p\n"
 			   "  ctrace report --inside=handle --sort=p99\n",
 		.options = options,

@@ -1,9 +1,9 @@
 #include "converters/writers/report/report.h"
 
 #include "common/base/text.h"
-#include "converters/analysis/match.h"
 #include "converters/writers/labels.h"
 #include "converters/writers/report/report_internal.h"
+#include "converters/writers/report/symbols.h"
 
 const char *const report_format_names[] = { "text", "csv", "json", NULL };
 
@@ -41,44 +41,9 @@ static int compare_rows(const void *left, const void *right, void *data)
 	return strcmp(a->name, b->name);
 }
 
-static bool is_file(const struct function *function, const char *path, size_t length)
+static bool is_listed(const struct row *row, GHashTable *functions)
 {
-	size_t whole = strlen(function->file);
-	const char *tail = function->file + whole - MIN(length, whole);
-
-	return length && length <= whole && memcmp(tail, path, length) == 0 &&
-	       (tail == function->file || tail[-1] == '/');
-}
-
-static bool symbol_matches(const struct function *function, const char *symbol)
-{
-	size_t before_colon = strcspn(symbol, ":");
-	const char *name = symbol + before_colon + (symbol[before_colon] == ':');
-
-	if (function_matches(function, symbol))
-		return true;
-	if (!*name)
-		return is_file(function, symbol, before_colon);
-	return (!before_colon || is_file(function, symbol, before_colon)) &&
-	       function_matches(function, name);
-}
-
-static bool is_listed(const struct row *row, const GPtrArray *symbols)
-{
-	return globs_any(symbols, symbol_matches, row->function);
-}
-
-static int require_symbols(const struct run *run, const GPtrArray *symbols, struct error *error)
-{
-	for (guint i = 0; symbols && i < symbols->len; i++) {
-		bool found = false;
-
-		for (uint32_t f = 0; f < run->function_count && !found; f++)
-			found = symbol_matches(run->functions[f], symbols->pdata[i]);
-		if (!found)
-			return match_require_function(run, symbols->pdata[i], error);
-	}
-	return 0;
+	return functions && g_hash_table_contains(functions, row->function);
 }
 
 static bool is_used(const struct report *report, const struct row *row)
@@ -88,10 +53,8 @@ static bool is_used(const struct report *report, const struct row *row)
 	return !node || node->spontaneous || node->callers->len || report->options->with_unused;
 }
 
-static void choose_flat(struct report *report)
+static void choose_flat(struct report *report, const struct chosen_functions *choice)
 {
-	const struct symbol_choice *choice = &report->options->flat;
-
 	report->flat_total_ns = report->profile->total_ns;
 	for (guint i = 0; i < report->profile->rows->len; i++) {
 		const struct row *row = report->profile->rows->pdata[i];
@@ -104,9 +67,8 @@ static void choose_flat(struct report *report)
 }
 
 /* Chooses the named functions, and their callees as far as no excluded function lies between. */
-static void choose_graph(struct report *report)
+static void choose_graph(struct report *report, const struct chosen_functions *choice)
 {
-	const struct symbol_choice *choice = &report->options->graph;
 	g_autoptr(GPtrArray) reached = g_ptr_array_new();
 
 	for (guint i = 0; i < report->profile->rows->len; i++) {
@@ -257,10 +219,11 @@ static void write_text(struct report *report)
 int report_write(FILE *out, struct profile *profile, const struct run *run,
 		 const struct report_options *options, struct error *error)
 {
-	if (require_symbols(run, options->flat.only, error) < 0 ||
-	    require_symbols(run, options->flat.without, error) < 0 ||
-	    require_symbols(run, options->graph.only, error) < 0 ||
-	    require_symbols(run, options->graph.without, error) < 0 ||
+	g_auto(chosen_functions) flat = { 0 };
+	g_auto(chosen_functions) graph = { 0 };
+
+	if (symbols_find(run, &options->flat, &flat, error) < 0 ||
+	    symbols_find(run, &options->graph, &graph, error) < 0 ||
 	    run_require_measure(run, options->sort_measure, error) < 0)
 		return -1;
 	if (run->kept_options && run->raw && options->spread)
@@ -282,8 +245,8 @@ int report_write(FILE *out, struct profile *profile, const struct run *run,
 				 .in_flat = g_new0(bool, profile->rows->len),
 				 .in_graph = g_new0(bool, profile->rows->len) };
 
-	choose_flat(&report);
-	choose_graph(&report);
+	choose_flat(&report, &flat);
+	choose_graph(&report, &graph);
 	if (options->format == REPORT_TEXT)
 		write_text(&report);
 	else if (options->format == REPORT_CSV)

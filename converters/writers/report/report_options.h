@@ -22,7 +22,7 @@ enum report_sort {
 	SORT_MEASURE
 };
 
-/* gprof's symbol specifications: GLOB, FILE or FILE:GLOB. Each list may be NULL. */
+/* gprof's symbol specifications: see symbols.h. Each list may be NULL. */
 struct symbol_choice {
 	GPtrArray *only;
 	GPtrArray *without;

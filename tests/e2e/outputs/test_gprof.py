@@ -42,6 +42,27 @@ CXX_PROGRAM = """
     }
 """
 
+# gprof knows these by the lines of their braces: 3, 8, 10 and 11, and in the other file 3 and 5.
+BRACES = """volatile long sum;
+    static void below(void)
+    { sum++; }
+    void early(void), late(void);
+    void long_head(int a,
+                   int b,
+                   int c)
+    { sum += a + b + c; below(); }
+
+    void beside(void) { long_head(1, 2, 3); early(); }
+    void next(void) { beside(); late(); }
+    int main(void) { next(); below(); }
+"""
+OTHER_BRACES = """extern volatile long sum;
+
+    void early(void) { sum++; }
+    void late(void)
+    { sum++; }
+"""
+
 TIME = r"\d+\.\d+"
 CITED = r"(?P<name>\S.*?)(?: <cycle (?P<cycle>\d+)>)? [\[(](?P<index>\d+)[\])]"
 PRIMARY = re.compile(rf"\[\d+\](?: +{TIME}){{3}} +(?P<called>\d+(?:\+\d+)?)? +{CITED}")
@@ -90,10 +111,10 @@ def graph_counts(text):
 
 
 class Gprof(Case):
-    def profile(self, source, name="main.c"):
-        self.compile(source, "-O0", "-g", "-pg", name=name, output="sampled", probes=False)
+    def profile(self, source, *others, name="main.c"):
+        self.compile(source, *others, "-O0", "-g", "-pg", name=name, output="sampled", probes=False)
         self.execute("./sampled")
-        self.compile(source, "-O0", name=name)
+        self.compile(source, *others, "-O0", name=name)
         self.record()
 
     def tables(self, *flags):
@@ -115,6 +136,17 @@ class Gprof(Case):
                       "--flat-profile=down --graph=down", "--no-graph", "--no-flat-profile"):
             with self.subTest(flags):
                 self.assert_same(*flags.split())
+
+    def test_functions_by_line(self):
+        self.profile(BRACES, self.write("other.c", OTHER_BRACES).name)
+        for flags in ("-pmain.c:3", "-pother.c:3", "-p3", "-p:3", "-p8", "-pmain.c:8", "-p10",
+                      "-p11 -pother.c:5", "-Pmain.c:8", "-P3", "-qmain.c:10", "-Q10"):
+            with self.subTest(flags):
+                self.assert_same(*flags.split())
+        self.assertEqual(flat_calls(self.ctrace("report", "-pmain.c:5").stdout), {"long_head": "1"})
+        for symbol in ("main.c:1", "main.c:99", "absent.c:3", "0"):
+            self.assertIn(f"no function in the trace begins at '{symbol}'",
+                          self.ctrace("report", f"-p{symbol}", status=2).stderr)
 
     def test_cxx_names(self):
         self.profile(CXX_PROGRAM, name="main.cc")
