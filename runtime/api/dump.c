@@ -91,7 +91,7 @@ static void enter(struct consumer *consumer, struct thread *thread, struct call 
 	    !append(profile, &(struct ctrace_entry){
 				     .file = has_site ? call->site->file : NULL,
 				     .lineno = has_site ? (int)call->site->line : -1,
-				     .function = call->function->name,
+				     .function = forp_function_name(call->function),
 				     .class_name = texts->class_name,
 				     .groups = texts->groups,
 				     .level = call->depth + 1,
@@ -134,6 +134,7 @@ static bool add_totals(struct dump *dump, const struct playback *playback)
 	profile->complete = run->complete;
 	profile->utime = run->has_cpu_times ? (long)(run->utime_ns / 1000) : -1;
 	profile->stime = run->has_cpu_times ? (long)(run->stime_ns / 1000) : -1;
+	profile->stack[0].file = forp_main_file(run);
 	profile->stack[0].usec = microseconds(profile, run->wall_ns);
 	profile->stack[0].bytes = heap_change(profile, run->allocated.bytes - run->freed.bytes);
 	for (size_t i = 0; i < profile->count; i++)

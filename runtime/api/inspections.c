@@ -176,19 +176,17 @@ static void write_value(struct json *json, struct cursor *cursor)
 		json_text(json, "value", shown_text(value));
 	if (value->parts_kind == CTRACE_PARTS_NONE)
 		return;
-	if (has_members)
-		json_begin_object(json, "members");
-	else
-		json_begin_array(json, "elements");
+	/* As in forp, an array's `value` has its elements by index. A pointer's is its address. */
+	json_begin_object(json, has_members || shown_text(value) ? "properties" : "value");
 	for (; has_more(cursor, value); shown++) {
-		json_begin_object(json, has_members ? (*cursor->next)->texts : NULL);
+		char index[24];
+
+		snprintf(index, sizeof index, "%lu", shown);
+		json_begin_object(json, has_members ? (*cursor->next)->texts : index);
 		write_value(json, cursor);
 		json_end_object(json);
 	}
-	if (has_members)
-		json_end_object(json);
-	else
-		json_end_array(json);
+	json_end_object(json);
 	if (shown < value->part_count)
 		json_unsigned(json, "left_out", value->part_count - shown);
 }
@@ -203,7 +201,7 @@ static void begin_inspection(struct json *json, const char *key, const struct in
 	json_begin_object(json, key);
 	json_text(json, "file", text_after(inspection->record->texts));
 	json_unsigned(json, "lineno", inspection->record->line);
-	json_unsigned(json, "call", inspection->call);
+	json_unsigned(json, "stack_idx", inspection->call);
 	write_value(json, &cursor);
 }
 

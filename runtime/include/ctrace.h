@@ -175,8 +175,8 @@ int ctrace_trace_event_json(const char *path);
 #define CTRACE_NO_BYTES (-__LONG_MAX__ - 1)
 
 struct ctrace_entry {
-	const char *file; /* where the call was made */
-	const char *function;
+	const char *file;     /* where the call was made */
+	const char *function; /* of a member: without its class and parameters */
 #ifdef __cplusplus
 	const char *class_name;
 #else

@@ -43,4 +43,10 @@ void forp_set_probe_costs(struct call_writer *forp, const uint64_t *probe_ns);
 /* The length of "ns::Map<a::b>" in "ns::Map<a::b>::operator std::string". */
 size_t forp_class_length(const char *bare_name);
 
+/* forp's readers join `class` to this, so a member's name has no scope. */
+const char *forp_function_name(const struct function *function);
+
+/* The file of {main}: that of main(), or else of the first call. NULL if there is neither. */
+const char *forp_main_file(const struct run *run);
+
 #endif

@@ -147,6 +147,31 @@ size_t forp_class_length(const char *bare_name)
 	return length;
 }
 
+const char *forp_function_name(const struct function *function)
+{
+	if (*function->alias || !(function->flags & FUNCTION_MEMBER))
+		return function->name;
+
+	size_t class_length = forp_class_length(function->bare_name);
+
+	return function->bare_name + (class_length ? class_length + strlen("::") : 0);
+}
+
+const char *forp_main_file(const struct run *run)
+{
+	for (uint32_t i = 0; i < run->function_count; i++)
+		if (strcmp(run->functions[i]->symbol, "main") == 0 && *run->functions[i]->file)
+			return run->functions[i]->file;
+	/* A collection leaves out the calls that were under way, but knows where they call from. */
+	for (uint32_t i = 0; i < run->site_count; i++) {
+		const struct site *site = run->sites[i];
+
+		if (*site->file || *site->function->file)
+			return *site->file ? site->file : site->function->file;
+	}
+	return NULL;
+}
+
 static void write_entry(struct forp *forp, const struct run *run, const struct forp_entry *entry,
 			uint64_t index)
 {
@@ -161,7 +186,7 @@ static void write_entry(struct forp *forp, const struct run *run, const struct f
 		json_text(json, "file", site->file);
 		json_unsigned(json, "lineno", site->line);
 	}
-	json_text(json, "function", function->name);
+	json_text(json, "function", forp_function_name(function));
 	if (function->flags & FUNCTION_MEMBER)
 		json_text_part(json, "class", function->bare_name,
 			       forp_class_length(function->bare_name));
@@ -190,11 +215,14 @@ static void write_entry(struct forp *forp, const struct run *run, const struct f
 static void write_stack(struct forp *forp, const struct run *run)
 {
 	struct json *json = &forp->json;
+	const char *main_file = forp_main_file(run);
 	struct forp_entry entry;
 
 	json_begin_array(json, "stack");
 	json_line(json);
 	json_begin_object(json, NULL);
+	if (main_file)
+		json_text(json, "file", main_file);
 	json_text(json, "function", "{main}");
 	if (run->measures & 1U << MEASURE_TIME)
 		json_thousandths(json, "usec", run->wall_ns - run->outside_range_ns);

@@ -34,13 +34,14 @@ class Fields(ApiCase):
             self.build(SUPERVISOR, level, name=name)
             result = self.execute("./prog")
             root, call = parse(result.stdout)["stack"]
-            self.assertEqual((root["function"], root["level"], root["bytes"]), ("{main}", 0, 32))
+            self.assertEqual((root["function"], root["file"], root["level"], root["bytes"]),
+                             ("{main}", name, 0, 32))
             self.assertEqual(call, dict(file=name, lineno=6, function=function, level=1, parent=0,
                                         bytes=32, usec=call["usec"], pusec=call["pusec"]))
             self.assertGreater(call["pusec"], 0)
             self.assertGreater(root["usec"], call["usec"])
             self.assertEqual(result.stderr.splitlines(), [
-                f"{{main}} :-1 0 -1 32 {root['usec']:.3f} {root['pusec']:.3f}",
+                f"{{main}} {name}:-1 0 -1 32 {root['usec']:.3f} {root['pusec']:.3f}",
                 f"{function} {name}:6 1 0 32 {call['usec']:.3f} {call['pusec']:.3f}"])
 
     def test_bytes_are_absent_without_the_watcher(self):
@@ -80,6 +81,7 @@ class Fields(ApiCase):
                 ctrace_profile *p = ctrace_dump();
                 ctrace_entry e = p->stack[1];
                 assert(p->flags == flags && !strcmp(e.class_name, "Table"));
+                assert(!strcmp(e.function, flags & CTRACE_FLAG_ALIAS ? "find" : "look"));
                 assert(!e.groups || (!strcmp(e.groups[1], "io") && !e.groups[2]));
                 assert(!e.caption || !strcmp(e.caption, "row 42"));
                 assert(flags == ((e.usec >= 0) | (e.bytes != CTRACE_NO_BYTES) << 1 |

@@ -195,7 +195,8 @@ class Lifetime(ApiCase):
         dump = self.dump()
         self.assertEqual([(entry["function"], entry["caption"]) for entry in dump["stack"][1:]],
                          [("one", "one 0"), ("two", "two 1"), ("one", "one 2")])
-        self.assertEqual(dump["inspect"]["two"]["members"], {"two": dict(type="int", value="1")})
+        self.assertEqual(dump["inspect"]["two"]["properties"],
+                         {"two": dict(type="int", value="1")})
 
     def test_jumps_tail_loops_and_fibers(self):
         self.build(r"""

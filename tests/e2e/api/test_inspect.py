@@ -7,11 +7,16 @@ from harness import GCC_MAJOR, PLUGIN, ROOT
 
 def brief(value):
     """A value on one line, with every address as ADDRESS."""
-    parts = [f"{name}={brief(part)}" for name, part in value.get("members", {}).items()]
-    parts += map(brief, value.get("elements", []))
-    parts += [f"+{value['left_out']}"] if "left_out" in value else []
-    text = re.sub("0x[0-9a-f]{5,}", "ADDRESS", value.get("value", ""))
-    return text + ("{" + ",".join(parts) + "}" if "members" in value or "elements" in value else "")
+    text, parts = value.get("value", ""), value.get("properties")
+    if isinstance(text, dict):
+        assert parts is None and list(text) == [str(index) for index in range(len(text))], value
+        text, parts = "", list(map(brief, text.values()))
+    elif parts is not None:
+        parts = [f"{name}={brief(part)}" for name, part in parts.items()]
+    if "left_out" in value:
+        parts.append(f"+{value['left_out']}")
+    text = re.sub("0x[0-9a-f]{5,}", "ADDRESS", text)
+    return text if parts is None else text + "{" + ",".join(parts) + "}"
 
 
 class Values(ApiCase):
@@ -53,6 +58,7 @@ class Values(ApiCase):
             ("++count", "int", "1"),
             ("count", "int", "1"),
             ("&count", "int *", "ADDRESS{*=1}"),
+            ("grid + 1", "int (*)[2]", "ADDRESS{0=3,1=4}"),
             ("byte", "uint8_t", "200"),
             ("ratio", "float", "0.1"),
             ("2.5L", "long double", "2.5"),
@@ -143,9 +149,9 @@ class Places(ApiCase):
         """)
         note = dict(file="main.c", type="int")
         self.assertEqual(self.dump()["inspect"], {
-            "(null)": dict(note, lineno=6, call=0, value="1"),
-            "n": dict(note, lineno=1, call=2, value="20",
-                      earlier=[dict(note, lineno=1, call=1, value="10")])})
+            "(null)": dict(note, lineno=6, stack_idx=0, value="1"),
+            "n": dict(note, lineno=1, stack_idx=2, value="20",
+                      earlier=[dict(note, lineno=1, stack_idx=1, value="10")])})
 
     def test_every_compiler_takes_it_without_a_warning(self):
         source = """

@@ -168,8 +168,9 @@ class HardTraces(Case):
             int main() { return geo::Box().area() + geo::one(); }""", name="main.cc")
         self.record()
         stack = json.loads(self.ctrace("export", "--format=forp").stdout)["stack"]
-        self.assertEqual({each["function"]: each["class"] for each in stack if "class" in each},
-                         {"geo::Box::area()": "geo::Box"})
+        self.assertEqual({each["function"]: each.get("class") for each in stack},
+                         {"{main}": None, "main": None, "area": "geo::Box", "geo::one()": None})
+        self.assertEqual(stack[0]["file"], "main.cc")
 
     def flame_texts(self, *arguments):
         """The frames' labels, then the heading and the line below it."""

@@ -32,7 +32,8 @@ def counts_in_profiles(paths):
     counts = collections.Counter()
     for path in paths:
         stack = json.loads(path.read_text())["stack"]
-        names = [bare(call["function"]) for call in stack]
+        names = [f"{call['class']}::{call['function']}" if "class" in call
+                 else bare(call["function"]) for call in stack]
         for call, name in zip(stack[1:], names[1:]):
             if not call.get("resumed"):
                 counts.update([name, f"{names[call['parent']]}>{name}"])

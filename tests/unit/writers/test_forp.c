@@ -16,7 +16,7 @@ static void the_stack_is_flat_and_in_entry_order(void)
 
 	CU_ASSERT(json_matches(
 		dump,
-		"{'stack':[{'function':'{main}','usec':9.5,'level':0},"
+		"{'stack':[{'file':'main.c','function':'{main}','usec':9.5,'level':0},"
 		"{'function':'main','usec':9.0,'pusec':0.0,'level':1,'parent':0,'tid':100},"
 		"{'file':'caller.c','lineno':7,'function':'query','highlight':true,'groups':['"
 		"database','io'],"
@@ -49,11 +49,11 @@ static void the_probes_cost_stands_apart(void)
 
 static void a_member_has_its_class(void)
 {
-	static const char *const cases[][2] = {
-		{ "ns::Shape::area", "ns::Shape" },
-		{ "Map<a::b, c>::get<d::e>", "Map<a::b, c>" },
-		{ "Text::operator std::string", "Text" },
-		{ "operators::Less::operator<", "operators::Less" },
+	static const char *const cases[][3] = {
+		{ "ns::Shape::area", "ns::Shape", "area" },
+		{ "Map<a::b, c>::get<d::e>", "Map<a::b, c>", "get<d::e>" },
+		{ "Text::operator std::string", "Text", "operator std::string" },
+		{ "operators::Less::operator<", "operators::Less", "operator<" },
 	};
 
 	for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
@@ -67,6 +67,8 @@ static void a_member_has_its_class(void)
 		g_autoptr(json_t) dump = dump_of(trace);
 
 		CU_ASSERT_STRING_EQUAL(json_string_value(field_of(dump, 1, "class")), cases[i][1]);
+		CU_ASSERT_STRING_EQUAL(json_string_value(field_of(dump, 1, "function")),
+				       cases[i][2]);
 	}
 }
 
