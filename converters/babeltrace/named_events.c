@@ -7,14 +7,17 @@
 #define TRAILING_FIELDS                                                                            \
 	"udepth", "xcall", "tsource_name", "tbare_name", "xsource_hash", "uis_static",             \
 		"uis_member", "uprogram_ns", "uis_library", "uis_region"
+#define CORRECTION_FIELDS "ulate_ns", "uwork_ns"
 #define OPENING_FIELDS                                                                             \
 	LEADING_FIELDS, "tsymbol", "uhighlight", "tcall_file", "ucall_line", "tcaption",           \
-		"ufolded", "xcaller", TRAILING_FIELDS, "tpath", "xinline_scopes"
+		"ufolded", "xcaller", TRAILING_FIELDS, "tpath", "xinline_scopes",                  \
+		CORRECTION_FIELDS
 
 static const char *const opening_fields[] = { OPENING_FIELDS, NULL };
 static const char *const counted_fields[] = { OPENING_FIELDS, "ucalls", "sself_ns", "usamples",
 					      NULL };
-static const char *const closing_fields[] = { LEADING_FIELDS, "uinferred", TRAILING_FIELDS, NULL };
+static const char *const closing_fields[] = { LEADING_FIELDS, "uinferred", TRAILING_FIELDS,
+					      CORRECTION_FIELDS, NULL };
 static const char *const thread_fields[] = { "upid",     "utid",          "tthread_name",
 					     "tprogram", "tcommand_line", "uparent_pid",
 					     "ximage",   "xmodes",        "toptions",
@@ -98,7 +101,9 @@ struct named_events *named_events_new(bt_self_message_iterator *iterator)
 	bt_stream_class_set_default_clock_class(events->stream_class, unix_time);
 	bt_clock_class_put_ref(unix_time);
 	for (enum named_kind kind = 0; kind < NAMED_KINDS; kind++)
-		events->classes[kind] = make_class(events, kind);
+		events->classes[kind] = named_layouts[kind].fields == FIELDS_PROVIDERS_OWN
+						? NULL
+						: make_class(events, kind);
 	return events;
 }
 
@@ -196,6 +201,9 @@ static void fill_call(struct filler *to, const struct named_event *event)
 		text(to, function->path);
 		number(to, function->flags >> FUNCTION_INLINE_SCOPES_SHIFT);
 	}
+	/* The event has its true time, and program_ns is without the work. */
+	number(to, 0);
+	number(to, 0);
 }
 
 static void fill_thread(struct filler *to, const struct thread *thread)

@@ -8,9 +8,9 @@
 extern const struct backend file_backend;
 
 /* An event for each record, while an LTTng session wants them. */
-extern const struct backend lttng_backend;
+extern const struct backend lttng_backend, lttng_beside_files_backend;
 
 /* The C API's collection: in the main stream where nothing else records, else in the second. */
-extern const struct backend collection_backends[STREAM_SLOTS];
+extern const struct backend collection_backends[STREAM_SECOND + 1];
 
 #endif

@@ -243,7 +243,9 @@ void records_write(const struct backend *self, struct transaction *tx,
 void records_pause(const struct backend *self, struct transaction *tx, uint64_t begin_ticks)
 {
 	/* With a second stream every probe is masked, which the measured cost does not cover. */
-	uint32_t to_come = tx->recorder->streams[STREAM_SECOND].packet ? process.unmask_ticks : 0;
+	uint32_t to_come = tx->recorder->backend_count > 1 || self->slot != STREAM_MAIN
+				   ? process.unmask_ticks
+				   : 0;
 
 	/* This comes first, since making a new packet is part of the pause. */
 	if (!reserve(tx, stream_of(self, tx), DRAFT_HEADER_MAX_BYTES + sizeof(uint64_t)))

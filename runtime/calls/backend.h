@@ -40,8 +40,7 @@ struct backend {
 
 	/* The rest may be NULL. */
 
-	/* Only for the main stream's backend, which must have both if the thread may count calls.
-	 */
+	/* Only for the main stream's backend. It needs the first if the thread may count calls. */
 	void (*define_counter)(const struct backend *self, struct transaction *tx, uint32_t counter,
 			       const struct counted_arc *arc);
 	void (*timer_sample)(const struct backend *self, struct transaction *tx,

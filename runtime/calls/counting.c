@@ -18,7 +18,8 @@ static bool may_count(const struct recorder *recorder)
 {
 	return process.counting == COUNTING_BEGUN && counting_rule_add_calls(0) &&
 	       !(process.modes & MODE_INSTRUCTIONS) && recorder_has_only_main_stream(recorder) &&
-	       !recorder->tls_sharers && !recorder->shares_tls && !recorder->ended;
+	       !recorder->tls_sharers && !recorder->shares_tls && !recorder->ended &&
+	       (process.writes_files || recorder->lttng.takes_counts);
 }
 
 /* The stream's numbers start again, so every arc must come back here before it counts. */

@@ -7,6 +7,7 @@
 #include "runtime/store/counter_table.h"
 #include "runtime/store/instructions.h"
 #include "runtime/store/process.h"
+#include "runtime/store/queued_stream.h"
 #include "runtime/store/readable.h"
 #include "runtime/store/sites.h"
 
@@ -145,6 +146,16 @@ struct commit_state {
 	bool gave_up;
 };
 
+/* See runtime/hooks/sending.h. */
+struct lttng_state {
+	bool is_wanted;         /* lttng_wants_calls(), at the last masked transaction */
+	bool takes_counts;      /* as the provider said then */
+	uint32_t pauses;        /* the process's, when it last caught up */
+	uint64_t sent_position; /* when the last sending began */
+	uintptr_t *sending;     /* a word on the stack while the provider runs unmasked, or NULL */
+	struct queued_records records;
+};
+
 struct recorder {
 	uint64_t position;
 	uint32_t byte_limit;            /* a commit must end below it; 0 forces the masked path */
@@ -155,6 +166,7 @@ struct recorder {
 	struct {
 		uintptr_t frame, lock; /* see waiters.h; 0 unless the thread waits */
 	} wait;
+	bool sends_events; /* after each commit */
 	struct stream streams[STREAM_SLOTS];
 	struct sites sites;
 	struct counting counting;
@@ -171,15 +183,14 @@ struct recorder {
 	bool stack_low_is_final;
 	stack_t signal_stack;   /* as the last probed handler found it */
 	bool frames_have_risen; /* some call was opened above its caller, on another stack */
+	bool has_inner_stack;   /* a fiber has run on an array in the thread's own stack */
 
 	const struct backend *backends[MAX_BACKENDS]; /* the active ones */
 	uint32_t backend_count;
-	bool lttng_knows_calls;    /* a session has been told of the open calls */
-	bool is_lttng_interrupted; /* by a pause, since the thread's last event */
-	uint32_t lttng_pauses;     /* the process's, when it last caught up */
-	bool missed_calls;         /* no backend was active, so the shadow stack is out of date */
-	bool broken;               /* it has given up on this thread */
-	bool restartable;          /* this thread can commit, since a signal aborts a commit */
+	struct lttng_state lttng;
+	bool missed_calls; /* no backend was active, so the shadow stack is out of date */
+	bool broken;       /* it has given up on this thread */
+	bool restartable;  /* this thread can commit, since a signal aborts a commit */
 	bool shares_tls;
 	bool ended;
 	uint32_t tid;
@@ -205,6 +216,18 @@ static inline __attribute__((always_inline)) bool
 recorder_has_caught_up(const struct recorder *recorder)
 {
 	return recorder->stamp == process_stamp();
+}
+
+/* A session's start or end does not advance the generation, so probes must poll for it. */
+static inline __attribute__((always_inline)) bool
+recorder_knows_of_sessions(const struct recorder *recorder)
+{
+	return !process.provider || lttng_wants_calls() == recorder->lttng.is_wanted;
+}
+
+static inline struct stream *recorder_lttng_stream(struct recorder *recorder)
+{
+	return &recorder->streams[process.writes_files ? STREAM_THIRD : STREAM_MAIN];
 }
 
 /* A commit reaches one stream, so with any other backend every probe takes the masked path. */

@@ -67,7 +67,9 @@ void transaction_begin_masked(struct transaction *tx, struct recorder *recorder,
 	struct stream *stream = &recorder->streams[STREAM_MAIN];
 	uint64_t position = recorder->position;
 
-	begin(tx, recorder, position, MAX(ticks, recorder->streams[STREAM_SECOND].last_ticks));
+	for (int slot = 0; slot < STREAM_SLOTS; slot++)
+		ticks = MAX(ticks, recorder->streams[slot].last_ticks);
+	begin(tx, recorder, position, ticks);
 	tx->is_masked = true;
 	/* An interrupted commit may not have got as far as the packet's header. */
 	if (stream->packet)
@@ -80,9 +82,12 @@ void transaction_end_masked(struct transaction *tx)
 	const struct stream *stream = &recorder->streams[STREAM_MAIN];
 	uint64_t epoch = (recorder->position + POSITION_ONE_EPOCH) &
 			 (POSITION_ONE_LEVEL - POSITION_ONE_EPOCH);
+	bool is_for_lttng = !process.writes_files && recorder->lttng.is_wanted;
 	bool can_commit = recorder_has_only_main_stream(recorder) && recorder->restartable &&
-			  !recorder->tls_sharers && !recorder->commit.gave_up;
+			  !recorder->tls_sharers && !recorder->commit.gave_up &&
+			  !(is_for_lttng && process.masks_events);
 
+	recorder->sends_events = can_commit && is_for_lttng;
 	recorder->position =
 		tx->depth * POSITION_ONE_LEVEL + epoch +
 		(stream->packet ? stream->calls * POSITION_ONE_CALL + stream->content_bytes : 0);
@@ -180,6 +185,9 @@ void transaction_open(struct transaction *tx, enum trace_record_type type,
 			site_index_note_library_call(&recorder->sites, call.site,
 						     call.return_address);
 		recorder->frames_have_risen |= tx->depth && call.frame > caller->frame;
+		recorder->has_inner_stack |= call.flags & CALL_BEGINS_STACK &&
+					     call.frame >= recorder->stack_low &&
+					     call.frame < recorder->stack_high;
 		tx->depth++;
 		transaction_replace_top(tx, &call);
 	}

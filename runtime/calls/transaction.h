@@ -2,7 +2,7 @@
  * One probe's changes to the shadow stack, and the records that go with them.
  *
  * On the slow path a transaction is first a plan, made on the program's stack, which is then
- * committed at once. If it needs more (memory, a lock, a new packet, LTTng), the plan is refused
+ * committed at once. If it needs more (memory, a lock, a new packet), the plan is refused
  * and the probe is handled again on the masked path: on a side stack and with signals masked, where
  * each change takes effect immediately.
  */
@@ -19,6 +19,7 @@ struct callback {
 
 #define HOOK_CALLBACK CTRACE_HOOK_COUNT       /* its argument is a struct callback */
 #define HOOK_INSTRUCTIONS (HOOK_CALLBACK + 1) /* only charges instructions */
+#define HOOK_SEND (HOOK_CALLBACK + 2)         /* only sends the queued records */
 
 struct probe {
 	enum ctrace_hook hook;

@@ -77,8 +77,6 @@ EXPORTED void ctrace_module_attach(const struct ctrace_module *module, int argc,
 				     : LOSS_NEWER_PROBES);
 		return;
 	}
-	if (process.provider)
-		process.provider->measure(RECORD_MODE, 0, 0, 0, process.modes);
 
 	long counter_offset = module->counter_offset ? module->counter_offset() : 0;
 	uint64_t mask = control_begin_change();

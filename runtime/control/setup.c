@@ -33,9 +33,9 @@ void setup_modes_and_backends(void)
 		process.backends[0] = &collection_backends[STREAM_MAIN];
 		return;
 	}
-	if (process.writes_files)
-		process.backends[0] = &file_backend;
-	process.backends[1] = &lttng_backend;
+	process.backends[0] = process.writes_files ? &file_backend : &lttng_backend;
+	if (process.writes_files && process.provider)
+		process.backends[1] = &lttng_beside_files_backend;
 	process.backends[2] = &collection_backends[STREAM_SECOND];
 }
 

@@ -20,6 +20,7 @@
 #include "runtime/hooks/hooks.h"
 #include "runtime/hooks/probe_cost.h"
 #include "runtime/hooks/sampling.h"
+#include "runtime/hooks/sending.h"
 #include "runtime/hooks/slow_path.h"
 #include "runtime/session/anchor_lock.h"
 #include "runtime/session/error_shm.h"
@@ -160,11 +161,19 @@ const struct heap_watcher *runtime_heap_watcher(void)
 	return watcher && watcher->sees_allocator() ? watcher : NULL;
 }
 
-/* The C API calibrates a better clock when it needs one. */
 static void choose_clock(void)
 {
+	struct trace_status status;
+
 	if (process.writes_files)
 		return;
+	if (process.provider) {
+		clock_calibrate(&status);
+		clock_join(&status);
+		process.clock = status.clock;
+		return;
+	}
+	/* The C API calibrates a better clock when it needs one. */
 	clock_use(CLOCK_SOURCE_MONOTONIC);
 	process.clock.ticks_per_second = NS_PER_SECOND;
 }
@@ -197,17 +206,20 @@ static void start_once(int argc, char **argv)
 	describe_process(argc, argv);
 	setup_process();
 	pthread_atfork(NULL, NULL, process_wipe_if_forked);
-	if (process.provider)
-		probe_cost_measure_masking();
-	if (process.writes_files) {
-		uint64_t mask = signals_mask();
+	if (!process.writes_files && !process.provider)
+		return;
 
-		probe_cost_measure(hooks_install);
-		signals_restore(mask);
-	}
-	if (process.writes_files && settings_allow_counting(&process.settings))
+	uint64_t mask = signals_mask();
+
+	probe_cost_measure(hooks_install);
+	signals_restore(mask);
+	if (settings_allow_counting(&process.settings))
 		sampling_allow(secure_getenv(COUNTING_TEST_VARIABLE));
-	if (process.modes & MODE_MEMORY && (process.writes_files || process.provider))
+	if (process.provider) {
+		probe_cost_measure_masking();
+		sending_start();
+	}
+	if (process.modes & MODE_MEMORY)
 		runtime_heap_watcher()->listen(handle_heap);
 }
 

@@ -21,7 +21,7 @@
 
 enum variant {
 	VARIANT_PLAIN,
-	VARIANT_FILTERED, /* also for a plain recording that LTTng may join */
+	VARIANT_FILTERED, /* also for LTTng, and a plain recording that it may join */
 	VARIANT_COUNTING, /* the timed calls of a process that counts others */
 };
 
@@ -50,7 +50,7 @@ INLINE bool can_commit(enum variant variant, struct stack_view view)
 {
 	return position_bytes(view.position) < view.recorder->byte_limit &&
 	       recorder_has_caught_up(view.recorder) &&
-	       (variant == VARIANT_PLAIN || !lttng_wants_calls());
+	       (variant == VARIANT_PLAIN || recorder_knows_of_sessions(view.recorder));
 }
 
 INLINE bool is_short(const struct recorder *recorder, uint64_t ticks)

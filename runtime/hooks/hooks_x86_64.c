@@ -5,6 +5,7 @@
 #include "runtime/events/locks.h"
 #include "runtime/hooks/assembly_hooks.h"
 #include "runtime/hooks/mixed_path.h"
+#include "runtime/hooks/sending.h"
 #include "runtime/hooks/slow_path.h"
 
 #define PROBE_ADDRESS ((uintptr_t)__builtin_return_address(0))
@@ -64,6 +65,8 @@ INLINE uintptr_t word_result(void)
 		if (UNLIKELY(!recorder || !(shortcut)))                                            \
 			handle_keeping_registers(CTRACE_HOOK_##hook, PROBE_ADDRESS,                \
 						 STACK_AT(hook), argument);                        \
+		else if (UNLIKELY(sending_is_due(recorder)))                                       \
+			quick_send(recorder, STACK_AT(hook));                                      \
 	}
 
 HOOK(general_enter, ENTER, 0, is_idle(recorder))
@@ -166,6 +169,8 @@ static KEEPS_REGISTERS void arguments_enter(uint64_t rdi, uint64_t rsi, uint64_t
 		      fast_enter(VARIANT_FILTERED, recorder, PROBE_ADDRESS, FRAME_AT(ENTER), NULL)))
 		handle_with_registers(CTRACE_HOOK_ENTER, PROBE_ADDRESS, STACK_AT(ENTER),
 				      &registers);
+	else if (sending_is_due(recorder))
+		quick_send(recorder, STACK_AT(ENTER));
 }
 
 INLINE bool wants_result(const struct recorder *recorder, uintptr_t frame)
@@ -190,6 +195,8 @@ INLINE bool wants_result(const struct recorder *recorder, uintptr_t frame)
 		if (!recorder || wants_result(recorder, frame) || !SHORTCUT(mixed, fast))          \
 			handle_with_registers(CTRACE_HOOK_##hook, PROBE_ADDRESS, STACK_AT(hook),   \
 					      &registers);                                         \
+		else if (sending_is_due(recorder))                                                 \
+			quick_send(recorder, STACK_AT(hook));                                      \
 	}
 
 RESULT_HOOK(arguments_leave, LEAVE, STACK_AT(LEAVE), mixed_leave(recorder, FRAME_AT(LEAVE)),

@@ -4,6 +4,7 @@
 #include "runtime/calls/trail.h"
 #include "runtime/hooks/probe_cost.h"
 #include "runtime/hooks/sampling.h"
+#include "runtime/hooks/sending.h"
 #include "runtime/hooks/switching.h"
 #include "runtime/hooks/thread_names.h"
 #include "runtime/hooks/threads.h"
@@ -101,6 +102,8 @@ static void run_task(void *argument)
 	if (task->probe)
 		probe_cost_measure_again(recorder, task->ticks, &costs);
 	note_timed_calls(recorder, task->probe);
+	if (recorder->lttng.sending)
+		sending_check_for_jump(recorder, task->probe);
 
 	uint64_t begin = asked ? 0 : stretch_begin(recorder, task);
 	bool wanted = threads_catch_up(&tx, recorder, task->tid,
@@ -123,11 +126,15 @@ static void run_task(void *argument)
 		thread_names_update(recorder, task->probe->hook == CTRACE_HOOK_NAMED, task->ticks);
 	if (aborted)
 		transaction_write(&tx, RECORD_OF(RECORD_PAUSE, (uint64_t){ 0 }));
+	if (process.provider)
+		sending_send_masked(&tx, task->probe, task->ticks);
 	if (task->probe && (asked || is_a_pause(recorder, task->probe, task->ticks)))
 		transaction_pause(&tx);
 	if (!recorder->streams[STREAM_MAIN].packet)
 		counting_stop(recorder);
 	trail_end_masked(&tx);
+	if (process.provider)
+		sending_end_masked(recorder);
 	recorder->counting.calls_in_packet = position_calls(recorder->position);
 	machine_hush_valgrind(false);
 }

@@ -7,7 +7,6 @@
 #include "runtime/session/packet.h"
 #include "runtime/sys/clock.h"
 #include "runtime/sys/kernel.h"
-#include "runtime/sys/libc_call.h"
 
 enum {
 	ROUNDS = 9,
@@ -406,30 +405,16 @@ void probe_cost_write(struct transaction *tx, const struct measured_costs *costs
 				 ((struct trace_counting){ .unit_cost = counting->unit_cost })));
 }
 
-static void send_nothing(void *unused)
-{
-	(void)unused;
-}
-
-/* Nearly all of an event's cost is three system calls and the vector registers. */
 void probe_cost_measure_masking(void)
 {
-	uint64_t whole[ROUNDS], unmasking[ROUNDS];
+	uint64_t unmasking[ROUNDS];
 
 	for (int i = 0; i < ROUNDS; i++) {
-		uint64_t start = clock_ticks();
 		uint64_t mask = signals_mask();
-
-		kernel_call(SYS_gettid);
-		libc_call(send_nothing, NULL);
-
 		uint64_t last_masked = clock_ticks();
 
 		signals_restore(mask);
-		whole[i] = clock_ticks() - start;
-		unmasking[i] = start + whole[i] - last_masked;
+		unmasking[i] = clock_ticks() - last_masked;
 	}
-	process.event_cost_ns =
-		median(whole, ROUNDS) * NS_PER_SECOND / process.clock.ticks_per_second;
 	process.unmask_ticks = median(unmasking, ROUNDS);
 }

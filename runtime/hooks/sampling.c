@@ -7,6 +7,7 @@
 #include "runtime/repair/timer_samples.h"
 #include "runtime/repair/trail_following.h"
 #include "runtime/sys/clock.h"
+#include "runtime/sys/libc_call.h"
 
 enum {
 	BRIEF_WAITS_PER_SECOND = 20000,
@@ -25,7 +26,7 @@ uint64_t sampling_asked_ticks(const struct recorder *recorder, uint64_t now)
 
 	/* The request may be meant for a parent, or for a stretch that has ended. */
 	if (!memory || recorder->image.begin_ticks != wipe_on_fork.image.begin_ticks ||
-	    recorder->control != process.buffers.header->control)
+	    (process.buffers.header && recorder->control != process.buffers.header->control))
 		return 0;
 
 	uint64_t asked = __atomic_load_n(&memory->block->asked_ticks, __ATOMIC_ACQUIRE);
@@ -84,6 +85,22 @@ static void release_at_random(struct recorder *recorder)
 		counting_release(recorder, table->memory->arcs[counter].site->load);
 }
 
+static void ask_provider(void *argument)
+{
+	struct recorder *recorder = argument;
+
+	recorder->lttng.takes_counts = process.provider->takes_counts(recorder->image.pid);
+}
+
+/* The sessions' rules decide whether a thread may count, and their cost which functions. */
+static void follow_sessions(struct recorder *recorder)
+{
+	if (!process.counting)
+		return;
+	libc_call(ask_provider, recorder);
+	counting_rule_set_cost(2ULL * recorder->lttng.records.queue.event_ticks);
+}
+
 void sampling_catch_up(struct transaction *tx, const struct probe *probe, uint64_t asked,
 		       uint64_t now)
 {
@@ -118,5 +135,7 @@ void sampling_catch_up(struct transaction *tx, const struct probe *probe, uint64
 	}
 	if (counting_rule.test == TEST_RANDOM)
 		release_at_random(recorder);
+	if (!process.writes_files)
+		follow_sessions(recorder);
 	counting_update(tx);
 }

@@ -2,6 +2,7 @@
 
 #include "runtime/hooks/counting_path.h"
 #include "runtime/hooks/masked_path.h"
+#include "runtime/hooks/sending.h"
 #include "runtime/repair/dispatch.h"
 #include "runtime/sys/kernel.h"
 
@@ -80,10 +81,14 @@ void handle_probe(struct probe *probe)
 		return;
 	if (is_idle(recorder) || (recorder && is_on_side_stack(recorder, probe->stack)))
 		return;
+	if (PROBE_IS_X86_64 && recorder && recorder->lttng.sending)
+		quick_send_finish(recorder, probe);
 	if (recorder)
 		trail_hide(recorder, probe);
-	if (!recorder || lttng_wants_calls() || !plan_and_commit(recorder, probe))
+	if (!recorder || !recorder_knows_of_sessions(recorder) || !plan_and_commit(recorder, probe))
 		masked_handle_probe(probe);
+	else if (PROBE_IS_X86_64 && sending_is_due(recorder))
+		quick_send(recorder, probe->stack);
 }
 
 void handle_instructions(void)

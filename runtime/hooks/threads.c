@@ -201,7 +201,6 @@ static void take_thread(struct recorder *recorder, uint32_t tid)
 		process.facts.tid_offset && !recorder->shares_tls
 			? (const uint32_t *)(machine_thread_pointer() + process.facts.tid_offset)
 			: NULL;
-	recorder->lttng_knows_calls = false;
 	recorder->restartable = commit_suits_thread() && !recorder->shares_tls;
 	thread_names_begin(recorder);
 }
@@ -242,12 +241,15 @@ static void leave_stretch(struct recorder *recorder, bool has_stream_ended)
 
 	if (has_stream_ended && stream->storage == &buffered_storage)
 		stream_abandon(stream);
-	if (recorder->lttng_pauses != process.lttng_pauses || !process.writes_files) {
-		recorder->is_lttng_interrupted |= recorder->lttng_knows_calls;
-		recorder->lttng_knows_calls = false;
-	}
-	recorder->missed_calls |= !stream->packet && !recorder->streams[STREAM_SECOND].packet &&
-				  !recorder->lttng_knows_calls;
+	if (recorder->lttng.is_wanted &&
+	    (recorder->lttng.pauses != process.lttng_pauses || !process.writes_files))
+		stream_abandon(recorder_lttng_stream(recorder));
+
+	bool has_stream = false;
+
+	for (int slot = 0; slot < STREAM_SLOTS; slot++)
+		has_stream |= recorder->streams[slot].packet != NULL;
+	recorder->missed_calls |= !has_stream;
 }
 
 static void catch_up_with_changes(struct recorder *recorder)
@@ -258,9 +260,9 @@ static void catch_up_with_changes(struct recorder *recorder)
 	uint32_t control = process.control;
 
 	process_unlock();
-	if (recorder->control != control || recorder->lttng_pauses != process.lttng_pauses)
+	if (recorder->control != control || recorder->lttng.pauses != process.lttng_pauses)
 		leave_stretch(recorder, recorder->control != control);
-	recorder->lttng_pauses = process.lttng_pauses;
+	recorder->lttng.pauses = process.lttng_pauses;
 	recorder->control = control;
 	/* The buffers may have room again. */
 	if (process.writes_files)

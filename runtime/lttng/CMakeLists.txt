@@ -1,9 +1,13 @@
 ctrace_require(ust lttng-ust liblttng-ust-dev)
 find_package(Threads REQUIRED)
 
-add_library(ctrace-lttng SHARED provider.c call_events.c fd_tracker.c app.c)
+# In this order, the destructor in provider.c runs while the events are still registered.
+add_library(ctrace-lttng SHARED app.c call_events.c counts.c definitions.c delivery.c dropped_calls.c
+                                fd_tracker.c sampler.c sender.c provider.c)
+set_source_files_properties(dropped_calls.c PROPERTIES COMPILE_OPTIONS
+                            $<$<STREQUAL:${probe},x86_64>:-mgeneral-regs-only>)
 set_target_properties(ctrace-lttng PROPERTIES SOVERSION 1)
-target_link_libraries(ctrace-lttng PRIVATE session PkgConfig::ust lttng-ust-tracepoint
+target_link_libraries(ctrace-lttng PRIVATE session PkgConfig::ust lttng-ust-tracepoint lttng-ust-common
                                            Threads::Threads ${CMAKE_DL_LIBS})
 target_link_options(ctrace-lttng PRIVATE LINKER:-z,now,-z,nodelete,-z,defs)
 

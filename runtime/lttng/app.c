@@ -83,7 +83,7 @@ void app_prepare_thread(void)
 	tracepoint_disable_destructors();
 }
 
-void app_init(void)
+__attribute__((constructor)) static void begin(void)
 {
 	void *frame;
 

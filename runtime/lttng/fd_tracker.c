@@ -115,10 +115,7 @@ static void replace_closed(void)
 		close(placeholder);
 }
 
-/*
- * A probe or the listener may notice first. The sentinel changes last, so that other probes that
- * see the change also see the deadline.
- */
+/* The guard or the listener may notice first. */
 static void note_closing(struct socket_guard *guard, int sentinel_fd)
 {
 	connections_at_closing = connections;
@@ -158,8 +155,7 @@ static void *run_guard(void *argument)
 {
 	struct socket_guard *guard = argument;
 	struct pollfd read_end = { .fd = guard->read_end, .events = POLLIN };
-	int socket = guard->socket;
-
+	int socket = guard->socket, sentinel_fd = guard->sentinel_fd;
 	bool has_own_table = keep_only(read_end.fd, socket);
 
 	sem_post(&guard->started);
@@ -168,7 +164,10 @@ static void *run_guard(void *argument)
 	while (poll(&read_end, 1, -1) < 0 && errno == EINTR)
 		;
 	if (read_end.revents & POLLIN)
-		return NULL;      /* from stop_guard() */
+		return NULL; /* from stop_guard() */
+	/* Until the shutdown, events still reach their buffers. */
+	if (guard->sentinel_fd == sentinel_fd)
+		note_closing(guard, sentinel_fd);
 	poll(NULL, 0, SETTLE_MS); /* the program may be closing them one by one */
 	/*
 	 * The session daemon takes this for our exit. It closes the socket with a byte unread,
@@ -241,13 +240,6 @@ static void stop_guard(struct socket_guard *guard)
 
 void fd_tracker_await_reconnect(void)
 {
-	for (struct socket_guard *guard = guards; guard < guards + MAX_GUARDS; guard++) {
-		int sentinel_fd = guard->sentinel_fd;
-
-		if (sentinel_fd > 0 && kernel_call(SYS_fcntl, sentinel_fd, F_GETFD) < 0 &&
-		    guard->pid == getpid() && guard->sentinel_fd == sentinel_fd)
-			note_closing(guard, sentinel_fd);
-	}
 	while (reconnect_deadline_ns) {
 		/* Events are enabled one by one, and the session has started once it dumps its
 		 * state. */
@@ -259,7 +251,9 @@ void fd_tracker_await_reconnect(void)
 		else
 			kernel_sleep(NS_PER_SECOND / 1000);
 	}
-	fd_tracker_was_enabled = events_are_enabled();
+	/* Most calls store nothing, so threads do not contend for it. */
+	if (fd_tracker_was_enabled != events_are_enabled())
+		fd_tracker_was_enabled = events_are_enabled();
 }
 
 /* LTTng-UST holds this lock around each opening and closing, and across fork(). */

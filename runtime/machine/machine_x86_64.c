@@ -67,46 +67,97 @@ void machine_hush_valgrind(bool hush)
 	ask_valgrind(CHANGE_ERROR_DISABLEMENT, hush ? 1 : -1, 0);
 }
 
-static bool has_xsave(void)
+/* The parts of the processor's state, as xsave numbers them. */
+enum {
+	X87_AND_SSE = 0x03,
+	UPPER_HALVES = 0x04,
+	AVX512 = 0xe0,
+	KNOWS_PARTS_IN_USE = 1 << 8, /* these two are ours */
+	IS_KNOWN = 1 << 9,
+};
+
+struct xsave_area {
+	uint64_t legacy[64], header[8], rest[264];
+} __attribute__((aligned(64)));
+
+static uint32_t read_state_register(uint32_t which)
 {
-	/* In a virtual machine cpuid takes microseconds. */
-	static enum {
-		UNKNOWN,
-		ABSENT,
-		PRESENT
-	} known;
+	uint32_t low, high;
+
+	__asm__ volatile("xgetbv" : "=a"(low), "=d"(high) : "c"(which));
+	return low;
+}
+
+/* Returns no part if there is no xsave. */
+static uint32_t state_parts(void)
+{
+	enum {
+		XSAVE_LEAF = 0xd,
+		HAS_XGETBV_1 = 1 << 2
+	};
+	static uint32_t known; /* in a virtual machine cpuid takes microseconds */
 	unsigned a, b, c, d;
 
-	if (known == UNKNOWN)
-		known = __get_cpuid(1, &a, &b, &c, &d) && c & bit_OSXSAVE ? PRESENT : ABSENT;
-	return known == PRESENT;
+	if (known)
+		return known;
+	if (!__get_cpuid(1, &a, &b, &c, &d) || !(c & bit_OSXSAVE))
+		return known = IS_KNOWN;
+	__cpuid_count(XSAVE_LEAF, 1, a, b, c, d);
+	return known = IS_KNOWN | (a & HAS_XGETBV_1 ? KNOWS_PARTS_IN_USE : 0) |
+		       (read_state_register(0) & (X87_AND_SSE | UPPER_HALVES | AVX512));
+}
+
+static inline void save_parts(struct xsave_area *area, uint8_t parts)
+{
+	for (int i = 0; i < 8; i++)
+		area->header[i] = 0;
+	__asm__ volatile("xsave64 %0" : "+m"(*area) : "a"((uint32_t)parts), "d"(0));
+}
+
+static inline void restore_parts(const struct xsave_area *area, uint8_t parts)
+{
+	__asm__ volatile("xrstor64 %0" : : "m"(*area), "a"((uint32_t)parts), "d"(0) : "memory");
 }
 
 void machine_run_keeping_vectors(void *argument, void (*run)(void *))
 {
-	enum {
-		X87_TO_AVX512 = 0xe7,
-		AREA_BYTES = 2688,
-		HEADER_AT = 512,
-		HEADER_BYTES = 64
-	};
-	uint64_t area[AREA_BYTES / 8] __attribute__((aligned(64)));
+	struct xsave_area area;
 	const uint32_t quiet_mxcsr = 0x1f80;
-	bool xsave = has_xsave();
+	uint8_t parts = state_parts();
 
-	for (int i = 0; i < HEADER_BYTES / 8; i++)
-		area[HEADER_AT / 8 + i] = 0;
-	if (xsave)
-		__asm__ volatile("xsave64 %0" : "+m"(area) : "a"(X87_TO_AVX512), "d"(0));
+	if (parts)
+		save_parts(&area, parts);
 	else
-		__asm__ volatile("fxsave64 %0" : "+m"(area));
+		__asm__ volatile("fxsave64 %0" : "=m"(area));
 	__asm__ volatile("fninit; ldmxcsr %0" : : "m"(quiet_mxcsr) : "memory");
 	run(argument);
-	if (xsave)
-		__asm__ volatile("xrstor64 %0"
-				 :
-				 : "m"(area), "a"(X87_TO_AVX512), "d"(0)
-				 : "memory");
+	if (parts)
+		restore_parts(&area, parts);
 	else
 		__asm__ volatile("fxrstor64 %0" : : "m"(area) : "memory");
+}
+
+#define FOR_EACH_XMM(instruction)                                                                  \
+	".irp n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15\n\t" instruction "\n\t.endr"
+
+/* xsave is slow, so it takes only the wide registers, and the upper halves only if they are in use.
+ */
+void machine_run_integer_code(void *argument, void (*run)(void *))
+{
+	struct xsave_area area;
+	uint64_t xmm[32] __attribute__((aligned(16)));
+	uint32_t known = state_parts();
+	uint8_t wide = known & (UPPER_HALVES | AVX512);
+
+	if (wide && known & KNOWS_PARTS_IN_USE)
+		wide &= read_state_register(1) | AVX512;
+	__asm__ volatile(FOR_EACH_XMM("movaps %%xmm\\n, 16 * \\n(%1)") : "=m"(xmm) : "r"(xmm));
+	if (wide)
+		save_parts(&area, wide);
+	run(argument);
+	if (known & UPPER_HALVES)
+		__asm__ volatile("vzeroupper" : : : "memory");
+	if (wide)
+		restore_parts(&area, wide);
+	__asm__ volatile(FOR_EACH_XMM("movaps 16 * \\n(%1), %%xmm\\n") : : "m"(xmm), "r"(xmm));
 }

@@ -91,6 +91,12 @@ static inline uintptr_t machine_tail_target(uintptr_t stack, uintptr_t argument)
 	return *(const uintptr_t *)stack;
 }
 
+/*
+ * As machine_run_keeping_vectors(), but several times as fast, for code that uses vector registers
+ * only to move and compare bytes.
+ */
+void machine_run_integer_code(void *argument, void (*run)(void *));
+
 /* These two take one instruction, so that no signal comes between the load and the store. */
 static inline void machine_add(uint64_t *counter, uint64_t amount)
 {

@@ -18,6 +18,8 @@ void dispatch_probe(struct transaction *tx, struct probe *probe)
 {
 	if (!PROBE_IS_X86_64)
 		tx->own_frame = probe->own_frame;
+	if (probe->hook == HOOK_SEND)
+		return;
 	if (probe->hook == HOOK_CALLBACK) {
 		const struct callback *callback = (const struct callback *)probe->argument;
 

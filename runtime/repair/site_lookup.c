@@ -77,7 +77,7 @@ bool tail_call_reaches_alias(const struct ctrace_point *tail, const struct entry
  */
 static bool may_be_fast(const struct cached_site *site)
 {
-	return !(site->flags & SITE_CONTINUES_CALLER) || process.writes_files;
+	return !(site->flags & SITE_CONTINUES_CALLER) || process.writes_files || process.provider;
 }
 
 static __attribute__((noinline)) const struct cached_site *

@@ -21,7 +21,7 @@ void stacks_find_own(struct recorder *recorder)
 
 	recorder->stack_high = is_main ? process.facts.main_stack_top : top;
 	recorder->stack_low = recorder->stack_high / MACHINE_PAGE_BYTES * MACHINE_PAGE_BYTES;
-	recorder->stack_low_is_final = false;
+	recorder->stack_low_is_final = recorder->has_inner_stack = false;
 	recorder->signal_stack = (stack_t){ 0 };
 }
 

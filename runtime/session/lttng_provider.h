@@ -1,59 +1,78 @@
 /*
  * Between the recorder and the LTTng provider. The provider is a library of its own, because
  * loading LTTng-UST starts threads.
+ *
+ * A thread writes ordinary records into its queue, and at once has the provider send them as
+ * events. So the probes of a signal handler may add records while others are being sent.
  */
 #ifndef CTRACE_LTTNG_PROVIDER_H
 #define CTRACE_LTTNG_PROVIDER_H
 
 #include <stdbool.h>
 
-#include "common/abi/probe_abi.h"
-#include "common/format/trace_format.h"
+#include "common/format/buffers_format.h"
 
 #define PROVIDER_FILE "libctrace-lttng.so.1"
 #define PROVIDER_SYMBOL "ctrace_lttng_provider"
 
-/* The beginning or the end of a call. */
-struct call_notice {
-	/* RECORD_ENTRY, _REENTRY, _RESUME, _EXIT, _INFERRED_EXIT or _SUSPEND */
-	enum trace_record_type type;
-	uint32_t pid;
-	uint32_t tid;
-	uint32_t depth; /* how many calls are open outside this one */
-	uint64_t frame;
-	const struct ctrace_function *function;
-	/* Of an entry, a reentry or a resumption. */
-	const char *call_file; /* never NULL */
-	uint32_t call_line;
-	uint32_t site_flags;    /* enum trace_site_flag */
-	const uint8_t *caption; /* as caption_capture() wrote it */
-	size_t caption_bytes;
-	/* What the recorder spends around each emit(); 0 if unknown. */
-	uint32_t cost_ns;
-	bool follows_pause; /* the calls that were open before have ended unseen */
+struct event_block {
+	struct event_block *next; /* once it is set, this packet gets no more records */
+	size_t bytes;
+	struct trace_packet packet;
+};
+
+/* One recorder's records, stream after stream. */
+struct event_queue {
+	/* What has been sent. */
+	struct event_block *block;
+	uint32_t sent_bytes;
+	uint64_t sent_ticks;
+
+	/* From the recorder. */
+	uint64_t probe_ticks; /* of the probe that sends; a record may tell of an earlier time */
+	uint64_t left_ticks;  /* when the program went on after the last sending; 0 if unknown */
+	uint32_t losses;      /* enum trace_loss; the provider clears what it has reported */
+	struct counter_block *counters; /* NULL unless the thread has counted calls */
+	/* Where the open call at that level, from 1, has its frame. It uses no vector register. */
+	uintptr_t (*frame_at)(const struct event_queue *queue, uint32_t level);
+
+	/* From the provider. */
+	struct sender *sender;
+	bool has_dropped;     /* a filter has lately dropped an event, so skip() may succeed */
+	uint32_t event_ticks; /* what an event has lately cost */
+};
+
+struct provider_host {
+	bool may_count;
+	uint64_t (*asking_ticks)(void); /* for counter_block.asked_ticks */
+	bool (*has_modules)(void);      /* whose destructors are still to run */
 };
 
 /*
- * These run with signals masked and cancellation disabled, on a 256 KiB stack. They may change
- * errno.
+ * Unless it says otherwise, a function runs with signals masked and cancellation disabled, on a
+ * 256 KiB stack, and may change errno.
  */
 struct provider {
 	const volatile int *wanted[4];
+	/* Before the first probe. Returns false if LTTng-UST's calls could reach probed code. */
+	bool (*start)(const struct provider_host *host);
 	/*
-	 * For a thread's first probe, wanted or not. It may call malloc(), which emit() would
+	 * For a thread's first probe, wanted or not. It may call malloc(), which send() would
 	 * otherwise do at some worse moment: in a signal handler, or in the program's allocator.
 	 */
 	void (*prepare_thread)(void);
-	/* When a session begins to want calls, each thread first resumes its open ones. */
-	void (*emit)(const struct call_notice *call);
+	void (*send)(struct event_queue *queue);
 	/*
-	 * For RECORD_ALLOCATE, _FREE and _INSTRUCTIONS, in the innermost call. RECORD_MODE gives
-	 * the process's trace_mode flags as `amount`; it may come at any time, wanted or not.
+	 * These two run on the program's stack, with signals enabled, and return whether they have
+	 * emptied the queue. The second takes only calls that a filter drops, and uses no vector
+	 * register.
 	 */
-	void (*measure)(enum trace_record_type type, uint32_t pid, uint32_t tid, uint64_t serial,
-			uint64_t amount);
-	void (*extend)(uint32_t pid, uint32_t tid, struct trace_extension head,
-		       const uint8_t *bytes);
+	bool (*send_quickly)(struct event_queue *queue);
+	bool (*skip)(struct event_queue *queue);
+	/* After a signal handler has jumped out of either. Returns whether events may be lost. */
+	bool (*recover)(struct event_queue *queue);
+	/* Whether every session that takes the thread's calls would take their counts too. */
+	bool (*takes_counts)(uint32_t pid);
 	/* Any thread of the process has a new name. */
 	void (*rename)(uint32_t pid, uint32_t tid, const char *name);
 };

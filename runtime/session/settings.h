@@ -87,7 +87,7 @@ static inline bool settings_keep_calls(const struct settings *settings)
 static inline bool settings_allow_counting(const struct settings *settings)
 {
 	return !settings->every_call && !settings->memory && !settings->depth &&
-	       !settings->inside.bytes && !settings->not_inside.bytes && !settings->lttng_events;
+	       !settings->inside.bytes && !settings->not_inside.bytes;
 }
 
 struct record_option {

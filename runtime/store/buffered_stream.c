@@ -76,8 +76,9 @@ static void next_packet(struct stream *stream, size_t bytes, uint64_t ticks)
 	stream->packet = &block->packet;
 }
 
-static void stop(struct stream *stream)
+static void stop(struct stream *stream, enum trace_loss loss)
 {
+	(void)loss;
 	end_stream(stream, PACKET_STOPPED);
 }
 

@@ -162,8 +162,9 @@ static void next_packet(struct stream *stream, size_t bytes, uint64_t ticks)
 	process_unlock();
 }
 
-static void stop(struct stream *stream)
+static void stop(struct stream *stream, enum trace_loss loss)
 {
+	(void)loss;
 	process_lock();
 	end_packet(stream);
 	process_unlock();

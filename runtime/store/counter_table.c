@@ -64,6 +64,18 @@ static bool add_block(struct counter_table *table, struct channel *channel, int 
 	return true;
 }
 
+/* For LTTng's events, the process itself samples its threads and sends their counts. */
+static bool use_own_block(struct counter_table *table)
+{
+	struct counter_block *block = &table->memory->stand_in.block;
+
+	for (uint32_t counter = 0; counter <= table->last_counter; counter++)
+		block->counters[counter] = 0;
+	table->blocks[COUNTER_LEVELS - 1] = block;
+	table->capacity = MAX_COUNTERS;
+	return true;
+}
+
 bool counter_table_reach(struct counter_table *table, struct channel *channel, uint32_t counter)
 {
 	int level = 0;
@@ -72,6 +84,8 @@ bool counter_table_reach(struct counter_table *table, struct channel *channel, u
 		return true;
 	if (!table->memory && !reserve_memory(table))
 		return false;
+	if (!process.writes_files)
+		return use_own_block(table);
 	/* In a child, a probe that the fork has interrupted may yet add to any of the counters. */
 	while (level < COUNTER_LEVELS - 1 &&
 	       counter_block_capacity(level) <= MAX(counter, table->last_counter))

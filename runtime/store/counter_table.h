@@ -38,7 +38,7 @@ struct counter_memory {
 		uint16_t slot, counter;
 	} filled[CTRACE_SLOTS];
 	uint64_t tail_words[MAX_COUNTERS]; /* see tail_calls.c */
-	/* Stands in for the block where the buffers are another process's, or gone. */
+	/* Stands in for the block where there are no buffers, or they are another process's. */
 	union {
 		struct counter_block block;
 		char room[sizeof(struct counter_block) + MAX_COUNTERS * sizeof(uint64_t)];

@@ -19,6 +19,13 @@ struct counting_rule counting_rule;
 
 static uint64_t random_state;
 
+void counting_rule_set_cost(uint64_t probe_ticks)
+{
+	counting_rule.short_call_ticks =
+		MAX(probe_ticks * PROBES_PER_SHORT_CALL,
+		    counting_rule.ticks_per_second / SHORT_CALLS_PER_SECOND);
+}
+
 void counting_rule_set(uint64_t ticks_per_second, uint64_t probe_ticks, const char *test)
 {
 	counting_rule = (struct counting_rule){
@@ -27,10 +34,9 @@ void counting_rule_set(uint64_t ticks_per_second, uint64_t probe_ticks, const ch
 			: *test == 'r'  ? TEST_RANDOM
 					: TEST_COUNT_ALL,
 		.window_calls = test && *test ? 1 : WINDOW_CALLS,
-		.short_call_ticks = MAX(probe_ticks * PROBES_PER_SHORT_CALL,
-					ticks_per_second / SHORT_CALLS_PER_SECOND),
 		.ticks_per_second = ticks_per_second,
 	};
+	counting_rule_set_cost(probe_ticks);
 	for (; test && *test; test++)
 		random_state = random_state * 31 + *test;
 }

@@ -38,7 +38,7 @@ struct counting_rule {
 	bool is_allowed;
 	enum counting_test test;
 	uint32_t window_calls;
-	uint64_t short_call_ticks;
+	_Atomic uint64_t short_call_ticks;
 	uint64_t ticks_per_second;
 };
 
@@ -46,6 +46,9 @@ extern struct counting_rule counting_rule __attribute__((visibility("hidden")));
 
 /* Allows counting. `test` is that variable's value, or NULL. */
 void counting_rule_set(uint64_t ticks_per_second, uint64_t probe_ticks, const char *test);
+
+/* What timing a call costs. Any thread may change it at any time. */
+void counting_rule_set_cost(uint64_t probe_ticks);
 
 /* Adds to the calls that the process has timed. Returns whether it has timed enough by now. */
 bool counting_rule_add_calls(uint32_t calls);

@@ -31,6 +31,7 @@ struct process_state {
 	bool writes_files; /* through the buffers, which may otherwise only pause LTTng's events */
 	const struct provider *provider;
 	bool is_lttng_paused;
+	_Atomic bool masks_events; /* see runtime/hooks/sending.h */
 	uint32_t lttng_pauses;     /* how often CTRACE_PAUSE() has run */
 	_Atomic bool has_given_up; /* on some thread, since the last collection began */
 
@@ -41,7 +42,6 @@ struct process_state {
 	struct trace_clock clock;
 	struct trace_cost cost;
 	uint32_t slow_entry_ticks; /* what the slow path adds, beyond what it can time itself */
-	uint32_t event_cost_ns;    /* around each of LTTng's events */
 	uint32_t unmask_ticks;     /* what the masked path takes after it last reads the clock */
 
 	/* Facts about the process. */
@@ -116,7 +116,6 @@ static inline bool process_wants_library_calls(void)
 	return !process.settings.no_library_calls && (process.writes_files || process.provider);
 }
 
-/* A session's start does not advance the generation, so probes must poll for it. */
 static inline bool lttng_wants_calls(void)
 {
 	return process.provider && provider_wanted(process.provider) && !process.is_lttng_paused;

@@ -51,7 +51,7 @@ void stream_stop(struct stream *stream, enum trace_loss loss)
 	process_lose(loss);
 	/* The scratch stream in which probes are timed has no storage. */
 	if (stream->packet && stream->storage)
-		stream->storage->stop(stream);
+		stream->storage->stop(stream, loss);
 	stream->stopped = true;
 }
 

@@ -15,10 +15,10 @@ enum {
 	RECORD_HEADER_MAX_BYTES = 9,
 };
 
-/* A thread has a second stream only while the C API collects beside a recording or LTTng. */
 enum stream_slot {
 	STREAM_MAIN,
-	STREAM_SECOND,
+	STREAM_SECOND, /* the C API's, beside a recording or LTTng */
+	STREAM_THIRD,  /* LTTng's, beside a recording */
 	STREAM_SLOTS
 };
 
@@ -47,15 +47,16 @@ struct stream {
 			uint32_t collection; /* the number of the one that it belongs to */
 			struct collected_thread *thread;
 		} memory;
+		struct queued_records *queued;
 	};
 };
 
-/* Where the packets go: to the writer (buffered_stream.h), or the C API's memory (collection.h). */
+/* Where the packets go: see buffered_stream.h, queued_stream.h and collection.h. */
 struct stream_storage {
 	/* Ends the packet, if there is one, and begins one of at least `bytes`; or else stops. */
 	void (*next_packet)(struct stream *stream, size_t bytes, uint64_t ticks);
 	/* Ends the packet and lets go of it. */
-	void (*stop)(struct stream *stream);
+	void (*stop)(struct stream *stream, enum trace_loss loss);
 	/* Gives the packet a new address, or else stops. The old address stays writable. */
 	void (*move)(struct stream *stream);
 	void (*free_moved)(struct trace_packet *packet, size_t mapped_bytes);

@@ -1,11 +1,14 @@
 #include "converters/readers/lttng/calls.h"
 
+#include "converters/readers/lttng/snapshot_start.h"
+
 #define MAX_AMOUNT ((1ULL << 47) - 1) /* so that no damage makes a sum overflow */
 
 struct seen_thread {
 	struct thread *thread;
 	struct lttng_thread *matcher;
-	uint64_t first_call; /* 0 until the event `thread` has come */
+	struct snapshot_start *start; /* NULL unless its first events are being held */
+	uint64_t first_call;          /* 0 until the event `thread` has come */
 };
 
 struct seen_process {
@@ -30,6 +33,7 @@ static void finish_thread(void *data)
 {
 	struct seen_thread *seen = data;
 
+	g_clear_pointer(&seen->start, snapshot_start_finish);
 	lttng_thread_finish(seen->matcher, seen->thread->process->end_ns);
 	g_free(seen);
 }
@@ -98,6 +102,16 @@ static struct seen_process *process_of(struct lttng_calls *calls, const bt_event
 	return seen;
 }
 
+/* LTTng writes no index beside the streams of a snapshot. A stream's name is its file's path. */
+static bool is_of_snapshot(const bt_event *event)
+{
+	const char *path = bt_stream_get_name(bt_event_borrow_stream_const(event));
+	g_autofree char *folder = g_path_get_dirname(path ?: "");
+	g_autofree char *index = g_build_filename(folder, "index", NULL);
+
+	return strstr(folder, "snapshot") && !g_file_test(index, G_FILE_TEST_EXISTS);
+}
+
 static struct seen_thread *thread_of(struct lttng_calls *calls, struct seen_process *process,
 				     const bt_event *event)
 {
@@ -115,6 +129,8 @@ static struct seen_thread *thread_of(struct lttng_calls *calls, struct seen_proc
 	seen = g_new0(struct seen_thread, 1);
 	seen->thread = required(run_thread(calls->run, &like));
 	seen->matcher = lttng_thread_new(calls->run, seen->thread, calls->consumer, calls->faults);
+	if (is_of_snapshot(event))
+		seen->start = snapshot_start_new(seen->matcher, calls->faults);
 	g_hash_table_insert(process->threads, GUINT_TO_POINTER(tid), seen);
 	return seen;
 }
@@ -124,26 +140,36 @@ static const char *or_else(const char *text, const char *other)
 	return *text ? text : other;
 }
 
+/* A count has a second set of these fields, for its caller. */
+#define NAME(field) (is_caller ? "caller_" field : (field))
+
+static struct function *function_of(struct run *run, const bt_field *fields, bool is_caller)
+{
+	const char *shown = field_text(fields, NAME("function"));
+	const char *source_name = field_text(fields, NAME("source_name"));
+	struct function like = {
+		.flags = (field_number(fields, NAME("is_static")) ? FUNCTION_STATIC : 0) |
+			 (field_number(fields, NAME("is_member")) ? FUNCTION_MEMBER : 0) |
+			 (field_number(fields, NAME("is_library")) ? FUNCTION_LIBRARY : 0) |
+			 (field_number(fields, NAME("is_region")) ? FUNCTION_REGION : 0) |
+			 field_number(fields, NAME("inline_scopes"))
+				 << FUNCTION_INLINE_SCOPES_SHIFT,
+		.line = field_number(fields, NAME("line")),
+		.source_hash = field_number(fields, NAME("source_hash")),
+		.source_name = or_else(source_name, shown),
+		.bare_name = field_text(fields, NAME("bare_name")),
+		.alias = *source_name ? shown : "",
+		.file = field_text(fields, NAME("file")),
+		.path = or_else(field_text(fields, NAME("path")), NULL),
+		.groups = field_text(fields, NAME("groups")),
+	};
+
+	return is_caller && !*shown ? NULL : required(run_function(run, &like));
+}
+
 static const struct site *site_of(struct run *run, const bt_field *fields)
 {
-	const char *shown = field_text(fields, "function");
-	const char *source_name = field_text(fields, "source_name");
-	struct function like = {
-		.flags = (field_number(fields, "is_static") ? FUNCTION_STATIC : 0) |
-			 (field_number(fields, "is_member") ? FUNCTION_MEMBER : 0) |
-			 (field_number(fields, "is_library") ? FUNCTION_LIBRARY : 0) |
-			 (field_number(fields, "is_region") ? FUNCTION_REGION : 0) |
-			 field_number(fields, "inline_scopes") << FUNCTION_INLINE_SCOPES_SHIFT,
-		.line = field_number(fields, "line"),
-		.source_hash = field_number(fields, "source_hash"),
-		.source_name = or_else(source_name, shown),
-		.bare_name = field_text(fields, "bare_name"),
-		.alias = *source_name ? shown : "",
-		.file = field_text(fields, "file"),
-		.path = or_else(field_text(fields, "path"), NULL),
-		.groups = field_text(fields, "groups"),
-	};
-	struct function *function = required(run_function(run, &like));
+	struct function *function = function_of(run, fields, false);
 
 	/* A function may first be seen in an exit event, which has no symbol and no highlight. */
 	if (!*function->symbol)
@@ -160,17 +186,21 @@ void lttng_calls_take(struct lttng_calls *calls, enum named_kind kind, const bt_
 {
 	const bt_field *fields = bt_event_borrow_payload_field_const(event);
 	const char *caption = field_text(fields, "caption");
+	uint64_t sent_ns = trace_time(calls->trace, unix_ns);
+	uint64_t late_ns = MIN(field_number(fields, "late_ns"), sent_ns);
 	struct named_event named = {
 		.kind = kind,
+		.is_converted = kind == NAMED_PIECE && !field_number(fields, "frame"),
 		.depth = field_number(fields, "depth"),
 		.serial = field_number(fields, "call"),
 		.caller = field_number(fields, "caller"),
-		.time_ns = trace_time(calls->trace, unix_ns),
+		.time_ns = sent_ns - late_ns,
 		.program_ns = field_number(fields, "program_ns"),
+		.late_ns = late_ns,
+		.work_ns = field_number(fields, "work_ns") & MAX_AMOUNT,
 		.text = *caption ? caption : NULL,
 	};
-	struct seen_thread *thread =
-		thread_of(calls, process_of(calls, event, named.time_ns), event);
+	struct seen_thread *thread = thread_of(calls, process_of(calls, event, sent_ns), event);
 	int64_t lossy_until = calls->lossy_until_unix_ns;
 	g_autoptr(GByteArray) bytes = NULL;
 
@@ -184,8 +214,20 @@ void lttng_calls_take(struct lttng_calls *calls, enum named_kind kind, const bt_
 						      .size = MIN(bytes->len, UINT16_MAX),
 						      .time_ns = named.time_ns,
 						      .bytes = bytes->data };
+	} else if (kind == NAMED_SAMPLE) {
+		named.sample.interval_ns = field_number(fields, "interval_ns");
+		named.sample.pieces = field_number(fields, "pieces");
+	} else if (kind == NAMED_COUNTS_SENT) {
+		named.counts_sent.total = field_number(fields, "total");
+		named.counts_sent.by_thread = field_number(fields, "by_thread");
 	} else {
 		named.site = site_of(calls->run, fields);
+	}
+	if (kind == NAMED_COUNT) {
+		named.count.caller = function_of(calls->run, fields, true);
+		named.count.calls = field_number(fields, "calls") & MAX_AMOUNT;
+		named.count.number = field_number(fields, "number");
+		named.count.cost_ps = field_number(fields, "cost_ps") & UINT32_MAX;
 	}
 	if (kind == NAMED_COUNTED) {
 		named.counted.count = field_number(fields, "calls") & MAX_AMOUNT;
@@ -196,8 +238,12 @@ void lttng_calls_take(struct lttng_calls *calls, enum named_kind kind, const bt_
 		named.flags = CALL_REENTRY;
 	if (kind == NAMED_EXIT && field_number(fields, "inferred"))
 		named.flags = CALL_INFERRED;
-	lttng_thread_take(thread->matcher, named,
-			  lossy_until ? trace_time(calls->trace, lossy_until) : 0);
+	uint64_t lossy_until_ns = lossy_until ? trace_time(calls->trace, lossy_until) : 0;
+
+	if (!thread->start)
+		lttng_thread_take(thread->matcher, named, lossy_until_ns);
+	else if (!snapshot_start_hold(thread->start, named, lossy_until_ns))
+		g_clear_pointer(&thread->start, snapshot_start_finish);
 }
 
 void lttng_calls_thread(struct lttng_calls *calls, const bt_event *event, int64_t unix_ns)
@@ -215,7 +261,11 @@ void lttng_calls_thread(struct lttng_calls *calls, const bt_event *event, int64_
 	}
 	struct seen_thread *thread = thread_of(calls, process, event);
 
-	if (first_call && thread->first_call && thread->first_call != first_call) {
+	bool is_another = first_call && thread->first_call && thread->first_call != first_call;
+
+	if (thread->start && first_call && (is_another || !snapshot_start_restate(thread->start)))
+		g_clear_pointer(&thread->start, snapshot_start_finish);
+	if (is_another) {
 		lttng_thread_finish(thread->matcher, 0);
 		thread->matcher = lttng_thread_new(calls->run, thread->thread, calls->consumer,
 						   calls->faults);

@@ -39,6 +39,7 @@ struct lttng_input {
 	bool has_packed;
 	bool has_unsplit_calls;
 	bool lacks_modules;
+	bool has_whole_run; /* a session of `record` has ended */
 };
 
 struct lttng_input *lttng_input_new(struct run *run, struct trace *trace, struct consumer *consumer,
@@ -148,7 +149,7 @@ static void take_end(struct lttng_input *input, struct seen_session *session,
 	struct trace *trace = input->trace;
 	uint64_t losses = field_number(fields, "losses");
 
-	session->ended = true;
+	session->ended = input->has_whole_run = true;
 	session->offered = field_number(fields, "events_offered");
 	session->reaped_pid = field_number(fields, "pid");
 	session->wait_status = (int)field_number(fields, "wait_status");
@@ -346,7 +347,19 @@ static void report_faults(const struct lttng_input *input, bool began_late)
 		run_add_recording_filter(run, "the LTTng session's rules");
 	if (faults->lacks_counts)
 		run_lose(run,
-			 "%s: counted calls are missing, as when a thread's end is trimmed off",
+			 "%s: counted calls are missing: their events were lost, or trimmed off",
+			 path);
+	if (faults->lacks_last_counts)
+		(input->has_whole_run ? run_lose : run_warn)(
+			run,
+			"%s: the events end before some threads have sent their last counts, so "
+			"tiny functions lack up to 100 ms of their calls",
+			path);
+	if (faults->has_earlier_counts)
+		run_warn(run,
+			 "%s: the counts of tiny functions begin earlier than the other events; "
+			 "give "
+			 "the channel larger buffers",
 			 path);
 	if (faults->overflowed)
 		run_lose(run, "%s: calls nest too deeply", path);

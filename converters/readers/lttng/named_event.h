@@ -22,7 +22,10 @@ enum named_kind {
 	NAMED_FREE,
 	NAMED_INSTRUCTIONS,
 	NAMED_EXTENSION,
+	NAMED_SAMPLE,
 	/* Events that belong to no call. */
+	NAMED_COUNT,
+	NAMED_COUNTS_SENT,
 	NAMED_COUNTED,
 	NAMED_THREAD,
 	NAMED_WARNING,
@@ -38,6 +41,7 @@ enum named_fields {
 	FIELDS_COUNTED,
 	FIELDS_THREAD,
 	FIELDS_WARNING,
+	FIELDS_PROVIDERS_OWN, /* the filter puts no such event out */
 };
 
 extern const struct named_layout {
@@ -49,12 +53,15 @@ extern const struct named_layout {
 struct named_event {
 	enum named_kind kind;
 	uint32_t depth;
-	uint32_t flags;  /* CALL_REENTRY, CALL_INFERRED or CALL_INHERITED */
-	bool after_loss; /* events may have been discarded just before this one */
+	uint32_t flags;    /* CALL_REENTRY, CALL_INFERRED or CALL_INHERITED */
+	bool after_loss;   /* events may have been discarded just before this one */
+	bool is_converted; /* from records, by the filter */
 	uint64_t serial;
 	uint64_t caller; /* the caller's serial number; only with FIELDS_OPENING */
 	uint64_t time_ns;
 	uint64_t program_ns; /* a clock that stands still during probes */
+	uint64_t late_ns;    /* it was sent so long after `time_ns` */
+	uint64_t work_ns;    /* the cost of the counted calls since the event before */
 	const struct site *site;
 	const char *text; /* a caption or a warning; may be NULL */
 	union {
@@ -64,7 +71,18 @@ struct named_event {
 			uint64_t count;
 			uint64_t self_ns; /* signed */
 			uint32_t samples;
-		} counted;          /* a call of a play */
+		} counted; /* a call of a play */
+		struct {
+			uint32_t interval_ns, pieces;
+		} sample;
+		struct {
+			struct function *caller;
+			uint64_t calls, cost_ps, number;
+		} count;
+		struct {
+			uint64_t total;
+			bool by_thread;
+		} counts_sent;
 		bool calls_missing; /* of a warning */
 	};
 };

@@ -14,6 +14,7 @@ enum {
 	 */
 	CREDIT_PER_EVENT = 64,
 	MAX_CREDIT = 16 * MAX_WAITING,
+	PS_PER_NS = 1000,
 };
 
 struct frame {
@@ -34,8 +35,12 @@ struct lttng_thread {
 	bool unfiltered;
 	bool restating;
 	bool has_own_calls; /* a call has begun or ended, not only been resumed */
-	bool has_pieces;
+	bool has_pieces;    /* from the filter, so that a play must follow */
 	bool has_play;
+	bool awaits_counts;
+	bool knows_counts; /* `counts` is the number of the last one */
+	uint64_t counts;
+	uint64_t sampled_program_ns;
 	uint64_t last_opened;
 	uint64_t last_closed;
 	uint64_t arrived_ns;
@@ -163,17 +168,40 @@ static void bridge_hole(struct lttng_thread *self, uint32_t depth, uint64_t call
 
 static void advance(struct lttng_thread *self, const struct named_event *event)
 {
-	uint64_t elapsed_ns = event->time_ns - MIN(self->time_ns, event->time_ns);
-	uint64_t own_ns = event->program_ns - self->program_ns;
+	/* A sample and its pieces have one time, though each was sent a little later. */
+	bool is_simultaneous = event->late_ns && event->program_ns == self->program_ns;
+	uint64_t time_ns = is_simultaneous ? self->time_ns : MAX(self->time_ns, event->time_ns);
+	uint64_t elapsed_ns = time_ns - self->time_ns;
+	uint64_t own_ns = event->program_ns - MIN(self->program_ns, event->program_ns);
 	uint64_t cost_ns = self->program_ns && own_ns < elapsed_ns ? elapsed_ns - own_ns : 0;
 
 	/* Counting can cost much between two events, but the recorder did not pause. */
 	if (self->has_pieces && cost_ns > LONG_PAUSE_NS && !self->run->raw)
 		tracker_discount(self->tracker, cost_ns);
 	else if (cost_ns)
-		tracker_pause(self->tracker, cost_ns, event->time_ns);
-	self->time_ns = MAX(self->time_ns, event->time_ns);
+		tracker_pause(self->tracker, cost_ns, self->time_ns + cost_ns);
+	self->time_ns = time_ns;
 	self->program_ns = event->program_ns;
+}
+
+static void take_work(struct lttng_thread *self, const struct named_event *event)
+{
+	if (event->work_ns)
+		tracker_work(self->tracker, event->work_ns, PS_PER_NS, self->time_ns);
+}
+
+/* It is sent as the thread answers, and no probe has run in between. */
+static void play_sample(struct lttng_thread *self, const struct named_event *event)
+{
+	advance(self, event);
+	take_work(self, event);
+	if (!tracker_sample(self->tracker,
+			    (struct thread_sample){ self->time_ns, event->sample.interval_ns,
+						    .opened = event->sample.pieces }))
+		return;
+	self->time_ns += event->late_ns;
+	self->program_ns += event->late_ns;
+	tracker_pause(self->tracker, 0, self->time_ns);
 }
 
 /*
@@ -215,7 +243,9 @@ static void play_inside_call(struct lttng_thread *self, const struct named_event
 		return;
 	if (place || !event->serial)
 		abandon_above(self, place);
-	if (event->kind == NAMED_ALLOCATE)
+	if (event->kind == NAMED_SAMPLE)
+		play_sample(self, event);
+	else if (event->kind == NAMED_ALLOCATE)
 		tracker_allocate(self->tracker, &event->block, event->time_ns);
 	else if (event->kind == NAMED_FREE)
 		tracker_release(self->tracker, &event->block, event->time_ns);
@@ -236,6 +266,7 @@ static void play(struct lttng_thread *self, const struct named_event *event, gui
 		return;
 	abandon_above(self, kept);
 	advance(self, event);
+	take_work(self, event);
 	if (!is_open) {
 		self->faults->unseen_entries += !is_new(event);
 		open_call(self, &frame,
@@ -341,6 +372,8 @@ static void wait_for_callers(struct lttng_thread *self, struct named_event event
 /* Detects an event that two channels both delivered, and the redundant exit of a reentry. */
 static bool is_repeat(const struct lttng_thread *self, const struct named_event *event)
 {
+	if (event->kind == NAMED_SAMPLE)
+		return event->program_ns == self->sampled_program_ns;
 	return !is_inside_call(event) &&
 	       event->serial == (is_new(event) ? self->last_opened : self->last_closed);
 }
@@ -357,6 +390,26 @@ static void take_played(struct lttng_thread *self, const struct named_event *eve
 	self->faults->lacks_counts |= !tracker_take_played(self->tracker, &call);
 }
 
+static void take_count(struct lttng_thread *self, const struct named_event *event)
+{
+	struct arc_counter counter = { event->site, event->count.caller, .work = 1 };
+
+	if (self->knows_counts && event->count.number <= self->counts)
+		return;
+	self->faults->lacks_counts |= self->knows_counts && event->count.number != self->counts + 1;
+	self->knows_counts = true;
+	self->counts = event->count.number;
+	tracker_count(self->tracker, &counter, event->count.calls, event->count.cost_ps);
+}
+
+static void take_counts_sent(struct lttng_thread *self, const struct named_event *event)
+{
+	self->faults->lacks_counts |= self->knows_counts && event->counts_sent.total > self->counts;
+	self->knows_counts = true;
+	self->counts = MAX(self->counts, event->counts_sent.total);
+	self->awaits_counts = false;
+}
+
 void lttng_thread_take(struct lttng_thread *self, struct named_event event, uint64_t lossy_until_ns)
 {
 	bool ends_restatement = self->restating && event.kind != NAMED_OPEN;
@@ -364,14 +417,22 @@ void lttng_thread_take(struct lttng_thread *self, struct named_event event, uint
 	if (!self->tracker)
 		self->tracker = tracker_new(self->run, self->thread, self->consumer, event.time_ns);
 	self->faults->overflowed |= !self->tracker;
-	if (self->tracker && event.kind == NAMED_COUNTED)
-		take_played(self, &event);
-	if (!self->tracker || event.kind == NAMED_COUNTED || is_repeat(self, &event))
+	if (!self->tracker)
 		return;
-	if (event.kind == NAMED_PIECE) {
+	if (event.kind == NAMED_COUNTED)
+		take_played(self, &event);
+	else if (event.kind == NAMED_COUNT)
+		take_count(self, &event);
+	else if (event.kind == NAMED_COUNTS_SENT)
+		take_counts_sent(self, &event);
+	if (event.kind >= NAMED_COUNT || is_repeat(self, &event))
+		return;
+	if (event.kind == NAMED_SAMPLE)
+		self->sampled_program_ns = event.program_ns;
+	if (event.kind == NAMED_PIECE)
 		event.flags |= CALL_COUNTED;
-		self->has_pieces = true;
-	}
+	self->has_pieces |= event.is_converted;
+	self->awaits_counts |= event.work_ns != 0;
 	self->has_own_calls |= event.kind == NAMED_ENTRY || closes(&event);
 	if (event.kind == NAMED_RESUME && !self->has_own_calls &&
 	    self->thread->tid == self->thread->process->pid)
@@ -406,6 +467,7 @@ void lttng_thread_finish(struct lttng_thread *self, uint64_t end_ns)
 	self->horizon = self->waiting->len;
 	play_waiting(self);
 	self->faults->lacks_counts |= self->has_pieces && !self->has_play;
+	self->faults->lacks_last_counts |= self->awaits_counts;
 	if (self->tracker)
 		tracker_finish(self->tracker, self->stack->len ? end_ns : 0);
 	g_array_unref(self->stack);

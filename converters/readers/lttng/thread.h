@@ -16,10 +16,12 @@
 struct event_faults {
 	uint64_t unseen_entries; /* calls that were under way where the events begin, or go on */
 	uint64_t unseen_exits;
-	bool has_gaps;     /* that no filter explains */
-	bool has_filter;   /* gaps that a filter of the session explains */
-	bool lacks_counts; /* a thread has pieces but no play, or only a part of one */
-	bool overflowed;   /* a tracker ran out of depth or memory */
+	bool has_gaps;           /* that no filter explains */
+	bool has_filter;         /* gaps that a filter of the session explains */
+	bool lacks_counts;       /* a part of a thread's counts, or of its play, is missing */
+	bool lacks_last_counts;  /* a thread has counted calls since it last sent its counts */
+	bool has_earlier_counts; /* a snapshot's counts begin before its other events */
+	bool overflowed;         /* a tracker ran out of depth or memory */
 };
 
 struct lttng_thread;

@@ -1,0 +1,104 @@
+#include "runtime/hooks/masked_path.h"
+#include "runtime/hooks/sending.h"
+#include "runtime/machine/finishing_x86_64.h"
+#include "runtime/sys/clock.h"
+#include "runtime/sys/code.h"
+#include "runtime/sys/kernel.h"
+
+enum {
+	THOUSANDTHS_OF_CALL_PER_PROBE = 2000,
+	FINISHING_STACK_BYTES = 16 << 10,
+};
+
+struct attempt {
+	struct lttng_state *state;
+	bool (*send)(struct event_queue *queue);
+	bool is_done;
+};
+
+bool quick_send_suits_process(void)
+{
+	return clock_counts_cycles() && machine_can_finish();
+}
+
+static void try_sending(void *argument)
+{
+	struct attempt *attempt = argument;
+	struct event_queue *queue = &attempt->state->records.queue;
+
+	attempt->is_done = queue->block && attempt->send(queue);
+}
+
+static void try_finishably(void *argument)
+{
+	struct attempt *attempt = argument;
+
+	machine_run_finishably(attempt, try_sending, &attempt->state->sending);
+}
+
+/* A fiber's stack or a signal stack may be an array on the thread's own, with little room. */
+static bool has_room(const struct recorder *recorder, uintptr_t stack)
+{
+	return stack - SENDING_STACK_BYTES >= recorder->stack_low && stack < recorder->stack_high &&
+	       !recorder->has_inner_stack &&
+	       stack - (uintptr_t)recorder->signal_stack.ss_sp >= recorder->signal_stack.ss_size;
+}
+
+static bool send(struct recorder *recorder)
+{
+	struct lttng_state *state = &recorder->lttng;
+	struct event_queue *queue = &state->records.queue;
+	struct attempt attempt = { state, process.provider->skip, false };
+
+	state->sent_position = recorder->position;
+	queue->probe_ticks = recorder->streams[STREAM_MAIN].last_ticks;
+	if (queue->has_dropped)
+		try_finishably(&attempt);
+	if (!attempt.is_done) {
+		attempt.send = process.provider->send_quickly;
+		machine_run_integer_code(&attempt, try_finishably);
+	}
+	/* If a signal handler has made calls meanwhile, not all of that time was ours. */
+	queue->left_ticks =
+		sending_is_due(recorder)
+			? 0
+			: clock_cycles() + process.cost.total / THOUSANDTHS_OF_CALL_PER_PROBE;
+	return attempt.is_done;
+}
+
+KEEPS_REGISTERS void quick_send(struct recorder *recorder, uintptr_t stack)
+{
+	/* The masked path is timing some probes. */
+	if (recorder->holder)
+		return;
+	/* An interrupted sending also takes the records of the handler that has interrupted it. */
+	if (recorder->lttng.sending && stack < (uintptr_t)recorder->lttng.sending)
+		return;
+
+	bool is_done = !recorder->lttng.sending && has_room(recorder, stack);
+
+	while (is_done && sending_is_due(recorder))
+		is_done = send(recorder);
+	if (!is_done)
+		masked_handle_probe(&(struct probe){ .hook = HOOK_SEND, .stack = stack });
+}
+
+void quick_send_finish(struct recorder *recorder, const struct probe *probe)
+{
+	if (probe->hook != CTRACE_HOOK_ENTER && probe->hook != CTRACE_HOOK_ENTER_POINT)
+		return;
+
+	uintptr_t frame = probe->hook == CTRACE_HOOK_ENTER ? probe->stack
+							   : *(const uintptr_t *)probe->argument;
+	uint64_t mask = signals_mask();
+	size_t bytes = FINISHING_STACK_BYTES + MACHINE_FINISHING_BYTES;
+	/* A second signal's handler may have finished it by now. */
+	char *memory = recorder->lttng.sending && code_is_signal_return(*(const uintptr_t *)frame)
+			       ? kernel_allocate(bytes)
+			       : NULL;
+
+	if (memory)
+		machine_finish(recorder->lttng.sending, frame, memory, memory + bytes);
+	kernel_free(memory, bytes);
+	signals_restore(mask);
+}

@@ -1,0 +1,30 @@
+/*
+ * Sends what a thread's counters have risen by. The thread does so as it restates its calls, and
+ * the sampler does in between, so that the counts of a quiet thread are soon in the trace.
+ */
+#ifndef CTRACE_LTTNG_COUNTS_H
+#define CTRACE_LTTNG_COUNTS_H
+
+#include "runtime/lttng/sender.h"
+
+enum counts_holder {
+	HELD_BY_NONE,
+	HELD_BY_THREAD,
+	HELD_BY_OTHER,
+};
+
+/* The lock guards a sender's definitions, its thread id and its counts. */
+void counts_lock(struct sender *sender);
+bool counts_try_lock(struct sender *sender);
+void counts_unlock(struct sender *sender);
+
+/* Needs the lock. */
+void counts_send(struct sender *sender);
+
+/* For a process that is about to end. */
+void counts_send_all(void);
+
+/* Whether every session that takes calls would take these events too. */
+bool counts_suit_sessions(void);
+
+#endif

@@ -1,0 +1,26 @@
+/* Lets a signal handler finish the code that it has interrupted, before it goes on itself. */
+#ifndef CTRACE_FINISHING_X86_64_H
+#define CTRACE_FINISHING_X86_64_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum {
+	MACHINE_FINISHING_BYTES = 64 << 10 /* the most that the frames below that code may take */
+};
+
+/* False under a shadow stack. */
+bool machine_can_finish(void);
+
+/* While it runs, `*mark` is an address on the stack, above its frames. Afterwards it is NULL. */
+void machine_run_finishably(void *argument, void (*run)(void *), uintptr_t **mark);
+
+/*
+ * For the handler whose frame that is, with signals masked. It does nothing unless it is sure that
+ * the handler has interrupted that code, and not another handler. Afterwards the handler returns to
+ * the end of machine_run_finishably(). It needs the memory for a copy of the stack, and for its
+ * own.
+ */
+void machine_finish(uintptr_t *mark, uintptr_t handler_frame, char *memory, char *memory_end);
+
+#endif
