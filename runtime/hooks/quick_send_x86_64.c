@@ -100,5 +100,7 @@ void quick_send_finish(struct recorder *recorder, const struct probe *probe)
 	if (memory)
 		machine_finish(recorder->lttng.sending, frame, memory, memory + bytes);
 	kernel_free(memory, bytes);
+	if (!recorder->lttng.sending)
+		recorder->lttng.records.queue.left_ticks = clock_cycles() + process.unmask_ticks;
 	signals_restore(mask);
 }

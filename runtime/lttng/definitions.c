@@ -65,13 +65,7 @@ static size_t as_given(size_t offset, const char *path)
 
 static bool ends_process(const char *name)
 {
-	static const char *const names[] = { "_exit", "_Exit", "quick_exit", "abort",
-					     "raise", "kill",  "fexecve",    "__assert_fail" };
-
-	for (size_t i = 0; i < sizeof names / sizeof *names; i++)
-		if (strcmp(name, names[i]) == 0)
-			return true;
-	return strncmp(name, "exec", strlen("exec")) == 0;
+	return strcmp(name, "raise") == 0 || strcmp(name, "kill") == 0 || strstr(name, "exec");
 }
 
 static bool add_function(struct definitions *definitions, const struct record *record)

@@ -418,7 +418,9 @@ static bool take(struct sender *sender, const struct record *record, const struc
 		return true;
 	case RECORD_WORK:
 	case RECORD_WIDE_WORK:
-		sender->unsent_work += record->number * sender->unit_cost;
+		/* A forked child begins with the last of its parent's. */
+		if (sender->definitions.counters.count)
+			sender->unsent_work += record->number * sender->unit_cost;
 		return true;
 	case RECORD_PAUSE:
 	case RECORD_SHORT_PAUSE:

@@ -13,6 +13,10 @@
 #define TEXT(number) #number
 #define NUMBER(macro) TEXT(macro)
 #define SIGNAL_STACK_DISARMS (1U << 31) /* the kernel's SS_AUTODISARM */
+#define SIGNAL_BIT(number) (1ULL << ((number)-1))
+/* By the kernel, or by glibc. */
+#define NEVER_MASKED                                                                               \
+	(SIGNAL_BIT(SIGKILL) | SIGNAL_BIT(SIGSTOP) | SIGNAL_BIT(__SIGRTMIN) | SIGNAL_BIT(__SIGRTMIN + 1))
 
 enum {
 	BELOW_CALLER_BYTES = 512, /* what machine_finish() uses before it changes stacks */
@@ -168,8 +172,7 @@ static void finish_aside(void *argument)
 	copy_words((uintptr_t *)it.low, (const uintptr_t *)it.copy, bytes);
 	it.context->uc_stack.ss_flags = stack_flags;
 	/* LTTng-UST blocks SIGPIPE around a write, and then sets the mask that it had found. */
-	*mask = ~last_mask & ~(1ULL << (SIGKILL - 1) | 1ULL << (SIGSTOP - 1)) ? last_mask
-									      : interrupted_mask;
+	*mask = (last_mask | NEVER_MASKED) == UINT64_MAX ? interrupted_mask : last_mask;
 	*it.mark = earlier_waiter;
 	registers[REG_RSP] = (greg_t)it.mark;
 	registers[REG_RIP] = (greg_t)finishably_done;
