@@ -9,6 +9,7 @@
 #include <fcntl.h>
 #include <stdatomic.h>
 #include <stdbool.h>
+#include <stdio.h>
 #include <sys/file.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -27,6 +28,21 @@ enum {
 	SESSION_SHM_SLOTS = 61,
 	/* How long an event of `record --lttng=events` waits for space in LTTng's buffers. */
 	EVENT_TIMEOUT_MS = 2000,
+};
+
+/*
+ * Not every file system can free a part of a file. So a spooled file is written in parts, NAME,
+ * NAME.1 and so on, and the forwarder deletes those that it has sent. A stream has a part for each
+ * packet. A switch file has one for each SWITCH_PART_BYTES, and its first, with the header, stays.
+ */
+static inline const char *spool_part_path(char *path, size_t size, const char *name, uint32_t part)
+{
+	snprintf(path, size, part ? "%s.%u" : "%s", name, part);
+	return path;
+}
+
+enum {
+	SWITCH_PART_BYTES = 64 << 10
 };
 
 enum session_shm_mode {

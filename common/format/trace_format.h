@@ -415,6 +415,7 @@ enum trace_loss {
 	LOSS_TRUNCATED = 1 << 17,      /* someone else has changed a file that was being written */
 	LOSS_RUNTIME_LOADED = 1 << 18, /* it took an attached process's modules over */
 	LOSS_MODULES_RELOADED = 1 << 19, /* an attached process was without any for a while */
+	LOSS_UNSENT = 1 << 20,           /* the forwarder could not read some records */
 };
 
 /* The losses that stop a thread's recording while the thread keeps running. */

@@ -1,7 +1,5 @@
 #include "helpers/forwarder/chunker.h"
 
-#include <unistd.h>
-
 #include "common/format/clock.h"
 #include "common/format/counter_format.h"
 #include "common/format/counter_values.h"
@@ -336,14 +334,13 @@ uint64_t chunker_take(struct chunker *chunker, struct record_cursor *cursor, GBy
 	return chunker->calls;
 }
 
-bool chunker_last_counts(struct chunker *chunker, const char *folder, uint32_t stream,
-			 uint64_t ticks, GByteArray *records)
+bool chunker_last_counts(struct chunker *chunker, const char *counter_path, uint64_t ticks,
+			 GByteArray *records)
 {
 	uint32_t count = chunker->counters->len;
 	g_autofree uint64_t *values = g_new0(uint64_t, count);
-	g_autofree char *path = g_strdup_printf("%s/" COUNTER_FILE_PREFIX "%u", folder, stream);
 	struct error ignored;
-	int result = count ? counter_values_read(path, values, count, &ignored) : 0;
+	int result = count ? counter_values_read(counter_path, values, count, &ignored) : 0;
 
 	g_byte_array_set_size(records, 0);
 	for (uint32_t i = 0; result == 0 && i < count; i++)
@@ -351,6 +348,5 @@ bool chunker_last_counts(struct chunker *chunker, const char *folder, uint32_t s
 			put_record(records, RECORD_COUNT, ticks,
 				   &(struct trace_count){ i, values[i] },
 				   sizeof(struct trace_count));
-	unlink(path);
 	return result >= 0;
 }

@@ -27,10 +27,10 @@ uint64_t chunker_take(struct chunker *chunker, struct record_cursor *cursor, GBy
 
 /*
  * For a stream that has ended: sets `records` to the counts that only its counter file has, at the
- * time `ticks`, and deletes that file. Returns false if the file is needed but cannot be read.
+ * time `ticks`. Returns false if the file is needed but cannot be read.
  */
-bool chunker_last_counts(struct chunker *chunker, const char *folder, uint32_t stream,
-			 uint64_t ticks, GByteArray *records);
+bool chunker_last_counts(struct chunker *chunker, const char *counter_path, uint64_t ticks,
+			 GByteArray *records);
 
 /* 0 until the stream's first record has been taken. */
 int64_t chunker_unix_ns(const struct chunker *chunker, uint64_t ticks);

@@ -6,6 +6,7 @@
 #define CTRACE_SENDER_H
 
 #include <glib.h>
+#include <sys/stat.h>
 
 #include "common/format/session_shm.h"
 
@@ -23,6 +24,7 @@ struct sender {
 	int64_t unsent_since_ns; /* the time of the oldest record that is still unsent */
 	uint64_t bytes;
 	uint64_t freed_bytes; /* of disk space, in the current recording */
+	bool has_unsent;      /* some records of that recording could not be read */
 	bool is_awaited;      /* `record`, or a program that is ending, waits for it */
 	bool flushes_writers; /* before this round */
 	bool is_final;
@@ -33,6 +35,15 @@ struct sender {
 
 /* Runs one round. */
 void spool_send(struct sender *sender);
+
+/* Deletes a file of the spool, and adds its size to `freed_bytes`. */
+static inline void sender_delete(struct sender *sender, const char *path)
+{
+	struct stat facts;
+
+	if (stat(path, &facts) == 0 && unlink(path) == 0)
+		sender->freed_bytes += facts.st_size;
+}
 
 /* A stream file, which its recorder may still be writing. Takes over `path`. */
 struct spooled_stream *spooled_stream_new(struct sender *sender, char *path);

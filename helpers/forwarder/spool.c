@@ -67,6 +67,8 @@ static void find_recordings(struct sender *sender)
 
 		if (recording)
 			g_hash_table_insert(sender->recordings, g_strdup(name), recording);
+		else if (sender->is_final)
+			sender->shm->session_losses |= SESSION_DAMAGED;
 	}
 }
 
@@ -121,6 +123,7 @@ static void send_recording(void *name, void *value, void *context)
 	uint32_t claimed = __atomic_load_n(&recording->status->streams_claimed, __ATOMIC_ACQUIRE);
 
 	sender->freed_bytes = 0;
+	sender->has_unsent = false;
 	/*
 	 * The status goes first, so that a reader knows how a process ended when its streams end.
 	 */
@@ -132,11 +135,16 @@ static void send_recording(void *name, void *value, void *context)
 
 		g_ptr_array_add(recording->streams, spooled_stream_new(sender, path));
 	}
+	/* They stay in order, so that a thread's stream ends before its next one begins. */
 	for (guint i = 0; i < recording->streams->len;)
 		if (spooled_stream_send(recording->streams->pdata[i], sender))
 			i++;
 		else
-			g_ptr_array_remove_index_fast(recording->streams, i);
+			g_ptr_array_remove_index(recording->streams, i);
+	if (sender->has_unsent) {
+		__atomic_fetch_or(&recording->status->losses, LOSS_UNSENT, __ATOMIC_RELAXED);
+		send_status(recording, sender);
+	}
 	/* A service may run for ever: for it, --max-size limits only what waits to be sent. */
 	if (sender->shm->mode == SESSION_SHM_OWN_SESSION)
 		__atomic_fetch_sub(&recording->status->stream_bytes,

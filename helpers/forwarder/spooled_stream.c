@@ -1,7 +1,10 @@
 /* Follows a stream file while its recorder writes it, sends what is new, and frees the space. */
-#include <sys/stat.h>
+#include <errno.h>
+#include <limits.h>
+#include <string.h>
 #include <zlib.h>
 
+#include "common/format/counter_format.h"
 #include "helpers/forwarder/chunker.h"
 #include "helpers/forwarder/packed_events.h"
 #include "helpers/forwarder/sender.h"
@@ -13,14 +16,14 @@ enum {
 #define ABANDONMENT_CHECK_NS 2000000000LL
 
 struct spooled_stream {
-	char *path;
-	int fd;                            /* open only while there is something to read */
-	const struct trace_packet *header; /* of the current packet, once that is in use */
+	char *path;    /* of its first part */
+	uint32_t part; /* see spool_part_path() */
+	int fd;        /* open only during its turn in a round */
 	uint32_t number;
 	uint32_t file_number; /* the N of stream-N */
 	uint32_t chunks;
 	struct chunker *chunker;
-	off_t packet;   /* the offset of the current packet */
+	off_t packet;   /* the offset of the current packet in that part */
 	uint32_t taken; /* bytes of that packet; 0 until its header has been seen */
 	uint64_t ticks;
 	int64_t active_ns;
@@ -90,43 +93,54 @@ static size_t forward(struct spooled_stream *stream, struct sender *sender, size
 	return cursor.at - records;
 }
 
+static const char *part_path(const struct spooled_stream *stream, char path[PATH_MAX])
+{
+	return spool_part_path(path, PATH_MAX, stream->path, stream->part);
+}
+
 static int descriptor(struct spooled_stream *stream)
 {
+	char path[PATH_MAX];
+
 	if (stream->fd < 0)
-		stream->fd = open(stream->path, O_RDWR | O_CLOEXEC);
+		stream->fd = open(part_path(stream, path), O_RDWR | O_CLOEXEC);
 	return stream->fd;
 }
 
-/*
- * Maps the current packet's header, because read() may tear a number that is being stored. It waits
- * until the packet is in use, because the recorder may truncate an unused one.
- */
-static bool map_header(struct spooled_stream *stream)
+static void close_part(struct spooled_stream *stream)
 {
-	struct trace_packet packet;
-
-	if (stream->header)
-		return true;
-	if (pread(descriptor(stream), &packet, sizeof packet, stream->packet) != sizeof packet ||
-	    packet.magic != TRACE_PACKET_MAGIC ||
-	    (packet.content_bits == 8 * sizeof packet && packet.state == PACKET_OPEN))
-		return false;
-	void *header = mmap(NULL, sizeof packet, PROT_READ, MAP_SHARED, stream->fd, stream->packet);
-
-	stream->header = header == MAP_FAILED ? NULL : header;
-	return stream->header != NULL;
+	if (stream->fd >= 0)
+		close(stream->fd);
+	stream->fd = -1;
 }
 
-static void unmap_header(struct spooled_stream *stream)
+static void delete_part(struct spooled_stream *stream, struct sender *sender)
 {
-	if (stream->header)
-		munmap((void *)stream->header, sizeof *stream->header);
-	stream->header = NULL;
+	char path[PATH_MAX];
+
+	close_part(stream);
+	sender_delete(sender, part_path(stream, path));
 }
 
-static uint32_t load(const struct trace_packet *header, size_t offset)
+/* Reads until two copies agree, since the writer may be changing the length and the state. */
+static enum send_result read_header(struct spooled_stream *stream, struct trace_packet *header)
 {
-	return __atomic_load_n((const uint32_t *)((const char *)header + offset), __ATOMIC_ACQUIRE);
+	/* A stream's number is claimed before its file is made, but later packets come whole. */
+	bool may_be_absent = !stream->part && !stream->packet && !stream->taken;
+	struct trace_packet before;
+
+	if (descriptor(stream) < 0)
+		return errno == ENOENT && may_be_absent ? SEND_CAUGHT_UP : SEND_DAMAGED;
+	*header = (struct trace_packet){ 0 };
+	do {
+		before = *header;
+
+		ssize_t got = pread(stream->fd, header, sizeof *header, stream->packet);
+
+		if (got != sizeof *header)
+			return got >= 0 && may_be_absent ? SEND_CAUGHT_UP : SEND_DAMAGED;
+	} while (memcmp(header, &before, sizeof before) != 0);
+	return header->magic == TRACE_PACKET_MAGIC ? SEND_MORE : SEND_DAMAGED;
 }
 
 static enum send_result send_records(struct spooled_stream *stream, struct sender *sender,
@@ -148,48 +162,53 @@ static enum send_result send_records(struct spooled_stream *stream, struct sende
 	}
 }
 
+static void go_to_next_packet(struct spooled_stream *stream, struct sender *sender, uint32_t size)
+{
+	stream->packet += size;
+	stream->taken = 0;
+	if (lseek(stream->fd, 0, SEEK_END) > stream->packet)
+		return;
+	delete_part(stream, sender);
+	stream->part++;
+	stream->packet = 0;
+	stream->abandoned = false;
+}
+
 static enum send_result send_next(struct spooled_stream *stream, struct sender *sender)
 {
-	if (!map_header(stream))
-		return SEND_CAUGHT_UP;
-	/*
-	 * Loads the state before the length, so that the length is final if the packet is closed.
-	 */
-	uint32_t state = load(stream->header, offsetof(struct trace_packet, state));
-	uint32_t content = load(stream->header, offsetof(struct trace_packet, content_bits)) / 8;
-	uint32_t size = stream->header->packet_bits / 8;
+	struct trace_packet header;
+	enum send_result result = read_header(stream, &header);
 
-	if (content > MAX(stream->taken, sizeof *stream->header)) {
+	if (result != SEND_MORE)
+		return result;
+
+	uint32_t content = header.content_bits / 8;
+
+	if (content > MAX(stream->taken, sizeof header)) {
 		if (content > TRACE_MAX_PACKET_BYTES)
 			return SEND_DAMAGED;
 		if (!stream->taken) {
-			stream->taken = sizeof *stream->header;
-			stream->ticks = stream->header->begin_ticks;
-			stream->file_number = stream->header->stream;
+			stream->taken = sizeof header;
+			stream->ticks = header.begin_ticks;
+			stream->file_number = header.stream;
 		}
-		enum send_result result = send_records(stream, sender, content - stream->taken);
-
+		result = send_records(stream, sender, content - stream->taken);
 		/* Chasing a busy writer would make many small chunks. */
-		if (result == SEND_MORE && stream->taken == content && state == PACKET_OPEN)
+		if (result == SEND_MORE && stream->taken == content && header.state == PACKET_OPEN)
 			return SEND_CAUGHT_UP;
 		return result;
 	}
-	if (state == PACKET_OPEN)
+	if (header.state == PACKET_OPEN)
 		return SEND_CAUGHT_UP;
-	if (state != PACKET_CONTINUED)
+	if (header.state != PACKET_CONTINUED)
 		return SEND_ENDED;
-	if (size < sizeof *stream->header)
+	if (header.packet_bits / 8 < sizeof header)
 		return SEND_DAMAGED;
-	unmap_header(stream);
-	if (fallocate(descriptor(stream), FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
-		      stream->packet, size) == 0)
-		sender->freed_bytes += size;
-	stream->packet += size;
-	stream->taken = 0;
+	go_to_next_packet(stream, sender, header.packet_bits / 8);
 	return SEND_MORE;
 }
 
-/* The recorder locks the file before its first record, and its mapping keeps the lock. */
+/* The writer locks each part before its first record, and its mapping keeps the lock. */
 static bool is_abandoned(struct spooled_stream *stream)
 {
 	return stream->chunks && flock(descriptor(stream), LOCK_EX | LOCK_NB) == 0;
@@ -198,24 +217,20 @@ static bool is_abandoned(struct spooled_stream *stream)
 static void send_last_chunk(struct spooled_stream *stream, struct sender *sender)
 {
 	g_autofree char *folder = g_path_get_dirname(stream->path);
+	g_autofree char *counters =
+		g_strdup_printf("%s/" COUNTER_FILE_PREFIX "%u", folder, stream->file_number);
 
-	if (!chunker_last_counts(stream->chunker, folder, stream->file_number, stream->ticks,
-				 sender->records))
-		sender->shm->session_losses |= SESSION_DAMAGED;
+	sender->has_unsent |=
+		!chunker_last_counts(stream->chunker, counters, stream->ticks, sender->records);
+	sender_delete(sender, counters);
 	forward(stream, sender, sender->records->len, true);
 }
 
 static void end_stream(struct spooled_stream *stream, struct sender *sender)
 {
-	struct stat facts;
-
 	if (stream->chunks)
 		send_last_chunk(stream, sender);
-	unmap_header(stream);
-	if (stat(stream->path, &facts) == 0 && unlink(stream->path) == 0)
-		sender->freed_bytes += MAX(facts.st_size - stream->packet, 0);
-	if (stream->fd >= 0)
-		close(stream->fd);
+	delete_part(stream, sender);
 	chunker_free(stream->chunker);
 	g_free(stream->path);
 	g_free(stream);
@@ -230,8 +245,7 @@ bool spooled_stream_send(struct spooled_stream *stream, struct sender *sender)
 	if (result == SEND_MORE)
 		sender->unsent_since_ns = MIN(sender->unsent_since_ns,
 					      chunker_unix_ns(stream->chunker, stream->ticks));
-	if (result == SEND_DAMAGED)
-		sender->shm->session_losses |= SESSION_DAMAGED;
+	sender->has_unsent |= result == SEND_DAMAGED;
 	if (sender->is_final && result != SEND_ENDED && stream->chunks && !is_abandoned(stream))
 		sender->shm->session_losses |= SESSION_OUTLIVED;
 	if (result >= SEND_ENDED || sender->is_final ||
@@ -243,9 +257,6 @@ bool spooled_stream_send(struct spooled_stream *stream, struct sender *sender)
 		stream->active_ns = sender->now_ns;
 		stream->abandoned = is_abandoned(stream);
 	}
-	if (stream->fd >= 0) {
-		close(stream->fd);
-		stream->fd = -1;
-	}
+	close_part(stream);
 	return true;
 }

@@ -1,30 +1,23 @@
 /* Sends a switch file's blocks as they come, and frees their space. */
+#include <limits.h>
 #include <string.h>
 
 #include "common/format/switch_file.h"
 #include "helpers/forwarder/packed_events.h"
 #include "helpers/forwarder/sender.h"
 
-enum {
-	/*
-	 * Space is freed in this unit, a multiple of any page size. The first unit holds the
-	 * header, and stays.
-	 */
-	HOLE_BYTES = 64 << 10
-};
-
 struct spooled_switches {
+	char *path;
 	int fd;
 	uint32_t number;           /* among the sender's */
 	struct switch_header sent; /* as in the last event */
-	uint64_t freed_until;
+	uint32_t deleted_parts;
 };
 
 struct spooled_switches *spooled_switches_open(const char *recording, uint32_t number,
 					       struct sender *sender)
 {
-	struct spooled_switches file = { .fd = switch_file_open(recording, number, O_RDWR),
-					 .freed_until = HOLE_BYTES };
+	struct spooled_switches file = { .fd = switch_file_open(recording, number, O_RDONLY) };
 
 	if (file.fd < 0)
 		return NULL;
@@ -32,6 +25,7 @@ struct spooled_switches *spooled_switches_open(const char *recording, uint32_t n
 		close(file.fd);
 		return NULL;
 	}
+	file.path = g_strdup_printf("%s/" SWITCH_FILE_PREFIX "%u", recording, number);
 	file.number = sender->switch_files++;
 	file.sent.file_bytes = sizeof file.sent;
 	file.sent.until_ticks = 0;
@@ -54,6 +48,25 @@ static size_t bytes_of_whole_blocks(const uint8_t *blocks, size_t size)
 	return whole;
 }
 
+/* Returns how many bytes it could read. */
+static size_t read_parts(const struct spooled_switches *file, uint8_t *to, size_t size,
+			 uint64_t offset)
+{
+	char path[PATH_MAX];
+	size_t done = 0;
+
+	for (ssize_t got = 1; got > 0 && done < size; done += MAX(got, 0)) {
+		uint32_t part = (offset + done) / SWITCH_PART_BYTES;
+		int fd = open(spool_part_path(path, sizeof path, file->path, part), O_RDONLY);
+
+		if (fd < 0)
+			break;
+		got = pread(fd, to + done, size - done, (offset + done) % SWITCH_PART_BYTES);
+		close(fd);
+	}
+	return done;
+}
+
 /* Returns whether there is more to send. */
 static bool send_blocks(struct spooled_switches *file, const struct switch_header *header,
 			bool has_ended, const struct sender *sender)
@@ -61,9 +74,8 @@ static bool send_blocks(struct spooled_switches *file, const struct switch_heade
 	struct packed_switches message;
 	uint64_t offset = file->sent.file_bytes;
 	uint64_t waiting = header->file_bytes - offset;
-	ssize_t got =
-		pread(file->fd, message.blocks, MIN(waiting, sizeof message.blocks), (off_t)offset);
-	size_t size = bytes_of_whole_blocks(message.blocks, MAX(got, 0));
+	size_t got = read_parts(file, message.blocks, MIN(waiting, sizeof message.blocks), offset);
+	size_t size = bytes_of_whole_blocks(message.blocks, got);
 
 	/* The header's until_ticks is true for the reader only once all blocks have been sent. */
 	if (size == waiting)
@@ -78,16 +90,13 @@ static bool send_blocks(struct spooled_switches *file, const struct switch_heade
 	return size && size < waiting;
 }
 
-static uint64_t free_space(struct spooled_switches *file)
+static void delete_sent_parts(struct spooled_switches *file, struct sender *sender)
 {
-	uint64_t end = file->sent.file_bytes / HOLE_BYTES * HOLE_BYTES;
-	uint64_t size = end - MIN(file->freed_until, end);
+	char path[PATH_MAX];
 
-	if (!size || fallocate(file->fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
-			       (off_t)file->freed_until, (off_t)size) != 0)
-		return 0;
-	file->freed_until = end;
-	return size;
+	while (file->deleted_parts + 1 < file->sent.file_bytes / SWITCH_PART_BYTES)
+		sender_delete(sender, spool_part_path(path, sizeof path, file->path,
+						      ++file->deleted_parts));
 }
 
 bool spooled_switches_send(struct spooled_switches *file, struct sender *sender)
@@ -99,10 +108,11 @@ bool spooled_switches_send(struct spooled_switches *file, struct sender *sender)
 	    (has_ended || header.checksum != file->sent.checksum))
 		while (send_blocks(file, &header, has_ended, sender))
 			continue;
-	sender->freed_bytes += free_space(file);
+	delete_sent_parts(file, sender);
 	if (!has_ended)
 		return true;
 	close(file->fd);
+	g_free(file->path);
 	g_free(file);
 	return false;
 }

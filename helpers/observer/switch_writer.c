@@ -7,29 +7,56 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "common/format/lttng_format.h"
+#include "common/format/session_shm.h"
 #include "runtime/session/recording.h"
 
 enum {
 	FIRST_BLOCK_CAPACITY = 8
 };
 
+/* Returns -1 on failure. */
+static int descriptor_of(struct switch_writer *writer, uint32_t part)
+{
+	char path[2 * sizeof writer->name];
+
+	if (!part)
+		return writer->fd;
+	if (part != writer->part) {
+		if (writer->part)
+			close(writer->part_fd);
+		writer->part_fd = open(spool_part_path(path, sizeof path, writer->name, part),
+				       O_WRONLY | O_CREAT | O_NOFOLLOW, 0600);
+		writer->part = part;
+	}
+	return writer->part_fd;
+}
+
 static bool put(struct switch_writer *writer, const void *bytes, size_t size, uint64_t offset)
 {
-	errno = ENOSPC; /* for a short write */
-	if (pwrite(writer->fd, bytes, size, (off_t)offset) == (ssize_t)size)
-		return true;
-	writer->header.losses |= loss_of_errno(errno);
-	return false;
+	uint64_t part_bytes = writer->is_forwarded ? SWITCH_PART_BYTES : UINT64_MAX;
+
+	for (size_t done = 0, piece; done < size; done += piece) {
+		uint64_t at = (offset + done) % part_bytes;
+
+		errno = ENOSPC; /* for a short write */
+		piece = MIN(size - done, part_bytes - at);
+
+		int fd = descriptor_of(writer, (offset + done) / part_bytes);
+
+		if (fd < 0 ||
+		    pwrite(fd, (const char *)bytes + done, piece, (off_t)at) != (ssize_t)piece) {
+			writer->header.losses |= loss_of_errno(errno);
+			return false;
+		}
+	}
+	return true;
 }
 
 int switch_writer_open(struct switch_writer *writer, uint32_t number, struct error *error)
 {
-	char name[32];
-
 	do {
-		snprintf(name, sizeof name, SWITCH_FILE_PREFIX "%u", number++);
-		writer->fd = open(name, O_WRONLY | O_CREAT | O_EXCL, 0600);
+		snprintf(writer->name, sizeof writer->name, SWITCH_FILE_PREFIX "%u", number++);
+		writer->fd = open(writer->name, O_WRONLY | O_CREAT | O_EXCL, 0600);
 	} while (writer->fd < 0 && errno == EEXIST);
 	writer->header.magic = SWITCH_MAGIC;
 	writer->header.file_bytes = sizeof writer->header;

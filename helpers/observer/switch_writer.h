@@ -9,6 +9,9 @@
 
 struct switch_writer {
 	int fd;
+	char name[32];
+	uint32_t part; /* that part_fd is open on, or 0; see spool_part_path() */
+	int part_fd;
 	struct switch_header header; /* the caller sets its clock */
 	struct trace_status *status;
 	uint64_t max_size; /* of the whole recording */

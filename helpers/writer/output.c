@@ -19,6 +19,7 @@ int output_open(struct output *output, struct error *error)
 	if (output->status == MAP_FAILED)
 		return error_set(error, errno, "cannot open the recording's " TRACE_STATUS_FILE);
 	close(fd);
+	output->session = session_shm_map(SESSION_SHM_FROM_SPOOLED_RECORDING, false, false);
 	return 0;
 }
 

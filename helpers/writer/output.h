@@ -2,6 +2,7 @@
 #ifndef CTRACE_WRITER_OUTPUT_H
 #define CTRACE_WRITER_OUTPUT_H
 
+#include "common/format/session_shm.h"
 #include "runtime/session/buffers.h"
 #include "runtime/session/settings.h"
 
@@ -10,6 +11,7 @@ struct output {
 	int segment; /* the buffers' id */
 	struct settings settings;
 	struct trace_status *status; /* mapped */
+	struct session_shm *session; /* NULL unless the recording is in a forwarder's spool */
 	uint32_t shortages;          /* the losses since the recording last had room */
 	uint32_t modules_added;      /* to the status */
 	struct trace_status saved;   /* once the mapping has failed */

@@ -59,15 +59,24 @@ static bool seal(struct stream_file *file, enum trace_packet_state state)
 	return PUT_FIELD(file, checksum) && PUT_FIELD(file, state);
 }
 
-static bool create(struct stream_file *file, struct trace_status *status)
+static const char *part_name(char name[NAME_BYTES], const struct stream_file *file)
 {
-	do {
-		file->number = __atomic_fetch_add(&status->streams_claimed, 1, __ATOMIC_RELAXED);
-		file->fd = numbered_file_open(TRACE_STREAM_PREFIX, file->number,
-					      O_RDWR | O_CREAT | O_EXCL);
-	} while (file->fd < 0 && errno == EEXIST);
-	if (file->fd < 0)
-		return false;
+	char first[NAME_BYTES];
+
+	return spool_part_path(name, NAME_BYTES, name_of(first, TRACE_STREAM_PREFIX, file->number),
+			       file->part);
+}
+
+static bool open_part(struct stream_file *file, int flags)
+{
+	char name[NAME_BYTES];
+
+	file->fd = open(part_name(name, file), O_RDWR | O_NOFOLLOW | O_NONBLOCK | flags, 0600);
+	return file->fd >= 0;
+}
+
+static bool take_lock(struct stream_file *file)
+{
 	flock(file->fd, LOCK_SH | LOCK_NB);
 
 	void *lock = mmap(NULL, 1, PROT_NONE, MAP_PRIVATE, file->fd, 0);
@@ -76,11 +85,17 @@ static bool create(struct stream_file *file, struct trace_status *status)
 	return file->lock;
 }
 
+static bool create(struct stream_file *file, struct trace_status *status)
+{
+	do
+		file->number = __atomic_fetch_add(&status->streams_claimed, 1, __ATOMIC_RELAXED);
+	while (!open_part(file, O_CREAT | O_EXCL) && errno == EEXIST);
+	return file->fd >= 0 && take_lock(file);
+}
+
 static bool reopen(struct stream_file *file)
 {
-	if (file->fd <= 0)
-		file->fd = numbered_file_open(TRACE_STREAM_PREFIX, file->number, O_RDWR);
-	if (file->fd < 0)
+	if (file->fd <= 0 && !open_part(file, 0))
 		return false;
 	errno = ESTALE;
 	return lseek(file->fd, 0, SEEK_END) == (off_t)stream_file_bytes(file);
@@ -103,14 +118,14 @@ static bool place(int fd, struct trace_packet *packet, uint64_t offset)
 	return is_placed;
 }
 
-static enum trace_loss take_back(struct stream_file *file, bool is_first)
+static enum trace_loss take_back(struct stream_file *file, bool is_new)
 {
 	enum trace_loss loss = loss_of_errno(errno);
 	char name[NAME_BYTES];
 
-	if (is_first && file->fd > 0)
-		unlink(name_of(name, TRACE_STREAM_PREFIX, file->number));
-	if (is_first)
+	if (is_new && file->fd > 0)
+		unlink(part_name(name, file));
+	if (is_new)
 		stream_file_unlock(file);
 	else
 		(void)!ftruncate(file->fd, (off_t)stream_file_bytes(file));
@@ -120,24 +135,33 @@ static enum trace_loss take_back(struct stream_file *file, bool is_first)
 enum trace_loss stream_file_add_packet(struct stream_file *file, struct output *output,
 				       struct trace_packet *packet)
 {
-	bool is_first = !file->lock;
-	uint64_t offset = stream_file_bytes(file), bytes = packet->packet_bits / 8;
+	bool is_first = !file->lock, begins_part = !is_first && output->session;
+	struct stream_file next = { .number = file->number,
+				    .part = file->part + 1,
+				    .counter_bytes = file->counter_bytes };
+	struct stream_file *to = begins_part ? &next : file;
+	uint64_t offset = stream_file_bytes(to), bytes = packet->packet_bits / 8;
 
 	if (!is_first && !reopen(file))
 		return loss_of_errno(errno);
 	if (!output_claim_room(output, bytes))
 		return LOSS_MAX_SIZE;
 
-	bool has_file = !is_first || create(file, output->status);
+	bool has_file = begins_part ? open_part(to, O_CREAT | O_EXCL) && take_lock(to)
+				    : !is_first || create(file, output->status);
 
 	packet->stream = file->number;
 	packet->sequence = is_first ? 0 : file->last.sequence + 1;
 	packet->state = PACKET_OPEN;
 	packet->checksum = 0;
-	if (!has_file || !place(file->fd, packet, offset) ||
+	if (!has_file || !place(to->fd, packet, offset) ||
 	    (!is_first && !seal(file, PACKET_CONTINUED))) {
 		output_return_room(output, bytes);
-		return take_back(file, is_first);
+		return take_back(to, is_first || begins_part);
+	}
+	if (begins_part) {
+		stream_file_unlock(file);
+		*file = next;
 	}
 	file->offset = offset;
 	file->last = *packet;

@@ -8,7 +8,8 @@
 struct stream_file {
 	void *lock; /* a mapping that keeps the file's shared flock() */
 	uint32_t number;
-	int fd; /* 0 between rounds, since there may be more streams than descriptors */
+	uint32_t part; /* in a spool: see spool_part_path(). The lock and offset are that part's. */
+	int fd;        /* 0 between rounds, since there may be more streams than descriptors */
 	uint64_t offset;
 	struct trace_packet last; /* the header there, with the checksum that it would end with */
 	uint64_t counter_bytes;

@@ -279,6 +279,7 @@ static const struct {
 	{ "recording stopped early: the process unloaded all its code with probes, and loaded some "
 	  "again",
 	  "start it under 'ctrace record --paused'" },
+	{ "ctrace-forwarder could not read some calls, and so has not sent them to LTTng", NULL },
 };
 
 const char *status_loss_text(uint32_t loss)

@@ -1,0 +1,155 @@
+"""The forwarder of packed events: its spool, its rest between sessions, and its clock."""
+from harness import CTRACE, calls_of
+from lttng_harness import LttngCase, side_by_side
+from service_harness import SERVICE, Service, served, wait_until
+
+load_tests = side_by_side
+
+EVENTS = "ctrace_packed:*"
+LOSSLESS = ["--subbuf-size=1M", "--num-subbuf=8", "--blocking-timeout=inf"]
+
+# Runs a command in which shared mappings need offsets as on a machine with pages of 64 KiB.
+LARGE_PAGES = """
+    #include <errno.h>
+    #include <linux/filter.h>
+    #include <linux/seccomp.h>
+    #include <stddef.h>
+    #include <sys/mman.h>
+    #include <sys/prctl.h>
+    #include <sys/syscall.h>
+    #include <unistd.h>
+    #define LOAD(field) BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, field))
+    int main(int argc, char **argv)
+    {
+        struct sock_filter rules[] = {
+            LOAD(nr), BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_mmap, 0, 5),
+            LOAD(args[3]), BPF_JUMP(BPF_JMP | BPF_JSET | BPF_K, MAP_SHARED, 0, 3),
+            LOAD(args[5]), BPF_JUMP(BPF_JMP | BPF_JSET | BPF_K, 0xffff, 0, 1),
+            BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EINVAL),
+            BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+        };
+        if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) ||
+            prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){ 8, rules }))
+            return 1;
+        execv(argv[1], argv + 1);
+        return 1;
+    }
+"""
+
+# Two processes pass a byte to and fro, which makes many context switches and few calls.
+PING_PONG = """
+    #include <stdio.h>
+    #include <stdlib.h>
+    #include <unistd.h>
+    int main(void)
+    {
+        int ping[2], pong[2];
+        char line[32];
+        if (pipe(ping) || pipe(pong))
+            return 1;
+        if (fork() == 0) {
+            close(ping[1]);
+            while (read(ping[0], line, 1) == 1 && write(pong[1], line, 1) == 1)
+                continue;
+            return 0;
+        }
+        while (puts("ready") >= 0 && !fflush(stdout) && fgets(line, 32, stdin))
+            for (int left = atoi(line); left > 0; left--)
+                if (write(ping[1], line, 1) != 1 || read(pong[0], line, 1) != 1)
+                    return 1;
+    }
+"""
+
+
+def warnings_of(report):
+    return " ".join(report.get("warnings", []))
+
+
+class OwnSession(LttngCase):
+    def setUp(self):
+        super().setUp()
+        self.compile(SERVICE)
+        self.start_daemon()
+        (self.dir / "tmp").mkdir()
+
+    def begin(self, name="s", **options):
+        self.session(name, events=EVENTS, channel=LOSSLESS, **options)
+
+    def service(self, *launcher, options=""):
+        return self.start_service(*launcher, env={
+            "CTRACE_LTTNG": "packed", "CTRACE_OPTIONS": options, "TMPDIR": str(self.dir / "tmp")})
+
+    def finish(self, service):
+        self.assertEqual(service.finish(), (0, ""))
+        self.lttng("destroy", "--all")
+
+
+class Spool(OwnSession):
+    def on_ramfs(self, options):
+        """Returns a service whose spool cannot have holes, and how to list that spool."""
+        mount = 'mount -t ramfs none "$TMPDIR" && exec "$@"'
+        service = self.service(*self.namespace("--mount"), "sh", "-c", mount, "sh", options=options)
+        spool = f"/proc/{service.process.pid}/root{self.dir}/tmp"
+
+        def spooled_bytes():
+            output = self.execute("du", "--bytes", "--summarize", f"{spool}/", status=None).stdout
+            return int(output.split()[0])
+
+        return service, spooled_bytes
+
+    def test_a_service_sends_more_than_max_size_from_ramfs(self):
+        self.begin()
+        service, spooled_bytes = self.on_ramfs("--every-call --max-size=4M")
+        for _ in range(8):
+            service.serve(40000)
+            wait_until(lambda: spooled_bytes() < 1 << 20, "the spool to be emptied")
+        self.finish(service)
+        report = self.report("s")
+        self.assertEqual((calls_of(report), warnings_of(report)), (served(320000, whole=True), ""))
+        self.assertGreater(sum(path.stat().st_size for path in self.dir.glob("s/**/calls_*")),
+                           6 << 20)
+
+    def test_context_switches_are_freed_on_ramfs(self):
+        self.compile(PING_PONG, "-fplugin-arg-ctrace-no-library-calls")
+        self.begin()
+        service, spooled_bytes = self.on_ramfs("--cpu")
+        for _ in range(20):
+            service.serve(1000)
+            wait_until(lambda: spooled_bytes() < 300 << 10, "the spool to be emptied")
+        self.finish(service)
+        report = self.report("s")
+        self.assertNotRegex(warnings_of(report), "damaged|lost")
+        self.assertGreater(report["functions"][0]["blocked_ns"], 0)
+        self.assertGreater(sum(path.stat().st_size for path in self.dir.glob("s/**/calls_*")),
+                           300 << 10)
+
+
+class Record(LttngCase):
+    def setUp(self):
+        super().setUp()
+        self.compile(SERVICE)
+
+    def test_pages_of_64k(self):
+        self.compile(LARGE_PAGES, name="pages.c", output="large_pages", probes=False)
+        for options in [], ["--lttng"]:
+            service = Service(self.start("./large_pages", CTRACE, "record", *options, "./prog"))
+            service.serve(100000)
+            self.assertRegex(service.finish()[1], r"^ctrace: [\d,]+ calls")
+            report = self.report()
+            self.assertEqual((calls_of(report), report["complete"]),
+                             (served(100000, whole=True), True))
+
+    def test_a_stream_that_cannot_be_read_is_a_loss(self):
+        self.record("-o", "files", "./prog")
+        for stream in self.dir.glob("files/*/stream-*"):
+            stream.unlink()
+            stream.mkdir()
+        spool = 'cp -r files/* "$CTRACE_OUTPUT/.new" && cd "$CTRACE_OUTPUT" && mv .new old'
+        run = self.record("--lttng", "sh", "-c", f"./prog && {spool}")
+        report = self.report()
+        self.assertFalse(report["complete"])
+        for said in run.stderr, warnings_of(report):
+            self.assertIn("ctrace-forwarder could not read some calls", said)
+
+
+del OwnSession
