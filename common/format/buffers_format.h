@@ -36,6 +36,9 @@ enum buffers_state {
 /* For a stream that has no calls, and so is written even during a pause. */
 #define CONTROL_OF_ANY_STRETCH 0
 
+/* Each thread's calls under way then resume at its next probe, and not before. */
+#define RESUMED_AT_NEXT_PROBE UINT64_MAX
+
 enum pause_request {
 	REQUEST_NONE,
 	REQUEST_PAUSE,
@@ -56,7 +59,7 @@ struct buffers_header {
 	/* From the writer. Each timed probe reads the epoch, so this line seldom changes. */
 	uint64_t epoch;         /* advances after each change that the threads must notice */
 	uint64_t token;         /* random: the kernel gives a segment's id out again */
-	uint64_t resumed_ticks; /* when the last pause ended, or 0 */
+	uint64_t resumed_ticks; /* when the last pause ended; 0, or RESUMED_AT_NEXT_PROBE */
 	uint32_t control;       /* a change ends all streams */
 	char rest_of_line[36];
 	/* The writer's thread id, as a robust futex, which the kernel clears if it dies. */

@@ -1,7 +1,7 @@
 /*
  * What the LTTng providers and their reader agree on, beyond the events' own fields, which
  * runtime/lttng/call_events.h and helpers/forwarder/packed_events.h declare. See
- * docs/lttng-events.md.
+ * docs/lttng-events.md and docs/lttng-packed.md.
  */
 #ifndef CTRACE_LTTNG_FORMAT_H
 #define CTRACE_LTTNG_FORMAT_H
@@ -37,7 +37,11 @@ struct packed_chunk {
 	uint64_t begin_ticks;  /* for all three parts */
 	int64_t begin_ns;      /* the same as Unix time */
 	int64_t sent_until_ns; /* by this time, the sender had sent every stream's records */
+	/* Format 1 lacks the rest. */
+	uint32_t gaps; /* how often the recording had waited for a session */
 } TRACE_PACKED;
+
+#define CHUNK_V1_BYTES offsetof(struct packed_chunk, gaps)
 
 #define CHUNK_CHECKED_FROM offsetof(struct packed_chunk, preface_bytes)
 

@@ -7,11 +7,13 @@
 #define CTRACE_SESSION_SHM_H
 
 #include <fcntl.h>
+#include <linux/futex.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <sys/file.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "common/format/clock.h"
@@ -42,7 +44,8 @@ static inline const char *spool_part_path(char *path, size_t size, const char *n
 }
 
 enum {
-	SWITCH_PART_BYTES = 64 << 10
+	SWITCH_PART_BYTES = 64 << 10,
+	UNWANTED_ROUND_MS = 250, /* how often the forwarder and the writer wake without a session */
 };
 
 enum session_shm_mode {
@@ -60,12 +63,13 @@ struct session_shm {
 
 	/* From the forwarder. */
 	_Atomic bool ready;
-	_Atomic bool unwanted; /* no session has enabled the packed events */
+	_Atomic bool unwanted;   /* no started session has enabled the packed events */
+	uint32_t writer_wakeups; /* a futex: it advances when `unwanted` has changed */
 	_Atomic uint32_t flushes_done;
 	_Atomic uint64_t heartbeat;
 
 	/* To the forwarder. */
-	_Atomic uint32_t flushes_asked;
+	uint32_t flushes_asked; /* a futex */
 	_Atomic bool finish;
 	struct trace_note reaped; /* set before `finish`; its kind is 0 if `record` itself died */
 
@@ -105,6 +109,15 @@ static inline struct session_shm *session_shm_map(const char *path, bool create,
 	if (create)
 		shm->begin_ns = (int64_t)system_clock_ns(CLOCK_REALTIME);
 	return shm;
+}
+
+/* Adds 1 to a futex, and wakes those who wait on it. Returns its new value. */
+static inline uint32_t session_shm_advance(uint32_t *word)
+{
+	uint32_t value = __atomic_add_fetch(word, 1, __ATOMIC_SEQ_CST);
+
+	syscall(SYS_futex, word, FUTEX_WAKE, INT32_MAX);
+	return value;
 }
 
 #endif

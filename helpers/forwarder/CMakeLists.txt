@@ -1,5 +1,5 @@
 ctrace_require(ust lttng-ust liblttng-ust-dev)
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_executable(ctrace-forwarder ${sources})
-target_link_libraries(ctrace-forwarder PRIVATE io PkgConfig::ust)
+target_link_libraries(ctrace-forwarder PRIVATE io PkgConfig::ust lttng-ust-tracepoint)
 install(TARGETS ctrace-forwarder DESTINATION ${CTRACE_LIBRARY_DIR})

@@ -10,6 +10,7 @@
 
 #include "common/process/daemonize.h"
 #include "converters/io/dir_tree.h"
+#include "helpers/forwarder/listening.h"
 #include "helpers/forwarder/packed_events.h"
 #include "helpers/forwarder/sender.h"
 
@@ -54,20 +55,14 @@ static bool has_users(const char *session_shm_path)
 	return locked;
 }
 
-static void send_progress(const struct sender *sender)
-{
-	if (sender->shm->mode != SESSION_SHM_RECORD_EVENTS)
-		lttng_ust_tracepoint(ctrace_packed, progress, sender->id, sender->sent_until_ns);
-}
-
 /* Returns whether it caught up. */
 static bool send_round(struct sender *sender)
 {
 	static int64_t progress_ns;
 	struct session_shm *shm = sender->shm;
-	uint32_t flushes = shm->flushes_asked;
+	uint32_t flushes = __atomic_load_n(&shm->flushes_asked, __ATOMIC_SEQ_CST);
 
-	shm->unwanted = !lttng_ust_tracepoint_enabled(ctrace_packed, records);
+	listening_update(sender);
 	sender->flushes_writers |= flushes != shm->flushes_done;
 	sender->is_awaited = sender->is_final || flushes != shm->flushes_done;
 	sender->now_ns = unix_ns();
@@ -78,7 +73,7 @@ static bool send_round(struct sender *sender)
 	sender->sent_until_ns =
 		MAX(sender->sent_until_ns, MIN(sender->now_ns, sender->unsent_since_ns));
 	if (sender->bytes || sender->now_ns - progress_ns > PROGRESS_NS) {
-		send_progress(sender);
+		sender_tell_progress(sender);
 		progress_ns = sender->now_ns;
 	}
 	shm->heartbeat++;
@@ -90,13 +85,13 @@ static bool send_round(struct sender *sender)
 static void rest(const struct sender *sender)
 {
 	const struct session_shm *shm = sender->shm;
-	int pause_ms = sender->bytes > BUSY_BYTES ? BUSY_PAUSE_MS : IDLE_PAUSE_MS;
+	long pause_ms = sender->bytes > BUSY_BYTES ? BUSY_PAUSE_MS
+			: shm->unwanted            ? UNWANTED_ROUND_MS
+						   : IDLE_PAUSE_MS;
 
-	for (int ms = 0; ms < pause_ms; ms += BUSY_PAUSE_MS) {
-		if (shm->finish || shm->flushes_asked != shm->flushes_done)
-			return;
-		g_usleep(BUSY_PAUSE_MS * 1000);
-	}
+	if (!shm->finish)
+		syscall(SYS_futex, &shm->flushes_asked, FUTEX_WAIT, shm->flushes_done,
+			&(struct timespec){ .tv_nsec = pause_ms * 1000000 });
 }
 
 /*
@@ -108,6 +103,7 @@ static void finish(struct sender *sender)
 	int64_t end_ns = unix_ns();
 	uint64_t events = 0;
 
+	shm->finish = true; /* so no session's start waits for this process */
 	sender->flushes_writers = true;
 	while (!send_round(sender) && sender->sent_until_ns < end_ns + PROGRESS_NS)
 		continue;
@@ -145,10 +141,12 @@ int main(int argc, char **argv)
 	(void)!chdir("/");
 	/* `record` starts the program only when all is ready. */
 	sender.sent_until_ns = own_session ? shm->begin_ns : unix_ns();
-	if (!own_session)
+	if (own_session)
+		listening_await_starts(shm);
+	else
 		lttng_ust_tracepoint(ctrace_packed, begin, shm->mode == SESSION_SHM_RECORD_PACKED);
-	send_progress(&sender);
-	shm->unwanted = !lttng_ust_tracepoint_enabled(ctrace_packed, records);
+	sender_tell_progress(&sender);
+	listening_update(&sender);
 	shm->ready = true;
 	while (own_session ? has_users(session_shm_path) : !shm->finish)
 		if (send_round(&sender))

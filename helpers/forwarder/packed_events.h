@@ -56,10 +56,11 @@ LTTNG_UST_TRACEPOINT_EVENT(ctrace_packed, switches,
 )
 
 LTTNG_UST_TRACEPOINT_EVENT(ctrace_packed, progress,
-	LTTNG_UST_TP_ARGS(uint64_t, sender, uint64_t, sent_until_ns),
+	LTTNG_UST_TP_ARGS(uint64_t, sender, uint64_t, sent_until_ns, uint32_t, gaps),
 	LTTNG_UST_TP_FIELDS(
 		lttng_ust_field_integer_hex(uint64_t, sender, sender)
 		lttng_ust_field_integer(uint64_t, sent_until_ns, sent_until_ns)
+		lttng_ust_field_integer(uint32_t, gaps, gaps)
 	)
 )
 

@@ -17,6 +17,7 @@ struct sender {
 	GHashTable *recordings; /* by folder name */
 	uint32_t streams;       /* these two count the numbers given out */
 	uint32_t switch_files;
+	uint32_t gaps;         /* see struct packed_chunk */
 	int64_t sent_until_ns; /* Unix time */
 
 	/* About the current round. */
@@ -32,6 +33,9 @@ struct sender {
 	GByteArray *records; /* scratch buffers */
 	GByteArray *chunk;
 };
+
+/* Sends the event `progress`. */
+void sender_tell_progress(const struct sender *sender);
 
 /* Runs one round. */
 void spool_send(struct sender *sender);

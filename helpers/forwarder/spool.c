@@ -152,6 +152,13 @@ static void send_recording(void *name, void *value, void *context)
 				   __ATOMIC_RELAXED);
 }
 
+void sender_tell_progress(const struct sender *sender)
+{
+	if (sender->shm->mode != SESSION_SHM_RECORD_EVENTS)
+		lttng_ust_tracepoint(ctrace_packed, progress, sender->id, sender->sent_until_ns,
+				     sender->gaps);
+}
+
 void spool_send(struct sender *sender)
 {
 	find_recordings(sender);

@@ -58,6 +58,7 @@ static void send_chunk(struct spooled_stream *stream, struct sender *sender, boo
 
 	header->is_last = is_last;
 	header->sent_until_ns = sender->sent_until_ns;
+	header->gaps = sender->gaps;
 	header->checksum = crc32(0, chunk->data + CHUNK_CHECKED_FROM, size - CHUNK_CHECKED_FROM);
 	g_byte_array_append(chunk, padding, sizeof padding);
 	for (uint32_t offset = 0; offset < size; offset += FRAGMENT_BYTES) {

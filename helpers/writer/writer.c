@@ -10,6 +10,7 @@
 #include "common/format/clock.h"
 #include "helpers/sampler/sampler.h"
 #include "helpers/writer/channels.h"
+#include "helpers/writer/forwarding.h"
 #include "helpers/writer/listing.h"
 #include "helpers/writer/segment.h"
 #include "helpers/writer/stretches.h"
@@ -38,6 +39,8 @@ struct writer {
 	struct watched_channel *channels;
 	uint32_t control; /* while calls are recorded; or NO_CONTROL */
 	uint32_t used_units;
+	bool is_unwanted; /* by LTTng, which pauses the recording beside its stretches */
+	bool can_be_woken;
 	bool is_hurried;
 	bool is_crowded; /* so the dead must be found at once */
 };
@@ -102,8 +105,11 @@ struct writer *writer_open(const char *folder, const char *numbers, const char *
 	output->buffers.header->clock_offsets = clock_host_offsets();
 	output->buffers.header->waking_unit = WAKING_UNITS;
 	stretches_begin(&writer.stretches, output, writer.listing.is_only_writer);
-	set_state(&writer,
-		  writer.stretches.state == WRITER_RECORDS ? BUFFERS_RECORDING : BUFFERS_PAUSED);
+	writer.can_be_woken = forwarding_accept_wakeups(output);
+	writer.is_unwanted = forwarding_is_unwanted(output);
+	set_state(&writer, writer.stretches.state == WRITER_RECORDS && !writer.is_unwanted
+				   ? BUFFERS_RECORDING
+				   : BUFFERS_PAUSED);
 	writer.listing.entry.state = writer.stretches.state;
 	writer.listing.entry.is_busy = true;
 	if (listing_save(&writer.listing))
@@ -130,12 +136,19 @@ static struct drain_order follow_stretches(struct writer *writer, bool is_flush)
 	if (writer->kind == WRITER_OF_ATTACH && !has_starter(writer))
 		stretches_end(&writer->stretches, &writer->output);
 
-	bool records = stretches_update(&writer->stretches, &writer->output);
+	bool was_unwanted = writer->is_unwanted;
+
+	writer->is_unwanted = forwarding_is_unwanted(&writer->output);
+
+	bool records =
+		stretches_update(&writer->stretches, &writer->output) && !writer->is_unwanted;
 	struct drain_order order = { is_flush ? DRAIN_COUNTERS_TOO : DRAIN_RECORDS, writer->control,
 				     clock_checked_ticks() };
 
+	/* A session's readers take events in order of time, and a thread may be quiet for long. */
 	if (records && writer->control == NO_CONTROL)
-		writer->output.buffers.header->resumed_ticks = order.ticks;
+		writer->output.buffers.header->resumed_ticks =
+			was_unwanted ? RESUMED_AT_NEXT_PROBE : order.ticks;
 	if (records != (writer->control != NO_CONTROL) || is_detached(writer))
 		set_state(writer, records               ? BUFFERS_RECORDING
 				  : is_detached(writer) ? BUFFERS_ABSENT
@@ -212,10 +225,13 @@ static void rest(const struct writer *writer)
 {
 	const struct buffers_header *header = writer->output.buffers.header;
 	uint64_t now_ns = monotonic_ns(), next_ns = stretches_next_ns(&writer->stretches);
+	uint64_t pause_ns = writer->is_hurried ? HURRIED_ROUND_NS
+			    : writer->is_unwanted && writer->can_be_woken
+				    ? UNWANTED_ROUND_MS * 1000000ULL
+				    : ROUND_NS;
 
 	kernel_wait(&header->asked, header->answered,
-		    MIN(writer->is_hurried ? HURRIED_ROUND_NS : ROUND_NS,
-			next_ns - MIN(now_ns, next_ns)));
+		    MIN(pause_ns, next_ns - MIN(now_ns, next_ns)));
 }
 
 /* If so, no process can join any more. */

@@ -178,10 +178,11 @@ const char *lttng_spool(const char *runtime_folder)
 
 void lttng_await_forwarder(void)
 {
-	if (!forwarder_shm)
+	if (!forwarder_shm || forwarder_shm->unwanted)
 		return;
-	uint32_t asked = ++forwarder_shm->flushes_asked;
+	uint32_t asked = __atomic_add_fetch(&forwarder_shm->flushes_asked, 1, __ATOMIC_SEQ_CST);
 
+	kernel_wake_all(&forwarder_shm->flushes_asked);
 	for (int ms = 0;
 	     ms < FLUSH_MS && !forwarder_shm->unwanted && forwarder_shm->flushes_done < asked; ms++)
 		kernel_sleep(NS_PER_SECOND / 1000);

@@ -11,7 +11,8 @@ const struct provider *lttng_load(const char *runtime_folder);
 
 /*
  * Under CTRACE_LTTNG=packed, returns a directory to record into, as if CTRACE_OUTPUT named it. The
- * forwarder sends on what arrives there. Otherwise returns NULL.
+ * forwarder sends on what arrives there, and has the recording paused while no session listens.
+ * Otherwise returns NULL.
  */
 const char *lttng_spool(const char *runtime_folder);
 

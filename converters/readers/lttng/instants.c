@@ -23,6 +23,7 @@ struct instant_lane {
 	GQueue waiting;
 	struct thread *thread; /* while its calls are being read */
 	uint32_t depth;
+	bool is_suspended;   /* its last call has not returned, but goes on unrecorded */
 	struct tracker *own; /* for events that have no calls to go with */
 };
 
@@ -145,6 +146,7 @@ static void begin_thread(struct consumer *self, struct thread *thread)
 	instants->lanes_by_thread->pdata[thread->index] = lane;
 	lane->thread = thread;
 	lane->depth = 0;
+	lane->is_suspended = false;
 	if (instants->next->begin_thread)
 		instants->next->begin_thread(instants->next, thread);
 }
@@ -161,8 +163,11 @@ static void enter(struct consumer *self, struct thread *thread, struct call *cal
 static void leave(struct consumer *self, struct thread *thread, struct call *call)
 {
 	struct instants *instants = (struct instants *)self;
+	struct instant_lane *lane = catch_up(instants, thread, call->end_ns);
 
-	catch_up(instants, thread, call->end_ns)->depth = call->depth;
+	lane->depth = call->depth;
+	if (!(call->flags & CALL_ESTIMATED))
+		lane->is_suspended = call->flags & CALL_SUSPENDED;
 	if (instants->next->leave)
 		instants->next->leave(instants->next, thread, call);
 }
@@ -186,10 +191,10 @@ static void charge(struct consumer *self, struct thread *thread, enum measure me
 static void end_thread(struct consumer *self, struct thread *thread)
 {
 	struct instants *instants = (struct instants *)self;
-	bool id_goes_on = thread->process->fate == PROCESS_REPLACED;
-	struct instant_lane *lane =
-		catch_up(instants, thread, id_goes_on ? thread->end_ns : UINT64_MAX);
+	struct instant_lane *lane = instants->lanes_by_thread->pdata[thread->index];
+	bool id_goes_on = thread->process->fate == PROCESS_REPLACED || lane->is_suspended;
 
+	catch_up(instants, thread, id_goes_on ? thread->end_ns : UINT64_MAX);
 	if (lane->thread == thread)
 		lane->thread = NULL;
 	if (instants->next->end_thread)

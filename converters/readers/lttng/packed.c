@@ -17,6 +17,10 @@ struct packed_sender {
 	GHashTable *streams;  /* by number */
 	GHashTable *statuses; /* by recording: GByteArray, as much of its status file as has come */
 	bool lacks_notes;
+	/* The next two count as in struct packed_chunk. */
+	uint32_t gaps_heard;
+	uint32_t gaps_decoded;
+	GHashTable *gap_begins; /* sent_until_ns as each gap began, by the count before it */
 };
 
 struct packed_stream {
@@ -27,6 +31,7 @@ struct packed_stream {
 	uint32_t assembled; /* one more than the last chunk that was whole */
 
 	struct decoder *decoder;
+	uint32_t gaps;     /* of the last chunk that it took */
 	uint32_t expected; /* the chunk that the decoder can go on with */
 	bool from_start;   /* it began at chunk 0, so it has every definition */
 };
@@ -36,6 +41,7 @@ struct packed {
 	struct trace *trace;
 	struct consumer *consumer;
 	GHashTable *senders; /* by id */
+	uint32_t undecoded;  /* chunks that the caller holds */
 	bool began_late;
 	bool is_alone; /* a session of `record` has one sender */
 };
@@ -62,6 +68,7 @@ static struct packed_sender *sender_of(struct packed *packed, const bt_field *fi
 		sender->streams = g_hash_table_new_full(NULL, NULL, NULL, g_free);
 		sender->statuses =
 			g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_byte_array_unref);
+		sender->gap_begins = g_hash_table_new(NULL, NULL);
 		g_hash_table_insert(packed->senders, &sender->id, sender);
 	}
 	return sender;
@@ -112,6 +119,61 @@ void packed_begin(struct packed *packed)
 	packed->is_alone = true;
 }
 
+static void hear_of_time(struct packed *packed, struct packed_sender *sender, uint32_t gaps,
+			 int64_t sent_until_ns)
+{
+	if (gaps > sender->gaps_heard && sender->sent_until_ns) {
+		g_hash_table_insert(sender->gap_begins, GUINT_TO_POINTER(sender->gaps_heard),
+				    GSIZE_TO_POINTER(sender->sent_until_ns));
+		run_lose(packed->run, "%s: calls are missing: made while the session was stopped",
+			 packed->trace->path);
+	}
+	sender->gaps_heard = MAX(sender->gaps_heard, gaps);
+	sender->sent_until_ns = MAX(sender->sent_until_ns, sent_until_ns);
+}
+
+static void end_decoding(struct packed_stream *stream, uint64_t end_ns)
+{
+	if (stream->decoder)
+		decoder_finish(g_steal_pointer(&stream->decoder), end_ns);
+}
+
+/* The ends of the streams that a stop cut off were sent to nobody. Their threads go on in others.
+ */
+static void pass_gaps(struct packed *packed, struct packed_sender *sender, uint32_t gaps)
+{
+	GHashTableIter each;
+
+	if (gaps <= sender->gaps_decoded)
+		return;
+	sender->gaps_decoded = gaps;
+	g_hash_table_iter_init(&each, sender->streams);
+	for (struct packed_stream *stream; g_hash_table_iter_next(&each, NULL, (void **)&stream);) {
+		void *begin_ns =
+			g_hash_table_lookup(sender->gap_begins, GUINT_TO_POINTER(stream->gaps));
+
+		if (stream->decoder)
+			end_decoding(stream, trace_time(packed->trace, (intptr_t)begin_ns));
+	}
+}
+
+/* Returns false if the chunk is damaged, or of an unknown format. */
+static bool read_header(struct chunk *chunk)
+{
+	const GByteArray *bytes = chunk->bytes;
+	struct packed_chunk *header = &chunk->header;
+
+	memcpy(header, bytes->data, CHUNK_V1_BYTES);
+	chunk->header_bytes = header->version == 1 ? CHUNK_V1_BYTES : sizeof *header;
+	if (!TRACE_FORMAT_IS_KNOWN(header->version) ||
+	    (uint64_t)chunk->header_bytes + header->preface_bytes + header->stack_bytes >
+		    bytes->len)
+		return false;
+	memcpy(header, bytes->data, chunk->header_bytes);
+	return header->checksum ==
+	       crc32(0, bytes->data + CHUNK_CHECKED_FROM, bytes->len - CHUNK_CHECKED_FROM);
+}
+
 static struct chunk *complete_chunk(struct packed *packed, struct packed_stream *stream,
 				    uint32_t size)
 {
@@ -122,13 +184,9 @@ static struct chunk *complete_chunk(struct packed *packed, struct packed_stream 
 	chunk->number = stream->assembling;
 	chunk->bytes = g_byte_array_set_size(g_steal_pointer(&stream->partial), size);
 	stream->assembled = chunk->number + 1;
-	memcpy(header, chunk->bytes->data, sizeof *header);
-	if (TRACE_FORMAT_IS_KNOWN(header->version) &&
-	    header->checksum ==
-		    crc32(0, chunk->bytes->data + CHUNK_CHECKED_FROM, size - CHUNK_CHECKED_FROM) &&
-	    (uint64_t)header->preface_bytes + header->stack_bytes <= size - sizeof *header) {
-		stream->sender->sent_until_ns =
-			MAX(stream->sender->sent_until_ns, header->sent_until_ns);
+	if (read_header(chunk)) {
+		packed->undecoded++;
+		hear_of_time(packed, stream->sender, header->gaps, header->sent_until_ns);
 		/* A thread can be preempted between reading the clock and its first record. */
 		set_origin(packed, MIN(header->sent_until_ns, header->begin_ns));
 		return chunk;
@@ -155,8 +213,7 @@ struct chunk *packed_records(struct packed *packed, const bt_field *fields)
 		g_clear_pointer(&stream->partial, g_byte_array_unref);
 		lose_chunk(packed);
 	}
-	if (size < sizeof(struct packed_chunk) || size > MAX_CHUNK_BYTES ||
-	    (offset && !stream->partial)) {
+	if (size < CHUNK_V1_BYTES || size > MAX_CHUNK_BYTES || (offset && !stream->partial)) {
 		/* A snapshot begins in the middle of a chunk, and nothing after that is missing. */
 		if (stream->assembled)
 			lose_chunk(packed);
@@ -198,8 +255,11 @@ void packed_progress(struct packed *packed, const bt_field *fields, int64_t unix
 	struct packed_sender *sender = sender_of(packed, fields);
 
 	sender->heard_ns = unix_ns;
-	sender->sent_until_ns =
-		MAX(sender->sent_until_ns, (int64_t)field_number(fields, "sent_until_ns"));
+	hear_of_time(packed, sender, field_number(fields, "gaps"),
+		     (int64_t)field_number(fields, "sent_until_ns"));
+	/* At once, so that other providers' events from here on wait for the new streams. */
+	if (!packed->undecoded)
+		pass_gaps(packed, sender, sender->gaps_heard);
 }
 
 int64_t packed_complete_until(const struct packed *packed, int64_t since_ns)
@@ -215,17 +275,11 @@ int64_t packed_complete_until(const struct packed *packed, int64_t since_ns)
 	return until_ns;
 }
 
-static void end_decoding(struct packed_stream *stream, uint64_t end_ns)
-{
-	if (stream->decoder)
-		decoder_finish(g_steal_pointer(&stream->decoder), end_ns);
-}
-
 static int feed(struct packed *packed, const struct chunk *chunk, struct error *error)
 {
 	const struct packed_chunk *header = &chunk->header;
 	struct packed_stream *stream = chunk->stream;
-	const uint8_t *preface = chunk->bytes->data + sizeof *header;
+	const uint8_t *preface = chunk->bytes->data + chunk->header_bytes;
 	const uint8_t *records = preface + header->preface_bytes + header->stack_bytes;
 	const uint8_t *end = chunk->bytes->data + chunk->bytes->len;
 
@@ -258,6 +312,10 @@ void packed_decode(struct packed *packed, struct chunk *chunk)
 	struct packed_stream *stream = chunk->stream;
 	struct error error;
 
+	packed->undecoded--;
+	packed->began_late |= chunk->header.gaps > 0;
+	pass_gaps(packed, stream->sender, chunk->header.gaps);
+	stream->gaps = chunk->header.gaps;
 	if (chunk->number != stream->expected) {
 		if (stream->expected)
 			lose_chunk(packed);
@@ -328,12 +386,15 @@ static void finish_sender(void *id, void *value, void *context)
 	g_hash_table_iter_init(&each, sender->statuses);
 	for (void *file; g_hash_table_iter_next(&each, NULL, &file);)
 		apply_status(packed, file);
-	packed->trace->has_cpu_times &= !sender->lacks_notes && g_hash_table_size(sender->statuses);
+	packed->trace->has_cpu_times &=
+		!sender->lacks_notes && !sender->gaps_heard && g_hash_table_size(sender->statuses);
+	pass_gaps(packed, sender, sender->gaps_heard);
 	g_hash_table_iter_init(&each, sender->streams);
 	for (void *stream; g_hash_table_iter_next(&each, NULL, &stream);)
 		finish_stream(packed, stream);
 	g_hash_table_unref(sender->statuses);
 	g_hash_table_unref(sender->streams);
+	g_hash_table_unref(sender->gap_begins);
 	g_free(sender);
 }
 

@@ -13,6 +13,7 @@ struct chunk {
 	struct packed_chunk header;
 	struct packed_stream *stream;
 	uint32_t number;
+	uint32_t header_bytes;
 	GByteArray *bytes;
 };
 

@@ -1,6 +1,13 @@
 """The forwarder of packed events: its spool, its rest between sessions, and its clock."""
+import json
+import os
+import signal
+import threading
+import time
+from pathlib import Path
+
 from harness import CTRACE, calls_of
-from lttng_harness import LttngCase, side_by_side
+from lttng_harness import BABELTRACE, FILTER, LttngCase, side_by_side
 from service_harness import SERVICE, Service, served, wait_until
 
 load_tests = side_by_side
@@ -59,6 +66,13 @@ PING_PONG = """
                     return 1;
     }
 """
+
+
+def read_if_there(path):
+    try:
+        return os.fsdecode(path.read_bytes())
+    except OSError:
+        return ""
 
 
 def warnings_of(report):
@@ -122,6 +136,117 @@ class Spool(OwnSession):
         self.assertGreater(report["functions"][0]["blocked_ns"], 0)
         self.assertGreater(sum(path.stat().st_size for path in self.dir.glob("s/**/calls_*")),
                            300 << 10)
+
+
+class Listening(OwnSession):
+    def spooled_streams(self):
+        """How many the writer has ever begun for calls: `streams_created`, less the list's."""
+        status, = self.dir.glob("tmp/*/spool/*/.status")
+        return int.from_bytes(status.read_bytes()[44:48], "little") - 1
+
+    def await_rest(self, service):
+        """Returns once calls make no more streams."""
+        def is_off():
+            before = self.spooled_streams(), list(self.dir.glob("tmp/*/spool/*/stream-*"))
+            service.serve(1)
+            time.sleep(0.05)
+            return before == (self.spooled_streams(), [])
+        wait_until(is_off, "the recording to pause")
+
+    def test_nothing_is_recorded_before_a_session_or_after_it(self):
+        service = self.service()
+        service.serve(100000)
+        self.begin(start=False)
+        service.serve(100000)
+        time.sleep(0.1)
+        self.assertLessEqual(self.spooled_streams(), 0)
+        self.lttng("start")
+        service.serve(5)
+        wait_until(lambda: self.spooled_streams() == 1, "a stream")
+        self.lttng("destroy")
+        self.await_rest(service)
+        self.assertEqual(service.finish(), (0, ""))
+
+    def test_start_waits_for_a_writer_that_is_slow(self):
+        service = self.service()
+        service.serve(3)
+        self.begin(start=False)
+        writer = self.stop_helper("write")
+        timer = threading.Timer(0.3, os.kill, [writer, signal.SIGCONT])
+        timer.start()
+        self.lttng("start")
+        service.serve(7)
+        timer.join()
+        self.finish(service)
+        report = self.report("s")
+        self.assertEqual((calls_of(report), report["complete"]), (served(7), True))
+        self.assertIn("main;serve;handle;parse", self.stacks("s"))
+        self.assertIsNone(report.get("utime_ns"))
+
+    def test_events_that_are_enabled_after_the_start(self):
+        service = self.service()
+        self.session(events="other:*", channel=LOSSLESS)
+        self.lttng("enable-event", "--userspace", "--channel=calls", EVENTS)
+        wait_until(lambda: service.serve(1) or self.spooled_streams() == 1, "a stream")
+        self.finish(service)
+        self.assertGreater(calls_of(self.report("s"))["handle"], 0)
+
+    def test_a_stop_is_a_gap_and_no_time_counts_twice(self):
+        self.begin()
+        service = self.service()
+        service.serve(2)
+        wait_until(lambda: self.lttng("rotate") and "handle" in self.ctrace(
+            "report", "s/archives", status=None).stdout, "the first calls")
+        self.lttng("stop")
+        self.await_rest(service)
+        self.lttng("start")
+        service.serve(4)
+        time.sleep(0.4)
+        self.finish(service)
+        sink = [*BABELTRACE, "s", "--component=sink.ctrace.report", "--params=format=json"]
+        for report in self.report("s"), json.loads(self.execute(*sink).stdout):
+            self.assertLessEqual(served(6, whole=True).items(), calls_of(report).items())
+            self.assertIn("while the session was stopped", warnings_of(report))
+            self.assertFalse(report["complete"])
+        first, second = sorted((event["ts"], event["ts"] + event["dur"])
+                               for event in self.timeline("s") if event["name"] == "main")
+        self.assertLess(first[1], second[0])
+        self.assertNotIn("too late", self.execute(*BABELTRACE, "s", *FILTER).stdout)
+
+    def test_a_session_does_not_end_a_pause_nor_a_resume_the_rest(self):
+        self.compile(SERVICE.replace("<stdio.h>", "<stdio.h>\n#include <ctrace.h>").replace(
+            "handle(id++);", """if (left == 1000) { CTRACE_RESUME(); break; }
+                                else if (left == 2000) { CTRACE_PAUSE(); break; }
+                                else handle(id++);"""))
+        resume, pause = 1000, 2000
+        services = [self.service(options=option) for option in ("--paused", "--delay=1000s")]
+        early = self.service(options="--paused")
+        for requests in resume, 50:
+            early.serve(requests)
+        self.begin()
+        for service in services:
+            for requests in 100, resume, 3, pause, 200:
+                service.serve(requests)
+            self.assertEqual(service.finish(), (0, ""))
+        early.serve(10)
+        self.finish(early)
+        self.assertEqual(calls_of(self.report("s")), served(3 + 3 + 10))
+
+    def test_the_helpers_wake_rarely(self):
+        service = self.service()
+        service.serve(1)
+        forwarder, = [path.parent for path in Path("/proc").glob("[0-9]*/cmdline")
+                      if f"ctrace-forwarder\0{self.dir}/" in read_if_there(path)]
+
+        def wakeups():
+            return sum(int(line.split()[1])
+                       for process in (forwarder, Path(f"/proc/{self.helper('write')}"))
+                       for status in process.glob("task/*/status")
+                       for line in status.read_text().splitlines() if line.startswith("voluntary"))
+
+        begin, before = time.monotonic(), wakeups()
+        time.sleep(1)
+        self.assertLess(wakeups() - before, 5 + 10 * (time.monotonic() - begin))
 
 
 class Record(LttngCase):

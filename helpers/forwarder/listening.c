@@ -1,0 +1,54 @@
+#include "helpers/forwarder/listening.h"
+
+#include "helpers/forwarder/packed_events.h"
+
+enum {
+	/* Well below the 5 s after which the session daemon gives an application up. */
+	LONGEST_START_MS = 1000
+};
+
+static bool is_wanted(void)
+{
+	return lttng_ust_tracepoint_enabled(ctrace_packed, records);
+}
+
+/*
+ * LTTng-UST has no hook for a session's start, but dumps its state then, on the thread that takes
+ * the daemon's commands. The daemon has one more of those for it before it answers `lttng start`.
+ * A flush ends only after the writer has seen that calls are wanted.
+ */
+static void hold_start(void *context, void *session)
+{
+	struct session_shm *shm = context;
+
+	(void)session;
+	if (!is_wanted())
+		return;
+
+	uint32_t asked = session_shm_advance(&shm->flushes_asked);
+
+	for (int ms = 0; ms < LONGEST_START_MS && shm->flushes_done < asked && !shm->finish; ms++)
+		g_usleep(1000);
+}
+
+void listening_await_starts(struct session_shm *shm)
+{
+	lttng_ust_tracepoint_provider_register("lttng_ust_statedump", "end",
+					       (void (*)(void))hold_start, shm,
+					       "struct lttng_ust_session *, session");
+}
+
+void listening_update(struct sender *sender)
+{
+	struct session_shm *shm = sender->shm;
+	bool unwanted = !is_wanted();
+
+	if (unwanted == shm->unwanted)
+		return;
+	if (!unwanted) {
+		sender->gaps++;
+		sender_tell_progress(sender);
+	}
+	shm->unwanted = unwanted;
+	session_shm_advance(&shm->writer_wakeups);
+}
