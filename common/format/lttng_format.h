@@ -27,6 +27,10 @@ enum {
  *   the records   as the recorder wrote them
  *
  * A reader that has decoded every chunk before skips the first two.
+ *
+ * The sender's clock is CLOCK_MONOTONIC, as LTTng's is, plus the field `epoch_ns` of its events.
+ * That makes it Unix time, but by another measurement than LTTng's. Between a chunk's begin and its
+ * end, ticks become that time at an even rate.
  */
 struct packed_chunk {
 	uint32_t version;  /* TRACE_FORMAT_VERSION */
@@ -35,10 +39,13 @@ struct packed_chunk {
 	uint32_t stack_bytes;
 	uint32_t is_last;
 	uint64_t begin_ticks;  /* for all three parts */
-	int64_t begin_ns;      /* the same as Unix time */
+	int64_t begin_ns;      /* the same on the sender's clock */
 	int64_t sent_until_ns; /* by this time, the sender had sent every stream's records */
 	/* Format 1 lacks the rest. */
 	uint32_t gaps; /* how often the recording had waited for a session */
+	uint64_t
+		end_ticks; /* of the last record; or 0, and then the process record's clock holds */
+	int64_t end_ns;
 } TRACE_PACKED;
 
 #define CHUNK_V1_BYTES offsetof(struct packed_chunk, gaps)

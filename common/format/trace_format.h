@@ -426,6 +426,13 @@ enum trace_clock_source {
 	CLOCK_SOURCE_TSC,
 };
 
+/* One moment in ticks and on CLOCK_MONOTONIC. It is changed without a lock, hence the check. */
+struct clock_reading {
+	uint64_t ticks;
+	int64_t ns;
+	uint64_t check; /* ticks + ns */
+};
+
 struct trace_status {
 	uint64_t magic;
 	uint32_t version;
@@ -450,7 +457,10 @@ struct trace_status {
 	uint32_t counter_files_claimed; /* how many counter files have been made */
 	/* Odd to pause the recording, even to resume it. The writers act when it changes. */
 	uint32_t pause_switch;
-	uint32_t unused[118];
+	/* Only in a spool: from these, the forwarder learns how LTTng's clock runs. */
+	struct clock_reading first_reading;
+	struct clock_reading latest_reading;
+	uint32_t unused[106];
 };
 
 enum trace_note_kind {

@@ -19,7 +19,8 @@ struct decoder {
 	struct trace_clock clock;
 	uint64_t last_valid_ticks;
 	struct time_scale scale;
-	uint64_t ticks; /* of the last valid record */
+	bool has_given_times; /* so the scale is not the clock's */
+	uint64_t ticks;       /* of the last valid record */
 	struct thread *thread;
 	struct tracker *tracker;
 
@@ -60,6 +61,21 @@ struct decoder *decoder_new(struct run *run, struct trace *trace, struct consume
 	return decoder;
 }
 
+void decoder_set_times(struct decoder *decoder, uint64_t begin_ticks, int64_t begin_ns,
+		       uint64_t end_ticks, int64_t end_ns)
+{
+	unsigned __int128 rate = ((unsigned __int128)(end_ns - begin_ns) << SCALE_PLACES) /
+				 MAX(end_ticks - begin_ticks, 1);
+
+	decoder->scale = (struct time_scale){
+		.base_ticks = begin_ticks,
+		.base_ns = (uint64_t)begin_ns - decoder->trace->origin_unix_ns,
+		.ns_per_tick = MIN(rate, UINT64_MAX),
+	};
+	decoder->ticks = MAX(decoder->ticks, begin_ticks);
+	decoder->has_given_times = true;
+}
+
 void decoder_continue(struct decoder *decoder)
 {
 	decoder->process = NULL;
@@ -98,6 +114,11 @@ static const char *define_process(struct decoder *decoder, const struct record *
 	if (!record_is_valid_process(record))
 		return "the stream does not begin with its process";
 
+	int64_t record_ns = clock_unix_ns(clock, record->ticks);
+	uint64_t correction_ns = decoder->has_given_times
+					 ? (uint64_t)scaled_ns(&decoder->scale, record->ticks) +
+						   trace->origin_unix_ns - record_ns
+					 : 0;
 	struct process like = {
 		.pid = defined->pid,
 		.parent_pid = defined->parent_pid,
@@ -106,7 +127,8 @@ static const char *define_process(struct decoder *decoder, const struct record *
 		.host = record->strings[STRING_HOST],
 		.program = record->strings[STRING_PROGRAM],
 		.command_line = record->strings[STRING_COMMAND_LINE],
-		.begin_ns = trace_time(trace, clock_unix_ns(clock, defined->begin_ticks)),
+		.begin_ns = trace_time(trace, (int64_t)(clock_unix_ns(clock, defined->begin_ticks) +
+							correction_ns)),
 		.cost_inside_ps = clock_duration_ns(clock, defined->cost.inside),
 		.cost_total_ps = clock_duration_ns(clock, defined->cost.total),
 	};
@@ -114,11 +136,13 @@ static const char *define_process(struct decoder *decoder, const struct record *
 
 	decoder->clock = *clock;
 	decoder->last_valid_ticks = clock_last_ticks(clock);
-	decoder->scale = (struct time_scale){
-		.base_ticks = record->ticks,
-		.base_ns = (uint64_t)clock_unix_ns(clock, record->ticks) - trace->origin_unix_ns,
-		.ns_per_tick = (second + clock->ticks_per_second - 1) / clock->ticks_per_second,
-	};
+	if (!decoder->has_given_times)
+		decoder->scale = (struct time_scale){
+			.base_ticks = record->ticks,
+			.base_ns = (uint64_t)record_ns - trace->origin_unix_ns,
+			.ns_per_tick =
+				(second + clock->ticks_per_second - 1) / clock->ticks_per_second,
+		};
 	decoder->ticks = record->ticks;
 	decoder->process = run_process(decoder->run, &like);
 	return decoder->process ? NULL : out_of_memory;

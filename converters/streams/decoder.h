@@ -33,6 +33,13 @@ struct decoder *decoder_new(struct run *run, struct trace *trace, struct consume
 int decoder_feed(struct decoder *decoder, const void *records, size_t size, uint64_t begin_ticks,
 		 struct error *error);
 
+/*
+ * Gives the Unix times of the records that are fed next, in place of their process's clock. They
+ * lie between these two moments. The times must be in order, and not negative.
+ */
+void decoder_set_times(struct decoder *decoder, uint64_t begin_ticks, int64_t begin_ns,
+		       uint64_t end_ticks, int64_t end_ns);
+
 /* Moves on to the next stream of a --last chain. The calls that are open stay open. */
 void decoder_continue(struct decoder *decoder);
 

@@ -7,6 +7,8 @@
 enum {
 	USUAL_CHUNK_BYTES = 128 << 10,
 	RESUME_BYTES = 7,
+	/* A chunk has one rate for its ticks, so it covers no more than this part of a second. */
+	CHUNKS_PER_SECOND = 25,
 };
 
 /* Where a record, without its header, lies in chunker.kept. */
@@ -29,7 +31,9 @@ struct kept_counter {
 
 struct chunker {
 	GByteArray *kept;
-	struct trace_clock clock;
+	const struct clock_map *map;
+	struct trace_clock clock; /* the process's */
+	int64_t end_ns;
 	struct kept_record process_record;
 	struct kept_record mode_record;
 	struct kept_record thread_record;
@@ -48,10 +52,11 @@ struct chunker {
 	GByteArray *preface;
 };
 
-struct chunker *chunker_new(void)
+struct chunker *chunker_new(const struct clock_map *map)
 {
 	struct chunker *chunker = g_new0(struct chunker, 1);
 
+	chunker->map = map;
 	chunker->kept = g_byte_array_new();
 	chunker->functions = g_array_new(FALSE, FALSE, sizeof(struct kept_definition));
 	chunker->sites = g_array_new(FALSE, FALSE, sizeof(struct kept_definition));
@@ -75,9 +80,19 @@ size_t chunker_preferred_bytes(const struct chunker *chunker)
 	return MAX(USUAL_CHUNK_BYTES, 4UL * RESUME_BYTES * chunker->depth);
 }
 
-int64_t chunker_unix_ns(const struct chunker *chunker, uint64_t ticks)
+int64_t chunker_end_ns(const struct chunker *chunker)
 {
-	return chunker->process_record.size ? clock_unix_ns(&chunker->clock, ticks) : 0;
+	return chunker->end_ns;
+}
+
+/* Time never goes back, although a new reading may correct the map's end. */
+static int64_t advance_to(struct chunker *chunker, uint64_t ticks)
+{
+	int64_t ns = chunker->map->count            ? clock_map_ns(chunker->map, ticks)
+		     : chunker->process_record.size ? clock_unix_ns(&chunker->clock, ticks)
+						    : 0;
+
+	return chunker->end_ns = MAX(chunker->end_ns, ns);
 }
 
 static void put_record(GByteArray *to, uint8_t type, uint64_t ticks, const void *bytes, size_t size)
@@ -284,14 +299,21 @@ static struct record_cursor follow_short_records(struct chunker *chunker,
 	return cursor;
 }
 
-/* Stops at the first record that is incomplete or invalid. */
+static bool is_too_late(const struct chunker *chunker, const struct record *record)
+{
+	return record->ticks - chunker->begin_ticks >
+	       chunker->map->ticks_per_second / CHUNKS_PER_SECOND;
+}
+
+/* Stops at the first record that is incomplete, invalid or too late. */
 static void follow_all(struct chunker *chunker, struct record_cursor *cursor)
 {
 	for (;;) {
 		struct record_cursor next = *cursor = follow_short_records(chunker, *cursor);
 		struct record record;
 
-		if (record_read(&next, &record) || !follow(chunker, &record, cursor->at, next.at))
+		if (record_read(&next, &record) || is_too_late(chunker, &record) ||
+		    !follow(chunker, &record, cursor->at, next.at))
 			return;
 		*cursor = next;
 	}
@@ -320,13 +342,20 @@ uint64_t chunker_take(struct chunker *chunker, struct record_cursor *cursor, GBy
 			   sizeof(uint32_t));
 	}
 	follow_all(chunker, cursor);
+
+	int64_t begin_ns = advance_to(chunker, chunker->begin_ticks);
+	uint64_t end_ticks = MAX(cursor->ticks, chunker->begin_ticks);
+
+	advance_to(chunker, end_ticks);
 	if (chunk) {
 		*(struct packed_chunk *)chunk->data = (struct packed_chunk){
 			.version = TRACE_FORMAT_VERSION,
 			.preface_bytes = chunk->len - sizeof(struct packed_chunk),
 			.stack_bytes = stack->len,
 			.begin_ticks = chunker->begin_ticks,
-			.begin_ns = chunker_unix_ns(chunker, chunker->begin_ticks),
+			.begin_ns = begin_ns,
+			.end_ticks = chunker->map->count ? end_ticks : 0,
+			.end_ns = chunker->end_ns,
 		};
 		g_byte_array_append(chunk, stack->data, stack->len);
 		g_byte_array_append(chunk, start, cursor->at - start);

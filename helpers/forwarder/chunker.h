@@ -6,10 +6,12 @@
 
 #include "common/format/lttng_format.h"
 #include "common/format/record.h"
+#include "helpers/forwarder/clock_map.h"
 
 struct chunker;
 
-struct chunker *chunker_new(void);
+/* `map` is the recording's, and must stay valid. */
+struct chunker *chunker_new(const struct clock_map *map);
 void chunker_free(struct chunker *chunker);
 
 /*
@@ -19,9 +21,9 @@ void chunker_free(struct chunker *chunker);
 size_t chunker_preferred_bytes(const struct chunker *chunker);
 
 /*
- * Takes the complete, valid records at the cursor, and moves the cursor past them. Unless `chunk`
- * is NULL, builds a chunk of them there, with is_last and sent_until_ns left 0. Returns the number
- * of calls among them.
+ * Takes the complete, valid records at the cursor, up to a limit in time, and moves the cursor past
+ * them. Unless `chunk` is NULL, builds a chunk of them there, with is_last, sent_until_ns and gaps
+ * left 0. Returns the number of calls among them.
  */
 uint64_t chunker_take(struct chunker *chunker, struct record_cursor *cursor, GByteArray *chunk);
 
@@ -32,7 +34,7 @@ uint64_t chunker_take(struct chunker *chunker, struct record_cursor *cursor, GBy
 bool chunker_last_counts(struct chunker *chunker, const char *counter_path, uint64_t ticks,
 			 GByteArray *records);
 
-/* 0 until the stream's first record has been taken. */
-int64_t chunker_unix_ns(const struct chunker *chunker, uint64_t ticks);
+/* The time of the last record that was taken, or 0. */
+int64_t chunker_end_ns(const struct chunker *chunker);
 
 #endif

@@ -18,14 +18,32 @@ enum {
 	BUSY_BYTES = 64 << 10,
 	BUSY_PAUSE_MS = 2,
 	IDLE_PAUSE_MS = 20,
+	EPOCH_TRIES = 16,
 	PROGRESS_NS = 1000000000,
 };
 
 static const int64_t nothing_unsent = INT64_MAX;
 
-static int64_t unix_ns(void)
+/* The narrowest of a few tries, since an interrupt may fall between the reads. */
+static int64_t measure_epoch_ns(void)
 {
-	return g_get_real_time() * 1000;
+	uint64_t narrowest_ns = UINT64_MAX, epoch_ns = 0;
+
+	for (int i = 0; i < EPOCH_TRIES; i++) {
+		uint64_t before_ns = monotonic_ns(), unix_ns = system_clock_ns(CLOCK_REALTIME);
+		uint64_t width_ns = monotonic_ns() - before_ns;
+
+		if (width_ns < narrowest_ns) {
+			narrowest_ns = width_ns;
+			epoch_ns = unix_ns - before_ns - width_ns / 2;
+		}
+	}
+	return (int64_t)epoch_ns;
+}
+
+static int64_t now_ns(const struct sender *sender)
+{
+	return (int64_t)monotonic_ns() + sender->epoch_ns;
 }
 
 /* Closes the descriptors inherited from the traced program, before LTTng-UST opens its own. */
@@ -65,7 +83,7 @@ static bool send_round(struct sender *sender)
 	listening_update(sender);
 	sender->flushes_writers |= flushes != shm->flushes_done;
 	sender->is_awaited = sender->is_final || flushes != shm->flushes_done;
-	sender->now_ns = unix_ns();
+	sender->now_ns = now_ns(sender);
 	sender->unsent_since_ns = nothing_unsent;
 	sender->bytes = 0;
 	spool_send(sender);
@@ -100,7 +118,7 @@ static void rest(const struct sender *sender)
 static void finish(struct sender *sender)
 {
 	struct session_shm *shm = sender->shm;
-	int64_t end_ns = unix_ns();
+	int64_t end_ns = now_ns(sender);
 	uint64_t events = 0;
 
 	shm->finish = true; /* so no session's start waits for this process */
@@ -129,6 +147,7 @@ int main(int argc, char **argv)
 	g_autofree char *spool_path = g_build_filename(argv[1], SPOOL_FOLDER, NULL);
 	struct session_shm *shm = session_shm_map(session_shm_path, false, false);
 	struct sender sender = { .shm = shm,
+				 .epoch_ns = measure_epoch_ns(),
 				 .spool = spool_path,
 				 .recordings = g_hash_table_new(g_str_hash, g_str_equal),
 				 .records = g_byte_array_sized_new(BUSY_BYTES),
@@ -140,7 +159,7 @@ int main(int argc, char **argv)
 
 	(void)!chdir("/");
 	/* `record` starts the program only when all is ready. */
-	sender.sent_until_ns = own_session ? shm->begin_ns : unix_ns();
+	sender.sent_until_ns = own_session ? shm->begin_ns : now_ns(&sender);
 	if (own_session)
 		listening_await_starts(shm);
 	else

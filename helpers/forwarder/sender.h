@@ -9,6 +9,7 @@
 #include <sys/stat.h>
 
 #include "common/format/session_shm.h"
+#include "helpers/forwarder/clock_map.h"
 
 struct sender {
 	uint64_t id;
@@ -17,8 +18,10 @@ struct sender {
 	GHashTable *recordings; /* by folder name */
 	uint32_t streams;       /* these two count the numbers given out */
 	uint32_t switch_files;
-	uint32_t gaps;         /* see struct packed_chunk */
-	int64_t sent_until_ns; /* Unix time */
+	/* See struct packed_chunk for these three. All times are on the sender's clock. */
+	int64_t epoch_ns;
+	int64_t sent_until_ns;
+	uint32_t gaps;
 
 	/* About the current round. */
 	int64_t now_ns;
@@ -50,7 +53,8 @@ static inline void sender_delete(struct sender *sender, const char *path)
 }
 
 /* A stream file, which its recorder may still be writing. Takes over `path`. */
-struct spooled_stream *spooled_stream_new(struct sender *sender, char *path);
+struct spooled_stream *spooled_stream_new(struct sender *sender, char *path,
+					  const struct clock_map *clock);
 
 /* A switch file. Returns NULL until the recording has a file of that number, with a header. */
 struct spooled_switches *spooled_switches_open(const char *recording, uint32_t number,

@@ -16,6 +16,7 @@ struct spooled_recording {
 	uint32_t losses_sent;
 	uint32_t modules_seen;
 	uint32_t switch_files_seen;
+	struct clock_map clock;
 	GPtrArray *streams;
 	GPtrArray *switch_files;
 };
@@ -36,7 +37,8 @@ static struct spooled_recording *open_recording(const char *path, uint32_t numbe
 
 	if (fd < 0)
 		return NULL;
-	if (read(fd, &header, sizeof header) == sizeof header && header.magic == TRACE_STATUS_MAGIC)
+	if (read(fd, &header, sizeof header) == sizeof header &&
+	    header.magic == TRACE_STATUS_MAGIC && clock_is_valid(&header.clock, 0))
 		status = mmap(NULL, sizeof header, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
 	if (status == MAP_FAILED) {
 		close(fd);
@@ -44,12 +46,14 @@ static struct spooled_recording *open_recording(const char *path, uint32_t numbe
 	}
 	struct spooled_recording *recording = g_new(struct spooled_recording, 1);
 
-	*recording = (struct spooled_recording){ .path = g_strdup(path),
-						 .number = number,
-						 .status_fd = fd,
-						 .status = status,
-						 .streams = g_ptr_array_new(),
-						 .switch_files = g_ptr_array_new() };
+	*recording =
+		(struct spooled_recording){ .path = g_strdup(path),
+					    .number = number,
+					    .status_fd = fd,
+					    .status = status,
+					    .clock.ticks_per_second = header.clock.ticks_per_second,
+					    .streams = g_ptr_array_new(),
+					    .switch_files = g_ptr_array_new() };
 	return recording;
 }
 
@@ -72,6 +76,38 @@ static void find_recordings(struct sender *sender)
 	}
 }
 
+/* A reading that is torn, or from a writer in another time namespace, is left out. */
+static void take_reading(struct clock_map *clock, const struct clock_reading *shared,
+			 const struct sender *sender)
+{
+	struct clock_reading reading = *(const volatile struct clock_reading *)shared;
+
+	if (reading.ticks && reading.check == reading.ticks + reading.ns &&
+	    (uint64_t)reading.ns <= monotonic_ns())
+		clock_map_add(clock,
+			      (struct clock_point){ reading.ticks, reading.ns + sender->epoch_ns });
+}
+
+static void follow_clock(struct spooled_recording *recording, const struct sender *sender)
+{
+	take_reading(&recording->clock, &recording->status->first_reading, sender);
+	take_reading(&recording->clock, &recording->status->latest_reading, sender);
+}
+
+/* Notes have only the status's clock. It is made right at the start, and now. */
+static void fit_clock(const struct clock_map *map, struct trace_clock *clock)
+{
+	if (!map->count)
+		return;
+
+	struct clock_point first = map->points[0], last = map->points[map->count - 1];
+
+	if (map->count > 1)
+		clock->ticks_per_second = (unsigned __int128)(last.ticks - first.ticks) *
+					  NS_PER_SECOND / (last.ns - first.ns);
+	clock->epoch_ns = last.ns - (int64_t)clock_duration_ns(clock, last.ticks);
+}
+
 static void send_status(struct spooled_recording *recording, struct sender *sender)
 {
 	for (;;) {
@@ -85,6 +121,7 @@ static void send_status(struct spooled_recording *recording, struct sender *send
 		recording->modules_seen = message.status.modules;
 		if (!notes && message.status.losses == recording->losses_sent)
 			return;
+		fit_clock(&recording->clock, &message.status.clock);
 		lttng_ust_tracepoint(ctrace_packed, status, sender->id, recording->number,
 				     recording->notes_sent, (const uint64_t *)&message,
 				     (sizeof message.status + notes * sizeof *message.notes) / 8);
@@ -124,6 +161,7 @@ static void send_recording(void *name, void *value, void *context)
 
 	sender->freed_bytes = 0;
 	sender->has_unsent = false;
+	follow_clock(recording, sender);
 	/*
 	 * The status goes first, so that a reader knows how a process ended when its streams end.
 	 */
@@ -133,14 +171,17 @@ static void send_recording(void *name, void *value, void *context)
 		char *path = g_strdup_printf("%s/" TRACE_STREAM_PREFIX "%u", recording->path,
 					     recording->streams_seen);
 
-		g_ptr_array_add(recording->streams, spooled_stream_new(sender, path));
+		g_ptr_array_add(recording->streams,
+				spooled_stream_new(sender, path, &recording->clock));
 	}
 	/* They stay in order, so that a thread's stream ends before its next one begins. */
-	for (guint i = 0; i < recording->streams->len;)
+	for (guint i = 0; i < recording->streams->len;) {
+		follow_clock(recording, sender);
 		if (spooled_stream_send(recording->streams->pdata[i], sender))
 			i++;
 		else
 			g_ptr_array_remove_index(recording->streams, i);
+	}
 	if (sender->has_unsent) {
 		__atomic_fetch_or(&recording->status->losses, LOSS_UNSENT, __ATOMIC_RELAXED);
 		send_status(recording, sender);
@@ -155,8 +196,7 @@ static void send_recording(void *name, void *value, void *context)
 void sender_tell_progress(const struct sender *sender)
 {
 	if (sender->shm->mode != SESSION_SHM_RECORD_EVENTS)
-		lttng_ust_tracepoint(ctrace_packed, progress, sender->id, sender->sent_until_ns,
-				     sender->gaps);
+		lttng_ust_tracepoint(ctrace_packed, progress, sender);
 }
 
 void spool_send(struct sender *sender)

@@ -37,14 +37,15 @@ enum send_result {
 	SEND_DAMAGED
 };
 
-struct spooled_stream *spooled_stream_new(struct sender *sender, char *path)
+struct spooled_stream *spooled_stream_new(struct sender *sender, char *path,
+					  const struct clock_map *clock)
 {
 	struct spooled_stream *stream = g_new(struct spooled_stream, 1);
 
 	*stream = (struct spooled_stream){ .path = path,
 					   .fd = -1,
 					   .number = sender->streams++,
-					   .chunker = chunker_new(),
+					   .chunker = chunker_new(clock),
 					   .active_ns = sender->now_ns };
 	return stream;
 }
@@ -64,8 +65,8 @@ static void send_chunk(struct spooled_stream *stream, struct sender *sender, boo
 	for (uint32_t offset = 0; offset < size; offset += FRAGMENT_BYTES) {
 		uint32_t words = (MIN(size - offset, FRAGMENT_BYTES) + 7) / 8;
 
-		lttng_ust_tracepoint(ctrace_packed, records, sender->id, stream->number,
-				     stream->chunks, offset, size, sender->switch_files > 0,
+		lttng_ust_tracepoint(ctrace_packed, records, sender, stream->number, stream->chunks,
+				     offset, size, sender->switch_files > 0,
 				     (const uint64_t *)(chunk->data + offset), words);
 		sender->shm->heartbeat++;
 	}
@@ -244,8 +245,8 @@ bool spooled_stream_send(struct spooled_stream *stream, struct sender *sender)
 	for (int i = 0; i < CHUNKS_PER_ROUND && result == SEND_MORE; i++)
 		result = send_next(stream, sender);
 	if (result == SEND_MORE)
-		sender->unsent_since_ns = MIN(sender->unsent_since_ns,
-					      chunker_unix_ns(stream->chunker, stream->ticks));
+		sender->unsent_since_ns =
+			MIN(sender->unsent_since_ns, chunker_end_ns(stream->chunker));
 	sender->has_unsent |= result == SEND_DAMAGED;
 	if (sender->is_final && result != SEND_ENDED && stream->chunks && !is_abandoned(stream))
 		sender->shm->session_losses |= SESSION_OUTLIVED;

@@ -83,7 +83,7 @@ static bool send_blocks(struct spooled_switches *file, const struct switch_heade
 	file->sent.file_bytes = offset + size;
 	file->sent.checksum = switch_header_checksum(&file->sent);
 	message.header = file->sent;
-	lttng_ust_tracepoint(ctrace_packed, switches, sender->id, file->number,
+	lttng_ust_tracepoint(ctrace_packed, switches, sender, file->number,
 			     has_ended && size == waiting, (const uint64_t *)&message,
 			     (sizeof message.header + size) / 8);
 	sender->shm->heartbeat++;

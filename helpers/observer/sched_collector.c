@@ -190,13 +190,13 @@ static void collect(struct sched_collector *collector, struct switch_rings *ring
 	switch_writer_commit(&collector->writer, collector->now.ticks);
 }
 
-/* Switches must use the same clock as the calls. Under --lttng=events that is LTTng's. */
+/* Switches must use the same clock as the calls. In an LTTng trace that is LTTng's. */
 static struct switch_writer prepare_writer(const struct role_lock *lock,
 					   const struct session_shm *shm, uint64_t max_size)
 {
 	struct trace_clock clock = lock->status->clock;
 
-	if (shm && shm->mode == SESSION_SHM_RECORD_EVENTS)
+	if (shm)
 		clock_calibrate_source(CLOCK_SOURCE_MONOTONIC, &clock);
 	else
 		clock_join(lock->status);

@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 
+#include "runtime/sys/clock.h"
 #include "runtime/sys/kernel.h"
 
 #define RELAY_PAUSE_NS (3600ULL * NS_PER_SECOND)
@@ -37,4 +38,19 @@ bool forwarding_accept_wakeups(struct output *output)
 bool forwarding_is_unwanted(const struct output *output)
 {
 	return serves_own_session(output) && output->session->unwanted;
+}
+
+void forwarding_read_clocks(struct output *output)
+{
+	struct trace_status *status = output->status;
+
+	if (!output->session)
+		return;
+
+	struct clock_reading now = clock_read_both();
+
+	if (!status->first_reading.ticks)
+		status->first_reading = now;
+	__atomic_thread_fence(__ATOMIC_RELEASE);
+	status->latest_reading = now;
 }

@@ -10,4 +10,7 @@ bool forwarding_accept_wakeups(struct output *output);
 /* Whether calls would be sent to nobody. */
 bool forwarding_is_unwanted(const struct output *output);
 
+/* Reads both clocks into the status. The first call comes before any record. */
+void forwarding_read_clocks(struct output *output);
+
 #endif

@@ -102,6 +102,7 @@ struct writer *writer_open(const char *folder, const char *numbers, const char *
 	    make_tables(&writer, error))
 		return NULL;
 	clock_join(output->status);
+	forwarding_read_clocks(output);
 	output->buffers.header->clock_offsets = clock_host_offsets();
 	output->buffers.header->waking_unit = WAKING_UNITS;
 	stretches_begin(&writer.stretches, output, writer.listing.is_only_writer);
@@ -198,6 +199,7 @@ static void run_round(struct writer *writer, bool has_users)
 	struct drain_order order = follow_stretches(writer, is_flush);
 
 	header->clock_offsets = clock_host_offsets();
+	forwarding_read_clocks(output);
 	/* Under --last, new processes get the room of those that are known to have ended. */
 	if (processes_find_new(&writer->processes, output) && output->settings.last_size)
 		writer->is_crowded |= output->status->stream_bytes > output->settings.max_size / 2;

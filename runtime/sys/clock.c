@@ -237,6 +237,15 @@ static struct moment pair_with(clockid_t which)
 	return (struct moment){ tries[0].ticks + sum.ticks / count, tries[0].ns + sum.ns / count };
 }
 
+struct clock_reading clock_read_both(void)
+{
+	clock_checked_ticks();
+
+	struct moment now = pair_with(CLOCK_MONOTONIC);
+
+	return (struct clock_reading){ now.ticks, now.ns, now.ticks + now.ns };
+}
+
 void clock_join(const struct trace_status *status)
 {
 	clock_use(status->clock_source);

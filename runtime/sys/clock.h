@@ -41,6 +41,9 @@ uint64_t clock_checked_ticks(void);
 /* CLOCK_MONOTONIC as it reads outside any time namespace, which is how perf stamps its events. */
 int64_t clock_host_ns(void);
 
+/* With CLOCK_MONOTONIC as it reads in this process, which is how LTTng stamps its events. */
+struct clock_reading clock_read_both(void);
+
 /* As they are outside any time namespace. */
 struct clock_offsets clock_host_offsets(void);
 

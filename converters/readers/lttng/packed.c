@@ -2,6 +2,7 @@
 
 #include <zlib.h>
 
+#include "common/format/clock.h"
 #include "common/format/record.h"
 #include "converters/readers/ctf/status.h"
 #include "converters/streams/decoder.h"
@@ -12,6 +13,7 @@ enum {
 
 struct packed_sender {
 	uint64_t id;
+	int64_t shift_ns; /* see packed_clock_shift() */
 	int64_t sent_until_ns;
 	int64_t heard_ns;
 	GHashTable *streams;  /* by number */
@@ -72,6 +74,40 @@ static struct packed_sender *sender_of(struct packed *packed, const bt_field *fi
 		g_hash_table_insert(packed->senders, &sender->id, sender);
 	}
 	return sender;
+}
+
+int64_t packed_clock_shift(const bt_event *event)
+{
+	const bt_clock_class *clock = bt_stream_class_borrow_default_clock_class_const(
+		bt_stream_borrow_class_const(bt_event_borrow_stream_const(event)));
+	int64_t epoch_ns =
+		(int64_t)field_number(bt_event_borrow_payload_field_const(event), "epoch_ns");
+	int64_t offset_ns, shift_ns;
+
+	/* LTTng may have been given another clock, of which the sender knows nothing. */
+	if (!epoch_ns || !clock || g_strcmp0(bt_clock_class_get_name(clock), "monotonic") != 0)
+		return 0;
+	if (bt_clock_class_cycles_to_ns_from_origin(clock, 0, &offset_ns) < 0) {
+		bt_current_thread_clear_error();
+		return 0;
+	}
+	return __builtin_sub_overflow(offset_ns, epoch_ns, &shift_ns)
+		       ? 0
+		       : CLAMP(shift_ns, -CLOCK_LIMIT_NS, CLOCK_LIMIT_NS);
+}
+
+void packed_follow_clock(struct packed *packed, const bt_event *event)
+{
+	int64_t shift_ns = packed_clock_shift(event);
+
+	if (shift_ns)
+		sender_of(packed, bt_event_borrow_payload_field_const(event))->shift_ns = shift_ns;
+}
+
+/* From the sender's clock to LTTng's. Whatever it is given, the result is far from overflow. */
+static int64_t shifted(const struct packed_sender *sender, int64_t ns)
+{
+	return MAX(CLAMP(ns, 0, 2 * CLOCK_LIMIT_NS) + sender->shift_ns, 0);
 }
 
 static struct packed_stream *stream_of(struct packed *packed, const bt_field *fields)
@@ -185,6 +221,12 @@ static struct chunk *complete_chunk(struct packed *packed, struct packed_stream 
 	chunk->bytes = g_byte_array_set_size(g_steal_pointer(&stream->partial), size);
 	stream->assembled = chunk->number + 1;
 	if (read_header(chunk)) {
+		header->sent_until_ns = shifted(stream->sender, header->sent_until_ns);
+		if (header->end_ticks) {
+			header->begin_ns = shifted(stream->sender, header->begin_ns);
+			header->end_ns =
+				MAX(shifted(stream->sender, header->end_ns), header->begin_ns);
+		}
 		packed->undecoded++;
 		hear_of_time(packed, stream->sender, header->gaps, header->sent_until_ns);
 		/* A thread can be preempted between reading the clock and its first record. */
@@ -256,7 +298,7 @@ void packed_progress(struct packed *packed, const bt_field *fields, int64_t unix
 
 	sender->heard_ns = unix_ns;
 	hear_of_time(packed, sender, field_number(fields, "gaps"),
-		     (int64_t)field_number(fields, "sent_until_ns"));
+		     shifted(sender, (int64_t)field_number(fields, "sent_until_ns")));
 	/* At once, so that other providers' events from here on wait for the new streams. */
 	if (!packed->undecoded)
 		pass_gaps(packed, sender, sender->gaps_heard);
@@ -282,8 +324,9 @@ static int feed(struct packed *packed, const struct chunk *chunk, struct error *
 	const uint8_t *preface = chunk->bytes->data + chunk->header_bytes;
 	const uint8_t *records = preface + header->preface_bytes + header->stack_bytes;
 	const uint8_t *end = chunk->bytes->data + chunk->bytes->len;
+	bool is_first = !stream->decoder;
 
-	if (!stream->decoder) {
+	if (is_first) {
 		struct decoder_options options = { header->version,
 						   .allows_gaps = chunk->number != 0 };
 
@@ -293,7 +336,11 @@ static int feed(struct packed *packed, const struct chunk *chunk, struct error *
 			return error_set(error, 0, "out of memory");
 		stream->from_start = chunk->number == 0;
 		records = preface;
-	} else if (!stream->from_start) {
+	}
+	if (header->end_ticks)
+		decoder_set_times(stream->decoder, header->begin_ticks, header->begin_ns,
+				  header->end_ticks, header->end_ns);
+	if (!is_first && !stream->from_start) {
 		/* The preface begins with the process, of which a decoder takes only one. */
 		struct record_cursor cursor = { preface, preface + header->preface_bytes,
 						header->begin_ticks };
@@ -345,7 +392,8 @@ void chunk_free(struct chunk *chunk)
 	g_free(chunk);
 }
 
-static void apply_status(struct packed *packed, const GByteArray *file)
+static void apply_status(struct packed *packed, const struct packed_sender *sender,
+			 const GByteArray *file)
 {
 	struct run *run = packed->run;
 	struct trace *trace = packed->trace;
@@ -355,6 +403,8 @@ static void apply_status(struct packed *packed, const GByteArray *file)
 	if (status_parse(&status, file->data, file->len, &error) < 0)
 		run_lose(run, "%s: cannot read the recorder's status: %s", trace->path,
 			 error.message);
+	if (status.header.first_reading.ticks)
+		status.header.clock.epoch_ns += sender->shift_ns;
 	for (uint32_t i = 0; i < run->thread_count; i++)
 		if (run->threads[i]->process->trace == trace)
 			status_describe(&status, run, run->threads[i]);
@@ -385,7 +435,7 @@ static void finish_sender(void *id, void *value, void *context)
 	(void)id;
 	g_hash_table_iter_init(&each, sender->statuses);
 	for (void *file; g_hash_table_iter_next(&each, NULL, &file);)
-		apply_status(packed, file);
+		apply_status(packed, sender, file);
 	packed->trace->has_cpu_times &=
 		!sender->lacks_notes && !sender->gaps_heard && g_hash_table_size(sender->statuses);
 	pass_gaps(packed, sender, sender->gaps_heard);

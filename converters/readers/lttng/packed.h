@@ -19,6 +19,15 @@ struct chunk {
 
 struct packed *packed_new(struct run *run, struct trace *trace, struct consumer *consumer);
 
+/*
+ * What turns the times in one of the provider's events into those that LTTng gives its own: the
+ * system's time may have been set between the sender's measurement and LTTng's. 0 if it is unknown.
+ */
+int64_t packed_clock_shift(const bt_event *event);
+
+/* Takes any of the provider's events, before the function for its kind does. */
+void packed_follow_clock(struct packed *packed, const bt_event *event);
+
 /* Each of the next four takes the event that it is named after. */
 
 /* Returns the chunk that this fragment completes, if any. */

@@ -13,6 +13,7 @@ struct received_file {
 struct switch_sender {
 	GHashTable *files;           /* by number */
 	struct schedules *schedules; /* once asked for */
+	int64_t shift_ns;
 };
 
 struct lttng_switches {
@@ -171,13 +172,20 @@ void lttng_switches_take(struct lttng_switches *switches, uint64_t sender, uint3
 			 switches->trace->path);
 }
 
-static void index_file(void *number, void *value, void *index)
+void lttng_switches_shift(struct lttng_switches *switches, uint64_t id, int64_t shift_ns)
 {
-	struct received_file *received = value;
+	struct switch_sender *sender = g_hash_table_lookup(switches->senders, GSIZE_TO_POINTER(id));
+
+	if (sender)
+		sender->shift_ns = shift_ns;
+}
+
+static void index_file(struct received_file *received, int64_t shift_ns, struct switch_index *index)
+{
 	GHashTableIter each;
 	void *id;
 
-	(void)number;
+	received->file.header.clock.epoch_ns += shift_ns;
 	g_hash_table_iter_init(&each, received->threads);
 	for (GArray *changes; g_hash_table_iter_next(&each, &id, (void **)&changes);) {
 		struct switch_place thread = { (uintptr_t)id >> 32, (uintptr_t)id,
@@ -200,7 +208,11 @@ struct schedules *lttng_switches_schedules(struct lttng_switches *switches, uint
 	if (!sender)
 		return NULL;
 	if (!sender->schedules) {
-		g_hash_table_foreach(sender->files, index_file, &index);
+		GHashTableIter each;
+
+		g_hash_table_iter_init(&each, sender->files);
+		for (void *received; g_hash_table_iter_next(&each, NULL, &received);)
+			index_file(received, sender->shift_ns, &index);
 		switch_index_sort(&index);
 		sender->schedules = schedules_adopt(&index, switches->trace);
 	}

@@ -14,6 +14,9 @@ struct lttng_switches *lttng_switches_new(struct run *run, struct trace *trace);
 void lttng_switches_take(struct lttng_switches *switches, uint64_t sender, uint32_t file_number,
 			 bool is_last, const GByteArray *message);
 
+/* Moves a known sender's switches in time, by packed_clock_shift(). */
+void lttng_switches_shift(struct lttng_switches *switches, uint64_t sender, int64_t shift_ns);
+
 /* Call it after all events have been taken. Returns NULL if the sender has no switches. */
 struct schedules *lttng_switches_schedules(struct lttng_switches *switches, uint64_t sender);
 

@@ -1,13 +1,17 @@
 """The forwarder of packed events: its spool, its rest between sessions, and its clock."""
 import json
 import os
+import re
 import signal
+import struct
 import threading
 import time
 from pathlib import Path
 
-from harness import CTRACE, calls_of
+from harness import CTRACE, ROOT, calls_of
 from lttng_harness import BABELTRACE, FILTER, LttngCase, side_by_side
+from other_events import (EVENTS_PER_BURST, INTO_RECORDS_SESSION, begin_session, compile_speaker,
+                          placed_events)
 from service_harness import SERVICE, Service, served, wait_until
 
 load_tests = side_by_side
@@ -66,6 +70,16 @@ PING_PONG = """
                     return 1;
     }
 """
+
+
+def spoil_rate(spool):
+    """Makes a recording's measured rate wrong by a thousandth, for the programs that join it."""
+    with next(spool.glob("*/.status")).open("r+b") as status:
+        rate, epoch_ns = struct.unpack_from("<Qq", status.read(), 16)
+        ticks = (time.time_ns() - epoch_ns) * rate // 10**9
+        rate += rate // 1000
+        status.seek(16)
+        status.write(struct.pack("<Qq", rate, time.time_ns() - ticks * 10**9 // rate))
 
 
 def read_if_there(path):
@@ -247,6 +261,62 @@ class Listening(OwnSession):
         begin, before = time.monotonic(), wakeups()
         time.sleep(1)
         self.assertLess(wakeups() - before, 5 + 10 * (time.monotonic() - begin))
+
+
+class Clock(OwnSession):
+    bursts = 300
+
+    def setUp(self):
+        super().setUp()
+        compile_speaker(self)
+
+    def assert_placed(self, trace, numbers=range(bursts * EVENTS_PER_BURST)):
+        for reader, placed in placed_events(self, trace).items():
+            self.assertEqual(sorted(set(numbers) - placed), [], reader)
+
+    def start_speaker(self, options=""):
+        """It records beside a service, into that one's spool, whose rate is wrong by then."""
+        self.addCleanup(self.service(options=options).finish)
+        spool, = self.dir.glob("tmp/*/spool")
+        spoil_rate(spool)
+        return self.start("./speaker", self.bursts, 3000, env={
+            "CTRACE_OUTPUT": str(spool), "CTRACE_OPTIONS": options, "CTRACE_LTTNG": "0"})
+
+    def await_last_call(self, speaker):
+        self.assertEqual(speaker.wait(timeout=60), 0)
+        self.compile(ROOT / "tests/programs/await_forwarder.c", "-D_GNU_SOURCE", f"-I{ROOT}",
+                     output="await_forwarder", probes=False)
+        self.execute("./await_forwarder", *self.dir.glob("tmp/*"), timeout=60)
+
+    def test_a_wrong_rate_in_a_session_its_chunks_and_a_snapshot(self):
+        begin_session(self, "flight", EVENTS, create=["--snapshot"])
+        begin_session(self, "s", EVENTS)
+        speaker = self.start_speaker()
+        time.sleep(0.3)
+        self.lttng("rotate", "s")
+        self.await_last_call(speaker)
+        self.lttng("snapshot", "record", "--session=flight")
+        self.lttng("destroy", "--all")
+        self.assert_placed("flight")
+        self.assert_placed("s")
+        last = max((self.dir / "s/archives").iterdir(), key=lambda chunk: chunk.name[-1])
+        first_event = re.search(r'"event (\d+)"', self.execute("babeltrace2", last).stdout)
+        self.assert_placed(last, range(int(first_event[1]), self.bursts * EVENTS_PER_BURST))
+
+    def test_a_wrong_rate_under_record(self):
+        record = self.start(CTRACE, "record", "--lttng", "--cpu", "sh", "-c", f"""
+            echo "$CTRACE_OUTPUT" && read go && {INTO_RECORDS_SESSION} &&
+            exec ./speaker {self.bursts} 3000""")
+        spoil_rate(Path(record.stdout.readline().strip()))
+        record.communicate("\n", timeout=60)
+        self.assertEqual(record.returncode, 0)
+        self.assert_placed("ctrace.data")
+        self.assert_never_blocked("ctrace.data")
+
+    def assert_never_blocked(self, trace):
+        """If context switches kept another time than calls, main's sleep would fall into them."""
+        speak, = [row for row in self.report(trace)["functions"] if row["name"] == "speak"]
+        self.assertGreater(speak["running_ns"], 10 * speak["blocked_ns"])
 
 
 class Record(LttngCase):
