@@ -415,6 +415,7 @@ enum trace_loss {
 	LOSS_TRUNCATED = 1 << 17,      /* someone else has changed a file that was being written */
 	LOSS_RUNTIME_LOADED = 1 << 18, /* it took an attached process's modules over */
 	LOSS_MODULES_RELOADED = 1 << 19, /* an attached process was without any for a while */
+	LOSS_UNSENT = 1 << 20,           /* the forwarder could not read some records */
 };
 
 /* The losses that stop a thread's recording while the thread keeps running. */
@@ -423,6 +424,13 @@ enum trace_loss {
 enum trace_clock_source {
 	CLOCK_SOURCE_MONOTONIC,
 	CLOCK_SOURCE_TSC,
+};
+
+/* One moment in ticks and on CLOCK_MONOTONIC. It is changed without a lock, hence the check. */
+struct clock_reading {
+	uint64_t ticks;
+	int64_t ns;
+	uint64_t check; /* ticks + ns */
 };
 
 struct trace_status {
@@ -449,7 +457,10 @@ struct trace_status {
 	uint32_t counter_files_claimed; /* how many counter files have been made */
 	/* Odd to pause the recording, even to resume it. The writers act when it changes. */
 	uint32_t pause_switch;
-	uint32_t unused[118];
+	/* Only in a spool: from these, the forwarder learns how LTTng's clock runs. */
+	struct clock_reading first_reading;
+	struct clock_reading latest_reading;
+	uint32_t unused[106];
 };
 
 enum trace_note_kind {

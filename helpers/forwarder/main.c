@@ -10,6 +10,7 @@
 
 #include "common/process/daemonize.h"
 #include "converters/io/dir_tree.h"
+#include "helpers/forwarder/listening.h"
 #include "helpers/forwarder/packed_events.h"
 #include "helpers/forwarder/sender.h"
 
@@ -17,14 +18,32 @@ enum {
 	BUSY_BYTES = 64 << 10,
 	BUSY_PAUSE_MS = 2,
 	IDLE_PAUSE_MS = 20,
+	EPOCH_TRIES = 16,
 	PROGRESS_NS = 1000000000,
 };
 
 static const int64_t nothing_unsent = INT64_MAX;
 
-static int64_t unix_ns(void)
+/* The narrowest of a few tries, since an interrupt may fall between the reads. */
+static int64_t measure_epoch_ns(void)
 {
-	return g_get_real_time() * 1000;
+	uint64_t narrowest_ns = UINT64_MAX, epoch_ns = 0;
+
+	for (int i = 0; i < EPOCH_TRIES; i++) {
+		uint64_t before_ns = monotonic_ns(), unix_ns = system_clock_ns(CLOCK_REALTIME);
+		uint64_t width_ns = monotonic_ns() - before_ns;
+
+		if (width_ns < narrowest_ns) {
+			narrowest_ns = width_ns;
+			epoch_ns = unix_ns - before_ns - width_ns / 2;
+		}
+	}
+	return (int64_t)epoch_ns;
+}
+
+static int64_t now_ns(const struct sender *sender)
+{
+	return (int64_t)monotonic_ns() + sender->epoch_ns;
 }
 
 /* Closes the descriptors inherited from the traced program, before LTTng-UST opens its own. */
@@ -54,23 +73,17 @@ static bool has_users(const char *session_shm_path)
 	return locked;
 }
 
-static void send_progress(const struct sender *sender)
-{
-	if (sender->shm->mode != SESSION_SHM_RECORD_EVENTS)
-		lttng_ust_tracepoint(ctrace_packed, progress, sender->id, sender->sent_until_ns);
-}
-
 /* Returns whether it caught up. */
 static bool send_round(struct sender *sender)
 {
 	static int64_t progress_ns;
 	struct session_shm *shm = sender->shm;
-	uint32_t flushes = shm->flushes_asked;
+	uint32_t flushes = __atomic_load_n(&shm->flushes_asked, __ATOMIC_SEQ_CST);
 
-	shm->unwanted = !lttng_ust_tracepoint_enabled(ctrace_packed, records);
+	listening_update(sender);
 	sender->flushes_writers |= flushes != shm->flushes_done;
 	sender->is_awaited = sender->is_final || flushes != shm->flushes_done;
-	sender->now_ns = unix_ns();
+	sender->now_ns = now_ns(sender);
 	sender->unsent_since_ns = nothing_unsent;
 	sender->bytes = 0;
 	spool_send(sender);
@@ -78,7 +91,7 @@ static bool send_round(struct sender *sender)
 	sender->sent_until_ns =
 		MAX(sender->sent_until_ns, MIN(sender->now_ns, sender->unsent_since_ns));
 	if (sender->bytes || sender->now_ns - progress_ns > PROGRESS_NS) {
-		send_progress(sender);
+		sender_tell_progress(sender);
 		progress_ns = sender->now_ns;
 	}
 	shm->heartbeat++;
@@ -90,13 +103,13 @@ static bool send_round(struct sender *sender)
 static void rest(const struct sender *sender)
 {
 	const struct session_shm *shm = sender->shm;
-	int pause_ms = sender->bytes > BUSY_BYTES ? BUSY_PAUSE_MS : IDLE_PAUSE_MS;
+	long pause_ms = sender->bytes > BUSY_BYTES ? BUSY_PAUSE_MS
+			: shm->unwanted            ? UNWANTED_ROUND_MS
+						   : IDLE_PAUSE_MS;
 
-	for (int ms = 0; ms < pause_ms; ms += BUSY_PAUSE_MS) {
-		if (shm->finish || shm->flushes_asked != shm->flushes_done)
-			return;
-		g_usleep(BUSY_PAUSE_MS * 1000);
-	}
+	if (!shm->finish)
+		syscall(SYS_futex, &shm->flushes_asked, FUTEX_WAIT, shm->flushes_done,
+			&(struct timespec){ .tv_nsec = pause_ms * 1000000 });
 }
 
 /*
@@ -105,9 +118,10 @@ static void rest(const struct sender *sender)
 static void finish(struct sender *sender)
 {
 	struct session_shm *shm = sender->shm;
-	int64_t end_ns = unix_ns();
+	int64_t end_ns = now_ns(sender);
 	uint64_t events = 0;
 
+	shm->finish = true; /* so no session's start waits for this process */
 	sender->flushes_writers = true;
 	while (!send_round(sender) && sender->sent_until_ns < end_ns + PROGRESS_NS)
 		continue;
@@ -133,6 +147,7 @@ int main(int argc, char **argv)
 	g_autofree char *spool_path = g_build_filename(argv[1], SPOOL_FOLDER, NULL);
 	struct session_shm *shm = session_shm_map(session_shm_path, false, false);
 	struct sender sender = { .shm = shm,
+				 .epoch_ns = measure_epoch_ns(),
 				 .spool = spool_path,
 				 .recordings = g_hash_table_new(g_str_hash, g_str_equal),
 				 .records = g_byte_array_sized_new(BUSY_BYTES),
@@ -144,11 +159,13 @@ int main(int argc, char **argv)
 
 	(void)!chdir("/");
 	/* `record` starts the program only when all is ready. */
-	sender.sent_until_ns = own_session ? shm->begin_ns : unix_ns();
-	if (!own_session)
+	sender.sent_until_ns = own_session ? shm->begin_ns : now_ns(&sender);
+	if (own_session)
+		listening_await_starts(shm);
+	else
 		lttng_ust_tracepoint(ctrace_packed, begin, shm->mode == SESSION_SHM_RECORD_PACKED);
-	send_progress(&sender);
-	shm->unwanted = !lttng_ust_tracepoint_enabled(ctrace_packed, records);
+	sender_tell_progress(&sender);
+	listening_update(&sender);
 	shm->ready = true;
 	while (own_session ? has_users(session_shm_path) : !shm->finish)
 		if (send_round(&sender))

@@ -6,8 +6,10 @@
 #define CTRACE_SENDER_H
 
 #include <glib.h>
+#include <sys/stat.h>
 
 #include "common/format/session_shm.h"
+#include "helpers/forwarder/clock_map.h"
 
 struct sender {
 	uint64_t id;
@@ -16,13 +18,17 @@ struct sender {
 	GHashTable *recordings; /* by folder name */
 	uint32_t streams;       /* these two count the numbers given out */
 	uint32_t switch_files;
-	int64_t sent_until_ns; /* Unix time */
+	/* See struct packed_chunk for these three. All times are on the sender's clock. */
+	int64_t epoch_ns;
+	int64_t sent_until_ns;
+	uint32_t gaps;
 
 	/* About the current round. */
 	int64_t now_ns;
 	int64_t unsent_since_ns; /* the time of the oldest record that is still unsent */
 	uint64_t bytes;
 	uint64_t freed_bytes; /* of disk space, in the current recording */
+	bool has_unsent;      /* some records of that recording could not be read */
 	bool is_awaited;      /* `record`, or a program that is ending, waits for it */
 	bool flushes_writers; /* before this round */
 	bool is_final;
@@ -31,11 +37,24 @@ struct sender {
 	GByteArray *chunk;
 };
 
+/* Sends the event `progress`. */
+void sender_tell_progress(const struct sender *sender);
+
 /* Runs one round. */
 void spool_send(struct sender *sender);
 
+/* Deletes a file of the spool, and adds its size to `freed_bytes`. */
+static inline void sender_delete(struct sender *sender, const char *path)
+{
+	struct stat facts;
+
+	if (stat(path, &facts) == 0 && unlink(path) == 0)
+		sender->freed_bytes += facts.st_size;
+}
+
 /* A stream file, which its recorder may still be writing. Takes over `path`. */
-struct spooled_stream *spooled_stream_new(struct sender *sender, char *path);
+struct spooled_stream *spooled_stream_new(struct sender *sender, char *path,
+					  const struct clock_map *clock);
 
 /* A switch file. Returns NULL until the recording has a file of that number, with a header. */
 struct spooled_switches *spooled_switches_open(const char *recording, uint32_t number,
