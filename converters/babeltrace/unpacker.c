@@ -219,6 +219,8 @@ static bool take_packed(struct unpacker *unpacker, const bt_event *event)
 	const bt_field *fields = bt_event_borrow_payload_field_const(event);
 	struct chunk *chunk = NULL;
 
+	if (name && g_str_has_prefix(name, PACKED_PROVIDER))
+		packed_follow_clock(unpacker->packed, event);
 	if (g_strcmp0(name, PACKED_PROVIDER "records") == 0)
 		chunk = packed_records(unpacker->packed, fields);
 	else if (g_strcmp0(name, PACKED_PROVIDER "progress") == 0)

@@ -80,9 +80,15 @@ static bool is_allowed(void)
 	return answer;
 }
 
+/* The kernel makes a ring of whole pages. */
+static size_t ring_bytes(void)
+{
+	return MAX(machine_page_bytes(), RING_BYTES);
+}
+
 static size_t mapped_bytes(void)
 {
-	return machine_page_bytes() + RING_BYTES;
+	return machine_page_bytes() + ring_bytes();
 }
 
 struct cpu_timer *cpu_timer_open(uint32_t tid, int segment, uint32_t period_ns)
@@ -122,7 +128,7 @@ static uint64_t word_at(const struct cpu_timer *timer, uint32_t index)
 	const uint64_t *words = (const void *)((const char *)timer->page + machine_page_bytes());
 
 	return words[(timer->page->data_tail / sizeof *words + index) %
-		     (RING_BYTES / sizeof *words)];
+		     (ring_bytes() / sizeof *words)];
 }
 
 /* Only addresses of code leave the stack's copy, since other processes can read the block. */

@@ -81,6 +81,8 @@ void lttng_input_preview(struct lttng_input *input, const bt_message *message)
 	lttng_switches_take(input->switches, field_number(fields, "sender"),
 			    field_number(fields, "file_number"), field_number(fields, "is_last"),
 			    bytes);
+	lttng_switches_shift(input->switches, field_number(fields, "sender"),
+			     packed_clock_shift(event));
 }
 
 static struct schedules *schedules_of_sender(struct lttng_input *input, const bt_field *fields)
@@ -169,6 +171,7 @@ static void take_packed_event(struct lttng_input *input, const bt_event *event, 
 	struct seen_session *session = session_of(input, bt_event_borrow_stream_const(event));
 	const bt_field *fields = bt_event_borrow_payload_field_const(event);
 
+	packed_follow_clock(input->packed, event);
 	if (strcmp(name, "records") == 0) {
 		struct chunk *chunk = packed_records(input->packed, fields);
 

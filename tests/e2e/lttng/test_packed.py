@@ -319,6 +319,35 @@ class Clock(OwnSession):
         self.assertGreater(speak["running_ns"], 10 * speak["blocked_ns"])
 
 
+class SteppedClock(LttngCase):
+    def test_lttng_has_measured_another_unix_time(self):
+        self.compile("""
+            #include <sys/syscall.h>
+            #include <time.h>
+            #include <unistd.h>
+            int clock_gettime(clockid_t which, struct timespec *now)
+            {
+                int result = syscall(SYS_clock_gettime, which, now);
+                now->tv_sec += which == CLOCK_REALTIME ? 7 : 0;
+                return result;
+            }
+        """, "-shared", "-fPIC", output="ahead.so", probes=False)
+        compile_speaker(self)
+        self.env["LD_PRELOAD"] = str(self.dir / "ahead.so")
+        self.start_daemon()
+        del self.env["LD_PRELOAD"]
+        begin_session(self, "s", EVENTS)
+        self.execute("./speaker", 50, 3000,
+                     env={"CTRACE_LTTNG": "packed", "CTRACE_OPTIONS": "--cpu"})
+        self.lttng("destroy")
+        for reader, placed in placed_events(self, "s").items():
+            self.assertEqual(placed, set(range(50 * EVENTS_PER_BURST)), reader)
+        report = self.report("s")
+        self.assertEqual(warnings_of(report), "")
+        main, = [row for row in report["functions"] if row["name"] == "main"]
+        self.assertGreater(main["blocked_ns"], 50 * 3e6 / 2)
+
+
 class Record(LttngCase):
     def setUp(self):
         super().setUp()
