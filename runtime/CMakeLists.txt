@@ -16,7 +16,7 @@ target_link_libraries(session PUBLIC common ${CMAKE_DL_LIBS})
 ctrace_embed(session ../common/format/metadata.tsdl)
 
 file(GLOB sources CONFIGURE_DEPENDS sys/bytes.c store/*.c calls/*.c events/*.c repair/*.c backends/*.c
-     hooks/*.c control/*.c)
+     sending/*.c hooks/*.c control/*.c)
 list(FILTER sources EXCLUDE REGEX ${other_probes_files})
 list(FILTER sources EXCLUDE REGEX "control/(start|lttng_loader|collecting)\\.c$")
 add_library(runtime-objects OBJECT ${sources})

@@ -1,4 +1,4 @@
-/* Writes records for the LTTng provider. runtime/hooks/sending.c has them sent. */
+/* Writes records for the LTTng provider. runtime/sending/sending.c has them sent. */
 #include "runtime/backends/backends.h"
 #include "runtime/backends/records.h"
 #include "runtime/calls/counting.h"

@@ -146,7 +146,7 @@ struct commit_state {
 	bool gave_up;
 };
 
-/* See runtime/hooks/sending.h. */
+/* See runtime/sending/sending.h. */
 struct lttng_state {
 	bool is_wanted;         /* lttng_wants_calls(), at the last masked transaction */
 	bool takes_counts;      /* as the provider said then */

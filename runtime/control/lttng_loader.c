@@ -90,6 +90,8 @@ const struct provider *lttng_load(const char *runtime_folder)
 	struct error error;
 	const char *cause = loader_obstacle();
 
+	if (!cause && loader_has_probed("clock_gettime"))
+		cause = "LTTng would take its times from the program's own clock_gettime()";
 	if (cause) {
 		if (asked)
 			report_no_events(cause, ". Try --lttng=packed, or CTRACE_LTTNG=packed");

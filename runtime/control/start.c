@@ -20,7 +20,7 @@
 #include "runtime/hooks/hooks.h"
 #include "runtime/hooks/probe_cost.h"
 #include "runtime/hooks/sampling.h"
-#include "runtime/hooks/sending.h"
+#include "runtime/sending/sending.h"
 #include "runtime/hooks/slow_path.h"
 #include "runtime/session/anchor_lock.h"
 #include "runtime/session/error_shm.h"

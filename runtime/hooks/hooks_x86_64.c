@@ -5,7 +5,7 @@
 #include "runtime/events/locks.h"
 #include "runtime/hooks/assembly_hooks.h"
 #include "runtime/hooks/mixed_path.h"
-#include "runtime/hooks/sending.h"
+#include "runtime/sending/sending.h"
 #include "runtime/hooks/slow_path.h"
 
 #define PROBE_ADDRESS ((uintptr_t)__builtin_return_address(0))
@@ -66,7 +66,7 @@ INLINE uintptr_t word_result(void)
 			handle_keeping_registers(CTRACE_HOOK_##hook, PROBE_ADDRESS,                \
 						 STACK_AT(hook), argument);                        \
 		else if (UNLIKELY(sending_is_due(recorder)))                                       \
-			quick_send(recorder, STACK_AT(hook));                                      \
+			handle_sending(recorder, STACK_AT(hook));                                      \
 	}
 
 HOOK(general_enter, ENTER, 0, is_idle(recorder))
@@ -170,7 +170,7 @@ static KEEPS_REGISTERS void arguments_enter(uint64_t rdi, uint64_t rsi, uint64_t
 		handle_with_registers(CTRACE_HOOK_ENTER, PROBE_ADDRESS, STACK_AT(ENTER),
 				      &registers);
 	else if (sending_is_due(recorder))
-		quick_send(recorder, STACK_AT(ENTER));
+		handle_sending(recorder, STACK_AT(ENTER));
 }
 
 INLINE bool wants_result(const struct recorder *recorder, uintptr_t frame)
@@ -196,7 +196,7 @@ INLINE bool wants_result(const struct recorder *recorder, uintptr_t frame)
 			handle_with_registers(CTRACE_HOOK_##hook, PROBE_ADDRESS, STACK_AT(hook),   \
 					      &registers);                                         \
 		else if (sending_is_due(recorder))                                                 \
-			quick_send(recorder, STACK_AT(hook));                                      \
+			handle_sending(recorder, STACK_AT(hook));                                      \
 	}
 
 RESULT_HOOK(arguments_leave, LEAVE, STACK_AT(LEAVE), mixed_leave(recorder, FRAME_AT(LEAVE)),

@@ -4,7 +4,7 @@
 #include "runtime/calls/trail.h"
 #include "runtime/hooks/probe_cost.h"
 #include "runtime/hooks/sampling.h"
-#include "runtime/hooks/sending.h"
+#include "runtime/sending/sending.h"
 #include "runtime/hooks/switching.h"
 #include "runtime/hooks/thread_names.h"
 #include "runtime/hooks/threads.h"

@@ -2,7 +2,7 @@
 
 #include "runtime/hooks/counting_path.h"
 #include "runtime/hooks/masked_path.h"
-#include "runtime/hooks/sending.h"
+#include "runtime/sending/sending.h"
 #include "runtime/repair/dispatch.h"
 #include "runtime/sys/kernel.h"
 
@@ -71,6 +71,12 @@ static bool plan_and_commit(struct recorder *recorder, struct probe *probe)
 	return trail_commit_plan(&tx, position);
 }
 
+KEEPS_REGISTERS void handle_sending(struct recorder *recorder, uintptr_t stack)
+{
+	if (PROBE_IS_X86_64 && !quick_send(recorder, stack))
+		masked_handle_probe(&(struct probe){ .hook = HOOK_SEND, .stack = stack });
+}
+
 void handle_probe(struct probe *probe)
 {
 	struct recorder *recorder = current_recorder;
@@ -87,8 +93,8 @@ void handle_probe(struct probe *probe)
 		trail_hide(recorder, probe);
 	if (!recorder || !recorder_knows_of_sessions(recorder) || !plan_and_commit(recorder, probe))
 		masked_handle_probe(probe);
-	else if (PROBE_IS_X86_64 && sending_is_due(recorder))
-		quick_send(recorder, probe->stack);
+	else if (sending_is_due(recorder))
+		handle_sending(recorder, probe->stack);
 }
 
 void handle_instructions(void)

@@ -14,6 +14,9 @@ static inline __attribute__((always_inline)) bool is_idle(const struct recorder 
 
 void handle_probe(struct probe *probe);
 
+/* After a commit, if sending_is_due(). */
+KEEPS_REGISTERS void handle_sending(struct recorder *recorder, uintptr_t stack);
+
 /* A probe that only charges instructions. */
 void handle_instructions(void);
 

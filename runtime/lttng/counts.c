@@ -48,8 +48,7 @@ static void send_count(struct sender *sender, struct sent_counter *counter, uint
 		.tid = sender->tid,
 		.calls = value - counter->defined.value,
 		.cost_ps =
-			(uint64_t)counter->defined.work * sender->unit_cost * sender->ns_per_tick >>
-			32,
+			sender_ns(sender, (uint64_t)counter->defined.work * sender->unit_cost),
 		.call_file = defined_text(definitions, site->file),
 		.call_line = site->line,
 	};
@@ -88,6 +87,13 @@ void counts_send(struct sender *sender)
 	sender->counts_due_ns =
 		monotonic_ns() +
 		MIN(SHORTEST_INTERVAL_NS + events * INTERVAL_NS_PER_EVENT, LONGEST_INTERVAL_NS);
+}
+
+void counts_send_own(struct sender *sender)
+{
+	counts_lock(sender);
+	counts_send(sender);
+	counts_unlock(sender);
 }
 
 void counts_send_all(void)

@@ -21,6 +21,9 @@ void counts_unlock(struct sender *sender);
 /* Needs the lock. */
 void counts_send(struct sender *sender);
 
+/* For the thread itself. */
+void counts_send_own(struct sender *sender);
+
 /* For a process that is about to end. */
 void counts_send_all(void);
 

@@ -115,7 +115,10 @@ static void replace_closed(void)
 		close(placeholder);
 }
 
-/* The guard or the listener may notice first. */
+/*
+ * The guard, a probe or the listener may notice first. The sentinel changes last, so that other
+ * probes that see the change also see the deadline.
+ */
 static void note_closing(struct socket_guard *guard, int sentinel_fd)
 {
 	connections_at_closing = connections;
@@ -238,8 +241,22 @@ static void stop_guard(struct socket_guard *guard)
 		await_next_second();
 }
 
+static void check_sentinels(void)
+{
+	for (struct socket_guard *guard = guards; guard < guards + MAX_GUARDS; guard++) {
+		int sentinel_fd = guard->sentinel_fd;
+
+		if (sentinel_fd > 0 && kernel_call(SYS_fcntl, sentinel_fd, F_GETFD) < 0 &&
+		    guard->pid == getpid() && guard->sentinel_fd == sentinel_fd)
+			note_closing(guard, sentinel_fd);
+	}
+}
+
 void fd_tracker_await_reconnect(void)
 {
+	/* A listener that notices before its guard disables the events first. */
+	if (fd_tracker_was_enabled && !events_are_enabled())
+		check_sentinels();
 	while (reconnect_deadline_ns) {
 		/* Events are enabled one by one, and the session has started once it dumps its
 		 * state. */

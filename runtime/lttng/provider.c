@@ -8,10 +8,12 @@
 #include <pthread.h>
 
 #include "runtime/lttng/app.h"
+#include "runtime/lttng/calls.h"
 #include "runtime/lttng/counts.h"
 #include "runtime/lttng/delivery.h"
 #include "runtime/lttng/dropped_calls.h"
 #include "runtime/lttng/fd_tracker.h"
+#include "runtime/lttng/queue.h"
 #include "runtime/lttng/sampler.h"
 #include "runtime/sys/kernel.h"
 
@@ -76,7 +78,7 @@ static void send(struct event_queue *queue)
 	if (!app_in_lttng_code)
 		fd_tracker_await_reconnect();
 	note_cost(sender);
-	sender_send(sender);
+	queue_send(sender);
 	if (!app_in_lttng_code && (queue->losses || sender->was_cut_off)) {
 		sender->was_cut_off = false;
 		report_losses(queue, sender->tid);
@@ -143,7 +145,7 @@ static void rename_thread(uint32_t pid, uint32_t tid, const char *name)
 	if (app_in_lttng_code || app.exiting_tid || delivery_has_stalled())
 		return;
 	fd_tracker_await_reconnect();
-	send_thread_name(pid, tid, name);
+	calls_send_name(pid, tid, name);
 }
 
 /* Whether the program has replaced any function that is called on the way of an event. */

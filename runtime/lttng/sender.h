@@ -1,10 +1,4 @@
-/*
- * Turns one recorder's records into self-describing LTTng events.
- *
- * A reader may get any subset of them: sessions filter, overflow, start late and are cut into
- * snapshots. So each call has a serial number, and an entry names its caller's. Now and then a
- * thread also restates its open calls, and sends its counts.
- */
+/* What the provider knows of one recorder: its stream's definitions, open calls and clock. */
 #ifndef CTRACE_LTTNG_SENDER_H
 #define CTRACE_LTTNG_SENDER_H
 
@@ -67,14 +61,17 @@ struct sender {
 /* Returns NULL when out of memory. */
 struct sender *sender_new(struct event_queue *queue);
 
-/* Empties the queue. */
-void sender_send(struct sender *sender);
-
 /* Those of this process, newest first. None is ever freed. */
 struct sender *senders_first(void);
+void senders_add(struct sender *sender);
 void senders_forget(void);
 
-void send_thread_name(uint32_t pid, uint32_t tid, const char *name);
+uint64_t sender_program_ns(struct sender *sender, uint64_t ticks);
+
+static inline uint64_t sender_ns(const struct sender *sender, uint64_t ticks)
+{
+	return (unsigned __int128)ticks * sender->ns_per_tick >> 32;
+}
 
 static inline struct sent_call *sender_innermost(const struct sender *sender)
 {

@@ -42,6 +42,11 @@ void *loader_find_in_libc(const char *symbol)
 	return loader_find(symbol);
 }
 
+bool loader_has_probed(const char *symbol)
+{
+	return loader_find(symbol);
+}
+
 const char *loader_obstacle(void)
 {
 	return "this program is static";

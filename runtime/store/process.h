@@ -31,7 +31,7 @@ struct process_state {
 	bool writes_files; /* through the buffers, which may otherwise only pause LTTng's events */
 	const struct provider *provider;
 	bool is_lttng_paused;
-	_Atomic bool masks_events; /* see runtime/hooks/sending.h */
+	_Atomic bool masks_events; /* see runtime/sending/sending.h */
 	uint32_t lttng_pauses;     /* how often CTRACE_PAUSE() has run */
 	_Atomic bool has_given_up; /* on some thread, since the last collection began */
 

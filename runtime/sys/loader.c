@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <gnu/lib-names.h>
 
+#include "common/abi/module_note.h"
 #include "common/abi/probe_abi.h"
 
 /* The program must not find our failure in dlerror(). */
@@ -64,6 +65,24 @@ void *loader_find_in_libc(const char *symbol)
 }
 
 /* LTTng-UST asks for RTLD_GLOBAL as it loads. */
+static int is_probed_object(struct dl_phdr_info *object, size_t size, void *map)
+{
+	(void)size;
+	return object->dlpi_addr == ((struct link_map *)map)->l_addr && module_state_of(object);
+}
+
+bool loader_has_probed(const char *symbol)
+{
+	void *address = loader_find(symbol), *map;
+	const Elf64_Sym *entry = NULL;
+	Dl_info found;
+
+	/* A program that takes a function's address may have a stub for it, which defines nothing. */
+	return dladdr1(address, &found, (void **)&entry, RTLD_DL_SYMENT) && entry &&
+	       entry->st_shndx != SHN_UNDEF && dladdr1(address, &found, &map, RTLD_DL_LINKMAP) &&
+	       dl_iterate_phdr(is_probed_object, map);
+}
+
 const char *loader_obstacle(void)
 {
 	return has_global_scope() ? NULL

@@ -22,6 +22,9 @@ void *loader_find(const char *symbol);
 /* The C library's own, whatever has replaced it. NULL if that cannot be told. */
 void *loader_find_in_libc(const char *symbol);
 
+/* Whether the function is defined by a module with probes. */
+bool loader_has_probed(const char *symbol);
+
 /* Why no library can be loaded from here; NULL if one can. */
 const char *loader_obstacle(void);
 

@@ -5,10 +5,13 @@ from typing import Callable, Iterator, Sequence
 
 import attaching
 import cost
+import drift
 import instructions
 import keep_slow
 import lttng
+import lttng_events
 import nginx
+import packed_idle
 import reading
 import recording
 import truth
@@ -57,6 +60,11 @@ OTHERS: dict[str, Benchmark] = {
     "cores": reading.cores,
     "growth": reading.growth,
     "lttng": lttng.packed,
+    "packed-idle": packed_idle.duktape,
+    "events": lttng_events.one_call,
+    "events-duktape": lttng_events.duktape,
+    "events-redis": lttng_events.redis,
+    "drift": drift.other_providers,
     "function": truth.one_function,
     "accuracy": instructions.accuracy,
     "repeats": instructions.repeats,

@@ -72,7 +72,7 @@ def packed(calls: int = 50_000_000) -> Iterator[Row]:
     finally:
         bench.doCleanups()
     (adds, reads, lost), (peer_adds, peer_reads, _) = figures["packed"], figures["peer"]
-    event_adds, event_reads, _ = figures["events"]
+    _, event_reads, _ = figures["events"]
     yield Row(f"Packed LTTng loses, of {calls:,} calls", str(lost), "0", lost == 0)
     yield Row("Packed LTTng adds, against `liblttng-ust-cyg-profile-fast`",
               f"1/{peer_adds / adds:.1f}", "1/6", 6 * adds <= peer_adds,
@@ -80,5 +80,4 @@ def packed(calls: int = 50_000_000) -> Iterator[Row]:
     yield Row("`report` on it, against `babeltrace2 -o dummy` on that tracer's trace",
               f"{peer_reads / reads:.0f}x faster", "3x", 3 * reads <= peer_reads,
               f"{reads:.0f} ns and {peer_reads:.0f} ns a call")
-    yield Row("An LTTng event each adds, against that tracer", f"{event_adds / peer_adds:.1f}x",
-              "", None, f"{event_adds:.0f} ns a call; `report` takes {event_reads:.0f} ns")
+    yield Row("`report` on plain events takes", f"{event_reads:.0f} ns a call", "", None)

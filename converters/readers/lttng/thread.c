@@ -53,6 +53,7 @@ struct lttng_thread {
 	/* Of the last event that was played. */
 	uint64_t time_ns;
 	uint64_t program_ns;
+	uint64_t waited_ns; /* for a sample's answer: `time_ns` is after that, `program_ns` before */
 };
 
 struct lttng_thread *lttng_thread_new(struct run *run, struct thread *thread,
@@ -172,7 +173,10 @@ static void advance(struct lttng_thread *self, const struct named_event *event)
 	bool is_simultaneous = event->late_ns && event->program_ns == self->program_ns;
 	uint64_t time_ns = is_simultaneous ? self->time_ns : MAX(self->time_ns, event->time_ns);
 	uint64_t elapsed_ns = time_ns - self->time_ns;
-	uint64_t own_ns = event->program_ns - MIN(self->program_ns, event->program_ns);
+	uint64_t own_ns = event->program_ns - self->program_ns;
+
+	own_ns -= MIN(self->waited_ns, own_ns);
+
 	uint64_t cost_ns = self->program_ns && own_ns < elapsed_ns ? elapsed_ns - own_ns : 0;
 
 	/* Counting can cost much between two events, but the recorder did not pause. */
@@ -180,6 +184,7 @@ static void advance(struct lttng_thread *self, const struct named_event *event)
 		tracker_discount(self->tracker, cost_ns);
 	else if (cost_ns)
 		tracker_pause(self->tracker, cost_ns, self->time_ns + cost_ns);
+	self->waited_ns = 0;
 	self->time_ns = time_ns;
 	self->program_ns = event->program_ns;
 }
@@ -200,7 +205,7 @@ static void play_sample(struct lttng_thread *self, const struct named_event *eve
 						    .opened = event->sample.pieces }))
 		return;
 	self->time_ns += event->late_ns;
-	self->program_ns += event->late_ns;
+	self->waited_ns = event->late_ns;
 	tracker_pause(self->tracker, 0, self->time_ns);
 }
 

@@ -55,9 +55,7 @@ MODES = {
 
 # Each row has its modes, the check that is left out, the cases ("*" for all), and the reason.
 #
-#   run        the whole run
-#   trace      everything that is read from the trace
-#   complete   that the trace is complete
+#   whole      that the trace is whole; if it is not, `record` and `report` must both say so
 #   stacks     the case's "stacks"
 #   marks      the case's "marks"
 #   profile    the counts in the C API's profile; the trace beside it is still checked
@@ -66,8 +64,12 @@ EXEMPTIONS = [
     ("count-all count-random lttng-counts", "stacks", "*", "the counts on a path are estimates"),
     ("summary", "marks", "*", "a summary has no single calls"),
     ("summary", "stacks", "annotated_only include_only", "a summary folds recursion"),
-    ("lttng-events lttng-counts", "trace", "dlmopen_namespace own_libc",
-     "the provider cannot be loaded, which `record` and `report` must both say"),
+    ("lttng-events lttng-counts", "whole", "dlmopen_namespace",
+     "a new namespace cannot load the provider"),
+    ("lttng-events lttng-counts", "whole", "own_libc",
+     "LTTng would take its times from the program's own clock"),
+    ("lttng-counts", "whole", "crash_abort daemon_detach exec_chain",
+     "a process ends with no destructor, perhaps before its last counts are sent"),
     ("api api-alone", "profile",
      "crash_abort crash_sigkill daemon_detach exec_chain fork_without_handlers raw_clone",
      "a process ends without exit(), and so writes no profile"),

@@ -55,8 +55,6 @@ class OneRun(Case):
         case = json.loads((CASES[name] / "case.json").read_text())
         case.update(case.get(build, {}))
         exempt = exemptions_of(name, mode)
-        if "run" in exempt:
-            return
         if case.get("processor", processor_of(gcc)) != processor_of(gcc):
             self.skipTest(f"it is written for {case['processor']}")
         shutil.copytree(CASES[name], self.dir, dirs_exist_ok=True)
@@ -71,7 +69,9 @@ class OneRun(Case):
         expected = {**counts_in_stacks(case.get("stacks", {})), **case.get("calls", {}),
                     **case.get("arcs", {}), **self.record_program(case, program, MODES[mode])}
         self.assertTrue(expected, "the case expects no call")
-        if MODES[mode].records and "trace" not in exempt:
+        if "whole" in exempt and "INCOMPLETE" in self.stderr:
+            self.assert_declared_incomplete()
+        elif MODES[mode].records:
             self.check_trace(case, expected, exempt)
         if mode.startswith("api") and "profile" not in exempt:
             self.assert_counts(counts_in_profiles(self.dir.glob("api-*.json")), expected)
@@ -90,7 +90,8 @@ class OneRun(Case):
 
     def run_program(self, case, command, status):
         """Checks the status and the output. Returns the counts that the program printed."""
-        stdout = self.execute(*command, status=status, timeout=120).stdout
+        done = self.execute(*command, status=status, timeout=120)
+        stdout, self.stderr = done.stdout, done.stderr
         self.assertEqual(PRINTED_COUNT.sub(r"calls \1 N", stdout), case["stdout"])
         return {key: int(count) for key, count in PRINTED_COUNT.findall(stdout)}
 
@@ -105,10 +106,12 @@ class OneRun(Case):
     def assert_counts(self, seen, expected):
         self.assertEqual({key: seen.get(key, 0) for key in expected}, expected)
 
+    def assert_declared_incomplete(self):
+        self.assertFalse(self.report()["complete"])
+
     def check_trace(self, case, expected, exempt):
         report = self.report()
-        if "complete" not in exempt:
-            self.assertTrue(report["complete"], report.get("warnings"))
+        self.assertTrue(report["complete"], report.get("warnings"))
         for function in report["functions"]:
             function["name"] = bare(function["name"])
         self.assert_counts({**calls_of(report), **arcs_of(report)}, expected)

@@ -1,5 +1,4 @@
-#include "runtime/hooks/masked_path.h"
-#include "runtime/hooks/sending.h"
+#include "runtime/sending/sending.h"
 #include "runtime/machine/finishing_x86_64.h"
 #include "runtime/sys/clock.h"
 #include "runtime/sys/code.h"
@@ -66,21 +65,20 @@ static bool send(struct recorder *recorder)
 	return attempt.is_done;
 }
 
-KEEPS_REGISTERS void quick_send(struct recorder *recorder, uintptr_t stack)
+bool quick_send(struct recorder *recorder, uintptr_t stack)
 {
 	/* The masked path is timing some probes. */
 	if (recorder->holder)
-		return;
+		return true;
 	/* An interrupted sending also takes the records of the handler that has interrupted it. */
-	if (recorder->lttng.sending && stack < (uintptr_t)recorder->lttng.sending)
-		return;
+	if (recorder->lttng.sending)
+		return stack < (uintptr_t)recorder->lttng.sending;
 
-	bool is_done = !recorder->lttng.sending && has_room(recorder, stack);
+	bool is_done = has_room(recorder, stack);
 
 	while (is_done && sending_is_due(recorder))
 		is_done = send(recorder);
-	if (!is_done)
-		masked_handle_probe(&(struct probe){ .hook = HOOK_SEND, .stack = stack });
+	return is_done;
 }
 
 void quick_send_finish(struct recorder *recorder, const struct probe *probe)

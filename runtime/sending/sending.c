@@ -1,4 +1,4 @@
-#include "runtime/hooks/sending.h"
+#include "runtime/sending/sending.h"
 
 #include <signal.h>
 

@@ -32,7 +32,9 @@ static inline __attribute__((always_inline)) bool sending_is_due(const struct re
 }
 
 bool quick_send_suits_process(void);
-KEEPS_REGISTERS void quick_send(struct recorder *recorder, uintptr_t stack);
+
+/* Returns false if the masked path must do it. */
+bool quick_send(struct recorder *recorder, uintptr_t stack);
 
 /* If the probe is the entry of a signal handler that has interrupted a sending, finishes that. */
 void quick_send_finish(struct recorder *recorder, const struct probe *probe);
