@@ -195,7 +195,13 @@ static void finish_keeping_vectors(void *argument)
 	machine_run_on_stack(call->finishing, finish_aside, call->stack_top);
 }
 
-void machine_finish(uintptr_t *mark, uintptr_t frame, char *memory, char *memory_end)
+static bool may_be_in_handler(uintptr_t frame, bool (*is_handlers_code)(uintptr_t address))
+{
+	return is_handlers_code(context_of(frame)->uc_mcontext.gregs[REG_RIP]);
+}
+
+void machine_finish(uintptr_t *mark, uintptr_t frame, bool (*is_handlers_code)(uintptr_t address),
+		    char *memory, char *memory_end)
 {
 	uintptr_t signal_return = *(const uintptr_t *)frame;
 	uintptr_t stack = machine_interrupted_stack(frame), low = stack;
@@ -203,13 +209,15 @@ void machine_finish(uintptr_t *mark, uintptr_t frame, char *memory, char *memory
 	if (!is_below(stack, mark))
 		return;
 	/* Signals that arrive together get one frame on top of another. */
-	while (is_signal_frame(stack, signal_return, mark)) {
+	while (may_be_in_handler(frame, is_handlers_code) &&
+	       is_signal_frame(stack, signal_return, mark)) {
 		frame = stack;
 		stack = machine_interrupted_stack(frame);
 	}
-	for (uintptr_t at = stack; at < (uintptr_t)mark; at += sizeof at)
-		if (is_signal_frame(at, signal_return, mark))
-			return;
+	if (may_be_in_handler(frame, is_handlers_code))
+		for (uintptr_t at = stack; at < (uintptr_t)mark; at += sizeof at)
+			if (is_signal_frame(at, signal_return, mark))
+				return;
 
 	struct finishing finishing = { mark, context_of(frame), low, memory };
 

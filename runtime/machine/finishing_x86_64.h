@@ -16,11 +16,13 @@ bool machine_can_finish(void);
 void machine_run_finishably(void *argument, void (*run)(void *), uintptr_t **mark);
 
 /*
- * For the handler whose frame that is, with signals masked. It does nothing unless it is sure that
- * the handler has interrupted that code, and not another handler. Afterwards the handler returns to
- * the end of machine_run_finishably(). It needs the memory for a copy of the stack, and for its
- * own.
+ * For the handler whose frame that is, with signals masked. Afterwards the handler returns to the
+ * end of machine_run_finishably(). The memory is for a copy of the stack, and for a side stack.
+ *
+ * It does nothing if the signal has interrupted another handler, which is on its way here.
+ * `is_handlers_code` says which code such a handler may be running.
  */
-void machine_finish(uintptr_t *mark, uintptr_t handler_frame, char *memory, char *memory_end);
+void machine_finish(uintptr_t *mark, uintptr_t handler_frame,
+		    bool (*is_handlers_code)(uintptr_t address), char *memory, char *memory_end);
 
 #endif

@@ -81,6 +81,11 @@ bool quick_send(struct recorder *recorder, uintptr_t stack)
 	return is_done;
 }
 
+static bool is_probed_or_ours(uintptr_t address)
+{
+	return loader_is_in_runtime(address) || modules_find(address).module;
+}
+
 void quick_send_finish(struct recorder *recorder, const struct probe *probe)
 {
 	if (probe->hook != CTRACE_HOOK_ENTER && probe->hook != CTRACE_HOOK_ENTER_POINT)
@@ -96,7 +101,7 @@ void quick_send_finish(struct recorder *recorder, const struct probe *probe)
 			       : NULL;
 
 	if (memory)
-		machine_finish(recorder->lttng.sending, frame, memory, memory + bytes);
+		machine_finish(recorder->lttng.sending, frame, is_probed_or_ours, memory, memory + bytes);
 	kernel_free(memory, bytes);
 	if (!recorder->lttng.sending)
 		recorder->lttng.records.queue.left_ticks = clock_cycles() + process.unmask_ticks;

@@ -102,14 +102,18 @@ static struct seen_process *process_of(struct lttng_calls *calls, const bt_event
 	return seen;
 }
 
-/* LTTng writes no index beside the streams of a snapshot. A stream's name is its file's path. */
+/* LTTng writes an index for every stream but a snapshot's. A stream's name is its file's path. */
 static bool is_of_snapshot(const bt_event *event)
 {
 	const char *path = bt_stream_get_name(bt_event_borrow_stream_const(event));
-	g_autofree char *folder = g_path_get_dirname(path ?: "");
-	g_autofree char *index = g_build_filename(folder, "index", NULL);
 
-	return strstr(folder, "snapshot") && !g_file_test(index, G_FILE_TEST_EXISTS);
+	if (!path || !g_path_is_absolute(path))
+		return false;
+
+	g_autofree char *folder = g_path_get_dirname(path);
+	g_autofree char *index = g_strdup_printf("%s/index/%s.idx", folder, strrchr(path, '/') + 1);
+
+	return !g_file_test(index, G_FILE_TEST_EXISTS);
 }
 
 static struct seen_thread *thread_of(struct lttng_calls *calls, struct seen_process *process,

@@ -231,6 +231,7 @@ class Counts(Session):
         self.assertTrue(2000 < calls["handle"] < 100000, calls)
         self.assertAlmostEqual(calls["parse"], calls["handle"], delta=1)
         self.assertTrue(report["complete"], report.get("warnings"))
+        self.assertNotIn("Filtered", self.ctrace("report", "s").stdout)
 
     def test_a_late_session_has_its_own_counts_and_a_choosy_one_every_call(self):
         self.session("first", channel=LOSSLESS)
