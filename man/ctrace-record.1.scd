@@ -64,8 +64,7 @@ and *--paused* does not go with *--delay*.
 
 *--every-call*
 	Time every call, and count none. The options *--memory*,
-	*--inside*, *--not-inside*, *--depth* and
-	*--lttng=events* imply this.
+	*--inside*, *--not-inside* and *--depth* imply this.
 
 *--time*=_GLOB_
 	Always time these functions, however short they are.
@@ -115,7 +114,8 @@ and *--paused* does not go with *--delay*.
 
 *--lttng*[=*packed*|*events*]
 	Record through a private, lossless LTTng session. The default, *packed*,
-	sends calls in batches; *events* sends an event for each entry and exit.
+	sends calls in batches; *events* sends an event for each entry and exit
+	of a timed call.
 
 *--lttng-url*=_URL_
 	Stream that session to a relay at

@@ -5,8 +5,8 @@
 #include "runtime/events/locks.h"
 #include "runtime/hooks/assembly_hooks.h"
 #include "runtime/hooks/mixed_path.h"
-#include "runtime/sending/sending.h"
 #include "runtime/hooks/slow_path.h"
+#include "runtime/sending/sending.h"
 
 #define PROBE_ADDRESS ((uintptr_t)__builtin_return_address(0))
 #define PROGRAM_STACK ((uintptr_t)__builtin_dwarf_cfa())
@@ -66,7 +66,7 @@ INLINE uintptr_t word_result(void)
 			handle_keeping_registers(CTRACE_HOOK_##hook, PROBE_ADDRESS,                \
 						 STACK_AT(hook), argument);                        \
 		else if (UNLIKELY(sending_is_due(recorder)))                                       \
-			handle_sending(recorder, STACK_AT(hook));                                      \
+			handle_sending(recorder, STACK_AT(hook));                                  \
 	}
 
 HOOK(general_enter, ENTER, 0, is_idle(recorder))
@@ -196,7 +196,7 @@ INLINE bool wants_result(const struct recorder *recorder, uintptr_t frame)
 			handle_with_registers(CTRACE_HOOK_##hook, PROBE_ADDRESS, STACK_AT(hook),   \
 					      &registers);                                         \
 		else if (sending_is_due(recorder))                                                 \
-			handle_sending(recorder, STACK_AT(hook));                                      \
+			handle_sending(recorder, STACK_AT(hook));                                  \
 	}
 
 RESULT_HOOK(arguments_leave, LEAVE, STACK_AT(LEAVE), mixed_leave(recorder, FRAME_AT(LEAVE)),

@@ -2,8 +2,8 @@
 
 #include "runtime/hooks/counting_path.h"
 #include "runtime/hooks/masked_path.h"
-#include "runtime/sending/sending.h"
 #include "runtime/repair/dispatch.h"
+#include "runtime/sending/sending.h"
 #include "runtime/sys/kernel.h"
 
 /* An emulator does not wipe memory on a fork, so only a change of pid shows one. */

@@ -47,8 +47,7 @@ static void send_count(struct sender *sender, struct sent_counter *counter, uint
 		.pid = sender->pid,
 		.tid = sender->tid,
 		.calls = value - counter->defined.value,
-		.cost_ps =
-			sender_ns(sender, (uint64_t)counter->defined.work * sender->unit_cost),
+		.cost_ps = sender_ns(sender, (uint64_t)counter->defined.work * sender->unit_cost),
 		.call_file = defined_text(definitions, site->file),
 		.call_line = site->line,
 	};

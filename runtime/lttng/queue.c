@@ -136,6 +136,8 @@ void queue_send(struct sender *sender)
 	/* Only now, so that some counts follow the event that has told of the work. */
 	if (sender->has_taken_work)
 		atomic_store_explicit(&sender->has_sent_work, true, memory_order_release);
-	sender->has_taken_work = false;
+	if (sender->may_end)
+		counts_send_all();
+	sender->has_taken_work = sender->may_end = false;
 	sender_begin_pause(sender);
 }

@@ -39,6 +39,7 @@ struct sender {
 	uint64_t unsent_work; /* in thousandths of a tick */
 	uint64_t events;      /* of the present sending */
 	bool has_taken_work;  /* in it */
+	bool may_end;         /* it has had the entry of a function that ends the process */
 	bool has_failed;      /* for lack of memory, until the next stream */
 
 	/* See counts.h. */

@@ -16,7 +16,8 @@
 #define SIGNAL_BIT(number) (1ULL << ((number)-1))
 /* By the kernel, or by glibc. */
 #define NEVER_MASKED                                                                               \
-	(SIGNAL_BIT(SIGKILL) | SIGNAL_BIT(SIGSTOP) | SIGNAL_BIT(__SIGRTMIN) | SIGNAL_BIT(__SIGRTMIN + 1))
+	(SIGNAL_BIT(SIGKILL) | SIGNAL_BIT(SIGSTOP) | SIGNAL_BIT(__SIGRTMIN) |                      \
+	 SIGNAL_BIT(__SIGRTMIN + 1))
 
 enum {
 	BELOW_CALLER_BYTES = 512, /* what machine_finish() uses before it changes stacks */

@@ -1,5 +1,5 @@
-#include "runtime/sending/sending.h"
 #include "runtime/machine/finishing_x86_64.h"
+#include "runtime/sending/sending.h"
 #include "runtime/sys/clock.h"
 #include "runtime/sys/code.h"
 #include "runtime/sys/kernel.h"
@@ -101,7 +101,8 @@ void quick_send_finish(struct recorder *recorder, const struct probe *probe)
 			       : NULL;
 
 	if (memory)
-		machine_finish(recorder->lttng.sending, frame, is_probed_or_ours, memory, memory + bytes);
+		machine_finish(recorder->lttng.sending, frame, is_probed_or_ours, memory,
+			       memory + bytes);
 	kernel_free(memory, bytes);
 	if (!recorder->lttng.sending)
 		recorder->lttng.records.queue.left_ticks = clock_cycles() + process.unmask_ticks;

@@ -77,7 +77,8 @@ bool loader_has_probed(const char *symbol)
 	const Elf64_Sym *entry = NULL;
 	Dl_info found;
 
-	/* A program that takes a function's address may have a stub for it, which defines nothing. */
+	/* A program that takes a function's address may have a stub for it, which defines nothing.
+	 */
 	return dladdr1(address, &found, (void **)&entry, RTLD_DL_SYMENT) && entry &&
 	       entry->st_shndx != SHN_UNDEF && dladdr1(address, &found, &map, RTLD_DL_LINKMAP) &&
 	       dl_iterate_phdr(is_probed_object, map);

@@ -53,7 +53,8 @@ struct lttng_thread {
 	/* Of the last event that was played. */
 	uint64_t time_ns;
 	uint64_t program_ns;
-	uint64_t waited_ns; /* for a sample's answer: `time_ns` is after that, `program_ns` before */
+	uint64_t
+		waited_ns; /* for a sample's answer: `time_ns` is after that, `program_ns` before */
 };
 
 struct lttng_thread *lttng_thread_new(struct run *run, struct thread *thread,
