@@ -153,6 +153,7 @@ struct lttng_state {
 	uint32_t pauses;        /* the process's, when it last caught up */
 	uint64_t sent_position; /* when the last sending began */
 	uintptr_t *sending;     /* a word on the stack while the provider runs unmasked, or NULL */
+	uintptr_t stack_bottom; /* from prepare_thread() */
 	struct queued_records records;
 };
 

@@ -178,10 +178,9 @@ static void watch_for_end(void *recorder)
 	pthread_setspecific(end_key, recorder);
 }
 
-static void prepare_for_lttng(void *unused)
+static void prepare_for_lttng(void *recorder)
 {
-	(void)unused;
-	process.provider->prepare_thread();
+	((struct recorder *)recorder)->lttng.stack_bottom = process.provider->prepare_thread();
 }
 
 static void watch_this_thread(struct recorder *recorder)
@@ -189,7 +188,7 @@ static void watch_this_thread(struct recorder *recorder)
 	if (watches_ends)
 		libc_call(watch_for_end, recorder);
 	if (process.provider && process.provider->prepare_thread)
-		cancellation_hold_for(prepare_for_lttng, NULL);
+		cancellation_hold_for(prepare_for_lttng, recorder);
 }
 
 static void take_thread(struct recorder *recorder, uint32_t tid)

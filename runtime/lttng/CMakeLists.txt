@@ -9,6 +9,7 @@ set_source_files_properties(dropped_calls.c PROPERTIES COMPILE_OPTIONS
 set_target_properties(ctrace-lttng PROPERTIES SOVERSION 1)
 target_link_libraries(ctrace-lttng PRIVATE session PkgConfig::ust lttng-ust-tracepoint lttng-ust-common
                                            Threads::Threads ${CMAKE_DL_LIBS})
+target_compile_options(ctrace-lttng PRIVATE -fno-plt)
 target_link_options(ctrace-lttng PRIVATE LINKER:-z,now,-z,nodelete,-z,defs)
 
 add_library(ctrace-lttng-query SHARED query.c)

@@ -27,6 +27,40 @@ static bool skip_exit(struct sender *sender)
 	return true;
 }
 
+static bool skip_record(struct sender *sender, struct short_record record, uint64_t ticks)
+{
+	struct event_queue *queue = sender->queue;
+
+	sender->before_skip =
+		(struct before_skip){ sender->serial, queue->sent_ticks, queue->sent_bytes, 0 };
+	atomic_signal_fence(memory_order_seq_cst);
+	sender->before_skip.calls = sender->calls.count;
+	atomic_signal_fence(memory_order_seq_cst);
+
+	bool is_skipped = record.form == FORM_ENTRY ? skip_entry(sender, short_entry_site(record))
+						    : record.form == FORM_EXIT && skip_exit(sender);
+
+	if (is_skipped) {
+		queue->sent_bytes +=
+			record.form == FORM_ENTRY ? sizeof(uint32_t) : sizeof(uint16_t);
+		queue->sent_ticks = ticks;
+	}
+	atomic_signal_fence(memory_order_seq_cst);
+	sender->before_skip.calls = 0;
+	return is_skipped;
+}
+
+void dropped_calls_undo(struct sender *sender)
+{
+	if (!sender->before_skip.calls)
+		return;
+	sender->serial = sender->before_skip.serial;
+	sender->calls.count = sender->before_skip.calls;
+	sender->queue->sent_bytes = sender->before_skip.sent_bytes;
+	sender->queue->sent_ticks = sender->before_skip.sent_ticks;
+	sender->before_skip.calls = 0;
+}
+
 bool dropped_calls_skip(struct event_queue *queue)
 {
 	struct sender *sender = queue->sender;
@@ -45,12 +79,8 @@ bool dropped_calls_skip(struct event_queue *queue)
 		struct short_record record = { word & ((1 << TRACE_FORM_BITS) - 1), word };
 		uint64_t ticks = record_short_time(queue->sent_ticks, word);
 
-		if (ticks >= sender->round_end_ticks ||
-		    !(record.form == FORM_ENTRY ? skip_entry(sender, short_entry_site(record))
-						: record.form == FORM_EXIT && skip_exit(sender)))
+		if (ticks >= sender->round_end_ticks || !skip_record(sender, record, ticks))
 			return false;
-		queue->sent_bytes += record.form == FORM_ENTRY ? sizeof word : sizeof(uint16_t);
-		queue->sent_ticks = ticks;
 	}
 	sender_begin_pause(sender);
 	return true;

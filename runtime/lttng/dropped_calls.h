@@ -36,4 +36,7 @@ static inline void note_dropped(struct sender *sender, struct dropped_depths *dr
 /* The provider's skip(). */
 bool dropped_calls_skip(struct event_queue *queue);
 
+/* After a jump out of that, takes back the record that it was in the middle of. */
+void dropped_calls_undo(struct sender *sender);
+
 #endif

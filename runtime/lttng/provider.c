@@ -28,6 +28,22 @@ static _Atomic bool is_counting;
 /* A library that was loaded after this one runs its destructors after LTTng-UST's. */
 static bool expects_late_calls;
 
+/* A stack that the program has allocated may have no guard page to show where it ends. */
+static uintptr_t prepare_thread(void)
+{
+	pthread_attr_t attributes;
+	void *bottom = NULL;
+	size_t bytes;
+
+	app_prepare_thread();
+	if (kernel_call(SYS_gettid) != kernel_call(SYS_getpid) &&
+	    pthread_getattr_np(pthread_self(), &attributes) == 0) {
+		pthread_attr_getstack(&attributes, &bottom, &bytes);
+		pthread_attr_destroy(&attributes);
+	}
+	return (uintptr_t)bottom;
+}
+
 /* A wait or an interrupt must not count as the cost of an event. */
 static void note_cost(const struct sender *sender)
 {
@@ -72,6 +88,7 @@ static void send(struct event_queue *queue)
 		report_losses(queue, 0);
 		return;
 	}
+	senders_add(sender);
 	atomic_store_explicit(&sender->is_sending, true, memory_order_relaxed);
 	if (has_ended_for(sender))
 		app_in_lttng_code = 1;
@@ -91,18 +108,18 @@ static bool send_quickly(struct event_queue *queue)
 	struct sender *sender = queue->sender;
 	int type, saved_errno = errno;
 
-	/* Asynchronous cancellation is a signal handler without probes. */
-	pthread_setcanceltype(PTHREAD_CANCEL_DEFERRED, &type);
-	if (type != PTHREAD_CANCEL_DEFERRED)
-		pthread_setcanceltype(type, NULL);
-	if (type != PTHREAD_CANCEL_DEFERRED || !sender)
+	if (!sender)
 		return false;
+	pthread_setcanceltype(PTHREAD_CANCEL_DEFERRED, &type);
 	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &sender->cancel_state);
 	sender->holds_cancellation = true;
 	send(queue);
 	sender->holds_cancellation = false;
-	pthread_setcancelstate(sender->cancel_state, NULL);
 	errno = saved_errno;
+	pthread_setcancelstate(sender->cancel_state, NULL);
+	/* The thread may be cancelled here, and recover() then finds nothing amiss. */
+	if (type != PTHREAD_CANCEL_DEFERRED)
+		pthread_setcanceltype(type, NULL);
 	return true;
 }
 
@@ -120,12 +137,12 @@ static bool recover(struct event_queue *queue)
 {
 	struct sender *sender = queue->sender;
 
-	if (!sender || !(sender->holds_cancellation || queue->has_dropped))
+	if (sender)
+		dropped_calls_undo(sender);
+	if (!sender || !sender->holds_cancellation)
 		return false;
-	if (sender->holds_cancellation) {
-		leave_event(sender);
-		pthread_setcancelstate(sender->cancel_state, NULL);
-	}
+	leave_event(sender);
+	pthread_setcancelstate(sender->cancel_state, NULL);
 	sender->holds_cancellation = false;
 	sender->was_cut_off = true;
 	return true;
@@ -216,7 +233,7 @@ __attribute__((visibility("default"))) const struct provider ctrace_lttng_provid
 		    &lttng_ust_tracepoint_ctrace___function_exit.state, &app.has_shm,
 		    &fd_tracker_was_enabled },
 	.start = start,
-	.prepare_thread = app_prepare_thread,
+	.prepare_thread = prepare_thread,
 	.send = send,
 	.send_quickly = send_quickly,
 	.skip = dropped_calls_skip,

@@ -25,7 +25,6 @@ static void begin_stream(struct sender *sender, const struct trace_process *proc
 
 static bool begin_thread(struct sender *sender, uint32_t tid)
 {
-	senders_add(sender);
 	counts_lock(sender);
 	sender->tid = tid;
 	counts_unlock(sender);

@@ -31,6 +31,11 @@ struct sender {
 
 	/* See dropped_calls.h. */
 	uint64_t round, round_end_ticks;
+	struct before_skip {
+		uint64_t serial, sent_ticks;
+		uint32_t sent_bytes;
+		uint32_t calls; /* 0 unless a record is being skipped */
+	} before_skip;
 
 	unsigned seen_epoch;
 	uint64_t restated_serial, restated_ticks;
@@ -64,7 +69,7 @@ struct sender *sender_new(struct event_queue *queue);
 
 /* Those of this process, newest first. None is ever freed. */
 struct sender *senders_first(void);
-void senders_add(struct sender *sender);
+void senders_add(struct sender *sender); /* unless it is there */
 void senders_forget(void);
 
 uint64_t sender_program_ns(struct sender *sender, uint64_t ticks);

@@ -38,8 +38,9 @@ static void try_finishably(void *argument)
 /* A fiber's stack or a signal stack may be an array on the thread's own, with little room. */
 static bool has_room(const struct recorder *recorder, uintptr_t stack)
 {
-	return stack - SENDING_STACK_BYTES >= recorder->stack_low && stack < recorder->stack_high &&
-	       !recorder->has_inner_stack &&
+	return stack - SENDING_STACK_BYTES >=
+		       MAX(recorder->stack_low, recorder->lttng.stack_bottom) &&
+	       stack < recorder->stack_high && !recorder->has_inner_stack &&
 	       stack - (uintptr_t)recorder->signal_stack.ss_sp >= recorder->signal_stack.ss_size;
 }
 

@@ -11,7 +11,7 @@
 #include "runtime/calls/transaction.h"
 
 enum {
-	SENDING_STACK_BYTES = 16 << 10 /* that must be free on the thread's own stack */
+	SENDING_STACK_BYTES = 32 << 10 /* that must be free on the thread's own stack */
 };
 
 /* Before the first probe. */

@@ -59,8 +59,9 @@ struct provider {
 	/*
 	 * For a thread's first probe, wanted or not. It may call malloc(), which send() would
 	 * otherwise do at some worse moment: in a signal handler, or in the program's allocator.
+	 * Returns the lowest address of the thread's stack, or 0 if that stack can grow.
 	 */
-	void (*prepare_thread)(void);
+	uintptr_t (*prepare_thread)(void);
 	void (*send)(struct event_queue *queue);
 	/*
 	 * These two run on the program's stack, with signals enabled, and return whether they have

@@ -23,6 +23,7 @@ PEER = "LD_PRELOAD=liblttng-ust-cyg-profile-fast.so.1"
 @contextlib.contextmanager
 def daemon() -> Iterator[LttngCase]:
     case = LttngCase()
+    case.shows_library_calls = True
     case.setUp()
     try:
         case.start_daemon()

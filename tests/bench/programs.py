@@ -25,25 +25,32 @@ class Cost:
     helper_seconds: float = 0  # CPU time beside the program
 
 
+def children() -> set[int]:
+    return {int(pid) for listing in Path("/proc/self/task").glob("*/children")
+            for pid in listing.read_text().split()}
+
+
 @contextlib.contextmanager
 def adopting_helpers() -> Iterator[Cost]:
     """ctrace's helpers leave their parent. Adopts them, awaits them and adds their CPU time."""
     prctl = ctypes.CDLL(None).prctl
     cost = Cost()
+    daemons = children()
     prctl(PR_SET_CHILD_SUBREAPER, ctypes.c_ulong(1))
     try:
         yield cost
     finally:
         prctl(PR_SET_CHILD_SUBREAPER, ctypes.c_ulong(0))
     deadline = time.monotonic() + HELPER_SECONDS
-    with contextlib.suppress(ChildProcessError):
-        while time.monotonic() < deadline:
-            pid, _, usage = os.wait4(-1, os.WNOHANG)
+    while helpers := children() - daemons:
+        if time.monotonic() > deadline:
+            raise SystemExit(f"a helper still runs {HELPER_SECONDS} s after its program")
+        for helper in helpers:
+            pid, _, usage = os.wait4(helper, os.WNOHANG)
             if pid:
                 cost.helper_seconds += usage.ru_utime + usage.ru_stime
             else:
                 time.sleep(0.005)
-        raise SystemExit(f"a helper still runs {HELPER_SECONDS} s after its program")
 
 
 @dataclass

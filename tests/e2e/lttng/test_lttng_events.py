@@ -72,6 +72,7 @@ class Session(LttngCase):
 class Sending(Session):
     def test_an_event_takes_no_system_call(self):
         self.compile("""
+            #include <pthread.h>
             #include <signal.h>
             static volatile int sum;
             __attribute__((noipa)) void on_term(int number) { sum++; }
@@ -80,6 +81,7 @@ class Sending(Session):
             int main(void)
             {
                 signal(SIGTERM, on_term);
+                pthread_setcanceltype(PTHREAD_CANCEL_ASYNCHRONOUS, NULL);
                 for (int i = 0; i < 20000; i++)
                     step(i % 2 * 10000);
             }
@@ -89,6 +91,38 @@ class Sending(Session):
         self.lttng("destroy")
         self.assertEqual(calls_of(self.report("s"))["step"], 20000)
         self.assertLess(len((self.dir / "calls").read_text().splitlines()), 10000)
+
+    def test_a_small_stack_without_a_guard_page_is_not_overrun(self):
+        self.compile("""
+            #include <pthread.h>
+            #include <string.h>
+            static char memory[1 << 17] __attribute__((aligned(4096)));
+            __attribute__((noipa)) void step(void) {}
+            void *work(void *unused)
+            {
+                char *here = __builtin_frame_address(0);
+                volatile char filler[here - (memory + (1 << 16)) - 4000];
+                filler[0] = 0;
+                for (int i = 0; i < 100; i++)
+                    step();
+                return unused;
+            }
+            int main(void)
+            {
+                pthread_attr_t attributes;
+                pthread_t thread;
+                memset(memory, 7, 1 << 16);
+                pthread_attr_init(&attributes);
+                pthread_attr_setstack(&attributes, memory + (1 << 16), 1 << 16);
+                pthread_create(&thread, &attributes, work, NULL);
+                pthread_join(thread, NULL);
+                return memcmp(memory, memory + 1, (1 << 16) - 1) != 0;
+            }
+        """, "-O2")
+        self.session()
+        self.execute("./prog")
+        self.lttng("destroy")
+        self.assertEqual(calls_of(self.report("s"))["step"], 100)
 
     def check_jumps(self, handler, flags):
         self.compile(JUMPER, "-O2", f"-DHANDLER={handler}", f"-DFLAGS={flags}")
