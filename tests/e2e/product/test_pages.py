@@ -41,6 +41,12 @@ class Pages(Case):
                           "BABELTRACE_PLUGIN_PATH": str(BUILD / "babeltrace2")})
 
     def test_commands(self):
+        self.run_pages(use_lttng=False)
+
+    def test_commands_of_lttng_and_babeltrace(self):
+        self.run_pages(use_lttng=True)
+
+    def run_pages(self, use_lttng):
         needs_perf_events(self)
         start = self.dir / "start"
         server = (WORKLOADS / "server.c").read_text()
@@ -51,7 +57,8 @@ class Pages(Case):
         (start / "build").symlink_to(BUILD)
         self.shell(SET_UP, start)
         for name, page in (PAGES | MAN_PAGES).items():
-            if name not in RUN_ELSEWHERE and (commands := commands_of(page)):
+            commands = [] if name in RUN_ELSEWHERE else commands_of(page)
+            if commands and use_lttng == bool(re.search("lttng|babeltrace", " ".join(commands))):
                 with self.subTest(name):
                     shutil.copytree(start, self.dir / name, symlinks=True)
                     if name == "README.md":
