@@ -109,6 +109,7 @@ static int open_session(struct record_job *job, const struct settings *settings,
 		set_variable(job, LTTNG_VARIABLE, "1");
 		set_variable(job, "LTTNG_UST_ALLOW_BLOCKING", "1");
 		set_variable(job, "LTTNG_HOME", plan->home);
+		set_variable(job, "LTTNG_UST_APP_PATH", NULL); /* it overrides LTTNG_HOME */
 		set_variable(job, SESSION_SHM_VARIABLE, shm);
 	}
 	if (settings->lttng_url)

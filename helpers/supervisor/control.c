@@ -42,29 +42,29 @@ static struct lttng_domain domain_of(const struct session_plan *plan)
 							       : LTTNG_BUFFER_PER_UID };
 }
 
-static int enable_channels(struct lttng_handle *handle, const struct session_plan *plan)
+static struct lttng_channel *new_channel(const struct session_plan *plan, const char *name,
+					 uint64_t sub_buffer_bytes, uint64_t sub_buffers)
 {
 	struct lttng_domain domain = domain_of(plan);
-	struct lttng_channel *calls = lttng_channel_create(&domain);
-	struct lttng_channel *metadata = lttng_channel_create(&domain);
+	struct lttng_channel *channel = lttng_channel_create(&domain);
 
-	if (!calls || !metadata)
-		return -LTTNG_ERR_NOMEM;
-	g_strlcpy(calls->name, CHANNEL, sizeof calls->name);
-	calls->attr.overwrite = 0;
-	calls->attr.subbuf_size = SUB_BUFFER_BYTES;
-	calls->attr.num_subbuf = SUB_BUFFERS;
-	calls->attr.switch_timer_interval = FLUSH_US;
+	if (!channel)
+		g_error("out of memory");
+	g_strlcpy(channel->name, name, sizeof channel->name);
+	channel->enabled = 1;
+	channel->attr.overwrite = 0;
+	channel->attr.subbuf_size = sub_buffer_bytes;
+	channel->attr.num_subbuf = sub_buffers;
+	channel->attr.switch_timer_interval = FLUSH_US;
+	return channel;
+}
+
+static int enable_calls(struct lttng_handle *handle, const struct session_plan *plan)
+{
+	struct lttng_channel *calls = new_channel(plan, CHANNEL, SUB_BUFFER_BYTES, SUB_BUFFERS);
+
 	lttng_channel_set_blocking_timeout(calls, plan->events ? EVENT_TIMEOUT_MS * 1000 : -1);
-	/* Without a timer LTTng writes the metadata last, and no trace is readable without it. */
-	g_strlcpy(metadata->name, "metadata", sizeof metadata->name);
-	metadata->attr.overwrite = 0;
-	metadata->attr.subbuf_size = 4096;
-	metadata->attr.num_subbuf = 2;
-	metadata->attr.switch_timer_interval = FLUSH_US;
-	int result = lttng_enable_channel(handle, calls);
-
-	return result < 0 || *plan->url ? result : lttng_enable_channel(handle, metadata);
+	return lttng_enable_channel(handle, calls);
 }
 
 /* Enables all events, since a program's own tracepoints belong on the same timeline. */
@@ -83,21 +83,39 @@ static int enable_events(struct lttng_handle *handle)
 							       G_N_ELEMENTS(excluded), excluded);
 }
 
+/*
+ * No trace is readable without its metadata, which LTTng writes last unless that channel has a
+ * timer. LTTng 2.16 allows no such timer, but saves a live session's metadata with each packet.
+ */
+static int create_local(struct lttng_handle *handle, const struct session_plan *plan)
+{
+	const char *url = "file://" SESSIOND_OUTPUT;
+	int result = lttng_create_session(plan->name, url);
+
+	if (result >= 0)
+		result = lttng_enable_channel(handle,
+					      new_channel(plan, "metadata", getpagesize(), 2));
+	if (result != -LTTNG_ERR_INVALID_CHANNEL_NAME)
+		return result;
+	if ((result = lttng_destroy_session_no_wait(plan->name)) < 0 ||
+	    (result = lttng_create_session_live(plan->name, NULL, FLUSH_US)) < 0)
+		return result;
+	return lttng_set_consumer_url(handle, url, NULL);
+}
+
 static int start(const struct session_plan *plan, struct record_outcome *out)
 {
 	struct error *error = &out->failure;
 	struct lttng_domain domain = domain_of(plan);
+	struct lttng_handle *handle = lttng_create_handle(plan->name, &domain);
 
 	/* The daemon's socket exists a moment before it listens. */
 	while (lttng_session_daemon_alive() != 1)
 		g_usleep(POLL_US);
 	if (check(*plan->url ? lttng_create_session_live(plan->name, plan->url, FLUSH_US)
-			     : lttng_create_session(plan->name, "file://" SESSIOND_OUTPUT),
-		  plan, "create", error) < 0)
-		return -1;
-	struct lttng_handle *handle = lttng_create_handle(plan->name, &domain);
-
-	if (check(enable_channels(handle, plan), plan, "set up", error) < 0 ||
+			     : create_local(handle, plan),
+		  plan, "create", error) < 0 ||
+	    check(enable_calls(handle, plan), plan, "set up", error) < 0 ||
 	    check(enable_events(handle), plan, "set up", error) < 0)
 		return -1;
 	return check(lttng_start_tracing(plan->name), plan, "start", error);

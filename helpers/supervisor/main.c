@@ -62,13 +62,28 @@ static int start_forwarder(struct supervisor *supervisor, struct error *error)
 	return 0;
 }
 
+/* The user's settings must not lead the private daemon or the forwarder to another daemon. */
+static void isolate_environment(const struct session_plan *plan)
+{
+	g_setenv("LTTNG_HOME", plan->home, TRUE);
+	g_unsetenv("LTTNG_RUNDIR");
+	g_unsetenv("LTTNG_UST_CTL_PATH");
+	g_unsetenv("LTTNG_UST_APP_PATH");
+	g_unsetenv("LD_PRELOAD");
+	/* From 2.14, a daemon refuses to start with this. */
+	g_unsetenv("LTTNG_UST_ALLOW_BLOCKING");
+	/* The daemon would tell systemd that the user's service is ready, or stopping. */
+	g_unsetenv("NOTIFY_SOCKET");
+	/* From 2.15 the default is CTF 2, which older relays and Babeltrace 2.0 refuse. */
+	g_setenv("LTTNG_SESSIOND_DEFAULT_TRACE_FORMAT", "ctf-1.8", FALSE);
+}
+
 static int set_up(struct supervisor *supervisor, struct record_outcome *outcome)
 {
 	struct error *error = &outcome->failure;
 	const struct session_plan *plan = supervisor->plan;
 
-	g_setenv("LTTNG_HOME", plan->home, TRUE);
-	g_unsetenv("LD_PRELOAD");
+	isolate_environment(plan);
 	if (make_spool(supervisor, error) < 0 ||
 	    sessiond_start(&supervisor->daemon, plan, error) < 0 ||
 	    control_start(plan, outcome) < 0 || start_forwarder(supervisor, error) < 0)

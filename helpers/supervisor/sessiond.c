@@ -2,12 +2,13 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <ftw.h>
 #include <glib.h>
+#include <glob.h>
 #include <grp.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdio.h>
-#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
@@ -21,7 +22,8 @@
 
 enum {
 	SHUTDOWN_MS = 3000,
-	FULL_DISK_BYTES = 64 << 10
+	FULL_DISK_BYTES = 64 << 10,
+	OPEN_FOLDERS = 8
 };
 
 /* False in a sandbox whose only user is root. The daemon then gets its id in a user namespace. */
@@ -137,6 +139,28 @@ int sessiond_start(struct child *daemon, const struct session_plan *plan, struct
 			 CHILD_TIMEOUT_MS / 1000);
 }
 
+/* The name has the number of the daemon's protocol. */
+static void remove_wait_files(void)
+{
+	glob_t found;
+
+	if (glob("/dev/shm/lttng-ust-wait-*-" G_STRINGIFY(SESSIOND_ID), 0, NULL, &found) != 0)
+		return;
+	for (size_t i = 0; i < found.gl_pathc; i++)
+		unlink(found.gl_pathv[i]);
+	globfree(&found);
+}
+
+/* A live session's indexes list packets that do not exist, which misleads Babeltrace. */
+static int remove_index(const char *path, const struct stat *facts, int type, struct FTW *place)
+{
+	(void)facts;
+	if (type != FTW_D || strcmp(path + place->base, "index") != 0)
+		return FTW_CONTINUE;
+	dir_tree_remove(path);
+	return FTW_SKIP_SUBTREE;
+}
+
 void sessiond_stop(struct child *daemon, const struct session_plan *plan)
 {
 	if (!child_ended(daemon, 0)) {
@@ -146,9 +170,14 @@ void sessiond_stop(struct child *daemon, const struct session_plan *plan)
 	}
 	child_kill(daemon);
 	if (is_root())
-		shm_unlink("/lttng-ust-wait-8-" G_STRINGIFY(SESSIOND_ID));
-	if (*plan->output)
-		dir_tree_reclaim(plan->output);
+		remove_wait_files();
+	if (!*plan->output)
+		return;
+
+	g_autofree char *traces = g_build_filename(plan->output, LTTNG_TRACES_FOLDER, NULL);
+
+	dir_tree_reclaim(plan->output);
+	nftw(traces, remove_index, OPEN_FOLDERS, FTW_PHYS | FTW_ACTIONRETVAL);
 }
 
 bool sessiond_filled_disk(const struct session_plan *plan)
