@@ -308,7 +308,8 @@ INLINE bool has_lttng_session(void)
 	const char *choice = __ctrace_variable("CTRACE_LTTNG=");
 
 	if ((choice && *choice) ||
-	    !(__ctrace_may_have_session("", LTTNG_SYSTEM_FOLDER) ||
+	    !(__ctrace_variable(LTTNG_FOLDER_VARIABLE "=") ||
+	      __ctrace_may_have_session("", LTTNG_SYSTEM_FOLDER) ||
 	      __ctrace_may_have_session(home ? home : __ctrace_variable("HOME="),
 					LTTNG_USER_FOLDER)))
 		return false;

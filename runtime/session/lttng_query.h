@@ -15,6 +15,8 @@
 #define LTTNG_USER_FOLDER "/.lttng"
 /* Below either folder. A daemon starts its consumer for its first user-space session. */
 #define LTTNG_CONSUMER_SOCKET "/ustconsumerd64/command"
+/* From LTTng 2.14 its first folder replaces both. The consumer's socket need not be there. */
+#define LTTNG_FOLDER_VARIABLE "LTTNG_UST_APP_PATH"
 
 /* Whether a user-space session has been started that applies to this process. */
 bool ctrace_lttng_has_session(void);
