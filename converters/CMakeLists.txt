@@ -21,6 +21,9 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS analysis/*.c readers/*.c writers/*.c
 list(REMOVE_ITEM sources ${model_sources})
 add_library(converters STATIC ${sources})
 target_link_libraries(converters PUBLIC model io PkgConfig::babeltrace)
+# The latest version of Babeltrace's message protocol. It reads CTF 2 only under version 1.
+target_compile_definitions(converters PUBLIC
+                           LATEST_MIP=$<VERSION_GREATER_EQUAL:${babeltrace_VERSION},2.1>)
 
 file(GLOB assets CONFIGURE_DEPENDS writers/assets/*.js writers/assets/*.css writers/assets/*.html)
 foreach(asset ${assets})

@@ -116,6 +116,29 @@ rewind_iterator(bt_self_message_iterator *self)
 		bt_message_iterator_seek_beginning(iterator->upstream);
 }
 
+static bt_component_class_get_supported_mip_versions_method_status
+list_versions(bt_integer_range_set_unsigned *versions)
+{
+	return (bt_component_class_get_supported_mip_versions_method_status)
+		bt_integer_range_set_unsigned_add_range(versions, 0, LATEST_MIP);
+}
+
+static bt_component_class_get_supported_mip_versions_method_status
+list_filter_versions(bt_self_component_class_filter *class, const bt_value *parameters, void *data,
+		     bt_logging_level level, bt_integer_range_set_unsigned *versions)
+{
+	(void)class, (void)parameters, (void)data, (void)level;
+	return list_versions(versions);
+}
+
+static bt_component_class_get_supported_mip_versions_method_status
+list_sink_versions(bt_self_component_class_sink *class, const bt_value *parameters, void *data,
+		   bt_logging_level level, bt_integer_range_set_unsigned *versions)
+{
+	(void)class, (void)parameters, (void)data, (void)level;
+	return list_versions(versions);
+}
+
 /* clang-format off */
 BT_PLUGIN_MODULE();
 BT_PLUGIN(ctrace);
@@ -125,6 +148,7 @@ BT_PLUGIN_LICENSE("MIT");
 BT_PLUGIN_FILTER_COMPONENT_CLASS(calls, next_messages);
 BT_PLUGIN_FILTER_COMPONENT_CLASS_DESCRIPTION(calls,
 	"Turn compact and packed records into ctrace:function_entry and ctrace:function_exit");
+BT_PLUGIN_FILTER_COMPONENT_CLASS_GET_SUPPORTED_MIP_VERSIONS_METHOD(calls, list_filter_versions);
 BT_PLUGIN_FILTER_COMPONENT_CLASS_INITIALIZE_METHOD(calls, initialize_filter);
 BT_PLUGIN_FILTER_COMPONENT_CLASS_MESSAGE_ITERATOR_CLASS_INITIALIZE_METHOD(calls,
 	initialize_iterator);
@@ -142,6 +166,8 @@ BT_PLUGIN_FILTER_COMPONENT_CLASS_MESSAGE_ITERATOR_CLASS_SEEK_BEGINNING_METHODS(c
 	} \
 	BT_PLUGIN_SINK_COMPONENT_CLASS(name, sink_consume); \
 	BT_PLUGIN_SINK_COMPONENT_CLASS_DESCRIPTION(name, description); \
+	BT_PLUGIN_SINK_COMPONENT_CLASS_GET_SUPPORTED_MIP_VERSIONS_METHOD(name, \
+		list_sink_versions); \
 	BT_PLUGIN_SINK_COMPONENT_CLASS_INITIALIZE_METHOD(name, initialize_##name); \
 	BT_PLUGIN_SINK_COMPONENT_CLASS_GRAPH_IS_CONFIGURED_METHOD(name, sink_connect); \
 	BT_PLUGIN_SINK_COMPONENT_CLASS_FINALIZE_METHOD(name, sink_finalize)

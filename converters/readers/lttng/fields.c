@@ -113,6 +113,17 @@ static void format_array(const bt_field *field, GString *to)
 	g_string_append(to, count > MAX_ELEMENTS_SHOWN ? ", …]" : "]");
 }
 
+#if LATEST_MIP >= 1
+static void format_blob(const bt_field *field, GString *to)
+{
+	uint64_t count = bt_field_blob_get_length(field);
+
+	for (uint64_t i = 0; i < MIN(count, MAX_ELEMENTS_SHOWN); i++)
+		g_string_append_printf(to, "%02x", bt_field_blob_get_data_const(field)[i]);
+	g_string_append(to, count > MAX_ELEMENTS_SHOWN ? "…" : "");
+}
+#endif
+
 static void format_structure(const bt_field *field, GString *to)
 {
 	const bt_field_class *class = bt_field_borrow_class_const(field);
@@ -152,6 +163,10 @@ void field_format(const bt_field *field, GString *to)
 		field_format(bt_field_variant_borrow_selected_option_field_const(field), to);
 	else if (is_a(field, BT_FIELD_CLASS_TYPE_OPTION))
 		field_format(bt_field_option_borrow_field_const(field), to);
+#if LATEST_MIP >= 1
+	else if (is_a(field, BT_FIELD_CLASS_TYPE_BLOB))
+		format_blob(field, to);
+#endif
 }
 
 uint64_t environment_number(const bt_trace *trace, const char *name)

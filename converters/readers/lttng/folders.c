@@ -16,7 +16,7 @@
 
 enum {
 	JSON_SEQUENCE_MARK = 0x1e,
-	METADATA_START_BYTES = 8192
+	METADATA_START_BYTES = 32 << 10
 };
 
 struct metadata_packet {
@@ -57,6 +57,12 @@ static bool has_whole_packets(int fd)
 	return offset >= size;
 }
 
+static bool is_ctf_2(const struct metadata_packet *start)
+{
+	return (start->magic & 0xff) == JSON_SEQUENCE_MARK ||
+	       (start->magic == METADATA_PACKET_MAGIC && start->major == 2);
+}
+
 int lttng_folder_check(const char *folder, struct error *error)
 {
 	g_autofree char *path = g_build_filename(folder, TRACE_METADATA_FILE, NULL);
@@ -74,12 +80,12 @@ int lttng_folder_check(const char *folder, struct error *error)
 			error, 0,
 			"%s is empty; LTTng writes it at 'lttng stop', 'rotate' or 'destroy'",
 			path);
-	if ((start.magic & 0xff) == JSON_SEQUENCE_MARK ||
-	    (start.magic == METADATA_PACKET_MAGIC && start.major == 2))
-		return error_set(error, 0,
-				 "%s is in CTF 2, and Babeltrace 2.0 reads only CTF 1.8; record "
-				 "with 'lttng create --trace-format=ctf-1.8'",
-				 folder);
+	if (LATEST_MIP == 0 && is_ctf_2(&start))
+		return error_set(
+			error, 0,
+			"%s is in CTF 2, which needs a ctrace built with Babeltrace 2.1 or "
+			"later; or record with 'lttng create --trace-format=ctf-1.8'",
+			folder);
 	return is_whole ? 0 : error_set(error, 0, "%s is cut short or damaged", path);
 }
 
@@ -175,14 +181,27 @@ static void copy_start(const char *from, const char *to, off_t bytes)
 	close(source);
 }
 
-/* Other tracers lay their packets out otherwise. */
+static const char *find(const GString *text, const char *word)
+{
+	return memmem(text->str, text->len, word, strlen(word));
+}
+
+/*
+ * Other tracers lay their packets out otherwise. So does Babeltrace, whose copy of a trace still
+ * names LTTng as the tracer; it puts the sizes before the times, and its metadata in no packets.
+ */
 static bool is_lttngs(const char *folder)
 {
-	static const char mark[] = "tracer_name = \"lttng-";
 	g_autoptr(GString) start = folder_read(folder, TRACE_METADATA_FILE, METADATA_START_BYTES);
 
-	return start && memmem(start->str, start->len, mark, strlen(mark)) &&
-	       *(const uint32_t *)start->str == METADATA_PACKET_MAGIC;
+	if (!start ||
+	    !(find(start, "tracer_name = \"lttng-") || find(start, "\"tracer_name\": \"lttng-")))
+		return false;
+
+	const char *time = find(start, "timestamp_begin"), *size = find(start, "content_size");
+
+	return *(const uint32_t *)start->str == METADATA_PACKET_MAGIC ||
+	       (time && size && time < size);
 }
 
 char *lttng_folder_repair(const char *folder, bool *is_cut)

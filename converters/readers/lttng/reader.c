@@ -9,6 +9,7 @@
 
 #include "converters/readers/lttng/folders.h"
 #include "converters/readers/lttng/input.h"
+#include "converters/readers/lttng/named_event.h"
 
 /* The folders that share a UUID: a session's rotated chunks, or its snapshots. */
 struct group {
@@ -29,6 +30,9 @@ struct reader {
 	struct lttng_input *input;
 	int64_t first_ns;
 	bool has_packed_stream;
+	/* LTTng declares an enabled event when a program that has it registers. */
+	bool declares_calls;
+	bool declares_packed;
 	struct consumer *consumer;
 	struct error *error; /* the last, which is the result if nothing can be read */
 	bool failed;
@@ -141,6 +145,11 @@ static bool take_ahead(struct reader *reader, const bt_message *message)
 
 static bool take_in_full(struct reader *reader, const bt_message *message)
 {
+	if (bt_message_get_type(message) == BT_MESSAGE_TYPE_STREAM_BEGINNING) {
+		reader->declares_calls |= stream_has_events(message_stream(message), CALL_PROVIDER);
+		reader->declares_packed |=
+			stream_has_events(message_stream(message), PACKED_PROVIDER);
+	}
 	lttng_input_take(reader->input, message);
 	return !reader->consumer->stop;
 }
@@ -198,7 +207,7 @@ static const char *first_cause(const bt_error *error)
 /* Only the full reading reports a failure, since it meets those of the other readings again. */
 static void read_group(struct reader *reader, const struct group *group)
 {
-	bt_graph *graph = bt_graph_create(0);
+	bt_graph *graph = bt_graph_create(LATEST_MIP);
 	bool succeeded = graph && run_graph(reader, graph, group->parameters);
 	const bt_error *error = bt_current_thread_take_error();
 	const char *cause = first_cause(error);
@@ -269,6 +278,20 @@ static bool find_components(struct reader *reader)
 	return reader->source && reader->muxer;
 }
 
+static const char *advice_on_no_events(const struct reader *reader)
+{
+	if (reader->declares_calls)
+		return "a probed program ran, but the session's filter matched none of its calls, "
+		       "or it made none while the session was started. In C++, 'function' also has "
+		       "the scope and the parameters, so try --filter 'function == \"*NAME*\"'";
+	if (reader->declares_packed)
+		return "a probed program ran, but the session's filter matched none of its events, "
+		       "or it sent none while the session was started. No filter can see the calls "
+		       "inside packed events";
+	return "compile with -fplugin=ctrace.so, and before the run: lttng enable-event "
+	       "--userspace 'ctrace:*'";
+}
+
 static int read_folders(struct run *run, struct trace *trace, const char *const *folders,
 			struct consumer *consumer, struct error *error)
 {
@@ -295,10 +318,8 @@ static int read_folders(struct run *run, struct trace *trace, const char *const 
 	if (lttng_input_finish(reader.input) || has_recordings)
 		return 0;
 	if (!reader.failed)
-		error_set(error, 0,
-			  "'%s' has no ctrace events; compile with -fplugin=ctrace.so, and before "
-			  "the run: lttng enable-event --userspace 'ctrace:*'",
-			  trace->path);
+		error_set(error, 0, "'%s' has no ctrace events; %s", trace->path,
+			  advice_on_no_events(&reader));
 	return LTTNG_NO_CALLS;
 }
 
