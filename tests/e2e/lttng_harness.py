@@ -5,11 +5,14 @@ command runs as a user id of its own, while the traced programs stay root's.
 """
 import concurrent.futures
 import contextlib
+import functools
 import itertools
 import json
 import os
+import re
 import shutil
 import socket
+import subprocess
 import unittest
 from pathlib import Path
 
@@ -19,6 +22,8 @@ from service_harness import ServiceCase, wait_until
 IS_ROOT = os.getuid() == 0
 BABELTRACE = ["babeltrace2", f"--plugin-path={BUILD}/babeltrace2"]
 FILTER = ["--component=filter.ctrace.calls"]
+# A root that is none cannot open the files that LTTng-UST has left there for the real one.
+OWN_SHM = "mount -t tmpfs none /dev/shm"
 
 
 class SideBySide(unittest.TestSuite):
@@ -33,6 +38,13 @@ def side_by_side(loader, classes, pattern):
     return SideBySide(test for tests in classes for test in tests)
 
 
+@functools.cache
+def version_of(tool):
+    """The major and minor number."""
+    text = subprocess.check_output([tool, "--version"], text=True)
+    return tuple(map(int, re.search(r"(\d+)\.(\d+)", text).groups()))
+
+
 def free_ports(count):
     with contextlib.ExitStack() as stack:
         return [stack.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1]
@@ -41,6 +53,11 @@ def free_ports(count):
 
 def is_listening(port):
     return f"0100007F:{port:04X} 00000000:0000 0A" in Path("/proc/net/tcp").read_text()
+
+
+def remove_wait_files(user):
+    for path in Path("/dev/shm").glob(f"lttng-ust-wait-*-{user}"):
+        path.unlink(missing_ok=True)
 
 
 class LttngCase(ServiceCase):
@@ -53,14 +70,15 @@ class LttngCase(ServiceCase):
         if IS_ROOT:
             user = next(self.user_ids)
             self.as_user = ["setpriv", f"--reuid={user}", f"--regid={user}", "--clear-groups"]
-            self.addCleanup(Path(f"/dev/shm/lttng-ust-wait-8-{user}").unlink, missing_ok=True)
+            self.addCleanup(remove_wait_files, user)
         self.env = {"LTTNG_HOME": str(self.dir), "HOME": str(self.dir)}
 
     def execute(self, *argv, env=None, **options):
         return super().execute(*argv, env={**self.env, **(env or {})}, **options)
 
-    def start_daemon(self):
-        daemon = self.start(*self.as_user, "lttng-sessiond", "--no-kernel", "--quiet")
+    def start_daemon(self, env=None, is_quiet=True):
+        daemon = self.start(*self.as_user, "lttng-sessiond", "--no-kernel",
+                            *["--quiet"] * is_quiet, env=env)
         wait_until(lambda: self.lttng("list", status=None).returncode == 0, "lttng-sessiond")
         return daemon
 

@@ -6,17 +6,17 @@ import random
 import re
 import shutil
 import signal
+import struct
 from pathlib import Path
 
 from harness import BUILD, CTRACE, ROOT, WORKLOADS, arcs_of, calls_of, plugin_args
-from lttng_harness import BABELTRACE, FILTER, LttngCase, free_ports, side_by_side
+from lttng_harness import (BABELTRACE, FILTER, OWN_SHM, LttngCase, free_ports, side_by_side,
+                           version_of)
 from service_harness import SERVICE, descendants, is_running, served, wait_until
 
 load_tests = side_by_side
 
 MODES = ["--lttng=packed", "--lttng=events"]
-# A root that is none cannot open the files that LTTng-UST has left there for the real one.
-OWN_SHM = "mount -t tmpfs none /dev/shm"
 
 
 class Recording(LttngCase):
@@ -365,13 +365,15 @@ class BadTraces(LttngCase):
         self.assertGreater(incomplete, 0)
 
     def test_unreadable_metadata_is_explained(self):
-        packet = bytearray(self.metadata.read_bytes())
-        # Inside the text, which does not always begin in the first packet.
-        cut = packet[:packet.index(b"typealias")]
-        packet[35:37] = [2, 0]
-        for content, message in [(b'\x1e{"type": "preamble", "version": 2}\n', "ctf-1.8"),
-                                 (packet, "ctf-1.8"), (b"", "lttng stop"),
-                                 (cut, "cut short"),
+        sound = self.metadata.read_bytes()
+        # Later versions of LTTng use no packets, and only Babeltrace can tell that it is cut.
+        cut = "cannot read" if sound.startswith(b"/*") else "cut short"
+        # CTF 2 as plain text, and as one empty packet.
+        ctf_2 = [b'\x1e{"type": "preamble", "version": 2}\n',
+                 struct.pack("=I20xII3xBB3xI", 0x75d11d57, 44 * 8, 44 * 8, 2, 0, 44 * 8)]
+        refusal = "Babeltrace 2.1" if version_of("babeltrace2") < (2, 1) else "cannot read"
+        for content, message in [*[(each, refusal) for each in ctf_2], (b"", "lttng stop"),
+                                 (sound[:sound.index(b"packet.header")], cut),
                                  (b"/* CTF 1.8 */ nonsense", "cannot read")]:
             self.metadata.write_bytes(content)
             stderr = self.ctrace("report", status=2).stderr
