@@ -38,6 +38,11 @@ NEVER_CALLED(pthread_setcanceltype);
 NEVER_CALLED(pthread_setcancelstate);
 NEVER_CALLED(__stack_chk_fail);
 
+/* From glibc 2.43 these are macros too. */
+#undef memchr
+#undef strchr
+#undef strstr
+
 /* The C library's own are chosen by the loader, for the processor. */
 
 void *memchr(const void *bytes, int wanted, size_t size)
