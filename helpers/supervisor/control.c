@@ -85,17 +85,15 @@ static int enable_events(struct lttng_handle *handle)
 
 /*
  * No trace is readable without its metadata, which LTTng writes last unless that channel has a
- * timer. LTTng 2.16 allows no such timer, but saves a live session's metadata with each packet.
+ * timer. From 2.15 LTTng refuses to set one, but a live session saves it with each packet.
  */
 static int create_local(struct lttng_handle *handle, const struct session_plan *plan)
 {
 	const char *url = "file://" SESSIOND_OUTPUT;
 	int result = lttng_create_session(plan->name, url);
 
-	if (result >= 0)
-		result = lttng_enable_channel(handle,
-					      new_channel(plan, "metadata", getpagesize(), 2));
-	if (result != -LTTNG_ERR_INVALID_CHANNEL_NAME)
+	if (result < 0 ||
+	    lttng_enable_channel(handle, new_channel(plan, "metadata", getpagesize(), 2)) >= 0)
 		return result;
 	if ((result = lttng_destroy_session_no_wait(plan->name)) < 0 ||
 	    (result = lttng_create_session_live(plan->name, NULL, FLUSH_US)) < 0)
