@@ -39,7 +39,7 @@ struct named_events {
 	bt_trace_class *trace_class;
 	bt_stream_class *stream_class;
 	bt_event_class *classes[NAMED_KINDS];
-	GHashTable *streams; /* by host */
+	GHashTable *packets; /* by host: its stream has one, which states the range of times */
 };
 
 /* Fills a payload's fields in their order. */
@@ -48,8 +48,22 @@ struct filler {
 	uint64_t next;
 };
 
-static bt_field_class *make_field_class(bt_trace_class *trace_class, char type)
+/* Each version of the message protocol has its own function for this, and aborts in the other. */
+static bt_field_class *make_array_class(const struct named_events *events, bt_field_class *element)
 {
+#if LATEST_MIP >= 1
+	if (bt_self_component_get_graph_mip_version(
+		    bt_self_message_iterator_borrow_component(events->iterator)) >= 1)
+		return bt_field_class_array_dynamic_without_length_field_location_create(
+			events->trace_class, element);
+#endif
+	return bt_field_class_array_dynamic_create(events->trace_class, element, NULL);
+}
+
+static bt_field_class *make_field_class(const struct named_events *events, char type)
+{
+	bt_trace_class *trace_class = events->trace_class;
+
 	if (type == 't')
 		return bt_field_class_string_create(trace_class);
 	if (type == 's')
@@ -62,7 +76,7 @@ static bt_field_class *make_field_class(bt_trace_class *trace_class, char type)
 	if (type != 'b')
 		return integer;
 	bt_field_class_integer_set_field_value_range(integer, CHAR_BIT);
-	bt_field_class *array = bt_field_class_array_dynamic_create(trace_class, integer, NULL);
+	bt_field_class *array = make_array_class(events, integer);
 
 	bt_field_class_put_ref(integer);
 	return array;
@@ -76,7 +90,7 @@ static bt_event_class *make_class(const struct named_events *events, enum named_
 
 	bt_event_class_set_name(class, layout->name);
 	for (const char *const *field = field_lists[layout->fields]; *field; field++) {
-		bt_field_class *member = make_field_class(events->trace_class, **field);
+		bt_field_class *member = make_field_class(events, **field);
 
 		bt_field_class_structure_append_member(payload, *field + 1, member);
 		bt_field_class_put_ref(member);
@@ -95,10 +109,11 @@ struct named_events *named_events_new(bt_self_message_iterator *iterator)
 	events->iterator = iterator;
 	events->trace_class = bt_trace_class_create(component);
 	events->stream_class = bt_stream_class_create(events->trace_class);
-	events->streams = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
-						(GDestroyNotify)bt_stream_put_ref);
+	events->packets = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
+						(GDestroyNotify)bt_packet_put_ref);
 	bt_clock_class_set_name(unix_time, "unix_time");
 	bt_stream_class_set_default_clock_class(events->stream_class, unix_time);
+	bt_stream_class_set_supports_packets(events->stream_class, BT_TRUE, BT_TRUE, BT_TRUE);
 	bt_clock_class_put_ref(unix_time);
 	for (enum named_kind kind = 0; kind < NAMED_KINDS; kind++)
 		events->classes[kind] = named_layouts[kind].fields == FIELDS_PROVIDERS_OWN
@@ -109,7 +124,7 @@ struct named_events *named_events_new(bt_self_message_iterator *iterator)
 
 void named_events_free(struct named_events *events)
 {
-	g_hash_table_unref(events->streams);
+	g_hash_table_unref(events->packets);
 	for (enum named_kind kind = 0; kind < NAMED_KINDS; kind++)
 		bt_event_class_put_ref(events->classes[kind]);
 	bt_stream_class_put_ref(events->stream_class);
@@ -117,22 +132,29 @@ void named_events_free(struct named_events *events)
 	g_free(events);
 }
 
-static bt_stream *stream_of(struct named_events *events, const char *host, GQueue *out)
+static bt_packet *packet_of(struct named_events *events, const char *host, uint64_t unix_ns,
+			    GQueue *out)
 {
-	bt_stream *stream = g_hash_table_lookup(events->streams, host);
+	bt_packet *packet = g_hash_table_lookup(events->packets, host);
 
-	if (stream)
-		return stream;
+	if (packet)
+		return packet;
 	bt_trace *trace = bt_trace_create(events->trace_class);
 
 	bt_trace_set_name(trace, *host ? host : "ctrace");
 	if (*host)
 		bt_trace_set_environment_entry_string(trace, "hostname", host);
-	stream = bt_stream_create(events->stream_class, trace);
-	bt_trace_put_ref(trace);
-	g_hash_table_insert(events->streams, g_strdup(host), stream);
+
+	bt_stream *stream = bt_stream_create(events->stream_class, trace);
+
+	packet = bt_packet_create(stream);
+	g_hash_table_insert(events->packets, g_strdup(host), packet);
 	g_queue_push_tail(out, bt_message_stream_beginning_create(events->iterator, stream));
-	return stream;
+	g_queue_push_tail(out, bt_message_packet_beginning_create_with_default_clock_snapshot(
+				       events->iterator, packet, unix_ns));
+	bt_stream_put_ref(stream);
+	bt_trace_put_ref(trace);
+	return packet;
 }
 
 static bt_field *next_field(struct filler *filler)
@@ -265,9 +287,10 @@ static void fill(struct filler *to, const struct thread *thread, const struct na
 void named_events_add(struct named_events *events, const struct thread *thread,
 		      const struct named_event *event, GQueue *out)
 {
-	bt_stream *stream = stream_of(events, thread ? thread->process->host : "", out);
-	bt_message *message = bt_message_event_create_with_default_clock_snapshot(
-		events->iterator, events->classes[event->kind], stream, event->time_ns);
+	bt_packet *packet =
+		packet_of(events, thread ? thread->process->host : "", event->time_ns, out);
+	bt_message *message = bt_message_event_create_with_packet_and_default_clock_snapshot(
+		events->iterator, events->classes[event->kind], packet, event->time_ns);
 	struct filler to = { bt_event_borrow_payload_field(bt_message_event_borrow_event(message)),
 			     0 };
 
@@ -275,11 +298,15 @@ void named_events_add(struct named_events *events, const struct thread *thread,
 	g_queue_push_tail(out, message);
 }
 
-void named_events_end(struct named_events *events, GQueue *out)
+void named_events_end(struct named_events *events, uint64_t unix_ns, GQueue *out)
 {
-	GHashTableIter streams;
+	GHashTableIter packets;
 
-	g_hash_table_iter_init(&streams, events->streams);
-	for (void *stream; g_hash_table_iter_next(&streams, NULL, &stream);)
-		g_queue_push_tail(out, bt_message_stream_end_create(events->iterator, stream));
+	g_hash_table_iter_init(&packets, events->packets);
+	for (void *packet; g_hash_table_iter_next(&packets, NULL, &packet);) {
+		g_queue_push_tail(out, bt_message_packet_end_create_with_default_clock_snapshot(
+					       events->iterator, packet, unix_ns));
+		g_queue_push_tail(out, bt_message_stream_end_create(
+					       events->iterator, bt_packet_borrow_stream(packet)));
+	}
 }

@@ -15,6 +15,6 @@ void named_events_free(struct named_events *events);
 /* These append messages to `out`. The event's time_ns is Unix time; a warning has no thread. */
 void named_events_add(struct named_events *events, const struct thread *thread,
 		      const struct named_event *event, GQueue *out);
-void named_events_end(struct named_events *events, GQueue *out);
+void named_events_end(struct named_events *events, uint64_t unix_ns, GQueue *out);
 
 #endif

@@ -335,7 +335,7 @@ static bool make_progress(struct unpacker *unpacker)
 	}
 	if (!has_ended || unpacker->streams_ended)
 		return false;
-	named_events_end(unpacker->events, &unpacker->out);
+	named_events_end(unpacker->events, unpacker->sent_ns, &unpacker->out);
 	return unpacker->streams_ended = true;
 }
 

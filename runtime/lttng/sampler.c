@@ -13,6 +13,8 @@
 enum {
 	/* A sample takes some events, so they are rarer than in files. */
 	SHORTEST_INTERVAL_NS = 1000000,
+	LONGEST_INTERVAL_NS = 2000000, /* unless threads are many */
+	GROWTH_NS = 500,               /* with each round of samples */
 	INTERVAL_NS_PER_THREAD = 4000,
 };
 
@@ -45,7 +47,8 @@ static uint32_t serve_all(uint32_t interval_ns)
 			threads++;
 		}
 	}
-	return MAX(SHORTEST_INTERVAL_NS, threads * INTERVAL_NS_PER_THREAD);
+	return MAX(MIN(interval_ns + GROWTH_NS, LONGEST_INTERVAL_NS),
+		   threads * INTERVAL_NS_PER_THREAD);
 }
 
 static void *run(void *unused)

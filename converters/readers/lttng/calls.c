@@ -102,7 +102,10 @@ static struct seen_process *process_of(struct lttng_calls *calls, const bt_event
 	return seen;
 }
 
-/* LTTng writes an index for every stream but a snapshot's. A stream's name is its file's path. */
+/*
+ * LTTng writes an index for every stream but a snapshot's. Where `record` has removed them, each
+ * thread's events begin with its first, and none is dropped. A stream's name is its file's path.
+ */
 static bool is_of_snapshot(const bt_event *event)
 {
 	const char *path = bt_stream_get_name(bt_event_borrow_stream_const(event));

@@ -46,6 +46,9 @@ class TraceCompass(Case):
             self.execute("rm", "-rf", "calls")
             self.execute("babeltrace2", f"--plugin-path={BUILD}/babeltrace2", "ctrace.data", "-c",
                          "filter.ctrace.calls", "-c", "sink.ctf.fs", "-p", 'path="calls"')
+            # Without it, Trace Compass takes the trace to last for centuries.
+            metadata, = (self.dir / "calls").rglob("metadata")
+            self.assertIn("timestamp_end", metadata.read_text())
             stacks = collections.defaultdict(list)
             for line in self.execute("babeltrace2", "calls").stdout.splitlines():
                 name = re.search(r"ctrace:\w+", line)[0]
