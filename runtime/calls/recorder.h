@@ -148,6 +148,7 @@ struct commit_state {
 
 /* See runtime/sending/sending.h. */
 struct lttng_state {
+	bool is_sent_quickly;   /* after each commit */
 	bool is_wanted;         /* lttng_wants_calls(), at the last masked transaction */
 	bool takes_counts;      /* as the provider said then */
 	uint32_t pauses;        /* the process's, when it last caught up */
@@ -167,9 +168,9 @@ struct recorder {
 	struct {
 		uintptr_t frame, lock; /* see waiters.h; 0 unless the thread waits */
 	} wait;
-	bool sends_events; /* after each commit */
 	struct stream streams[STREAM_SLOTS];
 	struct sites sites;
+	struct lttng_state lttng;
 	struct counting counting;
 	struct instructions_seen instructions;
 	struct channel channel;
@@ -188,7 +189,6 @@ struct recorder {
 
 	const struct backend *backends[MAX_BACKENDS]; /* the active ones */
 	uint32_t backend_count;
-	struct lttng_state lttng;
 	bool missed_calls; /* no backend was active, so the shadow stack is out of date */
 	bool broken;       /* it has given up on this thread */
 	bool restartable;  /* this thread can commit, since a signal aborts a commit */

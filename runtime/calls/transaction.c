@@ -87,7 +87,7 @@ void transaction_end_masked(struct transaction *tx)
 			  !recorder->tls_sharers && !recorder->commit.gave_up &&
 			  !(is_for_lttng && process.masks_events);
 
-	recorder->sends_events = can_commit && is_for_lttng;
+	recorder->lttng.is_sent_quickly = can_commit && is_for_lttng;
 	recorder->position =
 		tx->depth * POSITION_ONE_LEVEL + epoch +
 		(stream->packet ? stream->calls * POSITION_ONE_CALL + stream->content_bytes : 0);

@@ -7,6 +7,7 @@
 #include <lttng/ust-fork.h>
 #include <lttng/ust-thread.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -81,6 +82,25 @@ void app_prepare_thread(void)
 	lttng_ust_init_thread();
 	/* Threads still make calls during exit(). Our constructor runs too early to do this. */
 	tracepoint_disable_destructors();
+}
+
+bool app_start_thread(void *(*run)(void *), const char *name)
+{
+	pthread_t thread;
+	sigset_t all, mask;
+
+	/* Through glibc, which keeps the signal that setuid() needs. */
+	sigfillset(&all);
+	pthread_sigmask(SIG_SETMASK, &all, &mask);
+
+	bool has_started = pthread_create(&thread, NULL, run, NULL) == 0;
+
+	pthread_sigmask(SIG_SETMASK, &mask, NULL);
+	if (has_started) {
+		pthread_setname_np(thread, name);
+		pthread_detach(thread);
+	}
+	return has_started;
 }
 
 __attribute__((constructor)) static void begin(void)

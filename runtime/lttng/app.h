@@ -30,4 +30,7 @@ extern __thread unsigned app_in_lttng_code __attribute__((tls_model("initial-exe
 /* Call it before a thread's first event. */
 void app_prepare_thread(void);
 
+/* A detached thread, with all signals blocked. Returns whether it has started. */
+bool app_start_thread(void *(*run)(void *), const char *name);
+
 #endif

@@ -214,12 +214,14 @@ LTTNG_UST_TRACEPOINT_EVENT(ctrace, count,
 )
 
 LTTNG_UST_TRACEPOINT_EVENT(ctrace, counts_sent,
-	LTTNG_UST_TP_ARGS(uint32_t, pid, uint32_t, tid, uint64_t, total, bool, by_thread),
+	LTTNG_UST_TP_ARGS(uint32_t, pid, uint32_t, tid, uint64_t, total, bool, by_thread,
+			  bool, is_final),
 	LTTNG_UST_TP_FIELDS(
 		lttng_ust_field_integer(uint32_t, pid, pid)
 		lttng_ust_field_integer(uint32_t, tid, tid)
 		lttng_ust_field_integer(uint64_t, total, total)
 		lttng_ust_field_integer(uint8_t, by_thread, by_thread)
+		lttng_ust_field_integer(uint8_t, is_final, is_final)
 	)
 )
 

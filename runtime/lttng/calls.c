@@ -36,7 +36,6 @@ static void take_work(struct sender *sender, struct call_event *event)
 		return;
 	event->work_ns = sender_ns(sender, sender->unsent_work) / THOUSANDTHS + 1;
 	sender->unsent_work = 0;
-	sender->has_taken_work = true;
 }
 
 static void describe(const struct sender *sender, const struct sent_call *call,

@@ -59,7 +59,7 @@ static void send_count(struct sender *sender, struct sent_counter *counter, uint
 	DELIVER(sender->tid, event.calls, count, &event);
 }
 
-void counts_send(struct sender *sender)
+void counts_send(struct sender *sender, bool is_final)
 {
 	struct sent_counter *counters = sender->definitions.counters.items;
 	const struct counter_block *block = sender->queue->counters;
@@ -68,9 +68,6 @@ void counts_send(struct sender *sender)
 
 	if (!sender->definitions.counters.count || !block)
 		return;
-
-	bool has_worked = atomic_exchange(&sender->has_sent_work, false);
-
 	for (size_t i = 0; i < sender->definitions.counters.count; i++) {
 		uint64_t value = __atomic_load_n(&block->counters[i], __ATOMIC_RELAXED);
 
@@ -80,9 +77,10 @@ void counts_send(struct sender *sender)
 
 	uint64_t events = sender->counts_sent - before;
 
-	if (events || has_worked || by_thread)
+	if (events || by_thread || is_final == sender->may_count)
 		DELIVER(sender->tid, 0, counts_sent, sender->pid, sender->tid, sender->counts_sent,
-			by_thread);
+			by_thread, is_final);
+	sender->may_count = !is_final;
 	sender->counts_due_ns =
 		monotonic_ns() +
 		MIN(SHORTEST_INTERVAL_NS + events * INTERVAL_NS_PER_EVENT, LONGEST_INTERVAL_NS);
@@ -91,11 +89,36 @@ void counts_send(struct sender *sender)
 void counts_send_own(struct sender *sender)
 {
 	counts_lock(sender);
-	counts_send(sender);
+	counts_send(sender, !sender->queue->is_counting);
 	counts_unlock(sender);
 }
 
-void counts_send_all(void)
+static uint64_t asked_ticks(const struct sender *sender)
+{
+	return __atomic_load_n(&sender->queue->counters->asked_ticks, __ATOMIC_ACQUIRE);
+}
+
+void counts_go_on(struct sender *sender)
+{
+	uint64_t asked = asked_ticks(sender);
+
+	if (sender->may_count && (!asked || asked == sender->answered_ticks))
+		return;
+	counts_lock(sender);
+	sender->answered_ticks = asked;
+	if (!sender->may_count)
+		counts_send(sender, false);
+	counts_unlock(sender);
+}
+
+bool counts_stand_still(const struct sender *sender)
+{
+	uint64_t asked = asked_ticks(sender);
+
+	return !sender->queue->is_counting || (asked && asked != sender->answered_ticks);
+}
+
+void counts_send_all(const struct sender *ending, bool have_all_ended)
 {
 	int64_t patience_ns = PATIENCE_NS;
 
@@ -106,7 +129,8 @@ void counts_send_all(void)
 		     patience_ns -= RETRY_NS)
 			kernel_sleep(RETRY_NS);
 		if (is_locked) {
-			counts_send(sender);
+			counts_send(sender,
+				    have_all_ended || sender == ending || !sender->may_count);
 			counts_unlock(sender);
 		}
 	}

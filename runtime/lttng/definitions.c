@@ -65,7 +65,14 @@ static size_t as_given(size_t offset, const char *path)
 
 static bool ends_process(const char *name)
 {
-	return strcmp(name, "raise") == 0 || strcmp(name, "kill") == 0 || strstr(name, "exec");
+	static const char *const names[] = { "raise",   "kill",     "execl",  "execle",
+					     "execlp",  "execv",    "execve", "execvp",
+					     "execvpe", "execveat", "fexecve" };
+
+	for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+		if (strcmp(name, names[i]) == 0)
+			return true;
+	return false;
 }
 
 static bool add_function(struct definitions *definitions, const struct record *record)

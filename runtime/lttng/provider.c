@@ -13,8 +13,10 @@
 #include "runtime/lttng/delivery.h"
 #include "runtime/lttng/dropped_calls.h"
 #include "runtime/lttng/fd_tracker.h"
+#include "runtime/lttng/last_thread.h"
 #include "runtime/lttng/queue.h"
 #include "runtime/lttng/sampler.h"
+#include "runtime/lttng/sigmask_hook.h"
 #include "runtime/sys/kernel.h"
 
 enum {
@@ -188,6 +190,7 @@ static void begin_child(void)
 	app.pid = (uint32_t)kernel_call(SYS_getpid);
 	is_counting = false;
 	senders_forget();
+	last_thread_watch();
 	app_in_lttng_code++;
 	if (app.host.may_count)
 		sampler_start();
@@ -199,7 +202,7 @@ static bool start(const struct provider_host *host)
 	app.host = *host;
 	begin_child();
 	pthread_atfork(NULL, NULL, begin_child);
-	return !may_call_program();
+	return PROBE_IS_X86_64 && !may_call_program() && sigmask_hook_install();
 }
 
 /* LTTng-UST's destructor runs next. No thread must be inside an event when the process goes. */
@@ -220,7 +223,7 @@ __attribute__((destructor)) static void end(void)
 		uint64_t mask = signals_mask();
 
 		app_in_lttng_code++;
-		counts_send_all();
+		counts_send_all(NULL, true);
 		app_in_lttng_code--;
 		signals_restore(mask);
 		delivery_doubt(app.pid, -1);

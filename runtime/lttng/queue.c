@@ -10,10 +10,11 @@ static void begin_stream(struct sender *sender, const struct trace_process *proc
 	/* After a fork, the counts and the lock are the parent's. */
 	if (sender->pid != process->pid) {
 		sender->definitions.counters.count = 0;
+		sender->may_count = false;
 		counts_unlock(sender);
 	}
 	counts_lock(sender);
-	counts_send(sender);
+	counts_send(sender, true);
 	definitions_clear(&sender->definitions);
 	sender->pid = process->pid;
 	sender->ns_per_tick =
@@ -132,11 +133,10 @@ void queue_send(struct sender *sender)
 		queue->sent_bytes = sizeof next->packet;
 		queue->sent_ticks = next->packet.begin_ticks;
 	}
-	/* Only now, so that some counts follow the event that has told of the work. */
-	if (sender->has_taken_work)
-		atomic_store_explicit(&sender->has_sent_work, true, memory_order_release);
+	if (queue->is_counting && !app_in_lttng_code)
+		counts_go_on(sender);
 	if (sender->may_end)
-		counts_send_all();
-	sender->has_taken_work = sender->may_end = false;
+		counts_send_all(sender, false);
+	sender->may_end = false;
 	sender_begin_pause(sender);
 }

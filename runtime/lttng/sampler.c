@@ -1,7 +1,5 @@
 #include "runtime/lttng/sampler.h"
 
-#include <pthread.h>
-#include <signal.h>
 #include <stdlib.h>
 
 #include "runtime/lttng/app.h"
@@ -24,16 +22,16 @@ static void serve(struct sender *sender, uint32_t interval_ns, uint64_t now_ns)
 {
 	struct counter_block *block = sender->queue->counters;
 
+	if (now_ns >= sender->counts_due_ns && !app.exiting_tid && counts_try_lock(sender)) {
+		counts_send(sender, counts_stand_still(sender));
+		counts_unlock(sender);
+	}
 	/* A thread that has not answered yet has passed no probe since, so that request stays. */
 	if (!__atomic_load_n(&block->asked_ticks, __ATOMIC_ACQUIRE)) {
 		block->interval_ns = interval_ns;
 		__atomic_store_n(&block->asked_ticks, app.host.asking_ticks(), __ATOMIC_RELEASE);
 	}
 	__atomic_store_n(&block->limit, 0, __ATOMIC_RELEASE);
-	if (now_ns >= sender->counts_due_ns && !app.exiting_tid && counts_try_lock(sender)) {
-		counts_send(sender);
-		counts_unlock(sender);
-	}
 }
 
 /* Returns the next interval. */
@@ -51,6 +49,14 @@ static uint32_t serve_all(uint32_t interval_ns)
 		   threads * INTERVAL_NS_PER_THREAD);
 }
 
+/* They go to no session now, and must not go to the next one. */
+static void drop_last_counts(void)
+{
+	kernel_sleep(SHORTEST_INTERVAL_NS); /* for the probes that are under way */
+	if (!app.exiting_tid)
+		counts_send_all(NULL, !events_are_enabled());
+}
+
 static void *run(void *unused)
 {
 	unsigned short seed[3] = { (unsigned short)monotonic_ns() };
@@ -64,29 +70,23 @@ static void *run(void *unused)
 		/* The time is random, so that samples do not fall in step with the program. */
 		kernel_sleep(interval_ns / 2 + nrand48(seed) % interval_ns);
 		fd_tracker_await_reconnect();
-		/* Each thread has a request then, and wakes the sampler as it answers. */
-		if (!events_are_enabled())
+
+		bool has_session = events_are_enabled();
+
+		/* Each thread gets a request, and wakes the sampler as it answers. */
+		if (!has_session)
 			__atomic_store_n(&is_awake, 0, __ATOMIC_SEQ_CST);
 		interval_ns = serve_all(interval_ns);
+		if (!has_session)
+			drop_last_counts();
 	}
 	return unused;
 }
 
 void sampler_start(void)
 {
-	pthread_t thread;
-	sigset_t all, mask;
-
 	is_awake = 0;
-	/* Through glibc, which keeps the signal that setuid() needs. */
-	sigfillset(&all);
-	pthread_sigmask(SIG_SETMASK, &all, &mask);
-	own_pid = pthread_create(&thread, NULL, run, NULL) ? 0 : kernel_call(SYS_getpid);
-	pthread_sigmask(SIG_SETMASK, &mask, NULL);
-	if (own_pid) {
-		pthread_setname_np(thread, "ctrace-sampler");
-		pthread_detach(thread);
-	}
+	own_pid = app_start_thread(run, "ctrace-sampler") ? app.pid : 0;
 }
 
 bool sampler_wake(uint32_t pid)

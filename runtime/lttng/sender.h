@@ -43,13 +43,13 @@ struct sender {
 	uint32_t unit_cost;   /* as in struct trace_counting */
 	uint64_t unsent_work; /* in thousandths of a tick */
 	uint64_t events;      /* of the present sending */
-	bool has_taken_work;  /* in it */
 	bool may_end;         /* it has had the entry of a function that ends the process */
 	bool has_failed;      /* for lack of memory, until the next stream */
 
 	/* See counts.h. */
 	_Atomic int counts_holder;
-	_Atomic bool has_sent_work; /* since the last counts */
+	_Atomic bool may_count; /* its last counts were not final */
+	uint64_t answered_ticks;
 	uint64_t counts_sent;
 	_Atomic uint64_t counts_due_ns;
 

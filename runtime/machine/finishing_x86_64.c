@@ -6,26 +6,17 @@
 #include "runtime/machine/finishing_x86_64.h"
 
 #include <signal.h>
-#include <sys/syscall.h>
 
 #include "runtime/machine/machine.h"
 
-#define TEXT(number) #number
-#define NUMBER(macro) TEXT(macro)
 #define SIGNAL_STACK_DISARMS (1U << 31) /* the kernel's SS_AUTODISARM */
-#define SIGNAL_BIT(number) (1ULL << ((number)-1))
-/* By the kernel, or by glibc. */
-#define NEVER_MASKED                                                                               \
-	(SIGNAL_BIT(SIGKILL) | SIGNAL_BIT(SIGSTOP) | SIGNAL_BIT(__SIGRTMIN) |                      \
-	 SIGNAL_BIT(__SIGRTMIN + 1))
 
 enum {
 	BELOW_CALLER_BYTES = 512, /* what machine_finish() uses before it changes stacks */
 	MAX_CONTEXT_BYTES = 1024, /* from a signal's frame up to its vector registers */
 };
 
-/* The mark is the stack pointer of the handler that waits, or 0. Above it lies the mark's address.
- */
+/* The mark is the stack pointer of a handler that waits, or 0. The next word says who has it. */
 __asm__("	.pushsection .text\n"
 	"	.macro save_registers\n"
 	"	.irp name, rbp, rbx, r12, r13, r14, r15\n"
@@ -66,47 +57,26 @@ __asm__("	.pushsection .text\n"
 	"	restore_registers\n"
 	"	ret\n"
 	"	.cfi_restore_state\n"
-	/* The code may have unmasked signals, and none must arrive on the handler's side stack. */
-	"1:	movq $-1, 16(%rsp)\n"
-	"	mov $" NUMBER(
-		SYS_rt_sigprocmask) ", %eax\n"
-				    "	mov $" NUMBER(
-					    SIG_SETMASK) ", %edi\n"
-							 "	lea 16(%rsp), %rsi\n"
-							 "	mov %rsi, %rdx\n"
-							 "	mov $8, %r10d\n"
-							 "	syscall\n"
-							 "	mov 16(%rsp), %rax\n"
-							 "	mov (%rsp), %rsp\n"
-							 "	.cfi_adjust_cfa_offset -24\n"
-							 "	restore_registers\n"
-							 "	ret\n"
-							 "	.cfi_endproc\n"
-							 "	.size machine_run_finishably, "
-							 ".-machine_run_finishably\n"
+	"1:	mov (%rsp), %rsp\n"
+	"	.cfi_adjust_cfa_offset -24\n"
+	"	restore_registers\n"
+	"	ret\n"
+	"	.cfi_endproc\n"
+	"	.size machine_run_finishably, .-machine_run_finishably\n"
 
-							 "	.type resume_and_wait, @function\n"
-							 "resume_and_wait:\n"
-							 "	.cfi_startproc\n"
-							 "	save_registers\n"
-							 "	mov %rsp, (%rsi)\n"
-							 "	mov %rdi, %rsp\n"
-							 "	mov $" NUMBER(
-								 SYS_rt_sigreturn) ", %eax\n"
-										   "	syscall\n"
-										   "	.cfi_"
-										   "endproc\n"
-										   "	.size "
-										   "resume_and_"
-										   "wait, "
-										   ".-resume_and_"
-										   "wait\n"
-										   "	."
-										   "popsection\n");
+	"	.type resume_and_wait, @function\n"
+	"resume_and_wait:\n"
+	"	.cfi_startproc\n"
+	"	save_registers\n"
+	"	mov %rsp, (%rsi)\n"
+	"	mov %rdi, %rsp\n"
+	"	mov $15, %eax\n" /* rt_sigreturn */
+	"	syscall\n"
+	"	.cfi_endproc\n"
+	"	.size resume_and_wait, .-resume_and_wait\n"
+	"	.popsection\n");
 
-/* Returns the signal mask with which the code has ended. */
-__attribute__((visibility("hidden"))) uint64_t resume_and_wait(ucontext_t *context,
-							       uintptr_t *mark);
+__attribute__((visibility("hidden"))) void resume_and_wait(ucontext_t *context, uintptr_t *mark);
 extern const char finishably_done[] __attribute__((visibility("hidden")));
 
 struct finishing {
@@ -160,21 +130,17 @@ static void finish_aside(void *argument)
 	uint64_t *mask = (uint64_t *)&it.context->uc_sigmask;
 	uint64_t interrupted_mask = *mask;
 	int stack_flags = it.context->uc_stack.ss_flags;
-	uintptr_t earlier_waiter = *it.mark;
 	size_t bytes = registers[REG_RSP] - it.low;
 
 	copy_words((uintptr_t *)it.copy, (const uintptr_t *)it.low, bytes);
 	*mask = UINT64_MAX;
 	if (stack_flags & SIGNAL_STACK_DISARMS)
 		it.context->uc_stack.ss_flags = SS_DISABLE;
-
-	uint64_t last_mask = resume_and_wait(it.context, it.mark);
-
+	resume_and_wait(it.context, it.mark);
 	copy_words((uintptr_t *)it.low, (const uintptr_t *)it.copy, bytes);
 	it.context->uc_stack.ss_flags = stack_flags;
-	/* LTTng-UST blocks SIGPIPE around a write, and then sets the mask that it had found. */
-	*mask = (last_mask | NEVER_MASKED) == UINT64_MAX ? interrupted_mask : last_mask;
-	*it.mark = earlier_waiter;
+	*mask = interrupted_mask;
+	*it.mark = 0;
 	registers[REG_RSP] = (greg_t)it.mark;
 	registers[REG_RIP] = (greg_t)finishably_done;
 }

@@ -12,7 +12,10 @@ enum {
 /* False under a shadow stack. */
 bool machine_can_finish(void);
 
-/* While it runs, `*mark` is an address on the stack, above its frames. Afterwards it is NULL. */
+/*
+ * While it runs, `*mark` is an address on the stack, above its frames. Afterwards it is NULL. The
+ * code may change the signal mask only by blocking all signals, and then putting it back.
+ */
 void machine_run_finishably(void *argument, void (*run)(void *), uintptr_t **mark);
 
 /*

@@ -75,7 +75,8 @@ bool quick_send(struct recorder *recorder, uintptr_t stack)
 	if (recorder->lttng.sending)
 		return stack < (uintptr_t)recorder->lttng.sending;
 
-	bool is_done = has_room(recorder, stack);
+	bool is_done = has_room(recorder, stack) &&
+		       recorder->streams[STREAM_MAIN].last_ticks < process.handlers_due_ticks;
 
 	while (is_done && sending_is_due(recorder))
 		is_done = send(recorder);

@@ -10,7 +10,7 @@
 enum {
 	/* A program mostly sets its handlers as it starts. */
 	FIRST_CHECKS = 64,
-	CHECKS_PER_SECOND = 100,
+	CHECKS_PER_SECOND = 10,
 };
 
 #define SIGNAL_BIT(number) (1ULL << ((number)-1))
@@ -70,13 +70,11 @@ static bool has_unprobed_handler(void)
 static void check_handlers(uint64_t ticks)
 {
 	static _Atomic uint32_t checks;
-	static _Atomic uint64_t checked_ticks;
 
-	if (checks >= FIRST_CHECKS &&
-	    ticks < checked_ticks + process.clock.ticks_per_second / CHECKS_PER_SECOND)
+	if (ticks < process.handlers_due_ticks && checks >= FIRST_CHECKS)
 		return;
 	checks += checks < FIRST_CHECKS;
-	checked_ticks = ticks;
+	process.handlers_due_ticks = ticks + process.clock.ticks_per_second / CHECKS_PER_SECOND;
 	if (!has_unprobed_handler())
 		return;
 	process.masks_events = true;
@@ -133,6 +131,7 @@ void sending_send_masked(struct transaction *tx, const struct probe *probe, uint
 	}
 	if (!process.writes_files && recorder->counting.table.capacity)
 		records->queue.counters = recorder->counting.table.memory->block;
+	records->queue.is_counting = records->queue.counters && recorder->counting.active;
 	records->queue.probe_ticks = ticks;
 	/* For frame_at(). */
 	recorder->position =

@@ -28,7 +28,8 @@ void sending_end_masked(struct recorder *recorder);
 
 static inline __attribute__((always_inline)) bool sending_is_due(const struct recorder *recorder)
 {
-	return recorder->sends_events && recorder->position != recorder->lttng.sent_position;
+	return recorder->lttng.is_sent_quickly &&
+	       recorder->position != recorder->lttng.sent_position;
 }
 
 bool quick_send_suits_process(void);

@@ -33,6 +33,7 @@ struct event_queue {
 	uint64_t left_ticks;  /* when the program went on after the last sending; 0 if unknown */
 	uint32_t losses;      /* enum trace_loss; the provider clears what it has reported */
 	struct counter_block *counters; /* NULL unless the thread has counted calls */
+	_Atomic bool is_counting;
 	/* Where the open call at that level, from 1, has its frame. It uses no vector register. */
 	uintptr_t (*frame_at)(const struct event_queue *queue, uint32_t level);
 
@@ -54,7 +55,7 @@ struct provider_host {
  */
 struct provider {
 	const volatile int *wanted[4];
-	/* Before the first probe. Returns false if LTTng-UST's calls could reach probed code. */
+	/* Before the first probe. Returns whether send_quickly() may be used. */
 	bool (*start)(const struct provider_host *host);
 	/*
 	 * For a thread's first probe, wanted or not. It may call malloc(), which send() would

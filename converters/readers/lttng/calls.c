@@ -227,6 +227,7 @@ void lttng_calls_take(struct lttng_calls *calls, enum named_kind kind, const bt_
 	} else if (kind == NAMED_COUNTS_SENT) {
 		named.counts_sent.total = field_number(fields, "total");
 		named.counts_sent.by_thread = field_number(fields, "by_thread");
+		named.counts_sent.is_final = field_number(fields, "is_final");
 	} else {
 		named.site = site_of(calls->run, fields);
 	}

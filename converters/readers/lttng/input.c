@@ -356,7 +356,7 @@ static void report_faults(const struct lttng_input *input, bool began_late)
 		(input->has_whole_run ? run_lose : run_warn)(
 			run,
 			"%s: the events end before some threads have sent their last counts, so "
-			"tiny functions lack up to 100 ms of their calls",
+			"tiny functions may lack up to 100 ms of their calls",
 			path);
 	if (faults->has_earlier_counts)
 		run_warn(run,

@@ -81,7 +81,7 @@ struct named_event {
 		} count;
 		struct {
 			uint64_t total;
-			bool by_thread;
+			bool by_thread, is_final;
 		} counts_sent;
 		bool calls_missing; /* of a warning */
 	};

@@ -413,7 +413,7 @@ static void take_counts_sent(struct lttng_thread *self, const struct named_event
 	self->faults->lacks_counts |= self->knows_counts && event->counts_sent.total > self->counts;
 	self->knows_counts = true;
 	self->counts = MAX(self->counts, event->counts_sent.total);
-	self->awaits_counts = false;
+	self->awaits_counts = !event->counts_sent.is_final;
 }
 
 void lttng_thread_take(struct lttng_thread *self, struct named_event event, uint64_t lossy_until_ns)
@@ -438,7 +438,6 @@ void lttng_thread_take(struct lttng_thread *self, struct named_event event, uint
 	if (event.kind == NAMED_PIECE)
 		event.flags |= CALL_COUNTED;
 	self->has_pieces |= event.is_converted;
-	self->awaits_counts |= event.work_ns != 0;
 	self->has_own_calls |= event.kind == NAMED_ENTRY || closes(&event);
 	if (event.kind == NAMED_RESUME && !self->has_own_calls &&
 	    self->thread->tid == self->thread->process->pid)

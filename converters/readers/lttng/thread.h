@@ -19,7 +19,7 @@ struct event_faults {
 	bool has_gaps;           /* that no filter explains */
 	bool has_filter;         /* gaps that a filter of the session explains */
 	bool lacks_counts;       /* a part of a thread's counts, or of its play, is missing */
-	bool lacks_last_counts;  /* a thread has counted calls since it last sent its counts */
+	bool lacks_last_counts;  /* a thread's last counts were not final */
 	bool has_earlier_counts; /* a snapshot's counts begin before its other events */
 	bool overflowed;         /* a tracker ran out of depth or memory */
 };

@@ -1,11 +1,12 @@
 """Plain events: without system calls, beside signals, under filters, and with counted calls."""
 import collections
 import json
+import os
 import re
 import signal
 import time
 
-from harness import NO_LIBRARY_CALLS, arcs_of, calls_of
+from harness import CTRACE, NO_LIBRARY_CALLS, arcs_of, calls_of
 from lttng_harness import LttngCase, side_by_side
 from service_harness import SERVICE, served, wait_until
 
@@ -141,6 +142,68 @@ class Sending(Session):
 
     def test_a_handler_without_probes_jumps_out_of_events(self):
         self.check_jumps("__attribute__((no_instrument_function))", "0")
+
+    def test_signals_that_come_close_together_keep_their_order_and_their_stack(self):
+        self.compile("""
+            #include <signal.h>
+            #include <sys/wait.h>
+            #include <unistd.h>
+            static volatile int last, disorder;
+            static char room[1 << 17];
+            __attribute__((noipa)) void step(void) {}
+            __attribute__((noipa)) void take(int number, siginfo_t *info, void *context)
+            {
+                disorder |= info->si_value.sival_int != ++last;
+            }
+            int main(void)
+            {
+                struct sigaction action = { .sa_sigaction = take,
+                                            .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART };
+                sigaltstack(&(stack_t){ .ss_sp = room, .ss_size = sizeof room }, NULL);
+                sigaction(SIGRTMIN, &action, NULL);
+                if (fork() == 0) {
+                    for (int i = 1; i <= 2000; i++) {
+                        sigqueue(getppid(), SIGRTMIN, (union sigval){ i });
+                        if (i % 2 == 0)
+                            usleep(20);
+                    }
+                    _exit(0);
+                }
+                while (last < 2000)
+                    step();
+                wait(NULL);
+                return disorder;
+            }
+        """, "-O2")
+        self.session(channel=["--subbuf-size=4K", "--num-subbuf=512"])
+        self.execute("./prog", env={"CTRACE_OPTIONS": "--every-call"}, timeout=60)
+
+    def test_a_process_ends_with_its_last_thread(self):
+        self.compile("""
+            #include <pthread.h>
+            #include <stdio.h>
+            #include <stdlib.h>
+            #include <unistd.h>
+            void at_end(void) { puts("ended"); }
+            void *work(void *first)
+            {
+                pthread_join((pthread_t)first, NULL);
+                usleep(200000);
+                puts("worked");
+                return NULL;
+            }
+            int main(void)
+            {
+                pthread_t thread;
+                atexit(at_end);
+                pthread_create(&thread, NULL, work, (void *)pthread_self());
+                pthread_exit(NULL);
+            }
+        """)
+        self.session()
+        self.assertEqual(self.execute("./prog", timeout=20).stdout, "worked\nended\n")
+        self.lttng("destroy")
+        self.assertEqual(calls_of(self.report("s")), {"main": 1, "work": 1, "at_end": 1})
 
     def test_a_handler_that_exits_loses_nothing(self):
         self.compile("""
@@ -285,6 +348,32 @@ class Counts(Session):
         self.lttng("destroy", "first")
         self.assertEqual(calls_of(self.report("first")), served(5100, whole=True))
 
+    def test_counts_do_not_outlive_their_session(self):
+        self.compile("""
+            #include <unistd.h>
+            __attribute__((noipa)) void step(void) {}
+            __attribute__((noipa)) void later(void) {}
+            int main(void)
+            {
+                while (access("rest", F_OK))
+                    for (int i = 0; i < 1000; i++)
+                        step();
+                while (access("go on", F_OK))
+                    usleep(10000);
+                later();
+            }
+        """, "-O2", NO_LIBRARY_CALLS)
+        self.session("first")
+        program = self.start("./prog")
+        time.sleep(0.3)
+        self.lttng("destroy", "first")
+        self.write("rest", "")
+        self.session("second")
+        self.write("go on", "")
+        self.assertEqual(program.wait(20), 0)
+        self.lttng("destroy", "second")
+        self.assertEqual(calls_of(self.report("second")), {"later": 1})
+
     def test_samples_find_where_the_time_goes_in_a_forked_child_too(self):
         self.compile("""
             #include <stdlib.h>
@@ -318,19 +407,29 @@ class Counts(Session):
     def test_counts_that_die_with_their_process_are_missed_by_record_and_report(self):
         self.compile("""
             #include <stdlib.h>
+            #include <unistd.h>
             __attribute__((noipa)) void step(void) {}
-            /** @ProfileCaption("last") */
-            __attribute__((noipa)) void last(void) {}
             int main(void)
             {
-                for (int i = 0; i < 1000; i++)
+                for (int i = 0; i < 1000; i++) {
                     step();
-                last();
+                    if (i == 500)
+                        usleep(50000);
+                }
                 abort();
             }
-        """, "-O2")
+        """, "-O2", NO_LIBRARY_CALLS)
         line = self.record("--lttng=events", "./prog", status=128 + signal.SIGABRT).stderr
         report = json.loads(self.ctrace("report", "--format=json").stdout)
         is_whole = calls_of(report).get("step") == 1000
         self.assertEqual("INCOMPLETE" not in line, report["complete"])
         self.assertTrue(is_whole or not report["complete"])
+
+    def test_a_quiet_service_that_is_killed_has_sent_all_its_counts(self):
+        service = self.start_service(CTRACE, "record", "--lttng=events")
+        service.serve(1000)
+        time.sleep(0.5)
+        os.killpg(service.process.pid, signal.SIGINT)
+        service.finish()
+        report = self.report()
+        self.assertEqual((calls_of(report), report["complete"]), (served(1000, whole=True), True))
