@@ -196,7 +196,6 @@ static void send_opening(struct sender *sender, const struct record *record,
 		DELIVER(sender->tid, 0, function_exit, &event);
 	else if (caption && function->shows_result)
 		send_values(sender, pattern, caption);
-	sender->may_end |= function->ends_process;
 }
 
 /* A part that the compiler has split off the innermost call is no call of its own. */

@@ -118,6 +118,16 @@ static void send_packet(struct sender *sender, const struct trace_packet *packet
 	}
 }
 
+static bool is_ending_process(const struct sender *sender)
+{
+	const struct definitions *definitions = &sender->definitions;
+	uint32_t site = sender->has_failed ? UNSENT_CALL : sender_innermost(sender)->site;
+
+	return site != UNSENT_CALL &&
+	       defined_function(definitions, defined_site(definitions, site)->function)
+		       ->ends_process;
+}
+
 void queue_send(struct sender *sender)
 {
 	struct event_queue *queue = sender->queue;
@@ -133,10 +143,9 @@ void queue_send(struct sender *sender)
 		queue->sent_bytes = sizeof next->packet;
 		queue->sent_ticks = next->packet.begin_ticks;
 	}
-	if (queue->is_counting && !app_in_lttng_code)
-		counts_go_on(sender);
-	if (sender->may_end)
+	if (queue->counters && !app_in_lttng_code && is_ending_process(sender))
 		counts_send_all(sender, false);
-	sender->may_end = false;
+	else if (queue->is_counting && !app_in_lttng_code)
+		counts_go_on(sender);
 	sender_begin_pause(sender);
 }

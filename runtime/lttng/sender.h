@@ -43,7 +43,6 @@ struct sender {
 	uint32_t unit_cost;   /* as in struct trace_counting */
 	uint64_t unsent_work; /* in thousandths of a tick */
 	uint64_t events;      /* of the present sending */
-	bool may_end;         /* it has had the entry of a function that ends the process */
 	bool has_failed;      /* for lack of memory, until the next stream */
 
 	/* See counts.h. */

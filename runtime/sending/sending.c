@@ -132,7 +132,10 @@ void sending_send_masked(struct transaction *tx, const struct probe *probe, uint
 	if (!process.writes_files && recorder->counting.table.capacity)
 		records->queue.counters = recorder->counting.table.memory->block;
 	records->queue.is_counting = records->queue.counters && recorder->counting.active;
-	records->queue.probe_ticks = ticks;
+	/* That hook only finishes the work of the probe before it. */
+	records->queue.probe_ticks = probe && probe->hook == HOOK_SEND
+					     ? recorder->streams[STREAM_MAIN].last_ticks
+					     : ticks;
 	/* For frame_at(). */
 	recorder->position =
 		recorder->position % POSITION_ONE_LEVEL + tx->depth * POSITION_ONE_LEVEL;

@@ -29,12 +29,12 @@ struct process_state {
 	const uint64_t *epoch; /* the buffers'; never NULL */
 	uint32_t control;      /* theirs, as the probes are switched now */
 	bool writes_files; /* through the buffers, which may otherwise only pause LTTng's events */
-	const struct provider *provider;
 	bool is_lttng_paused;
+	_Atomic bool masks_events; /* see runtime/sending/sending.h */
+	_Atomic bool has_given_up; /* on some thread, since the last collection began */
+	const struct provider *provider;
 	_Atomic uint64_t handlers_due_ticks; /* for the next look at the signal handlers */
-	_Atomic bool masks_events;           /* see runtime/sending/sending.h */
 	uint32_t lttng_pauses;               /* how often CTRACE_PAUSE() has run */
-	_Atomic bool has_given_up;           /* on some thread, since the last collection began */
 
 	_Atomic enum counting_stage counting;
 	_Atomic bool has_fibers;
