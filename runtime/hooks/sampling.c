@@ -12,6 +12,9 @@
 enum {
 	BRIEF_WAITS_PER_SECOND = 20000,
 	FLUSHES_PER_SECOND = 10,
+	EVENTS_PER_CALL = 2,
+	/* A call of tens of microseconds is full of counted ones, which about double its time. */
+	COUNTING_SLOWDOWN = 2,
 	MAX_CALLS_JUDGED = 64, /* of the innermost, for each sample */
 };
 
@@ -98,7 +101,8 @@ static void follow_sessions(struct recorder *recorder)
 	if (!process.counting)
 		return;
 	libc_call(ask_provider, recorder);
-	counting_rule_set_cost(2ULL * recorder->lttng.records.queue.event_ticks);
+	counting_rule_set_cost((uint64_t)EVENTS_PER_CALL * COUNTING_SLOWDOWN *
+			       recorder->lttng.records.queue.event_ticks);
 }
 
 void sampling_catch_up(struct transaction *tx, const struct probe *probe, uint64_t asked,

@@ -115,8 +115,7 @@ static void restate(struct sender *sender, uint64_t ticks)
 	}
 }
 
-/* Before each event of the thread. */
-static void catch_up(struct sender *sender, uint64_t ticks)
+void calls_catch_up(struct sender *sender, uint64_t ticks)
 {
 	if (ticks >= sender->round_end_ticks || sender->seen_epoch != app.session_epoch) {
 		sender->round++;
@@ -303,7 +302,7 @@ bool calls_send(struct sender *sender, const struct record *record, const struct
 	enum record_effect effect = record->layout->effect;
 
 	if (!app_in_lttng_code)
-		catch_up(sender, record->ticks);
+		calls_catch_up(sender, record->ticks);
 	if (effect == EFFECT_PUSH || effect == EFFECT_REENTER)
 		return open_call(sender, record, caption);
 	if (effect == EFFECT_POP)

@@ -13,6 +13,9 @@
 /* `caption` is an entry's, or NULL. Returns false when out of memory. */
 bool calls_send(struct sender *sender, const struct record *record, const struct record *caption);
 
+/* Restates the thread and its calls if that is due. calls_send() does so by itself. */
+void calls_catch_up(struct sender *sender, uint64_t ticks);
+
 void calls_send_name(uint32_t pid, uint32_t tid, const char *name);
 
 #endif

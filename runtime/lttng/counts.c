@@ -77,6 +77,8 @@ void counts_send(struct sender *sender, bool is_final)
 
 	uint64_t events = sender->counts_sent - before;
 
+	/* Final counts stay so until they change, or the thread says that it goes on. */
+	is_final |= !sender->may_count && !events && !by_thread;
 	if (events || by_thread || is_final == sender->may_count)
 		DELIVER(sender->tid, 0, counts_sent, sender->pid, sender->tid, sender->counts_sent,
 			by_thread, is_final);
@@ -129,8 +131,7 @@ void counts_send_all(const struct sender *ending, bool have_all_ended)
 		     patience_ns -= RETRY_NS)
 			kernel_sleep(RETRY_NS);
 		if (is_locked) {
-			counts_send(sender,
-				    have_all_ended || sender == ending || !sender->may_count);
+			counts_send(sender, have_all_ended || sender == ending);
 			counts_unlock(sender);
 		}
 	}

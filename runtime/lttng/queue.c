@@ -121,11 +121,23 @@ static void send_packet(struct sender *sender, const struct trace_packet *packet
 static bool is_ending_process(const struct sender *sender)
 {
 	const struct definitions *definitions = &sender->definitions;
-	uint32_t site = sender->has_failed ? UNSENT_CALL : sender_innermost(sender)->site;
+	uint32_t site = sender_innermost(sender)->site;
 
 	return site != UNSENT_CALL &&
 	       defined_function(definitions, defined_site(definitions, site)->function)
 		       ->ends_process;
+}
+
+static void follow_counts(struct sender *sender)
+{
+	if (is_ending_process(sender)) {
+		counts_send_all(sender, false);
+	} else if (sender->queue->is_counting) {
+		/* Readers must hear of a thread before they get its counts. */
+		if (!sender->restated_serial)
+			calls_catch_up(sender, sender->queue->sent_ticks);
+		counts_go_on(sender);
+	}
 }
 
 void queue_send(struct sender *sender)
@@ -143,9 +155,7 @@ void queue_send(struct sender *sender)
 		queue->sent_bytes = sizeof next->packet;
 		queue->sent_ticks = next->packet.begin_ticks;
 	}
-	if (queue->counters && !app_in_lttng_code && is_ending_process(sender))
-		counts_send_all(sender, false);
-	else if (queue->is_counting && !app_in_lttng_code)
-		counts_go_on(sender);
+	if (queue->counters && !app_in_lttng_code && !sender->has_failed)
+		follow_counts(sender);
 	sender_begin_pause(sender);
 }

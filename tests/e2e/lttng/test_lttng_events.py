@@ -425,6 +425,24 @@ class Counts(Session):
         self.assertEqual("INCOMPLETE" not in line, report["complete"])
         self.assertTrue(is_whole or not report["complete"])
 
+    def test_counts_are_sent_before_a_timed_call_of_exec_or_kill(self):
+        self.compile("""
+            #include <signal.h>
+            #include <unistd.h>
+            __attribute__((noipa)) void step(void) {}
+            int main(int argc, char **argv)
+            {
+                for (int i = 0; i < 1000; i++)
+                    step();
+                if (argc == 1)
+                    execl(argv[0], argv[0], "again", NULL);
+                return kill(getpid(), SIGKILL) + 1;
+            }
+        """, "-O2")
+        self.record("--lttng=events", "--time=execl,kill", "./prog", status=128 + signal.SIGKILL)
+        report = self.report()
+        self.assertEqual((calls_of(report)["step"], report["complete"]), (2000, True))
+
     def test_a_quiet_service_that_is_killed_has_sent_all_its_counts(self):
         service = self.start_service(CTRACE, "record", "--lttng=events")
         service.serve(1000)

@@ -68,7 +68,7 @@ EXEMPTIONS = [
      "a new namespace cannot load the provider"),
     ("lttng-events lttng-counts", "whole", "own_libc",
      "LTTng would take its times from the program's own clock"),
-    ("lttng-counts", "whole", "crash_abort daemon_detach exec_chain",
+    ("lttng-counts", "whole", "crash_abort crash_sigkill daemon_detach exec_chain",
      "a process ends with no destructor, perhaps before its last counts are sent"),
     ("api api-alone", "profile",
      "crash_abort crash_sigkill daemon_detach exec_chain fork_without_handlers raw_clone",
