@@ -66,9 +66,7 @@ static void report_losses(struct event_queue *queue, uint32_t tid)
 			: "the program ran out of memory, and a thread sent no more calls";
 
 	if (!queue->losses)
-		cause = "a signal handler without probes has jumped out of an event, so calls may "
-			"be "
-			"missing";
+		cause = "a handler without probes jumped out of an event, so calls may be missing";
 	queue->losses = 0;
 	delivery_doubt(tid, 1);
 	if (!app.exiting_tid)
