@@ -4,7 +4,7 @@ find_package(Threads REQUIRED)
 # In this order, the destructor in provider.c runs while the events are still registered.
 add_library(ctrace-lttng SHARED app.c call_events.c calls.c counts.c definitions.c delivery.c
                                 dropped_calls.c fd_tracker.c last_thread.c queue.c sampler.c sender.c
-                                sigmask_hook.c provider.c)
+                                ust/sigmask_hook.c provider.c)
 set_source_files_properties(dropped_calls.c PROPERTIES COMPILE_OPTIONS
                             $<$<STREQUAL:${probe},x86_64>:-mgeneral-regs-only>)
 set_target_properties(ctrace-lttng PROPERTIES SOVERSION 1)

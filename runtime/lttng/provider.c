@@ -16,7 +16,7 @@
 #include "runtime/lttng/last_thread.h"
 #include "runtime/lttng/queue.h"
 #include "runtime/lttng/sampler.h"
-#include "runtime/lttng/sigmask_hook.h"
+#include "runtime/lttng/ust/sigmask_hook.h"
 #include "runtime/sys/kernel.h"
 
 enum {

@@ -1,4 +1,4 @@
-#include "runtime/lttng/sigmask_hook.h"
+#include "runtime/lttng/ust/sigmask_hook.h"
 
 #include <dlfcn.h>
 #include <link.h>
