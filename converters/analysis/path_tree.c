@@ -13,6 +13,8 @@
 static const struct function deeper_calls = {
 	.index = UINT32_MAX,
 	.name = "[deeper calls]",
+	.short_name = "[deeper calls]",
+	.label = "[deeper calls]",
 	.file = "",
 	.groups = "",
 	.merged = &deeper_calls,

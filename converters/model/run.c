@@ -136,6 +136,7 @@ static struct function *add_function(struct run *run, struct function *key)
 	    !array_make_room(&run->functions, run->function_count, sizeof(void *)))
 		return NULL;
 	key->name = *key->alias ? key->alias : key->source_name;
+	key->label = key->short_name = key->name;
 	key->index = run->function_count;
 	key->debt = 0;
 	key->margin_ns = 0;

@@ -22,7 +22,9 @@ struct function {
 	uint32_t flags; /* enum trace_function_flag */
 	uint32_t line;
 	uint32_t source_hash;
-	const char *name;        /* the one to show: the alias, or else the source name */
+	const char *name;        /* the alias, or else the source name; always whole */
+	const char *short_name;  /* `name`, shortened if it is long; see run_shorten_names() */
+	const char *label;       /* for text and pictures: one of those two, as --names says */
 	const char *source_name; /* as gprof prints it */
 	const char *bare_name;   /* qualified, without parameters */
 	const char *symbol;
