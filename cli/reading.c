@@ -7,6 +7,7 @@
 #include "cli/progress.h"
 #include "common/base/quantity.h"
 #include "converters/analysis/locks/lock_holders.h"
+#include "converters/names/short_names.h"
 #include "converters/readers/ctf/recording.h"
 #include "converters/readers/traces.h"
 #include "converters/writers/calls/call_status.h"
@@ -36,6 +37,25 @@ static int take_ids(const struct option_spec *option, const char *value, struct 
 	return 0;
 }
 
+static int take_flows(const struct option_spec *option, const char *value, struct error *error)
+{
+	GArray **flows = option->target;
+	g_autoptr(GPtrArray) words = NULL;
+
+	globs_add(&words, value);
+	if (!*flows)
+		*flows = g_array_new(FALSE, FALSE, sizeof(uint64_t));
+	for (guint i = 0; i < words->len; i++) {
+		uint64_t id;
+
+		if (!flow_id_parse(words->pdata[i], &id))
+			return error_set(error, 0, "'%s' is no id such as 42 or 0x7f3a10",
+					 (const char *)words->pdata[i]);
+		g_array_append_val(*flows, id);
+	}
+	return 0;
+}
+
 static int take_duration(const struct option_spec *option, const char *value, struct error *error)
 {
 	return parse_duration(value, option->target, error);
@@ -52,6 +72,7 @@ static int take_range(const struct option_spec *option, const char *value, struc
 static int parse_options(struct reading *reading, const struct syntax *syntax, int argc,
 			 char **argv)
 {
+	static const char *const name_forms[] = { "short", "full", NULL };
 	struct filter *filter = &reading->filter;
 	GString *typed = reading->typed_filters;
 	const struct option_spec shared[] = {
@@ -62,10 +83,28 @@ static int parse_options(struct reading *reading, const struct syntax *syntax, i
 		{ "command-line", 0, NULL,
 		  "show the program's arguments in pages, pictures and exports", option_flag,
 		  &reading->shows_arguments },
+		{ "names", 0, "FORM", "short, the default, shortens names of over 80 characters",
+		  option_choice, &reading->shows_whole_names, name_forms },
+		{ "idle", 0, NULL, "keep the waiting of threads that only wait", option_flag,
+		  &reading->shows_idle },
+		{ "no-pager", 0, NULL, "do not page the output on a terminal", option_flag,
+		  &reading->skips_pager },
 		{ "inside", 0, "GLOB,...", "keep only these functions and their callees",
 		  take_globs, &filter->inside, .echo = typed },
 		{ "not-inside", 0, "GLOB,...", "leave out these functions and their callees",
 		  take_globs, &filter->not_inside, .echo = typed },
+		{ "caption", 0, "GLOB,...",
+		  "keep only calls with such a caption, and their callees", take_globs,
+		  &filter->captions, .echo = typed },
+		{ "flow", 0, "ID,...", "keep only the calls of these requests, and their callees",
+		  take_flows, &filter->flows, .echo = typed },
+		{ "hide", 0, "GLOB,...", "charge these functions to their callers; callees stay",
+		  take_globs, &filter->hidden, .echo = typed },
+		{ "hide-file", 0, "GLOB,...",
+		  "the same for the functions of these files or folders", take_globs,
+		  &filter->hidden_files, .echo = typed },
+		{ "hide-system", 0, NULL, "the same for libraries and code from system headers",
+		  option_flag, &filter->hide_system, .echo = typed },
 		{ "depth", 0, "N", "keep only the outermost N levels of calls", option_count,
 		  &filter->depth, .least = 1, .most = TRACE_MAX_DEPTH, .echo = typed },
 		{ "min-duration", 0, "TIME", "keep only calls at least this long, as in 50us",
@@ -113,6 +152,8 @@ static void renew_run(struct reading *reading)
 		g_error("out of memory");
 	reading->run->raw = reading->raw;
 	reading->run->shows_arguments = reading->shows_arguments;
+	reading->run->shows_whole_names = reading->shows_whole_names;
+	reading->run->shows_idle = reading->shows_idle || filter_selects(&reading->filter);
 	if (reading->typed_filters->len)
 		reading->run->reading_filters = reading->typed_filters->str;
 }
@@ -131,6 +172,8 @@ static int open_output(struct reading *reading)
 	reading->output = output_open(path, &reading->error);
 	if (!reading->output)
 		return -1;
+	if (!path && !reading->skips_pager)
+		output_page(reading->output);
 	if (output_temporary_path(reading->output))
 		remove_when_interrupted(output_temporary_path(reading->output));
 	reading->out = output_stream(reading->output);
@@ -156,28 +199,6 @@ static int refuse_files(struct reading *reading)
 	return 0;
 }
 
-int reading_read(struct reading *reading, struct consumer *consumer)
-{
-	if (reading->run->trace_count)
-		renew_run(reading);
-	if (refuse_files(reading) < 0)
-		return -1;
-	progress_begin(reading->run, reading->output);
-
-	struct consumer *filtering =
-		filter_keeps_all(&reading->filter) ? NULL : filter_open(&reading->filter, consumer);
-	struct prepass leaks = leak_prepass();
-	int result = traces_read(reading->run, reading->paths, (struct prepass *[]){ &leaks, NULL },
-				 filtering ?: consumer, &reading->error);
-
-	progress_end();
-	if (filtering && result == 0)
-		result = filter_finish(filtering, reading->run, &reading->error);
-	if (filtering)
-		filter_close(filtering);
-	return result;
-}
-
 static int read_unfiltered(void *context, struct consumer *consumer)
 {
 	struct reading *reading = context;
@@ -192,6 +213,41 @@ static int read_unfiltered(void *context, struct consumer *consumer)
 
 	progress_end();
 	run_free(run);
+	return result;
+}
+
+static int choose_calls(struct reading *reading, const struct consumer *consumer)
+{
+	struct filter *filter = &reading->filter;
+
+	if (filter->chosen || !(filter->captions || filter->flows))
+		return 0;
+	filter->chosen = chosen_calls_new(filter->captions, filter->flows, consumer);
+	if (read_unfiltered(reading, chosen_calls_consumer(filter->chosen)) < 0)
+		return -1;
+	return chosen_calls_require(filter->chosen, &reading->error);
+}
+
+int reading_read(struct reading *reading, struct consumer *consumer)
+{
+	if (reading->run->trace_count)
+		renew_run(reading);
+	if (refuse_files(reading) < 0 || choose_calls(reading, consumer) < 0)
+		return -1;
+	short_names_attach(reading->run, consumer);
+	progress_begin(reading->run, reading->output);
+
+	struct consumer *filtering =
+		filter_keeps_all(&reading->filter) ? NULL : filter_open(&reading->filter, consumer);
+	struct prepass leaks = leak_prepass();
+	int result = traces_read(reading->run, reading->paths, (struct prepass *[]){ &leaks, NULL },
+				 filtering ?: consumer, &reading->error);
+
+	progress_end();
+	if (filtering && result == 0)
+		result = filter_finish(filtering, reading->run, &reading->error);
+	if (filtering)
+		filter_close(filtering);
 	return result;
 }
 

@@ -4,7 +4,7 @@
 
 #include "cli/command.h"
 #include "cli/options.h"
-#include "converters/analysis/filter.h"
+#include "converters/analysis/filter/filter.h"
 #include "converters/io/output.h"
 #include "converters/writers/formats/formats.h"
 
@@ -17,7 +17,10 @@ struct reading {
 	const char *output_path;  /* NULL for standard output */
 	struct filter filter;
 	GString *typed_filters;
+	int shows_whole_names;
 	bool raw;
+	bool shows_idle;
+	bool skips_pager;
 	bool shows_arguments;
 	struct output *output;
 	FILE *out;

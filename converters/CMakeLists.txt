@@ -1,6 +1,6 @@
 # What the C API shares with the command. It needs libc alone.
 file(GLOB model_sources CONFIGURE_DEPENDS model/*.c sharing/*.c streams/*.c summary/*.c
-     writers/calls/*.c)
+     threads/*.c writers/calls/*.c)
 add_library(model STATIC ${model_sources})
 target_link_libraries(model PUBLIC common)
 # Its sums were just stored one by one, so loading them in pairs would stall at every record.
@@ -17,7 +17,7 @@ file(GLOB io_sources CONFIGURE_DEPENDS io/*.c)
 add_library(io STATIC ${io_sources})
 target_link_libraries(io PUBLIC common PkgConfig::glib PkgConfig::zlib)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS analysis/*.c readers/*.c writers/*.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS analysis/*.c names/*.c readers/*.c writers/*.c)
 list(REMOVE_ITEM sources ${model_sources})
 add_library(converters STATIC ${sources})
 target_link_libraries(converters PUBLIC model io PkgConfig::babeltrace)

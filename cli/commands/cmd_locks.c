@@ -21,15 +21,17 @@ static int list_locks(struct reading *reading, void *data)
 {
 	const struct locks_request *request = data;
 
-	if (reading->filter.hide_library)
+	if (reading->filter.hide_library || reading->filter.hide_system)
 		return error_set(
-			&reading->error, 0,
-			"locks does not go with --no-library-calls: a wait is a library call");
+			&reading->error, 0, "locks does not go with %s: a wait is a library call",
+			reading->filter.hide_system ? "--hide-system" : "--no-library-calls");
 
 	struct lock_profile *profile = lock_profile_new(request->longest);
 	int result = reading_read(reading, &profile->consumer);
 
 	lock_profile_finish(profile);
+	if (!request->wants_json && !reading->run->shows_idle)
+		lock_profile_gather_idle(profile, reading->run);
 
 	uint32_t top = MIN(request->top, profile->rows->len);
 

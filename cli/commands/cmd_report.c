@@ -127,6 +127,8 @@ static int settle_tables(struct report_request *request, struct error *error)
 
 	if (!tables)
 		tables = (FLAT | GRAPH) & ~request->mentioned;
+	if (options->top && !request->wanted && tables & FLAT)
+		tables = FLAT;
 	if (!tables)
 		return error_set(error, 0, "-P and -Q together leave nothing to print");
 	options->without_flat = !(tables & FLAT);
@@ -140,6 +142,7 @@ static int report(struct reading *reading, void *data)
 
 	if (settle_tables(request, &reading->error) < 0)
 		return -1;
+	request->job.settings.report.with_units = output_is_terminal(reading->output);
 	reading->filter.hide_static = request->hide_static;
 	return reading_write(reading, &request->job);
 }
@@ -175,6 +178,8 @@ static int run(int argc, char **argv)
 		  &chosen->by, profile_by_names },
 		{ "sort", 0, "KEY", "the order of the rows (default: self)", take_sort, chosen,
 		  sort_keys },
+		{ "top", 0, "N", "print the first N rows, and one for the rest", option_count,
+		  &chosen->top, .most = UINT32_MAX },
 		{ "spread", 0, NULL, "print the minimum, median, p99 and maximum", option_flag,
 		  &chosen->spread },
 		{ "format", 0, "FORMAT", "the output's format (default: text)", option_choice,
@@ -189,7 +194,8 @@ static int run(int argc, char **argv)
 			"SYM is a function's GLOB, a source FILE, the LINE where a function "
 			"begins,\n"
 			"FILE:GLOB or FILE:LINE. It is written with no space: -pmain.\n",
-		.example = "  ctrace report -b -p\n"
+		.example = "  ctrace report --top 20\n"
+			   "  ctrace report --top 20 --hide-system\n"
 			   "  ctrace report --inside=handle --sort=p99\n",
 		.options = options,
 		.hidden_options = gprof_options,

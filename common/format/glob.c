@@ -37,8 +37,7 @@ static bool is_word_byte(char byte)
 	       (byte >= '0' && byte <= '9') || byte == '_' || byte == '$' || byte & 0x80;
 }
 
-/* The length of a name such as `operator<<`, whose < and > are not brackets; else 0. */
-static size_t operator_length(const char *text, const char *at)
+size_t glob_operator_length(const char *text, const char *at)
 {
 	static const char *const signs[] = { "<=>", "<<=", ">>=", "->*", "<<", ">>",
 					     "<=",  ">=",  "->",  "<",   ">" };
@@ -56,7 +55,7 @@ static const char *after_brackets(const char *text, const char *at)
 	size_t angles = 0, parentheses = 0;
 
 	while (*at) {
-		size_t skipped = operator_length(text, at);
+		size_t skipped = glob_operator_length(text, at);
 
 		if (!skipped) {
 			/* Between parentheses, < and > may be comparisons. */
@@ -76,7 +75,7 @@ struct glob_span glob_next(const char **list)
 
 	while (*at && *at != ',') {
 		const char *closed = *at == '<' || *at == '(' ? after_brackets(start, at) : NULL;
-		size_t skipped = at[0] == '\\' && at[1] ? 2 : operator_length(start, at);
+		size_t skipped = at[0] == '\\' && at[1] ? 2 : glob_operator_length(start, at);
 
 		at = closed ? closed : at + (skipped ? skipped : 1);
 	}
@@ -256,7 +255,7 @@ static void consume(const struct matcher *matcher, bool *places, const char *at,
 		const char *optional_end = NULL;
 
 		if (matcher->is_function && at >= plain_end) {
-			plain_end = at + operator_length(matcher->text, at);
+			plain_end = at + glob_operator_length(matcher->text, at);
 			optional_end =
 				depth < MAX_OPTIONAL_DEPTH ? after_optional(matcher, at) : NULL;
 		}

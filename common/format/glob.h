@@ -26,6 +26,9 @@ struct glob_span {
  */
 struct glob_span glob_next(const char **list);
 
+/* The length of a name such as `operator<<` at `at`, whose < and > are not brackets; else 0. */
+size_t glob_operator_length(const char *text, const char *at);
+
 /* For aliases, groups and paths. Empty text matches nothing. */
 bool glob_matches(const char *glob, const char *text);
 

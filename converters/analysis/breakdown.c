@@ -1,5 +1,6 @@
 /* The profile by group, caption, file, line or thread. */
 #include "converters/analysis/profile.h"
+#include "converters/threads/thread_label.h"
 
 /* Captions can differ from call to call, and memory must not grow with the calls. */
 enum {
@@ -138,9 +139,13 @@ static void leave(struct consumer *self, struct thread *thread, struct call *cal
 	const GPtrArray *rows = recursion_pop(&profile->recursion);
 
 	profile->total_ns += call->self_ns;
+	if (call->flags & CALL_MEASURED)
+		idle_time_add(&profile->waits, thread, call, false);
 	for (guint i = 0; rows && i < rows->len; i++) {
 		struct row *row = rows->pdata[i];
 
+		if (call->flags & CALL_MEASURED)
+			idle_time_add(&row->waits, thread, call, row->open == 1);
 		row->calls += call_self(call, MEASURE_CALLS);
 		row->self_ns += call->self_ns;
 		row->total_ns += --row->open ? 0 : call->total_ns;
@@ -254,24 +259,29 @@ static void merge(struct consumer *self, struct consumer *clone, const struct ru
 	for (guint i = 0; i < from->rows->len; i++)
 		row_merge(row_merged_into(into, from->rows->pdata[i]), from->rows->pdata[i]);
 	into->profile.total_ns += from->total_ns;
+	idle_time_merge(&into->profile.waits, &from->waits);
 	profile_free(from);
 }
 
 /* The name to show. That of a thread, a line or a file is known only after reading. */
-static char *final_name(const struct row *row)
+static char *final_name(const struct row *row, bool is_short)
 {
 	const struct thread *thread = row->thread;
 	const struct site *site = row->site;
 
 	if (thread)
 		return g_strdup_printf("%s (pid %u, tid %u)",
-				       *thread->name ? thread->name : thread->process->program,
+				       is_short        ? thread_label(thread)
+				       : *thread->name ? thread->name
+						       : thread->process->program,
 				       thread->process->pid, thread->tid);
-	if (site && *site->file)
-		return g_strdup_printf("%s (%s:%u)", site->function->merged->name, site->file,
-				       site->line);
-	if (site)
-		return g_strdup_printf("%s (no call site)", site->function->merged->name);
+	if (site) {
+		const struct function *function = site->function->merged;
+		const char *name = is_short ? function->short_name : function->name;
+
+		return *site->file ? g_strdup_printf("%s (%s:%u)", name, site->file, site->line)
+				   : g_strdup_printf("%s (no call site)", name);
+	}
 	if (row->in_file && row->in_file->flags & FUNCTION_LIBRARY)
 		return g_strdup("(libraries)");
 	return g_strdup(row->in_file ? row->in_file->file : row->name);
@@ -290,6 +300,25 @@ static void join_builds(struct row *row, GHashTable *earlier)
 	if (same)
 		row_merge(same, row);
 	g_hash_table_insert(earlier, key, same ? same : row);
+}
+
+static void gather_idle_threads(const struct profile *profile, const struct run *run)
+{
+	struct row *first = NULL;
+
+	for (guint i = 0; i < profile->rows->len; i++) {
+		struct row *row = profile->rows->pdata[i];
+
+		if (!row->name || !row->thread->idle_threads)
+			continue;
+		if (first) {
+			row_merge(first, row);
+			continue;
+		}
+		first = row;
+		g_free(row->short_name);
+		row->short_name = idle_threads_describe(run, NULL);
+	}
 }
 
 static void free_list(void *rows)
@@ -332,8 +361,9 @@ static void finish(struct profile *profile, struct run *run)
 
 	for (guint i = 0; i < profile->rows->len; i++) {
 		struct row *row = profile->rows->pdata[i];
-		char *name = final_name(row);
+		char *name = final_name(row, false);
 
+		row->short_name = final_name(row, true);
 		g_free(row->name);
 		row->name = name;
 		/* A play passes through callers in order to reach their callees. */
@@ -342,6 +372,8 @@ static void finish(struct profile *profile, struct run *run)
 		else if (row->site || row->in_file)
 			join_builds(row, named);
 	}
+	if (run->gathers_idle && profile->by == BY_THREAD)
+		gather_idle_threads(profile, run);
 	for (uint32_t i = 0; i < run->function_count; i++)
 		if (run->functions[i]->merged->calls_estimated)
 			mark_estimates(profile, run->functions[i]);

@@ -1,5 +1,4 @@
 /* The profile by function. Calls are counted on their arcs, which are added up at the end. */
-#include "common/base/units.h"
 #include "converters/analysis/profile.h"
 #include "converters/model/plain_records.h"
 
@@ -75,6 +74,17 @@ static inline void open_arc(struct profile *profile, struct arc *arc)
 	count_open(arc, 1);
 }
 
+/* Call it while the call still counts as open. */
+__attribute__((noinline)) static void add_waits(struct profile *profile, struct arc *arc,
+						const struct call *call)
+{
+	const struct thread *thread = profile->recursion.thread;
+
+	idle_time_add(&profile->waits, thread, call, false);
+	idle_time_add(&arc->waits, thread, call, arc->open == 1);
+	idle_time_add(&arc->callee->waits, thread, call, arc->callee->open == 1);
+}
+
 __attribute__((always_inline)) static inline void close_arc(struct profile *profile,
 							    const struct call *call)
 {
@@ -83,6 +93,8 @@ __attribute__((always_inline)) static inline void close_arc(struct profile *prof
 	uint64_t calls = call_self(call, MEASURE_CALLS);
 
 	/* Before any store, while the compiler still knows that a plain call has no flags. */
+	if (G_UNLIKELY(call->flags & CALL_MEASURED))
+		add_waits(profile, arc, call);
 	row_add_details(profile, row, call);
 	row->total_ns += --row->open ? 0 : call->total_ns;
 	arc->total_ns += --arc->open ? 0 : call->total_ns;
@@ -160,8 +172,9 @@ void profile_keep_longest(struct profile *profile, uint32_t limit)
 	profile->consumer.take_plain = NULL;
 }
 
-static void add_arc(struct arc *into, const struct arc *from)
+static void add_arc(struct arc *into, struct arc *from)
 {
+	idle_time_merge(&into->waits, &from->waits);
 	into->calls += from->calls;
 	into->self_ns += from->self_ns;
 	into->total_ns += from->total_ns;
@@ -178,13 +191,14 @@ static void merge(struct consumer *self, struct consumer *clone, const struct ru
 		row_merge(row_of(into, shard->functions[i]->merged_into), row);
 	}
 	for (guint i = 0; i < from->arcs->len; i++) {
-		const struct arc *arc = from->arcs->pdata[i];
+		struct arc *arc = from->arcs->pdata[i];
 		struct row *caller = arc->calling ? row_of(into, arc->calling->merged_into) : NULL;
 
 		add_arc(arc_between((struct function_profile *)into, caller,
 				    row_of(into, arc->called->merged_into)),
 			arc);
 	}
+	idle_time_merge(&into->waits, &from->waits);
 	profile_free(from);
 }
 
@@ -198,10 +212,10 @@ static void merge_arcs(struct function_profile *counting, const struct run *run)
 	struct profile *profile = &counting->profile;
 	g_autoptr(GPtrArray) arcs = profile->arcs;
 
-	profile->arcs = g_ptr_array_new_with_free_func(g_free);
+	profile->arcs = g_ptr_array_new_with_free_func(arc_free);
 	g_hash_table_remove_all(counting->arcs);
 	for (guint i = 0; i < arcs->len; i++) {
-		const struct arc *from = arcs->pdata[i];
+		struct arc *from = arcs->pdata[i];
 		struct row *callee = merged_row(profile, from->callee);
 
 		callee->calls += from->calls;
@@ -214,31 +228,11 @@ static void merge_arcs(struct function_profile *counting, const struct run *run)
 	}
 	for (guint i = 0; i < profile->arcs->len; i++) {
 		struct arc *arc = profile->arcs->pdata[i];
+		struct waited idle = idle_time_take(&arc->waits);
 
+		arc->self_ns -= idle.self_ns;
+		arc->total_ns -= MIN(idle.total_ns, arc->total_ns);
 		arc->self_ns = CLAMP((int64_t)arc->self_ns, 0, (int64_t)arc->total_ns);
-	}
-}
-
-/* An instruction takes a few nanoseconds at most, so far more time was spent in uncounted code. */
-static void warn_of_uncounted_time(const struct profile *profile, struct run *run)
-{
-	enum {
-		SLOWEST_NS_PER_INSTRUCTION = 20,
-		LEAST_PERCENT = 5,
-		LEAST_NS = 1000000
-	};
-
-	for (guint i = 0; i < profile->rows->len; i++) {
-		const struct row *row = profile->rows->pdata[i];
-
-		if (row->name &&
-		    row->self_ns >= MAX(profile->total_ns / 100 * LEAST_PERCENT, LEAST_NS) &&
-		    row->self_ns / SLOWEST_NS_PER_INSTRUCTION >
-			    (uint64_t)row->amounts[MEASURE_INSTRUCTIONS])
-			run_warn(run,
-				 "%s has %s of the time but few instructions: libraries, the "
-				 "kernel and waiting are not counted",
-				 row->name, units_percent(row->self_ns, profile->total_ns).text);
 	}
 }
 
@@ -253,12 +247,11 @@ static void finish(struct profile *profile, struct run *run)
 		row->function = function;
 		row->calls_estimated = function->calls_estimated;
 		row->name = g_strdup(function->name);
+		row->short_name = g_strdup(function->short_name);
 		if (function->merged != function)
 			row_merge(merged_row(profile, row), row);
 	}
 	merge_arcs(counting, run);
-	if (run->measures & 1U << MEASURE_INSTRUCTIONS)
-		warn_of_uncounted_time(profile, run);
 }
 
 static void clear(struct profile *profile)

@@ -2,6 +2,7 @@
 
 #include "common/base/suggest.h"
 #include "common/format/glob.h"
+#include "converters/names/shorten.h"
 
 void globs_add(GPtrArray **globs, const char *list)
 {
@@ -32,6 +33,17 @@ bool function_in_group(const struct function *function, const char *glob)
 	return false;
 }
 
+bool function_in_file(const struct function *function, const char *glob)
+{
+	g_autofree char *under = g_strconcat(glob, g_str_has_suffix(glob, "/") ? "*" : "/*", NULL);
+
+	for (const char *path = function->path, *tail = path; *tail; tail++)
+		if ((tail == path || tail[-1] == '/') &&
+		    (glob_matches(glob, tail) || glob_matches(under, tail)))
+			return true;
+	return glob_matches(glob, function->file) || glob_matches(under, function->file);
+}
+
 bool globs_any(const GPtrArray *globs, bool (*matches)(const struct function *, const char *),
 	       const struct function *function)
 {
@@ -60,16 +72,30 @@ int match_require_function(const struct run *run, const char *glob, struct error
 			return 0;
 	for (uint32_t i = 0; i < run->function_count; i++) {
 		const struct function *function = run->functions[i];
+		g_autofree char *plain = name_plain(function);
 
-		suggestion_offer(&suggestion, function->bare_name);
+		suggestion_offer(&suggestion, g_intern_string(plain));
 		if (*function->alias)
-			suggestion_offer(&suggestion, function->alias);
-		if (g_str_has_suffix(function->bare_name, unqualified))
-			qualified = function->bare_name;
+			suggestion_offer(&suggestion, function->bare_name);
+		/* A short name is no glob, but people copy it from a table. */
+		if (g_str_has_suffix(plain, unqualified) || strcmp(function->short_name, glob) == 0)
+			qualified = g_intern_string(plain);
 	}
 	if (qualified)
 		suggestion.best = qualified;
 	return fail("function", &suggestion, error);
+}
+
+int match_require_file(const struct run *run, const char *glob, struct error *error)
+{
+	struct suggestion suggestion = { .typed = glob };
+
+	for (uint32_t i = 0; i < run->function_count; i++) {
+		if (function_in_file(run->functions[i], glob))
+			return 0;
+		suggestion_offer(&suggestion, basename(run->functions[i]->file));
+	}
+	return fail("file", &suggestion, error);
 }
 
 int match_require_group(const struct run *run, const char *glob, struct error *error)

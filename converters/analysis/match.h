@@ -14,12 +14,16 @@ void globs_add(GPtrArray **globs, const char *list);
 bool function_matches(const struct function *function, const char *glob);
 bool function_in_group(const struct function *function, const char *glob);
 
+/* The glob may leave out the folders at the start of the path, or match a folder in it. */
+bool function_in_file(const struct function *function, const char *glob);
+
 /* Whether `matches` holds for the function and any of `globs`, which may be NULL. */
 bool globs_any(const GPtrArray *globs, bool (*matches)(const struct function *, const char *),
 	       const struct function *function);
 
 /* Each returns -1, with a suggestion, unless something in the run matches. */
 int match_require_function(const struct run *run, const char *glob, struct error *error);
+int match_require_file(const struct run *run, const char *glob, struct error *error);
 int match_require_group(const struct run *run, const char *glob, struct error *error);
 
 #endif

@@ -42,6 +42,7 @@ struct overview *overview_new(struct run *run, uint32_t max_depth)
 
 	for (int measure = 0; measure < MEASURE_COUNT; measure++)
 		columns[measure] = PATH_COLUMN(measure);
+	run->gathers_idle = !run->shows_idle;
 	*overview = (struct overview){
 		.run = run,
 		.profile = profile_new(BY_FUNCTION),

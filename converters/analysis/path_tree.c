@@ -7,7 +7,9 @@
 #include <string.h>
 
 #include "common/base/units.h"
+#include "converters/analysis/idle_time.h"
 #include "converters/model/plain_records.h"
+#include "converters/threads/idle.h"
 
 /* The frame at `max_depth`. Every deeper function becomes its child, so self times stay exact. */
 static const struct function deeper_calls = {
@@ -15,6 +17,7 @@ static const struct function deeper_calls = {
 	.name = "[deeper calls]",
 	.short_name = "[deeper calls]",
 	.label = "[deeper calls]",
+	.brief_name = "[deeper calls]",
 	.file = "",
 	.groups = "",
 	.merged = &deeper_calls,
@@ -38,6 +41,10 @@ static void grow(struct path_tree *tree)
 	tree->paths = g_renew(struct path, tree->paths, tree->capacity);
 	tree->weights =
 		g_renew(int64_t, tree->weights, (size_t)tree->capacity * tree->column_count);
+	if (tree->waits) {
+		tree->waits = g_renew(GHashTable *, tree->waits, tree->capacity);
+		memset(tree->waits + tree->capacity / 2, 0, tree->capacity / 2 * sizeof(void *));
+	}
 	g_free(tree->slots);
 	tree->slots = g_new0(uint32_t, 2 * (size_t)tree->capacity);
 	for (uint32_t i = 1; i < tree->count; i++)
@@ -113,6 +120,13 @@ static void add_weights(struct path_tree *tree, uint32_t path, const int64_t *we
 		path_weights(tree, path)[column] += weights[column];
 }
 
+static GHashTable **waits_at(struct path_tree *tree, uint32_t path)
+{
+	if (!tree->waits)
+		tree->waits = g_new0(GHashTable *, tree->capacity);
+	return &tree->waits[path];
+}
+
 static void free_captions(struct path_captions *captions)
 {
 	for (uint32_t i = 0; captions && i < captions->count; i++)
@@ -136,6 +150,7 @@ static void rebuild(struct path_tree *tree, const float *shares, float bar)
 		struct path old = tree->paths[i];
 		int64_t weights[MEASURE_COUNT];
 		uint32_t to = moved_to[old.parent];
+		GHashTable *waits = tree->waits ? g_steal_pointer(&tree->waits[i]) : NULL;
 
 		memcpy(weights, path_weights(tree, i), tree->column_count * sizeof(*weights));
 		if (!shares || shares[i] > bar || to == 0) {
@@ -143,6 +158,8 @@ static void rebuild(struct path_tree *tree, const float *shares, float bar)
 			add_captions(&tree->paths[to], &old);
 		}
 		add_weights(tree, to, weights);
+		if (waits)
+			idle_time_merge(waits_at(tree, to), &waits);
 		moved_to[i] = to;
 		free_captions(old.captions);
 	}
@@ -247,6 +264,8 @@ void path_tree_leave_slowly(struct path_tree *tree, const struct thread *thread,
 	for (uint32_t i = 0; i < tree->column_count; i++)
 		if (takes_trace(&tree->columns[i], thread))
 			path_weights(tree, path)[i] += call_self(call, tree->columns[i].measure);
+	if (call_self(call, AMOUNT_WAITED))
+		idle_time_add(waits_at(tree, path), thread, call, false);
 	if ((call->flags & CALL_CAPTIONED) && wants_caption(&tree->paths[path], call->total_ns))
 		add_caption(&tree->paths[path], call->total_ns, call_caption(call, buffer));
 }
@@ -288,6 +307,8 @@ static void merge(struct consumer *self, struct consumer *clone, const struct ru
 		moved_to[i] = look_up(into, moved_to[path->parent], function);
 		add_captions(&into->paths[moved_to[i]], path);
 		add_weights(into, moved_to[i], path_weights(from, i));
+		if (from->waits && from->waits[i])
+			idle_time_merge(waits_at(into, moved_to[i]), &from->waits[i]);
 	}
 	into->flattened |= from->flattened;
 	into->pruned |= from->pruned;
@@ -333,9 +354,28 @@ static void pass_deficits_up(struct path_tree *tree, uint32_t column)
 	}
 }
 
+static void leave_out_idle(struct path_tree *tree, struct run *run)
+{
+	uint64_t left_out_ns = 0;
+
+	idle_find_threads(run);
+	for (uint32_t i = 1; i < tree->count; i++) {
+		uint64_t idle_ns = idle_time_take(&tree->waits[i]).self_ns;
+
+		for (uint32_t column = 0; column < tree->column_count; column++)
+			if (tree->columns[column].measure == MEASURE_TIME ||
+			    tree->columns[column].measure == MEASURE_BLOCKED)
+				path_weights(tree, i)[column] -= idle_ns;
+		left_out_ns += idle_ns;
+	}
+	idle_time_note(run, left_out_ns);
+}
+
 void path_tree_finish(struct path_tree *tree, struct run *run)
 {
 	rebuild(tree, NULL, 0);
+	if (tree->waits)
+		leave_out_idle(tree, run);
 	for (uint32_t column = 0; column < tree->column_count; column++)
 		if (1U << tree->columns[column].measure & (1U << MEASURE_TIME | CPU_MEASURES))
 			pass_deficits_up(tree, column);
@@ -353,6 +393,9 @@ void path_tree_free(struct path_tree *tree)
 {
 	for (uint32_t i = 0; i < tree->count; i++)
 		free_captions(tree->paths[i].captions);
+	for (uint32_t i = 0; tree->waits && i < tree->count; i++)
+		g_clear_pointer(&tree->waits[i], g_hash_table_unref);
+	g_free(tree->waits);
 	g_free(tree->paths);
 	g_free(tree->weights);
 	g_free(tree->slots);

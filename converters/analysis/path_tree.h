@@ -6,6 +6,8 @@
 #ifndef CTRACE_PATH_TREE_H
 #define CTRACE_PATH_TREE_H
 
+#include <glib.h>
+
 #include "converters/model/call.h"
 
 /* One weight of each path: a measure, over the traces from `first_trace` to before `end_trace`. */
@@ -49,8 +51,9 @@ struct path_tree {
 	struct path_column columns[MEASURE_COUNT];
 
 	uint32_t capacity;
-	uint32_t *slots;   /* a hash table of paths, twice the capacity */
-	uint32_t *cursors; /* each thread's path */
+	uint32_t *slots;    /* a hash table of paths, twice the capacity */
+	uint32_t *cursors;  /* each thread's path */
+	GHashTable **waits; /* by path, as idle_time.h has them; NULL until there is a wait */
 	uint32_t cursor_count;
 	/* For the trace being read: all bits are set in the columns that take time, or calls. */
 	int64_t time_masks[MEASURE_COUNT];

@@ -1,5 +1,8 @@
 #include "converters/analysis/profile.h"
 
+#include "common/base/units.h"
+#include "converters/threads/idle.h"
+
 const char *const profile_by_names[] = {
 	"function", "group", "caption", "file", "line", "thread", NULL,
 };
@@ -10,8 +13,16 @@ static void free_row(void *data)
 
 	histogram_clear(&row->durations);
 	longest_calls_clear(&row->longest);
+	g_clear_pointer(&row->waits, g_hash_table_unref);
 	g_free(row->name);
+	g_free(row->short_name);
 	g_free(row);
+}
+
+void arc_free(void *arc)
+{
+	g_clear_pointer(&((struct arc *)arc)->waits, g_hash_table_unref);
+	g_free(arc);
 }
 
 static void end_thread(struct consumer *self, struct thread *thread)
@@ -41,7 +52,7 @@ struct profile *profile_new(enum profile_by by)
 	profile->consumer.clone = by == BY_CAPTION ? NULL : clone_consumer;
 	profile->by = by;
 	profile->rows = g_ptr_array_new_with_free_func(free_row);
-	profile->arcs = g_ptr_array_new_with_free_func(g_free);
+	profile->arcs = g_ptr_array_new_with_free_func(arc_free);
 	return profile;
 }
 
@@ -82,6 +93,7 @@ void row_merge(struct row *into, struct row *from)
 		into->amounts[i] += from->amounts[i];
 	histogram_merge(&into->durations, &from->durations);
 	longest_calls_merge(&into->longest, &from->longest);
+	idle_time_merge(&into->waits, &from->waits);
 	g_clear_pointer(&from->name, g_free);
 }
 
@@ -94,6 +106,11 @@ static void number_rows(struct profile *profile)
 /* A filter can keep the time that a play takes from a row, and leave out the calls that had it. */
 static void settle_row(struct profile *profile, struct row *row)
 {
+	struct waited idle = idle_time_take(&row->waits);
+
+	row->self_ns -= idle.self_ns;
+	row->total_ns -= MIN(idle.total_ns, row->total_ns);
+	row->amounts[MEASURE_BLOCKED] -= idle.self_ns;
 	if ((int64_t)row->self_ns < 0) {
 		profile->total_ns -= row->self_ns;
 		row->self_ns = 0;
@@ -105,15 +122,49 @@ static void settle_row(struct profile *profile, struct row *row)
 		histogram_clear(&row->durations);
 }
 
+/* An instruction takes a few nanoseconds at most, so far more time was spent in uncounted code. */
+static void warn_of_uncounted_time(const struct profile *profile, struct run *run)
+{
+	enum {
+		SLOWEST_NS_PER_INSTRUCTION = 20,
+		LEAST_PERCENT = 5,
+		LEAST_NS = 1000000
+	};
+
+	for (guint i = 0; i < profile->rows->len; i++) {
+		const struct row *row = profile->rows->pdata[i];
+
+		if (row->self_ns >= MAX(profile->total_ns / 100 * LEAST_PERCENT, LEAST_NS) &&
+		    row->self_ns / SLOWEST_NS_PER_INSTRUCTION >
+			    (uint64_t)row->amounts[MEASURE_INSTRUCTIONS])
+			run_warn(run,
+				 "%s has %s of the time but few instructions: libraries, the "
+				 "kernel and waiting are not counted",
+				 row->label, units_percent(row->self_ns, profile->total_ns).text);
+	}
+}
+
 void profile_finish(struct profile *profile, struct run *run)
 {
+	idle_find_threads(run);
 	profile->finish(profile, run);
+
+	uint64_t idle_ns = idle_time_take(&profile->waits).self_ns;
+
+	profile->total_ns -= idle_ns;
+	idle_time_note(run, idle_ns);
 	for (guint i = profile->rows->len; i--;)
 		if (!((struct row *)profile->rows->pdata[i])->name)
 			g_ptr_array_remove_index_fast(profile->rows, i);
-	for (guint i = 0; i < profile->rows->len; i++)
-		settle_row(profile, profile->rows->pdata[i]);
+	for (guint i = 0; i < profile->rows->len; i++) {
+		struct row *row = profile->rows->pdata[i];
+
+		settle_row(profile, row);
+		row->label = run->shows_whole_names && !row->thread ? row->name : row->short_name;
+	}
 	number_rows(profile);
+	if (profile->by == BY_FUNCTION && run->measures & 1U << MEASURE_INSTRUCTIONS)
+		warn_of_uncounted_time(profile, run);
 }
 
 void profile_sort(struct profile *profile, GCompareDataFunc compare, void *data)
@@ -126,6 +177,7 @@ void profile_free(struct profile *profile)
 {
 	profile->clear(profile);
 	recursion_clear(&profile->recursion);
+	g_clear_pointer(&profile->waits, g_hash_table_unref);
 	g_ptr_array_unref(profile->rows);
 	g_ptr_array_unref(profile->arcs);
 	g_free(profile);

@@ -5,6 +5,7 @@
 #include <glib.h>
 
 #include "converters/analysis/call_context.h"
+#include "converters/analysis/idle_time.h"
 #include "converters/analysis/recursion.h"
 #include "converters/model/histogram.h"
 
@@ -34,7 +35,10 @@ struct row {
 	bool has_untimed;     /* it has such calls, or pieces of them, or may have */
 	bool lacks_durations; /* of some timed calls, which a summary has added up */
 	bool calls_estimated;
+	GHashTable *waits; /* see idle_time.h */
 	char *name;
+	char *short_name; /* these two are as in struct function, and set by profile_finish() */
+	const char *label;
 	const struct function *function; /* BY_FUNCTION */
 	const struct function *in_file;  /* BY_FILE: one of its functions */
 	const struct site *site;         /* BY_LINE */
@@ -49,6 +53,7 @@ struct arc {
 	uint64_t calls;
 	uint64_t self_ns;  /* the callee's, in these calls */
 	uint64_t total_ns; /* nested recursion counts once */
+	GHashTable *waits;
 	uint32_t open;
 };
 
@@ -62,6 +67,7 @@ struct profile {
 	GPtrArray *rows;
 	GPtrArray *arcs;
 	uint64_t total_ns; /* of all calls; percentages refer to it */
+	GHashTable *waits; /* of all calls */
 	/* Set by each kind: finish() completes its rows, clear() frees its members. */
 	void (*finish)(struct profile *profile, struct run *run);
 	void (*clear)(struct profile *profile);
@@ -83,6 +89,8 @@ void profile_sort(struct profile *profile, GCompareDataFunc compare, void *data)
 
 struct profile *function_profile_new(void);
 struct profile *breakdown_new(enum profile_by by);
+
+void arc_free(void *arc);
 
 /* Takes ownership of `name`. */
 struct row *profile_add_row(struct profile *profile, char *name);

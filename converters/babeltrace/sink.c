@@ -4,6 +4,7 @@
 
 #include "converters/babeltrace/compact.h"
 #include "converters/io/output.h"
+#include "converters/names/short_names.h"
 #include "converters/readers/lttng/input.h"
 #include "converters/writers/calls/call_status.h"
 #include "converters/writers/formats/formats.h"
@@ -62,6 +63,10 @@ take_parameter(const char *key, const bt_value *value, void *data)
 		sink->job.run->raw = bt_value_bool_get(value);
 	else if (strcmp(key, "command-line") == 0 && bt_value_is_bool(value))
 		sink->job.run->shows_arguments = bt_value_bool_get(value);
+	else if (strcmp(key, "full-names") == 0 && bt_value_is_bool(value))
+		sink->job.run->shows_whole_names = bt_value_bool_get(value);
+	else if (strcmp(key, "idle") == 0 && bt_value_is_bool(value))
+		sink->job.run->shows_idle = bt_value_bool_get(value);
 	else if (take_format_option(sink, key, value) < 0)
 		return BT_VALUE_MAP_FOREACH_ENTRY_CONST_FUNC_STATUS_INTERRUPT;
 	return BT_VALUE_MAP_FOREACH_ENTRY_CONST_FUNC_STATUS_OK;
@@ -97,6 +102,7 @@ static int open_sink(struct sink *sink, const bt_value *parameters)
 	sink->job.out = output_stream(sink->output);
 	if (format_open(&sink->job, &sink->error) < 0)
 		return -1;
+	short_names_attach(sink->job.run, sink->job.consumer);
 	sink->input = lttng_input_new(sink->job.run, trace, sink->job.consumer, NULL, NULL);
 	sink->compact = compact_new(sink->job.run, trace, lttng_input_consumer(sink->input));
 	return 0;

@@ -8,6 +8,8 @@
 #include <unistd.h>
 #include <zlib.h>
 
+#include "converters/io/pager.h"
+
 enum {
 	BUFFER_BYTES = 1 << 16
 };
@@ -19,15 +21,34 @@ struct output {
 	int descriptor;
 	gzFile gzip;
 	FILE *stream;
+	const char *pager; /* its command, or NULL */
+	bool is_paging;
+	bool is_terminal;
 	bool has_written;
 	int failure; /* the errno of the first write that failed */
 	char buffer[BUFFER_BYTES];
 };
 
+/* Not before there is output, so that progress and errors have the terminal to themselves. */
+static void start_paging(struct output *output)
+{
+	int input = pager_start(output->pager);
+
+	if (input < 0) {
+		output->failure = errno;
+		return;
+	}
+	close(output->descriptor);
+	output->descriptor = input;
+	output->is_paging = true;
+}
+
 static ssize_t write_bytes(void *cookie, const char *bytes, size_t size)
 {
 	struct output *output = cookie;
 
+	if (output->pager && !output->has_written && !output->failure)
+		start_paging(output);
 	output->has_written = true;
 	for (size_t done = 0; done < size && !output->failure;) {
 		size_t chunk = MIN(size - done, INT_MAX);
@@ -110,6 +131,7 @@ struct output *output_open(const char *path, struct error *error)
 		free_output(output);
 		return NULL;
 	}
+	output->is_terminal = isatty(output->descriptor);
 	output->stream = fopencookie(output, "w", (cookie_io_functions_t){ .write = write_bytes });
 	/* The fastest level: timelines are large, and shrink tenfold even so. */
 	if (!output->stream || (path && g_str_has_suffix(path, ".gz") &&
@@ -124,11 +146,21 @@ FILE *output_stream(const struct output *output)
 	return output->stream;
 }
 
+void output_page(struct output *output)
+{
+	output->pager = output->is_terminal ? pager_command() : NULL;
+}
+
+bool output_is_terminal(const struct output *output)
+{
+	return output->is_terminal;
+}
+
 bool output_wants_colour(const struct output *output)
 {
 	const char *refusal = getenv("NO_COLOR");
 
-	return isatty(output->descriptor) && !(refusal && *refusal) &&
+	return output->is_terminal && !(refusal && *refusal) &&
 	       g_strcmp0(getenv("TERM"), "dumb") != 0;
 }
 
@@ -165,6 +197,10 @@ int output_commit(struct output *output, struct error *error)
 			     ? error_set(error, failure, "cannot write %s", output->name)
 			     : 0;
 
+	if (output->is_paging && !pager_wait())
+		result = error_set(
+			error, 0, "cannot run the pager '%s'; set CTRACE_PAGER, or give --no-pager",
+			output->pager);
 	free_output(output);
 	return result;
 }

@@ -17,6 +17,12 @@ struct output *output_open(const char *path, struct error *error);
 
 FILE *output_stream(const struct output *output);
 
+/* Before any writing: on a terminal, sends the output through the pager. */
+void output_page(struct output *output);
+
+/* Also through the pager. */
+bool output_is_terminal(const struct output *output);
+
 /* Whether it is a terminal that can show colours, and NO_COLOR is not set. */
 bool output_wants_colour(const struct output *output);
 

@@ -154,7 +154,8 @@ static inline void call_weigh_share(const struct call *call, int sign)
 /* A library call takes time, but its bytes and instructions are those of the program's function. */
 static inline struct call *call_charged_with(struct call *innermost, enum measure measure)
 {
-	bool is_time = CPU_MEASURES & 1U << measure || measure == AMOUNT_SWITCHES;
+	bool is_time = CPU_MEASURES & 1U << measure || measure == AMOUNT_SWITCHES ||
+		       measure == AMOUNT_WAITED;
 
 	while (!is_time && innermost->depth && innermost->function->flags & FUNCTION_LIBRARY)
 		innermost--;
@@ -237,7 +238,7 @@ struct plain_records;
  * keep each thread's state in thread.data. A thread that has ended may begin again, later in time.
  * A pointer to a call or another event is valid only during the callback.
  *
- * A new callback must also be passed on by analysis/filter.c, model/fanout.c and
+ * A new callback must also be passed on by analysis/filter/filter.c, model/fanout.c and
  * readers/lttng/instants.c.
  */
 struct consumer {

@@ -21,6 +21,7 @@ enum measure {
 	MEASURE_COUNT,
 	/* Context switches are charged like a measure, but only `stat` shows them. */
 	AMOUNT_SWITCHES = MEASURE_COUNT,
+	AMOUNT_WAITED, /* time in waits, under run.gathers_idle */
 	AMOUNT_COUNT,
 	/* Time and calls have fields of their own in a call. The later measures are charged. */
 	FIRST_CHARGED_MEASURE = MEASURE_CALLS + 1,

@@ -72,6 +72,8 @@ void run_free(struct run *run)
 		return;
 	for (uint32_t i = 0; i < run->process_count; i++)
 		serial_set_clear(&run->processes[i]->freed);
+	if (run->namer)
+		run->namer->free(run->namer);
 	tdestroy(run->lookup->strings, free);
 	tdestroy(run->lookup->functions, free);
 	tdestroy(run->lookup->sites, free);
@@ -136,7 +138,7 @@ static struct function *add_function(struct run *run, struct function *key)
 	    !array_make_room(&run->functions, run->function_count, sizeof(void *)))
 		return NULL;
 	key->name = *key->alias ? key->alias : key->source_name;
-	key->label = key->short_name = key->name;
+	key->brief_name = key->label = key->short_name = key->name;
 	key->index = run->function_count;
 	key->debt = 0;
 	key->margin_ns = 0;
@@ -179,8 +181,11 @@ struct site *run_site(struct run *run, const struct site *like)
 	struct site *site = find_copy(&key, &run->lookup->sites, compare_sites);
 
 	if (!site && array_make_room(&run->sites, run->site_count, sizeof(void *)) &&
-	    (site = add_copy(&key, sizeof key, &run->lookup->sites, compare_sites)))
+	    (site = add_copy(&key, sizeof key, &run->lookup->sites, compare_sites))) {
 		run->sites[run->site_count++] = site;
+		if (run->namer && run->namer->names_at_first_call)
+			run->namer->name(run->namer, run, &site->function, 1);
+	}
 	if (site)
 		site->last_trace = run->trace_count;
 	return site;

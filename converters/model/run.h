@@ -23,8 +23,9 @@ struct function {
 	uint32_t line;
 	uint32_t source_hash;
 	const char *name;        /* the alias, or else the source name; always whole */
-	const char *short_name;  /* `name`, shortened if it is long; see run_shorten_names() */
+	const char *short_name;  /* `name`, shortened if it is long; see struct namer */
 	const char *label;       /* for text and pictures: one of those two, as --names says */
+	const char *brief_name;  /* "Table::find", for narrow places; others may look the same */
 	const char *source_name; /* as gprof prints it */
 	const char *bare_name;   /* qualified, without parameters */
 	const char *symbol;
@@ -38,6 +39,7 @@ struct function {
 	struct function *merged_into; /* see run_merge() */
 	uint32_t last_trace;          /* run.trace_count when it was last seen */
 	uint64_t debt;                /* the tracker's */
+	uint64_t least_wait_ns;       /* idle_is_wait()'s */
 	/*
 	 * Corrected self time minus the probe cost that was subtracted; negative if the time is
 	 * uncertain. After reading, use that of `merged`.
@@ -148,6 +150,16 @@ struct process {
 	struct process *merged_into;
 };
 
+/* What a thread did, before any filter: see converters/threads/. The functions may be NULL. */
+struct activity {
+	uint64_t lasted_ns; /* corrected, like the next two */
+	uint64_t waited_ns;
+	uint64_t longest_wait_ns;
+	const struct function *waits_in; /* the function of that wait */
+	const struct function *start;
+	uint64_t start_weight_ns;
+};
+
 struct thread {
 	uint32_t index; /* in run.threads */
 	uint32_t tid;
@@ -160,6 +172,8 @@ struct thread {
 	uint64_t cost_ps;       /* of the timed calls' probes */
 	void *data;             /* the consumer's; NULL at first */
 	struct thread *merged_into;
+	struct activity activity;
+	uint32_t idle_threads; /* 1 if it is idle; a summary's placeholder may stand for more */
 };
 
 /* After reading: what the probes add to a timed call. */
@@ -188,6 +202,16 @@ struct heap_total {
 	uint64_t blocks; /* 0 in a summary */
 };
 
+struct run;
+
+/* Sets short_name, label and brief_name, which are all `name` until then. */
+struct namer {
+	void (*name)(struct namer *self, struct run *run, struct function *const *functions,
+		     uint32_t count);
+	void (*free)(struct namer *self);
+	bool names_at_first_call; /* and not only in run_finish() */
+};
+
 struct run {
 	struct function **functions;
 	struct site **sites;
@@ -206,6 +230,10 @@ struct run {
 	bool raw;             /* leave the probes' cost in */
 	bool skims;           /* only look for losses, and skip the calls where the format allows */
 	bool shows_arguments; /* outputs for sharing may have the command line */
+	bool shows_whole_names;
+	bool shows_idle;
+	bool gathers_idle;   /* the output leaves out idle threads' waits, so waits are charged */
+	struct namer *namer; /* or NULL; the run frees it */
 	const char *reading_filters; /* as typed; NULL if there are none */
 
 	unsigned measures; /* 1 << MEASURE_..., for each that was recorded */
@@ -217,6 +245,7 @@ struct run {
 	bool filtered;             /* some process recorded only the calls that its options chose */
 	const char *recording_filters; /* those options, or NULL */
 	const char *filter_note;       /* names all filters, for every output to show; or NULL */
+	const char *idle_note;         /* says what waits were left out; or NULL */
 	/* The next six are about the calls that --keep-slow or --min-duration kept beside sums. */
 	const char *kept_options; /* of such a recording, or NULL */
 	bool keeps_slow;

@@ -1,5 +1,6 @@
 /* Completes a run after reading: its totals, and the warnings that depend on them. */
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/param.h>
 
 #include "converters/model/run.h"
@@ -107,6 +108,18 @@ static void check_for_samples(struct run *run)
 		      "callers; the counts are exact");
 }
 
+/* Those that were called come first, so that the others do not make their names longer. */
+static void name_functions(struct run *run)
+{
+	struct function **called = calloc(run->site_count + 1, sizeof(void *));
+
+	for (uint32_t i = 0; called && i < run->site_count; i++)
+		called[i] = run->sites[i]->function;
+	run->namer->name(run->namer, run, called, called ? run->site_count : 0);
+	run->namer->name(run->namer, run, run->functions, run->function_count);
+	free(called);
+}
+
 void run_finish(struct run *run)
 {
 	run->leak_prepass = NULL;
@@ -132,4 +145,6 @@ void run_finish(struct run *run)
 	if (run->measures & HEAP_MEASURES)
 		qualify_heap(run);
 	run_merge_families(run);
+	if (run->namer)
+		name_functions(run);
 }

@@ -17,6 +17,7 @@ struct run *run_new_shard(struct run *whole, const struct trace *trace)
 	copy->stretches = NULL;
 	copy->stretch_count = 0;
 	shard->raw = whole->raw;
+	shard->gathers_idle = whole->gathers_idle;
 	shard->leak_prepass = whole->leak_prepass;
 	shard->whole = whole;
 	return shard;
@@ -62,6 +63,20 @@ static bool merge_process(struct run *whole, struct trace *trace, struct process
 	return !*process->options || (into->options = run_string(whole, process->options));
 }
 
+static void merge_activity(struct activity *into, const struct activity *from)
+{
+	into->lasted_ns += from->lasted_ns;
+	into->waited_ns += from->waited_ns;
+	if (from->longest_wait_ns > into->longest_wait_ns) {
+		into->longest_wait_ns = from->longest_wait_ns;
+		into->waits_in = from->waits_in->merged_into;
+	}
+	if (from->start && from->start_weight_ns >= into->start_weight_ns) {
+		into->start_weight_ns = from->start_weight_ns;
+		into->start = from->start->merged_into;
+	}
+}
+
 static bool merge_thread(struct run *whole, struct thread *thread)
 {
 	struct thread like = *thread;
@@ -77,6 +92,7 @@ static bool merge_thread(struct run *whole, struct thread *thread)
 	into->calls += thread->calls;
 	into->counted_calls += thread->counted_calls;
 	into->cost_ps += thread->cost_ps;
+	merge_activity(&into->activity, &thread->activity);
 	return true;
 }
 

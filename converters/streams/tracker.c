@@ -9,6 +9,8 @@
 #include "converters/model/schedule.h"
 #include "converters/model/tracker_inline.h"
 #include "converters/sharing/sharing.h"
+#include "converters/threads/idle.h"
+#include "converters/threads/thread_label.h"
 
 enum {
 	INITIAL_STACK_CALLS = 16,
@@ -17,6 +19,7 @@ enum {
 	 * CPU time.
 	 */
 	MAX_WORK_NS = 1000000,
+	START_LOOK_NS = 5000, /* after such an interval, a look at the stack costs little */
 	PS_PER_NS = 1000
 };
 
@@ -109,6 +112,9 @@ void tracker_finish(struct tracker *tracker, uint64_t now_ns)
 	struct trace *trace = thread->process->trace;
 	uint64_t calls = tracker->position.calls + tracker->counted_calls;
 
+	/* The stack still has the last call at each depth, however short the thread was. */
+	if (!thread->activity.start)
+		thread_note_start(thread, tracker->stack + 1, tracker->last - tracker->stack, 0);
 	if (tracker->sharing)
 		sharing_keep_path(tracker->sharing, tracker_innermost(tracker));
 	tracker_leave_all(tracker, CALL_UNFINISHED, now_ns);
@@ -120,6 +126,7 @@ void tracker_finish(struct tracker *tracker, uint64_t now_ns)
 	uint64_t probe_ns =
 		(tracker->spent_ps + tracker->counting_ps) / PS_PER_NS + tracker->paused_ns;
 
+	thread->activity.lasted_ns += tracker->position.corrected_ns - tracker->begin_ns;
 	thread->calls += calls;
 	thread->counted_calls += tracker->counted_calls;
 	thread->cost_ps += tracker->spent_ps;
@@ -148,13 +155,24 @@ static void charge_split(struct tracker *tracker, const struct time_split *split
 		tracker_charge(tracker, AMOUNT_SWITCHES, split->switches, time_ns);
 }
 
-static inline void pass_part(struct tracker *tracker, struct span_part *part)
+static void pass_wait(struct tracker *tracker, const struct span_part *part)
+{
+	uint64_t waited_ns = tracker->schedule ? (uint64_t)part->split.blocked_ns : part->kept_ns;
+
+	idle_add_wait(&tracker->thread->activity, tracker->position.innermost->function, waited_ns);
+	if (tracker->run->gathers_idle)
+		tracker_charge(tracker, AMOUNT_WAITED, waited_ns, part->begin_ns);
+}
+
+static inline void pass_part(struct tracker *tracker, struct span_part *part, bool is_wait)
 {
 	if (tracker->schedule) {
 		part->split = schedule_advance(tracker->schedule, part->begin_ns + part->raw_ns,
 					       part->kept_ns);
 		charge_split(tracker, &part->split, part->begin_ns);
 	}
+	if (is_wait)
+		pass_wait(tracker, part);
 	/* No probe ran between a sample and its answer, so that time is the call's own. */
 	if (tracker->sharing && tracker->awaits_answer)
 		sharing_wait(tracker->sharing, part->raw_ns);
@@ -168,7 +186,7 @@ static uint64_t scale(uint64_t amount, uint64_t part, uint64_t whole)
 }
 
 /* Divides the interval at the consumer's cuts. */
-static void pass_interval(struct tracker *tracker, struct span_part *rest)
+static void pass_interval(struct tracker *tracker, struct span_part *rest, bool is_wait)
 {
 	const uint64_t *cuts_ns = tracker->consumer->cuts_ns;
 
@@ -181,13 +199,13 @@ static void pass_interval(struct tracker *tracker, struct span_part *rest)
 		part.kept_ns = scale(rest->kept_ns, part.raw_ns, rest->raw_ns);
 		part.work_ns = scale(rest->work_ns, part.raw_ns - part.kept_ns,
 				     rest->raw_ns - rest->kept_ns);
-		pass_part(tracker, &part);
+		pass_part(tracker, &part, is_wait);
 		rest->begin_ns = *cut_ns;
 		rest->raw_ns -= part.raw_ns;
 		rest->kept_ns -= part.kept_ns;
 		rest->work_ns -= part.work_ns;
 	}
-	pass_part(tracker, rest);
+	pass_part(tracker, rest, is_wait);
 }
 
 static inline void advance(struct tracker *tracker, uint64_t now_ns, uint64_t cost_before,
@@ -205,8 +223,17 @@ static inline void advance(struct tracker *tracker, uint64_t now_ns, uint64_t co
 	/* A play charges the work to the margins of the functions that it lies in. */
 	position->innermost->function->margin_ns += interval.work_ns;
 	tracker->awaits_answer &= !tracker->has_work;
-	if (tracker->schedule || tracker->sharing)
-		pass_interval(tracker, &interval);
+
+	/* A wait is too long for a plain record, so the decoder's fast path never has one. */
+	const struct call *call = position->innermost;
+	bool is_wait = call->function->flags & FUNCTION_LIBRARY && !(call->flags & CALL_SUMMED) &&
+		       idle_is_wait(call->function, interval.raw_ns);
+
+	if (tracker->schedule || tracker->sharing || is_wait)
+		pass_interval(tracker, &interval, is_wait);
+	if (interval.raw_ns > START_LOOK_NS)
+		thread_note_start(tracker->thread, tracker->stack + 1, call - tracker->stack,
+				  position->now_ns);
 	tracker->work_due = 0;
 	tracker->has_work = tracker->awaits_answer = false;
 }

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "common/base/text.h"
-#include "converters/writers/calls/call_writer.h"
+#include "converters/names/shorten.h"
 
 const char *const label_doubts[DOUBT_COUNT] = {
 	[DOUBT_PROBE_COST] = "uncertain self time: over half of it was the probes' cost",
@@ -30,12 +30,22 @@ struct units label_change(enum measure measure, int64_t change)
 	return with_sign("+", measure, change);
 }
 
-struct units label_calls(uint64_t calls, bool is_estimate)
+static struct units with_mark(struct units plain, bool is_marked)
 {
 	struct units units = { "~" };
 
-	g_strlcpy(units.text + is_estimate, units_count(calls).text, sizeof(units.text) - 1);
+	g_strlcpy(units.text + is_marked, plain.text, sizeof(units.text) - 1);
 	return units;
+}
+
+struct units label_time(uint64_t ns, enum doubt doubt)
+{
+	return with_mark(units_duration(ns), doubt);
+}
+
+struct units label_calls(uint64_t calls, bool is_estimate)
+{
+	return with_mark(units_count(calls), is_estimate);
 }
 
 const char *label_measure(const struct run *run, enum measure measure)
@@ -133,34 +143,20 @@ char *label_cut(const char *text, size_t characters)
 	return g_strdup_printf("%.*s…", (int)(end - text), text);
 }
 
-/* What follows the scope, without template arguments. */
-static char *last_name(const char *qualified)
-{
-	size_t scope_length = forp_class_length(qualified);
-	const char *name = qualified + (scope_length ? scope_length + strlen("::") : 0);
-
-	return g_str_has_prefix(name, "operator") || *name == '{'
-		       ? g_strdup(name)
-		       : g_strndup(name, strcspn(name, "<"));
-}
-
 char **label_shorter_names(const struct function *function)
 {
 	g_autoptr(GStrvBuilder) names = g_strv_builder_new();
 
 	/* The frame "[deeper calls]" has no bare name. */
-	if (!function || !function->bare_name || *function->alias)
+	if (!function || !function->bare_name)
 		return g_strv_builder_end(names);
 
-	g_autofree char *scope =
-		g_strndup(function->bare_name, forp_class_length(function->bare_name));
-	g_autofree char *outer = last_name(scope);
-	g_autofree char *own = last_name(function->bare_name);
-	g_autofree char *both = g_strconcat(outer, "::", own, NULL);
+	g_autofree char *both = name_ending(function, 2);
+	g_autofree char *own = name_ending(function, 1);
 
-	if (*outer)
+	if (strcmp(both, own) != 0 && strcmp(both, function->label) != 0)
 		g_strv_builder_add(names, both);
-	if (*own && strcmp(own, function->name) != 0)
+	if (*own && strcmp(own, function->label) != 0)
 		g_strv_builder_add(names, own);
 	return g_strv_builder_end(names);
 }

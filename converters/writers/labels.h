@@ -20,6 +20,9 @@ struct units label_change(enum measure measure, int64_t change);
 /* "wall-clock time, without the probes' cost". */
 const char *label_measure(const struct run *run, enum measure measure);
 
+/* "1.23 ms", or "~1.23 ms" if there is a doubt. */
+struct units label_time(uint64_t ns, enum doubt doubt);
+
 /* "3,000", or "~3,000" for an estimate. */
 struct units label_calls(uint64_t calls, bool is_estimate);
 

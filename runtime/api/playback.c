@@ -30,7 +30,7 @@ static void apply_flags(struct function *function, unsigned flags)
 {
 	if (!(flags & CTRACE_FLAG_ALIAS)) {
 		function->alias = "";
-		function->label = function->name = function->source_name;
+		function->brief_name = function->label = function->name = function->source_name;
 	}
 	if (!(flags & CTRACE_FLAG_GROUPS))
 		function->groups = "";

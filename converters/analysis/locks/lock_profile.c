@@ -1,5 +1,7 @@
 #include "converters/analysis/locks/lock_profile.h"
 
+#include "converters/threads/idle.h"
+
 /* The first name that the source has had for an address, where some statements have none. */
 struct known_name {
 	struct lock_id lock;
@@ -46,7 +48,8 @@ static struct lock_row *row_of(struct lock_profile *profile, const struct lock_s
 		row = g_new(struct lock_row, 1);
 		*row = (struct lock_row){
 			*span, .sites = g_array_new(FALSE, FALSE, sizeof(struct waiting_site)),
-			.longest = g_ptr_array_new_with_free_func(lock_wait_free)
+			.longest = g_ptr_array_new_with_free_func(lock_wait_free),
+			.by_thread = g_hash_table_new(NULL, NULL)
 		};
 		g_hash_table_add(profile->by_name, row);
 		g_ptr_array_add(profile->rows, row);
@@ -75,6 +78,12 @@ static void add_site(struct lock_row *row, const struct waiting_site *given)
 	g_array_append_vals(row->sites, given, 1);
 }
 
+static void add_thread(struct lock_row *row, const void *thread, uint64_t wait_ns)
+{
+	wait_ns += GPOINTER_TO_SIZE(g_hash_table_lookup(row->by_thread, thread));
+	g_hash_table_insert(row->by_thread, (void *)thread, GSIZE_TO_POINTER(wait_ns));
+}
+
 static guint rank_among(const GPtrArray *longest, uint64_t wait_ns)
 {
 	guint rank = longest->len;
@@ -97,10 +106,13 @@ static void add_wait(struct lock_profile *profile, const struct thread *thread,
 	struct lock_row *row = row_of(profile, &span);
 	const struct call *caller = lock_step_caller(step, call);
 
-	add_site(row, &(struct waiting_site){ g_intern_string(caller ? caller->function->name : ""),
-					      step->event.file,
-					      step->event.fields.line,
-					      { 1, span.wait_ns, span.wait_ns } });
+	add_site(row,
+		 &(struct waiting_site){ g_intern_string(caller ? caller->function->name : ""),
+					 g_intern_string(caller ? caller->function->label : ""),
+					 step->event.file,
+					 step->event.fields.line,
+					 { 1, span.wait_ns, span.wait_ns } });
+	add_thread(row, thread, span.wait_ns);
 	if (rank_among(row->longest, span.wait_ns) < profile->longest_limit)
 		keep(profile, row, lock_wait_new(&span, lock_party_of(thread, call, step)));
 }
@@ -148,6 +160,7 @@ static void free_row(void *data)
 
 	g_array_unref(row->sites);
 	g_ptr_array_unref(row->longest);
+	g_hash_table_unref(row->by_thread);
 	g_free(row);
 }
 
@@ -162,6 +175,7 @@ struct lock_profile *lock_profile_new(uint32_t longest_limit)
 			      .end_thread = end_thread },
 		.longest_limit = longest_limit,
 		.rows = g_ptr_array_new_with_free_func(free_row),
+		.idle_rows = g_ptr_array_new_with_free_func(free_row),
 		.by_name = g_hash_table_new(hash_row, is_same_row),
 		.names = g_hash_table_new_full(lock_id_hash, lock_id_equal, g_free, NULL),
 		.seen = g_hash_table_new_full(lock_id_hash, is_same_instance, g_free, NULL),
@@ -182,7 +196,11 @@ static bool adopt_name(struct lock_profile *profile, struct lock_row *row)
 	named.scope = known->scope;
 
 	struct lock_row *into = row_of(profile, &named);
+	GHashTableIter each;
 
+	g_hash_table_iter_init(&each, row->by_thread);
+	for (void *thread, *wait_ns; g_hash_table_iter_next(&each, &thread, &wait_ns);)
+		add_thread(into, thread, GPOINTER_TO_SIZE(wait_ns));
 	for (guint i = 0; i < row->sites->len; i++)
 		add_site(into, &g_array_index(row->sites, struct waiting_site, i));
 	while (row->longest->len) {
@@ -222,11 +240,32 @@ void lock_profile_finish(struct lock_profile *profile)
 		g_array_sort(((struct lock_row *)profile->rows->pdata[i])->sites, compare_sites);
 }
 
+static bool is_idle(const struct lock_row *row)
+{
+	uint64_t busy_ns = 0;
+	GHashTableIter each;
+
+	g_hash_table_iter_init(&each, row->by_thread);
+	for (void *thread, *wait_ns; g_hash_table_iter_next(&each, &thread, &wait_ns);)
+		busy_ns += ((struct thread *)thread)->idle_threads ? 0 : GPOINTER_TO_SIZE(wait_ns);
+	return !lock_kind_is_held(row->like.kind) && busy_ns < row->sum.wait_ns / 100;
+}
+
+void lock_profile_gather_idle(struct lock_profile *profile, const struct run *run)
+{
+	idle_find_threads(run);
+	for (guint i = profile->rows->len; i--;)
+		if (is_idle(profile->rows->pdata[i]))
+			g_ptr_array_insert(profile->idle_rows, 0,
+					   g_ptr_array_steal_index(profile->rows, i));
+}
+
 void lock_profile_free(struct lock_profile *profile)
 {
 	g_hash_table_unref(profile->by_name);
 	g_hash_table_unref(profile->names);
 	g_hash_table_unref(profile->seen);
 	g_ptr_array_unref(profile->rows);
+	g_ptr_array_unref(profile->idle_rows);
 	g_free(profile);
 }

@@ -6,7 +6,7 @@
 
 /* A statement that waits. The strings are interned. */
 struct waiting_site {
-	const char *function, *file;
+	const char *function, *label, *file;
 	uint32_t line;
 	struct wait_sum sum;
 };
@@ -15,14 +15,16 @@ struct lock_row {
 	struct lock_span like; /* has its name and kind; and without a name, its lock */
 	struct wait_sum sum;
 	uint32_t instances;
-	GArray *sites;      /* struct waiting_site */
-	GPtrArray *longest; /* struct lock_wait, longest first */
+	GArray *sites;         /* struct waiting_site */
+	GPtrArray *longest;    /* struct lock_wait, longest first */
+	GHashTable *by_thread; /* the time waited, in the place of a pointer */
 };
 
 struct lock_profile {
 	struct consumer consumer;
 	uint32_t longest_limit;
-	GPtrArray *rows; /* after lock_profile_finish(), by time waited; so are their sites */
+	GPtrArray *rows;      /* after lock_profile_finish(), by time waited; so are their sites */
+	GPtrArray *idle_rows; /* see lock_profile_gather_idle() */
 	GHashTable *by_name;
 	GHashTable *names; /* by lock */
 	GHashTable *seen;  /* pairs of a lock and its row */
@@ -31,6 +33,10 @@ struct lock_profile {
 
 struct lock_profile *lock_profile_new(uint32_t longest_limit);
 void lock_profile_finish(struct lock_profile *profile);
+
+/* After that: moves the conditions and the like for which idle threads wait to `idle_rows`. */
+void lock_profile_gather_idle(struct lock_profile *profile, const struct run *run);
+
 void lock_profile_free(struct lock_profile *profile);
 
 #endif

@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "converters/names/shorten.h"
+
 struct lock_id lock_id_of(const struct thread *thread, uint64_t address)
 {
 	const struct process *process = thread->process;
@@ -47,10 +49,10 @@ struct lock_party lock_party_of(const struct thread *thread, const struct call *
 	call = lock_step_caller(step, call);
 	for (uint32_t up = 0; call && up <= MIN(call->depth, PARTY_FRAMES - 1); up++) {
 		const struct function *function = (call - up)->function;
+		g_autofree char *plain = name_plain(function);
 
 		party.functions[up] = g_intern_string(function->name);
-		party.bare_names[up] =
-			g_intern_string(*function->alias ? function->alias : function->bare_name);
+		party.plain_names[up] = g_intern_string(plain);
 		if (!party.caption && call_caption_so_far(call - up, caption)) {
 			party.caption = g_strdup(caption);
 			party.captioned = up;

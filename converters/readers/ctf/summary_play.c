@@ -4,6 +4,7 @@
 
 #include "converters/streams/tracker.h"
 #include "converters/summary/summing.h"
+#include "converters/threads/idle.h"
 
 struct branch {
 	uint32_t first_child;
@@ -16,6 +17,7 @@ struct playing {
 	struct run *run;
 	struct thread *thread;
 	struct tracker *tracker;
+	uint64_t *idle_ns; /* by path: how long idle threads waited there */
 	uint32_t flags;
 	uint64_t now_ns;
 };
@@ -88,9 +90,55 @@ static void enter_path(struct playing *playing, const struct path *path)
 				       "are exact, but some time is shown without its callers and "
 				       "is missing from its callers' totals");
 	charge_amounts(playing, path->sums);
+	if (playing->run->gathers_idle)
+		charge(playing, AMOUNT_WAITED,
+		       playing->idle_ns[path - playing->summary->paths.all]);
 	if (!playing->run->raw)
 		tracker_discount(playing->tracker, cost_ns);
 	playing->now_ns += MAX(path->sums[SUM_SELF_NS], 0) + cost_ns;
+}
+
+static uint64_t waited_at(const struct playing *playing, const struct path *path)
+{
+	const int64_t *sums = path->sums;
+	uint64_t self_ns = MAX(sums[SUM_SELF_NS], 0);
+	uint64_t calls = MAX(sums[SUM_TIMED_CALLS] + sums[SUM_COUNTED_CALLS], 1);
+
+	if (!idle_is_wait(decoder_function(playing->decoder, path->function), self_ns / calls))
+		return 0;
+	return playing->thread->process->mode & MODE_CPU ? (uint64_t)MAX(sums[SUM_BLOCKED_NS], 0)
+							 : self_ns;
+}
+
+/* A summary has no threads, so those that began in the same function are judged together. */
+static void find_idle_roots(struct playing *playing, const struct paths *paths)
+{
+	g_autofree uint32_t *roots = g_new0(uint32_t, paths->count);
+	g_autofree struct activity *activities = g_new0(struct activity, paths->count);
+	struct thread *thread = playing->thread;
+	uint64_t most_work_ns = 0;
+
+	for (uint32_t i = 1; i < paths->count; i++) {
+		const struct path *path = &paths->all[i];
+
+		roots[i] = path->parent ? roots[path->parent] : i;
+		playing->idle_ns[i] = waited_at(playing, path);
+		activities[roots[i]].lasted_ns += MAX(path->sums[SUM_SELF_NS], 0);
+		idle_add_wait(&activities[roots[i]],
+			      decoder_function(playing->decoder, path->function),
+			      playing->idle_ns[i]);
+	}
+	for (uint32_t i = 1; i < paths->count; i++)
+		most_work_ns = MAX(most_work_ns, activity_work_ns(&activities[i]));
+	for (uint32_t i = 1; i < paths->count; i++) {
+		if (paths->all[roots[i]].flags & PATH_DETACHED ||
+		    !activity_is_idle(&activities[roots[i]], most_work_ns)) {
+			playing->idle_ns[i] = 0;
+		} else if (roots[i] == i) {
+			thread->idle_threads += MAX(paths->all[i].sums[SUM_TIMED_CALLS], 1);
+			thread->activity.waits_in = activities[i].waits_in;
+		}
+	}
 }
 
 /* Depth first, without recursion. */
@@ -102,6 +150,8 @@ static void play_paths(struct playing *playing, const struct paths *paths)
 		branches[i].next_sibling = branches[paths->all[i].parent].first_child;
 		branches[paths->all[i].parent].first_child = i;
 	}
+	playing->idle_ns = g_new0(uint64_t, paths->count);
+	find_idle_roots(playing, paths);
 	charge_amounts(playing, paths->all[0].sums);
 	for (uint32_t at = branches[0].first_child; at;) {
 		enter_path(playing, &paths->all[at]);
@@ -115,6 +165,7 @@ static void play_paths(struct playing *playing, const struct paths *paths)
 		at = branches[at].next_sibling;
 	}
 	g_free(branches);
+	g_free(playing->idle_ns);
 }
 
 void summary_play(const struct summary *summary, const struct decoder *decoder, struct run *run,

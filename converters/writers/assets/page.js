@@ -18,6 +18,7 @@
  * @typedef {object} PageFunction times are in nanoseconds
  * @property {number} id
  * @property {string} name
+ * @property {string} [wholeName] if `name` is shortened
  * @property {string} file
  * @property {number} line
  * @property {string} groups
@@ -45,7 +46,7 @@
  * @property {boolean} sampled
  * @property {boolean} keepsCalls
  * @property {boolean} complete
- * @property {string} [filterNote]
+ * @property {string[]} notes on what the figures leave out
  * @property {string[]} [warnings]
  * @property {[string, string][]} facts
  * @property {number} total
@@ -62,10 +63,10 @@ function part(id) {
 }
 
 /** @param {PageData} data */
-function showSummary({ facts, complete, filterNote, warnings = [], times, flames }) {
+function showSummary({ facts, complete, notes, warnings = [], times, flames }) {
   const lines = [
     ...(complete ? [] : ["This trace is incomplete: calls are missing."]),
-    ...(filterNote ? [filterNote] : []),
+    ...notes,
     ...warnings,
   ];
   part("title").textContent = document.title;

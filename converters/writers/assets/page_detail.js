@@ -156,6 +156,9 @@ function drawDetail(data, about, choose) {
   return [
     html("h2", {}, about.name),
     html("p", { class: "note" }, `${placeOf(about)}${groups}`),
+    ...(about.wholeName
+      ? [html("details", { class: "note" }, html("summary", {}, "Whole name"), about.wholeName)]
+      : []),
     html(
       "dl",
       {},

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "common/base/units.h"
+#include "converters/threads/thread_label.h"
 #include "converters/writers/calls/call_status.h"
 
 enum {
@@ -29,8 +30,8 @@ static void print_heading(struct replay_printer *printer, const struct thread *t
 	fputs(printer->thread ? "\n# " : "# ", out);
 	text_write(out, process->program, TEXT_TERMINAL);
 	fprintf(out, ", pid %u, thread %u", process->pid, thread->tid);
-	if (*thread->name && strcmp(thread->name, process->program) != 0)
-		ansi_text(&printer->ansi, COLOUR_BOLD, " (", thread->name, ")");
+	if (strcmp(thread_label(thread), process->program) != 0)
+		ansi_text(&printer->ansi, COLOUR_BOLD, " (", thread_label(thread), ")");
 	ansi_colour(&printer->ansi, COLOUR_PLAIN);
 	fputc('\n', out);
 	printer->thread = thread;
@@ -77,7 +78,7 @@ static void print_call(const struct replay_printer *printer, const struct replay
 	const struct function *function = site->function;
 
 	ansi_text(&printer->ansi, function->flags & FUNCTION_HIGHLIGHT ? COLOUR_MAGENTA : "",
-		  line->kind == LINE_RETURN ? "end of " : "", function->name, "");
+		  line->kind == LINE_RETURN ? "end of " : "", function->label, "");
 	if (line->text)
 		ansi_text(&printer->ansi, COLOUR_GREEN, "  \"", line->text, "\"");
 	if (*function->groups && line->kind != LINE_RETURN)
@@ -120,7 +121,7 @@ char *replay_describe_last_stack(const struct call *call)
 	if (!out)
 		return NULL;
 	for (uint32_t up = 0; up <= call->depth && up < LAST_STACK_LEVELS; up++)
-		fprintf(out, "%s%s", up ? " < " : "", (call - up)->function->name);
+		fprintf(out, "%s%s", up ? " < " : "", (call - up)->function->label);
 	if (call->depth >= LAST_STACK_LEVELS)
 		fprintf(out, " < %s more", units_count(call->depth + 1 - LAST_STACK_LEVELS).text);
 	fclose(out);

@@ -125,6 +125,8 @@ static struct consumer *open_flame(const struct format_job *job)
 	struct path_column columns[] = { PATH_COLUMN(MEASURE_CALLS),
 					 PATH_COLUMN(job->settings.weight) };
 
+	job->run->gathers_idle = !job->run->shows_idle && (job->settings.weight == MEASURE_TIME ||
+							   job->settings.weight == MEASURE_BLOCKED);
 	return &path_tree_new(columns, G_N_ELEMENTS(columns), FLAME_MAX_DEPTH)->consumer;
 }
 
@@ -154,6 +156,10 @@ static struct consumer *open_report(const struct format_job *job)
 	const struct report_options *options = &job->settings.report;
 	struct profile *profile = profile_new(options->by);
 
+	/* Whoever names a function, or a caption, wants all of its time. */
+	job->run->gathers_idle = !job->run->shows_idle && options->format == REPORT_TEXT &&
+				 options->by != BY_CAPTION && !options->flat.only &&
+				 !options->graph.only;
 	/* gprof's tables have no durations of single calls. */
 	profile->skips_durations =
 		options->by == BY_FUNCTION && options->format == REPORT_TEXT && !options->spread;

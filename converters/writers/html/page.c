@@ -55,7 +55,9 @@ static void write_function(struct json *json, const struct overview *overview,
 	json_line(json);
 	json_begin_object(json, NULL);
 	json_unsigned(json, "id", function->index);
-	json_text(json, "name", row->name);
+	json_text(json, "name", row->label);
+	if (strcmp(row->label, row->name) != 0)
+		json_text(json, "wholeName", row->name);
 	json_text(json, "file", function->file);
 	json_unsigned(json, "line", function->line);
 	json_text(json, "groups", function->groups);
@@ -212,6 +214,17 @@ static void write_facts(struct json *json, const struct run *run)
 	json_end_array(json);
 }
 
+static void write_notes(struct json *json, const struct overview *overview)
+{
+	const char *notes[] = { overview->run->filter_note, overview->run->idle_note };
+
+	json_begin_array(json, "notes");
+	for (size_t i = 0; i < G_N_ELEMENTS(notes); i++)
+		if (notes[i])
+			json_text(json, NULL, notes[i]);
+	json_end_array(json);
+}
+
 static void write_data(FILE *out, const struct overview *overview)
 {
 	g_autofree struct json *json = g_new(struct json, 1);
@@ -223,8 +236,7 @@ static void write_data(FILE *out, const struct overview *overview)
 	json_bool(json, "sampled", overview->run->sampled);
 	json_bool(json, "keepsCalls", overview->run->kept_options);
 	call_status_json_run(json, overview->run);
-	if (overview->run->filter_note)
-		json_text(json, "filterNote", overview->run->filter_note);
+	write_notes(json, overview);
 	write_facts(json, overview->run);
 	write_profile(json, overview);
 	write_groups(json, overview);

@@ -7,6 +7,9 @@
 #include "common/base/text.h"
 #include "common/base/units.h"
 #include "common/format/clock.h"
+#include "converters/analysis/idle_time.h"
+#include "converters/threads/idle.h"
+#include "converters/threads/thread_label.h"
 #include "converters/writers/calls/call_status.h"
 #include "converters/writers/labels.h"
 
@@ -43,7 +46,7 @@ G_GNUC_NO_INLINE static char *describe_frame(const struct call *call)
 {
 	char buffer[CAPTION_TEXT_BYTES];
 	const char *caption = call_caption(call, buffer);
-	GString *text = g_string_new(call->function->name);
+	GString *text = g_string_new(call->function->label);
 
 	if (caption)
 		g_string_append_printf(text, " \"%s\"", caption);
@@ -281,13 +284,36 @@ static void write_thread(FILE *out, const struct thread_info *noted, bool any_es
 		return;
 	}
 	write_line(out, "  Thread:", "%u%s%s: %s call%s, from %s to %s", thread->tid,
-		   *thread->name ? " " : "", thread->name, calls.text, noted->calls == 1 ? "" : "s",
-		   units_duration(thread->begin_ns).text, units_duration(thread->end_ns).text);
+		   *thread_label(thread) ? " " : "", thread_label(thread), calls.text,
+		   noted->calls == 1 ? "" : "s", units_duration(thread->begin_ns).text,
+		   units_duration(thread->end_ns).text);
 	for (guint i = 0; i < noted->frames->len; i++)
 		write_line(out, "", "  %s %s", i ? "   under" : "stood in",
 			   (const char *)noted->frames->pdata[i]);
 	if (noted->frames_left_out)
 		write_line(out, "", "     under %s more", units_count(noted->frames_left_out).text);
+}
+
+/* Where a process died or hangs, the place at which each thread waits is the answer. */
+static bool is_gathered(const struct run *run, const struct thread *thread)
+{
+	char death[STATUS_DEATH_BYTES];
+
+	return !run->shows_idle && thread->idle_threads && thread->tid &&
+	       thread->process->fate != PROCESS_UNKNOWN &&
+	       !call_status_death(thread->process, death);
+}
+
+static void write_idle_threads(FILE *out, const struct run *run, const struct process *process)
+{
+	g_autofree char *threads = idle_threads_describe(run, process);
+	uint64_t waited_ns = 0;
+
+	for (uint32_t i = 0; i < run->thread_count; i++)
+		if (run->threads[i]->process == process && run->threads[i]->idle_threads)
+			waited_ns += run->threads[i]->activity.waited_ns;
+	write_line(out, "  Threads:", "%s waited %s; --idle lists them", threads,
+		   units_duration(waited_ns).text);
 }
 
 static int compare_processes(const void *left, const void *right)
@@ -297,13 +323,13 @@ static int compare_processes(const void *left, const void *right)
 
 	if (a->process != b->process)
 		return a->process->index < b->process->index ? -1 : 1;
-	return !!a->tid - !!b->tid;
+	return (a->tid > b->tid) - (a->tid < b->tid);
 }
 
 void info_write(FILE *out, const struct consumer *info, const struct run *run)
 {
 	GPtrArray *threads = ((const struct info *)info)->threads;
-	const struct process *process = NULL;
+	const struct process *process = NULL, *gathered = NULL;
 	bool any_estimate = false;
 
 	for (uint32_t i = 0; i < run->function_count; i++)
@@ -314,6 +340,7 @@ void info_write(FILE *out, const struct consumer *info, const struct run *run)
 			fputc('\n', out);
 	}
 	write_totals(out, run);
+	idle_find_threads(run);
 	g_ptr_array_sort(threads, compare_processes);
 	for (guint i = 0; i < threads->len; i++) {
 		const struct thread_info *noted = threads->pdata[i];
@@ -321,6 +348,9 @@ void info_write(FILE *out, const struct consumer *info, const struct run *run)
 		if (!process || noted->thread->process != process)
 			write_process(out, noted->thread->process);
 		process = noted->thread->process;
-		write_thread(out, noted, any_estimate);
+		if (!is_gathered(run, noted->thread))
+			write_thread(out, noted, any_estimate);
+		else if (gathered != process)
+			write_idle_threads(out, run, gathered = process);
 	}
 }

@@ -22,7 +22,7 @@ static void write_party(const struct ansi *ansi, const struct lock_party *party)
 
 	fprintf(ansi->out, "thread %u", party->tid);
 	for (; party->functions[up] && up <= shown; up++) {
-		ansi_text(ansi, up ? "" : COLOUR_BOLD, up ? " < " : " in ", party->bare_names[up],
+		ansi_text(ansi, up ? "" : COLOUR_BOLD, up ? " < " : " in ", party->plain_names[up],
 			  "");
 		if (party->caption && up == party->captioned)
 			ansi_text(ansi, COLOUR_GREEN, " \"", party->caption, "\"");
@@ -83,7 +83,7 @@ static void write_sites(const struct ansi *ansi, const GArray *sites)
 		fprintf(ansi->out, "%*s", INDENT, "");
 		write_sum(ansi->out, &site->sum);
 		if (*site->function)
-			ansi_text(ansi, "", " by ", site->function, "");
+			ansi_text(ansi, "", " by ", site->label, "");
 		write_place(ansi, site->file, site->line);
 		fputc('\n', ansi->out);
 	}
@@ -119,14 +119,30 @@ static void write_row(const struct ansi *ansi, const struct lock_row *row)
 		write_wait(ansi, row->longest->pdata[i]);
 }
 
+static void write_idle_rows(const struct ansi *ansi, const GPtrArray *rows)
+{
+	struct wait_sum sum = { 0 };
+
+	for (guint i = 0; i < rows->len; i++)
+		wait_sum_add(&sum, &((struct lock_row *)rows->pdata[i])->sum);
+	fprintf(ansi->out, "Idle threads waited %s for ", units_duration(sum.wait_ns).text);
+	ansi_text(ansi, "", "", lock_span_label(&((struct lock_row *)rows->pdata[0])->like), "");
+	if (rows->len > 1)
+		fprintf(ansi->out, " and %s more", units_count(rows->len - 1).text);
+	fputs(". That is left out; --idle shows it.\n", ansi->out);
+}
+
 void locks_write_text(FILE *out, const struct lock_profile *profile, uint32_t top,
 		      const struct run *run, bool colour)
 {
 	const struct ansi ansi = { out, colour };
 
 	fputs(top ? "Locks, by the wall-clock time that threads waited for them.\n"
-		  : "No thread was seen to wait for a lock.\n",
+	      : profile->idle_rows->len ? "No busy thread was seen to wait for a lock.\n"
+					: "No thread was seen to wait for a lock.\n",
 	      out);
+	if (profile->idle_rows->len)
+		write_idle_rows(&ansi, profile->idle_rows);
 	if (!run->complete)
 		ansi_text(&ansi, COLOUR_YELLOW, "",
 			  "The trace is incomplete: waits may be missing.", "\n");

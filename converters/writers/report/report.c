@@ -4,6 +4,7 @@
 #include "converters/writers/labels.h"
 #include "converters/writers/report/report_internal.h"
 #include "converters/writers/report/symbols.h"
+#include "converters/writers/time_shares.h"
 
 const char *const report_format_names[] = { "text", "csv", "json", NULL };
 
@@ -66,6 +67,22 @@ static void choose_flat(struct report *report, const struct chosen_functions *ch
 	}
 }
 
+/* The call graph's rows are its entries, which have an order of their own. */
+static void cut_graph(struct report *report)
+{
+	uint64_t left = report->options->top;
+
+	for (guint i = 0; i < report->graph->entries->len; i++) {
+		const struct row *row = ((struct node *)report->graph->entries->pdata[i])->row;
+
+		if (!row || !report->in_graph[row->index])
+			continue;
+		report->in_graph[row->index] = left > 0;
+		report->graph_rest += !left;
+		left -= left > 0;
+	}
+}
+
 /* Chooses the named functions, and their callees as far as no excluded function lies between. */
 static void choose_graph(struct report *report, const struct chosen_functions *choice)
 {
@@ -94,6 +111,12 @@ static void choose_graph(struct report *report, const struct chosen_functions *c
 	}
 }
 
+/* The folders of a system header say nothing, and are long. */
+static const char *place_of(const struct function *function)
+{
+	return function->flags & FUNCTION_SYSTEM ? basename(function->file) : function->file;
+}
+
 static char **make_labels(const struct report *report)
 {
 	const GPtrArray *rows = report->profile->rows;
@@ -111,10 +134,10 @@ static char **make_labels(const struct report *report)
 		const struct row *row = rows->pdata[i];
 		g_autofree char *label =
 			!row->function || !g_hash_table_contains(shared, row->name)
-				? g_strdup(row->name)
+				? g_strdup(row->label)
 			: row->function->flags & FUNCTION_LIBRARY
-				? g_strdup_printf("%s (library)", row->name)
-				: g_strdup_printf("%s (%s:%u)", row->name, row->function->file,
+				? g_strdup_printf("%s (library)", row->label)
+				: g_strdup_printf("%s (%s:%u)", row->label, place_of(row->function),
 						  row->function->line);
 
 		labels[i] = label_escape(label);
@@ -122,7 +145,7 @@ static char **make_labels(const struct report *report)
 	return labels;
 }
 
-void report_write_method(const struct report *report)
+void report_write_method(const struct report *report, const char *more)
 {
 	const struct run *run = report->run;
 	bool any_estimate = false;
@@ -138,32 +161,30 @@ void report_write_method(const struct report *report)
 		fprintf(report->out, "%s Times are wall-clock, sampled for counted calls", calls);
 	else
 		fputs("Each call was measured. Times are wall-clock", report->out);
-	fprintf(report->out, ", with the probes' cost %s.\n", run->raw ? "left in" : "taken out");
+	fprintf(report->out, ", with the probes' cost %s.%s\n", run->raw ? "left in" : "taken out",
+		more);
 }
 
-/*
- * These are separate notes, because tools that parse gprof's tables would take a marker in a row
- * for a piece of the name, and cannot read one in the call graph's numbers.
- */
-static void write_notes(const struct report *report, const bool *is_shown)
+static void write_advice(const struct report *report)
 {
-	const GPtrArray *rows = report->profile->rows;
-	g_autoptr(GPtrArray) names = g_ptr_array_new();
+	struct time_shares shares = { .run = report->run };
 
-	for (enum doubt doubt = DOUBT_NONE + 1; doubt < DOUBT_COUNT; doubt++) {
-		for (guint i = 0; i < rows->len; i++)
-			if (is_shown[i] && row_doubt(rows->pdata[i]) == doubt)
-				g_ptr_array_add(names, report->labels[i]);
-		label_write_names(report->out, label_doubts[doubt], names);
-		g_ptr_array_set_size(names, 0);
+	for (guint i = 0; report->graph && i < report->profile->rows->len; i++) {
+		const struct row *row = report->profile->rows->pdata[i];
+
+		if (report->in_flat[i])
+			time_shares_add(&shares, row->function, row->self_ns, row->calls,
+					call_graph_node(report->graph, row)->callers->len);
 	}
-	if (!report->graph || report->options->without_graph)
-		return;
-	for (guint i = 0; i < rows->len; i++)
-		if (report->in_graph[i] &&
-		    ((struct row *)rows->pdata[i])->function->callers_estimated)
-			g_ptr_array_add(names, report->labels[i]);
-	label_write_names(report->out, "estimates (~) for their calls in the call graph", names);
+
+	g_autofree char *advice = time_shares_advice(&shares, true);
+
+	if (report->run->idle_note)
+		text_write_line(report->out, "", report->run->idle_note);
+	if (advice)
+		text_write_line(report->out, "", advice);
+	if (advice || report->run->idle_note)
+		fputc('\n', report->out);
 }
 
 static void write_row_tables(const struct report *report)
@@ -175,8 +196,6 @@ static void write_row_tables(const struct report *report)
 		report_write_spread(report);
 	else if (has_times)
 		report_write_flat(report);
-	if (has_times)
-		write_notes(report, report->in_flat);
 	if (!(report->run->measures >> FIRST_CHARGED_MEASURE))
 		return;
 	if (has_times)
@@ -205,12 +224,16 @@ static void write_text(struct report *report)
 			      report->out);
 		fputc('\n', report->out);
 	}
+	if (options->sort_measure < FIRST_CHARGED_MEASURE ||
+	    options->sort_measure == MEASURE_BLOCKED)
+		write_advice(report);
 	if (!options->without_flat)
 		write_row_tables(report);
-	if (!options->without_graph && report->graph)
+	if (!options->without_graph && report->graph) {
+		if (options->top)
+			cut_graph(report);
 		report_write_graph(report);
-	if (options->without_flat)
-		write_notes(report, report->in_graph);
+	}
 	for (guint i = 0; i < report->profile->rows->len; i++)
 		g_free(report->labels[i]);
 	g_free(report->labels);

@@ -4,16 +4,22 @@
 #include "common/base/json.h"
 #include "common/base/text.h"
 #include "converters/writers/calls/call_status.h"
-#include "converters/writers/report/report_internal.h"
+#include "converters/writers/report/listing.h"
 
-static bool is_chosen(const struct report *report, const struct row *row)
+static listing list_rows(const struct report *report)
 {
-	return report->in_flat[row->index] && report->in_graph[row->index];
+	const GPtrArray *rows = report->profile->rows;
+	g_autofree bool *is_chosen = g_new(bool, rows->len + 1);
+
+	for (guint i = 0; i < rows->len; i++)
+		is_chosen[i] = report->in_flat[i] && report->in_graph[i];
+	return listing_new(report, rows, is_chosen);
 }
 
 static void write_json_identity(struct json *json, const struct row *row)
 {
 	json_text(json, "name", row->name);
+	json_text(json, "short_name", row->short_name);
 	if (row->function) {
 		g_auto(GStrv) groups = g_strsplit(row->function->groups, ",", 0);
 
@@ -38,17 +44,21 @@ static void write_json_identity(struct json *json, const struct row *row)
 	}
 }
 
-static void write_json_row(struct json *json, const struct report *report, const struct row *row)
+static void write_json_row(struct json *json, const struct report *report, const listing *listed,
+			   const struct row *row)
 {
 	json_line(json);
 	json_begin_object(json, NULL);
 	write_json_identity(json, row);
+	if (row == listed->rest)
+		json_unsigned(json, "rest", listed->rest_count);
 	json_unsigned(json, "calls", row->calls);
 	if (row->calls_estimated)
 		json_bool(json, "calls_estimated", true);
 	json_unsigned(json, "timed_calls", row_timed_calls(row));
 	json_unsigned(json, "self_ns", row->self_ns);
-	json_unsigned(json, "total_ns", row->total_ns);
+	if (row != listed->rest)
+		json_unsigned(json, "total_ns", row->total_ns);
 	call_status_json_doubt(json, row_doubt(row));
 	if (row->durations.count) {
 		json_unsigned(json, "min_ns", row->durations.min);
@@ -61,7 +71,7 @@ static void write_json_row(struct json *json, const struct report *report, const
 	json_end_object(json);
 }
 
-/* `places` has each chosen row's index in the JSON array. */
+/* `places` has each listed row's place in the JSON array, from 1. */
 static void write_json_arcs(struct json *json, const struct report *report, const uint32_t *places)
 {
 	json_line(json);
@@ -69,13 +79,12 @@ static void write_json_arcs(struct json *json, const struct report *report, cons
 	for (guint i = 0; i < report->profile->arcs->len; i++) {
 		const struct arc *arc = report->profile->arcs->pdata[i];
 
-		if (!arc->caller || !is_chosen(report, arc->caller) ||
-		    !is_chosen(report, arc->callee))
+		if (!arc->caller || !places[arc->caller->index] || !places[arc->callee->index])
 			continue;
 		json_line(json);
 		json_begin_object(json, NULL);
-		json_unsigned(json, "caller", places[arc->caller->index]);
-		json_unsigned(json, "callee", places[arc->callee->index]);
+		json_unsigned(json, "caller", places[arc->caller->index] - 1);
+		json_unsigned(json, "callee", places[arc->callee->index] - 1);
 		json_unsigned(json, "calls", arc->calls);
 		if (arc_is_estimated(arc))
 			json_bool(json, "calls_estimated", true);
@@ -118,10 +127,9 @@ static void write_json_run(struct json *json, const struct run *run)
 
 void report_write_json(const struct report *report)
 {
-	const GPtrArray *rows = report->profile->rows;
+	g_auto(listing) listed = list_rows(report);
 	g_autofree struct json *json = g_new(struct json, 1);
-	uint32_t *places = g_new0(uint32_t, rows->len);
-	uint32_t written = 0;
+	uint32_t *places = g_new0(uint32_t, report->profile->rows->len);
 
 	json_open(json, report->out);
 	json_begin_object(json, NULL);
@@ -129,11 +137,12 @@ void report_write_json(const struct report *report)
 	json_text(json, "by", profile_by_names[report->profile->by]);
 	json_line(json);
 	json_begin_array(json, report->graph ? "functions" : "rows");
-	for (guint i = 0; i < rows->len; i++) {
-		if (!is_chosen(report, rows->pdata[i]))
-			continue;
-		write_json_row(json, report, rows->pdata[i]);
-		places[i] = written++;
+	for (guint i = 0; i < listed.rows->len; i++) {
+		const struct row *row = listed.rows->pdata[i];
+
+		write_json_row(json, report, &listed, row);
+		if (row != listed.rest)
+			places[row->index] = i + 1;
 	}
 	json_end_array(json);
 	if (report->graph)
@@ -182,13 +191,17 @@ static void write_csv_identity(FILE *out, const struct row *row)
 	}
 }
 
-static void write_csv_row(const struct report *report, const struct row *row)
+static void write_csv_row(const struct report *report, const struct row *row, bool is_rest)
 {
 	const struct histogram *durations = &row->durations;
 	FILE *out = report->out;
 
 	write_csv_identity(out, row);
-	fprintf(out, ",%" PRIu64 ",%" PRIu64 ",%" PRIu64, row->calls, row->self_ns, row->total_ns);
+	for (const char *at = csv_identity_columns(report->profile->by); is_rest && *at; at++)
+		fputs(*at == ',' ? "," : "", out);
+	fprintf(out, ",%" PRIu64 ",%" PRIu64 ",", row->calls, row->self_ns);
+	if (!is_rest)
+		fprintf(out, "%" PRIu64, row->total_ns);
 	if (durations->count)
 		fprintf(out, ",%" PRIu64 ",%" PRIu64 ",%" PRIu64 ",%" PRIu64, durations->min,
 			histogram_percentile(durations, 50), histogram_percentile(durations, 99),
@@ -200,7 +213,7 @@ static void write_csv_row(const struct report *report, const struct row *row)
 	fprintf(out, ",%" PRIu64, row_timed_calls(row));
 	if (report->run->filter_note)
 		fputs(row->calls_estimated ? ",true" : ",false", out);
-	if (row->function)
+	if (report->graph)
 		fputs(row_doubt(row) ? ",true" : ",false", out);
 	fprintf(out, ",%s,%s", call_status_times(report->run),
 		report->run->complete ? "true" : "false");
@@ -208,13 +221,14 @@ static void write_csv_row(const struct report *report, const struct row *row)
 		write_csv_text(out, report->run->recording_filters ?: "");
 		write_csv_text(out, report->run->reading_filters ?: "");
 	}
+	write_csv_text(out, row->short_name);
 	fputc('\n', out);
 }
 
 /* CSV has no comments, so every line says whether its numbers are sampled and complete. */
 void report_write_csv(const struct report *report)
 {
-	const GPtrArray *rows = report->profile->rows;
+	g_auto(listing) listed = list_rows(report);
 
 	fprintf(report->out, "%s,calls,self_ns,total_ns,min_ns,p50_ns,p99_ns,max_ns",
 		csv_identity_columns(report->profile->by));
@@ -222,9 +236,8 @@ void report_write_csv(const struct report *report)
 		fprintf(report->out, ",%s", measure_specs[measure].key);
 	fputs(report->run->filter_note ? ",timed_calls,calls_estimated" : ",timed_calls",
 	      report->out);
-	fprintf(report->out, "%s,times,complete%s\n", report->graph ? ",uncertain" : "",
+	fprintf(report->out, "%s,times,complete%s,short_name\n", report->graph ? ",uncertain" : "",
 		report->run->filter_note ? ",recording_filters,reading_filters" : "");
-	for (guint i = 0; i < rows->len; i++)
-		if (is_chosen(report, rows->pdata[i]))
-			write_csv_row(report, rows->pdata[i]);
+	for (guint i = 0; i < listed.rows->len; i++)
+		write_csv_row(report, listed.rows->pdata[i], listed.rows->pdata[i] == listed.rest);
 }

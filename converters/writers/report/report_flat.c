@@ -3,15 +3,18 @@
 
 #include "common/base/units.h"
 #include "converters/writers/labels.h"
-#include "converters/writers/report/decimal_column.h"
-#include "converters/writers/report/report_internal.h"
+#include "converters/writers/report/listing.h"
+#include "converters/writers/report/time_column.h"
 
 static const char flat_explanation[] =
 	"\n"
 	" % time      This function's share of the self time of all those listed.\n"
-	" cumulative  The self seconds of this line and of all above it.\n"
+	" cumulative  The self time of this line and of all above it.\n"
 	" self        Time in the function itself, and in unprobed code that it calls: libraries,\n"
-	"             the kernel, sleeping and waiting. Threads are added up.\n"
+	"             the kernel, sleeping and waiting. Threads are added up. With ~, over half "
+	"of\n"
+	"             it was the probes' cost and was taken out, or few samples found the "
+	"function.\n"
 	" calls       How often it was entered, not counting the calls that it made to itself.\n"
 	"             Blank if it had only been entered before, as by the parent of a fork.\n"
 	" self/call   Self time, divided by calls.\n"
@@ -36,22 +39,20 @@ enum {
 	COLUMN_COUNT
 };
 
+/* One line's figures. */
+struct flat_line {
+	const struct row *row;
+	double values[COLUMN_COUNT];
+	struct units calls;
+	bool has_per_call;
+};
+
 struct flat_table {
-	struct decimal_column columns[COLUMN_COUNT];
+	GArray *lines;
+	struct time_column columns[COLUMN_COUNT];
 	int calls_width;
 	const char *per_call;
 };
-
-/* `values` must hold the previous line, from which the cumulative time goes on. */
-static void next_values(const struct node *node, double values[COLUMN_COUNT])
-{
-	double calls = node->outer_calls;
-
-	values[CUMULATIVE] += node->self_ns;
-	values[SELF] = node->self_ns;
-	values[SELF_PER_CALL] = calls ? node->self_ns / calls : 0;
-	values[TOTAL_PER_CALL] = calls ? (node->self_ns + node->children_ns) / calls : 0;
-}
 
 static struct units calls_text(uint64_t calls, bool is_estimate)
 {
@@ -80,38 +81,90 @@ static int calls_width_of(const struct report *report)
 		   8);
 }
 
-/* As in gprof, the per-call unit puts the largest value between 1 and 1000. */
-static struct flat_table lay_out(const struct report *report)
+static GArray *flat_lines(const struct report *report, const listing *listed)
 {
-	static const char *const units[] = { "ns/call", "us/call", "ms/call", "s/call" };
-	const struct call_graph *graph = report->graph;
-	double values[COLUMN_COUNT] = { 0 };
-	double unit_ns = 1;
+	GArray *lines = g_array_new(FALSE, FALSE, sizeof(struct flat_line));
+	double cumulative_ns = 0;
+
+	for (guint i = 0; i < listed->rows->len; i++) {
+		const struct row *row = listed->rows->pdata[i];
+		const struct node *node =
+			row == listed->rest ? NULL : call_graph_node(report->graph, row);
+		double self_ns = (double)row->self_ns;
+		struct flat_line line = {
+			row,
+			{ [CUMULATIVE] = cumulative_ns += self_ns, [SELF] = self_ns },
+			node ? outer_calls_text(node)
+			     : calls_text(listed->rest_outer_calls, row->calls_estimated),
+			node && node->outer_calls
+		};
+
+		if (line.has_per_call) {
+			line.values[SELF_PER_CALL] = self_ns / (double)node->outer_calls;
+			line.values[TOTAL_PER_CALL] =
+				(self_ns + (double)node->children_ns) / (double)node->outer_calls;
+		}
+		g_array_append_val(lines, line);
+	}
+	return lines;
+}
+
+/*
+ * Returns the power of 1000 ns. As in gprof, it puts the largest value between 1 and 1000, unless
+ * the smallest would then begin with zeros.
+ */
+static size_t per_call_unit(const GArray *lines)
+{
+	enum {
+		MICROSECONDS = 1,
+		SECONDS = 3
+	};
+	double largest = 0, smallest = G_MAXDOUBLE, next_ns = 1000;
 	size_t unit = 0;
 
-	for (uint32_t i = 0; i < graph->function_count; i++) {
-		next_values(&graph->functions[i], values);
-		for (; report->in_flat[i] && values[TOTAL_PER_CALL] >= 1000 * unit_ns &&
-		       unit + 1 < G_N_ELEMENTS(units);
-		     unit++)
-			unit_ns *= 1000;
+	for (guint i = 0; i < lines->len; i++) {
+		const double *values = g_array_index(lines, struct flat_line, i).values;
+
+		largest = MAX(largest, values[TOTAL_PER_CALL]);
+		smallest = values[SELF_PER_CALL] ? MIN(smallest, values[SELF_PER_CALL]) : smallest;
 	}
+	for (; unit < SECONDS && largest >= next_ns &&
+	       (unit < MICROSECONDS || smallest >= next_ns / 100);
+	     unit++)
+		next_ns *= 1000;
+	return unit;
+}
 
-	struct flat_table table = {
-		{ { 1e9, 9, 0 }, { 1e9, 8, 0 }, { unit_ns, 8, 0 }, { unit_ns, 8, 0 } },
-		8,
-		units[unit]
-	};
+static bool is_marked(const struct flat_line *line, int column)
+{
+	return column == SELF && row_doubt(line->row);
+}
 
-	values[CUMULATIVE] = 0;
-	for (uint32_t i = 0; i < graph->function_count; i++) {
-		if (!report->in_flat[i])
-			continue;
-		next_values(&graph->functions[i], values);
+static struct flat_table lay_out(const struct report *report, const listing *listed)
+{
+	static const struct {
+		const char *heading;
+		double ns;
+	} units[] = { { "ns/call", 1 }, { "us/call", 1e3 }, { "ms/call", 1e6 }, { "s/call", 1e9 } };
+	GArray *lines = flat_lines(report, listed);
+	size_t unit = per_call_unit(lines);
+	bool with_units = report->options->with_units;
+	struct flat_table table = { lines, .calls_width = 8,
+				    .per_call = with_units ? "per call" : units[unit].heading };
+
+	for (int column = 0; column < COLUMN_COUNT; column++)
+		table.columns[column] =
+			(struct time_column){ with_units               ? 0
+					      : column < SELF_PER_CALL ? 1e9
+								       : units[unit].ns,
+					      .width = column == CUMULATIVE ? 9 : 8 };
+	for (guint i = 0; i < lines->len; i++) {
+		const struct flat_line *line = &g_array_index(lines, struct flat_line, i);
+
 		for (int column = 0; column < COLUMN_COUNT; column++)
-			decimal_column_offer(&table.columns[column], values[column]);
-		table.calls_width = MAX(table.calls_width,
-					(int)strlen(outer_calls_text(&graph->functions[i]).text));
+			time_column_offer(&table.columns[column], line->values[column],
+					  is_marked(line, column));
+		table.calls_width = MAX(table.calls_width, (int)strlen(line->calls.text));
 	}
 	return table;
 }
@@ -124,7 +177,7 @@ static void write_heading(FILE *out, const struct flat_table *table, const char 
 	for (int column = 0; column < COLUMN_COUNT; column++) {
 		if (column == SELF_PER_CALL)
 			fprintf(out, " %*s", table->calls_width, calls);
-		decimal_column_write_text(out, &table->columns[column], words[column]);
+		time_column_write_text(out, &table->columns[column], words[column]);
 	}
 	fprintf(out, "  %-8s\n", name);
 }
@@ -135,55 +188,71 @@ static double share(const struct report *report, const struct row *row)
 }
 
 static void write_flat_line(const struct report *report, const struct flat_table *table,
-			    const struct node *node, const double values[COLUMN_COUNT])
+			    const struct flat_line *line, const char *label)
 {
 	FILE *out = report->out;
 
-	fprintf(out, "%6.2f", share(report, node->row));
+	fprintf(out, "%6.2f", share(report, line->row));
 	for (int column = 0; column < COLUMN_COUNT; column++) {
 		if (column == SELF_PER_CALL)
-			fprintf(out, " %*s", table->calls_width, outer_calls_text(node).text);
-		if (column < SELF_PER_CALL || node->outer_calls)
-			decimal_column_write(out, &table->columns[column], values[column]);
+			fprintf(out, " %*s", table->calls_width, line->calls.text);
+		if (column < SELF_PER_CALL || line->has_per_call)
+			time_column_write(out, &table->columns[column], line->values[column],
+					  is_marked(line, column));
 		else
-			decimal_column_write_text(out, &table->columns[column], "");
+			time_column_write_text(out, &table->columns[column], "");
 	}
-	fprintf(out, "  %s\n", report->labels[node->row->index]);
+	fprintf(out, "  %s\n", label);
+}
+
+/* The title, and how to read the times. The table begins on the same line as in gprof. */
+static void write_title(const struct report *report, const listing *listed, const char *title)
+{
+	bool any_doubt = false;
+
+	for (guint i = 0; i < listed->rows->len; i++)
+		any_doubt |= row_doubt(listed->rows->pdata[i]) != DOUBT_NONE;
+	fprintf(report->out, "%s:\n\n", title);
+	report_write_method(report, any_doubt ? " Times with ~ are uncertain." : "");
 }
 
 void report_write_flat(const struct report *report)
 {
-	struct flat_table table = lay_out(report);
-	double values[COLUMN_COUNT] = { 0 };
+	g_auto(listing) listed = listing_new(report, report->profile->rows, report->in_flat);
+	struct flat_table table = lay_out(report, &listed);
+	bool with_units = report->options->with_units;
 	FILE *out = report->out;
 
-	fputs("Flat profile:\n\n", out);
-	report_write_method(report);
+	write_title(report, &listed, "Flat profile");
 	/* "cumulative" is one letter wider than gprof's column. */
 	table.columns[CUMULATIVE].width++;
 	write_heading(out, &table, "  %  ",
 		      (const char *[]){ "cumulative", "self  ", "self  ", "total " }, "", "");
 	write_heading(out, &table, " time",
-		      (const char *[]){ "seconds ", "seconds", table.per_call, table.per_call },
+		      (const char *[]){ with_units ? "time   " : "seconds ",
+					with_units ? "time  " : "seconds", table.per_call,
+					table.per_call },
 		      "calls", "name");
 	table.columns[CUMULATIVE].width--;
-	for (uint32_t i = 0; i < report->graph->function_count; i++) {
-		if (!report->in_flat[i])
-			continue;
-		next_values(&report->graph->functions[i], values);
-		write_flat_line(report, &table, &report->graph->functions[i], values);
+	for (guint i = 0; i < table.lines->len; i++) {
+		const struct flat_line *line = &g_array_index(table.lines, struct flat_line, i);
+
+		write_flat_line(report, &table, line, listing_label(report, &listed, line->row));
 	}
+	g_array_unref(table.lines);
 	if (!report->options->brief)
 		fputs(flat_explanation, out);
 }
 
-static void write_spread_line(const struct report *report, const struct row *row, int calls_width)
+static void write_spread_line(const struct report *report, const listing *listed,
+			      const struct row *row, int calls_width)
 {
 	const struct histogram *durations = &row->durations;
 	FILE *out = report->out;
 
-	fprintf(out, "%6.2f %9s %9s %*s", share(report, row), units_duration(row->self_ns).text,
-		units_duration(row->total_ns).text, calls_width,
+	fprintf(out, "%6.2f %9s %9s %*s", share(report, row),
+		label_time(row->self_ns, row_doubt(row)).text,
+		row == listed->rest ? "-" : units_duration(row->total_ns).text, calls_width,
 		calls_text(row->calls, row->calls_estimated).text);
 	if (durations->count)
 		fprintf(out, " %9s %9s %9s %9s", units_duration(durations->min).text,
@@ -192,7 +261,7 @@ static void write_spread_line(const struct report *report, const struct row *row
 			units_duration(durations->max).text);
 	else
 		fprintf(out, " %9s %9s %9s %9s", "-", "-", "-", "-");
-	fprintf(out, "  %s\n", report->labels[row->index]);
+	fprintf(out, "  %s\n", listing_label(report, listed, row));
 }
 
 void report_write_spread(const struct report *report)
@@ -200,18 +269,17 @@ void report_write_spread(const struct report *report)
 	const struct profile *profile = report->profile;
 	const char *by = profile_by_names[profile->by];
 	int calls_width = calls_width_of(report);
+	g_auto(listing) listed = listing_new(report, profile->rows, report->in_flat);
+	g_autofree char *title = g_strconcat("Profile by ", by, NULL);
 	bool any_untimed = false;
 
-	fprintf(report->out, "Profile by %s:\n\n", by);
-	report_write_method(report);
+	write_title(report, &listed, title);
 	fprintf(report->out, "%% time %9s %9s %*s %9s %9s %9s %9s  %s\n", "self", "total",
 		calls_width, "calls", "min", "median", "p99", "max", by);
-	for (guint i = 0; i < profile->rows->len; i++) {
-		const struct row *row = profile->rows->pdata[i];
+	for (guint i = 0; i < listed.rows->len; i++) {
+		const struct row *row = listed.rows->pdata[i];
 
-		if (!report->in_flat[i])
-			continue;
-		write_spread_line(report, row, calls_width);
+		write_spread_line(report, &listed, row, calls_width);
 		any_untimed |= row->has_untimed;
 	}
 	if (report->run->keeps_slow)
@@ -249,6 +317,9 @@ void report_write_amounts(const struct report *report)
 	/* The default order is by the first column. */
 	if (report->options->sort == SORT_SELF)
 		g_ptr_array_sort_with_data(rows, compare_amounts, &first);
+
+	g_auto(listing) listed = listing_new(report, rows, report->in_flat);
+
 	fprintf(out,
 		"Measures by %s:\n\nEach row has its own amounts, without its probed callees'.\n",
 		by);
@@ -256,17 +327,15 @@ void report_write_amounts(const struct report *report)
 		fprintf(out, "%*s ", measure_specs[measure].unit->column_width,
 			measure_specs[measure].name);
 	fprintf(out, "%*s  %s\n", calls_width, "calls", by);
-	for (guint i = 0; i < rows->len; i++) {
-		const struct row *row = rows->pdata[i];
+	for (guint i = 0; i < listed.rows->len; i++) {
+		const struct row *row = listed.rows->pdata[i];
 
-		if (!report->in_flat[row->index])
-			continue;
 		FOR_EACH_CHARGED_MEASURE (measure, report->run->measures)
 			fprintf(out, "%*s ", measure_specs[measure].unit->column_width,
 				label_amount(measure, row->amounts[measure]).text);
 		fprintf(out, "%*s  %s\n", calls_width,
 			calls_text(row->calls, row->calls_estimated).text,
-			report->labels[row->index]);
+			listing_label(report, &listed, row));
 	}
 	if (report->options->brief)
 		return;

@@ -3,8 +3,8 @@
 
 #include "common/base/text.h"
 #include "common/base/units.h"
-#include "converters/writers/report/decimal_column.h"
 #include "converters/writers/report/report_internal.h"
+#include "converters/writers/report/time_column.h"
 
 enum {
 	INDEX_COLUMNS = 3,
@@ -20,8 +20,8 @@ static const char explanation[] =
 	"\n"
 	" On the function's own line:\n"
 	"   % time    Its self and children times together, as a share of all the time measured.\n"
-	"   self      Seconds in the function itself, and in unprobed code that it calls.\n"
-	"   children  Seconds in its probed callees.\n"
+	"   self      Time in the function itself, and in unprobed code that it calls.\n"
+	"   children  Time in its probed callees.\n"
 	"   called    Its calls. In n+m, m are those that it made to itself, and n the others.\n"
 	"\n"
 	" On the line of a caller or a callee:\n"
@@ -42,8 +42,8 @@ struct graph_table {
 	const struct report *report;
 	const struct call_graph *graph;
 	FILE *out;
-	struct decimal_column self;
-	struct decimal_column children;
+	struct time_column self;
+	struct time_column children;
 };
 
 static bool is_shown(const struct report *report, const struct node *node)
@@ -63,12 +63,20 @@ static struct units citation(const struct report *report, const struct node *nod
 	return cited;
 }
 
-static void write_name(const struct graph_table *table, const struct node *node)
+static bool has_estimates(const struct node *node)
+{
+	return node->row && node->row->function->callers_estimated;
+}
+
+/* The mark stands with the name, since gprof's parsers cannot read one among the numbers. */
+static void write_name(const struct graph_table *table, const struct node *node, bool is_estimate)
 {
 	if (node->row)
 		fputs(table->report->labels[node->row->index], table->out);
 	else
 		fprintf(table->out, "<cycle %u as a whole>", node->cycle_number);
+	if (is_estimate)
+		fputs(" (~)", table->out);
 	if (node->cycle)
 		fprintf(table->out, " <cycle %u>", node->cycle->cycle_number);
 	fprintf(table->out, " %s\n", citation(table->report, node).text);
@@ -76,16 +84,16 @@ static void write_name(const struct graph_table *table, const struct node *node)
 
 static void write_times(const struct graph_table *table, uint64_t self_ns, uint64_t children_ns)
 {
-	decimal_column_write(table->out, &table->self, self_ns);
-	decimal_column_write(table->out, &table->children, children_ns);
+	time_column_write(table->out, &table->self, self_ns, false);
+	time_column_write(table->out, &table->children, children_ns, false);
 }
 
 static void write_words(const struct graph_table *table, const char *start, const char *self,
 			const char *children)
 {
 	fprintf(table->out, "%-12s", start);
-	decimal_column_write_text(table->out, &table->self, self);
-	decimal_column_write_text(table->out, &table->children, children);
+	time_column_write_text(table->out, &table->self, self);
+	time_column_write_text(table->out, &table->children, children);
 }
 
 /* "n", or "n+m" or "n/m" if there is a `sign`. */
@@ -115,7 +123,7 @@ static void write_primary(const struct graph_table *table, const struct node *no
 	fprintf(table->out, "%-6s %5.1f", citation(table->report, node).text,
 		total_ns ? 100.0 * (node->self_ns + node->children_ns) / total_ns : 0);
 	write_own_numbers(table, node);
-	write_name(table, node);
+	write_name(table, node, has_estimates(node));
 }
 
 static void write_arc(const struct graph_table *table, const struct arc *arc,
@@ -135,7 +143,7 @@ static void write_arc(const struct graph_table *table, const struct arc *arc,
 			     (callee->cycle ? callee->cycle : callee)->outer_calls);
 	}
 	fputs("    ", table->out);
-	write_name(table, call_graph_node(table->graph, other));
+	write_name(table, call_graph_node(table->graph, other), arc_is_estimated(arc));
 }
 
 /* Ascending: a function's calls to itself, those within its cycle, then the others by time. */
@@ -180,21 +188,21 @@ static void write_cycle(const struct graph_table *table, const struct node *cycl
 		fprintf(table->out, "%12s", "");
 		write_own_numbers(table, cycle->members->pdata[i]);
 		fputs("    ", table->out);
-		write_name(table, cycle->members->pdata[i]);
+		write_name(table, cycle->members->pdata[i],
+			   has_estimates(cycle->members->pdata[i]));
 	}
 }
 
 static void offer_times(struct graph_table *table, uint64_t self_ns, uint64_t children_ns)
 {
-	decimal_column_offer(&table->self, self_ns);
-	decimal_column_offer(&table->children, children_ns);
+	time_column_offer(&table->self, self_ns, false);
+	time_column_offer(&table->children, children_ns, false);
 }
 
 static struct graph_table lay_out(const struct report *report)
 {
-	struct graph_table table = {
-		report, report->graph, report->out, { 1e9, 7, 0 }, { 1e9, 7, 0 }
-	};
+	struct time_column column = { report->options->with_units ? 0 : 1e9, .width = 7 };
+	struct graph_table table = { report, report->graph, report->out, column, column };
 	const GPtrArray *arcs = report->profile->arcs;
 
 	for (guint i = 0; i < table.graph->entries->len; i++) {
@@ -216,7 +224,7 @@ static int compare_names(const void *left, const void *right)
 {
 	const struct node *a = *(struct node *const *)left, *b = *(struct node *const *)right;
 
-	return a->row && b->row ? strcmp(a->row->name, b->row->name) : !a->row - !b->row;
+	return a->row && b->row ? strcmp(a->row->label, b->row->label) : !a->row - !b->row;
 }
 
 /* Returns the width. */
@@ -242,7 +250,9 @@ static void write_index(const struct report *report)
 	for (guint i = 0; i < report->graph->entries->len; i++) {
 		struct node *node = report->graph->entries->pdata[i];
 
-		if (is_shown(report, node) || !node->row || node->spontaneous || node->callers->len)
+		if (is_shown(report, node) ||
+		    (!report->graph_rest &&
+		     (!node->row || node->spontaneous || node->callers->len)))
 			g_ptr_array_add(nodes, node);
 	}
 	g_ptr_array_sort(nodes, compare_names);
@@ -268,15 +278,19 @@ static void write_index(const struct report *report)
 void report_write_graph(const struct report *report)
 {
 	struct graph_table table = lay_out(report);
+	bool any_estimate = false;
 
+	for (guint i = 0; i < table.graph->entries->len; i++)
+		any_estimate |= has_estimates(table.graph->entries->pdata[i]);
 	fprintf(table.out, "%s\t\t\tCall graph\n\n\n", report->options->without_flat ? "" : "\f\n");
 	fprintf(table.out, "granularity: %s in all. ",
 		units_duration(report->profile->total_ns).text);
-	report_write_method(report);
+	report_write_method(report,
+			    any_estimate ? " The calls on a line with (~) are estimates." : "");
 	fputs("\nindex % time    self", table.out);
 	fprintf(table.out, "%*s  children%*s    called     name\n",
-		table.self.width - 7 + MAX(table.self.most_places - 2, 0), "",
-		table.children.width - 7 + MAX(table.children.most_places - 2, 0), "");
+		table.self.width - 7 + table.self.extra_places, "",
+		table.children.width - 7 + table.children.extra_places, "");
 	for (guint i = 0; i < table.graph->entries->len; i++) {
 		const struct node *node = table.graph->entries->pdata[i];
 
@@ -288,6 +302,8 @@ void report_write_graph(const struct report *report)
 			write_cycle(&table, node);
 		fputs("-----------------------------------------------\n", table.out);
 	}
+	if (report->graph_rest)
+		fprintf(table.out, "(%s more)\n", units_count(report->graph_rest).text);
 	if (!report->options->brief)
 		fputs(explanation, table.out);
 	if (!report->options->brief && report->run->counted_calls)

@@ -17,11 +17,12 @@ struct report {
 	bool *in_flat;
 	bool *in_graph;
 	char **labels;          /* escaped names; those that clash have their file and line */
+	uint32_t graph_rest;    /* entries that --top has cut */
 	uint64_t flat_total_ns; /* what the flat profile's percentages refer to */
 };
 
-/* A line on how the times were taken. */
-void report_write_method(const struct report *report);
+/* A line on how the times were taken, which ends with `more`. */
+void report_write_method(const struct report *report, const char *more);
 
 void report_write_amounts(const struct report *report);
 void report_write_flat(const struct report *report);

@@ -2,7 +2,7 @@
 #ifndef CTRACE_COMMANDS_H
 #define CTRACE_COMMANDS_H
 
-#include "converters/analysis/filter.h"
+#include "converters/analysis/filter/filter.h"
 #include "converters/writers/report/report.h"
 
 struct way {

@@ -38,7 +38,7 @@
 
 #include <glib.h>
 
-#include "converters/analysis/filter.h"
+#include "converters/analysis/filter/filter.h"
 #include "converters/model/call.h"
 
 struct synthetic {

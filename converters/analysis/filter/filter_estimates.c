@@ -1,4 +1,4 @@
-#include "converters/analysis/filter_estimates.h"
+#include "converters/analysis/filter/filter_estimates.h"
 
 #include <glib.h>
 
@@ -46,8 +46,8 @@ static void add_visit(struct filter_estimates *estimates, const struct function 
 	/* Without --depth, it only matters whether any caller is kept. */
 	place.depth = MIN(place.depth, MAX(estimates->rule->depth, 1));
 
-	size_t key = number_of(function) << 32 | (size_t)place.depth << 3 | (place.inside ? 4 : 0) |
-		     (place.excluded ? 2 : 0) | place.kept;
+	size_t key = number_of(function) << 32 | (size_t)place.depth << 5 |
+		     (size_t)place.scopes << 1 | place.kept;
 
 	if (g_hash_table_add(estimates->visited, GSIZE_TO_POINTER(key)))
 		g_array_append_val(estimates->visits, ((struct visit){ function, place }));
@@ -106,7 +106,7 @@ static enum outcome outcome_of(struct filter_place caller, struct filter_place c
 }
 
 /* Follows each arc from every place of its caller. Returns false if there are too many. */
-static bool find_outcomes(struct filter_estimates *estimates, const uint8_t *verdicts)
+static bool find_outcomes(struct filter_estimates *estimates, const uint16_t *verdicts)
 {
 	size_t steps = 0;
 
@@ -116,9 +116,8 @@ static bool find_outcomes(struct filter_estimates *estimates, const uint8_t *ver
 
 		for (guint a = 0; arcs && a < arcs->len; a++) {
 			struct counted_arc *arc = &g_array_index(arcs, struct counted_arc, a);
-			struct filter_place place =
-				filter_step(estimates->rule, caller.place, arc->callee,
-					    verdicts[arc->callee->index]);
+			struct filter_place place = filter_step(estimates->rule, caller.place,
+								verdicts[arc->callee->index]);
 
 			if (++steps > MOST_STEPS)
 				return false;
@@ -136,7 +135,7 @@ static unsigned marks_for(unsigned outcomes)
 	return outcomes == ROOT || outcomes == UNDER_ITS_CALLER ? 0 : CALLERS_ESTIMATED;
 }
 
-void filter_estimates_mark(struct filter_estimates *estimates, uint8_t *verdicts)
+void filter_estimates_mark(struct filter_estimates *estimates, uint16_t *verdicts)
 {
 	if (!estimates->played_in_range)
 		return;

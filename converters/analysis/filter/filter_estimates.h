@@ -6,7 +6,7 @@
 #ifndef CTRACE_FILTER_ESTIMATES_H
 #define CTRACE_FILTER_ESTIMATES_H
 
-#include "converters/analysis/filter_rule.h"
+#include "converters/analysis/filter/filter_rule.h"
 
 /* For the plays of one thread. */
 struct filter_estimates *filter_estimates_new(const struct filter_rule *rule);
@@ -17,6 +17,6 @@ void filter_estimates_add(struct filter_estimates *estimates, struct call *call,
 			  struct filter_place place, bool is_in_range);
 
 /* Adds CALLS_ESTIMATED and CALLERS_ESTIMATED to `verdicts`, which has every played function's. */
-void filter_estimates_mark(struct filter_estimates *estimates, uint8_t *verdicts);
+void filter_estimates_mark(struct filter_estimates *estimates, uint16_t *verdicts);
 
 #endif

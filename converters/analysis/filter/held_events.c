@@ -1,4 +1,4 @@
-#include "converters/analysis/held_events.h"
+#include "converters/analysis/filter/held_events.h"
 
 static struct extension *event_at(const struct held_events *held, guint index)
 {

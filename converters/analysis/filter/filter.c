@@ -1,8 +1,17 @@
-#include "converters/analysis/filter.h"
+#include "converters/analysis/filter/filter.h"
 
-#include "common/base/units.h"
-#include "converters/analysis/filter_estimates.h"
-#include "converters/analysis/held_events.h"
+#include "converters/analysis/filter/filter_estimates.h"
+#include "converters/analysis/filter/held_events.h"
+
+enum {
+	CANDIDATE = 1 << 8, /* in a call's data, beside its scopes: it may be kept */
+	TWIN_SHIFT = 29     /* of the scopes in a twin's index */
+};
+
+struct twin_site {
+	struct site site;
+	const struct site *original;
+};
 
 /* One moment, on a thread's true clock and on its corrected clock. */
 struct dual_time {
@@ -18,8 +27,8 @@ struct filtered_thread {
 	 */
 	GArray *calls;
 	uint32_t entered;
-	uint32_t inside;   /* open calls that match --inside */
-	uint32_t excluded; /* open calls in or under --not-inside */
+	unsigned scopes; /* of the innermost open call */
+	struct chosen_cursor cursor;
 	bool keeps_last_entry;
 	struct held_events held; /* the lock events of those copies */
 	struct dual_time latest;
@@ -33,59 +42,49 @@ struct filtering {
 	struct consumer *next;
 	struct filter filter;
 	struct filter_rule rule;
-	GArray *verdicts;   /* uint8_t, by function */
+	GArray *verdicts;   /* uint16_t, by function */
+	GHashTable *twins;  /* by index */
 	GPtrArray *threads; /* by index; NULL if left out */
 	bool kept_any;
 };
 
-void filter_clear(struct filter *filter)
+static uint16_t *verdict_of(struct filtering *filtering, const struct function *function)
 {
-	g_clear_pointer(&filter->inside, g_ptr_array_unref);
-	g_clear_pointer(&filter->not_inside, g_ptr_array_unref);
-	g_clear_pointer(&filter->groups, g_ptr_array_unref);
-	g_clear_pointer(&filter->pids, g_array_unref);
-	g_clear_pointer(&filter->tids, g_array_unref);
-}
-
-static bool can_match_nothing(const struct filter *filter)
-{
-	return filter->inside || filter->not_inside || filter->groups || filter->pids ||
-	       filter->tids || filter->min_duration_ns || filter->has_range;
-}
-
-bool filter_keeps_all(const struct filter *filter)
-{
-	return !can_match_nothing(filter) && !filter->depth && !filter->hide_static &&
-	       !filter->hide_library;
-}
-
-static bool allows(const GArray *numbers, uint32_t number)
-{
-	for (guint i = 0; numbers && i < numbers->len; i++)
-		if (g_array_index(numbers, uint32_t, i) == number)
-			return true;
-	return !numbers;
-}
-
-static unsigned judge(struct filtering *filtering, const struct function *function)
-{
-	const struct filter *filter = &filtering->filter;
-
 	if (function->index >= filtering->verdicts->len)
 		g_array_set_size(filtering->verdicts, function->index + 1);
 
-	uint8_t *verdict = &g_array_index(filtering->verdicts, uint8_t, function->index);
+	uint16_t *verdict = &g_array_index(filtering->verdicts, uint16_t, function->index);
 
-	if (*verdict)
-		return *verdict;
-	*verdict = JUDGED;
-	if (globs_any(filter->inside, function_matches, function))
-		*verdict |= OPENS_INSIDE;
-	if (globs_any(filter->not_inside, function_matches, function))
-		*verdict |= EXCLUDED;
-	if (filter->groups && !globs_any(filter->groups, function_in_group, function))
-		*verdict |= OUTSIDE_GROUPS;
-	return *verdict;
+	if (!*verdict)
+		*verdict = filter_judge(&filtering->filter, function);
+	return verdict;
+}
+
+/*
+ * Returns the scopes that --caption and --flow open at this call. A chosen call gets a twin of its
+ * site, so that its counted callees have paths of their own, which a play then brings back here.
+ */
+static unsigned choose(struct filtering *filtering, const struct thread *thread,
+		       struct filtered_thread *state, struct call *call)
+{
+	if (call->flags & CALL_SUMMED)
+		return call->site->index >> TWIN_SHIFT;
+
+	unsigned scopes = chosen_calls_next(filtering->filter.chosen, &state->cursor, thread, call);
+	uint32_t index = call->site->index | scopes << TWIN_SHIFT;
+
+	if (!scopes)
+		return 0;
+
+	struct twin_site *twin = g_hash_table_lookup(filtering->twins, GUINT_TO_POINTER(index));
+
+	if (!twin) {
+		twin = g_memdup2(&(struct twin_site){ *call->site, call->site }, sizeof *twin);
+		twin->site.index = index;
+		g_hash_table_insert(filtering->twins, GUINT_TO_POINTER(index), twin);
+	}
+	call->site = &twin->site;
+	return scopes;
 }
 
 /* If `boundary` lies between two events, finds what the corrected clock read there. */
@@ -156,21 +155,19 @@ static void enter(struct consumer *self, struct thread *thread, struct call *cal
 	if (!state)
 		return;
 
-	unsigned verdict = judge(filtering, call->function) | (state->excluded ? EXCLUDED : 0);
+	unsigned verdict = *verdict_of(filtering, call->function) |
+			   (filter->chosen ? choose(filtering, thread, state, call) : 0);
 	uint32_t depth = state->calls->len;
 	struct filter_place place = filter_step(
-		&filtering->rule, (struct filter_place){ .depth = depth, .inside = state->inside },
-		call->function, verdict);
+		&filtering->rule, (struct filter_place){ depth, .scopes = state->scopes }, verdict);
 	bool in_time = call->begin_ns < state->range_end.true_ns;
 
 	if (call->flags & CALL_SUMMED)
 		in_time = note_played(filtering, state, call, place);
 	if (!(call->flags & CALL_ESTIMATED))
 		move_to(state, (struct dual_time){ call->begin_ns, call->corrected_begin_ns });
-	call->data.number = verdict;
+	call->data.number = state->scopes = place.scopes;
 	state->keeps_last_entry = false;
-	state->excluded += !!(verdict & EXCLUDED);
-	state->inside += !!(verdict & OPENS_INSIDE);
 	if (!place.kept || !in_time)
 		return;
 	call->data.number |= CANDIDATE;
@@ -179,6 +176,8 @@ static void enter(struct consumer *self, struct thread *thread, struct call *cal
 
 	struct call *copy = &g_array_index(state->calls, struct call, depth);
 
+	if (call->site->index >> TWIN_SHIFT)
+		copy->site = ((const struct twin_site *)call->site)->original;
 	copy->depth = depth;
 	copy->flags &= ~CALL_MEASURED;
 	copy->self_ns = 0;
@@ -254,8 +253,7 @@ static void leave(struct consumer *self, struct thread *thread, struct call *cal
 						   call->corrected_begin_ns + call->total_ns });
 	else if (state->calls->len)
 		add_evidence(innermost_candidate(state), call);
-	state->excluded -= !!(call->data.number & EXCLUDED);
-	state->inside -= !!(call->data.number & OPENS_INSIDE);
+	state->scopes = call->depth ? call_parent(call)->data.number & ALL_SCOPES : 0;
 	if (!(call->data.number & CANDIDATE))
 		return;
 
@@ -313,8 +311,8 @@ static bool place_event(struct filtering *filtering, struct thread *thread, uint
 {
 	struct filtered_thread *state = filtering->threads->pdata[thread->index];
 
-	if (!state || state->excluded ||
-	    ((filtering->filter.inside || filtering->filter.groups) && !state->calls->len) ||
+	if (!state || state->scopes & EXCLUDED ||
+	    ((filtering->rule.scopes || filtering->filter.groups) && !state->calls->len) ||
 	    !is_in_range(state, time_ns))
 		return false;
 	/* The event keeps the calls around it, however short. */
@@ -394,7 +392,7 @@ static void begin_thread(struct consumer *self, struct thread *thread)
 
 	if (thread->index >= filtering->threads->len)
 		g_ptr_array_set_size(filtering->threads, thread->index + 1);
-	if (!allows(filter->pids, thread->process->pid) || !allows(filter->tids, thread->tid))
+	if (!filter_keeps_thread(filter, thread))
 		return;
 
 	struct filtered_thread *state = g_new0(struct filtered_thread, 1);
@@ -416,7 +414,7 @@ static void end_thread(struct consumer *self, struct thread *thread)
 	if (!state)
 		return;
 	if (state->estimates) {
-		filter_estimates_mark(state->estimates, (uint8_t *)filtering->verdicts->data);
+		filter_estimates_mark(state->estimates, (uint16_t *)filtering->verdicts->data);
 		filter_estimates_free(state->estimates);
 	}
 	g_array_unref(state->calls);
@@ -439,12 +437,9 @@ static void merge(struct consumer *self, struct consumer *clone, const struct ru
 	const struct filtering *from = (const struct filtering *)clone;
 
 	into->kept_any |= from->kept_any;
-	for (guint i = 0; i < from->verdicts->len; i++) {
-		const struct function *function = shard->functions[i]->merged_into;
-
-		judge(into, function);
-		into->verdicts->data[function->index] |= from->verdicts->data[i];
-	}
+	for (guint i = 0; i < from->verdicts->len; i++)
+		*verdict_of(into, shard->functions[i]->merged_into) |=
+			g_array_index(from->verdicts, uint16_t, i);
 	into->next->merge(into->next, from->next, shard);
 	filter_close(clone);
 }
@@ -467,45 +462,18 @@ struct consumer *filter_open(const struct filter *filter, struct consumer *next)
 			      .merge = merge,
 			      .cuts_ns = { filter->range_begin_ns, filter->range_end_ns },
 			      .takes_sums = next->takes_sums && !filter->min_duration_ns,
-			      .needs_streams =
-				      next->needs_streams || filter->has_range || filter->tids,
+			      .needs_streams = next->needs_streams || filter->has_range ||
+					       filter->tids || filter->chosen,
 			      .takes_kept = next->takes_kept,
 			      .end_thread = end_thread },
 		.next = next,
 		.filter = *filter,
-		.rule = { filter->depth, filter->inside, filter->hide_static,
-			  filter->hide_library },
-		.verdicts = g_array_new(FALSE, TRUE, sizeof(uint8_t)),
+		.rule = filter_rule_of(filter),
+		.verdicts = g_array_new(FALSE, TRUE, sizeof(uint16_t)),
+		.twins = g_hash_table_new_full(NULL, NULL, NULL, g_free),
 		.threads = g_ptr_array_new(),
 	};
 	return &filtering->consumer;
-}
-
-static int require_each(int (*require)(const struct run *, const char *, struct error *),
-			const struct run *run, const GPtrArray *globs, struct error *error)
-{
-	for (guint i = 0; globs && i < globs->len; i++)
-		if (require(run, globs->pdata[i], error) < 0)
-			return -1;
-	return 0;
-}
-
-static int require_ids(const struct run *run, const GArray *ids, bool of_threads,
-		       struct error *error)
-{
-	for (guint i = 0; ids && i < ids->len; i++) {
-		uint32_t id = g_array_index(ids, uint32_t, i);
-		bool found = false;
-
-		for (uint32_t t = 0; t < run->thread_count; t++)
-			found |= id == (of_threads ? run->threads[t]->tid
-						   : run->threads[t]->process->pid);
-		if (!found)
-			return error_set(error, 0,
-					 "the trace has no %s %u; 'ctrace info' lists them",
-					 of_threads ? "thread" : "process", id);
-	}
-	return 0;
 }
 
 static void mark_estimates(const struct filtering *filtering, struct run *run)
@@ -514,7 +482,9 @@ static void mark_estimates(const struct filtering *filtering, struct run *run)
 
 	for (uint32_t i = 0; i < run->function_count; i++) {
 		struct function *function = run->functions[run->functions[i]->merged->index];
-		unsigned verdict = i < filtering->verdicts->len ? filtering->verdicts->data[i] : 0;
+		unsigned verdict = i < filtering->verdicts->len
+					   ? g_array_index(filtering->verdicts, uint16_t, i)
+					   : 0;
 
 		if (lacks_play && function->counted_calls)
 			verdict = CALLS_ESTIMATED | CALLERS_ESTIMATED;
@@ -539,20 +509,9 @@ int filter_finish(const struct consumer *self, struct run *run, struct error *er
 					 MIN(filter->range_end_ns, wall_ns);
 	}
 	mark_estimates(filtering, run);
-	if (filtering->next->stop)
-		return 0;
-	if (require_each(match_require_function, run, filter->inside, error) < 0 ||
-	    require_each(match_require_function, run, filter->not_inside, error) < 0 ||
-	    require_each(match_require_group, run, filter->groups, error) < 0 ||
-	    require_ids(run, filter->pids, false, error) < 0 ||
-	    require_ids(run, filter->tids, true, error) < 0)
-		return -1;
-	if (filtering->kept_any || !can_match_nothing(filter))
-		return 0;
-	if (filter->has_range && filter->range_begin_ns >= run->wall_ns)
-		return error_set(error, 0, "the range begins after the trace, which lasts %s",
-				 units_duration(run->wall_ns).text);
-	return error_set(error, 0, "no call in the trace passes the filters");
+	return filtering->next->stop
+		       ? 0
+		       : filter_require_matches(filter, run, filtering->kept_any, error);
 }
 
 void filter_close(struct consumer *self)
@@ -560,6 +519,7 @@ void filter_close(struct consumer *self)
 	struct filtering *filtering = (struct filtering *)self;
 
 	g_array_unref(filtering->verdicts);
+	g_hash_table_unref(filtering->twins);
 	g_ptr_array_unref(filtering->threads);
 	g_free(filtering);
 }

@@ -1,0 +1,116 @@
+#include "converters/analysis/idle_time.h"
+
+#include "common/base/units.h"
+#include "converters/threads/thread_label.h"
+
+enum {
+	MOST_LABELS = 3
+};
+
+static void add(GHashTable **table, const struct thread *thread, struct waited more)
+{
+	if (!*table)
+		*table = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+
+	struct waited *waited = g_hash_table_lookup(*table, thread);
+
+	if (!waited)
+		g_hash_table_insert(*table, (void *)thread, waited = g_new0(struct waited, 1));
+	waited->self_ns += more.self_ns;
+	waited->total_ns += more.total_ns;
+}
+
+void idle_time_add(GHashTable **table, const struct thread *thread, const struct call *call,
+		   bool with_total)
+{
+	struct waited waited = { call_self(call, AMOUNT_WAITED),
+				 with_total ? call_total(call, AMOUNT_WAITED) : 0 };
+
+	if (waited.self_ns || waited.total_ns)
+		add(table, thread, waited);
+}
+
+void idle_time_merge(GHashTable **into, GHashTable **from)
+{
+	g_autoptr(GHashTable) table = g_steal_pointer(from);
+	GHashTableIter each;
+
+	if (!table)
+		return;
+	g_hash_table_iter_init(&each, table);
+	for (void *thread, *waited; g_hash_table_iter_next(&each, &thread, &waited);)
+		add(into, ((struct thread *)thread)->merged_into ?: thread,
+		    *(struct waited *)waited);
+}
+
+struct waited idle_time_take(GHashTable **given)
+{
+	g_autoptr(GHashTable) table = g_steal_pointer(given);
+	struct waited sum = { 0 };
+	GHashTableIter each;
+
+	if (!table)
+		return sum;
+	g_hash_table_iter_init(&each, table);
+	for (void *thread, *waited; g_hash_table_iter_next(&each, &thread, &waited);) {
+		if (!((struct thread *)thread)->idle_threads)
+			continue;
+		sum.self_ns += ((struct waited *)waited)->self_ns;
+		sum.total_ns += ((struct waited *)waited)->total_ns;
+	}
+	return sum;
+}
+
+static void add_once(GPtrArray *texts, const char *text)
+{
+	if (texts->len <= MOST_LABELS &&
+	    !g_ptr_array_find_with_equal_func(texts, text, g_str_equal, NULL))
+		g_ptr_array_add(texts, (void *)text);
+}
+
+static void append_list(GString *list, const GPtrArray *texts)
+{
+	for (guint i = 0; i < texts->len; i++)
+		g_string_append_printf(list, "%s%s", i ? ", " : "",
+				       i < MOST_LABELS ? (const char *)texts->pdata[i] : "...");
+}
+
+char *idle_threads_describe(const struct run *run, const struct process *only)
+{
+	g_autoptr(GPtrArray) labels = g_ptr_array_new();
+	GString *text = g_string_new(NULL);
+	uint32_t count = 0;
+
+	for (uint32_t i = 0; i < run->thread_count; i++) {
+		const struct thread *thread = run->threads[i];
+
+		if (!thread->idle_threads || (only && thread->process != only))
+			continue;
+		count += thread->idle_threads;
+		if (thread->tid)
+			add_once(labels, thread_label(thread));
+	}
+	g_string_printf(text, "%s idle thread%s%s", units_count(count).text, count == 1 ? "" : "s",
+			labels->len ? " (" : "");
+	append_list(text, labels);
+	g_string_append(text, labels->len ? ")" : "");
+	return g_string_free(text, FALSE);
+}
+
+void idle_time_note(struct run *run, uint64_t left_out_ns)
+{
+	if (!left_out_ns)
+		return;
+
+	g_autofree char *threads = idle_threads_describe(run, NULL);
+	g_autoptr(GPtrArray) functions = g_ptr_array_new();
+	g_autoptr(GString) note = g_string_new(NULL);
+
+	for (uint32_t i = 0; i < run->thread_count; i++)
+		if (run->threads[i]->idle_threads)
+			add_once(functions, run->threads[i]->activity.waits_in->brief_name);
+	g_string_printf(note, "%s waited %s in ", threads, units_duration(left_out_ns).text);
+	append_list(note, functions);
+	g_string_append(note, ". That is left out; --idle shows it.");
+	run->idle_note = run_string(run, note->str);
+}

@@ -1,0 +1,21 @@
+/* Says so when system code or waiting has most of an output's time, and how to see past it. */
+#ifndef CTRACE_TIME_SHARES_H
+#define CTRACE_TIME_SHARES_H
+
+#include "converters/model/run.h"
+
+/* It starts as zeros, but for `run`. */
+struct time_shares {
+	const struct run *run;
+	uint64_t total_ns;
+	uint64_t system_ns; /* that --hide-system would move; waits are not among it */
+	struct activity waits;
+};
+
+void time_shares_add(struct time_shares *shares, const struct function *function, uint64_t self_ns,
+		     uint64_t calls, bool has_caller);
+
+/* A sentence to g_free(), or NULL. `is_table` tells `report` from a picture. */
+char *time_shares_advice(const struct time_shares *shares, bool is_table);
+
+#endif
