@@ -76,7 +76,7 @@ int match_require_function(const struct run *run, const char *glob, struct error
 
 		suggestion_offer(&suggestion, g_intern_string(plain));
 		if (*function->alias)
-			suggestion_offer(&suggestion, function->bare_name);
+			suggestion_offer(&suggestion, function->alias);
 		/* A short name is no glob, but people copy it from a table. */
 		if (g_str_has_suffix(plain, unqualified) || strcmp(function->short_name, glob) == 0)
 			qualified = g_intern_string(plain);

@@ -71,7 +71,7 @@ static void merge_activity(struct activity *into, const struct activity *from)
 		into->longest_wait_ns = from->longest_wait_ns;
 		into->waits_in = from->waits_in->merged_into;
 	}
-	if (from->start && from->start_weight_ns >= into->start_weight_ns) {
+	if (from->start && (!into->start || from->start_weight_ns > into->start_weight_ns)) {
 		into->start_weight_ns = from->start_weight_ns;
 		into->start = from->start->merged_into;
 	}

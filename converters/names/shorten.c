@@ -250,9 +250,6 @@ static GPtrArray *plain_scopes(const struct function *function)
 
 char *name_ending(const struct function *function, unsigned count)
 {
-	if (*function->alias)
-		return cut_middle(function->alias);
-
 	g_autoptr(GPtrArray) scopes = plain_scopes(function);
 	guint first = scopes->len - MIN(count, scopes->len);
 

@@ -21,7 +21,7 @@ const char *name_without_result(const struct function *function);
  */
 char *name_shorten(const struct function *function, const uint32_t *differences, uint32_t count);
 
-/* Without any arguments, as a glob may spell it: "std::vector::push_back". */
+/* The source's name without any arguments, as a glob may spell it: "std::vector::push_back". */
 char *name_plain(const struct function *function);
 
 /* The last `scopes` scopes of that: "vector::push_back" for 2. */

@@ -113,8 +113,7 @@ void tracker_finish(struct tracker *tracker, uint64_t now_ns)
 	uint64_t calls = tracker->position.calls + tracker->counted_calls;
 
 	/* The stack still has the last call at each depth, however short the thread was. */
-	if (!thread->activity.start)
-		thread_note_start(thread, tracker->stack + 1, tracker->last - tracker->stack, 0);
+	thread_note_start(thread, tracker->stack + 1, tracker->last - tracker->stack, 0);
 	if (tracker->sharing)
 		sharing_keep_path(tracker->sharing, tracker_innermost(tracker));
 	tracker_leave_all(tracker, CALL_UNFINISHED, now_ns);

@@ -27,7 +27,7 @@ void thread_note_start(struct thread *thread, const struct call *calls, size_t c
 		uint64_t lasted_ns = now_ns > calls[i].begin_ns ? now_ns - calls[i].begin_ns : 0;
 
 		if (!is_system(calls[i].function)) {
-			offer(&thread->activity, calls[i].function, lasted_ns);
+			offer(&thread->activity, calls[i].function, lasted_ns + 1);
 			return;
 		}
 		/* The start function may have been inlined into the wrapper. */

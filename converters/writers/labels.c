@@ -148,7 +148,7 @@ char **label_shorter_names(const struct function *function)
 	g_autoptr(GStrvBuilder) names = g_strv_builder_new();
 
 	/* The frame "[deeper calls]" has no bare name. */
-	if (!function || !function->bare_name)
+	if (!function || !function->bare_name || *function->alias)
 		return g_strv_builder_end(names);
 
 	g_autofree char *both = name_ending(function, 2);

@@ -47,3 +47,15 @@ char *time_shares_advice(const struct time_shares *shares, bool is_table)
 				       ? ", and 'ctrace locks' says what was waited for"
 				       : "");
 }
+
+char *time_shares_of_paths(const struct path_tree *tree, const struct run *run,
+			   uint32_t calls_column, uint32_t time_column)
+{
+	struct time_shares shares = { .run = run };
+
+	for (uint32_t i = 1; i < tree->count; i++)
+		time_shares_add(&shares, tree->paths[i].function,
+				path_weights(tree, i)[time_column],
+				path_weights(tree, i)[calls_column], tree->paths[i].parent);
+	return time_shares_advice(&shares, false);
+}

@@ -2,7 +2,7 @@
 #ifndef CTRACE_TIME_SHARES_H
 #define CTRACE_TIME_SHARES_H
 
-#include "converters/model/run.h"
+#include "converters/analysis/path_tree.h"
 
 /* It starts as zeros, but for `run`. */
 struct time_shares {
@@ -17,5 +17,9 @@ void time_shares_add(struct time_shares *shares, const struct function *function
 
 /* A sentence to g_free(), or NULL. `is_table` tells `report` from a picture. */
 char *time_shares_advice(const struct time_shares *shares, bool is_table);
+
+/* The same for a finished tree, whose columns of calls and of time are given. */
+char *time_shares_of_paths(const struct path_tree *tree, const struct run *run,
+			   uint32_t calls_column, uint32_t time_column);
 
 #endif

@@ -52,7 +52,7 @@ struct lock_party lock_party_of(const struct thread *thread, const struct call *
 		g_autofree char *plain = name_plain(function);
 
 		party.functions[up] = g_intern_string(function->name);
-		party.plain_names[up] = g_intern_string(plain);
+		party.plain_names[up] = g_intern_string(*function->alias ? function->alias : plain);
 		if (!party.caption && call_caption_so_far(call - up, caption)) {
 			party.caption = g_strdup(caption);
 			party.captioned = up;

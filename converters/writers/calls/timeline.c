@@ -36,7 +36,7 @@ static void write_site(struct json *json, const struct site *site)
 {
 	const struct function *function = site->function;
 
-	json_text(json, "name", function->name);
+	json_text(json, "name", function->label);
 	if (*function->groups)
 		json_text(json, "cat", function->groups);
 	if (function->flags & FUNCTION_HIGHLIGHT)

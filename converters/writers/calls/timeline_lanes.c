@@ -3,6 +3,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "converters/threads/thread_label.h"
+
 #include "common/base/search_tree.h"
 #include "converters/writers/calls/call_status.h"
 
@@ -87,7 +89,7 @@ const char *lane_name(const struct lane *lane)
 
 	if (thread->tid == thread->process->pid && thread->process != lane->group->process)
 		return NULL;
-	return *thread->name ? thread->name : thread->process->program;
+	return thread_label(thread);
 }
 
 void lanes_clear(struct lanes *lanes)

@@ -6,6 +6,7 @@
 #include "converters/writers/flame/flame.h"
 #include "converters/writers/labels.h"
 #include "converters/writers/slowest/slowest_report.h"
+#include "converters/writers/time_shares.h"
 
 extern const char embedded_page_html[], embedded_page_css[], embedded_flame_css[],
 	embedded_common_js[], embedded_flame_js[], embedded_flame_controls_js[],
@@ -216,7 +217,9 @@ static void write_facts(struct json *json, const struct run *run)
 
 static void write_notes(struct json *json, const struct overview *overview)
 {
-	const char *notes[] = { overview->run->filter_note, overview->run->idle_note };
+	g_autofree char *advice =
+		time_shares_of_paths(overview->tree, overview->run, MEASURE_CALLS, MEASURE_TIME);
+	const char *notes[] = { overview->run->filter_note, overview->run->idle_note, advice };
 
 	json_begin_array(json, "notes");
 	for (size_t i = 0; i < G_N_ELEMENTS(notes); i++)

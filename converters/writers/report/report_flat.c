@@ -45,6 +45,7 @@ struct flat_line {
 	double values[COLUMN_COUNT];
 	struct units calls;
 	bool has_per_call;
+	bool is_uncertain;
 };
 
 struct flat_table {
@@ -52,6 +53,7 @@ struct flat_table {
 	struct time_column columns[COLUMN_COUNT];
 	int calls_width;
 	const char *per_call;
+	bool any_doubt;
 };
 
 static struct units calls_text(uint64_t calls, bool is_estimate)
@@ -81,6 +83,18 @@ static int calls_width_of(const struct report *report)
 		   8);
 }
 
+/* A self time that reads 0.00 either way needs no mark, and gprof's parsers do best without. */
+static bool shows_doubt(const struct report *report, const struct row *row)
+{
+	enum {
+		LAST_PLACE_NS = 1000000
+	};
+
+	return row_doubt(row) &&
+	       (report->options->with_units || row_doubt(row) == DOUBT_FEW_SAMPLES ||
+		(int64_t)row->self_ns - row->function->margin_ns >= LAST_PLACE_NS / 2);
+}
+
 static GArray *flat_lines(const struct report *report, const listing *listed)
 {
 	GArray *lines = g_array_new(FALSE, FALSE, sizeof(struct flat_line));
@@ -96,7 +110,8 @@ static GArray *flat_lines(const struct report *report, const listing *listed)
 			{ [CUMULATIVE] = cumulative_ns += self_ns, [SELF] = self_ns },
 			node ? outer_calls_text(node)
 			     : calls_text(listed->rest_outer_calls, row->calls_estimated),
-			node && node->outer_calls
+			node && node->outer_calls,
+			shows_doubt(report, row)
 		};
 
 		if (line.has_per_call) {
@@ -135,11 +150,6 @@ static size_t per_call_unit(const GArray *lines)
 	return unit;
 }
 
-static bool is_marked(const struct flat_line *line, int column)
-{
-	return column == SELF && row_doubt(line->row);
-}
-
 static struct flat_table lay_out(const struct report *report, const listing *listed)
 {
 	static const struct {
@@ -163,8 +173,9 @@ static struct flat_table lay_out(const struct report *report, const listing *lis
 
 		for (int column = 0; column < COLUMN_COUNT; column++)
 			time_column_offer(&table.columns[column], line->values[column],
-					  is_marked(line, column));
+					  column == SELF && line->is_uncertain);
 		table.calls_width = MAX(table.calls_width, (int)strlen(line->calls.text));
+		table.any_doubt |= line->is_uncertain;
 	}
 	return table;
 }
@@ -198,20 +209,16 @@ static void write_flat_line(const struct report *report, const struct flat_table
 			fprintf(out, " %*s", table->calls_width, line->calls.text);
 		if (column < SELF_PER_CALL || line->has_per_call)
 			time_column_write(out, &table->columns[column], line->values[column],
-					  is_marked(line, column));
+					  column == SELF && line->is_uncertain);
 		else
 			time_column_write_text(out, &table->columns[column], "");
 	}
 	fprintf(out, "  %s\n", label);
 }
 
-/* The title, and how to read the times. The table begins on the same line as in gprof. */
-static void write_title(const struct report *report, const listing *listed, const char *title)
+/* The title, and how to read the times. The table then begins on the same line as in gprof. */
+static void write_title(const struct report *report, const char *title, bool any_doubt)
 {
-	bool any_doubt = false;
-
-	for (guint i = 0; i < listed->rows->len; i++)
-		any_doubt |= row_doubt(listed->rows->pdata[i]) != DOUBT_NONE;
 	fprintf(report->out, "%s:\n\n", title);
 	report_write_method(report, any_doubt ? " Times with ~ are uncertain." : "");
 }
@@ -223,7 +230,7 @@ void report_write_flat(const struct report *report)
 	bool with_units = report->options->with_units;
 	FILE *out = report->out;
 
-	write_title(report, &listed, "Flat profile");
+	write_title(report, "Flat profile", table.any_doubt);
 	/* "cumulative" is one letter wider than gprof's column. */
 	table.columns[CUMULATIVE].width++;
 	write_heading(out, &table, "  %  ",
@@ -271,9 +278,11 @@ void report_write_spread(const struct report *report)
 	int calls_width = calls_width_of(report);
 	g_auto(listing) listed = listing_new(report, profile->rows, report->in_flat);
 	g_autofree char *title = g_strconcat("Profile by ", by, NULL);
-	bool any_untimed = false;
+	bool any_untimed = false, any_doubt = false;
 
-	write_title(report, &listed, title);
+	for (guint i = 0; i < listed.rows->len; i++)
+		any_doubt |= row_doubt(listed.rows->pdata[i]) != DOUBT_NONE;
+	write_title(report, title, any_doubt);
 	fprintf(report->out, "%% time %9s %9s %*s %9s %9s %9s %9s  %s\n", "self", "total",
 		calls_width, "calls", "min", "median", "p99", "max", by);
 	for (guint i = 0; i < listed.rows->len; i++) {

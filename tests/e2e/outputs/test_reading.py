@@ -166,7 +166,7 @@ class Programs(Case):
         """)
         self.record()
         text = self.ctrace("report", "--format=csv", **limited(resource.RLIMIT_NOFILE, 64)).stdout
-        self.assertRegex(text, r'"work",.*,2000,.*,true\n')
+        self.assertRegex(text, r'"work",.*,2000,.*,true,"work"\n')
 
     def test_memory_does_not_grow_with_calls(self):
         """The limit on data is less than the trace's size."""

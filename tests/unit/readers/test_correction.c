@@ -156,9 +156,8 @@ static void every_output_says_so_unless_raw(void)
 		enum report_format format;
 		const char *sign;
 	} outputs[] = {
-		{ command_report, REPORT_TEXT, "the probes' cost.\n query\n" },
 		{ command_report, REPORT_JSON, "\"total_ns\":5,\"uncertain\":true" },
-		{ command_report, REPORT_CSV, ",4,2,true,measured,true\n" },
+		{ command_report, REPORT_CSV, ",4,2,true,measured,true," },
 		{ command_flame, REPORT_TEXT, "query.c:1\nuncertain self time" },
 		{ command_flame, REPORT_TEXT, "\"query.c\",\"line\":1,\"uncertain\":\"uncertain" },
 		{ command_page, REPORT_TEXT, "the probes' cost\",\"calls\":2," },

@@ -116,7 +116,7 @@ static void interleaved_threads_come_apart(void)
 	CU_ASSERT_STRING_EQUAL(text, "# app, pid 1, thread 1\n"
 				     "    14 ns   f\n"
 				     "     8 ns     f\n\n"
-				     "# app, pid 1, thread 2\n"
+				     "# app, pid 1, thread 2 (f)\n"
 				     "    15 ns   f\n"
 				     "     9 ns     f\n"
 				     "            -- app:tick  n = 1\\n\n");

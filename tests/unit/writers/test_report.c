@@ -68,8 +68,44 @@ static void short_runs_show_their_times(void)
 	g_autofree char *text = report_of(annotated_trace("main{ @45678 leaf{ @45681 } }"),
 					  BY_FUNCTION, (struct report_options){ 0 });
 
-	CU_ASSERT(has(text, "  0.0000457          1    45.68     45.68   main\n"));
-	CU_ASSERT(has(text, "  0.000000003        1     0.003     0.003  leaf\n"));
+	CU_ASSERT(has(text, " 0.00        1    45.68     45.68   main\n"));
+	CU_ASSERT(has(text, " 0.00        1     0.003     0.003  leaf\n"));
+
+	g_autofree char *for_people =
+		report_of(annotated_trace("main{ @45678 leaf{ @45681 } }"), BY_FUNCTION,
+			  (struct report_options){ .with_units = true });
+
+	CU_ASSERT(has(for_people, " 45.7 us     3 ns        1     3 ns     3 ns  leaf\n"));
+	CU_ASSERT(has(for_people, "[2]      0.0    3 ns    0 ns       1         leaf [2]\n"));
+}
+
+static void no_time_begins_with_a_run_of_zeros(void)
+{
+	g_autofree char *text =
+		report_of(annotated_trace("main{ @3000000000 a{ @3000000025 } b{ @3000700025 } c{ "
+					  "@3001934025 } }"),
+			  BY_FUNCTION, (struct report_options){ 0 });
+
+	CU_ASSERT(!strstr(text, "0.000") && has(text, "us/call"));
+	CU_ASSERT(has(text, " 0.025  a\n") && has(text, " 0.001 ") && has(text, " 0.00123 "));
+}
+
+static void top_leaves_one_row_for_the_rest(void)
+{
+	static const char *const rests[] = {
+		" 3                    (2 more)\n", "\n\"(2 more)\",,,,3,30,,,,,,3,false,",
+		"\"rest\":2,\"calls\":3,\"timed_calls\":3,\"self_ns\":30}"
+	};
+
+	for (enum report_format format = REPORT_TEXT; format <= REPORT_JSON; format++) {
+		g_autofree char *text = report_of(
+			annotated_trace("main{ @70 few{ @80 } few{ @90 } less{ @100 } }"),
+			BY_FUNCTION,
+			(struct report_options){
+				.format = format, .top = 1, .brief = true, .without_graph = true });
+
+		CU_ASSERT(has(text, rests[format]) && has(text, "main") && !strstr(text, "few"));
+	}
 }
 
 static void unused_functions_show_on_request(void)
@@ -134,10 +170,12 @@ static void json_leaves_out_what_is_unknown(void)
 		json,
 		"{'version':1,'wall_ns':11,'probe_ns':0,'lost_events':0,'complete':true,"
 		"'times':'measured','raw':false,'filtered':false,'by':'function','functions':["
-		"{'name':'f','file':'f.c','line':1,'groups':[],'calls':3,'timed_calls':3,"
+		"{'name':'f','short_name':'f','file':'f.c','line':1,'groups':[],'calls':3,'timed_"
+		"calls':3,"
 		"'self_ns':6,"
 		"'total_ns':6,'min_ns':1,'p50_ns':2,'p99_ns':3,'max_ns':3},"
-		"{'name':'main','file':'main.c','line':1,'groups':[],'calls':0,'timed_calls':0,"
+		"{'name':'main','short_name':'main','file':'main.c','line':1,'groups':[],'calls':0,"
+		"'timed_calls':0,"
 		"'self_ns':5,"
 		"'total_ns':11}],'arcs':[{'caller':1,'callee':0,'calls':3,'total_ns':6}]}"));
 }
@@ -160,15 +198,15 @@ static void users_text_stays_text(void)
 	const char *name = "";
 
 	CU_ASSERT(has(text, ";\\n\\t") && !strchr(text, '\x1b') && g_utf8_validate(text, -1, NULL));
-	CU_ASSERT(has(csv, "complete\n\"'=\"\"q\"\" ") &&
-		  has(csv, "\",1,1,1,1,1,1,1,1,measured,true\n"));
+	CU_ASSERT(has(csv, "complete,short_name\n\"'=\"\"q\"\" ") &&
+		  has(csv, "\",1,1,1,1,1,1,1,1,measured,true,\"'="));
 	CU_ASSERT(!json_unpack(json, "{s:[{s:s}]}", "rows", "name", &name));
 	CU_ASSERT_STRING_EQUAL(name, "=" HOSTILE_TEXT_IN_JSON);
 }
 
 static void every_format_says_that_calls_are_missing(void)
 {
-	static const char *const signs[] = { "The trace is incomplete", ",false\n",
+	static const char *const signs[] = { "The trace is incomplete", ",false,\"f\"\n",
 					     "\"complete\":false" };
 
 	for (enum report_format format = REPORT_TEXT; format <= REPORT_JSON; format++) {
@@ -187,6 +225,8 @@ static void every_format_says_that_calls_are_missing(void)
 CU_TestInfo unit_tests[] = {
 	UNIT_TEST(gprof_layout),
 	UNIT_TEST(short_runs_show_their_times),
+	UNIT_TEST(no_time_begins_with_a_run_of_zeros),
+	UNIT_TEST(top_leaves_one_row_for_the_rest),
 	UNIT_TEST(unused_functions_show_on_request),
 	UNIT_TEST(other_measures_have_their_table_and_fields),
 	UNIT_TEST(namesakes_are_told_apart),
