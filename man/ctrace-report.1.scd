@@ -54,6 +54,10 @@ _FILE_:_LINE_. It follows its option with no space, as in
 	Sort by *self* (the default), *total*, *name*, *max*, *p99*
 	or a _MEASURE_.
 
+*--top*=_N_
+	Print the first _N_ rows, and one for the rest. The call graph is then
+	left out, unless *-q* asks for its first _N_ entries.
+
 *--spread*
 	Give each row's shortest, median, 99th-percentile and longest call.
 
@@ -65,7 +69,8 @@ _FILE_:_LINE_. It follows its option with no space, as in
 # EXAMPLES
 
 ```
-ctrace report -b -p
+ctrace report --top 20
+ctrace report --top 20 --hide-system
 ctrace report --inside=handle --sort=p99
 ```
 

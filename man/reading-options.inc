@@ -9,6 +9,18 @@
 	In pages, pictures and exports, name the program with its arguments.
 	They are left out by default, since they may hold secrets.
 
+*--names*=_FORM_
+	With *short*, the default, text and pictures shorten names of over 80
+	characters, and keep them distinct. *full* prints them whole.
+
+*--idle*
+	Keep the waiting of threads that only wait. Text and pictures otherwise
+	leave it out, and say so in one line.
+
+*--no-pager*
+	On a terminal, do not show the output through *$CTRACE_PAGER*, *$PAGER*
+	or *less*(1).
+
 *-h*, *--help*
 	List the options.
 
@@ -24,6 +36,21 @@ the number of a function's counted calls an estimate, a *~* marks it.
 
 *--not-inside*=_GLOB_,...
 	Leave out these functions and their callees.
+
+*--caption*=_GLOB_,...
+	Keep the calls whose whole caption matches, and their callees.
+
+*--flow*=_ID_,...
+	Keep the calls that worked on these requests, and their callees.
+
+*--hide*=_GLOB_,...
+	Charge these functions to their callers, and keep their callees.
+
+*--hide-file*=_GLOB_,...
+	Do the same for the functions of these files or folders.
+
+*--hide-system*
+	Do the same for libraries, and for the code of system headers.
 
 *--group*=_GLOB_,...
 	Keep the functions in these groups.

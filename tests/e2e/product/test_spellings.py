@@ -91,9 +91,11 @@ class Spellings(Case):
                         "info", "diff ctrace.data ctrace.data"):
             self.ctrace(*command.split(), "--inside=main", "--not-inside=often", "--depth=2",
                         "--min-duration=1us", "--group=waits", f"--pid={pid}", f"--tid={pid}",
-                        "--range=0s~100s")
+                        "--range=0s~100s", "--caption=* ms", "--hide=spin", "--hide-system",
+                        "--hide-file=main.c", "--names=full", "--idle", "--no-pager")
             for nothing in ("--inside=x", "--not-inside=x", "--min-duration=100s", "--group=x",
-                            "--pid=0", "--tid=0", "--range=100s~101s"):
+                            "--pid=0", "--tid=0", "--range=100s~101s", "--hide=x", "--hide-file=x",
+                            "--caption=x", "--flow=1"):
                 self.ctrace(*command.split(), nothing, status=2)
 
     def test_fields_of_json(self):
