@@ -13,12 +13,16 @@ enum {
 /* The sum of the calls along one path below a kept call. */
 struct callee_path {
 	const struct function *function;
-	uint32_t parent;  /* the index of an earlier path */
-	uint32_t samples; /* that found it among counted calls, and gave it time */
-	uint64_t calls;   /* timed ones */
-	uint64_t total_ns;
+	uint32_t parent;      /* the index of an earlier path */
+	uint32_t samples;     /* that found it among counted calls, and gave it time */
+	uint64_t calls;       /* timed ones */
+	uint64_t total_ns;    /* without the time that the thread was preempted */
+	uint64_t sampled_ns;  /* the part of it that `samples` gave */
+	uint64_t unlisted_ns; /* the part in callees that have no path */
 	uint64_t blocked_ns;
-	uint64_t preempted_ns;
+	uint64_t gap_ns; /* in its own code; see converters/analysis/slowest/gaps.h */
+	uint32_t gaps;
+	bool has_waited; /* for a lock */
 };
 
 /* A call's waits for the locks of one name. */
@@ -32,7 +36,8 @@ struct call_context {
 	struct call_waits waits[KEPT_LOCKS]; /* longest first; only `slowest` has any */
 	const struct function *callers[KEPT_CALLERS + 1]; /* innermost first; ends with NULL */
 	uint64_t end_ns;                                  /* true */
-	uint64_t paused_ns; /* in the recorder's long pauses; only `slowest` counts them */
+	uint64_t paused_ns;    /* in the recorder's long pauses; only `slowest` counts them */
+	uint64_t preempted_ns; /* likewise */
 	uint32_t depth;
 	uint32_t path_count;
 	struct callee_path paths[]; /* path 0 is the call itself */

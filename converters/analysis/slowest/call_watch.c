@@ -1,6 +1,10 @@
 #include "converters/analysis/slowest/call_watch.h"
 
 enum {
+	/* Beyond half of the paths, only the first levels get new ones. */
+	PATH_BITS = 16,
+	MAX_PATHS = 1 << PATH_BITS,
+	FIRST_LEVELS = 8,
 	/* A call with more paths than this keeps only those with 1/LEAST_SHARE of its time. */
 	FEW_PATHS = 256,
 	LEAST_SHARE = 1000,
@@ -11,10 +15,10 @@ enum {
 
 struct tally {
 	struct callee_path sum; /* call_watch_keep() fills in its function and parent */
-	uint64_t self_ns;
-	uint64_t sampled_ns; /* the time that `samples` stand for */
-	uint32_t samples;    /* that fell in self_ns */
-	uint32_t kept_index; /* in call_context.paths, during call_watch_keep() */
+	uint64_t self_ns;       /* without the time that the thread was preempted */
+	uint64_t sampled_ns;    /* the time that `samples` stand for */
+	uint32_t samples;       /* that fell in self_ns */
+	uint32_t kept_index;    /* in call_context.paths, during call_watch_keep() */
 	bool entered;
 };
 
@@ -31,7 +35,7 @@ static struct tally *tally_of(const struct call_watch *watch, uint32_t path)
 	return &g_array_index(watch->tallies, struct tally, path);
 }
 
-struct call_watch *call_watch_new(struct path_tree *paths)
+struct call_watch *call_watch_new(struct watched_paths *paths)
 {
 	struct call_watch *watch = g_new(struct call_watch, 1);
 
@@ -56,6 +60,13 @@ void call_watch_free(struct call_watch *watch)
 
 void call_watch_begin(struct call_watch *watch, struct call *call)
 {
+	struct watched_paths *paths = watch->paths;
+
+	/* Or the paths of earlier calls would leave no room for this one's. */
+	if (!paths->open_watches++ && paths->tree && paths->tree->count > MAX_PATHS / 4)
+		g_clear_pointer(&paths->tree, path_tree_free);
+	if (!paths->tree)
+		paths->tree = path_tree_new(&PATH_COLUMN(MEASURE_TIME), 1, WATCH_LEVELS);
 	watch->depth = call->depth;
 	watch->paused_ns = 0;
 	call->data.number = 0;
@@ -69,8 +80,11 @@ void call_watch_enter(struct call_watch *watch, struct call *callee)
 		return;
 
 	uint32_t parent = watch->open[level - 1];
-	uint32_t path =
-		parent == UNWATCHED ? 0 : path_tree_child(watch->paths, parent, callee->function);
+	struct path_tree *tree = watch->paths->tree;
+
+	tree->limit = level > FIRST_LEVELS ? MAX_PATHS / 2 : MAX_PATHS;
+
+	uint32_t path = parent == UNWATCHED ? 0 : path_tree_child(tree, parent, callee->function);
 
 	callee->data.number = watch->open[level] = path ?: UNWATCHED;
 	if (!path)
@@ -82,15 +96,52 @@ void call_watch_enter(struct call_watch *watch, struct call *callee)
 	tally_of(watch, path)->entered = true;
 }
 
+static uint64_t less(uint64_t whole_ns, uint64_t part_ns)
+{
+	return whole_ns - MIN(part_ns, whole_ns);
+}
+
+static uint64_t unpreempted_ns(const struct call *call)
+{
+	return less(call->total_ns, call_total(call, MEASURE_PREEMPTED));
+}
+
+static void add_call(struct tally *tally, const struct call *call)
+{
+	tally->self_ns += less(call->self_ns, call_self(call, MEASURE_PREEMPTED));
+	tally->sum.calls += call_self(call, MEASURE_CALLS);
+	tally->sum.total_ns += unpreempted_ns(call);
+	tally->sum.blocked_ns += call_total(call, MEASURE_BLOCKED);
+}
+
+/* NULL if the open call at that depth has no path. */
+static struct tally *open_tally(const struct call_watch *watch, uint32_t depth)
+{
+	uint32_t level = depth - watch->depth;
+
+	return level > WATCH_LEVELS || watch->open[level] == UNWATCHED
+		       ? NULL
+		       : tally_of(watch, watch->open[level]);
+}
+
 void call_watch_leave(struct call_watch *watch, const struct call *callee)
 {
-	struct tally *tally = tally_of(watch, callee->data.number);
+	struct tally *caller;
 
-	tally->self_ns += callee->self_ns;
-	tally->sum.calls += call_self(callee, MEASURE_CALLS);
-	tally->sum.total_ns += callee->total_ns;
-	tally->sum.blocked_ns += call_total(callee, MEASURE_BLOCKED);
-	tally->sum.preempted_ns += call_total(callee, MEASURE_PREEMPTED);
+	if (callee->data.number != UNWATCHED)
+		add_call(tally_of(watch, callee->data.number), callee);
+	else if ((caller = open_tally(watch, callee->depth - 1)))
+		caller->sum.unlisted_ns += unpreempted_ns(callee);
+}
+
+void call_watch_gap(struct call_watch *watch, uint32_t depth, uint64_t gap_ns)
+{
+	struct tally *tally = open_tally(watch, depth);
+
+	if (tally && gap_ns <= LONGEST_GAP_NS) {
+		tally->sum.gaps++;
+		tally->sum.gap_ns += gap_ns;
+	}
 }
 
 static void add_wait(struct call_watch *watch, const struct lock_span *span)
@@ -119,8 +170,11 @@ void call_watch_note_waits(struct call_watch *watch, const struct thread *thread
 	for (uint32_t left = lock_calls_end(&watch->lock_calls, ended); left--; step++) {
 		struct lock_span span = lock_span_of(thread, ended, step);
 
-		if (step->event.fields.action == LOCK_WAITS)
-			add_wait(watch, &span);
+		if (step->event.fields.action != LOCK_WAITS)
+			continue;
+		add_wait(watch, &span);
+		if (ended->data.number != UNWATCHED)
+			tally_of(watch, ended->data.number)->sum.has_waited = true;
 	}
 }
 
@@ -142,7 +196,7 @@ static void keep_waits(const struct call_watch *watch, const struct kept_call *k
 
 static void add_find(struct call_watch *watch, uint32_t around, uint32_t path, uint32_t interval_ns)
 {
-	void *key = GUINT_TO_POINTER(around * WATCH_PATHS + path);
+	void *key = GUINT_TO_POINTER(around << PATH_BITS | path);
 
 	if (!watch->finds)
 		watch->finds = g_hash_table_new_full(NULL, NULL, NULL, g_free);
@@ -187,13 +241,15 @@ static void share_find(struct call_watch *watch, const struct find *find)
 {
 	const struct tally *around = tally_of(watch, find->around);
 	uint64_t time_ns = find->sampled_ns;
+	uint64_t pool_ns = less(around->self_ns, around->sum.gap_ns);
 
 	if (around->samples < LEAST_SAMPLES)
 		return;
-	if (around->sampled_ns > around->self_ns)
-		time_ns = (unsigned __int128)time_ns * around->self_ns / around->sampled_ns;
+	if (around->sampled_ns > pool_ns)
+		time_ns = (unsigned __int128)time_ns * pool_ns / around->sampled_ns;
 	for (uint32_t path = find->path; path != find->around;
-	     path = watch->paths->paths[path].parent) {
+	     path = watch->paths->tree->paths[path].parent) {
+		tally_of(watch, path)->sum.sampled_ns += time_ns;
 		tally_of(watch, path)->sum.total_ns += time_ns;
 		tally_of(watch, path)->sum.samples += find->samples;
 	}
@@ -203,9 +259,9 @@ void call_watch_share_time(struct call_watch *watch, const struct call *call)
 {
 	GHashTableIter each;
 
+	add_call(tally_of(watch, 0), call);
 	if (!watch->finds)
 		return;
-	tally_of(watch, 0)->self_ns = call->self_ns;
 	g_hash_table_iter_init(&each, watch->finds);
 	for (void *find; g_hash_table_iter_next(&each, NULL, &find);)
 		share_find(watch, find);
@@ -215,22 +271,26 @@ void call_watch_share_time(struct call_watch *watch, const struct call *call)
 struct kept_call call_watch_keep(const struct call_watch *watch, const struct thread *thread,
 				 const struct call *call)
 {
-	uint64_t least_ns = watch->entered->len > FEW_PATHS ? call->total_ns / LEAST_SHARE + 1 : 0;
+	uint64_t least_ns =
+		watch->entered->len > FEW_PATHS ? unpreempted_ns(call) / LEAST_SHARE + 1 : 0;
 	struct callee_path *paths = g_new(struct callee_path, watch->entered->len + 1);
 	uint32_t count = 1;
 
-	paths[0] = (struct callee_path){ .function = call->function,
-					 .calls = 1,
-					 .total_ns = call->total_ns,
-					 .blocked_ns = call_total(call, MEASURE_BLOCKED),
-					 .preempted_ns = call_total(call, MEASURE_PREEMPTED) };
+	paths[0] = tally_of(watch, 0)->sum;
+	paths[0].function = call->function;
+	paths[0].calls = 1;
 	for (guint i = 0; i < watch->entered->len; i++) {
 		uint32_t number = g_array_index(watch->entered, uint32_t, i);
-		const struct path *path = &watch->paths->paths[number];
+		const struct path *path = &watch->paths->tree->paths[number];
 		struct tally *tally = tally_of(watch, number);
 
-		if (tally->sum.total_ns < least_ns)
+		if (tally->sum.total_ns < least_ns) {
+			const struct tally *caller = tally_of(watch, path->parent);
+
+			if (caller->sum.total_ns >= least_ns)
+				paths[caller->kept_index].unlisted_ns += tally->sum.total_ns;
 			continue;
+		}
 		tally->kept_index = count;
 		tally->sum.function = path->function;
 		tally->sum.parent = tally_of(watch, path->parent)->kept_index;
@@ -241,6 +301,7 @@ struct kept_call call_watch_keep(const struct call_watch *watch, const struct th
 
 	g_free(paths);
 	kept.context->paused_ns = watch->paused_ns;
+	kept.context->preempted_ns = call->total_ns - unpreempted_ns(call);
 	keep_waits(watch, &kept);
 	return kept;
 }
@@ -255,4 +316,5 @@ void call_watch_end(struct call_watch *watch)
 		g_array_set_size(watch->waits, 0);
 	*tally_of(watch, 0) = (struct tally){ 0 };
 	watch->depth = UNWATCHED;
+	watch->paths->open_watches--;
 }

@@ -6,37 +6,46 @@
 
 #include "converters/analysis/call_context.h"
 #include "converters/analysis/path_tree.h"
+#include "converters/analysis/slowest/gaps.h"
 
 enum {
-	WATCH_LEVELS = 8,
-	WATCH_PATHS = 1 << 16
+	WATCH_LEVELS = 256
 };
 
 #define UNWATCHED UINT32_MAX
 
+/* Numbers the paths for the watches of all threads. Start with all zero. */
+struct watched_paths {
+	struct path_tree *tree; /* or NULL */
+	uint32_t open_watches;
+};
+
 /* One thread's. A watched call has its path in data.number; any other call has UNWATCHED. */
 struct call_watch {
-	struct path_tree *paths; /* numbers the paths; borrowed */
-	uint32_t depth;          /* of the call, which is path 0; UNWATCHED if there is none */
+	struct watched_paths *paths; /* borrowed */
+	uint32_t depth;              /* of the call, which is path 0; UNWATCHED if there is none */
 	uint32_t open[WATCH_LEVELS + 1]; /* the paths of the open calls, by their level below it */
 	GArray *tallies;                 /* by path */
 	GArray *entered;                 /* the paths, each after its parent */
 	GHashTable *finds;               /* what samples found */
 	uint64_t paused_ns;
+	struct gap_finder gap_finder;
 	struct lock_calls lock_calls;
 	GArray *waits; /* struct call_waits */
 };
 
-struct call_watch *call_watch_new(struct path_tree *paths);
+struct call_watch *call_watch_new(struct watched_paths *paths);
 void call_watch_free(struct call_watch *watch);
 
 void call_watch_begin(struct call_watch *watch, struct call *call);
 
-/* These four are for what happens inside the call. */
+/* These five are for what happens inside the call. */
 void call_watch_note_waits(struct call_watch *watch, const struct thread *thread,
 			   const struct call *ended);
 void call_watch_enter(struct call_watch *watch, struct call *callee);
 void call_watch_leave(struct call_watch *watch, const struct call *callee);
+/* `depth` is that of the call in whose own code the gap lies. */
+void call_watch_gap(struct call_watch *watch, uint32_t depth, uint64_t gap_ns);
 void call_watch_sample(struct call_watch *watch, const struct thread_sample *sample);
 
 /* Once the call has ended: gives counted callees their time, by the samples that found them. */

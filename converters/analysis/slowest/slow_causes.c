@@ -2,9 +2,12 @@
 
 #define NO_PATH UINT32_MAX
 
-/* Counted callees that took this long would have been found by several samples. */
 enum {
-	SAMPLED_WELL_NS = 10 * USUAL_SAMPLE_NS
+	/* Counted callees that took this long would have been found by several samples. */
+	SAMPLED_WELL_NS = 10 * USUAL_SAMPLE_NS,
+	LEAST_PEERS = 3,
+	LEAST_SHARE = 10,
+	LEAST_SHARE_WITH_PREEMPTION = 25
 };
 
 struct cause_search {
@@ -14,6 +17,7 @@ struct cause_search {
 	uint64_t least_extra_ns;
 	GArray *causes;
 	bool is_thinned;
+	struct slow_cause off_cpu;
 };
 
 struct candidate {
@@ -47,10 +51,10 @@ static struct callee_path without_callees(const struct call_context *context, ui
 
 		if (callee.parent != index)
 			continue;
-		own.total_ns -= callee.total_ns;
-		own.blocked_ns -= callee.blocked_ns;
-		own.preempted_ns -= callee.preempted_ns;
+		own.total_ns -= MIN(callee.total_ns, own.total_ns);
+		own.blocked_ns -= MIN(callee.blocked_ns, own.blocked_ns);
 	}
+	own.total_ns -= MIN(own.unlisted_ns, own.total_ns);
 	return own;
 }
 
@@ -60,9 +64,7 @@ static enum reason waiting_or(enum reason otherwise, const struct callee_path *s
 {
 	uint64_t half_ns = (slow->total_ns - usual->total_ns) / 2;
 
-	if (slow->blocked_ns > usual->blocked_ns + half_ns)
-		return REASON_BLOCKED;
-	return slow->preempted_ns > usual->preempted_ns + half_ns ? REASON_PREEMPTED : otherwise;
+	return slow->blocked_ns > usual->blocked_ns + half_ns ? REASON_BLOCKED : otherwise;
 }
 
 /* The reason is whichever grew by the larger factor: the number of calls, or the time of each. */
@@ -111,6 +113,16 @@ static int compare_candidates(const void *left, const void *right)
 	return (a < b) - (a > b);
 }
 
+/* Only a cause that no other explains stands for a function's self time. */
+static bool is_uncertain(const struct slow_cause *cause, bool is_last)
+{
+	return cause->reason == REASON_GAPS ||
+	       (cause->slow.sampled_ns > cause->slow.total_ns / 2 &&
+		cause->slow.samples < ENOUGH_SAMPLES) ||
+	       (is_last && cause->reason != REASON_PREEMPTED &&
+		function_is_uncertain(cause->slow.function));
+}
+
 static void explain(const struct cause_search *search, uint32_t slow_path, uint32_t usual_path,
 		    uint32_t level)
 {
@@ -144,36 +156,129 @@ static void explain(const struct cause_search *search, uint32_t slow_path, uint3
 			own.reason = REASON_OWN_OR_COUNTED;
 		consider(search, candidates, &(struct candidate){ own, NO_PATH, NO_PATH });
 	}
+	if (level == 0)
+		consider(search, candidates,
+			 &(struct candidate){ search->off_cpu, NO_PATH, NO_PATH });
 	g_array_sort(candidates, compare_candidates);
 	for (guint i = 0; i < candidates->len; i++) {
 		const struct candidate *candidate = &g_array_index(candidates, struct candidate, i);
+		guint index = search->causes->len;
 
 		g_array_append_val(search->causes, candidate->cause);
 		if (candidate->slow_path != NO_PATH)
 			explain(search, candidate->slow_path, candidate->usual_path, level + 1);
+		g_array_index(search->causes, struct slow_cause, index).is_uncertain =
+			is_uncertain(&candidate->cause, search->causes->len == index + 1);
 	}
 }
 
-GArray *slow_causes_find(const struct slowest *slowest, const struct kept_call *slow)
+static bool is_thinned(const struct slowest *slowest, const struct kept_call *call)
+{
+	return call->flags & CALL_THINNED ||
+	       (call->flags & CALL_KEPT && slowest->lacks_short_calls);
+}
+
+/*
+ * Returns a copy of the call's context, to g_free(), whose paths lack the gaps that may be
+ * preemption. `cause` gets those gaps, or else the time that the call is known to be preempted.
+ */
+static struct call_context *without_preemption(const struct slowest *slowest,
+					       const struct kept_call *call,
+					       struct slow_cause *cause)
+{
+	struct call_context *context =
+		g_memdup2(call->context,
+			  sizeof *context + call->context->path_count * sizeof *context->paths);
+	struct callee_path *paths = context->paths;
+	uint64_t most_ns = 0;
+
+	*cause = (struct slow_cause){
+		.reason = REASON_PREEMPTED,
+		.slow = { paths->function, .calls = 1, .total_ns = context->preempted_ns },
+	};
+	for (uint32_t i = 0; i < context->path_count && !is_thinned(slowest, call); i++) {
+		const struct function *function = paths[i].function;
+		uint64_t gap_ns = MIN(paths[i].gap_ns, paths[i].total_ns);
+
+		if (!gap_ns || paths[i].has_waited ||
+		    !habits_allow_preemption(slowest_habits(slowest, function), function))
+			continue;
+		cause->reason = REASON_GAPS;
+		cause->slow.gaps += paths[i].gaps;
+		cause->slow.total_ns += gap_ns;
+		if (gap_ns > most_ns) {
+			most_ns = gap_ns;
+			cause->slow.function = function;
+			cause->gap_path = i;
+		}
+		for (uint32_t up = i; up != NO_PATH; up = up ? paths[up].parent : NO_PATH)
+			paths[up].total_ns -= MIN(gap_ns, paths[up].total_ns);
+	}
+	return context;
+}
+
+static void choose_peers(struct explanation *explanation, const struct slowest *slowest,
+			 const struct kept_call *slow)
+{
+	const struct call_kind *all = &slowest->kinds.all;
+	const struct call_kind *kind = call_kinds_find(&slowest->kinds, slow);
+	const struct kept_call *usual = call_kind_median(all);
+	const struct kept_call *like = kind ? call_kind_median(kind) : NULL;
+
+	*explanation = (struct explanation){ .peers = all, .kind = kind, .usual = usual };
+	if (like &&
+	    (like->flags & CALL_ORDINARY ? call_kinds_find(&slowest->kinds, usual ?: like) != kind
+					 : kind->durations.count >= LEAST_PEERS &&
+						   kind->durations.count < all->durations.count)) {
+		explanation->peers = kind;
+		explanation->usual = like;
+	}
+	if (!explanation->usual)
+		return;
+
+	uint64_t usual_ns = explanation->usual->duration_ns;
+	/* Then what makes its kind slow matters more than how it differs. */
+	bool is_slow_kind = usual && usual_ns / 2 > usual->duration_ns;
+
+	explanation->is_usual =
+		slow->duration_ns <= usual_ns + (is_slow_kind ? usual_ns : usual_ns / LEAST_SHARE);
+}
+
+/* Preemption must not hide what else the call did, nor make a cause of every trifle. */
+static uint64_t least_extra_ns(uint64_t extra_ns, const struct slow_cause *off_cpu)
+{
+	uint64_t off_ns =
+		off_cpu->slow.total_ns - MIN(off_cpu->usual.total_ns, off_cpu->slow.total_ns);
+	uint64_t rest_ns = extra_ns - MIN(off_ns, extra_ns);
+
+	return MAX((rest_ns + LEAST_SHARE - 1) / LEAST_SHARE,
+		   extra_ns / LEAST_SHARE_WITH_PREEMPTION + 1);
+}
+
+struct explanation slow_causes_find(const struct slowest *slowest, const struct kept_call *slow)
 {
 	static const struct call_context no_call;
-	GArray *causes = g_array_new(FALSE, FALSE, sizeof(struct slow_cause));
-	const struct kept_call *usual = slowest_median(slowest);
-	uint64_t usual_ns = usual ? usual->duration_ns : 0;
+	struct explanation explanation;
+	struct cause_search search = { slowest, .is_thinned = is_thinned(slowest, slow) };
+	struct slow_cause usual_off_cpu = { 0 };
 
-	if (slow->duration_ns > usual_ns) {
-		struct cause_search search = { slowest,
-					       slow->context,
-					       usual ? usual->context : &no_call,
-					       (slow->duration_ns - usual_ns + 9) / 10,
-					       causes,
-					       slow->flags & CALL_THINNED ||
-						       (slow->flags & CALL_KEPT &&
-							slowest->lacks_short_calls) };
+	choose_peers(&explanation, slowest, slow);
 
-		explain(&search, 0, usual ? 0 : NO_PATH, 0);
-	}
-	return causes;
+	const struct kept_call *usual =
+		explanation_has_difference(&explanation) ? explanation.usual : NULL;
+	uint64_t extra_ns = slow->duration_ns - (usual ? usual->duration_ns : 0);
+	g_autofree struct call_context *slow_rest =
+		without_preemption(slowest, slow, &search.off_cpu);
+	g_autofree struct call_context *usual_rest =
+		usual ? without_preemption(slowest, usual, &usual_off_cpu) : NULL;
+
+	search.slow = slow_rest;
+	search.usual = usual_rest ?: &no_call;
+	search.off_cpu.usual = usual_off_cpu.slow;
+	search.least_extra_ns = least_extra_ns(extra_ns, &search.off_cpu);
+	search.causes = explanation.causes = g_array_new(FALSE, FALSE, sizeof(struct slow_cause));
+	explain(&search, 0, usual ? 0 : NO_PATH, 0);
+	return explanation;
 }
 
 static void add_if_uncertain(GPtrArray *functions, const struct function *function)
@@ -188,7 +293,8 @@ GPtrArray *slow_causes_uncertain(const struct slowest *slowest)
 
 	for (guint i = 0; i < slowest->longest.count; i++) {
 		const struct kept_call *call = &slowest->longest.calls[i];
-		g_autoptr(GArray) causes = slow_causes_find(slowest, call);
+		g_auto(Explanation) explanation = slow_causes_find(slowest, call);
+		const GArray *causes = explanation.causes;
 
 		add_if_uncertain(functions, call->site->function);
 		for (guint j = 0; j < causes->len; j++)

@@ -1,7 +1,6 @@
 #include "converters/analysis/slowest/slowest.h"
 
 #include "converters/analysis/match.h"
-#include "converters/analysis/slowest/call_watch.h"
 
 enum {
 	MATCH_UNKNOWN,
@@ -9,27 +8,74 @@ enum {
 	MATCH_YES
 };
 
-/* One of the calls in a bucket of the histogram. */
-struct example {
-	uint64_t count;
-	struct kept_call call;
+struct known_function {
+	struct habits habits;
+	uint8_t match;
 };
 
-static bool is_wanted(struct slowest *slowest, const struct function *function)
+static inline struct known_function *known(const struct slowest *slowest,
+					   const struct function *function)
 {
-	GByteArray *matches = slowest->matches;
+	if (G_UNLIKELY(function->index >= slowest->functions->len))
+		g_array_set_size(slowest->functions, function->index + 1);
+	return &g_array_index(slowest->functions, struct known_function, function->index);
+}
 
-	while (function->index >= matches->len)
-		g_byte_array_append(matches, &(guint8){ MATCH_UNKNOWN }, 1);
-	if (matches->data[function->index] == MATCH_UNKNOWN)
-		matches->data[function->index] =
-			function_matches(function, slowest->glob) ? MATCH_YES : MATCH_NO;
-	return matches->data[function->index] == MATCH_YES;
+static inline bool is_wanted(struct slowest *slowest, const struct function *function)
+{
+	uint8_t *match = &known(slowest, function)->match;
+
+	if (*match == MATCH_UNKNOWN)
+		*match = function_matches(function, slowest->glob) ? MATCH_YES : MATCH_NO;
+	return *match == MATCH_YES;
+}
+
+/* `depth` is that of the innermost call. */
+static void add_gap(struct slowest *slowest, struct call_watch *watch, uint32_t depth,
+		    uint64_t gap_ns)
+{
+	struct habits *habits = &known(slowest, watch->gap_finder.innermost)->habits;
+
+	habits->gaps++;
+	habits->gap_ns += gap_ns;
+	if (watch->depth != UNWATCHED)
+		call_watch_gap(watch, depth, gap_ns);
+}
+
+/* Context switches say what a gap was. And around kept calls, most other calls are missing. */
+static bool wants_gaps(const struct thread *thread)
+{
+	const struct call_watch *watch = thread->data;
+
+	return !(thread->process->trace->measures & CPU_MEASURES) &&
+	       (watch->depth != UNWATCHED || !(thread->process->mode & MODE_KEEPS));
+}
+
+static void find_gap_before(struct slowest *slowest, struct thread *thread, const struct call *call)
+{
+	struct call_watch *watch = thread->data;
+	uint64_t gap_ns =
+		gap_finder_move(&watch->gap_finder, call->begin_ns, call->corrected_begin_ns);
+
+	if (gap_ns && wants_gaps(thread))
+		add_gap(slowest, watch, call->depth - 1, gap_ns);
+	watch->gap_finder.innermost = call->function;
+}
+
+static void find_gap_at_end(struct slowest *slowest, struct thread *thread, struct call *call)
+{
+	struct call_watch *watch = thread->data;
+	uint64_t gap_ns = gap_finder_move(&watch->gap_finder, call->end_ns,
+					  call->corrected_begin_ns + call->total_ns);
+
+	if (gap_ns && wants_gaps(thread))
+		add_gap(slowest, watch, call->depth, MIN(gap_ns, call->self_ns));
+	watch->gap_finder.innermost = call->depth ? call_parent(call)->function : NULL;
 }
 
 static void begin_thread(struct consumer *consumer, struct thread *thread)
 {
-	thread->data = call_watch_new(((struct slowest *)consumer)->paths);
+	thread->data = call_watch_new(&((struct slowest *)consumer)->paths);
 }
 
 static void end_thread(struct consumer *consumer, struct thread *thread)
@@ -56,7 +102,7 @@ static void enter_summed(struct slowest *slowest, const struct call *call)
 	}
 	slowest->summed_depth = call->depth;
 	if (call->flags & CALL_SPREAD) {
-		histogram_merge(&slowest->durations, call->durations);
+		histogram_merge(&slowest->kinds.all.durations, call->durations);
 		slowest->cut_calls += call->count - MIN(call->durations->count, call->count);
 	} else {
 		slowest->unspread_calls += call->count;
@@ -71,6 +117,8 @@ static void enter(struct consumer *consumer, struct thread *thread, struct call 
 	bool wanted = is_wanted(slowest, call->function) && !(call->flags & CALL_INHERITED);
 
 	call->data.number = UNWATCHED;
+	if (!(call->flags & CALL_SUMMED))
+		find_gap_before(slowest, thread, call);
 	if (call->flags & CALL_ESTIMATED) {
 		enter_played(slowest, call);
 	} else if (call->flags & CALL_SUMMED) {
@@ -85,25 +133,6 @@ static void enter(struct consumer *consumer, struct thread *thread, struct call 
 	}
 }
 
-static struct example *example_of(const struct slowest *slowest, uint32_t bucket)
-{
-	if (bucket >= slowest->examples->len)
-		g_array_set_size(slowest->examples, bucket + 1);
-	return &g_array_index(slowest->examples, struct example, bucket);
-}
-
-static void add_example(struct slowest *slowest, struct thread *thread, const struct call *call)
-{
-	struct example *example = example_of(slowest, histogram_bucket(call->total_ns));
-
-	example->count++;
-	/* It is replaced at each power of two, so it is cheap, and not from the warm-up. */
-	if (!(example->count & (example->count - 1))) {
-		kept_call_clear(&example->call);
-		example->call = call_watch_keep(thread->data, thread, call);
-	}
-}
-
 static void leave_wanted(struct slowest *slowest, struct thread *thread, const struct call *call)
 {
 	struct call_watch *watch = thread->data;
@@ -115,14 +144,13 @@ static void leave_wanted(struct slowest *slowest, struct thread *thread, const s
 	if (call->flags & CALL_KEPT) {
 		slowest->kept_calls += is_ranked;
 		if (call->flags & (CALL_SLOW | CALL_ORDINARY) && !(call->flags & CALL_COUNTED))
-			add_example(slowest, thread, call);
+			call_kinds_add(&slowest->kinds, watch, thread, call);
 	} else if (call->flags & CALL_COUNTED) {
 		slowest->has_counted = true;
 		slowest->counted_calls += call_self(call, MEASURE_CALLS);
 	} else {
-		histogram_add(&slowest->durations, call->total_ns);
 		slowest->pieces += (call->flags & (CALL_RESUMED | CALL_SUSPENDED)) != 0;
-		add_example(slowest, thread, call);
+		call_kinds_add(&slowest->kinds, watch, thread, call);
 	}
 	if (is_ranked && call->total_ns >= slowest->longest.least_ns)
 		longest_calls_take(&slowest->longest, call_watch_keep(watch, thread, call));
@@ -132,30 +160,46 @@ static void leave_wanted(struct slowest *slowest, struct thread *thread, const s
 static void leave(struct consumer *consumer, struct thread *thread, struct call *call)
 {
 	struct slowest *slowest = (struct slowest *)consumer;
+	struct call_watch *watch = thread->data;
+	struct habits *habits = &known(slowest, call->function)->habits;
 
-	if (((struct call_watch *)thread->data)->lock_calls.depth)
-		call_watch_note_waits(thread->data, thread, call);
+	if (!(call->flags & CALL_KEPT)) {
+		habits->visits += call_self(call, MEASURE_CALLS);
+		habits->self_ns += call_self(call, MEASURE_TIME);
+	}
+	if (!(call->flags & CALL_SUMMED))
+		find_gap_at_end(slowest, thread, call);
+	if (watch->lock_calls.depth)
+		call_watch_note_waits(watch, thread, call);
 	if (call->depth == slowest->summed_depth)
 		slowest->summed_depth = UNWATCHED;
 	else if (call->data.number == 0)
 		leave_wanted(slowest, thread, call);
-	else if (call->data.number != UNWATCHED)
-		call_watch_leave(thread->data, call);
+	else if (watch->depth != UNWATCHED)
+		call_watch_leave(watch, call);
 }
 
 static void add_pause(struct consumer *consumer, struct thread *thread,
 		      const struct instant *instant)
 {
+	struct call_watch *watch = thread->data;
+
 	(void)consumer;
-	((struct call_watch *)thread->data)->paused_ns += instant->pause_ns;
+	watch->paused_ns += instant->pause_ns;
+	gap_finder_pause(&watch->gap_finder, instant->pause_ns);
 }
 
 static void add_sample(struct consumer *consumer, struct thread *thread,
 		       const struct thread_sample *given)
 {
+	struct slowest *slowest = (struct slowest *)consumer;
 	struct call_watch *watch = thread->data;
+	uint64_t gap_ns = gap_finder_sample(&watch->gap_finder, given);
 
-	(void)consumer;
+	if (gap_ns && wants_gaps(thread))
+		add_gap(slowest, watch, given->depth - 1, gap_ns);
+	if (watch->gap_finder.innermost)
+		known(slowest, watch->gap_finder.innermost)->habits.visits++;
 	if (watch->depth != UNWATCHED)
 		call_watch_sample(watch, given);
 }
@@ -177,41 +221,25 @@ static struct consumer *clone_consumer(const struct consumer *consumer)
 	return &slowest_new(original->glob, original->longest.limit)->consumer;
 }
 
-static void merge_example(struct example *into, struct example *from)
-{
-	if (from->count > into->count) {
-		kept_call_clear(&into->call);
-		kept_call_leave_shard(&from->call);
-		into->call = from->call;
-		from->call = (struct kept_call){ 0 };
-	}
-	into->count += from->count;
-}
-
 static void merge(struct consumer *consumer, struct consumer *clone, const struct run *shard)
 {
 	struct slowest *into = (struct slowest *)consumer, *from = (struct slowest *)clone;
 	GHashTableIter each;
 
-	(void)shard;
+	for (guint i = 0; i < from->functions->len; i++)
+		habits_add(&known(into, shard->functions[i]->merged_into)->habits,
+			   &known(from, shard->functions[i])->habits);
 	g_hash_table_iter_init(&each, from->counting_callers);
 	for (void *caller; g_hash_table_iter_next(&each, &caller, NULL);)
 		g_hash_table_add(into->counting_callers, ((struct function *)caller)->merged_into);
 	into->counted_calls += from->counted_calls;
 	into->has_counted |= from->has_counted;
-	histogram_merge(&into->durations, &from->durations);
+	call_kinds_merge(&into->kinds, &from->kinds);
 	into->nested_calls += from->nested_calls;
 	into->pieces += from->pieces;
 	longest_calls_leave_shard(&from->longest);
 	longest_calls_merge(&into->longest, &from->longest);
-	for (guint i = 0; i < from->examples->len; i++)
-		merge_example(example_of(into, i), example_of(from, i));
 	slowest_free(from);
-}
-
-static void clear_example(void *example)
-{
-	kept_call_clear(&((struct example *)example)->call);
 }
 
 struct slowest *slowest_new(const char *glob, uint32_t limit)
@@ -233,14 +261,11 @@ struct slowest *slowest_new(const char *glob, uint32_t limit)
 		.summed_depth = UNWATCHED,
 		.glob = glob,
 		.longest.limit = limit,
-		.matches = g_byte_array_new(),
-		.paths = path_tree_new(&PATH_COLUMN(MEASURE_TIME), 1, WATCH_LEVELS),
+		.functions = g_array_new(FALSE, TRUE, sizeof(struct known_function)),
 		.counting_callers = g_hash_table_new(NULL, NULL),
-		.examples = g_array_new(FALSE, TRUE, sizeof(struct example)),
 		.waits = g_ptr_array_new_with_free_func(lock_wait_free),
 	};
-	slowest->paths->limit = WATCH_PATHS;
-	g_array_set_clear_func(slowest->examples, clear_example);
+	call_kinds_init(&slowest->kinds);
 	return slowest;
 }
 
@@ -278,35 +303,18 @@ void slowest_finish(struct slowest *slowest, const struct run *run)
 
 void slowest_free(struct slowest *slowest)
 {
-	histogram_clear(&slowest->durations);
+	call_kinds_clear(&slowest->kinds);
 	longest_calls_clear(&slowest->longest);
-	g_byte_array_unref(slowest->matches);
+	g_array_unref(slowest->functions);
 	g_hash_table_unref(slowest->counting_callers);
-	path_tree_free(slowest->paths);
-	g_array_unref(slowest->examples);
+	g_clear_pointer(&slowest->paths.tree, path_tree_free);
 	g_ptr_array_unref(slowest->waits);
 	g_free(slowest);
 }
 
-const struct kept_call *slowest_median(const struct slowest *slowest)
+const struct habits *slowest_habits(const struct slowest *slowest, const struct function *function)
 {
-	const struct example *examples = (const struct example *)slowest->examples->data;
-	const struct histogram *durations = &slowest->durations;
-	uint32_t median =
-		durations->count ? histogram_bucket(histogram_percentile(durations, 50)) : 0;
-	const struct kept_call *nearest = NULL;
-	uint32_t least_gap = UINT32_MAX;
-
-	for (uint32_t i = 0; i < slowest->examples->len; i++) {
-		uint32_t gap = i > median ? i - median : median - i;
-
-		if (examples[i].count && gap < least_gap &&
-		    ((durations->count && !gap) || examples[i].call.flags & CALL_ORDINARY)) {
-			nearest = &examples[i].call;
-			least_gap = gap;
-		}
-	}
-	return nearest;
+	return &known(slowest, function)->habits;
 }
 
 bool slowest_pause_is_beside(const struct pause *pause, const struct kept_call *call)

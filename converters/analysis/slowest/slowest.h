@@ -1,32 +1,31 @@
 /*
- * Finds a function's longest calls and its median call, with the time that each spent in its
- * callees. A call inside another call of the same function counts only as a callee of the outer
- * one. A counted call has no duration, but a long piece of one is among the longest calls.
+ * Finds a function's longest calls and ordinary calls to compare them with, and the time that each
+ * spent in its callees. A call inside another call of the same function counts only as a callee of
+ * the outer one. A counted call has no duration, but a long piece of one is among the longest
+ * calls.
  */
 #ifndef CTRACE_SLOWEST_H
 #define CTRACE_SLOWEST_H
 
 #include <glib.h>
 
-#include "converters/analysis/call_context.h"
-#include "converters/analysis/path_tree.h"
-#include "converters/model/histogram.h"
+#include "converters/analysis/slowest/call_kinds.h"
 
 struct slowest {
 	struct consumer consumer;
 	const char *glob;
-	struct histogram durations; /* of the timed calls */
+	struct call_kinds kinds;
 	uint64_t nested_calls;
 	uint64_t pieces; /* durations that are of a resumed or suspended call */
 	struct longest_calls longest;
 	uint64_t counted_calls; /* nested ones too */
 	/* Of a trace that has sums and kept calls. */
 	uint64_t kept_calls;     /* that could be ranked */
-	uint64_t cut_calls;      /* timed, but not in `durations`, as they were suspended */
+	uint64_t cut_calls;      /* timed, but not among the durations, as they were suspended */
 	uint64_t unspread_calls; /* timed, but their durations were not kept */
 	uint32_t summed_depth;   /* of the function's outermost open sum, or UNWATCHED */
 	/* These seven are final after slowest_finish(). */
-	bool has_counted; /* `durations` lacks some calls, or may */
+	bool has_counted; /* the durations lack some calls, or may */
 	bool calls_estimated;
 	bool has_samples;
 	bool lacks_sums; /* this and the next are as in struct run */
@@ -34,9 +33,8 @@ struct slowest {
 	GHashTable *counting_callers; /* the functions that have counted callees */
 	GPtrArray *waits; /* the struct lock_wait of the longest calls, which lack their holders */
 
-	GByteArray *matches;     /* by function */
-	struct path_tree *paths; /* numbers the paths below the function */
-	GArray *examples;        /* by histogram bucket */
+	GArray *functions; /* what is known of each, by its index */
+	struct watched_paths paths;
 };
 
 struct slowest *slowest_new(const char *glob, uint32_t limit);
@@ -48,7 +46,7 @@ void slowest_free(struct slowest *slowest);
 /* Without the nested ones. */
 static inline uint64_t slowest_outer_calls(const struct slowest *slowest)
 {
-	return slowest->durations.count + slowest->cut_calls + slowest->unspread_calls;
+	return slowest->kinds.all.durations.count + slowest->cut_calls + slowest->unspread_calls;
 }
 
 /* With the nested ones. */
@@ -57,18 +55,15 @@ static inline uint64_t slowest_timed_calls(const struct slowest *slowest)
 	return slowest_outer_calls(slowest) + slowest->nested_calls;
 }
 
-/* Whether `durations` tells the percentiles. */
+/* Whether the durations tell the percentiles. */
 static inline bool slowest_has_spread(const struct slowest *slowest)
 {
-	return slowest->durations.count && !slowest->has_counted && !slowest->unspread_calls &&
-	       !slowest->lacks_sums;
+	return slowest->kinds.all.durations.count && !slowest->has_counted &&
+	       !slowest->unspread_calls && !slowest->lacks_sums;
 }
 
-/*
- * A timed call whose duration is within 2% of their median, or else the nearest that was kept as
- * ordinary. NULL if there is none.
- */
-const struct kept_call *slowest_median(const struct slowest *slowest);
+/* Of a function that was called. */
+const struct habits *slowest_habits(const struct slowest *slowest, const struct function *function);
 
 /*
  * Whether the pause held another thread up for a tenth of the call. The call may have waited for

@@ -9,6 +9,7 @@ static const char *const reason_names[] = {
 	[REASON_SLOWER_CALLS] = "slower_calls",
 	[REASON_BLOCKED] = "blocked",
 	[REASON_PREEMPTED] = "preempted",
+	[REASON_GAPS] = "gaps",
 	[REASON_OWN_TIME] = "own_time",
 	[REASON_COUNTED] = "counted_calls",
 	[REASON_OWN_OR_COUNTED] = "own_time_or_counted_calls",
@@ -44,6 +45,7 @@ static void write_cause(struct json *json, const struct slow_cause *cause)
 {
 	json_begin_object(json, NULL);
 	json_text(json, "function", cause->slow.function->name);
+	json_text(json, "short_name", cause->slow.function->short_name);
 	json_unsigned(json, "level", cause->level);
 	json_text(json, "reason", reason_names[cause->reason]);
 	json_unsigned(json, "extra_ns", slow_cause_extra_ns(cause));
@@ -53,6 +55,10 @@ static void write_cause(struct json *json, const struct slow_cause *cause)
 	}
 	if (cause->reason == REASON_COUNTED)
 		json_unsigned(json, "samples", cause->slow.samples);
+	if (cause->reason == REASON_GAPS)
+		json_unsigned(json, "gaps", cause->slow.gaps);
+	if (cause->is_uncertain)
+		json_bool(json, "uncertain", true);
 	json_end_object(json);
 }
 
@@ -65,15 +71,33 @@ static void write_waits(struct json *json, const struct call_waits *waits)
 	json_end_object(json);
 }
 
+static void write_peers(struct json *json, const struct explanation *explanation)
+{
+	const struct call_kind *peers = explanation->peers;
+
+	json_begin_object(json, "compared_with");
+	if (peers->function)
+		json_text(json, "kind", peers->word);
+	if (!(explanation->usual->flags & CALL_ORDINARY))
+		json_unsigned(json, "calls", peers->durations.count);
+	json_unsigned(json, "total_ns", explanation->usual->duration_ns);
+	json_end_object(json);
+	json_bool(json, "usual", explanation->is_usual);
+}
+
 static void write_call(struct json *json, const struct slowest *slowest,
 		       const struct kept_call *call)
 {
-	g_autoptr(GArray) causes = slow_causes_find(slowest, call);
+	g_auto(Explanation) explanation = slow_causes_find(slowest, call);
+	const GArray *causes = explanation.causes;
 
 	json_line(json);
 	json_begin_object(json, NULL);
 	json_text(json, "function", call->site->function->name);
+	json_text(json, "short_name", call->site->function->short_name);
 	kept_call_json(json, call);
+	if (explanation.usual)
+		write_peers(json, &explanation);
 	json_begin_array(json, "findings");
 	for (guint i = 0; i < causes->len; i++)
 		write_cause(json, &g_array_index(causes, struct slow_cause, i));
@@ -119,7 +143,7 @@ static void write_counts(struct json *json, const struct slowest *slowest)
 void slowest_write_json(FILE *out, const struct slowest *slowest, const struct run *run)
 {
 	g_autofree struct json *json = g_new(struct json, 1);
-	const struct histogram *durations = &slowest->durations;
+	const struct histogram *durations = &slowest->kinds.all.durations;
 	g_autoptr(GPtrArray) uncertain = slow_causes_uncertain(slowest);
 
 	json_open(json, out);

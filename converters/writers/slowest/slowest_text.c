@@ -1,30 +1,43 @@
 #include <inttypes.h>
 
-#include "common/base/ansi.h"
-#include "converters/analysis/slowest/slow_causes.h"
 #include "converters/writers/calls/call_status.h"
 #include "converters/writers/labels.h"
 #include "converters/writers/locks/lock_report.h"
+#include "converters/writers/slowest/causes_text.h"
 #include "converters/writers/slowest/slowest_report.h"
-
-#define INDENT "      "
 
 enum {
 	PAUSES_SHOWN = 3,
+	EXPORTED_CALLS = 10000, /* about 2 MB */
+	MARGIN_DIVISOR = 10,    /* an export has a tenth of the call's time before and after it */
+	NS_PER_US = 1000,
 	NEGLIGIBLE_DIVISOR = 20 /* a correction of under 1/20 of a call is not mentioned */
 };
+
+char *command_operand(const char *word)
+{
+	bool is_plain = !word[strspn(word, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "._/:-")];
+	g_autofree char *quoted = is_plain ? g_strdup(word) : g_shell_quote(word);
+
+	return g_strconcat(*word == '-' ? "./" : "", quoted, NULL);
+}
 
 char *kept_call_export_command(const struct kept_call *call)
 {
 	const struct process *process = call->thread->process;
-	const char *path = process->trace->path;
-	bool is_plain = !path[strspn(path, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "._/-")];
-	g_autofree char *quoted = is_plain ? g_strdup(path) : g_shell_quote(path);
+	g_autofree char *path = command_operand(process->trace->path);
+	uint64_t margin_ns = (call->context->end_ns - call->begin_ns) / MARGIN_DIVISOR;
 
-	return g_strdup_printf("ctrace export %s%s --pid %u --tid %u --range %" PRIu64 "ns~%" PRIu64
-			       "ns -o call.json",
-			       *path == '-' ? "./" : "", quoted, process->pid, call->thread->tid,
-			       call->begin_ns, MAX(call->context->end_ns, call->begin_ns + 1));
+	return g_strdup_printf("ctrace export %s --pid %u --range %" PRIu64 "us~%" PRIu64
+			       "us --max-calls %d -o call.json",
+			       path, process->pid,
+			       (call->begin_ns - MIN(margin_ns, call->begin_ns)) / NS_PER_US,
+			       (call->context->end_ns + margin_ns) / NS_PER_US + 1, EXPORTED_CALLS);
+}
+
+static const char *name_of_thread(const struct thread *thread)
+{
+	return thread->name;
 }
 
 /* A summary's times are called sampled, but those of single calls are measured. */
@@ -57,7 +70,7 @@ static void write_counts(const struct ansi *ansi, const struct slowest *slowest,
 static void write_spread(const struct ansi *ansi, const struct slowest *slowest,
 			 const struct run *run)
 {
-	const struct histogram *durations = &slowest->durations;
+	const struct histogram *durations = &slowest->kinds.all.durations;
 	FILE *out = ansi->out;
 
 	ansi_text(ansi, COLOUR_BOLD, "", slowest->glob, "");
@@ -96,79 +109,50 @@ static void write_kept_count(const struct ansi *ansi, const struct slowest *slow
 
 static void write_heading(FILE *out, const struct slowest *slowest, const struct run *run)
 {
-	const struct kept_call *usual = slowest_median(slowest);
-
 	if (run->shows_kept && !slowest->lacks_sums)
 		fprintf(out, "%s of these calls %s slow enough to be kept%s.\n",
 			slowest->kept_calls ? units_count(slowest->kept_calls).text : "None",
 			slowest->kept_calls > 1 ? "were" : "was",
 			run->dropped_slow_calls ? " within --max-size" : "");
-	if (!slowest->longest.count)
-		return;
-	if (!usual)
-		fputs("\nThe longest calls, and where each took its time:\n", out);
-	else if (usual->flags & CALL_ORDINARY)
-		fprintf(out,
-			"\nThe longest calls, and where each took longer than an ordinary call of "
-			"%s:\n",
-			units_duration(usual->duration_ns).text);
-	else
-		fprintf(out,
-			"\nThe longest calls, and where each took longer than the median %scall:\n",
-			slowest->has_counted ? "timed " : "");
+	if (slowest->longest.count && !(run->measures & CPU_MEASURES))
+		fputs("Any of these calls may have been preempted; 'ctrace record --cpu' would "
+		      "tell.\n",
+		      out);
 }
 
-static void write_cause(const struct ansi *ansi, const struct slow_cause *cause, bool has_median)
+/* As many callers as fit in a line, and at least one. */
+static void write_callers(const struct ansi *ansi, const struct call_context *context,
+			  size_t column)
 {
-	FILE *out = ansi->out;
-	struct units calls = units_count(cause->slow.calls);
+	uint32_t shown = 0;
 
-	fprintf(out, INDENT "%*s+%s in ", 2 * (int)cause->level, "",
-		units_duration(slow_cause_extra_ns(cause)).text);
-	ansi_text(ansi, COLOUR_BOLD, "", cause->slow.function->name, "");
-	if (cause->reason == REASON_OWN_TIME)
-		fputs(" itself\n", out);
-	else if (cause->reason == REASON_OWN_OR_COUNTED)
-		fputs(" itself, or in its counted callees\n", out);
-	else if (cause->reason == REASON_OWN_OR_SHORT)
-		fputs(" itself, or in callees too short to be kept\n", out);
-	else if (cause->reason == REASON_LONG_CALLS)
-		fputs(": calls long enough to be kept\n", out);
-	else if (cause->reason == REASON_COUNTED && cause->slow.samples > 1)
-		fprintf(out, ": counted calls, from %s samples\n",
-			units_count(cause->slow.samples).text);
-	else if (cause->reason == REASON_COUNTED)
-		fputs(": counted calls\n", out);
-	else if (cause->reason == REASON_ONLY_HERE && !has_median)
-		fprintf(out, " (calls: %s)\n", calls.text);
-	else if (cause->reason == REASON_ONLY_HERE)
-		fprintf(out, ": not in the median call (calls: %s)\n", calls.text);
-	else if (cause->reason == REASON_BLOCKED)
-		fprintf(out, ": blocked (%s against %s)\n",
-			units_duration(cause->slow.blocked_ns).text,
-			units_duration(cause->usual.blocked_ns).text);
-	else if (cause->reason == REASON_PREEMPTED)
-		fprintf(out, ": preempted (%s against %s)\n",
-			units_duration(cause->slow.preempted_ns).text,
-			units_duration(cause->usual.preempted_ns).text);
-	else if (cause->reason == REASON_MORE_CALLS)
-		fprintf(out, ": more calls (%s against %s)\n", calls.text,
-			units_count(cause->usual.calls).text);
-	else
-		fprintf(out, ": slower calls (%s each against %s)\n",
-			units_duration(cause->slow.total_ns / MAX(cause->slow.calls, 1)).text,
-			units_duration(cause->usual.total_ns / MAX(cause->usual.calls, 1)).text);
+	for (; context->callers[shown]; shown++) {
+		const char *label = context->callers[shown]->label;
+		const char *before = shown ? " < " : ", under ";
+
+		column += strlen(before) + text_length(label);
+		if (column + strlen(" < ...") > LINE_COLUMNS) {
+			if (shown)
+				break;
+			before = ",\n" INDENT "    under ";
+			column = strlen(before) + text_length(label);
+		}
+		ansi_text(ansi, "", before, label, "");
+	}
+	fputs(context->depth > shown ? " < ...\n" : "\n", ansi->out);
 }
 
 static void write_place(const struct ansi *ansi, const struct kept_call *call)
 {
-	fprintf(ansi->out, INDENT "at %s in thread %u", units_duration(call->begin_ns).text,
-		call->thread->tid);
-	if (*call->thread->name)
-		ansi_text(ansi, "", " (", call->thread->name, ")");
-	for (int i = 0; call->context->callers[i]; i++)
-		ansi_text(ansi, "", i ? " < " : ", under ", call->context->callers[i]->name, "");
-	fputs(call->context->depth > KEPT_CALLERS ? " < ...\n" : "\n", ansi->out);
+	const char *name = name_of_thread(call->thread);
+	size_t column = fprintf(ansi->out, INDENT "at %s in thread %u",
+				units_duration(call->begin_ns).text, call->thread->tid);
+
+	if (*name) {
+		ansi_text(ansi, "", " (", name, ")");
+		column += strlen(" ()") + text_length(name);
+	}
+	write_callers(ansi, call->context, column);
 }
 
 static void write_waits(const struct ansi *ansi, const struct call_waits *waits)
@@ -188,7 +172,7 @@ static void write_pause(const struct ansi *ansi, const char *prefix, const struc
 		units_duration(pause->duration_ns).text, units_duration(pause->begin_ns).text,
 		pause->thread->tid);
 	if (pause->function)
-		ansi_text(ansi, "", ", in ", pause->function->name, "");
+		ansi_text(ansi, "", ", in ", pause->function->label, "");
 	fputc('\n', ansi->out);
 }
 
@@ -218,11 +202,12 @@ static void write_pauses_of_run(const struct ansi *ansi, const struct run *run)
 		write_pause(ansi, "", &run->longest_pauses[i]);
 }
 
-static void write_call(const struct ansi *ansi, const struct run *run,
+/* Returns whether a figure was marked as uncertain. */
+static bool write_call(const struct ansi *ansi, const struct run *run,
 		       const struct slowest *slowest, const struct kept_call *call)
 {
 	uint64_t elapsed_ns = call->context->end_ns - call->begin_ns;
-	g_autoptr(GArray) causes = slow_causes_find(slowest, call);
+	g_auto(Explanation) explanation = slow_causes_find(slowest, call);
 	g_autofree char *command = kept_call_export_command(call);
 
 	ansi_text(ansi, COLOUR_BOLD, call->flags & CALL_COUNTED ? "at least " : "",
@@ -230,43 +215,28 @@ static void write_call(const struct ansi *ansi, const struct run *run,
 	if (elapsed_ns - call->duration_ns >
 	    MIN(call->duration_ns / NEGLIGIBLE_DIVISOR, LONG_PAUSE_NS))
 		fprintf(ansi->out, " (%s elapsed)", units_duration(elapsed_ns).text);
-	ansi_text(ansi, "", "  ", call->site->function->name, "");
+	ansi_text(ansi, "", "  ", call->site->function->label, "");
 	if (call->caption)
 		ansi_text(ansi, COLOUR_GREEN, "  \"", call->caption, "\"");
 	call_values_print(ansi->out, call->values);
 	call_status_print(ansi->out, call->flags);
 	fputc('\n', ansi->out);
 	write_place(ansi, call);
-	for (guint i = 0; i < causes->len; i++)
-		write_cause(ansi, &g_array_index(causes, struct slow_cause, i),
-			    slowest_median(slowest));
+
+	bool has_mark = causes_write_text(ansi, call, &explanation);
+
 	for (int i = 0; i < KEPT_LOCKS && call->context->waits[i].sum.waits; i++)
 		write_waits(ansi, &call->context->waits[i]);
 	write_pauses_of_call(ansi, run, call);
 	ansi_text(ansi, COLOUR_FAINT, INDENT "$ ", command, "\n");
-}
-
-static void write_doubts(FILE *out, const struct slowest *slowest)
-{
-	g_autoptr(GPtrArray) uncertain = slow_causes_uncertain(slowest);
-
-	for (enum doubt doubt = DOUBT_NONE + 1; doubt < DOUBT_COUNT; doubt++) {
-		g_autoptr(GPtrArray) names = g_ptr_array_new();
-
-		for (guint i = 0; i < uncertain->len; i++) {
-			const struct function *function = uncertain->pdata[i];
-
-			if (function_doubt(function) == doubt)
-				g_ptr_array_add(names, (void *)function->name);
-		}
-		label_write_names(out, label_doubts[doubt], names);
-	}
+	return has_mark;
 }
 
 void slowest_write_text(FILE *out, const struct slowest *slowest, const struct run *run,
 			bool colour)
 {
 	const struct ansi ansi = { out, colour };
+	bool has_mark = false;
 
 	if (slowest->lacks_sums)
 		write_kept_count(&ansi, slowest, run);
@@ -286,8 +256,11 @@ void slowest_write_text(FILE *out, const struct slowest *slowest, const struct r
 	write_heading(out, slowest, run);
 	for (guint i = 0; i < slowest->longest.count; i++) {
 		fprintf(out, "\n%4u. ", i + 1);
-		write_call(&ansi, run, slowest, &slowest->longest.calls[i]);
+		has_mark |= write_call(&ansi, run, slowest, &slowest->longest.calls[i]);
 	}
 	write_pauses_of_run(&ansi, run);
-	write_doubts(out, slowest);
+	if (has_mark)
+		fputs("\n~ marks an uncertain time: a gap, few samples, or mostly the probes' "
+		      "cost.\n",
+		      out);
 }

@@ -1,0 +1,234 @@
+#include "converters/analysis/slowest/standouts.h"
+
+enum {
+	LEAST_CALLS = 5,
+	LEAST_FACTOR = 10,
+	WHOLE_RUN_PERCENT = 90,
+	NOISE_DIVISOR = 100, /* a call of under a hundredth of the longest is not listed */
+	KEPT_LEVELS = 256    /* of a call's callers, from the root */
+};
+
+/* A wait for a lock or a condition is not among these, since it is how a stall looks too. */
+static bool waits_for_work(const struct function *function)
+{
+	static const char *const names[] = {
+		"accept",      "accept4",     "epoll_pwait", "epoll_pwait2", "epoll_wait",
+		"pause",       "poll",        "ppoll",       "pselect",      "select",
+		"__poll_chk",  "__ppoll_chk", "sigsuspend",  "sigtimedwait", "sigwait",
+		"sigwaitinfo", NULL
+	};
+
+	return function->flags & FUNCTION_LIBRARY && g_strv_contains(names, function->name);
+}
+
+static struct standout *standout_of(const struct standouts *standouts,
+				    const struct function *function)
+{
+	if (G_UNLIKELY(function->index >= standouts->functions->len))
+		g_array_set_size(standouts->functions, function->index + 1);
+
+	struct standout *standout =
+		&g_array_index(standouts->functions, struct standout, function->index);
+
+	if (G_UNLIKELY(!standout->function)) {
+		standout->function = function;
+		standout->idles = waits_for_work(function);
+		standout->callers = g_ptr_array_new();
+	}
+	return standout;
+}
+
+/* A call's data.number is the time that it has waited for work. */
+static void enter(struct consumer *consumer, struct thread *thread, struct call *call)
+{
+	(void)consumer;
+	(void)thread;
+	call->data.number = 0;
+}
+
+static void keep_longest(struct standout *standout, const struct thread *thread,
+			 const struct call *call)
+{
+	char buffer[CAPTION_TEXT_BYTES];
+	const struct call *root = call - call->depth;
+
+	standout->longest_ns = call->total_ns;
+	standout->begin_ns = call->begin_ns;
+	standout->end_ns = call->end_ns;
+	standout->flags = call->flags;
+	standout->is_in_child = root->flags & CALL_INHERITED;
+	standout->thread = thread;
+	g_free(standout->caption);
+	standout->caption =
+		call->flags & CALL_CAPTIONED ? g_strdup(call_caption(call, buffer)) : NULL;
+	g_ptr_array_set_size(standout->callers, 0);
+	for (uint32_t depth = 0; depth < MIN(call->depth, KEPT_LEVELS); depth++)
+		g_ptr_array_add(standout->callers, root[depth].function);
+}
+
+static void leave(struct consumer *consumer, struct thread *thread, struct call *call)
+{
+	struct standout *standout = standout_of((struct standouts *)consumer, call->function);
+	uint32_t flags = call->flags;
+
+	if (!(flags & CALL_KEPT))
+		standout->calls += call_self(call, MEASURE_CALLS);
+	if (flags & CALL_SPREAD)
+		histogram_merge(&standout->durations, call->durations);
+	if (flags & (CALL_SUMMED | CALL_INHERITED | CALL_REENTRY))
+		return;
+	if (!(flags & (CALL_KEPT | CALL_RESUMED | CALL_SUSPENDED)))
+		histogram_add(&standout->durations, call->total_ns);
+	if (standout->idles && call->function->flags & FUNCTION_LIBRARY)
+		call->data.number = call->total_ns;
+	if (call->data.number) {
+		standout->idles |= call->data.number > call->total_ns / 2;
+		if (call->depth)
+			call_parent(call)->data.number += call->data.number;
+	}
+	if (call->total_ns > standout->longest_ns &&
+	    (flags & (CALL_KEPT | CALL_SLOW)) != CALL_KEPT && !call_is_brief_piece(call))
+		keep_longest(standout, thread, call);
+}
+
+static struct consumer *clone_consumer(const struct consumer *consumer)
+{
+	(void)consumer;
+	return &standouts_new()->consumer;
+}
+
+static void merge_standout(struct standout *into, struct standout *from)
+{
+	histogram_merge(&into->durations, &from->durations);
+	into->calls += from->calls;
+	into->idles |= from->idles;
+	if (from->longest_ns <= into->longest_ns)
+		return;
+	into->longest_ns = from->longest_ns;
+	into->begin_ns = from->begin_ns;
+	into->end_ns = from->end_ns;
+	into->flags = from->flags;
+	into->is_in_child = from->is_in_child;
+	into->thread = from->thread->merged_into;
+	g_free(into->caption);
+	into->caption = g_steal_pointer(&from->caption);
+	g_ptr_array_set_size(into->callers, 0);
+	for (guint i = 0; i < from->callers->len; i++)
+		g_ptr_array_add(into->callers,
+				((struct function *)from->callers->pdata[i])->merged_into);
+}
+
+static void merge(struct consumer *consumer, struct consumer *clone, const struct run *shard)
+{
+	struct standouts *into = (struct standouts *)consumer, *from = (struct standouts *)clone;
+
+	(void)shard;
+	for (guint i = 0; i < from->functions->len; i++) {
+		struct standout *theirs = &g_array_index(from->functions, struct standout, i);
+
+		if (theirs->function)
+			merge_standout(standout_of(into, theirs->function->merged_into), theirs);
+	}
+	standouts_free(from);
+}
+
+static void clear_standout(void *element)
+{
+	struct standout *standout = element;
+
+	histogram_clear(&standout->durations);
+	g_free(standout->caption);
+	g_clear_pointer(&standout->callers, g_ptr_array_unref);
+}
+
+struct standouts *standouts_new(void)
+{
+	struct standouts *standouts = g_new(struct standouts, 1);
+
+	*standouts = (struct standouts){
+		.consumer = { .enter = enter,
+			      .leave = leave,
+			      .clone = clone_consumer,
+			      .merge = merge,
+			      .takes_sums = true,
+			      .takes_kept = true },
+		.functions = g_array_new(FALSE, TRUE, sizeof(struct standout)),
+		.chosen = g_ptr_array_new(),
+	};
+	g_array_set_clear_func(standouts->functions, clear_standout);
+	return standouts;
+}
+
+void standouts_free(struct standouts *standouts)
+{
+	g_array_unref(standouts->functions);
+	g_ptr_array_unref(standouts->chosen);
+	g_free(standouts);
+}
+
+static bool stands_out(const struct standout *standout)
+{
+	return standout->longest_ns && !standout->idles &&
+	       standout->durations.count >= LEAST_CALLS &&
+	       standout->longest_ns / LEAST_FACTOR >
+		       histogram_percentile(&standout->durations, 50) &&
+	       standout->end_ns - standout->begin_ns <
+		       standout->thread->process->trace->wall_ns / 100 * WHOLE_RUN_PERCENT;
+}
+
+/* Whether the longest call of `inner` is most of that of `outer`. */
+static bool is_most_of(const struct standout *inner, const struct standout *outer)
+{
+	return inner->thread == outer->thread && inner->begin_ns >= outer->begin_ns &&
+	       inner->end_ns <= outer->end_ns && inner->longest_ns > outer->longest_ns / 2;
+}
+
+/* Whether a caller's listing would show the function's longest call, and say as much. */
+static bool is_covered(const struct standouts *standouts, const struct standout *standout)
+{
+	for (guint i = 0; i < standout->callers->len; i++) {
+		const struct standout *caller = standout_of(standouts, standout->callers->pdata[i]);
+
+		if (caller != standout && caller->is_chosen &&
+		    (caller->caption || !standout->caption))
+			return true;
+	}
+	return false;
+}
+
+/* A caller comes before its callee. */
+static int compare_longest(const void *left, const void *right)
+{
+	const struct standout *a = *(void *const *)left, *b = *(void *const *)right;
+
+	if (a->longest_ns != b->longest_ns)
+		return a->longest_ns < b->longest_ns ? 1 : -1;
+	return (int)a->callers->len - (int)b->callers->len;
+}
+
+void standouts_finish(struct standouts *standouts, uint32_t limit)
+{
+	g_autoptr(GPtrArray) candidates = g_ptr_array_new();
+	GPtrArray *chosen = standouts->chosen;
+
+	for (guint i = 0; i < standouts->functions->len; i++)
+		if (stands_out(&g_array_index(standouts->functions, struct standout, i)))
+			g_ptr_array_add(candidates,
+					&g_array_index(standouts->functions, struct standout, i));
+	g_ptr_array_sort(candidates, compare_longest);
+	for (guint i = 0; i < candidates->len; i++) {
+		struct standout *standout = candidates->pdata[i];
+
+		if (standout->longest_ns <
+		    ((struct standout *)candidates->pdata[0])->longest_ns / NOISE_DIVISOR)
+			break;
+		if (is_covered(standouts, standout))
+			continue;
+		for (guint j = chosen->len; standout->caption && j--;)
+			if (is_most_of(standout, chosen->pdata[j]))
+				g_ptr_array_remove_index(chosen, j);
+		standout->is_chosen = true;
+		g_ptr_array_add(chosen, standout);
+	}
+	g_ptr_array_set_size(chosen, MIN(chosen->len, limit));
+}
