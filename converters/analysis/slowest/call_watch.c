@@ -35,13 +35,14 @@ static struct tally *tally_of(const struct call_watch *watch, uint32_t path)
 	return &g_array_index(watch->tallies, struct tally, path);
 }
 
-struct call_watch *call_watch_new(struct watched_paths *paths)
+struct call_watch *call_watch_new(struct watched_paths *paths, GArray *habits)
 {
 	struct call_watch *watch = g_new(struct call_watch, 1);
 
 	*watch = (struct call_watch){
 		.paths = paths,
 		.depth = UNWATCHED,
+		.gap_finder.habits = habits,
 		.tallies = g_array_new(FALSE, TRUE, sizeof(struct tally)),
 		.entered = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
 		.waits = g_array_new(FALSE, FALSE, sizeof(struct call_waits)),
@@ -69,6 +70,7 @@ void call_watch_begin(struct call_watch *watch, struct call *call)
 		paths->tree = path_tree_new(&PATH_COLUMN(MEASURE_TIME), 1, WATCH_LEVELS);
 	watch->depth = call->depth;
 	watch->paused_ns = 0;
+	watch->gap_finder.is_watching = true;
 	call->data.number = 0;
 }
 
@@ -134,13 +136,13 @@ void call_watch_leave(struct call_watch *watch, const struct call *callee)
 		caller->sum.unlisted_ns += unpreempted_ns(callee);
 }
 
-void call_watch_gap(struct call_watch *watch, uint32_t depth, uint64_t gap_ns)
+void call_watch_take_gap(struct call_watch *watch)
 {
-	struct tally *tally = open_tally(watch, depth);
+	struct tally *tally = open_tally(watch, watch->gap_finder.gap.depth);
 
-	if (tally && gap_ns <= LONGEST_GAP_NS) {
+	if (tally) {
 		tally->sum.gaps++;
-		tally->sum.gap_ns += gap_ns;
+		tally->sum.gap_ns += watch->gap_finder.gap.ns;
 	}
 }
 
@@ -316,5 +318,6 @@ void call_watch_end(struct call_watch *watch)
 		g_array_set_size(watch->waits, 0);
 	*tally_of(watch, 0) = (struct tally){ 0 };
 	watch->depth = UNWATCHED;
+	watch->gap_finder.is_watching = false;
 	watch->paths->open_watches--;
 }

@@ -34,7 +34,7 @@ struct call_watch {
 	GArray *waits; /* struct call_waits */
 };
 
-struct call_watch *call_watch_new(struct watched_paths *paths);
+struct call_watch *call_watch_new(struct watched_paths *paths, GArray *habits);
 void call_watch_free(struct call_watch *watch);
 
 void call_watch_begin(struct call_watch *watch, struct call *call);
@@ -44,8 +44,7 @@ void call_watch_note_waits(struct call_watch *watch, const struct thread *thread
 			   const struct call *ended);
 void call_watch_enter(struct call_watch *watch, struct call *callee);
 void call_watch_leave(struct call_watch *watch, const struct call *callee);
-/* `depth` is that of the call in whose own code the gap lies. */
-void call_watch_gap(struct call_watch *watch, uint32_t depth, uint64_t gap_ns);
+void call_watch_take_gap(struct call_watch *watch); /* the latest of its gap_finder */
 void call_watch_sample(struct call_watch *watch, const struct thread_sample *sample);
 
 /* Once the call has ended: gives counted callees their time, by the samples that found them. */

@@ -6,11 +6,12 @@
 #ifndef CTRACE_GAPS_H
 #define CTRACE_GAPS_H
 
+#include <glib.h>
+
 #include "converters/model/call.h"
 
 enum {
-	SHORTEST_GAP_NS = 100000,
-	LONGEST_GAP_NS = 200000000 /* a scheduler rarely keeps a thread waiting for longer */
+	SHORTEST_GAP_NS = 100000
 };
 
 /* Of one function's own code, over the whole run. */
@@ -21,42 +22,96 @@ struct habits {
 	uint64_t gap_ns;
 };
 
-/* One thread's. Start with all zero. */
+struct gap {
+	const struct function *function; /* in whose own code it lies */
+	uint32_t depth;                  /* of that call */
+	uint64_t ns;
+};
+
+/* One thread's. Start with { .habits = ... }. */
 struct gap_finder {
+	GArray *habits;   /* by function; all threads share it */
+	bool is_watching; /* a kept call; around those, most other calls are missing */
+	bool is_in_new_piece;
 	const struct function *innermost; /* NULL outside calls */
 	uint64_t true_ns, corrected_ns;   /* of the latest event */
 	uint64_t sampling_ns;             /* samples come more often than this */
-	bool is_in_new_piece;
+	struct gap gap;                   /* the latest */
 };
 
-/* Moves on to the next event. Returns the gap that it ends in `innermost`, or 0. */
-static inline uint64_t gap_finder_move(struct gap_finder *finder, uint64_t true_ns,
-				       uint64_t corrected_ns)
+GArray *habits_new(void);
+
+/* Adds the habits of a shard's functions. */
+void habits_merge(GArray *into, GArray *from, const struct run *shard);
+
+/* Whether the function is otherwise so quick, and its gaps so few, that they may be preemption. */
+bool habits_allow_preemption(GArray *all, const struct function *function);
+
+static inline struct habits *habits_of(GArray *habits, const struct function *function)
+{
+	if (G_UNLIKELY(function->index >= habits->len))
+		g_array_set_size(habits, function->index + 1);
+	return &g_array_index(habits, struct habits, function->index);
+}
+
+/* The slow path of gap_finder_move(). */
+bool gap_finder_judge(struct gap_finder *finder, const struct thread *thread, uint32_t depth,
+		      uint64_t passed_ns);
+
+static inline bool gap_finder_move(struct gap_finder *finder, const struct thread *thread,
+				   uint32_t depth, uint64_t true_ns, uint64_t corrected_ns)
 {
 	int64_t passed_ns = corrected_ns - finder->corrected_ns;
-	bool was_in_new_piece = finder->is_in_new_piece;
+	bool is_gap =
+		passed_ns >= SHORTEST_GAP_NS && gap_finder_judge(finder, thread, depth, passed_ns);
 
 	finder->true_ns = true_ns;
 	finder->corrected_ns = corrected_ns;
 	finder->is_in_new_piece = false;
-	if (passed_ns < SHORTEST_GAP_NS || !finder->innermost)
-		return 0;
-	/* Counted calls may fill the time between samples, but one of them is short. */
-	return was_in_new_piece || (uint64_t)passed_ns > finder->sampling_ns ? passed_ns : 0;
+	return is_gap;
 }
 
-/* The same for a sample, which has no corrected time. */
-uint64_t gap_finder_sample(struct gap_finder *finder, const struct thread_sample *sample);
+/* Each of these three returns whether its event ends a gap, which is then in finder.gap. */
+
+static inline bool gap_finder_enter(struct gap_finder *finder, const struct thread *thread,
+				    const struct call *call)
+{
+	if (call->flags & CALL_SUMMED)
+		return false;
+
+	bool is_gap = gap_finder_move(finder, thread, call->depth - 1, call->begin_ns,
+				      call->corrected_begin_ns);
+
+	finder->innermost = call->function;
+	return is_gap;
+}
+
+static inline bool gap_finder_leave(struct gap_finder *finder, const struct thread *thread,
+				    struct call *call)
+{
+	struct habits *habits = habits_of(finder->habits, call->function);
+
+	if (!(call->flags & CALL_KEPT)) {
+		habits->visits += call_self(call, MEASURE_CALLS);
+		habits->self_ns += call_self(call, MEASURE_TIME);
+	}
+	if (call->flags & CALL_SUMMED)
+		return false;
+
+	bool is_gap = gap_finder_move(finder, thread, call->depth, call->end_ns,
+				      call->corrected_begin_ns + call->total_ns);
+
+	finder->innermost = call->depth ? call_parent(call)->function : NULL;
+	return is_gap;
+}
+
+bool gap_finder_sample(struct gap_finder *finder, const struct thread *thread,
+		       const struct thread_sample *sample);
 
 /* A pause of the recorder is no gap. */
 static inline void gap_finder_pause(struct gap_finder *finder, uint64_t pause_ns)
 {
 	finder->true_ns += pause_ns;
 }
-
-void habits_add(struct habits *into, const struct habits *from);
-
-/* Whether the function is otherwise so quick, and its gaps so few, that they may be preemption. */
-bool habits_allow_preemption(const struct habits *habits, const struct function *function);
 
 #endif

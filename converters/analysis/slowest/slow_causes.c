@@ -201,7 +201,7 @@ static struct call_context *without_preemption(const struct slowest *slowest,
 		uint64_t gap_ns = MIN(paths[i].gap_ns, paths[i].total_ns);
 
 		if (!gap_ns || paths[i].has_waited ||
-		    !habits_allow_preemption(slowest_habits(slowest, function), function))
+		    !habits_allow_preemption(slowest->habits, function))
 			continue;
 		cause->reason = REASON_GAPS;
 		cause->slow.gaps += paths[i].gaps;

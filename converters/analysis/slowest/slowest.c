@@ -8,74 +8,23 @@ enum {
 	MATCH_YES
 };
 
-struct known_function {
-	struct habits habits;
-	uint8_t match;
-};
-
-static inline struct known_function *known(const struct slowest *slowest,
-					   const struct function *function)
+static bool is_wanted(struct slowest *slowest, const struct function *function)
 {
-	if (G_UNLIKELY(function->index >= slowest->functions->len))
-		g_array_set_size(slowest->functions, function->index + 1);
-	return &g_array_index(slowest->functions, struct known_function, function->index);
-}
+	GByteArray *matches = slowest->matches;
 
-static inline bool is_wanted(struct slowest *slowest, const struct function *function)
-{
-	uint8_t *match = &known(slowest, function)->match;
-
-	if (*match == MATCH_UNKNOWN)
-		*match = function_matches(function, slowest->glob) ? MATCH_YES : MATCH_NO;
-	return *match == MATCH_YES;
-}
-
-/* `depth` is that of the innermost call. */
-static void add_gap(struct slowest *slowest, struct call_watch *watch, uint32_t depth,
-		    uint64_t gap_ns)
-{
-	struct habits *habits = &known(slowest, watch->gap_finder.innermost)->habits;
-
-	habits->gaps++;
-	habits->gap_ns += gap_ns;
-	if (watch->depth != UNWATCHED)
-		call_watch_gap(watch, depth, gap_ns);
-}
-
-/* Context switches say what a gap was. And around kept calls, most other calls are missing. */
-static bool wants_gaps(const struct thread *thread)
-{
-	const struct call_watch *watch = thread->data;
-
-	return !(thread->process->trace->measures & CPU_MEASURES) &&
-	       (watch->depth != UNWATCHED || !(thread->process->mode & MODE_KEEPS));
-}
-
-static void find_gap_before(struct slowest *slowest, struct thread *thread, const struct call *call)
-{
-	struct call_watch *watch = thread->data;
-	uint64_t gap_ns =
-		gap_finder_move(&watch->gap_finder, call->begin_ns, call->corrected_begin_ns);
-
-	if (gap_ns && wants_gaps(thread))
-		add_gap(slowest, watch, call->depth - 1, gap_ns);
-	watch->gap_finder.innermost = call->function;
-}
-
-static void find_gap_at_end(struct slowest *slowest, struct thread *thread, struct call *call)
-{
-	struct call_watch *watch = thread->data;
-	uint64_t gap_ns = gap_finder_move(&watch->gap_finder, call->end_ns,
-					  call->corrected_begin_ns + call->total_ns);
-
-	if (gap_ns && wants_gaps(thread))
-		add_gap(slowest, watch, call->depth, MIN(gap_ns, call->self_ns));
-	watch->gap_finder.innermost = call->depth ? call_parent(call)->function : NULL;
+	while (function->index >= matches->len)
+		g_byte_array_append(matches, &(guint8){ MATCH_UNKNOWN }, 1);
+	if (matches->data[function->index] == MATCH_UNKNOWN)
+		matches->data[function->index] =
+			function_matches(function, slowest->glob) ? MATCH_YES : MATCH_NO;
+	return matches->data[function->index] == MATCH_YES;
 }
 
 static void begin_thread(struct consumer *consumer, struct thread *thread)
 {
-	thread->data = call_watch_new(&((struct slowest *)consumer)->paths);
+	struct slowest *slowest = (struct slowest *)consumer;
+
+	thread->data = call_watch_new(&slowest->paths, slowest->habits);
 }
 
 static void end_thread(struct consumer *consumer, struct thread *thread)
@@ -117,8 +66,8 @@ static void enter(struct consumer *consumer, struct thread *thread, struct call 
 	bool wanted = is_wanted(slowest, call->function) && !(call->flags & CALL_INHERITED);
 
 	call->data.number = UNWATCHED;
-	if (!(call->flags & CALL_SUMMED))
-		find_gap_before(slowest, thread, call);
+	if (gap_finder_enter(&watch->gap_finder, thread, call) && watch->depth != UNWATCHED)
+		call_watch_take_gap(watch);
 	if (call->flags & CALL_ESTIMATED) {
 		enter_played(slowest, call);
 	} else if (call->flags & CALL_SUMMED) {
@@ -161,14 +110,9 @@ static void leave(struct consumer *consumer, struct thread *thread, struct call 
 {
 	struct slowest *slowest = (struct slowest *)consumer;
 	struct call_watch *watch = thread->data;
-	struct habits *habits = &known(slowest, call->function)->habits;
 
-	if (!(call->flags & CALL_KEPT)) {
-		habits->visits += call_self(call, MEASURE_CALLS);
-		habits->self_ns += call_self(call, MEASURE_TIME);
-	}
-	if (!(call->flags & CALL_SUMMED))
-		find_gap_at_end(slowest, thread, call);
+	if (gap_finder_leave(&watch->gap_finder, thread, call) && watch->depth != UNWATCHED)
+		call_watch_take_gap(watch);
 	if (watch->lock_calls.depth)
 		call_watch_note_waits(watch, thread, call);
 	if (call->depth == slowest->summed_depth)
@@ -192,14 +136,11 @@ static void add_pause(struct consumer *consumer, struct thread *thread,
 static void add_sample(struct consumer *consumer, struct thread *thread,
 		       const struct thread_sample *given)
 {
-	struct slowest *slowest = (struct slowest *)consumer;
 	struct call_watch *watch = thread->data;
-	uint64_t gap_ns = gap_finder_sample(&watch->gap_finder, given);
 
-	if (gap_ns && wants_gaps(thread))
-		add_gap(slowest, watch, given->depth - 1, gap_ns);
-	if (watch->gap_finder.innermost)
-		known(slowest, watch->gap_finder.innermost)->habits.visits++;
+	(void)consumer;
+	if (gap_finder_sample(&watch->gap_finder, thread, given) && watch->depth != UNWATCHED)
+		call_watch_take_gap(watch);
 	if (watch->depth != UNWATCHED)
 		call_watch_sample(watch, given);
 }
@@ -226,9 +167,7 @@ static void merge(struct consumer *consumer, struct consumer *clone, const struc
 	struct slowest *into = (struct slowest *)consumer, *from = (struct slowest *)clone;
 	GHashTableIter each;
 
-	for (guint i = 0; i < from->functions->len; i++)
-		habits_add(&known(into, shard->functions[i]->merged_into)->habits,
-			   &known(from, shard->functions[i])->habits);
+	habits_merge(into->habits, from->habits, shard);
 	g_hash_table_iter_init(&each, from->counting_callers);
 	for (void *caller; g_hash_table_iter_next(&each, &caller, NULL);)
 		g_hash_table_add(into->counting_callers, ((struct function *)caller)->merged_into);
@@ -261,7 +200,8 @@ struct slowest *slowest_new(const char *glob, uint32_t limit)
 		.summed_depth = UNWATCHED,
 		.glob = glob,
 		.longest.limit = limit,
-		.functions = g_array_new(FALSE, TRUE, sizeof(struct known_function)),
+		.matches = g_byte_array_new(),
+		.habits = habits_new(),
 		.counting_callers = g_hash_table_new(NULL, NULL),
 		.waits = g_ptr_array_new_with_free_func(lock_wait_free),
 	};
@@ -305,16 +245,12 @@ void slowest_free(struct slowest *slowest)
 {
 	call_kinds_clear(&slowest->kinds);
 	longest_calls_clear(&slowest->longest);
-	g_array_unref(slowest->functions);
+	g_byte_array_unref(slowest->matches);
+	g_array_unref(slowest->habits);
 	g_hash_table_unref(slowest->counting_callers);
 	g_clear_pointer(&slowest->paths.tree, path_tree_free);
 	g_ptr_array_unref(slowest->waits);
 	g_free(slowest);
-}
-
-const struct habits *slowest_habits(const struct slowest *slowest, const struct function *function)
-{
-	return &known(slowest, function)->habits;
 }
 
 bool slowest_pause_is_beside(const struct pause *pause, const struct kept_call *call)

@@ -33,7 +33,8 @@ struct slowest {
 	GHashTable *counting_callers; /* the functions that have counted callees */
 	GPtrArray *waits; /* the struct lock_wait of the longest calls, which lack their holders */
 
-	GArray *functions; /* what is known of each, by its index */
+	GByteArray *matches; /* by function */
+	GArray *habits;      /* likewise */
 	struct watched_paths paths;
 };
 
@@ -61,9 +62,6 @@ static inline bool slowest_has_spread(const struct slowest *slowest)
 	return slowest->kinds.all.durations.count && !slowest->has_counted &&
 	       !slowest->unspread_calls && !slowest->lacks_sums;
 }
-
-/* Of a function that was called. */
-const struct habits *slowest_habits(const struct slowest *slowest, const struct function *function);
 
 /*
  * Whether the pause held another thread up for a tenth of the call. The call may have waited for

@@ -1,11 +1,24 @@
 #include "converters/analysis/slowest/standouts.h"
 
+#include "converters/analysis/slowest/gaps.h"
+
 enum {
 	LEAST_CALLS = 5,
 	LEAST_FACTOR = 10,
 	WHOLE_RUN_PERCENT = 90,
+	MOST_PERCENT = 80,   /* of a call, for preemption to explain it */
 	NOISE_DIVISOR = 100, /* a call of under a hundredth of the longest is not listed */
 	KEPT_LEVELS = 256    /* of a call's callers, from the root */
+};
+
+struct ended_gap {
+	struct gap gap;
+	uint64_t end_ns;
+};
+
+struct thread_state {
+	struct gap_finder finder;
+	GArray *gaps; /* struct ended_gap; each is longer than all that came after it */
 };
 
 /* A wait for a lock or a condition is not among these, since it is how a stall looks too. */
@@ -38,12 +51,73 @@ static struct standout *standout_of(const struct standouts *standouts,
 	return standout;
 }
 
+static void begin_thread(struct consumer *consumer, struct thread *thread)
+{
+	struct thread_state *state = g_new(struct thread_state, 1);
+
+	*state = (struct thread_state){ { .habits = ((struct standouts *)consumer)->habits },
+					g_array_new(FALSE, FALSE, sizeof(struct ended_gap)) };
+	thread->data = state;
+}
+
+static void end_thread(struct consumer *consumer, struct thread *thread)
+{
+	(void)consumer;
+	g_array_unref(((struct thread_state *)thread->data)->gaps);
+	g_clear_pointer(&thread->data, g_free);
+}
+
+static void take_gap(struct thread_state *state)
+{
+	struct ended_gap gap = { state->finder.gap, state->finder.true_ns };
+	GArray *gaps = state->gaps;
+
+	while (gaps->len &&
+	       g_array_index(gaps, struct ended_gap, gaps->len - 1).gap.ns <= gap.gap.ns)
+		g_array_set_size(gaps, gaps->len - 1);
+	g_array_append_val(gaps, gap);
+}
+
+/* The function with a gap that is most of the call, or NULL. */
+static const struct function *find_gap(const struct thread_state *state, const struct call *call)
+{
+	for (guint i = state->gaps->len; i--;) {
+		const struct ended_gap *gap = &g_array_index(state->gaps, struct ended_gap, i);
+
+		if (gap->end_ns <= call->begin_ns)
+			break;
+		if (gap->gap.ns > call->total_ns / 100 * MOST_PERCENT)
+			return gap->gap.function;
+	}
+	return NULL;
+}
+
+static void take_sample(struct consumer *consumer, struct thread *thread,
+			const struct thread_sample *sample)
+{
+	struct thread_state *state = thread->data;
+
+	(void)consumer;
+	if (gap_finder_sample(&state->finder, thread, sample))
+		take_gap(state);
+}
+
+static void take_pause(struct consumer *consumer, struct thread *thread,
+		       const struct instant *pause)
+{
+	(void)consumer;
+	gap_finder_pause(&((struct thread_state *)thread->data)->finder, pause->pause_ns);
+}
+
 /* A call's data.number is the time that it has waited for work. */
 static void enter(struct consumer *consumer, struct thread *thread, struct call *call)
 {
+	struct thread_state *state = thread->data;
+
 	(void)consumer;
-	(void)thread;
 	call->data.number = 0;
+	if (gap_finder_enter(&state->finder, thread, call))
+		take_gap(state);
 }
 
 static void keep_longest(struct standout *standout, const struct thread *thread,
@@ -57,6 +131,9 @@ static void keep_longest(struct standout *standout, const struct thread *thread,
 	standout->end_ns = call->end_ns;
 	standout->flags = call->flags;
 	standout->is_in_child = root->flags & CALL_INHERITED;
+	standout->was_preempted =
+		(uint64_t)call_total(call, MEASURE_PREEMPTED) > call->total_ns / 100 * MOST_PERCENT;
+	standout->gap_function = find_gap(thread->data, call);
 	standout->thread = thread;
 	g_free(standout->caption);
 	standout->caption =
@@ -69,8 +146,11 @@ static void keep_longest(struct standout *standout, const struct thread *thread,
 static void leave(struct consumer *consumer, struct thread *thread, struct call *call)
 {
 	struct standout *standout = standout_of((struct standouts *)consumer, call->function);
+	struct thread_state *state = thread->data;
 	uint32_t flags = call->flags;
 
+	if (gap_finder_leave(&state->finder, thread, call))
+		take_gap(state);
 	if (!(flags & CALL_KEPT))
 		standout->calls += call_self(call, MEASURE_CALLS);
 	if (flags & CALL_SPREAD)
@@ -109,6 +189,8 @@ static void merge_standout(struct standout *into, struct standout *from)
 	into->end_ns = from->end_ns;
 	into->flags = from->flags;
 	into->is_in_child = from->is_in_child;
+	into->was_preempted = from->was_preempted;
+	into->gap_function = from->gap_function ? from->gap_function->merged_into : NULL;
 	into->thread = from->thread->merged_into;
 	g_free(into->caption);
 	into->caption = g_steal_pointer(&from->caption);
@@ -122,7 +204,7 @@ static void merge(struct consumer *consumer, struct consumer *clone, const struc
 {
 	struct standouts *into = (struct standouts *)consumer, *from = (struct standouts *)clone;
 
-	(void)shard;
+	habits_merge(into->habits, from->habits, shard);
 	for (guint i = 0; i < from->functions->len; i++) {
 		struct standout *theirs = &g_array_index(from->functions, struct standout, i);
 
@@ -146,13 +228,18 @@ struct standouts *standouts_new(void)
 	struct standouts *standouts = g_new(struct standouts, 1);
 
 	*standouts = (struct standouts){
-		.consumer = { .enter = enter,
+		.consumer = { .begin_thread = begin_thread,
+			      .enter = enter,
 			      .leave = leave,
+			      .pause = take_pause,
+			      .sample = take_sample,
+			      .end_thread = end_thread,
 			      .clone = clone_consumer,
 			      .merge = merge,
 			      .takes_sums = true,
 			      .takes_kept = true },
 		.functions = g_array_new(FALSE, TRUE, sizeof(struct standout)),
+		.habits = habits_new(),
 		.chosen = g_ptr_array_new(),
 	};
 	g_array_set_clear_func(standouts->functions, clear_standout);
@@ -162,8 +249,17 @@ struct standouts *standouts_new(void)
 void standouts_free(struct standouts *standouts)
 {
 	g_array_unref(standouts->functions);
+	g_array_unref(standouts->habits);
 	g_ptr_array_unref(standouts->chosen);
 	g_free(standouts);
+}
+
+/* Such a call is a stall in one caller and idleness in another, so only a caller is worth listing.
+ */
+static bool only_waits(const struct function *function)
+{
+	return function->flags & (FUNCTION_LIBRARY | FUNCTION_SYSTEM) &&
+	       g_regex_match_simple("wait|lock|join|sleep", function->bare_name, 0, 0);
 }
 
 static bool stands_out(const struct standout *standout)
@@ -173,7 +269,8 @@ static bool stands_out(const struct standout *standout)
 	       standout->longest_ns / LEAST_FACTOR >
 		       histogram_percentile(&standout->durations, 50) &&
 	       standout->end_ns - standout->begin_ns <
-		       standout->thread->process->trace->wall_ns / 100 * WHOLE_RUN_PERCENT;
+		       standout->thread->process->trace->wall_ns / 100 * WHOLE_RUN_PERCENT &&
+	       !only_waits(standout->function);
 }
 
 /* Whether the longest call of `inner` is most of that of `outer`. */
@@ -206,6 +303,13 @@ static int compare_longest(const void *left, const void *right)
 	return (int)a->callers->len - (int)b->callers->len;
 }
 
+static int compare_preempted(const void *left, const void *right)
+{
+	const struct standout *a = *(void *const *)left, *b = *(void *const *)right;
+
+	return a->was_preempted - b->was_preempted;
+}
+
 void standouts_finish(struct standouts *standouts, uint32_t limit)
 {
 	g_autoptr(GPtrArray) candidates = g_ptr_array_new();
@@ -228,7 +332,11 @@ void standouts_finish(struct standouts *standouts, uint32_t limit)
 			if (is_most_of(standout, chosen->pdata[j]))
 				g_ptr_array_remove_index(chosen, j);
 		standout->is_chosen = true;
+		standout->was_preempted |=
+			standout->gap_function && !only_waits(standout->gap_function) &&
+			habits_allow_preemption(standouts->habits, standout->gap_function);
 		g_ptr_array_add(chosen, standout);
 	}
+	g_ptr_array_sort(chosen, compare_preempted);
 	g_ptr_array_set_size(chosen, MIN(chosen->len, limit));
 }

@@ -20,7 +20,9 @@ struct standout {
 	uint64_t longest_ns;
 	uint64_t begin_ns, end_ns;
 	uint32_t flags;
-	bool is_in_child; /* under calls that a forked process inherited */
+	bool is_in_child;   /* under calls that a forked process inherited */
+	bool was_preempted; /* for most of it; in the end also if it may have been */
+	const struct function *gap_function; /* if one gap is most of it */
 	const struct thread *thread;
 	char *caption;      /* or NULL */
 	GPtrArray *callers; /* their functions */
@@ -29,7 +31,9 @@ struct standout {
 struct standouts {
 	struct consumer consumer;
 	GArray *functions; /* struct standout, by the function's index */
-	GPtrArray *chosen; /* after standouts_finish(): the longest first */
+	GArray *habits;
+	GPtrArray
+		*chosen; /* after standouts_finish(): the longest first, but preempted ones last */
 };
 
 struct standouts *standouts_new(void);

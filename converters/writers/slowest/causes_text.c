@@ -1,9 +1,8 @@
 #include "converters/writers/slowest/causes_text.h"
 
 enum {
-	/* A longer chain loses its middle. */
-	CHAIN_HEAD = 2,
-	CHAIN_TAIL = 4,
+	CHAIN_COLUMNS = 150, /* a longer chain loses its middle */
+	CHAIN_TAIL = 2,
 	FOLDED_PERCENT = 80, /* of a chain's time must reach its last function */
 	HANGING_COLUMNS = 4,
 	FEW_GAPS = 3 /* where more of them fell is chance */
@@ -38,19 +37,46 @@ static void put(struct line *line, const char *space, const char *before, const 
 		ansi_text(line->ansi, COLOUR_BOLD, "", text, "");
 }
 
+const char *label_in_passing(const struct function *function)
+{
+	return *function->alias || !*function->bare_name ||
+			       strlen(function->bare_name) > strlen(function->label)
+		       ? function->label
+		       : function->bare_name;
+}
+
+static const char *name_in(const GPtrArray *chain, guint index)
+{
+	const struct function *function = chain->pdata[index];
+
+	return index + 1 == chain->len ? function->label : label_in_passing(function);
+}
+
+/* How many of the functions after the first must be left out. */
+static guint count_hidden(const GPtrArray *chain)
+{
+	size_t columns = 0;
+	guint hidden = 0;
+
+	for (guint i = 0; i < chain->len; i++)
+		columns += strlen(" > ") + text_length(name_in(chain, i));
+	while (columns > CHAIN_COLUMNS && 1 + hidden + CHAIN_TAIL < chain->len)
+		columns -= strlen(" > ") + text_length(name_in(chain, ++hidden));
+	return hidden;
+}
+
 static void put_chain(struct line *line, const GPtrArray *chain)
 {
-	guint hidden =
-		chain->len > CHAIN_HEAD + CHAIN_TAIL + 1 ? chain->len - CHAIN_HEAD - CHAIN_TAIL : 0;
+	guint hidden = count_hidden(chain);
 
 	for (guint i = 0; i < chain->len; i++) {
-		if (hidden && i == CHAIN_HEAD) {
+		if (hidden && i == 1) {
 			g_autofree char *words = g_strdup_printf("> (%u more)", hidden);
 
 			put(line, " ", words, "");
 			i += hidden;
 		}
-		put(line, " ", i ? "> " : "", ((const struct function *)chain->pdata[i])->label);
+		put(line, " ", i ? "> " : "", name_in(chain, i));
 	}
 }
 
@@ -67,6 +93,8 @@ static char *describe(const struct slow_cause *cause, bool has_difference)
 	struct units calls = units_count(slow->calls);
 	const char *blocked = slow->blocked_ns > slow->total_ns / 2 ? ", blocked" : "";
 
+	if (slow->has_waited && !is_own(cause))
+		return g_strdup("waiting");
 	switch (cause->reason) {
 	case REASON_OWN_TIME:
 		return g_strconcat("itself", blocked, NULL);
@@ -77,9 +105,10 @@ static char *describe(const struct slow_cause *cause, bool has_difference)
 	case REASON_LONG_CALLS:
 		return g_strdup("calls long enough to be kept");
 	case REASON_COUNTED:
-		return slow->samples > 1 ? g_strdup_printf("counted calls, from %s samples",
-							   units_count(slow->samples).text)
-					 : g_strdup("counted calls");
+		return slow->samples > 1 && slow->sampled_ns > slow->total_ns / 2
+			       ? g_strdup_printf("counted calls, from %s samples",
+						 units_count(slow->samples).text)
+			       : g_strdup("counted calls");
 	case REASON_ONLY_HERE:
 		return g_strdup_printf("%s(calls: %s)%s",
 				       has_difference ? "not in the median call " : "", calls.text,

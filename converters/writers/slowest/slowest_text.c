@@ -8,8 +8,8 @@
 
 enum {
 	PAUSES_SHOWN = 3,
-	EXPORTED_CALLS = 10000, /* about 2 MB */
-	MARGIN_DIVISOR = 10,    /* an export has a tenth of the call's time before and after it */
+	EXPORTED_CALLS = 5000, /* 2 MB with C++ names */
+	MARGIN_DIVISOR = 10,   /* an export has a tenth of the call's time before and after it */
 	NS_PER_US = 1000,
 	NEGLIGIBLE_DIVISOR = 20 /* a correction of under 1/20 of a call is not mentioned */
 };
@@ -127,7 +127,7 @@ static void write_callers(const struct ansi *ansi, const struct call_context *co
 	uint32_t shown = 0;
 
 	for (; context->callers[shown]; shown++) {
-		const char *label = context->callers[shown]->label;
+		const char *label = label_in_passing(context->callers[shown]);
 		const char *before = shown ? " < " : ", under ";
 
 		column += strlen(before) + text_length(label);
@@ -162,7 +162,12 @@ static void write_waits(const struct ansi *ansi, const struct call_waits *waits)
 	if (waits->sum.waits > 1)
 		fprintf(ansi->out, " in %s waits; in the longest, of %s",
 			units_count(waits->sum.waits).text, units_duration(waits->sum.max_ns).text);
-	fputs(", ", ansi->out);
+	/* The holder and its callers need half of a line. */
+	if (waits->sum.waits > 1 ||
+	    text_length(lock_span_label(&waits->longest)) > LINE_COLUMNS / 5)
+		fputs(",\n" INDENT "    ", ansi->out);
+	else
+		fputs(", ", ansi->out);
 	lock_holder_write(ansi, waits->explained, strlen(INDENT));
 }
 
@@ -172,7 +177,7 @@ static void write_pause(const struct ansi *ansi, const char *prefix, const struc
 		units_duration(pause->duration_ns).text, units_duration(pause->begin_ns).text,
 		pause->thread->tid);
 	if (pause->function)
-		ansi_text(ansi, "", ", in ", pause->function->label, "");
+		ansi_text(ansi, "", ", in ", label_in_passing(pause->function), "");
 	fputc('\n', ansi->out);
 }
 

@@ -58,6 +58,8 @@ void standouts_write_text(FILE *out, const struct standouts *standouts, const st
 		if (standout->caption)
 			ansi_text(&ansi, COLOUR_GREEN, "  \"", standout->caption, "\"");
 		call_status_print(out, standout->flags);
+		if (standout->was_preempted)
+			fputs(standout->gap_function ? ", perhaps preempted" : ", preempted", out);
 		if (standout->is_in_child)
 			fputs(", in a forked child", out);
 		ansi_text(&ansi, COLOUR_FAINT, "\n    $ ", command, "\n");
@@ -90,6 +92,8 @@ void standouts_write_json(FILE *out, const struct standouts *standouts, const st
 		if (standout->caption)
 			json_text(json, "caption", standout->caption);
 		call_status_json(json, standout->flags);
+		if (standout->was_preempted)
+			json_text(json, "reason", standout->gap_function ? "gaps" : "preempted");
 		json_text(json, "command", command);
 		json_end_object(json);
 	}

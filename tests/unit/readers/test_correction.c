@@ -161,7 +161,7 @@ static void every_output_says_so_unless_raw(void)
 		{ command_flame, REPORT_TEXT, "query.c:1\nuncertain self time" },
 		{ command_flame, REPORT_TEXT, "\"query.c\",\"line\":1,\"uncertain\":\"uncertain" },
 		{ command_page, REPORT_TEXT, "the probes' cost\",\"calls\":2," },
-		{ command_slowest, REPORT_TEXT, "the probes' cost.\n query\n" },
+		{ command_slowest, REPORT_TEXT, "~3 ns in query itself\n" },
 		{ command_slowest, REPORT_JSON, "\"uncertain_functions\":[\"query\"]" },
 		{ command_diff, REPORT_TEXT, "query (uncertain)" },
 		{ command_diff, REPORT_JSON, "\"uncertain\":true,\"old_calls\":1" },

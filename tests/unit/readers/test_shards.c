@@ -74,6 +74,7 @@ static void answers_agree(void)
 {
 	check(command_diff, BY_FUNCTION);
 	check(command_slowest, BY_FUNCTION);
+	check(command_standouts, BY_FUNCTION);
 	check(command_info, BY_FUNCTION);
 	check(command_workload, BY_FUNCTION);
 }

@@ -82,6 +82,19 @@ void command_slowest(FILE *out, const struct way *way)
 	slowest_free(slowest);
 }
 
+void command_standouts(FILE *out, const struct way *way)
+{
+	struct standouts *standouts = standouts_new();
+
+	command_read(way, &standouts->consumer);
+	standouts_finish(standouts, 9);
+	if (way->format == REPORT_JSON)
+		standouts_write_json(out, standouts, way->run, "");
+	else
+		standouts_write_text(out, standouts, way->run, "", false);
+	standouts_free(standouts);
+}
+
 void command_info(FILE *out, const struct way *way)
 {
 	struct consumer *info = info_new();

@@ -19,7 +19,7 @@ typedef void command(FILE *out, const struct way *way);
 
 /* slowest is about `query`. */
 command command_report, command_flame, command_folded, command_page, command_diff, command_slowest,
-	command_info, command_workload;
+	command_standouts, command_info, command_workload;
 
 /* What it writes, and then the warnings, to free(). */
 char *command_output(command *write, struct way way);

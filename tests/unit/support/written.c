@@ -122,3 +122,20 @@ bool json_matches(const json_t *value, const char *expected)
 	json_dumpf(value, stderr, JSON_ENCODE_ANY | JSON_REAL_PRECISION(12));
 	return false;
 }
+
+bool text_has_all(char *text, const char *const *parts)
+{
+	bool has = true;
+
+	for (; *parts; parts++) {
+		bool lacks = **parts == '!';
+		g_autofree char *part = g_strdelimit(g_strdup(*parts + lacks), "'", '"');
+
+		if (!strstr(text, part) != lacks) {
+			fprintf(stderr, "\nexpected %s in:\n%s\n", *parts, text);
+			has = false;
+		}
+	}
+	free(text);
+	return has;
+}

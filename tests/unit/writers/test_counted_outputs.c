@@ -21,26 +21,6 @@ static char *output_of(command *write, enum report_format format, const struct f
 	return text;
 }
 
-/* Frees the text. In `parts`, which ends with NULL, ' stands for ", and a leading ! for "lacks". */
-static bool has_all(char *text, const char *const *parts)
-{
-	bool has = true;
-
-	for (; *parts; parts++) {
-		bool lacks = **parts == '!';
-		g_autofree char *part = g_strdelimit(g_strdup(*parts + lacks), "'", '"');
-
-		if (!strstr(text, part) != lacks) {
-			fprintf(stderr, "\nexpected %s in:\n%s\n", *parts, text);
-			has = false;
-		}
-	}
-	free(text);
-	return has;
-}
-
-#define ASSERT_HAS(text, ...) CU_ASSERT(has_all(text, (const char *[]){ __VA_ARGS__, NULL }))
-
 static char *report_with(struct filter filter, const char *inside, const char *not_inside,
 			 const char *script)
 {
@@ -164,14 +144,16 @@ static void shards_change_nothing(void)
 
 static void samples_name_the_counted_callees_of_a_slow_call(void)
 {
-	ASSERT_HAS(output_of(command_slowest, REPORT_JSON, NULL,
-			     USUAL_QUERIES "query{ @1030 work=9 *f{ *g{ sample=2,2000 } } "
-					   "@2030 work=9 *f{ sample=1,2000 } "
-					   "@3030 work=9 *f{ *g{ sample=2,2000 } } } "
-					   "query>f=20 f>g=10"),
-		   "'findings':[{'function':'f','level':0,'reason':'counted_calls','extra_ns':3000,"
-		   "'samples':3},{'function':'g','level':1,'reason':'counted_calls',"
-		   "'extra_ns':2000,'samples':2}");
+	ASSERT_HAS(
+		output_of(command_slowest, REPORT_JSON, NULL,
+			  USUAL_QUERIES "query{ @1030 work=9 *f{ *g{ sample=2,2000 } } "
+					"@2030 work=9 *f{ sample=1,2000 } "
+					"@3030 work=9 *f{ *g{ sample=2,2000 } } } "
+					"query>f=20 f>g=10"),
+		"'findings':[{'function':'f','short_name':'f','level':0,'reason':'counted_calls',"
+		"'extra_ns':3000,'samples':3,'uncertain':true},{'function':'g','short_name':'g','"
+		"level':1,"
+		"'reason':'counted_calls','extra_ns':2000,'samples':2,'uncertain':true}");
 }
 
 static void a_long_stretch_of_own_code_is_not_shared_out(void)
@@ -196,7 +178,7 @@ static void slow_counted_calls_are_ranked_without_percentiles(void)
 			     "main{ counting=0 @100 work=1 *query{ sample=1 } "
 			     "@200 work=1 *query{ t{ @70200 } } } main>query=9"),
 		   "query: 9 calls, of which 0 timed", "1. at least 70.0 us  query [counted]",
-		   "+70.0 us in t (calls: 1)", "--time", "!median", "!2. ");
+		   " 70.0 us in t (calls: 1)", "--time", "!median", "!2. ");
 }
 
 /* main shares a millisecond for each sample out to `f` and `g`. */
