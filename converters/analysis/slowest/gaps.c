@@ -6,7 +6,8 @@ enum {
 	/* Even on a busy machine, a thread runs this long between two preemptions. */
 	RUNNING_NS_PER_GAP = 250000,
 	GAPS_BY_CHANCE = 2,
-	PROBE_NS = 20,        /* a thread can be preempted in a probe too */
+	RATE_FACTOR = 10, /* by which one function may be preempted more often than the others */
+	PROBE_NS = 20,    /* a thread can be preempted in a probe too */
 	SYSTEM_CALL_NS = 1000 /* a library function that takes less does not wait, as a rule */
 };
 
@@ -24,6 +25,8 @@ bool gap_finder_judge(struct gap_finder *finder, const struct thread *thread, ui
 
 	struct habits *habits = habits_of(finder->habits, finder->innermost);
 
+	habits->has_library_gaps = finder->innermost->flags & FUNCTION_LIBRARY;
+	habits->lacks_gaps = process->mode & MODE_KEEPS;
 	habits->gaps++;
 	habits->gap_ns += passed_ns;
 	finder->gap = (struct gap){ finder->innermost, depth, passed_ns };
@@ -60,20 +63,44 @@ void habits_merge(GArray *into, GArray *from, const struct run *shard)
 
 		ours->visits += theirs->visits;
 		ours->self_ns += theirs->self_ns;
+		ours->has_library_gaps |= theirs->has_library_gaps;
+		ours->lacks_gaps |= theirs->lacks_gaps;
 		ours->gaps += theirs->gaps;
 		ours->gap_ns += theirs->gap_ns;
 	}
 }
 
+static uint64_t running_ns(const struct habits *habits)
+{
+	return (habits->self_ns > (int64_t)habits->gap_ns ? habits->self_ns - habits->gap_ns : 0) +
+	       habits->visits * PROBE_NS;
+}
+
+/* The most gaps that preemption could cause in a nanosecond, going by the other functions. */
+static double highest_rate(const GArray *all, const struct habits *but)
+{
+	double gaps = 1, time_ns = 1;
+
+	for (guint i = 0; i < all->len && !but->lacks_gaps; i++) {
+		const struct habits *other = &g_array_index(all, struct habits, i);
+
+		if (other != but && !other->has_library_gaps) {
+			gaps += (double)other->gaps;
+			time_ns += (double)running_ns(other);
+		}
+	}
+	return MIN(RATE_FACTOR * gaps / time_ns, 1.0 / RUNNING_NS_PER_GAP);
+}
+
 bool habits_allow_preemption(GArray *all, const struct function *function)
 {
 	const struct habits *habits = habits_of(all, function);
-	uint64_t running_ns =
-		habits->self_ns > (int64_t)habits->gap_ns ? habits->self_ns - habits->gap_ns : 0;
 
-	if (function->flags & FUNCTION_LIBRARY && running_ns > habits->visits * SYSTEM_CALL_NS)
+	if (function->flags & FUNCTION_LIBRARY &&
+	    running_ns(habits) > habits->visits * SYSTEM_CALL_NS)
 		return false;
-	running_ns += habits->visits * PROBE_NS;
 	return habits->visits >= habits->gaps * VISITS_PER_GAP &&
-	       habits->gaps <= GAPS_BY_CHANCE + running_ns / RUNNING_NS_PER_GAP;
+	       (habits->gaps <= GAPS_BY_CHANCE ||
+		(double)(habits->gaps - GAPS_BY_CHANCE) <=
+			(double)running_ns(habits) * highest_rate(all, habits));
 }

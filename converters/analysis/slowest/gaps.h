@@ -20,6 +20,8 @@ struct habits {
 	int64_t self_ns;
 	uint64_t gaps;
 	uint64_t gap_ns;
+	bool has_library_gaps; /* which are mostly waits */
+	bool lacks_gaps;       /* only those in kept calls were seen */
 };
 
 struct gap {

@@ -19,7 +19,7 @@ class Slowest(Case):
             findings = {each["function"]: each for each in calls[caption]["findings"]
                         if each["reason"] != "own_time"}
             self.assertIn("query", findings)
-            self.assertRegex(text, rf'handle  "{caption}"\n.* under serve\n( {6}.*\n)*?.* in query')
+            self.assertRegex(text, rf'handle  "{caption}"\n.* under serve\n( +.*\n)*?.* in query')
         self.assertIn("in mix: more calls (200,000 against 3)", text)
 
         self.ctrace(*shlex.split(calls["request 777 from bulk777"]["export"])[1:])

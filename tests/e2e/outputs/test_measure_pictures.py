@@ -63,7 +63,7 @@ class Measures(Case):
         self.assertRegex(self.replay(), r"call_backend .*blocked \d")
         self.assertTrue(any(each["args"].get("blocked_ns") for each in self.timeline()
                             if each["name"] == "call_backend"))
-        self.assertIn("in query: blocked", self.ctrace("slowest", "handle").stdout)
+        self.assertIn("in query itself, blocked", self.ctrace("slowest", "handle").stdout)
 
     def test_a_summary_says_that_its_times_are_sampled(self):
         self.record_server("--summary", requests="600")

@@ -210,7 +210,7 @@ class KeepSlow(Keeping):
         (mix,) = [each for each in self.by_caption()["request 100"]["findings"]
                   if each["function"] == "mix"]
         self.assertEqual((mix["calls"], mix["median_calls"]), (2000, 3))
-        self.assertIn("longer than an ordinary call of", self.ctrace("slowest", "handle").stdout)
+        self.assertIn("compared with an ordinary call of", self.ctrace("slowest", "handle").stdout)
 
     def test_other_threads_are_kept_only_meanwhile(self):
         # The helper writes enough for several batches while the slow call is open.

@@ -211,13 +211,28 @@ static void a_rare_gap_in_quick_code_blames_no_callee(void)
 
 		add_calls(script, &at, 200, "get", "find", 100);
 		add_calls(script, &at, gaps, "get", "find", 4000000);
-		if (gaps == 1)
+		if (gaps == 1) {
 			ASSERT_HAS(
 				text_of(script, 1),
 				"+~4.00 ms in a gap, perhaps preempted; the thread was in find\n",
 				"record --cpu", "\n~ marks", "!slower calls");
-		else /* chance would not hit so little code so often */
+		} else { /* chance would not hit so little code so often */
 			ASSERT_HAS(text_of(script, 1), "+4.00 ms in find: slower calls", "!gap");
+		}
+	}
+}
+
+static void gaps_that_spare_all_other_code_are_own_time(void)
+{
+	for (int gaps_elsewhere = 0; gaps_elsewhere <= 20; gaps_elsewhere += 20) {
+		g_autoptr(GString) script = new_script();
+		int at = 0;
+
+		add_calls(script, &at, 500, "get", "find", 20000);
+		add_calls(script, &at, 1000, "get", "parse", 50000);
+		add_calls(script, &at, gaps_elsewhere, "get", "parse", 1000000);
+		add_calls(script, &at, 20, "get", "find", 4000000);
+		ASSERT_HAS(text_of(script, 1), gaps_elsewhere ? "perhaps preempted" : "ms in find");
 	}
 }
 
@@ -233,5 +248,6 @@ CU_TestInfo unit_tests[] = {
 	UNIT_TEST(time_below_the_last_level_is_not_own_time),
 	UNIT_TEST(earlier_calls_leave_room_for_the_paths_of_a_slow_one),
 	UNIT_TEST(a_rare_gap_in_quick_code_blames_no_callee),
+	UNIT_TEST(gaps_that_spare_all_other_code_are_own_time),
 	CU_TEST_INFO_NULL,
 };

@@ -123,7 +123,7 @@ bool json_matches(const json_t *value, const char *expected)
 	return false;
 }
 
-bool text_has_all(char *text, const char *const *parts)
+bool text_has_all(char *output, const char *const *parts)
 {
 	bool has = true;
 
@@ -131,11 +131,11 @@ bool text_has_all(char *text, const char *const *parts)
 		bool lacks = **parts == '!';
 		g_autofree char *part = g_strdelimit(g_strdup(*parts + lacks), "'", '"');
 
-		if (!strstr(text, part) != lacks) {
-			fprintf(stderr, "\nexpected %s in:\n%s\n", *parts, text);
+		if (!strstr(output, part) != lacks) {
+			fprintf(stderr, "\nexpected %s in:\n%s\n", *parts, output);
 			has = false;
 		}
 	}
-	free(text);
+	free(output);
 	return has;
 }

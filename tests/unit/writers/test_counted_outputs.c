@@ -169,7 +169,7 @@ static void a_call_with_few_samples_blames_nobody(void)
 {
 	ASSERT_HAS(output_of(command_slowest, REPORT_TEXT, NULL,
 			     USUAL_QUERIES "query{ @530 work=9 *f{ sample=1 } } query>f=20"),
-		   "+490 ns in query itself, or in its counted callees\n", "! in f");
+		   "+~490 ns in query itself, or in its counted callees\n", "! in f");
 }
 
 static void slow_counted_calls_are_ranked_without_percentiles(void)
