@@ -37,19 +37,11 @@ static void put(struct line *line, const char *space, const char *before, const 
 		ansi_text(line->ansi, COLOUR_BOLD, "", text, "");
 }
 
-const char *label_in_passing(const struct function *function)
-{
-	return *function->alias || !*function->bare_name ||
-			       strlen(function->bare_name) > strlen(function->label)
-		       ? function->label
-		       : function->bare_name;
-}
-
 static const char *name_in(const GPtrArray *chain, guint index)
 {
 	const struct function *function = chain->pdata[index];
 
-	return index + 1 == chain->len ? function->label : label_in_passing(function);
+	return index + 1 == chain->len ? function->label : function->brief_name;
 }
 
 /* How many of the functions after the first must be left out. */

@@ -11,9 +11,6 @@ enum {
 	LINE_COLUMNS = 100
 };
 
-/* For a function that only leads to the one that matters: its label, or less without parameters. */
-const char *label_in_passing(const struct function *function);
-
 /* Returns whether a figure was marked as uncertain. */
 bool causes_write_text(const struct ansi *ansi, const struct kept_call *call,
 		       const struct explanation *explanation);

@@ -1,5 +1,6 @@
 #include <inttypes.h>
 
+#include "converters/threads/thread_label.h"
 #include "converters/writers/calls/call_status.h"
 #include "converters/writers/labels.h"
 #include "converters/writers/locks/lock_report.h"
@@ -33,11 +34,6 @@ char *kept_call_export_command(const struct kept_call *call)
 			       path, process->pid,
 			       (call->begin_ns - MIN(margin_ns, call->begin_ns)) / NS_PER_US,
 			       (call->context->end_ns + margin_ns) / NS_PER_US + 1, EXPORTED_CALLS);
-}
-
-static const char *name_of_thread(const struct thread *thread)
-{
-	return thread->name;
 }
 
 /* A summary's times are called sampled, but those of single calls are measured. */
@@ -127,7 +123,7 @@ static void write_callers(const struct ansi *ansi, const struct call_context *co
 	uint32_t shown = 0;
 
 	for (; context->callers[shown]; shown++) {
-		const char *label = label_in_passing(context->callers[shown]);
+		const char *label = context->callers[shown]->brief_name;
 		const char *before = shown ? " < " : ", under ";
 
 		column += strlen(before) + text_length(label);
@@ -144,7 +140,7 @@ static void write_callers(const struct ansi *ansi, const struct call_context *co
 
 static void write_place(const struct ansi *ansi, const struct kept_call *call)
 {
-	const char *name = name_of_thread(call->thread);
+	const char *name = thread_label(call->thread);
 	size_t column = fprintf(ansi->out, INDENT "at %s in thread %u",
 				units_duration(call->begin_ns).text, call->thread->tid);
 
@@ -177,7 +173,7 @@ static void write_pause(const struct ansi *ansi, const char *prefix, const struc
 		units_duration(pause->duration_ns).text, units_duration(pause->begin_ns).text,
 		pause->thread->tid);
 	if (pause->function)
-		ansi_text(ansi, "", ", in ", label_in_passing(pause->function), "");
+		ansi_text(ansi, "", ", in ", pause->function->brief_name, "");
 	fputc('\n', ansi->out);
 }
 

@@ -1,16 +1,16 @@
 /* What `slowest` prints when no function is named. */
 #include "common/base/ansi.h"
+#include "converters/analysis/match.h"
+#include "converters/names/shorten.h"
 #include "converters/writers/calls/call_status.h"
 #include "converters/writers/labels.h"
 #include "converters/writers/slowest/slowest_report.h"
 
-/* Whether the name without parameters is a glob for this function alone. */
-static bool bare_name_suffices(const struct function *function, const struct run *run)
+static bool matches_no_other(const char *glob, const struct function *function,
+			     const struct run *run)
 {
-	if (*function->alias || strpbrk(function->bare_name, "*?[\\"))
-		return false;
 	for (uint32_t i = 0; i < run->function_count; i++)
-		if (strcmp(run->functions[i]->bare_name, function->bare_name) == 0 &&
+		if (function_matches(run->functions[i], glob) &&
 		    strcmp(run->functions[i]->name, function->name) != 0)
 			return false;
 	return true;
@@ -20,8 +20,12 @@ static bool bare_name_suffices(const struct function *function, const struct run
 static char *command_for(const struct function *function, const struct run *run,
 			 const char *operands)
 {
-	g_autofree char *name = command_operand(
-		bare_name_suffices(function, run) ? function->bare_name : function->name);
+	g_autofree char *plain = name_plain(function);
+	/* A name that is too long to show is too long to type, so its overloads come along. */
+	bool takes_plain = !*function->alias && function_matches(function, plain) &&
+			   (strcmp(function->short_name, function->name) != 0 ||
+			    matches_no_other(plain, function, run));
+	g_autofree char *name = command_operand(takes_plain ? plain : function->name);
 
 	return g_strconcat("ctrace slowest ", name, operands, NULL);
 }

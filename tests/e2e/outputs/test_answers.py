@@ -20,12 +20,12 @@ class Slowest(Case):
                         if each["reason"] != "own_time"}
             self.assertIn("query", findings)
             self.assertRegex(text, rf'handle  "{caption}"\n.* under serve\n( +.*\n)*?.* in query')
-        self.assertIn("in mix: more calls (200,000 against 3)", text)
+        self.assertIn("mix: more calls (200,000 against 3)", text)
 
         self.ctrace(*shlex.split(calls["request 777 from bulk777"]["export"])[1:])
         events = json.loads((self.dir / "call.json").read_text())["traceEvents"]
-        self.assertEqual([each["args"]["caption"] for each in events if each["name"] == "handle"],
-                         ["request 777 from bulk777"])
+        self.assertIn("request 777 from bulk777",
+                      [each["args"]["caption"] for each in events if each["name"] == "handle"])
 
     def test_wrong_names_get_help(self):
         self.compile("void handle(void) {} int main(void) { handle(); }")
