@@ -19,12 +19,12 @@ It also gives a call's elapsed time where the probes or a pause of the
 recorder made that longer.
 _FUNCTION_ is a name, an alias or a _GLOB_.
 
-Without _FUNCTION_, lists the functions whose longest call took over ten times
-their median call, each with the command that explains it.
+Without _FUNCTION_, lists the functions whose longest call took over
+ten times their median call, each with the command that explains it.
 
 Time in which the thread was preempted has a line of its own, and is charged to
-no callee. Only a trace recorded with *--cpu* has that for certain. In any other,
-a rare, long gap in quick code is shown as perhaps preempted.
+no callee. Only a trace recorded with *--cpu* has that for certain.
+In any other, a rare, long gap in quick code is shown as perhaps preempted.
 A *~* marks a time that is uncertain.
 
 Each call ends with the command that writes a small timeline of all threads

@@ -54,7 +54,7 @@ static guint count_hidden(const GPtrArray *chain)
 		columns += strlen(" > ") + text_length(name_in(chain, i));
 	while (columns > CHAIN_COLUMNS && 1 + hidden + CHAIN_TAIL < chain->len)
 		columns -= strlen(" > ") + text_length(name_in(chain, ++hidden));
-	return hidden;
+	return hidden > 1 ? hidden : 0;
 }
 
 static void put_chain(struct line *line, const GPtrArray *chain)
