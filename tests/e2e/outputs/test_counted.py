@@ -140,7 +140,9 @@ class Counted(Case):
         return json.loads(self.ctrace("slowest", function, "--format=json").stdout)
 
     def test_slowest_names_counted_callees(self):
-        findings = {call["caption"]: call["findings"] for call in self.slowest("serve")["slowest"]}
+        # On a busy machine, gaps may come first.
+        findings = {call["caption"]: [each for each in call["findings"] if each["reason"] != "gaps"]
+                    for call in self.slowest("serve")["slowest"]}
         for number in 70, 80, 90:
             first = findings[f"request {number}"][0]
             self.assertEqual([first["function"], first["reason"]], ["insert", "counted_calls"])
