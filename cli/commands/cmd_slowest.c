@@ -47,7 +47,7 @@ static int list_standouts(struct reading *reading, const struct slowest_request 
 	if (reading->typed_filters->len)
 		g_string_append_printf(operands, " %s", reading->typed_filters->str);
 	if (result == 0)
-		standouts_finish(standouts, request->limit);
+		standouts_finish(standouts, reading->run, request->limit);
 	if (result == 0 && request->wants_json)
 		standouts_write_json(reading->out, standouts, reading->run, operands->str);
 	else if (result == 0)

@@ -214,6 +214,8 @@ static void leave_caption(struct consumer *self, struct thread *thread, struct c
 	GHashTable *around = call->depth ? recursion_pop(&profile->recursion) : NULL;
 
 	profile->total_ns += call->self_ns;
+	if (!rows && call->flags & CALL_MEASURED)
+		idle_time_add(&profile->waits, thread, call, false);
 	/* A play has no captions, so it cannot take this time from their rows. */
 	if (call->flags & CALL_ESTIMATED && call->count && call->depth &&
 	    (*call_parent(call)->function->caption_template ||

@@ -11,40 +11,30 @@ enum {
 	OTHER_WORK_PER_WORK = 10
 };
 
-static const char *const waits[] = { "pthread_cond_*wait",
-				     "cnd_*wait",
-				     "std::condition_variable*::*wait*",
-				     "sem_*wait",
-				     "pthread_barrier_wait",
-				     "pthread_*join*",
-				     "thrd_join",
-				     "std::thread::join",
-				     "std::__atomic_futex_unsigned_base::_M_futex_wait*",
-				     "epoll_*wait*",
-				     "poll",
-				     "ppoll",
-				     "__poll_chk",
-				     "__ppoll_chk",
-				     "select",
-				     "pselect",
-				     "accept",
-				     "accept4",
-				     "sleep",
-				     "usleep",
-				     "nanosleep",
-				     "clock_nanosleep",
-				     "thrd_sleep",
-				     "pause",
-				     "sigsuspend",
-				     "sigwait*",
-				     "sigtimedwait",
-				     "wait",
-				     "wait[34]",
-				     "waitid",
-				     "waitpid",
-				     "msgrcv",
-				     "mq_*receive",
-				     NULL };
+static const char *const awaits_input[] = { "epoll_*wait*", "poll",   "ppoll",       "__poll_chk",
+					    "__ppoll_chk",  "select", "pselect",     "accept",
+					    "accept4",      "pause",  "sigsuspend",  "sigwait*",
+					    "sigtimedwait", "msgrcv", "mq_*receive", NULL };
+
+static const char *const awaits_others[] = { "pthread_cond_*wait",
+					     "cnd_*wait",
+					     "std::condition_variable*::*wait*",
+					     "sem_*wait",
+					     "pthread_barrier_wait",
+					     "pthread_*join*",
+					     "thrd_join",
+					     "std::thread::join",
+					     "std::__atomic_futex_unsigned_base::_M_futex_wait*",
+					     "sleep",
+					     "usleep",
+					     "nanosleep",
+					     "clock_nanosleep",
+					     "thrd_sleep",
+					     "wait",
+					     "wait[34]",
+					     "waitid",
+					     "waitpid",
+					     NULL };
 
 /* Only the time that they take tells whether these waited for their input. */
 static const char *const reads[] = { "read",        "__read_chk",   "readv",   "recv*",
@@ -61,14 +51,20 @@ static bool is_among(const struct function *function, const char *const *globs)
 	return *globs != NULL;
 }
 
+bool idle_awaits_input(const struct function *function)
+{
+	return function->flags & FUNCTION_LIBRARY && is_among(function, awaits_input);
+}
+
 bool idle_is_wait(struct function *function, uint64_t duration_ns)
 {
 	if (!(function->flags & FUNCTION_LIBRARY))
 		return false;
 	if (!function->least_wait_ns)
-		function->least_wait_ns = is_among(function, waits)   ? 1
-					  : is_among(function, reads) ? LONG_READ_NS
-								      : UINT64_MAX;
+		function->least_wait_ns =
+			idle_awaits_input(function) || is_among(function, awaits_others) ? 1
+			: is_among(function, reads) ? LONG_READ_NS
+						    : UINT64_MAX;
 	return duration_ns >= function->least_wait_ns;
 }
 

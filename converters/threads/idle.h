@@ -7,6 +7,9 @@
 
 #include "converters/model/run.h"
 
+/* poll() and its like. Other waits, as for a condition, are how a stall looks too. */
+bool idle_awaits_input(const struct function *function);
+
 /* Whether a call of the function that took so long was a wait. */
 bool idle_is_wait(struct function *function, uint64_t duration_ns);
 

@@ -82,29 +82,6 @@ char *label_escape(const char *text)
 	return escaped;
 }
 
-void label_write_names(FILE *out, const char *what, const GPtrArray *names)
-{
-	enum {
-		COLUMNS = 90
-	};
-	size_t column = COLUMNS;
-
-	if (!names->len)
-		return;
-	fprintf(out, "\nThese have %s.", what);
-	for (guint i = 0; i < names->len; i++) {
-		g_autofree char *name = label_escape(names->pdata[i]);
-		size_t width = text_length(name) + 2;
-
-		if (column + width > COLUMNS) {
-			fputc('\n', out);
-			column = 0;
-		}
-		fprintf(out, " %s%c", name, i + 1 < names->len ? ';' : '\n');
-		column += width;
-	}
-}
-
 char *label_title(const struct run *run, bool with_arguments)
 {
 	if (!run->process_count)

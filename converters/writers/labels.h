@@ -26,9 +26,6 @@ struct units label_time(uint64_t ns, enum doubt doubt);
 /* "3,000", or "~3,000" for an estimate. */
 struct units label_calls(uint64_t calls, bool is_estimate);
 
-/* Writes "These have WHAT." and the names, if there are any. */
-void label_write_names(FILE *out, const char *what, const GPtrArray *names);
-
 /* The text escaped for a terminal, as a string to g_free(). */
 char *label_escape(const char *text);
 

@@ -1,6 +1,7 @@
 #include "converters/analysis/slowest/standouts.h"
 
 #include "converters/analysis/slowest/gaps.h"
+#include "converters/threads/idle.h"
 
 enum {
 	LEAST_CALLS = 5,
@@ -21,19 +22,6 @@ struct thread_state {
 	GArray *gaps; /* struct ended_gap; each is longer than all that came after it */
 };
 
-/* A wait for a lock or a condition is not among these, since it is how a stall looks too. */
-static bool waits_for_work(const struct function *function)
-{
-	static const char *const names[] = {
-		"accept",      "accept4",     "epoll_pwait", "epoll_pwait2", "epoll_wait",
-		"pause",       "poll",        "ppoll",       "pselect",      "select",
-		"__poll_chk",  "__ppoll_chk", "sigsuspend",  "sigtimedwait", "sigwait",
-		"sigwaitinfo", NULL
-	};
-
-	return function->flags & FUNCTION_LIBRARY && g_strv_contains(names, function->name);
-}
-
 static struct standout *standout_of(const struct standouts *standouts,
 				    const struct function *function)
 {
@@ -45,7 +33,7 @@ static struct standout *standout_of(const struct standouts *standouts,
 
 	if (G_UNLIKELY(!standout->function)) {
 		standout->function = function;
-		standout->idles = waits_for_work(function);
+		standout->idles = idle_awaits_input(function);
 		standout->callers = g_ptr_array_new();
 	}
 	return standout;
@@ -254,8 +242,7 @@ void standouts_free(struct standouts *standouts)
 	g_free(standouts);
 }
 
-/* Such a call is a stall in one caller and idleness in another, so only a caller is worth listing.
- */
+/* Such a call is a stall in one caller and idleness in another, so only callers are listed. */
 static bool only_waits(const struct function *function)
 {
 	return function->flags & (FUNCTION_LIBRARY | FUNCTION_SYSTEM) &&
@@ -264,7 +251,7 @@ static bool only_waits(const struct function *function)
 
 static bool stands_out(const struct standout *standout)
 {
-	return standout->longest_ns && !standout->idles &&
+	return standout->longest_ns && !standout->idles && !standout->thread->idle_threads &&
 	       standout->durations.count >= LEAST_CALLS &&
 	       standout->longest_ns / LEAST_FACTOR >
 		       histogram_percentile(&standout->durations, 50) &&
@@ -310,11 +297,13 @@ static int compare_preempted(const void *left, const void *right)
 	return a->was_preempted - b->was_preempted;
 }
 
-void standouts_finish(struct standouts *standouts, uint32_t limit)
+void standouts_finish(struct standouts *standouts, const struct run *run, uint32_t limit)
 {
 	g_autoptr(GPtrArray) candidates = g_ptr_array_new();
 	GPtrArray *chosen = standouts->chosen;
 
+	if (!run->shows_idle)
+		idle_find_threads(run);
 	for (guint i = 0; i < standouts->functions->len; i++)
 		if (stands_out(&g_array_index(standouts->functions, struct standout, i)))
 			g_ptr_array_add(candidates,

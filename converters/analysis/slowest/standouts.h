@@ -32,14 +32,14 @@ struct standouts {
 	struct consumer consumer;
 	GArray *functions; /* struct standout, by the function's index */
 	GArray *habits;
-	GPtrArray
-		*chosen; /* after standouts_finish(): the longest first, but preempted ones last */
+	/* After standouts_finish(): the longest first, but preempted ones last. */
+	GPtrArray *chosen;
 };
 
 struct standouts *standouts_new(void);
 
 /* Call it once, after reading. */
-void standouts_finish(struct standouts *standouts, uint32_t limit);
+void standouts_finish(struct standouts *standouts, const struct run *run, uint32_t limit);
 void standouts_free(struct standouts *standouts);
 
 #endif

@@ -113,8 +113,8 @@ static uint64_t waited_at(const struct playing *playing, const struct path *path
 /* A summary has no threads, so those that began in the same function are judged together. */
 static void find_idle_roots(struct playing *playing, const struct paths *paths)
 {
-	g_autofree uint32_t *roots = g_new0(uint32_t, paths->count);
-	g_autofree struct activity *activities = g_new0(struct activity, paths->count);
+	uint32_t *roots = g_new0(uint32_t, paths->count);
+	struct activity *activities = g_new0(struct activity, paths->count);
 	struct thread *thread = playing->thread;
 	uint64_t most_work_ns = 0;
 
@@ -139,6 +139,8 @@ static void find_idle_roots(struct playing *playing, const struct paths *paths)
 			thread->activity.waits_in = activities[i].waits_in;
 		}
 	}
+	g_free(activities);
+	g_free(roots);
 }
 
 /* Depth first, without recursion. */

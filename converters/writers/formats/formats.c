@@ -156,10 +156,9 @@ static struct consumer *open_report(const struct format_job *job)
 	const struct report_options *options = &job->settings.report;
 	struct profile *profile = profile_new(options->by);
 
-	/* Whoever names a function, or a caption, wants all of its time. */
+	/* Whoever names a function wants all of its time. */
 	job->run->gathers_idle = !job->run->shows_idle && options->format == REPORT_TEXT &&
-				 options->by != BY_CAPTION && !options->flat.only &&
-				 !options->graph.only;
+				 !options->flat.only && !options->graph.only;
 	/* gprof's tables have no durations of single calls. */
 	profile->skips_durations =
 		options->by == BY_FUNCTION && options->format == REPORT_TEXT && !options->spread;

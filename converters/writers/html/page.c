@@ -83,7 +83,7 @@ static void write_function(struct json *json, const struct overview *overview,
 	json_begin_array(json, "longest");
 	for (guint i = 0; row->index < FUNCTIONS_WITH_CALLS && i < longest->count; i++) {
 		json_begin_object(json, NULL);
-		kept_call_json(json, &longest->calls[i]);
+		kept_call_json(json, &longest->calls[i], true);
 		json_end_object(json);
 	}
 	json_end_array(json);

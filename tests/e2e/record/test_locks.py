@@ -169,7 +169,7 @@ class Locks(Case):
                          ("long_reader", 1))
         self.assertEqual((holders["nested"]["function"], holders["nested"]["caption"]),
                          ("outer", "gives …"))
-        self.assertRegex(self.ctrace("locks").stdout,
+        self.assertRegex(self.ctrace("locks", "--idle").stdout,
                          r"in patient.*\n +perhaps timed out; the last signal came")
         stuck = locks["own"]["longest"][0]
         self.assertEqual(stuck["holder"]["tid"], stuck["waiter"]["tid"])

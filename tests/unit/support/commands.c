@@ -87,7 +87,7 @@ void command_standouts(FILE *out, const struct way *way)
 	struct standouts *standouts = standouts_new();
 
 	command_read(way, &standouts->consumer);
-	standouts_finish(standouts, 9);
+	standouts_finish(standouts, way->run, 9);
 	if (way->format == REPORT_JSON)
 		standouts_write_json(out, standouts, way->run, "");
 	else
