@@ -239,8 +239,8 @@ int reading_read(struct reading *reading, struct consumer *consumer)
 
 	struct consumer *filtering =
 		filter_keeps_all(&reading->filter) ? NULL : filter_open(&reading->filter, consumer);
-	struct prepass leaks = leak_prepass();
-	int result = traces_read(reading->run, reading->paths, (struct prepass *[]){ &leaks, NULL },
+	struct prepass heap = heap_prepass();
+	int result = traces_read(reading->run, reading->paths, (struct prepass *[]){ &heap, NULL },
 				 filtering ?: consumer, &reading->error);
 
 	progress_end();

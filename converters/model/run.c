@@ -193,12 +193,12 @@ struct site *run_site(struct run *run, const struct site *like)
 
 static struct serial_set *blocks_to_be_freed(const struct run *run, struct process key)
 {
-	if (!run->leak_prepass || key.trace->index >= run->leak_prepass->trace_count)
+	if (!run->heap_prepass || key.trace->index >= run->heap_prepass->trace_count)
 		return NULL;
-	key.trace = run->leak_prepass->traces[key.trace->index];
+	key.trace = run->heap_prepass->traces[key.trace->index];
 
 	struct process *earlier =
-		find_copy(&key, &run->leak_prepass->lookup->processes, compare_processes);
+		find_copy(&key, &run->heap_prepass->lookup->processes, compare_processes);
 
 	return earlier ? &earlier->freed : NULL;
 }

@@ -278,7 +278,7 @@ struct run {
 	bool is_prepass;
 	bool collects_frees; /* in process.freed */
 	const struct run
-		*leak_prepass; /* the run that collected them, or NULL; only while reading */
+		*heap_prepass; /* the run that collected them, or NULL; only while reading */
 
 	/* Of stream files. */
 	uint64_t bytes_to_read;

@@ -122,7 +122,7 @@ static void name_functions(struct run *run)
 
 void run_finish(struct run *run)
 {
-	run->leak_prepass = NULL;
+	run->heap_prepass = NULL;
 	run->has_cpu_times = run->trace_count > 0;
 	for (uint32_t i = 0; i < run->trace_count; i++) {
 		const struct trace *trace = run->traces[i];

@@ -18,7 +18,7 @@ struct run *run_new_shard(struct run *whole, const struct trace *trace)
 	copy->stretch_count = 0;
 	shard->raw = whole->raw;
 	shard->gathers_idle = whole->gathers_idle;
-	shard->leak_prepass = whole->leak_prepass;
+	shard->heap_prepass = whole->heap_prepass;
 	shard->whole = whole;
 	return shard;
 }

@@ -18,6 +18,6 @@ struct prepass {
  * Finds the heap blocks that are freed, so that the main pass can charge a leak as soon as its
  * block is allocated. Without it a run lacks MEASURE_LEAKED.
  */
-struct prepass leak_prepass(void);
+struct prepass heap_prepass(void);
 
 #endif

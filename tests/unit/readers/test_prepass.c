@@ -32,7 +32,7 @@ static void prepasses_are_independent(void)
 {
 	const struct prepass counting = { { .leave = count }, .begin = begin, .end = end };
 	struct counter hasty = { counting, .stop_at = 1 }, thorough = { .prepass = counting };
-	struct prepass leaks = leak_prepass();
+	struct prepass heap = heap_prepass();
 	struct synthetic *trace = synthetic_new();
 	struct run *run = run_new();
 	struct error error;
@@ -41,7 +41,7 @@ static void prepasses_are_independent(void)
 	synthetic_stream(trace, "a{ alloc=1,8 alloc=2,32 } | b{ } | c{ free=1,8 }");
 	CU_ASSERT(!traces_read(
 		run, (const char *[]){ trace->path, NULL },
-		(struct prepass *[]){ &hasty.prepass, &leaks, &thorough.prepass, NULL },
+		(struct prepass *[]){ &hasty.prepass, &heap, &thorough.prepass, NULL },
 		&(struct consumer){ 0 }, &error));
 	CU_ASSERT(hasty.came_first && thorough.came_first);
 	CU_ASSERT_EQUAL(hasty.calls, 1);

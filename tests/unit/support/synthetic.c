@@ -422,8 +422,8 @@ void synthetic_stream(struct synthetic *trace, const char *script)
 int read_as_commands_do(struct run *run, const char *const *paths, const struct filter *filter,
 			struct consumer *consumer, struct error *error)
 {
-	struct prepass leaks = leak_prepass();
-	struct prepass *prepasses[] = { &leaks, NULL };
+	struct prepass heap = heap_prepass();
+	struct prepass *prepasses[] = { &heap, NULL };
 
 	if (!filter || filter_keeps_all(filter))
 		return traces_read(run, paths, prepasses, consumer, error);

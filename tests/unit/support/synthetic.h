@@ -63,7 +63,7 @@ void synthetic_declare(struct synthetic *trace, const char *word, const struct f
 void synthetic_stream(struct synthetic *trace, const char *script);
 void synthetic_note(struct synthetic *trace, const struct trace_note *note);
 
-/* traces_read(), with the leak pre-pass and a filter, which may be NULL. */
+/* traces_read(), with the heap's pre-pass and a filter, which may be NULL. */
 int read_as_commands_do(struct run *run, const char *const *paths, const struct filter *filter,
 			struct consumer *consumer, struct error *error);
 

@@ -16,10 +16,10 @@ static void begin(struct prepass *self)
 
 static void end(struct prepass *self, struct run *main_run)
 {
-	main_run->leak_prepass = self->consumer.stop ? NULL : self->run;
+	main_run->heap_prepass = self->consumer.stop ? NULL : self->run;
 }
 
-struct prepass leak_prepass(void)
+struct prepass heap_prepass(void)
 {
 	return (struct prepass){ { .enter = stop_unless_heap_is_watched, .takes_sums = true },
 				 .begin = begin,
