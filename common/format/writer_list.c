@@ -39,7 +39,7 @@ static void await_flush(int fd, uint32_t index, uint32_t flushes_before, int *wa
 struct writers_found writer_list_flush(const char *folder)
 {
 	struct flock asking = observer_lock(WRITER_LIST_FLUSHING, F_RDLCK);
-	struct writers_found found = { 0 };
+	struct writers_found found = { .flushed_ticks = UINT64_MAX };
 	struct writer_entry entry;
 	char path[PATH_MAX];
 	int waited_ms = 0;
@@ -60,9 +60,12 @@ struct writers_found writer_list_flush(const char *folder)
 		if (!writer_list_read(fd, i, &entry))
 			break;
 		found.live[entry.state % WRITER_STATES] += is_live;
+		if (is_live && entry.flushed_ticks < found.flushed_ticks)
+			found.flushed_ticks = entry.flushed_ticks;
 		/* A new writer may have taken the entry since. */
 		found.has_lost_records |= entry.is_busy && !is_live && !writer_list_is_live(fd, i);
 	}
+	found.is_late = waited_ms >= MAX_WAIT_MS;
 	close(fd);
 	return found;
 }

@@ -26,7 +26,8 @@ struct writer_entry {
 	uint32_t pid_namespace; /* of the processes that may join; 0 for any */
 	uint32_t is_busy;       /* the buffers may hold records that the files lack */
 	uint32_t state;
-	uint32_t flushes; /* counts those that readers have asked for */
+	uint32_t flushes;       /* counts those that readers have asked for */
+	uint64_t flushed_ticks; /* when the last of those began */
 };
 
 /* Locks beyond the entries. */
@@ -44,7 +45,9 @@ static inline struct flock writer_entry_lock(uint32_t index, short type)
 
 struct writers_found {
 	uint32_t live[WRITER_STATES];
-	bool has_lost_records; /* one has died with records in its buffers */
+	bool has_lost_records;  /* one has died with records in its buffers */
+	bool is_late;           /* one did not answer in time */
+	uint64_t flushed_ticks; /* the files have all until then; UINT64_MAX if none is live */
 };
 
 bool writer_list_read(int fd, uint32_t index, struct writer_entry *entry);

@@ -216,6 +216,8 @@ static void run_round(struct writer *writer, bool has_users)
 			(writer->processes.living && !is_detached(writer)) || output->is_unsaved;
 	entry->state = writer->stretches.state;
 	entry->flushes += has_reader;
+	if (has_reader)
+		entry->flushed_ticks = order.ticks;
 	listing_save(&writer->listing);
 	answer(&header->answered, asked);
 	answer(&header->flushed, flushes);
