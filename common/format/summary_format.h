@@ -47,6 +47,8 @@ enum summary_sum {
 	SUM_ALLOCATED,
 	SUM_FREED,
 	SUM_LEAKED, /* allocated here, and not freed so far */
+	SUM_PEAK,   /* what SUM_LEAKED was when the heap was largest so far */
+	SUM_ALLOCATIONS,
 	SUM_INSTRUCTIONS,
 	SUM_RUNNING_NS,
 	SUM_BLOCKED_NS,

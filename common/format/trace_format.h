@@ -23,6 +23,8 @@
  */
 #define TRACE_LISTED_PREFIX ".listed-"
 #define TRACE_BEGUN_PREFIX ".begun-by-"
+/* In a snapshot of a running program: the ticks until which all threads' records were copied. */
+#define TRACE_COPIED_FILE ".copied-until"
 /* An empty marker file in an LTTng trace. With the disk full, no event could report that. */
 #define TRACE_DISK_FULL_FILE ".disk-full"
 

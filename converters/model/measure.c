@@ -4,6 +4,7 @@ static const struct measure_unit nanoseconds = { "ns", units_duration, .column_w
 						 .is_noisy = true };
 static const struct measure_unit bytes = { "bytes", units_bytes, .column_width = 10 };
 static const struct measure_unit count = { "count", units_count, .column_width = 17 };
+static const struct measure_unit blocks = { "count", units_count, .column_width = 11 };
 
 static const char always[] = "'ctrace record'";
 static const char memory[] = "'ctrace record --memory'";
@@ -17,6 +18,10 @@ const struct measure_spec measure_specs[MEASURE_COUNT] = {
 	[MEASURE_FREED] = { "freed", &bytes, "freed_bytes", "bytes freed", memory },
 	[MEASURE_NET] = { "net", &bytes, "net_bytes", "net growth of the heap", memory },
 	[MEASURE_LEAKED] = { "leaked", &bytes, "leaked_bytes", "bytes never freed", memory },
+	[MEASURE_PEAK] = { "peak", &bytes, "peak_bytes", "bytes held when the heap was largest",
+			   memory },
+	[MEASURE_ALLOCATIONS] = { "allocations", &blocks, "allocations", "blocks allocated",
+				  memory },
 	[MEASURE_RUNNING] = { "running", &nanoseconds, "running_ns", "time running", cpu },
 	[MEASURE_BLOCKED] = { "blocked", &nanoseconds, "blocked_ns", "time blocked", cpu },
 	[MEASURE_PREEMPTED] = { "preempted", &nanoseconds, "preempted_ns", "time preempted", cpu },

@@ -14,6 +14,8 @@ enum measure {
 	MEASURE_FREED,
 	MEASURE_NET,
 	MEASURE_LEAKED,
+	MEASURE_PEAK,
+	MEASURE_ALLOCATIONS,
 	MEASURE_RUNNING,
 	MEASURE_BLOCKED,
 	MEASURE_PREEMPTED,
@@ -27,7 +29,11 @@ enum measure {
 	FIRST_CHARGED_MEASURE = MEASURE_CALLS + 1,
 };
 
-#define HEAP_MEASURES (1U << MEASURE_ALLOCATED | 1U << MEASURE_FREED | 1U << MEASURE_NET)
+#define HEAP_MEASURES                                                                              \
+	(1U << MEASURE_ALLOCATED | 1U << MEASURE_FREED | 1U << MEASURE_NET |                       \
+	 1U << MEASURE_ALLOCATIONS)
+/* These depend on what becomes of a block later, so they need the heap's pre-pass. */
+#define FATE_MEASURES (1U << MEASURE_LEAKED | 1U << MEASURE_PEAK)
 #define CPU_MEASURES (1U << MEASURE_RUNNING | 1U << MEASURE_BLOCKED | 1U << MEASURE_PREEMPTED)
 
 struct measure_unit {

@@ -70,8 +70,11 @@ void run_free(struct run *run)
 {
 	if (!run)
 		return;
-	for (uint32_t i = 0; i < run->process_count; i++)
-		serial_set_clear(&run->processes[i]->freed);
+	for (uint32_t i = 0; i < run->process_count; i++) {
+		serial_set_clear(&run->processes[i]->fates.freed);
+		serial_set_clear(&run->processes[i]->fates.allocated_by_peak);
+		serial_set_clear(&run->processes[i]->fates.freed_by_peak);
+	}
 	if (run->namer)
 		run->namer->free(run->namer);
 	tdestroy(run->lookup->strings, free);
@@ -191,16 +194,23 @@ struct site *run_site(struct run *run, const struct site *like)
 	return site;
 }
 
-static struct serial_set *blocks_to_be_freed(const struct run *run, struct process key)
+static void learn_from_heap_prepass(const struct run *run, struct process *process)
 {
-	if (!run->heap_prepass || key.trace->index >= run->heap_prepass->trace_count)
-		return NULL;
-	key.trace = run->heap_prepass->traces[key.trace->index];
+	const struct run *prepass = run->heap_prepass;
+	struct process key = *process;
 
-	struct process *earlier =
-		find_copy(&key, &run->heap_prepass->lookup->processes, compare_processes);
+	if (!prepass || key.trace->index >= prepass->trace_count)
+		return;
+	key.trace = prepass->traces[key.trace->index];
 
-	return earlier ? &earlier->freed : NULL;
+	const struct process *earlier =
+		find_copy(&key, &prepass->lookup->processes, compare_processes);
+
+	if (!earlier)
+		return;
+	process->known_fates = &earlier->fates;
+	process->peak = earlier->peak;
+	process->peak_ns = earlier->peak_ns;
 }
 
 struct process *run_process(struct run *run, const struct process *like)
@@ -210,7 +220,7 @@ struct process *run_process(struct run *run, const struct process *like)
 	key.host = or_empty(key.host);
 	key.index = run->process_count;
 	key.options = "";
-	key.to_be_freed = blocks_to_be_freed(run, key);
+	learn_from_heap_prepass(run, &key);
 
 	struct process *process = find_copy(&key, &run->lookup->processes, compare_processes);
 
@@ -244,7 +254,7 @@ void run_set_mode(struct run *run, struct process *process, uint32_t mode, const
 			 process->program, process->pid);
 	else if (mode & MODE_MEMORY)
 		run_add_measures(run, process->trace,
-				 HEAP_MEASURES | (process->to_be_freed ? 1U << MEASURE_LEAKED : 0));
+				 HEAP_MEASURES | (process->known_fates ? FATE_MEASURES : 0));
 	if (mode & MODE_INSTRUCTIONS)
 		run_add_measures(run, process->trace, 1U << MEASURE_INSTRUCTIONS);
 	if (mode & MODE_CPU && !(process->trace->measures & 1U << MEASURE_RUNNING))

@@ -108,6 +108,8 @@ struct trace {
 	const char *mode; /* how it was recorded, in words: "files" */
 	bool has_origin;
 	int64_t origin_unix_ns;
+	/* Unless 0: it was read or copied while it grew, and has every thread only until then. */
+	uint64_t even_until_ns;
 	uint64_t wall_ns;          /* at least the last time of any thread */
 	struct stretch *stretches; /* none if the recording was never switched off */
 	uint32_t stretch_count;
@@ -124,6 +126,18 @@ enum process_fate {
 	PROCESS_EXITED,  /* it called exit() */
 	PROCESS_REAPED,  /* wait_status says how it ended */
 	PROCESS_REPLACED /* by exec */
+};
+
+struct heap_total {
+	uint64_t bytes;
+	uint64_t blocks; /* 0 where a summary does not keep them */
+};
+
+/* What the heap's pre-pass learns of a process's blocks. */
+struct block_fates {
+	struct serial_set freed;
+	struct serial_set allocated_by_peak;
+	struct serial_set freed_by_peak;
 };
 
 /* One program image. Pids recur after exec, and across hosts and traces; the index does not. */
@@ -143,10 +157,12 @@ struct process {
 	/* What the probes add to a call, in picoseconds: between its two records, and in all. */
 	uint64_t cost_inside_ps;
 	uint64_t cost_total_ps;
-	uint32_t mode;                        /* enum trace_mode_flag */
-	const char *options;                  /* with which it was recorded, as typed */
-	struct serial_set freed;              /* its freed blocks, if run.collects_frees */
-	const struct serial_set *to_be_freed; /* the leak pre-pass's `freed`, or NULL */
+	uint32_t mode;                         /* enum trace_mode_flag */
+	const char *options;                   /* with which it was recorded, as typed */
+	struct block_fates fates;              /* in the heap's pre-pass */
+	const struct block_fates *known_fates; /* that pre-pass's `fates`, or NULL */
+	struct heap_total peak;                /* if the run has MEASURE_PEAK */
+	uint64_t peak_ns;                      /* when it was first reached; 0 in a summary */
 	struct process *merged_into;
 };
 
@@ -195,11 +211,6 @@ struct pause {
 enum {
 	LONG_PAUSE_NS = 100000,
 	KEPT_PAUSES = 64
-};
-
-struct heap_total {
-	uint64_t bytes;
-	uint64_t blocks; /* 0 in a summary */
 };
 
 struct run;
@@ -270,15 +281,16 @@ struct run {
 	uint64_t lost_events;
 	uint64_t samples;
 	uint64_t timer_samples;
-	struct heap_total allocated; /* these three also count what happened outside calls */
+	struct heap_total allocated; /* these four also count what happened outside calls */
 	struct heap_total freed;
 	struct heap_total leaked;
+	struct heap_total peak;  /* the sum of the processes' peaks */
+	const char *why_no_peak; /* if the heap was watched, but the run lacks MEASURE_PEAK */
 
 	/* See converters/readers/prepass.h. */
 	bool is_prepass;
-	bool collects_frees; /* in process.freed */
-	const struct run
-		*heap_prepass; /* the run that collected them, or NULL; only while reading */
+	struct heap_log *heap_log;      /* in the heap's pre-pass, which charges no block */
+	const struct run *heap_prepass; /* or NULL; only while reading */
 
 	/* Of stream files. */
 	uint64_t bytes_to_read;
@@ -326,6 +338,12 @@ void run_add_measures(struct run *run, struct trace *trace, unsigned measures);
 
 /* Returns 0 if the run has the measure, or else -1 with a message that says how to record it. */
 int run_require_measure(const struct run *run, enum measure measure, struct error *error);
+
+/* Why the traces that have been read cannot give the heap's peak, or NULL. */
+const char *run_obstacle_to_peak(const struct run *run);
+
+/* The process with the highest peak, or NULL. `heaps` gets the number of those that have one. */
+const struct process *run_largest_heap(const struct run *run, uint32_t *heaps);
 
 /* Names a filter that left calls out of the recording. */
 void run_add_recording_filter(struct run *run, const char *filter);

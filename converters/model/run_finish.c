@@ -79,25 +79,6 @@ uint64_t trace_covered_ns(const struct trace *trace, uint64_t begin_ns, uint64_t
 	return covered_ns;
 }
 
-static void qualify_heap(struct run *run)
-{
-	bool may_free_more = !run->complete || run_has_stretches(run);
-
-	for (uint32_t i = 0; i < run->process_count; i++) {
-		const struct process *process = run->processes[i];
-
-		if (!(process->mode & (MODE_MEMORY | MODE_MEMORY_UNSEEN)) && *process->command_line)
-			run_warn(run, "%s was recorded without --memory: its bytes are not counted",
-				 process->program);
-		if (process->mode & MODE_MEMORY_UNSEEN)
-			run->partial_measures |= HEAP_MEASURES | 1U << MEASURE_LEAKED;
-		may_free_more |= process->mode & MODE_MEMORY && process->fate == PROCESS_UNKNOWN;
-	}
-	if (may_free_more && run->measures & 1U << MEASURE_LEAKED)
-		run_warn(run, "leaked bytes are upper bounds: the trace may lack frees, since it "
-			      "is incomplete, was paused, or does not show every process's end");
-}
-
 /* A trace that came through LTTng or Babeltrace does not say whether the sampler ran. */
 static void check_for_samples(struct run *run)
 {
@@ -122,7 +103,6 @@ static void name_functions(struct run *run)
 
 void run_finish(struct run *run)
 {
-	run->heap_prepass = NULL;
 	run->has_cpu_times = run->trace_count > 0;
 	for (uint32_t i = 0; i < run->trace_count; i++) {
 		const struct trace *trace = run->traces[i];
@@ -143,7 +123,8 @@ void run_finish(struct run *run)
 		run_warn(run, "times are rough: the summary has only %u samples",
 			 (unsigned)run->samples);
 	if (run->measures & HEAP_MEASURES)
-		qualify_heap(run);
+		run_finish_heap(run);
+	run->heap_prepass = NULL;
 	run_merge_families(run);
 	if (run->namer)
 		name_functions(run);

@@ -76,6 +76,9 @@ int run_require_measure(const struct run *run, enum measure measure, struct erro
 
 	if (run->measures & 1U << measure)
 		return 0;
+	if (is_of_heap && run->why_no_peak)
+		return error_set(error, 0, "the trace does not have the measure '%s': %s",
+				 spec->name, run->why_no_peak);
 	for (uint32_t i = 0; is_of_heap && i < run->process_count; i++)
 		if (run->processes[i]->mode & MODE_MEMORY_UNSEEN)
 			return error_set(error, 0,

@@ -53,8 +53,9 @@ struct tracker {
 	bool has_work;         /* in the present interval */
 	bool awaits_answer;    /* a sample began the present interval */
 	uint32_t fresh_pieces; /* opened since the last other call, exit or sample */
-	/* A private copy: lookups update a cursor, so threads cannot share the set. */
-	struct serial_set to_be_freed;
+	/* A private copy: lookups update a cursor, so threads cannot share the sets. */
+	struct block_fates fates;
+	uint64_t heap_ns; /* of the last change of the heap, in its pre-pass */
 };
 
 /* Gives the time since the last event to the innermost call, less the probes' share of it. */

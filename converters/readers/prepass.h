@@ -15,8 +15,9 @@ struct prepass {
 };
 
 /*
- * Finds the heap blocks that are freed, so that the main pass can charge a leak as soon as its
- * block is allocated. Without it a run lacks MEASURE_LEAKED.
+ * Finds the blocks that are freed, and those that each process held when its heap was largest. So
+ * the main pass can charge both as soon as a block is allocated. Without it a run lacks
+ * FATE_MEASURES.
  */
 struct prepass heap_prepass(void);
 

@@ -90,8 +90,8 @@ struct tracker *tracker_new(struct run *run, struct thread *thread, struct consu
 	tracker->position.now_ns = now_ns;
 	tracker->position.corrected_ns = now_ns;
 	tracker->begin_ns = now_ns;
-	if (process->to_be_freed)
-		tracker->to_be_freed = *process->to_be_freed;
+	if (process->known_fates)
+		tracker->fates = *process->known_fates;
 	tracker->consumer = consumer;
 	tracker->thread = thread;
 	tracker->run = run;
@@ -488,32 +488,6 @@ void tracker_charge(struct tracker *tracker, enum measure measure, int64_t amoun
 	if (tracker->consumer->charge)
 		tracker->consumer->charge(tracker->consumer, tracker->thread, measure, amount,
 					  now_ns);
-}
-
-static void count_block(struct tracker *tracker, enum measure measure, struct heap_total *total,
-			const struct trace_block *block, uint64_t now_ns)
-{
-	total->bytes += block->bytes;
-	total->blocks++;
-	tracker_charge(tracker, measure, block->bytes, now_ns);
-}
-
-void tracker_allocate(struct tracker *tracker, const struct trace_block *block, uint64_t now_ns)
-{
-	count_block(tracker, MEASURE_ALLOCATED, &tracker->run->allocated, block, now_ns);
-	tracker_charge(tracker, MEASURE_NET, block->bytes, now_ns);
-	if (tracker->thread->process->to_be_freed &&
-	    !serial_set_has(&tracker->to_be_freed, block->serial))
-		count_block(tracker, MEASURE_LEAKED, &tracker->run->leaked, block, now_ns);
-}
-
-void tracker_release(struct tracker *tracker, const struct trace_block *block, uint64_t now_ns)
-{
-	count_block(tracker, MEASURE_FREED, &tracker->run->freed, block, now_ns);
-	tracker_charge(tracker, MEASURE_NET, -block->bytes, now_ns);
-	if (tracker->run->collects_frees)
-		require_memory(tracker,
-			       serial_set_add(&tracker->thread->process->freed, block->serial));
 }
 
 void tracker_instant(struct tracker *tracker, const struct instant *instant)

@@ -15,6 +15,7 @@
 #include "converters/summary/allocate.h"
 #include "converters/summary/keeping.h"
 #include "converters/summary/preamble.h"
+#include "converters/summary/summed_heap.h"
 #include "converters/summary/summing.h"
 
 /* The adding up for one process, in a run of its own whose time begins at tick 0. */
@@ -29,6 +30,7 @@ struct batch {
 	struct fanout both;
 	struct consumer *consumer; /* the summing alone, or both */
 	uint64_t known_ticks;      /* all streams that go on have been read up to then */
+	uint64_t heap_ticks; /* the same, but surely so, and of the threads yet to be found too */
 	/* Of the current stream. */
 	struct decoder *decoder;
 	struct bookmark *bookmark;
@@ -269,6 +271,8 @@ static uint64_t take_stream(struct batch *batch, const struct summed_stream *str
 		!stream->is_last_reading ||
 		(catch_up->reader_run && flock(reader.descriptor, LOCK_EX | LOCK_NB) < 0);
 	bookmark->is_done = take_packets(batch, &reader, stream->is_last_reading);
+	if (!catch_up->reader_run)
+		batch->heap_ticks = MIN(batch->heap_ticks, horizon_of(batch));
 	if (reader.has_fault)
 		stream_report_fault(&reader, catch_up->folder, batch->run);
 	close(reader.descriptor);
@@ -348,14 +352,33 @@ static void begin_keeping(struct batch *batch)
 	batch->consumer = &batch->both.consumer;
 }
 
+static void advance_heap(struct batch *batch, struct summary *summary)
+{
+	struct heap_horizon horizon = { batch->heap_ticks, batch->catch_up->reader_run };
+	int failure = summed_heap_advance(summary, batch->summing.heap_log, horizon);
+
+	if (failure)
+		run_lose(batch->run,
+			 "%s: cannot hold the heap's changes in a temporary file (set TMPDIR): %s",
+			 batch->catch_up->folder, strerror(failure));
+}
+
 bool catch_up_with(struct catch_up *catch_up, struct summary *summary,
 		   const struct summed_stream *streams, uint32_t count, uint64_t end_ticks)
 {
-	if (!count)
-		return true;
+	uint64_t heap_ticks =
+		catch_up->reader_run && end_ticks ? UINT64_MAX : catch_up->flushed_ticks;
 
-	struct batch batch = { catch_up, must_have(run_new()), .clock = streams->clock,
-			       .end_ticks = end_ticks, .known_ticks = UINT64_MAX };
+	if (!count)
+		return !summed_heap_advance(
+			summary, NULL, (struct heap_horizon){ heap_ticks, catch_up->reader_run });
+
+	struct batch batch = { catch_up,
+			       must_have(run_new()),
+			       .clock = streams->clock,
+			       .end_ticks = end_ticks,
+			       .known_ticks = UINT64_MAX,
+			       .heap_ticks = heap_ticks };
 	struct record_list definitions = summing_begin(&batch.summing, summary);
 
 	batch.trace = add_trace(batch.run, catch_up->folder, &batch.clock);
@@ -371,6 +394,7 @@ bool catch_up_with(struct catch_up *catch_up, struct summary *summary,
 		keeping_end(&batch.keeping, batch.run,
 			    batch.known_ticks == UINT64_MAX ? UINT64_MAX
 							    : time_of(&batch, batch.known_ticks));
+	advance_heap(&batch, summary);
 	check_paths(&batch, summary);
 	add_totals(summary, batch.run);
 
@@ -388,5 +412,6 @@ void catch_up_clear(struct catch_up *catch_up)
 	schedules_close(catch_up->schedules);
 	run_free(catch_up->schedules_run);
 	free(catch_up->packet);
-	*catch_up = (struct catch_up){ catch_up->folder, .reader_run = catch_up->reader_run };
+	*catch_up = (struct catch_up){ catch_up->folder, .reader_run = catch_up->reader_run,
+				       .flushed_ticks = catch_up->flushed_ticks };
 }

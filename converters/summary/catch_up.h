@@ -24,6 +24,7 @@ struct catch_up {
 	bool frees_switches;    /* so calls that are open must get their time up to now */
 	struct run *reader_run; /* is told why calls are missing; NULL in the observer */
 	struct keep_limits limits;
+	uint64_t flushed_ticks; /* the files have every thread's records until then */
 
 	struct trace_packet *packet;
 	struct run *schedules_run;

@@ -1,6 +1,6 @@
 /*
- * The heap blocks of which a summary has seen only the allocation, or only the release. Either may
- * come first, since each thread has a stream of its own.
+ * The heap blocks of which a summary has seen only the allocation, or only the release. The release
+ * comes first if another thread made it at the same tick.
  */
 #ifndef CTRACE_OPEN_BLOCKS_H
 #define CTRACE_OPEN_BLOCKS_H

@@ -22,6 +22,7 @@ void summary_clear(struct summary *summary)
 	free(summary->bookmarks);
 	free(summary->definitions.bytes);
 	free(summary->blocks.slots);
+	free(summary->waiting_changes);
 	paths_clear(&summary->paths);
 	kept_clear(&summary->kept);
 	*summary = (struct summary){ 0 };
@@ -114,6 +115,26 @@ static void transfer_blocks(struct transfer *transfer, struct summary *summary)
 	}
 }
 
+static void transfer_waiting_changes(struct transfer *transfer, struct summary *summary)
+{
+	uint64_t last_ticks = 0;
+
+	for (uint64_t i = 0, count = transfer_count(transfer, summary->waiting_change_count, 5);
+	     i < count; i++) {
+		struct block_change *change =
+			transfer->out ? &summary->waiting_changes[i]
+				      : must_append(&summary->waiting_changes,
+						    &summary->waiting_change_count, sizeof *change);
+
+		last_ticks = FIELD_AFTER(transfer, change->time, last_ticks);
+		FIELD(transfer, change->serial);
+		FIELD(transfer, change->bytes);
+		FIELD(transfer, change->owner);
+		FIELD(transfer, change->is_free);
+		transfer->is_damaged |= change->owner >= summary->paths.count;
+	}
+}
+
 static void transfer_summary(struct transfer *transfer, struct summary *summary)
 {
 	FIELD(transfer, summary->duration_ns);
@@ -126,6 +147,7 @@ static void transfer_summary(struct transfer *transfer, struct summary *summary)
 	transfer_bookmarks(transfer, summary);
 	transfer_paths(transfer, &summary->paths);
 	transfer_blocks(transfer, summary);
+	transfer_waiting_changes(transfer, summary);
 	kept_transfer(transfer, &summary->kept, summary->paths.count);
 }
 

@@ -3,6 +3,7 @@
 #define CTRACE_SUMMARY_H
 
 #include "common/base/error.h"
+#include "converters/streams/heap_log.h"
 #include "converters/summary/kept.h"
 #include "converters/summary/open_blocks.h"
 #include "converters/summary/paths.h"
@@ -38,6 +39,8 @@ struct summary {
 	struct bookmark *bookmarks;
 	struct paths paths;
 	struct open_blocks blocks;
+	struct block_change *waiting_changes; /* in order of time; see summed_heap.h */
+	uint32_t waiting_change_count;
 	struct kept kept;
 	uint64_t duration_ns; /* from the start of the process to the end of the sums */
 	uint64_t samples;

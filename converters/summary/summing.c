@@ -7,7 +7,7 @@ const enum measure summed_measures[SUM_COUNT] = {
 	[SUM_ALLOCATED] = MEASURE_ALLOCATED,       [SUM_FREED] = MEASURE_FREED,
 	[SUM_INSTRUCTIONS] = MEASURE_INSTRUCTIONS, [SUM_RUNNING_NS] = MEASURE_RUNNING,
 	[SUM_BLOCKED_NS] = MEASURE_BLOCKED,        [SUM_PREEMPTED_NS] = MEASURE_PREEMPTED,
-	[SUM_SWITCHES] = AMOUNT_SWITCHES,
+	[SUM_SWITCHES] = AMOUNT_SWITCHES,          [SUM_ALLOCATIONS] = MEASURE_ALLOCATIONS,
 };
 
 /* A damaged stream's sums may overflow. summary_valid_paths() refuses those that come near. */
@@ -170,16 +170,13 @@ struct record_list summing_begin(struct summing *summing, struct summary *summar
 	return definitions;
 }
 
-static void follow_block(struct summary *summary, const struct trace_block *block, uint32_t path)
+static void log_change(struct summing *summing, const struct record *record, uint32_t path)
 {
-	uint32_t other;
-
-	if (!open_blocks_match(&summary->blocks, block->serial, path, &other)) {
-		if (path != BLOCK_RELEASED)
-			add(&summary->paths.all[path], SUM_LEAKED, block->bytes);
-	} else if (other != BLOCK_RELEASED) {
-		add(&summary->paths.all[other], SUM_LEAKED, -block->bytes);
-	}
+	if (!summing->heap_log)
+		summing->heap_log = must_have(heap_log_new());
+	heap_log_add(summing->heap_log, &(struct block_change){ record->ticks, record->block.serial,
+								record->block.bytes, path,
+								record->type == RECORD_FREE });
 }
 
 static void define(struct summing *summing, const struct record *record)
@@ -204,10 +201,8 @@ void summing_observe(struct summing *summing, struct decoder *decoder, const str
 {
 	struct summary *summary = summing->summary;
 
-	if (record->type == RECORD_ALLOCATE) {
-		follow_block(summary, &record->block, path_of(decoder_innermost(decoder)));
-	} else if (record->type == RECORD_FREE) {
-		follow_block(summary, &record->block, BLOCK_RELEASED);
+	if (record->type == RECORD_ALLOCATE || record->type == RECORD_FREE) {
+		log_change(summing, record, path_of(decoder_innermost(decoder)));
 	} else if (record->type == RECORD_PROCESS && !summing->has_process) {
 		summing->has_process = true;
 		summing->process_ticks = record->process.begin_ticks;

@@ -154,7 +154,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	int descriptor = memfd_create("stream", 0);
 	struct run *run = run_new();
 
-	run->collects_frees = true;
 	if (!trace)
 		make_trace();
 	write_files(descriptor, data[0], data + 1, size - 1);

@@ -109,6 +109,50 @@ static void take_filtered(struct figure *of, const struct stat_subject *subject)
 		set_unknown(&of[FIGURE_SWITCHES], NEEDS_CPU);
 }
 
+static const char *why_unwatched(const struct run *run)
+{
+	for (uint32_t i = 0; i < run->process_count; i++)
+		if (run->processes[i]->mode & MODE_MEMORY_UNSEEN)
+			return "the allocator could not be watched";
+	return "record with 'ctrace record --memory'";
+}
+
+static void take_peak_of_run(struct figure *figure, const struct run *run)
+{
+	uint32_t heaps;
+	const struct process *largest = run_largest_heap(run, &heaps);
+
+	if (heaps > 1)
+		set_known(figure, largest->peak.bytes,
+			  "asked for and not yet freed, in the largest of %s processes",
+			  units_count(heaps).text);
+	else
+		set_known(figure, run->peak.bytes,
+			  "asked for and not yet freed; 'ctrace report --sort=peak' says by whom");
+}
+
+static void take_heap(struct figure *of, const struct stat_subject *subject)
+{
+	const struct run *run = subject->run;
+	const uint64_t *amounts = subject->total.work.amounts;
+	bool is_whole = subject->scope == SCOPE_RUN;
+
+	of[FIGURE_PEAK_HEAP] = of[FIGURE_ALLOCATIONS] = (struct figure){ 0 };
+	if (!has(subject, MEASURE_PEAK))
+		set_unknown(&of[FIGURE_PEAK_HEAP], run->why_no_peak ?: why_unwatched(run));
+	else if (is_whole)
+		take_peak_of_run(&of[FIGURE_PEAK_HEAP], run);
+	else
+		set_known(&of[FIGURE_PEAK_HEAP], amounts[MEASURE_PEAK],
+			  "held by these calls' blocks when their process's heap was largest");
+	if (has(subject, MEASURE_ALLOCATIONS))
+		set_known(&of[FIGURE_ALLOCATIONS],
+			  is_whole ? run->allocated.blocks : amounts[MEASURE_ALLOCATIONS],
+			  "blocks, of %s in all",
+			  units_bytes(is_whole ? run->allocated.bytes : amounts[MEASURE_ALLOCATED])
+				  .text);
+}
+
 static void take_cpu_states(struct figure *of, const struct stat_subject *subject)
 {
 	static const enum measure states[] = { MEASURE_RUNNING, MEASURE_BLOCKED,
@@ -352,6 +396,7 @@ void figures_derive(struct cpu_figures *figures, const struct stat_subject *subj
 	} else {
 		take_filtered(of, subject);
 	}
+	take_heap(of, subject);
 	take_cpu_states(of, subject);
 	take_work_time(&of[FIGURE_WORK_TIME], subject);
 	estimate_from_running_time(of, subject);

@@ -6,6 +6,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "common/format/trace_format.h"
+
 int folder_open(const char *folder, const char *name)
 {
 	g_autofree char *path = g_build_filename(folder, name, NULL);
@@ -93,4 +95,15 @@ uint64_t folder_numbered_bytes(const char *folder, const char *prefix)
 		bytes += folder_file_bytes(folder, name);
 	}
 	return bytes;
+}
+
+uint64_t folder_flushed_ticks(const char *folder, const struct writers_found *writers)
+{
+	/* A writer that does not answer adds nothing meanwhile. */
+	uint64_t ticks = writers->is_late ? UINT64_MAX : writers->flushed_ticks;
+	g_autoptr(GString) copied = folder_read(folder, TRACE_COPIED_FILE, sizeof ticks);
+
+	if (copied && copied->len == sizeof ticks)
+		memcpy(&ticks, copied->str, sizeof ticks);
+	return ticks;
 }

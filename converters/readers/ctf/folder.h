@@ -6,6 +6,7 @@
 #include <stdint.h>
 
 #include "common/base/error.h"
+#include "common/format/writer_list.h"
 
 /*
  * Returns a descriptor, or -1 with errno set. Opens only regular files, since a pipe could block.
@@ -24,5 +25,11 @@ uint64_t folder_file_bytes(const char *folder, const char *name);
 
 /* The size of all the files "PREFIXN". */
 uint64_t folder_numbered_bytes(const char *folder, const char *prefix);
+
+/*
+ * Threads are read one after another, so those of a growing recording end at different times.
+ * Returns the ticks until which all are there, or UINT64_MAX. `writers` is from its flush.
+ */
+uint64_t folder_flushed_ticks(const char *folder, const struct writers_found *writers);
 
 #endif

@@ -45,7 +45,8 @@ struct recording_reader {
 	uint32_t stream_count;
 	GArray *shard_starts;        /* each shard's first index in `streams`, then the end */
 	int64_t whole_since_unix_ns; /* from when --last has kept every thread's calls; or 0 */
-	bool is_flight;              /* --last deletes streams, even while we read */
+	uint64_t flushed_ticks;
+	bool is_flight; /* --last deletes streams, even while we read */
 	bool has_summaries;
 	bool skims; /* as the whole run does; a shard's run does not know */
 };
@@ -113,6 +114,7 @@ static int read_side_files(struct recording_reader *recording, struct error *err
 		return error_set(error, 0, "cannot read %s/%s (%s), nor the %s beside it", folder,
 				 TRACE_STATUS_FILE, cause.message, TRACE_METADATA_FILE);
 	recording->version = stated;
+	recording->flushed_ticks = folder_flushed_ticks(folder, &writers);
 	recording->status.header.losses |= writers.has_lost_records ? LOSS_WRITER_DIED : 0;
 	if (!version)
 		run_warn(recording->run, "%s/%s is missing or damaged; babeltrace2 will need it",
@@ -229,7 +231,8 @@ struct recording_reader *recording_open(const char *folder, struct run *run, str
 	};
 	/* The status comes first: a stream that is made in between must not seem missing. */
 	if (read_side_files(recording, error) == 0)
-		recording->summaries = summaries_open(recording->folder, &recording->status, run);
+		recording->summaries = summaries_open(recording->folder, &recording->status,
+						      recording->flushed_ticks, run);
 	if (!recording->summaries || !(numbers = folder_list(folder, TRACE_STREAM_PREFIX, error))) {
 		recording_free(recording);
 		return NULL;
@@ -450,11 +453,15 @@ void recording_read(struct recording_reader *recording, struct consumer *consume
 	struct trace *trace = recording->trace;
 	const struct shard_reading whole = { read_shard,     recording, 0,
 					     recording->run, trace,     consumer };
+	const struct trace_clock *clock = &recording->status.header.clock;
 	uint32_t shard_count = divide(recording);
 	/* Packets' headers do not have the counted calls, or the functions that --args names. */
 	bool decodes = !recording->skims || has_counters(recording) ||
 		       recording->status.header.modes & MODE_ARGUMENTS;
 
+	if (trace->has_origin && clock_is_valid(clock, recording->flushed_ticks))
+		trace->even_until_ns =
+			trace_time(trace, clock_unix_ns(clock, recording->flushed_ticks));
 	trace->schedules = schedules_open(recording->folder, recording->run, trace);
 	if (has_counters(recording))
 		trace->bytes += folder_numbered_bytes(recording->folder, COUNTER_FILE_PREFIX);

@@ -31,6 +31,7 @@ struct copy {
 	const char *to;
 	struct trace_packet *packet;
 	struct summaries *summaries;
+	uint64_t flushed_ticks;
 	uint32_t streams;
 	uint32_t unwritten; /* streams that had no record yet, and are left out */
 	int failure;        /* the first errno value */
@@ -231,7 +232,8 @@ static int copy_streams_and_summaries(struct copy *copy, const GString *status_f
 	int result = 0;
 
 	status_parse(&status, status_file->str, status_file->len, &ignored);
-	copy->summaries = summaries_open(copy->from, &status, copy->snapshot->run);
+	copy->summaries =
+		summaries_open(copy->from, &status, copy->flushed_ticks, copy->snapshot->run);
 	/* A fast program can replace all its streams between the listing and the opening. */
 	for (int tries = 1; result == 0; tries++) {
 		g_autoptr(GArray) numbers = folder_list(copy->from, TRACE_STREAM_PREFIX, error);
@@ -262,6 +264,9 @@ static int copy_recording(struct copy *copy, struct error *error)
 	if (((struct trace_status *)status->str)->version > TRACE_FORMAT_VERSION)
 		return error_set(error, 0, "%s has a newer trace format; upgrade ctrace",
 				 copy->from);
+	copy->flushed_ticks = folder_flushed_ticks(copy->from, &writers);
+	if (copy->flushed_ticks != UINT64_MAX)
+		save(copy, TRACE_COPIED_FILE, &copy->flushed_ticks, sizeof copy->flushed_ticks);
 	/*
 	 * Counts must not be newer than their callers' records, so counter files go first. They
 	 * must also hold every counter that the streams define, so they are checked again

@@ -57,13 +57,14 @@ static bool may_have_any(const struct status *status)
 	return !status->header.magic || status->header.modes & MODE_SUMMARY;
 }
 
-struct summaries *summaries_open(const char *folder, const struct status *status, struct run *run)
+struct summaries *summaries_open(const char *folder, const struct status *status,
+				 uint64_t flushed_ticks, struct run *run)
 {
 	struct summaries *summaries = g_new(struct summaries, 1);
 
 	*summaries =
 		(struct summaries){ status,
-				    { folder, .reader_run = run },
+				    { folder, .reader_run = run, .flushed_ticks = flushed_ticks },
 				    lock_as_reader(folder),
 				    .streams = g_tree_new_full(compare_keys, NULL, g_free,
 							       (GDestroyNotify)g_array_unref) };

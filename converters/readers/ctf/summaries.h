@@ -9,9 +9,11 @@ struct summaries;
 
 /*
  * Keeps the observer from changing the files, until summaries_read() or summaries_free(). So list
- * the streams after this. `status` and `run`, which is told of losses, must last as long.
+ * the streams after this. `status` and `run`, which is told of losses, must last as long. The
+ * heap's peak is sought until `flushed_ticks`; see folder_flushed_ticks().
  */
-struct summaries *summaries_open(const char *folder, const struct status *status, struct run *run);
+struct summaries *summaries_open(const char *folder, const struct status *status,
+				 uint64_t flushed_ticks, struct run *run);
 void summaries_free(struct summaries *summaries);
 
 /* Returns whether the stream's calls belong in a summary. */

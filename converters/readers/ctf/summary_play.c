@@ -31,6 +31,8 @@ static void charge(const struct playing *playing, enum measure measure, int64_t 
 static void charge_amounts(const struct playing *playing, const int64_t *sums)
 {
 	playing->run->allocated.bytes += sums[SUM_ALLOCATED];
+	playing->run->allocated.blocks += sums[SUM_ALLOCATIONS];
+	playing->thread->process->peak.bytes += sums[SUM_PEAK];
 	playing->run->freed.bytes += sums[SUM_FREED];
 	playing->run->leaked.bytes += sums[SUM_LEAKED];
 	for (int sum = 0; sum < SUM_COUNT; sum++)
@@ -38,6 +40,7 @@ static void charge_amounts(const struct playing *playing, const int64_t *sums)
 			charge(playing, summed_measures[sum], sums[sum]);
 	charge(playing, MEASURE_NET, sums[SUM_ALLOCATED] - sums[SUM_FREED]);
 	charge(playing, MEASURE_LEAKED, sums[SUM_LEAKED]);
+	charge(playing, MEASURE_PEAK, sums[SUM_PEAK]);
 }
 
 static void enter(const struct playing *playing, const struct site *site, uint32_t flags,
@@ -184,6 +187,7 @@ void summary_play(const struct summary *summary, const struct decoder *decoder, 
 	if (!thread || !(playing.tracker = tracker_new(run, thread, consumer, playing.now_ns)))
 		g_error("out of memory");
 	end_ns = MAX(end_ns, thread->end_ns);
+	process->peak = (struct heap_total){ 0 };
 	tracker_set_cost(playing.tracker, 0, 0);
 	if (summary->paths.count)
 		play_paths(&playing, &summary->paths);

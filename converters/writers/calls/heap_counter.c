@@ -22,13 +22,23 @@ static int compare_changes(const void *left, const void *right)
 	return (a->time_ns > b->time_ns) - (a->time_ns < b->time_ns);
 }
 
+/* The peak stays a point of its own. */
+static bool may_join(const struct heap_counter *counter, const struct heap_change *a,
+		     const struct heap_change *b)
+{
+	uint64_t peak_ns = process_of(a)->peak_ns;
+
+	return process_of(a) == process_of(b) &&
+	       !((a->time_ns ^ b->time_ns) >> counter->coarseness) &&
+	       (a->time_ns <= peak_ns) == (b->time_ns <= peak_ns);
+}
+
 static void append(struct heap_counter *counter, struct heap_change change)
 {
 	if (counter->count) {
 		struct heap_change *last = &counter->changes[counter->count - 1];
 
-		if (process_of(last) == process_of(&change) &&
-		    !((last->time_ns ^ change.time_ns) >> counter->coarseness)) {
+		if (may_join(counter, last, &change)) {
 			last->bytes += change.bytes;
 			if (change.time_ns > last->time_ns)
 				last->time_ns = change.time_ns;

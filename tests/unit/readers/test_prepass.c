@@ -39,10 +39,10 @@ static void prepasses_are_independent(void)
 
 	trace->mode.flags = MODE_MEMORY;
 	synthetic_stream(trace, "a{ alloc=1,8 alloc=2,32 } | b{ } | c{ free=1,8 }");
-	CU_ASSERT(!traces_read(
-		run, (const char *[]){ trace->path, NULL },
-		(struct prepass *[]){ &hasty.prepass, &heap, &thorough.prepass, NULL },
-		&(struct consumer){ 0 }, &error));
+	CU_ASSERT(
+		!traces_read(run, (const char *[]){ trace->path, NULL },
+			     (struct prepass *[]){ &hasty.prepass, &heap, &thorough.prepass, NULL },
+			     &(struct consumer){ 0 }, &error));
 	CU_ASSERT(hasty.came_first && thorough.came_first);
 	CU_ASSERT_EQUAL(hasty.calls, 1);
 	CU_ASSERT_EQUAL(thorough.calls, 3);

@@ -28,7 +28,7 @@ static char *summary_path(const struct synthetic *trace)
 
 static void add_up(const struct synthetic *trace, uint32_t number)
 {
-	struct catch_up catch_up = { .folder = trace->recording };
+	struct catch_up catch_up = { .folder = trace->recording, .flushed_ticks = UINT64_MAX };
 	struct summed_stream stream;
 	struct summary summary;
 	struct error error;
