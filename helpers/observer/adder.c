@@ -12,6 +12,7 @@
 
 #include "common/format/clock.h"
 #include "common/format/switch_file.h"
+#include "common/format/writer_list.h"
 #include "helpers/observer/followed_processes.h"
 #include "helpers/observer/freeing.h"
 #include "helpers/observer/kept_files.h"
@@ -108,7 +109,7 @@ static bool save(struct adder *adder, struct followed_process *process, struct s
 	uint64_t old_bytes = summary->file_bytes;
 
 	/* No free can follow, and the paths have the sums of the leaks. */
-	if (is_final(process, summary)) {
+	if (is_final(process, summary) && !summary->waiting_change_count) {
 		free(summary->blocks.slots);
 		summary->blocks = (struct open_blocks){ 0 };
 	}
@@ -196,6 +197,26 @@ static bool is_due(const struct adder *adder, const struct followed_process *pro
 		       process->summed_bytes + MAX(batch_bytes(adder), 2 * process->summary_bytes);
 }
 
+/*
+ * The heap's changes are added up in order of time, so only as far as no thread's are missing. A
+ * record that is stamped earlier but not yet written is of a request that is still under way.
+ */
+static void flush_for_heap(struct adder *adder)
+{
+	const struct followed_process *process = adder->followed.first;
+
+	while (process && !is_due(adder, process))
+		process = process->next;
+	if (!process || !(adder->lock->status->modes & MODE_MEMORY))
+		return;
+
+	uint64_t ticks = clock_checked_ticks();
+
+	if (!writer_list_flush(".").is_late)
+		adder->catch_up.flushed_ticks = ticks;
+	followed_processes_find(&adder->followed, &adder->catch_up);
+}
+
 static void add_up_those_due(struct adder *adder)
 {
 	for (struct followed_process **link = &adder->followed.first, *process;
@@ -230,6 +251,7 @@ static void run_round(struct adder *adder)
 
 	followed_processes_find(&adder->followed, &adder->catch_up);
 	adder->catch_up.frees_switches = are_marks_due && adder->marks.bytes > batch_bytes(adder);
+	flush_for_heap(adder);
 	add_up_those_due(adder);
 	if (adder->catch_up.frees_switches)
 		free_marked_switches(adder);
