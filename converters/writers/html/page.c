@@ -199,6 +199,11 @@ static void write_facts(struct json *json, const struct run *run)
 	write_fact(json, "Probes' cost", units_duration(run->probe_ns).text);
 	if (run->measures & 1U << MEASURE_ALLOCATED)
 		write_fact(json, "Allocated", units_bytes(run->allocated.bytes).text);
+	if (run->measures & 1U << MEASURE_ALLOCATIONS)
+		write_fact(json, "Allocations", units_count(run->allocated.blocks).text);
+	if (run->measures & 1U << MEASURE_PEAK)
+		write_fact(json, run->process_count > 1 ? "Sum of heaps' peaks" : "Peak heap",
+			   units_bytes(run->peak.bytes).text);
 	if (run->measures & 1U << MEASURE_LEAKED)
 		write_fact(json, "Never freed", units_bytes(run->leaked.bytes).text);
 	write_fact(json, "Threads", units_count(run_real_thread_count(run)).text);

@@ -205,6 +205,11 @@ static void write_totals(FILE *out, const struct run *run)
 	}
 	if (run->measures & 1U << MEASURE_LEAKED)
 		write_heap_total(out, "Leaked:", &run->leaked);
+	if (run->measures & 1U << MEASURE_PEAK)
+		write_heap_total(out,
+				 run->process_count > 1 ? "Peak sum:" : "Peak heap:", &run->peak);
+	else if (run->why_no_peak)
+		write_line(out, "Peak heap:", "unknown: %s", run->why_no_peak);
 	if (run->sampled && !run->counted_calls && !run->has_summary_v1)
 		write_line(out, "Times:", "measured, and added up in a summary");
 	else if (run->sampled)
@@ -248,7 +253,7 @@ static char *describe_fate(const struct process *process)
 	}
 }
 
-static void write_process(FILE *out, const struct process *process)
+static void write_process(FILE *out, const struct run *run, const struct process *process)
 {
 	g_autofree char *fate = describe_fate(process);
 
@@ -266,6 +271,10 @@ static void write_process(FILE *out, const struct process *process)
 	else
 		write_line(out, "  End:",
 			   "not recorded: it was killed, called _exit or exec, or ran on");
+	if (run->measures & 1U << MEASURE_PEAK && process->peak.bytes)
+		write_line(out, "  Heap:", "%s at its peak%s%s",
+			   units_bytes(process->peak.bytes).text, process->peak_ns ? ", at " : "",
+			   process->peak_ns ? units_duration(process->peak_ns).text : "");
 	if (process->cost_total_ps)
 		write_line(out, "  Probes:", "%.1f ns a call at its start",
 			   process->cost_total_ps / 1000.0);
@@ -346,7 +355,7 @@ void info_write(FILE *out, const struct consumer *info, const struct run *run)
 		const struct thread_info *noted = threads->pdata[i];
 
 		if (!process || noted->thread->process != process)
-			write_process(out, noted->thread->process);
+			write_process(out, run, noted->thread->process);
 		process = noted->thread->process;
 		if (!is_gathered(run, noted->thread))
 			write_thread(out, noted, any_estimate);
