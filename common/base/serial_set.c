@@ -21,9 +21,11 @@ static int compare_pages(const void *left, const void *right)
 
 static struct serial_page *find_page(struct serial_set *set, uint64_t number)
 {
-	if (!set->recent || set->recent->number != number)
-		set->recent = find_copy(&number, &set->pages, compare_pages);
-	return set->recent;
+	struct serial_page **recent = &set->recent[number % (sizeof set->recent / sizeof(void *))];
+
+	if (!*recent || (*recent)->number != number)
+		*recent = find_copy(&number, &set->pages, compare_pages);
+	return *recent;
 }
 
 bool serial_set_add(struct serial_set *set, uint64_t serial)

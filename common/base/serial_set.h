@@ -10,8 +10,8 @@
  * serial numbers that lie far apart.
  */
 struct serial_set {
-	void *pages; /* a tsearch() tree */
-	struct serial_page *recent;
+	void *pages;                    /* a tsearch() tree */
+	struct serial_page *recent[16]; /* by number, since threads use several pages at a time */
 };
 
 /* Returns false when out of memory. */
