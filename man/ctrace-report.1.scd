@@ -52,7 +52,8 @@ _FILE_:_LINE_. It follows its option with no space, as in
 
 *--sort*=_KEY_
 	Sort by *self* (the default), *total*, *name*, *max*, *p99*
-	or a _MEASURE_.
+	or a _MEASURE_. With *peak*, the text begins with the call paths that
+	held most of the heap when it was largest.
 
 *--top*=_N_
 	Print the first _N_ rows, and one for the rest. The call graph is then

@@ -139,10 +139,14 @@ static int settle_tables(struct report_request *request, struct error *error)
 static int report(struct reading *reading, void *data)
 {
 	struct report_request *request = data;
+	const struct report_options *options = &request->job.settings.report;
 
 	if (settle_tables(request, &reading->error) < 0)
 		return -1;
 	request->job.settings.report.with_units = output_is_terminal(reading->output);
+	if (options->sort_measure == MEASURE_PEAK && options->format == REPORT_TEXT &&
+	    options->by == BY_FUNCTION && !options->without_flat)
+		request->job.format = format_named("holders");
 	reading->filter.hide_static = request->hide_static;
 	return reading_write(reading, &request->job);
 }

@@ -3,8 +3,10 @@
 #include <errno.h>
 
 #include "common/base/quantity.h"
+#include "converters/model/fanout.h"
 #include "converters/writers/calls/call_writer.h"
 #include "converters/writers/flame/folded.h"
+#include "converters/writers/report/holders.h"
 
 static int parse_max_calls(struct format_settings *settings, const char *value, struct error *error)
 {
@@ -181,6 +183,45 @@ static void free_profile(struct consumer *consumer)
 	profile_free((struct profile *)consumer);
 }
 
+/* The report by peak, which begins with the call paths that held the heap. */
+
+enum {
+	REPORT_BRANCH,
+	PATHS_BRANCH
+};
+
+static struct consumer *open_holders(const struct format_job *job)
+{
+	struct fanout *both = g_new0(struct fanout, 1);
+
+	both->branches[REPORT_BRANCH] = open_report(job);
+	both->branches[PATHS_BRANCH] =
+		&path_tree_new(&PATH_COLUMN(MEASURE_PEAK), 1, FOLDED_MAX_DEPTH)->consumer;
+	fanout_init(both);
+	return &both->consumer;
+}
+
+static int finish_holders(const struct format_job *job, struct error *error)
+{
+	struct consumer *const *branches = ((struct fanout *)job->consumer)->branches;
+	struct path_tree *tree = (struct path_tree *)branches[PATHS_BRANCH];
+	struct format_job report = *job;
+
+	if (run_require_measure(job->run, MEASURE_PEAK, error) < 0)
+		return -1;
+	path_tree_finish(tree, job->run);
+	holders_write(job->out, tree, job->run);
+	report.consumer = branches[REPORT_BRANCH];
+	return finish_report(&report, error);
+}
+
+static void free_holders(struct consumer *consumer)
+{
+	free_profile(((struct fanout *)consumer)->branches[REPORT_BRANCH]);
+	free_tree(((struct fanout *)consumer)->branches[PATHS_BRANCH]);
+	g_free(consumer);
+}
+
 const struct format formats[] = {
 	{ "trace-event", "a timeline for Perfetto, Chrome's viewers and speedscope",
 	  1 << FORMAT_OPTION_MAX_CALLS, open_trace_event, finish_calls, free_calls },
@@ -192,6 +233,7 @@ const struct format formats[] = {
 	{ "flame", NULL, 1 << FORMAT_OPTION_WEIGHT, open_flame, finish_flame, free_tree },
 	{ "report", NULL, 1 << FORMAT_OPTION_BRIEF | 1 << FORMAT_OPTION_REPORT_FORMAT, open_report,
 	  finish_report, free_profile },
+	{ "holders", NULL, 0, open_holders, finish_holders, free_holders },
 	{ 0 },
 };
 
