@@ -6,6 +6,7 @@ from typing import Callable, Iterator, Sequence
 import attaching
 import cost
 import drift
+import heap
 import instructions
 import keep_slow
 import lttng
@@ -52,6 +53,7 @@ OTHERS: dict[str, Benchmark] = {
     "strace": waiting.sqlite_system_calls,
     "locking": waiting.uncontended_lock,
     "every-call": recording.duktape,
+    "heap": heap.against_heaptrack,
     "calls": recording.empty_calls,
     "shapes": recording.shapes,
     "compiling": recording.compiling,
