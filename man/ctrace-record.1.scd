@@ -97,7 +97,8 @@ and *--paused* does not go with *--delay*.
 	Keep only the newest _SIZE_ of each thread's calls.
 
 *--memory*
-	Count the bytes that each call allocates and frees.
+	Count the blocks and bytes that each call allocates and frees, its leaks,
+	and its part of the heap's peak.
 
 *--cpu*
 	Split each call's time into running, blocked and preempted. This needs

@@ -92,7 +92,7 @@ _GLOB_
 
 _MEASURE_
 	One of *time* and *calls*; after *record --memory*, also
-	*allocated*, *freed*, *net* and *leaked*; after
+	*allocated*, *freed*, *net*, *leaked*, *peak* and *allocations*; after
 	*record --cpu*, also *running*, *blocked* and *preempted*; and
 	*instructions*, if the plugin counted them.
 

@@ -158,7 +158,8 @@ static int run(int argc, char **argv)
 		.description = "Shows CPU use, instructions, CPI and MIPS for the run and each "
 			       "thread, or with\n"
 			       "--inside for a function. Estimates the clock rate that another "
-			       "core would need.\n",
+			       "core would need.\n"
+			       "After 'record --memory', also shows the heap's peak.\n",
 		.example = "  ctrace stat --inside filter_block --core cortex-m4 --budget 1s\n",
 		.options = options,
 	};
