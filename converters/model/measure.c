@@ -2,7 +2,7 @@
 
 static const struct measure_unit nanoseconds = { "ns", units_duration, .column_width = 10,
 						 .is_noisy = true };
-static const struct measure_unit bytes = { "bytes", units_bytes, .column_width = 10 };
+static const struct measure_unit bytes = { "bytes", units_bytes, .column_width = 9 };
 static const struct measure_unit count = { "count", units_count, .column_width = 17 };
 static const struct measure_unit blocks = { "count", units_count, .column_width = 11 };
 

@@ -33,13 +33,20 @@ static void add_up_peaks(struct run *run)
 			      "the heap also had older ones");
 }
 
+static const char *why_no_prepass(const struct run *run)
+{
+	for (uint32_t i = 0; i < run->process_count; i++)
+		if (!(run->processes[i]->mode & (MODE_MEMORY | MODE_MEMORY_UNSEEN)))
+			return "some processes were recorded without --memory";
+	return "it takes two readings of the trace, which only the ctrace command makes";
+}
+
 static void settle_peak(struct run *run)
 {
 	const struct run *prepass = run->heap_prepass;
 
-	run->why_no_peak = prepass ? run_obstacle_to_peak(run) ?: prepass->why_no_peak
-				   : "it takes two readings of the trace, which only the ctrace "
-				     "command makes";
+	run->why_no_peak =
+		prepass ? run_obstacle_to_peak(run) ?: prepass->why_no_peak : why_no_prepass(run);
 	if (!run->why_no_peak) {
 		add_up_peaks(run);
 		return;

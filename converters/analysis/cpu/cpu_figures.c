@@ -123,12 +123,11 @@ static void take_peak_of_run(struct figure *figure, const struct run *run)
 	const struct process *largest = run_largest_heap(run, &heaps);
 
 	if (heaps > 1)
-		set_known(figure, largest->peak.bytes,
-			  "asked for and not yet freed, in the largest of %s processes",
+		set_known(figure, largest->peak.bytes, "in blocks, in the largest of %s processes",
 			  units_count(heaps).text);
 	else
 		set_known(figure, run->peak.bytes,
-			  "asked for and not yet freed; 'ctrace report --sort=peak' says by whom");
+			  "in blocks; 'ctrace report --sort=peak' says who held them");
 }
 
 static void take_heap(struct figure *of, const struct stat_subject *subject)

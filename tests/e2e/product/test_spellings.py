@@ -27,7 +27,7 @@ PROGRAM = """
     }
 """
 HEAVIEST = {"time": "nap", "calls": "often", "allocated": "churn", "leaked": "leak", "net": "leak",
-            "running": "spin", "blocked": "nap", "instructions": "spin"}
+            "peak": "churn", "running": "spin", "blocked": "nap", "instructions": "spin"}
 
 
 class Spellings(Case):
@@ -104,6 +104,7 @@ class Spellings(Case):
                                  "times functions arcs".split()), set(report))
         self.assertLessEqual(set("name file line groups calls self_ns total_ns min_ns p50_ns "
                                  "p99_ns max_ns allocated_bytes freed_bytes leaked_bytes "
+                                 "peak_bytes allocations "
                                  "running_ns blocked_ns preempted_ns instructions".split()),
                              set(report["functions"][0]))
         self.assertLessEqual({"caller", "callee", "calls", "total_ns"}, set(report["arcs"][0]))

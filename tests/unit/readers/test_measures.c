@@ -56,6 +56,8 @@ static void each_call_has_its_own_and_its_callees(void)
 	CU_ASSERT(gives(MEASURE_FREED, all, "b 0/0 a 8/8 main 8/0 c 116/116"));
 	CU_ASSERT(gives(MEASURE_NET, all, "b 48/48 a 48/0 main 48/0 c -116/-116"));
 	CU_ASSERT(gives(MEASURE_LEAKED, all, "b 32/32 a 32/0 main 32/0 c 0/0"));
+	CU_ASSERT(gives(MEASURE_PEAK, all, "b 48/48 a 56/8 main 56/0 c 0/0"));
+	CU_ASSERT(gives(MEASURE_ALLOCATIONS, all, "b 2/2 a 3/1 main 3/0 c 0/0"));
 	CU_ASSERT(gives(MEASURE_INSTRUCTIONS, all, "b 7/7 a 7/0 main 13/6 c 0/0"));
 }
 
@@ -111,10 +113,47 @@ static void leaks_of_an_unfinished_process_are_bounds(void)
 	run_free(run);
 }
 
+/* Returns -1 if the run has no peak. */
+static int64_t peak_of(uint32_t mode, const char *first, const char *second)
+{
+	struct synthetic *trace = synthetic_new();
+	struct run *run;
+
+	trace->mode.flags = MODE_MEMORY | mode;
+	synthetic_stream(trace, first);
+	synthetic_stream(trace, second);
+	run = synthetic_read(trace, NULL, &(struct consumer){ .takes_sums = true });
+
+	int64_t peak = run->measures & 1U << MEASURE_PEAK ? (int64_t)run->peak.bytes : -1;
+
+	run_free(run);
+	synthetic_free(trace);
+	return peak;
+}
+
+static void peak_follows_the_time_and_not_the_streams(void)
+{
+	for (uint32_t mode = 0; mode <= MODE_SUMMARY; mode += MODE_SUMMARY) {
+		CU_ASSERT_EQUAL(
+			peak_of(mode, "@1 alloc=1,10 @3 alloc=2,20", "@0 thread=7 @2 free=1,10"),
+			20);
+		CU_ASSERT_EQUAL(
+			peak_of(mode, "@1 alloc=1,10 @3 free=1,10", "@0 thread=7 @2 alloc=2,20"),
+			30);
+		/* Block 9 is inherited, and block 1 is freed at the tick of its allocation. */
+		CU_ASSERT_EQUAL(peak_of(mode, "@1 free=9,500 free=1,10",
+					"@0 thread=7 @1 alloc=1,10 @2 alloc=2,20"),
+				20);
+	}
+	/* Events that Babeltrace's filter has made do not number their blocks. */
+	CU_ASSERT_EQUAL(peak_of(0, "@1 alloc=0,10 free=0,10", "@0 thread=7 @2 alloc=0,20"), -1);
+}
+
 CU_TestInfo unit_tests[] = {
 	UNIT_TEST(each_call_has_its_own_and_its_callees),
 	UNIT_TEST(amounts_of_hidden_calls_stay_with_the_caller),
 	UNIT_TEST(what_was_not_seen_is_no_zero),
 	UNIT_TEST(leaks_of_an_unfinished_process_are_bounds),
+	UNIT_TEST(peak_follows_the_time_and_not_the_streams),
 	CU_TEST_INFO_NULL,
 };

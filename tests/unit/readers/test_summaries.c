@@ -26,9 +26,9 @@ static char *summary_path(const struct synthetic *trace)
 			       trace->recording, trace->process.begin_ticks, trace->process.pid);
 }
 
-static void add_up(const struct synthetic *trace, uint32_t number)
+static void add_up_until(const struct synthetic *trace, uint32_t number, uint64_t flushed_ticks)
 {
-	struct catch_up catch_up = { .folder = trace->recording, .flushed_ticks = UINT64_MAX };
+	struct catch_up catch_up = { .folder = trace->recording, .flushed_ticks = flushed_ticks };
 	struct summed_stream stream;
 	struct summary summary;
 	struct error error;
@@ -40,6 +40,11 @@ static void add_up(const struct synthetic *trace, uint32_t number)
 	CU_ASSERT(summary_publish_draft(trace->recording, stream.key) == 0);
 	summary_clear(&summary);
 	catch_up_clear(&catch_up);
+}
+
+static void add_up(const struct synthetic *trace, uint32_t number)
+{
+	add_up_until(trace, number, UINT64_MAX);
 }
 
 /* Lets the stream grow anew, and adds up each of its first packets, which is then wiped. */
@@ -163,6 +168,20 @@ static void a_free_may_be_added_up_before_its_allocation(void)
 	}
 }
 
+static void changes_wait_until_all_threads_are_known(void)
+{
+	struct synthetic *trace = summed_trace(MODE_MEMORY);
+
+	synthetic_stream(trace, "@0 make{ @1 alloc=1,10 @5 alloc=2,100 }");
+	synthetic_stream(trace, "@0 thread=7 drop{ @3 free=1,10 }");
+	add_up_until(trace, 0, trace->process.begin_ticks + 2);
+
+	struct run *run = check_sums(trace, "make{ }5/5 drop{ }3/3");
+
+	CU_ASSERT(run->peak.bytes == 100 && run->leaked.bytes == 100 && run->allocated.blocks == 2);
+	run_free(run);
+}
+
 static void open_blocks_are_found_after_others_have_gone(void)
 {
 	struct open_blocks blocks = { 0 };
@@ -220,6 +239,7 @@ CU_TestInfo unit_tests[] = {
 	UNIT_TEST(late_counts_stay_under_their_callers),
 	UNIT_TEST(the_cost_is_taken_out_unless_times_are_raw),
 	UNIT_TEST(a_free_may_be_added_up_before_its_allocation),
+	UNIT_TEST(changes_wait_until_all_threads_are_known),
 	UNIT_TEST(open_blocks_are_found_after_others_have_gone),
 	UNIT_TEST(a_missing_stream_is_a_loss_until_it_is_done),
 	UNIT_TEST(a_summary_that_is_damaged_or_missing_is_a_loss),

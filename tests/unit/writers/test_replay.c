@@ -152,9 +152,11 @@ static void memory_adds_a_column(void)
 
 	CU_ASSERT_STRING_EQUAL(
 		after_heading(text),
-		"    40 ns      +32 B   main  (allocated 132 B, freed 100 B, leaked 32 B)\n"
-		"    10 ns      +32 B     keep  (allocated 32 B, leaked 32 B)\n"
-		"    10 ns     +100 B     make  (allocated 100 B)\n"
+		"    40 ns      +32 B   main  (allocated 132 B, freed 100 B, leaked 32 B, peak 132 "
+		"B, allocations 2)\n"
+		"    10 ns      +32 B     keep  (allocated 32 B, leaked 32 B, peak 32 B, "
+		"allocations 1)\n"
+		"    10 ns     +100 B     make  (allocated 100 B, peak 100 B, allocations 1)\n"
 		"    10 ns     -100 B     drop  (freed 100 B)\n");
 }
 

@@ -134,12 +134,14 @@ static void other_measures_have_their_table_and_fields(void)
 	g_autofree char *text = measured_report((struct report_options){ 0 });
 	g_autofree char *json = measured_report((struct report_options){ .format = REPORT_JSON });
 
-	CU_ASSERT(has(
-		text,
-		" allocated      freed        net     leaked      instructions    calls  function\n"
-		"  2.00 KiB        0 B   2.00 KiB   2.00 KiB                 9        1  sleep\n"
-		"       0 B        0 B        0 B        0 B         4,000,000        1  main\n"));
-	CU_ASSERT(has(json, "\"leaked_bytes\":2048,\"instructions\":9}") &&
+	CU_ASSERT(has(text, "allocated     freed       net    leaked      peak allocations      "
+			    "instructions    calls  function\n"
+			    " 2.00 KiB       0 B  2.00 KiB  2.00 KiB  2.00 KiB           1         "
+			    "        9        1  sleep\n"
+			    "      0 B       0 B       0 B       0 B       0 B           0         "
+			    "4,000,000        1  main\n"));
+	CU_ASSERT(has(json, "\"leaked_bytes\":2048,\"peak_bytes\":2048,\"allocations\":1,"
+			    "\"instructions\":9}") &&
 		  !strstr(json, "running_ns"));
 	CU_ASSERT(has(json, "sleep has 25.0% of the time") && !strstr(json, "main has"));
 }
