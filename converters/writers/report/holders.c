@@ -137,7 +137,9 @@ static void choose(const struct path_tree *tree, const GPtrArray *first, int64_t
 
 static char *name_at(const struct chain *chain, guint index)
 {
-	return label_escape(((const struct function *)chain->functions->pdata[index])->label);
+	const struct function *function = chain->functions->pdata[index];
+
+	return label_escape(index ? function->brief_name : function->label);
 }
 
 /* What does not fit goes on in one more line, and the rest is left out. */
