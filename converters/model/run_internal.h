@@ -51,9 +51,6 @@ bool run_join_family(struct run *run, const struct function *function);
 /* The same for all of that trace's functions, once their files have their final names. */
 void run_join_shown_families(struct run *run);
 
-/* For a run that has the heap's measures. */
-void run_finish_heap(struct run *run);
-
 /* Sets each function's `merged`. */
 void run_merge_families(struct run *run);
 

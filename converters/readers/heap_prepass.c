@@ -109,13 +109,17 @@ static void return_to_peaks(struct run *run, struct followed_heap *heaps)
 /* Returns NULL, or why there are no peaks. */
 static const char *settle_peaks(struct run *run)
 {
-	g_autofree struct followed_heap *heaps = g_new0(struct followed_heap, run->process_count);
-
 	if (run_obstacle_to_peak(run))
 		return run_obstacle_to_peak(run);
-	if (!find_peaks(run, heaps))
+
+	struct followed_heap *heaps = g_new0(struct followed_heap, run->process_count);
+	bool is_found = find_peaks(run, heaps);
+
+	if (is_found)
+		return_to_peaks(run, heaps);
+	g_free(heaps);
+	if (!is_found)
 		return "the trace does not tell its blocks apart";
-	return_to_peaks(run, heaps);
 	if (!heap_log_failure(run->heap_log))
 		return NULL;
 	return heap_log_failure(run->heap_log) == ENOMEM

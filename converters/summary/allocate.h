@@ -2,6 +2,7 @@
 #ifndef CTRACE_SUMMARY_ALLOCATE_H
 #define CTRACE_SUMMARY_ALLOCATE_H
 
+#include <stdint.h>
 #include <stdio.h>
 
 #include "common/base/array.h"

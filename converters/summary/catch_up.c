@@ -15,7 +15,6 @@
 #include "converters/summary/allocate.h"
 #include "converters/summary/keeping.h"
 #include "converters/summary/preamble.h"
-#include "converters/summary/summed_heap.h"
 #include "converters/summary/summing.h"
 
 /* The adding up for one process, in a run of its own whose time begins at tick 0. */
@@ -355,7 +354,7 @@ static void begin_keeping(struct batch *batch)
 static void advance_heap(struct batch *batch, struct summary *summary)
 {
 	struct heap_horizon horizon = { batch->heap_ticks, batch->catch_up->reader_run };
-	int failure = summed_heap_advance(summary, batch->summing.heap_log, horizon);
+	int failure = summary_advance_heap(summary, batch->summing.heap_log, horizon);
 
 	if (failure)
 		run_lose(batch->run,
@@ -370,7 +369,7 @@ bool catch_up_with(struct catch_up *catch_up, struct summary *summary,
 		catch_up->reader_run && end_ticks ? UINT64_MAX : catch_up->flushed_ticks;
 
 	if (!count)
-		return !summed_heap_advance(
+		return !summary_advance_heap(
 			summary, NULL, (struct heap_horizon){ heap_ticks, catch_up->reader_run });
 
 	struct batch batch = { catch_up,

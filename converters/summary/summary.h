@@ -39,7 +39,7 @@ struct summary {
 	struct bookmark *bookmarks;
 	struct paths paths;
 	struct open_blocks blocks;
-	struct block_change *waiting_changes; /* in order of time; see summed_heap.h */
+	struct block_change *waiting_changes; /* in order of time; see summary_advance_heap() */
 	uint32_t waiting_change_count;
 	struct kept kept;
 	uint64_t duration_ns; /* from the start of the process to the end of the sums */
@@ -72,5 +72,19 @@ int summary_publish_draft(const char *folder, struct summary_key key);
 
 /* How many paths from the start are valid: in order, and with sums that cannot overflow. */
 uint32_t summary_valid_paths(const struct summary *summary);
+
+/* The times of a summary's changes are ticks, and their owners are the paths that allocate. */
+struct heap_horizon {
+	uint64_t known_ticks; /* no thread has an earlier change that is yet to be read */
+	bool is_final;        /* nothing more will be read, so the later changes cannot wait */
+};
+
+/*
+ * Takes the summary's waiting changes and those in `log`, which may be NULL and is freed. Changes
+ * after the horizon wait in the summary; if it is final, they count for the leaks alone. Returns 0,
+ * or the errno value with which some were lost.
+ */
+int summary_advance_heap(struct summary *summary, struct heap_log *log,
+			 struct heap_horizon horizon);
 
 #endif

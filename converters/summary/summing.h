@@ -15,7 +15,7 @@ struct summing {
 	uint32_t open_calls;
 	uint32_t counting_path; /* the one that counted the latest entry */
 	uint32_t *busiest; /* during a play: for each function, its path with most time; or NULL */
-	struct heap_log *heap_log; /* for summed_heap_advance(); NULL before the first change */
+	struct heap_log *heap_log; /* for summary_advance_heap(); NULL before the first change */
 	/* What the summary's definitions have. */
 	bool has_process;
 	uint64_t process_ticks;

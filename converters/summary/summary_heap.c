@@ -1,6 +1,6 @@
-#include "converters/summary/summed_heap.h"
-
+/* Follows a summary's heap in order of time, for the bytes that each path holds and held. */
 #include "converters/summary/allocate.h"
+#include "converters/summary/summary.h"
 
 /* SUM_LEAKED is what a path holds now. A new peak copies that to SUM_PEAK, where it has changed. */
 struct heap_state {
@@ -87,7 +87,7 @@ static void take(struct heap_state *heap, const struct block_change *change,
 		note_peak(heap);
 }
 
-int summed_heap_advance(struct summary *summary, struct heap_log *log, struct heap_horizon horizon)
+int summary_advance_heap(struct summary *summary, struct heap_log *log, struct heap_horizon horizon)
 {
 	if (!log && !summary->waiting_change_count)
 		return 0;
