@@ -15,8 +15,8 @@ Gives CPU use, instructions, CPI and MIPS for the run and each thread, or with
 or how to get it. The clock rate that another core would need is an estimate:
 MIPS divided by that core's DMIPS/MHz.
 
-After *ctrace record --memory*, it gives the heap's peak beside the resident
-size, and the number of allocations.
+After *ctrace record --memory*, it gives the heap's peak beside
+the resident size, and the number of allocations.
 
 # OPTIONS
 
