@@ -12,10 +12,16 @@ ctrace-diff - say what changed between runs
 
 # DESCRIPTION
 
-Compares each function's own amount, largest change first. Each trace is one
-run. Calls, bytes and instructions are exact, so one trace a side is enough.
-To tell a change in time from noise, give five a side. A difference that
-sampling could explain is noise too.
+Says whether the whole run changed, and then lists the functions whose own amount
+did, largest change first. Each trace is one run. Calls, bytes and instructions
+are exact, so one trace a side is enough.
+
+To tell a change in time from noise, give five a side, recorded in turn. If the
+traces' start times show that, they are compared in pairs, and otherwise as two
+groups. Each change has a 95% interval, and is listed only if that leaves out
+zero. The functions' intervals allow for testing all of them at once, and for a
+machine that was slower during some runs. A *~* before a change marks an
+uncertain self time.
 
 # OPTIONS
 
@@ -24,7 +30,7 @@ sampling could explain is noise too.
 
 *--fail-above*=_MEASURE_:_N_%
 	Exit with 1 if the measure grew by more than _N_ percent, and by more than
-	noise. It may be repeated.
+	noise: the whole interval must lie above _N_. It may be repeated.
 
 *--weight*=_MEASURE_
 	What to compare. The default is the first measure of *--fail-above*,
@@ -32,7 +38,7 @@ sampling could explain is noise too.
 
 *--format*=_FORMAT_
 	Write *text* (the default), *json*, *markdown*, or *svg*, a red
-	and blue flame graph. An output whose name ends in *.svg*
+	and blue flame graph that also has the paths that are gone. An output whose name ends in *.svg*
 	implies *svg*.
 
 *--top*=_N_

@@ -77,20 +77,6 @@ static int count_sides(const struct diff_request *request, struct reading *readi
 			 "diff takes two traces, OLD NEW, or several as OLD... --vs NEW...");
 }
 
-static void write_flame(struct reading *reading, const struct comparison *comparison)
-{
-	g_autofree char *title =
-		g_strdup_printf("From %s to %s", reading->paths[0],
-				reading->paths[comparison->trace_counts[SIDE_OLD]]);
-	struct flame_options options = { .title = title,
-					 .differential = true,
-					 .calls_column = COMPARISON_NEW_CALLS,
-					 .weight_column = COMPARISON_NEW,
-					 .before_column = COMPARISON_OLD };
-
-	flame_write_svg(reading->out, comparison->tree, reading->run, &options);
-}
-
 static void write_comparison(struct reading *reading, const struct comparison *comparison,
 			     const struct diff_request *request)
 {
@@ -104,7 +90,7 @@ static void write_comparison(struct reading *reading, const struct comparison *c
 
 	if (request->format == FORMAT_SVG ||
 	    (request->format == UNSET && g_str_has_suffix(path, ".svg")))
-		write_flame(reading, comparison);
+		diff_write_flame(reading->out, comparison, reading->run);
 	else if (request->format == FORMAT_JSON)
 		diff_write_json(reading->out, comparison, reading->run);
 	else
@@ -169,10 +155,11 @@ static int run(int argc, char **argv)
 	};
 	const struct syntax syntax = {
 		.operands = "OLD NEW | OLD... --vs NEW...",
-		.description = "Shows what changed in each function, largest change first. Each "
-			       "trace is one\n"
-			       "run. To tell a change in time from noise, give five traces on each "
-			       "side.\n",
+		.description = "Says whether the run changed, and in which functions, largest "
+			       "change first.\n"
+			       "Each trace is one run. To tell a change in time from noise, give "
+			       "five traces\n"
+			       "on each side, and record old and new in turn.\n",
 		.example = "  ctrace diff before after -o change.svg\n"
 			   "  ctrace diff old-* --vs new-* --inside handle --fail-above=time:5%\n",
 		.options = options,

@@ -5,6 +5,7 @@ from typing import Callable, Iterator, Sequence
 
 import attaching
 import cost
+import diff_errors
 import drift
 import heap
 import instructions
@@ -61,6 +62,7 @@ OTHERS: dict[str, Benchmark] = {
     "reading": reading.duktape,
     "cores": reading.cores,
     "growth": reading.growth,
+    "diff": diff_errors.duktape,
     "lttng": lttng.packed,
     "packed-idle": packed_idle.duktape,
     "events": lttng_events.one_call,

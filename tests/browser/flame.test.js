@@ -109,6 +109,13 @@ test("a differential graph is red where a function grew", async (t) => {
   assert.match((await tooltip(page)).join("\n"), /total .*, was .* \(\+/);
 });
 
+test("a differential graph shows the paths that are gone", async (t) => {
+  const page = await openOutput(t, "gone.svg");
+  assert.deepEqual(await page.locator(".frame.gone").allTextContents(), ["dropped"]);
+  await (await frame(page, "dropped")).point();
+  assert.match((await tooltip(page)).join("\n"), /total +0, was 1 \(-1\).*no new run took/s);
+});
+
 test("a C++ name shrinks to fit, and grows when zoomed", async (t) => {
   const page = await openOutput(t, "long_names.svg");
   const find = page.getByLabel(/::find</);

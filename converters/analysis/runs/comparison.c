@@ -3,111 +3,14 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "converters/analysis/runs/function_tests.h"
+#include "converters/analysis/runs/run_sums.h"
 #include "converters/model/plain_records.h"
-
-/* So many standard errors of sampling are still noise. */
-enum {
-	NOISE_ERRORS = 3
-};
-
-struct sums {
-	int64_t self[MEASURE_COUNT];
-	/* From plays. */
-	int64_t shared_ns; /* self time gained, less that given */
-	int64_t counted_calls;
-	int64_t samples;
-	/* The squares of the standard errors that sampling gives the times, and the calls. */
-	double time_variance;
-	double calls_variance;
-	bool ran;
-	bool is_summary;
-};
-
-/* A consumer that adds up each function's own amounts, separately for each trace. */
-struct sum_table {
-	struct consumer consumer;
-	uint32_t trace_count;
-	GArray *by_trace[]; /* struct sums, by function index */
-};
 
 enum {
 	TREE_BRANCH,
 	SUMS_BRANCH
 };
-
-static struct sums *sums_of(const struct sum_table *table, uint32_t trace, uint32_t function)
-{
-	GArray *sums = table->by_trace[trace];
-
-	if (function >= sums->len)
-		g_array_set_size(sums, function + 1);
-	return &g_array_index(sums, struct sums, function);
-}
-
-__attribute__((always_inline)) static inline void add_call(struct consumer *self,
-							   struct thread *thread, struct call *call)
-{
-	struct sums *sums = sums_of((struct sum_table *)self, thread->process->trace->index,
-				    call->function->index);
-
-	if (G_UNLIKELY(call->flags & CALL_ESTIMATED)) {
-		sums->ran |= call->count || call->total_ns;
-		sums->shared_ns += call->self_ns;
-		sums->counted_calls += call->count;
-		sums->samples += call->samples;
-	} else {
-		sums->ran = true;
-		sums->is_summary = call->flags & CALL_SUMMED;
-	}
-	sums->self[MEASURE_TIME] += call_self(call, MEASURE_TIME);
-	sums->self[MEASURE_CALLS] += call_self(call, MEASURE_CALLS);
-	for (int measure = FIRST_CHARGED_MEASURE;
-	     (call->flags & CALL_MEASURED) && measure < MEASURE_COUNT; measure++)
-		sums->self[measure] += call_self(call, measure);
-}
-
-static void add_sums(struct sums *to, const struct sums *from)
-{
-	to->ran |= from->ran;
-	to->is_summary |= from->is_summary;
-	to->shared_ns += from->shared_ns;
-	to->counted_calls += from->counted_calls;
-	to->samples += from->samples;
-	for (int measure = 0; measure < MEASURE_COUNT; measure++)
-		to->self[measure] += from->self[measure];
-}
-
-static void free_sums(struct sum_table *table)
-{
-	for (uint32_t i = 0; i < table->trace_count; i++)
-		g_array_unref(table->by_trace[i]);
-	g_free(table);
-}
-
-static void merge(struct consumer *self, struct consumer *clone, const struct run *shard)
-{
-	struct sum_table *into = (struct sum_table *)self, *from = (struct sum_table *)clone;
-	uint32_t trace = shard->traces[0]->index;
-
-	for (uint32_t i = 0; i < shard->function_count; i++)
-		add_sums(sums_of(into, trace, shard->functions[i]->merged_into->index),
-			 sums_of(from, trace, i));
-	free_sums(from);
-}
-
-/* An empty table for as many traces as `like` has. */
-static struct consumer *new_sums(const struct consumer *like)
-{
-	uint32_t count = ((const struct sum_table *)like)->trace_count;
-	struct sum_table *table = g_malloc(sizeof(*table) + count * sizeof(GArray *));
-
-	*table = (struct sum_table){
-		{ .leave = add_call, .clone = new_sums, .merge = merge, .takes_sums = true }, count
-	};
-	for (uint32_t i = 0; i < count; i++)
-		table->by_trace[i] = g_array_new(FALSE, TRUE, sizeof(struct sums));
-	return &table->consumer;
-}
 
 /* These three do what the fanout would, but with the callbacks inlined. */
 
@@ -122,7 +25,7 @@ leave_plain(struct consumer *self, struct thread *thread, struct call *call)
 {
 	struct consumer **branches = ((struct fanout *)self)->branches;
 
-	add_call(branches[SUMS_BRANCH], thread, call);
+	sum_table_leave(branches[SUMS_BRANCH], thread, call);
 	path_tree_leave((struct path_tree *)branches[TREE_BRANCH], thread, call);
 }
 
@@ -144,12 +47,11 @@ struct comparison *comparison_new(uint32_t old_traces, uint32_t new_traces, enum
 
 	*comparison = (struct comparison){
 		.measure = measure,
-		.trace_counts = { old_traces, new_traces },
+		.design.runs = { old_traces, new_traces },
 		.gates = gates,
 		.tree = path_tree_new(columns, G_N_ELEMENTS(columns), max_depth),
 		.measures = 1U << measure | 1U << MEASURE_CALLS,
-		.sums = (struct sum_table *)new_sums(
-			&(struct sum_table){ .trace_count = traces }.consumer),
+		.sums = sum_table_new(traces),
 		.changes = g_array_new(FALSE, FALSE, sizeof(struct change)),
 	};
 	for (uint32_t i = 0; i < gates->len; i++)
@@ -163,151 +65,105 @@ struct comparison *comparison_new(uint32_t old_traces, uint32_t new_traces, enum
 
 void comparison_free(struct comparison *comparison)
 {
-	free_sums(comparison->sums);
+	sum_table_free(comparison->sums);
+	g_free(comparison->design.pairs);
 	g_array_unref(comparison->changes);
 	path_tree_free(comparison->tree);
 	g_free(comparison);
 }
 
-/* Joins the builds of each function, and puts the trace's total after the last function. */
-static void merge_sums(struct comparison *comparison, const struct run *run, uint32_t trace)
+/* One function's amount in each trace, or the whole run's. The caller frees it. */
+static struct amount *amounts_of(const struct comparison *comparison, uint32_t function,
+				 enum measure measure)
 {
-	struct sums *total = sums_of(comparison->sums, trace, run->function_count);
+	struct amount *amounts = g_new0(struct amount, comparison->sums->trace_count);
 
-	for (uint32_t i = 0; i < run->function_count; i++)
-		add_sums(total, sums_of(comparison->sums, trace, i));
-	for (uint32_t i = 0; i < run->function_count; i++)
-		if (run->functions[i]->merged->index != i)
-			add_sums(sums_of(comparison->sums, trace, run->functions[i]->merged->index),
-				 sums_of(comparison->sums, trace, i));
-}
+	for (uint32_t i = 0; i < comparison->sums->trace_count; i++) {
+		const struct sums *sums = sums_of(comparison->sums, i, function);
 
-/* The mean time that a sample gave to a counted function of the trace. */
-static double sample_worth_ns(const struct comparison *comparison, const struct run *run,
-			      uint32_t trace)
-{
-	double gained_ns = USUAL_SAMPLE_NS, samples = 1;
-
-	for (uint32_t i = 0; i < run->function_count; i++) {
-		const struct sums *sums = sums_of(comparison->sums, trace, i);
-
-		if (run->functions[i]->merged->index == i && sums->shared_ns > 0) {
-			gained_ns += (double)sums->shared_ns;
-			samples += (double)sums->samples;
-		}
+		amounts[i] = (struct amount){ sums->self[measure],
+					      measure == MEASURE_CALLS ? sums->calls_variance : 0 };
+		/* A filter can keep time that a play takes, without the calls that had it. */
+		if (measure_specs[measure].unit->is_noisy)
+			amounts[i] =
+				(struct amount){ MAX(sums->self[measure], 0), sums->time_variance };
 	}
-	return gained_ns / samples;
+	return amounts;
 }
 
-/* A number n of samples varies by its root, but no time errs by more than what was shared out. */
-static double time_variance(const struct sums *sums, double worth_ns)
+static struct change judge(const struct comparison *comparison, uint32_t function,
+			   const struct estimate *estimate)
 {
-	double error_ns =
-		fmin(worth_ns * sqrt((double)sums->samples + 1),
-		     fabs((double)sums->shared_ns) + (sums->counted_calls ? worth_ns : 0));
+	const struct design *design = &comparison->design;
+	struct amount *calls = amounts_of(comparison, function, MEASURE_CALLS);
+	struct change change = { .self = *estimate };
+	uint32_t ran[SIDE_COUNT] = { 0, 0 };
 
-	return error_ns * error_ns;
-}
-
-static void estimate_errors(struct comparison *comparison, const struct run *run, uint32_t trace)
-{
-	struct sums *total = sums_of(comparison->sums, trace, run->function_count);
-
-	/* A summary does not tell which part of a function's time came from its samples. */
-	for (uint32_t i = 0; i < run->function_count; i++) {
-		struct sums *sums = sums_of(comparison->sums, trace, i);
-
-		if (sums->is_summary && sums->samples)
-			sums->shared_ns = sums->self[MEASURE_TIME];
+	for (uint32_t i = 0; i < design_run_count(design); i++) {
+		ran[design_side(design, i)] += sums_of(comparison->sums, i, function)->ran;
+		change.calls_estimated |= calls[i].variance > 0;
 	}
+	for (int side = 0; side < SIDE_COUNT; side++)
+		change.calls[side] = amounts_median(design, calls, side);
+	g_free(calls);
 
-	double worth_ns = sample_worth_ns(comparison, run, trace);
+	bool is_clear = estimate->low > 0 || estimate->high < 0;
+	enum side busy = ran[SIDE_NEW] ? SIDE_NEW : SIDE_OLD;
+	/* Chance can give one side a function that only some runs call, or a few estimated calls.
+	 */
+	bool is_steady = ran[busy] == design->runs[busy] && !change.calls_estimated;
 
-	total->time_variance = time_variance(total, worth_ns);
-	for (uint32_t i = 0; i < run->function_count; i++) {
-		struct sums *sums = sums_of(comparison->sums, trace, i);
-		double counted_calls = (double)sums->counted_calls;
-
-		sums->time_variance = time_variance(sums, worth_ns);
-		if (run->functions[i]->calls_estimated)
-			sums->calls_variance =
-				counted_calls * counted_calls / (double)(sums->samples + 1);
-		total->calls_variance += sums->calls_variance;
-	}
-}
-
-static double variance_of(const struct sums *sums, enum measure measure)
-{
-	if (measure == MEASURE_CALLS)
-		return sums->calls_variance;
-	return measure_specs[measure].unit->is_noisy ? sums->time_variance : 0;
-}
-
-static struct change compare(const struct comparison *comparison, uint32_t function,
-			     enum measure measure)
-{
-	struct change change = { 0 };
-	g_autofree int64_t *selves = g_new(int64_t, comparison->sums->trace_count);
-	g_autofree int64_t *calls = g_new(int64_t, comparison->sums->trace_count);
-	bool ran[SIDE_COUNT] = { false, false };
-	bool is_time = measure_specs[measure].unit->is_noisy;
-	double variance = 0;
-	uint32_t trace = 0;
-
-	for (int side = 0; side < SIDE_COUNT; side++) {
-		for (uint32_t i = 0; i < comparison->trace_counts[side]; i++) {
-			const struct sums *sums = sums_of(comparison->sums, trace++, function);
-
-			/* A filter can keep time that a play takes, without the calls that had it.
-			 */
-			selves[i] = is_time ? MAX(sums->self[measure], 0) : sums->self[measure];
-			variance += variance_of(sums, measure) / comparison->trace_counts[side] /
-				    comparison->trace_counts[side];
-			change.calls_estimated |= sums->calls_variance > 0;
-			calls[i] = sums->self[MEASURE_CALLS];
-			ran[side] |= sums->ran;
-		}
-		change.self[side] = spread_of(selves, comparison->trace_counts[side]);
-		change.calls[side] = spread_of(calls, comparison->trace_counts[side]).median;
-	}
-	change.is_sampling_noise = variance > 0 && (double)llabs(change_amount(&change)) <=
-							   NOISE_ERRORS * sqrt(variance);
-	/* An estimate can give a few calls to one side only. */
-	if (ran[SIDE_OLD] != ran[SIDE_NEW] && !(change.calls_estimated && change.is_sampling_noise))
-		change.verdict = ran[SIDE_NEW] ? VERDICT_NEW : VERDICT_GONE;
-	else if (!change.is_sampling_noise &&
-		 (spread_exceeds(&change.self[SIDE_NEW], &change.self[SIDE_OLD], 0) ||
-		  spread_exceeds(&change.self[SIDE_OLD], &change.self[SIDE_NEW], 0)))
+	if (ran[busy] && !ran[!busy] && (is_clear || is_steady))
+		change.verdict = busy == SIDE_NEW ? VERDICT_NEW : VERDICT_GONE;
+	else if (is_clear)
 		change.verdict = VERDICT_CHANGED;
 	else if (change_amount(&change))
 		change.verdict = VERDICT_NOISE;
 	return change;
 }
 
+static struct change compare_wholes(const struct comparison *comparison, const struct run *run,
+				    enum measure measure)
+{
+	g_autofree struct amount *amounts = amounts_of(comparison, run->function_count, measure);
+	struct estimate estimate =
+		estimate_alone(&comparison->design, amounts, measure_specs[measure].unit->is_noisy);
+
+	return judge(comparison, run->function_count, &estimate);
+}
+
 static double path_change(const struct comparison *comparison, uint32_t path)
 {
 	const int64_t *weights = path_weights(comparison->tree, path);
 
-	return (double)weights[COMPARISON_NEW] / comparison->trace_counts[SIDE_NEW] -
-	       (double)weights[COMPARISON_OLD] / comparison->trace_counts[SIDE_OLD];
+	return (double)weights[COMPARISON_NEW] / comparison->design.runs[SIDE_NEW] -
+	       (double)weights[COMPARISON_OLD] / comparison->design.runs[SIDE_OLD];
 }
 
-/* Sets each change's path. `changes` must still be indexed by function. */
-static void find_paths(struct comparison *comparison)
+static void find_paths(struct comparison *comparison, const struct run *run)
 {
+	struct change **by_function = g_new0(struct change *, run->function_count + 1);
+
+	for (uint32_t i = 0; i < comparison->changes->len; i++) {
+		struct change *change = &g_array_index(comparison->changes, struct change, i);
+
+		by_function[change->function->index] = change;
+	}
 	for (uint32_t path = 1; path < comparison->tree->count; path++) {
 		uint32_t function = comparison->tree->paths[path].function->index;
+		struct change *change =
+			function < run->function_count ? by_function[function] : NULL;
 
-		if (function >= comparison->changes->len)
+		if (!change)
 			continue;
 
-		struct change *change =
-			&g_array_index(comparison->changes, struct change, function);
 		double lead = path_change(comparison, path) - path_change(comparison, change->path);
 
-		if (lead * (double)change_amount(change) > 0)
+		/* A machine that was slower for one side can turn all the paths' changes round. */
+		if (!change->path || lead * (double)change_amount(change) > 0)
 			change->path = path;
 	}
+	g_free(by_function);
 }
 
 static int compare_changes(const void *left, const void *right)
@@ -316,30 +172,39 @@ static int compare_changes(const void *left, const void *right)
 	const struct change *b = right;
 	int64_t lead = llabs(change_amount(b)) - llabs(change_amount(a));
 
+	if (change_is_real(a) != change_is_real(b))
+		return change_is_real(a) ? -1 : 1;
 	return lead ? (lead > 0) - (lead < 0) : strcmp(a->function->name, b->function->name);
 }
 
 static void list_changes(struct comparison *comparison, const struct run *run)
 {
-	GArray *changes = comparison->changes;
+	g_autoptr(GPtrArray) functions = g_ptr_array_new();
+	g_autoptr(GPtrArray) amounts = g_ptr_array_new_with_free_func(g_free);
 
 	for (uint32_t i = 0; i < run->function_count; i++) {
-		struct change change = compare(comparison, i, comparison->measure);
+		if (run->functions[i]->merged != run->functions[i])
+			continue;
+		g_ptr_array_add(functions, run->functions[i]);
+		g_ptr_array_add(amounts, amounts_of(comparison, i, comparison->measure));
+	}
 
-		change.function = run->functions[i];
-		change.calls_estimated |= change.function->calls_estimated;
+	g_autofree struct estimate *estimates = estimate_functions(
+		&comparison->design, amounts, measure_specs[comparison->measure].unit->is_noisy);
+
+	for (uint32_t i = 0; i < functions->len; i++) {
+		const struct function *function = functions->pdata[i];
+		struct change change = judge(comparison, function->index, &estimates[i]);
+
+		change.function = function;
+		change.calls_estimated |= function->calls_estimated;
 		if (comparison->measure == MEASURE_TIME)
-			change.doubt = function_doubt(change.function);
-		g_array_append_val(changes, change);
+			change.doubt = function_doubt(function);
+		if (change.verdict != VERDICT_SAME)
+			g_array_append_val(comparison->changes, change);
 	}
-	find_paths(comparison);
-	for (uint32_t i = changes->len; i-- > 0;) {
-		const struct change *change = &g_array_index(changes, struct change, i);
-
-		if (change->function->merged != change->function || change->verdict == VERDICT_SAME)
-			g_array_remove_index_fast(changes, i);
-	}
-	g_array_sort(changes, compare_changes);
+	find_paths(comparison, run);
+	g_array_sort(comparison->changes, compare_changes);
 }
 
 /* The process's recording options that filter calls, normalised so that they can be compared. */
@@ -400,10 +265,24 @@ static int check_gates_can_decide(const struct comparison *comparison, const str
 	return 0;
 }
 
+static void find_pairs(struct design *design, const struct run *run)
+{
+	int64_t *starts_ns = g_new(int64_t, run->trace_count);
+	bool are_known = true;
+
+	for (uint32_t i = 0; i < run->trace_count; i++) {
+		are_known &= run->traces[i]->has_origin;
+		starts_ns[i] = run->traces[i]->origin_unix_ns;
+	}
+	if (are_known)
+		design_find_pairs(design, starts_ns);
+	g_free(starts_ns);
+}
+
 int comparison_finish(struct comparison *comparison, struct run *run, struct error *error)
 {
 	uint32_t fewest_traces =
-		MIN(comparison->trace_counts[SIDE_OLD], comparison->trace_counts[SIDE_NEW]);
+		MIN(comparison->design.runs[SIDE_OLD], comparison->design.runs[SIDE_NEW]);
 
 	for (int measure = 0; measure < MEASURE_COUNT; measure++) {
 		if (!(comparison->measures & 1U << measure))
@@ -415,22 +294,18 @@ int comparison_finish(struct comparison *comparison, struct run *run, struct err
 				 "times vary from run to run, and so few traces cannot tell noise "
 				 "from change: record five a side and give OLD... --vs NEW...");
 	}
-	for (uint32_t i = 0; i < comparison->sums->trace_count; i++) {
-		merge_sums(comparison, run, i);
-		estimate_errors(comparison, run, i);
-	}
+	sum_table_finish(comparison->sums, run);
 	if (comparison->gates->len && check_gates_can_decide(comparison, run, error) < 0)
 		return -1;
 	path_tree_finish(comparison->tree, run);
+	find_pairs(&comparison->design, run);
 	list_changes(comparison, run);
-	comparison->whole = compare(comparison, run->function_count, comparison->measure);
+	comparison->whole = compare_wholes(comparison, run, comparison->measure);
 	for (uint32_t i = 0; i < comparison->gates->len; i++) {
 		struct gate *gate = &g_array_index(comparison->gates, struct gate, i);
 
-		gate->whole = compare(comparison, run->function_count, gate->measure);
-		gate->failed = !gate->whole.is_sampling_noise &&
-			       spread_exceeds(&gate->whole.self[SIDE_NEW],
-					      &gate->whole.self[SIDE_OLD], gate->limit_percent);
+		gate->whole = compare_wholes(comparison, run, gate->measure);
+		gate->failed = gate_is_exceeded_by(gate, gate->whole.self.low);
 		comparison->failed |= gate->failed;
 	}
 	return 0;

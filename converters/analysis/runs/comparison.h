@@ -3,17 +3,12 @@
 #define CTRACE_COMPARISON_H
 
 #include <glib.h>
+#include <stdlib.h>
 
 #include "common/base/error.h"
 #include "converters/analysis/path_tree.h"
-#include "converters/analysis/runs/spread.h"
+#include "converters/analysis/runs/estimate.h"
 #include "converters/model/fanout.h"
-
-enum side {
-	SIDE_OLD,
-	SIDE_NEW,
-	SIDE_COUNT
-};
 
 /* The columns of comparison.tree. */
 enum {
@@ -32,18 +27,22 @@ enum verdict {
 
 struct change {
 	const struct function *function; /* NULL for the whole run */
-	struct spread self[SIDE_COUNT];
+	struct estimate self;
 	int64_t calls[SIDE_COUNT];
 	enum verdict verdict;
-	enum doubt doubt;       /* if time is compared */
-	bool is_sampling_noise; /* the samples alone could have made the difference */
+	enum doubt doubt; /* if time is compared */
 	bool calls_estimated;
 	uint32_t path; /* the path in the tree that changed the most, or 0 */
 };
 
 static inline int64_t change_amount(const struct change *change)
 {
-	return change->self[SIDE_NEW].median - change->self[SIDE_OLD].median;
+	return change->self.typical[SIDE_NEW] - change->self.typical[SIDE_OLD];
+}
+
+static inline bool change_is_real(const struct change *change)
+{
+	return change->verdict != VERDICT_SAME && change->verdict != VERDICT_NOISE;
 }
 
 /* A limit that was given with --fail-above. */
@@ -55,17 +54,23 @@ struct gate {
 	bool failed;
 };
 
+static inline bool gate_is_exceeded_by(const struct gate *gate, int64_t growth)
+{
+	return 100 * (double)growth >
+	       gate->limit_percent * (double)llabs(gate->whole.self.typical[SIDE_OLD]);
+}
+
 struct comparison {
 	struct fanout fanout; /* feeds the tree and the sums */
 	enum measure measure;
-	uint32_t trace_counts[SIDE_COUNT];
-	GArray *gates; /* struct gate; borrowed */
+	struct design design; /* has its pairs after comparison_finish() */
+	GArray *gates;        /* struct gate; borrowed */
 	struct path_tree *tree;
 	unsigned measures; /* that the traces must have */
 	struct sum_table *sums;
 	/* After comparison_finish(). */
 	struct change whole;
-	GArray *changes; /* struct change, largest first */
+	GArray *changes; /* struct change: the real ones, largest first, and then the noise */
 	bool failed;
 };
 

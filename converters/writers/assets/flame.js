@@ -12,6 +12,7 @@
  * @property {string} [groups]
  * @property {boolean} [highlight]
  * @property {string} [uncertain] says why
+ * @property {string} [change] what a comparison found
  *
  * @typedef {object} FrameExtras
  * @property {boolean} [estimated] its calls are
@@ -19,6 +20,9 @@
  * @property {string} [colour]
  * @property {number} [selfBefore]
  * @property {number} [totalBefore]
+ * @property {number} [selfAfter] where there are two sides, `self` and `total` are only widths
+ * @property {number} [totalAfter]
+ * @property {boolean} [gone]
  *
  * @typedef {object} FlameData
  * @property {string} measure
@@ -196,6 +200,7 @@ class FlameGraph extends EventTarget {
       svg("rect", { x, y, width: width - gap, height: ROW_PIXELS - 1, rx: 2, fill }),
     );
     element.classList.toggle("highlight", Boolean(highlight));
+    element.classList.toggle("gone", Boolean(frame.extras.gone));
     element.classList.toggle("matched", frame.matched);
     element.classList.toggle("caller", frame.depth < this.zoomed.depth);
 

@@ -11,12 +11,12 @@ const TOOLTIP_LINE_PIXELS = 16;
 function describeFrame(graph, frame) {
   const { unit, reverse } = graph.data;
   const { file, line, groups } = frame.function;
-  const { captions = [], estimated, selfBefore, totalBefore } = frame.extras;
+  const { captions = [], estimated, selfBefore, totalBefore, selfAfter, totalAfter } = frame.extras;
   const calls = `calls  ${formatCalls(frame.calls, estimated)}`;
   /** @type {(now: number, before: number | undefined) => string} */
   const amount = (now, before) => {
-    const text = `${formatAmount(now, unit)} (${formatPercent(now, graph.root.total)})`;
-    if (before === undefined) return text;
+    const text = formatAmount(now, unit);
+    if (before === undefined) return `${text} (${formatPercent(now, graph.root.total)})`;
     const change = `${now > before ? "+" : ""}${formatAmount(now - before, unit)}`;
     return `${text}, was ${formatAmount(before, unit)} (${change})`;
   };
@@ -31,9 +31,11 @@ function describeFrame(graph, frame) {
     lines.push(calls, `self   ${amount(frame.total, undefined)}`);
   } else {
     if (file) lines.push(calls);
-    lines.push(`total  ${amount(frame.total, totalBefore)}`);
-    if (file) lines.push(`self   ${amount(frame.self, selfBefore)}`);
+    lines.push(`total  ${amount(totalAfter ?? frame.total, totalBefore)}`);
+    if (file) lines.push(`self   ${amount(selfAfter ?? frame.self, selfBefore)}`);
   }
+  if (frame.extras.gone) lines.push("no new run took this path");
+  if (frame.function.change) lines.push(frame.function.change);
   if (frame.function.uncertain) lines.push(frame.function.uncertain);
   if (captions.length) lines.push("longest calls:");
   for (const [ns, text] of captions) lines.push(`${formatAmount(ns, "ns").padStart(9)}  ${text}`);

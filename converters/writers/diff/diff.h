@@ -15,5 +15,6 @@ struct diff_style {
 void diff_write_table(FILE *out, const struct comparison *comparison, const struct run *run,
 		      const struct diff_style *style);
 void diff_write_json(FILE *out, const struct comparison *comparison, const struct run *run);
+void diff_write_flame(FILE *out, const struct comparison *comparison, const struct run *run);
 
 #endif

@@ -8,10 +8,16 @@ static const char *const verdict_names[] = {
 
 static void write_amounts(struct json *json, const struct change *change)
 {
-	json_signed(json, "old", change->self[SIDE_OLD].median);
-	json_signed(json, "new", change->self[SIDE_NEW].median);
+	json_signed(json, "old", change->self.typical[SIDE_OLD]);
+	json_signed(json, "new", change->self.typical[SIDE_NEW]);
 	json_signed(json, "change", change_amount(change));
 	json_text(json, "verdict", verdict_names[change->verdict]);
+	if (!change->self.lacks_noise) {
+		json_begin_array(json, "interval");
+		json_signed(json, NULL, change->self.low);
+		json_signed(json, NULL, change->self.high);
+		json_end_array(json);
+	}
 	if (change->calls_estimated)
 		json_bool(json, "calls_estimated", true);
 }
@@ -32,6 +38,7 @@ static void write_function(struct json *json, const struct change *change, const
 	json_line(json);
 	json_begin_object(json, NULL);
 	json_text(json, "name", change->function->name);
+	json_text(json, "short_name", change->function->short_name);
 	json_text(json, "file", change->function->file);
 	json_unsigned(json, "line", change->function->line);
 	write_amounts(json, change);
@@ -54,8 +61,9 @@ void diff_write_json(FILE *out, const struct comparison *comparison, const struc
 	json_unsigned(json, "version", 1);
 	json_text(json, "measure", measure_specs[comparison->measure].name);
 	json_text(json, "unit", measure_specs[comparison->measure].unit->name);
-	json_unsigned(json, "old_runs", comparison->trace_counts[SIDE_OLD]);
-	json_unsigned(json, "new_runs", comparison->trace_counts[SIDE_NEW]);
+	json_unsigned(json, "old_runs", comparison->design.runs[SIDE_OLD]);
+	json_unsigned(json, "new_runs", comparison->design.runs[SIDE_NEW]);
+	json_bool(json, "paired", comparison->design.pairs);
 	write_amounts(json, &comparison->whole);
 	call_status_json_figures(json, run);
 	json_begin_array(json, "gates");

@@ -1,23 +1,40 @@
-#include <math.h>
-
 #include "common/base/ansi.h"
 #include "converters/writers/diff/diff.h"
+#include "converters/writers/diff/diff_phrases.h"
 #include "converters/writers/labels.h"
 
 enum {
 	CALLERS_SHOWN = 3
 };
 
-static const char *const doubt_marks[DOUBT_COUNT] = {
-	[DOUBT_NONE] = "",
-	[DOUBT_PROBE_COST] = " (uncertain)",
-	[DOUBT_FEW_SAMPLES] = " (few samples)",
+enum column {
+	COLUMN_CHANGE,
+	COLUMN_RELATIVE,
+	COLUMN_INTERVAL,
+	COLUMN_OLD,
+	COLUMN_NEW,
+	COLUMN_OLD_CALLS,
+	COLUMN_NEW_CALLS,
+	COLUMN_COUNT
 };
+
+struct row {
+	struct phrase cells[COLUMN_COUNT];
+};
+
+static const struct row heading = { { { "change" },
+				      { "%" },
+				      { "interval" },
+				      { "old" },
+				      { "new" },
+				      { "old calls" },
+				      { "new calls" } } };
 
 struct diff_table {
 	struct ansi ansi;
 	const struct comparison *comparison;
 	const struct diff_style *style;
+	int widths[COLUMN_COUNT]; /* 0 for a column that is empty in every row */
 };
 
 static void write_text(const struct diff_table *table, const char *text)
@@ -31,62 +48,34 @@ static void end_paragraph(const struct diff_table *table)
 	fputs(table->style->markdown ? "\n\n" : "\n", table->ansi.out);
 }
 
-static struct units relative(const struct change *change)
+static const struct change *change_at(const struct diff_table *table, uint32_t index)
 {
-	double amount = (double)change_amount(change);
-	double before = fabs((double)change->self[SIDE_OLD].median);
-	struct units units = { "" };
-
-	if (change->verdict == VERDICT_NEW || change->verdict == VERDICT_GONE)
-		g_strlcat(units.text, change->verdict == VERDICT_NEW ? "new" : "gone",
-			  sizeof(units.text));
-	else if (before == 0 && amount != 0)
-		g_strlcat(units.text, "was 0", sizeof(units.text));
-	else
-		g_snprintf(units.text, sizeof(units.text), "%s%.24s", amount < 0 ? "-" : "+",
-			   units_percent(fabs(amount), before).text);
-	return units;
-}
-
-static struct units side_amount(enum measure measure, const struct change *change, enum side side)
-{
-	int64_t amount = change->self[side].median;
-
-	return measure == MEASURE_CALLS ? label_calls(amount, change->calls_estimated)
-					: label_amount(measure, amount);
-}
-
-static void write_whole(const struct diff_table *table, enum measure measure,
-			const struct change *whole)
-{
-	fprintf(table->ansi.out, "%s went from %s to %s (%s%s)", measure_specs[measure].name,
-		side_amount(measure, whole, SIDE_OLD).text,
-		side_amount(measure, whole, SIDE_NEW).text, relative(whole).text,
-		whole->verdict == VERDICT_NOISE ? ", within noise" : "");
+	return &g_array_index(table->comparison->changes, struct change, index);
 }
 
 static void write_gate(const struct diff_table *table, const struct gate *gate)
 {
 	const struct change *whole = &gate->whole;
-	bool median_is_over = 100 * (double)change_amount(whole) >
-			      gate->limit_percent * fabs((double)whole->self[SIDE_OLD].median);
+	bool is_open = !gate->failed && gate_is_exceeded_by(gate, change_amount(whole));
 
 	ansi_colour(&table->ansi, gate->failed ? COLOUR_RED : COLOUR_GREEN);
 	fprintf(table->ansi.out,
 		table->style->markdown ? "**%s**: " : "%s: ", gate->failed ? "FAILED" : "Passed");
-	write_whole(table, gate->measure, whole);
-	fprintf(table->ansi.out, "; the limit is +%g%%%s.", gate->limit_percent,
-		!median_is_over || gate->failed ? ""
-		: whole->is_sampling_noise
-			? ", and there are too few samples to say that it was exceeded ('ctrace "
-			  "record --every-call' needs none)"
-			: ", and the runs vary too much to say that it was exceeded");
+	fprintf(table->ansi.out, "%s went %s; the limit is +%g%%%s.",
+		measure_specs[gate->measure].name, diff_went(gate->measure, whole).text,
+		gate->limit_percent,
+		!is_open ? ""
+		: design_shows_noise(&table->comparison->design)
+			? ", and the runs vary too much to say that it was exceeded"
+			: ", and there are too few samples to say that it was exceeded ('ctrace "
+			  "record --every-call' needs none)");
 	end_paragraph(table);
 }
 
-static void write_summary(const struct diff_table *table, const struct run *run)
+static void write_summary(const struct diff_table *table)
 {
 	const struct comparison *comparison = table->comparison;
+	struct phrase method = diff_method(comparison);
 	bool gate_says_it = false;
 
 	for (uint32_t i = 0; i < comparison->gates->len; i++) {
@@ -96,29 +85,60 @@ static void write_summary(const struct diff_table *table, const struct run *run)
 		gate_says_it |= gate->measure == comparison->measure;
 	}
 	if (!gate_says_it) {
-		fputs("In all, ", table->ansi.out);
-		write_whole(table, comparison->measure, &comparison->whole);
-		fputc('.', table->ansi.out);
+		fputs(diff_headline(comparison).text, table->ansi.out);
 		end_paragraph(table);
 	}
-	fprintf(table->ansi.out, "By function, its own %s",
-		label_measure(run, comparison->measure));
-	if (run->trace_count > SIDE_COUNT)
-		fprintf(table->ansi.out, "; medians of %u old and %u new runs",
-			comparison->trace_counts[SIDE_OLD], comparison->trace_counts[SIDE_NEW]);
-	fputs(":\n\n", table->ansi.out);
+	if (*method.text) {
+		fputs(method.text, table->ansi.out);
+		end_paragraph(table);
+	}
 }
 
-static void write_cells(const struct diff_table *table, const char *const cells[6])
+static struct row row_of(enum measure measure, const struct change *change)
 {
-	static const int widths[] = { 12, 8, 11, 11, 11, 11 };
+	struct row row = { .cells[COLUMN_INTERVAL] = diff_interval(measure, change) };
 
-	for (size_t i = 0; i < G_N_ELEMENTS(widths); i++)
+	g_snprintf(row.cells[COLUMN_CHANGE].text, sizeof(struct phrase), "%s%s",
+		   change->doubt ? "~" : "", label_change(measure, change_amount(change)).text);
+	g_strlcpy(row.cells[COLUMN_RELATIVE].text, diff_relative(change).text,
+		  sizeof(struct phrase));
+	for (int side = 0; side < SIDE_COUNT; side++) {
+		g_strlcpy(row.cells[COLUMN_OLD + side].text, diff_side(measure, change, side).text,
+			  sizeof(struct phrase));
+		g_strlcpy(row.cells[COLUMN_OLD_CALLS + side].text,
+			  label_calls(change->calls[side], change->calls_estimated).text,
+			  sizeof(struct phrase));
+	}
+	return row;
+}
+
+static void fit_columns(struct diff_table *table, uint32_t rows)
+{
+	for (uint32_t i = 0; i < rows; i++) {
+		struct row row = row_of(table->comparison->measure, change_at(table, i));
+
+		for (int column = 0; column < COLUMN_COUNT; column++) {
+			int width = (int)MAX(strlen(row.cells[column].text),
+					     strlen(heading.cells[column].text));
+
+			if (*row.cells[column].text)
+				table->widths[column] = MAX(table->widths[column], width);
+		}
+	}
+}
+
+static void write_cells(const struct diff_table *table, const struct row *row)
+{
+	for (int column = 0; column < COLUMN_COUNT; column++) {
+		if (!table->widths[column])
+			continue;
 		if (table->style->markdown)
-			fprintf(table->ansi.out, "| %s ", cells[i]);
+			fprintf(table->ansi.out, "| %s ", row->cells[column].text);
 		else
-			fprintf(table->ansi.out, "%*s ", widths[i], cells[i]);
-	fputs(table->style->markdown ? "| " : " ", table->ansi.out);
+			fprintf(table->ansi.out, "%*s  ", table->widths[column],
+				row->cells[column].text);
+	}
+	fputs(table->style->markdown ? "| " : "", table->ansi.out);
 }
 
 static void write_callers(const struct diff_table *table, uint32_t path)
@@ -128,28 +148,19 @@ static void write_callers(const struct diff_table *table, uint32_t path)
 	ansi_colour(&table->ansi, COLOUR_FAINT);
 	for (int level = 0; (path = paths[path].parent) && level < CALLERS_SHOWN; level++) {
 		write_text(table, level ? " < " : table->style->markdown ? "" : "  most under ");
-		write_text(table, paths[path].function->name);
+		write_text(table, paths[path].function->label);
 	}
 	ansi_colour(&table->ansi, COLOUR_PLAIN);
 }
 
 static void write_row(const struct diff_table *table, const struct change *change)
 {
-	enum measure measure = table->comparison->measure;
+	struct row row = row_of(table->comparison->measure, change);
 
 	ansi_colour(&table->ansi, change_amount(change) > 0 ? COLOUR_RED : COLOUR_BLUE);
-	write_cells(table,
-		    (const char *[]){
-			    label_change(measure, change_amount(change)).text,
-			    relative(change).text,
-			    side_amount(measure, change, SIDE_OLD).text,
-			    side_amount(measure, change, SIDE_NEW).text,
-			    label_calls(change->calls[SIDE_OLD], change->calls_estimated).text,
-			    label_calls(change->calls[SIDE_NEW], change->calls_estimated).text,
-		    });
+	write_cells(table, &row);
 	ansi_colour(&table->ansi, COLOUR_PLAIN);
-	write_text(table, change->function->name);
-	fputs(doubt_marks[change->doubt], table->ansi.out);
+	write_text(table, change->function->label);
 	fputs(table->style->markdown ? " | " : "", table->ansi.out);
 	write_callers(table, change->path);
 	fputs(table->style->markdown ? " |\n" : "\n", table->ansi.out);
@@ -157,47 +168,79 @@ static void write_row(const struct diff_table *table, const struct change *chang
 
 static void write_heading(const struct diff_table *table)
 {
-	write_cells(table,
-		    (const char *[]){ "change", "%", "old", "new", "old calls", "new calls" });
-	fputs(table->style->markdown
-		      ? "function | most under |\n|--:|--:|--:|--:|--:|--:|---|---|\n"
-		      : "function\n",
-	      table->ansi.out);
+	write_cells(table, &heading);
+	if (!table->style->markdown) {
+		fputs("function\n", table->ansi.out);
+		return;
+	}
+	fputs("function | most under |\n", table->ansi.out);
+	for (int column = 0; column < COLUMN_COUNT; column++)
+		fputs(table->widths[column] ? "|--:" : "", table->ansi.out);
+	fputs("|---|---|\n", table->ansi.out);
+}
+
+static void write_rows(struct diff_table *table, uint32_t rows)
+{
+	bool has_doubt[DOUBT_COUNT] = { false };
+
+	fit_columns(table, rows);
+	write_heading(table);
+	for (uint32_t i = 0; i < rows; i++) {
+		write_row(table, change_at(table, i));
+		has_doubt[change_at(table, i)->doubt] = true;
+	}
+	if (has_doubt[DOUBT_PROBE_COST] || has_doubt[DOUBT_FEW_SAMPLES])
+		fprintf(table->ansi.out, "\n~ before a change marks an %s%s.\n",
+			label_doubts[has_doubt[DOUBT_PROBE_COST] ? DOUBT_PROBE_COST
+								 : DOUBT_FEW_SAMPLES],
+			has_doubt[DOUBT_PROBE_COST] && has_doubt[DOUBT_FEW_SAMPLES]
+				? ", or it rests on few samples"
+				: "");
+}
+
+/* Where the whole run changed and no function clearly did, this says where to look. */
+static void write_largest_noise(const struct diff_table *table)
+{
+	const struct comparison *comparison = table->comparison;
+
+	for (uint32_t i = 0; i < comparison->changes->len; i++) {
+		const struct change *change = change_at(table, i);
+
+		if ((change_amount(change) > 0) != (change_amount(&comparison->whole) > 0))
+			continue;
+		fputs("\nThe largest difference is in ", table->ansi.out);
+		write_text(table, change->function->label);
+		fprintf(table->ansi.out, ", %s.\n", diff_went(comparison->measure, change).text);
+		return;
+	}
 }
 
 void diff_write_table(FILE *out, const struct comparison *comparison, const struct run *run,
 		      const struct diff_style *style)
 {
-	const struct diff_table table = { { out, style->colour }, comparison, style };
+	struct diff_table table = { .ansi = { out, style->colour },
+				    .comparison = comparison,
+				    .style = style };
 	uint32_t changed = 0;
-	uint32_t noisy = 0;
-	bool has_doubt[DOUBT_COUNT] = { false };
 
-	write_summary(&table, run);
-	for (uint32_t i = 0; i < comparison->changes->len; i++) {
-		const struct change *change = &g_array_index(comparison->changes, struct change, i);
+	while (changed < comparison->changes->len && change_is_real(change_at(&table, changed)))
+		changed++;
 
-		if (change->verdict == VERDICT_NOISE) {
-			noisy++;
-			continue;
-		}
-		if (!changed++)
-			write_heading(&table);
-		if (style->rows && changed > style->rows)
-			continue;
-		write_row(&table, change);
-		has_doubt[change->doubt] = true;
-	}
-	if (!changed)
+	uint32_t noisy = comparison->changes->len - changed;
+	uint32_t rows = style->rows ? MIN(style->rows, changed) : changed;
+
+	write_summary(&table);
+	fprintf(out, "By function, its own %s:\n\n", label_measure(run, comparison->measure));
+	if (changed) {
+		write_rows(&table, rows);
+	} else if (change_is_real(&comparison->whole)) {
+		fputs("No single function changed by more than its noise.\n", out);
+		write_largest_noise(&table);
+	} else {
 		fputs("No function changed.\n", out);
-	for (enum doubt doubt = DOUBT_NONE + 1; doubt < DOUBT_COUNT; doubt++)
-		if (has_doubt[doubt])
-			fprintf(out, "\nThose marked%s have %s.\n",
-				has_doubt[DOUBT_FEW_SAMPLES] ? doubt_marks[doubt] : "",
-				label_doubts[doubt]);
-	if (style->rows && changed > style->rows)
-		fprintf(out, "\nSmaller changes, which --top 0 lists: %u.\n",
-			changed - style->rows);
+	}
+	if (changed > rows)
+		fprintf(out, "\nSmaller changes, which --top 0 lists: %u.\n", changed - rows);
 	if (noisy)
 		fprintf(out, "\nFunctions that differ only within noise: %u.\n", noisy);
 	if (!run->complete)

@@ -11,14 +11,10 @@ enum {
 	REVERSED_RESOLUTION = 100000
 };
 
-/* A negative weight is drawn as 0. In a differential graph, a side is the mean of its traces. */
-static int64_t weight_of(const struct flame *flame, const struct path_tree *tree, uint32_t path,
-			 uint32_t column)
+/* A negative weight is drawn as 0. */
+static int64_t weight_of(const struct path_tree *tree, uint32_t path, uint32_t column)
 {
-	int64_t weight = MAX(path_weights(tree, path)[column], 0);
-	int64_t runs = tree->columns[column].end_trace - tree->columns[column].first_trace;
-
-	return flame->options.differential ? (weight + runs / 2) / runs : weight;
+	return MAX(path_weights(tree, path)[column], 0);
 }
 
 static void add_forward_frames(struct flame *flame, const struct path_tree *tree)
@@ -32,22 +28,18 @@ static void add_forward_frames(struct flame *flame, const struct path_tree *tree
 			.captions = path->captions,
 			.parent = path->parent,
 			.depth = flame_frame(flame, path->parent)->depth + 1,
-			.calls = weight_of(flame, tree, i, options->calls_column),
-			.self = weight_of(flame, tree, i, options->weight_column),
+			.calls = weight_of(tree, i, options->calls_column),
+			.self = weight_of(tree, i, options->weight_column),
 			.calls_estimated = path->function->counted_calls,
 		};
 
-		if (options->differential)
-			frame.self_before = weight_of(flame, tree, i, options->before_column);
 		frame.total = frame.self;
-		frame.total_before = frame.self_before;
 		g_array_append_val(flame->frames, frame);
 	}
 	for (uint32_t i = tree->count - 1; i > 0; i--) {
 		const struct flame_frame *frame = flame_frame(flame, i);
 
 		flame_frame(flame, frame->parent)->total += frame->total;
-		flame_frame(flame, frame->parent)->total_before += frame->total_before;
 	}
 }
 
@@ -93,8 +85,8 @@ static void add_callers(struct flame *flame, const struct path_tree *tree, uint3
 			struct climber *climber = &climbers[span.end];
 			const struct path *path = &tree->paths[climber->next];
 			const struct function *worker = tree->paths[climber->start].function;
-			int64_t weight = weight_of(flame, tree, climber->start,
-						   flame->options.weight_column);
+			int64_t weight =
+				weight_of(tree, climber->start, flame->options.weight_column);
 
 			if (path->function != frame.function)
 				break;
@@ -102,8 +94,7 @@ static void add_callers(struct flame *flame, const struct path_tree *tree, uint3
 				heaviest = weight;
 				frame.captions = path->captions;
 			}
-			frame.calls +=
-				weight_of(flame, tree, climber->start, flame->options.calls_column);
+			frame.calls += weight_of(tree, climber->start, flame->options.calls_column);
 			frame.calls_estimated |=
 				parent ? worker->counted_calls != 0 : worker->calls_estimated;
 			frame.total += weight;
@@ -126,8 +117,7 @@ static void add_reversed_frames(struct flame *flame, const struct path_tree *tre
 
 	for (uint32_t i = 1; i < tree->count; i++) {
 		climbers[i - 1] = (struct climber){ i, i };
-		flame_frame(flame, 0)->total +=
-			weight_of(flame, tree, i, flame->options.weight_column);
+		flame_frame(flame, 0)->total += weight_of(tree, i, flame->options.weight_column);
 	}
 	g_array_append_val(spans, all);
 	for (uint32_t i = 0; i < spans->len && spans->len < MOST_REVERSED_FRAMES; i++)
@@ -204,14 +194,17 @@ void flame_limit(struct flame *flame, uint32_t frame_count)
 
 struct colour flame_frame_colour(const struct flame *flame, const struct flame_frame *frame)
 {
-	if (flame->options.differential)
-		return flame_change_colour(frame->self - frame->self_before, flame->largest_change);
+	if (flame->options.difference)
+		return flame_difference_colour(flame, frame);
 	return flame_function_colour(flame->group_hues, frame->function);
 }
 
 GArray *flame_legend(const struct flame *flame)
 {
-	uint32_t count = flame->options.differential ? 0 : flame->frames->len - 1;
+	if (flame->options.difference)
+		return flame_difference_legend();
+
+	uint32_t count = flame->frames->len - 1;
 	g_autofree uint32_t *by_weight = g_new(uint32_t, count + 1);
 	g_autoptr(GPtrArray) functions = g_ptr_array_new();
 
@@ -221,31 +214,6 @@ GArray *flame_legend(const struct flame *flame)
 	for (uint32_t i = 0; i < count; i++)
 		g_ptr_array_add(functions, (void *)flame_frame(flame, by_weight[i])->function);
 	return flame_keys(flame->group_hues, functions);
-}
-
-static char *describe_change(struct flame *flame)
-{
-	const struct flame_frame *root = flame_frame(flame, 0);
-	GString *text = g_string_new(NULL);
-	int64_t gone = 0;
-
-	for (uint32_t i = 0; i < flame->frames->len; i++) {
-		const struct flame_frame *frame = flame_frame(flame, i);
-
-		if (frame->total)
-			flame->largest_change =
-				MAX(flame->largest_change, llabs(frame->self - frame->self_before));
-		else
-			gone += frame->self_before;
-	}
-	g_string_printf(text, "Width is the new %s: %s before, %s after. Red grew, blue shrank.",
-			label_measure(flame->run, flame->measure),
-			label_amount(flame->measure, root->total_before).text,
-			label_amount(flame->measure, root->total).text);
-	if (gone)
-		g_string_append_printf(text, " Paths that are gone had %s.",
-				       label_amount(flame->measure, gone).text);
-	return g_string_free(text, FALSE);
 }
 
 static char *describe_total(const struct flame *flame, const struct path_tree *tree)
@@ -282,12 +250,14 @@ struct flame *flame_new(const struct path_tree *tree, const struct run *run,
 					: label_title(run, run->shows_arguments),
 	};
 	g_array_set_size(flame->frames, 1);
-	if (options->reverse)
+	if (options->difference)
+		flame_difference_add_frames(flame, tree);
+	else if (options->reverse)
 		add_reversed_frames(flame, tree);
 	else
 		add_forward_frames(flame, tree);
-	flame->subtitle =
-		options->differential ? describe_change(flame) : describe_total(flame, tree);
+	if (!options->difference)
+		flame->subtitle = describe_total(flame, tree);
 	flame_limit(flame, FLAME_MAX_FRAMES);
 	return flame;
 }

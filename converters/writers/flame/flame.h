@@ -13,14 +13,28 @@ enum {
 	FLAME_MAX_FRAMES = 25000,
 };
 
+/* What a comparison found for one function's own amount, or for the whole run. */
+struct flame_change {
+	int64_t before;
+	int64_t after;
+	bool is_real; /* it is more than noise */
+	bool is_gone;
+	const char *note; /* says it in words; NULL if nothing differs */
+};
+
+struct flame_difference {
+	uint32_t before_column; /* weight_column is the other side */
+	struct flame_change whole;
+	const struct flame_change *functions; /* by index */
+};
+
 struct flame_options {
 	const char *title; /* or NULL */
 	bool inverted;     /* hangs from the top */
 	bool reverse; /* starts at the functions that did the work, and goes to their callers */
-	bool differential; /* colours tell the change from before_column to weight_column */
+	const struct flame_difference *difference; /* or NULL; colours then tell the change */
 	uint32_t calls_column;
 	uint32_t weight_column;
-	uint32_t before_column;
 };
 
 struct flame_frame {
@@ -31,8 +45,12 @@ struct flame_frame {
 	int64_t calls;
 	int64_t self;
 	int64_t total;
-	int64_t self_before;
-	int64_t total_before;
+	/* In a differential graph, where the two above are only widths. */
+	struct flame_side {
+		int64_t self;
+		int64_t total;
+	} before, after;
+	bool is_gone;         /* no new run took this path */
 	bool calls_estimated; /* counted calls are divided among paths by estimate */
 };
 
@@ -65,10 +83,28 @@ static inline enum doubt flame_doubt(const struct flame *flame, const struct fun
 	return flame->measure == MEASURE_TIME && function ? function_doubt(function) : DOUBT_NONE;
 }
 
+/* Returns NULL unless the graph is differential and the function differs. */
+static inline const struct flame_change *flame_change_of(const struct flame *flame,
+							 const struct function *function)
+{
+	const struct flame_difference *difference = flame->options.difference;
+
+	if (!difference || !function || function->index >= flame->run->function_count)
+		return NULL;
+	return difference->functions[function->index].note ? &difference->functions[function->index]
+							   : NULL;
+}
+
 struct colour flame_frame_colour(const struct flame *flame, const struct flame_frame *frame);
 
 /* What the colours mean, as struct flame_key: the heaviest groups, and highlights. */
 GArray *flame_legend(const struct flame *flame);
+
+/* For flame_new(): adds a frame for each path, as wide as its larger side, and sets the subtitle.
+ */
+void flame_difference_add_frames(struct flame *flame, const struct path_tree *tree);
+struct colour flame_difference_colour(const struct flame *flame, const struct flame_frame *frame);
+GArray *flame_difference_legend(void);
 
 /* What assets/flame.js draws. */
 void flame_write_json(struct json *json, const char *key, const struct flame *flame);

@@ -106,7 +106,8 @@ struct colour flame_change_colour(int64_t change, int64_t largest)
 {
 	double strength = fabs((double)change) / (double)MAX(largest, 1);
 
-	return from_hsl(change > 0 ? 2 : 218, fmin(0.9, 8 * strength), 0.9 - 0.24 * strength);
+	return from_hsl(change > 0 ? 2 : 218, change ? 0.9 : 0,
+			change ? 0.86 - 0.2 * strength : 0.89);
 }
 
 GArray *flame_keys(GHashTable *group_hues, const GPtrArray *functions)
@@ -124,16 +125,16 @@ GArray *flame_keys(GHashTable *group_hues, const GPtrArray *functions)
 			continue;
 
 		const char *group = first_group(function);
-		struct flame_key key = { group, group_colour(group_hues, group, 0.5), false };
+		struct flame_key key = { group, .colour = group_colour(group_hues, group, 0.5) };
 
 		if (g_hash_table_add(listed, (void *)group))
 			g_array_append_val(legend, key);
 	}
 	if (has_library)
-		g_array_append_val(legend,
-				   ((struct flame_key){ "library", library_colour(0.5), false }));
+		g_array_append_val(
+			legend, ((struct flame_key){ "library", .colour = library_colour(0.5) }));
 	if (has_highlight)
-		g_array_append_val(legend,
-				   ((struct flame_key){ "highlighted", highlight_colour, true }));
+		g_array_append_val(legend, ((struct flame_key){ "highlighted", highlight_colour,
+								.highlight = true }));
 	return legend;
 }

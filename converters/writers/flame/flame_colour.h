@@ -16,13 +16,14 @@ GHashTable *flame_group_hues(const struct run *run);
 /* The hue of the function's first group, or a warm colour if it has no group. */
 struct colour flame_function_colour(GHashTable *group_hues, const struct function *function);
 
-/* Red for growth and blue for shrinkage. The nearer to `largest`, the stronger the colour. */
+/* Red for growth, blue for shrinkage and grey for 0. The nearer to `largest`, the stronger. */
 struct colour flame_change_colour(int64_t change, int64_t largest);
 
 struct flame_key {
 	const char *label;
 	struct colour colour;
 	bool highlight;
+	bool is_gone;
 };
 
 /* The struct flame_key of the first few groups among `functions`, and one for any highlights. */

@@ -36,6 +36,8 @@ static void write_function(struct json *json, const struct flame *flame,
 		json_bool(json, "highlight", true);
 	if (flame_doubt(flame, function))
 		json_text(json, "uncertain", label_doubts[flame_doubt(flame, function)]);
+	if (flame_change_of(flame, function))
+		json_text(json, "change", flame_change_of(flame, function)->note);
 	json_end_object(json);
 }
 
@@ -55,10 +57,14 @@ static void write_extras(struct json *json, const struct flame *flame,
 		}
 		json_end_array(json);
 	}
-	if (flame->options.differential) {
+	if (flame->options.difference) {
 		json_text(json, "colour", flame_frame_colour(flame, frame).text);
-		json_signed(json, "selfBefore", frame->self_before);
-		json_signed(json, "totalBefore", frame->total_before);
+		json_signed(json, "selfBefore", frame->before.self);
+		json_signed(json, "totalBefore", frame->before.total);
+		json_signed(json, "selfAfter", frame->after.self);
+		json_signed(json, "totalAfter", frame->after.total);
+		if (frame->is_gone)
+			json_bool(json, "gone", true);
 	}
 	json_end_object(json);
 }
@@ -91,7 +97,7 @@ static void write_frames(struct json *json, const struct flame *flame)
 		json_signed(json, NULL, frame->calls);
 		json_signed(json, NULL, frame->self);
 		json_signed(json, NULL, frame->total);
-		if (frame->calls_estimated || frame->captions || flame->options.differential)
+		if (frame->calls_estimated || frame->captions || flame->options.difference)
 			write_extras(json, flame, frame);
 		json_end_array(json);
 	}

@@ -53,7 +53,10 @@ static void write_legend(FILE *out, const GArray *legend, int y)
 		fprintf(out,
 			"<g class=\"key%s\"><rect x=\"%zu\" y=\"%d\" width=\"11\" height=\"11\" "
 			"rx=\"2\" fill=\"%s\"/><text x=\"%zu\" y=\"%d\">",
-			key->highlight ? " highlight" : "", x, y - 10, key->colour.text, x + 16, y);
+			key->highlight ? " highlight"
+			: key->is_gone ? " gone"
+				       : "",
+			x, y - 10, key->colour.text, x + 16, y);
 		text_write(out, label, TEXT_XML);
 		fputs("</text></g>\n", out);
 		x += 32 + CHARACTER_WIDTH * text_length(label);
@@ -63,7 +66,8 @@ static void write_legend(FILE *out, const GArray *legend, int y)
 static int header_height(const struct flame *flame, const GArray *legend)
 {
 	return 58 + LINE_HEIGHT * (MIN(flame->run->warning_count, MOST_WARNINGS) +
-				   (legend->len > 0) + (flame->run->filter_note != NULL));
+				   (legend->len > 0) + (flame->run->filter_note != NULL) +
+				   (flame->options.difference != NULL));
 }
 
 static void write_header(FILE *out, const struct flame *flame, const GArray *legend)
@@ -74,6 +78,10 @@ static void write_header(FILE *out, const struct flame *flame, const GArray *leg
 	fprintf(out, "<g id=\"header\"><rect class=\"paper\" width=\"100%%\" height=\"%d\"/>\n",
 		header_height(flame, legend) - 4);
 	write_line(out, "heading", 24, "", flame->title);
+	if (flame->options.difference) {
+		write_line(out, "note", y, "", flame->options.difference->whole.note);
+		y += LINE_HEIGHT;
+	}
 	write_line(out, "note", y, "", flame->subtitle);
 	if (run->filter_note)
 		write_line(out, "warning", y += LINE_HEIGHT, "", run->filter_note);
@@ -88,18 +96,39 @@ static void write_header(FILE *out, const struct flame *flame, const GArray *leg
 	fputs("</g>\n", out);
 }
 
+static void write_sides(FILE *out, const struct flame *flame, const struct flame_frame *frame)
+{
+	const struct flame_change *change = flame_change_of(flame, frame->function);
+
+	fprintf(out, " (%s, was %s)",
+		frame->is_gone ? "gone" : label_amount(flame->measure, frame->after.total).text,
+		label_amount(flame->measure, frame->before.total).text);
+	if (change) {
+		fputc('\n', out);
+		text_write(out, change->note, TEXT_XML);
+	}
+}
+
 static void write_tooltip(FILE *out, const struct flame *flame, const struct flame_frame *frame)
 {
 	const struct function *function = frame->function;
 
 	fputs("<title>", out);
 	write_cut(out, function ? function->name : "all", 300);
-	fprintf(out, " (%s, %s)", label_amount(flame->measure, frame->total).text,
-		units_percent((double)frame->total, (double)flame_frame(flame, 0)->total).text);
+	if (flame->options.difference)
+		write_sides(out, flame, frame);
+	else
+		fprintf(out, " (%s, %s)", label_amount(flame->measure, frame->total).text,
+			units_percent((double)frame->total, (double)flame_frame(flame, 0)->total)
+				.text);
 	if (function && *function->file) {
 		fprintf(out, "\ncalls %s", label_calls(frame->calls, frame->calls_estimated).text);
 		if (!flame->options.reverse)
-			fprintf(out, ", self %s", label_amount(flame->measure, frame->self).text);
+			fprintf(out, ", self %s",
+				label_amount(flame->measure, flame->options.difference
+								     ? frame->after.self
+								     : frame->self)
+					.text);
 		fputc('\n', out);
 		write_cut(out, function->file, 300);
 		fprintf(out, ":%u", function->line);
@@ -135,7 +164,7 @@ static void write_frame(FILE *out, const struct flame *flame, const struct flame
 	double width = width_of(flame, frame->total);
 	int characters = (int)(width - 6) / CHARACTER_WIDTH;
 
-	fprintf(out, "<g class=\"frame%s\">",
+	fprintf(out, "<g class=\"frame%s%s\">", frame->is_gone ? " gone" : "",
 		function && (function->flags & FUNCTION_HIGHLIGHT) ? " highlight" : "");
 	write_tooltip(out, flame, frame);
 	fprintf(out, "<rect x=\"%s\" y=\"%d\" width=\"%s\" height=\"%d\" fill=\"%s\"/>",

@@ -68,6 +68,15 @@ class Diff(Case):
         self.assertEqual([report[key] for key in ("old_runs", "new_runs", "old", "new")],
                          [2, 3, 104, 204])
 
+    def test_pairs_are_found_whatever_the_order_of_the_operands(self):
+        for turn in 9, 10, 11:
+            self.record("-o", f"old-{turn}", "./old", "100")
+            self.record("-o", f"new-{turn}", "./new", "200")
+        new = ["--vs", "new-11", "new-9", "new-10"]
+        self.assertIn("as 3 pairs", self.ctrace("diff", "old-10", "old-11", "old-9", *new).stdout)
+        self.assertIn("as two groups", self.ctrace("diff", "before", "old-9", "old-10",
+                                                   *new).stdout)
+
     def test_a_gate_refuses_recordings_with_different_filters(self):
         self.record("--depth=1", "-o", "shallow", "./new", "200")
         self.assertTrue(self.report("shallow")["filtered"])

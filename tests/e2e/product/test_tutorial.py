@@ -15,7 +15,7 @@ class Tutorial(Case):
                              env={"PATH": f"{BUILD}:{os.environ['PATH']}"}).stdout
         for expected in ("  call_backend\n", "mix: more calls (200,000 against 3)",
                          "1. database (mutex): ", 'in query "200000 rows for bulk',
-                         "medians of 5 old and 5 new runs"):
+                         "as 5 pairs of runs"):
             self.assertIn(expected, shown)
         for name in re.findall(r"-o (\w+\.\w+)", script):
             self.assertGreater((self.dir / name).stat().st_size, 10000, name)

@@ -163,7 +163,7 @@ static void every_output_says_so_unless_raw(void)
 		{ command_page, REPORT_TEXT, "the probes' cost\",\"calls\":2," },
 		{ command_slowest, REPORT_TEXT, "~3 ns in query itself\n" },
 		{ command_slowest, REPORT_JSON, "\"uncertain_functions\":[\"query\"]" },
-		{ command_diff, REPORT_TEXT, "query (uncertain)" },
+		{ command_diff, REPORT_TEXT, "~ before a change marks an uncertain self time" },
 		{ command_diff, REPORT_JSON, "\"uncertain\":true,\"old_calls\":1" },
 	};
 	struct synthetic *old = short_query("main{ @50 query{ @61 } @100 }");

@@ -208,7 +208,7 @@ static void diff_takes_what_sampling_explains_as_noise(void)
 	ASSERT_HAS(diff_of(sampled_trace(100, 100), sampled_trace(115, 85)),
 		   "'change':15000000,'verdict':'noise'", "!'changed'");
 	ASSERT_HAS(diff_of(sampled_trace(100, 100), sampled_trace(200, 100)),
-		   "'name':'f','file':'f.c','line':1,'old':100000000,'new':200000000,"
+		   "'short_name':'f','file':'f.c','line':1,'old':100000000,'new':200000000,"
 		   "'change':100000000,'verdict':'changed','old_calls'");
 }
 
