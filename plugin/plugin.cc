@@ -41,6 +41,7 @@ static void finish_unit(void *, void *)
 		return;
 	callees_write_switches();
 	stubs_write();
+	descriptors_write_strings();
 	if (instructions_finish_unit() || placement_made_probes())
 		module_write_constructor();
 	selection_explain_chosen();

@@ -146,15 +146,21 @@ enum ctrace_function_flag {
 	CTRACE_FUNCTION_EVENT = CTRACE_FUNCTION_MARK | CTRACE_FUNCTION_COUNTER |
 				CTRACE_FUNCTION_FLOW | CTRACE_FUNCTION_RESULT,
 	CTRACE_FUNCTION_SHOWS_RESULT = 1 << 13, /* its caption has #return */
+	CTRACE_FUNCTION_PACKED = 1 << 14,       /* see names_abi.h; never an event */
 	/* From this bit up, one bit for each namespace, outermost first: set if it is inline. */
 	CTRACE_FUNCTION_INLINE_SCOPES_SHIFT = 16,
 };
 
 /* A function of the source. */
 struct ctrace_function {
-	ctrace_offset name;
-	ctrace_offset bare_name;
-	ctrace_offset symbol;
+	ctrace_offset name; /* if it is packed, a digest, which serves only to compare names */
+	union {
+		struct {
+			ctrace_offset bare_name;
+			ctrace_offset symbol;
+		};
+		ctrace_offset packed_names;
+	};
 	ctrace_offset alias;
 	ctrace_offset file;
 	ctrace_offset groups;

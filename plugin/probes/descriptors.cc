@@ -1,10 +1,12 @@
 #include "plugin/probes/descriptors.h"
 
+#include "common/abi/names_abi.h"
 #include "common/format/trace_format.h"
 #include "plugin/base/files.h"
 #include "plugin/base/machine.h"
 #include "plugin/base/options.h"
 #include "plugin/functions/libraries.h"
+#include "plugin/probes/name_packing.h"
 #include "plugin/probes/probe.h"
 
 extern "C" const char embedded_module_start_s[];
@@ -30,6 +32,46 @@ static std::string assemble(const Struct &value, const field_expressions &fields
 static std::string offset_to(const std::string &label)
 {
 	return label.empty() ? "0" : label + "-.";
+}
+
+static std::string cut_for_trace(const std::string &text)
+{
+	return text.substr(0, TRACE_MAX_STRING_BYTES - 1);
+}
+
+/* The labels of the file's strings. Those belong to no group, so all its bodies share them. */
+static std::map<std::string, std::string> string_labels;
+
+static std::string string_offset(const std::string &text)
+{
+	if (text.empty())
+		return "0";
+
+	auto [entry, is_new] = string_labels.try_emplace(cut_for_trace(text));
+
+	if (is_new)
+		entry->second = new_label();
+	return offset_to(entry->second);
+}
+
+static std::string assemble_packed(const function_names &whole)
+{
+	function_names names = { cut_for_trace(whole.symbol), cut_for_trace(whole.name),
+				 cut_for_trace(whole.bare_name), whole.hash };
+	ctrace_packed_names head = {};
+
+	head.lengths[0] = names.name.size();
+	head.lengths[1] = names.bare_name.size();
+	head.lengths[2] = names.symbol.size();
+
+	std::string text = assemble(head, {});
+
+	for (const name_step &step : name_steps(names))
+		text += step.piece.empty() ? assemble(ctrace_repeat{ 0, uint16_t(step.start),
+								     uint16_t(step.length) },
+						      {})
+					   : "\t.long " + string_offset(step.piece) + "\n";
+	return text;
 }
 
 /*
@@ -155,16 +197,23 @@ std::string body_descriptors::add_switch(const std::string &value)
 	return own;
 }
 
-std::string body_descriptors::string_offset(const std::string &text)
+/* Sets the fields that hold the function's names, and adds to its flags. */
+void body_descriptors::describe_names(const function_names &names, ctrace_function *out,
+				      field_expressions *fields)
 {
-	std::string &own = string_labels[text];
-
-	if (own.empty() && !text.empty()) {
-		own = new_label();
-		strings += own + ":\t.string " +
-			   assembler_string(text.substr(0, TRACE_MAX_STRING_BYTES - 1)) + "\n";
+	if (out->flags & CTRACE_FUNCTION_EVENT || !name_needs_packing(names.name)) {
+		fields->insert({ { &out->name, string_offset(names.name) },
+				 { &out->bare_name, string_offset(names.bare_name) },
+				 { &out->symbol, string_offset(names.symbol) } });
+		return;
 	}
-	return offset_to(own);
+
+	std::string packed = new_label();
+
+	out->flags |= CTRACE_FUNCTION_PACKED;
+	functions += packed + ":\n" + assemble_packed(names);
+	fields->insert({ { &out->name, string_offset(name_digest(names.name)) },
+			 { &out->packed_names, offset_to(packed) } });
 }
 
 std::string body_descriptors::function_offset(const source_function *source)
@@ -181,9 +230,6 @@ std::string body_descriptors::function_offset(const source_function *source)
 	bool is_library = source->flags & CTRACE_FUNCTION_LIBRARY;
 	ctrace_function out = {};
 	field_expressions fields = {
-		{ &out.name, string_offset(source->names.name) },
-		{ &out.bare_name, string_offset(source->names.bare_name) },
-		{ &out.symbol, string_offset(source->names.symbol) },
 		{ &out.alias, string_offset(source->notes.alias) },
 		{ &out.file,
 		  string_offset(is_library ? "" : source_path_for_trace(source->file.c_str())) },
@@ -199,6 +245,7 @@ std::string body_descriptors::function_offset(const source_function *source)
 	out.flags = source->flags;
 	out.source_hash = is_library ? 0 : source_function_hash(*source);
 	out.name_hash = source->names.hash;
+	describe_names(source->names, &out, &fields);
 	functions += own + ":\n" + assemble(out, fields) + (values.empty() ? "" : values + ":\n");
 	for (const ctrace_value &value : caption.values)
 		functions += assemble(value, {});
@@ -329,10 +376,8 @@ std::string body_descriptors::assemble_all(ctrace_body &out, field_expressions f
 	if (switch_count)
 		text += own_section(code_name, ".data.ctrace", "aw") + switch_table + ":\n" +
 			switches + "\t.popsection\n";
-	text += own_section(code_name, ".rodata.ctrace") + functions + points + lock_places +
-		call_table + ":\n" + calls;
-	text += "\t.popsection\n\t.pushsection .rodata.ctrace.str1.1,\"aMS\",@progbits,1\n";
-	return text + strings + "\t.popsection";
+	return text + own_section(code_name, ".rodata.ctrace") + functions + points + lock_places +
+	       call_table + ":\n" + calls + "\t.popsection";
 }
 
 void body_descriptors::write()
@@ -380,6 +425,18 @@ std::string body_descriptors::describe_stub(const stub_labels &labels, bool jump
 			      { &out.hot.size, labels.end + "-" + labels.start } },
 			    labels.start) +
 	       "\n";
+}
+
+void descriptors_write_strings()
+{
+	std::string lines;
+
+	for (const auto &[text, label] : string_labels)
+		lines += label + ":\t.string " + assembler_string(text) + "\n";
+	if (!lines.empty())
+		machine_write_assembly(
+			"\t.pushsection .rodata.ctrace.str1.1,\"aMS\",@progbits,1\n" + lines +
+			"\t.popsection\n");
 }
 
 void module_write_constructor()

@@ -49,16 +49,15 @@ private:
 	std::string points;
 	std::string lock_places;
 	std::string functions;
-	std::string strings;
 	std::map<const source_function *, std::string> function_labels;
-	std::map<std::string, std::string> string_labels;
 
 	/* These return the assembler's expression for a ctrace_offset. */
-	std::string string_offset(const std::string &text);
 	std::string function_offset(const source_function *source);
 	std::string locate(ctrace_place *place, location_t location);
 	std::string add_lock_place(const std::string &file, const lock_use &use);
 
+	void describe_names(const function_names &names, ctrace_function *out,
+			    field_expressions *fields);
 	std::string add_point(const source_function *source, location_t location, unsigned flags,
 			      uint32_t target_hash);
 	void add_call(const std::string &address, location_t location, unsigned flags,
@@ -67,6 +66,9 @@ private:
 	std::string assemble_all(ctrace_body &out, field_expressions fields,
 				 const std::string &code_name);
 };
+
+/* Writes the strings that the file's descriptors refer to, once there will be no more of those. */
+void descriptors_write_strings();
 
 /* Adds the constructor that loads the runtime (runtime/module/start.c) to a file with probes. */
 void module_write_constructor();

@@ -1,5 +1,6 @@
 #include "runtime/backends/records.h"
 
+#include "common/abi/names_abi.h"
 #include "runtime/store/caption_capture.h"
 #include "runtime/sys/clock.h"
 
@@ -47,12 +48,22 @@ void records_function(struct stream *stream, const struct ctrace_function *funct
 {
 	struct trace_function fields = { id, function->line, function_flags_in_trace(function),
 					 function->source_hash };
-	const char *strings[] = { text_at(&function->name),    text_at(&function->bare_name),
-				  text_at(&function->symbol),  text_at(&function->alias),
-				  text_at(&function->file),    text_at(&function->groups),
-				  text_at(&function->caption), NULL };
+	const struct ctrace_packed_names *packed = ctrace_packed_names_of(function);
+	const char *names[] = { text_at(&function->name), text_at(&function->bare_name),
+				text_at(&function->symbol), NULL };
+	const char *others[] = { text_at(&function->alias), text_at(&function->file),
+				 text_at(&function->groups), text_at(&function->caption), NULL };
+	size_t bytes = sizeof fields + strings_bytes(others) +
+		       (packed ? ctrace_unpacked_bytes(packed) : strings_bytes(names));
+	uint8_t *at = stream_reserve(stream, RECORD_HEADER_MAX_BYTES + bytes, ticks);
 
-	stream_write(stream, RECORD_FUNCTION, ticks, &fields, sizeof fields, strings);
+	if (!at)
+		return;
+	at += record_header(at, RECORD_FUNCTION, ticks, stream->last_ticks);
+	at = put_fields(at, &fields, sizeof fields, packed ? NULL : names);
+	if (packed)
+		at = (uint8_t *)ctrace_unpack_names(packed, (char *)at);
+	stream_commit(stream, put_fields(at, NULL, 0, others), 0, ticks);
 }
 
 /* Returns the number of the site's function, which it defines first if need be. May give up. */

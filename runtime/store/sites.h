@@ -57,7 +57,7 @@ struct cached_site {
 	struct function_load *load; /* NULL if the process counts nothing */
 	bool is_countable;
 	bool has_one_caller; /* if not, each caller's counter is in an entry of its own */
-	const char *name;    /* the function's; the linker gives equal names one address */
+	const char *name;    /* the descriptor's; the linker gives equal names one address */
 	const struct ctrace_function *function;
 
 	struct site_number {
@@ -177,8 +177,8 @@ _Static_assert((int)CTRACE_FUNCTION_HIGHLIGHT == FUNCTION_HIGHLIGHT &&
 
 static inline uint32_t function_flags_in_trace(const struct ctrace_function *function)
 {
-	return function->flags &
-	       ~(CTRACE_FUNCTION_UNCHECKED_CAPTION | CTRACE_FUNCTION_SHOWS_RESULT);
+	return function->flags & ~(CTRACE_FUNCTION_UNCHECKED_CAPTION |
+				   CTRACE_FUNCTION_SHOWS_RESULT | CTRACE_FUNCTION_PACKED);
 }
 
 #endif
