@@ -6,7 +6,7 @@
 #define LEADING_FIELDS "upid", "utid", "xframe", "tfunction", "tfile", "uline", "tgroups"
 #define TRAILING_FIELDS                                                                            \
 	"udepth", "xcall", "tsource_name", "tbare_name", "xsource_hash", "uis_static",             \
-		"uis_member", "uprogram_ns", "uis_library", "uis_region"
+		"uis_member", "uprogram_ns", "uis_library", "uis_region", "uis_system"
 #define CORRECTION_FIELDS "ulate_ns", "uwork_ns"
 #define OPENING_FIELDS                                                                             \
 	LEADING_FIELDS, "tsymbol", "uhighlight", "tcall_file", "ucall_line", "tcaption",           \
@@ -219,6 +219,7 @@ static void fill_call(struct filler *to, const struct named_event *event)
 	number(to, event->program_ns);
 	number(to, !!(function->flags & FUNCTION_LIBRARY));
 	number(to, !!(function->flags & FUNCTION_REGION));
+	number(to, !!(function->flags & FUNCTION_SYSTEM));
 	if (opens) {
 		text(to, function->path);
 		number(to, function->flags >> FUNCTION_INLINE_SCOPES_SHIFT);

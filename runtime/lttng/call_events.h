@@ -121,7 +121,8 @@ struct thread_event {
 	FLAG_FIELD(is_member, e->callee, FUNCTION_MEMBER) \
 	lttng_ust_field_integer(uint64_t, program_ns, e->program_ns) \
 	FLAG_FIELD(is_library, e->callee, FUNCTION_LIBRARY) \
-	FLAG_FIELD(is_region, e->callee, FUNCTION_REGION)
+	FLAG_FIELD(is_region, e->callee, FUNCTION_REGION) \
+	FLAG_FIELD(is_system, e->callee, FUNCTION_SYSTEM)
 
 #define CORRECTION_FIELDS \
 	lttng_ust_field_integer(uint64_t, late_ns, e->late_ns) \
@@ -193,6 +194,7 @@ LTTNG_UST_TRACEPOINT_EVENT(ctrace, sample,
 	FLAG_FIELD(prefix##is_member, of, FUNCTION_MEMBER) \
 	FLAG_FIELD(prefix##is_library, of, FUNCTION_LIBRARY) \
 	FLAG_FIELD(prefix##is_region, of, FUNCTION_REGION) \
+	FLAG_FIELD(prefix##is_system, of, FUNCTION_SYSTEM) \
 	lttng_ust_field_string(prefix##path, (of).path) \
 	lttng_ust_field_integer_hex(uint16_t, prefix##inline_scopes, \
 				    (of).flags >> FUNCTION_INLINE_SCOPES_SHIFT)

@@ -159,6 +159,7 @@ static struct function *function_of(struct run *run, const bt_field *fields, boo
 			 (field_number(fields, NAME("is_member")) ? FUNCTION_MEMBER : 0) |
 			 (field_number(fields, NAME("is_library")) ? FUNCTION_LIBRARY : 0) |
 			 (field_number(fields, NAME("is_region")) ? FUNCTION_REGION : 0) |
+			 (field_number(fields, NAME("is_system")) ? FUNCTION_SYSTEM : 0) |
 			 field_number(fields, NAME("inline_scopes"))
 				 << FUNCTION_INLINE_SCOPES_SHIFT,
 		.line = field_number(fields, NAME("line")),
