@@ -28,11 +28,43 @@ static unsigned inline_scopes_of(tree function)
 	return scopes;
 }
 
-static unsigned flags_of(tree function)
+/* In preprocessed text, what a system macro has expanded to is marked too, but the mark ends. */
+static bool ends_as_system_header(const char *file)
+{
+	for (unsigned index = LINEMAPS_ORDINARY_USED(line_table); index--;) {
+		const line_map_ordinary *map = LINEMAPS_ORDINARY_MAP_AT(line_table, index);
+
+		if (LINEMAP_FILE(map) && strcmp(LINEMAP_FILE(map), file) == 0)
+			return LINEMAP_SYSP(map);
+	}
+	return false;
+}
+
+/*
+ * DECL_IN_SYSTEM_HEADER would include what the user defines with a library's macro, and leave out
+ * the folders that pkg-config names with -I.
+ */
+static bool is_system_code(const expanded_location &where)
+{
+	static std::map<std::string, bool> known;
+
+	if (!where.file)
+		return false;
+	if (!where.sysp)
+		return glob_matches("/usr/include/*", where.file);
+
+	auto [entry, is_new] = known.try_emplace(where.file);
+
+	if (is_new)
+		entry->second = ends_as_system_header(where.file);
+	return entry->second;
+}
+
+static unsigned flags_of(tree function, const expanded_location &where)
 {
 	tree scope = DECL_CONTEXT(function);
 
-	return (DECL_IN_SYSTEM_HEADER(function) ? CTRACE_FUNCTION_SYSTEM : 0) |
+	return (is_system_code(where) ? CTRACE_FUNCTION_SYSTEM : 0) |
 	       (TREE_PUBLIC(function) ? 0 : CTRACE_FUNCTION_STATIC) |
 	       (scope && RECORD_OR_UNION_TYPE_P(scope) ? CTRACE_FUNCTION_MEMBER : 0) |
 	       (options.unchecked_captions ? CTRACE_FUNCTION_UNCHECKED_CAPTION : 0) |
@@ -65,7 +97,7 @@ source_function *source_function_add(tree function)
 	source->names = names_of(function);
 	source->file = where.file ? where.file : "";
 	source->line = where.line;
-	source->flags = flags_of(function);
+	source->flags = flags_of(function, where);
 	source->arguments = signature_of(function);
 	source->notes = annotations_of(function, source_function_names(*source));
 	source->flags |= source->notes.highlight ? CTRACE_FUNCTION_HIGHLIGHT : 0;
