@@ -9,6 +9,7 @@
 #include "common/format/trace_format.h"
 
 #define NS_PER_SECOND 1000000000U
+#define CLOCK_OFFSET_TRIES 8
 
 /* Times up to this stay far from overflow, with the epoch added. */
 #define CLOCK_LIMIT_NS (INT64_MAX / 4)
@@ -59,6 +60,23 @@ static inline uint64_t system_clock_ns(clockid_t which)
 static inline uint64_t monotonic_ns(void)
 {
 	return system_clock_ns(CLOCK_MONOTONIC);
+}
+
+/* From the narrowest of a few tries, since an interrupt may fall between the reads. */
+static inline int64_t real_time_minus(clockid_t which, uint64_t (*read_ns)(clockid_t))
+{
+	uint64_t offset_ns = 0, narrowest_ns = UINT64_MAX;
+
+	for (int i = 0; i < CLOCK_OFFSET_TRIES; i++) {
+		uint64_t before_ns = read_ns(which), unix_ns = read_ns(CLOCK_REALTIME);
+		uint64_t width_ns = read_ns(which) - before_ns;
+
+		if (width_ns < narrowest_ns) {
+			narrowest_ns = width_ns;
+			offset_ns = unix_ns - before_ns - width_ns / 2;
+		}
+	}
+	return (int64_t)offset_ns;
 }
 
 #endif

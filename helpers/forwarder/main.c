@@ -18,28 +18,10 @@ enum {
 	BUSY_BYTES = 64 << 10,
 	BUSY_PAUSE_MS = 2,
 	IDLE_PAUSE_MS = 20,
-	EPOCH_TRIES = 16,
 	PROGRESS_NS = 1000000000,
 };
 
 static const int64_t nothing_unsent = INT64_MAX;
-
-/* The narrowest of a few tries, since an interrupt may fall between the reads. */
-static int64_t measure_epoch_ns(void)
-{
-	uint64_t narrowest_ns = UINT64_MAX, epoch_ns = 0;
-
-	for (int i = 0; i < EPOCH_TRIES; i++) {
-		uint64_t before_ns = monotonic_ns(), unix_ns = system_clock_ns(CLOCK_REALTIME);
-		uint64_t width_ns = monotonic_ns() - before_ns;
-
-		if (width_ns < narrowest_ns) {
-			narrowest_ns = width_ns;
-			epoch_ns = unix_ns - before_ns - width_ns / 2;
-		}
-	}
-	return (int64_t)epoch_ns;
-}
 
 static int64_t now_ns(const struct sender *sender)
 {
@@ -147,7 +129,7 @@ int main(int argc, char **argv)
 	g_autofree char *spool_path = g_build_filename(argv[1], SPOOL_FOLDER, NULL);
 	struct session_shm *shm = session_shm_map(session_shm_path, false, false);
 	struct sender sender = { .shm = shm,
-				 .epoch_ns = measure_epoch_ns(),
+				 .epoch_ns = real_time_minus(CLOCK_MONOTONIC, system_clock_ns),
 				 .spool = spool_path,
 				 .recordings = g_hash_table_new(g_str_hash, g_str_equal),
 				 .records = g_byte_array_sized_new(BUSY_BYTES),

@@ -11,7 +11,6 @@
 enum {
 	CALIBRATION_NS = 400000,
 	PAIRING_TRIES = 64,
-	OFFSET_TRIES = 4,
 	CHECKS_PER_SECOND = 4,
 	/* The kernel's clock can be steered by a tenth, so a smaller lag proves no restart. */
 	LAG_SHARE = 8,
@@ -41,7 +40,7 @@ static struct {
 	_Atomic int64_t zero_ns;
 } anchor;
 
-static int64_t read_ns(clockid_t which)
+static uint64_t read_ns(clockid_t which)
 {
 	struct timespec now = { 0 };
 
@@ -82,35 +81,19 @@ static void read_shifts(void)
 
 int64_t clock_host_ns(void)
 {
-	return read_ns(CLOCK_MONOTONIC) - monotonic_shift_ns;
+	return (int64_t)read_ns(CLOCK_MONOTONIC) - monotonic_shift_ns;
 }
 
 static int64_t boot_ns(void)
 {
-	return read_ns(CLOCK_BOOTTIME) - boot_shift_ns;
-}
-
-/* The narrowest of a few tries, since an interrupt may fall between the reads. */
-static int64_t real_time_minus(clockid_t which)
-{
-	int64_t offset_ns = 0, narrowest = INT64_MAX;
-
-	for (int i = 0; i < OFFSET_TRIES; i++) {
-		int64_t before = read_ns(CLOCK_REALTIME), other = read_ns(which);
-		int64_t width = read_ns(CLOCK_REALTIME) - before;
-
-		if (width < narrowest) {
-			narrowest = width;
-			offset_ns = before + width / 2 - other;
-		}
-	}
-	return offset_ns;
+	return (int64_t)read_ns(CLOCK_BOOTTIME) - boot_shift_ns;
 }
 
 struct clock_offsets clock_host_offsets(void)
 {
-	return (struct clock_offsets){ real_time_minus(CLOCK_MONOTONIC) + monotonic_shift_ns,
-				       real_time_minus(CLOCK_BOOTTIME) + boot_shift_ns };
+	return (struct clock_offsets){ real_time_minus(CLOCK_MONOTONIC, read_ns) +
+					       monotonic_shift_ns,
+				       real_time_minus(CLOCK_BOOTTIME, read_ns) + boot_shift_ns };
 }
 
 bool clock_agrees_with(struct clock_offsets host)
@@ -222,7 +205,7 @@ static struct moment pair_with(clockid_t which)
 	for (int i = 0; i < PAIRING_TRIES; i++) {
 		uint64_t before = clock_ticks();
 
-		tries[i].ns = read_ns(which);
+		tries[i].ns = (int64_t)read_ns(which);
 		widths[i] = clock_ticks() - before;
 		tries[i].ticks = before + widths[i] / 2;
 		narrowest = MIN(narrowest, widths[i]);
@@ -276,7 +259,7 @@ static uint64_t measure_rate(void)
 {
 	struct moment first = pair_with(CLOCK_MONOTONIC);
 
-	while (read_ns(CLOCK_MONOTONIC) < first.ns + CALIBRATION_NS)
+	while ((int64_t)read_ns(CLOCK_MONOTONIC) < first.ns + CALIBRATION_NS)
 		continue;
 
 	struct moment last = pair_with(CLOCK_MONOTONIC);
