@@ -1,6 +1,7 @@
 #include "helpers/forwarder/listening.h"
 
 #include "helpers/forwarder/packed_events.h"
+#include "runtime/lttng/ust/session_start.h"
 
 enum {
 	/* Well below the 5 s after which the session daemon gives an application up. */
@@ -13,8 +14,7 @@ static bool is_wanted(void)
 }
 
 /*
- * LTTng-UST has no hook for a session's start, but dumps its state then, on the thread that takes
- * the daemon's commands. The daemon has one more of those for it before it answers `lttng start`.
+ * The daemon has one more command for this thread before it answers `lttng start`.
  * A flush ends only after the writer has seen that calls are wanted.
  */
 static void hold_start(void *context, void *session)
@@ -33,9 +33,7 @@ static void hold_start(void *context, void *session)
 
 void listening_await_starts(struct session_shm *shm)
 {
-	lttng_ust_tracepoint_provider_register("lttng_ust_statedump", "end",
-					       (void (*)(void))hold_start, shm,
-					       "struct lttng_ust_session *, session");
+	session_start_hook_install(hold_start, shm);
 }
 
 void listening_update(struct sender *sender)

@@ -13,6 +13,7 @@
 #include <string.h>
 
 #include "common/format/clock.h"
+#include "runtime/lttng/ust/session_start.h"
 #include "runtime/session/settings.h"
 #include "runtime/sys/kernel.h"
 
@@ -49,7 +50,7 @@ static bool has_fork_wrapper(void)
 	       strstr(found.dli_fname, "liblttng-ust-fork");
 }
 
-static void note_state_dump(void *data, void *session)
+static void note_session_start(void *data, void *session)
 {
 	(void)data;
 	(void)session;
@@ -118,10 +119,7 @@ __attribute__((constructor)) static void begin(void)
 	snprintf(app.options, sizeof app.options, "%s", secure_getenv(OPTIONS_VARIABLE) ?: "");
 	read_command_line();
 	open_session_shm();
-	/* LTTng-UST has no hook for a session's start, but dumps its own state then. */
-	lttng_ust_tracepoint_provider_register("lttng_ust_statedump", "end",
-					       (void (*)(void))note_state_dump, NULL,
-					       "struct lttng_ust_session *, session");
+	session_start_hook_install(note_session_start, NULL);
 	if (!has_fork_wrapper())
 		pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
 }
