@@ -35,6 +35,14 @@ struct probe {
 	const struct registers *registers; /* under --args, or NULL */
 };
 
+/* The frame of the call that the probe begins, or 0 if it is no entry probe. */
+static inline uintptr_t probe_entered_frame(const struct probe *probe)
+{
+	if (probe->hook == CTRACE_HOOK_ENTER_POINT)
+		return *(const uintptr_t *)probe->argument;
+	return probe->hook == CTRACE_HOOK_ENTER ? probe->stack : 0;
+}
+
 enum {
 	PLAN_BYTES = 640,
 	PLAN_CALLS = 6,

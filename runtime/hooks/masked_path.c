@@ -54,12 +54,10 @@ static void note_timed_calls(struct recorder *recorder, const struct probe *prob
 
 static bool comes_from_probed_code(const struct probe *probe)
 {
-	if (probe->hook != CTRACE_HOOK_ENTER && probe->hook != CTRACE_HOOK_ENTER_POINT)
+	uintptr_t frame = probe_entered_frame(probe);
+
+	if (!frame)
 		return probe->hook < HOOK_CALLBACK;
-
-	uintptr_t frame = probe->hook == CTRACE_HOOK_ENTER ? probe->stack
-							   : *(const uintptr_t *)probe->argument;
-
 	return modules_find(*machine_return_slot(frame, probe->argument) - 1).body;
 }
 

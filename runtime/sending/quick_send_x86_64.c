@@ -90,11 +90,11 @@ static bool is_probed_or_ours(uintptr_t address)
 
 void quick_send_finish(struct recorder *recorder, const struct probe *probe)
 {
-	if (probe->hook != CTRACE_HOOK_ENTER && probe->hook != CTRACE_HOOK_ENTER_POINT)
+	uintptr_t frame = probe_entered_frame(probe);
+
+	if (!frame)
 		return;
 
-	uintptr_t frame = probe->hook == CTRACE_HOOK_ENTER ? probe->stack
-							   : *(const uintptr_t *)probe->argument;
 	uint64_t mask = signals_mask();
 	size_t bytes = FINISHING_STACK_BYTES + MACHINE_FINISHING_BYTES;
 	/* A second signal's handler may have finished it by now. */
