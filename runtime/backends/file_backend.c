@@ -82,9 +82,7 @@ static bool update(const struct backend *self, struct transaction *tx)
 	if (!stream->packet && !stream->stopped)
 		begin(self, tx, previous);
 	begin_thread(self, tx);
-	if (stream->packet && stream->modes != process.modes)
-		records_mode(stream, &(struct trace_mode){ process.modes, TRACE_NO_STREAM, 0 },
-			     tx->ticks, process.options);
+	records_update_mode(stream, tx->ticks, process.options);
 	return stream->packet;
 }
 

@@ -53,7 +53,7 @@ static bool update(const struct backend *self, struct transaction *tx)
 {
 	struct stream *stream = stream_of(self, tx);
 
-	/* The scratch stream in which probes are timed. */
+	/* No session wants the scratch stream in which probes are timed, but it must stay. */
 	if (stream->packet && !stream->storage)
 		return true;
 	tx->recorder->lttng.is_wanted = lttng_wants_calls();
@@ -62,9 +62,7 @@ static bool update(const struct backend *self, struct transaction *tx)
 	else if (!stream->packet && !stream->stopped)
 		begin(self, tx);
 	records_thread(self, tx);
-	if (stream->packet && stream->modes != process.modes)
-		records_mode(stream, &(struct trace_mode){ process.modes, TRACE_NO_STREAM, 0 },
-			     tx->ticks, "");
+	records_update_mode(stream, tx->ticks, "");
 	return stream->packet;
 }
 

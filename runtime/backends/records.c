@@ -32,6 +32,13 @@ void records_mode(struct stream *stream, const struct trace_mode *mode, uint64_t
 			     (const char *[]){ options, NULL });
 }
 
+void records_update_mode(struct stream *stream, uint64_t ticks, const char *options)
+{
+	if (stream->packet && stream->modes != process.modes)
+		records_mode(stream, &(struct trace_mode){ process.modes, TRACE_NO_STREAM, 0 },
+			     ticks, options);
+}
+
 void records_thread(const struct backend *self, struct transaction *tx)
 {
 	const struct recorder *recorder = tx->recorder;

@@ -32,6 +32,9 @@ void records_process(struct stream *stream, const struct process_image *image, u
 void records_mode(struct stream *stream, const struct trace_mode *mode, uint64_t ticks,
 		  const char *options);
 
+/* States the process's modes, if they have changed since the stream last did. */
+void records_update_mode(struct stream *stream, uint64_t ticks, const char *options);
+
 /* Says whose records follow, unless the stream has said so. */
 void records_thread(const struct backend *self, struct transaction *tx);
 
