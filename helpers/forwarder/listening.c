@@ -36,16 +36,16 @@ void listening_await_starts(struct session_shm *shm)
 	session_start_hook_install(hold_start, shm);
 }
 
-void listening_update(struct sender *sender)
+void listening_update(struct forwarder *forwarder)
 {
-	struct session_shm *shm = sender->shm;
+	struct session_shm *shm = forwarder->shm;
 	bool unwanted = !is_wanted();
 
 	if (unwanted == shm->unwanted)
 		return;
 	if (!unwanted) {
-		sender->gaps++;
-		sender_tell_progress(sender);
+		forwarder->gaps++;
+		forwarder_tell_progress(forwarder);
 	}
 	shm->unwanted = unwanted;
 	session_shm_advance(&shm->writer_wakeups);

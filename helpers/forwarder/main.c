@@ -10,9 +10,9 @@
 
 #include "common/process/daemonize.h"
 #include "converters/io/dir_tree.h"
+#include "helpers/forwarder/forwarder.h"
 #include "helpers/forwarder/listening.h"
 #include "helpers/forwarder/packed_events.h"
-#include "helpers/forwarder/sender.h"
 
 enum {
 	BUSY_BYTES = 64 << 10,
@@ -23,9 +23,9 @@ enum {
 
 static const int64_t nothing_unsent = INT64_MAX;
 
-static int64_t now_ns(const struct sender *sender)
+static int64_t now_ns(const struct forwarder *forwarder)
 {
-	return (int64_t)monotonic_ns() + sender->epoch_ns;
+	return (int64_t)monotonic_ns() + forwarder->epoch_ns;
 }
 
 /* Closes the descriptors inherited from the traced program, before LTTng-UST opens its own. */
@@ -56,38 +56,38 @@ static bool has_users(const char *session_shm_path)
 }
 
 /* Returns whether it caught up. */
-static bool send_round(struct sender *sender)
+static bool send_round(struct forwarder *forwarder)
 {
 	static int64_t progress_ns;
-	struct session_shm *shm = sender->shm;
+	struct session_shm *shm = forwarder->shm;
 	uint32_t flushes = __atomic_load_n(&shm->flushes_asked, __ATOMIC_SEQ_CST);
 
-	listening_update(sender);
-	sender->flushes_writers |= flushes != shm->flushes_done;
-	sender->is_awaited = sender->is_final || flushes != shm->flushes_done;
-	sender->now_ns = now_ns(sender);
-	sender->unsent_since_ns = nothing_unsent;
-	sender->bytes = 0;
-	spool_send(sender);
-	sender->flushes_writers = false;
-	sender->sent_until_ns =
-		MAX(sender->sent_until_ns, MIN(sender->now_ns, sender->unsent_since_ns));
-	if (sender->bytes || sender->now_ns - progress_ns > PROGRESS_NS) {
-		sender_tell_progress(sender);
-		progress_ns = sender->now_ns;
+	listening_update(forwarder);
+	forwarder->flushes_writers |= flushes != shm->flushes_done;
+	forwarder->is_awaited = forwarder->is_final || flushes != shm->flushes_done;
+	forwarder->now_ns = now_ns(forwarder);
+	forwarder->unsent_since_ns = nothing_unsent;
+	forwarder->bytes = 0;
+	spool_send(forwarder);
+	forwarder->flushes_writers = false;
+	forwarder->sent_until_ns =
+		MAX(forwarder->sent_until_ns, MIN(forwarder->now_ns, forwarder->unsent_since_ns));
+	if (forwarder->bytes || forwarder->now_ns - progress_ns > PROGRESS_NS) {
+		forwarder_tell_progress(forwarder);
+		progress_ns = forwarder->now_ns;
 	}
 	shm->heartbeat++;
-	if (sender->unsent_since_ns == nothing_unsent)
+	if (forwarder->unsent_since_ns == nothing_unsent)
 		shm->flushes_done = flushes;
-	return sender->unsent_since_ns == nothing_unsent;
+	return forwarder->unsent_since_ns == nothing_unsent;
 }
 
-static void rest(const struct sender *sender)
+static void rest(const struct forwarder *forwarder)
 {
-	const struct session_shm *shm = sender->shm;
-	long pause_ms = sender->bytes > BUSY_BYTES ? BUSY_PAUSE_MS
-			: shm->unwanted            ? UNWANTED_ROUND_MS
-						   : IDLE_PAUSE_MS;
+	const struct session_shm *shm = forwarder->shm;
+	long pause_ms = forwarder->bytes > BUSY_BYTES ? BUSY_PAUSE_MS
+			: shm->unwanted               ? UNWANTED_ROUND_MS
+						      : IDLE_PAUSE_MS;
 
 	if (!shm->finish)
 		syscall(SYS_futex, &shm->flushes_asked, FUTEX_WAIT, shm->flushes_done,
@@ -97,18 +97,18 @@ static void rest(const struct sender *sender)
 /*
  * Sends only what was recorded up to now, since a child that outlives the program may never pause.
  */
-static void finish(struct sender *sender)
+static void finish(struct forwarder *forwarder)
 {
-	struct session_shm *shm = sender->shm;
-	int64_t end_ns = now_ns(sender);
+	struct session_shm *shm = forwarder->shm;
+	int64_t end_ns = now_ns(forwarder);
 	uint64_t events = 0;
 
 	shm->finish = true; /* so no session's start waits for this process */
-	sender->flushes_writers = true;
-	while (!send_round(sender) && sender->sent_until_ns < end_ns + PROGRESS_NS)
+	forwarder->flushes_writers = true;
+	while (!send_round(forwarder) && forwarder->sent_until_ns < end_ns + PROGRESS_NS)
 		continue;
-	sender->is_final = true;
-	if (!send_round(sender))
+	forwarder->is_final = true;
+	if (!send_round(forwarder))
 		shm->session_losses |= SESSION_OUTLIVED;
 	if (shm->mode == SESSION_SHM_OWN_SESSION)
 		return;
@@ -128,33 +128,34 @@ int main(int argc, char **argv)
 	g_autofree char *session_shm_path = g_build_filename(argv[1], SESSION_SHM_FILE, NULL);
 	g_autofree char *spool_path = g_build_filename(argv[1], SPOOL_FOLDER, NULL);
 	struct session_shm *shm = session_shm_map(session_shm_path, false, false);
-	struct sender sender = { .shm = shm,
-				 .epoch_ns = real_time_minus(CLOCK_MONOTONIC, system_clock_ns),
-				 .spool = spool_path,
-				 .recordings = g_hash_table_new(g_str_hash, g_str_equal),
-				 .records = g_byte_array_sized_new(BUSY_BYTES),
-				 .chunk = g_byte_array_new() };
+	struct forwarder forwarder = { .shm = shm,
+				       .epoch_ns =
+					       real_time_minus(CLOCK_MONOTONIC, system_clock_ns),
+				       .spool = spool_path,
+				       .recordings = g_hash_table_new(g_str_hash, g_str_equal),
+				       .records = g_byte_array_sized_new(BUSY_BYTES),
+				       .chunk = g_byte_array_new() };
 
-	if (!shm || getrandom(&sender.id, sizeof sender.id, 0) != sizeof sender.id)
+	if (!shm || getrandom(&forwarder.id, sizeof forwarder.id, 0) != sizeof forwarder.id)
 		return 1;
 	bool own_session = shm->mode == SESSION_SHM_OWN_SESSION;
 
 	(void)!chdir("/");
 	/* `record` starts the program only when all is ready. */
-	sender.sent_until_ns = own_session ? shm->begin_ns : now_ns(&sender);
+	forwarder.sent_until_ns = own_session ? shm->begin_ns : now_ns(&forwarder);
 	if (own_session)
 		listening_await_starts(shm);
 	else
 		lttng_ust_tracepoint(ctrace_packed, begin, shm->mode == SESSION_SHM_RECORD_PACKED);
-	sender_tell_progress(&sender);
-	listening_update(&sender);
+	forwarder_tell_progress(&forwarder);
+	listening_update(&forwarder);
 	shm->ready = true;
 	while (own_session ? has_users(session_shm_path) : !shm->finish)
-		if (send_round(&sender))
-			rest(&sender);
+		if (send_round(&forwarder))
+			rest(&forwarder);
 	if (!own_session && has_users(session_shm_path))
 		shm->session_losses |= SESSION_OUTLIVED;
-	finish(&sender);
+	finish(&forwarder);
 	if (own_session)
 		dir_tree_remove(argv[1]);
 	return 0;

@@ -9,7 +9,7 @@
 
 #include <lttng/tracepoint.h>
 
-#include "helpers/forwarder/sender.h"
+#include "helpers/forwarder/forwarder.h"
 
 /*
  * Bytes are sent as 64-bit words, because Babeltrace's reading time grows with the number of
@@ -19,13 +19,13 @@
 
 /* clang-format off */
 LTTNG_UST_TRACEPOINT_EVENT(ctrace_packed, records,
-	LTTNG_UST_TP_ARGS(const struct sender *, sender,
+	LTTNG_UST_TP_ARGS(const struct forwarder *, forwarder,
 			  uint32_t, stream, uint32_t, chunk, uint32_t, offset,
 			  uint32_t, size, uint8_t, has_switches, const uint64_t *, words,
 			  uint32_t, count),
 	LTTNG_UST_TP_FIELDS(
-		lttng_ust_field_integer_hex(uint64_t, sender, sender->id)
-		lttng_ust_field_integer(int64_t, epoch_ns, sender->epoch_ns)
+		lttng_ust_field_integer_hex(uint64_t, sender, forwarder->id)
+		lttng_ust_field_integer(int64_t, epoch_ns, forwarder->epoch_ns)
 		lttng_ust_field_integer(uint32_t, stream_number, stream)
 		lttng_ust_field_integer(uint32_t, chunk, chunk)
 		lttng_ust_field_integer(uint32_t, offset, offset)
@@ -36,10 +36,10 @@ LTTNG_UST_TRACEPOINT_EVENT(ctrace_packed, records,
 )
 
 LTTNG_UST_TRACEPOINT_EVENT(ctrace_packed, status,
-	LTTNG_UST_TP_ARGS(uint64_t, sender, uint32_t, recording, uint32_t, first_note,
+	LTTNG_UST_TP_ARGS(uint64_t, forwarder, uint32_t, recording, uint32_t, first_note,
 			  const uint64_t *, words, uint32_t, count),
 	LTTNG_UST_TP_FIELDS(
-		lttng_ust_field_integer_hex(uint64_t, sender, sender)
+		lttng_ust_field_integer_hex(uint64_t, sender, forwarder)
 		lttng_ust_field_integer(uint32_t, recording, recording)
 		lttng_ust_field_integer(uint32_t, first_note, first_note)
 		lttng_ust_field_sequence_hex(uint64_t, words, words, uint16_t, count)
@@ -47,12 +47,12 @@ LTTNG_UST_TRACEPOINT_EVENT(ctrace_packed, status,
 )
 
 LTTNG_UST_TRACEPOINT_EVENT(ctrace_packed, switches,
-	LTTNG_UST_TP_ARGS(const struct sender *, sender,
+	LTTNG_UST_TP_ARGS(const struct forwarder *, forwarder,
 			  uint32_t, file_number, uint8_t, is_last,
 			  const uint64_t *, words, uint32_t, count),
 	LTTNG_UST_TP_FIELDS(
-		lttng_ust_field_integer_hex(uint64_t, sender, sender->id)
-		lttng_ust_field_integer(int64_t, epoch_ns, sender->epoch_ns)
+		lttng_ust_field_integer_hex(uint64_t, sender, forwarder->id)
+		lttng_ust_field_integer(int64_t, epoch_ns, forwarder->epoch_ns)
 		lttng_ust_field_integer(uint32_t, file_number, file_number)
 		lttng_ust_field_integer(uint8_t, is_last, is_last)
 		lttng_ust_field_sequence_hex(uint64_t, words, words, uint16_t, count)
@@ -60,12 +60,12 @@ LTTNG_UST_TRACEPOINT_EVENT(ctrace_packed, switches,
 )
 
 LTTNG_UST_TRACEPOINT_EVENT(ctrace_packed, progress,
-	LTTNG_UST_TP_ARGS(const struct sender *, sender),
+	LTTNG_UST_TP_ARGS(const struct forwarder *, forwarder),
 	LTTNG_UST_TP_FIELDS(
-		lttng_ust_field_integer_hex(uint64_t, sender, sender->id)
-		lttng_ust_field_integer(int64_t, epoch_ns, sender->epoch_ns)
-		lttng_ust_field_integer(uint64_t, sent_until_ns, sender->sent_until_ns)
-		lttng_ust_field_integer(uint32_t, gaps, sender->gaps)
+		lttng_ust_field_integer_hex(uint64_t, sender, forwarder->id)
+		lttng_ust_field_integer(int64_t, epoch_ns, forwarder->epoch_ns)
+		lttng_ust_field_integer(uint64_t, sent_until_ns, forwarder->sent_until_ns)
+		lttng_ust_field_integer(uint32_t, gaps, forwarder->gaps)
 	)
 )
 

@@ -3,8 +3,8 @@
 
 #include "common/format/switch_file.h"
 #include "common/format/writer_list.h"
+#include "helpers/forwarder/forwarder.h"
 #include "helpers/forwarder/packed_events.h"
-#include "helpers/forwarder/sender.h"
 
 struct spooled_recording {
 	char *path;
@@ -57,41 +57,41 @@ static struct spooled_recording *open_recording(const char *path, uint32_t numbe
 	return recording;
 }
 
-static void find_recordings(struct sender *sender)
+static void find_recordings(struct forwarder *forwarder)
 {
-	g_autoptr(GDir) folder = g_dir_open(sender->spool, 0, NULL);
+	g_autoptr(GDir) folder = g_dir_open(forwarder->spool, 0, NULL);
 
 	for (const char *name; folder && (name = g_dir_read_name(folder));) {
 		/* A folder with a dot in its name is still being made, and will be renamed. */
-		if (strchr(name, '.') || g_hash_table_contains(sender->recordings, name))
+		if (strchr(name, '.') || g_hash_table_contains(forwarder->recordings, name))
 			continue;
-		g_autofree char *path = g_build_filename(sender->spool, name, NULL);
+		g_autofree char *path = g_build_filename(forwarder->spool, name, NULL);
 		struct spooled_recording *recording =
-			open_recording(path, g_hash_table_size(sender->recordings));
+			open_recording(path, g_hash_table_size(forwarder->recordings));
 
 		if (recording)
-			g_hash_table_insert(sender->recordings, g_strdup(name), recording);
-		else if (sender->is_final)
-			sender->shm->session_losses |= SESSION_DAMAGED;
+			g_hash_table_insert(forwarder->recordings, g_strdup(name), recording);
+		else if (forwarder->is_final)
+			forwarder->shm->session_losses |= SESSION_DAMAGED;
 	}
 }
 
 /* A reading that is torn, or from a writer in another time namespace, is left out. */
 static void take_reading(struct clock_map *clock, const struct clock_reading *shared,
-			 const struct sender *sender)
+			 const struct forwarder *forwarder)
 {
 	struct clock_reading reading = *(const volatile struct clock_reading *)shared;
 
 	if (reading.ticks && reading.check == reading.ticks + reading.ns &&
 	    (uint64_t)reading.ns <= monotonic_ns())
-		clock_map_add(clock,
-			      (struct clock_point){ reading.ticks, reading.ns + sender->epoch_ns });
+		clock_map_add(clock, (struct clock_point){ reading.ticks,
+							   reading.ns + forwarder->epoch_ns });
 }
 
-static void follow_clock(struct spooled_recording *recording, const struct sender *sender)
+static void follow_clock(struct spooled_recording *recording, const struct forwarder *forwarder)
 {
-	take_reading(&recording->clock, &recording->status->first_reading, sender);
-	take_reading(&recording->clock, &recording->status->latest_reading, sender);
+	take_reading(&recording->clock, &recording->status->first_reading, forwarder);
+	take_reading(&recording->clock, &recording->status->latest_reading, forwarder);
 }
 
 /* Notes have only the status's clock. It is made right at the start, and now. */
@@ -108,7 +108,7 @@ static void fit_clock(const struct clock_map *map, struct trace_clock *clock)
 	clock->epoch_ns = last.ns - (int64_t)clock_duration_ns(clock, last.ticks);
 }
 
-static void send_status(struct spooled_recording *recording, struct sender *sender)
+static void send_status(struct spooled_recording *recording, struct forwarder *forwarder)
 {
 	for (;;) {
 		struct status_message message = { .status = *recording->status };
@@ -117,32 +117,33 @@ static void send_status(struct spooled_recording *recording, struct sender *send
 					     recording->notes_sent * sizeof *message.notes));
 		size_t notes = MAX(size, 0) / sizeof *message.notes;
 
-		sender->shm->modules += message.status.modules - recording->modules_seen;
+		forwarder->shm->modules += message.status.modules - recording->modules_seen;
 		recording->modules_seen = message.status.modules;
 		if (!notes && message.status.losses == recording->losses_sent)
 			return;
 		fit_clock(&recording->clock, &message.status.clock);
-		lttng_ust_tracepoint(ctrace_packed, status, sender->id, recording->number,
+		lttng_ust_tracepoint(ctrace_packed, status, forwarder->id, recording->number,
 				     recording->notes_sent, (const uint64_t *)&message,
 				     (sizeof message.status + notes * sizeof *message.notes) / 8);
-		sender->shm->trace_losses |= message.status.losses;
+		forwarder->shm->trace_losses |= message.status.losses;
 		recording->notes_sent += notes;
 		recording->losses_sent = message.status.losses;
 	}
 }
 
-static void send_switches(struct spooled_recording *recording, struct sender *sender)
+static void send_switches(struct spooled_recording *recording, struct forwarder *forwarder)
 {
 	GPtrArray *files = recording->switch_files;
 
 	for (struct spooled_switches *file;
-	     (file = spooled_switches_open(recording->path, recording->switch_files_seen, sender));
+	     (file = spooled_switches_open(recording->path, recording->switch_files_seen,
+					   forwarder));
 	     recording->switch_files_seen++)
 		g_ptr_array_add(files, file);
-	if (sender->is_awaited && files->len)
+	if (forwarder->is_awaited && files->len)
 		switch_files_await(recording->path);
 	for (guint i = 0; i < files->len;)
-		if (spooled_switches_send(files->pdata[i], sender))
+		if (spooled_switches_send(files->pdata[i], forwarder))
 			i++;
 		else
 			g_ptr_array_remove_index_fast(files, i);
@@ -151,56 +152,56 @@ static void send_switches(struct spooled_recording *recording, struct sender *se
 static void send_recording(void *name, void *value, void *context)
 {
 	struct spooled_recording *recording = value;
-	struct sender *sender = context;
+	struct forwarder *forwarder = context;
 
 	(void)name;
-	if (sender->flushes_writers && writer_list_flush(recording->path).has_lost_records)
+	if (forwarder->flushes_writers && writer_list_flush(recording->path).has_lost_records)
 		recording->status->losses |= LOSS_WRITER_DIED;
 
 	uint32_t claimed = __atomic_load_n(&recording->status->streams_claimed, __ATOMIC_ACQUIRE);
 
-	sender->freed_bytes = 0;
-	sender->has_unsent = false;
-	follow_clock(recording, sender);
+	forwarder->freed_bytes = 0;
+	forwarder->has_unsent = false;
+	follow_clock(recording, forwarder);
 	/*
 	 * The status goes first, so that a reader knows how a process ended when its streams end.
 	 */
-	send_status(recording, sender);
-	send_switches(recording, sender);
+	send_status(recording, forwarder);
+	send_switches(recording, forwarder);
 	for (; recording->streams_seen < claimed; recording->streams_seen++) {
 		char *path = g_strdup_printf("%s/" TRACE_STREAM_PREFIX "%u", recording->path,
 					     recording->streams_seen);
 
 		g_ptr_array_add(recording->streams,
-				spooled_stream_new(sender, path, &recording->clock));
+				spooled_stream_new(forwarder, path, &recording->clock));
 	}
 	/* They stay in order, so that a thread's stream ends before its next one begins. */
 	for (guint i = 0; i < recording->streams->len;) {
-		follow_clock(recording, sender);
-		if (spooled_stream_send(recording->streams->pdata[i], sender))
+		follow_clock(recording, forwarder);
+		if (spooled_stream_send(recording->streams->pdata[i], forwarder))
 			i++;
 		else
 			g_ptr_array_remove_index(recording->streams, i);
 	}
-	if (sender->has_unsent) {
+	if (forwarder->has_unsent) {
 		__atomic_fetch_or(&recording->status->losses, LOSS_UNSENT, __ATOMIC_RELAXED);
-		send_status(recording, sender);
+		send_status(recording, forwarder);
 	}
 	/* A service may run for ever: for it, --max-size limits only what waits to be sent. */
-	if (sender->shm->mode == SESSION_SHM_OWN_SESSION)
+	if (forwarder->shm->mode == SESSION_SHM_OWN_SESSION)
 		__atomic_fetch_sub(&recording->status->stream_bytes,
-				   MIN(sender->freed_bytes, recording->status->stream_bytes),
+				   MIN(forwarder->freed_bytes, recording->status->stream_bytes),
 				   __ATOMIC_RELAXED);
 }
 
-void sender_tell_progress(const struct sender *sender)
+void forwarder_tell_progress(const struct forwarder *forwarder)
 {
-	if (sender->shm->mode != SESSION_SHM_RECORD_EVENTS)
-		lttng_ust_tracepoint(ctrace_packed, progress, sender);
+	if (forwarder->shm->mode != SESSION_SHM_RECORD_EVENTS)
+		lttng_ust_tracepoint(ctrace_packed, progress, forwarder);
 }
 
-void spool_send(struct sender *sender)
+void spool_send(struct forwarder *forwarder)
 {
-	find_recordings(sender);
-	g_hash_table_foreach(sender->recordings, send_recording, sender);
+	find_recordings(forwarder);
+	g_hash_table_foreach(forwarder->recordings, send_recording, forwarder);
 }

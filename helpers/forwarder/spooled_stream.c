@@ -6,8 +6,8 @@
 
 #include "common/format/counter_format.h"
 #include "helpers/forwarder/chunker.h"
+#include "helpers/forwarder/forwarder.h"
 #include "helpers/forwarder/packed_events.h"
-#include "helpers/forwarder/sender.h"
 
 enum {
 	CHUNKS_PER_ROUND = 8
@@ -37,61 +37,61 @@ enum send_result {
 	SEND_DAMAGED
 };
 
-struct spooled_stream *spooled_stream_new(struct sender *sender, char *path,
+struct spooled_stream *spooled_stream_new(struct forwarder *forwarder, char *path,
 					  const struct clock_map *clock)
 {
 	struct spooled_stream *stream = g_new(struct spooled_stream, 1);
 
 	*stream = (struct spooled_stream){ .path = path,
 					   .fd = -1,
-					   .number = sender->streams++,
+					   .number = forwarder->streams++,
 					   .chunker = chunker_new(clock),
-					   .active_ns = sender->now_ns };
+					   .active_ns = forwarder->now_ns };
 	return stream;
 }
 
-static void send_chunk(struct spooled_stream *stream, struct sender *sender, bool is_last)
+static void send_chunk(struct spooled_stream *stream, struct forwarder *forwarder, bool is_last)
 {
-	GByteArray *chunk = sender->chunk;
+	GByteArray *chunk = forwarder->chunk;
 	struct packed_chunk *header = (struct packed_chunk *)chunk->data;
 	const uint8_t padding[sizeof(uint64_t)] = { 0 };
 	uint32_t size = chunk->len;
 
 	header->is_last = is_last;
-	header->sent_until_ns = sender->sent_until_ns;
-	header->gaps = sender->gaps;
+	header->sent_until_ns = forwarder->sent_until_ns;
+	header->gaps = forwarder->gaps;
 	header->checksum = crc32(0, chunk->data + CHUNK_CHECKED_FROM, size - CHUNK_CHECKED_FROM);
 	g_byte_array_append(chunk, padding, sizeof padding);
 	for (uint32_t offset = 0; offset < size; offset += FRAGMENT_BYTES) {
 		uint32_t words = (MIN(size - offset, FRAGMENT_BYTES) + 7) / 8;
 
-		lttng_ust_tracepoint(ctrace_packed, records, sender, stream->number, stream->chunks,
-				     offset, size, sender->switch_files > 0,
+		lttng_ust_tracepoint(ctrace_packed, records, forwarder, stream->number,
+				     stream->chunks, offset, size, forwarder->switch_files > 0,
 				     (const uint64_t *)(chunk->data + offset), words);
-		sender->shm->heartbeat++;
+		forwarder->shm->heartbeat++;
 	}
 }
 
 /* Returns how many of the bytes were whole records. */
-static size_t forward(struct spooled_stream *stream, struct sender *sender, size_t size,
+static size_t forward(struct spooled_stream *stream, struct forwarder *forwarder, size_t size,
 		      bool is_last)
 {
-	const uint8_t *records = sender->records->data;
+	const uint8_t *records = forwarder->records->data;
 	struct record_cursor cursor = { records, records + size, stream->ticks };
 	bool wanted = lttng_ust_tracepoint_enabled(ctrace_packed, records);
 
-	sender->shm->slots[0].calls +=
-		chunker_take(stream->chunker, &cursor, wanted ? sender->chunk : NULL);
+	forwarder->shm->slots[0].calls +=
+		chunker_take(stream->chunker, &cursor, wanted ? forwarder->chunk : NULL);
 	if (cursor.at == records && !is_last)
 		return 0;
 	if (wanted)
-		send_chunk(stream, sender, is_last);
-	sender->shm->slots[0].events++;
-	sender->shm->heartbeat++;
-	sender->bytes += cursor.at - records;
+		send_chunk(stream, forwarder, is_last);
+	forwarder->shm->slots[0].events++;
+	forwarder->shm->heartbeat++;
+	forwarder->bytes += cursor.at - records;
 	stream->chunks++;
 	stream->ticks = cursor.ticks;
-	stream->active_ns = sender->now_ns;
+	stream->active_ns = forwarder->now_ns;
 	return cursor.at - records;
 }
 
@@ -116,12 +116,12 @@ static void close_part(struct spooled_stream *stream)
 	stream->fd = -1;
 }
 
-static void delete_part(struct spooled_stream *stream, struct sender *sender)
+static void delete_part(struct spooled_stream *stream, struct forwarder *forwarder)
 {
 	char path[PATH_MAX];
 
 	close_part(stream);
-	sender_delete(sender, part_path(stream, path));
+	forwarder_delete(forwarder, part_path(stream, path));
 }
 
 /* Reads until two copies agree, since the writer may be changing the length and the state. */
@@ -145,16 +145,16 @@ static enum send_result read_header(struct spooled_stream *stream, struct trace_
 	return header->magic == TRACE_PACKET_MAGIC ? SEND_MORE : SEND_DAMAGED;
 }
 
-static enum send_result send_records(struct spooled_stream *stream, struct sender *sender,
+static enum send_result send_records(struct spooled_stream *stream, struct forwarder *forwarder,
 				     size_t left)
 {
 	/* One record may be larger than a chunk should be. */
 	for (size_t size = MIN(left, chunker_preferred_bytes(stream->chunker));; size = left) {
-		g_byte_array_set_size(sender->records, size);
-		if (pread(descriptor(stream), sender->records->data, size,
+		g_byte_array_set_size(forwarder->records, size);
+		if (pread(descriptor(stream), forwarder->records->data, size,
 			  stream->packet + stream->taken) != (ssize_t)size)
 			return SEND_DAMAGED;
-		size_t taken = forward(stream, sender, size, false);
+		size_t taken = forward(stream, forwarder, size, false);
 
 		stream->taken += taken;
 		if (taken)
@@ -164,19 +164,20 @@ static enum send_result send_records(struct spooled_stream *stream, struct sende
 	}
 }
 
-static void go_to_next_packet(struct spooled_stream *stream, struct sender *sender, uint32_t size)
+static void go_to_next_packet(struct spooled_stream *stream, struct forwarder *forwarder,
+			      uint32_t size)
 {
 	stream->packet += size;
 	stream->taken = 0;
 	if (lseek(stream->fd, 0, SEEK_END) > stream->packet)
 		return;
-	delete_part(stream, sender);
+	delete_part(stream, forwarder);
 	stream->part++;
 	stream->packet = 0;
 	stream->abandoned = false;
 }
 
-static enum send_result send_next(struct spooled_stream *stream, struct sender *sender)
+static enum send_result send_next(struct spooled_stream *stream, struct forwarder *forwarder)
 {
 	struct trace_packet header;
 	enum send_result result = read_header(stream, &header);
@@ -194,7 +195,7 @@ static enum send_result send_next(struct spooled_stream *stream, struct sender *
 			stream->ticks = header.begin_ticks;
 			stream->file_number = header.stream;
 		}
-		result = send_records(stream, sender, content - stream->taken);
+		result = send_records(stream, forwarder, content - stream->taken);
 		/* Chasing a busy writer would make many small chunks. */
 		if (result == SEND_MORE && stream->taken == content && header.state == PACKET_OPEN)
 			return SEND_CAUGHT_UP;
@@ -206,7 +207,7 @@ static enum send_result send_next(struct spooled_stream *stream, struct sender *
 		return SEND_ENDED;
 	if (header.packet_bits / 8 < sizeof header)
 		return SEND_DAMAGED;
-	go_to_next_packet(stream, sender, header.packet_bits / 8);
+	go_to_next_packet(stream, forwarder, header.packet_bits / 8);
 	return SEND_MORE;
 }
 
@@ -216,47 +217,47 @@ static bool is_abandoned(struct spooled_stream *stream)
 	return stream->chunks && flock(descriptor(stream), LOCK_EX | LOCK_NB) == 0;
 }
 
-static void send_last_chunk(struct spooled_stream *stream, struct sender *sender)
+static void send_last_chunk(struct spooled_stream *stream, struct forwarder *forwarder)
 {
 	g_autofree char *folder = g_path_get_dirname(stream->path);
 	g_autofree char *counters =
 		g_strdup_printf("%s/" COUNTER_FILE_PREFIX "%u", folder, stream->file_number);
 
-	sender->has_unsent |=
-		!chunker_last_counts(stream->chunker, counters, stream->ticks, sender->records);
-	sender_delete(sender, counters);
-	forward(stream, sender, sender->records->len, true);
+	forwarder->has_unsent |=
+		!chunker_last_counts(stream->chunker, counters, stream->ticks, forwarder->records);
+	forwarder_delete(forwarder, counters);
+	forward(stream, forwarder, forwarder->records->len, true);
 }
 
-static void end_stream(struct spooled_stream *stream, struct sender *sender)
+static void end_stream(struct spooled_stream *stream, struct forwarder *forwarder)
 {
 	if (stream->chunks)
-		send_last_chunk(stream, sender);
-	delete_part(stream, sender);
+		send_last_chunk(stream, forwarder);
+	delete_part(stream, forwarder);
 	chunker_free(stream->chunker);
 	g_free(stream->path);
 	g_free(stream);
 }
 
-bool spooled_stream_send(struct spooled_stream *stream, struct sender *sender)
+bool spooled_stream_send(struct spooled_stream *stream, struct forwarder *forwarder)
 {
 	enum send_result result = SEND_MORE;
 
 	for (int i = 0; i < CHUNKS_PER_ROUND && result == SEND_MORE; i++)
-		result = send_next(stream, sender);
+		result = send_next(stream, forwarder);
 	if (result == SEND_MORE)
-		sender->unsent_since_ns =
-			MIN(sender->unsent_since_ns, chunker_end_ns(stream->chunker));
-	sender->has_unsent |= result == SEND_DAMAGED;
-	if (sender->is_final && result != SEND_ENDED && stream->chunks && !is_abandoned(stream))
-		sender->shm->session_losses |= SESSION_OUTLIVED;
-	if (result >= SEND_ENDED || sender->is_final ||
+		forwarder->unsent_since_ns =
+			MIN(forwarder->unsent_since_ns, chunker_end_ns(stream->chunker));
+	forwarder->has_unsent |= result == SEND_DAMAGED;
+	if (forwarder->is_final && result != SEND_ENDED && stream->chunks && !is_abandoned(stream))
+		forwarder->shm->session_losses |= SESSION_OUTLIVED;
+	if (result >= SEND_ENDED || forwarder->is_final ||
 	    (result == SEND_CAUGHT_UP && stream->abandoned)) {
-		end_stream(stream, sender);
+		end_stream(stream, forwarder);
 		return false;
 	}
-	if (sender->now_ns - stream->active_ns > ABANDONMENT_CHECK_NS) {
-		stream->active_ns = sender->now_ns;
+	if (forwarder->now_ns - stream->active_ns > ABANDONMENT_CHECK_NS) {
+		stream->active_ns = forwarder->now_ns;
 		stream->abandoned = is_abandoned(stream);
 	}
 	close_part(stream);

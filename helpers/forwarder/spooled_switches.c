@@ -3,19 +3,19 @@
 #include <string.h>
 
 #include "common/format/switch_file.h"
+#include "helpers/forwarder/forwarder.h"
 #include "helpers/forwarder/packed_events.h"
-#include "helpers/forwarder/sender.h"
 
 struct spooled_switches {
 	char *path;
 	int fd;
-	uint32_t number;           /* among the sender's */
+	uint32_t number;           /* among the forwarder's */
 	struct switch_header sent; /* as in the last event */
 	uint32_t deleted_parts;
 };
 
 struct spooled_switches *spooled_switches_open(const char *recording, uint32_t number,
-					       struct sender *sender)
+					       struct forwarder *forwarder)
 {
 	struct spooled_switches file = { .fd = switch_file_open(recording, number, O_RDONLY) };
 
@@ -26,7 +26,7 @@ struct spooled_switches *spooled_switches_open(const char *recording, uint32_t n
 		return NULL;
 	}
 	file.path = g_strdup_printf("%s/" SWITCH_FILE_PREFIX "%u", recording, number);
-	file.number = sender->switch_files++;
+	file.number = forwarder->switch_files++;
 	file.sent.file_bytes = sizeof file.sent;
 	file.sent.until_ticks = 0;
 	return g_memdup2(&file, sizeof file);
@@ -69,7 +69,7 @@ static size_t read_parts(const struct spooled_switches *file, uint8_t *to, size_
 
 /* Returns whether there is more to send. */
 static bool send_blocks(struct spooled_switches *file, const struct switch_header *header,
-			bool has_ended, const struct sender *sender)
+			bool has_ended, const struct forwarder *forwarder)
 {
 	struct packed_switches message;
 	uint64_t offset = file->sent.file_bytes;
@@ -83,32 +83,32 @@ static bool send_blocks(struct spooled_switches *file, const struct switch_heade
 	file->sent.file_bytes = offset + size;
 	file->sent.checksum = switch_header_checksum(&file->sent);
 	message.header = file->sent;
-	lttng_ust_tracepoint(ctrace_packed, switches, sender, file->number,
+	lttng_ust_tracepoint(ctrace_packed, switches, forwarder, file->number,
 			     has_ended && size == waiting, (const uint64_t *)&message,
 			     (sizeof message.header + size) / 8);
-	sender->shm->heartbeat++;
+	forwarder->shm->heartbeat++;
 	return size && size < waiting;
 }
 
-static void delete_sent_parts(struct spooled_switches *file, struct sender *sender)
+static void delete_sent_parts(struct spooled_switches *file, struct forwarder *forwarder)
 {
 	char path[PATH_MAX];
 
 	while (file->deleted_parts + 1 < file->sent.file_bytes / SWITCH_PART_BYTES)
-		sender_delete(sender, spool_part_path(path, sizeof path, file->path,
-						      ++file->deleted_parts));
+		forwarder_delete(forwarder, spool_part_path(path, sizeof path, file->path,
+							    ++file->deleted_parts));
 }
 
-bool spooled_switches_send(struct spooled_switches *file, struct sender *sender)
+bool spooled_switches_send(struct spooled_switches *file, struct forwarder *forwarder)
 {
 	bool has_ended = !switch_file_is_live(file->fd);
 	struct switch_header header;
 
 	if (switch_file_header(file->fd, &header) &&
 	    (has_ended || header.checksum != file->sent.checksum))
-		while (send_blocks(file, &header, has_ended, sender))
+		while (send_blocks(file, &header, has_ended, forwarder))
 			continue;
-	delete_sent_parts(file, sender);
+	delete_sent_parts(file, forwarder);
 	if (!has_ended)
 		return true;
 	close(file->fd);

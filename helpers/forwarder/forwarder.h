@@ -1,9 +1,9 @@
 /*
- * The sender empties the spool, a trace directory that programs record into, as it fills. It works
- * in rounds, in each of which every stream sends a limited number of chunks.
+ * The forwarder empties the spool, a trace directory that programs record into, as it fills. It
+ * works in rounds, in each of which every stream sends a limited number of chunks.
  */
-#ifndef CTRACE_SENDER_H
-#define CTRACE_SENDER_H
+#ifndef CTRACE_FORWARDER_H
+#define CTRACE_FORWARDER_H
 
 #include <glib.h>
 #include <sys/stat.h>
@@ -11,14 +11,14 @@
 #include "common/format/session_shm.h"
 #include "helpers/forwarder/clock_map.h"
 
-struct sender {
+struct forwarder {
 	uint64_t id;
 	struct session_shm *shm;
 	const char *spool;
 	GHashTable *recordings; /* by folder name */
 	uint32_t streams;       /* these two count the numbers given out */
 	uint32_t switch_files;
-	/* See struct packed_chunk for these three. All times are on the sender's clock. */
+	/* See struct packed_chunk for these three. All times are on the forwarder's clock. */
 	int64_t epoch_ns;
 	int64_t sent_until_ns;
 	uint32_t gaps;
@@ -38,33 +38,33 @@ struct sender {
 };
 
 /* Sends the event `progress`. */
-void sender_tell_progress(const struct sender *sender);
+void forwarder_tell_progress(const struct forwarder *forwarder);
 
 /* Runs one round. */
-void spool_send(struct sender *sender);
+void spool_send(struct forwarder *forwarder);
 
 /* Deletes a file of the spool, and adds its size to `freed_bytes`. */
-static inline void sender_delete(struct sender *sender, const char *path)
+static inline void forwarder_delete(struct forwarder *forwarder, const char *path)
 {
 	struct stat facts;
 
 	if (stat(path, &facts) == 0 && unlink(path) == 0)
-		sender->freed_bytes += facts.st_size;
+		forwarder->freed_bytes += facts.st_size;
 }
 
 /* A stream file, which its recorder may still be writing. Takes over `path`. */
-struct spooled_stream *spooled_stream_new(struct sender *sender, char *path,
+struct spooled_stream *spooled_stream_new(struct forwarder *forwarder, char *path,
 					  const struct clock_map *clock);
 
 /* A switch file. Returns NULL until the recording has a file of that number, with a header. */
 struct spooled_switches *spooled_switches_open(const char *recording, uint32_t number,
-					       struct sender *sender);
+					       struct forwarder *forwarder);
 
 /*
  * Each sends what is new, and adds the disk space that it frees to `freed_bytes`. Once the file has
  * ended, each frees its first argument and returns false.
  */
-bool spooled_stream_send(struct spooled_stream *stream, struct sender *sender);
-bool spooled_switches_send(struct spooled_switches *file, struct sender *sender);
+bool spooled_stream_send(struct spooled_stream *stream, struct forwarder *forwarder);
+bool spooled_switches_send(struct spooled_switches *file, struct forwarder *forwarder);
 
 #endif
