@@ -3,8 +3,9 @@ import collections
 from statistics import median
 from typing import Iterator
 
-from common import Row, calls_in, read_json, record, record_every_call, remove, run, size_of
-from programs import JS, PLAIN, PROBED
+from common import (WORK, Row, build, calls_in, read_json, record, record_every_call, remove, run,
+                    size_of)
+from programs import DOCUMENTS, FLAGS, JS, PLAIN, PROBED, Program
 from trial import CONTENDERS, Trial
 
 
@@ -77,16 +78,34 @@ def trace_size(trial: Trial) -> Iterator[Row]:
                   str(len(wrong)), "0", not wrong, f"of {len(every):,}{example}")
 
 
+def sections(form: str, name: str) -> list[list[int]]:
+    """The text and the data of the plain build and of the probed one, as `size` has them."""
+    lines = run(["size", f"--format={form}", name + PLAIN, name + PROBED], capture=True)
+    return [list(map(int, line.split()[:2])) for line in lines.splitlines()[1:]]
+
+
+def debug_build_size(program: Program) -> Row:
+    name = program.name + "-O0"
+    build({name + ending: ["-O0", *FLAGS[ending], *program.sources()]
+           for ending in (PLAIN, PROBED)})
+    # In this format, text includes constants, and so the names.
+    plain, probed = sections("berkeley", name)
+    ratio = probed[0] / plain[0]
+    files = (WORK / (name + PROBED)).stat().st_size / (WORK / (name + PLAIN)).stat().st_size
+    return Row(f"{program.title} at `-O0`, code and constants", f"{ratio:.2f}x", "5x", ratio <= 5,
+               f"the file is {files:.2f}x")
+
+
 def code_size(trial: Trial) -> Iterator[Row]:
     program = trial.program
     program.build([PLAIN, PROBED])
     # In this format, text is all executable sections, and data includes constants.
-    plain, probed = (list(map(int, line.split()[:2])) for line in
-                     run(["size", "--format=gnu", program.name + PLAIN, program.name + PROBED],
-                         capture=True).splitlines()[1:])
+    plain, probed = sections("gnu", program.name)
     ratio = probed[0] / plain[0]
     row = Row(f"{program.title}, code size", f"{ratio:.2f}x", "", None,
               f"{sum(probed) / sum(plain):.2f}x with the data and descriptors")
     if program is JS:
         row.target, row.aim, row.holds = "1.5x", "1.25x", ratio <= 1.5
     yield row
+    if program is DOCUMENTS:
+        yield debug_build_size(program)
