@@ -1,7 +1,7 @@
 """Which functions count as the system's, and that every kind of trace says so."""
 import re
 
-from harness import NO_LIBRARY_CALLS, plugin_args
+from harness import NO_LIBRARY_CALLS, calls_of, plugin_args
 from lttng_harness import BABELTRACE, FILTER, LttngCase, side_by_side
 
 load_tests = side_by_side
@@ -69,7 +69,7 @@ class SystemCode(LttngCase):
         self.record("--lttng=events", "./prog")
         self.check()
         self.check(event="function_exit")
-        self.check(*FILTER)
+        self.assertEqual(set(calls_of(self.report("--hide-system"))), OWN)
         self.record("--lttng=events", "./prog", env={"CTRACE_COUNTING": "all"})
         counts = self.execute("babeltrace2", "ctrace.data").stdout
         for function, flags in ("Mine::Mine", "01"), ("library::Hash", "01"), ("hook", "00"):
