@@ -112,6 +112,9 @@ static int compare(struct reading *reading, void *data)
 
 	if (count_sides(request, reading, counts) < 0)
 		return -1;
+	/* A limit must mean the same in every format. */
+	if (request->format != FORMAT_JSON && !request->gates->len)
+		run_gather_idle(reading->run, chosen_measure(request));
 
 	struct comparison *comparison =
 		comparison_new(counts[SIDE_OLD], counts[SIDE_NEW], chosen_measure(request),

@@ -174,7 +174,7 @@ static void add_hint(GString *line, const struct record_result *result)
 	g_string_append_printf(line, "%s Next: %s", g_str_has_suffix(line->str, "?") ? "" : ".",
 			       command);
 	if (result->settings->keeps_slow && !died)
-		g_string_append(line, ", or ctrace slowest FUNCTION");
+		g_string_append(line, ", or ctrace slowest");
 }
 
 void closing_line_print(const struct record_result *result)

@@ -43,9 +43,8 @@ void idle_time_merge(GHashTable **into, GHashTable **from)
 		    *(struct waited *)waited);
 }
 
-struct waited idle_time_take(GHashTable **given)
+struct waited idle_time_sum(GHashTable *table, uint32_t first_trace, uint32_t end_trace)
 {
-	g_autoptr(GHashTable) table = g_steal_pointer(given);
 	struct waited sum = { 0 };
 	GHashTableIter each;
 
@@ -53,12 +52,22 @@ struct waited idle_time_take(GHashTable **given)
 		return sum;
 	g_hash_table_iter_init(&each, table);
 	for (void *thread, *waited; g_hash_table_iter_next(&each, &thread, &waited);) {
-		if (!((struct thread *)thread)->idle_threads)
+		uint32_t trace = ((struct thread *)thread)->process->trace->index;
+
+		if (!((struct thread *)thread)->idle_threads || trace < first_trace ||
+		    trace >= end_trace)
 			continue;
 		sum.self_ns += ((struct waited *)waited)->self_ns;
 		sum.total_ns += ((struct waited *)waited)->total_ns;
 	}
 	return sum;
+}
+
+struct waited idle_time_take(GHashTable **given)
+{
+	g_autoptr(GHashTable) table = g_steal_pointer(given);
+
+	return idle_time_sum(table, 0, UINT32_MAX);
 }
 
 static void add_once(GPtrArray *texts, const char *text)

@@ -21,7 +21,10 @@ void idle_time_add(GHashTable **table, const struct thread *thread, const struct
 /* Frees `from`, which may be a shard's. */
 void idle_time_merge(GHashTable **into, GHashTable **from);
 
-/* After idle_find_threads(): frees the table, and returns what the idle threads have in it. */
+/* After idle_find_threads(): what the idle threads of these traces have in the table. */
+struct waited idle_time_sum(GHashTable *table, uint32_t first_trace, uint32_t end_trace);
+
+/* The same for all traces. It frees the table. */
 struct waited idle_time_take(GHashTable **table);
 
 /* Sets run.idle_note, for an output that has left out so much time. */

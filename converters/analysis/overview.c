@@ -42,7 +42,7 @@ struct overview *overview_new(struct run *run, uint32_t max_depth)
 
 	for (int measure = 0; measure < MEASURE_COUNT; measure++)
 		columns[measure] = PATH_COLUMN(measure);
-	run->gathers_idle = !run->shows_idle;
+	run_gather_idle(run, MEASURE_TIME);
 	*overview = (struct overview){
 		.run = run,
 		.profile = profile_new(BY_FUNCTION),

@@ -360,13 +360,16 @@ static void leave_out_idle(struct path_tree *tree, struct run *run)
 
 	idle_find_threads(run);
 	for (uint32_t i = 1; i < tree->count; i++) {
-		uint64_t idle_ns = idle_time_take(&tree->waits[i]).self_ns;
+		for (uint32_t at = 0; at < tree->column_count; at++) {
+			const struct path_column *column = &tree->columns[at];
 
-		for (uint32_t column = 0; column < tree->column_count; column++)
-			if (tree->columns[column].measure == MEASURE_TIME ||
-			    tree->columns[column].measure == MEASURE_BLOCKED)
-				path_weights(tree, i)[column] -= idle_ns;
-		left_out_ns += idle_ns;
+			if (column->measure == MEASURE_TIME || column->measure == MEASURE_BLOCKED)
+				path_weights(tree, i)[at] -=
+					idle_time_sum(tree->waits[i], column->first_trace,
+						      column->end_trace)
+						.self_ns;
+		}
+		left_out_ns += idle_time_take(&tree->waits[i]).self_ns;
 	}
 	idle_time_note(run, left_out_ns);
 }
@@ -374,7 +377,7 @@ static void leave_out_idle(struct path_tree *tree, struct run *run)
 void path_tree_finish(struct path_tree *tree, struct run *run)
 {
 	rebuild(tree, NULL, 0);
-	if (tree->waits)
+	if (tree->waits && run->gathers_idle)
 		leave_out_idle(tree, run);
 	for (uint32_t column = 0; column < tree->column_count; column++)
 		if (1U << tree->columns[column].measure & (1U << MEASURE_TIME | CPU_MEASURES))

@@ -303,6 +303,13 @@ struct run {
 	struct run_lookup *lookup;
 };
 
+/* Before reading, for text or a picture of this measure. */
+static inline void run_gather_idle(struct run *run, enum measure measure)
+{
+	run->gathers_idle =
+		!run->shows_idle && (measure == MEASURE_TIME || measure == MEASURE_BLOCKED);
+}
+
 /* The functions below that return a pointer return NULL when out of memory. */
 struct run *run_new(void);
 void run_free(struct run *run);

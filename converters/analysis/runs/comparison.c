@@ -6,6 +6,7 @@
 #include "converters/analysis/runs/function_tests.h"
 #include "converters/analysis/runs/run_sums.h"
 #include "converters/model/plain_records.h"
+#include "converters/threads/idle.h"
 
 enum {
 	TREE_BRANCH,
@@ -279,6 +280,21 @@ static void find_pairs(struct design *design, const struct run *run)
 	g_free(starts_ns);
 }
 
+/* A thread that is idle in some runs only would otherwise pass for a change. */
+static bool are_alike_in_idleness(const struct run *run)
+{
+	uint32_t *counts = g_new0(uint32_t, run->trace_count);
+	bool are_alike = true;
+
+	idle_find_threads(run);
+	for (uint32_t i = 0; i < run->thread_count; i++)
+		counts[run->threads[i]->process->trace->index] += run->threads[i]->idle_threads;
+	for (uint32_t i = 1; i < run->trace_count; i++)
+		are_alike &= counts[i] == counts[0];
+	g_free(counts);
+	return are_alike;
+}
+
 int comparison_finish(struct comparison *comparison, struct run *run, struct error *error)
 {
 	uint32_t fewest_traces =
@@ -294,6 +310,7 @@ int comparison_finish(struct comparison *comparison, struct run *run, struct err
 				 "times vary from run to run, and so few traces cannot tell noise "
 				 "from change: record five a side and give OLD... --vs NEW...");
 	}
+	run->gathers_idle = run->gathers_idle && are_alike_in_idleness(run);
 	sum_table_finish(comparison->sums, run);
 	if (comparison->gates->len && check_gates_can_decide(comparison, run, error) < 0)
 		return -1;

@@ -25,15 +25,23 @@ static void merge(struct consumer *self, struct consumer *clone, const struct ru
 	struct sum_table *into = (struct sum_table *)self, *from = (struct sum_table *)clone;
 	uint32_t trace = shard->traces[0]->index;
 
-	for (uint32_t i = 0; i < shard->function_count; i++)
-		add_sums(sums_of(into, trace, shard->functions[i]->merged_into->index),
-			 sums_of(from, trace, i));
+	for (uint32_t i = 0; i < shard->function_count; i++) {
+		struct sums *ours = sums_of(into, trace, shard->functions[i]->merged_into->index);
+
+		add_sums(ours, sums_of(from, trace, i));
+		idle_time_merge(&ours->waits, &sums_of(from, trace, i)->waits);
+	}
 	sum_table_free(from);
 }
 
 static struct consumer *clone_table(const struct consumer *like)
 {
 	return &sum_table_new(((const struct sum_table *)like)->trace_count)->consumer;
+}
+
+static void clear_sums(void *sums)
+{
+	g_clear_pointer(&((struct sums *)sums)->waits, g_hash_table_unref);
 }
 
 struct sum_table *sum_table_new(uint32_t trace_count)
@@ -45,9 +53,22 @@ struct sum_table *sum_table_new(uint32_t trace_count)
 				       .merge = merge,
 				       .takes_sums = true },
 				     trace_count };
-	for (uint32_t i = 0; i < trace_count; i++)
+	for (uint32_t i = 0; i < trace_count; i++) {
 		table->by_trace[i] = g_array_new(FALSE, TRUE, sizeof(struct sums));
+		g_array_set_clear_func(table->by_trace[i], clear_sums);
+	}
 	return table;
+}
+
+static void leave_out_idle(struct sum_table *table, const struct run *run, uint32_t trace)
+{
+	for (uint32_t i = 0; i < run->function_count; i++) {
+		struct sums *sums = sums_of(table, trace, i);
+		uint64_t idle_ns = idle_time_take(&sums->waits).self_ns;
+
+		sums->self[MEASURE_TIME] -= idle_ns;
+		sums->self[MEASURE_BLOCKED] -= idle_ns;
+	}
 }
 
 static void merge_sums(struct sum_table *table, const struct run *run, uint32_t trace)
@@ -128,6 +149,8 @@ static void estimate_errors(struct sum_table *table, const struct run *run, uint
 void sum_table_finish(struct sum_table *table, const struct run *run)
 {
 	for (uint32_t i = 0; i < table->trace_count; i++) {
+		if (run->gathers_idle)
+			leave_out_idle(table, run, i);
 		merge_sums(table, run, i);
 		estimate_errors(table, run, i);
 	}

@@ -4,7 +4,7 @@
 
 #include <glib.h>
 
-#include "converters/model/call.h"
+#include "converters/analysis/idle_time.h"
 
 struct sums {
 	int64_t self[MEASURE_COUNT];
@@ -15,6 +15,7 @@ struct sums {
 	/* The squares of the standard errors that sampling gives the times, and the calls. */
 	double time_variance;
 	double calls_variance;
+	GHashTable *waits; /* see idle_time.h */
 	bool ran;
 	bool is_summary;
 };
@@ -64,6 +65,8 @@ sum_table_leave(struct consumer *self, struct thread *thread, struct call *call)
 	for (int measure = FIRST_CHARGED_MEASURE;
 	     (call->flags & CALL_MEASURED) && measure < MEASURE_COUNT; measure++)
 		sums->self[measure] += call_self(call, measure);
+	if (call_self(call, AMOUNT_WAITED))
+		idle_time_add(&sums->waits, thread, call, false);
 }
 
 #endif

@@ -215,6 +215,15 @@ static void write_largest_noise(const struct diff_table *table)
 	}
 }
 
+static void write_note(const struct diff_table *table, const char *note)
+{
+	if (!note)
+		return;
+	fputc('\n', table->ansi.out);
+	write_text(table, note);
+	fputc('\n', table->ansi.out);
+}
+
 void diff_write_table(FILE *out, const struct comparison *comparison, const struct run *run,
 		      const struct diff_style *style)
 {
@@ -245,11 +254,8 @@ void diff_write_table(FILE *out, const struct comparison *comparison, const stru
 		fprintf(out, "\nFunctions that differ only within noise: %u.\n", noisy);
 	if (!run->complete)
 		fputs("\nA trace is incomplete, so these figures lack calls.\n", out);
-	if (run->filter_note) {
-		fputc('\n', out);
-		write_text(&table, run->filter_note);
-		fputc('\n', out);
-	}
+	write_note(&table, run->filter_note);
+	write_note(&table, run->idle_note);
 	/* On a terminal, standard error has them. */
 	for (uint32_t i = 0; style->markdown && i < run->warning_count; i++) {
 		fputs("\n> ", out);

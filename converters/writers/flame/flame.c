@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "converters/writers/labels.h"
+#include "converters/writers/time_shares.h"
 
 /* A reversed graph has up to one frame for each level of each path. */
 enum {
@@ -258,6 +259,9 @@ struct flame *flame_new(const struct path_tree *tree, const struct run *run,
 		add_forward_frames(flame, tree);
 	if (!options->difference)
 		flame->subtitle = describe_total(flame, tree);
+	if (!options->difference && flame->measure == MEASURE_TIME)
+		flame->advice = time_shares_of_paths(tree, run, options->calls_column,
+						     options->weight_column);
 	flame_limit(flame, FLAME_MAX_FRAMES);
 	return flame;
 }
@@ -268,5 +272,6 @@ void flame_free(struct flame *flame)
 	g_hash_table_unref(flame->group_hues);
 	g_free(flame->title);
 	g_free(flame->subtitle);
+	g_free(flame->advice);
 	g_free(flame);
 }

@@ -2,7 +2,7 @@
 #include "converters/writers/flame/flame.h"
 #include "converters/writers/labels.h"
 
-/* Template names run to tens of kilobytes. */
+/* Under --names=full, template names run to tens of kilobytes. */
 enum {
 	MOST_NAME_CHARACTERS = 1000
 };
@@ -10,7 +10,7 @@ enum {
 static void write_function(struct json *json, const struct flame *flame,
 			   const struct function *function)
 {
-	g_autofree char *name = label_cut(function ? function->name : "all", MOST_NAME_CHARACTERS);
+	g_autofree char *name = label_cut(function ? function->label : "all", MOST_NAME_CHARACTERS);
 	g_auto(GStrv) shorter = label_shorter_names(function);
 
 	json_begin_object(json, NULL);

@@ -67,7 +67,8 @@ static int header_height(const struct flame *flame, const GArray *legend)
 {
 	return 58 + LINE_HEIGHT * (MIN(flame->run->warning_count, MOST_WARNINGS) +
 				   (legend->len > 0) + (flame->run->filter_note != NULL) +
-				   (flame->options.difference != NULL));
+				   (flame->options.difference != NULL) +
+				   (flame->run->idle_note != NULL) + (flame->advice != NULL));
 }
 
 static void write_header(FILE *out, const struct flame *flame, const GArray *legend)
@@ -85,6 +86,10 @@ static void write_header(FILE *out, const struct flame *flame, const GArray *leg
 	write_line(out, "note", y, "", flame->subtitle);
 	if (run->filter_note)
 		write_line(out, "warning", y += LINE_HEIGHT, "", run->filter_note);
+	if (run->idle_note)
+		write_line(out, "note", y += LINE_HEIGHT, "", run->idle_note);
+	if (flame->advice)
+		write_line(out, "note", y += LINE_HEIGHT, "", flame->advice);
 	for (uint32_t i = 0; i < MIN(run->warning_count, MOST_WARNINGS); i++) {
 		bool is_rest = i == MOST_WARNINGS - 1 && run->warning_count > MOST_WARNINGS;
 
@@ -114,7 +119,7 @@ static void write_tooltip(FILE *out, const struct flame *flame, const struct fla
 	const struct function *function = frame->function;
 
 	fputs("<title>", out);
-	write_cut(out, function ? function->name : "all", 300);
+	write_cut(out, function ? function->label : "all", 300);
 	if (flame->options.difference)
 		write_sides(out, flame, frame);
 	else
@@ -150,7 +155,7 @@ static void write_tooltip(FILE *out, const struct flame *flame, const struct fla
 static void write_label(FILE *out, const struct function *function, size_t characters)
 {
 	g_auto(GStrv) shorter = label_shorter_names(function);
-	const char *label = function ? function->name : "all";
+	const char *label = function ? function->label : "all";
 
 	for (char **next = shorter; *next && text_length(label) > characters; next++)
 		label = *next;

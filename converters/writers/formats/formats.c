@@ -127,8 +127,7 @@ static struct consumer *open_flame(const struct format_job *job)
 	struct path_column columns[] = { PATH_COLUMN(MEASURE_CALLS),
 					 PATH_COLUMN(job->settings.weight) };
 
-	job->run->gathers_idle = !job->run->shows_idle && (job->settings.weight == MEASURE_TIME ||
-							   job->settings.weight == MEASURE_BLOCKED);
+	run_gather_idle(job->run, job->settings.weight);
 	return &path_tree_new(columns, G_N_ELEMENTS(columns), FLAME_MAX_DEPTH)->consumer;
 }
 
@@ -159,8 +158,8 @@ static struct consumer *open_report(const struct format_job *job)
 	struct profile *profile = profile_new(options->by);
 
 	/* Whoever names a function wants all of its time. */
-	job->run->gathers_idle = !job->run->shows_idle && options->format == REPORT_TEXT &&
-				 !options->flat.only && !options->graph.only;
+	if (options->format == REPORT_TEXT && !options->flat.only && !options->graph.only)
+		run_gather_idle(job->run, MEASURE_TIME);
 	/* gprof's tables have no durations of single calls. */
 	profile->skips_durations =
 		options->by == BY_FUNCTION && options->format == REPORT_TEXT && !options->spread;

@@ -312,6 +312,15 @@ static int compare_amounts(const void *left, const void *right, void *measure)
 	return (a < b) - (a > b);
 }
 
+static bool has_amounts(const struct row *row)
+{
+	bool any = false;
+
+	for (int measure = FIRST_CHARGED_MEASURE; measure < MEASURE_COUNT; measure++)
+		any |= row->amounts[measure] != 0;
+	return any;
+}
+
 void report_write_amounts(const struct report *report)
 {
 	const struct profile *profile = report->profile;
@@ -322,7 +331,10 @@ void report_write_amounts(const struct report *report)
 			     __builtin_ctz(report->run->measures >> FIRST_CHARGED_MEASURE);
 	FILE *out = report->out;
 
-	g_ptr_array_extend(rows, profile->rows, NULL, NULL);
+	for (guint i = 0; i < profile->rows->len; i++)
+		if (has_amounts(profile->rows->pdata[i]) || report->options->with_unused ||
+		    report->options->flat.only)
+			g_ptr_array_add(rows, profile->rows->pdata[i]);
 	/* The default order is by the first column. */
 	if (report->options->sort == SORT_SELF)
 		g_ptr_array_sort_with_data(rows, compare_amounts, &first);
@@ -330,7 +342,8 @@ void report_write_amounts(const struct report *report)
 	g_auto(listing) listed = listing_new(report, rows, report->in_flat);
 
 	fprintf(out,
-		"Measures by %s:\n\nEach row has its own amounts, without its probed callees'.\n",
+		"Measures by %s:\n\nEach row has its own amounts, without its probed callees'. "
+		"Those with none are left out.\n",
 		by);
 	FOR_EACH_CHARGED_MEASURE (measure, report->run->measures)
 		fprintf(out, "%*s ", measure_specs[measure].unit->column_width,

@@ -3,6 +3,7 @@
 #include "common/base/text.h"
 #include "common/base/units.h"
 #include "converters/analysis/cpu/target_cores.h"
+#include "converters/threads/thread_label.h"
 #include "converters/writers/labels.h"
 #include "converters/writers/stat/stat_report.h"
 
@@ -174,7 +175,8 @@ static void write_threads(FILE *out, const struct stat_subject *subject, GPtrArr
 					value_text(&figures[i], columns[c].id).text);
 		/* A summary keeps a process's threads together. */
 		fprintf(out, " %u", thread->tid ?: thread->process->pid);
-		text_write_line(out, " ", thread->tid ? thread->name : thread->process->program);
+		text_write_line(out, " ",
+				thread->tid ? thread_label(thread) : thread->process->program);
 	}
 	if (shown < threads->len)
 		fprintf(out, "and %s more; --format=json has them all\n",

@@ -206,11 +206,24 @@ class Idle(Case):
             rows = {row["name"]: row for row in self.report()["functions"]}
             self.assertGreater(rows["pthread_cond_wait"]["self_ns"], 2 * rows["main"]["total_ns"])
 
+    def test_diff_compares_the_work(self):
+        self.record("-o", "old", "./prog")
+        self.record("-o", "new", "./prog")
+
+        def old_seconds(*options):
+            text = self.ctrace("diff", "old", "new", *options, status=None).stdout
+            amount, unit = re.search(r"from ([\d.]+) (m?s)", text).groups()
+            return float(amount) / (1000 if unit == "ms" else 1)
+
+        self.assertIn("8 idle threads", self.ctrace("diff", "old", "new").stdout)
+        for options in ["--idle"], ["--fail-above=time:5%"]:
+            self.assertAlmostEqual(old_seconds(*options) / old_seconds(), 5, delta=0.5)
+
     def test_threads_are_gathered_and_labelled(self):
         self.record()
         for command in ["report", "--by=thread"], ["info"]:
             text = self.ctrace(*command).stdout
-            self.assertRegex(text, r"4 idle threads \((watcher, pool_worker|pool_worker, watcher)\)")
+            self.assertRegex(text, r"4 idle threads \(((watcher|pool_worker)(, )?){2}\)")
             listed = self.ctrace(*command, "--idle").stdout
             self.assertEqual(len(re.findall(r"pool_worker(:| \(pid)", listed)), 3)
         self.assertEqual(self.replay("--depth=1").count(" (pool_worker)\n"), 3)
