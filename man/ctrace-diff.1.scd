@@ -12,16 +12,16 @@ ctrace-diff - say what changed between runs
 
 # DESCRIPTION
 
-Says whether the whole run changed, and then lists the functions whose own amount
-did, largest change first. Each trace is one run. Calls, bytes and instructions
-are exact, so one trace a side is enough.
+Says whether the whole run changed, and then lists the functions whose own
+amount did, largest change first. Each trace is one run. Calls, bytes and
+instructions are exact, so one trace a side is enough.
 
-To tell a change in time from noise, give five a side, recorded in turn. If the
-traces' start times show that, they are compared in pairs, and otherwise as two
-groups. Each change has a 95% interval, and is listed only if that leaves out
-zero. The functions' intervals allow for testing all of them at once, and for a
-machine that was slower during some runs. A *~* before a change marks an
-uncertain self time.
+To tell a change in time from noise, give five a side, recorded in turn.
+If the traces' start times show that, they are compared in pairs, and
+otherwise as two groups. Each change has a 95% interval, and is listed
+only if that leaves out zero. The functions' intervals allow for testing
+all of them at once, and for a machine that was slower during some runs. A
+*~* before a change marks an uncertain self time.
 
 # OPTIONS
 
@@ -38,8 +38,8 @@ uncertain self time.
 
 *--format*=_FORMAT_
 	Write *text* (the default), *json*, *markdown*, or *svg*, a red
-	and blue flame graph that also has the paths that are gone. An output whose name ends in *.svg*
-	implies *svg*.
+	and blue flame graph that also has the paths that are gone. An
+	output whose name ends in *.svg* implies *svg*.
 
 *--top*=_N_
 	List the _N_ largest changes. The default is 20, and 0 lists all.
