@@ -112,8 +112,7 @@ static double *run_slowness(const struct design *design, const struct tested *ra
 			voters[voting++] = &ranked[i];
 	}
 	for (uint32_t run = 0; voting >= FEWEST_PEERS && run < design_run_count(design); run++) {
-		/* Large functions are measured best, but a few of them must not outvote the rest.
-		 */
+		/* Large functions are measured best, but a few must not outvote the rest. */
 		for (uint32_t i = 0; i < voting; i++)
 			votes[i] = (struct vote){
 				log((double)voters[i]->amounts[run].value) - usual[i],
@@ -204,8 +203,7 @@ static void test_times(const struct design *design, struct tested *ranked, uint3
 
 	struct contrast common = contrast_of_logs(design, slowness);
 
-	/* What most functions did alike is the machine's doing, unless the sides clearly differ in
-	 * it. */
+	/* What most functions did alike is the machine's doing, unless the sides clearly differ. */
 	if (fabs(common.mean[SIDE_NEW] - common.mean[SIDE_OLD]) <=
 	    student_limit(ESTIMATE_RISK, common.freedom) * sqrt(common.variance)) {
 		common.mean[SIDE_OLD] = common.mean[SIDE_NEW] =

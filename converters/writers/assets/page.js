@@ -46,7 +46,8 @@
  * @property {boolean} sampled
  * @property {boolean} keepsCalls
  * @property {boolean} complete
- * @property {string[]} notes on what the figures leave out
+ * @property {string} [filterNote]
+ * @property {string[]} notes on idle threads, and on what dominates
  * @property {string[]} [warnings]
  * @property {[string, string][]} facts
  * @property {number} total
@@ -63,15 +64,16 @@ function part(id) {
 }
 
 /** @param {PageData} data */
-function showSummary({ facts, complete, notes, warnings = [], times, flames }) {
+function showSummary({ facts, complete, filterNote, notes, warnings = [], times, flames }) {
   const lines = [
     ...(complete ? [] : ["This trace is incomplete: calls are missing."]),
-    ...notes,
+    ...(filterNote ? [filterNote] : []),
     ...warnings,
   ];
   part("title").textContent = document.title;
   part("facts").append(...drawFacts(facts));
   part("warnings").append(...lines.map((line) => html("li", {}, line)));
+  part("notes").append(...notes.map((note) => html("p", { class: "note" }, note)));
   part("warnings").hidden = !lines.length;
   part("times").textContent =
     `Durations are ${times}.${flames.length > 2 ? " Other measures leave out callees." : ""}`;

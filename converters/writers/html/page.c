@@ -224,8 +224,10 @@ static void write_notes(struct json *json, const struct overview *overview)
 {
 	g_autofree char *advice =
 		time_shares_of_paths(overview->tree, overview->run, MEASURE_CALLS, MEASURE_TIME);
-	const char *notes[] = { overview->run->filter_note, overview->run->idle_note, advice };
+	const char *notes[] = { overview->run->idle_note, advice };
 
+	if (overview->run->filter_note)
+		json_text(json, "filterNote", overview->run->filter_note);
 	json_begin_array(json, "notes");
 	for (size_t i = 0; i < G_N_ELEMENTS(notes); i++)
 		if (notes[i])
