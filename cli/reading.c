@@ -91,8 +91,9 @@ static int parse_options(struct reading *reading, const struct syntax *syntax, i
 		  &reading->skips_pager },
 		{ "inside", 0, "GLOB,...", "keep only these functions and their callees",
 		  take_globs, &filter->inside, .echo = typed },
-		{ "not-inside", 0, "GLOB,...", "leave out these functions and their callees",
-		  take_globs, &filter->not_inside, .echo = typed },
+		{ "not-inside", 0, "GLOB,...",
+		  "charge these functions and their callees to the callers", take_globs,
+		  &filter->not_inside, .echo = typed },
 		{ "caption", 0, "GLOB,...",
 		  "keep only calls with such a caption, and their callees", take_globs,
 		  &filter->captions, .echo = typed },
@@ -249,6 +250,14 @@ int reading_read(struct reading *reading, struct consumer *consumer)
 	if (filtering)
 		filter_close(filtering);
 	return result;
+}
+
+int reading_require_file(struct reading *reading, const char *ending)
+{
+	if (reading->output_path || !output_is_terminal(reading->output))
+		return 0;
+	return error_set(&reading->error, 0, "%s writes a file for a browser; give it -o app.%s",
+			 reading->command, ending);
 }
 
 int reading_find_holders(struct reading *reading, const GPtrArray *waits)

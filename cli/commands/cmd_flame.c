@@ -1,5 +1,10 @@
 #include "cli/reading.h"
 
+static int draw(struct reading *reading, void *job)
+{
+	return reading_require_file(reading, "svg") < 0 ? -1 : reading_write(reading, job);
+}
+
 static int run(int argc, char **argv)
 {
 	struct format_job job = format_job_new(format_named("flame"));
@@ -24,7 +29,7 @@ static int run(int argc, char **argv)
 		.options = options,
 	};
 
-	return reading_run(&syntax, argc, argv, reading_write, &job);
+	return reading_run(&syntax, argc, argv, draw, &job);
 }
 
 const struct command command_flame = { "draw a flame graph", run };

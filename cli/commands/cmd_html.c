@@ -3,6 +3,9 @@
 
 static int write_page(struct reading *reading, void *title)
 {
+	if (reading_require_file(reading, "html") < 0)
+		return -1;
+
 	struct overview *overview = overview_new(reading->run, FLAME_MAX_DEPTH);
 	int result = reading_read(reading, &overview->fanout.consumer);
 

@@ -143,7 +143,7 @@ static int report(struct reading *reading, void *data)
 
 	if (settle_tables(request, &reading->error) < 0)
 		return -1;
-	request->job.settings.report.with_units = output_is_terminal(reading->output);
+	request->job.settings.report.for_terminal = output_is_terminal(reading->output);
 	if (options->sort_measure == MEASURE_PEAK && options->format == REPORT_TEXT &&
 	    options->by == BY_FUNCTION && !options->without_flat)
 		request->job.format = format_named("holders");
@@ -197,7 +197,8 @@ static int run(int argc, char **argv)
 			"TRACE is ctrace.data unless given; several are summed.\n"
 			"SYM is a function's GLOB, a source FILE, the LINE where a function "
 			"begins,\n"
-			"FILE:GLOB or FILE:LINE. It is written with no space: -pmain.\n",
+			"FILE:GLOB or FILE:LINE. It is written with no space, and may be a list:\n"
+			"-Pread,write.\n",
 		.example = "  ctrace report --top 20\n"
 			   "  ctrace report --top 20 --hide-system\n"
 			   "  ctrace report --inside=handle --sort=p99\n",

@@ -237,6 +237,9 @@ static const char *after_optional(const struct matcher *matcher, const char *at)
 	for (size_t i = 0; i < sizeof scopes / sizeof *scopes; i++)
 		if (prefix_length(at, scopes[i]))
 			return at + prefix_length(at, scopes[i]);
+	/* People know std::basic_string as std::string, and short names spell it so. */
+	if (prefix_length(at, "basic_") && prefix_length(matcher->text, "std::") && at[-1] == ':')
+		return at + strlen("basic_");
 	if (*at == '(')
 		return after_outer_parameters(matcher->text, at);
 

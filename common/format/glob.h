@@ -42,8 +42,8 @@ struct glob_function {
 
 /*
  * Whether the glob matches the alias or the bare name, or spells out the full name or the symbol.
- * The glob may omit template arguments, ABI tags, module names, and inline and anonymous
- * namespaces.
+ * The glob may omit template arguments, ABI tags, module names, inline and anonymous
+ * namespaces, and the `basic_` of the standard library's classes.
  */
 bool glob_matches_function(const char *glob, const struct glob_function *function);
 

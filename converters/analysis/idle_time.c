@@ -7,17 +7,29 @@ enum {
 	MOST_LABELS = 3
 };
 
-static void add(GHashTable **table, const struct thread *thread, struct waited more)
+struct entry {
+	struct waited waited;
+	struct histogram durations;
+};
+
+static void free_entry(void *entry)
+{
+	histogram_clear(&((struct entry *)entry)->durations);
+	g_free(entry);
+}
+
+static struct entry *add(GHashTable **table, const struct thread *thread, struct waited more)
 {
 	if (!*table)
-		*table = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+		*table = g_hash_table_new_full(NULL, NULL, NULL, free_entry);
 
-	struct waited *waited = g_hash_table_lookup(*table, thread);
+	struct entry *entry = g_hash_table_lookup(*table, thread);
 
-	if (!waited)
-		g_hash_table_insert(*table, (void *)thread, waited = g_new0(struct waited, 1));
-	waited->self_ns += more.self_ns;
-	waited->total_ns += more.total_ns;
+	if (!entry)
+		g_hash_table_insert(*table, (void *)thread, entry = g_new0(struct entry, 1));
+	entry->waited.self_ns += more.self_ns;
+	entry->waited.total_ns += more.total_ns;
+	return entry;
 }
 
 void idle_time_add(GHashTable **table, const struct thread *thread, const struct call *call,
@@ -30,6 +42,23 @@ void idle_time_add(GHashTable **table, const struct thread *thread, const struct
 		add(table, thread, waited);
 }
 
+void idle_time_add_duration(GHashTable **table, const struct thread *thread, uint64_t duration_ns)
+{
+	histogram_add(&add(table, thread, (struct waited){ 0 })->durations, duration_ns);
+}
+
+void idle_time_pass_durations(GHashTable *table, struct histogram *into)
+{
+	GHashTableIter each;
+
+	if (!table)
+		return;
+	g_hash_table_iter_init(&each, table);
+	for (void *thread, *entry; g_hash_table_iter_next(&each, &thread, &entry);)
+		if (!((struct thread *)thread)->idle_threads)
+			histogram_merge(into, &((struct entry *)entry)->durations);
+}
+
 void idle_time_merge(GHashTable **into, GHashTable **from)
 {
 	g_autoptr(GHashTable) table = g_steal_pointer(from);
@@ -38,9 +67,13 @@ void idle_time_merge(GHashTable **into, GHashTable **from)
 	if (!table)
 		return;
 	g_hash_table_iter_init(&each, table);
-	for (void *thread, *waited; g_hash_table_iter_next(&each, &thread, &waited);)
-		add(into, ((struct thread *)thread)->merged_into ?: thread,
-		    *(struct waited *)waited);
+	for (void *thread, *value; g_hash_table_iter_next(&each, &thread, &value);) {
+		const struct entry *theirs = value;
+		struct entry *ours =
+			add(into, ((struct thread *)thread)->merged_into ?: thread, theirs->waited);
+
+		histogram_merge(&ours->durations, &theirs->durations);
+	}
 }
 
 struct waited idle_time_sum(GHashTable *table, uint32_t first_trace, uint32_t end_trace)
@@ -51,14 +84,14 @@ struct waited idle_time_sum(GHashTable *table, uint32_t first_trace, uint32_t en
 	if (!table)
 		return sum;
 	g_hash_table_iter_init(&each, table);
-	for (void *thread, *waited; g_hash_table_iter_next(&each, &thread, &waited);) {
+	for (void *thread, *entry; g_hash_table_iter_next(&each, &thread, &entry);) {
 		uint32_t trace = ((struct thread *)thread)->process->trace->index;
 
 		if (!((struct thread *)thread)->idle_threads || trace < first_trace ||
 		    trace >= end_trace)
 			continue;
-		sum.self_ns += ((struct waited *)waited)->self_ns;
-		sum.total_ns += ((struct waited *)waited)->total_ns;
+		sum.self_ns += ((struct entry *)entry)->waited.self_ns;
+		sum.total_ns += ((struct entry *)entry)->waited.total_ns;
 	}
 	return sum;
 }

@@ -18,6 +18,12 @@ struct waited {
 void idle_time_add(GHashTable **table, const struct thread *thread, const struct call *call,
 		   bool with_total);
 
+/* Holds back the duration of a call that has waited. */
+void idle_time_add_duration(GHashTable **table, const struct thread *thread, uint64_t duration_ns);
+
+/* After idle_find_threads(): adds those durations that are of the other threads. */
+void idle_time_pass_durations(GHashTable *table, struct histogram *into);
+
 /* Frees `from`, which may be a shard's. */
 void idle_time_merge(GHashTable **into, GHashTable **from);
 

@@ -67,8 +67,14 @@ struct row *profile_add_row(struct profile *profile, char *name)
 	return row;
 }
 
-void row_add_amounts(struct row *row, const struct call *call)
+void row_add_measured(const struct profile *profile, struct row *row, const struct call *call,
+		      bool with_duration)
 {
+	/* A caption's row keeps its waits. */
+	if (with_duration && call_total(call, AMOUNT_WAITED) && profile->by != BY_CAPTION)
+		idle_time_add_duration(&row->waits, profile->recursion.thread, call->total_ns);
+	else if (with_duration)
+		histogram_add(&row->durations, call->total_ns);
 	for (int i = 0; i < MEASURE_COUNT; i++)
 		row->amounts[i] += call->amounts->own[i];
 }
@@ -103,11 +109,28 @@ static void number_rows(struct profile *profile)
 		((struct row *)profile->rows->pdata[i])->index = i;
 }
 
+static void drop_idle_calls(struct longest_calls *longest)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < longest->count; i++) {
+		if (longest->calls[i].thread->idle_threads)
+			kept_call_clear(&longest->calls[i]);
+		else
+			longest->calls[kept++] = longest->calls[i];
+	}
+	longest->count = kept;
+}
+
 /* A filter can keep the time that a play takes from a row, and leave out the calls that had it. */
 static void settle_row(struct profile *profile, struct row *row)
 {
+	idle_time_pass_durations(row->waits, &row->durations);
+
 	struct waited idle = idle_time_take(&row->waits);
 
+	if (idle.total_ns)
+		drop_idle_calls(&row->longest);
 	row->self_ns -= idle.self_ns;
 	row->total_ns -= MIN(idle.total_ns, row->total_ns);
 	row->amounts[MEASURE_BLOCKED] -= idle.self_ns;

@@ -113,7 +113,9 @@ static inline bool arc_is_estimated(const struct arc *arc)
 	return arc->callee->function->callers_estimated;
 }
 
-void row_add_amounts(struct row *row, const struct call *call);
+/* For a call with CALL_MEASURED. */
+void row_add_measured(const struct profile *profile, struct row *row, const struct call *call,
+		      bool with_duration);
 void row_add_summed_durations(struct row *row, const struct call *call);
 
 /* Adds the call's duration and amounts to the row, but not its count, self time or total time. */
@@ -121,13 +123,14 @@ static inline void row_add_details(const struct profile *profile, struct row *ro
 				   const struct call *call)
 {
 	uint32_t flags = call->flags;
+	bool with_duration = !(flags & (CALL_RESUMED | CALL_REENTRY | CALL_SUSPENDED | CALL_SUMMED |
+					CALL_COUNTED)) &&
+			     !profile->skips_durations;
 
-	if (!(flags &
-	      (CALL_RESUMED | CALL_REENTRY | CALL_SUSPENDED | CALL_SUMMED | CALL_COUNTED)) &&
-	    !profile->skips_durations)
-		histogram_add(&row->durations, call->total_ns);
 	if (G_UNLIKELY(flags & CALL_MEASURED))
-		row_add_amounts(row, call);
+		row_add_measured(profile, row, call, with_duration);
+	else if (with_duration)
+		histogram_add(&row->durations, call->total_ns);
 	if (G_UNLIKELY(flags & (CALL_ESTIMATED | CALL_COUNTED))) {
 		row->untimed_calls += call_self(call, MEASURE_CALLS);
 		row->has_untimed |= flags & CALL_COUNTED || call->count;

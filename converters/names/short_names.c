@@ -147,7 +147,7 @@ static void name_functions(struct namer *self, struct run *run, struct function 
 		    !run->shows_whole_names) {
 			g_autofree char *ending = name_ending(function, 2);
 
-			function->brief_name = g_intern_string(ending);
+			function->brief_name = run_string(run, ending) ?: function->label;
 		} else {
 			function->brief_name = function->label;
 		}

@@ -5,7 +5,8 @@
 #include "converters/threads/idle.h"
 
 enum {
-	LEAST_TOTAL_NS = 10000000 /* in a shorter run, the first call of any library dominates */
+	LEAST_TOTAL_NS = 10000000, /* in a shorter run, the first call of any library dominates */
+	NAMED_WAIT_DIVISOR = 50    /* a smaller part of the time is not worth an option */
 };
 
 void time_shares_add(struct time_shares *shares, const struct function *function, uint64_t self_ns,
@@ -14,42 +15,83 @@ void time_shares_add(struct time_shares *shares, const struct function *function
 	shares->total_ns += self_ns;
 	if (!has_caller || !(function->flags & (FUNCTION_SYSTEM | FUNCTION_LIBRARY)))
 		return;
-	if (idle_is_wait(shares->run->functions[function->index], self_ns / MAX(calls, 1)))
-		idle_add_wait(&shares->waits, function, self_ns);
-	else
+	if (!idle_is_wait(shares->run->functions[function->index], self_ns / MAX(calls, 1))) {
 		shares->system_ns += self_ns;
+		return;
+	}
+	if (!shares->waits)
+		shares->waits = g_hash_table_new(NULL, NULL);
+	shares->waited_ns += self_ns;
+	self_ns += GPOINTER_TO_SIZE(g_hash_table_lookup(shares->waits, function));
+	g_hash_table_insert(shares->waits, (void *)function, GSIZE_TO_POINTER(self_ns));
 }
 
-char *time_shares_advice(const struct time_shares *shares, bool is_table)
+static struct units share_of(const struct time_shares *shares, uint64_t ns)
 {
-	double total_ns = (double)shares->total_ns;
+	return units_percent((double)ns, (double)shares->total_ns);
+}
 
-	if (shares->total_ns < LEAST_TOTAL_NS)
-		return NULL;
-	if (shares->system_ns > shares->total_ns / 2)
-		return g_strdup_printf("Libraries and system headers have %s of the time. "
-				       "--hide-system charges it to your own functions.",
-				       units_percent((double)shares->system_ns, total_ns).text);
-	if (shares->waits.waited_ns <= shares->total_ns / 3)
-		return NULL;
+static char *advise_on_waits(const struct time_shares *shares, bool is_table)
+{
+	g_autoptr(GString) names = g_string_new(NULL);
 
-	g_autofree char *name = name_plain(shares->waits.waits_in);
-	g_autofree char *remedy =
-		is_table ? g_strdup_printf("-P%s leaves that out", name)
-		: shares->run->measures & 1U << MEASURE_RUNNING
-			? g_strdup("The measure 'running' has the work alone")
-			: g_strdup("'ctrace record --cpu' adds the measure 'running'");
+	for (uint32_t i = 0; i < shares->run->function_count; i++) {
+		const struct function *function = shares->run->functions[i];
 
-	return g_strdup_printf("Waiting has %s of the time, mostly in %s. %s%s.",
-			       units_percent((double)shares->waits.waited_ns, total_ns).text, name,
-			       remedy,
-			       strstr(name, "cond") || strstr(name, "sem_")
-				       ? ", and 'ctrace locks' says what was waited for"
+		if (GPOINTER_TO_SIZE(g_hash_table_lookup(shares->waits, function)) <=
+		    shares->total_ns / NAMED_WAIT_DIVISOR)
+			continue;
+
+		g_autofree char *name = name_plain(function);
+
+		g_string_append_printf(names, "%s%s", names->len ? "," : "", name);
+	}
+	return g_strdup_printf("Waiting has %s of the time.%s%s%s%s",
+			       share_of(shares, shares->waited_ns).text, is_table ? " -P" : "",
+			       is_table ? names->str : "", is_table ? " leaves it out." : "",
+			       strstr(names->str, "cond") || strstr(names->str, "sem_")
+				       ? " 'ctrace locks' says what was waited for."
 				       : "");
 }
 
-char *time_shares_of_paths(const struct path_tree *tree, const struct run *run,
-			   uint32_t calls_column, uint32_t time_column)
+/* Threads also wait for mutexes, for the disk and for a processor. Returns NULL if not much. */
+static char *advise_on_cpu(const struct time_shares *shares, bool has_waits, bool is_table)
+{
+	const struct run *run = shares->run;
+	uint64_t cpu_ns = run->utime_ns + run->stime_ns - (run->raw ? 0 : run->probe_ns);
+	uint64_t rest_ns = shares->total_ns - (has_waits && is_table ? shares->waited_ns : 0);
+
+	if (!run->has_cpu_times || cpu_ns > rest_ns / 3 * 2 || rest_ns < LEAST_TOTAL_NS)
+		return NULL;
+	return g_strdup_printf(
+		"The threads ran for at most %s of %s %s. %s.", units_duration(cpu_ns).text,
+		rest_ns < shares->total_ns ? "the other" : "these", units_duration(rest_ns).text,
+		!(run->measures & 1U << MEASURE_RUNNING)
+			? "'ctrace record --cpu' tells work from waiting"
+		: is_table ? "--sort=running shows the work alone"
+			   : "The measure 'running' has the work alone");
+}
+
+char **time_shares_advice(struct time_shares *shares, bool is_table)
+{
+	char **advice = g_new0(char *, 3), **next = advice;
+	bool is_long = shares->total_ns >= LEAST_TOTAL_NS;
+	bool has_waits = is_long && shares->waited_ns > shares->total_ns / 4;
+
+	if (has_waits)
+		*next++ = advise_on_waits(shares, is_table);
+	*next = advise_on_cpu(shares, has_waits, is_table);
+	/* Where much of that time is waiting, hiding would pass it off as the callers' work. */
+	if (is_long && !*advice && shares->system_ns > shares->total_ns / 2)
+		*next = g_strdup_printf("Libraries and system headers have %s of the time. "
+					"--hide-system charges it to your own functions.",
+					share_of(shares, shares->system_ns).text);
+	g_clear_pointer(&shares->waits, g_hash_table_unref);
+	return advice;
+}
+
+char **time_shares_of_paths(const struct path_tree *tree, const struct run *run,
+			    uint32_t calls_column, uint32_t time_column)
 {
 	struct time_shares shares = { .run = run };
 

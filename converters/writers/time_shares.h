@@ -1,4 +1,4 @@
-/* Says so when system code or waiting has most of an output's time, and how to see past it. */
+/* Says so when waiting or system code has most of an output's time, and how to see past it. */
 #ifndef CTRACE_TIME_SHARES_H
 #define CTRACE_TIME_SHARES_H
 
@@ -9,17 +9,18 @@ struct time_shares {
 	const struct run *run;
 	uint64_t total_ns;
 	uint64_t system_ns; /* that --hide-system would move; waits are not among it */
-	struct activity waits;
+	uint64_t waited_ns;
+	GHashTable *waits; /* those times by function, in the place of pointers; or NULL */
 };
 
 void time_shares_add(struct time_shares *shares, const struct function *function, uint64_t self_ns,
 		     uint64_t calls, bool has_caller);
 
-/* A sentence to g_free(), or NULL. `is_table` tells `report` from a picture. */
-char *time_shares_advice(const struct time_shares *shares, bool is_table);
+/* Frees the shares, and returns sentences to g_strfreev(). `is_table` is false for a picture. */
+char **time_shares_advice(struct time_shares *shares, bool is_table);
 
 /* The same for a finished tree, whose columns of calls and of time are given. */
-char *time_shares_of_paths(const struct path_tree *tree, const struct run *run,
-			   uint32_t calls_column, uint32_t time_column);
+char **time_shares_of_paths(const struct path_tree *tree, const struct run *run,
+			    uint32_t calls_column, uint32_t time_column);
 
 #endif

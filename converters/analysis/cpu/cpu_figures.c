@@ -223,6 +223,9 @@ static uint64_t probe_cpu_ns(const struct stat_subject *subject)
 	const struct run *run = subject->run;
 	double cost_ps = 0;
 
+	/* Only the run's total has the probes of counted calls. */
+	if (run->counted_calls && !run->raw)
+		return run->probe_ns;
 	for (uint32_t i = 0; i < run->thread_count; i++)
 		cost_ps += (double)run->threads[i]->cost_ps;
 	return MIN(probe_ns(subject), (uint64_t)(cost_ps / 1000));

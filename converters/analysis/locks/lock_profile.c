@@ -106,12 +106,12 @@ static void add_wait(struct lock_profile *profile, const struct thread *thread,
 	struct lock_row *row = row_of(profile, &span);
 	const struct call *caller = lock_step_caller(step, call);
 
-	add_site(row,
-		 &(struct waiting_site){ g_intern_string(caller ? caller->function->name : ""),
-					 g_intern_string(caller ? caller->function->label : ""),
-					 step->event.file,
-					 step->event.fields.line,
-					 { 1, span.wait_ns, span.wait_ns } });
+	add_site(row, &(struct waiting_site){
+			      g_intern_string(caller ? caller->function->name : ""),
+			      g_intern_string(caller ? caller->function->brief_name : ""),
+			      step->event.file,
+			      step->event.fields.line,
+			      { 1, span.wait_ns, span.wait_ns } });
 	add_thread(row, thread, span.wait_ns);
 	if (rank_among(row->longest, span.wait_ns) < profile->longest_limit)
 		keep(profile, row, lock_wait_new(&span, lock_party_of(thread, call, step)));

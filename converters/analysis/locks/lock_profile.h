@@ -6,7 +6,7 @@
 
 /* A statement that waits. The strings are interned. */
 struct waiting_site {
-	const char *function, *label, *file;
+	const char *function, *brief_name, *file;
 	uint32_t line;
 	struct wait_sum sum;
 };

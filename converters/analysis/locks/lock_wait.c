@@ -49,10 +49,10 @@ struct lock_party lock_party_of(const struct thread *thread, const struct call *
 	call = lock_step_caller(step, call);
 	for (uint32_t up = 0; call && up <= MIN(call->depth, PARTY_FRAMES - 1); up++) {
 		const struct function *function = (call - up)->function;
-		g_autofree char *plain = name_plain(function);
+		g_autofree char *brief = name_ending(function, 2);
 
 		party.functions[up] = g_intern_string(function->name);
-		party.plain_names[up] = g_intern_string(*function->alias ? function->alias : plain);
+		party.brief_names[up] = g_intern_string(*function->alias ? function->alias : brief);
 		if (!party.caption && call_caption_so_far(call - up, caption)) {
 			party.caption = g_strdup(caption);
 			party.captioned = up;

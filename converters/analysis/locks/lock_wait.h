@@ -24,7 +24,7 @@ struct lock_party {
 	const char *file;
 	const char *thread;
 	const char *functions[PARTY_FRAMES + 1]; /* innermost first; ends with NULL */
-	const char *plain_names[PARTY_FRAMES];   /* the same, without any arguments */
+	const char *brief_names[PARTY_FRAMES];   /* the same, as class and method */
 	char *caption;                           /* of the innermost that has one, or NULL */
 	uint32_t captioned;                      /* its index in `functions` */
 	bool has_more_callers;

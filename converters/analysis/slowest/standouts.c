@@ -7,9 +7,9 @@ enum {
 	LEAST_CALLS = 5,
 	LEAST_FACTOR = 10,
 	WHOLE_RUN_PERCENT = 90,
-	MOST_PERCENT = 80,   /* of a call, for preemption to explain it */
-	NOISE_DIVISOR = 100, /* a call of under a hundredth of the longest is not listed */
-	KEPT_LEVELS = 256    /* of a call's callers, from the root */
+	MOST_PERCENT = 80,  /* of a call, for preemption to explain it */
+	NOISE_DIVISOR = 20, /* a call of under a twentieth of the longest is not listed */
+	KEPT_LEVELS = 256   /* of a call's callers, from the root */
 };
 
 struct ended_gap {
@@ -290,13 +290,6 @@ static int compare_longest(const void *left, const void *right)
 	return (int)a->callers->len - (int)b->callers->len;
 }
 
-static int compare_preempted(const void *left, const void *right)
-{
-	const struct standout *a = *(void *const *)left, *b = *(void *const *)right;
-
-	return a->was_preempted - b->was_preempted;
-}
-
 void standouts_finish(struct standouts *standouts, const struct run *run, uint32_t limit)
 {
 	g_autoptr(GPtrArray) candidates = g_ptr_array_new();
@@ -326,6 +319,6 @@ void standouts_finish(struct standouts *standouts, const struct run *run, uint32
 			habits_allow_preemption(standouts->habits, standout->gap_function);
 		g_ptr_array_add(chosen, standout);
 	}
-	g_ptr_array_sort(chosen, compare_preempted);
+	standouts->left_out = chosen->len - MIN(chosen->len, limit);
 	g_ptr_array_set_size(chosen, MIN(chosen->len, limit));
 }

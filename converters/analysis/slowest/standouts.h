@@ -32,8 +32,9 @@ struct standouts {
 	struct consumer consumer;
 	GArray *functions; /* struct standout, by the function's index */
 	GArray *habits;
-	/* After standouts_finish(): the longest first, but preempted ones last. */
+	/* After standouts_finish(): the longest first, and how many the limit has cut. */
 	GPtrArray *chosen;
+	uint32_t left_out;
 };
 
 struct standouts *standouts_new(void);

@@ -272,6 +272,6 @@ void flame_free(struct flame *flame)
 	g_hash_table_unref(flame->group_hues);
 	g_free(flame->title);
 	g_free(flame->subtitle);
-	g_free(flame->advice);
+	g_strfreev(flame->advice);
 	g_free(flame);
 }

@@ -62,7 +62,7 @@ struct flame {
 	GHashTable *group_hues;
 	char *title;
 	char *subtitle;
-	char *advice;           /* or NULL */
+	char **advice;          /* or NULL */
 	int64_t largest_change; /* in a frame's own weight */
 };
 

@@ -65,10 +65,11 @@ static void write_legend(FILE *out, const GArray *legend, int y)
 
 static int header_height(const struct flame *flame, const GArray *legend)
 {
-	return 58 + LINE_HEIGHT * (MIN(flame->run->warning_count, MOST_WARNINGS) +
-				   (legend->len > 0) + (flame->run->filter_note != NULL) +
-				   (flame->options.difference != NULL) +
-				   (flame->run->idle_note != NULL) + (flame->advice != NULL));
+	return 58 + LINE_HEIGHT *
+			    (MIN(flame->run->warning_count, MOST_WARNINGS) + (legend->len > 0) +
+			     (flame->run->filter_note != NULL) +
+			     (flame->options.difference != NULL) + (flame->run->idle_note != NULL) +
+			     (flame->advice ? g_strv_length(flame->advice) : 0));
 }
 
 static void write_header(FILE *out, const struct flame *flame, const GArray *legend)
@@ -88,8 +89,8 @@ static void write_header(FILE *out, const struct flame *flame, const GArray *leg
 		write_line(out, "warning", y += LINE_HEIGHT, "", run->filter_note);
 	if (run->idle_note)
 		write_line(out, "note", y += LINE_HEIGHT, "", run->idle_note);
-	if (flame->advice)
-		write_line(out, "note", y += LINE_HEIGHT, "", flame->advice);
+	for (char **line = flame->advice; line && *line; line++)
+		write_line(out, "note", y += LINE_HEIGHT, "", *line);
 	for (uint32_t i = 0; i < MIN(run->warning_count, MOST_WARNINGS); i++) {
 		bool is_rest = i == MOST_WARNINGS - 1 && run->warning_count > MOST_WARNINGS;
 

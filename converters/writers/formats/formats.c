@@ -157,8 +157,7 @@ static struct consumer *open_report(const struct format_job *job)
 	const struct report_options *options = &job->settings.report;
 	struct profile *profile = profile_new(options->by);
 
-	/* Whoever names a function wants all of its time. */
-	if (options->format == REPORT_TEXT && !options->flat.only && !options->graph.only)
+	if (options->format == REPORT_TEXT)
 		run_gather_idle(job->run, MEASURE_TIME);
 	/* gprof's tables have no durations of single calls. */
 	profile->skips_durations =

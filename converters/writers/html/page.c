@@ -222,16 +222,16 @@ static void write_facts(struct json *json, const struct run *run)
 
 static void write_notes(struct json *json, const struct overview *overview)
 {
-	g_autofree char *advice =
+	g_auto(GStrv) advice =
 		time_shares_of_paths(overview->tree, overview->run, MEASURE_CALLS, MEASURE_TIME);
-	const char *notes[] = { overview->run->idle_note, advice };
 
 	if (overview->run->filter_note)
 		json_text(json, "filterNote", overview->run->filter_note);
 	json_begin_array(json, "notes");
-	for (size_t i = 0; i < G_N_ELEMENTS(notes); i++)
-		if (notes[i])
-			json_text(json, NULL, notes[i]);
+	if (overview->run->idle_note)
+		json_text(json, NULL, overview->run->idle_note);
+	for (char **line = advice; *line; line++)
+		json_text(json, NULL, *line);
 	json_end_array(json);
 }
 

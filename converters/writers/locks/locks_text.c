@@ -22,7 +22,7 @@ static void write_party(const struct ansi *ansi, const struct lock_party *party)
 
 	fprintf(ansi->out, "thread %u", party->tid);
 	for (; party->functions[up] && up <= shown; up++) {
-		ansi_text(ansi, up ? "" : COLOUR_BOLD, up ? " < " : " in ", party->plain_names[up],
+		ansi_text(ansi, up ? "" : COLOUR_BOLD, up ? " < " : " in ", party->brief_names[up],
 			  "");
 		if (party->caption && up == party->captioned)
 			ansi_text(ansi, COLOUR_GREEN, " \"", party->caption, "\"");
@@ -83,7 +83,7 @@ static void write_sites(const struct ansi *ansi, const GArray *sites)
 		fprintf(ansi->out, "%*s", INDENT, "");
 		write_sum(ansi->out, &site->sum);
 		if (*site->function)
-			ansi_text(ansi, "", " by ", site->label, "");
+			ansi_text(ansi, "", " by ", site->brief_name, "");
 		write_place(ansi, site->file, site->line);
 		fputc('\n', ansi->out);
 	}

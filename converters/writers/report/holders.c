@@ -221,5 +221,9 @@ void holders_write(FILE *out, const struct path_tree *tree, const struct run *ru
 		fputs("These allocated most of it (a < b is a, called by b):\n\n", out);
 	choose(tree, chains, MAX(bytes / LEAST_PART, 1));
 	write_chains(out, chains, run, 0);
+	if (chains->len)
+		fputs("\n'ctrace flame --weight=peak' draws every path, from the outermost "
+		      "caller.\n",
+		      out);
 	fputc('\n', out);
 }

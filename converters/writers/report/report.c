@@ -167,23 +167,25 @@ void report_write_method(const struct report *report, const char *more)
 
 static void write_advice(const struct report *report)
 {
+	const struct report_options *options = report->options;
 	struct time_shares shares = { .run = report->run };
 
 	for (guint i = 0; report->graph && i < report->profile->rows->len; i++) {
 		const struct row *row = report->profile->rows->pdata[i];
 
-		if (report->in_flat[i])
+		/* A part that the user has picked needs no advice. */
+		if (report->in_flat[i] && !options->without_flat && !options->flat.only)
 			time_shares_add(&shares, row->function, row->self_ns, row->calls,
 					call_graph_node(report->graph, row)->callers->len);
 	}
 
-	g_autofree char *advice = time_shares_advice(&shares, true);
+	g_auto(GStrv) advice = time_shares_advice(&shares, true);
 
 	if (report->run->idle_note)
 		text_write_line(report->out, "", report->run->idle_note);
-	if (advice)
-		text_write_line(report->out, "", advice);
-	if (advice || report->run->idle_note)
+	for (char **line = advice; *line; line++)
+		text_write_line(report->out, "", *line);
+	if (*advice || report->run->idle_note)
 		fputc('\n', report->out);
 }
 

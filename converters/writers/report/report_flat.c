@@ -91,7 +91,7 @@ static bool shows_doubt(const struct report *report, const struct row *row)
 	};
 
 	return row_doubt(row) &&
-	       (report->options->with_units || row_doubt(row) == DOUBT_FEW_SAMPLES ||
+	       (report->options->for_terminal || row_doubt(row) == DOUBT_FEW_SAMPLES ||
 		(int64_t)row->self_ns - row->function->margin_ns >= LAST_PLACE_NS / 2);
 }
 
@@ -158,7 +158,7 @@ static struct flat_table lay_out(const struct report *report, const listing *lis
 	} units[] = { { "ns/call", 1 }, { "us/call", 1e3 }, { "ms/call", 1e6 }, { "s/call", 1e9 } };
 	GArray *lines = flat_lines(report, listed);
 	size_t unit = per_call_unit(lines);
-	bool with_units = report->options->with_units;
+	bool with_units = report->options->for_terminal;
 	struct flat_table table = { lines, .calls_width = 8,
 				    .per_call = with_units ? "per call" : units[unit].heading };
 
@@ -227,7 +227,7 @@ void report_write_flat(const struct report *report)
 {
 	g_auto(listing) listed = listing_new(report, report->profile->rows, report->in_flat);
 	struct flat_table table = lay_out(report, &listed);
-	bool with_units = report->options->with_units;
+	bool with_units = report->options->for_terminal;
 	FILE *out = report->out;
 
 	write_title(report, "Flat profile", table.any_doubt);

@@ -201,7 +201,7 @@ static void offer_times(struct graph_table *table, uint64_t self_ns, uint64_t ch
 
 static struct graph_table lay_out(const struct report *report)
 {
-	struct time_column column = { report->options->with_units ? 0 : 1e9, .width = 7 };
+	struct time_column column = { report->options->for_terminal ? 0 : 1e9, .width = 7 };
 	struct graph_table table = { report, report->graph, report->out, column, column };
 	const GPtrArray *arcs = report->profile->arcs;
 
@@ -251,14 +251,16 @@ static void write_index(const struct report *report)
 		struct node *node = report->graph->entries->pdata[i];
 
 		if (is_shown(report, node) ||
-		    (!report->graph_rest &&
+		    (!report->graph_rest && !report->options->for_terminal &&
 		     (!node->row || node->spontaneous || node->callers->len)))
 			g_ptr_array_add(nodes, node);
 	}
 	g_ptr_array_sort(nodes, compare_names);
 	fputs("\f\nIndex by function name\n\n", report->out);
 
-	guint lines = (nodes->len + INDEX_COLUMNS - 1) / INDEX_COLUMNS;
+	/* Long names would run into each other. */
+	guint columns = report->options->for_terminal ? 1 : INDEX_COLUMNS;
+	guint lines = (nodes->len + columns - 1) / columns;
 
 	for (guint line = 0; line < lines; line++) {
 		int width = 0;

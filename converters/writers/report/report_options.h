@@ -34,8 +34,8 @@ struct report_options {
 	enum profile_by by; /* the kind of profile to make for the report */
 	enum report_sort sort;
 	enum measure sort_measure;
-	uint64_t top;    /* rows in a table; 0 for all */
-	bool with_units; /* times in gprof's tables have units, which its parsers cannot read */
+	uint64_t top;      /* rows in a table; 0 for all */
+	bool for_terminal; /* gprof's tables may then have what its parsers cannot read */
 	bool brief;
 	bool spread; /* in place of the flat profile */
 	bool with_unused;

@@ -260,8 +260,13 @@ void slowest_write_text(FILE *out, const struct slowest *slowest, const struct r
 		has_mark |= write_call(&ansi, run, slowest, &slowest->longest.calls[i]);
 	}
 	write_pauses_of_run(&ansi, run);
+	if (slowest->longest.count)
+		fputs("\nAn elapsed time includes the probes' cost. An export opens in Perfetto's "
+		      "or "
+		      "Chrome's viewer;\n'ctrace replay' prints the same range as text.\n",
+		      out);
 	if (has_mark)
-		fputs("\n~ marks an uncertain time: a gap, few samples, or mostly the probes' "
+		fputs("~ marks an uncertain time: a gap, few samples, or mostly the probes' "
 		      "cost.\n",
 		      out);
 }

@@ -68,6 +68,9 @@ void standouts_write_text(FILE *out, const struct standouts *standouts, const st
 			fputs(", in a forked child", out);
 		ansi_text(&ansi, COLOUR_FAINT, "\n    $ ", command, "\n");
 	}
+	if (standouts->left_out)
+		fprintf(out, "\n%s more stand out less; --top lists them.\n",
+			units_count(standouts->left_out).text);
 }
 
 void standouts_write_json(FILE *out, const struct standouts *standouts, const struct run *run,

@@ -3,6 +3,8 @@
 #include "common/base/text.h"
 #include "common/base/units.h"
 #include "converters/analysis/cpu/target_cores.h"
+#include "converters/analysis/idle_time.h"
+#include "converters/threads/idle.h"
 #include "converters/threads/thread_label.h"
 #include "converters/writers/labels.h"
 #include "converters/writers/stat/stat_report.h"
@@ -149,8 +151,23 @@ static int compare_threads(const void *left, const void *right)
 	return 0;
 }
 
-static void write_threads(FILE *out, const struct stat_subject *subject, GPtrArray *threads)
+static GPtrArray *busy_threads(const struct run *run, const GPtrArray *all)
 {
+	GPtrArray *busy = g_ptr_array_new();
+
+	idle_find_threads(run);
+	for (guint i = 0; i < all->len; i++) {
+		const struct thread *thread = ((struct thread_work *)all->pdata[i])->thread;
+
+		if (run->shows_idle || !thread->idle_threads || !thread->tid)
+			g_ptr_array_add(busy, all->pdata[i]);
+	}
+	return busy;
+}
+
+static void write_threads(FILE *out, const struct stat_subject *subject, const GPtrArray *all)
+{
+	g_autoptr(GPtrArray) threads = busy_threads(subject->run, all);
 	guint shown = MIN(threads->len, MOST_THREADS_SHOWN);
 	g_autofree struct cpu_figures *figures = g_new(struct cpu_figures, shown);
 	bool has_column[G_N_ELEMENTS(columns)] = { false };
@@ -181,6 +198,12 @@ static void write_threads(FILE *out, const struct stat_subject *subject, GPtrArr
 	if (shown < threads->len)
 		fprintf(out, "and %s more; --format=json has them all\n",
 			units_count(threads->len - shown).text);
+	if (threads->len < all->len) {
+		g_autofree char *idle = idle_threads_describe(subject->run, NULL);
+		g_autofree char *line = g_strconcat(idle, "; --idle lists them", NULL);
+
+		text_write_line(out, "and ", line);
+	}
 	if (!(subject->run->measures & 1U << MEASURE_RUNNING))
 		fputs("For each thread's CPU use, record with 'ctrace record --cpu'.\n", out);
 }

@@ -113,9 +113,11 @@ class Names(Case):
         for command in "flame", "html":
             self.assertIn("Order…", self.ctrace(command).stdout)
 
-        copied = self.ctrace("report", "--inside", short[longest], status=2).stderr
-        advice = re.search(r"did you mean '(.*)'", copied)[1]
-        self.assertIn(longest, calls_of(self.report("--inside", advice)))
+        of_string = next(name for name in short if short[name].startswith("std::string::"))
+        for name in longest, of_string:
+            copied = self.ctrace("report", "--inside", short[name], status=2).stderr
+            advice = re.search(r"did you mean '(.*)'", copied)[1]
+            self.assertIn(name, calls_of(self.report("--inside", advice)))
 
     def test_hidden_functions_are_charged_to_their_callers(self):
         whole = sum(row["self_ns"] for row in self.report()["functions"])
@@ -221,15 +223,16 @@ class Idle(Case):
 
     def test_threads_are_gathered_and_labelled(self):
         self.record()
-        for command in ["report", "--by=thread"], ["info"]:
+        for command in ["report", "--by=thread"], ["info"], ["stat"]:
             text = self.ctrace(*command).stdout
             self.assertRegex(text, r"4 idle threads \(((watcher|pool_worker)(, )?){2}\)")
             listed = self.ctrace(*command, "--idle").stdout
-            self.assertEqual(len(re.findall(r"pool_worker(:| \(pid)", listed)), 3)
+            self.assertEqual(len(re.findall(r"pool_worker(:| \(pid|\n)", listed)), 3)
         self.assertEqual(self.replay("--depth=1").count(" (pool_worker)\n"), 3)
         self.assertEqual(sorted(event["args"]["name"] for event in json.loads(
             self.ctrace("export", "--depth=1").stdout)["traceEvents"]
             if event["name"] == "thread_name"), [*["pool_worker"] * 3, "prog", "watcher"])
+        self.assertRegex(self.ctrace("report", "--spread").stdout, r" 3( +-){4}  await_job\n")
         self.assertRegex(self.ctrace("locks").stdout, r"Idle threads waited .* for jobs\.")
         self.assertIn("1. jobs", self.ctrace("locks", "--idle").stdout)
         self.assertGreater(self.shares("--inside=await_job")["pthread_cond_wait"], 90)
@@ -239,7 +242,9 @@ class Idle(Case):
         text = self.ctrace("report").stdout
         self.assertNotIn("idle thread", text)
         option = re.match(r"Waiting has \d+.*\. (-P\S+)", text)[1]
-        self.assertNotIn("pthread_cond_wait", self.shares(option))
+        self.assertEqual({"pthread_cond_wait", "read", "usleep"} & self.shares(option).keys(), set())
+        self.assertRegex(self.ctrace("report", "--hide-system").stdout,
+                         r"The threads ran for at most .* 'ctrace record --cpu'")
 
 
 class Terminal(Case):
@@ -271,6 +276,7 @@ class Terminal(Case):
                      self.ctrace("report", env=paging).stdout):
             self.assertIn("\nFlat profile:", text)
         self.assertRegex(self.on_terminal("report", "absent", status=2, **paging), r"\Actrace: ")
+        self.assertIn("-o app.svg", self.on_terminal("flame", status=2))
         self.assertIn("cannot run the pager 'absent-pager'",
                       self.on_terminal("report", status=2, PAGER="absent-pager"))
 

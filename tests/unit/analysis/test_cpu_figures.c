@@ -40,6 +40,16 @@ static struct stat_subject example(void)
 	};
 }
 
+static void the_probes_of_counted_calls_are_no_cycles_of_the_program(void)
+{
+	struct stat_subject subject = example();
+
+	run.counted_calls = 1;
+	run.probe_ns = 300000000;
+	figures_derive(&figures, &subject);
+	ASSERT_FIGURE(FIGURE_CYCLES, 0.8e9);
+}
+
 static void whole_run(void)
 {
 	struct stat_subject subject = example();
@@ -109,6 +119,9 @@ static void names_of_cores(void)
 	CU_ASSERT_EQUAL(k_of("cortex-"), 0);
 }
 
-CU_TestInfo unit_tests[] = { UNIT_TEST(whole_run), UNIT_TEST(some_calls_with_a_budget),
+CU_TestInfo unit_tests[] = { UNIT_TEST(whole_run),
+			     UNIT_TEST(the_probes_of_counted_calls_are_no_cycles_of_the_program),
+			     UNIT_TEST(some_calls_with_a_budget),
 			     UNIT_TEST(hardware_counts_stand_beside_ours_or_for_them),
-			     UNIT_TEST(names_of_cores), CU_TEST_INFO_NULL };
+			     UNIT_TEST(names_of_cores),
+			     CU_TEST_INFO_NULL };
