@@ -151,7 +151,8 @@ void idle_time_note(struct run *run, uint64_t left_out_ns)
 	for (uint32_t i = 0; i < run->thread_count; i++)
 		if (run->threads[i]->idle_threads)
 			add_once(functions, run->threads[i]->activity.waits_in->brief_name);
-	g_string_printf(note, "%s waited %s in ", threads, units_duration(left_out_ns).text);
+	g_string_printf(note, "%s waited %s%s in ", threads, units_duration(left_out_ns).text,
+			run->sampled ? ", longest" : "");
 	append_list(note, functions);
 	g_string_append(note, ". That is left out; --idle shows it.");
 	run->idle_note = run_string(run, note->str);

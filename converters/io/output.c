@@ -198,9 +198,9 @@ int output_commit(struct output *output, struct error *error)
 			     : 0;
 
 	if (output->is_paging && !pager_wait())
-		result = error_set(
-			error, 0, "cannot run the pager '%s'; set CTRACE_PAGER, or give --no-pager",
-			output->pager);
+		result = error_set(error, 0,
+				   "the pager '%s' failed; set CTRACE_PAGER, or give --no-pager",
+				   output->pager);
 	free_output(output);
 	return result;
 }

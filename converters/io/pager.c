@@ -9,8 +9,7 @@
 #include <unistd.h>
 
 enum {
-	SHELL_CANNOT_RUN = 126,
-	SHELL_CANNOT_FIND = 127
+	SIGNAL_STATUS = 128 /* the shell adds it to a signal's number */
 };
 
 static const int endings[] = { SIGHUP, SIGINT, SIGQUIT, SIGTERM };
@@ -82,6 +81,5 @@ bool pager_wait(void)
 	while (waitpid(pager, &status, 0) < 0 && errno == EINTR)
 		continue;
 	handle_endings(SIG_DFL);
-	return !WIFEXITED(status) || (WEXITSTATUS(status) != SHELL_CANNOT_RUN &&
-				      WEXITSTATUS(status) != SHELL_CANNOT_FIND);
+	return !WIFEXITED(status) || !WEXITSTATUS(status) || WEXITSTATUS(status) > SIGNAL_STATUS;
 }

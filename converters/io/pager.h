@@ -10,7 +10,7 @@ const char *pager_command(void);
 /* Runs the shell command. Returns the descriptor to write to, or -1 with errno. */
 int pager_start(const char *command);
 
-/* Call it once that descriptor is closed. Returns whether the shell could run the command. */
+/* Call it once that descriptor is closed. Returns false if the command failed. */
 bool pager_wait(void);
 
 #endif

@@ -13,6 +13,9 @@ enum {
 
 void run_finish_trace(struct run *run)
 {
+	/* Or one trace would pay for the probes of the one before. */
+	for (uint32_t i = 0; i < run->function_count; i++)
+		run->functions[i]->debt = 0;
 	run_name_files(run);
 	run_join_shown_families(run);
 }
@@ -91,23 +94,15 @@ const char *run_obstacle_to_peak(const struct run *run)
 	return NULL;
 }
 
-static bool begins_late(const struct run *run)
-{
-	for (uint32_t i = 0; i < run->trace_count; i++)
-		if (run->traces[i]->stretch_count && run->traces[i]->stretches->begin_ns)
-			return true;
-	return false;
-}
-
 static void add_up_peaks(struct run *run)
 {
 	for (uint32_t i = 0; i < run->process_count; i++) {
 		run->peak.bytes += run->processes[i]->peak.bytes;
 		run->peak.blocks += run->processes[i]->peak.blocks;
 	}
-	if (begins_late(run))
-		run_warn(run, "the peak is that of the blocks allocated since the recording began; "
-			      "the heap also had older ones");
+	if (run_has_stretches(run))
+		run_warn(run, "the peak is that of the blocks allocated while the recording was "
+			      "on; the heap also had others");
 }
 
 static const char *why_no_prepass(const struct run *run)

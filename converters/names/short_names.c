@@ -143,7 +143,7 @@ static void name_functions(struct namer *self, struct run *run, struct function 
 
 		function->short_name = entry->short_name;
 		function->label = run->shows_whole_names ? function->name : entry->short_name;
-		if (strstr(function->bare_name, "::") && !*function->alias &&
+		if (strpbrk(function->bare_name, ":<") && !*function->alias &&
 		    !run->shows_whole_names) {
 			g_autofree char *ending = name_ending(function, 2);
 

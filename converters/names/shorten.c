@@ -21,7 +21,12 @@ struct draft {
 
 const char *name_without_result(const struct function *function)
 {
-	return strstr(function->name, function->bare_name) ?: function->name;
+	const char *name = function->name, *at = strstr(name, function->bare_name);
+
+	/* In `budget<T> get<T>(T)`, the first is a part of another word. */
+	while (at && at > name && !strchr(" &*(", at[-1]))
+		at = strstr(at + 1, function->bare_name);
+	return at ?: name;
 }
 
 /* Returns the length. */
@@ -201,7 +206,7 @@ static char *cut_middle(const char *text)
 
 char *name_shorten(const struct function *function, const uint32_t *differences, uint32_t count)
 {
-	if (*function->alias)
+	if (*function->alias || function->flags & FUNCTION_REGION)
 		return cut_middle(function->name);
 
 	const char *name = name_without_result(function);
@@ -250,6 +255,9 @@ static GPtrArray *plain_scopes(const struct function *function)
 
 char *name_ending(const struct function *function, unsigned count)
 {
+	if (function->flags & FUNCTION_REGION)
+		return cut_middle(function->source_name);
+
 	g_autoptr(GPtrArray) scopes = plain_scopes(function);
 	guint first = scopes->len - MIN(count, scopes->len);
 

@@ -15,16 +15,20 @@ bool idle_is_wait(struct function *function, uint64_t duration_ns);
 
 void idle_add_wait(struct activity *activity, const struct function *function, uint64_t waited_ns);
 
-static inline uint64_t activity_work_ns(const struct activity *activity)
-{
-	return activity->lasted_ns > activity->waited_ns ? activity->lasted_ns - activity->waited_ns
-							 : 0;
-}
+/* A thread, or in a summary all that began in one function. */
+struct idle_subject {
+	const struct activity *activity;
+	uint64_t begin_ns, end_ns;
+	bool is_idle;
+};
 
-/* `most_work_ns` is that of the busiest thread. If all wait, their waiting is the result. */
-bool activity_is_idle(const struct activity *activity, uint64_t most_work_ns);
+/*
+ * Judges the subjects of one trace. One is idle if it hardly worked while others did. If nobody
+ * works meanwhile, its waiting is what takes the time.
+ */
+void idle_judge(struct idle_subject *subjects, size_t count);
 
-/* After reading: sets each thread's `idle_threads`, and returns their sum. */
-uint32_t idle_find_threads(const struct run *run);
+/* After reading: sets each thread's `idle_threads`. */
+void idle_find_threads(const struct run *run);
 
 #endif

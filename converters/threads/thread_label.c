@@ -4,7 +4,7 @@
 
 enum {
 	KERNEL_NAME_BYTES = 15,
-	MOST_WRAPPERS = 16 /* std::thread has five without optimisation */
+	MOST_WRAPPERS = 40 /* without optimisation, std::async has over 20 */
 };
 
 static bool is_system(const struct function *function)

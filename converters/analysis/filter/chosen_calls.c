@@ -17,6 +17,7 @@ struct part {
 	struct chosen_cursor calls;
 	uint64_t *open; /* the numbers of the open calls, by depth */
 	uint32_t room;
+	bool was_read_again;
 };
 
 struct chosen_calls {
@@ -27,6 +28,7 @@ struct chosen_calls {
 	bool *has_matched; /* for each glob, and then for each flow */
 	char *some_caption;
 	char *some_flow;
+	bool any_cut; /* a chosen call may go on in a piece that has no caption or flow */
 };
 
 static struct part_key key_of(const struct thread *thread, const struct call *first)
@@ -110,6 +112,10 @@ static void leave(struct consumer *self, struct thread *thread, struct call *cal
 		chosen->has_matched[i] = true;
 		choose(&part->calls.by_caption, part->open[call->depth]);
 	}
+	if (call->flags & CALL_SUSPENDED)
+		chosen->any_cut |=
+			serial_set_has(&part->calls.by_caption, part->open[call->depth]) ||
+			serial_set_has(&part->calls.by_flow, part->open[call->depth]);
 }
 
 static void take_extension(struct consumer *self, struct thread *thread,
@@ -165,6 +171,7 @@ static void merge(struct consumer *self, struct consumer *clone, const struct ru
 	}
 	for (guint i = 0; i < glob_count(into) + flow_count(into); i++)
 		into->has_matched[i] |= from->has_matched[i];
+	into->any_cut |= from->any_cut;
 	into->some_caption = into->some_caption ?: g_steal_pointer(&from->some_caption);
 	into->some_flow = into->some_flow ?: g_steal_pointer(&from->some_flow);
 	chosen_calls_free(from);
@@ -229,16 +236,55 @@ int chosen_calls_require(const struct chosen_calls *chosen, struct error *error)
 	return 0;
 }
 
+/* Whether some part of a thread that the filter kept has begun elsewhere the second time. */
+static bool has_moved(const struct chosen_calls *chosen, const struct run *run)
+{
+	g_autoptr(GHashTable) missing = g_hash_table_new(NULL, NULL);
+	GHashTableIter each;
+	bool any = false;
+
+	g_hash_table_iter_init(&each, chosen->parts);
+	for (void *part; g_hash_table_iter_next(&each, &part, NULL);)
+		if (!((struct part *)part)->was_read_again)
+			g_hash_table_add(missing, GUINT_TO_POINTER(((struct part *)part)->key.tid));
+	for (uint32_t i = 0; i < run->thread_count; i++)
+		any |= run->threads[i]->activity.lasted_ns &&
+		       g_hash_table_contains(missing, GUINT_TO_POINTER(run->threads[i]->tid));
+	return any;
+}
+
+int chosen_calls_finish(const struct chosen_calls *chosen, struct run *run, struct error *error)
+{
+	bool any_estimate = false;
+
+	if (has_moved(chosen, run))
+		return error_set(error, 0,
+				 "--caption and --flow read a trace twice, and this one dropped "
+				 "calls meanwhile; read a copy from 'ctrace snapshot'");
+	for (uint32_t i = 0; i < run->function_count; i++)
+		any_estimate |= run->functions[i]->calls_estimated;
+	if (any_estimate)
+		run_warn(run,
+			 "counted calls have no caption or flow, so a count with ~ may have "
+			 "calls that others made ('ctrace record --every-call' tells them apart)");
+	if (chosen->any_cut)
+		run_lose(run, "a fiber switch or a pause has cut some of the chosen calls; their "
+			      "later pieces have no caption or flow, and are missing");
+	return 0;
+}
+
 unsigned chosen_calls_next(const struct chosen_calls *chosen, struct chosen_cursor *cursor,
 			   const struct thread *thread, const struct call *call)
 {
 	if (!cursor->entries) {
 		struct part_key key = key_of(thread, call);
-		const struct part *part = g_hash_table_lookup(chosen->parts, &key);
+		struct part *part = g_hash_table_lookup(chosen->parts, &key);
 
-		if (part)
+		if (part) {
+			part->was_read_again = true;
 			*cursor = (struct chosen_cursor){ part->calls.by_caption,
 							  part->calls.by_flow, 0 };
+		}
 	}
 
 	uint64_t number = cursor->entries++;

@@ -32,6 +32,9 @@ struct chosen_cursor {
 unsigned chosen_calls_next(const struct chosen_calls *chosen, struct chosen_cursor *cursor,
 			   const struct thread *thread, const struct call *call);
 
+/* After that reading: warns of what may be missing. Returns -1 if the trace has changed. */
+int chosen_calls_finish(const struct chosen_calls *chosen, struct run *run, struct error *error);
+
 /* Reads a flow's id, in decimal or as 0x..., as the bits of a 64-bit number. */
 bool flow_id_parse(const char *text, uint64_t *id);
 

@@ -508,7 +508,15 @@ int filter_finish(const struct consumer *self, struct run *run, struct error *er
 		run->outside_range_ns += MIN(filter->range_begin_ns, wall_ns) + wall_ns -
 					 MIN(filter->range_end_ns, wall_ns);
 	}
+	/* A thread that is left out makes no other idle. */
+	for (uint32_t i = 0; i < run->thread_count; i++)
+		if (!filter_keeps_thread(filter, run->threads[i]))
+			run->threads[i]->activity.lasted_ns = run->threads[i]->activity.waited_ns =
+				0;
 	mark_estimates(filtering, run);
+	if (filter->chosen && !filtering->next->stop &&
+	    chosen_calls_finish(filter->chosen, run, error) < 0)
+		return -1;
 	return filtering->next->stop
 		       ? 0
 		       : filter_require_matches(filter, run, filtering->kept_any, error);

@@ -201,7 +201,9 @@ static void list_changes(struct comparison *comparison, const struct run *run)
 		change.calls_estimated |= function->calls_estimated;
 		if (comparison->measure == MEASURE_TIME)
 			change.doubt = function_doubt(function);
-		if (change.verdict != VERDICT_SAME)
+		/* A function that came or went is no news if it has none of the measure. */
+		if (change.verdict != VERDICT_SAME &&
+		    (change_amount(&change) || comparison->measure == MEASURE_TIME))
 			g_array_append_val(comparison->changes, change);
 	}
 	find_paths(comparison, run);
@@ -266,6 +268,21 @@ static int check_gates_can_decide(const struct comparison *comparison, const str
 	return 0;
 }
 
+static void warn_of_repeats(const struct design *design, struct run *run)
+{
+	for (uint32_t i = 0; i < run->trace_count; i++) {
+		const struct trace *trace = run->traces[i];
+
+		for (uint32_t j = design_first_run(design, design_side(design, i)); j < i; j++)
+			if (trace->has_origin &&
+			    run->traces[j]->origin_unix_ns == trace->origin_unix_ns)
+				run_warn(run,
+					 "%s repeats a run of its side, so the intervals are too "
+					 "narrow",
+					 trace->path);
+	}
+}
+
 static void find_pairs(struct design *design, const struct run *run)
 {
 	int64_t *starts_ns = g_new(int64_t, run->trace_count);
@@ -315,6 +332,7 @@ int comparison_finish(struct comparison *comparison, struct run *run, struct err
 	if (comparison->gates->len && check_gates_can_decide(comparison, run, error) < 0)
 		return -1;
 	path_tree_finish(comparison->tree, run);
+	warn_of_repeats(&comparison->design, run);
 	find_pairs(&comparison->design, run);
 	list_changes(comparison, run);
 	comparison->whole = compare_wholes(comparison, run, comparison->measure);

@@ -118,6 +118,7 @@ static void keep_longest(struct standout *standout, const struct thread *thread,
 	standout->begin_ns = call->begin_ns;
 	standout->end_ns = call->end_ns;
 	standout->flags = call->flags;
+	standout->has_inner_calls = standout->latest_end_ns > call->begin_ns;
 	standout->is_in_child = root->flags & CALL_INHERITED;
 	standout->was_preempted =
 		(uint64_t)call_total(call, MEASURE_PREEMPTED) > call->total_ns / 100 * MOST_PERCENT;
@@ -157,6 +158,7 @@ static void leave(struct consumer *consumer, struct thread *thread, struct call 
 	if (call->total_ns > standout->longest_ns &&
 	    (flags & (CALL_KEPT | CALL_SLOW)) != CALL_KEPT && !call_is_brief_piece(call))
 		keep_longest(standout, thread, call);
+	standout->latest_end_ns = call->end_ns;
 }
 
 static struct consumer *clone_consumer(const struct consumer *consumer)
@@ -176,6 +178,7 @@ static void merge_standout(struct standout *into, struct standout *from)
 	into->begin_ns = from->begin_ns;
 	into->end_ns = from->end_ns;
 	into->flags = from->flags;
+	into->has_inner_calls = from->has_inner_calls;
 	into->is_in_child = from->is_in_child;
 	into->was_preempted = from->was_preempted;
 	into->gap_function = from->gap_function ? from->gap_function->merged_into : NULL;
@@ -246,18 +249,24 @@ void standouts_free(struct standouts *standouts)
 static bool only_waits(const struct function *function)
 {
 	return function->flags & (FUNCTION_LIBRARY | FUNCTION_SYSTEM) &&
-	       g_regex_match_simple("wait|lock|join|sleep", function->bare_name, 0, 0);
+	       g_regex_match_simple("wait|(^|[^bc])lock|join|sleep", function->bare_name, 0, 0);
+}
+
+/* The outermost call of an interpreter's loop is long, but no stall. */
+static bool holds_the_run(const struct standout *standout)
+{
+	return standout->has_inner_calls &&
+	       standout->end_ns - standout->begin_ns >=
+		       standout->thread->process->trace->wall_ns / 100 * WHOLE_RUN_PERCENT;
 }
 
 static bool stands_out(const struct standout *standout)
 {
-	return standout->longest_ns && !standout->idles && !standout->thread->idle_threads &&
+	return standout->longest_ns && !standout->idles &&
 	       standout->durations.count >= LEAST_CALLS &&
 	       standout->longest_ns / LEAST_FACTOR >
 		       histogram_percentile(&standout->durations, 50) &&
-	       standout->end_ns - standout->begin_ns <
-		       standout->thread->process->trace->wall_ns / 100 * WHOLE_RUN_PERCENT &&
-	       !only_waits(standout->function);
+	       !holds_the_run(standout) && !only_waits(standout->function);
 }
 
 /* Whether the longest call of `inner` is most of that of `outer`. */
@@ -295,8 +304,7 @@ void standouts_finish(struct standouts *standouts, const struct run *run, uint32
 	g_autoptr(GPtrArray) candidates = g_ptr_array_new();
 	GPtrArray *chosen = standouts->chosen;
 
-	if (!run->shows_idle)
-		idle_find_threads(run);
+	idle_find_threads(run);
 	for (guint i = 0; i < standouts->functions->len; i++)
 		if (stands_out(&g_array_index(standouts->functions, struct standout, i)))
 			g_ptr_array_add(candidates,

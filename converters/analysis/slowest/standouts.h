@@ -16,12 +16,14 @@ struct standout {
 	uint64_t calls;                  /* counted ones too */
 	bool idles;                      /* it waits for work, or some callee does */
 	bool is_chosen;
+	uint64_t latest_end_ns;
 	/* Its longest call. */
 	uint64_t longest_ns;
 	uint64_t begin_ns, end_ns;
 	uint32_t flags;
-	bool is_in_child;   /* under calls that a forked process inherited */
-	bool was_preempted; /* for most of it; in the end also if it may have been */
+	bool is_in_child;     /* under calls that a forked process inherited */
+	bool has_inner_calls; /* of the same function, or those of other threads overlap it */
+	bool was_preempted;   /* for most of it; in the end also if it may have been */
 	const struct function *gap_function; /* if one gap is most of it */
 	const struct thread *thread;
 	char *caption;      /* or NULL */

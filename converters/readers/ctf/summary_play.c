@@ -113,35 +113,54 @@ static uint64_t waited_at(const struct playing *playing, const struct path *path
 							 : self_ns;
 }
 
-/* A summary has no threads, so those that began in the same function are judged together. */
+static uint32_t threads_of(const struct path *root)
+{
+	return MAX(root->sums[SUM_TIMED_CALLS], 1);
+}
+
+/*
+ * A summary has no threads, so those that began in the same function are judged together. Nor does
+ * it say when they ran, so all are taken to begin at once.
+ */
 static void find_idle_roots(struct playing *playing, const struct paths *paths)
 {
 	uint32_t *roots = g_new0(uint32_t, paths->count);
 	struct activity *activities = g_new0(struct activity, paths->count);
+	struct idle_subject *subjects = g_new0(struct idle_subject, paths->count);
 	struct thread *thread = playing->thread;
-	uint64_t most_work_ns = 0;
 
 	for (uint32_t i = 1; i < paths->count; i++) {
 		const struct path *path = &paths->all[i];
+		struct activity *activity =
+			&activities[roots[i] = path->parent ? roots[path->parent] : i];
 
-		roots[i] = path->parent ? roots[path->parent] : i;
-		playing->idle_ns[i] = waited_at(playing, path);
-		activities[roots[i]].lasted_ns += MAX(path->sums[SUM_SELF_NS], 0);
-		idle_add_wait(&activities[roots[i]],
-			      decoder_function(playing->decoder, path->function),
+		playing->idle_ns[i] =
+			paths->all[roots[i]].flags & PATH_DETACHED ? 0 : waited_at(playing, path);
+		activity->lasted_ns +=
+			MAX(path->sums[SUM_SELF_NS], 0) + MAX(path->sums[SUM_COST_NS], 0);
+		idle_add_wait(activity, decoder_function(playing->decoder, path->function),
 			      playing->idle_ns[i]);
 	}
-	for (uint32_t i = 1; i < paths->count; i++)
-		most_work_ns = MAX(most_work_ns, activity_work_ns(&activities[i]));
+	for (uint32_t i = 0; i < paths->count; i++) {
+		/* Working threads may have followed each other. */
+		uint32_t at_once = activities[i].waited_ns > activities[i].lasted_ns / 2
+					   ? threads_of(&paths->all[i])
+					   : 1;
+
+		subjects[i] = (struct idle_subject){ &activities[i],
+						     .end_ns = activities[i].lasted_ns / at_once };
+	}
+	idle_judge(subjects, paths->count);
 	for (uint32_t i = 1; i < paths->count; i++) {
-		if (paths->all[roots[i]].flags & PATH_DETACHED ||
-		    !activity_is_idle(&activities[roots[i]], most_work_ns)) {
+		if (!subjects[roots[i]].is_idle) {
 			playing->idle_ns[i] = 0;
 		} else if (roots[i] == i) {
-			thread->idle_threads += MAX(paths->all[i].sums[SUM_TIMED_CALLS], 1);
-			thread->activity.waits_in = activities[i].waits_in;
+			thread->idle_threads += threads_of(&paths->all[i]);
+			idle_add_wait(&thread->activity, activities[i].waits_in,
+				      activities[i].longest_wait_ns);
 		}
 	}
+	g_free(subjects);
 	g_free(activities);
 	g_free(roots);
 }

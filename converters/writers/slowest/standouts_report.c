@@ -64,6 +64,8 @@ void standouts_write_text(FILE *out, const struct standouts *standouts, const st
 		call_status_print(out, standout->flags);
 		if (standout->was_preempted)
 			fputs(standout->gap_function ? ", perhaps preempted" : ", preempted", out);
+		if (standout->thread->idle_threads && standout->thread->tid)
+			fputs(", in an idle thread", out);
 		if (standout->is_in_child)
 			fputs(", in a forked child", out);
 		ansi_text(&ansi, COLOUR_FAINT, "\n    $ ", command, "\n");

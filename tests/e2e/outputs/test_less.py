@@ -58,6 +58,7 @@ REQUESTS = """
 POOL = """
     #define _GNU_SOURCE
     #include <pthread.h>
+    #include <sys/socket.h>
     #include <time.h>
     #include <unistd.h>
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -65,16 +66,16 @@ POOL = """
     static int ends[2];
     __attribute__((noipa)) void await_job(void) { pthread_cond_wait(&jobs, &lock); }
     void *pool_worker(void *unused) { pthread_mutex_lock(&lock); for (;;) await_job(); }
-    void *watch_pipe(void *byte) {
+    void *watch_socket(void *byte) {
         pthread_setname_np(pthread_self(), "watcher");
-        return (void *)read(ends[0], &byte, 1);
+        return (void *)recv(ends[0], &byte, 1, 0);
     }
     __attribute__((noipa)) void work(void) { while (clock() < CLOCKS_PER_SEC / 2) ; }
     int main(int argc, char **argv) {
         pthread_t thread;
-        if (pipe(ends)) return 1;
+        if (socketpair(AF_UNIX, SOCK_STREAM, 0, ends)) return 1;
         for (int i = 0; i < 4; i++)
-            pthread_create(&thread, 0, i ? pool_worker : watch_pipe, 0);
+            pthread_create(&thread, 0, i ? pool_worker : watch_socket, 0);
         argc > 1 ? (void)usleep(200000) : work();
         usleep(100000 * (argc > 1));
     }
@@ -168,6 +169,27 @@ class Requests(Case):
         self.record("--summary", "./prog")
         self.assertIn("is a summary", self.ctrace("report", "--flow=7", status=2).stderr)
 
+    def test_a_call_that_is_cut_makes_the_result_incomplete(self):
+        self.compile("""
+            #include <ucontext.h>
+            static ucontext_t outer, inner;
+            static char stack[65536];
+            /** @ProfileCaption("#name") */
+            void handle(const char *name) { if (*name == 'y') swapcontext(&inner, &outer); }
+            void fiber(void) { handle("yields"); }
+            int main(void) {
+                getcontext(&inner);
+                inner.uc_stack = (stack_t){ .ss_sp = stack, .ss_size = sizeof stack };
+                inner.uc_link = &outer;
+                makecontext(&inner, fiber, 0);
+                swapcontext(&outer, &inner);
+                handle("runs");
+                swapcontext(&outer, &inner);
+            }""")
+        self.record()
+        self.assertTrue(self.report("--caption=runs")["complete"])
+        self.assertFalse(self.report("--caption=yields")["complete"])
+
     def test_counted_callees_keep_their_time(self):
         self.compile(REQUESTS, "-O2")
         self.record("./prog", "long")
@@ -198,8 +220,8 @@ class Idle(Case):
             for command in (["report"], ["report", "--hide-system"], ["report", "--by=file"],
                             ["flame"], ["html"]):
                 self.assertRegex(self.ctrace(*command).stdout,
-                                 r"4 idle threads .*waited [\d.]+ s in .*--idle", (mode, command))
-                self.assertNotIn("idle thread", self.ctrace(*command, "--idle").stdout)
+                                 r"4 idle threads .*waited [\d.]+ s.* in .*--idle", (mode, command))
+                self.assertNotIn("--idle shows", self.ctrace(*command, "--idle").stdout)
             shares = self.shares()
             self.assertGreater(shares["work"] + shares["clock"], 90)
             self.assertGreater(self.shares("--hide-system")["work"], 90)
@@ -237,12 +259,32 @@ class Idle(Case):
         self.assertIn("1. jobs", self.ctrace("locks", "--idle").stdout)
         self.assertGreater(self.shares("--inside=await_job")["pthread_cond_wait"], 90)
 
+    def test_a_wait_after_the_work_is_a_stall(self):
+        self.compile("""
+            #include <pthread.h>
+            #include <time.h>
+            #include <unistd.h>
+            void *load(void *unused) { while (clock() < CLOCKS_PER_SEC / 50) ; return unused; }
+            void handle(int id) { if (id == 7) usleep(300000); }
+            int main(void) {
+                pthread_t loader;
+                pthread_create(&loader, 0, load, 0);
+                pthread_join(loader, 0);
+                for (int id = 0; id < 20; id++) handle(id);
+            }""", output="stalls")
+        self.record("-o", "busy", "./prog")
+        for mode in ["--summary"], []:
+            self.record(*mode, "./stalls")
+            self.assertGreater(self.shares()["usleep"], 50)
+            self.assertGreater(self.shares("busy", "ctrace.data")["usleep"], 10)
+        self.assertIn("ctrace slowest handle", self.ctrace("slowest").stdout)
+
     def test_waiting_is_the_answer_where_nothing_works(self):
         self.record("./prog", "sleep")
         text = self.ctrace("report").stdout
         self.assertNotIn("idle thread", text)
         option = re.match(r"Waiting has \d+.*\. (-P\S+)", text)[1]
-        self.assertEqual({"pthread_cond_wait", "read", "usleep"} & self.shares(option).keys(), set())
+        self.assertEqual({"pthread_cond_wait", "recv", "usleep"} & self.shares(option).keys(), set())
         self.assertRegex(self.ctrace("report", "--hide-system").stdout,
                          r"The threads ran for at most .* 'ctrace record --cpu'")
 
@@ -277,7 +319,7 @@ class Terminal(Case):
             self.assertIn("\nFlat profile:", text)
         self.assertRegex(self.on_terminal("report", "absent", status=2, **paging), r"\Actrace: ")
         self.assertIn("-o app.svg", self.on_terminal("flame", status=2))
-        self.assertIn("cannot run the pager 'absent-pager'",
+        self.assertIn("the pager 'absent-pager' failed",
                       self.on_terminal("report", status=2, PAGER="absent-pager"))
 
     def test_quitting_the_pager_early_is_no_failure(self):

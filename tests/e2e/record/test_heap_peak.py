@@ -237,7 +237,7 @@ class Files(Exact, Growing, Case):
         self.assertIn("paused", self.ctrace("report", "--sort=peak", status=2).stderr)
         self.watch(source, options=["--paused"])
         self.assertEqual(self.amounts("peak_bytes"), {"make": 20})
-        self.assertIn("since the recording began", self.ctrace("report").stderr)
+        self.assertIn("while the recording was on", self.ctrace("report").stderr)
 
     def test_sinks_count_allocations_and_say_why_they_have_no_peak(self):
         self.watch(TURNS, "-DROUNDS=10")

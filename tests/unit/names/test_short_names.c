@@ -61,6 +61,15 @@ static void long_names_keep_what_matters(void)
 		  "json::operator< <string>(value const&)", "json::operator<" },
 		{ "char const (&", "std::forward<" STRING " >", "(int)) [6]", FUNCTION_SYSTEM,
 		  "std::forward<string>(int)", "std::forward" },
+		{ "budget<" STRING " > ", "get<" STRING " >", "()", 0, "get<string>()", "get" },
+		{ "",
+		  "1) read the settings of each tenant < 18, and check them against the schema > "
+		  "100",
+		  "", FUNCTION_REGION,
+		  "1) read the settings of each tenant < 18, and check them against the schema > "
+		  "100",
+		  "1) read the settings of each tenant < 18, and check them against the schema > "
+		  "100" },
 		{ "", "Pool::run(" STRING ")::{lambda()#1}::operator()", "() const", 0,
 		  "Pool::run(string)::{lambda()#1}::operator()() const",
 		  "run::{lambda#1}::operator()" },
