@@ -27,6 +27,8 @@ static uint32_t noise_length(const char *at)
 	static const char *const scopes[] = { "(anonymous namespace)::", "{anonymous}::",
 					      "__cxx11::" };
 
+	if (!*at || !strchr("({_[ ", *at))
+		return 0;
 	for (size_t i = 0; i < G_N_ELEMENTS(scopes); i++)
 		if (g_str_has_prefix(at, scopes[i]))
 			return strlen(scopes[i]);

@@ -141,6 +141,8 @@ static void name_functions(struct namer *self, struct run *run, struct function 
 		struct function *function = functions[i];
 		const struct entry *entry = g_hash_table_lookup(names->by_name, function->name);
 
+		if (function->short_name == entry->short_name)
+			continue;
 		function->short_name = entry->short_name;
 		function->label = run->shows_whole_names ? function->name : entry->short_name;
 		if (strpbrk(function->bare_name, ":<") && !*function->alias &&
