@@ -15,7 +15,7 @@ sys.path.append(str(ROOT / "tests" / "e2e"))
 from harness import calls_of  # noqa: E402
 from lttng_harness import LttngCase  # noqa: E402
 
-HAND_WRITTEN = ROOT / "tests" / "bench" / "hand_written.c"
+HAND_WRITTEN = ROOT / "tests" / "bench" / "sources" / "hand_written.c"
 FIELDS = ROOT / "runtime" / "lttng" / "call_events.h"
 PEER = "LD_PRELOAD=liblttng-ust-cyg-profile-fast.so.1"
 

@@ -6,8 +6,8 @@ from common import (BUILD, CTRACE, DUKTAPE, ORDERS, PLUGIN, ROOT, WORKLOADS, Row
                     size_of)
 
 CALLS = 20_000_000
-CAPTIONS = str(ROOT / "tests" / "bench" / "captions.c")
-SHAPES = [str(ROOT / "tests" / "bench" / "shapes.c"), f"-I{BUILD}/include"]
+CAPTIONS = str(ROOT / "tests" / "bench" / "sources" / "captions.c")
+SHAPES = [str(ROOT / "tests" / "bench" / "sources" / "shapes.c"), f"-I{BUILD}/include"]
 
 
 def build_duktape() -> None:

@@ -9,7 +9,7 @@ from perf_profile import LIBRARIES, Profile, agreement_of, function_names, short
 from programs import PLAIN
 from trial import CONTENDERS, Trial
 
-TIMED = ROOT / "tests" / "bench" / "timed.c"
+TIMED = ROOT / "tests" / "bench" / "sources" / "timed.c"
 DIFFERENCES = 15
 
 

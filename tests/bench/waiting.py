@@ -89,7 +89,7 @@ def sqlite_system_calls() -> Iterator[Row]:
 
 
 def uncontended_lock() -> Iterator[Row]:
-    source = ROOT / "tests" / "bench" / "locking.c"
+    source = ROOT / "tests" / "bench" / "sources" / "locking.c"
     build({"locking": [PLUGIN, source], "locking-plain": [source]})
     seconds = best_seconds({f"{kind}{ending}": [*launcher, f"./locking{ending}", kind, LOCKED_CALLS]
                             for kind in ("lock", "other")

@@ -284,7 +284,7 @@ class Idle(Case):
         text = self.ctrace("report").stdout
         self.assertNotIn("idle thread", text)
         option = re.match(r"Waiting has \d+.*\. (-P\S+)", text)[1]
-        self.assertEqual({"pthread_cond_wait", "recv", "usleep"} & self.shares(option).keys(), set())
+        self.assertFalse({"pthread_cond_wait", "recv", "usleep"} & self.shares(option).keys())
         self.assertRegex(self.ctrace("report", "--hide-system").stdout,
                          r"The threads ran for at most .* 'ctrace record --cpu'")
 

@@ -86,8 +86,8 @@ class Server(Case):
 
     def test_colour_is_for_terminals_that_want_it(self):
         for no_colour, coloured in ("", True), ("1", False):
-            shown = self.execute("script", "-qec", f"{CTRACE} replay --no-pager --depth 2", "/dev/null",
-                                 env={"TERM": "xterm", "NO_COLOR": no_colour}).stdout
+            shown = self.execute("script", "-qec", f"{CTRACE} replay --no-pager --depth 2",
+                                 "/dev/null", env={"TERM": "xterm", "NO_COLOR": no_colour}).stdout
             self.assertIn("handle", shown)
             self.assertEqual("\x1b[" in shown, coloured)
 
