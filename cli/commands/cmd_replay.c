@@ -4,7 +4,9 @@ static const struct syntax syntax = {
 	.operands = "[TRACE...]",
 	.description =
 		"Prints each timed call in order, thread by thread: its wall-clock duration,\n"
-		"name, \"caption\", {groups} and where it was called. A * marks a highlight.\n",
+		"name, \"caption\", {groups} and where it was called. A * marks a highlight.\n"
+		"A duration with > is of the part of a counted call that was seen. [resumed] and\n"
+		"[suspended] mark calls that --range, a pause or a fiber switch has cut.\n",
 	.example = "  ctrace replay --inside handle --min-duration 1ms\n",
 };
 

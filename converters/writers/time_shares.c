@@ -5,17 +5,30 @@
 #include "converters/threads/idle.h"
 
 enum {
+	CONTENDED_NS = 250,
 	LEAST_TOTAL_NS = 10000000, /* in a shorter run, the first call of any library dominates */
 	NAMED_WAIT_DIVISOR = 50    /* a smaller part of the time is not worth an option */
 };
 
+/* Such waits make no thread idle. A lock that is free takes a few nanoseconds. */
+static bool waits_for_lock_or_disk(const struct function *function, uint64_t mean_ns)
+{
+	return function->flags & FUNCTION_LIBRARY && mean_ns >= CONTENDED_NS &&
+	       g_regex_match_simple(
+		       "^((pthread_(mutex|rwlock)|mtx)_(timed|clock)?(rd|wr)?lock|f(data)?sync)$",
+		       function->name, 0, 0);
+}
+
 void time_shares_add(struct time_shares *shares, const struct function *function, uint64_t self_ns,
 		     uint64_t calls, bool has_caller)
 {
+	uint64_t mean_ns = self_ns / MAX(calls, 1);
+
 	shares->total_ns += self_ns;
 	if (!has_caller || !(function->flags & (FUNCTION_SYSTEM | FUNCTION_LIBRARY)))
 		return;
-	if (!idle_is_wait(shares->run->functions[function->index], self_ns / MAX(calls, 1))) {
+	if (!idle_is_wait(shares->run->functions[function->index], mean_ns) &&
+	    !waits_for_lock_or_disk(function, mean_ns)) {
 		shares->system_ns += self_ns;
 		return;
 	}
@@ -34,6 +47,8 @@ static struct units share_of(const struct time_shares *shares, uint64_t ns)
 static char *advise_on_waits(const struct time_shares *shares, bool is_table)
 {
 	g_autoptr(GString) names = g_string_new(NULL);
+	GString *advice = g_string_new(NULL);
+	const char *sleep = NULL;
 
 	for (uint32_t i = 0; i < shares->run->function_count; i++) {
 		const struct function *function = shares->run->functions[i];
@@ -45,16 +60,20 @@ static char *advise_on_waits(const struct time_shares *shares, bool is_table)
 		g_autofree char *name = name_plain(function);
 
 		g_string_append_printf(names, "%s%s", names->len ? "," : "", name);
+		sleep = strstr(name, "sleep") ? function->name : sleep;
 	}
-	return g_strdup_printf("Waiting has %s of the time.%s%s%s%s",
-			       share_of(shares, shares->waited_ns).text, is_table ? " -P" : "",
-			       is_table ? names->str : "", is_table ? " leaves it out." : "",
-			       strstr(names->str, "cond") || strstr(names->str, "sem_")
-				       ? " 'ctrace locks' says what was waited for."
-				       : "");
+	g_string_printf(advice, "Waiting has %s of the time.",
+			share_of(shares, shares->waited_ns).text);
+	if (g_regex_match_simple("cond|sem_|_(rd|wr|timed)?lock", names->str, 0, 0))
+		g_string_append(advice, " 'ctrace locks' ranks the locks.");
+	if (is_table && sleep)
+		g_string_append_printf(advice, " -q%s shows who sleeps.", sleep);
+	if (is_table)
+		g_string_append_printf(advice, " -P%s leaves it out.", names->str);
+	return g_string_free(advice, FALSE);
 }
 
-/* Threads also wait for mutexes, for the disk and for a processor. Returns NULL if not much. */
+/* Threads also wait in other system calls, and for a processor. Returns NULL if not much. */
 static char *advise_on_cpu(const struct time_shares *shares, bool has_waits, bool is_table)
 {
 	const struct run *run = shares->run;
@@ -64,8 +83,9 @@ static char *advise_on_cpu(const struct time_shares *shares, bool has_waits, boo
 	if (!run->has_cpu_times || cpu_ns > rest_ns / 3 * 2 || rest_ns < LEAST_TOTAL_NS)
 		return NULL;
 	return g_strdup_printf(
-		"The threads ran for at most %s of %s %s. %s.", units_duration(cpu_ns).text,
-		rest_ns < shares->total_ns ? "the other" : "these", units_duration(rest_ns).text,
+		"The program had a CPU for only %s, so much of %s %s is waiting. %s.",
+		units_duration(cpu_ns).text, rest_ns < shares->total_ns ? "the other" : "these",
+		units_duration(rest_ns).text,
 		!(run->measures & 1U << MEASURE_RUNNING)
 			? "'ctrace record --cpu' tells work from waiting"
 		: is_table ? "--sort=running shows the work alone"

@@ -94,6 +94,7 @@ static void consider(struct lock_wait *wait, const struct thread *thread, const 
 	if (release->time_ns < wait->span.begin_ns || release->time_ns > wait->span.end_ns ||
 	    thread->tid == wait->waiter.tid)
 		return;
+	wait->releases++;
 	if (lock_kind_is_held(wait->span.kind))
 		held_ns = MIN(held_ns, release->event.fields.since_ns);
 	if (!explains_better(wait, release, held_ns))

@@ -47,7 +47,8 @@ struct lock_wait {
 	/* lock_holders_find() sets the rest. */
 	struct lock_party holder; /* or the thread that woke the waiter */
 	uint64_t released_ns;
-	uint64_t held_ns;        /* the part of the wait that was the holder's turn */
+	uint64_t held_ns;        /* the most that the holder's turn can have lasted */
+	uint64_t releases;       /* by other threads, during the wait */
 	bool was_broadcast;      /* so later signals are of no account */
 	struct lock_wait *cause; /* a wait of the holder's that took most of that time, or NULL */
 };

@@ -23,18 +23,10 @@ static void add_forward_frames(struct flame *flame, const struct path_tree *tree
 	const struct flame_options *options = &flame->options;
 
 	for (uint32_t i = 1; i < tree->count; i++) {
-		const struct path *path = &tree->paths[i];
-		struct flame_frame frame = {
-			.function = path->function,
-			.captions = path->captions,
-			.parent = path->parent,
-			.depth = flame_frame(flame, path->parent)->depth + 1,
-			.calls = weight_of(tree, i, options->calls_column),
-			.self = weight_of(tree, i, options->weight_column),
-			.calls_estimated = path->function->counted_calls,
-		};
+		struct flame_frame frame = flame_frame_of_path(flame, &tree->paths[i]);
 
-		frame.total = frame.self;
+		frame.calls = weight_of(tree, i, options->calls_column);
+		frame.total = frame.self = weight_of(tree, i, options->weight_column);
 		g_array_append_val(flame->frames, frame);
 	}
 	for (uint32_t i = tree->count - 1; i > 0; i--) {

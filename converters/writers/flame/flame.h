@@ -79,6 +79,17 @@ static inline struct flame_frame *flame_frame(const struct flame *flame, uint32_
 	return &g_array_index(flame->frames, struct flame_frame, index);
 }
 
+/* A frame without weights, for a path whose caller has its frame. */
+static inline struct flame_frame flame_frame_of_path(const struct flame *flame,
+						     const struct path *path)
+{
+	return (struct flame_frame){ .function = path->function,
+				     .captions = path->captions,
+				     .parent = path->parent,
+				     .depth = flame_frame(flame, path->parent)->depth + 1,
+				     .calls_estimated = path->function->counted_calls };
+}
+
 static inline enum doubt flame_doubt(const struct flame *flame, const struct function *function)
 {
 	return flame->measure == MEASURE_TIME && function ? function_doubt(function) : DOUBT_NONE;

@@ -90,19 +90,12 @@ void flame_difference_add_frames(struct flame *flame, const struct path_tree *tr
 
 	for (uint32_t i = 1; i < tree->count; i++) {
 		const struct path *path = &tree->paths[i];
-		struct flame_frame frame = {
-			.function = path->function,
-			.captions = path->captions,
-			.parent = path->parent,
-			.depth = flame_frame(flame, path->parent)->depth + 1,
-			.calls = llround(mean_weight(tree, i, flame->options.calls_column)),
-			.self = MAX(before[i], after[i]),
-			.total = MAX(before[i], after[i]),
-			.before = { before[i], before[i] },
-			.after = { after[i], after[i] },
-			.calls_estimated = path->function->counted_calls,
-		};
+		struct flame_frame frame = flame_frame_of_path(flame, path);
 
+		frame.calls = llround(mean_weight(tree, i, flame->options.calls_column));
+		frame.total = frame.self = MAX(before[i], after[i]);
+		frame.before.total = frame.before.self = before[i];
+		frame.after.total = frame.after.self = after[i];
 		frame.is_gone = !taken[i] && is_gone(flame, &frame);
 		flame->largest_change =
 			MAX(flame->largest_change, llabs(real_change(flame, &frame)));

@@ -160,8 +160,8 @@ static struct consumer *open_report(const struct format_job *job)
 	if (options->format == REPORT_TEXT)
 		run_gather_idle(job->run, MEASURE_TIME);
 	/* gprof's tables have no durations of single calls. */
-	profile->skips_durations =
-		options->by == BY_FUNCTION && options->format == REPORT_TEXT && !options->spread;
+	profile->skips_durations = options->by == BY_FUNCTION && options->format == REPORT_TEXT &&
+				   !report_has_spread(options);
 	return &profile->consumer;
 }
 

@@ -42,8 +42,10 @@ void lock_holder_json(struct json *json, const struct lock_wait *wait)
 
 	for (; wait && wait->holder.tid; wait = wait->cause) {
 		write_party(json, "holder", &wait->holder);
-		if (wait->released_ns && lock_kind_is_held(wait->span.kind))
+		if (wait->released_ns && lock_kind_is_held(wait->span.kind)) {
 			json_unsigned(json, "held_ns", wait->held_ns);
+			json_unsigned(json, "releases", wait->releases);
+		}
 		if (lock_wait_doubtful_ns(wait))
 			json_unsigned(json, "after_signal_ns", lock_wait_doubtful_ns(wait));
 		if (!wait->cause)

@@ -4,6 +4,7 @@
 enum {
 	INDENT = 6,
 	SITES_SHOWN = 5,
+	MANY_RELEASES = 10,
 	CALLERS_SHOWN = 2, /* beyond the one with the caption */
 };
 
@@ -31,7 +32,7 @@ static void write_party(const struct ansi *ansi, const struct lock_party *party)
 		fputs(" < ...", ansi->out);
 }
 
-static void write_holder(const struct ansi *ansi, const struct lock_wait *wait)
+static void write_holder(const struct ansi *ansi, const struct lock_wait *wait, int indent)
 {
 	bool is_held = lock_kind_is_held(wait->span.kind);
 
@@ -45,27 +46,34 @@ static void write_holder(const struct ansi *ansi, const struct lock_wait *wait)
 	}
 	if (lock_wait_doubtful_ns(wait))
 		fprintf(ansi->out,
-			"perhaps timed out; the last signal came %s before the end, from ",
+			"perhaps timed out, or ran late; the last signal came %s before the end, "
+			"from ",
 			units_duration(lock_wait_doubtful_ns(wait)).text);
+	else if (is_held && wait->releases >= MANY_RELEASES)
+		fprintf(ansi->out,
+			"released %s times meanwhile, but others took it first, or the waiter had "
+			"no CPU;\n%*sthe longest turn may have been that of ",
+			units_count(wait->releases).text, indent, "");
 	else
 		fputs(is_held ? "held by " : "woken by ", ansi->out);
 	write_party(ansi, &wait->holder);
 	if (!wait->released_ns && wait->span.is_unfinished)
 		fputs(", which had not released it by then", ansi->out);
-	else if (wait->released_ns && is_held && wait->held_ns < wait->span.wait_ns / 2)
-		fprintf(ansi->out, " (for %s of that)", units_duration(wait->held_ns).text);
+	else if (wait->released_ns && is_held &&
+		 (wait->releases > 1 || wait->held_ns < wait->span.wait_ns / 2))
+		fprintf(ansi->out, " (for at most %s)", units_duration(wait->held_ns).text);
 	fputc('\n', ansi->out);
 }
 
 void lock_holder_write(const struct ansi *ansi, const struct lock_wait *wait, int indent)
 {
-	write_holder(ansi, wait);
+	write_holder(ansi, wait, indent + 4);
 	for (; wait->cause; wait = wait->cause) {
 		fprintf(ansi->out, "%*sthread %u had waited %s for ", indent += 2, "",
 			wait->holder.tid, units_duration(wait->cause->span.wait_ns).text);
 		ansi_text(ansi, COLOUR_BOLD, "", lock_span_label(&wait->cause->span), "");
 		fputs(", ", ansi->out);
-		write_holder(ansi, wait->cause);
+		write_holder(ansi, wait->cause, indent + 2);
 	}
 }
 

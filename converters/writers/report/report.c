@@ -194,7 +194,7 @@ static void write_row_tables(const struct report *report)
 	const struct report_options *options = report->options;
 	bool has_times = options->spread || options->sort_measure < FIRST_CHARGED_MEASURE;
 
-	if (has_times && (options->spread || !report->graph))
+	if (has_times && (report_has_spread(options) || !report->graph))
 		report_write_spread(report);
 	else if (has_times)
 		report_write_flat(report);

@@ -45,4 +45,11 @@ struct report_options {
 	struct symbol_choice graph;
 };
 
+/* gprof's flat profile has no total time to show that order by, but scripts count on its layout. */
+static inline bool report_has_spread(const struct report_options *options)
+{
+	return options->spread ||
+	       (options->sort == SORT_TOTAL && (options->top || options->for_terminal));
+}
+
 #endif

@@ -286,7 +286,7 @@ class Idle(Case):
         option = re.match(r"Waiting has \d+.*\. (-P\S+)", text)[1]
         self.assertFalse({"pthread_cond_wait", "recv", "usleep"} & self.shares(option).keys())
         self.assertRegex(self.ctrace("report", "--hide-system").stdout,
-                         r"The threads ran for at most .* 'ctrace record --cpu'")
+                         r"had a CPU for only .* 'ctrace record --cpu'")
 
 
 class Terminal(Case):

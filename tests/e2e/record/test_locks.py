@@ -170,9 +170,40 @@ class Locks(Case):
         self.assertEqual((holders["nested"]["function"], holders["nested"]["caption"]),
                          ("outer", "gives …"))
         self.assertRegex(self.ctrace("locks", "--idle").stdout,
-                         r"in patient.*\n +perhaps timed out; the last signal came")
+                         r"in patient.*\n +perhaps timed out, or ran late; the last signal came")
         stuck = locks["own"]["longest"][0]
         self.assertEqual(stuck["holder"]["tid"], stuck["waiter"]["tid"])
+
+    def test_a_waiter_that_does_not_run_is_not_blamed_on_a_holder(self):
+        """A signal's handler keeps the waiter from taking the lock while it is free."""
+        self.compile("""
+            #include <pthread.h>
+            #include <signal.h>
+            #include <unistd.h>
+            static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
+            static _Atomic int stage;
+            static void stay(int number) { for (stage = 1; stage < 2;) continue; }
+            static void *take(void *unused) { pthread_mutex_lock(&turn); return unused; }
+            int main(void)
+            {
+                pthread_t waiter;
+                signal(SIGUSR1, stay);
+                pthread_mutex_lock(&turn);
+                pthread_create(&waiter, NULL, take, NULL);
+                while (turn.__data.__lock < 2)
+                    usleep(100);
+                for (pthread_kill(waiter, SIGUSR1); !stage;)
+                    usleep(100);
+                for (int i = 0; i < 30; i++)
+                    pthread_mutex_unlock(&turn), pthread_mutex_lock(&turn);
+                pthread_mutex_unlock(&turn);
+                stage = 2;
+                pthread_join(waiter, NULL);
+            }
+        """, "-O2")
+        self.record(timeout=60)
+        self.assertEqual(self.locks()["turn"]["longest"][0]["releases"], 31)
+        self.assertIn("released 31 times meanwhile", self.ctrace("locks").stdout)
 
     def test_threads_that_come_at_once(self):
         """Both find the lock free, and then spend microseconds in the hook of a new site."""
