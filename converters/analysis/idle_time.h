@@ -36,7 +36,7 @@ struct waited idle_time_take(GHashTable **table);
 /* Sets run.idle_note, for an output that has left out so much time. */
 void idle_time_note(struct run *run, uint64_t left_out_ns);
 
-/* "3 idle threads (a, b and c)", after idle_find_threads(); a string to g_free(). */
+/* "3 idle threads (a, b, c)", after idle_find_threads(); a string to g_free(). */
 char *idle_threads_describe(const struct run *run, const struct process *only);
 
 #endif

@@ -15,14 +15,6 @@ void globs_add(GPtrArray **globs, const char *list)
 	}
 }
 
-bool function_matches(const struct function *function, const char *glob)
-{
-	return glob_matches_function(glob,
-				     &(struct glob_function){ function->source_name,
-							      function->bare_name, function->symbol,
-							      function->alias, function->flags });
-}
-
 bool function_in_group(const struct function *function, const char *glob)
 {
 	g_auto(GStrv) groups = g_strsplit(function->groups, ",", 0);

@@ -10,8 +10,6 @@
 /* Adds the globs of "GLOB,GLOB" to `*globs`, and creates that array if it is NULL. */
 void globs_add(GPtrArray **globs, const char *list);
 
-/* For the first, see glob_matches_function(). */
-bool function_matches(const struct function *function, const char *glob);
 bool function_in_group(const struct function *function, const char *glob);
 
 /* The glob may leave out the folders at the start of the path, or match a folder in it. */

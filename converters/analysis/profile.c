@@ -122,8 +122,7 @@ static void drop_idle_calls(struct longest_calls *longest)
 	longest->count = kept;
 }
 
-/* A filter can keep the time that a play takes from a row, and leave out the calls that had it. */
-static void settle_row(struct profile *profile, struct row *row)
+static void leave_out_idle(struct row *row)
 {
 	idle_time_pass_durations(row->waits, &row->durations);
 
@@ -134,6 +133,12 @@ static void settle_row(struct profile *profile, struct row *row)
 	row->self_ns -= idle.self_ns;
 	row->total_ns -= MIN(idle.total_ns, row->total_ns);
 	row->amounts[MEASURE_BLOCKED] -= idle.self_ns;
+}
+
+/* A filter can keep the time that a play takes from a row, and leave out the calls that had it. */
+static void settle_row(struct profile *profile, struct row *row)
+{
+	leave_out_idle(row);
 	if ((int64_t)row->self_ns < 0) {
 		profile->total_ns -= row->self_ns;
 		row->self_ns = 0;

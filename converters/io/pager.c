@@ -19,11 +19,13 @@ static int pager_input = -1;
 const char *pager_command(void)
 {
 	const char *command = getenv("CTRACE_PAGER") ?: getenv("PAGER");
+
+	if (command)
+		return *command && strcmp(command, "cat") != 0 ? command : NULL;
+
 	g_autofree char *less = g_find_program_in_path("less");
 
-	if (!command && less && g_strcmp0(getenv("TERM") ?: "dumb", "dumb") != 0)
-		return "less";
-	return command && *command && strcmp(command, "cat") != 0 ? command : NULL;
+	return less && strcmp(getenv("TERM") ?: "dumb", "dumb") != 0 ? "less" : NULL;
 }
 
 /* The shell's prompt must not return while the pager still has the terminal. */

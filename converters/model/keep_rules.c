@@ -64,12 +64,10 @@ void keep_rules_clear(struct keep_rules *rules)
 
 uint64_t keep_rules_slow_ns(const struct keep_rules *rules, const struct function *function)
 {
-	const struct glob_function names = { function->source_name, function->bare_name,
-					     function->symbol, function->alias, function->flags };
 	uint64_t slow_ns = NEVER_SLOW;
 
 	for (uint32_t i = 0; i < rules->count; i++)
-		if (glob_matches_function(rules->all[i].glob, &names))
+		if (function_matches(function, rules->all[i].glob))
 			slow_ns = MIN(slow_ns, rules->all[i].slow_ns);
 	return slow_ns;
 }

@@ -1,6 +1,7 @@
 #include "converters/model/run.h"
 
 #include "common/base/array.h"
+#include "common/format/glob.h"
 #include "converters/model/run_internal.h"
 
 enum {
@@ -295,4 +296,12 @@ uint64_t trace_time(struct trace *trace, int64_t unix_ns)
 		trace->origin_unix_ns = unix_ns;
 	}
 	return unix_ns > trace->origin_unix_ns ? (uint64_t)unix_ns - trace->origin_unix_ns : 0;
+}
+
+bool function_matches(const struct function *function, const char *glob)
+{
+	const struct glob_function names = { function->source_name, function->bare_name,
+					     function->symbol, function->alias, function->flags };
+
+	return glob_matches_function(glob, &names);
 }

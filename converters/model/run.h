@@ -310,6 +310,9 @@ static inline void run_gather_idle(struct run *run, enum measure measure)
 		!run->shows_idle && (measure == MEASURE_TIME || measure == MEASURE_BLOCKED);
 }
 
+/* See glob_matches_function(). */
+bool function_matches(const struct function *function, const char *glob);
+
 /* The functions below that return a pointer return NULL when out of memory. */
 struct run *run_new(void);
 void run_free(struct run *run);

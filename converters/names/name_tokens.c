@@ -8,7 +8,8 @@ bool token_is(const struct token *token, const char *text)
 	return token->length == strlen(text) && memcmp(token->text, text, token->length) == 0;
 }
 
-bool token_is_namespace(const struct token *token)
+/* Whether the word and its :: are a namespace, as far as the spelling tells. */
+static bool token_is_namespace(const struct token *token)
 {
 	const char *text = token->text;
 

@@ -32,7 +32,4 @@ struct token *name_tokens(const char *name, uint32_t flags);
 
 bool token_is(const struct token *token, const char *text);
 
-/* Whether the word and its :: are a namespace, as far as the spelling tells. */
-bool token_is_namespace(const struct token *token);
-
 #endif

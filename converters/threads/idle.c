@@ -3,8 +3,6 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-#include "common/format/glob.h"
-
 enum {
 	LEAST_COMPANY_PERCENT = 90,
 	LEAST_WORK_NS = 10000000,
@@ -47,10 +45,7 @@ static const char *const reads[] = { "read",    "__read_chk", "readv",   "fgets"
 
 static bool is_among(const struct function *function, const char *const *globs)
 {
-	const struct glob_function names = { function->source_name, function->bare_name,
-					     function->symbol, function->alias, function->flags };
-
-	while (*globs && !glob_matches_function(*globs, &names))
+	while (*globs && !function_matches(function, *globs))
 		globs++;
 	return *globs != NULL;
 }

@@ -30,7 +30,7 @@ struct units label_change(enum measure measure, int64_t change)
 	return with_sign("+", measure, change);
 }
 
-static struct units with_mark(struct units plain, bool is_marked)
+struct units label_marked(struct units plain, bool is_marked)
 {
 	struct units units = { "~" };
 
@@ -40,12 +40,12 @@ static struct units with_mark(struct units plain, bool is_marked)
 
 struct units label_time(uint64_t ns, enum doubt doubt)
 {
-	return with_mark(units_duration(ns), doubt);
+	return label_marked(units_duration(ns), doubt);
 }
 
 struct units label_calls(uint64_t calls, bool is_estimate)
 {
-	return with_mark(units_count(calls), is_estimate);
+	return label_marked(units_count(calls), is_estimate);
 }
 
 const char *label_measure(const struct run *run, enum measure measure)

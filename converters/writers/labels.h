@@ -20,6 +20,9 @@ struct units label_change(enum measure measure, int64_t change);
 /* "wall-clock time, without the probes' cost". */
 const char *label_measure(const struct run *run, enum measure measure);
 
+/* The text, with ~ before it if `is_marked`. */
+struct units label_marked(struct units plain, bool is_marked);
+
 /* "1.23 ms", or "~1.23 ms" if there is a doubt. */
 struct units label_time(uint64_t ns, enum doubt doubt);
 

@@ -13,10 +13,15 @@ enum {
 /* Such waits make no thread idle. A lock that is free takes a few nanoseconds. */
 static bool waits_for_lock_or_disk(const struct function *function, uint64_t mean_ns)
 {
-	return function->flags & FUNCTION_LIBRARY && mean_ns >= CONTENDED_NS &&
-	       g_regex_match_simple(
-		       "^((pthread_(mutex|rwlock)|mtx)_(timed|clock)?(rd|wr)?lock|f(data)?sync)$",
-		       function->name, 0, 0);
+	static GRegex *names; /* compiled once, since every path is tested */
+
+	if (!(function->flags & FUNCTION_LIBRARY) || mean_ns < CONTENDED_NS)
+		return false;
+	if (!names)
+		names = g_regex_new(
+			"^((pthread_(mutex|rwlock)|mtx)_(timed|clock)?(rd|wr)?lock|f(data)?sync)$",
+			0, 0, NULL);
+	return g_regex_match(names, function->name, 0, NULL);
 }
 
 void time_shares_add(struct time_shares *shares, const struct function *function, uint64_t self_ns,

@@ -2,15 +2,10 @@
 
 #include "converters/analysis/filter/filter_estimates.h"
 #include "converters/analysis/filter/held_events.h"
+#include "converters/analysis/filter/twin_sites.h"
 
 enum {
-	CANDIDATE = 1 << 8, /* in a call's data, beside its scopes: it may be kept */
-	TWIN_SHIFT = 29     /* of the scopes in a twin's index */
-};
-
-struct twin_site {
-	struct site site;
-	const struct site *original;
+	CANDIDATE = 1 << 8 /* in a call's data, beside its scopes: it may be kept */
 };
 
 /* One moment, on a thread's true clock and on its corrected clock. */
@@ -42,8 +37,8 @@ struct filtering {
 	struct consumer *next;
 	struct filter filter;
 	struct filter_rule rule;
-	GArray *verdicts;   /* uint16_t, by function */
-	GHashTable *twins;  /* by index */
+	GArray *verdicts; /* uint16_t, by function */
+	GHashTable *twins;
 	GPtrArray *threads; /* by index; NULL if left out */
 	bool kept_any;
 };
@@ -60,30 +55,17 @@ static uint16_t *verdict_of(struct filtering *filtering, const struct function *
 	return verdict;
 }
 
-/*
- * Returns the scopes that --caption and --flow open at this call. A chosen call gets a twin of its
- * site, so that its counted callees have paths of their own, which a play then brings back here.
- */
+/* Returns the scopes that --caption and --flow open at this call. */
 static unsigned choose(struct filtering *filtering, const struct thread *thread,
 		       struct filtered_thread *state, struct call *call)
 {
 	if (call->flags & CALL_SUMMED)
-		return call->site->index >> TWIN_SHIFT;
+		return twin_scopes(call->site);
 
 	unsigned scopes = chosen_calls_next(filtering->filter.chosen, &state->cursor, thread, call);
-	uint32_t index = call->site->index | scopes << TWIN_SHIFT;
 
-	if (!scopes)
-		return 0;
-
-	struct twin_site *twin = g_hash_table_lookup(filtering->twins, GUINT_TO_POINTER(index));
-
-	if (!twin) {
-		twin = g_memdup2(&(struct twin_site){ *call->site, call->site }, sizeof *twin);
-		twin->site.index = index;
-		g_hash_table_insert(filtering->twins, GUINT_TO_POINTER(index), twin);
-	}
-	call->site = &twin->site;
+	if (scopes)
+		call->site = twin_sites_get(filtering->twins, call->site, scopes);
 	return scopes;
 }
 
@@ -176,8 +158,7 @@ static void enter(struct consumer *self, struct thread *thread, struct call *cal
 
 	struct call *copy = &g_array_index(state->calls, struct call, depth);
 
-	if (call->site->index >> TWIN_SHIFT)
-		copy->site = ((const struct twin_site *)call->site)->original;
+	copy->site = twin_original(call->site);
 	copy->depth = depth;
 	copy->flags &= ~CALL_MEASURED;
 	copy->self_ns = 0;
@@ -470,7 +451,7 @@ struct consumer *filter_open(const struct filter *filter, struct consumer *next)
 		.filter = *filter,
 		.rule = filter_rule_of(filter),
 		.verdicts = g_array_new(FALSE, TRUE, sizeof(uint16_t)),
-		.twins = g_hash_table_new_full(NULL, NULL, NULL, g_free),
+		.twins = twin_sites_new(),
 		.threads = g_ptr_array_new(),
 	};
 	return &filtering->consumer;
@@ -508,18 +489,19 @@ int filter_finish(const struct consumer *self, struct run *run, struct error *er
 		run->outside_range_ns += MIN(filter->range_begin_ns, wall_ns) + wall_ns -
 					 MIN(filter->range_end_ns, wall_ns);
 	}
-	/* A thread that is left out makes no other idle. */
-	for (uint32_t i = 0; i < run->thread_count; i++)
+	/* A left-out thread makes no other idle, and chosen_calls_finish() does not miss it. */
+	for (uint32_t i = 0; i < run->thread_count; i++) {
+		struct activity *activity = &run->threads[i]->activity;
+
 		if (!filter_keeps_thread(filter, run->threads[i]))
-			run->threads[i]->activity.lasted_ns = run->threads[i]->activity.waited_ns =
-				0;
+			activity->lasted_ns = activity->waited_ns = 0;
+	}
 	mark_estimates(filtering, run);
-	if (filter->chosen && !filtering->next->stop &&
-	    chosen_calls_finish(filter->chosen, run, error) < 0)
+	if (filtering->next->stop)
+		return 0;
+	if (filter->chosen && chosen_calls_finish(filter->chosen, run, error) < 0)
 		return -1;
-	return filtering->next->stop
-		       ? 0
-		       : filter_require_matches(filter, run, filtering->kept_any, error);
+	return filter_require_matches(filter, run, filtering->kept_any, error);
 }
 
 void filter_close(struct consumer *self)

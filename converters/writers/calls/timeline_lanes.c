@@ -3,9 +3,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "converters/threads/thread_label.h"
-
 #include "common/base/search_tree.h"
+#include "converters/threads/thread_label.h"
 #include "converters/writers/calls/call_status.h"
 
 /* Linux's pids are below 2^22. */

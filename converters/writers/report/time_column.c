@@ -3,6 +3,7 @@
 #include <glib.h>
 
 #include "common/base/units.h"
+#include "converters/writers/labels.h"
 
 enum {
 	LEAST_PLACES = 2,
@@ -25,14 +26,11 @@ static int places_for(const struct time_column *column, double value_ns)
 /* The mark follows a decimal number, since awk and strtod() then still read it. */
 static struct units text_of(const struct time_column *column, double value_ns, bool is_uncertain)
 {
-	struct units text = { "~" };
+	if (!column->unit_ns)
+		return label_marked(units_duration((uint64_t)(value_ns + 0.5)), is_uncertain);
 
-	if (!column->unit_ns) {
-		g_strlcpy(text.text + is_uncertain, units_duration((uint64_t)(value_ns + 0.5)).text,
-			  sizeof text.text - 1);
-		return text;
-	}
-	text = units_decimal(value_ns / column->unit_ns, places_for(column, value_ns));
+	struct units text = units_decimal(value_ns / column->unit_ns, places_for(column, value_ns));
+
 	g_strlcat(text.text, is_uncertain ? "~" : "", sizeof text.text);
 	return text;
 }

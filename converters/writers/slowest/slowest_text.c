@@ -261,10 +261,10 @@ void slowest_write_text(FILE *out, const struct slowest *slowest, const struct r
 	}
 	write_pauses_of_run(&ansi, run);
 	if (slowest->longest.count)
-		fputs("\nAn elapsed time includes the probes' cost. An export opens in Perfetto's "
-		      "or "
-		      "Chrome's viewer;\n'ctrace replay --min-duration 1ms' with the same --range "
-		      "prints it as text.\n",
+		fputs("\nAn elapsed time includes the probes' cost. An export opens in "
+		      "Perfetto's or Chrome's viewer;\n"
+		      "'ctrace replay --min-duration 1ms' with the same --range prints it as "
+		      "text.\n",
 		      out);
 	if (has_mark)
 		fputs("~ marks an uncertain time: a gap, few samples, or mostly the probes' "
