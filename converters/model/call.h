@@ -3,6 +3,7 @@
 #define CTRACE_CALL_H
 
 #include "common/format/caption.h"
+#include "common/format/switch_format.h"
 #include "converters/model/histogram.h"
 #include "converters/model/run.h"
 
@@ -228,6 +229,12 @@ struct thread_sample {
 	bool has_timer;       /* the thread gets timer samples too */
 };
 
+/* Under --cpu: a time in which a thread was running, blocked or preempted throughout. */
+struct state_span {
+	enum thread_state state;
+	uint64_t begin_ns, end_ns; /* true */
+};
+
 struct plain_records;
 
 /*
@@ -258,6 +265,8 @@ struct consumer {
 			  const struct extension *extension);
 	void (*sample)(struct consumer *self, struct thread *thread,
 		       const struct thread_sample *sample);
+	/* Each span comes after its end, in order. Where the state is unknown there is none. */
+	void (*state)(struct consumer *self, struct thread *thread, const struct state_span *span);
 	/*
 	 * Reports an amount, which belongs to the thread's innermost call if there is one. Those of
 	 * MEASURE_NET are the heap's changes. A consumer that passes calls on must pass these on

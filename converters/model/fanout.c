@@ -51,6 +51,11 @@ static void sample(struct consumer *self, struct thread *thread, const struct th
 	FORWARD(self, sample, thread, given);
 }
 
+static void take_state(struct consumer *self, struct thread *thread, const struct state_span *span)
+{
+	FORWARD(self, state, thread, span);
+}
+
 static void charge(struct consumer *self, struct thread *thread, enum measure measure,
 		   int64_t amount, uint64_t time_ns)
 {
@@ -106,6 +111,8 @@ void fanout_init(struct fanout *fanout)
 			self->extension = extension;
 		if ((*each)->sample)
 			self->sample = sample;
+		if ((*each)->state)
+			self->state = take_state;
 		if ((*each)->charge)
 			self->charge = charge;
 		if (!(*each)->clone)

@@ -28,6 +28,9 @@ struct schedule {
 	enum thread_state changed_state;
 	uint32_t next_change;
 	struct switch_changes read;
+	struct consumer *consumer; /* or NULL */
+	struct thread *thread;
+	uint64_t reported_ns;
 };
 
 struct schedules *schedules_adopt(struct switch_index *index, struct trace *trace)
@@ -172,6 +175,15 @@ static void find_next_change(struct schedule *schedule)
 	}
 }
 
+static void report_state(struct schedule *schedule)
+{
+	struct state_span span = { schedule->state, schedule->reported_ns, schedule->now_ns };
+
+	if (schedule->consumer && span.state != STATE_UNKNOWN && span.begin_ns < span.end_ns)
+		schedule->consumer->state(schedule->consumer, schedule->thread, &span);
+	schedule->reported_ns = schedule->now_ns;
+}
+
 /* Adds the time in each state to `spent_ns`. Returns how often the thread stopped running. */
 static uint64_t pass_time(struct schedule *schedule, uint64_t now_ns,
 			  uint64_t spent_ns[STATE_COUNT])
@@ -188,6 +200,8 @@ static uint64_t pass_time(struct schedule *schedule, uint64_t now_ns,
 		switches += schedule->state == STATE_RUNNING &&
 			    (schedule->changed_state == STATE_BLOCKED ||
 			     schedule->changed_state == STATE_PREEMPTED);
+		if (schedule->changed_state != schedule->state)
+			report_state(schedule);
 		schedule->state = schedule->changed_state;
 		find_next_change(schedule);
 	}
@@ -217,6 +231,20 @@ struct schedule *schedule_open(struct schedules *schedules, const struct thread 
 	}
 	pass_time(schedule, now_ns, (uint64_t[STATE_COUNT]){ 0 });
 	return schedule;
+}
+
+void schedule_report_to(struct schedule *schedule, struct consumer *consumer, struct thread *thread)
+{
+	schedule->consumer = consumer;
+	schedule->thread = thread;
+	schedule->reported_ns = schedule->now_ns;
+}
+
+void schedule_close(struct schedule *schedule)
+{
+	if (schedule)
+		report_state(schedule);
+	free(schedule);
 }
 
 struct time_split schedule_advance(struct schedule *schedule, uint64_t now_ns, uint64_t kept_ns)

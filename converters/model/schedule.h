@@ -2,6 +2,7 @@
 #ifndef CTRACE_SCHEDULE_H
 #define CTRACE_SCHEDULE_H
 
+#include "converters/model/call.h"
 #include "converters/model/switch_index.h"
 
 struct schedules; /* one recording's */
@@ -25,9 +26,16 @@ void schedules_add_unknown(struct schedules *schedules, uint64_t unknown_ns);
 /* Warns of time that could not be split. `schedules` may be NULL. */
 void schedules_close(struct schedules *schedules);
 
-/* Returns a schedule to free(), or NULL when out of memory. */
+/* Returns NULL when out of memory. */
 struct schedule *schedule_open(struct schedules *schedules, const struct thread *thread,
 			       uint64_t now_ns);
+
+/* From now on, gives the consumer each state as it ends. */
+void schedule_report_to(struct schedule *schedule, struct consumer *consumer,
+			struct thread *thread);
+
+/* Reports the present state up to now, and frees the schedule, which may be NULL. */
+void schedule_close(struct schedule *schedule);
 
 struct time_split {
 	uint64_t running_ns;

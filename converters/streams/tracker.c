@@ -99,6 +99,8 @@ struct tracker *tracker_new(struct run *run, struct thread *thread, struct consu
 		tracker->schedule = schedule_open(process->trace->schedules, thread, now_ns);
 		require_memory(tracker, tracker->schedule != NULL);
 	}
+	if (tracker->schedule && consumer->state)
+		schedule_report_to(tracker->schedule, consumer, thread);
 	tracker_set_cost(tracker, process->cost_inside_ps, process->cost_total_ps);
 	thread->begin_ns = MIN(thread->begin_ns, now_ns);
 	if (consumer->begin_thread)
@@ -134,10 +136,10 @@ void tracker_finish(struct tracker *tracker, uint64_t now_ns)
 	tracker->run->calls += calls;
 	tracker->run->counted_calls += tracker->counted_calls;
 	tracker->run->probe_ns += MIN(probe_ns, now_ns - tracker->begin_ns);
+	schedule_close(tracker->schedule);
 	if (tracker->consumer->end_thread)
 		tracker->consumer->end_thread(tracker->consumer, thread);
 	sharing_free(tracker->sharing);
-	free(tracker->schedule);
 	free(tracker->stack);
 	free(tracker);
 }

@@ -45,7 +45,7 @@ static void follow_thread(struct schedules *schedules, uint32_t tid)
 
 		g_assert(split.running_ns + split.blocked_ns + split.preempted_ns <= STEP_NS / 2);
 	}
-	free(schedule);
+	schedule_close(schedule);
 }
 
 static void use_file(const void *bytes, size_t size)

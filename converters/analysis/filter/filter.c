@@ -354,6 +354,21 @@ static void sample(struct consumer *self, struct thread *thread, const struct th
 	filtering->next->sample(filtering->next, thread, &placed);
 }
 
+static void take_state(struct consumer *self, struct thread *thread, const struct state_span *span)
+{
+	struct filtering *filtering = (struct filtering *)self;
+	const struct filtered_thread *state = filtering->threads->pdata[thread->index];
+
+	if (!state)
+		return;
+
+	struct state_span part = { span->state, MAX(span->begin_ns, state->range_begin.true_ns),
+				   MIN(span->end_ns, state->range_end.true_ns) };
+
+	if (part.begin_ns < part.end_ns)
+		filtering->next->state(filtering->next, thread, &part);
+}
+
 static void instant(struct consumer *self, struct thread *thread, const struct instant *given)
 {
 	struct filtering *filtering = (struct filtering *)self;
@@ -438,6 +453,7 @@ struct consumer *filter_open(const struct filter *filter, struct consumer *next)
 			      .pause = next->pause ? instant : NULL,
 			      .extension = next->extension ? extension : NULL,
 			      .sample = next->sample ? sample : NULL,
+			      .state = next->state ? take_state : NULL,
 			      .charge = charge,
 			      .clone = next->clone ? clone_consumer : NULL,
 			      .merge = merge,

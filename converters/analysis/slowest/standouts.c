@@ -17,7 +17,7 @@ struct ended_gap {
 	uint64_t end_ns;
 };
 
-struct thread_state {
+struct watched_thread {
 	struct gap_finder finder;
 	GArray *gaps; /* struct ended_gap; each is longer than all that came after it */
 };
@@ -41,21 +41,21 @@ static struct standout *standout_of(const struct standouts *standouts,
 
 static void begin_thread(struct consumer *consumer, struct thread *thread)
 {
-	struct thread_state *state = g_new(struct thread_state, 1);
+	struct watched_thread *state = g_new(struct watched_thread, 1);
 
-	*state = (struct thread_state){ { .habits = ((struct standouts *)consumer)->habits },
-					g_array_new(FALSE, FALSE, sizeof(struct ended_gap)) };
+	*state = (struct watched_thread){ { .habits = ((struct standouts *)consumer)->habits },
+					  g_array_new(FALSE, FALSE, sizeof(struct ended_gap)) };
 	thread->data = state;
 }
 
 static void end_thread(struct consumer *consumer, struct thread *thread)
 {
 	(void)consumer;
-	g_array_unref(((struct thread_state *)thread->data)->gaps);
+	g_array_unref(((struct watched_thread *)thread->data)->gaps);
 	g_clear_pointer(&thread->data, g_free);
 }
 
-static void take_gap(struct thread_state *state)
+static void take_gap(struct watched_thread *state)
 {
 	struct ended_gap gap = { state->finder.gap, state->finder.true_ns };
 	GArray *gaps = state->gaps;
@@ -67,7 +67,7 @@ static void take_gap(struct thread_state *state)
 }
 
 /* The function with a gap that is most of the call, or NULL. */
-static const struct function *find_gap(const struct thread_state *state, const struct call *call)
+static const struct function *find_gap(const struct watched_thread *state, const struct call *call)
 {
 	for (guint i = state->gaps->len; i--;) {
 		const struct ended_gap *gap = &g_array_index(state->gaps, struct ended_gap, i);
@@ -83,7 +83,7 @@ static const struct function *find_gap(const struct thread_state *state, const s
 static void take_sample(struct consumer *consumer, struct thread *thread,
 			const struct thread_sample *sample)
 {
-	struct thread_state *state = thread->data;
+	struct watched_thread *state = thread->data;
 
 	(void)consumer;
 	if (gap_finder_sample(&state->finder, thread, sample))
@@ -94,13 +94,13 @@ static void take_pause(struct consumer *consumer, struct thread *thread,
 		       const struct instant *pause)
 {
 	(void)consumer;
-	gap_finder_pause(&((struct thread_state *)thread->data)->finder, pause->pause_ns);
+	gap_finder_pause(&((struct watched_thread *)thread->data)->finder, pause->pause_ns);
 }
 
 /* A call's data.number is the time that it has waited for work. */
 static void enter(struct consumer *consumer, struct thread *thread, struct call *call)
 {
-	struct thread_state *state = thread->data;
+	struct watched_thread *state = thread->data;
 
 	(void)consumer;
 	call->data.number = 0;
@@ -135,7 +135,7 @@ static void keep_longest(struct standout *standout, const struct thread *thread,
 static void leave(struct consumer *consumer, struct thread *thread, struct call *call)
 {
 	struct standout *standout = standout_of((struct standouts *)consumer, call->function);
-	struct thread_state *state = thread->data;
+	struct watched_thread *state = thread->data;
 	uint32_t flags = call->flags;
 
 	if (gap_finder_leave(&state->finder, thread, call))

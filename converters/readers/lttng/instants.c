@@ -229,6 +229,13 @@ static void pass_sample(struct consumer *self, struct thread *thread,
 	instants->next->sample(instants->next, thread, sample);
 }
 
+static void pass_state(struct consumer *self, struct thread *thread, const struct state_span *span)
+{
+	struct consumer *next = ((struct instants *)self)->next;
+
+	next->state(next, thread, span);
+}
+
 struct instants *instants_new(struct run *run, struct trace *trace, struct consumer *next)
 {
 	struct instants *instants = g_new(struct instants, 1);
@@ -242,6 +249,7 @@ struct instants *instants_new(struct run *run, struct trace *trace, struct consu
 						 .recaption = next->recaption ? recaption : NULL,
 						 .charge = next->charge ? charge : NULL,
 						 .sample = next->sample ? pass_sample : NULL,
+						 .state = next->state ? pass_state : NULL,
 						 .end_thread = end_thread,
 						 .cuts_ns = { next->cuts_ns[0], next->cuts_ns[1] },
 						 .takes_sums = next->takes_sums },

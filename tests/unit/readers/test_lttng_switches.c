@@ -78,7 +78,7 @@ static uint64_t check_thread(struct schedules *schedules, const struct sending *
 		CU_ASSERT_EQUAL(parts[sending->truth[tid][ns]], sum);
 		known_ns += sum;
 	}
-	free(schedule);
+	schedule_close(schedule);
 	return known_ns;
 }
 
