@@ -252,6 +252,15 @@ int reading_read(struct reading *reading, struct consumer *consumer)
 	return result;
 }
 
+struct run *reading_take_run(struct reading *reading)
+{
+	struct run *run = g_steal_pointer(&reading->run);
+
+	g_clear_pointer(&reading->filter.chosen, chosen_calls_free);
+	renew_run(reading);
+	return run;
+}
+
 int reading_require_file(struct reading *reading, const char *ending)
 {
 	if (reading->output_path || !output_is_terminal(reading->output))

@@ -39,6 +39,9 @@ int reading_run(const struct syntax *syntax, int argc, char **argv,
 /* Returns 0, or -1 with reading.error. A second call replaces reading.run with a new run. */
 int reading_read(struct reading *reading, struct consumer *consumer);
 
+/* Hands reading.run over, and makes ready for a reading of other traces or by another consumer. */
+struct run *reading_take_run(struct reading *reading);
+
 /* Returns -1 with reading.error if a picture would be spilled on the terminal. */
 int reading_require_file(struct reading *reading, const char *ending);
 

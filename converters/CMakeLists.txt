@@ -25,10 +25,15 @@ target_link_libraries(converters PUBLIC model io PkgConfig::babeltrace)
 target_compile_definitions(converters PUBLIC
                            LATEST_MIP=$<VERSION_GREATER_EQUAL:${babeltrace_VERSION},2.1>)
 
-file(GLOB assets CONFIGURE_DEPENDS writers/assets/*.js writers/assets/*.css writers/assets/*.html)
-foreach(asset ${assets})
-  ctrace_embed(converters ${asset})
-endforeach()
+set(flame writers/assets/flame)
+set(shared_scripts ${flame}/common.js ${flame}/flame.js ${flame}/flame_controls.js)
+file(GLOB page_scripts CONFIGURE_DEPENDS writers/assets/page/*.js writers/assets/timeline/*.js)
+file(GLOB page_styles CONFIGURE_DEPENDS writers/assets/page/*.css)
+ctrace_embed(converters ${flame}/flame.css)
+ctrace_embed(converters writers/assets/page/page.html)
+ctrace_embed_joined(converters flame_scripts ${shared_scripts} ${flame}/flame_svg.js)
+ctrace_embed_joined(converters page_scripts ${shared_scripts} ${page_scripts})
+ctrace_embed_joined(converters page_styles ${flame}/flame.css ${page_styles})
 
 add_subdirectory(babeltrace)
 

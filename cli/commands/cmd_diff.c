@@ -1,8 +1,8 @@
-#include <getopt.h>
 #include <math.h>
 #include <signal.h>
 
 #include "cli/reading.h"
+#include "cli/sides.h"
 #include "common/base/quantity.h"
 #include "converters/writers/diff/diff.h"
 
@@ -20,9 +20,7 @@ enum diff_format {
 static const char *const format_names[] = { "text", "json", "markdown", "svg", NULL };
 
 struct diff_request {
-	char **argv;
-	bool has_vs;
-	GPtrArray *after_vs; /* the arguments that followed --vs */
+	struct sides sides;
 	GArray *gates;
 	int format;
 	int weight;
@@ -48,30 +46,12 @@ static int add_gate(const struct option_spec *option, const char *text, struct e
 	return MIN(measure, 0);
 }
 
-/* getopt_long() moves operands behind the options, so this notes which ones follow --vs. */
-static int note_vs(const struct option_spec *option, const char *value, struct error *error)
-{
-	struct diff_request *request = option->target;
-
-	(void)value;
-	if (request->has_vs)
-		return error_set(error, 0, "it may be given only once");
-	request->has_vs = true;
-	for (char **argument = request->argv + optind; *argument; argument++)
-		g_ptr_array_add(request->after_vs, *argument);
-	return 0;
-}
-
 static int count_sides(const struct diff_request *request, struct reading *reading,
 		       uint32_t counts[SIDE_COUNT])
 {
-	for (const char *const *path = reading->paths; *path; path++) {
-		bool is_new = request->has_vs ? g_ptr_array_find(request->after_vs, *path, NULL)
-					      : path > reading->paths;
-
-		counts[is_new ? SIDE_NEW : SIDE_OLD]++;
-	}
-	if (counts[SIDE_OLD] && counts[SIDE_NEW] && (request->has_vs || counts[SIDE_NEW] == 1))
+	sides_count(&request->sides, reading->paths, counts);
+	if (counts[SIDE_OLD] && counts[SIDE_NEW] &&
+	    (request->sides.after_vs || counts[SIDE_NEW] == 1))
 		return 0;
 	return error_set(&reading->error, 0,
 			 "diff takes two traces, OLD NEW, or several as OLD... --vs NEW...");
@@ -108,7 +88,7 @@ static enum measure chosen_measure(const struct diff_request *request)
 static int compare(struct reading *reading, void *data)
 {
 	struct diff_request *request = data;
-	uint32_t counts[SIDE_COUNT] = { 0, 0 };
+	uint32_t counts[SIDE_COUNT];
 
 	if (count_sides(request, reading, counts) < 0)
 		return -1;
@@ -132,16 +112,12 @@ static int compare(struct reading *reading, void *data)
 
 static int run(int argc, char **argv)
 {
-	g_autoptr(GPtrArray) after_vs = g_ptr_array_new();
 	g_autoptr(GArray) gates = g_array_new(FALSE, FALSE, sizeof(struct gate));
-	struct diff_request request = { .argv = argv,
-					.after_vs = after_vs,
-					.gates = gates,
-					.format = UNSET,
-					.weight = UNSET,
-					.rows = 20 };
+	struct diff_request request = {
+		.sides = { argv }, .gates = gates, .format = UNSET, .weight = UNSET, .rows = 20
+	};
 	const struct option_spec options[] = {
-		{ "vs", 0, NULL, "separates the old traces from the new ones", note_vs, &request },
+		sides_option(&request.sides),
 		{ "fail-above", 0, "MEASURE:N%",
 		  "exit with 1 if the measure grew by more than N% and by more than noise; may be "
 		  "repeated",
@@ -172,6 +148,7 @@ static int run(int argc, char **argv)
 
 	int status = reading_run(&syntax, argc, argv, compare, &request);
 
+	sides_clear(&request.sides);
 	return status == 0 && request.gate_failed ? EXIT_LIMIT_PASSED : status;
 }
 

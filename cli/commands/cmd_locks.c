@@ -7,16 +7,6 @@ struct locks_request {
 	int wants_json;
 };
 
-static int find_holders(struct reading *reading, const struct lock_profile *profile, uint32_t top)
-{
-	g_autoptr(GPtrArray) waits = g_ptr_array_new();
-
-	for (guint i = 0; i < top; i++)
-		g_ptr_array_extend(waits, ((struct lock_row *)profile->rows->pdata[i])->longest,
-				   NULL, NULL);
-	return reading_find_holders(reading, waits);
-}
-
 static int list_locks(struct reading *reading, void *data)
 {
 	const struct locks_request *request = data;
@@ -34,6 +24,7 @@ static int list_locks(struct reading *reading, void *data)
 		lock_profile_gather_idle(profile, reading->run);
 
 	uint32_t top = MIN(request->top, profile->rows->len);
+	g_autoptr(GPtrArray) waits = lock_profile_longest(profile, top);
 
 	if (result == 0 && !profile->has_library_calls && !reading->run->filter_note)
 		result = error_set(
@@ -41,7 +32,7 @@ static int list_locks(struct reading *reading, void *data)
 			"the trace has no library calls, so waits for locks went unseen; compile "
 			"for x86-64, and neither compile nor record with no-library-calls");
 	if (result == 0)
-		result = find_holders(reading, profile, top);
+		result = reading_find_holders(reading, waits);
 	if (result == 0 && request->wants_json)
 		locks_write_json(reading->out, profile, top, reading->run);
 	else if (result == 0)

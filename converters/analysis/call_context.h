@@ -1,4 +1,4 @@
-/* What `slowest` and the page keep about a long call: its callers, and where its time went. */
+/* What `slowest` keeps about a long call: its callers, and where its time went. */
 #ifndef CTRACE_CALL_CONTEXT_H
 #define CTRACE_CALL_CONTEXT_H
 
@@ -33,11 +33,11 @@ struct call_waits {
 };
 
 struct call_context {
-	struct call_waits waits[KEPT_LOCKS]; /* longest first; only `slowest` has any */
+	struct call_waits waits[KEPT_LOCKS];              /* longest first */
 	const struct function *callers[KEPT_CALLERS + 1]; /* innermost first; ends with NULL */
 	uint64_t end_ns;                                  /* true */
-	uint64_t paused_ns;    /* in the recorder's long pauses; only `slowest` counts them */
-	uint64_t preempted_ns; /* likewise */
+	uint64_t paused_ns;                               /* in the recorder's long pauses */
+	uint64_t preempted_ns;
 	uint32_t depth;
 	uint32_t path_count;
 	struct callee_path paths[]; /* path 0 is the call itself */

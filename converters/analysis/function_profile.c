@@ -153,25 +153,6 @@ static void take_plain(struct consumer *self, struct plain_records *records)
 	plain_records_take(records, self, enter, leave);
 }
 
-/* This is not in leave() itself, where it would slow every report down. */
-static void leave_and_keep(struct consumer *self, struct thread *thread, struct call *call)
-{
-	struct row *row = ((struct profile *)self)->rows->pdata[call->function->index];
-
-	if (call->total_ns >= row->longest.least_ns &&
-	    !(call->flags & (CALL_REENTRY | CALL_SUMMED | CALL_INHERITED)) &&
-	    !call_is_brief_piece(call))
-		longest_calls_take(&row->longest, call_keep(thread, call, NULL, 0));
-	leave(self, thread, call);
-}
-
-void profile_keep_longest(struct profile *profile, uint32_t limit)
-{
-	profile->longest_limit = limit;
-	profile->consumer.leave = leave_and_keep;
-	profile->consumer.take_plain = NULL;
-}
-
 static void add_arc(struct arc *into, struct arc *from)
 {
 	idle_time_merge(&into->waits, &from->waits);
@@ -184,12 +165,8 @@ static void merge(struct consumer *self, struct consumer *clone, const struct ru
 {
 	struct profile *into = (struct profile *)self, *from = (struct profile *)clone;
 
-	for (guint i = 0; i < from->rows->len; i++) {
-		struct row *row = from->rows->pdata[i];
-
-		longest_calls_leave_shard(&row->longest);
-		row_merge(row_of(into, shard->functions[i]->merged_into), row);
-	}
+	for (guint i = 0; i < from->rows->len; i++)
+		row_merge(row_of(into, shard->functions[i]->merged_into), from->rows->pdata[i]);
 	for (guint i = 0; i < from->arcs->len; i++) {
 		struct arc *arc = from->arcs->pdata[i];
 		struct row *caller = arc->calling ? row_of(into, arc->calling->merged_into) : NULL;

@@ -23,6 +23,16 @@ static const struct function deeper_calls = {
 	.merged = &deeper_calls,
 };
 
+/* What a path has in place of a function, where it stands for a thread. */
+struct thread_root {
+	struct function function;
+	const struct thread *thread;
+	bool is_shared; /* the thread's paths are under `other_threads` instead */
+};
+
+static const struct thread_root other_threads = { { .merged = &other_threads.function },
+						  .is_shared = true };
+
 static uint32_t *find_slot(const struct path_tree *tree, uint32_t parent,
 			   const struct function *function)
 {
@@ -135,10 +145,10 @@ static void free_captions(struct path_captions *captions)
 }
 
 /*
- * Rebuilds the tree in place. With `shares`, paths whose share is at most `bar` are merged into
- * their callers. Without, each function is replaced by function.merged, which joins its builds.
+ * Rebuilds the tree in place. With `stays`, the other paths are merged into their callers. Without,
+ * each function is replaced by function.merged, which joins its builds.
  */
-static void rebuild(struct path_tree *tree, const float *shares, float bar)
+static void rebuild(struct path_tree *tree, const bool *stays)
 {
 	uint32_t old_count = tree->count;
 	uint32_t *moved_to = g_new0(uint32_t, old_count);
@@ -153,8 +163,8 @@ static void rebuild(struct path_tree *tree, const float *shares, float bar)
 		GHashTable *waits = tree->waits ? g_steal_pointer(&tree->waits[i]) : NULL;
 
 		memcpy(weights, path_weights(tree, i), tree->column_count * sizeof(*weights));
-		if (!shares || shares[i] > bar || to == 0) {
-			to = look_up(tree, to, shares ? old.function : old.function->merged);
+		if (!stays || stays[i] || to == 0) {
+			to = look_up(tree, to, stays ? old.function : old.function->merged);
 			add_captions(&tree->paths[to], &old);
 		}
 		add_weights(tree, to, weights);
@@ -174,13 +184,15 @@ static int compare_floats(const void *left, const void *right)
 	       (*(const float *)left < *(const float *)right);
 }
 
-/*
- * Shrinks the tree to half its limit. It keeps the paths of open calls, and the heaviest paths by
- * the sum of their shares of each column.
- */
-static void prune(struct path_tree *tree)
+/* A path's weight is the sum of its shares of each column. Those of open calls always count. */
+bool *path_tree_heaviest(const struct path_tree *tree, uint32_t count)
 {
-	float *shares = g_new0(float, tree->count);
+	bool *is_heavy = memset(g_new(bool, tree->count), true, tree->count);
+
+	if (count >= tree->count)
+		return is_heavy;
+
+	g_autofree float *shares = g_new0(float, tree->count);
 
 	for (uint32_t column = 0; column < tree->column_count; column++) {
 		double whole = 1;
@@ -196,14 +208,22 @@ static void prune(struct path_tree *tree)
 		shares[tree->paths[i].parent] += shares[i];
 
 	g_autofree float *sorted = g_memdup2(shares, tree->count * sizeof(*shares));
-	uint32_t kept = (MIN(tree->count, tree->limit) + 1) / 2;
 
 	qsort(sorted, tree->count, sizeof(*sorted), compare_floats);
-	rebuild(tree, shares, fminf(sorted[tree->count - kept], FLT_MAX));
+	for (uint32_t i = 1; i < tree->count; i++)
+		is_heavy[i] = shares[i] > fminf(sorted[tree->count - count], FLT_MAX);
+	return is_heavy;
+}
+
+/* Shrinks the tree to half its limit. */
+static void prune(struct path_tree *tree)
+{
+	g_autofree bool *stays = path_tree_heaviest(tree, (MIN(tree->count, tree->limit) + 1) / 2);
+
+	rebuild(tree, stays);
 	tree->pruned = true;
 	/* The paths of open calls cannot be pruned, and may exceed the limit by themselves. */
 	tree->limit = MAX(tree->limit, tree->count + tree->count / 2);
-	g_free(shares);
 }
 
 static bool takes_trace(const struct path_column *column, const struct thread *thread)
@@ -211,6 +231,17 @@ static bool takes_trace(const struct path_column *column, const struct thread *t
 	uint32_t trace = thread->process->trace->index;
 
 	return trace >= column->first_trace && trace < column->end_trace;
+}
+
+static const struct function *add_thread_root(struct path_tree *tree, const struct thread *thread)
+{
+	struct thread_root *root = g_new(struct thread_root, 1);
+
+	*root = (struct thread_root){ { .merged = &root->function },
+				      thread,
+				      .is_shared = tree->count > tree->limit / 4 };
+	g_ptr_array_add(tree->thread_roots, root);
+	return root->is_shared ? &other_threads.function : &root->function;
 }
 
 static void begin_thread(struct consumer *consumer, struct thread *thread)
@@ -228,11 +259,13 @@ static void begin_thread(struct consumer *consumer, struct thread *thread)
 		if (tree->time_masks[i] || tree->call_masks[i])
 			tree->masked_columns = i + 1;
 	}
-	if (thread->index < tree->cursor_count)
-		return;
-	tree->cursors = g_renew(uint32_t, tree->cursors, 2 * thread->index + 1);
-	while (tree->cursor_count < 2 * thread->index + 1)
-		tree->cursors[tree->cursor_count++] = 0;
+	if (thread->index >= tree->cursor_count) {
+		tree->cursors = g_renew(uint32_t, tree->cursors, 2 * thread->index + 1);
+		while (tree->cursor_count < 2 * thread->index + 1)
+			tree->cursors[tree->cursor_count++] = 0;
+	}
+	if (tree->thread_roots && !tree->cursors[thread->index])
+		tree->cursors[thread->index] = look_up(tree, 0, add_thread_root(tree, thread));
 }
 
 void path_tree_enter_slowly(struct path_tree *tree, const struct thread *thread,
@@ -288,8 +321,42 @@ static void take_plain(struct consumer *consumer, struct plain_records *records)
 static struct consumer *clone_consumer(const struct consumer *self)
 {
 	const struct path_tree *tree = (const struct path_tree *)self;
+	struct path_tree *clone = path_tree_new(tree->columns, tree->column_count, tree->max_depth);
 
-	return &path_tree_new(tree->columns, tree->column_count, tree->max_depth)->consumer;
+	if (tree->thread_roots)
+		path_tree_part_threads(clone);
+	return &clone->consumer;
+}
+
+static uint32_t add_path(struct path_tree *into, uint32_t parent, const struct function *function,
+			 const struct path_tree *from, uint32_t path)
+{
+	uint32_t to = look_up(into, parent, function);
+
+	add_captions(&into->paths[to], &from->paths[path]);
+	add_weights(into, to, path_weights(from, path));
+	return to;
+}
+
+/* What a function of a shard's tree becomes in the tree that the shard is merged into. */
+static const struct function *merged_function(const struct path_tree *into, const struct path *path)
+{
+	if (!into->thread_roots || path->parent)
+		return path->function == &deeper_calls ? &deeper_calls
+						       : path->function->merged_into;
+	return ((const struct thread_root *)path->function)->is_shared ? &other_threads.function
+								       : path->function;
+}
+
+static void take_thread_roots(struct path_tree *into, struct path_tree *from)
+{
+	for (guint i = 0; i < from->thread_roots->len; i++) {
+		struct thread_root *root = from->thread_roots->pdata[i];
+
+		root->thread = root->thread->merged_into;
+		root->is_shared |= into->count > into->limit / 4;
+	}
+	g_ptr_array_extend_and_steal(into->thread_roots, g_steal_pointer(&from->thread_roots));
 }
 
 static void merge(struct consumer *self, struct consumer *clone, const struct run *shard)
@@ -298,15 +365,13 @@ static void merge(struct consumer *self, struct consumer *clone, const struct ru
 	uint32_t *moved_to = g_new0(uint32_t, from->count);
 
 	(void)shard;
+	if (from->thread_roots)
+		take_thread_roots(into, from);
 	for (uint32_t i = 1; i < from->count; i++) {
 		const struct path *path = &from->paths[i];
-		const struct function *function = path->function == &deeper_calls
-							  ? &deeper_calls
-							  : path->function->merged_into;
 
-		moved_to[i] = look_up(into, moved_to[path->parent], function);
-		add_captions(&into->paths[moved_to[i]], path);
-		add_weights(into, moved_to[i], path_weights(from, i));
+		moved_to[i] = add_path(into, moved_to[path->parent], merged_function(into, path),
+				       from, i);
 		if (from->waits && from->waits[i])
 			idle_time_merge(waits_at(into, moved_to[i]), &from->waits[i]);
 	}
@@ -340,6 +405,50 @@ struct path_tree *path_tree_new(const struct path_column *columns, uint32_t colu
 	grow(tree);
 	append(tree, 0, NULL);
 	return tree;
+}
+
+void path_tree_part_threads(struct path_tree *tree)
+{
+	tree->thread_roots = g_ptr_array_new_with_free_func(g_free);
+}
+
+const struct thread *path_tree_thread_at(const struct path_tree *tree, uint32_t path)
+{
+	const struct thread_root *root = (const struct thread_root *)tree->paths[path].function;
+
+	return root->is_shared ? NULL : root->thread;
+}
+
+/* A thread may have several roots, one from each shard. */
+static void mark_partial_threads(const struct path_tree *tree)
+{
+	g_autoptr(GHashTable) partial = g_hash_table_new(NULL, NULL);
+	struct thread_root *const *roots = (struct thread_root *const *)tree->thread_roots->pdata;
+
+	for (guint i = 0; i < tree->thread_roots->len; i++)
+		if (roots[i]->is_shared)
+			g_hash_table_add(partial, (void *)roots[i]->thread);
+	for (guint i = 0; i < tree->thread_roots->len; i++)
+		roots[i]->is_shared = g_hash_table_contains(partial, roots[i]->thread);
+}
+
+struct path_tree *path_tree_join_threads(const struct path_tree *tree, uint32_t *moved_to)
+{
+	struct path_tree *joined =
+		path_tree_new(tree->columns, tree->column_count, tree->max_depth);
+
+	for (uint32_t i = 1; i < tree->count; i++) {
+		const struct path *path = &tree->paths[i];
+
+		if (path->parent) {
+			moved_to[i] =
+				add_path(joined, moved_to[path->parent], path->function, tree, i);
+		} else {
+			moved_to[i] = 0;
+			add_weights(joined, 0, path_weights(tree, i));
+		}
+	}
+	return joined;
 }
 
 /* A play can take more time from a path than it has, as when pruning gave that to its caller. */
@@ -376,7 +485,9 @@ static void leave_out_idle(struct path_tree *tree, struct run *run)
 
 void path_tree_finish(struct path_tree *tree, struct run *run)
 {
-	rebuild(tree, NULL, 0);
+	rebuild(tree, NULL);
+	if (tree->thread_roots)
+		mark_partial_threads(tree);
 	if (tree->waits && run->gathers_idle)
 		leave_out_idle(tree, run);
 	for (uint32_t column = 0; column < tree->column_count; column++)
@@ -403,5 +514,6 @@ void path_tree_free(struct path_tree *tree)
 	g_free(tree->weights);
 	g_free(tree->slots);
 	g_free(tree->cursors);
+	g_clear_pointer(&tree->thread_roots, g_ptr_array_unref);
 	g_free(tree);
 }

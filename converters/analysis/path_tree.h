@@ -59,6 +59,7 @@ struct path_tree {
 	int64_t time_masks[MEASURE_COUNT];
 	int64_t call_masks[MEASURE_COUNT];
 	uint32_t masked_columns; /* the masks of all later columns are 0 */
+	GPtrArray *thread_roots; /* see path_tree_part_threads() */
 	bool flattened;
 	bool pruned;
 	uint32_t recent[1 << PATH_RECENT_BITS]; /* a cache of paths, by hash */
@@ -70,6 +71,23 @@ void path_tree_free(struct path_tree *tree);
 
 /* After reading: joins the builds of each function, and warns if paths were flattened or pruned. */
 void path_tree_finish(struct path_tree *tree, struct run *run);
+
+/*
+ * Before reading: puts each thread's paths under a path of its own, which hangs from the root. Once
+ * the tree is large, further threads share one.
+ */
+void path_tree_part_threads(struct path_tree *tree);
+
+/* For a child of such a tree's root: the thread, if all of its calls are under such paths; or NULL.
+ */
+const struct thread *path_tree_thread_at(const struct path_tree *tree, uint32_t path);
+
+/* Makes an ordinary tree of a finished one of that kind. `moved_to` gets each path's new index. */
+struct path_tree *path_tree_join_threads(const struct path_tree *tree, uint32_t *moved_to);
+
+/* Says for each path whether it is among the `count` heaviest, as its callers then are. g_free()
+ * it. */
+bool *path_tree_heaviest(const struct path_tree *tree, uint32_t count);
 
 /* Finds or adds a path, for users that only number paths. Returns 0 if the tree is full. */
 uint32_t path_tree_child(struct path_tree *tree, uint32_t parent, const struct function *function);

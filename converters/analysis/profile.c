@@ -12,7 +12,6 @@ static void free_row(void *data)
 	struct row *row = data;
 
 	histogram_clear(&row->durations);
-	longest_calls_clear(&row->longest);
 	g_clear_pointer(&row->waits, g_hash_table_unref);
 	g_free(row->name);
 	g_free(row->short_name);
@@ -36,8 +35,6 @@ static struct consumer *clone_consumer(const struct consumer *self)
 	struct profile *clone = profile_new(original->by);
 
 	clone->skips_durations = original->skips_durations;
-	if (original->longest_limit)
-		profile_keep_longest(clone, original->longest_limit);
 	return &clone->consumer;
 }
 
@@ -60,7 +57,6 @@ struct row *profile_add_row(struct profile *profile, char *name)
 {
 	struct row *row = g_new0(struct row, 1);
 
-	row->longest.limit = profile->longest_limit;
 	row->name = name;
 	row->index = profile->rows->len;
 	g_ptr_array_add(profile->rows, row);
@@ -98,7 +94,6 @@ void row_merge(struct row *into, struct row *from)
 	for (int i = 0; i < MEASURE_COUNT; i++)
 		into->amounts[i] += from->amounts[i];
 	histogram_merge(&into->durations, &from->durations);
-	longest_calls_merge(&into->longest, &from->longest);
 	idle_time_merge(&into->waits, &from->waits);
 	g_clear_pointer(&from->name, g_free);
 }
@@ -109,27 +104,12 @@ static void number_rows(struct profile *profile)
 		((struct row *)profile->rows->pdata[i])->index = i;
 }
 
-static void drop_idle_calls(struct longest_calls *longest)
-{
-	size_t kept = 0;
-
-	for (size_t i = 0; i < longest->count; i++) {
-		if (longest->calls[i].thread->idle_threads)
-			kept_call_clear(&longest->calls[i]);
-		else
-			longest->calls[kept++] = longest->calls[i];
-	}
-	longest->count = kept;
-}
-
 static void leave_out_idle(struct row *row)
 {
 	idle_time_pass_durations(row->waits, &row->durations);
 
 	struct waited idle = idle_time_take(&row->waits);
 
-	if (idle.total_ns)
-		drop_idle_calls(&row->longest);
 	row->self_ns -= idle.self_ns;
 	row->total_ns -= MIN(idle.total_ns, row->total_ns);
 	row->amounts[MEASURE_BLOCKED] -= idle.self_ns;

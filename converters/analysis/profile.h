@@ -4,7 +4,6 @@
 
 #include <glib.h>
 
-#include "converters/analysis/call_context.h"
 #include "converters/analysis/idle_time.h"
 #include "converters/analysis/recursion.h"
 #include "converters/model/histogram.h"
@@ -29,7 +28,6 @@ struct row {
 	struct histogram durations;
 	uint32_t open;                  /* how often it is on the stack: see recursion.h */
 	int64_t amounts[MEASURE_COUNT]; /* of the charged measures, without callees */
-	struct longest_calls longest;   /* see profile_keep_longest() */
 	uint32_t index;                 /* in profile.rows */
 	uint64_t untimed_calls;
 	bool has_untimed;     /* it has such calls, or pieces of them, or may have */
@@ -61,8 +59,7 @@ struct profile {
 	struct consumer consumer; /* leaves thread.data and call.data alone */
 	struct recursion recursion;
 	enum profile_by by;
-	bool skips_durations;   /* may be set before reading, to save time */
-	uint32_t longest_limit; /* see profile_keep_longest() */
+	bool skips_durations; /* may be set before reading, to save time */
 	/* Final after profile_finish(). By function, those that were never called have rows too. */
 	GPtrArray *rows;
 	GPtrArray *arcs;
@@ -74,9 +71,6 @@ struct profile {
 };
 
 struct profile *profile_new(enum profile_by by);
-
-/* Before reading, BY_FUNCTION only: makes each row keep its `limit` longest calls. */
-void profile_keep_longest(struct profile *profile, uint32_t limit);
 
 /* Call it once, after reading. The rows then point into the run. */
 void profile_finish(struct profile *profile, struct run *run);

@@ -1,5 +1,6 @@
 #include "plugin/functions/source_function.h"
 
+#include "common/format/source_hash.h"
 #include "common/format/source_path.h"
 #include "plugin/base/files.h"
 #include "plugin/base/options.h"
@@ -79,8 +80,7 @@ static uint32_t hash_file(const std::string &path)
 	std::string bytes = file_read(path.c_str());
 
 	source_path_normalise(name.data());
-	return iterative_hash(bytes.data(), bytes.size(),
-			      iterative_hash(name.c_str(), strlen(name.c_str()), 0));
+	return source_hash_of(name.c_str(), bytes.data(), bytes.size());
 }
 
 glob_function source_function_names(const source_function &source)
@@ -155,6 +155,6 @@ uint32_t source_function_hash(const source_function &function)
 	if (!source_function_is_macro(function) || function.caption.text.empty())
 		return entry->second;
 	/* Readers keep one template for a name and a line, which a template's instances share. */
-	return iterative_hash(function.caption.text.data(), function.caption.text.size(),
-			      entry->second);
+	return source_hash_add(entry->second, function.caption.text.data(),
+			       function.caption.text.size());
 }

@@ -6,7 +6,7 @@ export default [
   { rules: { "no-undef": "off", eqeqeq: "error", "no-shadow": "error", "prefer-const": "error" } },
   {
     // These are joined into one classic script, and never make markup from text.
-    files: ["converters/writers/assets/*.js"],
+    files: ["converters/writers/assets/*/*.js"],
     languageOptions: { sourceType: "script" },
     rules: {
       "no-eval": "error",

@@ -117,14 +117,11 @@ static void add_wait(struct lock_profile *profile, const struct thread *thread,
 		keep(profile, row, lock_wait_new(&span, lock_party_of(thread, call, step)));
 }
 
-static void leave(struct consumer *consumer, struct thread *thread, struct call *call)
+void lock_profile_add(struct lock_profile *profile, const struct thread *thread,
+		      const struct call *call, const struct lock_step *steps, uint32_t count)
 {
-	struct lock_profile *profile = (struct lock_profile *)consumer;
-	struct lock_calls *calls = thread->data;
-	uint32_t count = lock_calls_end(calls, call);
-
 	profile->has_library_calls |= call->function->flags & FUNCTION_LIBRARY;
-	for (const struct lock_step *step = calls->steps; step < calls->steps + count; step++) {
+	for (const struct lock_step *step = steps; step < steps + count; step++) {
 		struct known_name known = { lock_id_of(thread, step->event.fields.address),
 					    step->event.name, step->event.fields.scope };
 
@@ -133,6 +130,14 @@ static void leave(struct consumer *consumer, struct thread *thread, struct call 
 		if (step->event.fields.action == LOCK_WAITS)
 			add_wait(profile, thread, call, step);
 	}
+}
+
+static void leave(struct consumer *consumer, struct thread *thread, struct call *call)
+{
+	struct lock_calls *calls = thread->data;
+
+	lock_profile_add((struct lock_profile *)consumer, thread, call, calls->steps,
+			 lock_calls_end(calls, call));
 }
 
 static void take_extension(struct consumer *consumer, struct thread *thread,
@@ -258,6 +263,16 @@ void lock_profile_gather_idle(struct lock_profile *profile, const struct run *ru
 		if (is_idle(profile->rows->pdata[i]))
 			g_ptr_array_insert(profile->idle_rows, 0,
 					   g_ptr_array_steal_index(profile->rows, i));
+}
+
+GPtrArray *lock_profile_longest(const struct lock_profile *profile, uint32_t top)
+{
+	GPtrArray *waits = g_ptr_array_new();
+
+	for (guint i = 0; i < MIN(top, profile->rows->len); i++)
+		g_ptr_array_extend(waits, ((struct lock_row *)profile->rows->pdata[i])->longest,
+				   NULL, NULL);
+	return waits;
 }
 
 void lock_profile_free(struct lock_profile *profile)

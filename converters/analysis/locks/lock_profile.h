@@ -32,10 +32,18 @@ struct lock_profile {
 };
 
 struct lock_profile *lock_profile_new(uint32_t longest_limit);
+
+/* For a consumer that pairs the steps with their calls itself, in place of the profile's own. */
+void lock_profile_add(struct lock_profile *profile, const struct thread *thread,
+		      const struct call *call, const struct lock_step *steps, uint32_t count);
+
 void lock_profile_finish(struct lock_profile *profile);
 
 /* After that: moves the conditions and the like for which idle threads wait to `idle_rows`. */
 void lock_profile_gather_idle(struct lock_profile *profile, const struct run *run);
+
+/* The longest waits of the first `top` rows. The list is the caller's, but not the waits. */
+GPtrArray *lock_profile_longest(const struct lock_profile *profile, uint32_t top);
 
 void lock_profile_free(struct lock_profile *profile);
 

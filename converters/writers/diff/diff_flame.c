@@ -18,32 +18,69 @@ static struct flame_change flame_change(const struct comparison *comparison,
 	};
 }
 
-void diff_write_flame(FILE *out, const struct comparison *comparison, const struct run *run)
+/* The options of the graph, and all that they point to. */
+struct drawing {
+	struct flame_options options;
+	struct flame_difference difference;
+	struct phrase headline;
+	GStringChunk *texts;
+	struct flame_change functions[];
+};
+
+static struct drawing *drawing_new(const struct comparison *comparison, const struct run *run)
 {
+	struct drawing *drawing =
+		g_malloc0(sizeof *drawing + run->function_count * sizeof *drawing->functions);
 	g_autofree char *title =
 		g_strdup_printf("From %s to %s", run->traces[0]->path,
 				run->traces[comparison->design.runs[SIDE_OLD]]->path);
-	g_autofree struct flame_change *functions =
-		g_new0(struct flame_change, run->function_count);
-	g_autoptr(GStringChunk) notes = g_string_chunk_new(BUFSIZ);
-	struct phrase headline = diff_headline(comparison);
 
+	drawing->texts = g_string_chunk_new(BUFSIZ);
+	drawing->headline = diff_headline(comparison);
 	for (uint32_t i = 0; i < comparison->changes->len; i++) {
 		const struct change *change = &g_array_index(comparison->changes, struct change, i);
 
-		functions[change->function->index] = flame_change(comparison, change, notes);
+		drawing->functions[change->function->index] =
+			flame_change(comparison, change, drawing->texts);
 	}
-
-	const struct flame_difference difference = {
+	drawing->difference = (struct flame_difference){
 		.before_column = COMPARISON_OLD,
 		.whole = { comparison->whole.self.typical[SIDE_OLD],
-			   comparison->whole.self.typical[SIDE_NEW], .note = headline.text },
-		.functions = functions,
+			   comparison->whole.self.typical[SIDE_NEW],
+			   .note = drawing->headline.text },
+		.functions = drawing->functions,
 	};
+	drawing->options = (struct flame_options){ g_string_chunk_insert(drawing->texts, title),
+						   .difference = &drawing->difference,
+						   .calls_column = COMPARISON_NEW_CALLS,
+						   .weight_column = COMPARISON_NEW };
+	return drawing;
+}
 
-	flame_write_svg(out, comparison->tree, run,
-			&(struct flame_options){ .title = title,
-						 .difference = &difference,
-						 .calls_column = COMPARISON_NEW_CALLS,
-						 .weight_column = COMPARISON_NEW });
+static void drawing_free(struct drawing *drawing)
+{
+	g_string_chunk_free(drawing->texts);
+	g_free(drawing);
+}
+
+void diff_write_flame(FILE *out, const struct comparison *comparison, const struct run *run)
+{
+	struct drawing *drawing = drawing_new(comparison, run);
+
+	flame_write_svg(out, comparison->tree, run, &drawing->options);
+	drawing_free(drawing);
+}
+
+void diff_flame_json(struct json *json, const struct comparison *comparison, const struct run *run)
+{
+	struct drawing *drawing = drawing_new(comparison, run);
+
+	drawing->options.inverted = true;
+
+	struct flame *flame = flame_new(comparison->tree, run, &drawing->options);
+
+	json_text(json, "title", flame->title);
+	flame_write_json(json, "flame", flame);
+	flame_free(flame);
+	drawing_free(drawing);
 }

@@ -118,7 +118,10 @@ void flame_difference_add_frames(struct flame *flame, const struct path_tree *tr
 struct colour flame_difference_colour(const struct flame *flame, const struct flame_frame *frame);
 GArray *flame_difference_legend(void);
 
-/* What assets/flame.js draws. */
+/* Writes the member "legend", from a list of struct flame_key. */
+void flame_write_legend(struct json *json, const GArray *legend);
+
+/* What assets/flame/flame.js draws. */
 void flame_write_json(struct json *json, const char *key, const struct flame *flame);
 
 /* Draws a finished tree as one file of less than 2 MB, with as many frames as fit. */

@@ -1,4 +1,4 @@
-/* The FlameData of assets/flame.js. */
+/* The FlameData of assets/flame/flame.js. */
 #include "converters/writers/flame/flame.h"
 #include "converters/writers/labels.h"
 
@@ -104,16 +104,8 @@ static void write_frames(struct json *json, const struct flame *flame)
 	json_end_array(json);
 }
 
-void flame_write_json(struct json *json, const char *key, const struct flame *flame)
+void flame_write_legend(struct json *json, const GArray *legend)
 {
-	g_autoptr(GArray) legend = flame_legend(flame);
-
-	json_begin_object(json, key);
-	json_text(json, "measure", measure_specs[flame->measure].name);
-	json_text(json, "unit", measure_specs[flame->measure].unit->name);
-	json_text(json, "subtitle", flame->subtitle);
-	json_bool(json, "inverted", flame->options.inverted);
-	json_bool(json, "reverse", flame->options.reverse);
 	json_begin_array(json, "legend");
 	for (uint32_t i = 0; i < legend->len; i++) {
 		const struct flame_key *entry = &g_array_index(legend, struct flame_key, i);
@@ -125,6 +117,19 @@ void flame_write_json(struct json *json, const char *key, const struct flame *fl
 		json_end_object(json);
 	}
 	json_end_array(json);
+}
+
+void flame_write_json(struct json *json, const char *key, const struct flame *flame)
+{
+	g_autoptr(GArray) legend = flame_legend(flame);
+
+	json_begin_object(json, key);
+	json_text(json, "measure", measure_specs[flame->measure].name);
+	json_text(json, "unit", measure_specs[flame->measure].unit->name);
+	json_text(json, "subtitle", flame->subtitle);
+	json_bool(json, "inverted", flame->options.inverted);
+	json_bool(json, "reverse", flame->options.reverse);
+	flame_write_legend(json, legend);
 	write_frames(json, flame);
 	json_end_object(json);
 }

@@ -8,8 +8,7 @@
 #include "converters/writers/flame/flame.h"
 #include "converters/writers/labels.h"
 
-extern const char embedded_flame_css[], embedded_common_js[], embedded_flame_js[],
-	embedded_flame_controls_js[], embedded_flame_svg_js[];
+extern const char embedded_flame_css[], embedded_flame_scripts[];
 
 enum {
 	MAX_FILE_BYTES = 1950000,
@@ -232,9 +231,8 @@ static void write_document(FILE *out, const struct flame *flame)
 	json->in_markup = true;
 	flame_write_json(json, NULL, flame);
 	json_close(json);
-	fprintf(out, "</script>\n<script><![CDATA[\n%s%s%s%s]]></script>\n</svg>\n",
-		embedded_common_js, embedded_flame_js, embedded_flame_controls_js,
-		embedded_flame_svg_js);
+	fprintf(out, "</script>\n<script><![CDATA[\n%s]]></script>\n</svg>\n",
+		embedded_flame_scripts);
 }
 
 void flame_write_svg(FILE *out, const struct path_tree *tree, const struct run *run,

@@ -1,174 +1,26 @@
-/* The markup is in assets/page.html; the data is the PageData of assets/page.js. */
+/* The markup is in assets/page/page.html; the data is the PageData of assets/page/data.js. */
 #include "converters/writers/html/page.h"
 
 #include "common/base/text.h"
 #include "converters/writers/calls/call_status.h"
-#include "converters/writers/flame/flame.h"
+#include "converters/writers/diff/diff.h"
+#include "converters/writers/html/page_parts.h"
 #include "converters/writers/labels.h"
-#include "converters/writers/slowest/slowest_report.h"
 #include "converters/writers/time_shares.h"
 
-extern const char embedded_page_html[], embedded_page_css[], embedded_flame_css[],
-	embedded_common_js[], embedded_flame_js[], embedded_flame_controls_js[],
-	embedded_page_table_js[], embedded_page_detail_js[], embedded_page_js[];
+extern const char embedded_page_html[], embedded_page_styles[], embedded_page_scripts[];
 
-enum {
-	BUCKETS_PER_BAR = 1 << (HISTOGRAM_BITS - 2), /* four bars to each doubling */
-	MOST_BARS = 256,
-	FRAMES_IN_ALL = 100000,
-	/* Single calls take most of the page's bytes, so only the heaviest functions list any. */
-	FUNCTIONS_WITH_CALLS = 2000,
-};
-
-static void write_durations(struct json *json, const struct histogram *durations)
+static void write_measures(struct json *json, const struct run *run)
 {
-	uint64_t bars[MOST_BARS] = { 0 };
-	struct histogram_bin bin;
-	uint32_t first = histogram_bucket(durations->min) / BUCKETS_PER_BAR;
-	uint32_t last = histogram_bucket(durations->max) / BUCKETS_PER_BAR;
-
-	for (uint32_t i = 0; histogram_bin(durations, i, &bin); i++)
-		bars[histogram_bucket(bin.value) / BUCKETS_PER_BAR] += bin.count;
-	json_unsigned(json, "min", durations->min);
-	json_unsigned(json, "median", histogram_percentile(durations, 50));
-	json_unsigned(json, "p99", histogram_percentile(durations, 99));
-	json_unsigned(json, "max", durations->max);
-	json_begin_array(json, "bars");
-	for (uint32_t bar = first; bar <= last; bar++) {
-		if (!bars[bar])
+	json_begin_array(json, "measures");
+	for (int measure = 0; measure < MEASURE_COUNT; measure++) {
+		if (!(run->measures & 1U << measure))
 			continue;
-		json_begin_array(json, NULL);
-		json_unsigned(json, NULL, bar - first);
-		json_unsigned(json, NULL, histogram_bucket_start(bar * BUCKETS_PER_BAR));
-		json_unsigned(json, NULL, histogram_bucket_start((bar + 1) * BUCKETS_PER_BAR));
-		json_unsigned(json, NULL, bars[bar]);
-		json_end_array(json);
-	}
-	json_end_array(json);
-}
-
-static void write_function(struct json *json, const struct overview *overview,
-			   const struct row *row, GHashTable *group_hues)
-{
-	const struct function *function = row->function;
-	const struct longest_calls *longest = &row->longest;
-
-	json_line(json);
-	json_begin_object(json, NULL);
-	json_unsigned(json, "id", function->index);
-	json_text(json, "name", row->label);
-	if (strcmp(row->label, row->name) != 0)
-		json_text(json, "wholeName", row->name);
-	json_text(json, "file", function->file);
-	json_unsigned(json, "line", function->line);
-	json_text(json, "groups", function->groups);
-	json_text(json, "colour", flame_function_colour(group_hues, function).text);
-	json_bool(json, "highlight", function->flags & FUNCTION_HIGHLIGHT);
-	if (row_doubt(row))
-		json_text(json, "uncertain", label_doubts[row_doubt(row)]);
-	json_unsigned(json, "calls", row->calls);
-	json_bool(json, "estimated", row->calls_estimated);
-	if (function->callers_estimated)
-		json_bool(json, "callersEstimated", true);
-	if (row->has_untimed && !overview->run->sampled)
-		json_unsigned(json, "timedCalls", row_timed_calls(row));
-	json_unsigned(json, "self", row->self_ns);
-	json_unsigned(json, "total", row->total_ns);
-	json_begin_object(json, "own");
-	FOR_EACH_CHARGED_MEASURE (measure, overview->run->measures)
-		json_signed(json, measure_specs[measure].name, row->amounts[measure]);
-	json_end_object(json);
-	if (row->durations.count)
-		write_durations(json, &row->durations);
-	json_begin_array(json, "longest");
-	for (guint i = 0; row->index < FUNCTIONS_WITH_CALLS && i < longest->count; i++) {
 		json_begin_object(json, NULL);
-		kept_call_json(json, &longest->calls[i], true);
+		json_text(json, "name", measure_specs[measure].name);
+		json_text(json, "unit", measure_specs[measure].unit->name);
+		json_text(json, "label", label_measure(run, measure));
 		json_end_object(json);
-	}
-	json_end_array(json);
-	json_end_object(json);
-}
-
-static int compare_totals(const void *left, const void *right, void *unused)
-{
-	uint64_t a = (*(const struct row *const *)left)->total_ns;
-	uint64_t b = (*(const struct row *const *)right)->total_ns;
-
-	(void)unused;
-	return (a < b) - (a > b);
-}
-
-static void write_profile(struct json *json, const struct overview *overview)
-{
-	struct profile *profile = overview->profile;
-	g_autoptr(GHashTable) group_hues = flame_group_hues(overview->run);
-
-	profile_sort(profile, compare_totals, NULL);
-	json_unsigned(json, "total", profile->total_ns);
-	json_begin_array(json, "functions");
-	for (guint i = 0; i < profile->rows->len; i++) {
-		const struct row *row = profile->rows->pdata[i];
-
-		if (row->calls || row->total_ns || row->longest.count)
-			write_function(json, overview, row, group_hues);
-	}
-	json_end_array(json);
-	json_begin_array(json, "arcs");
-	for (guint i = 0; i < profile->arcs->len; i++) {
-		const struct arc *arc = profile->arcs->pdata[i];
-
-		if (!arc->caller)
-			continue;
-		json_line(json);
-		json_begin_array(json, NULL);
-		json_unsigned(json, NULL, arc->caller->function->index);
-		json_unsigned(json, NULL, arc->callee->function->index);
-		json_unsigned(json, NULL, arc->calls);
-		json_unsigned(json, NULL, arc->total_ns);
-		json_end_array(json);
-	}
-	json_end_array(json);
-}
-
-static void write_groups(struct json *json, const struct overview *overview)
-{
-	g_autoptr(GArray) groups = overview_groups(overview);
-
-	json_bool(json, "lostPaths", overview->tree->flattened || overview->tree->pruned);
-	json_begin_array(json, "groups");
-	for (guint i = 0; i < groups->len; i++) {
-		const struct overview_group *group =
-			&g_array_index(groups, struct overview_group, i);
-
-		json_begin_object(json, NULL);
-		json_text(json, "name", group->name);
-		json_unsigned(json, "calls", group->calls);
-		json_bool(json, "estimated", group->calls_estimated);
-		json_unsigned(json, "self", group->self_ns);
-		json_unsigned(json, "total", group->total_ns);
-		json_end_object(json);
-	}
-	json_end_array(json);
-}
-
-static void write_flames(struct json *json, const struct overview *overview)
-{
-	unsigned measures = overview->run->measures;
-
-	json_begin_array(json, "flames");
-	for (uint32_t measure = 0; measure < MEASURE_COUNT; measure++) {
-		if (!(measures & 1U << measure))
-			continue;
-
-		struct flame_options options = { .inverted = true,
-						 .calls_column = MEASURE_CALLS,
-						 .weight_column = measure };
-		struct flame *flame = flame_new(overview->tree, overview->run, &options);
-
-		flame_limit(flame, FRAMES_IN_ALL / __builtin_popcount(measures));
-		flame_write_json(json, NULL, flame);
-		flame_free(flame);
 	}
 	json_end_array(json);
 }
@@ -235,29 +87,45 @@ static void write_notes(struct json *json, const struct overview *overview)
 	json_end_array(json);
 }
 
-static void write_data(FILE *out, const struct overview *overview)
+static void write_data(FILE *out, const struct page *page)
 {
 	g_autofree struct json *json = g_new(struct json, 1);
+	const struct overview *overview = page->overview;
+	struct run *run = overview->run;
 
 	json_open(json, out);
 	json->in_markup = true;
 	json_begin_object(json, NULL);
-	json_text(json, "times", label_measure(overview->run, MEASURE_TIME));
-	json_bool(json, "sampled", overview->run->sampled);
-	json_bool(json, "keepsCalls", overview->run->kept_options);
-	call_status_json_run(json, overview->run);
+	json_bool(json, "sampled", run->sampled);
+	json_unsigned(json, "countedCalls", run->counted_calls);
+	if (run->kept_options)
+		json_text(json, "keptBy", run->kept_options);
+	if (page->range_end_ns) {
+		json_begin_array(json, "range");
+		json_unsigned(json, NULL, page->range_begin_ns);
+		json_unsigned(json, NULL, MIN(page->range_end_ns, run->wall_ns));
+		json_end_array(json);
+	}
+	write_measures(json, run);
 	write_notes(json, overview);
-	write_facts(json, overview->run);
-	write_profile(json, overview);
-	write_groups(json, overview);
-	write_flames(json, overview);
+	write_facts(json, run);
+	page_write_functions(json, overview);
+	page_write_paths(json, overview);
+	if (overview->sites)
+		page_write_sources(json, overview);
+	if (page->tracks)
+		page_write_timeline(json, page->tracks, page->tracks_run, run);
+	if (page->comparison)
+		diff_write_for_page(json, "comparison", page->comparison, page->comparison_run);
+	call_status_json_run(json, run);
 	json_end_object(json);
 	json_close(json);
 }
 
-void page_write(FILE *out, const struct overview *overview, const char *title)
+void page_write(FILE *out, const struct page *page)
 {
-	g_autofree char *program = label_title(overview->run, overview->run->shows_arguments);
+	const struct run *run = page->overview->run;
+	g_autofree char *program = label_title(run, run->shows_arguments);
 
 	fputs("<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
 	      "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
@@ -265,12 +133,9 @@ void page_write(FILE *out, const struct overview *overview, const char *title)
 	      "data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n"
 	      "<link rel=\"icon\" href=\"data:,\">\n<title>",
 	      out);
-	text_write(out, title ? title : program, TEXT_XML);
-	fprintf(out, "</title>\n<style>\n%s%s</style>\n%s", embedded_flame_css, embedded_page_css,
-		embedded_page_html);
+	text_write(out, page->title ?: program, TEXT_XML);
+	fprintf(out, "</title>\n<style>\n%s</style>\n%s", embedded_page_styles, embedded_page_html);
 	fputs("<script id=\"data\" type=\"application/json\">", out);
-	write_data(out, overview);
-	fprintf(out, "</script>\n<script>\n%s%s%s%s%s%s</script>\n</html>\n", embedded_common_js,
-		embedded_flame_js, embedded_flame_controls_js, embedded_page_table_js,
-		embedded_page_detail_js, embedded_page_js);
+	write_data(out, page);
+	fprintf(out, "</script>\n<script>\n%s</script>\n</html>\n", embedded_page_scripts);
 }

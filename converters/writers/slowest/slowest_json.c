@@ -17,7 +17,7 @@ static const char *const reason_names[] = {
 	[REASON_OWN_OR_SHORT] = "own_time_or_short_calls",
 };
 
-void kept_call_json(struct json *json, const struct kept_call *call, bool for_page)
+static void write_kept_call(struct json *json, const struct kept_call *call)
 {
 	g_autofree char *command = kept_call_export_command(call);
 
@@ -34,7 +34,7 @@ void kept_call_json(struct json *json, const struct kept_call *call, bool for_pa
 	json_unsigned(json, "depth", call->context->depth);
 	json_begin_array(json, "callers");
 	for (const struct function *const *caller = call->context->callers; *caller; caller++)
-		json_text(json, NULL, for_page ? (*caller)->label : (*caller)->name);
+		json_text(json, NULL, (*caller)->name);
 	json_end_array(json);
 	call_values_json(json, call->values);
 	call_status_json(json, call->flags);
@@ -95,7 +95,7 @@ static void write_call(struct json *json, const struct slowest *slowest,
 	json_begin_object(json, NULL);
 	json_text(json, "function", call->site->function->name);
 	json_text(json, "short_name", call->site->function->short_name);
-	kept_call_json(json, call, false);
+	write_kept_call(json, call);
 	if (explanation.usual)
 		write_peers(json, &explanation);
 	json_begin_array(json, "findings");

@@ -17,9 +17,6 @@ void standouts_write_text(FILE *out, const struct standouts *standouts, const st
 void standouts_write_json(FILE *out, const struct standouts *standouts, const struct run *run,
 			  const char *operands);
 
-/* Writes the call's members into an open object. */
-void kept_call_json(struct json *json, const struct kept_call *call, bool for_page);
-
 /* A path or a name as it is typed into a shell, as a string to g_free(). */
 char *command_operand(const char *word);
 

@@ -12,7 +12,8 @@
 #include "tests/unit/support/written.h"
 
 enum {
-	SHALLOW = 6 /* so that some paths are flattened */
+	SHALLOW = 6,   /* so that some paths are flattened */
+	FEW_CALLS = 20 /* so that the page's timeline has gaps */
 };
 
 void command_read(const struct way *way, struct consumer *consumer)
@@ -46,11 +47,20 @@ void command_folded(FILE *out, const struct way *way)
 
 void command_page(FILE *out, const struct way *way)
 {
-	struct overview *overview = overview_new(way->run, SHALLOW);
+	struct overview *overview = overview_new(way->run, SHALLOW, false);
+	struct way again = *way;
 
 	command_read(way, &overview->fanout.consumer);
 	overview_finish(overview);
-	page_write(out, overview, NULL);
+
+	struct tracks *tracks = tracks_new(overview->plan, FEW_CALLS, SHALLOW);
+
+	again.run = run_new();
+	command_read(&again, &tracks->consumer);
+	tracks_finish(tracks, again.run);
+	page_write(out, &(struct page){ NULL, overview, tracks, again.run });
+	tracks_free(tracks);
+	run_free(again.run);
 	overview_free(overview);
 }
 

@@ -2,6 +2,7 @@
 /* exported FlameControls */
 
 const TOOLTIP_LINE_PIXELS = 16;
+const MOST_WRAPPED_LINES = 12;
 
 /**
  * @param {FlameGraph} graph
@@ -30,9 +31,9 @@ function describeFrame(graph, frame) {
     if (worker !== frame) lines.push(`as a caller of ${worker.function.name}:`);
     lines.push(calls, `self   ${amount(frame.total, undefined)}`);
   } else {
-    if (file) lines.push(calls);
+    if (frame.parent) lines.push(calls);
     lines.push(`total  ${amount(totalAfter ?? frame.total, totalBefore)}`);
-    if (file) lines.push(`self   ${amount(selfAfter ?? frame.self, selfBefore)}`);
+    if (frame.parent) lines.push(`self   ${amount(selfAfter ?? frame.self, selfBefore)}`);
   }
   if (frame.extras.gone) lines.push("no new run took this path");
   if (frame.function.change) lines.push(frame.function.change);
@@ -49,8 +50,11 @@ function describeFrame(graph, frame) {
 function wrapLine(text, columns) {
   const characters = [...text];
   const lines = [];
-  while (characters.length && lines.length < 4) lines.push(characters.splice(0, columns).join(""));
-  if (characters.length) lines[lines.length - 1] += "…";
+  while (characters.length) lines.push(characters.splice(0, columns).join(""));
+  // Long names differ most often at their ends.
+  if (lines.length > MOST_WRAPPED_LINES) {
+    lines.splice(MOST_WRAPPED_LINES / 2, lines.length - MOST_WRAPPED_LINES + 1, "…");
+  }
   return lines;
 }
 
@@ -63,30 +67,32 @@ class FlameControls {
     this.graph = graph;
     this.selected = graph.root;
     this.tooltip = svg("g", { class: "tooltip", role: "tooltip" });
-    this.input = html("input", {
-      type: "search",
-      placeholder: "Search frames",
-      "aria-label": "Search frames",
-      title: "A name, group or caption, or a regular expression",
-    });
-    this.reset = html("button", { type: "button" }, "Reset zoom");
+    this.next = button(() => graph.zoomToNextMatch(), { title: "Zoom to the next match" }, "Next");
+    this.reset = button(() => graph.zoom(graph.root), {}, "Reset zoom");
     this.matched = html("output");
-    this.toolbar = html("div", { class: "flame-toolbar" }, this.matched, this.reset, this.input);
+    this.toolbar = html("div", { class: "flame-toolbar" }, this.matched, this.next, this.reset);
+    let byTouch = false;
 
-    this.input.addEventListener("input", () => graph.search(this.input.value));
-    this.reset.addEventListener("click", () => graph.zoom(graph.root));
     graph.addEventListener("change", () => this.update());
     // Chromium lets Tab stop at any SVG element with a focus listener, so only this one has any.
     graph.element.addEventListener("blur", () => this.hideTooltip());
-    graph.element.addEventListener("pointerleave", () => this.hideTooltip());
+    graph.element.addEventListener("pointerdown", (e) => (byTouch = e.pointerType === "touch"));
+    graph.element.addEventListener("pointerleave", (event) => {
+      if (event.pointerType !== "touch") this.hideTooltip();
+    });
     graph.element.addEventListener("keydown", (event) => this.pressKey(event));
     graph.element.addEventListener("pointermove", (event) => {
       const frame = graph.frameAt(event);
-      if (frame) this.showTooltip(frame, event.clientX, event.clientY);
+      if (frame && event.pointerType !== "touch") {
+        this.showTooltip(frame, event.clientX, event.clientY);
+      }
     });
     graph.element.addEventListener("click", (event) => {
       const frame = graph.frameAt(event);
-      if (frame) graph.zoom((this.selected = frame));
+      // A finger cannot point, so its first tap does that.
+      const isPointed = !byTouch || (frame === this.selected && this.tooltip.hasChildNodes());
+      if (frame && isPointed) graph.zoom((this.selected = frame));
+      else if (frame) this.select(frame);
     });
   }
 
@@ -96,17 +102,13 @@ class FlameControls {
     const least = formatPercent(sure, graph.root.total);
     const most = formatPercent(sure + unknown, graph.root.total);
     const share = least === most ? least : `${least} to ${most}`;
-    this.matched.textContent = graph.query ? `Matched: ${share} of all` : "";
+    const { isEmpty, manner } = graph.found;
+    this.matched.textContent = isEmpty ? "" : `Matched${manner}: ${share} of all`;
+    this.next.hidden = !graph.root.leadsToMatch;
     this.reset.disabled = graph.zoomed === graph.root;
     if (!graph.drawn.has(this.selected)) this.selected = graph.zoomed;
     graph.drawn.get(this.selected)?.classList.add("selected");
     this.hideTooltip();
-  }
-
-  clear() {
-    this.input.value = "";
-    this.graph.zoomed = this.graph.root;
-    this.graph.search("");
   }
 
   /** @param {KeyboardEvent} event */
@@ -114,6 +116,7 @@ class FlameControls {
     const { graph, selected } = this;
     const isDrawn = (/** @type {Frame} */ frame) => graph.drawn.has(frame);
     const row = [...graph.drawn.keys()].filter((frame) => frame.depth === selected.depth);
+    row.sort((a, b) => a.start - b.start);
     const [widestChild] = selected.children.filter(isDrawn).sort((a, b) => b.total - a.total);
     /** @type {Record<string, Frame | undefined>} */
     const moves = {
@@ -124,7 +127,7 @@ class FlameControls {
     };
 
     if (event.key === "Enter") graph.zoom(selected);
-    else if (event.key === "Escape") this.clear();
+    else if (event.key === "Escape") graph.zoom(graph.root);
     else if (event.key in moves) this.select(moves[event.key] ?? selected);
     else return;
     event.preventDefault();

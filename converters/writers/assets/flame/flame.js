@@ -46,11 +46,13 @@
  * @property {number} start the weight of all that lies to its left
  * @property {FrameExtras} extras
  * @property {boolean} matched
+ * @property {boolean} leadsToMatch it or a frame under it is matched
  */
 
 const ROW_PIXELS = 17;
 const CHARACTER_PIXELS = 6.7;
 const NARROWEST_PIXELS = 0.5;
+const PIN_PIXELS = 3;
 
 /** @param {FlameData} data */
 function linkFrames(data) {
@@ -71,6 +73,7 @@ function linkFrames(data) {
       start: sibling ? sibling.start + sibling.total : (parent?.start ?? 0),
       extras,
       matched: false,
+      leadsToMatch: false,
     };
     parent?.children.push(frame);
     return (path[depth] = frame);
@@ -93,7 +96,7 @@ function matchedWeight(frame) {
   return weight;
 }
 
-/** Fires "change" after each drawing. */
+/** Fires "change" after each drawing, and then "zoom" if the user has asked for it. */
 class FlameGraph extends EventTarget {
   /** @param {FlameData} data */
   constructor(data) {
@@ -102,7 +105,9 @@ class FlameGraph extends EventTarget {
     this.frames = linkFrames(data);
     this.root = this.frames[0];
     this.zoomed = this.root;
-    this.query = "";
+    this.found = new Search("", [], []);
+    /** @type {FlameFunction | undefined} */
+    this.marked = undefined;
     this.width = 0;
     this.height = 0;
     this.element = svg("g", { class: "frames", tabindex: 0, role: "application" });
@@ -128,52 +133,77 @@ class FlameGraph extends EventTarget {
   zoom(frame) {
     this.zoomed = frame;
     this.draw();
+    this.dispatchEvent(new Event("zoom"));
   }
 
-  /** @param {string} query looked for in names, groups and captions */
-  search(query) {
-    const matches = textMatcher(query);
-    const found = new Set(
-      this.data.functions.filter(
-        ({ name, groups }) => matches(name) || groups?.split(",").some(matches),
-      ),
-    );
-    this.query = query;
+  /** @param {Search} found it shows at the next drawing */
+  search(found) {
+    const functions = new Set(this.data.functions.filter((each) => found.finds(each)));
+    this.found = found;
     for (const frame of this.frames) {
-      frame.matched =
-        query !== "" &&
+      const { captions = [] } = frame.extras;
+      frame.leadsToMatch = frame.matched =
         frame !== this.root &&
-        (found.has(frame.function) || (frame.extras.captions ?? []).some(([, t]) => matches(t)));
+        (functions.has(frame.function) || captions.some(([, text]) => found.test(text)));
+      for (let up = frame.matched && frame.parent; up && !up.leadsToMatch; up = up.parent) {
+        up.leadsToMatch = true;
+      }
     }
-    this.draw();
   }
 
   matchedWeight() {
     return matchedWeight(this.root);
   }
 
-  draw() {
-    const scale = this.width / (this.zoomed.total || 1);
+  /** Goes through the matches, the widest first. */
+  zoomToNextMatch() {
+    const matches = this.frames.filter((frame) => frame.matched).sort((a, b) => b.total - a.total);
+    if (matches.length) this.zoom(matches[(matches.indexOf(this.zoomed) + 1) % matches.length]);
+  }
+
+  /**
+   * The frames to draw, and the narrow ones that lead to a match. These are drawn wider, as pins.
+   * @param {number} scale
+   */
+  chooseFrames(scale) {
     const visible = [this.zoomed];
+    /** @type {Map<string, Frame>} */
+    const pins = new Map();
     for (const frame of visible) {
       for (const child of frame.children) {
-        if (child.total * scale >= NARROWEST_PIXELS) visible.push(child);
+        const width = child.total * scale;
+        if (width >= (child.matched ? PIN_PIXELS : NARROWEST_PIXELS)) visible.push(child);
+        else if (child.leadsToMatch) {
+          pins.set(`${child.depth} ${Math.round((child.start * scale) / PIN_PIXELS)}`, child);
+        }
       }
     }
+    return { visible, pins: [...pins.values()] };
+  }
+
+  draw() {
+    const scale = this.width / (this.zoomed.total || 1);
+    const { visible, pins } = this.chooseFrames(scale);
     // The height never shrinks, so that a frame stays under the pointer that zoomed into it.
-    const rows = Math.max(visible[visible.length - 1].depth + 1, this.height / ROW_PIXELS);
+    const rows = [...pins, visible[visible.length - 1]].reduce(
+      (most, frame) => Math.max(most, frame.depth + 1),
+      this.height / ROW_PIXELS,
+    );
     for (let caller = this.zoomed.parent; caller; caller = caller.parent) visible.push(caller);
 
     const fragment = document.createDocumentFragment();
     this.drawn.clear();
-    for (const frame of visible) {
+    for (const [index, frame] of [...visible, ...pins].entries()) {
       const fills = frame.depth <= this.zoomed.depth;
+      const isPin = index >= visible.length;
+      const width = fills ? this.width : isPin ? PIN_PIXELS : frame.total * scale;
       const element = this.drawFrame(
         frame,
-        fills ? 0 : (frame.start - this.zoomed.start) * scale,
+        fills ? 0 : Math.min((frame.start - this.zoomed.start) * scale, this.width - width),
         ROW_PIXELS * (this.data.inverted ? frame.depth : rows - 1 - frame.depth),
-        fills ? this.width : frame.total * scale,
+        width,
       );
+      element.classList.toggle("matched", frame.matched || isPin);
       this.drawn.set(frame, element);
       this.frameOf.set(element, frame);
       fragment.append(element);
@@ -191,7 +221,7 @@ class FlameGraph extends EventTarget {
    * @param {number} width
    */
   drawFrame(frame, x, y, width) {
-    const { name, shorter = [], colour, highlight } = frame.function;
+    const { name, colour, highlight } = frame.function;
     const fill = frame.extras.colour ?? colour;
     const gap = width > 3 ? 0.6 : 0;
     const element = svg(
@@ -201,16 +231,12 @@ class FlameGraph extends EventTarget {
     );
     element.classList.toggle("highlight", Boolean(highlight));
     element.classList.toggle("gone", Boolean(frame.extras.gone));
-    element.classList.toggle("matched", frame.matched);
+    element.classList.toggle("marked", frame.function === this.marked);
     element.classList.toggle("caller", frame.depth < this.zoomed.depth);
 
     const room = Math.floor((width - 6) / CHARACTER_PIXELS);
-    if (room >= 3) {
-      const forms = [name, ...shorter];
-      const start = [...forms[forms.length - 1]].slice(0, room - 1).join("");
-      const label = forms.find((form) => [...form].length <= room) ?? `${start}…`;
-      element.append(svg("text", { x: x + 3, y: y + 12 }, label));
-    }
+    if (room >= 3)
+      element.append(svg("text", { x: x + 3, y: y + 12 }, fitName(frame.function, room)));
     return element;
   }
 }

@@ -9,13 +9,21 @@ function startFlameFile() {
   const top = Number(root.getAttribute("data-top"));
   const graph = new FlameGraph(/** @type {FlameData} */ (embeddedData()));
   const controls = new FlameControls(graph);
+  const input = html("input", {
+    type: "search",
+    autocomplete: "off",
+    placeholder: "Search frames",
+    "aria-label": "Search frames",
+    title: "A name, group, caption or file, or a regular expression",
+  });
+  const captions = graph.frames.flatMap(({ extras }) => extras.captions ?? []).map(([, t]) => t);
   const toolbar = svg("foreignObject", { y: 5, height: 28 }, controls.toolbar);
   let drawnHeight = 0;
 
   function fitWindow() {
     // A scroll bar would come and go with the graph's height, and change the width under it.
     const width = innerWidth - 16;
-    const toolbarWidth = Math.min(480, width);
+    const toolbarWidth = Math.min(600, width);
     const room = Math.floor((width - toolbarWidth) / 9);
     toolbar.setAttribute("x", `${width - toolbarWidth}`);
     toolbar.setAttribute("width", `${toolbarWidth}`);
@@ -23,6 +31,13 @@ function startFlameFile() {
     graph.resize(width - margin);
   }
 
+  function search() {
+    graph.search(new Search(input.value, graph.data.functions.slice(1), captions));
+    graph.draw();
+  }
+
+  input.addEventListener("input", search);
+  input.addEventListener("keydown", ({ key }) => key === "Enter" && graph.zoomToNextMatch());
   graph.addEventListener("change", () => {
     root.setAttribute("height", `${Math.max(top + graph.height + margin, innerHeight)}`);
     // New rows come on top, and would push down the ones being looked at.
@@ -35,13 +50,18 @@ function startFlameFile() {
     const wantsSearch =
       event.key === "/" || (event.key === "f" && (event.ctrlKey || event.metaKey));
     if (event.key === "Escape") {
-      controls.clear();
-    } else if (wantsSearch && document.activeElement !== controls.input) {
+      input.value = "";
+      graph.zoomed = graph.root;
+      search();
+    } else if (wantsSearch && document.activeElement !== input) {
       event.preventDefault();
-      controls.input.focus();
+      input.focus();
     }
   });
 
+  controls.toolbar.append(input);
+  // Keeps the frame that the keyboard selects out from under the header.
+  root.style.scrollPaddingTop = `${top}px`;
   root.removeAttribute("viewBox");
   root.setAttribute("width", "100%");
   graph.element.setAttribute("transform", `translate(${margin} ${top})`);

@@ -1,7 +1,7 @@
 // What the flame graph and the page share. Users' text only ever goes into text nodes.
 "use strict";
-/* exported formatAmount, formatCount, formatPercent, html, svg, embeddedData, textMatcher */
-/* exported formatCalls */
+/* exported formatAmount, formatCount, formatPercent, html, svg, embeddedData */
+/* exported formatCalls, button, fitName, Search */
 
 /** @typedef {"ns" | "bytes" | "count"} Unit */
 
@@ -87,18 +87,71 @@ function embeddedData() {
 }
 
 /**
- * Matches in any case, both literally, as "add(long, long)" needs, and as a regular expression.
- * @param {string} query
- * @returns {(text: string) => boolean}
+ * @param {() => void} action
+ * @param {Attributes} attributes
+ * @param {(Node | string)[]} children
  */
-function textMatcher(query) {
-  const literal = query.toLowerCase();
-  /** @type {RegExp | undefined} */
-  let pattern;
-  try {
-    pattern = new RegExp(query, "i");
-  } catch {
-    // The text is not a valid regular expression, or not yet.
+function button(action, attributes, ...children) {
+  const element = html("button", { type: "button", ...attributes }, ...children);
+  element.addEventListener("click", action);
+  return element;
+}
+
+/**
+ * The longest form of a name that fits, or else the start of the shortest.
+ * @param {{name: string, shorter?: string[]}} about
+ * @param {number} room in characters
+ */
+function fitName({ name, shorter = [] }, room) {
+  const form = [name, ...shorter].find((each) => each.length <= room);
+  return form ?? `${[...(shorter.at(-1) ?? name).slice(0, 2 * room)].slice(0, room - 1).join("")}…`;
+}
+
+/** @typedef {{name: string, groups?: string, file?: string}} Searchable */
+
+/**
+ * A query is text to find in names, groups and captions, in any case. Only where that finds nothing
+ * is it part of a file's name, or else a regular expression.
+ */
+class Search {
+  /**
+   * @param {string} query
+   * @param {Searchable[]} functions
+   * @param {string[]} captions
+   */
+  constructor(query, functions, captions) {
+    const literal = query.trim().toLowerCase();
+    this.isEmpty = !literal;
+    this.inFiles = false;
+    /** How the query was taken, to follow "Matched". */
+    this.manner = "";
+    /** @type {(text: string) => boolean} */
+    this.test = (text) => !this.isEmpty && text.toLowerCase().includes(literal);
+    if (this.isEmpty || functions.some((each) => this.finds(each)) || captions.some(this.test)) {
+      return;
+    }
+    if (functions.some(({ file = "" }) => this.test(file))) {
+      this.inFiles = true;
+      this.manner = " by file";
+    } else if (/[\^$.|?*+[\\]/.test(literal) && !/\boperator\s*[^\w\s.\\]/.test(literal)) {
+      this.usePattern(query.trim());
+    }
   }
-  return (text) => text.toLowerCase().includes(literal) || Boolean(pattern?.test(text));
+
+  /** @param {string} source */
+  usePattern(source) {
+    try {
+      const pattern = new RegExp(source, "i");
+      this.test = (text) => pattern.test(text);
+      this.manner = " as a pattern";
+    } catch {
+      // It is not a valid regular expression, or not yet.
+    }
+  }
+
+  /** @param {Searchable} about */
+  finds({ name, groups, file = "" }) {
+    if (this.inFiles) return this.test(file);
+    return this.test(name) || Boolean(groups && groups.split(",").some(this.test));
+  }
 }

@@ -1,0 +1,131 @@
+// The tables of functions and of groups.
+/* exported FunctionsView, capitalised */
+
+/** @param {string} word */
+function capitalised(word) {
+  return word[0].toUpperCase() + word.slice(1);
+}
+
+/**
+ * @param {RunPart} part
+ * @returns {Column<FunctionRow>[]}
+ */
+function functionColumns(part) {
+  const { measures, functions } = part.profile.data;
+  const whole = part.total;
+  const estimate = () => (part.estimate?.isEstimate ? "an estimate" : undefined);
+  /** @type {[string, "median" | "p99" | "max"][]} */
+  const ranks = [
+    ["Median", "median"],
+    ["99%", "p99"],
+    ["Max", "max"],
+  ];
+  const hasRanks = part.isWhole && functions.some((about) => about.bars);
+  return [
+    { heading: "Function", value: (row) => row.about.name, draw: (row) => functionName(row.about) },
+    {
+      heading: "Calls",
+      value: (row) => row.self[CALLS],
+      uncertain: (row) => (row.estimated ? "an estimate" : undefined),
+    },
+    {
+      heading: "Self",
+      value: (row) => row.self[TIME],
+      unit: "ns",
+      whole,
+      uncertain: (row) => row.about.uncertain ?? estimate(),
+    },
+    { heading: "Total", value: (row) => row.total, unit: "ns", whole, uncertain: estimate },
+    ...measures.slice(CALLS + 1).map(({ name, unit }, index) => ({
+      heading: capitalised(name),
+      value: (/** @type {FunctionRow} */ row) => row.self[CALLS + 1 + index],
+      unit,
+      uncertain: estimate,
+    })),
+    ...(hasRanks ? ranks : []).map(([heading, key]) => ({
+      heading,
+      value: (/** @type {FunctionRow} */ row) => row.about[key],
+      unit: /** @type {Unit} */ ("ns"),
+    })),
+  ];
+}
+
+/** @param {Page} page */
+function groupsTable(page) {
+  const { part } = page;
+  const groups = part.groups();
+  const total = part.lacksPaths ? "Total, at least" : "Total";
+  if (!groups.length) return [];
+  /** @type {Column<typeof groups[number]>[]} */
+  const columns = [
+    { heading: "Group", value: (row) => row.name },
+    callsColumn,
+    { heading: "Self", value: (row) => row.self, unit: "ns", whole: part.total },
+    { heading: total, value: (row) => row.total, unit: "ns", whole: part.total },
+  ];
+  const choose = (/** @type {{name: string}} */ row) => page.address.set({ search: row.name });
+  const { element } = new Table(columns, groups, { label: "Groups", sort: total, choose });
+  element.classList.add("groups");
+  return [element];
+}
+
+class FunctionsView {
+  /** @param {Page} page */
+  constructor(page) {
+    this.page = page;
+    this.element = html("div");
+    this.changes = new Changes();
+    /** @type {Table<FunctionRow> | undefined} */
+    this.table = undefined;
+  }
+
+  /** @param {string} sort */
+  draw(sort) {
+    const { page } = this;
+    const { measures } = page.profile.data;
+    const others = measures.length > CALLS + 1 ? " Other measures leave out callees." : "";
+    this.table = new Table(functionColumns(page.part), [], {
+      label: "Functions",
+      sort,
+      onSort: (chosen) => page.address.set({ sort: chosen }, true),
+      choose: (row) => page.chooseFunction(row.about.id),
+    });
+    const explanation = note(
+      `Durations are ${measures[TIME].label}.${others} ~ marks an estimate.`,
+    );
+    this.element.replaceChildren(explanation, ...groupsTable(page), this.table.element);
+  }
+
+  update() {
+    const { page, changes } = this;
+    const { part, search, chosenFunction, measure } = page;
+    const sort =
+      page.address.get("sort") ||
+      (measure ? capitalised(page.profile.data.measures[measure].name) : "Self");
+    if (changes.has("table", part)) this.draw(sort);
+    const { table } = this;
+    if (!table) return;
+    if (changes.has("rows", table, search) || table.sort !== sort) {
+      const captioned = new Set(
+        page.profile.paths.captions
+          .filter(([, , text]) => search.test(text))
+          .map(([path]) => page.profile.paths.functions[path]),
+      );
+      table.sort = sort;
+      table.current = undefined;
+      table.setRows(
+        [...part.rows.values()].filter(
+          ({ about }) => search.isEmpty || search.finds(about) || captioned.has(about.id),
+        ),
+      );
+    }
+    if (changes.has("function", table, chosenFunction)) {
+      table.mark((row) => row.about === chosenFunction);
+      table.goTo(chosenFunction && part.rows.get(chosenFunction.id), false);
+    }
+  }
+
+  goToNextMatch() {
+    this.table?.goTo(this.table.current, true);
+  }
+}

@@ -1,0 +1,239 @@
+// Draws a track's calls and samples. The work grows with the pixels, and not with the calls.
+/* exported paintCalls, paintSpans, isDrawnInClosedLane, sampleBoxPixels */
+
+const WIDE_PIXELS = 2;
+const CLOSED_LANE_PIXELS = 3;
+const LABEL_CHARACTER_PIXELS = 6.7;
+const SAMPLE_BOX_PIXELS = { least: 3, most: 110 };
+
+/**
+ * @typedef {object} Brush
+ * @property {CanvasRenderingContext2D} context
+ * @property {Viewport} viewport
+ * @property {Profile} profile
+ * @property {Record<string, string>} colours
+ * @property {CanvasPattern} hatching
+ * @property {number} top of what is in sight
+ * @property {number} bottom
+ * @property {Marking[]} markings
+ *
+ * @typedef {object} Marking of a chosen function, or of what a search has found
+ * @property {string} colour
+ * @property {(id: number) => boolean} hasFunction
+ * @property {(track: Track) => Row[]} rowsOf
+ */
+
+/**
+ * Gives `paint` each item that is wide enough, and the first of each run of narrow ones.
+ * @param {Viewport} viewport
+ * @param {Track} track
+ * @param {Row} row
+ * @param {(item: number, left: number, right: number, isMerged: boolean) => void} paint
+ */
+function paintSpans(viewport, track, { items, ends }, paint) {
+  const { begin, end, width, nsPerPixel } = viewport;
+  let [first, runLeft, runRight] = [-1, 0, 0];
+  for (let at = firstFrom(ends, begin); at < items.length && track.begins[items[at]] <= end;) {
+    const item = items[at];
+    const left = (track.begins[item] - begin) / nsPerPixel;
+    const right = (ends[at] - begin) / nsPerPixel;
+    const isWide = right - left >= WIDE_PIXELS;
+    if (first >= 0 && (isWide || left > runRight + 1)) {
+      paint(first, runLeft, runRight, true);
+      first = -1;
+    }
+    if (isWide) {
+      paint(item, Math.max(left, -1), Math.min(right, width + 1), false);
+      at++;
+      continue;
+    }
+    if (first < 0) runLeft = Math.floor(left);
+    if (first < 0 || track.isGap(first)) first = item;
+    runRight = Math.floor(right) + 1;
+    at = firstFrom(ends, begin + runRight * nsPerPixel, at + 1);
+  }
+  if (first >= 0) paint(first, runLeft, runRight, true);
+}
+
+/**
+ * @param {Brush} brush
+ * @param {FunctionData} about
+ * @param {string | undefined} caption
+ * @param {number} left
+ * @param {number} right
+ * @param {number} y
+ */
+function paintLabel({ context, colours }, about, caption, left, right, y) {
+  const room = Math.floor((right - left - 5) / LABEL_CHARACTER_PIXELS);
+  if (room < 3) return;
+  const name = fitName(
+    about,
+    caption ? Math.max(room - caption.length - 1, Math.min(room, 24)) : room,
+  );
+  const rest = room - name.length - 1;
+  context.fillStyle = colours.label;
+  context.fillText(
+    caption && rest > 2 ? `${name} ${fitName({ name: caption }, rest)}` : name,
+    left + 3,
+    y + 12,
+  );
+}
+
+/**
+ * @param {Brush} brush
+ * @param {Track} track
+ * @param {number} item
+ * @param {number} left
+ * @param {number} right
+ * @param {number} y
+ * @param {string} [colour]
+ */
+function paintItem(brush, track, item, left, right, y, colour) {
+  const { context, profile, colours } = brush;
+  const width = right - left > 4 ? right - left - 1 : right - left;
+  if (track.isGap(item)) {
+    context.fillStyle = brush.hatching;
+    context.fillRect(left, y, width, CALL_PIXELS - 1);
+    return;
+  }
+  const about = profile.functionOf(track.siteOf(item).id);
+  const wait = track.waits.get(item);
+  context.fillStyle = colour ?? (wait ? colours.wait : about.colour);
+  context.fillRect(left, y, width, CALL_PIXELS - 1);
+  paintLabel(
+    brush,
+    about,
+    wait ? `waits for ${wait.lock}` : track.captions.get(item),
+    left,
+    right,
+    y,
+  );
+}
+
+/**
+ * @param {Brush} brush
+ * @param {Track} track
+ * @param {Row} row
+ * @param {number} y
+ * @param {string} [colour]
+ */
+function paintRow(brush, track, row, y, colour) {
+  const { context, colours } = brush;
+  paintSpans(brush.viewport, track, row, (item, left, right, isMerged) => {
+    if (!isMerged) return paintItem(brush, track, item, left, right, y, colour);
+    context.fillStyle = colour ?? (track.isGap(item) ? brush.hatching : colours.merged);
+    context.fillRect(left, y, Math.max(right - left, colour ? WIDE_PIXELS : 1), CALL_PIXELS - 1);
+  });
+}
+
+/**
+ * @param {Track} track
+ * @param {number} item
+ * @param {Viewport} viewport
+ */
+function isDrawnInClosedLane(track, item, viewport) {
+  const pixels = (track.ends[item] - track.begins[item]) / viewport.nsPerPixel;
+  return !track.isGap(item) && pixels >= CLOSED_LANE_PIXELS;
+}
+
+/**
+ * Draws a call, but where it has a wide callee, that one in its place.
+ * @param {Brush} brush
+ * @param {Track} track
+ * @param {number} call or -1 for the time outside all calls
+ * @param {number} y
+ */
+function paintInnermost(brush, track, call, y) {
+  const { viewport } = brush;
+  const { items = [], ends = [] } = track.rows[call < 0 ? 0 : track.depthOf(call) + 1] ?? {};
+  const to = Math.min(viewport.end, track.ends[call] ?? Infinity);
+  let from = Math.max(viewport.begin, track.begins[call] ?? 0);
+  const paintUntil = (/** @type {number} */ time) => {
+    if (call >= 0 && time - from > viewport.nsPerPixel / 4) {
+      paintItem(brush, track, call, viewport.x(from), viewport.x(time), y);
+    }
+  };
+  for (let at = firstFrom(ends, from + 0.5); at < items.length && track.begins[items[at]] < to;) {
+    if (isDrawnInClosedLane(track, items[at], viewport)) {
+      paintUntil(track.begins[items[at]]);
+      paintInnermost(brush, track, items[at], y);
+      from = ends[at++];
+    } else {
+      at = firstFrom(ends, ends[at] + CLOSED_LANE_PIXELS * viewport.nsPerPixel, at + 1);
+    }
+  }
+  paintUntil(to);
+}
+
+/**
+ * The width of the boxes that show a sample's counted calls, or 0 if samples lie too close.
+ * @param {Track} track
+ * @param {Viewport} viewport
+ */
+function sampleBoxPixels(track, viewport) {
+  const pixels = (0.7 * track.sampleSpacing) / viewport.nsPerPixel;
+  return pixels < SAMPLE_BOX_PIXELS.least ? 0 : Math.min(pixels, SAMPLE_BOX_PIXELS.most);
+}
+
+/**
+ * @param {Brush} brush
+ * @param {number} id
+ */
+function colourOf({ markings, profile }, id) {
+  return markings.findLast((each) => each.hasFunction(id))?.colour ?? profile.functionOf(id).colour;
+}
+
+/**
+ * @param {Brush} brush
+ * @param {TrackLane} lane
+ */
+function paintSamples(brush, { track, samplesTop, callsTop }) {
+  const { context, viewport, profile, markings } = brush;
+  const { times, paths, owners } = track.samples;
+  const { functions, parents, depths } = profile.paths;
+  const box = sampleBoxPixels(track, viewport);
+  for (
+    let i = firstFrom(times, viewport.time(-box));
+    times[i] <= viewport.time(viewport.width + box);
+  ) {
+    const x = viewport.x(times[i]);
+    let colour = colourOf(brush, functions[paths[i]]);
+    for (let path = paths[i]; path !== owners[i]; path = parents[path]) {
+      const id = functions[path];
+      if (markings.some((each) => each.hasFunction(id))) colour = colourOf(brush, id);
+      if (!box) continue;
+      const y = callsTop + (depths[path] - 1) * CALL_PIXELS;
+      if (y < brush.top - CALL_PIXELS || y > brush.bottom) continue;
+      context.fillStyle = colourOf(brush, id);
+      context.beginPath();
+      context.roundRect(x - box / 2, y + 1, box, CALL_PIXELS - 3, box > 8 ? 7 : 0);
+      context.fill();
+      paintLabel(brush, profile.functionOf(id), undefined, x - box / 2, x + box / 2, y);
+    }
+    context.fillStyle = colour;
+    context.fillRect(Math.floor(x), samplesTop, WIDE_PIXELS, SAMPLE_PIXELS);
+    i = firstFrom(times, viewport.time(Math.floor(x) + WIDE_PIXELS), i + 1);
+  }
+}
+
+/**
+ * @param {Brush} brush
+ * @param {TrackLane} lane
+ */
+function paintCalls(brush, lane) {
+  const { track, isOpen, callsTop } = lane;
+  if (!isOpen) {
+    if (track.rows.length) paintRow(brush, track, track.rows[0], callsTop);
+    paintInnermost(brush, track, -1, callsTop);
+  }
+  for (let depth = 0; depth < track.rows.length; depth++) {
+    const y = callsTop + (isOpen ? depth * CALL_PIXELS : 0);
+    if (y < brush.top - CALL_PIXELS || y > brush.bottom) continue;
+    if (isOpen) paintRow(brush, track, track.rows[depth], y);
+    for (const { rowsOf, colour } of brush.markings) {
+      const row = rowsOf(track)[depth];
+      if (row) paintRow(brush, track, row, y, colour);
+    }
+  }
+  if (isOpen) paintSamples(brush, lane);
+}

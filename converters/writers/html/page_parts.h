@@ -1,0 +1,36 @@
+/* The members of the page's data, which assets/page/data.js describes. page.c puts them together.
+ */
+#ifndef CTRACE_PAGE_PARTS_H
+#define CTRACE_PAGE_PARTS_H
+
+#include "common/base/json.h"
+#include "converters/writers/html/overview.h"
+#include "converters/writers/html/track.h"
+
+/* A function's id is its index in the run. The frame "[deeper calls]" comes after them all. */
+static inline uint32_t page_function_id(const struct run *run, const struct function *function)
+{
+	return MIN(function->merged->index, run->function_count);
+}
+
+void page_write_functions(struct json *json, const struct overview *overview);
+void page_write_paths(struct json *json, const struct overview *overview);
+void page_write_sources(struct json *json, const struct overview *overview);
+void page_write_locks(struct json *json, const struct lock_profile *locks);
+
+/* The tracks were read into `tracks_run`. Any function of theirs that `run` lacks is added to it.
+ */
+void page_write_timeline(struct json *json, const struct tracks *tracks,
+			 const struct run *tracks_run, struct run *run);
+
+/* The members by which the page knows a thread in all its parts. */
+static inline void page_write_thread_key(struct json *json, const struct thread *thread)
+{
+	g_autofree char *key =
+		g_strdup_printf("%u.%u.%u.%ju", thread->process->trace->index, thread->process->pid,
+				thread->tid, (uintmax_t)thread->process->image);
+
+	json_text(json, "key", key);
+}
+
+#endif

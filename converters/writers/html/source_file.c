@@ -1,0 +1,136 @@
+#include "converters/writers/html/source_file.h"
+
+#include <glib.h>
+#include <sys/stat.h>
+
+#include "common/format/source_hash.h"
+
+enum {
+	MAX_FILE_BYTES = 64 << 20
+};
+
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+/* GCC ends a line at LF, CR LF or CR. */
+static void split_lines(struct source_file *file, const char *text, size_t size)
+{
+	GPtrArray *lines = g_ptr_array_new();
+	const char *end = text + size;
+
+	if (g_str_has_prefix(text, BYTE_ORDER_MARK))
+		text += strlen(BYTE_ORDER_MARK);
+	for (const char *at = text; text < end; at++) {
+		if (at < end && *at != '\n' && *at != '\r')
+			continue;
+		g_ptr_array_add(lines, g_strndup(text, at - text));
+		at += at[0] == '\r' && at[1] == '\n';
+		text = at + 1;
+	}
+	file->line_count = lines->len;
+	g_ptr_array_add(lines, NULL);
+	file->lines = (char **)g_ptr_array_free(lines, FALSE);
+}
+
+struct source_file *source_file_read(const struct function *function)
+{
+	struct source_file *file = g_new0(struct source_file, 1);
+	const char *path =
+		g_file_test(function->path, G_FILE_TEST_EXISTS) ? function->path : function->file;
+	g_autofree char *base_name = g_path_get_basename(function->path);
+	g_autofree char *text = NULL;
+	struct stat status;
+	gsize size;
+
+	if (stat(path, &status) < 0)
+		file->problem = g_strerror(errno);
+	else if (!S_ISREG(status.st_mode) || status.st_size > MAX_FILE_BYTES)
+		file->problem = "It is no regular file of at most 64 MiB";
+	else if (!g_file_get_contents(path, &text, &size, NULL))
+		file->problem = "It cannot be read";
+	if (file->problem)
+		return file;
+	file->hashes[0] = source_hash_of(function->path, text, size);
+	file->hashes[1] = source_hash_of(base_name, text, size);
+	split_lines(file, text, size);
+	return file;
+}
+
+void source_file_free(void *file)
+{
+	g_strfreev(((struct source_file *)file)->lines);
+	g_free(file);
+}
+
+struct brackets {
+	int depth;
+	bool has_body;
+	bool in_comment;
+	int skipped_ifs; /* from an #else on, since each branch may open the same brace */
+	char last;       /* the last character of code, but for white space */
+};
+
+/* Returns the closing quote, or `quote` itself if there is none, as in the number 1'000. */
+static const char *skip_quoted(const char *quote)
+{
+	for (const char *at = quote + 1; *at; at += *at == '\\' && at[1] ? 2 : 1)
+		if (*at == *quote)
+			return at;
+	return quote;
+}
+
+static void scan_directive(struct brackets *brackets, const char *name)
+{
+	name += strspn(name, " \t");
+	if (!brackets->skipped_ifs)
+		brackets->skipped_ifs = g_str_has_prefix(name, "el");
+	else
+		brackets->skipped_ifs +=
+			g_str_has_prefix(name, "if") - g_str_has_prefix(name, "endif");
+}
+
+static void scan_line(struct brackets *brackets, const char *at)
+{
+	at += strspn(at, " \t");
+	if (!brackets->in_comment && *at == '#') {
+		scan_directive(brackets, at + 1);
+		return;
+	}
+	for (; *at && !brackets->skipped_ifs; at++) {
+		if (strncmp(at, brackets->in_comment ? "*/" : "/*", 2) == 0) {
+			brackets->in_comment = !brackets->in_comment;
+			at++;
+		} else if (brackets->in_comment || g_ascii_isspace(*at)) {
+			continue;
+		} else if (strncmp(at, "//", 2) == 0) {
+			return;
+		} else if (*at == '"' || *at == '\'') {
+			at = skip_quoted(at);
+		} else {
+			brackets->depth += !!strchr("({", *at) - !!strchr(")}", *at);
+			brackets->has_body |= *at == '{';
+			brackets->last = *at;
+		}
+	}
+}
+
+/* After the braces of a member's initialiser, more of the function follows. */
+static bool goes_on(const struct brackets *brackets, const char *next_line)
+{
+	next_line += strspn(next_line, " \t");
+	return brackets->last == ',' || *next_line == ',' || *next_line == '{';
+}
+
+uint32_t source_file_end_of(const struct source_file *file, const struct function *function)
+{
+	bool is_region = function->flags & FUNCTION_REGION;
+	struct brackets brackets = { .depth = is_region, .has_body = is_region };
+	uint32_t line = function->line;
+
+	for (; line < file->line_count; line++) {
+		scan_line(&brackets, file->lines[line - 1]);
+		if (brackets.depth <= 0 && !goes_on(&brackets, file->lines[line]) &&
+		    (brackets.has_body || (brackets.last == ';' && line == function->line)))
+			break;
+	}
+	return line;
+}

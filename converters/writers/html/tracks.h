@@ -1,0 +1,14 @@
+/* The consumer that fills the tracks of track.h. */
+#ifndef CTRACE_TRACKS_H
+#define CTRACE_TRACKS_H
+
+#include "converters/writers/html/track.h"
+
+/* `plan` must be finished, and outlive the tracks. With a `max_calls` of 0, all calls are held. */
+struct tracks *tracks_new(const struct timeline_plan *plan, uint64_t max_calls, uint32_t max_depth);
+
+/* After reading into `run`. */
+void tracks_finish(struct tracks *tracks, const struct run *run);
+void tracks_free(struct tracks *tracks);
+
+#endif
