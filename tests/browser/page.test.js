@@ -64,15 +64,14 @@ test("the flame graph changes measure, and chooses what is clicked", async (t) =
 });
 
 test("it fits a narrow window, in light and dark", async (t) => {
-  const page = await openOutput(t, "scene.html");
-  const background = () => page.evaluate(() => getComputedStyle(document.body).backgroundColor);
-  await page.setViewportSize({ width: 360, height: 700 });
+  const viewport = { width: 360, height: 700 };
+  const background = () => getComputedStyle(document.body).backgroundColor;
+  const light = await (await openOutput(t, "scene.html", { viewport })).evaluate(background);
+  const page = await openOutput(t, "scene.html", { viewport, dark: true });
   assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth));
-  const light = await background();
-  await page.emulateMedia({ colorScheme: "dark" });
-  assert.notEqual(await background(), light);
+  assert.notEqual(await page.evaluate(background), light);
   await page.getByText("Light or dark").click();
-  assert.equal(await background(), light);
+  assert.equal(await page.evaluate(background), light);
 });
 
 test("counted calls have no durations, and estimates are marked", async (t) => {

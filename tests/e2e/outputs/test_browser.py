@@ -1,4 +1,4 @@
-"""Makes flame graphs, pages and timelines, and has tests/browser open them in Chromium."""
+"""Makes flame graphs, pages and timelines, and has tests/browser open them in browsers."""
 from harness import ROOT, WORKLOADS, Case
 
 BROWSER = ROOT / "tests" / "browser"
@@ -11,10 +11,16 @@ class Browser(Case):
         self.compile(BROWSER / "scene.c", "-O2")
         self.record(status=134)
 
-    def browse(self, script):
-        result = self.execute("node", "--test-reporter=spec", BROWSER / script, status=None,
-                              env={"CTRACE_OUTPUTS": str(self.dir)})
-        self.assertEqual(result.returncode, 0, result.stdout[-6000:] + result.stderr)
+    def browse(self, script, browsers=("chromium", "firefox")):
+        for browser in browsers:
+            with self.subTest(browser=browser):
+                env = {"CTRACE_OUTPUTS": str(self.dir), "CTRACE_BROWSER": browser}
+                result = self.execute("node", "--test-reporter=spec", BROWSER / script,
+                                      status=None, env=env)
+                self.assertEqual(result.returncode, 0, result.stdout[-6000:] + result.stderr)
+
+    def test_driver(self):
+        self.browse("driver.test.js")
 
     def test_flame_graphs(self):
         self.ctrace("flame", "-o", "scene.svg")
@@ -62,4 +68,4 @@ class Browser(Case):
         self.compile(ROOT / "tests/programs/pipeline.c", "-O2")
         self.record()
         self.ctrace("export", "-o", "pipeline.json")
-        self.browse("viewers.test.js")
+        self.browse("viewers.test.js", browsers=["chromium"])
