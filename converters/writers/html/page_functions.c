@@ -1,4 +1,5 @@
 /* The FunctionData of assets/page/data.js, and the arcs between them. */
+#include "converters/threads/idle.h"
 #include "converters/writers/flame/flame.h"
 #include "converters/writers/html/column.h"
 #include "converters/writers/html/page_parts.h"
@@ -63,6 +64,8 @@ static void write_function(struct json *json, const struct function *function, G
 		json_bool(json, "highlight", true);
 	if (function->flags & (FUNCTION_SYSTEM | FUNCTION_LIBRARY))
 		json_bool(json, "system", true);
+	if (function->flags & FUNCTION_LIBRARY && idle_awaits_input(function))
+		json_bool(json, "awaitsInput", true);
 	if (function_doubt(function))
 		json_text(json, "uncertain", label_doubts[function_doubt(function)]);
 }

@@ -207,7 +207,8 @@ static void write_events(const struct timeline_writing *writing, const char *key
 		const struct track_event *event = &g_array_index(events, struct track_event, i);
 
 		column_add_step(&column, event->time_ns);
-		column_add(&column, text_number(writing, event->text));
+		column_add(&column,
+			   event->text ? text_number(writing, event->text) : event->pause_ns);
 	}
 	column_write(writing->json, key, &column);
 }
@@ -251,6 +252,7 @@ static void write_track(const struct timeline_writing *writing, const struct tra
 	write_points(json, "samples", track->samples);
 	write_states(json, track->states);
 	write_events(writing, "marks", track->marks);
+	write_events(writing, "pauses", track->pauses);
 	write_events(writing, "flowSteps", track->flow_steps);
 	json_begin_array(json, "counters");
 	for (guint i = 0; i < track->counters->len; i++)

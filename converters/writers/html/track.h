@@ -55,6 +55,7 @@ struct track_states {
 
 struct track_event {
 	uint64_t time_ns;
+	uint64_t pause_ns;
 	char *text; /* a mark's, or a flow's id */
 };
 
@@ -87,6 +88,7 @@ struct track {
 	GArray *samples;     /* struct track_point */
 	GArray *states;      /* struct track_states */
 	GArray *marks;       /* struct track_event */
+	GArray *pauses;      /* struct track_event */
 	GArray *flow_steps;  /* struct track_event */
 	GPtrArray *counters; /* struct track_counter */
 

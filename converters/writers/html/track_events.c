@@ -53,7 +53,7 @@ static bool is_due(struct tracks *tracks, uint32_t source)
 
 static void add_event(GArray *events, uint64_t time_ns, const char *text)
 {
-	struct track_event event = { time_ns, label_cut(text, MARK_CHARACTERS) };
+	struct track_event event = { time_ns, .text = label_cut(text, MARK_CHARACTERS) };
 
 	g_array_append_val(events, event);
 }
@@ -70,6 +70,14 @@ static void take_instant(struct consumer *self, struct thread *thread,
 		g_string_append_printf(text, " %s=%s", instant->fields[i].name,
 				       instant->fields[i].value);
 	add_event(((struct track *)thread->data)->marks, instant->time_ns, text->str);
+}
+
+static void take_pause(struct consumer *self, struct thread *thread, const struct instant *pause)
+{
+	struct track_event event = { pause->time_ns, pause->pause_ns, NULL };
+
+	if (is_due((struct tracks *)self, instant_source(pause)))
+		g_array_append_val(((struct track *)thread->data)->pauses, event);
 }
 
 static struct track_counter *counter_named(struct track *track, const char *name)
@@ -155,7 +163,8 @@ void track_events_attach(struct tracks *tracks)
 			all > MOST_EVENTS ? counts[i] * sources / MOST_EVENTS + 1 : 1;
 	tracks->lacks_events = all > MOST_EVENTS;
 	tracks->states_ns = tracks->plan->threads_ns / MOST_STATES;
-	tracks->consumer.instant = tracks->consumer.pause = take_instant;
+	tracks->consumer.instant = take_instant;
+	tracks->consumer.pause = take_pause;
 	tracks->consumer.extension = take_extension;
 	tracks->consumer.state = take_state;
 	tracks->consumer.charge = charge;
@@ -187,6 +196,7 @@ void track_events_init(struct track *track)
 {
 	track->states = g_array_new(FALSE, TRUE, sizeof(struct track_states));
 	track->marks = new_events();
+	track->pauses = new_events();
 	track->flow_steps = new_events();
 	track->counters = g_ptr_array_new_with_free_func(free_counter);
 }
@@ -201,6 +211,7 @@ void track_events_clear(struct track *track)
 {
 	g_array_unref(track->states);
 	g_array_unref(track->marks);
+	g_array_unref(track->pauses);
 	g_array_unref(track->flow_steps);
 	g_ptr_array_unref(track->counters);
 }

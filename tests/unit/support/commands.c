@@ -58,7 +58,8 @@ void command_page(FILE *out, const struct way *way)
 	again.run = run_new();
 	command_read(&again, &tracks->consumer);
 	tracks_finish(tracks, again.run);
-	page_write(out, &(struct page){ NULL, overview, tracks, again.run });
+	page_write(out, &(struct page){
+				.overview = overview, .tracks = tracks, .tracks_run = again.run });
 	tracks_free(tracks);
 	run_free(again.run);
 	overview_free(overview);

@@ -17,6 +17,7 @@
  * @property {string} colour
  * @property {boolean} [highlight]
  * @property {boolean} [system]
+ * @property {boolean} [awaitsInput] as poll() does
  * @property {string} [uncertain] why its self time is
  * @property {number} calls
  * @property {boolean} [estimated] its calls are
@@ -68,6 +69,7 @@
  * @property {Packed} samples time+, path, and how many of its innermost calls were only counted
  * @property {Packed} states begin+, duration, and the time running, blocked and preempted
  * @property {Packed} marks time+ and text
+ * @property {Packed} pauses of the recorder: time+ and duration
  * @property {Packed} flowSteps time+ and the id's text
  * @property {{name: string, values: number[], times: Packed}[]} counters
  *

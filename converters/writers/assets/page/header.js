@@ -54,7 +54,7 @@ function describeTimeline(profile, { data, tracks, waits }) {
     ...(profile.data.sampled && !profile.knowsStates ? [] : states),
     ...(tracks.some((track) => track.waits.size) ? [["wait", "waits for a lock"]] : []),
     ...(waits.some((wait) => wait.data.held) ? [["holding", "holds it"]] : []),
-    ["merged", "too small to draw"],
+    ...(tracks.some((track) => track.pauses.ends.length) ? [["ink", "recorder paused"]] : []),
   ];
   const lacks = [
     data.least && `most calls of under ${formatDuration(data.least)}`,
@@ -62,9 +62,7 @@ function describeTimeline(profile, { data, tracks, waits }) {
     data.stretches.length && "the time when the recording was off",
   ].filter(Boolean);
   const sentences = [
-    profile.data.countedCalls &&
-      !profile.data.sampled &&
-      "Round boxes are samples of counted calls.",
+    `Thin bars are merged calls${profile.data.countedCalls && !profile.data.sampled ? ", and round ones samples" : ""}.`,
     data.sampleStride > 1 && `One sample in ${data.sampleStride} is shown.`,
     data.lacksEvents && "Frequent marks, counter values and flows are thinned out.",
   ];

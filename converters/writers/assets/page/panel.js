@@ -143,14 +143,12 @@ class Panel {
     const { timeline } = page.profile;
     const rows = [...page.part.rows.values()].sort((a, b) => b.self[TIME] - a.self[TIME]);
     const listed = (/** @type {FunctionRow[]} */ some) =>
-      some
-        .slice(0, STARTING_FUNCTIONS)
-        .map(({ about, self, estimated }) => ({
-          about,
-          calls: self[CALLS],
-          estimated,
-          total: self[TIME],
-        }));
+      some.slice(0, STARTING_FUNCTIONS).map(({ about, self, estimated }) => ({
+        about,
+        calls: self[CALLS],
+        estimated,
+        total: self[TIME],
+      }));
     return [
       html("h2", {}, "Where to begin"),
       ...(timeline ? drawStandouts(page, timeline) : []),

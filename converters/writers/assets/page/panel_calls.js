@@ -2,7 +2,6 @@
 /* exported drawChosenCall, drawSlowest, drawStandouts, drawDurations */
 
 const SLOWEST_CALLS = 5;
-const SHOWN_CALLERS = 3;
 const STANDOUTS = { count: 6, leastCalls: 10, leastRatio: 10 };
 
 /**
@@ -12,16 +11,17 @@ const STANDOUTS = { count: 6, leastCalls: 10, leastRatio: 10 };
  */
 function drawCall(page, call, withName) {
   const { track, item } = call;
-  const nameOf = (/** @type {number} */ of) =>
-    fitName(page.profile.functionOf(track.siteOf(of).id), 40);
-  const callers = [];
-  for (
-    let up = track.parents[item];
-    up >= 0 && callers.length <= SHOWN_CALLERS;
-    up = track.parents[up]
-  ) {
-    callers.push(callers.length < SHOWN_CALLERS ? nameOf(up) : "…");
-  }
+  const nameOf = (/** @type {number} */ of) => {
+    const { name, shorter } = page.profile.functionOf(track.siteOf(of).id);
+    return fitName({ name: shorter[0] ?? name }, 60);
+  };
+  const chain = track.heavyChain(item);
+  const captions = new Set(chain.flatMap((each) => track.captions.get(each) ?? []));
+  const place = [
+    `at ${momentOf(track.begins[item])} in thread ${track.data.tid}`,
+    track.parents[item] >= 0 && `from ${nameOf(track.parents[item])}`,
+    chain.length > 1 && `mostly in ${chain.slice(1).slice(-2).map(nameOf).join(" > ")}`,
+  ];
   const duration =
     (track.has(item, "counted") ? "at least " : "") + formatDuration(track.totals[item]);
   const attributes = { class: "link", title: "Show it in the timeline" };
@@ -35,12 +35,9 @@ function drawCall(page, call, withName) {
       withName ? ` ${nameOf(item)}` : "",
     ),
     " ",
-    html("span", { class: "caption" }, track.captions.get(item) ?? ""),
+    html("span", { class: "caption" }, [...captions].slice(0, 2).join(" > ")),
     marksOf(call),
-    note(
-      `at ${momentOf(track.begins[item])} in thread ${track.data.tid}`,
-      callers.length ? `, under ${callers.join(" < ")}` : "",
-    ),
+    note(place.filter(Boolean).join(", ")),
   );
 }
 
@@ -124,7 +121,7 @@ function drawSlowest(page, about) {
 
 /**
  * The slowest calls among those that took many times their function's usual time. Of nested ones,
- * it is the outermost, or one with a caption.
+ * it is the outermost. A wait for input is no fault of the program's.
  * @param {Page} page
  * @param {Timeline} timeline
  */
@@ -142,21 +139,15 @@ function drawStandouts(page, timeline) {
     const { track, item } = call;
     const { id } = track.siteOf(item);
     if (track.totals[item] < STANDOUTS.leastRatio * usualOf(profile.functionOf(id))) continue;
-    const around = found.find(
-      (each) =>
-        each.track === track &&
-        track.begins[each.item] <= track.begins[item] &&
-        track.ends[item] <= track.ends[each.item],
-    );
-    const isLikeOthers = found.filter((each) => each.track.siteOf(each.item).id === id).length > 1;
-    if (
-      around &&
-      !track.captions.has(around.item) &&
-      track.captions.has(item) &&
-      track.totals[item] > track.totals[around.item] / 2
-    )
-      around.item = item;
-    else if (!around && !isLikeOthers && found.push(call) === STANDOUTS.count) break;
+    const overlaps = (/** @type {HeldCall} */ each) =>
+      each.track === track &&
+      track.begins[each.item] < track.ends[item] &&
+      track.begins[item] < track.ends[each.item];
+    const isLikeOthers = found.filter((each) => each.track.siteOf(each.item).id === id).length > 2;
+    const awaitsInput = (/** @type {number} */ each) =>
+      profile.functionOf(track.siteOf(each).id).awaitsInput;
+    if (isLikeOthers || found.some(overlaps) || track.heavyChain(item).some(awaitsInput)) continue;
+    if (found.push(call) === STANDOUTS.count) break;
   }
   if (!found.length) return [];
   return [

@@ -109,10 +109,17 @@ function describeSample(profile, { samples }, index, up) {
  * @param {Profile} profile
  * @param {Track} track
  * @param {number} time
+ * @param {number} slack
  * @returns {Thing | undefined}
  */
-function describeState(profile, track, time) {
-  const waiting = track.waitRow.items[firstFrom(track.waitRow.ends, time)];
+function describeState(profile, track, time, slack) {
+  const { pauses, waitSpans } = track;
+  const pause = firstFrom(pauses.ends, time - slack);
+  if (pauses.begins[pause] <= time + slack) {
+    const duration = formatDuration(pauses.ends[pause] - pauses.begins[pause]);
+    return { lines: [`recorder paused for ${duration}`, `at ${momentOf(pauses.begins[pause])}`] };
+  }
+  const waiting = waitSpans.items[firstFrom(waitSpans.ends, time)];
   if (track.begins[waiting] <= time) return describeItem(profile, track, waiting);
   const holding = track.timeline.waits.find(
     ({ holder, data }) =>

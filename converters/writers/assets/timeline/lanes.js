@@ -129,7 +129,7 @@ function thingAt(profile, lane, viewport, x, y) {
     const at = nearest(track.samples.times, time, slack);
     return at < 0 ? undefined : describeSample(profile, track, at, 0);
   }
-  if (y < lane.eventsTop) return describeState(profile, track, time);
+  if (y < lane.eventsTop) return describeState(profile, track, time, viewport.nsPerPixel / 2);
   const [mark, step] = [track.marks, track.flowSteps].map(({ times }) =>
     nearest(times, time, slack),
   );

@@ -1,10 +1,11 @@
 // Draws a track's calls and samples. The work grows with the pixels, and not with the calls.
-/* exported paintCalls, paintSpans, isDrawnInClosedLane, sampleBoxPixels */
+/* exported paintCalls, isDrawnInClosedLane, sampleBoxPixels */
 
-const WIDE_PIXELS = 2;
-const CLOSED_LANE_PIXELS = 3;
+const WIDE_PIXELS = 3;
+const MERGED_PIXELS = 2;
+const MERGED_INSET_PIXELS = 3;
 const LABEL_CHARACTER_PIXELS = 6.7;
-const SAMPLE_BOX_PIXELS = { least: 3, most: 110 };
+const SAMPLE_BOX_PIXELS = { least: 10, most: 110 };
 
 /**
  * @typedef {object} Brush
@@ -24,7 +25,8 @@ const SAMPLE_BOX_PIXELS = { least: 3, most: 110 };
  */
 
 /**
- * Gives `paint` each item that is wide enough, and the first of each run of narrow ones.
+ * Gives `paint` each item that is wide enough. Narrow ones are merged: the first that reaches a
+ * column of pixels stands for all in it, and neighbouring columns that look alike become one.
  * @param {Viewport} viewport
  * @param {Track} track
  * @param {Row} row
@@ -32,13 +34,14 @@ const SAMPLE_BOX_PIXELS = { least: 3, most: 110 };
  */
 function paintSpans(viewport, track, { items, ends }, paint) {
   const { begin, end, width, nsPerPixel } = viewport;
+  const lookOf = (/** @type {number} */ item) => (track.isGap(item) ? -1 : track.siteOf(item).id);
   let [first, runLeft, runRight] = [-1, 0, 0];
   for (let at = firstFrom(ends, begin); at < items.length && track.begins[items[at]] <= end;) {
     const item = items[at];
     const left = (track.begins[item] - begin) / nsPerPixel;
     const right = (ends[at] - begin) / nsPerPixel;
     const isWide = right - left >= WIDE_PIXELS;
-    if (first >= 0 && (isWide || left > runRight + 1)) {
+    if (first >= 0 && (isWide || left > runRight + 1 || lookOf(item) !== lookOf(first))) {
       paint(first, runLeft, runRight, true);
       first = -1;
     }
@@ -47,9 +50,8 @@ function paintSpans(viewport, track, { items, ends }, paint) {
       at++;
       continue;
     }
-    if (first < 0) runLeft = Math.floor(left);
-    if (first < 0 || track.isGap(first)) first = item;
-    runRight = Math.floor(right) + 1;
+    if (first < 0) [first, runLeft] = [item, Math.max(runRight, Math.floor(left))];
+    runRight = Math.max(Math.floor(right) + 1, Math.floor(left) + MERGED_PIXELS);
     at = firstFrom(ends, begin + runRight * nsPerPixel, at + 1);
   }
   if (first >= 0) paint(first, runLeft, runRight, true);
@@ -89,17 +91,12 @@ function paintLabel({ context, colours }, about, caption, left, right, y) {
  * @param {string} [colour]
  */
 function paintItem(brush, track, item, left, right, y, colour) {
-  const { context, profile, colours } = brush;
-  const width = right - left > 4 ? right - left - 1 : right - left;
-  if (track.isGap(item)) {
-    context.fillStyle = brush.hatching;
-    context.fillRect(left, y, width, CALL_PIXELS - 1);
-    return;
-  }
+  const { context, profile } = brush;
+  context.fillStyle = colour ?? styleOf(brush, track, item);
+  context.fillRect(left, y, right - left > 4 ? right - left - 1 : right - left, CALL_PIXELS - 1);
+  if (track.isGap(item)) return;
   const about = profile.functionOf(track.siteOf(item).id);
   const wait = track.waits.get(item);
-  context.fillStyle = colour ?? (wait ? colours.wait : about.colour);
-  context.fillRect(left, y, width, CALL_PIXELS - 1);
   paintLabel(
     brush,
     about,
@@ -113,16 +110,34 @@ function paintItem(brush, track, item, left, right, y, colour) {
 /**
  * @param {Brush} brush
  * @param {Track} track
+ * @param {number} item
+ */
+function styleOf({ hatching, colours, profile }, track, item) {
+  if (track.isGap(item)) return hatching;
+  return track.waits.has(item) ? colours.wait : profile.functionOf(track.siteOf(item).id).colour;
+}
+
+/**
+ * @param {Brush} brush
+ * @param {Track} track
  * @param {Row} row
  * @param {number} y
- * @param {string} [colour]
+ * @param {{colour?: string, skipsWideCalls?: boolean}} options
  */
-function paintRow(brush, track, row, y, colour) {
-  const { context, colours } = brush;
+function paintRow(brush, track, row, y, { colour, skipsWideCalls } = {}) {
+  const { context } = brush;
   paintSpans(brush.viewport, track, row, (item, left, right, isMerged) => {
-    if (!isMerged) return paintItem(brush, track, item, left, right, y, colour);
-    context.fillStyle = colour ?? (track.isGap(item) ? brush.hatching : colours.merged);
-    context.fillRect(left, y, Math.max(right - left, colour ? WIDE_PIXELS : 1), CALL_PIXELS - 1);
+    if (isMerged) {
+      context.fillStyle = colour ?? styleOf(brush, track, item);
+      context.fillRect(
+        left,
+        y + MERGED_INSET_PIXELS,
+        right - left,
+        CALL_PIXELS - 1 - 2 * MERGED_INSET_PIXELS,
+      );
+    } else if (!skipsWideCalls || track.isGap(item)) {
+      paintItem(brush, track, item, left, right, y, colour);
+    }
   });
 }
 
@@ -133,7 +148,7 @@ function paintRow(brush, track, row, y, colour) {
  */
 function isDrawnInClosedLane(track, item, viewport) {
   const pixels = (track.ends[item] - track.begins[item]) / viewport.nsPerPixel;
-  return !track.isGap(item) && pixels >= CLOSED_LANE_PIXELS;
+  return !track.isGap(item) && pixels >= WIDE_PIXELS;
 }
 
 /**
@@ -159,7 +174,7 @@ function paintInnermost(brush, track, call, y) {
       paintInnermost(brush, track, items[at], y);
       from = ends[at++];
     } else {
-      at = firstFrom(ends, ends[at] + CLOSED_LANE_PIXELS * viewport.nsPerPixel, at + 1);
+      at = firstFrom(ends, ends[at] + WIDE_PIXELS * viewport.nsPerPixel, at + 1);
     }
   }
   paintUntil(to);
@@ -206,7 +221,7 @@ function paintSamples(brush, { track, samplesTop, callsTop }) {
       if (y < brush.top - CALL_PIXELS || y > brush.bottom) continue;
       context.fillStyle = colourOf(brush, id);
       context.beginPath();
-      context.roundRect(x - box / 2, y + 1, box, CALL_PIXELS - 3, box > 8 ? 7 : 0);
+      context.roundRect(x - box / 2, y + 1, box, CALL_PIXELS - 3, 7);
       context.fill();
       paintLabel(brush, profile.functionOf(id), undefined, x - box / 2, x + box / 2, y);
     }
@@ -222,8 +237,11 @@ function paintSamples(brush, { track, samplesTop, callsTop }) {
  */
 function paintCalls(brush, lane) {
   const { track, isOpen, callsTop } = lane;
-  if (!isOpen) {
-    if (track.rows.length) paintRow(brush, track, track.rows[0], callsTop);
+  if (isOpen) {
+    paintSamples(brush, lane);
+  } else {
+    if (track.rows.length)
+      paintRow(brush, track, track.rows[0], callsTop, { skipsWideCalls: true });
     paintInnermost(brush, track, -1, callsTop);
   }
   for (let depth = 0; depth < track.rows.length; depth++) {
@@ -232,8 +250,7 @@ function paintCalls(brush, lane) {
     if (isOpen) paintRow(brush, track, track.rows[depth], y);
     for (const { rowsOf, colour } of brush.markings) {
       const row = rowsOf(track)[depth];
-      if (row) paintRow(brush, track, row, y, colour);
+      if (row) paintRow(brush, track, row, y, { colour });
     }
   }
-  if (isOpen) paintSamples(brush, lane);
 }

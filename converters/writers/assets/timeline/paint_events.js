@@ -47,19 +47,18 @@ function paintShade({ context, viewport, top, bottom }, ranges, style) {
 }
 
 /**
- * The share of each pixel that a track spent in one state.
+ * The share of each pixel that these spans fill.
  * @param {Viewport} viewport
- * @param {Track} track
- * @param {number} state
+ * @param {Spans} spans
+ * @param {Float64Array} [spent] how much of each counts
  */
-function stateShares(viewport, { states: { begins, ends, spent } }, state) {
+function pixelShares(viewport, { begins, ends }, spent) {
   const shares = new Float32Array(Math.ceil(viewport.width) + 1);
   for (let i = firstFrom(ends, viewport.begin); begins[i] < viewport.end; i++) {
-    if (!spent[state][i]) continue;
-    const share = spent[state][i] / (ends[i] - begins[i]);
+    const share = spent ? spent[i] / (ends[i] - begins[i]) : 1;
     const left = Math.max(0, viewport.x(begins[i]));
     const right = Math.min(viewport.width, viewport.x(ends[i]));
-    for (let x = Math.floor(left); x < right; x++) {
+    for (let x = Math.floor(left); share && x < right; x++) {
       shares[x] += share * (Math.min(right, x + 1) - Math.max(left, x));
     }
   }
@@ -67,41 +66,34 @@ function stateShares(viewport, { states: { begins, ends, spent } }, state) {
 }
 
 /**
+ * Each pixel has the colours in the shares of its time.
  * @param {Brush} brush
  * @param {TrackLane} lane
  */
 function paintStates({ context, viewport, colours, profile }, { track, top }) {
-  /** @type {(left: number, right: number) => void} */
-  const fill = (left, right) => {
-    [left, right] = [Math.max(left, -1), Math.min(right, viewport.width + 1)];
-    if (right >= left) context.fillRect(left, top, Math.max(1, right - left), STATE_PIXELS);
-  };
-  context.fillStyle = colours.running;
-  if (!profile.knowsStates && !profile.data.sampled) {
-    fill(viewport.x(track.data.begin), viewport.x(track.data.end));
-  }
-  STATE_NAMES.forEach((name, state) => {
-    const shades = stateShares(viewport, track, state).map((s) => Math.round(s * STATE_SHADES));
-    context.fillStyle = colours[name];
+  /** @type {(colour: string, spans: Spans, spent?: Float64Array) => void} */
+  const paint = (colour, spans, spent) => {
+    const shades = pixelShares(viewport, spans, spent).map((s) => Math.round(s * STATE_SHADES));
+    context.fillStyle = colours[colour];
     for (let x = 0, left = 0; x < shades.length; x++) {
       if (shades[x + 1] === shades[x]) continue;
       context.globalAlpha = Math.min(1, shades[x] / STATE_SHADES);
-      if (shades[x]) fill(left, x + 1);
+      if (shades[x]) context.fillRect(left, top, x + 1 - left, STATE_PIXELS);
       left = x + 1;
     }
-  });
-  context.fillStyle = colours.wait;
-  // Narrow waits may cover little of their pixels.
-  paintSpans(viewport, track, track.waitRow, (_, left, right, isMerged) => {
-    context.globalAlpha = isMerged ? 0.5 : 1;
-    fill(left, right);
-  });
-  context.globalAlpha = 1;
-  context.fillStyle = colours.holding;
+    context.globalAlpha = 1;
+  };
+  /** @type {(begin: number, end: number) => Spans} */
+  const span = (begin, end) => ({ begins: Float64Array.of(begin), ends: Float64Array.of(end) });
+  if (!profile.knowsStates && !profile.data.sampled)
+    paint("running", span(track.data.begin, track.data.end));
+  STATE_NAMES.forEach((name, state) => paint(name, track.states, track.states.spent[state]));
   for (const { holder, data } of track.timeline.waits) {
-    if (holder === track && data.held)
-      fill(viewport.x(data.released - data.held), viewport.x(data.released));
+    const isWide = holder === track && data.held > viewport.nsPerPixel / 2;
+    if (isWide) paint("holding", span(data.released - data.held, data.released));
   }
+  paint("wait", track.waitSpans);
+  paint("ink", track.pauses);
 }
 
 /**

@@ -55,7 +55,9 @@ class Timeline {
     /** @type {Site[]} */
     this.sites = Array.from(ids, (id, i) => ({ id, file: data.texts[files[i]], line: lines[i] }));
     /** @type {Track[]} */
-    this.tracks = data.threads.map((thread, index) => new Track(this, thread, index));
+    this.tracks = data.threads
+      .sort((a, b) => a.process - b.process || a.begin - b.begin)
+      .map((thread, index) => new Track(this, thread, index));
     this.counters = this.readCounters();
     this.flows = this.joinFlows();
     /** @type {ExplainedWait[]} */
@@ -152,6 +154,7 @@ class Timeline {
           calls.push({ track, item });
       }
     }
-    return calls.sort((a, b) => b.track.totals[b.item] - a.track.totals[a.item]);
+    // Of equally long nested calls, the outer one comes first.
+    return calls.reverse().sort((a, b) => b.track.totals[b.item] - a.track.totals[a.item]);
   }
 }

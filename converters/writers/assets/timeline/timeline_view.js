@@ -10,7 +10,6 @@ const TIMELINE_COLOURS = [
   "chosen",
   "veil",
   "label",
-  "merged",
   "marked",
   "matched",
   "wait",

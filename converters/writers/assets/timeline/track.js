@@ -9,6 +9,7 @@
  * @property {Float64Array} weights
  *
  * @typedef {{times: Float64Array, texts: string[]}} Events
+ * @typedef {{begins: Float64Array, ends: Float64Array}} Spans in order of time
  * @typedef {{id: number, file: string, line: number}} Site
  */
 
@@ -86,7 +87,14 @@ class Track {
     this.waits = new Map(
       [...addUp(waiting)].map((item, i) => [item, { lock: texts[locks[i]], owner: owners[i] }]),
     );
-    this.waitRow = new Row(this, [...this.waits.keys()]);
+    const waitItems = Float64Array.from(this.waits.keys());
+    this.waitSpans = {
+      items: waitItems,
+      begins: waitItems.map((item) => this.begins[item]),
+      ends: waitItems.map((item) => this.ends[item]),
+    };
+    const [pauseTimes, pauses] = readRecords(data.pauses, 2);
+    this.pauses = { begins: addUp(pauseTimes), ends: pauses.map((ns, i) => pauseTimes[i] + ns) };
     this.gapPoints = this.readPoints(data.gapPoints, (path, time) => this.ownerOfGap(path, time));
     this.samples = this.readPoints(data.samples, (path, _, counted) =>
       timeline.paths.ancestor(path, counted),
@@ -209,6 +217,43 @@ class Track {
       if (item < 0 || this.isGap(item)) return found;
       found = item;
     }
+  }
+
+  /**
+   * The longest held call of a row that overlaps these times, or -1.
+   * @param {number} depth
+   * @param {number} begin
+   * @param {number} end
+   */
+  longestIn(depth, begin, end) {
+    const { items = [], ends = [] } = this.rows[depth] ?? {};
+    let longest = -1;
+    for (let at = firstFrom(ends, begin); this.begins[items[at]] <= end; at++) {
+      const item = items[at];
+      if (!this.isGap(item) && !(this.totals[item] <= this.totals[longest])) longest = item;
+    }
+    return longest;
+  }
+
+  /** @param {number} call */
+  longestCallee(call) {
+    return this.longestIn(this.depthOf(call) + 1, this.begins[call] + 1, this.ends[call] - 1);
+  }
+
+  /**
+   * The call, and then each callee of the last that has over half of the call's time.
+   * @param {number} call
+   */
+  heavyChain(call) {
+    const chain = [];
+    for (
+      let at = call;
+      at === call || this.totals[at] > this.totals[call] / 2;
+      at = this.longestCallee(at)
+    ) {
+      chain.push(at);
+    }
+    return chain;
   }
 
   /** @param {number} item */

@@ -2,28 +2,25 @@
 /* exported neighbourOf, callInSight */
 
 /**
- * @param {Track} track
- * @param {number} depth
- * @param {number} begin
- * @param {number} end
- * @returns {HeldCall | undefined} the longest call of a row between these times
+ * @param {Track[]} tracks
+ * @param {Viewport} viewport
+ * @returns {HeldCall | undefined}
  */
-function longestIn(track, depth, begin, end) {
-  const { items = [], ends = [] } = track.rows[depth] ?? {};
-  let longest = -1;
-  for (let at = firstFrom(ends, begin); track.begins[items[at]] <= end; at++) {
-    const item = items[at];
-    if (!track.isGap(item) && !(track.totals[item] <= track.totals[longest])) longest = item;
-  }
-  return longest < 0 ? undefined : { track, item: longest };
+function callInSight(tracks, { begin, end }) {
+  const calls = tracks.map((track) => ({ track, item: track.longestIn(0, begin, end) }));
+  return calls.find(({ item }) => item >= 0);
 }
 
 /**
- * @param {Track[]} tracks
- * @param {Viewport} viewport
+ * @param {Track} track
+ * @param {number} call
+ * @param {number} step
  */
-function callInSight(tracks, { begin, end }) {
-  return tracks.map((track) => longestIn(track, 0, begin, end)).find(Boolean);
+function nextInRow(track, call, step) {
+  const { items } = track.rows[track.depthOf(call)];
+  let at = items.indexOf(call) + step;
+  while (track.isGap(items[at])) at += step;
+  return items[at] ?? -1;
 }
 
 /**
@@ -32,13 +29,11 @@ function callInSight(tracks, { begin, end }) {
  * @returns {HeldCall | undefined}
  */
 function neighbourOf({ track, item }, key) {
-  const depth = track.depthOf(item);
-  if (key === "arrowup") return depth ? { track, item: track.parents[item] } : undefined;
-  if (key === "arrowdown")
-    return longestIn(track, depth + 1, track.begins[item] + 1, track.ends[item] - 1);
-  const { items } = track.rows[depth];
-  const step = key === "arrowleft" ? -1 : 1;
-  let at = items.indexOf(item) + step;
-  while (track.isGap(items[at])) at += step;
-  return at in items ? { track, item: items[at] } : undefined;
+  const next =
+    key === "arrowup"
+      ? track.parents[item]
+      : key === "arrowdown"
+        ? track.longestCallee(item)
+        : nextInRow(track, item, key === "arrowleft" ? -1 : 1);
+  return next < 0 ? undefined : { track, item: next };
 }
