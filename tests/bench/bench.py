@@ -14,6 +14,7 @@ import lttng
 import lttng_events
 import nginx
 import packed_idle
+import page
 import reading
 import recording
 import truth
@@ -60,6 +61,7 @@ OTHERS: dict[str, Benchmark] = {
     "compiling": recording.compiling,
     "start-up": recording.start_up,
     "reading": reading.duktape,
+    "page": page.redis,
     "cores": reading.cores,
     "growth": reading.growth,
     "diff": diff_errors.duktape,

@@ -112,8 +112,10 @@ static void warn_of(struct run *run, const GPtrArray *all, bool of_missing)
 			first = source;
 	}
 	if (first && of_missing)
-		run_warn(run, "%u of %u source files are not in the page, such as %s: %s", count,
-			 all->len, first->first->path, first->file->problem);
+		run_warn(run,
+			 "%u of %u source files are not in the page, such as %s: %s (ctrace also "
+			 "looks under the working directory)",
+			 count, all->len, first->first->path, first->file->problem);
 	else if (first)
 		run_warn(run,
 			 "%u of %u source files are not as they were compiled, such as %s, so "

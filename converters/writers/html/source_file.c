@@ -31,11 +31,9 @@ static void split_lines(struct source_file *file, const char *text, size_t size)
 	file->lines = (char **)g_ptr_array_free(lines, FALSE);
 }
 
-struct source_file *source_file_read(const struct function *function)
+static struct source_file *read_as(const char *path, const struct function *function)
 {
 	struct source_file *file = g_new0(struct source_file, 1);
-	const char *path =
-		g_file_test(function->path, G_FILE_TEST_EXISTS) ? function->path : function->file;
 	g_autofree char *base_name = g_path_get_basename(function->path);
 	g_autofree char *text = NULL;
 	struct stat status;
@@ -52,6 +50,25 @@ struct source_file *source_file_read(const struct function *function)
 	file->hashes[0] = source_hash_of(function->path, text, size);
 	file->hashes[1] = source_hash_of(base_name, text, size);
 	split_lines(file, text, size);
+	return file;
+}
+
+struct source_file *source_file_read(const struct function *function)
+{
+	struct source_file *file = read_as(function->path, function);
+
+	for (const char *slash = strchr(function->path, '/');
+	     slash && !source_file_has(file, function); slash = strchr(slash + 1, '/')) {
+		struct source_file *moved = read_as(slash + 1, function);
+
+		/* A file that only has the same name may be anything, and must not be given away.
+		 */
+		if (source_file_has(moved, function)) {
+			source_file_free(file);
+			return moved;
+		}
+		source_file_free(moved);
+	}
 	return file;
 }
 

@@ -11,14 +11,15 @@ struct source_file {
 	uint32_t hashes[2];  /* if it was compiled itself, and if it was included */
 };
 
-/* Looks where the function's file was compiled, and then under the working directory. */
+/* Reads the file where it was compiled, or else the very same under the working directory. */
 struct source_file *source_file_read(const struct function *function);
 void source_file_free(void *file);
 
 /* Whether the file is known to be the one that the function was compiled from. */
 static inline bool source_file_has(const struct source_file *file, const struct function *function)
 {
-	return function->source_hash == file->hashes[0] || function->source_hash == file->hashes[1];
+	return file->lines && (function->source_hash == file->hashes[0] ||
+			       function->source_hash == file->hashes[1]);
 }
 
 /* The last line of a function or region whose first line is in the file. Lines count from 1. */
