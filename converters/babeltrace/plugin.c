@@ -174,5 +174,8 @@ BT_PLUGIN_FILTER_COMPONENT_CLASS_MESSAGE_ITERATOR_CLASS_SEEK_BEGINNING_METHODS(c
 
 SINK(report, "report", "Print the tables of 'ctrace report'");
 SINK(timeline, "trace-event", "Write the Trace Event JSON of 'ctrace export'");
+SINK(perfetto, "perfetto", "Write the Perfetto timeline of 'ctrace export'");
+SINK(pprof, "pprof", "Write the pprof profile of 'ctrace export'");
+SINK(callgrind, "callgrind", "Write the Callgrind profile of 'ctrace export'");
 SINK(flame, "flame", "Draw the flame graph of 'ctrace flame'");
 /* clang-format on */

@@ -97,7 +97,8 @@ static int open_sink(struct sink *sink, const bt_value *parameters)
 	if (!trace)
 		return error_set(&sink->error, 0, "out of memory");
 	if (bt_value_map_foreach_entry_const(parameters, take_parameter, sink) ||
-	    !(sink->output = output_open(sink->path, &sink->error)))
+	    !(sink->output = output_open(sink->path, &sink->error)) ||
+	    format_prepare_output(sink->job.format, sink->output, &sink->error) < 0)
 		return -1;
 	sink->job.out = output_stream(sink->output);
 	if (format_open(&sink->job, &sink->error) < 0)

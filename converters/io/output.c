@@ -133,12 +133,19 @@ struct output *output_open(const char *path, struct error *error)
 	}
 	output->is_terminal = isatty(output->descriptor);
 	output->stream = fopencookie(output, "w", (cookie_io_functions_t){ .write = write_bytes });
-	/* The fastest level: timelines are large, and shrink tenfold even so. */
-	if (!output->stream || (path && g_str_has_suffix(path, ".gz") &&
-				!(output->gzip = gzdopen(output->descriptor, "wb1"))))
+	if (!output->stream)
 		g_error("out of memory");
+	if (path && g_str_has_suffix(path, ".gz"))
+		output_compress(output);
 	setvbuf(output->stream, output->buffer, _IOFBF, sizeof output->buffer);
 	return output;
+}
+
+void output_compress(struct output *output)
+{
+	/* The fastest level: timelines are large, and shrink tenfold even so. */
+	if (!output->gzip && !(output->gzip = gzdopen(output->descriptor, "wb1")))
+		g_error("out of memory");
 }
 
 FILE *output_stream(const struct output *output)

@@ -17,6 +17,9 @@ struct output *output_open(const char *path, struct error *error);
 
 FILE *output_stream(const struct output *output);
 
+/* Before any writing, unless it is a terminal: compresses the output, whatever its name. */
+void output_compress(struct output *output);
+
 /* Before any writing: on a terminal, sends the output through the pager. */
 void output_page(struct output *output);
 

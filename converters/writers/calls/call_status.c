@@ -37,11 +37,23 @@ void call_status_print(FILE *out, uint32_t call_flags)
 			fprintf(out, " [%s]", each->words);
 }
 
+const char *call_status_next_key(uint32_t call_flags, unsigned *position)
+{
+	while (call_flags && flag_names[*position].flag) {
+		const struct flag_name *each = &flag_names[(*position)++];
+
+		if (shown_flags(call_flags) & each->flag)
+			return each->key;
+	}
+	return NULL;
+}
+
 void call_status_json(struct json *json, uint32_t call_flags)
 {
-	for (const struct flag_name *each = flag_names; call_flags && each->flag; each++)
-		if (shown_flags(call_flags) & each->flag)
-			json_bool(json, each->key, true);
+	unsigned position = 0;
+
+	for (const char *key; (key = call_status_next_key(call_flags, &position));)
+		json_bool(json, key, true);
 }
 
 void call_values_json(struct json *json, const struct call_values *values)

@@ -9,6 +9,9 @@
 void call_status_print(FILE *out, uint32_t call_flags);
 void call_status_json(struct json *json, uint32_t call_flags);
 
+/* Gives the keys of call_status_json() one by one, and then NULL. `position` starts at 0. */
+const char *call_status_next_key(uint32_t call_flags, unsigned *position);
+
 /* Writes each value but 0: "allocated_bytes": 32, or "  (allocated 32 B)". `values` may be NULL. */
 void call_values_json(struct json *json, const struct call_values *values);
 void call_values_print(FILE *out, const struct call_values *values);

@@ -9,10 +9,7 @@
 bool flows_add(struct flows *flows, const struct thread *thread, uint64_t time_ns,
 	       const struct event *event)
 {
-	const struct process *process = thread->process;
-	struct flow_step step = { thread, time_ns,
-				  .scope = event->is_pointer ? process->index
-							     : process->trace->index };
+	struct flow_step step = { thread, time_ns, .scope = flow_scope(thread, event) };
 
 	if (!array_make_room(&flows->steps, flows->count, sizeof step))
 		return false;

@@ -5,11 +5,16 @@
 #include "common/events/events.h"
 #include "converters/model/run.h"
 
+/* An integer means one request in a whole trace, and a pointer in a process. */
+static inline uint32_t flow_scope(const struct thread *thread, const struct event *flow)
+{
+	return flow->is_pointer ? thread->process->index : thread->process->trace->index;
+}
+
 struct flow_step {
 	const struct thread *thread;
 	uint64_t time_ns;
-	uint32_t scope; /* an integer means one request in a whole trace, and a pointer in a process
-			 */
+	uint32_t scope;
 	char id[28];
 	/* These three are set by flows_finish(). */
 	uint32_t flow; /* counts from 1 */

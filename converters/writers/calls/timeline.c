@@ -1,10 +1,17 @@
-/* Writes a timeline as Trace Event JSON, with one complete ("X") event for each slice. */
+/*
+ * Writes a timeline as Trace Event JSON, with one complete ("X") event for each slice.
+ *
+ * Viewers nest slices by comparing their times in floating point, and drop or misplace slices that
+ * touch. So events of one thread that fall in the same nanosecond are moved a nanosecond apart.
+ * That also makes every call longer than its callees, so a kept call's callers are kept too.
+ */
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "common/base/array.h"
 #include "converters/writers/calls/call_status.h"
+#include "converters/writers/calls/flows.h"
 #include "converters/writers/calls/slices.h"
 
 /* The JSON members that a site's events share, and the "}}" that ends "args" and the event. */
@@ -15,7 +22,8 @@ struct site_members {
 
 struct timeline {
 	struct slices slices;
-	struct site_members *sites;
+	struct flows flows;
+	struct site_members *sites; /* by site_number() */
 	size_t site_count;
 	const struct thread *thread; /* of the latest event */
 	char ids[48];                /* that thread's "pid":1,"tid":2 */
@@ -24,6 +32,12 @@ struct timeline {
 	struct json scratch;
 	char member[sizeof "\"value\":" + CAPTION_TEXT_BYTES];
 };
+
+/* The site of the folded calls has the index UINT32_MAX, and so becomes 0. */
+static uint32_t site_number(const struct site *site)
+{
+	return site->index + 1;
+}
 
 /* Closes "args" and the event. */
 static void end_event(struct json *json)
@@ -56,14 +70,14 @@ static void write_site(struct json *json, const struct site *site)
 
 static bool prepare_site(struct timeline *timeline, const struct site *site)
 {
-	while (timeline->site_count <= site->index) {
+	while (timeline->site_count <= site_number(site)) {
 		if (!array_make_room(&timeline->sites, timeline->site_count,
 				     sizeof(*timeline->sites)))
 			return false;
 		timeline->sites[timeline->site_count++] = (struct site_members){ 0 };
 	}
 
-	struct site_members *members = &timeline->sites[site->index];
+	struct site_members *members = &timeline->sites[site_number(site)];
 	FILE *memory = open_memstream(&members->text, &members->size);
 
 	if (!memory)
@@ -117,7 +131,7 @@ static void write_slice(struct slices *slices, const struct kept_call *slice)
 {
 	struct timeline *timeline = (struct timeline *)slices;
 	struct json *json = &timeline->json;
-	uint32_t site = slice->site->index;
+	uint32_t site = site_number(slice->site);
 
 	if ((site >= timeline->site_count || !timeline->sites[site].text) &&
 	    !prepare_site(timeline, slice->site)) {
@@ -186,22 +200,26 @@ static void write_counter(struct slices *slices, const struct thread *thread, ui
 			  const struct event *counter)
 {
 	struct timeline *timeline = (struct timeline *)slices;
-	struct json *json;
+	struct json *json = begin_point(timeline, thread, NULL, time_ns, counter->name);
 
-	/* JSON has no infinity. */
-	if (!counter->is_finite)
-		return;
-	json = begin_point(timeline, thread, NULL, time_ns, counter->name);
 	json_verbatim(json, timeline->member,
 		      snprintf(timeline->member, sizeof timeline->member, "\"value\":%s",
 			       counter->value));
 	end_event(json);
 }
 
-/* The instant shows the id, and a request that has only one step. */
-static void write_flow_step(struct slices *slices, const struct flow_step *step)
+/* An arrow would lead to an instant at its own time, so the step takes a second nanosecond. */
+static void hold_flow_step(struct slices *slices, const struct thread *thread, uint64_t time_ns,
+			   const struct event *flow)
 {
-	struct timeline *timeline = (struct timeline *)slices;
+	if (!flows_add(&((struct timeline *)slices)->flows, thread,
+		       slices_place_event(slices, thread, time_ns), flow))
+		slices_run_out_of_memory(slices);
+}
+
+/* The instant shows the id, and a request that has only one step. */
+static void write_flow_step(struct timeline *timeline, const struct flow_step *step)
+{
 	char name[sizeof "flow " + sizeof step->id];
 
 	snprintf(name, sizeof name, "flow %s", step->id);
@@ -239,58 +257,57 @@ static void write_metadata(struct json *json, const char *event, uint32_t pid, u
 	end_event(json);
 }
 
-/* `label`, unless NULL, goes on each process. */
-static void write_names(struct json *json, const struct lanes *lanes, const char *label,
-			bool with_arguments)
+static void write_names(struct json *json, const struct lanes *lanes, bool with_arguments)
 {
 	char buffer[LANE_GROUP_NAME_BYTES];
 
-	for (const struct lane_group *group = lanes->first_group; group; group = group->next) {
+	for (const struct lane_group *group = lanes->first_group; group; group = group->next)
 		write_metadata(json, "process_name", group->shown_pid, 0, "name",
 			       lane_group_name(lanes, group, with_arguments, buffer));
-		if (label)
-			write_metadata(json, "process_labels", group->shown_pid, 0, "labels",
-				       label);
-	}
 	for (const struct lane *lane = lanes->first; lane; lane = lane->next)
 		if (lane_name(lane))
 			write_metadata(json, "thread_name", lane->group->shown_pid,
 				       lane->thread->tid, "name", lane_name(lane));
 }
 
+/* No viewer shows "otherData" unasked, and only some show the labels of processes. */
+static void write_notice(struct timeline *timeline, const struct run *run, const char *notice)
+{
+	const struct lanes *lanes = &timeline->slices.lanes;
+	const struct thread *thread = lanes->first->thread;
+	struct json *json = &timeline->json;
+
+	for (const struct lane_group *group = lanes->first_group; group; group = group->next)
+		write_metadata(json, "process_labels", group->shown_pid, 0, "labels", notice);
+	begin_point(timeline, thread, "g", slices_place_event(&timeline->slices, thread, 0),
+		    notice);
+	call_status_json_run(json, run);
+	end_event(json);
+}
+
 static int finish(struct call_writer *writer, struct run *run)
 {
 	struct timeline *timeline = (struct timeline *)writer;
 	struct slices *slices = &timeline->slices;
-	const struct lane *lane = slices->lanes.first;
 	struct json *json = &timeline->json;
 
 	slices_finish(slices, run);
 	if (slices->out_of_memory || json->failure)
 		return json->failure ? json->failure : ENOMEM;
-
-	const char *label = !run->complete            ? "incomplete trace"
-			    : slices_left_out(slices) ? "longest calls only"
-						      : run->filter_note;
-
-	write_names(json, &slices->lanes,
-		    label
-			    ?: run->counted_calls ? "timed calls only"
-						  : NULL,
-		    run->shows_arguments);
-	/* Not every viewer shows labels or "otherData". */
-	if ((!run->complete || run->filter_note) && lane) {
-		begin_point(timeline, lane->thread, "g", lane->free_ns,
-			    run->complete ? run->filter_note : label);
-		call_status_json_run(json, run);
-		end_event(json);
-	}
+	flows_finish(&timeline->flows);
+	for (size_t i = 0; i < timeline->flows.count; i++)
+		write_flow_step(timeline, &timeline->flows.steps[i]);
+	write_names(json, &slices->lanes, run->shows_arguments);
+	for (const char **notice = slices->notices; *notice && slices->lanes.first; notice++)
+		write_notice(timeline, run, *notice);
 	json_end_array(json);
 	json_line(json);
 	json_text(json, "displayTimeUnit", "ns");
 	json_begin_object(json, "otherData");
 	json_text(json, "version", "ctrace " CTRACE_VERSION);
 	json_unsigned(json, "calls_left_out", slices_left_out(slices));
+	if (slices->folded_calls)
+		json_unsigned(json, "calls_folded", slices->folded_calls);
 	if (run->counted_calls) {
 		json_text(json, "times", call_status_times(run));
 		json_unsigned(json, "counted_calls", run->counted_calls);
@@ -308,14 +325,19 @@ static void free_timeline(struct call_writer *writer)
 	for (size_t i = 0; i < timeline->site_count; i++)
 		free(timeline->sites[i].text);
 	free(timeline->sites);
+	free(timeline->flows.steps);
 	slices_clear(&timeline->slices);
 	free(timeline);
 }
 
 struct call_writer *timeline_new(FILE *out, uint64_t max_calls)
 {
-	static const struct slice_output output = { write_slice, write_instant, write_heap_size,
-						    write_counter, write_flow_step };
+	static const struct slice_output output = { .slice = write_slice,
+						    .instant = write_instant,
+						    .heap_size = write_heap_size,
+						    .counter = write_counter,
+						    .flow_step = hold_flow_step,
+						    .spacing_ns = 1 };
 	struct timeline *timeline = calloc(1, sizeof(*timeline));
 
 	if (!timeline)

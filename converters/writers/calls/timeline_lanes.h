@@ -14,8 +14,6 @@ struct lane_group {
 struct lane {
 	const struct thread *thread;
 	const struct lane_group *group;
-	uint64_t free_ns;  /* the earliest time for the lane's next event */
-	uint64_t shown_ns; /* free_ns after the latest end or instant that was not skipped */
 	struct lane *next;
 };
 

@@ -6,6 +6,9 @@
 #include "converters/model/fanout.h"
 #include "converters/writers/calls/call_writer.h"
 #include "converters/writers/flame/folded.h"
+#include "converters/writers/perfetto/perfetto.h"
+#include "converters/writers/profiles/callgrind.h"
+#include "converters/writers/profiles/pprof.h"
 #include "converters/writers/report/holders.h"
 
 static int parse_max_calls(struct format_settings *settings, const char *value, struct error *error)
@@ -40,7 +43,8 @@ static int parse_report_format(struct format_settings *settings, const char *val
 
 const struct format_option format_options[FORMAT_OPTION_COUNT] = {
 	[FORMAT_OPTION_MAX_CALLS] = { "max-calls", "N", "500000", parse_max_calls,
-				      .help = "keep a timeline's N longest calls, so that viewers "
+				      .help = "keep the N longest calls in trace-event, so that "
+					      "viewers "
 					      "can open it; 0 keeps all",
 				      .alternative = "--min-duration leaves short calls out of any "
 						     "format" },
@@ -66,6 +70,11 @@ static struct consumer *taking_kept(struct call_writer *writer)
 static struct consumer *open_trace_event(const struct format_job *job)
 {
 	return taking_kept(timeline_new(job->out, job->settings.max_calls));
+}
+
+static struct consumer *open_perfetto(const struct format_job *job)
+{
+	return taking_kept(perfetto_new(job->out));
 }
 
 static struct consumer *open_forp(const struct format_job *job)
@@ -97,6 +106,19 @@ static void free_calls(struct consumer *consumer)
 
 /* Formats that add up call paths. */
 
+static void warn_of_estimates(struct run *run, enum measure measure)
+{
+	if (run->sampled && measure == MEASURE_TIME)
+		run_warn(run, "these times are sampled, as the trace is a summary");
+	else if (run->counted_calls && measure == MEASURE_CALLS)
+		run_warn(run,
+			 "counted calls are exact for each caller, but their division among "
+			 "its paths is an estimate ('ctrace record --every-call' times them all)");
+	else if (run->counted_calls)
+		run_warn(run, "the times of counted calls are sampled ('ctrace record "
+			      "--every-call' times them all)");
+}
+
 static struct consumer *open_folded(const struct format_job *job)
 {
 	return &path_tree_new(&PATH_COLUMN(job->settings.weight), 1, FOLDED_MAX_DEPTH)->consumer;
@@ -109,15 +131,7 @@ static int finish_folded(const struct format_job *job, struct error *error)
 	if (run_require_measure(job->run, job->settings.weight, error) < 0)
 		return -1;
 	path_tree_finish(tree, job->run);
-	if (job->run->sampled && job->settings.weight == MEASURE_TIME)
-		run_warn(job->run, "these times are sampled, as the trace is a summary");
-	else if (job->run->counted_calls && job->settings.weight == MEASURE_CALLS)
-		run_warn(job->run,
-			 "counted calls are exact for each caller, but their division among "
-			 "its paths is an estimate ('ctrace record --every-call' times them all)");
-	else if (job->run->counted_calls)
-		run_warn(job->run, "the times of counted calls are sampled ('ctrace record "
-				   "--every-call' times them all)");
+	warn_of_estimates(job->run, job->settings.weight);
 	folded_write(job->out, tree, job->run);
 	return 0;
 }
@@ -148,6 +162,53 @@ static int finish_flame(const struct format_job *job, struct error *error)
 static void free_tree(struct consumer *consumer)
 {
 	path_tree_free((struct path_tree *)consumer);
+}
+
+/* Other tools' profiles, which have the lines of the calls. */
+
+static struct consumer *open_pprof(const struct format_job *job)
+{
+	(void)job;
+	return &site_tree_new(FOLDED_MAX_DEPTH)->consumer;
+}
+
+static int finish_pprof(const struct format_job *job, struct error *error)
+{
+	struct site_tree *tree = (struct site_tree *)job->consumer;
+
+	(void)error;
+	path_tree_finish(tree->paths, job->run);
+	warn_of_estimates(job->run, MEASURE_TIME);
+	warn_of_estimates(job->run, MEASURE_CALLS);
+	pprof_write(job->out, tree, job->run);
+	return 0;
+}
+
+static void free_site_tree(struct consumer *consumer)
+{
+	site_tree_free((struct site_tree *)consumer);
+}
+
+static struct consumer *open_callgrind(const struct format_job *job)
+{
+	(void)job;
+	return &site_graph_new()->consumer;
+}
+
+static int finish_callgrind(const struct format_job *job, struct error *error)
+{
+	struct site_graph *graph = (struct site_graph *)job->consumer;
+
+	(void)error;
+	site_graph_finish(graph);
+	warn_of_estimates(job->run, MEASURE_TIME);
+	callgrind_write(job->out, graph, job->run);
+	return 0;
+}
+
+static void free_site_graph(struct consumer *consumer)
+{
+	site_graph_free((struct site_graph *)consumer);
 }
 
 /* The report, which adds up functions. */
@@ -222,16 +283,40 @@ static void free_holders(struct consumer *consumer)
 
 const struct format formats[] = {
 	{ "trace-event", "a timeline for Perfetto, Chrome's viewers and speedscope",
-	  1 << FORMAT_OPTION_MAX_CALLS, open_trace_event, finish_calls, free_calls },
+	  1 << FORMAT_OPTION_MAX_CALLS, open_trace_event, finish_calls, .free = free_calls },
+	{ "perfetto",
+	  "a compact timeline for Perfetto, with every timed call",
+	  0,
+	  open_perfetto,
+	  finish_calls,
+	  free_calls,
+	  ENCODING_BINARY,
+	  { "*.pftrace", "*.pftrace.gz" } },
+	{ "pprof",
+	  "a profile for pprof, with every measure",
+	  0,
+	  open_pprof,
+	  finish_pprof,
+	  free_site_tree,
+	  ENCODING_GZIP,
+	  { "*.pb.gz" } },
+	{ "callgrind",
+	  "a profile for KCachegrind and callgrind_annotate",
+	  0,
+	  open_callgrind,
+	  finish_callgrind,
+	  free_site_graph,
+	  ENCODING_TEXT,
+	  { "callgrind.out*" } },
 	{ "folded", "folded stacks: a line for each call path", 1 << FORMAT_OPTION_WEIGHT,
-	  open_folded, finish_folded, free_tree },
+	  open_folded, finish_folded, .free = free_tree },
 	{ "forp", "the JSON dump of the PHP profiler forp", 0, open_forp, finish_calls,
-	  free_calls },
-	{ "replay", NULL, 0, open_replay, finish_calls, free_calls },
-	{ "flame", NULL, 1 << FORMAT_OPTION_WEIGHT, open_flame, finish_flame, free_tree },
+	  .free = free_calls },
+	{ "replay", NULL, 0, open_replay, finish_calls, .free = free_calls },
+	{ "flame", NULL, 1 << FORMAT_OPTION_WEIGHT, open_flame, finish_flame, .free = free_tree },
 	{ "report", NULL, 1 << FORMAT_OPTION_BRIEF | 1 << FORMAT_OPTION_REPORT_FORMAT, open_report,
-	  finish_report, free_profile },
-	{ "holders", NULL, 0, open_holders, finish_holders, free_holders },
+	  finish_report, .free = free_profile },
+	{ "holders", NULL, 0, open_holders, finish_holders, .free = free_holders },
 	{ 0 },
 };
 
@@ -242,6 +327,29 @@ const struct format *format_named(const char *name)
 	while (strcmp(format->name, name) != 0)
 		format++;
 	return format;
+}
+
+const struct format *format_for_path(const char *path)
+{
+	g_autofree char *base_name = g_path_get_basename(path ?: "");
+
+	for (const struct format *format = formats; format->name; format++)
+		for (const char *const *glob = format->file_names; *glob; glob++)
+			if (g_pattern_match_simple(*glob, base_name))
+				return format;
+	return formats;
+}
+
+int format_prepare_output(const struct format *format, struct output *output, struct error *error)
+{
+	if (format->encoding != ENCODING_TEXT && output_is_terminal(output))
+		return error_set(error, 0,
+				 "the %s format is binary, and is not written to a terminal; write "
+				 "it to a file such as app%s",
+				 format->name, format->file_names[0] + strlen("*"));
+	if (format->encoding == ENCODING_GZIP)
+		output_compress(output);
+	return 0;
 }
 
 struct format_job format_job_new(const struct format *format)

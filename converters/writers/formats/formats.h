@@ -12,6 +12,7 @@
 #ifndef CTRACE_FORMATS_H
 #define CTRACE_FORMATS_H
 
+#include "converters/io/output.h"
 #include "converters/writers/flame/flame.h"
 #include "converters/writers/report/report.h"
 
@@ -54,6 +55,12 @@ struct format_job {
 	struct consumer *consumer; /* from format_open() */
 };
 
+enum format_encoding {
+	ENCODING_TEXT,
+	ENCODING_BINARY,
+	ENCODING_GZIP
+};
+
 struct format {
 	const char *name;
 	const char *export_help; /* NULL if the format has a command of its own, not `export` */
@@ -63,6 +70,8 @@ struct format {
 	/* After reading: writes the output, or the rest of it. Returns 0 or -1. */
 	int (*finish)(const struct format_job *job, struct error *error);
 	void (*free)(struct consumer *consumer);
+	enum format_encoding encoding;
+	const char *file_names[3]; /* globs for the base names that choose it, then NULL */
 };
 
 /* The first is the default of `export`. A NULL name ends the table. */
@@ -70,6 +79,12 @@ extern const struct format formats[];
 
 /* The format must exist. */
 const struct format *format_named(const char *name);
+
+/* The format that an output's name chooses, or else the default. `path` may be NULL. */
+const struct format *format_for_path(const char *path);
+
+/* Before any writing. Returns 0, or -1 if binary data would reach a terminal. */
+int format_prepare_output(const struct format *format, struct output *output, struct error *error);
 
 /* A job with the default settings. */
 struct format_job format_job_new(const struct format *format);

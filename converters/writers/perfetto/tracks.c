@@ -1,0 +1,152 @@
+#include "converters/writers/perfetto/tracks.h"
+
+#include <stdarg.h>
+
+void tracks_init(struct tracks *tracks, struct packets *packets)
+{
+	*tracks = (struct tracks){ packets,
+				   g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL) };
+}
+
+void tracks_clear(struct tracks *tracks)
+{
+	g_hash_table_unref(tracks->numbers);
+}
+
+/* Returns whether the track is new. */
+G_GNUC_PRINTF(3, 4)
+static bool find_track(struct tracks *tracks, uint64_t *track, const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+
+	g_autofree char *key = g_strdup_vprintf(format, arguments);
+
+	va_end(arguments);
+	*track = GPOINTER_TO_UINT(g_hash_table_lookup(tracks->numbers, key));
+	if (*track)
+		return false;
+	*track = g_hash_table_size(tracks->numbers) + 1;
+	g_hash_table_insert(tracks->numbers, g_steal_pointer(&key), GUINT_TO_POINTER(*track));
+	return true;
+}
+
+/* With a `name`, it describes the track again. */
+static uint64_t process_track(struct tracks *tracks, const struct lane_group *group,
+			      const char *name)
+{
+	GString *bytes = tracks->packets->bytes;
+	uint64_t track;
+
+	if (!find_track(tracks, &track, "process %u", group->shown_pid) && !name)
+		return track;
+	packets_begin_track(tracks->packets, track);
+
+	size_t process = proto_begin(bytes, TRACK_PROCESS);
+
+	proto_number(bytes, OWNER_PID, group->shown_pid);
+	if (name)
+		proto_text(bytes, OWNER_PROCESS_NAME, name);
+	proto_end(bytes, process);
+	packets_end(tracks->packets);
+	return track;
+}
+
+/* Likewise. A thread keeps its track through exec, or Perfetto would take it for a new one. */
+static uint64_t thread_track(struct tracks *tracks, const struct lane *lane, const char *name)
+{
+	GString *bytes = tracks->packets->bytes;
+	uint32_t pid = lane->group->shown_pid;
+	uint64_t track;
+
+	if (!find_track(tracks, &track, "thread %u %u", pid, lane->thread->tid) && !name)
+		return track;
+	process_track(tracks, lane->group, NULL);
+	packets_begin_track(tracks->packets, track);
+
+	size_t thread = proto_begin(bytes, TRACK_THREAD);
+
+	proto_number(bytes, OWNER_PID, pid);
+	proto_number(bytes, OWNER_TID, lane->thread->tid);
+	if (name)
+		proto_text(bytes, OWNER_THREAD_NAME, name);
+	proto_end(bytes, thread);
+	packets_end(tracks->packets);
+	return track;
+}
+
+uint64_t track_of_calls(struct tracks *tracks, const struct lane *lane)
+{
+	return thread_track(tracks, lane, NULL);
+}
+
+static void begin_child(struct tracks *tracks, uint64_t track, uint64_t parent, const char *name)
+{
+	packets_begin_track(tracks->packets, track);
+	proto_number(tracks->packets->bytes, TRACK_PARENT_UUID, parent);
+	proto_text(tracks->packets->bytes, TRACK_NAME, name);
+}
+
+uint64_t track_of_states(struct tracks *tracks, const struct lane *lane)
+{
+	uint64_t track;
+
+	if (find_track(tracks, &track, "states %u %u", lane->group->shown_pid, lane->thread->tid)) {
+		g_autofree char *name = g_strdup_printf("state of %u", lane->thread->tid);
+
+		begin_child(tracks, track, track_of_calls(tracks, lane), name);
+		packets_end(tracks->packets);
+	}
+	return track;
+}
+
+static uint64_t counter_track(struct tracks *tracks, const struct lane_group *group,
+			      const char *name, unsigned unit)
+{
+	GString *bytes = tracks->packets->bytes;
+	uint64_t track;
+
+	if (!find_track(tracks, &track, "counter %u %u %s", group->shown_pid, unit, name))
+		return track;
+	begin_child(tracks, track, process_track(tracks, group, NULL), name);
+
+	size_t counter = proto_begin(bytes, TRACK_COUNTER);
+
+	proto_number(bytes, COUNTER_FIELD_UNIT, unit);
+	proto_end(bytes, counter);
+	packets_end(tracks->packets);
+	return track;
+}
+
+uint64_t track_of_heap(struct tracks *tracks, const struct lane_group *group)
+{
+	return counter_track(tracks, group, "heap", UNIT_BYTES);
+}
+
+uint64_t track_of_counter(struct tracks *tracks, const struct lane_group *group, const char *name)
+{
+	return counter_track(tracks, group, name, UNIT_UNSPECIFIED);
+}
+
+uint64_t track_of_notice(struct tracks *tracks, const char *notice)
+{
+	uint64_t track;
+
+	if (find_track(tracks, &track, "notice %s", notice)) {
+		packets_begin_track(tracks->packets, track);
+		proto_text(tracks->packets->bytes, TRACK_NAME, notice);
+		packets_end(tracks->packets);
+	}
+	return track;
+}
+
+void tracks_write_names(struct tracks *tracks, const struct lanes *lanes, bool with_arguments)
+{
+	char buffer[LANE_GROUP_NAME_BYTES];
+
+	for (const struct lane_group *group = lanes->first_group; group; group = group->next)
+		process_track(tracks, group, lane_group_name(lanes, group, with_arguments, buffer));
+	for (const struct lane *lane = lanes->first; lane; lane = lane->next)
+		thread_track(tracks, lane, lane_name(lane));
+}

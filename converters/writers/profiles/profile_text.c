@@ -1,0 +1,74 @@
+#include "converters/writers/profiles/profile_text.h"
+
+struct source_line line_of_function(const struct function *function)
+{
+	return (struct source_line){ *function->file ? function->path : "", function->line };
+}
+
+struct source_line line_of_call(const struct function *caller, const struct site *site)
+{
+	return site && *site->file ? (struct source_line){ site->path, site->line }
+				   : line_of_function(caller);
+}
+
+GHashTable *text_numbers_new(void)
+{
+	return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+}
+
+bool number_text(GHashTable *numbers, const char *text, uint32_t *number)
+{
+	void *found;
+
+	if (g_hash_table_lookup_extended(numbers, text, NULL, &found)) {
+		*number = GPOINTER_TO_UINT(found);
+		return false;
+	}
+	*number = g_hash_table_size(numbers);
+	g_hash_table_insert(numbers, g_strdup(text), GUINT_TO_POINTER(*number));
+	return true;
+}
+
+const char *profile_program(const struct run *run)
+{
+	if (!run->process_count)
+		return "";
+
+	const struct process *process = run->processes[0];
+
+	return run->shows_arguments && *process->command_line ? process->command_line
+							      : process->program;
+}
+
+static bool has_estimated_counts(const struct run *run)
+{
+	for (uint32_t i = 0; i < run->function_count; i++)
+		if (run->functions[i]->calls_estimated || run->functions[i]->callers_estimated)
+			return true;
+	return false;
+}
+
+char **profile_notes(const struct run *run)
+{
+	g_autoptr(GStrvBuilder) notes = g_strv_builder_new();
+
+	if (!run->complete)
+		g_strv_builder_add(notes, "The trace is incomplete: calls are missing.");
+	if (run->filter_note)
+		g_strv_builder_add(notes, run->filter_note);
+	if (has_estimated_counts(run))
+		g_strv_builder_add(notes,
+				   "The filters make some counts of calls estimates; 'ctrace "
+				   "report' marks them with ~.");
+	if (run->raw)
+		g_strv_builder_add(notes, "Times include the probes' cost.");
+	if (run->sampled)
+		g_strv_builder_add(notes, "A summary has no call sites, so its calls are put on "
+					  "their callers' first lines.");
+	for (uint32_t i = 0; i < run->warning_count; i++) {
+		g_autofree char *note = g_strconcat("Warning: ", run->warnings[i], NULL);
+
+		g_strv_builder_add(notes, note);
+	}
+	return g_strv_builder_end(notes);
+}
