@@ -1,6 +1,7 @@
 #include "converters/writers/calls/slices.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "common/base/array.h"
 #include "converters/model/plain_records.h"
@@ -34,13 +35,14 @@ static void begin_thread(struct consumer *consumer, struct thread *thread)
 		slices_run_out_of_memory((struct slices *)consumer);
 }
 
-static uint64_t claim_time(const struct slices *slices, const struct thread *thread,
-			   uint64_t time_ns)
+static uint64_t claim_time(struct slices *slices, const struct thread *thread, uint64_t time_ns)
 {
 	struct sliced_thread *state = sliced(thread);
 
 	if (time_ns < state->free_ns)
 		time_ns = state->free_ns;
+	slices->first_ns = MIN(slices->first_ns, time_ns);
+	slices->last_ns = MAX(slices->last_ns, time_ns);
 	state->free_ns = time_ns + slices->output.spacing_ns;
 	return time_ns;
 }
@@ -224,6 +226,7 @@ void slices_init(struct slices *slices, const struct slice_output *output, uint6
 						     .charge = charge,
 						     .take_plain = take_plain };
 	slices->output = *output;
+	slices->first_ns = UINT64_MAX;
 	slices->longest.limit = max_calls;
 }
 
@@ -269,6 +272,7 @@ void slices_finish(struct slices *slices, struct run *run)
 {
 	struct longest_calls *longest = &slices->longest;
 
+	slices->first_ns = MIN(slices->first_ns, slices->last_ns);
 	longest_calls_trim(longest);
 	for (size_t i = 0; i < longest->count && !slices->writer.consumer.stop; i++)
 		slices->output.slice(slices, &longest->calls[i]);

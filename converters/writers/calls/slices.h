@@ -73,6 +73,7 @@ struct slices {
 	uint64_t calls;
 	uint64_t folded_calls;
 	uint64_t instants;
+	uint64_t first_ns, last_ns; /* of the threads' events; in order after slices_finish() */
 	bool out_of_memory;
 	/* After slices_finish(): what the viewer must say of the timeline, then NULL. */
 	const char *notices[SLICES_MOST_NOTICES + 1];

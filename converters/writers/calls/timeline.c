@@ -270,15 +270,36 @@ static void write_names(struct json *json, const struct lanes *lanes, bool with_
 				       lane->thread->tid, "name", lane_name(lane));
 }
 
-/* No viewer shows "otherData" unasked, and only some show the labels of processes. */
+/* One end of a bar that Perfetto draws beside the process's threads. */
+static void write_bar_end(struct json *json, const char *phase, uint32_t pid, uint64_t time_ns,
+			  const char *name)
+{
+	json_line(json);
+	json_begin_object(json, NULL);
+	json_text(json, "ph", phase);
+	json_unsigned(json, "pid", pid);
+	json_unsigned(json, "tid", pid);
+	json_thousandths(json, "ts", time_ns);
+	json_text(json, "name", name);
+	json_text(json, "cat", "notice");
+	json_begin_object(json, "id2");
+	json_text(json, "local", name);
+	end_event(json);
+}
+
+/* Viewers hide "otherData". They differ in whether a label, a bar or an instant is in view. */
 static void write_notice(struct timeline *timeline, const struct run *run, const char *notice)
 {
-	const struct lanes *lanes = &timeline->slices.lanes;
-	const struct thread *thread = lanes->first->thread;
+	const struct slices *slices = &timeline->slices;
+	const struct thread *thread = slices->lanes.first->thread;
 	struct json *json = &timeline->json;
 
-	for (const struct lane_group *group = lanes->first_group; group; group = group->next)
+	for (const struct lane_group *group = slices->lanes.first_group; group;
+	     group = group->next) {
 		write_metadata(json, "process_labels", group->shown_pid, 0, "labels", notice);
+		write_bar_end(json, "b", group->shown_pid, slices->first_ns, notice);
+		write_bar_end(json, "e", group->shown_pid, slices->last_ns, notice);
+	}
 	begin_point(timeline, thread, "g", slices_place_event(&timeline->slices, thread, 0),
 		    notice);
 	call_status_json_run(json, run);

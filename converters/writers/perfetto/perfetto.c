@@ -7,11 +7,15 @@
 #include "converters/writers/calls/slices.h"
 #include "converters/writers/perfetto/tracks.h"
 
+/* Perfetto 47 needs 2 GB for so many, and a browser gives it 2 to 4. */
+enum {
+	MANY_CALLS = 10000000
+};
+
 struct perfetto {
 	struct slices slices; /* a sliced thread's data is its sequence, or NULL */
 	struct packets packets;
 	struct tracks tracks;
-	uint64_t first_ns, last_ns; /* of the threads' events */
 };
 
 /* Returns the thread's sequence. */
@@ -23,8 +27,6 @@ static struct sequence *begin_event(struct perfetto *perfetto, const struct thre
 	if (!state->data)
 		state->data = sequence_new(&perfetto->packets,
 					   track_of_calls(&perfetto->tracks, state->lane));
-	perfetto->first_ns = MIN(perfetto->first_ns, time_ns);
-	perfetto->last_ns = MAX(perfetto->last_ns, time_ns);
 	packets_begin_event(&perfetto->packets, state->data, time_ns, type);
 	return state->data;
 }
@@ -195,13 +197,14 @@ static void end_thread(struct consumer *consumer, struct thread *thread)
 	close_sequence(sliced(thread));
 }
 
-/* It spans the whole timeline, so that it is in view at any zoom. */
-static void write_notice(struct perfetto *perfetto, const struct run *run, const char *notice)
+/* It lies beside a process's calls and spans them all, so that it is in view at any zoom. */
+static void write_notice(struct perfetto *perfetto, const struct run *run,
+			 const struct lane_group *group, const char *notice)
 {
 	struct packets *packets = &perfetto->packets;
 
-	begin_span(packets, track_of_notice(&perfetto->tracks, notice), notice,
-		   MIN(perfetto->first_ns, perfetto->last_ns), perfetto->last_ns);
+	begin_span(packets, track_of_notice(&perfetto->tracks, group, notice), notice,
+		   perfetto->slices.first_ns, perfetto->slices.last_ns);
 	for (uint32_t i = 0; i < run->warning_count; i++) {
 		g_autofree char *name = g_strdup_printf("warning %u", i + 1);
 
@@ -218,9 +221,18 @@ static int finish(struct call_writer *writer, struct run *run)
 	slices_finish(slices, run);
 	if (slices->out_of_memory)
 		return ENOMEM;
-	tracks_write_names(&perfetto->tracks, &slices->lanes, run->shows_arguments);
+	tracks_write_names(&perfetto->tracks, &slices->lanes, run->shows_arguments,
+			   slices->notices);
 	for (const char **notice = slices->notices; *notice; notice++)
-		write_notice(perfetto, run, *notice);
+		for (const struct lane_group *group = slices->lanes.first_group; group;
+		     group = group->next)
+			write_notice(perfetto, run, group, *notice);
+	if (slices->calls > MANY_CALLS)
+		run_warn(run,
+			 "the timeline has %s calls, which may be too many for Perfetto in a "
+			 "browser "
+			 "(--min-duration, --range and --inside choose fewer)",
+			 units_count(slices->calls).text);
 	packets_flush(&perfetto->packets);
 	return writer->consumer.stop ? EIO : 0;
 }
@@ -255,6 +267,5 @@ struct call_writer *perfetto_new(FILE *out)
 	writer->free = free_perfetto;
 	packets_init(&perfetto->packets, out, &writer->consumer.stop);
 	tracks_init(&perfetto->tracks, &perfetto->packets);
-	perfetto->first_ns = UINT64_MAX;
 	return writer;
 }

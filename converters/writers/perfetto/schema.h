@@ -46,7 +46,8 @@ enum owner_field {
 	OWNER_PID = 1,
 	OWNER_TID = 2,
 	OWNER_THREAD_NAME = 5,
-	OWNER_PROCESS_NAME = 6
+	OWNER_PROCESS_NAME = 6,
+	OWNER_PROCESS_LABEL = 8
 };
 
 enum counter_field {

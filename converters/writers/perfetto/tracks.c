@@ -32,9 +32,9 @@ static bool find_track(struct tracks *tracks, uint64_t *track, const char *forma
 	return true;
 }
 
-/* With a `name`, it describes the track again. */
+/* With a `name`, it describes the track again, and `labels` is a list that ends with NULL. */
 static uint64_t process_track(struct tracks *tracks, const struct lane_group *group,
-			      const char *name)
+			      const char *name, const char *const *labels)
 {
 	GString *bytes = tracks->packets->bytes;
 	uint64_t track;
@@ -48,6 +48,8 @@ static uint64_t process_track(struct tracks *tracks, const struct lane_group *gr
 	proto_number(bytes, OWNER_PID, group->shown_pid);
 	if (name)
 		proto_text(bytes, OWNER_PROCESS_NAME, name);
+	for (; name && *labels; labels++)
+		proto_text(bytes, OWNER_PROCESS_LABEL, *labels);
 	proto_end(bytes, process);
 	packets_end(tracks->packets);
 	return track;
@@ -62,7 +64,7 @@ static uint64_t thread_track(struct tracks *tracks, const struct lane *lane, con
 
 	if (!find_track(tracks, &track, "thread %u %u", pid, lane->thread->tid) && !name)
 		return track;
-	process_track(tracks, lane->group, NULL);
+	process_track(tracks, lane->group, NULL, NULL);
 	packets_begin_track(tracks->packets, track);
 
 	size_t thread = proto_begin(bytes, TRACK_THREAD);
@@ -109,7 +111,7 @@ static uint64_t counter_track(struct tracks *tracks, const struct lane_group *gr
 
 	if (!find_track(tracks, &track, "counter %u %u %s", group->shown_pid, unit, name))
 		return track;
-	begin_child(tracks, track, process_track(tracks, group, NULL), name);
+	begin_child(tracks, track, process_track(tracks, group, NULL, NULL), name);
 
 	size_t counter = proto_begin(bytes, TRACK_COUNTER);
 
@@ -129,24 +131,25 @@ uint64_t track_of_counter(struct tracks *tracks, const struct lane_group *group,
 	return counter_track(tracks, group, name, UNIT_UNSPECIFIED);
 }
 
-uint64_t track_of_notice(struct tracks *tracks, const char *notice)
+uint64_t track_of_notice(struct tracks *tracks, const struct lane_group *group, const char *notice)
 {
 	uint64_t track;
 
-	if (find_track(tracks, &track, "notice %s", notice)) {
-		packets_begin_track(tracks->packets, track);
-		proto_text(tracks->packets->bytes, TRACK_NAME, notice);
+	if (find_track(tracks, &track, "notice %u %s", group->shown_pid, notice)) {
+		begin_child(tracks, track, process_track(tracks, group, NULL, NULL), notice);
 		packets_end(tracks->packets);
 	}
 	return track;
 }
 
-void tracks_write_names(struct tracks *tracks, const struct lanes *lanes, bool with_arguments)
+void tracks_write_names(struct tracks *tracks, const struct lanes *lanes, bool with_arguments,
+			const char *const *labels)
 {
 	char buffer[LANE_GROUP_NAME_BYTES];
 
 	for (const struct lane_group *group = lanes->first_group; group; group = group->next)
-		process_track(tracks, group, lane_group_name(lanes, group, with_arguments, buffer));
+		process_track(tracks, group, lane_group_name(lanes, group, with_arguments, buffer),
+			      labels);
 	for (const struct lane *lane = lanes->first; lane; lane = lane->next)
 		thread_track(tracks, lane, lane_name(lane));
 }

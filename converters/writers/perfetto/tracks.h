@@ -17,9 +17,10 @@ uint64_t track_of_calls(struct tracks *tracks, const struct lane *lane);
 uint64_t track_of_states(struct tracks *tracks, const struct lane *lane);
 uint64_t track_of_heap(struct tracks *tracks, const struct lane_group *group);
 uint64_t track_of_counter(struct tracks *tracks, const struct lane_group *group, const char *name);
-uint64_t track_of_notice(struct tracks *tracks, const char *notice);
+uint64_t track_of_notice(struct tracks *tracks, const struct lane_group *group, const char *notice);
 
-/* After reading, when the names of processes and threads are final. */
-void tracks_write_names(struct tracks *tracks, const struct lanes *lanes, bool with_arguments);
+/* After reading, when the names of processes and threads are final. `labels` ends with NULL. */
+void tracks_write_names(struct tracks *tracks, const struct lanes *lanes, bool with_arguments,
+			const char *const *labels);
 
 #endif

@@ -1,14 +1,27 @@
 #include "converters/writers/profiles/profile_text.h"
 
+#include <string.h>
+
 struct source_line line_of_function(const struct function *function)
 {
 	return (struct source_line){ *function->file ? function->path : "", function->line };
 }
 
+static bool ends_with_path(const char *whole, const char *tail)
+{
+	return !g_path_is_absolute(tail) && g_str_has_suffix(whole, tail) &&
+	       strlen(whole) > strlen(tail) && whole[strlen(whole) - strlen(tail) - 1] == '/';
+}
+
 struct source_line line_of_call(const struct function *caller, const struct site *site)
 {
-	return site && *site->file ? (struct source_line){ site->path, site->line }
-				   : line_of_function(caller);
+	struct source_line own = line_of_function(caller);
+
+	if (!site || !*site->file)
+		return own;
+	/* In LTTng's events, the file of a call lacks the compiler's folder. */
+	return (struct source_line){ ends_with_path(own.path, site->path) ? own.path : site->path,
+				     site->line };
 }
 
 GHashTable *text_numbers_new(void)
