@@ -54,7 +54,7 @@ on its own writes nothing, and runs where ctrace is not installed.
 	Draw a flame graph.
 
 *ctrace-export*(1)
-	Write a timeline, folded stacks or forp's dump.
+	Write a timeline, or a profile for another tool.
 
 *ctrace-replay*(1)
 	Print every call in order.

@@ -7,6 +7,7 @@ import attaching
 import cost
 import diff_errors
 import drift
+import exporting
 import heap
 import instructions
 import keep_slow
@@ -62,6 +63,7 @@ OTHERS: dict[str, Benchmark] = {
     "reading": reading.duktape,
     "cores": reading.cores,
     "growth": reading.growth,
+    "perfetto": exporting.duktape,
     "diff": diff_errors.duktape,
     "lttng": lttng.packed,
     "packed-idle": packed_idle.duktape,

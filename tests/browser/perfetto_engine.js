@@ -47,7 +47,7 @@ function readVarint(cursor) {
  */
 function fieldsOf(bytes, field) {
   const found = [];
-  for (const cursor = { bytes, at: 0 }; cursor.at < bytes.length; ) {
+  for (const cursor = { bytes, at: 0 }; cursor.at < bytes.length;) {
     const tag = readVarint(cursor);
     const size = readVarint(cursor);
     if (tag % 8 !== 2) continue;
@@ -128,8 +128,8 @@ function query(sql) {
   );
 }
 
-// The engine logs on standard output, which is for the replies.
-console.log = console.warn;
+// Standard output is for the replies, and the engine's progress is of no interest.
+console.log = console.warn = (line) => /Loading trace/.test(line) || console.error(line);
 for await (const line of createInterface({ input: process.stdin })) {
   const request = JSON.parse(line);
   let reply;

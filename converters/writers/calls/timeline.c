@@ -294,16 +294,16 @@ static void write_notice(struct timeline *timeline, const struct run *run, const
 	const struct thread *thread = slices->lanes.first->thread;
 	struct json *json = &timeline->json;
 
+	begin_point(timeline, thread, "g", slices_place_event(&timeline->slices, thread, 0),
+		    notice);
+	call_status_json_run(json, run);
+	end_event(json);
 	for (const struct lane_group *group = slices->lanes.first_group; group;
 	     group = group->next) {
 		write_metadata(json, "process_labels", group->shown_pid, 0, "labels", notice);
 		write_bar_end(json, "b", group->shown_pid, slices->first_ns, notice);
 		write_bar_end(json, "e", group->shown_pid, slices->last_ns, notice);
 	}
-	begin_point(timeline, thread, "g", slices_place_event(&timeline->slices, thread, 0),
-		    notice);
-	call_status_json_run(json, run);
-	end_event(json);
 }
 
 static int finish(struct call_writer *writer, struct run *run)

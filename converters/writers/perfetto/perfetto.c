@@ -9,13 +9,14 @@
 
 /* Perfetto 47 needs 2 GB for so many, and a browser gives it 2 to 4. */
 enum {
-	MANY_CALLS = 10000000
+	MANY_SLICES = 10000000
 };
 
 struct perfetto {
 	struct slices slices; /* a sliced thread's data is its sequence, or NULL */
 	struct packets packets;
 	struct tracks tracks;
+	uint64_t slice_count; /* Perfetto holds an instant as a slice too */
 };
 
 /* Returns the thread's sequence. */
@@ -27,6 +28,7 @@ static struct sequence *begin_event(struct perfetto *perfetto, const struct thre
 	if (!state->data)
 		state->data = sequence_new(&perfetto->packets,
 					   track_of_calls(&perfetto->tracks, state->lane));
+	perfetto->slice_count += type != TYPE_END;
 	packets_begin_event(&perfetto->packets, state->data, time_ns, type);
 	return state->data;
 }
@@ -227,12 +229,12 @@ static int finish(struct call_writer *writer, struct run *run)
 		for (const struct lane_group *group = slices->lanes.first_group; group;
 		     group = group->next)
 			write_notice(perfetto, run, group, *notice);
-	if (slices->calls > MANY_CALLS)
+	if (perfetto->slice_count > MANY_SLICES)
 		run_warn(run,
-			 "the timeline has %s calls, which may be too many for Perfetto in a "
-			 "browser "
-			 "(--min-duration, --range and --inside choose fewer)",
-			 units_count(slices->calls).text);
+			 "the timeline has %s calls and instants, which may be too many for "
+			 "Perfetto "
+			 "in a browser (--min-duration, --range and --inside choose fewer)",
+			 units_count(perfetto->slice_count).text);
 	packets_flush(&perfetto->packets);
 	return writer->consumer.stop ? EIO : 0;
 }

@@ -8,6 +8,7 @@ import perfetto
 from exported import COUNTING, HOSTILE, HOSTILE_NAMES, SHOP, from_mid_nap, line_of
 from harness import ROOT, Case, calls_of
 from lttng_harness import BABELTRACE, FILTER
+from outputs.test_arithmetic import STALLED
 
 # Instants have no source, and the slices of states and notices are on other tracks.
 CALLS = """(select s.*, t.utid from slice s join thread_track t on t.id = s.track_id
@@ -158,6 +159,13 @@ class Perfetto(Case):
                                      "on p.id = s.parent_id where s.name = 'waits for door'"),
                          ["pthread_mutex_lock"])
 
+    def test_a_pause_of_the_recorder(self):
+        self.compile(STALLED)
+        self.record("strace", "-o/dev/null", "-e", "inject=futex:delay_exit=200ms", "./prog")
+        self.load("--inside=hold")
+        self.assertGreater(*self.values(
+            "select max(extract_arg(arg_set_id, 'debug.paused_ns')) from slice"), 2e8)
+
     def test_filters_and_traces_with_the_same_pid(self):
         self.compile(SHOP, "-O1")
         self.record()
@@ -209,6 +217,8 @@ class Perfetto(Case):
         self.assertLessEqual(HOSTILE_NAMES, set(self.values("select distinct name from slice")))
         self.assertEqual(self.arguments("say")["caption"], "\x1b[31m\n\ufffd")
         self.assertEqual(self.notices(), {"incomplete trace"})
+        self.assertEqual(self.values("select string_value from process join args using (arg_set_id)"
+                                     " where key glob '*process_label*'"), ["incomplete trace"])
         calls = sum(calls_of(self.report()).values())
         self.assertEqual(self.values(f"select count(*) from {CALLS}"), [calls])
         self.assertLess((self.dir / "app.pftrace").stat().st_size / calls, 26)

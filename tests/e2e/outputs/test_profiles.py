@@ -144,6 +144,13 @@ class Profiles(Case):
         self.assertNotIn("main", column(report, "calls"))
         self.assertIn("began earlier", self.annotate())
 
+    def test_threads_that_are_read_on_several_cores(self):
+        self.compile(SHOP.replace("i < 20", "i < 30000"), "-O1")
+        self.record("--every-call", "./prog")
+        self.assertGreater(sum(path.stat().st_size > 2 << 20
+                               for path in self.dir.glob("ctrace.data/*/*")), 1)
+        self.assert_like_report()
+
     def test_deep_recursion(self):
         self.compile("void f(int n) { if (n) f(n - 1); } int main(void) { f(2999); }")
         self.record()
@@ -200,4 +207,4 @@ class Profiles(Case):
                                  f"is binary.*app.{ending}")
         for name in "perfetto", "pprof", "callgrind":
             self.assertIn("No space left", self.ctrace("export", f"--format={name}", "-o",
-                                                       "/dev/full", status=1).stderr)
+                                                       "/dev/full", status=2).stderr)
