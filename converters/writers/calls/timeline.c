@@ -284,6 +284,8 @@ static void write_bar_end(struct json *json, const char *phase, uint32_t pid, ui
 	json_text(json, "cat", "notice");
 	json_begin_object(json, "id2");
 	json_text(json, "local", name);
+	json_end_object(json);
+	json_begin_object(json, "args");
 	end_event(json);
 }
 

@@ -65,12 +65,12 @@ struct format {
 	const char *name;
 	const char *export_help; /* NULL if the format has a command of its own, not `export` */
 	unsigned options;        /* 1 << FORMAT_OPTION_..., for each that it takes */
+	enum format_encoding encoding;
 	/* Returns the consumer that takes the calls, or NULL when out of memory. */
 	struct consumer *(*open)(const struct format_job *job);
 	/* After reading: writes the output, or the rest of it. Returns 0 or -1. */
 	int (*finish)(const struct format_job *job, struct error *error);
 	void (*free)(struct consumer *consumer);
-	enum format_encoding encoding;
 	const char *file_names[3]; /* globs for the base names that choose it, then NULL */
 };
 

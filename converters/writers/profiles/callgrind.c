@@ -156,7 +156,7 @@ void callgrind_write(FILE *out, const struct site_graph *graph, const struct run
 	g_autoptr(GHashTable) names = text_numbers_new();
 	/* The format has no negative costs. */
 	struct callgrind callgrind = { out, run->measures & ~(1U << MEASURE_NET), files, names };
-	g_autofree struct block *blocks = g_new0(struct block, run->function_count + 1);
+	struct block *blocks = g_new0(struct block, run->function_count + 1);
 	int64_t totals[MEASURE_COUNT] = { 0 };
 
 	write_heading(&callgrind, run, fill_blocks(blocks, graph));
@@ -168,4 +168,5 @@ void callgrind_write(FILE *out, const struct site_graph *graph, const struct run
 	}
 	fputs("\ntotals:", out);
 	write_costs(&callgrind, totals);
+	g_free(blocks);
 }

@@ -215,7 +215,7 @@ void pprof_write(FILE *out, const struct site_tree *tree, const struct run *run)
 	g_autoptr(GHashTable) string_numbers = text_numbers_new();
 	g_autoptr(GHashTable) function_numbers = text_numbers_new();
 	g_autoptr(GHashTable) location_numbers = text_numbers_new();
-	g_autofree uint32_t *calls = g_new0(uint32_t, tree->paths->count);
+	uint32_t *calls = g_new0(uint32_t, tree->paths->count);
 	struct pprof pprof = {
 		bytes, strings, string_numbers, function_numbers, location_numbers, run->measures
 	};
@@ -232,4 +232,5 @@ void pprof_write(FILE *out, const struct site_tree *tree, const struct run *run)
 	}
 	proto_flush(bytes, out);
 	proto_flush(strings, out);
+	g_free(calls);
 }

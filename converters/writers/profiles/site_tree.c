@@ -43,7 +43,7 @@ static void leave(struct consumer *self, struct thread *thread, struct call *cal
 	struct call copy = *call;
 
 	copy.function = stand_in_for(tree, call->site);
-	copy.flags &= ~CALL_CAPTIONED;
+	copy.flags &= ~CALL_CAPTIONED; /* a stand-in has no template for one */
 	path_tree_leave(tree->paths, thread, &copy);
 }
 
