@@ -10,14 +10,14 @@ from common import (CTRACE, ORDERS, ROOT, WORK, Row, calls_in, peak_bytes, read_
 from recording import build_duktape
 
 sys.path.append(str(ROOT / "tests" / "e2e"))
-import perfetto  # noqa: E402
+import perfetto_engine  # noqa: E402
 
 ENOUGH_CALLS = 5_000_000
 EXPORT = [CTRACE, "export", "-o", "scratch.pftrace", "scratch"]
 
 
 def duktape() -> Iterator[Row]:
-    if not perfetto.engine_folder():
+    if not perfetto_engine.engine_folder():
         raise SystemExit("this benchmark needs scripts/install-perfetto")
     build_duktape()
     run(record_every_call("./js", ORDERS, 2))
@@ -33,7 +33,7 @@ def duktape() -> Iterator[Row]:
               f"{packed / calls:.1f} with gzip", aim="25")
     yield Row("Memory of that export, against a tenth of the work", f"{peak / small_peak:.2f}x",
               "1.5x", peak / small_peak <= 1.5, f"{peak / 1e6:.0f} MB")
-    with perfetto.Engine() as engine:
+    with perfetto_engine.Engine() as engine:
         start = time.perf_counter()
         engine.load(WORK / "scratch.pftrace")
         seconds = time.perf_counter() - start

@@ -30,17 +30,32 @@ static int compare_groups(const void *left, const void *right)
 		return compare_pids(left, right);
 	if (a->trace != b->trace)
 		return a->trace->index < b->trace->index ? -1 : 1;
-	return strcmp(a->host, b->host);
+	return strcmp(a->host, b->host)
+		       ?: (int)(((const struct lane_group *)left)->namesakes -
+				((const struct lane_group *)right)->namesakes);
 }
 
-static struct lane_group *group_of(struct lanes *lanes, const struct process *process)
+/* Then it is no later image, but has the same pid in another namespace. */
+static bool begins_during(const struct process *process, const struct lane_group *group)
 {
-	struct lane_group key = { .process = process, .shown_pid = process->pid };
-	struct lane_group *group = find_copy(&key, &lanes->group_tree, compare_groups);
+	return process->begin_ns > group->process->begin_ns &&
+	       process->begin_ns < group->thread->end_ns;
+}
 
+static struct lane_group *group_of(struct lanes *lanes, const struct thread *thread)
+{
+	const struct process *process = thread->process;
+	struct lane_group key = { .process = process, .shown_pid = process->pid, .thread = thread };
+	struct lane_group *group;
+
+	while ((group = find_copy(&key, &lanes->group_tree, compare_groups)) &&
+	       begins_during(process, group))
+		key.namesakes++;
 	if (group) {
-		if (process->begin_ns > group->process->begin_ns)
+		if (process->begin_ns > group->process->begin_ns) {
 			group->process = process;
+			group->thread = thread;
+		}
 		return group;
 	}
 	if (tfind(&key, &lanes->group_tree, compare_pids))
@@ -55,7 +70,7 @@ static struct lane_group *group_of(struct lanes *lanes, const struct process *pr
 
 struct lane *lanes_add(struct lanes *lanes, const struct thread *thread)
 {
-	const struct lane_group *group = group_of(lanes, thread->process);
+	const struct lane_group *group = group_of(lanes, thread);
 	struct lane *lane = group ? malloc(sizeof(*lane)) : NULL;
 
 	if (!lane)

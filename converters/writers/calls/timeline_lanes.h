@@ -8,6 +8,8 @@
 struct lane_group {
 	const struct process *process; /* the latest */
 	uint32_t shown_pid;            /* the true one, unless another group has it */
+	const struct thread *thread;   /* the first of that image */
+	uint32_t namesakes;            /* the earlier groups of its pid, host and trace */
 	struct lane_group *next;
 };
 

@@ -4,7 +4,7 @@ import json
 import shutil
 import unittest
 
-import perfetto
+import perfetto_engine
 from exported import COUNTING, HOSTILE, HOSTILE_NAMES, SHOP, from_mid_nap, line_of
 from harness import ROOT, Case, calls_of
 from lttng_harness import BABELTRACE, FILTER
@@ -20,11 +20,11 @@ class Perfetto(Case):
 
     @classmethod
     def setUpClass(cls):
-        if not perfetto.engine_folder():
+        if not perfetto_engine.engine_folder():
             if shutil.which("micromamba"):
                 raise AssertionError("run scripts/install-perfetto")
             raise unittest.SkipTest("scripts/install-perfetto needs micromamba")
-        cls.engine = cls.enterClassContext(perfetto.Engine())
+        cls.engine = cls.enterClassContext(perfetto_engine.Engine())
 
     def load(self, *arguments, name="app.pftrace"):
         warnings = self.ctrace("export", "-o", name, *arguments).stderr

@@ -155,6 +155,30 @@ static void an_incomplete_trace_says_so(void)
 	CU_ASSERT(json_is_true(json_object_get(first_args(timeline, "f"), "unfinished")));
 }
 
+static json_int_t pid_of(const json_t *timeline, const char *name)
+{
+	g_autoptr(json_t) events = events_with(timeline, "name", name);
+
+	return json_integer_value(json_object_get(json_array_get(events, 0), "pid"));
+}
+
+static void images_share_a_pid_unless_they_run_at_once(void)
+{
+	struct synthetic *trace = synthetic_new();
+
+	synthetic_stream(trace, "first{ @100 }");
+	trace->process.begin_ticks += 50;
+	synthetic_stream(trace, "@60 beside{ @90 }");
+	trace->process.begin_ticks += 100;
+	synthetic_stream(trace, "@160 after{ @190 }");
+
+	g_autoptr(json_t) timeline = timeline_of(trace, 0);
+
+	CU_ASSERT_EQUAL(pid_of(timeline, "first"), 100);
+	CU_ASSERT_EQUAL(pid_of(timeline, "beside"), 10000000);
+	CU_ASSERT_EQUAL(pid_of(timeline, "after"), 100);
+}
+
 static json_int_t heap_at(const json_t *points, size_t index)
 {
 	return json_integer_value(
@@ -210,6 +234,7 @@ CU_TestInfo unit_tests[] = {
 	UNIT_TEST(max_calls_keeps_the_longest_and_says_so),
 	UNIT_TEST(a_caller_outlasts_callees_with_its_times),
 	UNIT_TEST(an_incomplete_trace_says_so),
+	UNIT_TEST(images_share_a_pid_unless_they_run_at_once),
 	UNIT_TEST(slices_have_bytes_and_the_heap_a_counter),
 	UNIT_TEST(a_busy_heap_has_fewer_points_and_each_is_exact),
 	CU_TEST_INFO_NULL,
