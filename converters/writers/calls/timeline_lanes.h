@@ -8,14 +8,14 @@
 struct lane_group {
 	const struct process *process; /* the latest */
 	uint32_t shown_pid;            /* the true one, unless another group has it */
+	const struct thread *thread;   /* the first of that image */
+	uint32_t namesakes;            /* the earlier groups of its pid, host and trace */
 	struct lane_group *next;
 };
 
 struct lane {
 	const struct thread *thread;
 	const struct lane_group *group;
-	uint64_t free_ns;  /* the earliest time for the lane's next event */
-	uint64_t shown_ns; /* free_ns after the latest end or instant that was not skipped */
 	struct lane *next;
 };
 
