@@ -122,6 +122,12 @@ class Case(unittest.TestCase):
     def report(self, *arguments):
         return json.loads(self.ctrace("report", "--format=json", *arguments).stdout)
 
+    def page_model(self, *arguments, narrowings=()):
+        """What the page's scripts make of its data: see tests/browser/page_model.js."""
+        self.ctrace("html", "-o", "model.html", *arguments)
+        return json.loads(self.execute("node", ROOT / "tests/browser/page_model.js", "model.html",
+                                       *map(json.dumps, narrowings)).stdout)
+
     def replay(self, *arguments):
         return without_pauses(self.ctrace("replay", *arguments).stdout)
 

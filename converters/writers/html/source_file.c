@@ -130,11 +130,12 @@ static void scan_line(struct brackets *brackets, const char *at)
 	}
 }
 
-/* After the braces of a member's initialiser, more of the function follows. */
+/* After the braces of a default argument or of an initialiser, more of the function follows. */
 static bool goes_on(const struct brackets *brackets, const char *next_line)
 {
 	next_line += strspn(next_line, " \t");
-	return brackets->last == ',' || *next_line == ',' || *next_line == '{';
+	return (brackets->last != '}' && brackets->last != ';') || *next_line == ',' ||
+	       *next_line == '{';
 }
 
 uint32_t source_file_end_of(const struct source_file *file, const struct function *function)

@@ -5,7 +5,7 @@
 #include "converters/writers/calls/call_status.h"
 #include "converters/writers/calls/flows.h"
 #include "converters/writers/calls/slices.h"
-#include "converters/writers/perfetto/tracks.h"
+#include "converters/writers/perfetto/track_table.h"
 
 /* Perfetto 47 needs 2 GB for so many, and a browser gives it 2 to 4. */
 enum {
@@ -15,7 +15,7 @@ enum {
 struct perfetto {
 	struct slices slices; /* a sliced thread's data is its sequence, or NULL */
 	struct packets packets;
-	struct tracks tracks;
+	struct track_table tracks;
 	uint64_t slice_count; /* Perfetto holds an instant as a slice too */
 };
 
@@ -223,8 +223,8 @@ static int finish(struct call_writer *writer, struct run *run)
 	slices_finish(slices, run);
 	if (slices->out_of_memory)
 		return ENOMEM;
-	tracks_write_names(&perfetto->tracks, &slices->lanes, run->shows_arguments,
-			   slices->notices);
+	track_table_write_names(&perfetto->tracks, &slices->lanes, run->shows_arguments,
+				slices->notices);
 	for (const char **notice = slices->notices; *notice; notice++)
 		for (const struct lane_group *group = slices->lanes.first_group; group;
 		     group = group->next)
@@ -245,7 +245,7 @@ static void free_perfetto(struct call_writer *writer)
 
 	for (size_t i = 0; i < perfetto->slices.thread_count; i++)
 		close_sequence(perfetto->slices.threads[i]);
-	tracks_clear(&perfetto->tracks);
+	track_table_clear(&perfetto->tracks);
 	packets_clear(&perfetto->packets);
 	slices_clear(&perfetto->slices);
 	g_free(perfetto);
@@ -268,6 +268,6 @@ struct call_writer *perfetto_new(FILE *out)
 	writer->finish = finish;
 	writer->free = free_perfetto;
 	packets_init(&perfetto->packets, out, &writer->consumer.stop);
-	tracks_init(&perfetto->tracks, &perfetto->packets);
+	track_table_init(&perfetto->tracks, &perfetto->packets);
 	return writer;
 }

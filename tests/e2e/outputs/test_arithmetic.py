@@ -1,6 +1,5 @@
 """The correction hides no stall, and takes no more out than the probes can have cost."""
 import json
-import re
 
 from harness import Case
 
@@ -115,5 +114,6 @@ class Arithmetic(Case):
                 slowest = self.json_of("slowest", "handle")
                 self.assertEqual((slowest["calls"], slowest["pieces"]), (3, 0))
                 self.assertLess(slowest["max_ns"], 1e9)
-                longest = re.search(r'"name":"handle".*', self.ctrace("html").stdout)[0]
-                self.assertEqual(longest.count('"total_ns"'), 3)
+                self.assertEqual(sum(call["name"] == "handle" and call["canBeSlow"]
+                                     for track in self.page_model()["tracks"]
+                                     for call in track["calls"]), 3)

@@ -1,6 +1,5 @@
 """Bytes, the CPU split, instructions and summaries in flame, export, replay, slowest and diff."""
 import json
-import re
 
 from harness import WORKLOADS, Case, plugin_args
 
@@ -12,10 +11,6 @@ class Measures(Case):
 
     def timeline(self):
         return json.loads(self.ctrace("export").stdout)["traceEvents"]
-
-    def page_data(self):
-        page = self.ctrace("html").stdout
-        return json.loads(re.search(r'type="application/json">(.*?)</script>', page, re.S)[1])
 
     def test_memory(self):
         self.record_server("--memory")
@@ -32,8 +27,8 @@ class Measures(Case):
         self.assertEqual(heap[-1], stack[0]["bytes"])
         self.assertGreater(max(heap), 4096)
 
-        data = self.page_data()
-        self.assertIn("leaked", [flame["measure"] for flame in data["flames"]])
+        data = self.page_model()["data"]
+        self.assertIn("leaked", [measure["name"] for measure in data["measures"]])
         self.assertEqual([each["own"]["leaked"] for each in data["functions"]
                           if each["name"] == "open_session"], [2560])
 
@@ -71,7 +66,7 @@ class Measures(Case):
         self.assertIn("Width is sampled time", self.ctrace("flame").stdout)
         self.assertIn("sampled", self.ctrace("export", "--format=folded").stderr)
         self.assertIn("sampled", self.ctrace("diff", "ctrace.data", "ctrace.data").stdout)
-        self.assertIn("sampled", self.page_data()["times"])
+        self.assertIn("sampled", self.page_model()["data"]["measures"][0]["label"])
         for command in ["replay"], ["export"], ["export", "--format=forp"], ["slowest", "handle"]:
             with self.subTest(command):
                 self.assertIn("summary", self.ctrace(*command, status=2).stderr)

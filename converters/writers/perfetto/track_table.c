@@ -1,21 +1,21 @@
-#include "converters/writers/perfetto/tracks.h"
+#include "converters/writers/perfetto/track_table.h"
 
 #include <stdarg.h>
 
-void tracks_init(struct tracks *tracks, struct packets *packets)
+void track_table_init(struct track_table *tracks, struct packets *packets)
 {
-	*tracks = (struct tracks){ packets,
-				   g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL) };
+	*tracks = (struct track_table){ packets, g_hash_table_new_full(g_str_hash, g_str_equal,
+								       g_free, NULL) };
 }
 
-void tracks_clear(struct tracks *tracks)
+void track_table_clear(struct track_table *tracks)
 {
 	g_hash_table_unref(tracks->numbers);
 }
 
 /* Returns whether the track is new. */
 G_GNUC_PRINTF(3, 4)
-static bool find_track(struct tracks *tracks, uint64_t *track, const char *format, ...)
+static bool find_track(struct track_table *tracks, uint64_t *track, const char *format, ...)
 {
 	va_list arguments;
 
@@ -33,7 +33,7 @@ static bool find_track(struct tracks *tracks, uint64_t *track, const char *forma
 }
 
 /* With a `name`, it describes the track again, and `labels` is a list that ends with NULL. */
-static uint64_t process_track(struct tracks *tracks, const struct lane_group *group,
+static uint64_t process_track(struct track_table *tracks, const struct lane_group *group,
 			      const char *name, const char *const *labels)
 {
 	GString *bytes = tracks->packets->bytes;
@@ -56,7 +56,7 @@ static uint64_t process_track(struct tracks *tracks, const struct lane_group *gr
 }
 
 /* Likewise. A thread keeps its track through exec, or Perfetto would take it for a new one. */
-static uint64_t thread_track(struct tracks *tracks, const struct lane *lane, const char *name)
+static uint64_t thread_track(struct track_table *tracks, const struct lane *lane, const char *name)
 {
 	GString *bytes = tracks->packets->bytes;
 	uint32_t pid = lane->group->shown_pid;
@@ -78,19 +78,20 @@ static uint64_t thread_track(struct tracks *tracks, const struct lane *lane, con
 	return track;
 }
 
-uint64_t track_of_calls(struct tracks *tracks, const struct lane *lane)
+uint64_t track_of_calls(struct track_table *tracks, const struct lane *lane)
 {
 	return thread_track(tracks, lane, NULL);
 }
 
-static void begin_child(struct tracks *tracks, uint64_t track, uint64_t parent, const char *name)
+static void begin_child(struct track_table *tracks, uint64_t track, uint64_t parent,
+			const char *name)
 {
 	packets_begin_track(tracks->packets, track);
 	proto_number(tracks->packets->bytes, TRACK_PARENT_UUID, parent);
 	proto_text(tracks->packets->bytes, TRACK_NAME, name);
 }
 
-uint64_t track_of_states(struct tracks *tracks, const struct lane *lane)
+uint64_t track_of_states(struct track_table *tracks, const struct lane *lane)
 {
 	uint64_t track;
 
@@ -103,7 +104,7 @@ uint64_t track_of_states(struct tracks *tracks, const struct lane *lane)
 	return track;
 }
 
-static uint64_t counter_track(struct tracks *tracks, const struct lane_group *group,
+static uint64_t counter_track(struct track_table *tracks, const struct lane_group *group,
 			      const char *name, unsigned unit)
 {
 	GString *bytes = tracks->packets->bytes;
@@ -121,17 +122,19 @@ static uint64_t counter_track(struct tracks *tracks, const struct lane_group *gr
 	return track;
 }
 
-uint64_t track_of_heap(struct tracks *tracks, const struct lane_group *group)
+uint64_t track_of_heap(struct track_table *tracks, const struct lane_group *group)
 {
 	return counter_track(tracks, group, "heap", UNIT_BYTES);
 }
 
-uint64_t track_of_counter(struct tracks *tracks, const struct lane_group *group, const char *name)
+uint64_t track_of_counter(struct track_table *tracks, const struct lane_group *group,
+			  const char *name)
 {
 	return counter_track(tracks, group, name, UNIT_UNSPECIFIED);
 }
 
-uint64_t track_of_notice(struct tracks *tracks, const struct lane_group *group, const char *notice)
+uint64_t track_of_notice(struct track_table *tracks, const struct lane_group *group,
+			 const char *notice)
 {
 	uint64_t track;
 
@@ -142,8 +145,8 @@ uint64_t track_of_notice(struct tracks *tracks, const struct lane_group *group, 
 	return track;
 }
 
-void tracks_write_names(struct tracks *tracks, const struct lanes *lanes, bool with_arguments,
-			const char *const *labels)
+void track_table_write_names(struct track_table *tracks, const struct lanes *lanes,
+			     bool with_arguments, const char *const *labels)
 {
 	char buffer[LANE_GROUP_NAME_BYTES];
 
