@@ -60,7 +60,7 @@ on its own writes nothing, and runs where ctrace is not installed.
 	Print every call in order.
 
 *ctrace-html*(1)
-	Write one page with tables and flame graphs.
+	Write one page with a timeline and all other views.
 
 *ctrace-slowest*(1)
 	Explain a function's longest calls.

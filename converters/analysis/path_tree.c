@@ -192,7 +192,7 @@ bool *path_tree_heaviest(const struct path_tree *tree, uint32_t count)
 	if (count >= tree->count)
 		return is_heavy;
 
-	g_autofree float *shares = g_new0(float, tree->count);
+	float *shares = g_new0(float, tree->count);
 
 	for (uint32_t column = 0; column < tree->column_count; column++) {
 		double whole = 1;
@@ -212,15 +212,17 @@ bool *path_tree_heaviest(const struct path_tree *tree, uint32_t count)
 	qsort(sorted, tree->count, sizeof(*sorted), compare_floats);
 	for (uint32_t i = 1; i < tree->count; i++)
 		is_heavy[i] = shares[i] > fminf(sorted[tree->count - count], FLT_MAX);
+	g_free(shares);
 	return is_heavy;
 }
 
 /* Shrinks the tree to half its limit. */
 static void prune(struct path_tree *tree)
 {
-	g_autofree bool *stays = path_tree_heaviest(tree, (MIN(tree->count, tree->limit) + 1) / 2);
+	bool *stays = path_tree_heaviest(tree, (MIN(tree->count, tree->limit) + 1) / 2);
 
 	rebuild(tree, stays);
+	g_free(stays);
 	tree->pruned = true;
 	/* The paths of open calls cannot be pruned, and may exceed the limit by themselves. */
 	tree->limit = MAX(tree->limit, tree->count + tree->count / 2);

@@ -112,7 +112,7 @@ static GPtrArray *sum_threads(const struct listing *listing)
 	const struct overview *overview = listing->overview;
 	const struct path_tree *tree = overview->by_thread;
 	GPtrArray *sums = g_ptr_array_new_with_free_func((GDestroyNotify)g_tree_unref);
-	g_autofree const struct thread **owners = g_new0(const struct thread *, tree->count);
+	const struct thread **owners = g_new0(const struct thread *, tree->count);
 
 	while (sums->len < overview->run->thread_count)
 		g_ptr_array_add(sums, new_sums());
@@ -124,6 +124,7 @@ static GPtrArray *sum_threads(const struct listing *listing)
 			add_sums(listing, sums->pdata[owners[i]->index], overview->joined_paths[i],
 				 path_weights(tree, i));
 	}
+	g_free(owners);
 	return sums;
 }
 

@@ -37,7 +37,7 @@ static struct source_file *read_as(const char *path, const struct function *func
 	g_autofree char *base_name = g_path_get_basename(function->path);
 	g_autofree char *text = NULL;
 	struct stat status;
-	gsize size;
+	gsize size = 0;
 
 	if (stat(path, &status) < 0)
 		file->problem = g_strerror(errno);
@@ -45,7 +45,7 @@ static struct source_file *read_as(const char *path, const struct function *func
 		file->problem = "It is no regular file of at most 64 MiB";
 	else if (!g_file_get_contents(path, &text, &size, NULL))
 		file->problem = "It cannot be read";
-	if (file->problem)
+	if (!text)
 		return file;
 	file->hashes[0] = source_hash_of(function->path, text, size);
 	file->hashes[1] = source_hash_of(base_name, text, size);
