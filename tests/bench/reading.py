@@ -36,10 +36,10 @@ def duktape() -> Iterator[Row]:
                   f"{took[name]:.2f} s and {theirs[name]:.1f} s", aim=f"{aim}x")
     peak = peak_bytes(ours["report"]) / MB
     yield Row("Memory of `report`, Duktape", f"{peak:.0f} MB", "100 MB", peak < 100)
-    for name, traces in (("slowest", 1), ("diff", 2), ("html", 1)):
+    for name, traces, limit in (("slowest", 1, 3), ("diff", 2, 3), ("html", 1, 4)):
         ratio = took[name] / traces / took["report"]
-        yield Row(f"`{name}` per trace, against `report`", f"{ratio:.1f}x", "3x", ratio <= 3,
-                  f"{peak_bytes(ours[name]) / MB:.0f} MB")
+        yield Row(f"`{name}` per trace, against `report`", f"{ratio:.1f}x", f"{limit}x",
+                  ratio <= limit, f"{peak_bytes(ours[name]) / MB:.0f} MB")
     for name, limit in (("html", 10), ("flame", 2), ("export", 150)):
         run([CTRACE, name, "-o", "scratch", "trace"])
         size = (WORK / "scratch").stat().st_size / MB

@@ -221,7 +221,7 @@ class Idle(Case):
                             ["flame"], ["html"]):
                 self.assertRegex(self.ctrace(*command).stdout,
                                  r"4 idle threads .*waited [\d.]+ s.* in .*--idle", (mode, command))
-                self.assertNotIn("--idle shows", self.ctrace(*command, "--idle").stdout)
+                self.assertNotIn("That is left out", self.ctrace(*command, "--idle").stdout)
             shares = self.shares()
             self.assertGreater(shares["work"] + shares["clock"], 90)
             self.assertGreater(self.shares("--hide-system")["work"], 90)

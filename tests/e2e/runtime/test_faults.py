@@ -125,11 +125,12 @@ class NoRoomNoPermission(Misfortune):
         self.check(self.record("--max-size=100K", "./prog"), "--max-size")
         streams = (self.dir / "ctrace.data").glob("*/stream-*")
         self.assertLessEqual(sum(stream.stat().st_size for stream in streams), 100 << 10)
-        for command in ("report", "info", "replay", "flame", "html", "slowest work", "export",
+        for command in ("report", "info", "replay", "flame", "slowest work", "export",
                         "stat", "export --format=folded", "diff ctrace.data ctrace.data"):
             with self.subTest(command):
                 self.assertIn("incomplete", self.ctrace(*command.split()).stdout.lower())
-        self.assertRegex(self.ctrace("export", "--format=forp").stdout, r'"complete": ?false')
+        for command in ["export", "--format=forp"], ["html"]:
+            self.assertRegex(self.ctrace(*command).stdout, r'"complete": ?false')
         self.assertIn("incomplete", self.ctrace("report", "--format=csv").stderr)
 
     def on_small_disk(self, script):
