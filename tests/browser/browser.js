@@ -45,6 +45,8 @@ function launch(dark) {
         "network.trr.mode": 5,
         "network.captive-portal-service.enabled": false,
         "dom.push.connection.enabled": false,
+        // The driver hears nothing of a page that Back takes from the cache.
+        "browser.sessionhistory.max_total_viewers": 0,
         // Playwright lets files read each other, which a user's Firefox does not.
         "security.fileuri.strict_origin_policy": true,
         // Headless Firefox would say that it has no mouse. 6 is a fine pointer that hovers.

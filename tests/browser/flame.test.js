@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import { frame, HOSTILE_CAPTION, HOSTILE_NAME, made, openOutput } from "./browser.js";
+import { frame, HOSTILE_CAPTION, HOSTILE_NAME, made, openOutput, touch } from "./browser.js";
+import { boxOf } from "./page.js";
 
 /** @param {import("playwright-core").Page} page */
 const tooltip = (page) => page.locator(".tooltip text").allTextContents();
@@ -16,8 +17,8 @@ function assertAsWide(one, other) {
 }
 
 /** @param {RegExp} pattern */
-function foldedShare(pattern) {
-  const lines = readFileSync(made("scene.folded"), "utf8").trim().split("\n");
+function foldedShare(pattern, file = "scene.folded") {
+  const lines = readFileSync(made(file), "utf8").trim().split("\n");
   const weigh = (/** @type {string[]} */ some) =>
     some.reduce((sum, line) => sum + Number(line.split(" ").at(-1)), 0);
   return weigh(lines.filter((line) => pattern.test(line))) / weigh(lines);
@@ -59,7 +60,8 @@ test("search gives the matched share, counting nested matches once", async (t) =
     await page.keyboard.press("Control+A");
     await page.keyboard.type(query);
     const share = (100 * foldedShare(stacks)).toFixed(1);
-    assert.equal(await page.locator("output").textContent(), `Matched: ${share}% of all`);
+    const manner = query.startsWith("^") ? " as a pattern" : "";
+    assert.equal(await page.locator("output").textContent(), `Matched${manner}: ${share}% of all`);
     assert.equal((await page.locator(".matched").count()) > 0, share !== "0.0");
   }
 });
@@ -95,6 +97,23 @@ test("a tall graph opens at its root, with the toolbar in sight", async (t) => {
   ]) {
     assert.ok(box && box.y >= 0 && box.y + box.height <= 800);
   }
+
+  await page.locator(".frames").evaluate((graph) => {
+    for (let i = 0; i < 60; i++)
+      graph.dispatchEvent(new KeyboardEvent("keydown", { key: "ArrowUp" }));
+  });
+  await page.waitForFunction(
+    () =>
+      document.querySelector("#header")?.getAttribute("transform") === `translate(0 ${scrollY})`,
+  );
+  const [header, selected] = [
+    await boxOf(page.locator("#header")),
+    await boxOf(page.locator(".selected")),
+  ];
+  assert.ok(
+    selected.top >= header.bottom - 1 && selected.top < 200,
+    `${selected.top} is not just below ${header.bottom}`,
+  );
 });
 
 test("a differential graph is red where a function grew", async (t) => {
@@ -123,4 +142,51 @@ test("a C++ name shrinks to fit, and grows when zoomed", async (t) => {
   assert.equal(await page.getByLabel(/::insert/).textContent(), "insert");
   await find.click();
   assert.equal(await find.textContent(), await find.getAttribute("aria-label"));
+});
+
+test("a C++ debug build can be searched and read", async (t) => {
+  const page = await openOutput(t, "debug.svg");
+  const search = page.getByLabel("Search frames");
+  /** @type {[string, RegExp][]} */
+  const searches = [
+    ["operator*", /operator\*/],
+    ["operator()", /operator\(\)\(/],
+    ["operator++ ", /operator\+\+/],
+  ];
+  for (const [query, stacks] of searches) {
+    await search.fill(query);
+    const share = (100 * foldedShare(stacks, "debug.folded")).toFixed(1);
+    assert.equal(await page.locator("output").textContent(), `Matched: ${share}% of all`);
+    assert.equal(await page.locator(".matched").count(), 1);
+  }
+
+  const step = page.getByLabel(/step</);
+  const name = (await step.getAttribute("aria-label")) ?? "";
+  await (await frame(page, name)).point();
+  assert.ok(name.length > 400);
+  assert.equal((await page.locator(".tooltip .name").allTextContents()).join(""), name);
+
+  assert.equal(await page.getByLabel("needle()").count(), 0);
+  await search.fill("needle");
+  assert.ok((await frame(page, "needle()")).width >= 2);
+  await page.keyboard.press("Enter");
+  assertAsWide(await frame(page, "needle()"), await frame(page, "all"));
+});
+
+test("at 390 pixels no control is covered, and a tap shows the tooltip", async (t) => {
+  const page = await openOutput(t, "scene.svg", { viewport: { width: 390, height: 700 } });
+  await page.getByLabel("Search frames").fill("query");
+  let edge = 0;
+  for (const control of await page.locator(".flame-toolbar > *").all()) {
+    const { left, right } = await boxOf(control);
+    assert.ok(left >= edge - 1 && right <= 390, `${left} to ${right}`);
+    edge = right;
+  }
+  const before = await frame(page, "query");
+  const finger = [{ x: Math.round(before.x + before.width / 2), y: Math.round(before.y + 8) }];
+  await touch(page, finger);
+  assert.equal(await page.locator(".tooltip .name").textContent(), "query");
+  const { left, right } = await boxOf(page.locator(".tooltip rect"));
+  assert.ok(left >= 0 && right <= 390);
+  assertAsWide(await frame(page, "query"), before);
 });

@@ -1,23 +1,13 @@
-"""Makes flame graphs, pages and timelines, and has tests/browser open them in browsers."""
-from harness import ROOT, WORKLOADS, Case
+"""Makes flame graphs and exported timelines, and has tests/browser open them in browsers."""
+from browsing import BROWSER, BrowserCase
+from harness import ROOT, WORKLOADS
 
-BROWSER = ROOT / "tests" / "browser"
 
-
-class Browser(Case):
+class Browser(BrowserCase):
     def setUp(self):
         super().setUp()
-        self.assertTrue((BROWSER / "node_modules").is_dir(), "run scripts/install-node-tools")
         self.compile(BROWSER / "scene.c", "-O2")
         self.record(status=134)
-
-    def browse(self, script, browsers=("chromium", "firefox")):
-        for browser in browsers:
-            with self.subTest(browser=browser):
-                env = {"CTRACE_OUTPUTS": str(self.dir), "CTRACE_BROWSER": browser}
-                result = self.execute("node", "--test-reporter=spec", BROWSER / script,
-                                      status=None, env=env)
-                self.assertEqual(result.returncode, 0, result.stdout[-6000:] + result.stderr)
 
     def test_driver(self):
         self.browse("driver.test.js")
@@ -40,26 +30,11 @@ class Browser(Case):
         self.compile(BROWSER / "long_names.cc")
         self.record()
         self.ctrace("flame", "--weight=calls", "-o", "long_names.svg")
+        self.compile(BROWSER / "debug_build.cc")
+        self.record("--every-call", "./prog")
+        self.ctrace("flame", "--weight=calls", "--names=full", "-o", "debug.svg")
+        self.ctrace("export", "--format=folded", "--weight=calls", "-o", "debug.folded")
         self.browse("flame.test.js")
-
-    def test_page(self):
-        self.ctrace("html", "-o", "scene.html")
-        self.compile("""
-            /** @ProfileGroup("deep") */
-            void f(int n) { if (n) f(n - 1); }
-            int main(void) { f(500); }
-        """)
-        self.record()
-        self.ctrace("html", "-o", "deep.html")
-        self.compile("""
-            void leaf(void) {}
-            void step(void) { leaf(); }
-            void kept(void) { for (int i = 0; i < 2000000; i++) step(); }
-            int main(void) { for (int i = 0; i < 2000000; i++) step(); kept(); }
-        """)
-        self.record()
-        self.ctrace("html", "--inside=kept", "-o", "counted.html")
-        self.browse("page.test.js")
 
     def test_timeline_viewers(self):
         self.ctrace("export", "-o", "scene.json")

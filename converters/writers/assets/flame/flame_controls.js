@@ -62,8 +62,10 @@ class FlameControls {
   /**
    * The caller puts `toolbar` somewhere, and `tooltip` last in the graph's <svg>.
    * @param {FlameGraph} graph
+   * @param {number} covered the height of a fixed header
    */
-  constructor(graph) {
+  constructor(graph, covered = 0) {
+    this.covered = covered;
     this.graph = graph;
     this.selected = graph.root;
     this.tooltip = svg("g", { class: "tooltip", role: "tooltip" });
@@ -74,6 +76,7 @@ class FlameControls {
     let byTouch = false;
 
     graph.addEventListener("change", () => this.update());
+    graph.addEventListener("zoom", () => this.scrollTo(graph.zoomed));
     // Chromium lets Tab stop at any SVG element with a focus listener, so only this one has any.
     graph.element.addEventListener("blur", () => this.hideTooltip());
     graph.element.addEventListener("pointerdown", (e) => (byTouch = e.pointerType === "touch"));
@@ -140,10 +143,25 @@ class FlameControls {
     this.graph.drawn.get(this.selected)?.classList.remove("selected");
     this.selected = frame;
     element.classList.add("selected");
-    element.scrollIntoView({ block: "nearest" });
+    this.scrollTo(frame);
     this.graph.element.setAttribute("aria-label", frame.function.name);
     const { left, bottom } = element.getBoundingClientRect();
     this.showTooltip(frame, left, bottom - 8);
+  }
+
+  /**
+   * Firefox's scrollIntoView() goes to the whole picture, and not to the frame.
+   * @param {Frame} frame
+   */
+  scrollTo(frame) {
+    const box = this.graph.drawn.get(frame)?.getBoundingClientRect();
+    const pane = this.tooltip.ownerSVGElement?.parentElement;
+    const { top, bottom } = pane?.getBoundingClientRect() ?? {
+      top: this.covered,
+      bottom: innerHeight,
+    };
+    if (box)
+      (pane ?? window).scrollBy(0, Math.min(box.top - top, Math.max(0, box.bottom - bottom)));
   }
 
   hideTooltip() {

@@ -8,7 +8,7 @@ function startFlameFile() {
   const title = heading?.textContent ?? "";
   const top = Number(root.getAttribute("data-top"));
   const graph = new FlameGraph(/** @type {FlameData} */ (embeddedData()));
-  const controls = new FlameControls(graph);
+  const controls = new FlameControls(graph, top);
   const input = html("input", {
     type: "search",
     autocomplete: "off",
@@ -60,8 +60,6 @@ function startFlameFile() {
   });
 
   controls.toolbar.append(input);
-  // Keeps the frame that the keyboard selects out from under the header.
-  root.style.scrollPaddingTop = `${top}px`;
   root.removeAttribute("viewBox");
   root.setAttribute("width", "100%");
   graph.element.setAttribute("transform", `translate(${margin} ${top})`);

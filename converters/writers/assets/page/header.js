@@ -43,7 +43,7 @@ function showHeader(data) {
  * @param {Profile} profile
  * @param {Timeline} timeline
  */
-function describeTimeline(profile, { data, tracks, waits }) {
+function describeTimeline(profile, { data, tracks, waits, counters }) {
   const states = profile.knowsStates
     ? STATE_NAMES.map((name) => [name, name])
     : [
@@ -64,21 +64,13 @@ function describeTimeline(profile, { data, tracks, waits }) {
   const sentences = [
     `Thin bars are merged calls${profile.data.countedCalls && !profile.data.sampled ? ", and round ones samples" : ""}.`,
     data.sampleStride > 1 && `One sample in ${data.sampleStride} is shown.`,
+    profile.data.sampled && counters.length && "Counters change here only in the kept calls.",
     data.lacksEvents && "Frequent marks, counter values and flows are thinned out.",
   ];
   return [
-    ...keys.map(([colour, label]) =>
-      html("span", { class: "key" }, drawSwatch({ colour: `var(--${colour})` }), label),
-    ),
+    ...keys.map(([colour, name]) => drawKey({ colour: `var(--${colour})`, name })),
     ...(lacks.length
-      ? [
-          html(
-            "span",
-            { class: "key" },
-            drawSwatch({ colour: "var(--hatching)" }),
-            `left out: ${lacks.join(", ")}`,
-          ),
-        ]
+      ? [drawKey({ colour: "var(--hatching)", name: `left out: ${lacks.join(", ")}` })]
       : []),
     ...sentences.flatMap((sentence) =>
       sentence ? [html("span", { class: "key" }, sentence)] : [],

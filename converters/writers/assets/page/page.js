@@ -56,6 +56,7 @@ class Page {
     const select = () =>
       this.address.set({ range: `${Math.floor(viewport.begin)}~${Math.ceil(viewport.end)}` });
     element("timeline").hidden = false;
+    if (!this.canNarrow) for (const help of document.querySelectorAll(".narrowing")) help.remove();
     element("timeline").append(
       view.scroller,
       view.tooltip,
@@ -95,14 +96,14 @@ class Page {
       range: this.canNarrow ? parseRange(range) : undefined,
       track: this.canNarrow ? this.trackAt(thread) : undefined,
       focus: this.functionIn("focus")?.id,
-      hidden: parseNumbers(hide),
+      hidden: new Set([...parseNumbers(hide)].filter((id) => this.profile.byId.has(id))),
       hidesSystem: system === "hide",
     });
   }
 
   get isDark() {
     const theme = this.address.get("theme");
-    return theme ? theme === "dark" : this.prefersDark.matches;
+    return theme === "dark" || (theme !== "light" && this.prefersDark.matches);
   }
 
   get measure() {

@@ -25,7 +25,13 @@ function drawFunctionList(page, label, rows, heading, whole) {
   const columns = [
     { heading: "Function", value: (row) => row.about.name, draw: (row) => functionName(row.about) },
     callsColumn,
-    { heading, value: (row) => row.total, unit: "ns", whole },
+    {
+      heading,
+      value: (row) => row.total,
+      unit: "ns",
+      whole,
+      uncertain: () => doubtAbout(page.part),
+    },
   ];
   const choose = (/** @type {Neighbour} */ row) => page.chooseFunction(row.about.id);
   const sorted = [...rows].sort((a, b) => b.total - a.total);
@@ -59,23 +65,23 @@ function remarksOn({ data }, { about, self, total }) {
  */
 function drawSums(page, row) {
   const { part, profile } = page;
-  const mark = part.estimate?.isEstimate ? "~" : "";
+  const mark = (/** @type {number} */ measure) => (doubtAbout(part, measure) ? "~" : "");
   const share = (/** @type {number} */ ns) =>
-    `${mark}${formatDuration(ns)} (${formatPercent(ns, part.total)})`;
+    `${mark(TIME)}${formatDuration(ns)} (${formatPercent(ns, part.total)})`;
   /** @type {[string, string][]} */
   const others = profile.data.measures
     .slice(CALLS + 1)
     .map(({ name, unit }, i) => [
       capitalised(name),
-      mark + formatAmount(row.self[CALLS + 1 + i], unit),
+      mark(CALLS + 1 + i) + formatAmount(row.self[CALLS + 1 + i], unit),
     ]);
   return [
     drawFacts([
       ["Calls", formatCalls(row.self[CALLS], row.estimated)],
       ["Self", share(row.self[TIME])],
       ["Total", share(row.total)],
-      ...others,
     ]),
+    ...(others.length ? [note("Without its callees:"), drawFacts(others)] : []),
     ...remarksOn(profile, row),
   ];
 }

@@ -1,5 +1,5 @@
 // A table that sorts by any column. Its rows are one stop for Tab, and the arrow keys go through them.
-/* exported Table, callsColumn, functionName, drawSwatch, note */
+/* exported Table, callsColumn, doubtAbout, drawKey, functionName, drawSwatch, note */
 
 const ROWS_AT_A_TIME = 200;
 
@@ -32,6 +32,15 @@ const callsColumn = {
   uncertain: (row) => (row.estimated ? "an estimate" : undefined),
 };
 
+/**
+ * @param {RunPart} part
+ * @param {number} measure
+ */
+function doubtAbout({ estimate }, measure = TIME) {
+  const isDivided = measure > CALLS && estimate?.dividesAmounts;
+  return estimate?.isEstimate || isDivided ? "an estimate" : undefined;
+}
+
 /** @param {(Node | string)[]} children */
 function note(...children) {
   return html("p", { class: "note" }, ...children);
@@ -42,6 +51,11 @@ function drawSwatch({ colour, highlight }) {
   const swatch = html("span", { class: highlight ? "swatch highlight" : "swatch" });
   swatch.style.background = colour;
   return swatch;
+}
+
+/** @param {{name: string, colour: string, highlight?: boolean, gone?: boolean}} entry of a legend */
+function drawKey(entry) {
+  return html("span", { class: entry.gone ? "key gone" : "key" }, drawSwatch(entry), entry.name);
 }
 
 /** @param {FunctionData} about */

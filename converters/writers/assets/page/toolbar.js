@@ -30,9 +30,11 @@ class Toolbar {
     this.system.addEventListener("change", () =>
       address.set({ system: this.system.checked ? "" : "hide" }),
     );
-    element("theme").addEventListener("click", () =>
-      address.set({ theme: page.isDark ? "light" : "dark" }, true),
-    );
+    element("theme").addEventListener("click", () => {
+      address.set({ theme: page.isDark ? "light" : "dark" }, true);
+      // A reload takes the address as it was before "beforeunload".
+      address.flush();
+    });
     addEventListener("keydown", (event) => {
       if (event.key === "/" && document.activeElement !== this.search) {
         event.preventDefault();
@@ -72,8 +74,9 @@ class Toolbar {
     this.system.checked = !part.narrowing.hidesSystem;
     for (const [tab, each] of this.tabs) each.setAttribute("aria-selected", `${tab === page.tab}`);
     if (this.changes.has("selection", part)) element("chips").replaceChildren(...this.drawChips());
-    element("caveat").textContent = ["flame", "tree", "functions"].includes(page.tab)
-      ? part.caveat
-      : "";
+    // The other views have only time, of the whole run, whatever these controls say.
+    const showsPart = ["flame", "tree", "functions"].includes(page.tab);
+    this.measure.hidden = element("system-label").hidden = !showsPart;
+    element("caveat").textContent = showsPart ? part.caveat : "";
   }
 }

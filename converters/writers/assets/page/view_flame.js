@@ -15,13 +15,18 @@ class FlamePane {
     const graph = new FlameGraph(data);
     const controls = new FlameControls(graph);
     const picture = svg("svg", { class: "flame", width: "100%" }, graph.element, controls.tooltip);
-    const legend = data.legend.flatMap((entry) => [drawSwatch(entry), entry.name]);
+    const legend = data.legend.map(drawKey);
     this.page = page;
     this.graph = graph;
     this.key = key;
     this.functionOf = functionOf;
     this.changes = new Changes();
-    this.bar = html("div", { class: "bar" }, note(data.subtitle, ...legend), controls.toolbar);
+    this.bar = html(
+      "div",
+      { class: "bar" },
+      note(html("span", { class: "lead" }, data.subtitle), ...legend),
+      controls.toolbar,
+    );
     this.scroller = html("div", { class: "scroller flame-scroller", tabindex: -1 }, picture);
     graph.element.setAttribute("aria-label", "Flame graph");
     graph.addEventListener("change", () => {
@@ -33,7 +38,6 @@ class FlamePane {
         ids.unshift(this.idOf(frame));
       const chosen = ids.length ? functionOf(graph.zoomed) : undefined;
       page.address.set({ [key]: ids.join("."), ...(chosen && page.choosing(chosen.id)) });
-      graph.drawn.get(graph.zoomed)?.scrollIntoView({ block: "nearest" });
     });
     new ResizeObserver(() => this.update()).observe(this.scroller);
   }

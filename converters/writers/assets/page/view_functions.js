@@ -13,7 +13,7 @@ function capitalised(word) {
 function functionColumns(part) {
   const { measures, functions } = part.profile.data;
   const whole = part.total;
-  const estimate = () => (part.estimate?.isEstimate ? "an estimate" : undefined);
+  const estimate = () => doubtAbout(part);
   /** @type {[string, "median" | "p99" | "max"][]} */
   const ranks = [
     ["Median", "median"],
@@ -40,7 +40,7 @@ function functionColumns(part) {
       heading: capitalised(name),
       value: (/** @type {FunctionRow} */ row) => row.self[CALLS + 1 + index],
       unit,
-      uncertain: estimate,
+      uncertain: () => doubtAbout(part, CALLS + 1 + index),
     })),
     ...(hasRanks ? ranks : []).map(([heading, key]) => ({
       heading,
@@ -55,13 +55,14 @@ function groupsTable(page) {
   const { part } = page;
   const groups = part.groups();
   const total = part.lacksPaths ? "Total, at least" : "Total";
+  const uncertain = () => doubtAbout(part);
   if (!groups.length) return [];
   /** @type {Column<typeof groups[number]>[]} */
   const columns = [
     { heading: "Group", value: (row) => row.name },
     callsColumn,
-    { heading: "Self", value: (row) => row.self, unit: "ns", whole: part.total },
-    { heading: total, value: (row) => row.total, unit: "ns", whole: part.total },
+    { heading: "Self", value: (row) => row.self, unit: "ns", whole: part.total, uncertain },
+    { heading: total, value: (row) => row.total, unit: "ns", whole: part.total, uncertain },
   ];
   const choose = (/** @type {{name: string}} */ row) => page.address.set({ search: row.name });
   const { element } = new Table(columns, groups, { label: "Groups", sort: total, choose });
@@ -99,9 +100,11 @@ class FunctionsView {
   update() {
     const { page, changes } = this;
     const { part, search, chosenFunction, measure } = page;
-    const sort =
-      page.address.get("sort") ||
-      (measure ? capitalised(page.profile.data.measures[measure].name) : "Self");
+    const asked = page.address.get("sort");
+    // A selection takes some columns away.
+    const canSort = functionColumns(part).some(({ heading }) => heading === asked.replace("+", ""));
+    const usual = measure ? capitalised(page.profile.data.measures[measure].name) : "Self";
+    const sort = canSort ? asked : usual;
     if (changes.has("table", part)) this.draw(sort);
     const { table } = this;
     if (!table) return;

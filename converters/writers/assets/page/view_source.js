@@ -25,7 +25,9 @@ class Sources {
   functionAt(profile, file, line, preferred) {
     const around = profile.data.functions.filter(
       (about) =>
-        about.file === file && about.line <= line && line <= (this.extents.get(about.id)?.end ?? 0),
+        about.file === file &&
+        about.line <= line &&
+        line <= (this.extents.get(about.id)?.end ?? -1),
     );
     return (
       around.find(({ id }) => id === preferred) ?? around.sort((a, b) => b.line - a.line).at(0)

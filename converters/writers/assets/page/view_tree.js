@@ -177,13 +177,22 @@ class TreeView {
       },
       ...(isBottomUp
         ? []
-        : [{ heading: "Total", value: (/** @type {TreeRow} */ row) => row.total, unit, whole }]),
+        : [
+            {
+              heading: "Total",
+              value: (/** @type {TreeRow} */ row) => row.total,
+              unit,
+              whole,
+              uncertain: () => doubtAbout(part, measure),
+            },
+          ]),
       {
         heading: "Self",
         value: (row) => row.self,
         unit,
         whole,
-        uncertain: (row) => (measure === TIME ? row.paths[0].start.about.uncertain : undefined),
+        uncertain: (row) =>
+          (measure === TIME && row.paths[0].start.about.uncertain) || doubtAbout(part, measure),
       },
       callsColumn,
     ];
