@@ -1,13 +1,14 @@
 /*
- * Stream files, through the decoder, the tracker and the filters to the report. The first byte
- * chooses the options. The rest is more records for a valid stream, or changes to its bytes and to
- * those of its counter file.
+ * Stream files, through the decoder, the tracker and the filters to the report or the page. The
+ * first byte chooses the options. The rest is more records for a valid stream, or changes to its
+ * bytes and to those of its counter file.
  */
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include "common/format/counter_format.h"
 #include "converters/streams/stream.h"
+#include "converters/writers/html/page.h"
 #include "converters/writers/report/report.h"
 #include "tests/unit/support/path_sums.h"
 #include "tests/unit/support/synthetic.h"
@@ -145,6 +146,29 @@ static void read_stream(int descriptor, unsigned options, struct run *run,
 	run_finish(run);
 }
 
+static void write_page(FILE *out, int descriptor, unsigned options, struct run *run)
+{
+	enum {
+		MAX_DEPTH = 4,
+		MAX_CALLS = 3
+	};
+	struct overview *overview = overview_new(run, MAX_DEPTH, false);
+	struct run *again = run_new();
+
+	read_stream(descriptor, options, run, &overview->fanout.consumer);
+	overview_finish(overview);
+
+	struct tracks *tracks = tracks_new(overview->plan, MAX_CALLS, MAX_DEPTH);
+
+	read_stream(descriptor, options, again, &tracks->consumer);
+	tracks_finish(tracks, again);
+	page_write(out,
+		   &(struct page){ .overview = overview, .tracks = tracks, .tracks_run = again });
+	tracks_free(tracks);
+	run_free(again);
+	overview_free(overview);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	if (!size)
@@ -153,6 +177,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	unsigned choice = data[0] >> FIRST_CHOICE_BIT;
 	int descriptor = memfd_create("stream", 0);
 	struct run *run = run_new();
+	FILE *nowhere = fopencookie(NULL, "w", (cookie_io_functions_t){ 0 });
 
 	if (!trace)
 		make_trace();
@@ -162,6 +187,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 		read_stream(descriptor, data[0], run, &sums.consumer);
 		path_sums_clear(&sums);
+	} else if (data[0] & CHECKED && choice % 4) {
+		write_page(nowhere, descriptor, data[0], run);
 	} else if (data[0] & CHECKED) {
 		struct transcript transcript = transcript_new();
 
@@ -170,15 +197,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	} else {
 		struct profile *profile = profile_new(choice % (BY_THREAD + 1));
 		struct report_options options = { .format = choice / (BY_THREAD + 1) % 3 };
-		FILE *nowhere = fopencookie(NULL, "w", (cookie_io_functions_t){ 0 });
 		struct error error;
 
 		read_stream(descriptor, data[0], run, &profile->consumer);
 		profile_finish(profile, run);
 		report_write(nowhere, profile, run, &options, &error);
 		profile_free(profile);
-		fclose(nowhere);
 	}
+	fclose(nowhere);
 	run_free(run);
 	close(descriptor);
 	return 0;
