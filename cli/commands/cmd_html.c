@@ -40,20 +40,33 @@ static int compare(struct reading *reading, const struct sides *sides, GArray *n
 	return 0;
 }
 
+/* A trace that grows must not give the timeline more than the sums have. */
+static void stop_where_sums_end(struct filter *filter, const struct run *run)
+{
+	for (uint32_t i = 0; i < run->trace_count; i++) {
+		if (!run->traces[i]->even_until_ns)
+			continue;
+		filter->range_end_ns = MIN(filter->has_range ? filter->range_end_ns : UINT64_MAX,
+					   run->wall_ns + 1);
+		filter->has_range = true;
+	}
+}
+
 static int read_tracks(struct reading *reading, uint64_t max_calls, struct gathered *gathered)
 {
 	const struct timeline_plan *plan = gathered->overview->plan;
 
+	stop_where_sums_end(&reading->filter, gathered->overview->run);
 	/* The first reading has seen only the sums. */
 	if (gathered->overview->run->sampled) {
 		plan = gathered->kept_plan = timeline_plan_new();
 		gathered->kept_plan->consumer.takes_kept = true;
 		if (reading_read(reading, &gathered->kept_plan->consumer) < 0)
 			return -1;
-		timeline_plan_finish(gathered->kept_plan, reading->run);
+		timeline_plan_finish(gathered->kept_plan, reading->run, max_calls);
 		run_free(reading_take_run(reading));
 	}
-	gathered->tracks = tracks_new(plan, max_calls, FLAME_MAX_DEPTH);
+	gathered->tracks = tracks_new(plan, FLAME_MAX_DEPTH);
 	reading->run->gathers_idle = true; /* so that waits are charged */
 	if (reading_read(reading, &gathered->tracks->consumer) < 0)
 		return -1;
@@ -65,6 +78,14 @@ static int read_tracks(struct reading *reading, uint64_t max_calls, struct gathe
 	return reading_find_holders(reading, waits);
 }
 
+static bool has_single_calls(const struct run *run)
+{
+	for (uint32_t i = 0; i < run->process_count; i++)
+		if (!(run->processes[i]->mode & MODE_SUMMARY))
+			return true;
+	return run->kept_options;
+}
+
 static int gather(struct reading *reading, const struct html_request *request,
 		  struct gathered *gathered)
 {
@@ -72,8 +93,11 @@ static int gather(struct reading *reading, const struct html_request *request,
 
 	int result = reading_read(reading, &gathered->overview->fanout.consumer);
 
-	overview_finish(gathered->overview);
-	if (result < 0 || (reading->run->sampled && !reading->run->kept_options))
+	overview_finish(gathered->overview, request->max_calls);
+	for (uint32_t i = 0;
+	     gathered->comparison_run && i < gathered->comparison_run->warning_count; i++)
+		run_warn(reading->run, "%s", gathered->comparison_run->warnings[i]);
+	if (result < 0 || !has_single_calls(reading->run))
 		return result;
 
 	struct run *run = reading_take_run(reading);
@@ -83,7 +107,8 @@ static int gather(struct reading *reading, const struct html_request *request,
 	reading->run = run; /* it has the warnings */
 	if (result == 0 || !run->sampled)
 		return result;
-	/* The filters may match in the sums, and yet in no call that was kept. */
+	/* One of several traces may be a summary, or the filters may match no call that was kept.
+	 */
 	g_clear_pointer(&gathered->tracks, tracks_free);
 	run_warn(run, "the page has no timeline: %s", reading->error.message);
 	return 0;
@@ -102,7 +127,7 @@ static void clear_gathered(struct gathered *gathered)
 static int write_page(struct reading *reading, void *data)
 {
 	const struct html_request *request = data;
-	const struct filter *filter = &reading->filter;
+	uint64_t range_end_ns = reading->filter.has_range ? reading->filter.range_end_ns : 0;
 	g_autoptr(GArray) no_gates = g_array_new(FALSE, FALSE, sizeof(struct gate));
 	struct gathered gathered = { 0 };
 	int result = reading_require_file(reading, "html");
@@ -115,8 +140,8 @@ static int write_page(struct reading *reading, void *data)
 		page_write(reading->out,
 			   &(struct page){ request->title, gathered.overview, gathered.tracks,
 					   gathered.tracks_run, gathered.comparison,
-					   gathered.comparison_run, filter->range_begin_ns,
-					   filter->has_range ? filter->range_end_ns : 0 });
+					   gathered.comparison_run, reading->filter.range_begin_ns,
+					   range_end_ns });
 	clear_gathered(&gathered);
 	return result;
 }

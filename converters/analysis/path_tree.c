@@ -87,6 +87,24 @@ uint32_t path_tree_child(struct path_tree *tree, uint32_t parent, const struct f
 	return look_up(tree, parent, function);
 }
 
+uint32_t path_tree_path_of(struct path_tree *tree, const struct call *call)
+{
+	uint32_t path = 0;
+
+	for (uint32_t depth = 0; depth <= MIN(call->depth, tree->max_depth); depth++) {
+		const struct function *function = (call - call->depth + depth)->function;
+		uint32_t child = path_tree_child(
+			tree, path, depth < tree->max_depth ? function : &deeper_calls);
+
+		if (!child)
+			return path;
+		path = child;
+	}
+	if (call->depth < tree->max_depth)
+		return path;
+	return path_tree_child(tree, path, call->function) ?: path;
+}
+
 static bool wants_caption(const struct path *path, uint64_t total_ns)
 {
 	return !path->captions || path->captions->count < PATH_CAPTIONS ||

@@ -92,6 +92,9 @@ bool *path_tree_heaviest(const struct path_tree *tree, uint32_t count);
 /* Finds or adds a path, for users that only number paths. Returns 0 if the tree is full. */
 uint32_t path_tree_child(struct path_tree *tree, uint32_t parent, const struct function *function);
 
+/* The same for an open call and its callers. A full tree gives as much of the path as it has. */
+uint32_t path_tree_path_of(struct path_tree *tree, const struct call *call);
+
 /* The path's own weight in each column, without its callees'. */
 static inline int64_t *path_weights(const struct path_tree *tree, uint32_t path)
 {

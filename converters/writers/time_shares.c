@@ -49,8 +49,9 @@ static struct units share_of(const struct time_shares *shares, uint64_t ns)
 	return units_percent((double)ns, (double)shares->total_ns);
 }
 
-static char *advise_on_waits(const struct time_shares *shares, bool is_table)
+static char *advise_on_waits(const struct time_shares *shares, enum advice_for output)
 {
+	bool is_table = output == ADVICE_FOR_TABLE;
 	g_autoptr(GString) names = g_string_new(NULL);
 	GString *advice = g_string_new(NULL);
 	const char *sleep = NULL;
@@ -70,7 +71,9 @@ static char *advise_on_waits(const struct time_shares *shares, bool is_table)
 	g_string_printf(advice, "Waiting has %s of the time.",
 			share_of(shares, shares->waited_ns).text);
 	if (g_regex_match_simple("cond|sem_|_(rd|wr|timed)?lock", names->str, 0, 0))
-		g_string_append(advice, " 'ctrace locks' ranks the locks.");
+		g_string_append(advice, output == ADVICE_FOR_PAGE
+						? " The tab Locks ranks the locks."
+						: " 'ctrace locks' ranks the locks.");
 	if (is_table && sleep)
 		g_string_append_printf(advice, " -q%s shows who sleeps.", sleep);
 	if (is_table)
@@ -88,35 +91,37 @@ static char *advise_on_cpu(const struct time_shares *shares, bool has_waits, boo
 	if (!run->has_cpu_times || cpu_ns > rest_ns / 3 * 2 || rest_ns < LEAST_TOTAL_NS)
 		return NULL;
 	return g_strdup_printf(
-		"The program had a CPU for only %s, so much of %s %s is waiting. %s.",
-		units_duration(cpu_ns).text, rest_ns < shares->total_ns ? "the other" : "these",
-		units_duration(rest_ns).text,
+		"The program had a CPU for only %s%s, so much of %s %s is waiting. %s.",
+		units_duration(cpu_ns).text, run->raw ? "" : " without the probes",
+		rest_ns < shares->total_ns ? "the other" : "these", units_duration(rest_ns).text,
 		!(run->measures & 1U << MEASURE_RUNNING)
 			? "'ctrace record --cpu' tells work from waiting"
 		: is_table ? "--sort=running shows the work alone"
 			   : "The measure 'running' has the work alone");
 }
 
-char **time_shares_advice(struct time_shares *shares, bool is_table)
+char **time_shares_advice(struct time_shares *shares, enum advice_for output)
 {
 	char **advice = g_new0(char *, 3), **next = advice;
 	bool is_long = shares->total_ns >= LEAST_TOTAL_NS;
 	bool has_waits = is_long && shares->waited_ns > shares->total_ns / 4;
 
 	if (has_waits)
-		*next++ = advise_on_waits(shares, is_table);
-	*next = advise_on_cpu(shares, has_waits, is_table);
+		*next++ = advise_on_waits(shares, output);
+	*next = advise_on_cpu(shares, has_waits, output == ADVICE_FOR_TABLE);
 	/* Where much of that time is waiting, hiding would pass it off as the callers' work. */
 	if (is_long && !*advice && shares->system_ns > shares->total_ns / 2)
 		*next = g_strdup_printf("Libraries and system headers have %s of the time. "
-					"--hide-system charges it to your own functions.",
-					share_of(shares, shares->system_ns).text);
+					"%s charges it to your own functions.",
+					share_of(shares, shares->system_ns).text,
+					output == ADVICE_FOR_PAGE ? "Switching 'System code' off"
+								  : "--hide-system");
 	g_clear_pointer(&shares->waits, g_hash_table_unref);
 	return advice;
 }
 
 char **time_shares_of_paths(const struct path_tree *tree, const struct run *run,
-			    uint32_t calls_column, uint32_t time_column)
+			    uint32_t calls_column, uint32_t time_column, enum advice_for output)
 {
 	struct time_shares shares = { .run = run };
 
@@ -124,5 +129,5 @@ char **time_shares_of_paths(const struct path_tree *tree, const struct run *run,
 		time_shares_add(&shares, tree->paths[i].function,
 				path_weights(tree, i)[time_column],
 				path_weights(tree, i)[calls_column], tree->paths[i].parent);
-	return time_shares_advice(&shares, false);
+	return time_shares_advice(&shares, output);
 }

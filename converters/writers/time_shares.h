@@ -13,14 +13,21 @@ struct time_shares {
 	GHashTable *waits; /* those times by function, in the place of pointers; or NULL */
 };
 
+/* Advice names what its reader has at hand. */
+enum advice_for {
+	ADVICE_FOR_TABLE,
+	ADVICE_FOR_PICTURE,
+	ADVICE_FOR_PAGE
+};
+
 void time_shares_add(struct time_shares *shares, const struct function *function, uint64_t self_ns,
 		     uint64_t calls, bool has_caller);
 
-/* Frees the shares, and returns sentences to g_strfreev(). `is_table` is false for a picture. */
-char **time_shares_advice(struct time_shares *shares, bool is_table);
+/* Frees the shares, and returns sentences to g_strfreev(). */
+char **time_shares_advice(struct time_shares *shares, enum advice_for output);
 
 /* The same for a finished tree, whose columns of calls and of time are given. */
 char **time_shares_of_paths(const struct path_tree *tree, const struct run *run,
-			    uint32_t calls_column, uint32_t time_column);
+			    uint32_t calls_column, uint32_t time_column, enum advice_for output);
 
 #endif

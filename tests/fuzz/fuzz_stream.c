@@ -156,9 +156,9 @@ static void write_page(FILE *out, int descriptor, unsigned options, struct run *
 	struct run *again = run_new();
 
 	read_stream(descriptor, options, run, &overview->fanout.consumer);
-	overview_finish(overview);
+	overview_finish(overview, MAX_CALLS);
 
-	struct tracks *tracks = tracks_new(overview->plan, MAX_CALLS, MAX_DEPTH);
+	struct tracks *tracks = tracks_new(overview->plan, MAX_DEPTH);
 
 	read_stream(descriptor, options, again, &tracks->consumer);
 	tracks_finish(tracks, again);

@@ -296,6 +296,8 @@ static bool place_event(struct filtering *filtering, struct thread *thread, uint
 	    ((filtering->rule.scopes || filtering->filter.groups) && !state->calls->len) ||
 	    !is_in_range(state, time_ns))
 		return false;
+	if (filtering->filter.min_duration_ns && filtering->next->ignores_event_depths)
+		return true;
 	/* The event keeps the calls around it, however short. */
 	if (state->latest.true_ns < state->range_begin.true_ns)
 		move_to(state, (struct dual_time){ state->range_begin.true_ns,

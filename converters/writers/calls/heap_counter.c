@@ -68,8 +68,12 @@ static void condense(struct heap_counter *counter)
 		counter->coarseness++;
 }
 
-bool heap_counter_add(struct heap_counter *counter, const struct heap_change *change)
+bool heap_counter_charge(struct heap_counter *counter, const struct thread *thread,
+			 enum measure measure, int64_t amount, uint64_t time_ns)
 {
+	/* The heap's size cannot be told from the kept calls. */
+	if (measure != MEASURE_NET || thread->process->mode & MODE_KEEPS)
+		return true;
 	if (counter->count == counter->capacity) {
 		condense(counter);
 
@@ -82,7 +86,7 @@ bool heap_counter_add(struct heap_counter *counter, const struct heap_change *ch
 		counter->changes = changes;
 		counter->capacity = capacity;
 	}
-	append(counter, *change);
+	append(counter, (struct heap_change){ thread, time_ns, amount });
 	return true;
 }
 

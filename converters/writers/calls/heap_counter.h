@@ -21,8 +21,9 @@ struct heap_counter {
 	unsigned coarseness; /* times that differ only in this many low bits are joined */
 };
 
-/* Returns false when out of memory. */
-bool heap_counter_add(struct heap_counter *counter, const struct heap_change *change);
+/* Takes what a consumer's `charge` is given. Returns false when out of memory. */
+bool heap_counter_charge(struct heap_counter *counter, const struct thread *thread,
+			 enum measure measure, int64_t amount, uint64_t time_ns);
 
 /* Sorts by process and time, and replaces each change's bytes with the heap's size after it. */
 void heap_counter_finish(struct heap_counter *counter);

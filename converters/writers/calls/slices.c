@@ -158,10 +158,8 @@ static void charge(struct consumer *consumer, struct thread *thread, enum measur
 {
 	struct slices *slices = (struct slices *)consumer;
 
-	/* The heap's size cannot be told from the kept calls. */
-	if (measure == MEASURE_NET && !(thread->process->mode & MODE_KEEPS) &&
-	    !slices->out_of_memory &&
-	    !heap_counter_add(&slices->heap, &(struct heap_change){ thread, time_ns, amount }))
+	if (!slices->out_of_memory &&
+	    !heap_counter_charge(&slices->heap, thread, measure, amount, time_ns))
 		slices_run_out_of_memory(slices);
 }
 

@@ -18,6 +18,14 @@ static struct flame_change flame_change(const struct comparison *comparison,
 	};
 }
 
+static char *name_side(const struct comparison *comparison, const struct run *run, enum side side)
+{
+	const char *first = run->traces[design_first_run(&comparison->design, side)]->path;
+	uint32_t others = comparison->design.runs[side] - 1;
+
+	return others ? g_strdup_printf("%s and %u more", first, others) : g_strdup(first);
+}
+
 /* The options of the graph, and all that they point to. */
 struct drawing {
 	struct flame_options options;
@@ -31,9 +39,9 @@ static struct drawing *drawing_new(const struct comparison *comparison, const st
 {
 	struct drawing *drawing =
 		g_malloc0(sizeof *drawing + run->function_count * sizeof *drawing->functions);
-	g_autofree char *title =
-		g_strdup_printf("From %s to %s", run->traces[0]->path,
-				run->traces[comparison->design.runs[SIDE_OLD]]->path);
+	g_autofree char *old = name_side(comparison, run, SIDE_OLD);
+	g_autofree char *new = name_side(comparison, run, SIDE_NEW);
+	g_autofree char *title = g_strdup_printf("From %s to %s", old, new);
 
 	drawing->texts = g_string_chunk_new(BUFSIZ);
 	drawing->headline = diff_headline(comparison);

@@ -1,4 +1,3 @@
-#include "converters/writers/calls/call_status.h"
 #include "converters/writers/diff/diff.h"
 #include "converters/writers/diff/diff_phrases.h"
 #include "converters/writers/labels.h"
@@ -29,7 +28,7 @@ void diff_write_for_page(struct json *json, const char *key, const struct compar
 	json_begin_object(json, key);
 	json_text(json, "headline", diff_headline(comparison).text);
 	json_text(json, "method", diff_method(comparison).text);
-	call_status_json_run(json, run);
+	json_bool(json, "complete", run->complete);
 	json_begin_array(json, "changes");
 	for (uint32_t i = 0; i < comparison->changes->len; i++)
 		write_change(json, comparison->measure,

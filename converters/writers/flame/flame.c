@@ -253,7 +253,7 @@ struct flame *flame_new(const struct path_tree *tree, const struct run *run,
 		flame->subtitle = describe_total(flame, tree);
 	if (!options->difference && flame->measure == MEASURE_TIME)
 		flame->advice = time_shares_of_paths(tree, run, options->calls_column,
-						     options->weight_column);
+						     options->weight_column, ADVICE_FOR_PICTURE);
 	flame_limit(flame, FLAME_MAX_FRAMES);
 	return flame;
 }

@@ -114,6 +114,7 @@ void flame_write_legend(struct json *json, const GArray *legend)
 		json_text(json, "name", entry->label);
 		json_text(json, "colour", entry->colour.text);
 		json_bool(json, "highlight", entry->highlight);
+		json_bool(json, "gone", entry->is_gone);
 		json_end_object(json);
 	}
 	json_end_array(json);

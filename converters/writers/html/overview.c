@@ -58,6 +58,7 @@ struct overview *overview_new(struct run *run, uint32_t max_depth, bool with_sit
 	/* The plan ignores sums, and the page ignores a summary's sites. */
 	overview->fanout.consumer.takes_sums = true;
 	overview->fanout.consumer.needs_streams = false;
+	overview->fanout.consumer.ignores_event_depths = true;
 	overview->fanout.consumer.take_plain = with_sites ? NULL : take_plain;
 	return overview;
 }
@@ -71,7 +72,7 @@ static int compare_totals(const void *left, const void *right, void *unused)
 	return (a < b) - (a > b);
 }
 
-void overview_finish(struct overview *overview)
+void overview_finish(struct overview *overview, uint64_t max_calls)
 {
 	struct run *run = overview->run;
 
@@ -80,7 +81,7 @@ void overview_finish(struct overview *overview)
 	profile_finish(overview->profile, run);
 	profile_sort(overview->profile, compare_totals, NULL);
 	path_tree_finish(overview->by_thread, run);
-	timeline_plan_finish(overview->plan, run);
+	timeline_plan_finish(overview->plan, run, max_calls);
 	overview->joined_paths = g_new0(uint32_t, overview->by_thread->count);
 	overview->tree = path_tree_join_threads(overview->by_thread, overview->joined_paths);
 	overview->is_on_a_path = g_new0(bool, run->function_count + 1);

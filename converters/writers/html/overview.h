@@ -23,8 +23,8 @@ struct overview {
 /* `run` is the one about to be read. */
 struct overview *overview_new(struct run *run, uint32_t max_depth, bool with_sites);
 
-/* Call it once, after reading, also if that failed. */
-void overview_finish(struct overview *overview);
+/* Call it once, after reading, also if that failed. `max_calls` is for the plan. */
+void overview_finish(struct overview *overview, uint64_t max_calls);
 void overview_free(struct overview *overview);
 
 static inline bool row_was_seen(const struct row *row)

@@ -5,7 +5,9 @@
 #include "converters/writers/calls/call_status.h"
 #include "converters/writers/diff/diff.h"
 #include "converters/writers/html/page_parts.h"
+#include "converters/writers/html/page_texts.h"
 #include "converters/writers/labels.h"
+#include "converters/writers/numbering.h"
 #include "converters/writers/time_shares.h"
 
 extern const char embedded_page_html[], embedded_page_styles[], embedded_page_scripts[];
@@ -74,8 +76,8 @@ static void write_facts(struct json *json, const struct run *run)
 
 static void write_notes(struct json *json, const struct overview *overview)
 {
-	g_auto(GStrv) advice =
-		time_shares_of_paths(overview->tree, overview->run, MEASURE_CALLS, MEASURE_TIME);
+	g_auto(GStrv) advice = time_shares_of_paths(overview->tree, overview->run, MEASURE_CALLS,
+						    MEASURE_TIME, ADVICE_FOR_PAGE);
 
 	if (overview->run->filter_note)
 		json_text(json, "filterNote", overview->run->filter_note);
@@ -92,6 +94,7 @@ static void write_data(FILE *out, const struct page *page)
 	g_autofree struct json *json = g_new(struct json, 1);
 	const struct overview *overview = page->overview;
 	struct run *run = overview->run;
+	g_autoptr(GHashTable) texts = text_numbers_new();
 
 	json_open(json, out);
 	json->in_markup = true;
@@ -110,13 +113,14 @@ static void write_data(FILE *out, const struct page *page)
 	write_notes(json, overview);
 	write_facts(json, run);
 	page_write_functions(json, overview);
-	page_write_paths(json, overview);
+	page_write_paths(json, texts, overview);
 	if (overview->sites)
 		page_write_sources(json, overview);
 	if (page->tracks)
-		page_write_timeline(json, page->tracks, page->tracks_run, run);
+		page_write_timeline(json, texts, page->tracks, page->tracks_run, run);
 	if (page->comparison)
 		diff_write_for_page(json, "comparison", page->comparison, page->comparison_run);
+	page_write_texts(json, texts);
 	call_status_json_run(json, run);
 	json_end_object(json);
 	json_close(json);

@@ -44,19 +44,7 @@ static void write_row(struct json *json, const struct lock_row *row)
 	json_begin_object(json, NULL);
 	lock_name_json(json, &row->like);
 	wait_sum_json(json, &row->sum);
-	json_begin_array(json, "sites");
-	for (guint i = 0; i < row->sites->len; i++) {
-		const struct waiting_site *site =
-			&g_array_index(row->sites, struct waiting_site, i);
-
-		json_begin_object(json, NULL);
-		json_text(json, "function", site->brief_name);
-		json_text(json, "file", site->file);
-		json_unsigned(json, "line", site->line);
-		wait_sum_json(json, &site->sum);
-		json_end_object(json);
-	}
-	json_end_array(json);
+	lock_sites_json(json, row, true);
 	json_begin_array(json, "longest");
 	for (guint i = 0; i < row->longest->len; i++)
 		write_wait(json, row->longest->pdata[i]);

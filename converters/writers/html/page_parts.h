@@ -14,21 +14,22 @@ static inline uint32_t page_function_id(const struct run *run, const struct func
 }
 
 void page_write_functions(struct json *json, const struct overview *overview);
-void page_write_paths(struct json *json, const struct overview *overview);
+/* `texts` is as in page_texts.h. */
+void page_write_paths(struct json *json, GHashTable *texts, const struct overview *overview);
 void page_write_sources(struct json *json, const struct overview *overview);
 void page_write_locks(struct json *json, const struct lock_profile *locks);
 
 /* The tracks were read into `tracks_run`. Any function of theirs that `run` lacks is added to it.
  */
-void page_write_timeline(struct json *json, const struct tracks *tracks,
+void page_write_timeline(struct json *json, GHashTable *texts, const struct tracks *tracks,
 			 const struct run *tracks_run, struct run *run);
 
-/* The members by which the page knows a thread in all its parts. */
+/* The member by which the page knows a thread in all its parts. */
 static inline void page_write_thread_key(struct json *json, const struct thread *thread)
 {
+	struct thread_key of = thread_key_of(thread);
 	g_autofree char *key =
-		g_strdup_printf("%u.%u.%u.%ju", thread->process->trace->index, thread->process->pid,
-				thread->tid, (uintmax_t)thread->process->image);
+		g_strdup_printf("%u.%u.%u.%ju", of.trace, of.pid, of.tid, (uintmax_t)of.image);
 
 	json_text(json, "key", key);
 }

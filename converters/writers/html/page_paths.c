@@ -4,9 +4,11 @@
  */
 #include "converters/writers/html/column.h"
 #include "converters/writers/html/page_parts.h"
+#include "converters/writers/html/page_texts.h"
 
 enum {
-	/* Each is divided by the number of measures. */
+	MOST_CAPTION_BYTES = 1500000,
+	/* These two are divided by the number of measures. */
 	MOST_SUMS = 160000,
 	MOST_SUMS_OF_THREADS = 240000
 };
@@ -63,24 +65,37 @@ static void write_sums(struct json *json, GTree *sums, unsigned measures)
 	column_write(json, "sums", &column);
 }
 
-static void write_captions(struct json *json, const struct listing *listing)
+static void write_captions(struct json *json, GHashTable *texts, const struct listing *listing)
 {
 	const struct path_tree *tree = listing->overview->tree;
+	g_autoptr(GArray) offers = g_array_new(FALSE, FALSE, sizeof(struct caption_offer));
+	struct column column = { 0 };
 
-	json_begin_array(json, "captions");
 	for (uint32_t i = 1; i < tree->count; i++) {
-		const struct path_captions *captions = tree->paths[i].captions;
+		const struct path_captions *of =
+			listing->is_listed[i] ? tree->paths[i].captions : NULL;
 
-		for (uint32_t at = 0; listing->is_listed[i] && captions && at < captions->count;
+		for (uint32_t at = 0; of && at < of->count; at++)
+			g_array_append_vals(offers,
+					    &(struct caption_offer){ of->longest[at].total_ns,
+								     of->longest[at].text },
+					    1);
+	}
+	page_texts_admit(texts, offers, MOST_CAPTION_BYTES);
+	for (uint32_t i = 1; i < tree->count; i++) {
+		const struct path_captions *of =
+			listing->is_listed[i] ? tree->paths[i].captions : NULL;
+
+		/* A path's list ends at the first that is missing, so that it has the longest. */
+		for (uint32_t at = 0;
+		     of && at < of->count && g_hash_table_contains(texts, of->longest[at].text);
 		     at++) {
-			json_begin_array(json, NULL);
-			json_unsigned(json, NULL, listing->numbers[i]);
-			json_unsigned(json, NULL, captions->longest[at].total_ns);
-			json_text(json, NULL, captions->longest[at].text);
-			json_end_array(json);
+			column_add_step(&column, listing->numbers[i]);
+			column_add(&column, of->longest[at].total_ns);
+			column_add(&column, page_text_number(texts, of->longest[at].text));
 		}
 	}
-	json_end_array(json);
+	column_write(json, "captions", &column);
 }
 
 static void write_whole(struct json *json, struct listing *listing)
@@ -152,7 +167,7 @@ static void write_threads(struct json *json, const struct listing *listing)
 	}
 }
 
-void page_write_paths(struct json *json, const struct overview *overview)
+void page_write_paths(struct json *json, GHashTable *texts, const struct overview *overview)
 {
 	const struct path_tree *tree = overview->tree;
 	g_autofree uint32_t *numbers = g_new0(uint32_t, tree->count);
@@ -164,7 +179,7 @@ void page_write_paths(struct json *json, const struct overview *overview)
 	json_unsigned(json, "deeperCalls", overview->run->function_count);
 	json_bool(json, "merged", overview->by_thread->flattened || overview->by_thread->pruned);
 	write_whole(json, &listing);
-	write_captions(json, &listing);
+	write_captions(json, texts, &listing);
 	json_begin_array(json, "threads");
 	write_threads(json, &listing);
 	json_end_array(json);

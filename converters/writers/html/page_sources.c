@@ -1,8 +1,8 @@
 /* The SourceData of assets/page/data.js: the text of the functions that ran, and their call sites.
  */
 #include "converters/writers/html/column.h"
+#include "converters/writers/html/function_extent.h"
 #include "converters/writers/html/page_parts.h"
-#include "converters/writers/html/source_file.h"
 
 enum {
 	MOST_SOURCE_BYTES = 8000000
@@ -41,11 +41,11 @@ static size_t show_function(struct shown_source *source, const struct function *
 	if (!file->lines)
 		return 0;
 	source->is_current |= source_file_has(file, function);
-	if (!function->line || function->line > file->line_count)
+
+	uint32_t end = function_last_line(file, function);
+
+	if (!end)
 		return 0;
-
-	uint32_t end = source_file_end_of(file, function);
-
 	column_add(&source->extents, function->index);
 	column_add(&source->extents, end);
 	for (uint32_t i = function->line - 1; i < end; i++) {

@@ -2,9 +2,12 @@
 #include "converters/threads/thread_label.h"
 #include "converters/writers/html/column.h"
 #include "converters/writers/html/page_parts.h"
+#include "converters/writers/html/page_texts.h"
+#include "converters/writers/numbering.h"
 
 enum {
-	MOST_CAPTION_BYTES = 3000000
+	MOST_CAPTION_BYTES = 3000000,
+	MOST_THREADS = 3000
 };
 
 /* Bits of the column "flags". */
@@ -24,71 +27,66 @@ struct timeline_writing {
 	struct json *json;
 	const struct tracks *tracks;
 	struct run *run;
-	GHashTable *text_numbers; /* the strings are borrowed */
-	GPtrArray *texts;
+	uint32_t deeper_calls; /* the id of that frame */
+	GHashTable *texts;
 	GHashTable *site_numbers;
-	GPtrArray *sites;
-	uint64_t least_captioned_ns; /* a shorter call has no caption unless it is wanted */
 };
-
-static guint number_of(GHashTable *numbers, GPtrArray *list, const void *thing)
-{
-	void *number;
-
-	if (g_hash_table_lookup_extended(numbers, thing, NULL, &number))
-		return GPOINTER_TO_UINT(number);
-	g_hash_table_insert(numbers, (void *)thing, GUINT_TO_POINTER(list->len));
-	g_ptr_array_add(list, (void *)thing);
-	return list->len - 1;
-}
-
-static guint text_number(const struct timeline_writing *writing, const char *text)
-{
-	return number_of(writing->text_numbers, writing->texts, text);
-}
 
 static uint32_t function_id(const struct timeline_writing *writing, const struct function *function)
 {
+	if (function->index == UINT32_MAX)
+		return writing->deeper_calls;
+
 	const struct function *same = run_function(writing->run, function);
 
 	if (!same)
 		g_error("out of memory");
-	return same->merged->index;
+	/* A function that the first reading did not see must not pass for "[deeper calls]". */
+	return same->merged->index + (same->merged->index >= writing->deeper_calls);
 }
 
-static int compare_durations(const void *left, const void *right)
+static uint64_t rank_of(const struct track_item *item)
 {
-	uint64_t a = (*(const struct track_item *const *)left)->total_ns;
-	uint64_t b = (*(const struct track_item *const *)right)->total_ns;
-
-	return (a < b) - (a > b);
+	return item->total_ns | (uint64_t)item->is_wanted << 63;
 }
 
-static uint64_t find_least_captioned_ns(const struct tracks *tracks)
+static void admit_captions(GHashTable *texts, const GPtrArray *tracks)
 {
-	g_autoptr(GPtrArray) items = g_ptr_array_new();
-	g_autoptr(GHashTable) captions = g_hash_table_new(g_str_hash, g_str_equal);
-	size_t bytes = 0;
+	g_autoptr(GArray) offers = g_array_new(FALSE, FALSE, sizeof(struct caption_offer));
 
-	for (guint i = 0; i < tracks->all->len; i++) {
-		const GArray *all = ((struct track *)tracks->all->pdata[i])->items;
+	for (guint i = 0; i < tracks->len; i++) {
+		const GArray *items = ((struct track *)tracks->pdata[i])->items;
 
-		for (guint at = 0; at < all->len; at++) {
-			struct track_item *item = &g_array_index(all, struct track_item, at);
+		for (guint at = 0; at < items->len; at++) {
+			const struct track_item *item =
+				&g_array_index(items, struct track_item, at);
 
 			if (item->site && item->caption)
-				g_ptr_array_add(items, item);
+				g_array_append_vals(
+					offers,
+					&(struct caption_offer){ rank_of(item), item->caption }, 1);
 		}
 	}
-	g_ptr_array_sort(items, compare_durations);
-	for (guint i = 0; i < items->len; i++) {
-		const struct track_item *item = items->pdata[i];
+	page_texts_admit(texts, offers, MOST_CAPTION_BYTES);
+}
 
-		bytes += g_hash_table_add(captions, item->caption) ? strlen(item->caption) : 0;
-		if (bytes > MOST_CAPTION_BYTES)
-			return item->total_ns + 1;
-	}
-	return 0;
+static int compare_tracks(const void *left, const void *right)
+{
+	const struct track *a = *(struct track *const *)left, *b = *(struct track *const *)right;
+	uint64_t a_ns = a->thread->activity.lasted_ns, b_ns = b->thread->activity.lasted_ns;
+
+	return b->has_wanted - a->has_wanted ?: (a_ns < b_ns) - (a_ns > b_ns);
+}
+
+/* Those with the slowest calls come first, and then those that lasted longest. */
+static GPtrArray *choose_tracks(const struct tracks *tracks)
+{
+	GPtrArray *chosen = g_ptr_array_new();
+
+	g_ptr_array_extend(chosen, tracks->all, NULL, NULL);
+	g_ptr_array_sort(chosen, compare_tracks);
+	g_ptr_array_set_size(chosen, MIN(chosen->len, MOST_THREADS));
+	return chosen;
 }
 
 struct item_columns {
@@ -99,17 +97,18 @@ struct item_columns {
 static void add_call(const struct timeline_writing *writing, struct item_columns *columns,
 		     const struct track_item *item, guint index)
 {
-	bool has_caption =
-		item->caption && (item->is_wanted || item->total_ns >= writing->least_captioned_ns);
+	bool has_caption = item->caption && g_hash_table_contains(writing->texts, item->caption);
+	uint32_t site;
 	uint32_t flags = item->caption && !has_caption ? ITEM_CAPTION_LEFT_OUT : 0;
 
 	for (size_t i = 0; i < G_N_ELEMENTS(shown_flags); i++)
 		flags |= !!(item->flags & shown_flags[i]) << (ITEM_CALL_FLAGS_SHIFT + i);
 	column_add(&columns->flags, flags | (item->amounts ? ITEM_HAS_AMOUNTS : 0));
-	column_add(&columns->sites, number_of(writing->site_numbers, writing->sites, item->site));
+	number_address(writing->site_numbers, item->site, &site);
+	column_add(&columns->sites, site);
 	if (has_caption) {
 		column_add_step(&columns->captioned, index);
-		column_add(&columns->captions, text_number(writing, item->caption));
+		column_add(&columns->captions, page_text_number(writing->texts, item->caption));
 	}
 	if (!item->amounts)
 		return;
@@ -163,7 +162,7 @@ static void write_waits(const struct timeline_writing *writing, const GArray *wa
 		const struct track_wait *wait = &g_array_index(waits, struct track_wait, i);
 
 		column_add_step(&column, wait->item);
-		column_add(&column, text_number(writing, wait->lock));
+		column_add(&column, page_text_number(writing->texts, wait->lock));
 		column_add(&column, wait->owner);
 	}
 	column_write(writing->json, "waits", &column);
@@ -207,8 +206,8 @@ static void write_events(const struct timeline_writing *writing, const char *key
 		const struct track_event *event = &g_array_index(events, struct track_event, i);
 
 		column_add_step(&column, event->time_ns);
-		column_add(&column,
-			   event->text ? text_number(writing, event->text) : event->pause_ns);
+		column_add(&column, event->text ? page_text_number(writing->texts, event->text)
+						: event->pause_ns);
 	}
 	column_write(writing->json, key, &column);
 }
@@ -302,6 +301,7 @@ static void write_tables(const struct timeline_writing *writing)
 {
 	const struct path_tree *tree = writing->tracks->paths;
 	struct column paths = { 0 }, sites = { 0 };
+	g_autoptr(GPtrArray) numbered = numbered_things(writing->site_numbers);
 	g_autoptr(GHashTable) ids = g_hash_table_new(NULL, NULL);
 
 	for (uint32_t i = 1; i < tree->count; i++) {
@@ -313,45 +313,45 @@ static void write_tables(const struct timeline_writing *writing)
 		column_add(&paths, i - tree->paths[i].parent);
 		column_add(&paths, GPOINTER_TO_UINT(g_hash_table_lookup(ids, function)));
 	}
-	for (guint i = 0; i < writing->sites->len; i++) {
-		const struct site *site = writing->sites->pdata[i];
+	for (guint i = 0; i < numbered->len; i++) {
+		const struct site *site = numbered->pdata[i];
 
 		column_add(&sites, function_id(writing, site->function));
-		column_add(&sites, text_number(writing, site->file));
+		column_add(&sites, page_text_number(writing->texts, site->file));
 		column_add(&sites, site->line);
 	}
 	column_write(writing->json, "paths", &paths);
 	column_write(writing->json, "sites", &sites);
-	json_begin_array(writing->json, "texts");
-	for (guint i = 0; i < writing->texts->len; i++)
-		json_text(writing->json, NULL, writing->texts->pdata[i]);
-	json_end_array(writing->json);
 }
 
-void page_write_timeline(struct json *json, const struct tracks *tracks,
+void page_write_timeline(struct json *json, GHashTable *texts, const struct tracks *tracks,
 			 const struct run *tracks_run, struct run *run)
 {
-	g_autoptr(GHashTable) text_numbers = g_hash_table_new(g_str_hash, g_str_equal);
 	g_autoptr(GHashTable) site_numbers = g_hash_table_new(NULL, NULL);
-	g_autoptr(GPtrArray) texts = g_ptr_array_new();
-	g_autoptr(GPtrArray) sites = g_ptr_array_new();
-	const struct timeline_writing writing = { json,  tracks,
-						  run,   text_numbers,
-						  texts, site_numbers,
-						  sites, find_least_captioned_ns(tracks) };
+	g_autoptr(GPtrArray) chosen = choose_tracks(tracks);
+	const struct timeline_writing writing = { json,  tracks,      run, run->function_count,
+						  texts, site_numbers };
 
+	admit_captions(texts, chosen);
 	json_begin_object(json, "timeline");
-	json_unsigned(json, "least", tracks->least_ns);
+	json_unsigned(json, "least", tracks->plan->least_ns);
 	json_unsigned(json, "sampleStride", tracks->sample_stride);
 	json_unsigned(json, "deepest", tracks->has_deeper_calls ? tracks->paths->max_depth : 0);
 	json_bool(json, "lacksEvents", tracks->lacks_events);
+	json_text(json, "heapName", run->reading_filters ? "heap's change" : "heap");
 	write_stretches(json, tracks_run);
 	write_processes(json, tracks_run, &tracks->heap);
+	json_unsigned(json, "threadsLeftOut", tracks->all->len - chosen->len);
 	json_begin_array(json, "threads");
-	for (guint i = 0; i < tracks->all->len; i++)
-		write_track(&writing, tracks->all->pdata[i]);
+	for (guint i = 0; i < chosen->len; i++)
+		write_track(&writing, chosen->pdata[i]);
 	json_end_array(json);
 	write_tables(&writing);
 	page_write_locks(json, tracks->locks);
 	json_end_object(json);
+	if (chosen->len < tracks->all->len)
+		run_warn(run,
+			 "the page's timeline has %s of %s threads: those with the slowest calls, "
+			 "and those that lasted longest (--tid and --range choose others)",
+			 units_count(chosen->len).text, units_count(tracks->all->len).text);
 }

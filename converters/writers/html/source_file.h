@@ -1,4 +1,4 @@
-/* A source file as it is on the disk now, and where its functions end. */
+/* A source file as it is on the disk now. */
 #ifndef CTRACE_SOURCE_FILE_H
 #define CTRACE_SOURCE_FILE_H
 
@@ -21,8 +21,5 @@ static inline bool source_file_has(const struct source_file *file, const struct 
 	return file->lines && (function->source_hash == file->hashes[0] ||
 			       function->source_hash == file->hashes[1]);
 }
-
-/* The last line of a function or region whose first line is in the file. Lines count from 1. */
-uint32_t source_file_end_of(const struct source_file *file, const struct function *function);
 
 #endif

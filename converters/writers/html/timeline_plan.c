@@ -1,10 +1,10 @@
 #include "converters/writers/html/timeline_plan.h"
 
+#include "common/format/source_hash.h"
 #include "converters/model/plain_records.h"
 
-/* Functions with slower calls are served first. */
 enum {
-	MOST_WANTED_CALLS = 20000,
+	MOST_WANTED_CALLS = 300000, /* of the short ones, with their callers */
 	MOST_IN_DETAIL = 600
 };
 
@@ -57,9 +57,11 @@ static struct wanted_call *call_at(const GArray *calls, guint index)
 static void offer_example(struct function_plan *of, const struct wanted_call *call)
 {
 	uint32_t bar = bar_of(call->total_ns);
+	struct wanted_call example = *call;
 
+	example.in_detail = false;
 	if (!(of->seen_bars[bar / 64] >> bar % 64 & 1))
-		g_array_append_vals(of->examples, call, 1);
+		g_array_append_vals(of->examples, &example, 1);
 	of->seen_bars[bar / 64] |= 1ULL << bar % 64;
 }
 
@@ -107,9 +109,16 @@ uint32_t extension_source(const struct extension *extension)
 	const struct trace_event *event = (const struct trace_event *)extension->bytes;
 
 	/* The steps of a flow are held or dropped together. */
-	if (extension->kind == EXTENSION_FLOW || extension->size < sizeof *event)
+	if (extension->kind == EXTENSION_FLOW || extension->size < sizeof *event ||
+	    event->value_bytes > extension->size - sizeof *event)
 		return FLOW_SOURCE;
-	return 1 + event->line % (EVENT_SOURCES - 1);
+
+	/* The statement's name, file and pattern follow the values. */
+	uint32_t hash =
+		source_hash_add(event->line, (const char *)event->values + event->value_bytes,
+				extension->size - sizeof *event - event->value_bytes);
+
+	return 1 + hash % (EVENT_SOURCES - 1);
 }
 
 uint32_t instant_source(const struct instant *instant)
@@ -184,19 +193,21 @@ struct timeline_plan *timeline_plan_new(void)
 					    .sample = count_sample,
 					    .take_plain = take_plain,
 					    .clone = clone_consumer,
-					    .merge = merge };
+					    .merge = merge,
+					    .ignores_event_depths = true };
 	plan->wanted = g_array_new(FALSE, FALSE, sizeof(struct wanted_call));
 	return plan;
 }
 
-static uint64_t slowest_ns(const struct function_plan *of)
+/* A function without calls comes last. */
+static uint64_t rank_of(const struct function_plan *of)
 {
-	return of->slowest ? call_at(of->slowest, 0)->total_ns : 0;
+	return of->slowest ? call_at(of->slowest, 0)->total_ns + 1 : 0;
 }
 
 static int compare_functions(const void *a, const void *b)
 {
-	return compare_numbers(slowest_ns(b), slowest_ns(a));
+	return compare_numbers(rank_of(b), rank_of(a));
 }
 
 static int compare_places(const void *left, const void *right)
@@ -209,51 +220,73 @@ static int compare_places(const void *left, const void *right)
 	return order ?: b->in_detail - a->in_detail;
 }
 
-static void want(struct timeline_plan *plan, const GArray *calls, uint32_t *in_detail_left)
-{
-	for (guint i = 0; calls && i < calls->len && plan->wanted->len < MOST_WANTED_CALLS; i++) {
-		struct wanted_call call = *call_at(calls, i);
-
-		call.in_detail &= *in_detail_left > 0;
-		*in_detail_left -= call.in_detail;
-		g_array_append_val(plan->wanted, call);
-	}
-}
-
-void timeline_plan_finish(struct timeline_plan *plan, const struct run *run)
-{
-	uint32_t in_detail_left = MOST_IN_DETAIL;
-
-	if (plan->function_count)
-		qsort(plan->functions, plan->function_count, sizeof *plan->functions,
-		      compare_functions);
-	for (uint32_t i = 0; i < plan->function_count; i++)
-		want(plan, plan->functions[i].slowest, &in_detail_left);
-	for (uint32_t i = 0; i < plan->function_count; i++)
-		want(plan, plan->functions[i].examples, &(uint32_t){ 0 });
-	g_array_sort(plan->wanted, compare_places);
-	for (uint32_t i = 0; i < run->thread_count; i++)
-		plan->threads_ns += run->threads[i]->end_ns -
-				    MIN(run->threads[i]->begin_ns, run->threads[i]->end_ns);
-}
-
-uint64_t timeline_plan_least_ns(const struct timeline_plan *plan, uint64_t max_calls)
+static uint64_t find_least_ns(const struct timeline_plan *plan, uint64_t max_calls)
 {
 	uint64_t calls = 0;
 
-	for (int bar = BAR_COUNT - 1; bar >= 0; bar--)
+	for (int bar = BAR_COUNT - 1; max_calls && bar >= 0; bar--)
 		if ((calls += plan->bars[bar].calls) > max_calls)
 			return bar_start_ns(bar + 1);
 	return 0;
 }
 
-uint64_t timeline_plan_time_below(const struct timeline_plan *plan, uint64_t least_ns)
+static void choose_detail(struct timeline_plan *plan)
 {
-	uint64_t sum_ns = 0;
+	uint32_t left = MOST_IN_DETAIL;
 
-	for (uint32_t bar = 0; bar < bar_of(least_ns); bar++)
-		sum_ns += plan->bars[bar].self_ns;
-	return sum_ns;
+	for (uint32_t i = 0; i < plan->function_count && plan->functions[i].slowest; i++) {
+		for (guint at = 0; at < plan->functions[i].slowest->len; at++) {
+			struct wanted_call *call = call_at(plan->functions[i].slowest, at);
+
+			call->in_detail &= left && call->total_ns / DETAIL_DIVISOR < plan->least_ns;
+			left -= call->in_detail;
+		}
+	}
+}
+
+/* Takes the calls from `first` to before `end`, as far as `room` lasts. A long one needs none. */
+static void want(struct timeline_plan *plan, const GArray *calls, guint first, guint end,
+		 uint32_t *room)
+{
+	for (guint i = first; i < MIN(end, calls->len); i++) {
+		const struct wanted_call *call = call_at(calls, i);
+		uint32_t needed = call->total_ns < plan->least_ns ? call->depth + 1 : 0;
+
+		if (needed > *room)
+			continue;
+		*room -= needed;
+		g_array_append_vals(plan->wanted, call, 1);
+	}
+}
+
+/* Every function's slowest call comes first. Then functions with slower calls are served first. */
+static void choose_wanted(struct timeline_plan *plan)
+{
+	const struct function_plan *functions = plan->functions;
+	uint32_t room = MOST_WANTED_CALLS;
+
+	for (uint32_t i = 0; i < plan->function_count && functions[i].slowest; i++)
+		want(plan, functions[i].slowest, 0, 1, &room);
+	for (uint32_t i = 0; i < plan->function_count && functions[i].slowest; i++) {
+		want(plan, functions[i].slowest, 1, G_MAXUINT, &room);
+		want(plan, functions[i].examples, 0, G_MAXUINT, &room);
+	}
+	g_array_sort(plan->wanted, compare_places);
+}
+
+void timeline_plan_finish(struct timeline_plan *plan, const struct run *run, uint64_t max_calls)
+{
+	plan->least_ns = find_least_ns(plan, max_calls);
+	for (uint32_t bar = 0; bar < bar_of(plan->least_ns); bar++)
+		plan->short_calls_ns += plan->bars[bar].self_ns;
+	for (uint32_t i = 0; i < run->thread_count; i++)
+		plan->threads_ns += run->threads[i]->end_ns -
+				    MIN(run->threads[i]->begin_ns, run->threads[i]->end_ns);
+	if (plan->function_count)
+		qsort(plan->functions, plan->function_count, sizeof *plan->functions,
+		      compare_functions);
+	choose_detail(plan);
+	choose_wanted(plan);
 }
 
 void timeline_plan_free(struct timeline_plan *plan)

@@ -44,7 +44,8 @@ struct wanted_call {
 
 enum {
 	SLOWEST_PER_FUNCTION = 5,
-	EVENT_SOURCES = 256,
+	DETAIL_DIVISOR = 100, /* a callee is wanted if it lasts this part of a call in detail */
+	EVENT_SOURCES = 4096,
 	FLOW_SOURCE = 0
 };
 
@@ -64,8 +65,11 @@ struct timeline_plan {
 	} bars[BAR_COUNT];
 	uint64_t events[EVENT_SOURCES]; /* by extension_source() or instant_source() */
 	uint64_t samples;
-	uint64_t threads_ns; /* the sum of the threads' lives; set by timeline_plan_finish() */
-	GArray *wanted;      /* struct wanted_call, by thread and time; likewise */
+	/* After timeline_plan_finish(). */
+	uint64_t least_ns;       /* all calls that last so long are held */
+	uint64_t short_calls_ns; /* the self time of the others */
+	uint64_t threads_ns;     /* the sum of the threads' lives */
+	GArray *wanted;          /* struct wanted_call, by thread and time */
 };
 
 /* Events are thinned out statement by statement, so that frequent ones do not crowd out the rare.
@@ -74,14 +78,10 @@ uint32_t extension_source(const struct extension *extension);
 uint32_t instant_source(const struct instant *instant);
 
 struct timeline_plan *timeline_plan_new(void);
-void timeline_plan_finish(struct timeline_plan *plan, const struct run *run);
 void timeline_plan_free(struct timeline_plan *plan);
 
-/* The least duration that at most `max_calls` calls reach. */
-uint64_t timeline_plan_least_ns(const struct timeline_plan *plan, uint64_t max_calls);
-
-/* The self time of the calls that are shorter. */
-uint64_t timeline_plan_time_below(const struct timeline_plan *plan, uint64_t least_ns);
+/* After reading into `run`. With a `max_calls` of 0, all calls are held. */
+void timeline_plan_finish(struct timeline_plan *plan, const struct run *run, uint64_t max_calls);
 
 /* The consumer's leave is inline, so that a fanout's take_plain can use it. */
 

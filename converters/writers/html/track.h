@@ -91,6 +91,7 @@ struct track {
 	GArray *pauses;      /* struct track_event */
 	GArray *flow_steps;  /* struct track_event */
 	GPtrArray *counters; /* struct track_counter */
+	bool has_wanted;
 
 	/* While reading. */
 	struct track_level *levels; /* the first is for the time outside all calls */
@@ -112,13 +113,14 @@ struct tracks {
 	struct path_tree *paths;
 	struct lock_profile *locks;
 	struct heap_counter heap;
-	uint64_t least_ns;      /* 0 if all calls are held */
 	uint64_t point_ns;      /* the time that a gap point of weight 1 stands for */
 	uint64_t states_ns;     /* states that are shorter are added up */
 	uint64_t sample_stride; /* one in so many is held */
 	uint64_t event_strides[EVENT_SOURCES];
 	uint64_t samples_seen;
 	uint64_t events_seen[EVENT_SOURCES];
+	GHashTable *early_flows; /* the first ids that were seen */
+	uint64_t early_flow_steps;
 	bool lacks_events;
 	bool has_deeper_calls;
 };

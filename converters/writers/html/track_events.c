@@ -1,11 +1,13 @@
 #include "converters/writers/html/track_events.h"
 
+#include "converters/writers/html/page_texts.h"
 #include "converters/writers/labels.h"
+#include "converters/writers/numbering.h"
 
 enum {
 	MOST_STATES = 30000,
 	MOST_EVENTS = 30000,
-	MARK_CHARACTERS = 200
+	EARLY_FLOWS = 50
 };
 
 /* Where they are in track_counter.batch. */
@@ -39,10 +41,7 @@ static void charge(struct consumer *self, struct thread *thread, enum measure me
 	if (measure == AMOUNT_WAITED && amount > 0 && !thread->process->trace->schedules)
 		take_state(self, thread,
 			   &(struct state_span){ STATE_BLOCKED, time_ns, time_ns + amount });
-	/* The heap's size cannot be told from the kept calls. */
-	if (measure == MEASURE_NET && !(thread->process->mode & MODE_KEEPS) &&
-	    !heap_counter_add(&((struct tracks *)self)->heap,
-			      &(struct heap_change){ thread, time_ns, amount }))
+	if (!heap_counter_charge(&((struct tracks *)self)->heap, thread, measure, amount, time_ns))
 		g_error("out of memory");
 }
 
@@ -53,7 +52,7 @@ static bool is_due(struct tracks *tracks, uint32_t source)
 
 static void add_event(GArray *events, uint64_t time_ns, const char *text)
 {
-	struct track_event event = { time_ns, .text = label_cut(text, MARK_CHARACTERS) };
+	struct track_event event = { time_ns, .text = label_cut(text, PAGE_TEXT_CHARACTERS) };
 
 	g_array_append_val(events, event);
 }
@@ -117,12 +116,21 @@ static void add_value(struct track_counter *counter, struct counter_value given,
 		end_batch(counter);
 }
 
-/* Choosing by id keeps each flow whole. The limit is for a program that uses few ids many times. */
+/*
+ * Choosing by id keeps each flow whole. A program that uses few ids many times might have none
+ * chosen, or far too many steps. So the first ids are always chosen, and steps have limits.
+ */
 static void take_flow_step(struct tracks *tracks, struct track *track, uint64_t time_ns,
 			   const char *id)
 {
-	if ((g_str_hash(id) * 0x9e3779b97f4a7c15 >> 32) % tracks->event_strides[FLOW_SOURCE] == 0 &&
-	    tracks->events_seen[FLOW_SOURCE]++ < 2UL * MOST_EVENTS)
+	uint64_t hash = g_str_hash(id) * 0x9e3779b97f4a7c15 >> 32;
+
+	if (g_hash_table_size(tracks->early_flows) < EARLY_FLOWS)
+		number_text(tracks->early_flows, id, &(uint32_t){ 0 });
+	if (g_hash_table_contains(tracks->early_flows, id)
+		    ? tracks->early_flow_steps++ < MOST_EVENTS
+		    : hash % tracks->event_strides[FLOW_SOURCE] == 0 &&
+			      tracks->events_seen[FLOW_SOURCE]++ < 2UL * MOST_EVENTS)
 		add_event(track->flow_steps, time_ns, id);
 }
 

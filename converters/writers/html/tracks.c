@@ -2,18 +2,17 @@
 #include "converters/writers/html/tracks.h"
 
 #include "converters/model/plain_records.h"
+#include "converters/writers/html/page_texts.h"
 #include "converters/writers/html/track_events.h"
 #include "converters/writers/labels.h"
+#include "converters/writers/numbering.h"
 
 enum {
-	/* In a slow call, callees are held if they last this part of it, up to so many. */
-	DETAIL_DIVISOR = 100,
-	DETAIL_CALLS = 200,
+	DETAIL_CALLS = 200, /* so many more may be held for each call in detail */
 	MOST_GAP_POINTS = 60000,
 	MOST_SAMPLES = 120000,
 	MOST_PATHS = 100000,
 	WAITS_PER_LOCK = 10,
-	CAPTION_CHARACTERS = 300, /* but for a wanted call */
 };
 
 #define NEW_ARRAY(type) g_array_new(FALSE, FALSE, sizeof(type))
@@ -56,7 +55,7 @@ static void begin_thread(struct consumer *self, struct thread *thread)
 					 .waits = NEW_ARRAY(struct track_wait),
 					 .gap_points = NEW_ARRAY(struct track_point),
 					 .samples = NEW_ARRAY(struct track_point),
-					 .least_ns = tracks->least_ns };
+					 .least_ns = tracks->plan->least_ns };
 		track_events_init(track);
 		find_wanted(track, tracks->plan->wanted);
 		g_ptr_array_add(tracks->all, track);
@@ -91,9 +90,9 @@ static void take_wanted(const struct tracks *tracks, struct track *track, const 
 		if (next->begin_ns < call->begin_ns || next->depth < call->depth ||
 		    level->is_wanted || call->depth >= tracks->paths->max_depth)
 			continue;
-		level->is_wanted = true;
+		track->has_wanted = level->is_wanted = true;
 		track->held_depth = call->depth + 1;
-		if (next->in_detail && next->total_ns / DETAIL_DIVISOR < tracks->least_ns) {
+		if (next->in_detail) {
 			level->outer_least_ns = track->least_ns + 1;
 			track->least_ns = MIN(track->least_ns, next->total_ns / DETAIL_DIVISOR);
 			track->detail_left += DETAIL_CALLS;
@@ -124,30 +123,14 @@ static inline void enter(struct consumer *self, struct thread *thread, struct ca
 		enter_slowly((struct tracks *)self, track, call);
 }
 
-/* Returns how many calls the path stands for: fewer than the stack has, if that is very deep. */
-static uint32_t find_path(struct path_tree *paths, const struct call *innermost, uint32_t *path)
-{
-	uint32_t depth = 0;
-
-	for (*path = 0; depth < MIN(innermost->depth + 1, paths->max_depth); depth++) {
-		uint32_t child = path_tree_child(paths, *path,
-						 (innermost - innermost->depth + depth)->function);
-
-		if (!child)
-			break;
-		*path = child;
-	}
-	return depth;
-}
-
 __attribute__((noinline)) static void add_gap_point(struct tracks *tracks, struct track *track,
 						    const struct call *call)
 {
 	struct track_point point = { call->begin_ns + (call->end_ns - call->begin_ns) / 2,
-				     .weight = track->unpointed_ns / tracks->point_ns };
+				     path_tree_path_of(tracks->paths, call),
+				     MIN(track->unpointed_ns / tracks->point_ns, UINT32_MAX) };
 
 	track->unpointed_ns %= tracks->point_ns;
-	find_path(tracks->paths, call, &point.path);
 	g_array_append_val(track->gap_points, point);
 }
 
@@ -186,7 +169,7 @@ static void hold(struct track *track, const struct call *call)
 	char caption[CAPTION_TEXT_BYTES];
 
 	if (call_caption(call, caption))
-		item.caption = label_cut(caption, item.is_wanted ? SIZE_MAX : CAPTION_CHARACTERS);
+		item.caption = label_cut(caption, PAGE_TEXT_CHARACTERS);
 	if (call->flags & CALL_MEASURED)
 		item.amounts = g_memdup2(call->amounts, sizeof *call->amounts);
 	close_gap(track, level);
@@ -209,7 +192,7 @@ static bool should_hold(struct tracks *tracks, struct track *track, const struct
 		tracks->has_deeper_calls = true;
 		return false;
 	}
-	if (call->total_ns >= tracks->least_ns)
+	if (call->total_ns >= tracks->plan->least_ns)
 		return true;
 	return track->detail_left && track->detail_left--;
 }
@@ -265,15 +248,17 @@ static void take_sample(struct consumer *self, struct thread *thread,
 {
 	struct tracks *tracks = (struct tracks *)self;
 	struct track *track = thread->data;
-	struct track_point point = { .time_ns = sample->time_ns };
 
 	if (!sample->depth || tracks->samples_seen++ % tracks->sample_stride)
 		return;
 
-	const struct call *root = track->innermost - track->innermost->depth;
-	uint32_t depth = find_path(tracks->paths, root + sample->depth - 1, &point.path);
+	const struct call *call = track->innermost - track->innermost->depth + sample->depth - 1;
+	struct track_point point = { sample->time_ns, path_tree_path_of(tracks->paths, call), 0 };
 
-	point.weight = depth - MIN(depth, sample->depth - sample->opened);
+	/* A path that is cut short, or flattened, does not have the counted calls. */
+	if (tracks->paths->paths[point.path].function == call->function &&
+	    call->depth < tracks->paths->max_depth)
+		point.weight = sample->opened;
 	g_array_append_val(track->samples, point);
 }
 
@@ -298,10 +283,9 @@ static void free_track(void *data)
 	g_free(track);
 }
 
-struct tracks *tracks_new(const struct timeline_plan *plan, uint64_t max_calls, uint32_t max_depth)
+struct tracks *tracks_new(const struct timeline_plan *plan, uint32_t max_depth)
 {
 	struct tracks *tracks = g_new(struct tracks, 1);
-	uint64_t least_ns = max_calls ? timeline_plan_least_ns(plan, max_calls) : 0;
 
 	*tracks = (struct tracks){
 		.consumer = { .begin_thread = begin_thread,
@@ -310,13 +294,14 @@ struct tracks *tracks_new(const struct timeline_plan *plan, uint64_t max_calls, 
 			      .sample = take_sample,
 			      .end_thread = end_thread,
 			      .take_plain = take_plain,
-			      .takes_kept = true },
+			      .takes_kept = true,
+			      .ignores_event_depths = true },
 		.plan = plan,
 		.all = g_ptr_array_new_with_free_func(free_track),
 		.paths = path_tree_new(&PATH_COLUMN(MEASURE_TIME), 1, max_depth),
 		.locks = lock_profile_new(WAITS_PER_LOCK),
-		.least_ns = least_ns,
-		.point_ns = timeline_plan_time_below(plan, least_ns) / MOST_GAP_POINTS + 1,
+		.early_flows = text_numbers_new(),
+		.point_ns = plan->short_calls_ns / MOST_GAP_POINTS + 1,
 		.sample_stride = plan->samples / MOST_SAMPLES + 1,
 	};
 	tracks->paths->limit = MOST_PATHS;
@@ -339,6 +324,7 @@ void tracks_free(struct tracks *tracks)
 	g_ptr_array_unref(tracks->all);
 	path_tree_free(tracks->paths);
 	lock_profile_free(tracks->locks);
+	g_hash_table_unref(tracks->early_flows);
 	free(tracks->heap.changes);
 	g_free(tracks);
 }

@@ -4,8 +4,8 @@
 
 #include "converters/writers/html/track.h"
 
-/* `plan` must be finished, and outlive the tracks. With a `max_calls` of 0, all calls are held. */
-struct tracks *tracks_new(const struct timeline_plan *plan, uint64_t max_calls, uint32_t max_depth);
+/* `plan` must be finished, and outlive the tracks. */
+struct tracks *tracks_new(const struct timeline_plan *plan, uint32_t max_depth);
 
 /* After reading into `run`. */
 void tracks_finish(struct tracks *tracks, const struct run *run);

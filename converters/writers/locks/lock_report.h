@@ -21,6 +21,9 @@ void lock_name_json(struct json *json, const struct lock_span *span);
 /* Writes the members "waits", "wait_ns" and "max_wait_ns". */
 void wait_sum_json(struct json *json, const struct wait_sum *sum);
 
+/* Writes the member "sites". */
+void lock_sites_json(struct json *json, const struct lock_row *row, bool with_brief_names);
+
 /* Writes the members "holder" and "cause", where they are known. */
 void lock_holder_json(struct json *json, const struct lock_wait *wait);
 

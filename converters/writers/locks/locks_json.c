@@ -66,6 +66,23 @@ void wait_sum_json(struct json *json, const struct wait_sum *sum)
 	json_unsigned(json, "max_wait_ns", sum->max_ns);
 }
 
+void lock_sites_json(struct json *json, const struct lock_row *row, bool with_brief_names)
+{
+	json_begin_array(json, "sites");
+	for (guint i = 0; i < row->sites->len; i++) {
+		const struct waiting_site *site =
+			&g_array_index(row->sites, struct waiting_site, i);
+
+		json_begin_object(json, NULL);
+		json_text(json, "function", with_brief_names ? site->brief_name : site->function);
+		json_text(json, "file", site->file);
+		json_unsigned(json, "line", site->line);
+		wait_sum_json(json, &site->sum);
+		json_end_object(json);
+	}
+	json_end_array(json);
+}
+
 static void write_row(struct json *json, const struct lock_row *row)
 {
 	json_line(json);
@@ -73,19 +90,7 @@ static void write_row(struct json *json, const struct lock_row *row)
 	lock_name_json(json, &row->like);
 	json_unsigned(json, "instances", row->instances);
 	wait_sum_json(json, &row->sum);
-	json_begin_array(json, "sites");
-	for (guint i = 0; i < row->sites->len; i++) {
-		const struct waiting_site *site =
-			&g_array_index(row->sites, struct waiting_site, i);
-
-		json_begin_object(json, NULL);
-		json_text(json, "function", site->function);
-		json_text(json, "file", site->file);
-		json_unsigned(json, "line", site->line);
-		wait_sum_json(json, &site->sum);
-		json_end_object(json);
-	}
-	json_end_array(json);
+	lock_sites_json(json, row, false);
 	json_begin_array(json, "longest");
 	for (guint i = 0; i < row->longest->len; i++) {
 		json_line(json);

@@ -1,5 +1,7 @@
 #include "converters/writers/perfetto/packets.h"
 
+#include "converters/writers/numbering.h"
+
 enum {
 	SHARED_SEQUENCE = 1
 };
@@ -76,12 +78,10 @@ void sequence_free(struct sequence *sequence)
 
 bool sequence_intern(struct sequence *sequence, const void *key, uint32_t *iid)
 {
-	*iid = GPOINTER_TO_UINT(g_hash_table_lookup(sequence->iids, key));
-	if (*iid)
-		return false;
-	*iid = g_hash_table_size(sequence->iids) + 1;
-	g_hash_table_insert(sequence->iids, (void *)key, GUINT_TO_POINTER(*iid));
-	return true;
+	bool is_new = number_address(sequence->iids, key, iid);
+
+	++*iid; /* 0 means none */
+	return is_new;
 }
 
 size_t packets_begin_entry(struct packets *packets, enum interned_field field, uint32_t iid,

@@ -1,11 +1,12 @@
 #include "converters/writers/perfetto/track_table.h"
 
+#include "converters/writers/numbering.h"
+
 #include <stdarg.h>
 
 void track_table_init(struct track_table *tracks, struct packets *packets)
 {
-	*tracks = (struct track_table){ packets, g_hash_table_new_full(g_str_hash, g_str_equal,
-								       g_free, NULL) };
+	*tracks = (struct track_table){ packets, text_numbers_new() };
 }
 
 void track_table_clear(struct track_table *tracks)
@@ -24,12 +25,12 @@ static bool find_track(struct track_table *tracks, uint64_t *track, const char *
 	g_autofree char *key = g_strdup_vprintf(format, arguments);
 
 	va_end(arguments);
-	*track = GPOINTER_TO_UINT(g_hash_table_lookup(tracks->numbers, key));
-	if (*track)
-		return false;
-	*track = g_hash_table_size(tracks->numbers) + 1;
-	g_hash_table_insert(tracks->numbers, g_steal_pointer(&key), GUINT_TO_POINTER(*track));
-	return true;
+
+	uint32_t number;
+	bool is_new = number_text(tracks->numbers, key, &number);
+
+	*track = number + 1; /* 0 means none */
+	return is_new;
 }
 
 /* With a `name`, it describes the track again, and `labels` is a list that ends with NULL. */

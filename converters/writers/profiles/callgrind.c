@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "common/base/text.h"
+#include "converters/writers/numbering.h"
 #include "converters/writers/profiles/profile_text.h"
 
 /* Viewers take a function's calls and total from its callers, so the roots need one too. */

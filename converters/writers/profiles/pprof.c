@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "common/base/text.h"
+#include "converters/writers/numbering.h"
 #include "converters/writers/profiles/profile_text.h"
 #include "converters/writers/protobuf/protobuf.h"
 

@@ -24,24 +24,6 @@ struct source_line line_of_call(const struct function *caller, const struct site
 				     site->line };
 }
 
-GHashTable *text_numbers_new(void)
-{
-	return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-}
-
-bool number_text(GHashTable *numbers, const char *text, uint32_t *number)
-{
-	void *found;
-
-	if (g_hash_table_lookup_extended(numbers, text, NULL, &found)) {
-		*number = GPOINTER_TO_UINT(found);
-		return false;
-	}
-	*number = g_hash_table_size(numbers);
-	g_hash_table_insert(numbers, g_strdup(text), GUINT_TO_POINTER(*number));
-	return true;
-}
-
 const char *profile_program(const struct run *run)
 {
 	if (!run->process_count)

@@ -17,10 +17,6 @@ struct source_line line_of_function(const struct function *function);
 /* Where `caller` made the call, or its own line if that is unknown. `site` may be NULL. */
 struct source_line line_of_call(const struct function *caller, const struct site *site);
 
-/* Numbers texts in the order of their first use, from 0. Returns whether this one is new. */
-bool number_text(GHashTable *numbers, const char *text, uint32_t *number);
-GHashTable *text_numbers_new(void);
-
 /* The first process's program, or its command line if the run may show that. */
 const char *profile_program(const struct run *run);
 

@@ -179,7 +179,7 @@ static void write_advice(const struct report *report)
 					call_graph_node(report->graph, row)->callers->len);
 	}
 
-	g_auto(GStrv) advice = time_shares_advice(&shares, true);
+	g_auto(GStrv) advice = time_shares_advice(&shares, ADVICE_FOR_TABLE);
 
 	if (report->run->idle_note)
 		text_write_line(report->out, "", report->run->idle_note);

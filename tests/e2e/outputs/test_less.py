@@ -145,7 +145,8 @@ class Names(Case):
                      "-fno-builtin")
         self.record()
         for command in "report", "flame", "html":
-            self.assertRegex(self.ctrace(command).stdout, r"headers have \d+.*--hide-system")
+            self.assertRegex(self.ctrace(command).stdout,
+                             r"headers have \d+.*(--hide-system|'System code' off) charges")
             self.assertNotIn("headers have", self.ctrace(command, "--hide-system").stdout)
 
 

@@ -176,6 +176,57 @@ class Timeline(Case):
         for count in len(marks), len(queue["values"]), len(model["flows"]):
             self.assertTrue(2000 < count < 30000, count)
 
+    def test_few_flow_ids_are_not_all_lost(self):
+        self.compile("""
+            #include <ctrace.h>
+            int main(void) { for (int i = 0; i < 900000; i++) CTRACE_FLOW(i % 3); }
+        """)
+        self.record()
+        self.assertEqual(self.page_model()["flows"], [10000] * 3)
+
+    def test_events_keep_no_short_calls(self):
+        self.compile("""
+            #include <ctrace.h>
+            #include <unistd.h>
+            void handle(int id) { CTRACE_MARK("step"); if (id == 7) usleep(300000); }
+            int main(void) { for (int id = 0; id < 50; id++) handle(id); }
+        """)
+        self.record()
+        model = self.page_model("--min-duration=250ms")
+        self.assertEqual({each["name"]: each["calls"] for each in model["data"]["functions"]},
+                         {"main": 1, "handle": 1})
+        self.assertEqual((len(model["tracks"][0]["calls"]), len(model["tracks"][0]["marks"])),
+                         (2, 50))
+
+    def test_deep_callers_many_threads_and_captions_have_limits(self):
+        leaves = "".join(f'/** @ProfileCaption("#text") */ void f{i}(const char *text) {{}}\n'
+                         for i in range(1500))
+        self.compile("#include <pthread.h>\n#include <stdio.h>\n" + leaves + """
+            void (*const leaves[])(const char *) = { %s };
+            void down(int n, int leaf, const char *text)
+            {
+                n ? down(n - 1, leaf, text) : leaves[leaf](text);
+            }
+            void *brief(void *unused) { return unused; }
+            int main(void)
+            {
+                char text[256];
+                for (int i = 0; i < 45000; i++) {
+                    snprintf(text, sizeof text, "%%-250d", i);
+                    down(i < 7500 ? 300 : i / 7500, i %% 1500, text);
+                }
+                for (int i = 0; i < 3100; i++) {
+                    pthread_t thread;
+                    pthread_create(&thread, NULL, brief, NULL);
+                    pthread_join(thread, NULL);
+                }
+            }
+        """ % ", ".join(f"f{i}" for i in range(1500)))
+        self.record("--every-call", "./prog")
+        result = self.ctrace("html", "--max-calls=1000")
+        self.assertIn("3,000 of 3,101 threads", result.stderr)
+        self.assertLess(len(result.stdout), 12e6)
+
     def test_a_summary_has_only_kept_calls(self):
         self.record_phases(2, "--keep-slow=handle:100ms")
         self.assertEqual(call_named(self.page_model(), "handle")["caption"], "request 1234")
@@ -184,6 +235,8 @@ class Timeline(Case):
         model = self.page_model("--source")
         self.assertEqual(model["tracks"], [])
         self.assertEqual(model["data"]["sources"][0]["sites"], "")
+        self.record("-o", "whole", "./prog")
+        self.assertIn("no timeline", self.ctrace("html", "whole", "ctrace.data").stderr)
 
     def test_a_comparison_needs_both_sides_and_shows_the_new_one(self):
         self.record_phases(2, "-o", "old")
@@ -229,14 +282,31 @@ int branches(int n)
         return n;
     }();
 }
+#define GETTER(name) int get_##name() { return 0; }
+GETTER(made)
 void never_called() { secret = "in a function that did not run"; }
-int main() { return Box().one_line() + !branches(1); }
+struct Implicit {
+    Box box;
+    const char *unused() { return secret; }
+} global;
+#define CHECK(name) int check_##name()
+CHECK(raw)
+{
+#if 0
+    if (1) {
+#endif
+    return !R"x(
+{ )" )x";
+}
+int main() { return Box().one_line() + !branches(1) + get_made() + check_raw(); }
+const char *last() { return secret; }
 """
 
 
 class Source(Case):
     EXTENTS = {"quoted()": [3, 7], "Box::Box(int)": [10, 15], "Box::one_line()": [16, 16],
-               "branches(int)": [18, 31], "block": [25, 27], "main": [33, 33],
+               "branches(int)": [18, 31], "block": [25, 27], "main": [48, 48],
+               "get_made()": [33, 33], "check_raw()": [40, 47],
                "branches(int)::{lambda()#1}::operator()() const": [28, 30]}
 
     def record_source(self, text=SHAPES.encode()):

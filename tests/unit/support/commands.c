@@ -51,9 +51,9 @@ void command_page(FILE *out, const struct way *way)
 	struct way again = *way;
 
 	command_read(way, &overview->fanout.consumer);
-	overview_finish(overview);
+	overview_finish(overview, FEW_CALLS);
 
-	struct tracks *tracks = tracks_new(overview->plan, FEW_CALLS, SHALLOW);
+	struct tracks *tracks = tracks_new(overview->plan, SHALLOW);
 
 	again.run = run_new();
 	command_read(&again, &tracks->consumer);

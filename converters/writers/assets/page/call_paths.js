@@ -11,14 +11,23 @@ const FUNCTION_IDS = 2 ** 24;
 
 /** Path 0 is the root, and each other path comes after its parent. */
 class CallPaths {
-  /** @param {PathData} data */
-  constructor(data) {
+  /**
+   * @param {PathData} data
+   * @param {string[]} texts
+   */
+  constructor(data, texts) {
+    const [captioned, durations, captions] = readRecords(data.captions, 3);
     this.parents = [0];
     this.functions = [-1];
     this.depths = [0];
     /** @type {Map<number, number>} */
     this.numbers = new Map();
-    this.captions = data.captions;
+    /** @type {[number, number, string][]} path, duration and text */
+    this.captions = Array.from(addUp(captioned), (path, i) => [
+      path,
+      durations[i],
+      texts[captions[i]],
+    ]);
     this.addAll(data.links);
   }
 

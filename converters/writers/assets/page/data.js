@@ -39,7 +39,7 @@
  * @property {boolean} merged some paths were merged into others while reading
  * @property {Packed} links from path 1 on: how far back its parent is, and its function
  * @property {Packed} sums path+, and each measure's self and rest
- * @property {[number, number, string][]} captions path, duration and text
+ * @property {Packed} captions path+, duration and text
  * @property {{key: string, sums: Packed}[]} threads
  *
  * @typedef {object} ItemData held calls and gaps, each after its callees
@@ -101,9 +101,10 @@
  * @property {[number, number][]} stretches
  * @property {{program: string, pid: number, trace: number, heap: Packed}[]} processes
  * @property {ThreadData[]} threads
+ * @property {number} threadsLeftOut
+ * @property {string} heapName
  * @property {Packed} paths of points and samples, as in PathData.links
  * @property {Packed} sites function, the file's text, and line
- * @property {string[]} texts
  * @property {LockData[]} locks
  * @property {number} locksLeftOut
  * @property {number} idleLocks
@@ -156,6 +157,7 @@
  * @property {Packed} arcs caller, callee, calls and total
  * @property {FlameFunction[]} legend
  * @property {PathData} paths
+ * @property {string[]} texts a "text" in a column is an index here
  * @property {SourceData[]} [sources]
  * @property {TimelineData} [timeline]
  * @property {ComparisonData} [comparison]
@@ -184,8 +186,9 @@ class Profile {
   constructor(data) {
     this.data = data;
     this.byId = new Map(data.functions.map((about) => [about.id, about]));
-    this.paths = new CallPaths(data.paths);
-    this.timeline = data.timeline && new Timeline(data.timeline, this.paths, data.measures.length);
+    this.paths = new CallPaths(data.paths, data.texts);
+    this.timeline =
+      data.timeline && new Timeline(data.timeline, data.texts, this.paths, data.measures.length);
     this.sums = this.paths.readSums(data.paths.sums, data.measures.length);
     this.knowsStates = data.measures.some(({ name }) => name === STATE_NAMES[0]);
     this.sources = data.sources && new Sources(data.sources);
@@ -217,7 +220,6 @@ class Profile {
 
   /** @param {string} query */
   search(query) {
-    const captions = this.data.paths.captions.map(([, , text]) => text);
-    return new Search(query, this.data.functions, captions.concat(this.data.timeline?.texts ?? []));
+    return new Search(query, this.data.functions, this.data.texts);
   }
 }

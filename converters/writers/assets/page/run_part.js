@@ -199,17 +199,28 @@ class RunPart {
       ...(range ? [`--range ${range[0]}ns~${range[1]}ns`] : []),
       ...(track ? [`--tid ${track.data.tid}`] : []),
     ];
-    if (this.estimate?.isEstimate) {
-      return (
-        "These figures are estimates from the held calls and from samples, and lack the " +
-        `functions that no sample found. “ctrace html ${exact.join(" ")}” reads them from the trace.`
-      );
-    }
-    if (this.estimate?.dividesAmounts) {
-      return "Times and calls are exact. Other amounts of a call that is cut are divided by time.";
-    }
-    return !this.isWhole && !this.estimate && this.lacksPaths
-      ? "The page lacks the lightest call paths, so a function's sums may be too low."
-      : "";
+    const { estimate } = this;
+    const cut = [
+      estimate?.cutFunctions.size && "self time",
+      estimate?.dividesAmounts && "other amounts",
+    ];
+    const doubt = estimate?.isEstimate
+      ? "These figures are estimates from the held calls and from samples, and lack the functions that no sample found."
+      : cut.some(Boolean) &&
+        `Where an end of the range cuts a call, its ${cut.filter(Boolean).join(" and ")} can only be estimated.`;
+    return [
+      doubt && `${doubt} “ctrace html ${exact.join(" ")}” reads them from the trace.`,
+      range &&
+        !track &&
+        this.profile.data.timeline?.threadsLeftOut &&
+        "The threads that the timeline lacks are missing.",
+      track?.data.idle && "The waiting of this idle thread is left out.",
+      !this.isWhole &&
+        !estimate &&
+        this.lacksPaths &&
+        "The page lacks the lightest or the deepest call paths, so a function's sums may be too low.",
+    ]
+      .filter(Boolean)
+      .join(" ");
   }
 }

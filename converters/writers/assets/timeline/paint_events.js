@@ -27,7 +27,9 @@ function paintRuler({ context, viewport, colours, top }, range) {
   for (let time = Math.floor(viewport.begin / step) * step; time <= viewport.end; time += step) {
     const x = Math.round(viewport.x(time));
     context.fillRect(x, top + 4, 1, RULER_PIXELS - 4);
-    context.fillText(time ? formatMoment(time, step) : "0", x + 4, top + 14);
+    const label = time ? formatMoment(time, step) : "0";
+    const fits = x > -4 && x + 4 + label.length * LABEL_CHARACTER_PIXELS <= viewport.width;
+    if (fits) context.fillText(label, x + 4, top + 14);
   }
 }
 
@@ -170,7 +172,9 @@ function paintArrow({ context, viewport }, colour, from, to) {
     context.moveTo(toX, to[1]);
     context.lineTo(toX - 8 * Math.cos(angle + side), to[1] - 8 * Math.sin(angle + side));
   }
+  context.globalAlpha = 0.7;
   context.stroke();
+  context.globalAlpha = 1;
 }
 
 /**

@@ -10,6 +10,7 @@
  * @property {PathSums} sums
  * @property {boolean} isEstimate
  * @property {boolean} dividesAmounts
+ * @property {Set<number>} cutFunctions whose self time is an estimate, since a call is cut
  * @property {Set<number>} estimatedFunctions whose calls are estimates
  *
  * @typedef {[number, number]} TimeRange
@@ -37,6 +38,9 @@ class RangeFindings {
     this.shared = new Float64Array(this.paths.count);
     this.hasGaps = false;
     this.cutsCalls = false;
+    /** @type {Set<number>} */
+    this.cutFunctions = new Set();
+    this.hasCountedCalls = profile.data.countedCalls > 0;
     for (const track of tracks) this.addItems(track);
     this.heldTime = this.self[TIME].map((ns, path) => ns + this.gapTime[path]);
     this.shareGaps();
@@ -47,18 +51,40 @@ class RangeFindings {
     const [from, to] = this.range;
     // The part of each item's elapsed time in the range that no callee covers.
     const inside = new Float64Array(track.count);
+    const calleesInside = new Int32Array(track.count);
     for (let i = 0; i < track.count; i++) {
       const [begin, end] = [track.begins[i], track.ends[i]];
       const beginsInside = begin >= from && begin < to;
       if (!beginsInside && (begin >= to || end <= from)) continue;
       const elapsed = Math.min(end, to) - Math.max(begin, from);
       const isCut = !beginsInside || end > to;
-      if (track.parents[i] >= 0) inside[track.parents[i]] -= elapsed;
-      const share = isCut ? (inside[i] + elapsed) / (track.uncovered[i] || 1) : 1;
+      if (track.parents[i] >= 0) {
+        inside[track.parents[i]] -= elapsed;
+        calleesInside[track.parents[i]]++;
+      }
+      const share = isCut ? this.shareOfCut(track, i, inside[i] + elapsed, calleesInside[i]) : 1;
       this.cutsCalls ||= isCut;
       if (track.isGap(i)) this.addGap(track, i, share);
       else this.addCall(track, i, share, beginsInside);
     }
+  }
+
+  /**
+   * How much of an item's self time lies in the range.
+   * @param {Track} track
+   * @param {number} item
+   * @param {number} uncovered of its time in the range
+   * @param {number} callees in the range
+   */
+  shareOfCut(track, item, uncovered, callees) {
+    const cost = track.uncovered[item] - track.selves[item];
+    const byTime = uncovered / (track.uncovered[item] || 1);
+    if (track.isGap(item) || !cost) return byTime;
+    this.cutFunctions.add(track.siteOf(item).id);
+    // The probes' cost lies at its callees. Where those were counted, nothing says when they ran.
+    if (this.hasCountedCalls || !track.calleeCounts[item]) return byTime;
+    const self = uncovered - (cost * callees) / track.calleeCounts[item];
+    return Math.max(0, Math.min(1, self / (track.selves[item] || 1)));
   }
 
   /**
@@ -190,7 +216,8 @@ function sumRange(profile, tracks, range = ALL_TIME) {
   const { paths, data } = profile;
   const { whole, sampleTimes } = findWhole(profile);
   const part = new RangeFindings(profile, tracks, range).finish(sampleTimes);
-  const isEstimate = part.hasGaps || data.countedCalls > 0;
+  const lacksThreads = Boolean(data.timeline?.threadsLeftOut);
+  const isEstimate = part.hasGaps || data.countedCalls > 0 || (lacksThreads && tracks.length > 1);
   const sums = { self: part.self, rest: paths.newSums(data.measures.length).rest };
   const estimatedFunctions = new Set();
   // How much of each path's activity lies in the range, for its callees that no sample found.
@@ -213,5 +240,5 @@ function sumRange(profile, tracks, range = ALL_TIME) {
   for (const amounts of sums.self)
     amounts.forEach((amount, i) => (amounts[i] = Math.round(amount)));
   const dividesAmounts = part.cutsCalls && data.measures.length > CALLS + 1;
-  return { sums, isEstimate, dividesAmounts, estimatedFunctions };
+  return { sums, isEstimate, dividesAmounts, estimatedFunctions, cutFunctions: part.cutFunctions };
 }

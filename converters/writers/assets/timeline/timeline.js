@@ -43,17 +43,19 @@ function makeCounter(name, unit, points) {
 class Timeline {
   /**
    * @param {TimelineData} data
+   * @param {string[]} texts
    * @param {CallPaths} paths gains the paths that it lacks
    * @param {number} measureCount
    */
-  constructor(data, paths, measureCount) {
+  constructor(data, texts, paths, measureCount) {
     const [ids, files, lines] = readRecords(data.sites, 3);
     this.data = data;
+    this.texts = texts;
     this.paths = paths;
     this.amountCount = measureCount - CALLS - 1;
     this.pointPaths = paths.addAll(data.paths);
     /** @type {Site[]} */
-    this.sites = Array.from(ids, (id, i) => ({ id, file: data.texts[files[i]], line: lines[i] }));
+    this.sites = Array.from(ids, (id, i) => ({ id, file: texts[files[i]], line: lines[i] }));
     /** @type {Track[]} */
     this.tracks = data.threads
       .sort((a, b) => a.process - b.process || a.begin - b.begin)
@@ -99,7 +101,7 @@ class Timeline {
       /** @type {[number, number][]} */
       const points = Array.from(addUp(times), (time, i) => [time, sizes[i]]);
       return [
-        ...(points.length ? [makeCounter(`heap${suffix}`, "bytes", points)] : []),
+        ...(points.length ? [makeCounter(this.data.heapName + suffix, "bytes", points)] : []),
         ...[...named[index]].map(([name, all]) => makeCounter(name + suffix, undefined, all)),
       ];
     });

@@ -52,11 +52,11 @@ class Track {
    * @param {number} index
    */
   constructor(timeline, data, index) {
-    const { texts, processes } = timeline.data;
+    const { texts } = timeline;
     this.timeline = timeline;
     this.data = data;
     this.index = index;
-    this.process = processes[data.process];
+    this.process = timeline.data.processes[data.process];
     this.label = `${data.tid} ${data.name}`;
 
     this.kinds = readColumn(data.items.kinds);
@@ -69,6 +69,7 @@ class Track {
     /** For a gap, the self time of its caller. */
     this.selves = this.totals.slice();
     this.parents = new Int32Array(this.count);
+    this.calleeCounts = new Int32Array(this.count);
     /** For a gap, its caller's. */
     this.paths = new Int32Array(this.count);
     /** A call's site, or the number of a gap's calls. */
@@ -134,6 +135,7 @@ class Track {
       const parent = (this.parents[i] = depth ? open[depth - 1] : -1);
       this.paths[i] = depth ? this.paths[parent] : 0;
       if (depth) {
+        this.calleeCounts[parent]++;
         this.selves[parent] -= this.totals[i];
         this.uncovered[parent] -= this.ends[i] - this.begins[i];
       }
@@ -192,7 +194,7 @@ class Track {
    */
   readEvents(packed) {
     const [times, numbers] = readRecords(packed, 2);
-    return { times: addUp(times), texts: Array.from(numbers, (n) => this.timeline.data.texts[n]) };
+    return { times: addUp(times), texts: Array.from(numbers, (n) => this.timeline.texts[n]) };
   }
 
   /**
