@@ -2,18 +2,8 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { frame, made, openOutput } from "./browser.js";
-import {
-  addressOf,
-  boxOf,
-  chooseRow,
-  click,
-  drawn,
-  eventsOf,
-  go,
-  lookDown,
-  MARKUP,
-} from "./page.js";
-import { namesIn, press, SLOW_CAPTION, table, textOf } from "./page.js";
+import { addressOf, boxOf, chooseRow, click, drawn, eventsOf, go, lookDown } from "./page.js";
+import { MARKUP, namesIn, press, showSlowCall, SLOW_CAPTION, table, textOf } from "./page.js";
 
 const slow = eventsOf("shop")(SLOW_CAPTION);
 
@@ -37,7 +27,8 @@ async function sight(page) {
 test("Back, reload and a copied link bring the view back", async (t) => {
   const page = await openOutput(t, "shop.html");
   const first = await sight(page);
-  await click(page.locator("#panel li", { hasText: SLOW_CAPTION }).locator("button"));
+  await showSlowCall(page);
+  await press(page, "Flame graph");
   await (await frame(page, "fetch")).click();
   await page.keyboard.press("/");
   await page.keyboard.type("nap ");
@@ -113,6 +104,10 @@ test("every view fits 390 pixels, and the theme follows the system or the button
   await press(page, "Light or dark");
   assert.equal((await addressOf(page)).theme, "light");
   assert.notEqual(await page.evaluate(paper), dark);
+
+  await press(page, "Locks");
+  const waited = await boxOf(table(page, "Locks").locator("th", { hasText: "Waited" }));
+  assert.ok(waited.right < viewport.width - 12, "a lock's time is in sight");
 
   await press(page, "Functions");
   await chooseRow(page, "Functions", "serve");

@@ -113,6 +113,16 @@ export const press = (page, text) => click(page.locator("button", { hasText: tex
 export const chooseRow = (page, label, name) =>
   click(table(page, label).getByText(name, { exact: true }).first());
 
+/**
+ * Goes by the table of functions to the slow order, in the timeline.
+ * @param {Page} page
+ */
+export async function showSlowCall(page) {
+  await press(page, "Functions");
+  await chooseRow(page, "Functions", "serve");
+  await click(page.locator("#panel li", { hasText: SLOW_CAPTION }).locator("button"));
+}
+
 /** @param {Page} page */
 export function drawn(page) {
   return page.evaluate(
@@ -173,9 +183,11 @@ export async function lookDown(page, across = 0.5) {
       const text = lines.join("\n");
       if (text && text !== last) things.push({ lines, text, x: left + x, y: top + y, colours: [] });
       if (!(last = text)) continue;
-      const thing = things[things.length - 1];
-      thing.y += 0.5;
-      if (data[4 * y + 3]) thing.colours.push(`rgb(${data.slice(4 * y, 4 * y + 3).join(", ")})`);
+      const under = things[things.length - 1];
+      under.y += 0.5;
+      const [red, green, blue, alpha] = data.slice(4 * y, 4 * y + 4);
+      if (alpha)
+        under.colours.push(`rgb(${red}, ${green}, ${blue}${alpha < 255 ? ` / ${alpha}` : ""})`);
     }
     canvas.dispatchEvent(new PointerEvent("pointerleave"));
     return things.map((each) => ({ ...each, x: Math.round(each.x), y: Math.round(each.y) }));

@@ -36,7 +36,7 @@ OPAQUE static void nap(int duration_us)
 	usleep(duration_us);
 }
 
-CTRACE_GROUP("stock", "io") OPAQUE static void fetch(int id)
+CTRACE_GROUP("stock", "in") OPAQUE static void fetch(int id)
 {
 	nap(id == SLOW_ORDER ? 150000 : 100);
 }

@@ -1,19 +1,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { doubleClick, openOutput, touch } from "./browser.js";
-import {
-  addressOf,
-  ask,
-  assertShows,
-  boxOf,
-  CLERK,
-  click,
-  colour,
-  drag,
-  eventsOf,
-} from "./page.js";
-import { go, lookAt, lookDown, MARKUP, press, SHOP_FILE, SLOW_CAPTION, TALL } from "./page.js";
-import { textOf, thing, windowOf } from "./page.js";
+import { addressOf, ask, assertShows, boxOf, CLERK, click, colour, drag } from "./page.js";
+import { eventsOf, go, lookAt, lookDown, MARKUP, press, SHOP_FILE, showSlowCall } from "./page.js";
+import { SLOW_CAPTION, TALL, textOf, thing, windowOf } from "./page.js";
 
 const event = eventsOf("shop");
 const slow = event(SLOW_CAPTION);
@@ -193,6 +183,14 @@ test("the shop's timeline", async (t) => {
   });
 });
 
+test("a slow call is shown with the callees that took its time", async (t) => {
+  const page = await openOutput(t, "shop.html", { viewport: { width: 1280, height: 520 } });
+  thing(await lookAt(page, slow), "serve");
+  assert.ok(!(await lookDown(page)).some(({ lines }) => lines[0] === "usleep"));
+  await showSlowCall(page);
+  thing(await lookDown(page), "usleep");
+});
+
 test("without --cpu, the timeline tells only sleeping from the rest", async (t) => {
   const page = await openOutput(t, "plain.html", { viewport: TALL });
   const plain = eventsOf("plain");
@@ -236,6 +234,6 @@ test("beside a summary, it has the kept calls and says what it lacks", async (t)
   assert.match(await textOf(page, "#timeline > .note"), /Counters.* only in the kept calls/);
   assert.equal(await textOf(page, "#chips"), "");
   assert.doesNotMatch(await textOf(page, "#timeline"), /Select (what|a range|a thread)/);
-  await click(page.locator("#panel li", { hasText: SLOW_CAPTION }).locator("button"));
+  await showSlowCall(page);
   assert.equal(thing(await lookDown(page), "serve").lines[1], SLOW_CAPTION);
 });

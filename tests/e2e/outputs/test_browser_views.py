@@ -28,13 +28,14 @@ class BrowserViews(PageCase):
         self.compile("""
             #include <pthread.h>
             #include <semaphore.h>
-            #include <unistd.h>
+            #include <time.h>
             sem_t never;
             void *linger(void *unused) { sem_wait(&never); return unused; }
             int main(void) {
                 pthread_t thread;
                 pthread_create(&thread, 0, linger, 0);
-                usleep(300000);
+                while (clock() < CLOCKS_PER_SEC / 2)
+                    for (volatile int i = 0; i < 1000000; i++) {}
             }
         """)
         self.record()

@@ -167,7 +167,7 @@ class Page {
       window: windowAround(range),
       ...this.timelineView?.opening(call.track, true),
     });
-    this.timelineView?.scrollTo(call);
+    this.timelineView?.scrollTo(call, call.track.heavyChain(call.item).length);
     element("timeline").scrollIntoView({ block: "nearest" });
   }
 

@@ -64,7 +64,9 @@ function groupsTable(page) {
     { heading: "Self", value: (row) => row.self, unit: "ns", whole: part.total, uncertain },
     { heading: total, value: (row) => row.total, unit: "ns", whole: part.total, uncertain },
   ];
-  const choose = (/** @type {{name: string}} */ row) => page.address.set({ search: row.name });
+  // The bare name would also find functions that have it in theirs.
+  const choose = (/** @type {{name: string}} */ { name }) =>
+    page.address.set({ search: `^${name.replace(/[\\^$.|?*+()[\]{}]/g, "\\$&")}$` });
   const { element } = new Table(columns, groups, { label: "Groups", sort: total, choose });
   element.classList.add("groups");
   return [element];

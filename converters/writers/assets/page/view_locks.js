@@ -28,8 +28,8 @@ class LocksView {
     /** @type {Column<LockData>[]} */
     const columns = [
       { heading: "Lock", value: (row) => row.name },
-      { heading: "Kind", value: (row) => row.kind },
       ...waitColumns(this.whole),
+      { heading: "Kind", value: (row) => row.kind },
     ];
     const choose = (/** @type {LockData} */ row) =>
       page.address.set({ lock: `${locks.indexOf(row)}` });

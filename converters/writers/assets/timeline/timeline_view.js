@@ -260,12 +260,14 @@ class TimelineView {
     return lane ? lane.callsTop + (lane.isOpen ? track.depthOf(item) * CALL_PIXELS : 0) : 0;
   }
 
-  /** @param {HeldCall} call */
-  scrollTo(call) {
+  /**
+   * @param {HeldCall} call
+   * @param {number} rows that are to be in sight, from the call's own down
+   */
+  scrollTo(call, rows = 1) {
     const { scroller } = this;
     const y = this.topOf(call) - scroller.scrollTop;
-    // Its callees are to be in sight too.
-    if (y < RULER_PIXELS || y > scroller.clientHeight - CALL_PIXELS) {
+    if (y < RULER_PIXELS || y > scroller.clientHeight - rows * CALL_PIXELS) {
       scroller.scrollBy(0, y - RULER_PIXELS - 2 * CALL_PIXELS);
     }
   }
