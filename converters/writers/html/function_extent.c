@@ -15,7 +15,8 @@ struct brackets {
 	char skipped_until[RAW_END_BYTES]; /* what ends the open comment or raw string; or empty */
 	int skipped_ifs;                   /* only one branch of each #if counts */
 	bool takes_else;
-	char last; /* the last character of code, but for white space */
+	bool in_directive; /* the last line ended in a backslash */
+	char last;         /* the last character of code, but for white space */
 };
 
 /* Returns the closing quote, or `quote` itself if there is none, as in the number 1'000. */
@@ -71,8 +72,10 @@ static void scan_line(struct brackets *brackets, const char *at)
 	char *until = brackets->skipped_until;
 
 	at += strspn(at, " \t");
-	if (!*until && *at == '#') {
-		scan_directive(brackets, at + 1);
+	if (brackets->in_directive || (!*until && *at == '#')) {
+		if (!brackets->in_directive)
+			scan_directive(brackets, at + 1);
+		brackets->in_directive = g_str_has_suffix(at, "\\");
 		return;
 	}
 	while (*at && !brackets->skipped_ifs) {

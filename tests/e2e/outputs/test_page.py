@@ -295,6 +295,8 @@ CHECK(raw)
 #if 0
     if (1) {
 #endif
+#define OPEN ( \
+    )
     return !R"x(
 { )" )x";
 }
@@ -305,8 +307,8 @@ const char *last() { return secret; }
 
 class Source(Case):
     EXTENTS = {"quoted()": [3, 7], "Box::Box(int)": [10, 15], "Box::one_line()": [16, 16],
-               "branches(int)": [18, 31], "block": [25, 27], "main": [48, 48],
-               "get_made()": [33, 33], "check_raw()": [40, 47],
+               "branches(int)": [18, 31], "block": [25, 27], "main": [50, 50],
+               "get_made()": [33, 33], "check_raw()": [40, 49],
                "branches(int)::{lambda()#1}::operator()() const": [28, 30]}
 
     def record_source(self, text=SHAPES.encode()):

@@ -232,6 +232,21 @@ function paintSamples(brush, { track, samplesTop, callsTop }) {
 }
 
 /**
+ * Marks calls in a closed lane, where their callees are drawn in their place.
+ * @param {Brush} brush
+ * @param {Track} track
+ * @param {Row} row
+ * @param {number} y
+ * @param {string} colour
+ */
+function underline({ context, viewport }, track, row, y, colour) {
+  context.fillStyle = colour;
+  paintSpans(viewport, track, row, (_, left, right) =>
+    context.fillRect(left, y + CALL_PIXELS - 3, right - left, LANE_SPACE_PIXELS + 1),
+  );
+}
+
+/**
  * @param {Brush} brush
  * @param {TrackLane} lane
  */
@@ -250,7 +265,8 @@ function paintCalls(brush, lane) {
     if (isOpen) paintRow(brush, track, track.rows[depth], y);
     for (const { rowsOf, colour } of brush.markings) {
       const row = rowsOf(track)[depth];
-      if (row) paintRow(brush, track, row, y, { colour });
+      if (row && isOpen) paintRow(brush, track, row, y, { colour });
+      else if (row) underline(brush, track, row, y, colour);
     }
   }
 }

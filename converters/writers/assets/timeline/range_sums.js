@@ -78,12 +78,21 @@ class RangeFindings {
    */
   shareOfCut(track, item, uncovered, callees) {
     const cost = track.uncovered[item] - track.selves[item];
-    const byTime = uncovered / (track.uncovered[item] || 1);
-    if (track.isGap(item) || !cost) return byTime;
+    if (track.isGap(item) || !cost) return uncovered / (track.uncovered[item] || 1);
     this.cutFunctions.add(track.siteOf(item).id);
-    // The probes' cost lies at its callees. Where those were counted, nothing says when they ran.
-    if (this.hasCountedCalls || !track.calleeCounts[item]) return byTime;
-    const self = uncovered - (cost * callees) / track.calleeCounts[item];
+    // The cost lies at the recorder's pauses and at the callees, if those were timed.
+    const pauses = track.pausesIn(item);
+    const paused = (/** @type {TimeRange} */ [from, to]) =>
+      pauses.reduce(
+        (sum, [begin, end]) => sum + Math.max(0, Math.min(end, to) - Math.max(begin, from)),
+        0,
+      );
+    const [pausedInside, pausedInAll] = [paused(this.range), paused(ALL_TIME)];
+    const costShare =
+      this.hasCountedCalls || !track.calleeCounts[item]
+        ? (uncovered - pausedInside) / (track.uncovered[item] - pausedInAll || 1)
+        : callees / track.calleeCounts[item];
+    const self = uncovered - pausedInside - (cost - pausedInAll) * costShare;
     return Math.max(0, Math.min(1, self / (track.selves[item] || 1)));
   }
 

@@ -237,6 +237,21 @@ class Track {
     return longest;
   }
 
+  /**
+   * The recorder's pauses in a call's own code.
+   * @param {number} call
+   */
+  pausesIn(call) {
+    const { begins, ends } = this.pauses;
+    /** @type {TimeRange[]} */
+    const found = [];
+    for (let i = firstFrom(begins, this.begins[call]); ends[i] <= this.ends[call]; i++) {
+      const middle = (begins[i] + ends[i]) / 2;
+      if (this.itemAt(this.depthOf(call) + 1, middle) < 0) found.push([begins[i], ends[i]]);
+    }
+    return found;
+  }
+
   /** @param {number} call */
   longestCallee(call) {
     return this.longestIn(this.depthOf(call) + 1, this.begins[call] + 1, this.ends[call] - 1);
