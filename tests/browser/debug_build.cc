@@ -11,7 +11,8 @@ struct Cursor {
 	}
 };
 
-template <class Left, class Right> struct PairOfThings {};
+template <class Left, class Right> struct PairOfThings {
+};
 template <class T> using Twice = PairOfThings<T, T>;
 using Nested = Twice<Twice<Twice<Twice<Twice<Cursor>>>>>;
 

@@ -176,6 +176,7 @@ test("a C++ debug build can be searched and read", async (t) => {
 test("at 390 pixels no control is covered, and a tap shows the tooltip", async (t) => {
   const page = await openOutput(t, "scene.svg", { viewport: { width: 390, height: 700 } });
   await page.getByLabel("Search frames").fill("query");
+  assert.equal(await page.locator(".heading").textContent(), "");
   let edge = 0;
   for (const control of await page.locator(".flame-toolbar > *").all()) {
     const { left, right } = await boxOf(control);

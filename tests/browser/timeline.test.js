@@ -220,12 +220,19 @@ test("left-out calls are shown as such, and the slowest call stays", async (t) =
 test("counted calls show as samples", async (t) => {
   const page = await openOutput(t, "counted.html", { viewport: TALL });
   const samples = [];
-  for (let across = 0.3; across < 1 && !samples.length; across += 0.005) {
+  for (let across = 0.3; across < 0.9 && !samples.length; across += 0.005) {
     samples.push(...(await lookDown(page, across)).filter(({ text }) => /by a sample/.test(text)));
   }
   assert.match(samples[0].text, /duration is unknown\n(leaf < )?(step < )?kept$/);
-  await page.mouse.click(samples[0].x, samples[0].y);
-  assert.equal(await textOf(page, "#panel h2"), samples[0].lines[0]);
+
+  // Only from near are samples far enough apart for a click to be sure of one.
+  const [, number, unit] = samples[0].text.match(/sample at ([\d.]+) (m?s)/) ?? [];
+  const time = Math.round(Number(number) * (unit === "s" ? 1e9 : 1e6));
+  const near = await lookAt(page, around(time, 1e6));
+  const box = near.findLast(({ text }) => /by a sample/.test(text));
+  assert.ok(box?.colours.length);
+  await page.mouse.click(box.x, box.y);
+  assert.equal(await textOf(page, "#panel h2"), box.lines[0]);
 });
 
 test("beside a summary, it has the kept calls and says what it lacks", async (t) => {

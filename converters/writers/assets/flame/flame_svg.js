@@ -27,7 +27,7 @@ function startFlameFile() {
     const room = Math.floor((width - toolbarWidth) / 9);
     toolbar.setAttribute("x", `${width - toolbarWidth}`);
     toolbar.setAttribute("width", `${toolbarWidth}`);
-    if (heading) heading.textContent = title.length > room ? `${title.slice(0, room)}…` : title;
+    if (heading) heading.textContent = room ? fitName({ name: title }, room + 1) : "";
     graph.resize(width - margin);
   }
 

@@ -59,7 +59,7 @@ class ComparisonView {
       data.method,
       this.real.length ? "" : "No single function changed by more than its noise.",
       noisy && `Functions that differ only within noise: ${formatCount(noisy)}.`,
-      "These figures are for one run. The other views add up the new runs, and a selection there does not narrow this one.",
+      "These figures are per run. The other views add up the new runs, and a selection there does not narrow this one.",
     ];
     const alarms = [
       ...(data.complete ? [] : ["A trace is incomplete, so these figures lack calls."]),
