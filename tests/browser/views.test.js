@@ -276,6 +276,7 @@ test("a comparison has the figures of diff", async (t) => {
     .locator("#view .key")
     .evaluateAll((all) => all.map((key) => key.getClientRects().length));
   assert.deepEqual(keys, [1, 1, 1, 1], "a colour stays beside its name");
+  assert.equal(await textOf(page, ".key.gone"), "path is gone");
   await chooseRow(page, "Changes", row.name);
   assert.equal(await textOf(page, "#panel h2"), row.name);
   assert.equal(await page.locator(".frame.marked").getAttribute("aria-label"), row.name);
