@@ -62,6 +62,13 @@ process.stdout.write(
     tracks: tracks.map(describeTrack),
     counters: profile.timeline?.counters,
     flows: [...(profile.timeline?.flows.values() ?? [])].map((steps) => steps.length),
+    callSites: profile.sources?.sites.map((/** @type {any} */ site) => [
+      site.caller.name,
+      site.line,
+      site.about.name,
+      site.calls,
+      site.total,
+    ]),
     extents: Object.fromEntries(sources),
     parts: narrowings.map((each) => describePart(JSON.parse(each))),
   }),

@@ -191,7 +191,7 @@ static void free_site_tree(struct consumer *consumer)
 static struct consumer *open_callgrind(const struct format_job *job)
 {
 	(void)job;
-	return &site_graph_new()->consumer;
+	return &site_graph_new(NESTED_IN_FUNCTION)->consumer;
 }
 
 static int finish_callgrind(const struct format_job *job, struct error *error)

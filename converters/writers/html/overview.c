@@ -45,7 +45,7 @@ struct overview *overview_new(struct run *run, uint32_t max_depth, bool with_sit
 	*overview = (struct overview){
 		.run = run,
 		.profile = profile_new(BY_FUNCTION),
-		.sites = with_sites ? profile_new(BY_LINE) : NULL,
+		.sites = with_sites ? site_graph_new(NESTED_AT_SITE) : NULL,
 		.by_thread = path_tree_new(columns, MEASURE_COUNT, max_depth),
 		.plan = timeline_plan_new(),
 	};
@@ -55,9 +55,7 @@ struct overview *overview_new(struct run *run, uint32_t max_depth, bool with_sit
 	branches[PLAN_BRANCH] = &overview->plan->consumer;
 	branches[SITES_BRANCH] = with_sites ? &overview->sites->consumer : NULL;
 	fanout_init(&overview->fanout);
-	/* The plan ignores sums, and the page ignores a summary's sites. */
-	overview->fanout.consumer.takes_sums = true;
-	overview->fanout.consumer.needs_streams = false;
+	overview->fanout.consumer.takes_sums = true; /* the plan ignores them */
 	overview->fanout.consumer.ignores_event_depths = true;
 	overview->fanout.consumer.take_plain = with_sites ? NULL : take_plain;
 	return overview;
@@ -77,7 +75,7 @@ void overview_finish(struct overview *overview, uint64_t max_calls)
 	struct run *run = overview->run;
 
 	if (overview->sites)
-		profile_finish(overview->sites, run);
+		site_graph_finish(overview->sites);
 	profile_finish(overview->profile, run);
 	profile_sort(overview->profile, compare_totals, NULL);
 	path_tree_finish(overview->by_thread, run);
@@ -93,7 +91,7 @@ void overview_finish(struct overview *overview, uint64_t max_calls)
 void overview_free(struct overview *overview)
 {
 	profile_free(overview->profile);
-	g_clear_pointer(&overview->sites, profile_free);
+	g_clear_pointer(&overview->sites, site_graph_free);
 	path_tree_free(overview->by_thread);
 	path_tree_free(overview->tree);
 	timeline_plan_free(overview->plan);

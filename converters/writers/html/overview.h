@@ -4,6 +4,7 @@
 
 #include "converters/analysis/path_tree.h"
 #include "converters/analysis/profile.h"
+#include "converters/analysis/site_graph.h"
 #include "converters/model/fanout.h"
 #include "converters/writers/html/timeline_plan.h"
 
@@ -11,7 +12,7 @@ struct overview {
 	struct fanout fanout;
 	struct run *run;
 	struct profile *profile;     /* in the end, by falling total time */
-	struct profile *sites;       /* or NULL */
+	struct site_graph *sites;    /* or NULL */
 	struct path_tree *by_thread; /* its columns are the measures */
 	struct timeline_plan *plan;
 	/* After overview_finish(). */

@@ -115,7 +115,7 @@ static void write_data(FILE *out, const struct page *page)
 	page_write_functions(json, overview);
 	page_write_paths(json, texts, overview);
 	if (overview->sites)
-		page_write_sources(json, overview);
+		page_write_sources(json, texts, overview);
 	if (page->tracks)
 		page_write_timeline(json, texts, page->tracks, page->tracks_run, run);
 	if (page->comparison)

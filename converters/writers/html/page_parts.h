@@ -16,7 +16,7 @@ static inline uint32_t page_function_id(const struct run *run, const struct func
 void page_write_functions(struct json *json, const struct overview *overview);
 /* `texts` is as in page_texts.h. */
 void page_write_paths(struct json *json, GHashTable *texts, const struct overview *overview);
-void page_write_sources(struct json *json, const struct overview *overview);
+void page_write_sources(struct json *json, GHashTable *texts, const struct overview *overview);
 void page_write_locks(struct json *json, const struct lock_profile *locks);
 
 /* The tracks were read into `tracks_run`. Any function of theirs that `run` lacks is added to it.

@@ -1,8 +1,8 @@
-/* The SourceData of assets/page/data.js: the text of the functions that ran, and their call sites.
- */
+/* The text of the functions that ran, and their call sites: see assets/page/data.js. */
 #include "converters/writers/html/column.h"
 #include "converters/writers/html/function_extent.h"
 #include "converters/writers/html/page_parts.h"
+#include "converters/writers/html/page_texts.h"
 
 enum {
 	MOST_SOURCE_BYTES = 8000000
@@ -11,9 +11,10 @@ enum {
 struct shown_source {
 	const struct function *first; /* of those that it has */
 	struct source_file *file;
-	bool *is_shown; /* by line, from 0 */
+	bool *is_shown;        /* by line, from 0 */
+	GHashTable *functions; /* those whose text is shown */
 	bool is_current;
-	struct column extents, sites;
+	struct column extents;
 };
 
 static struct shown_source *source_of(GHashTable *by_path, GPtrArray *all,
@@ -26,6 +27,7 @@ static struct shown_source *source_of(GHashTable *by_path, GPtrArray *all,
 	source = g_new0(struct shown_source, 1);
 	source->first = function;
 	source->file = source_file_read(function);
+	source->functions = g_hash_table_new(NULL, NULL);
 	source->is_shown = g_new0(bool, source->file->line_count);
 	g_hash_table_insert(by_path, (void *)function->path, source);
 	g_ptr_array_add(all, source);
@@ -46,6 +48,7 @@ static size_t show_function(struct shown_source *source, const struct function *
 
 	if (!end)
 		return 0;
+	g_hash_table_add(source->functions, (void *)function);
 	column_add(&source->extents, function->index);
 	column_add(&source->extents, end);
 	for (uint32_t i = function->line - 1; i < end; i++) {
@@ -55,22 +58,39 @@ static size_t show_function(struct shown_source *source, const struct function *
 	return bytes;
 }
 
-static void add_sites(GHashTable *by_path, const struct overview *overview)
+static bool has_text(GHashTable *by_path, const struct function *function)
 {
-	const GPtrArray *rows = overview->sites->rows;
+	const struct shown_source *source =
+		function ? g_hash_table_lookup(by_path, function->path) : NULL;
+
+	return source && g_hash_table_contains(source->functions, function);
+}
+
+/* A call from inlined code lies outside its caller's text, so its line is added. */
+static void write_sites(struct json *json, GHashTable *texts, GHashTable *by_path,
+			const struct overview *overview)
+{
+	const GPtrArray *arcs = overview->sites->arcs;
+	struct column column = { 0 };
 
 	/* A summary does not tell a function's call sites apart. */
-	for (guint i = 0; !overview->run->sampled && i < rows->len; i++) {
-		const struct row *row = rows->pdata[i];
-		struct shown_source *source = g_hash_table_lookup(by_path, row->site->path);
+	for (guint i = 0; !overview->run->sampled && i < arcs->len; i++) {
+		const struct site_arc *arc = arcs->pdata[i];
+		struct shown_source *source = g_hash_table_lookup(by_path, arc->site->path);
 
-		if (!source || !row_was_seen(row))
+		if (!has_text(by_path, arc->caller) ||
+		    !(arc->self[MEASURE_CALLS] || arc->total[MEASURE_TIME]))
 			continue;
-		column_add(&source->sites, row->site->line);
-		column_add(&source->sites, page_function_id(overview->run, row->site->function));
-		column_add(&source->sites, row->calls);
-		column_add(&source->sites, row->total_ns);
+		if (source && source->is_current && arc->site->line - 1 < source->file->line_count)
+			source->is_shown[arc->site->line - 1] = true;
+		column_add(&column, arc->caller->index);
+		column_add(&column, page_text_number(texts, arc->site->file));
+		column_add(&column, arc->site->line);
+		column_add(&column, arc->callee->index);
+		column_add(&column, arc->self[MEASURE_CALLS]);
+		column_add(&column, arc->total[MEASURE_TIME]);
 	}
+	column_write(json, "callSites", &column);
 }
 
 /* Each run of shown lines is the number of its first, followed by their texts. */
@@ -95,7 +115,6 @@ static void write_source(struct json *json, struct shown_source *source)
 		json_text(json, "problem", source->file->problem);
 	json_bool(json, "current", source->is_current);
 	column_write(json, "extents", &source->extents);
-	column_write(json, "sites", &source->sites);
 	write_lines(json, source);
 	json_end_object(json);
 }
@@ -128,11 +147,12 @@ static void free_source(void *data)
 	struct shown_source *source = data;
 
 	source_file_free(source->file);
+	g_hash_table_unref(source->functions);
 	g_free(source->is_shown);
 	g_free(source);
 }
 
-void page_write_sources(struct json *json, const struct overview *overview)
+void page_write_sources(struct json *json, GHashTable *texts, const struct overview *overview)
 {
 	g_autoptr(GHashTable) by_path = g_hash_table_new(g_str_hash, g_str_equal);
 	g_autoptr(GPtrArray) all = g_ptr_array_new_with_free_func(free_source);
@@ -152,7 +172,7 @@ void page_write_sources(struct json *json, const struct overview *overview)
 					"the most time; the others have none");
 	warn_of(overview->run, all, true);
 	warn_of(overview->run, all, false);
-	add_sites(by_path, overview);
+	write_sites(json, texts, by_path, overview);
 	json_begin_array(json, "sources");
 	for (guint i = 0; i < all->len; i++)
 		write_source(json, all->pdata[i]);

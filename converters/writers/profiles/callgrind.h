@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "converters/writers/profiles/site_graph.h"
+#include "converters/analysis/site_graph.h"
 
 /* The graph must be finished. */
 void callgrind_write(FILE *out, const struct site_graph *graph, const struct run *run);

@@ -234,7 +234,7 @@ class Timeline(Case):
         self.record_phases(2, "--summary")
         model = self.page_model("--source")
         self.assertEqual(model["tracks"], [])
-        self.assertEqual(model["data"]["sources"][0]["sites"], "")
+        self.assertEqual(model["callSites"], [])
         self.record("-o", "whole", "./prog")
         self.assertIn("no timeline", self.ctrace("html", "whole", "ctrace.data").stderr)
 
@@ -327,6 +327,28 @@ class Source(Case):
                 self.assertEqual(source["lines"][:6], [3, *SHAPES.splitlines()[2:7]])
                 self.assertNotIn("secret", str(source))
         self.assertNotIn("1'000", self.ctrace("html").stdout)
+
+    def test_sites_in_inlined_code_and_in_recursion_have_their_time(self):
+        self.compile("""\
+            __attribute__((noipa)) void leaf(void) { for (volatile int i = 0; i < 99999; i++); }
+            void eval(int n);
+            static inline __attribute__((always_inline)) void step(int n)
+            {
+                int unshown = n - 1;
+                eval(unshown);
+            }
+            __attribute__((noipa)) void apply(int n) { step(n); }
+            __attribute__((noipa)) void eval(int n) { n ? apply(n) : leaf(); }
+            int main(void) { eval(3); }
+        """, "-O1")
+        self.record()
+        model = self.page_model("--source")
+        sites = {(caller, line, callee): sums for caller, line, callee, *sums in model["callSites"]}
+        self.assertEqual(sites["apply", 6, "eval"][0], 3)
+        self.assertGreaterEqual(sites["apply", 6, "eval"][1], sites["eval", 9, "leaf"][1])
+        lines = str(model["data"]["sources"][0]["lines"])
+        self.assertIn("eval(unshown);", lines)
+        self.assertNotIn("int unshown", lines)
 
     def test_a_changed_file_brings_a_warning(self):
         self.record_source()

@@ -114,7 +114,6 @@
  * @property {string} [problem] why it has no text
  * @property {boolean} current it is as it was compiled
  * @property {Packed} extents function, and its last line
- * @property {Packed} sites line, callee, calls and time
  * @property {(number | string)[]} lines a number is that of the next line
  *
  * @typedef {object} ChangeData
@@ -159,6 +158,7 @@
  * @property {PathData} paths
  * @property {string[]} texts a "text" in a column is an index here
  * @property {SourceData[]} [sources]
+ * @property {Packed} [callSites] caller, the file's text, line, callee, calls and time
  * @property {TimelineData} [timeline]
  * @property {ComparisonData} [comparison]
  */
@@ -191,7 +191,7 @@ class Profile {
       data.timeline && new Timeline(data.timeline, data.texts, this.paths, data.measures.length);
     this.sums = this.paths.readSums(data.paths.sums, data.measures.length);
     this.knowsStates = data.measures.some(({ name }) => name === STATE_NAMES[0]);
-    this.sources = data.sources && new Sources(data.sources);
+    this.sources = data.sources && new Sources(this, data.sources);
   }
 
   /**

@@ -196,7 +196,7 @@ class Page {
    * @param {number} [preferred] a function
    */
   showLine(file, line, preferred) {
-    const about = this.profile.sources?.functionAt(this.profile, file, line, preferred);
+    const about = this.profile.sources?.functionAt(file, line, preferred);
     if (about) this.address.set({ ...this.choosing(about.id), tab: "source", line: `${line}` });
   }
 

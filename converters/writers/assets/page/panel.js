@@ -65,9 +65,10 @@ function remarksOn({ data }, { about, self, total }) {
  */
 function drawSums(page, row) {
   const { part, profile } = page;
-  const mark = (/** @type {number} */ measure) => (doubtAbout(part, measure) ? "~" : "");
+  /** @type {(measure: number, own?: FunctionData) => string} */
+  const mark = (measure, own) => (doubtAbout(part, measure, own) ? "~" : "");
   const share = (/** @type {number} */ ns) =>
-    `${mark(TIME)}${formatDuration(ns)} (${formatPercent(ns, part.total)})`;
+    `${formatDuration(ns)} (${formatPercent(ns, part.total)})`;
   /** @type {[string, string][]} */
   const others = profile.data.measures
     .slice(CALLS + 1)
@@ -78,8 +79,8 @@ function drawSums(page, row) {
   return [
     drawFacts([
       ["Calls", formatCalls(row.self[CALLS], row.estimated)],
-      ["Self", share(row.self[TIME])],
-      ["Total", share(row.total)],
+      ["Self", mark(TIME, row.about) + share(row.self[TIME])],
+      ["Total", mark(TIME) + share(row.total)],
     ]),
     ...(others.length ? [note("Without its callees:"), drawFacts(others)] : []),
     ...remarksOn(profile, row),

@@ -67,7 +67,7 @@ function drawChosenCall(page, call) {
         {},
         "Select its time",
       ),
-    profile.sources?.functionAt(profile, file, line) &&
+    profile.sources?.functionAt(file, line) &&
       button(() => page.showLine(file, line, caller), {}, "Show the call site"),
     ...flows,
   ];
@@ -120,6 +120,19 @@ function drawSlowest(page, about) {
 }
 
 /**
+ * The outermost call of an interpreter's loop is long only because all the others lie in it.
+ * @param {HeldCall} call
+ */
+function spansRecursion({ track, item }) {
+  const { id } = track.siteOf(item);
+  if (track.ends[item] - track.begins[item] < (track.data.end - track.data.begin) / 2) return false;
+  for (let inner = item - 1; track.begins[inner] >= track.begins[item]; inner--) {
+    if (!track.isGap(inner) && track.siteOf(inner).id === id) return true;
+  }
+  return false;
+}
+
+/**
  * The slowest calls among those that took many times their function's usual time. Of nested ones,
  * it is the outermost. A wait for input is no fault of the program's.
  * @param {Page} page
@@ -146,7 +159,13 @@ function drawStandouts(page, timeline) {
     const isLikeOthers = found.filter((each) => each.track.siteOf(each.item).id === id).length > 2;
     const awaitsInput = (/** @type {number} */ each) =>
       profile.functionOf(track.siteOf(each).id).awaitsInput;
-    if (isLikeOthers || found.some(overlaps) || track.heavyChain(item).some(awaitsInput)) continue;
+    if (
+      spansRecursion(call) ||
+      isLikeOthers ||
+      found.some(overlaps) ||
+      track.heavyChain(item).some(awaitsInput)
+    )
+      continue;
     if (found.push(call) === STANDOUTS.count) break;
   }
   if (!found.length) return [];

@@ -35,9 +35,13 @@ const callsColumn = {
 /**
  * @param {RunPart} part
  * @param {number} measure
+ * @param {FunctionData} [own] the function, if the amount is its own
  */
-function doubtAbout({ estimate }, measure = TIME) {
-  const isDivided = measure > CALLS && estimate?.dividesAmounts;
+function doubtAbout({ estimate }, measure = TIME, own = undefined) {
+  const isDivided =
+    measure === TIME
+      ? own && estimate?.cutFunctions.has(own.id)
+      : measure > CALLS && estimate?.dividesAmounts;
   return estimate?.isEstimate || isDivided ? "an estimate" : undefined;
 }
 

@@ -33,7 +33,7 @@ function functionColumns(part) {
       value: (row) => row.self[TIME],
       unit: "ns",
       whole,
-      uncertain: (row) => row.about.uncertain ?? estimate(),
+      uncertain: (row) => row.about.uncertain ?? doubtAbout(part, TIME, row.about),
     },
     { heading: "Total", value: (row) => row.total, unit: "ns", whole, uncertain: estimate },
     ...measures.slice(CALLS + 1).map(({ name, unit }, index) => ({

@@ -1,62 +1,5 @@
 // A function's text, with the calls and time of each call site beside its line.
-/* exported Sources, SourceView */
-
-/** @typedef {{source: SourceData, end: number}} Extent */
-
-class Sources {
-  /** @param {SourceData[]} sources */
-  constructor(sources) {
-    this.all = sources;
-    /** @type {Map<number, Extent>} by function */
-    this.extents = new Map();
-    for (const source of sources) {
-      const [ids, ends] = readRecords(source.extents, 2);
-      ids.forEach((id, i) => this.extents.set(id, { source, end: ends[i] }));
-    }
-  }
-
-  /**
-   * The innermost function that has this line. Of a template's instances, it is `preferred`.
-   * @param {Profile} profile
-   * @param {string} file
-   * @param {number} line
-   * @param {number} [preferred]
-   */
-  functionAt(profile, file, line, preferred) {
-    const around = profile.data.functions.filter(
-      (about) =>
-        about.file === file &&
-        about.line <= line &&
-        line <= (this.extents.get(about.id)?.end ?? -1),
-    );
-    return (
-      around.find(({ id }) => id === preferred) ?? around.sort((a, b) => b.line - a.line).at(0)
-    );
-  }
-
-  /**
-   * @param {FunctionData} about
-   * @returns {string} why the page lacks its text
-   */
-  whyAbsent({ file, system }) {
-    const problem = this.all.find((source) => source.file === file)?.problem;
-    if (!file) return "It is in a library, and has no source.";
-    if (system) return "It is from a system header, whose text the page leaves out.";
-    return problem ? `${file} was not read: ${problem}.` : "Its text is not in the page.";
-  }
-}
-
-/** @param {SourceData} source */
-function linesOf(source) {
-  /** @type {string[]} */
-  const texts = [];
-  let number = 0;
-  for (const entry of source.lines) {
-    if (typeof entry === "number") number = entry;
-    else texts[number++] = entry;
-  }
-  return texts;
-}
+/* exported SourceView */
 
 class SourceView {
   /**
@@ -68,27 +11,6 @@ class SourceView {
     this.sources = sources;
     this.element = html("div");
     this.changes = new Changes();
-  }
-
-  /**
-   * The call sites of a file by line, the longest first.
-   * @param {SourceData} source
-   */
-  sitesOf(source) {
-    const [lines, ids, calls, totals] = readRecords(source.sites, 4);
-    /** @type {Map<number, Neighbour[]>} */
-    const sites = new Map();
-    lines.forEach((line, i) => {
-      const about = this.page.profile.functionOf(ids[i]);
-      addToList(sites, line, {
-        about,
-        calls: calls[i],
-        estimated: Boolean(about.estimated),
-        total: totals[i],
-      });
-    });
-    for (const list of sites.values()) list.sort((a, b) => b.total - a.total);
-    return sites;
   }
 
   /**
@@ -111,27 +33,53 @@ class SourceView {
   }
 
   /**
+   * The function's lines, and then the lines of inlined code from which it made calls.
+   * @param {FunctionData} about
+   * @param {number} end
+   * @param {number} chosenLine
+   */
+  drawLines(about, end, chosenLine) {
+    const { sources } = this;
+    const body = html("tbody");
+    /** @type {Map<string, CallSite[]>} */
+    const byPlace = new Map();
+    for (const site of sources.sitesOf(about))
+      addToList(byPlace, `${site.file}:${site.line}`, site);
+    /** @type {(sites: CallSite[], line: number, ...code: (Node | string)[]) => void} */
+    const addLine = (sites, line, ...code) => {
+      const calls = html("td", {}, ...sites.map((site) => this.drawSite(site, about.total)));
+      const attributes = { "aria-selected": `${line > 0 && line === chosenLine}` };
+      body.append(
+        html("tr", attributes, calls, html("td", {}, `${line || ""}`), html("td", {}, ...code)),
+      );
+    };
+    const texts = sources.linesOf(about.file);
+    for (let line = about.line; line <= end; line++) {
+      addLine(byPlace.get(`${about.file}:${line}`) ?? [], line, texts[line]);
+    }
+    const outside = [...byPlace.values()].filter(([site]) => !sources.holds(about, site));
+    if (outside.length)
+      addLine([], 0, html("b", {}, "Calls from inlined code, or from a line that is not known"));
+    for (const sites of outside) {
+      const [{ file, line }] = sites;
+      const text = (file === about.file ? texts : sources.linesOf(file))[line] ?? "";
+      addLine(sites, line, html("span", { class: "note" }, file), " ", text.trim());
+    }
+    return body;
+  }
+
+  /**
    * @param {FunctionData} about
    * @param {Extent} extent
    * @param {number} chosenLine
    */
   drawText(about, { source, end }, chosenLine) {
-    const [texts, sites] = [linesOf(source), this.sitesOf(source)];
-    const body = html("tbody");
-    for (let line = about.line; line <= end; line++) {
-      const calls = (sites.get(line) ?? []).map((site) => this.drawSite(site, about.total));
-      const cells = [
-        html("td", {}, ...calls),
-        html("td", {}, `${line}`),
-        html("td", {}, texts[line]),
-      ];
-      body.append(html("tr", { "aria-selected": `${line === chosenLine}` }, ...cells));
-    }
+    const body = this.drawLines(about, end, chosenLine);
     const { sampled } = this.page.profile.data;
     const place = `${source.file}:${about.line}. `;
     const explanation = sampled
       ? "A summary does not tell call sites apart."
-      : "Beside each line are the time and the number of the calls that it made, in the whole run and in all copies of the code.";
+      : "Beside each line are the time and the number of the calls that it made, in the whole run.";
     return [
       note(place + explanation),
       ...(source.current

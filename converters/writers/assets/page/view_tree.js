@@ -192,7 +192,8 @@ class TreeView {
         unit,
         whole,
         uncertain: (row) =>
-          (measure === TIME && row.paths[0].start.about.uncertain) || doubtAbout(part, measure),
+          (measure === TIME && row.paths[0].start.about.uncertain) ||
+          doubtAbout(part, measure, row.paths[0].start.about),
       },
       callsColumn,
     ];

@@ -1,60 +1,7 @@
-// Puts the timeline together: its lanes' names, its canvas, its tooltip and its keys.
+// Puts the timeline together: its lanes' names, its canvas and its tooltip.
 /* exported TimelineView */
 
-const TIMELINE_COLOURS = [
-  "card",
-  "ink",
-  "faint",
-  "link",
-  "line",
-  "chosen",
-  "veil",
-  "label",
-  "marked",
-  "matched",
-  "wait",
-  "holding",
-  "counter",
-  "running",
-  "blocked",
-  "preempted",
-];
 const MOST_OPEN_AT_FIRST = 2;
-
-/** @param {string} colour */
-function makeHatching(colour) {
-  const tile = html("canvas", { width: 6, height: 6 });
-  const context = /** @type {CanvasRenderingContext2D} */ (tile.getContext("2d"));
-  context.fillStyle = colour;
-  for (let x = 0; x < 6; x++) context.fillRect(x, 5 - x, 1, 1);
-  context.globalAlpha = 0.2;
-  context.fillRect(0, 0, 6, 6);
-  return /** @type {CanvasPattern} */ (context.createPattern(tile, "repeat"));
-}
-
-/**
- * @param {string} colour
- * @param {(id: number) => boolean} hasFunction
- * @param {(caption: string) => boolean} hasCaption
- * @returns {Marking}
- */
-function makeMarking(colour, hasFunction, hasCaption) {
-  /** @type {Map<Track, Row[]>} */
-  const known = new Map();
-  const rowsOf = (/** @type {Track} */ track) => {
-    const isMarked = (/** @type {number} */ item) => {
-      const caption = track.captions.get(item);
-      return (
-        !track.isGap(item) &&
-        (hasFunction(track.siteOf(item).id) || Boolean(caption && hasCaption(caption)))
-      );
-    };
-    const rows = known.get(track) ?? track.rowsOf(isMarked);
-    known.set(track, rows);
-    return rows;
-  };
-  return { colour, hasFunction, rowsOf };
-}
 
 class TimelineView {
   /**
@@ -101,7 +48,7 @@ class TimelineView {
     });
     scroller.addEventListener("scroll", () => this.drawSoon());
     new ResizeObserver(() => this.resize()).observe(scroller);
-    canvas.addEventListener("keydown", (event) => this.pressKey(event));
+    canvas.addEventListener("keydown", (event) => pressTimelineKey(this, event));
     canvas.addEventListener("blur", () => this.showTooltip(undefined, 0, 0));
     listenForGestures(canvas, viewport, {
       point: (x, y) => this.showTooltip(this.thingAt(x, y), x, y),
@@ -166,27 +113,12 @@ class TimelineView {
     const { page, changes, viewport } = this;
     const { address, search } = page;
     if (changes.has("lanes", address.get("open"), address.get("thread"))) this.layOut();
-    if (changes.has("theme", page.isDark)) this.readColours();
-    if (changes.has("markings", page.chosenFunction, search)) {
-      const found = new Set(
-        page.profile.data.functions.filter((each) => search.finds(each)).map(({ id }) => id),
-      );
-      const id = page.chosenFunction?.id;
-      this.markings = [
-        ...(id === undefined
-          ? []
-          : [
-              makeMarking(
-                this.colours.marked,
-                (each) => each === id,
-                () => false,
-              ),
-            ]),
-        ...(search.isEmpty
-          ? []
-          : [makeMarking(this.colours.matched, (each) => found.has(each), search.test)]),
-      ];
+    if (changes.has("theme", page.isDark)) {
+      this.colours = readColours(this.canvas);
+      this.hatching = makeHatching(this.colours.faint);
     }
+    if (changes.has("markings", page.chosenFunction, search))
+      this.markings = markingsOf(page, this.colours);
     if (changes.has("window", address.get("window"))) {
       this.isRestoring = true;
       viewport.show(...(parseRange(address.get("window")) ?? viewport.bounds));
@@ -199,15 +131,6 @@ class TimelineView {
       if (call) this.scrollTo(call);
     }
     this.drawSoon();
-  }
-
-  readColours() {
-    // Only a property that is in use has its light-dark() resolved.
-    for (const name of TIMELINE_COLOURS) {
-      this.canvas.style.color = `var(--${name})`;
-      this.colours[name] = getComputedStyle(this.canvas).color;
-    }
-    this.hatching = makeHatching(this.colours.faint);
   }
 
   layOut() {
@@ -299,45 +222,6 @@ class TimelineView {
     const fitsBelow = top + y + 18 + offsetHeight < innerHeight;
     tooltip.style.left = `${Math.max(0, Math.min(left + x + 12, document.body.clientWidth - offsetWidth - 4))}px`;
     tooltip.style.top = `${fitsBelow ? top + y + 18 : Math.max(0, top + y - 12 - offsetHeight)}px`;
-  }
-
-  /** @param {KeyboardEvent} event */
-  pressKey(event) {
-    const { viewport, page } = this;
-    const call = page.chosenCall;
-    /** @type {TimeRange} */
-    const range = call
-      ? [call.track.begins[call.item], call.track.ends[call.item]]
-      : [viewport.begin, viewport.end];
-    const middle = viewport.x((range[0] + range[1]) / 2);
-    const fixed = middle > 0 && middle < viewport.width ? middle : undefined;
-    const key = event.key.toLowerCase();
-    if (event.ctrlKey || event.metaKey || event.altKey) return;
-    this.showTooltip(undefined, 0, 0);
-    if (["w", "+", "="].includes(key)) viewport.zoom(1.5, fixed);
-    else if (["s", "-"].includes(key)) viewport.zoom(1 / 1.5, fixed);
-    else if (key === "a" || key === "d")
-      viewport.pan(((key === "a" ? -1 : 1) * viewport.width) / 8);
-    else if (key === "0" || key === "home") viewport.show(...viewport.bounds);
-    else if (key === "enter" && call) page.revealCall(call);
-    else if (key === "r" && page.canNarrow) page.narrowTo(range, call?.track);
-    else if (key.startsWith("arrow")) this.walk(key);
-    else return;
-    event.preventDefault();
-  }
-
-  /** @param {string} key */
-  walk(key) {
-    const { viewport, page } = this;
-    const from = page.chosenCall;
-    const to = from ? neighbourOf(from, key) : callInSight([...this.laneOf.keys()], viewport);
-    if (!to) return;
-    const [begin, end] = [to.track.begins[to.item], to.track.ends[to.item]];
-    if (end < viewport.begin || begin > viewport.end)
-      viewport.pan(viewport.x(begin) - viewport.width / 2);
-    page.chooseCall(to, this.opening(to.track, true), true);
-    const [x, y] = [Math.max(0, viewport.x(begin)), this.topOf(to) - this.scroller.scrollTop];
-    this.showTooltip(describeItem(page.profile, to.track, to.item), x, y);
   }
 
   drawSoon() {

@@ -1,4 +1,4 @@
-#include "converters/writers/profiles/site_graph.h"
+#include "converters/analysis/site_graph.h"
 
 #include <string.h>
 
@@ -26,9 +26,12 @@ static struct site_arc *arc_between(struct site_graph *graph, const struct funct
 
 	if (arc)
 		return arc;
-	key.open = g_hash_table_lookup(graph->open_counts, callee);
+
+	const void *nest = graph->nesting == NESTED_AT_SITE ? (const void *)site : callee;
+
+	key.open = g_hash_table_lookup(graph->open_counts, nest);
 	if (!key.open)
-		g_hash_table_insert(graph->open_counts, (void *)callee,
+		g_hash_table_insert(graph->open_counts, (void *)nest,
 				    key.open = g_new0(uint32_t, 1));
 	arc = g_memdup2(&key, sizeof key);
 	g_hash_table_add(graph->by_ends, arc);
@@ -90,8 +93,7 @@ static void end_thread(struct consumer *self, struct thread *thread)
 
 static struct consumer *clone_consumer(const struct consumer *self)
 {
-	(void)self;
-	return &site_graph_new()->consumer;
+	return &site_graph_new(((const struct site_graph *)self)->nesting)->consumer;
 }
 
 static void add_arc(struct site_arc *into, const struct site_arc *from)
@@ -133,7 +135,7 @@ void site_graph_finish(struct site_graph *graph)
 	}
 }
 
-struct site_graph *site_graph_new(void)
+struct site_graph *site_graph_new(enum site_nesting nesting)
 {
 	struct site_graph *graph = g_new(struct site_graph, 1);
 
@@ -145,6 +147,7 @@ struct site_graph *site_graph_new(void)
 			      .merge = merge,
 			      .takes_sums = true },
 		.recursion.count = count_open,
+		.nesting = nesting,
 		.arcs = g_ptr_array_new_with_free_func(g_free),
 		.by_ends = g_hash_table_new(hash_arc, same_arc),
 		.open_counts = g_hash_table_new_full(NULL, NULL, NULL, g_free),
