@@ -137,7 +137,7 @@ static void warn_of(struct run *run, const GPtrArray *all, bool of_missing)
 			 count, all->len, first->first->path, first->file->problem);
 	else if (first)
 		run_warn(run,
-			 "%u of %u source files are not as they were compiled, such as %s, so "
+			 "%u of %u source files do not match the trace, such as %s, so "
 			 "figures may stand beside the wrong lines",
 			 count, all->len, first->first->file);
 }

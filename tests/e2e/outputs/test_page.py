@@ -354,7 +354,7 @@ class Source(Case):
         self.record_source()
         self.assertEqual(self.ctrace("html", "--source").stderr, "")
         self.write("src/main.cc", "int other;\n" * 5)
-        self.assertIn("not as they were compiled", self.ctrace("html", "--source").stderr)
+        self.assertIn("do not match the trace", self.ctrace("html", "--source").stderr)
         self.assertFalse(self.page_model("--source")["data"]["sources"][0]["current"])
 
     def test_a_moved_file_is_found_but_no_other_of_its_name(self):

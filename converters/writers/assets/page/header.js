@@ -62,7 +62,7 @@ function describeTimeline(profile, { data, tracks, waits, counters }) {
     data.stretches.length && "the time when the recording was off",
   ].filter(Boolean);
   const sentences = [
-    `Thin bars are merged calls${profile.data.countedCalls && !profile.data.sampled ? ", and round ones samples" : ""}.`,
+    `Thin bars are merged calls${profile.data.countedCalls && !profile.data.sampled ? " or samples; a sample seen close up is round" : ""}.`,
     data.sampleStride > 1 && `One sample in ${data.sampleStride} is shown.`,
     profile.data.sampled && counters.length && "Counters change here only in the kept calls.",
     data.lacksEvents && "Frequent marks, counter values and flows are thinned out.",

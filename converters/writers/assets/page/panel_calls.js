@@ -2,7 +2,7 @@
 /* exported drawChosenCall, drawSlowest, drawStandouts, drawDurations */
 
 const SLOWEST_CALLS = 5;
-const STANDOUTS = { count: 6, leastCalls: 10, leastRatio: 10 };
+const STANDOUTS = { count: 6, leastCalls: 10, leastRatio: 10, mostOfThread: 0.95 };
 
 /**
  * @param {Page} page
@@ -120,16 +120,12 @@ function drawSlowest(page, about) {
 }
 
 /**
- * The outermost call of an interpreter's loop is long only because all the others lie in it.
+ * Such a call, as of an interpreter's loop, is long only because all the work lies in it.
  * @param {HeldCall} call
  */
-function spansRecursion({ track, item }) {
-  const { id } = track.siteOf(item);
-  if (track.ends[item] - track.begins[item] < (track.data.end - track.data.begin) / 2) return false;
-  for (let inner = item - 1; track.begins[inner] >= track.begins[item]; inner--) {
-    if (!track.isGap(inner) && track.siteOf(inner).id === id) return true;
-  }
-  return false;
+function fillsItsThread({ track, item }) {
+  const share = (track.ends[item] - track.begins[item]) / (track.data.end - track.data.begin);
+  return share > STANDOUTS.mostOfThread && !track.captions.has(item);
 }
 
 /**
@@ -160,7 +156,7 @@ function drawStandouts(page, timeline) {
     const awaitsInput = (/** @type {number} */ each) =>
       profile.functionOf(track.siteOf(each).id).awaitsInput;
     if (
-      spansRecursion(call) ||
+      fillsItsThread(call) ||
       isLikeOthers ||
       found.some(overlaps) ||
       track.heavyChain(item).some(awaitsInput)

@@ -22,7 +22,11 @@ class SourceView {
     return html(
       "div",
       { class: "site" },
-      html("span", { class: "share", style: share }, formatDuration(total)),
+      html(
+        "span",
+        { class: "share", style: share },
+        (about.counted && about.uncertain ? "~" : "") + formatDuration(total),
+      ),
       html("span", {}, `${formatCalls(calls, estimated)}×`),
       button(
         () => this.page.chooseFunction(about.id),
@@ -88,7 +92,7 @@ class SourceView {
             html(
               "p",
               { class: "alarm" },
-              "The file is not as it was compiled, so figures may stand beside the wrong lines.",
+              "The file does not match the trace, so figures may stand beside the wrong lines.",
             ),
           ]),
       html(

@@ -4,8 +4,9 @@
 const WIDE_PIXELS = 3;
 const MERGED_PIXELS = 2;
 const MERGED_INSET_PIXELS = 3;
+const MERGED_HEIGHT_PIXELS = 10;
 const LABEL_CHARACTER_PIXELS = 6.7;
-const SAMPLE_BOX_PIXELS = { least: 10, most: 110 };
+const SAMPLE_BOX_PIXELS = { least: MERGED_PIXELS, round: 10, most: 110 };
 
 /**
  * @typedef {object} Brush
@@ -129,12 +130,7 @@ function paintRow(brush, track, row, y, { colour, skipsWideCalls } = {}) {
   paintSpans(brush.viewport, track, row, (item, left, right, isMerged) => {
     if (isMerged) {
       context.fillStyle = colour ?? styleOf(brush, track, item);
-      context.fillRect(
-        left,
-        y + MERGED_INSET_PIXELS,
-        right - left,
-        CALL_PIXELS - 1 - 2 * MERGED_INSET_PIXELS,
-      );
+      context.fillRect(left, y + MERGED_INSET_PIXELS, right - left, MERGED_HEIGHT_PIXELS);
     } else if (!skipsWideCalls || track.isGap(item)) {
       paintItem(brush, track, item, left, right, y, colour);
     }
@@ -181,13 +177,13 @@ function paintInnermost(brush, track, call, y) {
 }
 
 /**
- * The width of the boxes that show a sample's counted calls, or 0 if samples lie too close.
+ * The width of the boxes that show a sample's counted calls.
  * @param {Track} track
  * @param {Viewport} viewport
  */
 function sampleBoxPixels(track, viewport) {
   const pixels = (0.7 * track.sampleSpacing) / viewport.nsPerPixel;
-  return pixels < SAMPLE_BOX_PIXELS.least ? 0 : Math.min(pixels, SAMPLE_BOX_PIXELS.most);
+  return Math.max(SAMPLE_BOX_PIXELS.least, Math.min(pixels, SAMPLE_BOX_PIXELS.most));
 }
 
 /**
@@ -216,10 +212,13 @@ function paintSamples(brush, { track, samplesTop, callsTop }) {
     for (let path = paths[i]; path !== owners[i]; path = parents[path]) {
       const id = functions[path];
       if (markings.some((each) => each.hasFunction(id))) colour = colourOf(brush, id);
-      if (!box) continue;
       const y = callsTop + (depths[path] - 1) * CALL_PIXELS;
       if (y < brush.top - CALL_PIXELS || y > brush.bottom) continue;
       context.fillStyle = colourOf(brush, id);
+      if (box < SAMPLE_BOX_PIXELS.round) {
+        context.fillRect(Math.floor(x), y + MERGED_INSET_PIXELS, box, MERGED_HEIGHT_PIXELS);
+        continue;
+      }
       context.beginPath();
       context.roundRect(x - box / 2, y + 1, box, CALL_PIXELS - 3, 7);
       context.fill();
