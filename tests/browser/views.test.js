@@ -358,6 +358,19 @@ test("a total of 0 ns is explained", async (t) => {
   assert.match(await textOf(page, "#panel"), /Total0 ns.*0 ns because .*idle waiting/);
 });
 
+test("a page says what a pause, sampling and a changed file leave unknown", async (t) => {
+  const page = await openOutput(t, "gappy.html", { fragment: "#tab=functions" });
+  assert.equal(await page.locator(".lane-name").count(), 2);
+  assert.match(await textOf(page, "#timeline > .note"), /when the recording was off/);
+  const rows = await rowsOf(page, "Functions");
+  const unsampled = rows.find(({ name, Total }) => /^(one|two)$/.test(name) && Total === "0 ns");
+  await chooseRow(page, "Functions", unsampled?.name ?? "none has 0 ns");
+  assert.match(await textOf(page, "#panel"), /0 ns because no sample found it/);
+  await chooseRow(page, "Callers", "main");
+  await press(page, "Show source");
+  assert.match(await textOf(page, "#view"), /does not match the trace.*inlined code.*3×two/s);
+});
+
 test("a page of a range explains its cut calls", async (t) => {
   const page = await openOutput(t, "range.html", { fragment: "#tab=functions" });
   assertShows((await textOf(page, "#notes")).split("only the time from")[1], slow.begin + 1e6);

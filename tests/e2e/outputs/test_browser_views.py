@@ -43,7 +43,32 @@ class BrowserViews(PageCase):
         self.compile(BROWSER / "scene.c", "-O2")
         self.record(status=134)
         self.ctrace("html", "-o", "scene.html")
+        self.make_gappy_page()
         self.browse("views.test.js")
+
+    def make_gappy_page(self):
+        """Two processes, a pause, calls that no sample finds, and source that has changed."""
+        self.compile("""
+            #include <ctrace.h>
+            #include <sys/wait.h>
+            #include <unistd.h>
+            void one(void) {}
+            void two(void) {}
+            static inline __attribute__((always_inline)) void both(void) { one(); two(); }
+            int main(void)
+            {
+                for (int i = 0; i < 3; i++) both();
+                if (!fork()) return usleep(1000);
+                wait(NULL);
+                CTRACE_PAUSE();
+                usleep(300000);
+                CTRACE_RESUME();
+                one();
+            }
+        """)
+        self.record(env={"CTRACE_COUNTING": "all"})
+        self.write("main.c", (self.dir / "main.c").read_text() + "/* changed */\n")
+        self.ctrace("html", "--source", "-o", "gappy.html")
 
     def make_comparison(self):
         """Each side has one trace three times, so that there is no noise to hide a change."""
