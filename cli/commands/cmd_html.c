@@ -107,8 +107,7 @@ static int gather(struct reading *reading, const struct html_request *request,
 	reading->run = run; /* it has the warnings */
 	if (result == 0 || !run->sampled)
 		return result;
-	/* One of several traces may be a summary, or the filters may match no call that was kept.
-	 */
+	/* One of several traces may be a summary, or the filters may match no kept call. */
 	g_clear_pointer(&gathered->tracks, tracks_free);
 	run_warn(run, "the page has no timeline: %s", reading->error.message);
 	return 0;

@@ -8,6 +8,7 @@
 
 #include "common/base/units.h"
 #include "converters/analysis/idle_time.h"
+#include "converters/analysis/thread_roots.h"
 #include "converters/model/plain_records.h"
 #include "converters/threads/idle.h"
 
@@ -22,16 +23,6 @@ static const struct function deeper_calls = {
 	.groups = "",
 	.merged = &deeper_calls,
 };
-
-/* What a path has in place of a function, where it stands for a thread. */
-struct thread_root {
-	struct function function;
-	const struct thread *thread;
-	bool is_shared; /* the thread's paths are under `other_threads` instead */
-};
-
-static const struct thread_root other_threads = { { .merged = &other_threads.function },
-						  .is_shared = true };
 
 static uint32_t *find_slot(const struct path_tree *tree, uint32_t parent,
 			   const struct function *function)
@@ -253,15 +244,9 @@ static bool takes_trace(const struct path_column *column, const struct thread *t
 	return trace >= column->first_trace && trace < column->end_trace;
 }
 
-static const struct function *add_thread_root(struct path_tree *tree, const struct thread *thread)
+static bool is_too_large_for_threads(const struct path_tree *tree)
 {
-	struct thread_root *root = g_new(struct thread_root, 1);
-
-	*root = (struct thread_root){ { .merged = &root->function },
-				      thread,
-				      .is_shared = tree->count > tree->limit / 4 };
-	g_ptr_array_add(tree->thread_roots, root);
-	return root->is_shared ? &other_threads.function : &root->function;
+	return tree->count > tree->limit / 4;
 }
 
 static void begin_thread(struct consumer *consumer, struct thread *thread)
@@ -285,7 +270,10 @@ static void begin_thread(struct consumer *consumer, struct thread *thread)
 			tree->cursors[tree->cursor_count++] = 0;
 	}
 	if (tree->thread_roots && !tree->cursors[thread->index])
-		tree->cursors[thread->index] = look_up(tree, 0, add_thread_root(tree, thread));
+		tree->cursors[thread->index] =
+			look_up(tree, 0,
+				thread_roots_add(tree->thread_roots, thread,
+						 is_too_large_for_threads(tree)));
 }
 
 void path_tree_enter_slowly(struct path_tree *tree, const struct thread *thread,
@@ -361,22 +349,9 @@ static uint32_t add_path(struct path_tree *into, uint32_t parent, const struct f
 /* What a function of a shard's tree becomes in the tree that the shard is merged into. */
 static const struct function *merged_function(const struct path_tree *into, const struct path *path)
 {
-	if (!into->thread_roots || path->parent)
-		return path->function == &deeper_calls ? &deeper_calls
-						       : path->function->merged_into;
-	return ((const struct thread_root *)path->function)->is_shared ? &other_threads.function
-								       : path->function;
-}
-
-static void take_thread_roots(struct path_tree *into, struct path_tree *from)
-{
-	for (guint i = 0; i < from->thread_roots->len; i++) {
-		struct thread_root *root = from->thread_roots->pdata[i];
-
-		root->thread = root->thread->merged_into;
-		root->is_shared |= into->count > into->limit / 4;
-	}
-	g_ptr_array_extend_and_steal(into->thread_roots, g_steal_pointer(&from->thread_roots));
+	if (into->thread_roots && !path->parent)
+		return thread_root_merged(path->function);
+	return path->function == &deeper_calls ? &deeper_calls : path->function->merged_into;
 }
 
 static void merge(struct consumer *self, struct consumer *clone, const struct run *shard)
@@ -386,7 +361,8 @@ static void merge(struct consumer *self, struct consumer *clone, const struct ru
 
 	(void)shard;
 	if (from->thread_roots)
-		take_thread_roots(into, from);
+		thread_roots_merge(into->thread_roots, g_steal_pointer(&from->thread_roots),
+				   is_too_large_for_threads(into));
 	for (uint32_t i = 1; i < from->count; i++) {
 		const struct path *path = &from->paths[i];
 
@@ -429,27 +405,7 @@ struct path_tree *path_tree_new(const struct path_column *columns, uint32_t colu
 
 void path_tree_part_threads(struct path_tree *tree)
 {
-	tree->thread_roots = g_ptr_array_new_with_free_func(g_free);
-}
-
-const struct thread *path_tree_thread_at(const struct path_tree *tree, uint32_t path)
-{
-	const struct thread_root *root = (const struct thread_root *)tree->paths[path].function;
-
-	return root->is_shared ? NULL : root->thread;
-}
-
-/* A thread may have several roots, one from each shard. */
-static void mark_partial_threads(const struct path_tree *tree)
-{
-	g_autoptr(GHashTable) partial = g_hash_table_new(NULL, NULL);
-	struct thread_root *const *roots = (struct thread_root *const *)tree->thread_roots->pdata;
-
-	for (guint i = 0; i < tree->thread_roots->len; i++)
-		if (roots[i]->is_shared)
-			g_hash_table_add(partial, (void *)roots[i]->thread);
-	for (guint i = 0; i < tree->thread_roots->len; i++)
-		roots[i]->is_shared = g_hash_table_contains(partial, roots[i]->thread);
+	tree->thread_roots = thread_roots_new();
 }
 
 struct path_tree *path_tree_join_threads(const struct path_tree *tree, uint32_t *moved_to)
@@ -507,7 +463,7 @@ void path_tree_finish(struct path_tree *tree, struct run *run)
 {
 	rebuild(tree, NULL);
 	if (tree->thread_roots)
-		mark_partial_threads(tree);
+		thread_roots_finish(tree->thread_roots);
 	if (tree->waits && run->gathers_idle)
 		leave_out_idle(tree, run);
 	for (uint32_t column = 0; column < tree->column_count; column++)

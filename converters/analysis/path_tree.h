@@ -72,15 +72,8 @@ void path_tree_free(struct path_tree *tree);
 /* After reading: joins the builds of each function, and warns if paths were flattened or pruned. */
 void path_tree_finish(struct path_tree *tree, struct run *run);
 
-/*
- * Before reading: puts each thread's paths under a path of its own, which hangs from the root. Once
- * the tree is large, further threads share one.
- */
+/* Before reading: makes the root's children stand for threads; see thread_roots.h. */
 void path_tree_part_threads(struct path_tree *tree);
-
-/* For a child of such a tree's root: the thread, if all of its calls are under such paths; or NULL.
- */
-const struct thread *path_tree_thread_at(const struct path_tree *tree, uint32_t path);
 
 /* Makes an ordinary tree of a finished one of that kind. `moved_to` gets each path's new index. */
 struct path_tree *path_tree_join_threads(const struct path_tree *tree, uint32_t *moved_to);

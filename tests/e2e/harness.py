@@ -123,9 +123,12 @@ class Case(unittest.TestCase):
         return json.loads(self.ctrace("report", "--format=json", *arguments).stdout)
 
     def page_model(self, *arguments, narrowings=()):
-        """What the page's scripts make of its data: see tests/browser/page_model.js."""
         self.ctrace("html", "-o", "model.html", *arguments)
-        return json.loads(self.execute("node", ROOT / "tests/browser/page_model.js", "model.html",
+        return self.model_of("model.html", narrowings)
+
+    def model_of(self, page, narrowings=()):
+        """What a page's scripts make of its data: see tests/browser/page_model.js."""
+        return json.loads(self.execute("node", ROOT / "tests/browser/page_model.js", page,
                                        *map(json.dumps, narrowings)).stdout)
 
     def replay(self, *arguments):

@@ -1,5 +1,4 @@
-/* The members of the page's data, which assets/page/data.js describes. page.c puts them together.
- */
+/* The members of the page's data, which assets/page/data.js describes. */
 #ifndef CTRACE_PAGE_PARTS_H
 #define CTRACE_PAGE_PARTS_H
 
@@ -14,13 +13,13 @@ static inline uint32_t page_function_id(const struct run *run, const struct func
 }
 
 void page_write_functions(struct json *json, const struct overview *overview);
+void page_write_locks(struct json *json, const struct lock_profile *locks);
+
 /* `texts` is as in page_texts.h. */
 void page_write_paths(struct json *json, GHashTable *texts, const struct overview *overview);
 void page_write_sources(struct json *json, GHashTable *texts, const struct overview *overview);
-void page_write_locks(struct json *json, const struct lock_profile *locks);
 
-/* The tracks were read into `tracks_run`. Any function of theirs that `run` lacks is added to it.
- */
+/* The tracks were read into `tracks_run`. `run` gains any function of theirs that it lacks. */
 void page_write_timeline(struct json *json, GHashTable *texts, const struct tracks *tracks,
 			 const struct run *tracks_run, struct run *run);
 

@@ -2,6 +2,7 @@
  * The PathData of assets/page/data.js: the heaviest call paths, with their sums for the whole run
  * and for single threads. What a left-out path has is the *rest* of its nearest listed caller.
  */
+#include "converters/analysis/thread_roots.h"
 #include "converters/writers/html/column.h"
 #include "converters/writers/html/page_parts.h"
 #include "converters/writers/html/page_texts.h"
@@ -134,7 +135,7 @@ static GPtrArray *sum_threads(const struct listing *listing)
 	for (uint32_t i = 1; i < tree->count; i++) {
 		uint32_t parent = tree->paths[i].parent;
 
-		owners[i] = parent ? owners[parent] : path_tree_thread_at(tree, i);
+		owners[i] = parent ? owners[parent] : thread_of_root(tree->paths[i].function);
 		if (owners[i])
 			add_sums(listing, sums->pdata[owners[i]->index], overview->joined_paths[i],
 				 path_weights(tree, i));

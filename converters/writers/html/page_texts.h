@@ -1,5 +1,4 @@
-/* The captions, marks and names in the page's data. Each is there once, and is known by a number.
- */
+/* The captions, marks and names in the page's data. Each is there once, and has a number. */
 #ifndef CTRACE_PAGE_TEXTS_H
 #define CTRACE_PAGE_TEXTS_H
 

@@ -61,8 +61,7 @@ struct source_file *source_file_read(const struct function *function)
 	     slash && !source_file_has(file, function); slash = strchr(slash + 1, '/')) {
 		struct source_file *moved = read_as(slash + 1, function);
 
-		/* A file that only has the same name may be anything, and must not be given away.
-		 */
+		/* Another file of that name may be anything, and must not be given away. */
 		if (source_file_has(moved, function)) {
 			source_file_free(file);
 			return moved;

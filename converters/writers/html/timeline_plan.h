@@ -72,8 +72,7 @@ struct timeline_plan {
 	GArray *wanted;          /* struct wanted_call, by thread and time */
 };
 
-/* Events are thinned out statement by statement, so that frequent ones do not crowd out the rare.
- */
+/* Each statement's events are thinned out apart, so that frequent ones spare the rare. */
 uint32_t extension_source(const struct extension *extension);
 uint32_t instant_source(const struct instant *instant);
 

@@ -45,7 +45,7 @@ struct track_wait {
 struct track_point {
 	uint64_t time_ns;
 	uint32_t path;   /* in tracks.paths */
-	uint32_t weight; /* for a sample: how many of the innermost calls were only counted */
+	uint32_t weight; /* in point_ns; or of a sample, how many innermost calls were counted */
 };
 
 struct track_states {
@@ -76,8 +76,8 @@ struct track_counter {
 struct track_level {
 	struct track_item gap;       /* of its latest callees; empty while end_ns is 0 */
 	uint64_t corrected_begin_ns; /* of that gap */
-	uint64_t outer_least_ns;     /* while it is open and in detail; else 0 */
-	bool is_wanted;
+	uint64_t outer_least_ns;     /* to put back when it ends, if it is in detail */
+	bool is_wanted, in_detail;
 };
 
 struct track {

@@ -36,8 +36,7 @@ static void take_state(struct consumer *self, struct thread *thread, const struc
 static void charge(struct consumer *self, struct thread *thread, enum measure measure,
 		   int64_t amount, uint64_t time_ns)
 {
-	/* Without context switches, the library calls that sleep are all that is known of states.
-	 */
+	/* Without context switches, only the library calls that sleep tell of states. */
 	if (measure == AMOUNT_WAITED && amount > 0 && !thread->process->trace->schedules)
 		take_state(self, thread,
 			   &(struct state_span){ STATE_BLOCKED, time_ns, time_ns + amount });

@@ -93,7 +93,8 @@ static void take_wanted(const struct tracks *tracks, struct track *track, const 
 		track->has_wanted = level->is_wanted = true;
 		track->held_depth = call->depth + 1;
 		if (next->in_detail) {
-			level->outer_least_ns = track->least_ns + 1;
+			level->in_detail = true;
+			level->outer_least_ns = track->least_ns;
 			track->least_ns = MIN(track->least_ns, next->total_ns / DETAIL_DIVISOR);
 			track->detail_left += DETAIL_CALLS;
 		}
@@ -176,10 +177,9 @@ static void hold(struct track *track, const struct call *call)
 	close_gap(track, level - 1);
 	g_array_append_val(track->items, item);
 	track->held_depth = call->depth;
-	if (level->outer_least_ns)
-		track->least_ns = level->outer_least_ns - 1;
-	level->outer_least_ns = 0;
-	level->is_wanted = false;
+	if (level->in_detail)
+		track->least_ns = level->outer_least_ns;
+	level->is_wanted = level->in_detail = false;
 }
 
 static bool should_hold(struct tracks *tracks, struct track *track, const struct call *call)

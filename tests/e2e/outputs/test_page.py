@@ -1,8 +1,9 @@
 """What the page holds, and the sums that its scripts work out, against the other commands."""
 import json
+import shlex
 import shutil
 
-from harness import Case
+from harness import CTRACE, Case
 
 PHASES = """
     #include <pthread.h>
@@ -226,6 +227,28 @@ class Timeline(Case):
         result = self.ctrace("html", "--max-calls=1000")
         self.assertIn("3,000 of 3,101 threads", result.stderr)
         self.assertLess(len(result.stdout), 12e6)
+
+    def test_the_timeline_of_a_growing_trace_ends_with_its_sums(self):
+        self.compile("""
+            #include <stdlib.h>
+            #include <unistd.h>
+            void slow_to_read(void) {}
+            void step(void) { usleep(200); }
+            int main(int argc, char **argv)
+            {
+                for (int i = 0; i < 10000000; i++) slow_to_read();
+                for (int i = 0; i < 1000; i++) step();
+                if (!fork()) _exit(system(argv[1]));
+                for (int i = 0; i < 100000 && access("model.html", F_OK); i++) step();
+            }
+        """)
+        html = [str(CTRACE), "html", "--max-calls=20000", "-o", "model.html"]
+        self.record("--every-call", "./prog", shlex.join(html))
+        model = self.model_of("model.html")
+        [step] = [each for each in model["data"]["functions"] if each["name"] == "step"]
+        held = sum(call["name"] == "step" for track in model["tracks"] for call in track["calls"])
+        self.assertGreater(held, 0)
+        self.assertAlmostEqual(held, step["calls"], delta=1)
 
     def test_a_summary_has_only_kept_calls(self):
         self.record_phases(2, "--keep-slow=handle:100ms")
