@@ -14,9 +14,9 @@ ctrace-html - write one page with a timeline and all other views
 
 Writes a page that works offline: a timeline, a flame graph, a call tree, tables
 of functions and locks, and each function's callers, callees, durations and
-slowest calls. A range or a thread that is selected in the timeline narrows the
-other views. The page includes file names and captions, so look at it before
-you share it.
+slowest calls. A range or a thread that is selected in the timeline narrows
+the other views. The page includes file names and captions, so look at it
+before you share it.
 
 # OPTIONS
 
@@ -30,8 +30,8 @@ you share it.
 	as *ctrace-diff*(1) does, and its other views show the new ones.
 
 *--max-calls*=_N_
-	Hold the _N_ longest calls in the timeline, beside each function's slowest.
-	The default is 200000, and 0 holds all.
+	Hold the _N_ longest calls in the timeline, beside each function's
+	slowest. The default is 200000, and 0 holds all.
 
 *--title*=_TEXT_
 	The heading, in place of the program's name.
