@@ -38,13 +38,15 @@ static void keep_for_interrupted_code(const struct transaction *tx, struct ctrac
 		if (!kept)
 			kept = &counting->interrupted[counting->interruptions++ %
 						      MAX_INTERRUPTED_TRAILS];
-		*kept = (struct interrupted_trail){ tx->handler_frame,
-						    tx->has_trail ? tx->trail
-								  : (struct ctrace_trail){ 0 } };
+		*kept = (struct interrupted_trail){ tx->has_trail ? tx->handler_frame : 0,
+						    tx->trail };
 	} else if (kept) {
 		trail_move(trail, kept->trail.frame, kept->trail.place);
 		trail->tail = kept->trail.tail;
 		kept->handler_frame = 0;
+	} else {
+		/* It may have interrupted a tail call, so the next entry must miss. */
+		trail->tail = tail_word(1);
 	}
 }
 

@@ -83,6 +83,8 @@ INLINE bool mixed_tail(struct recorder *recorder, uintptr_t probe, const uintptr
 		return false;
 	if (target)
 		recorder->tail_target = target;
+	/* Read again, since a signal handler may have let the thread count meanwhile. */
+	memory = recorder->counting.active;
 	if (memory)
 		trail_begin_tail_call(memory, entry, (uintptr_t)frame);
 	return true;

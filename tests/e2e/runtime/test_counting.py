@@ -1,6 +1,8 @@
 """Which calls a default recording times and which it counts, and that the counts stay exact."""
+import platform
+
 from api_harness import LIBRARY
-from harness import BUILD, Case, arcs_of, calls_of
+from harness import BUILD, ROOT, Case, arcs_of, calls_of
 
 MANY = 3_000_000
 PRELUDE = f"""
@@ -177,6 +179,18 @@ class Exactness(Counting):
             **dict.fromkeys(["main>one", "main>other", "one>compare", "other>compare",
                              "choose>relay", "relay>tiny", "choose>tiny"], 1000000)})
         self.assertLess(self.timed["compare"], 1000000)
+
+    def test_a_signal_at_any_instruction_of_a_tail_call(self):
+        if platform.machine() != "x86_64":
+            self.skipTest("the program steps itself with the trap flag of x86-64")
+        self.compile(ROOT / "tests/programs/interrupted_tail_call.c", "-O2")
+        for counting in "all", "random":
+            self.record("./prog", env={"CTRACE_COUNTING": counting})
+            report = self.report()
+            self.assertEqual(calls_of(report)["interruption"], 600)
+            self.assertEqual({arc: calls for arc, calls in arcs_of(report).items()
+                              if arc.endswith(">target")},
+                             {"dispatch>target": 300, "timed>target": 300, "countable>target": 300})
 
     def test_a_caller_of_setjmp(self):
         report = self.run_program("""
