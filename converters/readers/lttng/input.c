@@ -348,6 +348,12 @@ static void report_faults(const struct lttng_input *input, bool began_late)
 			 path);
 	if (faults->has_filter && input->has_calls)
 		run_add_recording_filter(run, "the LTTng session's rules");
+	else if (faults->lacks_outer_calls)
+		run_warn(run,
+			 "%s: outer calls may be missing: a filter left them out, or the snapshot "
+			 "or "
+			 "chunk is too short to restate them",
+			 path);
 	if (faults->lacks_counts)
 		run_lose(run,
 			 "%s: counted calls are missing: their events were lost, or trimmed off",

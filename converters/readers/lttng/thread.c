@@ -34,6 +34,7 @@ struct lttng_thread {
 	/* About the events as they arrive, before any waiting. */
 	bool unfiltered;
 	bool restating;
+	bool begins_inside; /* its first new call has callers */
 	bool has_own_calls; /* a call has begun or ended, not only been resumed */
 	bool has_pieces;    /* from the filter, so that a play must follow */
 	bool has_play;
@@ -447,8 +448,8 @@ void lttng_thread_take(struct lttng_thread *self, struct named_event event, uint
 
 		self->faults->has_gaps |= skips && self->unfiltered;
 		event.after_loss = skips && lossy_until_ns && self->arrived_ns <= lossy_until_ns;
-		self->faults->has_filter |= !self->unfiltered && !event.after_loss &&
-					    (skips || (!self->last_opened && event.depth));
+		self->faults->has_filter |= skips && !self->unfiltered && !event.after_loss;
+		self->begins_inside |= !self->last_opened && event.depth;
 		self->last_opened = event.serial;
 		self->arrived_ns = event.time_ns;
 	}
@@ -473,6 +474,7 @@ void lttng_thread_finish(struct lttng_thread *self, uint64_t end_ns)
 	play_waiting(self);
 	self->faults->lacks_counts |= self->has_pieces && !self->has_play;
 	self->faults->lacks_last_counts |= self->awaits_counts;
+	self->faults->lacks_outer_calls |= self->begins_inside && !self->unfiltered;
 	if (self->tracker)
 		tracker_finish(self->tracker, self->stack->len ? end_ns : 0);
 	g_array_unref(self->stack);

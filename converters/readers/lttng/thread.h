@@ -17,6 +17,7 @@ struct event_faults {
 	uint64_t unseen_entries; /* calls that were under way where the events begin, or go on */
 	uint64_t unseen_exits;
 	bool has_gaps;           /* that no filter explains */
+	bool lacks_outer_calls;  /* a thread's events begin inside calls that are never restated */
 	bool has_filter;         /* gaps that a filter of the session explains */
 	bool lacks_counts;       /* a part of a thread's counts, or of its play, is missing */
 	bool lacks_last_counts;  /* a thread's last counts were not final */

@@ -175,7 +175,7 @@ class Sessions(LttngCase):
         self.assert_window("s", 8)
 
     def test_a_snapshot_has_the_outer_calls_although_their_entries_are_gone(self):
-        self.begin(create=["--snapshot"], channel=["--subbuf-size=128K", "--num-subbuf=4"])
+        self.begin(create=["--snapshot"], channel=["--subbuf-size=128K", "--num-subbuf=8"])
         service = self.service()
         self.serve(service, self.overflowing_requests)
         self.lttng("snapshot", "record")
@@ -257,6 +257,16 @@ class Sessions(LttngCase):
 class Events(Sessions):
     overflowing_requests = 6000
 
+    def test_a_snapshot_too_small_for_the_outer_calls_says_so(self):
+        self.begin(create=["--snapshot"], channel=["--subbuf-size=8K", "--num-subbuf=2"])
+        self.serve(self.service(), 300)
+        self.lttng("snapshot", "record")
+        stacks = self.stacks("s")
+        self.assertNotIn("Filtered", " ".join(stacks))
+        # On a busy machine, the thread may restate its calls just in time.
+        self.assertEqual("outer calls may be missing" in " ".join(self.report("s")["warnings"]),
+                         "main;serve;handle" not in stacks, stacks)
+
     def test_filters_keep_or_drop_both_events_of_a_call(self):
         filters = {"function": ('function == "handle" || function == "main"',
                                 {"main": 1, "handle": 9}, {"main>handle": 9}),
@@ -276,6 +286,7 @@ class Events(Sessions):
             self.assertEqual((calls_of(json.loads(output.stdout)), output.stderr), (calls, ""))
             if arcs is not None:
                 self.assertEqual(arcs_of(json.loads(output.stdout)), arcs)
+                self.assertIn("Filtered when recorded", " ".join(self.stacks(name)))
 
     def test_babeltrace_reads_the_promised_fields(self):
         self.session(events="*")
