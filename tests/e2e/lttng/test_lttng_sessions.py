@@ -259,7 +259,8 @@ class Events(Sessions):
 
     def test_a_snapshot_too_small_for_the_outer_calls_says_so(self):
         self.begin(create=["--snapshot"], channel=["--subbuf-size=8K", "--num-subbuf=2"])
-        self.serve(self.service(), 300)
+        # Another processor's buffer would still have the start of the run.
+        self.serve(self.start_service("taskset", "-c", min(os.sched_getaffinity(0))), 300)
         self.lttng("snapshot", "record")
         stacks = self.stacks("s")
         self.assertNotIn("Filtered", " ".join(stacks))
