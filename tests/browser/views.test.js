@@ -106,10 +106,10 @@ test("the shop's views", async (t) => {
     assertShows(roots.find(({ name }) => name === "main")?.Total, range[1] - range[0], probesCost);
   });
 
-  await t.test("a range's times are called exact only if they are", async () => {
+  await t.test("a range's cut calls are called estimates", async () => {
     await go(page, `range=${range.join("~")}`);
-    const isExact = /Times.* are exact/.test(await textOf(page, "#caveat"));
-    await assertAsReported(page, [`--range=${range.join("ns~")}ns`], isExact ? 20e3 : probesCost);
+    assert.match(await textOf(page, "#caveat"), /cuts a call, its .* can only be estimated/);
+    await assertAsReported(page, [`--range=${range.join("ns~")}ns`], probesCost);
   });
 
   await t.test("focus, hiding and the switch for system code are the report's", async () => {
