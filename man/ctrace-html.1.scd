@@ -15,8 +15,8 @@ ctrace-html - write one page with a timeline and all other views
 Writes a page that works offline: a timeline, a flame graph, a call tree, tables
 of functions and locks, and each function's callers, callees, durations and
 slowest calls. A range or a thread that is selected in the timeline narrows
-the other views. The page includes file names and captions, so look at it
-before you share it.
+the flame graph and the tables. The page includes file names and captions, so
+look at it before you share it.
 
 # OPTIONS
 
