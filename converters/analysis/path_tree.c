@@ -403,6 +403,15 @@ struct path_tree *path_tree_new(const struct path_column *columns, uint32_t colu
 	return tree;
 }
 
+struct path_tree *path_tree_of_measures(uint32_t max_depth)
+{
+	struct path_column columns[MEASURE_COUNT];
+
+	for (int measure = 0; measure < MEASURE_COUNT; measure++)
+		columns[measure] = PATH_COLUMN(measure);
+	return path_tree_new(columns, MEASURE_COUNT, max_depth);
+}
+
 void path_tree_part_threads(struct path_tree *tree)
 {
 	tree->thread_roots = thread_roots_new();

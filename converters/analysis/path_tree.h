@@ -69,6 +69,9 @@ struct path_tree *path_tree_new(const struct path_column *columns, uint32_t colu
 				uint32_t max_depth);
 void path_tree_free(struct path_tree *tree);
 
+/* A tree in which each measure is the column of its number. */
+struct path_tree *path_tree_of_measures(uint32_t max_depth);
+
 /* After reading: joins the builds of each function, and warns if paths were flattened or pruned. */
 void path_tree_finish(struct path_tree *tree, struct run *run);
 
@@ -78,8 +81,7 @@ void path_tree_part_threads(struct path_tree *tree);
 /* Makes an ordinary tree of a finished one of that kind. `moved_to` gets each path's new index. */
 struct path_tree *path_tree_join_threads(const struct path_tree *tree, uint32_t *moved_to);
 
-/* Says for each path whether it is among the `count` heaviest, as its callers then are. g_free()
- * it. */
+/* By path: whether it is among the `count` heaviest, as its callers then are; to g_free(). */
 bool *path_tree_heaviest(const struct path_tree *tree, uint32_t count);
 
 /* Finds or adds a path, for users that only number paths. Returns 0 if the tree is full. */

@@ -23,8 +23,7 @@ const struct function *thread_root_merged(const struct function *root);
 /* Call it after the last merge. */
 void thread_roots_finish(GPtrArray *roots);
 
-/* After that: the root's thread, or NULL if any of that thread's calls are under the shared root.
- */
+/* After that: the root's thread, or NULL if any of its calls are under the shared root. */
 const struct thread *thread_of_root(const struct function *root);
 
 #endif

@@ -293,9 +293,9 @@ struct consumer {
 	 * the sums too, before them, unless one of the two above rules that out.
 	 */
 	bool takes_kept;
-	bool ignores_event_depths; /* so --min-duration need not keep the short calls around events
-				    */
-	bool stop;                 /* ends the reading soon, as after a write error */
+	/* Then --min-duration need not keep the short calls around events. */
+	bool ignores_event_depths;
+	bool stop; /* ends the reading soon, as after a write error */
 };
 
 #endif

@@ -38,6 +38,7 @@ static void keep_for_interrupted_code(const struct transaction *tx, struct ctrac
 		if (!kept)
 			kept = &counting->interrupted[counting->interruptions++ %
 						      MAX_INTERRUPTED_TRAILS];
+		/* The frame 0 matches no handler. */
 		*kept = (struct interrupted_trail){ tx->has_trail ? tx->handler_frame : 0,
 						    tx->trail };
 	} else if (kept) {

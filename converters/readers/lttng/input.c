@@ -351,8 +351,7 @@ static void report_faults(const struct lttng_input *input, bool began_late)
 	else if (faults->lacks_outer_calls)
 		run_warn(run,
 			 "%s: outer calls may be missing: a filter left them out, or the snapshot "
-			 "or "
-			 "chunk is too short to restate them",
+			 "or chunk is too short to restate them",
 			 path);
 	if (faults->lacks_counts)
 		run_lose(run,

@@ -1,6 +1,7 @@
 /* The FlameData of assets/flame/flame.js. */
 #include "converters/writers/flame/flame.h"
 #include "converters/writers/labels.h"
+#include "converters/writers/numbering.h"
 
 /* Under --names=full, template names run to tens of kilobytes. */
 enum {
@@ -26,7 +27,6 @@ static void write_function(struct json *json, const struct flame *flame,
 	}
 	json_text(json, "colour", flame_function_colour(flame->group_hues, function).text);
 	if (function && *function->file) {
-		json_unsigned(json, "id", function->index);
 		json_text(json, "file", function->file);
 		json_unsigned(json, "line", function->line);
 	}
@@ -72,15 +72,14 @@ static void write_extras(struct json *json, const struct flame *flame,
 static void write_frames(struct json *json, const struct flame *flame)
 {
 	g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL);
+	uint32_t number;
 
 	json_begin_array(json, "functions");
 	for (uint32_t i = 0; i < flame->frames->len; i++) {
 		const struct function *function = flame_frame(flame, i)->function;
 
-		if (g_hash_table_contains(numbers, function))
+		if (!number_address(numbers, function, &number))
 			continue;
-		g_hash_table_insert(numbers, (void *)function,
-				    GUINT_TO_POINTER(g_hash_table_size(numbers)));
 		json_line(json);
 		write_function(json, flame, function);
 	}
@@ -89,11 +88,11 @@ static void write_frames(struct json *json, const struct flame *flame)
 	for (uint32_t i = 0; i < flame->frames->len; i++) {
 		const struct flame_frame *frame = flame_frame(flame, i);
 
+		number_address(numbers, frame->function, &number);
 		json_line(json);
 		json_begin_array(json, NULL);
 		json_unsigned(json, NULL, frame->depth);
-		json_unsigned(json, NULL,
-			      GPOINTER_TO_UINT(g_hash_table_lookup(numbers, frame->function)));
+		json_unsigned(json, NULL, number);
 		json_signed(json, NULL, frame->calls);
 		json_signed(json, NULL, frame->self);
 		json_signed(json, NULL, frame->total);
@@ -125,7 +124,6 @@ void flame_write_json(struct json *json, const char *key, const struct flame *fl
 	g_autoptr(GArray) legend = flame_legend(flame);
 
 	json_begin_object(json, key);
-	json_text(json, "measure", measure_specs[flame->measure].name);
 	json_text(json, "unit", measure_specs[flame->measure].unit->name);
 	json_text(json, "subtitle", flame->subtitle);
 	json_bool(json, "inverted", flame->options.inverted);

@@ -37,16 +37,13 @@ struct overview *overview_new(struct run *run, uint32_t max_depth, bool with_sit
 {
 	struct overview *overview = g_new(struct overview, 1);
 	struct consumer **branches = overview->fanout.branches;
-	struct path_column columns[MEASURE_COUNT];
 
-	for (int measure = 0; measure < MEASURE_COUNT; measure++)
-		columns[measure] = PATH_COLUMN(measure);
 	run_gather_idle(run, MEASURE_TIME);
 	*overview = (struct overview){
 		.run = run,
 		.profile = profile_new(BY_FUNCTION),
 		.sites = with_sites ? site_graph_new(NESTED_AT_SITE) : NULL,
-		.by_thread = path_tree_new(columns, MEASURE_COUNT, max_depth),
+		.by_thread = path_tree_of_measures(max_depth),
 		.plan = timeline_plan_new(),
 	};
 	path_tree_part_threads(overview->by_thread);

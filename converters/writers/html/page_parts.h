@@ -6,12 +6,6 @@
 #include "converters/writers/html/overview.h"
 #include "converters/writers/html/track.h"
 
-/* A function's id is its index in the run. The frame "[deeper calls]" comes after them all. */
-static inline uint32_t page_function_id(const struct run *run, const struct function *function)
-{
-	return MIN(function->merged->index, run->function_count);
-}
-
 void page_write_functions(struct json *json, const struct overview *overview);
 void page_write_locks(struct json *json, const struct lock_profile *locks);
 

@@ -99,6 +99,12 @@ static void write_captions(struct json *json, GHashTable *texts, const struct li
 	column_write(json, "captions", &column);
 }
 
+/* A function's id is its index in the run. The frame "[deeper calls]" comes after them all. */
+static uint32_t function_id(const struct run *run, const struct function *function)
+{
+	return MIN(function->merged->index, run->function_count);
+}
+
 static void write_whole(struct json *json, struct listing *listing)
 {
 	const struct path_tree *tree = listing->overview->tree;
@@ -115,7 +121,7 @@ static void write_whole(struct json *json, struct listing *listing)
 		add_sums(listing, sums, i, path_weights(tree, i));
 		if (listing->is_listed[i]) {
 			column_add(&links, listing->count - parent);
-			column_add(&links, page_function_id(run, tree->paths[i].function));
+			column_add(&links, function_id(run, tree->paths[i].function));
 		}
 	}
 	column_write(json, "links", &links);

@@ -232,8 +232,8 @@ static int finish(struct call_writer *writer, struct run *run)
 	if (perfetto->slice_count > MANY_SLICES)
 		run_warn(run,
 			 "the timeline has %s calls and instants, which may be too many for "
-			 "Perfetto "
-			 "in a browser (--min-duration, --range and --inside choose fewer)",
+			 "Perfetto in a browser (--min-duration, --range and --inside choose "
+			 "fewer)",
 			 units_count(perfetto->slice_count).text);
 	packets_flush(&perfetto->packets);
 	return writer->consumer.stop ? EIO : 0;

@@ -1,8 +1,8 @@
 #include "converters/writers/perfetto/track_table.h"
 
-#include "converters/writers/numbering.h"
-
 #include <stdarg.h>
+
+#include "converters/writers/numbering.h"
 
 void track_table_init(struct track_table *tracks, struct packets *packets)
 {

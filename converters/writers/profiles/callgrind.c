@@ -35,8 +35,7 @@ static void write_name(FILE *out, const char *key, GHashTable *numbers, const ch
 						  : "???");
 }
 
-/* A filter can keep the time that a play takes from a function, and leave out the calls that had
- * it. */
+/* A sum can be negative under a filter: see settle_row() in profile.c. */
 static int64_t cost_of(int64_t sum)
 {
 	return MAX(sum, 0);

@@ -70,17 +70,14 @@ static void merge(struct consumer *self, struct consumer *clone, const struct ru
 struct site_tree *site_tree_new(uint32_t max_depth)
 {
 	struct site_tree *tree = g_new(struct site_tree, 1);
-	struct path_column columns[MEASURE_COUNT];
 
-	for (int measure = 0; measure < MEASURE_COUNT; measure++)
-		columns[measure] = PATH_COLUMN(measure);
 	*tree = (struct site_tree){ { .begin_thread = begin_thread,
 				      .enter = enter,
 				      .leave = leave,
 				      .clone = clone_consumer,
 				      .merge = merge,
 				      .takes_sums = true },
-				    path_tree_new(columns, MEASURE_COUNT, max_depth),
+				    path_tree_of_measures(max_depth),
 				    g_ptr_array_new_with_free_func(g_free) };
 	return tree;
 }

@@ -6,7 +6,7 @@
  * @property {string} name
  * @property {string[]} [shorter] forms of a C++ name, the longest first
  * @property {string} colour
- * @property {number} [id]
+ * @property {number} [id] in the graphs that the page makes itself
  * @property {string} [file]
  * @property {number} [line]
  * @property {string} [groups]
@@ -25,7 +25,6 @@
  * @property {boolean} [gone]
  *
  * @typedef {object} FlameData
- * @property {string} measure
  * @property {Unit} unit
  * @property {string} subtitle
  * @property {boolean} inverted

@@ -135,7 +135,6 @@
  * @property {string} headline
  * @property {string} method
  * @property {boolean} complete
- * @property {string[]} [warnings]
  * @property {ChangeData[]} changes
  * @property {FlameData} flame
  *

@@ -53,8 +53,7 @@ class Page {
   showTimeline(timeline) {
     const view = new TimelineView(this, timeline);
     const { viewport } = view;
-    const select = () =>
-      this.address.set({ range: `${Math.floor(viewport.begin)}~${Math.ceil(viewport.end)}` });
+    const select = () => this.narrowTo([viewport.begin, viewport.end], undefined);
     element("timeline").hidden = false;
     if (!this.canNarrow) for (const help of document.querySelectorAll(".narrowing")) help.remove();
     element("timeline").append(
@@ -162,7 +161,7 @@ class Page {
    * @param {HeldCall} call
    * @param {TimeRange} range to show
    */
-  revealCall(call, range = [call.track.begins[call.item], call.track.ends[call.item]]) {
+  revealCall(call, range = call.track.rangeOf(call.item)) {
     this.chooseCall(call, {
       window: windowAround(range),
       ...this.timelineView?.opening(call.track, true),

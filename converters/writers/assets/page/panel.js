@@ -23,7 +23,7 @@ function drawFunctionList(page, label, rows, heading, whole) {
   if (!rows.length) return [];
   /** @type {Column<Neighbour>[]} */
   const columns = [
-    { heading: "Function", value: (row) => row.about.name, draw: (row) => functionName(row.about) },
+    functionColumn,
     callsColumn,
     {
       heading,

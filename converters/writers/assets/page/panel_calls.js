@@ -62,11 +62,7 @@ function drawChosenCall(page, call) {
   const actions = [
     button(() => page.revealCall(call), {}, "Zoom to it"),
     page.canNarrow &&
-      button(
-        () => page.narrowTo([track.begins[item], track.ends[item]], track),
-        {},
-        "Select its time",
-      ),
+      button(() => page.narrowTo(track.rangeOf(item), track), {}, "Select its time"),
     profile.sources?.functionAt(file, line) &&
       button(() => page.showLine(file, line, caller), {}, "Show the call site"),
     ...flows,
@@ -202,11 +198,12 @@ function drawDurations(page, about) {
   const answer = html("p", { class: "note", role: "status" });
   const chart = html("div", { class: "histogram", role: "group", "aria-label": "Durations" });
   bars.forEach((calls, i) => {
-    const title = `${formatDuration(starts[i])} to ${formatDuration(starts[i + 1])}: ${formatCount(calls)}`;
+    const durations = `${formatDuration(starts[i])} to ${formatDuration(starts[i + 1])}`;
+    const title = `${durations}: ${formatCount(calls)}`;
     const reveal = () => {
       answer.textContent = revealCallOfBar(page, about, [starts[i], starts[i + 1]])
         ? ""
-        : `The page holds no call of ${title.split(":")[0]}.`;
+        : `The page holds no call of ${durations}.`;
     };
     const style = `--height: ${(100 * Math.log1p(calls)) / tallest}%`;
     const tabindex = i === bars.length - 1 ? 0 : -1;

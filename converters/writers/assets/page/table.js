@@ -1,5 +1,6 @@
 // A table that sorts by any column. Its rows are one stop for Tab, and the arrow keys go through them.
-/* exported Table, callsColumn, doubtAbout, drawKey, functionName, drawSwatch, note */
+/* exported Table, callsColumn, functionColumn, doubtAbout, doubtAboutCalls */
+/* exported drawKey, functionName, drawSwatch, note */
 
 const ROWS_AT_A_TIME = 200;
 
@@ -25,11 +26,19 @@ const ROWS_AT_A_TIME = 200;
  * @property {(row: Row) => Attributes} [attributes]
  */
 
+/** @param {{estimated?: boolean}} row */
+function doubtAboutCalls({ estimated }) {
+  return estimated ? "an estimate" : undefined;
+}
+
 /** @type {Column<{calls: number, estimated?: boolean}>} */
-const callsColumn = {
-  heading: "Calls",
-  value: (row) => row.calls,
-  uncertain: (row) => (row.estimated ? "an estimate" : undefined),
+const callsColumn = { heading: "Calls", value: (row) => row.calls, uncertain: doubtAboutCalls };
+
+/** @type {Column<{about: FunctionData}>} */
+const functionColumn = {
+  heading: "Function",
+  value: (row) => row.about.name,
+  draw: (row) => functionName(row.about),
 };
 
 /**

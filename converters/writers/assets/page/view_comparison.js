@@ -3,7 +3,6 @@
 
 /** @returns {Column<ChangeData>[]} */
 function changeColumns() {
-  const estimate = (/** @type {ChangeData} */ row) => (row.estimated ? "an estimate" : undefined);
   return [
     {
       heading: "Function",
@@ -25,8 +24,8 @@ function changeColumns() {
     { heading: "Interval", value: (row) => row.interval },
     { heading: "Old self", value: (row) => row.old, unit: "ns" },
     { heading: "New self", value: (row) => row.new, unit: "ns" },
-    { heading: "Old calls", value: (row) => row.oldCalls, uncertain: estimate },
-    { heading: "New calls", value: (row) => row.newCalls, uncertain: estimate },
+    { heading: "Old calls", value: (row) => row.oldCalls, uncertain: doubtAboutCalls },
+    { heading: "New calls", value: (row) => row.newCalls, uncertain: doubtAboutCalls },
   ];
 }
 
@@ -61,16 +60,13 @@ class ComparisonView {
       noisy && `Functions that differ only within noise: ${formatCount(noisy)}.`,
       "These figures are per run. The other views add up the new runs, and a selection there does not narrow this one.",
     ];
-    const alarms = [
-      ...(data.complete ? [] : ["A trace is incomplete, so these figures lack calls."]),
-      ...(data.warnings ?? []),
-    ];
+    const alarm = "A trace is incomplete, so these figures lack calls.";
     this.element = html(
       "div",
       {},
       html("h3", {}, data.headline),
       note(sentences.filter(Boolean).join(" ")),
-      ...alarms.map((alarm) => html("p", { class: "alarm" }, alarm)),
+      ...(data.complete ? [] : [html("p", { class: "alarm" }, alarm)]),
       ...(this.real.length ? [this.table.element] : []),
       this.pane.bar,
       this.pane.scroller,

@@ -75,7 +75,7 @@ class FlamePane {
  * @returns {FlameData}
  */
 function flameOf(part, measure) {
-  const { name, unit, label } = part.profile.data.measures[measure];
+  const { unit, label } = part.profile.data.measures[measure];
   /** @type {Map<FunctionData, number>} */
   const numbers = new Map();
   /** @type {FlameData["frames"]} */
@@ -116,7 +116,6 @@ function flameOf(part, measure) {
       "Counted calls are divided among paths by estimate.",
   ];
   return {
-    measure: name,
     unit,
     subtitle: sentences.filter(Boolean).join(" "),
     inverted: true,

@@ -22,12 +22,8 @@ function functionColumns(part) {
   ];
   const hasRanks = part.isWhole && functions.some((about) => about.bars);
   return [
-    { heading: "Function", value: (row) => row.about.name, draw: (row) => functionName(row.about) },
-    {
-      heading: "Calls",
-      value: (row) => row.self[CALLS],
-      uncertain: (row) => (row.estimated ? "an estimate" : undefined),
-    },
+    functionColumn,
+    { heading: "Calls", value: (row) => row.self[CALLS], uncertain: doubtAboutCalls },
     {
       heading: "Self",
       value: (row) => row.self[TIME],

@@ -96,12 +96,12 @@ class TreeView {
    * @returns {TreeRow[]}
    */
   childrenOf(row) {
+    if (row.children) return row.children;
     const next = row.paths.flatMap(({ start, at }) => {
-      if (row.children) return [];
       if (this.isBottomUp) return at.parent?.parent ? [{ start, at: at.parent }] : [];
       return Array.from(at.children.values(), (child) => ({ start: child, at: child }));
     });
-    return (row.children ??= this.rowsOf(next, row));
+    return (row.children = this.rowsOf(next, row));
   }
 
   /** @param {TreeRow} row */

@@ -51,8 +51,7 @@ function describeWait({ track, item }) {
  * @returns {Thing}
  */
 function describeItem(profile, track, item) {
-  /** @type {TimeRange} */
-  const range = [track.begins[item], track.ends[item]];
+  const range = track.rangeOf(item);
   const place = `at ${momentOf(range[0])} in thread ${track.label}`;
   if (track.isGap(item)) {
     const time = formatDuration(track.totals[item] - track.selves[item]);

@@ -46,9 +46,7 @@ function pressTimelineKey(view, event) {
   const { viewport, page } = view;
   const call = page.chosenCall;
   /** @type {TimeRange} */
-  const range = call
-    ? [call.track.begins[call.item], call.track.ends[call.item]]
-    : [viewport.begin, viewport.end];
+  const range = call ? call.track.rangeOf(call.item) : [viewport.begin, viewport.end];
   const middle = viewport.x((range[0] + range[1]) / 2);
   const fixed = middle > 0 && middle < viewport.width ? middle : undefined;
   const key = event.key.toLowerCase();
@@ -74,7 +72,7 @@ function walk(view, key) {
   const from = page.chosenCall;
   const to = from ? neighbourOf(from, key) : callInSight([...view.laneOf.keys()], viewport);
   if (!to) return;
-  const [begin, end] = [to.track.begins[to.item], to.track.ends[to.item]];
+  const [begin, end] = to.track.rangeOf(to.item);
   if (end < viewport.begin || begin > viewport.end)
     viewport.pan(viewport.x(begin) - viewport.width / 2);
   page.chooseCall(to, view.opening(to.track, true), true);

@@ -5,7 +5,6 @@ const WIDE_PIXELS = 3;
 const MERGED_PIXELS = 2;
 const MERGED_INSET_PIXELS = 3;
 const MERGED_HEIGHT_PIXELS = 10;
-const LABEL_CHARACTER_PIXELS = 6.7;
 const SAMPLE_BOX_PIXELS = { least: MERGED_PIXELS, round: 10, most: 110 };
 
 /**
@@ -67,7 +66,7 @@ function paintSpans(viewport, track, { items, ends }, paint) {
  * @param {number} y
  */
 function paintLabel({ context, colours }, about, caption, left, right, y) {
-  const room = Math.floor((right - left - 5) / LABEL_CHARACTER_PIXELS);
+  const room = Math.floor((right - left - 5) / CHARACTER_PIXELS);
   if (room < 3) return;
   const name = fitName(
     about,

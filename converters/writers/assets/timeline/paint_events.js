@@ -28,7 +28,7 @@ function paintRuler({ context, viewport, colours, top }, range) {
     const x = Math.round(viewport.x(time));
     context.fillRect(x, top + 4, 1, RULER_PIXELS - 4);
     const label = time ? formatMoment(time, step) : "0";
-    const fits = x > -4 && x + 4 + label.length * LABEL_CHARACTER_PIXELS <= viewport.width;
+    const fits = x > -4 && x + 4 + label.length * CHARACTER_PIXELS <= viewport.width;
     if (fits) context.fillText(label, x + 4, top + 14);
   }
 }

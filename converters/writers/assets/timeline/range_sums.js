@@ -53,7 +53,7 @@ class RangeFindings {
     const inside = new Float64Array(track.count);
     const calleesInside = new Int32Array(track.count);
     for (let i = 0; i < track.count; i++) {
-      const [begin, end] = [track.begins[i], track.ends[i]];
+      const [begin, end] = track.rangeOf(i);
       const beginsInside = begin >= from && begin < to;
       if (!beginsInside && (begin >= to || end <= from)) continue;
       const elapsed = Math.min(end, to) - Math.max(begin, from);

@@ -273,6 +273,14 @@ class Track {
     return chain;
   }
 
+  /**
+   * @param {number} item
+   * @returns {TimeRange}
+   */
+  rangeOf(item) {
+    return [this.begins[item], this.ends[item]];
+  }
+
   /** @param {number} item */
   isGap(item) {
     return this.kinds[item] < 0;
