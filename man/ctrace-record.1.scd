@@ -45,7 +45,7 @@ and *--paused* does not go with *--delay*.
 
 *--trust-seccomp*
 	Attach even to a process with a seccomp filter. The filter must allow
-	the system calls that the manual's page on recording lists.
+	the system calls that the manual's page on limits lists.
 
 *--delay*=_TIME_
 	Wait so long before recording.

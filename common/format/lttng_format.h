@@ -1,7 +1,7 @@
 /*
  * What the LTTng providers and their reader agree on, beyond the events' own fields, which
  * runtime/lttng/call_events.h and helpers/forwarder/packed_events.h declare. See
- * docs/lttng-events.md and docs/lttng-packed.md.
+ * docs/lttng-events.md.
  */
 #ifndef CTRACE_LTTNG_FORMAT_H
 #define CTRACE_LTTNG_FORMAT_H

@@ -1,4 +1,4 @@
-/* The Babeltrace 2 plugin `ctrace`: the filter `calls`, and the sinks. See docs/babeltrace.md. */
+/* The Babeltrace 2 plugin `ctrace`: the filter `calls`, and the sinks. See docs/exports.md. */
 #include <glib.h>
 #include <stdbool.h>
 

@@ -1,5 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- A Trace Compass analysis that makes call stacks of ctrace's events; see docs/trace-compass.md. -->
+<!-- A Trace Compass analysis that makes call stacks of ctrace's events; see docs/exports.md. -->
 <tmfxml>
 	<callstack id="ctrace.calls">
 		<callstackGroup name="Calls">

@@ -1,4 +1,4 @@
-"""Runs the recipes of docs/build-systems.md on tests/projects/primes."""
+"""Runs the recipes of docs/building.md on tests/projects/primes."""
 import os
 import re
 import shutil
@@ -6,7 +6,7 @@ import shutil
 from calls_seen import marks_of, stacks_of
 from harness import BUILD, PLUGIN, ROOT, Case, calls_of
 
-PAGE = (ROOT / "docs" / "build-systems.md").read_text()
+PAGE = (ROOT / "docs" / "building.md").read_text()
 RECIPES = {section.partition("\n")[0]: "".join(re.findall(r"^```sh\n(.*?)^```", section,
                                                           re.M | re.S))
            for section in PAGE.split("\n## ")[1:]}
@@ -41,6 +41,15 @@ class Recipes(Project):
     def test_make(self):
         self.shell("make")
         self.follow("Make")
+
+    def test_cmake(self):
+        self.follow("CMake")
+
+    def test_cmake_for_chosen_targets(self):
+        lines = re.search(r"(?s)for chosen targets\n.*?```cmake\n(.*?)```", PAGE)[1]
+        self.write("CMakeLists.txt", (self.dir / "CMakeLists.txt").read_text() + lines)
+        self.env["ctrace_DIR"] = str(BUILD)
+        self.follow("CMake", ' -DCMAKE_C_FLAGS="$(ctrace flags)"')
 
     def test_meson(self):
         self.follow("Meson")

@@ -1,5 +1,6 @@
 """The ways in which GCC and programs find ctrace. scripts/check-install has the slow checks."""
 import os
+import re
 import shlex
 import unittest
 from pathlib import Path
@@ -76,6 +77,17 @@ class PrivatePrefix(Installed):
         said = self.execute(ctrace, "doctor").stdout
         for check in ("summary", "memory", "lttng"):
             self.assertRegex(said, rf"(?m)^ok +{check}  ")
+
+    def test_the_manuals_commands(self):
+        """scripts/check-install runs the whole page, which needs a system of its own."""
+        section = (ROOT / "docs/installing.md").read_text().split("\n## A private prefix\n")[1]
+        script = "".join(re.findall(r"(?ms)^```sh\n(.*?)^```", section.split("\n## ")[0]))
+        (self.dir / "examples").symlink_to(ROOT / "examples")
+        (self.dir / "build").symlink_to(BUILD)
+        script = script.replace("--prefix", "--component Unspecified --prefix")
+        said = self.execute("sh", "-ec", script, env={"HOME": str(self.dir)}).stdout
+        self.assertIn(f"in {self.dir}/opt/ctrace/lib/ctrace\n", said)
+        self.assertEqual(self.calls("./shop")["main"], 1)
 
     def test_pkg_config(self):
         prefix = self.install_and_move("two words")

@@ -8,15 +8,13 @@ from surroundings import needs_perf_events
 
 PAGES = {path.name: path for path in [*ROOT.glob("*.md"), *(ROOT / "docs").glob("*.md")]}
 MAN_PAGES = {path.name: path for path in ROOT.glob("man/*.1.scd")}
-RUN_ELSEWHERE = {"tutorial.md", "build-systems.md", "lttng.md", "cmake.md", "installing.md",
-                 "compilers.md", "processors.md"}
-# The project's scripts, and what needs a second host, a kernel trace, a library or a live service.
-NOT_RUN = re.compile(r"scripts/|collector|each host|kernel\.trace|-ljemalloc|record -p |"
-                     r"ctrace (pause|resume)|docker|sudo")
+RUN_ELSEWHERE = {"tutorial.md", "building.md", "lttng.md", "installing.md"}
+# The project's scripts, and what needs a container or a service that runs on.
+NOT_RUN = re.compile(r"scripts/|record -p |ctrace (pause|resume)|docker")
 
 SET_UP = """
     gcc -O2 $(ctrace flags) -fplugin-arg-ctrace-instructions app.c -o app
-    cp app server; cp app service; cp examples/api.c .
+    cp app server; cp app service; cp app faster; cp examples/api.c .
     for trace in run1 run2 before after old.data new.data; do ctrace record -o $trace ./app; done
     for run in 1 2 3; do cp -r run1 old-$run; cp -r run1 new-$run; done
     ctrace record ./app; cp -r ctrace.data ctrace.data.old
@@ -38,6 +36,7 @@ class Pages(Case):
         self.execute("sh", "-exc", script, cwd=folder,
                      env={"PATH": f"{BUILD}:{os.environ['PATH']}", "LD_LIBRARY_PATH": str(BUILD),
                           "LIBRARY_PATH": str(BUILD), "LTTNG_HOME": str(self.dir),
+                          "CPATH": str(BUILD / "include"),
                           "BABELTRACE_PLUGIN_PATH": str(BUILD / "babeltrace2")})
 
     def test_commands(self):
@@ -52,17 +51,14 @@ class Pages(Case):
         server = (WORKLOADS / "server.c").read_text()
         self.write("start/app.c", re.sub(r"requests = \d+", "requests = 20", server)
                    .replace("atoi(argv[1])", "20"))
-        self.write("start/Makefile", "app: app.c\ncheck:\n\t./app\n")
+        self.write("start/Makefile", "app: app.c\n")
         (start / "examples").symlink_to(ROOT / "examples")
-        (start / "build").symlink_to(BUILD)
         self.shell(SET_UP, start)
         for name, page in (PAGES | MAN_PAGES).items():
             commands = [] if name in RUN_ELSEWHERE else commands_of(page)
             if commands and use_lttng == bool(re.search("lttng|babeltrace", " ".join(commands))):
                 with self.subTest(name):
                     shutil.copytree(start, self.dir / name, symlinks=True)
-                    if name == "README.md":
-                        shutil.copy(ROOT / "examples" / "shop.c", self.dir / name / "app.c")
                     self.shell("\n".join(commands), self.dir / name)
 
     def test_links(self):
