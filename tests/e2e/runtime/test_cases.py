@@ -7,7 +7,10 @@ import re
 import shutil
 import subprocess
 import sys
+import tempfile
+import threading
 import unittest
+from pathlib import Path
 
 from calls_seen import bare, marks_of, stacks_of
 from emulation import emulator_for, processor_of
@@ -19,11 +22,13 @@ BUILDS = {"O0": "-O0", "O2": "-O2", "before-inlining": "-O2 -fplugin-arg-ctrace-
 EXTRA_FLAGS = os.environ.get("CTRACE_TEST_FLAGS", "")
 CHOSEN_CASES = os.environ.get("CTRACE_TEST_CASES", "").split() or list(CASES)
 CHOSEN_MODES = os.environ.get("CTRACE_TEST_MODES", "").split()
-OTHER_MODES = [mode for mode in MODES if mode != "default" and not mode.startswith("count-")]
+OTHER_MODES = [mode for mode in MODES if not mode.startswith("default")]
 AT_ONCE = 2
 # These depend most on how a probe commits a transaction that a signal or a thread interrupts.
 INTERRUPTED = ["clone_vm", "fibers", "fork_without_handlers", "siglongjmp_timeout", "signal_timer",
                "stack_overflow", "tail_calls", "thread_cancel_async", "thread_small_stack"]
+BUILT = tempfile.TemporaryDirectory(prefix="ctrace-built-")
+BUILD_LOCKS = collections.defaultdict(threading.Lock)
 PRINTED_COUNT = re.compile(r"^calls (\S+) ([1-9]\d*)$", re.M)
 
 
@@ -55,14 +60,18 @@ class OneRun(Case):
         case = json.loads((CASES[name] / "case.json").read_text())
         case.update(case.get(build, {}))
         exempt = exemptions_of(name, mode)
+        if "run" in exempt:
+            self.skipTest("the case is exempt from this mode")
         if case.get("processor", processor_of(gcc)) != processor_of(gcc):
             self.skipTest(f"it is written for {case['processor']}")
-        shutil.copytree(CASES[name], self.dir, dirs_exist_ok=True)
         emulator = emulator_for(gcc)
         program = emulator + case["run"].split()
+        if emulator and MODES[mode].is_native:
+            self.skipTest("the mode does not work under emulation")
         if emulator and "beyond_emulator" in case:
-            self.skip_if_plain_build_fails(case, gcc, program)
-        self.build(case, gcc, f"{PLUGIN} {BUILDS[build]} {EXTRA_FLAGS}")
+            self.build(name, case, gcc, "-O2")
+            self.skip_if_it_fails(case, program)
+        self.build(name, case, gcc, f"{PLUGIN} {BUILDS[build]} {EXTRA_FLAGS}")
 
         if mode == "default":
             self.run_program(case, program, case["exit"])
@@ -71,18 +80,23 @@ class OneRun(Case):
         self.assertTrue(expected, "the case expects no call")
         if "whole" in exempt and "INCOMPLETE" in self.stderr:
             self.assert_declared_incomplete()
-        elif MODES[mode].records:
+        elif MODES[mode].has_trace:
             self.check_trace(case, expected, exempt)
         if mode.startswith("api") and "profile" not in exempt:
             self.assert_counts(counts_in_profiles(self.dir.glob("api-*.json")), expected)
 
-    def build(self, case, gcc, flags):
-        tools = {"CC": gcc, "CXX": gcc.replace("gcc", "g++"), "CFLAGS": flags}
-        for command in case["build"]:
-            self.execute("sh", "-c", command, env=tools)
+    def build(self, name, case, gcc, flags):
+        """Compiles once for all modes, and copies the result."""
+        folder = Path(BUILT.name, str(hash((name, gcc, flags))))
+        with BUILD_LOCKS[folder]:
+            if not folder.exists():
+                shutil.copytree(CASES[name], folder)
+                tools = {"CC": gcc, "CXX": gcc.replace("gcc", "g++"), "CFLAGS": flags}
+                for command in case["build"]:
+                    self.execute("sh", "-c", command, env=tools, cwd=folder)
+        shutil.copytree(folder, self.dir, dirs_exist_ok=True)
 
-    def skip_if_plain_build_fails(self, case, gcc, program):
-        self.build(case, gcc, "-O2")
+    def skip_if_it_fails(self, case, program):
         try:
             self.run_program(case, program, case["exit"])
         except AssertionError:
@@ -96,12 +110,12 @@ class OneRun(Case):
         return {key: int(count) for key, count in PRINTED_COUNT.findall(stdout)}
 
     def record_program(self, case, program, mode):
-        if not mode.records:
-            return self.run_program(case, [*mode.before_program(self), *program], case["exit"])
-        command = [*mode.before_record(self), CTRACE, "record", *mode.options.split(), "--",
-                   *mode.before_program(self), *program]
+        counting = ["env", f"CTRACE_COUNTING={mode.counting}"] * bool(mode.counting)
+        record = [] if mode.options is None else [CTRACE, "record", *mode.options.split(), "--"]
+        command = [*counting, *mode.before_record(self), *record, *mode.before_program(self),
+                   *program]
         status = case["exit"]
-        return self.run_program(case, command, 128 - status if status < 0 else status)
+        return self.run_program(case, command, 128 - status if record and status < 0 else status)
 
     def assert_counts(self, seen, expected):
         self.assertEqual({key: seen.get(key, 0) for key in expected}, expected)
@@ -112,13 +126,27 @@ class OneRun(Case):
     def check_trace(self, case, expected, exempt):
         report = self.report()
         self.assertTrue(report["complete"], report.get("warnings"))
+        self.check_library_calls(report)
         for function in report["functions"]:
             function["name"] = bare(function["name"])
+        if "counts" in exempt:
+            self.assert_no_more_calls(calls_of(report), expected)
+            return
         self.assert_counts({**calls_of(report), **arcs_of(report)}, expected)
         if "stacks" in case and "stacks" not in exempt:
             self.assertEqual(stacks_of(self), case["stacks"])
         if "marks" not in exempt:
             self.check_marks(case.get("marks", {}))
+
+    def assert_no_more_calls(self, seen, expected):
+        self.assertEqual({name: count for name, count in seen.items()
+                          if count > expected.get(name, count)}, {})
+
+    def check_library_calls(self, without):
+        """Their rows change no count of the program's own functions."""
+        report = json.loads(self.execute(CTRACE, "report", "--format=json").stdout)
+        own = [function for function in report["functions"] if not function.get("library")]
+        self.assertEqual(calls_of({"functions": own}), calls_of(without))
 
     def check_marks(self, expected):
         def counted(marks):
@@ -162,8 +190,8 @@ class Cases(unittest.TestCase):
 
     def test_counting(self):
         self.run_all((name, build, mode) for name in CHOSEN_CASES for build, mode in [
-            ("O2", "count-all"), ("O2", "count-random"), ("O0", "count-random"),
-            ("before-inlining", "count-all")])
+            ("O2", "default+all"), ("O2", "default+random"), ("O0", "default+random"),
+            ("before-inlining", "default+all")])
 
     def test_interrupted_probes(self):
         self.run_all((name, "O2", mode) for name in INTERRUPTED if name in CHOSEN_CASES

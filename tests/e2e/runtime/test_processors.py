@@ -33,7 +33,7 @@ class Emulated(CrossCompiling, Case):
         for name in CASES:
             with self.subTest(case=name):
                 run_case(name, "O2", gcc=CROSS_GCC)
-                run_case(name, "O2", "count-random", gcc=CROSS_GCC)
+                run_case(name, "O2", "default+random", gcc=CROSS_GCC)
 
     def test_short_frequent_calls_are_counted(self):
         self.cross_compile(COUNTED)
