@@ -5,7 +5,7 @@ if(NOT CMAKE_CURRENT_SOURCE_DIR STREQUAL CMAKE_SOURCE_DIR)
   return()
 endif()
 
-project(ctrace VERSION 0.1.0 LANGUAGES C ASM
+project(ctrace VERSION 0.2.0 LANGUAGES C ASM
         DESCRIPTION "structured tracing of C and C++ programs, through a GCC plugin")
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)

@@ -1,7 +1,7 @@
 /*
  * Passes every kind of probe, for scripts/keep-release.
  *
- * sample [api | die]
+ * sample [busy | die | events | wait]
  */
 #include <ctrace.h>
 #include <pthread.h>
@@ -84,11 +84,52 @@ OPAQUE static void *work(void *result)
 	return result;
 }
 
+static pthread_mutex_t table_lock = PTHREAD_MUTEX_INITIALIZER;
+
+CTRACE_CAPTION("#name gives #return") OPAQUE static int look_up(const char *name)
+{
+	CTRACE_FLOW(7);
+	pthread_mutex_lock(&table_lock);
+	pthread_mutex_unlock(&table_lock);
+	return (int)strlen(name);
+}
+
+OPAQUE static void *ask(void *name)
+{
+	look_up(name);
+	return NULL;
+}
+
+OPAQUE static int scale(int count, double factor)
+{
+	return (int)(count * factor);
+}
+
+static void make_events(void)
+{
+	pthread_t asker;
+
+	CTRACE_REGION("batch", "of #sink");
+	CTRACE_FLOW(7);
+	pthread_mutex_lock(&table_lock);
+	pthread_create(&asker, NULL, ask, "orders");
+	usleep(30000);
+	pthread_mutex_unlock(&table_lock);
+	pthread_join(asker, NULL);
+	CTRACE_COUNTER("depth", scale(4, 0.5));
+	CTRACE_MARK("batch done");
+	CTRACE_PAUSE();
+	leaf();
+	CTRACE_RESUME();
+}
+
 int main(int argc, char **argv)
 {
 	const char *mode = argc > 1 ? argv[1] : "";
 	pthread_t worker;
 
+	if (strcmp(mode, "wait") == 0 && read(STDIN_FILENO, &(char){ 0 }, 1) < 0)
+		return 1;
 	find_row(&(struct table){ "users", 0.5, GREEN }, 42);
 	for (int i = 0; i < 3; i++) {
 		inlined(i);
@@ -100,12 +141,14 @@ int main(int argc, char **argv)
 	pthread_join(worker, NULL);
 	if (fork() == 0) {
 		leaf();
-		_exit(0);
+		exit(0);
 	}
 	wait(NULL);
 	if (strcmp(mode, "busy") == 0)
 		for (int i = 0; i < 12000; i++)
 			leaf();
+	if (strcmp(mode, "events") == 0)
+		make_events();
 	if (strcmp(mode, "die") == 0)
 		raise(SIGKILL);
 	return 0;
