@@ -119,17 +119,20 @@ static inline void short_record_skip(struct record_cursor *cursor, struct short_
 	cursor->ticks = record_short_time(cursor->ticks, record.word);
 }
 
-/* If the record is a whole RECORD_WORK of FORM_SHORT, moves past it and returns true. */
-static inline bool short_work_take(struct record_cursor *cursor, struct short_record record,
-				   uint16_t *units)
+/*
+ * If the record is a whole one of FORM_SHORT and of this type, moves past it and returns true. Its
+ * only field has `size` bytes.
+ */
+static inline bool short_record_take(struct record_cursor *cursor, struct short_record record,
+				     enum trace_record_type type, void *field, size_t size)
 {
-	const ptrdiff_t header_bytes = sizeof(uint16_t) + sizeof(uint8_t);
+	const size_t header_bytes = sizeof(uint16_t) + sizeof(uint8_t);
 
-	if (record.form != FORM_SHORT || (uint8_t)(record.word >> 16) != RECORD_WORK ||
-	    cursor->end - cursor->at < header_bytes + (ptrdiff_t)sizeof *units)
+	if (record.form != FORM_SHORT || (uint8_t)(record.word >> 16) != type ||
+	    (size_t)(cursor->end - cursor->at) < header_bytes + size)
 		return false;
-	memcpy(units, cursor->at + header_bytes, sizeof *units);
-	cursor->at += header_bytes + sizeof *units;
+	memcpy(field, cursor->at + header_bytes, size);
+	cursor->at += header_bytes + size;
 	cursor->ticks = record_short_time(cursor->ticks, record.word);
 	return true;
 }

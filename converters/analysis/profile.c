@@ -44,6 +44,7 @@ struct profile *profile_new(enum profile_by by)
 
 	profile->consumer.end_thread = end_thread;
 	profile->consumer.takes_sums = true;
+	profile->consumer.takes_parts = true;
 	profile->consumer.needs_streams = by == BY_CAPTION || by == BY_LINE || by == BY_THREAD;
 	/* Only the first captions get their own rows, so they must be read in order. */
 	profile->consumer.clone = by == BY_CAPTION ? NULL : clone_consumer;

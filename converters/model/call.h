@@ -287,6 +287,8 @@ struct consumer {
 	void (*merge)(struct consumer *self, struct consumer *clone, const struct run *shard);
 	uint64_t cuts_ns[2]; /* true times, in order, at which charges and plays are divided */
 	bool takes_sums;     /* accepts CALL_SUMMED; without it, summaries are refused */
+	/* It only adds calls up, so it can take a call in parts: see streams/seam.h. */
+	bool takes_parts;
 	bool needs_streams; /* for single calls, captions, sites or threads, which summaries lack */
 	/*
 	 * It is after single calls, and can do with those that were kept beside a summary. It gets

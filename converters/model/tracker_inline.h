@@ -47,6 +47,7 @@ struct tracker {
 	uint64_t unpaused_ns;      /* the first time after the last pause */
 	struct schedule *schedule; /* or NULL */
 	struct sharing *sharing;   /* NULL unless calls were counted and the consumer takes plays */
+	struct thread_part *part;  /* NULL unless it reads a section of a stream */
 	uint64_t counted_calls;
 	uint64_t counting_ps;  /* the cost of their probes */
 	uint64_t work_due;     /* the part of it that belongs to the present interval */

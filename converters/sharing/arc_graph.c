@@ -55,3 +55,36 @@ uint32_t arc_graph_arc(struct arc_graph *graph, struct function *caller, const s
 	graph->vertices[to].is_called |= from != to;
 	return graph->arc_count++;
 }
+
+static void add_vertex(struct vertex *sum, const struct vertex *more)
+{
+	for (unsigned i = 0; i < STRETCHES; i++) {
+		sum->cost_ns[i] += more->cost_ns[i];
+		sum->checks[i].sampled_ns += more->checks[i].sampled_ns;
+		sum->checks[i].timer_ns += more->checks[i].timer_ns;
+	}
+}
+
+bool arc_graph_merge(struct arc_graph *into, const struct arc_graph *from)
+{
+	add_vertex(&into->vertices[0], &from->vertices[0]);
+	for (uint32_t i = 1; i < from->vertex_count; i++) {
+		uint32_t vertex = arc_graph_vertex(into, from->vertices[i].function->merged_into);
+
+		if (!vertex)
+			return false;
+		add_vertex(&into->vertices[vertex], &from->vertices[i]);
+	}
+	for (uint32_t i = 1; i < from->arc_count; i++) {
+		const struct known_arc *arc = &from->arcs[i];
+		const struct function *caller = from->vertices[arc->caller].function;
+		uint32_t number = arc_graph_arc(into, caller ? caller->merged_into : NULL,
+						arc->site->merged_into);
+
+		if (!number)
+			return false;
+		for (unsigned stretch = 0; stretch < STRETCHES; stretch++)
+			into->arcs[number].calls[stretch] += arc->calls[stretch];
+	}
+	return true;
+}

@@ -55,4 +55,7 @@ uint32_t arc_graph_vertex(struct arc_graph *graph, struct function *function);
 /* Finds or adds the arc. `caller` is NULL for a root. Returns 0 when out of memory. */
 uint32_t arc_graph_arc(struct arc_graph *graph, struct function *caller, const struct site *site);
 
+/* Adds a shard's graph, once that shard has been merged. Returns false when out of memory. */
+bool arc_graph_merge(struct arc_graph *into, const struct arc_graph *from);
+
 #endif

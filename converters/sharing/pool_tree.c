@@ -143,3 +143,54 @@ uint32_t pool_tree_add_samples(struct pool_tree *tree, uint32_t owner, uint32_t 
 	tree->sampled_ns += weight_ns;
 	return chain;
 }
+
+/* Returns where each path now lies, or NULL when out of memory. */
+static uint32_t *merge_paths(struct pool_tree *into, const struct pool_tree *from)
+{
+	uint32_t *moved_to = calloc(from->path_count, sizeof *moved_to);
+
+	for (uint32_t i = 0; moved_to && i < from->path_count; i++) {
+		const struct pool_path *path = &from->paths[i];
+
+		if (i)
+			moved_to[i] = pool_tree_child(into, moved_to[path->parent],
+						      path_site(from, i)->merged_into);
+		if (moved_to[i] == NO_PATH) {
+			free(moved_to);
+			return NULL;
+		}
+		pool_add(&into->paths[moved_to[i]].pool, &path->pool);
+		into->paths[moved_to[i]].pieces += path->pieces;
+		into->paths[moved_to[i]].samples += path->samples;
+	}
+	return moved_to;
+}
+
+static bool lies_under(const struct pool_tree *tree, uint32_t path, uint32_t owner)
+{
+	while (path > owner)
+		path = tree->paths[path].parent;
+	return path == owner;
+}
+
+void pool_tree_merge(struct pool_tree *into, const struct pool_tree *from)
+{
+	uint32_t *moved_to = merge_paths(into, from);
+	double sampled_ns = into->sampled_ns + from->sampled_ns;
+
+	for (uint32_t i = 1; moved_to && i < from->chain_count; i++) {
+		const struct sampled_chain *chain = &from->chains[i];
+		uint32_t owner = moved_to[chain->owner], leaf = moved_to[chain->leaf];
+
+		/* A full tree may have put the leaf on another path of its arc. */
+		pool_tree_add_samples(into, owner,
+				      !into->was_full || lies_under(into, leaf, owner) ? leaf
+										       : owner,
+				      0, chain->weight_ns);
+	}
+	into->samples += from->samples;
+	into->sampled_ns = sampled_ns;
+	into->was_full |= from->was_full;
+	into->lacked_memory |= from->lacked_memory || !moved_to;
+	free(moved_to);
+}

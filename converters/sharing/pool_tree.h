@@ -16,6 +16,17 @@ struct pool {
 	struct time_split split;
 };
 
+static inline void pool_add(struct pool *sum, const struct pool *more)
+{
+	sum->time_ns += more->time_ns;
+	sum->raw_ns += more->raw_ns;
+	sum->work += more->work;
+	sum->work_ns += more->work_ns;
+	sum->split.running_ns += more->split.running_ns;
+	sum->split.blocked_ns += more->split.blocked_ns;
+	sum->split.preempted_ns += more->split.preempted_ns;
+}
+
 /* Path 0 is the root, outside all calls. Each other path comes after its parent. */
 struct pool_path {
 	uint32_t parent;
@@ -88,6 +99,9 @@ uint32_t pool_tree_child_under(struct pool_tree *tree, uint32_t owner, uint32_t 
  */
 uint32_t pool_tree_add_samples(struct pool_tree *tree, uint32_t owner, uint32_t leaf,
 			       uint64_t samples, double weight_ns);
+
+/* Adds what was measured in a shard's tree, once that shard has been merged. */
+void pool_tree_merge(struct pool_tree *into, const struct pool_tree *from);
 
 static inline const struct site *path_site(const struct pool_tree *tree, uint32_t path)
 {

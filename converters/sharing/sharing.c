@@ -124,17 +124,6 @@ static inline uint32_t path_of(struct sharing *sharing, struct call *call)
 	return sharing->open_paths[call->depth];
 }
 
-static void add_to_pool(struct pool *sum, const struct pool *more)
-{
-	sum->time_ns += more->time_ns;
-	sum->raw_ns += more->raw_ns;
-	sum->work += more->work;
-	sum->work_ns += more->work_ns;
-	sum->split.running_ns += more->split.running_ns;
-	sum->split.blocked_ns += more->split.blocked_ns;
-	sum->split.preempted_ns += more->split.preempted_ns;
-}
-
 void sharing_end_span(struct sharing *sharing, struct call *innermost)
 {
 	struct span *span = &sharing->span;
@@ -143,7 +132,7 @@ void sharing_end_span(struct sharing *sharing, struct call *innermost)
 	if (path != NO_PATH) {
 		struct pool_tree *tree = sharing->trees[sharing->stretch];
 
-		add_to_pool(&tree->paths[path].pool, &span->pool);
+		pool_add(&tree->paths[path].pool, &span->pool);
 		if (span->samples)
 			pool_tree_add_samples(tree, path, path, span->samples, span->sampled_ns);
 	}
@@ -172,10 +161,10 @@ static inline void move_to(struct sharing *sharing, struct call *innermost, uint
 void sharing_pass(struct sharing *sharing, struct call *innermost, const struct span_part *part)
 {
 	move_to(sharing, innermost, part->begin_ns);
-	add_to_pool(&sharing->span.pool, &(struct pool){ .time_ns = part->kept_ns,
-							 .raw_ns = part->raw_ns,
-							 .work_ns = part->work_ns,
-							 .split = part->split });
+	pool_add(&sharing->span.pool, &(struct pool){ .time_ns = part->kept_ns,
+						      .raw_ns = part->raw_ns,
+						      .work_ns = part->work_ns,
+						      .split = part->split });
 }
 
 void sharing_work(struct sharing *sharing, uint64_t units, uint64_t begin_ns, uint64_t end_ns)
@@ -338,6 +327,14 @@ bool sharing_take_played(struct sharing *sharing, const struct call *call)
 void sharing_keep_path(struct sharing *sharing, struct call *innermost)
 {
 	path_of(sharing, innermost);
+}
+
+void sharing_merge(struct sharing *into, const struct sharing *from)
+{
+	into->lacked_memory |= from->lacked_memory || !arc_graph_merge(&into->graph, &from->graph);
+	for (unsigned i = 0; i < STRETCHES; i++)
+		if (from->trees[i] && tree_of(into, i))
+			pool_tree_merge(into->trees[i], from->trees[i]);
 }
 
 static void play_stretch(struct sharing *sharing, struct pool_tree *tree, uint64_t now_ns)

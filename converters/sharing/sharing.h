@@ -58,6 +58,9 @@ bool sharing_take_played(struct sharing *sharing, const struct call *call);
 /* Notes the path of the open calls, which may have made counted calls that no record shows yet. */
 void sharing_keep_path(struct sharing *sharing, struct call *innermost);
 
+/* Adds what was gathered in a shard, which has been merged since. */
+void sharing_merge(struct sharing *into, const struct sharing *from);
+
 /* Call it once, when the thread's calls have all ended. */
 void sharing_play(struct sharing *sharing, uint64_t now_ns);
 

@@ -476,6 +476,25 @@ static bool take_entry_or_exit(struct decoder *decoder, struct short_record reco
 	return entry.site && tracker_enter(decoder->tracker, &entry, now_ns) == 0;
 }
 
+static bool take_piece(struct decoder *decoder, struct record_cursor *cursor,
+		       struct short_record record, uint64_t now_ns)
+{
+	struct record_cursor after = *cursor;
+	uint32_t number;
+
+	if (!short_record_take(&after, record, RECORD_COUNTED_CALL, &number, sizeof number) ||
+	    number >= decoder->site_count || decoder->resumes_to_skip)
+		return false;
+
+	struct tracker_entry entry = { decoder->plain_sites[number],
+				       .flags = CALL_RESUMED | CALL_COUNTED };
+
+	if (!entry.site || tracker_enter(decoder->tracker, &entry, now_ns) < 0)
+		return false;
+	*cursor = after;
+	return true;
+}
+
 /*
  * The fast path of a thread with counted calls, where an entry or exit takes more than a push or a
  * pop. It leaves the first record that is unusual, or that fails, to apply().
@@ -485,13 +504,17 @@ static void take_counting_records(struct decoder *decoder, struct record_cursor 
 	for (struct short_record record; short_record_peek(cursor, &record);) {
 		uint64_t ticks = record_short_time(cursor->ticks, record.word);
 		uint64_t now_ns = MAX(scaled_ns(&decoder->scale, ticks), 0);
-		uint16_t units;
+		uint16_t amount;
 
-		if (short_work_take(cursor, record, &units))
-			tracker_work(decoder->tracker, units, decoder->counters.unit_ps, now_ns);
+		if (short_record_take(cursor, record, RECORD_WORK, &amount, sizeof amount))
+			tracker_work(decoder->tracker, amount, decoder->counters.unit_ps, now_ns);
 		else if (take_entry_or_exit(decoder, record, now_ns))
 			short_record_skip(cursor, record);
-		else
+		else if (short_record_take(cursor, record, RECORD_SHORT_PAUSE, &amount,
+					   sizeof amount))
+			tracker_pause(decoder->tracker, clock_duration_ns(&decoder->clock, amount),
+				      now_ns);
+		else if (!take_piece(decoder, cursor, record, now_ns))
 			break;
 	}
 	decoder->ticks = cursor->ticks;
@@ -545,13 +568,18 @@ int decoder_feed(struct decoder *decoder, const void *records, size_t size, uint
 	return 0;
 }
 
-struct call *decoder_innermost(struct decoder *decoder)
+struct tracker *decoder_tracker(struct decoder *decoder)
 {
 	const char *fault = enter_waiting(decoder);
 
 	if (fault)
 		run_lose(decoder->run, "%s", fault);
-	return decoder->tracker ? tracker_innermost(decoder->tracker) : NULL;
+	return decoder->tracker;
+}
+
+struct call *decoder_innermost(struct decoder *decoder)
+{
+	return decoder_tracker(decoder) ? tracker_innermost(decoder->tracker) : NULL;
 }
 
 void decoder_take_last_counts(struct decoder *decoder, const char *folder, uint32_t stream)

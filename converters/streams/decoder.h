@@ -49,6 +49,9 @@ struct function *decoder_function(const struct decoder *decoder, uint32_t number
 /* The site with this number in the stream, or NULL. */
 const struct site *decoder_site(const struct decoder *decoder, uint32_t number);
 
+/* That of the thread whose records came last, or NULL. It has had all those records. */
+struct tracker *decoder_tracker(struct decoder *decoder);
+
 /* The innermost open call, or NULL. Good until the next record. */
 struct call *decoder_innermost(struct decoder *decoder);
 

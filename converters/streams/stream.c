@@ -81,6 +81,8 @@ bool stream_next(struct stream_reader *stream)
 	}
 	if (stream->has_begun)
 		stream->offset += packet->packet_bits / 8;
+	if (stream->end_offset && stream->offset >= stream->end_offset)
+		return false;
 	stream->has_begun = true;
 	stream->has_fault = read_packet(stream) < 0;
 	if (stream->has_fault)

@@ -4,7 +4,7 @@
 
 #include "converters/streams/decoder.h"
 
-/* Set the first three fields, and zero the rest. */
+/* Set the first three fields, and zero the rest. For a section, also set where it lies. */
 struct stream_reader {
 	int descriptor;
 	uint32_t number;
@@ -12,6 +12,7 @@ struct stream_reader {
 	size_t record_bytes;         /* how many bytes of records were read into `packet` */
 	uint64_t offset;             /* of `packet`; after a fault, of the skipped bytes */
 	uint32_t sequence;
+	uint64_t end_offset; /* of a section, or 0 */
 	bool has_begun;
 	bool has_fault;
 	struct error fault;

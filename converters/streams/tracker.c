@@ -108,6 +108,38 @@ struct tracker *tracker_new(struct run *run, struct thread *thread, struct consu
 	return tracker;
 }
 
+void tracker_begin_part(struct tracker *tracker, struct thread_part *part)
+{
+	tracker->part = part;
+	part->spanning_count = MIN(tracker->position.innermost - tracker->stack, MAX_CUT_DEPTH);
+}
+
+static struct call_part part_of(const struct tracker *tracker, const struct call *call)
+{
+	return (struct call_part){ call->site,
+				   tracker->position.corrected_ns - call->corrected_begin_ns,
+				   call->flags };
+}
+
+void tracker_cut_part(struct tracker *tracker, struct thread_part *part)
+{
+	part->cut_count = MIN(tracker->position.innermost - tracker->stack, MAX_CUT_DEPTH);
+	for (uint32_t depth = 0; depth < part->cut_count; depth++)
+		part->cut[depth] = part_of(tracker, &tracker->stack[depth + 1]);
+	tracker->part = NULL; /* these calls do not really end */
+	tracker_leave_all(tracker, CALL_SUSPENDED, 0);
+	tracker->part = part;
+}
+
+static void leave_part(struct tracker *tracker)
+{
+	if (tracker->sharing)
+		sharing_end_span(tracker->sharing, NULL);
+	tracker->part->thread = tracker->thread;
+	tracker->part->sharing = tracker->sharing;
+	tracker->sharing = NULL;
+}
+
 void tracker_finish(struct tracker *tracker, uint64_t now_ns)
 {
 	struct thread *thread = tracker->thread;
@@ -120,6 +152,8 @@ void tracker_finish(struct tracker *tracker, uint64_t now_ns)
 		sharing_keep_path(tracker->sharing, tracker_innermost(tracker));
 	tracker_leave_all(tracker, CALL_UNFINISHED, now_ns);
 	now_ns = MAX(now_ns, (uint64_t)tracker->position.now_ns);
+	if (tracker->part)
+		leave_part(tracker);
 	if (tracker->sharing)
 		sharing_play(tracker->sharing, now_ns);
 	add_up_cost(tracker);
@@ -251,6 +285,12 @@ static bool begin_sharing(struct tracker *tracker)
 	return tracker->sharing != NULL;
 }
 
+void tracker_take_sharing(struct tracker *tracker, const struct sharing *sharing)
+{
+	if (begin_sharing(tracker))
+		sharing_merge(tracker->sharing, sharing);
+}
+
 static void end_innermost(struct tracker *tracker, uint32_t flags)
 {
 	if (tracker->sharing)
@@ -259,6 +299,10 @@ static void end_innermost(struct tracker *tracker, uint32_t flags)
 	struct call *call = tracker_pop(&tracker->position);
 
 	call->flags |= flags;
+	if (tracker->part && call->depth < tracker->part->spanning_count) {
+		tracker->part->ended[call->depth] = part_of(tracker, call);
+		tracker->part->spanning_count = call->depth;
+	}
 	if (tracker->consumer->leave)
 		tracker->consumer->leave(tracker->consumer, tracker->thread, call);
 	if (call->flags & CALL_CAPTIONED)

@@ -8,7 +8,7 @@
 #ifndef CTRACE_TRACKER_H
 #define CTRACE_TRACKER_H
 
-#include "converters/model/call.h"
+#include "converters/model/thread_part.h"
 #include "converters/sharing/counter.h"
 
 struct tracker;
@@ -20,6 +20,18 @@ struct tracker *tracker_new(struct run *run, struct thread *thread, struct consu
 /* Ends the open calls as CALL_UNFINISHED, plays the counted calls, ends the thread, and frees the
  * tracker. */
 void tracker_finish(struct tracker *tracker, uint64_t now_ns);
+
+/*
+ * For a section of a stream. From now on, the tracker leaves in `part` what the seam needs, in
+ * place of a play. The open calls are those of the cut before the section.
+ */
+void tracker_begin_part(struct tracker *tracker, struct thread_part *part);
+
+/* Suspends the open calls, at the cut after the section. */
+void tracker_cut_part(struct tracker *tracker, struct thread_part *part);
+
+/* Adds what the tracker of a merged shard has gathered for its play. */
+void tracker_take_sharing(struct tracker *tracker, const struct sharing *sharing);
 
 struct tracker_entry {
 	const struct site *site;

@@ -135,7 +135,10 @@ static void observe(void *context, const struct record *record)
 	summing_observe(&batch->summing, batch->decoder, record);
 	if (!batch->bookmark)
 		return;
-	preamble_observe(&batch->preamble, batch->decoder, record);
+	preamble_observe(&batch->preamble, record);
+	if (record->type == RECORD_SITE)
+		preamble_note_site(&batch->preamble, decoder_site(batch->decoder, record->site.id),
+				   record->site.id);
 	if (record->type == RECORD_MODE && record->mode.flags & MODE_CPU)
 		open_schedules(batch);
 	if (record->type == RECORD_COUNTING && !record->counting.has_ended)
@@ -307,8 +310,12 @@ static void add_stream(struct batch *batch, const struct summed_stream *stream)
 	if (begin_decoding(batch, &bookmark->preamble, bookmark->until_ticks))
 		until_ticks = take_stream(batch, stream);
 	free(bookmark->preamble.bytes);
-	bookmark->preamble = bookmark->is_done ? (struct record_list){ 0 }
-					       : preamble_write(&batch->preamble, batch->decoder);
+	bookmark->preamble = (struct record_list){ 0 };
+	if (!bookmark->is_done) {
+		bookmark->preamble =
+			preamble_write(&batch->preamble, decoder_ticks(batch->decoder));
+		preamble_add_calls(&bookmark->preamble, &batch->preamble, batch->decoder);
+	}
 	batch->keeping.will_resume = !bookmark->is_done;
 	decoder_finish(batch->decoder, time_of(batch, until_ticks));
 	batch->keeping.will_resume = false;

@@ -2,7 +2,7 @@
 
 #include "converters/summary/allocate.h"
 
-static void note_site(struct preamble_state *state, const struct site *site, uint32_t number)
+void preamble_note_site(struct preamble_state *state, const struct site *site, uint32_t number)
 {
 	while (state->site_count <= site->index)
 		must_append(&state->site_numbers, &state->site_count, sizeof *state->site_numbers);
@@ -18,7 +18,6 @@ static void note_counting(struct preamble_state *state, const struct record *rec
 	}
 }
 
-/* The decoder has checked the index. */
 static struct trace_counter *counter_at(struct preamble_state *state, uint32_t index)
 {
 	while (state->counter_count <= index)
@@ -26,8 +25,7 @@ static struct trace_counter *counter_at(struct preamble_state *state, uint32_t i
 	return &state->counters[index];
 }
 
-void preamble_observe(struct preamble_state *state, const struct decoder *decoder,
-		      const struct record *record)
+void preamble_observe(struct preamble_state *state, const struct record *record)
 {
 	switch (record->type) {
 	case RECORD_PROCESS:
@@ -35,8 +33,6 @@ void preamble_observe(struct preamble_state *state, const struct decoder *decode
 		record_list_add(&state->definitions, record, state->first_ticks);
 		break;
 	case RECORD_SITE:
-		note_site(state, decoder_site(decoder, record->site.id), record->site.id);
-		/* fall through */
 	case RECORD_MODE:
 	case RECORD_FUNCTION:
 		record_list_add(&state->definitions, record, state->first_ticks);
@@ -44,8 +40,10 @@ void preamble_observe(struct preamble_state *state, const struct decoder *decode
 	case RECORD_THREAD:
 		if (record->number != state->thread.number)
 			state->cost.type = 0;
+		free(state->thread_name);
 		state->thread = *record;
-		state->thread.strings[0] = decoder_thread(decoder)->name;
+		state->thread.strings[0] = state->thread_name =
+			must_have(strdup(record->strings[0]));
 		break;
 	case RECORD_COST:
 		state->cost = *record;
@@ -64,9 +62,14 @@ void preamble_observe(struct preamble_state *state, const struct decoder *decode
 	}
 }
 
-static void resume_calls(struct record_list *list, const struct preamble_state *state,
-			 const struct call *innermost, uint64_t ticks)
+void preamble_add_calls(struct record_list *list, const struct preamble_state *state,
+			struct decoder *decoder)
 {
+	const struct call *innermost = decoder_innermost(decoder);
+	uint64_t ticks = decoder_ticks(decoder);
+
+	if (!innermost)
+		return;
 	for (const struct call *call = innermost - innermost->depth; call <= innermost; call++) {
 		struct record record = { .type = call->flags & CALL_COUNTED ? RECORD_COUNTED_CALL
 									    : RECORD_RESUME,
@@ -79,11 +82,9 @@ static void resume_calls(struct record_list *list, const struct preamble_state *
 	}
 }
 
-struct record_list preamble_write(const struct preamble_state *state, struct decoder *decoder)
+struct record_list preamble_write(const struct preamble_state *state, uint64_t ticks)
 {
 	const struct record latest[] = { state->thread, state->cost, state->counting };
-	const struct call *innermost = decoder_innermost(decoder);
-	uint64_t ticks = decoder_ticks(decoder);
 	struct record_list list = { 0 };
 
 	record_list_add_bytes(&list, state->definitions.bytes, state->definitions.size);
@@ -96,8 +97,6 @@ struct record_list preamble_write(const struct preamble_state *state, struct dec
 					&(struct record){ .type = RECORD_COUNTER,
 							  .counter = state->counters[i] },
 					ticks);
-	if (innermost)
-		resume_calls(&list, state, innermost, ticks);
 	return list;
 }
 
@@ -106,4 +105,5 @@ void preamble_clear(struct preamble_state *state)
 	free(state->definitions.bytes);
 	free(state->site_numbers);
 	free(state->counters);
+	free(state->thread_name);
 }

@@ -19,14 +19,19 @@ struct preamble_state {
 	uint32_t counter_count;
 	/* The latest of each. A type of 0 says that none is in effect. */
 	struct record thread, cost, counting;
+	char *thread_name;
 };
 
-/* Takes a record from decoder_options.observe. */
-void preamble_observe(struct preamble_state *state, const struct decoder *decoder,
-		      const struct record *record);
+/* Takes the stream's records. A counter's index must be below MAX_COUNTERS. */
+void preamble_observe(struct preamble_state *state, const struct record *record);
 
-/* Call it before decoder_finish(). */
-struct record_list preamble_write(const struct preamble_state *state, struct decoder *decoder);
+/* All but the open calls. `ticks` is the time of the last record. */
+struct record_list preamble_write(const struct preamble_state *state, uint64_t ticks);
+
+/* These two add the open calls, for a stream that a decoder has read. */
+void preamble_note_site(struct preamble_state *state, const struct site *site, uint32_t number);
+void preamble_add_calls(struct record_list *list, const struct preamble_state *state,
+			struct decoder *decoder);
 
 void preamble_clear(struct preamble_state *state);
 

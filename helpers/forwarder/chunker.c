@@ -292,7 +292,8 @@ static struct record_cursor follow_short_records(struct chunker *chunker,
 		} else if (record.form == FORM_EXIT && chunker->depth) {
 			short_record_skip(&cursor, record);
 			chunker->depth--;
-		} else if (!short_work_take(&cursor, record, &(uint16_t){ 0 })) {
+		} else if (!short_record_take(&cursor, record, RECORD_WORK, &(uint16_t){ 0 },
+					      sizeof(uint16_t))) {
 			break;
 		}
 	}

@@ -65,6 +65,7 @@ OTHERS: dict[str, Benchmark] = {
     "page": page.redis,
     "cores": reading.cores,
     "growth": reading.growth,
+    "functions": reading.functions,
     "perfetto": exporting.duktape,
     "diff": diff_errors.duktape,
     "lttng": lttng.packed,

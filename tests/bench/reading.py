@@ -1,9 +1,10 @@
 """How fast traces are read, against uftrace."""
 import os
+from pathlib import Path
 from typing import Iterator
 
-from common import (CTRACE, ORDERS, WORK, Command, Row, best_seconds, peak_bytes, record_every_call,
-                    remove, run)
+from common import (CTRACE, ORDERS, PLUGIN, WORK, Command, Row, best_seconds, build, peak_bytes,
+                    record_every_call, remove, run)
 from recording import build_calls, build_duktape
 
 MB = 1_000_000
@@ -49,16 +50,50 @@ def duktape() -> Iterator[Row]:
     remove("trace")
 
 
-def cores() -> Iterator[Row]:
-    build_calls()
-    remove("trace")
-    run(record_every_call("./calls", 20_000_000, 2, output="trace"))
-    report = [CTRACE, "report", "trace"]
+def against_one_core(what: str, trace: str, target: float) -> Row:
+    report = [CTRACE, "report", trace]
     allowed = os.sched_getaffinity(0)
     took = best_seconds({"all": report, "one": ["taskset", "-c", min(allowed), *report]})
-    yield Row(f"`report` on two threads' calls, {len(allowed)} cores against one",
-              f"{took['one'] / took['all']:.1f}x faster", "", None,
-              f"{took['all']:.2f} s and {took['one']:.2f} s", aim="2x")
+    ratio = took["one"] / took["all"]
+    return Row(f"`report` on {what}, {len(allowed)} cores against one", f"{ratio:.1f}x faster",
+               f"{target}x", ratio >= target, f"{took['all']:.2f} s and {took['one']:.2f} s", "2x")
+
+
+def cores() -> Iterator[Row]:
+    build_calls()
+    build_duktape()
+    remove("trace")
+    run(record_every_call("./calls", 20_000_000, 2, output="trace-two"))
+    run(record_every_call("./js", ORDERS, 250, output="trace-one"))
+    yield against_one_core("two threads' calls", "trace-two", 1.5)
+    yield against_one_core("one large stream", "trace-one", 1.5)
+    remove("trace")
+
+
+def write_functions(count: int) -> Path:
+    """A program in which each function calls three others, and is called 20 times."""
+    source = WORK / f"functions-{count}.c"
+    lines = []
+    for number in reversed(range(count)):
+        callees = range(3 * number + 1, min(3 * number + 4, count))
+        body = "".join(f" module_step_{callee}();" for callee in callees)
+        lines.append(f"void module_step_{number}(void) {{{body} }}\n")
+    lines.append("int main(void) { for (int i = 0; i < 20; i++) module_step_0(); }\n")
+    source.write_text("".join(lines))
+    return source
+
+
+def functions() -> Iterator[Row]:
+    counts = 5000, 50000
+    build({f"functions-{count}": ["-O0", PLUGIN, write_functions(count)] for count in counts})
+    remove("trace")
+    for count in counts:
+        run(record_every_call(f"./functions-{count}", output=f"trace-{count}"))
+    for name in "report", "flame", "html":
+        few, many = best_seconds({str(count): [CTRACE, name, f"trace-{count}"]
+                                  for count in counts}).values()
+        yield Row(f"`{name}` on 50,000 functions against 5,000", f"{many / few:.1f}x", "12x",
+                  many / few <= 12, f"{many:.2f} s and {few:.3f} s", "10x")
     remove("trace")
 
 

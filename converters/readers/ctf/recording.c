@@ -8,47 +8,17 @@
 #include "common/format/clock.h"
 #include "common/format/counter_format.h"
 #include "common/format/record.h"
-#include "common/format/summary_format.h"
 #include "common/format/writer_list.h"
 #include "converters/model/schedule.h"
+#include "converters/readers/ctf/chains.h"
+#include "converters/readers/ctf/dividing.h"
 #include "converters/readers/ctf/folder.h"
 #include "converters/readers/ctf/sampler_state.h"
-#include "converters/readers/ctf/shards.h"
-#include "converters/readers/ctf/status.h"
 #include "converters/readers/ctf/summaries.h"
-#include "converters/readers/ctf/summary_v1.h"
-#include "converters/streams/stream.h"
 
 enum {
 	MAX_METADATA_BYTES = 1 << 16,
 	MAX_STATUS_BYTES = 1 << 28
-};
-
-struct listed_stream {
-	uint32_t number;
-	uint64_t bytes; /* when it was listed; 0 if it cannot be decoded */
-	bool has_summary_v1;
-	bool is_found;              /* it existed when it was read, and was not empty */
-	bool has_previous;          /* its predecessor in the chain is in the list too */
-	struct listed_stream *next; /* in its chain */
-};
-
-struct recording_reader {
-	char *folder;
-	uint32_t version; /* of the format */
-	struct run *run;
-	struct trace *trace;
-	struct status status;
-	struct summaries *summaries;   /* they take their streams out of the list */
-	struct trace_packet *packet;   /* only the pages that are used take memory */
-	struct listed_stream *streams; /* in order of number */
-	uint32_t stream_count;
-	GArray *shard_starts;        /* each shard's first index in `streams`, then the end */
-	int64_t whole_since_unix_ns; /* from when --last has kept every thread's calls; or 0 */
-	uint64_t flushed_ticks;
-	bool is_flight; /* --last deletes streams, even while we read */
-	bool has_summaries;
-	bool skims; /* as the whole run does; a shard's run does not know */
 };
 
 uint64_t metadata_version(const char *text, size_t size)
@@ -128,17 +98,10 @@ static int read_side_files(struct recording_reader *recording, struct error *err
 	return 0;
 }
 
-static struct stream_reader open_stream(const struct recording_reader *recording, uint32_t number)
-{
-	int descriptor = folder_open_numbered(recording->folder, TRACE_STREAM_PREFIX, number);
-
-	return (struct stream_reader){ descriptor, number, .packet = recording->packet };
-}
-
 static bool peek(const struct recording_reader *recording, struct listed_stream *listed,
 		 struct stream_start *start)
 {
-	struct stream_reader stream = open_stream(recording, listed->number);
+	struct stream_reader stream = listed_stream_open(recording, listed->number);
 
 	if (stream.descriptor < 0)
 		return false;
@@ -159,11 +122,6 @@ static int compare_with_listed(const void *number, const void *listed)
 	uint32_t a = *(const uint32_t *)number, b = ((const struct listed_stream *)listed)->number;
 
 	return (a > b) - (a < b);
-}
-
-static void lose_overwritten(const struct recording_reader *recording)
-{
-	status_report_loss(recording->run, recording->trace->path, LOSS_OVERWRITTEN, NULL);
 }
 
 static void begin_by(struct trace *trace, int64_t unix_ns)
@@ -209,7 +167,7 @@ static void add_stream(struct recording_reader *recording, uint32_t number)
 	if (listed->has_previous) {
 		previous->next = listed;
 	} else if (previous_number != TRACE_NO_STREAM) {
-		lose_overwritten(recording);
+		status_report_loss(recording->run, recording->trace->path, LOSS_OVERWRITTEN, NULL);
 		if (clock_is_valid(&start.process.clock, first_ticks))
 			recording->whole_since_unix_ns =
 				MAX(recording->whole_since_unix_ns,
@@ -256,99 +214,6 @@ bool recording_keeps_calls(const struct recording_reader *recording)
 	return recording->version > 1 && recording->status.header.modes & MODE_KEEPS;
 }
 
-/* Returns whether the stream was read to its end, and the recording had not stopped early. */
-static bool decode_stream(struct recording_reader *recording, struct listed_stream *listed,
-			  struct decoder *decoder, const struct consumer *consumer)
-{
-	uint32_t number = listed->number;
-	struct stream_reader stream = open_stream(recording, number);
-
-	if (stream.descriptor < 0 && errno == ENOENT && recording->is_flight)
-		lose_overwritten(recording);
-	else if (stream.descriptor < 0)
-		run_lose(recording->run, "cannot read %s/" TRACE_STREAM_PREFIX "%u: %s",
-			 recording->folder, number, strerror(errno));
-	if (stream.descriptor < 0)
-		return false;
-
-	off_t size = lseek(stream.descriptor, 0, SEEK_END);
-
-	if (size > 0) {
-		listed->is_found = true;
-		recording->trace->bytes += size;
-		stream_decode(&stream, decoder, recording->run, consumer);
-	}
-	if (stream.has_fault)
-		stream_report_fault(&stream, recording->folder, recording->run);
-	close(stream.descriptor);
-	if (!stream.has_begun || stream.has_fault)
-		return false;
-	if (!consumer->stop)
-		decoder_take_last_counts(decoder, recording->folder, number);
-	if (stream.packet->state == PACKET_STOPPED &&
-	    !(recording->status.header.losses & ~LOSS_OVERWRITTEN))
-		run_lose(recording->run, "%s/" TRACE_STREAM_PREFIX "%u: recording stopped early",
-			 recording->folder, number);
-	return stream.packet->state != PACKET_STOPPED;
-}
-
-static bool decode_summary_v1(struct recording_reader *recording, struct listed_stream *listed,
-			      struct decoder *decoder, struct consumer *consumer)
-{
-	g_autofree char *name = g_strdup_printf(SUMMARY_FILE_PREFIX "%u", listed->number);
-	g_autoptr(GString) file = folder_read(recording->folder, name,
-					      SUMMARY_MAX_PATHS * sizeof(struct summary_path_v1));
-	struct error cause;
-
-	if (!file)
-		error_set(&cause, errno, "it cannot be read");
-
-	bool valid = decode_stream(recording, listed, decoder, consumer);
-
-	recording->trace->bytes += file ? file->len : 0;
-	/* A stream that defines no function has counted no call. */
-	if (!decoder_thread(decoder) || (!file && !decoder_function(decoder, 0)))
-		return valid;
-	if (!file || summary_v1_play(file, decoder, recording->run, consumer, &cause) < 0)
-		run_lose(recording->run, "%s/%s: %s", recording->folder, name, cause.message);
-	return valid;
-}
-
-static void describe_thread(void *context, struct thread *thread)
-{
-	const struct recording_reader *recording = context;
-
-	status_describe(&recording->status, recording->run, thread);
-}
-
-/*
- * Reads a chain of streams as one, up to the first damage. Returns the stream after the damaged
- * one, or NULL.
- */
-static struct listed_stream *read_chain(struct recording_reader *recording,
-					struct listed_stream *listed, struct consumer *consumer)
-{
-	struct decoder_options options = { recording->version, .skims = recording->skims,
-					   .describe = describe_thread, .context = recording };
-	struct decoder *decoder = decoder_new(recording->run, recording->trace, consumer, options);
-	bool valid;
-
-	if (!decoder)
-		g_error("out of memory");
-	for (;; listed = listed->next) {
-		valid = listed->has_summary_v1
-				? decode_summary_v1(recording, listed, decoder, consumer)
-				: decode_stream(recording, listed, decoder, consumer);
-		if (!valid || !listed->next)
-			break;
-		decoder_continue(decoder);
-	}
-	decoder_finish(decoder, valid && decoder_thread(decoder)
-					? decoder_thread(decoder)->process->end_ns
-					: 0);
-	return listed->next;
-}
-
 static void check_for_missing(const struct recording_reader *recording, uint32_t summed_streams)
 {
 	const struct trace_status *header = &recording->status.header;
@@ -393,68 +258,10 @@ static void check_sampler(const struct recording_reader *recording)
 		 recording->trace->path, sampler.begun ? "was killed" : "did not run");
 }
 
-/* Reads the chains that begin at these places in the list. */
-static void read_chains(struct recording_reader *recording, uint32_t begin, uint32_t end,
-			struct consumer *consumer)
-{
-	for (uint32_t i = begin; i < end; i++) {
-		struct listed_stream *listed = &recording->streams[i];
-
-		for (listed = listed->has_previous ? NULL : listed; listed && !consumer->stop;)
-			listed = read_chain(recording, listed, consumer);
-		/*
-		 * A consumer that cannot be cloned writes as it goes, so it needs the file names
-		 * now.
-		 */
-		if (!consumer->clone)
-			run_tell_files_apart(recording->run);
-	}
-}
-
-static void read_shard(const struct shard_reading *shard)
-{
-	struct recording_reader view = *(const struct recording_reader *)shard->context;
-	const uint32_t *starts = &g_array_index(view.shard_starts, uint32_t, shard->number);
-
-	view.run = shard->run;
-	view.trace = shard->trace;
-	view.packet = g_malloc(TRACE_MAX_PACKET_BYTES);
-	read_chains(&view, starts[0], starts[1], shard->consumer);
-	g_free(view.packet);
-}
-
-/*
- * Divides the streams into shards, and returns their number. The division depends on sizes alone:
- * each shard has its own debts and pruning, and results must not vary with the number of cores.
- */
-static uint32_t divide(struct recording_reader *recording)
-{
-	GArray *starts = recording->shard_starts = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-	uint64_t bytes = 0;
-
-	for (uint32_t i = 0; i < recording->stream_count; i++) {
-		const struct listed_stream *listed = &recording->streams[i];
-
-		if (listed->has_previous)
-			continue;
-		if (!starts->len || bytes >= recording->run->min_shard_bytes) {
-			g_array_append_val(starts, i);
-			bytes = 0;
-		}
-		for (; listed; listed = listed->next)
-			bytes += listed->bytes;
-	}
-	g_array_append_val(starts, recording->stream_count);
-	return starts->len - 1;
-}
-
 void recording_read(struct recording_reader *recording, struct consumer *consumer)
 {
 	struct trace *trace = recording->trace;
-	const struct shard_reading whole = { read_shard,     recording, 0,
-					     recording->run, trace,     consumer };
 	const struct trace_clock *clock = &recording->status.header.clock;
-	uint32_t shard_count = divide(recording);
 	/* Packets' headers do not have the counted calls, or the functions that --args names. */
 	bool decodes = !recording->skims || has_counters(recording) ||
 		       recording->status.header.modes & MODE_ARGUMENTS;
@@ -465,11 +272,8 @@ void recording_read(struct recording_reader *recording, struct consumer *consume
 	trace->schedules = schedules_open(recording->folder, recording->run, trace);
 	if (has_counters(recording))
 		trace->bytes += folder_numbered_bytes(recording->folder, COUNTER_FILE_PREFIX);
-	if (decodes && consumer->clone && shard_count > 1)
-		shards_read(&whole, shard_count);
-	else if (decodes)
-		read_chains(recording, 0, recording->stream_count, consumer);
-	g_clear_pointer(&recording->shard_starts, g_array_unref);
+	if (decodes)
+		recording_read_streams(recording, consumer);
 
 	uint32_t summed_streams = summaries_read(recording->summaries, trace, consumer);
 

@@ -11,8 +11,18 @@ enum {
 };
 
 struct worker {
-	struct shard_reading shard;
+	struct shard *shard;
 	GThread *thread; /* NULL if no thread could be created */
+};
+
+struct shards {
+	struct run *run;
+	struct trace *trace;
+	struct consumer *consumer;
+	uint32_t at_once;
+	uint32_t started;
+	uint32_t finished;
+	struct worker workers[MAX_SHARDS_AT_ONCE];
 };
 
 /* g_get_num_processors() overlooks taskset and containers' cpusets. */
@@ -38,52 +48,55 @@ static void pass_progress_on(struct run *shard)
 
 static void *work(void *data)
 {
-	const struct shard_reading *shard = data;
+	struct shard *shard = data;
 
 	shard->read(shard);
 	return NULL;
 }
 
-static void start(struct worker *worker, const struct shard_reading *whole, uint32_t number)
+struct shards *shards_open(struct run *run, struct trace *trace, struct consumer *consumer)
 {
-	struct shard_reading *shard = &worker->shard;
+	struct shards *shards = g_new(struct shards, 1);
 
-	*shard = *whole;
-	shard->number = number;
-	shard->run = run_new_shard(whole->run, whole->trace);
-	if (!shard->run)
-		g_error("out of memory");
-	shard->run->show_progress = whole->run->show_progress ? pass_progress_on : NULL;
-	shard->trace = shard->run->traces[0];
-	shard->consumer = whole->consumer->clone(whole->consumer);
-	worker->thread = g_thread_try_new("reader", work, shard, NULL);
+	*shards = (struct shards){ run, trace, consumer, .at_once = shards_at_once() };
+	return shards;
 }
 
-static void finish(struct worker *worker, const struct shard_reading *whole)
+static void finish_oldest(struct shards *shards)
 {
-	struct shard_reading *shard = &worker->shard;
+	const struct worker *worker = &shards->workers[shards->finished++ % MAX_SHARDS_AT_ONCE];
+	struct shard *shard = worker->shard;
 
 	if (worker->thread)
 		g_thread_join(worker->thread);
 	else
 		work(shard);
-	if (!run_merge(whole->trace, shard->run))
+	if (!run_merge(shards->trace, shard->run))
 		g_error("out of memory");
-	whole->consumer->merge(whole->consumer, shard->consumer, shard->run);
+	shards->consumer->merge(shards->consumer, shard->consumer, shard->run);
+	if (shard->merged)
+		shard->merged(shard);
 	run_free(shard->run);
+	g_free(shard);
 }
 
-void shards_read(const struct shard_reading *whole, uint32_t count)
+void shards_add(struct shards *shards, struct shard *shard)
 {
-	struct worker workers[MAX_SHARDS_AT_ONCE];
-	uint32_t at_once = shards_at_once();
-	uint32_t finished = 0;
+	shard->run = run_new_shard(shards->run, shards->trace);
+	if (!shard->run)
+		g_error("out of memory");
+	shard->run->show_progress = shards->run->show_progress ? pass_progress_on : NULL;
+	shard->trace = shard->run->traces[0];
+	shard->consumer = shards->consumer->clone(shards->consumer);
+	shards->workers[shards->started++ % MAX_SHARDS_AT_ONCE] =
+		(struct worker){ shard, g_thread_try_new("reader", work, shard, NULL) };
+	if (shards->started - shards->finished == shards->at_once)
+		finish_oldest(shards);
+}
 
-	for (uint32_t number = 0; number < count; number++) {
-		start(&workers[number % MAX_SHARDS_AT_ONCE], whole, number);
-		if (number + 1 >= at_once)
-			finish(&workers[finished++ % MAX_SHARDS_AT_ONCE], whole);
-	}
-	while (finished < count)
-		finish(&workers[finished++ % MAX_SHARDS_AT_ONCE], whole);
+void shards_close(struct shards *shards)
+{
+	while (shards->finished < shards->started)
+		finish_oldest(shards);
+	g_free(shards);
 }

@@ -1,7 +1,10 @@
 /* A trace that is read in shards, on several threads, gives what it gives when read in one. */
+#include <glib/gstdio.h>
 #include <unistd.h>
 
 #include "converters/analysis/path_tree.h"
+#include "converters/readers/ctf/folder.h"
+#include "converters/readers/ctf/sections.h"
 #include "tests/unit/support/commands.h"
 #include "tests/unit/support/unit.h"
 #include "tests/unit/support/written.h"
@@ -98,8 +101,121 @@ static void the_whole_tree_keeps_its_limit_and_its_weight(void)
 	synthetic_free(trace);
 }
 
+static void add_step(GString *script, GRand *random, int *depth)
+{
+	int choice = g_rand_int_range(random, 0, 24), function = g_rand_int_range(random, 0, 4);
+
+	if (choice < 9 && *depth > 1) {
+		g_string_append(script, choice ? "} " : "}? ");
+		--*depth;
+	} else if (choice < 15 && *depth < 9) {
+		g_string_append_printf(script, "%sf%d:%d{ ", choice == 9 ? "~" : "", function,
+				       choice % 2);
+		++*depth;
+	} else if (choice == 15 && *depth < 9) {
+		g_string_append_printf(script, "query(q%d){ ", function);
+		++*depth;
+	} else if (choice == 16) {
+		g_string_append(script, "work=7 *tiny{ sample=1 pause=5 } ");
+	} else if (choice == 17) {
+		g_string_append_printf(script, "work=3 f%d>tiny=%d ", function, 10 + *depth);
+	} else if (choice == 18) {
+		g_string_append_printf(script, "executed=%d ", function);
+	} else if (choice > 20) {
+		g_string_append(script, "| ");
+	}
+}
+
+/* One long stream with calls of every kind across its packets, and then a second thread. */
+static struct synthetic *long_trace(unsigned seed)
+{
+	g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+	g_autoptr(GString) script = g_string_new("main{ counting=1 ");
+	struct synthetic *trace = synthetic_new();
+
+	trace->mode.flags = MODE_INSTRUCTIONS;
+	synthetic_declare(trace, "query", &(struct function){ .caption_template = "#{s}" });
+	for (int step = 1, depth = 1; step < 4000; step++) {
+		g_string_append_printf(script, "@%d ",
+				       step * 300 + g_rand_int_range(random, 0, 99));
+		add_step(script, random, &depth);
+	}
+	g_string_append(script, seed % 2 ? "" : "end thread=7 f0{ | @2000000 }");
+	synthetic_stream(trace, script->str);
+	return trace;
+}
+
+static void count_section(void *count, struct section section)
+{
+	free(section.preamble.bytes);
+	++*(int *)count;
+}
+
+static int sections_of(const struct synthetic *trace)
+{
+	g_autofree struct trace_packet *packet = g_malloc(TRACE_MAX_PACKET_BYTES);
+	struct stream_reader stream = {
+		folder_open_numbered(trace->recording, TRACE_STREAM_PREFIX, 0), .packet = packet
+	};
+	int count = 0;
+
+	sections_cut(&stream, 1, count_section, &count);
+	close(stream.descriptor);
+	return count;
+}
+
+static int compare_lines(const void *a, const void *b)
+{
+	return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+/* Folded stacks come in the order in which their paths were first met. */
+static char *sorted_output(command *write, struct way way)
+{
+	g_autofree char *output = command_output(write, way);
+	g_auto(GStrv) lines = g_strsplit(output, "\n", 0);
+
+	qsort(lines, g_strv_length(lines), sizeof *lines, compare_lines);
+	return g_strjoinv("\n", lines);
+}
+
+static void check_sections(const struct synthetic *trace, command *write, enum profile_by by)
+{
+	struct way way = { { trace->path }, .by = by, .format = REPORT_JSON };
+	g_autofree char *in_one = sorted_output(write, way);
+
+	way.in_shards = true;
+
+	g_autofree char *in_sections = sorted_output(write, way);
+
+	CU_ASSERT_STRING_EQUAL(in_one, in_sections);
+}
+
+static void sections_of_one_stream_agree(void)
+{
+	for (unsigned seed = 0; seed < 8; seed++) {
+		struct synthetic *trace = long_trace(seed);
+		g_autofree char *stream =
+			g_build_filename(trace->recording, TRACE_STREAM_PREFIX "0", NULL);
+		GStatBuf facts;
+
+		CU_ASSERT(sections_of(trace) > 3);
+		if (seed % 4 == 3)
+			CU_ASSERT(!g_stat(stream, &facts) &&
+				  !truncate(stream, facts.st_size / 4 * 3));
+		for (int by = 0; profile_by_names[by]; by++)
+			check_sections(trace, command_report, by);
+		check_sections(trace, command_folded, BY_FUNCTION);
+		check_sections(trace, command_flame, BY_FUNCTION);
+		synthetic_free(trace);
+	}
+}
+
 CU_TestInfo unit_tests[] = {
-	UNIT_TEST(reports_agree), UNIT_TEST(pictures_agree),
-	UNIT_TEST(answers_agree), UNIT_TEST(the_whole_tree_keeps_its_limit_and_its_weight),
+	UNIT_TEST(reports_agree),
+	UNIT_TEST(pictures_agree),
+	UNIT_TEST(answers_agree),
+	UNIT_TEST(the_whole_tree_keeps_its_limit_and_its_weight),
+	UNIT_TEST(sections_of_one_stream_agree),
 	CU_TEST_INFO_NULL,
 };
