@@ -1,6 +1,6 @@
 # What the C API shares with the command. It needs libc alone.
 file(GLOB model_sources CONFIGURE_DEPENDS model/*.c sharing/*.c streams/*.c summary/*.c
-     threads/*.c writers/calls/*.c)
+     tables/*.c threads/*.c writers/calls/*.c)
 add_library(model STATIC ${model_sources})
 target_link_libraries(model PUBLIC common)
 # Its sums were just stored one by one, so loading them in pairs would stall at every record.

@@ -10,47 +10,14 @@ enum {
 
 #define BASIC_MEASURES (1U << MEASURE_TIME | 1U << MEASURE_CALLS)
 
-static int compare_strings(const void *a, const void *b)
+#define PROCESS_KEY(process, trace, host)                                                          \
+	SET_KEY((process)->pid, (process)->image, (uintptr_t)(trace), (uintptr_t)(host))
+
+static const char no_text[] = "";
+
+static struct set_key string_key(const char *text)
 {
-	return strcmp(a, b);
-}
-
-static int compare_functions(const void *left, const void *right)
-{
-	const struct function *a = left, *b = right;
-
-	RETURN_IF_DIFFERENT(a, b, source_hash);
-	RETURN_IF_DIFFERENT(a, b, line);
-	return strcmp(a->source_name, b->source_name);
-}
-
-static int compare_sites(const void *left, const void *right)
-{
-	const struct site *a = left, *b = right;
-
-	RETURN_IF_DIFFERENT(a, b, function);
-	RETURN_IF_DIFFERENT(a, b, line);
-	RETURN_IF_DIFFERENT(a, b, flags);
-	return strcmp(a->path, b->path);
-}
-
-static int compare_processes(const void *left, const void *right)
-{
-	const struct process *a = left, *b = right;
-
-	RETURN_IF_DIFFERENT(a, b, pid);
-	RETURN_IF_DIFFERENT(a, b, image);
-	RETURN_IF_DIFFERENT(a, b, trace);
-	return strcmp(a->host, b->host);
-}
-
-static int compare_threads(const void *left, const void *right)
-{
-	const struct thread *a = left, *b = right;
-
-	RETURN_IF_DIFFERENT(a, b, tid);
-	RETURN_IF_DIFFERENT(a, b, process);
-	return 0;
+	return (struct set_key){ text, strlen(text) + 1 };
 }
 
 struct run *run_new(void)
@@ -78,13 +45,13 @@ void run_free(struct run *run)
 	}
 	if (run->namer)
 		run->namer->free(run->namer);
-	tdestroy(run->lookup->strings, free);
-	tdestroy(run->lookup->functions, free);
-	tdestroy(run->lookup->sites, free);
-	tdestroy(run->lookup->processes, free);
-	tdestroy(run->lookup->threads, free);
-	tdestroy(run->lookup->families, free);
-	tdestroy(run->lookup->files, free);
+	copy_set_clear(&run->lookup->strings);
+	copy_set_clear(&run->lookup->functions);
+	copy_set_clear(&run->lookup->sites);
+	copy_set_clear(&run->lookup->processes);
+	copy_set_clear(&run->lookup->threads);
+	copy_set_clear(&run->lookup->families);
+	copy_set_clear(&run->lookup->files);
 	for (uint32_t i = 0; i < run->trace_count; i++) {
 		free(run->traces[i]->stretches);
 		free(run->traces[i]);
@@ -102,12 +69,9 @@ void run_free(struct run *run)
 const char *run_string(struct run *run, const char *text)
 {
 	if (!text || !*text)
-		return "";
-
-	const char *known = find_copy(text, &run->lookup->strings, compare_strings);
-
-	return known ? known
-		     : add_copy(text, strlen(text) + 1, &run->lookup->strings, compare_strings);
+		return no_text;
+	return copy_set_find(&run->lookup->strings, string_key(text))
+		       ?: copy_set_add(&run->lookup->strings, string_key(text), "", 0);
 }
 
 static bool keep(struct run *run, const char **text)
@@ -131,12 +95,11 @@ struct trace *run_add_trace(struct run *run, const char *path)
 	return run->traces[run->trace_count++] = trace;
 }
 
-static struct function *add_function(struct run *run, struct function *key)
+static struct function *add_function(struct run *run, struct set_key identity, struct function *key)
 {
 	if (!key->bare_name || !*key->bare_name)
 		key->bare_name = key->source_name;
-	if (!keep(run, &key->source_name) || !keep(run, &key->bare_name) ||
-	    !keep(run, &key->symbol) || !keep(run, &key->alias) ||
+	if (!keep(run, &key->bare_name) || !keep(run, &key->symbol) || !keep(run, &key->alias) ||
 	    !run_keep_file(run, &key->file, &key->path) || !keep(run, &key->groups) ||
 	    !keep(run, &key->caption_template) ||
 	    !array_make_room(&run->functions, run->function_count, sizeof(void *)))
@@ -144,6 +107,7 @@ static struct function *add_function(struct run *run, struct function *key)
 	key->name = *key->alias ? key->alias : key->source_name;
 	key->brief_name = key->label = key->short_name = key->name;
 	key->index = run->function_count;
+	key->last_trace = UINT32_MAX;
 	key->debt = 0;
 	key->margin_ns = 0;
 	key->counted_calls = 0;
@@ -151,7 +115,7 @@ static struct function *add_function(struct run *run, struct function *key)
 	key->shared_ns = 0;
 
 	struct function *function =
-		add_copy(key, sizeof *key, &run->lookup->functions, compare_functions);
+		copy_set_add(&run->lookup->functions, identity, key, sizeof *key);
 
 	if (function)
 		function->merged = run->functions[run->function_count++] = function;
@@ -162,13 +126,15 @@ struct function *run_function(struct run *run, const struct function *like)
 {
 	struct function key = *like;
 
-	key.source_name = or_empty(key.source_name);
+	if (!keep(run, &key.source_name))
+		return NULL;
 
-	struct function *function = find_copy(&key, &run->lookup->functions, compare_functions);
+	struct set_key identity = SET_KEY((uintptr_t)key.source_name, key.line, key.source_hash);
+	struct function *function = copy_set_find(&run->lookup->functions, identity)
+					    ?: add_function(run, identity, &key);
 
-	if (!function)
-		function = add_function(run, &key);
-	if (!function || !run_join_family(run, function))
+	if (!function ||
+	    (function->last_trace != run->trace_count && !run_join_family(run, function)))
 		return NULL;
 	function->last_trace = run->trace_count;
 	return function;
@@ -182,10 +148,12 @@ struct site *run_site(struct run *run, const struct site *like)
 	if (!run_keep_file(run, &key.file, &key.path))
 		return NULL;
 
-	struct site *site = find_copy(&key, &run->lookup->sites, compare_sites);
+	struct set_key identity =
+		SET_KEY((uintptr_t)key.function, (uintptr_t)key.path, key.line, key.flags);
+	struct site *site = copy_set_find(&run->lookup->sites, identity);
 
 	if (!site && array_make_room(&run->sites, run->site_count, sizeof(void *)) &&
-	    (site = add_copy(&key, sizeof key, &run->lookup->sites, compare_sites))) {
+	    (site = copy_set_add(&run->lookup->sites, identity, &key, sizeof key))) {
 		run->sites[run->site_count++] = site;
 		if (run->namer && run->namer->names_at_first_call)
 			run->namer->name(run->namer, run, &site->function, 1);
@@ -198,14 +166,16 @@ struct site *run_site(struct run *run, const struct site *like)
 static void learn_from_heap_prepass(const struct run *run, struct process *process)
 {
 	const struct run *prepass = run->heap_prepass;
-	struct process key = *process;
 
-	if (!prepass || key.trace->index >= prepass->trace_count)
+	if (!prepass || process->trace->index >= prepass->trace_count)
 		return;
-	key.trace = prepass->traces[key.trace->index];
 
+	const char *host =
+		*process->host ? copy_set_find(&prepass->lookup->strings, string_key(process->host))
+			       : process->host;
 	const struct process *earlier =
-		find_copy(&key, &prepass->lookup->processes, compare_processes);
+		copy_set_find(&prepass->lookup->processes,
+			      PROCESS_KEY(process, prepass->traces[process->trace->index], host));
 
 	if (!earlier)
 		return;
@@ -218,17 +188,18 @@ struct process *run_process(struct run *run, const struct process *like)
 {
 	struct process key = *like;
 
-	key.host = or_empty(key.host);
+	if (!keep(run, &key.host))
+		return NULL;
 	key.index = run->process_count;
 	key.options = "";
 	learn_from_heap_prepass(run, &key);
 
-	struct process *process = find_copy(&key, &run->lookup->processes, compare_processes);
+	struct set_key identity = PROCESS_KEY(&key, key.trace, key.host);
+	struct process *process = copy_set_find(&run->lookup->processes, identity);
 
-	if (!process && keep(run, &key.host) && keep(run, &key.program) &&
-	    keep(run, &key.command_line) &&
+	if (!process && keep(run, &key.program) && keep(run, &key.command_line) &&
 	    array_make_room(&run->processes, run->process_count, sizeof(void *)) &&
-	    (process = add_copy(&key, sizeof key, &run->lookup->processes, compare_processes)))
+	    (process = copy_set_add(&run->lookup->processes, identity, &key, sizeof key)))
 		run->processes[run->process_count++] = process;
 	return process;
 }
@@ -271,11 +242,12 @@ struct thread *run_thread(struct run *run, const struct thread *like)
 			      .process = like->process,
 			      .name = like->name,
 			      .begin_ns = UINT64_MAX };
-	struct thread *thread = find_copy(&key, &run->lookup->threads, compare_threads);
+	struct set_key identity = SET_KEY((uintptr_t)key.process, key.tid);
+	struct thread *thread = copy_set_find(&run->lookup->threads, identity);
 
 	if (!thread && keep(run, &key.name) &&
 	    array_make_room(&run->threads, run->thread_count, sizeof(void *)) &&
-	    (thread = add_copy(&key, sizeof key, &run->lookup->threads, compare_threads)))
+	    (thread = copy_set_add(&run->lookup->threads, identity, &key, sizeof key)))
 		run->threads[run->thread_count++] = thread;
 	return thread;
 }

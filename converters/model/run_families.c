@@ -1,4 +1,6 @@
 /* Recognises the same function in different builds, although its line or its source has changed. */
+#include <string.h>
+
 #include "converters/model/run.h"
 #include "converters/model/run_internal.h"
 
@@ -8,40 +10,33 @@
  * the file's name as it is shown.
  */
 struct family {
-	bool by_shown_name;
-	const char *source_name;
-	const char *file_name;
 	const struct function *first;
 	const struct function *latest;
 	uint32_t latest_trace;
 	bool ambiguous; /* some trace has two of them */
 };
 
-static int compare_families(const void *left, const void *right)
+/* Finds or adds it. Returns NULL when out of memory. */
+static struct family *family_by(struct run *run, const struct function *function,
+				bool by_shown_name)
 {
-	const struct family *a = left, *b = right;
+	const char *file =
+		run_string(run, by_shown_name ? function->file : basename(function->file));
+	struct set_key key =
+		SET_KEY(by_shown_name, (uintptr_t)function->source_name, (uintptr_t)file);
 
-	RETURN_IF_DIFFERENT(a, b, by_shown_name);
-	RETURN_IF_DIFFERENT(a, b, source_name);
-	return strcmp(a->file_name, b->file_name);
-}
-
-static struct family family_key(const struct function *function, bool by_shown_name)
-{
-	return (struct family){ .by_shown_name = by_shown_name,
-				.source_name = function->source_name,
-				.file_name =
-					by_shown_name ? function->file : basename(function->file),
-				.first = function };
+	if (!file)
+		return NULL;
+	return copy_set_find(&run->lookup->families, key)
+		       ?: copy_set_add(&run->lookup->families, key,
+				       &(struct family){ .first = function },
+				       sizeof(struct family));
 }
 
 static bool join_family(struct run *run, const struct function *function, bool by_shown_name)
 {
-	struct family key = family_key(function, by_shown_name);
-	struct family *family = find_copy(&key, &run->lookup->families, compare_families);
+	struct family *family = family_by(run, function, by_shown_name);
 
-	if (!family)
-		family = add_copy(&key, sizeof key, &run->lookup->families, compare_families);
 	if (!family)
 		return false;
 	if (family->latest && family->latest != function &&
@@ -64,12 +59,10 @@ void run_join_shown_families(struct run *run)
 			join_family(run, run->functions[i], true);
 }
 
-static const struct family *family_of(const struct run *run, const struct function *function)
+static const struct family *family_of(struct run *run, const struct function *function)
 {
 	for (int by_shown_name = 0; by_shown_name < 2; by_shown_name++) {
-		struct family key = family_key(function, by_shown_name);
-		const struct family *family =
-			find_copy(&key, &run->lookup->families, compare_families);
+		const struct family *family = family_by(run, function, by_shown_name);
 
 		if (family && !family->ambiguous)
 			return family;

@@ -1,4 +1,6 @@
 /* Chooses the name under which each source file is shown. */
+#include <stdlib.h>
+#include <string.h>
 #include <sys/param.h>
 
 #include "common/format/source_path.h"
@@ -7,12 +9,6 @@
 
 enum {
 	FEW_FUNCTIONS = 2000
-};
-
-/* A file that shares its name with another. */
-struct shown_file {
-	const char *path;
-	const char *name;
 };
 
 /* The `file` and `path` of a function or a site. */
@@ -84,14 +80,6 @@ static void tell_apart(struct file_name *names, size_t count)
 	}
 }
 
-static int compare_files(const void *left, const void *right)
-{
-	const struct shown_file *a = left, *b = right;
-
-	RETURN_IF_DIFFERENT(a, b, path);
-	return 0;
-}
-
 bool run_keep_file(struct run *run, const char **file, const char **path)
 {
 	char *whole = strdup(or_empty(*path ? *path : *file));
@@ -103,11 +91,10 @@ bool run_keep_file(struct run *run, const char **file, const char **path)
 	*path = run_string(run, whole);
 	free(whole);
 
-	const struct shown_file *shown = find_copy(&(struct shown_file){ .path = *path },
-						   &run->lookup->files, compare_files);
+	const char **shown = copy_set_find(&run->lookup->files, SET_KEY((uintptr_t)*path));
 
 	if (shown)
-		*file = shown->name;
+		*file = *shown;
 	return *file && *path;
 }
 
@@ -120,10 +107,10 @@ static bool is_end_of_path(const struct function *function)
 
 static void remember_file_name(struct run *run, const struct function *function)
 {
-	struct shown_file file = { function->path, function->file };
+	struct set_key key = SET_KEY((uintptr_t)function->path);
 
-	if (!find_copy(&file, &run->lookup->files, compare_files))
-		add_copy(&file, sizeof file, &run->lookup->files, compare_files);
+	if (!copy_set_find(&run->lookup->files, key))
+		copy_set_add(&run->lookup->files, key, &function->file, sizeof function->file);
 }
 
 void run_name_files(struct run *run)

@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "common/base/search_tree.h"
+#include "converters/tables/copy_set.h"
 
 struct function;
 struct run;
@@ -14,21 +14,15 @@ enum {
 	WARNING_BYTES = 1024
 };
 
-#define RETURN_IF_DIFFERENT(a, b, field)                                                           \
-	do {                                                                                       \
-		if ((uint64_t)(a)->field != (uint64_t)(b)->field)                                  \
-			return (uint64_t)(a)->field < (uint64_t)(b)->field ? -1 : 1;               \
-	} while (0)
-
-/* tsearch() trees. Equal strings are stored once, so that their addresses compare. */
+/* Equal strings are stored once, so the other keys can have their addresses. */
 struct run_lookup {
-	void *strings;
-	void *functions;
-	void *sites;
-	void *processes;
-	void *threads;
-	void *families;
-	void *files;
+	struct copy_set strings;
+	struct copy_set functions;
+	struct copy_set sites;
+	struct copy_set processes;
+	struct copy_set threads;
+	struct copy_set families;
+	struct copy_set files;
 	uint32_t functions_told_apart;
 };
 

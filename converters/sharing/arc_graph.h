@@ -6,7 +6,7 @@
 #define CTRACE_ARC_GRAPH_H
 
 #include "converters/model/run.h"
-#include "converters/sharing/index_map.h"
+#include "converters/tables/index_map.h"
 
 enum {
 	STRETCHES = 3 /* before, between and after a consumer's cuts */

@@ -8,7 +8,7 @@
 #ifndef CTRACE_SEAM_H
 #define CTRACE_SEAM_H
 
-#include "converters/model/thread_part.h"
+#include "converters/streams/thread_part.h"
 
 /* Empty when zeroed. */
 struct seam {

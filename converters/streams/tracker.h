@@ -8,8 +8,8 @@
 #ifndef CTRACE_TRACKER_H
 #define CTRACE_TRACKER_H
 
-#include "converters/model/thread_part.h"
 #include "converters/sharing/counter.h"
+#include "converters/streams/thread_part.h"
 
 struct tracker;
 

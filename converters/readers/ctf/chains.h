@@ -3,13 +3,14 @@
 #ifndef CTRACE_CTF_CHAINS_H
 #define CTRACE_CTF_CHAINS_H
 
-#include "converters/model/thread_part.h"
 #include "converters/readers/ctf/sections.h"
 #include "converters/readers/ctf/status.h"
+#include "converters/streams/thread_part.h"
 
 struct listed_stream {
 	uint32_t number;
-	uint64_t bytes; /* when it was listed; 0 if it cannot be decoded */
+	uint64_t bytes;         /* when it was listed; 0 if it cannot be decoded */
+	bool begins_with_calls; /* or else it may only list a module's functions */
 	bool has_summary_v1;
 	bool is_found;              /* it existed when it was read, and was not empty */
 	bool has_previous;          /* its predecessor in the chain is in the list too */

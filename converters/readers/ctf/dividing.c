@@ -125,7 +125,8 @@ static uint32_t end_of_group(const struct dividing *dividing, uint32_t at)
 	for (; at < recording->stream_count && at != dividing->large; at++) {
 		const struct listed_stream *listed = &recording->streams[at];
 
-		if (listed->has_previous)
+		/* A shard of definitions alone would save less than it takes to merge. */
+		if (listed->has_previous || !listed->begins_with_calls)
 			continue;
 		if (bytes >= recording->run->min_shard_bytes)
 			break;

@@ -113,6 +113,7 @@ static bool peek(const struct recording_reader *recording, struct listed_stream 
 	if (!record_read_start(stream.packet + 1, stream.record_bytes, start))
 		return false;
 	listed->bytes = size;
+	listed->begins_with_calls = stream.packet->calls > 0;
 	recording->run->bytes_to_read += size;
 	return true;
 }

@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "common/format/counter_format.h"
-#include "converters/model/thread_part.h"
+#include "converters/streams/thread_part.h"
 #include "converters/summary/preamble.h"
 
 enum {

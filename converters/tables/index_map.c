@@ -1,4 +1,4 @@
-#include "converters/sharing/index_map.h"
+#include "converters/tables/index_map.h"
 
 #include <stdlib.h>
 
