@@ -93,8 +93,10 @@ struct ctrace_hooks {
 
 /* The runtime maps other memory over each of these pages. */
 struct ctrace_gate {
-	/* 0 or 1. A recording shares the page, so that it can resume a program whose probes are
-	 * off. */
+	/*
+	 * 0 or 1. A recording shares the page, so that it can resume a program whose probes are
+	 * off.
+	 */
 	uint8_t is_open __attribute__((aligned(CTRACE_GATE_PAGE_BYTES)));
 #ifndef CTRACE_PORTABLE
 	/* All ones while entry probes may count. A fork wipes it, so a child counts nothing. */

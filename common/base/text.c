@@ -14,7 +14,8 @@ size_t text_decode(const char *text, uint32_t *code)
 
 	size_t length = lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4;
 	uint32_t value = lead & (0x7fU >> length);
-	/* The second byte's range rules out overlong forms, surrogates and what lies past Unicode.
+	/*
+	 * The second byte's range rules out overlong forms, surrogates and what lies past Unicode.
 	 */
 	uint8_t lowest = lead == 0xe0 ? 0xa0 : lead == 0xf0 ? 0x90 : 0x80;
 	uint8_t highest = lead == 0xed ? 0x9f : lead == 0xf4 ? 0x8f : 0xbf;

@@ -267,7 +267,8 @@ size_t caption_format_call(const char *pattern, struct caption_values entry,
 			if (is_result && !has_returned) {
 				put_string(&out, no_result);
 			} else if (!put_value(&out, &place, in)) {
-				/* Past a bad value, there is no telling where the next one starts.
+				/*
+				 * Past a bad value, there is no telling where the next one starts.
 				 */
 				put_string(&out, "(missing)");
 				in->left = 0;

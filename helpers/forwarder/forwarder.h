@@ -52,7 +52,7 @@ static inline void forwarder_delete(struct forwarder *forwarder, const char *pat
 		forwarder->freed_bytes += facts.st_size;
 }
 
-/* A stream file, which its recorder may still be writing. Takes over `path`. */
+/* A stream file, which the writer may still be writing. Takes over `path`. */
 struct spooled_stream *spooled_stream_new(struct forwarder *forwarder, char *path,
 					  const struct clock_map *clock);
 

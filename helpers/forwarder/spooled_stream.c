@@ -1,4 +1,4 @@
-/* Follows a stream file while its recorder writes it, sends what is new, and frees the space. */
+/* Follows a stream file while it is written, sends what is new, and frees the space. */
 #include <errno.h>
 #include <limits.h>
 #include <string.h>

@@ -16,7 +16,9 @@
 #include "helpers/observer/followed_processes.h"
 #include "helpers/observer/freeing.h"
 #include "helpers/observer/kept_files.h"
+#include "runtime/session/room.h"
 #include "runtime/sys/clock.h"
+#include "runtime/sys/kernel.h"
 
 enum {
 	BATCH_BYTES = 4 << 20,    /* of one process's streams, at most */
@@ -76,10 +78,8 @@ static void set_reader_lock(const struct adder *adder, short type)
 /* Settles with --max-size. */
 static void account(const struct adder *adder, uint64_t freed_bytes, uint64_t added_bytes)
 {
-	uint64_t *taken = &adder->lock->status->stream_bytes;
-
-	freed_bytes = MIN(freed_bytes, __atomic_add_fetch(taken, added_bytes, __ATOMIC_RELAXED));
-	__atomic_fetch_sub(taken, freed_bytes, __ATOMIC_RELAXED);
+	room_claim(adder->lock->status, added_bytes, UINT64_MAX);
+	room_return(adder->lock->status, freed_bytes);
 }
 
 static bool is_final(const struct followed_process *process, const struct summary *summary)
@@ -274,8 +274,7 @@ static void rest(const struct adder *adder)
 		if (each->stream_bytes > each->summed_bytes + 2 * batch_bytes(adder) &&
 		    is_due(adder, each))
 			return;
-	syscall(SYS_futex, claimed, FUTEX_WAIT, *claimed,
-		&(struct timespec){ rest_ns / NS_PER_SECOND, rest_ns % NS_PER_SECOND });
+	kernel_wait(claimed, *claimed, rest_ns);
 }
 
 /* Adds up all that is left. A process may begin meanwhile, which is then followed as usual. */

@@ -93,7 +93,8 @@ static void take_note(struct followed_processes *followed, const struct trace_no
 void followed_processes_find(struct followed_processes *followed, struct catch_up *catch_up)
 {
 	int fd = open(TRACE_STATUS_FILE, O_RDONLY);
-	/* A process that has ended by now has all its streams, so they are found before its note.
+	/*
+	 * A process that has ended by now has all its streams, so they are found before its note.
 	 */
 	off_t size = fd < 0 ? 0 : lseek(fd, 0, SEEK_END);
 	struct trace_note note;
@@ -122,7 +123,7 @@ static bool has_died(uint32_t pid)
 	return died;
 }
 
-/* Returns the file's size. The recorder's mapping holds a lock. */
+/* Returns the file's size. The writer holds a lock on a stream that may grow. */
 static uint64_t check_stream(struct summed_stream *stream)
 {
 	int fd = summed_stream_open(".", stream->number, O_RDONLY);
@@ -139,7 +140,6 @@ static uint64_t check_stream(struct summed_stream *stream)
 	return size;
 }
 
-/* The locks alone do not tell who is alive: a forked child may keep those of its parent. */
 static void check_process(const struct role_lock *lock, struct followed_process *process)
 {
 	uint64_t ticks = process->end_ticks ? process->end_ticks : clock_checked_ticks();

@@ -8,6 +8,7 @@
 #include "common/format/counter_format.h"
 #include "common/format/switch_file.h"
 #include "converters/summary/allocate.h"
+#include "helpers/writer/stream_file.h"
 
 struct switch_mark {
 	uint32_t number;
@@ -19,16 +20,6 @@ static bool punch(int fd, uint64_t begin, uint64_t end)
 {
 	return begin < end && fallocate(fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
 					(off_t)begin, (off_t)(end - begin)) == 0;
-}
-
-/* Returns the file's size if it has deleted it. */
-static uint64_t delete_file(const char *prefix, uint32_t number)
-{
-	struct stat facts;
-	char name[32];
-
-	snprintf(name, sizeof name, "%s%u", prefix, number);
-	return stat(name, &facts) == 0 && unlink(name) == 0 ? facts.st_size : 0;
 }
 
 /* The file itself tells how much has been freed, whichever adder did so. */
@@ -49,7 +40,7 @@ uint64_t free_stream(const struct summed_stream *stream, const struct bookmark *
 	uint64_t before = hole_bytes(fd, stream), after = before;
 
 	if (bookmark->is_done)
-		after = delete_file(TRACE_STREAM_PREFIX, stream->number);
+		after = numbered_file_delete(TRACE_STREAM_PREFIX, stream->number);
 	else if (punch(fd, stream->head_bytes, bookmark->offset))
 		after = hole_bytes(fd, stream);
 	close(fd);
@@ -62,7 +53,8 @@ uint64_t free_counter_files(const struct summary *summary)
 
 	for (uint32_t i = 0; i < summary->bookmark_count; i++)
 		if (summary->bookmarks[i].has_counter_file)
-			bytes += delete_file(COUNTER_FILE_PREFIX, summary->bookmarks[i].stream);
+			bytes += numbered_file_delete(COUNTER_FILE_PREFIX,
+						      summary->bookmarks[i].stream);
 	return bytes;
 }
 

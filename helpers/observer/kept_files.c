@@ -6,6 +6,7 @@
 
 #include "converters/summary/allocate.h"
 #include "converters/summary/excerpts.h"
+#include "helpers/writer/stream_file.h"
 
 enum {
 	/* So a doubling has 16 ranks, and the calls of one are within 6% of each other. */
@@ -28,20 +29,12 @@ static uint32_t rank_of(const struct excerpt *excerpt)
 	return excerpt->slow_ns ? 1 + histogram_bucket(excerpt->slow_ns) / BUCKETS_PER_RANK : 0;
 }
 
-static int open_rank(uint32_t rank, int flags)
-{
-	char name[32];
-
-	snprintf(name, sizeof name, KEPT_FILE_PREFIX "%u", rank);
-	return open(name, flags | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, 0600);
-}
-
 static void read_headers(struct kept_files *files)
 {
 	files->bytes = 0;
 	for (uint32_t rank = 0; rank < RANKS; rank++) {
 		struct kept_file header;
-		int fd = open_rank(rank, O_RDONLY);
+		int fd = numbered_file_open(KEPT_FILE_PREFIX, rank, O_RDONLY);
 
 		if (fd < 0 || read(fd, &header, HEADER_BYTES) != HEADER_BYTES ||
 		    header.magic != KEPT_MAGIC)
@@ -92,7 +85,7 @@ static bool flush(struct kept_files *files, uint32_t number)
 	const struct record_list *unwritten = &rank->unwritten;
 	const struct kept_file *header = &rank->header;
 	struct kept_file before = *header;
-	int fd = open_rank(number, O_WRONLY | O_CREAT);
+	int fd = numbered_file_open(KEPT_FILE_PREFIX, number, O_WRONLY | O_CREAT);
 
 	before.bytes -= unwritten->size;
 
@@ -150,7 +143,7 @@ static void shorten(struct kept_files *files, uint32_t number, uint64_t bytes)
 {
 	struct rank *rank = &files->ranks[number];
 	uint64_t old_bytes = rank->header.bytes;
-	int fd = open_rank(number, O_RDONLY);
+	int fd = numbered_file_open(KEPT_FILE_PREFIX, number, O_RDONLY);
 
 	while (rank->header.bytes &&
 	       (drop_last(rank, fd) || old_bytes - rank->header.bytes < bytes))

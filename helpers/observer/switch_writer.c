@@ -9,6 +9,7 @@
 
 #include "common/format/session_shm.h"
 #include "runtime/session/recording.h"
+#include "runtime/session/room.h"
 
 enum {
 	FIRST_BLOCK_CAPACITY = 8
@@ -88,11 +89,8 @@ static void begin_block(struct switch_writer *writer, struct switch_chain *chain
 	uint64_t bytes = sizeof *block + block->capacity * sizeof(uint64_t);
 
 	chain->offset = writer->header.file_bytes;
-	if (__atomic_add_fetch(&writer->status->stream_bytes, bytes, __ATOMIC_RELAXED) >
-	    writer->max_size) {
-		__atomic_sub_fetch(&writer->status->stream_bytes, bytes, __ATOMIC_RELAXED);
+	if (!room_claim(writer->status, bytes, writer->max_size))
 		writer->header.losses |= LOSS_MAX_SIZE;
-	}
 }
 
 static uint32_t fill_block(struct switch_writer *writer, struct switch_chain *chain,

@@ -1,12 +1,9 @@
 #include "helpers/sampler/cpu_timer.h"
 
-#include <signal.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/param.h>
-#include <sys/prctl.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "helpers/sampler/code_map.h"
@@ -52,34 +49,6 @@ static int open_event(uint32_t tid, uint32_t period_ns)
 		(int)tid, -1);
 }
 
-/* A seccomp filter may kill for the system call, so a child makes the first one. */
-static bool survives_opening(void)
-{
-	int status = 0;
-
-	if (!prctl(PR_GET_SECCOMP))
-		return true;
-	signal(SIGCHLD, SIG_DFL);
-
-	pid_t child = fork();
-
-	if (!child) {
-		prctl(PR_SET_DUMPABLE, 0);
-		_exit(open_event(0, UINT32_MAX) < 0);
-	}
-	return child > 0 && waitpid(child, &status, 0) == child && !status;
-}
-
-static bool is_allowed(void)
-{
-	static bool is_known, answer;
-
-	if (!is_known)
-		answer = survives_opening();
-	is_known = true;
-	return answer;
-}
-
 /* The kernel makes a ring of whole pages. */
 static size_t ring_bytes(void)
 {
@@ -95,7 +64,7 @@ struct cpu_timer *cpu_timer_open(uint32_t tid, int segment, uint32_t period_ns)
 {
 	struct cpu_timer *timer;
 
-	if (timer_count == MAX_TIMERS || !is_allowed() || !(timer = malloc(sizeof *timer)))
+	if (timer_count == MAX_TIMERS || !(timer = malloc(sizeof *timer)))
 		return NULL;
 	timer_count++;
 	*timer = (struct cpu_timer){ open_event(tid, period_ns), tid, period_ns, MAP_FAILED,

@@ -23,27 +23,6 @@ int output_open(struct output *output, struct error *error)
 	return 0;
 }
 
-bool output_claim_room(struct output *output, uint64_t bytes)
-{
-	uint64_t *taken = &output->status->stream_bytes;
-	uint64_t before = __atomic_load_n(taken, __ATOMIC_RELAXED);
-
-	do {
-		if (before + bytes > output->settings.max_size)
-			return false;
-	} while (!__atomic_compare_exchange_n(taken, &before, before + bytes, true,
-					      __ATOMIC_RELAXED, __ATOMIC_RELAXED));
-	return true;
-}
-
-void output_return_room(struct output *output, uint64_t bytes)
-{
-	uint64_t *taken = &output->status->stream_bytes;
-
-	if (bytes)
-		__atomic_fetch_sub(taken, MIN(bytes, *taken), __ATOMIC_RELAXED);
-}
-
 void output_note(struct output *output, const struct trace_note *note)
 {
 	int fd = open(TRACE_STATUS_FILE, O_WRONLY | O_APPEND);

@@ -22,8 +22,6 @@ struct output {
 int output_open(struct output *output, struct error *error);
 
 /* Takes room under --max-size. */
-bool output_claim_room(struct output *output, uint64_t bytes);
-void output_return_room(struct output *output, uint64_t bytes);
 
 void output_note(struct output *output, const struct trace_note *note);
 

@@ -10,6 +10,7 @@
 
 #include "runtime/session/packet.h"
 #include "runtime/session/recording.h"
+#include "runtime/session/room.h"
 
 enum {
 	NAME_BYTES = 32
@@ -25,7 +26,8 @@ int numbered_file_open(const char *prefix, uint32_t number, int flags)
 {
 	char name[NAME_BYTES];
 
-	return open(name_of(name, prefix, number), flags | O_NOFOLLOW | O_NONBLOCK, 0600);
+	return open(name_of(name, prefix, number), flags | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC,
+		    0600);
 }
 
 /* After a short write, the next one tells the cause. */
@@ -144,7 +146,7 @@ enum trace_loss stream_file_add_packet(struct stream_file *file, struct output *
 
 	if (!is_first && !reopen(file))
 		return loss_of_errno(errno);
-	if (!output_claim_room(output, bytes))
+	if (!room_claim(output->status, bytes, output->settings.max_size))
 		return LOSS_MAX_SIZE;
 
 	bool has_file = begins_part ? open_part(to, O_CREAT | O_EXCL) && take_lock(to)
@@ -156,7 +158,7 @@ enum trace_loss stream_file_add_packet(struct stream_file *file, struct output *
 	packet->checksum = 0;
 	if (!has_file || !place(to->fd, packet, offset) ||
 	    (!is_first && !seal(file, PACKET_CONTINUED))) {
-		output_return_room(output, bytes);
+		room_return(output->status, bytes);
 		return take_back(to, is_first || begins_part);
 	}
 	if (begins_part) {
@@ -194,7 +196,7 @@ enum trace_loss stream_file_save_counters(struct stream_file *file, struct outpu
 	const struct counter_file_header header = { COUNTER_FILE_MAGIC, count };
 	uint64_t bytes = MAX(sizeof header + count * sizeof *values, file->counter_bytes);
 
-	if (!output_claim_room(output, bytes - file->counter_bytes))
+	if (!room_claim(output->status, bytes - file->counter_bytes, output->settings.max_size))
 		return LOSS_MAX_SIZE;
 	file->counter_bytes = bytes;
 
@@ -218,7 +220,7 @@ enum trace_loss stream_file_end(struct stream_file *file, struct output *output,
 	file->last.packet_bits = roundup(file->last.content_bits, MACHINE_PAGE_BYTES * 8);
 	if (stream_file_bytes(file) < bytes && PUT_FIELD(file, packet_bits) &&
 	    ftruncate(file->fd, (off_t)stream_file_bytes(file)) == 0)
-		output_return_room(output, bytes - stream_file_bytes(file));
+		room_return(output->status, bytes - stream_file_bytes(file));
 	return seal(file, state) ? 0 : loss_of_errno(errno);
 }
 
@@ -237,13 +239,14 @@ void stream_file_unlock(struct stream_file *file)
 	*file = (struct stream_file){ 0 };
 }
 
-static void delete_numbered(struct output *output, const char *prefix, uint32_t number)
+uint64_t numbered_file_delete(const char *prefix, uint32_t number)
 {
 	char name[NAME_BYTES];
 	struct stat facts;
 
-	if (lstat(name_of(name, prefix, number), &facts) == 0 && unlink(name) == 0)
-		output_return_room(output, facts.st_size);
+	return lstat(name_of(name, prefix, number), &facts) == 0 && unlink(name) == 0
+		       ? facts.st_size
+		       : 0;
 }
 
 void stream_file_delete(struct output *output, uint32_t number)
@@ -252,6 +255,6 @@ void stream_file_delete(struct output *output, uint32_t number)
 	buffers_lose(&output->buffers, LOSS_OVERWRITTEN);
 	output_update_status(output);
 	__atomic_fetch_sub(&output->status->streams_created, 1, __ATOMIC_SEQ_CST);
-	delete_numbered(output, TRACE_STREAM_PREFIX, number);
-	delete_numbered(output, COUNTER_FILE_PREFIX, number);
+	room_return(output->status, numbered_file_delete(TRACE_STREAM_PREFIX, number));
+	room_return(output->status, numbered_file_delete(COUNTER_FILE_PREFIX, number));
 }

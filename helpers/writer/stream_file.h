@@ -48,4 +48,7 @@ void stream_file_delete(struct output *output, uint32_t number);
 /* Returns a descriptor, or -1. */
 int numbered_file_open(const char *prefix, uint32_t number, int flags);
 
+/* Returns the file's size if it has deleted it, or else 0. */
+uint64_t numbered_file_delete(const char *prefix, uint32_t number);
+
 #endif

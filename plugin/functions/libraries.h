@@ -1,4 +1,5 @@
-/* The functions of libraries: those that a system header declares, and that lie outside this file.
+/*
+ * The functions of libraries: those that a system header declares, and that lie outside this file.
  */
 #ifndef CTRACE_LIBRARIES_H
 #define CTRACE_LIBRARIES_H

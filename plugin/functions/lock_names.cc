@@ -10,8 +10,10 @@ enum {
 	MAX_STEPS = 32 /* from an argument to the variable that it comes from */
 };
 
-/* Of the calls in users' code. A template's instances share their locations, and differ in
- * DECL_UID. */
+/*
+ * Of the calls in users' code. A template's instances share their locations, and differ in
+ * DECL_UID.
+ */
 static std::map<location_t, std::map<unsigned, lock_use>> uses;
 
 /* The current function's local variables, each with its one assignment, or NULL if it has more. */
@@ -171,8 +173,10 @@ static void note_guard(tree argument, const origin &lock)
 		guards[guard] = lock;
 }
 
-/* A guard is given its mutex, and a condition variable comes before its own. std::lock() has
- * several. */
+/*
+ * A guard is given its mutex, and a condition variable comes before its own. std::lock() has
+ * several.
+ */
 static void note_call(gcall *call)
 {
 	lock_use use = { "", get_pure_location(gimple_location(call)) };
@@ -225,7 +229,8 @@ static unsigned note_calls(function *current)
 	return 0;
 }
 
-/* The call's location, then those of the inlined calls around it that have no probes of their own.
+/*
+ * The call's location, then those of the inlined calls around it that have no probes of their own.
  */
 static std::vector<std::pair<location_t, tree>> locations_outwards(location_t call)
 {
@@ -329,7 +334,8 @@ static bool follows_join(rtx_insn *call)
 	return insn && LABEL_P(insn);
 }
 
-/* GCC makes `lock(&a)` and `lock(&b)` one call if equal code follows them. It keeps one location.
+/*
+ * GCC makes `lock(&a)` and `lock(&b)` one call if equal code follows them. It keeps one location.
  */
 static unsigned find_merged_calls(function *)
 {

@@ -111,8 +111,10 @@ static counting_code code_with(const std::vector<scratch> &chosen, int free_coun
 		"movq " + key + ", " + field(CTRACE_TRAIL_FIELD(place)),
 	});
 	std::string counter = element(CTRACE_COUNTERS_AT, limit, key);
-	/* The counter is last: its address comes late, and the processor holds later loads back for
-	 * it. */
+	/*
+	 * The counter is last: its address comes late, and the processor holds later loads back for
+	 * it.
+	 */
 	std::string count =
 		notes_return_address
 			? joined({ note, "leaq " + counter + ", " + key, "movq (%rsp), " + limit,

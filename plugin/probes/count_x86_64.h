@@ -15,7 +15,8 @@ struct counting_code {
 /* Asm templates for the current function. */
 counting_code counting_code_for(int32_t key_factor);
 
-/* In AT&T syntax. It changes %r10, in which it finds the thread, and %r11; a wrapper's, %rax too.
+/*
+ * In AT&T syntax. It changes %r10, in which it finds the thread, and %r11; a wrapper's, %rax too.
  */
 counting_code counting_code_for_stub(int32_t key_factor, bool jumps);
 

@@ -57,7 +57,8 @@ static argument describe(tree declaration, tree type)
 	argument it = { name_of(declaration), argument_origin(declaration),
 			VOID_TYPE_P(type) ? CTRACE_ARGUMENT_VOID : CTRACE_ARGUMENT_OPAQUE };
 
-	/* A reference to what cannot be shown has its address, unless only the ABI has made it one.
+	/*
+	 * A reference to what cannot be shown has its address, unless only the ABI has made it one.
 	 */
 	if (!set_type(&it, type) && POINTER_TYPE_P(type) && !DECL_BY_REFERENCE(declaration))
 		set_type(&it, ptr_type_node);

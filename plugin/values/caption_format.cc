@@ -11,7 +11,8 @@ static shape natural_shape(object_path *path, size_t template_room)
 	object_path target = *path;
 	std::string unit = standard_enter_duration(path);
 
-	/* A smart pointer to what cannot be shown has only its address, and one to `char` is text.
+	/*
+	 * A smart pointer to what cannot be shown has only its address, and one to `char` is text.
 	 */
 	if (standard_enter_pointer(&target) && !standard_points_to_array(path->type) &&
 	    !is_character(TREE_TYPE(target.type))) {

@@ -35,8 +35,7 @@ static void read_cpu_times(struct api_state *state)
 int state_start(struct api_state *state, unsigned flags, size_t limit_bytes)
 {
 	struct collection collection = {
-		.memory =
-			kernel_map(limit_bytes, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0),
+		.memory = kernel_map(limit_bytes, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1),
 		.limit_bytes = limit_bytes,
 		.call_bytes = flags & CTRACE_FLAG_TIME ? TIMED_CALL_BYTES : UNTIMED_CALL_BYTES,
 		.modes = flags & CTRACE_FLAG_MEMORY ? MODE_MEMORY : 0,

@@ -27,8 +27,10 @@ struct backend {
 	 * Returns whether the backend is active, which means that it wants the thread's calls.
 	 */
 	bool (*update)(const struct backend *self, struct transaction *tx);
-	/* `type` is RECORD_ENTRY, _REENTRY, _RESUME or _COUNTED_CALL. `words` are the caption's, or
-	 * NULL. */
+	/*
+	 * `type` is RECORD_ENTRY, _REENTRY, _RESUME or _COUNTED_CALL. `words` are the caption's, or
+	 * NULL.
+	 */
 	void (*open)(const struct backend *self, struct transaction *tx,
 		     enum trace_record_type type, struct open_call *call, const uint64_t *words);
 	/* `type` is RECORD_EXIT, _INFERRED_EXIT or _SUSPEND. */

@@ -16,7 +16,7 @@ void counting_write(struct transaction *tx, const struct record_draft *record)
 
 static bool may_count(const struct recorder *recorder)
 {
-	return process.counting == COUNTING_BEGUN && counting_rule_add_calls(0) &&
+	return process.counting == COUNTING_BEGUN && counting_rule_has_timed_enough() &&
 	       !(process.modes & MODE_INSTRUCTIONS) && recorder_has_only_main_stream(recorder) &&
 	       !recorder->tls_sharers && !recorder->shares_tls && !recorder->ended &&
 	       (process.writes_files || recorder->lttng.takes_counts);

@@ -36,6 +36,14 @@ tail_call_at(const struct counter_memory *memory, uintptr_t place)
 	return entry && entry->tail.point ? (struct cached_site *)entry : NULL;
 }
 
+/* Whether an entry at `site`, in the frame of that tail call, is a new call and not its target. */
+static inline __attribute__((always_inline)) bool
+tail_call_has_ended_before(const struct cached_site *entry, const struct cached_site *site)
+{
+	return entry->tail.may_end_unseen && site && site->place && entry->tail.called_hash &&
+	       site->function->name_hash != entry->tail.point->place.target_hash;
+}
+
 static inline __attribute__((always_inline)) void tail_call_watch(const struct cached_site *entry)
 {
 	if (entry->tail.may_end_unseen && entry->tail.own_switch && !*entry->tail.own_switch)

@@ -110,9 +110,7 @@ EXPORTED void ctrace_module_detach(const struct ctrace_module *module)
 	long counter_offset = module->counter_offset ? module->counter_offset() : 0;
 	uint64_t mask = control_begin_change();
 
-	process_unlock();
 	modules_remove(module);
-	process_lock();
 	if (counter_offset)
 		instructions_remove_module(counter_offset);
 

@@ -9,7 +9,6 @@ enum {
 	PLANNED_VALUE_BYTES = 2 * CAPTION_MAX_VALUE_BYTES, /* a plan lies on the program's stack */
 	PLANNED_TEXT_BYTES = 256,
 	MAX_TEXT_BYTES = 2048,
-	MAX_SCALAR_BYTES = 1 + 2 * sizeof(uint64_t),
 	/* All that may follow a name in the template: its value, an ellipsis and the result. */
 	TEXT_MARGIN_BYTES = 64,
 };

@@ -41,13 +41,11 @@ TRAIL_INLINE const struct cached_site *site_by_trail(const struct recorder *reco
 	if (site && is_tail_target(site, entry->tail.target))
 		return site;
 	site = entry->tail.may_end_unseen ? sites_find(&recorder->sites, key) : NULL;
-	return site && site->place && entry->tail.called_hash &&
-			       site->function->name_hash != entry->tail.point->place.target_hash
-		       ? site
-		       : NULL;
+	return tail_call_has_ended_before(entry, site) ? site : NULL;
 }
 
-/* A callback's caller stays on the shadow stack, so that is where an earlier one has returned to.
+/*
+ * A callback's caller stays on the shadow stack, so that is where an earlier one has returned to.
  */
 TRAIL_INLINE bool has_returned_to_unprobed(const struct recorder *recorder,
 					   const struct ctrace_trail *trail,

@@ -3,8 +3,10 @@
 
 #include "runtime/hooks/slow_path.h"
 
-/* An entry's or an exit's argument is a block: the return address, then (where it points) these
- * words. */
+/*
+ * An entry's or an exit's argument is a block: the return address, then (where it points) these
+ * words.
+ */
 enum {
 	BLOCK_RETURN_ADDRESS = -1,
 	BLOCK_FRAME,

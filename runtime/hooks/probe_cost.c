@@ -21,7 +21,8 @@ enum {
 	MOST_COST_FACTOR = 8,
 	BUSY_CALLS = 4096,             /* in one packet */
 	ABOUT_A_MILLISECOND = 1 << 21, /* in ticks */
-	/* A thread that counts comes to the masked path often, and has less cost to hide this in.
+	/*
+	 * A thread that counts comes to the masked path often, and has less cost to hide this in.
 	 */
 	COUNTING_PAUSE_MILLISECONDS = 16,
 };
@@ -179,7 +180,7 @@ union scratch {
 
 static void lend(struct recorder *recorder, union scratch *scratch)
 {
-	scratch->packet = packet_unused(0, PACKET_BYTES);
+	scratch->packet = packet_empty(PACKET_BYTES);
 	recorder->streams[STREAM_MAIN] =
 		(struct stream){ .packet = &scratch->packet, .packet_bytes = PACKET_BYTES };
 	recorder->position = sizeof scratch->packet;
@@ -244,7 +245,7 @@ static struct trace_cost measure_aside(struct recorder *recorder, struct cached_
 	recorder->streams[STREAM_MAIN].packet = &aside.packet;
 	recorder->byte_limit = sizeof aside - STREAM_SLACK_BYTES;
 	for (int i = 0; i < LATER_ROUNDS; i++) {
-		aside.packet = packet_unused(0, sizeof aside);
+		aside.packet = packet_empty(sizeof aside);
 		recorder->position = (position & -POSITION_ONE_EPOCH) + sizeof aside.packet;
 		recorder->streams[STREAM_MAIN].last_ticks = clock_ticks();
 		total[i] = time_calls();
@@ -285,7 +286,8 @@ static uint32_t added_by_counting(void)
 	return MIN((with - MIN(with, without)) * THOUSANDTHS / CALLS, UINT32_MAX);
 }
 
-/* Many probes crowd the caches and predictors, as one in a loop does not: see docs/performance.md.
+/*
+ * Many probes crowd the caches and predictors, as one in a loop does not: see docs/performance.md.
  */
 static uint32_t with_crowding(const struct counter_table *table, uint32_t cost)
 {

@@ -5,8 +5,10 @@
 #include "runtime/calls/transaction.h"
 #include "runtime/hooks/switching.h"
 
-/* Sets the process's cost, of the hooks that `install` gives. Signals must be masked, and no
- * module's probes on. */
+/*
+ * Sets the process's cost, of the hooks that `install` gives. Signals must be masked, and no
+ * module's probes on.
+ */
 void probe_cost_measure(hook_installer *install);
 
 /* What has been measured anew is not 0. */

@@ -116,7 +116,7 @@ static void require_mask(struct transaction *tx, void *unused)
 	transaction_needs_mask(tx);
 }
 
-/* The masked path does that before anything else. */
+/* Opens the counted calls that are under way, as every masked transaction does first. */
 void handle_counted_calls(void)
 {
 	if (current_recorder && current_recorder->counting.active)

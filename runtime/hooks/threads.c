@@ -103,8 +103,8 @@ struct recorder *threads_claim_recorder(uint32_t tid)
 	return recorder;
 }
 
-/* Or has been attached to again. */
-static bool has_forked(const struct recorder *owner)
+/* As after a fork, or a new attachment. */
+static bool has_old_image(const struct recorder *owner)
 {
 	return !wipe_on_fork.generation ||
 	       owner->image.begin_ticks != wipe_on_fork.image.begin_ticks ||
@@ -155,7 +155,7 @@ struct recorder *threads_recorder_of(struct recorder *owner, uint32_t tid,
 	if (sharer)
 		return sharer;
 	if (!runs_beside(owner, probe) ||
-	    (has_forked(owner) && !shares_memory_with_fork(owner, tid)))
+	    (has_old_image(owner) && !shares_memory_with_fork(owner, tid)))
 		return owner;
 	if (!(sharer = recorder_new())) {
 		process_lose(LOSS_NO_MEMORY);
@@ -274,7 +274,7 @@ static void catch_up_with_changes(struct recorder *recorder)
 
 static void catch_up_with_process(struct recorder *recorder, uint32_t tid)
 {
-	if (!recorder->shares_tls && has_forked(recorder))
+	if (!recorder->shares_tls && has_old_image(recorder))
 		leave_image(recorder, tid);
 	if (!recorder->tid) {
 		take_thread(recorder, tid);
@@ -350,7 +350,7 @@ void threads_end_process(struct recorder *own)
 	process_lock();
 	for (struct recorder *recorder = wipe_on_fork.recorders; recorder;
 	     recorder = recorder->next) {
-		if (!has_forked(recorder) && (recorder == own || is_free(recorder))) {
+		if (!has_old_image(recorder) && (recorder == own || is_free(recorder))) {
 			struct transaction tx;
 
 			transaction_begin_masked(&tx, recorder, 0);

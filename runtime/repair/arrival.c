@@ -100,7 +100,7 @@ uint64_t arrival_from_unprobed(struct transaction *tx, uintptr_t frame, uint64_t
 	if (interrupts)
 		return flags;
 	if (PROBE_IS_X86_64)
-		stacks_learn(tx, frame);
+		stacks_is_own(tx, frame);
 
 	bool switched = stacks_switched(tx, frame);
 	uint32_t abandoned = switched ? first_abandoned(tx, frame)
@@ -164,7 +164,8 @@ bool arrival_return_to(struct transaction *tx, const struct activation *running)
 /* A stretch may begin on a fiber. That is switched out once the thread's own stack is found. */
 static uint64_t arrive_outermost(struct transaction *tx, uintptr_t frame)
 {
-	if (tx->depth && stacks_learn(tx, frame) && !stacks_learn(tx, shadow_call(tx, 1)->frame)) {
+	if (tx->depth && stacks_is_own(tx, frame) &&
+	    !stacks_is_own(tx, shadow_call(tx, 1)->frame)) {
 		tx->recorder->shadow_stack[1].flags |= CALL_BEGINS_STACK;
 		arrival_cut_to(tx, 0);
 	}

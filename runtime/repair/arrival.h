@@ -11,16 +11,6 @@ enum {
 	MAX_CALLS_SEARCHED = 256
 };
 
-static inline struct activation at_frame(const struct ctrace_body *body, uintptr_t frame)
-{
-	return (struct activation){ body, frame, 0 };
-}
-
-static inline struct activation at_call(const struct ctrace_body *body, uintptr_t stack)
-{
-	return (struct activation){ body, stack + body->frame_distance, body->frame_slack };
-}
-
 /*
  * Control is back in the call at `depth`. Suspends the calls above it that are on fibers' stacks,
  * and closes the others.
@@ -46,7 +36,8 @@ void arrival_resume_unseen(struct transaction *tx, const struct activation *runn
 /* Makes the running function the innermost call, if it or a function inlined in it has one. */
 bool arrival_return_to(struct transaction *tx, const struct activation *running);
 
-/* Opens the counted calls that the walk finds. A checked walk that is lost opens none, and fails.
+/*
+ * Opens the counted calls that the walk finds. A checked walk that is lost opens none, and fails.
  */
 bool arrival_by_walk(struct transaction *tx, struct walk *walk);
 

@@ -23,17 +23,6 @@ static struct cached_site *find(const struct transaction *tx, uintptr_t probe, u
 	return sites_find(&tx->recorder->sites, (struct site_key){ probe, origin });
 }
 
-/* The function that a call from `frame` returns to, by an entry for its return address. */
-static struct activation caller_at(const struct cached_site *place, uintptr_t frame)
-{
-	const struct ctrace_body *body = place->caller.body;
-
-	if (place->caller_distance)
-		return (struct activation){ body, frame + place->caller_distance, 0 };
-	return (struct activation){ body, frame + sizeof(uintptr_t) + body->frame_distance,
-				    body->frame_slack };
-}
-
 bool walk_begin_at_place(struct transaction *tx, struct walk *walk, uintptr_t place,
 			 uintptr_t frame)
 {
@@ -51,7 +40,7 @@ bool walk_begin_at_place(struct transaction *tx, struct walk *walk, uintptr_t pl
 
 		if (!entry || entry->kind & SITE_UNPROBED_CALLER || !site_is_mapped(entry))
 			return false;
-		running = caller_at(entry, running.lowest_frame);
+		running = at_caller(entry, running.lowest_frame);
 	}
 	walk_begin(walk, running, true);
 	return true;
@@ -198,6 +187,6 @@ bool walk_step(struct transaction *tx, struct walk *walk)
 	else if (call.site->kind & SITE_UNPROBED_CALLER)
 		walk->has_left_probes = true;
 	else
-		walk->at = caller_at(call.site, call.frame);
+		walk->at = at_caller(call.site, call.frame);
 	return true;
 }

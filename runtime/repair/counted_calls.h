@@ -17,7 +17,8 @@ struct walk {
 	bool is_doubtful;     /* a signal handler cannot tell whether they are, so it passes no open
 				 call */
 	bool has_left_probes; /* the outermost call came from unprobed code, and `at` is void */
-	/* If not 0, that of the calls in the first frame. A tail call's may be overwritten by now.
+	/*
+	 * If not 0, that of the calls in the first frame. A tail call's may be overwritten by now.
 	 */
 	uintptr_t return_address;
 	uint32_t count;

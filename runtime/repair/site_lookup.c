@@ -73,7 +73,8 @@ bool tail_call_reaches_alias(const struct ctrace_point *tail, const struct entry
 	return has_alias(entry->body, tail->place.target_hash);
 }
 
-/* For the C API alone, a split-off part must inherit CALL_PREDATES, which only the slow path does.
+/*
+ * For the C API alone, a split-off part must inherit CALL_PREDATES, which only the slow path does.
  */
 static bool may_be_fast(const struct cached_site *site)
 {

@@ -103,11 +103,8 @@ static bool is_tail_target(const struct transaction *tx, const struct entry_prob
 static void come_from_caller(struct transaction *tx, const struct open_call *call)
 {
 	struct cached_site *site = (struct cached_site *)call->site;
-	struct activation caller =
-		at_call(site->caller.body, call->frame + sizeof call->return_address);
+	struct activation caller = at_caller(site, call->frame);
 
-	if (site->caller_distance)
-		caller = at_frame(caller.body, call->frame + site->caller_distance);
 	arrive_in(tx, caller);
 	/* Only a frame whose return address is known is known exactly. */
 	if (tx->is_masked && !tx->refused && site->load && shadow_top(tx)->return_address &&
@@ -324,7 +321,8 @@ static void begin_tail_call(struct transaction *tx, const struct probe *probe, u
 		tail_call_watch(entry);
 }
 
-/* If not, the innermost call has returned unseen before, and its result is gone. */
+/* Whether the probe is right at the innermost call's return address, so its result is still there.
+ */
 static bool follows_call(const struct transaction *tx, const struct ctrace_body *body,
 			 const struct probe *probe)
 {
@@ -386,7 +384,8 @@ static void catch_exception(struct transaction *tx, const struct ctrace_body *bo
 		arrive_in(tx, running);
 }
 
-/* Elsewhere the probe's own frame leads to the counted calls. The masked path has begun with this.
+/*
+ * Elsewhere the probe's own frame leads to the counted calls. The masked path has begun with this.
  */
 static bool needs_trail(const struct transaction *tx, const struct probe *probe)
 {

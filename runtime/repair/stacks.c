@@ -26,7 +26,7 @@ void stacks_find_own(struct recorder *recorder)
 }
 
 /* The stack reaches down to the first page that cannot be read: its guard. */
-static bool is_on_own_stack(struct transaction *tx, uintptr_t address)
+bool stacks_is_own(struct transaction *tx, uintptr_t address)
 {
 	struct recorder *recorder = tx->recorder;
 
@@ -43,14 +43,9 @@ static bool is_on_own_stack(struct transaction *tx, uintptr_t address)
 	return address >= recorder->stack_low;
 }
 
-bool stacks_learn(struct transaction *tx, uintptr_t frame)
-{
-	return is_on_own_stack(tx, frame);
-}
-
 bool stacks_can_read(struct transaction *tx, uintptr_t address)
 {
-	return is_on_own_stack(tx, address) ||
+	return stacks_is_own(tx, address) ||
 	       (transaction_needs_mask(tx) && kernel_is_readable(address));
 }
 
@@ -72,7 +67,7 @@ static int count_on_signal_stack(const struct transaction *tx, uintptr_t a, uint
 static bool share_stack(struct transaction *tx, uintptr_t low, uintptr_t high)
 {
 	return high - low < MIN_FIBER_STACK_BYTES ||
-	       (is_on_own_stack(tx, high) && is_on_own_stack(tx, low)) ||
+	       (stacks_is_own(tx, high) && stacks_is_own(tx, low)) ||
 	       (transaction_needs_mask(tx) && count_on_signal_stack(tx, low, high) == 2);
 }
 
@@ -102,7 +97,7 @@ static bool has_given_up_slot(const struct transaction *tx, const struct open_ca
 static bool is_readable_between(struct transaction *tx, uintptr_t low, uintptr_t high)
 {
 	return low / MACHINE_PAGE_BYTES == high / MACHINE_PAGE_BYTES ||
-	       (is_on_own_stack(tx, low) && is_on_own_stack(tx, high));
+	       (stacks_is_own(tx, low) && stacks_is_own(tx, high));
 }
 
 static bool keeps_return_address(struct transaction *tx, const struct open_call *call,
@@ -168,19 +163,18 @@ bool stacks_switched(struct transaction *tx, uintptr_t frame)
 
 uint32_t stacks_first_left_behind(struct transaction *tx, uintptr_t frame)
 {
-	if (!is_on_own_stack(tx, frame) || is_inside_a_frame(tx, frame))
+	if (!stacks_is_own(tx, frame) || is_inside_a_frame(tx, frame))
 		return 0;
 	for (uint32_t depth = 1; depth <= tx->depth; depth++) {
 		const struct open_call *call = shadow_call(tx, depth);
 
 		/* The fiber's stack may lie inside an unprobed frame, and still be running. */
 		if (call->flags & CALL_BEGINS_STACK)
-			return is_on_own_stack(tx, call->frame) &&
-					       !is_inside_a_frame(tx, call->frame)
+			return stacks_is_own(tx, call->frame) && !is_inside_a_frame(tx, call->frame)
 				       ? 0
 				       : depth;
 		if (call->flags & SITE_SIGNAL_HANDLER &&
-		    (!is_on_own_stack(tx, call->frame) ||
+		    (!stacks_is_own(tx, call->frame) ||
 		     count_on_signal_stack(tx, call->frame, frame) == 1))
 			return depth;
 	}

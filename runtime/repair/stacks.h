@@ -19,10 +19,11 @@ uint32_t stacks_first_left_behind(struct transaction *tx, uintptr_t frame);
 /* Whether a word of some stack, which may have been unmapped, can be read. */
 bool stacks_can_read(struct transaction *tx, uintptr_t address);
 
-/* Finds out whether the frame is on the thread's own stack, which the next function must know. */
-bool stacks_learn(struct transaction *tx, uintptr_t frame);
+/* Whether it is on the thread's own stack. Also extends `stack_low`, for stacks_may_call_back(). */
+bool stacks_is_own(struct transaction *tx, uintptr_t address);
 
-/* For the fast paths: whether unprobed code that `top` has called can have a callback at `frame`.
+/*
+ * For the fast paths: whether unprobed code that `top` has called can have a callback at `frame`.
  */
 static inline __attribute__((always_inline)) bool
 stacks_may_call_back(const struct recorder *recorder, const struct open_call *top, uintptr_t frame)

@@ -2,20 +2,7 @@
 #ifndef CTRACE_SUSPENDED_FIBERS_H
 #define CTRACE_SUSPENDED_FIBERS_H
 
-#include "runtime/calls/transaction.h"
-
-/* A function that is running now, and what is known of its frame. */
-struct activation {
-	const struct ctrace_body *body; /* NULL stands for any */
-	uintptr_t lowest_frame;
-	uintptr_t slack;
-};
-
-static inline bool call_is(const struct open_call *call, const struct activation *running)
-{
-	return call->frame - running->lowest_frame <= running->slack &&
-	       (call->site->callee.body == running->body || !running->body);
-}
+#include "runtime/repair/activation.h"
 
 /* Suspends the calls from `depth` on, which share a stack. Needs the masked path. */
 void fibers_suspend(struct transaction *tx, uint32_t depth);

@@ -47,8 +47,7 @@ static bool is_called_again(const struct transaction *tx, const struct probe *pr
 	const struct cached_site *site = sites_find(
 		&tx->recorder->sites, (struct site_key){ probe->address, entry->key.origin });
 
-	return entry->tail.may_end_unseen && entry->tail.called_hash && site && site->place &&
-	       site->function->name_hash != entry->tail.point->place.target_hash;
+	return tail_call_has_ended_before(entry, site);
 }
 
 /* No probe need have seen its end. So it counts as ended, unless it has led to this probe. */
@@ -91,7 +90,8 @@ static bool library_call_has_gone_on(struct transaction *tx, const struct probe 
 	       *(const uintptr_t *)frame == tx->trail.tail;
 }
 
-/* The plain build has a tail call there, so a sampling profiler charges the library to the caller.
+/*
+ * The plain build has a tail call there, so a sampling profiler charges the library to the caller.
  */
 static bool has_only_forwarded(const struct probe *probe, const struct activation *at)
 {

@@ -1,4 +1,5 @@
-/* Opens the counted calls that a thread's trail leads to, unless a jump or a return has left them.
+/*
+ * Opens the counted calls that a thread's trail leads to, unless a jump or a return has left them.
  */
 #ifndef CTRACE_TRAIL_FOLLOWING_H
 #define CTRACE_TRAIL_FOLLOWING_H

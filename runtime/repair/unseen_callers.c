@@ -49,10 +49,7 @@ uint32_t unseen_calls_find(struct transaction *tx, struct activation running,
 		if (!caller || !caller->function ||
 		    !body_place_of_call(caller, call.return_address))
 			break;
-		running = (struct activation){ caller,
-					       call.frame + sizeof(uintptr_t) +
-						       caller->frame_distance,
-					       caller->frame_slack };
+		running = at_call(caller, call.frame + sizeof(uintptr_t));
 	}
 	return count;
 }

@@ -14,8 +14,10 @@
 
 enum {
 	ANCHOR_RETRY_NS = 100000,
-	/* After so many, `record` was killed, or the holder is a thread that a fork has left
-	 * behind. */
+	/*
+	 * After so many, `record` was killed, or the holder is a thread that a fork has left
+	 * behind.
+	 */
 	ANCHOR_RETRIES = 20000,
 };
 

@@ -52,7 +52,7 @@ static long lock_as_watched(long fd)
 
 	while ((result = kernel_call(SYS_fcntl, fd, F_OFD_SETLKW, &lock)) == -EINTR)
 		continue;
-	if (result == 0 && !(lock_mapping = kernel_map(1, MAP_SHARED, (int)fd, 0)))
+	if (result == 0 && !(lock_mapping = kernel_map(1, MAP_SHARED, (int)fd)))
 		return -ENOMEM;
 	return result;
 }
@@ -281,7 +281,7 @@ void observer_release(const struct recording *recording)
 	struct flock waiting = observer_lock(ROLE_WAITING, F_RDLCK);
 
 	kernel_call(SYS_fcntl, fd, F_OFD_SETLK, &waiting);
-	kernel_call(SYS_futex, &recording->status->streams_claimed, FUTEX_WAKE, 1);
+	kernel_wake_all(&recording->status->streams_claimed);
 	await_exit(fd, ROLE_ADDER, ADDER_TIMEOUT_NS);
 	if (own_collector_role)
 		await_exit(fd, own_collector_role, RELEASE_TIMEOUT_NS);

@@ -7,16 +7,11 @@
 #include "common/format/trace_format.h"
 #include "runtime/machine/machine.h"
 
-/* Babeltrace refuses a packet that begins before the last event, even an empty one. */
-#define UNUSED_PACKET_TICKS (1ULL << 60)
-
-static inline struct trace_packet packet_unused(uint32_t stream, size_t bytes)
+static inline struct trace_packet packet_empty(size_t bytes)
 {
 	return (struct trace_packet){ .magic = TRACE_PACKET_MAGIC,
 				      .packet_bits = bytes * 8,
-				      .content_bits = sizeof(struct trace_packet) * 8,
-				      .stream = stream,
-				      .begin_ticks = UNUSED_PACKET_TICKS };
+				      .content_bits = sizeof(struct trace_packet) * 8 };
 }
 
 /* The header's content_bits and calls, which are read and written together as one word. */

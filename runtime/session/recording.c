@@ -134,7 +134,7 @@ static long map_status(struct recording *recording)
 
 	/* The mapping keeps the lock. */
 	kernel_call(SYS_fcntl, fd, F_OFD_SETLK, &(struct flock){ .l_type = F_RDLCK });
-	recording->status = is_valid ? kernel_map(sizeof header, MAP_SHARED, (int)fd, 0) : NULL;
+	recording->status = is_valid ? kernel_map(sizeof header, MAP_SHARED, (int)fd) : NULL;
 	kernel_call(SYS_close, fd);
 	return recording->status ? 0 : is_valid ? -ENOMEM : -EBADMSG;
 }

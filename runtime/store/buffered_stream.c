@@ -52,7 +52,7 @@ static struct packet_block *new_block(struct stream *stream, uint32_t needed, ui
 						.holders = 1,
 						.control = stream->buffered.control,
 						.role = role,
-						.packet = packet_unused(0, stream->packet_bytes) };
+						.packet = packet_empty(stream->packet_bytes) };
 	else
 		stream_stop(stream, buffers_have_writer(&process.buffers) ? LOSS_BUFFERS_FULL : 0);
 	return block;

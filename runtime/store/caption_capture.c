@@ -12,7 +12,6 @@ typedef uint16_t unaligned_u16 __attribute__((aligned(1), may_alias));
 enum {
 	SMALLEST_PAGE = 4096,
 	TEXT_HEADER_BYTES = 3,
-	MAX_SCALAR_BYTES = 1 + 2 * sizeof(uint64_t),
 };
 
 struct memory {

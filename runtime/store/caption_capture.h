@@ -6,6 +6,10 @@
 
 #include "runtime/store/readable.h"
 
+enum {
+	MAX_SCALAR_BYTES = 1 + 2 * sizeof(uint64_t) /* what a number takes in a caption, at most */
+};
+
 /* Writes at most function->caption_bytes to `out`, laid out as common/format/caption.h says. */
 size_t caption_capture(const struct ctrace_function *function, const uint64_t *words,
 		       const struct surroundings *surroundings, uint8_t *out);

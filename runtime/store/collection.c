@@ -140,7 +140,7 @@ static void begin_packet(struct stream *stream, size_t needed, uint64_t ticks)
 
 	stream->packet_bytes = MAX(needed, MIN(wanted, affordable));
 	current->taken_bytes += stream->packet_bytes;
-	*stream->packet = packet_unused(0, stream->packet_bytes);
+	*stream->packet = packet_empty(stream->packet_bytes);
 	stream->packet->begin_ticks = stream->last_ticks = ticks;
 	stream->memory.thread->buffer = stream->packet;
 	stream->memory.thread->buffer_bytes = stream->packet_bytes;

@@ -30,9 +30,8 @@ static bool reserve_memory(struct counter_table *table)
 {
 	/* MAP_STACK keeps huge pages out, with no further system call. */
 	const int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK;
-	struct counter_memory *memory = can_spare_addresses(sizeof *memory)
-						? kernel_map(sizeof *memory, flags, -1, 0)
-						: NULL;
+	struct counter_memory *memory =
+		can_spare_addresses(sizeof *memory) ? kernel_map(sizeof *memory, flags, -1) : NULL;
 
 	if (!memory)
 		return false;

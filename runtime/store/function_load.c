@@ -41,7 +41,7 @@ void counting_rule_set(uint64_t ticks_per_second, uint64_t probe_ticks, const ch
 		random_state = random_state * 31 + *test;
 }
 
-static bool has_timed_enough(void)
+bool counting_rule_has_timed_enough(void)
 {
 	return counting_rule.test ||
 	       __atomic_load_n(&wipe_on_fork.timed_calls, __ATOMIC_RELAXED) >= FIRST_CALLS;
@@ -49,9 +49,9 @@ static bool has_timed_enough(void)
 
 bool counting_rule_add_calls(uint32_t calls)
 {
-	if (calls && !has_timed_enough())
+	if (calls && !counting_rule_has_timed_enough())
 		__atomic_fetch_add(&wipe_on_fork.timed_calls, calls, __ATOMIC_RELAXED);
-	return has_timed_enough();
+	return counting_rule_has_timed_enough();
 }
 
 uint32_t counting_random(void)
@@ -76,7 +76,7 @@ KEEPS_REGISTERS void load_judge_window(struct function_load *load, uint64_t tick
 	load->is_counted = counting_rule.test == TEST_RANDOM
 				   ? counting_random() % 2
 				   : (is_short && is_frequent) || counting_rule.test;
-	load->is_counted &= !load->is_always_timed && has_timed_enough();
+	load->is_counted &= !load->is_always_timed && counting_rule_has_timed_enough();
 	load->window_calls = load->window_pieces = 0;
 	load->ticks_before_window = load->ticks;
 	load->window_begin = ticks;

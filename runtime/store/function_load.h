@@ -50,6 +50,8 @@ void counting_rule_set(uint64_t ticks_per_second, uint64_t probe_ticks, const ch
 /* What timing a call costs. Any thread may change it at any time. */
 void counting_rule_set_cost(uint64_t probe_ticks);
 
+bool counting_rule_has_timed_enough(void);
+
 /* Adds to the calls that the process has timed. Returns whether it has timed enough by now. */
 bool counting_rule_add_calls(uint32_t calls);
 

@@ -30,11 +30,6 @@ void instructions_remove_module(long offset)
 		modules[i].detached |= modules[i].offset == offset;
 }
 
-uint32_t instructions_module_count(void)
-{
-	return module_count;
-}
-
 void instructions_catch_up(struct instructions_seen *seen, bool is_new_thread)
 {
 	process_lock();

@@ -23,7 +23,6 @@ struct instructions_seen {
 /* With the process's lock, before advancing the generation. Returns false if there are too many. */
 bool instructions_add_module(long offset);
 void instructions_remove_module(long offset);
-uint32_t instructions_module_count(void);
 
 /* After a change of modules, or for a new thread, whose earlier instructions belong to no call. */
 void instructions_catch_up(struct instructions_seen *seen, bool is_new_thread);

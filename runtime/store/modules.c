@@ -197,12 +197,9 @@ bool modules_add(const struct ctrace_module *description)
 
 void modules_remove(const struct ctrace_module *description)
 {
-	process_lock();
 	for (struct module *module = modules; module; module = module->next)
 		if (module->description == description)
 			module->state = MODULE_DETACHED;
-	process_advance_generation();
-	process_unlock();
 }
 
 void modules_for_each_attached(void (*visit)(struct ctrace_hooks *hooks))

@@ -22,9 +22,8 @@ struct body_span {
 
 struct body_span modules_bodies_around(const struct ctrace_body *any_body);
 
-/* These six take the process's lock, so signals must be masked. */
+/* These five take the process's lock, so signals must be masked. */
 bool modules_add(const struct ctrace_module *description);
-void modules_remove(const struct ctrace_module *description);
 struct code_owner modules_find(uintptr_t address);
 struct code_owner modules_find_entry(uintptr_t address); /* see code_is_entry_of() */
 bool modules_define_elsewhere(const struct module *own, const struct ctrace_function *function);
@@ -34,7 +33,8 @@ bool modules_is_in_return_routine(uintptr_t address);
 const struct ctrace_place *body_place_of_call(const struct ctrace_body *body,
 					      uintptr_t return_address);
 
-/* Needs the lock. */
+/* These two need the lock. */
+void modules_remove(const struct ctrace_module *description);
 void modules_for_each_attached(void (*visit)(struct ctrace_hooks *hooks));
 
 enum gate_setting {

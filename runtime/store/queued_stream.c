@@ -21,7 +21,7 @@ static void next_packet(struct stream *stream, size_t bytes, uint64_t ticks)
 	stream->packet_bytes = block_bytes - HEAD_BYTES;
 	stream->packet = &block->packet;
 	block->bytes = block_bytes;
-	block->packet = packet_unused(0, stream->packet_bytes);
+	block->packet = packet_empty(stream->packet_bytes);
 	block->packet.begin_ticks = stream->last_ticks = ticks;
 	if (records->last) {
 		records->last->next = block;

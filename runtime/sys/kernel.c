@@ -12,18 +12,16 @@
 
 #include "common/format/clock.h"
 
-void *kernel_map(size_t bytes, int flags, int fd, uint64_t offset)
+void *kernel_map(size_t bytes, int flags, int fd)
 {
-	size_t skipped = offset % machine_page_bytes();
-	long address = kernel_call(SYS_mmap, 0, skipped + bytes, PROT_READ | PROT_WRITE, flags, fd,
-				   offset - skipped);
+	long address = kernel_call(SYS_mmap, 0, bytes, PROT_READ | PROT_WRITE, flags, fd, 0);
 
-	return address < 0 ? NULL : (char *)address + skipped;
+	return address < 0 ? NULL : (void *)address;
 }
 
 void *kernel_allocate(size_t bytes)
 {
-	return kernel_map(bytes, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	return kernel_map(bytes, MAP_PRIVATE | MAP_ANONYMOUS, -1);
 }
 
 void kernel_free(void *memory, size_t bytes)

@@ -19,8 +19,8 @@
 /* kernel_call(SYS_close, fd) */
 #define kernel_call(...) machine_system_call(KERNEL_ARGUMENTS(__VA_ARGS__, 0, 0, 0, 0, 0, 0, 0))
 
-/* Readable and writable, from any multiple of MACHINE_PAGE_BYTES. Returns NULL on failure. */
-void *kernel_map(size_t bytes, int flags, int fd, uint64_t offset);
+/* Readable and writable. Returns NULL on failure. */
+void *kernel_map(size_t bytes, int flags, int fd);
 
 /* Returns zeroed memory, or NULL. */
 void *kernel_allocate(size_t bytes);

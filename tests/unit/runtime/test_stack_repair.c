@@ -157,7 +157,7 @@ static void begin(void)
 	memset(stacks, 0, sizeof stacks);
 	stack = stacks;
 	wipe_on_fork.fibers = NULL;
-	packet.header = packet_unused(0, sizeof packet);
+	packet.header = packet_empty(sizeof packet);
 	recorder = recorder_new();
 	recorder->streams[STREAM_MAIN] =
 		(struct stream){ .packet = &packet.header, .packet_bytes = sizeof packet };
