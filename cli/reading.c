@@ -12,6 +12,18 @@
 #include "converters/readers/traces.h"
 #include "converters/writers/calls/call_status.h"
 
+const char *const reading_default_paths[] = { DEFAULT_TRACE, NULL };
+
+struct option_spec reading_format_option(int *wants_json)
+{
+	static const char *const choices[] = { "text", "json", NULL };
+
+	return (struct option_spec){ "format",          0,
+				     "FORMAT",          "the output's format (default: text)",
+				     option_choice,     wants_json,
+				     .choices = choices };
+}
+
 static int take_globs(const struct option_spec *option, const char *value, struct error *error)
 {
 	(void)error;
@@ -313,13 +325,13 @@ static int perform(struct reading *reading, int (*action)(struct reading *, void
 int reading_run(const struct syntax *syntax, int argc, char **argv,
 		int (*action)(struct reading *reading, void *request), void *request)
 {
-	static const char *const default_paths[] = { DEFAULT_TRACE, NULL };
 	g_autoptr(GString) typed_filters = g_string_new("");
 	struct reading reading = { .command = argv[0], .typed_filters = typed_filters };
 	int status = parse_options(&reading, syntax, argc, argv);
 
 	if (status == OPTIONS_PARSED) {
-		reading.paths = optind < argc ? (const char *const *)argv + optind : default_paths;
+		reading.paths =
+			optind < argc ? (const char *const *)argv + optind : reading_default_paths;
 		status = perform(&reading, action, request) == 0 ? 0 : command_fail(&reading.error);
 	}
 	filter_clear(&reading.filter);

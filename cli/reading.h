@@ -8,8 +8,11 @@
 #include "converters/io/output.h"
 #include "converters/writers/formats/formats.h"
 
-/* The choices of --format for `slowest` and `stat`. */
-#define TEXT_OR_JSON ((const char *[]){ "text", "json", NULL })
+/* A list of one trace, for a command that is given none. */
+extern const char *const reading_default_paths[];
+
+/* --format, for the commands that write text or JSON. */
+struct option_spec reading_format_option(int *wants_json);
 
 struct reading {
 	const char *command;

@@ -34,6 +34,24 @@ void sides_count(const struct sides *sides, const char *const *paths, uint32_t c
 	}
 }
 
+void sides_warn_of_backups(const char *const *paths, const uint32_t counts[SIDE_COUNT],
+			   struct run *run)
+{
+	for (int side = 0; side < SIDE_COUNT; paths += counts[side++]) {
+		for (uint32_t i = 0; i < counts[side]; i++) {
+			g_autofree char *backup = g_strconcat(paths[i], ".old", NULL);
+
+			for (uint32_t j = 0; j < counts[side]; j++)
+				if (strcmp(paths[j], backup) == 0)
+					run_warn(
+						run,
+						"%s is the earlier trace that %s has replaced, and "
+						"counts as another run of that side",
+						backup, paths[i]);
+		}
+	}
+}
+
 void sides_clear(struct sides *sides)
 {
 	g_clear_pointer(&sides->after_vs, g_ptr_array_unref);

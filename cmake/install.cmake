@@ -14,6 +14,9 @@ install(FILES LICENSE TYPE DOC RENAME copyright)
 install(FILES README.md CHANGELOG.md TYPE DOC)
 file(GLOB pages CONFIGURE_DEPENDS docs/*)
 install(FILES ${pages} DESTINATION ${CMAKE_INSTALL_DOCDIR}/docs)
+install(DIRECTORY examples DESTINATION ${CMAKE_INSTALL_DOCDIR})
+# The tutorial links to it.
+install(FILES tests/workloads/server.c DESTINATION ${CMAKE_INSTALL_DOCDIR}/tests/workloads)
 
 # The pkg-config file and the CMake package, for the build folder and for an installation. Each
 # gets the way from itself to the prefix, and from there to the rest.

@@ -55,7 +55,7 @@ judged, as with an incomplete trace.
 
 ```
 ctrace diff before after -o change.svg
-ctrace diff old-* --vs new-* --fail-above=time:5%
+ctrace diff old-? --vs new-? --fail-above=time:5%
 ```
 
 # SEE ALSO

@@ -52,11 +52,12 @@ _FILE_:_LINE_. It follows its option with no space, as in
 
 *--sort*=_KEY_
 	Sort by *self* (the default), *total*, *name*, *max*, *p99*
-	or a _MEASURE_. With *peak*, the text begins with the call paths that
-	held most of the heap when it was largest.
+	or a _MEASURE_. With *peak*, *leaked*, *allocated* or
+	*allocations*, the text begins with the call paths that have most of it.
 
 *--top*=_N_
-	Print the first _N_ rows, and one for the rest. The call graph is then
+	Print the first _N_ rows, and one for the rest. Each time has its unit, as
+	on a terminal. The call graph is then
 	left out, unless *-q* asks for its first _N_ entries.
 
 *--spread*

@@ -92,7 +92,8 @@ static int compare(struct reading *reading, void *data)
 
 	if (count_sides(request, reading, counts) < 0)
 		return -1;
-	/* A limit must mean the same in every format. */
+	sides_warn_of_backups(reading->paths, counts, reading->run);
+	/* A limit must mean the same in every format, so it has the idle threads as JSON does. */
 	if (request->format != FORMAT_JSON && !request->gates->len)
 		run_gather_idle(reading->run, chosen_measure(request));
 

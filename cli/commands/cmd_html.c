@@ -20,8 +20,7 @@ struct gathered {
 };
 
 /* Leaves the new traces in reading.paths, since the rest of the page is about them. */
-static int compare(struct reading *reading, const struct sides *sides, GArray *no_gates,
-		   struct gathered *gathered)
+static int compare(struct reading *reading, const struct sides *sides, struct gathered *gathered)
 {
 	uint32_t counts[SIDE_COUNT];
 
@@ -29,9 +28,10 @@ static int compare(struct reading *reading, const struct sides *sides, GArray *n
 	if (!counts[SIDE_OLD] || !counts[SIDE_NEW])
 		return error_set(&reading->error, 0,
 				 "--vs needs traces on both sides: OLD... --vs NEW...");
+	sides_warn_of_backups(reading->paths, counts, reading->run);
 	run_gather_idle(reading->run, MEASURE_TIME);
 	gathered->comparison = comparison_new(counts[SIDE_OLD], counts[SIDE_NEW], MEASURE_TIME,
-					      no_gates, FLAME_MAX_DEPTH);
+					      NULL, FLAME_MAX_DEPTH);
 	if (reading_read(reading, &gathered->comparison->fanout.consumer) < 0 ||
 	    comparison_finish(gathered->comparison, reading->run, &reading->error) < 0)
 		return -1;
@@ -127,12 +127,11 @@ static int write_page(struct reading *reading, void *data)
 {
 	const struct html_request *request = data;
 	uint64_t range_end_ns = reading->filter.has_range ? reading->filter.range_end_ns : 0;
-	g_autoptr(GArray) no_gates = g_array_new(FALSE, FALSE, sizeof(struct gate));
 	struct gathered gathered = { 0 };
 	int result = reading_require_file(reading, "html");
 
 	if (result == 0 && request->sides.after_vs)
-		result = compare(reading, &request->sides, no_gates, &gathered);
+		result = compare(reading, &request->sides, &gathered);
 	if (result == 0)
 		result = gather(reading, request, &gathered);
 	if (result == 0)

@@ -21,7 +21,7 @@ static int list_locks(struct reading *reading, void *data)
 
 	lock_profile_finish(profile);
 	if (!request->wants_json && !reading->run->shows_idle)
-		lock_profile_gather_idle(profile, reading->run);
+		lock_profile_gather_idle(profile);
 
 	uint32_t top = MIN(request->top, profile->rows->len);
 	g_autoptr(GPtrArray) waits = lock_profile_longest(profile, top);
@@ -50,8 +50,7 @@ static int run(int argc, char **argv)
 		  .least = 1, .most = 10000 },
 		{ "longest", 0, "N", "explain each lock's N longest waits (default: 3)",
 		  option_count, &request.longest, .least = 1, .most = 1000 },
-		{ "format", 0, "FORMAT", "the output's format (default: text)", option_choice,
-		  &request.wants_json, TEXT_OR_JSON },
+		reading_format_option(&request.wants_json),
 		{ 0 },
 	};
 	const struct syntax syntax = {

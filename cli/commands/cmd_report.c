@@ -1,5 +1,6 @@
 #include "cli/reading.h"
 #include "common/base/quantity.h"
+#include "converters/writers/report/holders.h"
 
 enum gprof_table {
 	FLAT = 1 << 0,
@@ -143,8 +144,9 @@ static int report(struct reading *reading, void *data)
 
 	if (settle_tables(request, &reading->error) < 0)
 		return -1;
-	request->job.settings.report.for_terminal = output_is_terminal(reading->output);
-	if (options->sort_measure == MEASURE_PEAK && options->format == REPORT_TEXT &&
+	request->job.settings.report.for_people =
+		options->top || output_is_terminal(reading->output);
+	if (holders_can_explain(options->sort_measure) && options->format == REPORT_TEXT &&
 	    options->by == BY_FUNCTION && !options->without_flat)
 		request->job.format = format_named("holders");
 	reading->filter.hide_static = request->hide_static;

@@ -30,6 +30,9 @@ static int require_calls(const struct slowest *slowest, const struct run *run, s
 			"these calls of '%s' were counted, not timed, and none was seen to be "
 			"slow; record with --time '%s' or --every-call",
 			slowest->glob, slowest->glob);
+	if (!run->reading_filters)
+		return error_set(error, 0, "'%s' was not called while the recording was on",
+				 slowest->glob);
 	return error_set(error, 0, "no call of '%s' passes the filters", slowest->glob);
 }
 
@@ -47,7 +50,7 @@ static int list_standouts(struct reading *reading, const struct slowest_request 
 	if (reading->typed_filters->len)
 		g_string_append_printf(operands, " %s", reading->typed_filters->str);
 	if (result == 0)
-		standouts_finish(standouts, reading->run, request->limit);
+		standouts_finish(standouts, request->limit);
 	if (result == 0 && request->wants_json)
 		standouts_write_json(reading->out, standouts, reading->run, operands->str);
 	else if (result == 0)
@@ -64,10 +67,9 @@ static bool is_directory(const char *path)
 
 static int find_slowest(struct reading *reading, void *data)
 {
-	static const char *const default_paths[] = { DEFAULT_TRACE, NULL };
 	const struct slowest_request *request = data;
 	const char *const *operands = reading->paths;
-	const char *const *traces = operands[1] ? operands + 1 : default_paths;
+	const char *const *traces = operands[1] ? operands + 1 : reading_default_paths;
 	const char *glob = request->argv[optind];
 
 	if (!glob || (is_directory(glob) && (strpbrk(glob, "/.") || !is_directory(*traces))))
@@ -106,8 +108,7 @@ static int run(int argc, char **argv)
 	const struct option_spec options[] = {
 		{ "top", 0, "N", "list the N longest calls, or N functions (default: 15)",
 		  option_count, &request.limit, .least = 1, .most = 10000 },
-		{ "format", 0, "FORMAT", "the output's format (default: text)", option_choice,
-		  &request.wants_json, TEXT_OR_JSON },
+		reading_format_option(&request.wants_json),
 		{ 0 },
 	};
 	const struct syntax syntax = {

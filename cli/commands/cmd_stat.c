@@ -149,8 +149,7 @@ static int run(int argc, char **argv)
 		  take_k, &request },
 		{ "budget", 0, "TIME", "estimate the clock rate that does the work in this time",
 		  take_budget, &request.target.budget_ns },
-		{ "format", 0, "FORMAT", "the output's format (default: text)", option_choice,
-		  &request.wants_json, TEXT_OR_JSON },
+		reading_format_option(&request.wants_json),
 		{ 0 },
 	};
 	const struct syntax syntax = {

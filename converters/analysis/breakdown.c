@@ -289,7 +289,8 @@ static char *final_name(const struct row *row, bool is_short)
 	return g_strdup(row->in_file ? row->in_file->file : row->name);
 }
 
-/* Merges the row into an earlier one for the same line or file of another build, if there is one.
+/*
+ * Merges the row into an earlier one for the same line or file of another build, if there is one.
  */
 static void join_builds(struct row *row, GHashTable *earlier)
 {

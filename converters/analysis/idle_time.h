@@ -21,13 +21,13 @@ void idle_time_add(GHashTable **table, const struct thread *thread, const struct
 /* Holds back the duration of a call that has waited. */
 void idle_time_add_duration(GHashTable **table, const struct thread *thread, uint64_t duration_ns);
 
-/* After idle_find_threads(): adds those durations that are of the other threads. */
+/* After reading: adds those durations that are of the other threads. */
 void idle_time_pass_durations(GHashTable *table, struct histogram *into);
 
 /* Frees `from`, which may be a shard's. */
 void idle_time_merge(GHashTable **into, GHashTable **from);
 
-/* After idle_find_threads(): what the idle threads of these traces have in the table. */
+/* After reading: what the idle threads of these traces have in the table. */
 struct waited idle_time_sum(GHashTable *table, uint32_t first_trace, uint32_t end_trace);
 
 /* The same for all traces. It frees the table. */
@@ -36,7 +36,7 @@ struct waited idle_time_take(GHashTable **table);
 /* Sets run.idle_note, for an output that has left out so much time. */
 void idle_time_note(struct run *run, uint64_t left_out_ns);
 
-/* "3 idle threads (a, b, c)", after idle_find_threads(); a string to g_free(). */
+/* "3 idle threads (a, b, c)", after reading; a string to g_free(). */
 char *idle_threads_describe(const struct run *run, const struct process *only);
 
 #endif

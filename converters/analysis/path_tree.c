@@ -10,7 +10,6 @@
 #include "converters/analysis/idle_time.h"
 #include "converters/analysis/thread_roots.h"
 #include "converters/model/plain_records.h"
-#include "converters/threads/idle.h"
 
 /* The frame at `max_depth`. Every deeper function becomes its child, so self times stay exact. */
 static const struct function deeper_calls = {
@@ -453,7 +452,6 @@ static void leave_out_idle(struct path_tree *tree, struct run *run)
 {
 	uint64_t left_out_ns = 0;
 
-	idle_find_threads(run);
 	for (uint32_t i = 1; i < tree->count; i++) {
 		for (uint32_t at = 0; at < tree->column_count; at++) {
 			const struct path_column *column = &tree->columns[at];

@@ -1,7 +1,6 @@
 #include "converters/analysis/profile.h"
 
 #include "common/base/units.h"
-#include "converters/threads/idle.h"
 
 const char *const profile_by_names[] = {
 	"function", "group", "caption", "file", "line", "thread", NULL,
@@ -155,7 +154,6 @@ static void warn_of_uncounted_time(const struct profile *profile, struct run *ru
 
 void profile_finish(struct profile *profile, struct run *run)
 {
-	idle_find_threads(run);
 	profile->finish(profile, run);
 
 	uint64_t idle_ns = idle_time_take(&profile->waits).self_ns;

@@ -6,6 +6,7 @@
 #include "converters/io/output.h"
 #include "converters/names/short_names.h"
 #include "converters/readers/lttng/input.h"
+#include "converters/threads/idle.h"
 #include "converters/writers/calls/call_status.h"
 #include "converters/writers/formats/formats.h"
 
@@ -83,6 +84,7 @@ static int finish(struct sink *sink)
 		return error_set(&sink->error, 0, "the input has no ctrace events");
 	run_finish_trace(run);
 	run_finish(run);
+	idle_find_threads(run);
 	if (sink->job.format->finish(&sink->job, &sink->error) < 0 ||
 	    output_commit(g_steal_pointer(&sink->output), &sink->error) < 0)
 		return -1;

@@ -270,6 +270,14 @@ uint64_t trace_time(struct trace *trace, int64_t unix_ns)
 	return unix_ns > trace->origin_unix_ns ? (uint64_t)unix_ns - trace->origin_unix_ns : 0;
 }
 
+void function_add_sums(struct function *sum, const struct function *more)
+{
+	sum->margin_ns += more->margin_ns;
+	sum->counted_calls += more->counted_calls;
+	sum->samples += more->samples;
+	sum->shared_ns += more->shared_ns;
+}
+
 bool function_matches(const struct function *function, const char *glob)
 {
 	const struct glob_function names = { function->source_name, function->bare_name,

@@ -56,7 +56,7 @@ struct function {
 /* Why a function's self time is uncertain. */
 enum doubt {
 	DOUBT_NONE,
-	DOUBT_PROBE_COST,  /* more than half of its raw self time was taken out */
+	DOUBT_PROBE_COST,  /* its probes cost more than its own code does */
 	DOUBT_FEW_SAMPLES, /* much of it comes from samples, and few of them found the function */
 	DOUBT_COUNT
 };
@@ -321,11 +321,9 @@ void run_free(struct run *run);
 
 struct trace *run_add_trace(struct run *run, const char *path);
 
-/* If `path` is NULL, both names are derived from `file`; see source_path.h. */
-
 /*
  * Each of the next four returns the object that equals `like` in the fields named, and adds a copy
- * of `like` if there is none.
+ * of `like` if there is none. If `path` is NULL, it is derived from `file`; see source_path.h.
  */
 
 /* source_name, line, source_hash. A reader that has no hash can make one of the file. */
@@ -380,7 +378,7 @@ struct run *run_new_shard(struct run *whole, const struct trace *trace);
  * sites, processes and threads then points to its counterpart with `merged_into`. Returns false
  * when out of memory.
  */
-bool run_merge(struct trace *trace, struct run *part);
+bool run_merge(struct trace *trace, struct run *shard);
 
 /*
  * Call it after each trace. Source files with the same name gain the folders that tell them apart.

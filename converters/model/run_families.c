@@ -64,7 +64,7 @@ static const struct family *family_of(struct run *run, const struct function *fu
 	for (int by_shown_name = 0; by_shown_name < 2; by_shown_name++) {
 		const struct family *family = family_by(run, function, by_shown_name);
 
-		if (family && !family->ambiguous)
+		if (family && family->latest && !family->ambiguous)
 			return family;
 	}
 	return NULL;
@@ -78,12 +78,6 @@ void run_merge_families(struct run *run)
 		if (!family || family->first == run->functions[i])
 			continue;
 		run->functions[i]->merged = family->first;
-
-		struct function *first = run->functions[family->first->index];
-
-		first->margin_ns += run->functions[i]->margin_ns;
-		first->counted_calls += run->functions[i]->counted_calls;
-		first->samples += run->functions[i]->samples;
-		first->shared_ns += run->functions[i]->shared_ns;
+		function_add_sums(run->functions[family->first->index], run->functions[i]);
 	}
 }

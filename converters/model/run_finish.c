@@ -8,6 +8,7 @@
 
 enum {
 	FEW_SAMPLES = 100,
+	COUNTING_NS = 2,                /* about what the probes of a counted call take */
 	SURELY_SAMPLED_CALLS = 10000000 /* these take longer than a sampler's wait */
 };
 
@@ -185,6 +186,13 @@ static void name_functions(struct run *run)
 	free(called);
 }
 
+/* Most of that cost is taken from the caller, but samples may find any part of it in the callee. */
+static void doubt_tiny_functions(struct run *run)
+{
+	for (uint32_t i = 0; i < run->function_count; i++)
+		run->functions[i]->margin_ns -= run->functions[i]->counted_calls * COUNTING_NS;
+}
+
 void run_finish(struct run *run)
 {
 	run->has_cpu_times = run->trace_count > 0;
@@ -209,6 +217,8 @@ void run_finish(struct run *run)
 	if (run->measures & HEAP_MEASURES)
 		qualify_heap(run);
 	run->heap_prepass = NULL;
+	if (!run->raw)
+		doubt_tiny_functions(run);
 	run_merge_families(run);
 	if (run->namer)
 		name_functions(run);

@@ -31,6 +31,8 @@ static inline const char *or_empty(const char *text)
 	return text ? text : "";
 }
 
+void function_add_sums(struct function *sum, const struct function *more);
+
 /* The functions below that return bool return false when out of memory. */
 
 /* Replaces a reader's `file` and `path` with the run's copies of the name to show and the path. */

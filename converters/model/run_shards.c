@@ -2,6 +2,7 @@
 #include <sys/param.h>
 
 #include "converters/model/run.h"
+#include "converters/model/run_internal.h"
 
 struct run *run_new_shard(struct run *whole, const struct trace *trace)
 {
@@ -28,10 +29,7 @@ static bool merge_function(struct run *whole, struct function *function)
 	function->merged_into = run_function(whole, function);
 	if (!function->merged_into)
 		return false;
-	function->merged_into->margin_ns += function->margin_ns;
-	function->merged_into->counted_calls += function->counted_calls;
-	function->merged_into->samples += function->samples;
-	function->merged_into->shared_ns += function->shared_ns;
+	function_add_sums(function->merged_into, function);
 	return true;
 }
 

@@ -8,6 +8,7 @@
 #include "converters/readers/ctf/recording.h"
 #include "converters/readers/ctf/status.h"
 #include "converters/readers/lttng/reader.h"
+#include "converters/threads/idle.h"
 
 /* A relay daemon's folders go host/session/archives/chunk/ust/uid/N/64-bit. */
 enum {
@@ -215,6 +216,7 @@ int traces_read(struct run *run, const char *const *paths, struct prepass *const
 		run_finish_trace(run);
 	}
 	run_finish(run);
+	idle_find_threads(run);
 	for (struct prepass *const *each = prepasses; each && *each; each++)
 		g_clear_pointer(&(*each)->run, run_free);
 	return result;

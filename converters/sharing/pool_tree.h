@@ -74,7 +74,8 @@ struct pool_tree {
 struct pool_tree *pool_tree_new(struct arc_graph *graph, unsigned stretch);
 void pool_tree_free(struct pool_tree *tree);
 
-/* Finds or adds the path that continues `parent` with a call at `site`. NO_PATH if out of memory.
+/*
+ * Finds or adds the path that continues `parent` with a call at `site`. NO_PATH if out of memory.
  */
 uint32_t pool_tree_exact_child(struct pool_tree *tree, uint32_t parent, const struct site *site);
 

@@ -3,7 +3,8 @@
  *
  * A call that spans a cut comes to each section's consumer as a resumed or suspended call, so
  * counts and times add up by themselves. The seam supplies the two things that do not: the whole
- * durations of those calls, and one play of the counted calls for the whole thread.
+ * durations of those calls, and one play of the counted calls for the whole thread. Such a duration
+ * stays in its row even if the thread proves to be idle.
  */
 #ifndef CTRACE_SEAM_H
 #define CTRACE_SEAM_H

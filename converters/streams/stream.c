@@ -112,7 +112,7 @@ void stream_decode(struct stream_reader *stream, struct decoder *decoder, struct
 void stream_report_fault(const struct stream_reader *stream, const char *folder, struct run *run)
 {
 	off_t end = lseek(stream->descriptor, 0, SEEK_END);
-	uint64_t size = MAX(end, 0);
+	uint64_t size = stream->end_offset ?: (uint64_t)MAX(end, 0);
 
 	if (size > stream->offset + HEADER_BYTES)
 		run_lose(run,

@@ -18,7 +18,7 @@ struct call_part {
 struct thread_part {
 	struct thread *thread;
 	struct sharing *sharing; /* or NULL */
-	/* Both are by depth. A call that spans the whole section is only among the latter. */
+	/* These two are indexed by depth. A call that spans the whole section is in `cut` only. */
 	struct call_part ended[MAX_CUT_DEPTH]; /* of the calls that the cut before it left open */
 	struct call_part cut[MAX_CUT_DEPTH];   /* those that the cut after it leaves open */
 	uint32_t cut_count;

@@ -17,8 +17,10 @@ struct tracker;
 struct tracker *tracker_new(struct run *run, struct thread *thread, struct consumer *consumer,
 			    uint64_t now_ns);
 
-/* Ends the open calls as CALL_UNFINISHED, plays the counted calls, ends the thread, and frees the
- * tracker. */
+/*
+ * Ends the open calls as CALL_UNFINISHED, plays the counted calls, ends the thread, and frees the
+ * tracker.
+ */
 void tracker_finish(struct tracker *tracker, uint64_t now_ns);
 
 /*

@@ -1,4 +1,4 @@
-/* Adding up changes no file until it has succeeded, so running out of memory can just end it. */
+/* For the command and the observer, which lose nothing by ending. The C API never comes here. */
 #ifndef CTRACE_SUMMARY_ALLOCATE_H
 #define CTRACE_SUMMARY_ALLOCATE_H
 

@@ -30,7 +30,8 @@ struct open_blocks {
  */
 bool open_blocks_match(struct open_blocks *blocks, uint64_t serial, uint32_t path, uint32_t *other);
 
-/* Makes room for so many in all. Adding blocks in the order of a larger table is slow without it.
+/*
+ * Makes room for so many in all. Adding blocks in the order of a larger table is slow without it.
  */
 void open_blocks_reserve(struct open_blocks *blocks, size_t count);
 

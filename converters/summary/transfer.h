@@ -1,5 +1,7 @@
-/* Numbers in LEB128. One function describes a layout for writing and reading, so they cannot
- * differ. */
+/*
+ * Numbers in LEB128. One function describes a layout for writing and reading, so they cannot
+ * differ.
+ */
 #ifndef CTRACE_TRANSFER_H
 #define CTRACE_TRANSFER_H
 

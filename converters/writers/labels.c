@@ -6,7 +6,7 @@
 #include "converters/names/shorten.h"
 
 const char *const label_doubts[DOUBT_COUNT] = {
-	[DOUBT_PROBE_COST] = "uncertain self time: over half of it was the probes' cost",
+	[DOUBT_PROBE_COST] = "uncertain self time: the probes cost more than it",
 	[DOUBT_FEW_SAMPLES] = "uncertain self time: it rests on few samples",
 };
 
@@ -136,4 +136,15 @@ char **label_shorter_names(const struct function *function)
 	if (*own && strcmp(own, function->label) != 0)
 		g_strv_builder_add(names, own);
 	return g_strv_builder_end(names);
+}
+
+void label_print_caveats(const struct ansi *ansi, const struct run *run, const char *what)
+{
+	g_autofree char *line =
+		g_strdup_printf("The trace is incomplete: %s may be missing.", what);
+
+	if (!run->complete)
+		ansi_text(ansi, COLOUR_YELLOW, "", line, "\n");
+	if (run->filter_note)
+		text_write_line(ansi->out, "", run->filter_note);
 }

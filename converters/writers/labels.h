@@ -5,6 +5,7 @@
 #include <glib.h>
 #include <stdio.h>
 
+#include "common/base/ansi.h"
 #include "common/base/units.h"
 #include "converters/model/run.h"
 
@@ -28,6 +29,9 @@ struct units label_time(uint64_t ns, enum doubt doubt);
 
 /* "3,000", or "~3,000" for an estimate. */
 struct units label_calls(uint64_t calls, bool is_estimate);
+
+/* Prints a line if `what` may be missing from the trace, and one that names any filters. */
+void label_print_caveats(const struct ansi *ansi, const struct run *run, const char *what);
 
 /* The text escaped for a terminal, as a string to g_free(). */
 char *label_escape(const char *text);

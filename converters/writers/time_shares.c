@@ -100,9 +100,22 @@ static char *advise_on_cpu(const struct time_shares *shares, bool has_waits, boo
 			   : "The measure 'running' has the work alone");
 }
 
+static char *advise_on_kernel(const struct run *run)
+{
+	uint64_t cpu_ns = run->utime_ns + run->stime_ns - run->probe_ns;
+
+	if (!run->has_cpu_times || run->filter_note || run->stime_ns < LEAST_TOTAL_NS ||
+	    run->stime_ns < cpu_ns / 3)
+		return NULL;
+	return g_strdup_printf(
+		"System calls and page faults took %s of the CPU time. They count in "
+		"the functions that caused them, such as printf or read.",
+		units_percent((double)MIN(run->stime_ns, cpu_ns), (double)cpu_ns).text);
+}
+
 char **time_shares_advice(struct time_shares *shares, enum advice_for output)
 {
-	char **advice = g_new0(char *, 3), **next = advice;
+	char **advice = g_new0(char *, 4), **next = advice;
 	bool is_long = shares->total_ns >= LEAST_TOTAL_NS;
 	bool has_waits = is_long && shares->waited_ns > shares->total_ns / 4;
 
@@ -116,6 +129,8 @@ char **time_shares_advice(struct time_shares *shares, enum advice_for output)
 					share_of(shares, shares->system_ns).text,
 					output == ADVICE_FOR_PAGE ? "Switching 'System code' off"
 								  : "--hide-system");
+	next += *next != NULL;
+	*next = output == ADVICE_FOR_TABLE ? advise_on_kernel(shares->run) : NULL;
 	g_clear_pointer(&shares->waits, g_hash_table_unref);
 	return advice;
 }

@@ -97,6 +97,22 @@ INLINE bool record_work(enum variant variant, struct stack_view *view, uint64_t 
 	return true;
 }
 
+/* Records the time since `began` as the recorder's own, in a commit of its own. */
+INLINE bool record_pause(struct stack_view *view, uint64_t began, uint64_t ticks)
+{
+	enum {
+		BYTES = 5
+	};
+	uint64_t record = (uint16_t)(ticks << TRACE_FORM_BITS) | FORM_SHORT |
+			  RECORD_SHORT_PAUSE << 16 | (uint64_t)(uint16_t)(ticks - began) << 24;
+
+	if (position_bytes(view->position) + BYTES >= view->recorder->byte_limit ||
+	    !commit_word(view->recorder, view->position, view->position + BYTES, record))
+		return false;
+	view->position += BYTES;
+	return note_time(view->recorder, ticks);
+}
+
 static __attribute__((noinline)) KEEPS_REGISTERS bool
 open_with_caption(enum variant variant, struct recorder *recorder, uint64_t position,
 		  const uintptr_t *frame, const struct cached_site *site, uint64_t flags,
@@ -113,11 +129,14 @@ open_with_caption(enum variant variant, struct recorder *recorder, uint64_t posi
 	} records;
 	struct open_call call = { (uintptr_t)frame, site, *frame, NULL, flags, 0 };
 	struct stack_view view = { recorder, position, NULL };
-
+	/* Following pointers can take longer than the call, so readers must take that time out. */
+	bool is_plain =
+		site->has_plain_caption && site->function->caption_bytes <= MAX_FAST_CAPTION_BYTES;
+	uint64_t began = is_plain ? 0 : clock_cycles();
 	size_t value_bytes;
 
 	records.rest_of_size = 0;
-	if (site->has_plain_caption && site->function->caption_bytes <= MAX_FAST_CAPTION_BYTES) {
+	if (is_plain) {
 		value_bytes = caption_capture_plain(site->function, words, records.values);
 	} else {
 		struct surroundings surroundings = recorder_surroundings(recorder, site, words);
@@ -135,6 +154,7 @@ open_with_caption(enum variant variant, struct recorder *recorder, uint64_t posi
 	records.head = site->fast_record | time | (time | FORM_SHORT) << 32 |
 		       (uint64_t)RECORD_CAPTION << 48 | value_bytes << 56;
 	return is_short(recorder, ticks) && record_work(variant, &view, ticks) &&
+	       (is_plain || record_pause(&view, began, ticks)) &&
 	       position_bytes(view.position) + bytes < recorder->byte_limit &&
 	       commit_all(recorder, view.position,
 			  view.position + POSITION_ONE_LEVEL + POSITION_ONE_CALL + bytes, &records,

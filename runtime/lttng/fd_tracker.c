@@ -258,8 +258,10 @@ void fd_tracker_await_reconnect(void)
 	if (fd_tracker_was_enabled && !events_are_enabled())
 		check_sentinels();
 	while (reconnect_deadline_ns) {
-		/* Events are enabled one by one, and the session has started once it dumps its
-		 * state. */
+		/*
+		 * Events are enabled one by one, and the session has started once it dumps its
+		 * state.
+		 */
 		bool connected = connections != connections_at_closing && events_are_enabled() &&
 				 app.session_epoch != epoch_at_closing;
 

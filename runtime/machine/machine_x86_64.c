@@ -140,7 +140,8 @@ void machine_run_keeping_vectors(void *argument, void (*run)(void *))
 #define FOR_EACH_XMM(instruction)                                                                  \
 	".irp n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15\n\t" instruction "\n\t.endr"
 
-/* xsave is slow, so it takes only the wide registers, and the upper halves only if they are in use.
+/*
+ * xsave is slow, so it takes only the wide registers, and the upper halves only if they are in use.
  */
 void machine_run_integer_code(void *argument, void (*run)(void *))
 {

@@ -85,7 +85,8 @@ static __attribute__((noinline)) void find_forms(void *(*find)(const char *name)
 /* Every C++ library has it. A search that fails allocates, so C programs are spared it. */
 extern void __gxx_personality_v0(void) __attribute__((weak));
 
-/* Early, since a search at the first use would wipe a dlerror() that the program has yet to read.
+/*
+ * Early, since a search at the first use would wipe a dlerror() that the program has yet to read.
  */
 static __attribute__((constructor)) void find_global_forms(void)
 {

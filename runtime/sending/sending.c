@@ -126,7 +126,7 @@ void sending_send_masked(struct transaction *tx, const struct probe *probe, uint
 	if (!records->last || recorder->lttng.sending)
 		return;
 	if (probe && recorder->lttng.is_wanted && !process.writes_files && !process.masks_events) {
-		stacks_learn(tx, probe->stack - SENDING_STACK_BYTES);
+		stacks_is_own(tx, probe->stack - SENDING_STACK_BYTES);
 		check_handlers(ticks);
 	}
 	if (!process.writes_files && recorder->counting.table.capacity)

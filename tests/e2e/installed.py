@@ -1,4 +1,6 @@
 """Installs the build, for the tests of what an installation gives."""
+import os
+
 from harness import BUILD, Case, calls_of
 
 PROGRAM = """
@@ -29,7 +31,8 @@ class Installed(Case):
         """Returns the paths written. Naming the component spares a real install's manifest."""
         said = self.execute(*wrapper, "cmake", "--install", BUILD, "--prefix", prefix,
                             "--component", "Unspecified", **options).stdout
-        return [line.split(": ", 1)[1] for line in said.splitlines() if "-- Installing: " in line]
+        paths = [line.split(": ", 1)[1] for line in said.splitlines() if "-- Installing: " in line]
+        return [path for path in paths if not os.path.isdir(path)]
 
     def install_and_move(self, name="moved"):
         self.install(self.dir / "first")

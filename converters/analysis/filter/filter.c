@@ -100,8 +100,10 @@ static void enter_waiting(struct filtering *filtering, struct thread *thread,
 	for (; state->entered < state->calls->len; state->entered++) {
 		struct call *call = &g_array_index(state->calls, struct call, state->entered);
 
-		/* No play counts the calls that --min-duration keeps, so a piece stands for its
-		 * call. */
+		/*
+		 * No play counts the calls that --min-duration keeps, so a piece stands for its
+		 * call.
+		 */
 		if (call->flags & CALL_COUNTED && filtering->filter.min_duration_ns)
 			call->flags &= ~CALL_RESUMED;
 		if (call->begin_ns < state->range_begin.true_ns) {

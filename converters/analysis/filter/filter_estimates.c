@@ -140,7 +140,8 @@ void filter_estimates_mark(struct filter_estimates *estimates, uint16_t *verdict
 	if (!estimates->played_in_range)
 		return;
 
-	/* Nor is it known when counted calls were made, so a range may have left any of them out.
+	/*
+	 * Nor is it known when counted calls were made, so a range may have left any of them out.
 	 */
 	unsigned possible = estimates->played_outside_range ? LEFT_OUT : 0;
 	GHashTableIter each;

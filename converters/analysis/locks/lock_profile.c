@@ -1,7 +1,5 @@
 #include "converters/analysis/locks/lock_profile.h"
 
-#include "converters/threads/idle.h"
-
 /* The first name that the source has had for an address, where some statements have none. */
 struct known_name {
 	struct lock_id lock;
@@ -256,9 +254,8 @@ static bool is_idle(const struct lock_row *row)
 	return !lock_kind_is_held(row->like.kind) && busy_ns < row->sum.wait_ns / 100;
 }
 
-void lock_profile_gather_idle(struct lock_profile *profile, const struct run *run)
+void lock_profile_gather_idle(struct lock_profile *profile)
 {
-	idle_find_threads(run);
 	for (guint i = profile->rows->len; i--;)
 		if (is_idle(profile->rows->pdata[i]))
 			g_ptr_array_insert(profile->idle_rows, 0,

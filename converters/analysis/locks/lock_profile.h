@@ -40,7 +40,7 @@ void lock_profile_add(struct lock_profile *profile, const struct thread *thread,
 void lock_profile_finish(struct lock_profile *profile);
 
 /* After that: moves the conditions and the like for which idle threads wait to `idle_rows`. */
-void lock_profile_gather_idle(struct lock_profile *profile, const struct run *run);
+void lock_profile_gather_idle(struct lock_profile *profile);
 
 /* The longest waits of the first `top` rows. The list is the caller's, but not the waits. */
 GPtrArray *lock_profile_longest(const struct lock_profile *profile, uint32_t top);

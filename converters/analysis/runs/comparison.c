@@ -6,7 +6,6 @@
 #include "converters/analysis/runs/function_tests.h"
 #include "converters/analysis/runs/run_sums.h"
 #include "converters/model/plain_records.h"
-#include "converters/threads/idle.h"
 
 enum {
 	TREE_BRANCH,
@@ -49,13 +48,14 @@ struct comparison *comparison_new(uint32_t old_traces, uint32_t new_traces, enum
 	*comparison = (struct comparison){
 		.measure = measure,
 		.design.runs = { old_traces, new_traces },
-		.gates = gates,
+		.gates =
+			gates ? g_array_ref(gates) : g_array_new(FALSE, FALSE, sizeof(struct gate)),
 		.tree = path_tree_new(columns, G_N_ELEMENTS(columns), max_depth),
 		.measures = 1U << measure | 1U << MEASURE_CALLS,
 		.sums = sum_table_new(traces),
 		.changes = g_array_new(FALSE, FALSE, sizeof(struct change)),
 	};
-	for (uint32_t i = 0; i < gates->len; i++)
+	for (uint32_t i = 0; gates && i < gates->len; i++)
 		comparison->measures |= 1U << g_array_index(gates, struct gate, i).measure;
 	comparison->fanout.branches[TREE_BRANCH] = &comparison->tree->consumer;
 	comparison->fanout.branches[SUMS_BRANCH] = &comparison->sums->consumer;
@@ -67,6 +67,7 @@ struct comparison *comparison_new(uint32_t old_traces, uint32_t new_traces, enum
 void comparison_free(struct comparison *comparison)
 {
 	sum_table_free(comparison->sums);
+	g_array_unref(comparison->gates);
 	g_free(comparison->design.pairs);
 	g_array_unref(comparison->changes);
 	path_tree_free(comparison->tree);
@@ -110,7 +111,8 @@ static struct change judge(const struct comparison *comparison, uint32_t functio
 
 	bool is_clear = estimate->low > 0 || estimate->high < 0;
 	enum side busy = ran[SIDE_NEW] ? SIDE_NEW : SIDE_OLD;
-	/* Chance can give one side a function that only some runs call, or a few estimated calls.
+	/*
+	 * Chance can give one side a function that only some runs call, or a few estimated calls.
 	 */
 	bool is_steady = ran[busy] == design->runs[busy] && !change.calls_estimated;
 
@@ -303,7 +305,6 @@ static bool are_alike_in_idleness(const struct run *run)
 	uint32_t *counts = g_new0(uint32_t, run->trace_count);
 	bool are_alike = true;
 
-	idle_find_threads(run);
 	for (uint32_t i = 0; i < run->thread_count; i++)
 		counts[run->threads[i]->process->trace->index] += run->threads[i]->idle_threads;
 	for (uint32_t i = 1; i < run->trace_count; i++)

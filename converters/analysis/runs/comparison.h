@@ -64,7 +64,7 @@ struct comparison {
 	struct fanout fanout; /* feeds the tree and the sums */
 	enum measure measure;
 	struct design design; /* has its pairs after comparison_finish() */
-	GArray *gates;        /* struct gate; borrowed */
+	GArray *gates;        /* struct gate; the caller's, which may be NULL for none */
 	struct path_tree *tree;
 	unsigned measures; /* that the traces must have */
 	struct sum_table *sums;

@@ -35,6 +35,7 @@ static struct standout *standout_of(const struct standouts *standouts,
 		standout->function = function;
 		standout->idles = idle_awaits_input(function);
 		standout->callers = g_ptr_array_new();
+		standout->open = g_new0(uint32_t, 1);
 	}
 	return standout;
 }
@@ -50,7 +51,7 @@ static void begin_thread(struct consumer *consumer, struct thread *thread)
 
 static void end_thread(struct consumer *consumer, struct thread *thread)
 {
-	(void)consumer;
+	recursion_end_thread(&((struct standouts *)consumer)->recursion, thread);
 	g_array_unref(((struct watched_thread *)thread->data)->gaps);
 	g_clear_pointer(&thread->data, g_free);
 }
@@ -97,12 +98,22 @@ static void take_pause(struct consumer *consumer, struct thread *thread,
 	gap_finder_pause(&((struct watched_thread *)thread->data)->finder, pause->pause_ns);
 }
 
+static void count_open(void *open, int change)
+{
+	*(uint32_t *)open += change;
+}
+
 /* A call's data.number is the time that it has waited for work. */
 static void enter(struct consumer *consumer, struct thread *thread, struct call *call)
 {
+	struct standouts *standouts = (struct standouts *)consumer;
 	struct watched_thread *state = thread->data;
+	uint32_t *open = standout_of(standouts, call->function)->open;
 
-	(void)consumer;
+	if (!recursion_is_prepared(&standouts->recursion, thread))
+		recursion_prepare(&standouts->recursion, thread);
+	recursion_push(&standouts->recursion, open);
+	++*open;
 	call->data.number = 0;
 	if (gap_finder_enter(&state->finder, thread, call))
 		take_gap(state);
@@ -134,19 +145,26 @@ static void keep_longest(struct standout *standout, const struct thread *thread,
 
 static void leave(struct consumer *consumer, struct thread *thread, struct call *call)
 {
-	struct standout *standout = standout_of((struct standouts *)consumer, call->function);
+	struct standouts *standouts = (struct standouts *)consumer;
+	struct standout *standout = standout_of(standouts, call->function);
 	struct watched_thread *state = thread->data;
 	uint32_t flags = call->flags;
 
+	if (standouts->recursion.thread != thread)
+		recursion_prepare(&standouts->recursion, thread);
+
+	/* As `slowest FUNCTION` does, this takes a recursive call as a part of the outer one. */
+	bool is_inner = --*(uint32_t *)recursion_pop(&standouts->recursion) > 0;
+
 	if (gap_finder_leave(&state->finder, thread, call))
 		take_gap(state);
-	if (!(flags & CALL_KEPT))
+	if (!(flags & CALL_KEPT) && !is_inner)
 		standout->calls += call_self(call, MEASURE_CALLS);
-	if (flags & CALL_SPREAD)
+	if (flags & CALL_SPREAD && !is_inner)
 		histogram_merge(&standout->durations, call->durations);
 	if (flags & (CALL_SUMMED | CALL_INHERITED | CALL_REENTRY))
 		return;
-	if (!(flags & (CALL_KEPT | CALL_RESUMED | CALL_SUSPENDED)))
+	if (!(flags & (CALL_KEPT | CALL_RESUMED | CALL_SUSPENDED)) && !is_inner)
 		histogram_add(&standout->durations, call->total_ns);
 	if (standout->idles && call->function->flags & FUNCTION_LIBRARY)
 		call->data.number = call->total_ns;
@@ -155,7 +173,7 @@ static void leave(struct consumer *consumer, struct thread *thread, struct call 
 		if (call->depth)
 			call_parent(call)->data.number += call->data.number;
 	}
-	if (call->total_ns > standout->longest_ns &&
+	if (call->total_ns > standout->longest_ns && !is_inner &&
 	    (flags & (CALL_KEPT | CALL_SLOW)) != CALL_KEPT && !call_is_brief_piece(call))
 		keep_longest(standout, thread, call);
 	standout->latest_end_ns = call->end_ns;
@@ -211,6 +229,7 @@ static void clear_standout(void *element)
 
 	histogram_clear(&standout->durations);
 	g_free(standout->caption);
+	g_free(standout->open);
 	g_clear_pointer(&standout->callers, g_ptr_array_unref);
 }
 
@@ -231,6 +250,7 @@ struct standouts *standouts_new(void)
 			      .takes_kept = true },
 		.functions = g_array_new(FALSE, TRUE, sizeof(struct standout)),
 		.habits = habits_new(),
+		.recursion.count = count_open,
 		.chosen = g_ptr_array_new(),
 	};
 	g_array_set_clear_func(standouts->functions, clear_standout);
@@ -241,6 +261,7 @@ void standouts_free(struct standouts *standouts)
 {
 	g_array_unref(standouts->functions);
 	g_array_unref(standouts->habits);
+	recursion_clear(&standouts->recursion);
 	g_ptr_array_unref(standouts->chosen);
 	g_free(standouts);
 }
@@ -299,12 +320,11 @@ static int compare_longest(const void *left, const void *right)
 	return (int)a->callers->len - (int)b->callers->len;
 }
 
-void standouts_finish(struct standouts *standouts, const struct run *run, uint32_t limit)
+void standouts_finish(struct standouts *standouts, uint32_t limit)
 {
 	g_autoptr(GPtrArray) candidates = g_ptr_array_new();
 	GPtrArray *chosen = standouts->chosen;
 
-	idle_find_threads(run);
 	for (guint i = 0; i < standouts->functions->len; i++)
 		if (stands_out(&g_array_index(standouts->functions, struct standout, i)))
 			g_ptr_array_add(candidates,

@@ -8,14 +8,16 @@
 
 #include <glib.h>
 
+#include "converters/analysis/recursion.h"
 #include "converters/model/call.h"
 
 struct standout {
 	const struct function *function; /* NULL if it was not called */
-	struct histogram durations;      /* of its whole, timed calls */
+	struct histogram durations;      /* of its whole, timed calls outside others of its own */
 	uint64_t calls;                  /* counted ones too */
 	bool idles;                      /* it waits for work, or some callee does */
 	bool is_chosen;
+	uint32_t *open; /* how often it is on the stack; apart, since the standouts move */
 	uint64_t latest_end_ns;
 	/* Its longest call. */
 	uint64_t longest_ns;
@@ -34,6 +36,7 @@ struct standouts {
 	struct consumer consumer;
 	GArray *functions; /* struct standout, by the function's index */
 	GArray *habits;
+	struct recursion recursion;
 	/* After standouts_finish(): the longest first, and how many the limit has cut. */
 	GPtrArray *chosen;
 	uint32_t left_out;
@@ -42,7 +45,7 @@ struct standouts {
 struct standouts *standouts_new(void);
 
 /* Call it once, after reading. */
-void standouts_finish(struct standouts *standouts, const struct run *run, uint32_t limit);
+void standouts_finish(struct standouts *standouts, uint32_t limit);
 void standouts_free(struct standouts *standouts);
 
 #endif

@@ -40,15 +40,17 @@ static bool decode_stream(struct recording_reader *recording, struct listed_stre
 
 	if (size > 0)
 		stream_decode(&stream, decoder, recording->run, consumer);
-	if (size > 0 && !section->end_offset) {
+	if (size > 0 && !section->offset) {
 		listed->is_found = true;
 		recording->trace->bytes += size;
 	}
 	if (stream.has_fault)
 		stream_report_fault(&stream, recording->folder, recording->run);
 	close(stream.descriptor);
-	if (!stream.has_begun || stream.has_fault || section->end_offset)
+	if (!stream.has_begun || stream.has_fault)
 		return false;
+	if (section->end_offset)
+		return true;
 	if (!consumer->stop)
 		decoder_take_last_counts(decoder, recording->folder, number);
 	if (stream.packet->state == PACKET_STOPPED &&
@@ -158,7 +160,10 @@ void chains_read_section(struct recording_reader *recording, uint32_t at,
 		tracker_begin_part(decoder_tracker(decoder), part);
 	valid = valid &&
 		decode_stream(recording, &recording->streams[at], section, decoder, consumer);
-	if (section->end_offset && decoder_tracker(decoder))
+	if (section->end_offset && decoder_tracker(decoder)) {
 		tracker_cut_part(decoder_tracker(decoder), part);
-	end_decoding(decoder, valid);
+		/* After a fault, the open calls are not those that the next section resumes. */
+		part->cut_count = valid ? part->cut_count : 0;
+	}
+	end_decoding(decoder, valid && !section->end_offset);
 }

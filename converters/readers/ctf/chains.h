@@ -1,10 +1,11 @@
-/* Decodes the streams of one recording. A chain is one stream, or those of a thread under --last.
+/*
+ * Decodes the streams of one recording. A chain is one stream, or those of a thread under --last.
  */
 #ifndef CTRACE_CTF_CHAINS_H
 #define CTRACE_CTF_CHAINS_H
 
-#include "converters/readers/ctf/sections.h"
 #include "converters/readers/ctf/status.h"
+#include "converters/readers/shards/sections.h"
 #include "converters/streams/thread_part.h"
 
 struct listed_stream {

@@ -2,12 +2,14 @@
 
 #include <unistd.h>
 
-#include "converters/readers/ctf/shards.h"
+#include "converters/readers/shards/shards.h"
 #include "converters/streams/seam.h"
 
 enum {
-	MOST_SECTIONS = 8,     /* more would only wait for the skimming */
-	SHARDS_PER_SECTION = 8 /* in size: every section has the thread's paths to merge again */
+	MOST_SECTIONS = 8, /* more would only wait for the skimming */
+	/* A section is as large as so many shards, since merging it repeats all the thread's paths.
+	 */
+	SHARDS_PER_SECTION = 8
 };
 
 /* The streams of one recording, while they are handed out as shards. */

@@ -273,7 +273,8 @@ static int copy_recording(struct copy *copy, struct error *error)
 	 * afterwards.
 	 */
 	copy_numbered_files(copy, COUNTER_FILE_PREFIX);
-	/* In format 1, a summary's functions must be in the copy of its stream, so it goes first.
+	/*
+	 * In format 1, a summary's functions must be in the copy of its stream, so it goes first.
 	 */
 	copy_numbered_files(copy, SUMMARY_FILE_PREFIX);
 	if (copy_streams_and_summaries(copy, status, error) < 0)

@@ -174,7 +174,8 @@ static void end_decoding(struct packed_stream *stream, uint64_t end_ns)
 		decoder_finish(g_steal_pointer(&stream->decoder), end_ns);
 }
 
-/* The ends of the streams that a stop cut off were sent to nobody. Their threads go on in others.
+/*
+ * The ends of the streams that a stop cut off were sent to nobody. Their threads go on in others.
  */
 static void pass_gaps(struct packed *packed, struct packed_sender *sender, uint32_t gaps)
 {

@@ -3,7 +3,7 @@
  *
  *	struct call_writer *writer = replay_new(stdout, false);
  *
- *	read_into(run, &writer->consumer);
+ *	traces_read(run, paths, NULL, &writer->consumer, &error);
  *	cause = writer->finish(writer, run);
  *	writer->free(writer);
  *

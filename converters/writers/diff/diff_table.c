@@ -224,6 +224,24 @@ static void write_note(const struct diff_table *table, const char *note)
 	fputc('\n', table->ansi.out);
 }
 
+/* Calls are exact, so they can show a change that the noise of times hides. */
+static void write_other_calls(const struct diff_table *table, uint32_t first_noisy)
+{
+	uint32_t count = 0;
+
+	for (uint32_t i = first_noisy; i < table->comparison->changes->len; i++) {
+		const struct change *change = change_at(table, i);
+		int64_t old = change->calls[SIDE_OLD], new = change->calls[SIDE_NEW];
+
+		count += !change->calls_estimated && MAX(old, new) > 2 * MIN(old, new);
+	}
+	if (count && table->comparison->measure != MEASURE_CALLS)
+		fprintf(table->ansi.out,
+			"The calls of %u of them have more than doubled or halved; --weight=calls "
+			"lists them.\n",
+			count);
+}
+
 void diff_write_table(FILE *out, const struct comparison *comparison, const struct run *run,
 		      const struct diff_style *style)
 {
@@ -252,6 +270,7 @@ void diff_write_table(FILE *out, const struct comparison *comparison, const stru
 		fprintf(out, "\nSmaller changes, which --top 0 lists: %u.\n", changed - rows);
 	if (noisy)
 		fprintf(out, "\nFunctions that differ only within noise: %u.\n", noisy);
+	write_other_calls(&table, changed);
 	if (!run->complete)
 		fputs("\nA trace is incomplete, so these figures lack calls.\n", out);
 	write_note(&table, run->filter_note);

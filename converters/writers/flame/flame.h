@@ -112,7 +112,8 @@ struct colour flame_frame_colour(const struct flame *flame, const struct flame_f
 /* What the colours mean, as struct flame_key: the heaviest groups, and highlights. */
 GArray *flame_legend(const struct flame *flame);
 
-/* For flame_new(): adds a frame for each path, as wide as its larger side, and sets the subtitle.
+/*
+ * For flame_new(): adds a frame for each path, as wide as its larger side, and sets the subtitle.
  */
 void flame_difference_add_frames(struct flame *flame, const struct path_tree *tree);
 struct colour flame_difference_colour(const struct flame *flame, const struct flame_frame *frame);

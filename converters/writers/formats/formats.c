@@ -241,7 +241,7 @@ static void free_profile(struct consumer *consumer)
 	profile_free((struct profile *)consumer);
 }
 
-/* The report by peak, which begins with the call paths that held the heap. */
+/* The report by a measure of the heap, which begins with the call paths that have most of it. */
 
 enum {
 	REPORT_BRANCH,
@@ -254,7 +254,8 @@ static struct consumer *open_holders(const struct format_job *job)
 
 	both->branches[REPORT_BRANCH] = open_report(job);
 	both->branches[PATHS_BRANCH] =
-		&path_tree_new(&PATH_COLUMN(MEASURE_PEAK), 1, FOLDED_MAX_DEPTH)->consumer;
+		&path_tree_new(&PATH_COLUMN(job->settings.report.sort_measure), 1, FOLDED_MAX_DEPTH)
+			 ->consumer;
 	fanout_init(both);
 	return &both->consumer;
 }
@@ -265,7 +266,7 @@ static int finish_holders(const struct format_job *job, struct error *error)
 	struct path_tree *tree = (struct path_tree *)branches[PATHS_BRANCH];
 	struct format_job report = *job;
 
-	if (run_require_measure(job->run, MEASURE_PEAK, error) < 0)
+	if (run_require_measure(job->run, job->settings.report.sort_measure, error) < 0)
 		return -1;
 	path_tree_finish(tree, job->run);
 	holders_write(job->out, tree, job->run);

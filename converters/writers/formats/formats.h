@@ -5,7 +5,7 @@
  *	struct format_job job = format_job_new(format_named("folded"));
  *
  *	(set job.settings, job.out and job.run)
- *	if (format_open(&job, &error) == 0 && read_into(job.run, job.consumer) == 0)
+ *	if (format_open(&job, &error) == 0 && traces_read(…, job.consumer, …) == 0)
  *		job.format->finish(&job, &error);
  *	format_close(&job);
  */

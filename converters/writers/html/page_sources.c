@@ -138,7 +138,8 @@ static void warn_of(struct run *run, const GPtrArray *all, bool of_missing)
 	else if (first)
 		run_warn(run,
 			 "%u of %u source files do not match the trace, such as %s, so "
-			 "figures may stand beside the wrong lines",
+			 "figures may stand beside the wrong lines; run ctrace html in a copy "
+			 "of the sources that were compiled",
 			 count, all->len, first->first->file);
 }
 

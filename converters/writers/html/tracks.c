@@ -316,7 +316,7 @@ void tracks_finish(struct tracks *tracks, const struct run *run)
 	heap_counter_finish(&tracks->heap);
 	lock_profile_finish(tracks->locks);
 	if (!run->shows_idle)
-		lock_profile_gather_idle(tracks->locks, run);
+		lock_profile_gather_idle(tracks->locks);
 }
 
 void tracks_free(struct tracks *tracks)

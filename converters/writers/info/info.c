@@ -8,7 +8,6 @@
 #include "common/base/units.h"
 #include "common/format/clock.h"
 #include "converters/analysis/idle_time.h"
-#include "converters/threads/idle.h"
 #include "converters/threads/thread_label.h"
 #include "converters/writers/calls/call_status.h"
 #include "converters/writers/labels.h"
@@ -268,6 +267,8 @@ static void write_process(FILE *out, const struct run *run, const struct process
 		write_line(out, "  Options:", "%s", process->options);
 	if (fate)
 		write_line(out, "  End:", "%s, at %s", fate, units_duration(process->end_ns).text);
+	else if (process->mode & MODE_ATTACHED)
+		write_line(out, "  End:", "not seen while ctrace was attached");
 	else
 		write_line(out, "  End:",
 			   "not recorded: it was killed, called _exit or exec, or ran on");
@@ -349,7 +350,6 @@ void info_write(FILE *out, const struct consumer *info, const struct run *run)
 			fputc('\n', out);
 	}
 	write_totals(out, run);
-	idle_find_threads(run);
 	g_ptr_array_sort(threads, compare_processes);
 	for (guint i = 0; i < threads->len; i++) {
 		const struct thread_info *noted = threads->pdata[i];

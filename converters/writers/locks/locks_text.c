@@ -1,4 +1,5 @@
 #include "common/base/units.h"
+#include "converters/writers/labels.h"
 #include "converters/writers/locks/lock_report.h"
 
 enum {
@@ -151,11 +152,7 @@ void locks_write_text(FILE *out, const struct lock_profile *profile, uint32_t to
 	      out);
 	if (profile->idle_rows->len)
 		write_idle_rows(&ansi, profile->idle_rows);
-	if (!run->complete)
-		ansi_text(&ansi, COLOUR_YELLOW, "",
-			  "The trace is incomplete: waits may be missing.", "\n");
-	if (run->filter_note)
-		text_write_line(out, "", run->filter_note);
+	label_print_caveats(&ansi, run, "waits");
 	for (guint i = 0; i < top; i++) {
 		fprintf(out, "\n%4u. ", i + 1);
 		write_row(&ansi, profile->rows->pdata[i]);

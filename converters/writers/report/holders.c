@@ -11,17 +11,17 @@ enum {
 
 #define CUT " < …"
 
-/* A path's own bytes, on their way up to its root. */
+/* A path's own amount, on its way up to its root. */
 struct climber {
 	uint32_t at;
-	int64_t bytes;
+	int64_t amount;
 };
 
-/* A function and its callers, as far as nearly all of its bytes come the same way. */
+/* A function and its callers, as far as nearly all of its amount comes the same way. */
 struct chain {
 	GPtrArray *functions;
 	GArray *climbers;   /* at the last of those */
-	int64_t bytes;      /* of the climbers */
+	int64_t amount;     /* of the climbers */
 	GPtrArray *callers; /* chains, the largest first; NULL unless this one is shown */
 };
 
@@ -40,8 +40,8 @@ static int compare_chains(const void *left, const void *right)
 	const struct chain *a = *(struct chain *const *)left, *b = *(struct chain *const *)right;
 	const struct function *of_a = a->functions->pdata[0], *of_b = b->functions->pdata[0];
 
-	if (a->bytes != b->bytes)
-		return a->bytes < b->bytes ? 1 : -1;
+	if (a->amount != b->amount)
+		return a->amount < b->amount ? 1 : -1;
 	return strcmp(of_a->name, of_b->name);
 }
 
@@ -70,28 +70,28 @@ static GPtrArray *divide(const struct path_tree *tree, const GArray *climbers, b
 			g_ptr_array_add(chains, chain);
 		}
 		g_array_append_val(chain->climbers, climber);
-		chain->bytes += climber.bytes;
+		chain->amount += climber.amount;
 	}
 	g_ptr_array_sort(chains, compare_chains);
 	return chains;
 }
 
-/* Lengthens the chain while that drops less than `least_bytes` in all, and finds its callers. */
-static void show(const struct path_tree *tree, struct chain *chain, int64_t least_bytes)
+/* Lengthens the chain while that drops less than `least` in all, and finds its callers. */
+static void show(const struct path_tree *tree, struct chain *chain, int64_t least)
 {
-	int64_t first_bytes = chain->bytes;
+	int64_t first_amount = chain->amount;
 
 	for (;;) {
 		chain->callers = divide(tree, chain->climbers, true);
 
 		struct chain *most = chain->callers->len ? chain->callers->pdata[0] : NULL;
 
-		if (!most || first_bytes - most->bytes >= MIN(least_bytes, first_bytes / 10 + 1))
+		if (!most || first_amount - most->amount >= MIN(least, first_amount / 10 + 1))
 			return;
 		g_ptr_array_add(chain->functions, most->functions->pdata[0]);
 		g_array_unref(chain->climbers);
 		chain->climbers = g_array_ref(most->climbers);
-		chain->bytes = most->bytes;
+		chain->amount = most->amount;
 		g_ptr_array_unref(chain->callers);
 	}
 }
@@ -100,7 +100,7 @@ static void show(const struct path_tree *tree, struct chain *chain, int64_t leas
  * Shows the largest chains. Each step up halves a chain's claim to a line, or the callers of one
  * large chain would take them all.
  */
-static void choose(const struct path_tree *tree, const GPtrArray *first, int64_t least_bytes)
+static void choose(const struct path_tree *tree, const GPtrArray *first, int64_t least)
 {
 	struct {
 		const GPtrArray *chains;
@@ -118,9 +118,8 @@ static void choose(const struct path_tree *tree, const GPtrArray *first, int64_t
 
 			const struct chain *next = lists[i].chains->pdata[lists[i].shown];
 
-			if (next->bytes >= least_bytes &&
-			    next->bytes >> lists[i].level > best_claim) {
-				best_claim = next->bytes >> lists[i].level;
+			if (next->amount >= least && next->amount >> lists[i].level > best_claim) {
+				best_claim = next->amount >> lists[i].level;
 				best = i;
 			}
 		}
@@ -129,7 +128,7 @@ static void choose(const struct path_tree *tree, const GPtrArray *first, int64_t
 
 		struct chain *chain = lists[best].chains->pdata[lists[best].shown++];
 
-		show(tree, chain, least_bytes);
+		show(tree, chain, least);
 		lists[count].chains = chain->callers;
 		lists[count].level = lists[best].level + 1;
 	}
@@ -166,7 +165,8 @@ static void write_names(FILE *out, const struct chain *chain, size_t indent)
 	fputc('\n', out);
 }
 
-static void write_chains(FILE *out, const GPtrArray *chains, const struct run *run, int level)
+static void write_chains(FILE *out, const GPtrArray *chains, enum measure measure, uint64_t whole,
+			 int level)
 {
 	for (guint i = 0; i < chains->len; i++) {
 		const struct chain *chain = chains->pdata[i];
@@ -174,14 +174,14 @@ static void write_chains(FILE *out, const GPtrArray *chains, const struct run *r
 		if (!chain->callers)
 			break;
 		write_names(out, chain,
-			    fprintf(out, "%10s %6s  %*s", units_bytes(chain->bytes).text,
-				    units_percent(chain->bytes, run->peak.bytes).text,
+			    fprintf(out, "%10s %6s  %*s", label_amount(measure, chain->amount).text,
+				    units_percent(chain->amount, whole).text,
 				    level ? 2 * level + 2 : 0, level ? "< " : ""));
-		write_chains(out, chain->callers, run, level + 1);
+		write_chains(out, chain->callers, measure, whole, level + 1);
 	}
 }
 
-static void write_heading(FILE *out, const struct run *run, uint64_t in_calls)
+static void write_peak(FILE *out, const struct run *run, uint64_t in_calls)
 {
 	uint32_t heaps;
 	const struct process *largest = run_largest_heap(run, &heaps);
@@ -203,27 +203,37 @@ static void write_heading(FILE *out, const struct run *run, uint64_t in_calls)
 void holders_write(FILE *out, const struct path_tree *tree, const struct run *run)
 {
 	g_autoptr(GArray) climbers = g_array_new(FALSE, FALSE, sizeof(struct climber));
-	int64_t bytes = 0;
+	enum measure measure = tree->columns[0].measure;
+	const char *name = measure_specs[measure].name;
+	int64_t amount = 0;
 
 	for (uint32_t i = 1; i < tree->count; i++) {
 		struct climber climber = { i, path_weights(tree, i)[0] };
 
-		if (climber.bytes > 0) {
+		if (climber.amount > 0) {
 			g_array_append_val(climbers, climber);
-			bytes += climber.bytes;
+			amount += climber.amount;
 		}
 	}
 
 	g_autoptr(GPtrArray) chains = divide(tree, climbers, false);
 
-	write_heading(out, run, bytes);
+	if (measure == MEASURE_PEAK)
+		write_peak(out, run, amount);
+	else if (measure == MEASURE_ALLOCATIONS)
+		fprintf(out, "The calls allocated %s blocks.\n", units_count(amount).text);
+	else
+		fprintf(out, "The calls %s %s.\n", name,
+			amount ? units_bytes(amount).text : "nothing");
 	if (chains->len)
 		fputs("These allocated most of it (a < b is a, called by b):\n\n", out);
-	choose(tree, chains, MAX(bytes / LEAST_PART, 1));
-	write_chains(out, chains, run, 0);
+	choose(tree, chains, MAX(amount / LEAST_PART, 1));
+	write_chains(out, chains, measure,
+		     measure == MEASURE_PEAK ? run->peak.bytes : (uint64_t)amount, 0);
 	if (chains->len)
-		fputs("\n'ctrace flame --weight=peak' draws every path, from the outermost "
-		      "caller.\n",
-		      out);
+		fprintf(out,
+			"\n'ctrace flame --weight=%s' draws every path, from the outermost "
+			"caller.\n",
+			name);
 	fputc('\n', out);
 }

@@ -11,14 +11,13 @@ static const char flat_explanation[] =
 	" % time      This function's share of the self time of all those listed.\n"
 	" cumulative  The self time of this line and of all above it.\n"
 	" self        Time in the function itself, and in unprobed code that it calls: libraries,\n"
-	"             the kernel, sleeping and waiting. Threads are added up. With ~, over half "
-	"of\n"
-	"             it was the probes' cost and was taken out, or few samples found the "
-	"function.\n"
+	"             the kernel, sleeping and waiting. Threads are added up. With ~, the\n"
+	"             probes cost more than that, or few samples found the function.\n"
 	" calls       How often it was entered, not counting the calls that it made to itself.\n"
 	"             Blank if it had only been entered before, as by the parent of a fork.\n"
-	" self/call   Self time, divided by calls.\n"
-	" total/call  The same, with the time of its callees outside its own cycle.\n"
+	"             On a terminal and with --top, its calls to itself follow after a +.\n"
+	" self/call   Self time, divided by all those calls.\n"
+	" total/call  The time with its callees outside its own cycle, for each call from others.\n"
 	" name        Its alias or name. Functions that share a name also have their file and "
 	"line.\n";
 
@@ -64,15 +63,24 @@ static struct units calls_text(uint64_t calls, bool is_estimate)
 	return units;
 }
 
-/* gprof's count leaves out a function's calls to itself, so it depends on who the callers are. */
-static struct units outer_calls_text(const struct node *node)
+/*
+ * gprof's count leaves out a function's calls to itself, so it depends on who the callers are.
+ * People get those calls too, as in the call graph.
+ */
+static struct units outer_calls_text(const struct report *report, const struct node *node)
 {
 	const struct row *row = node->row;
 	bool is_estimate =
 		row->calls_estimated || (node->inner_calls && row->function->callers_estimated);
+	struct units calls = calls_text(node->outer_calls, is_estimate);
+	size_t length = strlen(calls.text);
 
-	return node->outer_calls || is_estimate ? calls_text(node->outer_calls, is_estimate)
-						: (struct units){ "" };
+	if (node->inner_calls && report->options->for_people)
+		snprintf(calls.text + length, sizeof calls.text - length, "+%" PRIu64,
+			 node->inner_calls);
+	else if (!node->outer_calls && !is_estimate)
+		return (struct units){ "" };
+	return calls;
 }
 
 static int calls_width_of(const struct report *report)
@@ -91,7 +99,7 @@ static bool shows_doubt(const struct report *report, const struct row *row)
 	};
 
 	return row_doubt(row) &&
-	       (report->options->for_terminal || row_doubt(row) == DOUBT_FEW_SAMPLES ||
+	       (report->options->for_people || row_doubt(row) == DOUBT_FEW_SAMPLES ||
 		(int64_t)row->self_ns - row->function->margin_ns >= LAST_PLACE_NS / 2);
 }
 
@@ -108,14 +116,18 @@ static GArray *flat_lines(const struct report *report, const listing *listed)
 		struct flat_line line = {
 			row,
 			{ [CUMULATIVE] = cumulative_ns += self_ns, [SELF] = self_ns },
-			node ? outer_calls_text(node)
-			     : calls_text(listed->rest_outer_calls, row->calls_estimated),
+			node ? outer_calls_text(report, node)
+			     : calls_text(report->options->for_people ? row->calls
+								      : listed->rest_outer_calls,
+					  row->calls_estimated),
 			node && node->outer_calls,
 			shows_doubt(report, row)
 		};
 
 		if (line.has_per_call) {
-			line.values[SELF_PER_CALL] = self_ns / (double)node->outer_calls;
+			line.values[SELF_PER_CALL] =
+				self_ns / (double)(report->options->for_people ? row->calls
+									       : node->outer_calls);
 			line.values[TOTAL_PER_CALL] =
 				(self_ns + (double)node->children_ns) / (double)node->outer_calls;
 		}
@@ -158,7 +170,7 @@ static struct flat_table lay_out(const struct report *report, const listing *lis
 	} units[] = { { "ns/call", 1 }, { "us/call", 1e3 }, { "ms/call", 1e6 }, { "s/call", 1e9 } };
 	GArray *lines = flat_lines(report, listed);
 	size_t unit = per_call_unit(lines);
-	bool with_units = report->options->for_terminal;
+	bool with_units = report->options->for_people;
 	struct flat_table table = { lines, .calls_width = 8,
 				    .per_call = with_units ? "per call" : units[unit].heading };
 
@@ -227,7 +239,7 @@ void report_write_flat(const struct report *report)
 {
 	g_auto(listing) listed = listing_new(report, report->profile->rows, report->in_flat);
 	struct flat_table table = lay_out(report, &listed);
-	bool with_units = report->options->for_terminal;
+	bool with_units = report->options->for_people;
 	FILE *out = report->out;
 
 	write_title(report, "Flat profile", table.any_doubt);

@@ -201,7 +201,7 @@ static void offer_times(struct graph_table *table, uint64_t self_ns, uint64_t ch
 
 static struct graph_table lay_out(const struct report *report)
 {
-	struct time_column column = { report->options->for_terminal ? 0 : 1e9, .width = 7 };
+	struct time_column column = { report->options->for_people ? 0 : 1e9, .width = 7 };
 	struct graph_table table = { report, report->graph, report->out, column, column };
 	const GPtrArray *arcs = report->profile->arcs;
 
@@ -251,7 +251,7 @@ static void write_index(const struct report *report)
 		struct node *node = report->graph->entries->pdata[i];
 
 		if (is_shown(report, node) ||
-		    (!report->graph_rest && !report->options->for_terminal &&
+		    (!report->graph_rest && !report->options->for_people &&
 		     (!node->row || node->spontaneous || node->callers->len)))
 			g_ptr_array_add(nodes, node);
 	}
@@ -259,7 +259,7 @@ static void write_index(const struct report *report)
 	fputs("\f\nIndex by function name\n\n", report->out);
 
 	/* Long names would run into each other. */
-	guint columns = report->options->for_terminal ? 1 : INDEX_COLUMNS;
+	guint columns = report->options->for_people ? 1 : INDEX_COLUMNS;
 	guint lines = (nodes->len + columns - 1) / columns;
 
 	for (guint line = 0; line < lines; line++) {

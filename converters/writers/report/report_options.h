@@ -34,8 +34,8 @@ struct report_options {
 	enum profile_by by; /* the kind of profile to make for the report */
 	enum report_sort sort;
 	enum measure sort_measure;
-	uint64_t top;      /* rows in a table; 0 for all */
-	bool for_terminal; /* gprof's tables may then have what its parsers cannot read */
+	uint64_t top;    /* rows in a table; 0 for all */
+	bool for_people; /* gprof's tables may then have what its parsers cannot read */
 	bool brief;
 	bool spread; /* in place of the flat profile */
 	bool with_unused;
@@ -48,8 +48,7 @@ struct report_options {
 /* gprof's flat profile has no total time to show that order by, but scripts count on its layout. */
 static inline bool report_has_spread(const struct report_options *options)
 {
-	return options->spread ||
-	       (options->sort == SORT_TOTAL && (options->top || options->for_terminal));
+	return options->spread || (options->sort == SORT_TOTAL && options->for_people);
 }
 
 #endif

@@ -249,11 +249,7 @@ void slowest_write_text(FILE *out, const struct slowest *slowest, const struct r
 			"or the "
 			"start of the recording.\n",
 			units_count(slowest->pieces).text);
-	if (!run->complete)
-		ansi_text(&ansi, COLOUR_YELLOW, "",
-			  "The trace is incomplete: slower calls may be missing.", "\n");
-	if (run->filter_note)
-		text_write_line(out, "", run->filter_note);
+	label_print_caveats(&ansi, run, "slower calls");
 	write_heading(out, slowest, run);
 	for (guint i = 0; i < slowest->longest.count; i++) {
 		fprintf(out, "\n%4u. ", i + 1);

@@ -43,11 +43,7 @@ void standouts_write_text(FILE *out, const struct standouts *standouts, const st
 			"'ctrace report' shows where the time went, and 'ctrace slowest FUNCTION' "
 			"explains any function.\n",
 	      out);
-	if (!run->complete)
-		ansi_text(&ansi, COLOUR_YELLOW, "",
-			  "The trace is incomplete: slower calls may be missing.", "\n");
-	if (run->filter_note)
-		text_write_line(out, "", run->filter_note);
+	label_print_caveats(&ansi, run, "slower calls");
 	if (standouts->chosen->len)
 		fprintf(out, "\n%9s %9s %12s  %s\n", "longest", "median", "calls", "function");
 	for (guint i = 0; i < standouts->chosen->len; i++) {

@@ -4,7 +4,6 @@
 #include "common/base/units.h"
 #include "converters/analysis/cpu/target_cores.h"
 #include "converters/analysis/idle_time.h"
-#include "converters/threads/idle.h"
 #include "converters/threads/thread_label.h"
 #include "converters/writers/labels.h"
 #include "converters/writers/stat/stat_report.h"
@@ -155,7 +154,6 @@ static GPtrArray *busy_threads(const struct run *run, const GPtrArray *all)
 {
 	GPtrArray *busy = g_ptr_array_new();
 
-	idle_find_threads(run);
 	for (guint i = 0; i < all->len; i++) {
 		const struct thread *thread = ((struct thread_work *)all->pdata[i])->thread;
 

@@ -27,6 +27,26 @@ class Slowest(Case):
         self.assertIn("request 777 from bulk777",
                       [each["args"]["caption"] for each in events if each["name"] == "handle"])
 
+    def test_the_overview_judges_the_calls_that_the_details_list(self):
+        self.compile("""
+            #include <unistd.h>
+            void walk(int n, int us) { n ? walk(n - 1, us), walk(0, 0) : us && usleep(us); }
+            void never(void) {}
+            int main(int argc, char **argv)
+            {
+                for (int i = 0; i < 200; i++)
+                    walk(20, i == 4 ? 150000 : 1000);
+            }""")
+        self.record()
+        row, = json.loads(self.ctrace("slowest", "--format=json").stdout)["functions"]
+        details = json.loads(self.ctrace("slowest", "walk", "--format=json").stdout)
+        self.assertEqual((row["name"], row["calls"], row["p50_ns"]),
+                         ("walk", 200, details["p50_ns"]))
+        self.assertRegex(self.ctrace("report", "--top=1").stdout,
+                         r" ms +200\+8000 .* walk\n.* 1 +\(1 more\)\n")
+        self.assertRegex(self.ctrace("report", "-p").stdout, r"\d +200 .* walk\n")
+        self.assertIn("was not called while", self.ctrace("slowest", "never", status=2).stderr)
+
     def test_wrong_names_get_help(self):
         self.compile("void handle(void) {} int main(void) { handle(); }")
         self.record()
@@ -61,6 +81,13 @@ class Diff(Case):
                                         status=1).stdout)
         self.assertEqual([(each["name"], each["change"], each["most_under"])
                           for each in report["functions"]], [("mix", 100, ["render", "main"])])
+
+    def test_a_pattern_that_takes_in_an_earlier_trace_is_pointed_out(self):
+        self.record("-o", "after", "./new", "200")
+        for command in "diff", "html":
+            said = self.ctrace(command, "before", "--vs", "after", "after.old").stderr
+            self.assertIn("after.old is the earlier trace that after has replaced", said)
+        self.assertNotIn("has replaced", self.ctrace("diff", "after.old", "after").stderr)
 
     def test_operands_keep_their_sides_among_options(self):
         report = json.loads(self.ctrace("diff", "before", "--format=json", "before", "--vs",

@@ -1,5 +1,6 @@
 """The correction hides no stall, and takes no more out than the probes can have cost."""
 import json
+import re
 
 from harness import Case
 
@@ -69,6 +70,40 @@ class Arithmetic(Case):
         events = json.loads(self.ctrace("export", "--inside=hold").stdout)["traceEvents"]
         self.assertGreater(max(event.get("args", {}).get("paused_ns", 0) for event in events), 2e8)
         self.assertLess(self.report()["probe_ns"], 100e6)
+
+    def test_the_time_of_reading_a_caption_is_the_recorders(self):
+        self.compile("""
+            /** @ProfileCaption("#name") */
+            void greet(const char *name) {}
+            int main(void) { for (int i = 0; i < 5000; i++) greet("a name of some length"); }""")
+        self.record()
+        printed = self.execute("babeltrace2", "ctrace.data").stdout
+        events = re.findall(r"\) (?:\S+ )?(\w+): ", printed)
+        # The slow paths pause after the caption.
+        around = [events[at - 2:at + 2] for at, name in enumerate(events) if name == "caption"]
+        self.assertEqual(len(around), 5000)
+        self.assertEqual([names for names in around if "pause" not in names], [])
+
+    def test_a_function_that_costs_less_than_counting_it_is_uncertain(self):
+        self.compile("""
+            __attribute__((noipa)) void tiny(void) {}
+            int main(void) { for (int i = 0; i < 200000000; i++) tiny(); }""", "-O2")
+        self.record()
+        row, = (row for row in self.report()["functions"] if row["name"] == "tiny")
+        self.assertTrue(row.get("uncertain") or row["self_ns"] > 2 * row["calls"], row)
+
+    def test_a_line_says_when_the_kernel_has_the_time(self):
+        self.compile("""
+            #include <fcntl.h>
+            #include <unistd.h>
+            static char bytes[1 << 20];
+            int main(void)
+            {
+                for (int i = 0, fd = open("/dev/urandom", O_RDONLY); i < 100; i++)
+                    read(fd, bytes, sizeof bytes);
+            }""")
+        self.record()
+        self.assertIn("System calls and page faults took", self.ctrace("report", "-bp").stdout)
 
     def test_the_probes_cost_less_than_the_processor_time(self):
         self.compile("""

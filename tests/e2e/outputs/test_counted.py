@@ -156,7 +156,7 @@ class Counted(Case):
         self.assertNotIn("p50_ns", report)
         self.assertEqual([call.get("counted") for call in report["slowest"][:2]], [True, True])
         self.assertRegex(self.ctrace("slowest", "insert").stdout,
-                         r"(?s)--time 'insert'.* 2\. at least \d+ ms  insert")
+                         r"(?s)--time 'insert'.* 2\. at least \d+ ms( \(.*?\))?  insert")
 
         self.record("--time=check", "./prog")
         self.assertEqual(self.slowest("check")["timed_calls"], 100000)

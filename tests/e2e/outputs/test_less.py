@@ -70,7 +70,7 @@ POOL = """
         pthread_setname_np(pthread_self(), "watcher");
         return (void *)recv(ends[0], &byte, 1, 0);
     }
-    __attribute__((noipa)) void work(void) { while (clock() < CLOCKS_PER_SEC / 2) ; }
+    __attribute__((noipa)) void work(void) { while (clock() < CLOCKS_PER_SEC) ; }
     int main(int argc, char **argv) {
         pthread_t thread;
         if (socketpair(AF_UNIX, SOCK_STREAM, 0, ends)) return 1;
@@ -105,6 +105,7 @@ class Names(Case):
         longest = max(short, key=len)
         for command in ["report"], ["report", "--by=line"], ["replay"], ["export"]:
             self.assertNotIn(longest, self.ctrace(*command).stdout, command)
+            self.assertNotIn(longest, self.ctrace(*command, "--names=short").stdout, command)
             self.assertIn(longest, self.ctrace(*command, "--names=full").stdout, command)
         self.assertLessEqual(max(map(len, self.ctrace("report", "-p").stdout.splitlines())), 200)
         self.assertIn(longest, self.ctrace("export", "--format=folded").stdout)
@@ -230,6 +231,10 @@ class Idle(Case):
             self.assertRegex(self.ctrace("report", "-bp").stdout, r" 3 .* await_job\n")
             rows = {row["name"]: row for row in self.report()["functions"]}
             self.assertGreater(rows["pthread_cond_wait"]["self_ns"], 2 * rows["main"]["total_ns"])
+            waited_ns = rows["pthread_cond_wait"]["self_ns"]
+            self.assertIn(f",{waited_ns},", self.ctrace("report", "--format=csv").stdout)
+            self.assertGreaterEqual(sum(ns for path, ns in self.stacks().items()
+                                        if path.endswith(";pthread_cond_wait")), waited_ns)
 
     def test_diff_compares_the_work(self):
         self.record("-o", "old", "./prog")

@@ -194,6 +194,14 @@ class Profiles(Case):
         self.assertIn("--max-calls needs --format=trace-event",
                       self.ctrace("export", "--max-calls=9", "-o", "c.pftrace", status=2).stderr)
 
+    def test_the_format_overrides_the_name(self):
+        self.compile(SHOP)
+        self.record()
+        self.ctrace("export", "-o", "callgrind.out")
+        self.ctrace("export", "--format=callgrind", "-o", "a.pftrace")
+        self.assertEqual((self.dir / "a.pftrace").read_text(),
+                         (self.dir / "callgrind.out").read_text())
+
     def test_binary_formats_refuse_a_terminal_and_report_a_full_disk(self):
         self.compile(SHOP)
         self.record()

@@ -178,3 +178,34 @@ class OtherSpellings(Case):
             self.record("-o", trace, "./prog")
         self.assertIn("read as one run", self.report("runs")["warnings"][0])
         self.assertNotIn("warnings", self.report("runs/1", "runs/2"))
+
+    def test_functions_can_be_timed_without_a_launcher(self):
+        self.compile("void named(void) {}\nvoid other(void) {}\n"
+                     "int main(void) { for (int i = 0; i < 900000; i++) named(), other(); }")
+        for options, is_whole in ("--time named", [True, False]), ("--every-call", [True, True]):
+            self.execute("./prog", env={"CTRACE_OUTPUT": options[2:], "CTRACE_OPTIONS": options})
+            rows = self.report(options[2:])["functions"]
+            timed = {row["name"]: row["timed_calls"] for row in rows}
+            self.assertEqual([timed["named"] == 900000, timed["other"] == 900000], is_whole)
+
+    def test_other_libraries_than_libc_have_rows(self):
+        self.shows_library_calls = True
+        self.compile("""
+            #include <zlib.h>
+            #include <condition_variable>
+            #include <thread>
+            int main()
+            {
+                std::condition_variable ready;
+                std::mutex mutex;
+                std::unique_lock<std::mutex> lock(mutex);
+                std::thread waker([&] { mutex.lock(), mutex.unlock(), ready.notify_one(); });
+                ready.wait(lock);
+                lock.unlock();
+                waker.join();
+                return deflate(nullptr, 0) != Z_STREAM_ERROR;
+            }""", "-O2", "-lz", name="main.cc")
+        self.record()
+        rows = [row for row in self.report()["functions"] if row.get("library")]
+        self.assertLessEqual({"deflate", "std::condition_variable::wait"},
+                             {row["name"].split("(")[0] for row in rows})

@@ -13,7 +13,7 @@ class Tutorial(Case):
         script = "".join(re.findall(r"^```sh\n(.*?)^```", text, re.M | re.S))
         shown = self.execute("sh", "-ec", script,
                              env={"PATH": f"{BUILD}:{os.environ['PATH']}"}).stdout
-        for expected in ("  call_backend\n", "mix: more calls (200,000 against 3)",
+        for expected in ("  usleep\n", "mix: more calls (200,000 against 3)",
                          "1. database (mutex): ", 'in query "200000 rows for bulk',
                          "as 5 pairs of runs"):
             self.assertIn(expected, shown)

@@ -1,4 +1,5 @@
-/* Prints each entry and end as our decoder reads it: Unix time, tid, depth, what, function, line.
+/*
+ * Prints each entry and end as our decoder reads it: Unix time, tid, depth, what, function, line.
  */
 #include <inttypes.h>
 #include <stdio.h>

@@ -27,7 +27,8 @@ static void write_as(enum format format, const struct comparison *comparison, co
 				 &(struct diff_style){ .markdown = format == MARKDOWN });
 }
 
-/* Takes the traces, of which the first half are old. A gate without a limit only names the measure.
+/*
+ * Takes the traces, of which the first half are old. A gate without a limit only names the measure.
  */
 static struct outcome compare(struct synthetic **traces, uint32_t count, struct gate gate,
 			      enum format format)

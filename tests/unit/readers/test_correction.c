@@ -160,7 +160,7 @@ static void every_output_says_so_unless_raw(void)
 		{ command_report, REPORT_CSV, ",4,2,true,measured,true," },
 		{ command_flame, REPORT_TEXT, "query.c:1\nuncertain self time" },
 		{ command_flame, REPORT_TEXT, "\"query.c\",\"line\":1,\"uncertain\":\"uncertain" },
-		{ command_page, REPORT_TEXT, "the probes' cost\",\"calls\":2," },
+		{ command_page, REPORT_TEXT, "the probes cost more than it\",\"calls\":2," },
 		{ command_slowest, REPORT_TEXT, "~3 ns in query itself\n" },
 		{ command_slowest, REPORT_JSON, "\"uncertain_functions\":[\"query\"]" },
 		{ command_diff, REPORT_TEXT, "~ before a change marks an uncertain self time" },

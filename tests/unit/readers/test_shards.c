@@ -4,7 +4,7 @@
 
 #include "converters/analysis/path_tree.h"
 #include "converters/readers/ctf/folder.h"
-#include "converters/readers/ctf/sections.h"
+#include "converters/readers/shards/sections.h"
 #include "tests/unit/support/commands.h"
 #include "tests/unit/support/unit.h"
 #include "tests/unit/support/written.h"

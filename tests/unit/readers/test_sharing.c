@@ -131,7 +131,7 @@ static void margins_and_samples_go_with_the_time(void)
 	struct run *run = synthetic_play(COSTLY, &sums.consumer);
 
 	CU_ASSERT_EQUAL(run->functions[0]->margin_ns, 280 - 720);
-	CU_ASSERT_EQUAL(run->functions[1]->margin_ns, 920 - 80);
+	CU_ASSERT_EQUAL(run->functions[1]->margin_ns, 920 - 80 - 400 * 2); /* for each count */
 	CU_ASSERT_EQUAL(run->functions[2]->margin_ns, 1000);
 	CU_ASSERT_EQUAL(path_sums_at(&sums, "main").samples, 1);
 	CU_ASSERT_EQUAL(path_sums_at(&sums, "main/f").samples, 1);

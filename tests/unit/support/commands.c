@@ -67,8 +67,7 @@ void command_page(FILE *out, const struct way *way)
 
 void command_diff(FILE *out, const struct way *way)
 {
-	g_autoptr(GArray) gates = g_array_new(FALSE, FALSE, sizeof(struct gate));
-	struct comparison *comparison = comparison_new(1, 1, MEASURE_TIME, gates, SHALLOW);
+	struct comparison *comparison = comparison_new(1, 1, MEASURE_TIME, NULL, SHALLOW);
 	struct error error;
 
 	command_read(way, &comparison->fanout.consumer);
@@ -98,7 +97,7 @@ void command_standouts(FILE *out, const struct way *way)
 	struct standouts *standouts = standouts_new();
 
 	command_read(way, &standouts->consumer);
-	standouts_finish(standouts, way->run, 9);
+	standouts_finish(standouts, 9);
 	if (way->format == REPORT_JSON)
 		standouts_write_json(out, standouts, way->run, "");
 	else

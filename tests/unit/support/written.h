@@ -36,7 +36,8 @@ char *random_script(unsigned seed, unsigned calls);
 /* Whether a value equals the JSON text, in which ' stands for ". Prints it if not. */
 bool json_matches(const json_t *value, const char *expected);
 
-/* Frees the output. In `parts`, which ends with NULL, ' stands for ", and a leading ! for "lacks".
+/*
+ * Frees the output. In `parts`, which ends with NULL, ' stands for ", and a leading ! for "lacks".
  */
 bool text_has_all(char *output, const char *const *parts);
 

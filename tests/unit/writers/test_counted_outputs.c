@@ -1,4 +1,5 @@
-/* What the outputs make of counted calls. A sample stands for 1000 ticks unless it says otherwise.
+/*
+ * What the outputs make of counted calls. A sample stands for 1000 ticks unless it says otherwise.
  */
 #include "converters/analysis/match.h"
 #include "tests/unit/support/commands.h"

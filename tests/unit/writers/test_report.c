@@ -73,7 +73,7 @@ static void short_runs_show_their_times(void)
 
 	g_autofree char *for_people =
 		report_of(annotated_trace("main{ @45678 leaf{ @45681 } }"), BY_FUNCTION,
-			  (struct report_options){ .for_terminal = true });
+			  (struct report_options){ .for_people = true });
 
 	CU_ASSERT(has(for_people, " 45.7 us     3 ns        1     3 ns     3 ns  leaf\n"));
 	CU_ASSERT(has(for_people, "[2]      0.0    3 ns    0 ns       1         leaf [2]\n"));

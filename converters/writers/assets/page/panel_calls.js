@@ -5,6 +5,16 @@ const SLOWEST_CALLS = 5;
 const STANDOUTS = { count: 6, leastCalls: 10, leastRatio: 10, mostOfThread: 0.95 };
 
 /**
+ * Then the callee that has the time is not to blame for it.
+ * @param {Page} page
+ * @param {HeldCall} call
+ */
+function wasPreempted(page, { track, item }) {
+  const measure = page.profile.data.measures.findIndex(({ name }) => name === "preempted");
+  return (track.amountsOf(item)?.total[measure - CALLS - 1] ?? 0) > track.totals[item] / 2;
+}
+
+/**
  * @param {Page} page
  * @param {HeldCall} call
  * @param {boolean} withName
@@ -20,7 +30,9 @@ function drawCall(page, call, withName) {
   const place = [
     `at ${momentOf(track.begins[item])} in thread ${track.data.tid}`,
     track.parents[item] >= 0 && `from ${nameOf(track.parents[item])}`,
-    chain.length > 1 && `mostly in ${chain.slice(1).slice(-2).map(nameOf).join(" > ")}`,
+    wasPreempted(page, call)
+      ? "mostly preempted"
+      : chain.length > 1 && `mostly in ${chain.slice(1).slice(-2).map(nameOf).join(" > ")}`,
   ];
   const duration =
     (track.has(item, "counted") ? "at least " : "") + formatDuration(track.totals[item]);

@@ -1,4 +1,4 @@
-#include "converters/readers/ctf/sections.h"
+#include "converters/readers/shards/sections.h"
 
 #include <glib.h>
 #include <unistd.h>

@@ -1,4 +1,4 @@
-#include "converters/readers/ctf/shards.h"
+#include "converters/readers/shards/shards.h"
 
 #include <glib.h>
 #include <sched.h>

@@ -3,8 +3,8 @@
  * has its own run and consumer, so that threads share nothing. Shards are merged in order, so that
  * the result depends neither on the number of cores nor on which thread was faster.
  */
-#ifndef CTRACE_CTF_SHARDS_H
-#define CTRACE_CTF_SHARDS_H
+#ifndef CTRACE_SHARDS_H
+#define CTRACE_SHARDS_H
 
 #include "converters/model/call.h"
 

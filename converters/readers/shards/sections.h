@@ -2,8 +2,8 @@
  * Cuts one large stream into sections that can be decoded at the same time. It skims the records
  * for the definitions and the open calls, which takes about a fifth of the time of decoding them.
  */
-#ifndef CTRACE_CTF_SECTIONS_H
-#define CTRACE_CTF_SECTIONS_H
+#ifndef CTRACE_SECTIONS_H
+#define CTRACE_SECTIONS_H
 
 #include "converters/streams/stream.h"
 #include "converters/summary/record_list.h"
@@ -17,7 +17,7 @@ struct section {
 
 /*
  * Gives `take` one section or more, in order. Each but the last has at least `least_bytes`, and
- * only records of the stream's first thread. Any damage lies in the last.
+ * only records of the stream's first thread. A damaged packet lies in the last.
  */
 void sections_cut(struct stream_reader *stream, uint64_t least_bytes,
 		  void (*take)(void *context, struct section section), void *context);
