@@ -358,6 +358,11 @@ test("a total of 0 ns is explained", async (t) => {
   assert.match(await textOf(page, "#panel"), /Total0 ns.*0 ns because .*idle waiting/);
 });
 
+test("a call that was preempted is said to be", async (t) => {
+  const page = await openOutput(t, "preempted.html");
+  assert.match(await textOf(page, "#panel"), /ms step.*from main, mostly preempted/);
+});
+
 test("a page says what a pause, sampling and a changed file leave unknown", async (t) => {
   const page = await openOutput(t, "gappy.html", { fragment: "#tab=functions" });
   assert.equal(await page.locator(".lane-name").count(), 2);

@@ -1,7 +1,9 @@
 """The page's views of sums, in browsers."""
 import json
+import os
 
 from browsing import BROWSER, MARKUP, PageCase
+from harness import NO_LIBRARY_CALLS
 
 
 class BrowserViews(PageCase):
@@ -44,6 +46,7 @@ class BrowserViews(PageCase):
         self.record(status=134)
         self.ctrace("html", "-o", "scene.html")
         self.make_gappy_page()
+        self.make_preempted_page()
         self.browse("views.test.js")
 
     def make_gappy_page(self):
@@ -69,6 +72,25 @@ class BrowserViews(PageCase):
         self.record(env={"CTRACE_COUNTING": "all"})
         self.write("main.c", (self.dir / "main.c").read_text() + "/* changed */\n")
         self.ctrace("html", "--source", "-o", "gappy.html")
+
+    def make_preempted_page(self):
+        """One call of step() gives its only processor to a busy thread."""
+        self.compile("""
+            #include <pthread.h>
+            #include <sched.h>
+            #include <time.h>
+            #include <unistd.h>
+            static volatile int is_busy;
+            void *spin(void *p) { while (clock() < CLOCKS_PER_SEC / 5); is_busy = 0; return p; }
+            void step(void) { while (is_busy) sched_yield(); }
+            int main(void) {
+                pthread_t thread;
+                for (int i = 0; i < 50; i++) step();
+                is_busy = 1, pthread_create(&thread, 0, spin, 0), step(), usleep(50000);
+            }
+        """, NO_LIBRARY_CALLS)
+        self.record("--cpu", "taskset", "-c", min(os.sched_getaffinity(0)), "./prog")
+        self.ctrace("html", "-o", "preempted.html")
 
     def make_comparison(self):
         """Each side has one trace three times, so that there is no noise to hide a change."""
