@@ -25,6 +25,7 @@
 #include "runtime/session/installed.h"
 #include "runtime/session/observer.h"
 #include "runtime/session/settings.h"
+#include "runtime/sys/clock.h"
 
 #define FLUSH_TIMEOUT_NS 60000000000 /* the buffers may be full, and the disk slow */
 
@@ -255,8 +256,13 @@ static void leave_writer(struct record_job *job)
 
 static void finish_recording(struct record_job *job, struct record_result *result)
 {
-	struct trace_note reaped =
-		recording_end_note(NOTE_PROCESS_REAPED, job->program.pid, &job->program.usage);
+	const struct rusage *used = &job->program.usage;
+	struct trace_note reaped = { .kind = NOTE_PROCESS_REAPED,
+				     .pid = job->program.pid,
+				     .ticks = clock_checked_ticks(),
+				     .utime_ns = timeval_ns(used->ru_utime),
+				     .stime_ns = timeval_ns(used->ru_stime),
+				     .peak_memory_bytes = used->ru_maxrss * 1024 };
 	struct trace_status *status = job->recording.status;
 
 	reaped.wait_status = job->program.wait_status;

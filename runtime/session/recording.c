@@ -182,17 +182,6 @@ int recording_check_place(const struct recording *recording)
 	return result ? result : file.st_ino == recording->status_inode ? 0 : -ENOENT;
 }
 
-struct trace_note recording_end_note(enum trace_note_kind kind, uint32_t pid,
-				     const struct rusage *usage)
-{
-	return (struct trace_note){ .kind = kind,
-				    .pid = pid,
-				    .ticks = clock_checked_ticks(),
-				    .utime_ns = timeval_ns(usage->ru_utime),
-				    .stime_ns = timeval_ns(usage->ru_stime),
-				    .peak_memory_bytes = usage->ru_maxrss * 1024 };
-}
-
 void recording_note(const struct recording *recording, const struct trace_note *note)
 {
 	if (recording_check_place(recording))

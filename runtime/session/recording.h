@@ -28,8 +28,6 @@ long recording_name(struct recording *recording, const char *directory);
 /* Returns 0, or a negative errno value if the folder has been removed or replaced. */
 int recording_check_place(const struct recording *recording);
 
-struct trace_note recording_end_note(enum trace_note_kind kind, uint32_t pid,
-				     const struct rusage *usage);
 void recording_note(const struct recording *recording, const struct trace_note *note);
 enum trace_loss loss_of_errno(int cause);
 

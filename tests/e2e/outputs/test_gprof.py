@@ -112,7 +112,9 @@ def graph_counts(text):
 
 class Gprof(Case):
     def profile(self, source, *others, name="main.c"):
-        self.compile(source, *others, "-O0", "-g", "-pg", name=name, output="sampled", probes=False)
+        # gprof rounds a call's address down to 16 bytes, which must not reach the function before.
+        self.compile(source, *others, "-O0", "-g", "-pg", "-falign-functions=16", name=name,
+                     output="sampled", probes=False)
         self.execute("./sampled")
         self.compile(source, *others, "-O0", name=name)
         self.record()

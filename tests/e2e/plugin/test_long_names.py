@@ -167,4 +167,5 @@ class DebugBuild(Case):
         self.assertGreater(len(set(names)), 1000)
         for found, options in (names, []), (bare_names, ["--no-params"]):
             self.assertEqual([pair for pair in zip(found, self.demangled(symbols, *options))
-                              if pair[0] != pair[1]][:1], [])
+                              # c++filt gives up on the constraints in GCC 16's library.
+                              if pair[0] != pair[1] and not pair[1].startswith("_Z")][:1], [])
