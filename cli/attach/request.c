@@ -96,21 +96,33 @@ static bool hold_modules(const struct target *target, uintptr_t at, int segment,
 	return false;
 }
 
-/* A gate that is not the stub's may be shared. If it opens, its recording is over anyway. */
-static void set_gates(const struct target *target, const struct attach_anchor *anchor,
-		      uint8_t value)
+/*
+ * Returns how many of the gates that an attachment sets lack this value, and with `writes` sets
+ * them. A gate that is not the stub's may be shared. If it opens, its recording is over anyway.
+ */
+static int visit_gates(const struct target *target, const struct attach_anchor *anchor,
+		       uint8_t value, bool writes)
 {
 	struct module_state state = { .next = anchor->modules };
 	struct ctrace_hooks hooks;
+	int differing = 0;
 
 	for (int count = 0;
 	     state.next && count < MAX_MODULES &&
 	     target_read(target, (uintptr_t)state.next, &state, sizeof state) &&
 	     target_read(target, (uintptr_t)state.module.hooks, &hooks, sizeof hooks);
-	     count++)
-		if (hooks.hook[CTRACE_HOOK_ENTER] == state.module.stub ||
-		    (value && hooks.buffers.token && !is_live(&hooks.buffers)))
+	     count++) {
+		uint8_t gate = !value;
+
+		if (hooks.hook[CTRACE_HOOK_ENTER] != state.module.stub &&
+		    !(value && hooks.buffers.token && !is_live(&hooks.buffers)))
+			continue;
+		target_read(target, (uintptr_t)state.module.gate, &gate, sizeof gate);
+		differing += gate != value;
+		if (writes)
 			target_write(target, (uintptr_t)state.module.gate, &value, sizeof value);
+	}
+	return differing;
 }
 
 static enum request_result explain(const struct target *target, int cause, struct error *error)
@@ -160,13 +172,17 @@ enum request_result request_make(struct target *target, const struct ctrace_segm
 	/* The answer has gone with the last module. */
 	if (anchor.token != order->token && !anchor.runtime && has_been_read(order))
 		return REQUEST_TAKEN;
+	/* Probes ignore a request while it is being made again, and their calls would be lost. */
+	if (anchor.token == order->token && anchor.request.phase == ATTACH_READY &&
+	    !visit_gates(target, &anchor, 1, false))
+		return REQUEST_WAITS;
 	if (!hold_modules(target, at, (int)order->id, &anchor))
 		return REQUEST_WAITS;
 
 	bool is_answered = anchor.answered_token == order->token;
 
 	if (!is_answered) {
-		set_gates(target, &anchor, 1);
+		visit_gates(target, &anchor, 1, true);
 		if (anchor.token != order->token)
 			WRITE_FIELD(target, at, attach_anchor, asked_ticks, clock_checked_ticks());
 		WRITE_FIELD(target, at, attach_anchor, token, order->token);
@@ -193,6 +209,6 @@ void request_withdraw(struct target *target, const struct ctrace_segment *order)
 
 	if (!at || !hold_modules(target, at, (int)order->id, &anchor))
 		return;
-	set_gates(target, &anchor, 0);
+	visit_gates(target, &anchor, 0, true);
 	WRITE_FIELD(target, at, attach_anchor, request, ATTACH_NONE, 0);
 }

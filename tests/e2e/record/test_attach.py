@@ -113,8 +113,8 @@ class Attach(LttngCase):
         super().setUp()
         self.compile(SERVICE, "-O2")
 
-    def attach(self, pids, *options, env=None):
-        recorder = self.start(CTRACE, "record", "-p", pids, *options, env=env)
+    def attach(self, pids, *options, env=None, launcher=()):
+        recorder = self.start(*launcher, CTRACE, "record", "-p", pids, *options, env=env)
         lines = iter(recorder.stderr.readline, "")
         self.assertIn("ctrace: attached; press Ctrl-C to stop\n", lines)
         return recorder
@@ -152,6 +152,15 @@ class Attach(LttngCase):
         self.assertRegex(self.replay(), "request 3\"(.*\n)*.*request 9\"")
         self.execute("babeltrace2", "ctrace.data", "-c", "sink.utils.dummy")
         self.assertEqual(service.finish(), (0, ""))
+
+    def test_no_call_is_lost_while_a_slow_recorder_waits_for_the_first(self):
+        service = self.start_service()
+        slowly = ["strace", "-D", "-o/dev/null", "-e", "inject=pwrite64:delay_exit=100ms"]
+        recorder = self.attach(service.process.pid, launcher=slowly)
+        time.sleep(0.15)
+        service.serve(7)
+        self.detach(recorder)
+        self.assertEqual(calls_of(self.report()), served(7))
 
     def test_again_in_every_mode(self):
         service = self.start_service()
