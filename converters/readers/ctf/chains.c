@@ -154,7 +154,8 @@ void chains_read_section(struct recording_reader *recording, uint32_t at,
 	const struct record_list *preamble = &section->preamble;
 	struct decoder *decoder = begin_decoding(recording, consumer);
 	struct error ignored; /* an earlier section has met the same fault */
-	bool valid = decoder_feed(decoder, preamble->bytes, preamble->size, 0, &ignored) == 0;
+	bool valid = !preamble->size ||
+		     decoder_feed(decoder, preamble->bytes, preamble->size, 0, &ignored) == 0;
 
 	if (decoder_tracker(decoder))
 		tracker_begin_part(decoder_tracker(decoder), part);
