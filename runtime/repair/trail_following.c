@@ -122,6 +122,11 @@ uint32_t trail_follow(struct transaction *tx, const struct probe *probe, bool is
 		position.dead_frame = machine_interrupted_stack(position.entered_frame) - WORD;
 	if (tail && !site_is_mapped(tail))
 		return 0;
+	/* The hook has noted this very tail call, and then found that a signal had opened the call.
+	 */
+	if (tail && frame > tx->trail.highest_frame &&
+	    (probe->hook == CTRACE_HOOK_TAIL || probe->hook == CTRACE_HOOK_TAIL_INDIRECT))
+		return 0;
 	if (tail && tail_call_goes_on(tx, probe, &position, tail)) {
 		walk_begin(&walk, at_frame(tail->callee.body, frame),
 			   position.entered_frame != frame);

@@ -14,6 +14,7 @@
 enum {
 	ROUNDS = 300,
 	MAX_STEPS = 120,
+	SHORT_HOOK_STEPS = 36, /* about as many as a counted tail call takes */
 	TRAP_FLAG = 0x100,
 };
 
@@ -80,7 +81,7 @@ UNPROBED int main(void)
 		dispatch(target);
 		steps_left = rand_r(&seed) % MAX_STEPS;
 		dispatch(timed);
-		steps_left = rand_r(&seed) % MAX_STEPS;
+		steps_left = rand_r(&seed) % (round % 4 ? SHORT_HOOK_STEPS : MAX_STEPS);
 		dispatch(countable);
 	}
 	return 0;
