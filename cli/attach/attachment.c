@@ -134,6 +134,13 @@ static bool have_users(const struct buffers *buffers)
 	return shmctl((int)buffers->segment.id, IPC_STAT, &segment) == 0 && segment.shm_nattch > 2;
 }
 
+static void look_for_exec(const struct attachment *attachment, const struct buffers *buffers)
+{
+	for (uint32_t i = 0; i < attachment->count; i++)
+		if (target_has_executed(&attachment->processes[i].target))
+			buffers_lose(buffers, LOSS_PROGRAM_REPLACED);
+}
+
 static void say_how_to_stop(const struct attachment *attachment)
 {
 	if (!attachment->settings->duration_ns)
@@ -152,8 +159,12 @@ int attachment_record(struct attachment *attachment, const struct buffers *buffe
 	sigaddset(&stopping, SIGHUP);
 	sigprocmask(SIG_BLOCK, &stopping, NULL);
 	for (long poll_ns = FIRST_POLL_NS; buffers_have_writer(buffers); poll_ns *= 2) {
-		if ((waiting = ask_all(attachment, buffers, error)) < 0 ||
-		    (!waiting && !have_users(buffers)))
+		waiting = ask_all(attachment, buffers, error);
+
+		bool is_over = waiting < 0 || (!waiting && !have_users(buffers));
+
+		look_for_exec(attachment, buffers);
+		if (is_over)
 			break;
 		if (poll_ns == FIRST_POLL_NS)
 			say_how_to_stop(attachment);

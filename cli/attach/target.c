@@ -234,6 +234,15 @@ bool target_has_ended(const struct target *target)
 	return proc_has_ended(&stat) || stat.start_time != target->start_time;
 }
 
+/* The old memory reads as an empty file after an exit too, but then the process has no other. */
+bool target_has_executed(const struct target *target)
+{
+	int64_t size;
+
+	return pread(target->memory, &(char){ 0 }, 1, (off_t)target->module) == 0 &&
+	       target_status(target, "VmSize:", &size, 1) == 1 && !target_has_ended(target);
+}
+
 /* The loader makes these addresses absolute, but not in the vDSO. */
 static uintptr_t dynamic_value(const struct loaded_object *object, const Elf64_Dyn *entries,
 			       size_t count, int64_t tag)

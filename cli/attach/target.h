@@ -25,6 +25,9 @@ int target_refuse_as_busy(const struct target *target, struct error *error);
 
 bool target_has_ended(const struct target *target);
 
+/* Whether it now runs another program than at target_open(). */
+bool target_has_executed(const struct target *target);
+
 bool target_read(const struct target *target, uintptr_t address, void *to, size_t bytes);
 bool target_write(const struct target *target, uintptr_t address, const void *from, size_t bytes);
 

@@ -418,6 +418,7 @@ enum trace_loss {
 	LOSS_RUNTIME_LOADED = 1 << 18, /* it took an attached process's modules over */
 	LOSS_MODULES_RELOADED = 1 << 19, /* an attached process was without any for a while */
 	LOSS_UNSENT = 1 << 20,           /* the forwarder could not read some records */
+	LOSS_PROGRAM_REPLACED = 1 << 21, /* an attached process called exec */
 };
 
 /* The losses that stop a thread's recording while the thread keeps running. */

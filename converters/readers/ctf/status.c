@@ -280,6 +280,7 @@ static const struct {
 	  "again",
 	  "start it under 'ctrace record --paused'" },
 	{ "ctrace-forwarder could not read some calls, and so has not sent them to LTTng", NULL },
+	{ "recording stopped early: the process executed another program", "attach again" },
 };
 
 const char *status_loss_text(uint32_t loss)

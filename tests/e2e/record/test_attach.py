@@ -77,6 +77,7 @@ SECOND_LIBC = """
     int main(void) { void *c = dlmopen(-1, "libc.so.6", RTLD_NOW); serve(), dlclose(c), handle(0); }
 """
 DAEMON = "int main(void) { serve(); clearerr(stdin); if (fork() == 0) usleep(300000), handle(0); }"
+REPLACED = 'int main(void) { serve(); execlp("sleep", "sleep", "60", NULL); }'
 AGAIN = r"""
     #include <poll.h>
     int main(void)
@@ -242,6 +243,15 @@ class Attach(LttngCase):
         wait_until(lambda: not self.report()["complete"], "the loss")
         service.finish()
         self.assertIn("unloaded all its code", recorder.communicate(timeout=60)[1])
+
+    def test_a_process_that_executes_another_program(self):
+        service = self.start_with_main(REPLACED)
+        recorder = self.attach(service.process.pid)
+        service.serve(2)
+        service.process.stdin.close()
+        self.assertIn("executed another program", recorder.communicate(timeout=60)[1])
+        report = self.report()
+        self.assertEqual((calls_of(report), report["complete"]), (served(2), False))
 
     def test_two_at_once(self):
         pid = self.start_service().process.pid

@@ -101,6 +101,7 @@ EXEMPTIONS = [
     ("attach resumed", "counts", "ctor_dtor", "its constructors run before the recording"),
     ("attach", "counts", "exec_chain posix_spawn vfork_exec dlmopen_namespace",
      "an attachment reaches neither a new program nor a new namespace"),
+    ("attach", "whole", "exec_chain", "the recording ends where the process executes a program"),
     ("attach", "run", "dlopen_untraced_host", "it has no probes yet, so `record` refuses it"),
     ("attach", "run", "unwind_from_signal", "the unwinder does not know the attached runtime"),
     ("summary min-duration keep-slow", "marks", "*", "a summary lacks single calls"),
