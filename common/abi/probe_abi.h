@@ -35,7 +35,8 @@
 #define CTRACE_GATE_SYMBOL "__ctrace_gate_2"
 #define CTRACE_RETURN_SYMBOL "__ctrace_return_2"
 #define CTRACE_RUNTIME_PATH_SYMBOL "__ctrace_runtime_path_2"
-#define CTRACE_RETURN_ROUTINE_BYTES 96 /* at most */
+#define CTRACE_SAVING_RETURN_AT 64      /* the return routine's entry that keeps all registers */
+#define CTRACE_RETURN_ROUTINE_BYTES 160 /* at most */
 #define CTRACE_BODIES_SECTION ".ctrace.bodies.2"
 
 #define CTRACE_RUNTIME_FILE "libctrace.so.1"

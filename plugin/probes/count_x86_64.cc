@@ -39,12 +39,17 @@ static HARD_REG_SET registers_changed()
 	return changed & crtl->abi->full_reg_clobbers();
 }
 
-static bool is_free(const scratch &each, const HARD_REG_SET &changed)
+static bool may_change(unsigned number, const HARD_REG_SET &changed)
 {
-	return TEST_HARD_REG_BIT(changed, each.number) && !fixed_regs[each.number] &&
-	       !stdarg_p(TREE_TYPE(current_function_decl)) && cfun->machine->call_abi == SYSV_ABI &&
+	return TEST_HARD_REG_BIT(changed, number) && !fixed_regs[number] &&
 	       !lookup_attribute("no_caller_saved_registers",
-				 TYPE_ATTRIBUTES(TREE_TYPE(current_function_decl))) &&
+				 TYPE_ATTRIBUTES(TREE_TYPE(current_function_decl)));
+}
+
+static bool is_free_at_entry(const scratch &each, const HARD_REG_SET &changed)
+{
+	return may_change(each.number, changed) && !stdarg_p(TREE_TYPE(current_function_decl)) &&
+	       cfun->machine->call_abi == SYSV_ABI &&
 	       !(each.number == R10_REG && DECL_STATIC_CHAIN(current_function_decl)) &&
 	       (each.argument < 0 || each.argument >= crtl->args.info.regno);
 }
@@ -129,12 +134,22 @@ counting_code counting_code_for(int32_t key_factor)
 	HARD_REG_SET changed = registers_changed();
 	std::vector<scratch> chosen(std::begin(candidates), std::end(candidates));
 	auto first_kept =
-		std::stable_partition(chosen.begin(), chosen.end(),
-				      [&](const scratch &each) { return is_free(each, changed); });
+		std::stable_partition(chosen.begin(), chosen.end(), [&](const scratch &each) {
+			return is_free_at_entry(each, changed);
+		});
 	counting_code code = code_with(chosen, first_kept - chosen.begin(), key_factor, false);
 
 	return { as_template(code.find_thread), as_template(code.look_up), as_template(code.count),
 		 as_template(code.restore) };
+}
+
+std::string counting_return_target()
+{
+	HARD_REG_SET changed = registers_changed();
+
+	return may_change(R10_REG, changed) && may_change(R11_REG, changed)
+		       ? CTRACE_RETURN_SYMBOL
+		       : CTRACE_RETURN_SYMBOL "+" + to_string(CTRACE_SAVING_RETURN_AT);
 }
 
 /* %rax may hold the number of a variadic function's vector arguments. */

@@ -15,6 +15,9 @@ struct counting_code {
 /* Asm templates for the current function. */
 counting_code counting_code_for(int32_t key_factor);
 
+/* Where the current function enters the return routine. */
+std::string counting_return_target();
+
 /*
  * In AT&T syntax. It changes %r10, in which it finds the thread, and %r11; a wrapper's, %rax too.
  */

@@ -132,7 +132,7 @@ static void mark_registers_restored()
 }
 
 /* Duplicates the `ret`, so that a probe that is off takes no jump. */
-static void emit_return_probe(const planned_probe &probe)
+static void emit_return_probe(const planned_probe &probe, const std::string &routine)
 {
 	rtx_insn *ret = probe.site.insn;
 
@@ -144,9 +144,9 @@ static void emit_return_probe(const planned_probe &probe)
 
 	std::string on = new_label();
 
-	emit_asm(probe.key_factor ? compare_mode(CTRACE_MODE_TIMING) +
-					    "\n\tja " CTRACE_RETURN_SYMBOL "\n\tje " + on
-				  : compare_mode() + "\n\tjne " + on);
+	emit_asm(probe.key_factor
+			 ? compare_mode(CTRACE_MODE_TIMING) + "\n\tja " + routine + "\n\tje " + on
+			 : compare_mode() + "\n\tjne " + on);
 	INSN_LOCATION(get_last_insn()) = INSN_LOCATION(ret);
 
 	rtx_insn *copy = emit_jump_insn(copy_insn(PATTERN(ret)));
@@ -189,12 +189,12 @@ static void emit_point_probe(const planned_probe &probe)
 	emit_asm(skip + ":");
 }
 
-static void emit_probe_before(const planned_probe &probe)
+static void emit_probe_before(const planned_probe &probe, const std::string &return_routine)
 {
 	if (probe.site.kind == AT_RETURN || probe.site.kind == AT_TAIL_CALL)
 		mark_registers_restored();
 	if (probe.site.kind == AT_RETURN)
-		emit_return_probe(probe);
+		emit_return_probe(probe, return_routine);
 	else if (probe.hook == CTRACE_HOOK_TAIL_INDIRECT)
 		emit_indirect_tail_probe(probe);
 	else
@@ -351,12 +351,14 @@ void emit_register(pass_body place_probes)
 unsigned emit_probes(function *, const std::vector<planned_probe> &probes)
 {
 	std::map<rtx_insn *, rtx_insn *> gaps = find_gaps();
+	std::string return_routine = probes.empty() ? "" : counting_return_target();
 
 	for (const planned_probe &probe : probes) {
 		rtx_insn *insn = probe.site.kind == AT_ENTRY ? get_insns() : probe.site.insn;
 
 		if (probe.position == PROBE_BEFORE) {
-			insert_after(PREV_INSN(insn), [&] { emit_probe_before(probe); });
+			insert_after(PREV_INSN(insn),
+				     [&] { emit_probe_before(probe, return_routine); });
 		} else if (probe.position == PROBE_INSTEAD) {
 			insert_after(insn, [&] { emit_point_probe(probe); });
 			SET_INSN_DELETED(insn);

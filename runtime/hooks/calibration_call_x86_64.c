@@ -4,7 +4,7 @@
 
 static __attribute__((naked, used, aligned(64))) void calibration_return(void)
 {
-	RETURN_ROUTINE("calibration_hooks", "", "");
+	__asm__(RETURN_ROUTINE("calibration_hooks", "1") : : RETURN_ROUTINE_OPERANDS);
 }
 
 __attribute__((naked, noipa, aligned(64))) void calibration_call(void)

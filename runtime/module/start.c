@@ -98,7 +98,14 @@ __ctrace_return(void) __asm__(CTRACE_RETURN_SYMBOL);
 
 __attribute__((nocf_check)) void __ctrace_return(void)
 {
-	RETURN_ROUTINE(CTRACE_HOOKS_SYMBOL, ".cfi_startproc\n", ".cfi_endproc\n");
+	// clang-format off
+	__asm__("	.cfi_startproc\n"
+		RETURN_ROUTINE(CTRACE_HOOKS_SYMBOL, "0")
+		"	.org " CTRACE_RETURN_SYMBOL " + %c[saving], 0xcc\n"
+		RETURN_ROUTINE(CTRACE_HOOKS_SYMBOL, "1")
+		"	.cfi_endproc\n"
+		: : RETURN_ROUTINE_OPERANDS, [saving] "i"(CTRACE_SAVING_RETURN_AT));
+	// clang-format on
 }
 #endif
 

@@ -2,6 +2,7 @@
 import platform
 
 from api_harness import LIBRARY
+from calls_seen import marks_of
 from harness import BUILD, ROOT, Case, arcs_of, calls_of
 
 MANY = 3_000_000
@@ -111,6 +112,25 @@ class Exactness(Counting):
                     self.assertTrue(report["complete"])
                     self.assertEqual(arcs_of(report), {"main>warm_up": 1, "warm_up>tiny": MANY})
 
+    def test_a_caller_keeps_values_in_registers_that_its_callee_leaves_alone(self):
+        values = [f"v{i}" for i in range(13)]
+        source = f"""
+            static __attribute__((noinline)) void leaf(void) {{ __asm__ volatile(""); }}
+            int main(int count, char **words)
+            {{
+                unsigned long {", ".join(f"{value} = count++" for value in values)};
+
+                for (int i = 0; i < MANY; i++) {{
+                    leaf();
+                    __asm__("" : {", ".join(f'"+r"({value})' for value in values)});
+                }}
+                printf("%lu", {" + ".join(values)});
+            }}
+        """
+        self.run_program(source)
+        self.assertEqual(self.printed, str(sum(range(1, 14))))
+        self.assertLess(self.timed["leaf"], MANY)
+
     def test_the_first_process_of_a_container(self):
         first = ["unshare", "--map-root-user", "--pid", "--fork"]
         if self.execute(*first, "true", status=None).returncode:
@@ -191,6 +211,7 @@ class Exactness(Counting):
             self.assertEqual({arc: calls for arc, calls in arcs_of(report).items()
                               if arc.endswith(">target")},
                              {"dispatch>target": 300, "timed>target": 300, "countable>target": 300})
+            self.assertNotIn("countable [inferred end]", marks_of(self))
 
     def test_a_caller_of_setjmp(self):
         report = self.run_program("""
