@@ -31,7 +31,7 @@ struct decoder {
 	uint32_t function_count;
 	uint32_t site_count;
 
-	bool has_counting; /* it has met a record about counted calls */
+	bool is_mixed; /* it has met a record about counted calls or instructions */
 	struct counters counters;
 
 	bool joins_chain; /* the next mode record says how many resumed calls are open already */
@@ -401,8 +401,8 @@ static const char *apply(struct decoder *decoder, const struct record *record)
 	if (!decoder->process)
 		return define_process(decoder, record);
 	decoder->ticks = record->ticks;
-	decoder->has_counting |=
-		record->type >= RECORD_COUNTING && record->type <= RECORD_WIDE_WORK;
+	decoder->is_mixed |= record->type == RECORD_INSTRUCTIONS ||
+			     (record->type >= RECORD_COUNTING && record->type <= RECORD_WIDE_WORK);
 	switch (record->type) {
 	case RECORD_COUNTING:
 		set_counting(decoder, &record->counting);
@@ -496,20 +496,25 @@ static bool take_piece(struct decoder *decoder, struct record_cursor *cursor,
 }
 
 /*
- * The fast path of a thread with counted calls, where an entry or exit takes more than a push or a
- * pop. It leaves the first record that is unusual, or that fails, to apply().
+ * The fast path of a thread with counted calls or instructions, where an entry or exit takes more
+ * than a push or a pop. It leaves the first record that is unusual, or that fails, to apply().
  */
-static void take_counting_records(struct decoder *decoder, struct record_cursor *cursor)
+static void take_mixed_records(struct decoder *decoder, struct record_cursor *cursor)
 {
 	for (struct short_record record; short_record_peek(cursor, &record);) {
 		uint64_t ticks = record_short_time(cursor->ticks, record.word);
 		uint64_t now_ns = MAX(scaled_ns(&decoder->scale, ticks), 0);
 		uint16_t amount;
+		uint32_t instructions;
 
 		if (short_record_take(cursor, record, RECORD_WORK, &amount, sizeof amount))
 			tracker_work(decoder->tracker, amount, decoder->counters.unit_ps, now_ns);
 		else if (take_entry_or_exit(decoder, record, now_ns))
 			short_record_skip(cursor, record);
+		else if (short_record_take(cursor, record, RECORD_INSTRUCTIONS, &instructions,
+					   sizeof instructions))
+			tracker_charge(decoder->tracker, MEASURE_INSTRUCTIONS, instructions,
+				       now_ns);
 		else if (short_record_take(cursor, record, RECORD_SHORT_PAUSE, &amount,
 					   sizeof amount))
 			tracker_pause(decoder->tracker, clock_duration_ns(&decoder->clock, amount),
@@ -560,8 +565,8 @@ int decoder_feed(struct decoder *decoder, const void *records, size_t size, uint
 			continue;
 		if (decoder->options.skims)
 			record_skip_calls(&cursor);
-		else if (decoder->has_counting)
-			take_counting_records(decoder, &cursor);
+		else if (decoder->is_mixed)
+			take_mixed_records(decoder, &cursor);
 		else if (!decoder->trace->schedules)
 			take_plain_records(decoder, &cursor);
 	}

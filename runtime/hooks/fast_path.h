@@ -8,6 +8,8 @@
 #ifndef CTRACE_FAST_PATH_H
 #define CTRACE_FAST_PATH_H
 
+#include <limits.h>
+
 #include "runtime/calls/commit.h"
 #include "runtime/calls/filter.h"
 #include "runtime/calls/waiters.h"
@@ -21,8 +23,9 @@
 
 enum variant {
 	VARIANT_PLAIN,
-	VARIANT_FILTERED, /* also for LTTng, and a plain recording that it may join */
-	VARIANT_COUNTING, /* the timed calls of a process that counts others */
+	VARIANT_FILTERED,     /* also for LTTng, and a plain recording that it may join */
+	VARIANT_COUNTING,     /* the timed calls of a process that counts others */
+	VARIANT_INSTRUCTIONS, /* a plain recording of a process that counts instructions */
 };
 
 enum {
@@ -65,52 +68,75 @@ INLINE bool note_time(struct recorder *recorder, uint64_t ticks)
 	return true;
 }
 
-/* Records the work of counting since the last record, in a commit of its own. */
-INLINE bool record_work(enum variant variant, struct stack_view *view, uint64_t ticks)
+/* Writes a short record whose one field has `field_bytes`, in a commit of its own. */
+INLINE bool record_number(struct stack_view *view, uint64_t ticks, enum trace_record_type type,
+			  uint64_t number, unsigned field_bytes)
 {
 	enum {
-		BYTES = 5
+		HEADER_BYTES = 3
 	};
+	unsigned bytes = HEADER_BYTES + field_bytes;
+	uint64_t record =
+		(uint16_t)(ticks << TRACE_FORM_BITS) | FORM_SHORT | type << 16 | number << 24;
+
+	if (number >> field_bytes * CHAR_BIT ||
+	    position_bytes(view->position) + bytes >= view->recorder->byte_limit ||
+	    !commit_word(view->recorder, view->position, view->position + bytes, record))
+		return false;
+	view->position += bytes;
+	return note_time(view->recorder, ticks);
+}
+
+/* Charges the instructions since the last probe to the innermost call. */
+INLINE bool record_instructions(struct stack_view *view, uint64_t ticks)
+{
+	struct recorder *recorder = view->recorder;
+	uint64_t count = instructions_take(&recorder->instructions);
+
+	if (!count || !(recorder->streams[STREAM_MAIN].modes & MODE_INSTRUCTIONS) ||
+	    record_number(view, ticks, RECORD_INSTRUCTIONS, count, sizeof(uint32_t)))
+		return true;
+	instructions_give_back(&recorder->instructions, count);
+	return false;
+}
+
+/* Records the work of counting since the last record. */
+INLINE bool record_work(struct stack_view *view, uint64_t ticks)
+{
 	struct counter_memory *memory = view->recorder->counting.active;
 
-	if (variant != VARIANT_COUNTING || !memory)
+	if (!memory)
 		return true;
 
 	int64_t work = memory->trail.work;
 
 	view->recorder->counting.latest_ticks = ticks;
 	if (work > 0) {
-		uint64_t record = (uint16_t)(ticks << TRACE_FORM_BITS) | FORM_SHORT |
-				  RECORD_WORK << 16 | work << 24;
-
-		if (work > UINT16_MAX ||
-		    position_bytes(view->position) + BYTES >= view->recorder->byte_limit ||
-		    !commit_word(view->recorder, view->position, view->position + BYTES, record))
+		if (!record_number(view, ticks, RECORD_WORK, work, sizeof(uint16_t)))
 			return false;
 		machine_add(&memory->trail.work, -work);
 		view->recorder->counting.recent.units += work;
-		view->position += BYTES;
-		note_time(view->recorder, ticks);
 	}
 	/* The probe is the innermost open call's own, or its callee's. */
 	*(volatile uintptr_t *)&memory->trail.place = PLACE_ON_SHADOW_STACK;
 	return true;
 }
 
-/* Records the time since `began` as the recorder's own, in a commit of its own. */
-INLINE bool record_pause(struct stack_view *view, uint64_t began, uint64_t ticks)
+/* What must come before the record of an entry or an exit. */
+INLINE bool record_lead_in(enum variant variant, struct stack_view *view, uint64_t ticks)
 {
-	enum {
-		BYTES = 5
-	};
-	uint64_t record = (uint16_t)(ticks << TRACE_FORM_BITS) | FORM_SHORT |
-			  RECORD_SHORT_PAUSE << 16 | (uint64_t)(uint16_t)(ticks - began) << 24;
+	return is_short(view->recorder, ticks) &&
+	       (variant != VARIANT_COUNTING || record_work(view, ticks)) &&
+	       (variant != VARIANT_INSTRUCTIONS || record_instructions(view, ticks));
+}
 
-	if (position_bytes(view->position) + BYTES >= view->recorder->byte_limit ||
-	    !commit_word(view->recorder, view->position, view->position + BYTES, record))
-		return false;
-	view->position += BYTES;
-	return note_time(view->recorder, ticks);
+/* For a probe that opens and closes no call, but may be the last that the thread reaches. */
+INLINE bool fast_instructions(struct recorder *recorder)
+{
+	struct stack_view view = view_of(recorder);
+
+	return can_commit(VARIANT_INSTRUCTIONS, view) &&
+	       record_lead_in(VARIANT_INSTRUCTIONS, &view, clock_cycles());
 }
 
 static __attribute__((noinline)) KEEPS_REGISTERS bool
@@ -153,8 +179,9 @@ open_with_caption(enum variant variant, struct recorder *recorder, uint64_t posi
 
 	records.head = site->fast_record | time | (time | FORM_SHORT) << 32 |
 		       (uint64_t)RECORD_CAPTION << 48 | value_bytes << 56;
-	return is_short(recorder, ticks) && record_work(variant, &view, ticks) &&
-	       (is_plain || record_pause(&view, began, ticks)) &&
+	return record_lead_in(variant, &view, ticks) &&
+	       (is_plain ||
+		record_number(&view, ticks, RECORD_SHORT_PAUSE, ticks - began, sizeof(uint16_t))) &&
 	       position_bytes(view.position) + bytes < recorder->byte_limit &&
 	       commit_all(recorder, view.position,
 			  view.position + POSITION_ONE_LEVEL + POSITION_ONE_CALL + bytes, &records,
@@ -185,7 +212,7 @@ INLINE bool open_call(enum variant variant, struct stack_view view, const uintpt
 
 	uint64_t ticks = clock_cycles();
 
-	if (!is_short(view.recorder, ticks) || !record_work(variant, &view, ticks) ||
+	if (!record_lead_in(variant, &view, ticks) ||
 	    !commit_entry(view.recorder, view.position, view.position + site->fast_advance,
 			  site->fast_record | (uint16_t)(ticks << TRACE_FORM_BITS), view.top, frame,
 			  site, flags))
@@ -301,8 +328,7 @@ INLINE bool close_calls(enum variant variant, struct stack_view view, bool whole
 	uint64_t ticks = clock_cycles();
 	uint16_t record = ticks << TRACE_FORM_BITS | FORM_EXIT;
 
-	if (bytes > MAX_EXITS_IN_A_WORD * sizeof record || !is_short(view.recorder, ticks) ||
-	    !record_work(variant, &view, ticks))
+	if (bytes > MAX_EXITS_IN_A_WORD * sizeof record || !record_lead_in(variant, &view, ticks))
 		return false;
 	/* Before the commit, after which a signal handler may reuse these calls' places. */
 	while (variant == VARIANT_COUNTING && call++ < view.top)

@@ -86,6 +86,13 @@ HOOK(fast_path_tail_indirect, TAIL_INDIRECT, 0,
      fast_tail_indirect(recorder, PROBE_ADDRESS, PROGRAM_STACK))
 HOOK(fast_path_returned, RETURNED, 0, fast_returned(recorder, PROGRAM_STACK))
 
+HOOK(charging_tail, TAIL, 0,
+     fast_instructions(recorder) && fast_tail(recorder, PROBE_ADDRESS, PROGRAM_STACK))
+HOOK(charging_tail_indirect, TAIL_INDIRECT, 0,
+     fast_instructions(recorder) && fast_tail_indirect(recorder, PROBE_ADDRESS, PROGRAM_STACK))
+HOOK(charging_returned, RETURNED, 0,
+     fast_instructions(recorder) && fast_returned(recorder, PROGRAM_STACK))
+
 #define HOOK_TABLE(name, path, on_return)                                                          \
 	static void (*const name##_hooks[])(void) = {                                              \
 		[CTRACE_HOOK_ENTER] = name##_enter,                                                \
@@ -102,7 +109,7 @@ HOOK(fast_path_returned, RETURNED, 0, fast_returned(recorder, PROGRAM_STACK))
 		[CTRACE_HOOK_LEAVE_POINT] = name##_leave_point,                                    \
 	}
 
-#define FAST_HOOKS(name, variant)                                                                  \
+#define FAST_HOOKS(name, variant, path)                                                            \
 	HOOK(name##_enter, ENTER, 0,                                                               \
 	     fast_enter(variant, recorder, PROBE_ADDRESS, __builtin_dwarf_cfa(), NULL))            \
 	HOOK(name##_leave, LEAVE, 0, fast_leave(variant, recorder, PROGRAM_STACK))                 \
@@ -110,7 +117,7 @@ HOOK(fast_path_returned, RETURNED, 0, fast_returned(recorder, PROGRAM_STACK))
 	     fast_enter_point(variant, recorder, PROBE_ADDRESS, (const uint64_t *)argument))       \
 	HOOK(name##_leave_point, LEAVE_POINT, point_argument(),                                    \
 	     fast_leave_point(variant, recorder, PROBE_ADDRESS, argument))                         \
-	HOOK_TABLE(name, fast_path, general_return)
+	HOOK_TABLE(name, path, general_return)
 
 HOOK(counting_enter, ENTER, 0, mixed_enter(recorder, PROBE_ADDRESS, FRAME_AT(ENTER)))
 HOOK(counting_leave, LEAVE, 0, mixed_leave(recorder, FRAME_AT(LEAVE)))
@@ -208,16 +215,24 @@ RESULT_HOOK(arguments_returned, RETURNED, PROGRAM_STACK - sizeof(uintptr_t),
 
 HOOK_TABLE(general, general, general_return);
 HOOK_TABLE(counting, counting, counting_return);
-FAST_HOOKS(plain, VARIANT_PLAIN);
-FAST_HOOKS(filtered, VARIANT_FILTERED);
+FAST_HOOKS(plain, VARIANT_PLAIN, fast_path);
+FAST_HOOKS(filtered, VARIANT_FILTERED, fast_path);
+FAST_HOOKS(charging, VARIANT_INSTRUCTIONS, charging);
 
 static void choose_hooks(void (*chosen[CTRACE_HOOK_COUNT])(void))
 {
 	bool is_plain = !process.provider && !(process.modes & MODE_FILTERED);
-	bool is_fast = clock_counts_cycles() && !(process.modes & MODE_INSTRUCTIONS);
+	bool has_instructions = process.modes & MODE_INSTRUCTIONS;
+	bool is_fast = clock_counts_cycles() &&
+		       (!has_instructions || (is_plain && !process.settings.args.bytes));
 
 	process.has_fast_path = is_fast;
-	if (process.counting && !(process.modes & MODE_INSTRUCTIONS)) {
+	if (has_instructions) {
+		__builtin_memcpy(chosen, is_fast ? charging_hooks : general_hooks,
+				 sizeof general_hooks);
+		return;
+	}
+	if (process.counting) {
 		__builtin_memcpy(chosen, counting_hooks, sizeof counting_hooks);
 		chosen[CTRACE_HOOK_ENTER] = slot_enter;
 		chosen[CTRACE_HOOK_RETURNED] = slot_returned;

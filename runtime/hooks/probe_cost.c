@@ -261,7 +261,9 @@ static struct trace_cost measure_aside(struct recorder *recorder, struct cached_
 
 static struct trace_cost measure_timing(struct recorder *recorder, struct cached_site *site)
 {
-	if (!process.has_fast_path || !recorder->restartable || !position_depth(recorder->position))
+	/* The hooks would write the program's latest instructions into the scratch packet. */
+	if (!process.has_fast_path || process.modes & MODE_INSTRUCTIONS || !recorder->restartable ||
+	    !position_depth(recorder->position))
 		return (struct trace_cost){ 0 };
 
 	struct trace_cost before = recorder->cost.total ? recorder->cost : process.cost;

@@ -46,4 +46,10 @@ static inline uint64_t instructions_take(struct instructions_seen *seen)
 	return taken;
 }
 
+/* Leaves them for the next instructions_take(). */
+static inline void instructions_give_back(struct instructions_seen *seen, uint64_t count)
+{
+	machine_add(&seen->of[0].sum, -count);
+}
+
 #endif
