@@ -71,9 +71,11 @@ void machine_hush_valgrind(bool hush)
 enum {
 	X87_AND_SSE = 0x03,
 	UPPER_HALVES = 0x04,
+	UPPER_HALVES_OF_512 = 0x40,
 	AVX512 = 0xe0,
-	KNOWS_PARTS_IN_USE = 1 << 8, /* these two are ours */
-	IS_KNOWN = 1 << 9,
+	KNOWS_PARTS_IN_USE = 1 << 8, /* these three are ours */
+	HAS_WIDE_MASKS = 1 << 9,
+	IS_KNOWN = 1 << 10,
 };
 
 struct xsave_area {
@@ -92,6 +94,7 @@ static uint32_t read_state_register(uint32_t which)
 static uint32_t state_parts(void)
 {
 	enum {
+		FEATURES_LEAF = 7,
 		XSAVE_LEAF = 0xd,
 		HAS_XGETBV_1 = 1 << 2
 	};
@@ -102,8 +105,13 @@ static uint32_t state_parts(void)
 		return known;
 	if (!__get_cpuid(1, &a, &b, &c, &d) || !(c & bit_OSXSAVE))
 		return known = IS_KNOWN;
+
+	bool has_wide_masks =
+		__get_cpuid_count(FEATURES_LEAF, 0, &a, &b, &c, &d) && b & bit_AVX512BW;
+
 	__cpuid_count(XSAVE_LEAF, 1, a, b, c, d);
-	return known = IS_KNOWN | (a & HAS_XGETBV_1 ? KNOWS_PARTS_IN_USE : 0) |
+	return known = IS_KNOWN | (has_wide_masks ? HAS_WIDE_MASKS : 0) |
+		       (a & HAS_XGETBV_1 ? KNOWS_PARTS_IN_USE : 0) |
 		       (read_state_register(0) & (X87_AND_SSE | UPPER_HALVES | AVX512));
 }
 
@@ -137,28 +145,61 @@ void machine_run_keeping_vectors(void *argument, void (*run)(void *))
 		__asm__ volatile("fxrstor64 %0" : : "m"(area) : "memory");
 }
 
-#define FOR_EACH_XMM(instruction)                                                                  \
-	".irp n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15\n\t" instruction "\n\t.endr"
+#define FOR_EACH(numbers, instruction) ".irp n, " numbers "\n\t" instruction "\n\t.endr\n\t"
+#define MASKS "0, 1, 2, 3, 4, 5, 6, 7"
+#define LOW_VECTORS MASKS ", 8, 9, 10, 11, 12, 13, 14, 15"
+#define HIGH_VECTORS "16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31"
 
-/*
- * xsave is slow, so it takes only the wide registers, and the upper halves only if they are in use.
- */
+/* The C library's string functions use these registers of AVX-512. */
+struct high_registers {
+	uint64_t vectors[16][8], masks[8];
+} __attribute__((aligned(64)));
+
+static inline void save_high(struct high_registers *to)
+{
+	__asm__ volatile(FOR_EACH(HIGH_VECTORS, "vmovdqa64 %%zmm\\n, 64 * (\\n - 16)(%1)")
+				 FOR_EACH(MASKS, "kmovq %%k\\n, 8 * \\n(%2)")
+			 : "=m"(*to)
+			 : "r"(to->vectors), "r"(to->masks));
+}
+
+static inline void restore_high(const struct high_registers *from)
+{
+	__asm__ volatile(FOR_EACH(HIGH_VECTORS, "vmovdqa64 64 * (\\n - 16)(%1), %%zmm\\n")
+				 FOR_EACH(MASKS, "kmovq 8 * \\n(%2), %%k\\n")
+			 :
+			 : "m"(*from), "r"(from->vectors), "r"(from->masks));
+}
+
+/* xsave is slow, so it is used only while the upper parts of the low vector registers are. */
 void machine_run_integer_code(void *argument, void (*run)(void *))
 {
-	struct xsave_area area;
+	union {
+		struct xsave_area area;
+		struct high_registers high;
+	} saved;
 	uint64_t xmm[32] __attribute__((aligned(16)));
 	uint32_t known = state_parts();
 	uint8_t wide = known & (UPPER_HALVES | AVX512);
+	bool moves_suffice = wide && known & KNOWS_PARTS_IN_USE &&
+			     (!(wide & AVX512) || known & HAS_WIDE_MASKS) &&
+			     !(read_state_register(1) & (UPPER_HALVES | UPPER_HALVES_OF_512));
 
-	if (wide && known & KNOWS_PARTS_IN_USE)
-		wide &= read_state_register(1) | AVX512;
-	__asm__ volatile(FOR_EACH_XMM("movaps %%xmm\\n, 16 * \\n(%1)") : "=m"(xmm) : "r"(xmm));
-	if (wide)
-		save_parts(&area, wide);
+	__asm__ volatile(FOR_EACH(LOW_VECTORS, "movaps %%xmm\\n, 16 * \\n(%1)")
+			 : "=m"(xmm)
+			 : "r"(xmm));
+	if (wide && !moves_suffice)
+		save_parts(&saved.area, wide);
+	else if (wide & AVX512)
+		save_high(&saved.high);
 	run(argument);
-	if (known & UPPER_HALVES)
-		__asm__ volatile("vzeroupper" : : : "memory");
 	if (wide)
-		restore_parts(&area, wide);
-	__asm__ volatile(FOR_EACH_XMM("movaps 16 * \\n(%1), %%xmm\\n") : : "m"(xmm), "r"(xmm));
+		__asm__ volatile("vzeroupper" : : : "memory");
+	if (wide && !moves_suffice)
+		restore_parts(&saved.area, wide);
+	else if (wide & AVX512)
+		restore_high(&saved.high);
+	__asm__ volatile(FOR_EACH(LOW_VECTORS, "movaps 16 * \\n(%1), %%xmm\\n")
+			 :
+			 : "m"(xmm), "r"(xmm));
 }

@@ -2,11 +2,12 @@
 import collections
 import json
 import os
+import platform
 import re
 import signal
 import time
 
-from harness import CTRACE, NO_LIBRARY_CALLS, arcs_of, calls_of
+from harness import CTRACE, NO_LIBRARY_CALLS, ROOT, arcs_of, calls_of
 from lttng_harness import LttngCase, side_by_side
 from service_harness import SERVICE, served, wait_until
 
@@ -225,6 +226,16 @@ class Sending(Session):
             self.execute("./prog")
         self.lttng("destroy", timeout=20)
         self.assertEqual(calls_of(self.report("s"))["on_alarm"], 10)
+
+    def test_the_registers_of_avx512_are_kept(self):
+        if platform.machine() != "x86_64":
+            self.skipTest("the program is written for x86-64")
+        self.compile(ROOT / "tests/programs/avx512_registers.c", "-O2")
+        if self.execute("./prog", status=None).returncode == 77:
+            self.skipTest("needs a processor with AVX-512")
+        for arguments in [], ["low registers too"]:
+            self.record("--lttng=events", "./prog", *arguments)
+            self.assertEqual(calls_of(self.report())["leaf"], 10000)
 
 
 class Filters(Session):
