@@ -104,7 +104,7 @@ int attachment_prepare(struct attachment *attachment, const struct recording *re
 	return 0;
 }
 
-/* Returns how many of the processes that live have not answered, or -1. */
+/* Returns how many processes may yet answer, or -1. */
 static int ask_all(struct attachment *attachment, const struct buffers *buffers,
 		   struct error *error)
 {
@@ -113,7 +113,7 @@ static int ask_all(struct attachment *attachment, const struct buffers *buffers,
 	for (uint32_t i = 0; i < attachment->count; i++) {
 		struct attached_process *process = &attachment->processes[i];
 
-		if (target_has_ended(&process->target))
+		if (target_has_ended(&process->target) || target_has_executed(&process->target))
 			continue;
 		if (process->result == REQUEST_WAITS)
 			process->result = request_make(&process->target, &process->order, error);

@@ -245,13 +245,22 @@ class Attach(LttngCase):
         self.assertIn("unloaded all its code", recorder.communicate(timeout=60)[1])
 
     def test_a_process_that_executes_another_program(self):
-        service = self.start_with_main(REPLACED)
-        recorder = self.attach(service.process.pid)
-        service.serve(2)
-        service.process.stdin.close()
-        self.assertIn("executed another program", recorder.communicate(timeout=60)[1])
-        report = self.report()
-        self.assertEqual((calls_of(report), report["complete"]), (served(2), False))
+        for is_early in False, True:
+            with self.subTest("before record has read its answer" if is_early else "after"):
+                service = self.start_with_main(REPLACED)
+                name = Path(f"/proc/{service.process.pid}/comm")
+                recorder = self.attach(service.process.pid)
+                if is_early:
+                    time.sleep(0.1)
+                    recorder.send_signal(signal.SIGSTOP)
+                service.serve(2)
+                time.sleep(0 if is_early else 0.5)
+                service.process.stdin.close()
+                wait_until(lambda name=name: name.read_text() == "sleep\n", "the new program")
+                recorder.send_signal(signal.SIGCONT)
+                self.assertIn("executed another program", recorder.communicate(timeout=20)[1])
+                report = self.report()
+                self.assertEqual((calls_of(report), report["complete"]), (served(2), False))
 
     def test_two_at_once(self):
         pid = self.start_service().process.pid
