@@ -60,7 +60,7 @@ int main(void) {
     CPU_SET(sched_getcpu(), &one);
     sched_setaffinity(0, sizeof one, &one);
     pthread_create(&thread, 0, spin, 0);
-    for (int i = 0; i < 30000; i++) handle();
+    for (int i = 0; i < 200000; i++) handle(); /* dozens of time slices, on a fast CPU too */
     is_done = 1;
     pthread_join(thread, 0);
 }
