@@ -257,8 +257,12 @@ class Values(AnnotatedCase):
                 return pthread_join(thread, NULL);
             }
         """)
-        self.record("strace", "-f", "-o", "calls", "./prog")
-        self.assertIn((self.dir / "calls").read_text().count("CMP_REQUEUE"), range(1, 200))
+        counts = []
+        # In a few of the random layouts of memory, the runtime has to ask about one of them.
+        for _ in range(4):
+            self.record("strace", "-f", "-o", "calls", "./prog")
+            counts.append((self.dir / "calls").read_text().count("CMP_REQUEUE"))
+        self.assertIn(min(counts), range(1, 200), counts)
         self.assertEqual(re.findall(r'text +"(\w+)"', self.replay()),
                          ["literal", "stack", "heap"] * 2000)
 

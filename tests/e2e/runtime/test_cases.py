@@ -94,7 +94,8 @@ class OneRun(Case):
                 tools = {"CC": gcc, "CXX": gcc.replace("gcc", "g++"), "CFLAGS": flags}
                 for command in case["build"]:
                     self.execute("sh", "-c", command, env=tools, cwd=folder)
-        shutil.copytree(folder, self.dir, dirs_exist_ok=True)
+        # Another thread's fork would inherit a file that Python writes, and make it busy.
+        self.execute("cp", "-RLp", f"{folder}/.", ".")
 
     def skip_if_it_fails(self, case, program):
         try:

@@ -75,7 +75,8 @@ class TimerSamples(Case):
         self.record_with_timer()
         samples = self.timer_samples()
         others = len(self.events("sample").splitlines())
-        self.assertLess(samples["down"] + samples["first"], 0.1 * others, samples)
+        # Their own work takes up to a tenth of the time, and sprintf most of the rest.
+        self.assertLess(samples["down"] + samples["first"], 0.25 * others, samples)
 
     def test_nothing_else_of_the_stack_reaches_the_trace(self):
         self.compile(SOURCE.replace("fills(text, i)", "first(), first(), first()"), "-O2")
